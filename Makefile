@@ -1,0 +1,206 @@
+# gsys. `make help` lists the targets and settings.
+
+BUILD    ?= build$(if $(SANITIZE),/$(subst $(comma),-,$(SANITIZE)))
+PREFIX   ?= /usr/local
+LIBDIR   ?= $(PREFIX)/lib
+PEERS    ?= .peers
+CFLAGS   ?= -O2 -g
+CXXFLAGS ?= $(CFLAGS)
+MIMALLOC ?= 1
+
+comma := ,
+version_part = $(shell sed -n 's/^.define GSYS_VERSION_$(1) //p' include/gsys/core.h)
+MAJOR   := $(call version_part,MAJOR)
+VERSION := $(MAJOR).$(call version_part,MINOR).$(call version_part,PATCH)
+
+# ---- What there is to build ----
+
+ALL_MODULES := core index utility fsm grid sort sleep bus trigger encounter sqlite
+MODULES     ?= $(ALL_MODULES)
+needs_trigger   := bus
+needs_encounter := bus trigger index
+needs_sqlite    := grid
+LINKED := $(sort core $(MODULES) $(foreach module,$(MODULES),$(needs_$(module))))
+
+sources = $(sort $(wildcard $(foreach stem,$(1),$(stem).c $(stem).cpp)))
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+
+LIB_SOURCES    := $(call sources,$(patsubst %,src/%/*,$(filter-out sqlite,$(LINKED))))
+SQLITE_SOURCES := $(call sources,$(patsubst %,src/%/*,$(filter sqlite,$(LINKED))))
+LIBRARIES      := gsys $(if $(SQLITE_SOURCES),gsys-sqlite)
+
+# A test program is one tests/<module>/test_* file, with the other files of its folder.
+TESTS := $(patsubst %,$(BUILD)/%,$(basename $(call sources,$(MODULES:%=tests/%/test_*))))
+test_helpers = $(filter-out $(1)test_%,$(call sources,$(1)*))
+
+# An example or a benchmark is one file, or one folder.
+programs = $(filter-out common bench,$(sort $(basename $(notdir $(wildcard $(1)/*.c $(1)/*.cpp) \
+           $(patsubst %/,%,$(dir $(wildcard $(1)/*/*.c $(1)/*/*.cpp)))))))
+EXAMPLES := $(addprefix $(BUILD)/examples/,$(call programs,examples))
+BENCHES  := $(call programs,bench)
+
+# ---- Flags ----
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+
+# These follow the user's flags, because results are the same everywhere only without fused multiply-adds.
+EXACT := -ffp-contract=off -fno-math-errno
+C_FLAGS   = -std=c11 $(WARNINGS) -Wvla -Wstrict-prototypes $(CPPFLAGS) $(CFLAGS) $(EXACT) $(SANITIZERS)
+CXX_FLAGS = -std=c++20 $(WARNINGS) $(CPPFLAGS) $(CXXFLAGS) $(EXACT) $(SANITIZERS)
+LINK_FLAGS = $(LDFLAGS) $(SANITIZERS)
+
+flags_src      := -Iinclude -Isrc -DGSYS_BUILD -DGSYS_MIMALLOC=$(MIMALLOC) -fPIC -fvisibility=hidden \
+                  -fno-semantic-interposition -ffunction-sections -fdata-sections
+flags_tests    := -Iinclude -Isrc -Itests -Iexamples -D_XOPEN_SOURCE=700
+flags_examples := -Iinclude -Iexamples
+flags_bench    := -Iinclude -Ibench -Iexamples -DNDEBUG -isystem $(PEERS)/include -isystem /usr/include/luajit-2.1
+flags_of = $(flags_$(firstword $(subst /, ,$(1))))
+
+LIBS        := -lm -ldl -pthread
+SQLITE_LIBS := -lsqlite3 -lzstd
+ARCHIVES    := $(if $(SQLITE_SOURCES),$(BUILD)/libgsys-sqlite.a) $(BUILD)/libgsys.a
+PROGRAM_LIBS := -Wl,--as-needed $(if $(SQLITE_SOURCES),$(SQLITE_LIBS)) $(LIBS)
+
+peers_sort  := $(PEERS)/lib/libhwy_contrib.so $(PEERS)/lib/libhwy.so -Wl,-rpath,$(abspath $(PEERS))/lib
+peers_sleep := -lbox2d
+peers_fsm   := -lboost_context -lluajit-5.1
+peers_grid  := -ltcod
+
+# ---- Libraries ----
+
+.PHONY: all help setup setup-dev test test-units test-programs sanitize lint format examples demo bench \
+        install clean FORCE
+.SECONDARY:
+.SECONDEXPANSION:
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+quiet = $(if $(V),,@printf '  %-4s %s\n' $(1) $@;)
+
+all: $(foreach name,$(LIBRARIES),$(BUILD)/lib$(name).a $(BUILD)/lib$(name).so) ## Build the static and shared libraries
+
+# Rewritten only when it would differ, so that other flags or modules rebuild what they touch.
+remember = @mkdir -p $(@D); echo '$(subst ',,$(1))' | cmp -s - $@ || echo '$(subst ',,$(1))' >$@
+SETUP_FIRST := $(filter setup setup-dev clean,$(MAKECMDGOALS))
+$(BUILD)/flags: FORCE | $(SETUP_FIRST)
+	$(call remember,$(CC) $(CXX) $(C_FLAGS) $(CXX_FLAGS) $(LINK_FLAGS) $(flags_src))
+$(BUILD)/members: FORCE | $(SETUP_FIRST)
+	$(call remember,$(LIB_SOURCES) $(SQLITE_SOURCES))
+
+$(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(call quiet,CC) $(CC) $(call flags_of,$<) $(C_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(call quiet,CXX) $(CXX) $(call flags_of,$<) $(CXX_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/libgsys.a $(BUILD)/libgsys.so.$(VERSION): $(call objects,$(LIB_SOURCES)) $(BUILD)/members
+$(BUILD)/libgsys-sqlite.a $(BUILD)/libgsys-sqlite.so.$(VERSION): $(call objects,$(SQLITE_SOURCES))
+$(BUILD)/libgsys-sqlite.so.$(VERSION): $(BUILD)/libgsys.so
+$(BUILD)/libgsys-sqlite.so.$(VERSION): private LIBS += -L$(BUILD) -lgsys $(SQLITE_LIBS)
+$(BUILD)/libcommon.a: $(call objects,$(call sources,examples/common/*))
+
+# `q`, not `r`: files in different modules share names.
+$(BUILD)/%.a:
+	$(call quiet,AR) $(RM) $@; $(AR) qcs $@ $(filter %.o,$^)
+
+$(BUILD)/%.so.$(VERSION):
+	$(call quiet,LINK) $(CC) -shared -Wl,-soname,$*.so.$(MAJOR) -Wl,-Bsymbolic-functions -Wl,--gc-sections \
+	    $(if $(SANITIZE),,-Wl$(comma)--no-undefined) $(LINK_FLAGS) $(filter %.o,$^) $(LIBS) -o $@
+
+$(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
+	@ln -sf $(<F) $@.$(MAJOR) && ln -sf $(<F) $@
+
+install: all ## Install under PREFIX (/usr/local), inside DESTDIR if that is set
+	@scripts/install.sh '$(BUILD)' '$(VERSION)' '$(DESTDIR)' '$(PREFIX)' '$(LIBDIR)' $(LIBRARIES)
+
+# ---- Programs ----
+
+link = @mkdir -p $(@D); $(if $(V),set -x;,printf '  LINK %s\n' $@;) \
+       $(if $(filter %.cpp.o,$^),$(CXX),$(CC)) $(LINK_FLAGS) $^ $(1) $(PROGRAM_LIBS) -o $@
+
+$(BUILD)/tests/%: $$(call objects,$$(call sources,tests/$$* tests/support/*) \
+                  $$(call test_helpers,tests/$$(dir $$*))) $(BUILD)/libcommon.a $(ARCHIVES)
+	$(call link,-lcmocka)
+
+$(BUILD)/examples/%: $$(call objects,$$(call sources,examples/$$* examples/$$*/*)) $(BUILD)/libcommon.a $(ARCHIVES)
+	$(call link)
+
+$(BUILD)/bench/%: $$(call objects,$$(call sources,bench/$$* bench/$$*/*)) $(BUILD)/libcommon.a $(ARCHIVES)
+	$(call link,$(peers_$*))
+
+examples: $(EXAMPLES) ## Build the examples into build/examples
+
+demo: $(BUILD)/examples/skirmish ## Play the skirmish mission and draw its battlefield
+	$< --image $(BUILD)/skirmish.png
+
+# Benchmarks run one after another, whatever -j says.
+bench: $(BENCHES:%=$(BUILD)/bench/%) ## Run every benchmark; bench-sort and the like run one
+	@set -e; for program in $^; do $$program; done
+
+bench-%: $(BUILD)/bench/%
+	@$<
+
+# ---- Checks ----
+
+# Tests of whole programs are scripts: tests/<folder>/test_*.sh.
+SCRIPTS := $(sort $(wildcard tests/*/test_*.sh))
+run_tests = @BUILD='$(BUILD)' CC='$(CC)' CXX='$(CXX)' SANITIZERS='$(SANITIZERS)' scripts/run-tests.sh
+
+test: all $(TESTS) $(EXAMPLES) ## Run all tests
+	$(run_tests) $(TESTS) $(SCRIPTS)
+
+test-units: $(TESTS) ## Run the unit tests alone; MODULES picks which
+	$(run_tests) $(TESTS)
+
+sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
+	@$(MAKE) test SANITIZE=address,undefined CFLAGS='-O1 -g'
+
+LINT ?= $(sort $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.[ch]pp'))
+LINT_STAMPS := $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c %.cpp,$(LINT)))
+LINT_C   := -std=c11 $(WARNINGS) -Wvla -Wstrict-prototypes -Werror
+LINT_CXX := -std=c++20 $(WARNINGS) -Werror
+lint_flags = $(filter-out -fno-semantic-interposition,$(call flags_of,$(1))) \
+             $(if $(filter %.c,$(1)),$(LINT_C),$(LINT_CXX))
+
+lint: $(LINT_STAMPS) ## Check the format, and run clang-tidy, shellcheck and both compilers' warnings
+	@clang-format --dry-run --Werror $(LINT)
+	@shellcheck -x .ci/run scripts/*.sh $(wildcard tests/*/*.sh)
+
+$(BUILD)/lint/%.ok: % .clang-tidy | $(SETUP_FIRST)
+	@mkdir -p $(@D); printf '  LINT %s\n' $<
+	@gcc $(call lint_flags,$<) -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
+	@clang $(call lint_flags,$<) -fsyntax-only $<
+	@clang-tidy --quiet $< -- $(call lint_flags,$<) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@touch $@
+
+format: ## Format the sources
+	@clang-format -i $(LINT)
+
+# ---- The rest ----
+
+setup: ## Install the Debian packages that the library, examples and tests need, or name them
+	@scripts/setup.sh
+
+setup-dev: | $(filter setup,$(MAKECMDGOALS)) ## The same, with the linters, benchmark peers and cross tools
+	@PEERS='$(PEERS)' scripts/setup.sh $(or $(TOOLS),lint peers cross)
+
+clean: ## Remove all that was built
+	$(RM) -r $(BUILD)
+
+help: ## Show this list
+	@sed -n 's/^\([a-z-]*\):.*[#][#] /\1\t/p' Makefile | awk -F '\t' '{ printf "  %-11s %s\n", $$1, $$2 }'
+	@printf '\nSettings:\n'
+	@printf '  %-26s %s\n' \
+	    'CC, CFLAGS, LDFLAGS'        'the compiler and its flags (-O2 -g)' \
+	    'MODULES="sort grid"'        'build only these, with what they need' \
+	    'MIMALLOC=0'                 'never load mimalloc' \
+	    'SANITIZE=address,undefined' 'build with sanitizers (or thread), in a folder of its own' \
+	    'PREFIX, LIBDIR, DESTDIR'    'where to install' \
+	    'BUILD=folder'               'where to build (build)' \
+	    'LINT="files"'               'lint or format only these' \
+	    'TOOLS="lint peers cross"'   'which of its groups setup-dev installs' \
+	    'WERROR=1, V=1'              'warnings are errors; show the commands'
+
+-include $(shell find $(BUILD)/obj $(BUILD)/lint -name '*.d' 2>/dev/null)

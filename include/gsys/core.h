@@ -1,0 +1,256 @@
+// gsys core: results, host services, names, random streams and maths.
+//
+// Rules that hold in every gsys header:
+//
+//   Instances    gsys_x_create(&desc, &x) and gsys_x_destroy(x). Destroying NULL does nothing.
+//   Descriptors  Set `size` to the struct's sizeof. Zero means the default, and NULL means all defaults.
+//                They are copied, so they need not outlive the call.
+//   Errors       A failed call changes nothing. Any call may fail with GSYS_ERR_ARGUMENT for a NULL that it
+//                needs, and any that adds something with GSYS_ERR_MEMORY. A last `gsys_error *` is optional.
+//                A function that returns a value in place of a result gives 0 or NULL for bad input.
+//   Handles      64-bit values, of which 0 is none. One that was removed gives GSYS_ERR_STALE_HANDLE.
+//   Lists        `(..., out, capacity, &total)` writes up to `capacity` items and tells how many there are.
+//   Text, bytes  `(..., out, capacity, &size)` tells the size when `out` is NULL, and fails with
+//                GSYS_ERR_CAPACITY when `out` is too small. Text needs one byte more, for its terminator.
+//   Strides      The bytes from one of the host's items to the next; 0 means packed.
+//   Threads      One thread at a time may change an instance. While none does, any number of threads may
+//                call the functions that take it as `const`.
+#ifndef GSYS_CORE_H
+#define GSYS_CORE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+// On Windows, define GSYS_SHARED to use gsys as a DLL.
+#if defined(_WIN32) && defined(GSYS_SHARED) && defined(GSYS_BUILD)
+#define GSYS_API __declspec(dllexport)
+#elif defined(_WIN32) && defined(GSYS_SHARED)
+#define GSYS_API __declspec(dllimport)
+#elif defined(__GNUC__) && !defined(_WIN32)
+#define GSYS_API __attribute__((visibility("default")))
+#else
+#define GSYS_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ---- Version ----
+
+#define GSYS_VERSION_MAJOR 0
+#define GSYS_VERSION_MINOR 1
+#define GSYS_VERSION_PATCH 0
+#define GSYS_VERSION (GSYS_VERSION_MAJOR * 10000 + GSYS_VERSION_MINOR * 100 + GSYS_VERSION_PATCH)
+
+/// The linked library's GSYS_VERSION, which may be newer than this header's.
+GSYS_API uint32_t gsys_version(void);
+
+/// The linked library's version as "major.minor.patch".
+GSYS_API const char *gsys_version_text(void);
+
+// ---- Results and errors ----
+
+/// GSYS_OK, or a negative error. The numbers never change.
+typedef int32_t gsys_result;
+
+enum {
+    GSYS_OK = 0,
+    GSYS_ERR_ARGUMENT = -1,     ///< A NULL, a number out of range or a malformed descriptor.
+    GSYS_ERR_MEMORY = -2,       ///< The allocator said no.
+    GSYS_ERR_STALE_HANDLE = -3, ///< The handle is 0, was removed or was never issued.
+    GSYS_ERR_NOT_FOUND = -4,    ///< Nothing has that name.
+    GSYS_ERR_EXISTS = -5,       ///< The name, or its hash, is taken.
+    GSYS_ERR_BUSY = -6,         ///< Not allowed from inside one of this instance's callbacks.
+    GSYS_ERR_LIMIT = -7,        ///< Past a documented limit of size, nesting or rate.
+    GSYS_ERR_CAPACITY = -8,     ///< The caller's buffer is too small.
+    GSYS_ERR_TIME = -9,         ///< The clock would go back.
+    GSYS_ERR_STATE = -10,       ///< The call makes no sense in the present state.
+    GSYS_ERR_SYNTAX = -11,      ///< Text is not well formed.
+    GSYS_ERR_INVALID = -12,     ///< Well-formed input says something that cannot be.
+    GSYS_ERR_CORRUPT = -13,     ///< Stored bytes are cut short, damaged or not of this format.
+    GSYS_ERR_VERSION = -14,     ///< Stored bytes are of a version that cannot be read.
+    GSYS_ERR_IO = -15,          ///< Storage could not be read or written.
+    GSYS_ERR_NOT_LOADED = -16,  ///< The data is not in memory now.
+    GSYS_ERR_UNSUPPORTED = -17  ///< This platform or build cannot do it.
+};
+
+/// No index, no item.
+#define GSYS_NONE 0xFFFFFFFFu
+
+/// What went wrong, and where. A call fills all of it when it fails and leaves it alone otherwise,
+/// so it needs no setting up. This struct never grows.
+typedef struct gsys_error {
+    gsys_result result;
+    uint32_t line;     ///< From 1; 0 if the fault is not in a text.
+    uint32_t column;   ///< From 1, in characters.
+    uint32_t item;     ///< The array element at fault, or GSYS_NONE.
+    char source[256];  ///< The file or section at fault, or "".
+    char message[496]; ///< One line of UTF-8.
+} gsys_error;
+
+/// A few words for a result, such as "out of memory". Never NULL.
+GSYS_API const char *gsys_result_text(gsys_result result);
+
+/// A buffer of this size holds any formatted error.
+#define GSYS_ERROR_TEXT_SIZE 800
+
+/// Writes "source:line:column: message", leaving out the parts that the error lacks, and cut to fit.
+/// Returns `out`, for use as a printf argument.
+GSYS_API const char *gsys_error_format(const gsys_error *error, char *out, uint64_t capacity);
+
+// ---- Spans ----
+
+/// A view of items that an instance owns, such as its events. Step by `stride`: items may grow in later
+/// releases. This struct never grows.
+typedef struct gsys_span {
+    const void *data;
+    uint32_t count;
+    uint32_t stride;
+} gsys_span;
+
+/// Item `i` of a span, as a `const type *`.
+#define GSYS_SPAN_AT(type, span, i)                                                                          \
+    ((const type *)(const void *)((const char *)(span).data + (size_t)(i) * (span).stride))
+
+// ---- Host services ----
+
+/// Memory. gsys calls it only on the thread that called gsys, never from a job.
+typedef struct gsys_allocator {
+    uint32_t size;
+    uint32_t reserved;
+    /// Returns NULL when it cannot. `bytes` is never 0; `alignment` is a power of two, at most 64.
+    void *(*allocate)(void *user, uint64_t bytes, uint32_t alignment);
+    /// Gets the size and alignment that the block was allocated with. `block` is never NULL.
+    void (*release)(void *user, void *block, uint64_t bytes, uint32_t alignment);
+    void *user;
+} gsys_allocator;
+
+/// The allocator that instances use when the host gives none: mimalloc where it is installed, else libc.
+/// mimalloc is loaded privately, so the host's own `malloc` and `new` stay as they are. Thread-safe.
+GSYS_API const gsys_allocator *gsys_allocator_default(void);
+
+/// "mimalloc" or "libc". It is libc under sanitizers and valgrind, and where MIMALLOC=0 was set for the
+/// build or in the environment.
+GSYS_API const char *gsys_allocator_default_name(void);
+
+#define GSYS_MAX_WORKERS 256
+
+/// Does items `begin` to `end - 1` of a parallel loop.
+typedef void gsys_job_fn(void *context, uint32_t begin, uint32_t end, uint32_t worker);
+
+/// The host's job system. No result depends on the worker count or on how a loop is split.
+typedef struct gsys_jobs {
+    uint32_t size;
+    uint32_t worker_count; ///< At most GSYS_MAX_WORKERS, counting the calling thread if it takes part.
+    /// Calls `job` on ranges that cover 0 to `count - 1` once, and returns when all are done. A range is worth
+    /// a thread from `grain` items. `worker` is below `worker_count`, and no two ranges that run at once
+    /// share it. gsys never calls this from inside a job.
+    void (*parallel_for)(void *user, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context);
+    void *user;
+} gsys_jobs;
+
+enum {
+    GSYS_LOG_INFO = 1,
+    GSYS_LOG_WARNING = 2,
+    GSYS_LOG_ERROR = 3
+};
+
+/// Receives one line, with no newline, on the thread that called gsys.
+typedef void gsys_log_fn(void *user, uint32_t level, const char *message);
+
+/// See profiler.h.
+typedef struct gsys_profiler gsys_profiler;
+
+enum {
+    GSYS_HOST_PORTABLE = 1 ///< Use no SIMD. Results are the same, bit for bit.
+};
+
+/// What the host lends to an instance. It is copied at creation, with the allocator and jobs structs;
+/// the user pointers and the profiler must outlive the instance.
+typedef struct gsys_host {
+    uint32_t size;
+    uint32_t flags;                  ///< GSYS_HOST_*.
+    const gsys_allocator *allocator; ///< Default: gsys_allocator_default().
+    const gsys_jobs *jobs;           ///< Default: all work runs on the calling thread.
+    gsys_profiler *profiler;         ///< Default: none.
+    gsys_log_fn *log;                ///< Default: silence.
+    void *log_user;
+} gsys_host;
+
+/// The code path that instances of this host run: "avx2" or "portable". `host` may be NULL.
+GSYS_API const char *gsys_host_simd(const gsys_host *host);
+
+// ---- A thread pool, for hosts that have none ----
+
+typedef struct gsys_pool gsys_pool;
+
+typedef struct gsys_pool_desc {
+    uint32_t size;
+    uint32_t worker_count; ///< Counting the calling thread. Default: one for each processor.
+    const gsys_host *host;
+} gsys_pool_desc;
+
+/// Starts `worker_count - 1` threads, which sleep between loops. Fails with GSYS_ERR_LIMIT past
+/// GSYS_MAX_WORKERS. On a platform without threads the pool has one worker.
+GSYS_API gsys_result gsys_pool_create(const gsys_pool_desc *desc, gsys_pool **pool);
+
+/// Joins the threads. Destroy the instances that use the pool first.
+GSYS_API gsys_result gsys_pool_destroy(gsys_pool *pool);
+
+/// The pool as a job system, for gsys_host and for the host's own loops. Loops from several threads
+/// take turns.
+GSYS_API const gsys_jobs *gsys_pool_jobs(const gsys_pool *pool);
+
+// ---- Names and hashes ----
+
+/// A name is case-sensitive UTF-8, from 1 to this many bytes long. Instances copy it.
+#define GSYS_MAX_NAME 255
+
+/// The 64-bit XXH3 of a name, the same on every platform. 0 for NULL.
+GSYS_API uint64_t gsys_hash_name(const char *name);
+
+/// The 64-bit XXH3 of any bytes. Pass one result as the next `seed` to fold several into one.
+GSYS_API uint64_t gsys_hash_bytes(const void *bytes, uint64_t size, uint64_t seed);
+
+// ---- Random streams ----
+
+/// A PCG32 generator. It is plain data: copy it to save it. This struct never grows.
+typedef struct gsys_random {
+    uint64_t state;
+    uint64_t stream;
+} gsys_random;
+
+/// Starts a sequence. Use one `seed` for a game, and a `stream` for each system that draws from it.
+GSYS_API void gsys_random_seed(gsys_random *random, uint64_t seed, uint64_t stream);
+
+GSYS_API uint32_t gsys_random_u32(gsys_random *random);
+GSYS_API uint64_t gsys_random_u64(gsys_random *random);
+
+/// From 0 to `bound - 1`, without bias. 0 if `bound` is 0.
+GSYS_API uint32_t gsys_random_below(gsys_random *random, uint32_t bound);
+
+/// From `low` to `high`, both included. `low` if `high` is below it.
+GSYS_API int32_t gsys_random_between(gsys_random *random, int32_t low, int32_t high);
+
+/// From 0 up to but not including 1.
+GSYS_API float gsys_random_float(gsys_random *random);
+
+// ---- Maths that gives the same bits everywhere ----
+//
+// libm's results differ between platforms; these do not, whatever the thread's rounding or flush-to-zero
+// mode. Each is within one unit in the last place over the whole float range, and treats zeros and
+// infinities as C does. Every NaN that they return is 0x7FC00000. Angles are in radians.
+
+GSYS_API float gsys_math_sin(float x);
+GSYS_API float gsys_math_cos(float x);
+GSYS_API float gsys_math_atan2(float y, float x);
+GSYS_API float gsys_math_exp(float x);
+GSYS_API float gsys_math_log(float x);
+GSYS_API float gsys_math_pow(float base, float exponent);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,104 @@
+// Compiler extensions, each with a plain C fallback, and the guards that keep float results reproducible.
+// Every source file includes this header, directly or not, before it defines a function.
+#ifndef GSYS_CORE_COMPILER_H
+#define GSYS_CORE_COMPILER_H
+
+#include <float.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#if defined(__FAST_MATH__) || defined(_M_FP_FAST) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "gsys cannot be built with fast-math: its results would differ between machines"
+#endif
+#if defined(FLT_EVAL_METHOD) && (FLT_EVAL_METHOD == 1 || FLT_EVAL_METHOD == 2)
+#error "gsys needs floats computed in their own precision: on 32-bit x86, build with -msse2 -mfpmath=sse"
+#endif
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "gsys needs a little-endian target"
+#endif
+
+// GCC has no working pragma for this, and clang's -ffp-contract=fast overrides it. Both are caught when an
+// instance is created: see gsys_fp_is_sound.
+#if defined(__clang__)
+#pragma STDC FP_CONTRACT OFF
+#elif defined(_MSC_VER)
+#pragma fp_contract(off)
+#endif
+
+#if defined(__GNUC__)
+#define GSYS_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define GSYS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define GSYS_ALWAYS_INLINE inline __attribute__((always_inline))
+#define GSYS_NOINLINE __attribute__((noinline))
+#define GSYS_PREFETCH(address) __builtin_prefetch(address)
+#else
+#define GSYS_LIKELY(condition) (condition)
+#define GSYS_UNLIKELY(condition) (condition)
+#define GSYS_ALWAYS_INLINE inline
+#define GSYS_NOINLINE
+#define GSYS_PREFETCH(address) ((void)(address))
+#endif
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define GSYS_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#else
+#define GSYS_PRINTF(format_at, first_at)
+#endif
+
+// An AVX2 kernel stands inside `#if GSYS_HAS_AVX2`, is marked GSYS_TARGET_AVX2 and runs only if `env->avx2`.
+// FMA is left out on purpose: it rounds differently from the portable path.
+#if defined(__x86_64__) && defined(__GNUC__)
+#define GSYS_HAS_AVX2 1
+#define GSYS_TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#elif defined(_M_X64) && !defined(_M_ARM64EC)
+#define GSYS_HAS_AVX2 1
+#define GSYS_TARGET_AVX2
+#else
+#define GSYS_HAS_AVX2 0
+#endif
+
+#define GSYS_COUNT_OF(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
+#define GSYS_MIN(a, b) ((a) < (b) ? (a) : (b))
+#define GSYS_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+static inline uint32_t gsys_count_bits(uint64_t word) {
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_popcountll(word);
+#else
+    word -= (word >> 1) & 0x5555555555555555u;
+    word = (word & 0x3333333333333333u) + ((word >> 2) & 0x3333333333333333u);
+    return (uint32_t)((((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0Fu) * 0x0101010101010101u) >> 56);
+#endif
+}
+
+// The place of the lowest set bit. `word` is not 0.
+static inline uint32_t gsys_lowest_bit(uint64_t word) {
+#if defined(__GNUC__)
+    return (uint32_t)__builtin_ctzll(word);
+#else
+    return gsys_count_bits(~word & (word - 1));
+#endif
+}
+
+// The place of the highest set bit. `word` is not 0.
+static inline uint32_t gsys_highest_bit(uint64_t word) {
+#if defined(__GNUC__)
+    return 63u ^ (uint32_t)__builtin_clzll(word);
+#else
+    for (uint32_t shift = 1; shift < 64; shift *= 2) word |= word >> shift;
+    return gsys_count_bits(word) - 1;
+#endif
+}
+
+// memcpy and memset that take NULL when there is nothing to do, as an empty array's data is.
+static inline void gsys_copy(void *to, const void *from, size_t bytes) {
+    if (bytes) memcpy(to, from, bytes);
+}
+
+static inline void gsys_zero(void *to, size_t bytes) {
+    if (bytes) memset(to, 0, bytes);
+}
+
+#endif

@@ -1,0 +1,74 @@
+// What every stateful module gives the core, and gets from it.
+//
+//     struct gsys_bus {
+//         gsys_instance base; // first
+//         bus_state state;    // all that a load or a checkpoint replaces: values and arrays, no pointers
+//         ...                 // registered code, scratch and caches, which outlive both
+//     };
+//
+// A load prepares a second, staged state for each instance. Only when all are ready does the core free the old
+// states and move the staged ones in, so a set of instances is restored whole or not at all.
+#ifndef GSYS_CORE_INSTANCE_H
+#define GSYS_CORE_INSTANCE_H
+
+#include "stream.h"
+#include "walk.h"
+
+#include <gsys/snapshot.h>
+
+typedef struct gsys_module {
+    const char *name;
+    uint32_t version; // of the stored form; `prepare` reads this one and all before it
+    size_t size;      // of the instance's struct
+    size_t state_offset;
+    size_t state_size;
+    gsys_walk_fn *walk; // lists the state's fields
+    // Writes the logical state: no capacity, cache or internal layout. It cannot allocate.
+    void (*write)(const gsys_instance *instance, gsys_writer *writer);
+    // Optional: writes what the hash covers, where that is not what `write` writes.
+    void (*hash)(const gsys_instance *instance, gsys_writer *writer);
+    // Fills `staged`, a zeroed state, trusting nothing that it reads and changing nothing visible.
+    // After a failure the core frees `staged`.
+    gsys_result (*prepare)(gsys_instance *instance, void *staged, gsys_reader *reader);
+    // Optional: runs when a load or a checkpoint has replaced the state, to drop caches. It cannot fail.
+    void (*commit)(gsys_instance *instance);
+    // Optional: undoes what `prepare` did outside `staged`, when it or another part has failed.
+    void (*abort)(gsys_instance *instance, void *staged);
+} gsys_module;
+
+struct gsys_instance {
+    gsys_env env;
+    const gsys_module *module;
+    uint32_t busy; // above 0 while host code that may change the instance runs
+    // Changes when older checkpoints can no longer be restored: at a load, and whenever a module replaces
+    // definitions that its state refers to.
+    uint32_t epoch;
+};
+
+// Allocates a zeroed instance. Returns NULL, and the cause in `result`, when it cannot.
+void *gsys_instance_create(const gsys_module *module, const gsys_host *host, gsys_result *result);
+
+// Frees the state and the instance. The module has checked `busy`, and freed what it keeps outside the state.
+void gsys_instance_destroy(gsys_instance *instance);
+
+// gsys_x_save, gsys_x_load, gsys_x_hash and gsys_x_memory. Each takes NULL.
+gsys_result gsys_instance_save(const gsys_instance *instance, void *out, uint64_t capacity, uint64_t *size);
+gsys_result gsys_instance_load(gsys_instance *instance, const void *bytes, uint64_t size, gsys_error *error);
+uint64_t gsys_instance_hash(const gsys_instance *instance);
+
+static inline uint64_t gsys_instance_memory(const gsys_instance *instance) {
+    return instance ? instance->env.bytes : 0;
+}
+
+static inline void *gsys_instance_state(gsys_instance *instance) {
+    return (char *)instance + instance->module->state_offset;
+}
+
+// For `prepare`, when stored state names code that is not registered. A lenient load lists it and returns
+// GSYS_OK, and the module drops what needed it; any other load fails with GSYS_ERR_NOT_FOUND.
+gsys_result gsys_read_missing(gsys_reader *reader, const char *kind, const char *name);
+
+// Lists something that any load drops, lenient or not.
+gsys_result gsys_read_dropped(gsys_reader *reader, const char *kind, const char *name);
+
+#endif
