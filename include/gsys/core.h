@@ -143,9 +143,9 @@ typedef void gsys_job_fn(void *context, uint32_t begin, uint32_t end, uint32_t w
 typedef struct gsys_jobs {
     uint32_t size;
     uint32_t worker_count; ///< At most GSYS_MAX_WORKERS, counting the calling thread if it takes part.
-    /// Calls `job` on ranges that cover 0 to `count - 1` once, and returns when all are done. A range is worth
-    /// a thread from `grain` items. `worker` is below `worker_count`, and no two ranges that run at once
-    /// share it. gsys never calls this from inside a job.
+    /// Calls `job` on ranges that cover 0 to `count - 1` once, and returns when all are done. A range is
+    /// worth a thread from `grain` items. `worker` is below `worker_count`, and no two ranges that run at
+    /// once share it. gsys never calls this from inside a job.
     void (*parallel_for)(void *user, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context);
     void *user;
 } gsys_jobs;

@@ -36,9 +36,9 @@ enum {
 
 typedef struct gsys_json_desc {
     uint32_t size;
-    uint32_t flags;     ///< GSYS_JSON_STRICT, or 0.
-    uint32_t max_depth; ///< Of nested arrays and objects. Default 64; at most GSYS_JSON_MAX_DEPTH.
-    uint32_t max_bytes; ///< Of the text. Default 16 MiB; at most 1 GiB.
+    uint32_t flags;      ///< GSYS_JSON_STRICT, or 0.
+    uint32_t max_depth;  ///< Of nested arrays and objects. Default 64; at most GSYS_JSON_MAX_DEPTH.
+    uint32_t max_bytes;  ///< Of the text. Default 16 MiB; at most 1 GiB.
     uint32_t max_values; ///< In the document. Default 1,048,576.
     uint32_t reserved;
     const gsys_host *host;
@@ -101,6 +101,22 @@ GSYS_API uint32_t gsys_json_column(const gsys_json_value *value);
 /// Where a member's key starts; for any other value, where the value does.
 GSYS_API uint32_t gsys_json_key_line(const gsys_json_value *member);
 GSYS_API uint32_t gsys_json_key_column(const gsys_json_value *member);
+
+/// The name of the file that a value stood in, or "".
+GSYS_API const char *gsys_json_value_source(const gsys_json_value *value);
+
+// ---- Designers' files ----
+
+/// The contents of a mission, a brain or an overlay. Nothing is kept. This struct never grows.
+typedef struct gsys_json_file {
+    uint64_t size;
+    const void *text;   ///< It needs no terminator.
+    const char *source; ///< The file's name, for errors. Optional.
+} gsys_json_file;
+
+/// Told of each thing that a reader found in such files, in the order of their text. `level` is
+/// GSYS_LOG_ERROR, GSYS_LOG_WARNING, or GSYS_LOG_INFO for what a reload dropped.
+typedef void gsys_report_fn(void *user, uint32_t level, const gsys_error *finding);
 
 #ifdef __cplusplus
 }

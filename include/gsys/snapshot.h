@@ -1,11 +1,12 @@
 // Snapshots and checkpoints: save, restore and hash any set of instances together.
 //
 // A snapshot is bytes to store or send. It opens on every platform and in every later release.
-// A checkpoint is a plain copy in memory, for rollback. It restores only the instances that it was taken from.
+// A checkpoint is a plain copy in memory, for rollback. It restores only the instances that it was taken
+// from.
 //
-// A restored instance goes on exactly as the first would have. Handles survive, and so does the order in which
-// new ones are issued; those issued after the save are void. Code is never saved: register states, handlers
-// and kinds under the same names before a load. A load runs no handler.
+// A restored instance goes on exactly as the first would have. Handles survive, and so does the order in
+// which new ones are issued; those issued after the save are void. Code is never saved: register states,
+// handlers and kinds under the same names before a load. A load runs no handler.
 #ifndef GSYS_SNAPSHOT_H
 #define GSYS_SNAPSHOT_H
 
@@ -77,7 +78,8 @@ GSYS_API gsys_result gsys_blob_destroy(gsys_blob *blob);
 /// Fails with GSYS_ERR_LIMIT from 4 GiB.
 GSYS_API gsys_result gsys_blob_set(gsys_blob *blob, const void *bytes, uint64_t size, uint32_t version);
 
-/// The contents, aligned to 16 bytes and valid until the next set, load or restore. Both outputs are optional.
+/// The contents, aligned to 16 bytes and valid until the next set, load or restore. Both outputs are
+/// optional.
 GSYS_API const void *gsys_blob_get(const gsys_blob *blob, uint64_t *size, uint32_t *version);
 
 GSYS_API gsys_instance *gsys_blob_instance(gsys_blob *blob);
@@ -97,7 +99,8 @@ GSYS_API gsys_result gsys_checkpoint_destroy(gsys_checkpoint *checkpoint);
 
 /// Copies the parts' state over what the checkpoint held. It allocates only to grow.
 /// Fails with GSYS_ERR_BUSY inside a handler.
-GSYS_API gsys_result gsys_checkpoint_take(gsys_checkpoint *checkpoint, const gsys_part *parts, uint32_t count);
+GSYS_API gsys_result gsys_checkpoint_take(gsys_checkpoint *checkpoint, const gsys_part *parts,
+                                          uint32_t count);
 
 /// Puts all the instances back as they were when it was taken, or changes none. They must still exist.
 /// A checkpoint can be restored many times. Fails with GSYS_ERR_STATE if it was never taken, or if one of the

@@ -41,8 +41,8 @@ typedef GSYS_ARRAY(uint64_t) gsys_u64s;
 #define gsys_array_resize(env, array, total)                                                                 \
     gsys_array_set_count(env, &(array)->raw, sizeof *(array)->data, total)
 
-// Reserves for an array whose items own arrays themselves. Its spare items are zero, or keep their buffers for
-// the next user: all `capacity` of them move with it, and gsys_walk_nested frees them all.
+// Reserves for an array whose items own arrays themselves. Its spare items are zero, or keep their buffers
+// for the next user: all `capacity` of them move with it, and gsys_walk_nested frees them all.
 #define gsys_array_reserve_nested(env, array, total)                                                         \
     gsys_array_fit_nested(env, &(array)->raw, sizeof *(array)->data, total)
 

@@ -16,8 +16,8 @@ typedef struct gsys_env {
     bool avx2;
 } gsys_env;
 
-// Checks `host`, then allocates a zeroed struct of `size` bytes that begins with a gsys_env, and fills that in.
-// Returns NULL, and the cause in `result`, when it cannot.
+// Checks `host`, then allocates a zeroed struct of `size` bytes that begins with a gsys_env, and fills that
+// in. Returns NULL, and the cause in `result`, when it cannot.
 void *gsys_env_create(const gsys_host *host, size_t size, gsys_result *result);
 void gsys_env_destroy(gsys_env *env, size_t size);
 
@@ -29,8 +29,8 @@ void *gsys_alloc(gsys_env *env, uint64_t bytes);
 void *gsys_alloc_zeroed(gsys_env *env, uint64_t bytes);
 void gsys_free(gsys_env *env, void *block, uint64_t bytes);
 
-// Runs `job` over 0 to `count - 1`, in the default floating-point mode: on the host's workers if there is more
-// than one `grain` to do, else here as worker 0. The job must not allocate, log or open a zone.
+// Runs `job` over 0 to `count - 1`, in the default floating-point mode: on the host's workers if there is
+// more than one `grain` to do, else here as worker 0. The job must not allocate, log or open a zone.
 void gsys_parallel_for(const gsys_env *env, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context);
 
 void gsys_log(const gsys_env *env, uint32_t level, const char *format, ...) GSYS_PRINTF(3, 4);

@@ -14,8 +14,8 @@
         if (GSYS_UNLIKELY(tried != GSYS_OK)) return tried;                                                   \
     } while (0)
 
-// Each fills `error`, if there is one, and returns `result`. Formats take no floats, whose text depends on the
-// locale: pass gsys_number_text(x).text. Control characters in the message become spaces.
+// Each fills `error`, if there is one, and returns `result`. Formats take no floats, whose text depends on
+// the locale: pass gsys_number_text(x).text. Control characters in the message become spaces.
 gsys_result gsys_fail(gsys_error *error, gsys_result result, const char *format, ...) GSYS_PRINTF(3, 4);
 gsys_result gsys_fail_item(gsys_error *error, gsys_result result, uint32_t item, const char *format, ...)
     GSYS_PRINTF(4, 5);

@@ -6,8 +6,8 @@
 //         ...                 // registered code, scratch and caches, which outlive both
 //     };
 //
-// A load prepares a second, staged state for each instance. Only when all are ready does the core free the old
-// states and move the staged ones in, so a set of instances is restored whole or not at all.
+// A load prepares a second, staged state for each instance. Only when all are ready does the core free the
+// old states and move the staged ones in, so a set of instances is restored whole or not at all.
 #ifndef GSYS_CORE_INSTANCE_H
 #define GSYS_CORE_INSTANCE_H
 
@@ -63,6 +63,9 @@ static inline uint64_t gsys_instance_memory(const gsys_instance *instance) {
 static inline void *gsys_instance_state(gsys_instance *instance) {
     return (char *)instance + instance->module->state_offset;
 }
+
+// Checks a set of parts: GSYS_ERR_BUSY if one is running host code, GSYS_ERR_ARGUMENT if one is given twice.
+gsys_result gsys_parts_check(const gsys_part *parts, uint32_t count, gsys_error *error);
 
 // For `prepare`, when stored state names code that is not registered. A lenient load lists it and returns
 // GSYS_OK, and the module drops what needed it; any other load fails with GSYS_ERR_NOT_FOUND.

@@ -62,6 +62,6 @@ uint32_t gsys_map_remove(gsys_map *map, uint64_t key);
 // Removes every key and keeps the room.
 void gsys_map_clear(gsys_map *map);
 
-void gsys_map_walk(gsys_walk *walk, void *map);
+void gsys_map_walk(gsys_walk *walk, void *data);
 
 #endif

@@ -39,7 +39,7 @@ static inline const char *gsys_names_text(const gsys_names *names, uint32_t id) 
     return gsys_slots_live(&names->ids, id) ? names->entries.data[id].text.data : NULL;
 }
 
-void gsys_names_walk(gsys_walk *walk, void *names);
+void gsys_names_walk(gsys_walk *walk, void *data);
 void gsys_names_write(const gsys_names *names, gsys_writer *writer);
 gsys_result gsys_names_read(gsys_env *env, gsys_names *names, gsys_reader *reader); // into an empty table
 

@@ -1,4 +1,5 @@
-// Sorting for the library's own small needs. qsort may allocate, and orders ties differently on each platform.
+// Sorting for the library's own small needs. qsort may allocate, and orders ties differently on each
+// platform.
 #ifndef GSYS_CORE_ORDER_H
 #define GSYS_CORE_ORDER_H
 

@@ -71,7 +71,7 @@ static inline uint32_t gsys_slots_find(const gsys_slots *slots, uint64_t handle)
     return live ? slot : GSYS_NONE;
 }
 
-void gsys_slots_walk(gsys_walk *walk, void *slots);
+void gsys_slots_walk(gsys_walk *walk, void *data);
 void gsys_slots_write(const gsys_slots *slots, gsys_writer *writer);
 gsys_result gsys_slots_read(gsys_env *env, gsys_slots *slots, gsys_reader *reader); // into an empty pool
 

@@ -17,10 +17,13 @@ static inline gsys_text gsys_text_to(char *out, uint64_t capacity) {
 }
 
 void gsys_text_bytes(gsys_text *text, const char *bytes, uint64_t size);
-void gsys_text_add(gsys_text *text, const char *string);
+void gsys_text_add(gsys_text *text, const char *string); // takes NULL
 
 // The format takes no floats: pass gsys_number_text(x).text.
 void gsys_text_format(gsys_text *text, const char *format, ...) GSYS_PRINTF(2, 3);
+
+// Formats a message as one line of valid UTF-8, cut to fit, whatever the arguments hold.
+void gsys_text_line(char *out, uint64_t capacity, const char *format, va_list arguments) GSYS_PRINTF(3, 0);
 
 // A JSON string with its quotes. It is also safe inside an HTML script element.
 void gsys_text_json(gsys_text *text, const char *string);
@@ -42,6 +45,9 @@ gsys_number gsys_number_text(double value);
 // The length of the well-formed UTF-8 character at `bytes`, of which `left` > 0 remain; or 0.
 uint32_t gsys_utf8_length(const uint8_t *bytes, uint64_t left);
 bool gsys_utf8_is_valid(const char *bytes, uint64_t size);
+
+// Writes a code point as one to four bytes, and returns how many.
+uint32_t gsys_utf8_encode(uint32_t code, uint8_t *out);
 
 // Whether two strings are equal but for the case of ASCII letters.
 bool gsys_text_equal_folded(const char *a, const char *b);

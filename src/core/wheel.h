@@ -2,8 +2,8 @@
 //
 // Timers come out by due tick, then in the order in which they were set. A timer waits in the bucket named by
 // the highest byte in which its due tick differs from the cursor, and moves down as the cursor enters that
-// bucket. Buckets are chains of blocks from one array, so firing reads memory in order. A bit per bucket finds
-// the next one, so a jump of any length costs only by the timers that it passes.
+// bucket. Buckets are chains of blocks from one array, so firing reads memory in order. A bit per bucket
+// finds the next one, so a jump of any length costs only by the timers that it passes.
 #ifndef GSYS_CORE_WHEEL_H
 #define GSYS_CORE_WHEEL_H
 
@@ -43,14 +43,17 @@ typedef struct gsys_wheel {
 
 gsys_result gsys_wheel_grow(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit, uint32_t more);
 
-// Makes sure that `more` timers can be set, on ids below `id_limit`. Each pop of a timer gives room for one more.
-static inline gsys_result gsys_wheel_room(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit, uint32_t more) {
+// Makes sure that `more` timers can be set, on ids below `id_limit`. Each pop of a timer gives room for one
+// more.
+static inline gsys_result gsys_wheel_room(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit,
+                                          uint32_t more) {
     bool fits = id_limit <= wheel->places.count &&
                 (uint64_t)wheel->at.live + wheel->at.cancelled + more <= wheel->at.room;
     return GSYS_LIKELY(fits) ? GSYS_OK : gsys_wheel_grow(env, wheel, id_limit, more);
 }
 
-// Sets an id's timer in reserved room, replacing any that it had. A tick that has passed counts as the cursor's.
+// Sets an id's timer in reserved room, replacing any that it had. A tick that has passed counts as the
+// cursor's.
 void gsys_wheel_set(gsys_wheel *wheel, uint32_t id, uint64_t due);
 
 // Cancels an id's timer, and returns whether it had one. Takes any id. Amortised O(1).
@@ -76,7 +79,7 @@ static inline uint64_t gsys_tick_after(uint64_t now, uint32_t ticks) {
     return now + ticks < now ? UINT64_MAX : now + ticks;
 }
 
-void gsys_wheel_walk(gsys_walk *walk, void *wheel);
+void gsys_wheel_walk(gsys_walk *walk, void *data);
 void gsys_wheel_write(const gsys_wheel *wheel, gsys_writer *writer);
 
 // Into an empty wheel. It refuses ids from `id_limit` up; the caller checks that the others may have a timer.

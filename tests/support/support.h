@@ -48,8 +48,8 @@ static inline void check_result(gsys_result result, gsys_result expected, const 
 
 // ---- A host for tests ----
 
-// Pass `&test_host.host` in a descriptor. New memory is filled with junk; each release must state the size and
-// alignment of its block. The struct must not move once it is started.
+// Pass `&test_host.host` in a descriptor. New memory is filled with junk; each release must state the size
+// and alignment of its block. The struct must not move once it is started.
 typedef struct test_host {
     gsys_host host;
     gsys_allocator allocator;
@@ -76,13 +76,15 @@ void test_host_finish(const test_host *host);
 // Runs `call` with its first allocation refused, then its second, and so on until it succeeds. Each failure
 // must be GSYS_ERR_MEMORY and leave the hash of `instance` as it was.
 #define assert_ok_despite_failures(host, instance, call)                                                     \
-    for (failure_run run = failure_run_start(host, instance); failure_run_next(&run, call, __FILE__, __LINE__);)
+    for (failure_run run = failure_run_start(host, instance);                                                \
+         failure_run_next(&run, call, __FILE__, __LINE__);)
 
 typedef struct failure_run {
     test_host *host;
     gsys_instance *instance; // may be NULL
     uint64_t hash;
     uint64_t nth;
+    uint64_t live_bytes;
 } failure_run;
 
 failure_run failure_run_start(test_host *host, gsys_instance *instance);
@@ -104,15 +106,16 @@ void repair_checksum(uint8_t *bytes, uint64_t size);
 // Loads a snapshot of `from` into `to`: cut at every length, and with each byte changed. All must be refused
 // and leave `to` as it was. Then again with the checksum repaired: a load may succeed, and `exercise`, if
 // given, then uses the instance. Costs the square of the snapshot's size, so keep it to a few kilobytes.
-void check_damaged_snapshots(gsys_instance *from, gsys_instance *to, void (*exercise)(void *user), void *user);
+void check_damaged_snapshots(gsys_instance *from, gsys_instance *to, void (*exercise)(void *user),
+                             void *user);
 
 // ---- Files and modes ----
 
 // A whole file with a terminator after it, or NULL. The caller frees it.
 char *read_test_file(const char *path, uint64_t *size);
 
-// The path of a file or folder in the public data (GSYS_DATA, by default ../shared/data), valid until the next
-// call. Where it is absent, this says so and skips the test.
+// The path of a file or folder in the public data (GSYS_DATA, by default ../shared/data), valid until the
+// next call. Where it is absent, this says so and skips the test.
 const char *data_path_or_skip(const char *name);
 
 // Turns flush-to-zero and rounding towards zero on or off for this thread, as a careless plugin might.

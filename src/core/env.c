@@ -1,0 +1,119 @@
+// Host services: checking the host's structs once, and then calling through them.
+#include "env.h"
+
+#include "cpu.h"
+#include "fp.h"
+#include "text.h"
+
+static gsys_result read_host(gsys_env *env, const gsys_host *given) {
+    gsys_host host;
+    GSYS_TRY(gsys_desc_read(&host, sizeof host, given));
+    if (host.flags & ~(uint32_t)GSYS_HOST_PORTABLE) return GSYS_ERR_ARGUMENT;
+    *env = (gsys_env){.profiler = host.profiler, .log = host.log, .log_user = host.log_user};
+    env->avx2 = !(host.flags & GSYS_HOST_PORTABLE) && gsys_cpu_has_avx2();
+
+    const gsys_allocator *allocator = host.allocator ? host.allocator : gsys_allocator_default();
+    GSYS_TRY(gsys_desc_read(&env->allocator, sizeof env->allocator, allocator));
+    if (!env->allocator.allocate || !env->allocator.release || env->allocator.reserved)
+        return GSYS_ERR_ARGUMENT;
+
+    GSYS_TRY(gsys_desc_read(&env->jobs, sizeof env->jobs, host.jobs));
+    if (env->jobs.worker_count > GSYS_MAX_WORKERS) return GSYS_ERR_LIMIT;
+    if (env->jobs.worker_count == 0) env->jobs.worker_count = 1;
+    if (env->jobs.worker_count > 1 && !env->jobs.parallel_for) return GSYS_ERR_ARGUMENT;
+
+    if (gsys_fp_is_sound()) return GSYS_OK;
+    gsys_log(env, GSYS_LOG_ERROR, "gsys was built with fused multiply-adds: build it with -ffp-contract=off");
+    return GSYS_ERR_UNSUPPORTED;
+}
+
+const char *gsys_host_simd(const gsys_host *host) {
+    gsys_host own;
+    if (gsys_desc_read(&own, sizeof own, host) != GSYS_OK) return NULL;
+    return !(own.flags & GSYS_HOST_PORTABLE) && gsys_cpu_has_avx2() ? "avx2" : "portable";
+}
+
+void *gsys_env_create(const gsys_host *host, size_t size, gsys_result *result) {
+    gsys_env env;
+    *result = read_host(&env, host);
+    if (*result != GSYS_OK) return NULL;
+    gsys_env *created = gsys_alloc_zeroed(&env, size);
+    if (created) *created = env;
+    *result = created ? GSYS_OK : GSYS_ERR_MEMORY;
+    return created;
+}
+
+void gsys_env_destroy(gsys_env *env, size_t size) {
+    gsys_env last = *env;
+    gsys_free(&last, env, size);
+}
+
+gsys_host gsys_env_host(const gsys_env *env) {
+    return (gsys_host){.size = sizeof(gsys_host),
+                       .flags = env->avx2 ? 0 : GSYS_HOST_PORTABLE,
+                       .allocator = &env->allocator,
+                       .jobs = &env->jobs,
+                       .profiler = env->profiler,
+                       .log = env->log,
+                       .log_user = env->log_user};
+}
+
+// ---- Memory ----
+
+static uint32_t alignment_of(uint64_t bytes) {
+    return bytes < 1024 ? 16 : 64;
+}
+
+void *gsys_alloc(gsys_env *env, uint64_t bytes) {
+    if (bytes == 0 || bytes > PTRDIFF_MAX) return NULL;
+    void *block = env->allocator.allocate(env->allocator.user, bytes, alignment_of(bytes));
+    if (block) env->bytes += bytes;
+    return block;
+}
+
+void *gsys_alloc_zeroed(gsys_env *env, uint64_t bytes) {
+    void *block = gsys_alloc(env, bytes);
+    if (block) memset(block, 0, (size_t)bytes);
+    return block;
+}
+
+void gsys_free(gsys_env *env, void *block, uint64_t bytes) {
+    if (!block) return;
+    env->bytes -= bytes;
+    env->allocator.release(env->allocator.user, block, bytes, alignment_of(bytes));
+}
+
+// ---- Jobs and the log ----
+
+typedef struct loop {
+    gsys_job_fn *job;
+    void *context;
+} loop;
+
+// Each of the host's threads has a floating-point mode of its own.
+static void run_range(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    const loop *running = context;
+    gsys_fp_mode mode = gsys_fp_enter();
+    if (begin < end) running->job(running->context, begin, end, worker);
+    gsys_fp_leave(mode);
+}
+
+void gsys_parallel_for(const gsys_env *env, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context) {
+    loop running = {job, context};
+    grain = GSYS_MAX(grain, 1);
+    if (env->jobs.worker_count > 1 && count > grain) {
+        env->jobs.parallel_for(env->jobs.user, count, grain, run_range, &running);
+    } else {
+        run_range(&running, 0, count, 0);
+    }
+}
+
+void gsys_log(const gsys_env *env, uint32_t level, const char *format, ...) {
+    if (!env->log) return;
+    char message[512];
+    va_list arguments;
+    va_start(arguments, format);
+    gsys_text_line(message, sizeof message, format, arguments);
+    va_end(arguments);
+    env->log(env->log_user, level, message);
+}

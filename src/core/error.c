@@ -1,0 +1,117 @@
+// Error texts, and the structs that carry their own size.
+#include "error.h"
+
+#include "text.h"
+
+// A larger `size` is far more likely an unset field than a struct from the future.
+enum {
+    MAX_STRUCT_SIZE = 4096
+};
+
+const char *gsys_result_text(gsys_result result) {
+    switch (result) {
+    case GSYS_OK: return "ok";
+    case GSYS_ERR_ARGUMENT: return "bad argument";
+    case GSYS_ERR_MEMORY: return "out of memory";
+    case GSYS_ERR_STALE_HANDLE: return "stale handle";
+    case GSYS_ERR_NOT_FOUND: return "not found";
+    case GSYS_ERR_EXISTS: return "already exists";
+    case GSYS_ERR_BUSY: return "not allowed inside a callback";
+    case GSYS_ERR_LIMIT: return "past a limit";
+    case GSYS_ERR_CAPACITY: return "buffer too small";
+    case GSYS_ERR_TIME: return "time cannot go back";
+    case GSYS_ERR_STATE: return "not possible in this state";
+    case GSYS_ERR_SYNTAX: return "syntax error";
+    case GSYS_ERR_INVALID: return "invalid input";
+    case GSYS_ERR_CORRUPT: return "damaged data";
+    case GSYS_ERR_VERSION: return "unreadable version";
+    case GSYS_ERR_IO: return "storage failed";
+    case GSYS_ERR_NOT_LOADED: return "not loaded";
+    case GSYS_ERR_UNSUPPORTED: return "not supported by this build";
+    default: return "unknown result";
+    }
+}
+
+const char *gsys_error_format(const gsys_error *error, char *out, uint64_t capacity) {
+    if (!out || capacity == 0) return "";
+    gsys_text text = gsys_text_to(out, capacity);
+    if (error) {
+        gsys_text_add(&text, error->source);
+        if (error->line) {
+            gsys_text_format(&text, "%s%u:%u", error->source[0] ? ":" : "", error->line, error->column);
+        }
+        if (text.size) gsys_text_add(&text, ": ");
+        gsys_text_add(&text, error->message);
+    }
+    gsys_text_finish(&text, NULL);
+    return out;
+}
+
+gsys_result gsys_fail_list(gsys_error *error, gsys_result result, const char *source, uint32_t line,
+                           uint32_t column, const char *format, va_list arguments) {
+    if (!error) return result;
+    // Built aside, because the arguments may quote the error that this one replaces.
+    gsys_error filled = {.result = result, .line = line, .column = column, .item = GSYS_NONE};
+    gsys_text name = gsys_text_to(filled.source, sizeof filled.source);
+    gsys_text_add(&name, source);
+    gsys_text_finish(&name, NULL);
+    gsys_text_line(filled.message, sizeof filled.message, format, arguments);
+    *error = filled;
+    return result;
+}
+
+gsys_result gsys_fail(gsys_error *error, gsys_result result, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    gsys_fail_list(error, result, NULL, 0, 0, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+gsys_result gsys_fail_item(gsys_error *error, gsys_result result, uint32_t item, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    gsys_fail_list(error, result, NULL, 0, 0, format, arguments);
+    va_end(arguments);
+    if (error) error->item = item;
+    return result;
+}
+
+gsys_result gsys_fail_at(gsys_error *error, gsys_result result, const char *source, uint32_t line,
+                         uint32_t column, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    gsys_fail_list(error, result, source, line, column, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+// The size that a host's struct states, or 0 if no struct could have it.
+static uint32_t stated_size(const void *theirs) {
+    uint32_t size;
+    memcpy(&size, theirs, sizeof size);
+    return size % sizeof size == 0 && size <= MAX_STRUCT_SIZE ? size : 0;
+}
+
+gsys_result gsys_desc_read(void *ours, uint32_t size, const void *theirs) {
+    memset(ours, 0, size);
+    if (theirs) {
+        uint32_t stated = stated_size(theirs);
+        if (stated == 0) return GSYS_ERR_ARGUMENT;
+        for (uint32_t i = size; i < stated; i++) {
+            if (((const uint8_t *)theirs)[i]) return GSYS_ERR_ARGUMENT;
+        }
+        memcpy(ours, theirs, GSYS_MIN(stated, size));
+    }
+    memcpy(ours, &size, sizeof size);
+    return GSYS_OK;
+}
+
+gsys_result gsys_desc_write(void *theirs, const void *ours, uint32_t size) {
+    uint32_t stated = theirs ? stated_size(theirs) : 0;
+    if (stated == 0) return GSYS_ERR_ARGUMENT;
+    memset(theirs, 0, stated);
+    memcpy(theirs, ours, GSYS_MIN(stated, size));
+    memcpy(theirs, &stated, sizeof stated);
+    return GSYS_OK;
+}

@@ -1,0 +1,39 @@
+// XXH3, compiled into this one file so that it leaves no symbol and needs no link flag.
+#include "stream.h"
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#if XXH_VERSION_NUMBER < 800
+#error "gsys needs xxHash 0.8 or later, whose XXH3 values are final"
+#endif
+
+uint64_t gsys_hash_bytes(const void *bytes, uint64_t size, uint64_t seed) {
+    return bytes ? XXH3_64bits_withSeed(bytes, (size_t)size, seed) : XXH3_64bits_withSeed("", 0, seed);
+}
+
+uint64_t gsys_hash_name(const char *name) {
+    return name ? gsys_hash_bytes(name, strlen(name), 0) : 0;
+}
+
+// A hashing writer gathers small fields in its buffer, and hands them over a few kilobytes at a time.
+void gsys_write_overflow(gsys_writer *writer, const void *bytes, uint64_t size) {
+    if (!writer->hasher) {
+        writer->size += size;
+        return;
+    }
+    XXH3_64bits_update(writer->hasher, writer->out, (size_t)writer->size);
+    XXH3_64bits_update(writer->hasher, bytes, (size_t)size);
+    writer->size = 0;
+}
+
+uint64_t gsys_hash_written(void (*write)(const void *subject, gsys_writer *writer), const void *subject) {
+    uint8_t staged[4096];
+    XXH3_state_t hasher;
+    XXH3_INITSTATE(&hasher);
+    XXH3_64bits_reset(&hasher);
+    gsys_writer writer = {.out = staged, .capacity = sizeof staged, .hasher = &hasher};
+    write(subject, &writer);
+    gsys_write_overflow(&writer, "", 0);
+    return XXH3_64bits_digest(&hasher);
+}

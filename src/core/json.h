@@ -1,0 +1,42 @@
+// A JSON document in memory. The items of each array or object lie side by side in one array of values, and
+// all strings lie in one block.
+#ifndef GSYS_CORE_JSON_H
+#define GSYS_CORE_JSON_H
+
+#include "array.h"
+
+#include <gsys/json.h>
+
+typedef struct gsys_json_place {
+    uint32_t line, column;
+} gsys_json_place;
+
+struct gsys_json_value {
+    uint8_t type;
+    bool is_integer;
+    uint32_t size; // a string's bytes, a container's items, or a boolean's 1 or 0
+    gsys_json_place place, key_place;
+    uint32_t key_length;
+    const char *key; // NULL unless it is a member
+    union {
+        struct {
+            double number;
+            int64_t integer;
+        };
+        const char *string;
+        const gsys_json_value *items;
+        uint32_t first_item; // while the array of values can still move
+    };
+};
+
+struct gsys_json {
+    gsys_env env;
+    GSYS_ARRAY(gsys_json_value) values; // the root is last
+    GSYS_ARRAY(char) strings;           // begins with the source's name
+};
+
+// Fills an empty document from UTF-8. `desc` has its defaults filled in.
+gsys_result gsys_json_parse(gsys_json *json, const gsys_json_desc *desc, const uint8_t *text, uint32_t size,
+                            gsys_error *error);
+
+#endif

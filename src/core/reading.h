@@ -1,0 +1,81 @@
+// One reading of a designer's files: their documents, scratch memory, and every fault found in them.
+//
+//     gsys_reading reading = {.env = env};
+//     const gsys_json_value *root = gsys_reading_parse(&reading, file);
+//     ... gsys_fault(&reading, value, "a weight cannot be negative"); ...
+//     return gsys_reading_finish(&reading, report, user, error);
+//
+// A reader goes on after a fault, so that one pass finds them all. Running out of memory or past a limit
+// sticks in `stopped`: every later allocation gives NULL, and finishing returns the cause.
+#ifndef GSYS_CORE_READING_H
+#define GSYS_CORE_READING_H
+
+#include "arena.h"
+#include "array.h"
+
+#include <gsys/json.h>
+
+// Past this many errors a reading stops, and further warnings are left out.
+#define GSYS_READING_MAX_FAULTS 200
+
+typedef struct gsys_finding {
+    uint32_t level; // GSYS_LOG_*
+    gsys_result result;
+    uint32_t line, column;
+    const char *source;
+    const char *message;
+} gsys_finding;
+
+typedef struct gsys_reading {
+    gsys_env *env;
+    gsys_result stopped;
+    uint32_t errors;
+    uint32_t warnings;
+    gsys_arena arena;
+    GSYS_ARRAY(gsys_json *) documents;
+    GSYS_ARRAY(gsys_finding) findings;
+} gsys_reading;
+
+// The root of a file, which lives until the reading is finished; or NULL, after a fault.
+const gsys_json_value *gsys_reading_parse(gsys_reading *reading, const gsys_json_file *file);
+
+// Zeroed scratch that lives as long, or NULL.
+void *gsys_reading_alloc(gsys_reading *reading, uint64_t count, size_t item_size);
+
+// A string made as by printf, cut to the length of an error's message. "" once the reading has stopped.
+const char *gsys_reading_format(gsys_reading *reading, const char *format, ...) GSYS_PRINTF(2, 3);
+
+// Stops the reading unless `result` is GSYS_OK. Returns whether it goes on.
+bool gsys_reading_try(gsys_reading *reading, gsys_result result);
+
+static inline bool gsys_reading_is_clean(const gsys_reading *reading) {
+    return reading->stopped == GSYS_OK && reading->errors == 0;
+}
+
+// An error at a value, an error at a member's key, and a warning at a member's key.
+void gsys_fault(gsys_reading *reading, const gsys_json_value *at, const char *format, ...) GSYS_PRINTF(3, 4);
+void gsys_fault_key(gsys_reading *reading, const gsys_json_value *at, const char *format, ...)
+    GSYS_PRINTF(3, 4);
+void gsys_warn(gsys_reading *reading, const gsys_json_value *at, const char *format, ...) GSYS_PRINTF(3, 4);
+
+// An error of GSYS_ERR_LIMIT at a value, which stops the reading.
+void gsys_fault_limit(gsys_reading *reading, const gsys_json_value *at, const char *format, ...)
+    GSYS_PRINTF(3, 4);
+
+// Whether a value is of a GSYS_JSON_* type; if not, that is a fault.
+bool gsys_expect(gsys_reading *reading, const gsys_json_value *value, uint32_t type);
+
+// "; did you mean \"best\"?", or "" for NULL.
+const char *gsys_did_you_mean(gsys_reading *reading, const char *best);
+
+// The member whose key is `key` in any letter case, or NULL.
+const gsys_json_value *gsys_json_member(const gsys_json_value *object, const char *key);
+
+// Takes over a finding that another reading reported. It is a gsys_report_fn.
+void gsys_reading_adopt(void *reading, uint32_t level, const gsys_error *finding);
+
+// Gives `report`, if there is one, each finding once, by file and position. Fills `error` with the first
+// error and returns its result, or the cause of a stop. Frees all that the reading holds.
+gsys_result gsys_reading_finish(gsys_reading *reading, gsys_report_fn *report, void *user, gsys_error *error);
+
+#endif

@@ -1,0 +1,71 @@
+// A copy is the walked fields end to end: values as they are, and each array as a count and its items.
+#include "walk.h"
+
+void gsys_walk_bytes(gsys_walk *walk, void *bytes, size_t size) {
+    if (size == 0) return;
+    switch (walk->mode) {
+    case GSYS_WALK_FREE:
+    case GSYS_WALK_CLEAR: memset(bytes, 0, size); break;
+    case GSYS_WALK_TAKE: memcpy(walk->copy + walk->offset, bytes, size); break;
+    case GSYS_WALK_RESTORE: memcpy(bytes, walk->copy + walk->offset, size); break;
+    case GSYS_WALK_MEASURE:
+    case GSYS_WALK_RESERVE: break;
+    }
+    walk->offset += size;
+}
+
+// Walks an array's count, and returns the one that holds on the far side of the walk.
+static uint32_t walk_count(gsys_walk *walk, uint32_t count) {
+    if (walk->mode == GSYS_WALK_RESERVE) memcpy(&count, walk->copy + walk->offset, sizeof count);
+    gsys_walk_value(walk, &count);
+    return count;
+}
+
+void gsys_walk_items(gsys_walk *walk, gsys_array *array, size_t item_size) {
+    if (walk->result != GSYS_OK) return;
+    uint32_t count = walk_count(walk, array->count);
+    if (walk->mode == GSYS_WALK_FREE) gsys_array_release(walk->env, array, item_size);
+    if (walk->mode == GSYS_WALK_RESERVE) {
+        walk->result = gsys_array_fit(walk->env, array, item_size, count);
+    } else {
+        array->count = count;
+    }
+    gsys_walk_bytes(walk, array->data, count * item_size);
+}
+
+void gsys_walk_capacity(gsys_walk *walk, gsys_array *array, size_t item_size) {
+    if (walk->result != GSYS_OK) return;
+    uint32_t capacity = walk_count(walk, array->capacity);
+    if (walk->mode == GSYS_WALK_FREE) gsys_array_release(walk->env, array, item_size);
+    if (walk->mode == GSYS_WALK_RESERVE) walk->result = gsys_array_fit(walk->env, array, item_size, capacity);
+    if (walk->mode == GSYS_WALK_CLEAR || walk->mode == GSYS_WALK_RESTORE) array->count = 0;
+}
+
+void gsys_walk_owners(gsys_walk *walk, gsys_array *array, size_t item_size, gsys_walk_fn *walk_item) {
+    if (walk->result != GSYS_OK) return;
+    if (walk->mode == GSYS_WALK_FREE) {
+        for (uint32_t i = 0; i < array->capacity; i++) walk_item(walk, (char *)array->data + i * item_size);
+        gsys_array_release(walk->env, array, item_size);
+        return;
+    }
+    uint32_t count = walk_count(walk, array->count);
+    if (walk->mode == GSYS_WALK_RESERVE) {
+        walk->result = gsys_array_fit_nested(walk->env, array, item_size, count);
+    } else {
+        for (uint32_t i = count; i < array->count; i++) {
+            gsys_walk_clear(walk_item, (char *)array->data + i * item_size);
+        }
+        array->count = count;
+    }
+    for (uint32_t i = 0; i < count && walk->result == GSYS_OK; i++) {
+        walk_item(walk, (char *)array->data + i * item_size);
+    }
+}
+
+void gsys_walk_free(gsys_env *env, gsys_walk_fn *walk_data, void *data) {
+    walk_data(&(gsys_walk){.mode = GSYS_WALK_FREE, .env = env}, data);
+}
+
+void gsys_walk_clear(gsys_walk_fn *walk_data, void *data) {
+    walk_data(&(gsys_walk){.mode = GSYS_WALK_CLEAR}, data);
+}
