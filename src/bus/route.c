@@ -1,0 +1,161 @@
+// Working out who gets a message, before any of them runs.
+//
+// The result is a flat list of calls in rank order. A topic's route caches it for the subscribers that have
+// no target; those with one are looked up by address and merged in. No result depends on whether a route is
+// cached.
+#include "state.h"
+
+#include "core/order.h"
+
+static void spoil(const gsys_bus *bus, bus_route *route) {
+    if (route->flags & BUS_ROUTE_STALE) return;
+    route->flags |= BUS_ROUTE_STALE | (bus->base.busy ? BUS_ROUTE_PINNED : 0u);
+}
+
+void gsys_bus_spoil_routes(gsys_bus *bus, gsys_bus_topic topic) {
+    if (topic) {
+        spoil(bus, &bus->routes.data[topic - 1]);
+    } else {
+        for (uint32_t i = 0; i < bus->routes.count; i++) spoil(bus, &bus->routes.data[i]);
+    }
+}
+
+// Stands in for a once-only handler, so that the delivery loop need not know of them.
+static gsys_result call_once(void *user, const gsys_bus_message *message, gsys_bus_subscription handle) {
+    gsys_bus *bus = user;
+    bus_subscriber *subscriber = bus_subscriber_at(bus, (uint32_t)handle);
+    if (subscriber->flags & BUS_RUNNING) return GSYS_OK;
+    subscriber->flags |= BUS_RUNNING;
+    gsys_result result = subscriber->handler.call(subscriber->handler.user, message, subscriber->value);
+
+    subscriber = bus_find_subscriber(bus, handle);
+    if (!subscriber) return result;
+    subscriber->flags &= ~(uint32_t)BUS_RUNNING;
+    if (result >= GSYS_OK) gsys_bus_drop_subscriber(bus, (uint32_t)handle);
+    return result;
+}
+
+static bus_call call_of(gsys_bus *bus, uint32_t reference) {
+    const bus_subscriber *subscriber = bus_subscriber_at(bus, reference);
+    const gsys_slots *slots = &bus_roster_of(bus, reference >> BUS_ROSTER_SHIFT)->slots;
+    gsys_bus_subscription handle = gsys_slots_handle(slots, reference & BUS_SLOT_MASK) | reference;
+    if (subscriber->flags & GSYS_BUS_ONCE) return (bus_call){{call_once, bus}, handle, handle};
+    return (bus_call){subscriber->handler, subscriber->value, handle};
+}
+
+// Adds the subscribers of one address in one roster to `order`.
+static gsys_result gather(gsys_bus *bus, uint32_t which, gsys_bus_topic topic, bool targeted,
+                          uint64_t target) {
+    const bus_roster *roster = bus_roster_of(bus, which);
+    uint32_t slot = gsys_map_get(&roster->heads[BUS_BY_ADDRESS], bus_address_key(topic, targeted, target));
+    while (slot != GSYS_NONE) {
+        const bus_subscriber *subscriber = &roster->subscribers.data[slot];
+        bool has_target = subscriber->flags & GSYS_BUS_TARGETED;
+        if (subscriber->topic == topic && subscriber->target == target && has_target == targeted) {
+            GSYS_TRY(gsys_array_room(&bus->base.env, &bus->order, 1));
+            gsys_array_push(&bus->order, slot | which << BUS_ROSTER_SHIFT);
+        }
+        slot = subscriber->next[BUS_BY_ADDRESS];
+    }
+    return GSYS_OK;
+}
+
+// A message reaches four lists of each sort: in two rosters, by its topic and by "every topic".
+enum {
+    SOURCES = 4
+};
+
+static gsys_bus_topic source_topic(uint32_t source, gsys_bus_topic topic) {
+    return source & 1 ? 0 : topic;
+}
+
+static gsys_result gather_untargeted(gsys_bus *bus, gsys_bus_topic topic) {
+    for (uint32_t source = 0; source < SOURCES; source++) {
+        GSYS_TRY(gather(bus, source / 2, source_topic(source, topic), false, 0));
+    }
+    return GSYS_OK;
+}
+
+static uint32_t targeted_sources(gsys_bus *bus, gsys_bus_topic topic) {
+    uint32_t flags = 0;
+    for (uint32_t source = 0; source < SOURCES; source++) {
+        const gsys_u32s *targeted = &bus_roster_of(bus, source / 2)->targeted;
+        gsys_bus_topic listed = source_topic(source, topic);
+        if (listed < targeted->count && targeted->data[listed])
+            flags |= (uint32_t)BUS_ROUTE_TARGETED << source;
+    }
+    return flags;
+}
+
+static uint64_t rank_of(gsys_bus *bus, uint32_t reference) {
+    return bus_subscriber_at(bus, reference)->rank;
+}
+
+static bool ranks_before(const void *context, uint32_t a, uint32_t b) {
+    gsys_bus *const *bus = context;
+    return rank_of(*bus, a) < rank_of(*bus, b);
+}
+
+// Fills `out` with the gathered subscribers and the calls of `base`, by rank.
+static gsys_result merge_calls(gsys_bus *bus, const bus_calls *base, bus_calls *out) {
+    out->count = 0;
+    GSYS_TRY(gsys_array_reserve(&bus->base.env, out, (uint64_t)base->count + bus->order.count));
+    if (bus->order.count > 1) gsys_order_ids(bus->order.data, bus->order.count, ranks_before, &bus);
+    uint32_t taken = 0;
+    for (uint32_t i = 0; i < bus->order.count; i++) {
+        uint64_t rank = rank_of(bus, bus->order.data[i]);
+        while (taken < base->count && rank_of(bus, (uint32_t)base->data[taken].subscription) < rank) {
+            gsys_array_push(out, base->data[taken++]);
+        }
+        gsys_array_push(out, call_of(bus, bus->order.data[i]));
+    }
+    while (taken < base->count) gsys_array_push(out, base->data[taken++]);
+    return GSYS_OK;
+}
+
+static const bus_calls no_calls;
+
+static gsys_result refresh_route(gsys_bus *bus, gsys_bus_topic topic) {
+    bus_route *route = &bus->routes.data[topic - 1];
+    bus->order.count = 0;
+    GSYS_TRY(gather_untargeted(bus, topic));
+    GSYS_TRY(merge_calls(bus, &no_calls, &route->calls));
+    route->flags = targeted_sources(bus, topic);
+    return GSYS_OK;
+}
+
+static void keep_those_still_owed(gsys_bus *bus, const bus_resume *resume, bus_calls *calls) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < calls->count; i++) {
+        uint32_t reference = (uint32_t)calls->data[i].subscription;
+        uint64_t rank = rank_of(bus, reference);
+        bool was_there = (rank & BUS_SEQUENCE_MASK) < resume->below_sequence[reference >> BUS_ROSTER_SHIFT];
+        if (was_there && rank >= resume->from_rank) calls->data[kept++] = calls->data[i];
+    }
+    calls->count = kept;
+}
+
+gsys_result gsys_bus_plan(gsys_bus *bus, const bus_header *header, uint32_t level, const bus_resume *resume,
+                          const bus_calls **calls) {
+    const bus_route *route = &bus->routes.data[header->topic - 1];
+    if ((route->flags & BUS_ROUTE_STALE) && (level == 0 || !(route->flags & BUS_ROUTE_PINNED))) {
+        GSYS_TRY(refresh_route(bus, header->topic));
+    }
+    bool cached = !(route->flags & BUS_ROUTE_STALE);
+    uint32_t sources = (cached ? route->flags : targeted_sources(bus, header->topic)) / BUS_ROUTE_TARGETED;
+
+    bus->order.count = 0;
+    if (!cached) GSYS_TRY(gather_untargeted(bus, header->topic));
+    for (; sources; sources &= sources - 1) {
+        uint32_t source = gsys_lowest_bit(sources);
+        GSYS_TRY(gather(bus, source / 2, source_topic(source, header->topic), true, header->target));
+    }
+    if (cached && bus->order.count == 0 && !resume) {
+        *calls = &route->calls;
+        return GSYS_OK;
+    }
+    GSYS_TRY(merge_calls(bus, cached ? &route->calls : &no_calls, &bus->plans[level]));
+    if (resume) keep_those_still_owed(bus, resume, &bus->plans[level]);
+    *calls = &bus->plans[level];
+    return GSYS_OK;
+}

@@ -1,0 +1,262 @@
+// The bus's data, shared by its files.
+//
+// Messages lie end to end in two byte queues. Handlers post to one while the other is delivered, so a payload
+// never moves under its handler. Subscriptions live in two rosters: the saved one is part of the state, and
+// the unsaved one is not. Each topic caches a route: the flat list of calls that a message to it makes.
+#ifndef GSYS_BUS_STATE_H
+#define GSYS_BUS_STATE_H
+
+#include "core/instance.h"
+#include "core/names.h"
+#include "core/wheel.h"
+
+#include <gsys/bus.h>
+
+// ---- Messages ----
+
+// What comes before each payload in a queue. Payloads are padded to 8 bytes, with bytes that nothing reads.
+typedef struct bus_header {
+    gsys_bus_topic topic;
+    uint32_t size;
+    uint64_t sender, target;
+} bus_header;
+
+typedef struct bus_queue {
+    gsys_bytes bytes;
+    uint32_t count; // of messages not yet delivered
+} bus_queue;
+
+enum {
+    BUS_SMALL_PAYLOAD = 32
+};
+
+typedef struct bus_delayed {
+    bus_header header;
+    uint64_t held_through; // it is not delivered while `passes` is below this
+    uint8_t small_payload[BUS_SMALL_PAYLOAD];
+    gsys_bytes large_payload;
+} bus_delayed;
+
+// ---- Subscriptions ----
+
+enum {
+    BUS_SAVED,
+    BUS_UNSAVED,
+    BUS_ROSTERS
+};
+
+// Each subscription is in the list of its address (topic and target), and in that of its owner if it has one.
+enum {
+    BUS_BY_ADDRESS,
+    BUS_BY_OWNER,
+    BUS_LISTS
+};
+
+enum {
+    BUS_PUBLIC_FLAGS = GSYS_BUS_ONCE | GSYS_BUS_TARGETED | GSYS_BUS_OWNED,
+    BUS_RUNNING = 8 // a once-only handler is running, and must not be entered again
+};
+
+// Handlers run by rising rank: 16 bits of inverted priority, the roster, then the order of subscribing.
+#define BUS_SEQUENCE_BITS 47
+#define BUS_SEQUENCE_MASK (((uint64_t)1 << BUS_SEQUENCE_BITS) - 1)
+
+// A reference to a subscription is its slot, with its roster in the top bit. So is a handle's low half.
+#define BUS_ROSTER_SHIFT 31
+#define BUS_SLOT_MASK 0x7FFFFFFFu
+
+typedef struct bus_handler {
+    gsys_bus_handler_fn *call;
+    void *user;
+} bus_handler;
+
+typedef struct bus_subscriber {
+    uint64_t rank, target, owner, value;
+    bus_handler handler; // in a saved one, a copy of the definition, which never changes
+    gsys_bus_topic topic;
+    uint32_t flags;
+    uint32_t handler_name;
+    uint32_t previous[BUS_LISTS], next[BUS_LISTS];
+} bus_subscriber;
+
+typedef struct bus_roster {
+    gsys_slots slots;
+    GSYS_ARRAY(bus_subscriber) subscribers;
+    gsys_map heads[BUS_LISTS];
+    gsys_u32s targeted; // by topic, with "every topic" at 0: how many subscribers have a target
+    uint64_t sequence;
+} bus_roster;
+
+// ---- Routes ----
+
+typedef struct bus_call {
+    bus_handler handler;
+    uint64_t value;
+    gsys_bus_subscription subscription;
+} bus_call;
+
+typedef GSYS_ARRAY(bus_call) bus_calls;
+
+enum {
+    BUS_ROUTE_STALE = 1,
+    BUS_ROUTE_PINNED = 2,  // it went stale inside a handler, so an outer delivery may still be reading it
+    BUS_ROUTE_TARGETED = 4 // shifted by roster * 2 + (every topic ? 1 : 0): that list must be looked up too
+};
+
+typedef struct bus_route {
+    bus_calls calls; // to the subscribers that have no target
+    uint32_t flags;  // 0 when `calls` is all there is to do
+    uint64_t round;  // the latest round of replies that held this topic
+} bus_route;
+
+// ---- The instance ----
+
+// Who has yet to get the first queued message, after a handler failed on it.
+typedef struct bus_resume {
+    uint64_t from_rank;
+    uint64_t below_sequence[BUS_ROSTERS]; // both 0 when there is nothing to resume
+} bus_resume;
+
+typedef struct bus_state {
+    bus_queue posted;
+    bus_queue round; // being delivered, from `head`
+    uint32_t head;
+    bus_resume resume;
+    uint64_t now;
+    uint64_t passes; // counts the updates that ended well, and moves of the clock
+    bus_roster saved;
+    gsys_slots delay_slots;
+    GSYS_ARRAY(bus_delayed) delays;
+    gsys_wheel wheel;
+} bus_state;
+
+struct gsys_bus_outbox {
+    gsys_bus *bus;
+    uint8_t *bytes; // a key, a header and a padded payload for each message
+    uint32_t size, capacity, count;
+};
+
+typedef struct bus_recorder {
+    gsys_bytes entries;
+    uint64_t first_hash;
+    gsys_result result; // GSYS_ERR_STATE before the first start, GSYS_ERR_MEMORY if an entry was lost
+} bus_recorder;
+
+typedef struct bus_player {
+    gsys_bytes entries;
+    gsys_u32s topics; // ours, by the recording's number
+    uint32_t at;
+    uint32_t payload_version;
+    bool on;
+    bool hashes_agree; // whether the recording's hashes can be compared with ours
+} bus_player;
+
+struct gsys_bus {
+    gsys_instance base;
+    GSYS_ARRAY(bus_route) routes; // by topic - 1
+    uint32_t removals;            // changes whenever a subscription ends
+    bool recording;
+    bool updating;
+    bus_state state;
+    bus_roster unsaved;
+    gsys_bus_desc desc;
+    gsys_names topic_names; // by topic - 1
+    gsys_names handler_names;
+    GSYS_ARRAY(bus_handler) handlers;
+    GSYS_ARRAY(gsys_bus_outbox *) outboxes;
+    bus_recorder recorder;
+    bus_player player;
+    uint64_t rounds; // of replies, ever
+    uint32_t topics_before_load;
+    gsys_bytes spare_payload; // grown before a slot is known, and swapped in if that slot needs it
+    gsys_u32s order;          // scratch for sorting
+    gsys_u64s merged;         // scratch: outbox << 32 | offset
+    bus_calls plans[GSYS_BUS_MAX_NESTING]; // by nesting level: the calls of a message that no route covers
+};
+
+static inline bus_roster *bus_roster_of(gsys_bus *bus, uint32_t which) {
+    return which == BUS_SAVED ? &bus->state.saved : &bus->unsaved;
+}
+
+static inline bus_subscriber *bus_subscriber_at(gsys_bus *bus, uint32_t reference) {
+    return &bus_roster_of(bus, reference >> BUS_ROSTER_SHIFT)->subscribers.data[reference & BUS_SLOT_MASK];
+}
+
+// The subscriber of a live handle, or NULL.
+static inline bus_subscriber *bus_find_subscriber(gsys_bus *bus, gsys_bus_subscription handle) {
+    bus_roster *roster = bus_roster_of(bus, (uint32_t)handle >> BUS_ROSTER_SHIFT);
+    uint32_t slot = gsys_slots_find(&roster->slots, handle & ~((uint64_t)1 << BUS_ROSTER_SHIFT));
+    return slot == GSYS_NONE ? NULL : &roster->subscribers.data[slot];
+}
+
+// Two addresses may share a key, and so a list: readers compare each subscriber's own address.
+static inline uint64_t bus_address_key(gsys_bus_topic topic, bool targeted, uint64_t target) {
+    return target + ((uint64_t)topic * 2 + targeted) * 0xD6E8FEB86659FD93u;
+}
+
+static inline bool bus_is_resuming(const bus_state *state) {
+    return (state->resume.below_sequence[BUS_SAVED] | state->resume.below_sequence[BUS_UNSAVED]) != 0;
+}
+
+static inline uint32_t bus_stored_size(uint32_t payload_size) {
+    return (uint32_t)sizeof(bus_header) + ((payload_size + 7) & ~7u);
+}
+
+static inline const bus_header *bus_header_at(const uint8_t *bytes, uint32_t offset) {
+    return (const bus_header *)(const void *)(bytes + offset);
+}
+
+static inline const uint8_t *bus_delayed_payload(const bus_delayed *delayed) {
+    return delayed->header.size <= BUS_SMALL_PAYLOAD ? delayed->small_payload : delayed->large_payload.data;
+}
+
+// Adds a message in reserved room.
+static inline void bus_queue_push(bus_queue *queue, const bus_header *header, const void *payload) {
+    uint8_t *at = queue->bytes.data + queue->bytes.count;
+    memcpy(at, header, sizeof *header);
+    gsys_copy(at + sizeof *header, payload, header->size);
+    queue->bytes.count += bus_stored_size(header->size);
+    queue->count++;
+}
+
+static inline gsys_result bus_check_message(const gsys_bus *bus, gsys_bus_topic topic, const void *payload,
+                                            uint32_t size) {
+    if (!bus || (!payload && size)) return GSYS_ERR_ARGUMENT;
+    if (topic - 1 >= bus->routes.count) return GSYS_ERR_NOT_FOUND;
+    return size > GSYS_BUS_MAX_PAYLOAD ? GSYS_ERR_LIMIT : GSYS_OK;
+}
+
+// bus.c
+void gsys_bus_forget_topics(gsys_bus *bus, uint32_t keep); // undoes the definitions of a failed load
+
+// subscribe.c. Room for `more` subscribers like `like`, of which the topic and flags matter.
+gsys_result gsys_bus_roster_room(gsys_env *env, bus_roster *roster, const bus_subscriber *like,
+                                 uint32_t more);
+void gsys_bus_roster_link(bus_roster *roster, uint32_t slot);
+void gsys_bus_roster_walk(gsys_walk *walk, void *roster);
+void gsys_bus_drop_subscriber(gsys_bus *bus, uint32_t reference);
+
+// route.c. Marks the route of a topic, or with 0 of all, as out of date.
+void gsys_bus_spoil_routes(gsys_bus *bus, gsys_bus_topic topic);
+
+// The calls that a message makes, valid until the next plan at this nesting level. `resume` may be NULL.
+gsys_result gsys_bus_plan(gsys_bus *bus, const bus_header *header, uint32_t level, const bus_resume *resume,
+                          const bus_calls **calls);
+
+// queue.c. Room for more delays, room for the payload of one, and keeping a message in a delay's slot.
+gsys_result gsys_bus_delay_room(gsys_bus *bus, uint32_t more);
+gsys_result gsys_bus_payload_room(gsys_bus *bus, uint32_t size);
+void gsys_bus_delayed_set(gsys_bus *bus, bus_delayed *delayed, const bus_header *header, const void *payload);
+
+// deliver.c. gsys_bus_send, which tells apart its own failure from the handlers' `outcome`.
+gsys_result gsys_bus_send_checked(gsys_bus *bus, const bus_header *header, const void *payload,
+                                  gsys_result *outcome);
+
+// store.c
+extern const gsys_module gsys_bus_module;
+
+// Passes a payload stored under `version` through the host's hook, if that is not the present version.
+gsys_result gsys_bus_migrate(const gsys_bus *bus, uint32_t version, bus_header *header, const void **payload,
+                             gsys_reader *reader);
+
+#endif

@@ -1,0 +1,290 @@
+// Saving, loading and checkpoints. Topics and handlers are stored by name, so their numbers may differ on
+// loading.
+//
+//     u32 payload version, u64 clock
+//     slots, u64 sequence; for each live slot: handler, topic, u32 flags, u64 rank, target, owner, value
+//     the unfinished round, then the queue: u32 count, and messages
+//     u64 rank and two sequences: who is owed the first message
+//     slots; for each live slot: u8 held, and a message; the timer wheel
+//
+// A message is its topic, u64 sender, u64 target, u32 size and the payload.
+#include "state.h"
+
+// ---- Checkpoints ----
+
+static void walk_queue(gsys_walk *walk, bus_queue *queue) {
+    gsys_walk_array(walk, &queue->bytes);
+    gsys_walk_value(walk, &queue->count);
+}
+
+static void walk_delayed(gsys_walk *walk, void *data) {
+    bus_delayed *delayed = data;
+    gsys_walk_bytes(walk, delayed, offsetof(bus_delayed, large_payload));
+    gsys_walk_array(walk, &delayed->large_payload);
+}
+
+static void walk_state(gsys_walk *walk, void *data) {
+    bus_state *state = data;
+    walk_queue(walk, &state->posted);
+    walk_queue(walk, &state->round);
+    gsys_walk_value(walk, &state->head);
+    gsys_walk_value(walk, &state->resume);
+    gsys_walk_value(walk, &state->now);
+    gsys_walk_value(walk, &state->passes);
+    gsys_bus_roster_walk(walk, &state->saved);
+    gsys_slots_walk(walk, &state->delay_slots);
+    gsys_walk_nested(walk, &state->delays, walk_delayed);
+    gsys_wheel_walk(walk, &state->wheel);
+}
+
+// ---- Writing ----
+
+static void write_message(const gsys_bus *bus, const bus_header *header, const void *payload,
+                          gsys_writer *writer) {
+    gsys_write_string(writer, gsys_bus_topic_name(bus, header->topic));
+    gsys_write_u64(writer, header->sender);
+    gsys_write_u64(writer, header->target);
+    gsys_write_u32(writer, header->size);
+    gsys_write_bytes(writer, payload, header->size);
+}
+
+static void write_queue(const gsys_bus *bus, const bus_queue *queue, uint32_t head, gsys_writer *writer) {
+    gsys_write_u32(writer, queue->count);
+    for (uint32_t i = 0; i < queue->count; i++) {
+        const bus_header *header = bus_header_at(queue->bytes.data, head);
+        write_message(bus, header, header + 1, writer);
+        head += bus_stored_size(header->size);
+    }
+}
+
+static void write_subscribers(const gsys_bus *bus, gsys_writer *writer) {
+    const bus_roster *roster = &bus->state.saved;
+    gsys_slots_write(&roster->slots, writer);
+    gsys_write_u64(writer, roster->sequence);
+    for (uint32_t slot = 0; slot < roster->subscribers.count; slot++) {
+        if (!gsys_slots_live(&roster->slots, slot)) continue;
+        const bus_subscriber *subscriber = &roster->subscribers.data[slot];
+        gsys_write_string(writer, gsys_names_text(&bus->handler_names, subscriber->handler_name));
+        gsys_write_string(writer, gsys_bus_topic_name(bus, subscriber->topic));
+        gsys_write_u32(writer, subscriber->flags & BUS_PUBLIC_FLAGS);
+        gsys_write_u64(writer, subscriber->rank);
+        gsys_write_u64(writer, subscriber->target);
+        gsys_write_u64(writer, subscriber->owner);
+        gsys_write_u64(writer, subscriber->value);
+    }
+}
+
+static void write_delays(const gsys_bus *bus, gsys_writer *writer) {
+    const bus_state *state = &bus->state;
+    gsys_slots_write(&state->delay_slots, writer);
+    for (uint32_t slot = 0; slot < state->delays.count; slot++) {
+        if (!gsys_slots_live(&state->delay_slots, slot)) continue;
+        const bus_delayed *delayed = &state->delays.data[slot];
+        gsys_write_u8(writer, delayed->held_through > state->passes);
+        write_message(bus, &delayed->header, bus_delayed_payload(delayed), writer);
+    }
+    gsys_wheel_write(&state->wheel, writer);
+}
+
+static void write_state(const gsys_instance *instance, gsys_writer *writer) {
+    const gsys_bus *bus = (const gsys_bus *)instance;
+    const bus_state *state = &bus->state;
+    gsys_write_u32(writer, bus->desc.payload_version);
+    gsys_write_u64(writer, state->now);
+    write_subscribers(bus, writer);
+    write_queue(bus, &state->round, state->head, writer);
+    write_queue(bus, &state->posted, 0, writer);
+    gsys_write_u64(writer, state->resume.from_rank);
+    gsys_write_bytes(writer, state->resume.below_sequence, sizeof state->resume.below_sequence);
+    write_delays(bus, writer);
+}
+
+// ---- Reading ----
+
+enum {
+    LEAST_MESSAGE_SIZE = 24
+};
+
+typedef struct loader {
+    gsys_bus *bus;
+    gsys_env *env;
+    bus_state *state;
+    gsys_reader *reader;
+    uint32_t payload_version;
+} loader;
+
+gsys_result gsys_bus_migrate(const gsys_bus *bus, uint32_t version, bus_header *header, const void **payload,
+                             gsys_reader *reader) {
+    if (version == bus->desc.payload_version) return GSYS_OK;
+    const char *topic = gsys_bus_topic_name(bus, header->topic);
+    gsys_result result = header->size ? GSYS_ERR_VERSION : GSYS_OK;
+    if (bus->desc.migrate) result = bus->desc.migrate(bus->desc.user, topic, version, payload, &header->size);
+    if (result >= GSYS_OK) result = bus_check_message(bus, header->topic, *payload, header->size);
+    if (result == GSYS_OK) return GSYS_OK;
+    return gsys_read_fail(reader, result, "a payload of \"%s\" cannot be brought from version %u to %u",
+                          topic, version, bus->desc.payload_version);
+}
+
+static gsys_result define_stored_topic(loader *load, const char *name, gsys_bus_topic *topic) {
+    if (!gsys_read_check(load->reader, gsys_name_check(name) == GSYS_OK, "topic name"))
+        return load->reader->result;
+    return gsys_read_try(load->reader, gsys_bus_define_topic(load->bus, name, topic));
+}
+
+static gsys_result read_message(loader *load, bus_header *header, const void **payload) {
+    gsys_reader *reader = load->reader;
+    GSYS_TRY(define_stored_topic(load, gsys_read_string(reader), &header->topic));
+    header->sender = gsys_read_u64(reader);
+    header->target = gsys_read_u64(reader);
+    header->size = gsys_read_u32(reader);
+    *payload = gsys_read_view(reader, header->size);
+    if (!gsys_read_check(reader, header->size <= GSYS_BUS_MAX_PAYLOAD, "payload size")) return reader->result;
+    return gsys_bus_migrate(load->bus, load->payload_version, header, payload, reader);
+}
+
+static gsys_result read_queue(loader *load, bus_queue *queue) {
+    for (uint32_t left = gsys_read_count(load->reader, LEAST_MESSAGE_SIZE); left > 0; left--) {
+        bus_header header = {0};
+        const void *payload = NULL;
+        GSYS_TRY(read_message(load, &header, &payload));
+        GSYS_TRY(gsys_read_try(load->reader,
+                               gsys_array_room(load->env, &queue->bytes, bus_stored_size(header.size))));
+        bus_queue_push(queue, &header, payload);
+    }
+    return load->reader->result;
+}
+
+static bool is_sound(const bus_subscriber *subscriber, uint64_t sequence) {
+    uint64_t roster_and_sequence = subscriber->rank & (BUS_SEQUENCE_MASK << 1 | 1);
+    return !(subscriber->flags & ~(uint32_t)BUS_PUBLIC_FLAGS) && roster_and_sequence < sequence &&
+           (!subscriber->target || (subscriber->flags & GSYS_BUS_TARGETED));
+}
+
+static gsys_result read_subscriber(loader *load, uint32_t slot) {
+    gsys_reader *reader = load->reader;
+    bus_roster *roster = &load->state->saved;
+    bus_subscriber *subscriber = &roster->subscribers.data[slot];
+    const char *handler = gsys_read_string(reader);
+    const char *topic = gsys_read_string(reader);
+    subscriber->flags = gsys_read_u32(reader);
+    subscriber->rank = gsys_read_u64(reader);
+    subscriber->target = gsys_read_u64(reader);
+    subscriber->owner = gsys_read_u64(reader);
+    subscriber->value = gsys_read_u64(reader);
+    if (!gsys_read_check(reader, is_sound(subscriber, roster->sequence), "subscription"))
+        return reader->result;
+
+    subscriber->handler_name = gsys_names_find(&load->bus->handler_names, handler);
+    if (subscriber->handler_name == GSYS_NONE) {
+        gsys_slots_remove(&roster->slots, slot);
+        return gsys_read_missing(reader, "handler", handler);
+    }
+    subscriber->handler = load->bus->handlers.data[subscriber->handler_name];
+    if (*topic) GSYS_TRY(define_stored_topic(load, topic, &subscriber->topic));
+    bus_subscriber like = *subscriber; // making room may move the original
+    GSYS_TRY(gsys_read_try(reader, gsys_bus_roster_room(load->env, roster, &like, 1)));
+    gsys_bus_roster_link(roster, slot);
+    return GSYS_OK;
+}
+
+static gsys_result read_subscribers(loader *load) {
+    gsys_reader *reader = load->reader;
+    bus_roster *roster = &load->state->saved;
+    GSYS_TRY(gsys_slots_read(load->env, &roster->slots, reader));
+    uint32_t slots = roster->slots.generations.count;
+    roster->sequence = gsys_read_u64(reader);
+    if (!gsys_read_check(reader, roster->sequence <= BUS_SEQUENCE_MASK, "sequence")) return reader->result;
+    GSYS_TRY(gsys_read_try(reader, gsys_array_resize(load->env, &roster->subscribers, slots)));
+    for (uint32_t slot = 0; slot < slots; slot++) {
+        if (gsys_slots_live(&roster->slots, slot)) GSYS_TRY(read_subscriber(load, slot));
+    }
+    return GSYS_OK;
+}
+
+static gsys_result read_delayed(loader *load, bus_delayed *delayed) {
+    bus_header header = {0};
+    const void *payload = NULL;
+    delayed->held_through = gsys_read_u8(load->reader) != 0;
+    GSYS_TRY(read_message(load, &header, &payload));
+    GSYS_TRY(gsys_read_try(load->reader, gsys_bus_payload_room(load->bus, header.size)));
+    gsys_bus_delayed_set(load->bus, delayed, &header, payload);
+    return GSYS_OK;
+}
+
+static gsys_result read_delays(loader *load) {
+    gsys_reader *reader = load->reader;
+    bus_state *state = load->state;
+    GSYS_TRY(gsys_slots_read(load->env, &state->delay_slots, reader));
+    uint32_t slots = state->delay_slots.generations.count;
+    GSYS_TRY(gsys_read_try(reader, gsys_array_reserve_nested(load->env, &state->delays, slots)));
+    state->delays.count = slots;
+    for (uint32_t slot = 0; slot < slots; slot++) {
+        if (gsys_slots_live(&state->delay_slots, slot))
+            GSYS_TRY(read_delayed(load, &state->delays.data[slot]));
+    }
+    GSYS_TRY(gsys_wheel_read(load->env, &state->wheel, slots, reader));
+    bool sound = state->wheel.at.cursor <= state->now;
+    for (uint32_t slot = 0; slot < slots; slot++) {
+        sound &= gsys_slots_live(&state->delay_slots, slot) == gsys_wheel_has(&state->wheel, slot);
+    }
+    gsys_read_check(reader, sound, "delays");
+    return reader->result;
+}
+
+static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_reader *reader) {
+    gsys_bus *bus = (gsys_bus *)instance;
+    bus_state *state = staged;
+    bus->topics_before_load = bus->routes.count;
+    loader load = {bus, &instance->env, state, reader, gsys_read_u32(reader)};
+    state->now = gsys_read_u64(reader);
+    GSYS_TRY(read_subscribers(&load));
+    GSYS_TRY(read_queue(&load, &state->round));
+    GSYS_TRY(read_queue(&load, &state->posted));
+    state->resume.from_rank = gsys_read_u64(reader);
+    gsys_read_bytes(reader, state->resume.below_sequence, sizeof state->resume.below_sequence);
+    if (!gsys_read_check(reader, state->round.count || !bus_is_resuming(state), "retry"))
+        return reader->result;
+    return read_delays(&load);
+}
+
+static void commit_state(gsys_instance *instance) {
+    gsys_bus *bus = (gsys_bus *)instance;
+    gsys_bus_spoil_routes(bus, 0);
+    bus->recording = false;
+    bus->player.on = false;
+}
+
+static void abort_load(gsys_instance *instance, void *staged) {
+    (void)staged;
+    gsys_bus *bus = (gsys_bus *)instance;
+    gsys_bus_forget_topics(bus, bus->topics_before_load);
+}
+
+const gsys_module gsys_bus_module = {
+    .name = "bus",
+    .version = 1,
+    .size = sizeof(gsys_bus),
+    .state_offset = offsetof(gsys_bus, state),
+    .state_size = sizeof(bus_state),
+    .walk = walk_state,
+    .write = write_state,
+    .prepare = prepare_state,
+    .commit = commit_state,
+    .abort = abort_load,
+};
+
+gsys_result gsys_bus_save(const gsys_bus *bus, void *out, uint64_t capacity, uint64_t *size) {
+    return gsys_instance_save(bus ? &bus->base : NULL, out, capacity, size);
+}
+
+gsys_result gsys_bus_load(gsys_bus *bus, const void *bytes, uint64_t size, gsys_error *error) {
+    return gsys_instance_load(gsys_bus_instance(bus), bytes, size, error);
+}
+
+uint64_t gsys_bus_hash(const gsys_bus *bus) {
+    return gsys_instance_hash(bus ? &bus->base : NULL);
+}
+
+gsys_instance *gsys_bus_instance(gsys_bus *bus) {
+    return bus ? &bus->base : NULL;
+}

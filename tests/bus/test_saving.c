@@ -1,0 +1,265 @@
+// Snapshots, checkpoints, and running out of memory.
+#include "fixture.h"
+
+static void copy(fixture *from, fixture *to) {
+    copy_by_snapshot(gsys_bus_instance(from->bus), gsys_bus_instance(to->bus));
+}
+
+static gsys_result load_from(fixture *from, gsys_bus *to, gsys_error *error) {
+    uint64_t size;
+    uint8_t *bytes = save_instance(gsys_bus_instance(from->bus), &size);
+    gsys_result result = gsys_bus_load(to, bytes, size, error);
+    free(bytes);
+    return result;
+}
+
+TEST(a_spent_once_only_subscription_stays_spent_after_a_load) {
+    fixture f, g;
+    fixture_start(&f);
+    fixture_start(&g);
+    SUBSCRIBE(&f, .topic = ADDED, .value = 'A', .flags = GSYS_BUS_ONCE, .handler_name = "note");
+    SUBSCRIBE(&f, .topic = MOVED, .value = 'M', .flags = GSYS_BUS_ONCE, .handler_name = "note");
+    assert_ok(gsys_bus_send(f.bus, ADDED, 1, 0, NULL, 0));
+    copy(&f, &g);
+    post(&g, ADDED, 2);
+    post(&g, MOVED, 3);
+    post(&g, MOVED, 4);
+    assert_ok(gsys_bus_dispatch(g.bus, NULL));
+    assert_heard(&g, "M3 ");
+    fixture_finish(&f);
+    fixture_finish(&g);
+}
+
+TEST(a_countdown_saved_60_ticks_into_300_ends_240_later) {
+    fixture f, g;
+    fixture_start(&f);
+    fixture_start(&g);
+    post_after(&f, 300, ADDED, 1);
+    gsys_bus_delay other = post_after(&f, 300, ADDED, 2);
+    assert_ok(gsys_bus_update(f.bus, 60, NULL));
+    SUBSCRIBE(&g, .value = 'A');
+    copy(&f, &g);
+    assert_ok(gsys_bus_cancel(g.bus, other));
+    assert_ok(gsys_bus_update(g.bus, gsys_bus_now(g.bus) + 239, NULL));
+    assert_heard(&g, "");
+    assert_ok(gsys_bus_update(g.bus, 300, NULL));
+    assert_heard(&g, "A1 ");
+    fixture_finish(&f);
+    fixture_finish(&g);
+}
+
+TEST(unsaved_subscriptions_are_neither_hashed_nor_rolled_back) {
+    fixture f;
+    gsys_checkpoint *checkpoint;
+    fixture_start(&f);
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    gsys_bus_subscription gone = SUBSCRIBE(&f, .value = 'G');
+    uint64_t hash = gsys_bus_hash(f.bus);
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"bus", gsys_bus_instance(f.bus)}, 1));
+    assert_ok(gsys_bus_unsubscribe(f.bus, gone));
+    gsys_bus_subscription kept = SUBSCRIBE(&f, .value = 'K');
+    assert_int_equal(gsys_bus_hash(f.bus), hash);
+    SUBSCRIBE(&f, .value = 'S', .handler_name = "note");
+    assert_ok(gsys_bus_send(f.bus, ADDED, 1, 0, NULL, 0));
+    assert_ok(gsys_checkpoint_restore(checkpoint));
+    assert_ok(gsys_bus_send(f.bus, ADDED, 2, 0, NULL, 0));
+    assert_heard(&f, "S1 K1 K2 ");
+    assert_ok(gsys_bus_unsubscribe(f.bus, kept));
+    assert_ok(gsys_checkpoint_destroy(checkpoint));
+    fixture_finish(&f);
+}
+
+TEST(topics_are_matched_by_name_and_a_failed_load_defines_none) {
+    fixture f, g;
+    gsys_bus_topic topic;
+    gsys_error error;
+    fixture_start(&f);
+    fixture_start(&g);
+    assert_ok(gsys_bus_define_topic(g.bus, "other", &topic));
+    assert_ok(gsys_bus_define_topic(f.bus, "new", &topic));
+    assert_ok(gsys_bus_define_handler(f.bus, "mod", note, &f));
+    SUBSCRIBE(&f, .topic = topic, .value = 'A', .handler_name = "note");
+    gsys_bus_subscription modded = SUBSCRIBE(&f, .handler_name = "mod");
+    post(&f, topic, 1);
+    assert_result(load_from(&f, g.bus, &error), GSYS_ERR_NOT_FOUND);
+    assert_contains(error.message, "mod");
+    assert_int_equal(gsys_bus_find_topic(g.bus, "new"), 0);
+
+    uint64_t size;
+    uint8_t *bytes = save_instance(gsys_bus_instance(f.bus), &size);
+    gsys_load_desc lenient = {.size = sizeof lenient, .flags = GSYS_LOAD_LENIENT};
+    assert_ok(
+        gsys_snapshot_load(&(gsys_part){NULL, gsys_bus_instance(g.bus)}, 1, bytes, size, &lenient, NULL));
+    free(bytes);
+    assert_int_equal(gsys_bus_find_topic(g.bus, "new"), topic + 1);
+    assert_ok(gsys_bus_unsubscribe(f.bus, modded));
+    assert_int_equal(gsys_bus_hash(g.bus), gsys_bus_hash(f.bus));
+    assert_ok(gsys_bus_dispatch(g.bus, NULL));
+    assert_heard(&g, "A1 ");
+    fixture_finish(&f);
+    fixture_finish(&g);
+}
+
+TEST(a_load_that_fails_in_another_part_keeps_the_topics) {
+    fixture f;
+    gsys_blob *blob;
+    uint64_t size;
+    fixture_start(&f);
+    assert_ok(gsys_blob_create(NULL, &blob));
+    uint8_t *bytes = save_instance(gsys_bus_instance(f.bus), &size);
+    gsys_part parts[] = {{"absent", gsys_blob_instance(blob)}, {NULL, gsys_bus_instance(f.bus)}};
+    assert_result(gsys_snapshot_load(parts, 2, bytes, size, NULL, NULL), GSYS_ERR_NOT_FOUND);
+    assert_int_equal(gsys_bus_find_topic(f.bus, "moved"), MOVED);
+    free(bytes);
+    assert_ok(gsys_blob_destroy(blob));
+    fixture_finish(&f);
+}
+
+static gsys_result widen(void *user, const char *topic, uint32_t version, const void **payload,
+                         uint32_t *size) {
+    uint32_t *wide = user;
+    assert_string_equal(topic, "moved");
+    assert_int_equal(version, 1);
+    *wide = *(const uint8_t *)*payload;
+    *payload = wide;
+    *size = sizeof *wide;
+    return GSYS_OK;
+}
+
+static gsys_result add_up(void *user, const gsys_bus_message *message, uint64_t value) {
+    (void)value;
+    assert_int_equal(message->payload_size, 4);
+    *(uint32_t *)user += *(const uint32_t *)message->payload;
+    return GSYS_OK;
+}
+
+TEST(old_payloads_are_migrated_or_refused) {
+    fixture old, plain, migrating;
+    uint32_t wide, sum = 0;
+    gsys_error error;
+    fixture_start_with(&old, (gsys_bus_desc){.payload_version = 1});
+    fixture_start_with(&plain, (gsys_bus_desc){.payload_version = 2});
+    fixture_start_with(&migrating, (gsys_bus_desc){.payload_version = 2, .migrate = widen, .user = &wide});
+    assert_ok(gsys_bus_post(old.bus, MOVED, 0, 0, &(uint8_t){5}, 1));
+    assert_ok(gsys_bus_post_after(old.bus, 1, MOVED, 0, 0, &(uint8_t){7}, 1, NULL));
+    assert_result(load_from(&old, plain.bus, &error), GSYS_ERR_VERSION);
+    assert_contains(error.message, "\"moved\"");
+    assert_ok(load_from(&old, migrating.bus, NULL));
+    assert_ok(gsys_bus_listen(migrating.bus, MOVED, add_up, &sum, NULL));
+    assert_ok(gsys_bus_update(migrating.bus, 1, NULL));
+    assert_int_equal(sum, 12);
+    fixture_finish(&old);
+    fixture_finish(&plain);
+    fixture_finish(&migrating);
+}
+
+static gsys_result always_fail(void *user, const gsys_bus_message *message, uint64_t value) {
+    (void)user, (void)message, (void)value;
+    return GSYS_ERR_IO;
+}
+
+static void fill(fixture *f) {
+    SUBSCRIBE(f, .topic = ADDED, .value = 'A', .target = 3, .owner = 4, .handler_name = "note");
+    SUBSCRIBE(f, .value = 'B', .flags = GSYS_BUS_ONCE, .handler_name = "note");
+    SUBSCRIBE(f, .topic = REMOVED, .handler = always_fail);
+    post(f, REMOVED, 1);
+    assert_result(gsys_bus_update(f->bus, 5, NULL), GSYS_ERR_IO);
+    assert_ok(gsys_bus_post(f->bus, ADDED, 2, 3, "abc", 3));
+    assert_ok(
+        gsys_bus_post_after(f->bus, 400, MOVED, 3, 0, "a payload too long to be kept in place", 38, NULL));
+    post_after(f, 2, ADDED, 4);
+}
+
+static void exercise(void *user) {
+    fixture *f = user;
+    f->heard[0] = 0;
+    assert_ok(gsys_bus_send(f->bus, ADDED, 1, 3, NULL, 0));
+    assert_ok(gsys_bus_update(f->bus, UINT64_MAX, NULL));
+    assert_ok(gsys_bus_unsubscribe_owner(f->bus, 4, NULL));
+}
+
+TEST(damaged_snapshots_are_refused_or_harmless) {
+    fixture f, g;
+    fixture_start(&f);
+    fixture_start(&g);
+    fill(&f);
+    check_damaged_snapshots(gsys_bus_instance(f.bus), gsys_bus_instance(g.bus), exercise, &g);
+    fixture_finish(&f);
+    fixture_finish(&g);
+}
+
+TEST(calls_that_run_out_of_memory_change_nothing) {
+    fixture f, g;
+    fixture_start(&f);
+    fixture_start(&g);
+    gsys_instance *instance = gsys_bus_instance(f.bus);
+    gsys_bus_subscription_desc desc = {
+        .size = sizeof desc, .target = 1, .owner = 1, .value = 'A', .handler_name = "n"};
+    static const char payload[200];
+    gsys_bus_topic topic = 0;
+    gsys_bus_outbox *outbox = NULL;
+    gsys_bus *other = NULL;
+    gsys_bus_desc bus_desc = {.size = sizeof bus_desc, .host = &f.host.host};
+    assert_ok_despite_failures(&f.host, NULL, gsys_bus_create(&bus_desc, &other));
+    assert_ok(gsys_bus_destroy(other));
+    assert_ok_despite_failures(&f.host, instance, gsys_bus_start_recording(f.bus));
+    assert_ok_despite_failures(&f.host, instance, gsys_bus_define_topic(f.bus, "new", &topic));
+    assert_ok_despite_failures(&f.host, instance, gsys_bus_define_handler(f.bus, "n", note, &f));
+    assert_ok_despite_failures(&f.host, instance, gsys_bus_subscribe(f.bus, &desc, NULL));
+    assert_ok_despite_failures(&f.host, instance, gsys_bus_send(f.bus, topic, 1, 1, payload, 200));
+    assert_ok_despite_failures(&f.host, instance, gsys_bus_post(f.bus, topic, 2, 1, payload, 200));
+    assert_ok_despite_failures(&f.host, instance,
+                               gsys_bus_post_after(f.bus, 0, topic, 4, 1, payload, 200, NULL));
+    assert_ok_despite_failures(&f.host, instance, gsys_bus_add_outbox(f.bus, 1000, &outbox));
+    assert_ok(gsys_bus_outbox_post(outbox, 0, topic, 3, 1, payload, 200));
+    assert_ok_despite_failures(&f.host, instance, gsys_bus_merge(f.bus));
+    assert_ok_despite_failures(&f.host, instance, gsys_bus_reserve(f.bus, 100, 100, 100));
+    assert_ok(gsys_bus_define_handler(g.bus, "n", note, &g));
+    assert_ok_despite_failures(&g.host, gsys_bus_instance(g.bus), load_from(&f, g.bus, NULL));
+    assert_ok_despite_failures(&g.host, NULL, gsys_bus_dispatch(g.bus, NULL));
+    assert_heard(&f, "A1 ");
+    assert_heard(&g, "A2 A3 A4 ");
+    fixture_finish(&f);
+    fixture_finish(&g);
+}
+
+static gsys_result pass_on(void *user, const gsys_bus_message *message, uint64_t value) {
+    static const char payload[300];
+    gsys_result result = gsys_bus_post(message->bus, MOVED, message->sender, 1, payload, sizeof payload);
+    return result == GSYS_OK ? note(user, message, value) : result;
+}
+
+TEST(an_update_that_runs_out_of_memory_loses_and_repeats_nothing) {
+    bool failed = true;
+    for (uint64_t nth = 1; failed; nth++) {
+        fixture f;
+        fixture_start(&f);
+        SUBSCRIBE(&f, .topic = ADDED, .value = 'A');
+        SUBSCRIBE(&f, .topic = ADDED, .value = 'P', .handler = pass_on);
+        SUBSCRIBE(&f, .topic = MOVED, .value = 'M', .target = 1);
+        post(&f, ADDED, 1);
+        post(&f, ADDED, 2);
+        post_after(&f, 1, ADDED, 3);
+        test_host_fail_after(&f.host, nth);
+        failed = gsys_bus_update(f.bus, 1, NULL) == GSYS_ERR_MEMORY;
+        if (failed) assert_ok(gsys_bus_update(f.bus, 1, NULL));
+        assert_true(failed || nth > 4);
+        assert_heard(&f, "A1 P1 A2 P2 M1 M2 A3 P3 M3 ");
+        fixture_finish(&f);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_spent_once_only_subscription_stays_spent_after_a_load),
+        cmocka_unit_test(a_countdown_saved_60_ticks_into_300_ends_240_later),
+        cmocka_unit_test(unsaved_subscriptions_are_neither_hashed_nor_rolled_back),
+        cmocka_unit_test(topics_are_matched_by_name_and_a_failed_load_defines_none),
+        cmocka_unit_test(a_load_that_fails_in_another_part_keeps_the_topics),
+        cmocka_unit_test(old_payloads_are_migrated_or_refused),
+        cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
+        cmocka_unit_test(calls_that_run_out_of_memory_change_nothing),
+        cmocka_unit_test(an_update_that_runs_out_of_memory_loses_and_repeats_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
