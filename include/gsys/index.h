@@ -48,6 +48,8 @@ GSYS_API gsys_instance *gsys_index_instance(gsys_index *index);
 
 typedef uint64_t gsys_object;
 
+#define GSYS_INDEX_MAX_OBJECTS 0x40000000u
+
 /// Adds an object with no tags and no name. `id` is any value, and need not be unique. O(1).
 GSYS_API gsys_result gsys_index_add(gsys_index *index, uint64_t id, gsys_object *object);
 
@@ -86,6 +88,9 @@ GSYS_API gsys_result gsys_index_find_object(const gsys_index *index, const char 
 
 typedef uint64_t gsys_tag;
 
+/// The most tags and families together. Watches have the same limit.
+#define GSYS_INDEX_MAX_TAGS 0x1000000u
+
 /// Gives the tag with this name, and makes it if there is none. A tag costs memory by its members.
 ///
 /// Dotted names nest. A name that ends in ".*" makes a family: "enemy.*" is held by every object that has
@@ -123,9 +128,9 @@ GSYS_API gsys_result gsys_index_untag_many(gsys_index *index, const gsys_object 
 /// 1 if the object has the tag; 0 if not, or if either handle is stale.
 GSYS_API uint32_t gsys_index_has(const gsys_index *index, gsys_object object, gsys_tag tag);
 
-/// Writes a byte to `has` for each object: 1 if it has the tag, 0 if it lacks it or is stale.
+/// Writes a byte to `out` for each object: 1 if it has the tag, 0 if it lacks it or is stale.
 GSYS_API gsys_result gsys_index_has_many(const gsys_index *index, const gsys_object *objects, uint32_t stride,
-                                         uint32_t count, gsys_tag tag, uint8_t *has);
+                                         uint32_t count, gsys_tag tag, uint8_t *out);
 
 /// Lists the tags that an object was given, in slot order. Families are left out.
 GSYS_API gsys_result gsys_index_tags_of(const gsys_index *index, gsys_object object, gsys_tag *out,

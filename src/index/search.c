@@ -1,0 +1,205 @@
+// Searches that are spread over ticks.
+//
+// A search is a slot to go on from, and the best few objects so far. Edits need not tell it anything: the
+// finalists are checked when it ends. None is dropped sooner, so the first that still matches then is the
+// best of all that were scored and are left.
+#include "scan.h"
+
+enum {
+    CANDIDATES = 64 // looked up at a time
+};
+
+static void restart(const index_state *state, index_trail *trail) {
+    *trail = (index_trail){.flags = trail->flags, .end_slot = state->ids.count, .scored = trail->scored};
+}
+
+// ---- Adding and removing ----
+
+void gsys_index_start_search(index_state *state, uint32_t slot) {
+    const gsys_u64s *tags = &state->searches.data[slot].terms.tags;
+    for (uint32_t i = 0; i < tags->count; i++) state->tags.data[(uint32_t)tags->data[i]].search_count++;
+}
+
+gsys_result gsys_index_add_search(gsys_index *index, const gsys_index_search_desc *desc,
+                                  gsys_index_search *search) {
+    if (!index || !search) return GSYS_ERR_ARGUMENT;
+    if (index->base.busy) return GSYS_ERR_BUSY;
+    gsys_env *env = &index->base.env;
+    index_state *state = &index->state;
+    gsys_index_search_desc ours;
+    gsys_index_query query;
+    GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
+    if (ours.flags & ~(uint32_t)GSYS_INDEX_SEARCH_FIRST) return GSYS_ERR_ARGUMENT;
+    GSYS_TRY(gsys_index_read_query(state, ours.query, &query));
+    uint64_t total = gsys_slots_needed(&state->search_slots, 1);
+    GSYS_TRY(gsys_slots_room(env, &state->search_slots, 1));
+    GSYS_TRY(gsys_array_reserve_nested(env, &state->searches, total));
+    // A slot keeps its buffer, so that a host that starts searches every tick does not allocate.
+    index_search *added = &state->searches.data[index_next_slot(&state->search_slots)];
+    GSYS_TRY(gsys_index_keep_terms(env, &added->terms, &query));
+
+    uint32_t slot = gsys_slots_add(&state->search_slots);
+    state->searches.count = (uint32_t)total;
+    added->trail.flags = ours.flags;
+    restart(state, &added->trail);
+    gsys_index_start_search(state, slot);
+    *search = gsys_slots_handle(&state->search_slots, slot);
+    return GSYS_OK;
+}
+
+gsys_result gsys_index_remove_search(gsys_index *index, gsys_index_search search) {
+    if (!index) return GSYS_ERR_ARGUMENT;
+    if (index->base.busy) return GSYS_ERR_BUSY;
+    index_state *state = &index->state;
+    uint32_t slot = gsys_slots_find(&state->search_slots, search);
+    if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+    const gsys_u64s *tags = &state->searches.data[slot].terms.tags;
+    for (uint32_t i = 0; i < tags->count; i++) state->tags.data[(uint32_t)tags->data[i]].search_count--;
+    gsys_walk_clear(gsys_index_walk_search, &state->searches.data[slot]);
+    gsys_slots_remove(&state->search_slots, slot);
+    return GSYS_OK;
+}
+
+void gsys_index_walk_search(gsys_walk *walk, void *data) {
+    index_search *search = data;
+    gsys_index_walk_terms(walk, &search->terms);
+    gsys_walk_value(walk, &search->trail);
+}
+
+// ---- Finalists ----
+
+#define SIGN_BIT ((uint64_t)1 << 63)
+#define INFINITY_BITS ((uint64_t)0x7FF << 52)
+
+// Orders scores by their bits, because a thread that flushes denormals would compare small ones as equal.
+static int64_t rank_of(uint64_t score) {
+    int64_t magnitude = (int64_t)(score & ~SIGN_BIT);
+    return score & SIGN_BIT ? -magnitude : magnitude;
+}
+
+static void enter(index_trail *trail, index_finalist entrant) {
+    uint32_t place = trail->finalist_count;
+    while (place > 0 && rank_of(trail->finalists[place - 1].score) < rank_of(entrant.score)) place--;
+    if (trail->finalist_count == INDEX_FINALISTS) {
+        trail->overflowed = 1;
+        if (place == INDEX_FINALISTS) return;
+        trail->finalist_count--;
+    }
+    for (uint32_t i = trail->finalist_count++; i > place; i--) trail->finalists[i] = trail->finalists[i - 1];
+    trail->finalists[place] = entrant;
+}
+
+// The best finalist that still matches; its object is 0 if there is none.
+static index_finalist leader(const index_state *state, const index_search *search) {
+    gsys_index_query query = gsys_index_terms_query(&search->terms);
+    for (uint32_t i = 0; i < search->trail.finalist_count; i++) {
+        index_finalist finalist = search->trail.finalists[i];
+        if (search->trail.done || gsys_index_passes(state, finalist.object, &query)) return finalist;
+    }
+    return (index_finalist){0};
+}
+
+static void finish(index_trail *trail, index_finalist answer) {
+    trail->finalists[0] = answer;
+    trail->finalist_count = answer.object != 0;
+    trail->done = 1;
+}
+
+// ---- Stepping ----
+
+// Writes the slots of the next matches, up to `capacity`, and returns how many.
+static uint32_t look_ahead(const index_state *state, const index_search *search, uint32_t *slots,
+                           uint32_t capacity) {
+    gsys_index_query query = gsys_index_terms_query(&search->terms);
+    index_filter filter;
+    gsys_index_filter_query(&filter, state, &query);
+    uint32_t from = search->trail.next_slot, count = 0;
+    index_scan scan;
+    for (gsys_index_scan_start(&scan, state, &filter, from / 64); gsys_index_scan_next(&scan);) {
+        for (uint32_t i = 0; i < scan.batch.count; i++) {
+            for (uint64_t bits = scan.batch.bits[i]; bits; bits &= bits - 1) {
+                uint32_t slot = scan.batch.words[i] * 64 + gsys_lowest_bit(bits);
+                if (slot >= search->trail.end_slot) return count;
+                if (slot >= from) slots[count++] = slot;
+                if (count == capacity) return count;
+            }
+        }
+    }
+    return count;
+}
+
+static void consider(index_state *state, index_search *search, uint32_t slot, gsys_index_score_fn *score,
+                     void *user) {
+    index_trail *trail = &search->trail;
+    index_finalist entrant = {gsys_slots_handle(&state->objects, slot), state->ids.data[slot], 0};
+    double value = 0;
+    uint32_t accepted = score(user, entrant.object, entrant.id, &value);
+    memcpy(&entrant.score, &value, sizeof value);
+    trail->next_slot = slot + 1;
+    trail->scored++;
+    if (!accepted || (entrant.score & ~SIGN_BIT) > INFINITY_BITS) return;
+    if (trail->flags & GSYS_INDEX_SEARCH_FIRST) {
+        gsys_index_query query = gsys_index_terms_query(&search->terms);
+        if (gsys_index_passes(state, entrant.object, &query)) finish(trail, entrant);
+    } else {
+        enter(trail, entrant);
+    }
+}
+
+static void advance(index_state *state, index_search *search, uint32_t budget, gsys_index_score_fn *score,
+                    void *user) {
+    index_trail *trail = &search->trail;
+    while (!trail->done) {
+        // With no budget left it still looks, so that the step that scores the last match ends the search.
+        uint32_t slots[CANDIDATES];
+        uint32_t count =
+            look_ahead(state, search, slots, budget ? GSYS_MIN(budget, (uint32_t)CANDIDATES) : 1);
+        if (count == 0) {
+            index_finalist best = leader(state, search);
+            if (best.object || !trail->overflowed) {
+                finish(trail, best);
+            } else {
+                restart(state, trail);
+            }
+        } else if (budget == 0) {
+            return;
+        }
+        // An edit by the callback puts the rest of the candidates in doubt.
+        uint64_t edits = state->edits;
+        for (uint32_t i = 0; i < count && edits == state->edits && !trail->done; i++, budget--) {
+            consider(state, search, slots[i], score, user);
+        }
+    }
+}
+
+gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, uint32_t budget,
+                                   gsys_index_score_fn *score, void *user, gsys_index_progress *progress) {
+    if (!index || !score || (progress && progress->size == 0)) return GSYS_ERR_ARGUMENT;
+    if (index->base.busy) return GSYS_ERR_BUSY;
+    uint32_t slot = gsys_slots_find(&index->state.search_slots, search);
+    if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+    gsys_zone_begin(&index->base.env, "index.search");
+    index->base.busy++;
+    advance(&index->state, &index->state.searches.data[slot], budget, score, user);
+    index->base.busy--;
+    gsys_zone_end(&index->base.env);
+    return progress ? gsys_index_search_info(index, search, progress) : GSYS_OK;
+}
+
+gsys_result gsys_index_search_info(const gsys_index *index, gsys_index_search search,
+                                   gsys_index_progress *progress) {
+    if (!index || !progress) return GSYS_ERR_ARGUMENT;
+    uint32_t slot = gsys_slots_find(&index->state.search_slots, search);
+    if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+    const index_search *found = &index->state.searches.data[slot];
+    index_finalist best = leader(&index->state, found);
+    gsys_index_progress ours = {
+        .size = sizeof ours,
+        .done = found->trail.done,
+        .scored = found->trail.scored,
+        .object = best.object,
+        .id = best.id,
+        .score = gsys_double_from_bits(best.score),
+    };
+    return gsys_desc_write(progress, &ours, sizeof ours);
+}

@@ -1,0 +1,233 @@
+// The forms of a set, the changes between them, and the objects' chains. See set.h.
+#include "set.h"
+
+enum {
+    // Below this a sorted list is as quick as anything, and a bitmap would waste memory.
+    FEW_MEMBERS = 64,
+    // From this, shifting a sorted list costs too much, however large the world is.
+    MANY_MEMBERS = 4096,
+    // In between, a set is a bitmap if that takes at most 32 bytes a member.
+    SLOTS_PER_MEMBER = 256,
+    // A set takes the column of one this many times smaller, so that two of a size never trade places.
+    EVICTION_RATIO = 4
+};
+
+// ---- Finding members ----
+
+uint32_t gsys_index_set_place(const index_set *set, uint32_t from, uint32_t slot) {
+    uint32_t left = set->sorted.count - from;
+    if (left == 0) return from;
+    for (; left > 1; left -= left / 2) from += set->sorted.data[from + left / 2 - 1] < slot ? left / 2 : 0;
+    return from + (set->sorted.data[from] < slot);
+}
+
+uint32_t gsys_index_set_next(const index_set *set, uint32_t slot) {
+    if (!index_set_reaches(set, slot)) {
+        uint32_t place = gsys_index_set_place(set, 0, slot);
+        return place < set->sorted.count ? set->sorted.data[place] : GSYS_NONE;
+    }
+    uint64_t rest = set->words.data[slot >> 6] >> (slot & 63);
+    if (rest) return slot + gsys_lowest_bit(rest);
+
+    uint32_t block = slot >> 12;
+    uint64_t later = set->summary.data[block] & (~(uint64_t)1 << (slot >> 6 & 63));
+    while (!later && ++block < set->summary.count) later = set->summary.data[block];
+    if (!later) return GSYS_NONE;
+    uint32_t word = block * 64 + gsys_lowest_bit(later);
+    return word * 64 + gsys_lowest_bit(set->words.data[word]);
+}
+
+// ---- Chains ----
+
+// The reference to the link of `owner` in an object's chain, or to where that would go. Owners fall along the
+// chain, so giving an object many tags in the order of their slots never walks it.
+static uint32_t *find_link(index_state *state, uint32_t slot, uint32_t owner) {
+    uint32_t *at = &state->chains.data[slot];
+    while (*at && state->links.data[*at - 1].owner > owner) at = &state->links.data[*at - 1].next;
+    return at;
+}
+
+static void add_link(index_state *state, uint32_t slot, uint32_t owner) {
+    uint32_t link = state->free_link ? state->free_link : ++state->links.count;
+    if (state->free_link) state->free_link = state->links.data[link - 1].next;
+    uint32_t *at = find_link(state, slot, owner);
+    state->links.data[link - 1] = (index_link){owner, *at};
+    *at = link;
+    state->links_in_use++;
+}
+
+static void drop_link(index_state *state, uint32_t *at) {
+    uint32_t link = *at;
+    *at = state->links.data[link - 1].next;
+    state->links.data[link - 1].next = state->free_link;
+    state->free_link = link;
+    state->links_in_use--;
+}
+
+gsys_result gsys_index_link_room(gsys_env *env, index_state *state, uint64_t more) {
+    if (more == 0) return GSYS_OK;
+    GSYS_TRY(gsys_array_reserve(env, &state->links, state->links_in_use + more));
+    uint32_t slots = state->ids.count;
+    return state->chains.count < slots ? gsys_array_resize(env, &state->chains, slots) : GSYS_OK;
+}
+
+static void record(index_state *state, const index_set *set, uint32_t slot) {
+    if (set->column) {
+        state->masks.data[slot] |= set->column;
+    } else {
+        add_link(state, slot, set->owner);
+    }
+}
+
+static void forget(index_state *state, const index_set *set, uint32_t slot) {
+    if (set->column) {
+        state->masks.data[slot] &= ~set->column;
+    } else {
+        drop_link(state, find_link(state, slot, set->owner));
+    }
+}
+
+// ---- Changes of form ----
+
+static uint64_t blocks_for(uint32_t slots) {
+    return ((uint64_t)slots + 4095) >> 12;
+}
+
+// Lengthens an array to cover every slot, with `per_block` items for each 4096 of them.
+static gsys_result cover_slots(gsys_env *env, const index_state *state, gsys_u64s *array,
+                               uint32_t per_block) {
+    uint64_t total = blocks_for(state->ids.count) * per_block;
+    if (total <= array->count) return GSYS_OK;
+    GSYS_TRY(gsys_array_reserve(env, array, GSYS_MAX(total, blocks_for(state->reserved) * per_block)));
+    return gsys_array_resize(env, array, total);
+}
+
+// Makes the set a bitmap that reaches every slot. The words come last, because they decide the form.
+static gsys_result make_bitmap(gsys_env *env, index_state *state, index_set *set) {
+    if (set->column) GSYS_TRY(cover_slots(env, state, &state->masks, 4096));
+    GSYS_TRY(cover_slots(env, state, &set->summary, 1));
+    GSYS_TRY(cover_slots(env, state, &set->words, 64));
+    for (uint32_t i = 0; i < set->sorted.count; i++) index_bitmap_add(set, set->sorted.data[i]);
+    gsys_array_free(env, &set->sorted);
+    return GSYS_OK;
+}
+
+static gsys_result make_sorted(gsys_env *env, index_set *set, uint64_t room) {
+    GSYS_TRY(gsys_array_reserve(env, &set->sorted, room));
+    for (uint32_t word = 0; word < set->words.count; word++) {
+        for (uint64_t bits = set->words.data[word]; bits; bits &= bits - 1) {
+            gsys_array_push(&set->sorted, word * 64 + gsys_lowest_bit(bits));
+        }
+    }
+    gsys_array_free(env, &set->words);
+    gsys_array_free(env, &set->summary);
+    return GSYS_OK;
+}
+
+// Moves the members' records from links to a column, or back if `column` is 0.
+static void change_column(index_state *state, index_set *set, uint64_t column) {
+    index_set before = *set;
+    set->column = column;
+    for (uint32_t slot = 0; (slot = gsys_index_set_next(set, slot)) != GSYS_NONE; slot++) {
+        forget(state, &before, slot);
+        record(state, set, slot);
+    }
+    state->columns_in_use ^= before.column | column;
+    if (column) state->column_owners[gsys_lowest_bit(column)] = set->owner;
+}
+
+static index_set *smallest_column(const index_state *state) {
+    index_set *smallest = index_set_of(state, state->column_owners[0]);
+    for (uint32_t column = 1; column < INDEX_COLUMNS; column++) {
+        index_set *set = index_set_of(state, state->column_owners[column]);
+        if (set->count < smallest->count) smallest = set;
+    }
+    return smallest;
+}
+
+// Gives a column to a set that is about to have `total` members, if one is free or poorly used.
+static gsys_result seek_column(gsys_env *env, index_state *state, index_set *set, uint64_t total) {
+    if (state->columns_in_use == UINT64_MAX) {
+        index_set *loser = smallest_column(state);
+        if ((uint64_t)GSYS_MAX(loser->count, FEW_MEMBERS) * EVICTION_RATIO > total) return GSYS_OK;
+        GSYS_TRY(gsys_index_link_room(env, state, loser->count));
+        change_column(state, loser, 0);
+    }
+    GSYS_TRY(cover_slots(env, state, &state->masks, 4096));
+    GSYS_TRY(make_bitmap(env, state, set));
+    change_column(state, set, index_bit(gsys_lowest_bit(~state->columns_in_use)));
+    return GSYS_OK;
+}
+
+gsys_result gsys_index_set_room(gsys_env *env, index_state *state, index_set *set, uint32_t more,
+                                uint32_t highest) {
+    uint64_t total = GSYS_MIN((uint64_t)set->count + more, state->objects.live_count);
+    if (total <= set->count) return GSYS_OK;
+
+    bool doubles = (total ^ set->count) > set->count; // it passes a power of two
+    if (!set->column && total >= FEW_MEMBERS && doubles) GSYS_TRY(seek_column(env, state, set, total));
+    if (index_set_reaches(set, highest)) return GSYS_OK;
+
+    uint32_t enough = GSYS_MAX(FEW_MEMBERS, GSYS_MIN(MANY_MEMBERS, state->ids.count / SLOTS_PER_MEMBER));
+    if (set->words.count) enough /= 2; // so that a set on the border does not go back and forth
+    return set->column || total >= enough ? make_bitmap(env, state, set) : make_sorted(env, set, total);
+}
+
+// ---- Members ----
+
+static void erase(index_set *set, uint32_t slot) {
+    if (set->words.count) {
+        index_bitmap_drop(set, slot);
+        return;
+    }
+    uint32_t place = gsys_index_set_place(set, 0, slot), *at = set->sorted.data + place;
+    memmove(at, at + 1, (--set->sorted.count - place) * sizeof *at);
+}
+
+void gsys_index_set_add(index_state *state, index_set *set, uint32_t slot) {
+    if (set->words.count) {
+        index_bitmap_add(set, slot);
+    } else {
+        uint32_t place = gsys_index_set_place(set, 0, slot), *at = set->sorted.data + place;
+        memmove(at + 1, at, (set->sorted.count++ - place) * sizeof *at);
+        *at = slot;
+    }
+    record(state, set, slot);
+    set->count++;
+    set->edited = ++state->edits;
+}
+
+void gsys_index_set_drop(index_state *state, index_set *set, uint32_t slot) {
+    erase(set, slot);
+    forget(state, set, slot);
+    set->count--;
+    set->edited = ++state->edits;
+}
+
+void gsys_index_drop_chain(index_state *state, uint32_t slot) {
+    for (const index_link *link; (link = index_first_link(state, slot)) != NULL;) {
+        index_set *set = index_set_of(state, link->owner);
+        erase(set, slot);
+        index_note_departure(state, set, slot);
+        drop_link(state, &state->chains.data[slot]);
+    }
+}
+
+void gsys_index_set_clear(index_state *state, index_set *set) {
+    for (uint32_t slot = 0; (slot = gsys_index_set_next(set, slot)) != GSYS_NONE; slot++) {
+        gsys_index_set_drop(state, set, slot);
+    }
+    state->columns_in_use &= ~set->column;
+    set->column = 0;
+}
+
+void gsys_index_walk_set(gsys_walk *walk, void *data) {
+    index_set *set = data;
+    gsys_walk_array(walk, &set->words);
+    gsys_walk_array(walk, &set->summary);
+    gsys_walk_array(walk, &set->sorted);
+    gsys_walk_value(walk, &set->column);
+    gsys_walk_value(walk, &set->edited);
+    gsys_walk_value(walk, &set->count);
+    gsys_walk_value(walk, &set->owner);
+}

@@ -1,0 +1,242 @@
+// The index's state, and what its files share.
+//
+// Each tag, and each watch, owns a set of object slots (set.h). Each object knows the sets that hold it, so
+// that removing it costs by those alone: the 64 sets that have a column by a bit in its mask, and all others
+// by a chain of links. Which sets have columns, and the form that a set takes, never show in a result.
+#ifndef GSYS_INDEX_STATE_H
+#define GSYS_INDEX_STATE_H
+
+#include "core/instance.h"
+#include "core/names.h"
+
+#include <gsys/index.h>
+
+enum {
+    INDEX_COLUMNS = 64,
+    INDEX_FINALISTS = 8
+};
+
+// A set is known by its owner: a tag's slot, or a watch's slot with this bit.
+#define INDEX_WATCH_BIT 0x80000000u
+
+// A bitmap if it has words, else a sorted list.
+typedef struct index_set {
+    gsys_u64s words;   // a bit for each slot; 64 of them for each word of the summary
+    gsys_u64s summary; // a bit for each non-zero word
+    uint64_t column;   // its bit in the objects' masks, or 0; only a bitmap has one
+    uint64_t edited;   // the state's `edits` at its last change
+    uint32_t count;
+    uint32_t owner;
+    gsys_u32s sorted;
+} index_set;
+
+// Links are numbered from 1, so that zeroed memory is an empty chain.
+typedef struct index_link {
+    uint32_t owner;
+    uint32_t next;
+} index_link;
+
+typedef struct index_tag {
+    gsys_tag handle; // 0 while the slot is free
+    uint32_t family; // the slot, plus 1, of the nearest family that covers this tag or family; 0 for none
+    uint32_t watch_count;
+    uint32_t is_family;
+    uint32_t search_count;
+    index_set members;
+    uint32_t name;
+} index_tag;
+
+// A query that the index keeps.
+typedef struct index_terms {
+    gsys_u64s tags; // all, then any, then none
+    uint32_t all_count;
+    uint32_t any_count;
+} index_terms;
+
+typedef struct index_departure {
+    gsys_object object;
+    uint64_t id;
+} index_departure;
+
+typedef struct index_watch {
+    index_terms terms;
+    index_set seen;                       // what matched at the last update, and still exists
+    GSYS_ARRAY(index_departure) departed; // what was removed since; it has room for all of `seen`
+    uint32_t in_step; // 0 if it is new or loaded, and may differ from its query outside the dirty words
+} index_watch;
+
+typedef struct index_finalist {
+    gsys_object object;
+    uint64_t id;
+    uint64_t score; // a double's bits
+} index_finalist;
+
+typedef struct index_trail {
+    uint32_t flags;
+    uint32_t done;
+    uint32_t next_slot;
+    uint32_t end_slot;   // fixed at the start, so that a growing world cannot outrun the search
+    uint32_t overflowed; // an accepted object has found no place among the finalists
+    uint32_t finalist_count;
+    uint64_t scored;
+    index_finalist finalists[INDEX_FINALISTS]; // best first; once done, the answer alone
+} index_trail;
+
+typedef struct index_search {
+    index_terms terms;
+    index_trail trail;
+} index_search;
+
+typedef struct index_state {
+    uint64_t edits; // grows with every change to a set, and every removal
+
+    gsys_slots objects;
+    gsys_u64s ids;    // by slot
+    gsys_u64s masks;  // by slot, as far as any column's bitmap reaches
+    gsys_u32s chains; // by slot, as far as any was needed: its first link, in falling order of owner
+    GSYS_ARRAY(index_link) links;
+    uint32_t free_link;
+    uint32_t links_in_use;
+    uint32_t object_room; // how many slots `objects`, `ids` and `dirty` can all take
+    uint32_t reserved;    // the most objects that the host has asked room for
+
+    uint64_t columns_in_use;
+    uint32_t column_owners[INDEX_COLUMNS];
+
+    gsys_names object_names;
+    gsys_u32s object_by_name;
+    gsys_map name_by_object;
+
+    gsys_slots tag_slots;
+    GSYS_ARRAY(index_tag) tags;
+    gsys_names tag_names;
+    gsys_u32s tag_by_name;
+
+    gsys_slots watch_slots;
+    GSYS_ARRAY(index_watch) watches;
+    gsys_u64s dirty;       // a bit for each word of slots where a watched tag has changed
+    uint64_t updated;      // `edits` at the last update
+    uint32_t open_watches; // those that an object with no tags matches
+    uint32_t has_news;     // some watch may have something to report
+    GSYS_ARRAY(gsys_index_event) events;
+
+    gsys_slots search_slots;
+    GSYS_ARRAY(index_search) searches;
+} index_state;
+
+// What is written out for each member of a set.
+typedef enum index_output {
+    INDEX_HANDLES,
+    INDEX_IDS
+} index_output;
+
+typedef struct index_roster {
+    gsys_u64s values;
+    uint64_t built; // the set's `edited` when it was built, plus 1; 0 if it never was
+} index_roster;
+
+struct gsys_index {
+    gsys_instance base;
+    index_state state;
+    GSYS_ARRAY(index_roster) rosters;         // the cache behind gsys_index_members: two for each tag
+    GSYS_ARRAY(gsys_index_event) next_events; // scratch for an update
+    gsys_u32s dirty_words;                    // scratch for an update
+    uint64_t restores;
+};
+
+// The tag of a live handle, or NULL.
+static inline index_tag *index_tag_of(const index_state *state, gsys_tag handle) {
+    uint32_t slot = (uint32_t)handle;
+    bool live = slot < state->tags.count && state->tags.data[slot].handle == handle && handle != 0;
+    return live ? &state->tags.data[slot] : NULL;
+}
+
+static inline index_tag *index_family_of(const index_state *state, const index_tag *tag) {
+    return tag->family ? &state->tags.data[tag->family - 1] : NULL;
+}
+
+static inline index_set *index_set_of(const index_state *state, uint32_t owner) {
+    if (owner & INDEX_WATCH_BIT) return &state->watches.data[owner & ~INDEX_WATCH_BIT].seen;
+    return &state->tags.data[owner].members;
+}
+
+static inline void index_mark_dirty(index_state *state, uint32_t slot) {
+    state->dirty.data[slot >> 12] |= (uint64_t)1 << (slot >> 6 & 63);
+    state->has_news = 1;
+}
+
+// The slot that a pool with room will issue next, so that all that can fail is done before it is taken.
+static inline uint32_t index_next_slot(const gsys_slots *slots) {
+    if (slots->free_count == 0) return slots->generations.count;
+    uint32_t block = slots->search_from;
+    while (slots->free_words.data[block] == 0) block++;
+    uint32_t word = block * 64 + gsys_lowest_bit(slots->free_words.data[block]);
+    return word * 64 + gsys_lowest_bit(slots->free_slots.data[word]);
+}
+
+// Item `i` of the host's 64-bit values, which need not be aligned.
+static inline uint64_t index_item(const uint64_t *items, uint32_t stride, uint32_t i) {
+    uint64_t item;
+    memcpy(&item, (const char *)items + (size_t)i * (stride ? stride : sizeof item), sizeof item);
+    return item;
+}
+
+static inline bool index_items_are_sound(const uint64_t *items, uint32_t stride, uint32_t count) {
+    return (items || count == 0) && (stride == 0 || stride >= sizeof *items);
+}
+
+// ---- objects.c ----
+
+// Makes room for `total` object slots.
+gsys_result gsys_index_object_room(gsys_env *env, index_state *state, uint64_t total);
+gsys_result gsys_index_name_object(gsys_env *env, index_state *state, uint32_t slot, const char *name);
+
+// Fails unless every one of the host's handles is live.
+gsys_result gsys_index_check_objects(const gsys_index *index, const gsys_object *objects, uint32_t stride,
+                                     uint32_t count, gsys_error *error);
+
+// ---- tags.c ----
+
+// Fills in an empty tag, but for its handle and family. `name` is in `tag_names`, within `tag_by_name`.
+void gsys_index_start_tag(index_state *state, uint32_t slot, uint32_t name);
+
+// What a tag's `family` should be, going by the names.
+uint32_t gsys_index_nearest_family(const index_state *state, const index_tag *tag);
+void gsys_index_walk_tag(gsys_walk *walk, void *tag);
+
+// ---- tagging.c ----
+
+// Makes sure that `more` objects, in slots up to `highest`, can be given a tag and its families.
+gsys_result gsys_index_tag_room(gsys_env *env, index_state *state, index_tag *tag, uint32_t more,
+                                uint32_t highest);
+void gsys_index_give(index_state *state, index_tag *tag, uint32_t slot);
+void gsys_index_take(index_state *state, index_tag *tag, uint32_t slot);
+
+// ---- query.c ----
+
+// Copies a host's query, which may be NULL, and checks its lists and tags.
+gsys_result gsys_index_read_query(const index_state *state, const gsys_index_query *theirs,
+                                  gsys_index_query *ours);
+
+// Whether an object matches. A stale tag has no members.
+bool gsys_index_passes(const index_state *state, gsys_object object, const gsys_index_query *query);
+
+// Keeps a query that has been read. A failure changes nothing.
+gsys_result gsys_index_keep_terms(gsys_env *env, index_terms *terms, const gsys_index_query *query);
+gsys_index_query gsys_index_terms_query(const index_terms *terms);
+void gsys_index_walk_terms(gsys_walk *walk, void *terms);
+
+// ---- watch.c and search.c ----
+
+// Each tells the tags of a new or loaded watch or search that it names them.
+void gsys_index_start_watch(index_state *state, uint32_t slot);
+void gsys_index_start_search(index_state *state, uint32_t slot);
+void gsys_index_walk_watch(gsys_walk *walk, void *watch);
+void gsys_index_walk_search(gsys_walk *walk, void *search);
+
+// ---- store.c ----
+
+void gsys_index_write(const gsys_instance *instance, gsys_writer *writer);
+gsys_result gsys_index_prepare(gsys_instance *instance, void *staged, gsys_reader *reader);
+
+#endif

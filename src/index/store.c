@@ -1,0 +1,255 @@
+// The stored form, version 1. It has no trace of columns, of the forms of sets or of the names' tables.
+//
+//     objects   slots; each live one's u64 id; u32 count of names, then u32 slot and string for each
+//     tags      slots; each live one's name; then a set for each that is not a family
+//     watches   slots; for each live one: terms, the set that it saw, an array of departures
+//     events    an array
+//     searches  slots; for each live one: terms, five u32 (flags, done, next slot, end slot, overflowed),
+//               u64 scored, an array of finalists
+//
+//     set       u32 count of members, then u32 word and u64 bits for each word that has any, rising
+//     terms     u32 all count, u32 any count, an array of tag handles
+#include "scan.h"
+
+// ---- Writing ----
+
+static void write_set(const index_state *state, const index_set *set, gsys_writer *writer) {
+    gsys_write_u32(writer, set->count);
+    index_filter filter;
+    index_filter_set(&filter, set);
+    index_scan scan;
+    for (gsys_index_scan_start(&scan, state, &filter, 0); gsys_index_scan_next(&scan);) {
+        for (uint32_t i = 0; i < scan.batch.count; i++) {
+            gsys_write_u32(writer, scan.batch.words[i]);
+            gsys_write_u64(writer, scan.batch.bits[i]);
+        }
+    }
+}
+
+static void write_terms(const index_terms *terms, gsys_writer *writer) {
+    gsys_write_u32(writer, terms->all_count);
+    gsys_write_u32(writer, terms->any_count);
+    gsys_write_array(writer, &terms->tags);
+}
+
+static void write_objects(const index_state *state, gsys_writer *writer) {
+    gsys_slots_write(&state->objects, writer);
+    for (uint32_t slot = 0; slot < state->ids.count; slot++) {
+        if (gsys_slots_live(&state->objects, slot)) gsys_write_u64(writer, state->ids.data[slot]);
+    }
+    gsys_write_u32(writer, state->name_by_object.count);
+    for (uint32_t slot = 0, left = state->name_by_object.count; left > 0; slot++) {
+        uint32_t name = gsys_map_get(&state->name_by_object, slot);
+        if (name == GSYS_NONE) continue;
+        gsys_write_u32(writer, slot);
+        gsys_write_string(writer, gsys_names_text(&state->object_names, name));
+        left--;
+    }
+}
+
+static void write_tags(const index_state *state, gsys_writer *writer) {
+    gsys_slots_write(&state->tag_slots, writer);
+    for (uint32_t slot = 0; slot < state->tags.count; slot++) {
+        const index_tag *tag = &state->tags.data[slot];
+        if (tag->handle) gsys_write_string(writer, gsys_names_text(&state->tag_names, tag->name));
+    }
+    for (uint32_t slot = 0; slot < state->tags.count; slot++) {
+        const index_tag *tag = &state->tags.data[slot];
+        if (tag->handle && !tag->is_family) write_set(state, &tag->members, writer);
+    }
+}
+
+static void write_watch(const index_state *state, const index_watch *watch, gsys_writer *writer) {
+    write_terms(&watch->terms, writer);
+    write_set(state, &watch->seen, writer);
+    gsys_write_array(writer, &watch->departed);
+}
+
+static void write_search(const index_search *search, gsys_writer *writer) {
+    const index_trail *trail = &search->trail;
+    write_terms(&search->terms, writer);
+    gsys_write_u32(writer, trail->flags);
+    gsys_write_u32(writer, trail->done);
+    gsys_write_u32(writer, trail->next_slot);
+    gsys_write_u32(writer, trail->end_slot);
+    gsys_write_u32(writer, trail->overflowed);
+    gsys_write_u64(writer, trail->scored);
+    gsys_write_u32(writer, trail->finalist_count);
+    gsys_write_bytes(writer, trail->finalists, trail->finalist_count * sizeof *trail->finalists);
+}
+
+void gsys_index_write(const gsys_instance *instance, gsys_writer *writer) {
+    const index_state *state = &((const gsys_index *)instance)->state;
+    write_objects(state, writer);
+    write_tags(state, writer);
+    gsys_slots_write(&state->watch_slots, writer);
+    for (uint32_t slot = 0; slot < state->watches.count; slot++) {
+        if (gsys_slots_live(&state->watch_slots, slot))
+            write_watch(state, &state->watches.data[slot], writer);
+    }
+    gsys_write_array(writer, &state->events);
+    gsys_slots_write(&state->search_slots, writer);
+    for (uint32_t slot = 0; slot < state->searches.count; slot++) {
+        if (gsys_slots_live(&state->search_slots, slot)) write_search(&state->searches.data[slot], writer);
+    }
+}
+
+// ---- Reading ----
+
+#define REQUIRE(reader, sound, what)                                                                         \
+    do {                                                                                                     \
+        if (!gsys_read_check(reader, sound, what)) return (reader)->result;                                  \
+    } while (0)
+
+// A name that cannot be added is damage, unless memory has run out.
+static gsys_result check_name(gsys_reader *reader, gsys_result added) {
+    REQUIRE(reader, added == GSYS_OK || added == GSYS_ERR_MEMORY, "name");
+    return added;
+}
+
+// Reads the members of a tag or, if `tag` is NULL, of a watch's set.
+static gsys_result read_set(gsys_env *env, index_state *state, index_tag *tag, index_set *set,
+                            gsys_reader *reader) {
+    uint32_t count = gsys_read_u32(reader), highest = state->ids.count - 1;
+    REQUIRE(reader, count <= state->objects.live_count && count / 64 <= reader->left / 12, "member count");
+    if (tag) {
+        GSYS_TRY(gsys_index_tag_room(env, state, tag, count, highest));
+    } else {
+        GSYS_TRY(gsys_index_set_room(env, state, set, count, highest));
+        GSYS_TRY(gsys_index_link_room(env, state, index_links_needed(set, count)));
+    }
+    for (uint32_t lowest = 0; set->count < count;) {
+        uint32_t word = gsys_read_u32(reader);
+        uint64_t bits = gsys_read_u64(reader);
+        REQUIRE(reader, word >= lowest && word <= highest / 64 && bits, "set of members");
+        for (; bits; bits &= bits - 1) {
+            uint32_t slot = word * 64 + gsys_lowest_bit(bits);
+            REQUIRE(reader, set->count < count && gsys_slots_live(&state->objects, slot), "member");
+            if (tag) {
+                gsys_index_give(state, tag, slot);
+            } else {
+                gsys_index_set_add(state, set, slot);
+            }
+        }
+        lowest = word + 1;
+    }
+    return GSYS_OK;
+}
+
+static gsys_result read_terms(gsys_env *env, const index_state *state, index_terms *terms,
+                              gsys_reader *reader) {
+    terms->all_count = gsys_read_u32(reader);
+    terms->any_count = gsys_read_u32(reader);
+    GSYS_TRY(gsys_read_array(reader, env, &terms->tags));
+    REQUIRE(reader, (uint64_t)terms->all_count + terms->any_count <= terms->tags.count, "query");
+    gsys_index_query query = gsys_index_terms_query(terms), checked;
+    REQUIRE(reader, gsys_index_read_query(state, &query, &checked) == GSYS_OK, "tags in a query");
+    return GSYS_OK;
+}
+
+static gsys_result read_objects(gsys_env *env, index_state *state, gsys_reader *reader) {
+    GSYS_TRY(gsys_slots_read(env, &state->objects, reader));
+    uint32_t count = state->objects.generations.count;
+    GSYS_TRY(gsys_index_object_room(env, state, count));
+    state->ids.count = count;
+    for (uint32_t slot = 0; slot < count; slot++) {
+        state->ids.data[slot] = gsys_slots_live(&state->objects, slot) ? gsys_read_u64(reader) : 0;
+    }
+    for (uint32_t left = gsys_read_count(reader, 8), lowest = 0; left > 0; left--) {
+        uint32_t slot = gsys_read_u32(reader);
+        REQUIRE(reader, slot >= lowest && gsys_slots_live(&state->objects, slot), "named object");
+        GSYS_TRY(check_name(reader, gsys_index_name_object(env, state, slot, gsys_read_string(reader))));
+        lowest = slot + 1;
+    }
+    return reader->result;
+}
+
+static gsys_result read_tags(gsys_env *env, index_state *state, gsys_reader *reader) {
+    GSYS_TRY(gsys_slots_read(env, &state->tag_slots, reader));
+    uint32_t count = state->tag_slots.generations.count;
+    REQUIRE(reader, count <= GSYS_INDEX_MAX_TAGS, "tag count");
+    GSYS_TRY(gsys_array_reserve_nested(env, &state->tags, count));
+    GSYS_TRY(gsys_array_resize(env, &state->tag_by_name, count));
+    state->tags.count = count;
+    for (uint32_t slot = 0, name = 0; slot < count; slot++) {
+        if (!gsys_slots_live(&state->tag_slots, slot)) continue;
+        GSYS_TRY(check_name(reader, gsys_names_add(env, &state->tag_names, gsys_read_string(reader), &name)));
+        gsys_index_start_tag(state, slot, name);
+        state->tags.data[slot].handle = gsys_slots_handle(&state->tag_slots, slot);
+    }
+    for (uint32_t slot = 0; slot < count; slot++) {
+        index_tag *tag = &state->tags.data[slot];
+        if (tag->handle) tag->family = gsys_index_nearest_family(state, tag);
+    }
+    for (uint32_t slot = 0; slot < count; slot++) {
+        index_tag *tag = &state->tags.data[slot];
+        if (tag->handle && !tag->is_family) GSYS_TRY(read_set(env, state, tag, &tag->members, reader));
+    }
+    return GSYS_OK;
+}
+
+static gsys_result read_watches(gsys_env *env, index_state *state, gsys_reader *reader) {
+    GSYS_TRY(gsys_slots_read(env, &state->watch_slots, reader));
+    uint32_t count = state->watch_slots.generations.count;
+    REQUIRE(reader, count <= GSYS_INDEX_MAX_TAGS, "watch count");
+    GSYS_TRY(gsys_array_reserve_nested(env, &state->watches, count));
+    state->watches.count = count;
+    for (uint32_t slot = 0; slot < count; slot++) {
+        if (!gsys_slots_live(&state->watch_slots, slot)) continue;
+        index_watch *watch = &state->watches.data[slot];
+        GSYS_TRY(read_terms(env, state, &watch->terms, reader));
+        gsys_index_start_watch(state, slot);
+        GSYS_TRY(read_set(env, state, NULL, &watch->seen, reader));
+        GSYS_TRY(gsys_read_array(reader, env, &watch->departed));
+        GSYS_TRY(gsys_array_room(env, &watch->departed, watch->seen.count));
+    }
+    GSYS_TRY(gsys_read_array(reader, env, &state->events));
+    for (uint32_t i = 0; i < state->events.count; i++) {
+        gsys_index_event event = state->events.data[i];
+        bool left = event.kind == GSYS_INDEX_LEFT;
+        REQUIRE(reader, (left || event.kind == GSYS_INDEX_ENTERED) && event.removed <= left, "event");
+    }
+    return GSYS_OK;
+}
+
+static gsys_result read_trail(const index_state *state, index_trail *trail, gsys_reader *reader) {
+    trail->flags = gsys_read_u32(reader);
+    trail->done = gsys_read_u32(reader);
+    trail->next_slot = gsys_read_u32(reader);
+    trail->end_slot = gsys_read_u32(reader);
+    trail->overflowed = gsys_read_u32(reader);
+    trail->scored = gsys_read_u64(reader);
+    trail->finalist_count = gsys_read_u32(reader);
+    REQUIRE(reader, trail->flags <= GSYS_INDEX_SEARCH_FIRST && (trail->done | trail->overflowed) <= 1,
+            "search");
+    REQUIRE(reader, trail->next_slot <= trail->end_slot && trail->end_slot <= state->ids.count,
+            "search range");
+    REQUIRE(reader, trail->finalist_count <= INDEX_FINALISTS, "count of finalists");
+    gsys_read_bytes(reader, trail->finalists, trail->finalist_count * sizeof *trail->finalists);
+    return reader->result;
+}
+
+static gsys_result read_searches(gsys_env *env, index_state *state, gsys_reader *reader) {
+    GSYS_TRY(gsys_slots_read(env, &state->search_slots, reader));
+    uint32_t count = state->search_slots.generations.count;
+    GSYS_TRY(gsys_array_reserve_nested(env, &state->searches, count));
+    state->searches.count = count;
+    for (uint32_t slot = 0; slot < count; slot++) {
+        if (!gsys_slots_live(&state->search_slots, slot)) continue;
+        GSYS_TRY(read_terms(env, state, &state->searches.data[slot].terms, reader));
+        GSYS_TRY(read_trail(state, &state->searches.data[slot].trail, reader));
+        gsys_index_start_search(state, slot);
+    }
+    return GSYS_OK;
+}
+
+static gsys_result read_state(gsys_env *env, index_state *state, gsys_reader *reader) {
+    GSYS_TRY(read_objects(env, state, reader));
+    GSYS_TRY(read_tags(env, state, reader));
+    GSYS_TRY(read_watches(env, state, reader));
+    return read_searches(env, state, reader);
+}
+
+gsys_result gsys_index_prepare(gsys_instance *instance, void *staged, gsys_reader *reader) {
+    return gsys_read_try(reader, read_state(&instance->env, staged, reader));
+}

@@ -1,0 +1,232 @@
+// Giving and taking tags, and asking who has them.
+//
+// A plain tag (one with a column, and no family or watch) is a few bit operations with no call. All others go
+// through gsys_index_give and gsys_index_take.
+#include "core/order.h"
+#include "set.h"
+
+// ---- Any tag ----
+
+gsys_result gsys_index_tag_room(gsys_env *env, index_state *state, index_tag *tag, uint32_t more,
+                                uint32_t highest) {
+    for (index_tag *at = tag; at; at = index_family_of(state, at)) {
+        GSYS_TRY(gsys_index_set_room(env, state, &at->members, more, highest));
+    }
+    uint64_t links = 0;
+    for (; tag; tag = index_family_of(state, tag)) links += index_links_needed(&tag->members, more);
+    return gsys_index_link_room(env, state, links);
+}
+
+void gsys_index_give(index_state *state, index_tag *tag, uint32_t slot) {
+    for (; tag && !index_set_has(&tag->members, slot); tag = index_family_of(state, tag)) {
+        gsys_index_set_add(state, &tag->members, slot);
+        if (tag->watch_count) index_mark_dirty(state, slot);
+    }
+}
+
+static bool is_child(const index_state *state, uint32_t owner, const index_tag *family) {
+    return !(owner & INDEX_WATCH_BIT) && state->tags.data[owner].family == family->members.owner + 1;
+}
+
+// Whether any of an object's tags keeps it in a family.
+static bool belongs(const index_state *state, uint32_t slot, const index_tag *family) {
+    for (uint64_t mask = index_mask_of(state, slot); mask; mask &= mask - 1) {
+        if (is_child(state, state->column_owners[gsys_lowest_bit(mask)], family)) return true;
+    }
+    for (const index_link *link = index_first_link(state, slot); link; link = index_next_link(state, link)) {
+        if (is_child(state, link->owner, family)) return true;
+    }
+    return false;
+}
+
+void gsys_index_take(index_state *state, index_tag *tag, uint32_t slot) {
+    if (!index_set_has(&tag->members, slot)) return;
+    do {
+        gsys_index_set_drop(state, &tag->members, slot);
+        if (tag->watch_count) index_mark_dirty(state, slot);
+        tag = index_family_of(state, tag);
+    } while (tag && !belongs(state, slot, tag));
+}
+
+static GSYS_NOINLINE gsys_result tag_slowly(gsys_index *index, index_tag *tag, uint32_t slot) {
+    if (tag->is_family) return GSYS_ERR_ARGUMENT;
+    if (index_set_has(&tag->members, slot)) return GSYS_OK;
+    GSYS_TRY(gsys_index_tag_room(&index->base.env, &index->state, tag, 1, slot));
+    gsys_index_give(&index->state, tag, slot);
+    return GSYS_OK;
+}
+
+static GSYS_NOINLINE gsys_result untag_slowly(gsys_index *index, index_tag *tag, uint32_t slot) {
+    if (tag->is_family) return GSYS_ERR_ARGUMENT;
+    gsys_index_take(&index->state, tag, slot);
+    return GSYS_OK;
+}
+
+// ---- Plain tags ----
+
+static inline bool is_plain(const index_tag *tag, uint32_t slot) {
+    return !(tag->family | tag->watch_count | tag->is_family) && tag->members.column &&
+           index_set_reaches(&tag->members, slot);
+}
+
+static inline void give_plain(index_state *state, index_set *set, uint32_t slot) {
+    if (set->words.data[slot >> 6] & index_bit(slot)) return;
+    index_bitmap_add(set, slot);
+    state->masks.data[slot] |= set->column;
+    set->count++;
+    set->edited = ++state->edits;
+}
+
+static inline void take_plain(index_state *state, index_set *set, uint32_t slot) {
+    if (!(set->words.data[slot >> 6] & index_bit(slot))) return;
+    index_bitmap_drop(set, slot);
+    state->masks.data[slot] ^= set->column;
+    set->count--;
+    set->edited = ++state->edits;
+}
+
+// ---- Giving and taking ----
+
+gsys_result gsys_index_tag(gsys_index *index, gsys_object object, gsys_tag tag) {
+    if (!index) return GSYS_ERR_ARGUMENT;
+    index_tag *found = index_tag_of(&index->state, tag);
+    uint32_t slot = gsys_slots_find(&index->state.objects, object);
+    if (GSYS_UNLIKELY(!found || slot == GSYS_NONE)) return GSYS_ERR_STALE_HANDLE;
+    if (GSYS_UNLIKELY(!is_plain(found, slot))) return tag_slowly(index, found, slot);
+    give_plain(&index->state, &found->members, slot);
+    return GSYS_OK;
+}
+
+gsys_result gsys_index_untag(gsys_index *index, gsys_object object, gsys_tag tag) {
+    if (!index) return GSYS_ERR_ARGUMENT;
+    index_tag *found = index_tag_of(&index->state, tag);
+    uint32_t slot = gsys_slots_find(&index->state.objects, object);
+    if (GSYS_UNLIKELY(!found || slot == GSYS_NONE)) return GSYS_ERR_STALE_HANDLE;
+    if (GSYS_UNLIKELY(!is_plain(found, slot))) return untag_slowly(index, found, slot);
+    take_plain(&index->state, &found->members, slot);
+    return GSYS_OK;
+}
+
+// The checks that the array forms share. Returns the tag, or NULL and the cause in `result`.
+static index_tag *check_many(const gsys_index *index, const gsys_object *objects, uint32_t stride,
+                             uint32_t count, gsys_tag tag, gsys_result *result, gsys_error *error) {
+    *result = gsys_index_check_objects(index, objects, stride, count, error);
+    if (*result != GSYS_OK) return NULL;
+    index_tag *found = index_tag_of(&index->state, tag);
+    if (found && !found->is_family) return found;
+    *result = found ? gsys_fail(error, GSYS_ERR_ARGUMENT, "\"%s\" is a family: use one of its tags",
+                                gsys_index_tag_name(index, tag))
+                    : gsys_fail(error, GSYS_ERR_STALE_HANDLE, "the tag does not exist");
+    return NULL;
+}
+
+gsys_result gsys_index_tag_many(gsys_index *index, const gsys_object *objects, uint32_t stride,
+                                uint32_t count, gsys_tag tag, gsys_error *error) {
+    gsys_result result;
+    index_tag *found = check_many(index, objects, stride, count, tag, &result, error);
+    if (!found || count == 0) return result;
+    index_state *state = &index->state;
+    uint32_t more = GSYS_MIN(count, state->objects.live_count);
+    result = gsys_index_tag_room(&index->base.env, state, found, more, state->ids.count - 1);
+    if (result != GSYS_OK) return gsys_fail_plain(error, result);
+
+    gsys_zone_begin(&index->base.env, "index.tag_many");
+    bool plain = is_plain(found, state->ids.count - 1);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot = (uint32_t)index_item(objects, stride, i);
+        if (plain) {
+            give_plain(state, &found->members, slot);
+        } else {
+            gsys_index_give(state, found, slot);
+        }
+    }
+    gsys_zone_end(&index->base.env);
+    return GSYS_OK;
+}
+
+gsys_result gsys_index_untag_many(gsys_index *index, const gsys_object *objects, uint32_t stride,
+                                  uint32_t count, gsys_tag tag, gsys_error *error) {
+    gsys_result result;
+    index_tag *found = check_many(index, objects, stride, count, tag, &result, error);
+    if (!found) return result;
+    gsys_zone_begin(&index->base.env, "index.untag_many");
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot = (uint32_t)index_item(objects, stride, i);
+        if (is_plain(found, slot)) {
+            take_plain(&index->state, &found->members, slot);
+        } else {
+            gsys_index_take(&index->state, found, slot);
+        }
+    }
+    gsys_zone_end(&index->base.env);
+    return GSYS_OK;
+}
+
+// ---- Asking ----
+
+static GSYS_NOINLINE uint32_t has_slowly(const index_state *state, const index_set *set, gsys_object object) {
+    return gsys_slots_find(&state->objects, object) != GSYS_NONE && index_set_has(set, (uint32_t)object);
+}
+
+// A slot in a set is live, so an equal generation is all that is left to check. No branch waits for either
+// load.
+static inline uint32_t has(const index_state *state, const index_set *set, gsys_object object) {
+    uint32_t slot = (uint32_t)object;
+    if (GSYS_UNLIKELY(slot >= state->ids.count || !index_set_reaches(set, slot))) {
+        return has_slowly(state, set, object);
+    }
+    uint32_t current = state->objects.generations.data[slot] == object >> 32;
+    return (uint32_t)(set->words.data[slot >> 6] >> (slot & 63)) & current;
+}
+
+uint32_t gsys_index_has(const gsys_index *index, gsys_object object, gsys_tag tag) {
+    const index_tag *found = index ? index_tag_of(&index->state, tag) : NULL;
+    return GSYS_LIKELY(found) ? has(&index->state, &found->members, object) : 0;
+}
+
+gsys_result gsys_index_has_many(const gsys_index *index, const gsys_object *objects, uint32_t stride,
+                                uint32_t count, gsys_tag tag, uint8_t *out) {
+    if (!index || !index_items_are_sound(objects, stride, count) || (count && !out)) return GSYS_ERR_ARGUMENT;
+    const index_tag *found = index_tag_of(&index->state, tag);
+    if (!found) return GSYS_ERR_STALE_HANDLE;
+    for (uint32_t i = 0; i < count; i++) {
+        out[i] = (uint8_t)has(&index->state, &found->members, index_item(objects, stride, i));
+    }
+    return GSYS_OK;
+}
+
+static bool is_given(const index_state *state, uint32_t owner) {
+    return !(owner & INDEX_WATCH_BIT) && !state->tags.data[owner].is_family;
+}
+
+gsys_result gsys_index_tags_of(const gsys_index *index, gsys_object object, gsys_tag *out, uint32_t capacity,
+                               uint32_t *total) {
+    if (!index || (capacity && !out) || !total) return GSYS_ERR_ARGUMENT;
+    const index_state *state = &index->state;
+    uint32_t slot = gsys_slots_find(&state->objects, object);
+    if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+
+    uint32_t columns[INDEX_COLUMNS], column_count = 0;
+    for (uint64_t mask = index_mask_of(state, slot); mask; mask &= mask - 1) {
+        uint32_t owner = state->column_owners[gsys_lowest_bit(mask)];
+        if (is_given(state, owner)) columns[column_count++] = owner;
+    }
+    gsys_order_u32(columns, column_count);
+    *total = column_count;
+    const index_link *link = index_first_link(state, slot);
+    for (const index_link *at = link; at; at = index_next_link(state, at))
+        *total += is_given(state, at->owner);
+
+    // The chain falls, so the two are merged from the end of the list.
+    for (uint32_t place = *total; place > 0;) {
+        uint32_t owner;
+        if (link && (column_count == 0 || link->owner > columns[column_count - 1])) {
+            owner = link->owner;
+            link = index_next_link(state, link);
+        } else {
+            owner = columns[--column_count];
+        }
+        if (is_given(state, owner) && --place < capacity) out[place] = state->tags.data[owner].handle;
+    }
+    return GSYS_OK;
+}

@@ -1,0 +1,226 @@
+// Watched queries.
+//
+// A watch keeps the set that it saw at the last update. Changing a watched tag marks the object's word dirty,
+// and an update compares query and set there alone. A removed object is reported from the watch's own list,
+// because its slot may be in use again by then.
+#include "scan.h"
+
+static bool is_open(const index_watch *watch) {
+    return watch->terms.all_count == 0 && watch->terms.any_count == 0;
+}
+
+static index_tag *term_tag(const index_state *state, const index_watch *watch, uint32_t term) {
+    return &state->tags.data[(uint32_t)watch->terms.tags.data[term]];
+}
+
+// ---- Adding and removing ----
+
+void gsys_index_start_watch(index_state *state, uint32_t slot) {
+    index_watch *watch = &state->watches.data[slot];
+    watch->seen.owner = slot | INDEX_WATCH_BIT;
+    for (uint32_t i = 0; i < watch->terms.tags.count; i++) term_tag(state, watch, i)->watch_count++;
+    state->open_watches += is_open(watch);
+    state->has_news = 1;
+}
+
+gsys_result gsys_index_add_watch(gsys_index *index, const gsys_index_query *query, gsys_index_watch *watch) {
+    if (!index || !watch) return GSYS_ERR_ARGUMENT;
+    gsys_env *env = &index->base.env;
+    index_state *state = &index->state;
+    gsys_index_query ours;
+    GSYS_TRY(gsys_index_read_query(state, query, &ours));
+    uint64_t total = gsys_slots_needed(&state->watch_slots, 1);
+    if (total > GSYS_INDEX_MAX_TAGS) return GSYS_ERR_LIMIT;
+    GSYS_TRY(gsys_slots_room(env, &state->watch_slots, 1));
+    GSYS_TRY(gsys_array_reserve_nested(env, &state->watches, total));
+    GSYS_TRY(
+        gsys_index_keep_terms(env, &state->watches.data[index_next_slot(&state->watch_slots)].terms, &ours));
+
+    uint32_t slot = gsys_slots_add(&state->watch_slots);
+    state->watches.count = (uint32_t)total;
+    gsys_index_start_watch(state, slot);
+    *watch = gsys_slots_handle(&state->watch_slots, slot);
+    return GSYS_OK;
+}
+
+gsys_result gsys_index_remove_watch(gsys_index *index, gsys_index_watch watch) {
+    if (!index) return GSYS_ERR_ARGUMENT;
+    index_state *state = &index->state;
+    uint32_t slot = gsys_slots_find(&state->watch_slots, watch);
+    if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+    index_watch *found = &state->watches.data[slot];
+    for (uint32_t i = 0; i < found->terms.tags.count; i++) term_tag(state, found, i)->watch_count--;
+    state->open_watches -= is_open(found);
+    gsys_index_set_clear(state, &found->seen);
+    gsys_walk_free(&index->base.env, gsys_index_walk_watch, found);
+    gsys_slots_remove(&state->watch_slots, slot);
+    return GSYS_OK;
+}
+
+void gsys_index_walk_watch(gsys_walk *walk, void *data) {
+    index_watch *watch = data;
+    gsys_index_walk_terms(walk, &watch->terms);
+    gsys_index_walk_set(walk, &watch->seen);
+    gsys_walk_room(walk, &watch->departed);
+    gsys_walk_array(walk, &watch->departed);
+    gsys_walk_value(walk, &watch->in_step);
+}
+
+// ---- Finding the changes ----
+
+static gsys_result list_dirty_words(gsys_index *index) {
+    const gsys_u64s *dirty = &index->state.dirty;
+    index->dirty_words.count = 0;
+    GSYS_TRY(gsys_array_reserve(&index->base.env, &index->dirty_words, (uint64_t)dirty->count * 64));
+    for (uint32_t block = 0; block < dirty->count; block++) {
+        for (uint64_t bits = dirty->data[block]; bits; bits &= bits - 1) {
+            gsys_array_push(&index->dirty_words, block * 64 + gsys_lowest_bit(bits));
+        }
+    }
+    return GSYS_OK;
+}
+
+static bool may_differ(const index_state *state, const index_watch *watch) {
+    if (!watch->in_step || is_open(watch)) return true;
+    for (uint32_t i = 0; i < watch->terms.tags.count; i++) {
+        if (term_tag(state, watch, i)->members.edited > state->updated) return true;
+    }
+    return false;
+}
+
+static gsys_result report(gsys_index *index, const index_batch *batch, uint32_t kind,
+                          gsys_index_watch watch) {
+    const index_state *state = &index->state;
+    for (uint32_t i = 0; i < batch->count; i++) {
+        for (uint64_t bits = batch->bits[i]; bits; bits &= bits - 1) {
+            uint32_t slot = batch->words[i] * 64 + gsys_lowest_bit(bits);
+            gsys_object object = gsys_slots_handle(&state->objects, slot);
+            GSYS_TRY(gsys_array_room(&index->base.env, &index->next_events, 1));
+            gsys_array_push(&index->next_events,
+                            (gsys_index_event){kind, 0, watch, object, state->ids.data[slot]});
+        }
+    }
+    return GSYS_OK;
+}
+
+// Takes the slots that match out of a batch.
+static void drop_matches(index_batch *batch, const index_filter *filter) {
+    index_batch matches;
+    matches.count = batch->count;
+    memcpy(matches.words, batch->words, batch->count * sizeof *batch->words);
+    memcpy(matches.bits, batch->bits, batch->count * sizeof *batch->bits);
+    gsys_index_narrow(&matches, filter);
+    for (uint32_t i = 0, match = 0; match < matches.count; i++) {
+        if (batch->words[i] == matches.words[match]) batch->bits[i] ^= matches.bits[match++];
+    }
+}
+
+static gsys_result report_watch(gsys_index *index, const index_watch *watch, gsys_index_watch handle) {
+    const index_state *state = &index->state;
+    GSYS_TRY(gsys_array_room(&index->base.env, &index->next_events, watch->departed.count));
+    for (uint32_t i = 0; i < watch->departed.count; i++) {
+        index_departure gone = watch->departed.data[i];
+        gsys_array_push(&index->next_events,
+                        (gsys_index_event){GSYS_INDEX_LEFT, 1, handle, gone.object, gone.id});
+    }
+    if (!may_differ(state, watch)) return GSYS_OK;
+
+    gsys_index_query query = gsys_index_terms_query(&watch->terms);
+    index_filter filter, seen;
+    gsys_index_filter_query(&filter, state, &query);
+    index_filter_set(&seen, &watch->seen);
+    index_scan scan;
+    gsys_index_scan_start(&scan, state, &seen, 0);
+    if (watch->in_step) scan.only = &index->dirty_words;
+    while (gsys_index_scan_next(&scan)) {
+        drop_matches(&scan.batch, &filter);
+        GSYS_TRY(report(index, &scan.batch, GSYS_INDEX_LEFT, handle));
+    }
+
+    filter.sets[filter.count++] = &watch->seen;
+    gsys_index_scan_start(&scan, state, &filter, 0);
+    if (watch->in_step) scan.only = &index->dirty_words;
+    while (gsys_index_scan_next(&scan)) GSYS_TRY(report(index, &scan.batch, GSYS_INDEX_ENTERED, handle));
+    return GSYS_OK;
+}
+
+// ---- Updating ----
+
+// Makes room in each watch for what enters it, and for all that it will then hold to depart.
+static gsys_result make_room(gsys_index *index) {
+    gsys_env *env = &index->base.env;
+    index_state *state = &index->state;
+    const gsys_index_event *events = index->next_events.data;
+    uint32_t count = index->next_events.count;
+    for (uint32_t i = 0, entered = 0; i < count; i++) {
+        entered += events[i].kind == GSYS_INDEX_ENTERED;
+        if (entered == 0 || (i + 1 < count && events[i + 1].watch == events[i].watch)) continue;
+        index_watch *watch = &state->watches.data[(uint32_t)events[i].watch];
+        GSYS_TRY(gsys_index_set_room(env, state, &watch->seen, entered, (uint32_t)events[i].object));
+        GSYS_TRY(gsys_array_reserve(env, &watch->departed, (uint64_t)watch->seen.count + entered));
+        entered = 0;
+    }
+    uint64_t links = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const index_set *seen = &state->watches.data[(uint32_t)events[i].watch].seen;
+        links += index_links_needed(seen, events[i].kind == GSYS_INDEX_ENTERED);
+    }
+    return gsys_index_link_room(env, state, links);
+}
+
+static void catch_up(index_state *state) {
+    for (uint32_t i = 0; i < state->events.count; i++) {
+        const gsys_index_event *event = &state->events.data[i];
+        index_set *seen = &state->watches.data[(uint32_t)event->watch].seen;
+        if (event->kind == GSYS_INDEX_ENTERED) {
+            gsys_index_set_add(state, seen, (uint32_t)event->object);
+        } else if (!event->removed) {
+            gsys_index_set_drop(state, seen, (uint32_t)event->object);
+        }
+    }
+    for (uint32_t slot = 0; slot < state->watches.count; slot++) {
+        state->watches.data[slot].departed.count = 0;
+        state->watches.data[slot].in_step = gsys_slots_live(&state->watch_slots, slot);
+    }
+    gsys_zero(state->dirty.data, state->dirty.count * sizeof *state->dirty.data);
+    state->updated = state->edits;
+    state->has_news = 0;
+}
+
+// The events are gathered on the side, so that a failure leaves the last update's in place.
+static gsys_result update_watches(gsys_index *index) {
+    index_state *state = &index->state;
+    GSYS_TRY(list_dirty_words(index));
+    index->next_events.count = 0;
+    for (uint32_t slot = 0; slot < state->watches.count; slot++) {
+        if (!gsys_slots_live(&state->watch_slots, slot)) continue;
+        GSYS_TRY(
+            report_watch(index, &state->watches.data[slot], gsys_slots_handle(&state->watch_slots, slot)));
+    }
+    GSYS_TRY(make_room(index));
+    GSYS_TRY(gsys_array_reserve(&index->base.env, &state->events, index->next_events.count));
+
+    state->events.count = index->next_events.count;
+    gsys_copy(state->events.data, index->next_events.data, state->events.count * sizeof *state->events.data);
+    catch_up(state);
+    return GSYS_OK;
+}
+
+gsys_result gsys_index_update(gsys_index *index) {
+    if (!index) return GSYS_ERR_ARGUMENT;
+    if (index->base.busy) return GSYS_ERR_BUSY;
+    if (!index->state.has_news) {
+        index->state.events.count = 0;
+        return GSYS_OK;
+    }
+    gsys_zone_begin(&index->base.env, "index.update");
+    gsys_result result = update_watches(index);
+    gsys_zone_end(&index->base.env);
+    return result;
+}
+
+gsys_result gsys_index_events(const gsys_index *index, gsys_span *events) {
+    if (!index || !events) return GSYS_ERR_ARGUMENT;
+    *events = gsys_array_span(&index->state.events);
+    return GSYS_OK;
+}
