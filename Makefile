@@ -157,7 +157,7 @@ test-units: $(TESTS) ## Run the unit tests alone; MODULES picks which
 sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(MAKE) test SANITIZE=address,undefined CFLAGS='-O1 -g'
 
-LINT ?= $(sort $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.[ch]pp'))
+LINT := $(sort $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.[ch]pp'))
 LINT_STAMPS := $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c %.cpp,$(LINT)))
 LINT_C   := -std=c11 $(WARNINGS) -Wvla -Wstrict-prototypes -Werror
 LINT_CXX := -std=c++20 $(WARNINGS) -Werror
