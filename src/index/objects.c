@@ -115,7 +115,8 @@ static inline void remove_object(index_state *state, uint32_t slot) {
     uint64_t mask = index_mask_of(state, slot);
     if (mask) state->masks.data[slot] = 0;
     for (; mask; mask &= mask - 1) {
-        index_set *set = index_set_of(state, state->column_owners[gsys_lowest_bit(mask)]);
+        index_set *set = index_column_holding(state, mask, slot);
+        if (!set) continue;
         index_bitmap_drop(set, slot);
         index_note_departure(state, set, slot);
     }

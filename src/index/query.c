@@ -98,7 +98,7 @@ static uint32_t list_matches(const gsys_index *index, const index_filter *filter
                              uint64_t *out, uint32_t capacity) {
     uint32_t known = known_count(&index->state, filter), total = 0;
     index_scan scan;
-    gsys_index_scan_start(&scan, &index->state, filter, 0);
+    gsys_index_scan_start(&scan, index, filter, 0);
     while ((known == GSYS_NONE || total < GSYS_MIN(known, capacity)) && gsys_index_scan_next(&scan)) {
         uint32_t room = total < capacity ? capacity - total : 0;
         total += gsys_index_write_batch(index, &scan.batch, output, room ? out + total : NULL, room);
@@ -109,8 +109,8 @@ static uint32_t list_matches(const gsys_index *index, const index_filter *filter
 // The match at this place in the order, or 0.
 static gsys_object match_at(const gsys_index *index, const index_filter *filter, uint32_t place) {
     index_scan scan;
-    for (gsys_index_scan_start(&scan, &index->state, filter, 0); gsys_index_scan_next(&scan);) {
-        uint32_t count = gsys_index_write_batch(index, &scan.batch, INDEX_HANDLES, NULL, 0);
+    for (gsys_index_scan_start(&scan, index, filter, 0); gsys_index_scan_next(&scan);) {
+        uint32_t count = gsys_index_count_batch(index, &scan.batch);
         if (place >= count) {
             place -= count;
             continue;

@@ -1,6 +1,10 @@
 // Evaluating queries a word at a time. See scan.h.
 #include "scan.h"
 
+#if GSYS_HAS_AVX2
+#include <immintrin.h>
+#endif
+
 void gsys_index_filter_query(index_filter *filter, const index_state *state, const gsys_index_query *query) {
     const index_set **sets = filter->sets;
     uint32_t count = 0;
@@ -82,12 +86,6 @@ void gsys_index_narrow(index_batch *batch, const index_filter *filter) {
 
 // ---- Gathering from a list ----
 
-// The sorted set that should drive the scan, or NULL.
-static const index_set *short_list(const index_scan *scan) {
-    const index_set *set = scan->filter->all_end ? scan->filter->sets[0] : NULL;
-    return set && !set->words.count && (!scan->only || set->count < scan->only->count) ? set : NULL;
-}
-
 static void gather_members(index_scan *scan, const index_set *set) {
     index_batch *batch = &scan->batch;
     uint32_t count = 0, place = scan->place;
@@ -154,117 +152,154 @@ static void merge_summaries(const index_set *set, uint32_t first, uint32_t count
     }
 }
 
-// Lists the blocks of the next stretch that could hold a match. Returns false past the last.
-static bool summarise(index_scan *scan) {
-    const index_filter *filter = scan->filter;
-    uint32_t word_count = (scan->state->ids.count + 63) / 64, block_count = (word_count + 63) / 64;
-    uint32_t first = scan->next_block;
-    if (first >= block_count) return false;
-    uint32_t count = GSYS_MIN(block_count - first, (uint32_t)INDEX_STRETCH);
-    scan->next_block += count;
-
-    uint64_t *summaries = scan->summaries;
-    memset(summaries, filter->any_end > filter->all_end ? 0 : 0xFF, sizeof scan->summaries);
-    for (uint32_t i = filter->all_end; i < filter->any_end; i++) {
-        merge_summaries(filter->sets[i], first, count, summaries);
-    }
-    if (first == scan->first_word / 64) summaries[0] &= UINT64_MAX << (scan->first_word & 63);
-    if (first + count == block_count) summaries[count - 1] &= UINT64_MAX >> ((64 - word_count) & 63);
-    for (uint32_t i = 0; i < filter->all_end; i++) {
-        const index_set *set = filter->sets[i];
-        if (!set->words.count) continue;
-        uint32_t reach = set->words.count / 64;
-        count = reach > first ? GSYS_MIN(count, reach - first) : 0;
-        for (uint32_t block = 0; block < count; block++) summaries[block] &= set->summary.data[first + block];
-    }
-
-    uint32_t kept = 0;
-    for (uint32_t block = 0; block < count; block++) {
-        uint64_t summary = summaries[block];
-        scan->blocks[kept] = first + block;
-        summaries[kept] = summary;
-        kept += summary != 0;
-    }
-    scan->block_count = kept;
-    scan->place = 0;
-    return true;
+// A bit for each of `count` places, at most 64, where two arrays have a bit in common.
+static uint64_t overlap(const uint64_t *a, const uint64_t *b, uint32_t count) {
+    uint64_t shared = 0;
+    while (count-- > 0) shared = shared * 2 + ((a[count] & b[count]) != 0);
+    return shared;
 }
 
-static void gather_summaries(index_scan *scan) {
-    uint32_t count = 0;
-    while (count < scan->quota) {
-        if (scan->place == scan->block_count) {
-            if (!summarise(scan)) break;
+#if GSYS_HAS_AVX2
+static GSYS_TARGET_AVX2 inline __m256i disjoint_avx2(const uint64_t *a, const uint64_t *b) {
+    __m256i both = _mm256_and_si256(_mm256_loadu_si256((const void *)a), _mm256_loadu_si256((const void *)b));
+    return _mm256_cmpeq_epi64(both, _mm256_setzero_si256());
+}
+
+static GSYS_TARGET_AVX2 uint64_t overlap_avx2(const uint64_t *a, const uint64_t *b, uint32_t count) {
+    uint32_t at = count & ~7u;
+    uint64_t shared = overlap(a + at, b + at, count - at);
+    for (; at > 0; at -= 8) {
+        int low = _mm256_movemask_pd(_mm256_castsi256_pd(disjoint_avx2(a + at - 8, b + at - 8)));
+        int high = _mm256_movemask_pd(_mm256_castsi256_pd(disjoint_avx2(a + at - 4, b + at - 4)));
+        shared = shared << 8 | (uint8_t) ~(high << 4 | low);
+    }
+    return shared;
+}
+#endif
+
+static uint64_t find_overlap(const index_scan *scan, const uint64_t *a, const uint64_t *b, uint32_t count) {
+#if GSYS_HAS_AVX2
+    if (scan->avx2) return overlap_avx2(a, b, count);
+#endif
+    (void)scan;
+    return overlap(a, b, count);
+}
+
+// Moves on to the next 64 blocks, and returns how many of them come before `block_count`.
+static uint32_t next_stretch(index_scan *scan, uint32_t block_count) {
+    uint32_t count = scan->next_block < block_count ? GSYS_MIN(block_count - scan->next_block, 64) : 0;
+    scan->stretch = scan->next_block;
+    scan->next_block += count;
+    return count;
+}
+
+static uint32_t take_block(index_scan *scan) {
+    uint32_t block = scan->stretch + gsys_lowest_bit(scan->blocks);
+    scan->blocks &= scan->blocks - 1;
+    return block;
+}
+
+// The words of a block that do not come before the scan's start.
+static uint64_t words_in_range(const index_scan *scan, uint32_t block) {
+    return block == scan->first_word / 64 ? UINT64_MAX << (scan->first_word & 63) : UINT64_MAX;
+}
+
+// Gathers what two bitmaps share. They may be the same one.
+static void gather_shared(index_scan *scan, const index_set *a, const index_set *b) {
+    const uint64_t *a_words = a->words.data, *b_words = b->words.data;
+    // Once most words have a member the summaries rule out little, and it pays to compare whole blocks.
+    bool crowded = a != b && a->count > a->words.count / 2;
+    uint32_t count = 0, quota = scan->quota;
+    while (count < quota) {
+        if (!scan->blocks) {
+            uint32_t length = next_stretch(scan, GSYS_MIN(a->words.count, b->words.count) / 64);
+            if (length == 0) break;
+            scan->blocks =
+                find_overlap(scan, a->summary.data + scan->stretch, b->summary.data + scan->stretch, length);
             continue;
         }
-        uint32_t base = scan->blocks[scan->place] * 64;
-        uint64_t summary = scan->summaries[scan->place++];
-        for (; summary; summary &= summary - 1) scan->batch.words[count++] = base + gsys_lowest_bit(summary);
+        uint32_t block = take_block(scan), base = block * 64;
+        uint64_t words = crowded ? find_overlap(scan, a_words + base, b_words + base, 64)
+                                 : a->summary.data[block] & b->summary.data[block];
+        for (words &= words_in_range(scan, block); words; words &= words - 1) {
+            uint32_t word = base + gsys_lowest_bit(words);
+            uint64_t bits = a_words[word] & b_words[word];
+            scan->batch.words[count] = word;
+            scan->batch.bits[count] = bits;
+            count += bits != 0;
+        }
+    }
+    scan->batch.count = count;
+}
+
+// Gathers the words where one of the "any" sets has a member, or all words if there are no such sets.
+static void gather_union(index_scan *scan) {
+    const index_filter *filter = scan->filter;
+    uint32_t word_count = (scan->state->ids.count + 63) / 64, count = 0;
+    while (count < scan->quota) {
+        if (!scan->blocks) {
+            uint32_t length = next_stretch(scan, (word_count + 63) / 64);
+            if (length == 0) break;
+            memset(scan->summaries, filter->any_end ? 0 : 0xFF, sizeof scan->summaries);
+            for (uint32_t i = 0; i < filter->any_end; i++) {
+                merge_summaries(filter->sets[i], scan->stretch, length, scan->summaries);
+            }
+            scan->blocks = find_overlap(scan, scan->summaries, scan->summaries, length);
+            continue;
+        }
+        uint32_t block = take_block(scan);
+        uint64_t words = scan->summaries[block - scan->stretch] & words_in_range(scan, block);
+        for (; words; words &= words - 1) {
+            scan->batch.words[count] = block * 64 + gsys_lowest_bit(words);
+            count += scan->batch.words[count] < word_count;
+        }
     }
     scan->batch.count = count;
 }
 
 // ---- The scan ----
 
-void gsys_index_scan_start(index_scan *scan, const index_state *state, const index_filter *filter,
+void gsys_index_scan_start(index_scan *scan, const gsys_index *index, const index_filter *filter,
                            uint32_t first_word) {
-    scan->state = state;
+    scan->state = &index->state;
+    scan->avx2 = index->base.env.avx2;
     scan->filter = filter;
     scan->only = NULL;
     scan->first_word = first_word;
     scan->quota = 1;
-    scan->place = scan->block_count = 0;
+    scan->place = 0;
     scan->next_block = first_word / 64;
+    scan->blocks = 0;
+}
+
+// Fills the batch from the cheapest source, and returns how many of the "all" sets that has applied.
+static uint32_t gather(index_scan *scan) {
+    const index_filter *filter = scan->filter;
+    const index_set *smallest = filter->all_end ? filter->sets[0] : NULL;
+    if (smallest && !smallest->words.count && (!scan->only || smallest->count < scan->only->count)) {
+        gather_members(scan, smallest);
+        return 1;
+    }
+    if (scan->only) {
+        gather_only(scan);
+        return 0;
+    }
+    if (!smallest) {
+        gather_union(scan);
+        return 0;
+    }
+    uint32_t second = filter->all_end > 1 && filter->sets[1]->words.count;
+    gather_shared(scan, smallest, filter->sets[second]);
+    return 1 + second;
 }
 
 bool gsys_index_scan_next(index_scan *scan) {
-    const index_set *list = short_list(scan);
     do {
-        if (list) {
-            gather_members(scan, list);
-        } else if (scan->only) {
-            gather_only(scan);
-        } else {
-            gather_summaries(scan);
-        }
+        uint32_t applied = gather(scan);
         if (scan->batch.count == 0) return false;
-        scan->quota = INDEX_BATCH - 63; // the last block may bring 64 words
-        if (!list) seed_batch(scan);
-        narrow(&scan->batch, scan->filter, list ? 1 : 0);
+        scan->quota = INDEX_BATCH - 64; // the last block may bring 64 words
+        if (applied == 0) seed_batch(scan);
+        narrow(&scan->batch, scan->filter, applied);
     } while (scan->batch.count == 0);
     return true;
-}
-
-// ---- Output ----
-
-static GSYS_ALWAYS_INLINE uint32_t count_slots(const index_batch *batch) {
-    uint32_t total = 0;
-    for (uint32_t i = 0; i < batch->count; i++) total += gsys_count_bits(batch->bits[i]);
-    return total;
-}
-
-#if GSYS_HAS_AVX2
-// The same loop, where counting bits is one instruction.
-static GSYS_TARGET_AVX2 uint32_t count_slots_avx2(const index_batch *batch) {
-    return count_slots(batch);
-}
-#endif
-
-uint32_t gsys_index_write_batch(const gsys_index *index, const index_batch *batch, index_output output,
-                                uint64_t *out, uint32_t capacity) {
-    const uint32_t *generations = index->state.objects.generations.data;
-    const uint64_t *ids = index->state.ids.data;
-    uint32_t written = 0;
-    for (uint32_t i = 0; i < batch->count && written < capacity; i++) {
-        uint32_t base = batch->words[i] * 64;
-        for (uint64_t bits = batch->bits[i]; bits && written < capacity; bits &= bits - 1) {
-            uint32_t slot = base + gsys_lowest_bit(bits);
-            out[written++] = output == INDEX_IDS ? ids[slot] : (uint64_t)generations[slot] << 32 | slot;
-        }
-    }
-    if (written < capacity) return written;
-#if GSYS_HAS_AVX2
-    if (index->base.env.avx2) return count_slots_avx2(batch);
-#endif
-    return count_slots(batch);
 }

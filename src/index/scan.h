@@ -1,9 +1,9 @@
 // A scan finds the objects that match a query, in slot order and a batch at a time.
 //
-// It works on words of 64 slots. First it gathers the words that could hold a match, from the sets' summaries
-// or from one short list; then each set in turn narrows the whole batch, in a loop of its own.
+// A word is 64 slots, and a block is 64 words. First the scan gathers the words that could hold a match, from
+// the smallest sets' summaries or from one short list; then each other set narrows the whole batch in turn.
 //
-//     for (gsys_index_scan_start(&scan, state, &filter, 0); gsys_index_scan_next(&scan);) use(&scan.batch);
+//     for (gsys_index_scan_start(&scan, index, &filter, 0); gsys_index_scan_next(&scan);) use(&scan.batch);
 //
 // A scan only reads, and lives on the caller's stack. Any change to the index ends its use.
 #ifndef GSYS_INDEX_SCAN_H
@@ -11,10 +11,7 @@
 
 #include "set.h"
 
-enum {
-    INDEX_BATCH = 256, // words
-    INDEX_STRETCH = 64 // blocks of 64 words, whose summaries are combined at once
-};
+#define INDEX_BATCH 256 // words
 
 // A query as sets: all (the smallest first), then any, then none.
 typedef struct index_filter {
@@ -33,15 +30,16 @@ typedef struct index_batch {
 
 typedef struct index_scan {
     const index_state *state;
+    bool avx2;
     const index_filter *filter;
     const gsys_u32s *only; // if set, a rising list of words outside which there is known to be no match
     uint32_t first_word;
     uint32_t quota; // of words for the next batch; it starts low, for callers that want one match
-    uint32_t place; // in the list that drives the scan, or in `blocks`
+    uint32_t place; // in the list that drives the scan, if one does
     uint32_t next_block;
-    uint32_t block_count;
-    uint32_t blocks[INDEX_STRETCH];
-    uint64_t summaries[INDEX_STRETCH];
+    uint32_t stretch;       // the first of the 64 blocks in hand
+    uint64_t blocks;        // those of them that are still to be looked at
+    uint64_t summaries[64]; // theirs, for a query with no "all"
     index_batch batch;
 } index_scan;
 
@@ -53,7 +51,7 @@ static inline void index_filter_set(index_filter *filter, const index_set *set) 
     filter->sets[0] = set;
 }
 
-void gsys_index_scan_start(index_scan *scan, const index_state *state, const index_filter *filter,
+void gsys_index_scan_start(index_scan *scan, const gsys_index *index, const index_filter *filter,
                            uint32_t first_word);
 
 // Fills the batch with the next non-zero words, or returns false at the end.
@@ -61,6 +59,10 @@ bool gsys_index_scan_next(index_scan *scan);
 
 // Keeps the slots of a batch that match, and the words that have any.
 void gsys_index_narrow(index_batch *batch, const index_filter *filter);
+
+// ---- output.c ----
+
+uint32_t gsys_index_count_batch(const gsys_index *index, const index_batch *batch);
 
 // Writes a batch's objects up to `capacity`, and returns how many it has.
 uint32_t gsys_index_write_batch(const gsys_index *index, const index_batch *batch, index_output output,

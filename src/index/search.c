@@ -108,14 +108,14 @@ static void finish(index_trail *trail, index_finalist answer) {
 // ---- Stepping ----
 
 // Writes the slots of the next matches, up to `capacity`, and returns how many.
-static uint32_t look_ahead(const index_state *state, const index_search *search, uint32_t *slots,
+static uint32_t look_ahead(const gsys_index *index, const index_search *search, uint32_t *slots,
                            uint32_t capacity) {
     gsys_index_query query = gsys_index_terms_query(&search->terms);
     index_filter filter;
-    gsys_index_filter_query(&filter, state, &query);
+    gsys_index_filter_query(&filter, &index->state, &query);
     uint32_t from = search->trail.next_slot, count = 0;
     index_scan scan;
-    for (gsys_index_scan_start(&scan, state, &filter, from / 64); gsys_index_scan_next(&scan);) {
+    for (gsys_index_scan_start(&scan, index, &filter, from / 64); gsys_index_scan_next(&scan);) {
         for (uint32_t i = 0; i < scan.batch.count; i++) {
             for (uint64_t bits = scan.batch.bits[i]; bits; bits &= bits - 1) {
                 uint32_t slot = scan.batch.words[i] * 64 + gsys_lowest_bit(bits);
@@ -146,14 +146,15 @@ static void consider(index_state *state, index_search *search, uint32_t slot, gs
     }
 }
 
-static void advance(index_state *state, index_search *search, uint32_t budget, gsys_index_score_fn *score,
+static void advance(gsys_index *index, index_search *search, uint32_t budget, gsys_index_score_fn *score,
                     void *user) {
+    index_state *state = &index->state;
     index_trail *trail = &search->trail;
     while (!trail->done) {
         // With no budget left it still looks, so that the step that scores the last match ends the search.
         uint32_t slots[CANDIDATES];
         uint32_t count =
-            look_ahead(state, search, slots, budget ? GSYS_MIN(budget, (uint32_t)CANDIDATES) : 1);
+            look_ahead(index, search, slots, budget ? GSYS_MIN(budget, (uint32_t)CANDIDATES) : 1);
         if (count == 0) {
             index_finalist best = leader(state, search);
             if (best.object || !trail->overflowed) {
@@ -180,7 +181,7 @@ gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, 
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
     gsys_zone_begin(&index->base.env, "index.search");
     index->base.busy++;
-    advance(&index->state, &index->state.searches.data[slot], budget, score, user);
+    advance(index, &index->state.searches.data[slot], budget, score, user);
     index->base.busy--;
     gsys_zone_end(&index->base.env);
     return progress ? gsys_index_search_info(index, search, progress) : GSYS_OK;

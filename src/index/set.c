@@ -80,11 +80,7 @@ static void record(index_state *state, const index_set *set, uint32_t slot) {
 }
 
 static void forget(index_state *state, const index_set *set, uint32_t slot) {
-    if (set->column) {
-        state->masks.data[slot] &= ~set->column;
-    } else {
-        drop_link(state, find_link(state, slot, set->owner));
-    }
+    if (!set->column) drop_link(state, find_link(state, slot, set->owner));
 }
 
 // ---- Changes of form ----

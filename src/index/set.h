@@ -60,8 +60,15 @@ static inline void index_bitmap_drop(index_set *set, uint32_t slot) {
     set->summary.data[slot >> 12] ^= (uint64_t)(word == 0) << (slot >> 6 & 63);
 }
 
+// The columns that may hold an object.
 static inline uint64_t index_mask_of(const index_state *state, uint32_t slot) {
-    return slot < state->masks.count ? state->masks.data[slot] : 0;
+    return slot < state->masks.count ? state->masks.data[slot] & state->columns_in_use : 0;
+}
+
+// The set of a mask's lowest column if it does hold the object, else NULL.
+static inline index_set *index_column_holding(const index_state *state, uint64_t mask, uint32_t slot) {
+    index_set *set = index_set_of(state, state->column_owners[gsys_lowest_bit(mask)]);
+    return index_set_reaches(set, slot) && set->words.data[slot >> 6] & index_bit(slot) ? set : NULL;
 }
 
 // An object's first link, and the link after one; NULL at the end.

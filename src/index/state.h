@@ -2,7 +2,9 @@
 //
 // Each tag, and each watch, owns a set of object slots (set.h). Each object knows the sets that hold it, so
 // that removing it costs by those alone: the 64 sets that have a column by a bit in its mask, and all others
-// by a chain of links. Which sets have columns, and the form that a set takes, never show in a result.
+// by a chain of links. A mask may keep the bit of a set that the object has left: clearing it would cost
+// every untagging a cache miss. Which sets have columns, and the form that a set takes, never show in a
+// result.
 #ifndef GSYS_INDEX_STATE_H
 #define GSYS_INDEX_STATE_H
 

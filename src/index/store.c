@@ -13,12 +13,12 @@
 
 // ---- Writing ----
 
-static void write_set(const index_state *state, const index_set *set, gsys_writer *writer) {
+static void write_set(const gsys_index *index, const index_set *set, gsys_writer *writer) {
     gsys_write_u32(writer, set->count);
     index_filter filter;
     index_filter_set(&filter, set);
     index_scan scan;
-    for (gsys_index_scan_start(&scan, state, &filter, 0); gsys_index_scan_next(&scan);) {
+    for (gsys_index_scan_start(&scan, index, &filter, 0); gsys_index_scan_next(&scan);) {
         for (uint32_t i = 0; i < scan.batch.count; i++) {
             gsys_write_u32(writer, scan.batch.words[i]);
             gsys_write_u64(writer, scan.batch.bits[i]);
@@ -47,7 +47,8 @@ static void write_objects(const index_state *state, gsys_writer *writer) {
     }
 }
 
-static void write_tags(const index_state *state, gsys_writer *writer) {
+static void write_tags(const gsys_index *index, gsys_writer *writer) {
+    const index_state *state = &index->state;
     gsys_slots_write(&state->tag_slots, writer);
     for (uint32_t slot = 0; slot < state->tags.count; slot++) {
         const index_tag *tag = &state->tags.data[slot];
@@ -55,13 +56,13 @@ static void write_tags(const index_state *state, gsys_writer *writer) {
     }
     for (uint32_t slot = 0; slot < state->tags.count; slot++) {
         const index_tag *tag = &state->tags.data[slot];
-        if (tag->handle && !tag->is_family) write_set(state, &tag->members, writer);
+        if (tag->handle && !tag->is_family) write_set(index, &tag->members, writer);
     }
 }
 
-static void write_watch(const index_state *state, const index_watch *watch, gsys_writer *writer) {
+static void write_watch(const gsys_index *index, const index_watch *watch, gsys_writer *writer) {
     write_terms(&watch->terms, writer);
-    write_set(state, &watch->seen, writer);
+    write_set(index, &watch->seen, writer);
     gsys_write_array(writer, &watch->departed);
 }
 
@@ -79,13 +80,14 @@ static void write_search(const index_search *search, gsys_writer *writer) {
 }
 
 void gsys_index_write(const gsys_instance *instance, gsys_writer *writer) {
-    const index_state *state = &((const gsys_index *)instance)->state;
+    const gsys_index *index = (const gsys_index *)instance;
+    const index_state *state = &index->state;
     write_objects(state, writer);
-    write_tags(state, writer);
+    write_tags(index, writer);
     gsys_slots_write(&state->watch_slots, writer);
     for (uint32_t slot = 0; slot < state->watches.count; slot++) {
         if (gsys_slots_live(&state->watch_slots, slot))
-            write_watch(state, &state->watches.data[slot], writer);
+            write_watch(index, &state->watches.data[slot], writer);
     }
     gsys_write_array(writer, &state->events);
     gsys_slots_write(&state->search_slots, writer);

@@ -31,7 +31,8 @@ static bool is_child(const index_state *state, uint32_t owner, const index_tag *
 // Whether any of an object's tags keeps it in a family.
 static bool belongs(const index_state *state, uint32_t slot, const index_tag *family) {
     for (uint64_t mask = index_mask_of(state, slot); mask; mask &= mask - 1) {
-        if (is_child(state, state->column_owners[gsys_lowest_bit(mask)], family)) return true;
+        uint32_t owner = state->column_owners[gsys_lowest_bit(mask)];
+        if (is_child(state, owner, family) && index_column_holding(state, mask, slot)) return true;
     }
     for (const index_link *link = index_first_link(state, slot); link; link = index_next_link(state, link)) {
         if (is_child(state, link->owner, family)) return true;
@@ -80,7 +81,6 @@ static inline void give_plain(index_state *state, index_set *set, uint32_t slot)
 static inline void take_plain(index_state *state, index_set *set, uint32_t slot) {
     if (!(set->words.data[slot >> 6] & index_bit(slot))) return;
     index_bitmap_drop(set, slot);
-    state->masks.data[slot] ^= set->column;
     set->count--;
     set->edited = ++state->edits;
 }
@@ -208,8 +208,8 @@ gsys_result gsys_index_tags_of(const gsys_index *index, gsys_object object, gsys
 
     uint32_t columns[INDEX_COLUMNS], column_count = 0;
     for (uint64_t mask = index_mask_of(state, slot); mask; mask &= mask - 1) {
-        uint32_t owner = state->column_owners[gsys_lowest_bit(mask)];
-        if (is_given(state, owner)) columns[column_count++] = owner;
+        const index_set *set = index_column_holding(state, mask, slot);
+        if (set && is_given(state, set->owner)) columns[column_count++] = set->owner;
     }
     gsys_order_u32(columns, column_count);
     *total = column_count;

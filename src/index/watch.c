@@ -130,7 +130,7 @@ static gsys_result report_watch(gsys_index *index, const index_watch *watch, gsy
     gsys_index_filter_query(&filter, state, &query);
     index_filter_set(&seen, &watch->seen);
     index_scan scan;
-    gsys_index_scan_start(&scan, state, &seen, 0);
+    gsys_index_scan_start(&scan, index, &seen, 0);
     if (watch->in_step) scan.only = &index->dirty_words;
     while (gsys_index_scan_next(&scan)) {
         drop_matches(&scan.batch, &filter);
@@ -138,7 +138,7 @@ static gsys_result report_watch(gsys_index *index, const index_watch *watch, gsy
     }
 
     filter.sets[filter.count++] = &watch->seen;
-    gsys_index_scan_start(&scan, state, &filter, 0);
+    gsys_index_scan_start(&scan, index, &filter, 0);
     if (watch->in_step) scan.only = &index->dirty_words;
     while (gsys_index_scan_next(&scan)) GSYS_TRY(report(index, &scan.batch, GSYS_INDEX_ENTERED, handle));
     return GSYS_OK;
