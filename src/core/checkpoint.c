@@ -52,15 +52,19 @@ gsys_result gsys_checkpoint_take(gsys_checkpoint *checkpoint, const gsys_part *p
     if (!checkpoint) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_parts_check(parts, count, NULL));
     gsys_walk measure = {.mode = GSYS_WALK_MEASURE};
-    for (uint32_t i = 0; i < count; i++) walk_instance(&measure, parts[i].instance);
-    GSYS_TRY(gsys_array_reserve(&checkpoint->env, &checkpoint->held, count));
+    for (uint32_t i = 0; i < count; i++) {
+        for (gsys_instance *one = parts[i].instance; one; one = one->inner) walk_instance(&measure, one);
+    }
+    GSYS_TRY(gsys_array_reserve(&checkpoint->env, &checkpoint->held, 2 * count));
     GSYS_TRY(reserve_copy(checkpoint, measure.offset));
 
     gsys_walk take = {.mode = GSYS_WALK_TAKE, .copy = checkpoint->copy};
     checkpoint->held.count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        walk_instance(&take, parts[i].instance);
-        gsys_array_push(&checkpoint->held, (held_instance){parts[i].instance, parts[i].instance->epoch});
+        for (gsys_instance *one = parts[i].instance; one; one = one->inner) {
+            walk_instance(&take, one);
+            gsys_array_push(&checkpoint->held, (held_instance){one, one->epoch});
+        }
     }
     return GSYS_OK;
 }

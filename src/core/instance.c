@@ -27,10 +27,15 @@ static void write_hashed(const void *subject, gsys_writer *writer) {
     const gsys_instance *instance = subject;
     const gsys_module *module = instance->module;
     (module->hash ? module->hash : module->write)(instance, writer);
+    if (instance->inner) write_hashed(instance->inner, writer);
 }
 
 uint64_t gsys_instance_hash(const gsys_instance *instance) {
     return instance ? gsys_hash_written(write_hashed, instance) : 0;
+}
+
+static bool overlap(const gsys_instance *a, const gsys_instance *b) {
+    return a == b || a->inner == b || a == b->inner;
 }
 
 // Whether a snapshot could not tell two parts apart.
@@ -45,12 +50,12 @@ gsys_result gsys_parts_check(const gsys_part *parts, uint32_t count, gsys_error 
     for (uint32_t i = 0; i < count; i++) {
         const gsys_part *part = &parts[i];
         if (!part->instance) return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "part %u has no instance", i);
-        if (part->instance->busy) {
+        if (part->instance->busy || (part->instance->inner && part->instance->inner->busy)) {
             return gsys_fail_item(error, GSYS_ERR_BUSY, i, "the %s is running a callback",
                                   part->instance->module->name);
         }
         for (uint32_t j = 0; j < i; j++) {
-            if (parts[j].instance != part->instance && !names_clash(&parts[j], part)) continue;
+            if (!overlap(parts[j].instance, part->instance) && !names_clash(&parts[j], part)) continue;
             return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "parts %u and %u share a name or an instance",
                                   j, i);
         }

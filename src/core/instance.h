@@ -43,6 +43,9 @@ struct gsys_instance {
     // Changes when older checkpoints can no longer be restored: at a load, and whenever a module replaces
     // definitions that its state refers to.
     uint32_t epoch;
+    // Optional: an instance that this one owns. Its state follows the owner's in the same section, and is
+    // hashed and checkpointed with it.
+    gsys_instance *inner;
 };
 
 // Allocates a zeroed instance. Returns NULL, and the cause in `result`, when it cannot.

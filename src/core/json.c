@@ -165,3 +165,7 @@ uint32_t gsys_json_key_line(const gsys_json_value *member) {
 uint32_t gsys_json_key_column(const gsys_json_value *member) {
     return member && member->key ? member->key_place.column : gsys_json_column(member);
 }
+
+const char *gsys_json_value_source(const gsys_json_value *value) {
+    return value && value->origin ? value->origin->source : "";
+}

@@ -11,6 +11,13 @@ typedef struct gsys_json_place {
     uint32_t line, column;
 } gsys_json_place;
 
+// Where a value came from. A document's values share one. Copies that are spliced into a tree made of several
+// files, by overlays and prefabs, may have their own.
+typedef struct gsys_json_origin {
+    const char *source, *key_source;
+    const char *scope; // the prefix of the names written there, or NULL
+} gsys_json_origin;
+
 struct gsys_json_value {
     uint8_t type;
     bool is_integer;
@@ -18,6 +25,7 @@ struct gsys_json_value {
     gsys_json_place place, key_place;
     uint32_t key_length;
     const char *key; // NULL unless it is a member
+    const gsys_json_origin *origin;
     union {
         struct {
             double number;
@@ -33,6 +41,7 @@ struct gsys_json {
     gsys_env env;
     GSYS_ARRAY(gsys_json_value) values; // the root is last
     GSYS_ARRAY(char) strings;           // begins with the source's name
+    gsys_json_origin origin;
 };
 
 // Fills an empty document from UTF-8. `desc` has its defaults filled in.

@@ -302,8 +302,10 @@ static gsys_result parse_document(parser *p) {
     GSYS_TRY(need_memory(p, gsys_array_room(&json->env, &json->values, 1)));
     gsys_array_push(&json->values, root);
 
+    json->origin.source = json->origin.key_source = json->strings.data;
     for (uint32_t i = 0; i < json->values.count; i++) {
         gsys_json_value *value = &json->values.data[i];
+        value->origin = &json->origin;
         if (value->type < GSYS_JSON_ARRAY) continue;
         uint32_t first = value->first_item;
         value->items = json->values.data + first;

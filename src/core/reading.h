@@ -71,6 +71,9 @@ const char *gsys_did_you_mean(gsys_reading *reading, const char *best);
 // The member whose key is `key` in any letter case, or NULL.
 const gsys_json_value *gsys_json_member(const gsys_json_value *object, const char *key);
 
+// A hash that is the same in any letter case.
+uint64_t gsys_hash_folded(const char *text);
+
 // Takes over a finding that another reading reported. It is a gsys_report_fn.
 void gsys_reading_adopt(void *reading, uint32_t level, const gsys_error *finding);
 

@@ -5,12 +5,17 @@
 #include "names.h"
 #include "text.h"
 
+typedef struct staged_state {
+    gsys_instance *instance;
+    void *state;
+} staged_state;
+
 typedef struct gsys_load {
     gsys_load_desc desc;
-    gsys_env *env;             // the first part's, which lends the load its memory
-    GSYS_ARRAY(void *) staged; // a state for each part that has begun to prepare
-    GSYS_ARRAY(char) dropped;  // part, kind and name, each terminated, for all that was dropped
-    const char *part;          // the one that is preparing
+    gsys_env *env;                   // the first part's, which lends the load its memory
+    GSYS_ARRAY(staged_state) staged; // for each instance that has begun to prepare
+    GSYS_ARRAY(char) dropped;        // part, kind and name, each terminated, for all that was dropped
+    const char *part;                // the one that is preparing
 } gsys_load;
 
 gsys_result gsys_snapshot_save(const gsys_part *parts, uint32_t count, void *out, uint64_t capacity,
@@ -26,6 +31,11 @@ gsys_result gsys_snapshot_save(const gsys_part *parts, uint32_t count, void *out
         const gsys_module *module = parts[i].instance->module;
         uint64_t begun = gsys_section_begin(&writer, module->name, parts[i].name, module->version);
         module->write(parts[i].instance, &writer);
+        const gsys_instance *inner = parts[i].instance->inner;
+        if (inner) {
+            gsys_write_u32(&writer, inner->module->version);
+            inner->module->write(inner, &writer);
+        }
         gsys_section_end(&writer, begun);
     }
     return gsys_envelope_end(&writer, size);
@@ -76,6 +86,14 @@ static void report_dropped(const gsys_load *load) {
 
 // ---- Loading ----
 
+static gsys_result prepare_instance(gsys_load *load, gsys_instance *instance, gsys_reader *reader) {
+    GSYS_TRY(gsys_read_try(reader, gsys_array_room(load->env, &load->staged, 1)));
+    void *staged = gsys_alloc_zeroed(&instance->env, instance->module->state_size);
+    if (!staged) return gsys_read_try(reader, GSYS_ERR_MEMORY);
+    gsys_array_push(&load->staged, (staged_state){instance, staged});
+    return gsys_read_try(reader, instance->module->prepare(instance, staged, reader));
+}
+
 static gsys_result prepare_part(gsys_load *load, const gsys_envelope *envelope, const gsys_part *part) {
     gsys_instance *instance = part->instance;
     const gsys_module *module = instance->module;
@@ -91,11 +109,13 @@ static gsys_result prepare_part(gsys_load *load, const gsys_envelope *envelope, 
     reader.load = load;
     load->part = part->name ? part->name : module->name;
 
-    GSYS_TRY(gsys_read_try(&reader, gsys_array_room(load->env, &load->staged, 1)));
-    void *staged = gsys_alloc_zeroed(&instance->env, module->state_size);
-    if (!staged) return gsys_read_try(&reader, GSYS_ERR_MEMORY);
-    gsys_array_push(&load->staged, staged);
-    GSYS_TRY(gsys_read_try(&reader, module->prepare(instance, staged, &reader)));
+    GSYS_TRY(prepare_instance(load, instance, &reader));
+    if (instance->inner) {
+        reader.version = gsys_read_u32(&reader);
+        if (reader.version > instance->inner->module->version)
+            return gsys_read_fail(&reader, GSYS_ERR_VERSION, "%s is from a newer release", subject);
+        GSYS_TRY(prepare_instance(load, instance->inner, &reader));
+    }
     return gsys_section_close(&reader);
 }
 
@@ -120,13 +140,15 @@ static gsys_result load_parts(gsys_load *load, const gsys_envelope *envelope, co
         gsys_result result = prepare_part(load, envelope, &parts[i]);
         if (result == GSYS_OK) continue;
         if (envelope->sections.error) envelope->sections.error->item = i;
-        for (uint32_t j = load->staged.count; j-- > 0;) drop_staged(parts[j].instance, load->staged.data[j]);
+        for (uint32_t j = load->staged.count; j-- > 0;)
+            drop_staged(load->staged.data[j].instance, load->staged.data[j].state);
         return result;
     }
-    for (uint32_t i = 0; i < load->staged.count; i++) take_staged(parts[i].instance, load->staged.data[i]);
+    const staged_state *staged = load->staged.data;
+    for (uint32_t i = 0; i < load->staged.count; i++) take_staged(staged[i].instance, staged[i].state);
     // Only now, so that an instance that rests on another sees the other's new state.
-    for (uint32_t i = 0; i < count; i++) {
-        if (parts[i].instance->module->commit) parts[i].instance->module->commit(parts[i].instance);
+    for (uint32_t i = 0; i < load->staged.count; i++) {
+        if (staged[i].instance->module->commit) staged[i].instance->module->commit(staged[i].instance);
     }
     return GSYS_OK;
 }
@@ -144,10 +166,14 @@ gsys_result gsys_snapshot_load(const gsys_part *parts, uint32_t count, const voi
     // Host code runs in migration hooks and in the report. It must not destroy or load what is being loaded.
     load.env = &parts[0].instance->env;
     gsys_zone_begin(load.env, "snapshot.load");
-    for (uint32_t i = 0; i < count; i++) parts[i].instance->busy++;
+    for (uint32_t i = 0; i < count; i++) {
+        for (gsys_instance *one = parts[i].instance; one; one = one->inner) one->busy++;
+    }
     gsys_result result = load_parts(&load, &envelope, parts, count);
     if (result == GSYS_OK) report_dropped(&load);
-    for (uint32_t i = 0; i < count; i++) parts[i].instance->busy--;
+    for (uint32_t i = 0; i < count; i++) {
+        for (gsys_instance *one = parts[i].instance; one; one = one->inner) one->busy--;
+    }
     gsys_array_free(load.env, &load.staged);
     gsys_array_free(load.env, &load.dropped);
     gsys_zone_end(load.env);

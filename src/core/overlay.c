@@ -1,0 +1,147 @@
+// Merging copies only the objects that an overlay reaches into; all else is shared with the documents.
+//
+// A value's origin tells which file last set it, so one that is not the base's is an earlier overlay's. What
+// an overlay removes stays as a null until all are merged, so that a later one that changes it finds the
+// conflict.
+#include "overlay.h"
+
+#include "fp.h"
+#include "fp.h"
+#include "json.h"
+#include "map.h"
+#include "text.h"
+
+enum {
+    REMOVED = GSYS_JSON_MISSING // the type of such a null
+};
+
+typedef struct merge {
+    gsys_reading *reading;
+    const char *const *collections;
+    const gsys_json_origin *base;
+    bool overrides;
+} merge;
+
+// The members of a collection are things, and those of a thing may be collections.
+static bool merges_inside(const merge *m, const gsys_json_value *member, bool in_collection) {
+    if (member->type != GSYS_JSON_OBJECT) return false;
+    for (const char *const *key = m->collections; *key && !in_collection; key++) {
+        if (gsys_text_equal_folded(*key, member->key)) return true;
+    }
+    return in_collection;
+}
+
+static bool equal(const gsys_json_value *a, const gsys_json_value *b) {
+    if (a->type != b->type || a->size != b->size) return false;
+    if (a->type == GSYS_JSON_NUMBER) return gsys_double_bits(a->number) == gsys_double_bits(b->number);
+    if (a->type == GSYS_JSON_STRING) return memcmp(a->string, b->string, a->size) == 0;
+    for (uint32_t i = 0; i < gsys_json_count(a); i++) {
+        if (a->type == GSYS_JSON_OBJECT && !gsys_text_equal_folded(a->items[i].key, b->items[i].key))
+            return false;
+        if (!equal(&a->items[i], &b->items[i])) return false;
+    }
+    return true;
+}
+
+// The first part of a value that an overlay has set, or NULL.
+static const gsys_json_value *overlaid_part(const merge *m, const gsys_json_value *value) {
+    if (value->origin != m->base) return value;
+    for (uint32_t i = 0; i < gsys_json_count(value); i++) {
+        const gsys_json_value *part = overlaid_part(m, &value->items[i]);
+        if (part) return part;
+    }
+    return NULL;
+}
+
+static void replace_member(const merge *m, gsys_json_value *member, const gsys_json_value *change) {
+    gsys_json_value changed = *change;
+    if (change->type == GSYS_JSON_NULL) changed.type = REMOVED;
+    const gsys_json_value *earlier = m->overrides ? NULL : overlaid_part(m, member);
+    if (earlier && earlier->origin != change->origin && !equal(member, &changed)) {
+        gsys_fault_key(m->reading, change, "conflict: %s %s \"%s\", which %s:%u:%u %s",
+                       change->origin->source, changed.type == REMOVED ? "removes" : "sets", change->key,
+                       earlier->origin->source, earlier->key_place.line, earlier->key_place.column,
+                       member->type == REMOVED ? "removes"
+                       : earlier == member     ? "sets too"
+                                               : "changes");
+    }
+    *member = changed;
+}
+
+static void fault_removal(const merge *m, const gsys_json_value *object, const gsys_json_value *change) {
+    gsys_suggestion suggestion = {.typed = change->key};
+    for (uint32_t i = 0; i < object->size; i++) gsys_suggestion_offer(&suggestion, object->items[i].key);
+    gsys_fault_key(m->reading, change, "there is no \"%s\" to remove%s", change->key,
+                   gsys_did_you_mean(m->reading, suggestion.best));
+}
+
+static uint64_t hash_key(const gsys_json_value *member, bool in_collection) {
+    return in_collection ? gsys_hash_name(member->key) : gsys_hash_folded(member->key);
+}
+
+static void merge_object(const merge *m, gsys_json_value *object, const gsys_json_value *overlay,
+                         bool collection) {
+    gsys_json_value *members =
+        gsys_reading_alloc(m->reading, (uint64_t)object->size + overlay->size, sizeof *members);
+    gsys_map by_key = {0};
+    if (!members || !gsys_reading_try(m->reading, gsys_map_room(m->reading->env, &by_key, object->size)))
+        return;
+    gsys_copy(members, object->items, object->size * sizeof *members);
+    object->items = members;
+    for (uint32_t i = 0; i < object->size; i++) gsys_map_put(&by_key, hash_key(&members[i], collection), i);
+
+    for (uint32_t i = 0; i < overlay->size && m->reading->stopped == GSYS_OK; i++) {
+        const gsys_json_value *change = &overlay->items[i];
+        if (!overlay->key && gsys_text_equal_folded(change->key, "override")) continue;
+        uint32_t at = gsys_map_get(&by_key, hash_key(change, collection));
+        if (at == GSYS_NONE && change->type == GSYS_JSON_NULL) {
+            fault_removal(m, object, change);
+        } else if (at == GSYS_NONE) {
+            members[object->size++] = *change;
+        } else if (merges_inside(m, &members[at], collection) && change->type == GSYS_JSON_OBJECT) {
+            merge_object(m, &members[at], change, !collection);
+        } else if (overlay->key || !(gsys_text_equal_folded(change->key, "doc") || change->key[0] == '$')) {
+            // A file's own "doc" and "$schema" describe that file, and are no change to the base.
+            replace_member(m, &members[at], change);
+        }
+    }
+    gsys_walk_free(m->reading->env, gsys_map_walk, &by_key);
+}
+
+static void drop_removed(const merge *m, gsys_json_value *object, bool collection) {
+    // Only an object that was copied by merge_object holds anything removed, so no document is written to.
+    gsys_json_value *members = (gsys_json_value *)object->items;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < object->size; i++) {
+        if (members[i].type == REMOVED) continue;
+        if (merges_inside(m, &members[i], collection)) drop_removed(m, &members[i], !collection);
+        if (kept != i) members[kept] = members[i];
+        kept++;
+    }
+    if (kept != object->size) object->size = kept;
+}
+
+static const gsys_json_value *parse_object(gsys_reading *reading, const gsys_json_file *file) {
+    const gsys_json_value *root = gsys_reading_parse(reading, file);
+    return root && gsys_expect(reading, root, GSYS_JSON_OBJECT) ? root : NULL;
+}
+
+const gsys_json_value *gsys_overlay_read(gsys_reading *reading, const gsys_json_file *base,
+                                         const gsys_json_file *overlays, uint32_t overlay_count,
+                                         const char *const *collections) {
+    const gsys_json_value *root = parse_object(reading, base);
+    if (!root || overlay_count == 0) return root;
+    gsys_json_value *merged = gsys_reading_alloc(reading, 1, sizeof *merged);
+    if (!merged) return NULL;
+    *merged = *root;
+    merge m = {reading, collections, root->origin, false};
+    for (uint32_t i = 0; i < overlay_count; i++) {
+        const gsys_json_value *overlay = parse_object(reading, &overlays[i]);
+        if (!overlay) continue;
+        const gsys_json_value *overrides = gsys_json_member(overlay, "override");
+        m.overrides = overrides && gsys_expect(reading, overrides, GSYS_JSON_BOOLEAN) && overrides->size;
+        merge_object(&m, merged, overlay, false);
+    }
+    drop_removed(&m, merged, false);
+    return reading->stopped == GSYS_OK ? merged : NULL;
+}

@@ -1,0 +1,290 @@
+// Reading typed values from JSON. Each function reports its own faults and goes on, and returns whether it
+// found none.
+#include "parameters.h"
+
+#include "json.h"
+#include "names.h"
+
+static gsys_value *new_values(gsys_value_reader *reader, uint32_t count) {
+    if (reader->reading->stopped != GSYS_OK) return NULL;
+    gsys_value *values =
+        gsys_arena_alloc(reader->reading->env, reader->arena, (uint64_t)count * sizeof *values);
+    if (!values) gsys_reading_try(reader->reading, GSYS_ERR_MEMORY);
+    return values;
+}
+
+static bool keep_text(gsys_value_reader *reader, gsys_value *value) {
+    bool kept = gsys_keep_text(reader->reading->env, reader->arena, &value->text);
+    return gsys_reading_try(reader->reading, kept ? GSYS_OK : GSYS_ERR_MEMORY);
+}
+
+static bool fault_type(gsys_value_reader *reader, const gsys_parameter *parameter,
+                       const gsys_json_value *json) {
+    static const char *const wanted[] = {[GSYS_TYPE_BOOLEAN] = "true or false",
+                                         [GSYS_TYPE_INTEGER] = "a whole number",
+                                         [GSYS_TYPE_NUMBER] = "a number",
+                                         [GSYS_TYPE_TEXT] = "a string",
+                                         [GSYS_TYPE_CHOICE] = "a string",
+                                         [GSYS_TYPE_NAME] = "a name",
+                                         [GSYS_TYPE_ID] = "a field of the message, such as \"@unit\"",
+                                         [GSYS_TYPE_PLACE] = "a place, such as [10, 20]"};
+    bool takes_name = parameter->type == GSYS_TYPE_ID && parameter->domain;
+    gsys_number number = gsys_number_text(gsys_json_number(json, 0));
+    gsys_fault(reader->reading, json, "\"%s\" must be %s%s, not %s", parameter->name,
+               takes_name ? "a name or " : "", wanted[parameter->type],
+               json->type == GSYS_JSON_NUMBER ? number.text : gsys_json_type_text(json->type));
+    return false;
+}
+
+// ---- Fields of the message ----
+
+static bool field_fits(uint32_t field, uint32_t wanted) {
+    return field == wanted || (field == GSYS_TYPE_INTEGER && wanted == GSYS_TYPE_NUMBER);
+}
+
+static void take_field(const gsys_signature *message, uint32_t field, gsys_value *value) {
+    *value =
+        (gsys_value){.flags = GSYS_VALUE_FIELD, .integer = field, .text = message->parameters[field].name};
+}
+
+static bool read_field(gsys_value_reader *reader, const gsys_parameter *parameter,
+                       const gsys_json_value *json, gsys_value *value) {
+    const gsys_signature *message = reader->message;
+    if (!message || reader->is_filter || (parameter->flags & GSYS_PARAMETER_LIST)) {
+        gsys_fault(reader->reading, json, "\"%s\" cannot come from a message here", parameter->name);
+        return false;
+    }
+    if (!message->name) return false;
+    uint32_t field = gsys_signature_find(*message, json->string + 1);
+    if (field == GSYS_NONE) {
+        gsys_suggestion suggestion = {.typed = json->string + 1};
+        for (uint32_t i = 0; i < message->count; i++)
+            gsys_suggestion_offer(&suggestion, message->parameters[i].name);
+        gsys_fault(reader->reading, json, "the message \"%s\" has no field \"%s\"%s", message->name,
+                   suggestion.typed, gsys_did_you_mean(reader->reading, suggestion.best));
+        return false;
+    }
+    if (!field_fits(message->parameters[field].type, parameter->type)) {
+        gsys_fault(reader->reading, json, "\"%s\" is of the wrong type for \"%s\"", json->string,
+                   parameter->name);
+        return false;
+    }
+    take_field(message, field, value);
+    return true;
+}
+
+static bool take_involved(const gsys_value_reader *reader, gsys_value *value) {
+    for (uint32_t i = 0; reader->message && i < reader->message->count; i++) {
+        if (reader->message->parameters[i].type != GSYS_TYPE_ID) continue;
+        take_field(reader->message, i, value);
+        return true;
+    }
+    return false;
+}
+
+// ---- One value ----
+
+static bool read_number(gsys_value_reader *reader, const gsys_parameter *parameter,
+                        const gsys_json_value *json, gsys_value *value) {
+    bool whole = parameter->type == GSYS_TYPE_INTEGER;
+    if (json->type != GSYS_JSON_NUMBER || (whole && !json->is_integer))
+        return fault_type(reader, parameter, json);
+    bool has_range = parameter->low != 0 || parameter->high != 0;
+    if (has_range && (json->number < parameter->low || json->number > parameter->high)) {
+        bool is_low = json->number < parameter->low;
+        gsys_fault(reader->reading, json, "\"%s\" must be at %s %s, not %s", parameter->name,
+                   is_low ? "least" : "most",
+                   gsys_number_text(is_low ? parameter->low : parameter->high).text,
+                   gsys_number_text(json->number).text);
+        return false;
+    }
+    value->number = json->number;
+    value->integer = whole ? json->integer : 0;
+    return true;
+}
+
+static bool take_choice(gsys_value_reader *reader, const gsys_parameter *parameter, uint32_t choice,
+                        gsys_value *value) {
+    gsys_word word;
+    gsys_words_at(parameter->choices, choice, &word);
+    value->integer = choice;
+    value->text = gsys_arena_text(reader->reading->env, reader->arena, word.text);
+    return gsys_reading_try(reader->reading, value->text ? GSYS_OK : GSYS_ERR_MEMORY);
+}
+
+static bool read_choice(gsys_value_reader *reader, const gsys_parameter *parameter,
+                        const gsys_json_value *json, gsys_value *value) {
+    uint32_t choice = gsys_words_find(parameter->choices, json->string);
+    if (choice != GSYS_NONE) return take_choice(reader, parameter, choice, value);
+    gsys_fault(reader->reading, json, "\"%s\" cannot be \"%s\"%s", parameter->name, json->string,
+               gsys_words_hint(reader->reading, parameter->choices, json->string));
+    return false;
+}
+
+static bool read_name(gsys_value_reader *reader, const gsys_parameter *parameter, const gsys_json_value *json,
+                      gsys_value *value) {
+    value->text = json->string;
+    bool sound = gsys_name_check(value->text) == GSYS_OK;
+    if (sound && !reader->resolve(reader->user, parameter, json, value)) return false;
+    if (!sound || gsys_name_check(value->text) != GSYS_OK) {
+        gsys_fault(reader->reading, json, "a name has from 1 to %d bytes", GSYS_MAX_NAME);
+        return false;
+    }
+    value->id = gsys_hash_name(value->text);
+    return keep_text(reader, value);
+}
+
+static bool is_coordinates(const gsys_json_value *json) {
+    if (json->type != GSYS_JSON_ARRAY || json->size < 2 || json->size > 3) return false;
+    for (uint32_t i = 0; i < json->size; i++) {
+        if (json->items[i].type != GSYS_JSON_NUMBER) return false;
+    }
+    return true;
+}
+
+static bool read_place(gsys_value_reader *reader, const gsys_parameter *parameter,
+                       const gsys_json_value *json, gsys_value *value) {
+    if (is_coordinates(json)) {
+        for (uint32_t i = 0; i < json->size; i++) value->place[i] = json->items[i].number;
+    } else if (json->type == GSYS_JSON_STRING && reader->is_mission) {
+        value->text = json->string;
+    } else {
+        gsys_fault(reader->reading, json, "\"%s\" must be a place: two or three numbers, such as [10, 20]",
+                   parameter->name);
+        return false;
+    }
+    bool resolved = reader->resolve(reader->user, parameter, json, value);
+    value->text = NULL;
+    return resolved;
+}
+
+static bool read_one(gsys_value_reader *reader, const gsys_parameter *parameter, const gsys_json_value *json,
+                     gsys_value *value) {
+    uint32_t type = parameter->type;
+    if (gsys_type_is_clause(type)) return reader->clause(reader->user, type, json, value);
+    bool is_string = json->type == GSYS_JSON_STRING;
+    if (is_string && strlen(json->string) != json->size) {
+        gsys_fault(reader->reading, json, "a string cannot hold \\u0000");
+        return false;
+    }
+    if (is_string && json->string[0] == '@' && (type <= GSYS_TYPE_NUMBER || type == GSYS_TYPE_ID))
+        return read_field(reader, parameter, json, value);
+    if (type == GSYS_TYPE_INTEGER || type == GSYS_TYPE_NUMBER)
+        return read_number(reader, parameter, json, value);
+    if (type == GSYS_TYPE_PLACE) return read_place(reader, parameter, json, value);
+    if (type == GSYS_TYPE_CHOICE && is_string) return read_choice(reader, parameter, json, value);
+    if ((type == GSYS_TYPE_NAME || (type == GSYS_TYPE_ID && parameter->domain)) && is_string)
+        return read_name(reader, parameter, json, value);
+    if (type == GSYS_TYPE_BOOLEAN && json->type == GSYS_JSON_BOOLEAN) {
+        value->integer = json->size;
+    } else if (type == GSYS_TYPE_ID && json->is_integer && !reader->is_mission) {
+        value->id = (uint64_t)json->integer;
+    } else if (type == GSYS_TYPE_TEXT && is_string) {
+        value->text = json->string;
+    } else {
+        return fault_type(reader, parameter, json);
+    }
+    return keep_text(reader, value);
+}
+
+static bool read_list(gsys_value_reader *reader, const gsys_parameter *parameter, const gsys_json_value *json,
+                      gsys_value *value) {
+    bool is_single =
+        json->type != GSYS_JSON_ARRAY || (parameter->type == GSYS_TYPE_PLACE && is_coordinates(json));
+    value->count = is_single ? 1 : json->size;
+    gsys_value *items = new_values(reader, value->count);
+    value->items = items;
+    bool sound = items != NULL;
+    for (uint32_t i = 0; items && i < value->count && reader->reading->stopped == GSYS_OK; i++) {
+        sound &= read_one(reader, parameter, is_single ? json : &json->items[i], &items[i]);
+    }
+    return sound;
+}
+
+// ---- A kind's values ----
+
+static bool read_absent(gsys_value_reader *reader, const gsys_parameter *parameter, const char *kind,
+                        const gsys_json_value *owner, gsys_value *value) {
+    value->flags = GSYS_VALUE_ABSENT;
+    if (reader->is_filter) return true;
+    if (parameter->flags & GSYS_PARAMETER_INVOLVED) {
+        if (take_involved(reader, value)) return true;
+        if (reader->message && !reader->message->name) return false;
+        gsys_fault_key(reader->reading, owner, "\"%s\" needs \"%s\", because no message gives one here", kind,
+                       parameter->name);
+        return false;
+    }
+    if (parameter->flags & GSYS_PARAMETER_REQUIRED) {
+        gsys_fault_key(reader->reading, owner, "\"%s\" needs \"%s\"", kind, parameter->name);
+        return false;
+    }
+    if (parameter->flags & GSYS_PARAMETER_LIST) return true;
+    if (parameter->type == GSYS_TYPE_CHOICE)
+        return take_choice(reader, parameter, (uint32_t)parameter->preset, value);
+    if (parameter->type == GSYS_TYPE_BOOLEAN) value->integer = parameter->preset != 0;
+    if (parameter->type == GSYS_TYPE_INTEGER) value->integer = (int64_t)parameter->preset;
+    if (parameter->type == GSYS_TYPE_INTEGER || parameter->type == GSYS_TYPE_NUMBER)
+        value->number = parameter->preset;
+    return true;
+}
+
+// Finds each member's parameter. A mistyped key is marked in `meant`, so that it is not also called missing.
+static bool match_members(gsys_reading *reading, gsys_signature signature, const gsys_json_value *json,
+                          const gsys_json_value **given, uint32_t *meant) {
+    bool sound = true;
+    for (uint32_t i = 0; i < json->size && reading->stopped == GSYS_OK; i++) {
+        const gsys_json_value *member = &json->items[i];
+        uint32_t at = gsys_signature_find(signature, member->key);
+        if (at != GSYS_NONE && !given[at]) {
+            given[at] = member;
+            continue;
+        }
+        sound = false;
+        if (at != GSYS_NONE) {
+            gsys_fault_key(reading, member, "\"%s\" is given twice", member->key);
+            continue;
+        }
+        gsys_suggestion suggestion = {.typed = member->key};
+        for (uint32_t j = 0; j < signature.count; j++)
+            gsys_suggestion_offer(&suggestion, signature.parameters[j].name);
+        if (suggestion.best) *meant |= 1u << gsys_signature_find(signature, suggestion.best);
+        gsys_fault_key(reading, member, "\"%s\" has no key \"%s\"%s", signature.name, member->key,
+                       gsys_did_you_mean(reading, suggestion.best));
+    }
+    return sound;
+}
+
+const gsys_value *gsys_values_read(gsys_value_reader *reader, gsys_signature signature,
+                                   const gsys_json_value *json, const gsys_json_value *owner) {
+    const gsys_json_value *given[GSYS_MAX_PARAMETERS] = {0};
+    uint32_t meant = 0;
+    bool sound = true;
+    // A clause is an object too, so for a kind that takes nothing else an object may be the value itself.
+    bool wraps_clause = signature.count == 1 && gsys_type_is_clause(signature.parameters[0].type) &&
+                        !gsys_json_member(json, signature.parameters[0].name);
+    if (gsys_json_type(json) == GSYS_JSON_OBJECT && !wraps_clause) {
+        sound = match_members(reader->reading, signature, json, given, &meant);
+    } else if (signature.count == 0 && gsys_json_type(json) > GSYS_JSON_NULL) {
+        gsys_fault(reader->reading, json, "\"%s\" takes no value: write it alone, as a string",
+                   signature.name);
+        sound = false;
+    } else {
+        given[0] = json;
+    }
+    gsys_value *values = new_values(reader, signature.count);
+    for (uint32_t i = 0; values && i < signature.count; i++) {
+        const gsys_parameter *parameter = &signature.parameters[i];
+        if (gsys_json_type(given[i]) <= GSYS_JSON_NULL) {
+            if (!(meant >> i & 1)) sound &= read_absent(reader, parameter, signature.name, owner, &values[i]);
+        } else {
+            bool is_list = parameter->flags & GSYS_PARAMETER_LIST;
+            sound &= (is_list ? read_list : read_one)(reader, parameter, given[i], &values[i]);
+        }
+    }
+    return sound && reader->reading->stopped == GSYS_OK ? values : NULL;
+}
+
+const gsys_json_value *gsys_values_json(const gsys_json_value *json, const char *name) {
+    const gsys_json_value *member = gsys_json_member(json, name);
+    return member ? member : json;
+}
