@@ -1,0 +1,159 @@
+// The rules of a brain, whether it was built in C or read from a file. One pass finds every fault.
+#include "brain.h"
+
+#include "core/text.h"
+
+typedef struct brain_check {
+    const utility_vocabulary *vocabulary;
+    utility_fault_fn *fault;
+    void *user;
+    utility_site site;
+} brain_check;
+
+static GSYS_PRINTF(4, 5) void refuse(brain_check *check, gsys_result result, const char *key,
+                                     const char *format, ...) {
+    gsys_error error;
+    va_list arguments;
+    va_start(arguments, format);
+    gsys_fail_list(&error, result, "", 0, 0, format, arguments);
+    va_end(arguments);
+    check->site.key = key;
+    check->fault(check->user, &check->site, result, error.message);
+}
+
+static bool check_name(brain_check *check, const char *key, const char *what, const char *name) {
+    if (gsys_name_check(name) == GSYS_OK) return true;
+    refuse(check, GSYS_ERR_INVALID, key, "%s must be 1 to %d bytes of UTF-8", what, GSYS_MAX_NAME);
+    return false;
+}
+
+// The id of a name in the vocabulary; or GSYS_NONE, after a fault.
+static uint32_t look_up(brain_check *check, const gsys_names *names, const char *key, const char *what,
+                        const char *name) {
+    if (gsys_name_check(name) != GSYS_OK) {
+        refuse(check, GSYS_ERR_INVALID, key, "\"%s\" must be a name of 1 to %d bytes", key, GSYS_MAX_NAME);
+        return GSYS_NONE;
+    }
+    uint32_t id = gsys_names_find(names, name);
+    if (id != GSYS_NONE) return id;
+    gsys_suggestion suggestion = {.typed = name};
+    for (uint32_t i = 0; i < names->entries.count; i++) {
+        if (gsys_names_text(names, i)) gsys_suggestion_offer(&suggestion, gsys_names_text(names, i));
+    }
+    if (suggestion.best) {
+        refuse(check, GSYS_ERR_INVALID, key, "unknown %s \"%s\"; did you mean \"%s\"?", what, name,
+               suggestion.best);
+    } else {
+        refuse(check, GSYS_ERR_INVALID, key, "unknown %s \"%s\"", what, name);
+    }
+    return GSYS_NONE;
+}
+
+static void check_number(brain_check *check, const char *key, float value, float low, float high) {
+    if (value == 0.0f || utility_in_range(value, low, high)) return;
+    refuse(check, GSYS_ERR_INVALID, key, "\"%s\" must be from %s to %s, not %s", key,
+           gsys_number_text(low).text, gsys_number_text(high).text, gsys_number_text(value).text);
+}
+
+static bool check_count(brain_check *check, const char *key, const void *items, uint32_t count,
+                        uint32_t limit) {
+    if (count > limit) {
+        refuse(check, GSYS_ERR_LIMIT, key, "there are %u %s, and the limit is %u", count, key, limit);
+    } else if (count && !items) {
+        refuse(check, GSYS_ERR_ARGUMENT, key, "`%s` is NULL", key);
+    }
+    return count <= limit && items;
+}
+
+static void check_range(brain_check *check, float low, float high) {
+    if (!gsys_float_is_finite(high - low)) {
+        refuse(check, GSYS_ERR_INVALID, "range", "the range must have a finite width");
+    } else if (low == high && low != 0.0f) {
+        refuse(check, GSYS_ERR_INVALID, "range", "the range has no width: both ends are %s",
+               gsys_number_text(low).text);
+    }
+}
+
+static void check_curve(brain_check *check, const gsys_utility_curve *curve) {
+    gsys_utility_curve filled = gsys_utility_curve_filled(curve);
+    utility_flaw flaw = gsys_utility_curve_flaw(&filled);
+    if (!flaw.key) return;
+    check->site.point = flaw.point;
+    refuse(check, GSYS_ERR_INVALID, flaw.key, "\"%s\" must %s", flaw.key, flaw.rule);
+    check->site.point = GSYS_NONE;
+}
+
+static void check_consideration(brain_check *check, const gsys_utility_action *action,
+                                const gsys_utility_consideration *consideration) {
+    const utility_vocabulary *vocabulary = check->vocabulary;
+    if (consideration->name) check_name(check, NULL, "a consideration's name", consideration->name);
+    uint32_t input = look_up(check, &vocabulary->input_names, "input", "input", consideration->input);
+    if (input != GSYS_NONE && !action->targets && utility_is_of_target(&vocabulary->inputs.data[input])) {
+        refuse(check, GSYS_ERR_INVALID, "input",
+               "\"%s\" is about a target, but the action has no \"targets\"", consideration->input);
+    }
+    check_range(check, consideration->low, consideration->high);
+    check_curve(check, &consideration->curve);
+    if (consideration->flags > GSYS_UTILITY_NO_VETO || consideration->reserved) {
+        refuse(check, GSYS_ERR_INVALID, NULL, "an unknown flag or a reserved field is set");
+    } else if (consideration->flags &&
+               (action->combine == GSYS_UTILITY_PRODUCT || action->combine == GSYS_UTILITY_MIN)) {
+        refuse(check, GSYS_ERR_INVALID, "veto", "0 always vetoes a product or a min: combine by sum or max");
+    }
+}
+
+static void check_action_name(brain_check *check, const gsys_utility_action *actions, uint32_t place) {
+    const gsys_utility_action *action = &actions[place];
+    if (!check_name(check, NULL, "an action's name", action->name)) return;
+    for (uint32_t i = 0; i < place; i++) {
+        if (actions[i].name && strcmp(actions[i].name, action->name) == 0) {
+            refuse(check, GSYS_ERR_INVALID, NULL, "an earlier action has the same name");
+            return;
+        }
+    }
+    if (action->behaviour || check->vocabulary->behaviours.count) {
+        look_up(check, &check->vocabulary->behaviour_names, "behaviour", "behaviour",
+                action->behaviour ? action->behaviour : action->name);
+    }
+}
+
+static void check_action(brain_check *check, const gsys_utility_action *action) {
+    if (action->targets) {
+        look_up(check, &check->vocabulary->list_names, "targets", "list of targets", action->targets);
+    }
+    check_number(check, "weight", action->weight, 0, GSYS_UTILITY_MAX_WEIGHT);
+    check_number(check, "inertia", action->inertia, 1, 1000);
+    check_number(check, "least_score", action->least_score, 0, GSYS_UTILITY_MAX_WEIGHT);
+    if (action->combine > GSYS_UTILITY_MAX)
+        refuse(check, GSYS_ERR_INVALID, "combine", "unknown way to combine");
+    uint32_t known = GSYS_UTILITY_LASTING | GSYS_UTILITY_ZERO_WEIGHT | GSYS_UTILITY_ZERO_LEAST_SCORE;
+    if ((action->flags & ~known) || action->reserved[0] || action->reserved[1]) {
+        refuse(check, GSYS_ERR_INVALID, NULL, "an unknown flag or a reserved field is set");
+    }
+    if (!check_count(check, "considerations", action->considerations, action->consideration_count,
+                     GSYS_UTILITY_MAX_CONSIDERATIONS)) {
+        return;
+    }
+    for (uint32_t i = 0; i < action->consideration_count; i++) {
+        check->site.consideration = i;
+        check_consideration(check, action, &action->considerations[i]);
+    }
+    check->site.consideration = GSYS_NONE;
+}
+
+void gsys_utility_check_brain(const utility_vocabulary *vocabulary, const gsys_utility_brain_desc *desc,
+                              utility_fault_fn *fault, void *user) {
+    brain_check check = {vocabulary, fault, user, {GSYS_NONE, GSYS_NONE, GSYS_NONE, NULL}};
+    check_name(&check, "name", "the brain's \"name\"", desc->name);
+    check_number(&check, "inertia", desc->inertia, 1, 1000);
+    check_number(&check, "least_score", desc->least_score, 0, GSYS_UTILITY_MAX_WEIGHT);
+    check_number(&check, "choose", (float)desc->choose, 1, GSYS_UTILITY_MAX_CHOOSE);
+    check_number(&check, "within", desc->within, 0, 1);
+    if (check_count(&check, "actions", desc->actions, desc->action_count, GSYS_UTILITY_MAX_ACTIONS)) {
+        for (uint32_t i = 0; i < desc->action_count; i++) {
+            check.site.action = i;
+            check_action_name(&check, desc->actions, i);
+            check_action(&check, &desc->actions[i]);
+        }
+    }
+}

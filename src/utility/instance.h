@@ -1,0 +1,176 @@
+// The instance and its agents.
+//
+// An agent is a record by slot. What depends on its brain's size lives in that brain's crowd, in a row that
+// moves when another member leaves: a timer for each action that has a cooldown, and a weight for each
+// action. A crowd has no weights at all until one is set.
+#ifndef GSYS_UTILITY_INSTANCE_H
+#define GSYS_UTILITY_INSTANCE_H
+
+#include "brain.h"
+
+#include "core/instance.h"
+
+#define UTILITY_IDLE 0xFFFFu // an agent's action when it has none
+
+typedef struct utility_agent {
+    uint64_t id;
+    uint64_t target;
+    uint64_t draws; // hashed to give its next draw
+    uint32_t member;
+    uint16_t brain;
+    uint16_t action;
+} utility_agent;
+
+typedef struct utility_crowd {
+    gsys_u32s members;  // slots
+    gsys_u64s ready_at; // ticks
+    GSYS_ARRAY(float) weights;
+} utility_crowd;
+
+typedef GSYS_ARRAY(gsys_utility_event) utility_events;
+
+typedef struct utility_state {
+    uint64_t now;
+    uint64_t seed;
+    gsys_slots slots;
+    GSYS_ARRAY(utility_agent) agents;
+    GSYS_ARRAY(utility_crowd) crowds; // by brain
+    utility_events events, pending;
+} utility_state;
+
+// A brain, and what a batch notes about it.
+typedef struct utility_shelf {
+    utility_brain *brain;
+    uint64_t batch;     // the rest holds for the batch with this number
+    uint32_t row_limit; // the rows that its tables have
+    uint32_t next;      // where its next entry goes, when they are sorted
+} utility_shelf;
+
+// An agent in a batch.
+typedef struct utility_entry {
+    uint32_t slot;
+    uint32_t row;
+    uint32_t place; // of its choice
+    uint32_t brain;
+} utility_entry;
+
+struct gsys_utility {
+    gsys_instance base;
+    utility_state state;
+
+    utility_vocabulary vocabulary;
+    gsys_names brain_names; // their ids are the brains' numbers
+    GSYS_ARRAY(utility_shelf) shelves;
+    gsys_u32s by_name; // the brains, in an order that does not depend on when each was defined
+    utility_kernels kernels;
+
+    char *scratch; // a block for each worker
+    uint32_t scratch_size;
+    uint64_t batches;
+    GSYS_ARRAY(utility_entry) entries;
+    gsys_u64s seen; // a bit for each slot; all clear between calls
+    GSYS_ARRAY(gsys_utility_option) options;
+    GSYS_ARRAY(gsys_utility_reading) readings;
+    gsys_u32s ranking;
+};
+
+// What a call that changes the instance checks first.
+static inline gsys_result utility_writable(const gsys_utility *utility) {
+    if (!utility) return GSYS_ERR_ARGUMENT;
+    return utility->base.busy ? GSYS_ERR_BUSY : GSYS_OK;
+}
+
+// The same, for a call that needs a descriptor, which this copies.
+static inline gsys_result utility_open_desc(const gsys_utility *utility, void *ours, uint32_t size,
+                                            const void *theirs, gsys_error *error) {
+    GSYS_TRY(gsys_fail_plain(error, utility_writable(utility)));
+    if (theirs && gsys_desc_read(ours, size, theirs) == GSYS_OK) return GSYS_OK;
+    gsys_fail(error, GSYS_ERR_ARGUMENT, "a struct is NULL, or its `size` is not its sizeof");
+    return GSYS_ERR_ARGUMENT;
+}
+
+static inline const utility_brain *utility_brain_at(const gsys_utility *utility, uint32_t number) {
+    return utility->shelves.data[number].brain;
+}
+
+static inline uint32_t utility_action_of(const utility_agent *agent) {
+    return agent->action == UTILITY_IDLE ? GSYS_NONE : agent->action;
+}
+
+static inline uint64_t *utility_timer(const utility_crowd *crowd, const utility_brain *brain, uint32_t member,
+                                      uint32_t action) {
+    return &crowd->ready_at.data[(size_t)member * brain->timer_count + brain->plans[action].timer];
+}
+
+static inline float *utility_weights(const utility_crowd *crowd, const utility_brain *brain,
+                                     uint32_t member) {
+    return crowd->weights.count ? &crowd->weights.data[(size_t)member * brain->desc.action_count] : NULL;
+}
+
+static inline uint64_t utility_tick_after(const utility_state *state, uint32_t ticks) {
+    return state->now + GSYS_MIN(ticks, UINT64_MAX - state->now);
+}
+
+static inline uint32_t utility_ticks_left(const utility_state *state, const utility_brain *brain,
+                                          const utility_agent *agent, uint32_t action) {
+    if (brain->plans[action].timer == GSYS_NONE) return 0;
+    uint64_t ready_at = *utility_timer(&state->crowds.data[agent->brain], brain, agent->member, action);
+    return ready_at > state->now ? (uint32_t)(ready_at - state->now) : 0;
+}
+
+// Starts an action's cooldown, unless more than that is left of it.
+static inline void utility_start_cooldown(const utility_state *state, const utility_brain *brain,
+                                          const utility_agent *agent, uint32_t action) {
+    uint64_t *timer = utility_timer(&state->crowds.data[agent->brain], brain, agent->member, action);
+    uint64_t ready_at = utility_tick_after(state, brain->desc.actions[action].cooldown);
+    *timer = GSYS_MAX(*timer, ready_at);
+}
+
+static inline bool utility_is_lasting(const utility_brain *brain, uint32_t action) {
+    return action != GSYS_NONE && (brain->desc.actions[action].flags & GSYS_UTILITY_LASTING);
+}
+
+// Uses reserved room.
+static inline void utility_report_loss(utility_state *state, uint32_t slot) {
+    gsys_utility_event event = {GSYS_UTILITY_ACTION_LOST, 0, gsys_slots_handle(&state->slots, slot),
+                                state->agents.data[slot].id};
+    gsys_array_push(&state->pending, event);
+}
+
+// ---- crowd.c ----
+
+void gsys_utility_crowd_walk(gsys_walk *walk, void *crowd);
+
+// Makes room for `total` members, with weights if `weighted` or if the crowd has them.
+gsys_result gsys_utility_crowd_reserve(gsys_env *env, utility_crowd *crowd, const utility_brain *brain,
+                                       uint64_t total, bool weighted);
+
+// Adds a member in reserved room, with timers of 0 and weights of 1, and returns it.
+uint32_t gsys_utility_crowd_join(utility_crowd *crowd, const utility_brain *brain, uint32_t slot);
+
+gsys_result gsys_utility_crowd_set_weight(gsys_env *env, utility_crowd *crowd, const utility_brain *brain,
+                                          uint32_t member, uint32_t action, float weight);
+
+void gsys_utility_crowd_leave(utility_state *state, const utility_brain *brain, const utility_agent *agent);
+
+// Fits a brain's agents to the brain that is about to replace it, or changes nothing.
+gsys_result gsys_utility_crowd_refit(gsys_utility *utility, uint32_t number, const utility_brain *brain);
+
+// Moves an agent to another brain, or changes nothing.
+gsys_result gsys_utility_crowd_move(gsys_utility *utility, uint32_t slot, uint32_t number);
+
+// Gives an agent an action that it had under another brain: GSYS_NONE if there is no such action now.
+void gsys_utility_keep_action(utility_agent *agent, const utility_brain *brain, uint32_t action);
+
+// ---- store.c ----
+
+void gsys_utility_write(const gsys_instance *instance, gsys_writer *writer);
+gsys_result gsys_utility_prepare(gsys_instance *instance, void *staged, gsys_reader *reader);
+
+// ---- define.c ----
+
+// Compiles a descriptor that has no fault, and adds or reloads the brain. It needs the default float mode.
+gsys_result gsys_utility_install(gsys_utility *utility, const gsys_utility_brain_desc *desc, uint32_t *number,
+                                 gsys_error *error);
+
+#endif

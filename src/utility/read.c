@@ -1,0 +1,326 @@
+// Brain files. This turns JSON into a descriptor, with faults of form: keys, types and kinds. The rules of a
+// brain are check.c's, whose faults are then traced back to the values that caused them.
+#include "instance.h"
+
+#include "core/overlay.h"
+#include "core/parameters.h"
+
+#define BRAIN_KEYS "name|inertia|least_score|choose|within|actions|doc|$schema"
+#define ACTION_KEYS                                                                                          \
+    "weight|tier|inertia|least_score|cooldown|lasting|behaviour|targets|combine|considerations|doc"
+#define CONSIDERATION_KEYS "input|range|curve|exponent|steepness|midpoint|width|points|output|veto|doc"
+
+// In the order of their constants.
+#define CURVE_KINDS "linear|power|logistic|logit|bell|step|piecewise"
+#define COMBINE_KINDS "product|sum|min|max"
+
+// ---- Values ----
+//
+// Each of these takes an object and a key. A value that is missing or at fault gives zero, which a descriptor
+// takes as the default.
+
+static const gsys_json_value *typed(gsys_reading *reading, const gsys_json_value *object, const char *key,
+                                    uint32_t type) {
+    const gsys_json_value *value = gsys_json_member(object, key);
+    return value && gsys_expect(reading, value, type) ? value : NULL;
+}
+
+static bool has_zero(const gsys_json_value *object, const char *key) {
+    return (float)gsys_json_number(gsys_json_member(object, key), 1) == 0.0f;
+}
+
+static float read_number(gsys_reading *reading, const gsys_json_value *object, const char *key) {
+    return (float)gsys_json_number(typed(reading, object, key, GSYS_JSON_NUMBER), 0);
+}
+
+static float read_nonzero(gsys_reading *reading, const gsys_json_value *object, const char *key) {
+    if (has_zero(object, key)) gsys_fault(reading, gsys_json_member(object, key), "\"%s\" cannot be 0", key);
+    return read_number(reading, object, key);
+}
+
+static int64_t read_whole(gsys_reading *reading, const gsys_json_value *object, const char *key, int64_t low,
+                          int64_t high) {
+    const gsys_json_value *value = typed(reading, object, key, GSYS_JSON_NUMBER);
+    int64_t whole = 0;
+    if (!value || (gsys_json_integer(value, &whole) == GSYS_OK && whole >= low && whole <= high))
+        return whole;
+    gsys_fault(reading, value, "\"%s\" must be a whole number from %lld to %lld", key, (long long)low,
+               (long long)high);
+    return 0;
+}
+
+static const char *read_string(gsys_reading *reading, const gsys_json_value *object, const char *key) {
+    const gsys_json_value *value = typed(reading, object, key, GSYS_JSON_STRING);
+    uint32_t length;
+    const char *text = gsys_json_string(value, &length);
+    if (text && strlen(text) != length) gsys_fault(reading, value, "\"%s\" cannot hold \\u0000", key);
+    return text;
+}
+
+static uint32_t read_kind(gsys_reading *reading, const gsys_json_value *object, const char *key,
+                          const char *kinds) {
+    const char *word = read_string(reading, object, key);
+    uint32_t kind = word ? gsys_words_find(kinds, word) : 0;
+    if (kind != GSYS_NONE) return kind;
+    gsys_fault(reading, gsys_json_member(object, key), "unknown %s \"%s\"%s", key, word,
+               gsys_words_hint(reading, kinds, word));
+    return 0;
+}
+
+// Reads [a, b], and returns whether it did.
+static bool read_pair(gsys_reading *reading, const gsys_json_value *value, const char *what, float *a,
+                      float *b) {
+    if (!value) return false;
+    const gsys_json_value *first = gsys_json_at(value, 0), *second = gsys_json_at(value, 1);
+    if (gsys_json_type(value) != GSYS_JSON_ARRAY || gsys_json_count(value) != 2 ||
+        gsys_json_type(first) != GSYS_JSON_NUMBER || gsys_json_type(second) != GSYS_JSON_NUMBER) {
+        gsys_fault(reading, value, "%s must be two numbers, such as [0, 1]", what);
+        return false;
+    }
+    *a = (float)gsys_json_number(first, 0);
+    *b = (float)gsys_json_number(second, 0);
+    return true;
+}
+
+// ---- Objects ----
+
+static void check_keys(gsys_reading *reading, const gsys_json_value *object, const char *known) {
+    uint32_t seen = 0;
+    for (uint32_t i = 0; i < gsys_json_count(object) && reading->stopped == GSYS_OK; i++) {
+        const gsys_json_value *member = gsys_json_at(object, i);
+        uint32_t length;
+        const char *key = gsys_json_key(member, &length);
+        uint32_t place = strlen(key) == length ? gsys_words_find(known, key) : GSYS_NONE;
+        if (place == GSYS_NONE) {
+            gsys_fault_key(reading, member, "unknown key \"%s\"%s", key,
+                           gsys_words_hint(reading, known, key));
+            continue;
+        }
+        if (seen >> place & 1) gsys_fault_key(reading, member, "\"%s\" is given twice", key);
+        seen |= 1u << place;
+    }
+}
+
+// Zeroed room for a descriptor of each member of a collection, or NULL.
+static void *open_collection(gsys_reading *reading, const gsys_json_value *collection, uint32_t limit,
+                             size_t item_size, uint32_t *count) {
+    uint32_t members = gsys_json_count(collection);
+    if (members > limit) {
+        gsys_fault_limit(reading, collection, "there are %u %s, and the limit is %u", members,
+                         gsys_json_key(collection, NULL), limit);
+    }
+    void *items = members ? gsys_reading_alloc(reading, members, item_size) : NULL;
+    *count = items ? members : 0;
+    return items;
+}
+
+static const char *member_name(gsys_reading *reading, const gsys_json_value *collection, uint32_t place) {
+    const gsys_json_value *member = gsys_json_at(collection, place);
+    uint32_t length;
+    const char *name = gsys_json_key(member, &length);
+    if (strlen(name) != length) gsys_fault_key(reading, member, "a name cannot hold \\u0000");
+    for (uint32_t i = 0; i < place; i++) {
+        const char *other = gsys_json_key(gsys_json_at(collection, i), NULL);
+        if (gsys_text_equal_folded(name, other)) {
+            gsys_warn(reading, member, "\"%s\" differs from \"%s\" only in letter case", name, other);
+        }
+    }
+    return name;
+}
+
+static void read_points(gsys_reading *reading, const gsys_json_value *json, gsys_utility_curve *curve) {
+    const gsys_json_value *list = typed(reading, json, "points", GSYS_JSON_ARRAY);
+    gsys_utility_point *points =
+        open_collection(reading, list, GSYS_UTILITY_MAX_POINTS, sizeof *points, &curve->point_count);
+    for (uint32_t i = 0; i < curve->point_count; i++) {
+        if (i) points[i] = points[i - 1]; // so that one at fault is not out of order too
+        read_pair(reading, gsys_json_at(list, i), "a point", &points[i].x, &points[i].y);
+    }
+    curve->points = points;
+}
+
+// A warning and not a fault, because an overlay that changes a curve's kind leaves the old keys behind.
+static void warn_of_idle_keys(gsys_reading *reading, const gsys_json_value *json, uint32_t kind) {
+    static const struct {
+        char key[12];
+        uint32_t kinds;
+    } uses[] = {
+        {"exponent", 1 << GSYS_UTILITY_POWER},
+        {"steepness", 1 << GSYS_UTILITY_LOGISTIC | 1 << GSYS_UTILITY_LOGIT},
+        {"midpoint", 1 << GSYS_UTILITY_LOGISTIC | 1 << GSYS_UTILITY_LOGIT | 1 << GSYS_UTILITY_BELL |
+                         1 << GSYS_UTILITY_STEP},
+        {"width", 1 << GSYS_UTILITY_BELL},
+        {"points", 1 << GSYS_UTILITY_PIECEWISE},
+    };
+    gsys_word word;
+    gsys_words_at(CURVE_KINDS, kind, &word);
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(uses); i++) {
+        const gsys_json_value *value = gsys_json_member(json, uses[i].key);
+        if (value && !(uses[i].kinds >> kind & 1)) {
+            gsys_warn(reading, value, "\"%s\" has no effect on a %s curve", uses[i].key, word.text);
+        }
+    }
+}
+
+static void read_curve(gsys_reading *reading, const gsys_json_value *json, gsys_utility_curve *curve) {
+    uint32_t errors = reading->errors;
+    curve->kind = read_kind(reading, json, "curve", CURVE_KINDS);
+    if (reading->errors == errors) warn_of_idle_keys(reading, json, curve->kind);
+    curve->exponent = read_nonzero(reading, json, "exponent");
+    curve->steepness = read_nonzero(reading, json, "steepness");
+    curve->width = read_nonzero(reading, json, "width");
+    curve->midpoint = read_number(reading, json, "midpoint");
+    if (has_zero(json, "midpoint")) curve->flags |= GSYS_UTILITY_ZERO_MIDPOINT;
+    read_points(reading, json, curve);
+
+    const gsys_json_value *output = gsys_json_member(json, "output");
+    if (!read_pair(reading, output, "\"output\"", &curve->from, &curve->to)) return;
+    if (!utility_in_range(curve->from, 0, 1) || !utility_in_range(curve->to, 0, 1) ||
+        curve->from + curve->to == 0) {
+        gsys_fault(reading, output, "\"output\" must be two numbers from 0 to 1, and not both 0");
+        curve->from = curve->to = 0;
+    }
+}
+
+static void read_consideration(gsys_reading *reading, const gsys_json_value *json,
+                               gsys_utility_consideration *consideration) {
+    check_keys(reading, json, CONSIDERATION_KEYS);
+    const char *input = read_string(reading, json, "input");
+    if (input) consideration->input = input;
+    const gsys_json_value *range = gsys_json_member(json, "range");
+    if (read_pair(reading, range, "\"range\"", &consideration->low, &consideration->high) &&
+        consideration->low == 0.0f && consideration->high == 0.0f) {
+        gsys_fault(reading, range, "the range has no width: both ends are 0");
+    }
+    if (!gsys_json_boolean(typed(reading, json, "veto", GSYS_JSON_BOOLEAN), 1)) {
+        consideration->flags |= GSYS_UTILITY_NO_VETO;
+    }
+    read_curve(reading, json, &consideration->curve);
+}
+
+static void read_action(gsys_reading *reading, const gsys_json_value *json, gsys_utility_action *action) {
+    check_keys(reading, json, ACTION_KEYS);
+    action->behaviour = read_string(reading, json, "behaviour");
+    action->targets = read_string(reading, json, "targets");
+    action->combine = read_kind(reading, json, "combine", COMBINE_KINDS);
+    action->tier = (int32_t)read_whole(reading, json, "tier", INT32_MIN, INT32_MAX);
+    action->cooldown = (uint32_t)read_whole(reading, json, "cooldown", 0, UINT32_MAX);
+    action->weight = read_number(reading, json, "weight");
+    action->inertia = read_nonzero(reading, json, "inertia");
+    action->least_score = read_number(reading, json, "least_score");
+    if (has_zero(json, "weight")) action->flags |= GSYS_UTILITY_ZERO_WEIGHT;
+    if (has_zero(json, "least_score")) action->flags |= GSYS_UTILITY_ZERO_LEAST_SCORE;
+    const gsys_json_value *lasting = typed(reading, json, "lasting", GSYS_JSON_BOOLEAN);
+    if (gsys_json_boolean(lasting, 0)) {
+        action->flags |= GSYS_UTILITY_LASTING;
+        if (!action->cooldown)
+            gsys_warn(reading, lasting, "\"lasting\" has no effect without a \"cooldown\"");
+    }
+
+    const gsys_json_value *list = typed(reading, json, "considerations", GSYS_JSON_OBJECT);
+    gsys_utility_consideration *considerations = open_collection(
+        reading, list, GSYS_UTILITY_MAX_CONSIDERATIONS, sizeof *considerations, &action->consideration_count);
+    for (uint32_t i = 0; i < action->consideration_count; i++) {
+        considerations[i].name = considerations[i].input = member_name(reading, list, i);
+        const gsys_json_value *member = gsys_json_at(list, i);
+        if (gsys_expect(reading, member, GSYS_JSON_OBJECT))
+            read_consideration(reading, member, &considerations[i]);
+    }
+    action->considerations = considerations;
+}
+
+static void read_desc(gsys_reading *reading, const gsys_json_value *json, gsys_utility_brain_desc *desc) {
+    check_keys(reading, json, BRAIN_KEYS);
+    const char *name = read_string(reading, json, "name");
+    if (!desc->name) desc->name = name;
+    desc->inertia = read_nonzero(reading, json, "inertia");
+    desc->least_score = read_number(reading, json, "least_score");
+    desc->choose = (uint32_t)read_whole(reading, json, "choose", 1, GSYS_UTILITY_MAX_CHOOSE);
+    desc->within = read_number(reading, json, "within");
+
+    if (!gsys_json_member(json, "actions")) gsys_fault(reading, json, "a brain needs \"actions\"");
+    const gsys_json_value *list = typed(reading, json, "actions", GSYS_JSON_OBJECT);
+    gsys_utility_action *actions =
+        open_collection(reading, list, GSYS_UTILITY_MAX_ACTIONS, sizeof *actions, &desc->action_count);
+    for (uint32_t i = 0; i < desc->action_count; i++) {
+        actions[i].name = member_name(reading, list, i);
+        const gsys_json_value *member = gsys_json_at(list, i);
+        if (gsys_expect(reading, member, GSYS_JSON_OBJECT)) read_action(reading, member, &actions[i]);
+    }
+    desc->actions = actions;
+}
+
+// ---- The whole ----
+
+typedef struct brain_file {
+    gsys_reading reading;
+    const gsys_json_value *root;
+} brain_file;
+
+// Points at the value that a site means; or, where that was left to its default, at its owner's name.
+static void trace_fault(void *user, const utility_site *site, gsys_result result, const char *message) {
+    (void)result; // a file that passes a limit has already stopped the reading
+    brain_file *file = user;
+    const gsys_json_value *owner = file->root;
+    if (site->action != GSYS_NONE) owner = gsys_json_at(gsys_json_member(owner, "actions"), site->action);
+    if (site->consideration != GSYS_NONE) {
+        owner = gsys_json_at(gsys_json_member(owner, "considerations"), site->consideration);
+    }
+    const gsys_json_value *value = site->key ? gsys_json_member(owner, site->key) : NULL;
+    if (site->point != GSYS_NONE) value = gsys_json_at(value, site->point);
+    if (value) {
+        gsys_fault(&file->reading, value, "%s", message);
+    } else {
+        gsys_fault_key(&file->reading, owner, "%s", message);
+    }
+}
+
+static void note_dropped(const gsys_utility *utility, brain_file *file, const gsys_utility_brain_desc *desc) {
+    uint32_t number = gsys_names_find(&utility->brain_names, desc->name);
+    if (number == GSYS_NONE) return;
+    const gsys_utility_brain_desc *old = &utility_brain_at(utility, number)->desc;
+    for (uint32_t i = 0; i < old->action_count; i++) {
+        if (gsys_json_find(gsys_json_member(file->root, "actions"), old->actions[i].name)) continue;
+        gsys_error note;
+        gsys_fail_at(&note, GSYS_OK, gsys_json_value_source(file->root), 0, 0, "the action \"%s\" is gone",
+                     old->actions[i].name);
+        gsys_reading_adopt(&file->reading, GSYS_LOG_INFO, &note);
+    }
+}
+
+static GSYS_NOINLINE void read_and_install(gsys_utility *utility, brain_file *file, const char *name,
+                                           uint32_t *brain) {
+    gsys_reading *reading = &file->reading;
+    gsys_utility_brain_desc desc = {.size = sizeof desc, .name = name};
+    read_desc(reading, file->root, &desc);
+    if (reading->stopped != GSYS_OK) return;
+    gsys_utility_check_brain(&utility->vocabulary, &desc, trace_fault, file);
+    if (gsys_reading_is_clean(reading)) note_dropped(utility, file, &desc);
+    if (!gsys_reading_is_clean(reading)) return;
+
+    gsys_error error;
+    gsys_result result = gsys_utility_install(utility, &desc, brain, &error);
+    if (result == GSYS_ERR_LIMIT) gsys_fault_limit(reading, file->root, "%s", error.message);
+    gsys_reading_try(reading, result);
+}
+
+gsys_result gsys_utility_read_brain(gsys_utility *utility, const gsys_utility_read_desc *desc,
+                                    const gsys_json_file *file, uint32_t *brain, gsys_error *error) {
+    static const char *const collections[] = {"actions", "considerations", NULL};
+    GSYS_TRY(gsys_fail_plain(error, utility_writable(utility)));
+    gsys_utility_read_desc ours;
+    GSYS_TRY(gsys_fail_plain(error, gsys_desc_read(&ours, sizeof ours, desc)));
+    if (!file || (ours.overlay_count && !ours.overlays)) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
+
+    gsys_zone_begin(&utility->base.env, "utility.read_brain");
+    brain_file read = {.reading = {.env = &utility->base.env}};
+    gsys_fp_mode host = gsys_fp_enter();
+    read.root = gsys_overlay_read(&read.reading, file, ours.overlays, ours.overlay_count, collections);
+    if (read.root) read_and_install(utility, &read, ours.name, brain);
+    gsys_fp_leave(host);
+    utility->base.busy++;
+    gsys_result result = gsys_reading_finish(&read.reading, ours.report, ours.user, error);
+    utility->base.busy--;
+    gsys_zone_end(&utility->base.env);
+    return result;
+}

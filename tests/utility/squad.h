@@ -1,0 +1,54 @@
+// A small host for the tests: eight units, with a field or a callback of each sort.
+#ifndef TESTS_UTILITY_SQUAD_H
+#define TESTS_UTILITY_SQUAD_H
+
+#include "support/support.h"
+
+#include <gsys/utility.h>
+
+#define SQUAD_SIZE 8
+
+typedef struct unit {
+    gsys_utility_agent agent;
+    float a, b, c; // the inputs "a", "b" and "c"; "target_a" reads a candidate's `a`
+    float costly;  // what the callback "costly" answers; "target_costly" answers the candidate's
+} unit;
+
+// The list "others" holds the first `target_count` units but for the agent's own. Unit i has the id 100 + i.
+typedef struct squad {
+    test_host host;
+    gsys_utility *utility;
+    unit units[SQUAD_SIZE];
+    gsys_span table;
+    gsys_utility_batch batch;
+    uint32_t brain;
+    uint32_t target_count;
+    uint32_t costly_asks, target_asks, list_asks;
+    void (*on_ask)(struct squad *); // runs inside "costly"
+    gsys_error error;
+    char text[4096];
+} squad;
+
+// Makes the instance and its vocabulary. The struct must not move afterwards.
+void squad_open(squad *s);
+
+// The same, with this brain and an agent for each unit.
+void squad_start(squad *s, const char *json);
+void squad_finish(squad *s);
+
+// Reads JSON in which ' stands for ". The brain is called "test" unless the text has a 'name'.
+gsys_result squad_read(squad *s, const char *json);
+
+// A copy with " for each '. The caller frees it.
+char *requote(const char *json);
+
+gsys_utility_choice squad_decide(squad *s, uint32_t row);
+
+// Decides, and returns the action's name or "none".
+const char *squad_pick(squad *s, uint32_t row);
+
+// Both are valid until the next.
+const char *squad_why(squad *s, uint32_t row, const gsys_utility_choice *made);
+const gsys_utility_option *squad_option(squad *s, uint32_t row, uint32_t option);
+
+#endif

@@ -1,0 +1,381 @@
+// Agents' state through reloads, saves and rollbacks; memory; and bad arguments.
+#include "squad.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const char before[] = "{'inertia': 2, 'actions': {"
+                             "  'throw': {'weight': 9, 'cooldown': 7}, 'flee': {'considerations': {'a': {}}},"
+                             "  'shoot': {'weight': 0.5, 'targets': 'others'}}}";
+static const char after[] = "{'inertia': 2, 'actions': {'new': {'weight': 0.1, 'cooldown': 3},"
+                            "  'shoot': {'weight': 0.5, 'targets': 'others'}, 'throw': {'cooldown': 20}}}";
+
+// At tick 2, unit 0 shoots with its own weight and unit 1 flees; both have 5 ticks of a cooldown left.
+static void start_fight(squad *s) {
+    squad_start(s, before);
+    s->units[1].a = 1;
+    assert_ok(gsys_utility_set_weight(s->utility, s->units[0].agent, "shoot", 3));
+    assert_ok(gsys_utility_remove(s->utility, s->units[5].agent));
+    for (uint32_t i = 0; i < 4; i++) squad_decide(s, i / 2);
+    assert_ok(gsys_utility_update(s->utility, 2));
+}
+
+static void check_fight_under_new_brain(squad *s) {
+    const gsys_utility_option *shoot = squad_option(s, 0, 1);
+    require(shoot->target == 101 && shoot->inertia == 2 && shoot->agent_weight == 3);
+    require(squad_option(s, 0, 8)->cooldown == 5 && squad_option(s, 0, 0)->cooldown == 0);
+
+    gsys_span events;
+    assert_ok(gsys_utility_events(s->utility, &events));
+    require(events.count == 0);
+    assert_ok(gsys_utility_update(s->utility, 3));
+    assert_ok(gsys_utility_events(s->utility, &events));
+    require(events.count == 1);
+    const gsys_utility_event *lost = events.data;
+    require(lost->kind == GSYS_UTILITY_ACTION_LOST && lost->agent == s->units[1].agent && lost->id == 101);
+    require(squad_decide(s, 1).previous == GSYS_NONE);
+}
+
+TEST(a_reload_keeps_the_state_of_every_action_that_kept_its_name) {
+    squad s;
+    start_fight(&s);
+    assert_ok(squad_read(&s, after));
+    require(s.brain == 0);
+    check_fight_under_new_brain(&s);
+    squad_finish(&s);
+}
+
+TEST(a_failed_reload_leaves_the_old_brain) {
+    squad s;
+    start_fight(&s);
+    uint64_t hash = gsys_utility_hash(s.utility);
+    assert_result(squad_read(&s, "{'actions': {'x': {'weight': -1}}}"), GSYS_ERR_INVALID);
+    require(gsys_utility_hash(s.utility) == hash);
+    assert_string_equal(squad_pick(&s, 1), "flee");
+    squad_finish(&s);
+}
+
+static void note_dropped(void *user, const char *part, const char *kind, const char *name) {
+    (void)part;
+    squad *s = user;
+    snprintf(s->text, sizeof s->text, "%s %s", kind, name);
+}
+
+static gsys_result load_from(squad *to, const squad *from, uint32_t flags) {
+    uint64_t size;
+    uint8_t *bytes = save_instance(gsys_utility_instance(from->utility), &size);
+    gsys_load_desc desc = {.size = sizeof desc, .flags = flags, .dropped = note_dropped, .user = to};
+    gsys_part part = {NULL, gsys_utility_instance(to->utility)};
+    gsys_result result = gsys_snapshot_load(&part, 1, bytes, size, &desc, &to->error);
+    free(bytes);
+    memcpy(to->units, from->units, sizeof to->units);
+    return result;
+}
+
+TEST(a_save_loads_against_a_changed_brain_by_name) {
+    squad old, s;
+    start_fight(&old);
+    squad_open(&s);
+    assert_ok(squad_read(&s, "{'name': 'unrelated', 'actions': {}}"));
+    assert_ok(squad_read(&s, after));
+    assert_ok_despite_failures(&s.host, gsys_utility_instance(s.utility), load_from(&s, &old, 0));
+    assert_string_equal(s.text, "action flee");
+    assert_ok(squad_read(&old, after));
+    require(gsys_utility_hash(s.utility) == gsys_utility_hash(old.utility));
+    check_fight_under_new_brain(&s);
+    squad_finish(&old);
+    squad_finish(&s);
+}
+
+TEST(a_missing_brain_fails_a_load_unless_it_is_lenient) {
+    squad old, s;
+    start_fight(&old);
+    assert_ok(squad_read(&old, "{'name': 'modded', 'actions': {'throw': {'cooldown': 1}, 'shoot': {}}}"));
+    assert_ok(gsys_utility_set_brain(old.utility, old.units[0].agent, old.brain));
+    squad_start(&s, before);
+    assert_result(load_from(&s, &old, 0), GSYS_ERR_NOT_FOUND);
+    assert_contains(s.error.message, "modded");
+    assert_ok(load_from(&s, &old, GSYS_LOAD_LENIENT));
+    assert_string_equal(s.text, "brain modded");
+    assert_result(gsys_utility_finish(s.utility, s.units[0].agent), GSYS_ERR_STALE_HANDLE);
+    assert_string_equal(squad_pick(&s, 1), "flee");
+    squad_finish(&old);
+    squad_finish(&s);
+}
+
+TEST(a_checkpoint_outlives_a_new_brain_and_an_idle_reload_but_not_a_changed_one) {
+    squad s;
+    start_fight(&s);
+    gsys_checkpoint *checkpoint;
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_utility_instance(s.utility)}, 1));
+    uint64_t hash = gsys_utility_hash(s.utility);
+    assert_ok(squad_read(&s, before));
+    assert_ok(squad_read(&s, "{'name': 'later', 'actions': {'x': {}}}"));
+    for (uint32_t round = 0; round < 2; round++) {
+        assert_ok(gsys_utility_set_brain(s.utility, s.units[0].agent, s.brain));
+        assert_string_equal(squad_pick(&s, 0), "x");
+        assert_ok(gsys_checkpoint_restore(checkpoint));
+        require(gsys_utility_hash(s.utility) == hash);
+    }
+    assert_ok(squad_read(&s, after));
+    assert_result(gsys_checkpoint_restore(checkpoint), GSYS_ERR_STATE);
+    assert_ok(gsys_checkpoint_destroy(checkpoint));
+    squad_finish(&s);
+}
+
+static void use_what_loaded(void *user) {
+    squad *s = user;
+    for (uint32_t i = 0; i < SQUAD_SIZE; i++) {
+        gsys_utility_choice choice;
+        gsys_utility_decide(s->utility, &s->batch, i, &choice, NULL);
+        if (i % 2) gsys_utility_remove(s->utility, s->units[i].agent);
+    }
+    assert_ok(gsys_utility_add(s->utility, 0, 1, &(gsys_utility_agent){0}));
+}
+
+TEST(damaged_snapshots_are_refused_or_harmless) {
+    squad from, to;
+    start_fight(&from);
+    assert_ok(squad_read(&from, after));
+    squad_start(&to, after);
+    check_damaged_snapshots(gsys_utility_instance(from.utility), gsys_utility_instance(to.utility),
+                            use_what_loaded, &to);
+    squad_finish(&from);
+    squad_finish(&to);
+}
+
+// ---- Memory ----
+
+TEST(every_call_survives_every_failed_allocation) {
+    static const uint32_t rows[] = {3, 1, 2, 0};
+    static const uint64_t ids[40] = {0};
+    squad s;
+    squad_start(&s, before);
+    gsys_utility *utility = s.utility;
+    gsys_instance *instance = gsys_utility_instance(utility);
+    gsys_utility_agent agents[40];
+    gsys_utility_choice choices[4];
+    gsys_utility_action action = {.name = "throw", .cooldown = 2};
+    gsys_utility_brain_desc desc = {
+        .size = sizeof desc, .name = "second", .actions = &action, .action_count = 1};
+    uint64_t size;
+    assert_ok_despite_failures(&s.host, instance, gsys_utility_define_brain(utility, &desc, &s.brain, NULL));
+    assert_ok_despite_failures(&s.host, instance,
+                               gsys_utility_set_weight(utility, s.units[1].agent, "throw", 2));
+    assert_ok_despite_failures(&s.host, instance, gsys_utility_set_brain(utility, s.units[1].agent, s.brain));
+    assert_ok_despite_failures(&s.host, instance, gsys_utility_add_many(utility, 0, ids, 0, 40, agents));
+    assert_ok_despite_failures(&s.host, instance,
+                               gsys_utility_decide_many(utility, &s.batch, rows, 0, 4, choices, NULL));
+    assert_ok_despite_failures(&s.host, instance,
+                               gsys_utility_explain_text(utility, &s.batch, 0, NULL, NULL, 0, &size, NULL));
+    assert_ok_despite_failures(&s.host, instance, gsys_utility_reserve(utility, 500, s.brain));
+    require(choices[1].score == 2);
+    squad_finish(&s);
+}
+
+TEST(after_reserving_nothing_allocates) {
+    static const uint32_t rows[] = {7, 6, 5, 4, 3, 2, 1, 0};
+    squad s;
+    squad_open(&s);
+    assert_ok(squad_read(&s, before));
+    assert_ok(squad_read(&s, "{'name': 'other', 'actions': {'x': {'considerations': {'costly': {}}}}}"));
+    assert_ok(gsys_utility_reserve(s.utility, 100, 0));
+    assert_ok(gsys_utility_reserve(s.utility, 100, 1));
+    uint64_t allocations = s.host.allocations;
+    for (uint32_t tick = 0; tick < 20; tick++) {
+        gsys_utility_agent agents[200];
+        gsys_utility_choice choices[SQUAD_SIZE];
+        for (uint32_t i = 0; i < 200; i++) assert_ok(gsys_utility_add(s.utility, i % 2, 100 + i, &agents[i]));
+        for (uint32_t i = 0; i < SQUAD_SIZE; i++) s.units[i].agent = agents[i];
+        assert_ok(gsys_utility_update(s.utility, tick));
+        assert_ok(gsys_utility_decide_many(s.utility, &s.batch, rows, 0, SQUAD_SIZE, choices, NULL));
+        assert_ok(gsys_utility_remove_many(s.utility, agents, 0, 200));
+    }
+    require(s.host.allocations == allocations);
+    squad_finish(&s);
+}
+
+// ---- Bad arguments ----
+
+static void refuse_batch(squad *s, const uint32_t *rows, uint32_t count, gsys_result result, uint32_t item,
+                         const char *says) {
+    gsys_utility_choice choices[SQUAD_SIZE];
+    uint64_t hash = gsys_utility_hash(s->utility);
+    assert_result(gsys_utility_decide_many(s->utility, &s->batch, rows, 0, count, choices, &s->error),
+                  result);
+    assert_contains(s->error.message, says);
+    require(s->error.item == item && gsys_utility_hash(s->utility) == hash);
+}
+
+TEST(a_bad_batch_names_its_item_and_decides_for_no_one) {
+    squad s;
+    squad_start(&s, before);
+    refuse_batch(&s, (uint32_t[]){1, 2, 1}, 3, GSYS_ERR_ARGUMENT, 2, "twice");
+    refuse_batch(&s, NULL, UINT32_MAX, GSYS_ERR_ARGUMENT, 8, "row 8 is beyond the batch's 8 agents");
+    s.table.count = 3;
+    refuse_batch(&s, NULL, 8, GSYS_ERR_ARGUMENT, 3, "beyond a table of 3 rows");
+    s.table.stride = 0;
+    refuse_batch(&s, NULL, 1, GSYS_ERR_ARGUMENT, 0, "input \"a\" lies beyond the stride of table 0");
+    s.batch.table_count = 0;
+    refuse_batch(&s, NULL, 1, GSYS_ERR_ARGUMENT, 0, "input \"a\" is in table 0, which the batch lacks");
+    assert_ok(gsys_utility_remove(s.utility, s.units[0].agent));
+    refuse_batch(&s, NULL, 1, GSYS_ERR_STALE_HANDLE, 0, "no live agent");
+    s.batch.size = 0;
+    refuse_batch(&s, NULL, 1, GSYS_ERR_ARGUMENT, GSYS_NONE, "size");
+    squad_finish(&s);
+}
+
+TEST(removing_many_is_all_or_nothing) {
+    squad s;
+    squad_start(&s, before);
+    gsys_utility_agent agents[] = {s.units[0].agent, s.units[0].agent, 0};
+    assert_result(gsys_utility_remove_many(s.utility, agents, 0, 3), GSYS_ERR_STALE_HANDLE);
+    assert_ok(gsys_utility_remove_many(s.utility, agents, 0, 2));
+    assert_ok(gsys_utility_remove_many(s.utility, &s.units[1].agent, sizeof(unit), SQUAD_SIZE - 1));
+    squad_finish(&s);
+}
+
+TEST(a_bad_descriptor_names_the_action_at_fault) {
+    static const gsys_utility_consideration unnamed = {0}, flagged = {.input = "a", .flags = 8};
+    const struct {
+        gsys_utility_action action;
+        gsys_result result;
+        const char *says;
+    } cases[] = {
+        {{0}, GSYS_ERR_INVALID, "an action's name must be"},
+        {{.name = "ok"}, GSYS_ERR_INVALID, "action \"ok\": an earlier action has the same name"},
+        {{.name = "x", .weight = NAN}, GSYS_ERR_INVALID, "\"weight\" must be from 0"},
+        {{.name = "x", .combine = 4}, GSYS_ERR_INVALID, "unknown way to combine"},
+        {{.name = "x", .reserved = {0, 1}}, GSYS_ERR_INVALID, "reserved"},
+        {{.name = "x", .consideration_count = 1}, GSYS_ERR_ARGUMENT, "`considerations` is NULL"},
+        {{.name = "x", .consideration_count = UINT32_MAX}, GSYS_ERR_LIMIT, "the limit is 32"},
+        {{"x", .considerations = &unnamed, 1}, GSYS_ERR_INVALID, "action \"x\", consideration 0: \"input\""},
+        {{"x", .considerations = &flagged, 1}, GSYS_ERR_INVALID, "unknown flag"},
+    };
+    squad s;
+    squad_open(&s);
+    for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
+        gsys_utility_action actions[] = {{.name = "ok"}, cases[i].action};
+        gsys_utility_brain_desc desc = {
+            .size = sizeof desc, .name = "b", .actions = actions, .action_count = 2};
+        assert_result(gsys_utility_define_brain(s.utility, &desc, NULL, &s.error), cases[i].result);
+        assert_contains(s.error.message, cases[i].says);
+        require(s.error.item == 1);
+    }
+    squad_finish(&s);
+}
+
+TEST(a_bad_vocabulary_is_refused) {
+    squad s;
+    squad_open(&s);
+    gsys_utility_input_desc input = {.size = sizeof input, .name = "a"};
+    assert_result(gsys_utility_define_input(s.utility, &input, &s.error), GSYS_ERR_EXISTS);
+    assert_string_equal(s.error.message, "there is already an input \"a\"");
+    input.name = NULL;
+    assert_result(gsys_utility_define_input(s.utility, &input, NULL), GSYS_ERR_ARGUMENT);
+    input.table = GSYS_UTILITY_MAX_TABLES;
+    assert_result(gsys_utility_define_input(s.utility, &input, NULL), GSYS_ERR_LIMIT);
+    input.type = 8;
+    assert_result(gsys_utility_define_input(s.utility, &input, NULL), GSYS_ERR_ARGUMENT);
+    gsys_utility_targets_desc targets = {.size = sizeof targets, .name = "x"};
+    assert_result(gsys_utility_define_targets(s.utility, &targets, NULL), GSYS_ERR_ARGUMENT);
+    targets.capacity = GSYS_UTILITY_MAX_CANDIDATES + 1;
+    assert_result(gsys_utility_define_targets(s.utility, &targets, NULL), GSYS_ERR_LIMIT);
+    assert_result(gsys_utility_define_behaviour(s.utility, "x", GSYS_NONE, NULL), GSYS_ERR_ARGUMENT);
+    squad_finish(&s);
+}
+
+TEST(the_most_brains_fit_and_one_more_is_refused) {
+    squad s;
+    squad_open(&s);
+    char name[16];
+    gsys_utility_brain_desc desc = {.size = sizeof desc, .name = name};
+    for (uint32_t i = 0; i <= GSYS_UTILITY_MAX_BRAINS; i++) {
+        snprintf(name, sizeof name, "%04u", i);
+        assert_result(gsys_utility_define_brain(s.utility, &desc, NULL, NULL),
+                      i < GSYS_UTILITY_MAX_BRAINS ? GSYS_OK : GSYS_ERR_LIMIT);
+    }
+    assert_result(squad_read(&s, before), GSYS_ERR_LIMIT);
+    assert_ok(gsys_utility_find_brain(s.utility, "4095", &s.brain));
+    assert_ok(gsys_utility_add(s.utility, s.brain, 100, &s.units[0].agent));
+    assert_string_equal(squad_pick(&s, 0), "none");
+    squad_finish(&s);
+}
+
+TEST(nulls_stale_handles_and_wild_numbers_are_refused) {
+    squad s;
+    squad_start(&s, before);
+    gsys_utility *utility = s.utility;
+    gsys_utility_agent agent = s.units[0].agent, stale = agent + ((uint64_t)2 << 32);
+    gsys_utility_agent_state state = {.size = sizeof state};
+    gsys_utility_brain_desc desc = {.size = sizeof desc};
+    uint64_t hash = gsys_utility_hash(utility);
+    const gsys_result bad_arguments[] = {
+        gsys_utility_create(NULL, NULL),
+        gsys_utility_create(&(gsys_utility_desc){0}, &(gsys_utility *){0}),
+        gsys_utility_update(NULL, 0),
+        gsys_utility_events(utility, NULL),
+        gsys_utility_define_input(utility, NULL, NULL),
+        gsys_utility_define_brain(utility, NULL, NULL, NULL),
+        gsys_utility_read_brain(utility, NULL, NULL, NULL, NULL),
+        gsys_utility_read_brain(utility, NULL, &(gsys_json_file){.size = 4}, NULL, NULL),
+        gsys_utility_find_brain(utility, NULL, &s.brain),
+        gsys_utility_brain_info(utility, 0, NULL),
+        gsys_utility_add(utility, 0, 0, NULL),
+        gsys_utility_remove_many(utility, NULL, 0, 1),
+        gsys_utility_set_weight(utility, agent, NULL, 1),
+        gsys_utility_set_weight(utility, agent, "flee", NAN),
+        gsys_utility_set_weight(utility, agent, "flee", -1),
+        gsys_utility_set_weight(utility, agent, "flee", INFINITY),
+        gsys_utility_set_cooldown(utility, agent, NULL, 1),
+        gsys_utility_agent_info(utility, agent, NULL),
+        gsys_utility_decide(utility, &s.batch, 0, NULL, NULL),
+        gsys_utility_decide_many(utility, NULL, NULL, 0, 0, NULL, NULL),
+        gsys_utility_explain(utility, &s.batch, 0, NULL, NULL, NULL),
+        gsys_utility_explain(utility, &s.batch, 0, NULL, &(gsys_utility_explanation){0}, NULL),
+        gsys_utility_explain_text(NULL, &s.batch, 0, NULL, NULL, 0, NULL, NULL),
+        gsys_utility_load(NULL, NULL, 0, NULL),
+    };
+    const gsys_result not_found[] = {
+        gsys_utility_reserve(utility, 1, 1),
+        gsys_utility_find_brain(utility, "Test", &s.brain),
+        gsys_utility_brain_info(utility, 1, &desc),
+        gsys_utility_add(utility, GSYS_NONE, 0, &agent),
+        gsys_utility_set_brain(utility, agent, 1),
+        gsys_utility_set_weight(utility, agent, "fly", 1),
+        gsys_utility_set_cooldown(utility, agent, "fly", 1),
+    };
+    for (uint32_t i = 0; i < COUNT_OF(bad_arguments); i++) assert_result(bad_arguments[i], GSYS_ERR_ARGUMENT);
+    for (uint32_t i = 0; i < COUNT_OF(not_found); i++) assert_result(not_found[i], GSYS_ERR_NOT_FOUND);
+    assert_result(gsys_utility_finish(utility, stale), GSYS_ERR_STALE_HANDLE);
+    assert_result(gsys_utility_agent_info(utility, 0, &state), GSYS_ERR_STALE_HANDLE);
+    assert_result(gsys_utility_reserve(utility, UINT32_MAX, 0), GSYS_ERR_LIMIT);
+    assert_result(gsys_utility_add_many(utility, 0, &hash, 0, UINT32_MAX, &agent), GSYS_ERR_LIMIT);
+    require(!gsys_utility_action_name(utility, 0, 3) && !gsys_utility_action_name(utility, 1, 0));
+    require(!gsys_utility_brain_hash(utility, 1) && !gsys_utility_hash(NULL) && !gsys_utility_memory(NULL));
+    squad_why(&s, 0, &(gsys_utility_choice){.action = 999, .previous = 999});
+    require(gsys_utility_hash(utility) == hash);
+    assert_ok(gsys_utility_destroy(NULL));
+    squad_finish(&s);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_reload_keeps_the_state_of_every_action_that_kept_its_name),
+        cmocka_unit_test(a_failed_reload_leaves_the_old_brain),
+        cmocka_unit_test(a_save_loads_against_a_changed_brain_by_name),
+        cmocka_unit_test(a_missing_brain_fails_a_load_unless_it_is_lenient),
+        cmocka_unit_test(a_checkpoint_outlives_a_new_brain_and_an_idle_reload_but_not_a_changed_one),
+        cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
+        cmocka_unit_test(every_call_survives_every_failed_allocation),
+        cmocka_unit_test(after_reserving_nothing_allocates),
+        cmocka_unit_test(a_bad_batch_names_its_item_and_decides_for_no_one),
+        cmocka_unit_test(removing_many_is_all_or_nothing),
+        cmocka_unit_test(a_bad_descriptor_names_the_action_at_fault),
+        cmocka_unit_test(a_bad_vocabulary_is_refused),
+        cmocka_unit_test(the_most_brains_fit_and_one_more_is_refused),
+        cmocka_unit_test(nulls_stale_handles_and_wild_numbers_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
