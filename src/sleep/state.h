@@ -1,0 +1,399 @@
+// The sleep module's layout.
+//
+// Every entity has one cache line in `entities`, and an entry in a forest. One that is awake, held or near an
+// observer is also "hot": it has a spot and a status in small dense arrays, and a tick touches only those.
+//
+// Each observer keeps a list of pairs: the entities that it sees, and those that it might before one of them
+// strays. This is Verlet's neighbour list. An observer may stray from its anchor by its margin, and an entity
+// by its skin. The invariant, once an update has refreshed the lists:
+//
+//     if two anchors are within reach + margin + skin, and the layers match, the pair is in the list.
+//
+// Who sees whom, in which band, is logical state; so are the holds, the groups and the awake list with its
+// order. The forests, anchors, hot numbers, unseen pairs and both slot sets are caches, and alter no result:
+// lists and decisions are kept in slot order, and to judge an entity that has not changed changes nothing.
+#ifndef GSYS_SLEEP_STATE_H
+#define GSYS_SLEEP_STATE_H
+
+#include "forest.h"
+#include "slot_set.h"
+
+#include "core/instance.h"
+#include "core/slots.h"
+#include "core/wheel.h"
+
+#include <gsys/sleep.h>
+
+// ---- Entities ----
+
+typedef struct sleep_entity {
+    sleep_ball ball; // at its position, or at its anchor while it is hot
+    uint64_t id;
+    uint64_t since;
+    uint32_t layers;
+    uint32_t hot;  // or GSYS_NONE
+    uint32_t link; // or GSYS_NONE if it is in no group
+    uint8_t policy;
+    bool awake;
+    bool rides;
+    bool removed; // its slot is kept until the next update has given its last events
+} sleep_entity;
+
+#define SLEEP_GONE 0x7FFFFFFFu
+
+// What a move and a scan need of a hot entity. The first half is one AVX2 load.
+typedef struct sleep_spot {
+    double at[3];
+    float range;
+    uint32_t layers;
+    double anchor[3];
+    float skin;
+    uint32_t slot : 31; // SLEEP_GONE once the entity is, while lists still name the spot
+    uint32_t plain : 1; // a short move need only write `at`: it is not removed, riding or ridden
+} sleep_spot;
+
+// Why an entity should be awake, weakest first.
+enum {
+    SLEEP_NO_CAUSE,
+    SLEEP_SEEN,
+    SLEEP_FORCED,
+    SLEEP_PUT_OFF // seen, but past the wake cap
+};
+
+typedef struct sleep_status {
+    uint64_t held_until;
+    uint32_t hold;  // ticks that start at the next update
+    uint32_t pairs; // how many lists name it
+    uint32_t place; // in the awake list; the next free hot number
+    uint8_t cause;  // the verdict of this update
+    uint8_t band;
+} sleep_status;
+
+// A group is a ring of links, which includes the leader's.
+typedef struct sleep_link {
+    uint32_t slot;
+    uint32_t leader; // a link
+    uint32_t next, previous;
+    uint32_t riders; // in the leader's link
+    bool met;        // in the leader's link, during a pass over groups
+} sleep_link;
+
+// When an awake entity is due. Kept only if some interval is above 1.
+typedef struct sleep_duty {
+    uint64_t next, last;
+    uint32_t phase; // it is due at ticks with this remainder by its interval
+} sleep_duty;
+
+// ---- Observers ----
+
+// slot << 32 | hot << 4 | sight, where sight is 0 for unseen, or else 1 + the band.
+typedef uint64_t sleep_pair;
+
+#define SLEEP_MAX_HOT (1u << 28)
+#define SLEEP_OBSERVER_FLAGS (GSYS_SLEEP_OWN_EVENTS | GSYS_SLEEP_WATCH_ONLY)
+
+static inline sleep_pair sleep_pair_of(uint32_t slot, uint32_t hot, uint32_t sight) {
+    return (uint64_t)slot << 32 | hot << 4 | sight;
+}
+
+static inline uint32_t sleep_pair_slot(sleep_pair pair) {
+    return (uint32_t)(pair >> 32);
+}
+
+static inline uint32_t sleep_pair_hot(sleep_pair pair) {
+    return (uint32_t)pair >> 4;
+}
+
+static inline uint32_t sleep_pair_sight(sleep_pair pair) {
+    return (uint32_t)pair & 15;
+}
+
+typedef struct sleep_eye {
+    sleep_ball ball;    // at its anchor. It is not filed while its list needs a sweep.
+    double position[3]; // unless it follows
+    double at[3];       // where the latest update found it
+    uint64_t id;
+    gsys_sleeper follow;
+    float scale, radius;
+    uint32_t layers, flags;
+    float margin;
+    float step, last_step; // its two latest moves
+    uint32_t sorted;       // pairs after these are new, and unseen
+    uint32_t seen;
+    bool removed; // like an entity
+    bool stirred; // its list needs a scan
+} sleep_eye;
+
+typedef struct sleep_observer {
+    sleep_eye eye;
+    gsys_u64s pairs;
+} sleep_observer;
+
+// Where a hot entity was when it changed. While these are few, only the lists near them are scanned.
+typedef struct sleep_stir {
+    double at[3];
+    float range, skin;
+} sleep_stir;
+
+enum {
+    SLEEP_MAX_STIRS = 256
+};
+
+// ---- The instance ----
+
+typedef struct sleep_settings {
+    uint32_t dimensions;
+    float range, leave_scale;
+    uint32_t least_awake, wake_cap;
+    uint32_t band_count;
+    gsys_sleep_band bands[GSYS_SLEEP_MAX_BANDS];
+} sleep_settings;
+
+typedef struct sleep_state {
+    sleep_settings settings;
+    struct {
+        uint64_t now;
+        uint64_t pairs;                        // in all lists
+        uint64_t doubtful_pairs;               // whose entity has left its anchor since all lists were pruned
+        uint32_t phases[GSYS_SLEEP_MAX_BANDS]; // the next that each band gives out
+        uint32_t removed;                      // entities that await the next update
+        uint32_t unfiled;                      // entities for which the forest had no memory
+        uint32_t free_hot, free_link;          // or GSYS_NONE
+        uint32_t stirs;                        // above SLEEP_MAX_STIRS when they were too many to keep
+        bool banded;                           // some interval is above 1
+        bool holds;                            // timers have been needed
+    } at;
+
+    gsys_slots slots;
+    GSYS_ARRAY(sleep_entity) entities;
+    GSYS_ARRAY(sleep_link) links;
+    sleep_forest forest;
+    sleep_slot_set arrived; // have a new anchor, range or layers, which observers must hear of
+    sleep_slot_set touched; // must be judged
+
+    GSYS_ARRAY(sleep_spot) spots; // by hot number, like the next three
+    GSYS_ARRAY(sleep_status) statuses;
+    gsys_u32s covers; // for each band, how many waking observers see it there
+    gsys_wheel timers;
+    sleep_stir stirs[SLEEP_MAX_STIRS];
+
+    gsys_slots observer_slots;
+    GSYS_ARRAY(sleep_observer) observers;
+    sleep_forest by_scale, by_radius; // of observers without and with a radius
+
+    GSYS_ARRAY(gsys_sleep_turn) awake; // also the due list, unless `banded`
+    gsys_u32s awake_hots;
+    GSYS_ARRAY(sleep_duty) duties;
+    GSYS_ARRAY(gsys_sleep_turn) due;
+    gsys_u32s due_hots;
+    GSYS_ARRAY(gsys_sleep_event) events;
+} sleep_state;
+
+// One observer's part of an update.
+typedef struct sleep_scan {
+    uint32_t observer;
+    uint32_t first, count; // of its flips
+} sleep_scan;
+
+// A pair whose sight has changed: its place in the list << 4 | its new sight.
+typedef uint32_t sleep_flip;
+
+struct gsys_sleep {
+    gsys_instance base;
+    sleep_state state;
+    // Scratch for one update.
+    GSYS_ARRAY(sleep_scan) scans;
+    gsys_u32s flips;
+    gsys_u32s work; // slots, in order
+    gsys_u32s found;
+    GSYS_ARRAY(double) nearest; // by hot number, under a wake cap
+};
+
+// ---- Small questions ----
+
+// How far ahead a loop over scattered entities asks for them.
+#define SLEEP_AHEAD 12
+
+static inline const void *sleep_item(const void *items, size_t stride, uint32_t i) {
+    return (const char *)items + stride * i;
+}
+
+static inline uint64_t sleep_handle_at(const uint64_t *handles, size_t stride, uint32_t i) {
+    uint64_t handle;
+    memcpy(&handle, sleep_item(handles, stride, i), sizeof handle);
+    return handle;
+}
+
+// These compare bits, so they need no float mode and refuse NaN.
+static inline bool sleep_between(float value, float low, float high) {
+    return gsys_float_bits(value) >= gsys_float_bits(low) && gsys_float_bits(value) <= gsys_float_bits(high);
+}
+
+static inline bool sleep_is_zero(float value) {
+    return gsys_float_bits(value) << 1 == 0;
+}
+
+static inline bool sleep_range_is_sound(float range) {
+    return sleep_between(range, GSYS_SLEEP_MIN_RANGE, GSYS_SLEEP_MAX_RANGE);
+}
+
+static inline bool sleep_reach_is_sound(float scale, float radius) {
+    return sleep_between(scale, 1e-6f, 1e6f) && (sleep_is_zero(radius) || sleep_range_is_sound(radius));
+}
+
+static inline bool sleep_coordinate_is_sound(double value) {
+    return gsys_double_bits(value) << 1 <= gsys_double_bits(GSYS_SLEEP_MAX_COORDINATE) << 1;
+}
+
+// Copies a host's position, and returns whether it is sound.
+static inline bool sleep_read_position(uint32_t dimensions, const void *position, double at[3]) {
+    at[2] = 0;
+    memcpy(at, position, 2 * sizeof(double));
+    if (dimensions == 3) memcpy(&at[2], sleep_item(position, sizeof(double), 2), sizeof(double));
+    return sleep_coordinate_is_sound(at[0]) && sleep_coordinate_is_sound(at[1]) &&
+           sleep_coordinate_is_sound(at[2]);
+}
+
+static inline void sleep_set_point(double to[3], const double from[3]) {
+    to[0] = from[0];
+    to[1] = from[1];
+    to[2] = from[2];
+}
+
+static inline gsys_result sleep_find(const gsys_sleep *sleep, gsys_sleeper entity, uint32_t *slot) {
+    if (!sleep) return GSYS_ERR_ARGUMENT;
+    *slot = gsys_slots_find(&sleep->state.slots, entity);
+    return *slot == GSYS_NONE || sleep->state.entities.data[*slot].removed ? GSYS_ERR_STALE_HANDLE : GSYS_OK;
+}
+
+static inline gsys_result sleep_find_observer(const gsys_sleep *sleep, gsys_observer observer,
+                                              uint32_t *slot) {
+    if (!sleep) return GSYS_ERR_ARGUMENT;
+    *slot = gsys_slots_find(&sleep->state.observer_slots, observer);
+    bool stale = *slot == GSYS_NONE || sleep->state.observers.data[*slot].eye.removed;
+    return stale ? GSYS_ERR_STALE_HANDLE : GSYS_OK;
+}
+
+static inline const double *sleep_position(const sleep_state *state, const sleep_entity *entity) {
+    return entity->hot == GSYS_NONE ? entity->ball.at : state->spots.data[entity->hot].at;
+}
+
+static inline const double *sleep_eye_position(const sleep_state *state, const sleep_eye *eye) {
+    return eye->follow ? sleep_position(state, &state->entities.data[(uint32_t)eye->follow]) : eye->position;
+}
+
+static inline uint32_t sleep_band_of(const sleep_state *state, const sleep_entity *entity) {
+    return entity->awake ? state->awake.data[state->statuses.data[entity->hot].place].band : 0;
+}
+
+// 0 for a hold that has run out, which an entity forgets when it cools.
+static inline uint64_t sleep_held_until(const sleep_state *state, const sleep_entity *entity) {
+    uint64_t until = entity->hot == GSYS_NONE ? 0 : state->statuses.data[entity->hot].held_until;
+    return until > state->at.now ? until : 0;
+}
+
+static inline uint32_t *sleep_covers(const sleep_state *state, uint32_t hot) {
+    return &state->covers.data[(size_t)hot * state->settings.band_count];
+}
+
+static inline uint32_t sleep_cover_count(const sleep_state *state, uint32_t hot) {
+    uint32_t count = 0;
+    for (uint32_t band = 0; band < state->settings.band_count; band++)
+        count += sleep_covers(state, hot)[band];
+    return count;
+}
+
+static inline bool sleep_leads(const sleep_state *state, const sleep_entity *entity) {
+    return entity->link != GSYS_NONE && state->links.data[entity->link].leader == entity->link;
+}
+
+// The slot of the leader of an entity's group, or GSYS_NONE.
+static inline uint32_t sleep_leader_of(const sleep_state *state, const sleep_entity *entity) {
+    if (entity->link == GSYS_NONE) return GSYS_NONE;
+    return state->links.data[state->links.data[entity->link].leader].slot;
+}
+
+// The link after `link` in a walk round a group that began at `first`, or GSYS_NONE.
+static inline uint32_t sleep_next_link(const sleep_state *state, uint32_t link, uint32_t first) {
+    return state->links.data[link].next == first ? GSYS_NONE : state->links.data[link].next;
+}
+
+// Call before changing a spot.
+static inline void sleep_stir_spot(sleep_state *state, const sleep_spot *spot) {
+    if (state->at.stirs > SLEEP_MAX_STIRS || state->at.stirs++ == SLEEP_MAX_STIRS) return;
+    state->stirs[state->at.stirs - 1] =
+        (sleep_stir){{spot->anchor[0], spot->anchor[1], spot->anchor[2]}, spot->range, spot->skin};
+}
+
+// ---- sleep.c ----
+
+// Checks the settings and readies a zeroed state.
+bool gsys_sleep_start(sleep_state *state, const sleep_settings *settings);
+gsys_result gsys_sleep_reserve_entities(gsys_env *env, sleep_state *state, uint64_t total);
+
+// ---- hot.c ----
+
+gsys_result gsys_sleep_heat(gsys_env *env, sleep_state *state, uint32_t slot);
+
+// Gives up the entity's hot number, which is freed once no list names it.
+void gsys_sleep_cool(sleep_state *state, sleep_entity *entity);
+void gsys_sleep_free_hot(sleep_state *state, uint32_t hot);
+
+// Call after an entity starts or stops riding or carrying riders, and when it is removed.
+void gsys_sleep_note_role(sleep_state *state, const sleep_entity *entity);
+
+// ---- move.c ----
+
+// Anchors an entity at a point, files it there and has the next update tell the observers near it.
+void gsys_sleep_anchor(gsys_env *env, sleep_state *state, uint32_t slot, const double at[3], float skin);
+void gsys_sleep_unanchor(sleep_state *state, uint32_t slot);
+
+// Moves one entity, rider or not.
+void gsys_sleep_place(gsys_env *env, sleep_state *state, uint32_t slot, const double at[3]);
+
+// ---- groups.c ----
+
+// Needs room for two links. The entity is in no group.
+void gsys_sleep_join(sleep_state *state, uint32_t slot, uint32_t leader, bool rides);
+void gsys_sleep_part(sleep_state *state, uint32_t slot);
+
+// ---- lists.c ----
+
+// Restores the invariant and marks the observers that need a scan. It changes only caches.
+gsys_result gsys_sleep_refresh_lists(gsys_sleep *sleep);
+void gsys_sleep_sort_list(sleep_observer *observer);
+void gsys_sleep_forget_observer(sleep_state *state, uint32_t slot);
+
+// Makes the next update sweep the observer's list. Do this before changing its reach.
+void gsys_sleep_unfile_observer(sleep_state *state, uint32_t slot);
+
+// ---- scan.c ----
+
+// Fills `scans` and `flips`. It changes only caches.
+gsys_result gsys_sleep_scan_lists(gsys_sleep *sleep);
+
+// ---- judge.c ----
+
+// Makes hot all that may wake, and tells how many may wake or sleep at most. It changes only caches.
+gsys_result gsys_sleep_prepare_judging(gsys_sleep *sleep, uint32_t *most);
+void gsys_sleep_judge(gsys_sleep *sleep, uint64_t now);
+
+// ---- due.c ----
+
+gsys_result gsys_sleep_reserve_awake(gsys_env *env, sleep_state *state, uint32_t more);
+void gsys_sleep_enlist(sleep_state *state, uint32_t slot, uint32_t band, uint64_t now);
+void gsys_sleep_set_band(sleep_state *state, uint32_t place, uint32_t band, uint64_t now);
+
+// Returns the tick at which the entity was last due.
+uint64_t gsys_sleep_delist(sleep_state *state, uint32_t place);
+
+// Call the first before an update's changes to the awake list, and the second after them.
+void gsys_sleep_age_awake(sleep_state *state, uint64_t now);
+void gsys_sleep_list_due(sleep_state *state, uint64_t now);
+
+// ---- save.c ----
+
+void gsys_sleep_write(const gsys_instance *instance, gsys_writer *writer);
+gsys_result gsys_sleep_prepare(gsys_instance *instance, void *staged, gsys_reader *reader);
+
+#endif
