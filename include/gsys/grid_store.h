@@ -1,0 +1,130 @@
+// Where a grid keeps the chunks that are not loaded.
+//
+// A store holds records of bytes under 64-bit keys, and knows nothing of chunks. The grid builds the rest on
+// it: checksums, a catalogue that tells a chunk that was never stored from one that is lost, and revisions.
+//
+// Each batch of chunks that the grid stores makes a revision: the whole stored world at that moment. A
+// snapshot or a checkpoint names the revision that was current, and so brings back the unloaded chunks as
+// they were. Nothing is overwritten, and every revision lives until the host releases it.
+//
+// One grid at a time uses a store. See sqlite.h for a store on disk.
+#ifndef GSYS_GRID_STORE_H
+#define GSYS_GRID_STORE_H
+
+#include "grid.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+// ---- Flushing and revisions ----
+
+/// Stores every changed chunk, all or none, and waits for it. The next grid created on the store starts from
+/// the last flush. Fails as the store does, and with GSYS_ERR_STATE if there is none.
+GSYS_API gsys_result gsys_grid_flush(gsys_grid *grid, gsys_error *error);
+
+/// The same without waiting: it copies the changed chunks, and an update reports GSYS_GRID_FLUSHED.
+GSYS_API gsys_result gsys_grid_begin_flush(gsys_grid *grid);
+
+/// The revision that a snapshot taken now would name; note it beside each save. It is a hash of the history,
+/// so equal games have equal revisions. 0 is the world with nothing stored, which every store has.
+GSYS_API uint64_t gsys_grid_revision(const gsys_grid *grid);
+
+/// Lists the revisions that the store has, oldest first.
+GSYS_API gsys_result gsys_grid_revisions(const gsys_grid *grid, uint64_t *out, uint32_t capacity,
+                                         uint32_t *total);
+
+/// Releases every revision but those in `keep`, the current one and the last flush, and deletes the records
+/// that only they used. It waits for the store, and costs O(stored chunks) for each revision kept. Fails with
+/// GSYS_ERR_NOT_FOUND, and releases none, if the store lacks one of `keep`.
+GSYS_API gsys_result gsys_grid_release_revisions(gsys_grid *grid, const uint64_t *keep, uint32_t count,
+                                                 gsys_error *error);
+
+// ---- A store of the host's own ----
+
+/// The one record that is ever replaced.
+#define GSYS_GRID_HEAD_KEY 0
+
+/// This struct never grows.
+typedef struct gsys_grid_record {
+    uint64_t key;
+    uint64_t offset; ///< Where it starts among the batch's bytes.
+    uint64_t size;   ///< 0 deletes it.
+} gsys_grid_record;
+
+/// The grid copies this struct, and makes one call at a time, on the calling thread or the runner's.
+/// `error` is never NULL, and a store may write the cause of a failure to its `message` and `source`.
+struct gsys_grid_store {
+    uint32_t size;
+    uint32_t reserved;
+    /// Reads a record of exactly `size` bytes. Fails with GSYS_ERR_NOT_FOUND only if it was never written or
+    /// was deleted, with GSYS_ERR_CORRUPT if its size differs, and otherwise with GSYS_ERR_IO.
+    gsys_result (*read)(void *user, uint64_t key, void *out, uint64_t size, gsys_error *error);
+    /// Applies a batch, and returns once that is durable. New records come first, then the head, then
+    /// deletions. A store without transactions need only keep that order, and replace the head atomically.
+    gsys_result (*write)(void *user, const gsys_grid_record *records, uint32_t count, const void *bytes,
+                         gsys_error *error);
+    void *user;
+};
+
+// ---- A store in memory ----
+
+typedef struct gsys_grid_memory_store gsys_grid_memory_store;
+
+typedef struct gsys_grid_memory_store_desc {
+    uint32_t size;
+    uint32_t reserved;
+    const gsys_host *host;
+} gsys_grid_memory_store_desc;
+
+/// It allocates when it is written to, so under a runner it needs an allocator that any thread may call.
+GSYS_API gsys_result gsys_grid_memory_store_create(const gsys_grid_memory_store_desc *desc,
+                                                   gsys_grid_memory_store **store);
+
+/// Destroy the grid that uses it first.
+GSYS_API gsys_result gsys_grid_memory_store_destroy(gsys_grid_memory_store *store);
+
+GSYS_API uint64_t gsys_grid_memory_store_memory(const gsys_grid_memory_store *store);
+
+/// The store, for gsys_grid_desc.
+GSYS_API const gsys_grid_store *gsys_grid_memory_store_calls(const gsys_grid_memory_store *store);
+
+// ---- Storing off the game's thread ----
+
+typedef void gsys_grid_task_fn(void *context);
+
+/// Runs a grid's reads and writes elsewhere. The grid copies this struct, and has one task under way at most.
+struct gsys_grid_runner {
+    uint32_t size;
+    uint32_t reserved;
+    /// Has `task(context)` called once, on any thread.
+    void (*submit)(void *user, gsys_grid_task_fn *task, void *context);
+    /// Tells whether that call has returned, as joining a thread would. With `wait`, it first blocks until it
+    /// has.
+    uint32_t (*complete)(void *user, uint32_t wait);
+    void *user;
+};
+
+/// A runner with a thread of its own, for hosts that have none. It serves one grid.
+typedef struct gsys_grid_thread gsys_grid_thread;
+
+typedef struct gsys_grid_thread_desc {
+    uint32_t size;
+    uint32_t reserved;
+    const gsys_host *host;
+} gsys_grid_thread_desc;
+
+/// On a platform without threads, its tasks run when they are submitted.
+GSYS_API gsys_result gsys_grid_thread_create(const gsys_grid_thread_desc *desc, gsys_grid_thread **thread);
+
+/// Destroy the grid that uses it first.
+GSYS_API gsys_result gsys_grid_thread_destroy(gsys_grid_thread *thread);
+
+/// The thread as a runner, for gsys_grid_desc.
+GSYS_API const gsys_grid_runner *gsys_grid_thread_runner(const gsys_grid_thread *thread);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

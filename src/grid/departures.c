@@ -1,0 +1,186 @@
+// Chunks on their way out: storing them, unloading them, and flushing.
+//
+// A chunk is clean only once the store has it as it is. An edit made while it is outgoing clears
+// GRID_WRITING, so it stays dirty when that write ends, and goes out again.
+#include "transfer.h"
+
+// ---- Batches of records ----
+
+// Lists the slots of the dirty chunks: all of them, or those that are ready to leave.
+static gsys_result list_dirty(gsys_grid *grid, bool all) {
+    const grid_state *state = &grid->state;
+    uint32_t count = all ? state->chunks.count : state->suspects.count,
+             needed = all ? GRID_DIRTY : GRID_DIRTY | GRID_TOLD;
+    grid->listed.count = 0;
+    GSYS_TRY(gsys_array_reserve(&grid->base.env, &grid->listed, GSYS_MIN(count, state->stream.dirty_count)));
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot = all ? i : gsys_map_get(&state->slots, state->suspects.data[i]);
+        if ((state->chunks.data[slot].flags & needed) == needed) gsys_array_push(&grid->listed, slot);
+    }
+    return GSYS_OK;
+}
+
+// Replaces `bytes` with the listed chunks' records, and leaves room for the catalogue's.
+static gsys_result write_listed(gsys_grid *grid, gsys_bytes *bytes) {
+    uint64_t size = 0;
+    for (uint32_t i = 0; i < grid->listed.count; i++)
+        size += gsys_grid_record_size(grid, grid->listed.data[i]);
+    GSYS_TRY(gsys_array_reserve(&grid->base.env, bytes, size + grid_catalogue_room(grid->listed.count)));
+    bytes->count = 0;
+    for (uint32_t i = 0; i < grid->listed.count; i++)
+        gsys_grid_append_record(grid, grid->listed.data[i], bytes);
+    return GSYS_OK;
+}
+
+bool gsys_grid_revision_after(uint64_t parent, const gsys_bytes *records, uint64_t *revision) {
+    grid_record_label label;
+    *revision = parent;
+    for (uint32_t at = 0; at < records->count; at += label.size) {
+        if (!gsys_grid_record_label(records->data + at, records->count - at, &label)) return false;
+        uint64_t checksum = grid_checksum_of(records->data + at, label.size);
+        *revision = gsys_hash_bytes(&checksum, sizeof checksum, *revision);
+    }
+    // Hashing the count too tells one batch from the same records in two.
+    if (records->count) *revision = gsys_hash_bytes(&records->count, sizeof records->count, *revision) | 1;
+    return true;
+}
+
+static gsys_result send_listed(gsys_grid *grid, bool is_flush) {
+    grid_state *state = &grid->state;
+    GSYS_TRY(write_listed(grid, &state->outgoing_bytes));
+    grid_outgoing *outgoing = &state->stream.outgoing;
+    *outgoing = (grid_outgoing){
+        .due = grid_ticks_from_now(grid, grid->lockstep_delay), .active = true, .is_flush = is_flush};
+    gsys_grid_revision_after(state->stream.revision, &state->outgoing_bytes, &outgoing->revision);
+    for (uint32_t i = 0; i < grid->listed.count; i++)
+        state->chunks.data[grid->listed.data[i]].flags |= GRID_WRITING;
+    return GSYS_OK;
+}
+
+static void make_clean(grid_state *state, grid_chunk *chunk) {
+    state->stream.dirty_count -= chunk->flags & GRID_DIRTY;
+    chunk->flags &= ~(uint32_t)(GRID_DIRTY | GRID_WRITING);
+}
+
+// Takes room for an event.
+static void move_to_revision(gsys_grid *grid, uint64_t revision) {
+    grid_state *state = &grid->state;
+    if (state->stream.outgoing.is_flush) {
+        grid_push_event(grid, GSYS_GRID_FLUSHED, 0, 0, GSYS_OK);
+        gsys_array_free(&grid->base.env, &state->outgoing_bytes);
+    }
+    state->stream.revision = revision;
+    state->stream.outgoing = (grid_outgoing){0};
+    state->outgoing_bytes.count = 0;
+}
+
+// ---- In an update ----
+
+static void finish_outgoing(gsys_grid *grid) {
+    grid_state *state = &grid->state;
+    const gsys_bytes *records = &state->outgoing_bytes;
+    grid_record_label label;
+    for (uint32_t at = 0; at < records->count; at += label.size) {
+        gsys_grid_record_label(records->data + at, records->count - at, &label);
+        uint32_t slot = gsys_map_get(&state->slots, label.chunk);
+        if (slot != GSYS_NONE && (state->chunks.data[slot].flags & GRID_WRITING))
+            make_clean(state, &state->chunks.data[slot]);
+    }
+    move_to_revision(grid, state->stream.outgoing.revision);
+}
+
+// Sees whether the outgoing chunks, which are due, are stored.
+static gsys_result follow_outgoing(gsys_grid *grid, grid_trouble *trouble) {
+    grid_transfer *transfer = grid->transfer;
+    grid_outgoing *outgoing = &grid->state.stream.outgoing;
+    GSYS_TRY(gsys_array_room(&grid->base.env, &grid->state.pending, 1));
+    for (;; gsys_grid_collect(grid, true)) {
+        GSYS_TRY(gsys_grid_pump(grid));
+        if (gsys_grid_outgoing_is_stored(grid)) {
+            finish_outgoing(grid);
+            return GSYS_OK;
+        }
+        // A failure may be that of a write from before a rollback.
+        gsys_result failure = transfer->write_result;
+        transfer->write_result = GSYS_OK;
+        if (failure != GSYS_OK && transfer->batch_revision == outgoing->revision) {
+            if (failure == GSYS_ERR_MEMORY) return failure;
+            grid_push_event(grid, GSYS_GRID_STORE_FAILED, 0, 0, failure);
+            grid_note_trouble(trouble, &transfer->write_error);
+            outgoing->failed = true;
+            outgoing->due = grid_ticks_from_now(grid, GSYS_GRID_RETRY_TICKS);
+            return GSYS_OK;
+        }
+        if (!(grid->flags & GSYS_GRID_LOCKSTEP)) return GSYS_OK;
+    }
+}
+
+static gsys_result store_leavers(gsys_grid *grid, grid_trouble *trouble) {
+    const grid_stream *stream = &grid->state.stream;
+    do {
+        if (!stream->outgoing.active) {
+            GSYS_TRY(list_dirty(grid, false));
+            if (grid->listed.count == 0) break;
+            GSYS_TRY(send_listed(grid, false));
+        }
+        if (stream->now >= stream->outgoing.due) GSYS_TRY(follow_outgoing(grid, trouble));
+    } while (!stream->outgoing.active);
+    return GSYS_OK;
+}
+
+gsys_result gsys_grid_depart(gsys_grid *grid, grid_trouble *trouble) {
+    grid_state *state = &grid->state;
+    if (grid->transfer) GSYS_TRY(store_leavers(grid, trouble));
+    GSYS_TRY(gsys_array_room(&grid->base.env, &state->pending, state->suspects.count));
+    uint32_t left = 0;
+    for (uint32_t i = 0; i < state->suspects.count; i++) {
+        uint64_t key = state->suspects.data[i];
+        uint32_t slot = gsys_map_get(&state->slots, key);
+        if ((state->chunks.data[slot].flags & (GRID_TOLD | GRID_DIRTY)) != GRID_TOLD) {
+            state->suspects.data[left++] = key;
+            continue;
+        }
+        gsys_grid_cell chunk = grid_unkey(key);
+        gsys_grid_evict(grid, slot);
+        gsys_grid_announce(grid, GSYS_GRID_UNLOADED, chunk.x, chunk.y);
+        gsys_grid_starve_holds(grid, chunk.x, chunk.y);
+    }
+    state->suspects.count = left;
+    return GSYS_OK;
+}
+
+// ---- Flushing ----
+
+gsys_result gsys_grid_begin_flush(gsys_grid *grid) {
+    GSYS_TRY(grid_check_writable(grid));
+    if (!grid->transfer) return GSYS_ERR_STATE;
+    // Any chunks that were outgoing are still dirty, so they are among these.
+    GSYS_TRY(list_dirty(grid, true));
+    return send_listed(grid, true);
+}
+
+static gsys_result flush_all(gsys_grid *grid, gsys_error *error) {
+    grid_state *state = &grid->state;
+    gsys_bytes *records = &grid->transfer->batch.bytes;
+    uint64_t revision;
+    gsys_grid_collect(grid, true);
+    GSYS_TRY(gsys_grid_check_revision(grid, error));
+    GSYS_TRY(gsys_fail_plain(error, gsys_array_room(&grid->base.env, &state->pending, 1)));
+    GSYS_TRY(gsys_fail_plain(error, list_dirty(grid, true)));
+    GSYS_TRY(gsys_fail_plain(error, write_listed(grid, records)));
+    gsys_grid_revision_after(state->stream.revision, records, &revision);
+    GSYS_TRY(gsys_grid_flush_now(grid, revision, error));
+    for (uint32_t i = 0; i < grid->listed.count; i++)
+        make_clean(state, &state->chunks.data[grid->listed.data[i]]);
+    move_to_revision(grid, revision);
+    return GSYS_OK;
+}
+
+gsys_result gsys_grid_flush(gsys_grid *grid, gsys_error *error) {
+    GSYS_TRY(gsys_fail_plain(error, grid_check_writable(grid)));
+    if (!grid->transfer) return gsys_fail(error, GSYS_ERR_STATE, "the grid has no store");
+    gsys_zone_begin(&grid->base.env, "grid.flush");
+    gsys_result result = flush_all(grid, error);
+    gsys_zone_end(&grid->base.env);
+    return result;
+}

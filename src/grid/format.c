@@ -1,0 +1,157 @@
+// A chunk as bytes: its contents, which a snapshot holds too, and the record round them in a store.
+//
+//     contents  for each layer but the height and steepness: u8 0 and one value, or u8 1 and all of them;
+//               u32 size of the host's data, and the data
+//     record    an envelope with a "grid.chunk" section: u64 chunk, u32 size of the host's data, u32 edge,
+//               u32 layers, and for each layer u64 hash of its name and u8 type; then the contents
+#include "parts.h"
+
+#define RECORD_KIND "grid.chunk"
+#define RECORD_VERSION 1
+
+// ---- Contents ----
+
+void gsys_grid_write_contents(const gsys_grid *grid, uint32_t slot, gsys_writer *writer) {
+    for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
+        if (grid_is_derived(layer)) continue;
+        const grid_plane *plane = grid_plane_of(grid, layer, slot);
+        uint32_t shift = grid->state.layers[layer].shift, first = grid_bits(plane, shift, 0);
+        bool varies = !gsys_grid_is_uniform(plane, shift);
+        gsys_write_u8(writer, varies);
+        if (varies) {
+            gsys_write_bytes(writer, plane->cells.data, plane->cells.count);
+        } else {
+            gsys_write_bytes(writer, &first, 1u << shift);
+        }
+    }
+    gsys_write_array(writer, &grid->state.chunks.data[slot].data);
+}
+
+uint64_t gsys_grid_hash_contents(const gsys_grid *grid, uint32_t slot) {
+    uint64_t hashes[GSYS_GRID_MAX_LAYERS + 1] = {0};
+    uint32_t count = grid->state.layer_count;
+    for (uint32_t layer = 0; layer < count; layer++) {
+        if (grid_is_derived(layer)) continue;
+        const grid_plane *plane = grid_plane_of(grid, layer, slot);
+        uint32_t shift = grid->state.layers[layer].shift;
+        bool varies = !gsys_grid_is_uniform(plane, shift);
+        hashes[layer] =
+            varies ? gsys_hash_bytes(plane->cells.data, plane->cells.count, 0) : grid_bits(plane, shift, 0);
+    }
+    const gsys_bytes *data = &grid->state.chunks.data[slot].data;
+    if (data->count) hashes[count] = gsys_hash_bytes(data->data, data->count, 0);
+    return gsys_hash_bytes(hashes, (count + 1) * sizeof *hashes, 0);
+}
+
+static gsys_result read_plane(gsys_grid *grid, uint32_t shift, grid_plane *plane, gsys_reader *reader) {
+    uint32_t varies = gsys_read_u8(reader),
+             size = varies ? grid_plane_bytes(&grid->state.shape, shift) : 1u << shift;
+    const void *values = gsys_read_view(reader, size);
+    if (!gsys_read_check(reader, values && varies <= 1, "cells") || !plane) return reader->result;
+    plane->uniform = 0;
+    if (varies) {
+        GSYS_TRY(gsys_read_try(reader, gsys_grid_spare_room(grid, shift, 1)));
+        gsys_grid_expand(grid, plane, shift);
+    }
+    memcpy(varies ? (void *)plane->cells.data : &plane->uniform, values, size);
+    return GSYS_OK;
+}
+
+gsys_result gsys_grid_read_contents(gsys_grid *grid, const grid_stored_layers *layers, grid_draft *draft,
+                                    gsys_reader *reader) {
+    for (uint32_t i = 0; i < layers->count; i++) {
+        if (grid_is_derived(i)) continue;
+        grid_plane *plane = layers->numbers[i] == GSYS_NONE ? NULL : &draft->planes[layers->numbers[i]];
+        GSYS_TRY(read_plane(grid, grid_shift_of(layers->types[i]), plane, reader));
+    }
+    GSYS_TRY(gsys_read_array(reader, &grid->base.env, &draft->data));
+    gsys_read_check(reader, draft->data.count <= GSYS_GRID_MAX_DATA, "size of a chunk's data");
+    return reader->result;
+}
+
+// ---- Records ----
+
+static uint64_t hash_of_layer(const gsys_grid *grid, uint32_t layer) {
+    return grid->state.layer_names.entries.data[layer].hash;
+}
+
+static void write_record(const gsys_grid *grid, uint32_t slot, gsys_writer *writer) {
+    const grid_chunk *chunk = &grid->state.chunks.data[slot];
+    gsys_envelope_begin(writer, 1);
+    uint64_t begun = gsys_section_begin(writer, RECORD_KIND, "", RECORD_VERSION);
+    gsys_write_u64(writer, grid_key(chunk->x, chunk->y));
+    gsys_write_u32(writer, chunk->data.count);
+    gsys_write_u32(writer, grid->state.shape.edge);
+    gsys_write_u32(writer, grid->state.layer_count);
+    for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
+        gsys_write_u64(writer, hash_of_layer(grid, layer));
+        gsys_write_u8(writer, (uint8_t)grid->state.layers[layer].type);
+    }
+    gsys_grid_write_contents(grid, slot, writer);
+    gsys_section_end(writer, begun);
+    gsys_envelope_end(writer, &(uint64_t){0});
+}
+
+uint64_t gsys_grid_record_size(const gsys_grid *grid, uint32_t slot) {
+    gsys_writer measure = gsys_writer_to(NULL, 0);
+    write_record(grid, slot, &measure);
+    return measure.size;
+}
+
+void gsys_grid_append_record(const gsys_grid *grid, uint32_t slot, gsys_bytes *bytes) {
+    gsys_writer writer = gsys_writer_to(bytes->data + bytes->count, bytes->capacity - bytes->count);
+    write_record(grid, slot, &writer);
+    bytes->count += (uint32_t)writer.size;
+}
+
+bool gsys_grid_record_label(const uint8_t *bytes, uint64_t size, grid_record_label *label) {
+    gsys_reader reader = {.at = bytes, .left = size, .subject = ""};
+    gsys_read_view(&reader, 16); // to the envelope's size
+    uint64_t stated = gsys_read_u64(&reader);
+    bool is_chunk = strcmp(gsys_read_string(&reader), RECORD_KIND) == 0;
+    gsys_read_string(&reader);
+    gsys_read_view(&reader, 12); // the section's version and size
+    label->chunk = gsys_read_u64(&reader);
+    label->data_size = gsys_read_u32(&reader);
+    label->size = (uint32_t)stated;
+    return reader.result == GSYS_OK && is_chunk && stated <= GSYS_MIN(size, GRID_MAX_RECORD) &&
+           stated > size - reader.left;
+}
+
+// A layer that is no longer defined is passed over.
+static gsys_result read_record_layers(const gsys_grid *grid, grid_stored_layers *layers,
+                                      gsys_reader *reader) {
+    layers->count = gsys_read_u32(reader);
+    if (!gsys_read_check(reader, layers->count <= GSYS_GRID_MAX_LAYERS, "layer count")) return reader->result;
+    uint32_t taken = 0;
+    for (uint32_t i = 0; i < layers->count; i++) {
+        uint32_t layer = layers->numbers[i] =
+            gsys_map_get(&grid->state.layer_names.by_hash, gsys_read_u64(reader));
+        layers->types[i] = gsys_read_u8(reader);
+        bool in_place = GSYS_MIN(layer, i) >= GRID_BUILT_IN_LAYERS || layer == i;
+        if (!gsys_read_check(reader, in_place && layers->types[i] <= GSYS_GRID_F32, "layer")) break;
+        if (layer == GSYS_NONE) continue;
+        gsys_read_check(reader, !(taken >> layer & 1), "layer");
+        taken |= 1u << layer;
+        if (layers->types[i] == grid->state.layers[layer].type) continue;
+        return gsys_read_fail(reader, GSYS_ERR_INVALID, "%s has the layer \"%s\" with another type",
+                              reader->subject, gsys_names_text(&grid->state.layer_names, layer));
+    }
+    return reader->result;
+}
+
+gsys_result gsys_grid_read_record(gsys_grid *grid, const gsys_bytes *record, grid_draft *draft,
+                                  gsys_error *error) {
+    gsys_envelope envelope;
+    gsys_reader reader;
+    grid_stored_layers layers;
+    GSYS_TRY(gsys_envelope_open(&envelope, record->data, record->count, "its record", NULL, error));
+    GSYS_TRY(gsys_envelope_find(&envelope, RECORD_KIND, "", RECORD_VERSION, &reader));
+    gsys_read_check(&reader, gsys_read_u64(&reader) == grid_key(draft->x, draft->y), "place");
+    gsys_read_u32(&reader); // the size of the data, which is for the catalogue
+    gsys_read_check(&reader, gsys_read_u32(&reader) == grid->state.shape.edge, "chunk edge");
+    GSYS_TRY(read_record_layers(grid, &layers, &reader));
+    GSYS_TRY(gsys_grid_read_contents(grid, &layers, draft, &reader));
+    draft->origin = GSYS_GRID_LOADED;
+    return gsys_section_close(&reader);
+}

@@ -1,0 +1,138 @@
+// Obstacles: boxes that raise the height of the cells under them.
+//
+// They belong to the grid and not to a chunk. A chunk finds those that stand on it through the index of
+// areas.
+#include "parts.h"
+
+static gsys_result check_box(const gsys_grid *grid, const gsys_grid_box *box) {
+    if (!box || box->top < INT16_MIN || box->top > INT16_MAX || box->reserved) return GSYS_ERR_ARGUMENT;
+    return gsys_grid_check_rect(grid, &box->rect);
+}
+
+static gsys_result reserve_boxes(gsys_grid *grid, uint64_t total) {
+    grid_obstacles *obstacles = &grid->state.obstacles;
+    GSYS_TRY(gsys_grid_areas_reserve(&grid->base.env, &obstacles->areas, total));
+    return gsys_array_resize(&grid->base.env, &obstacles->boxes, GSYS_MAX(total, obstacles->boxes.count));
+}
+
+static gsys_result reserve_planes_under(gsys_grid *grid, gsys_grid_rect rect) {
+    uint64_t planes = gsys_grid_steepness_needs(grid, rect, false);
+    for (grid_piece piece = grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);) {
+        planes +=
+            piece.slot != GSYS_NONE && grid_own_plane(grid, GSYS_GRID_HEIGHT, piece.slot)->cells.count == 0;
+    }
+    gsys_result result = gsys_grid_spare_room(grid, 1, planes);
+    if (result != GSYS_OK) gsys_grid_trim_spares(grid);
+    return result;
+}
+
+static void fit_planes_around(gsys_grid *grid, gsys_grid_rect rect) {
+    gsys_grid_rect with_rim = grid_rect_grow(rect, 1, grid->state.shape.bounds);
+    for (grid_piece piece = grid_pieces(grid, with_rim); gsys_grid_next_piece(grid, &piece);) {
+        if (piece.slot == GSYS_NONE) continue;
+        gsys_grid_fit_heights(grid, piece.slot);
+        gsys_grid_restamp(grid, piece.slot);
+    }
+}
+
+// Takes the box in a slot away, or puts one there, or both.
+static void replace_box(gsys_grid *grid, uint32_t slot, bool had_box, const gsys_grid_box *box) {
+    grid_obstacles *obstacles = &grid->state.obstacles;
+    gsys_grid_rect old = obstacles->boxes.data[slot].rect;
+    gsys_zone_begin(&grid->base.env, "grid.obstacle");
+    if (had_box) {
+        gsys_grid_areas_remove(&obstacles->areas, slot);
+        gsys_grid_refresh_heights(grid, old, 0);
+    }
+    if (box) {
+        obstacles->boxes.data[slot] = *box;
+        gsys_grid_areas_insert(&obstacles->areas, slot, box->rect);
+        fit_planes_around(grid, box->rect);
+        gsys_grid_refresh_heights(grid, box->rect, 0);
+    }
+    if (had_box) fit_planes_around(grid, old);
+    gsys_grid_trim_spares(grid);
+    gsys_zone_end(&grid->base.env);
+}
+
+gsys_result gsys_grid_add_obstacle(gsys_grid *grid, const gsys_grid_box *box, gsys_grid_obstacle *obstacle) {
+    GSYS_TRY(grid_check_writable(grid));
+    GSYS_TRY(check_box(grid, box));
+    gsys_slots *slots = &grid->state.obstacles.slots;
+    GSYS_TRY(gsys_slots_room(&grid->base.env, slots, 1));
+    GSYS_TRY(reserve_boxes(grid, gsys_slots_needed(slots, 1)));
+    GSYS_TRY(reserve_planes_under(grid, box->rect));
+    uint32_t slot = gsys_slots_add(slots);
+    replace_box(grid, slot, false, box);
+    if (obstacle) *obstacle = gsys_slots_handle(slots, slot);
+    return GSYS_OK;
+}
+
+gsys_result gsys_grid_set_obstacle(gsys_grid *grid, gsys_grid_obstacle obstacle, const gsys_grid_box *box) {
+    GSYS_TRY(grid_check_writable(grid));
+    uint32_t slot = gsys_slots_find(&grid->state.obstacles.slots, obstacle);
+    if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+    GSYS_TRY(check_box(grid, box));
+    if (memcmp(box, &grid->state.obstacles.boxes.data[slot], sizeof *box) == 0) return GSYS_OK;
+    GSYS_TRY(reserve_planes_under(grid, box->rect));
+    replace_box(grid, slot, true, box);
+    return GSYS_OK;
+}
+
+gsys_result gsys_grid_remove_obstacle(gsys_grid *grid, gsys_grid_obstacle obstacle) {
+    GSYS_TRY(grid_check_writable(grid));
+    uint32_t slot = gsys_slots_find(&grid->state.obstacles.slots, obstacle);
+    if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+    replace_box(grid, slot, true, NULL);
+    gsys_slots_remove(&grid->state.obstacles.slots, slot);
+    return GSYS_OK;
+}
+
+gsys_result gsys_grid_get_obstacle(const gsys_grid *grid, gsys_grid_obstacle obstacle, gsys_grid_box *box) {
+    if (!grid || !box) return GSYS_ERR_ARGUMENT;
+    uint32_t slot = gsys_slots_find(&grid->state.obstacles.slots, obstacle);
+    if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+    *box = grid->state.obstacles.boxes.data[slot];
+    return GSYS_OK;
+}
+
+gsys_grid_obstacle gsys_grid_obstacle_at(const gsys_grid *grid, int32_t x, int32_t y) {
+    if (!grid) return 0;
+    const grid_obstacles *obstacles = &grid->state.obstacles;
+    grid_area_search search = grid_areas_search(&obstacles->areas, grid_rect_at(x, y));
+    uint32_t best = GSYS_NONE;
+    int32_t best_top = INT32_MIN;
+    for (uint32_t slot; (slot = gsys_grid_areas_next(&search)) != GSYS_NONE;) {
+        int32_t top = obstacles->boxes.data[slot].top;
+        if (top < best_top || (top == best_top && slot > best)) continue;
+        best = slot;
+        best_top = top;
+    }
+    return best == GSYS_NONE ? 0 : gsys_slots_handle(&obstacles->slots, best);
+}
+
+// ---- Snapshots ----
+
+void gsys_grid_write_obstacles(const gsys_grid *grid, gsys_writer *writer) {
+    const grid_obstacles *obstacles = &grid->state.obstacles;
+    gsys_slots_write(&obstacles->slots, writer);
+    for (uint32_t slot = 0; slot < obstacles->slots.generations.count; slot++) {
+        if (gsys_slots_live(&obstacles->slots, slot))
+            gsys_write_bytes(writer, &obstacles->boxes.data[slot], sizeof(gsys_grid_box));
+    }
+}
+
+// No chunk is loaded yet.
+gsys_result gsys_grid_read_obstacles(gsys_grid *grid, gsys_reader *reader) {
+    grid_obstacles *obstacles = &grid->state.obstacles;
+    GSYS_TRY(gsys_slots_read(&grid->base.env, &obstacles->slots, reader));
+    GSYS_TRY(gsys_read_try(reader, reserve_boxes(grid, obstacles->slots.generations.count)));
+    for (uint32_t slot = 0; slot < obstacles->slots.generations.count; slot++) {
+        if (!gsys_slots_live(&obstacles->slots, slot)) continue;
+        gsys_grid_box *box = &obstacles->boxes.data[slot];
+        gsys_read_bytes(reader, box, sizeof *box);
+        if (!gsys_read_check(reader, check_box(grid, box) == GSYS_OK, "obstacle")) break;
+        gsys_grid_areas_insert(&obstacles->areas, slot, box->rect);
+    }
+    return reader->result;
+}

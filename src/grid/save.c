@@ -1,0 +1,370 @@
+// Snapshots, hashes and checkpoints of a grid.
+//
+// The stored form: the shape, the layers, streaming, obstacles, markers and watches, foci and pins, the
+// loaded chunks in slot order, the journal, and the pending events. A load works out the heights, the
+// steepness and every index again. The hash is of the same bytes, with each chunk's own hash in place of its
+// contents.
+#include "transfer.h"
+
+// ---- Checkpoints ----
+
+static void walk_plane(gsys_walk *walk, void *data) {
+    grid_plane *plane = data;
+    gsys_walk_value(walk, &plane->uniform);
+    gsys_walk_array(walk, &plane->cells);
+}
+
+static void walk_chunk(gsys_walk *walk, void *data) {
+    grid_chunk *chunk = data;
+    gsys_walk_bytes(walk, chunk, offsetof(grid_chunk, data));
+    gsys_walk_array(walk, &chunk->data);
+}
+
+static void walk_members(gsys_walk *walk, grid_state *state) {
+    gsys_slots_walk(walk, &state->obstacles.slots);
+    gsys_walk_array(walk, &state->obstacles.boxes);
+    gsys_grid_areas_walk(walk, &state->obstacles.areas);
+    gsys_slots_walk(walk, &state->watches.marker_slots);
+    gsys_slots_walk(walk, &state->watches.slots);
+    gsys_walk_array(walk, &state->watches.markers);
+    gsys_walk_array(walk, &state->watches.pairs);
+    gsys_walk_array(walk, &state->watches.stale);
+    gsys_grid_areas_walk(walk, &state->watches.areas);
+    gsys_slots_walk(walk, &state->holds.slots);
+    gsys_walk_array(walk, &state->holds.list);
+    gsys_walk_array(walk, &state->holds.hungry);
+    gsys_grid_areas_walk(walk, &state->holds.areas);
+}
+
+static void walk_grid_state(gsys_walk *walk, void *data) {
+    grid_state *state = data;
+    // The shape and the layers' names and types change only with the epoch, so a checkpoint need not hold
+    // them.
+    if (walk->mode == GSYS_WALK_FREE) gsys_names_walk(walk, &state->layer_names);
+    for (uint32_t layer = 0; layer < GSYS_GRID_MAX_LAYERS; layer++)
+        gsys_walk_nested(walk, &state->layers[layer].planes, walk_plane);
+    gsys_walk_nested(walk, &state->chunks, walk_chunk);
+    gsys_map_walk(walk, &state->slots);
+    gsys_walk_array(walk, &state->changed);
+    gsys_walk_array(walk, &state->suspects);
+    walk_members(walk, state);
+    gsys_walk_value(walk, &state->stream);
+    gsys_walk_array(walk, &state->requests);
+    gsys_map_walk(walk, &state->requested);
+    gsys_walk_array(walk, &state->outgoing_bytes);
+    gsys_walk_array(walk, &state->pending);
+    gsys_walk_value(walk, &state->change_count);
+    gsys_walk_value(walk, &state->journal);
+}
+
+static void commit_grid(gsys_instance *instance) {
+    gsys_grid *grid = (gsys_grid *)instance;
+    grid->restore_count++;
+    grid->published.count = 0;
+    grid->stalled = false;
+    gsys_grid_forget_reads(grid);
+}
+
+// ---- Writing ----
+
+static void write_shape(const gsys_grid *grid, gsys_writer *writer) {
+    const grid_state *state = &grid->state;
+    gsys_write_u32(writer, state->shape.edge);
+    gsys_write_u32(writer, state->shape.bounded);
+    gsys_write_bytes(writer, &state->shape.bounds, sizeof state->shape.bounds);
+    gsys_write_f64(writer, state->shape.cell_size);
+    gsys_write_f64(writer, state->shape.origin_x);
+    gsys_write_f64(writer, state->shape.origin_y);
+    gsys_write_u32(writer, state->layer_count - GRID_BUILT_IN_LAYERS);
+    for (uint32_t layer = GRID_BUILT_IN_LAYERS; layer < state->layer_count; layer++) {
+        gsys_write_string(writer, gsys_names_text(&state->layer_names, layer));
+        gsys_write_u32(writer, state->layers[layer].type);
+        gsys_write_u32(writer, state->layers[layer].default_bits);
+    }
+}
+
+enum {
+    OUTGOING_ACTIVE = 1,
+    OUTGOING_FLUSH = 2,
+    OUTGOING_FAILED = 4
+};
+
+static void write_stream(const grid_state *state, gsys_writer *writer) {
+    const grid_outgoing *outgoing = &state->stream.outgoing;
+    gsys_write_u64(writer, state->stream.revision);
+    gsys_write_u64(writer, state->stream.now);
+    gsys_write_u32(writer, state->stream.loads);
+    gsys_write_u32(writer, state->stream.departures);
+    gsys_write_u32(writer, state->stream.missing_count);
+    gsys_write_u8(writer, (uint8_t)(outgoing->active * OUTGOING_ACTIVE | outgoing->is_flush * OUTGOING_FLUSH |
+                                    outgoing->failed * OUTGOING_FAILED));
+    if (outgoing->active) {
+        gsys_write_u64(writer, outgoing->due);
+        gsys_write_array(writer, &state->outgoing_bytes);
+    }
+    gsys_write_u32(writer, state->requests.count);
+    for (uint32_t i = 0; i < state->requests.count; i++) {
+        gsys_write_u64(writer, state->requests.data[i].chunk);
+        gsys_write_u64(writer, state->requests.data[i].due);
+        gsys_write_u8(writer, state->requests.data[i].failed);
+    }
+}
+
+static uint64_t first_journalled(const grid_state *state) {
+    return state->change_count - GSYS_MIN(state->change_count, GRID_JOURNAL_SIZE);
+}
+
+static void write_all(const gsys_grid *grid, gsys_writer *writer, bool hashing) {
+    const grid_state *state = &grid->state;
+    write_shape(grid, writer);
+    write_stream(state, writer);
+    gsys_grid_write_obstacles(grid, writer);
+    gsys_grid_write_watches(grid, writer);
+    gsys_grid_write_holds(grid, writer);
+    gsys_write_u32(writer, state->chunks.count);
+    for (uint32_t slot = 0; slot < state->chunks.count; slot++) {
+        const grid_chunk *chunk = &state->chunks.data[slot];
+        gsys_write_u64(writer, grid_key(chunk->x, chunk->y));
+        gsys_write_u8(writer, (uint8_t)(chunk->flags & GRID_SAVED_FLAGS));
+        gsys_write_u32(writer, chunk->changed_layers);
+        gsys_write_u64(writer, chunk->changed_at);
+        if (hashing) {
+            gsys_write_u64(writer,
+                           chunk->flags & GRID_HASHED ? chunk->hash : gsys_grid_hash_contents(grid, slot));
+        } else {
+            gsys_grid_write_contents(grid, slot, writer);
+        }
+    }
+    gsys_write_u64(writer, state->change_count);
+    for (uint64_t number = first_journalled(state); number < state->change_count; number++) {
+        gsys_write_bytes(writer, grid_change_at(grid, number), sizeof(grid_change));
+    }
+    // A watch's event is published by the update that makes it, so none is pending.
+    gsys_write_u32(writer, state->pending.count);
+    for (uint32_t i = 0; i < state->pending.count; i++) {
+        gsys_write_bytes(writer, &state->pending.data[i], offsetof(gsys_grid_event, reserved));
+    }
+}
+
+static void write_grid(const gsys_instance *instance, gsys_writer *writer) {
+    write_all((const gsys_grid *)instance, writer, false);
+}
+
+static void hash_grid(const gsys_instance *instance, gsys_writer *writer) {
+    write_all((const gsys_grid *)instance, writer, true);
+}
+
+// ---- Reading ----
+
+static gsys_result read_shape(grid_shape *shape, gsys_reader *reader) {
+    shape->edge = gsys_read_u32(reader);
+    shape->bounded = gsys_read_u32(reader);
+    gsys_read_bytes(reader, &shape->bounds, sizeof shape->bounds);
+    shape->cell_size = gsys_read_f64(reader);
+    shape->origin_x = gsys_read_f64(reader);
+    shape->origin_y = gsys_read_f64(reader);
+    gsys_read_check(reader, gsys_grid_finish_shape(shape) == GSYS_OK, "shape");
+    return reader->result;
+}
+
+// Finds or adds the stored layer that is next in the reader.
+static gsys_result read_layer(gsys_grid *grid, uint32_t *type, uint32_t *number, gsys_reader *reader) {
+    const char *name = gsys_read_string(reader);
+    *type = gsys_read_u32(reader);
+    uint32_t bits = gsys_read_u32(reader);
+    bool is_sound = gsys_name_check(name) == GSYS_OK && *type <= GSYS_GRID_F32 &&
+                    (uint64_t)bits >> (8 << grid_shift_of(*type)) == 0;
+    if (!gsys_read_check(reader, is_sound, "layer")) return reader->result;
+    *number = gsys_names_find(&grid->state.layer_names, name);
+    if (*number == GSYS_NONE) {
+        *number = grid->state.layer_count;
+        return gsys_read_try(reader, gsys_grid_add_layer(grid, name, *type, bits));
+    }
+    if (grid->state.layers[*number].type == *type) return GSYS_OK;
+    return gsys_read_fail(reader, GSYS_ERR_INVALID, "%s has the layer \"%s\" with another type",
+                          reader->subject, name);
+}
+
+static gsys_result read_layers(gsys_grid *grid, const grid_state *old, grid_stored_layers *stored,
+                               gsys_reader *reader) {
+    for (uint32_t layer = 0; layer < old->layer_count; layer++) {
+        const char *name = gsys_names_text(&old->layer_names, layer);
+        GSYS_TRY(gsys_read_try(reader, gsys_grid_add_layer(grid, name, old->layers[layer].type,
+                                                           old->layers[layer].default_bits)));
+        stored->types[layer] = old->layers[layer].type;
+        stored->numbers[layer] = layer;
+    }
+    uint32_t count = gsys_read_u32(reader), taken = (1u << GRID_BUILT_IN_LAYERS) - 1;
+    if (!gsys_read_check(reader, count <= GSYS_GRID_MAX_LAYERS - GRID_BUILT_IN_LAYERS, "layer count"))
+        return reader->result;
+    stored->count = GRID_BUILT_IN_LAYERS + count;
+    for (uint32_t i = GRID_BUILT_IN_LAYERS; i < stored->count; i++) {
+        GSYS_TRY(read_layer(grid, &stored->types[i], &stored->numbers[i], reader));
+        if (!gsys_read_check(reader, !(taken >> stored->numbers[i] & 1), "layer")) break;
+        taken |= 1u << stored->numbers[i];
+    }
+    return reader->result;
+}
+
+// A stored set of layers, by this grid's numbers.
+static uint32_t renumber_layers(const grid_stored_layers *stored, uint32_t layers) {
+    uint32_t ours = 0;
+    for (uint32_t i = 0; i < stored->count; i++) ours |= (layers >> i & 1) << stored->numbers[i];
+    return ours;
+}
+
+static bool is_chunk_key(const gsys_grid *grid, uint64_t key) {
+    return grid_chunk_in_bounds(&grid->state.shape, grid_unkey(key).x, grid_unkey(key).y);
+}
+
+static gsys_result read_requests(gsys_grid *grid, gsys_reader *reader) {
+    grid_state *state = &grid->state;
+    uint32_t count = gsys_read_count(reader, 17);
+    GSYS_TRY(gsys_read_try(reader, gsys_array_reserve(&grid->base.env, &state->requests, count)));
+    GSYS_TRY(gsys_read_try(reader, gsys_map_room(&grid->base.env, &state->requested, count)));
+    for (uint32_t i = 0; i < count; i++) {
+        grid_request request = {.chunk = gsys_read_u64(reader)};
+        request.due = gsys_read_u64(reader);
+        request.failed = gsys_read_u8(reader) != 0;
+        bool is_new = gsys_map_get(&state->requested, request.chunk) == GSYS_NONE;
+        if (!gsys_read_check(reader, is_new && is_chunk_key(grid, request.chunk), "request")) break;
+        gsys_map_put(&state->requested, request.chunk, i);
+        gsys_array_push(&state->requests, request);
+    }
+    return reader->result;
+}
+
+static gsys_result read_stream(gsys_grid *grid, gsys_reader *reader) {
+    grid_stream *stream = &grid->state.stream;
+    stream->revision = gsys_read_u64(reader);
+    stream->now = gsys_read_u64(reader);
+    stream->loads = gsys_read_u32(reader);
+    stream->departures = gsys_read_u32(reader);
+    stream->missing_count = gsys_read_u32(reader);
+    uint32_t flags = gsys_read_u8(reader);
+    gsys_error cause;
+    if (gsys_grid_check_revision(grid, &cause) != GSYS_OK)
+        gsys_read_fail(reader, cause.result, "%s: %s", reader->subject, cause.message);
+    if (flags & OUTGOING_ACTIVE) {
+        grid_outgoing outgoing = {
+            .active = true, .is_flush = flags & OUTGOING_FLUSH, .failed = flags & OUTGOING_FAILED};
+        outgoing.due = gsys_read_u64(reader);
+        GSYS_TRY(gsys_read_array(reader, &grid->base.env, &grid->state.outgoing_bytes));
+        gsys_read_check(
+            reader,
+            gsys_grid_revision_after(stream->revision, &grid->state.outgoing_bytes, &outgoing.revision),
+            "outgoing chunks");
+        // Without a store they go nowhere, and stay dirty.
+        if (grid->transfer) stream->outgoing = outgoing;
+    }
+    return read_requests(grid, reader);
+}
+
+static gsys_result read_chunk(gsys_grid *grid, const grid_stored_layers *stored, gsys_reader *reader) {
+    grid_state *state = &grid->state;
+    uint64_t key = gsys_read_u64(reader);
+    uint32_t flags = gsys_read_u8(reader), changed = renumber_layers(stored, gsys_read_u32(reader));
+    uint64_t changed_at = gsys_read_u64(reader);
+    bool is_new = is_chunk_key(grid, key) && gsys_map_get(&state->slots, key) == GSYS_NONE;
+    bool is_consistent = flags <= GRID_SAVED_FLAGS && (flags & (GRID_LEAVING | GRID_TOLD)) != GRID_TOLD;
+    if (!gsys_read_check(reader, is_new && is_consistent, "chunk")) return reader->result;
+
+    grid_draft draft;
+    gsys_grid_start_draft(grid, &draft, grid_unkey(key).x, grid_unkey(key).y);
+    if (gsys_grid_read_contents(grid, stored, &draft, reader) == GSYS_OK) {
+        gsys_read_try(reader, gsys_grid_install(grid, &draft, changed ? flags | GRID_CHANGED : flags));
+    }
+    gsys_grid_discard_draft(grid, &draft);
+    GSYS_TRY(reader->result);
+    uint32_t slot = state->chunks.count - 1;
+    state->chunks.data[slot].changed_layers = changed;
+    state->chunks.data[slot].changed_at = changed_at;
+    if (changed) gsys_array_push(&state->changed, key);
+    gsys_grid_suspect(grid, slot);
+    return GSYS_OK;
+}
+
+static gsys_result read_journal(grid_state *state, const grid_stored_layers *stored, gsys_reader *reader) {
+    state->change_count = gsys_read_u64(reader);
+    if (!gsys_read_check(reader, state->change_count <= INT64_MAX, "journal")) return reader->result;
+    for (uint64_t number = first_journalled(state); number < state->change_count; number++) {
+        grid_change *change = &state->journal[number % GRID_JOURNAL_SIZE];
+        gsys_read_bytes(reader, change, sizeof *change);
+        if (change->layers != GRID_ALL_LAYERS) change->layers = renumber_layers(stored, change->layers);
+        gsys_read_check(
+            reader, grid_rect_is_sound(change->rect) && grid_rect_holds(state->shape.bounds, change->rect),
+            "journal");
+    }
+    return reader->result;
+}
+
+static gsys_result read_events(gsys_grid *grid, const grid_stored_layers *stored, gsys_reader *reader) {
+    const size_t size = offsetof(gsys_grid_event, reserved);
+    grid_events *pending = &grid->state.pending;
+    uint32_t count = gsys_read_count(reader, size);
+    GSYS_TRY(gsys_read_try(reader, gsys_array_resize(&grid->base.env, pending, count)));
+    for (uint32_t i = 0; i < count; i++) {
+        gsys_read_bytes(reader, &pending->data[i], size);
+        pending->data[i].layers = renumber_layers(stored, pending->data[i].layers);
+        gsys_read_check(
+            reader, pending->data[i].kind >= GSYS_GRID_LOADED && pending->data[i].kind <= GSYS_GRID_FLUSHED,
+            "event");
+    }
+    return reader->result;
+}
+
+static gsys_result read_all(gsys_grid *grid, const grid_state *old, gsys_reader *reader) {
+    grid_stored_layers stored = {0};
+    GSYS_TRY(read_shape(&grid->state.shape, reader));
+    GSYS_TRY(read_layers(grid, old, &stored, reader));
+    GSYS_TRY(read_stream(grid, reader));
+    GSYS_TRY(gsys_grid_read_obstacles(grid, reader));
+    GSYS_TRY(gsys_grid_read_watches(grid, reader));
+    GSYS_TRY(gsys_grid_read_holds(grid, reader));
+    uint32_t count = gsys_read_count(reader, 28);
+    GSYS_TRY(gsys_read_try(reader, gsys_grid_chunk_room(grid, count)));
+    for (uint32_t i = 0; i < count; i++) GSYS_TRY(read_chunk(grid, &stored, reader));
+    GSYS_TRY(read_journal(&grid->state, &stored, reader));
+    return read_events(grid, &stored, reader);
+}
+
+// The new state is built in the old one's place, by the same code that installs chunks in a game. Spare
+// blocks belong to one chunk edge, so none is carried from either state to the other.
+static gsys_result prepare_grid(gsys_instance *instance, void *staged, gsys_reader *reader) {
+    gsys_grid *grid = (gsys_grid *)instance;
+    gsys_grid_free_spares(grid);
+    grid_state old = grid->state;
+    memset(&grid->state, 0, sizeof grid->state);
+    gsys_result result = read_all(grid, &old, reader);
+    gsys_grid_free_spares(grid);
+    memcpy(staged, &grid->state, sizeof grid->state);
+    grid->state = old;
+    return result;
+}
+
+const gsys_module gsys_grid_module = {.name = "grid",
+                                      .version = 1,
+                                      .size = sizeof(gsys_grid),
+                                      .state_offset = offsetof(gsys_grid, state),
+                                      .state_size = sizeof(grid_state),
+                                      .walk = walk_grid_state,
+                                      .write = write_grid,
+                                      .hash = hash_grid,
+                                      .prepare = prepare_grid,
+                                      .commit = commit_grid};
+
+gsys_result gsys_grid_save(const gsys_grid *grid, void *out, uint64_t capacity, uint64_t *size) {
+    return gsys_instance_save(grid ? &grid->base : NULL, out, capacity, size);
+}
+
+gsys_result gsys_grid_load(gsys_grid *grid, const void *bytes, uint64_t size, gsys_error *error) {
+    return gsys_instance_load(gsys_grid_instance(grid), bytes, size, error);
+}
+
+uint64_t gsys_grid_hash(const gsys_grid *grid) {
+    return gsys_instance_hash(grid ? &grid->base : NULL);
+}
+
+gsys_instance *gsys_grid_instance(gsys_grid *grid) {
+    return grid ? &grid->base : NULL;
+}

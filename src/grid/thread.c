@@ -1,0 +1,126 @@
+// A runner with a thread of its own, which sleeps between tasks.
+#include "core/thread.h"
+#include "core/env.h"
+
+#include <gsys/grid_store.h>
+
+struct gsys_grid_thread {
+    gsys_env env;
+    gsys_grid_runner runner;
+#if GSYS_HAS_THREADS
+    gsys_thread thread;
+    gsys_lock lock;
+    gsys_condition changed;
+    gsys_grid_task_fn *task; // from its submission until it has returned
+    void *context;
+    bool stopping;
+#endif
+};
+
+#if GSYS_HAS_THREADS
+
+static GSYS_THREAD_MAIN(serve_tasks, argument) {
+    gsys_grid_thread *thread = argument;
+    gsys_lock_take(&thread->lock);
+    while (thread->task || !thread->stopping) {
+        if (!thread->task) {
+            gsys_condition_wait(&thread->changed, &thread->lock);
+            continue;
+        }
+        gsys_lock_release(&thread->lock);
+        thread->task(thread->context);
+        gsys_lock_take(&thread->lock);
+        thread->task = NULL;
+        gsys_condition_wake_all(&thread->changed);
+    }
+    gsys_lock_release(&thread->lock);
+    return 0;
+}
+
+static void submit_task(void *user, gsys_grid_task_fn *task, void *context) {
+    gsys_grid_thread *thread = user;
+    gsys_lock_take(&thread->lock);
+    while (thread->task) gsys_condition_wait(&thread->changed, &thread->lock);
+    thread->task = task;
+    thread->context = context;
+    gsys_condition_wake_all(&thread->changed);
+    gsys_lock_release(&thread->lock);
+}
+
+static uint32_t complete_task(void *user, uint32_t wait) {
+    gsys_grid_thread *thread = user;
+    gsys_lock_take(&thread->lock);
+    while (wait && thread->task) gsys_condition_wait(&thread->changed, &thread->lock);
+    bool is_done = !thread->task;
+    gsys_lock_release(&thread->lock);
+    return is_done;
+}
+
+static void finish_locks(gsys_grid_thread *thread) {
+    gsys_condition_finish(&thread->changed);
+    gsys_lock_finish(&thread->lock);
+}
+
+static bool start_serving(gsys_grid_thread *thread) {
+    gsys_lock_start(&thread->lock);
+    gsys_condition_start(&thread->changed);
+    if (gsys_thread_start(&thread->thread, serve_tasks, thread)) return true;
+    finish_locks(thread);
+    return false;
+}
+
+static void stop_serving(gsys_grid_thread *thread) {
+    gsys_lock_take(&thread->lock);
+    thread->stopping = true;
+    gsys_condition_wake_all(&thread->changed);
+    gsys_lock_release(&thread->lock);
+    gsys_thread_join(thread->thread);
+    finish_locks(thread);
+}
+
+#else
+
+static void submit_task(void *user, gsys_grid_task_fn *task, void *context) {
+    (void)user;
+    task(context);
+}
+
+static uint32_t complete_task(void *user, uint32_t wait) {
+    (void)user;
+    (void)wait;
+    return true;
+}
+
+#define start_serving(thread) true
+#define stop_serving(thread) ((void)0)
+
+#endif
+
+gsys_result gsys_grid_thread_create(const gsys_grid_thread_desc *desc, gsys_grid_thread **thread) {
+    gsys_grid_thread_desc ours;
+    gsys_result result;
+    if (!thread) return GSYS_ERR_ARGUMENT;
+    *thread = NULL;
+    GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
+    if (ours.reserved) return GSYS_ERR_ARGUMENT;
+    gsys_grid_thread *created = gsys_env_create(ours.host, sizeof *created, &result);
+    if (!created) return result;
+    created->runner = (gsys_grid_runner){sizeof created->runner, 0, submit_task, complete_task, created};
+    if (!start_serving(created)) {
+        gsys_env_destroy(&created->env, sizeof *created);
+        return GSYS_ERR_MEMORY;
+    }
+    *thread = created;
+    return GSYS_OK;
+}
+
+gsys_result gsys_grid_thread_destroy(gsys_grid_thread *thread) {
+    if (!thread) return GSYS_OK;
+    stop_serving(thread);
+    gsys_env_destroy(&thread->env, sizeof *thread);
+    return GSYS_OK;
+}
+
+const gsys_grid_runner *gsys_grid_thread_runner(const gsys_grid_thread *thread) {
+    return thread ? &thread->runner : NULL;
+}
