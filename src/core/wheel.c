@@ -7,9 +7,9 @@
 // Stored as the cursor, a count, and each timer's id and due tick, bucket by bucket.
 #include "wheel.h"
 
-gsys_result gsys_wheel_grow(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit, uint32_t more) {
+gsys_result gsys_wheel_grow(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit, uint64_t entries) {
+    if (entries > UINT32_MAX) return GSYS_ERR_LIMIT;
     if (id_limit > wheel->places.count) GSYS_TRY(gsys_array_resize(env, &wheel->places, id_limit));
-    uint64_t entries = (uint64_t)wheel->at.live + wheel->at.cancelled + more;
     if (entries <= wheel->at.room) return GSYS_OK;
     entries = GSYS_MAX(entries, (uint64_t)wheel->at.room + wheel->at.room / 4);
     // Beyond the full blocks: one part-filled for each bucket, one being emptied, one being moved, and block
@@ -92,6 +92,14 @@ static void refile(gsys_wheel *wheel, uint32_t index) {
     }
 }
 
+static void sweep(gsys_wheel *wheel) {
+    for (uint32_t word = 0; word < GSYS_COUNT_OF(wheel->at.occupied); word++) {
+        for (uint64_t bits = wheel->at.occupied[word]; bits; bits &= bits - 1) {
+            refile(wheel, word * 64 + gsys_lowest_bit(bits));
+        }
+    }
+}
+
 bool gsys_wheel_cancel(gsys_wheel *wheel, uint32_t id) {
     if (!gsys_wheel_has(wheel, id)) return false;
     uint32_t at = wheel->places.data[id];
@@ -99,18 +107,13 @@ bool gsys_wheel_cancel(gsys_wheel *wheel, uint32_t id) {
     wheel->places.data[id] = 0;
     wheel->at.live--;
     // Long timeouts that are always cancelled would otherwise pile up.
-    if (++wheel->at.cancelled > wheel->at.live + 32) {
-        for (uint32_t word = 0; word < GSYS_COUNT_OF(wheel->at.occupied); word++) {
-            for (uint64_t bits = wheel->at.occupied[word]; bits; bits &= bits - 1) {
-                refile(wheel, word * 64 + gsys_lowest_bit(bits));
-            }
-        }
-    }
+    if (++wheel->at.cancelled > wheel->at.live + 32) sweep(wheel);
     return true;
 }
 
 void gsys_wheel_set(gsys_wheel *wheel, uint32_t id, uint64_t due) {
     gsys_wheel_cancel(wheel, id);
+    if (wheel->at.live + wheel->at.cancelled >= wheel->at.room) sweep(wheel);
     place(wheel, id, GSYS_MAX(due, wheel->at.cursor));
     wheel->at.live++;
 }

@@ -41,15 +41,23 @@ typedef struct gsys_wheel {
     } at;
 } gsys_wheel;
 
-gsys_result gsys_wheel_grow(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit, uint32_t more);
+gsys_result gsys_wheel_grow(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit, uint64_t entries);
 
 // Makes sure that `more` timers can be set, on ids below `id_limit`. Each pop of a timer gives room for one
 // more.
 static inline gsys_result gsys_wheel_room(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit,
                                           uint32_t more) {
-    bool fits = id_limit <= wheel->places.count &&
-                (uint64_t)wheel->at.live + wheel->at.cancelled + more <= wheel->at.room;
-    return GSYS_LIKELY(fits) ? GSYS_OK : gsys_wheel_grow(env, wheel, id_limit, more);
+    uint64_t entries = (uint64_t)wheel->at.live + wheel->at.cancelled + more;
+    bool fits = id_limit <= wheel->places.count && entries <= wheel->at.room;
+    return GSYS_LIKELY(fits) ? GSYS_OK : gsys_wheel_grow(env, wheel, id_limit, entries);
+}
+
+// Makes sure that every id below `id_limit` can be set from now on, however often, with no further call.
+static inline gsys_result gsys_wheel_reserve(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit) {
+    // A full wheel sweeps out its cancelled entries, and the extra eighth keeps that rare.
+    uint64_t entries = id_limit + id_limit / 8 + 1;
+    bool fits = id_limit <= wheel->places.count && entries <= wheel->at.room;
+    return GSYS_LIKELY(fits) ? GSYS_OK : gsys_wheel_grow(env, wheel, id_limit, entries);
 }
 
 // Sets an id's timer in reserved room, replacing any that it had. A tick that has passed counts as the
