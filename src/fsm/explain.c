@@ -1,0 +1,223 @@
+// Looking inside: a machine's stack as data and as text, and the transition table as Graphviz.
+#include "state.h"
+
+#include "core/text.h"
+
+static gsys_result find_machine(const gsys_fsm *fsm, gsys_machine machine, uint32_t *slot) {
+    if (!fsm) return GSYS_ERR_ARGUMENT;
+    *slot = fsm_find(&fsm->state, machine);
+    return *slot == GSYS_NONE ? GSYS_ERR_STALE_HANDLE : GSYS_OK;
+}
+
+uint32_t gsys_fsm_state(const gsys_fsm *fsm, gsys_machine machine) {
+    uint32_t slot;
+    return find_machine(fsm, machine, &slot) == GSYS_OK ? fsm_task_at(&fsm->state, slot)->state
+                                                        : GSYS_FSM_IDLE;
+}
+
+gsys_result gsys_fsm_machines(const gsys_fsm *fsm, gsys_machine *out, uint32_t capacity, uint32_t *total) {
+    if (!fsm || !total || (!out && capacity)) return GSYS_ERR_ARGUMENT;
+    *total = 0;
+    for (uint32_t slot = 0; slot < fsm->state.tasks.count; slot++) {
+        if (!fsm_is_machine(&fsm->state, slot)) continue;
+        if (*total < capacity) out[*total] = gsys_slots_handle(&fsm->state.slots, slot);
+        ++*total;
+    }
+    return GSYS_OK;
+}
+
+static uint32_t innermost(const fsm_state *state, uint32_t slot) {
+    FSM_EACH_CHILD (child, state, slot) {
+        if (!fsm_is_vacant(state, child)) return innermost(state, child);
+    }
+    return slot;
+}
+
+gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine, gsys_machine_info *info) {
+    uint32_t slot;
+    GSYS_TRY(find_machine(fsm, machine, &slot));
+    const fsm_state *state = &fsm->state;
+    const fsm_task *task = fsm_task_at(state, slot);
+    const fsm_node *node = fsm_view(state, slot);
+    gsys_machine_info ours = {
+        .size = sizeof ours,
+        .state = task->state,
+        .inner_state = fsm_task_at(state, innermost(state, slot))->state,
+        .orders = !fsm_is_vacant(state, slot),
+        .paused = task->paused,
+        .held_signals = node->held_count,
+        .id = task->id,
+    };
+    FSM_EACH_NOTE (note, state, node->orders) ours.orders++;
+    return gsys_desc_write(info, &ours, sizeof ours);
+}
+
+// ---- The stack ----
+
+typedef void fsm_entry_fn(const gsys_fsm *fsm, void *context, const gsys_fsm_entry *entry);
+
+static gsys_fsm_entry entry_of(const gsys_fsm *fsm, uint32_t slot) {
+    const fsm_state *state = &fsm->state;
+    fsm_task *task = fsm_task_at(state, slot);
+    const fsm_ties *ties = &fsm_view(state, slot)->ties;
+    bool running = slot == fsm->running;
+    gsys_fsm_entry entry = {
+        .state = task->state,
+        .point = task->point % FSM_BEGUN,
+        .waits = running && fsm->in_state ? GSYS_FSM_WAITS_TURN : task->waits,
+        .frame = running ? fsm->run.frame : fsm_frame(state, task, fsm_script_of(fsm, slot)),
+        .name = gsys_fsm_state_name(fsm, task->state),
+    };
+    entry.timed = entry.waits != GSYS_FSM_WAITS_TURN && (task->frozen || gsys_wheel_has(&state->wheel, slot));
+    if (entry.timed) entry.ticks_left = task->frozen ? *fsm_spare(state, slot) : fsm_ticks_left(state, slot);
+    if (entry.waits == GSYS_FSM_WAITS_MACHINE) entry.machine = state->notes.data[ties->note].machine;
+    if (entry.waits == GSYS_FSM_WAITS_SIGNAL) {
+        for (uint32_t i = 0; i < GSYS_FSM_MAX_SIGNALS && ties->signals[i]; i++) {
+            entry.signals[entry.signal_count++] = ties->signals[i];
+        }
+    }
+    return entry;
+}
+
+static void visit_tree(const gsys_fsm *fsm, uint32_t slot, uint32_t order, fsm_entry_fn *visit,
+                       void *context) {
+    if (fsm_is_vacant(&fsm->state, slot)) return;
+    gsys_fsm_entry entry = entry_of(fsm, slot);
+    entry.order = order;
+    entry.depth = fsm_depth_of(&fsm->state, slot);
+    visit(fsm, context, &entry);
+    FSM_EACH_CHILD (child, &fsm->state, slot) visit_tree(fsm, child, order, visit, context);
+}
+
+static void visit_machine(const gsys_fsm *fsm, uint32_t machine, fsm_entry_fn *visit, void *context) {
+    const fsm_state *state = &fsm->state;
+    uint32_t order = 0;
+    visit_tree(fsm, machine, order, visit, context);
+    FSM_EACH_NOTE (note, state, fsm_view(state, machine)->orders) {
+        visit_tree(fsm, state->notes.data[note].task, ++order, visit, context);
+    }
+}
+
+typedef struct fsm_listing {
+    gsys_fsm_entry *out;
+    uint32_t capacity;
+    uint32_t total;
+} fsm_listing;
+
+static void list_entry(const gsys_fsm *fsm, void *context, const gsys_fsm_entry *entry) {
+    (void)fsm;
+    fsm_listing *listing = context;
+    if (listing->total < listing->capacity) listing->out[listing->total] = *entry;
+    listing->total++;
+}
+
+gsys_result gsys_fsm_explain(const gsys_fsm *fsm, gsys_machine machine, gsys_fsm_entry *out,
+                             uint32_t capacity, uint32_t *total) {
+    if (!total || (!out && capacity)) return GSYS_ERR_ARGUMENT;
+    uint32_t slot;
+    GSYS_TRY(find_machine(fsm, machine, &slot));
+    fsm_listing listing = {out, capacity, 0};
+    visit_machine(fsm, slot, list_entry, &listing);
+    *total = listing.total;
+    return GSYS_OK;
+}
+
+static const char *plural_ending(uint32_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static void describe_wait(const gsys_fsm *fsm, gsys_text *text, const gsys_fsm_entry *entry) {
+    switch (entry->waits) {
+    case GSYS_FSM_WAITS_TURN: gsys_text_add(text, "is ready"); return;
+    case GSYS_FSM_WAITS_TICKS:
+        gsys_text_format(text, "waits %u more tick%s", entry->ticks_left, plural_ending(entry->ticks_left));
+        return;
+    case GSYS_FSM_WAITS_SIGNAL:
+        gsys_text_add(text, entry->signal_count ? "waits for" : "holds");
+        for (uint32_t i = 0; i < entry->signal_count; i++) {
+            gsys_text_format(text, "%s \"%s\"", i ? " or" : "", gsys_fsm_signal_name(fsm, entry->signals[i]));
+        }
+        break;
+    case GSYS_FSM_WAITS_MACHINE:
+        gsys_text_format(text, "waits for machine %llu",
+                         (unsigned long long)fsm_task_at(&fsm->state, (uint32_t)entry->machine)->id);
+        break;
+    case GSYS_FSM_WAITS_ALL: gsys_text_add(text, "waits for all below"); break;
+    default: gsys_text_add(text, "waits for the first below"); break;
+    }
+    if (entry->timed) {
+        gsys_text_format(text, ", at most %u more tick%s", entry->ticks_left,
+                         plural_ending(entry->ticks_left));
+    }
+}
+
+static void describe_entry(const gsys_fsm *fsm, void *context, const gsys_fsm_entry *entry) {
+    gsys_text *text = context;
+    const char *line = entry->depth ? "     " : entry->order ? "then " : "now  ";
+    gsys_text_format(text, "  %s%*s%s", line, (int)entry->depth * 2, "", entry->name);
+    if (entry->point) {
+        gsys_text_format(text, " at point %u ", entry->point);
+        describe_wait(fsm, text, entry);
+    } else {
+        gsys_text_add(text, " is yet to begin");
+    }
+    gsys_text_add(text, "\n");
+}
+
+gsys_result gsys_fsm_explain_text(const gsys_fsm *fsm, gsys_machine machine, char *out, uint64_t capacity,
+                                  uint64_t *size) {
+    uint32_t slot;
+    GSYS_TRY(find_machine(fsm, machine, &slot));
+    const fsm_task *task = fsm_task_at(&fsm->state, slot);
+    uint32_t held = fsm_view(&fsm->state, slot)->held_count;
+    gsys_text text = gsys_text_to(out, capacity);
+    gsys_text_format(&text, "machine %llu", (unsigned long long)task->id);
+    if (fsm_is_vacant(&fsm->state, slot)) gsys_text_add(&text, ", idle");
+    if (task->paused) gsys_text_add(&text, ", paused");
+    if (held) gsys_text_format(&text, ", holding %u signal%s", held, plural_ending(held));
+    gsys_text_add(&text, "\n");
+    visit_machine(fsm, slot, describe_entry, &text);
+    return gsys_text_finish(&text, size);
+}
+
+// ---- Graphviz ----
+
+static void add_node_name(gsys_text *text, uint32_t state) {
+    if (state == GSYS_FSM_ANY) {
+        gsys_text_add(text, "any");
+    } else {
+        gsys_text_format(text, "s%u", state);
+    }
+}
+
+static void add_label(gsys_text *text, const char *label, const char *style) {
+    gsys_text_add(text, " [label=\"");
+    gsys_text_dot(text, label);
+    gsys_text_format(text, "\"%s];\n", style);
+}
+
+gsys_result gsys_fsm_export_dot(const gsys_fsm *fsm, char *out, uint64_t capacity, uint64_t *size) {
+    if (!fsm) return GSYS_ERR_ARGUMENT;
+    gsys_text text = gsys_text_to(out, capacity);
+    gsys_text_add(&text, "digraph fsm {\n  node [shape=box, style=rounded];\n");
+    for (uint32_t state = 0; state < fsm->scripts.count; state++) {
+        const char *name = gsys_fsm_state_name(fsm, state);
+        if (!name) continue;
+        gsys_text_format(&text, "  s%u", state);
+        add_label(&text, name, state == GSYS_FSM_IDLE ? ", shape=ellipse" : "");
+    }
+    bool any_is_drawn = false;
+    for (uint32_t i = 0; i < fsm->rows.count; i++) {
+        const gsys_fsm_row *row = &fsm->rows.data[i].row;
+        if (row->from == GSYS_FSM_ANY && !any_is_drawn) {
+            gsys_text_add(&text, "  any [label=\"any state\", shape=plaintext];\n");
+            any_is_drawn = true;
+        }
+        gsys_text_add(&text, "  ");
+        add_node_name(&text, row->from);
+        gsys_text_format(&text, " -> s%u", row->to);
+        add_label(&text, gsys_fsm_signal_name(fsm, row->signal), row->guard ? ", style=dashed" : "");
+    }
+    gsys_text_add(&text, "}\n");
+    return gsys_text_finish(&text, size);
+}

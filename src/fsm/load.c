@@ -1,0 +1,388 @@
+// Reading the stored form that save.c describes, trusting none of it. States and signals are found by name,
+// but only when something uses them. Until a live slot has been read, its `removed` flag is set.
+#include "state.h"
+
+// The fewest bytes that each takes.
+enum {
+    STORED_NAME = 6,
+    STORED_MACHINE = 27,
+    STORED_ORDER = 14,
+    STORED_WAITER = 8,
+    STORED_SIGNAL = 22,
+    STORED_EVENT = 21
+};
+
+// A state or a signal as it was saved.
+typedef struct fsm_saved {
+    const char *name;
+    uint32_t number; // here and now, or 0
+    uint32_t version;
+    uint32_t frame_size;
+    bool missed;
+} fsm_saved;
+
+typedef struct fsm_table {
+    GSYS_ARRAY(fsm_saved) saved; // by the number that it had
+    const char *kind;
+} fsm_table;
+
+typedef struct fsm_loader {
+    gsys_fsm *fsm;
+    fsm_state *state;
+    gsys_reader *reader;
+    fsm_table states, signals;
+    uint32_t machine; // being read
+    uint32_t tasks, timers, waiters;
+    void *old_frame; // an aligned copy, for migration hooks
+} fsm_loader;
+
+static gsys_result expect(const fsm_loader *loader, bool sound, const char *what) {
+    return gsys_read_check(loader->reader, sound, what) ? GSYS_OK : GSYS_ERR_CORRUPT;
+}
+
+// Each thing that is read takes less than a step does.
+static gsys_result make_room(const fsm_loader *loader) {
+    return gsys_fsm_room(loader->fsm, loader->state, (fsm_needs){0});
+}
+
+// ---- Names ----
+
+static gsys_result read_table(fsm_loader *loader, fsm_table *table) {
+    gsys_reader *reader = loader->reader;
+    uint32_t count = gsys_read_count(reader, STORED_NAME);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t number = gsys_read_u16(reader);
+        fsm_saved saved = {.name = gsys_read_string(reader)};
+        if (table == &loader->states) {
+            saved.number = gsys_fsm_find_state(loader->fsm, saved.name);
+            saved.version = gsys_read_u32(reader);
+            saved.frame_size = gsys_read_u32(reader);
+        } else {
+            saved.number = gsys_fsm_find_signal(loader->fsm, saved.name);
+        }
+        bool ascends = number > 0 && number >= table->saved.count;
+        GSYS_TRY(expect(loader, ascends && saved.frame_size <= GSYS_FSM_MAX_FRAME, table->kind));
+        GSYS_TRY(gsys_array_resize(&loader->fsm->base.env, &table->saved, number + 1));
+        table->saved.data[number] = saved;
+    }
+    return reader->result;
+}
+
+// What a stored number stands for. It is all zeros for 0, and after a failure.
+static fsm_saved read_name(const fsm_loader *loader, const fsm_table *table) {
+    uint32_t number = gsys_read_u16(loader->reader);
+    bool known = number < table->saved.count && table->saved.data[number].name;
+    if (number == 0 || !gsys_read_check(loader->reader, known, table->kind)) return (fsm_saved){0};
+    fsm_saved *saved = &table->saved.data[number];
+    if (saved->number == 0 && !saved->missed) {
+        saved->missed = true;
+        gsys_read_missing(loader->reader, table->kind, saved->name);
+    }
+    return *saved;
+}
+
+// ---- Tasks ----
+
+static gsys_result refuse_frame(const fsm_loader *loader, const fsm_saved *saved, uint32_t point) {
+    const fsm_script *script = &loader->fsm->scripts.data[saved->number];
+    if (saved->version == script->version && saved->frame_size == script->frame_size) {
+        return gsys_read_fail(loader->reader, GSYS_ERR_VERSION,
+                              "state \"%s\" was saved at resume point %u, which it no longer has",
+                              saved->name, point);
+    }
+    return gsys_read_fail(
+        loader->reader, GSYS_ERR_VERSION,
+        "state \"%s\" was saved as version %u with a frame of %u bytes, and is now version %u with %u",
+        saved->name, saved->version, saved->frame_size, script->version, script->frame_size);
+}
+
+static gsys_result migrate(fsm_loader *loader, fsm_task *task, const fsm_saved *saved, const void *stored) {
+    gsys_fsm *fsm = loader->fsm;
+    const fsm_script *script = &fsm->scripts.data[task->state];
+    if (!loader->old_frame) loader->old_frame = gsys_alloc(&fsm->base.env, GSYS_FSM_MAX_FRAME);
+    if (!loader->old_frame) return GSYS_ERR_MEMORY;
+    gsys_copy(loader->old_frame, stored, saved->frame_size);
+    gsys_fsm_migration migration = {
+        .size = sizeof migration,
+        .state = task->state,
+        .old_version = saved->version,
+        .old_size = saved->frame_size,
+        .point = task->point,
+        .id = task->id,
+        .old_frame = loader->old_frame,
+        .frame = fsm_frame(loader->state, task, script),
+    };
+    fsm->base.busy++;
+    fsm->sealed = true;
+    gsys_result result = script->migrate(script->user, &migration);
+    fsm->sealed = false;
+    fsm->base.busy--;
+    if (result != GSYS_OK) {
+        return gsys_read_fail(loader->reader, result < 0 ? result : GSYS_ERR_VERSION,
+                              "state \"%s\" could not be migrated from version %u", saved->name,
+                              saved->version);
+    }
+    if (task->point == 0) return GSYS_OK;
+    if (!fsm_has_point(script, migration.point)) {
+        return gsys_read_fail(loader->reader, GSYS_ERR_VERSION,
+                              "state \"%s\" was migrated to resume point %u, which it does not have",
+                              saved->name, migration.point);
+    }
+    task->point = (uint8_t)migration.point;
+    return GSYS_OK;
+}
+
+static gsys_result read_frame(fsm_loader *loader, uint32_t slot) {
+    fsm_task *task = fsm_task_at(loader->state, slot);
+    fsm_saved saved = read_name(loader, &loader->states);
+    task->state = (uint16_t)saved.number;
+    task->point = gsys_read_u8(loader->reader);
+    const void *stored = gsys_read_view(loader->reader, saved.frame_size);
+    bool may_wait = task->point != 0 || task->waits == GSYS_FSM_WAITS_TURN;
+    GSYS_TRY(expect(loader, saved.name && may_wait && task->point <= GSYS_FSM_MAX_POINT, "state"));
+    if (saved.number == 0) {
+        // The load is lenient. The machine is unwound once the load has succeeded.
+        fsm_task_at(loader->state, loader->machine)->cancelled = true;
+        loader->state->at.has_lost_states = true;
+        return GSYS_OK;
+    }
+    const fsm_script *script = &loader->fsm->scripts.data[saved.number];
+    void *frame = gsys_fsm_new_frame(loader->state, slot, script->frame_size);
+    bool same = saved.version == script->version && saved.frame_size == script->frame_size;
+    if (same) gsys_copy(frame, stored, saved.frame_size);
+    if (same && (task->point == 0 || fsm_has_point(script, task->point))) return GSYS_OK;
+    return script->migrate ? migrate(loader, task, &saved, stored)
+                           : refuse_frame(loader, &saved, task->point);
+}
+
+static gsys_result read_timer(fsm_loader *loader, uint32_t slot, bool awake) {
+    const fsm_state *state = loader->state;
+    fsm_task *task = fsm_task_at(state, slot);
+    uint32_t timed = gsys_read_u8(loader->reader), spare = gsys_read_u32(loader->reader);
+    bool ready = task->waits == GSYS_FSM_WAITS_TURN, timer = gsys_wheel_has(&state->wheel, slot);
+    bool sound = ready ? timed == 0 : task->waits == GSYS_FSM_WAITS_TICKS ? timed == 1 : timed <= 1;
+    sound = sound && timer == (awake && (ready || timed));
+    if (timer) {
+        uint64_t latest = state->at.now + (ready ? 0 : UINT32_MAX);
+        sound = sound && gsys_wheel_due(&state->wheel, slot) <= latest && spare <= INT32_MAX;
+        loader->timers++;
+    }
+    task->frozen = timed && !awake;
+    *fsm_spare(state, slot) = spare;
+    return expect(loader, sound, "timer");
+}
+
+static gsys_result read_wait(fsm_loader *loader, uint32_t slot) {
+    fsm_state *state = loader->state;
+    gsys_reader *reader = loader->reader;
+    uint32_t waits = fsm_task_at(state, slot)->waits;
+    if (waits == GSYS_FSM_WAITS_TURN) {
+        fsm_cause cause = {.reason = gsys_read_u8(reader)};
+        cause.child = gsys_read_u8(reader);
+        cause.signal = (uint16_t)read_name(loader, &loader->signals).number;
+        cause.value = gsys_read_u64(reader);
+        if (cause.reason) gsys_fsm_link(state, slot)->ties.cause = cause;
+        return expect(loader, cause.reason <= GSYS_FSM_CANCELLED && cause.child < GSYS_FSM_MAX_CHILDREN,
+                      "cause");
+    }
+    if (waits == GSYS_FSM_WAITS_SIGNAL) {
+        uint32_t count = gsys_read_u8(reader), kept = 0;
+        GSYS_TRY(expect(loader, count <= GSYS_FSM_MAX_SIGNALS, "wait"));
+        for (uint32_t i = 0; i < count; i++) {
+            uint32_t signal = read_name(loader, &loader->signals).number;
+            if (signal) gsys_fsm_link(state, slot)->ties.signals[kept++] = (uint16_t)signal;
+        }
+    } else if (waits == GSYS_FSM_WAITS_MACHINE) {
+        gsys_fsm_link(state, slot)->ties.note = GSYS_NONE;
+        loader->waiters++;
+    }
+    return reader->result;
+}
+
+// Reads a slot's number, and makes a vacant task there: of the machine being read, or else a machine.
+static gsys_result claim_slot(fsm_loader *loader, uint32_t *slot) {
+    fsm_state *state = loader->state;
+    *slot = gsys_read_u32(loader->reader);
+    GSYS_TRY(
+        expect(loader, gsys_slots_live(&state->slots, *slot) && fsm_task_at(state, *slot)->removed, "slot"));
+    GSYS_TRY(make_room(loader));
+    fsm_task_at(state, *slot)->removed = false;
+    loader->tasks++;
+    if (loader->machine != GSYS_NONE) {
+        fsm_task_at(state, *slot)->id = fsm_task_at(state, loader->machine)->id;
+        gsys_fsm_link(state, *slot)->machine = loader->machine;
+    }
+    return GSYS_OK;
+}
+
+static bool children_suit(const fsm_task *task, uint32_t count, uint32_t unfinished) {
+    switch (task->waits) {
+    case GSYS_FSM_WAITS_ALL: return unfinished > 0;
+    case GSYS_FSM_WAITS_FIRST: return unfinished > 0 && unfinished == count;
+    case GSYS_FSM_WAITS_TURN: return task->point ? unfinished == 0 : count == 0;
+    default: return count == 0;
+    }
+}
+
+static gsys_result read_task(fsm_loader *loader, uint32_t slot, uint32_t depth, bool awake) {
+    fsm_state *state = loader->state;
+    gsys_reader *reader = loader->reader;
+    fsm_task *task = fsm_task_at(state, slot);
+    uint32_t waits = gsys_read_u8(reader);
+    GSYS_TRY(expect(loader, waits <= GSYS_FSM_WAITS_FIRST && depth < GSYS_FSM_MAX_DEPTH, "wait"));
+    task->waits = waits & 7;
+    if (waits == FSM_WAITS_NOTHING) {
+        task->result = gsys_read_u64(reader);
+        task->was_cancelled = gsys_read_u8(reader);
+        return expect(loader, task->was_cancelled <= 1, "result");
+    }
+    GSYS_TRY(read_frame(loader, slot));
+    GSYS_TRY(read_timer(loader, slot, awake));
+    GSYS_TRY(read_wait(loader, slot));
+
+    uint32_t count = gsys_read_u8(reader), unfinished = 0, last = GSYS_NONE;
+    GSYS_TRY(expect(loader, count <= GSYS_FSM_MAX_CHILDREN, "children"));
+    for (uint32_t i = 0, child; i < count; i++, last = child) {
+        GSYS_TRY(claim_slot(loader, &child));
+        fsm_node_at(state, child)->ties.parent = slot;
+        *(i ? &fsm_node_at(state, last)->ties.sibling : &gsys_fsm_link(state, slot)->ties.child) = child;
+        GSYS_TRY(read_task(loader, child, depth + 1, awake));
+        unfinished += !fsm_is_vacant(state, child);
+    }
+    return expect(loader, children_suit(fsm_task_at(state, slot), count, unfinished), "children");
+}
+
+// ---- Machines ----
+
+// Reads the signals that a machine holds or, for GSYS_NONE, those on their way.
+static gsys_result read_signals(fsm_loader *loader, uint32_t holder) {
+    fsm_state *state = loader->state;
+    gsys_reader *reader = loader->reader;
+    uint32_t count = gsys_read_count(reader, STORED_SIGNAL);
+    GSYS_TRY(expect(loader, holder == GSYS_NONE || count <= GSYS_FSM_MAX_HELD, "signals"));
+    for (uint32_t i = 0; i < count; i++) {
+        fsm_note note = {.machine = gsys_read_u64(reader)};
+        note.signal = read_name(loader, &loader->signals).number;
+        note.value = gsys_read_u64(reader);
+        note.hops = gsys_read_u32(reader);
+        GSYS_TRY(expect(loader, note.hops <= INT32_MAX, "signal"));
+        GSYS_TRY(make_room(loader));
+        if (note.signal == 0) continue;
+        if (holder != GSYS_NONE) gsys_fsm_link(state, holder)->held_count++;
+        gsys_fsm_append(state, holder == GSYS_NONE ? &state->at.signals : &fsm_node_at(state, holder)->held,
+                        note);
+    }
+    return GSYS_OK;
+}
+
+static gsys_result read_machine(fsm_loader *loader) {
+    fsm_state *state = loader->state;
+    gsys_reader *reader = loader->reader;
+    uint32_t machine;
+    loader->machine = GSYS_NONE;
+    GSYS_TRY(claim_slot(loader, &machine));
+    loader->machine = machine;
+    fsm_task_at(state, machine)->id = gsys_read_u64(reader);
+    bool paused = gsys_read_u8(reader) != 0;
+    fsm_task_at(state, machine)->paused = paused;
+    GSYS_TRY(read_task(loader, machine, 0, !paused));
+
+    uint32_t orders = gsys_read_count(reader, STORED_ORDER);
+    for (uint32_t i = 0, order; i < orders; i++) {
+        GSYS_TRY(claim_slot(loader, &order));
+        gsys_fsm_append(state, &gsys_fsm_link(state, machine)->orders, (fsm_note){.task = order});
+        GSYS_TRY(read_task(loader, order, 0, false));
+        GSYS_TRY(expect(loader, !fsm_is_vacant(state, machine) && !fsm_is_vacant(state, order), "order"));
+    }
+    return paused ? read_signals(loader, machine) : reader->result;
+}
+
+static gsys_result read_waiters(fsm_loader *loader) {
+    fsm_state *state = loader->state;
+    GSYS_TRY(expect(loader, gsys_read_count(loader->reader, STORED_WAITER) == loader->waiters, "waiters"));
+    for (uint32_t i = 0; i < loader->waiters; i++) {
+        uint32_t machine = gsys_read_u32(loader->reader), slot = gsys_read_u32(loader->reader);
+        bool sound = fsm_is_machine(state, machine) && !fsm_is_vacant(state, machine) &&
+                     gsys_slots_live(&state->slots, slot) &&
+                     fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_MACHINE &&
+                     fsm_node_at(state, slot)->ties.note == GSYS_NONE &&
+                     fsm_machine_of(state, slot) != machine;
+        GSYS_TRY(expect(loader, sound, "waiter"));
+        GSYS_TRY(make_room(loader));
+        fsm_note note = {.machine = gsys_slots_handle(&state->slots, machine), .task = slot};
+        uint32_t added = gsys_fsm_append(state, &gsys_fsm_link(state, machine)->waiters, note);
+        fsm_node_at(state, slot)->ties.note = added;
+    }
+    return GSYS_OK;
+}
+
+static gsys_result read_events(fsm_loader *loader) {
+    gsys_reader *reader = loader->reader;
+    uint32_t count = gsys_read_count(reader, STORED_EVENT);
+    GSYS_TRY(gsys_array_reserve(&loader->fsm->base.env, &loader->state->events, count));
+    for (uint32_t i = 0; i < count; i++) {
+        gsys_fsm_event event = {.kind = gsys_read_u8(reader)};
+        event.state = read_name(loader, &loader->states).number;
+        event.machine = gsys_read_u64(reader);
+        event.id = gsys_read_u64(reader);
+        bool of_signal = event.kind == GSYS_FSM_EVENT_OVERFLOW;
+        event.value = of_signal ? read_name(loader, &loader->signals).number : gsys_read_u64(reader);
+        GSYS_TRY(expect(
+            loader, event.kind >= GSYS_FSM_EVENT_FINISHED && event.kind <= GSYS_FSM_EVENT_OVERFLOW, "event"));
+        gsys_array_push(&loader->state->events, event);
+    }
+    return reader->result;
+}
+
+static gsys_result read_world(fsm_loader *loader) {
+    fsm_state *state = loader->state;
+    gsys_reader *reader = loader->reader;
+    gsys_env *env = &loader->fsm->base.env;
+    GSYS_TRY(read_table(loader, &loader->states));
+    GSYS_TRY(read_table(loader, &loader->signals));
+    state->at.now = gsys_read_u64(reader);
+    state->at.unfinished = gsys_read_u8(reader) != 0;
+    GSYS_TRY(gsys_slots_read(env, &state->slots, reader));
+    uint32_t slots = state->slots.generations.count;
+    GSYS_TRY(make_room(loader));
+    GSYS_TRY(gsys_wheel_read(env, &state->wheel, slots, reader));
+    GSYS_TRY(
+        expect(loader, state->wheel.at.cursor <= state->at.now && state->at.now <= FSM_LAST_TICK, "clock"));
+    for (uint32_t slot = 0; slot < slots; slot++) gsys_array_push(&state->tasks, (fsm_task){.removed = true});
+
+    uint32_t machines = gsys_read_count(reader, STORED_MACHINE);
+    for (uint32_t i = 0; i < machines; i++) GSYS_TRY(read_machine(loader));
+    bool all_read = loader->tasks == state->slots.live_count && loader->timers == state->wheel.at.live;
+    GSYS_TRY(expect(loader, all_read, "count of states"));
+    GSYS_TRY(read_waiters(loader));
+    GSYS_TRY(read_signals(loader, GSYS_NONE));
+    return read_events(loader);
+}
+
+gsys_result gsys_fsm_prepare(gsys_instance *instance, void *staged, gsys_reader *reader) {
+    fsm_loader loader = {(gsys_fsm *)instance, staged, reader, .states.kind = "state",
+                         .signals.kind = "signal"};
+    gsys_fsm_start_state(staged);
+    gsys_result result = gsys_read_try(reader, read_world(&loader));
+    gsys_array_free(&instance->env, &loader.states.saved);
+    gsys_array_free(&instance->env, &loader.signals.saved);
+    if (loader.old_frame) gsys_free(&instance->env, loader.old_frame, GSYS_FSM_MAX_FRAME);
+    return result;
+}
+
+void gsys_fsm_commit(gsys_instance *instance) {
+    gsys_fsm *fsm = (gsys_fsm *)instance;
+    fsm_state *state = &fsm->state;
+    fsm->fault.result = GSYS_OK;
+    if (!state->at.has_lost_states) return;
+    state->at.has_lost_states = false;
+    for (uint32_t slot = 0; slot < state->tasks.count; slot++) {
+        fsm_task *task = fsm_task_at(state, slot);
+        if (!task->cancelled) continue;
+        task->cancelled = false;
+        gsys_fsm_cancel(fsm, slot);
+    }
+    fsm->muted = true;
+    gsys_fsm_do_chores(fsm);
+    fsm->muted = false;
+}

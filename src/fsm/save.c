@@ -1,0 +1,187 @@
+// Writing the stored form. The hash covers the same, but has each name's hash in place of its number, and no
+// tables.
+//
+//     states    count, then each: u16 number, name, u32 version, u32 frame size
+//     signals   count, then each: u16 number, name
+//     clock     u64 now, u8 whether the tick is unfinished
+//     the slots, and the wheel, which gives the order of waking
+//     machines  count, then each: u32 slot, u64 id, u8 paused, task; orders as tasks with their slots; held
+//     signals waiters   count, then each: u32 machine, u32 task, in the order that they began to wait signals
+//     on their way, and the last update's events
+//
+//     task      u8 wait. If it is vacant: u64 result, u8 cancelled. If not: u16 state, u8 point, the frame,
+//               u8 timed, u32 ticks left or hops, its cause or its signals, and its children with their slots
+#include "state.h"
+
+typedef struct fsm_saver {
+    const gsys_fsm *fsm;
+    gsys_writer *writer;
+    bool hashing;
+} fsm_saver;
+
+static void write_number(const fsm_saver *saver, const fsm_glossary *glossary, uint32_t number) {
+    if (saver->hashing) {
+        uint64_t hash = number ? glossary->names.entries.data[glossary->entries.data[number] - 1].hash : 0;
+        gsys_write_u64(saver->writer, hash);
+    } else {
+        gsys_write_u16(saver->writer, (uint16_t)number);
+    }
+}
+
+static uint32_t length_of(const fsm_state *state, uint32_t list) {
+    uint32_t length = 0;
+    FSM_EACH_NOTE (note, state, list) length++;
+    return length;
+}
+
+static void write_wait(const fsm_saver *saver, uint32_t slot) {
+    const fsm_state *state = &saver->fsm->state;
+    const fsm_task *task = fsm_task_at(state, slot);
+    const fsm_ties *ties = &fsm_view(state, slot)->ties;
+    gsys_writer *writer = saver->writer;
+    bool timer = gsys_wheel_has(&state->wheel, slot);
+    bool spare_counts = task->frozen || (timer && task->waits != GSYS_FSM_WAITS_TICKS);
+    gsys_write_u8(writer, task->waits != GSYS_FSM_WAITS_TURN && (timer || task->frozen));
+    gsys_write_u32(writer, spare_counts ? *fsm_spare(state, slot) : 0);
+    if (task->waits == GSYS_FSM_WAITS_TURN) {
+        gsys_write_u8(writer, (uint8_t)ties->cause.reason);
+        gsys_write_u8(writer, (uint8_t)ties->cause.child);
+        write_number(saver, &saver->fsm->signals, ties->cause.signal);
+        gsys_write_u64(writer, ties->cause.value);
+    } else if (task->waits == GSYS_FSM_WAITS_SIGNAL) {
+        uint8_t count = 0;
+        while (count < GSYS_FSM_MAX_SIGNALS && ties->signals[count]) count++;
+        gsys_write_u8(writer, count);
+        for (uint32_t i = 0; i < count; i++) write_number(saver, &saver->fsm->signals, ties->signals[i]);
+    }
+}
+
+static void write_task(const fsm_saver *saver, uint32_t slot) {
+    const fsm_state *state = &saver->fsm->state;
+    fsm_task *task = fsm_task_at(state, slot);
+    gsys_writer *writer = saver->writer;
+    gsys_write_u8(writer, task->waits);
+    if (fsm_is_vacant(state, slot)) {
+        gsys_write_u64(writer, task->result);
+        gsys_write_u8(writer, (uint8_t)task->was_cancelled);
+        return;
+    }
+    const fsm_script *script = fsm_script_of(saver->fsm, slot);
+    write_number(saver, &saver->fsm->states, task->state);
+    gsys_write_u8(writer, task->point);
+    gsys_write_bytes(writer, fsm_frame(state, task, script), script->frame_size);
+    write_wait(saver, slot);
+
+    uint8_t children = 0;
+    FSM_EACH_CHILD (child, state, slot) children++;
+    gsys_write_u8(writer, children);
+    FSM_EACH_CHILD (child, state, slot) {
+        gsys_write_u32(writer, child);
+        write_task(saver, child);
+    }
+}
+
+static void write_signals(const fsm_saver *saver, uint32_t list) {
+    const fsm_state *state = &saver->fsm->state;
+    gsys_write_u32(saver->writer, length_of(state, list));
+    FSM_EACH_NOTE (index, state, list) {
+        const fsm_note *note = &state->notes.data[index];
+        gsys_write_u64(saver->writer, note->machine);
+        write_number(saver, &saver->fsm->signals, note->signal);
+        gsys_write_u64(saver->writer, note->value);
+        gsys_write_u32(saver->writer, note->hops);
+    }
+}
+
+static void write_machine(const fsm_saver *saver, uint32_t machine) {
+    const fsm_state *state = &saver->fsm->state;
+    const fsm_node *node = fsm_view(state, machine);
+    gsys_writer *writer = saver->writer;
+    gsys_write_u32(writer, machine);
+    gsys_write_u64(writer, fsm_task_at(state, machine)->id);
+    gsys_write_u8(writer, fsm_task_at(state, machine)->paused);
+    write_task(saver, machine);
+    gsys_write_u32(writer, length_of(state, node->orders));
+    FSM_EACH_NOTE (note, state, node->orders) {
+        gsys_write_u32(writer, state->notes.data[note].task);
+        write_task(saver, state->notes.data[note].task);
+    }
+    if (fsm_task_at(state, machine)->paused) write_signals(saver, node->held);
+}
+
+static void write_machines(const fsm_saver *saver) {
+    const fsm_state *state = &saver->fsm->state;
+    uint32_t machines = 0, waiters = 0;
+    for (uint32_t slot = 0; slot < state->tasks.count; slot++) {
+        if (!fsm_is_machine(state, slot)) continue;
+        machines++;
+        waiters += length_of(state, fsm_view(state, slot)->waiters);
+    }
+    gsys_write_u32(saver->writer, machines);
+    for (uint32_t slot = 0; slot < state->tasks.count; slot++) {
+        if (fsm_is_machine(state, slot)) write_machine(saver, slot);
+    }
+    gsys_write_u32(saver->writer, waiters);
+    for (uint32_t slot = 0; waiters && slot < state->tasks.count; slot++) {
+        if (!fsm_is_machine(state, slot)) continue;
+        FSM_EACH_NOTE (note, state, fsm_view(state, slot)->waiters) {
+            gsys_write_u32(saver->writer, slot);
+            gsys_write_u32(saver->writer, state->notes.data[note].task);
+        }
+    }
+}
+
+static void write_events(const fsm_saver *saver) {
+    const fsm_state *state = &saver->fsm->state;
+    gsys_write_u32(saver->writer, state->events.count);
+    for (uint32_t i = 0; i < state->events.count; i++) {
+        const gsys_fsm_event *event = &state->events.data[i];
+        gsys_write_u8(saver->writer, (uint8_t)event->kind);
+        write_number(saver, &saver->fsm->states, event->state);
+        gsys_write_u64(saver->writer, event->machine);
+        gsys_write_u64(saver->writer, event->id);
+        if (event->kind == GSYS_FSM_EVENT_OVERFLOW) {
+            write_number(saver, &saver->fsm->signals, (uint32_t)event->value);
+        } else {
+            gsys_write_u64(saver->writer, event->value);
+        }
+    }
+}
+
+static void write_world(const fsm_saver *saver) {
+    const fsm_state *state = &saver->fsm->state;
+    gsys_write_u64(saver->writer, state->at.now);
+    gsys_write_u8(saver->writer, (uint8_t)state->at.unfinished);
+    gsys_slots_write(&state->slots, saver->writer);
+    gsys_wheel_write(&state->wheel, saver->writer);
+    write_machines(saver);
+    write_signals(saver, state->at.signals);
+    write_events(saver);
+}
+
+static void write_tables(const gsys_fsm *fsm, gsys_writer *writer) {
+    gsys_write_u32(writer, fsm->states.numbers.count);
+    for (uint32_t state = 0; state < fsm->states.entries.count; state++) {
+        if (!fsm_is_defined(&fsm->states, state)) continue;
+        gsys_write_u16(writer, (uint16_t)state);
+        gsys_write_string(writer, gsys_fsm_state_name(fsm, state));
+        gsys_write_u32(writer, fsm->scripts.data[state].version);
+        gsys_write_u32(writer, fsm->scripts.data[state].frame_size);
+    }
+    gsys_write_u32(writer, fsm->signals.numbers.count);
+    for (uint32_t signal = 0; signal < fsm->signals.entries.count; signal++) {
+        if (!fsm_is_defined(&fsm->signals, signal)) continue;
+        gsys_write_u16(writer, (uint16_t)signal);
+        gsys_write_string(writer, gsys_fsm_signal_name(fsm, signal));
+    }
+}
+
+void gsys_fsm_write(const gsys_instance *instance, gsys_writer *writer) {
+    const gsys_fsm *fsm = (const gsys_fsm *)instance;
+    write_tables(fsm, writer);
+    write_world(&(fsm_saver){fsm, writer, false});
+}
+
+void gsys_fsm_write_hashed(const gsys_instance *instance, gsys_writer *writer) {
+    write_world(&(fsm_saver){(const gsys_fsm *)instance, writer, true});
+}

@@ -1,0 +1,179 @@
+// The update: signals first, then timers one by one, with each machine that wakes driven until all its states
+// wait. Most wakes are a state going from one wait for ticks to another, and those have a loop of their own.
+#include "state.h"
+
+enum {
+    STEP_EVENTS = 3, // a fault, a finished order and an idle machine
+    BASE_FUEL = 1 << 20,
+    FUEL_PER_TASK = 64
+};
+
+static gsys_result room_for_step(gsys_fsm *fsm) {
+    GSYS_TRY(gsys_array_room(&fsm->base.env, &fsm->state.events, STEP_EVENTS));
+    return gsys_fsm_room(fsm, &fsm->state, (fsm_needs){0});
+}
+
+// ---- Driving one machine ----
+
+static uint32_t first_ready(const fsm_state *state, uint32_t slot) {
+    if (fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TURN) return slot;
+    FSM_EACH_CHILD (child, state, slot) {
+        uint32_t ready = first_ready(state, child);
+        if (ready != GSYS_NONE) return ready;
+    }
+    return GSYS_NONE;
+}
+
+static void run_task(gsys_fsm *fsm, uint32_t slot) {
+    fsm_state *state = &fsm->state;
+    if (fsm->steps++ >= fsm->chain_limit) {
+        gsys_fsm_fault(fsm, slot, GSYS_ERR_LIMIT, "is in an endless chain of steps that take no time");
+        return;
+    }
+    gsys_fsm_clear_timer(state, slot);
+    fsm_task *task = fsm_task_at(state, slot);
+    fsm_cause cause = fsm_view(state, slot)->ties.cause;
+    if (task->point == 0) gsys_fsm_tell_trace(fsm, GSYS_FSM_TRACE_ENTER, slot, cause, GSYS_FSM_IDLE);
+    FSM_EACH_CHILD (child, state, slot) fsm->results[fsm->result_count++] = fsm_task_at(state, child)->result;
+    gsys_fsm_free_children(state, slot);
+
+    const fsm_script *script = fsm_script_of(fsm, slot);
+    gsys_fsm_open_run(fsm, slot, cause);
+    if (task->point == 0) task->point = FSM_BEGUN;
+    fsm->in_state = true;
+    gsys_fsm_step step = script->run(script->user, &fsm->run);
+    gsys_fsm_close_run(fsm);
+    gsys_fsm_take_step(fsm, slot, step);
+}
+
+// `hops` is that of whatever woke the machine.
+static void take_in_hand(gsys_fsm *fsm, uint32_t machine, uint32_t hops) {
+    fsm->driving = machine;
+    fsm->hops = hops + 1;
+    fsm->steps = 0;
+}
+
+// Runs the machine in hand until none of its states is ready, and lets go of it.
+static gsys_result drive(gsys_fsm *fsm) {
+    const fsm_state *state = &fsm->state;
+    for (;;) {
+        if (fsm->first_chore != GSYS_NONE) gsys_fsm_do_chores(fsm);
+        uint32_t machine = fsm->driving;
+        if (machine == GSYS_NONE) return GSYS_OK;
+        gsys_fsm_settle(fsm, machine);
+        uint32_t ready = fsm_task_at(state, machine)->paused ? GSYS_NONE : first_ready(state, machine);
+        gsys_result result = ready == GSYS_NONE ? GSYS_OK : room_for_step(fsm);
+        if (ready == GSYS_NONE || result != GSYS_OK) {
+            fsm->driving = GSYS_NONE;
+            if (result != GSYS_OK) gsys_fsm_thaw(fsm, machine); // so that the next update finds what is ready
+            return result;
+        }
+        run_task(fsm, ready);
+    }
+}
+
+// ---- Timers ----
+
+static gsys_result fire_timer(gsys_fsm *fsm, uint32_t slot) {
+    const fsm_state *state = &fsm->state;
+    take_in_hand(fsm, fsm_machine_of(state, slot), *fsm_spare(state, slot));
+    if (fsm_task_at(state, slot)->waits != GSYS_FSM_WAITS_TURN) gsys_fsm_wake(fsm, slot, (fsm_cause){0});
+    return drive(fsm);
+}
+
+// The quick loop. It resumes the tasks at the front of the wheel for as long as each waits for ticks, touches
+// nothing but its frame, and waits for ticks again. The first that does more is handed on to `drive`.
+static gsys_result resume_sleepers(gsys_fsm *fsm, uint32_t slot) {
+    fsm_state *state = &fsm->state;
+    take_in_hand(fsm, GSYS_NONE, 0);
+    gsys_fsm_open_run(fsm, slot, (fsm_cause){0});
+    fsm->in_state = true;
+    fsm->disturbed = false;
+    const fsm_script *script = fsm_script_of(fsm, slot);
+    gsys_fsm_step step = script->run(script->user, &fsm->run);
+    gsys_fsm_close_run(fsm);
+    fsm->driving = fsm_machine_of(state, slot);
+    gsys_fsm_take_step(fsm, slot, step);
+    return drive(fsm);
+}
+
+// ---- Signals ----
+
+static uint32_t count_tasks(const fsm_state *state, uint32_t slot) {
+    uint32_t count = 1;
+    FSM_EACH_CHILD (child, state, slot) count += count_tasks(state, child);
+    return count;
+}
+
+static gsys_result deliver_signal(gsys_fsm *fsm) {
+    fsm_state *state = &fsm->state;
+    uint32_t machine = fsm_find(state, state->notes.data[state->at.signals].machine);
+    if (machine == GSYS_NONE || fsm_task_at(state, machine)->paused) {
+        fsm_note signal = gsys_fsm_take(state, &state->at.signals, state->at.signals);
+        if (machine != GSYS_NONE) gsys_fsm_hold(fsm, machine, signal);
+        return GSYS_OK;
+    }
+    // An order that was given first must begin first, or it could not hear the signal.
+    uint32_t ready = first_ready(state, machine);
+    if (ready != GSYS_NONE) return fire_timer(fsm, ready);
+
+    fsm->branches = count_tasks(state, machine);
+    gsys_result result = fsm->branches > 1 ? room_for_step(fsm) : GSYS_OK;
+    if (result == GSYS_OK) {
+        fsm_note signal = gsys_fsm_take(state, &state->at.signals, state->at.signals);
+        take_in_hand(fsm, machine, signal.hops);
+        gsys_fsm_offer(fsm, machine, signal.signal, signal.value);
+    }
+    fsm->branches = 0;
+    return result == GSYS_OK ? drive(fsm) : result;
+}
+
+// ---- The tick ----
+
+static gsys_result run_all_due(gsys_fsm *fsm) {
+    fsm_state *state = &fsm->state;
+    for (;;) {
+        bool signalled = state->at.signals != GSYS_NONE;
+        uint32_t slot = signalled ? GSYS_NONE : gsys_wheel_peek(&state->wheel, state->at.now);
+        if (!signalled && slot == GSYS_NONE) return GSYS_OK;
+        GSYS_TRY(room_for_step(fsm));
+        if (signalled) {
+            GSYS_TRY(deliver_signal(fsm));
+        } else if (fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TICKS) {
+            GSYS_TRY(resume_sleepers(fsm, slot));
+        } else {
+            GSYS_TRY(fire_timer(fsm, slot));
+        }
+    }
+}
+
+static gsys_result check_update(const gsys_fsm *fsm, uint64_t now, gsys_error *error) {
+    if (!fsm) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
+    if (fsm->base.busy) return gsys_fail_plain(error, GSYS_ERR_BUSY);
+    if (now >= fsm->state.at.now && now <= FSM_LAST_TICK) return GSYS_OK;
+    return gsys_fail(error, GSYS_ERR_TIME, "the clock cannot go from tick %llu to tick %llu",
+                     (unsigned long long)fsm->state.at.now, (unsigned long long)now);
+}
+
+gsys_result gsys_fsm_update(gsys_fsm *fsm, uint64_t now, gsys_error *error) {
+    GSYS_TRY(check_update(fsm, now, error));
+    fsm_state *state = &fsm->state;
+    gsys_zone_begin(&fsm->base.env, "fsm.update");
+    if (!state->at.unfinished) state->events.count = 0;
+    state->at.now = now;
+    state->at.unfinished = true;
+    uint32_t notes = state->notes.count - state->at.free_notes;
+    fsm->fuel = BASE_FUEL + FUEL_PER_TASK * ((uint64_t)state->slots.live_count + notes);
+    fsm->base.busy++;
+    gsys_result result = run_all_due(fsm);
+    fsm->base.busy--;
+    fsm->hops = 0;
+    gsys_zone_end(&fsm->base.env);
+    GSYS_TRY(gsys_fail_plain(error, result));
+
+    state->at.unfinished = false;
+    result = fsm->fault.result;
+    if (result != GSYS_OK && error) *error = fsm->fault;
+    fsm->fault.result = GSYS_OK;
+    return result;
+}
