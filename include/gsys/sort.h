@@ -1,0 +1,220 @@
+// The alpha sort: the order in which to draw transparent triangles, sprites, particles and splats.
+//
+// Every sort here is exact and stable: equal keys keep the order of their indices, so ties never flicker.
+// It writes an order, which lists indices in the sequence to draw them, and never moves the host's data.
+//
+//     gsys_sort *sort;
+//     gsys_sort_create(NULL, &sort);
+//     gsys_sort_floats(sort, keys, count, GSYS_SORT_DESCENDING, order);
+//
+// Lists keep an order from frame to frame, to sort less often, a little at a time or not at all.
+// An output never overlaps an input. Arrays may be NULL when their count is 0.
+#ifndef GSYS_SORT_H
+#define GSYS_SORT_H
+
+#include "snapshot.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/// Scratch memory, and the lists. Threads that sort at the same time need one each.
+typedef struct gsys_sort gsys_sort;
+
+/// The most keys, items or triangles in one sort.
+#define GSYS_SORT_MAX_COUNT 268435456u
+
+typedef struct gsys_sort_desc {
+    uint32_t size;
+    uint32_t reserved;
+    const gsys_host *host; ///< Large sorts use its jobs, with the same result.
+} gsys_sort_desc;
+
+GSYS_API gsys_result gsys_sort_create(const gsys_sort_desc *desc, gsys_sort **sort);
+GSYS_API gsys_result gsys_sort_destroy(gsys_sort *sort);
+
+enum {
+    GSYS_SORT_RESERVE_ALL = 1 ///< Room also for 64-bit keys, geometry and layers.
+};
+
+/// Makes room to sort `count` float or 32-bit keys, so that no such sort allocates.
+GSYS_API gsys_result gsys_sort_reserve(gsys_sort *sort, uint32_t count, uint32_t flags);
+
+/// The bytes that the instance holds from its allocator.
+GSYS_API uint64_t gsys_sort_memory(const gsys_sort *sort);
+
+// ---- Keys ----
+//
+// Each of these writes `count` indices to `order`, in O(count) whatever the keys are.
+// They fail with GSYS_ERR_LIMIT past GSYS_SORT_MAX_COUNT.
+
+enum {
+    GSYS_SORT_ASCENDING = 0,
+    GSYS_SORT_DESCENDING = 1, ///< For depths, back to front.
+    GSYS_SORT_SIGNED = 2      ///< Add this to read integer keys as two's complement.
+};
+
+/// -0 equals +0. NaN goes last in both directions.
+GSYS_API gsys_result gsys_sort_floats(gsys_sort *sort, const float *keys, uint32_t count, uint32_t flags,
+                                      uint32_t *order);
+
+GSYS_API gsys_result gsys_sort_u32(gsys_sort *sort, const uint32_t *keys, uint32_t count, uint32_t flags,
+                                   uint32_t *order);
+
+GSYS_API gsys_result gsys_sort_u64(gsys_sort *sort, const uint64_t *keys, uint32_t count, uint32_t flags,
+                                   uint32_t *order);
+
+// ---- Geometry ----
+
+/// The host's own arrays, read during a call and never kept. An item is a point; or, where `index_size` is set,
+/// a triangle, which stands at its centroid.
+typedef struct gsys_sort_geometry {
+    uint32_t size;
+    uint32_t count;        ///< Of items: points, or triangles.
+    uint32_t vertex_count; ///< For triangles.
+    uint32_t index_size;   ///< 2 or 4 bytes for triangles; 0 for points.
+    uint32_t position_stride;
+    uint32_t layer_stride;
+    uint32_t bias_stride;
+    uint32_t reserved;
+    const float *positions; ///< x, y and z of each point or vertex.
+    const void *indices;    ///< Three for each triangle.
+    const int32_t *layers;  ///< Optional, for each item. A lower layer comes first, whatever its depth.
+    const float *biases;    ///< Optional, for each item. Added to its depth.
+} gsys_sort_geometry;
+
+enum {
+    GSYS_SORT_BY_DISTANCE = 1,  ///< Depth is the distance from the eye, not that along the direction.
+    GSYS_SORT_FRONT_TO_BACK = 2 ///< Nearest first, as for opaque things.
+};
+
+/// The camera, in the space of the positions. Its numbers must be finite.
+typedef struct gsys_sort_view {
+    uint32_t size;
+    uint32_t flags; ///< GSYS_SORT_BY_DISTANCE, GSYS_SORT_FRONT_TO_BACK.
+    float eye[3];
+    float direction[3]; ///< Where the eye looks. Any length; zero only when sorting by distance.
+} gsys_sort_view;
+
+/// Orders the items by layer, then deepest first. One whose depth is NaN goes last in its layer.
+/// An index past the last vertex fails with GSYS_ERR_INVALID, and the error's item is the triangle.
+GSYS_API gsys_result gsys_sort_items(gsys_sort *sort, const gsys_sort_geometry *geometry,
+                                     const gsys_sort_view *view, uint32_t *order, gsys_error *error);
+
+/// The same for triangles, but writes an index buffer that is ready to upload: three indices of the mesh's own
+/// size for each triangle, with its winding kept.
+GSYS_API gsys_result gsys_sort_mesh(gsys_sort *sort, const gsys_sort_geometry *mesh, const gsys_sort_view *view,
+                                    void *indices, gsys_error *error);
+
+/// Writes the index buffer for an order of all the mesh's triangles, such as a list's. It reads no positions.
+GSYS_API gsys_result gsys_sort_write_indices(const gsys_sort_geometry *mesh, const uint32_t *order, void *indices);
+
+// ---- Direction tables ----
+
+/// The orders of a static mesh as seen along a few fixed directions, compressed. It never changes, so any
+/// number of lists and threads can share it.
+typedef struct gsys_sort_table gsys_sort_table;
+
+typedef struct gsys_sort_table_desc {
+    uint32_t size;
+    uint32_t directions; ///< 8, to a cube's corners; or 26, to its faces and edges too. Default: 26.
+    /// Items whose depths differ by less than this may come out in the wrong order, and the table is smaller.
+    /// Default: 0, so that each order is exactly that of gsys_sort_items with the eye at the origin.
+    float tolerance;
+    uint32_t reserved;
+} gsys_sort_table_desc;
+
+/// Sorts the geometry for each direction. Layers and biases, which do not turn with the view, are refused.
+/// Fails with GSYS_ERR_INVALID for a bad index or a depth that is not finite. The table takes its memory from
+/// the sort's allocator, and may outlive the sort.
+GSYS_API gsys_result gsys_sort_table_create(gsys_sort *sort, const gsys_sort_geometry *geometry,
+                                            const gsys_sort_table_desc *desc, gsys_sort_table **table,
+                                            gsys_error *error);
+
+/// Makes a table from the bytes of gsys_sort_table_save. Fails with GSYS_ERR_CORRUPT or GSYS_ERR_VERSION.
+GSYS_API gsys_result gsys_sort_table_load(gsys_sort *sort, const void *bytes, uint64_t size,
+                                          gsys_sort_table **table, gsys_error *error);
+
+GSYS_API gsys_result gsys_sort_table_destroy(gsys_sort_table *table);
+
+/// Bakes a table to bytes, which are the same on every platform.
+GSYS_API gsys_result gsys_sort_table_save(const gsys_sort_table *table, void *out, uint64_t capacity,
+                                          uint64_t *size);
+
+/// How many items a table orders.
+GSYS_API uint32_t gsys_sort_table_count(const gsys_sort_table *table);
+
+/// The bytes that a table holds from its allocator.
+GSYS_API uint64_t gsys_sort_table_memory(const gsys_sort_table *table);
+
+// ---- Lists ----
+
+/// An order that lasts from frame to frame. It is always a whole permutation of the latest count of items.
+typedef uint64_t gsys_sort_list;
+
+typedef struct gsys_sort_list_desc {
+    uint32_t size;
+    /// The most work in one refresh. A whole sort takes up to 4 for each item, or 7 with layers.
+    /// Default: no limit.
+    uint32_t budget;
+    float turn_threshold; ///< Radians that the view may turn without a new sort. Default: none. May be infinite.
+    float move_threshold; ///< How far the eye may move without one. Default: not at all. May be infinite.
+    /// For tables: how many radians nearer another direction must be to take over. Default: 0.05.
+    /// Any negative number means none.
+    float hysteresis;
+    uint32_t reserved;
+} gsys_sort_list_desc;
+
+GSYS_API gsys_result gsys_sort_add_list(gsys_sort *sort, const gsys_sort_list_desc *desc, gsys_sort_list *list);
+GSYS_API gsys_result gsys_sort_remove_list(gsys_sort *sort, gsys_sort_list list);
+
+/// Replaces a list's settings, and keeps its order and any sort that is under way.
+GSYS_API gsys_result gsys_sort_configure_list(gsys_sort *sort, gsys_sort_list list,
+                                              const gsys_sort_list_desc *desc);
+
+/// Says that the items have moved or changed, so that the next refresh sorts. A sort under way finishes first.
+GSYS_API gsys_result gsys_sort_mark_changed(gsys_sort *sort, gsys_sort_list list);
+
+/// Call this each frame. It costs O(1), unless the view has turned or moved past a threshold since the last sort
+/// began, the data was marked as changed, the count is another, or a sort is under way. `changed`, which is
+/// optional, tells whether the order is now another, and so must be uploaded.
+///
+/// Under a budget the old order stays in use until the new one is whole. A change of count takes effect at
+/// once, outside the budget: items past the count drop out, and new ones go last.
+GSYS_API gsys_result gsys_sort_refresh(gsys_sort *sort, gsys_sort_list list, const gsys_sort_geometry *geometry,
+                                       const gsys_sort_view *view, uint32_t *changed, gsys_error *error);
+
+/// Call this each frame in place of gsys_sort_refresh, to take the order from a table. `direction` is where the
+/// eye looks, in the mesh's space. O(1), unless the view has entered another of the table's directions.
+GSYS_API gsys_result gsys_sort_follow_table(gsys_sort *sort, gsys_sort_list list, const gsys_sort_table *table,
+                                            const float direction[3], uint32_t *changed);
+
+/// The order in use, valid until the list is next refreshed or removed, or a load or restore. `count` is
+/// optional. After a load or a restore, upload it again.
+GSYS_API const uint32_t *gsys_sort_order(const gsys_sort *sort, gsys_sort_list list, uint32_t *count);
+
+typedef struct gsys_sort_status {
+    uint32_t size;
+    uint32_t under_way; ///< Whether a sort has begun and not finished.
+    uint64_t work;      ///< What that sort has done so far, in the budget's units.
+    uint64_t sorts;     ///< How many sorts and table expansions have finished.
+    float direction[3]; ///< Of the latest one to begin, at unit length.
+    float eye[3];
+} gsys_sort_status;
+
+GSYS_API gsys_result gsys_sort_list_info(const gsys_sort *sort, gsys_sort_list list, gsys_sort_status *status);
+
+// ---- Saving ----
+
+/// Saves the lists, with any sort under way. Geometry and tables are the host's to keep.
+GSYS_API gsys_result gsys_sort_save(const gsys_sort *sort, void *out, uint64_t capacity, uint64_t *size);
+
+GSYS_API gsys_result gsys_sort_load(gsys_sort *sort, const void *bytes, uint64_t size, gsys_error *error);
+GSYS_API uint64_t gsys_sort_hash(const gsys_sort *sort);
+GSYS_API gsys_instance *gsys_sort_instance(gsys_sort *sort);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

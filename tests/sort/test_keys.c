@@ -1,0 +1,257 @@
+// Sorting keys: every shape of input, at the sizes where the method changes, on every code path.
+#include "model.h"
+
+#include <float.h>
+#include <math.h>
+
+static void sort_floats(const float *keys, uint32_t count, uint32_t flags, uint32_t *order) {
+    gsys_sort *sort;
+    gsys_sort_create(NULL, &sort);
+    assert_ok(gsys_sort_floats(sort, keys, count, flags, order));
+    gsys_sort_destroy(sort);
+}
+
+TEST(ties_never_flicker) {
+    gsys_sort *sort;
+    assert_ok(gsys_sort_create(NULL, &sort));
+    for (int frame = 0; frame < 100; frame++) {
+        uint32_t order[3] = {2, 0, 1};
+        assert_ok(gsys_sort_floats(sort, (const float[]){5, 5, 5}, 3, GSYS_SORT_DESCENDING, order));
+        assert_order(order, 0, 1, 2);
+    }
+    assert_ok(gsys_sort_destroy(sort));
+}
+
+TEST(negative_depths_sort_by_value) {
+    uint32_t order[4];
+    sort_floats((const float[]){-1, 2, -3, 4}, 4, GSYS_SORT_DESCENDING, order);
+    assert_order(order, 3, 1, 0, 2);
+}
+
+TEST(nan_goes_last_in_both_directions) {
+    uint32_t order[4];
+    sort_floats((const float[]){1, NAN, 3}, 3, GSYS_SORT_DESCENDING, order);
+    assert_order(order, 2, 0, 1);
+    sort_floats((const float[]){-NAN, 1, NAN, INFINITY}, 4, GSYS_SORT_ASCENDING, order);
+    assert_order(order, 1, 3, 0, 2);
+}
+
+TEST(the_two_zeros_are_equal) {
+    uint32_t order[3];
+    for (uint32_t flags = 0; flags <= GSYS_SORT_DESCENDING; flags++) {
+        sort_floats((const float[]){0.0f, -0.0f, 0.0f}, 3, flags, order);
+        assert_order(order, 0, 1, 2);
+    }
+}
+
+// ---- Against the model ----
+
+typedef struct keyed {
+    const void *keys;
+    uint32_t flags;
+} keyed;
+
+static bool floats_before(const void *context, uint32_t a, uint32_t b) {
+    const keyed *k = context;
+    const float *keys = k->keys;
+    return float_before(keys[a], keys[b], k->flags & GSYS_SORT_DESCENDING);
+}
+
+static bool u32s_before(const void *context, uint32_t a, uint32_t b) {
+    const keyed *k = context;
+    const uint32_t *keys = k->keys;
+    uint32_t x = keys[k->flags & GSYS_SORT_DESCENDING ? b : a], y = keys[k->flags & GSYS_SORT_DESCENDING ? a : b];
+    return k->flags & GSYS_SORT_SIGNED ? (int32_t)x < (int32_t)y : x < y;
+}
+
+static bool u64s_before(const void *context, uint32_t a, uint32_t b) {
+    const keyed *k = context;
+    const uint64_t *keys = k->keys;
+    uint64_t x = keys[k->flags & GSYS_SORT_DESCENDING ? b : a], y = keys[k->flags & GSYS_SORT_DESCENDING ? a : b];
+    return k->flags & GSYS_SORT_SIGNED ? (int64_t)x < (int64_t)y : x < y;
+}
+
+TEST(keys_that_span_the_whole_float_range_sort_exactly) {
+    float keys[1000] = {FLT_MAX, -FLT_MAX, FLT_TRUE_MIN, -FLT_TRUE_MIN};
+    uint32_t order[1000];
+    for (int i = 4; i < 1000; i++) keys[i] = ldexpf(i % 2 ? 1.0f : -1.0f, i * 37 % 277 - 149);
+    for (int infinities = 0; infinities < 2; infinities++) {
+        sort_floats(keys, 1000, GSYS_SORT_DESCENDING, order);
+        check_order(order, 1000, floats_before, &(keyed){keys, GSYS_SORT_DESCENDING});
+        keys[500] = INFINITY;
+        keys[501] = -INFINITY;
+    }
+    assert_int_equal(order[0], 500);
+    assert_int_equal(order[999], 501);
+}
+
+enum {
+    SHAPES = 16
+};
+
+static uint32_t bits_of(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static uint32_t shaped_key(uint32_t shape, uint32_t i, uint32_t count, gsys_random *random) {
+    static const uint32_t edges[] = {0, 1, 0x7F7FFFFF, 0x7F800000, 0x7F800001, 0x7FFFFFFF, 0x80000000, 0x80000001,
+                                     0xFF7FFFFF, 0xFF800000, 0xFFC00000, 0xFFFFFFFF};
+    uint32_t any = gsys_random_u32(random);
+    float unit = gsys_random_float(random);
+    switch (shape) {
+    case 0: return any;
+    case 1: return bits_of(unit * 200 - 100);
+    case 2: return bits_of((float)(any % 8) * 100 + unit);
+    case 3: return bits_of(i == count / 3 ? 1e30f : unit);
+    case 4: return bits_of((float)(any % 16));
+    case 5: return bits_of(7);
+    case 6: return bits_of((float)i);
+    case 7: return bits_of((float)(count - i / 3));
+    case 8: return edges[any % COUNT_OF(edges)];
+    case 9: return any % 3 ? bits_of(unit) : edges[any / 3 % COUNT_OF(edges)];
+    case 10: return (any % 300) | (any & 0x80000000u);                      // denormals
+    case 11: return 0x3F800000 + (any % 50 ? any % 2 : any >> (8 + i % 24)); // crowds within crowds
+    case 12: return bits_of((float)(i % 8) * 1000 + unit * 7001);           // lanes that barely overlap
+    case 13: return i == count / 2 ? 0xFFFFFFFF : any % 1000;
+    case 14: return bits_of((unit - 0.5f) * FLT_MAX * 2);
+    default: return bits_of(unit * unit * unit * unit);
+    }
+}
+
+static void check_shape(gsys_sort *sort, uint32_t shape, uint32_t count, uint32_t flags, bool hostile) {
+    gsys_random random;
+    gsys_random_seed(&random, count, shape);
+    uint32_t *narrow = allocate(count, 4), *order = allocate(count, 4);
+    uint64_t *wide = allocate(count, 8);
+    float *floats = allocate(count, 4);
+    for (uint32_t i = 0; i < count; i++) {
+        narrow[i] = shaped_key(shape, i, count, &random);
+        wide[i] = (uint64_t)narrow[i] << (count % 3 * 16) ^ shaped_key((shape + count) % SHAPES, i, count, &random);
+    }
+    memcpy(floats, narrow, (size_t)count * 4);
+    set_hostile_float_mode(hostile);
+    assert_ok(gsys_sort_floats(sort, floats, count, flags, order));
+    assert_int_equal(float_mode_is_hostile(), hostile);
+    set_hostile_float_mode(false);
+    check_order(order, count, floats_before, &(keyed){floats, flags});
+    assert_ok(gsys_sort_u32(sort, narrow, count, flags, order));
+    check_order(order, count, u32s_before, &(keyed){narrow, flags});
+    assert_ok(gsys_sort_u64(sort, wide, count, flags, order));
+    check_order(order, count, u64s_before, &(keyed){wide, flags});
+    free(narrow), free(order), free(wide), free(floats);
+}
+
+static void check_sizes(uint32_t host_flags, uint32_t workers, const uint32_t *counts, uint32_t size_count) {
+    test_host host;
+    test_host_start(&host);
+    host.host.flags = host_flags;
+    if (workers > 1) test_host_use_workers(&host, workers);
+    for (uint32_t i = 0; i < size_count; i++) {
+        gsys_sort *sort = create_sort(&host);
+        for (uint32_t shape = 0; shape < SHAPES; shape++) check_shape(sort, shape, counts[i], (shape + i) % 4, i % 3 == 1);
+        assert_ok(gsys_sort_destroy(sort));
+    }
+    test_host_finish(&host);
+}
+
+TEST(every_small_count_sorts_on_both_paths) {
+    uint32_t counts[280];
+    for (uint32_t i = 0; i < COUNT_OF(counts); i++) counts[i] = i;
+    check_sizes(0, 1, counts, COUNT_OF(counts));
+    check_sizes(GSYS_HOST_PORTABLE, 1, counts, COUNT_OF(counts));
+}
+
+TEST(every_shape_sorts_on_both_paths) {
+    static const uint32_t counts[] = {512, 513, 519, 1000, 1031, 5000, 32768, 32769};
+    check_sizes(0, 1, counts, COUNT_OF(counts));
+    check_sizes(GSYS_HOST_PORTABLE, 1, counts, COUNT_OF(counts));
+}
+
+TEST(workers_give_the_same_order) {
+    check_sizes(0, 7, (const uint32_t[]){200003}, 1);
+}
+
+TEST(real_threads_sort_a_million_keys) {
+    gsys_pool *pool;
+    gsys_sort *sort;
+    assert_ok(gsys_pool_create(&(gsys_pool_desc){.size = sizeof(gsys_pool_desc), .worker_count = 4}, &pool));
+    gsys_host host = {.size = sizeof host, .jobs = gsys_pool_jobs(pool)};
+    assert_ok(gsys_sort_create(&(gsys_sort_desc){.size = sizeof(gsys_sort_desc), .host = &host}, &sort));
+    check_shape(sort, 2, 1000000, GSYS_SORT_DESCENDING, false);
+    assert_ok(gsys_sort_destroy(sort));
+    assert_ok(gsys_pool_destroy(pool));
+}
+
+// ---- Memory and refusals ----
+
+TEST(scratch_stays_under_16_bytes_a_key_and_reserving_is_enough) {
+    for (uint32_t count = 1000; count <= 1000000; count = count * 3 / 2) {
+        test_host host;
+        test_host_start(&host);
+        test_host_use_workers(&host, 64);
+        gsys_sort *sort = create_sort(&host);
+        assert_ok(gsys_sort_reserve(sort, count, 0));
+        assert_true(gsys_sort_memory(sort) <= (uint64_t)count * 16);
+        assert_ok(gsys_sort_reserve(sort, count, GSYS_SORT_RESERVE_ALL));
+        uint64_t allocations = host.allocations;
+        if (count < 50000) check_shape(sort, 11, count, 0, false);
+        assert_int_equal(host.allocations, allocations);
+        assert_ok(gsys_sort_destroy(sort));
+        test_host_finish(&host);
+    }
+}
+
+TEST(a_sort_without_memory_leaves_the_order_alone) {
+    test_host host;
+    test_host_start(&host);
+    gsys_sort *sort = NULL;
+    gsys_sort_desc desc = {.size = sizeof desc, .host = &host.host};
+    static const uint64_t keys[500] = {1};
+    uint32_t order[500] = {77};
+    assert_ok_despite_failures(&host, NULL, gsys_sort_create(&desc, &sort));
+    assert_ok_despite_failures(&host, NULL, order[0] == 77 ? gsys_sort_u64(sort, keys, 500, 0, order) : GSYS_ERR_STATE);
+    assert_int_equal(order[499], 0);
+    assert_ok(gsys_sort_destroy(sort));
+    test_host_finish(&host);
+}
+
+TEST(bad_arguments_are_refused) {
+    gsys_sort *sort;
+    float key = 0;
+    uint32_t order;
+    assert_result(gsys_sort_create(NULL, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sort_create(&(gsys_sort_desc){0}, &sort), GSYS_ERR_ARGUMENT);
+    assert_ok(gsys_sort_create(NULL, &sort));
+    assert_ok(gsys_sort_floats(sort, NULL, 0, 0, NULL));
+    assert_ok(gsys_sort_u64(sort, NULL, 0, 0, NULL));
+    assert_result(gsys_sort_floats(NULL, &key, 1, 0, &order), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sort_floats(sort, NULL, 1, 0, &order), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sort_floats(sort, &key, 1, 0, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sort_floats(sort, &key, 1, 4, &order), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sort_floats(sort, &key, UINT32_MAX, 0, &order), GSYS_ERR_LIMIT);
+    assert_result(gsys_sort_reserve(sort, GSYS_SORT_MAX_COUNT + 1, 0), GSYS_ERR_LIMIT);
+    assert_result(gsys_sort_reserve(NULL, 1, 0), GSYS_ERR_ARGUMENT);
+    assert_int_equal(gsys_sort_memory(NULL) | gsys_sort_hash(NULL), 0);
+    assert_ok(gsys_sort_destroy(NULL));
+    assert_ok(gsys_sort_destroy(sort));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ties_never_flicker),
+        cmocka_unit_test(negative_depths_sort_by_value),
+        cmocka_unit_test(nan_goes_last_in_both_directions),
+        cmocka_unit_test(the_two_zeros_are_equal),
+        cmocka_unit_test(keys_that_span_the_whole_float_range_sort_exactly),
+        cmocka_unit_test(every_small_count_sorts_on_both_paths),
+        cmocka_unit_test(every_shape_sorts_on_both_paths),
+        cmocka_unit_test(workers_give_the_same_order),
+        cmocka_unit_test(real_threads_sort_a_million_keys),
+        cmocka_unit_test(scratch_stays_under_16_bytes_a_key_and_reserving_is_enough),
+        cmocka_unit_test(a_sort_without_memory_leaves_the_order_alone),
+        cmocka_unit_test(bad_arguments_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
