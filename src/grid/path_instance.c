@@ -1,0 +1,230 @@
+// The instance, its profiles and filters, the care of its caches, and the questions that need no search.
+#include "path_instance.h"
+
+enum {
+    DEFAULT_BUDGET = 10000,
+    DEFAULT_CACHE_LIMIT = 128 << 20
+};
+
+// ---- Caches ----
+
+static void clear_grounds(gsys_paths *paths) {
+    for (uint32_t i = 0; i < paths->grounds.count; i++)
+        gsys_paths_clear_ground(&paths->base.env, paths->grounds.data[i]);
+    paths->trickling = 0;
+}
+
+void gsys_paths_trim(gsys_paths *paths) {
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < paths->grounds.count; i++) {
+        const paths_ground *ground = paths->grounds.data[i];
+        bytes += ground->tile_bytes + (uint64_t)ground->fans.capacity * sizeof *ground->fans.data +
+                 (uint64_t)ground->jumps.capacity * sizeof *ground->jumps.data;
+    }
+    if (bytes > paths->cache_limit) clear_grounds(paths);
+}
+
+paths_access gsys_paths_access(gsys_paths *paths, uint32_t profile) {
+    paths_ground *ground = paths_ground_of(paths, profile);
+    if (ground) gsys_paths_sync(ground);
+    return (paths_access){&paths->base.env, ground, GSYS_OK};
+}
+
+gsys_result gsys_paths_need_search(gsys_paths *paths, paths_search **search) {
+    if (!*search) *search = gsys_alloc_zeroed(&paths->base.env, sizeof **search);
+    return *search ? GSYS_OK : GSYS_ERR_MEMORY;
+}
+
+gsys_result gsys_paths_drop_caches(gsys_paths *paths) {
+    GSYS_TRY(paths_ready(paths));
+    gsys_env *env = &paths->base.env;
+    clear_grounds(paths);
+    for (uint32_t i = 0; i < paths->workers.count; i++) {
+        gsys_paths_free_search(env, paths->workers.data[i].search);
+        gsys_walk_free(env, gsys_paths_walk_output, &paths->workers.data[i].output);
+    }
+    gsys_paths_free_search(env, paths->own.search);
+    gsys_paths_free_search(env, paths->trickle);
+    paths->own.search = paths->trickle = NULL;
+    gsys_array_free(env, &paths->workers);
+    gsys_array_free(env, &paths->jobs);
+    gsys_array_free(env, &paths->turns);
+    gsys_walk_free(env, gsys_paths_walk_request, &paths->spare);
+    return GSYS_OK;
+}
+
+// Checks the arguments that every call on one profile has.
+static gsys_result open_ground(gsys_paths *paths, uint32_t profile, bool has_arguments,
+                               paths_access *access) {
+    GSYS_TRY(paths_ready(paths));
+    if (!has_arguments || profile == 0 || profile > paths->grounds.count) return GSYS_ERR_ARGUMENT;
+    gsys_paths_trim(paths);
+    *access = gsys_paths_access(paths, profile);
+    return GSYS_OK;
+}
+
+static void prepare_tile(paths_access *access, paths_landing *landings, paths_tile *tile) {
+    if (!tile || !gsys_paths_find_regions(access, tile) || tile->weights) return;
+    gsys_paths_prepare_jumps(access, landings, tile);
+}
+
+gsys_result gsys_paths_prepare(gsys_paths *paths, uint32_t profile, const gsys_grid_rect *rect) {
+    paths_access access;
+    GSYS_TRY(open_ground(paths, profile, rect && !paths_box_is_empty(paths_box_of(rect)), &access));
+    paths_box cells = paths_box_cut(paths_box_of(rect), paths_box_of(&paths->grid->state.shape.bounds));
+    if (paths_box_is_empty(cells)) return GSYS_OK;
+    if (GSYS_MAX(cells.x1 - cells.x0, cells.y1 - cells.y0) >= 2 * GSYS_PATHS_MAX_RADIUS)
+        return GSYS_ERR_LIMIT;
+    GSYS_TRY(gsys_paths_need_search(paths, &paths->own.search));
+    gsys_zone_begin(access.env, "paths.prepare");
+    paths_box tiles = paths_tiles_under(cells);
+    for (int64_t y = tiles.y0; y <= tiles.y1 && access.result == GSYS_OK; y++) {
+        for (int64_t x = tiles.x0; x <= tiles.x1; x++)
+            prepare_tile(&access, paths->own.search->landings, gsys_paths_tile(&access, x, y));
+    }
+    gsys_zone_end(access.env);
+    return access.result;
+}
+
+// ---- The instance ----
+
+gsys_result gsys_paths_create(const gsys_paths_desc *desc, gsys_paths **paths) {
+    gsys_paths_desc own;
+    GSYS_TRY(gsys_desc_read(&own, sizeof own, desc));
+    if (!paths || !own.grid) return GSYS_ERR_ARGUMENT;
+    gsys_result result;
+    gsys_paths *made = gsys_instance_create(&gsys_paths_module, own.host, &result);
+    if (!made) return result;
+    made->grid = own.grid;
+    made->cache_limit = own.cache_limit ? own.cache_limit : DEFAULT_CACHE_LIMIT;
+    made->state.budget = own.budget ? own.budget : DEFAULT_BUDGET;
+    *paths = made;
+    return GSYS_OK;
+}
+
+gsys_result gsys_paths_destroy(gsys_paths *paths) {
+    if (!paths) return GSYS_OK;
+    GSYS_TRY(gsys_paths_drop_caches(paths));
+    gsys_env *env = &paths->base.env;
+    for (uint32_t i = 0; i < paths->grounds.count; i++)
+        gsys_free(env, paths->grounds.data[i], sizeof(paths_ground));
+    gsys_array_free(env, &paths->grounds);
+    gsys_array_free(env, &paths->filters);
+    gsys_walk_free(env, gsys_names_walk, &paths->profile_names);
+    gsys_walk_free(env, gsys_names_walk, &paths->filter_names);
+    gsys_walk_free(env, gsys_paths_walk_output, &paths->own.output);
+    gsys_instance_destroy(&paths->base);
+    return GSYS_OK;
+}
+
+uint64_t gsys_paths_memory(const gsys_paths *paths) {
+    return paths ? gsys_instance_memory(&paths->base) : 0;
+}
+
+// ---- Profiles and filters ----
+
+static gsys_result read_costs(const gsys_grid *grid, const gsys_paths_profile_desc *desc,
+                              paths_profile *profile) {
+    if (desc->cost_count > sizeof profile->costs) return GSYS_ERR_LIMIT;
+    if (!desc->costs != !desc->cost_count || (desc->costs && !desc->layer)) return GSYS_ERR_ARGUMENT;
+    if (desc->layer) {
+        GSYS_TRY(gsys_grid_find_layer(grid, desc->layer, &profile->layer));
+        if (!gsys_paths_is_whole_layer(grid, profile->layer)) return GSYS_ERR_ARGUMENT;
+        profile->layers |= 1u << profile->layer;
+    }
+    profile->costs[0] = 1;
+    gsys_copy(profile->costs, desc->costs, desc->cost_count);
+    for (uint32_t value = 0; value < sizeof profile->costs; value++) {
+        uint32_t cost = profile->costs[value];
+        if (cost && (cost < profile->least_cost || !profile->least_cost)) profile->least_cost = cost;
+        profile->most_cost = GSYS_MAX(profile->most_cost, cost);
+    }
+    return profile->least_cost ? GSYS_OK : GSYS_ERR_ARGUMENT;
+}
+
+static gsys_result read_profile(const gsys_grid *grid, const gsys_paths_profile_desc *theirs,
+                                paths_profile *profile) {
+    gsys_paths_profile_desc desc;
+    GSYS_TRY(gsys_desc_read(&desc, sizeof desc, theirs));
+    if (desc.flags & ~(uint32_t)(GSYS_PATHS_LIMIT_SLOPE | GSYS_PATHS_IGNORE_OBSTACLES))
+        return GSYS_ERR_ARGUMENT;
+    if (desc.max_steepness && !(desc.flags & GSYS_PATHS_LIMIT_SLOPE)) return GSYS_ERR_ARGUMENT;
+    if (desc.moves > GSYS_PATHS_FOUR_WAYS) return GSYS_ERR_UNSUPPORTED;
+    if (desc.unit_size > GSYS_PATHS_MAX_UNIT_SIZE) return GSYS_ERR_LIMIT;
+    *profile = (paths_profile){
+        .layer = GSYS_NONE,
+        .layers = 1u << GSYS_GRID_TERRAIN | 1u << GSYS_GRID_HEIGHT | 1u << GSYS_GRID_STEEPNESS,
+        .flags = desc.flags,
+        .ways = desc.moves == GSYS_PATHS_FOUR_WAYS ? PATHS_STRAIGHT_WAYS : 0xFF,
+        .unit_size = GSYS_MAX(desc.unit_size, 1),
+        .max_steepness = desc.max_steepness,
+    };
+    return read_costs(grid, &desc, profile);
+}
+
+gsys_result gsys_paths_define_profile(gsys_paths *paths, const char *name,
+                                      const gsys_paths_profile_desc *desc, uint32_t *profile) {
+    GSYS_TRY(paths_ready(paths));
+    if (!profile) return GSYS_ERR_ARGUMENT;
+    gsys_env *env = &paths->base.env;
+    paths_profile read;
+    GSYS_TRY(read_profile(paths->grid, desc, &read));
+    GSYS_TRY(gsys_array_room(env, &paths->grounds, 1));
+    uint32_t id;
+    GSYS_TRY(gsys_names_add(env, &paths->profile_names, name, &id));
+    paths_ground *ground = gsys_alloc_zeroed(env, sizeof *ground);
+    if (!ground) {
+        gsys_names_remove(&paths->profile_names, id);
+        return GSYS_ERR_MEMORY;
+    }
+    ground->profile = read;
+    ground->grid = paths->grid;
+    ground->first_label = ground->next_label = 1;
+    memset(ground->even_costs, (int)read.least_cost, sizeof ground->even_costs);
+    gsys_array_push(&paths->grounds, ground);
+    *profile = id + 1;
+    return GSYS_OK;
+}
+
+gsys_result gsys_paths_find_profile(const gsys_paths *paths, const char *name, uint32_t *profile) {
+    if (!paths || !name || !profile) return GSYS_ERR_ARGUMENT;
+    uint32_t id = gsys_names_find(&paths->profile_names, name);
+    if (id == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
+    *profile = id + 1;
+    return GSYS_OK;
+}
+
+gsys_result gsys_paths_define_filter(gsys_paths *paths, const char *name, gsys_paths_filter_fn *accepts,
+                                     void *user, uint32_t *filter) {
+    GSYS_TRY(paths_ready(paths));
+    if (!accepts || !filter) return GSYS_ERR_ARGUMENT;
+    GSYS_TRY(gsys_array_room(&paths->base.env, &paths->filters, 1));
+    uint32_t id;
+    GSYS_TRY(gsys_names_add(&paths->base.env, &paths->filter_names, name, &id));
+    gsys_array_push(&paths->filters, (paths_filter){accepts, user});
+    *filter = id + 1;
+    return GSYS_OK;
+}
+
+// ---- Questions ----
+
+gsys_result gsys_paths_connected(gsys_paths *paths, uint32_t profile, const gsys_grid_cell *from,
+                                 const gsys_grid_cell *to, uint32_t *status) {
+    paths_access access;
+    GSYS_TRY(open_ground(paths, profile, from && to && status, &access));
+    gsys_paths_query query = {.from = *from, .to = *to, .radius = GSYS_PATHS_MAX_RADIUS};
+    uint32_t verdict = gsys_paths_judge(&access, &query, true);
+    if (access.result == GSYS_OK) *status = verdict;
+    return access.result;
+}
+
+gsys_result gsys_paths_check(gsys_paths *paths, uint32_t profile, const gsys_grid_cell *cells,
+                             uint32_t stride, uint32_t count, uint32_t *good) {
+    paths_access access;
+    GSYS_TRY(open_ground(paths, profile, (cells || !count) && good && (!stride || stride >= sizeof *cells),
+                         &access));
+    uint32_t walkable =
+        gsys_paths_walkable(&access, (const char *)cells, stride ? stride : sizeof *cells, count);
+    if (access.result == GSYS_OK) *good = walkable;
+    return access.result;
+}

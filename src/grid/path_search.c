@@ -1,0 +1,241 @@
+// The course of a search: setting out, asking the regions, and what follows when there is no path.
+#include "path_search.h"
+
+enum {
+    // A search that has not ended after this much work asks the regions whether it can. Short ones never pay
+    // for that.
+    WORK_BEFORE_JUDGING = 128,
+    // A band of the queue is 1 << this, times the least cost. Without an estimate, any below a step keeps the
+    // order.
+    PATH_BAND_SHIFT = 7,
+    FIELD_BAND_SHIFT = 9
+};
+
+// ---- Goals ----
+
+void gsys_paths_each_goal(const gsys_grid *grid, const gsys_paths_query *query, paths_goal_fn *visit,
+                          void *context) {
+    paths_box bounds = paths_box_of(&grid->state.shape.bounds);
+    for (uint32_t i = 0; i < query->goal_count; i++) {
+        gsys_grid_cell goal = query->goals[i];
+        if (paths_box_has(bounds, goal.x, goal.y)) visit(context, paths_box_at(goal.x, goal.y));
+    }
+    if (query->goal_count) return;
+    int64_t range = query->range, half = 0;
+    for (int64_t dy = -range; dy <= range; dy++) {
+        while (half * half + dy * dy < range * range) half++;
+        while (half * half + dy * dy > range * range) half--;
+        paths_box stretch = paths_box_cut(
+            (paths_box){query->to.x - half, query->to.y + dy, query->to.x + half, query->to.y + dy}, bounds);
+        if (!paths_box_is_empty(stretch)) visit(context, stretch);
+    }
+}
+
+bool gsys_paths_goal_sees(const gsys_grid *grid, const gsys_paths_query *query, int64_t x, int64_t y) {
+    if (!(query->flags & GSYS_PATHS_NEED_SIGHT)) return true;
+    gsys_grid_point eye = {(int32_t)x, (int32_t)y, query->eye_height, 0};
+    gsys_grid_point target = {query->to.x, query->to.y, query->target_height, 0};
+    gsys_grid_sight sight;
+    return gsys_grid_line_of_sight(grid, &eye, &target, &sight) == GSYS_OK &&
+           sight.answer == GSYS_GRID_VISIBLE;
+}
+
+static paths_box in_window(const paths_search *search, paths_box cells) {
+    return paths_box_moved(cells, -search->origin_x, -search->origin_y);
+}
+
+static paths_box cell_in_window(const paths_search *search, gsys_grid_cell cell) {
+    return in_window(search, paths_box_at(cell.x, cell.y));
+}
+
+// The part of a stretch of goals that is in the window.
+static paths_box cut_goals(paths_search *search, paths_box stretch) {
+    stretch = in_window(search, stretch);
+    search->met_window |= !paths_box_covers(search->window, stretch);
+    return paths_box_cut(stretch, search->window);
+}
+
+static void aim_at_goals(void *context, paths_box stretch) {
+    paths_search *search = context;
+    stretch = cut_goals(search, stretch);
+    if (paths_box_is_empty(stretch)) return;
+    search->goal = paths_box_joined(search->goal, stretch);
+    if (!search->has_stops) return;
+    gsys_paths_paint_goals(search, stretch);
+    if (search->jumps) gsys_paths_paint_stops(search, stretch);
+    if (search->query.range == 0) return;
+    paths_box offsets = paths_box_moved(stretch, search->origin_x - search->query.to.x,
+                                        search->origin_y - search->query.to.y);
+    uint32_t furthest = paths_line_cost(search->access.ground, (int32_t)GSYS_MAX(-offsets.x0, offsets.x1),
+                                        (int32_t)offsets.y0);
+    search->slack = GSYS_MAX(search->slack, furthest);
+}
+
+// ---- Setting out ----
+
+static void end(paths_search *search, uint32_t status) {
+    search->phase = PATHS_ENDED;
+    if (!search->is_partial) search->status = status;
+}
+
+static void give_up(paths_search *search, uint32_t status) {
+    end(search, status);
+    if ((search->query.flags & GSYS_PATHS_PARTIAL) && !search->is_partial) gsys_paths_begin_flood(search);
+}
+
+// Why a cell of the window cannot be stood on; GSYS_PATHS_FOUND if it can.
+static uint32_t standing(paths_search *search, paths_box cell) {
+    if (gsys_paths_cost_at(search, cell.x0, cell.y0)) return GSYS_PATHS_FOUND;
+    const paths_page *page =
+        paths_box_covers(search->window, cell) ? paths_find_page(search, cell.x0, cell.y0) : NULL;
+    bool is_unloaded = page && paths_bit(page->tile->unloaded, cell.x0 - page->x0, cell.y0 - page->y0);
+    return is_unloaded ? GSYS_PATHS_NOT_LOADED : GSYS_PATHS_UNREACHABLE;
+}
+
+// Queues `from`, or ends the search.
+static bool start(paths_search *search) {
+    paths_box from = cell_in_window(search, search->query.from);
+    uint32_t status = standing(search, from);
+    if (status != GSYS_PATHS_FOUND) {
+        end(search, status);
+        return false;
+    }
+    gsys_paths_reset_queue(search, paths_at(from.x0, from.y0));
+    if (search->access.result == GSYS_OK)
+        gsys_paths_reach_cell(search, paths_at(from.x0, from.y0), PATHS_NOWHERE, 0, 0);
+    return true;
+}
+
+static void begin_path(paths_search *search) {
+    const gsys_paths_query *query = &search->query;
+    const paths_ground *ground = search->access.ground;
+    bool has_one_goal = query->goal_count <= 1 && query->range == 0;
+    search->jumps = ground->profile.least_cost == ground->profile.most_cost;
+    search->has_stops =
+        !search->jumps || !has_one_goal || query->overlay_count || (query->flags & GSYS_PATHS_NEED_SIGHT);
+    search->straight = paths_line_cost(ground, 1, 0);
+    search->slant = paths_line_cost(ground, 1, 1) - search->straight;
+    search->bucket_shift = PATH_BAND_SHIFT + gsys_highest_bit(ground->profile.least_cost);
+
+    search->goal = PATHS_NO_BOX;
+    gsys_paths_each_goal(ground->grid, query, aim_at_goals, search);
+    bool has_goal = !paths_box_is_empty(search->goal);
+    if (!has_goal) search->goal = cell_in_window(search, query->from);
+    if (has_goal && query->range) search->goal = cell_in_window(search, query->to);
+    if (!search->has_stops) search->stops = search->goal;
+    if (!start(search)) return;
+
+    uint32_t status = search->met_window ? GSYS_PATHS_BOUNDED : GSYS_PATHS_UNREACHABLE;
+    if (has_goal) status = has_one_goal ? standing(search, search->goal) : GSYS_PATHS_FOUND;
+    if (status != GSYS_PATHS_FOUND) give_up(search, status);
+}
+
+static void seed_flow(void *context, paths_box stretch) {
+    paths_search *search = context;
+    stretch = cut_goals(search, stretch);
+    for (int64_t x = stretch.x0, y = stretch.y0; x <= stretch.x1 && y <= stretch.y1; x++) {
+        uint32_t status = standing(search, paths_box_at(x, y));
+        if (status == GSYS_PATHS_NOT_LOADED) search->status = status;
+        if (status != GSYS_PATHS_FOUND) continue;
+        if (gsys_paths_goal_sees(search->access.ground->grid, &search->query, search->origin_x + x,
+                                 search->origin_y + y)) {
+            gsys_paths_reach_cell(search, paths_at(x, y), PATHS_NOWHERE, 0, 0);
+        }
+    }
+}
+
+static void begin_flow(paths_search *search) {
+    const gsys_paths_query *query = &search->query;
+    for (uint32_t i = 0; i < query->group_count; i++) {
+        paths_box member = cell_in_window(search, query->group[i]);
+        if (!gsys_paths_cost_at(search, member.x0, member.y0)) continue;
+        paths_page *page = paths_find_page(search, member.x0, member.y0);
+        search->group_left += !paths_bit(page->goals, member.x0 - page->x0, member.y0 - page->y0);
+        page->goals[member.y0 - page->y0] |= (uint64_t)1 << (member.x0 - page->x0);
+    }
+    search->status = GSYS_PATHS_UNREACHABLE;
+    gsys_paths_reset_queue(search, 0);
+    if (search->access.result == GSYS_OK)
+        gsys_paths_each_goal(search->access.ground->grid, query, seed_flow, search);
+    if (search->queued == 0) end(search, search->met_window ? GSYS_PATHS_BOUNDED : search->status);
+}
+
+static void set_out(paths_search *search, uint32_t max_cost) {
+    const gsys_paths_query *query = &search->query;
+    search->phase = PATHS_EXPANDING;
+    search->jumps = search->has_stops = search->met_window = search->met_cost = false;
+    search->goal = paths_box_at(0, 0);
+    search->stops = PATHS_NO_BOX;
+    search->slack = search->straight = search->slant = search->best = 0;
+    search->group_left = search->group_cost = 0;
+    search->limit = max_cost + 1;
+    search->entries.count = 0;
+    search->bucket_shift = FIELD_BAND_SHIFT;
+    search->work +=
+        1 + (uint64_t)query->goal_count + query->overlay_count + query->group_count + query->range;
+    search->judge_at = query->kind == GSYS_PATHS_PATH && !search->is_partial
+                           ? search->work + WORK_BEFORE_JUDGING
+                           : UINT64_MAX;
+
+    gsys_paths_open_window(search);
+    if (search->access.result != GSYS_OK) return;
+    gsys_paths_paint_overlay(search);
+    if (query->kind == GSYS_PATHS_PATH) begin_path(search);
+    if (query->kind == GSYS_PATHS_REACH) start(search);
+    if (query->kind == GSYS_PATHS_FLOW) begin_flow(search);
+}
+
+void gsys_paths_begin(paths_search *search, paths_access access, const gsys_paths_query *query,
+                      uint32_t verdict) {
+    search->access = access;
+    search->query = *query;
+    search->verdict = verdict;
+    search->status = GSYS_PATHS_PENDING;
+    search->work = 0;
+    search->is_partial = false;
+    search->seen = PATHS_NO_BOX;
+    set_out(search, query->max_cost);
+}
+
+// ---- Going on ----
+
+static bool is_hopeless(paths_search *search) {
+    if (search->verdict == GSYS_PATHS_PENDING)
+        search->verdict = gsys_paths_judge(&search->access, &search->query, false);
+    return paths_is_hopeless(search->verdict);
+}
+
+static void conclude(paths_search *search) {
+    if (search->query.kind != GSYS_PATHS_PATH) {
+        bool covers_group = search->query.group_count && search->group_left == 0;
+        end(search, search->met_window && !covers_group ? GSYS_PATHS_BOUNDED : GSYS_PATHS_FOUND);
+    } else if (search->best || search->is_partial) {
+        end(search, GSYS_PATHS_FOUND);
+    } else if (is_hopeless(search)) {
+        give_up(search, search->verdict);
+    } else {
+        give_up(search, search->met_window || search->met_cost ? GSYS_PATHS_BOUNDED : GSYS_PATHS_UNREACHABLE);
+    }
+}
+
+static void head_for(paths_search *search, gsys_grid_cell nearest) {
+    search->is_partial = true;
+    search->query.to = nearest;
+    search->query.goal_count = search->query.range = 0;
+    search->query.flags &= ~(uint32_t)GSYS_PATHS_NEED_SIGHT;
+    set_out(search, GSYS_PATHS_MAX_COST);
+}
+
+void gsys_paths_run(paths_search *search, uint64_t until) {
+    while (search->phase != PATHS_ENDED && search->work < until && search->access.result == GSYS_OK) {
+        gsys_grid_cell nearest;
+        if (search->phase == PATHS_FLOODING) {
+            if (gsys_paths_flood(search, until, &nearest)) head_for(search, nearest);
+        } else if (gsys_paths_expand(search, GSYS_MIN(until, search->judge_at))) {
+            conclude(search);
+        } else if (search->work == search->judge_at) {
+            search->judge_at = UINT64_MAX;
+            if (!search->best && is_hopeless(search)) give_up(search, search->verdict);
+        }
+    }
+}

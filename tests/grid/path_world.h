@@ -1,0 +1,62 @@
+// What the tests of paths share: a small world, and a slow model of every search that reads it cell by cell.
+#ifndef TESTS_GRID_PATH_WORLD_H
+#define TESTS_GRID_PATH_WORLD_H
+
+#include "support/support.h"
+
+#include <gsys/grid_path.h>
+#include <gsys/grid_sight.h>
+
+// Values of the "ground" layer, and what they cost to the profiles that tell them apart.
+enum {
+    PATH_GRASS,
+    PATH_WALL,
+    PATH_MUD,
+    PATH_ROAD,
+    PATH_SWAMP
+};
+
+// Every world has these profiles, and a filter.
+enum {
+    PATH_WALKER = 1, // all but walls cost 1
+    PATH_ROOK,       // the same, with four ways
+    PATH_TANK,       // two cells wide, with a slope limit; all but walls cost 3
+    PATH_RIDER,      // terrain costs
+    PATH_CART,       // terrain costs, four ways, three cells wide, through obstacles
+    PATH_PROFILES = PATH_CART,
+    PATH_EVERY_NTH = 1 // accepts the cells where x + 3y is a multiple of the query's id
+};
+
+typedef struct path_world {
+    gsys_grid *grid;
+    gsys_paths *paths;
+    uint32_t ground;
+} path_world;
+
+// `bounds` and `host` may be NULL.
+path_world path_world_create(const gsys_grid_rect *bounds, uint32_t chunk_edge, const gsys_host *host);
+
+// From rows of '.' for grass, '#' for wall and '~' for swamp, ending with NULL.
+path_world path_world_drawn(const char *const *rows);
+
+// Another instance over the same grid. `desc` may be NULL.
+gsys_paths *path_world_twin(const path_world *world, const gsys_paths_desc *desc);
+
+void path_world_destroy(path_world *world);
+
+void path_fill(const path_world *world, int32_t x0, int32_t y0, int32_t x1, int32_t y1, int64_t value);
+
+gsys_paths_query path_query(uint32_t profile, int32_t from_x, int32_t from_y, int32_t to_x, int32_t to_y);
+gsys_paths_answer path_search(const path_world *world, gsys_paths_query query);
+
+// Updates until the request is answered. `ticks` may be NULL.
+gsys_paths_answer path_await(gsys_paths *paths, gsys_paths_request request, uint32_t *ticks);
+
+void path_assert_same(const gsys_paths_answer *a, const gsys_paths_answer *b);
+
+// Checks an answer against the model. `area` covers all that is loaded, and a cell round it where more could
+// be.
+void path_assert_right(const path_world *world, gsys_grid_rect area, const gsys_paths_query *query,
+                       const gsys_paths_answer *answer);
+
+#endif
