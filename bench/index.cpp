@@ -130,14 +130,6 @@ struct populated : World {
         for (membership item : given) this->tag(objects[item.object], item.tag);
     }
 
-    // Looked up beforehand, so that no time goes on the benchmark's own table of handles.
-    auto calls(const memberships &items) const {
-        std::vector<std::pair<typename World::handle, uint32_t>> result;
-        result.reserve(items.size());
-        for (membership item : items) result.emplace_back(objects[item.object], item.tag);
-        return result;
-    }
-
     uint64_t digest() const {
         uint64_t sum = 0;
         for (uint32_t tag = 0; tag < this->tags.size(); tag++) sum = sum * 31 + this->count(tag);
@@ -202,11 +194,18 @@ void retagging(const std::string &suffix, uint32_t tags, bool shuffle) {
     compare(steps, [&]<class World>() {
         populated<World> world(tags, {});
         auto each = [&](const memberships &items, auto call) {
-            auto calls = world.calls(items);
+            // Laid out beforehand and tightly, so that the benchmark's own tables stay out of the time.
+            std::vector<typename World::handle> objects;
+            std::vector<uint8_t> numbers;
+            for (membership item : items) {
+                objects.push_back(world.objects[item.object]);
+                numbers.push_back(static_cast<uint8_t>(item.tag));
+            }
             uint64_t held = 0;
             double time = bench::seconds([&] {
                 uint64_t sum = 0;
-                for (auto [object, tag] : calls) sum += call(object, tag);
+                const uint8_t *number = numbers.data();
+                for (auto object : objects) sum += call(object, *number++);
                 held = sum;
             });
             return outcome{time, held + world.digest()};

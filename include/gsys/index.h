@@ -206,7 +206,8 @@ GSYS_API gsys_result gsys_index_iterator_create(const gsys_index_iterator_desc *
                                                 gsys_index_iterator **iterator);
 GSYS_API gsys_result gsys_index_iterator_destroy(gsys_index_iterator *iterator);
 
-/// Starts a loop over the objects that match now. The iterator allocates only to grow.
+/// Starts a loop over the objects that match now. The iterator allocates only to grow. After a failure
+/// the loop is empty.
 GSYS_API gsys_result gsys_index_iterate(const gsys_index *index, const gsys_index_query *query,
                                         gsys_index_iterator *iterator);
 

@@ -11,6 +11,7 @@ static void walk_objects(gsys_walk *walk, index_state *state) {
     gsys_walk_value(walk, &state->links_in_use);
     gsys_walk_value(walk, &state->object_room);
     gsys_walk_value(walk, &state->reserved);
+    gsys_walk_value(walk, &state->layer_count);
     gsys_walk_value(walk, &state->columns_in_use);
     gsys_walk_value(walk, &state->column_owners);
     gsys_names_walk(walk, &state->object_names);

@@ -107,18 +107,26 @@ gsys_result gsys_index_find_object(const gsys_index *index, const char *name, gs
 
 // ---- Removing ----
 
+static inline void drop_columns(index_state *state, const uint32_t *owners, uint64_t mask, uint32_t slot) {
+    for (; mask; mask &= mask - 1) {
+        index_set *set = index_set_of(state, owners[gsys_lowest_bit(mask)]);
+        if (!index_set_reaches(set, slot) || !index_bitmap_has(set, slot)) continue;
+        index_bitmap_drop(set, slot);
+        index_note_departure(state, set, slot);
+    }
+}
+
 // Families and watches hold the object in sets of their own, so they need no special care here.
 static inline void remove_object(index_state *state, uint32_t slot) {
     state->edits++;
     if (state->links_in_use) gsys_index_drop_chain(state, slot);
     if (state->name_by_object.count) unname(state, slot);
-    uint64_t mask = index_mask_of(state, slot);
-    if (mask) state->masks.data[slot] = 0;
-    for (; mask; mask &= mask - 1) {
-        index_set *set = index_column_holding(state, mask, slot);
-        if (!set) continue;
-        index_bitmap_drop(set, slot);
-        index_note_departure(state, set, slot);
+    if (slot < state->masks.count) {
+        uint64_t mask = state->masks.data[slot];
+        state->masks.data[slot] = 0;
+        for (uint32_t layer = 0; layer < state->layer_count; layer++) {
+            drop_columns(state, state->column_owners[layer], mask & state->columns_in_use[layer], slot);
+        }
     }
     gsys_slots_remove(&state->objects, slot);
 }

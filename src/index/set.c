@@ -7,9 +7,7 @@ enum {
     // From this, shifting a sorted list costs too much, however large the world is.
     MANY_MEMBERS = 4096,
     // In between, a set is a bitmap if that takes at most 32 bytes a member.
-    SLOTS_PER_MEMBER = 256,
-    // A set takes the column of one this many times smaller, so that two of a size never trade places.
-    EVICTION_RATIO = 4
+    SLOTS_PER_MEMBER = 256
 };
 
 // ---- Finding members ----
@@ -35,6 +33,19 @@ uint32_t gsys_index_set_next(const index_set *set, uint32_t slot) {
     if (!later) return GSYS_NONE;
     uint32_t word = block * 64 + gsys_lowest_bit(later);
     return word * 64 + gsys_lowest_bit(set->words.data[word]);
+}
+
+uint32_t gsys_index_columns_holding(const index_state *state, uint32_t slot, uint32_t owners[INDEX_COLUMNS]) {
+    uint64_t mask = slot < state->masks.count ? state->masks.data[slot] : 0;
+    uint32_t count = 0;
+    for (uint32_t layer = 0; layer < state->layer_count; layer++) {
+        for (uint64_t bits = mask & state->columns_in_use[layer]; bits; bits &= bits - 1) {
+            uint32_t owner = state->column_owners[layer][gsys_lowest_bit(bits)];
+            const index_set *set = index_set_of(state, owner);
+            if (index_set_reaches(set, slot) && index_bitmap_has(set, slot)) owners[count++] = owner;
+        }
+    }
+    return count;
 }
 
 // ---- Chains ----
@@ -69,18 +80,6 @@ gsys_result gsys_index_link_room(gsys_env *env, index_state *state, uint64_t mor
     GSYS_TRY(gsys_array_reserve(env, &state->links, state->links_in_use + more));
     uint32_t slots = state->ids.count;
     return state->chains.count < slots ? gsys_array_resize(env, &state->chains, slots) : GSYS_OK;
-}
-
-static void record(index_state *state, const index_set *set, uint32_t slot) {
-    if (set->column) {
-        state->masks.data[slot] |= set->column;
-    } else {
-        add_link(state, slot, set->owner);
-    }
-}
-
-static void forget(index_state *state, const index_set *set, uint32_t slot) {
-    if (!set->column) drop_link(state, find_link(state, slot, set->owner));
 }
 
 // ---- Changes of form ----
@@ -120,53 +119,57 @@ static gsys_result make_sorted(gsys_env *env, index_set *set, uint64_t room) {
     return GSYS_OK;
 }
 
-// Moves the members' records from links to a column, or back if `column` is 0.
-static void change_column(index_state *state, index_set *set, uint64_t column) {
-    index_set before = *set;
-    set->column = column;
-    for (uint32_t slot = 0; (slot = gsys_index_set_next(set, slot)) != GSYS_NONE; slot++) {
-        forget(state, &before, slot);
-        record(state, set, slot);
-    }
-    state->columns_in_use ^= before.column | column;
-    if (column) state->column_owners[gsys_lowest_bit(column)] = set->owner;
+static void free_column(index_state *state, index_set *set) {
+    state->columns_in_use[set->layer] &= ~set->column;
+    set->column = set->layer = set->plain_words = 0;
 }
 
-static index_set *smallest_column(const index_state *state) {
-    index_set *smallest = index_set_of(state, state->column_owners[0]);
-    for (uint32_t column = 1; column < INDEX_COLUMNS; column++) {
-        index_set *set = index_set_of(state, state->column_owners[column]);
-        if (set->count < smallest->count) smallest = set;
-    }
-    return smallest;
-}
-
-// Gives a column to a set that is about to have `total` members, if one is free or poorly used.
-static gsys_result seek_column(gsys_env *env, index_state *state, index_set *set, uint64_t total) {
-    if (state->columns_in_use == UINT64_MAX) {
-        index_set *loser = smallest_column(state);
-        if ((uint64_t)GSYS_MAX(loser->count, FEW_MEMBERS) * EVICTION_RATIO > total) return GSYS_OK;
-        GSYS_TRY(gsys_index_link_room(env, state, loser->count));
-        change_column(state, loser, 0);
-    }
+// Gives a set a free column in one of the first `layers`, if there is one.
+static gsys_result seek_column(gsys_env *env, index_state *state, index_set *set, uint32_t layers) {
+    uint32_t layer = 0;
+    while (layer < layers && state->columns_in_use[layer] == UINT64_MAX) layer++;
+    if (layer == layers) return GSYS_OK;
     GSYS_TRY(cover_slots(env, state, &state->masks, 4096));
     GSYS_TRY(make_bitmap(env, state, set));
-    change_column(state, set, index_bit(gsys_lowest_bit(~state->columns_in_use)));
+
+    uint32_t place = gsys_lowest_bit(~state->columns_in_use[layer]);
+    state->columns_in_use[layer] |= index_bit(place);
+    state->column_owners[layer][place] = set->owner;
+    set->column = index_bit(place);
+    set->layer = layer;
+    state->layer_count = GSYS_MAX(state->layer_count, layer + 1);
+    for (uint32_t slot = 0; (slot = gsys_index_set_next(set, slot)) != GSYS_NONE; slot++) {
+        drop_link(state, find_link(state, slot, set->owner));
+        state->masks.data[slot] |= set->column;
+    }
     return GSYS_OK;
 }
 
+static gsys_result give_up_column(gsys_env *env, index_state *state, index_set *set) {
+    GSYS_TRY(gsys_index_link_room(env, state, set->count));
+    for (uint32_t slot = 0; (slot = gsys_index_set_next(set, slot)) != GSYS_NONE; slot++) {
+        add_link(state, slot, set->owner);
+    }
+    free_column(state, set);
+    return GSYS_OK;
+}
+
+// The first layer is open to sparse sets too, whose queries are much faster as bitmaps: 64 of those cost
+// 8 bytes an object at most.
 gsys_result gsys_index_set_room(gsys_env *env, index_state *state, index_set *set, uint32_t more,
                                 uint32_t highest) {
     uint64_t total = GSYS_MIN((uint64_t)set->count + more, state->objects.live_count);
     if (total <= set->count) return GSYS_OK;
-
-    bool doubles = (total ^ set->count) > set->count; // it passes a power of two
-    if (!set->column && total >= FEW_MEMBERS && doubles) GSYS_TRY(seek_column(env, state, set, total));
-    if (index_set_reaches(set, highest)) return GSYS_OK;
-
     uint32_t enough = GSYS_MAX(FEW_MEMBERS, GSYS_MIN(MANY_MEMBERS, state->ids.count / SLOTS_PER_MEMBER));
     if (set->words.count) enough /= 2; // so that a set on the border does not go back and forth
-    return set->column || total >= enough ? make_bitmap(env, state, set) : make_sorted(env, set, total);
+    bool dense = total >= enough;
+
+    if (!set->column && total >= FEW_MEMBERS)
+        GSYS_TRY(seek_column(env, state, set, dense ? INDEX_LAYERS : 1));
+    if (index_set_reaches(set, highest)) return GSYS_OK;
+    if (dense || (set->column && set->layer == 0)) return make_bitmap(env, state, set);
+    if (set->column) GSYS_TRY(give_up_column(env, state, set));
+    return make_sorted(env, set, total);
 }
 
 // ---- Members ----
@@ -188,14 +191,18 @@ void gsys_index_set_add(index_state *state, index_set *set, uint32_t slot) {
         memmove(at + 1, at, (set->sorted.count++ - place) * sizeof *at);
         *at = slot;
     }
-    record(state, set, slot);
+    if (set->column) {
+        state->masks.data[slot] |= set->column;
+    } else {
+        add_link(state, slot, set->owner);
+    }
     set->count++;
     set->edited = ++state->edits;
 }
 
 void gsys_index_set_drop(index_state *state, index_set *set, uint32_t slot) {
     erase(set, slot);
-    forget(state, set, slot);
+    if (!set->column) drop_link(state, find_link(state, slot, set->owner));
     set->count--;
     set->edited = ++state->edits;
 }
@@ -213,8 +220,7 @@ void gsys_index_set_clear(index_state *state, index_set *set) {
     for (uint32_t slot = 0; (slot = gsys_index_set_next(set, slot)) != GSYS_NONE; slot++) {
         gsys_index_set_drop(state, set, slot);
     }
-    state->columns_in_use &= ~set->column;
-    set->column = 0;
+    free_column(state, set);
 }
 
 void gsys_index_walk_set(gsys_walk *walk, void *data) {
@@ -222,8 +228,5 @@ void gsys_index_walk_set(gsys_walk *walk, void *data) {
     gsys_walk_array(walk, &set->words);
     gsys_walk_array(walk, &set->summary);
     gsys_walk_array(walk, &set->sorted);
-    gsys_walk_value(walk, &set->column);
-    gsys_walk_value(walk, &set->edited);
-    gsys_walk_value(walk, &set->count);
-    gsys_walk_value(walk, &set->owner);
+    gsys_walk_bytes(walk, &set->column, sizeof *set - offsetof(index_set, column));
 }

@@ -7,8 +7,8 @@
 
 #include "state.h"
 
-// Makes sure that `more` slots, up to `highest`, fit. It may take another set's column, so make room in all
-// the sets that a call will change, and only then add up index_links_needed for gsys_index_link_room.
+// Makes sure that `more` slots, up to `highest`, fit. That may use up links, so make room in all the sets
+// that a call will change, and only then add up index_links_needed for gsys_index_link_room.
 gsys_result gsys_index_set_room(gsys_env *env, index_state *state, index_set *set, uint32_t more,
                                 uint32_t highest);
 gsys_result gsys_index_link_room(gsys_env *env, index_state *state, uint64_t more);
@@ -43,8 +43,12 @@ static inline bool index_set_reaches(const index_set *set, uint32_t slot) {
     return slot >> 6 < set->words.count;
 }
 
+static inline bool index_bitmap_has(const index_set *set, uint32_t slot) {
+    return set->words.data[slot >> 6] >> (slot & 63) & 1;
+}
+
 static inline bool index_set_has(const index_set *set, uint32_t slot) {
-    if (index_set_reaches(set, slot)) return set->words.data[slot >> 6] >> (slot & 63) & 1;
+    if (index_set_reaches(set, slot)) return index_bitmap_has(set, slot);
     uint32_t place = gsys_index_set_place(set, 0, slot);
     return place < set->sorted.count && set->sorted.data[place] == slot;
 }
@@ -60,16 +64,8 @@ static inline void index_bitmap_drop(index_set *set, uint32_t slot) {
     set->summary.data[slot >> 12] ^= (uint64_t)(word == 0) << (slot >> 6 & 63);
 }
 
-// The columns that may hold an object.
-static inline uint64_t index_mask_of(const index_state *state, uint32_t slot) {
-    return slot < state->masks.count ? state->masks.data[slot] & state->columns_in_use : 0;
-}
-
-// The set of a mask's lowest column if it does hold the object, else NULL.
-static inline index_set *index_column_holding(const index_state *state, uint64_t mask, uint32_t slot) {
-    index_set *set = index_set_of(state, state->column_owners[gsys_lowest_bit(mask)]);
-    return index_set_reaches(set, slot) && set->words.data[slot >> 6] & index_bit(slot) ? set : NULL;
-}
+// Writes the owners of the sets with columns that hold an object, and returns how many.
+uint32_t gsys_index_columns_holding(const index_state *state, uint32_t slot, uint32_t owners[INDEX_COLUMNS]);
 
 // An object's first link, and the link after one; NULL at the end.
 static inline const index_link *index_first_link(const index_state *state, uint32_t slot) {

@@ -1,10 +1,13 @@
 // The index's state, and what its files share.
 //
 // Each tag, and each watch, owns a set of object slots (set.h). Each object knows the sets that hold it, so
-// that removing it costs by those alone: the 64 sets that have a column by a bit in its mask, and all others
-// by a chain of links. A mask may keep the bit of a set that the object has left: clearing it would cost
-// every untagging a cache miss. Which sets have columns, and the form that a set takes, never show in a
-// result.
+// that removing it costs by those alone: up to 256 large sets have a column, and are found through a bit in
+// the object's mask; all others are found through its chain of links.
+//
+// A mask says only where to look. Four columns, one in each layer, share a bit; and the bit stays when the
+// object leaves a set, because clearing it would cost every untagging a cache miss.
+//
+// Which sets have columns, and the form that a set takes, never show in a result.
 #ifndef GSYS_INDEX_STATE_H
 #define GSYS_INDEX_STATE_H
 
@@ -14,7 +17,8 @@
 #include <gsys/index.h>
 
 enum {
-    INDEX_COLUMNS = 64,
+    INDEX_LAYERS = 4,
+    INDEX_COLUMNS = INDEX_LAYERS * 64,
     INDEX_FINALISTS = 8
 };
 
@@ -25,11 +29,13 @@ enum {
 typedef struct index_set {
     gsys_u64s words;   // a bit for each slot; 64 of them for each word of the summary
     gsys_u64s summary; // a bit for each non-zero word
-    uint64_t column;   // its bit in the objects' masks, or 0; only a bitmap has one
-    uint64_t edited;   // the state's `edits` at its last change
+    gsys_u32s sorted;
+    uint64_t column; // its bit in the objects' masks, or 0; only a bitmap has one
+    uint64_t edited; // the state's `edits` at its last change
     uint32_t count;
     uint32_t owner;
-    gsys_u32s sorted;
+    uint32_t layer;       // of its column
+    uint32_t plain_words; // how many words tagging may change with no further test; 0 is always safe
 } index_set;
 
 // Links are numbered from 1, so that zeroed memory is an empty chain.
@@ -44,8 +50,8 @@ typedef struct index_tag {
     uint32_t watch_count;
     uint32_t is_family;
     uint32_t search_count;
-    index_set members;
     uint32_t name;
+    index_set members;
 } index_tag;
 
 // A query that the index keeps.
@@ -102,8 +108,9 @@ typedef struct index_state {
     uint32_t object_room; // how many slots `objects`, `ids` and `dirty` can all take
     uint32_t reserved;    // the most objects that the host has asked room for
 
-    uint64_t columns_in_use;
-    uint32_t column_owners[INDEX_COLUMNS];
+    uint32_t layer_count; // how many have ever been used
+    uint64_t columns_in_use[INDEX_LAYERS];
+    uint32_t column_owners[INDEX_LAYERS][64];
 
     gsys_names object_names;
     gsys_u32s object_by_name;

@@ -30,9 +30,9 @@ static bool is_child(const index_state *state, uint32_t owner, const index_tag *
 
 // Whether any of an object's tags keeps it in a family.
 static bool belongs(const index_state *state, uint32_t slot, const index_tag *family) {
-    for (uint64_t mask = index_mask_of(state, slot); mask; mask &= mask - 1) {
-        uint32_t owner = state->column_owners[gsys_lowest_bit(mask)];
-        if (is_child(state, owner, family) && index_column_holding(state, mask, slot)) return true;
+    uint32_t owners[INDEX_COLUMNS];
+    for (uint32_t left = gsys_index_columns_holding(state, slot, owners); left > 0; left--) {
+        if (is_child(state, owners[left - 1], family)) return true;
     }
     for (const index_link *link = index_first_link(state, slot); link; link = index_next_link(state, link)) {
         if (is_child(state, link->owner, family)) return true;
@@ -49,29 +49,26 @@ void gsys_index_take(index_state *state, index_tag *tag, uint32_t slot) {
     } while (tag && !belongs(state, slot, tag));
 }
 
-static GSYS_NOINLINE gsys_result tag_slowly(gsys_index *index, index_tag *tag, uint32_t slot) {
-    if (tag->is_family) return GSYS_ERR_ARGUMENT;
-    if (index_set_has(&tag->members, slot)) return GSYS_OK;
-    GSYS_TRY(gsys_index_tag_room(&index->base.env, &index->state, tag, 1, slot));
-    gsys_index_give(&index->state, tag, slot);
-    return GSYS_OK;
-}
-
-static GSYS_NOINLINE gsys_result untag_slowly(gsys_index *index, index_tag *tag, uint32_t slot) {
-    if (tag->is_family) return GSYS_ERR_ARGUMENT;
-    gsys_index_take(&index->state, tag, slot);
-    return GSYS_OK;
-}
-
 // ---- Plain tags ----
 
-static inline bool is_plain(const index_tag *tag, uint32_t slot) {
-    return !(tag->family | tag->watch_count | tag->is_family) && tag->members.column &&
-           index_set_reaches(&tag->members, slot);
+static void note_if_plain(index_tag *tag) {
+    if (tag->members.column && !tag->family && !tag->watch_count) {
+        tag->members.plain_words = tag->members.words.count;
+    }
+}
+
+// The members of a live tag that is known to be plain as far as a live object; else NULL. In a large world
+// these calls wait on memory, and the fewer instructions each has, the more of them wait at once.
+static inline index_set *plain_members(const gsys_index *index, gsys_object object, gsys_tag tag) {
+    if (GSYS_UNLIKELY(!index || (uint32_t)tag >= index->state.tags.count)) return NULL;
+    index_tag *found = &index->state.tags.data[(uint32_t)tag];
+    if (GSYS_UNLIKELY(found->handle != tag || (uint32_t)object >> 6 >= found->members.plain_words))
+        return NULL;
+    return GSYS_LIKELY(gsys_slots_find(&index->state.objects, object) != GSYS_NONE) ? &found->members : NULL;
 }
 
 static inline void give_plain(index_state *state, index_set *set, uint32_t slot) {
-    if (set->words.data[slot >> 6] & index_bit(slot)) return;
+    if (GSYS_UNLIKELY(index_bitmap_has(set, slot))) return;
     index_bitmap_add(set, slot);
     state->masks.data[slot] |= set->column;
     set->count++;
@@ -79,7 +76,7 @@ static inline void give_plain(index_state *state, index_set *set, uint32_t slot)
 }
 
 static inline void take_plain(index_state *state, index_set *set, uint32_t slot) {
-    if (!(set->words.data[slot >> 6] & index_bit(slot))) return;
+    if (GSYS_UNLIKELY(!index_bitmap_has(set, slot))) return;
     index_bitmap_drop(set, slot);
     set->count--;
     set->edited = ++state->edits;
@@ -87,23 +84,34 @@ static inline void take_plain(index_state *state, index_set *set, uint32_t slot)
 
 // ---- Giving and taking ----
 
-gsys_result gsys_index_tag(gsys_index *index, gsys_object object, gsys_tag tag) {
+static GSYS_NOINLINE gsys_result retag(gsys_index *index, gsys_object object, gsys_tag tag, bool give) {
     if (!index) return GSYS_ERR_ARGUMENT;
-    index_tag *found = index_tag_of(&index->state, tag);
-    uint32_t slot = gsys_slots_find(&index->state.objects, object);
-    if (GSYS_UNLIKELY(!found || slot == GSYS_NONE)) return GSYS_ERR_STALE_HANDLE;
-    if (GSYS_UNLIKELY(!is_plain(found, slot))) return tag_slowly(index, found, slot);
-    give_plain(&index->state, &found->members, slot);
+    index_state *state = &index->state;
+    index_tag *found = index_tag_of(state, tag);
+    uint32_t slot = gsys_slots_find(&state->objects, object);
+    if (!found || slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+    if (found->is_family) return GSYS_ERR_ARGUMENT;
+    if (!give) {
+        gsys_index_take(state, found, slot);
+    } else if (!index_set_has(&found->members, slot)) {
+        GSYS_TRY(gsys_index_tag_room(&index->base.env, state, found, 1, slot));
+        gsys_index_give(state, found, slot);
+    }
+    note_if_plain(found);
+    return GSYS_OK;
+}
+
+gsys_result gsys_index_tag(gsys_index *index, gsys_object object, gsys_tag tag) {
+    index_set *members = plain_members(index, object, tag);
+    if (GSYS_UNLIKELY(!members)) return retag(index, object, tag, true);
+    give_plain(&index->state, members, (uint32_t)object);
     return GSYS_OK;
 }
 
 gsys_result gsys_index_untag(gsys_index *index, gsys_object object, gsys_tag tag) {
-    if (!index) return GSYS_ERR_ARGUMENT;
-    index_tag *found = index_tag_of(&index->state, tag);
-    uint32_t slot = gsys_slots_find(&index->state.objects, object);
-    if (GSYS_UNLIKELY(!found || slot == GSYS_NONE)) return GSYS_ERR_STALE_HANDLE;
-    if (GSYS_UNLIKELY(!is_plain(found, slot))) return untag_slowly(index, found, slot);
-    take_plain(&index->state, &found->members, slot);
+    index_set *members = plain_members(index, object, tag);
+    if (GSYS_UNLIKELY(!members)) return retag(index, object, tag, false);
+    take_plain(&index->state, members, (uint32_t)object);
     return GSYS_OK;
 }
 
@@ -131,10 +139,10 @@ gsys_result gsys_index_tag_many(gsys_index *index, const gsys_object *objects, u
     if (result != GSYS_OK) return gsys_fail_plain(error, result);
 
     gsys_zone_begin(&index->base.env, "index.tag_many");
-    bool plain = is_plain(found, state->ids.count - 1);
+    note_if_plain(found);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = (uint32_t)index_item(objects, stride, i);
-        if (plain) {
+        if (slot >> 6 < found->members.plain_words) {
             give_plain(state, &found->members, slot);
         } else {
             gsys_index_give(state, found, slot);
@@ -150,9 +158,10 @@ gsys_result gsys_index_untag_many(gsys_index *index, const gsys_object *objects,
     index_tag *found = check_many(index, objects, stride, count, tag, &result, error);
     if (!found) return result;
     gsys_zone_begin(&index->base.env, "index.untag_many");
+    note_if_plain(found);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = (uint32_t)index_item(objects, stride, i);
-        if (is_plain(found, slot)) {
+        if (slot >> 6 < found->members.plain_words) {
             take_plain(&index->state, &found->members, slot);
         } else {
             gsys_index_take(&index->state, found, slot);
@@ -176,7 +185,7 @@ static inline uint32_t has(const index_state *state, const index_set *set, gsys_
         return has_slowly(state, set, object);
     }
     uint32_t current = state->objects.generations.data[slot] == object >> 32;
-    return (uint32_t)(set->words.data[slot >> 6] >> (slot & 63)) & current;
+    return index_bitmap_has(set, slot) & current;
 }
 
 uint32_t gsys_index_has(const gsys_index *index, gsys_object object, gsys_tag tag) {
@@ -206,10 +215,10 @@ gsys_result gsys_index_tags_of(const gsys_index *index, gsys_object object, gsys
     uint32_t slot = gsys_slots_find(&state->objects, object);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
 
-    uint32_t columns[INDEX_COLUMNS], column_count = 0;
-    for (uint64_t mask = index_mask_of(state, slot); mask; mask &= mask - 1) {
-        const index_set *set = index_column_holding(state, mask, slot);
-        if (set && is_given(state, set->owner)) columns[column_count++] = set->owner;
+    uint32_t columns[INDEX_COLUMNS], held = gsys_index_columns_holding(state, slot, columns),
+                                     column_count = 0;
+    for (uint32_t i = 0; i < held; i++) {
+        if (is_given(state, columns[i])) columns[column_count++] = columns[i];
     }
     gsys_order_u32(columns, column_count);
     *total = column_count;

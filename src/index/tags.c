@@ -68,6 +68,7 @@ static gsys_result gather_family(gsys_env *env, index_state *state, index_tag *f
     for (uint32_t child = first; child != GSYS_NONE; child = next_child(state, family, child + 1)) {
         index_tag *tag = &state->tags.data[child];
         tag->family = members->owner + 1;
+        tag->members.plain_words = 0;
         for (uint32_t slot = 0; (slot = gsys_index_set_next(&tag->members, slot)) != GSYS_NONE; slot++) {
             if (!index_set_has(members, slot)) gsys_index_set_add(state, members, slot);
         }
@@ -142,7 +143,6 @@ void gsys_index_walk_tag(gsys_walk *walk, void *data) {
     index_tag *tag = data;
     gsys_walk_bytes(walk, tag, offsetof(index_tag, members));
     gsys_index_walk_set(walk, &tag->members);
-    gsys_walk_value(walk, &tag->name);
 }
 
 // ---- Reading ----

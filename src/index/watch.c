@@ -18,7 +18,10 @@ static index_tag *term_tag(const index_state *state, const index_watch *watch, u
 void gsys_index_start_watch(index_state *state, uint32_t slot) {
     index_watch *watch = &state->watches.data[slot];
     watch->seen.owner = slot | INDEX_WATCH_BIT;
-    for (uint32_t i = 0; i < watch->terms.tags.count; i++) term_tag(state, watch, i)->watch_count++;
+    for (uint32_t i = 0; i < watch->terms.tags.count; i++) {
+        term_tag(state, watch, i)->watch_count++;
+        term_tag(state, watch, i)->members.plain_words = 0;
+    }
     state->open_watches += is_open(watch);
     state->has_news = 1;
 }

@@ -9,7 +9,7 @@
 
 enum {
     MAX_SLOTS = 9000,
-    MAX_TAGS = 96,
+    MAX_TAGS = 320,
     MAX_WATCHES = 4
 };
 
@@ -42,7 +42,7 @@ static char tag_names[MAX_TAGS][24];
 static uint32_t covered[MAX_TAGS][MAX_TAGS], covered_count[MAX_TAGS]; // the tags that each stands for
 static gsys_index *both[2];
 static gsys_random dice;
-static uint32_t slot_limit;
+static uint32_t slot_limit, tag_limit;
 
 #define EACH(index) for (gsys_index **at = both, *index; at < both + 2 && (index = *at); at++)
 
@@ -105,7 +105,7 @@ static bool is_watched(uint32_t tag) {
 // ---- Choosing ----
 
 static uint32_t some_tag(void) {
-    uint32_t tag = roll(roll(2) ? 16 : MAX_TAGS);
+    uint32_t tag = roll(roll(2) ? 16 : tag_limit);
     if (now.tags[tag]) return tag;
     gsys_tag made[2];
     for (uint32_t i = 0; i < 2; i++) assert_ok(gsys_index_define_tag(both[i], tag_names[tag], &made[i]));
@@ -388,7 +388,7 @@ static void check_loop(gsys_index_iterator *iterator) {
 
 // ---- The run ----
 
-static void run(uint64_t seed, uint32_t slots, uint32_t steps) {
+static void run(uint64_t seed, uint32_t slots, uint32_t tags, uint32_t steps) {
     test_host hosts[2];
     gsys_checkpoint *checkpoint;
     gsys_index_iterator *iterator;
@@ -396,6 +396,7 @@ static void run(uint64_t seed, uint32_t slots, uint32_t steps) {
     memset(&now, 0, sizeof now);
     gsys_random_seed(&dice, seed, 0);
     slot_limit = slots;
+    tag_limit = tags;
     for (uint32_t i = 0; i < 2; i++) {
         test_host_start(&hosts[i]);
         hosts[i].host.flags = i ? GSYS_HOST_PORTABLE : 0;
@@ -406,6 +407,10 @@ static void run(uint64_t seed, uint32_t slots, uint32_t steps) {
     assert_ok(gsys_index_iterator_create(NULL, &iterator));
     gsys_instance *first = gsys_index_instance(both[0]), *twin = gsys_index_instance(both[1]);
 
+    if (tags == MAX_TAGS) {
+        add_objects(slots);
+        for (uint32_t i = 0; i < 5000; i++) retag(150);
+    }
     for (uint32_t step = 0; step < steps; step++) {
         edit();
         check_object();
@@ -434,15 +439,15 @@ static void run(uint64_t seed, uint32_t slots, uint32_t steps) {
 }
 
 TEST(a_world_of_short_lists_follows_the_model) {
-    run(1, 50, 6000);
+    run(1, 50, 40, 6000);
 }
 
 TEST(a_world_with_more_large_tags_than_columns_follows_the_model) {
-    run(2, 1000, 8000);
+    run(2, 600, MAX_TAGS, 5000);
 }
 
 TEST(a_world_that_grows_over_several_blocks_follows_the_model) {
-    run(3, MAX_SLOTS, 3000);
+    run(3, MAX_SLOTS, 100, 3000);
 }
 
 int main(void) {
