@@ -53,7 +53,7 @@ LINK_FLAGS = $(LDFLAGS) $(SANITIZERS)
 flags_src      := -Iinclude -Isrc -DGSYS_BUILD -DGSYS_MIMALLOC=$(MIMALLOC) -fPIC -fvisibility=hidden \
                   -fno-semantic-interposition -ffunction-sections -fdata-sections
 flags_tests    := -Iinclude -Isrc -Itests -Iexamples -D_XOPEN_SOURCE=700
-flags_examples := -Iinclude -Iexamples
+flags_examples := -Iinclude -Iexamples -DSKIRMISH_FOLDER='"$(CURDIR)/examples/skirmish"'
 flags_bench    := -Iinclude -Ibench -Iexamples -DNDEBUG -isystem $(PEERS)/include -isystem /usr/include/luajit-2.1
 flags_of = $(flags_$(firstword $(subst /, ,$(1))))
 
