@@ -8,13 +8,8 @@
 
 // ---- Members ----
 
-static bool is_distance(float value) {
-    uint32_t bits = gsys_float_bits(value);
-    return bits <= SORT_INFINITY || bits == SORT_SIGN;
-}
-
 bool gsys_sort_list_desc_is_sound(const gsys_sort_list_desc *desc) {
-    return is_distance(desc->turn_threshold) && is_distance(desc->move_threshold) &&
+    return sort_is_distance(desc->turn_threshold) && sort_is_distance(desc->move_threshold) &&
            gsys_float_is_finite(desc->hysteresis) && !desc->reserved;
 }
 

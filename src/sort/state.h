@@ -63,6 +63,11 @@ static inline sort_list *sort_find_list(const gsys_sort *sort, gsys_sort_list ha
     return slot == GSYS_NONE ? NULL : &sort->state.lists.data[slot];
 }
 
+// From 0 to infinity. It reads bits, so it needs no floating-point mode.
+static inline bool sort_is_distance(float value) {
+    return gsys_float_bits(value) <= SORT_INFINITY || gsys_float_bits(value) == SORT_SIGN;
+}
+
 // keys.c. Room for sorting `count` keys: in one stage, or with `staged` in two.
 gsys_result gsys_sort_key_room(gsys_sort *sort, uint32_t count, bool staged);
 
