@@ -1,0 +1,48 @@
+// A grid's store in one file: SQLite, with each record compressed by zstd.
+//
+// It is a library of its own, libgsys-sqlite, so that libgsys links neither. Each write is one transaction,
+// synced to the disk. Between writes the one file is complete, and can be copied as it is; after a crash a
+// "-journal" file may lie beside it, which the next opening needs.
+#ifndef GSYS_SQLITE_H
+#define GSYS_SQLITE_H
+
+#include "grid_store.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct gsys_sqlite gsys_sqlite;
+
+enum {
+    GSYS_SQLITE_MUST_EXIST = 1 ///< Do not make a new store of a file that is absent or empty.
+};
+
+typedef struct gsys_sqlite_desc {
+    uint32_t size;
+    uint32_t flags; ///< GSYS_SQLITE_*.
+    int32_t level;  ///< zstd's, from -100 to 22. Default: 1.
+    uint32_t reserved;
+    uint64_t
+        max_bytes; ///< A write that would make the file larger fails, as on a full disk. Default: no limit.
+    const gsys_host *host; ///< Its allocator is for the handle alone: SQLite and zstd use their own.
+    const char *path;      ///< In UTF-8. It has no default.
+} gsys_sqlite_desc;
+
+/// Opens a store, or makes one. It checks the file's header first, and leaves a file that it refuses as it
+/// was. Fails with GSYS_ERR_CORRUPT for a file that is damaged or is not such a store, GSYS_ERR_VERSION for a
+/// newer release's, GSYS_ERR_NOT_FOUND for one that must exist and cannot be opened, and otherwise
+/// GSYS_ERR_IO.
+GSYS_API gsys_result gsys_sqlite_open(const gsys_sqlite_desc *desc, gsys_sqlite **sqlite, gsys_error *error);
+
+/// Destroy the grid that uses it first. Closing NULL does nothing.
+GSYS_API gsys_result gsys_sqlite_close(gsys_sqlite *sqlite);
+
+/// The store, for gsys_grid_desc. It may be called from a runner's thread.
+GSYS_API const gsys_grid_store *gsys_sqlite_calls(const gsys_sqlite *sqlite);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
