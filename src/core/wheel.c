@@ -1,55 +1,28 @@
 // A hierarchical timer wheel (Varghese and Lauck, "Hashed and Hierarchical Timing Wheels", 1987).
 //
-// Bucket level * 256 + digit holds the timers whose due tick first differs from the cursor in byte `level`,
-// where it has the value `digit`. So the lowest occupied bucket is always the earliest, and timers of one
-// tick always share a bucket, in the order in which they were set.
+// The horizon is the page after the cursor's. Up to it, a timer is in near bucket due % 512. Beyond it, far
+// bucket level * 256 + digit holds the timers whose page first differs from the horizon in byte `level`,
+// where it has the value `digit`; it is filed again as the horizon reaches its first page. So the lowest
+// occupied far bucket is the earliest, and timers of one tick always share a bucket, in the order in which
+// they were set.
 //
 // Stored as the cursor, a count, and each timer's id and due tick, bucket by bucket.
 #include "wheel.h"
 
-gsys_result gsys_wheel_grow(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit, uint64_t entries) {
-    if (entries > UINT32_MAX) return GSYS_ERR_LIMIT;
-    if (id_limit > wheel->places.count) GSYS_TRY(gsys_array_resize(env, &wheel->places, id_limit));
-    if (entries <= wheel->at.room) return GSYS_OK;
-    entries = GSYS_MAX(entries, (uint64_t)wheel->at.room + wheel->at.room / 4);
-    // Beyond the full blocks: one part-filled for each bucket, one being emptied, one being moved, and block
-    // 0.
-    uint64_t blocks = entries / GSYS_WHEEL_BLOCK + GSYS_MIN(entries, GSYS_WHEEL_BUCKETS) + 3;
-    if (blocks > UINT32_MAX / GSYS_WHEEL_BLOCK) return GSYS_ERR_LIMIT;
-    GSYS_TRY(gsys_array_reserve(env, &wheel->blocks, blocks));
-    GSYS_TRY(gsys_array_resize(env, &wheel->buckets, GSYS_WHEEL_BUCKETS));
-    GSYS_TRY(gsys_array_resize(env, &wheel->blocks, GSYS_MAX(wheel->blocks.count, 1)));
-    wheel->at.room = (uint32_t)entries;
-    return GSYS_OK;
-}
+enum {
+    BLOCK = GSYS_WHEEL_BLOCK,
+    NEAR_BUCKETS = GSYS_WHEEL_NEAR,
+    NEAR_WORDS = NEAR_BUCKETS / 64
+};
 
-static uint32_t bucket_of(const gsys_wheel *wheel, uint64_t due) {
-    uint32_t level = gsys_highest_bit((due ^ wheel->at.cursor) | 1) / 8;
-    return level * 256 + (uint32_t)(due >> level * 8 & 255);
-}
+// ---- Blocks ----
 
-// The first tick that a bucket covers.
-static uint64_t start_of(const gsys_wheel *wheel, uint32_t bucket) {
-    uint32_t shift = bucket / 256 * 8;
-    return ((wheel->at.cursor >> shift & ~(uint64_t)255) | bucket % 256) << shift;
-}
-
-static uint32_t add_block(gsys_wheel *wheel, uint32_t index) {
-    uint32_t block = wheel->at.free_block;
-    if (block) {
-        wheel->at.free_block = wheel->blocks.data[block].next;
-    } else {
-        block = wheel->blocks.count++;
-    }
-    gsys_wheel_block *added = &wheel->blocks.data[block];
-    added->next = 0;
-    added->begin = added->end = 0;
-    gsys_wheel_bucket *bucket = &wheel->buckets.data[index];
-    *(bucket->tail ? &wheel->blocks.data[bucket->tail].next : &bucket->head) = block;
-    bucket->tail = block;
-    wheel->at.occupied[index / 64] |= (uint64_t)1 << index % 64;
-    wheel->at.occupied_words |= 1u << index / 64;
-    return block;
+static uint32_t new_block(gsys_wheel *wheel) {
+    // A batch shows the unfilled end of a block as hints, so it has to hold numbers.
+    memset(&wheel->ids.data[wheel->ids.count], 0, BLOCK * sizeof *wheel->ids.data);
+    wheel->ids.count = wheel->dues.count = wheel->ids.count + BLOCK;
+    gsys_array_push(&wheel->blocks, (gsys_wheel_block){0});
+    return wheel->blocks.count - 1;
 }
 
 // Frees a block, and returns the one that followed it.
@@ -60,33 +33,118 @@ static uint32_t free_block(gsys_wheel *wheel, uint32_t block) {
     return next;
 }
 
+static gsys_result make_room(gsys_env *env, gsys_wheel *wheel, uint64_t entries) {
+    entries = GSYS_MAX(entries, (uint64_t)wheel->at.room + wheel->at.room / 4);
+    // Beyond the full blocks: a part-filled one for each bucket, one being emptied, one being moved, block 0.
+    uint64_t blocks = entries / BLOCK + GSYS_MIN(entries, GSYS_WHEEL_BUCKETS) + 3;
+    if (blocks > UINT32_MAX / BLOCK) return GSYS_ERR_LIMIT;
+    GSYS_TRY(gsys_array_reserve(env, &wheel->blocks, blocks));
+    GSYS_TRY(gsys_array_reserve(env, &wheel->ids, blocks * BLOCK));
+    GSYS_TRY(gsys_array_reserve(env, &wheel->dues, blocks * BLOCK));
+    GSYS_TRY(gsys_array_resize(env, &wheel->buckets, GSYS_WHEEL_BUCKETS));
+    if (wheel->blocks.count == 0) new_block(wheel);
+    wheel->at.room = (uint32_t)entries;
+    return GSYS_OK;
+}
+
+gsys_result gsys_wheel_grow(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit, uint64_t entries) {
+    if (id_limit >= GSYS_NONE) return GSYS_ERR_LIMIT;
+    if (entries > wheel->at.room) GSYS_TRY(make_room(env, wheel, entries));
+    if (id_limit <= wheel->at.id_limit) return GSYS_OK;
+    if (!wheel->embedded.first) GSYS_TRY(gsys_array_resize(env, &wheel->places, id_limit));
+    wheel->at.id_limit = (uint32_t)id_limit;
+    return GSYS_OK;
+}
+
+// ---- Buckets ----
+
+static uint64_t horizon_of(const gsys_wheel *wheel) {
+    return (wheel->at.cursor >> 8) + 1;
+}
+
+static uint32_t cursor_bucket(const gsys_wheel *wheel) {
+    return (uint32_t)(wheel->at.cursor % NEAR_BUCKETS);
+}
+
+// The first tick that a bucket covers.
+static uint64_t start_of(const gsys_wheel *wheel, uint32_t index) {
+    if (index < NEAR_BUCKETS) return wheel->at.cursor + (index - wheel->at.cursor) % NEAR_BUCKETS;
+    uint32_t shift = (index - NEAR_BUCKETS) / 256 * 8;
+    return ((horizon_of(wheel) >> shift & ~(uint64_t)255) | index % 256) << shift << 8;
+}
+
+// The place of a bucket's first entry.
+static uint32_t first_place(const gsys_wheel *wheel, uint32_t index) {
+    return wheel->buckets.data[index].head * BLOCK + (index == cursor_bucket(wheel) ? wheel->at.passed : 0);
+}
+
+// The place after the last entry of a block, in a bucket that ends at `end`.
+static uint32_t end_of(const gsys_wheel *wheel, uint32_t block, uint32_t end) {
+    return wheel->blocks.data[block].next ? (block + 1) * BLOCK : end;
+}
+
+// Adds a block at the end of a bucket, and returns its first place.
+static GSYS_NOINLINE uint32_t extend(gsys_wheel *wheel, uint32_t index) {
+    uint32_t block = wheel->at.free_block, end = wheel->buckets.data[index].end;
+    if (block) {
+        wheel->at.free_block = wheel->blocks.data[block].next;
+    } else {
+        block = new_block(wheel);
+    }
+    wheel->blocks.data[block] = (gsys_wheel_block){0, index};
+    if (end) {
+        wheel->blocks.data[end / BLOCK - 1].next = block;
+    } else {
+        wheel->buckets.data[index].head = block;
+        wheel->at.occupied[index / 64] |= (uint64_t)1 << index % 64;
+        wheel->at.occupied_words |= (uint64_t)1 << index / 64;
+    }
+    return block * BLOCK;
+}
+
 static void vacate(gsys_wheel *wheel, uint32_t index) {
     wheel->buckets.data[index] = (gsys_wheel_bucket){0};
+    if (index == cursor_bucket(wheel)) wheel->at.passed = 0;
     wheel->at.occupied[index / 64] &= ~((uint64_t)1 << index % 64);
-    if (wheel->at.occupied[index / 64] == 0) wheel->at.occupied_words &= ~(1u << index / 64);
+    if (wheel->at.occupied[index / 64] == 0) wheel->at.occupied_words &= ~((uint64_t)1 << index / 64);
 }
 
-static void place(gsys_wheel *wheel, uint32_t id, uint64_t due) {
-    uint32_t index = bucket_of(wheel, due), block = wheel->buckets.data[index].tail;
-    if (block == 0 || wheel->blocks.data[block].end == GSYS_WHEEL_BLOCK) block = add_block(wheel, index);
-    gsys_wheel_block *tail = &wheel->blocks.data[block];
-    tail->ids[tail->end] = id;
-    tail->dues[tail->end] = due;
-    wheel->places.data[id] = block * GSYS_WHEEL_BLOCK + tail->end++;
+static inline uint32_t append(gsys_wheel *wheel, uint32_t index, uint32_t id) {
+    uint32_t place = wheel->buckets.data[index].end;
+    if (GSYS_UNLIKELY(place % BLOCK == 0)) place = extend(wheel, index);
+    wheel->buckets.data[index].end = place + 1;
+    wheel->ids.data[place] = id;
+    return place;
 }
 
-// Places a bucket's timers again, in order and without the cancelled ones: lower down if the cursor has
-// entered the bucket, else in the same one.
+// Puts an entry at the end of its bucket, and returns its place.
+static inline uint32_t file(gsys_wheel *wheel, uint32_t id, uint64_t due) {
+    uint64_t page = due >> 8, horizon = horizon_of(wheel);
+    if (GSYS_LIKELY(page <= horizon)) return append(wheel, (uint32_t)(due % NEAR_BUCKETS), id);
+    uint32_t level = gsys_highest_bit(page ^ horizon) / 8;
+    uint32_t place = append(wheel, NEAR_BUCKETS + level * 256 + (uint32_t)(page >> level * 8 & 255), id);
+    wheel->dues.data[place] = due;
+    return place;
+}
+
+// Files a bucket's timers again, in order and without the cancelled ones: lower down if the horizon has
+// reached the bucket, else in the same one.
 static void refile(gsys_wheel *wheel, uint32_t index) {
-    uint32_t block = wheel->buckets.data[index].head;
+    gsys_wheel_places places = gsys_wheel_places_of(wheel);
+    gsys_wheel_bucket bucket = wheel->buckets.data[index];
+    uint32_t place = first_place(wheel, index);
+    uint64_t start = start_of(wheel, index);
     vacate(wheel, index);
-    for (; block; block = free_block(wheel, block)) {
-        const gsys_wheel_block *from = &wheel->blocks.data[block];
-        for (uint32_t i = from->begin; i < from->end; i++) {
-            if (from->ids[i] == GSYS_NONE) {
+    for (uint32_t block = bucket.head; block; block = free_block(wheel, block), place = block * BLOCK) {
+        const uint32_t *later = &wheel->ids.data[wheel->blocks.data[block].next * BLOCK];
+        for (uint32_t end = end_of(wheel, block, bucket.end); place < end; place++) {
+            GSYS_PREFETCH((const void *)((uintptr_t)places.first + later[place % BLOCK] * places.stride));
+            uint32_t id = wheel->ids.data[place];
+            if (id == GSYS_NONE) {
                 wheel->at.cancelled--;
             } else {
-                place(wheel, from->ids[i], from->dues[i]);
+                *gsys_wheel_place(places, id) =
+                    file(wheel, id, index < NEAR_BUCKETS ? start : wheel->dues.data[place]);
             }
         }
     }
@@ -100,11 +158,13 @@ static void sweep(gsys_wheel *wheel) {
     }
 }
 
+// ---- Setting and cancelling ----
+
 bool gsys_wheel_cancel(gsys_wheel *wheel, uint32_t id) {
     if (!gsys_wheel_has(wheel, id)) return false;
-    uint32_t at = wheel->places.data[id];
-    wheel->blocks.data[at / GSYS_WHEEL_BLOCK].ids[at % GSYS_WHEEL_BLOCK] = GSYS_NONE;
-    wheel->places.data[id] = 0;
+    uint32_t *place = gsys_wheel_place(gsys_wheel_places_of(wheel), id);
+    wheel->ids.data[*place] = GSYS_NONE;
+    *place = 0;
     wheel->at.live--;
     // Long timeouts that are always cancelled would otherwise pile up.
     if (++wheel->at.cancelled > wheel->at.live + 32) sweep(wheel);
@@ -114,51 +174,135 @@ bool gsys_wheel_cancel(gsys_wheel *wheel, uint32_t id) {
 void gsys_wheel_set(gsys_wheel *wheel, uint32_t id, uint64_t due) {
     gsys_wheel_cancel(wheel, id);
     if (wheel->at.live + wheel->at.cancelled >= wheel->at.room) sweep(wheel);
-    place(wheel, id, GSYS_MAX(due, wheel->at.cursor));
+    *gsys_wheel_place(gsys_wheel_places_of(wheel), id) = file(wheel, id, GSYS_MAX(due, wheel->at.cursor));
     wheel->at.live++;
 }
 
-static void drop_first(gsys_wheel *wheel, uint32_t index) {
+static uint64_t due_at(const gsys_wheel *wheel, uint32_t place) {
+    uint32_t index = wheel->blocks.data[place / BLOCK].bucket;
+    return index < NEAR_BUCKETS ? start_of(wheel, index) : wheel->dues.data[place];
+}
+
+uint64_t gsys_wheel_due(const gsys_wheel *wheel, uint32_t id) {
+    return due_at(wheel, *gsys_wheel_place(gsys_wheel_places_of(wheel), id));
+}
+
+// ---- Firing ----
+
+// The first occupied bucket in the words of `occupied` that `words` has a bit for, or GSYS_NONE.
+static uint32_t first_occupied(const gsys_wheel *wheel, uint64_t words) {
+    words &= wheel->at.occupied_words;
+    if (words == 0) return GSYS_NONE;
+    uint32_t word = gsys_lowest_bit(words);
+    return word * 64 + gsys_lowest_bit(wheel->at.occupied[word]);
+}
+
+// Moves the cursor to the first occupied tick, or to `now`. Returns whether it has found one.
+static bool advance(gsys_wheel *wheel, uint64_t now) {
+    const uint64_t near_words = (1u << NEAR_WORDS) - 1, page_words = (1u << NEAR_WORDS / 2) - 1;
+    for (;;) {
+        uint32_t index = first_occupied(wheel, page_words << (wheel->at.cursor & 256) / 64);
+        if (index == GSYS_NONE) index = first_occupied(wheel, near_words);
+        bool found = index != GSYS_NONE && start_of(wheel, index) <= now;
+        uint64_t goal = found ? start_of(wheel, index) : now;
+        uint32_t distant = first_occupied(wheel, ~near_words);
+        if (distant == GSYS_NONE || start_of(wheel, distant) - 256 > goal) {
+            wheel->at.cursor = goal;
+            return found;
+        }
+        wheel->at.cursor = start_of(wheel, distant) - 256;
+        refile(wheel, distant);
+    }
+}
+
+// The first id that is due at the cursor, or GSYS_NONE.
+static uint32_t first_id(gsys_wheel *wheel) {
+    uint32_t index = cursor_bucket(wheel);
+    if (!(wheel->at.occupied[index / 64] >> index % 64 & 1)) return GSYS_NONE;
     gsys_wheel_bucket *bucket = &wheel->buckets.data[index];
-    gsys_wheel_block *head = &wheel->blocks.data[bucket->head];
-    if (++head->begin < head->end) return;
-    bucket->head = free_block(wheel, bucket->head);
-    if (bucket->head == 0) vacate(wheel, index);
+    for (; bucket->head; bucket->head = free_block(wheel, bucket->head), wheel->at.passed = 0) {
+        uint32_t end = end_of(wheel, bucket->head, bucket->end);
+        for (uint32_t place = bucket->head * BLOCK + wheel->at.passed; place < end; place++) {
+            if (wheel->ids.data[place] != GSYS_NONE) return wheel->ids.data[place];
+            wheel->at.cancelled--;
+            wheel->at.passed++;
+        }
+    }
+    vacate(wheel, index);
+    return GSYS_NONE;
 }
 
 uint32_t gsys_wheel_peek(gsys_wheel *wheel, uint64_t now) {
-    while (wheel->at.occupied_words) {
-        uint32_t word = gsys_lowest_bit(wheel->at.occupied_words);
-        uint32_t index = word * 64 + gsys_lowest_bit(wheel->at.occupied[word]);
-        uint64_t start = start_of(wheel, index);
-        if (start > now) break;
-        wheel->at.cursor = start;
-        if (index >= 256) {
-            refile(wheel, index);
-            continue;
-        }
-        const gsys_wheel_block *head = &wheel->blocks.data[wheel->buckets.data[index].head];
-        if (head->ids[head->begin] != GSYS_NONE) return head->ids[head->begin];
-        wheel->at.cancelled--;
-        drop_first(wheel, index);
-    }
-    wheel->at.cursor = GSYS_MAX(wheel->at.cursor, now);
-    return GSYS_NONE;
+    if (now < wheel->at.cursor) return GSYS_NONE;
+    uint32_t id;
+    do {
+        id = first_id(wheel);
+    } while (id == GSYS_NONE && advance(wheel, now));
+    return id;
 }
 
 uint32_t gsys_wheel_pop(gsys_wheel *wheel, uint64_t now) {
     uint32_t id = gsys_wheel_peek(wheel, now);
     if (id == GSYS_NONE) return id;
-    drop_first(wheel, (uint32_t)(wheel->at.cursor & 255));
-    wheel->places.data[id] = 0;
+    *gsys_wheel_place(gsys_wheel_places_of(wheel), id) = 0;
+    wheel->at.passed++;
     wheel->at.live--;
     return id;
 }
+
+gsys_wheel_batch gsys_wheel_front(const gsys_wheel *wheel) {
+    gsys_wheel_bucket bucket = wheel->buckets.data[cursor_bucket(wheel)];
+    uint32_t place = bucket.head * BLOCK + wheel->at.passed;
+    // Block 0 is all zeros and follows itself, so looking ahead can run off the end.
+    const gsys_wheel_block *blocks = wheel->blocks.data;
+    uint32_t later = blocks[blocks[bucket.head].next].next, next = blocks[later].next;
+    GSYS_PREFETCH(&wheel->ids.data[next * BLOCK]);
+    GSYS_PREFETCH(&blocks[next]);
+    return (gsys_wheel_batch){&wheel->ids.data[place], &wheel->ids.data[later * BLOCK + wheel->at.passed],
+                              end_of(wheel, bucket.head, bucket.end) - place};
+}
+
+// Whether a full block of timers all wait as long, as they do when everything runs on every tick.
+static bool are_all_equal(const uint32_t *ticks) {
+    uint32_t differences = 0;
+    for (uint32_t i = 0; i < BLOCK; i++) differences |= ticks[i] ^ ticks[0];
+    return differences == 0;
+}
+
+// Moves the full block at the front to the end of a near bucket, if that ends with a block too. No place
+// changes.
+static bool move_front_block(gsys_wheel *wheel, uint64_t due) {
+    uint32_t index = (uint32_t)(due % NEAR_BUCKETS);
+    gsys_wheel_bucket *from = &wheel->buckets.data[cursor_bucket(wheel)], *to = &wheel->buckets.data[index];
+    uint32_t block = from->head;
+    if (due >> 8 > horizon_of(wheel) || to->end % BLOCK != 0 || to->end == 0) return false;
+    from->head = wheel->blocks.data[block].next;
+    if (from->head == 0) vacate(wheel, cursor_bucket(wheel));
+    wheel->blocks.data[block] = (gsys_wheel_block){0, index};
+    wheel->blocks.data[to->end / BLOCK - 1].next = block;
+    to->end = (block + 1) * BLOCK;
+    return true;
+}
+
+void gsys_wheel_repeat(gsys_wheel *wheel, uint64_t now, const uint32_t *ticks, uint32_t count) {
+    if (count == BLOCK && are_all_equal(ticks) && move_front_block(wheel, now + ticks[0])) return;
+    gsys_wheel_places places = gsys_wheel_places_of(wheel);
+    const uint32_t *ids = &wheel->ids.data[first_place(wheel, cursor_bucket(wheel))];
+    wheel->at.passed += count;
+    for (uint32_t i = 0; i < count; i++)
+        *gsys_wheel_place(places, ids[i]) = file(wheel, ids[i], now + ticks[i]);
+}
+
+// ---- Saving ----
 
 void gsys_wheel_walk(gsys_walk *walk, void *data) {
     gsys_wheel *wheel = data;
     gsys_walk_room(walk, &wheel->blocks);
     gsys_walk_array(walk, &wheel->blocks);
+    gsys_walk_room(walk, &wheel->ids);
+    gsys_walk_array(walk, &wheel->ids);
+    gsys_walk_room(walk, &wheel->dues);
+    gsys_walk_array(walk, &wheel->dues);
     gsys_walk_array(walk, &wheel->buckets);
     gsys_walk_array(walk, &wheel->places);
     gsys_walk_value(walk, &wheel->at);
@@ -168,13 +312,14 @@ void gsys_wheel_write(const gsys_wheel *wheel, gsys_writer *writer) {
     gsys_write_u64(writer, wheel->at.cursor);
     gsys_write_u32(writer, wheel->at.live);
     for (uint32_t index = 0; index < wheel->buckets.count; index++) {
-        for (uint32_t block = wheel->buckets.data[index].head; block;
-             block = wheel->blocks.data[block].next) {
-            const gsys_wheel_block *from = &wheel->blocks.data[block];
-            for (uint32_t i = from->begin; i < from->end; i++) {
-                if (from->ids[i] == GSYS_NONE) continue;
-                gsys_write_u32(writer, from->ids[i]);
-                gsys_write_u64(writer, from->dues[i]);
+        gsys_wheel_bucket bucket = wheel->buckets.data[index];
+        uint32_t place = first_place(wheel, index);
+        for (uint32_t block = bucket.head; block;
+             block = wheel->blocks.data[block].next, place = block * BLOCK) {
+            for (uint32_t end = end_of(wheel, block, bucket.end); place < end; place++) {
+                if (wheel->ids.data[place] == GSYS_NONE) continue;
+                gsys_write_u32(writer, wheel->ids.data[place]);
+                gsys_write_u64(writer, due_at(wheel, place));
             }
         }
     }

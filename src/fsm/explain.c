@@ -56,6 +56,15 @@ gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine, gsy
 
 typedef void fsm_entry_fn(const gsys_fsm *fsm, void *context, const gsys_fsm_entry *entry);
 
+static uint32_t ticks_left_to(const gsys_fsm *fsm, uint32_t slot) {
+    const fsm_state *state = &fsm->state;
+    if (fsm_task_at(state, slot)->frozen) return *fsm_spare(state, slot);
+    for (uint32_t i = 0; i < fsm->rest_count; i++) {
+        if (gsys_wheel_front(&state->wheel).ids[i] == slot) return fsm->rests[i];
+    }
+    return fsm_ticks_left(state, slot);
+}
+
 static gsys_fsm_entry entry_of(const gsys_fsm *fsm, uint32_t slot) {
     const fsm_state *state = &fsm->state;
     fsm_task *task = fsm_task_at(state, slot);
@@ -68,8 +77,8 @@ static gsys_fsm_entry entry_of(const gsys_fsm *fsm, uint32_t slot) {
         .frame = running ? fsm->run.frame : fsm_frame(state, task, fsm_script_of(fsm, slot)),
         .name = gsys_fsm_state_name(fsm, task->state),
     };
-    entry.timed = entry.waits != GSYS_FSM_WAITS_TURN && (task->frozen || gsys_wheel_has(&state->wheel, slot));
-    if (entry.timed) entry.ticks_left = task->frozen ? *fsm_spare(state, slot) : fsm_ticks_left(state, slot);
+    entry.timed = entry.waits != GSYS_FSM_WAITS_TURN && (task->frozen || fsm_has_timer(state, slot));
+    if (entry.timed) entry.ticks_left = ticks_left_to(fsm, slot);
     if (entry.waits == GSYS_FSM_WAITS_MACHINE) entry.machine = state->notes.data[ties->note].machine;
     if (entry.waits == GSYS_FSM_WAITS_SIGNAL) {
         for (uint32_t i = 0; i < GSYS_FSM_MAX_SIGNALS && ties->signals[i]; i++) {

@@ -58,7 +58,7 @@ gsys_result gsys_fsm_destroy(gsys_fsm *fsm) {
 gsys_result gsys_fsm_reserve(gsys_fsm *fsm, uint32_t count) {
     if (!fsm) return GSYS_ERR_ARGUMENT;
     if (fsm->sealed) return GSYS_ERR_BUSY;
-    fsm->disturbed = true;
+    fsm_disturb(fsm);
     uint32_t live = fsm->state.slots.live_count;
     return gsys_fsm_room(fsm, &fsm->state, (fsm_needs){.tasks = count > live ? count - live : 0});
 }

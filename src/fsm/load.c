@@ -159,7 +159,7 @@ static gsys_result read_timer(fsm_loader *loader, uint32_t slot, bool awake) {
     const fsm_state *state = loader->state;
     fsm_task *task = fsm_task_at(state, slot);
     uint32_t timed = gsys_read_u8(loader->reader), spare = gsys_read_u32(loader->reader);
-    bool ready = task->waits == GSYS_FSM_WAITS_TURN, timer = gsys_wheel_has(&state->wheel, slot);
+    bool ready = task->waits == GSYS_FSM_WAITS_TURN, timer = fsm_has_timer(state, slot);
     bool sound = ready ? timed == 0 : task->waits == GSYS_FSM_WAITS_TICKS ? timed == 1 : timed <= 1;
     sound = sound && timer == (awake && (ready || timed));
     if (timer) {
@@ -345,10 +345,11 @@ static gsys_result read_world(fsm_loader *loader) {
     GSYS_TRY(gsys_slots_read(env, &state->slots, reader));
     uint32_t slots = state->slots.generations.count;
     GSYS_TRY(make_room(loader));
+    for (uint32_t slot = 0; slot < slots; slot++) gsys_array_push(&state->tasks, (fsm_task){.removed = true});
+    GSYS_TRY(gsys_array_resize(env, &state->extras, slots));
     GSYS_TRY(gsys_wheel_read(env, &state->wheel, slots, reader));
     GSYS_TRY(
         expect(loader, state->wheel.at.cursor <= state->at.now && state->at.now <= FSM_LAST_TICK, "clock"));
-    for (uint32_t slot = 0; slot < slots; slot++) gsys_array_push(&state->tasks, (fsm_task){.removed = true});
 
     uint32_t machines = gsys_read_count(reader, STORED_MACHINE);
     for (uint32_t i = 0; i < machines; i++) GSYS_TRY(read_machine(loader));
@@ -373,6 +374,7 @@ gsys_result gsys_fsm_prepare(gsys_instance *instance, void *staged, gsys_reader 
 void gsys_fsm_commit(gsys_instance *instance) {
     gsys_fsm *fsm = (gsys_fsm *)instance;
     fsm_state *state = &fsm->state;
+    gsys_fsm_embed_timers(state);
     fsm->fault.result = GSYS_OK;
     if (!state->at.has_lost_states) return;
     state->at.has_lost_states = false;

@@ -25,7 +25,7 @@ static gsys_result begin_change(gsys_fsm *fsm, fsm_batch batch) {
     bool overlaps = batch.stride != 0 && batch.stride < sizeof(uint64_t);
     if (!fsm || (!batch.items && batch.count) || overlaps) return GSYS_ERR_ARGUMENT;
     if (fsm->sealed) return GSYS_ERR_BUSY;
-    fsm->disturbed = true;
+    fsm_disturb(fsm);
     return GSYS_OK;
 }
 

@@ -16,6 +16,7 @@ void gsys_fsm_walk_state(gsys_walk *walk, void *data) {
     fsm_state *state = data;
     gsys_slots_walk(walk, &state->slots);
     gsys_walk_array(walk, &state->tasks);
+    gsys_walk_array(walk, &state->extras);
     gsys_walk_array(walk, &state->nodes);
     gsys_walk_array(walk, &state->notes);
     gsys_walk_array(walk, &state->heap);
@@ -54,6 +55,22 @@ void gsys_fsm_unpin(gsys_fsm *fsm) {
     gsys_array_release(&fsm->base.env, &fsm->pinned, fsm->pinned_item_size);
 }
 
+void gsys_fsm_embed_timers(fsm_state *state) {
+    if (state->tasks.data) gsys_wheel_embed(&state->wheel, &state->tasks.data->timer, sizeof(fsm_task));
+}
+
+static gsys_result room_for_tasks(gsys_fsm *fsm, fsm_state *state, uint32_t more) {
+    gsys_env *env = &fsm->base.env;
+    uint64_t total = gsys_slots_needed(&state->slots, more);
+    if (total > state->tasks.capacity) {
+        GSYS_TRY(grow_frames(fsm, &state->tasks.raw, sizeof(fsm_task), total));
+        gsys_fsm_embed_timers(state);
+    }
+    GSYS_TRY(gsys_array_reserve(env, &state->extras, total));
+    GSYS_TRY(gsys_slots_room(env, &state->slots, more));
+    return gsys_wheel_reserve(env, &state->wheel, total);
+}
+
 static gsys_result room_for_frames(gsys_fsm *fsm, fsm_state *state, uint64_t units) {
     gsys_u32s *lists = &state->free_frames;
     GSYS_TRY(gsys_array_reserve(&fsm->base.env, lists, fsm->largest_frame + 1));
@@ -64,11 +81,8 @@ static gsys_result room_for_frames(gsys_fsm *fsm, fsm_state *state, uint64_t uni
 
 gsys_result gsys_fsm_room(gsys_fsm *fsm, fsm_state *state, fsm_needs needs) {
     gsys_env *env = &fsm->base.env;
-    if (needs.tasks > UINT32_MAX - STEP_ROOM) return GSYS_ERR_LIMIT;
-    uint64_t slots = gsys_slots_needed(&state->slots, needs.tasks + STEP_ROOM);
-    GSYS_TRY(gsys_wheel_reserve(env, &state->wheel, slots));
-    GSYS_TRY(gsys_slots_room(env, &state->slots, needs.tasks + STEP_ROOM));
-    if (slots > state->tasks.capacity) GSYS_TRY(grow_frames(fsm, &state->tasks.raw, sizeof(fsm_task), slots));
+    if (needs.tasks > UINT32_MAX / 2) return GSYS_ERR_LIMIT;
+    GSYS_TRY(room_for_tasks(fsm, state, needs.tasks + STEP_ROOM));
     uint32_t nodes = state->nodes.count - state->at.free_nodes,
              notes = state->notes.count - state->at.free_notes;
     GSYS_TRY(gsys_array_reserve(env, &state->nodes, nodes + needs.nodes + STEP_ROOM));
@@ -80,7 +94,8 @@ gsys_result gsys_fsm_room(gsys_fsm *fsm, fsm_state *state, fsm_needs needs) {
 
 uint32_t gsys_fsm_new_task(fsm_state *state, uint64_t id, uint32_t machine) {
     uint32_t slot = gsys_slots_add(&state->slots);
-    state->tasks.count = state->slots.generations.count;
+    state->tasks.count = state->extras.count = state->slots.generations.count;
+    state->extras.data[slot] = 0;
     state->tasks.data[slot] = (fsm_task){.id = id};
     if (machine != GSYS_NONE) gsys_fsm_link(state, slot)->machine = machine;
     return slot;
@@ -104,8 +119,8 @@ fsm_node *gsys_fsm_link(fsm_state *state, uint32_t slot) {
     fsm_node *node = &state->nodes.data[index];
     *node = (fsm_node)FSM_BLANK_NODE;
     node->machine = slot;
-    node->ties.spare = task->extra;
-    task->extra = index;
+    node->ties.spare = state->extras.data[slot];
+    state->extras.data[slot] = index;
     task->linked = true;
     return node;
 }
@@ -114,9 +129,9 @@ void gsys_fsm_unlink(fsm_state *state, uint32_t slot) {
     fsm_task *task = fsm_task_at(state, slot);
     fsm_node *node = fsm_node_at(state, slot);
     node->machine = state->at.free_node;
-    state->at.free_node = task->extra;
+    state->at.free_node = state->extras.data[slot];
     state->at.free_nodes++;
-    task->extra = node->ties.spare;
+    state->extras.data[slot] = node->ties.spare;
     task->linked = false;
 }
 

@@ -39,7 +39,7 @@ static void write_wait(const fsm_saver *saver, uint32_t slot) {
     const fsm_task *task = fsm_task_at(state, slot);
     const fsm_ties *ties = &fsm_view(state, slot)->ties;
     gsys_writer *writer = saver->writer;
-    bool timer = gsys_wheel_has(&state->wheel, slot);
+    bool timer = fsm_has_timer(state, slot);
     bool spare_counts = task->frozen || (timer && task->waits != GSYS_FSM_WAITS_TICKS);
     gsys_write_u8(writer, task->waits != GSYS_FSM_WAITS_TURN && (timer || task->frozen));
     gsys_write_u32(writer, spare_counts ? *fsm_spare(state, slot) : 0);

@@ -41,7 +41,7 @@ typedef struct fsm_task {
         };
     };
     uint64_t id;
-    uint32_t extra; // its node if it is linked, else its spare word
+    uint32_t timer; // the wheel's own; 0 for none
     uint16_t state;
     uint8_t point;
     uint8_t waits : 3; // GSYS_FSM_WAITS_*
@@ -108,6 +108,7 @@ typedef struct fsm_unit {
 typedef struct fsm_state {
     gsys_slots slots;
     GSYS_ARRAY(fsm_task) tasks; // by slot
+    gsys_u32s extras;           // by slot: the task's node if it is linked, else its spare word
     GSYS_ARRAY(fsm_node) nodes;
     GSYS_ARRAY(fsm_note) notes;
     GSYS_ARRAY(fsm_unit) heap;
@@ -199,6 +200,10 @@ struct gsys_fsm {
     // An array that was outgrown while it held the running frame. It lives until the callback returns.
     gsys_array pinned;
     size_t pinned_item_size;
+    // The quick loop sets timers a batch at a time. These are the waits of the tasks at the front of the
+    // wheel that have run already.
+    uint32_t rests[GSYS_WHEEL_BLOCK];
+    uint32_t rest_count;
     fsm_request request;
     uint32_t result_count;
     uint64_t results[GSYS_FSM_MAX_CHILDREN];
@@ -214,7 +219,7 @@ static inline fsm_task *fsm_task_at(const fsm_state *state, uint32_t slot) {
 
 // The node of a task that is linked.
 static inline fsm_node *fsm_node_at(const fsm_state *state, uint32_t slot) {
-    return &state->nodes.data[state->tasks.data[slot].extra];
+    return &state->nodes.data[state->extras.data[slot]];
 }
 
 #define FSM_BLANK_NODE                                                                                       \
@@ -230,8 +235,8 @@ static inline const fsm_node *fsm_view(const fsm_state *state, uint32_t slot) {
 }
 
 static inline uint32_t *fsm_spare(const fsm_state *state, uint32_t slot) {
-    fsm_task *task = fsm_task_at(state, slot);
-    return task->linked ? &fsm_node_at(state, slot)->ties.spare : &task->extra;
+    return fsm_task_at(state, slot)->linked ? &fsm_node_at(state, slot)->ties.spare
+                                            : &state->extras.data[slot];
 }
 
 static inline uint32_t fsm_machine_of(const fsm_state *state, uint32_t slot) {
@@ -240,6 +245,10 @@ static inline uint32_t fsm_machine_of(const fsm_state *state, uint32_t slot) {
 
 static inline bool fsm_is_vacant(const fsm_state *state, uint32_t slot) {
     return fsm_task_at(state, slot)->waits == FSM_WAITS_NOTHING;
+}
+
+static inline bool fsm_has_timer(const fsm_state *state, uint32_t slot) {
+    return fsm_task_at(state, slot)->timer != 0;
 }
 
 static inline uint32_t fsm_depth_of(const fsm_state *state, uint32_t slot) {
@@ -282,6 +291,17 @@ static inline uint32_t fsm_list_next(const fsm_state *state, uint32_t list, uint
 #define FSM_EACH_NOTE(name, state, list)                                                                     \
     for (uint32_t name = (list); name != GSYS_NONE; name = fsm_list_next(state, list, name))
 
+static inline void fsm_set_rests(gsys_fsm *fsm) {
+    if (fsm->rest_count) gsys_wheel_repeat(&fsm->state.wheel, fsm->state.at.now, fsm->rests, fsm->rest_count);
+    fsm->rest_count = 0;
+}
+
+// Every call that changes the instance begins with this, in case it comes from a state in the quick loop.
+static inline void fsm_disturb(gsys_fsm *fsm) {
+    fsm->disturbed = true;
+    fsm_set_rests(fsm);
+}
+
 // ---- Definitions: define.c ----
 
 static inline bool fsm_is_defined(const fsm_glossary *glossary, uint32_t number) {
@@ -322,6 +342,9 @@ gsys_result gsys_fsm_room(gsys_fsm *fsm, fsm_state *state, fsm_needs needs);
 
 // Moves the running frame back from the pinned array, and frees that.
 void gsys_fsm_unpin(gsys_fsm *fsm);
+
+// Tells the wheel where the tasks are now.
+void gsys_fsm_embed_timers(fsm_state *state);
 
 void gsys_fsm_start_state(fsm_state *state);
 void gsys_fsm_walk_state(gsys_walk *walk, void *data);

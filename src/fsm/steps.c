@@ -9,7 +9,7 @@
 static gsys_fsm *asker(const gsys_fsm_run *run) {
     gsys_fsm *fsm = run ? run->fsm : NULL;
     if (!fsm || !fsm->in_state || fsm->sealed) return NULL;
-    fsm->disturbed = true;
+    fsm_disturb(fsm);
     return fsm;
 }
 

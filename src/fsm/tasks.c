@@ -35,13 +35,13 @@ void gsys_fsm_set_timer(gsys_fsm *fsm, uint32_t slot, uint32_t ticks) {
 }
 
 void gsys_fsm_clear_timer(fsm_state *state, uint32_t slot) {
-    if (gsys_wheel_has(&state->wheel, slot)) gsys_wheel_cancel(&state->wheel, slot);
+    if (fsm_has_timer(state, slot)) gsys_wheel_cancel(&state->wheel, slot);
     fsm_task_at(state, slot)->frozen = false;
 }
 
 void gsys_fsm_freeze(fsm_state *state, uint32_t slot) {
     fsm_task *task = fsm_task_at(state, slot);
-    if (gsys_wheel_has(&state->wheel, slot)) {
+    if (fsm_has_timer(state, slot)) {
         task->frozen = task->waits != GSYS_FSM_WAITS_TURN;
         *fsm_spare(state, slot) = fsm_ticks_left(state, slot);
         gsys_wheel_cancel(&state->wheel, slot);
@@ -55,7 +55,7 @@ void gsys_fsm_thaw(gsys_fsm *fsm, uint32_t slot) {
     if (task->frozen) {
         task->frozen = false;
         gsys_fsm_set_timer(fsm, slot, *fsm_spare(state, slot));
-    } else if (task->waits == GSYS_FSM_WAITS_TURN && !gsys_wheel_has(&state->wheel, slot)) {
+    } else if (task->waits == GSYS_FSM_WAITS_TURN && !fsm_has_timer(state, slot)) {
         schedule(fsm, slot);
     }
     FSM_EACH_CHILD (child, state, slot) gsys_fsm_thaw(fsm, child);

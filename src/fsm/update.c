@@ -81,20 +81,58 @@ static gsys_result fire_timer(gsys_fsm *fsm, uint32_t slot) {
     return drive(fsm);
 }
 
-// The quick loop. It resumes the tasks at the front of the wheel for as long as each waits for ticks, touches
-// nothing but its frame, and waits for ticks again. The first that does more is handed on to `drive`.
+// Takes over from the quick loop, after a state has done more than that can deal with.
+static GSYS_NOINLINE gsys_result finish_step(gsys_fsm *fsm, gsys_fsm_step step) {
+    uint32_t slot = fsm->running;
+    fsm_set_rests(fsm);
+    gsys_fsm_close_run(fsm);
+    fsm->driving = fsm_machine_of(&fsm->state, slot);
+    fsm->steps++;
+    gsys_fsm_take_step(fsm, slot, step);
+    return drive(fsm);
+}
+
+// The quick loop. It resumes a batch of tasks for as long as each was waiting for ticks, makes no call to the
+// instance, and waits for ticks again. It returns false with the step of one that has done more.
+static bool resume_batch(gsys_fsm *fsm, gsys_wheel_batch batch, gsys_fsm_step *other_step) {
+    fsm_task *tasks = fsm->state.tasks.data;
+    for (uint32_t i = 0; i < batch.count; fsm->rest_count = ++i) {
+        // A hint may lie anywhere, which pointer arithmetic does not allow.
+        GSYS_PREFETCH((const void *)((uintptr_t)tasks + batch.later[i] * sizeof *tasks));
+        uint32_t slot = batch.ids[i];
+        if (GSYS_UNLIKELY(slot == GSYS_NONE || tasks[slot].waits != GSYS_FSM_WAITS_TICKS)) break;
+        fsm_task *task = &tasks[slot];
+        const fsm_script *script = &fsm->scripts.data[task->state];
+        fsm->running = slot;
+        fsm->run.state = task->state;
+        fsm->run.point = task->point;
+        fsm->run.id = task->id;
+        fsm->run.frame = fsm_frame(&fsm->state, task, script);
+        gsys_fsm_step step = script->run(script->user, &fsm->run);
+        if (GSYS_UNLIKELY(fsm->disturbed || (uint32_t)step == 0 || !fsm_has_point(script, step >> 32))) {
+            *other_step = step;
+            return false;
+        }
+        task->point = (uint8_t)(step >> 32);
+        fsm->rests[i] = (uint32_t)step;
+    }
+    return true;
+}
+
 static gsys_result resume_sleepers(gsys_fsm *fsm, uint32_t slot) {
     fsm_state *state = &fsm->state;
     take_in_hand(fsm, GSYS_NONE, 0);
     gsys_fsm_open_run(fsm, slot, (fsm_cause){0});
     fsm->in_state = true;
     fsm->disturbed = false;
-    const fsm_script *script = fsm_script_of(fsm, slot);
-    gsys_fsm_step step = script->run(script->user, &fsm->run);
+    do {
+        gsys_fsm_step step;
+        if (!resume_batch(fsm, gsys_wheel_front(&state->wheel), &step)) return finish_step(fsm, step);
+        fsm_set_rests(fsm);
+        slot = gsys_wheel_peek(&state->wheel, state->at.now);
+    } while (slot != GSYS_NONE && fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TICKS);
     gsys_fsm_close_run(fsm);
-    fsm->driving = fsm_machine_of(state, slot);
-    gsys_fsm_take_step(fsm, slot, step);
-    return drive(fsm);
+    return GSYS_OK;
 }
 
 // ---- Signals ----
