@@ -5,7 +5,7 @@ static void walk_objects(gsys_walk *walk, index_state *state) {
     gsys_slots_walk(walk, &state->objects);
     gsys_walk_array(walk, &state->ids);
     gsys_walk_array(walk, &state->masks);
-    gsys_walk_array(walk, &state->chains);
+    gsys_walk_array(walk, &state->roots);
     gsys_walk_array(walk, &state->links);
     gsys_walk_value(walk, &state->free_link);
     gsys_walk_value(walk, &state->links_in_use);

@@ -1,6 +1,6 @@
 // Objects: adding, removing and naming them.
 //
-// Adding one writes its generation and its id, and nothing else. Masks and chains grow when a set needs them.
+// Adding one writes its generation and its id, and nothing else. Masks and links come when a set needs them.
 #include "set.h"
 
 // ---- Adding ----
@@ -119,7 +119,7 @@ static inline void drop_columns(index_state *state, const uint32_t *owners, uint
 // Families and watches hold the object in sets of their own, so they need no special care here.
 static inline void remove_object(index_state *state, uint32_t slot) {
     state->edits++;
-    if (state->links_in_use) gsys_index_drop_chain(state, slot);
+    if (state->links_in_use) gsys_index_drop_links(state, slot);
     if (state->name_by_object.count) unname(state, slot);
     if (slot < state->masks.count) {
         uint64_t mask = state->masks.data[slot];

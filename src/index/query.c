@@ -185,11 +185,13 @@ static gsys_result members(gsys_index *index, gsys_tag tag, index_output output,
     const index_tag *found = index_tag_of(&index->state, tag);
     if (!found) return GSYS_ERR_STALE_HANDLE;
     uint32_t place = (uint32_t)tag * 2 + (output == INDEX_IDS);
-    if (place >= index->rosters.count)
+    if (place >= index->rosters.count) {
         GSYS_TRY(gsys_array_resize(&index->base.env, &index->rosters, place + 1));
+    }
     index_roster *roster = &index->rosters.data[place];
-    if (roster->built != found->members.edited + 1)
+    if (roster->built != found->members.edited + 1) {
         GSYS_TRY(build_roster(index, &found->members, output, roster));
+    }
     *values = roster->values.data;
     *count = roster->values.count;
     return GSYS_OK;

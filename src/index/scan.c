@@ -40,8 +40,9 @@ static void merge_members(const index_batch *batch, const index_set *set, uint64
         uint32_t word = batch->words[i];
         // Lists of like length are best stepped through together, and a much longer one searched.
         for (uint32_t steps = 0; steps < 4 && place < set->count; steps++) place += slots[place] >> 6 < word;
-        if (place < set->count && slots[place] >> 6 < word)
+        if (place < set->count && slots[place] >> 6 < word) {
             place = gsys_index_set_place(set, place, word * 64);
+        }
         for (; place < set->count && slots[place] >> 6 == word; place++) bits[i] |= index_bit(slots[place]);
     }
 }
@@ -114,8 +115,7 @@ static uint64_t live_slots(const gsys_slots *slots, uint32_t word) {
     return live;
 }
 
-// Gives each word of the batch its candidates. A set would rule out dead slots; without one, that is done
-// here.
+// Gives each word its candidates. A set would rule out dead slots; without one, that is done here.
 static void seed_batch(index_scan *scan) {
     index_batch *batch = &scan->batch;
     uint32_t kept = 0;
@@ -141,8 +141,9 @@ static void gather_only(index_scan *scan) {
 static void merge_summaries(const index_set *set, uint32_t first, uint32_t count, uint64_t *summaries) {
     if (set->words.count) {
         uint32_t end = GSYS_MIN(first + count, set->words.count / 64);
-        for (uint32_t block = first; block < end; block++)
+        for (uint32_t block = first; block < end; block++) {
             summaries[block - first] |= set->summary.data[block];
+        }
         return;
     }
     for (uint32_t place = gsys_index_set_place(set, 0, first << 12); place < set->count; place++) {

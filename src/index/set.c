@@ -1,4 +1,4 @@
-// The forms of a set, the changes between them, and the objects' chains. See set.h.
+// The forms of a set, the changes between them, and the objects' links. See set.h.
 #include "set.h"
 
 enum {
@@ -48,30 +48,36 @@ uint32_t gsys_index_columns_holding(const index_state *state, uint32_t slot, uin
     return count;
 }
 
-// ---- Chains ----
+// ---- Links ----
 
-// The reference to the link of `owner` in an object's chain, or to where that would go. Owners fall along the
-// chain, so giving an object many tags in the order of their slots never walks it.
+// The reference to the link of `owner` in an object's tree, or to where that would go.
 static uint32_t *find_link(index_state *state, uint32_t slot, uint32_t owner) {
-    uint32_t *at = &state->chains.data[slot];
-    while (*at && state->links.data[*at - 1].owner > owner) at = &state->links.data[*at - 1].next;
+    uint32_t *at = &state->roots.data[slot];
+    for (uint32_t path = owner; *at && state->links.data[*at - 1].owner != owner; path >>= 1) {
+        at = &state->links.data[*at - 1].below[path & 1];
+    }
     return at;
 }
 
 static void add_link(index_state *state, uint32_t slot, uint32_t owner) {
     uint32_t link = state->free_link ? state->free_link : ++state->links.count;
-    if (state->free_link) state->free_link = state->links.data[link - 1].next;
-    uint32_t *at = find_link(state, slot, owner);
-    state->links.data[link - 1] = (index_link){owner, *at};
-    *at = link;
+    if (state->free_link) state->free_link = state->links.data[link - 1].below[0];
+    state->links.data[link - 1] = (index_link){.owner = owner};
+    *find_link(state, slot, owner) = link;
     state->links_in_use++;
 }
 
+// Any leaf below a link has come by the same path, and so can take its place.
 static void drop_link(index_state *state, uint32_t *at) {
-    uint32_t link = *at;
-    *at = state->links.data[link - 1].next;
-    state->links.data[link - 1].next = state->free_link;
-    state->free_link = link;
+    index_link *dropped = &state->links.data[*at - 1], *leaf = dropped;
+    while (leaf->below[0] || leaf->below[1]) {
+        at = &leaf->below[leaf->below[1] != 0];
+        leaf = &state->links.data[*at - 1];
+    }
+    dropped->owner = leaf->owner;
+    leaf->below[0] = state->free_link;
+    state->free_link = *at;
+    *at = 0;
     state->links_in_use--;
 }
 
@@ -79,7 +85,7 @@ gsys_result gsys_index_link_room(gsys_env *env, index_state *state, uint64_t mor
     if (more == 0) return GSYS_OK;
     GSYS_TRY(gsys_array_reserve(env, &state->links, state->links_in_use + more));
     uint32_t slots = state->ids.count;
-    return state->chains.count < slots ? gsys_array_resize(env, &state->chains, slots) : GSYS_OK;
+    return state->roots.count < slots ? gsys_array_resize(env, &state->roots, slots) : GSYS_OK;
 }
 
 // ---- Changes of form ----
@@ -164,8 +170,9 @@ gsys_result gsys_index_set_room(gsys_env *env, index_state *state, index_set *se
     if (set->words.count) enough /= 2; // so that a set on the border does not go back and forth
     bool dense = total >= enough;
 
-    if (!set->column && total >= FEW_MEMBERS)
+    if (!set->column && total >= FEW_MEMBERS) {
         GSYS_TRY(seek_column(env, state, set, dense ? INDEX_LAYERS : 1));
+    }
     if (index_set_reaches(set, highest)) return GSYS_OK;
     if (dense || (set->column && set->layer == 0)) return make_bitmap(env, state, set);
     if (set->column) GSYS_TRY(give_up_column(env, state, set));
@@ -207,12 +214,12 @@ void gsys_index_set_drop(index_state *state, index_set *set, uint32_t slot) {
     set->edited = ++state->edits;
 }
 
-void gsys_index_drop_chain(index_state *state, uint32_t slot) {
-    for (const index_link *link; (link = index_first_link(state, slot)) != NULL;) {
-        index_set *set = index_set_of(state, link->owner);
+void gsys_index_drop_links(index_state *state, uint32_t slot) {
+    while (slot < state->roots.count && state->roots.data[slot]) {
+        index_set *set = index_set_of(state, state->links.data[state->roots.data[slot] - 1].owner);
         erase(set, slot);
         index_note_departure(state, set, slot);
-        drop_link(state, &state->chains.data[slot]);
+        drop_link(state, &state->roots.data[slot]);
     }
 }
 

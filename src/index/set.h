@@ -22,11 +22,11 @@ void gsys_index_set_add(index_state *state, index_set *set, uint32_t slot);
 void gsys_index_set_drop(index_state *state, index_set *set, uint32_t slot);
 
 // Takes a slot out of every set without a column.
-void gsys_index_drop_chain(index_state *state, uint32_t slot);
+void gsys_index_drop_links(index_state *state, uint32_t slot);
 
 // Empties a set and frees its column. Its memory stays.
 void gsys_index_set_clear(index_state *state, index_set *set);
-void gsys_index_walk_set(gsys_walk *walk, void *set);
+void gsys_index_walk_set(gsys_walk *walk, void *data);
 
 // The first place in a sorted list, from `from` on, whose slot is at least `slot`.
 uint32_t gsys_index_set_place(const index_set *set, uint32_t from, uint32_t slot);
@@ -67,14 +67,24 @@ static inline void index_bitmap_drop(index_set *set, uint32_t slot) {
 // Writes the owners of the sets with columns that hold an object, and returns how many.
 uint32_t gsys_index_columns_holding(const index_state *state, uint32_t slot, uint32_t owners[INDEX_COLUMNS]);
 
-// An object's first link, and the link after one; NULL at the end.
-static inline const index_link *index_first_link(const index_state *state, uint32_t slot) {
-    uint32_t link = slot < state->chains.count ? state->chains.data[slot] : 0;
-    return link ? &state->links.data[link - 1] : NULL;
+// A visit to each of an object's links, in no useful order.
+typedef struct index_tour {
+    uint32_t count;
+    uint32_t pending[34];
+} index_tour;
+
+static inline void index_start_tour(index_tour *tour, const index_state *state, uint32_t slot) {
+    tour->pending[0] = slot < state->roots.count ? state->roots.data[slot] : 0;
+    tour->count = tour->pending[0] != 0;
 }
 
-static inline const index_link *index_next_link(const index_state *state, const index_link *link) {
-    return link->next ? &state->links.data[link->next - 1] : NULL;
+// The next link's owner, or GSYS_NONE.
+static inline uint32_t index_next_owner(index_tour *tour, const index_state *state) {
+    if (tour->count == 0) return GSYS_NONE;
+    const index_link *link = &state->links.data[tour->pending[--tour->count] - 1];
+    if (link->below[0]) tour->pending[tour->count++] = link->below[0];
+    if (link->below[1]) tour->pending[tour->count++] = link->below[1];
+    return link->owner;
 }
 
 // Tells a set that it has lost an object that is being removed. A watch keeps what its event will need.

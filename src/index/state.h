@@ -2,7 +2,7 @@
 //
 // Each tag, and each watch, owns a set of object slots (set.h). Each object knows the sets that hold it, so
 // that removing it costs by those alone: up to 256 large sets have a column, and are found through a bit in
-// the object's mask; all others are found through its chain of links.
+// the object's mask; all others are found through its tree of links.
 //
 // A mask says only where to look. Four columns, one in each layer, share a bit; and the bit stays when the
 // object leaves a set, because clearing it would cost every untagging a cache miss.
@@ -38,10 +38,11 @@ typedef struct index_set {
     uint32_t plain_words; // how many words tagging may change with no further test; 0 is always safe
 } index_set;
 
-// Links are numbered from 1, so that zeroed memory is an empty chain.
+// An object's links form a digital search tree: the bits of an owner, from the lowest, lead to its link. That
+// needs no balancing, and is never more than 33 deep. Links count from 1, so that zeroed memory is no tree.
 typedef struct index_link {
     uint32_t owner;
-    uint32_t next;
+    uint32_t below[2]; // the first also joins the free links
 } index_link;
 
 typedef struct index_tag {
@@ -99,9 +100,9 @@ typedef struct index_state {
     uint64_t edits; // grows with every change to a set, and every removal
 
     gsys_slots objects;
-    gsys_u64s ids;    // by slot
-    gsys_u64s masks;  // by slot, as far as any column's bitmap reaches
-    gsys_u32s chains; // by slot, as far as any was needed: its first link, in falling order of owner
+    gsys_u64s ids;   // by slot
+    gsys_u64s masks; // by slot, as far as any column's bitmap reaches
+    gsys_u32s roots; // by slot, as far as any was needed: the top of its tree
     GSYS_ARRAY(index_link) links;
     uint32_t free_link;
     uint32_t links_in_use;
@@ -211,7 +212,7 @@ void gsys_index_start_tag(index_state *state, uint32_t slot, uint32_t name);
 
 // What a tag's `family` should be, going by the names.
 uint32_t gsys_index_nearest_family(const index_state *state, const index_tag *tag);
-void gsys_index_walk_tag(gsys_walk *walk, void *tag);
+void gsys_index_walk_tag(gsys_walk *walk, void *data);
 
 // ---- tagging.c ----
 
@@ -233,15 +234,15 @@ bool gsys_index_passes(const index_state *state, gsys_object object, const gsys_
 // Keeps a query that has been read. A failure changes nothing.
 gsys_result gsys_index_keep_terms(gsys_env *env, index_terms *terms, const gsys_index_query *query);
 gsys_index_query gsys_index_terms_query(const index_terms *terms);
-void gsys_index_walk_terms(gsys_walk *walk, void *terms);
+void gsys_index_walk_terms(gsys_walk *walk, void *data);
 
 // ---- watch.c and search.c ----
 
 // Each tells the tags of a new or loaded watch or search that it names them.
 void gsys_index_start_watch(index_state *state, uint32_t slot);
 void gsys_index_start_search(index_state *state, uint32_t slot);
-void gsys_index_walk_watch(gsys_walk *walk, void *watch);
-void gsys_index_walk_search(gsys_walk *walk, void *search);
+void gsys_index_walk_watch(gsys_walk *walk, void *data);
+void gsys_index_walk_search(gsys_walk *walk, void *data);
 
 // ---- store.c ----
 

@@ -86,8 +86,9 @@ void gsys_index_write(const gsys_instance *instance, gsys_writer *writer) {
     write_tags(index, writer);
     gsys_slots_write(&state->watch_slots, writer);
     for (uint32_t slot = 0; slot < state->watches.count; slot++) {
-        if (gsys_slots_live(&state->watch_slots, slot))
+        if (gsys_slots_live(&state->watch_slots, slot)) {
             write_watch(index, &state->watches.data[slot], writer);
+        }
     }
     gsys_write_array(writer, &state->events);
     gsys_slots_write(&state->search_slots, writer);

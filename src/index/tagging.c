@@ -34,8 +34,10 @@ static bool belongs(const index_state *state, uint32_t slot, const index_tag *fa
     for (uint32_t left = gsys_index_columns_holding(state, slot, owners); left > 0; left--) {
         if (is_child(state, owners[left - 1], family)) return true;
     }
-    for (const index_link *link = index_first_link(state, slot); link; link = index_next_link(state, link)) {
-        if (is_child(state, link->owner, family)) return true;
+    index_tour tour;
+    index_start_tour(&tour, state, slot);
+    for (uint32_t owner; (owner = index_next_owner(&tour, state)) != GSYS_NONE;) {
+        if (is_child(state, owner, family)) return true;
     }
     return false;
 }
@@ -62,8 +64,9 @@ static void note_if_plain(index_tag *tag) {
 static inline index_set *plain_members(const gsys_index *index, gsys_object object, gsys_tag tag) {
     if (GSYS_UNLIKELY(!index || (uint32_t)tag >= index->state.tags.count)) return NULL;
     index_tag *found = &index->state.tags.data[(uint32_t)tag];
-    if (GSYS_UNLIKELY(found->handle != tag || (uint32_t)object >> 6 >= found->members.plain_words))
+    if (GSYS_UNLIKELY(found->handle != tag || (uint32_t)object >> 6 >= found->members.plain_words)) {
         return NULL;
+    }
     return GSYS_LIKELY(gsys_slots_find(&index->state.objects, object) != GSYS_NONE) ? &found->members : NULL;
 }
 
@@ -177,8 +180,7 @@ static GSYS_NOINLINE uint32_t has_slowly(const index_state *state, const index_s
     return gsys_slots_find(&state->objects, object) != GSYS_NONE && index_set_has(set, (uint32_t)object);
 }
 
-// A slot in a set is live, so an equal generation is all that is left to check. No branch waits for either
-// load.
+// A slot in a set is live, so an equal generation is all that is left to check. No branch waits on memory.
 static inline uint32_t has(const index_state *state, const index_set *set, gsys_object object) {
     uint32_t slot = (uint32_t)object;
     if (GSYS_UNLIKELY(slot >= state->ids.count || !index_set_reaches(set, slot))) {
@@ -204,8 +206,25 @@ gsys_result gsys_index_has_many(const gsys_index *index, const gsys_object *obje
     return GSYS_OK;
 }
 
-static bool is_given(const index_state *state, uint32_t owner) {
-    return !(owner & INDEX_WATCH_BIT) && !state->tags.data[owner].is_family;
+// The lowest `capacity` tag slots of those offered so far. They are sorted only once the array is full.
+typedef struct shortlist {
+    uint64_t *slots;
+    uint32_t capacity;
+    uint32_t offered;
+} shortlist;
+
+static void offer(shortlist *list, const index_state *state, uint32_t owner) {
+    if ((owner & INDEX_WATCH_BIT) || state->tags.data[owner].is_family) return;
+    if (list->offered++ < list->capacity) {
+        list->slots[list->offered - 1] = owner;
+        if (list->offered == list->capacity) gsys_order_u64(list->slots, list->capacity);
+    } else if (list->capacity && owner < list->slots[list->capacity - 1]) {
+        uint32_t place = list->capacity - 1;
+        for (; place > 0 && list->slots[place - 1] > owner; place--) {
+            list->slots[place] = list->slots[place - 1];
+        }
+        list->slots[place] = owner;
+    }
 }
 
 gsys_result gsys_index_tags_of(const gsys_index *index, gsys_object object, gsys_tag *out, uint32_t capacity,
@@ -215,27 +234,15 @@ gsys_result gsys_index_tags_of(const gsys_index *index, gsys_object object, gsys
     uint32_t slot = gsys_slots_find(&state->objects, object);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
 
-    uint32_t columns[INDEX_COLUMNS], held = gsys_index_columns_holding(state, slot, columns),
-                                     column_count = 0;
-    for (uint32_t i = 0; i < held; i++) {
-        if (is_given(state, columns[i])) columns[column_count++] = columns[i];
-    }
-    gsys_order_u32(columns, column_count);
-    *total = column_count;
-    const index_link *link = index_first_link(state, slot);
-    for (const index_link *at = link; at; at = index_next_link(state, at))
-        *total += is_given(state, at->owner);
+    shortlist list = {out, capacity, 0};
+    uint32_t owners[INDEX_COLUMNS], count = gsys_index_columns_holding(state, slot, owners);
+    for (uint32_t i = 0; i < count; i++) offer(&list, state, owners[i]);
+    index_tour tour;
+    index_start_tour(&tour, state, slot);
+    for (uint32_t owner; (owner = index_next_owner(&tour, state)) != GSYS_NONE;) offer(&list, state, owner);
 
-    // The chain falls, so the two are merged from the end of the list.
-    for (uint32_t place = *total; place > 0;) {
-        uint32_t owner;
-        if (link && (column_count == 0 || link->owner > columns[column_count - 1])) {
-            owner = link->owner;
-            link = index_next_link(state, link);
-        } else {
-            owner = columns[--column_count];
-        }
-        if (is_given(state, owner) && --place < capacity) out[place] = state->tags.data[owner].handle;
-    }
+    if (list.offered < capacity) gsys_order_u64(out, list.offered);
+    for (uint32_t i = 0; i < GSYS_MIN(list.offered, capacity); i++) out[i] = state->tags.data[out[i]].handle;
+    *total = list.offered;
     return GSYS_OK;
 }

@@ -248,8 +248,9 @@ static void check_update(void) {
     uint32_t count = 0;
     for (uint32_t slot = 0; slot < MAX_WATCHES; slot++) {
         for (model_watch *watch = now.watches; watch < now.watches + MAX_WATCHES; watch++) {
-            if (watch->handle && (uint32_t)watch->handle == slot)
+            if (watch->handle && (uint32_t)watch->handle == slot) {
                 count += expect_events(watch, expected + count);
+            }
         }
     }
     EACH(index) {
@@ -350,9 +351,10 @@ static void check_object(void) {
         if (by_slot[i]) expected[count++] = by_slot[i];
     }
     EACH(index) {
-        uint32_t capacity = roll(2) ? count : roll(count + 1);
+        uint32_t capacity = roll(2) ? MAX_TAGS : roll(count + 1);
         assert_ok(gsys_index_tags_of(index, now.objects[slot], found, capacity, &total));
-        require(total == count && memcmp(found, expected, capacity * sizeof *found) == 0);
+        require(total == count &&
+                memcmp(found, expected, (capacity < count ? capacity : count) * sizeof *found) == 0);
         require(gsys_index_id(index, now.objects[slot]) == now.ids[slot]);
     }
 }
