@@ -334,8 +334,8 @@ GSYS_API gsys_result gsys_utility_set_brain(gsys_utility *utility, gsys_utility_
 GSYS_API gsys_result gsys_utility_set_weight(gsys_utility *utility, gsys_utility_agent agent,
                                              const char *action, float weight);
 
-/// Sets the ticks left of a cooldown; 0 ends it. Fails with GSYS_ERR_STATE for an action that has no
-/// cooldown.
+/// Sets the ticks left of a cooldown: 0 ends it, and more stops a lasting action that the agent is doing.
+/// Fails with GSYS_ERR_NOT_FOUND, or with GSYS_ERR_STATE for an action that has no cooldown.
 GSYS_API gsys_result gsys_utility_set_cooldown(gsys_utility *utility, gsys_utility_agent agent,
                                                const char *action, uint32_t ticks);
 

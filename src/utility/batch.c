@@ -5,7 +5,7 @@
 // Checks the tables that a brain reads, and notes how many rows its agents have.
 static gsys_result check_tables(utility_call *call, utility_shelf *shelf, uint32_t place, gsys_error *error) {
     const utility_brain *brain = shelf->brain;
-    shelf->row_limit = UINT32_MAX;
+    shelf->row_limit = call->agents.count;
     for (uint32_t i = 0; i < brain->first_source[COST_AGENT_CALLBACK]; i++) {
         const utility_input *source = &brain->sources[i];
         const gsys_span *table = source->table < call->table_count ? &call->tables[source->table] : NULL;
@@ -27,56 +27,70 @@ static gsys_result check_tables(utility_call *call, utility_shelf *shelf, uint32
     return GSYS_OK;
 }
 
-typedef struct batch_order {
-    bool rising; // slots only rise, so none can come twice
-    uint32_t brain_changes;
-} batch_order;
+typedef struct row_list {
+    const uint32_t *rows; // NULL for 0, 1, 2...
+    size_t stride;
+    uint32_t count;
+} row_list;
 
-static gsys_result list_entries(utility_call *call, const uint32_t *rows, size_t stride, uint32_t count,
-                                batch_order *order, gsys_error *error) {
+static uint32_t row_at(row_list list, uint32_t i) {
+    uint32_t row = i;
+    if (list.rows) memcpy(&row, (const char *)list.rows + i * list.stride, sizeof row);
+    return row;
+}
+
+static uint32_t slot_in(const gsys_slots *slots, gsys_span handles, uint32_t row) {
+    gsys_utility_agent handle;
+    memcpy(&handle, (const char *)handles.data + (size_t)row * handles.stride, sizeof handle);
+    return gsys_slots_find(slots, handle);
+}
+
+// Checks one item in full, and gives its brain.
+static gsys_result check_item(utility_call *call, uint32_t row, uint32_t place, uint32_t *brain,
+                              gsys_error *error) {
     gsys_utility *utility = call->utility;
-    const gsys_slots slots = utility->state.slots;
-    const utility_agent *agents = utility->state.agents.data;
-    const gsys_span handles = call->agents;
-    utility_entry *entries = utility->entries.data;
-    uint32_t brain = GSYS_NONE, row_limit = 0, least_slot = 0;
-    bool rising = true;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t row = i;
-        if (rows) memcpy(&row, (const char *)rows + i * stride, sizeof row);
-        if (GSYS_UNLIKELY(row >= handles.count)) {
-            return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "row %u is beyond the batch's %u agents", row,
-                                  handles.count);
-        }
-        gsys_utility_agent handle;
-        memcpy(&handle, (const char *)handles.data + (size_t)row * handles.stride, sizeof handle);
-        uint32_t slot = gsys_slots_find(&slots, handle);
-        if (GSYS_UNLIKELY(slot == GSYS_NONE)) {
-            return gsys_fail_item(error, GSYS_ERR_STALE_HANDLE, i, "row %u holds no live agent", row);
-        }
-        if (GSYS_UNLIKELY(agents[slot].brain != brain)) {
-            brain = agents[slot].brain;
-            utility_shelf *shelf = &utility->shelves.data[brain];
-            if (shelf->batch != utility->batches) GSYS_TRY(check_tables(call, shelf, i, error));
-            row_limit = shelf->row_limit;
-            order->brain_changes++;
-        }
-        if (GSYS_UNLIKELY(row >= row_limit)) {
-            return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "row %u is beyond a table of %u rows", row,
-                                  row_limit);
-        }
-        rising &= slot >= least_slot;
-        least_slot = slot + 1;
-        entries[i] = (utility_entry){slot, row, i, brain};
+    if (row >= call->agents.count) {
+        return gsys_fail_item(error, GSYS_ERR_ARGUMENT, place, "row %u is beyond the batch's %u agents", row,
+                              call->agents.count);
     }
-    order->rising = rising;
-    return GSYS_OK;
+    uint32_t slot = slot_in(&utility->state.slots, call->agents, row);
+    if (slot == GSYS_NONE)
+        return gsys_fail_item(error, GSYS_ERR_STALE_HANDLE, place, "row %u holds no live agent", row);
+    *brain = utility->state.agents.data[slot].brain;
+    utility_shelf *shelf = &utility->shelves.data[*brain];
+    if (shelf->batch != utility->batches) GSYS_TRY(check_tables(call, shelf, place, error));
+    if (row < shelf->row_limit) return GSYS_OK;
+    return gsys_fail_item(error, GSYS_ERR_ARGUMENT, place, "row %u is beyond a table of %u rows", row,
+                          shelf->row_limit);
+}
+
+// Makes entries from `place` on, for as long as the items are sound and of this brain. Returns where it
+// stopped.
+static GSYS_NOINLINE uint32_t list_run(const utility_call *call, row_list list, uint32_t place,
+                                       uint32_t brain) {
+    const gsys_utility *utility = call->utility;
+    const gsys_slots slots = utility->state.slots;
+    const gsys_span handles = call->agents;
+    const utility_agent *agents = utility->state.agents.data;
+    uint32_t row_limit = utility->shelves.data[brain].row_limit;
+    for (utility_entry *entry = utility->entries.data + place; place < list.count; place++, entry++) {
+        uint32_t row = row_at(list, place);
+        if (row >= row_limit) break;
+        uint32_t slot = slot_in(&slots, handles, row);
+        if (slot == GSYS_NONE || agents[slot].brain != brain) break;
+        *entry = (utility_entry){slot, row, place, brain};
+    }
+    return place;
 }
 
 static gsys_result check_repeats(gsys_utility *utility, uint32_t count, gsys_error *error) {
+    const utility_entry *entries = utility->entries.data;
+    uint32_t rising = 1;
+    while (rising < count && entries[rising - 1].slot < entries[rising].slot) rising++;
+    if (rising >= count) return GSYS_OK;
+
     uint32_t words = GSYS_MAX(utility->seen.count, utility->state.agents.count / 64 + 1);
     GSYS_TRY(gsys_fail_plain(error, gsys_array_resize(&utility->base.env, &utility->seen, words)));
-    const utility_entry *entries = utility->entries.data;
     uint64_t *seen = utility->seen.data;
     uint32_t fresh = 0;
     for (; fresh < count; fresh++) {
@@ -117,15 +131,19 @@ gsys_result gsys_utility_call_open(utility_call *call, gsys_utility *utility, co
     if (!call->agents.stride) call->agents.stride = sizeof(gsys_utility_agent);
 
     // One more than there are agents is enough to meet a repeat or a stale handle, whatever `count` claims.
-    uint32_t listed = GSYS_MIN(count, utility->state.slots.live_count + 1);
+    row_list list = {rows, stride ? stride : sizeof *rows,
+                     GSYS_MIN(count, utility->state.slots.live_count + 1)};
     utility->entries.count = 0;
-    GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve(&utility->base.env, &utility->entries, listed)));
+    GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve(&utility->base.env, &utility->entries, list.count)));
     utility->batches++;
-    batch_order order = {0};
-    GSYS_TRY(list_entries(call, rows, stride ? stride : sizeof *rows, listed, &order, error));
-    utility->entries.count = listed;
-    if (!order.rising) GSYS_TRY(check_repeats(utility, listed, error));
-    return order.brain_changes > 1 ? gsys_fail_plain(error, sort_by_brain(utility, listed)) : GSYS_OK;
+    uint32_t runs = 0;
+    for (uint32_t place = 0, brain = 0; place < list.count; runs++) {
+        GSYS_TRY(check_item(call, row_at(list, place), place, &brain, error));
+        place = list_run(call, list, place, brain);
+    }
+    utility->entries.count = list.count;
+    GSYS_TRY(check_repeats(utility, list.count, error));
+    return runs > 1 ? gsys_fail_plain(error, sort_by_brain(utility, list.count)) : GSYS_OK;
 }
 
 #define READ_FIELDS(type)                                                                                    \

@@ -24,6 +24,7 @@ typedef struct utility_input {
     const char *name;
     gsys_utility_input_fn *ask;
     void *user;
+    float bin_low, bin_scale; // in a brain's copy, for the sieve
 } utility_input;
 
 typedef struct utility_list {
@@ -42,7 +43,7 @@ typedef struct utility_vocabulary {
 } utility_vocabulary;
 
 typedef struct utility_plan {
-    const utility_term *terms;
+    utility_term *terms;
     uint32_t agent_fields, fields, term_count; // terms about the agent's fields, about any field, and all
     uint32_t list;                             // among the brain's, or GSYS_NONE
     uint32_t timer;                            // among an agent's, or GSYS_NONE
@@ -50,26 +51,31 @@ typedef struct utility_plan {
     float start; // the total before any term
     float least; // the least score, and above 0
     uint64_t name_hash;
+    bool sieved;
+    uint8_t doubt, doubt_if_current; // of its weight
+    float log_top;                   // log2 of the score that no doubt stands for, in its tier
 } utility_plan;
 
 // Offsets into a worker's scratch block, which starts with a column for each agent field.
 typedef struct utility_layout {
     uint32_t totals;        // a column for each action
     uint32_t agent_weights; // likewise
+    uint32_t bins;          // a column of bytes for each agent field, and two more
     uint32_t answers;       // of each agent callback
     uint32_t size;
 } utility_layout;
 
 typedef struct utility_brain {
     gsys_utility_brain_desc desc;
-    const utility_plan *plans;
+    utility_plan *plans;
     const uint32_t *by_tier; // the actions, highest tier first, and in their own order within one
-    const utility_input *sources;
+    utility_input *sources;
     const utility_list *lists;
     uint32_t first_source[COST_COUNT + 1];
     uint32_t list_count;
     uint32_t timer_count;
     bool calls_host;
+    uint8_t weight_doubts[UTILITY_BINS]; // of an agent's weight, by its share of the greatest
     utility_layout layout;
     uint64_t hash;
     uint64_t bytes;
@@ -91,6 +97,12 @@ void gsys_utility_check_brain(const utility_vocabulary *vocabulary, const gsys_u
 gsys_result gsys_utility_compile(gsys_env *env, const utility_vocabulary *vocabulary,
                                  const gsys_utility_brain_desc *desc, utility_brain **brain);
 
+// A bound on a term's compensated value, for x between `from` and `to`.
+float gsys_utility_ceiling(const utility_term *term, const gsys_utility_curve *curve, float from, float to);
+
+// Picks the actions to sieve, and fills in their tables.
+void gsys_utility_plan_sieve(utility_brain *brain);
+
 // The place of the action with this name, or GSYS_NONE.
 uint32_t gsys_utility_action_named(const utility_brain *brain, const char *name);
 
@@ -98,6 +110,19 @@ void gsys_utility_vocabulary_free(gsys_env *env, utility_vocabulary *vocabulary)
 
 static inline uint32_t utility_source_count(const utility_brain *brain, utility_cost cost) {
     return brain->first_source[cost + 1] - brain->first_source[cost];
+}
+
+// Whether the agents' own fields settle every decision.
+static inline bool utility_is_plain(const utility_brain *brain) {
+    return !brain->calls_host && brain->desc.choose == 1;
+}
+
+// The place in `by_tier` after the tier that starts at `rank`.
+static inline uint32_t utility_tier_end(const utility_brain *brain, uint32_t rank) {
+    const gsys_utility_action *actions = brain->desc.actions;
+    int32_t tier = actions[brain->by_tier[rank]].tier;
+    while (rank < brain->desc.action_count && actions[brain->by_tier[rank]].tier == tier) rank++;
+    return rank;
 }
 
 static inline bool utility_is_of_target(const utility_input *input) {

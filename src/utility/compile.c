@@ -131,13 +131,20 @@ static gsys_utility_brain_desc copy_desc(carver *memory, const gsys_utility_brai
 
 // ---- Plans ----
 
-static float highest_value(const gsys_utility_curve *curve, const utility_shape *shape) {
-    if (!curve->points) return GSYS_MAX(curve->from, curve->to);
+float gsys_utility_ceiling(const utility_term *term, const gsys_utility_curve *curve, float from, float to) {
+    // A curve is highest at an end, at a bell's peak or at one of its points.
+    const utility_shape *shape = &term->shape;
+    const float places[] = {from, to, GSYS_MAX(from, GSYS_MIN(to, curve->midpoint))};
     float highest = 0.0f;
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(places); i++) {
+        float value = utility_output(shape, gsys_utility_shape_at(shape, places[i]));
+        highest = GSYS_MAX(highest, value);
+    }
     for (uint32_t i = 0; i < curve->point_count; i++) {
+        if (!utility_in_range(curve->points[i].x, from, to)) continue;
         highest = GSYS_MAX(highest, utility_output(shape, curve->points[i].y));
     }
-    return highest;
+    return utility_clamp(utility_compensate(term, highest) + 5e-6f); // rounding, which can never pass 1
 }
 
 static utility_term plan_term(brain_build *build, const gsys_utility_action *action, uint32_t place,
@@ -158,8 +165,7 @@ static utility_term plan_term(brain_build *build, const gsys_utility_action *act
         .consideration = place,
         .veto = !(consideration->flags & GSYS_UTILITY_NO_VETO),
     };
-    // The margin covers rounding, which can never pass 1.
-    term.ceiling = utility_clamp(utility_compensate(&term, highest_value(curve, &term.shape)) + 2e-6f);
+    term.ceiling = gsys_utility_ceiling(&term, curve, 0.0f, 1.0f);
     return term;
 }
 
@@ -235,6 +241,8 @@ static uint64_t lay_out_scratch(brain_build *build, utility_brain *brain) {
     carve(&scratch, brain->desc.action_count, column);
     brain->layout.agent_weights = (uint32_t)scratch.used;
     carve(&scratch, brain->desc.action_count, column);
+    brain->layout.bins = (uint32_t)scratch.used;
+    carve(&scratch, utility_source_count(brain, COST_AGENT_FIELD) + 2, UTILITY_TILE);
     brain->layout.answers = (uint32_t)scratch.used;
     carve(&scratch, utility_source_count(brain, COST_AGENT_CALLBACK), sizeof(float));
 
@@ -320,6 +328,7 @@ static gsys_result build_brain(gsys_env *env, brain_build *build, const gsys_uti
     brain->hash = gsys_hash_written(write_desc, &brain->desc);
     plan_actions(build, brain);
     copy_sources(build, brain);
+    if (utility_is_plain(brain)) gsys_utility_plan_sieve(brain);
     uint64_t scratch_size = lay_out_scratch(build, brain);
     if (scratch_size > MAX_SCRATCH) {
         gsys_free(env, brain, bytes);

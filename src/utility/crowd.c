@@ -91,7 +91,7 @@ static uint32_t carry_rows(const crossing *cross, uint32_t slot, uint32_t old_me
     return member;
 }
 
-void gsys_utility_keep_action(utility_agent *agent, const utility_brain *brain, uint32_t action) {
+void gsys_utility_set_action(utility_agent *agent, const utility_brain *brain, uint32_t action) {
     agent->action = action == GSYS_NONE ? UTILITY_IDLE : (uint16_t)action;
     if (action == GSYS_NONE || brain->plans[action].list == GSYS_NONE) agent->target = 0;
 }
@@ -101,8 +101,10 @@ static bool loses_action(const crossing *cross, const utility_agent *agent) {
 }
 
 static void carry_action(const crossing *cross, utility_agent *agent) {
-    if (agent->action != UTILITY_IDLE)
-        gsys_utility_keep_action(agent, cross->brain, cross->places[agent->action]);
+    uint32_t action = agent->action == UTILITY_IDLE ? GSYS_NONE : cross->places[agent->action];
+    gsys_utility_set_action(agent, cross->brain, action);
+    if (utility_is_lasting(cross->brain, action))
+        *utility_timer(cross->crowd, cross->brain, agent->member, action) = 0;
 }
 
 gsys_result gsys_utility_crowd_move(gsys_utility *utility, uint32_t slot, uint32_t number) {
@@ -120,9 +122,9 @@ gsys_result gsys_utility_crowd_move(gsys_utility *utility, uint32_t slot, uint32
     match_actions(&cross);
     uint32_t member = carry_rows(&cross, slot, agent->member);
     gsys_utility_crowd_leave(state, cross.old_brain, agent);
-    carry_action(&cross, agent);
     agent->brain = (uint16_t)number;
     agent->member = member;
+    carry_action(&cross, agent);
     return GSYS_OK;
 }
 

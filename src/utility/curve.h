@@ -106,13 +106,18 @@ static inline float utility_log2(float x) {
     return whole + s * (LOG2_1 + square * (LOG2_3 + square * LOG2_5));
 }
 
+// `condition ? a : b`, in a form that compilers do not turn into a branch, which would keep a loop from SIMD.
+static inline float utility_select(bool condition, float a, float b) {
+    uint32_t mask = 0u - condition;
+    return gsys_float_from_bits((gsys_float_bits(a) & mask) | (gsys_float_bits(b) & ~mask));
+}
+
 static inline float utility_decay(float t) {
-    return utility_exp2(t > LEAST_EXPONENT ? t : LEAST_EXPONENT);
+    return utility_exp2(utility_select(t > LEAST_EXPONENT, t, LEAST_EXPONENT));
 }
 
 static inline float utility_power(const utility_shape *shape, float x) {
-    float y = utility_decay(utility_log2(x) * shape->rate);
-    return gsys_float_from_bits(gsys_float_bits(y) & (x > 0.0f ? 0xFFFFFFFFu : 0));
+    return utility_select(x > 0.0f, utility_decay(utility_log2(x) * shape->rate), 0.0f);
 }
 
 static inline float utility_bell(const utility_shape *shape, float x) {
@@ -132,10 +137,14 @@ static inline float utility_stretch(const utility_shape *shape, float y) {
     return utility_clamp((y - shape->origin) * shape->scale);
 }
 
+static inline float utility_piece(const utility_pieces *pieces, uint32_t at, float x) {
+    return pieces->base[at] + (x - pieces->start[at]) * pieces->slope[at];
+}
+
 static inline float utility_piecewise(const utility_pieces *pieces, float x) {
     uint32_t at = 0;
     for (uint32_t i = 1; i < pieces->count; i++) at += x >= pieces->start[i];
-    return utility_clamp(pieces->base[at] + (x - pieces->start[at]) * pieces->slope[at]);
+    return utility_clamp(utility_piece(pieces, at, x));
 }
 
 static inline float utility_output(const utility_shape *shape, float y) {

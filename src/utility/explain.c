@@ -14,11 +14,10 @@ typedef struct explaining {
 // The ticks left of a cooldown, before the decision that is explained started any.
 static uint32_t cooldown_before(const explaining *work, uint32_t action) {
     const utility_brain *brain = work->turn.brain;
-    uint32_t left = utility_ticks_left(&work->turn.call->utility->state, brain, work->agent, action);
-    if (!work->made) return left;
-    bool stopped = action == work->made->previous && utility_is_lasting(brain, action) &&
-                   left == brain->desc.actions[action].cooldown;
-    return action == work->made->action || stopped ? 0 : left;
+    const gsys_utility_choice *made = work->made;
+    if (made && (action == made->action || (action == made->previous && utility_is_lasting(brain, action))))
+        return 0;
+    return utility_ticks_left(&work->turn.call->utility->state, brain, work->agent, action);
 }
 
 // Adds the readings of an option, and sets its combined value and any verdict that they give.
@@ -157,10 +156,12 @@ typedef struct telling {
     const utility_brain *brain;
 } telling;
 
-// Three decimals are enough for most numbers, and easier to compare than six digits.
+// Three decimals, or three digits of a small number, are easier to compare than six digits.
 static gsys_number brief(float value) {
-    bool plain = utility_in_range(fabsf(value), 0.01f, 1e6f);
-    return gsys_number_text(plain ? floor((double)value * 1000 + 0.5) / 1000 : (double)value);
+    if (!utility_in_range(fabsf(value), 1e-30f, 1e6f)) return gsys_number_text(value);
+    double scale = 1000;
+    while (fabsf(value) * scale < 100) scale *= 10;
+    return gsys_number_text(floor(value * scale + 0.5) / scale);
 }
 
 static bool told_before(const void *context, uint32_t a, uint32_t b) {

@@ -226,8 +226,10 @@ gsys_result gsys_utility_set_cooldown(gsys_utility *utility, gsys_utility_agent 
     uint32_t place = gsys_utility_action_named(brain, action);
     if (place == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
     if (brain->plans[place].timer == GSYS_NONE) return GSYS_ERR_STATE;
-    *utility_timer(&state->crowds.data[found->brain], brain, found->member, place) =
-        utility_tick_after(state, ticks);
+    if (ticks && place == found->action && utility_is_lasting(brain, place)) {
+        gsys_utility_set_action(found, brain, GSYS_NONE);
+    }
+    utility_cool(state, brain, found, place, ticks);
     return GSYS_OK;
 }
 
@@ -238,8 +240,7 @@ gsys_result gsys_utility_finish(gsys_utility *utility, gsys_utility_agent agent)
     if (utility_is_lasting(brain, utility_action_of(found))) {
         utility_start_cooldown(&utility->state, brain, found, found->action);
     }
-    found->action = UTILITY_IDLE;
-    found->target = 0;
+    gsys_utility_set_action(found, brain, GSYS_NONE);
     return GSYS_OK;
 }
 

@@ -2,7 +2,8 @@
 //
 // An agent is a record by slot. What depends on its brain's size lives in that brain's crowd, in a row that
 // moves when another member leaves: a timer for each action that has a cooldown, and a weight for each
-// action. A crowd has no weights at all until one is set.
+// action. A crowd has no weights at all until one is set. A lasting action never cools while its agent is
+// doing it.
 #ifndef GSYS_UTILITY_INSTANCE_H
 #define GSYS_UTILITY_INSTANCE_H
 
@@ -107,10 +108,6 @@ static inline float *utility_weights(const utility_crowd *crowd, const utility_b
     return crowd->weights.count ? &crowd->weights.data[(size_t)member * brain->desc.action_count] : NULL;
 }
 
-static inline uint64_t utility_tick_after(const utility_state *state, uint32_t ticks) {
-    return state->now + GSYS_MIN(ticks, UINT64_MAX - state->now);
-}
-
 static inline uint32_t utility_ticks_left(const utility_state *state, const utility_brain *brain,
                                           const utility_agent *agent, uint32_t action) {
     if (brain->plans[action].timer == GSYS_NONE) return 0;
@@ -118,12 +115,16 @@ static inline uint32_t utility_ticks_left(const utility_state *state, const util
     return ready_at > state->now ? (uint32_t)(ready_at - state->now) : 0;
 }
 
-// Starts an action's cooldown, unless more than that is left of it.
+// For an action that has a timer.
+static inline void utility_cool(const utility_state *state, const utility_brain *brain,
+                                const utility_agent *agent, uint32_t action, uint32_t ticks) {
+    uint64_t ready_at = state->now + GSYS_MIN(ticks, UINT64_MAX - state->now);
+    *utility_timer(&state->crowds.data[agent->brain], brain, agent->member, action) = ready_at;
+}
+
 static inline void utility_start_cooldown(const utility_state *state, const utility_brain *brain,
                                           const utility_agent *agent, uint32_t action) {
-    uint64_t *timer = utility_timer(&state->crowds.data[agent->brain], brain, agent->member, action);
-    uint64_t ready_at = utility_tick_after(state, brain->desc.actions[action].cooldown);
-    *timer = GSYS_MAX(*timer, ready_at);
+    utility_cool(state, brain, agent, action, brain->desc.actions[action].cooldown);
 }
 
 static inline bool utility_is_lasting(const utility_brain *brain, uint32_t action) {
@@ -159,8 +160,8 @@ gsys_result gsys_utility_crowd_refit(gsys_utility *utility, uint32_t number, con
 // Moves an agent to another brain, or changes nothing.
 gsys_result gsys_utility_crowd_move(gsys_utility *utility, uint32_t slot, uint32_t number);
 
-// Gives an agent an action that it had under another brain: GSYS_NONE if there is no such action now.
-void gsys_utility_keep_action(utility_agent *agent, const utility_brain *brain, uint32_t action);
+// Sets an agent's action, which may be GSYS_NONE. Its target stays if the action has targets.
+void gsys_utility_set_action(utility_agent *agent, const utility_brain *brain, uint32_t action);
 
 // ---- store.c ----
 

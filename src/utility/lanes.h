@@ -1,14 +1,22 @@
 // Scoring many agents, or many candidates, side by side.
 //
-// A column is one float for each of up to UTILITY_TILE lanes. Kernels work on whole groups of eight lanes:
-// they read and write up to seven beyond `count`, which must be set but mean nothing.
+// A column is one float for each of up to UTILITY_TILE lanes. Kernels work on whole groups of eight lanes,
+// or of 64 where there are bytes: they read and write lanes beyond `count`, which must be set but mean
+// nothing.
 #ifndef GSYS_UTILITY_LANES_H
 #define GSYS_UTILITY_LANES_H
 
 #include "curve.h"
 
-#define UTILITY_TILE 128 // so that a brain's columns stay in the first-level cache
+// Enough lanes to give each action a useful share of a sieved tile. It is no power of two, which would put
+// the same lane of every column in one cache set.
+#define UTILITY_TILE 704
 #define UTILITY_GROUP 8
+#define UTILITY_BYTE_GROUP 64
+
+// See sieve.c.
+#define UTILITY_BINS 32
+#define UTILITY_MOST_DOUBT 254
 
 // The total of a vetoed option. No sum of values can bring it back above 0.
 #define UTILITY_VETOED (-1024.0f)
@@ -23,6 +31,7 @@ typedef struct utility_term {
     uint32_t source;        // among the brain's
     uint32_t consideration; // among the action's
     bool veto;
+    uint8_t doubts[UTILITY_BINS]; // for the sieve
 } utility_term;
 
 // One action's bid for a tile of agents.
@@ -41,6 +50,18 @@ typedef struct utility_auction {
     float best[UTILITY_TILE];
 } utility_auction;
 
+// One action's doubt about a tile of agents: a base, and for each factor an entry of its table.
+typedef struct utility_guess {
+    uint8_t action;
+    uint8_t base, base_if_current;
+    uint32_t factor_count;
+    struct {
+        const uint8_t *table;
+        const uint8_t *bins;
+    } factors[GSYS_UTILITY_MAX_CONSIDERATIONS + 2];
+    const uint8_t *current;
+} utility_guess;
+
 typedef struct utility_kernels {
     // Copies `width` floats that lie side by side in each of the rows into as many columns, one after
     // another. Returns whether any is NaN.
@@ -49,6 +70,16 @@ typedef struct utility_kernels {
     // Folds a term into each lane's total. An input of NaN counts as the low end of the range.
     void (*consider)(const utility_term *term, const float *inputs, uint32_t count, float *totals);
     void (*bid)(const utility_bid *bid, uint32_t count, utility_auction *auction);
+
+    // Writes (input - low) * scale, rounded down and clamped to 0..`last`. NaN gives 0.
+    void (*bin)(const float *inputs, float low, float scale, float last, uint32_t count, uint8_t *bins);
+    // Writes the log2 of each score, or of `least` where that is greater.
+    void (*logs)(const float *scores, float least, uint32_t count, float *logs);
+    // Writes each lane's doubt, and lowers `least` to it.
+    void (*doubt)(const utility_guess *guess, uint32_t count, uint8_t *doubts, uint8_t *least);
+    // Lists the lanes whose doubt is at least `from` and below `to`, and returns how many there are.
+    uint32_t (*select)(const uint8_t *doubts, const uint8_t *from, const uint8_t *to, uint32_t count,
+                       uint16_t *lanes);
 } utility_kernels;
 
 utility_kernels gsys_utility_kernels(void);
@@ -58,6 +89,16 @@ utility_kernels gsys_utility_kernels_avx2(void);
 
 static inline uint32_t utility_whole_groups(uint32_t count) {
     return (count + UTILITY_GROUP - 1) & ~(uint32_t)(UTILITY_GROUP - 1);
+}
+
+static inline uint32_t utility_whole_byte_groups(uint32_t count) {
+    return (count + UTILITY_BYTE_GROUP - 1) & ~(uint32_t)(UTILITY_BYTE_GROUP - 1);
+}
+
+static inline void utility_fill(float *column, uint32_t count, float value) {
+    for (float *group = column; group < column + count; group += UTILITY_GROUP) {
+        for (size_t i = 0; i < UTILITY_GROUP; i++) group[i] = value;
+    }
 }
 
 // Division, where a reciprocal would be quicker, puts 30 in a range of 100 exactly on a step at 0.3.
@@ -86,6 +127,12 @@ static inline float utility_value(const utility_term *term, float input) {
 static inline float utility_consider(const utility_term *term, float total, float input) {
     if (gsys_float_is_nan(input)) return UTILITY_VETOED;
     return utility_fold(term, total, utility_compensate(term, utility_value(term, input)));
+}
+
+static inline int32_t utility_bin(float input, float low, float scale, float last) {
+    float at = (input - low) * scale;
+    at = utility_select(at > 0.0f, at, 0.0f);
+    return (int32_t)utility_select(at < last, at, last);
 }
 
 static inline void utility_veto_nans(const float *inputs, uint32_t count, float *totals) {

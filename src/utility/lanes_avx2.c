@@ -148,69 +148,73 @@ VECTOR_FN __m256 piecewise(const utility_pieces *pieces, __m256 x) {
     return clamp(line(piece_field(pieces->base, count, at), along, piece_field(pieces->slope, count, at)));
 }
 
-// Writes the shape's value for each input.
-VECTOR_FN void shape_column(const utility_term *term, const float *inputs, size_t count, float *y) {
+// Multiplies a group's totals by the compensated value of the curve whose shape gave `y`.
+VECTOR_FN void apply(const utility_term *term, float *totals, __m256 y) {
+    __m256 value = line(all(term->shape.from), y, all(term->shape.span));
+    store(totals, mul(load(totals), mul(value, sub(all(term->lift), mul(all(term->bend), value)))));
+}
+
+static GSYS_TARGET_AVX2 void multiply(const utility_term *restrict term, const float *restrict inputs,
+                                      size_t count, float *restrict totals) {
     const utility_shape *shape = &term->shape;
-    float x[UTILITY_TILE];
+    float x[UTILITY_TILE], y[UTILITY_TILE];
     switch (shape->form) {
-    case FORM_LINEAR: EACH_GROUP(i, count) store(y + i, place(term, inputs + i)); break;
+    case FORM_LINEAR: EACH_GROUP(i, count) apply(term, totals + i, place(term, inputs + i)); break;
     case FORM_SQUARE:
         EACH_GROUP(i, count) {
             __m256 placed = place(term, inputs + i);
-            store(y + i, mul(placed, placed));
+            apply(term, totals + i, mul(placed, placed));
         }
         break;
     case FORM_CUBE:
         EACH_GROUP(i, count) {
             __m256 placed = place(term, inputs + i);
-            store(y + i, mul(mul(placed, placed), placed));
+            apply(term, totals + i, mul(mul(placed, placed), placed));
         }
         break;
-    case FORM_ROOT: EACH_GROUP(i, count) store(y + i, _mm256_sqrt_ps(place(term, inputs + i))); break;
+    case FORM_ROOT:
+        EACH_GROUP(i, count) apply(term, totals + i, _mm256_sqrt_ps(place(term, inputs + i)));
+        break;
     case FORM_POWER:
         EACH_GROUP(i, count) store(x + i, place(term, inputs + i));
         EACH_GROUP(i, count) store(y + i, decay_exponent(log2_avx2(load(x + i)), shape));
         EACH_GROUP(i, count) {
             __m256 positive = _mm256_cmp_ps(load(x + i), all(0.0f), _CMP_GT_OQ);
-            store(y + i, _mm256_and_ps(exp2_avx2(load(y + i)), positive));
+            apply(term, totals + i, _mm256_and_ps(exp2_avx2(load(y + i)), positive));
         }
         break;
     case FORM_LOGISTIC:
         EACH_GROUP(i, count)
-        store(y + i, mul(sub(place(term, inputs + i), all(shape->midpoint)), all(shape->rate)));
-        EACH_GROUP(i, count) store(y + i, add(all(1.0f), exp2_avx2(load(y + i))));
-        EACH_GROUP(i, count) store(y + i, stretch(shape, _mm256_div_ps(all(1.0f), load(y + i))));
+        store(x + i, mul(sub(place(term, inputs + i), all(shape->midpoint)), all(shape->rate)));
+        EACH_GROUP(i, count) store(y + i, add(all(1.0f), exp2_avx2(load(x + i))));
+        EACH_GROUP(i, count) apply(term, totals + i, stretch(shape, _mm256_div_ps(all(1.0f), load(y + i))));
         break;
     case FORM_LOGIT:
-        EACH_GROUP(i, count) store(y + i, odds(shape, place(term, inputs + i)));
-        EACH_GROUP(i, count) store(y + i, stretch(shape, log2_avx2(load(y + i))));
+        EACH_GROUP(i, count) store(x + i, odds(shape, place(term, inputs + i)));
+        EACH_GROUP(i, count) store(y + i, log2_avx2(load(x + i)));
+        EACH_GROUP(i, count) apply(term, totals + i, stretch(shape, load(y + i)));
         break;
     case FORM_BELL:
         EACH_GROUP(i, count) {
             __m256 offset = sub(place(term, inputs + i), all(shape->midpoint));
-            store(y + i, decay_exponent(mul(offset, offset), shape));
+            store(x + i, decay_exponent(mul(offset, offset), shape));
         }
-        EACH_GROUP(i, count) store(y + i, exp2_avx2(load(y + i)));
+        EACH_GROUP(i, count) apply(term, totals + i, exp2_avx2(load(x + i)));
         break;
     case FORM_STEP:
         EACH_GROUP(i, count) {
             __m256 reached = _mm256_cmp_ps(place(term, inputs + i), all(shape->midpoint), _CMP_GE_OQ);
-            store(y + i, _mm256_and_ps(reached, all(1.0f)));
+            apply(term, totals + i, _mm256_and_ps(reached, all(1.0f)));
         }
         break;
     case FORM_PIECEWISE:
-        EACH_GROUP(i, count) store(y + i, place(term, inputs + i));
-        EACH_GROUP(i, count) store(y + i, piecewise(shape->pieces, load(y + i)));
+        EACH_GROUP(i, count) store(x + i, place(term, inputs + i));
+        EACH_GROUP(i, count) apply(term, totals + i, piecewise(shape->pieces, load(x + i)));
         break;
     }
 }
 
 // ---- Totals and bids ----
-
-VECTOR_FN __m256 compensated(const utility_term *term, __m256 y) {
-    __m256 value = line(all(term->shape.from), y, all(term->shape.span));
-    return mul(value, sub(all(term->lift), mul(all(term->bend), value)));
-}
 
 VECTOR_FN __m256 fold(const utility_term *term, __m256 total, __m256 value) {
     if (term->combine == GSYS_UTILITY_MIN) return _mm256_min_ps(total, value);
@@ -220,17 +224,16 @@ VECTOR_FN __m256 fold(const utility_term *term, __m256 total, __m256 value) {
     return _mm256_blendv_ps(total, all(UTILITY_VETOED), vetoed);
 }
 
-static GSYS_TARGET_AVX2 void consider_avx2(const utility_term *shared, const float *inputs, uint32_t count,
+static GSYS_TARGET_AVX2 void consider_avx2(const utility_term *term, const float *inputs, uint32_t count,
                                            float *totals) {
-    const utility_term term = *shared; // a copy, which no store can change, so that it stays in registers
-    float y[UTILITY_TILE];
-    shape_column(&term, inputs, count, y);
-    if (term.combine == GSYS_UTILITY_PRODUCT) {
-        EACH_GROUP(i, count) store(totals + i, mul(load(totals + i), compensated(&term, load(y + i))));
-    } else {
-        EACH_GROUP(i, count)
-        store(totals + i, fold(&term, load(totals + i), compensated(&term, load(y + i))));
+    if (term->combine == GSYS_UTILITY_PRODUCT) {
+        multiply(term, inputs, count, totals);
+        return;
     }
+    float values[UTILITY_TILE];
+    EACH_GROUP(i, count) store(values + i, all(1.0f));
+    multiply(term, inputs, count, values);
+    EACH_GROUP(i, count) store(totals + i, fold(term, load(totals + i), load(values + i)));
 }
 
 static GSYS_TARGET_AVX2 void bid_avx2(const utility_bid *shared, uint32_t count, utility_auction *auction) {
@@ -253,8 +256,99 @@ static GSYS_TARGET_AVX2 void bid_avx2(const utility_bid *shared, uint32_t count,
     }
 }
 
+// ---- The sieve ----
+
+#define EACH_32_BYTES(i, count) for (size_t i = 0, end = utility_whole_byte_groups(count); i < end; i += 32)
+
+VECTOR_FN __m256i all_bytes(uint8_t value) {
+    return _mm256_set1_epi8((char)value);
+}
+
+VECTOR_FN __m256i load_bytes(const uint8_t *lanes) {
+    return _mm256_loadu_si256((const __m256i *)(const void *)lanes);
+}
+
+VECTOR_FN void store_bytes(uint8_t *lanes, __m256i value) {
+    _mm256_storeu_si256((__m256i *)(void *)lanes, value);
+}
+
+// NaN and all that is below the first bin come out negative, which packing turns into 0.
+VECTOR_FN __m256i bin_group(const float *inputs, float low, float scale, float last) {
+    return _mm256_cvttps_epi32(_mm256_min_ps(all(last), mul(sub(load(inputs), all(low)), all(scale))));
+}
+
+static GSYS_TARGET_AVX2 void bin_avx2(const float *inputs, float low, float scale, float last, uint32_t count,
+                                      uint8_t *bins) {
+    const __m256i in_order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7); // packing interleaves the halves
+    EACH_32_BYTES(i, count) {
+        const float *at = inputs + i;
+        __m256i first =
+            _mm256_packs_epi32(bin_group(at, low, scale, last), bin_group(at + 8, low, scale, last));
+        __m256i second =
+            _mm256_packs_epi32(bin_group(at + 16, low, scale, last), bin_group(at + 24, low, scale, last));
+        store_bytes(bins + i, _mm256_permutevar8x32_epi32(_mm256_packus_epi16(first, second), in_order));
+    }
+}
+
+static GSYS_TARGET_AVX2 void take_logs_avx2(const float *scores, float least, uint32_t count, float *logs) {
+    EACH_GROUP(i, count) store(logs + i, log2_avx2(_mm256_max_ps(load(scores + i), all(least))));
+}
+
+// A shuffle looks up 16 entries, and gives 0 for an index whose top bit is set.
+VECTOR_FN __m256i look_up_half(const uint8_t *entries, __m256i at) {
+    __m128i half = _mm_loadu_si128((const __m128i *)(const void *)entries);
+    return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(half), at);
+}
+
+static GSYS_TARGET_AVX2 void doubt_avx2(const utility_guess *restrict guess, uint32_t count,
+                                        uint8_t *restrict doubts, uint8_t *restrict least) {
+    EACH_32_BYTES(i, count) {
+        __m256i current = _mm256_cmpeq_epi8(load_bytes(guess->current + i), all_bytes(guess->action));
+        __m256i sum = _mm256_blendv_epi8(all_bytes(guess->base), all_bytes(guess->base_if_current), current);
+        for (uint32_t at = 0; at < guess->factor_count; at++) {
+            const uint8_t *table = guess->factors[at].table;
+            __m256i bins = load_bytes(guess->factors[at].bins + i);
+            __m256i lower = look_up_half(table, _mm256_add_epi8(bins, all_bytes(128 - 16)));
+            __m256i upper = look_up_half(table + 16, _mm256_sub_epi8(bins, all_bytes(16)));
+            sum = _mm256_adds_epu8(sum, _mm256_or_si256(lower, upper));
+        }
+        sum = _mm256_min_epu8(sum, all_bytes(UTILITY_MOST_DOUBT));
+        store_bytes(doubts + i, sum);
+        store_bytes(least + i, _mm256_min_epu8(load_bytes(least + i), sum));
+    }
+}
+
+// A bit for each of 32 lanes.
+VECTOR_FN uint64_t is_inside(const uint8_t *doubts, const uint8_t *from, const uint8_t *to) {
+    __m256i doubt = load_bytes(doubts);
+    __m256i reaches_from = _mm256_cmpeq_epi8(_mm256_max_epu8(doubt, load_bytes(from)), doubt);
+    __m256i reaches_to = _mm256_cmpeq_epi8(_mm256_max_epu8(doubt, load_bytes(to)), doubt);
+    return (uint32_t)_mm256_movemask_epi8(_mm256_andnot_si256(reaches_to, reaches_from));
+}
+
+static GSYS_TARGET_AVX2 uint32_t select_avx2(const uint8_t *doubts, const uint8_t *from, const uint8_t *to,
+                                             uint32_t count, uint16_t *lanes) {
+    size_t found = 0;
+    for (size_t i = 0; i < count; i += UTILITY_BYTE_GROUP) {
+        uint64_t inside = is_inside(doubts + i, from + i, to + i);
+        inside |= is_inside(doubts + i + 32, from + i + 32, to + i + 32) << 32;
+        // Four at a time, whether or not there are so many: a loop for each would end unpredictably.
+        uint16_t *out = lanes + found;
+        found += (size_t)_mm_popcnt_u64(inside);
+        do {
+            out[0] = (uint16_t)(i + _tzcnt_u64(inside)), inside = _blsr_u64(inside);
+            out[1] = (uint16_t)(i + _tzcnt_u64(inside)), inside = _blsr_u64(inside);
+            out[2] = (uint16_t)(i + _tzcnt_u64(inside)), inside = _blsr_u64(inside);
+            out[3] = (uint16_t)(i + _tzcnt_u64(inside)), inside = _blsr_u64(inside);
+            out += 4;
+        } while (inside);
+    }
+    return (uint32_t)found;
+}
+
 utility_kernels gsys_utility_kernels_avx2(void) {
-    return (utility_kernels){gather_avx2, consider_avx2, bid_avx2};
+    return (utility_kernels){gather_avx2,    consider_avx2, bid_avx2,   bin_avx2,
+                             take_logs_avx2, doubt_avx2,    select_avx2};
 }
 
 #endif

@@ -153,8 +153,8 @@ static gsys_result read_cooldowns(utility_load *load, const stored_brain *stored
         if (action == GSYS_NONE) continue;
         const utility_brain *brain = utility_brain_at(load->utility, stored->number);
         if (brain->plans[action].timer == GSYS_NONE) continue;
-        *utility_timer(&load->state->crowds.data[stored->number], brain, agent->member, action) =
-            utility_tick_after(load->state, ticks);
+        if (action == agent->action && utility_is_lasting(brain, action)) continue;
+        utility_cool(load->state, brain, agent, action, ticks);
     }
     return load->reader->result;
 }
@@ -187,7 +187,7 @@ static gsys_result seat_agent(utility_load *load, const stored_brain *stored, ui
         GSYS_TRY(gsys_array_room(load->env, &state->pending, 1));
         utility_report_loss(state, slot);
     }
-    gsys_utility_keep_action(agent, brain, action);
+    gsys_utility_set_action(agent, brain, action);
     return GSYS_OK;
 }
 

@@ -224,14 +224,11 @@ static void try_action(utility_turn *turn, uint32_t action, float total) {
     }
 }
 
-// Searches the tier that starts at `rank`, and returns where the next starts.
-static uint32_t search_tier(utility_turn *turn, const float *totals, uint32_t rank) {
+static void search_tier(utility_turn *turn, const float *totals, uint32_t rank, uint32_t end) {
     const utility_brain *brain = turn->brain;
-    const gsys_utility_action *actions = brain->desc.actions;
     utility_pick open[GSYS_UTILITY_MAX_ACTIONS]; // with their bounds
     uint32_t open_count = 0;
-    int32_t tier = actions[brain->by_tier[rank]].tier;
-    for (; rank < brain->desc.action_count && actions[brain->by_tier[rank]].tier == tier; rank++) {
+    for (; rank < end; rank++) {
         uint32_t action = brain->by_tier[rank];
         const utility_plan *plan = &brain->plans[action];
         utility_pick pick = {.action = action, .current = action == turn->previous};
@@ -250,11 +247,11 @@ static uint32_t search_tier(utility_turn *turn, const float *totals, uint32_t ra
         try_action(turn, open[best].action, totals[open[best].action * UTILITY_TILE]);
         open[best] = open[--open_count];
     }
-    return rank;
 }
 
 void gsys_utility_turn_search(utility_turn *turn, const float *totals) {
-    for (uint32_t rank = 0; rank < turn->brain->desc.action_count && !turn->short_count;) {
-        rank = search_tier(turn, totals, rank);
+    for (uint32_t rank = 0, end; rank < turn->brain->desc.action_count && !turn->short_count; rank = end) {
+        end = utility_tier_end(turn->brain, rank);
+        search_tier(turn, totals, rank, end);
     }
 }

@@ -221,6 +221,61 @@ TEST(the_seed_decides_the_draws) {
     require(tosses[0] == tosses[1] && tosses[1] != tosses[2]);
 }
 
+// A brain this large is sieved. Its scores crowd together, so a bound that is a hair too low loses a winner.
+// An explanation scores every action, and never uses the sieve.
+TEST(a_crowd_of_near_ties_is_decided_as_explanations_say) {
+    enum {
+        ACTIONS = 40,
+        AGENTS = 1500
+    };
+    static const gsys_utility_point spike[] = {
+        {0.3f, 0.9f}, {0.31f, 1}, {0.32f, 0.9f}, {0.7f, 0.9f}, {0.7f, 0.95f}};
+    static const char *const inputs[] = {"a", "b", "c"};
+    static gsys_utility_consideration considerations[ACTIONS];
+    static gsys_utility_action actions[ACTIONS];
+    static char names[ACTIONS][4];
+    static unit units[AGENTS];
+    static gsys_utility_choice choices[AGENTS];
+    gsys_random dice;
+    gsys_random_seed(&dice, 3, 0);
+    for (uint32_t i = 0; i < ACTIONS; i++) {
+        gsys_utility_curve curve = {i % 7,          .midpoint = gsys_random_float(&dice),
+                                    .width = 0.01f, .from = 0.9f,
+                                    .to = 1,        .point_count = 5,
+                                    .points = spike};
+        considerations[i] = (gsys_utility_consideration){
+            .input = inputs[i % 3], .low = (float)(1 - i % 2), .high = (float)(i % 2), .curve = curve};
+        names[i][0] = (char)('0' + i);
+        actions[i] = (gsys_utility_action){names[i], .considerations = &considerations[i], 1};
+        actions[i].weight = i % 7 == GSYS_UTILITY_BELL || i % 7 == GSYS_UTILITY_PIECEWISE ? 1.04f : 1;
+    }
+    squad s;
+    squad_open(&s);
+    gsys_utility_brain_desc desc = {sizeof desc, ACTIONS, .inertia = 1.01f, .name = "crowded", actions};
+    assert_ok(gsys_utility_define_brain(s.utility, &desc, &s.brain, NULL));
+    for (uint32_t i = 0; i < AGENTS; i++) assert_ok(gsys_utility_add(s.utility, s.brain, i, &units[i].agent));
+    s.table = s.batch.agents = (gsys_span){units, AGENTS, sizeof(unit)};
+
+    for (uint32_t round = 0; round < 6; round++) {
+        for (uint32_t i = 0; i < AGENTS; i++) {
+            units[i].a = gsys_random_float(&dice);
+            units[i].b = nextafterf((float)gsys_random_below(&dice, 33) / 32, i % 2 ? 2 : -1);
+            units[i].c = (float)gsys_random_below(&dice, 101) / 100;
+            if (round > 3)
+                assert_ok(gsys_utility_set_weight(s.utility, units[i].agent, names[i % ACTIONS], 1.03f));
+            if (round % 2) choices[i] = squad_decide(&s, i);
+        }
+        if (round % 2 == 0)
+            assert_ok(gsys_utility_decide_many(s.utility, &s.batch, NULL, 0, AGENTS, choices, NULL));
+        for (uint32_t i = 0; i < AGENTS; i++) {
+            gsys_utility_explanation explanation = {.size = sizeof explanation};
+            assert_ok(gsys_utility_explain(s.utility, &s.batch, i, &choices[i], &explanation, NULL));
+            assert_memory_equal(&explanation.choice, &choices[i], sizeof *choices);
+        }
+    }
+    squad_finish(&s);
+}
+
 // ---- Targets and callbacks ----
 
 TEST(the_best_pair_of_action_and_candidate_wins_and_inertia_knows_the_target) {
@@ -401,6 +456,7 @@ int main(void) {
         cmocka_unit_test(an_agents_own_weights_make_a_personality),
         cmocka_unit_test(a_draw_among_the_best_few_follows_their_scores),
         cmocka_unit_test(the_seed_decides_the_draws),
+        cmocka_unit_test(a_crowd_of_near_ties_is_decided_as_explanations_say),
         cmocka_unit_test(the_best_pair_of_action_and_candidate_wins_and_inertia_knows_the_target),
         cmocka_unit_test(a_candidate_past_the_tables_end_is_vetoed),
         cmocka_unit_test(a_callback_is_asked_at_most_once_a_decision),

@@ -10,9 +10,9 @@
 #include <stdio.h>
 
 enum {
-    ROWS = 600,
+    ROWS = 800,
     BRAINS = 3,
-    NAMES = 9,
+    NAMES = 13,
     TERMS = 5,
     POINTS = 12,
     TWINS = 3,
@@ -45,7 +45,8 @@ static float packed[ROWS];
 static atomic_uint asked[ROWS][INPUTS]; // about the agent, or about the first candidate
 static gsys_random dice;
 static char input_names[INPUTS][4];
-static const char *const action_names[NAMES] = {"a", "b", "c", "d", "e", "f", "g", "h", "i"};
+static const char *const action_names[NAMES] = {"a", "b", "c", "d", "e", "f", "g",
+                                                "h", "i", "j", "k", "l", "m"};
 static const char *const brain_names[BRAINS] = {"plain", "costly", "aiming"};
 
 static uint32_t below(uint32_t bound) {
@@ -149,7 +150,7 @@ static void invent_action(model_brain *brain, uint32_t number, uint32_t place) {
                                     .considerations = brain->considerations[place]};
     action->targets = number == 2 && below(2) ? "near" : NULL;
     action->consideration_count = below(TERMS + 1);
-    action->combine = below(2) ? GSYS_UTILITY_PRODUCT : below(4);
+    action->combine = below(number ? 2 : 8) ? GSYS_UTILITY_PRODUCT : below(4);
     action->flags = below(2) ? GSYS_UTILITY_LASTING : 0;
     action->tier = below(5) || !action->consideration_count ? 0 : gsys_random_between(&dice, -1, 2);
     action->weight = action->consideration_count ? 1 + fraction() : 0.25f;
@@ -163,7 +164,10 @@ static void invent_action(model_brain *brain, uint32_t number, uint32_t place) {
         bool adds = action->combine == GSYS_UTILITY_SUM || action->combine == GSYS_UTILITY_MAX;
         gsys_utility_consideration *made = &brain->considerations[place][i];
         *made = (gsys_utility_consideration){.input = input_names[input], .curve = random_curve(brain)};
-        *(below(2) ? &made->low : &made->high) = 8;
+        float start = below(2) ? 0 : 4 * fraction() - 1, end = below(2) ? 8 : start + 0.5f + 8 * fraction();
+        bool rises = below(2);
+        made->low = rises ? start : end;
+        made->high = rises ? end : start;
         made->flags = adds && below(2) ? GSYS_UTILITY_NO_VETO : 0;
         brain->inputs[place][i] = input;
     }
@@ -216,7 +220,8 @@ static void forget_what_is_gone(model_agent *agent) {
     for (uint32_t name = 0; name < NAMES; name++) {
         const gsys_utility_action *action = action_named(agent->brain, name);
         if (!action) agent->weights[name] = 1;
-        if (!action || !action->cooldown) agent->ready_at[name] = 0;
+        if (!action || !action->cooldown || (agent->action == name && action->flags))
+            agent->ready_at[name] = 0;
         if (agent->action == name && (!action || !action->targets)) agent->target = 0;
         if (agent->action == name && !action) agent->action = GSYS_NONE;
     }
@@ -302,9 +307,7 @@ static void check_asks(uint32_t row, const model_option *best) {
 
 static void stop_action(model_agent *agent) {
     const gsys_utility_action *action = action_named(agent->brain, agent->action);
-    if (action && action->flags && agent->ready_at[agent->action] < now + action->cooldown) {
-        agent->ready_at[agent->action] = now + action->cooldown;
-    }
+    if (action && action->flags) agent->ready_at[agent->action] = now + action->cooldown;
     agent->action = GSYS_NONE;
     agent->target = 0;
 }
@@ -353,7 +356,7 @@ static const gsys_utility_batch batch = {sizeof batch, 2, {bodies, ROWS, sizeof(
     }
 
 static void add_agent(uint32_t row) {
-    agents[row] = (model_agent){.brain = below(BRAINS), .action = GSYS_NONE};
+    agents[row] = (model_agent){.brain = below(8) ? 0 : below(BRAINS), .action = GSYS_NONE};
     for (uint32_t i = 0; i < NAMES; i++) agents[row].weights[i] = 1;
     gsys_utility_agent handles[TWINS];
     ON_EACH_TWIN(gsys_utility_add(twin, agents[row].brain, row, &handles[t]));
@@ -370,7 +373,7 @@ static void meddle_with(uint32_t row) {
         ON_EACH_TWIN(gsys_utility_remove(twin, handle));
         add_agent(row);
     } else if (deed == 1) {
-        agent->brain = below(BRAINS);
+        agent->brain = below(2) ? 0 : below(BRAINS);
         forget_what_is_gone(agent);
         ON_EACH_TWIN(gsys_utility_set_brain(twin, handle, agent->brain));
     } else if (deed == 2) {
@@ -380,6 +383,7 @@ static void meddle_with(uint32_t row) {
         agent->weights[name] = 2 * fraction();
         ON_EACH_TWIN(gsys_utility_set_weight(twin, handle, action->name, agent->weights[name]));
     } else if (action && action->cooldown) {
+        if (ticks && action->flags && agent->action == name) stop_action(agent);
         agent->ready_at[name] = now + ticks;
         ON_EACH_TWIN(gsys_utility_set_cooldown(twin, handle, action->name, ticks));
     }
@@ -399,7 +403,7 @@ static gsys_utility_choice explained(uint32_t row, const gsys_utility_choice *ma
 
 static void decide_for_some(void) {
     static gsys_utility_choice choices[TWINS][ROWS];
-    uint32_t rows[ROWS], count = below(2) ? ROWS : 1 + below(40), step = below(2) ? 1 : 7,
+    uint32_t rows[ROWS], count = below(2) ? ROWS : 1 + below(below(2) ? 8 : 100), step = below(2) ? 1 : 7,
                          first = below(ROWS);
     for (uint32_t i = 0; i < ROWS; i++) rows[i] = (first + i * step) % ROWS;
     gsys_utility_choice foretold = explained(rows[0], NULL);

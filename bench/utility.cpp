@@ -1,0 +1,267 @@
+// Utility AI against the usual way to write it: an object for each curve, libm, and an early-out.
+//
+// Both read their inputs from the same array of units and keep each unit's action, for inertia. The inputs
+// drift between rounds. The peer tries the actions from the heaviest down, and drops one as soon as its
+// product can no longer win.
+#include "bench.hpp"
+
+#include <gsys/utility.h>
+
+#include <array>
+#include <memory>
+#include <numeric>
+
+namespace {
+
+constexpr uint32_t agent_count = 10000, action_count = 16, term_count = 4, input_count = 16;
+constexpr float inertia = 1.25f;
+
+struct unit {
+    gsys_utility_agent agent;
+    float position[3], velocity[3];
+    float inputs[input_count];
+    uint32_t others[8];
+};
+
+// ---- The peer ----
+
+struct curve {
+    virtual ~curve() = default;
+    virtual float at(float x) const = 0;
+};
+
+template <class Formula>
+std::unique_ptr<curve> make_curve(Formula formula) {
+    struct made final : curve {
+        Formula formula;
+        explicit made(Formula given) : formula(given) {}
+        float at(float x) const override { return formula(x); }
+    };
+    return std::make_unique<made>(formula);
+}
+
+std::unique_ptr<curve> peer_curve(const gsys_utility_curve &c) {
+    float k = c.steepness, m = c.midpoint;
+    float first = 1 / (1 + std::exp(k * m)), rise = 1 / (1 + std::exp(k * (m - 1))) - first;
+    switch (c.kind) {
+    case GSYS_UTILITY_POWER:
+        if (c.exponent == 2) return make_curve([](float x) { return x * x; });
+        return make_curve([e = c.exponent](float x) { return std::pow(x, e); });
+    case GSYS_UTILITY_LOGISTIC:
+        return make_curve(
+            [=, scale = 1 / rise](float x) { return (1 / (1 + std::exp(k * (m - x))) - first) * scale; });
+    case GSYS_UTILITY_LOGIT:
+        return make_curve([=, scale = 1 / k](float x) {
+            float p = first + x * rise;
+            return m + std::log(p / (1 - p)) * scale;
+        });
+    case GSYS_UTILITY_BELL:
+        return make_curve(
+            [m, rate = -4 / (c.width * c.width)](float x) { return std::exp2((x - m) * (x - m) * rate); });
+    case GSYS_UTILITY_STEP: return make_curve([m](float x) { return x >= m ? 1.0f : 0.0f; });
+    case GSYS_UTILITY_PIECEWISE:
+        return make_curve([p = c.points, last = c.point_count - 1](float x) {
+            uint32_t i = 1;
+            while (i < last && x >= p[i].x) i++;
+            return p[i - 1].y + (p[i].y - p[i - 1].y) * (x - p[i - 1].x) / (p[i].x - p[i - 1].x);
+        });
+    default: return make_curve([](float x) { return x; });
+    }
+}
+
+class peer_brain {
+public:
+    explicit peer_brain(const gsys_utility_brain_desc &desc) {
+        for (uint32_t i = 0; i < desc.action_count; i++) {
+            action &added = actions.emplace_back(action{desc.actions[i].weight, {}});
+            for (uint32_t j = 0; j < desc.actions[i].consideration_count; j++) {
+                const gsys_utility_consideration &c = desc.actions[i].considerations[j];
+                added.terms.push_back({static_cast<uint32_t>(std::stoul(c.input)), c.low,
+                                       1 / (c.high - c.low), peer_curve(c.curve)});
+            }
+        }
+    }
+
+    // Trying the unit's own action first raises the bar early, because that action is likely to win again.
+    void decide(const unit &u, gsys_utility_choice &choice) const {
+        uint32_t own = choice.action, winner = GSYS_NONE;
+        float best = 0;
+        if (own != GSYS_NONE && (best = score(u, own, inertia, 0)) > 0) winner = own;
+        for (uint32_t i = 0; i < actions.size(); i++) {
+            if (i == own) continue;
+            float found = score(u, i, 1, best);
+            if (found > best) best = found, winner = i;
+        }
+        choice.action = winner;
+        choice.score = best;
+    }
+
+private:
+    struct term {
+        uint32_t input;
+        float low, scale;
+        std::unique_ptr<curve> shape;
+    };
+    struct action {
+        float weight;
+        std::vector<term> terms;
+    };
+    std::vector<action> actions;
+
+    float score(const unit &u, uint32_t i, float bonus, float best) const {
+        float total = actions[i].weight * bonus;
+        for (const term &t : actions[i].terms) {
+            if (total <= best) return 0;
+            float value = t.shape->at(std::min(std::max((u.inputs[t.input] - t.low) * t.scale, 0.0f), 1.0f));
+            total *= value + value * (1 - value) * (1 - 1.0f / term_count);
+        }
+        return total;
+    }
+};
+
+// ---- The workload ----
+
+struct variant {
+    const char *name;
+    bench::bound limit{};
+    uint32_t host_flags = 0;
+    bool one_by_one = false;
+    bool scattered = false; // the rows come in a random order
+};
+
+class world {
+public:
+    explicit world(const variant &chosen) : how(chosen) {
+        gsys_random_seed(&dice, 1, 0);
+        gsys_host host{};
+        host.size = sizeof host;
+        host.flags = how.host_flags;
+        gsys_utility_desc desc{};
+        desc.size = sizeof desc;
+        desc.host = &host;
+        bench::ok(gsys_utility_create(&desc, &utility));
+        define_brain();
+        for (uint32_t i = 0; i < agent_count; i++) {
+            bench::ok(gsys_utility_add(utility, 0, i, &units[i].agent));
+            for (float &input : units[i].inputs) input = between(0, 100);
+            theirs[i].action = GSYS_NONE;
+        }
+        std::iota(rows.begin(), rows.end(), 0);
+        for (uint32_t i = 1; i < agent_count && how.scattered; i++) {
+            std::swap(rows[i], rows[gsys_random_below(&dice, i + 1)]);
+        }
+    }
+    world(const world &) = delete;
+    ~world() { gsys_utility_destroy(utility); }
+
+    void run() {
+        gsys_utility_brain_desc desc{};
+        desc.size = sizeof desc;
+        bench::ok(gsys_utility_brain_info(utility, 0, &desc));
+        peer_brain peer(desc);
+        auto times = bench::medians({[&] { return time_ours(); }, [&] { return time_theirs(peer); }}, 51);
+        bench::versus(how.name, times[0], times[1], "virtual curves", how.limit);
+    }
+
+    double bytes_per_agent() const { return static_cast<double>(gsys_utility_memory(utility)) / agent_count; }
+
+private:
+    variant how;
+    gsys_random dice{};
+    gsys_utility *utility = nullptr;
+    std::vector<unit> units{agent_count};
+    std::vector<uint32_t> rows = std::vector<uint32_t>(agent_count);
+    std::vector<gsys_utility_choice> ours{agent_count}, theirs{agent_count};
+
+    float between(float low, float high) { return low + (high - low) * gsys_random_float(&dice); }
+
+    // The seven kinds take turns, and half of the powers are squares.
+    gsys_utility_consideration invent_consideration(uint32_t number, const std::string &input) {
+        static const gsys_utility_point points[] = {{0, 0.1f}, {0.3f, 0.8f}, {0.7f, 1}, {1, 0.4f}};
+        gsys_utility_consideration made{};
+        made.input = input.c_str();
+        made.low = between(0, 10);
+        made.high = between(80, 100);
+        if (gsys_random_below(&dice, 2)) std::swap(made.low, made.high);
+        made.curve.kind = number % 7;
+        made.curve.exponent = number % 2 ? 2 : between(0.4f, 3);
+        made.curve.steepness = between(5, 12);
+        made.curve.midpoint = between(0.3f, 0.6f);
+        made.curve.width = between(0.4f, 0.8f);
+        made.curve.points = points;
+        made.curve.point_count = 4;
+        return made;
+    }
+
+    void define_brain() {
+        std::array<std::string, std::max(input_count, action_count)> names;
+        for (uint32_t i = 0; i < names.size(); i++) names[i] = std::to_string(i);
+        for (uint32_t i = 0; i < input_count; i++) {
+            gsys_utility_input_desc input{};
+            input.size = sizeof input;
+            input.name = names[i].c_str();
+            input.offset = static_cast<uint32_t>(offsetof(unit, inputs) + i * sizeof(float));
+            bench::ok(gsys_utility_define_input(utility, &input, nullptr));
+        }
+        gsys_utility_consideration considerations[action_count][term_count];
+        gsys_utility_action actions[action_count]{};
+        for (uint32_t i = 0; i < action_count; i++) {
+            for (uint32_t j = 0; j < term_count; j++) {
+                const std::string &input = names[(i + 4 * j + gsys_random_below(&dice, 4)) % input_count];
+                considerations[i][j] = invent_consideration(i * term_count + j, input);
+            }
+            actions[i].name = names[i].c_str();
+            actions[i].weight = 1.5f - 0.5f * static_cast<float>(i) / action_count;
+            actions[i].considerations = considerations[i];
+            actions[i].consideration_count = term_count;
+        }
+        gsys_utility_brain_desc desc{sizeof desc, action_count, inertia, 0, 1, 0, "bench", actions};
+        bench::ok(gsys_utility_define_brain(utility, &desc, nullptr, nullptr));
+    }
+
+    double time_ours() {
+        for (unit &u : units) {
+            for (float &input : u.inputs) input = std::abs(100 - std::abs(100 - input + between(-10, 10)));
+        }
+        gsys_span table{units.data(), agent_count, sizeof(unit)};
+        gsys_utility_batch batch{sizeof batch, 1, table, &table};
+        return bench::seconds([&] {
+            if (how.one_by_one) {
+                for (uint32_t row : rows)
+                    bench::ok(gsys_utility_decide(utility, &batch, row, &ours[row], nullptr));
+            } else {
+                bench::ok(gsys_utility_decide_many(utility, &batch, how.scattered ? rows.data() : nullptr, 0,
+                                                   agent_count, ours.data(), nullptr));
+            }
+        });
+    }
+
+    double time_theirs(const peer_brain &peer) {
+        double time = bench::seconds([&] {
+            for (uint32_t i = 0; i < agent_count; i++) peer.decide(units[rows[i]], theirs[i]);
+        });
+        // Rounding may tip a near tie, or an input on the very edge of a step.
+        uint32_t differences = 0;
+        for (uint32_t i = 0; i < agent_count; i++) {
+            differences +=
+                ours[i].action != theirs[i].action || std::abs(ours[i].score - theirs[i].score) > 1e-4f;
+            theirs[i].action = ours[i].action;
+        }
+        bench::check(differences <= 2, "the choices differ");
+        return time;
+    }
+};
+
+} // namespace
+
+int main() {
+    const variant variants[] = {
+        {.name = "utility/decide-10k", .limit = bench::at_least(7)},
+        {.name = "utility/decide-10k-scattered", .scattered = true},
+        {.name = "utility/decide-10k-portable", .host_flags = GSYS_HOST_PORTABLE},
+        {.name = "utility/decide-one-by-one", .one_by_one = true},
+    };
+    for (const variant &each : variants) {
+        if (bench::wanted(each.name)) world(each).run();
+    }
+}
