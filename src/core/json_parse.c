@@ -211,6 +211,7 @@ static gsys_result parse_value(parser *p, gsys_json_value *value, uint32_t depth
 static gsys_result parse_key(parser *p, gsys_json_value *member, uint32_t object, uint32_t first) {
     if (peek(p) != '"') return expected(p, "a key in double quotes");
     member->key_place = here(p);
+    member->key = "";
     GSYS_TRY(parse_string(p, &member->key, &member->key_length));
 
     uint64_t hash = gsys_hash_bytes(member->key, member->key_length, object);

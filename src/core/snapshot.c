@@ -110,11 +110,13 @@ static gsys_result prepare_part(gsys_load *load, const gsys_envelope *envelope, 
     load->part = part->name ? part->name : module->name;
 
     GSYS_TRY(prepare_instance(load, instance, &reader));
-    if (instance->inner) {
+    gsys_instance *inner = instance->inner;
+    if (inner) {
         reader.version = gsys_read_u32(&reader);
-        if (reader.version > instance->inner->module->version)
-            return gsys_read_fail(&reader, GSYS_ERR_VERSION, "%s is from a newer release", subject);
-        GSYS_TRY(prepare_instance(load, instance->inner, &reader));
+        if (reader.version > inner->module->version) {
+            return gsys_read_fail(&reader, GSYS_ERR_VERSION, "%s is from a newer gsys", subject);
+        }
+        GSYS_TRY(prepare_instance(load, inner, &reader));
     }
     return gsys_section_close(&reader);
 }

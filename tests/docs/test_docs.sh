@@ -65,6 +65,7 @@ json_in_the_manual_comes_from_a_tested_file() {
 
 links_in_the_manual_lead_somewhere() {
     for page in $PAGES; do
+        # shellcheck disable=SC2016 # these backticks are Markdown's
         sed '/^```/,/^```/d' "$page" | grep -o '\]([^):#]*[)#]' | sed 's/^..//; s/.$//' | while read -r link; do
             [ -e "$(dirname "$page")/$link" ] || fail "$page links to $link"
         done

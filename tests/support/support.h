@@ -76,8 +76,10 @@ void test_host_finish(const test_host *host);
 // Runs `call` with its first allocation refused, then its second, and so on until it succeeds. Each failure
 // must be GSYS_ERR_MEMORY and leave the hash of `instance` as it was.
 #define assert_ok_despite_failures(host, instance, call)                                                     \
-    for (failure_run run = failure_run_start(host, instance);                                                \
-         failure_run_next(&run, call, __FILE__, __LINE__);)
+    do {                                                                                                     \
+        failure_run failing = failure_run_start(host, instance);                                             \
+        while (failure_run_next(&failing, call, __FILE__, __LINE__)) continue;                               \
+    } while (0)
 
 typedef struct failure_run {
     test_host *host;
