@@ -39,9 +39,9 @@ uint32_t gsys_paths_walkable(paths_access *access, const char *cells, uint32_t s
     gsys_grid_cell last = {0}, cell;
     for (uint32_t i = 0; i < count; i++, last = cell) {
         memcpy(&cell, cells + (size_t)i * stride, sizeof cell);
-        paths_box near = paths_box_grown(paths_box_at(last.x, last.y), 2 * GSYS_PATHS_MAX_RADIUS,
-                                         2 * GSYS_PATHS_MAX_RADIUS);
-        if (i > 0 && !paths_box_has(near, cell.x, cell.y)) paths_try(access, GSYS_ERR_LIMIT);
+        paths_box around = paths_box_grown(paths_box_at(last.x, last.y), 2 * GSYS_PATHS_MAX_RADIUS,
+                                           2 * GSYS_PATHS_MAX_RADIUS);
+        if (i > 0 && !paths_box_has(around, cell.x, cell.y)) paths_try(access, GSYS_ERR_LIMIT);
         if (access->result != GSYS_OK) return 0;
         if (!(i > 0 ? is_clear(last, cell, can_stand, &walk) : can_stand(&walk, cell.x, cell.y))) return i;
     }

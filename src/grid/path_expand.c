@@ -6,17 +6,34 @@
 #include "path_search.h"
 
 enum {
-    SHORTEST_REACH = 16
+    SHORTEST_REACH = 16,
+    SHORTEST_SWEEP = 12,
+    LONGEST_GLIDE = 16
 };
 
 // ---- The queue ----
 
+static inline int64_t least_cost(const paths_search *search, int64_t dx, int64_t dy) {
+    return GSYS_MAX(dx, dy) * search->straight + GSYS_MIN(dx, dy) * search->slant;
+}
+
+static GSYS_NOINLINE uint64_t estimate_to_each(const paths_search *search, int64_t x, int64_t y) {
+    int64_t least = INT64_MAX;
+    for (uint32_t i = 0; i < search->query.goal_count; i++) {
+        int64_t dx = search->query.goals[i].x - x, dy = search->query.goals[i].y - y;
+        least = GSYS_MIN(least, least_cost(search, GSYS_MAX(dx, -dx), GSYS_MAX(dy, -dy)));
+    }
+    return (uint64_t)least;
+}
+
+// No more than the cost from a cell to a goal, and no step lowers it by more than that step costs.
 static inline uint64_t estimate(const paths_search *search, uint32_t at) {
     int64_t x = paths_x(at), y = paths_y(at);
+    if (GSYS_UNLIKELY(search->has_few_goals))
+        return estimate_to_each(search, search->origin_x + x, search->origin_y + y);
     int64_t dx = GSYS_MAX(GSYS_MAX(search->goal.x0 - x, x - search->goal.x1), 0);
     int64_t dy = GSYS_MAX(GSYS_MAX(search->goal.y0 - y, y - search->goal.y1), 0);
-    int64_t cost = GSYS_MAX(dx, dy) * search->straight + GSYS_MIN(dx, dy) * search->slant - search->slack;
-    return (uint64_t)GSYS_MAX(cost, 0);
+    return (uint64_t)GSYS_MAX(least_cost(search, dx, dy) - search->slack, 0);
 }
 
 void gsys_paths_reset_queue(paths_search *search, uint32_t at) {
@@ -102,8 +119,10 @@ void gsys_paths_reach_cell(paths_search *search, uint32_t at, uint32_t direction
 static inline void reach_corner(paths_search *search, uint32_t node, uint32_t at, uint32_t cost,
                                 uint32_t parent) {
     uint64_t *mark = &search->corner_marks.data[node / 16];
-    if (search->stamp + cost < *mark && is_inside(search, at, cost))
-        push(search, mark, (paths_entry){node, at, cost, parent, 0});
+    if (search->stamp + cost >= *mark || !is_inside(search, at, cost)) return;
+    const paths_ground *ground = search->access.ground;
+    GSYS_PREFETCH(ground->jumps.data + ground->fans.data[paths_fan_of(node)]);
+    push(search, mark, (paths_entry){node, at, cost, parent, 0});
 }
 
 static inline uint64_t mark_of(const paths_search *search, uint32_t node) {
@@ -144,16 +163,29 @@ static bool goes_direct(paths_search *search, uint32_t index, paths_spot spot) {
     return true;
 }
 
+// How many steps a sweep takes before its rest goes back in the queue: a few more than lead straight to the
+// goal.
+static void limit_sweeps(const paths_search *search, uint32_t at, int32_t sweeps[8]) {
+    int64_t x = paths_x(at), y = paths_y(at);
+    for (uint32_t direction = 0; direction < 8; direction++) {
+        int64_t across = paths_dx[direction] > 0 ? search->goal.x1 - x : x - search->goal.x0;
+        int64_t down = paths_dy[direction] > 0 ? search->goal.y1 - y : y - search->goal.y0;
+        sweeps[direction] =
+            SHORTEST_SWEEP + (int32_t)GSYS_MAX(paths_dx[direction] ? GSYS_MIN(across, down) : down, 0);
+    }
+}
+
 // Jumps without the cache. Near the goal the jumps are short, so that a short path never scans a wide plain.
 static void jump_afresh(paths_search *search, uint32_t index, paths_spot spot) {
     const paths_ground *ground = search->access.ground;
     paths_entry from = search->entries.data[index];
     if (!spot.tile) return;
     uint64_t cells_left = estimate(search, from.at) / search->straight;
-    int32_t reach = (int32_t)GSYS_MIN(SHORTEST_REACH + 2 * cells_left, PATHS_JUMP);
+    int32_t reach = (int32_t)GSYS_MIN(SHORTEST_REACH + 2 * cells_left, PATHS_JUMP), sweeps[8];
+    limit_sweeps(search, from.at, sweeps);
     uint32_t ways = paths_ways_on(spot.tile->rows, spot.x, spot.y, from.node % 16, ground->profile.ways);
     paths_extent extent;
-    uint32_t count = gsys_paths_jump(search, spot, ways, reach, &extent);
+    uint32_t count = gsys_paths_jump(search, spot, ways, reach, sweeps, &extent);
     note_seen(search, paths_extent_at(extent, paths_x(from.at), paths_y(from.at)));
     for (const paths_landing *landing = search->landings; landing < search->landings + count; landing++) {
         uint32_t at = from.at + paths_at(landing->dx, landing->dy);
@@ -162,7 +194,7 @@ static void jump_afresh(paths_search *search, uint32_t index, paths_spot spot) {
             gsys_paths_reach_cell(search, at, landing->direction, cost, index);
             continue;
         }
-        uint32_t node = gsys_paths_corner_node(&search->access, landing);
+        uint32_t node = gsys_paths_corner_node(&search->access, landing->spot, landing->direction);
         if (node == GSYS_NONE || (node / 16 >= search->corner_marks.count && !gsys_paths_fit_marks(search)))
             return;
         reach_corner(search, node, at, cost, index);
@@ -180,7 +212,7 @@ static bool bypasses_fan(paths_search *search, uint32_t index, paths_box extent)
 
 static inline void expand_corner(paths_search *search, uint32_t index, paths_entry from) {
     const paths_ground *ground = search->access.ground;
-    uint32_t head = ground->fans.data[from.node / 16 * 8 + from.node % 16];
+    uint32_t head = ground->fans.data[paths_fan_of(from.node)];
     if (GSYS_UNLIKELY(!head)) {
         head = gsys_paths_cache_fan(&search->access, search->landings, spot_at(search, from.at), from.node);
         if (!head || !gsys_paths_fit_marks(search)) return;
@@ -190,7 +222,13 @@ static inline void expand_corner(paths_search *search, uint32_t index, paths_ent
     if (GSYS_UNLIKELY(search->tracks_seen)) note_seen(search, extent);
     if (GSYS_UNLIKELY(paths_boxes_meet(extent, search->stops)) && bypasses_fan(search, index, extent)) return;
     for (const paths_jump *jump = fan + 1, *end = jump + fan->head.count; jump < end; jump++) {
-        reach_corner(search, jump->node, from.at + jump->offset, from.cost + jump->cost, index);
+        uint32_t at = from.at + paths_at(jump->dx, jump->dy);
+        uint32_t cost = from.cost + jump->longer * search->straight + jump->shorter * search->slant;
+        if (GSYS_UNLIKELY(jump->node & PATHS_CELL_NODE)) {
+            gsys_paths_reach_cell(search, at, jump->node % 16, cost, index);
+        } else {
+            reach_corner(search, jump->node, at, cost, index);
+        }
     }
 }
 
@@ -212,30 +250,57 @@ static bool meet_goal(paths_search *search, uint32_t index, paths_page *page, ui
     return false;
 }
 
+// By direction: a step's length, and what it adds to a cell's place in a page and in the window.
+static const uint32_t step_lengths[8] = {
+    GSYS_PATHS_DIAGONAL_STEP, GSYS_PATHS_STEP,          GSYS_PATHS_DIAGONAL_STEP, GSYS_PATHS_STEP,
+    GSYS_PATHS_STEP,          GSYS_PATHS_DIAGONAL_STEP, GSYS_PATHS_STEP,          GSYS_PATHS_DIAGONAL_STEP};
+static const uint32_t page_steps[8] = {-65u, -64u, -63u, -1u, 1, 63, 64, 65};
+static const uint32_t window_steps[8] = {-65537u, -65536u, -65535u, -1u, 1, 65535, 65536, 65537};
+
+// Queues a cell that has been reached more cheaply. From a cell that is no stop, a straight step can lead
+// only straight on, so a few such cells are marked at once and never queued (Sturtevant and Rabin, 2016).
+static inline void glide(paths_search *search, const paths_page *page, uint32_t cell, uint32_t direction,
+                         paths_entry entry) {
+    uint64_t *marks = page->sheet->marks, stamp = search->stamp;
+    uint32_t step = GSYS_PATHS_STEP * page->costs[cell];
+    for (uint32_t left = search->glides >> direction & 1 ? LONGEST_GLIDE : 0;
+         left && !paths_bit(page->stop_rows, cell % 64, cell / 64); left--) {
+        marks[cell] = stamp + entry.cost;
+        cell += page_steps[direction];
+        entry.at += window_steps[direction];
+        entry.cost += step;
+        if (stamp + entry.cost >= marks[cell]) return;
+    }
+    entry.node = cell_node(page, cell, direction);
+    push(search, &marks[cell], entry);
+}
+
 static inline void step_from(paths_search *search, uint32_t index, paths_entry from, const paths_page *page) {
-    static const uint32_t offsets[8] = {-65u, -64u, -63u, -1u, 1, 63, 64, 65};
-    enum {
-        S = GSYS_PATHS_STEP,
-        D = GSYS_PATHS_DIAGONAL_STEP
-    };
-    static const uint16_t lengths[8] = {D, S, D, S, S, D, S, D};
     uint32_t cell = cell_of(from.node);
     int32_t x = (int32_t)(cell % 64), y = (int32_t)(cell / 64);
     uint32_t entered = paths_bit(page->uneven, x, y) ? PATHS_NOWHERE : from.node % 16;
     uint32_t ways = paths_ways_on(page->open, x, y, entered, search->access.ground->profile.ways);
-    bool is_inner = page->inner_columns >> x & page->inner_rows >> y & 1;
     // A flow is searched backwards, so there a step enters the cell that the search is leaving.
-    bool is_flow = search->query.kind == GSYS_PATHS_FLOW;
-    for (; ways; ways &= ways - 1) {
-        uint32_t direction = gsys_lowest_bit(ways), next = cell + offsets[direction];
-        uint32_t at = from.at + paths_at(paths_dx[direction], paths_dy[direction]);
-        uint32_t cost = from.cost + (uint32_t)lengths[direction] * page->costs[is_flow ? cell : next];
-        if (GSYS_UNLIKELY(!is_inner)) {
-            gsys_paths_reach_cell(search, at, direction, cost, index);
-        } else if (search->stamp + cost < page->sheet->marks[next]) {
-            push(search, &page->sheet->marks[next],
-                 (paths_entry){cell_node(page, next, direction), at, cost, index, 0});
+    uint32_t onward = search->query.kind == GSYS_PATHS_FLOW ? 0 : UINT32_MAX, costs[8], cheaper = 0;
+    // Testing all eight without a branch is quicker than guessing which of a few will pass.
+    for (uint32_t direction = 0; direction < 8; direction++) {
+        costs[direction] =
+            from.cost + step_lengths[direction] * page->costs[cell + (page_steps[direction] & onward)];
+        cheaper |=
+            (uint32_t)(search->stamp + costs[direction] < page->sheet->marks[cell + page_steps[direction]])
+            << direction;
+    }
+    if (GSYS_UNLIKELY(!(page->inner_columns >> x & page->inner_rows >> y & 1))) {
+        for (; ways; ways &= ways - 1) {
+            uint32_t direction = gsys_lowest_bit(ways);
+            gsys_paths_reach_cell(search, from.at + window_steps[direction], direction, costs[direction],
+                                  index);
         }
+    }
+    for (ways &= cheaper; ways; ways &= ways - 1) {
+        uint32_t direction = gsys_lowest_bit(ways);
+        glide(search, page, cell + page_steps[direction], direction,
+              (paths_entry){0, from.at + window_steps[direction], costs[direction], index, 0});
     }
 }
 

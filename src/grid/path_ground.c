@@ -165,6 +165,26 @@ static void find_uneven(paths_tile *tile, int64_t first, int64_t last) {
 
 // ---- Tiles ----
 
+static paths_box cells_of(const paths_tile *tile) {
+    return paths_box_moved(PATHS_WHOLE_TILE, paths_tile_start(tile->x), paths_tile_start(tile->y));
+}
+
+// Differs from an earlier one if a chunk that the tile is read from does, whatever has been restored since.
+static uint64_t signature_of(const paths_ground *ground, const paths_tile *tile) {
+    const grid_state *state = &ground->grid->state;
+    uint64_t signature = gsys_hash_bytes(&state->shape.bounds, sizeof state->shape.bounds, state->shape.edge);
+    paths_box chunks =
+        chunks_under(&state->shape, paths_box_grown(cells_of(tile), 0, ground->profile.unit_size - 1));
+    for (int64_t y = chunks.y0; y <= chunks.y1; y++) {
+        for (int64_t x = chunks.x0; x <= chunks.x1; x++) {
+            uint32_t slot = grid_slot(ground->grid, (int32_t)x, (int32_t)y);
+            signature =
+                paths_fold(signature, slot == GSYS_NONE ? UINT64_MAX : state->chunks.data[slot].stamp);
+        }
+    }
+    return signature;
+}
+
 // Rereads a box of a tile's own coordinates. Returns the box of cells that opened, closed, loaded or
 // unloaded.
 static paths_box read_tile(const paths_ground *ground, paths_tile *tile, paths_box local) {
@@ -197,6 +217,7 @@ static paths_box read_tile(const paths_ground *ground, paths_tile *tile, paths_b
     }
     if (repriced) find_uneven(tile, local.y0 - 1, local.y1 + 1);
     if (!paths_box_is_empty(changed)) transpose(tile->rows, tile->columns);
+    tile->signature = signature_of(ground, tile);
     tile->hash = 0;
     return changed;
 }
@@ -204,6 +225,20 @@ static paths_box read_tile(const paths_ground *ground, paths_tile *tile, paths_b
 static size_t tile_size(const paths_ground *ground) {
     bool has_weights = ground->profile.least_cost != ground->profile.most_cost;
     return sizeof(paths_tile) + (has_weights ? sizeof(paths_weights) : 0);
+}
+
+#define BYTES_OF(array) ((uint64_t)(array).capacity * sizeof *(array).data)
+
+void gsys_paths_weigh_tile(paths_ground *ground, paths_tile *tile) {
+    ground->tile_bytes -= tile->bytes;
+    tile->bytes = tile_size(ground) + (tile->corner_at ? PATHS_TILE_CELLS * sizeof *tile->corner_at : 0) +
+                  BYTES_OF(tile->corners) + BYTES_OF(tile->watches) + BYTES_OF(tile->run_regions) +
+                  BYTES_OF(tile->regions);
+    ground->tile_bytes += tile->bytes;
+}
+
+uint64_t gsys_paths_ground_bytes(const paths_ground *ground) {
+    return ground->tile_bytes + BYTES_OF(ground->fans) + BYTES_OF(ground->jumps);
 }
 
 static paths_tile *make_tile(paths_access *access, int64_t x, int64_t y) {
@@ -216,7 +251,7 @@ static paths_tile *make_tile(paths_access *access, int64_t x, int64_t y) {
     if (!tile) return NULL;
     tile->x = (int32_t)x;
     tile->y = (int32_t)y;
-    tile->jumped = PATHS_NO_BOX;
+    tile->watched = PATHS_NO_BOX;
     if (tile_size(ground) > sizeof *tile) tile->weights = (paths_weights *)(tile + 1);
     read_tile(ground, tile, PATHS_WHOLE_TILE);
 
@@ -226,7 +261,7 @@ static paths_tile *make_tile(paths_access *access, int64_t x, int64_t y) {
         if (tile->next[side]) tile->next[side]->next[7 - side] = tile;
     }
     ground->tiled = paths_box_joined(ground->tiles.count ? ground->tiled : PATHS_NO_BOX, paths_box_at(x, y));
-    ground->tile_bytes += tile_size(ground);
+    gsys_paths_weigh_tile(ground, tile);
     gsys_map_put(&ground->tile_places, grid_key(tile->x, tile->y), ground->tiles.count);
     gsys_array_push(&ground->tiles, tile);
     return tile;
@@ -250,6 +285,7 @@ void gsys_paths_clear_ground(gsys_env *env, paths_ground *ground) {
         paths_tile *tile = ground->tiles.data[i];
         if (tile->corner_at) gsys_free(env, tile->corner_at, PATHS_TILE_CELLS * sizeof *tile->corner_at);
         gsys_array_free(env, &tile->corners);
+        gsys_array_free(env, &tile->watches);
         gsys_array_free(env, &tile->run_regions);
         gsys_array_free(env, &tile->regions);
         gsys_free(env, tile, tile_size(ground));
@@ -267,8 +303,19 @@ void gsys_paths_clear_ground(gsys_env *env, paths_ground *ground) {
 
 // ---- Following edits ----
 
-static paths_box cells_of(const paths_tile *tile) {
-    return paths_box_moved(PATHS_WHOLE_TILE, paths_tile_start(tile->x), paths_tile_start(tile->y));
+// Whether a change within a box of a tile leaves connected all that was connected outside it. It does if the
+// open cells round the box form one arc, since any way through can go round. A change in the rim is another
+// tile's.
+static bool parts_nothing(const paths_tile *tile, paths_box box) {
+    if (box.x1 == 0 || box.y1 == 0 || box.x0 == 63 || box.y0 == 63) return true;
+    paths_box ring = paths_box_grown(box, 1, 1);
+    if (!paths_box_covers(PATHS_WHOLE_TILE, ring)) return false;
+    uint64_t top = tile->rows[ring.y0], bottom = tile->rows[ring.y1], across = paths_span(ring.x0, box.x1);
+    uint64_t left = tile->columns[ring.x0], right = tile->columns[ring.x1],
+             down = paths_span(ring.y0, box.y1);
+    return gsys_count_bits((top ^ top >> 1) & across) + gsys_count_bits((bottom ^ bottom >> 1) & across) +
+               gsys_count_bits((left ^ left >> 1) & down) + gsys_count_bits((right ^ right >> 1) & down) <=
+           2;
 }
 
 static void refresh_tile(paths_ground *ground, paths_tile *tile, paths_box cells) {
@@ -277,7 +324,7 @@ static void refresh_tile(paths_ground *ground, paths_tile *tile, paths_box cells
     paths_box changed = read_tile(ground, tile, paths_box_moved(paths_box_cut(own, cells), -own.x0, -own.y0));
     if (paths_box_is_empty(changed)) return;
     tile->has_regions = false;
-    ground->first_label = ground->next_label;
+    if (!parts_nothing(tile, changed)) ground->first_label = ground->next_label;
     gsys_paths_forget_jumps(ground, paths_box_moved(changed, own.x0, own.y0));
 }
 
@@ -296,27 +343,12 @@ static void refresh_cells(paths_ground *ground, paths_box cells) {
     }
 }
 
-// For when the journal has overflowed. The extra cell round the tile is for steepness across a seam.
-static bool may_have_changed(const paths_ground *ground, const paths_tile *tile) {
-    const grid_state *state = &ground->grid->state;
-    paths_box chunks =
-        chunks_under(&state->shape, paths_box_grown(cells_of(tile), 1, ground->profile.unit_size));
-    for (int64_t y = chunks.y0; y <= chunks.y1; y++) {
-        for (int64_t x = chunks.x0; x <= chunks.x1; x++) {
-            uint32_t slot = grid_slot(ground->grid, (int32_t)x, (int32_t)y);
-            if (slot == GSYS_NONE || state->chunks.data[slot].changed_at > ground->seen_changes) return true;
-        }
-    }
-    return false;
-}
-
 void gsys_paths_sync(paths_ground *ground) {
     const gsys_grid *grid = ground->grid;
-    bool restored = ground->seen_restores != grid->restore_count;
-    if (restored || !grid_journal_reaches(grid, ground->seen_changes)) {
+    if (ground->seen_restores != grid->restore_count || !grid_journal_reaches(grid, ground->seen_changes)) {
         for (uint32_t i = 0; i < ground->tiles.count; i++) {
             paths_tile *tile = ground->tiles.data[i];
-            if (restored || may_have_changed(ground, tile)) refresh_tile(ground, tile, cells_of(tile));
+            if (tile->signature != signature_of(ground, tile)) refresh_tile(ground, tile, cells_of(tile));
         }
     } else {
         for (uint64_t number = ground->seen_changes; number < grid->state.change_count; number++) {

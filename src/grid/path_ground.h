@@ -103,12 +103,11 @@ typedef struct paths_extent {
     int8_t x0, y0, x1, y1;
 } paths_extent;
 
-// A cell at which jumps end.
-typedef struct paths_corner {
-    uint32_t id;
-    uint16_t x, y;       // within the tile
-    paths_extent extent; // of all its cached fans
-} paths_corner;
+// What a cached fan depends on.
+typedef struct paths_watch {
+    uint64_t looked; // its extent in the tile's coordinates, packed to be tested at once
+    uint32_t fan;    // its place in the ground's `fans`
+} paths_watch;
 
 // Open cells that are joined within one tile.
 typedef struct paths_region {
@@ -136,11 +135,15 @@ typedef struct paths_tile {
     int32_t x, y;
     paths_weights *weights; // NULL where the profile has one cost
     uint64_t unloaded[64];
-    uint64_t hash; // 0 until it is asked for
+    uint64_t signature; // of its chunks when it was last read
+    uint64_t bytes;     // that it holds, as last counted
+    uint64_t hash;      // 0 until it is asked for
 
+    // A corner is a cell at which straight jumps end.
     uint16_t *corner_at; // by cell: 1 + its place in `corners`, or 0; NULL until there is one
-    GSYS_ARRAY(paths_corner) corners;
-    paths_box jumped; // all that the corners' fans looked at, in cells of the grid
+    gsys_u32s corners;   // their numbers in the ground
+    GSYS_ARRAY(paths_watch) watches;
+    paths_box watched; // covers them all, in cells of the grid
 
     bool has_regions;
     uint16_t first_run[64];           // by row
@@ -158,14 +161,17 @@ typedef struct paths_spot {
 // A fan is the jumps that follow from entering a corner in one direction: a head, and then its jumps.
 typedef union paths_jump {
     struct {
-        uint32_t node; // as in paths_entry
-        uint32_t cost;
-        uint32_t offset; // dy * 65536 + dx
+        uint32_t node; // as in paths_entry; of a cell's, only the flag and the direction
+        int8_t dx, dy;
+        uint8_t longer, shorter; // of the two, without their signs
     };
     struct {
-        paths_extent extent;
-        uint32_t count;
-        uint32_t owner; // its place in `fans`
+        union {
+            paths_extent extent;
+            uint32_t owner; // while fans are being moved
+        };
+        uint16_t count;
+        bool is_dead;
     } head;
 } paths_jump;
 
@@ -195,9 +201,9 @@ typedef struct paths_ground {
     GSYS_ARRAY(paths_tile *) tiles;
     gsys_map tile_places;
     paths_box tiled;     // covers the tiles' coordinates
-    uint64_t tile_bytes; // what the tiles hold, roughly
+    uint64_t tile_bytes; // what the tiles hold
 
-    gsys_u32s fans;               // by corner * 8 + direction: where its head is in `jumps`, or 0
+    gsys_u32s fans;               // by corner * 4 + direction / 2: where its head is in `jumps`, or 0
     GSYS_ARRAY(paths_jump) jumps; // item 0 is unused
     uint32_t dead_jumps;
 
@@ -219,6 +225,10 @@ static inline paths_box paths_tiles_under(paths_box box) {
 // The cell of the grid at a tile's row or column 0, which is rim.
 static inline int64_t paths_tile_start(int64_t tile) {
     return tile * PATHS_TILE - 1;
+}
+
+static inline uint64_t paths_fold(uint64_t hash, uint64_t value) {
+    return gsys_hash_bytes(&value, sizeof value, hash);
 }
 
 static inline bool paths_bit(const uint64_t *rows, int64_t x, int64_t y) {
@@ -283,7 +293,11 @@ static inline paths_spot paths_locate(paths_access *access, paths_tile *hint, in
 // Brings the tiles up to date with the grid. It allocates nothing.
 void gsys_paths_sync(paths_ground *ground);
 
+// Counts a tile's memory again, after it may have grown.
+void gsys_paths_weigh_tile(paths_ground *ground, paths_tile *tile);
+
 uint64_t gsys_paths_tile_hash(paths_tile *tile);
+uint64_t gsys_paths_ground_bytes(const paths_ground *ground);
 void gsys_paths_clear_ground(gsys_env *env, paths_ground *ground);
 
 // ---- path_jump.c ----

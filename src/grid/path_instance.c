@@ -16,11 +16,8 @@ static void clear_grounds(gsys_paths *paths) {
 
 void gsys_paths_trim(gsys_paths *paths) {
     uint64_t bytes = 0;
-    for (uint32_t i = 0; i < paths->grounds.count; i++) {
-        const paths_ground *ground = paths->grounds.data[i];
-        bytes += ground->tile_bytes + (uint64_t)ground->fans.capacity * sizeof *ground->fans.data +
-                 (uint64_t)ground->jumps.capacity * sizeof *ground->jumps.data;
-    }
+    for (uint32_t i = 0; i < paths->grounds.count; i++)
+        bytes += gsys_paths_ground_bytes(paths->grounds.data[i]);
     if (bytes > paths->cache_limit) clear_grounds(paths);
 }
 

@@ -8,18 +8,24 @@
 typedef struct scan {
     paths_access *access;
     const paths_search *stopping; // the search whose stops end jumps, or NULL
-    bool is_cached;               // a jump that runs out of reach then makes a corner, to be cached in turn
+    const int32_t *sweeps; // by direction: the most steps that a sweep takes; NULL for as far as it reaches
     int32_t reach;
     paths_landing *landings;
     uint32_t count;
-    int32_t x0, y0, x1, y1;
+    int32_t furthest[8]; // by straight direction: how far that way it has looked
 } scan;
 
 // ---- Scanning ----
 
+// A scan for the cache makes a corner where a straight jump runs out of reach, so that what follows is cached
+// too.
+static bool is_for_cache(const scan *jump) {
+    return !jump->sweeps;
+}
+
 static const paths_page *page_of(const paths_search *search, const paths_tile *tile) {
-    int64_t x = (int64_t)tile->x * PATHS_TILE - search->origin_x,
-            y = (int64_t)tile->y * PATHS_TILE - search->origin_y;
+    int64_t x = (int64_t)tile->x * PATHS_TILE - search->origin_x;
+    int64_t y = (int64_t)tile->y * PATHS_TILE - search->origin_y;
     bool inside = x >= 0 && y >= 0 && x <= search->window.x1 && y <= search->window.y1;
     return inside ? paths_find_page(search, x, y) : NULL;
 }
@@ -29,60 +35,76 @@ static void land(scan *jump, paths_spot spot, int32_t dx, int32_t dy, uint32_t d
         (paths_landing){spot, (int16_t)dx, (int16_t)dy, (uint8_t)direction, is_corner};
 }
 
-static void look_at(scan *jump, int32_t dx, int32_t dy) {
-    jump->x0 = GSYS_MIN(jump->x0, dx);
-    jump->y0 = GSYS_MIN(jump->y0, dy);
-    jump->x1 = GSYS_MAX(jump->x1, dx);
-    jump->y1 = GSYS_MAX(jump->y1, dy);
+static inline void look(scan *jump, uint32_t side, int32_t distance) {
+    jump->furthest[side] = GSYS_MAX(jump->furthest[side], distance);
 }
 
 // The cells of a line at which a wall beside it has just ended, for one who goes up or down its bits.
-static uint64_t turns_on(const uint64_t *lines, int32_t line, bool upwards) {
+static inline uint64_t turns_on(const uint64_t *lines, int32_t line, bool upwards) {
     uint64_t a = lines[line - 1], b = lines[line + 1];
     return upwards ? (a & ~(a << 1)) | (b & ~(b << 1)) : (a & ~(a >> 1)) | (b & ~(b >> 1));
 }
 
-// Runs straight from a cell that is (dx, dy) from the start of the scan.
-static void run(scan *jump, paths_spot from, int32_t dx, int32_t dy, uint32_t direction, int32_t reach) {
+// The first bit of `ends` past `along`. There is one.
+static inline int32_t next_bit(uint64_t ends, int32_t along, bool upwards) {
+    return (int32_t)(upwards ? gsys_lowest_bit(ends & (UINT64_MAX - 1) << along)
+                             : gsys_highest_bit(ends & ~(UINT64_MAX << along)));
+}
+
+// Runs straight from a cell that is (dx, dy) from the start of the scan. This is inlined for each direction.
+static GSYS_ALWAYS_INLINE void run_in(scan *jump, paths_spot from, int32_t dx, int32_t dy,
+                                      uint32_t direction) {
     bool vertical = paths_dy[direction] != 0, upwards = direction >= PATHS_EAST;
-    int32_t line = vertical ? from.x : from.y, along = vertical ? from.y : from.x, gone = 0;
+    int32_t sign = upwards ? 1 : -1, line = vertical ? from.x : from.y, along = vertical ? from.y : from.x;
+    // How far the run's way it is from the start of the scan to bit 0 of the line.
+    int32_t base = sign * ((vertical ? dy : dx) - along);
     for (paths_tile *tile = from.tile; tile; tile = paths_next_tile(jump->access, tile, direction)) {
         const uint64_t *lines = vertical ? tile->columns : tile->rows;
-        const paths_page *page = jump->stopping ? page_of(jump->stopping, tile) : NULL;
+        const paths_page *page = GSYS_UNLIKELY(jump->stopping) ? page_of(jump->stopping, tile) : NULL;
         uint64_t stops = !page ? 0 : vertical ? page->stop_columns[line] : page->stop_rows[line];
-        uint64_t halts = turns_on(lines, line, upwards) | stops | ~lines[line];
-        uint64_t ends = halts | ~PATHS_INSIDE;
-        int32_t length = 1 + (int32_t)(upwards ? gsys_lowest_bit(ends >> (along + 1))
-                                               : 63 - gsys_highest_bit(ends << (64 - along)));
-        length = GSYS_MIN(length, reach - gone);
-        along += upwards ? length : -length;
-        gone += length;
+        uint64_t turns = turns_on(lines, line, upwards);
+        along = next_bit(turns | stops | ~lines[line] | ~PATHS_INSIDE, along, upwards);
+        int32_t distance = base + sign * along;
+        if (GSYS_UNLIKELY(distance > jump->reach)) {
+            along -= sign * (distance - jump->reach);
+            distance = jump->reach;
+        }
         bool is_open = lines[line] >> along & 1;
-        if (is_open && (along == 0 || along == 63)) {
+        if (is_open && along == (upwards ? 63 : 0)) {
             along = 63 - along;
-            gone--;
+            base += PATHS_TILE;
             continue;
         }
-        dx += paths_dx[direction] * gone;
-        dy += paths_dy[direction] * gone;
-        look_at(jump, dx, dy);
-        bool is_corner = jump->is_cached || ((halts & ~stops) >> along & 1);
+        look(jump, direction, distance);
+        if (!is_open) return;
         paths_spot end = {tile, vertical ? line : along, vertical ? along : line};
-        if (is_open) land(jump, end, dx, dy, direction, is_corner);
+        bool is_corner = is_for_cache(jump) || ((turns & ~stops) >> along & 1);
+        land(jump, end, vertical ? dx : sign * distance, vertical ? sign * distance : dy, direction,
+             is_corner);
         return;
     }
 }
 
+static GSYS_ALWAYS_INLINE void run_across(scan *jump, paths_spot from, int32_t dx, int32_t dy, bool east) {
+    if (east) run_in(jump, from, dx, dy, PATHS_EAST);
+    if (!east) run_in(jump, from, dx, dy, PATHS_WEST);
+}
+
+static GSYS_ALWAYS_INLINE void run_down(scan *jump, paths_spot from, int32_t dx, int32_t dy, bool south) {
+    if (south) run_in(jump, from, dx, dy, PATHS_SOUTH);
+    if (!south) run_in(jump, from, dx, dy, PATHS_NORTH);
+}
+
 // Takes one step, if it is allowed.
-static inline bool step(paths_access *access, paths_spot *spot, int32_t dx, int32_t dy) {
+static GSYS_ALWAYS_INLINE bool step(paths_access *access, paths_spot *spot, int32_t dx, int32_t dy) {
     const uint64_t *rows = spot->tile->rows;
     int32_t x = spot->x + dx, y = spot->y + dy;
     if (!((rows[y] & rows[spot->y]) >> x & rows[y] >> spot->x & 1)) return false;
-    if (GSYS_UNLIKELY(x == 0 || x == 63)) {
+    if (GSYS_UNLIKELY((uint32_t)(x - 1) >= PATHS_TILE)) {
         spot->tile = paths_next_tile(access, spot->tile, x ? PATHS_EAST : PATHS_WEST);
         x -= dx * PATHS_TILE;
     }
-    if (GSYS_UNLIKELY(y == 0 || y == 63) && spot->tile) {
+    if (GSYS_UNLIKELY((uint32_t)(y - 1) >= PATHS_TILE) && spot->tile) {
         spot->tile = paths_next_tile(access, spot->tile, y ? PATHS_SOUTH : PATHS_NORTH);
         y -= dy * PATHS_TILE;
     }
@@ -94,55 +116,73 @@ static inline bool step(paths_access *access, paths_spot *spot, int32_t dx, int3
 // Goes diagonally, or with four ways vertically, and runs to both sides from each cell.
 static void sweep(scan *jump, paths_spot spot, uint32_t direction) {
     int32_t dx = paths_dx[direction], dy = paths_dy[direction], gone = 0;
-    uint32_t across = dx > 0 ? PATHS_EAST : PATHS_WEST;
-    uint32_t other = dx == 0 ? PATHS_EAST : dy > 0 ? PATHS_SOUTH : PATHS_NORTH;
+    int32_t most = is_for_cache(jump) ? jump->reach : GSYS_MIN(jump->reach, jump->sweeps[direction]);
     while (step(jump->access, &spot, dx, dy)) {
         gone++;
         const paths_page *page = jump->stopping ? page_of(jump->stopping, spot.tile) : NULL;
-        if (gone == jump->reach || (page && paths_bit(page->stop_rows, spot.x, spot.y))) {
-            land(jump, spot, dx * gone, dy * gone, direction, jump->is_cached);
+        if (gone == most || (page && paths_bit(page->stop_rows, spot.x, spot.y))) {
+            land(jump, spot, dx * gone, dy * gone, direction, is_for_cache(jump) && !dx);
             break;
         }
-        int32_t reach = dx ? jump->reach - gone : jump->reach;
-        run(jump, spot, dx * gone, dy * gone, across, reach);
-        run(jump, spot, dx * gone, dy * gone, other, reach);
+        for (int32_t side = dx ? 1 : 0; side < 2; side++)
+            run_across(jump, spot, dx * gone, dy * gone, dx ? dx > 0 : side);
+        if (dx) run_down(jump, spot, dx * gone, dy * gone, dy > 0);
     }
-    look_at(jump, dx * gone, dy * gone);
+    if (dx) look(jump, dx > 0 ? PATHS_EAST : PATHS_WEST, gone);
+    look(jump, dy > 0 ? PATHS_SOUTH : PATHS_NORTH, gone);
 }
 
 static paths_extent scan_ways(scan *jump, paths_spot from, uint32_t ways) {
     bool has_diagonals = paths_has_diagonals(jump->access->ground);
     for (; ways; ways &= ways - 1) {
         uint32_t direction = gsys_lowest_bit(ways);
-        if (paths_dy[direction] && (paths_dx[direction] || !has_diagonals)) {
-            sweep(jump, from, direction);
+        if (!paths_dy[direction]) {
+            run_across(jump, from, 0, 0, direction == PATHS_EAST);
+        } else if (!paths_dx[direction] && has_diagonals) {
+            run_down(jump, from, 0, 0, direction == PATHS_SOUTH);
         } else {
-            run(jump, from, 0, 0, direction, jump->reach);
+            sweep(jump, from, direction);
         }
     }
-    return (paths_extent){(int8_t)(jump->x0 - 1), (int8_t)(jump->y0 - 1), (int8_t)(jump->x1 + 1),
-                          (int8_t)(jump->y1 + 1)};
+    const int32_t *furthest = jump->furthest;
+    return (paths_extent){(int8_t)(-furthest[PATHS_WEST] - 1), (int8_t)(-furthest[PATHS_NORTH] - 1),
+                          (int8_t)(furthest[PATHS_EAST] + 1), (int8_t)(furthest[PATHS_SOUTH] + 1)};
 }
 
 uint32_t gsys_paths_jump(paths_search *search, paths_spot from, uint32_t ways, int32_t reach,
-                         paths_extent *extent) {
-    scan jump = {.access = &search->access,
-                 .stopping = search->has_stops ? search : NULL,
-                 .reach = reach,
-                 .landings = search->landings};
+                         const int32_t sweeps[8], paths_extent *extent) {
+    scan jump = {&search->access, search->has_stops ? search : NULL, sweeps, reach, search->landings, 0, {0}};
     *extent = scan_ways(&jump, from, ways);
     return jump.count;
 }
 
-bool gsys_paths_is_direct(paths_access *access, paths_spot from, int32_t dx, int32_t dy, int32_t *gone) {
-    bool has_diagonals = paths_has_diagonals(access->ground);
-    for (*gone = 1; dx || dy; ++*gone) {
-        int32_t step_y = paths_sign(dy), step_x = has_diagonals || !dy ? paths_sign(dx) : 0;
-        if (!step(access, &from, step_x, step_y)) return false;
-        dx -= step_x;
-        dy -= step_y;
+// How many of `count` straight steps can be taken.
+static int32_t open_steps(paths_access *access, paths_spot from, uint32_t direction, int32_t count) {
+    bool vertical = paths_dy[direction] != 0, upwards = direction >= PATHS_EAST;
+    int32_t line = vertical ? from.x : from.y, along = vertical ? from.y : from.x, gone = 0;
+    for (paths_tile *tile = from.tile; tile; tile = paths_next_tile(access, tile, direction)) {
+        uint64_t open = vertical ? tile->columns[line] : tile->rows[line];
+        int32_t end = next_bit(~(open & PATHS_INSIDE), along, upwards);
+        gone += paths_abs(end - along) - 1;
+        if (gone >= count || !(open >> end & 1)) break;
+        along = 63 - end;
     }
-    return true;
+    return GSYS_MIN(gone, count);
+}
+
+bool gsys_paths_is_direct(paths_access *access, paths_spot from, int32_t dx, int32_t dy, int32_t *gone) {
+    int32_t step_x = paths_has_diagonals(access->ground) ? paths_sign(dx) : 0, step_y = paths_sign(dy);
+    int32_t swept =
+                paths_has_diagonals(access->ground) ? GSYS_MIN(paths_abs(dx), paths_abs(dy)) : paths_abs(dy),
+            taken = 0;
+    while (taken < swept && step(access, &from, step_x, step_y)) taken++;
+    *gone = taken;
+    if (taken < swept) return false;
+    dx -= swept * step_x;
+    dy -= swept * step_y;
+    uint32_t direction = dx > 0 ? PATHS_EAST : dx < 0 ? PATHS_WEST : dy > 0 ? PATHS_SOUTH : PATHS_NORTH;
+    *gone += open_steps(access, from, direction, paths_abs(dx + dy));
+    return *gone == swept + paths_abs(dx + dy);
 }
 
 // ---- The cache ----
@@ -150,96 +190,108 @@ bool gsys_paths_is_direct(paths_access *access, paths_spot from, int32_t dx, int
 static bool add_corner(paths_access *access, paths_spot spot) {
     paths_ground *ground = access->ground;
     paths_tile *tile = spot.tile;
-    uint32_t id = ground->fans.count / 8;
-    if (!paths_may_change(access) || !paths_try(access, id < PATHS_MAX_CORNERS ? GSYS_OK : GSYS_ERR_LIMIT) ||
-        !paths_room(access, &ground->fans, 8)) {
+    uint32_t number = ground->fans.count / 4;
+    if (!paths_may_change(access) ||
+        !paths_try(access, number < PATHS_MAX_CORNERS ? GSYS_OK : GSYS_ERR_LIMIT) ||
+        !paths_room(access, &ground->fans, 4)) {
         return false;
     }
-    uint64_t held = access->env->bytes;
     if (!tile->corner_at)
         tile->corner_at = gsys_paths_alloc(access, PATHS_TILE_CELLS * sizeof *tile->corner_at);
     if (!tile->corner_at || !paths_room(access, &tile->corners, 1)) return false;
-    ground->tile_bytes += access->env->bytes - held;
-    for (uint32_t direction = 0; direction < 8; direction++) gsys_array_push(&ground->fans, 0);
-    gsys_array_push(&tile->corners, (paths_corner){.id = id, .x = (uint16_t)spot.x, .y = (uint16_t)spot.y});
+    for (uint32_t i = 0; i < 4; i++) gsys_array_push(&ground->fans, 0);
+    gsys_array_push(&tile->corners, number);
     tile->corner_at[spot.y * 64 + spot.x] = (uint16_t)tile->corners.count;
+    gsys_paths_weigh_tile(ground, tile);
     return true;
 }
 
-static paths_corner *corner_at(paths_access *access, paths_spot spot) {
+uint32_t gsys_paths_corner_node(paths_access *access, paths_spot spot, uint32_t direction) {
     const paths_tile *tile = spot.tile;
     int32_t cell = spot.y * 64 + spot.x;
-    if ((!tile->corner_at || !tile->corner_at[cell]) && !add_corner(access, spot)) return NULL;
-    return &tile->corners.data[tile->corner_at[cell] - 1];
+    if ((!tile->corner_at || !tile->corner_at[cell]) && !add_corner(access, spot)) return GSYS_NONE;
+    return tile->corners.data[tile->corner_at[cell] - 1] * 16 + direction;
 }
 
-uint32_t gsys_paths_corner_node(paths_access *access, const paths_landing *landing) {
-    const paths_corner *corner = corner_at(access, landing->spot);
-    return corner ? corner->id * 16 + landing->direction : GSYS_NONE;
+static paths_jump jump_to(paths_access *access, const paths_landing *landing) {
+    int32_t x = paths_abs(landing->dx), y = paths_abs(landing->dy);
+    return (paths_jump){
+        .node = landing->is_corner ? gsys_paths_corner_node(access, landing->spot, landing->direction)
+                                   : PATHS_CELL_NODE | landing->direction,
+        .dx = (int8_t)landing->dx,
+        .dy = (int8_t)landing->dy,
+        .longer = (uint8_t)GSYS_MAX(x, y),
+        .shorter = (uint8_t)GSYS_MIN(x, y),
+    };
 }
 
-// Notes that a corner has a fan that depends on the cells of `extent`.
-static void note_extent(paths_tile *tile, paths_corner *corner, paths_extent extent) {
-    paths_box all = paths_box_joined(paths_extent_at(corner->extent, 0, 0), paths_extent_at(extent, 0, 0));
-    corner->extent = (paths_extent){(int8_t)all.x0, (int8_t)all.y0, (int8_t)all.x1, (int8_t)all.y1};
-    paths_box cells =
-        paths_extent_at(extent, paths_tile_start(tile->x) + corner->x, paths_tile_start(tile->y) + corner->y);
-    tile->jumped = paths_box_joined(tile->jumped, cells);
+// Four numbers, each within 1,000 of 0, as 16-bit lanes that are all positive.
+static uint64_t pack(int64_t a, int64_t b, int64_t c, int64_t d) {
+    return (uint64_t)(a + 1024) | (uint64_t)(b + 1024) << 16 | (uint64_t)(c + 1024) << 32 |
+           (uint64_t)(d + 1024) << 48;
+}
+
+static void watch(paths_spot from, uint32_t fan, paths_extent extent) {
+    paths_tile *tile = from.tile;
+    paths_box box = paths_extent_at(extent, from.x, from.y);
+    gsys_array_push(&tile->watches, (paths_watch){pack(box.x1, box.y1, -box.x0, -box.y0), fan});
+    tile->watched = paths_box_joined(
+        tile->watched, paths_box_moved(box, paths_tile_start(tile->x), paths_tile_start(tile->y)));
 }
 
 uint32_t gsys_paths_cache_fan(paths_access *access, paths_landing *landings, paths_spot from, uint32_t node) {
     paths_ground *ground = access->ground;
     if (!paths_may_change(access) || !from.tile) return 0;
-    scan jump = {.access = access, .is_cached = true, .reach = PATHS_JUMP, .landings = landings};
-    uint32_t ways = paths_ways_on(from.tile->rows, from.x, from.y, node % 16, ground->profile.ways);
-    paths_extent extent = scan_ways(&jump, from, ways);
-    if (!paths_room(access, &ground->jumps, jump.count + 2)) return 0;
+    scan jump = {.access = access, .reach = PATHS_JUMP, .landings = landings};
+    paths_extent extent = scan_ways(
+        &jump, from, paths_ways_on(from.tile->rows, from.x, from.y, node % 16, ground->profile.ways));
+    if (!paths_room(access, &ground->jumps, jump.count + 2) || !paths_room(access, &from.tile->watches, 1))
+        return 0;
 
-    uint32_t head = GSYS_MAX(ground->jumps.count, 1), fan = node / 16 * 8 + node % 16;
-    ground->jumps.data[head] = (paths_jump){.head = {extent, jump.count, fan}};
-    for (uint32_t i = 0; i < jump.count; i++) {
-        const paths_landing *landing = &landings[i];
-        ground->jumps.data[head + 1 + i] =
-            (paths_jump){.node = gsys_paths_corner_node(access, landing),
-                         .cost = paths_line_cost(ground, landing->dx, landing->dy),
-                         .offset = paths_at(landing->dx, landing->dy)};
-    }
-    paths_corner *corner = corner_at(access, from);
-    if (!corner || access->result != GSYS_OK) return 0;
-    note_extent(from.tile, corner, extent);
+    uint32_t head = GSYS_MAX(ground->jumps.count, 1);
+    ground->jumps.data[head] = (paths_jump){.head = {.extent = extent, .count = (uint16_t)jump.count}};
+    for (uint32_t i = 0; i < jump.count; i++)
+        ground->jumps.data[head + 1 + i] = jump_to(access, &landings[i]);
+    if (access->result != GSYS_OK) return 0;
+    watch(from, paths_fan_of(node), extent);
+    gsys_paths_weigh_tile(ground, from.tile);
     ground->jumps.count = head + 1 + jump.count;
-    return ground->fans.data[fan] = head;
-}
-
-static void forget_corner(paths_ground *ground, paths_corner *corner) {
-    uint32_t *fans = &ground->fans.data[corner->id * 8];
-    for (uint32_t direction = 0; direction < 8; direction++) {
-        if (fans[direction]) ground->dead_jumps += 1 + ground->jumps.data[fans[direction]].head.count;
-        fans[direction] = 0;
-    }
-    corner->extent = (paths_extent){0};
+    return ground->fans.data[paths_fan_of(node)] = head;
 }
 
 static void forget_in_tile(paths_ground *ground, paths_tile *tile, paths_box cells) {
-    if (!paths_boxes_meet(tile->jumped, cells)) return;
+    if (!paths_boxes_meet(tile->watched, cells)) return;
     paths_box local = paths_box_moved(cells, -paths_tile_start(tile->x), -paths_tile_start(tile->y));
-    for (uint32_t i = 0; i < tile->corners.count; i++) {
-        paths_corner *corner = &tile->corners.data[i];
-        if (paths_boxes_meet(paths_extent_at(corner->extent, corner->x, corner->y), local))
-            forget_corner(ground, corner);
+    // Two boxes meet if no lane of the subtraction borrows its top bit.
+    const uint64_t tops = 0x8000800080008000u, changed = pack(local.x0, local.y0, -local.x1, -local.y1);
+    paths_watch *watches = tile->watches.data;
+    for (uint32_t i = tile->watches.count; i-- > 0;) {
+        if (GSYS_LIKELY((((watches[i].looked | tops) - changed) & tops) != tops)) continue;
+        paths_jump *fan = &ground->jumps.data[ground->fans.data[watches[i].fan]];
+        fan->head.is_dead = true;
+        ground->dead_jumps += 1u + fan->head.count;
+        ground->fans.data[watches[i].fan] = 0;
+        watches[i] = watches[--tile->watches.count];
     }
 }
 
-// Slides the live fans down over the dead ones.
+// Slides the live fans down over the dead ones. Meanwhile each lends its extent to its owner, and names that.
 static void compact(paths_ground *ground) {
     paths_jump *jumps = ground->jumps.data;
-    uint32_t kept = 1;
+    uint32_t *fans = ground->fans.data, kept = 1;
+    for (uint32_t fan = 0; fan < ground->fans.count; fan++) {
+        uint32_t head = fans[fan];
+        if (!head) continue;
+        fans[fan] = jumps[head].head.owner;
+        jumps[head].head.owner = fan;
+    }
     for (uint32_t head = 1, length; head < ground->jumps.count; head += length) {
-        uint32_t *owner = &ground->fans.data[jumps[head].head.owner];
-        length = 1 + jumps[head].head.count;
-        if (*owner != head) continue;
+        length = 1u + jumps[head].head.count;
+        if (jumps[head].head.is_dead) continue;
+        uint32_t fan = jumps[head].head.owner;
+        jumps[head].head.owner = fans[fan];
+        fans[fan] = kept;
         memmove(&jumps[kept], &jumps[head], length * sizeof *jumps);
-        *owner = kept;
         kept += length;
     }
     ground->jumps.count = kept;
@@ -256,7 +308,9 @@ void gsys_paths_forget_jumps(paths_ground *ground, paths_box cells) {
             if (tile) forget_in_tile(ground, tile, cells);
         }
     }
-    if (ground->dead_jumps > ground->jumps.count / 2) compact(ground);
+    // Waiting until half of all that it walks is dead keeps the cost of compacting in proportion to the
+    // edits.
+    if (ground->dead_jumps > (ground->jumps.count + (uint64_t)ground->fans.count) / 2) compact(ground);
 }
 
 void gsys_paths_prepare_jumps(paths_access *access, paths_landing *landings, paths_tile *tile) {
@@ -270,10 +324,10 @@ void gsys_paths_prepare_jumps(paths_access *access, paths_landing *landings, pat
             for (uint64_t turns = turns_on(lines, line, upwards) & entered; turns; turns &= turns - 1) {
                 int32_t along = (int32_t)gsys_lowest_bit(turns);
                 paths_spot spot = {tile, vertical ? line : along, vertical ? along : line};
-                const paths_corner *corner = corner_at(access, spot);
-                if (!corner) return;
-                if (access->ground->fans.data[corner->id * 8 + direction]) continue;
-                gsys_paths_cache_fan(access, landings, spot, corner->id * 16 + direction);
+                uint32_t node = gsys_paths_corner_node(access, spot, direction);
+                if (node == GSYS_NONE) return;
+                if (!access->ground->fans.data[paths_fan_of(node)])
+                    gsys_paths_cache_fan(access, landings, spot, node);
             }
         }
     }

@@ -52,6 +52,15 @@ static uint64_t span_within(int64_t first, int64_t last) {
     return first <= last ? paths_span(first, last) : 0;
 }
 
+// A glide stops beside a wall, where the cost changes, and at the edge of the page.
+static void stop_glides(paths_page *page) {
+    for (uint32_t y = 1; y <= PATHS_TILE; y++) {
+        uint64_t open = page->open[y - 1] & page->open[y] & page->open[y + 1];
+        uint64_t inner = page->inner_rows >> y & 1 ? page->inner_columns : 0;
+        page->stop_rows[y] = ~(open & open << 1 & open >> 1 & inner) | page->uneven[y];
+    }
+}
+
 paths_page *gsys_paths_open_page(paths_search *search, int64_t x, int64_t y) {
     int32_t column = (int32_t)x / PATHS_TILE, row = (int32_t)y / PATHS_TILE;
     paths_tile *tile = paths_locate(&search->access, NULL, search->origin_x + x, search->origin_y + y).tile;
@@ -70,6 +79,7 @@ paths_page *gsys_paths_open_page(paths_search *search, int64_t x, int64_t y) {
     memcpy(page->open, tile->rows, sizeof page->open);
     memset(page->uneven, 0, sizeof *page - offsetof(paths_page, uneven));
     if (tile->weights) memcpy(page->uneven, tile->weights->uneven, sizeof page->uneven);
+    if (search->glides) stop_glides(page);
     search->seen = paths_box_joined(search->seen, paths_box_at(x, y));
     return search->directory.data[page->place] = page;
 }
@@ -92,9 +102,9 @@ uint32_t gsys_paths_cost_at(paths_search *search, int64_t x, int64_t y) {
 typedef void paint_fn(paths_search *search, paths_page *page, paths_box box, uint32_t cost);
 
 static void paint(paths_search *search, paths_box box, paint_fn *brush, uint32_t cost) {
-    paths_box near = paths_box_cut(paths_box_grown(box, 1, 1), search->window);
-    if (paths_box_is_empty(near)) return;
-    paths_box tiles = paths_tiles_under(near);
+    paths_box around = paths_box_cut(paths_box_grown(box, 1, 1), search->window);
+    if (paths_box_is_empty(around)) return;
+    paths_box tiles = paths_tiles_under(around);
     for (int64_t y = tiles.y0; y <= tiles.y1; y++) {
         for (int64_t x = tiles.x0; x <= tiles.x1; x++) {
             paths_page *page = paths_page_at(search, x * PATHS_TILE, y * PATHS_TILE);
@@ -189,7 +199,7 @@ static bool fit_marks(paths_access *access, gsys_u64s *marks, uint32_t count) {
 }
 
 bool gsys_paths_fit_marks(paths_search *search) {
-    return fit_marks(&search->access, &search->corner_marks, search->access.ground->fans.count / 8);
+    return fit_marks(&search->access, &search->corner_marks, search->access.ground->fans.count / 4);
 }
 
 gsys_result gsys_paths_match_memory(gsys_env *env, paths_search *search, const paths_search *model) {

@@ -85,13 +85,12 @@ bool gsys_paths_find_regions(paths_access *access, paths_tile *tile) {
     if (!paths_may_change(access)) return false;
     uint16_t parents[MAX_RUNS];
     uint32_t region_count, run_count = unite_runs(tile, parents, &region_count);
-    uint64_t held = access->env->bytes;
     tile->run_regions.count = tile->regions.count = 0;
     if (!paths_room(access, &tile->run_regions, run_count) ||
         !paths_room(access, &tile->regions, region_count)) {
         return false;
     }
-    access->ground->tile_bytes += access->env->bytes - held;
+    gsys_paths_weigh_tile(access->ground, tile);
     for (uint32_t run = 0; run < run_count; run++) {
         bool is_root = parents[run] == run;
         uint16_t region = is_root ? (uint16_t)tile->regions.count : tile->run_regions.data[parents[run]];

@@ -123,10 +123,6 @@ gsys_result gsys_paths_events(const gsys_paths *paths, gsys_span *events) {
 
 // ---- Digests ----
 
-static uint64_t fold(uint64_t digest, uint64_t value) {
-    return gsys_hash_bytes(&value, sizeof value, digest);
-}
-
 static uint64_t fold_heights(uint64_t digest, const gsys_grid *grid, const gsys_paths_query *query) {
     paths_box box = paths_box_grown(paths_box_at(query->to.x, query->to.y), query->range, query->range);
     box = paths_box_cut(box, paths_box_of(&grid->state.shape.bounds));
@@ -160,7 +156,7 @@ static uint64_t digest_of(paths_access *access, const gsys_paths_query *query, u
         for (int64_t x = tiles.x0; x <= tiles.x1; x++) {
             paths_tile *tile = gsys_paths_tile(access, x, y);
             if (!tile) return 0;
-            digest = fold(digest, gsys_paths_tile_hash(tile));
+            digest = paths_fold(digest, gsys_paths_tile_hash(tile));
         }
     }
     return query->flags & GSYS_PATHS_NEED_SIGHT ? fold_heights(digest, grid, query) : digest;

@@ -5,9 +5,10 @@ enum {
     // A search that has not ended after this much work asks the regions whether it can. Short ones never pay
     // for that.
     WORK_BEFORE_JUDGING = 128,
+    FEW_GOALS = 32,
     // A band of the queue is 1 << this, times the least cost. Without an estimate, any below a step keeps the
     // order.
-    PATH_BAND_SHIFT = 7,
+    PATH_BAND_SHIFT = 8,
     FIELD_BAND_SHIFT = 9
 };
 
@@ -62,7 +63,7 @@ static void aim_at_goals(void *context, paths_box stretch) {
     search->goal = paths_box_joined(search->goal, stretch);
     if (!search->has_stops) return;
     gsys_paths_paint_goals(search, stretch);
-    if (search->jumps) gsys_paths_paint_stops(search, stretch);
+    gsys_paths_paint_stops(search, stretch);
     if (search->query.range == 0) return;
     paths_box offsets = paths_box_moved(stretch, search->origin_x - search->query.to.x,
                                         search->origin_y - search->query.to.y);
@@ -110,9 +111,10 @@ static void begin_path(paths_search *search) {
     const gsys_paths_query *query = &search->query;
     const paths_ground *ground = search->access.ground;
     bool has_one_goal = query->goal_count <= 1 && query->range == 0;
-    search->jumps = ground->profile.least_cost == ground->profile.most_cost;
+
     search->has_stops =
         !search->jumps || !has_one_goal || query->overlay_count || (query->flags & GSYS_PATHS_NEED_SIGHT);
+    search->has_few_goals = query->goal_count > 1 && query->goal_count <= FEW_GOALS;
     search->straight = paths_line_cost(ground, 1, 0);
     search->slant = paths_line_cost(ground, 1, 1) - search->straight;
     search->bucket_shift = PATH_BAND_SHIFT + gsys_highest_bit(ground->profile.least_cost);
@@ -163,7 +165,11 @@ static void begin_flow(paths_search *search) {
 static void set_out(paths_search *search, uint32_t max_cost) {
     const gsys_paths_query *query = &search->query;
     search->phase = PATHS_EXPANDING;
-    search->jumps = search->has_stops = search->met_window = search->met_cost = false;
+    const paths_ground *ground = search->access.ground;
+    uint8_t runs = paths_has_diagonals(ground) ? PATHS_STRAIGHT_WAYS : 1 << PATHS_WEST | 1 << PATHS_EAST;
+    search->jumps = query->kind == GSYS_PATHS_PATH && ground->profile.least_cost == ground->profile.most_cost;
+    search->glides = query->kind == GSYS_PATHS_PATH && !search->jumps ? runs : 0;
+    search->has_stops = search->has_few_goals = search->met_window = search->met_cost = false;
     search->goal = paths_box_at(0, 0);
     search->stops = PATHS_NO_BOX;
     search->slack = search->straight = search->slant = search->best = 0;

@@ -82,8 +82,10 @@ typedef struct paths_search {
     uint64_t work;
     uint64_t judge_at; // the work at which they are
     bool is_partial;   // it has given up on the query's goal, and heads for the nearest cell
+    uint8_t glides;    // a bit for each direction in which steps may run on, where it does not jump
     bool jumps;
-    bool has_stops; // without any, the one goal is found by trying a direct line to it
+    bool has_stops;     // without any, the one goal is found by trying a direct line to it
+    bool has_few_goals; // so it estimates the cost to each, and not to a box round them
     bool met_window, met_cost;
     bool tracks_seen; // whether `seen` covers cached jumps too
 
@@ -115,6 +117,11 @@ typedef struct paths_search {
 
     paths_landing landings[PATHS_MAX_FAN];
 } paths_search;
+
+// The place in a ground's `fans` of a corner's node, whose direction is straight.
+static inline uint32_t paths_fan_of(uint32_t node) {
+    return node / 16 * 4 + node % 16 / 2;
+}
 
 static inline uint32_t paths_at(int64_t x, int64_t y) {
     return (uint32_t)y * 65536 + (uint32_t)x;
@@ -228,13 +235,14 @@ void gsys_paths_free_search(gsys_env *env, paths_search *search);
 
 // ---- path_jump.c ----
 
-// Jumps from a cell in each of `ways`, at most `reach` cells along an axis, and lists the landings in the
-// search. `extent` gets what the jumps looked at.
+// Jumps from a cell in each of `ways`, and lists the landings in the search. No jump goes more than `reach`
+// cells along an axis, and no sweep more than `sweeps` gives for its direction. `extent` gets what the jumps
+// looked at.
 uint32_t gsys_paths_jump(paths_search *search, paths_spot from, uint32_t ways, int32_t reach,
-                         paths_extent *extent);
+                         const int32_t sweeps[8], paths_extent *extent);
 
-// The node of a landing at a corner; GSYS_NONE after a failure.
-uint32_t gsys_paths_corner_node(paths_access *access, const paths_landing *landing);
+// The node of a corner, which is made if it is new; GSYS_NONE after a failure.
+uint32_t gsys_paths_corner_node(paths_access *access, paths_spot spot, uint32_t direction);
 
 // Caches a corner's fan. Returns where its head is, or 0 after a failure.
 uint32_t gsys_paths_cache_fan(paths_access *access, paths_landing *landings, paths_spot from, uint32_t node);

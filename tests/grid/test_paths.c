@@ -155,6 +155,45 @@ TEST(an_unreachable_goal_is_known_without_flooding_the_map) {
     path_world_destroy(&world);
 }
 
+TEST(closing_a_corridor_anywhere_parts_its_ends) {
+    path_world world = path_world_create(&(gsys_grid_rect){-70, 61, 130, 62}, 16, NULL);
+    gsys_grid_cell west = {-70, 61}, east = {130, 62};
+    for (int32_t x = -69; x < 130; x++) {
+        path_fill(&world, x, 61, x, 61, PATH_WALL);
+        assert_int_equal(connected(&world, west, east), GSYS_PATHS_FOUND);
+        path_fill(&world, x, 62, x, 62, PATH_WALL);
+        assert_int_equal(connected(&world, west, east), GSYS_PATHS_UNREACHABLE);
+        path_fill(&world, x, 61, x, 62, PATH_GRASS);
+        assert_int_equal(connected(&world, west, east), GSYS_PATHS_FOUND);
+    }
+    path_world_destroy(&world);
+}
+
+TEST(a_large_set_of_goals_leads_to_its_cheapest) {
+    path_world world = forest(90, NULL);
+    gsys_grid_cell goals[100];
+    for (int32_t i = 0; i < 100; i++) goals[i] = (gsys_grid_cell){i % 2 ? 89 : i - 5, i % 2 ? i : 80};
+    gsys_paths_query query = path_query(PATH_WALKER, 30, 30, 0, 0);
+    query.goals = goals;
+    query.goal_count = 100;
+    gsys_paths_answer path = path_search(&world, query);
+    path_assert_right(&world, (gsys_grid_rect){0, 0, 89, 89}, &query, &path);
+    path_world_destroy(&world);
+}
+
+TEST(a_path_crosses_a_plain_wider_than_any_jump) {
+    gsys_grid_rect bounds = {0, 0, 299, 299};
+    path_world world = path_world_create(&bounds, 100, NULL);
+    path_fill(&world, 0, 5, 5, 5, PATH_WALL);
+    path_fill(&world, 280, 290, 299, 290, PATH_WALL);
+    for (uint32_t profile = PATH_WALKER; profile <= PATH_ROOK; profile++) {
+        gsys_paths_query query = path_query(profile, 0, 4, 299, 299);
+        gsys_paths_answer path = path_search(&world, query);
+        path_assert_right(&world, bounds, &query, &path);
+    }
+    path_world_destroy(&world);
+}
+
 // ---- Endless worlds ----
 
 static gsys_result make_plain(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
@@ -655,6 +694,9 @@ int main(void) {
         cmocka_unit_test(smoothing_crosses_open_ground_but_not_a_swamp),
         cmocka_unit_test(a_path_is_good_up_to_the_first_step_that_an_edit_forbids),
         cmocka_unit_test(an_unreachable_goal_is_known_without_flooding_the_map),
+        cmocka_unit_test(closing_a_corridor_anywhere_parts_its_ends),
+        cmocka_unit_test(a_large_set_of_goals_leads_to_its_cheapest),
+        cmocka_unit_test(a_path_crosses_a_plain_wider_than_any_jump),
         cmocka_unit_test(a_search_with_no_answer_in_an_endless_world_ends_at_its_bound_and_says_so),
         cmocka_unit_test(a_path_follows_chunks_as_they_load_and_unload),
         cmocka_unit_test(searches_at_the_largest_and_smallest_coordinates_do_not_wrap),

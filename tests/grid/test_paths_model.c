@@ -189,6 +189,47 @@ TEST(every_answer_matches_the_model_and_a_twin_with_cold_caches) {
     }
 }
 
+// Blocks a cell of the last path, or opens one beside it: the edits that warm caches are most likely to miss.
+static void edit_on(run *r, const gsys_paths_answer *path) {
+    gsys_grid_cell cell = path->count ? path->cells[below(r, path->count)] : any_cell(r);
+    bool opens = below(r, 2);
+    if (opens) cell = cell_near(r, cell, 2);
+    path_fill(&r->world, cell.x, cell.y, cell.x, cell.y, opens ? PATH_GRASS : PATH_WALL);
+}
+
+TEST(warm_caches_follow_edits_rollbacks_and_loads) {
+    gsys_checkpoint *checkpoint;
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    for (uint32_t seed = 0; seed < rounds(10); seed++) {
+        run r = start_run(seed, NULL);
+        gsys_paths *cold =
+            path_world_twin(&r.world, &(gsys_paths_desc){sizeof(gsys_paths_desc), .cache_limit = 1});
+        gsys_part part = {"grid", gsys_grid_instance(r.world.grid)};
+        gsys_paths_query query = {.size = sizeof query, .profile = PATH_WALKER + seed / 2 % 3};
+        uint64_t size;
+        uint8_t *first = save_instance(part.instance, &size);
+        assert_ok(gsys_paths_prepare(r.world.paths, query.profile, &r.area));
+        for (uint32_t turn = 0; turn < 200; turn++) {
+            if (turn % 20 == 0) assert_ok(gsys_checkpoint_take(checkpoint, &part, 1));
+            if (turn % 20 == 7) assert_ok(gsys_checkpoint_restore(checkpoint));
+            if (turn == 110) assert_ok(gsys_grid_load(r.world.grid, first, size, NULL));
+            if (turn % 10 == 0) query.from = any_cell(&r), query.to = any_cell(&r);
+            gsys_paths_answer answer = path_search(&r.world, query), other;
+            assert_ok(gsys_paths_search(cold, &query, &other));
+            path_assert_same(&answer, &other);
+            uint32_t status;
+            assert_ok(gsys_paths_connected(r.world.paths, query.profile, &query.from, &query.to, &status));
+            assert_int_equal(status, other.status);
+            edit_on(&r, &answer);
+            if (turn % 4 == 0) edit(&r);
+        }
+        free(first);
+        assert_ok(gsys_paths_destroy(cold));
+        path_world_destroy(&r.world);
+    }
+    assert_ok(gsys_checkpoint_destroy(checkpoint));
+}
+
 static void check_batches(uint32_t seed, const gsys_host *host) {
     enum {
         COUNT = 60
@@ -314,6 +355,7 @@ TEST(requests_end_at_the_same_ticks_through_saves_rollbacks_and_dropped_caches) 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_answer_matches_the_model_and_a_twin_with_cold_caches),
+        cmocka_unit_test(warm_caches_follow_edits_rollbacks_and_loads),
         cmocka_unit_test(a_batch_gives_the_same_answers_with_any_workers),
         cmocka_unit_test(requests_end_at_the_same_ticks_through_saves_rollbacks_and_dropped_caches),
     };
