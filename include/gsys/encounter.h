@@ -155,8 +155,8 @@ GSYS_API gsys_result gsys_encounter_define_object(gsys_encounter *encounter, con
 
 // ---- Reading a mission ----
 
-#define GSYS_ENCOUNTER_MAX_OBJECTS 100000 ///< Objects and triggers together, once prefabs are expanded.
-#define GSYS_ENCOUNTER_MAX_NESTING 16     ///< Of groups and prefabs.
+#define GSYS_ENCOUNTER_MAX_OBJECTS 65536 ///< Objects and triggers together, once prefabs are expanded.
+#define GSYS_ENCOUNTER_MAX_NESTING 16    ///< Of groups and prefabs.
 
 /// Gives the bytes of a prefab's file, which must last until this is next called or the read ends. `path` is
 /// the name in the file, joined to the folder of the file that names it. It comes from a designer or a mod,
@@ -192,7 +192,7 @@ typedef struct gsys_encounter_read_desc {
 /// fault.
 GSYS_API gsys_result gsys_encounter_read_mission(gsys_encounter *encounter,
                                                  const gsys_encounter_read_desc *desc,
-                                                 const gsys_json_file *mission, gsys_error *error);
+                                                 const gsys_json_file *file, gsys_error *error);
 
 /// The mission's title, or "". It is valid until the next read, as all the mission's names and values are.
 GSYS_API const char *gsys_encounter_title(const gsys_encounter *encounter);

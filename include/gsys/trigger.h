@@ -169,14 +169,20 @@ typedef struct gsys_trigger_clause {
     const gsys_value *values; ///< One for each of the kind's parameters.
 } gsys_trigger_clause;
 
+enum {
+    GSYS_TRIGGER_NAME_BAD = 0,  ///< The host has found a fault, which its `finish` must then return.
+    GSYS_TRIGGER_NAME_OPEN = 1, ///< Check it as usual against the names that are declared.
+    GSYS_TRIGGER_NAME_KNOWN = 2 ///< The host answers for it.
+};
+
 /// The three hooks are for a host that holds triggers inside a format of its own, as missions do.
 typedef struct gsys_trigger_read_desc {
     uint32_t size;
     uint32_t collection;    ///< The host's own number for this set of triggers, such as one for each file.
     gsys_report_fn *report; ///< Told of every fault, and of what a reload dropped.
-    /// Sees each name and place as written in `json`. It may point `value->text` at another name, which is
-    /// copied, or fill in `value->place`. It returns 0 if it has found a fault, which `finish` must then
-    /// return. With this hook a place may be written as a string, which is in `value->text`.
+    /// Sees each name and place as written in `json`, and returns a GSYS_TRIGGER_NAME_*. It may point
+    /// `value->text` at another name, which is copied, or fill in `value->place`. With this hook a place may
+    /// be written as a string, which is in `value->text`, and an id may not be written as a number.
     uint32_t (*resolve)(void *user, const gsys_parameter *parameter, const gsys_json_value *json,
                         gsys_value *value);
     /// Sees each clause that was read without a fault.

@@ -21,7 +21,8 @@ typedef struct gsys_json_origin {
 struct gsys_json_value {
     uint8_t type;
     bool is_integer;
-    uint32_t size; // a string's bytes, a container's items, or a boolean's 1 or 0
+    bool is_faulty; // it stands for something whose fault was reported, so readers refuse it in silence
+    uint32_t size;  // a string's bytes, a container's items, or a boolean's 1 or 0
     gsys_json_place place, key_place;
     uint32_t key_length;
     const char *key; // NULL unless it is a member

@@ -161,6 +161,7 @@ static bool read_place(gsys_value_reader *reader, const gsys_parameter *paramete
 static bool read_one(gsys_value_reader *reader, const gsys_parameter *parameter, const gsys_json_value *json,
                      gsys_value *value) {
     uint32_t type = parameter->type;
+    if (json->is_faulty) return false;
     if (gsys_type_is_clause(type)) return reader->clause(reader->user, type, json, value);
     bool is_string = json->type == GSYS_JSON_STRING;
     if (is_string && strlen(json->string) != json->size) {

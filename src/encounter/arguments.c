@@ -1,0 +1,203 @@
+// The parameters of missions and prefabs: binding arguments to them, and putting each in the place of
+// "$name".
+//
+// An argument is filled in once, where it is written, and shared by all its uses. It keeps that place and
+// that scope, so a fault in it points there, and a name in it means what it meant there.
+#include "expand.h"
+
+enum {
+    MAX_WEIGHT = 1 << 20,
+    BYTES_PER_WEIGHT = 32,
+    MAX_PREFAB_PARAMETERS = 64
+};
+
+bool gsys_encounter_weigh(expansion *x, const gsys_json_value *at, uint64_t weight) {
+    x->weight += weight;
+    if (x->weight > MAX_WEIGHT)
+        gsys_fault_limit(x->reading, at, "the mission has more than %d values once its prefabs are expanded",
+                         MAX_WEIGHT);
+    return x->reading->stopped == GSYS_OK;
+}
+
+void gsys_encounter_pick_keys(gsys_reading *reading, const gsys_json_value *json, const char *keys,
+                              const char *what, const gsys_json_value **found) {
+    for (uint32_t i = 0; i < json->size && reading->stopped == GSYS_OK; i++) {
+        const gsys_json_value *member = &json->items[i];
+        uint32_t at = gsys_words_find(keys, member->key);
+        if (at == GSYS_NONE && what) {
+            gsys_fault_key(reading, member, "%s has no key \"%s\"%s", what, member->key,
+                           gsys_words_hint(reading, keys, member->key));
+        } else if (at != GSYS_NONE && found[at]) {
+            gsys_fault_key(reading, member, "\"%s\" is given twice", member->key);
+        } else if (at != GSYS_NONE && member->type != GSYS_JSON_NULL) {
+            found[at] = member;
+        }
+    }
+}
+
+// ---- Filling in ----
+
+static bool is_identifier(const char *text) {
+    for (const char *c = text; *c; c++) {
+        bool is_letter = (*c >= 'a' && *c <= 'z') || (*c >= 'A' && *c <= 'Z') || *c == '_';
+        if (!is_letter && (c == text || *c < '0' || *c > '9')) return false;
+    }
+    return *text != 0;
+}
+
+static const gsys_json_origin *new_origin(expansion *x, gsys_json_origin origin,
+                                          const gsys_json_origin *otherwise) {
+    gsys_json_origin *kept = gsys_reading_alloc(x->reading, 1, sizeof *kept);
+    if (kept) *kept = origin;
+    return kept ? kept : otherwise;
+}
+
+static argument *find_argument(const scope *inside, const char *name) {
+    uint64_t hash = gsys_hash_folded(name);
+    for (uint32_t i = 0; i < inside->argument_count; i++) {
+        if (inside->arguments[i].hash == hash) return &inside->arguments[i];
+    }
+    return NULL;
+}
+
+static const char *hint_argument(expansion *x, const scope *inside, const char *typed) {
+    gsys_suggestion suggestion = {.typed = typed};
+    for (uint32_t i = 0; i < inside->argument_count; i++)
+        gsys_suggestion_offer(&suggestion, inside->arguments[i].name);
+    return gsys_did_you_mean(x->reading, suggestion.best);
+}
+
+// The argument's value under the key that `use` has.
+static gsys_json_value put_argument(expansion *x, const scope *inside, const gsys_json_value *use) {
+    const char *name = use->string + 1;
+    const argument *found = find_argument(inside, name);
+    gsys_json_value value = *use;
+    if (!found || found->value.type == GSYS_JSON_MISSING) {
+        gsys_fault(x->reading, use, "unknown parameter \"%s\"%s", name,
+                   found ? "" : hint_argument(x, inside, name));
+        value.is_faulty = true;
+        return value;
+    }
+    gsys_encounter_weigh(x, use, found->weight);
+    value = found->value;
+    value.key = use->key;
+    value.key_length = use->key_length;
+    value.key_place = use->key_place;
+    value.origin =
+        new_origin(x, (gsys_json_origin){value.origin->source, use->origin->key_source, value.origin->scope},
+                   value.origin);
+    return value;
+}
+
+static gsys_json_value fill_in_string(expansion *x, scope *inside, const gsys_json_value *json) {
+    gsys_json_value value = *json;
+    size_t dollars = strspn(json->string, "$");
+    if (dollars && is_identifier(json->string + dollars)) {
+        if (dollars == 1) return put_argument(x, inside, json);
+        value.string++;
+        value.size--;
+    }
+    if (!*inside->prefix) return value;
+    if (inside->unmarked != json->origin) {
+        gsys_json_origin marked = {json->origin->source, json->origin->key_source, inside->prefix};
+        inside->unmarked = json->origin;
+        inside->marked = new_origin(x, marked, json->origin);
+    }
+    value.origin = inside->marked;
+    return value;
+}
+
+static bool is_unchanged(const gsys_json_value *filled, const gsys_json_value *json) {
+    if (filled->origin != json->origin || filled->is_faulty) return false;
+    return json->type >= GSYS_JSON_ARRAY ? filled->items == json->items : filled->size == json->size;
+}
+
+gsys_json_value gsys_encounter_fill_in(expansion *x, scope *inside, const gsys_json_value *json) {
+    uint32_t bytes = json->key_length + (json->type == GSYS_JSON_STRING ? json->size : 0);
+    if (!gsys_encounter_weigh(x, json, 1 + bytes / BYTES_PER_WEIGHT)) return *json;
+    if (json->type == GSYS_JSON_STRING) return fill_in_string(x, inside, json);
+    gsys_json_value value = *json, *copies = NULL;
+    for (uint32_t i = 0; i < gsys_json_count(json) && x->reading->stopped == GSYS_OK; i++) {
+        gsys_json_value item = gsys_encounter_fill_in(x, inside, &json->items[i]);
+        if (is_unchanged(&item, &json->items[i])) continue;
+        if (!copies) {
+            copies = gsys_reading_alloc(x->reading, json->size, sizeof *copies);
+            if (!copies) break;
+            value.items = memcpy(copies, json->items, json->size * sizeof *copies);
+        }
+        copies[i] = item;
+    }
+    return value;
+}
+
+// ---- Binding ----
+
+static void set_argument(expansion *x, argument *bound, scope *written_in, const gsys_json_value *json) {
+    uint64_t before = x->weight;
+    bound->value = gsys_encounter_fill_in(x, written_in, json);
+    bound->weight = x->weight - before;
+}
+
+static void list_parameters(expansion *x, scope *inside, const gsys_json_value *parameters) {
+    uint32_t count = gsys_json_count(parameters);
+    if (count > MAX_PREFAB_PARAMETERS)
+        gsys_fault_limit(x->reading, parameters, "there are more than %d parameters", MAX_PREFAB_PARAMETERS);
+    gsys_encounter_weigh(x, parameters, 2 * (uint64_t)count);
+    inside->arguments = gsys_reading_alloc(x->reading, count, sizeof(argument));
+    for (uint32_t i = 0; inside->arguments && i < count; i++) {
+        const gsys_json_value *parameter = &parameters->items[i];
+        if (!is_identifier(parameter->key) ||
+            gsys_words_find("prefab|kind|active|excludes|doc|only_if|unless", parameter->key) != GSYS_NONE) {
+            gsys_fault_key(x->reading, parameter,
+                           "a parameter cannot be called \"%s\": its name is letters, digits and "
+                           "underscores, and is not a key that every use of a prefab has",
+                           parameter->key);
+        } else if (find_argument(inside, parameter->key)) {
+            gsys_fault_key(x->reading, parameter, "\"%s\" is given twice", parameter->key);
+        }
+        inside->arguments[inside->argument_count++] =
+            (argument){.hash = gsys_hash_folded(parameter->key), .name = parameter->key};
+    }
+}
+
+// A parameter's default, which may be null; or NULL if it is required.
+static const gsys_json_value *default_of(expansion *x, const gsys_json_value *parameter) {
+    if (parameter->type != GSYS_JSON_OBJECT) return parameter;
+    const gsys_json_value *found[2] = {0};
+    gsys_encounter_pick_keys(x->reading, parameter, "default|doc", "a parameter", found);
+    if (found[1]) gsys_expect(x->reading, found[1], GSYS_JSON_STRING);
+    return gsys_json_member(parameter, "default");
+}
+
+bool gsys_encounter_bind(expansion *x, scope *inside, const gsys_json_value *parameters, scope *caller,
+                         const gsys_json_value *given, const char *except, const gsys_json_value *use) {
+    if (parameters && !gsys_expect(x->reading, parameters, GSYS_JSON_OBJECT)) return false;
+    list_parameters(x, inside, parameters);
+    for (uint32_t i = 0; i < gsys_json_count(given) && gsys_encounter_weigh(x, given, 1); i++) {
+        const gsys_json_value *member = &given->items[i];
+        if (gsys_words_find(except, member->key) != GSYS_NONE) continue;
+        argument *bound = find_argument(inside, member->key);
+        if (!bound) {
+            gsys_fault_key(x->reading, member, "%s has no parameter \"%s\"%s", inside->text->name,
+                           member->key, hint_argument(x, inside, member->key));
+        } else if (bound->value.type != GSYS_JSON_MISSING) {
+            gsys_fault_key(x->reading, member, "\"%s\" is given twice", member->key);
+        } else {
+            set_argument(x, bound, caller, member);
+        }
+    }
+    for (uint32_t i = 0; i < inside->argument_count; i++) {
+        const gsys_json_value *parameter = &parameters->items[i], *preset = default_of(x, parameter);
+        argument *bound = &inside->arguments[i];
+        if (bound->value.type > GSYS_JSON_NULL) continue;
+        if (preset) {
+            set_argument(x, bound, inside, preset);
+            continue;
+        }
+        gsys_fault_key(x->reading, use ? use : parameter, "%s needs \"%s\"", inside->text->name,
+                       parameter->key);
+        bound->value = (gsys_json_value){
+            .type = GSYS_JSON_STRING, .is_faulty = true, .origin = parameter->origin, .string = ""};
+    }
+    return x->reading->stopped == GSYS_OK;
+}

@@ -1,0 +1,227 @@
+// The warnings: what in a mission can never happen.
+//
+// Each thing that may happen is a fact, and an edge says that one can lead to another. Facts are reached from
+// the start as in a search of any graph, but a trigger's firing needs three edges: its message, its switch
+// and its group. Conditions are taken to hold, and the host's messages and kinds to do anything, so a warning
+// is never a guess.
+#include "draft.h"
+
+// The facts: three of the mission's, then those of each object, of each trigger, and of each event that is
+// named.
+enum {
+    FACT_START,
+    FACT_WIN,
+    FACT_LOSE,
+    MISSION_FACTS
+};
+enum {
+    ACTIVATED,
+    DEACTIVATED,
+    SUCCEEDED,
+    FAILED,
+    COUNTED,
+    OBJECT_FACTS
+};
+enum {
+    HEARS,
+    IS_ON,
+    FIRES,
+    TRIGGER_FACTS
+};
+
+static uint32_t object_fact(uint32_t object, uint32_t which) {
+    return MISSION_FACTS + object * OBJECT_FACTS + which;
+}
+
+static uint32_t trigger_fact(const draft *d, uint32_t trigger, uint32_t which) {
+    return object_fact(d->objects.count, 0) + trigger * TRIGGER_FACTS + which;
+}
+
+static uint32_t group_fact(uint32_t group) {
+    return group == GSYS_NONE ? FACT_START : object_fact(group, ACTIVATED);
+}
+
+static bool can_happen(const draft *d, uint32_t fact) {
+    return d->facts.data[fact].needs == 0;
+}
+
+// ---- Building the graph ----
+
+static void lead(draft *d, uint32_t from, uint32_t to) {
+    if (!draft_room(d, &d->edges)) return;
+    gsys_array_push(&d->edges, (draft_edge){to, d->facts.data[from].last_edge});
+    d->facts.data[from].last_edge = d->edges.count - 1;
+}
+
+void gsys_encounter_begin_graph(draft *d) {
+    uint32_t count = trigger_fact(d, d->triggers.count, 0);
+    if (!gsys_reading_try(&d->reading, gsys_array_reserve(d->reading.env, &d->facts, count))) return;
+    for (uint32_t i = 0; i < count; i++) gsys_array_push(&d->facts, (draft_fact){GSYS_NONE, 1});
+    for (uint32_t i = 0; i < d->triggers.count; i++) {
+        uint32_t fires = trigger_fact(d, i, FIRES);
+        d->facts.data[fires].needs = 3;
+        lead(d, trigger_fact(d, i, HEARS), fires);
+        lead(d, trigger_fact(d, i, IS_ON), fires);
+        lead(d, group_fact(d->plan.triggers.data[i].group), fires);
+        if (gsys_json_boolean(gsys_json_member(&d->triggers.data[i], "active"), 1))
+            lead(d, FACT_START, trigger_fact(d, i, IS_ON));
+    }
+}
+
+// The fact that must hold for an event to happen to this object.
+static uint32_t fact_behind(const draft *d, uint32_t event, gsys_encounter_key key) {
+    uint32_t object = mission_find(&d->plan, key);
+    if (event == GSYS_ENCOUNTER_EVENT_WON) return FACT_WIN;
+    if (event == GSYS_ENCOUNTER_EVENT_LOST) return FACT_LOSE;
+    if (object == GSYS_NONE) return FACT_START;
+    if (event == GSYS_ENCOUNTER_EVENT_COUNTED) return object_fact(object, COUNTED);
+    return object_fact(object, event <= GSYS_ENCOUNTER_EVENT_FAILED ? event - GSYS_ENCOUNTER_EVENT_ACTIVATED
+                                                                    : ACTIVATED);
+}
+
+static uint32_t fact_of_message(draft *d, const gsys_trigger_clause *clause) {
+    if (clause->kind->parameter_count == 0 || !clause->values->text) return FACT_START;
+    if (strcmp(clause->kind->name, "event") != 0) {
+        uint32_t event = gsys_encounter_event_of(clause->kind);
+        // The game's code may change the state of an object that is not active.
+        return event && event != GSYS_ENCOUNTER_EVENT_CHANGED ? fact_behind(d, event, clause->values->id)
+                                                              : FACT_START;
+    }
+    uint32_t fact = gsys_map_get(&d->facts_by_event, clause->values->id);
+    if (fact != GSYS_NONE) return fact;
+    if (!draft_room(d, &d->facts) || !draft_put(d, &d->facts_by_event, clause->values->id, d->facts.count))
+        return FACT_START;
+    gsys_array_push(&d->facts, (draft_fact){GSYS_NONE, 1});
+    return d->facts.count - 1;
+}
+
+void gsys_encounter_graph_clause(draft *d, const gsys_trigger_clause *clause) {
+    if (d->reading.stopped != GSYS_OK || clause->type == GSYS_TYPE_CONDITION) return;
+    uint32_t trigger = gsys_map_get(&d->plan.triggers_by_key, clause->key),
+             fires = trigger_fact(d, trigger, FIRES);
+    if (clause->type == GSYS_TYPE_MESSAGE) {
+        uint32_t message = fact_of_message(d, clause);
+        lead(d, clause->depth ? fires : message, clause->depth ? message : trigger_fact(d, trigger, HEARS));
+        return;
+    }
+    const gsys_value *names = clause->values;
+    if (strcmp(clause->kind->name, "enable") == 0) {
+        for (uint32_t i = 0; i < names->count; i++) {
+            uint32_t other = gsys_map_get(&d->plan.triggers_by_key, names->items[i].id);
+            if (other != GSYS_NONE) lead(d, fires, trigger_fact(d, other, IS_ON));
+        }
+    }
+    uint32_t effect = gsys_encounter_effect_of(clause->kind);
+    if (!effect) return;
+    bool has_names = clause->kind->parameter_count != 0;
+    if (!has_names || names->text) lead(d, fires, fact_behind(d, effect, has_names ? names->id : 0));
+    for (uint32_t i = 0; has_names && i < names->count; i++)
+        lead(d, fires, fact_behind(d, effect, names->items[i].id));
+}
+
+static bool ends_by_itself(const mission_object *object, uint32_t how) {
+    switch (object->kind->number) {
+    case KIND_GROUP:
+    case KIND_REGION:
+    case KIND_COUNTER:
+    case KIND_POINT:
+    case KIND_TAG:
+    case KIND_OBJECTIVE: return false;
+    case KIND_TIMER: return how == SUCCEEDED && !object->values[TIMER_REPEAT].integer;
+    case KIND_DESTROY: return how == SUCCEEDED || !object->values[DESTROY_COUNT].integer;
+    case KIND_SURVIVE: return how == SUCCEEDED || object->values[DEFEND_UNITS].text;
+    case KIND_DEFEND: return how == FAILED || !object_is_standing(object);
+    default: return true;
+    }
+}
+
+static void graph_objects(draft *d) {
+    for (uint32_t i = 0; i < d->objects.count; i++) {
+        const mission_object *object = &d->plan.objects.data[i];
+        uint32_t activated = object_fact(i, ACTIVATED);
+        if (object->starts_active) lead(d, group_fact(object->group), activated);
+        if (object->group != GSYS_NONE)
+            lead(d, object_fact(object->group, DEACTIVATED), object_fact(i, DEACTIVATED));
+        for (uint32_t how = SUCCEEDED; how <= FAILED; how++) {
+            if (ends_by_itself(object, how)) lead(d, activated, object_fact(i, how));
+        }
+        if (object_is_objective(object) && !object->is_optional) lead(d, object_fact(i, FAILED), FACT_LOSE);
+    }
+}
+
+// ---- Following it ----
+
+// `stack` has room for every fact.
+static void reach(draft *d, uint32_t *stack, uint32_t first) {
+    uint32_t count = 0;
+    if (!can_happen(d, first)) stack[count++] = first;
+    d->facts.data[first].needs = 0;
+    while (count) {
+        for (uint32_t at = d->facts.data[stack[--count]].last_edge; at != GSYS_NONE;
+             at = d->edges.data[at].earlier) {
+            uint32_t to = d->edges.data[at].to;
+            if (!can_happen(d, to) && --d->facts.data[to].needs == 0) stack[count++] = to;
+        }
+    }
+}
+
+static bool can_be_settled(const draft *d, uint32_t number) {
+    const mission_object *objects = d->plan.objects.data;
+    if (object_is_standing(&objects[number]) && can_happen(d, object_fact(number, ACTIVATED))) return true;
+    for (uint32_t at = number; at != GSYS_NONE; at = objects[at].group) {
+        if (objects[at].rival_count || can_happen(d, object_fact(at, DEACTIVATED)) ||
+            can_happen(d, object_fact(at, SUCCEEDED)) ||
+            (at != number && can_happen(d, object_fact(at, FAILED))))
+            return true;
+    }
+    return false;
+}
+
+// Why the objectives cannot win the mission, or NULL if they can.
+static const char *obstacle_to_winning(draft *d) {
+    bool any_can_succeed = false;
+    for (uint32_t i = 0; i < d->plan.objectives.count; i++) {
+        uint32_t number = d->plan.objectives.data[i];
+        const mission_object *object = &d->plan.objects.data[number];
+        if (object->is_optional) continue;
+        if (!can_be_settled(d, number))
+            return gsys_reading_format(&d->reading, "the primary objective \"%s\" cannot succeed",
+                                       object->name);
+        any_can_succeed |= can_happen(d, object_fact(number, SUCCEEDED));
+    }
+    return any_can_succeed ? NULL : "no primary objective can succeed";
+}
+
+static void warn_of_trigger(draft *d, uint32_t trigger) {
+    if (can_happen(d, trigger_fact(d, trigger, FIRES))) return;
+    const gsys_json_value *json = &d->triggers.data[trigger];
+    const char *reason = !can_happen(d, group_fact(d->plan.triggers.data[trigger].group))
+                             ? "nothing activates its group"
+                         : !can_happen(d, trigger_fact(d, trigger, IS_ON)) ? "nothing enables it"
+                                                                           : "nothing causes its message";
+    gsys_warn(&d->reading, json, "the trigger \"%s\" can never fire: %s", json->key, reason);
+}
+
+void gsys_encounter_warn(draft *d) {
+    graph_objects(d);
+    uint32_t *stack = gsys_reading_alloc(&d->reading, d->facts.count, sizeof *stack);
+    if (!stack) return;
+    reach(d, stack, FACT_START);
+    const char *obstacle = can_happen(d, FACT_WIN) ? NULL : obstacle_to_winning(d);
+    if (obstacle) {
+        gsys_warn(&d->reading, d->root, "the mission cannot %s: %s, and no \"win\" can run",
+                  can_happen(d, FACT_LOSE) ? "be won" : "end", obstacle);
+    }
+    // Standing defences succeed with the mission, so they are left until that is known to be possible.
+    for (uint32_t i = 0; !obstacle && i < d->objects.count; i++) {
+        if (object_is_standing(&d->plan.objects.data[i]) && can_happen(d, object_fact(i, ACTIVATED)))
+            reach(d, stack, object_fact(i, SUCCEEDED));
+    }
+    for (uint32_t i = 0; i < d->plan.objectives.count; i++) {
+        uint32_t number = d->plan.objectives.data[i];
+        if (can_happen(d, object_fact(number, ACTIVATED))) continue;
+        gsys_warn(&d->reading, &d->objects.data[number].json, "nothing activates the objective \"%s\"",
+                  d->plan.objects.data[number].name);
+    }
+    for (uint32_t i = 0; i < d->triggers.count; i++) warn_of_trigger(d, i);
+}

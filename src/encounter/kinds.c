@@ -1,0 +1,188 @@
+// Kinds of object: defining one, and the built-in ones, which are defined by the same call.
+#include "state.h"
+
+enum {
+    MAX_OWN_PARAMETERS = 24,
+    MAX_SPAWN_PARAMETERS = 16,
+    MAX_DATA_SIZE = 65536,
+    OBJECT_TYPES = GSYS_TYPE_BIT(GSYS_TYPE_MESSAGE) - 1
+};
+
+const encounter_kind *gsys_encounter_find_kind(const gsys_encounter *encounter, const char *name) {
+    for (uint32_t i = 0; i < encounter->kinds.count; i++) {
+        if (gsys_text_equal_folded(encounter->kinds.data[i]->def.name, name)) return encounter->kinds.data[i];
+    }
+    return NULL;
+}
+
+// Lists a kind's keys in `keys`, and checks them together with those that shape the file.
+static gsys_result list_keys(encounter_kind *kind, gsys_parameter *keys, gsys_error *error) {
+    static const gsys_parameter common[] = {
+        {GSYS_TYPE_TEXT, .name = "title", .doc = "What the player is told. Default: its name."},
+        {GSYS_TYPE_BOOLEAN, .name = "optional", .doc = "It does not count towards winning or losing."},
+        {GSYS_TYPE_BOOLEAN, .name = "active",
+         .doc = "Whether it starts with the mission, or with its group."},
+        {GSYS_TYPE_TEXT, .name = "doc"}};
+    const gsys_encounter_kind *def = &kind->def;
+    uint32_t count = def->parameter_count;
+    gsys_copy(keys, def->parameters, count * sizeof *keys);
+    for (uint32_t i = def->flags ? 0 : 2; i < GSYS_COUNT_OF(common); i++) keys[count++] = common[i];
+    kind->keys = (gsys_signature){def->name, keys, count};
+    GSYS_TRY(gsys_signature_check(kind->keys, OBJECT_TYPES, error));
+    for (uint32_t i = 0; i < def->parameter_count; i++) {
+        if (gsys_words_find("kind|prefab|only_if|unless|objects|triggers", keys[i].name) == GSYS_NONE)
+            continue;
+        return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "parameter \"%s\" of \"%s\": its name is taken",
+                              keys[i].name, def->name);
+    }
+    return GSYS_OK;
+}
+
+static gsys_result keep_kind(gsys_encounter *encounter, encounter_kind kind) {
+    gsys_env *env = &encounter->base.env;
+    gsys_arena *arena = &encounter->vocabulary;
+    GSYS_TRY(gsys_array_room(env, &encounter->kinds, 1));
+    encounter_kind *kept = gsys_arena_alloc(env, arena, sizeof *kept);
+    kind.def.parameters = kind.keys.parameters = gsys_signature_keep(env, arena, kind.keys);
+    if (!kept || !kind.def.parameters) return GSYS_ERR_MEMORY;
+    const char **texts[] = {&kind.def.name, &kind.def.doc, &kind.def.states, &kind.def.signals};
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(texts); i++) {
+        if (!gsys_keep_text(env, arena, texts[i])) return GSYS_ERR_MEMORY;
+    }
+    kind.keys.name = kind.def.name;
+    *kept = kind;
+    gsys_array_push(&encounter->kinds, kept);
+    return GSYS_OK;
+}
+
+gsys_result gsys_encounter_define_object(gsys_encounter *encounter, const gsys_encounter_kind *kind,
+                                         gsys_error *error) {
+    encounter_kind own = {0};
+    const gsys_encounter_kind *def = &own.def;
+    if (!encounter || !kind || gsys_desc_read(&own.def, sizeof own.def, kind) != GSYS_OK || def->reserved ||
+        def->flags > GSYS_ENCOUNTER_OBJECTIVE || (def->parameter_count && !def->parameters))
+        return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
+    if (def->parameter_count > MAX_OWN_PARAMETERS || def->data_size > MAX_DATA_SIZE) {
+        return gsys_fail(error, GSYS_ERR_LIMIT,
+                         "a kind of object has at most %d parameters and %d bytes of data",
+                         MAX_OWN_PARAMETERS, MAX_DATA_SIZE);
+    }
+    gsys_parameter keys[GSYS_MAX_PARAMETERS];
+    GSYS_TRY(list_keys(&own, keys, error));
+    if (!gsys_words_are_sound(def->states) || !gsys_words_are_sound(def->signals))
+        return gsys_fail(error, GSYS_ERR_ARGUMENT, "the states or signals of \"%s\" are not distinct names",
+                         def->name);
+    if (gsys_encounter_find_kind(encounter, def->name))
+        return gsys_fail(error, GSYS_ERR_EXISTS, "there is already a kind of object \"%s\"", def->name);
+    own.number = encounter->kinds.count;
+    return gsys_fail_plain(error, keep_kind(encounter, own));
+}
+
+// ---- The built-in kinds ----
+
+enum {
+    NEEDED = GSYS_PARAMETER_REQUIRED
+};
+
+// Lengths and counts stay far enough below 2^53 and 2^32 that no sum of them overflows.
+#define LENGTH GSYS_TYPE_NUMBER, 0, 0, 1e15
+#define HEADCOUNT GSYS_TYPE_INTEGER, 0, 1, 1e9
+#define TAG(flags, key)                                                                                      \
+    { GSYS_TYPE_NAME, flags, .name = (key), .domain = "tag" }
+#define REGION(flags, key)                                                                                   \
+    { GSYS_TYPE_NAME, flags, .name = (key), .domain = "region" }
+#define TIMED(flags)                                                                                         \
+    [TIMED_TIME] = {GSYS_TYPE_INTEGER, flags, 1, UINT32_MAX, .name = "time"}, [TIMED_CLOCK] = {              \
+                                                                                  GSYS_TYPE_NAME,            \
+                                                                                  .name = "clock",           \
+                                                                                  .doc = "Default: ticks.",  \
+                                                                                  .domain = "clock"}
+
+static const gsys_parameter group[] = {
+    [GROUP_EXCLUDES] = {GSYS_TYPE_NAME, GSYS_PARAMETER_LIST, .name = "excludes",
+                        .doc = "Groups that cannot run beside this one.", .domain = "group"}};
+static const gsys_parameter region[] = {
+    [REGION_AT] = {GSYS_TYPE_PLACE, .name = "at", .doc = "The centre of a circle or a box."},
+    [REGION_RADIUS] = {LENGTH, .name = "radius"},
+    [REGION_WIDTH] = {LENGTH, .name = "width"},
+    [REGION_HEIGHT] = {LENGTH, .name = "height"},
+    [REGION_POINTS] = {GSYS_TYPE_PLACE, GSYS_PARAMETER_LIST, .name = "points", .doc = "A polygon's corners.",
+                       .domain = "outline"},
+    [REGION_UNITS] = TAG(0, "units")};
+static const gsys_parameter spawner[] = {
+    [SPAWNER_AT] = {GSYS_TYPE_PLACE, .name = "at"},
+    [SPAWNER_RADIUS] = {LENGTH, .name = "radius", .doc = "How far from the place they may stand."},
+    [SPAWNER_IN] = REGION(0, "in"),
+    [SPAWNER_COUNT] = {GSYS_TYPE_INTEGER, 0, 0, ENCOUNTER_MAX_WAVE, 1, .name = "count"},
+    [SPAWNER_TAGS] = TAG(GSYS_PARAMETER_LIST | GSYS_PARAMETER_DECLARES, "tags")};
+static const gsys_parameter timer[] = {TIMED(NEEDED), [TIMER_REPEAT] = {GSYS_TYPE_BOOLEAN, .name = "repeat"}};
+static const gsys_parameter counter[] = {
+    [COUNTER_VALUE] = {GSYS_TYPE_INTEGER, .name = "value", .doc = "At the start."}};
+static const gsys_parameter point[] = {{GSYS_TYPE_PLACE, NEEDED, .name = "at"}};
+static const gsys_parameter destroy[] = {
+    [DESTROY_UNITS] = TAG(NEEDED, "units"),
+    [DESTROY_COUNT] = {HEADCOUNT, .name = "count", .doc = "Default: all."}};
+static const gsys_parameter defend[] = {
+    TIMED(0), [DEFEND_UNITS] = TAG(NEEDED, "units"),
+    [DEFEND_AT_LEAST] = {HEADCOUNT, .name = "at_least", .doc = "How many must live. Default: all."}};
+static const gsys_parameter survive[] = {
+    TIMED(NEEDED), [DEFEND_UNITS] = TAG(0, "units"),
+    [DEFEND_AT_LEAST] = {HEADCOUNT, 1, .name = "at_least", .doc = "How many must live. Default: 1."}};
+static const gsys_parameter reach[] = {
+    [REACH_UNITS] = TAG(NEEDED, "units"),
+    [REACH_REGION] = REGION(NEEDED, "region"),
+    [REACH_COUNT] = {HEADCOUNT, .name = "count", .doc = "Default: all who live."}};
+static const gsys_parameter occupy[] = {
+    TIMED(NEEDED),
+    [OCCUPY_UNITS] = TAG(NEEDED, "units"),
+    [OCCUPY_REGION] = REGION(NEEDED, "region"),
+    [OCCUPY_COUNT] = {HEADCOUNT, 1, .name = "count"},
+    [OCCUPY_AGAINST] = TAG(0, "against"),
+    [OCCUPY_KEEP] = {GSYS_TYPE_BOOLEAN, .name = "keep", .doc = "A break does not start the time again."}};
+
+#define KIND(flags, name, doc, parameters)                                                                   \
+    sizeof(gsys_encounter_kind), flags, GSYS_COUNT_OF(parameters), 0, 0, 0, name, doc, parameters
+#define OBJECTIVE(name, doc, parameters) KIND(GSYS_ENCOUNTER_OBJECTIVE, name, doc, parameters)
+
+static const gsys_encounter_kind builtins[KIND_FIRST_HOST] = {
+    [KIND_GROUP] = {KIND(0, "group", "Objects and triggers that start together.", group),
+                    .signal = gsys_encounter_signal_group},
+    [KIND_REGION] = {KIND(0, "region", "A circle, a box or a polygon.", region),
+                     .signal = gsys_encounter_signal_region},
+    [KIND_SPAWNER] = {KIND(0, "spawner", "Makes units, which take its name as a tag.", spawner),
+                      .signal = gsys_encounter_signal_spawner},
+    [KIND_TIMER] = {KIND(0, "timer", "Posts \"elapsed\" when its time is up.", timer),
+                    .signal = gsys_encounter_signal_timed},
+    [KIND_COUNTER] = {KIND(0, "counter", "A whole number.", counter), .signal = NULL},
+    [KIND_POINT] = {KIND(0, "point", "A place with a name.", point), .signal = NULL},
+    [KIND_TAG] = {sizeof(gsys_encounter_kind), .name = "tag", .doc = "A tag that is a prefab's own."},
+    [KIND_OBJECTIVE] = {sizeof(gsys_encounter_kind), GSYS_ENCOUNTER_OBJECTIVE, .name = "objective",
+                        .doc = "An objective that triggers succeed or fail."},
+    [KIND_DESTROY] = {OBJECTIVE("destroy", "Kill the units.", destroy), .signal = NULL},
+    [KIND_DEFEND] = {OBJECTIVE("defend", "Keep the units alive.", defend),
+                     .signal = gsys_encounter_signal_timed},
+    [KIND_SURVIVE] = {OBJECTIVE("survive", "Last for a time.", survive),
+                      .signal = gsys_encounter_signal_timed},
+    [KIND_REACH] = {OBJECTIVE("reach", "Bring the units into a region.", reach), .signal = NULL},
+    [KIND_OCCUPY] = {OBJECTIVE("occupy", "Hold a region for a time.", occupy),
+                     .signal = gsys_encounter_signal_timed}};
+
+gsys_result gsys_encounter_define_builtins(gsys_encounter *encounter) {
+    uint32_t host_count = encounter->desc.spawn_parameter_count;
+    if (host_count > MAX_SPAWN_PARAMETERS) return GSYS_ERR_LIMIT;
+    if (host_count && !encounter->desc.spawn_parameters) return GSYS_ERR_ARGUMENT;
+    gsys_parameter spawner_keys[SPAWNER_HOST_VALUES + MAX_SPAWN_PARAMETERS];
+    memcpy(spawner_keys, spawner, sizeof spawner);
+    gsys_copy(spawner_keys + SPAWNER_HOST_VALUES, encounter->desc.spawn_parameters,
+              host_count * sizeof *spawner_keys);
+    for (uint32_t i = 0; i < KIND_FIRST_HOST; i++) {
+        gsys_encounter_kind kind = builtins[i];
+        kind.user = encounter;
+        if (i == KIND_SPAWNER) {
+            kind.parameters = spawner_keys;
+            kind.parameter_count += host_count;
+        }
+        GSYS_TRY(gsys_encounter_define_object(encounter, &kind, NULL));
+    }
+    return GSYS_OK;
+}

@@ -1,0 +1,146 @@
+// The vocabulary: defining kinds, finding them, and the form in which a message's fields travel.
+#include "state.h"
+
+enum {
+    FIELD_TYPES = GSYS_TYPE_BIT(GSYS_TYPE_BOOLEAN) | GSYS_TYPE_BIT(GSYS_TYPE_INTEGER) |
+                  GSYS_TYPE_BIT(GSYS_TYPE_NUMBER) | GSYS_TYPE_BIT(GSYS_TYPE_CHOICE) |
+                  GSYS_TYPE_BIT(GSYS_TYPE_NAME) | GSYS_TYPE_BIT(GSYS_TYPE_ID),
+    CONDITION_TYPES = FIELD_TYPES | GSYS_TYPE_BIT(GSYS_TYPE_TEXT) | GSYS_TYPE_BIT(GSYS_TYPE_PLACE) |
+                      GSYS_TYPE_BIT(GSYS_TYPE_CONDITION),
+    RESULT_TYPES = CONDITION_TYPES | GSYS_TYPE_BIT(GSYS_TYPE_MESSAGE) | GSYS_TYPE_BIT(GSYS_TYPE_RESULT)
+};
+
+const char *gsys_trigger_type_word(uint32_t type) {
+    return type == GSYS_TYPE_MESSAGE ? "message" : type == GSYS_TYPE_CONDITION ? "condition" : "result";
+}
+
+static uint64_t kind_key(uint32_t type, const char *name) {
+    return gsys_hash_folded(name) + type;
+}
+
+const trigger_kind *gsys_trigger_find_kind(const gsys_trigger *trigger, uint32_t type, const char *name) {
+    uint32_t number = gsys_map_get(&trigger->kinds_by_name, kind_key(type, name));
+    const trigger_kind *kind = number == GSYS_NONE ? NULL : trigger->kinds.data[number];
+    return kind && kind->type == type && gsys_text_equal_folded(kind->def.name, name) ? kind : NULL;
+}
+
+// ---- Defining ----
+
+static gsys_result check_fields(trigger_kind *kind, gsys_error *error) {
+    if (kind->def.parameter_count > GSYS_TRIGGER_MAX_FIELDS)
+        return gsys_fail(error, GSYS_ERR_LIMIT, "a message has at most %d fields", GSYS_TRIGGER_MAX_FIELDS);
+    const uint32_t both = GSYS_PARAMETER_SENDER | GSYS_PARAMETER_TARGET;
+    for (uint32_t i = 0, taken = 0; i < kind->def.parameter_count; i++) {
+        const gsys_parameter *field = &kind->def.parameters[i];
+        uint32_t role = field->flags & both;
+        bool is_plural =
+            (field->flags & GSYS_PARAMETER_LIST) || (field->type == GSYS_TYPE_ID && field->domain);
+        if (is_plural || role == both || (role & taken)) {
+            return gsys_fail_item(
+                error, GSYS_ERR_ARGUMENT, i,
+                "field \"%s\" of \"%s\": a field is one value, and a message has one sender and "
+                "one target",
+                field->name, kind->def.name);
+        }
+        taken |= role;
+        if (role == GSYS_PARAMETER_TARGET) kind->target_field = i;
+    }
+    return GSYS_OK;
+}
+
+static gsys_result check_kind(const gsys_trigger *trigger, trigger_kind *kind, gsys_error *error) {
+    const gsys_trigger_kind *def = &kind->def;
+    bool is_condition = kind->type == GSYS_TYPE_CONDITION, is_result = kind->type == GSYS_TYPE_RESULT;
+    uint32_t types = is_result ? RESULT_TYPES : is_condition ? CONDITION_TYPES : FIELD_TYPES;
+    GSYS_TRY(gsys_signature_check(trigger_signature(kind), types, error));
+    const char *word = gsys_trigger_type_word(kind->type);
+    if (is_condition != (def->condition != NULL) || is_result != (def->result != NULL))
+        return gsys_fail(error, GSYS_ERR_ARGUMENT, "\"%s\" lacks, or has more than, the code of a %s",
+                         def->name, word);
+    if (gsys_map_get(&trigger->kinds_by_name, kind_key(kind->type, def->name)) != GSYS_NONE)
+        return gsys_fail(error, GSYS_ERR_EXISTS, "there is already a %s \"%s\"", word, def->name);
+    return kind->type == GSYS_TYPE_MESSAGE ? check_fields(kind, error) : GSYS_OK;
+}
+
+static gsys_result subscribe(gsys_trigger *trigger, trigger_kind *kind) {
+    GSYS_TRY(gsys_bus_define_topic(trigger->bus, kind->def.topic ? kind->def.topic : kind->def.name,
+                                   &kind->topic));
+    gsys_bus_subscription_desc desc = {.size = sizeof desc,
+                                       .topic = kind->topic,
+                                       .value = kind->number,
+                                       .handler = gsys_trigger_hear,
+                                       .user = trigger};
+    return gsys_bus_subscribe(trigger->bus, &desc, &kind->subscription);
+}
+
+static gsys_result add_kind(gsys_trigger *trigger, trigger_kind *kind) {
+    gsys_env *env = &trigger->base.env;
+    gsys_trigger_kind *def = &kind->def;
+    GSYS_TRY(gsys_array_room(env, &trigger->kinds, 1));
+    GSYS_TRY(gsys_map_room(env, &trigger->kinds_by_name, 1));
+    GSYS_TRY(gsys_map_room(env, &trigger->declared_domains, def->parameter_count));
+    gsys_arena *arena = &trigger->vocabulary;
+    trigger_kind *kept = gsys_arena_alloc(env, arena, sizeof *kept);
+    def->parameters = gsys_signature_keep(env, arena, trigger_signature(kind));
+    if (!kept || !def->parameters || !gsys_keep_text(env, arena, &def->name) ||
+        !gsys_keep_text(env, arena, &def->doc) || !gsys_keep_text(env, arena, &def->topic))
+        return GSYS_ERR_MEMORY;
+    if (kind->type == GSYS_TYPE_MESSAGE) GSYS_TRY(subscribe(trigger, kind));
+
+    *kept = *kind;
+    gsys_array_push(&trigger->kinds, kept);
+    gsys_map_put(&trigger->kinds_by_name, kind_key(kind->type, def->name), kind->number);
+    for (uint32_t i = 0; i < def->parameter_count; i++) {
+        if (!(def->parameters[i].flags & GSYS_PARAMETER_DECLARES)) continue;
+        gsys_map_put(&trigger->declared_domains, gsys_hash_name(def->parameters[i].domain), 0);
+    }
+    return GSYS_OK;
+}
+
+static gsys_result define_kind(gsys_trigger *trigger, uint32_t type, const gsys_trigger_kind *def,
+                               gsys_bus_topic *topic, gsys_error *error) {
+    if (!trigger || !def) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
+    trigger_kind kind = {.type = type, .number = trigger->kinds.count, .target_field = GSYS_NONE};
+    GSYS_TRY(gsys_fail_plain(error, gsys_desc_read(&kind.def, sizeof kind.def, def)));
+    GSYS_TRY(check_kind(trigger, &kind, error));
+    GSYS_TRY(gsys_fail_plain(error, add_kind(trigger, &kind)));
+    if (topic) *topic = kind.topic;
+    return GSYS_OK;
+}
+
+gsys_result gsys_trigger_define_message(gsys_trigger *trigger, const gsys_trigger_kind *kind,
+                                        gsys_bus_topic *topic, gsys_error *error) {
+    return define_kind(trigger, GSYS_TYPE_MESSAGE, kind, topic, error);
+}
+
+gsys_result gsys_trigger_define_condition(gsys_trigger *trigger, const gsys_trigger_kind *kind,
+                                          gsys_error *error) {
+    return define_kind(trigger, GSYS_TYPE_CONDITION, kind, NULL, error);
+}
+
+gsys_result gsys_trigger_define_result(gsys_trigger *trigger, const gsys_trigger_kind *kind,
+                                       gsys_error *error) {
+    return define_kind(trigger, GSYS_TYPE_RESULT, kind, NULL, error);
+}
+
+// ---- Fields ----
+
+// NaNs differ between machines and -0 is 0, so those and the infinities all travel as 0.
+static uint64_t tidy_field(uint32_t type, uint64_t field) {
+    if (type == GSYS_TYPE_BOOLEAN) return field != 0;
+    if (type != GSYS_TYPE_NUMBER) return field;
+    return field << 1 != 0 && gsys_double_is_finite(gsys_double_from_bits(field)) ? field : 0;
+}
+
+uint64_t gsys_trigger_field_of(uint32_t type, const gsys_value *value) {
+    if (type == GSYS_TYPE_NAME || type == GSYS_TYPE_ID) return value->id;
+    return type == GSYS_TYPE_NUMBER ? tidy_field(type, gsys_double_bits(value->number))
+                                    : (uint64_t)value->integer;
+}
+
+void gsys_trigger_tidy_message(const trigger_kind *kind, trigger_message *message) {
+    message->kind = kind->number;
+    for (uint32_t i = 0; i < kind->def.parameter_count; i++) {
+        message->fields[i] = tidy_field(kind->def.parameters[i].type, message->fields[i]);
+    }
+}

@@ -1,0 +1,141 @@
+// The life of a trigger instance, its clocks, and the calls that every stateful module has.
+#include "state.h"
+
+#include "core/names.h"
+
+gsys_result gsys_trigger_create(const gsys_trigger_desc *desc, gsys_trigger **trigger) {
+    if (!trigger) return GSYS_ERR_ARGUMENT;
+    *trigger = NULL;
+    gsys_trigger_desc own;
+    GSYS_TRY(gsys_desc_read(&own, sizeof own, desc));
+    if (!own.bus || own.reserved) return GSYS_ERR_ARGUMENT;
+    gsys_result result;
+    gsys_trigger *created = gsys_instance_create(&gsys_trigger_module, own.host, &result);
+    if (!created) return result;
+    created->bus = own.bus;
+    created->gate = own.gate;
+    created->user = own.user;
+    created->clocks[created->clock_count++] = "ticks";
+    created->state.at.seed = own.seed;
+    created->state.at.first_delay = created->state.at.last_delay = GSYS_NONE;
+    result = gsys_trigger_define_builtins(created);
+    if (result == GSYS_OK) {
+        *trigger = created;
+    } else {
+        gsys_trigger_destroy(created);
+    }
+    return result;
+}
+
+gsys_result gsys_trigger_destroy(gsys_trigger *trigger) {
+    if (!trigger) return GSYS_OK;
+    if (trigger->base.busy) return GSYS_ERR_BUSY;
+    gsys_env *env = &trigger->base.env;
+    for (uint32_t i = 0; i < trigger->kinds.count; i++) {
+        const trigger_kind *kind = trigger->kinds.data[i];
+        if (kind->subscription) gsys_bus_unsubscribe(trigger->bus, kind->subscription);
+    }
+    for (uint32_t slot = 0; slot < trigger->rules.count; slot++) {
+        gsys_trigger_free_rule(trigger, trigger->rules.data[slot]);
+    }
+    gsys_array_free(env, &trigger->kinds);
+    gsys_array_free(env, &trigger->rules);
+    gsys_map *maps[] = {&trigger->kinds_by_name, &trigger->declared_domains, &trigger->slots_by_key,
+                        &trigger->routes};
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(maps); i++) gsys_walk_free(env, gsys_map_walk, maps[i]);
+    gsys_walk_free(env, gsys_slots_walk, &trigger->slots);
+    gsys_arena_free(env, &trigger->vocabulary);
+    gsys_instance_destroy(&trigger->base);
+    return GSYS_OK;
+}
+
+// How many more than `count` make `total`.
+static uint32_t shortfall(uint32_t total, uint32_t count) {
+    return total > count ? total - count : 0;
+}
+
+gsys_result gsys_trigger_reserve(gsys_trigger *trigger, uint32_t triggers, uint32_t delays, uint32_t events) {
+    if (!trigger) return GSYS_ERR_ARGUMENT;
+    gsys_env *env = &trigger->base.env;
+    trigger_state *state = &trigger->state;
+    GSYS_TRY(gsys_trigger_room_for_rules(trigger, shortfall(triggers, trigger->slots.live_count)));
+    GSYS_TRY(gsys_array_reserve(env, &state->audience, triggers));
+    uint32_t more = shortfall(delays, state->delay_slots.live_count);
+    GSYS_TRY(gsys_slots_room(env, &state->delay_slots, more));
+    GSYS_TRY(gsys_array_reserve(env, &state->delays, delays));
+    GSYS_TRY(gsys_map_room(env, &state->delays_by_name, more));
+    for (uint32_t clock = 0; clock < trigger->clock_count && delays; clock++) {
+        GSYS_TRY(gsys_wheel_room(env, &state->wheels[clock], delays, more));
+    }
+    // The two lists change places at each update. One that the host may be reading must not move.
+    if (state->events.count == 0) GSYS_TRY(gsys_array_reserve(env, &state->events, events));
+    return gsys_array_reserve(env, &state->pending, events);
+}
+
+// ---- Clocks ----
+
+gsys_result gsys_trigger_define_clock(gsys_trigger *trigger, const char *name, gsys_trigger_clock *clock) {
+    if (!trigger || !clock) return GSYS_ERR_ARGUMENT;
+    GSYS_TRY(gsys_name_check(name));
+    gsys_trigger_clock taken;
+    if (gsys_trigger_find_clock(trigger, name, &taken) == GSYS_OK) return GSYS_ERR_EXISTS;
+    if (trigger->clock_count == GSYS_TRIGGER_MAX_CLOCKS) return GSYS_ERR_LIMIT;
+    if (!gsys_keep_text(&trigger->base.env, &trigger->vocabulary, &name)) return GSYS_ERR_MEMORY;
+    *clock = trigger->clock_count++;
+    trigger->clocks[*clock] = name;
+    return GSYS_OK;
+}
+
+gsys_result gsys_trigger_find_clock(const gsys_trigger *trigger, const char *name,
+                                    gsys_trigger_clock *clock) {
+    if (!trigger || !name || !clock) return GSYS_ERR_ARGUMENT;
+    for (uint32_t i = 0; i < trigger->clock_count; i++) {
+        if (strcmp(trigger->clocks[i], name) != 0) continue;
+        *clock = i;
+        return GSYS_OK;
+    }
+    return GSYS_ERR_NOT_FOUND;
+}
+
+const char *gsys_trigger_clock_name(const gsys_trigger *trigger, gsys_trigger_clock clock) {
+    return trigger && clock < trigger->clock_count ? trigger->clocks[clock] : NULL;
+}
+
+gsys_result gsys_trigger_advance(gsys_trigger *trigger, gsys_trigger_clock clock, uint32_t steps) {
+    if (!trigger || clock == 0) return GSYS_ERR_ARGUMENT;
+    if (clock >= trigger->clock_count) return GSYS_ERR_NOT_FOUND;
+    trigger->state.at.times[clock] = gsys_tick_after(trigger->state.at.times[clock], steps);
+    return GSYS_OK;
+}
+
+uint64_t gsys_trigger_time(const gsys_trigger *trigger, gsys_trigger_clock clock) {
+    return trigger && clock < trigger->clock_count ? trigger->state.at.times[clock] : 0;
+}
+
+// ---- The rest ----
+
+gsys_result gsys_trigger_events(const gsys_trigger *trigger, gsys_span *events) {
+    if (!trigger || !events) return GSYS_ERR_ARGUMENT;
+    *events = gsys_array_span(&trigger->state.events);
+    return GSYS_OK;
+}
+
+uint64_t gsys_trigger_memory(const gsys_trigger *trigger) {
+    return gsys_instance_memory((const gsys_instance *)trigger);
+}
+
+gsys_result gsys_trigger_save(const gsys_trigger *trigger, void *out, uint64_t capacity, uint64_t *size) {
+    return gsys_instance_save((const gsys_instance *)trigger, out, capacity, size);
+}
+
+gsys_result gsys_trigger_load(gsys_trigger *trigger, const void *bytes, uint64_t size, gsys_error *error) {
+    return gsys_instance_load((gsys_instance *)trigger, bytes, size, error);
+}
+
+uint64_t gsys_trigger_hash(const gsys_trigger *trigger) {
+    return gsys_instance_hash((const gsys_instance *)trigger);
+}
+
+gsys_instance *gsys_trigger_instance(gsys_trigger *trigger) {
+    return (gsys_instance *)trigger;
+}
