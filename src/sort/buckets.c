@@ -6,31 +6,18 @@
 // the cache, which workers can share.
 //
 // The first two levels cut floats by value, and leave far outliers to the end buckets. Later ones cut the exact
-// range of the codes into at least 16, so no key is dealt more than ten times.
+// range of the codes into at least 16, so no input takes more than a dozen levels.
 //
 // `pairs` holds each unsorted range, in the order of its indices. Until a range is done, its stretch of `order`
 // is free: it holds the range's entry in the list of those that wait, and then each key's bucket.
 #include "buckets.h"
 
-#ifndef P_DIRECT
-#define P_DIRECT 32768
-#endif
-#ifndef P_LOAD
-#define P_LOAD 2
-#endif
-#ifndef P_PART
-#define P_PART 2048
-#endif
-#ifndef P_PARTS
-#define P_PARTS 1024
-#endif
-
 enum {
-    KEYS_PER_BUCKET = P_LOAD,
-    DIRECT_MOST = P_DIRECT, // the most keys that are dealt straight into buckets
-    KEYS_PER_PART = P_PART,
+    KEYS_PER_BUCKET = 2,
+    DIRECT_MOST = 32768, // the most keys that are dealt straight into buckets
+    KEYS_PER_PART = 1024,
     LEAST_PARTS = 16,
-    MOST_PARTS = P_PARTS,
+    MOST_PARTS = 1024,
     KEYS_PER_TASK = 2 * DIRECT_MOST,
     MOST_TASKS = 64,
     GUESSING_LEVELS = 2,
@@ -135,23 +122,46 @@ static void count_keys(const sorter *s, const sort_input *input, sort_range rang
         uint32_t *buckets = s->order + at;
         s->kernels->map(input, at, size, mapping, buckets);
         size_t i = 0;
-        for (; i + 4 <= size; i += 4) {
-            uint32_t a = buckets[i], b = buckets[i + 1], c = buckets[i + 2], d = buckets[i + 3];
-            counts[a]++, counts[b]++, counts[c]++, counts[d]++;
+        for (; i + SORT_BATCH <= size; i += SORT_BATCH) {
+            uint32_t batch[SORT_BATCH];
+            SORT_UNROLL for (size_t k = 0; k < SORT_BATCH; k++) batch[k] = buckets[i + k];
+            SORT_UNROLL for (size_t k = 0; k < SORT_BATCH; k++) counts[batch[k]]++;
         }
         for (; i < size; i++) counts[buckets[i]]++;
     }
 }
 
+// Copies `size` bytes of each pair to the next place in its bucket.
+static GSYS_ALWAYS_INLINE void deal(const void *from, const uint32_t *buckets, size_t count, uint32_t *offsets,
+                                    void *to, size_t to_stride, size_t size) {
+    const uint8_t *source = from;
+    uint8_t *target = to;
+    size_t i = 0;
+    for (; i + SORT_BATCH <= count; i += SORT_BATCH) {
+        uint32_t batch[SORT_BATCH];
+        SORT_UNROLL for (size_t k = 0; k < SORT_BATCH; k++) batch[k] = buckets[i + k];
+        SORT_UNROLL for (size_t k = 0; k < SORT_BATCH; k++) batch[k] = offsets[batch[k]]++;
+        SORT_UNROLL for (size_t k = 0; k < SORT_BATCH; k++) {
+            memcpy(target + batch[k] * to_stride, source + (i + k) * sizeof(sort_pair), size);
+        }
+    }
+    for (; i < count; i++) memcpy(target + offsets[buckets[i]]++ * to_stride, source + i * sizeof(sort_pair), size);
+}
+
 static void deal_pairs(const sort_pair *from, const uint32_t *buckets, size_t count, uint32_t *offsets,
                        sort_pair *to) {
-    size_t i = 0;
-    for (; i + 4 <= count; i += 4) {
-        uint32_t a = buckets[i], b = buckets[i + 1], c = buckets[i + 2], d = buckets[i + 3];
-        a = offsets[a]++, b = offsets[b]++, c = offsets[c]++, d = offsets[d]++;
-        to[a] = from[i], to[b] = from[i + 1], to[c] = from[i + 2], to[d] = from[i + 3];
+    deal(from, buckets, count, offsets, to, sizeof *to, sizeof *to);
+}
+
+// Deals one field of each pair in a range, working out the buckets again.
+static void deal_field(const sorter *s, const sort_input *input, sort_range range, const sort_mapping *mapping,
+                       size_t field, void *to, size_t to_stride) {
+    for (uint32_t at = range.begin, end = at + range.count, size; at < end; at += size) {
+        uint32_t buckets[CHUNK];
+        size = next_chunk(end - at);
+        s->kernels->map(input, at, size, mapping, buckets);
+        deal((const uint8_t *)(s->pairs + at) + field, buckets, size, s->counts, to, to_stride, sizeof(uint32_t));
     }
-    for (; i < count; i++) to[offsets[buckets[i]]++] = from[i];
 }
 
 // Deals a range of the host's keys into `pairs`.
@@ -226,24 +236,21 @@ static void sort_directly(sorter *s, const sort_input *input, sort_range range, 
     }
 }
 
-// Splits a range that is too large for `spare`. Only its indices are dealt, and their keys are then read again:
-// this is what keeps the scratch memory near 8 bytes a key.
+// Splits a range that is too large for `spare`, with only its stretch of `order` to work in: this is what keeps
+// the scratch memory near 8 bytes a key. Indices are dealt to `order`, and codes to the fields that they left.
 static void split_in_place(sorter *s, const sort_input *input, sort_range range, const sort_mapping *mapping) {
-    uint32_t parts = (uint32_t)mapping->last_bucket + 1, offset = range.begin, end = range.begin + range.count;
+    uint32_t parts = (uint32_t)mapping->last_bucket + 1, offset = 0;
+    uint32_t *counts = s->counts, *order = s->order + range.begin;
+    sort_pair *pairs = s->pairs + range.begin;
     count_keys(s, input, range, mapping);
-    s->kernels->accumulate(s->counts, parts, &offset);
-    for (uint32_t at = range.begin, size; at < end; at += size) {
-        uint32_t buckets[CHUNK];
-        size = next_chunk(end - at);
-        s->kernels->map(input, at, size, mapping, buckets);
-        for (uint32_t i = 0; i < size; i++) s->order[s->counts[buckets[i]]++] = s->pairs[at + i].index;
-    }
-    const sort_input keys = *s->keys;
-    for (uint32_t at = range.begin; at < end; at++) {
-        s->pairs[at] = (sort_pair){sort_code_at(&keys, s->order[at]), s->order[at]};
-    }
-    for (uint32_t part = 0, from = range.begin; part < parts; from = s->counts[part++]) {
-        settle(s, s->pairs + from, (sort_range){from, s->counts[part] - from, range.level + 1});
+    s->kernels->accumulate(counts, parts, &offset);
+    deal_field(s, input, range, mapping, offsetof(sort_pair, index), order, sizeof *order);
+    memmove(counts + 1, counts, (parts - 1) * sizeof *counts); // each part begins where the last one ended
+    counts[0] = 0;
+    deal_field(s, input, range, mapping, offsetof(sort_pair, code), &pairs->index, sizeof *pairs);
+    for (size_t i = 0; i < range.count; i++) pairs[i] = (sort_pair){(int32_t)pairs[i].index, order[i]};
+    for (uint32_t part = 0, from = 0; part < parts; from = counts[part++]) {
+        settle(s, pairs + from, (sort_range){range.begin + from, counts[part] - from, range.level + 1});
     }
 }
 

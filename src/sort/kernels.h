@@ -6,9 +6,17 @@
 
 #include "core/fp.h"
 
+// Unrolling keeps small arrays in registers.
+#if defined(__GNUC__)
+#define SORT_UNROLL _Pragma("GCC unroll 19")
+#else
+#define SORT_UNROLL
+#endif
+
 enum {
     SORT_LANES = 8,
-    SORT_RANK_MOST = 96,  // the most keys that are ranked by comparing all pairs
+    SORT_BATCH = 8, // keys whose loads all come before their scattered stores, which a load might have to wait for
+    SORT_RANK_MOST = 64, // the most keys that are sorted without buckets
     SORT_GROUP = 128,     // buckets that are finished together
     SORT_BUCKET_MOST = 24 // the fullest bucket that is finished with its group
 };

@@ -124,11 +124,10 @@ HELPER void unpack_codes(const sort_pair *pairs, size_t count, size_t padding, i
 
 HELPER void write_indices(const sort_pair *pairs, const uint32_t *places, size_t count, uint32_t *order) {
     size_t at = 0;
-    for (; at + 4 <= count; at += 4) {
-        order[places[at]] = pairs[at].index;
-        order[places[at + 1]] = pairs[at + 1].index;
-        order[places[at + 2]] = pairs[at + 2].index;
-        order[places[at + 3]] = pairs[at + 3].index;
+    for (; at + SORT_BATCH <= count; at += SORT_BATCH) {
+        uint32_t batch[SORT_BATCH];
+        SORT_UNROLL for (size_t i = 0; i < SORT_BATCH; i++) batch[i] = places[at + i];
+        SORT_UNROLL for (size_t i = 0; i < SORT_BATCH; i++) order[batch[i]] = pairs[at + i].index;
     }
     for (; at < count; at++) order[places[at]] = pairs[at].index;
 }
@@ -172,38 +171,128 @@ GSYS_TARGET_AVX2 static void rank_nearby_avx2(const sort_pair *pairs, uint32_t c
     write_indices(pairs, places, count, order);
 }
 
-// Within its own vector, an item also follows the earlier lanes that equal it.
-HELPER __m256i count_within(__m256i own, const int32_t *codes) {
-    __m256i before = _mm256_setzero_si256();
-#pragma GCC unroll 8
-    for (int lane = 0; lane < SORT_LANES; lane++) {
-        __m256i other = _mm256_set1_epi32(codes[lane]);
-        __m256i earlier = _mm256_cmpgt_epi32(lane_numbers(), _mm256_set1_epi32(lane));
-        __m256i tie = _mm256_and_si256(_mm256_cmpeq_epi32(own, other), earlier);
-        before = _mm256_sub_epi32(before, _mm256_or_si256(_mm256_cmpgt_epi32(own, other), tie));
-    }
-    return before;
-}
+// ---- A few keys ----
 
-// Each two vectors meet once, in all eight rotations, and each comparison counts for both.
-GSYS_TARGET_AVX2 static void rank_avx2(const sort_pair *pairs, uint32_t count, uint32_t *order) {
-    _Alignas(32) int32_t codes[SORT_RANK_MOST + SORT_LANES];
+// An item's place is the number of those before it that are no greater, and of those after it that are less.
+GSYS_TARGET_AVX2 static void rank_by_counting(const sort_pair *pairs, const int32_t *codes, size_t count,
+                                              uint32_t *order) {
     _Alignas(32) uint32_t places[SORT_RANK_MOST];
-    unpack_codes(pairs, count, SORT_LANES, codes);
     for (size_t at = 0; at < count; at += SORT_LANES) {
-        __m256i own = load(codes + at);
-        __m256i place = _mm256_add_epi32(_mm256_set1_epi32((int)at), count_within(own, codes + at));
-        for (size_t j = 0; j < at; j += SORT_LANES) {
-#pragma GCC unroll 8
-            for (size_t k = 0; k < SORT_LANES; k++) place = _mm256_add_epi32(place, _mm256_cmpgt_epi32(_mm256_set1_epi32(codes[j+k]), own));
+        __m256i own = load(codes + at), place = _mm256_set1_epi32((int)at);
+        SORT_UNROLL for (int lane = 0; lane < SORT_LANES; lane++) {
+            __m256i earlier = _mm256_cmpgt_epi32(lane_numbers(), _mm256_set1_epi32(lane));
+            __m256i equal = _mm256_cmpeq_epi32(own, _mm256_set1_epi32(codes[at + (size_t)lane]));
+            place = _mm256_sub_epi32(place, _mm256_and_si256(equal, earlier));
         }
-        for (size_t j = at + SORT_LANES; j < count; j += SORT_LANES) {
-#pragma GCC unroll 8
-            for (size_t k = 0; k < SORT_LANES; k++) place = _mm256_sub_epi32(place, _mm256_cmpgt_epi32(own, _mm256_set1_epi32(codes[j+k])));
+        for (const int32_t *other = codes; other < codes + at; other += SORT_LANES) {
+            SORT_UNROLL for (int i = 0; i < SORT_LANES; i++) {
+                place = _mm256_add_epi32(place, _mm256_cmpgt_epi32(_mm256_set1_epi32(other[i]), own));
+            }
+        }
+        for (const int32_t *other = codes + at; other < codes + count; other += SORT_LANES) {
+            SORT_UNROLL for (int i = 0; i < SORT_LANES; i++) {
+                place = _mm256_sub_epi32(place, _mm256_cmpgt_epi32(own, _mm256_set1_epi32(other[i])));
+            }
         }
         store(places + at, place);
     }
     write_indices(pairs, places, count, order);
+}
+
+// Batcher's bitonic network on 64 words, which end up rising down each lane of eight rows and then across.
+// Most of its steps are then between rows, and need no shuffle.
+HELPER void exchange(__m256i *low, __m256i *high) {
+    __m256i least = _mm256_min_epu32(*low, *high);
+    *high = _mm256_max_epu32(*low, *high);
+    *low = least;
+}
+
+HELPER __m256i swap_lanes(__m256i row, int flip) {
+    if (flip == 1) return _mm256_shuffle_epi32(row, 0xB1);
+    if (flip == 2) return _mm256_shuffle_epi32(row, 0x4E);
+    if (flip == 3) return _mm256_shuffle_epi32(row, 0x1B);
+    return _mm256_permutevar8x32_epi32(row, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0));
+}
+
+// Takes `b` in the lanes whose number has this bit.
+HELPER __m256i blend_lanes(__m256i a, __m256i b, int bit) {
+    if (bit == 1) return _mm256_blend_epi32(a, b, 0xAA);
+    return bit == 2 ? _mm256_blend_epi32(a, b, 0xCC) : _mm256_blend_epi32(a, b, 0xF0);
+}
+
+// Merges sorted runs of `lanes` lanes, two by two.
+HELPER void merge_lanes(__m256i rows[8], int lanes) {
+    SORT_UNROLL for (int row = 0; row < 4; row++) {
+        __m256i low = rows[row], high = swap_lanes(rows[7 - row], 2 * lanes - 1);
+        exchange(&low, &high);
+        rows[row] = blend_lanes(low, high, lanes);
+        rows[7 - row] = swap_lanes(blend_lanes(high, low, lanes), 2 * lanes - 1);
+    }
+    SORT_UNROLL for (int bit = 2; bit > 0; bit--) {
+        if (bit >= lanes) continue;
+        SORT_UNROLL for (int row = 0; row < 8; row++) {
+            __m256i other = swap_lanes(rows[row], bit);
+            exchange(&rows[row], &other);
+            rows[row] = blend_lanes(rows[row], other, bit);
+        }
+    }
+    SORT_UNROLL for (int step = 0; step < 3; step++) {
+        SORT_UNROLL for (int row = 0; row < 8; row++) {
+            if (!(row & (4 >> step))) exchange(&rows[row], &rows[row + (4 >> step)]);
+        }
+    }
+}
+
+HELPER void sort_rows(__m256i rows[8]) {
+    static const uint8_t eight[19][2] = {{0, 2}, {1, 3}, {4, 6}, {5, 7}, {0, 4}, {1, 5}, {2, 6}, {3, 7}, {0, 1}, {2, 3},
+                                         {4, 5}, {6, 7}, {2, 4}, {3, 5}, {1, 4}, {3, 6}, {1, 2}, {3, 4}, {5, 6}};
+    SORT_UNROLL for (int i = 0; i < 19; i++) exchange(&rows[eight[i][0]], &rows[eight[i][1]]);
+    merge_lanes(rows, 1);
+    merge_lanes(rows, 2);
+    merge_lanes(rows, 4);
+}
+
+// Sorts words of 26 bits of code and 6 of position. Returns false if the bits left out would have mattered.
+GSYS_TARGET_AVX2 static bool rank_by_network(const sort_pair *pairs, const int32_t *codes, size_t count,
+                                             uint32_t *order) {
+    __m256i low = load(codes + count - SORT_LANES), high = low, rows[8];
+    for (size_t at = 0; at + SORT_LANES < count; at += SORT_LANES) {
+        low = _mm256_min_epi32(low, load(codes + at));
+        high = _mm256_max_epi32(high, load(codes + at));
+    }
+    SORT_UNROLL for (int step = 0; step < 3; step++) {
+        low = _mm256_min_epi32(low, swap_lanes(low, step < 2 ? step + 1 : 7));
+        high = _mm256_max_epi32(high, swap_lanes(high, step < 2 ? step + 1 : 7));
+    }
+    uint32_t span = (uint32_t)_mm256_cvtsi256_si32(_mm256_sub_epi32(high, low));
+    __m256i spare_bits = _mm256_set1_epi32(31 - (int)gsys_highest_bit(span | 1));
+    SORT_UNROLL for (int row = 0; row < 8; row++) {
+        __m256i above = _mm256_sub_epi32(_mm256_min_epi32(load(codes + row * 8), high), low);
+        __m256i top = _mm256_and_si256(_mm256_sllv_epi32(above, spare_bits), _mm256_set1_epi32(~63));
+        rows[row] = _mm256_or_si256(top, _mm256_add_epi32(lane_numbers(), _mm256_set1_epi32(row * 8)));
+    }
+    sort_rows(rows);
+
+    _Alignas(32) uint32_t positions[8][8];
+    SORT_UNROLL for (int row = 0; row < 8; row++) store(positions[row], _mm256_and_si256(rows[row], _mm256_set1_epi32(63)));
+    int64_t last = INT32_MIN, falls = 0;
+    for (size_t lane = 0; lane < 8; lane++) {
+        SORT_UNROLL for (size_t row = 0; row < 8; row++) {
+            if (lane * 8 + row == count) return falls >= 0;
+            const sort_pair *next = &pairs[positions[row][lane]];
+            order[lane * 8 + row] = next->index;
+            falls |= next->code - last;
+            last = next->code;
+        }
+    }
+    return falls >= 0;
+}
+
+GSYS_TARGET_AVX2 static void rank_avx2(const sort_pair *pairs, uint32_t count, uint32_t *order) {
+    _Alignas(32) int32_t codes[2 * SORT_RANK_MOST];
+    unpack_codes(pairs, count, SORT_RANK_MOST / 2, codes);
+    if (count > SORT_RANK_MOST / 2 && rank_by_network(pairs, codes, count, order)) return;
+    rank_by_counting(pairs, codes, count, order);
 }
 
 const sort_kernels gsys_sort_kernels_avx2 = {bound_avx2,      map_avx2,  pair_avx2,

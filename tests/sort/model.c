@@ -43,3 +43,21 @@ float *random_positions(uint32_t count, uint64_t seed) {
     for (size_t i = 0; i < (size_t)count * 3; i++) positions[i] = gsys_random_float(&random) * 20 - 10;
     return positions;
 }
+
+gsys_sort *shared;
+test_host shared_host;
+
+int start_shared(void **unused) {
+    (void)unused;
+    test_host_start(&shared_host);
+    test_host_use_workers(&shared_host, 5);
+    shared = create_sort(&shared_host);
+    return 0;
+}
+
+int finish_shared(void **unused) {
+    (void)unused;
+    assert_ok(gsys_sort_destroy(shared));
+    test_host_finish(&shared_host);
+    return 0;
+}

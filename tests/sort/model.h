@@ -18,6 +18,14 @@ bool float_before(float a, float b, bool descending);
 
 gsys_sort *create_sort(test_host *host);
 
+// Runs a test with a new instance in `shared`, on a host of five workers, and checks afterwards for leaks.
+#define SORT_TEST(name) cmocka_unit_test_setup_teardown(name, start_shared, finish_shared)
+
+extern gsys_sort *shared;
+extern test_host shared_host;
+int start_shared(void **unused);
+int finish_shared(void **unused);
+
 // Zeroed memory, never NULL.
 void *allocate(size_t count, size_t size);
 

@@ -1,0 +1,207 @@
+// A whole mesh: what its direction tables cost and how right they are, and the time of each way to order it.
+#include "sort.hpp"
+
+namespace {
+
+using pair_list = std::vector<std::pair<uint32_t, uint32_t>>;
+
+direction cross(const direction &a, const direction &b) {
+    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+float dot(const direction &a, const float *b) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+direction unit(direction a) {
+    float length = std::sqrt(dot(a, a.data()));
+    return {a[0] / length, a[1] / length, a[2] / length};
+}
+
+constexpr int screen = 1024;
+
+// The vertices as seen along a direction, in pixels.
+std::vector<std::array<double, 2>> project(const triangle_mesh &mesh, const direction &looking) {
+    direction right = unit(cross(looking, {0.3f, 0.9f, 0.1f})), up = unit(cross(right, looking));
+    std::vector<std::array<double, 2>> seen(mesh.vertex_count);
+    double low[2] = {INFINITY, INFINITY}, extent = 0;
+    for (size_t i = 0; i < seen.size(); i++) {
+        seen[i] = {dot(right, mesh.positions + i * 3), dot(up, mesh.positions + i * 3)};
+        for (size_t axis = 0; axis < 2; axis++) low[axis] = std::min(low[axis], seen[i][axis]);
+    }
+    for (const auto &point : seen) extent = std::max({extent, point[0] - low[0], point[1] - low[1]});
+    for (auto &point : seen) {
+        for (size_t axis = 0; axis < 2; axis++) point[axis] = (point[axis] - low[axis]) / extent * (screen - 1);
+    }
+    return seen;
+}
+
+// The pairs of triangles that cover a common pixel.
+pair_list overlapping_pairs(const triangle_mesh &mesh, const direction &looking) {
+    auto seen = project(mesh, looking);
+    std::vector<uint32_t> latest(size_t{screen} * screen, GSYS_NONE);
+    pair_list fragments, pairs; // a fragment is a triangle and the pixel's earlier fragment
+    for (uint32_t triangle = 0; triangle < mesh.triangle_count; triangle++) {
+        const uint32_t *corners = mesh.indices + size_t{triangle} * 3;
+        auto a = seen[corners[0]], b = seen[corners[1]], c = seen[corners[2]];
+        auto [left, right] = std::minmax({a[0], b[0], c[0]});
+        auto [top, bottom] = std::minmax({a[1], b[1], c[1]});
+        for (int y = static_cast<int>(top); y <= bottom; y++) {
+            for (int x = static_cast<int>(left); x <= right; x++) {
+                auto side = [&](auto p, auto q) { return (q[0] - p[0]) * (y - p[1]) - (q[1] - p[1]) * (x - p[0]); };
+                if (side(a, b) * side(b, c) <= 0 || side(a, b) * side(c, a) <= 0) continue;
+                uint32_t &pixel = latest[static_cast<size_t>(y) * screen + static_cast<size_t>(x)];
+                for (uint32_t at = pixel; at != GSYS_NONE; at = fragments[at].second) {
+                    pairs.emplace_back(fragments[at].first, triangle);
+                }
+                fragments.emplace_back(triangle, pixel);
+                pixel = static_cast<uint32_t>(fragments.size() - 1);
+            }
+        }
+    }
+    std::sort(pairs.begin(), pairs.end());
+    pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
+    return pairs;
+}
+
+gsys_sort_view view_along(const direction &looking) {
+    return {sizeof(gsys_sort_view), 0, {}, {looking[0], looking[1], looking[2]}};
+}
+
+std::vector<direction> table_directions(uint32_t count) {
+    std::vector<direction> directions;
+    for (int i = 0; i < 27; i++) {
+        int x = i % 3 - 1, y = i / 3 % 3 - 1, z = i / 9 - 1;
+        if (count == 8 ? x && y && z : x || y || z) directions.push_back({float(x), float(y), float(z)});
+    }
+    return directions;
+}
+
+struct subject {
+    const triangle_mesh &mesh;
+    gsys_sort_geometry geometry{};
+    gsys_sort *sort = nullptr;
+
+    explicit subject(const triangle_mesh &of) : mesh(of) {
+        geometry.size = sizeof geometry;
+        geometry.count = mesh.triangle_count;
+        geometry.vertex_count = mesh.vertex_count;
+        geometry.index_size = 4;
+        geometry.positions = mesh.positions;
+        geometry.indices = mesh.indices;
+        bench::ok(gsys_sort_create(nullptr, &sort));
+    }
+    subject(const subject &) = delete;
+    ~subject() { gsys_sort_destroy(sort); }
+
+    gsys_sort_table *bake(uint32_t directions, float tolerance) const {
+        gsys_sort_table_desc desc{sizeof desc, directions, tolerance, 0};
+        gsys_sort_table *table;
+        bench::ok(gsys_sort_table_create(sort, &geometry, &desc, &table, nullptr));
+        return table;
+    }
+
+    gsys_sort_list add_list(uint32_t budget = 0, float turn_threshold = 0) const {
+        gsys_sort_list_desc desc{sizeof desc, budget, turn_threshold, 0, -1, 0};
+        gsys_sort_list list;
+        bench::ok(gsys_sort_add_list(sort, &desc, &list));
+        return list;
+    }
+
+    // The percentage of overlapping pairs that a table orders otherwise than an exact sort of the same view.
+    double wrong_pairs(const gsys_sort_table *table, const std::vector<direction> &views, bool lossless) const {
+        gsys_sort_list list = add_list();
+        std::vector<uint32_t> exact(geometry.count), exact_place(exact), table_place(exact);
+        double wrong = 0, all = 0;
+        for (const direction &looking : views) {
+            gsys_sort_view view = view_along(looking);
+            bench::ok(gsys_sort_items(sort, &geometry, &view, exact.data(), nullptr));
+            bench::ok(gsys_sort_follow_table(sort, list, table, looking.data(), nullptr));
+            const uint32_t *order = gsys_sort_order(sort, list, nullptr);
+            if (lossless) {
+                bench::check(std::equal(exact.begin(), exact.end(), order), "a lossless table is not exact");
+                continue;
+            }
+            for (uint32_t i = 0; i < geometry.count; i++) exact_place[exact[i]] = table_place[order[i]] = i;
+            for (auto [a, b] : overlapping_pairs(mesh, looking)) {
+                wrong += (exact_place[a] < exact_place[b]) != (table_place[a] < table_place[b]);
+                all++;
+            }
+        }
+        return lossless ? 0 : 100 * wrong / all;
+    }
+
+    float mean_edge() const {
+        double sum = 0;
+        for (size_t i = 0; i < size_t{geometry.count} * 3; i++) {
+            const float *a = mesh.positions + size_t{mesh.indices[i]} * 3;
+            const float *b = mesh.positions + size_t{mesh.indices[i % 3 == 2 ? i - 2 : i + 1]} * 3;
+            sum += std::hypot(a[0] - b[0], a[1] - b[1], a[2] - b[2]);
+        }
+        return static_cast<float>(sum / 3 / geometry.count);
+    }
+};
+
+std::string percent(double value) {
+    char text[32];
+    std::snprintf(text, sizeof text, "%.3f%%", value);
+    return text;
+}
+
+void measure_table(const subject &s, uint32_t directions, float tolerance) {
+    std::string name = "sort/table-" + std::to_string(directions) + (tolerance > 0 ? "-lossy" : "-lossless");
+    if (!bench::wanted(name)) return;
+    gsys_sort_table *table = s.bake(directions, tolerance);
+    uint64_t size;
+    bench::ok(gsys_sort_table_save(table, nullptr, 0, &size));
+    gsys_random random;
+    gsys_random_seed(&random, 1, 0);
+    std::vector<direction> any_views(20);
+    for (direction &view : any_views) view = random_direction(random);
+    bench::row(name, static_cast<double>(size) / directions / s.geometry.count,
+               "bytes for each triangle and direction; overlapping pairs wrong: " +
+                   percent(s.wrong_pairs(table, table_directions(directions), tolerance == 0)) + " along them, " +
+                   percent(s.wrong_pairs(table, any_views, false)) + " in random views",
+               tolerance > 0 ? bench::bound{} : bench::at_most(1));
+    gsys_sort_table_destroy(table);
+}
+
+// Each way of getting an order, over the exact sort of the mesh to an order.
+void measure_ways(const subject &s) {
+    if (!bench::wanted("sort/way-")) return;
+    auto views = table_directions(26);
+    gsys_sort_table *table = s.bake(26, 0);
+    gsys_sort_list following = s.add_list(), lazy = s.add_list(0, INFINITY), spread = s.add_list(s.geometry.count / 4);
+    std::vector<uint32_t> out(size_t{s.geometry.count} * 3);
+    auto each_view = [&](auto work) {
+        return [&, work] {
+            return bench::seconds([&] {
+                for (const direction &looking : views) bench::ok(work(view_along(looking)));
+            }) / static_cast<double>(views.size());
+        };
+    };
+    using view = const gsys_sort_view &;
+    auto times = bench::medians({
+        each_view([&](view v) { return gsys_sort_items(s.sort, &s.geometry, &v, out.data(), nullptr); }),
+        each_view([&](view v) { return gsys_sort_mesh(s.sort, &s.geometry, &v, out.data(), nullptr); }),
+        each_view([&](view v) { return gsys_sort_follow_table(s.sort, following, table, v.direction, nullptr); }),
+        each_view([&](view v) { return gsys_sort_refresh(s.sort, spread, &s.geometry, &v, nullptr, nullptr); }),
+        each_view([&](view v) { return gsys_sort_refresh(s.sort, lazy, &s.geometry, &v, nullptr, nullptr); }),
+    }, 11);
+    const char *const names[] = {"", "index-buffer", "table-expansion", "16th-of-a-spread-sort", "lazy-frame"};
+    for (size_t i = 1; i < times.size(); i++) {
+        bench::versus(std::string("sort/way-") + names[i], times[i], times[0], "gsys_sort_items");
+    }
+    gsys_sort_table_destroy(table);
+}
+
+} // namespace
+
+void measure_mesh(const triangle_mesh &mesh) {
+    subject s(mesh);
+    for (uint32_t directions : {8u, 26u}) {
+        measure_table(s, directions, 0);
+        measure_table(s, directions, s.mean_edge() / 4);
+    }
+    measure_ways(s);
+}
