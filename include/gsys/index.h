@@ -244,9 +244,9 @@ typedef struct gsys_index_event {
 /// undone in between is not reported. Only watches need this call, and it costs by what changed.
 GSYS_API gsys_result gsys_index_update(gsys_index *index);
 
-/// The last update's gsys_index_event items, valid until the next update or load. They come watch by watch,
-/// in slot order: the objects that were removed, in the order of removal; the others that left; those that
-/// entered.
+/// The last update's gsys_index_event items, valid until the next update or load. Watches come in slot order.
+/// For each, first the objects that were removed, in the order of removal; then the others that left; then
+/// those that entered.
 GSYS_API gsys_result gsys_index_events(const gsys_index *index, gsys_span *events);
 
 // ---- Searches spread over ticks ----
@@ -286,8 +286,7 @@ GSYS_API gsys_result gsys_index_remove_search(gsys_index *index, gsys_index_sear
 ///
 /// The index may change, and be saved and loaded, between steps. Every object that matches throughout is
 /// considered, one that comes to match meanwhile may be, and the answer matches at the moment that the search
-/// ends. If the best is lost the runner-up takes its place; if the best 8 are all lost, the search starts
-/// again.
+/// ends. If the best is lost the runner-up takes its place; if the best 8 are all lost, it starts again.
 GSYS_API gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, uint32_t budget,
                                             gsys_index_score_fn *score, void *user,
                                             gsys_index_progress *progress);

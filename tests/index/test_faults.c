@@ -10,11 +10,11 @@ static uint32_t score_by_id(void *user, gsys_object object, uint64_t id, double 
 }
 
 // Builds a world with something of everything, and events still to come.
-static void build(uint32_t count, bool failing) {
+static void build(uint32_t count, bool refusing) {
 #define DO(call)                                                                                             \
     do {                                                                                                     \
-        if (failing) DESPITE_FAILURES(call);                                                                 \
-        if (!failing) assert_ok(call);                                                                       \
+        if (refusing) DESPITE_FAILURES(call);                                                                \
+        if (!refusing) assert_ok(call);                                                                      \
     } while (0)
     static gsys_object objects[400];
     static const uint64_t ids[200] = {5, 6, 7};
