@@ -47,7 +47,8 @@ static bool read_vertex(mesh_reader *reader) {
         if (!word) return lines_fail(&reader->lines, "a vertex needs three coordinates");
         double value = strtod(word, &end);
         if (*end) return lines_fail(&reader->lines, "'%.40s' is not a number such as -1.25", word);
-        if (!(fabs(value) <= FARTHEST)) return lines_fail(&reader->lines, "the coordinate %.40s is out of range", word);
+        if (!(fabs(value) <= FARTHEST))
+            return lines_fail(&reader->lines, "the coordinate %.40s is out of range", word);
         positions[(size_t)mesh->vertex_count * 3 + axis] = (float)value;
     }
     mesh->vertex_count++;
@@ -58,9 +59,11 @@ static bool read_vertex(mesh_reader *reader) {
 static bool read_corner(mesh_reader *reader, const char *word, uint32_t *index) {
     char *end;
     long long number = strtoll(word, &end, 10), count = reader->mesh->vertex_count;
-    if (end == word || (*end && *end != '/')) return lines_fail(&reader->lines, "'%.40s' is not a vertex number", word);
+    if (end == word || (*end && *end != '/'))
+        return lines_fail(&reader->lines, "'%.40s' is not a vertex number", word);
     if (number == 0 || number > count || number < -count) {
-        return lines_fail(&reader->lines, "there is no vertex %.*s: they count from 1, and %lld have been given",
+        return lines_fail(&reader->lines,
+                          "there is no vertex %.*s: they count from 1, and %lld have been given",
                           (int)(end - word), word, count);
     }
     *index = (uint32_t)(number > 0 ? number - 1 : count + number);

@@ -44,13 +44,14 @@ static bool read_rows(line_reader *lines, tile_map *map) {
         const char *row = lines_next(lines);
         if (!row) return lines_fail(lines, "the map ends after %d of its %d rows", y, map->height);
         if (strlen(row) != width) {
-            return lines_fail(lines, "this row has %zu tiles, but the width is %zu", strlen(row), width);
+            return lines_fail(lines, "this row has %d tiles, but the width is %d", (int)strlen(row),
+                              map->width);
         }
         for (size_t x = 0; x < width; x++) {
             int tile = toupper((unsigned char)row[x]);
             if (!strchr(".GS@OTW", tile)) {
-                return lines_fail(lines, "unknown tile '%c' in column %zu", isprint(tile) ? row[x] : '?',
-                                  x + 1);
+                return lines_fail(lines, "unknown tile '%c' in column %d", isprint(tile) ? row[x] : '?',
+                                  (int)x + 1);
             }
             map->tiles[(size_t)y * width + x] = (char)tile;
         }

@@ -95,7 +95,7 @@ static gsys_result prepare_instance(gsys_load *load, gsys_instance *instance, gs
 }
 
 static gsys_result prepare_part(gsys_load *load, const gsys_envelope *envelope, const gsys_part *part) {
-    gsys_instance *instance = part->instance;
+    gsys_instance *instance = part->instance, *inner = instance->inner;
     const gsys_module *module = instance->module;
     gsys_reader reader;
     GSYS_TRY(gsys_envelope_find(envelope, module->name, part->name, module->version, &reader));
@@ -110,7 +110,6 @@ static gsys_result prepare_part(gsys_load *load, const gsys_envelope *envelope, 
     load->part = part->name ? part->name : module->name;
 
     GSYS_TRY(prepare_instance(load, instance, &reader));
-    gsys_instance *inner = instance->inner;
     if (inner) {
         reader.version = gsys_read_u32(&reader);
         if (reader.version > inner->module->version) {
@@ -155,6 +154,13 @@ static gsys_result load_parts(gsys_load *load, const gsys_envelope *envelope, co
     return GSYS_OK;
 }
 
+static void set_busy(const gsys_part *parts, uint32_t count, bool busy) {
+    for (uint32_t i = 0; i < count; i++) {
+        parts[i].instance->busy = busy;
+        if (parts[i].instance->inner) parts[i].instance->inner->busy = busy;
+    }
+}
+
 gsys_result gsys_snapshot_load(const gsys_part *parts, uint32_t count, const void *bytes, uint64_t size,
                                const gsys_load_desc *desc, gsys_error *error) {
     gsys_load load = {0};
@@ -168,14 +174,10 @@ gsys_result gsys_snapshot_load(const gsys_part *parts, uint32_t count, const voi
     // Host code runs in migration hooks and in the report. It must not destroy or load what is being loaded.
     load.env = &parts[0].instance->env;
     gsys_zone_begin(load.env, "snapshot.load");
-    for (uint32_t i = 0; i < count; i++) {
-        for (gsys_instance *one = parts[i].instance; one; one = one->inner) one->busy++;
-    }
+    set_busy(parts, count, true);
     gsys_result result = load_parts(&load, &envelope, parts, count);
     if (result == GSYS_OK) report_dropped(&load);
-    for (uint32_t i = 0; i < count; i++) {
-        for (gsys_instance *one = parts[i].instance; one; one = one->inner) one->busy--;
-    }
+    set_busy(parts, count, false);
     gsys_array_free(load.env, &load.staged);
     gsys_array_free(load.env, &load.dropped);
     gsys_zone_end(load.env);
