@@ -167,7 +167,8 @@ ratios race(const level &map, const std::string &row, size_t trip_count, bench::
     auto trial = bench::medians({runner(ours, gsys, few), runner(ours, heap, few), runner(ours, boost, few),
                                  runner(ours, tcod, few, 0.001)});
     bool heap_wins = trial[1] <= trial[2];
-    auto from_cold = [&, run = runner(ours, cold, course)] {
+    std::function<double()> run = runner(ours, cold, course);
+    auto from_cold = [&] {
         fresh.forget();
         return run();
     };

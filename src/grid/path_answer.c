@@ -64,16 +64,27 @@ static gsys_grid_cell cell_at(const paths_search *search, uint32_t at) {
                             (int32_t)(search->origin_y + paths_y(at))};
 }
 
-// Writes the cells of one jump from its end backwards, so the straight part first. Returns the last written.
+// Writes `count` cells of a line backwards from `cell`, and moves that past them.
+static gsys_grid_cell *trace_line(gsys_grid_cell *out, gsys_grid_cell *cell, int32_t dx, int32_t dy,
+                                  int32_t count) {
+    for (; count > 0; count--) {
+        *--out = *cell;
+        *cell = (gsys_grid_cell){cell->x - dx, cell->y - dy};
+    }
+    return out;
+}
+
+// Writes the cells of one jump from its end backwards: the straight run, then the sweep. Returns the last
+// written.
 static gsys_grid_cell *trace_jump(gsys_grid_cell *out, gsys_grid_cell from, gsys_grid_cell cell,
                                   bool has_diagonals) {
-    int32_t dx = cell.x - from.x, dy = cell.y - from.y, step_x = paths_sign(dx), step_y = paths_sign(dy);
+    int32_t dx = cell.x - from.x, dy = cell.y - from.y;
+    int32_t sweep_x = has_diagonals ? paths_sign(dx) : 0, sweep_y = paths_sign(dy);
     int32_t swept = has_diagonals ? GSYS_MIN(paths_abs(dx), paths_abs(dy)) : paths_abs(dy);
-    int32_t run_x = has_diagonals ? paths_abs(dx) - swept : paths_abs(dx), run_y = paths_abs(dy) - swept;
-    for (int32_t i = 0; i < run_x + run_y; i++, cell.x -= run_x ? step_x : 0, cell.y -= run_y ? step_y : 0)
-        *--out = cell;
-    for (int32_t i = 0; i < swept; i++, cell.x -= has_diagonals ? step_x : 0, cell.y -= step_y) *--out = cell;
-    return out;
+    dx -= swept * sweep_x;
+    dy -= swept * sweep_y;
+    out = trace_line(out, &cell, paths_sign(dx), paths_sign(dy), paths_abs(dx + dy));
+    return trace_line(out, &cell, sweep_x, sweep_y, swept);
 }
 
 // Writes the path after the cells in `output`, and returns their count; 0 after a failure.

@@ -27,8 +27,8 @@ enum {
 
 #define PATHS_STRAIGHT_WAYS 0x5Au
 
-static const int8_t paths_dx[9] = {-1, 0, 1, -1, 1, -1, 0, 1, 0};
-static const int8_t paths_dy[9] = {-1, -1, -1, 0, 0, 1, 1, 1, 0};
+static const int32_t paths_dx[9] = {-1, 0, 1, -1, 1, -1, 0, 1, 0};
+static const int32_t paths_dy[9] = {-1, -1, -1, 0, 0, 1, 1, 1, 0};
 static const uint8_t paths_sides[4] = {PATHS_NORTH, PATHS_WEST, PATHS_EAST, PATHS_SOUTH};
 
 // ---- Boxes ----

@@ -51,7 +51,8 @@ static inline int32_t next_bit(uint64_t ends, int32_t along, bool upwards) {
                              : gsys_highest_bit(ends & ~(UINT64_MAX << along)));
 }
 
-// Runs straight from a cell that is (dx, dy) from the start of the scan. This is inlined for each direction.
+// Runs straight from a cell that is (dx, dy) from the start of the scan. A sweep inlines it for each
+// direction.
 static GSYS_ALWAYS_INLINE void run_in(scan *jump, paths_spot from, int32_t dx, int32_t dy,
                                       uint32_t direction) {
     bool vertical = paths_dy[direction] != 0, upwards = direction >= PATHS_EAST;
@@ -85,16 +86,6 @@ static GSYS_ALWAYS_INLINE void run_in(scan *jump, paths_spot from, int32_t dx, i
     }
 }
 
-static GSYS_ALWAYS_INLINE void run_across(scan *jump, paths_spot from, int32_t dx, int32_t dy, bool east) {
-    if (east) run_in(jump, from, dx, dy, PATHS_EAST);
-    if (!east) run_in(jump, from, dx, dy, PATHS_WEST);
-}
-
-static GSYS_ALWAYS_INLINE void run_down(scan *jump, paths_spot from, int32_t dx, int32_t dy, bool south) {
-    if (south) run_in(jump, from, dx, dy, PATHS_SOUTH);
-    if (!south) run_in(jump, from, dx, dy, PATHS_NORTH);
-}
-
 // Takes one step, if it is allowed.
 static GSYS_ALWAYS_INLINE bool step(paths_access *access, paths_spot *spot, int32_t dx, int32_t dy) {
     const uint64_t *rows = spot->tile->rows;
@@ -124,9 +115,10 @@ static void sweep(scan *jump, paths_spot spot, uint32_t direction) {
             land(jump, spot, dx * gone, dy * gone, direction, is_for_cache(jump) && !dx);
             break;
         }
-        for (int32_t side = dx ? 1 : 0; side < 2; side++)
-            run_across(jump, spot, dx * gone, dy * gone, dx ? dx > 0 : side);
-        if (dx) run_down(jump, spot, dx * gone, dy * gone, dy > 0);
+        if (dx <= 0) run_in(jump, spot, dx * gone, dy * gone, PATHS_WEST);
+        if (dx >= 0) run_in(jump, spot, dx * gone, dy * gone, PATHS_EAST);
+        if (dx && dy < 0) run_in(jump, spot, dx * gone, dy * gone, PATHS_NORTH);
+        if (dx && dy > 0) run_in(jump, spot, dx * gone, dy * gone, PATHS_SOUTH);
     }
     if (dx) look(jump, dx > 0 ? PATHS_EAST : PATHS_WEST, gone);
     look(jump, dy > 0 ? PATHS_SOUTH : PATHS_NORTH, gone);
@@ -136,12 +128,10 @@ static paths_extent scan_ways(scan *jump, paths_spot from, uint32_t ways) {
     bool has_diagonals = paths_has_diagonals(jump->access->ground);
     for (; ways; ways &= ways - 1) {
         uint32_t direction = gsys_lowest_bit(ways);
-        if (!paths_dy[direction]) {
-            run_across(jump, from, 0, 0, direction == PATHS_EAST);
-        } else if (!paths_dx[direction] && has_diagonals) {
-            run_down(jump, from, 0, 0, direction == PATHS_SOUTH);
-        } else {
+        if (paths_dy[direction] && (paths_dx[direction] || !has_diagonals)) {
             sweep(jump, from, direction);
+        } else {
+            run_in(jump, from, 0, 0, direction);
         }
     }
     const int32_t *furthest = jump->furthest;
@@ -187,30 +177,31 @@ bool gsys_paths_is_direct(paths_access *access, paths_spot from, int32_t dx, int
 
 // ---- The cache ----
 
-static bool add_corner(paths_access *access, paths_spot spot) {
+// Returns its number, or GSYS_NONE after a failure.
+static uint32_t add_corner(paths_access *access, paths_spot spot) {
     paths_ground *ground = access->ground;
     paths_tile *tile = spot.tile;
     uint32_t number = ground->fans.count / 4;
     if (!paths_may_change(access) ||
         !paths_try(access, number < PATHS_MAX_CORNERS ? GSYS_OK : GSYS_ERR_LIMIT) ||
         !paths_room(access, &ground->fans, 4)) {
-        return false;
+        return GSYS_NONE;
     }
     if (!tile->corner_at)
         tile->corner_at = gsys_paths_alloc(access, PATHS_TILE_CELLS * sizeof *tile->corner_at);
-    if (!tile->corner_at || !paths_room(access, &tile->corners, 1)) return false;
+    if (!tile->corner_at || !paths_room(access, &tile->corners, 1)) return GSYS_NONE;
     for (uint32_t i = 0; i < 4; i++) gsys_array_push(&ground->fans, 0);
     gsys_array_push(&tile->corners, number);
     tile->corner_at[spot.y * 64 + spot.x] = (uint16_t)tile->corners.count;
     gsys_paths_weigh_tile(ground, tile);
-    return true;
+    return number;
 }
 
 uint32_t gsys_paths_corner_node(paths_access *access, paths_spot spot, uint32_t direction) {
     const paths_tile *tile = spot.tile;
-    int32_t cell = spot.y * 64 + spot.x;
-    if ((!tile->corner_at || !tile->corner_at[cell]) && !add_corner(access, spot)) return GSYS_NONE;
-    return tile->corners.data[tile->corner_at[cell] - 1] * 16 + direction;
+    uint32_t place = tile->corner_at ? tile->corner_at[spot.y * 64 + spot.x] : 0;
+    uint32_t number = place ? tile->corners.data[place - 1] : add_corner(access, spot);
+    return number == GSYS_NONE ? GSYS_NONE : number * 16 + direction;
 }
 
 static paths_jump jump_to(paths_access *access, const paths_landing *landing) {

@@ -52,7 +52,7 @@ path_world path_world_drawn(const char *const *rows) {
     gsys_grid_rect bounds = {0, 0, (int32_t)strlen(rows[0]) - 1, 0};
     while (rows[bounds.y1 + 1]) bounds.y1++;
     path_world world = path_world_create(&bounds, 4, NULL);
-    for (int32_t y = 0; y <= bounds.y1; y++) {
+    for (int32_t y = 0; rows[y]; y++) {
         for (int32_t x = 0; x <= bounds.x1; x++) {
             if (rows[y][x] != '.') path_fill(&world, x, y, x, y, rows[y][x] == '#' ? PATH_WALL : PATH_SWAMP);
         }

@@ -69,6 +69,21 @@ TEST(a_building_and_a_cliff_block_until_they_go) {
     path_world_destroy(&world);
 }
 
+TEST(the_largest_unit_needs_a_gap_of_its_own_size) {
+    path_world world = path_world_create(&(gsys_grid_rect){0, 0, 139, 99}, 10, NULL);
+    gsys_paths_profile_desc giant = {sizeof giant, .unit_size = GSYS_PATHS_MAX_UNIT_SIZE, .layer = "ground"};
+    gsys_paths_query query = path_query(0, 0, 55, 124, 55);
+    assert_ok(gsys_paths_define_profile(world.paths, "giant", &giant, &query.profile));
+    path_fill(&world, 70, 0, 70, 54, PATH_WALL);
+    path_fill(&world, 70, 70, 70, 99, PATH_WALL);
+    assert_int_equal(path_search(&world, query).status, GSYS_PATHS_UNREACHABLE);
+    path_fill(&world, 70, 70, 70, 70, PATH_GRASS);
+    assert_int_equal(path_search(&world, query).cost, 124 * STEP);
+    query.to.x++;
+    assert_int_equal(path_search(&world, query).status, GSYS_PATHS_UNREACHABLE);
+    path_world_destroy(&world);
+}
+
 TEST(an_archer_walks_on_until_it_sees_its_target) {
     path_world world = path_world_create(&(gsys_grid_rect){0, 0, 29, 19}, 16, NULL);
     assert_ok(gsys_grid_add_obstacle(world.grid, &(gsys_grid_box){{18, 8, 18, 12}, .top = 9}, NULL));
@@ -688,6 +703,7 @@ int main(void) {
         cmocka_unit_test(a_path_does_not_squeeze_between_corners),
         cmocka_unit_test(a_path_to_where_it_starts_is_one_cell),
         cmocka_unit_test(a_building_and_a_cliff_block_until_they_go),
+        cmocka_unit_test(the_largest_unit_needs_a_gap_of_its_own_size),
         cmocka_unit_test(an_archer_walks_on_until_it_sees_its_target),
         cmocka_unit_test(an_overlay_holds_for_one_query_and_spares_the_unit_itself),
         cmocka_unit_test(a_partial_path_ends_as_near_as_it_can_afford),

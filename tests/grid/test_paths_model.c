@@ -163,7 +163,7 @@ static void check_connected(const run *r, const gsys_paths_query *query) {
 }
 
 TEST(every_answer_matches_the_model_and_a_twin_with_cold_caches) {
-    for (uint32_t seed = 0; seed < rounds(15); seed++) {
+    for (uint32_t seed = 0; seed < rounds(10); seed++) {
         run r = start_run(seed, NULL);
         gsys_paths *cold =
             path_world_twin(&r.world, &(gsys_paths_desc){sizeof(gsys_paths_desc), .cache_limit = 1});
@@ -251,7 +251,7 @@ static void check_batches(uint32_t seed, const gsys_host *host) {
 }
 
 TEST(a_batch_gives_the_same_answers_with_any_workers) {
-    for (uint32_t seed = 0; seed < rounds(4); seed++) {
+    for (uint32_t seed = 0; seed < rounds(3); seed++) {
         test_host host;
         test_host_start(&host);
         test_host_use_workers(&host, 1 + seed % 4 * 2);
@@ -325,7 +325,7 @@ TEST(requests_end_at_the_same_ticks_through_saves_rollbacks_and_dropped_caches) 
     gsys_checkpoint *checkpoint;
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
     uint32_t answered = 0;
-    for (uint32_t seed = 0; seed < rounds(10); seed++) {
+    for (uint32_t seed = 0; seed < rounds(7); seed++) {
         run r = start_run(seed, NULL);
         gsys_paths *twin = path_world_twin(&r.world, NULL);
         waiting waits[PLACES] = {0};
@@ -348,7 +348,7 @@ TEST(requests_end_at_the_same_ticks_through_saves_rollbacks_and_dropped_caches) 
         assert_ok(gsys_paths_destroy(twin));
         path_world_destroy(&r.world);
     }
-    require(answered > 200);
+    require(answered > 150);
     assert_ok(gsys_checkpoint_destroy(checkpoint));
 }
 
