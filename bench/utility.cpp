@@ -1,8 +1,8 @@
 // Utility AI against the usual way to write it: an object for each curve, libm, and an early-out.
 //
 // Both read their inputs from the same array of units and keep each unit's action, for inertia. The inputs
-// drift between rounds. The peer tries the actions from the heaviest down, and drops one as soon as its
-// product can no longer win.
+// drift between rounds. The peer tries the unit's own action and then the rest from the heaviest down, and
+// drops one as soon as its product can no longer win.
 #include "bench.hpp"
 
 #include <gsys/utility.h>
@@ -76,20 +76,24 @@ public:
             action &added = actions.emplace_back(action{desc.actions[i].weight, {}});
             for (uint32_t j = 0; j < desc.actions[i].consideration_count; j++) {
                 const gsys_utility_consideration &c = desc.actions[i].considerations[j];
-                added.terms.push_back({static_cast<uint32_t>(std::stoul(c.input)), c.low,
-                                       1 / (c.high - c.low), peer_curve(c.curve)});
+                term &made = added.terms.emplace_back();
+                made.input = static_cast<uint32_t>(std::stoul(c.input));
+                made.low = c.low;
+                made.scale = 1 / (c.high - c.low);
+                made.shape = peer_curve(c.curve);
             }
         }
     }
 
     // Trying the unit's own action first raises the bar early, because that action is likely to win again.
-    void decide(const unit &u, gsys_utility_choice &choice) const {
+    void decide(const unit &u, const float *weights, gsys_utility_choice &choice) const {
         uint32_t own = choice.action, winner = GSYS_NONE;
         float best = 0;
-        if (own != GSYS_NONE && (best = score(u, own, inertia, 0)) > 0) winner = own;
+        if (own != GSYS_NONE && (best = score(u, own, weights ? weights[own] * inertia : inertia, 0)) > 0)
+            winner = own;
         for (uint32_t i = 0; i < actions.size(); i++) {
             if (i == own) continue;
-            float found = score(u, i, 1, best);
+            float found = score(u, i, weights ? weights[i] : 1, best);
             if (found > best) best = found, winner = i;
         }
         choice.action = winner;
@@ -126,6 +130,8 @@ struct variant {
     bench::bound limit{};
     uint32_t host_flags = 0;
     bool one_by_one = false;
+    bool personal = false;  // each agent has weights of its own
+    uint32_t callbacks = 0; // inputs that gsys gets by callback; the peer still reads them in place
     bool scattered = false; // the rows come in a random order
 };
 
@@ -145,6 +151,11 @@ public:
             bench::ok(gsys_utility_add(utility, 0, i, &units[i].agent));
             for (float &input : units[i].inputs) input = between(0, 100);
             theirs[i].action = GSYS_NONE;
+            for (uint32_t action = 0; action < action_count && how.personal; action++) {
+                weights.push_back(between(0.7f, 1.3f));
+                bench::ok(gsys_utility_set_weight(utility, units[i].agent, std::to_string(action).c_str(),
+                                                  weights.back()));
+            }
         }
         std::iota(rows.begin(), rows.end(), 0);
         for (uint32_t i = 1; i < agent_count && how.scattered; i++) {
@@ -163,13 +174,12 @@ public:
         bench::versus(how.name, times[0], times[1], "virtual curves", how.limit);
     }
 
-    double bytes_per_agent() const { return static_cast<double>(gsys_utility_memory(utility)) / agent_count; }
-
 private:
     variant how;
     gsys_random dice{};
     gsys_utility *utility = nullptr;
     std::vector<unit> units{agent_count};
+    std::vector<float> weights;
     std::vector<uint32_t> rows = std::vector<uint32_t>(agent_count);
     std::vector<gsys_utility_choice> ours{agent_count}, theirs{agent_count};
 
@@ -201,6 +211,12 @@ private:
             input.size = sizeof input;
             input.name = names[i].c_str();
             input.offset = static_cast<uint32_t>(offsetof(unit, inputs) + i * sizeof(float));
+            if (i < how.callbacks) {
+                input.user = &units[0].inputs[i];
+                input.ask = [](void *first, const gsys_utility_query *query) {
+                    return *reinterpret_cast<float *>(static_cast<char *>(first) + query->row * sizeof(unit));
+                };
+            }
             bench::ok(gsys_utility_define_input(utility, &input, nullptr));
         }
         gsys_utility_consideration considerations[action_count][term_count];
@@ -238,7 +254,10 @@ private:
 
     double time_theirs(const peer_brain &peer) {
         double time = bench::seconds([&] {
-            for (uint32_t i = 0; i < agent_count; i++) peer.decide(units[rows[i]], theirs[i]);
+            for (uint32_t i = 0; i < agent_count; i++) {
+                peer.decide(units[rows[i]], how.personal ? &weights[rows[i] * action_count] : nullptr,
+                            theirs[i]);
+            }
         });
         // Rounding may tip a near tie, or an input on the very edge of a step.
         uint32_t differences = 0;
@@ -258,6 +277,8 @@ int main() {
     const variant variants[] = {
         {.name = "utility/decide-10k", .limit = bench::at_least(7)},
         {.name = "utility/decide-10k-scattered", .scattered = true},
+        {.name = "utility/decide-10k-own-weights", .personal = true},
+        {.name = "utility/decide-10k-two-callbacks", .callbacks = 2},
         {.name = "utility/decide-10k-portable", .host_flags = GSYS_HOST_PORTABLE},
         {.name = "utility/decide-one-by-one", .one_by_one = true},
     };

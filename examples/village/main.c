@@ -304,10 +304,22 @@ static bool read_option(options *given, const char *flag, const char *value) {
     return true;
 }
 
+// From where the program lies, in build/examples, or else from the project's root.
+static const char *default_brain(const char *program, char *path, size_t capacity) {
+    static const char from_root[] = "examples/village/villager.json";
+    const char *slash = strrchr(program, '/');
+    snprintf(path, capacity, "%.*s../../%s", slash ? (int)(slash + 1 - program) : 0, program, from_root);
+    FILE *file = fopen(path, "r");
+    if (!file) return from_root;
+    fclose(file);
+    return path;
+}
+
 int main(int argc, char **argv) {
-    char svg[4096];
+    char svg[4096], brain[4096];
     snprintf(svg, sizeof svg, "%s.svg", argv[0]);
-    options given = {.brain = "examples/village/villager.json", .svg = svg, .days = 3, .seed = 1, .hour = 18};
+    options given = {
+        .brain = default_brain(argv[0], brain, sizeof brain), .svg = svg, .days = 3, .seed = 1, .hour = 18};
     for (int i = 1; i < argc; i += 2) {
         if (!strcmp(argv[i], "--help")) return fputs(usage, stdout) < 0;
         if (!read_option(&given, argv[i], i + 1 < argc ? argv[i + 1] : "")) return 2;

@@ -7,6 +7,7 @@ static gsys_result check_tables(utility_call *call, utility_shelf *shelf, uint32
     const utility_brain *brain = shelf->brain;
     shelf->row_limit = call->agents.count;
     for (uint32_t i = 0; i < brain->first_source[COST_AGENT_CALLBACK]; i++) {
+        i += brain->sources[i].run - 1; // where the last of a run fits, all do
         const utility_input *source = &brain->sources[i];
         const gsys_span *table = source->table < call->table_count ? &call->tables[source->table] : NULL;
         if (!table || (table->count && !table->data)) {

@@ -24,7 +24,9 @@ typedef struct utility_input {
     const char *name;
     gsys_utility_input_fn *ask;
     void *user;
-    float bin_low, bin_scale; // in a brain's copy, for the sieve
+    // The rest is set in a brain's copy.
+    uint32_t run; // the floats that lie side by side from this field on; 1 for another type
+    float bin_low, bin_scale;
 } utility_input;
 
 typedef struct utility_list {
@@ -48,8 +50,9 @@ typedef struct utility_plan {
     uint32_t list;                             // among the brain's, or GSYS_NONE
     uint32_t timer;                            // among an agent's, or GSYS_NONE
     uint32_t behaviour;
-    float start; // the total before any term
-    float least; // the least score, and above 0
+    uint32_t tier_end; // the place in `by_tier` after its tier
+    float start;       // the total before any term
+    float least;       // the least score, and above 0
     uint64_t name_hash;
     bool sieved;
     uint8_t doubt, doubt_if_current; // of its weight
@@ -59,7 +62,8 @@ typedef struct utility_plan {
 // Offsets into a worker's scratch block, which starts with a column for each agent field.
 typedef struct utility_layout {
     uint32_t totals;        // a column for each action
-    uint32_t agent_weights; // likewise
+    uint32_t agent_weights; // likewise, in an auction
+    uint32_t hopes;         // likewise, for turns
     uint32_t bins;          // a column of bytes for each agent field, and two more
     uint32_t answers;       // of each agent callback
     uint32_t size;
@@ -119,10 +123,7 @@ static inline bool utility_is_plain(const utility_brain *brain) {
 
 // The place in `by_tier` after the tier that starts at `rank`.
 static inline uint32_t utility_tier_end(const utility_brain *brain, uint32_t rank) {
-    const gsys_utility_action *actions = brain->desc.actions;
-    int32_t tier = actions[brain->by_tier[rank]].tier;
-    while (rank < brain->desc.action_count && actions[brain->by_tier[rank]].tier == tier) rank++;
-    return rank;
+    return brain->plans[brain->by_tier[rank]].tier_end;
 }
 
 static inline bool utility_is_of_target(const utility_input *input) {

@@ -217,9 +217,19 @@ static void plan_actions(brain_build *build, utility_brain *brain) {
         by_tier[i] = i;
     }
     gsys_order_ids(by_tier, count, ranks_before, brain->desc.actions);
+    for (uint32_t rank = count, end = count; rank-- > 0;) {
+        if (brain->desc.actions[by_tier[rank]].tier != brain->desc.actions[by_tier[end - 1]].tier)
+            end = rank + 1;
+        plans[by_tier[rank]].tier_end = end;
+    }
     brain->plans = plans;
     brain->by_tier = by_tier;
     brain->timer_count = build->timer_count;
+}
+
+static bool are_neighbours(const utility_input *a, const utility_input *b) {
+    return a->type == GSYS_UTILITY_FLOAT && b->type == GSYS_UTILITY_FLOAT && a->table == b->table &&
+           b->offset - a->offset == sizeof(float);
 }
 
 static void copy_sources(brain_build *build, utility_brain *brain) {
@@ -227,6 +237,9 @@ static void copy_sources(brain_build *build, utility_brain *brain) {
     for (uint32_t i = 0; i < build->inputs.count; i++) {
         sources[i] = build->vocabulary->inputs.data[build->inputs.data[i]];
         for (uint32_t cost = sources[i].cost; cost < COST_COUNT; cost++) brain->first_source[cost + 1]++;
+    }
+    for (uint32_t i = utility_source_count(brain, COST_AGENT_FIELD); i-- > 1;) {
+        if (are_neighbours(&sources[i - 1], &sources[i])) sources[i - 1].run += sources[i].run;
     }
     brain->sources = sources;
     brain->calls_host = build->list_count || utility_source_count(brain, COST_AGENT_CALLBACK);
@@ -239,7 +252,7 @@ static uint64_t lay_out_scratch(brain_build *build, utility_brain *brain) {
     carve(&scratch, utility_source_count(brain, COST_AGENT_FIELD), column);
     brain->layout.totals = (uint32_t)scratch.used;
     carve(&scratch, brain->desc.action_count, column);
-    brain->layout.agent_weights = (uint32_t)scratch.used;
+    brain->layout.agent_weights = brain->layout.hopes = (uint32_t)scratch.used;
     carve(&scratch, brain->desc.action_count, column);
     brain->layout.bins = (uint32_t)scratch.used;
     carve(&scratch, utility_source_count(brain, COST_AGENT_FIELD) + 2, UTILITY_TILE);

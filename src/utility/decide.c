@@ -1,9 +1,9 @@
 // Deciding for a batch, a tile of one brain's agents at a time.
 //
 // The agents' fields are gathered into columns, and each action's terms about them are folded into a column
-// of totals. Where that is all there is to a brain, the actions bid for the lanes side by side. Otherwise
-// each agent takes a turn of its own from those totals. No lane depends on another, so neither does any
-// result on how the batch is split.
+// of totals. Where that is all there is to a brain, the actions bid for the lanes side by side, those of a
+// large tier through the sieve. Otherwise each agent takes a turn of its own from those totals. No lane
+// depends on another, so neither does any result on how the batch is split.
 #include "tile.h"
 
 typedef struct decide_job {
@@ -27,16 +27,6 @@ static void fill_lanes(utility_tile *tile) {
     }
 }
 
-// How many of these fields are floats that lie side by side, from the first.
-static uint32_t float_run(const utility_input *fields, uint32_t count) {
-    uint32_t run = 0;
-    while (run < count && fields[run].type == GSYS_UTILITY_FLOAT && fields[run].table == fields->table &&
-           fields[run].offset - fields->offset == run * sizeof(float)) {
-        run++;
-    }
-    return run;
-}
-
 static void gather_fields(utility_tile *tile) {
     const utility_call *call = tile->call;
     uint32_t field_count = utility_source_count(tile->brain, COST_AGENT_FIELD);
@@ -45,21 +35,21 @@ static void gather_fields(utility_tile *tile) {
         const utility_input *field = &tile->brain->sources[at];
         const gsys_span *table = &call->tables[field->table];
         float *column = utility_column(tile, 0, at);
-        uint32_t run = float_run(field, field_count - at);
-        if (run) {
+        if (field->type == GSYS_UTILITY_FLOAT) {
             tile->has_nan |= tile->kernels->gather((const char *)table->data + field->offset,
-                                                   utility_table_stride(table, field), tile->rows, run,
+                                                   utility_table_stride(table, field), tile->rows, field->run,
                                                    tile->count, column);
         } else {
             tile->has_nan |=
                 gsys_utility_fields(call, field, tile->rows, utility_whole_groups(tile->count), column);
         }
-        at += GSYS_MAX(run, 1);
+        at += field->run;
     }
 }
 
 // Writes an action's totals over the agents' fields. A cooldown counts as a veto.
-static void total_action(const utility_tile *tile, uint32_t action, float *totals) {
+static void total_action(const utility_tile *tile, uint32_t action) {
+    float *totals = utility_column(tile, tile->brain->layout.totals, action);
     const utility_plan *plan = &tile->brain->plans[action];
     uint32_t count = tile->count;
     utility_fill(totals, count, plan->start);
@@ -74,15 +64,15 @@ static void total_action(const utility_tile *tile, uint32_t action, float *total
     }
 }
 
-// Closes the bidding for the lanes that have a winner, and keeps their scores. Returns how many are still
+// Ends the bidding in the lanes that have a winner, by a best score that none can beat. Returns how many are
 // open.
-static uint32_t close_tier(utility_tile *tile, float *restrict scores) {
+static uint32_t close_tier(utility_tile *tile) {
     utility_auction *auction = &tile->auction;
     uint32_t open = 0;
     size_t lanes = utility_whole_groups(tile->count);
     for (size_t i = 0; i < lanes; i++) {
         bool is_open = auction->winner[i] == GSYS_NONE;
-        scores[i] = utility_select(auction->best[i] == INFINITY, scores[i], auction->best[i]);
+        tile->scores[i] = utility_select(auction->best[i] == INFINITY, tile->scores[i], auction->best[i]);
         auction->best[i] = utility_select(is_open, 0.0f, INFINITY);
         open += is_open;
     }
@@ -91,18 +81,17 @@ static uint32_t close_tier(utility_tile *tile, float *restrict scores) {
 
 static void bid_action(utility_tile *tile, uint32_t action) {
     const utility_brain *brain = tile->brain;
-    float *totals = utility_column(tile, brain->layout.totals, action);
-    total_action(tile, action, totals);
+    total_action(tile, action);
     utility_bid bid = {.action = action,
                        .weight = brain->desc.actions[action].weight,
                        .inertia = brain->desc.actions[action].inertia,
                        .least = brain->plans[action].least,
-                       .totals = totals,
+                       .totals = utility_column(tile, brain->layout.totals, action),
                        .agent_weights = utility_weight_column(tile, action)};
     tile->kernels->bid(&bid, tile->count, &tile->auction);
 }
 
-static void hold_auction(utility_tile *tile, float *restrict scores) {
+static void hold_auction(utility_tile *tile) {
     const utility_brain *brain = tile->brain;
     uint32_t action_count = brain->desc.action_count, lanes = utility_whole_groups(tile->count);
     if (tile->crowd->weights.count) {
@@ -111,7 +100,7 @@ static void hold_auction(utility_tile *tile, float *restrict scores) {
     }
     memset(tile->auction.winner, 0xFF, lanes * sizeof(uint32_t));
     memset(tile->auction.best, 0, lanes * sizeof(float));
-    memset(scores, 0, lanes * sizeof(float));
+    memset(tile->scores, 0, lanes * sizeof(float));
 
     for (uint32_t rank = 0; rank < action_count;) {
         uint32_t sieved[GSYS_UTILITY_MAX_ACTIONS], sieved_count = 0;
@@ -124,13 +113,12 @@ static void hold_auction(utility_tile *tile, float *restrict scores) {
             }
         }
         if (sieved_count) gsys_utility_sieve(tile, sieved, sieved_count);
-        if (close_tier(tile, scores) == 0) return;
+        if (close_tier(tile) == 0) return;
     }
 }
 
 static void decide_by_auction(utility_tile *tile, gsys_utility_choice *choices) {
-    float scores[UTILITY_TILE];
-    hold_auction(tile, scores);
+    hold_auction(tile);
     const utility_plan *plans = tile->brain->plans;
     for (uint32_t i = 0; i < tile->count; i++) {
         uint32_t action = tile->auction.winner[i], current = tile->auction.current[i];
@@ -138,7 +126,7 @@ static void decide_by_auction(utility_tile *tile, gsys_utility_choice *choices) 
         choices[tile->entries[i].place] = (gsys_utility_choice){
             .action = action,
             .behaviour = action == GSYS_NONE ? GSYS_NONE : plans[action].behaviour,
-            .score = scores[i],
+            .score = tile->scores[i],
             .target_row = GSYS_NONE,
             .previous = previous,
             .changed = action != previous,
@@ -146,15 +134,34 @@ static void decide_by_auction(utility_tile *tile, gsys_utility_choice *choices) 
     }
 }
 
+// Writes an action's weighted total, supposing that every term not yet read gives its highest value.
+static void hope_action(const utility_tile *tile, uint32_t action, float *restrict hopes) {
+    const utility_plan *plan = &tile->brain->plans[action];
+    size_t lanes = utility_whole_groups(tile->count);
+    memcpy(hopes, utility_column(tile, tile->brain->layout.totals, action), lanes * sizeof *hopes);
+    for (uint32_t t = plan->agent_fields; t < plan->term_count; t++) {
+        const utility_term term = plan->terms[t];
+        if (term.combine == GSYS_UTILITY_PRODUCT) {
+            for (size_t i = 0; i < lanes; i++) hopes[i] *= term.ceiling;
+        } else {
+            for (size_t i = 0; i < lanes; i++) hopes[i] = utility_fold(&term, hopes[i], term.ceiling);
+        }
+    }
+    float weight = tile->brain->desc.actions[action].weight;
+    for (size_t i = 0; i < lanes; i++) hopes[i] *= weight;
+}
+
 static void decide_by_turns(const utility_tile *tile, gsys_utility_choice *choices) {
-    const utility_brain *brain = tile->brain;
-    for (uint32_t action = 0; action < brain->desc.action_count; action++) {
-        total_action(tile, action, utility_column(tile, brain->layout.totals, action));
+    const utility_layout *layout = &tile->brain->layout;
+    for (uint32_t action = 0; action < tile->brain->desc.action_count; action++) {
+        total_action(tile, action);
+        hope_action(tile, action, utility_column(tile, layout->hopes, action));
     }
     for (uint32_t i = 0; i < tile->count; i++) {
         utility_turn turn;
         gsys_utility_turn_begin(&turn, tile->call, &tile->entries[i], tile->worker);
-        gsys_utility_turn_search(&turn, utility_column(tile, brain->layout.totals, 0) + i);
+        gsys_utility_turn_search(&turn, utility_column(tile, layout->totals, 0) + i,
+                                 utility_column(tile, layout->hopes, 0) + i);
         choices[tile->entries[i].place] = gsys_utility_turn_choice(&turn, gsys_utility_turn_draw(&turn));
     }
 }

@@ -117,7 +117,7 @@ static void take_logs(const float *restrict scores, float least, uint32_t count,
 static void doubt(const utility_guess *restrict guess, uint32_t count, uint8_t *restrict doubts,
                   uint8_t *restrict least) {
     size_t lanes = utility_whole_byte_groups(count);
-    int16_t sums[UTILITY_TILE];
+    uint16_t sums[UTILITY_TILE];
     uint8_t entries[UTILITY_TILE];
     uint8_t action = guess->action, base = guess->base, base_if_current = guess->base_if_current;
     for (size_t i = 0; i < lanes; i++) sums[i] = guess->current[i] == action ? base_if_current : base;
@@ -127,15 +127,15 @@ static void doubt(const utility_guess *restrict guess, uint32_t count, uint8_t *
             entries[i] = table[bins[i]], entries[i + 1] = table[bins[i + 1]];
             entries[i + 2] = table[bins[i + 2]], entries[i + 3] = table[bins[i + 3]];
         }
-        for (size_t i = 0; i < lanes; i++) sums[i] = (int16_t)(sums[i] + entries[i]);
+        for (size_t i = 0; i < lanes; i++) sums[i] = (uint16_t)(sums[i] + entries[i]);
     }
-    for (size_t i = 0; i < lanes; i++) doubts[i] = (uint8_t)GSYS_MIN(sums[i], UTILITY_MOST_DOUBT);
+    for (size_t i = 0; i < lanes; i++) doubts[i] = (uint8_t)GSYS_MIN((int16_t)sums[i], UTILITY_MOST_DOUBT);
     for (size_t i = 0; i < lanes; i++) least[i] = GSYS_MIN(least[i], doubts[i]);
 }
 
 static uint32_t select_lanes(const uint8_t *restrict doubts, const uint8_t *restrict from,
                              const uint8_t *restrict to, uint32_t count, uint16_t *restrict lanes) {
-    uint8_t inside[UTILITY_TILE];
+    uint8_t inside[UTILITY_TILE] = {0};
     size_t whole = utility_whole_byte_groups(count);
     for (size_t i = 0; i < whole; i++) inside[i] = (doubts[i] >= from[i]) & (doubts[i] < to[i]);
     uint32_t found = 0;

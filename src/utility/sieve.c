@@ -122,15 +122,19 @@ static uint8_t *doubts_of(const utility_tile *tile, uint32_t action) {
     return (uint8_t *)utility_column(tile, tile->brain->layout.totals, action);
 }
 
+// At least 1.
 static float greatest_weight(const sieve *work) {
-    size_t lanes = utility_whole_groups(work->tile->count);
-    int32_t greatest = (int32_t)gsys_float_bits(1.0f); // weights order as their bits do
-    for (uint32_t at = 0; at < work->count && work->tile->crowd->weights.count; at++) {
+    if (!work->tile->crowd->weights.count) return 1.0f;
+    float tops[UTILITY_GROUP], top = 1.0f;
+    utility_fill(tops, UTILITY_GROUP, top);
+    for (uint32_t at = 0; at < work->count; at++) {
         const float *weights = utility_weight_column(work->tile, work->actions[at]);
-        for (size_t i = 0; i < lanes; i++)
-            greatest = GSYS_MAX(greatest, (int32_t)gsys_float_bits(weights[i]));
+        for (const float *group = weights; group < weights + work->tile->count; group += UTILITY_GROUP) {
+            for (size_t i = 0; i < UTILITY_GROUP; i++) tops[i] = GSYS_MAX(tops[i], group[i]);
+        }
     }
-    return gsys_float_from_bits((uint32_t)greatest);
+    for (size_t i = 0; i < UTILITY_GROUP; i++) top = GSYS_MAX(top, tops[i]);
+    return top;
 }
 
 static void add_factor(utility_guess *guess, const uint8_t *table, const uint8_t *bins) {
@@ -295,6 +299,6 @@ void gsys_utility_sieve(utility_tile *tile, const uint32_t *actions, uint32_t co
     if (tile->count >= LEAST_SIDE_BY_SIDE) {
         sieve_side_by_side(&work);
     } else {
-        for (uint16_t lane = 0; lane < tile->count; lane++) sieve_alone(&work, lane);
+        for (uint32_t lane = 0; lane < tile->count; lane++) sieve_alone(&work, (uint16_t)lane);
     }
 }

@@ -63,7 +63,7 @@ static void write_agent(const gsys_utility *utility, const utility_agent *agent,
 
     const float *weights = utility_weights(&state->crowds.data[agent->brain], brain, agent->member);
     count = weights ? brain->desc.action_count : 0;
-    gsys_copy(values, weights, count * sizeof *weights);
+    for (uint32_t i = 0; i < count; i++) values[i] = gsys_float_bits(weights[i]);
     write_unusual(values, count, gsys_float_bits(1.0f), writer);
 }
 

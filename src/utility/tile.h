@@ -18,6 +18,7 @@ typedef struct utility_tile {
     uint32_t rows[UTILITY_TILE];
     uint32_t members[UTILITY_TILE];
     utility_auction auction;
+    float scores[UTILITY_TILE]; // of the winners, once their tier is closed
 } utility_tile;
 
 // Leaves the auction as if these actions, all of one tier, had each bid for every lane.

@@ -123,13 +123,16 @@ static inline bool makes_shortlist(const utility_turn *turn, utility_pick pick) 
     return is_within(turn, pick.score);
 }
 
-void gsys_utility_turn_offer(utility_turn *turn, utility_pick pick) {
-    if (!makes_shortlist(turn, pick)) return;
+static void shortlist(utility_turn *turn, utility_pick pick) {
     if (turn->short_count < turn->brain->desc.choose) turn->short_count++;
     uint32_t at = turn->short_count - 1;
     for (; at > 0 && is_better(pick, turn->shortlist[at - 1]); at--)
         turn->shortlist[at] = turn->shortlist[at - 1];
     turn->shortlist[at] = pick;
+}
+
+void gsys_utility_turn_offer(utility_turn *turn, utility_pick pick) {
+    if (makes_shortlist(turn, pick)) shortlist(turn, pick);
 }
 
 const utility_pick *gsys_utility_turn_draw(utility_turn *turn) {
@@ -176,18 +179,17 @@ static inline float bound_of(const utility_turn *turn, utility_pick pick, uint32
     return utility_score(turn, pick.action, total, pick.current);
 }
 
-// Asks an option's callbacks, for as long as it can still win, and offers it.
+// Asks the callbacks of an option whose bound makes the shortlist, for as long as it does, and offers it.
 static void try_option(utility_turn *turn, utility_pick pick, float total) {
     const utility_plan *plan = &turn->brain->plans[pick.action];
-    for (uint32_t i = plan->fields;; i++) {
-        pick.score = bound_of(turn, pick, i, total);
-        if (!makes_shortlist(turn, pick)) return;
-        if (i == plan->term_count) break;
+    for (uint32_t i = plan->fields; i < plan->term_count; i++) {
         const utility_term *term = &plan->terms[i];
         total =
             utility_consider(term, total, gsys_utility_turn_input(turn, pick.action, pick.candidate, term));
+        pick.score = bound_of(turn, pick, i + 1, total);
+        if (!makes_shortlist(turn, pick)) return;
     }
-    gsys_utility_turn_offer(turn, pick);
+    shortlist(turn, pick);
 }
 
 // Folds the candidates' own fields into their totals.
@@ -205,53 +207,63 @@ static void consider_candidates(const utility_turn *turn, const utility_plan *pl
     }
 }
 
-static void try_action(utility_turn *turn, uint32_t action, float total) {
+static void try_candidates(utility_turn *turn, uint32_t action, float total) {
+    const utility_plan *plan = &turn->brain->plans[action];
     uint32_t all;
     const gsys_utility_candidate *candidates = gsys_utility_turn_candidates(turn, action, &all);
     for (uint32_t first = 0; first < all; first += UTILITY_TILE) {
         uint32_t count = GSYS_MIN(all - first, UTILITY_TILE), best = 0;
         float totals[UTILITY_TILE];
         for (uint32_t i = 0; i < count; i++) totals[i] = total;
-        consider_candidates(turn, &turn->brain->plans[action], candidates + first, count, totals);
+        consider_candidates(turn, plan, candidates + first, count, totals);
 
         // The most promising goes first, to set a bar for the rest.
         for (uint32_t i = 1; i < count; i++) best = totals[i] > totals[best] ? i : best;
         for (uint32_t step = 0; step < count; step++) {
             uint32_t i = step == 0 ? best : step - (step <= best);
-            bool current = utility_is_current(turn, action, candidates[first + i].id);
-            try_option(turn, (utility_pick){0.0f, action, first + i, current}, totals[i]);
+            utility_pick pick = {0.0f, action, first + i,
+                                 utility_is_current(turn, action, candidates[first + i].id)};
+            pick.score = bound_of(turn, pick, plan->fields, totals[i]);
+            if (makes_shortlist(turn, pick)) try_option(turn, pick, totals[i]);
         }
     }
 }
 
-static void search_tier(utility_turn *turn, const float *totals, uint32_t rank, uint32_t end) {
-    const utility_brain *brain = turn->brain;
-    utility_pick open[GSYS_UTILITY_MAX_ACTIONS]; // with their bounds
-    uint32_t open_count = 0;
-    for (; rank < end; rank++) {
-        uint32_t action = brain->by_tier[rank];
-        const utility_plan *plan = &brain->plans[action];
-        utility_pick pick = {.action = action, .current = action == turn->previous};
-        pick.score = bound_of(turn, pick, plan->agent_fields, totals[action * UTILITY_TILE]);
-        if (!makes_shortlist(turn, pick)) continue;
-        if (plan->list == GSYS_NONE && plan->agent_fields == plan->term_count) {
-            gsys_utility_turn_offer(turn, pick);
+// An action's bound as a number that orders as is_better does; 0 if it cannot be taken.
+static uint64_t key_of(const utility_turn *turn, uint32_t action, float hope) {
+    bool current = action == turn->previous;
+    const float inertias[] = {1.0f, turn->brain->desc.actions[action].inertia};
+    float bound = hope * utility_agent_weight(turn, action) * inertias[current];
+    uint64_t key = (uint64_t)gsys_float_bits(bound) << 32 | (uint64_t)current << 8 | (255 - action);
+    return key & (0 - (uint64_t)(bound >= turn->brain->plans[action].least));
+}
+
+// Keys are used because picking the greatest needs no branch, and which one that is cannot be predicted.
+static void search_tier(utility_turn *turn, const uint32_t *actions, uint32_t count, const float *totals,
+                        const float *hopes) {
+    uint64_t keys[GSYS_UTILITY_MAX_ACTIONS];
+    for (uint32_t i = 0; i < count; i++) keys[i] = key_of(turn, actions[i], hopes[actions[i] * UTILITY_TILE]);
+    for (uint64_t tried = UINT64_MAX;;) {
+        uint64_t gap = tried - 1; // from just below the last key to the next; those already tried wrap around
+        for (uint32_t i = 0; i < count; i++) gap = GSYS_MIN(gap, tried - 1 - keys[i]);
+        tried -= gap + 1;
+        if (!tried) return;
+        utility_pick pick = {gsys_float_from_bits((uint32_t)(tried >> 32)), 255u - (uint8_t)tried, 0,
+                             tried >> 8 & 1};
+        if (!makes_shortlist(turn, pick)) return;
+        const utility_plan *plan = &turn->brain->plans[pick.action];
+        if (plan->list != GSYS_NONE) {
+            try_candidates(turn, pick.action, totals[pick.action * UTILITY_TILE]);
         } else {
-            open[open_count++] = pick;
+            try_option(turn, pick, totals[pick.action * UTILITY_TILE]);
         }
-    }
-    while (open_count) {
-        uint32_t best = 0;
-        for (uint32_t i = 1; i < open_count; i++) best = is_better(open[i], open[best]) ? i : best;
-        if (!makes_shortlist(turn, open[best])) break;
-        try_action(turn, open[best].action, totals[open[best].action * UTILITY_TILE]);
-        open[best] = open[--open_count];
     }
 }
 
-void gsys_utility_turn_search(utility_turn *turn, const float *totals) {
-    for (uint32_t rank = 0, end; rank < turn->brain->desc.action_count && !turn->short_count; rank = end) {
-        end = utility_tier_end(turn->brain, rank);
-        search_tier(turn, totals, rank, end);
+void gsys_utility_turn_search(utility_turn *turn, const float *totals, const float *hopes) {
+    const utility_brain *brain = turn->brain;
+    for (uint32_t rank = 0, end; rank < brain->desc.action_count && !turn->short_count; rank = end) {
+        end = utility_tier_end(brain, rank);
+        search_tier(turn, brain->by_tier + rank, end - rank, totals, hopes);
     }
 }

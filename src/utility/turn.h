@@ -58,8 +58,9 @@ float gsys_utility_turn_input(utility_turn *turn, uint32_t action, uint32_t cand
 // Puts an option of the shortlist's tier on it, if it belongs there.
 void gsys_utility_turn_offer(utility_turn *turn, utility_pick pick);
 
-// Fills the shortlist. `totals[action * UTILITY_TILE]` is each action's total over the agent's fields.
-void gsys_utility_turn_search(utility_turn *turn, const float *totals);
+// Fills the shortlist. Each array has an item every UTILITY_TILE floats, for each action: its total over the
+// agent's fields, and its bound before the agent's weight and inertia.
+void gsys_utility_turn_search(utility_turn *turn, const float *totals, const float *hopes);
 
 // Cuts the shortlist to those in the draw, and returns the one drawn; NULL if it is empty.
 const utility_pick *gsys_utility_turn_draw(utility_turn *turn);

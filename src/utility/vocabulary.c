@@ -35,7 +35,7 @@ gsys_result gsys_utility_define_input(gsys_utility *utility, const gsys_utility_
     GSYS_TRY(add_name(env, &vocabulary->input_names, "an input", ours.name, error));
     const char *name = gsys_names_text(&vocabulary->input_names, vocabulary->inputs.count);
     gsys_array_push(&vocabulary->inputs, (utility_input){cost_of(&ours), ours.table, ours.offset, ours.type,
-                                                         name, ours.ask, ours.user, 0, 0});
+                                                         name, ours.ask, ours.user, .run = 1});
     return GSYS_OK;
 }
 

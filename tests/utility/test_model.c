@@ -92,7 +92,9 @@ static void stir_bodies(void) {
         for (uint32_t i = 0; i < 6; i++) b->floats[i] = fraction() * 10 - 1;
         if (below(200) == 0) b->floats[below(6)] = below(2) ? NAN : -INFINITY;
         b->wide = below(500) ? fraction() * 8.1 : NAN;
-        b->i32 = b->i16 = b->i8 = (int8_t)gsys_random_between(&dice, -2, 9);
+        b->i32 = gsys_random_between(&dice, -2, 9);
+        b->i16 = (int16_t)b->i32;
+        b->i8 = (int8_t)b->i32;
         b->u32 = b->u16 = b->u8 = (uint8_t)below(below(9) ? 9 : 256);
         packed[row] = fraction() * 8;
     }
