@@ -72,7 +72,7 @@ gsys_result gsys_sleep_add_many(gsys_sleep *sleep, const gsys_sleep_entity_desc 
 
 static void set_spot_layers(sleep_state *state, const sleep_entity *entity, uint32_t layers) {
     if (entity->hot == GSYS_NONE) return;
-    sleep_stir_spot(state, &state->spots.data[entity->hot]);
+    sleep_stir_spot(state, entity->hot);
     state->spots.data[entity->hot].layers = layers;
     state->at.doubtful_pairs += state->statuses.data[entity->hot].pairs;
 }
@@ -130,7 +130,7 @@ gsys_result gsys_sleep_set_range(gsys_sleep *sleep, gsys_sleeper entity, float r
     gsys_sleep_unanchor(state, slot);
     own->ball.range = range;
     if (own->hot != GSYS_NONE) {
-        sleep_stir_spot(state, &state->spots.data[own->hot]);
+        sleep_stir_spot(state, own->hot);
         state->spots.data[own->hot].range = range;
     }
     gsys_sleep_anchor(&sleep->base.env, state, slot, sleep_position(state, own), 0);

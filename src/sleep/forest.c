@@ -46,14 +46,19 @@ static void shrink_to(sleep_node *cube, uint32_t octant) {
 }
 
 // An item that strayed may lie outside its leaf. The nearest point inside serves as well.
-static uint32_t mark_of(const sleep_node *node, uint32_t octant, const sleep_ball *ball) {
-    uint32_t mark = (uint32_t)(ball->range / sleep_range_step(class_of(ball->range))) << 24;
-    double steps = 256.0 / node->half;
+static inline uint32_t place_mark(const sleep_node *node, uint32_t octant, const double at[3]) {
+    double steps = 256 / node->half;
+    uint32_t mark = 0;
     for (uint32_t axis = 0; axis < 3; axis++) {
-        double place = (ball->at[axis] - sleep_corner(node, octant, axis)) * steps;
-        mark |= (uint32_t)GSYS_MIN(GSYS_MAX(place, 0.0), 255.0) << 8 * axis;
+        double place = (at[axis] - sleep_corner(node, octant, axis)) * steps;
+        place = place > 0 ? place : 0;
+        mark |= (uint32_t)(int32_t)(place < 255 ? place : 255) << 8 * axis;
     }
     return mark;
+}
+
+static uint32_t range_mark(float range) {
+    return (uint32_t)(range / sleep_range_step(class_of(range))) << 24;
 }
 
 // ---- Nodes and blocks ----
@@ -95,7 +100,8 @@ static uint32_t free_block(sleep_forest *forest, uint32_t block) {
 
 // ---- Filing ----
 
-static void add_to_leaf(sleep_forest *forest, uint32_t node, sleep_ball *ball, uint32_t item) {
+static void add_to_leaf(sleep_forest *forest, uint32_t node, sleep_ball *ball, uint32_t item,
+                        uint32_t strays) {
     sleep_node *parent = &forest->nodes.data[node];
     uint32_t octant = sleep_octant(parent->centre, ball->at);
     uint32_t first = parent->children[octant] & ~SLEEP_LEAF;
@@ -107,7 +113,7 @@ static void add_to_leaf(sleep_forest *forest, uint32_t node, sleep_ball *ball, u
         parent->children[octant] = first | SLEEP_LEAF;
     }
     sleep_block *block = &forest->blocks.data[first];
-    block->marks[block->count] = mark_of(parent, octant, ball);
+    block->marks[block->count] = place_mark(parent, octant, ball->at) | range_mark(ball->range) | strays;
     block->items[block->count++] = item;
     block->total++;
     ball->block = first;
@@ -115,11 +121,12 @@ static void add_to_leaf(sleep_forest *forest, uint32_t node, sleep_ball *ball, u
 
 // Replaces a full leaf with the smallest cube that holds its items and a new one at `at`.
 static void split_leaf(sleep_forest *forest, sleep_balls balls, uint32_t owner, const double at[3]) {
-    uint32_t items[SLEEP_MAX_LEAF], count = 0;
+    uint32_t items[SLEEP_MAX_LEAF], strays[SLEEP_MAX_LEAF], count = 0;
     for (uint32_t next = *link_of(forest, owner) & ~SLEEP_LEAF; next; next = free_block(forest, next)) {
         const sleep_block *block = &forest->blocks.data[next];
         for (uint32_t i = 0; i < block->count; i++) {
             GSYS_PREFETCH(ball_of(balls, block->items[i]));
+            strays[count] = block->marks[i] & SLEEP_STRAYS;
             items[count++] = block->items[i];
         }
     }
@@ -136,7 +143,8 @@ static void split_leaf(sleep_forest *forest, sleep_balls balls, uint32_t owner, 
         shrink_to(&cube, sleep_octant(cube.centre, low));
     }
     uint32_t node = new_node(forest, &cube, owner);
-    for (uint32_t i = 0; i < count; i++) add_to_leaf(forest, node, ball_of(balls, items[i]), items[i]);
+    for (uint32_t i = 0; i < count; i++)
+        add_to_leaf(forest, node, ball_of(balls, items[i]), items[i], strays[i]);
 }
 
 // Puts, above a node that does not hold `at`, the smallest cube that holds both.
@@ -176,25 +184,26 @@ static uint32_t entry_of(const sleep_block *block, uint32_t item) {
 }
 
 // Most moves stay in their leaf.
-static bool refile_in_place(sleep_forest *forest, const sleep_ball *ball, uint32_t item) {
+static bool refile_in_place(sleep_forest *forest, const sleep_ball *ball, uint32_t item, uint32_t strays) {
     sleep_block *block = &forest->blocks.data[ball->block];
     const sleep_node *node = &forest->nodes.data[block->owner / 8];
     if (!holds(node, ball->at) || sleep_octant(node->centre, ball->at) != block->owner % 8) return false;
-    block->marks[entry_of(block, item)] = mark_of(node, block->owner % 8, ball);
+    uint32_t *mark = &block->marks[entry_of(block, item)];
+    *mark = place_mark(node, block->owner % 8, ball->at) | (*mark & 0x7F000000u) | strays;
     return true;
 }
 
 gsys_result gsys_sleep_file(gsys_env *env, sleep_forest *forest, sleep_balls balls, uint32_t item,
                             float skin) {
     sleep_ball *ball = ball_of(balls, item);
-    uint32_t range_class = class_of(ball->range);
+    uint32_t range_class = class_of(ball->range), strays = skin > 0 ? SLEEP_STRAYS : 0;
     sleep_tree *tree = &forest->at.trees[range_class];
-    if (!ball->block || !refile_in_place(forest, ball, item)) {
+    if (!ball->block || !refile_in_place(forest, ball, item, strays)) {
         gsys_sleep_unfile(forest, balls, item);
         GSYS_TRY(reserve(env, forest));
         if (!tree->root) tree->root = new_node(forest, &(sleep_node){.half = ROOT_HALF}, 0);
         forest->at.planted |= (uint64_t)1 << range_class;
-        add_to_leaf(forest, descend(forest, balls, tree->root, ball->at), ball, item);
+        add_to_leaf(forest, descend(forest, balls, tree->root, ball->at), ball, item, strays);
     }
     tree->range = GSYS_MAX(tree->range, ball->range);
     tree->skin = GSYS_MAX(tree->skin, skin);

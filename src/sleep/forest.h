@@ -90,13 +90,22 @@ float gsys_sleep_longest_range(const sleep_forest *forest);
 
 void gsys_sleep_walk_forest(gsys_walk *walk, sleep_forest *forest);
 
+static inline void sleep_prefetch_block(const sleep_forest *forest, uint32_t block) {
+    if (!block) return;
+    GSYS_PREFETCH(&forest->blocks.data[block]);
+    GSYS_PREFETCH(&forest->blocks.data[block].items[SLEEP_BLOCK - 1]);
+}
+
 // ---- Shared by filing and searching ----
 
 #define SLEEP_LEAF 0x80000000u
 
-// The range that one step of an entry's range byte stands for: class n holds ranges below 2^(2n - 42).
+// A mark is x, y and z in a byte each, then seven bits of range, then this if the item has had a skin.
+#define SLEEP_STRAYS 0x80000000u
+
+// The range that one step of a mark's range stands for: class n holds ranges below 2^(2n - 42).
 static inline double sleep_range_step(uint32_t range_class) {
-    return gsys_double_from_bits((uint64_t)(1023 - 50 + 2 * range_class) << 52);
+    return gsys_double_from_bits((uint64_t)(1023 - 49 + 2 * range_class) << 52);
 }
 
 static inline uint32_t sleep_octant(const double centre[3], const double at[3]) {

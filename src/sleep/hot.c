@@ -1,14 +1,16 @@
 // Hot numbers: an entity takes one when it comes to matter, and gives it up when it no longer does.
-// While it is hot its position is in its spot, and its ball stays at the anchor.
+// While it is hot its position is in its spot, and its ball stays where it was filed.
 #include "state.h"
 
 static gsys_result add_hot(gsys_env *env, sleep_state *state) {
     uint32_t hot = state->spots.count;
     if (hot == SLEEP_MAX_HOT) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_room(env, &state->spots, 1));
+    GSYS_TRY(gsys_array_room(env, &state->leashes, 1));
     GSYS_TRY(gsys_array_room(env, &state->statuses, 1));
     GSYS_TRY(gsys_array_resize(env, &state->covers, (uint64_t)(hot + 1) * state->settings.band_count));
     state->spots.count++;
+    state->leashes.count++;
     state->statuses.count++;
     gsys_sleep_free_hot(state, hot);
     return GSYS_OK;
@@ -20,25 +22,23 @@ gsys_result gsys_sleep_heat(gsys_env *env, sleep_state *state, uint32_t slot) {
     if (state->at.free_hot == GSYS_NONE) GSYS_TRY(add_hot(env, state));
     uint32_t hot = entity->hot = state->at.free_hot;
     state->at.free_hot = state->statuses.data[hot].place;
-    state->statuses.data[hot] = (sleep_status){0};
+    state->statuses.data[hot] = (sleep_status){.slot = slot};
+    state->leashes.data[hot] = SLEEP_LEAST_LEASH;
 
     sleep_spot *spot = &state->spots.data[hot];
     sleep_set_point(spot->at, entity->ball.at);
-    sleep_set_point(spot->anchor, entity->ball.at);
     spot->range = entity->ball.range;
     spot->layers = entity->removed ? 0 : entity->layers;
-    spot->skin = 0;
-    spot->slot = slot & SLEEP_GONE;
     gsys_sleep_note_role(state, entity);
     return GSYS_OK;
 }
 
 // The forest is not told: the position is within the skin of where the entity was filed.
 void gsys_sleep_cool(sleep_state *state, sleep_entity *entity) {
-    sleep_spot *spot = &state->spots.data[entity->hot];
-    sleep_set_point(entity->ball.at, spot->at);
-    spot->slot = SLEEP_GONE;
-    if (state->statuses.data[entity->hot].pairs == 0) gsys_sleep_free_hot(state, entity->hot);
+    sleep_status *status = &state->statuses.data[entity->hot];
+    sleep_set_point(entity->ball.at, state->spots.data[entity->hot].at);
+    status->slot = GSYS_NONE;
+    if (status->pairs == 0) gsys_sleep_free_hot(state, entity->hot);
     entity->hot = GSYS_NONE;
 }
 
@@ -50,5 +50,6 @@ void gsys_sleep_free_hot(sleep_state *state, uint32_t hot) {
 void gsys_sleep_note_role(sleep_state *state, const sleep_entity *entity) {
     if (entity->hot == GSYS_NONE) return;
     bool ridden = entity->link != GSYS_NONE && state->links.data[entity->link].riders;
-    state->spots.data[entity->hot].plain = !entity->removed && !entity->rides && !ridden;
+    double leash = sleep_leash(state, entity->hot);
+    state->leashes.data[entity->hot] = entity->removed || entity->rides || ridden ? -leash : leash;
 }

@@ -44,11 +44,13 @@ static gsys_result heat_touched(gsys_sleep *sleep) {
     sleep_state *state = &sleep->state;
     list_touched(sleep);
     for (uint32_t i = 0; i < sleep->work.count; i++) {
-        if (i + SLEEP_AHEAD < sleep->work.count) {
-            GSYS_PREFETCH(entity_at(sleep, i + SLEEP_AHEAD));
-            GSYS_PREFETCH(&state->slots.generations.data[sleep->work.data[i + SLEEP_AHEAD]]);
-        }
+        sleep_prefetch_entities(state, &sleep->work, i);
+        GSYS_PREFETCH(&state->slots.generations.data[sleep->work.data[i]]);
         const sleep_entity *entity = entity_at(sleep, i);
+        if (entity->hot != GSYS_NONE) {
+            GSYS_PREFETCH(&state->statuses.data[entity->hot]);
+            GSYS_PREFETCH(sleep_covers(state, entity->hot));
+        }
         if (entity->policy != GSYS_SLEEP_ALWAYS && entity->link == GSYS_NONE) continue;
         GSYS_TRY(gsys_sleep_heat(&sleep->base.env, state, sleep->work.data[i]));
     }
@@ -145,12 +147,12 @@ static bool is_nearer(const void *context, uint32_t a, uint32_t b) {
     const gsys_sleep *sleep = context;
     if (sleep->nearest.data[a] != sleep->nearest.data[b])
         return sleep->nearest.data[a] < sleep->nearest.data[b];
-    return sleep->state.spots.data[a].slot < sleep->state.spots.data[b].slot;
+    return sleep->state.statuses.data[a].slot < sleep->state.statuses.data[b].slot;
 }
 
 // Gives an entity, and its group, a verdict. Returns how many they are.
 static uint32_t set_cause(sleep_state *state, uint32_t hot, uint8_t cause) {
-    uint32_t first = state->entities.data[state->spots.data[hot].slot].link, count = 0;
+    uint32_t first = state->entities.data[state->statuses.data[hot].slot].link, count = 0;
     state->statuses.data[hot].cause = cause;
     for (uint32_t link = first; link != GSYS_NONE; link = sleep_next_link(state, link, first), count++) {
         state->statuses.data[member_at(state, link)->hot].cause = cause;
@@ -241,7 +243,7 @@ void gsys_sleep_judge(gsys_sleep *sleep, uint64_t now) {
     sleep_state *state = &sleep->state;
     gsys_zone_begin(&sleep->base.env, "sleep.judge");
     for (uint32_t hot; state->at.holds && (hot = gsys_wheel_pop(&state->timers, now)) != GSYS_NONE;) {
-        sleep_set_add(&state->touched, state->spots.data[hot].slot);
+        sleep_set_add(&state->touched, state->statuses.data[hot].slot);
     }
     if (state->touched.count != sleep->work.count) list_touched(sleep);
 

@@ -13,8 +13,11 @@
 #define ROUNDING (1 + 1e-6)
 
 // The cost of a sweep, in scans of one pair: a fixed part, and a part for each pair.
-#define SWEEP_COST 600
-#define SWEEP_COST_PER_PAIR 12
+#define SWEEP_COST 1500
+#define SWEEP_COST_PER_PAIR 20
+
+// How much of its margin an observer's anchor lies ahead of it.
+#define LEAD 0.75
 
 // The cost of finding the observers near one stir, in the same unit.
 #define STIR_COST 128
@@ -30,20 +33,21 @@ void gsys_sleep_unfile_observer(sleep_state *state, uint32_t slot) {
 
 // ---- Pairs ----
 
-static inline bool belongs(const sleep_eye *eye, const double anchor[3], float range, float skin,
+static inline bool belongs(const sleep_eye *eye, const double at[3], float range, double leash,
                            uint32_t layers) {
     double reach = (double)(eye->radius > 0 ? eye->radius : range) * eye->scale;
-    reach = (reach + eye->margin + skin) * ROUNDING;
-    return (sleep_distance_squared(eye->ball.at, anchor) <= reach * reach) & ((layers & eye->layers) != 0);
+    reach = (reach + eye->margin + leash) * ROUNDING;
+    return (sleep_distance_squared(eye->ball.at, at) <= reach * reach) & ((layers & eye->layers) != 0);
 }
 
-static bool entity_belongs(const sleep_state *state, const sleep_eye *eye, const sleep_entity *entity) {
-    float skin = entity->hot == GSYS_NONE ? 0 : state->spots.data[entity->hot].skin;
-    return belongs(eye, entity->ball.at, entity->ball.range, skin, entity->layers);
+static uint32_t slot_of(const sleep_state *state, const sleep_observer *observer) {
+    return (uint32_t)(observer - state->observers.data);
 }
 
-static bool is_listed(const sleep_observer *observer, uint32_t slot, uint32_t hot) {
+static bool is_listed(const sleep_state *state, const sleep_observer *observer, uint32_t slot, uint32_t hot) {
     if (hot == GSYS_NONE || observer->eye.sorted == 0) return false;
+    if (state->statuses.data[hot].pairs == 1)
+        return state->statuses.data[hot].holders == slot_of(state, observer);
     sleep_pair highest = sleep_pair_of(slot, hot, 15);
     const sleep_pair *at = observer->pairs.data;
     for (uint32_t count = observer->eye.sorted; count > 1; count -= count / 2) {
@@ -55,23 +59,27 @@ static bool is_listed(const sleep_observer *observer, uint32_t slot, uint32_t ho
 // Adds the pair if it belongs and is missing.
 static gsys_result offer(gsys_env *env, sleep_state *state, sleep_observer *observer, uint32_t slot) {
     const sleep_entity *entity = &state->entities.data[slot];
-    if (!entity_belongs(state, &observer->eye, entity)) return GSYS_OK;
+    double leash = sleep_leash(state, entity->hot);
+    if (!belongs(&observer->eye, sleep_position(state, entity), entity->ball.range, leash, entity->layers))
+        return GSYS_OK;
     observer->eye.stirred = true;
-    if (is_listed(observer, slot, entity->hot)) return GSYS_OK;
+    if (is_listed(state, observer, slot, entity->hot)) return GSYS_OK;
     GSYS_TRY(gsys_array_room(env, &observer->pairs, 1));
     GSYS_TRY(gsys_sleep_heat(env, state, slot));
     gsys_array_push(&observer->pairs, sleep_pair_of(slot, entity->hot, 0));
     state->statuses.data[entity->hot].pairs++;
+    state->statuses.data[entity->hot].holders ^= slot_of(state, observer);
     state->at.pairs++;
     return GSYS_OK;
 }
 
 // An entity that no list names is judged, and cools there if nothing else keeps it hot.
-static void drop(sleep_state *state, sleep_pair pair) {
+static inline void drop(sleep_state *state, uint32_t observer, sleep_pair pair) {
     uint32_t hot = sleep_pair_hot(pair);
     state->at.pairs--;
+    state->statuses.data[hot].holders ^= observer;
     if (--state->statuses.data[hot].pairs) return;
-    if (state->spots.data[hot].slot == SLEEP_GONE) {
+    if (state->statuses.data[hot].slot == GSYS_NONE) {
         gsys_sleep_free_hot(state, hot);
     } else {
         sleep_set_add(&state->touched, sleep_pair_slot(pair));
@@ -82,15 +90,18 @@ static void drop(sleep_state *state, sleep_pair pair) {
 static void prune(sleep_state *state, sleep_observer *observer) {
     sleep_pair *pairs = observer->pairs.data;
     uint32_t kept = 0;
+    // Swapping keeps the order of those that stay, and gathers the rest at the end without a branch.
     for (uint32_t i = 0; i < observer->pairs.count; i++) {
-        const sleep_spot *spot = &state->spots.data[sleep_pair_hot(pairs[i])];
-        bool near = belongs(&observer->eye, spot->anchor, spot->range, spot->skin, spot->layers);
-        if (near | (sleep_pair_sight(pairs[i]) != 0)) {
-            pairs[kept++] = pairs[i];
-        } else {
-            drop(state, pairs[i]);
-        }
+        sleep_pair pair = pairs[i];
+        const sleep_spot *spot = &state->spots.data[sleep_pair_hot(pair)];
+        double leash = fabs(state->leashes.data[sleep_pair_hot(pair)]);
+        GSYS_PREFETCH(&state->statuses.data[sleep_pair_hot(pair)]);
+        pairs[i] = pairs[kept];
+        pairs[kept] = pair;
+        kept += belongs(&observer->eye, spot->at, spot->range, leash, spot->layers) |
+                (sleep_pair_sight(pair) != 0);
     }
+    for (uint32_t i = kept; i < observer->pairs.count; i++) drop(state, slot_of(state, observer), pairs[i]);
     observer->eye.sorted = observer->pairs.count = kept;
 }
 
@@ -113,7 +124,7 @@ void gsys_sleep_sort_list(sleep_observer *observer) {
 
 void gsys_sleep_forget_observer(sleep_state *state, uint32_t slot) {
     sleep_observer *observer = &state->observers.data[slot];
-    for (uint32_t i = 0; i < observer->pairs.count; i++) drop(state, observer->pairs.data[i]);
+    for (uint32_t i = 0; i < observer->pairs.count; i++) drop(state, slot, observer->pairs.data[i]);
     observer->pairs.count = 0;
     observer->eye = (sleep_eye){0};
     gsys_slots_remove(&state->observer_slots, slot);
@@ -146,11 +157,35 @@ static gsys_result search(gsys_sleep *sleep, const sleep_forest *forest, const d
     return own.result;
 }
 
+// An observer that is not filed is left out: it will sweep.
+static gsys_result write_roster(gsys_sleep *sleep) {
+    const sleep_state *state = &sleep->state;
+    if (state->observers.count > SLEEP_ROSTER_SIZE) return GSYS_OK;
+    const double *anchors[SLEEP_ROSTER_SIZE];
+    double scale = 0, radius = 0;
+    for (uint32_t slot = 0; slot < state->observers.count; slot++) {
+        const sleep_eye *eye = &state->observers.data[slot].eye;
+        anchors[slot] = eye->ball.block ? eye->ball.at : NULL;
+        if (eye->radius == 0) scale = GSYS_MAX(scale, eye->scale);
+        radius = GSYS_MAX(radius, (double)eye->radius * eye->scale + eye->margin);
+    }
+    sleep->roster.scale = scale;
+    sleep->roster.radius = radius;
+    sleep_roster_write(&sleep->roster, anchors, state->observers.count);
+    return gsys_array_reserve(&sleep->base.env, &sleep->found, state->observers.count);
+}
+
 // Fills `found` with the observers that may have an entity within `factor` times their reach.
 static gsys_result find_observers(gsys_sleep *sleep, const sleep_stir *entity, double factor) {
+    const sleep_state *state = &sleep->state;
     sleep->found.count = 0;
-    GSYS_TRY(search(sleep, &sleep->state.by_scale, entity->at, entity->range * factor, entity->skin));
-    return search(sleep, &sleep->state.by_radius, entity->at, factor, entity->skin);
+    if (state->observers.count <= SLEEP_ROSTER_SIZE) {
+        double reach = (sleep->roster.scale * entity->range + sleep->roster.radius) * factor + entity->leash;
+        sleep_roster_read(&sleep->roster, entity->at, reach * ROUNDING, &sleep->found);
+        return GSYS_OK;
+    }
+    GSYS_TRY(search(sleep, &state->by_scale, entity->at, entity->range * factor, entity->leash));
+    return search(sleep, &state->by_radius, entity->at, factor, entity->leash);
 }
 
 // ---- From the entities' side ----
@@ -159,9 +194,9 @@ static gsys_result file_stragglers(gsys_env *env, sleep_state *state) {
     for (uint32_t slot = 0; state->at.unfiled; slot++) {
         const sleep_entity *entity = &state->entities.data[slot];
         if (!gsys_slots_live(&state->slots, slot) || entity->removed || entity->ball.block) continue;
-        float skin = entity->hot == GSYS_NONE ? 0 : state->spots.data[entity->hot].skin;
-        GSYS_TRY(gsys_sleep_file(env, &state->forest, sleep_balls_of(&state->entities), slot, skin));
-        state->at.unfiled--;
+        // It has moved by an unknown part of its leash.
+        gsys_sleep_anchor(env, state, slot, sleep_position(state, entity), 0);
+        if (!entity->ball.block) return GSYS_ERR_MEMORY;
     }
     return GSYS_OK;
 }
@@ -170,9 +205,8 @@ static gsys_result announce(gsys_sleep *sleep, uint32_t slot) {
     sleep_state *state = &sleep->state;
     const sleep_entity *entity = &state->entities.data[slot];
     if (entity->removed) return GSYS_OK;
-    sleep_stir where = {.range = entity->ball.range};
-    sleep_set_point(where.at, entity->ball.at);
-    if (entity->hot != GSYS_NONE) where.skin = state->spots.data[entity->hot].skin;
+    sleep_stir where = {.range = entity->ball.range, .leash = sleep_leash(state, entity->hot)};
+    sleep_set_point(where.at, sleep_position(state, entity));
     GSYS_TRY(find_observers(sleep, &where, 1));
     for (uint32_t i = 0; i < sleep->found.count; i++) {
         GSYS_TRY(offer(&sleep->base.env, state, &state->observers.data[sleep->found.data[i]], slot));
@@ -188,7 +222,7 @@ static gsys_result announce_arrivals(gsys_sleep *sleep) {
     GSYS_TRY(gsys_array_reserve(&sleep->base.env, work, state->arrived.count));
     sleep_set_list(&state->arrived, work);
     for (uint32_t i = 0; i < work->count; i++) {
-        if (i + SLEEP_AHEAD < work->count) GSYS_PREFETCH(&state->entities.data[work->data[i + SLEEP_AHEAD]]);
+        sleep_prefetch_entities(state, work, i);
         GSYS_TRY(announce(sleep, work->data[i]));
         sleep_set_remove(&state->arrived, work->data[i]);
     }
@@ -213,6 +247,10 @@ static gsys_result spread_stirs(gsys_sleep *sleep) {
 
 // ---- From the observers' side ----
 
+static bool has_strayed(const sleep_eye *eye) {
+    return sleep_distance_squared(eye->at, eye->ball.at) > (double)eye->margin * eye->margin;
+}
+
 // Finds where the observer now stands, and takes it out of its forest if that is past its margin.
 static void locate(sleep_state *state, uint32_t slot) {
     sleep_eye *eye = &state->observers.data[slot].eye;
@@ -222,10 +260,9 @@ static void locate(sleep_state *state, uint32_t slot) {
     eye->last_step = eye->step;
     eye->step = (float)sqrt(sleep_distance_squared(at, eye->at));
     eye->stirred = true;
+    sleep_set_point(eye->from, eye->at);
     sleep_set_point(eye->at, at);
-    if (sleep_distance_squared(at, eye->ball.at) > (double)eye->margin * eye->margin) {
-        gsys_sleep_unfile_observer(state, slot);
-    }
+    if (has_strayed(eye)) gsys_sleep_unfile_observer(state, slot);
 }
 
 // A wide margin makes sweeps rare and lists long. It is steered to where the two cost about the same.
@@ -236,11 +273,36 @@ static float next_margin(const sleep_state *state, const sleep_observer *observe
         (double)(eye->radius > 0 ? eye->radius : gsys_sleep_longest_range(&state->forest)) * eye->scale;
     if (step == 0 || step > reach / 2) return 0;
 
-    double waste = eye->margin / step * (observer->pairs.count - eye->seen);
+    double waste = eye->margin * (1 + LEAD) / step * (observer->pairs.count - eye->seen);
     double cost = SWEEP_COST + (double)SWEEP_COST_PER_PAIR * observer->pairs.count;
     double margin = eye->margin * (waste < cost / 4 ? 2 : waste < cost ? 1.2 : 0.8);
     if (eye->margin == 0) margin = 4 * step;
     return (float)GSYS_MIN(margin, GSYS_MIN(128 * step, reach / 2));
+}
+
+// Most observers keep going, so the anchor goes ahead; but not where rounding would put it out of the margin.
+static void drop_anchor(sleep_eye *eye) {
+    double steps = eye->step > 0 && eye->step < eye->margin ? LEAD * eye->margin / eye->step : 0;
+    for (uint32_t axis = 0; axis < 3; axis++)
+        eye->ball.at[axis] = eye->at[axis] + (eye->at[axis] - eye->from[axis]) * steps;
+    if (has_strayed(eye)) sleep_set_point(eye->ball.at, eye->at);
+}
+
+// Most of what a sweep finds is listed already. This drops nearly all of those without fetching their
+// entities.
+static void skip_listed(const sleep_observer *observer, gsys_u32s *found) {
+    uint32_t table[1024], kept = 0;
+    if (observer->pairs.count == 0) return;
+    memset(table, 0xFF, sizeof table);
+    for (uint32_t i = 0; i < observer->pairs.count; i++) {
+        uint32_t slot = sleep_pair_slot(observer->pairs.data[i]);
+        table[slot % GSYS_COUNT_OF(table)] = slot;
+    }
+    for (uint32_t i = 0; i < found->count; i++) {
+        uint32_t slot = found->data[kept] = found->data[i];
+        kept += table[slot % GSYS_COUNT_OF(table)] != slot;
+    }
+    found->count = kept;
 }
 
 static gsys_result sweep(gsys_sleep *sleep, uint32_t slot) {
@@ -252,16 +314,16 @@ static gsys_result sweep(gsys_sleep *sleep, uint32_t slot) {
     if (eye->removed) return GSYS_OK;
     eye->margin = next_margin(state, observer);
     eye->ball.range = eye->radius > 0 ? eye->radius * eye->scale : eye->scale;
-    sleep_set_point(eye->ball.at, eye->at);
+    drop_anchor(eye);
     prune(state, observer);
 
     gsys_u32s *found = &sleep->found;
     found->count = 0;
     double radius = (double)eye->radius * eye->scale + eye->margin;
-    GSYS_TRY(search(sleep, &state->forest, eye->at, eye->radius > 0 ? 0 : eye->scale, radius));
+    GSYS_TRY(search(sleep, &state->forest, eye->ball.at, eye->radius > 0 ? 0 : eye->scale, radius));
+    skip_listed(observer, found);
     for (uint32_t i = 0; i < found->count; i++) {
-        if (i + SLEEP_AHEAD < found->count)
-            GSYS_PREFETCH(&state->entities.data[found->data[i + SLEEP_AHEAD]]);
+        sleep_prefetch_entities(state, found, i);
         GSYS_TRY(offer(env, state, observer, found->data[i]));
     }
     return gsys_sleep_file(env, forest_of(state, eye), sleep_balls_of(&state->observers), slot, eye->margin);
@@ -280,6 +342,7 @@ static gsys_result refresh(gsys_sleep *sleep) {
         locate(state, slot);
     }
     GSYS_TRY(file_stragglers(&sleep->base.env, state));
+    if (state->at.stirs || state->arrived.count) GSYS_TRY(write_roster(sleep));
     GSYS_TRY(spread_stirs(sleep));
     GSYS_TRY(announce_arrivals(sleep));
     for (uint32_t slot = 0; slot < state->observers.count; slot++) {

@@ -1,33 +1,38 @@
-// Moving entities. A hot entity that stays within its skin costs one cache line; any other is anchored
-// afresh.
+// Moving entities. A move that a hot entity's leash allows writes only its spot and the leash. Any other
+// files the entity again, and has observers told of it.
 //
 // Nothing here can alter a result but the position that is stored, so the host's float mode is left alone
 // except while filing.
 #include "state.h"
 
-#include <math.h>
+#if GSYS_HAS_AVX2
+#include <immintrin.h>
+#endif
 
-// A skin lasts for this many steps like the one that broke the last, unless that is more than a share of the
-// range. A longer one saves filing, and lengthens lists.
-#define SKIN_STEPS 128
-#define SKIN_SHARE 0.25
+// A leash lasts for this many steps like the one that used up the last, unless that is more than a share of
+// the range. A longer one saves filing, and lengthens lists.
+#define LEASH_STEPS 192
+#define LEASH_SHARE 0.45
+
+// Every step takes more from a leash than rounding could give, so that many tiny ones are not lost.
+#define LEASH_WEAR (1 - 0x1p-40)
 
 // An entity that the forest has no memory for is counted; queries then look at every entity, until an update
 // has filed it.
-void gsys_sleep_anchor(gsys_env *env, sleep_state *state, uint32_t slot, const double at[3], float skin) {
+void gsys_sleep_anchor(gsys_env *env, sleep_state *state, uint32_t slot, const double at[3], float leash) {
     sleep_entity *entity = &state->entities.data[slot];
     sleep_set_point(entity->ball.at, at);
     if (entity->hot != GSYS_NONE) {
-        sleep_spot *spot = &state->spots.data[entity->hot];
-        sleep_set_point(spot->anchor, at);
-        spot->skin = skin;
+        double *own = &state->leashes.data[entity->hot];
+        *own = copysign(GSYS_MAX(leash, SLEEP_LEAST_LEASH), *own);
+        sleep_set_point(state->spots.data[entity->hot].at, at);
         state->at.doubtful_pairs += state->statuses.data[entity->hot].pairs;
     }
     sleep_set_add(&state->arrived, slot);
 
     gsys_fp_mode mode = gsys_fp_enter();
     state->at.unfiled -= !entity->ball.block;
-    gsys_sleep_file(env, &state->forest, sleep_balls_of(&state->entities), slot, skin);
+    gsys_sleep_file(env, &state->forest, sleep_balls_of(&state->entities), slot, leash);
     state->at.unfiled += !entity->ball.block;
     gsys_fp_leave(mode);
 }
@@ -37,8 +42,13 @@ void gsys_sleep_unanchor(sleep_state *state, uint32_t slot) {
     gsys_sleep_unfile(&state->forest, sleep_balls_of(&state->entities), slot);
 }
 
-static inline bool within_skin(const sleep_spot *spot, const double at[3]) {
-    return sleep_distance_squared(at, spot->anchor) <= (double)spot->skin * spot->skin;
+// Never less than the distance, and needs no square root.
+static inline double step_length(const double from[3], const double to[3]) {
+    return fabs(to[0] - from[0]) + fabs(to[1] - from[1]) + fabs(to[2] - from[2]);
+}
+
+static inline double leash_after(double leash, double step) {
+    return leash * LEASH_WEAR - step;
 }
 
 void gsys_sleep_place(gsys_env *env, sleep_state *state, uint32_t slot, const double at[3]) {
@@ -47,13 +57,16 @@ void gsys_sleep_place(gsys_env *env, sleep_state *state, uint32_t slot, const do
         gsys_sleep_anchor(env, state, slot, at, 0);
         return;
     }
+    sleep_stir_spot(state, hot);
     sleep_spot *spot = &state->spots.data[hot];
-    sleep_stir_spot(state, spot);
-    if (!within_skin(spot, at)) {
-        double step = sqrt(sleep_distance_squared(at, spot->at)), most = spot->range * SKIN_SHARE;
-        gsys_sleep_anchor(env, state, slot, at, step > most ? 0 : (float)GSYS_MIN(step * SKIN_STEPS, most));
+    double step = step_length(spot->at, at), left = leash_after(sleep_leash(state, hot), step);
+    if (left > 0) {
+        state->leashes.data[hot] = copysign(left, state->leashes.data[hot]);
+        sleep_set_point(spot->at, at);
+    } else {
+        double most = spot->range * LEASH_SHARE;
+        gsys_sleep_anchor(env, state, slot, at, step > most ? 0 : (float)GSYS_MIN(step * LEASH_STEPS, most));
     }
-    sleep_set_point(spot->at, at);
 }
 
 static void move_with_riders(gsys_env *env, sleep_state *state, uint32_t slot, const double at[3]) {
@@ -79,6 +92,11 @@ gsys_result gsys_sleep_move(gsys_sleep *sleep, gsys_sleeper entity, const double
 }
 
 // ---- Many at once ----
+
+enum {
+    SPOTS_AHEAD = 32,
+    ROUND = 64 // long moves that are made together
+};
 
 typedef struct batch {
     const gsys_sleeper *entities;
@@ -106,25 +124,58 @@ static void match_due_list(const sleep_state *state, batch *moves) {
     if (most && moves->entities == &due->entity && moves->stride == sizeof *due) listed = most;
     while (listed < most && sleep_handle_at(moves->entities, moves->stride, listed) == due[listed].entity)
         listed++;
-    moves->listed = listed;
+    // A few are moved singly, which notes where they were, so that distant observers are not scanned.
+    moves->listed = listed > SLEEP_MAX_STIRS ? listed : 0;
     moves->hots = hots->data;
 }
 
-static gsys_result check(const gsys_sleep *sleep, const batch *moves) {
+static gsys_result check_handles(const gsys_sleep *sleep, const batch *moves) {
     const sleep_state *state = &sleep->state;
     uint32_t slot;
     for (uint32_t i = 0; state->at.removed && i < moves->listed; i++) {
-        if (state->spots.data[moves->hots[i]].plain) continue;
+        if (state->leashes.data[moves->hots[i]] > 0) continue;
         GSYS_TRY(sleep_find(sleep, sleep_handle_at(moves->entities, moves->stride, i), &slot));
     }
     for (uint32_t i = moves->listed; i < moves->count; i++) {
         GSYS_TRY(sleep_find(sleep, sleep_handle_at(moves->entities, moves->stride, i), &slot));
     }
-    double at[3];
-    for (uint32_t i = 0; i < moves->count; i++) {
-        if (!read_position(moves, i, at)) return GSYS_ERR_ARGUMENT;
-    }
     return GSYS_OK;
+}
+
+static bool positions_are_sound(const batch *moves) {
+    size_t last = moves->dimensions - 1;
+    uint64_t excess = 0;
+    for (uint32_t i = 0; i < moves->count; i++) {
+        const void *position = sleep_item(moves->positions, moves->position_stride, i);
+        excess |= sleep_excess(sleep_coordinate(position, 0)) | sleep_excess(sleep_coordinate(position, 1)) |
+                  sleep_excess(sleep_coordinate(position, last));
+    }
+    return excess >> 63 == 0;
+}
+
+#if GSYS_HAS_AVX2
+// The first two and the last two coordinates of a position are all of them, in 2D and in 3D.
+GSYS_TARGET_AVX2 static bool positions_are_sound_avx2(const batch *moves) {
+    const __m256i limit = _mm256_castpd_si256(_mm256_set1_pd(GSYS_SLEEP_MAX_COORDINATE));
+    const __m256i magnitude = _mm256_set1_epi64x(INT64_MAX);
+    size_t last_two = (moves->dimensions - 2) * sizeof(double);
+    __m256i excess = _mm256_setzero_si256();
+    size_t stride = moves->position_stride, end = moves->count * stride;
+    for (size_t offset = 0; offset < end; offset += stride) {
+        const char *position = (const char *)moves->positions + offset;
+        __m256i bits = _mm256_loadu2_m128i((const void *)(position + last_two), (const void *)position);
+        excess = _mm256_or_si256(excess, _mm256_sub_epi64(limit, _mm256_and_si256(bits, magnitude)));
+    }
+    return _mm256_movemask_pd(_mm256_castsi256_pd(excess)) == 0;
+}
+#endif
+
+static gsys_result check_positions(const gsys_env *env, const batch *moves) {
+#if GSYS_HAS_AVX2
+    if (env->avx2) return positions_are_sound_avx2(moves) ? GSYS_OK : GSYS_ERR_ARGUMENT;
+#endif
+    (void)env;
+    return positions_are_sound(moves) ? GSYS_OK : GSYS_ERR_ARGUMENT;
 }
 
 static void move_one(gsys_sleep *sleep, const batch *moves, uint32_t i) {
@@ -133,25 +184,127 @@ static void move_one(gsys_sleep *sleep, const batch *moves, uint32_t i) {
     move_with_riders(&sleep->base.env, &sleep->state, slot_at(moves, i), at);
 }
 
-// No listed entity comes twice, so the long moves can wait until their entities have been fetched together.
-static void move_listed(gsys_sleep *sleep, const batch *moves) {
-    sleep_state *state = &sleep->state;
-    uint32_t waiting[32], count = 0;
-    for (uint32_t i = 0; i < moves->listed; i++) {
-        sleep_spot *spot = &state->spots.data[moves->hots[i]];
-        double at[3];
-        read_position(moves, i, at);
-        if (GSYS_LIKELY(spot->plain && within_skin(spot, at))) {
-            sleep_stir_spot(state, spot);
-            sleep_set_point(spot->at, at);
-            continue;
-        }
-        GSYS_PREFETCH(&state->entities.data[spot->slot]);
-        waiting[count++] = i;
-        if (count < GSYS_COUNT_OF(waiting)) continue;
-        for (; count; count--) move_one(sleep, moves, waiting[count - 1]);
+// ---- Those of the due list ----
+
+// The moves that are put off until what they need has been fetched together.
+typedef struct long_moves {
+    uint32_t moves[ROUND + 4];
+    uint32_t count;
+} long_moves;
+
+static inline void try_short_move(const sleep_state *state, const batch *moves, uint32_t i,
+                                  long_moves *rest) {
+    double *at = state->spots.data[moves->hots[i]].at, *leash = &state->leashes.data[moves->hots[i]], to[3];
+    read_position(moves, i, to);
+    double left = leash_after(*leash, step_length(at, to));
+    if (GSYS_LIKELY(left > 0)) {
+        *leash = left;
+        sleep_set_point(at, to);
+    } else {
+        GSYS_PREFETCH(&state->entities.data[slot_at(moves, i)]);
+        rest->moves[rest->count++] = i;
     }
-    for (; count; count--) move_one(sleep, moves, waiting[count - 1]);
+}
+
+// Goes on from move `i` until it has a round of long moves, and returns where it stopped.
+static uint32_t make_short_moves(const sleep_state *state, batch moves, uint32_t i, long_moves *rest) {
+    for (; i < moves.listed && rest->count < ROUND; i++) try_short_move(state, &moves, i, rest);
+    return i;
+}
+
+#if GSYS_HAS_AVX2
+GSYS_TARGET_AVX2 static inline __m256d load_four(const void *a, const void *b, const void *c, const void *d) {
+    return _mm256_setr_pd(sleep_coordinate(a, 0), sleep_coordinate(b, 0), sleep_coordinate(c, 0),
+                          sleep_coordinate(d, 0));
+}
+
+GSYS_TARGET_AVX2 static inline void store_four(__m256d values, double *a, double *b, double *c, double *d) {
+    __m128d low = _mm256_castpd256_pd128(values), high = _mm256_extractf128_pd(values, 1);
+    _mm_storel_pd(a, low);
+    _mm_storeh_pd(b, low);
+    _mm_storel_pd(c, high);
+    _mm_storeh_pd(d, high);
+}
+
+GSYS_TARGET_AVX2 static inline __m256d gap(__m256d a, __m256d b) {
+    return _mm256_andnot_pd(_mm256_set1_pd(-0.0), _mm256_sub_pd(a, b));
+}
+
+// Makes four moves if all are short.
+GSYS_TARGET_AVX2 static inline bool move_four(sleep_spot *spots, double *leashes, const uint32_t hots[4],
+                                              const char *to, size_t stride, bool has_z) {
+    size_t a = hots[0], b = hots[1], c = hots[2], d = hots[3];
+    const char *to_b = to + stride, *to_c = to + 2 * stride, *to_d = to_b + 2 * stride;
+    __m256d ac = _mm256_loadu2_m128d((const void *)to_c, (const void *)to);
+    __m256d bd = _mm256_loadu2_m128d((const void *)to_d, (const void *)to_b), z = ac;
+    __m256d step = _mm256_hadd_pd(gap(ac, _mm256_loadu2_m128d(spots[c].at, spots[a].at)),
+                                  gap(bd, _mm256_loadu2_m128d(spots[d].at, spots[b].at)));
+    if (has_z) {
+        z = load_four(to + 16, to_b + 16, to_c + 16, to_d + 16);
+        step = _mm256_add_pd(
+            step, gap(z, load_four(spots[a].at + 2, spots[b].at + 2, spots[c].at + 2, spots[d].at + 2)));
+    }
+    __m256d left = load_four(&leashes[a], &leashes[b], &leashes[c], &leashes[d]);
+    left = _mm256_sub_pd(_mm256_mul_pd(left, _mm256_set1_pd(LEASH_WEAR)), step);
+    if (_mm256_movemask_pd(_mm256_cmp_pd(left, _mm256_setzero_pd(), _CMP_LE_OQ))) return false;
+    store_four(left, &leashes[a], &leashes[b], &leashes[c], &leashes[d]);
+    _mm256_storeu2_m128d(spots[c].at, spots[a].at, ac);
+    _mm256_storeu2_m128d(spots[d].at, spots[b].at, bd);
+    if (has_z) store_four(z, spots[a].at + 2, spots[b].at + 2, spots[c].at + 2, spots[d].at + 2);
+    return true;
+}
+
+GSYS_TARGET_AVX2 static uint32_t make_short_moves_avx2(const sleep_state *state, batch moves, uint32_t i,
+                                                       long_moves *rest) {
+    sleep_spot *spots = state->spots.data;
+    double *leashes = state->leashes.data;
+    const uint32_t *hots = moves.hots + i, *end = hots + (moves.listed - i) / 4 * 4;
+    size_t stride = moves.position_stride, offset = i * stride;
+    for (; hots < end; hots += 4, offset += 4 * stride) {
+        if (end - hots >= SPOTS_AHEAD + 4) {
+            GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD]]);
+            GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 1]]);
+            GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 2]]);
+            GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 3]]);
+        }
+        const char *to = (const char *)moves.positions + offset;
+        if (GSYS_LIKELY(move_four(spots, leashes, hots, to, stride, moves.dimensions == 3))) continue;
+        if (rest->count >= ROUND) break;
+        for (uint32_t k = 0; k < 4; k++)
+            try_short_move(state, &moves, (uint32_t)(hots - moves.hots) + k, rest);
+    }
+    _mm256_zeroupper();
+    return make_short_moves(state, moves, (uint32_t)(hots - moves.hots), rest);
+}
+#endif
+
+static void make_long_moves(gsys_sleep *sleep, const batch *moves, const long_moves *rest) {
+    const sleep_state *state = &sleep->state;
+    for (uint32_t i = 0; i < rest->count; i++) {
+        uint32_t slot = slot_at(moves, rest->moves[i]);
+        sleep_prefetch_block(&state->forest, state->entities.data[slot].ball.block);
+        GSYS_PREFETCH(&state->statuses.data[moves->hots[rest->moves[i]]]);
+        GSYS_PREFETCH(&state->arrived.words.data[slot / 64]);
+    }
+    for (uint32_t i = 0; i < rest->count; i++) {
+        uint32_t block = state->entities.data[slot_at(moves, rest->moves[i])].ball.block;
+        if (block) GSYS_PREFETCH(&state->forest.nodes.data[state->forest.blocks.data[block].owner / 8]);
+    }
+    for (uint32_t i = 0; i < rest->count; i++) move_one(sleep, moves, rest->moves[i]);
+}
+
+// No listed entity comes twice, so their order does not matter.
+static void move_listed(gsys_sleep *sleep, const batch *moves) {
+    uint32_t (*make_short)(const sleep_state *, batch, uint32_t, long_moves *) = make_short_moves;
+#if GSYS_HAS_AVX2
+    if (sleep->base.env.avx2) make_short = make_short_moves_avx2;
+#endif
+    sleep->state.at.stirs = SLEEP_MAX_STIRS + 1;
+    for (uint32_t next = 0; next < moves->listed;) {
+        long_moves rest = {.count = 0};
+        next = make_short(&sleep->state, *moves, next, &rest);
+        make_long_moves(sleep, moves, &rest);
+    }
 }
 
 gsys_result gsys_sleep_move_many(gsys_sleep *sleep, const gsys_sleeper *entities, uint32_t stride,
@@ -168,9 +321,10 @@ gsys_result gsys_sleep_move_many(gsys_sleep *sleep, const gsys_sleeper *entities
     };
     gsys_zone_begin(&sleep->base.env, "sleep.move");
     match_due_list(&sleep->state, &moves);
-    gsys_result result = check(sleep, &moves);
+    gsys_result result = check_handles(sleep, &moves);
+    if (result == GSYS_OK) result = check_positions(&sleep->base.env, &moves);
     if (result == GSYS_OK) {
-        move_listed(sleep, &moves);
+        if (moves.listed) move_listed(sleep, &moves);
         for (uint32_t i = moves.listed; i < count; i++) move_one(sleep, &moves, i);
     }
     gsys_zone_end(&sleep->base.env);

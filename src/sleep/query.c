@@ -83,6 +83,8 @@ gsys_result gsys_sleep_seen(const gsys_sleep *sleep, gsys_observer observer, gsy
 
 // ---- Around a point ----
 
+#define ACROSS_THE_WORLD (4 * GSYS_SLEEP_MAX_COORDINATE)
+
 typedef struct inquiry {
     sleep_search search; // first
     const sleep_state *state;
@@ -121,7 +123,8 @@ static void consider(sleep_search *search, const uint32_t *slots, uint32_t count
 
 static GSYS_NOINLINE void inquire(inquiry *own) {
     const sleep_state *state = own->state;
-    own->search.radius = own->search.nearest_first && own->query.radius == 0 ? INFINITY : own->query.radius;
+    bool endless = own->search.nearest_first && own->query.radius == 0;
+    own->search.radius = endless ? ACROSS_THE_WORLD : GSYS_MIN(own->query.radius, ACROSS_THE_WORLD);
     own->limit = own->search.radius * own->search.radius;
     gsys_sleep_search(&state->forest, &own->search);
     for (uint32_t slot = 0; state->at.unfiled && slot < state->entities.count; slot++) {

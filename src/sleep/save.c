@@ -293,6 +293,7 @@ static gsys_result read_seen(const loader *load, sleep_observer *observer) {
         uint32_t hot = state->entities.data[slot].hot;
         gsys_array_push(&observer->pairs, sleep_pair_of(slot, hot, band + 1));
         state->statuses.data[hot].pairs++;
+        state->statuses.data[hot].holders ^= (uint32_t)(observer - state->observers.data);
         sleep_covers(state, hot)[band] += !(observer->eye.flags & GSYS_SLEEP_WATCH_ONLY);
     }
     state->at.pairs += observer->eye.seen = observer->eye.sorted = count;

@@ -10,6 +10,12 @@
 // A job is worth a thread from about this many pairs.
 #define GRAIN_PAIRS 16384
 
+// The fours of pairs that the AVX2 kernel takes at a time.
+#define STRETCH 256u
+
+// How many pairs ahead their spots are asked for.
+#define AHEAD 32u
+
 // One observer, in the form that the kernels want. An entity's reach is range * scale + radius.
 typedef struct view {
     double at[3];
@@ -36,6 +42,14 @@ static view view_of(const sleep_settings *settings, const sleep_eye *eye) {
     return own;
 }
 
+// The low half of a pair is the offset of a byte in its spot.
+static inline void prefetch_four(const sleep_spot *spots, const sleep_pair *pairs) {
+    GSYS_PREFETCH((const char *)spots + (uint32_t)pairs[0]);
+    GSYS_PREFETCH((const char *)spots + (uint32_t)pairs[1]);
+    GSYS_PREFETCH((const char *)spots + (uint32_t)pairs[2]);
+    GSYS_PREFETCH((const char *)spots + (uint32_t)pairs[3]);
+}
+
 // Scans pairs `begin` to `end - 1`, and returns how many flips it wrote.
 static uint32_t scan_pairs(const view *eye, const sleep_spot *spots, const sleep_pair *pairs, uint32_t begin,
                            uint32_t end, sleep_flip *flips) {
@@ -54,12 +68,9 @@ static uint32_t scan_pairs(const view *eye, const sleep_spot *spots, const sleep
 }
 
 #if GSYS_HAS_AVX2
-// Half of the first 32 bytes of two spots: their x and y, or their z, range and layers.
-GSYS_TARGET_AVX2 static inline __m256d load_halves(const sleep_spot *low, const sleep_spot *high,
-                                                   size_t offset) {
-    __m128d first = _mm_loadu_pd((const double *)(const void *)((const char *)low + offset));
-    __m128d second = _mm_loadu_pd((const double *)(const void *)((const char *)high + offset));
-    return _mm256_insertf128_pd(_mm256_castpd128_pd256(first), second, 1);
+// The hot number is so placed in a pair that a mask gives the spot's offset.
+static inline const double *spot_of(const sleep_spot *spots, sleep_pair pair) {
+    return (const double *)(const void *)((const char *)spots + ((uint32_t)pair & ~31u));
 }
 
 GSYS_TARGET_AVX2 static inline __m256d square_from(__m256d values, double from) {
@@ -67,49 +78,72 @@ GSYS_TARGET_AVX2 static inline __m256d square_from(__m256d values, double from) 
     return _mm256_mul_pd(difference, difference);
 }
 
-GSYS_TARGET_AVX2 static uint32_t scan_pairs_avx2(const view *eye, const sleep_spot *spots,
-                                                 const sleep_pair *pairs, uint32_t end, sleep_flip *flips) {
-    const __m256i zero = _mm256_setzero_si256(), evens = _mm256_setr_epi32(0, 2, 4, 6, 0, 2, 4, 6);
-    const __m256i layers = _mm256_set1_epi64x((int64_t)((uint64_t)eye->layers << 32));
-    uint32_t count = 0, i = 0;
-    for (; i + 4 <= end; i += 4) {
-        const sleep_spot *a = &spots[sleep_pair_hot(pairs[i])], *b = &spots[sleep_pair_hot(pairs[i + 1])];
-        const sleep_spot *c = &spots[sleep_pair_hot(pairs[i + 2])], *d = &spots[sleep_pair_hot(pairs[i + 3])];
-        __m256d front_ac = load_halves(a, c, 0), front_bd = load_halves(b, d, 0);
-        __m256d back_ac = load_halves(a, c, 16), back_bd = load_halves(b, d, 16);
-        __m256d distance = _mm256_add_pd(square_from(_mm256_unpacklo_pd(front_ac, front_bd), eye->at[0]),
-                                         square_from(_mm256_unpackhi_pd(front_ac, front_bd), eye->at[1]));
-        distance = _mm256_add_pd(distance, square_from(_mm256_unpacklo_pd(back_ac, back_bd), eye->at[2]));
+// The new sight of four pairs, whose present sight is `old`.
+GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE __m256i sight_of_four(const view *eye, const sleep_spot *spots,
+                                                                 const sleep_pair *pairs, __m256i old) {
+    const double *a = spot_of(spots, pairs[0]), *b = spot_of(spots, pairs[1]);
+    const double *c = spot_of(spots, pairs[2]), *d = spot_of(spots, pairs[3]);
+    __m256d front_ac = _mm256_loadu2_m128d(c, a), front_bd = _mm256_loadu2_m128d(d, b);
+    __m256d back_ac = _mm256_loadu2_m128d(c + 2, a + 2), back_bd = _mm256_loadu2_m128d(d + 2, b + 2);
+    __m256d distance = _mm256_add_pd(square_from(_mm256_unpacklo_pd(front_ac, front_bd), eye->at[0]),
+                                     square_from(_mm256_unpackhi_pd(front_ac, front_bd), eye->at[1]));
+    distance = _mm256_add_pd(distance, square_from(_mm256_unpacklo_pd(back_ac, back_bd), eye->at[2]));
 
-        __m256i rest = _mm256_castpd_si256(_mm256_unpackhi_pd(back_ac, back_bd)); // layers << 32 | range
-        __m128 ranges = _mm_castsi128_ps(_mm256_castsi256_si128(_mm256_permutevar8x32_epi32(rest, evens)));
-        __m256i old = _mm256_and_si256(_mm256_loadu_si256((const void *)(pairs + i)), _mm256_set1_epi64x(15));
-        __m256d widen = _mm256_blendv_pd(_mm256_set1_pd(eye->widen[1]), _mm256_set1_pd(eye->widen[0]),
-                                         _mm256_castsi256_pd(_mm256_cmpeq_epi64(old, zero)));
-        __m256d reach = _mm256_mul_pd(_mm256_cvtps_pd(ranges), _mm256_set1_pd(eye->scale));
-        reach = _mm256_mul_pd(_mm256_add_pd(reach, _mm256_set1_pd(eye->radius)), widen);
+    // A range is a normal float, so moving its bits into a double's places only scales it by 2^-896.
+    const __m256i zero = _mm256_setzero_si256();
+    __m256i rest = _mm256_castpd_si256(_mm256_unpackhi_pd(back_ac, back_bd)); // layers << 32 | range
+    __m256d range = _mm256_castsi256_pd(_mm256_mul_epu32(rest, _mm256_set1_epi64x(1 << 29)));
+    __m256d reach = _mm256_mul_pd(range, _mm256_set1_pd(eye->scale * 0x1p896));
+    __m256d widen = _mm256_blendv_pd(_mm256_set1_pd(eye->widen[1]), _mm256_set1_pd(eye->widen[0]),
+                                     _mm256_castsi256_pd(_mm256_cmpeq_epi64(old, zero)));
+    reach = _mm256_mul_pd(_mm256_add_pd(reach, _mm256_set1_pd(eye->radius)), widen);
 
-        __m256i sight = _mm256_set1_epi64x(1);
-        for (uint32_t band = 0; band < eye->end_count; band++) {
-            __m256d past = _mm256_cmp_pd(distance, _mm256_set1_pd(eye->ends[band]), _CMP_GT_OQ);
-            sight = _mm256_sub_epi64(sight, _mm256_castpd_si256(past));
+    __m256i sight = _mm256_set1_epi64x(1);
+    for (uint32_t band = 0; band < eye->end_count; band++) {
+        __m256d past = _mm256_cmp_pd(distance, _mm256_set1_pd(eye->ends[band]), _CMP_GT_OQ);
+        sight = _mm256_sub_epi64(sight, _mm256_castpd_si256(past));
+    }
+    __m256d within = _mm256_cmp_pd(distance, _mm256_mul_pd(reach, reach), _CMP_LE_OQ);
+    __m256i shared = _mm256_and_si256(rest, _mm256_set1_epi64x((int64_t)((uint64_t)eye->layers << 32)));
+    return _mm256_andnot_si256(_mm256_cmpeq_epi64(shared, zero),
+                               _mm256_and_si256(sight, _mm256_castpd_si256(within)));
+}
+
+// Returns a bit for each of four pairs whose sight is the same.
+GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t compare_four(const view *eye, const sleep_spot *spots,
+                                                                 const sleep_pair *pairs, __m256i *sight) {
+    __m256i old = _mm256_and_si256(_mm256_loadu_si256((const void *)pairs), _mm256_set1_epi64x(15));
+    *sight = sight_of_four(eye, spots, pairs, old);
+    return (uint32_t)_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(*sight, old)));
+}
+
+// Flips are rare and fall at random, so the first loop only notes where they are: a branch there would throw
+// away the loads in flight.
+GSYS_TARGET_AVX2 static uint32_t scan_pairs_avx2(view eye, const sleep_spot *spots, const sleep_pair *pairs,
+                                                 uint32_t end, sleep_flip *flips) {
+    uint32_t count = 0, whole = end / 4 * 4;
+    const sleep_pair *asking_until = pairs + whole - GSYS_MIN(whole, AHEAD);
+    __m256i sight;
+    for (uint32_t first = 0; first < whole; first += 4 * STRETCH) {
+        const sleep_pair *changed[STRETCH], *last = pairs + GSYS_MIN(first + 4 * STRETCH, whole);
+        size_t noted = 0;
+        for (const sleep_pair *four = pairs + first; four < last; four += 4) {
+            if (four < asking_until) prefetch_four(spots, four + AHEAD);
+            changed[noted] = four;
+            noted += compare_four(&eye, spots, four, &sight) != 15;
         }
-        __m256d within = _mm256_cmp_pd(distance, _mm256_mul_pd(reach, reach), _CMP_LE_OQ);
-        sight = _mm256_and_si256(sight, _mm256_castpd_si256(within));
-        sight = _mm256_andnot_si256(_mm256_cmpeq_epi64(_mm256_and_si256(rest, layers), zero), sight);
-
-        uint32_t changed =
-            (uint32_t)_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(sight, old))) ^ 15;
-        if (GSYS_LIKELY(!changed)) continue;
-        uint64_t sights[4];
-        _mm256_storeu_si256((void *)sights, sight);
-        for (; changed; changed &= changed - 1) {
-            uint32_t lane = gsys_lowest_bit(changed);
-            flips[count++] = (i + lane) << 4 | (uint32_t)sights[lane];
+        for (size_t i = 0; i < noted; i++) {
+            uint64_t sights[4];
+            uint32_t lanes = compare_four(&eye, spots, changed[i], &sight) ^ 15;
+            _mm256_storeu_si256((void *)sights, sight);
+            do {
+                uint32_t lane = gsys_lowest_bit(lanes);
+                flips[count++] = ((uint32_t)(changed[i] - pairs) + lane) << 4 | (uint32_t)sights[lane];
+            } while (lanes &= lanes - 1);
         }
     }
     _mm256_zeroupper();
-    return count + scan_pairs(eye, spots, pairs, i, end, flips + count);
+    return count + scan_pairs(&eye, spots, pairs, whole, end, flips + count);
 }
 #endif
 
@@ -118,9 +152,20 @@ static uint32_t scan_list(const gsys_sleep *sleep, const sleep_observer *observe
     view eye = view_of(&sleep->state.settings, &observer->eye);
 #if GSYS_HAS_AVX2
     if (sleep->base.env.avx2)
-        return scan_pairs_avx2(&eye, spots, observer->pairs.data, observer->pairs.count, flips);
+        return scan_pairs_avx2(eye, spots, observer->pairs.data, observer->pairs.count, flips);
 #endif
     return scan_pairs(&eye, spots, observer->pairs.data, 0, observer->pairs.count, flips);
+}
+
+// Asks for the first spots of the next list and for the list after that, which helps where lists are many and
+// short.
+static void prefetch_after(const gsys_sleep *sleep, uint32_t i) {
+    const sleep_state *state = &sleep->state;
+    const gsys_u64s *next = &state->observers.data[sleep->scans.data[i + 1].observer].pairs;
+    const gsys_u64s *later = &state->observers.data[sleep->scans.data[i + 2].observer].pairs;
+    for (uint32_t k = 0; k < GSYS_MIN(later->count, 128); k += 8) GSYS_PREFETCH(&later->data[k]);
+    for (uint32_t k = 0; k + 4 <= GSYS_MIN(next->count, AHEAD); k += 4)
+        prefetch_four(state->spots.data, next->data + k);
 }
 
 static void scan_job(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
@@ -129,6 +174,7 @@ static void scan_job(void *context, uint32_t begin, uint32_t end, uint32_t worke
     for (uint32_t i = begin; i < end; i++) {
         sleep_scan *scan = &sleep->scans.data[i];
         sleep_observer *observer = &sleep->state.observers.data[scan->observer];
+        if (i + 2 < end) prefetch_after(sleep, i);
         gsys_sleep_sort_list(observer);
         if (observer->pairs.count) scan->count = scan_list(sleep, observer, sleep->flips.data + scan->first);
     }

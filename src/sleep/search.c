@@ -8,12 +8,15 @@ enum {
     BATCH = 128
 };
 
-// Covers the rounding of every distance here.
+// These cover the rounding of every distance here.
 #define ROUNDING (1 + 1e-9)
+#define FLOAT_ROUNDING 1e-4f
 
+// A leaf's lengths are in units of the search's whole reach, so that floats can hold them at any scale.
 typedef struct queued_leaf {
-    double from[3]; // the search's point, less the middle of the leaf's lowest step
-    double step;
+    float from[3]; // the search's point, less the middle of the leaf's lowest step
+    float step;
+    float base, range_step, longest, skin; // the parts of the reach
     uint32_t block;
 } queued_leaf;
 
@@ -29,29 +32,28 @@ typedef struct searcher {
     uint32_t found_count;
 } searcher;
 
-static void prefetch_block(const sleep_forest *forest, uint32_t block) {
-    GSYS_PREFETCH(&forest->blocks.data[block]);
-    GSYS_PREFETCH(&forest->blocks.data[block].items[SLEEP_BLOCK - 1]);
-}
-
 static void hand_over(searcher *s) {
     if (s->found_count) s->search->visit(s->search, s->found, s->found_count);
     s->found_count = 0;
 }
 
-static void sift_block(searcher *s, const queued_leaf *leaf, const sleep_block *block) {
-    // A mark is less than one step from its item, and its range byte is rounded down.
-    double base = (s->search->radius + s->skin + leaf->step + s->range_step) * ROUNDING;
-    double range_step = s->range_step * ROUNDING;
+// The first loop has a fixed length and no branch, so that compilers turn it into SIMD.
+static void sift_block(searcher *s, queued_leaf leaf, const sleep_block *block) {
+    int32_t marks[16], passes[16];
+    memcpy(marks, (const char *)block + offsetof(sleep_block, marks), sizeof marks);
+    for (uint32_t i = 0; i < 16; i++) {
+        float x = (float)(marks[i] & 255) * leaf.step - leaf.from[0];
+        float y = (float)((uint32_t)marks[i] >> 8 & 255) * leaf.step - leaf.from[1];
+        float z = (float)((uint32_t)marks[i] >> 16 & 255) * leaf.step - leaf.from[2];
+        float range = (float)(((uint32_t)marks[i] >> 24 & 127) + 1) * leaf.range_step;
+        float reach =
+            GSYS_MIN(range, leaf.longest) + (float)((uint32_t)marks[i] >> 31) * leaf.skin + leaf.base;
+        passes[i] = x * x + y * y + z * z <= reach * reach;
+    }
     uint32_t count = s->found_count;
-    for (uint32_t i = 0; i < block->count; i++) {
-        uint32_t mark = block->marks[i];
-        double x = (mark & 255) * leaf->step - leaf->from[0];
-        double y = (mark >> 8 & 255) * leaf->step - leaf->from[1];
-        double z = (mark >> 16 & 255) * leaf->step - leaf->from[2];
-        double reach = (mark >> 24) * range_step + base;
+    for (uint32_t i = 0, end = block->count; i < end; i++) {
         s->found[count] = block->items[i];
-        count += x * x + y * y + z * z <= reach * reach;
+        count += (uint32_t)passes[i];
     }
     s->found_count = count;
 }
@@ -61,8 +63,8 @@ static void drain_queue(searcher *s) {
         uint32_t kept = 0;
         for (uint32_t i = 0; i < s->queued; i++) {
             const sleep_block *block = &s->forest->blocks.data[s->queue[i].block];
-            prefetch_block(s->forest, block->next);
-            sift_block(s, &s->queue[i], block);
+            sleep_prefetch_block(s->forest, block->next);
+            sift_block(s, s->queue[i], block);
             if (s->found_count >= BATCH) hand_over(s);
             s->queue[kept] = s->queue[i];
             s->queue[kept].block = block->next;
@@ -73,13 +75,23 @@ static void drain_queue(searcher *s) {
 }
 
 static void queue_leaf(searcher *s, const sleep_node *node, uint32_t octant) {
+    // A mark is less than one step from its item.
+    double step = node->half / 256.0, base = s->search->radius + step;
+    double unit = 1 / (base + s->longest + s->skin);
     queued_leaf *leaf = &s->queue[s->queued++];
-    leaf->step = node->half / 256.0;
-    leaf->block = node->children[octant] & ~SLEEP_LEAF;
+    *leaf = (queued_leaf){
+        .step = (float)(step * unit),
+        .base = (float)(base * unit) + FLOAT_ROUNDING,
+        .range_step = (float)(s->range_step * unit),
+        .longest = (float)(s->longest * unit),
+        .skin = (float)(s->skin * unit),
+        .block = node->children[octant] & ~SLEEP_LEAF,
+    };
     for (uint32_t axis = 0; axis < 3; axis++) {
-        leaf->from[axis] = s->search->at[axis] - sleep_corner(node, octant, axis) - leaf->step / 2;
+        leaf->from[axis] =
+            (float)((s->search->at[axis] - sleep_corner(node, octant, axis) - step / 2) * unit);
     }
-    prefetch_block(s->forest, leaf->block);
+    sleep_prefetch_block(s->forest, leaf->block);
     if (s->queued == QUEUE || s->search->nearest_first) drain_queue(s);
     if (s->search->nearest_first) hand_over(s);
 }

@@ -19,6 +19,7 @@ static void walk_state(gsys_walk *walk, void *data) {
     sleep_set_walk(walk, &state->arrived);
     sleep_set_walk(walk, &state->touched);
     gsys_walk_array(walk, &state->spots);
+    gsys_walk_array(walk, &state->leashes);
     gsys_walk_array(walk, &state->statuses);
     gsys_walk_array(walk, &state->covers);
     gsys_wheel_walk(walk, &state->timers);

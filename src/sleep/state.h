@@ -4,18 +4,21 @@
 // observer is also "hot": it has a spot and a status in small dense arrays, and a tick touches only those.
 //
 // Each observer keeps a list of pairs: the entities that it sees, and those that it might before one of them
-// strays. This is Verlet's neighbour list. An observer may stray from its anchor by its margin, and an entity
-// by its skin. The invariant, once an update has refreshed the lists:
+// has gone far. This is Verlet's neighbour list. An observer may stray from its anchor by its margin. A hot
+// entity has a leash, which its moves use up. The invariant, once an update has refreshed the lists:
 //
-//     if two anchors are within reach + margin + skin, and the layers match, the pair is in the list.
+//     if an entity is within reach + margin + leash of an anchor, and the layers match, the pair is in the
+//     list.
 //
 // Who sees whom, in which band, is logical state; so are the holds, the groups and the awake list with its
-// order. The forests, anchors, hot numbers, unseen pairs and both slot sets are caches, and alter no result:
-// lists and decisions are kept in slot order, and to judge an entity that has not changed changes nothing.
+// order. The forests, anchors, leashes, hot numbers, unseen pairs and both slot sets are caches, and alter no
+// result: lists and decisions are kept in slot order, and to judge an entity that has not changed changes
+// nothing.
 #ifndef GSYS_SLEEP_STATE_H
 #define GSYS_SLEEP_STATE_H
 
 #include "forest.h"
+#include "roster.h"
 #include "slot_set.h"
 
 #include "core/instance.h"
@@ -24,10 +27,12 @@
 
 #include <gsys/sleep.h>
 
+#include <math.h>
+
 // ---- Entities ----
 
 typedef struct sleep_entity {
-    sleep_ball ball; // at its position, or at its anchor while it is hot
+    sleep_ball ball; // at its position; while it is hot, where its leash was given
     uint64_t id;
     uint64_t since;
     uint32_t layers;
@@ -39,18 +44,15 @@ typedef struct sleep_entity {
     bool removed; // its slot is kept until the next update has given its last events
 } sleep_entity;
 
-#define SLEEP_GONE 0x7FFFFFFFu
-
-// What a move and a scan need of a hot entity. The first half is one AVX2 load.
+// All that a scan needs of a hot entity.
 typedef struct sleep_spot {
     double at[3];
     float range;
     uint32_t layers;
-    double anchor[3];
-    float skin;
-    uint32_t slot : 31; // SLEEP_GONE once the entity is, while lists still name the spot
-    uint32_t plain : 1; // a short move need only write `at`: it is not removed, riding or ridden
 } sleep_spot;
+
+// A leash is never 0, so that it always has a sign, and standing still never uses it up.
+#define SLEEP_LEAST_LEASH 1e-200
 
 // Why an entity should be awake, weakest first.
 enum {
@@ -62,10 +64,12 @@ enum {
 
 typedef struct sleep_status {
     uint64_t held_until;
-    uint32_t hold;  // ticks that start at the next update
-    uint32_t pairs; // how many lists name it
-    uint32_t place; // in the awake list; the next free hot number
-    uint8_t cause;  // the verdict of this update
+    uint32_t slot;    // GSYS_NONE once the entity is gone, while lists still name it
+    uint32_t hold;    // ticks that start at the next update
+    uint32_t pairs;   // how many lists name it
+    uint32_t holders; // the XOR of their observers' slots, which names the one if there is only one
+    uint32_t place;   // in the awake list; the next free hot number
+    uint8_t cause;    // the verdict of this update
     uint8_t band;
 } sleep_status;
 
@@ -86,14 +90,14 @@ typedef struct sleep_duty {
 
 // ---- Observers ----
 
-// slot << 32 | hot << 4 | sight, where sight is 0 for unseen, or else 1 + the band.
+// slot << 32 | hot << 5 | sight, where sight is 0 for unseen, or else 1 + the band.
 typedef uint64_t sleep_pair;
 
-#define SLEEP_MAX_HOT (1u << 28)
+#define SLEEP_MAX_HOT (1u << 27)
 #define SLEEP_OBSERVER_FLAGS (GSYS_SLEEP_OWN_EVENTS | GSYS_SLEEP_WATCH_ONLY)
 
 static inline sleep_pair sleep_pair_of(uint32_t slot, uint32_t hot, uint32_t sight) {
-    return (uint64_t)slot << 32 | hot << 4 | sight;
+    return (uint64_t)slot << 32 | hot << 5 | sight;
 }
 
 static inline uint32_t sleep_pair_slot(sleep_pair pair) {
@@ -101,7 +105,7 @@ static inline uint32_t sleep_pair_slot(sleep_pair pair) {
 }
 
 static inline uint32_t sleep_pair_hot(sleep_pair pair) {
-    return (uint32_t)pair >> 4;
+    return (uint32_t)pair >> 5;
 }
 
 static inline uint32_t sleep_pair_sight(sleep_pair pair) {
@@ -112,6 +116,7 @@ typedef struct sleep_eye {
     sleep_ball ball;    // at its anchor. It is not filed while its list needs a sweep.
     double position[3]; // unless it follows
     double at[3];       // where the latest update found it
+    double from[3];     // where it was before that
     uint64_t id;
     gsys_sleeper follow;
     float scale, radius;
@@ -132,7 +137,7 @@ typedef struct sleep_observer {
 // Where a hot entity was when it changed. While these are few, only the lists near them are scanned.
 typedef struct sleep_stir {
     double at[3];
-    float range, skin;
+    double range, leash;
 } sleep_stir;
 
 enum {
@@ -154,7 +159,7 @@ typedef struct sleep_state {
     struct {
         uint64_t now;
         uint64_t pairs;                        // in all lists
-        uint64_t doubtful_pairs;               // whose entity has left its anchor since all lists were pruned
+        uint64_t doubtful_pairs;               // whose entity has had a new leash since all lists were pruned
         uint32_t phases[GSYS_SLEEP_MAX_BANDS]; // the next that each band gives out
         uint32_t removed;                      // entities that await the next update
         uint32_t unfiled;                      // entities for which the forest had no memory
@@ -168,10 +173,11 @@ typedef struct sleep_state {
     GSYS_ARRAY(sleep_entity) entities;
     GSYS_ARRAY(sleep_link) links;
     sleep_forest forest;
-    sleep_slot_set arrived; // have a new anchor, range or layers, which observers must hear of
+    sleep_slot_set arrived; // have a new leash, range or layers, which observers must hear of
     sleep_slot_set touched; // must be judged
 
-    GSYS_ARRAY(sleep_spot) spots; // by hot number, like the next three
+    GSYS_ARRAY(sleep_spot) spots; // by hot number, like the next four
+    GSYS_ARRAY(double) leashes;   // negative if a move must do more than write the spot
     GSYS_ARRAY(sleep_status) statuses;
     gsys_u32s covers; // for each band, how many waking observers see it there
     gsys_wheel timers;
@@ -206,6 +212,7 @@ struct gsys_sleep {
     gsys_u32s flips;
     gsys_u32s work; // slots, in order
     gsys_u32s found;
+    sleep_roster roster;
     GSYS_ARRAY(double) nearest; // by hot number, under a wake cap
 };
 
@@ -241,17 +248,24 @@ static inline bool sleep_reach_is_sound(float scale, float radius) {
     return sleep_between(scale, 1e-6f, 1e6f) && (sleep_is_zero(radius) || sleep_range_is_sound(radius));
 }
 
-static inline bool sleep_coordinate_is_sound(double value) {
-    return gsys_double_bits(value) << 1 <= gsys_double_bits(GSYS_SLEEP_MAX_COORDINATE) << 1;
+// The top bit is set if a coordinate is past the limit, or is not a number.
+static inline uint64_t sleep_excess(double coordinate) {
+    return gsys_double_bits(GSYS_SLEEP_MAX_COORDINATE) - (gsys_double_bits(coordinate) & INT64_MAX);
+}
+
+// A host's stride may leave its positions unaligned.
+static inline double sleep_coordinate(const void *position, size_t axis) {
+    double value;
+    memcpy(&value, (const char *)position + axis * sizeof value, sizeof value);
+    return value;
 }
 
 // Copies a host's position, and returns whether it is sound.
 static inline bool sleep_read_position(uint32_t dimensions, const void *position, double at[3]) {
-    at[2] = 0;
-    memcpy(at, position, 2 * sizeof(double));
-    if (dimensions == 3) memcpy(&at[2], sleep_item(position, sizeof(double), 2), sizeof(double));
-    return sleep_coordinate_is_sound(at[0]) && sleep_coordinate_is_sound(at[1]) &&
-           sleep_coordinate_is_sound(at[2]);
+    at[0] = sleep_coordinate(position, 0);
+    at[1] = sleep_coordinate(position, 1);
+    at[2] = dimensions == 3 ? sleep_coordinate(position, 2) : 0;
+    return (sleep_excess(at[0]) | sleep_excess(at[1]) | sleep_excess(at[2])) >> 63 == 0;
 }
 
 static inline void sleep_set_point(double to[3], const double from[3]) {
@@ -272,6 +286,13 @@ static inline gsys_result sleep_find_observer(const gsys_sleep *sleep, gsys_obse
     *slot = gsys_slots_find(&sleep->state.observer_slots, observer);
     bool stale = *slot == GSYS_NONE || sleep->state.observers.data[*slot].eye.removed;
     return stale ? GSYS_ERR_STALE_HANDLE : GSYS_OK;
+}
+
+// For step `i` of a loop over scattered slots.
+static inline void sleep_prefetch_entities(const sleep_state *state, const gsys_u32s *slots, uint32_t i) {
+    for (uint32_t k = i ? i + SLEEP_AHEAD : 0; k <= i + SLEEP_AHEAD && k < slots->count; k++) {
+        GSYS_PREFETCH(&state->entities.data[slots->data[k]]);
+    }
 }
 
 static inline const double *sleep_position(const sleep_state *state, const sleep_entity *entity) {
@@ -318,11 +339,16 @@ static inline uint32_t sleep_next_link(const sleep_state *state, uint32_t link, 
     return state->links.data[link].next == first ? GSYS_NONE : state->links.data[link].next;
 }
 
+static inline double sleep_leash(const sleep_state *state, uint32_t hot) {
+    return hot == GSYS_NONE ? 0 : fabs(state->leashes.data[hot]);
+}
+
 // Call before changing a spot.
-static inline void sleep_stir_spot(sleep_state *state, const sleep_spot *spot) {
+static inline void sleep_stir_spot(sleep_state *state, uint32_t hot) {
     if (state->at.stirs > SLEEP_MAX_STIRS || state->at.stirs++ == SLEEP_MAX_STIRS) return;
+    const sleep_spot *spot = &state->spots.data[hot];
     state->stirs[state->at.stirs - 1] =
-        (sleep_stir){{spot->anchor[0], spot->anchor[1], spot->anchor[2]}, spot->range, spot->skin};
+        (sleep_stir){{spot->at[0], spot->at[1], spot->at[2]}, spot->range, sleep_leash(state, hot)};
 }
 
 // ---- sleep.c ----
@@ -344,8 +370,9 @@ void gsys_sleep_note_role(sleep_state *state, const sleep_entity *entity);
 
 // ---- move.c ----
 
-// Anchors an entity at a point, files it there and has the next update tell the observers near it.
-void gsys_sleep_anchor(gsys_env *env, sleep_state *state, uint32_t slot, const double at[3], float skin);
+// Puts an entity at a point with a new leash, files it there, and has the next update tell the observers near
+// it.
+void gsys_sleep_anchor(gsys_env *env, sleep_state *state, uint32_t slot, const double at[3], float leash);
 void gsys_sleep_unanchor(sleep_state *state, uint32_t slot);
 
 // Moves one entity, rider or not.

@@ -73,7 +73,7 @@ static void report(model_events *events, uint32_t kind, const model_entity *enti
 }
 
 static void look(model *world, model_events *left, model_events *entered) {
-    for (model_observer *observer = world->observers; observer < world->observers + MODEL_OBSERVERS;
+    for (model_observer *observer = world->observers; observer < world->observers + world->observer_limit;
          observer++) {
         for (uint32_t e = 0; observer->handle && e < MODEL_ENTITIES; e++) {
             uint8_t sight = sight_of(world, observer, e);
@@ -108,8 +108,8 @@ static void add_to_party(model *world, uint32_t e, uint64_t now, party *own) {
     own->awake |= entity->awake;
     own->forced |= entity->desc.policy == GSYS_SLEEP_ALWAYS || entity->held_until > now;
     if (entity->desc.policy == GSYS_SLEEP_ALWAYS) own->band = 0;
-    for (const model_observer *observer = world->observers; observer < world->observers + MODEL_OBSERVERS;
-         observer++) {
+    for (const model_observer *observer = world->observers;
+         observer < world->observers + world->observer_limit; observer++) {
         if (!observer->sight[e] || observer->desc.flags & GSYS_SLEEP_WATCH_ONLY) continue;
         if (observer->sight[e] - 1u < own->band) own->band = observer->sight[e] - 1u;
         own->seen |= entity->desc.policy == GSYS_SLEEP_IN_RANGE;
@@ -160,7 +160,7 @@ static void wake_and_sleep(model *world, uint64_t now, model_events *events) {
 }
 
 static void forget_removed(model *world) {
-    for (model_observer *observer = world->observers; observer < world->observers + MODEL_OBSERVERS;
+    for (model_observer *observer = world->observers; observer < world->observers + world->observer_limit;
          observer++) {
         const model_entity *followed = &world->entities[(uint32_t)observer->desc.follow];
         if (observer->desc.follow && followed->removed) {

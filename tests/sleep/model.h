@@ -9,7 +9,7 @@
 
 enum {
     MODEL_ENTITIES = 1024,
-    MODEL_OBSERVERS = 24
+    MODEL_OBSERVERS = 160
 };
 
 typedef struct model_entity {
@@ -31,6 +31,7 @@ typedef struct model_observer {
 typedef struct model {
     gsys_sleep_desc desc; // with no defaults left
     uint64_t now;
+    uint32_t observer_limit; // no slot from here on is used
     model_entity entities[MODEL_ENTITIES];
     model_observer observers[MODEL_OBSERVERS];
 } model;

@@ -9,7 +9,7 @@
 
 typedef struct scenario {
     gsys_sleep_desc desc;
-    uint32_t entities, ticks;
+    uint32_t entities, observers, ticks;
     double origin, side;
     bool calm;    // few changes a tick, and observers that mostly stand still
     bool lattice; // whole numbers only, so that distances tie and fall on the edges of ranges
@@ -151,8 +151,8 @@ static void change_entity(model_entity *entity) {
 
 static void add_observer(void) {
     uint32_t slot = 0;
-    while (slot < MODEL_OBSERVERS && trial.world.observers[slot].handle) slot++;
-    if (slot == MODEL_OBSERVERS) return;
+    while (slot < trial.world.observer_limit && trial.world.observers[slot].handle) slot++;
+    if (slot == trial.world.observer_limit) return;
     gsys_sleep_observer_desc desc = {
         .size = sizeof desc, .flags = below(4), .scale = 1, .layers = 1 | pick_layers()};
     desc.id = gsys_random_u64(&trial.random);
@@ -224,8 +224,8 @@ static void change_things(void) {
         if (entity) change_entity(entity);
         if (below(8) == 0) add_entity();
     }
-    for (model_observer *observer = trial.world.observers; observer < trial.world.observers + MODEL_OBSERVERS;
-         observer++) {
+    for (model_observer *observer = trial.world.observers;
+         observer < trial.world.observers + trial.world.observer_limit; observer++) {
         if (observer->handle && !observer->removed && !(trial.rules.calm && below(20)))
             change_observer(observer);
     }
@@ -382,8 +382,9 @@ static void start(const scenario *rules, uint64_t seed) {
     if (!desc.band_count) desc.bands = &every_tick;
     if (!desc.band_count) desc.band_count = 1;
     trial.world.desc = desc;
+    trial.world.observer_limit = rules->observers + 8;
     for (uint32_t i = 0; i < rules->entities; i++) add_entity();
-    for (uint32_t i = 0; i < (rules->calm ? MODEL_OBSERVERS : 8); i++) add_observer();
+    for (uint32_t i = 0; i < rules->observers; i++) add_observer();
 }
 
 static void play_seed(const scenario *rules, uint64_t seed) {
@@ -400,7 +401,7 @@ static void play_seed(const scenario *rules, uint64_t seed) {
         change_things();
         test_host_fail_after(&trial.host, 0);
         check_query();
-        check_seen(&trial.world.observers[below(MODEL_OBSERVERS)]);
+        check_seen(&trial.world.observers[below(trial.world.observer_limit)]);
         check_entity(pick_entity());
         if (!rules->scarce && tick % 100 == 70) {
             assert_ok(gsys_checkpoint_take(checkpoint, &part, 1));
@@ -433,44 +434,60 @@ static const gsys_sleep_desc full = {
     .dimensions = 3, .leave_scale = 1.1f, .least_awake = 6, .wake_cap = 5, .band_count = 3, .bands = bands};
 
 TEST(a_flat_world_matches_the_model) {
-    play((scenario){plain, .entities = 1000, .ticks = 500, .side = 200});
+    play((scenario){plain, .entities = 1000, .observers = 8, .ticks = 300, .side = 200});
 }
 
 TEST(bands_holds_and_a_wake_cap_match_the_model) {
-    play((scenario){full, .entities = 1000, .ticks = 500, .side = 80});
+    play((scenario){full, .entities = 1000, .observers = 8, .ticks = 300, .side = 80});
+}
+
+TEST(a_world_that_is_mostly_awake_matches_the_model) {
+    gsys_sleep_desc desc = plain;
+    play((scenario){desc, .entities = 1000, .observers = 12, .ticks = 200, .side = 60});
+    desc.dimensions = 3;
+    play((scenario){desc, .entities = 1000, .observers = 16, .ticks = 200, .side = 40});
+}
+
+TEST(many_observers_match_the_model) {
+    play((scenario){plain, .entities = 600, .observers = 150, .ticks = 120, .side = 250, .mixed = true});
+    play((scenario){full, .entities = 300, .observers = 150, .ticks = 150, .side = 70, .calm = true});
 }
 
 TEST(a_calm_world_matches_the_model) {
-    play((scenario){full, .entities = 400, .ticks = 2000, .side = 45, .calm = true});
+    play((scenario){full, .entities = 400, .observers = 20, .ticks = 1200, .side = 45, .calm = true});
 }
 
 TEST(ties_and_exact_edges_match_the_model) {
     gsys_sleep_desc desc = full;
     desc.dimensions = 2;
     desc.leave_scale = 1;
-    play((scenario){desc, .entities = 500, .ticks = 300, .side = 64, .lattice = true});
+    play((scenario){desc, .entities = 500, .observers = 8, .ticks = 300, .side = 64, .lattice = true});
 }
 
 TEST(ranges_that_differ_ten_thousand_fold_match_the_model) {
-    play((scenario){plain, .entities = 1000, .ticks = 300, .side = 300, .mixed = true});
+    play((scenario){plain, .entities = 1000, .observers = 8, .ticks = 300, .side = 300, .mixed = true});
 }
 
 TEST(a_world_30_au_from_the_origin_matches_the_model) {
-    play((scenario){full, .entities = 1000, .ticks = 300, .origin = -4.5e12, .side = 80});
+    play((scenario){full, .entities = 1000, .observers = 8, .ticks = 300, .origin = -4.5e12, .side = 80});
 }
 
 TEST(a_world_at_the_limit_of_precision_matches_the_model) {
-    play((scenario){plain, .entities = 1000, .ticks = 200, .origin = 3e16, .side = 150});
+    play((scenario){plain, .entities = 1000, .observers = 8, .ticks = 200, .origin = 3e16, .side = 150});
 }
 
 TEST(running_out_of_memory_alters_no_result) {
-    play((scenario){full, .entities = 250, .ticks = 400, .side = 50, .mixed = true, .scarce = true});
+    play((scenario){full, .entities = 250, .observers = 8, .ticks = 400, .side = 50, .mixed = true,
+                    .scarce = true});
+    play((scenario){plain, .entities = 120, .observers = 140, .ticks = 40, .side = 150, .scarce = true});
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_flat_world_matches_the_model),
         cmocka_unit_test(bands_holds_and_a_wake_cap_match_the_model),
+        cmocka_unit_test(a_world_that_is_mostly_awake_matches_the_model),
+        cmocka_unit_test(many_observers_match_the_model),
         cmocka_unit_test(a_calm_world_matches_the_model),
         cmocka_unit_test(ties_and_exact_edges_match_the_model),
         cmocka_unit_test(ranges_that_differ_ten_thousand_fold_match_the_model),
