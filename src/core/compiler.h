@@ -32,7 +32,12 @@
 #define GSYS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define GSYS_ALWAYS_INLINE inline __attribute__((always_inline))
 #define GSYS_NOINLINE __attribute__((noinline))
-#define GSYS_PREFETCH(address) __builtin_prefetch(address)
+// Without the empty asm, GCC takes a function that only prefetches to have no effect, and drops calls to it.
+#define GSYS_PREFETCH(address)                                                                               \
+    __extension__({                                                                                          \
+        __builtin_prefetch(address);                                                                         \
+        __asm__ volatile("");                                                                                \
+    })
 #else
 #define GSYS_LIKELY(condition) (condition)
 #define GSYS_UNLIKELY(condition) (condition)
