@@ -6,7 +6,6 @@
 #include "overlay.h"
 
 #include "fp.h"
-#include "fp.h"
 #include "json.h"
 #include "map.h"
 #include "text.h"
@@ -64,13 +63,15 @@ static void replace_member(const merge *m, gsys_json_value *member, const gsys_j
                        member->type == REMOVED ? "removes"
                        : earlier == member     ? "sets too"
                                                : "changes");
+    } else {
+        *member = changed;
     }
-    *member = changed;
 }
 
 static void fault_removal(const merge *m, const gsys_json_value *object, const gsys_json_value *change) {
     gsys_suggestion suggestion = {.typed = change->key};
-    for (uint32_t i = 0; i < object->size; i++) gsys_suggestion_offer(&suggestion, object->items[i].key);
+    for (uint32_t i = 0; i < object->size; i++)
+        gsys_reading_offer(m->reading, &suggestion, object->items[i].key);
     gsys_fault_key(m->reading, change, "there is no \"%s\" to remove%s", change->key,
                    gsys_did_you_mean(m->reading, suggestion.best));
 }

@@ -137,13 +137,16 @@ static bool read_name(gsys_value_reader *reader, const gsys_parameter *parameter
 static bool is_coordinates(const gsys_json_value *json) {
     if (json->type != GSYS_JSON_ARRAY || json->size < 2 || json->size > 3) return false;
     for (uint32_t i = 0; i < json->size; i++) {
-        if (json->items[i].type != GSYS_JSON_NUMBER) return false;
+        if (json->items[i].type != GSYS_JSON_NUMBER && !json->items[i].is_faulty) return false;
     }
     return true;
 }
 
 static bool read_place(gsys_value_reader *reader, const gsys_parameter *parameter,
                        const gsys_json_value *json, gsys_value *value) {
+    for (uint32_t i = 0; i < gsys_json_count(json); i++) {
+        if (json->items[i].is_faulty) return false;
+    }
     if (is_coordinates(json)) {
         for (uint32_t i = 0; i < json->size; i++) value->place[i] = json->items[i].number;
     } else if (json->type == GSYS_JSON_STRING && reader->is_mission) {
@@ -262,7 +265,7 @@ const gsys_value *gsys_values_read(gsys_value_reader *reader, gsys_signature sig
     bool sound = true;
     // A clause is an object too, so for a kind that takes nothing else an object may be the value itself.
     bool wraps_clause = signature.count == 1 && gsys_type_is_clause(signature.parameters[0].type) &&
-                        !gsys_json_member(json, signature.parameters[0].name);
+                        gsys_json_count(json) && !gsys_json_member(json, signature.parameters[0].name);
     if (gsys_json_type(json) == GSYS_JSON_OBJECT && !wraps_clause) {
         sound = match_members(reader->reading, signature, json, given, &meant);
     } else if (signature.count == 0 && gsys_json_type(json) > GSYS_JSON_NULL) {

@@ -12,6 +12,7 @@
 
 #include "arena.h"
 #include "array.h"
+#include "text.h"
 
 #include <gsys/json.h>
 
@@ -31,6 +32,7 @@ typedef struct gsys_reading {
     gsys_result stopped;
     uint32_t errors;
     uint32_t warnings;
+    uint32_t offers; // of names, for suggestions
     gsys_arena arena;
     GSYS_ARRAY(gsys_json *) documents;
     GSYS_ARRAY(gsys_finding) findings;
@@ -64,6 +66,14 @@ void gsys_fault_limit(gsys_reading *reading, const gsys_json_value *at, const ch
 
 // Whether a value is of a GSYS_JSON_* type; if not, that is a fault.
 bool gsys_expect(gsys_reading *reading, const gsys_json_value *value, uint32_t type);
+
+// gsys_suggestion_offer for lists as long as a file can make them. Past a budget, names are no longer
+// compared.
+static inline void gsys_reading_offer(gsys_reading *reading, gsys_suggestion *suggestion, const char *known) {
+    if (reading->offers == 1 << 18) return;
+    reading->offers++;
+    gsys_suggestion_offer(suggestion, known);
+}
 
 // "; did you mean \"best\"?", or "" for NULL.
 const char *gsys_did_you_mean(gsys_reading *reading, const char *best);

@@ -85,11 +85,26 @@ gsys_result gsys_encounter_reserve(gsys_encounter *encounter, uint32_t units, ui
 
 // ---- The update ----
 
+// A reload may have given a time to an object that was running without one.
+static gsys_result start_missing_timers(gsys_encounter *encounter) {
+    for (uint32_t i = 0;
+         i < encounter->plan.objects.count && encounter->state.at.outcome == GSYS_ENCOUNTER_RUNNING; i++) {
+        const mission_object *object = &encounter->plan.objects.data[i];
+        const object_state *own = &encounter->state.objects.data[i];
+        if (own->status != GSYS_ENCOUNTER_ACTIVE || own->order || !object_time(object) ||
+            object_is(object, KIND_OCCUPY))
+            continue;
+        GSYS_TRY(gsys_encounter_start_timer(encounter, i, object->clock, object_time(object)));
+    }
+    return GSYS_OK;
+}
+
 // Starts the objects that are new: all of them at first, and a few after a reload.
 static gsys_result begin_objects(gsys_encounter *encounter) {
     encounter_state *state = &encounter->state;
     const mission *plan = &encounter->plan;
     if (!state->at.may_begin || !plan->title) return GSYS_OK;
+    GSYS_TRY(start_missing_timers(encounter));
     gsys_tag tag;
     for (uint32_t i = 0; i < plan->families.count; i++) {
         GSYS_TRY(gsys_index_define_tag(encounter->desc.index, plan->families.data[i], &tag));

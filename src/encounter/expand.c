@@ -205,7 +205,7 @@ static prefab *look_up_prefab(expansion *x, const scope *inside, const gsys_json
     for (const prefab *outer = inside->text; outer; outer = outer->outer) {
         const gsys_json_value *listed = gsys_json_member(outer->json, "prefabs");
         for (uint32_t i = 0; gsys_json_type(listed) == GSYS_JSON_OBJECT && i < listed->size; i++) {
-            gsys_suggestion_offer(&suggestion, listed->items[i].key);
+            gsys_reading_offer(x->reading, &suggestion, listed->items[i].key);
         }
     }
     gsys_fault(x->reading, name, "unknown prefab \"%s\"%s", name->string,
@@ -241,6 +241,7 @@ static bool expand_text(expansion *x, scope *inside, scope *caller, const gsys_j
     };
     prefab *text = inside->text;
     if (!text->json || !gsys_expect(x->reading, text->json, GSYS_JSON_OBJECT)) return false;
+    gsys_encounter_weigh(x, text->json, text->json->size);
     const gsys_json_value *keys[KEY_COUNT] = {0};
     gsys_encounter_pick_keys(x->reading, text->json, "parameters|prefabs|objects|triggers|title|doc|$schema",
                              text->name, keys);

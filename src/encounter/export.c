@@ -7,34 +7,69 @@
 #define BY_NAME(schema) "{\"type\":\"object\",\"additionalProperties\":" schema "}"
 #define MEMBERS "\"objects\":" REF("objects") ",\"triggers\":" REF("triggers")
 
-static const char
-    schema_head[] = "{\"$schema\":\"http://json-schema.org/draft-07/schema#\",\"title\":\"A gsys mission or "
-                    "prefab\",\n"
-                    "\"type\":\"object\",\"additionalProperties\":false,\"properties\":{\n"
-                    "\"$schema\":{\"type\":\"string\"},\"title\":{\"type\":\"string\"},\"doc\":{\"type\":"
-                    "\"string\"},\n"
-                    "\"parameters\":" BY_NAME(
-                        "{\"properties\":{\"default\":{},\"doc\":{\"type\":\"string\"}},"
-                        "\"additionalProperties\":false}") ",\n"
-                                                           "\"prefabs\":" BY_NAME(
-                                                               "{\"anyOf\":[{\"type\":\"string\"},{\"$ref\":"
-                                                               "\"#\"}]}") ",\n" MEMBERS "},\n"
-                                                                           "\"definitions\":{\n"
-                                                                           "\"objects\":" BY_NAME(REF(
-                                                                               "object")) ",\n"
-                                                                                          "\"triggers\""
-                                                                                          ":" BY_NAME(
-                                                                                              "{\"allOf\":"
-                                                                                              "[" REF("trigge"
-                                                                                                      "r") "]"
-                                                                                                           ","
-                                                                                                           "\"properties\":{\"only_if\":{},\"unless\":{}},\"propertyNames\":{\"enum\":"
-                                                                                                           "["
-                                                                                                           "\"on\",\"if\",\"do\",\"times\",\"always\",\"cooldown\",\"active\",\"doc\",\"only_if\",\"unless\"]}}") ",\n"
-                                                                                                                                                                                                                  "\"object\":{\"type\":\"object\",\"oneOf\":[{\"required\":[\"kind\"]},{\"required\":[\"prefab\"]}],\n"
-                                                                                                                                                                                                                  "\"properties\":{\"prefab\":{\"description\":\"A member of prefabs, or a file.\",\"type\":\"string\"},\n"
-                                                                                                                                                                                                                  "\"kind\":{\"anyOf\":[" REF(
-                                                                                                                                                                                                                      "reference");
+static const char schema_head[] =
+    "{\"$schema\":\"http://json-schema.org/draft-07/schema#\",\"title\":\"A gsys mission or "
+    "prefab\",\n"
+    "\"type\":\"object\",\"additionalProperties\":false,\"properties\":{\n"
+    "\"$schema\":{\"type\":\"string\"},\"title\":{\"type\":\"string\"},\"doc\":{\"type\":"
+    "\"string\"},\n"
+    "\"parameters\":" BY_NAME(
+        "{\"properties\":{\"default\":{},\"doc\":{\"type\":\"string\"}},"
+        "\"additionalProperties\":false}") ",\n"
+                                           "\"prefabs\":" BY_NAME(
+                                               "{\"anyOf\":[{\"type\":\"string\"},{\"$ref\":"
+                                               "\"#\"}]}") ",\n" MEMBERS "},\n"
+                                                           "\"definitions\":{\n"
+                                                           "\"objects\":" BY_NAME(REF(
+                                                               "object")) ",\n"
+                                                                          "\"triggers\""
+                                                                          ":" BY_NAME(
+                                                                              "{\"allOf\":"
+                                                                              "[" REF("trigge"
+                                                                                      "r") "]"
+                                                                                           ","
+                                                                                           "\"properties\":{"
+                                                                                           "\"only_if\":{},"
+                                                                                           "\"unless\":{}},"
+                                                                                           "\"propertyNames\""
+                                                                                           ":{\"enum\":"
+                                                                                           "["
+                                                                                           "\"on\",\"if\","
+                                                                                           "\"do\",\"times\","
+                                                                                           "\"always\","
+                                                                                           "\"cooldown\","
+                                                                                           "\"active\","
+                                                                                           "\"doc\",\"only_"
+                                                                                           "if\",\"unless\"]}"
+                                                                                           "}") ",\n"
+                                                                                                "\"object\":{"
+                                                                                                "\"type\":"
+                                                                                                "\"object\","
+                                                                                                "\"oneOf\":[{"
+                                                                                                "\"required\""
+                                                                                                ":[\"kind\"]}"
+                                                                                                ",{"
+                                                                                                "\"required\""
+                                                                                                ":["
+                                                                                                "\"prefab\"]}"
+                                                                                                "],\n"
+                                                                                                "\"properties"
+                                                                                                "\":{"
+                                                                                                "\"prefab\":{"
+                                                                                                "\"descriptio"
+                                                                                                "n\":\"A "
+                                                                                                "member of "
+                                                                                                "prefabs, or "
+                                                                                                "a "
+                                                                                                "file.\","
+                                                                                                "\"type\":"
+                                                                                                "\"string\"},"
+                                                                                                "\n"
+                                                                                                "\"kind\":{"
+                                                                                                "\"anyOf\":"
+                                                                                                "[" REF(
+                                                                                                    "referenc"
+                                                                                                    "e");
 
 static void add_kind_schema(gsys_text *text, const encounter_kind *kind) {
     gsys_text_add(text, "\n{\"if\":{\"required\":[\"kind\"],\"properties\":{\"kind\":{\"const\":");

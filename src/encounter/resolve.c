@@ -4,6 +4,7 @@
 #include "draft.h"
 
 enum {
+    MAX_FAMILIES = 256,
     MAX_PLACE_DEPTH = 16 // of places that name places
 };
 
@@ -68,7 +69,7 @@ static uint32_t find_object(draft *d, const gsys_json_value *json, const char *w
     for (uint32_t i = 0; i < d->plan.objects.count; i++) {
         const mission_object *object = &d->plan.objects.data[i];
         if (is_of_kind(object, wanted) && strncmp(object->name, prefix, prefix_length) == 0)
-            gsys_suggestion_offer(&suggestion, object->name + prefix_length);
+            gsys_reading_offer(&d->reading, &suggestion, object->name + prefix_length);
     }
     const char *hint = gsys_did_you_mean(&d->reading, suggestion.best);
     if (*prefix && mission_find(&d->plan, gsys_hash_name(written)) != GSYS_NONE)
@@ -193,16 +194,20 @@ void gsys_encounter_check_tags(draft *d) {
         if (gsys_map_get(&d->tags_by_name, key) != GSYS_NONE ||
             (!is_family && encounter_tag(d->encounter, use->text)))
             continue;
+        if (is_inside_a_fault(d, use->text)) continue;
         if (!has_index_tags) take_index_tags(d);
         has_index_tags = true;
         if (is_family && family_has_members(d, use->text)) {
+            if (d->plan.families.count == MAX_FAMILIES)
+                gsys_fault_limit(&d->reading, use->json, "a mission uses at most %d families of tags",
+                                 MAX_FAMILIES);
             const char *name = draft_keep(d, use->text);
             if (draft_put(d, &d->tags_by_name, key, 0) && draft_room(d, &d->plan.families))
                 gsys_array_push(&d->plan.families, name);
-        } else if (!is_inside_a_fault(d, use->text)) {
+        } else {
             gsys_suggestion suggestion = {.typed = use->text};
             for (uint32_t j = 0; j < d->given_tags.count; j++)
-                gsys_suggestion_offer(&suggestion, d->given_tags.data[j].text);
+                gsys_reading_offer(&d->reading, &suggestion, d->given_tags.data[j].text);
             gsys_fault(&d->reading, use->json, "unknown tag \"%s\"%s", use->text,
                        gsys_did_you_mean(&d->reading, suggestion.best));
         }

@@ -80,10 +80,10 @@ gsys_result gsys_encounter_signal_group(void *user, const gsys_encounter_call *c
     uint32_t group = encounter_find(encounter, call->key);
     GSYS_TRY(encounter_room_for_tasks(encounter, objects[group].end - group));
     for (uint32_t i = group + 1; i < objects[group].end; i = objects[i].end) {
-        bool follows = call->signal == GSYS_ENCOUNTER_ACTIVATE
-                           ? objects[i].starts_active
-                           : encounter->state.objects.data[i].status == GSYS_ENCOUNTER_ACTIVE;
-        if (follows) encounter_queue(encounter, i, call->signal);
+        // One that starts with the group may be inactive only because its activation is still in the queue.
+        bool must_stop = call->signal == GSYS_ENCOUNTER_DEACTIVATE &&
+                         encounter->state.objects.data[i].status == GSYS_ENCOUNTER_ACTIVE;
+        if (objects[i].starts_active || must_stop) encounter_queue(encounter, i, call->signal);
     }
     return GSYS_OK;
 }

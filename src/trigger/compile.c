@@ -121,7 +121,8 @@ static void check_names(compiler *c, bool clocks_only) {
         gsys_suggestion suggestion = {.typed = use->name};
         for (uint32_t j = 0; j < c->declared.count; j++) {
             const mention *known = &c->declared.data[j];
-            if (strcmp(known->domain, use->domain) == 0) gsys_suggestion_offer(&suggestion, known->name);
+            if (strcmp(known->domain, use->domain) == 0)
+                gsys_reading_offer(c->reading, &suggestion, known->name);
         }
         gsys_fault(c->reading, use->json, "unknown %s \"%s\"%s", use->domain, use->name,
                    gsys_did_you_mean(c->reading, suggestion.best));
@@ -192,10 +193,14 @@ static bool read_clause(void *user, uint32_t type, const gsys_json_value *json, 
     if (!kind || !begin_clause(c, kind, json)) return false;
     c->reader.is_filter = type == GSYS_TYPE_MESSAGE && c->depth == 0;
     if (c->reader.is_filter) c->message = trigger_signature(kind);
+    c->reader.arena = &c->rule->arena;
     c->depth++;
+    // What is missing is reported at the kind's name, which for a kind alone is the value and not its key.
+    gsys_json_value alone = *json;
+    alone.key = NULL;
     const gsys_value *values =
-        gsys_values_read(&c->reader, trigger_signature(kind), written, written ? written : json);
-    c->depth--;
+        gsys_values_read(&c->reader, trigger_signature(kind), written, written ? written : &alone);
+    if (--c->depth == 0) c->reader.arena = &c->reading->arena;
     c->reader.is_filter = false;
     if (!values) return false;
 
@@ -265,8 +270,9 @@ static void read_rule(compiler *c, const gsys_json_value *json) {
     if (!gsys_expect(c->reading, json, GSYS_JSON_OBJECT) || !(c->rule = new_rule(c, json->key))) return;
     c->message = (gsys_signature){0};
     c->clauses.count = c->delay_count = 0;
+    // Only the clauses are kept: the rule's own values are scratch.
     c->reader = (gsys_value_reader){c->reading,
-                                    &c->rule->arena,
+                                    &c->reading->arena,
                                     .is_mission = c->desc.resolve != NULL,
                                     .message = &c->message,
                                     .resolve = resolve,

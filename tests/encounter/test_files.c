@@ -1,0 +1,464 @@
+// Mission files: parameters, prefabs, overlays, the checker and the exports.
+#include "game.h"
+
+#include <stdio.h>
+
+// ---- Parameters and prefabs ----
+
+TEST(parameters_take_arguments_or_defaults_and_leave_other_text_alone) {
+    char *text = with_quotes("{'parameters': {'n': 2, 'x': {'doc': 'Required.'}, 'line': '$5 a head', "
+                             "'extra': false, 'kind_of': 'counter'},"
+                             " 'objects': {'s': {'kind': 'spawner', 'at': ['$x', 0], 'count': '$N'}, 'c': "
+                             "{'kind': '$kind_of', 'only_if': '$extra'}},"
+                             " 'triggers': {'t': {'on': 'started', 'unless': 0, 'do': [{'dialogue': "
+                             "'$line'}, {'dialogue': '$$line'}, {'dialogue': '@me'}]}}}");
+    game g;
+    game_start(&g, 1);
+    assert_result(game_read_with(&g, "m.json", text,
+                                 &(gsys_encounter_read_desc){.arguments = "{\"n\": -1, \"lime\": 1}"}),
+                  GSYS_ERR_INVALID);
+    assert_string_equal(g.findings,
+                        "arguments:1:7: \"count\" must be at least 0, not -1\n"
+                        "arguments:1:11: the mission has no parameter \"lime\"; did you mean \"line\"?\n"
+                        "m.json:1:25: the mission needs \"x\"\n");
+    assert_ok(game_read_with(&g, "m.json", text, &(gsys_encounter_read_desc){.arguments = "{\"x\": 8}"}));
+    game_tick(&g);
+    assert_int_equal(game_count(&g, "s"), 2);
+    assert_near(g.last_spawn[0], 8, 0);
+    assert_string_equal(g.story, "$5 a head;$line;@me;");
+    gsys_encounter_key keys[2];
+    uint32_t total;
+    assert_ok(gsys_encounter_list(g.encounter, keys, 2, &total));
+    assert_int_equal(total, 1);
+    free(text);
+    game_finish(&g);
+}
+
+static const test_file camp_files[] = {
+    {"parts/camp.json",
+     "{'parameters': {'at': {}, 'alarm': {}},\n"
+     " 'objects': {'guards': {'kind': 'spawner', 'at': '$at', 'count': 2, 'tags': ['foe', 'chief']}, "
+     "'chief': {'kind': 'tag'},\n"
+     "   'bell': {'kind': 'counter'}, 'clear': {'prefab': '../parts/./task.json', 'units': 'guards'}},\n"
+     " 'triggers': {'go': {'on': {'succeeded': 'clear'}, 'do': [{'add': '$alarm'}, {'post': {'event': "
+     "'done'}}]},\n"
+     "   'end': {'on': {'event': 'done'}, 'do': {'succeed': 'self'}}}}"},
+    {"parts/task.json",
+     "{'parameters': {'units': {}}, 'objects': {'kill': {'kind': 'destroy', 'units': '$units'}},\n"
+     " 'triggers': {'t': {'on': {'succeeded': 'kill'}, 'do': {'succeed': 'self'}}}}"},
+    {"a.json", "{'objects': {'b': {'prefab': 'sub\\\\b.json'}}}"},
+    {"sub/b.json", "{'objects': {\n'a': {'prefab': '../a.json'}}}"},
+    {"broken.json", "{'objects': {\n  'x' 1}}"},
+    {NULL, NULL}};
+
+TEST(a_prefab_used_twice_has_its_own_names_each_time) {
+    game g;
+    game_start(&g, 1);
+    g.files = camp_files;
+    assert_ok(game_read(&g,
+                        "{'prefabs': {'camp': 'parts/camp.json'}, 'objects': {'bell': {'kind': 'counter'},"
+                        " 'east': {'prefab': 'camp', 'at': [9, 0], 'alarm': 'bell'}, 'west': {'prefab': "
+                        "'parts/camp.json', 'at': [0, 0], 'alarm': 'east.bell'}}}"));
+    assert_string_equal(g.findings, "");
+    assert_int_equal(g.opens, 2);
+    game_tick(&g);
+    assert_int_equal(game_count(&g, "foe"), 4);
+    assert_int_equal(game_count(&g, "east.chief"), 2);
+    game_kill_all(&g, "east.guards");
+    game_ticks(&g, 2);
+    assert_status(&g, "east", SUCCEEDED);
+    assert_status(&g, "west", ACTIVE);
+    assert_int_equal(game_object(&g, "bell").progress, 1); // the mission's, though the prefab has one too
+    assert_int_equal(game_object(&g, "east.bell").progress, 0);
+    game_kill_all(&g, "foe");
+    game_tick(&g);
+    assert_int_equal(game_object(&g, "east.bell").progress, 1);
+    assert_outcome(&g, WON);
+    game_finish(&g);
+}
+
+TEST(faults_in_prefabs_point_into_their_files_and_bring_no_others) {
+    game g;
+    game_start(&g, 1);
+    g.files = camp_files;
+    assert_result(
+        game_read(
+            &g, "{'objects': {'a': {'prefab': 'a.json'}, 'b': {'prefab': 'broken.json'},\n"
+                " 'c': {'prefab': 'lost.json'}, 'd': {'prefab': 'parts/camp.json', 'at': 3, 'alram': 'x'}},\n"
+                " 'triggers': {'t': {'on': {'succeeded': 'b.x'}, 'if': {'count': 'c.foes'}, 'do': {'enable': "
+                "'c.t'}}}}"),
+        GSYS_ERR_INVALID);
+    assert_string_equal(
+        g.findings,
+        "sub/b.json:2:17: the prefab \"a.json\" uses itself, through the prefab \"sub/b.json\"\n"
+        "broken.json:2:7: expected `:` after the key, but found `1`\n"
+        "m.json:2:18: cannot read the prefab \"lost.json\": not found\n"
+        "m.json:2:32: the prefab \"parts/camp.json\" needs \"alarm\"\n"
+        "m.json:2:73: \"at\" must be a place: two or three numbers, such as [10, 20]\n"
+        "m.json:2:76: the prefab \"parts/camp.json\" has no parameter \"alram\"; did you mean \"alarm\"?\n");
+    game_finish(&g);
+}
+
+// Each level uses the next ten times, or passes it an argument ten times the size.
+static void read_multiplying(game *g, int levels, bool by_arguments) {
+    char text[16384];
+    int length = sprintf(text, "{'objects': {'o': {'prefab': 'p0', 'v': 'win'}}, 'prefabs': {");
+    for (int level = 0; level < levels; level++) {
+        length += sprintf(text + length, "'p%d': {'parameters': {'v': {}}, 'objects': {", level);
+        for (int i = 0; i < (by_arguments ? 1 : 10); i++) {
+            const char *v =
+                by_arguments ? "['$v', '$v', '$v', '$v', '$v', '$v', '$v', '$v', '$v', '$v']" : "'$v'";
+            length += sprintf(text + length, "'o%d': {'prefab': 'p%d', 'v': %s},", i, level + 1, v);
+        }
+        length += sprintf(text + length, "}},");
+    }
+    sprintf(text + length,
+            "'p%d': {'parameters': {'v': {}}, 'triggers': {'t': {'on': 'started', 'do': '$v'}}}}}", levels);
+    assert_result(game_read(g, text), GSYS_ERR_LIMIT);
+}
+
+TEST(prefabs_that_multiply_are_refused) {
+    game g;
+    game_start(&g, 1);
+    read_multiplying(&g, 12, false);
+    assert_contains(g.findings, "the mission has more than");
+    read_multiplying(&g, 12, true);
+    assert_contains(g.findings, "values once its prefabs are expanded");
+    assert_result(
+        game_read(
+            &g, "{'prefabs': {'p': {'objects': {'o': {'prefab': 'p'}}}}, 'objects': {'o': {'prefab': 'p'}}}"),
+        GSYS_ERR_INVALID);
+    char deep[1024] = "{", *at = deep + 1;
+    for (int i = 0; i <= GSYS_ENCOUNTER_MAX_NESTING; i++)
+        at += sprintf(at, "'objects': {'g%d': {'kind': 'group',", i);
+    memset(at, '}', 2 * GSYS_ENCOUNTER_MAX_NESTING + 3);
+    assert_result(game_read(&g, deep), GSYS_ERR_LIMIT);
+    assert_contains(g.findings, "nest more than 16 deep");
+    game_finish(&g);
+}
+
+static uint32_t scale_place(void *user, const gsys_parameter *parameter, double place[3]) {
+    (void)user;
+    bool is_corner = parameter->domain && strcmp(parameter->domain, "outline") == 0;
+    place[0] = place[0] * 100 + (is_corner ? 0 : 0.5);
+    place[1] *= 100;
+    return place[0] <= 101;
+}
+
+TEST(the_host_turns_every_place_into_world_coordinates_once) {
+    game g;
+    game_start(&g, 1);
+    gsys_encounter_read_desc desc = {.place = scale_place};
+    char *text = with_quotes(
+        "{'objects': {'s': {'kind': 'spawner', 'at': 'p'}, 'p': {'kind': 'point', 'at': [0.25, 0.5, 3]},"
+        " 'r': {'kind': 'region', 'points': [[0, 0], [1, 0], 'p']}}}");
+    assert_ok(game_read_with(&g, "m.json", text, &desc));
+    game_tick(&g);
+    assert_memory_equal(g.last_spawn, ((double[]){25.5, 50, 3}), sizeof g.last_spawn);
+    assert_near(game_object(&g, "r").values[4].items[1].place[0], 100, 0);
+    assert_result(
+        game_read_with(&g, "m.json", "{\"objects\": {\"p\": {\"kind\": \"point\", \"at\": [2, 0]}}}", &desc),
+        GSYS_ERR_INVALID);
+    assert_string_equal(g.findings, "m.json:1:43: the game has no such place\n");
+    free(text);
+    game_finish(&g);
+}
+
+// ---- The checker ----
+
+TEST(one_pass_finds_every_fault_with_its_place_and_the_likely_word) {
+    game g;
+    game_start(&g, 1);
+    assert_result(
+        game_read(
+            &g,
+            "{'titel': 'x', 'objects': {\n"
+            " 'gate': {'kind': 'regoin', 'at': [0, 0]},\n"
+            " 'foes': {'kind': 'spawner', 'at': [0, 0], 'cuont': 2, 'unit': 'radier'},\n"
+            " 'kill': {'kind': 'destroy', 'units': 'fose', 'optional': 'yes'},\n"
+            " 'hold': {'kind': 'occupy', 'units': 'rde', 'region': 'foes', 'clock': 'round'},\n"
+            " 'ship': {'kind': 'dropship', 'at': '$where'}},\n"
+            "'triggers': {'t': {'on': {'entered': 'gate'}, 'do': [{'activate': ['kil', 't']},\n"
+            " {'signal': {'to': 'ship', 'name': 'takeoff'}}, {'win': true}]},\n"
+            " 'u': {'on': {'changed': {'object': 'ship', 'state': 'Landed'}}, 'if': {'has_tag': 'red'}},\n"
+            " 'v': {'on': {'dialogue_ended': 'intro'}, 'do': {'dialog': 'Hi'}}}}"),
+        GSYS_ERR_INVALID);
+    assert_string_equal(
+        g.findings,
+        "m.json:1:2: the mission has no key \"titel\"; did you mean \"title\"?\n"
+        "m.json:2:19: unknown kind of object \"regoin\"; did you mean \"region\"?\n"
+        "m.json:3:44: \"spawner\" has no key \"cuont\"; did you mean \"count\"?\n"
+        "m.json:3:64: \"unit\" cannot be \"radier\"; did you mean \"raider\"?\n"
+        "m.json:4:39: unknown tag \"fose\"; did you mean \"foes\"?\n"
+        "m.json:4:59: \"optional\" must be true or false, not a string\n"
+        "m.json:5:2: \"occupy\" needs \"time\"\n"
+        "m.json:5:38: unknown tag \"rde\"; did you mean \"red\"?\n"
+        "m.json:5:55: \"foes\" is of the kind \"spawner\", not \"region\"\n"
+        "m.json:5:72: unknown clock \"round\"; did you mean \"rounds\"?\n"
+        "m.json:6:37: unknown parameter \"where\"\n"
+        "m.json:7:68: unknown object \"kil\"; did you mean \"kill\"?\n"
+        "m.json:7:75: unknown object \"t\"; it is a trigger, which \"enable\" and \"disable\" switch\n"
+        "m.json:8:36: unknown signal \"takeoff\"; did you mean \"take_off\"?\n"
+        "m.json:8:57: \"win\" takes no value: write it alone, as a string\n"
+        "m.json:9:54: unknown state \"Landed\"; did you mean \"landed\"?\n"
+        "m.json:9:73: \"has_tag\" needs \"unit\", because no message gives one here\n"
+        "m.json:10:33: unknown dialogue \"intro\"\n"
+        "m.json:10:50: unknown result \"dialog\"; did you mean \"dialogue\"?\n");
+    game_finish(&g);
+}
+
+TEST(each_lesser_fault_names_its_cause) {
+    const char *const cases[][2] = {
+        {"[]", "expected an object"},
+        {"{'objects': []}", "\"objects\" must be an object"},
+        {"{'title': 1}", "\"title\" must be a string"},
+        {"{'objects': {}, 'Objects': {}}", "given twice"},
+        {"{'objects': {'a': {}}}", "needs a \"kind\" or a \"prefab\""},
+        {"{'objects': {'a': {'kind': 3}}}", "must be a string"},
+        {"{'objects': {'a.b': {'kind': 'tag'}}}", "has no dot"},
+        {"{'objects': {'a': {'kind': 'group', 'objects': {'a': {'kind': 'tag'}}}}}",
+         "already an object \"a\", at m.json:1:14"},
+        {"{'objects': {'a': {'kind': 'group', 'triggers': {'t': {'on': 'won'}}}}, 'triggers': {'t': {'on': "
+         "'won'}}}",
+         "already a trigger"},
+        {"{'objects': {'a': {'kind': 'group', 'objcets': {}}}}", "did you mean \"objects\""},
+        {"{'objects': {'a': {'kind': 'region', 'at': [0, 0], 'width': 1}}}", "a region has"},
+        {"{'objects': {'a': {'kind': 'region', 'points': [0, 0]}}}", "at least 3 points"},
+        {"{'objects': {'a': {'kind': 'spawner'}}}", "a spawner has"},
+        {"{'objects': {'a': {'kind': 'spawner', 'at': [0, 0], 'tags': 'a.*'}}}", "cannot be given"},
+        {"{'objects': {'a': {'kind': 'destroy', 'units': 'ghost.*'}}}", "unknown tag"},
+        {"{'objects': {'a': {'kind': 'point', 'at': [0, 1e16]}}}", "within 1e15"},
+        {"{'objects': {'a': {'kind': 'point', 'at': 'a'}}}", "in a circle"},
+        {"{'objects': {'a': {'kind': 'point', 'at': 'b'}, 'b': {'kind': 'tag'}}}", "is not a place"},
+        {"{'objects': {'a': {'kind': 'timer', 'time': '@n'}}}", "cannot come from a message"},
+        {"{'objects': {'a': {'kind': 'tag'}}, 'triggers': {'t': {'on': 'won', 'if': {'state': {'of': 'a', "
+         "'is': 'x'}}}}}",
+         "own kinds"},
+        {"{'triggers': {'t': {'on': {'died': 7}}}}", "a field of the message"},
+        {"{'parameters': {'a-b': 1}}", "cannot be called"},
+        {"{'parameters': {'a': 1, 'A': 1}}", "given twice"},
+        {"{'parameters': {'a': {'defualt': 1}}}", "did you mean \"default\""},
+        {"{'prefabs': {'camp': {}}, 'objects': {'a': {'prefab': 'cmap'}}}", "did you mean \"camp\""},
+        {"{'prefabs': {'p': {'objects': {'x': {'kind': 'point', 'at': 'b'}}}}, 'objects': {'a': {'prefab': "
+         "'p'}, 'b': {'kind': 'point', 'at': [0, 0]}}}",
+         "only through its parameters"}};
+    game g;
+    game_start(&g, 1);
+    for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_result(game_read(&g, cases[i][0]), GSYS_ERR_INVALID);
+        assert_contains(g.findings, cases[i][1]);
+    }
+    assert_result(game_read(&g, "{'objects': "), GSYS_ERR_SYNTAX);
+    game_finish(&g);
+}
+
+TEST(the_checker_warns_of_what_can_never_happen_and_only_checks_if_asked) {
+    game g;
+    game_start(&g, 1);
+    char *text = with_quotes(
+        "{'objects': {\n"
+        " 'idle': {'kind': 'objective', 'active': false},\n"
+        " 'Idle': {'kind': 'timer', 'time': 1, 'repeat': true},\n"
+        " 'shut': {'kind': 'group', 'triggers': {'inside': {'on': 'started', 'do': 'win'}}}},\n"
+        "'triggers': {'off': {'on': 'started', 'active': false, 'do': {'activate': 'shut'}},\n"
+        " 'hen': {'on': {'event': 'egg'}, 'do': [{'post': {'event': 'egg'}}, {'enable': 'off'}]},\n"
+        " 'endless': {'on': {'succeeded': 'Idle'}}, 'fine': {'on': {'elapsed': 'Idle'}}}}");
+    uint64_t before = game_hash(&g), definitions = gsys_encounter_mission_hash(g.encounter);
+    assert_ok(
+        game_read_with(&g, "m.json", text, &(gsys_encounter_read_desc){.flags = GSYS_ENCOUNTER_CHECK_ONLY}));
+    assert_string_equal(
+        g.findings,
+        "warning: m.json:1:1: the mission cannot end: the primary objective \"idle\" cannot succeed, and no "
+        "\"win\" can run\n"
+        "warning: m.json:2:2: nothing activates the objective \"idle\"\n"
+        "warning: m.json:3:2: the object names \"idle\" and \"Idle\" differ only in letter case\n"
+        "warning: m.json:4:41: the trigger \"inside\" can never fire: nothing activates its group\n"
+        "warning: m.json:5:14: the trigger \"off\" can never fire: nothing enables it\n"
+        "warning: m.json:6:2: the trigger \"hen\" can never fire: nothing causes its message\n"
+        "warning: m.json:7:2: the trigger \"endless\" can never fire: nothing causes its message\n");
+    assert_int_equal(game_hash(&g), before);
+    assert_int_equal(gsys_encounter_mission_hash(g.encounter), definitions);
+    assert_ok(game_read(&g, "{'objects': {'hold': {'kind': 'defend', 'units': 'red'}}}"));
+    assert_contains(g.findings, "the mission cannot be won");
+    assert_ok(game_read(&g, "{'objects': {'hold': {'kind': 'defend', 'units': 'red.*'}},"
+                            " 'triggers': {'a': {'on': 'died', 'do': {'enable': 'b'}}, 'b': {'on': 'died', "
+                            "'active': false, 'do': 'win'},"
+                            "              'c': {'on': {'succeeded': 'hold'}}}}"));
+    assert_string_equal(g.findings, "");
+    free(text);
+    game_finish(&g);
+}
+
+// ---- Overlays ----
+
+static const char base[] =
+    "{'title': 'Base', 'parameters': {'n': 1}, 'objects': {\n"
+    " 'foes': {'kind': 'spawner', 'at': [0, 0], 'count': '$n', 'radius': 2}, 'spare': {'kind': 'tag'},\n"
+    " 'g': {'kind': 'group', 'active': true, 'objects': {'kill': {'kind': 'destroy', 'units': 'foes'}}}},\n"
+    " 'triggers': {'hello': {'on': {'activated': 'g'}, 'do': {'dialogue': 'Hello'}}}}";
+
+static gsys_result read_mods(game *g, const char *first, const char *second) {
+    char *texts[] = {with_quotes(base), with_quotes(first), with_quotes(second)};
+    const gsys_json_file overlays[] = {{strlen(first), texts[1], "one.json"},
+                                       {strlen(second), texts[2], "two.json"}};
+    gsys_result result = game_read_with(
+        g, "m.json", texts[0], &(gsys_encounter_read_desc){.overlay_count = 2, .overlays = overlays});
+    for (uint32_t i = 0; i < 3; i++) free(texts[i]);
+    return result;
+}
+
+TEST(overlays_add_change_and_remove_by_name_and_hash_as_one_file_would) {
+    game modded, plain;
+    game_start(&modded, 1);
+    assert_ok(read_mods(&modded, "{}", "{}"));
+    uint64_t unmodded = gsys_encounter_mission_hash(modded.encounter);
+    assert_ok(read_mods(&modded,
+                        "{'doc': 'One', 'Parameters': {'n': 3}, 'objects': {'spare': null, 'foes': "
+                        "{'RADIUS': null, 'unit': 'raider'}}}",
+                        "{'doc': 'Two', 'parameters': {'n': 3}, 'triggers': {'hello': {'on': 'started'}, "
+                        "'bye': {'on': 'won'}},"
+                        " 'objects': {'spare': null, 'g': {'objects': {'kill': {'title': 'Kill'}, 'c': "
+                        "{'kind': 'counter'}}}}}"));
+    game_play(
+        &plain,
+        "{'TITLE': 'Base', 'objects': {'foes': {'unit': 'Raider', 'Kind': 'SPAWNER', 'count': 3, 'at': [0, "
+        "0]}, // a note\n"
+        " 'g': {'kind': 'group', 'active': true, 'objects': {'kill': {'kind': 'destroy', 'units': 'foes', "
+        "'title': 'Kill'}, 'c': {'kind': 'counter'}}}},"
+        " 'triggers': {'hello': {'on': 'started', 'do': {'dialogue': 'Hello'}}, 'bye': {'on': 'won'}}}");
+    assert_int_equal(gsys_encounter_mission_hash(modded.encounter),
+                     gsys_encounter_mission_hash(plain.encounter));
+    assert_int_not_equal(gsys_encounter_mission_hash(modded.encounter), unmodded);
+    game_finish(&modded);
+    game_finish(&plain);
+}
+
+TEST(faults_point_into_the_overlay_and_a_conflict_names_both_files) {
+    const char *const cases[][3] = {
+        {"{'objects': {'foes': {'count': 'many'}}}", "{}",
+         "one.json:1:32: \"count\" must be a whole number, not a string\n"},
+        {"{}", "{'objects': {'spar': null}}",
+         "two.json:1:14: there is no \"spar\" to remove; did you mean \"spare\"?\n"},
+        {"{'objects': {'foes': {'at': [1, 1]}}}", "{'objects': {\n'foes': {'at': [1, 2]}}}",
+         "two.json:2:10: conflict: two.json sets \"at\", which one.json:1:23 sets too\n"},
+        {"{'triggers': {'hello': {'times': 2}}}", "{'triggers': {'hello': null}}",
+         "two.json:1:15: conflict: two.json removes \"hello\", which one.json:1:25 changes\n"},
+        {"{'triggers': {'hello': null}}", "{'triggers': {'hello': {'times': 2}}}",
+         "two.json:1:15: conflict: two.json sets \"hello\", which one.json:1:15 removes\n"},
+        {"[]", "{'override': 1}",
+         "one.json:1:1: expected an object, not an array\ntwo.json:1:14: \"override\" must be true or false, "
+         "not a number\n"},
+        {"{'objects': {'foes': {'at': [1, 1]}}}", "{'override': true, 'objects': {'foes': {'at': [1, 2]}}}",
+         ""}};
+    game g;
+    game_start(&g, 1);
+    for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_result(read_mods(&g, cases[i][0], cases[i][1]), *cases[i][2] ? GSYS_ERR_INVALID : GSYS_OK);
+        assert_string_equal(g.findings, cases[i][2]);
+    }
+    game_finish(&g);
+}
+
+TEST(a_read_that_runs_out_of_memory_changes_nothing) {
+    game g;
+    game_play(&g, base);
+    g.files = camp_files;
+    const char *mod =
+        "{'objects': {'spare': null, 'bell': {'kind': 'counter'}, 'r': {'kind': 'region', 'at': 'foes', "
+        "'radius': 1, 'units': 'foe.*'},"
+        " 'east': {'prefab': 'parts/camp.json', 'at': [9, 0], 'alarm': 'bell', 'excludes': 'g'}}}";
+    assert_ok_despite_failures(&g.host, gsys_encounter_instance(g.encounter),
+                               read_mods(&g, mod, "{'title': 'New'}"));
+    assert_string_equal(gsys_encounter_title(g.encounter), "New");
+    game_finish(&g);
+}
+
+// ---- Exports ----
+
+typedef gsys_result exporter(const gsys_encounter *, char *, uint64_t, uint64_t *);
+
+static char *exported(game *g, exporter *write) {
+    uint64_t size;
+    assert_ok(write(g->encounter, NULL, 0, &size));
+    char *text = malloc(size + 1);
+    for (uint64_t capacity = 1; capacity <= size; capacity += size / 7)
+        assert_result(write(g->encounter, text, capacity, NULL), GSYS_ERR_CAPACITY);
+    assert_ok_despite_failures(&g->host, NULL, write(g->encounter, text, size + 1, NULL));
+    assert_int_equal(strlen(text), size);
+    return text;
+}
+
+TEST(a_line_with_quotes_markup_formats_and_emoji_stays_text) {
+    game g;
+    game_play(&g, "{'title': '\\'T\\'', 'objects': {'\\'o\\' %n': {'kind': 'objective', 'title': 'a\\\\'}},"
+                  " 'triggers': {'t': {'on': 'started', 'do': {'dialogue': 'Say \\'hi\\' </script> %s "
+                  "\\ud83d\\ude00'}}}}");
+    assert_string_equal(g.story, "Say \"hi\" </script> %s \xF0\x9F\x98\x80;");
+    char why[256];
+    assert_ok(gsys_trigger_explain_text(g.trigger, KEY("t"), why, sizeof why, NULL));
+    assert_contains(why, "Say \"hi\" </script> %s \xF0\x9F\x98\x80");
+    char *graph = exported(&g, gsys_encounter_export_graphviz);
+    assert_contains(graph, "line=\\\"Say \\\"hi\\\" </script> %s \xF0\x9F\x98\x80\\\"\\l\"];\n");
+    assert_contains(graph, "label=\"\\\"o\\\" %n\\nobjective: a\\\\\"];\n");
+    free(graph);
+    game_finish(&g);
+}
+
+TEST(the_graph_joins_triggers_to_what_they_hear_test_and_do) {
+    game g;
+    game_start(&g, 1);
+    game_read_file(&g, "branching.json", NULL);
+    char *graph = exported(&g, gsys_encounter_export_graphviz), edge[128];
+    unsigned long long gate = KEY("gate"), fork = KEY("first_fork");
+    sprintf(edge, "o%llx -> t%llx [style=solid, label=\"entered\"]", gate, fork);
+    assert_contains(graph, edge);
+    sprintf(edge, "o%llx -> t%llx [style=dashed, label=\"count\"]", gate, fork);
+    assert_contains(graph, edge);
+    sprintf(edge, "t%llx -> o%llx [style=solid, label=\"deactivate\"]", fork, gate);
+    assert_contains(graph, edge);
+    assert_contains(graph, "label=\"dialogue gloat\"");
+    free(graph);
+    game_finish(&g);
+}
+
+TEST(the_schema_is_json_that_holds_the_hosts_words) {
+    game g;
+    game_start(&g, 1);
+    char *text = exported(&g, gsys_encounter_export_schema);
+    gsys_json *json;
+    assert_ok(gsys_json_create(&(gsys_json_desc){.size = sizeof(gsys_json_desc), .flags = GSYS_JSON_STRICT},
+                               text, strlen(text), &json, NULL));
+    const gsys_json_value *definitions = gsys_json_find(gsys_json_root(json), "definitions");
+    const char *prefix = "#/definitions/";
+    for (const char *at = strstr(text, prefix); at; at = strstr(at + 1, prefix)) {
+        char name[32];
+        assert_int_equal(sscanf(at + strlen(prefix), "%31[a-z]", name), 1);
+        assert_non_null(gsys_json_find(definitions, name));
+    }
+    assert_contains(text, "\"const\":\"dropship\"");
+    assert_contains(text, "[\"soldier\",\"raider\",\"turret\"]");
+    assert_contains(text, "\"change_team\":{");
+    gsys_json_destroy(json);
+    free(text);
+    game_finish(&g);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(parameters_take_arguments_or_defaults_and_leave_other_text_alone),
+        cmocka_unit_test(a_prefab_used_twice_has_its_own_names_each_time),
+        cmocka_unit_test(faults_in_prefabs_point_into_their_files_and_bring_no_others),
+        cmocka_unit_test(prefabs_that_multiply_are_refused),
+        cmocka_unit_test(the_host_turns_every_place_into_world_coordinates_once),
+        cmocka_unit_test(one_pass_finds_every_fault_with_its_place_and_the_likely_word),
+        cmocka_unit_test(each_lesser_fault_names_its_cause),
+        cmocka_unit_test(the_checker_warns_of_what_can_never_happen_and_only_checks_if_asked),
+        cmocka_unit_test(overlays_add_change_and_remove_by_name_and_hash_as_one_file_would),
+        cmocka_unit_test(faults_point_into_the_overlay_and_a_conflict_names_both_files),
+        cmocka_unit_test(a_read_that_runs_out_of_memory_changes_nothing),
+        cmocka_unit_test(a_line_with_quotes_markup_formats_and_emoji_stays_text),
+        cmocka_unit_test(the_graph_joins_triggers_to_what_they_hear_test_and_do),
+        cmocka_unit_test(the_schema_is_json_that_holds_the_hosts_words),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
