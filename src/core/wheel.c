@@ -255,8 +255,9 @@ gsys_wheel_batch gsys_wheel_front(const gsys_wheel *wheel) {
     uint32_t place = bucket.head * BLOCK + wheel->at.passed;
     // Block 0 is all zeros and follows itself, so looking ahead can run off the end.
     const gsys_wheel_block *blocks = wheel->blocks.data;
-    uint32_t later = blocks[blocks[bucket.head].next].next, next = blocks[later].next;
+    uint32_t later = blocks[bucket.head].next, next = blocks[later].next;
     GSYS_PREFETCH(&wheel->ids.data[next * BLOCK]);
+    GSYS_PREFETCH(&wheel->ids.data[next * BLOCK + BLOCK / 2]);
     GSYS_PREFETCH(&blocks[next]);
     return (gsys_wheel_batch){&wheel->ids.data[place], &wheel->ids.data[later * BLOCK + wheel->at.passed],
                               end_of(wheel, bucket.head, bucket.end) - place};

@@ -12,7 +12,7 @@
 #include "walk.h"
 
 enum {
-    GSYS_WHEEL_BLOCK = 16,
+    GSYS_WHEEL_BLOCK = 32,
     GSYS_WHEEL_NEAR = 2 * 256, // buckets that hold one tick each
     GSYS_WHEEL_BUCKETS = GSYS_WHEEL_NEAR + 7 * 256
 };

@@ -151,8 +151,8 @@ static void describe_wait(const gsys_fsm *fsm, gsys_text *text, const gsys_fsm_e
         gsys_text_format(text, "waits for machine %llu",
                          (unsigned long long)fsm_task_at(&fsm->state, (uint32_t)entry->machine)->id);
         break;
-    case GSYS_FSM_WAITS_ALL: gsys_text_add(text, "waits for all below"); break;
-    default: gsys_text_add(text, "waits for the first below"); break;
+    case GSYS_FSM_WAITS_ALL: gsys_text_add(text, "waits for"); break;
+    default: gsys_text_add(text, "waits for the first of"); break;
     }
     if (entry->timed) {
         gsys_text_format(text, ", at most %u more tick%s", entry->ticks_left,

@@ -342,6 +342,10 @@ static gsys_result read_world(fsm_loader *loader) {
     GSYS_TRY(read_table(loader, &loader->signals));
     state->at.now = gsys_read_u64(reader);
     state->at.unfinished = gsys_read_u8(reader) != 0;
+    state->at.stall.machine = gsys_read_u64(reader);
+    state->at.stall.hops = gsys_read_u32(reader);
+    state->at.stall.steps = gsys_read_u32(reader);
+    GSYS_TRY(expect(loader, state->at.stall.hops <= INT32_MAX, "clock"));
     GSYS_TRY(gsys_slots_read(env, &state->slots, reader));
     uint32_t slots = state->slots.generations.count;
     GSYS_TRY(make_room(loader));

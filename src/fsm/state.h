@@ -105,6 +105,13 @@ typedef struct fsm_unit {
     uint32_t rest[FSM_UNIT / sizeof(uint32_t) - 1];
 } fsm_unit;
 
+// Where an update ran out of memory, if that was in the midst of driving a machine. The next goes on from
+// there.
+typedef struct fsm_stall {
+    gsys_machine machine;
+    uint32_t hops, steps;
+} fsm_stall;
+
 typedef struct fsm_state {
     gsys_slots slots;
     GSYS_ARRAY(fsm_task) tasks; // by slot
@@ -117,6 +124,7 @@ typedef struct fsm_state {
     gsys_wheel wheel;
     struct {
         uint64_t now;
+        fsm_stall stall;
         uint32_t signals; // on their way
         uint32_t free_node, free_nodes;
         uint32_t free_note, free_notes;
@@ -269,7 +277,8 @@ static inline uint32_t fsm_find(const fsm_state *state, gsys_machine machine) {
 }
 
 static inline void *fsm_frame(const fsm_state *state, fsm_task *task, const fsm_script *script) {
-    return script->frame_size <= FSM_UNIT ? (void *)task->frame : (void *)&state->heap.data[task->heap_frame];
+    return GSYS_LIKELY(script->frame_size <= FSM_UNIT) ? (void *)task->frame
+                                                       : (void *)&state->heap.data[task->heap_frame];
 }
 
 // The ticks left to a task that has a timer.
@@ -313,7 +322,7 @@ static inline const fsm_script *fsm_script_of(const gsys_fsm *fsm, uint32_t slot
 }
 
 static inline bool fsm_has_point(const fsm_script *script, uint64_t point) {
-    return point <= GSYS_FSM_MAX_POINT && (script->points >> point & 1);
+    return GSYS_LIKELY(point <= GSYS_FSM_MAX_POINT) && (script->points >> point & 1);
 }
 
 static inline uint64_t fsm_row_key(uint32_t from, uint32_t signal) {

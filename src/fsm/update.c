@@ -53,23 +53,41 @@ static void take_in_hand(gsys_fsm *fsm, uint32_t machine, uint32_t hops) {
     fsm->steps = 0;
 }
 
+static void stall(gsys_fsm *fsm) {
+    uint32_t machine = fsm->driving;
+    fsm->state.at.stall = (fsm_stall){gsys_slots_handle(&fsm->state.slots, machine), fsm->hops, fsm->steps};
+    fsm->driving = GSYS_NONE;
+    gsys_fsm_thaw(fsm, machine);
+}
+
 // Runs the machine in hand until none of its states is ready, and lets go of it.
 static gsys_result drive(gsys_fsm *fsm) {
     const fsm_state *state = &fsm->state;
     for (;;) {
         if (fsm->first_chore != GSYS_NONE) gsys_fsm_do_chores(fsm);
         uint32_t machine = fsm->driving;
-        if (machine == GSYS_NONE) return GSYS_OK;
+        if (machine == GSYS_NONE) break; // it was removed
         gsys_fsm_settle(fsm, machine);
         uint32_t ready = fsm_task_at(state, machine)->paused ? GSYS_NONE : first_ready(state, machine);
-        gsys_result result = ready == GSYS_NONE ? GSYS_OK : room_for_step(fsm);
-        if (ready == GSYS_NONE || result != GSYS_OK) {
-            fsm->driving = GSYS_NONE;
-            if (result != GSYS_OK) gsys_fsm_thaw(fsm, machine); // so that the next update finds what is ready
+        if (ready == GSYS_NONE) break;
+        gsys_result result = room_for_step(fsm);
+        if (result != GSYS_OK) {
+            stall(fsm);
             return result;
         }
         run_task(fsm, ready);
     }
+    fsm->driving = GSYS_NONE;
+    return GSYS_OK;
+}
+
+static gsys_result go_on_from_stall(gsys_fsm *fsm) {
+    fsm_stall stalled = fsm->state.at.stall;
+    fsm->state.at.stall = (fsm_stall){0};
+    fsm->driving = fsm_find(&fsm->state, stalled.machine);
+    fsm->hops = stalled.hops;
+    fsm->steps = stalled.steps;
+    return drive(fsm);
 }
 
 // ---- Timers ----
@@ -84,7 +102,6 @@ static gsys_result fire_timer(gsys_fsm *fsm, uint32_t slot) {
 // Takes over from the quick loop, after a state has done more than that can deal with.
 static GSYS_NOINLINE gsys_result finish_step(gsys_fsm *fsm, gsys_fsm_step step) {
     uint32_t slot = fsm->running;
-    fsm_set_rests(fsm);
     gsys_fsm_close_run(fsm);
     fsm->driving = fsm_machine_of(&fsm->state, slot);
     fsm->steps++;
@@ -93,30 +110,32 @@ static GSYS_NOINLINE gsys_result finish_step(gsys_fsm *fsm, gsys_fsm_step step) 
 }
 
 // The quick loop. It resumes a batch of tasks for as long as each was waiting for ticks, makes no call to the
-// instance, and waits for ticks again. It returns false with the step of one that has done more.
-static bool resume_batch(gsys_fsm *fsm, gsys_wheel_batch batch, gsys_fsm_step *other_step) {
+// instance, and waits for ticks again. One that does more is left running, and its step is returned.
+static GSYS_NOINLINE gsys_fsm_step resume_batch(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
     fsm_task *tasks = fsm->state.tasks.data;
-    for (uint32_t i = 0; i < batch.count; fsm->rest_count = ++i) {
+    const uint32_t *ids = batch->ids, *later = batch->later;
+    for (size_t i = 0; i < batch->count; fsm->rest_count = (uint32_t)++i) {
         // A hint may lie anywhere, which pointer arithmetic does not allow.
-        GSYS_PREFETCH((const void *)((uintptr_t)tasks + batch.later[i] * sizeof *tasks));
-        uint32_t slot = batch.ids[i];
-        if (GSYS_UNLIKELY(slot == GSYS_NONE || tasks[slot].waits != GSYS_FSM_WAITS_TICKS)) break;
+        GSYS_PREFETCH((const void *)((uintptr_t)tasks + later[i] * sizeof *tasks));
+        uint32_t slot = ids[i];
+        if (GSYS_UNLIKELY(slot == GSYS_NONE)) break;
         fsm_task *task = &tasks[slot];
+        if (GSYS_UNLIKELY(task->waits != GSYS_FSM_WAITS_TICKS)) break;
         const fsm_script *script = &fsm->scripts.data[task->state];
-        fsm->running = slot;
-        fsm->run.state = task->state;
         fsm->run.point = task->point;
+        fsm->run.state = task->state;
         fsm->run.id = task->id;
         fsm->run.frame = fsm_frame(&fsm->state, task, script);
+        fsm->running = slot;
         gsys_fsm_step step = script->run(script->user, &fsm->run);
-        if (GSYS_UNLIKELY(fsm->disturbed || (uint32_t)step == 0 || !fsm_has_point(script, step >> 32))) {
-            *other_step = step;
-            return false;
-        }
+        if (GSYS_UNLIKELY(fsm->disturbed)) return step;
+        if (GSYS_UNLIKELY((uint32_t)step == 0)) return step;
+        if (GSYS_UNLIKELY(!fsm_has_point(script, step >> 32))) return step;
         task->point = (uint8_t)(step >> 32);
         fsm->rests[i] = (uint32_t)step;
     }
-    return true;
+    fsm->running = GSYS_NONE;
+    return 0;
 }
 
 static gsys_result resume_sleepers(gsys_fsm *fsm, uint32_t slot) {
@@ -126,9 +145,10 @@ static gsys_result resume_sleepers(gsys_fsm *fsm, uint32_t slot) {
     fsm->in_state = true;
     fsm->disturbed = false;
     do {
-        gsys_fsm_step step;
-        if (!resume_batch(fsm, gsys_wheel_front(&state->wheel), &step)) return finish_step(fsm, step);
+        gsys_wheel_batch batch = gsys_wheel_front(&state->wheel);
+        gsys_fsm_step step = resume_batch(fsm, &batch);
         fsm_set_rests(fsm);
+        if (fsm->running != GSYS_NONE) return finish_step(fsm, step);
         slot = gsys_wheel_peek(&state->wheel, state->at.now);
     } while (slot != GSYS_NONE && fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TICKS);
     gsys_fsm_close_run(fsm);
@@ -170,6 +190,7 @@ static gsys_result deliver_signal(gsys_fsm *fsm) {
 
 static gsys_result run_all_due(gsys_fsm *fsm) {
     fsm_state *state = &fsm->state;
+    if (state->at.stall.machine) GSYS_TRY(go_on_from_stall(fsm));
     for (;;) {
         bool signalled = state->at.signals != GSYS_NONE;
         uint32_t slot = signalled ? GSYS_NONE : gsys_wheel_peek(&state->wheel, state->at.now);

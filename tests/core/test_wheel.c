@@ -99,11 +99,65 @@ TEST(timeouts_that_are_always_cancelled_keep_memory_flat) {
     gsys_env_destroy(env, sizeof *env);
 }
 
+typedef struct record {
+    uint32_t last_set; // when, among all settings
+    uint32_t place;
+    uint64_t due;
+} record;
+
+// Every id is set again as it fires, in batches of which any part is taken; now and then one is moved.
+static void repeat_in_batches(uint32_t spread) {
+    static record records[1000];
+    memset(records, 0, sizeof records);
+    gsys_result result;
+    gsys_env *env = gsys_env_create(NULL, sizeof *env, &result);
+    gsys_wheel wheel = {0};
+    gsys_wheel_embed(&wheel, &records->place, sizeof *records);
+    assert_ok(gsys_wheel_reserve(env, &wheel, COUNT_OF(records)));
+    uint64_t reserved = env->bytes;
+    gsys_random random;
+    gsys_random_seed(&random, spread, 0);
+    uint32_t settings = 0;
+    for (uint64_t now = 0; now < 1500; now++) {
+        for (uint32_t i = 0; i < (now ? now % 7 == 0 : COUNT_OF(records)); i++) {
+            uint32_t id = now ? gsys_random_below(&random, COUNT_OF(records)) : i;
+            records[id].last_set = ++settings;
+            gsys_wheel_set(&wheel, id, records[id].due = now);
+        }
+        for (uint32_t previous = 0; gsys_wheel_peek(&wheel, now) != GSYS_NONE;) {
+            gsys_wheel_batch batch = gsys_wheel_front(&wheel);
+            uint32_t ticks[GSYS_WHEEL_BLOCK], count = 0, most = 1 + gsys_random_below(&random, 2000);
+            for (; count < batch.count && count < most && batch.ids[count] != GSYS_NONE; count++) {
+                record *fired = &records[batch.ids[count]];
+                require(fired->due == now && fired->last_set > previous);
+                previous = fired->last_set;
+                fired->last_set = ++settings;
+                fired->due += ticks[count] = 1 + gsys_random_below(&random, spread);
+            }
+            gsys_wheel_repeat(&wheel, now, ticks, count);
+        }
+        for (uint32_t id = 0; id < COUNT_OF(records); id++) {
+            require(records[id].due > now && gsys_wheel_due(&wheel, id) == records[id].due);
+        }
+    }
+    for (uint32_t i = 0; i < 100000; i++) gsys_wheel_set(&wheel, i % COUNT_OF(records), (uint64_t)i * i * i);
+    assert_int_equal(env->bytes, reserved);
+    gsys_walk_free(env, gsys_wheel_walk, &wheel);
+    gsys_env_destroy(env, sizeof *env);
+}
+
+TEST(batches_with_embedded_places_keep_the_order_and_need_no_more_room) {
+    repeat_in_batches(1);
+    repeat_in_batches(5);
+    repeat_in_batches(900);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(timers_fire_by_tick_and_then_in_the_order_set),
         cmocka_unit_test(any_delay_works_across_any_boundary),
         cmocka_unit_test(timeouts_that_are_always_cancelled_keep_memory_flat),
+        cmocka_unit_test(batches_with_embedded_places_keep_the_order_and_need_no_more_room),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,169 @@
+// The peers that need nothing but the language: C++20 coroutines, and the two ways of polling.
+#include "workload.hpp"
+
+#include <coroutine>
+#include <cstddef>
+#include <exception>
+#include <memory_resource>
+
+// Visible to other files, as in a game, so that the compiler cannot know all its classes.
+struct behaviour {
+    virtual ~behaviour() = default;
+    virtual void update(contender &world, uint32_t tick) = 0;
+};
+
+namespace {
+
+// ---- C++20 coroutines on a timer wheel ----
+
+// Tuned, their frames lie side by side in an arena and are prefetched. Otherwise they come from `new`.
+template <bool tuned>
+struct cpp20 final : contender {
+    std::pmr::monotonic_buffer_resource arena;
+    plain_wheel<std::coroutine_handle<>> wheel;
+
+    struct script {
+        struct promise_type {
+            static void *operator new(size_t size, cpp20 &world, uint64_t) {
+                return tuned ? world.arena.allocate(size, 64) : ::operator new(size);
+            }
+            static void operator delete(void *frame) {
+                if (!tuned) ::operator delete(frame);
+            }
+            script get_return_object() { return {}; }
+            std::suspend_never initial_suspend() { return {}; }
+            std::suspend_never final_suspend() noexcept { return {}; }
+            void return_void() {}
+            void unhandled_exception() { std::terminate(); }
+        };
+    };
+
+    struct wait {
+        cpp20 *world;
+        uint32_t ticks;
+        bool await_ready() const { return false; }
+        void await_suspend(std::coroutine_handle<> unit) const { world->wheel.set(world->now + ticks, unit); }
+        void await_resume() const {}
+    };
+
+    script unit(uint64_t id) {
+        uint32_t seed = seed_of(id);
+        for (;;) {
+            co_await wait{this, aim(seed)};
+            co_await wait{this, fire(seed, id)};
+        }
+    }
+
+    explicit cpp20(workload given) {
+        work = given;
+        for (uint64_t id = 0; id < work.units; id++) unit(id);
+    }
+
+    ~cpp20() override {
+        for (auto &bucket : wheel.buckets) {
+            for (auto handle : bucket) handle.destroy();
+        }
+    }
+
+    void tick() override {
+        auto prefetch = [](std::coroutine_handle<> handle) {
+            if (!tuned) return;
+            __builtin_prefetch(handle.address());
+            __builtin_prefetch(static_cast<char *>(handle.address()) + 64);
+        };
+        wheel.fire(
+            ++now, [](std::coroutine_handle<> handle) { handle.resume(); }, prefetch);
+    }
+};
+
+// ---- Polling ----
+
+enum class phase : uint32_t {
+    aiming,
+    firing
+};
+
+// One packed array, of which a unit that is not due costs one comparison.
+struct flat_switch final : contender {
+    struct unit {
+        uint32_t due;
+        phase doing;
+        uint32_t seed;
+    };
+    std::vector<unit> units;
+
+    explicit flat_switch(workload given) : units(given.units) {
+        work = given;
+        for (uint32_t id = 0; id < work.units; id++) {
+            units[id].seed = seed_of(id);
+            units[id].due = aim(units[id].seed);
+        }
+    }
+
+    void tick() override {
+        auto tick = static_cast<uint32_t>(++now);
+        unit *first = units.data();
+        for (unit *it = first, *end = first + units.size(); it != end; it++) {
+            if (it->due != tick) [[likely]] {
+                continue;
+            }
+            switch (it->doing) {
+            case phase::aiming:
+                it->due = tick + fire(it->seed, static_cast<uint64_t>(it - first));
+                it->doing = phase::firing;
+                break;
+            case phase::firing:
+                it->due = tick + aim(it->seed);
+                it->doing = phase::aiming;
+                break;
+            }
+        }
+    }
+};
+
+struct shooter final : behaviour {
+    uint32_t id, seed, due;
+    phase doing = phase::aiming;
+
+    shooter(contender &world, uint32_t given) : id(given), seed(seed_of(given)), due(world.aim(seed)) {}
+
+    void update(contender &world, uint32_t tick) override {
+        if (due != tick) [[likely]] {
+            return;
+        }
+        due = tick + (doing == phase::aiming ? world.fire(seed, id) : world.aim(seed));
+        doing = doing == phase::aiming ? phase::firing : phase::aiming;
+    }
+};
+
+// The objects are all of one class and in the order of their addresses, which is the best case.
+struct virtual_update final : contender {
+    std::vector<shooter> shooters;
+    std::vector<behaviour *> behaviours;
+
+    explicit virtual_update(workload given) {
+        work = given;
+        shooters.reserve(work.units);
+        for (uint32_t id = 0; id < work.units; id++) behaviours.push_back(&shooters.emplace_back(*this, id));
+    }
+
+    void tick() override {
+        auto tick = static_cast<uint32_t>(++now);
+        for (behaviour *unit : behaviours) unit->update(*this, tick);
+    }
+};
+
+} // namespace
+
+std::unique_ptr<contender> make_cpp20(workload work, bool tuned) {
+    if (tuned) return std::make_unique<cpp20<true>>(work);
+    return std::make_unique<cpp20<false>>(work);
+}
+
+std::unique_ptr<contender> make_flat_switch(workload work) {
+    return std::make_unique<flat_switch>(work);
+}
+
+std::unique_ptr<contender> make_virtual_update(workload work) {
+    return std::make_unique<virtual_update>(work);
+}
