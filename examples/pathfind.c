@@ -1,5 +1,4 @@
-// Answers the queries of a Moving AI scenario file on its map: a line for each, with the path's length or
-// "none".
+// Answers the queries of a Moving AI scenario file: a line for each, with the path's length or "none".
 #include <gsys/grid_path.h>
 
 #include "common/common.h"

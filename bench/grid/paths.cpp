@@ -15,7 +15,7 @@ namespace {
 
 using trips = std::vector<trip>;
 
-constexpr size_t race_trips = 100, trial_trips = 8;
+constexpr size_t race_trips = 100, costly_trips = 40, trial_trips = 8;
 
 // ---- Worlds ----
 
@@ -157,15 +157,17 @@ struct ratios {
 };
 
 // A short trial of all the peers picks the faster of the two exact ones for the race.
-ratios race(const level &map, const std::string &row, size_t trip_count, bench::bound limit = {}) {
+ratios race(const level &map, const std::string &row, bool has_costs) {
     world ours(map.ground), fresh(map.ground);
     ours.prepare();
     finder gsys = ours.as_finder(), cold = fresh.as_finder();
     finder heap = heap_finder(map.ground), boost = boost_finder(map.ground), tcod = tcod_finder(map.ground);
-    trips few = sample(map.scenarios, trial_trips), course = sample(map.scenarios, trip_count);
-    // libtcod sums floats, so its paths may be a little dearer.
-    auto trial = bench::medians({runner(ours, gsys, few), runner(ours, heap, few), runner(ours, boost, few),
-                                 runner(ours, tcod, few, 0.001)});
+    trips few = sample(map.scenarios, trial_trips),
+          course = sample(map.scenarios, has_costs ? costly_trips : race_trips);
+    std::vector contenders = {runner(ours, gsys, few), runner(ours, heap, few), runner(ours, boost, few)};
+    // libtcod sums floats, so its paths may be a little dearer; with terrain costs they are not the cheapest.
+    if (!has_costs) contenders.push_back(runner(ours, tcod, few, 0.001));
+    auto trial = bench::medians(contenders);
     bool heap_wins = trial[1] <= trial[2];
     std::function<double()> run = runner(ours, cold, course);
     auto from_cold = [&] {
@@ -174,9 +176,10 @@ ratios race(const level &map, const std::string &row, size_t trip_count, bench::
     };
     auto times = bench::medians(
         {runner(ours, gsys, course), runner(ours, heap_wins ? heap : boost, course), from_cold});
-    bench::versus(row, times[0], times[1], heap_wins ? "heap A*" : "Boost", limit);
+    bench::versus(row, times[0], times[1], heap_wins ? "heap A*" : "Boost",
+                  has_costs ? bench::at_least(1) : bench::bound{});
     return {times[1] / times[0], times[1] / times[2], trial[1] / trial[0], trial[2] / trial[0],
-            trial[3] / trial[0]};
+            trial.back() / trial[0]};
 }
 
 void report_preparation(const level &map) {
@@ -197,7 +200,7 @@ void bench_uniform(const std::vector<level> &maps) {
         if (!bench::wanted("grid/paths-map-" + map.name) && !bench::wanted("grid/paths-mean") &&
             !bench::wanted("grid/paths-worst"))
             continue;
-        ratios got = race(map, "grid/paths-map-" + map.name, race_trips);
+        ratios got = race(map, "grid/paths-map-" + map.name, false);
         warm.push_back(got.warm), cold.push_back(got.cold);
         heap.push_back(got.heap), boost.push_back(got.boost), tcod.push_back(got.tcod);
     }
@@ -251,8 +254,8 @@ struct edit_times {
     }
 };
 
-// The cells are blocked and opened again, with the query after each edit. To be as warm, the query alone runs
-// twice.
+// The cells are blocked and opened again, with the query after each edit.
+// To be as warm, the query alone is also run twice.
 edit_times time_edits(const level &map, bool sealing) {
     world ours(map.ground);
     ours.prepare();
@@ -301,8 +304,7 @@ void bench_paths() {
     std::vector<level> costly = {with_costs(maps[1], "costs-patches", 32),
                                  with_costs(maps[2], "costs-speckled", 1)};
     for (const level &map : costly) {
-        if (bench::wanted("grid/paths-" + map.name))
-            race(map, "grid/paths-" + map.name, race_trips / 3, bench::at_least(1));
+        if (bench::wanted("grid/paths-" + map.name)) race(map, "grid/paths-" + map.name, true);
     }
     bench_edits(maps, "grid/paths-edit", false);
     bench_edits(maps, "grid/paths-edit-sealing-the-goal", true);

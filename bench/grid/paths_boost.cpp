@@ -1,5 +1,4 @@
-// Boost's A* on a compressed graph that is built beforehand. Between searches only the cells visited are
-// reset.
+// Boost's A* on a compressed graph built beforehand. Between searches only the cells visited are reset.
 #include "paths_peers.hpp"
 
 #include <boost/graph/astar_search.hpp>

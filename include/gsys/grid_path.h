@@ -16,8 +16,8 @@ extern "C" {
 
 typedef struct gsys_paths gsys_paths;
 
-/// A step costs one of these, times the cost of the cell that it enters. Their ratio is within 4e-7 of
-/// sqrt(2).
+/// A step costs one of these, times the cost of the cell that it enters.
+/// Their ratio is within 4e-7 of the square root of 2.
 #define GSYS_PATHS_STEP 985
 #define GSYS_PATHS_DIAGONAL_STEP 1393
 
@@ -124,8 +124,7 @@ typedef struct gsys_paths_query {
     uint32_t flags;   ///< GSYS_PATHS_NEED_SIGHT and the like.
     gsys_grid_cell from;
     gsys_grid_cell to;
-    /// The search keeps within this many cells along each axis of `from`, or for a flow of `to`. Default:
-    /// 4,096.
+    /// How far the search may go along each axis from `from`, or in a flow from `to`. Default: 4,096 cells.
     uint32_t radius;
     uint32_t max_cost;     ///< Default: GSYS_PATHS_MAX_COST. A reach has no default: 0 leaves only `from`.
     uint32_t range;        ///< In cells, in a straight line.
@@ -149,8 +148,7 @@ enum {
     GSYS_PATHS_PENDING = 0, ///< A request has not ended yet.
     GSYS_PATHS_FOUND = 1,
     GSYS_PATHS_UNREACHABLE = 2, ///< There is no way, or no cell matches. So it is when `from` is blocked.
-    /// There is none within `radius` and `max_cost`. A reach or a flow that `radius` cut short is still
-    /// given.
+    /// None within `radius` and `max_cost`. A reach or a flow that `radius` cut short is still given.
     GSYS_PATHS_BOUNDED = 3,
     GSYS_PATHS_NOT_LOADED = 4 ///< There is none in the loaded chunks, but others might hold one.
 };

@@ -1,13 +1,11 @@
-// What an ended search gives: every cell of a path, perhaps smoothed, or a field. And whether a path is still
-// good.
+// What an ended search gives: a path, perhaps smoothed, or a field. And whether a path is still good.
 #include "path_search.h"
 
 // ---- Lines at any angle ----
 
 typedef bool passable_fn(void *context, int64_t x, int64_t y);
 
-// Tests every cell after `a` that the line between two centres touches, those that it meets only at a corner
-// too.
+// Tests every cell after `a` that the line between two centres touches, if only at a corner.
 static inline bool is_clear(gsys_grid_cell a, gsys_grid_cell b, passable_fn *passable, void *context) {
     int64_t x = a.x, y = a.y, step_x = b.x > a.x ? 1 : -1, step_y = b.y > a.y ? 1 : -1;
     int64_t width = (b.x - x) * step_x, height = (b.y - y) * step_y;
@@ -29,7 +27,7 @@ typedef struct walker {
 
 static bool can_stand(void *context, int64_t x, int64_t y) {
     walker *walk = context;
-    paths_spot spot = paths_locate(walk->access, walk->tile, x, y);
+    paths_spot spot = gsys_paths_locate(walk->access, walk->tile, x, y);
     walk->tile = spot.tile;
     return paths_is_open(spot);
 }
@@ -74,8 +72,7 @@ static gsys_grid_cell *trace_line(gsys_grid_cell *out, gsys_grid_cell *cell, int
     return out;
 }
 
-// Writes the cells of one jump from its end backwards: the straight run, then the sweep. Returns the last
-// written.
+// Writes one jump from its end backwards: the straight run, then the sweep. Returns the last cell written.
 static gsys_grid_cell *trace_jump(gsys_grid_cell *out, gsys_grid_cell from, gsys_grid_cell cell,
                                   bool has_diagonals) {
     int32_t dx = cell.x - from.x, dy = cell.y - from.y;
@@ -129,8 +126,7 @@ static bool is_turn(const gsys_grid_cell *cell) {
     return cell[1].x - cell[0].x != cell[0].x - cell[-1].x || cell[1].y - cell[0].y != cell[0].y - cell[-1].y;
 }
 
-// Keeps a turn only where the line past it is blocked, or crosses dearer ground than the stretch that it
-// replaces.
+// Keeps a turn only where the line past it is blocked, or crosses dearer ground than the path does.
 static uint32_t smooth(paths_search *search, gsys_grid_cell *cells, uint32_t count) {
     if (count <= 2) return count;
     uint32_t kept = 1, turn = 0;

@@ -142,8 +142,8 @@ static void note_seen(paths_search *search, paths_box box) {
 }
 
 static paths_spot spot_at(paths_search *search, uint32_t at) {
-    return paths_locate(&search->access, NULL, search->origin_x + paths_x(at),
-                        search->origin_y + paths_y(at));
+    return gsys_paths_locate(&search->access, NULL, search->origin_x + paths_x(at),
+                             search->origin_y + paths_y(at));
 }
 
 // A direct line costs just the estimate, so where there is one the node has no better successor.
@@ -163,8 +163,7 @@ static bool goes_direct(paths_search *search, uint32_t index, paths_spot spot) {
     return true;
 }
 
-// How many steps a sweep takes before its rest goes back in the queue: a few more than lead straight to the
-// goal.
+// How many steps a sweep takes before its rest is queued: a few more than lead straight to the goal.
 static void limit_sweeps(const paths_search *search, uint32_t at, int32_t sweeps[8]) {
     int64_t x = paths_x(at), y = paths_y(at);
     for (uint32_t direction = 0; direction < 8; direction++) {

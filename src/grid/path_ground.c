@@ -1,7 +1,6 @@
 // Reads the grid into bit tiles, and keeps them in step with its journal.
 //
-// An edit rereads only the cells that it names. What was derived from a tile is dropped only if a bit did
-// change.
+// An edit rereads only the cells that it names. Regions and jumps are dropped only if a bit did change.
 #include "path_ground.h"
 
 enum {
@@ -13,6 +12,11 @@ typedef struct patch {
     paths_box box;
     uint8_t costs[PATCH_SIDE][PATCH_SIDE];
 } patch;
+
+bool gsys_paths_grow(paths_access *access, gsys_array *array, size_t item_size, uint32_t more) {
+    return paths_may_change(access) &&
+           paths_try(access, gsys_array_grow(access->env, array, item_size, (uint64_t)array->count + more));
+}
 
 void *gsys_paths_alloc(paths_access *access, size_t bytes) {
     if (!paths_may_change(access)) return NULL;
@@ -73,8 +77,7 @@ static paths_box chunks_under(const grid_shape *shape, paths_box cells) {
                        grid_chunk_of(shape, (int32_t)cells.x1), grid_chunk_of(shape, (int32_t)cells.y1)};
 }
 
-// Fills a patch, and sets a bit in `unloaded`, by the patch's rows, wherever a unit would stand on such a
-// cell.
+// Fills a patch, and marks in `unloaded` where on it a unit would stand on a cell that is not loaded.
 static void read_patch(const paths_ground *ground, patch *read, uint64_t *unloaded) {
     const grid_shape *shape = &ground->grid->state.shape;
     paths_box wanted = paths_box_cut(read->box, paths_box_of(&shape->bounds));
@@ -185,8 +188,7 @@ static uint64_t signature_of(const paths_ground *ground, const paths_tile *tile)
     return signature;
 }
 
-// Rereads a box of a tile's own coordinates. Returns the box of cells that opened, closed, loaded or
-// unloaded.
+// Rereads a box of a tile. Returns the box of the cells that opened, closed, loaded or unloaded.
 static paths_box read_tile(const paths_ground *ground, paths_tile *tile, paths_box local) {
     static const uint8_t blocked[64] = {0};
     uint32_t size = ground->profile.unit_size;
@@ -272,6 +274,18 @@ paths_tile *gsys_paths_tile(paths_access *access, int64_t x, int64_t y) {
     return tile ? tile : make_tile(access, x, y);
 }
 
+paths_box gsys_paths_tiles_under(paths_box box) {
+    return (paths_box){paths_tile_of(box.x0), paths_tile_of(box.y0), paths_tile_of(box.x1),
+                       paths_tile_of(box.y1)};
+}
+
+paths_spot gsys_paths_locate(paths_access *access, paths_tile *hint, int64_t x, int64_t y) {
+    int32_t tile_x = paths_tile_of(x), tile_y = paths_tile_of(y);
+    if (!hint || hint->x != tile_x || hint->y != tile_y) hint = gsys_paths_tile(access, tile_x, tile_y);
+    return (paths_spot){hint, (int32_t)(x - paths_tile_start(tile_x)),
+                        (int32_t)(y - paths_tile_start(tile_y))};
+}
+
 uint64_t gsys_paths_tile_hash(paths_tile *tile) {
     if (tile->hash) return tile->hash;
     uint64_t hash = gsys_hash_bytes(tile->rows, sizeof tile->rows, 0);
@@ -304,8 +318,7 @@ void gsys_paths_clear_ground(gsys_env *env, paths_ground *ground) {
 // ---- Following edits ----
 
 // Whether a change within a box of a tile leaves connected all that was connected outside it. It does if the
-// open cells round the box form one arc, since any way through can go round. A change in the rim is another
-// tile's.
+// open cells round the box form one arc, since any way through can go round. The rim is other tiles'.
 static bool parts_nothing(const paths_tile *tile, paths_box box) {
     if (box.x1 == 0 || box.y1 == 0 || box.x0 == 63 || box.y0 == 63) return true;
     paths_box ring = paths_box_grown(box, 1, 1);
@@ -329,7 +342,7 @@ static void refresh_tile(paths_ground *ground, paths_tile *tile, paths_box cells
 }
 
 static void refresh_cells(paths_ground *ground, paths_box cells) {
-    paths_box tiles = paths_box_cut(paths_tiles_under(paths_box_grown(cells, 1, 1)), ground->tiled);
+    paths_box tiles = paths_box_cut(gsys_paths_tiles_under(paths_box_grown(cells, 1, 1)), ground->tiled);
     if (paths_box_is_empty(tiles)) return;
     if ((tiles.x1 - tiles.x0 + 1) * (tiles.y1 - tiles.y0 + 1) > ground->tiles.count) {
         for (uint32_t i = 0; i < ground->tiles.count; i++) refresh_tile(ground, ground->tiles.data[i], cells);

@@ -217,10 +217,7 @@ static inline int32_t paths_tile_of(int64_t cell) {
     return (int32_t)((cell >= 0 ? cell : cell - (PATHS_TILE - 1)) / PATHS_TILE);
 }
 
-static inline paths_box paths_tiles_under(paths_box box) {
-    return (paths_box){paths_tile_of(box.x0), paths_tile_of(box.y0), paths_tile_of(box.x1),
-                       paths_tile_of(box.y1)};
-}
+paths_box gsys_paths_tiles_under(paths_box box);
 
 // The cell of the grid at a tile's row or column 0, which is rim.
 static inline int64_t paths_tile_start(int64_t tile) {
@@ -267,7 +264,9 @@ static inline bool paths_may_change(paths_access *access) {
 // Whether an array has, or can be given, room for `more` items.
 #define paths_room(access, array, more)                                                                      \
     (GSYS_LIKELY((uint64_t)(array)->count + (more) <= (array)->capacity) ||                                  \
-     (paths_may_change(access) && paths_try(access, gsys_array_room((access)->env, array, more))))
+     gsys_paths_grow(access, &(array)->raw, sizeof *(array)->data, more))
+
+bool gsys_paths_grow(paths_access *access, gsys_array *array, size_t item_size, uint32_t more);
 
 // Zeroed memory, or NULL.
 void *gsys_paths_alloc(paths_access *access, size_t bytes);
@@ -283,12 +282,7 @@ static inline paths_tile *paths_next_tile(paths_access *access, const paths_tile
 }
 
 // A cell of the grid in its tile. `hint` is a tile that it is likely to be in, or NULL.
-static inline paths_spot paths_locate(paths_access *access, paths_tile *hint, int64_t x, int64_t y) {
-    int32_t tile_x = paths_tile_of(x), tile_y = paths_tile_of(y);
-    if (!hint || hint->x != tile_x || hint->y != tile_y) hint = gsys_paths_tile(access, tile_x, tile_y);
-    return (paths_spot){hint, (int32_t)(x - paths_tile_start(tile_x)),
-                        (int32_t)(y - paths_tile_start(tile_y))};
-}
+paths_spot gsys_paths_locate(paths_access *access, paths_tile *hint, int64_t x, int64_t y);
 
 // Brings the tiles up to date with the grid. It allocates nothing.
 void gsys_paths_sync(paths_ground *ground);
@@ -324,11 +318,7 @@ static inline bool paths_is_hopeless(uint32_t verdict) {
 // ---- Queries, with their defaults filled in ----
 
 // The cells that a search may enter.
-static inline paths_box paths_window(const gsys_grid *grid, const gsys_paths_query *query) {
-    gsys_grid_cell centre = query->kind == GSYS_PATHS_FLOW ? query->to : query->from;
-    paths_box square = paths_box_grown(paths_box_at(centre.x, centre.y), query->radius, query->radius);
-    return paths_box_cut(square, paths_box_of(&grid->state.shape.bounds));
-}
+paths_box gsys_paths_window(const gsys_grid *grid, const gsys_paths_query *query);
 
 // Calls `visit` with each stretch of a row that is goal, sight aside, within the grid's bounds.
 typedef void paths_goal_fn(void *context, paths_box stretch);

@@ -74,7 +74,7 @@ gsys_result gsys_paths_prepare(gsys_paths *paths, uint32_t profile, const gsys_g
         return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_paths_need_search(paths, &paths->own.search));
     gsys_zone_begin(access.env, "paths.prepare");
-    paths_box tiles = paths_tiles_under(cells);
+    paths_box tiles = gsys_paths_tiles_under(cells);
     for (int64_t y = tiles.y0; y <= tiles.y1 && access.result == GSYS_OK; y++) {
         for (int64_t x = tiles.x0; x <= tiles.x1; x++)
             prepare_tile(&access, paths->own.search->landings, gsys_paths_tile(&access, x, y));

@@ -17,7 +17,7 @@ typedef struct scan {
 
 // ---- Scanning ----
 
-// A scan for the cache makes a corner where a straight jump runs out of reach, so that what follows is cached
+// A scan for the cache makes a corner where a straight jump runs out of reach, so that the rest is cached
 // too.
 static bool is_for_cache(const scan *jump) {
     return !jump->sweeps;
@@ -51,8 +51,7 @@ static inline int32_t next_bit(uint64_t ends, int32_t along, bool upwards) {
                              : gsys_highest_bit(ends & ~(UINT64_MAX << along)));
 }
 
-// Runs straight from a cell that is (dx, dy) from the start of the scan. A sweep inlines it for each
-// direction.
+// Runs straight from a cell that is (dx, dy) from the start of the scan. A sweep inlines each direction.
 static GSYS_ALWAYS_INLINE void run_in(scan *jump, paths_spot from, int32_t dx, int32_t dy,
                                       uint32_t direction) {
     bool vertical = paths_dy[direction] != 0, upwards = direction >= PATHS_EAST;
@@ -291,7 +290,7 @@ static void compact(paths_ground *ground) {
 
 void gsys_paths_forget_jumps(paths_ground *ground, paths_box cells) {
     if (ground->jumps.count == 0) return;
-    paths_box tiles = paths_tiles_under(paths_box_grown(cells, PATHS_JUMP + 1, PATHS_JUMP + 1));
+    paths_box tiles = gsys_paths_tiles_under(paths_box_grown(cells, PATHS_JUMP + 1, PATHS_JUMP + 1));
     tiles = paths_box_cut(tiles, ground->tiled);
     for (int64_t y = tiles.y0; y <= tiles.y1; y++) {
         for (int64_t x = tiles.x0; x <= tiles.x1; x++) {
@@ -299,8 +298,7 @@ void gsys_paths_forget_jumps(paths_ground *ground, paths_box cells) {
             if (tile) forget_in_tile(ground, tile, cells);
         }
     }
-    // Waiting until half of all that it walks is dead keeps the cost of compacting in proportion to the
-    // edits.
+    // Waiting until half of all that it walks is dead keeps its cost in proportion to the edits.
     if (ground->dead_jumps > (ground->jumps.count + (uint64_t)ground->fans.count) / 2) compact(ground);
 }
 

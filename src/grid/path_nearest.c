@@ -18,7 +18,7 @@ static bool is_connected(finder *find, paths_spot spot, gsys_grid_cell cell) {
     if (!region || region == find->refused) return false;
     gsys_paths_query between = {.from = find->query->to, .to = cell, .radius = GSYS_PATHS_MAX_RADIUS};
     if (gsys_paths_judge(find->access, &between, true) == GSYS_PATHS_FOUND) return true;
-    if (paths_box_covers(paths_window(find->grid, &between), paths_box_at(cell.x, cell.y)))
+    if (paths_box_covers(gsys_paths_window(find->grid, &between), paths_box_at(cell.x, cell.y)))
         find->refused = region;
     return false;
 }
@@ -33,7 +33,7 @@ static bool matches(finder *find, gsys_grid_cell cell) {
         if (grid_number(layer->type, bits) != query->value) return false;
     }
     if (query->profile) {
-        paths_spot spot = paths_locate(find->access, find->tile, cell.x, cell.y);
+        paths_spot spot = gsys_paths_locate(find->access, find->tile, cell.x, cell.y);
         find->tile = spot.tile;
         if (!paths_is_open(spot)) return false;
         if ((query->flags & GSYS_PATHS_CONNECTED) && !is_connected(find, spot, cell)) return false;
@@ -87,7 +87,7 @@ uint32_t gsys_paths_find_nearest(paths_access *access, const gsys_grid *grid, co
                                  const paths_filter *filter, paths_rings *rings, uint64_t *work,
                                  uint64_t until) {
     finder find = {.access = access, .grid = grid, .query = query, .filter = filter};
-    paths_box window = paths_window(grid, query), centre = paths_box_at(query->from.x, query->from.y);
+    paths_box window = gsys_paths_window(grid, query), centre = paths_box_at(query->from.x, query->from.y);
     // The world has moved on since the last tick.
     if (rings->has_best && !matches(&find, rings->best)) *rings = (paths_rings){0};
 

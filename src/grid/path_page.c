@@ -1,7 +1,6 @@
 // A search's pages: its own copies of the tiles that it walks cell by cell, with the query painted on them.
 //
-// Pages keep their memory from one search to the next. A cell on a seam is painted on every page whose rim
-// has it.
+// Pages keep their memory from one search to the next. A cell on a seam is painted on the rims too.
 #include "path_search.h"
 
 // Every byte of a mark that no search has set.
@@ -24,9 +23,9 @@ void gsys_paths_open_window(paths_search *search) {
     if (search->stamp == 0) clear_marks(search);
     search->stamp -= (uint64_t)1 << 32;
 
-    paths_box window = paths_window(search->access.ground->grid, &search->query);
+    paths_box window = gsys_paths_window(search->access.ground->grid, &search->query);
     if (paths_box_is_empty(window)) window = paths_box_at(search->query.from.x, search->query.from.y);
-    paths_box tiles = paths_tiles_under(window);
+    paths_box tiles = gsys_paths_tiles_under(window);
     search->origin_x = tiles.x0 * PATHS_TILE;
     search->origin_y = tiles.y0 * PATHS_TILE;
     search->window = paths_box_moved(window, -search->origin_x, -search->origin_y);
@@ -63,7 +62,8 @@ static void stop_glides(paths_page *page) {
 
 paths_page *gsys_paths_open_page(paths_search *search, int64_t x, int64_t y) {
     int32_t column = (int32_t)x / PATHS_TILE, row = (int32_t)y / PATHS_TILE;
-    paths_tile *tile = paths_locate(&search->access, NULL, search->origin_x + x, search->origin_y + y).tile;
+    paths_tile *tile =
+        gsys_paths_locate(&search->access, NULL, search->origin_x + x, search->origin_y + y).tile;
     if (!tile || (search->open_pages == search->pages.count && !add_page(&search->access, search)))
         return NULL;
     paths_page *page = search->pages.data[search->open_pages++];
@@ -104,7 +104,7 @@ typedef void paint_fn(paths_search *search, paths_page *page, paths_box box, uin
 static void paint(paths_search *search, paths_box box, paint_fn *brush, uint32_t cost) {
     paths_box around = paths_box_cut(paths_box_grown(box, 1, 1), search->window);
     if (paths_box_is_empty(around)) return;
-    paths_box tiles = paths_tiles_under(around);
+    paths_box tiles = gsys_paths_tiles_under(around);
     for (int64_t y = tiles.y0; y <= tiles.y1; y++) {
         for (int64_t x = tiles.x0; x <= tiles.x1; x++) {
             paths_page *page = paths_page_at(search, x * PATHS_TILE, y * PATHS_TILE);
@@ -174,7 +174,7 @@ void gsys_paths_paint_overlay(paths_search *search) {
 bool gsys_paths_has_stop_in(const paths_search *search, paths_box box) {
     box = paths_box_cut(paths_box_cut(box, search->stops), search->window);
     if (paths_box_is_empty(box)) return false;
-    paths_box tiles = paths_tiles_under(box);
+    paths_box tiles = gsys_paths_tiles_under(box);
     for (int64_t y = tiles.y0; y <= tiles.y1; y++) {
         for (int64_t x = tiles.x0; x <= tiles.x1; x++) {
             const paths_page *page = search->directory.data[y * search->columns + x];

@@ -34,8 +34,7 @@ static void fill_page(const paths_search *search, paths_page *page) {
     }
 }
 
-// Adds cells to what the flood has reached in one row of a page, the first of which is at (x, y) of the
-// window.
+// Adds cells in one row of a page to what the flood has reached. Bit 0 is at (x, y) of the window.
 static void seed(paths_search *search, int64_t x, int64_t y, uint64_t cells) {
     paths_page *page = paths_page_at(search, x, y);
     if (!page || !(cells << (x - page->x0) & ~page->goals[y - page->y0])) return;

@@ -256,8 +256,7 @@ gsys_result gsys_paths_search_many(gsys_paths *paths, const gsys_paths_query *qu
         return gsys_fail(error, GSYS_ERR_LIMIT, "a batch has at most %d queries", GSYS_PATHS_MAX_LISTED);
     paths->jobs.count = 0;
     GSYS_TRY(gsys_fail_plain(error, gsys_array_resize(&paths->base.env, &paths->jobs, count)));
-    // Packed queries are as far apart as they say that they are long, whichever release the host was built
-    // for.
+    // Packed queries are their own size apart, whichever release the host was built for.
     if (stride == 0) stride = queries->size;
     for (uint32_t i = 0; i < count; i++) {
         gsys_result result = gsys_paths_read_query(paths, (const char *)queries + (size_t)i * stride,

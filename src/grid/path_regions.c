@@ -197,7 +197,7 @@ static void seed_goals(void *context, paths_box stretch) {
     if (paths_box_is_empty(stretch)) return;
     paths_spot spot = {0};
     for (int64_t x = stretch.x0; x <= stretch.x1 && !judge->has_met; x++) {
-        spot = paths_locate(judge->access, spot.tile, x, stretch.y0);
+        spot = gsys_paths_locate(judge->access, spot.tile, x, stretch.y0);
         if (spot.tile) judge->floods[1].by_unloaded |= paths_bit(spot.tile->unloaded, spot.x, spot.y);
         paths_region *region = paths_is_open(spot) ? gsys_paths_region(judge->access, spot) : NULL;
         if (!region) continue;
@@ -237,7 +237,7 @@ static uint32_t run_floods(judgement *judge) {
 uint32_t gsys_paths_judge(paths_access *access, const gsys_paths_query *query, bool exact) {
     paths_ground *ground = access->ground;
     if (!paths_may_change(access)) return GSYS_PATHS_FOUND;
-    paths_spot start = paths_locate(access, NULL, query->from.x, query->from.y);
+    paths_spot start = gsys_paths_locate(access, NULL, query->from.x, query->from.y);
     paths_region *region = paths_is_open(start) ? gsys_paths_region(access, start) : NULL;
     if (!region) {
         bool is_unloaded = start.tile && paths_bit(start.tile->unloaded, start.x, start.y);
@@ -247,7 +247,7 @@ uint32_t gsys_paths_judge(paths_access *access, const gsys_paths_query *query, b
     judgement judge = {
         .access = access,
         .query = query,
-        .window = paths_window(ground->grid, query),
+        .window = gsys_paths_window(ground->grid, query),
         .floods = {{.closer = &frontiers[0],
                     .further = &frontiers[1],
                     .aim_x = paths_tile_of(query->to.x),
@@ -257,9 +257,9 @@ uint32_t gsys_paths_judge(paths_access *access, const gsys_paths_query *query, b
                     .aim_x = start.tile->x,
                     .aim_y = start.tile->y}},
     };
-    judge.tiles = paths_tiles_under(judge.window);
+    judge.tiles = gsys_paths_tiles_under(judge.window);
     // A label may stand for a way round that leaves the window, unless every tile is inside it.
-    paths_box bounds = paths_tiles_under(paths_box_of(&ground->grid->state.shape.bounds));
+    paths_box bounds = gsys_paths_tiles_under(paths_box_of(&ground->grid->state.shape.bounds));
     judge.trusts_labels = !exact || paths_box_covers(judge.tiles, paths_box_cut(ground->tiled, bounds));
     ground->visits.count = 0;
     for (uint32_t i = 0; i < 4; i++) frontiers[i].count = 0;

@@ -1,8 +1,7 @@
 // Requests: a queue of searches that share a budget of work.
 //
 // Only the oldest is ever half done. Its search is a cache, good for as long as a digest of the ground that
-// it has seen stays the same; the digest depends on the cells alone, so a restored twin restarts at the same
-// ticks.
+// it has seen stays the same; that depends on the cells alone, so a restored twin restarts with it.
 #include "path_instance.h"
 
 enum {
@@ -140,10 +139,10 @@ static uint64_t fold_heights(uint64_t digest, const gsys_grid *grid, const gsys_
 
 // The tiles that a search can look at: jumps run on past its window.
 static paths_box tiles_in_reach(const gsys_grid *grid, const gsys_paths_query *query) {
-    paths_box window = paths_window(grid, query);
+    paths_box window = gsys_paths_window(grid, query);
     if (paths_box_is_empty(window)) return PATHS_NO_BOX;
     window = paths_box_grown(window, PATHS_JUMP + 1, PATHS_JUMP + 1);
-    return paths_tiles_under(paths_box_cut(window, paths_box_of(&grid->state.shape.bounds)));
+    return gsys_paths_tiles_under(paths_box_cut(window, paths_box_of(&grid->state.shape.bounds)));
 }
 
 static uint64_t digest_of(paths_access *access, const gsys_paths_query *query, uint32_t verdict,
@@ -164,7 +163,8 @@ static uint64_t digest_of(paths_access *access, const gsys_paths_query *query, u
 
 static gsys_grid_rect tiles_seen(const paths_search *search) {
     if (paths_box_is_empty(search->seen)) return (gsys_grid_rect){0};
-    paths_box tiles = paths_tiles_under(paths_box_moved(search->seen, search->origin_x, search->origin_y));
+    paths_box tiles =
+        gsys_paths_tiles_under(paths_box_moved(search->seen, search->origin_x, search->origin_y));
     return (gsys_grid_rect){(int32_t)tiles.x0, (int32_t)tiles.y0, (int32_t)tiles.x1, (int32_t)tiles.y1};
 }
 

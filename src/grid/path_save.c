@@ -5,8 +5,7 @@
 //     the answered:  in slot order, each its answer and arrays
 //     the events
 //
-// Profiles and filters are stored by name. A half-done search is stored as its work and the digest of its
-// ground.
+// Profiles and filters are stored by name. A half-done search is its work and the digest of its ground.
 #include "path_instance.h"
 
 // ---- Checkpoints ----

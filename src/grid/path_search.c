@@ -2,15 +2,20 @@
 #include "path_search.h"
 
 enum {
-    // A search that has not ended after this much work asks the regions whether it can. Short ones never pay
-    // for that.
+    // After this much work a search asks the regions whether it can succeed. Short ones never pay for that.
     WORK_BEFORE_JUDGING = 128,
     FEW_GOALS = 32,
-    // A band of the queue is 1 << this, times the least cost. Without an estimate, any below a step keeps the
-    // order.
+    // A band of the queue is 1 << this wide: for a path, about that times the least cost. With no estimate,
+    // any band narrower than a step keeps the order exact.
     PATH_BAND_SHIFT = 8,
     FIELD_BAND_SHIFT = 9
 };
+
+paths_box gsys_paths_window(const gsys_grid *grid, const gsys_paths_query *query) {
+    gsys_grid_cell centre = query->kind == GSYS_PATHS_FLOW ? query->to : query->from;
+    paths_box square = paths_box_grown(paths_box_at(centre.x, centre.y), query->radius, query->radius);
+    return paths_box_cut(square, paths_box_of(&grid->state.shape.bounds));
+}
 
 // ---- Goals ----
 

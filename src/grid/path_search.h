@@ -48,7 +48,7 @@ typedef struct paths_page {
     uint64_t open[64];
     uint64_t uneven[64];    // cells from which any way may be best
     uint64_t goals[64];     // or a flow's group, or what a flood has reached
-    uint64_t stop_rows[64]; // cells that no jump passes: goals, and the overlay with its neighbours
+    uint64_t stop_rows[64]; // cells that no jump or glide passes: goals, and those by the overlay
     uint64_t stop_columns[64];
 } paths_page;
 
@@ -95,14 +95,14 @@ typedef struct paths_search {
     uint32_t slack;    // how much dearer `goal` may be than the furthest real goal
     uint32_t straight; // the least that a step costs, or 0 to search without an estimate
     uint32_t slant;    // what making it diagonal adds
-    uint32_t limit;    // no dearer path is of use
+    uint32_t limit;    // only a cheaper path is of use
     uint32_t best;     // the entry that ends the best path so far
     uint32_t group_left, group_cost;
 
     // A mark is this plus the least cost so far. Each search's is lower, which spares it from clearing them.
     uint64_t stamp;
     gsys_u64s corner_marks;
-    GSYS_ARRAY(paths_page *) directory; // by tile of the window; all NULL between searches
+    GSYS_ARRAY(paths_page *) directory; // by tile of the window; NULL where no page is open
     GSYS_ARRAY(paths_page *) pages;
     uint32_t open_pages;
     GSYS_ARRAY(paths_entry) entries;
@@ -164,36 +164,38 @@ static inline uint32_t paths_line_cost(const paths_ground *ground, int32_t dx, i
 // vertical steps), as long as the cell's neighbours all cost the same.
 static inline uint32_t paths_ways_on(const uint64_t *rows, int32_t x, int32_t y, uint32_t entered,
                                      uint32_t ways) {
-    // By direction: the ways on in the open; and for each side, the cell behind it, and the ways that open if
-    // that is blocked.
-    static const uint8_t rules[2][9][5] = {
-        {{0x0B},
-         {0x02, 0x20, 0x09, 0x80, 0x14},
-         {0x16},
-         {0x08, 0x04, 0x03, 0x80, 0x60},
-         {0x10, 0x01, 0x06, 0x20, 0xC0},
-         {0x68},
-         {0x40, 0x01, 0x28, 0x04, 0x90},
-         {0xD0},
-         {0xFF}},
-        {{0},
-         {0x1A},
-         {0},
-         {0x08, 0x04, 0x02, 0x80, 0x40},
-         {0x10, 0x01, 0x02, 0x20, 0x40},
-         {0},
-         {0x58},
-         {0},
-         {0xFF}},
+    enum {
+        NW = 1 << PATHS_NORTH_WEST,
+        N = 1 << PATHS_NORTH,
+        NE = 1 << PATHS_NORTH_EAST,
+        W = 1 << PATHS_WEST,
+        E = 1 << PATHS_EAST,
+        SW = 1 << PATHS_SOUTH_WEST,
+        S = 1 << PATHS_SOUTH,
+        SE = 1 << PATHS_SOUTH_EAST
     };
-    const uint8_t *rule = rules[ways == PATHS_STRAIGHT_WAYS][entered];
+    // By direction: the ways on in the open; then for each side, the cell behind it, and the ways that are
+    // added if that is blocked.
+    static const uint8_t rules[9][5] = {
+        [PATHS_NORTH_WEST] = {NW | N | W},
+        [PATHS_NORTH] = {N, SW, W | NW, SE, E | NE},
+        [PATHS_NORTH_EAST] = {NE | N | E},
+        [PATHS_WEST] = {W, NE, N | NW, SE, S | SW},
+        [PATHS_EAST] = {E, NW, N | NE, SW, S | SE},
+        [PATHS_SOUTH_WEST] = {SW | S | W},
+        [PATHS_SOUTH] = {S, NW, W | SW, NE, E | SE},
+        [PATHS_SOUTH_EAST] = {SE | S | E},
+        [PATHS_NOWHERE] = {0xFF},
+    };
+    const uint8_t *rule = rules[entered];
     uint32_t beside = (uint32_t)(rows[y] >> (x - 1));
     uint32_t open = (uint32_t)(rows[y - 1] >> (x - 1) & 7) | (beside & 1) << 3 | (beside & 4) << 2 |
                     (uint32_t)(rows[y + 1] >> (x - 1) & 7) << 5;
-    uint32_t by_row = (open >> 1 & 1) * 0x05 | (open >> 6 & 1) * 0xA0;
-    uint32_t by_column = (open >> 3 & 1) * 0x21 | (open >> 4 & 1) * 0x84;
     uint32_t wanted = rule[0] | (open & rule[1] ? 0u : rule[2]) | (open & rule[3] ? 0u : rule[4]);
-    return open & (PATHS_STRAIGHT_WAYS | (by_row & by_column)) & wanted & ways;
+    if (ways == PATHS_STRAIGHT_WAYS) return open & ways & (paths_dy[entered] ? wanted | W | E : wanted);
+    uint32_t by_row = (open >> PATHS_NORTH & 1) * (NW | NE) | (open >> PATHS_SOUTH & 1) * (SW | SE);
+    uint32_t by_column = (open >> PATHS_WEST & 1) * (NW | SW) | (open >> PATHS_EAST & 1) * (NE | SE);
+    return open & wanted & (PATHS_STRAIGHT_WAYS | (by_row & by_column));
 }
 
 // ---- path_page.c ----
@@ -236,8 +238,7 @@ void gsys_paths_free_search(gsys_env *env, paths_search *search);
 // ---- path_jump.c ----
 
 // Jumps from a cell in each of `ways`, and lists the landings in the search. No jump goes more than `reach`
-// cells along an axis, and no sweep more than `sweeps` gives for its direction. `extent` gets what the jumps
-// looked at.
+// cells along an axis, and no sweep more than `sweeps` gives for its direction. `extent` gets what they saw.
 uint32_t gsys_paths_jump(paths_search *search, paths_spot from, uint32_t ways, int32_t reach,
                          const int32_t sweeps[8], paths_extent *extent);
 
@@ -278,8 +279,7 @@ bool gsys_paths_expand(paths_search *search, uint64_t until);
 
 void gsys_paths_begin_flood(paths_search *search);
 
-// Floods until the work is at least `until`. Returns whether it is done, and then the reached cell nearest to
-// the goal.
+// Floods until the work is at least `until`. Returns whether it is done, and has set `nearest`.
 bool gsys_paths_flood(paths_search *search, uint64_t until, gsys_grid_cell *nearest);
 
 // ---- path_answer.c ----

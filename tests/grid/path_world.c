@@ -247,8 +247,7 @@ static void find_distances(model *m) {
 
 // ---- Checking answers ----
 
-// No blocked cell's square may touch the line, and the line may be no longer than the path that it stands
-// for.
+// No blocked cell's square may touch the line, even at a corner.
 static void check_smooth_line(const model *m, gsys_grid_cell a, gsys_grid_cell b) {
     int64_t dx = (int64_t)b.x - a.x, dy = (int64_t)b.y - a.y;
     for (int64_t y = dy < 0 ? dy : 0; y <= (dy < 0 ? 0 : dy); y++) {
