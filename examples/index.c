@@ -12,9 +12,9 @@ static void check(gsys_result result) {
 
 static const char *const units[] = {"tank", "drone", "bomber", "medic"};
 
-static void print_changes(gsys_index *index) {
+static void print_changes(gsys_index *index, uint64_t now) {
     gsys_span events;
-    check(gsys_index_update(index));
+    check(gsys_index_update(index, now));
     check(gsys_index_events(index, &events));
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_index_event *event = GSYS_SPAN_AT(gsys_index_event, events, i);
@@ -50,12 +50,12 @@ int main(void) {
 
     gsys_index_watch watch;
     check(gsys_index_add_watch(index, &targets, &watch));
-    print_changes(index);
+    print_changes(index, 1);
 
     printf("The tank is destroyed, and the drone's cloak fails:\n");
     check(gsys_index_remove(index, objects[0]));
     check(gsys_index_untag(index, objects[1], cloaked));
-    print_changes(index);
+    print_changes(index, 2);
 
     check(gsys_index_destroy(index));
     return 0;

@@ -95,7 +95,7 @@ typedef uint64_t gsys_tag;
 ///
 /// Dotted names nest. A name that ends in ".*" makes a family: "enemy.*" is held by every object that has
 /// "enemy", "enemy.air", "enemy.air.drone" and so on. The index keeps it up to date, and it serves wherever
-/// a tag does, but cannot be given or taken by hand. Making a family looks through all the tags once.
+/// a tag does, but cannot be given or taken by hand. Making a family costs by the tags that it covers.
 GSYS_API gsys_result gsys_index_define_tag(gsys_index *index, const char *name, gsys_tag *tag);
 
 /// The tag or family with this name. O(1). Fails with GSYS_ERR_NOT_FOUND.
@@ -132,7 +132,7 @@ GSYS_API uint32_t gsys_index_has(const gsys_index *index, gsys_object object, gs
 GSYS_API gsys_result gsys_index_has_many(const gsys_index *index, const gsys_object *objects, uint32_t stride,
                                          uint32_t count, gsys_tag tag, uint8_t *out);
 
-/// Lists the tags that an object was given, in slot order. Families are left out.
+/// Lists the tags that an object was given, in slot order. Families are left out. It costs by those tags.
 GSYS_API gsys_result gsys_index_tags_of(const gsys_index *index, gsys_object object, gsys_tag *out,
                                         uint32_t capacity, uint32_t *total);
 
@@ -242,7 +242,8 @@ typedef struct gsys_index_event {
 
 /// Replaces the events with what each watch has gained and lost since the last update. A change that was
 /// undone in between is not reported. Only watches need this call, and it costs by what changed.
-GSYS_API gsys_result gsys_index_update(gsys_index *index);
+/// Fails with GSYS_ERR_TIME if `now` is before the last update's.
+GSYS_API gsys_result gsys_index_update(gsys_index *index, uint64_t now);
 
 /// The last update's gsys_index_event items, valid until the next update or load. Watches come in slot order.
 /// For each, first the objects that were removed, in the order of removal; then the others that left; then
@@ -282,11 +283,12 @@ GSYS_API gsys_result gsys_index_add_search(gsys_index *index, const gsys_index_s
                                            gsys_index_search *search);
 GSYS_API gsys_result gsys_index_remove_search(gsys_index *index, gsys_index_search search);
 
-/// Scores up to `budget` more matches, in slot order. `progress` is optional. It never allocates.
+/// Scores up to `budget` more matches, in slot order. `progress` is optional.
 ///
 /// The index may change, and be saved and loaded, between steps. Every object that matches throughout is
 /// considered, one that comes to match meanwhile may be, and the answer matches at the moment that the search
-/// ends. If the best is lost the runner-up takes its place; if the best 8 are all lost, it starts again.
+/// ends. If the best is lost the runner-up takes its place; if the best 8 are all lost, it starts again
+/// and keeps 8 times as many, so it always ends. After GSYS_ERR_MEMORY what was scored stands: step again.
 GSYS_API gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, uint32_t budget,
                                             gsys_index_score_fn *score, void *user,
                                             gsys_index_progress *progress);

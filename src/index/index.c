@@ -4,6 +4,7 @@
 static void walk_objects(gsys_walk *walk, index_state *state) {
     gsys_slots_walk(walk, &state->objects);
     gsys_walk_array(walk, &state->ids);
+    gsys_walk_array(walk, &state->live_counts);
     gsys_walk_array(walk, &state->masks);
     gsys_walk_array(walk, &state->roots);
     gsys_walk_array(walk, &state->links);
@@ -22,12 +23,15 @@ static void walk_objects(gsys_walk *walk, index_state *state) {
 static void walk_state(gsys_walk *walk, void *data) {
     index_state *state = data;
     gsys_walk_value(walk, &state->edits);
+    gsys_walk_value(walk, &state->now);
     walk_objects(walk, state);
 
     gsys_slots_walk(walk, &state->tag_slots);
     gsys_walk_nested(walk, &state->tags, gsys_index_walk_tag);
     gsys_names_walk(walk, &state->tag_names);
     gsys_walk_array(walk, &state->tag_by_name);
+    gsys_walk_value(walk, &state->first_dotted);
+    gsys_walk_value(walk, &state->dotted_root);
 
     gsys_slots_walk(walk, &state->watch_slots);
     gsys_walk_nested(walk, &state->watches, gsys_index_walk_watch);

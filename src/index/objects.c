@@ -1,6 +1,6 @@
 // Objects: adding, removing and naming them.
 //
-// Adding one writes its generation and its id, and nothing else. Masks and links come when a set needs them.
+// Adding one writes its generation and its id, and counts it. Masks and links come when a set needs them.
 #include "set.h"
 
 // ---- Adding ----
@@ -12,6 +12,7 @@ gsys_result gsys_index_object_room(gsys_env *env, index_state *state, uint64_t t
     if (total > state->objects.room) GSYS_TRY(gsys_slots_grow(env, &state->objects, total));
     uint32_t room = GSYS_MIN(GSYS_MIN(state->ids.capacity, state->objects.room), GSYS_INDEX_MAX_OBJECTS);
     GSYS_TRY(gsys_array_resize(env, &state->dirty, room / 4096 + 1));
+    GSYS_TRY(gsys_array_resize(env, &state->live_counts, room / 4096 + 1));
     state->object_room = room;
     return GSYS_OK;
 }
@@ -27,6 +28,7 @@ static inline gsys_object add_object(index_state *state, uint64_t id) {
     uint32_t slot = gsys_slots_add(&state->objects);
     state->ids.count = state->objects.generations.count;
     state->ids.data[slot] = id;
+    state->live_counts.data[slot >> 12]++;
     if (GSYS_UNLIKELY(state->open_watches)) index_mark_dirty(state, slot);
     return gsys_slots_handle(&state->objects, slot);
 }
@@ -128,6 +130,7 @@ static inline void remove_object(index_state *state, uint32_t slot) {
             drop_columns(state, state->column_owners[layer], mask & state->columns_in_use[layer], slot);
         }
     }
+    state->live_counts.data[slot >> 12]--;
     gsys_slots_remove(&state->objects, slot);
 }
 

@@ -233,7 +233,7 @@ static void gather_shared(index_scan *scan, const index_set *a, const index_set 
     scan->batch.count = count;
 }
 
-// Gathers the words where one of the "any" sets has a member, or all words if there are no such sets.
+// Gathers the words where one of the "any" sets has a member; with no such sets, those of all blocks in use.
 static void gather_union(index_scan *scan) {
     const index_filter *filter = scan->filter;
     uint32_t word_count = (scan->state->ids.count + 63) / 64, count = 0;
@@ -241,7 +241,10 @@ static void gather_union(index_scan *scan) {
         if (!scan->blocks) {
             uint32_t length = next_stretch(scan, (word_count + 63) / 64);
             if (length == 0) break;
-            memset(scan->summaries, filter->any_end ? 0 : 0xFF, sizeof scan->summaries);
+            memset(scan->summaries, 0, sizeof scan->summaries);
+            for (uint32_t i = 0; i < length && !filter->any_end; i++) {
+                scan->summaries[i] = scan->state->live_counts.data[scan->stretch + i] ? UINT64_MAX : 0;
+            }
             for (uint32_t i = 0; i < filter->any_end; i++) {
                 merge_summaries(filter->sets[i], scan->stretch, length, scan->summaries);
             }
@@ -273,14 +276,18 @@ void gsys_index_scan_start(index_scan *scan, const gsys_index *index, const inde
     scan->blocks = 0;
 }
 
+void gsys_index_scan_hint(index_scan *scan, const gsys_u32s *words) {
+    const index_filter *filter = scan->filter;
+    uint64_t candidates = filter->any_end ? 0 : UINT64_MAX;
+    for (uint32_t i = 0; i < (filter->all_end ? 1 : filter->any_end); i++)
+        candidates += filter->sets[i]->count;
+    if (words->count <= candidates) scan->only = words;
+}
+
 // Fills the batch from the cheapest source, and returns how many of the "all" sets that has applied.
 static uint32_t gather(index_scan *scan) {
     const index_filter *filter = scan->filter;
     const index_set *smallest = filter->all_end ? filter->sets[0] : NULL;
-    if (smallest && !smallest->words.count && (!scan->only || smallest->count < scan->only->count)) {
-        gather_members(scan, smallest);
-        return 1;
-    }
     if (scan->only) {
         gather_only(scan);
         return 0;
@@ -288,6 +295,10 @@ static uint32_t gather(index_scan *scan) {
     if (!smallest) {
         gather_union(scan);
         return 0;
+    }
+    if (!smallest->words.count) {
+        gather_members(scan, smallest);
+        return 1;
     }
     uint32_t second = filter->all_end > 1 && filter->sets[1]->words.count;
     gather_shared(scan, smallest, filter->sets[second]);

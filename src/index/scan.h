@@ -32,7 +32,7 @@ typedef struct index_scan {
     const index_state *state;
     bool avx2;
     const index_filter *filter;
-    const gsys_u32s *only; // if set, a rising list of words outside which there is known to be no match
+    const gsys_u32s *only; // if set, the words to look at
     uint32_t first_word;
     uint32_t quota; // of words for the next batch; it starts low, for callers that want one match
     uint32_t place; // in the list that drives the scan, if one does
@@ -53,6 +53,9 @@ static inline void index_filter_set(index_filter *filter, const index_set *set) 
 
 void gsys_index_scan_start(index_scan *scan, const gsys_index *index, const index_filter *filter,
                            uint32_t first_word);
+
+// Tells a new scan that it has no match outside a rising list of words. It uses the list if that saves work.
+void gsys_index_scan_hint(index_scan *scan, const gsys_u32s *words);
 
 // Fills the batch with the next non-zero words, or returns false at the end.
 bool gsys_index_scan_next(index_scan *scan);

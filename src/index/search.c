@@ -2,15 +2,21 @@
 //
 // A search is a slot to go on from, and the best few objects so far. Edits need not tell it anything: the
 // finalists are checked when it ends. None is dropped sooner, so the first that still matches then is the
-// best of all that were scored and are left.
+// best of all that were scored and are left. If none does, the search starts again and keeps more, so that a
+// world whose best objects are always the next to go cannot hold it up for ever.
 #include "scan.h"
 
 enum {
-    CANDIDATES = 64 // looked up at a time
+    CANDIDATES = 64, // looked up at a time
+    GROWTH = 8       // of the finalists, at each new start
 };
 
-static void restart(const index_state *state, index_trail *trail) {
-    *trail = (index_trail){.flags = trail->flags, .end_slot = state->ids.count, .scored = trail->scored};
+static void restart(const index_state *state, index_search *search) {
+    index_trail *trail = &search->trail;
+    trail->next_slot = trail->overflowed = search->finalists.count = 0;
+    trail->end_slot = state->ids.count;
+    uint64_t most = GSYS_MIN((uint64_t)trail->most_finalists * GROWTH, trail->end_slot);
+    trail->most_finalists = (uint32_t)GSYS_MAX(most, INDEX_FINALISTS);
 }
 
 // ---- Adding and removing ----
@@ -34,14 +40,15 @@ gsys_result gsys_index_add_search(gsys_index *index, const gsys_index_search_des
     uint64_t total = gsys_slots_needed(&state->search_slots, 1);
     GSYS_TRY(gsys_slots_room(env, &state->search_slots, 1));
     GSYS_TRY(gsys_array_reserve_nested(env, &state->searches, total));
-    // A slot keeps its buffer, so that a host that starts searches every tick does not allocate.
+    // A slot keeps its buffers, so that a host that starts searches every tick does not allocate.
     index_search *added = &state->searches.data[index_next_slot(&state->search_slots)];
+    GSYS_TRY(gsys_array_reserve(env, &added->finalists, INDEX_FINALISTS));
     GSYS_TRY(gsys_index_keep_terms(env, &added->terms, &query));
 
     uint32_t slot = gsys_slots_add(&state->search_slots);
     state->searches.count = (uint32_t)total;
     added->trail.flags = ours.flags;
-    restart(state, &added->trail);
+    restart(state, added);
     gsys_index_start_search(state, slot);
     *search = gsys_slots_handle(&state->search_slots, slot);
     return GSYS_OK;
@@ -64,6 +71,7 @@ void gsys_index_walk_search(gsys_walk *walk, void *data) {
     index_search *search = data;
     gsys_index_walk_terms(walk, &search->terms);
     gsys_walk_value(walk, &search->trail);
+    gsys_walk_array(walk, &search->finalists);
 }
 
 // ---- Finalists ----
@@ -77,32 +85,35 @@ static int64_t rank_of(uint64_t score) {
     return score & SIGN_BIT ? -magnitude : magnitude;
 }
 
-static void enter(index_trail *trail, index_finalist entrant) {
-    uint32_t place = trail->finalist_count;
-    while (place > 0 && rank_of(trail->finalists[place - 1].score) < rank_of(entrant.score)) place--;
-    if (trail->finalist_count == INDEX_FINALISTS) {
-        trail->overflowed = 1;
-        if (place == INDEX_FINALISTS) return;
-        trail->finalist_count--;
+static void enter(index_search *search, index_finalist entrant) {
+    index_finalist *finalists = search->finalists.data;
+    uint32_t place = search->finalists.count;
+    if (place == search->trail.most_finalists) {
+        search->trail.overflowed = 1;
+        if (rank_of(finalists[--place].score) >= rank_of(entrant.score)) return;
+    } else {
+        search->finalists.count++;
     }
-    for (uint32_t i = trail->finalist_count++; i > place; i--) trail->finalists[i] = trail->finalists[i - 1];
-    trail->finalists[place] = entrant;
+    for (; place > 0 && rank_of(finalists[place - 1].score) < rank_of(entrant.score); place--) {
+        finalists[place] = finalists[place - 1];
+    }
+    finalists[place] = entrant;
 }
 
 // The best finalist that still matches; its object is 0 if there is none.
 static index_finalist leader(const index_state *state, const index_search *search) {
     gsys_index_query query = gsys_index_terms_query(&search->terms);
-    for (uint32_t i = 0; i < search->trail.finalist_count; i++) {
-        index_finalist finalist = search->trail.finalists[i];
+    for (uint32_t i = 0; i < search->finalists.count; i++) {
+        index_finalist finalist = search->finalists.data[i];
         if (search->trail.done || gsys_index_passes(state, finalist.object, &query)) return finalist;
     }
     return (index_finalist){0};
 }
 
-static void finish(index_trail *trail, index_finalist answer) {
-    trail->finalists[0] = answer;
-    trail->finalist_count = answer.object != 0;
-    trail->done = 1;
+static void finish(index_search *search, index_finalist answer) {
+    search->finalists.count = 0;
+    if (answer.object) gsys_array_push(&search->finalists, answer);
+    search->trail.done = 1;
 }
 
 // ---- Stepping ----
@@ -140,17 +151,18 @@ static void consider(index_state *state, index_search *search, uint32_t slot, gs
     if (!accepted || (entrant.score & ~SIGN_BIT) > INFINITY_BITS) return;
     if (trail->flags & GSYS_INDEX_SEARCH_FIRST) {
         gsys_index_query query = gsys_index_terms_query(&search->terms);
-        if (gsys_index_passes(state, entrant.object, &query)) finish(trail, entrant);
+        if (gsys_index_passes(state, entrant.object, &query)) finish(search, entrant);
     } else {
-        enter(trail, entrant);
+        enter(search, entrant);
     }
 }
 
-static void advance(gsys_index *index, index_search *search, uint32_t budget, gsys_index_score_fn *score,
-                    void *user) {
+static gsys_result advance(gsys_index *index, index_search *search, uint32_t budget,
+                           gsys_index_score_fn *score, void *user) {
     index_state *state = &index->state;
     index_trail *trail = &search->trail;
     while (!trail->done) {
+        GSYS_TRY(gsys_array_reserve(&index->base.env, &search->finalists, trail->most_finalists));
         // With no budget left it still looks, so that the step that scores the last match ends the search.
         uint32_t slots[CANDIDATES];
         uint32_t count =
@@ -158,12 +170,12 @@ static void advance(gsys_index *index, index_search *search, uint32_t budget, gs
         if (count == 0) {
             index_finalist best = leader(state, search);
             if (best.object || !trail->overflowed) {
-                finish(trail, best);
+                finish(search, best);
             } else {
-                restart(state, trail);
+                restart(state, search);
             }
         } else if (budget == 0) {
-            return;
+            break;
         }
         // An edit by the callback puts the rest of the candidates in doubt.
         uint64_t edits = state->edits;
@@ -171,6 +183,7 @@ static void advance(gsys_index *index, index_search *search, uint32_t budget, gs
             consider(state, search, slots[i], score, user);
         }
     }
+    return GSYS_OK;
 }
 
 gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, uint32_t budget,
@@ -181,10 +194,10 @@ gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, 
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
     gsys_zone_begin(&index->base.env, "index.search");
     index->base.busy++;
-    advance(index, &index->state.searches.data[slot], budget, score, user);
+    gsys_result result = advance(index, &index->state.searches.data[slot], budget, score, user);
     index->base.busy--;
     gsys_zone_end(&index->base.env);
-    return progress ? gsys_index_search_info(index, search, progress) : GSYS_OK;
+    return progress && result == GSYS_OK ? gsys_index_search_info(index, search, progress) : result;
 }
 
 gsys_result gsys_index_search_info(const gsys_index *index, gsys_index_search search,

@@ -35,17 +35,19 @@ uint32_t gsys_index_set_next(const index_set *set, uint32_t slot) {
     return word * 64 + gsys_lowest_bit(set->words.data[word]);
 }
 
-uint32_t gsys_index_columns_holding(const index_state *state, uint32_t slot, uint32_t owners[INDEX_COLUMNS]) {
+void gsys_index_start_tour(index_tour *tour, const index_state *state, uint32_t slot) {
     uint64_t mask = slot < state->masks.count ? state->masks.data[slot] : 0;
     uint32_t count = 0;
     for (uint32_t layer = 0; layer < state->layer_count; layer++) {
         for (uint64_t bits = mask & state->columns_in_use[layer]; bits; bits &= bits - 1) {
             uint32_t owner = state->column_owners[layer][gsys_lowest_bit(bits)];
             const index_set *set = index_set_of(state, owner);
-            if (index_set_reaches(set, slot) && index_bitmap_has(set, slot)) owners[count++] = owner;
+            if (index_set_reaches(set, slot) && index_bitmap_has(set, slot)) tour->owners[count++] = owner;
         }
     }
-    return count;
+    tour->column_count = count;
+    tour->links[0] = slot < state->roots.count ? state->roots.data[slot] : 0;
+    tour->link_count = tour->links[0] != 0;
 }
 
 // ---- Links ----

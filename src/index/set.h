@@ -64,26 +64,23 @@ static inline void index_bitmap_drop(index_set *set, uint32_t slot) {
     set->summary.data[slot >> 12] ^= (uint64_t)(word == 0) << (slot >> 6 & 63);
 }
 
-// Writes the owners of the sets with columns that hold an object, and returns how many.
-uint32_t gsys_index_columns_holding(const index_state *state, uint32_t slot, uint32_t owners[INDEX_COLUMNS]);
-
-// A visit to each of an object's links, in no useful order.
+// A visit to each set that holds an object, in no useful order.
 typedef struct index_tour {
-    uint32_t count;
-    uint32_t pending[34];
+    uint32_t column_count;
+    uint32_t link_count;
+    uint32_t owners[INDEX_COLUMNS];
+    uint32_t links[34];
 } index_tour;
 
-static inline void index_start_tour(index_tour *tour, const index_state *state, uint32_t slot) {
-    tour->pending[0] = slot < state->roots.count ? state->roots.data[slot] : 0;
-    tour->count = tour->pending[0] != 0;
-}
+void gsys_index_start_tour(index_tour *tour, const index_state *state, uint32_t slot);
 
-// The next link's owner, or GSYS_NONE.
+// The next set's owner, or GSYS_NONE.
 static inline uint32_t index_next_owner(index_tour *tour, const index_state *state) {
-    if (tour->count == 0) return GSYS_NONE;
-    const index_link *link = &state->links.data[tour->pending[--tour->count] - 1];
-    if (link->below[0]) tour->pending[tour->count++] = link->below[0];
-    if (link->below[1]) tour->pending[tour->count++] = link->below[1];
+    if (tour->column_count) return tour->owners[--tour->column_count];
+    if (tour->link_count == 0) return GSYS_NONE;
+    const index_link *link = &state->links.data[tour->links[--tour->link_count] - 1];
+    if (link->below[0]) tour->links[tour->link_count++] = link->below[0];
+    if (link->below[1]) tour->links[tour->link_count++] = link->below[1];
     return link->owner;
 }
 

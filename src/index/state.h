@@ -19,7 +19,7 @@
 enum {
     INDEX_LAYERS = 4,
     INDEX_COLUMNS = INDEX_LAYERS * 64,
-    INDEX_FINALISTS = 8
+    INDEX_FINALISTS = 8 // that a search keeps at first
 };
 
 // A set is known by its owner: a tag's slot, or a watch's slot with this bit.
@@ -52,6 +52,8 @@ typedef struct index_tag {
     uint32_t is_family;
     uint32_t search_count;
     uint32_t name;
+    uint32_t next_dotted; // see dotted.c
+    uint32_t below[2];
     index_set members;
 } index_tag;
 
@@ -86,27 +88,29 @@ typedef struct index_trail {
     uint32_t next_slot;
     uint32_t end_slot;   // fixed at the start, so that a growing world cannot outrun the search
     uint32_t overflowed; // an accepted object has found no place among the finalists
-    uint32_t finalist_count;
+    uint32_t most_finalists;
     uint64_t scored;
-    index_finalist finalists[INDEX_FINALISTS]; // best first; once done, the answer alone
 } index_trail;
 
 typedef struct index_search {
     index_terms terms;
     index_trail trail;
+    GSYS_ARRAY(index_finalist) finalists; // best first; once done, the answer alone
 } index_search;
 
 typedef struct index_state {
     uint64_t edits; // grows with every change to a set, and every removal
+    uint64_t now;
 
     gsys_slots objects;
-    gsys_u64s ids;   // by slot
-    gsys_u64s masks; // by slot, as far as any column's bitmap reaches
-    gsys_u32s roots; // by slot, as far as any was needed: the top of its tree
+    gsys_u64s ids;         // by slot
+    gsys_u32s live_counts; // for each 4096 slots, so that a scan can skip those that have emptied
+    gsys_u64s masks;       // by slot, as far as any column's bitmap reaches
+    gsys_u32s roots;       // by slot, as far as any was needed: the top of its tree
     GSYS_ARRAY(index_link) links;
     uint32_t free_link;
     uint32_t links_in_use;
-    uint32_t object_room; // how many slots `objects`, `ids` and `dirty` can all take
+    uint32_t object_room; // how many slots `objects`, `ids`, `live_counts` and `dirty` can all take
     uint32_t reserved;    // the most objects that the host has asked room for
 
     uint32_t layer_count; // how many have ever been used
@@ -121,6 +125,8 @@ typedef struct index_state {
     GSYS_ARRAY(index_tag) tags;
     gsys_names tag_names;
     gsys_u32s tag_by_name;
+    uint32_t first_dotted; // see dotted.c
+    uint32_t dotted_root;
 
     gsys_slots watch_slots;
     GSYS_ARRAY(index_watch) watches;
@@ -159,6 +165,10 @@ static inline index_tag *index_tag_of(const index_state *state, gsys_tag handle)
     uint32_t slot = (uint32_t)handle;
     bool live = slot < state->tags.count && state->tags.data[slot].handle == handle && handle != 0;
     return live ? &state->tags.data[slot] : NULL;
+}
+
+static inline const char *index_name_of(const index_state *state, const index_tag *tag) {
+    return gsys_names_text(&state->tag_names, tag->name);
 }
 
 static inline index_tag *index_family_of(const index_state *state, const index_tag *tag) {
@@ -213,6 +223,15 @@ void gsys_index_start_tag(index_state *state, uint32_t slot, uint32_t name);
 // What a tag's `family` should be, going by the names.
 uint32_t gsys_index_nearest_family(const index_state *state, const index_tag *tag);
 void gsys_index_walk_tag(gsys_walk *walk, void *data);
+
+// ---- dotted.c ----
+
+// Each does nothing for a tag whose name has no dot.
+void gsys_index_add_dotted(index_state *state, index_tag *tag);
+void gsys_index_drop_dotted(index_state *state, const index_tag *tag);
+
+// The link in the list that leads to the first dotted tag whose name does not come before this one.
+uint32_t *gsys_index_dotted_from(index_state *state, const char *name);
 
 // ---- tagging.c ----
 

@@ -1,11 +1,12 @@
 // The stored form, version 1. It has no trace of columns, of the forms of sets or of the names' tables.
 //
+//     clock     u64 tick of the last update
 //     objects   slots; each live one's u64 id; u32 count of names, then u32 slot and string for each
 //     tags      slots; each live one's name; then a set for each that is not a family
 //     watches   slots; for each live one: terms, the set that it saw, an array of departures
 //     events    an array
-//     searches  slots; for each live one: terms, five u32 (flags, done, next slot, end slot, overflowed),
-//               u64 scored, an array of finalists
+//     searches  slots; for each live one: terms, six u32 (flags, done, next slot, end slot, overflowed,
+//               most finalists), u64 scored, an array of finalists
 //
 //     set       u32 count of members, then u32 word and u64 bits for each word that has any, rising
 //     terms     u32 all count, u32 any count, an array of tag handles
@@ -52,7 +53,7 @@ static void write_tags(const gsys_index *index, gsys_writer *writer) {
     gsys_slots_write(&state->tag_slots, writer);
     for (uint32_t slot = 0; slot < state->tags.count; slot++) {
         const index_tag *tag = &state->tags.data[slot];
-        if (tag->handle) gsys_write_string(writer, gsys_names_text(&state->tag_names, tag->name));
+        if (tag->handle) gsys_write_string(writer, index_name_of(state, tag));
     }
     for (uint32_t slot = 0; slot < state->tags.count; slot++) {
         const index_tag *tag = &state->tags.data[slot];
@@ -74,14 +75,15 @@ static void write_search(const index_search *search, gsys_writer *writer) {
     gsys_write_u32(writer, trail->next_slot);
     gsys_write_u32(writer, trail->end_slot);
     gsys_write_u32(writer, trail->overflowed);
+    gsys_write_u32(writer, trail->most_finalists);
     gsys_write_u64(writer, trail->scored);
-    gsys_write_u32(writer, trail->finalist_count);
-    gsys_write_bytes(writer, trail->finalists, trail->finalist_count * sizeof *trail->finalists);
+    gsys_write_array(writer, &search->finalists);
 }
 
 void gsys_index_write(const gsys_instance *instance, gsys_writer *writer) {
     const gsys_index *index = (const gsys_index *)instance;
     const index_state *state = &index->state;
+    gsys_write_u64(writer, state->now);
     write_objects(state, writer);
     write_tags(index, writer);
     gsys_slots_write(&state->watch_slots, writer);
@@ -156,7 +158,9 @@ static gsys_result read_objects(gsys_env *env, index_state *state, gsys_reader *
     GSYS_TRY(gsys_index_object_room(env, state, count));
     state->ids.count = count;
     for (uint32_t slot = 0; slot < count; slot++) {
-        state->ids.data[slot] = gsys_slots_live(&state->objects, slot) ? gsys_read_u64(reader) : 0;
+        bool live = gsys_slots_live(&state->objects, slot);
+        state->ids.data[slot] = live ? gsys_read_u64(reader) : 0;
+        state->live_counts.data[slot >> 12] += live;
     }
     for (uint32_t left = gsys_read_count(reader, 8), lowest = 0; left > 0; left--) {
         uint32_t slot = gsys_read_u32(reader);
@@ -215,21 +219,26 @@ static gsys_result read_watches(gsys_env *env, index_state *state, gsys_reader *
     return GSYS_OK;
 }
 
-static gsys_result read_trail(const index_state *state, index_trail *trail, gsys_reader *reader) {
+static gsys_result read_search(gsys_env *env, const index_state *state, index_search *search,
+                               gsys_reader *reader) {
+    GSYS_TRY(read_terms(env, state, &search->terms, reader));
+    index_trail *trail = &search->trail;
     trail->flags = gsys_read_u32(reader);
     trail->done = gsys_read_u32(reader);
     trail->next_slot = gsys_read_u32(reader);
     trail->end_slot = gsys_read_u32(reader);
     trail->overflowed = gsys_read_u32(reader);
+    trail->most_finalists = gsys_read_u32(reader);
     trail->scored = gsys_read_u64(reader);
-    trail->finalist_count = gsys_read_u32(reader);
     REQUIRE(reader, trail->flags <= GSYS_INDEX_SEARCH_FIRST && (trail->done | trail->overflowed) <= 1,
             "search");
     REQUIRE(reader, trail->next_slot <= trail->end_slot && trail->end_slot <= state->ids.count,
             "search range");
-    REQUIRE(reader, trail->finalist_count <= INDEX_FINALISTS, "count of finalists");
-    gsys_read_bytes(reader, trail->finalists, trail->finalist_count * sizeof *trail->finalists);
-    return reader->result;
+    GSYS_TRY(gsys_read_array(reader, env, &search->finalists));
+    uint32_t most = trail->most_finalists;
+    bool possible = most == INDEX_FINALISTS || (most > INDEX_FINALISTS && most <= trail->end_slot);
+    REQUIRE(reader, possible && search->finalists.count <= most, "count of finalists");
+    return GSYS_OK;
 }
 
 static gsys_result read_searches(gsys_env *env, index_state *state, gsys_reader *reader) {
@@ -239,14 +248,14 @@ static gsys_result read_searches(gsys_env *env, index_state *state, gsys_reader 
     state->searches.count = count;
     for (uint32_t slot = 0; slot < count; slot++) {
         if (!gsys_slots_live(&state->search_slots, slot)) continue;
-        GSYS_TRY(read_terms(env, state, &state->searches.data[slot].terms, reader));
-        GSYS_TRY(read_trail(state, &state->searches.data[slot].trail, reader));
+        GSYS_TRY(read_search(env, state, &state->searches.data[slot], reader));
         gsys_index_start_search(state, slot);
     }
     return GSYS_OK;
 }
 
 static gsys_result read_state(gsys_env *env, index_state *state, gsys_reader *reader) {
+    state->now = gsys_read_u64(reader);
     GSYS_TRY(read_objects(env, state, reader));
     GSYS_TRY(read_tags(env, state, reader));
     GSYS_TRY(read_watches(env, state, reader));

@@ -30,12 +30,8 @@ static bool is_child(const index_state *state, uint32_t owner, const index_tag *
 
 // Whether any of an object's tags keeps it in a family.
 static bool belongs(const index_state *state, uint32_t slot, const index_tag *family) {
-    uint32_t owners[INDEX_COLUMNS];
-    for (uint32_t left = gsys_index_columns_holding(state, slot, owners); left > 0; left--) {
-        if (is_child(state, owners[left - 1], family)) return true;
-    }
     index_tour tour;
-    index_start_tour(&tour, state, slot);
+    gsys_index_start_tour(&tour, state, slot);
     for (uint32_t owner; (owner = index_next_owner(&tour, state)) != GSYS_NONE;) {
         if (is_child(state, owner, family)) return true;
     }
@@ -206,25 +202,18 @@ gsys_result gsys_index_has_many(const gsys_index *index, const gsys_object *obje
     return GSYS_OK;
 }
 
-// The lowest `capacity` tag slots of those offered so far. They are sorted only once the array is full.
-typedef struct shortlist {
-    uint64_t *slots;
-    uint32_t capacity;
-    uint32_t offered;
-} shortlist;
-
-static void offer(shortlist *list, const index_state *state, uint32_t owner) {
-    if ((owner & INDEX_WATCH_BIT) || state->tags.data[owner].is_family) return;
-    if (list->offered++ < list->capacity) {
-        list->slots[list->offered - 1] = owner;
-        if (list->offered == list->capacity) gsys_order_u64(list->slots, list->capacity);
-    } else if (list->capacity && owner < list->slots[list->capacity - 1]) {
-        uint32_t place = list->capacity - 1;
-        for (; place > 0 && list->slots[place - 1] > owner; place--) {
-            list->slots[place] = list->slots[place - 1];
-        }
-        list->slots[place] = owner;
+// Writes up to `capacity` of an object's tags whose slots are below `limit`, and returns how many there are.
+static uint32_t tags_below(const index_state *state, uint32_t slot, uint32_t limit, uint64_t *out,
+                           uint32_t capacity) {
+    index_tour tour;
+    gsys_index_start_tour(&tour, state, slot);
+    uint32_t count = 0;
+    for (uint32_t owner; (owner = index_next_owner(&tour, state)) != GSYS_NONE;) {
+        if (owner >= limit || state->tags.data[owner].is_family) continue; // a watch is above any limit
+        if (count < capacity) out[count] = owner;
+        count++;
     }
+    return count;
 }
 
 gsys_result gsys_index_tags_of(const gsys_index *index, gsys_object object, gsys_tag *out, uint32_t capacity,
@@ -234,15 +223,15 @@ gsys_result gsys_index_tags_of(const gsys_index *index, gsys_object object, gsys
     uint32_t slot = gsys_slots_find(&state->objects, object);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
 
-    shortlist list = {out, capacity, 0};
-    uint32_t owners[INDEX_COLUMNS], count = gsys_index_columns_holding(state, slot, owners);
-    for (uint32_t i = 0; i < count; i++) offer(&list, state, owners[i]);
-    index_tour tour;
-    index_start_tour(&tour, state, slot);
-    for (uint32_t owner; (owner = index_next_owner(&tour, state)) != GSYS_NONE;) offer(&list, state, owner);
-
-    if (list.offered < capacity) gsys_order_u64(out, list.offered);
-    for (uint32_t i = 0; i < GSYS_MIN(list.offered, capacity); i++) out[i] = state->tags.data[out[i]].handle;
-    *total = list.offered;
+    uint32_t count = *total = tags_below(state, slot, state->tags.count, out, capacity);
+    // If they do not all fit, bisect for the limit under which just enough do.
+    for (uint32_t low = 0, high = state->tags.count; *total > capacity && capacity && count != capacity;) {
+        uint32_t limit = low + (high - low) / 2;
+        count = tags_below(state, slot, limit, out, capacity);
+        *(count < capacity ? &low : &high) = limit;
+    }
+    count = GSYS_MIN(count, capacity);
+    gsys_order_u64(out, count);
+    for (uint32_t i = 0; i < count; i++) out[i] = state->tags.data[out[i]].handle;
     return GSYS_OK;
 }

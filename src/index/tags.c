@@ -4,28 +4,25 @@
 // the nearest family that covers it, and a family's members are those of all that point to it.
 #include "set.h"
 
-static const char *name_of(const index_state *state, const index_tag *tag) {
-    return gsys_names_text(&state->tag_names, tag->name);
-}
-
 void gsys_index_start_tag(index_state *state, uint32_t slot, uint32_t name) {
     index_tag *tag = &state->tags.data[slot];
     tag->members.owner = slot;
     tag->name = name;
     state->tag_by_name.data[name] = slot;
-    const char *dot = strrchr(name_of(state, tag), '.');
+    const char *dot = strrchr(index_name_of(state, tag), '.');
     tag->is_family = dot && strcmp(dot, ".*") == 0;
+    gsys_index_add_dotted(state, tag);
 }
 
 // ---- Families ----
 
 // The length of a name without a family's ".*".
 static size_t stem_length(const index_state *state, const index_tag *tag) {
-    return strlen(name_of(state, tag)) - (tag->is_family ? 2 : 0);
+    return strlen(index_name_of(state, tag)) - (tag->is_family ? 2 : 0);
 }
 
 uint32_t gsys_index_nearest_family(const index_state *state, const index_tag *tag) {
-    const char *name = name_of(state, tag);
+    const char *name = index_name_of(state, tag);
     size_t stem = stem_length(state, tag);
     char family[GSYS_MAX_NAME + sizeof ".*"];
     memcpy(family, name, stem);
@@ -38,35 +35,51 @@ uint32_t gsys_index_nearest_family(const index_state *state, const index_tag *ta
     return 0;
 }
 
-// The slot of the next tag, from `slot` on, that a new family must take from the one above; or GSYS_NONE.
-static uint32_t next_child(const index_state *state, const index_tag *family, uint32_t slot) {
-    const char *prefix = name_of(state, family);
-    size_t length = stem_length(state, family);
-    for (; slot < state->tags.count; slot++) {
-        const index_tag *tag = &state->tags.data[slot];
-        if (!tag->handle || tag->family != family->family) continue;
-        const char *name = name_of(state, tag);
-        if (strncmp(name, prefix, length) != 0) continue;
-        size_t stem = stem_length(state, tag);
-        if (stem == length || (stem > length && name[length] == '.')) return slot;
+// A visit to the tags under a family's name that point to `parent`.
+typedef struct offspring {
+    const index_tag *family;
+    uint32_t parent;
+    uint32_t namesake; // "enemy", for "enemy.*"; this and the next are slots plus 1
+    uint32_t next;     // "enemy.air" and the like
+    size_t prefix_length;
+} offspring;
+
+static offspring find_offspring(index_state *state, const index_tag *family, uint32_t parent) {
+    size_t stem = stem_length(state, family);
+    char name[GSYS_MAX_NAME + 1];
+    memcpy(name, index_name_of(state, family), stem);
+    name[stem] = 0;
+    uint32_t id = gsys_names_find(&state->tag_names, name);
+    memcpy(name + stem, ".", sizeof ".");
+    return (offspring){family, parent, id == GSYS_NONE ? 0 : state->tag_by_name.data[id] + 1,
+                       *gsys_index_dotted_from(state, name), stem + 1};
+}
+
+static index_tag *next_child(const index_state *state, offspring *visit) {
+    index_tag *tag = visit->namesake ? &state->tags.data[visit->namesake - 1] : NULL;
+    visit->namesake = 0;
+    if (tag && tag->family == visit->parent) return tag;
+    const char *prefix = index_name_of(state, visit->family);
+    while (visit->next) {
+        tag = &state->tags.data[visit->next - 1];
+        if (strncmp(index_name_of(state, tag), prefix, visit->prefix_length) != 0) break;
+        visit->next = tag->next_dotted;
+        if (tag != visit->family && tag->family == visit->parent) return tag;
     }
-    return GSYS_NONE;
+    return NULL;
 }
 
 // Gives a new family its children and their members. A failure leaves it with none.
 static gsys_result gather_family(gsys_env *env, index_state *state, index_tag *family) {
     index_set *members = &family->members;
-    uint32_t first = next_child(state, family, 0);
+    offspring children = find_offspring(state, family, family->family), again = children;
     uint64_t total = 0;
-    for (uint32_t child = first; child != GSYS_NONE; child = next_child(state, family, child + 1)) {
-        total += state->tags.data[child].members.count;
-    }
+    for (const index_tag *tag; (tag = next_child(state, &children)) != NULL;) total += tag->members.count;
     uint32_t more = (uint32_t)GSYS_MIN(total, state->objects.live_count);
     GSYS_TRY(gsys_index_set_room(env, state, members, more, state->ids.count - 1));
     GSYS_TRY(gsys_index_link_room(env, state, index_links_needed(members, more)));
 
-    for (uint32_t child = first; child != GSYS_NONE; child = next_child(state, family, child + 1)) {
-        index_tag *tag = &state->tags.data[child];
+    for (index_tag *tag; (tag = next_child(state, &again)) != NULL;) {
         tag->family = members->owner + 1;
         tag->members.plain_words = 0;
         for (uint32_t slot = 0; (slot = gsys_index_set_next(&tag->members, slot)) != GSYS_NONE; slot++) {
@@ -81,6 +94,7 @@ static gsys_result gather_family(gsys_env *env, index_state *state, index_tag *f
 // Frees all of a tag but its slot.
 static void discard_tag(gsys_env *env, index_state *state, index_tag *tag) {
     gsys_index_set_clear(state, &tag->members);
+    gsys_index_drop_dotted(state, tag);
     gsys_names_remove(&state->tag_names, tag->name);
     gsys_walk_free(env, gsys_index_walk_tag, tag);
 }
@@ -122,9 +136,8 @@ gsys_result gsys_index_remove_tag(gsys_index *index, gsys_tag tag) {
 
     uint32_t own = (uint32_t)tag;
     if (found->is_family) {
-        for (uint32_t i = 0; i < state->tags.count; i++) {
-            if (state->tags.data[i].family == own + 1) state->tags.data[i].family = found->family;
-        }
+        offspring children = find_offspring(state, found, own + 1);
+        for (index_tag *child; (child = next_child(state, &children)) != NULL;) child->family = found->family;
     } else {
         for (uint32_t slot = 0; (slot = gsys_index_set_next(&found->members, slot)) != GSYS_NONE; slot++) {
             gsys_index_take(state, found, slot);
@@ -157,7 +170,7 @@ gsys_result gsys_index_find_tag(const gsys_index *index, const char *name, gsys_
 
 const char *gsys_index_tag_name(const gsys_index *index, gsys_tag tag) {
     const index_tag *found = index ? index_tag_of(&index->state, tag) : NULL;
-    return found ? name_of(&index->state, found) : NULL;
+    return found ? index_name_of(&index->state, found) : NULL;
 }
 
 gsys_result gsys_index_list_tags(const gsys_index *index, gsys_tag *out, uint32_t capacity, uint32_t *total) {

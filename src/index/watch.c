@@ -134,7 +134,7 @@ static gsys_result report_watch(gsys_index *index, const index_watch *watch, gsy
     index_filter_set(&seen, &watch->seen);
     index_scan scan;
     gsys_index_scan_start(&scan, index, &seen, 0);
-    if (watch->in_step) scan.only = &index->dirty_words;
+    if (watch->in_step) gsys_index_scan_hint(&scan, &index->dirty_words);
     while (gsys_index_scan_next(&scan)) {
         drop_matches(&scan.batch, &filter);
         GSYS_TRY(report(index, &scan.batch, GSYS_INDEX_LEFT, handle));
@@ -142,7 +142,7 @@ static gsys_result report_watch(gsys_index *index, const index_watch *watch, gsy
 
     filter.sets[filter.count++] = &watch->seen;
     gsys_index_scan_start(&scan, index, &filter, 0);
-    if (watch->in_step) scan.only = &index->dirty_words;
+    if (watch->in_step) gsys_index_scan_hint(&scan, &index->dirty_words);
     while (gsys_index_scan_next(&scan)) GSYS_TRY(report(index, &scan.batch, GSYS_INDEX_ENTERED, handle));
     return GSYS_OK;
 }
@@ -209,17 +209,20 @@ static gsys_result update_watches(gsys_index *index) {
     return GSYS_OK;
 }
 
-gsys_result gsys_index_update(gsys_index *index) {
+gsys_result gsys_index_update(gsys_index *index, uint64_t now) {
     if (!index) return GSYS_ERR_ARGUMENT;
     if (index->base.busy) return GSYS_ERR_BUSY;
-    if (!index->state.has_news) {
+    if (now < index->state.now) return GSYS_ERR_TIME;
+    if (index->state.has_news) {
+        gsys_zone_begin(&index->base.env, "index.update");
+        gsys_result result = update_watches(index);
+        gsys_zone_end(&index->base.env);
+        GSYS_TRY(result);
+    } else {
         index->state.events.count = 0;
-        return GSYS_OK;
     }
-    gsys_zone_begin(&index->base.env, "index.update");
-    gsys_result result = update_watches(index);
-    gsys_zone_end(&index->base.env);
-    return result;
+    index->state.now = now;
+    return GSYS_OK;
 }
 
 gsys_result gsys_index_events(const gsys_index *index, gsys_span *events) {

@@ -35,7 +35,7 @@ static void build(uint32_t count, bool refusing) {
     DO(gsys_index_set_name(world, objects[1], "one"));
     DO(gsys_index_set_name(world, objects[1], "first"));
     DO(gsys_index_add_watch(world, WITHOUT(air), &watches[1]));
-    DO(gsys_index_update(world));
+    DO(gsys_index_update(world, 0));
     gsys_index_search_desc desc = {.size = sizeof desc, .query = WITH(family)};
     DO(gsys_index_add_search(world, &desc, &search));
     DO(gsys_index_step_search(world, search, 2, score_by_id, NULL, NULL));
@@ -112,10 +112,10 @@ static void exercise(void *user) {
         for (uint32_t tag = 0; tag < tag_count && tag < 8; tag++) {
             (i % 2 ? gsys_index_tag : gsys_index_untag)(index, objects[i], tags[tag]);
         }
-        if (i % 3 == 0) assert_ok(gsys_index_update(index));
+        if (i % 3 == 0) assert_ok(gsys_index_update(index, UINT64_MAX));
         assert_ok(gsys_index_remove(index, objects[i]));
     }
-    assert_ok(gsys_index_update(index));
+    assert_ok(gsys_index_update(index, UINT64_MAX));
 }
 
 TEST(damaged_snapshots_do_no_harm) {
@@ -125,6 +125,19 @@ TEST(damaged_snapshots_do_no_harm) {
         gsys_index_create(&(gsys_index_desc){.size = sizeof(gsys_index_desc), .host = &host.host}, &other));
     check_damaged_snapshots(gsys_index_instance(world), gsys_index_instance(other), exercise, other);
     assert_ok(gsys_index_destroy(other));
+}
+
+TEST(an_update_may_repeat_a_tick_but_not_go_back) {
+    watch(NULL);
+    add(1, 0);
+    assert_ok(gsys_index_update(world, 5));
+    reload();
+    uint64_t hash = gsys_index_hash(world);
+    assert_result(gsys_index_update(world, 4), GSYS_ERR_TIME);
+    assert_int_equal(gsys_index_hash(world), hash);
+    assert_ok(gsys_index_update(world, 5));
+    assert_ok(gsys_index_update(world, 6));
+    assert_result(gsys_index_update(world, 5), GSYS_ERR_TIME);
 }
 
 TEST(an_empty_index_answers_and_is_saved) {
@@ -224,7 +237,7 @@ TEST(null_is_refused) {
         gsys_index_iterator_create(NULL, NULL),
         gsys_index_iterate(world, NULL, NULL),
         gsys_index_add_watch(world, NULL, NULL),
-        gsys_index_update(NULL),
+        gsys_index_update(NULL, 0),
         gsys_index_events(world, NULL),
         gsys_index_add_search(world, NULL, NULL),
         gsys_index_step_search(world, 0, 1, NULL, NULL, NULL),
@@ -268,6 +281,7 @@ int main(void) {
         WORLD_TEST(every_allocation_may_fail_and_be_tried_again),
         WORLD_TEST(taking_things_away_never_allocates_even_after_a_rollback_or_a_load),
         WORLD_TEST(damaged_snapshots_do_no_harm),
+        WORLD_TEST(an_update_may_repeat_a_tick_but_not_go_back),
         WORLD_TEST(an_empty_index_answers_and_is_saved),
         WORLD_TEST(handles_that_were_never_issued_are_refused),
         WORLD_TEST(null_is_refused),

@@ -58,7 +58,8 @@ static bool is_family(uint32_t tag) {
 
 static void name_tags(void) {
     static const char *const nested[] = {"a",     "a.*", "a.b",  "a.b.*", "a.b.c", "a.b.c.*",
-                                         "a.b.d", "ab",  "ab.*", "a.e",   "b.c",   "b.*"};
+                                         "a.b.d", "ab",  "ab.*", "a.e",   "b.c",   "b.*",
+                                         "a-",    "a.",  "a..*", ".*",    ".a",    "a.!"};
     for (uint32_t tag = 0; tag < MAX_TAGS; tag++) {
         snprintf(tag_names[tag], sizeof tag_names[tag], tag % 8 ? "t%u" : "b.%u", tag);
         if (tag < COUNT_OF(nested)) snprintf(tag_names[tag], sizeof tag_names[tag], "%s", nested[tag]);
@@ -255,7 +256,7 @@ static void check_update(void) {
     }
     EACH(index) {
         gsys_span events;
-        assert_ok(gsys_index_update(index));
+        assert_ok(gsys_index_update(index, 0));
         assert_ok(gsys_index_events(index, &events));
         assert_int_equal(events.count, count);
         require(count == 0 || memcmp(events.data, expected, count * sizeof *expected) == 0);

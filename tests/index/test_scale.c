@@ -1,6 +1,8 @@
 // Large worlds, many tags, memory and threads.
 #include "world.h"
 
+#include <stdio.h>
+
 enum {
     LARGE = 600000 // more than twice the 262,144 slots that a scan takes in hand at once
 };
@@ -68,6 +70,53 @@ TEST(a_hundred_thousand_small_tags_cost_by_their_members) {
     assert_int_equal(gsys_index_member_count(world, define("squad99999")), 3);
 }
 
+static gsys_tag squad(uint32_t number, const char *suffix) {
+    char name[64];
+    snprintf(name, sizeof name, "squad.%u%s", number, suffix);
+    return define(name);
+}
+
+TEST(each_of_many_families_finds_its_own_tags) {
+    enum {
+        SQUADS = 20000
+    };
+    for (uint32_t i = 0; i < SQUADS; i++) {
+        add(i, squad(i, ""));
+        add(i, squad(i, ".scouts"));
+        add(i, squad(i, "-reserve"));
+    }
+    for (uint32_t i = 0; i < SQUADS; i += 3) assert_ok(gsys_index_remove_tag(world, squad(i, ".scouts")));
+    for (uint32_t i = 0; i < SQUADS; i++) {
+        assert_int_equal(gsys_index_member_count(world, squad(i, ".*")), i % 3 ? 2 : 1);
+    }
+    gsys_tag everyone = define("squad.*");
+    uint32_t count = SQUADS * 3 - (SQUADS + 2) / 3;
+    assert_int_equal(gsys_index_member_count(world, everyone), count);
+    for (uint32_t i = 0; i < SQUADS; i++) {
+        assert_ok(gsys_index_remove_tag(world, squad(i, ".*")));
+        assert_ok(gsys_index_untag(world, first_in(i * 3), squad(i, "")));
+    }
+    assert_int_equal(gsys_index_member_count(world, everyone), count - SQUADS);
+}
+
+TEST(a_world_that_has_emptied_lists_the_few_that_are_left) {
+    static const uint64_t left[] = {4095, 12288, 20479, 29999};
+    populate(30000, 0);
+    for (uint32_t slot = 0, kept = 0; slot < 30000; slot++) {
+        if (slot == left[kept]) {
+            kept++;
+        } else {
+            assert_ok(gsys_index_remove(world, first_in(slot)));
+        }
+    }
+    gsys_tag tag = define("unit");
+    uint64_t ids[5];
+    uint32_t total;
+    assert_ok(gsys_index_list_ids(world, WITHOUT(tag), ids, 5, &total));
+    assert_memory_equal(ids, left, sizeof left);
+    assert_int_equal(total, 4);
+}
+
 TEST(tags_that_were_dense_in_a_small_world_stay_cheap_when_it_grows) {
     gsys_tag tags[1000];
     populate(100, 0);
@@ -118,7 +167,7 @@ TEST(a_steady_tick_allocates_nothing) {
         assert_ok(gsys_index_add_search(world, &desc, &search));
         assert_ok(gsys_index_step_search(world, search, 100, accept_all, NULL, NULL));
         assert_ok(gsys_index_remove_search(world, search));
-        assert_ok(gsys_index_update(world));
+        assert_ok(gsys_index_update(world, tick));
     }
     assert_int_equal(host.allocations, warm);
     gsys_index_iterator_destroy(loop);
@@ -169,6 +218,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(queries_over_a_large_world_agree_with_arithmetic_on_both_paths),
         WORLD_TEST(a_hundred_thousand_small_tags_cost_by_their_members),
+        WORLD_TEST(each_of_many_families_finds_its_own_tags),
+        WORLD_TEST(a_world_that_has_emptied_lists_the_few_that_are_left),
         WORLD_TEST(tags_that_were_dense_in_a_small_world_stay_cheap_when_it_grows),
         WORLD_TEST(a_steady_tick_allocates_nothing),
         WORLD_TEST(reserved_room_takes_objects_without_allocating),

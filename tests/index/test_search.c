@@ -88,6 +88,23 @@ TEST(a_search_starts_again_when_all_its_finalists_are_lost) {
     require(progress.done && progress.id == 8 && progress.scored == 72);
 }
 
+TEST(a_search_ends_though_its_best_objects_are_always_the_next_to_go) {
+    populate(2000, 0);
+    gsys_index_search search = start(0, NULL);
+    gsys_index_progress progress = {0};
+    uint32_t oldest = 0;
+    for (; !progress.done; oldest++) {
+        require(oldest < 300); // three passes, of 100 steps each
+        assert_ok(gsys_index_remove(world, first_in(oldest)));
+        add(2000 + oldest, 0);
+        if (oldest % 70 == 0) reload();
+        progress.size = sizeof progress;
+        assert_ok_despite_failures(&host, NULL,
+                                   gsys_index_step_search(world, search, 20, lowest_id, NULL, &progress));
+    }
+    assert_int_equal(progress.id, oldest);
+}
+
 TEST(a_growing_world_cannot_outrun_a_search) {
     populate(10, 0);
     gsys_index_search search = start(0, NULL);
@@ -114,7 +131,7 @@ static uint32_t meddle(void *user, gsys_object object, uint64_t id, double *scor
     (void)score;
     gsys_index_search search = *(gsys_index_search *)user;
     uint64_t size;
-    assert_result(gsys_index_update(world), GSYS_ERR_BUSY);
+    assert_result(gsys_index_update(world, 0), GSYS_ERR_BUSY);
     assert_result(gsys_index_destroy(world), GSYS_ERR_BUSY);
     assert_result(gsys_index_save(world, NULL, 0, &size), GSYS_ERR_BUSY);
     assert_result(gsys_index_remove_search(world, search), GSYS_ERR_BUSY);
@@ -154,6 +171,7 @@ int main(void) {
         WORLD_TEST(a_search_survives_a_save_at_every_step),
         WORLD_TEST(the_runner_up_wins_when_the_best_is_lost),
         WORLD_TEST(a_search_starts_again_when_all_its_finalists_are_lost),
+        WORLD_TEST(a_search_ends_though_its_best_objects_are_always_the_next_to_go),
         WORLD_TEST(a_growing_world_cannot_outrun_a_search),
         WORLD_TEST(scores_are_ordered_alike_in_any_float_mode),
         WORLD_TEST(a_callback_may_change_objects_and_tags_but_not_searches),

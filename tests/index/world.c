@@ -64,7 +64,7 @@ gsys_index_watch watch(const gsys_index_query *query) {
 const char *update(void) {
     static char text[256];
     gsys_span events;
-    assert_ok(gsys_index_update(world));
+    assert_ok(gsys_index_update(world, 0));
     assert_ok(gsys_index_events(world, &events));
     text[0] = 0;
     for (uint32_t i = 0; i < events.count; i++) {
