@@ -16,7 +16,7 @@
 // A state is defined once and shared by any number of machines. A machine carries out orders, each of which
 // starts a state; with none left it is idle. Nothing polls: an update costs by the machines that wake.
 //
-// States run only inside gsys_fsm_update, and one callback never runs inside another. States and exit
+// States run only inside gsys_fsm_update, and no state or exit handler runs inside another. States and exit
 // handlers may add, order, signal, pause, stop and remove any machine, their own included. Guards, the trace
 // and migration hooks may make only `const` calls; any other fails with GSYS_ERR_BUSY.
 #ifndef GSYS_FSM_H
@@ -55,11 +55,11 @@ typedef struct gsys_fsm_desc {
 /// The clock starts at 0.
 GSYS_API gsys_result gsys_fsm_create(const gsys_fsm_desc *desc, gsys_fsm **fsm);
 
-/// Removes every machine first, so exit handlers run, and what they use must still exist. They can add
-/// nothing.
+/// Removes every machine first, so exit handlers run: what they use must still exist. They can add nothing.
 GSYS_API gsys_result gsys_fsm_destroy(gsys_fsm *fsm);
 
-/// Makes room for `count` machines in all, each in one state that has a frame of up to 16 bytes.
+/// Makes room for `count` machines in all, each in one state with a frame of up to 16 bytes. Children,
+/// waiting orders and larger frames take more, which is allocated as it is first needed.
 GSYS_API gsys_result gsys_fsm_reserve(gsys_fsm *fsm, uint32_t count);
 
 GSYS_API uint64_t gsys_fsm_memory(const gsys_fsm *fsm);
@@ -186,8 +186,7 @@ GSYS_API gsys_result gsys_fsm_define_rows(gsys_fsm *fsm, const gsys_fsm_row *row
 GSYS_API gsys_result gsys_fsm_add(gsys_fsm *fsm, uint64_t id, gsys_machine *machine);
 
 /// Cancels all of a machine's orders and leaves it idle. Exit handlers run before this returns or, inside a
-/// callback, as soon as that returns. A state that stops its own machine runs on to its next wait, and ends
-/// there.
+/// callback, as soon as that returns. A state that stops its own machine ends at its next wait.
 GSYS_API gsys_result gsys_fsm_stop(gsys_fsm *fsm, gsys_machine machine);
 
 /// Stops a machine and makes its handle stale at once. Neither call can run out of memory.
@@ -239,8 +238,8 @@ GSYS_API gsys_result gsys_fsm_resume_many(gsys_fsm *fsm, const gsys_machine *mac
 
 /// Moves the clock to `now` and runs all that is due, by due tick and then in the order that the waits began.
 /// Signals that have been sent go before any timer, so a signal beats a timeout on the same tick unless that
-/// has fired already. A machine that wakes runs on until all its states wait. New waits count from `now`:
-/// after a jump a loop goes round once, and does not catch up.
+/// has fired already. What takes no time (a goto, a call, a child's finish, the next order) follows at once.
+/// New waits count from `now`: after a jump a loop goes round once, and does not catch up.
 ///
 /// A fault stops the machine that it happens in, and no other: GSYS_ERR_LIMIT for an endless chain or another
 /// limit, GSYS_ERR_INVALID for a wrong step. The tick is completed, each fault is logged and is an event, and
@@ -345,8 +344,7 @@ GSYS_API gsys_result gsys_fsm_events(const gsys_fsm *fsm, gsys_span *events);
 /// Runs the children just spawned side by side, and waits for all of them. gsys_fsm_result has their results.
 #define GSYS_FSM_WAIT_ALL(run, point) GSYS_FSM_AWAIT(point, gsys_fsm_wait_all(run, point))
 
-/// Waits for the first of them, and cancels the rest. Then `run->child` is the winner, and `run->value` its
-/// result.
+/// Waits for the first of them and cancels the rest. `run->child` is the winner, `run->value` its result.
 #define GSYS_FSM_WAIT_FIRST(run, point) GSYS_FSM_AWAIT(point, gsys_fsm_wait_first(run, point))
 
 // ---- Inside a state: the functions beneath ----
@@ -367,8 +365,7 @@ GSYS_API gsys_fsm_step gsys_fsm_finish(const gsys_fsm_run *run, uint64_t result)
 GSYS_API gsys_fsm_step gsys_fsm_goto(const gsys_fsm_run *run, uint32_t state, const void *arguments,
                                      uint32_t size);
 
-/// Adds a child for the wait that follows, which must be for all or for the first. Children begin in this
-/// order.
+/// Adds a child for the wait that follows, which must be for all or the first. Children begin in this order.
 GSYS_API gsys_result gsys_fsm_spawn(const gsys_fsm_run *run, uint32_t state, const void *arguments,
                                     uint32_t size);
 
@@ -479,7 +476,7 @@ GSYS_API gsys_result gsys_fsm_save(const gsys_fsm *fsm, void *out, uint64_t capa
 /// signals.
 GSYS_API gsys_result gsys_fsm_load(gsys_fsm *fsm, const void *bytes, uint64_t size, gsys_error *error);
 
-/// It depends on the names of states and signals, and not on their numbers.
+/// It depends on the names of states and signals, not on their numbers. It means nothing inside a callback.
 GSYS_API uint64_t gsys_fsm_hash(const gsys_fsm *fsm);
 
 GSYS_API gsys_instance *gsys_fsm_instance(gsys_fsm *fsm);

@@ -73,17 +73,16 @@ static gsys_fsm_entry entry_of(const gsys_fsm *fsm, uint32_t slot) {
     gsys_fsm_entry entry = {
         .state = task->state,
         .point = task->point % FSM_BEGUN,
-        .waits = running && fsm->in_state ? GSYS_FSM_WAITS_TURN : task->waits,
+        .waits = running && fsm->in_state ? GSYS_FSM_WAITS_TURN : fsm_waits(task),
         .frame = running ? fsm->run.frame : fsm_frame(state, task, fsm_script_of(fsm, slot)),
         .name = gsys_fsm_state_name(fsm, task->state),
     };
     entry.timed = entry.waits != GSYS_FSM_WAITS_TURN && (task->frozen || fsm_has_timer(state, slot));
     if (entry.timed) entry.ticks_left = ticks_left_to(fsm, slot);
     if (entry.waits == GSYS_FSM_WAITS_MACHINE) entry.machine = state->notes.data[ties->note].machine;
-    if (entry.waits == GSYS_FSM_WAITS_SIGNAL) {
-        for (uint32_t i = 0; i < GSYS_FSM_MAX_SIGNALS && ties->signals[i]; i++) {
-            entry.signals[entry.signal_count++] = ties->signals[i];
-        }
+    fsm_signals signals = fsm_signals_of(state, slot);
+    for (uint32_t i = 0; i < GSYS_FSM_MAX_SIGNALS && signals.numbers[i]; i++) {
+        entry.signals[entry.signal_count++] = signals.numbers[i];
     }
     return entry;
 }

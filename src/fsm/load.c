@@ -186,12 +186,14 @@ static gsys_result read_wait(fsm_loader *loader, uint32_t slot) {
                       "cause");
     }
     if (waits == GSYS_FSM_WAITS_SIGNAL) {
+        fsm_signals signals = {0};
         uint32_t count = gsys_read_u8(reader), kept = 0;
         GSYS_TRY(expect(loader, count <= GSYS_FSM_MAX_SIGNALS, "wait"));
         for (uint32_t i = 0; i < count; i++) {
             uint32_t signal = read_name(loader, &loader->signals).number;
-            if (signal) gsys_fsm_link(state, slot)->ties.signals[kept++] = (uint16_t)signal;
+            if (signal) signals.numbers[kept++] = (uint16_t)signal;
         }
+        gsys_fsm_listen(state, slot, signals, fsm_task_at(state, slot)->frozen || fsm_has_timer(state, slot));
     } else if (waits == GSYS_FSM_WAITS_MACHINE) {
         gsys_fsm_link(state, slot)->ties.note = GSYS_NONE;
         loader->waiters++;

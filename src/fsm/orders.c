@@ -63,11 +63,8 @@ static void wake_waiters(gsys_fsm *fsm, uint32_t machine) {
 
 static bool needs_node(const fsm_task *task, const fsm_node *node) {
     if ((node->orders & node->waiters & node->held & node->ties.child) != GSYS_NONE) return true;
-    switch (task->waits) {
-    case GSYS_FSM_WAITS_TURN: return node->ties.cause.reason != 0;
-    case GSYS_FSM_WAITS_SIGNAL: return node->ties.signals[0] != 0;
-    default: return task->waits == GSYS_FSM_WAITS_MACHINE;
-    }
+    if (task->waits == GSYS_FSM_WAITS_TURN) return node->ties.cause.reason != 0;
+    return task->waits == GSYS_FSM_WAITS_SIGNAL || task->waits == GSYS_FSM_WAITS_MACHINE;
 }
 
 void gsys_fsm_settle(gsys_fsm *fsm, uint32_t machine) {
@@ -97,6 +94,8 @@ void gsys_fsm_cancel(gsys_fsm *fsm, uint32_t machine) {
     }
     if (task->cancelled) return;
     task->cancelled = true;
+    // Its spare word is needed for the list.
+    if (task->waits == FSM_WAITS_PAIR) task->waits = GSYS_FSM_WAITS_TICKS;
     task->frozen = false;
     *fsm_spare(state, machine) = GSYS_NONE;
     *(fsm->first_chore == GSYS_NONE ? &fsm->first_chore : fsm_spare(state, fsm->last_chore)) = machine;

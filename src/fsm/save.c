@@ -48,11 +48,12 @@ static void write_wait(const fsm_saver *saver, uint32_t slot) {
         gsys_write_u8(writer, (uint8_t)ties->cause.child);
         write_number(saver, &saver->fsm->signals, ties->cause.signal);
         gsys_write_u64(writer, ties->cause.value);
-    } else if (task->waits == GSYS_FSM_WAITS_SIGNAL) {
+    } else if (fsm_waits(task) == GSYS_FSM_WAITS_SIGNAL) {
+        fsm_signals signals = fsm_signals_of(state, slot);
         uint8_t count = 0;
-        while (count < GSYS_FSM_MAX_SIGNALS && ties->signals[count]) count++;
+        while (count < GSYS_FSM_MAX_SIGNALS && signals.numbers[count]) count++;
         gsys_write_u8(writer, count);
-        for (uint32_t i = 0; i < count; i++) write_number(saver, &saver->fsm->signals, ties->signals[i]);
+        for (uint32_t i = 0; i < count; i++) write_number(saver, &saver->fsm->signals, signals.numbers[i]);
     }
 }
 
@@ -60,7 +61,7 @@ static void write_task(const fsm_saver *saver, uint32_t slot) {
     const fsm_state *state = &saver->fsm->state;
     fsm_task *task = fsm_task_at(state, slot);
     gsys_writer *writer = saver->writer;
-    gsys_write_u8(writer, task->waits);
+    gsys_write_u8(writer, (uint8_t)fsm_waits(task));
     if (fsm_is_vacant(state, slot)) {
         gsys_write_u64(writer, task->result);
         gsys_write_u8(writer, (uint8_t)task->was_cancelled);

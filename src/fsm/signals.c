@@ -3,10 +3,9 @@
 #include "state.h"
 
 static bool listens(const fsm_state *state, uint32_t slot, uint32_t signal) {
-    if (fsm_task_at(state, slot)->waits != GSYS_FSM_WAITS_SIGNAL) return false;
-    const uint16_t *signals = fsm_view(state, slot)->ties.signals;
-    for (uint32_t i = 0; i < GSYS_FSM_MAX_SIGNALS && signals[i]; i++) {
-        if (signals[i] == signal) return true;
+    fsm_signals signals = fsm_signals_of(state, slot);
+    for (uint32_t i = 0; i < GSYS_FSM_MAX_SIGNALS && signals.numbers[i]; i++) {
+        if (signals.numbers[i] == signal) return true;
     }
     return false;
 }

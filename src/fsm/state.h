@@ -25,7 +25,8 @@
 enum {
     FSM_UNIT = 16,                      // the bytes of a task's own frame, and the grain of larger ones
     FSM_BEGUN = GSYS_FSM_MAX_POINT + 1, // the point of a task in its first run
-    FSM_WAITS_NOTHING = 0               // the wait of an idle machine or a finished child
+    FSM_WAITS_NOTHING = 0,              // the wait of an idle machine or a finished child
+    FSM_WAITS_PAIR = 7 // for one or two signals with no timeout: they are in the spare word, to save a node
 };
 
 // So that adding a duration to the clock never wraps.
@@ -44,7 +45,7 @@ typedef struct fsm_task {
     uint32_t timer; // the wheel's own; 0 for none
     uint16_t state;
     uint8_t point;
-    uint8_t waits : 3; // GSYS_FSM_WAITS_*
+    uint8_t waits : 3; // GSYS_FSM_WAITS_* or FSM_WAITS_*
     bool linked : 1;
     bool frozen : 1;
     // Of a machine:
@@ -61,16 +62,20 @@ typedef struct fsm_cause {
     uint32_t child;
 } fsm_cause;
 
+typedef struct fsm_signals {
+    uint16_t numbers[GSYS_FSM_MAX_SIGNALS]; // then zeros
+} fsm_signals;
+
 // What goes with a state when it moves to another slot.
 typedef struct fsm_ties {
     union {
-        fsm_cause cause;                        // while it is ready
-        uint16_t signals[GSYS_FSM_MAX_SIGNALS]; // those it waits for, then zeros
-        uint32_t note;                          // its place among the waiters of another machine
+        fsm_cause cause;     // while it is ready
+        fsm_signals signals; // those that it waits for
+        uint32_t note;       // its place among the waiters of another machine
     };
     uint32_t parent, child, sibling;
-    // The time left if it is frozen; the next chore if it is a cancelled machine; else the hops of the chain
-    // that set its timer, if that was due at once.
+    // The next chore if it is a cancelled machine; the time left if it is frozen; the hops of the chain that
+    // set its timer, if that was due at once; or the signals of FSM_WAITS_PAIR.
     uint32_t spare;
 } fsm_ties;
 
@@ -158,7 +163,7 @@ typedef struct fsm_row {
 } fsm_row;
 
 enum {
-    FSM_ASKS_FINISH = GSYS_FSM_WAITS_FIRST + 1,
+    FSM_ASKS_FINISH = FSM_WAITS_PAIR + 1,
     FSM_ASKS_GOTO
 };
 
@@ -170,7 +175,7 @@ typedef struct fsm_request {
     uint32_t kind; // GSYS_FSM_WAITS_* or FSM_ASKS_*
     uint32_t point;
     uint64_t value; // a result, a machine or a state
-    uint16_t signals[GSYS_FSM_MAX_SIGNALS];
+    fsm_signals signals;
     uint32_t argument_size;
     uint32_t children, last_child;
     uint32_t timeout;
@@ -259,6 +264,11 @@ static inline bool fsm_has_timer(const fsm_state *state, uint32_t slot) {
     return fsm_task_at(state, slot)->timer != 0;
 }
 
+static inline void fsm_clear_timer(fsm_state *state, uint32_t slot) {
+    fsm_task_at(state, slot)->frozen = false;
+    if (fsm_has_timer(state, slot)) gsys_wheel_cancel(&state->wheel, slot);
+}
+
 static inline uint32_t fsm_depth_of(const fsm_state *state, uint32_t slot) {
     uint32_t depth = 0;
     while ((slot = fsm_view(state, slot)->ties.parent) != GSYS_NONE) depth++;
@@ -279,6 +289,19 @@ static inline uint32_t fsm_find(const fsm_state *state, gsys_machine machine) {
 static inline void *fsm_frame(const fsm_state *state, fsm_task *task, const fsm_script *script) {
     return GSYS_LIKELY(script->frame_size <= FSM_UNIT) ? (void *)task->frame
                                                        : (void *)&state->heap.data[task->heap_frame];
+}
+
+// What a task waits for, as the host knows it.
+static inline uint32_t fsm_waits(const fsm_task *task) {
+    return task->waits == FSM_WAITS_PAIR ? GSYS_FSM_WAITS_SIGNAL : task->waits;
+}
+
+// The signals that any task waits for.
+static inline fsm_signals fsm_signals_of(const fsm_state *state, uint32_t slot) {
+    uint32_t waits = fsm_task_at(state, slot)->waits;
+    if (waits == GSYS_FSM_WAITS_SIGNAL) return fsm_view(state, slot)->ties.signals;
+    uint32_t pair = waits == FSM_WAITS_PAIR ? *fsm_spare(state, slot) : 0;
+    return (fsm_signals){{(uint16_t)pair, (uint16_t)(pair >> 16)}};
 }
 
 // The ticks left to a task that has a timer.
@@ -396,8 +419,10 @@ void gsys_fsm_wake(gsys_fsm *fsm, uint32_t slot, fsm_cause cause);
 // Frees the children of a task, which have all ended.
 void gsys_fsm_free_children(fsm_state *state, uint32_t slot);
 
+// Has a task wait for signals. If the wait is timed, the caller sets the timer.
+void gsys_fsm_listen(fsm_state *state, uint32_t slot, fsm_signals signals, bool timed);
+
 void gsys_fsm_set_timer(gsys_fsm *fsm, uint32_t slot, uint32_t ticks);
-void gsys_fsm_clear_timer(fsm_state *state, uint32_t slot);
 
 // Takes the timers from a task and those under it, or gives them back if they are awake.
 void gsys_fsm_freeze(fsm_state *state, uint32_t slot);

@@ -46,7 +46,7 @@ gsys_fsm_step gsys_fsm_wait_signals(const gsys_fsm_run *run, uint32_t point, con
                        GSYS_FSM_MAX_SIGNALS);
         return 0;
     }
-    memset(fsm->request.signals, 0, sizeof fsm->request.signals);
+    fsm->request.signals = (fsm_signals){0};
     for (uint32_t i = 0; i < count; i++) {
         uint32_t signal = signals ? signals[i] : 0;
         if (!fsm_is_defined(&fsm->signals, signal)) {
@@ -54,7 +54,7 @@ gsys_fsm_step gsys_fsm_wait_signals(const gsys_fsm_run *run, uint32_t point, con
                            signal);
             return 0;
         }
-        fsm->request.signals[i] = (uint16_t)signal;
+        fsm->request.signals.numbers[i] = (uint16_t)signal;
     }
     return ask(fsm, GSYS_FSM_WAITS_SIGNAL, point, 0);
 }
@@ -189,10 +189,9 @@ static void begin_wait(gsys_fsm *fsm, uint32_t slot, const fsm_request *request)
         return;
     }
     if (request->kind == GSYS_FSM_WAITS_MACHINE && !wait_for_machine(fsm, slot, request->value)) return;
-    if (request->kind == GSYS_FSM_WAITS_SIGNAL && (task->linked || request->signals[0])) {
-        memcpy(gsys_fsm_link(state, slot)->ties.signals, request->signals, sizeof request->signals);
-    }
     task->waits = request->kind & 7;
+    if (request->kind == GSYS_FSM_WAITS_SIGNAL)
+        gsys_fsm_listen(state, slot, request->signals, request->timed);
     if (request->timed) gsys_fsm_set_timer(fsm, slot, request->timeout);
 }
 
@@ -206,7 +205,7 @@ void gsys_fsm_take_step(gsys_fsm *fsm, uint32_t slot, gsys_fsm_step step) {
         request.timeout = (uint32_t)step;
         request.timed = true;
     }
-    gsys_fsm_clear_timer(state, slot);
+    fsm_clear_timer(state, slot);
     if (fsm_task_at(state, fsm_machine_of(state, slot))->cancelled) return;
     if (check_request(fsm, slot, &request) != GSYS_OK) return;
 

@@ -34,11 +34,6 @@ void gsys_fsm_set_timer(gsys_fsm *fsm, uint32_t slot, uint32_t ticks) {
     }
 }
 
-void gsys_fsm_clear_timer(fsm_state *state, uint32_t slot) {
-    if (fsm_has_timer(state, slot)) gsys_wheel_cancel(&state->wheel, slot);
-    fsm_task_at(state, slot)->frozen = false;
-}
-
 void gsys_fsm_freeze(fsm_state *state, uint32_t slot) {
     fsm_task *task = fsm_task_at(state, slot);
     if (fsm_has_timer(state, slot)) {
@@ -76,10 +71,21 @@ void gsys_fsm_begin(gsys_fsm *fsm, uint32_t slot, uint32_t state, const void *ar
     schedule(fsm, slot);
 }
 
+void gsys_fsm_listen(fsm_state *state, uint32_t slot, fsm_signals signals, bool timed) {
+    fsm_task *task = fsm_task_at(state, slot);
+    if (!timed && signals.numbers[2] == 0) {
+        task->waits = FSM_WAITS_PAIR;
+        *fsm_spare(state, slot) = signals.numbers[0] | (uint32_t)signals.numbers[1] << 16;
+    } else {
+        task->waits = GSYS_FSM_WAITS_SIGNAL;
+        gsys_fsm_link(state, slot)->ties.signals = signals;
+    }
+}
+
 // Drops a task's timer and its place among another machine's waiters, and ends its children for `reason`.
 static void stop_waiting(gsys_fsm *fsm, uint32_t slot, uint16_t reason) {
     fsm_state *state = &fsm->state;
-    gsys_fsm_clear_timer(state, slot);
+    fsm_clear_timer(state, slot);
     if (fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_MACHINE) {
         uint32_t note = fsm_node_at(state, slot)->ties.note,
                  awaited = (uint32_t)state->notes.data[note].machine;
@@ -119,7 +125,7 @@ void gsys_fsm_end(gsys_fsm *fsm, uint32_t slot, fsm_cause cause, uint32_t to) {
             gsys_fsm_open_run(fsm, slot, cause);
             script->exit(script->user, &fsm->run);
             gsys_fsm_close_run(fsm);
-            gsys_fsm_clear_timer(state, slot); // in case it paused and resumed its own machine
+            fsm_clear_timer(state, slot); // in case it paused and resumed its own machine
         }
     }
 

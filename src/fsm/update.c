@@ -30,12 +30,12 @@ static void run_task(gsys_fsm *fsm, uint32_t slot) {
         gsys_fsm_fault(fsm, slot, GSYS_ERR_LIMIT, "is in an endless chain of steps that take no time");
         return;
     }
-    gsys_fsm_clear_timer(state, slot);
+    fsm_clear_timer(state, slot);
     fsm_task *task = fsm_task_at(state, slot);
     fsm_cause cause = fsm_view(state, slot)->ties.cause;
     if (task->point == 0) gsys_fsm_tell_trace(fsm, GSYS_FSM_TRACE_ENTER, slot, cause, GSYS_FSM_IDLE);
     FSM_EACH_CHILD (child, state, slot) fsm->results[fsm->result_count++] = fsm_task_at(state, child)->result;
-    gsys_fsm_free_children(state, slot);
+    if (fsm->result_count) gsys_fsm_free_children(state, slot);
 
     const fsm_script *script = fsm_script_of(fsm, slot);
     gsys_fsm_open_run(fsm, slot, cause);
@@ -67,9 +67,12 @@ static gsys_result drive(gsys_fsm *fsm) {
         if (fsm->first_chore != GSYS_NONE) gsys_fsm_do_chores(fsm);
         uint32_t machine = fsm->driving;
         if (machine == GSYS_NONE) break; // it was removed
-        gsys_fsm_settle(fsm, machine);
+        if (fsm_view(state, machine)->orders != GSYS_NONE) gsys_fsm_settle(fsm, machine);
         uint32_t ready = fsm_task_at(state, machine)->paused ? GSYS_NONE : first_ready(state, machine);
-        if (ready == GSYS_NONE) break;
+        if (ready == GSYS_NONE) {
+            gsys_fsm_settle(fsm, machine); // to give back a node that it no longer needs
+            break;
+        }
         gsys_result result = room_for_step(fsm);
         if (result != GSYS_OK) {
             stall(fsm);
@@ -114,7 +117,7 @@ static GSYS_NOINLINE gsys_result finish_step(gsys_fsm *fsm, gsys_fsm_step step) 
 static GSYS_NOINLINE gsys_fsm_step resume_batch(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
     fsm_task *tasks = fsm->state.tasks.data;
     const uint32_t *ids = batch->ids, *later = batch->later;
-    for (size_t i = 0; i < batch->count; fsm->rest_count = (uint32_t)++i) {
+    for (size_t i = 0, count = batch->count; i < count; fsm->rest_count = (uint32_t)++i) {
         // A hint may lie anywhere, which pointer arithmetic does not allow.
         GSYS_PREFETCH((const void *)((uintptr_t)tasks + later[i] * sizeof *tasks));
         uint32_t slot = ids[i];

@@ -80,7 +80,7 @@ static gsys_fsm_step rampage(void *user, const gsys_fsm_run *run) {
     switch (roll(g, g->world.calm + 8)) {
     case 0: return gsys_fsm_finish(run, run->now);
     case 1: return gsys_fsm_goto(run, 1 + roll(g, run->state), NULL, 0);
-    case 2: return gsys_fsm_wait_signals(run, 1, (uint32_t[]){1, 2}, roll(g, 3));
+    case 2: return gsys_fsm_wait_signals(run, 1, (uint32_t[]){1, 1, 2}, roll(g, 4));
     case 3: return gsys_fsm_wait_machine(run, 2, g->world.seats[roll(g, SEATS)]);
     case 4:
     case 5:
@@ -99,7 +99,7 @@ static void tidy_up(void *user, const gsys_fsm_run *run) {
 
 static void ignore_trace(void *user, const gsys_fsm_trace *trace) {
     (void)user;
-    require(trace->depth < STATES);
+    require(trace->depth < GSYS_FSM_MAX_DEPTH);
 }
 
 static void open_game(game *g, uint32_t calm) {

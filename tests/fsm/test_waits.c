@@ -258,9 +258,12 @@ TEST(a_waiter_outlasts_a_replaced_order_but_not_a_stop) {
 
 // As another language would write it.
 static gsys_fsm_step without_macros(void *user, const gsys_fsm_run *run) {
-    if (run->point == 0) return gsys_fsm_wait(run, 7, 2);
-    stage_note(user, "point=%u", run->point);
-    return gsys_fsm_goto(run, SLEEP, &(pair){1, 3}, sizeof(pair));
+    (void)user;
+    switch (run->point) {
+    case 0: return gsys_fsm_wait(run, 7, 2); // go on from point 7 in 2 ticks
+    case 7: return gsys_fsm_goto(run, SLEEP, &(pair){1, 3}, sizeof(pair));
+    default: return 0;
+    }
 }
 
 TEST(a_state_can_be_a_plain_function) {
@@ -269,7 +272,7 @@ TEST(a_state_can_be_a_plain_function) {
     stage_define(&s, OWN, "plain", without_macros);
     stage_add(&s, 1, OWN, 0, 0);
     stage_run_to(&s, 3);
-    assert_journal(&s, "point=7 -plain:moved sleep#1@3 -sleep:finished");
+    assert_journal(&s, "-plain:moved sleep#1@3 -sleep:finished");
     stage_close(&s);
 }
 
