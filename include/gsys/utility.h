@@ -30,8 +30,7 @@ extern "C" {
 
 // ---- Curves ----
 
-/// Each shape takes x from 0 to 1. All but the bell, the step and the piecewise go from exactly 0 to
-/// exactly 1.
+/// Each shape takes x from 0 to 1. The first four go from exactly 0 to exactly 1.
 enum {
     GSYS_UTILITY_LINEAR = 0,
     GSYS_UTILITY_POWER = 1,    ///< x to the `exponent`.
@@ -208,7 +207,7 @@ GSYS_API gsys_result gsys_utility_define_behaviour(gsys_utility *utility, const 
 // ---- Brains ----
 
 enum {
-    GSYS_UTILITY_NO_VETO = 1 ///< In a sum or a max, a value of 0 does not veto the action.
+    GSYS_UTILITY_NO_VETO = 1 ///< A value of 0 does not veto the action. Only for a sum or a max.
 };
 
 /// This struct never grows.

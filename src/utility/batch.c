@@ -65,8 +65,7 @@ static gsys_result check_item(utility_call *call, uint32_t row, uint32_t place, 
                           shelf->row_limit);
 }
 
-// Makes entries from `place` on, for as long as the items are sound and of this brain. Returns where it
-// stopped.
+// Makes entries from `place` on, while the items are sound and of this brain. Returns where it stopped.
 static GSYS_NOINLINE uint32_t list_run(const utility_call *call, row_list list, uint32_t place,
                                        uint32_t brain) {
     const gsys_utility *utility = call->utility;

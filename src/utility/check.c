@@ -43,6 +43,10 @@ static uint32_t look_up(brain_check *check, const gsys_names *names, const char 
     if (suggestion.best) {
         refuse(check, GSYS_ERR_INVALID, key, "unknown %s \"%s\"; did you mean \"%s\"?", what, name,
                suggestion.best);
+    } else if (names == &check->vocabulary->behaviour_names && gsys_names_text(names, 0)) {
+        // What a modder meets on adding an action with a new name.
+        refuse(check, GSYS_ERR_INVALID, key, "unknown %s \"%s\"; give the action a \"%s\", such as \"%s\"",
+               what, name, key, gsys_names_text(names, 0));
     } else {
         refuse(check, GSYS_ERR_INVALID, key, "unknown %s \"%s\"", what, name);
     }

@@ -44,8 +44,7 @@ typedef struct utility_shape {
     const utility_pieces *pieces;
 } utility_shape;
 
-// What is wrong with a curve: the field, as a brain file spells it, and its rule. `key` is NULL if nothing
-// is.
+// What is wrong with a curve: the field, as a brain file spells it, and its rule. No flaw has no `key`.
 typedef struct utility_flaw {
     const char *key;
     const char *rule;

@@ -64,8 +64,7 @@ static void total_action(const utility_tile *tile, uint32_t action) {
     }
 }
 
-// Ends the bidding in the lanes that have a winner, by a best score that none can beat. Returns how many are
-// open.
+// Ends the bidding in lanes that have a winner, with a score that none can beat. Returns how many are open.
 static uint32_t close_tier(utility_tile *tile) {
     utility_auction *auction = &tile->auction;
     uint32_t open = 0;

@@ -1,5 +1,4 @@
-// The portable kernels. Each loop does one thing to whole groups, so that a compiler can use the target's
-// SIMD.
+// The portable kernels. Each loop does one thing to whole groups, so that a compiler can vectorise it.
 #include "lanes.h"
 
 static bool gather(const char *first, size_t stride, const uint32_t *rows, uint32_t width, uint32_t count,

@@ -1,8 +1,7 @@
 // Scoring many agents, or many candidates, side by side.
 //
 // A column is one float for each of up to UTILITY_TILE lanes. Kernels work on whole groups of eight lanes,
-// or of 64 where there are bytes: they read and write lanes beyond `count`, which must be set but mean
-// nothing.
+// or of 64 where there are bytes: the lanes beyond `count` must be set, but mean nothing.
 #ifndef GSYS_UTILITY_LANES_H
 #define GSYS_UTILITY_LANES_H
 

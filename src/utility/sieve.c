@@ -9,7 +9,7 @@
 #include "tile.h"
 
 #define DOUBTS_PER_HALVING 32.0f
-#define LEAST_SIEVED_TERMS 20 // in a tier: with fewer, it is quicker to score them all
+#define LEAST_SIEVED_TERMS 20 // in a tier: with fewer, there is little to save
 #define LEAST_SIDE_BY_SIDE 6  // agents in a tile
 
 // ---- Planning ----

@@ -276,6 +276,26 @@ TEST(a_crowd_of_near_ties_is_decided_as_explanations_say) {
     squad_finish(&s);
 }
 
+TEST(a_spike_narrower_than_the_sieves_bins_still_wins) {
+    static const gsys_utility_point spike[] = {{0.29f, 0}, {0.3f, 1}, {0.31f, 0}};
+    static const gsys_utility_consideration level = {.input = "a", .curve = {.from = 0.5f, .to = 0.5f}};
+    static const gsys_utility_consideration peak = {
+        .input = "a", .curve = {GSYS_UTILITY_PIECEWISE, .point_count = 3, .points = spike}};
+    gsys_utility_action actions[24];
+    char names[24][2] = {0};
+    for (uint32_t i = 0; i < 24; i++) {
+        names[i][0] = (char)('a' + i);
+        actions[i] = (gsys_utility_action){names[i], .considerations = i == 23 ? &peak : &level, 1};
+    }
+    squad s;
+    squad_start(&s, "{'actions': {}}");
+    gsys_utility_brain_desc desc = {sizeof desc, 24, .name = "test", actions};
+    assert_ok(gsys_utility_define_brain(s.utility, &desc, NULL, NULL));
+    s.units[0].a = 0.3f;
+    assert_picks(&s, "x");
+    squad_finish(&s);
+}
+
 // ---- Targets and callbacks ----
 
 TEST(the_best_pair_of_action_and_candidate_wins_and_inertia_knows_the_target) {
@@ -457,6 +477,7 @@ int main(void) {
         cmocka_unit_test(a_draw_among_the_best_few_follows_their_scores),
         cmocka_unit_test(the_seed_decides_the_draws),
         cmocka_unit_test(a_crowd_of_near_ties_is_decided_as_explanations_say),
+        cmocka_unit_test(a_spike_narrower_than_the_sieves_bins_still_wins),
         cmocka_unit_test(the_best_pair_of_action_and_candidate_wins_and_inertia_knows_the_target),
         cmocka_unit_test(a_candidate_past_the_tables_end_is_vetoed),
         cmocka_unit_test(a_callback_is_asked_at_most_once_a_decision),

@@ -168,6 +168,9 @@ TEST(once_there_are_behaviours_every_action_needs_one) {
     assert_ok_despite_failures(&s.host, NULL, gsys_utility_define_behaviour(s.utility, "attack", 5, NULL));
     assert_result(squad_read(&s, "{'actions': {'atack': {}}}"), GSYS_ERR_INVALID);
     assert_string_equal(s.text, "brain.json:1:14: unknown behaviour \"atack\"; did you mean \"attack\"?");
+    assert_result(squad_read(&s, "{'actions': {'charge': {}}}"), GSYS_ERR_INVALID);
+    assert_contains(s.text,
+                    "unknown behaviour \"charge\"; give the action a \"behaviour\", such as \"attack\"");
     assert_ok(squad_read(&s, "{'actions': {'attack': {}, 'charge': {'behaviour': 'attack', 'weight': 2}}}"));
     gsys_utility_choice choice = squad_decide(&s, 0);
     require(choice.action == 1 && choice.behaviour == 5);

@@ -303,6 +303,39 @@ TEST(the_most_brains_fit_and_one_more_is_refused) {
     squad_finish(&s);
 }
 
+static uint32_t list_no_one(void *user, const gsys_utility_query *query, gsys_utility_candidate *out,
+                            uint32_t capacity) {
+    (void)user, (void)query, (void)out, (void)capacity;
+    return 0;
+}
+
+static float ask_nothing(void *user, const gsys_utility_query *query) {
+    (void)user, (void)query;
+    return 0;
+}
+
+TEST(a_brain_that_needs_too_much_scratch_is_refused) {
+    static char names[GSYS_UTILITY_MAX_ACTIONS][4];
+    static gsys_utility_consideration considerations[GSYS_UTILITY_MAX_ACTIONS];
+    static gsys_utility_action actions[GSYS_UTILITY_MAX_ACTIONS];
+    squad s;
+    squad_open(&s);
+    for (uint32_t i = 0; i < GSYS_UTILITY_MAX_ACTIONS; i++) {
+        snprintf(names[i], sizeof names[i], "%u", i);
+        gsys_utility_targets_desc list = {sizeof list, GSYS_UTILITY_MAX_CANDIDATES, names[i], list_no_one,
+                                          NULL};
+        gsys_utility_input_desc input = {sizeof input, GSYS_UTILITY_OF_TARGET, .name = names[i], ask_nothing};
+        assert_ok(gsys_utility_define_targets(s.utility, &list, NULL));
+        assert_ok(gsys_utility_define_input(s.utility, &input, NULL));
+        considerations[i].input = names[i];
+        actions[i] = (gsys_utility_action){names[i], .targets = names[i], &considerations[i], 1};
+    }
+    gsys_utility_brain_desc desc = {sizeof desc, GSYS_UTILITY_MAX_ACTIONS, .name = "vast", actions};
+    assert_result(gsys_utility_define_brain(s.utility, &desc, NULL, &s.error), GSYS_ERR_LIMIT);
+    assert_contains(s.error.message, "64 MiB");
+    squad_finish(&s);
+}
+
 TEST(nulls_stale_handles_and_wild_numbers_are_refused) {
     squad s;
     squad_start(&s, before);
@@ -375,6 +408,7 @@ int main(void) {
         cmocka_unit_test(a_bad_descriptor_names_the_action_at_fault),
         cmocka_unit_test(a_bad_vocabulary_is_refused),
         cmocka_unit_test(the_most_brains_fit_and_one_more_is_refused),
+        cmocka_unit_test(a_brain_that_needs_too_much_scratch_is_refused),
         cmocka_unit_test(nulls_stale_handles_and_wild_numbers_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
