@@ -42,8 +42,12 @@ int main(void) {
     gsys_bus_define_topic(bus, "hit", &hit);
     gsys_bus_listen(bus, blast, explode, &hit, NULL);
     gsys_bus_listen(bus, hit, wound, NULL, NULL);
-    gsys_bus_subscription_desc shield = {
-        .size = sizeof shield, .flags = GSYS_BUS_ONCE, .topic = hit, .priority = 1, .target = KNIGHT, .handler = block};
+    gsys_bus_subscription_desc shield = {.size = sizeof shield,
+                                         .flags = GSYS_BUS_ONCE,
+                                         .topic = hit,
+                                         .priority = 1,
+                                         .target = KNIGHT,
+                                         .handler = block};
     gsys_bus_subscribe(bus, &shield, NULL);
 
     gsys_result result = GSYS_OK;

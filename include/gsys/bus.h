@@ -41,7 +41,7 @@ typedef gsys_result gsys_bus_migrate_fn(void *user, const char *topic, uint32_t 
 typedef struct gsys_bus_desc {
     uint32_t size;
     uint32_t max_cascade_depth; ///< The longest chain of replies that one dispatch follows. Default: 1,024.
-    uint32_t max_cascade_size;  ///< How many posts by handlers stop a dispatch. Default: 1,048,576.
+    uint32_t max_cascade_size;  ///< How many bytes of replies stop a dispatch. Default: 64 MiB.
     uint32_t payload_version;   ///< The host's own, stored in snapshots and recordings.
     const gsys_host *host;
     /// Default: a stored payload of another version fails with GSYS_ERR_VERSION.
@@ -150,7 +150,8 @@ GSYS_API gsys_result gsys_bus_unsubscribe_owner(gsys_bus *bus, uint64_t owner, u
 GSYS_API gsys_result gsys_bus_send(gsys_bus *bus, gsys_bus_topic topic, uint64_t sender, uint64_t target,
                                    const void *payload, uint32_t size);
 
-/// Copies a message to the end of the queue. One posted by a handler arrives in the same dispatch.
+/// Copies a message to the end of the queue, where it takes 40 bytes, or more with a payload past 16.
+/// One posted by a handler is a reply, and arrives in the same dispatch.
 GSYS_API gsys_result gsys_bus_post(gsys_bus *bus, gsys_bus_topic topic, uint64_t sender, uint64_t target,
                                    const void *payload, uint32_t size);
 
@@ -183,7 +184,7 @@ GSYS_API gsys_result gsys_bus_dispatch(gsys_bus *bus, gsys_error *error);
 /// The tick of the latest update; 0 at first.
 GSYS_API uint64_t gsys_bus_now(const gsys_bus *bus);
 
-/// How many messages are queued, not counting delayed ones or one whose handler is running.
+/// Counts the queued messages, one by one. Delayed ones are left out, and so is one whose handler is running.
 GSYS_API uint32_t gsys_bus_queued(const gsys_bus *bus);
 
 /// Drops the queued messages of a topic, or with topic 0 all of them: the way out of an endless cascade.
@@ -196,7 +197,7 @@ GSYS_API gsys_result gsys_bus_discard(gsys_bus *bus, gsys_bus_topic topic, uint3
 typedef struct gsys_bus_outbox gsys_bus_outbox;
 
 /// An outbox never allocates, so it has a fixed `capacity` in bytes. A message takes 32 bytes and its
-/// payload, rounded up to a multiple of 8.
+/// payload, which counts as at least 16 bytes and is rounded up to a multiple of 8.
 GSYS_API gsys_result gsys_bus_add_outbox(gsys_bus *bus, uint32_t capacity, gsys_bus_outbox **outbox);
 
 /// Frees an outbox, with any messages in it.

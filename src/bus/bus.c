@@ -3,7 +3,7 @@
 
 enum {
     DEFAULT_CASCADE_DEPTH = 1024,
-    DEFAULT_CASCADE_SIZE = 1 << 20
+    DEFAULT_CASCADE_SIZE = 64 << 20
 };
 
 gsys_result gsys_bus_create(const gsys_bus_desc *desc, gsys_bus **bus) {
@@ -19,6 +19,8 @@ gsys_result gsys_bus_create(const gsys_bus_desc *desc, gsys_bus **bus) {
     if (!created) return result;
     created->desc = ours;
     created->desc.host = NULL;
+    created->outermost.bus = created;
+    created->most_posted = UINT32_MAX;
     created->recorder.result = GSYS_ERR_STATE;
     *bus = created;
     return GSYS_OK;
@@ -65,9 +67,9 @@ static gsys_result reserve_subscriptions(gsys_bus *bus, uint32_t count) {
 gsys_result gsys_bus_reserve(gsys_bus *bus, uint32_t subscriptions, uint32_t messages, uint32_t delays) {
     if (!bus) return GSYS_ERR_ARGUMENT;
     uint64_t bytes = (uint64_t)messages * bus_stored_size(BUS_SMALL_PAYLOAD);
-    GSYS_TRY(gsys_array_reserve(&bus->base.env, &bus->state.posted.bytes, bytes));
+    GSYS_TRY(gsys_array_reserve(&bus->base.env, &bus->state.posted, bytes));
     // Running handlers hold pointers into the other queue.
-    if (!bus->base.busy) GSYS_TRY(gsys_array_reserve(&bus->base.env, &bus->state.round.bytes, bytes));
+    if (!bus->base.busy) GSYS_TRY(gsys_array_reserve(&bus->base.env, &bus->state.round, bytes));
     if (subscriptions) GSYS_TRY(reserve_subscriptions(bus, subscriptions));
     return delays ? gsys_bus_delay_room(bus, shortfall(bus->state.delay_slots.live_count, delays)) : GSYS_OK;
 }
@@ -85,6 +87,7 @@ gsys_result gsys_bus_define_topic(gsys_bus *bus, const char *name, gsys_bus_topi
         GSYS_TRY(gsys_array_room(&bus->base.env, &bus->routes, 1));
         GSYS_TRY(gsys_names_add(&bus->base.env, &bus->topic_names, name, &id));
         gsys_array_push(&bus->routes, (bus_route){.flags = BUS_ROUTE_STALE});
+        bus_set_recording(bus, bus->recording);
     }
     *topic = id + 1;
     return GSYS_OK;
@@ -92,6 +95,7 @@ gsys_result gsys_bus_define_topic(gsys_bus *bus, const char *name, gsys_bus_topi
 
 void gsys_bus_forget_topics(gsys_bus *bus, uint32_t keep) {
     while (bus->routes.count > keep) gsys_names_remove(&bus->topic_names, --bus->routes.count);
+    bus_set_recording(bus, bus->recording);
 }
 
 gsys_bus_topic gsys_bus_find_topic(const gsys_bus *bus, const char *name) {

@@ -26,7 +26,7 @@ static keyed_header *keyed_at(const gsys_bus_outbox *outbox, uint32_t offset) {
 }
 
 gsys_result gsys_bus_add_outbox(gsys_bus *bus, uint32_t capacity, gsys_bus_outbox **outbox) {
-    if (!bus || !outbox || capacity < sizeof(keyed_header)) return GSYS_ERR_ARGUMENT;
+    if (!bus || !outbox || capacity < keyed_size(0)) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_array_room(&bus->base.env, &bus->outboxes, 1));
     gsys_bus_outbox *added = gsys_alloc(&bus->base.env, block_size(capacity));
     if (!added) return GSYS_ERR_MEMORY;
@@ -79,7 +79,7 @@ static gsys_result merge_room(gsys_bus *bus) {
         bytes += bus->outboxes.data[i]->size;
     }
     bus->order.count = bus->merged.count = 0;
-    GSYS_TRY(gsys_array_room(&bus->base.env, &bus->state.posted.bytes, bytes - count * sizeof(uint64_t)));
+    GSYS_TRY(gsys_array_room(&bus->base.env, &bus->state.posted, bytes - count * sizeof(uint64_t)));
     GSYS_TRY(gsys_array_room(&bus->base.env, &bus->order, count));
     GSYS_TRY(gsys_array_room(&bus->base.env, &bus->merged, count));
     return gsys_bus_record_room(bus, (uint32_t)count, bytes - count * sizeof(keyed_header));
@@ -110,7 +110,7 @@ gsys_result gsys_bus_merge(gsys_bus *bus) {
     for (uint32_t i = 0; i < bus->order.count; i++) {
         const keyed_header *keyed = merged_at(bus, bus->order.data[i]);
         if (bus_is_recording(bus)) gsys_bus_record(bus, BUS_DID_POST, 0, &keyed->header, keyed + 1);
-        bus_queue_push(&bus->state.posted, &keyed->header, keyed + 1);
+        gsys_bus_enqueue(bus, &keyed->header, keyed + 1);
     }
     gsys_zone_end(&bus->base.env);
     return GSYS_OK;

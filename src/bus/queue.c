@@ -3,72 +3,79 @@
 
 // ---- The queue ----
 
+enum {
+    MOST_WORDS = 3 // in the payload of a short post
+};
+
+void gsys_bus_enqueue(gsys_bus *bus, const bus_header *header, const void *payload) {
+    gsys_bytes *queue = &bus->state.posted;
+    bus_queue_push(queue, header, payload);
+    if (queue->count >= bus->most_posted) bus->disturbed = true;
+    uint32_t end = GSYS_MIN(queue->capacity, bus->most_posted), longest = bus_stored_size(8 * MOST_WORDS);
+    bus->quick_below = end > longest ? end - longest : 0;
+}
+
 static GSYS_NOINLINE gsys_result post_any(gsys_bus *bus, gsys_bus_topic topic, uint64_t sender,
                                           uint64_t target, const void *payload, uint32_t size) {
     GSYS_TRY(bus_check_message(bus, topic, payload, size));
     bus_header header = {topic, size, sender, target};
-    GSYS_TRY(gsys_array_room(&bus->base.env, &bus->state.posted.bytes, bus_stored_size(size)));
+    GSYS_TRY(gsys_array_room(&bus->base.env, &bus->state.posted, bus_stored_size(size)));
     if (bus_is_recording(bus)) GSYS_TRY(gsys_bus_record(bus, BUS_DID_POST, 0, &header, payload));
-    bus_queue_push(&bus->state.posted, &header, payload);
+    gsys_bus_enqueue(bus, &header, payload);
     return GSYS_OK;
 }
 
-// Copies up to BUS_SMALL_PAYLOAD bytes without a call, in pieces that may overlap. No piece is wider than a
-// field that the host is likely to have just written: a wider load would wait for those stores to retire.
-static inline void copy_small(uint8_t *to, const uint8_t *from, size_t size) {
-    if (GSYS_LIKELY(size >= 8)) {
-        memcpy(to, from, 8);
-        memcpy(to + size - 8, from + size - 8, 8);
-        if (GSYS_LIKELY(size <= 16)) return;
-        memcpy(to + 8, from + 8, 8);
-        memcpy(to + size - 16, from + size - 16, 8);
-    } else if (size >= 4) {
-        memcpy(to, from, 4);
-        memcpy(to + size - 4, from + size - 4, 4);
-    } else {
-        for (size_t i = 0; i < size; i++) to[i] = from[i];
-    }
+// Adds a message whose payload fills `words` 8-byte words, the last perhaps in part, without a call. Wider
+// moves would be slower: a load that spans two fields which the host has just written waits for both to
+// retire.
+static GSYS_ALWAYS_INLINE gsys_result post_words(gsys_bytes *queue, gsys_bus_topic topic, uint64_t sender,
+                                                 uint64_t target, const uint8_t *payload, size_t size,
+                                                 size_t words) {
+    bus_header *header = (bus_header *)(void *)(queue->data + queue->count);
+    uint8_t *to = (uint8_t *)(header + 1);
+    queue->count += bus_stored_size(8 * (uint32_t)words);
+    bus_set_header(header, topic, (uint32_t)size, sender, target);
+    for (size_t word = 0; word + 1 < words; word++) memcpy(to + 8 * word, payload + 8 * word, 8);
+    if (words) memcpy(to + size - 8, payload + size - 8, 8);
+    return GSYS_OK;
 }
 
 gsys_result gsys_bus_post(gsys_bus *bus, gsys_bus_topic topic, uint64_t sender, uint64_t target,
                           const void *payload, uint32_t size) {
-    if (GSYS_UNLIKELY(!bus || topic - 1 >= bus->routes.count || size > BUS_SMALL_PAYLOAD ||
-                      (!payload && size) || bus->recording)) {
-        return post_any(bus, topic, sender, target, payload, size);
+    if (GSYS_LIKELY(bus && topic - 1 < bus->quick_topics && bus->state.posted.count < bus->quick_below)) {
+        gsys_bytes *queue = &bus->state.posted;
+        if (GSYS_LIKELY(payload)) {
+            if (GSYS_LIKELY(size == 16)) return post_words(queue, topic, sender, target, payload, 16, 2);
+            if (size - 9 < 8) return post_words(queue, topic, sender, target, payload, size, 2);
+            if (size == 8) return post_words(queue, topic, sender, target, payload, size, 1);
+            if (size - 17 < 8) return post_words(queue, topic, sender, target, payload, size, MOST_WORDS);
+        }
+        if (size == 0) return post_words(queue, topic, sender, target, payload, size, 0);
     }
-    bus_queue *queue = &bus->state.posted;
-    uint32_t used = queue->bytes.count;
-    uint64_t end = (uint64_t)used + bus_stored_size(size);
-    if (GSYS_UNLIKELY(end > queue->bytes.capacity))
-        return post_any(bus, topic, sender, target, payload, size);
-
-    bus_header *header = (bus_header *)(void *)(queue->bytes.data + used);
-    queue->bytes.count = (uint32_t)end;
-    queue->count++;
-    *header = (bus_header){topic, size, sender, target};
-    copy_small((uint8_t *)(header + 1), payload, size);
-    return GSYS_OK;
+    return post_any(bus, topic, sender, target, payload, size);
 }
 
 uint32_t gsys_bus_queued(const gsys_bus *bus) {
-    return bus ? bus->state.round.count + bus->state.posted.count : 0;
+    if (!bus) return 0;
+    return bus_queue_length(&bus->state.round, bus_head(bus)) + bus_queue_length(&bus->state.posted, 0);
 }
 
-// Drops a topic's messages from `head` on, and moves the rest to the front.
-static void discard_from(bus_queue *queue, uint32_t head, gsys_bus_topic topic) {
-    uint32_t kept = 0;
-    while (head < queue->bytes.count) {
-        const bus_header *header = bus_header_at(queue->bytes.data, head);
+// Drops a topic's messages from `head` on, moves the rest to the front, and returns how many it dropped.
+static uint32_t discard_from(gsys_bytes *queue, uint32_t head, gsys_bus_topic topic) {
+    uint32_t kept = 0, dropped = 0;
+    while (head < queue->count) {
+        const bus_header *header = bus_header_at(queue->data, head);
         uint32_t size = bus_stored_size(header->size);
         if (topic == 0 || header->topic == topic) {
-            queue->count--;
+            dropped++;
         } else {
-            memmove(queue->bytes.data + kept, header, size);
+            memmove(queue->data + kept, header, size);
             kept += size;
         }
         head += size;
     }
-    queue->bytes.count = kept;
+    queue->count = kept;
+    return dropped;
 }
 
 gsys_result gsys_bus_discard(gsys_bus *bus, gsys_bus_topic topic, uint32_t *count) {
@@ -78,15 +85,13 @@ gsys_result gsys_bus_discard(gsys_bus *bus, gsys_bus_topic topic, uint32_t *coun
     gsys_bus_record_removal(bus, BUS_DID_DISCARD, topic, 0);
 
     bus_state *state = &bus->state;
-    uint32_t before = gsys_bus_queued(bus);
-    if (bus_is_resuming(state) &&
-        (!topic || bus_header_at(state->round.bytes.data, state->head)->topic == topic)) {
+    if (bus_is_resuming(state) && (!topic || bus_header_at(state->round.data, state->head)->topic == topic)) {
         state->resume = (bus_resume){0};
     }
-    discard_from(&state->round, state->head, topic);
-    discard_from(&state->posted, 0, topic);
+    uint32_t dropped =
+        discard_from(&state->round, state->head, topic) + discard_from(&state->posted, 0, topic);
     state->head = 0;
-    if (count) *count = before - gsys_bus_queued(bus);
+    if (count) *count = dropped;
     return GSYS_OK;
 }
 

@@ -32,7 +32,7 @@ void gsys_bus_record_removal(gsys_bus *bus, uint32_t action, gsys_bus_topic topi
     gsys_result result =
         gsys_bus_record(bus, action, 0, &(bus_header){.topic = topic, .sender = subject}, NULL);
     if (result == GSYS_OK) return;
-    bus->recording = false;
+    bus_set_recording(bus, false);
     bus->recorder.result = result;
 }
 
@@ -49,7 +49,7 @@ gsys_result gsys_bus_start_recording(gsys_bus *bus) {
     bus->recorder.entries.count = 0;
     bus->recorder.first_hash = gsys_bus_hash(bus);
     bus->recorder.result = GSYS_OK;
-    bus->recording = true;
+    bus_set_recording(bus, true);
     return GSYS_OK;
 }
 
@@ -59,7 +59,7 @@ gsys_result gsys_bus_stop_recording(gsys_bus *bus) {
     if (!bus->recording) return GSYS_ERR_STATE;
     bus_entry last = {.action = BUS_DID_STOP, .header.sender = gsys_bus_hash(bus)};
     append(&bus->recorder.entries, &last, NULL);
-    bus->recording = false;
+    bus_set_recording(bus, false);
     return GSYS_OK;
 }
 

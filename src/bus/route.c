@@ -10,6 +10,7 @@
 static void spoil(const gsys_bus *bus, bus_route *route) {
     if (route->flags & BUS_ROUTE_STALE) return;
     route->flags |= BUS_ROUTE_STALE | (bus->base.busy ? BUS_ROUTE_PINNED : 0u);
+    route->quick = NULL;
 }
 
 void gsys_bus_spoil_routes(gsys_bus *bus, gsys_bus_topic topic) {
@@ -99,7 +100,7 @@ static bool ranks_before(const void *context, uint32_t a, uint32_t b) {
 // Fills `out` with the gathered subscribers and the calls of `base`, by rank.
 static gsys_result merge_calls(gsys_bus *bus, const bus_calls *base, bus_calls *out) {
     out->count = 0;
-    GSYS_TRY(gsys_array_reserve(&bus->base.env, out, (uint64_t)base->count + bus->order.count));
+    GSYS_TRY(gsys_array_reserve(&bus->base.env, out, (uint64_t)base->count + bus->order.count + 1));
     if (bus->order.count > 1) gsys_order_ids(bus->order.data, bus->order.count, ranks_before, &bus);
     uint32_t taken = 0;
     for (uint32_t i = 0; i < bus->order.count; i++) {
@@ -110,17 +111,32 @@ static gsys_result merge_calls(gsys_bus *bus, const bus_calls *base, bus_calls *
         gsys_array_push(out, call_of(bus, bus->order.data[i]));
     }
     while (taken < base->count) gsys_array_push(out, base->data[taken++]);
+    out->data[out->count] = (bus_call){0};
     return GSYS_OK;
 }
 
+static gsys_result ignore(void *user, const gsys_bus_message *message, uint64_t value) {
+    (void)user, (void)message, (void)value;
+    return GSYS_OK;
+}
+
+// For a topic without subscribers: it spares the quick loops a test for an empty list.
+static const bus_call unheard[2] = {{.handler.call = ignore}};
+
 static const bus_calls no_calls;
+
+static const bus_call *untargeted_calls(const bus_route *route) {
+    return route->calls.count ? route->calls.data : unheard;
+}
 
 static gsys_result refresh_route(gsys_bus *bus, gsys_bus_topic topic) {
     bus_route *route = &bus->routes.data[topic - 1];
     bus->order.count = 0;
     GSYS_TRY(gather_untargeted(bus, topic));
-    GSYS_TRY(merge_calls(bus, &no_calls, &route->calls));
+    route->calls.count = 0;
+    if (bus->order.count) GSYS_TRY(merge_calls(bus, &no_calls, &route->calls));
     route->flags = targeted_sources(bus, topic);
+    if (!route->flags) route->quick = untargeted_calls(route);
     return GSYS_OK;
 }
 
@@ -133,10 +149,11 @@ static void keep_those_still_owed(gsys_bus *bus, const bus_resume *resume, bus_c
         if (was_there && rank >= resume->from_rank) calls->data[kept++] = calls->data[i];
     }
     calls->count = kept;
+    calls->data[kept] = (bus_call){0};
 }
 
 gsys_result gsys_bus_plan(gsys_bus *bus, const bus_header *header, uint32_t level, const bus_resume *resume,
-                          const bus_calls **calls) {
+                          const bus_call **calls) {
     const bus_route *route = &bus->routes.data[header->topic - 1];
     if ((route->flags & BUS_ROUTE_STALE) && (level == 0 || !(route->flags & BUS_ROUTE_PINNED))) {
         GSYS_TRY(refresh_route(bus, header->topic));
@@ -151,11 +168,11 @@ gsys_result gsys_bus_plan(gsys_bus *bus, const bus_header *header, uint32_t leve
         GSYS_TRY(gather(bus, source / 2, source_topic(source, header->topic), true, header->target));
     }
     if (cached && bus->order.count == 0 && !resume) {
-        *calls = &route->calls;
+        *calls = untargeted_calls(route);
         return GSYS_OK;
     }
     GSYS_TRY(merge_calls(bus, cached ? &route->calls : &no_calls, &bus->plans[level]));
     if (resume) keep_those_still_owed(bus, resume, &bus->plans[level]);
-    *calls = &bus->plans[level];
+    *calls = bus->plans[level].count ? bus->plans[level].data : unheard;
     return GSYS_OK;
 }

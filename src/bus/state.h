@@ -21,13 +21,9 @@ typedef struct bus_header {
     uint64_t sender, target;
 } bus_header;
 
-typedef struct bus_queue {
-    gsys_bytes bytes;
-    uint32_t count; // of messages not yet delivered
-} bus_queue;
-
 enum {
-    BUS_SMALL_PAYLOAD = 32
+    BUS_LEAST_PAYLOAD = 16, // the room that even an empty one takes in a queue
+    BUS_SMALL_PAYLOAD = 32  // the most that a delay keeps in place
 };
 
 typedef struct bus_delayed {
@@ -95,6 +91,7 @@ typedef struct bus_call {
     gsys_bus_subscription subscription;
 } bus_call;
 
+// A list of calls ends with one that has no handler, which its count leaves out.
 typedef GSYS_ARRAY(bus_call) bus_calls;
 
 enum {
@@ -104,9 +101,10 @@ enum {
 };
 
 typedef struct bus_route {
-    bus_calls calls; // to the subscribers that have no target
-    uint32_t flags;  // 0 when `calls` is all there is to do
-    uint64_t round;  // the latest round of replies that held this topic
+    const bus_call *quick; // a list that is not empty and is all there is to do, or NULL
+    bus_calls calls;       // to the subscribers that have no target
+    uint32_t flags;
+    uint32_t round; // the latest round of replies that held this topic
 } bus_route;
 
 // ---- The instance ----
@@ -118,8 +116,8 @@ typedef struct bus_resume {
 } bus_resume;
 
 typedef struct bus_state {
-    bus_queue posted;
-    bus_queue round; // being delivered, from `head`
+    gsys_bytes posted;
+    gsys_bytes round; // being delivered, from `head`
     uint32_t head;
     bus_resume resume;
     uint64_t now;
@@ -154,9 +152,13 @@ typedef struct bus_player {
 struct gsys_bus {
     gsys_instance base;
     GSYS_ARRAY(bus_route) routes; // by topic - 1
-    uint32_t removals;            // changes whenever a subscription ends
+    uint32_t quick_topics;        // how many topics may take the short paths: all, or while recording none
+    uint32_t quick_below; // a short post may begin below this offset; 0 until a long one has worked it out
+    uint32_t most_posted; // during a round, the size of `posted` that stops it as a cascade
+    uint32_t disturbed;   // a handler has ended a subscription or reached `most_posted`
+    gsys_bus_message outermost; // the one being delivered at nesting level 0
     bool recording;
-    bool updating;
+    bool updating; // `state.head` is then out of date inside handlers: see bus_head
     bus_state state;
     bus_roster unsaved;
     gsys_bus_desc desc;
@@ -166,7 +168,7 @@ struct gsys_bus {
     GSYS_ARRAY(gsys_bus_outbox *) outboxes;
     bus_recorder recorder;
     bus_player player;
-    uint64_t rounds; // of replies, ever
+    uint32_t rounds; // of replies, ever; it may wrap
     uint32_t topics_before_load;
     gsys_bytes spare_payload; // grown before a slot is known, and swapped in if that slot needs it
     gsys_u32s order;          // scratch for sorting
@@ -199,24 +201,50 @@ static inline bool bus_is_resuming(const bus_state *state) {
 }
 
 static inline uint32_t bus_stored_size(uint32_t payload_size) {
-    return (uint32_t)sizeof(bus_header) + ((payload_size + 7) & ~7u);
+    return (uint32_t)sizeof(bus_header) + GSYS_MAX((payload_size + 7) & ~7u, BUS_LEAST_PAYLOAD);
 }
 
-static inline const bus_header *bus_header_at(const uint8_t *bytes, uint32_t offset) {
+static inline const bus_header *bus_header_at(const uint8_t *bytes, size_t offset) {
     return (const bus_header *)(const void *)(bytes + offset);
+}
+
+// Where the rest of the round begins, even inside a handler.
+static inline uint32_t bus_head(const gsys_bus *bus) {
+    if (!bus->updating) return bus->state.head;
+    const uint8_t *header = (const uint8_t *)bus->outermost.payload - sizeof(bus_header);
+    return (uint32_t)(header - bus->state.round.data) + bus_stored_size(bus->outermost.payload_size);
 }
 
 static inline const uint8_t *bus_delayed_payload(const bus_delayed *delayed) {
     return delayed->header.size <= BUS_SMALL_PAYLOAD ? delayed->small_payload : delayed->large_payload.data;
 }
 
+// Fills a header, or the start of a message. Short paths are bound by their stores, so two fields share one.
+static inline void bus_set_header(void *header, gsys_bus_topic topic, uint32_t size, uint64_t sender,
+                                  uint64_t target) {
+    uint64_t topic_and_size = (uint64_t)size << 32 | topic;
+    memcpy(header, &topic_and_size, sizeof topic_and_size);
+    memcpy((uint8_t *)header + offsetof(bus_header, sender), &sender, sizeof sender);
+    memcpy((uint8_t *)header + offsetof(bus_header, target), &target, sizeof target);
+}
+
 // Adds a message in reserved room.
-static inline void bus_queue_push(bus_queue *queue, const bus_header *header, const void *payload) {
-    uint8_t *at = queue->bytes.data + queue->bytes.count;
+static inline void bus_queue_push(gsys_bytes *queue, const bus_header *header, const void *payload) {
+    uint8_t *at = queue->data + queue->count;
     memcpy(at, header, sizeof *header);
     gsys_copy(at + sizeof *header, payload, header->size);
-    queue->bytes.count += bus_stored_size(header->size);
-    queue->count++;
+    queue->count += bus_stored_size(header->size);
+}
+
+static inline uint32_t bus_queue_length(const gsys_bytes *queue, uint32_t head) {
+    uint32_t length = 0;
+    for (; head < queue->count; length++) head += bus_stored_size(bus_header_at(queue->data, head)->size);
+    return length;
+}
+
+static inline void bus_set_recording(gsys_bus *bus, bool recording) {
+    bus->recording = recording;
+    bus->quick_topics = recording ? 0 : bus->routes.count;
 }
 
 static inline gsys_result bus_check_message(const gsys_bus *bus, gsys_bus_topic topic, const void *payload,
@@ -239,11 +267,15 @@ void gsys_bus_drop_subscriber(gsys_bus *bus, uint32_t reference);
 // route.c. Marks the route of a topic, or with 0 of all, as out of date.
 void gsys_bus_spoil_routes(gsys_bus *bus, gsys_bus_topic topic);
 
-// The calls that a message makes, valid until the next plan at this nesting level. `resume` may be NULL.
+// The calls that a message makes: at least one, valid until the next plan at this nesting level.
+// `resume` may be NULL.
 gsys_result gsys_bus_plan(gsys_bus *bus, const bus_header *header, uint32_t level, const bus_resume *resume,
-                          const bus_calls **calls);
+                          const bus_call **calls);
 
-// queue.c. Room for more delays, room for the payload of one, and keeping a message in a delay's slot.
+// queue.c. Adds a message to `posted`, in reserved room.
+void gsys_bus_enqueue(gsys_bus *bus, const bus_header *header, const void *payload);
+
+// Room for more delays, room for the payload of one, and keeping a message in a delay's slot.
 gsys_result gsys_bus_delay_room(gsys_bus *bus, uint32_t more);
 gsys_result gsys_bus_payload_room(gsys_bus *bus, uint32_t size);
 void gsys_bus_delayed_set(gsys_bus *bus, bus_delayed *delayed, const bus_header *header, const void *payload);

@@ -12,11 +12,6 @@
 
 // ---- Checkpoints ----
 
-static void walk_queue(gsys_walk *walk, bus_queue *queue) {
-    gsys_walk_array(walk, &queue->bytes);
-    gsys_walk_value(walk, &queue->count);
-}
-
 static void walk_delayed(gsys_walk *walk, void *data) {
     bus_delayed *delayed = data;
     gsys_walk_bytes(walk, delayed, offsetof(bus_delayed, large_payload));
@@ -25,8 +20,8 @@ static void walk_delayed(gsys_walk *walk, void *data) {
 
 static void walk_state(gsys_walk *walk, void *data) {
     bus_state *state = data;
-    walk_queue(walk, &state->posted);
-    walk_queue(walk, &state->round);
+    gsys_walk_array(walk, &state->posted);
+    gsys_walk_array(walk, &state->round);
     gsys_walk_value(walk, &state->head);
     gsys_walk_value(walk, &state->resume);
     gsys_walk_value(walk, &state->now);
@@ -48,10 +43,10 @@ static void write_message(const gsys_bus *bus, const bus_header *header, const v
     gsys_write_bytes(writer, payload, header->size);
 }
 
-static void write_queue(const gsys_bus *bus, const bus_queue *queue, uint32_t head, gsys_writer *writer) {
-    gsys_write_u32(writer, queue->count);
-    for (uint32_t i = 0; i < queue->count; i++) {
-        const bus_header *header = bus_header_at(queue->bytes.data, head);
+static void write_queue(const gsys_bus *bus, const gsys_bytes *queue, uint32_t head, gsys_writer *writer) {
+    gsys_write_u32(writer, bus_queue_length(queue, head));
+    while (head < queue->count) {
+        const bus_header *header = bus_header_at(queue->data, head);
         write_message(bus, header, header + 1, writer);
         head += bus_stored_size(header->size);
     }
@@ -92,7 +87,7 @@ static void write_state(const gsys_instance *instance, gsys_writer *writer) {
     gsys_write_u32(writer, bus->desc.payload_version);
     gsys_write_u64(writer, state->now);
     write_subscribers(bus, writer);
-    write_queue(bus, &state->round, state->head, writer);
+    write_queue(bus, &state->round, bus_head(bus), writer);
     write_queue(bus, &state->posted, 0, writer);
     gsys_write_u64(writer, state->resume.from_rank);
     gsys_write_bytes(writer, state->resume.below_sequence, sizeof state->resume.below_sequence);
@@ -142,13 +137,13 @@ static gsys_result read_message(loader *load, bus_header *header, const void **p
     return gsys_bus_migrate(load->bus, load->payload_version, header, payload, reader);
 }
 
-static gsys_result read_queue(loader *load, bus_queue *queue) {
+static gsys_result read_queue(loader *load, gsys_bytes *queue) {
     for (uint32_t left = gsys_read_count(load->reader, LEAST_MESSAGE_SIZE); left > 0; left--) {
         bus_header header = {0};
         const void *payload = NULL;
         GSYS_TRY(read_message(load, &header, &payload));
-        GSYS_TRY(gsys_read_try(load->reader,
-                               gsys_array_room(load->env, &queue->bytes, bus_stored_size(header.size))));
+        GSYS_TRY(
+            gsys_read_try(load->reader, gsys_array_room(load->env, queue, bus_stored_size(header.size))));
         bus_queue_push(queue, &header, payload);
     }
     return load->reader->result;
@@ -250,8 +245,9 @@ static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_rea
 static void commit_state(gsys_instance *instance) {
     gsys_bus *bus = (gsys_bus *)instance;
     gsys_bus_spoil_routes(bus, 0);
-    bus->recording = false;
+    bus_set_recording(bus, false);
     bus->player.on = false;
+    bus->quick_below = 0;
 }
 
 static void abort_load(gsys_instance *instance, void *staged) {

@@ -141,7 +141,7 @@ void gsys_bus_drop_subscriber(gsys_bus *bus, uint32_t reference) {
     spoil_routes_of(bus, roster, subscriber);
     unlink_subscriber(roster, subscriber);
     gsys_slots_remove(&roster->slots, reference & BUS_SLOT_MASK);
-    bus->removals++;
+    bus->disturbed = bus->base.busy != 0;
 }
 
 gsys_result gsys_bus_unsubscribe(gsys_bus *bus, gsys_bus_subscription subscription) {

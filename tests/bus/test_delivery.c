@@ -77,6 +77,22 @@ TEST(posted_messages_keep_one_order_across_topics) {
     fixture_finish(&f);
 }
 
+static gsys_result count_the_rest(void *user, const gsys_bus_message *message, uint64_t value) {
+    assert_int_equal(gsys_bus_queued(message->bus), 3 - message->sender);
+    return note(user, message, value);
+}
+
+TEST(a_handler_sees_what_is_still_queued) {
+    fixture f;
+    fixture_start(&f);
+    static const char payload[50];
+    SUBSCRIBE(&f, .value = 'A', .handler = count_the_rest);
+    for (uint32_t i = 1; i <= 3; i++) assert_ok(gsys_bus_post(f.bus, ADDED, i, 0, payload, 50 / i));
+    assert_ok(gsys_bus_dispatch(f.bus, NULL));
+    assert_heard(&f, "A1 A2 A3 ");
+    fixture_finish(&f);
+}
+
 static gsys_result check_pattern(void *user, const gsys_bus_message *message, uint64_t value) {
     (void)value;
     const uint8_t *bytes = message->payload;
@@ -334,7 +350,7 @@ TEST(an_endless_cascade_is_stopped_and_named_and_loses_nothing) {
 TEST(a_cascade_that_multiplies_is_stopped_in_mid_round) {
     fixture f;
     gsys_error error;
-    start_loop(&f, (gsys_bus_desc){.max_cascade_size = 5000}, 50);
+    start_loop(&f, (gsys_bus_desc){.max_cascade_size = 5000 * 40}, 50);
     assert_result(gsys_bus_dispatch(f.bus, &error), GSYS_ERR_LIMIT);
     assert_contains(error.message, "\"added\", \"removed\"");
     assert_int_equal(replies_heard, 100);
@@ -489,6 +505,7 @@ int main(void) {
         cmocka_unit_test(a_message_reaches_only_those_who_were_there_and_still_are),
         cmocka_unit_test(a_payload_stays_valid_while_its_handler_grows_the_queue),
         cmocka_unit_test(posted_messages_keep_one_order_across_topics),
+        cmocka_unit_test(a_handler_sees_what_is_still_queued),
         cmocka_unit_test(payloads_of_every_size_are_copied_and_aligned),
         cmocka_unit_test(handlers_run_by_priority_then_saved_first_then_by_age),
         cmocka_unit_test(zero_can_be_a_target_and_an_owner),

@@ -28,7 +28,7 @@ static void check_order(fixture *f, const gsys_jobs *jobs) {
     uint32_t expected = 0;
     gsys_bus_subscription subscription;
     for (uint32_t i = 0; i < jobs->worker_count; i++)
-        assert_ok(gsys_bus_add_outbox(f->bus, 2 * ITEMS * 40, &outboxes[i]));
+        assert_ok(gsys_bus_add_outbox(f->bus, 2 * ITEMS * 48, &outboxes[i]));
     assert_ok(gsys_bus_listen(f->bus, 0, count_up, &expected, &subscription));
     jobs->parallel_for(jobs->user, ITEMS, 16, post_two_each, outboxes);
     assert_ok(gsys_bus_merge(f->bus));
@@ -58,15 +58,15 @@ TEST(equal_keys_merge_by_outbox_and_a_full_outbox_says_so) {
     gsys_bus_outbox *dropped, *first, *second;
     fixture_start(&f);
     SUBSCRIBE(&f, .value = 'A');
-    assert_result(gsys_bus_add_outbox(f.bus, 31, &first), GSYS_ERR_ARGUMENT);
-    assert_ok(gsys_bus_add_outbox(f.bus, 64, &dropped));
-    assert_ok(gsys_bus_add_outbox(f.bus, 64, &first));
-    assert_ok(gsys_bus_add_outbox(f.bus, 64, &second));
+    assert_result(gsys_bus_add_outbox(f.bus, 47, &first), GSYS_ERR_ARGUMENT);
+    assert_ok(gsys_bus_add_outbox(f.bus, 96, &dropped));
+    assert_ok(gsys_bus_add_outbox(f.bus, 96, &first));
+    assert_ok(gsys_bus_add_outbox(f.bus, 96, &second));
     assert_ok(gsys_bus_outbox_post(dropped, 0, ADDED, 9, 0, NULL, 0));
     assert_ok(gsys_bus_outbox_post(second, 5, ADDED, 5, 0, NULL, 0));
     assert_ok(gsys_bus_outbox_post(second, 4, ADDED, 2, 0, NULL, 0));
     assert_ok(gsys_bus_outbox_post(first, 5, ADDED, 3, 0, NULL, 0));
-    assert_result(gsys_bus_outbox_post(first, 5, ADDED, 9, 0, "x", 1), GSYS_ERR_CAPACITY);
+    assert_result(gsys_bus_outbox_post(first, 5, ADDED, 9, 0, "seventeen bytes!", 17), GSYS_ERR_CAPACITY);
     assert_result(gsys_bus_outbox_post(first, 5, 0, 9, 0, NULL, 0), GSYS_ERR_NOT_FOUND);
     assert_ok(gsys_bus_outbox_post(first, 5, ADDED, 4, 0, NULL, 0));
     assert_ok(gsys_bus_remove_outbox(f.bus, dropped));
