@@ -84,6 +84,10 @@ static void find_verdict(sleep_state *state, const sleep_entity *entity, uint64_
         status->held_until = GSYS_MAX(status->held_until, until);
         status->hold = 0;
     }
+    if (entity->awake) {
+        GSYS_PREFETCH(&state->awake.data[status->place]);
+        GSYS_PREFETCH(&state->awake_hots.data[status->place]);
+    }
     const uint32_t *covers = sleep_covers(state, entity->hot);
     uint32_t band = 0;
     while (band + 1 < state->settings.band_count && !covers[band]) band++;

@@ -48,12 +48,12 @@ static bool is_listed(const sleep_state *state, const sleep_observer *observer, 
     if (hot == GSYS_NONE || observer->eye.sorted == 0) return false;
     if (state->statuses.data[hot].pairs == 1)
         return state->statuses.data[hot].holders == slot_of(state, observer);
-    sleep_pair highest = sleep_pair_of(slot, hot, 15);
+    sleep_pair highest = sleep_pair_of(slot, hot, SLEEP_SIGHT_BITS);
     const sleep_pair *at = observer->pairs.data;
     for (uint32_t count = observer->eye.sorted; count > 1; count -= count / 2) {
         at += at[count / 2] <= highest ? count / 2 : 0;
     }
-    return (*at | 15) == highest;
+    return (*at | SLEEP_SIGHT_BITS) == highest;
 }
 
 // Adds the pair if it belongs and is missing.
@@ -89,19 +89,27 @@ static inline void drop(sleep_state *state, uint32_t observer, sleep_pair pair) 
 // Drops the unseen pairs that no longer belong. The list has no new pairs.
 static void prune(sleep_state *state, sleep_observer *observer) {
     sleep_pair *pairs = observer->pairs.data;
-    uint32_t kept = 0;
-    // Swapping keeps the order of those that stay, and gathers the rest at the end without a branch.
-    for (uint32_t i = 0; i < observer->pairs.count; i++) {
+    uint32_t count = observer->pairs.count, kept = 0;
+    // A pair's spare lowest bit marks it. In one loop, each pair's place would wait for the last one's test.
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t hot = sleep_pair_hot(pairs[i]);
+        const sleep_spot *spot = &state->spots.data[hot];
+        bool near =
+            belongs(&observer->eye, spot->at, spot->range, fabs(state->leashes.data[hot]), spot->layers);
+        pairs[i] |= (uint64_t)!near & (uint64_t)(sleep_pair_sight(pairs[i]) == 0);
+    }
+    // Swapping keeps the order of those that stay, and gathers the rest at the end.
+    for (uint32_t i = 0; i < count; i++) {
         sleep_pair pair = pairs[i];
-        const sleep_spot *spot = &state->spots.data[sleep_pair_hot(pair)];
-        double leash = fabs(state->leashes.data[sleep_pair_hot(pair)]);
-        GSYS_PREFETCH(&state->statuses.data[sleep_pair_hot(pair)]);
         pairs[i] = pairs[kept];
         pairs[kept] = pair;
-        kept += belongs(&observer->eye, spot->at, spot->range, leash, spot->layers) |
-                (sleep_pair_sight(pair) != 0);
+        kept += (pair & 1) == 0;
     }
-    for (uint32_t i = kept; i < observer->pairs.count; i++) drop(state, slot_of(state, observer), pairs[i]);
+    for (uint32_t i = kept; i < count; i++) {
+        GSYS_PREFETCH(&state->statuses.data[sleep_pair_hot(pairs[i])]);
+        GSYS_PREFETCH(&state->touched.words.data[sleep_pair_slot(pairs[i]) / 64]);
+    }
+    for (uint32_t i = kept; i < count; i++) drop(state, slot_of(state, observer), pairs[i]);
     observer->eye.sorted = observer->pairs.count = kept;
 }
 
@@ -276,7 +284,8 @@ static float next_margin(const sleep_state *state, const sleep_observer *observe
     double waste = eye->margin * (1 + LEAD) / step * (observer->pairs.count - eye->seen);
     double cost = SWEEP_COST + (double)SWEEP_COST_PER_PAIR * observer->pairs.count;
     double margin = eye->margin * (waste < cost / 4 ? 2 : waste < cost ? 1.2 : 0.8);
-    if (eye->margin == 0) margin = 4 * step;
+    // Observers that set out together must not all sweep in the same ticks.
+    if (eye->margin == 0) margin = step * (4 + slot_of(state, observer) % 61 / 15.0);
     return (float)GSYS_MIN(margin, GSYS_MIN(128 * step, reach / 2));
 }
 

@@ -154,17 +154,22 @@ static bool positions_are_sound(const batch *moves) {
 }
 
 #if GSYS_HAS_AVX2
-// The first two and the last two coordinates of a position are all of them, in 2D and in 3D.
+// Of two coordinates at each address.
+GSYS_TARGET_AVX2 static inline __m256i excess_of_four(const char *a, const char *b) {
+    __m256i sizes = _mm256_and_si256(_mm256_loadu2_m128i((const void *)a, (const void *)b),
+                                     _mm256_set1_epi64x(INT64_MAX));
+    return _mm256_sub_epi64(_mm256_castpd_si256(_mm256_set1_pd(GSYS_SLEEP_MAX_COORDINATE)), sizes);
+}
+
+// Takes a position from each half of the array at a time.
 GSYS_TARGET_AVX2 static bool positions_are_sound_avx2(const batch *moves) {
-    const __m256i limit = _mm256_castpd_si256(_mm256_set1_pd(GSYS_SLEEP_MAX_COORDINATE));
-    const __m256i magnitude = _mm256_set1_epi64x(INT64_MAX);
-    size_t last_two = (moves->dimensions - 2) * sizeof(double);
+    size_t stride = moves->position_stride, half = moves->count / 2 * stride,
+           end = moves->count * stride - half;
     __m256i excess = _mm256_setzero_si256();
-    size_t stride = moves->position_stride, end = moves->count * stride;
     for (size_t offset = 0; offset < end; offset += stride) {
-        const char *position = (const char *)moves->positions + offset;
-        __m256i bits = _mm256_loadu2_m128i((const void *)(position + last_two), (const void *)position);
-        excess = _mm256_or_si256(excess, _mm256_sub_epi64(limit, _mm256_and_si256(bits, magnitude)));
+        const char *at = (const char *)moves->positions + offset;
+        excess = _mm256_or_si256(excess, excess_of_four(at, at + half));
+        if (moves->dimensions == 3) excess = _mm256_or_si256(excess, excess_of_four(at + 8, at + half + 8));
     }
     return _mm256_movemask_pd(_mm256_castsi256_pd(excess)) == 0;
 }
@@ -201,7 +206,6 @@ static inline void try_short_move(const sleep_state *state, const batch *moves, 
         *leash = left;
         sleep_set_point(at, to);
     } else {
-        GSYS_PREFETCH(&state->entities.data[slot_at(moves, i)]);
         rest->moves[rest->count++] = i;
     }
 }
@@ -280,6 +284,8 @@ GSYS_TARGET_AVX2 static uint32_t make_short_moves_avx2(const sleep_state *state,
 
 static void make_long_moves(gsys_sleep *sleep, const batch *moves, const long_moves *rest) {
     const sleep_state *state = &sleep->state;
+    for (uint32_t i = 0; i < rest->count; i++)
+        GSYS_PREFETCH(&state->entities.data[slot_at(moves, rest->moves[i])]);
     for (uint32_t i = 0; i < rest->count; i++) {
         uint32_t slot = slot_at(moves, rest->moves[i]);
         sleep_prefetch_block(&state->forest, state->entities.data[slot].ball.block);

@@ -73,7 +73,7 @@ gsys_result gsys_sleep_seen(const gsys_sleep *sleep, gsys_observer observer, gsy
         }
         if (!sight || state->entities.data[slot].removed) continue;
         const double *at = state->spots.data[sleep_pair_hot(pairs->data[i])].at;
-        rank(&best, hit_of(state, slot, sleep_distance_squared(at, from), sight - 1));
+        rank(&best, hit_of(state, slot, sleep_distance_squared(at, from), sleep_sight_band(sight)));
     }
     sort_hits(&best);
     gsys_fp_leave(mode);

@@ -99,7 +99,7 @@ static void write_observer(const sleep_state *state, gsys_writer *writer, const 
         sleep_pair pair = observer->pairs.data[i];
         if (!sleep_pair_sight(pair)) continue;
         gsys_write_u32(writer, sleep_pair_slot(pair));
-        gsys_write_u8(writer, (uint8_t)(sleep_pair_sight(pair) - 1));
+        gsys_write_u8(writer, (uint8_t)sleep_sight_band(sleep_pair_sight(pair)));
     }
 }
 
@@ -291,7 +291,7 @@ static gsys_result read_seen(const loader *load, sleep_observer *observer) {
         GSYS_TRY(heat(load, slot));
         least_slot = slot + 1;
         uint32_t hot = state->entities.data[slot].hot;
-        gsys_array_push(&observer->pairs, sleep_pair_of(slot, hot, band + 1));
+        gsys_array_push(&observer->pairs, sleep_pair_of(slot, hot, sleep_sight_in(band)));
         state->statuses.data[hot].pairs++;
         state->statuses.data[hot].holders ^= (uint32_t)(observer - state->observers.data);
         sleep_covers(state, hot)[band] += !(observer->eye.flags & GSYS_SLEEP_WATCH_ONLY);

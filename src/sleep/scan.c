@@ -10,30 +10,29 @@
 // A job is worth a thread from about this many pairs.
 #define GRAIN_PAIRS 16384
 
-// The fours of pairs that the AVX2 kernel takes at a time.
-#define STRETCH 256u
-
 // How many pairs ahead their spots are asked for.
 #define AHEAD 32u
 
-// One observer, in the form that the kernels want. An entity's reach is range * scale + radius.
+// One observer, in the form that the kernels want. A product of two floats is exact in a double, so range,
+// scale and leave scale give the same bits in any order.
 typedef struct view {
     double at[3];
-    double scale, radius;
-    double widen[2];                       // of the reach, for an unseen and a seen entity
+    double reach[2];                       // for an unseen and a seen entity; times its range, if `by_range`
     double ends[GSYS_SLEEP_MAX_BANDS - 1]; // squared
     uint32_t end_count;
     uint32_t layers;
+    bool by_range, has_z;
 } view;
 
 static view view_of(const sleep_settings *settings, const sleep_eye *eye) {
+    double reach = eye->radius > 0 ? (double)eye->radius * eye->scale : eye->scale;
     view own = {
         .at = {eye->at[0], eye->at[1], eye->at[2]},
-        .scale = eye->radius > 0 ? 0 : eye->scale,
-        .radius = (double)eye->radius * eye->scale,
-        .widen = {1, settings->leave_scale},
+        .reach = {reach, reach * settings->leave_scale},
         .end_count = settings->band_count - 1,
         .layers = eye->layers,
+        .by_range = eye->radius == 0,
+        .has_z = settings->dimensions == 3,
     };
     for (uint32_t band = 0; band < own.end_count; band++) {
         double end = (double)settings->bands[band].distance * eye->scale;
@@ -58,19 +57,26 @@ static uint32_t scan_pairs(const view *eye, const sleep_spot *spots, const sleep
         const sleep_spot *spot = &spots[sleep_pair_hot(pairs[i])];
         uint32_t old = sleep_pair_sight(pairs[i]);
         double distance = sleep_distance_squared(spot->at, eye->at);
-        double reach = (spot->range * eye->scale + eye->radius) * eye->widen[old != 0];
-        uint32_t sight = 1;
-        for (uint32_t band = 0; band < eye->end_count; band++) sight += distance > eye->ends[band];
+        double reach = eye->reach[old != 0] * (eye->by_range ? spot->range : 1);
+        uint32_t band = 0;
+        for (uint32_t k = 0; k < eye->end_count; k++) band += distance > eye->ends[k];
+        uint32_t sight = sleep_sight_in(band);
         sight *= (uint32_t)(distance <= reach * reach) & (uint32_t)((spot->layers & eye->layers) != 0);
-        if (sight != old) flips[count++] = i << 4 | sight;
+        if (sight != old) flips[count++] = i << 5 | sight;
     }
     return count;
 }
 
 #if GSYS_HAS_AVX2
+// What the AVX2 kernel is compiled for. The usual cases get loops of their own, without a branch.
+typedef struct variant {
+    bool has_z, by_range;
+    uint32_t end_count;
+} variant;
+
 // The hot number is so placed in a pair that a mask gives the spot's offset.
 static inline const double *spot_of(const sleep_spot *spots, sleep_pair pair) {
-    return (const double *)(const void *)((const char *)spots + ((uint32_t)pair & ~31u));
+    return (const double *)(const void *)((const char *)spots + ((uint32_t)pair & ~SLEEP_SIGHT_BITS));
 }
 
 GSYS_TARGET_AVX2 static inline __m256d square_from(__m256d values, double from) {
@@ -78,68 +84,87 @@ GSYS_TARGET_AVX2 static inline __m256d square_from(__m256d values, double from) 
     return _mm256_mul_pd(difference, difference);
 }
 
-// The new sight of four pairs, whose present sight is `old`.
-GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE __m256i sight_of_four(const view *eye, const sleep_spot *spots,
-                                                                 const sleep_pair *pairs, __m256i old) {
+// The squared distances of four pairs' spots, and in `rest` each one's layers << 32 | range.
+GSYS_TARGET_AVX2 static inline __m256d measure_four(const view *eye, const sleep_spot *spots,
+                                                    const sleep_pair *pairs, bool has_z, __m256i *rest) {
     const double *a = spot_of(spots, pairs[0]), *b = spot_of(spots, pairs[1]);
     const double *c = spot_of(spots, pairs[2]), *d = spot_of(spots, pairs[3]);
     __m256d front_ac = _mm256_loadu2_m128d(c, a), front_bd = _mm256_loadu2_m128d(d, b);
     __m256d back_ac = _mm256_loadu2_m128d(c + 2, a + 2), back_bd = _mm256_loadu2_m128d(d + 2, b + 2);
-    __m256d distance = _mm256_add_pd(square_from(_mm256_unpacklo_pd(front_ac, front_bd), eye->at[0]),
-                                     square_from(_mm256_unpackhi_pd(front_ac, front_bd), eye->at[1]));
-    distance = _mm256_add_pd(distance, square_from(_mm256_unpacklo_pd(back_ac, back_bd), eye->at[2]));
-
-    // A range is a normal float, so moving its bits into a double's places only scales it by 2^-896.
-    const __m256i zero = _mm256_setzero_si256();
-    __m256i rest = _mm256_castpd_si256(_mm256_unpackhi_pd(back_ac, back_bd)); // layers << 32 | range
-    __m256d range = _mm256_castsi256_pd(_mm256_mul_epu32(rest, _mm256_set1_epi64x(1 << 29)));
-    __m256d reach = _mm256_mul_pd(range, _mm256_set1_pd(eye->scale * 0x1p896));
-    __m256d widen = _mm256_blendv_pd(_mm256_set1_pd(eye->widen[1]), _mm256_set1_pd(eye->widen[0]),
-                                     _mm256_castsi256_pd(_mm256_cmpeq_epi64(old, zero)));
-    reach = _mm256_mul_pd(_mm256_add_pd(reach, _mm256_set1_pd(eye->radius)), widen);
-
-    __m256i sight = _mm256_set1_epi64x(1);
-    for (uint32_t band = 0; band < eye->end_count; band++) {
-        __m256d past = _mm256_cmp_pd(distance, _mm256_set1_pd(eye->ends[band]), _CMP_GT_OQ);
-        sight = _mm256_sub_epi64(sight, _mm256_castpd_si256(past));
-    }
-    __m256d within = _mm256_cmp_pd(distance, _mm256_mul_pd(reach, reach), _CMP_LE_OQ);
-    __m256i shared = _mm256_and_si256(rest, _mm256_set1_epi64x((int64_t)((uint64_t)eye->layers << 32)));
-    return _mm256_andnot_si256(_mm256_cmpeq_epi64(shared, zero),
-                               _mm256_and_si256(sight, _mm256_castpd_si256(within)));
+    *rest = _mm256_castpd_si256(_mm256_unpackhi_pd(back_ac, back_bd));
+    __m256d flat = _mm256_add_pd(square_from(_mm256_unpacklo_pd(front_ac, front_bd), eye->at[0]),
+                                 square_from(_mm256_unpackhi_pd(front_ac, front_bd), eye->at[1]));
+    if (!has_z) return flat;
+    return _mm256_add_pd(flat, square_from(_mm256_unpacklo_pd(back_ac, back_bd), eye->at[2]));
 }
 
-// Returns a bit for each of four pairs whose sight is the same.
-GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t compare_four(const view *eye, const sleep_spot *spots,
+// Finds the new sight of four pairs, and returns a bit for each that is the same as the old.
+GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t compare_four(const view *eye, variant kind,
+                                                                 const sleep_spot *spots,
                                                                  const sleep_pair *pairs, __m256i *sight) {
-    __m256i old = _mm256_and_si256(_mm256_loadu_si256((const void *)pairs), _mm256_set1_epi64x(15));
-    *sight = sight_of_four(eye, spots, pairs, old);
+    __m256i rest, own = _mm256_loadu_si256((const void *)pairs);
+    __m256d distance = measure_four(eye, spots, pairs, kind.has_z, &rest);
+
+    // Bit 1 of a pair picks its reach. Moving a range's bits into a double's places scales it by 2^-896.
+    double unit = kind.by_range ? 0x1p896 : 1, enter = eye->reach[0] * unit, leave = eye->reach[1] * unit;
+    __m256d reach = _mm256_permutevar_pd(_mm256_setr_pd(enter, leave, enter, leave), own);
+    if (kind.by_range) {
+        reach =
+            _mm256_mul_pd(reach, _mm256_castsi256_pd(_mm256_mul_epu32(rest, _mm256_set1_epi64x(1 << 29))));
+    }
+    __m256i within = _mm256_castpd_si256(_mm256_cmp_pd(distance, _mm256_mul_pd(reach, reach), _CMP_LE_OQ));
+
+    __m256i seen = _mm256_set1_epi64x(sleep_sight_in(0));
+    for (uint32_t band = 0; band < kind.end_count; band++) {
+        __m256d past = _mm256_cmp_pd(distance, _mm256_set1_pd(eye->ends[band]), _CMP_GT_OQ);
+        seen = _mm256_sub_epi64(seen, _mm256_slli_epi64(_mm256_castpd_si256(past), 2));
+    }
+    __m256i shared = _mm256_and_si256(rest, _mm256_set1_epi64x((int64_t)((uint64_t)eye->layers << 32)));
+    seen = _mm256_andnot_si256(_mm256_cmpeq_epi64(shared, _mm256_setzero_si256()), seen);
+    *sight = _mm256_and_si256(seen, within);
+    __m256i old = _mm256_and_si256(own, _mm256_set1_epi64x(SLEEP_SIGHT_BITS));
     return (uint32_t)_mm256_movemask_pd(_mm256_castsi256_pd(_mm256_cmpeq_epi64(*sight, old)));
 }
 
-// Flips are rare and fall at random, so the first loop only notes where they are: a branch there would throw
-// away the loads in flight.
+// Returns a bit for each of up to 64 fours of pairs that has a flip. Flips are rare and fall at random, so a
+// branch here would throw away the loads in flight.
+GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint64_t find_changes(const view *eye, variant kind,
+                                                                 const sleep_spot *spots,
+                                                                 const sleep_pair *pairs, size_t fours,
+                                                                 const sleep_pair *ahead) {
+    uint64_t same = 0;
+    for (size_t i = 0; i < 4 * fours; i += 4) {
+        __m256i sight;
+        prefetch_four(spots, ahead + i);
+        same = same >> 1 | (uint64_t)((compare_four(eye, kind, spots, pairs + i, &sight) + 1) >> 4) << 63;
+    }
+    return ~same >> (64 - fours);
+}
+
 GSYS_TARGET_AVX2 static uint32_t scan_pairs_avx2(view eye, const sleep_spot *spots, const sleep_pair *pairs,
                                                  uint32_t end, sleep_flip *flips) {
+    const variant own = {eye.has_z, eye.by_range, eye.end_count}, flat = {false, true, 0},
+                  deep = {true, true, 0};
+    bool usual = eye.by_range && eye.end_count == 0;
     uint32_t count = 0, whole = end / 4 * 4;
-    const sleep_pair *asking_until = pairs + whole - GSYS_MIN(whole, AHEAD);
-    __m256i sight;
-    for (uint32_t first = 0; first < whole; first += 4 * STRETCH) {
-        const sleep_pair *changed[STRETCH], *last = pairs + GSYS_MIN(first + 4 * STRETCH, whole);
-        size_t noted = 0;
-        for (const sleep_pair *four = pairs + first; four < last; four += 4) {
-            if (four < asking_until) prefetch_four(spots, four + AHEAD);
-            changed[noted] = four;
-            noted += compare_four(&eye, spots, four, &sight) != 15;
-        }
-        for (size_t i = 0; i < noted; i++) {
+    for (uint32_t first = 0, fours; first < whole; first += 4 * fours) {
+        // The last stretch is short, since it has nothing ahead to ask for.
+        uint32_t left = whole - first, lead = left > AHEAD ? AHEAD : 0;
+        const sleep_pair *from = pairs + first;
+        fours = GSYS_MIN((left - lead) / 4, 64);
+        uint64_t changed = !usual      ? find_changes(&eye, own, spots, from, fours, from + lead)
+                           : eye.has_z ? find_changes(&eye, deep, spots, from, fours, from + lead)
+                                       : find_changes(&eye, flat, spots, from, fours, from + lead);
+        for (; changed; changed &= changed - 1) {
+            __m256i sight;
             uint64_t sights[4];
-            uint32_t lanes = compare_four(&eye, spots, changed[i], &sight) ^ 15;
+            uint32_t four = first + 4 * gsys_lowest_bit(changed);
+            uint32_t lanes = compare_four(&eye, own, spots, pairs + four, &sight) ^ 15;
             _mm256_storeu_si256((void *)sights, sight);
-            do {
-                uint32_t lane = gsys_lowest_bit(lanes);
-                flips[count++] = ((uint32_t)(changed[i] - pairs) + lane) << 4 | (uint32_t)sights[lane];
-            } while (lanes &= lanes - 1);
+            for (; lanes; lanes &= lanes - 1) {
+                flips[count++] =
+                    (four + gsys_lowest_bit(lanes)) << 5 | (uint32_t)sights[gsys_lowest_bit(lanes)];
+            }
         }
     }
     _mm256_zeroupper();

@@ -90,9 +90,11 @@ typedef struct sleep_duty {
 
 // ---- Observers ----
 
-// slot << 32 | hot << 5 | sight, where sight is 0 for unseen, or else 1 + the band.
+// slot << 32 | hot << 5 | sight, where sight is 0 for unseen, or else band << 2 | 2. These places suit the
+// scan.
 typedef uint64_t sleep_pair;
 
+#define SLEEP_SIGHT_BITS 31u
 #define SLEEP_MAX_HOT (1u << 27)
 #define SLEEP_OBSERVER_FLAGS (GSYS_SLEEP_OWN_EVENTS | GSYS_SLEEP_WATCH_ONLY)
 
@@ -109,7 +111,15 @@ static inline uint32_t sleep_pair_hot(sleep_pair pair) {
 }
 
 static inline uint32_t sleep_pair_sight(sleep_pair pair) {
-    return (uint32_t)pair & 15;
+    return (uint32_t)pair & SLEEP_SIGHT_BITS;
+}
+
+static inline uint32_t sleep_sight_in(uint32_t band) {
+    return band << 2 | 2;
+}
+
+static inline uint32_t sleep_sight_band(uint32_t sight) {
+    return sight >> 2;
 }
 
 typedef struct sleep_eye {
@@ -201,7 +211,7 @@ typedef struct sleep_scan {
     uint32_t first, count; // of its flips
 } sleep_scan;
 
-// A pair whose sight has changed: its place in the list << 4 | its new sight.
+// A pair whose sight has changed: its place in the list << 5 | its new sight.
 typedef uint32_t sleep_flip;
 
 struct gsys_sleep {

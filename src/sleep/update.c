@@ -4,7 +4,7 @@
 #include "state.h"
 
 static sleep_pair *pair_of(const gsys_sleep *sleep, const sleep_scan *scan, sleep_flip flip) {
-    return &sleep->state.observers.data[scan->observer].pairs.data[flip >> 4];
+    return &sleep->state.observers.data[scan->observer].pairs.data[flip >> 5];
 }
 
 // Marks the entities whose cover will change, and returns how many events observers will get at most.
@@ -66,11 +66,11 @@ static void apply_flips(gsys_sleep *sleep, sleep_scan *scan) {
     for (uint32_t i = 0; i < scan->count; i++) {
         sleep_flip flip = sleep->flips.data[scan->first + i];
         sleep_pair *pair = pair_of(sleep, scan, flip);
-        uint32_t old = sleep_pair_sight(*pair), sight = flip & 15;
+        uint32_t old = sleep_pair_sight(*pair), sight = flip & SLEEP_SIGHT_BITS;
         *pair ^= old ^ sight;
         eye->seen += (uint32_t)(old == 0) - (uint32_t)(sight == 0);
-        if (wakes && old) sleep_covers(state, sleep_pair_hot(*pair))[old - 1]--;
-        if (wakes && sight) sleep_covers(state, sleep_pair_hot(*pair))[sight - 1]++;
+        if (wakes && old) sleep_covers(state, sleep_pair_hot(*pair))[sleep_sight_band(old)]--;
+        if (wakes && sight) sleep_covers(state, sleep_pair_hot(*pair))[sleep_sight_band(sight)]++;
         if (reports && !old) sleep->flips.data[scan->first + entered++] = flip;
         if (reports && !sight) add_event(state, GSYS_SLEEP_LEFT, scan->observer, *pair);
     }
