@@ -150,11 +150,12 @@ void signals() {
 int main() {
     resume("resume-every-tick", 1);
     resume("resume-after-1-to-16", 16);
-    compare("1m-1-percent-wake", {1000000, 1, 199}, 256, 1,
+    compare("1m-1-percent-wake", {1000000, 1, 199}, 128, 1,
             {{"flat-switch", "polling a flat switch", make_flat_switch, bench::at_least(4)},
+             {"deadline-scan", "a flat switch behind a deadline", make_deadline_scan, bench::at_least(4)},
              {"virtual-update", "a virtual update", make_virtual_update, bench::at_least(8)}});
     idle();
     bytes("fsm/bytes-waiting-for-ticks", SHOOT, bench::at_most(96));
-    bytes("fsm/bytes-waiting-for-a-signal", LISTEN, {});
+    bytes("fsm/bytes-waiting-for-a-signal", LISTEN, bench::at_most(96));
     signals();
 }

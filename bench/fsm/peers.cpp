@@ -1,4 +1,4 @@
-// The peers that need nothing but the language: C++20 coroutines, and the two ways of polling.
+// The peers that need nothing but the language: C++20 coroutines, and three ways of polling.
 #include "workload.hpp"
 
 #include <coroutine>
@@ -83,8 +83,50 @@ enum class phase : uint32_t {
     firing
 };
 
-// One packed array, of which a unit that is not due costs one comparison.
+// A switch for every unit on every tick, over one packed array. All waits share one case, so that the branch
+// is well predicted.
 struct flat_switch final : contender {
+    enum class step : uint16_t {
+        waiting,
+        aim,
+        fire
+    };
+    struct unit {
+        step doing, next;
+        uint32_t left, seed;
+    };
+    std::vector<unit> units;
+
+    explicit flat_switch(workload given) : units(given.units) {
+        work = given;
+        for (uint32_t id = 0; id < work.units; id++) {
+            units[id].seed = seed_of(id);
+            wait(units[id], aim(units[id].seed), step::fire);
+        }
+    }
+
+    static void wait(unit &it, uint32_t ticks, step next) {
+        it.left = ticks - 1;
+        it.next = next;
+        it.doing = it.left ? step::waiting : next;
+    }
+
+    void tick() override {
+        unit *first = units.data();
+        for (unit *it = first, *end = first + units.size(); it != end; it++) {
+            switch (it->doing) {
+                [[likely]] case step::waiting : if (--it->left == 0) [[unlikely]] it->doing = it->next;
+                break;
+            case step::aim: wait(*it, aim(it->seed), step::fire); break;
+            case step::fire: wait(*it, fire(it->seed, static_cast<uint64_t>(it - first)), step::aim); break;
+            }
+        }
+    }
+};
+
+// Tighter still: the switch is reached only when a unit is due, and the others cost one read and one
+// comparison.
+struct deadline_scan final : contender {
     struct unit {
         uint32_t due;
         phase doing;
@@ -92,7 +134,7 @@ struct flat_switch final : contender {
     };
     std::vector<unit> units;
 
-    explicit flat_switch(workload given) : units(given.units) {
+    explicit deadline_scan(workload given) : units(given.units) {
         work = given;
         for (uint32_t id = 0; id < work.units; id++) {
             units[id].seed = seed_of(id);
@@ -162,6 +204,10 @@ std::unique_ptr<contender> make_cpp20(workload work, bool tuned) {
 
 std::unique_ptr<contender> make_flat_switch(workload work) {
     return std::make_unique<flat_switch>(work);
+}
+
+std::unique_ptr<contender> make_deadline_scan(workload work) {
+    return std::make_unique<deadline_scan>(work);
 }
 
 std::unique_ptr<contender> make_virtual_update(workload work) {

@@ -74,4 +74,5 @@ std::unique_ptr<contender> make_boost_context(workload work);
 std::unique_ptr<contender> make_luajit(workload work);
 std::unique_ptr<contender> make_cpp20(workload work, bool tuned);
 std::unique_ptr<contender> make_flat_switch(workload work);
+std::unique_ptr<contender> make_deadline_scan(workload work);
 std::unique_ptr<contender> make_virtual_update(workload work);

@@ -112,14 +112,26 @@ static GSYS_NOINLINE gsys_result finish_step(gsys_fsm *fsm, gsys_fsm_step step) 
     return drive(fsm);
 }
 
+// A hint may lie anywhere, which pointer arithmetic does not allow.
+static inline void prefetch_task(const fsm_task *tasks, uint32_t hint) {
+    GSYS_PREFETCH((const void *)((uintptr_t)tasks + hint * sizeof *tasks));
+}
+
+// The tasks of a batch were prefetched during the one before; now what they point to can be.
+static void prefetch_frames(const gsys_fsm *fsm, const gsys_wheel_batch *batch) {
+    for (uint32_t i = 0; i < batch->count && batch->ids[i] != GSYS_NONE; i++) {
+        fsm_task *task = fsm_task_at(&fsm->state, batch->ids[i]);
+        GSYS_PREFETCH(fsm_frame(&fsm->state, task, &fsm->scripts.data[task->state]));
+    }
+}
+
 // The quick loop. It resumes a batch of tasks for as long as each was waiting for ticks, makes no call to the
 // instance, and waits for ticks again. One that does more is left running, and its step is returned.
 static GSYS_NOINLINE gsys_fsm_step resume_batch(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
     fsm_task *tasks = fsm->state.tasks.data;
     const uint32_t *ids = batch->ids, *later = batch->later;
     for (size_t i = 0, count = batch->count; i < count; fsm->rest_count = (uint32_t)++i) {
-        // A hint may lie anywhere, which pointer arithmetic does not allow.
-        GSYS_PREFETCH((const void *)((uintptr_t)tasks + later[i] * sizeof *tasks));
+        prefetch_task(tasks, later[i]);
         uint32_t slot = ids[i];
         if (GSYS_UNLIKELY(slot == GSYS_NONE)) break;
         fsm_task *task = &tasks[slot];
@@ -149,6 +161,7 @@ static gsys_result resume_sleepers(gsys_fsm *fsm, uint32_t slot) {
     fsm->disturbed = false;
     do {
         gsys_wheel_batch batch = gsys_wheel_front(&state->wheel);
+        if (state->heap.count && batch.count == GSYS_WHEEL_BLOCK) prefetch_frames(fsm, &batch);
         gsys_fsm_step step = resume_batch(fsm, &batch);
         fsm_set_rests(fsm);
         if (fsm->running != GSYS_NONE) return finish_step(fsm, step);
@@ -156,6 +169,18 @@ static gsys_result resume_sleepers(gsys_fsm *fsm, uint32_t slot) {
     } while (slot != GSYS_NONE && fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TICKS);
     gsys_fsm_close_run(fsm);
     return GSYS_OK;
+}
+
+// For timers that fire one by one. Each call brings in one far task, and the node of one that is nearer.
+static void prefetch_ahead(const fsm_state *state) {
+    enum {
+        NEARER = 2
+    };
+    gsys_wheel_batch batch = gsys_wheel_front(&state->wheel);
+    prefetch_task(state->tasks.data, batch.later[0]);
+    GSYS_PREFETCH((const void *)((uintptr_t)state->extras.data + batch.later[0] * sizeof(uint32_t)));
+    uint32_t nearer = batch.count > NEARER ? batch.ids[NEARER] : GSYS_NONE;
+    if (nearer != GSYS_NONE) GSYS_PREFETCH(fsm_view(state, nearer));
 }
 
 // ---- Signals ----
@@ -204,6 +229,7 @@ static gsys_result run_all_due(gsys_fsm *fsm) {
         } else if (fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TICKS) {
             GSYS_TRY(resume_sleepers(fsm, slot));
         } else {
+            prefetch_ahead(state);
             GSYS_TRY(fire_timer(fsm, slot));
         }
     }
