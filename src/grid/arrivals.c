@@ -197,6 +197,13 @@ gsys_result gsys_grid_fetch(gsys_grid *grid, const gsys_grid_rect *rect, gsys_er
             needed += gsys_grid_arrival_charge(grid, grid_key(piece.chunk_x, piece.chunk_y));
     }
     if (needed == 0) return GSYS_OK;
+    // Chunks that are on their way have been promised their room.
+    for (uint32_t i = 0; i < grid->state.requests.count; i++) {
+        gsys_grid_cell chunk = grid_unkey(grid->state.requests.data[i].chunk);
+        bool is_counted =
+            grid_rect_holds(grid_chunks_under(&grid->state.shape, *rect), grid_rect_at(chunk.x, chunk.y));
+        if (!is_counted) needed += gsys_grid_arrival_charge(grid, grid_key(chunk.x, chunk.y));
+    }
     if (grid->memory_limit && grid_charged_bytes(grid) + needed > grid->memory_limit) {
         return gsys_fail(error, GSYS_ERR_LIMIT, "the chunks would pass the memory limit");
     }

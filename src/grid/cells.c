@@ -15,8 +15,8 @@ static void put_bits(void *values, uint32_t shift, uint32_t index, uint32_t bits
 
 // ---- Reading ----
 
-static inline gsys_result read_cell(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y,
-                                    uint32_t *bits) {
+static GSYS_NOINLINE gsys_result read_by_map(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y,
+                                             uint32_t *bits) {
     uint32_t index, slot = grid_locate(grid, x, y, &index);
     if (slot == GSYS_NONE) {
         *bits = grid->state.layers[layer].default_bits;
@@ -26,19 +26,64 @@ static inline gsys_result read_cell(const gsys_grid *grid, uint32_t layer, int32
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_get(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y, int64_t *value) {
+static GSYS_NOINLINE gsys_result get_by_map(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y,
+                                            int64_t *value) {
     uint32_t bits;
-    if (!is_layer(grid, layer, false) || !value) return GSYS_ERR_ARGUMENT;
-    gsys_result result = read_cell(grid, layer, x, y, &bits);
+    if (!is_layer(grid, layer, false)) return GSYS_ERR_ARGUMENT;
+    gsys_result result = read_by_map(grid, layer, x, y, &bits);
     *value = grid_number(grid->state.layers[layer].type, bits);
     return result;
 }
 
+// Random reads wait for memory, and the fewer instructions each takes, the more of them wait together.
+gsys_result gsys_grid_get(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y, int64_t *value) {
+    if (GSYS_UNLIKELY(!grid || layer >= grid->state.layer_count || !value)) return GSYS_ERR_ARGUMENT;
+    const grid_shortcut *shortcut =
+        &grid->shortcuts.tables[layer][grid_place_of(&grid->shortcuts.wrap, x, y)];
+    if (GSYS_UNLIKELY(!grid_shortcut_leads_to(shortcut, x, y))) return get_by_map(grid, layer, x, y, value);
+    size_t index = grid_shortcut_index(shortcut, grid->state.shape.edge, x, y);
+    uint32_t type = grid->state.layers[layer].type;
+    if (GSYS_LIKELY(type == GSYS_GRID_U8)) {
+        *value = shortcut->values[index];
+    } else if (type == GSYS_GRID_I16) {
+        *value = (int16_t)grid_load_bits(shortcut->values, 1, index);
+    } else if (type != GSYS_GRID_F32) {
+        *value = grid_number(type, grid_load_bits(shortcut->values, grid_shift_of(type), index));
+    } else {
+        return GSYS_ERR_ARGUMENT;
+    }
+    return GSYS_OK;
+}
+
 gsys_result gsys_grid_get_float(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y, float *value) {
-    uint32_t bits;
     if (!is_layer(grid, layer, true) || !value) return GSYS_ERR_ARGUMENT;
-    gsys_result result = read_cell(grid, layer, x, y, &bits);
-    memcpy(value, &bits, sizeof bits);
+    gsys_result result = gsys_grid_get_many(grid, layer, &(gsys_grid_cell){x, y}, 0, 1, value);
+    return result == GSYS_OK || grid_in_bounds(&grid->state.shape, x, y) ? result : GSYS_ERR_ARGUMENT;
+}
+
+#define READS_AT_ONCE 64
+
+// Finds where each cell's value lies and starts to fetch it, so that all are on their way before one is
+// needed.
+static gsys_result find_values(const gsys_grid *grid, uint32_t layer, const char *cells, uint32_t stride,
+                               uint32_t count, const uint8_t **sources, uint32_t *spares) {
+    const grid_shortcut *table = grid->shortcuts.tables[layer];
+    const grid_wrap wrap = grid->shortcuts.wrap;
+    const uint32_t edge = grid->state.shape.edge, shift = grid->state.layers[layer].shift;
+    gsys_result result = GSYS_OK;
+    for (size_t i = 0; i < count; i++, cells += stride) {
+        gsys_grid_cell cell;
+        memcpy(&cell.x, cells, sizeof cell.x);
+        memcpy(&cell.y, cells + sizeof cell.x, sizeof cell.y);
+        const grid_shortcut *shortcut = &table[grid_place_of(&wrap, cell.x, cell.y)];
+        if (GSYS_LIKELY(grid_shortcut_leads_to(shortcut, cell.x, cell.y))) {
+            sources[i] = shortcut->values + (grid_shortcut_index(shortcut, edge, cell.x, cell.y) << shift);
+            GSYS_PREFETCH(sources[i]);
+        } else {
+            if (read_by_map(grid, layer, cell.x, cell.y, &spares[i]) != GSYS_OK) result = GSYS_ERR_NOT_LOADED;
+            sources[i] = (const uint8_t *)&spares[i];
+        }
+    }
     return result;
 }
 
@@ -49,13 +94,19 @@ gsys_result gsys_grid_get_many(const gsys_grid *grid, uint32_t layer, const gsys
         (count && (!cells || !values))) {
         return GSYS_ERR_ARGUMENT;
     }
+    uint32_t shift = grid->state.layers[layer].shift;
     gsys_result result = GSYS_OK;
-    for (uint32_t i = 0; i < count; i++) {
-        gsys_grid_cell cell;
-        uint32_t bits;
-        memcpy(&cell, (const char *)cells + (size_t)i * stride, sizeof cell);
-        if (read_cell(grid, layer, cell.x, cell.y, &bits) != GSYS_OK) result = GSYS_ERR_NOT_LOADED;
-        put_bits(values, grid->state.layers[layer].shift, i, bits);
+    for (uint32_t done = 0, some; done < count; done += some) {
+        const uint8_t *sources[READS_AT_ONCE];
+        uint32_t spares[READS_AT_ONCE];
+        uint8_t *out = (uint8_t *)values + ((size_t)done << shift);
+        some = GSYS_MIN(count - done, READS_AT_ONCE);
+        if (find_values(grid, layer, (const char *)cells + (size_t)done * stride, stride, some, sources,
+                        spares) != GSYS_OK)
+            result = GSYS_ERR_NOT_LOADED;
+        for (size_t i = 0; shift == 0 && i < some; i++) out[i] = *sources[i];
+        for (size_t i = 0; shift == 1 && i < some; i++) memcpy(out + 2 * i, sources[i], 2);
+        for (size_t i = 0; shift == 2 && i < some; i++) memcpy(out + 4 * i, sources[i], 4);
     }
     return result;
 }
@@ -205,6 +256,7 @@ static gsys_result apply_edit(gsys_grid *grid, const cell_edit *edit) {
     for (grid_piece piece = grid_pieces(grid, edit->rect); gsys_grid_next_piece(grid, &piece);) {
         if (!write_piece(grid, edit, &piece)) continue;
         gsys_grid_touch(grid, piece.slot, 1u << edit->layer);
+        gsys_grid_link(grid, piece.slot);
         changed = true;
     }
     if (changed && edit->layer == GSYS_GRID_TERRAIN) {
@@ -283,6 +335,7 @@ gsys_result gsys_grid_edit_chunk(gsys_grid *grid, uint32_t layer, int32_t chunk_
     uint32_t slot = grid_slot(grid, chunk_x, chunk_y);
     gsys_grid_expand(grid, grid_own_plane(grid, layer, slot), shift);
     gsys_grid_touch(grid, slot, 1u << layer);
+    gsys_grid_link(grid, slot);
     gsys_grid_journal(grid, rect, 1u << layer);
     *cells = grid_own_plane(grid, layer, slot)->cells.data;
     return GSYS_OK;

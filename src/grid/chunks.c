@@ -20,15 +20,26 @@ bool gsys_grid_next_piece(const gsys_grid *grid, grid_piece *piece) {
 
 // ---- Installing and evicting ----
 
+// Shortcuts point into uniform planes, so they must follow them, even if not every layer could grow.
+static gsys_result reserve_planes(gsys_grid *grid, uint64_t total) {
+    gsys_result result = GSYS_OK;
+    bool moved = false;
+    for (uint32_t layer = 0; layer < grid->state.layer_count && result == GSYS_OK; layer++) {
+        moved |= total > grid->state.layers[layer].planes.capacity;
+        result = gsys_array_reserve_nested(&grid->base.env, &grid->state.layers[layer].planes, total);
+    }
+    if (moved) gsys_grid_link_all(grid);
+    return result;
+}
+
 gsys_result gsys_grid_chunk_room(gsys_grid *grid, uint64_t more) {
     gsys_env *env = &grid->base.env;
     grid_state *state = &grid->state;
     uint64_t total = state->chunks.count + more;
     if (total > GSYS_GRID_MAX_CHUNKS) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_reserve_nested(env, &state->chunks, total));
-    for (uint32_t layer = 0; layer < state->layer_count; layer++) {
-        GSYS_TRY(gsys_array_reserve_nested(env, &state->layers[layer].planes, total));
-    }
+    GSYS_TRY(gsys_grid_shortcut_room(grid, total, state->layer_count));
+    GSYS_TRY(reserve_planes(grid, total));
     GSYS_TRY(gsys_array_reserve(env, &state->changed, total));
     GSYS_TRY(gsys_array_reserve(env, &state->suspects, total));
     return gsys_map_room(env, &state->slots, (uint32_t)more);
@@ -56,15 +67,16 @@ void gsys_grid_rehash(gsys_grid *grid, uint32_t slot) {
 
 gsys_result gsys_grid_install(gsys_grid *grid, grid_draft *draft, uint32_t flags) {
     grid_state *state = &grid->state;
+    gsys_grid_rect cells = grid_cells_of(&state->shape, draft->x, draft->y);
     GSYS_TRY(gsys_grid_chunk_room(grid, 1));
+    GSYS_TRY(gsys_grid_sky_room(grid, cells));
     GSYS_TRY(gsys_grid_spare_room(grid, 1, gsys_grid_arrival_needs(grid, draft->x, draft->y)));
 
     // After a checkpoint's restore, the slot beyond the last may still own memory.
     uint32_t slot = state->chunks.count++;
     grid_chunk *chunk = &state->chunks.data[slot];
     gsys_array_free(&grid->base.env, &chunk->data);
-    *chunk = (grid_chunk){
-        .x = draft->x, .y = draft->y, .flags = flags, .stamp = ++grid->last_stamp, .data = draft->data};
+    *chunk = (grid_chunk){.x = draft->x, .y = draft->y, .flags = flags, .data = draft->data};
     draft->data = (gsys_bytes){0};
     for (uint32_t number = 0; number < state->layer_count; number++) {
         grid_layer *layer = &state->layers[number];
@@ -75,7 +87,9 @@ gsys_result gsys_grid_install(gsys_grid *grid, grid_draft *draft, uint32_t flags
     gsys_map_put(&state->slots, grid_key(chunk->x, chunk->y), slot);
     state->stream.data_bytes += chunk->data.count;
     state->stream.dirty_count += flags & GRID_DIRTY;
+    gsys_grid_count_sky_user(grid, cells, true);
     gsys_grid_refresh_chunk(grid, chunk->x, chunk->y);
+    gsys_grid_restamp(grid, slot);
     gsys_grid_rehash(grid, slot);
     return GSYS_OK;
 }
@@ -99,6 +113,9 @@ void gsys_grid_evict(gsys_grid *grid, uint32_t slot) {
     state->stream.data_bytes -= gone.data.count;
     state->stream.dirty_count -= gone.flags & GRID_DIRTY;
     gsys_array_free(&grid->base.env, &gone.data);
+    gsys_grid_count_sky_user(grid, grid_cells_of(&state->shape, gone.x, gone.y), false);
+    if (slot != last) gsys_grid_link(grid, slot);
+    gsys_grid_unlink(grid, &gone);
     gsys_grid_refresh_chunk(grid, gone.x, gone.y);
 }
 
@@ -117,6 +134,7 @@ void gsys_grid_announce(gsys_grid *grid, uint32_t kind, int32_t chunk_x, int32_t
     gsys_grid_rect cells = grid_cells_of(&state->shape, chunk_x, chunk_y);
     gsys_grid_rect with_seams = grid_rect_grow(cells, 1, state->shape.bounds);
     grid_push_event(grid, kind, chunk_x, chunk_y, GSYS_OK);
+    gsys_grid_refresh_sky(grid, cells);
     gsys_grid_disturb_watches(grid, cells);
     gsys_grid_journal(grid, with_seams, GRID_ALL_LAYERS);
     for (grid_piece piece = grid_pieces(grid, with_seams); gsys_grid_next_piece(grid, &piece);) {
@@ -129,6 +147,7 @@ void gsys_grid_announce(gsys_grid *grid, uint32_t kind, int32_t chunk_x, int32_t
 
 void gsys_grid_restamp(gsys_grid *grid, uint32_t slot) {
     grid->state.chunks.data[slot].stamp = ++grid->last_stamp;
+    gsys_grid_link(grid, slot);
 }
 
 void gsys_grid_touch(gsys_grid *grid, uint32_t slot, uint32_t layers) {
@@ -138,7 +157,7 @@ void gsys_grid_touch(gsys_grid *grid, uint32_t slot, uint32_t layers) {
         state->stream.dirty_count += !(chunk->flags & GRID_DIRTY);
         chunk->flags = (chunk->flags | GRID_DIRTY) & ~(uint32_t)(GRID_WRITING | GRID_HASHED);
     }
-    gsys_grid_restamp(grid, slot);
+    chunk->stamp = ++grid->last_stamp;
     if (!(chunk->flags & GRID_CHANGED)) gsys_array_push(&state->changed, grid_key(chunk->x, chunk->y));
     chunk->flags |= GRID_CHANGED;
     chunk->changed_layers |= layers;

@@ -77,6 +77,7 @@ gsys_result gsys_grid_add_layer(gsys_grid *grid, const char *name, uint32_t type
     if (state->layer_count == GSYS_GRID_MAX_LAYERS) return GSYS_ERR_LIMIT;
     grid_layer *layer = &state->layers[state->layer_count];
     GSYS_TRY(gsys_array_reserve_nested(&grid->base.env, &layer->planes, state->chunks.count));
+    GSYS_TRY(gsys_grid_shortcut_room(grid, state->chunks.count, state->layer_count + 1));
     GSYS_TRY(gsys_names_add(&grid->base.env, &state->layer_names, name, &(uint32_t){0}));
     *layer = (grid_layer){
         .type = type, .shift = grid_shift_of(type), .default_bits = default_bits, .planes = layer->planes};
@@ -84,8 +85,7 @@ gsys_result gsys_grid_add_layer(gsys_grid *grid, const char *name, uint32_t type
     for (uint32_t slot = 0; slot < state->chunks.count; slot++) {
         gsys_array_push(&layer->planes, (grid_plane){.uniform = default_bits});
         gsys_grid_restamp(grid, slot);
-        // The host may yet write through gsys_grid_edit_chunk's pointer, so a stale hash stays stale.
-        if (state->chunks.data[slot].flags & GRID_HASHED) gsys_grid_rehash(grid, slot);
+        gsys_grid_rehash(grid, slot);
     }
     return GSYS_OK;
 }
@@ -162,6 +162,7 @@ static gsys_result set_up_grid(gsys_grid *grid, const gsys_grid_desc *desc) {
     GSYS_TRY(gsys_grid_chunk_room(grid, grid_rect_width(shape->chunk_bounds) *
                                             grid_rect_height(shape->chunk_bounds)));
     GSYS_TRY(gsys_grid_install_blanks(grid, shape->bounds, 0));
+    gsys_grid_refresh_whole_sky(grid);
     gsys_grid_free_spares(grid);
     return GSYS_OK;
 }
@@ -191,6 +192,7 @@ gsys_result gsys_grid_destroy(gsys_grid *grid) {
     gsys_env *env = &grid->base.env;
     gsys_grid_close_store(grid);
     gsys_grid_free_spares(grid);
+    gsys_array_free(env, &grid->shortcuts.storage);
     gsys_array_free(env, &grid->published);
     gsys_array_free(env, &grid->drafts);
     gsys_array_free(env, &grid->candidates);

@@ -12,6 +12,7 @@
 #include "catalogue.h"
 #include "core/instance.h"
 #include "core/names.h"
+#include "shortcuts.h"
 
 #include <gsys/grid_sight.h>
 
@@ -69,6 +70,25 @@ typedef struct grid_change {
     gsys_grid_rect rect; // within the bounds
     uint32_t layers;     // a bit for each
 } grid_change;
+
+// A tile's ceiling is the greatest height in the square of two tiles by two that begins with it.
+#define GRID_TILE_BITS 3
+#define GRID_PAGE_BITS 8
+#define GRID_TILE (1 << GRID_TILE_BITS)
+#define GRID_PAGE (1 << GRID_PAGE_BITS)
+#define GRID_PAGE_TILES (GRID_PAGE / GRID_TILE)
+#define GRID_NO_CEILING INT16_MAX // some of the square is not loaded
+
+typedef struct grid_page {
+    uint64_t key;
+    uint32_t users; // loaded chunks that touch it
+    int16_t ceilings[GRID_PAGE_TILES * GRID_PAGE_TILES];
+} grid_page;
+
+typedef struct grid_sky {
+    GSYS_ARRAY(grid_page) pages;
+    gsys_map places;
+} grid_sky;
 
 #define GRID_ALL_LAYERS 0xFFFFFFFFu
 #define GRID_JOURNAL_SIZE 256
@@ -164,6 +184,7 @@ typedef struct grid_state {
     gsys_map requested;        // their chunks -> their places
     gsys_bytes outgoing_bytes; // chunks' records, end to end
     grid_events pending;
+    grid_sky sky;
     // The journal is logical state: it is saved and hashed, and comes back with a load or a checkpoint.
     uint64_t change_count;
     grid_change journal[GRID_JOURNAL_SIZE]; // change n is at n % GRID_JOURNAL_SIZE
@@ -207,6 +228,7 @@ struct gsys_grid {
     void *user;
     grid_transfer *transfer; // NULL without a store
 
+    grid_shortcuts shortcuts;
     grid_events published;
     uint64_t last_stamp;
     uint64_t sight_tests;
@@ -266,12 +288,21 @@ static inline const grid_plane *grid_plane_of(const gsys_grid *grid, uint32_t la
     return borrowed ? &grid->state.layers[GSYS_GRID_TERRAIN].planes.data[slot] : plane;
 }
 
-// A cell's bits, in the low bytes.
+// A value's bits, in the low bytes.
+static inline uint32_t grid_load_bits(const uint8_t *values, uint32_t shift, size_t index) {
+    uint16_t two;
+    uint32_t four;
+    if (shift == 0) return values[index];
+    if (shift == 1) {
+        memcpy(&two, values + index * 2, sizeof two);
+        return two;
+    }
+    memcpy(&four, values + index * 4, sizeof four);
+    return four;
+}
+
 static inline uint32_t grid_bits(const grid_plane *plane, uint32_t shift, uint32_t index) {
-    const void *cells = plane->cells.data;
-    if (plane->cells.count == 0) return plane->uniform;
-    if (shift == 0) return ((const uint8_t *)cells)[index];
-    return shift == 1 ? ((const uint16_t *)cells)[index] : ((const uint32_t *)cells)[index];
+    return plane->cells.count ? grid_load_bits(plane->cells.data, shift, index) : plane->uniform;
 }
 
 // The whole number that a cell's bits stand for.

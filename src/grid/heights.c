@@ -164,9 +164,11 @@ void gsys_grid_refresh_heights(gsys_grid *grid, gsys_grid_rect rect, uint32_t la
         gsys_grid_disturb_watches(grid, piece.cells);
     }
     for (grid_piece piece = grid_pieces(grid, with_rim); gsys_grid_next_piece(grid, &piece);) {
-        if (piece.slot != GSYS_NONE && refresh_steepness(grid, &piece))
-            gsys_grid_touch(grid, piece.slot, 1u << GSYS_GRID_STEEPNESS);
+        if (piece.slot == GSYS_NONE || !refresh_steepness(grid, &piece)) continue;
+        gsys_grid_touch(grid, piece.slot, 1u << GSYS_GRID_STEEPNESS);
+        gsys_grid_link(grid, piece.slot);
     }
+    gsys_grid_refresh_sky(grid, rect);
     gsys_grid_journal(grid, with_rim, layers | GRID_HEIGHT_LAYERS);
 }
 

@@ -129,6 +129,46 @@ bool gsys_grid_is_uniform(const grid_plane *plane, uint32_t shift);
 void gsys_grid_flatten_if_uniform(gsys_grid *grid, grid_plane *plane, uint32_t shift);
 void gsys_grid_fill_values(void *values, uint32_t shift, uint32_t bits, uint32_t count);
 
+// ---- Shortcuts (shortcuts.c) ----
+
+gsys_result gsys_grid_shortcut_room(gsys_grid *grid, uint64_t chunks, uint32_t layers);
+
+// Link a chunk again whenever one of its planes moves, or gains or loses its cells.
+void gsys_grid_link(gsys_grid *grid, uint32_t slot);
+void gsys_grid_link_all(gsys_grid *grid);
+void gsys_grid_unlink(gsys_grid *grid, const grid_chunk *chunk); // once it has gone
+
+// Makes the shortcut to the heights round a cell within the bounds. It has no values if the cell is not
+// loaded.
+void gsys_grid_heights_by_map(const gsys_grid *grid, int32_t x, int32_t y, grid_shortcut *heights);
+
+// The same from the table if it is there, or else made in `spare`.
+static inline const grid_shortcut *grid_find_heights(const gsys_grid *grid, int32_t x, int32_t y,
+                                                     grid_shortcut *spare) {
+    const grid_shortcut *heights =
+        &grid->shortcuts.tables[GSYS_GRID_HEIGHT][grid_place_of(&grid->shortcuts.wrap, x, y)];
+    if (GSYS_LIKELY(grid_shortcut_leads_to(heights, x, y))) return heights;
+    gsys_grid_heights_by_map(grid, x, y, spare);
+    return spare;
+}
+
+// Returns whether the cell, which is within the bounds, is loaded.
+static inline bool grid_height_at(const gsys_grid *grid, int32_t x, int32_t y, int32_t *height) {
+    grid_shortcut spare;
+    const grid_shortcut *heights = grid_find_heights(grid, x, y, &spare);
+    if (!heights->values) return false;
+    *height = (int16_t)grid_load_bits(heights->values, 1,
+                                      grid_shortcut_index(heights, grid->state.shape.edge, x, y));
+    return true;
+}
+
+static inline bool grid_height_of_point(const gsys_grid *grid, const gsys_grid_point *point,
+                                        int32_t *height) {
+    if (!grid_height_at(grid, point->x, point->y, height)) return false;
+    *height = point->height + (point->flags & GSYS_GRID_ABSOLUTE ? 0 : *height);
+    return true;
+}
+
 // ---- Chunks (chunks.c) ----
 
 gsys_result gsys_grid_chunk_room(gsys_grid *grid, uint64_t more);
@@ -137,8 +177,8 @@ gsys_result gsys_grid_chunk_room(gsys_grid *grid, uint64_t more);
 void gsys_grid_start_draft(const gsys_grid *grid, grid_draft *draft, int32_t x, int32_t y);
 void gsys_grid_discard_draft(gsys_grid *grid, grid_draft *draft);
 
-// Moves a draft into the last slot. No event, journal or watch hears of it until it is announced, which takes
-// room for an event; until then gsys_grid_evict undoes it.
+// Moves a draft into the last slot. No event, journal, watch or ceiling hears of it until it is announced,
+// which takes room for an event; until then gsys_grid_evict undoes it.
 gsys_result gsys_grid_install(gsys_grid *grid, grid_draft *draft, uint32_t flags);
 void gsys_grid_evict(gsys_grid *grid, uint32_t slot);
 void gsys_grid_announce(gsys_grid *grid, uint32_t kind, int32_t chunk_x, int32_t chunk_y);
@@ -150,7 +190,7 @@ gsys_result gsys_grid_install_blanks(gsys_grid *grid, gsys_grid_rect rect, uint3
 void gsys_grid_touch(gsys_grid *grid, uint32_t slot, uint32_t layers);
 void gsys_grid_journal(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers);
 
-// Notes that a chunk's height or steepness is kept differently now, which does not alter its hash.
+// Gives a chunk a new stamp and links it, after any change to how its planes are kept.
 void gsys_grid_restamp(gsys_grid *grid, uint32_t slot);
 void gsys_grid_rehash(gsys_grid *grid, uint32_t slot);
 void gsys_grid_suspect(gsys_grid *grid, uint32_t slot);
@@ -173,6 +213,16 @@ void gsys_grid_refresh_chunk(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y);
 
 // Gives a chunk's height and steepness the cells that the obstacles now call for, and no needless ones.
 void gsys_grid_fit_heights(gsys_grid *grid, uint32_t slot);
+
+// ---- The sky (sky.c) ----
+
+// A chunk with these cells needs room before it arrives.
+gsys_result gsys_grid_sky_room(gsys_grid *grid, gsys_grid_rect cells);
+void gsys_grid_count_sky_user(gsys_grid *grid, gsys_grid_rect cells, bool arrives);
+
+// After the heights of `cells` have changed, loaded or unloaded.
+void gsys_grid_refresh_sky(gsys_grid *grid, gsys_grid_rect cells);
+void gsys_grid_refresh_whole_sky(gsys_grid *grid);
 
 // ---- Obstacles and watches ----
 

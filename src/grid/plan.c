@@ -10,13 +10,14 @@
 
 // A chunk's entries in the grid's lists and maps, which are counted the same on every platform.
 #define CHUNK_OVERHEAD 192
-#define PLANE_OVERHEAD 48
+#define PLANE_OVERHEAD 96
 
 // So that a slow store does not queue up chunks that a focus has long since left.
 #define TICKS_OF_REQUESTS 4
 
 uint64_t gsys_grid_chunk_charge(const gsys_grid *grid) {
-    uint64_t charge = CHUNK_OVERHEAD;
+    uint64_t charge =
+        CHUNK_OVERHEAD + grid_plane_bytes(&grid->state.shape, 0) / 16; // with its share of the sky
     for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
         charge += PLANE_OVERHEAD + grid_plane_bytes(&grid->state.shape, grid->state.layers[layer].shift);
     }

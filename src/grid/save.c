@@ -45,6 +45,8 @@ static void walk_grid_state(gsys_walk *walk, void *data) {
         gsys_walk_nested(walk, &state->layers[layer].planes, walk_plane);
     gsys_walk_nested(walk, &state->chunks, walk_chunk);
     gsys_map_walk(walk, &state->slots);
+    gsys_walk_array(walk, &state->sky.pages);
+    gsys_map_walk(walk, &state->sky.places);
     gsys_walk_array(walk, &state->changed);
     gsys_walk_array(walk, &state->suspects);
     walk_members(walk, state);
@@ -63,6 +65,7 @@ static void commit_grid(gsys_instance *instance) {
     grid->published.count = 0;
     grid->stalled = false;
     gsys_grid_forget_reads(grid);
+    gsys_grid_link_all(grid);
 }
 
 // ---- Writing ----
@@ -316,6 +319,7 @@ static gsys_result read_events(gsys_grid *grid, const grid_stored_layers *stored
 static gsys_result read_all(gsys_grid *grid, const grid_state *old, gsys_reader *reader) {
     grid_stored_layers stored = {0};
     GSYS_TRY(read_shape(&grid->state.shape, reader));
+    gsys_grid_link_all(grid);
     GSYS_TRY(read_layers(grid, old, &stored, reader));
     GSYS_TRY(read_stream(grid, reader));
     GSYS_TRY(gsys_grid_read_obstacles(grid, reader));
@@ -324,6 +328,7 @@ static gsys_result read_all(gsys_grid *grid, const grid_state *old, gsys_reader 
     uint32_t count = gsys_read_count(reader, 28);
     GSYS_TRY(gsys_read_try(reader, gsys_grid_chunk_room(grid, count)));
     for (uint32_t i = 0; i < count; i++) GSYS_TRY(read_chunk(grid, &stored, reader));
+    gsys_grid_refresh_whole_sky(grid);
     GSYS_TRY(read_journal(&grid->state, &stored, reader));
     return read_events(grid, &stored, reader);
 }
@@ -339,6 +344,7 @@ static gsys_result prepare_grid(gsys_instance *instance, void *staged, gsys_read
     gsys_grid_free_spares(grid);
     memcpy(staged, &grid->state, sizeof grid->state);
     grid->state = old;
+    gsys_grid_link_all(grid);
     return result;
 }
 

@@ -1,5 +1,94 @@
-// Fields of view.
+// Fields of view, an octant at a time, moving outwards by columns.
+//
+// The octant's directions are cut into narrow wedges. Each keeps two bounds on the steepest rise that a line
+// in it has met so far. A target above the upper bound is visible and one below the lower is hidden; only the
+// few in between need a line of their own. So every answer is exactly the line's.
+//
+// A rise is a height over a distance, both small whole numbers, so doubles order them exactly.
 #include "parts.h"
+
+#include <math.h>
+
+#define MAX_WEDGE_BITS 10
+
+typedef struct view_job {
+    const gsys_grid *grid;
+    const gsys_grid_point *viewer;
+    bool sees;   // the viewer's cell is loaded
+    int32_t eye; // the viewer's absolute height
+    int32_t radius, target_height;
+    uint8_t *centre; // of the host's square
+    uint32_t wedge_bits;
+    gsys_grid_cell ahead, aside; // the octant's axes
+    // The rise to each cell of the present column; NaN where it has no height.
+    double column[GSYS_GRID_MAX_VIEW_RADIUS + 1];
+    struct {
+        double low, high;
+    } wedges[1 << MAX_WEDGE_BITS];
+} view_job;
+
+static uint8_t answer_for(const view_job *job, uint32_t wedge, double rise, int32_t x, int32_t y) {
+    if (rise >= job->wedges[wedge].high) return GSYS_GRID_VISIBLE;
+    if (rise < job->wedges[wedge].low) return GSYS_GRID_BLOCKED;
+    return (uint8_t)gsys_grid_trace(job->grid, job->viewer, &(gsys_grid_point){x, y, job->target_height, 0})
+        .answer;
+}
+
+// Answers for a column's cells, and notes their rises. Returns whether all have one.
+static bool look_at_column(view_job *job, int32_t distance) {
+    uint64_t wedges_per_cell = ((uint64_t)1 << (32 + job->wedge_bits)) / (uint32_t)distance + 1;
+    uint32_t last_wedge = (1u << job->wedge_bits) - 1;
+    bool is_whole = true;
+    for (int32_t row = 0; row <= distance; row++) {
+        int32_t dx = distance * job->ahead.x + row * job->aside.x,
+                dy = distance * job->ahead.y + row * job->aside.y, height = 0;
+        int64_t x = (int64_t)job->viewer->x + dx, y = (int64_t)job->viewer->y + dy;
+        bool exists = grid_in_bounds(&job->grid->state.shape, x, y);
+        bool is_loaded = exists && job->sees && grid_height_at(job->grid, (int32_t)x, (int32_t)y, &height);
+        job->column[row] = is_loaded ? (double)(height - job->eye) / distance : NAN;
+        is_whole &= is_loaded;
+        if (!exists || dx * dx + dy * dy > job->radius * job->radius) continue;
+        uint32_t wedge = (uint32_t)((uint32_t)row * wedges_per_cell >> 32);
+        double rise = (double)(height + job->target_height - job->eye) / distance;
+        job->centre[dy * (2 * job->radius + 1) + dx] =
+            is_loaded ? answer_for(job, GSYS_MIN(wedge, last_wedge), rise, (int32_t)x, (int32_t)y)
+                      : GSYS_GRID_UNKNOWN;
+    }
+    return is_whole;
+}
+
+// A line in a wedge takes one of the column's cells from `first` to `last`, or two if it passes midway.
+static void raise_wedges(view_job *job, uint32_t distance, bool is_whole) {
+    uint32_t bits = job->wedge_bits, half = 1u << (bits - 1);
+    for (uint32_t wedge = 0; wedge < 1u << bits; wedge++) {
+        uint32_t first = (wedge * distance + half - 1) >> bits,
+                 last = ((wedge + 1) * distance + half) >> bits;
+        uint32_t middle = (first + last) / 2;
+        double a = job->column[first], b = job->column[middle], c = job->column[last];
+        double low = GSYS_MIN(a, b), high = GSYS_MAX(a, b);
+        low = GSYS_MIN(low, c);
+        high = GSYS_MAX(high, c);
+        if (!is_whole && isnan(a + b + c)) {
+            low = -INFINITY;
+            high = INFINITY;
+        }
+        job->wedges[wedge].low = GSYS_MAX(job->wedges[wedge].low, low);
+        job->wedges[wedge].high = GSYS_MAX(job->wedges[wedge].high, high);
+    }
+}
+
+static GSYS_NOINLINE void look_around(view_job *job) {
+    for (uint32_t octant = 0; octant < 8; octant++) {
+        int32_t forwards = octant & 1 ? -1 : 1, sideways = octant & 2 ? -1 : 1;
+        job->ahead = octant & 4 ? (gsys_grid_cell){0, forwards} : (gsys_grid_cell){forwards, 0};
+        job->aside = octant & 4 ? (gsys_grid_cell){sideways, 0} : (gsys_grid_cell){0, sideways};
+        for (uint32_t wedge = 0; wedge < 1u << job->wedge_bits; wedge++)
+            job->wedges[wedge].low = job->wedges[wedge].high = -INFINITY;
+        for (int32_t distance = 1; distance <= job->radius; distance++) {
+            raise_wedges(job, (uint32_t)distance, look_at_column(job, distance));
+        }
+    }
+}
 
 gsys_result gsys_grid_field_of_view(const gsys_grid *grid, const gsys_grid_point *viewer, uint32_t radius,
                                     int32_t target_height, uint8_t *out, uint64_t capacity) {
@@ -8,16 +97,23 @@ gsys_result gsys_grid_field_of_view(const gsys_grid *grid, const gsys_grid_point
     gsys_grid_point target = {viewer->x, viewer->y, target_height, 0};
     if (!grid_point_is_sound(shape, viewer) || !grid_point_is_sound(shape, &target)) return GSYS_ERR_ARGUMENT;
     if (radius > GSYS_GRID_MAX_VIEW_RADIUS) return GSYS_ERR_LIMIT;
-    int64_t r = radius, side = 2 * r + 1;
-    if (capacity < (uint64_t)(side * side)) return GSYS_ERR_CAPACITY;
-    for (int64_t y = -r; y <= r; y++) {
-        for (int64_t x = -r; x <= r; x++) {
-            *out++ = GSYS_GRID_BLOCKED;
-            if (x * x + y * y > r * r || !grid_in_bounds(shape, viewer->x + x, viewer->y + y)) continue;
-            target.x = (int32_t)(viewer->x + x);
-            target.y = (int32_t)(viewer->y + y);
-            out[-1] = (uint8_t)gsys_grid_trace(grid, viewer, &target).answer;
-        }
-    }
+    size_t area = (size_t)(2 * radius + 1) * (2 * radius + 1);
+    if (capacity < area) return GSYS_ERR_CAPACITY;
+
+    view_job job; // its arrays are large, and are written before they are read
+    job.grid = grid;
+    job.viewer = viewer;
+    job.radius = (int32_t)radius;
+    job.target_height = target_height;
+    job.centre = out + area / 2;
+    // A wedge then spans one cell at most, and so meets no more than three.
+    job.wedge_bits = GSYS_MIN(gsys_highest_bit(radius | 1) + 1, MAX_WEDGE_BITS);
+    job.eye = 0;
+    job.sees = grid_height_of_point(grid, viewer, &job.eye);
+    memset(out, GSYS_GRID_BLOCKED, area);
+    *job.centre = job.sees ? GSYS_GRID_VISIBLE : GSYS_GRID_UNKNOWN;
+    gsys_fp_mode mode = gsys_fp_enter();
+    look_around(&job);
+    gsys_fp_leave(mode);
     return GSYS_OK;
 }

@@ -1,0 +1,170 @@
+// Lines of sight and fields of view on hills with buildings, against a walk over a flat array of cached
+// heights.
+#include "parts.hpp"
+
+#include <gsys/grid_sight.h>
+
+namespace {
+
+constexpr int32_t side = 2048;
+constexpr int32_t ray_length = 200;
+constexpr uint32_t ray_count = 100000;
+
+// The peer. Its rows are padded so that a column does not fall into one cache set, and it steps in fixed
+// point.
+struct flat_heights {
+    static constexpr int64_t stride = side + 32;
+    std::vector<int16_t> heights = std::vector<int16_t>(stride * side);
+
+    gsys_grid_sight look(const gsys_grid_point &from, const gsys_grid_point &to) const {
+        const int16_t *at = &heights[static_cast<size_t>(from.y * stride + from.x)];
+        int64_t dx = to.x - from.x, dy = to.y - from.y, steps = std::max(std::abs(dx), std::abs(dy));
+        int64_t start = *at + from.height, rise = at[dy * stride + dx] + to.height - start;
+        if (steps < 2) return {GSYS_GRID_VISIBLE, {to.x, to.y}};
+        bool along_x = std::abs(dx) == steps;
+        int64_t sign = (along_x ? dx : dy) < 0 ? -1 : 1, ahead = along_x ? sign : sign * stride,
+                aside = along_x ? stride : 1;
+        int64_t slope = (along_x ? dy : dx) * (int64_t{1} << 40) / steps + 1,
+                climb = rise * (int64_t{1} << 32) / steps + 1;
+        int64_t offset = int64_t{1} << 39, z = start * (int64_t{1} << 32);
+        for (int64_t i = 1; i < steps; i++) {
+            at += ahead;
+            offset += slope;
+            z += climb;
+            if (at[(offset >> 40) * aside] <= z >> 32) [[likely]]
+                continue;
+            bool is_midway = (offset & ((int64_t{1} << 40) - 1)) < 1 << 20;
+            if (is_midway && at[((offset >> 40) - 1) * aside] <= z >> 32) continue;
+            auto major = static_cast<int32_t>(i * sign), minor = static_cast<int32_t>(offset >> 40);
+            return {GSYS_GRID_BLOCKED,
+                    {from.x + (along_x ? major : minor), from.y + (along_x ? minor : major)}};
+        }
+        return {GSYS_GRID_VISIBLE, {to.x, to.y}};
+    }
+};
+
+struct landscape {
+    gsys_grid *grid = nullptr;
+    flat_heights flat;
+    gsys_random random{};
+
+    // Hills, with 2,000 buildings of 6 to 16 cells a side and 4 to 12 metres tall.
+    explicit landscape(uint32_t chunk_edge) {
+        gsys_grid_rect bounds = {0, 0, side - 1, side - 1};
+        gsys_grid_desc desc{};
+        desc.size = sizeof desc;
+        desc.chunk_edge = chunk_edge;
+        desc.bounds = &bounds;
+        for (int32_t i = 0; i < side * side; i++)
+            flat.heights[static_cast<size_t>(i / side * flat.stride + i % side)] =
+                hill_height(i % side, i / side);
+        gsys_random_seed(&random, 1, 0);
+        set_up_seconds = bench::seconds([&] {
+            bench::ok(gsys_grid_create(&desc, &grid));
+            bench::ok(
+                gsys_grid_copy_in(grid, GSYS_GRID_TERRAIN, &bounds, flat.heights.data(), flat.stride * 2));
+            for (int i = 0; i < 2000; i++) {
+                int32_t x = between(0, side - 17), y = between(0, side - 17);
+                gsys_grid_box box = {{x, y, x + between(5, 15), y + between(5, 15)},
+                                     hill_height(x, y) + between(40, 120),
+                                     0,
+                                     0};
+                bench::ok(gsys_grid_add_obstacle(grid, &box, nullptr));
+            }
+        });
+        bench::ok(gsys_grid_copy_out(grid, GSYS_GRID_HEIGHT, &bounds, flat.heights.data(), flat.stride * 2));
+    }
+    landscape(const landscape &) = delete;
+    ~landscape() { gsys_grid_destroy(grid); }
+
+    int32_t between(int32_t low, int32_t high) { return gsys_random_between(&random, low, high); }
+
+    // Rays of `length` steps, in every direction.
+    std::vector<gsys_grid_ray> rays(int32_t length, int32_t eye, int32_t target) {
+        std::vector<gsys_grid_ray> made(ray_count);
+        for (auto &ray : made) {
+            int32_t x = between(length, side - 1 - length), y = between(length, side - 1 - length);
+            int32_t dx = between(0, 1) ? length : -length, dy = between(-length, length);
+            if (between(0, 1)) std::swap(dx, dy);
+            ray = {{x, y, eye, 0}, {x + dx, y + dy, target, 0}};
+        }
+        return made;
+    }
+
+    double set_up_seconds = 0;
+};
+
+void time_rays(landscape &land, const std::string &name, const std::vector<gsys_grid_ray> &rays,
+               bench::bound limit = {}) {
+    if (!bench::wanted(name)) return;
+    std::vector<gsys_grid_sight> ours(rays.size()), theirs(rays.size());
+    auto by_gsys = [&] {
+        for (size_t i = 0; i < rays.size(); i++)
+            gsys_grid_line_of_sight(land.grid, &rays[i].from, &rays[i].to, &ours[i]);
+    };
+    auto by_walk = [&] {
+        for (size_t i = 0; i < rays.size(); i++) theirs[i] = land.flat.look(rays[i].from, rays[i].to);
+    };
+    auto times = bench::medians({warmed(by_gsys), warmed(by_walk)}, 9);
+    size_t clear = 0;
+    for (size_t i = 0; i < rays.size(); i++) {
+        bench::check(ours[i].answer == theirs[i].answer && ours[i].cell.x == theirs[i].cell.x &&
+                         ours[i].cell.y == theirs[i].cell.y,
+                     "the sights differ");
+        clear += ours[i].answer == GSYS_GRID_VISIBLE;
+    }
+    bench::versus(name, times[0] / ray_count, times[1] / ray_count,
+                  "(" + std::to_string(100 * clear / rays.size()) + "% clear) cell walk", limit);
+}
+
+void time_views(landscape &land, const std::string &name, int32_t radius) {
+    if (!bench::wanted(name)) return;
+    std::vector<gsys_grid_ray> viewers = land.rays(radius, 18, 18);
+    viewers.resize(static_cast<size_t>(4000 / radius));
+    const size_t area = static_cast<size_t>(2 * radius + 1) * static_cast<size_t>(2 * radius + 1);
+    std::vector<uint8_t> ours(area * viewers.size()), theirs(ours.size());
+    auto by_gsys = [&] {
+        for (size_t i = 0; i < viewers.size(); i++) {
+            bench::ok(gsys_grid_field_of_view(land.grid, &viewers[i].from, static_cast<uint32_t>(radius), 18,
+                                              &ours[i * area], area));
+        }
+    };
+    auto by_walk = [&] {
+        uint8_t *out = theirs.data();
+        for (const auto &[from, unused] : viewers) {
+            for (int32_t y = -radius; y <= radius; y++) {
+                for (int32_t x = -radius; x <= radius; x++) {
+                    *out++ = x * x + y * y <= radius * radius &&
+                             land.flat.look(from, {from.x + x, from.y + y, 18, 0}).answer;
+                }
+            }
+        }
+    };
+    auto times = bench::medians({warmed(by_gsys), warmed(by_walk)});
+    bench::check(ours == theirs, "the fields of view differ");
+    auto count = static_cast<double>(viewers.size());
+    bench::versus(name, times[0] / count, times[1] / count, "a walk to each cell");
+}
+
+} // namespace
+
+void bench_sight() {
+    const char *only = std::getenv("BENCH_ONLY");
+    if (!bench::wanted("grid/sight") && !std::string(only ? only : "").starts_with("grid/sight")) return;
+    landscape land(64);
+    time_rays(land, "grid/sight-200", land.rays(ray_length, 18, 18), bench::at_least(1.5));
+    time_rays(land, "grid/sight-200-from-towers", land.rays(ray_length, 150, 18), bench::at_least(1.5));
+    time_rays(land, "grid/sight-200-between-aircraft", land.rays(ray_length, 300, 300), bench::at_least(1.5));
+    time_rays(land, "grid/sight-20", land.rays(20, 18, 18));
+    time_views(land, "grid/sight-field-of-view-16", 16);
+    time_views(land, "grid/sight-field-of-view-100", 100);
+    bench::row("grid/sight-set-up-ns-per-cell", land.set_up_seconds * 1e9 / (side * side),
+               bench::time_text(land.set_up_seconds) +
+                   " to copy in 2048 x 2048 cells of terrain and add 2,000 buildings");
+    for (uint32_t edge : {10u, 100u}) {
+        std::string name = "grid/sight-200-chunk-edge-" + std::to_string(edge);
+        if (!bench::wanted(name)) continue;
+        landscape other(edge);
+        time_rays(other, name, other.rays(ray_length, 18, 18));
+    }
+}
