@@ -218,7 +218,7 @@ typedef struct gsys_encounter_position {
 } gsys_encounter_position;
 
 /// Tells where units now stand; one that was never placed is in no region. Give only those that moved. Each
-/// costs a box test for each region. Fails with GSYS_ERR_STALE_HANDLE, or GSYS_ERR_ARGUMENT if a place is not
+/// costs by the regions near it. Fails with GSYS_ERR_STALE_HANDLE, or GSYS_ERR_ARGUMENT if a place is not
 /// finite.
 GSYS_API gsys_result gsys_encounter_move_many(gsys_encounter *encounter,
                                               const gsys_encounter_position *positions, uint32_t stride,

@@ -6,7 +6,6 @@
 #include "overlay.h"
 
 #include "fp.h"
-#include "json.h"
 #include "map.h"
 #include "text.h"
 
@@ -53,6 +52,7 @@ static const gsys_json_value *overlaid_part(const merge *m, const gsys_json_valu
 }
 
 static void replace_member(const merge *m, gsys_json_value *member, const gsys_json_value *change) {
+    if (member->type == GSYS_JSON_NULL && change->type == GSYS_JSON_NULL) return;
     gsys_json_value changed = *change;
     if (change->type == GSYS_JSON_NULL) changed.type = REMOVED;
     const gsys_json_value *earlier = m->overrides ? NULL : overlaid_part(m, member);
@@ -109,17 +109,20 @@ static void merge_object(const merge *m, gsys_json_value *object, const gsys_jso
     gsys_walk_free(m->reading->env, gsys_map_walk, &by_key);
 }
 
-static void drop_removed(const merge *m, gsys_json_value *object, bool collection) {
+// Returns how many members it went through.
+static uint64_t drop_removed(const merge *m, gsys_json_value *object, bool collection) {
     // Only an object that was copied by merge_object holds anything removed, so no document is written to.
     gsys_json_value *members = (gsys_json_value *)object->items;
+    uint64_t visited = object->size;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < object->size; i++) {
         if (members[i].type == REMOVED) continue;
-        if (merges_inside(m, &members[i], collection)) drop_removed(m, &members[i], !collection);
+        if (merges_inside(m, &members[i], collection)) visited += drop_removed(m, &members[i], !collection);
         if (kept != i) members[kept] = members[i];
         kept++;
     }
     if (kept != object->size) object->size = kept;
+    return visited;
 }
 
 static const gsys_json_value *parse_object(gsys_reading *reading, const gsys_json_file *file) {
@@ -145,4 +148,14 @@ const gsys_json_value *gsys_overlay_read(gsys_reading *reading, const gsys_json_
     }
     drop_removed(&m, merged, false);
     return reading->stopped == GSYS_OK ? merged : NULL;
+}
+
+gsys_json_value gsys_overlay_apply(gsys_reading *reading, const gsys_json_value *base,
+                                   const gsys_json_value *overlay, const char *const *collections,
+                                   uint64_t *visited) {
+    merge m = {reading, collections, base->origin, true};
+    gsys_json_value merged = *base;
+    merge_object(&m, &merged, overlay, false);
+    *visited += drop_removed(&m, &merged, false);
+    return merged;
 }

@@ -16,6 +16,7 @@
 #ifndef GSYS_CORE_OVERLAY_H
 #define GSYS_CORE_OVERLAY_H
 
+#include "json.h"
 #include "reading.h"
 
 // Reads `base` and lays the overlays over it in order. `collections` lists the keys that hold collections,
@@ -24,5 +25,11 @@
 const gsys_json_value *gsys_overlay_read(gsys_reading *reading, const gsys_json_file *base,
                                          const gsys_json_file *overlays, uint32_t overlay_count,
                                          const char *const *collections);
+
+// Lays one object over another in the same way, and wins every conflict. Adds to `visited` the members that
+// it went through, for a caller that must bound its work.
+gsys_json_value gsys_overlay_apply(gsys_reading *reading, const gsys_json_value *base,
+                                   const gsys_json_value *overlay, const char *const *collections,
+                                   uint64_t *visited);
 
 #endif

@@ -278,7 +278,7 @@ const gsys_value *gsys_values_read(gsys_value_reader *reader, gsys_signature sig
     gsys_value *values = new_values(reader, signature.count);
     for (uint32_t i = 0; values && i < signature.count; i++) {
         const gsys_parameter *parameter = &signature.parameters[i];
-        if (gsys_json_type(given[i]) <= GSYS_JSON_NULL) {
+        if (!given[i] || given[i]->type <= GSYS_JSON_NULL) {
             if (!(meant >> i & 1)) sound &= read_absent(reader, parameter, signature.name, owner, &values[i]);
         } else {
             bool is_list = parameter->flags & GSYS_PARAMETER_LIST;

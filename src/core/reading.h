@@ -84,8 +84,8 @@ const gsys_json_value *gsys_json_member(const gsys_json_value *object, const cha
 // A hash that is the same in any letter case.
 uint64_t gsys_hash_folded(const char *text);
 
-// Takes over a finding that another reading reported. It is a gsys_report_fn.
-void gsys_reading_adopt(void *reading, uint32_t level, const gsys_error *finding);
+// Takes over a finding that another reading reported. It is a gsys_report_fn whose `user` is the reading.
+void gsys_reading_adopt(void *user, uint32_t level, const gsys_error *finding);
 
 // Gives `report`, if there is one, each finding once, by file and position. Fills `error` with the first
 // error and returns its result, or the cause of a stop. Frees all that the reading holds.

@@ -139,7 +139,7 @@ static void set_argument(expansion *x, argument *bound, scope *written_in, const
 }
 
 static void list_parameters(expansion *x, scope *inside, const gsys_json_value *parameters) {
-    uint32_t count = gsys_json_count(parameters);
+    uint32_t count = parameters->size;
     if (count > MAX_PREFAB_PARAMETERS)
         gsys_fault_limit(x->reading, parameters, "there are more than %d parameters", MAX_PREFAB_PARAMETERS);
     gsys_encounter_weigh(x, parameters, 2 * (uint64_t)count);
@@ -147,7 +147,7 @@ static void list_parameters(expansion *x, scope *inside, const gsys_json_value *
     for (uint32_t i = 0; inside->arguments && i < count; i++) {
         const gsys_json_value *parameter = &parameters->items[i];
         if (!is_identifier(parameter->key) ||
-            gsys_words_find("prefab|kind|active|excludes|doc|only_if|unless", parameter->key) != GSYS_NONE) {
+            gsys_words_find(USE_KEYS "|kind", parameter->key) != GSYS_NONE) {
             gsys_fault_key(x->reading, parameter,
                            "a parameter cannot be called \"%s\": its name is letters, digits and "
                            "underscores, and is not a key that every use of a prefab has",
@@ -172,7 +172,7 @@ static const gsys_json_value *default_of(expansion *x, const gsys_json_value *pa
 bool gsys_encounter_bind(expansion *x, scope *inside, const gsys_json_value *parameters, scope *caller,
                          const gsys_json_value *given, const char *except, const gsys_json_value *use) {
     if (parameters && !gsys_expect(x->reading, parameters, GSYS_JSON_OBJECT)) return false;
-    list_parameters(x, inside, parameters);
+    if (parameters) list_parameters(x, inside, parameters);
     for (uint32_t i = 0; i < gsys_json_count(given) && gsys_encounter_weigh(x, given, 1); i++) {
         const gsys_json_value *member = &given->items[i];
         if (gsys_words_find(except, member->key) != GSYS_NONE) continue;
@@ -186,7 +186,7 @@ bool gsys_encounter_bind(expansion *x, scope *inside, const gsys_json_value *par
             set_argument(x, bound, caller, member);
         }
     }
-    for (uint32_t i = 0; i < inside->argument_count; i++) {
+    for (uint32_t i = 0; parameters && i < inside->argument_count; i++) {
         const gsys_json_value *parameter = &parameters->items[i], *preset = default_of(x, parameter);
         argument *bound = &inside->arguments[i];
         if (bound->value.type > GSYS_JSON_NULL) continue;

@@ -2,6 +2,8 @@
 // full name.
 #include "expand.h"
 
+#include "core/overlay.h"
+
 enum {
     MAX_PATH = 1024
 };
@@ -226,6 +228,21 @@ static bool closes_a_circle(expansion *x, const scope *inside, const prefab *tex
     return true;
 }
 
+// A prefab's text with the "objects" and "triggers" of one use laid over it.
+static gsys_json_value adapt(expansion *x, const gsys_json_value *text, const gsys_json_value *use) {
+    static const char *const collections[] = {"objects", "triggers", NULL};
+    gsys_json_value members[2], changes = {.type = GSYS_JSON_OBJECT, .items = members};
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(members); i++) {
+        const gsys_json_value *member = gsys_json_member(use, collections[i]);
+        if (gsys_json_type(member) > GSYS_JSON_NULL) members[changes.size++] = *member;
+    }
+    if (changes.size == 0) return *text;
+    uint64_t visited = 0;
+    gsys_json_value adapted = gsys_overlay_apply(x->reading, text, &changes, collections, &visited);
+    gsys_encounter_weigh(x, use, visited);
+    return adapted;
+}
+
 // Expands the text of a prefab or of the mission. `given` holds its arguments.
 static bool expand_text(expansion *x, scope *inside, scope *caller, const gsys_json_value *given,
                         const gsys_json_value *use, uint32_t group) {
@@ -242,8 +259,9 @@ static bool expand_text(expansion *x, scope *inside, scope *caller, const gsys_j
     prefab *text = inside->text;
     if (!text->json || !gsys_expect(x->reading, text->json, GSYS_JSON_OBJECT)) return false;
     gsys_encounter_weigh(x, text->json, text->json->size);
+    gsys_json_value body = adapt(x, text->json, use);
     const gsys_json_value *keys[KEY_COUNT] = {0};
-    gsys_encounter_pick_keys(x->reading, text->json, "parameters|prefabs|objects|triggers|title|doc|$schema",
+    gsys_encounter_pick_keys(x->reading, &body, "parameters|prefabs|objects|triggers|title|doc|$schema",
                              text->name, keys);
     for (uint32_t i = TITLE; i < KEY_COUNT; i++) {
         if (keys[i]) gsys_expect(x->reading, keys[i], GSYS_JSON_STRING);
@@ -257,7 +275,7 @@ static bool expand_text(expansion *x, scope *inside, scope *caller, const gsys_j
         }
     }
     text->is_listed = true;
-    const char *except = use ? "prefab|active|excludes|doc|only_if|unless" : NULL;
+    const char *except = use ? USE_KEYS : NULL;
     if (!gsys_encounter_bind(x, inside, keys[PARAMETERS], caller, given, except, use)) return false;
     expand_members(x, inside, keys[OBJECTS], keys[TRIGGERS], group);
     return true;

@@ -5,6 +5,9 @@
 
 #include "draft.h"
 
+// The keys that any use of a prefab may have. Its others are arguments.
+#define USE_KEYS "prefab|active|excludes|doc|only_if|unless|objects|triggers"
+
 // A prefab's text, or the mission's.
 typedef struct prefab {
     const char *name;

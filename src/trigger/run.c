@@ -32,8 +32,11 @@ const gsys_value *gsys_trigger_bind(const gsys_trigger *trigger, const trigger_c
     for (uint32_t i = 0; i < clause->kind->def.parameter_count; i++) {
         const gsys_parameter *parameter = &clause->kind->def.parameters[i];
         const gsys_value *value = &clause->values[i];
-        bound[i] = value->flags & GSYS_VALUE_FIELD ? (gsys_value){0} : *value;
+        bound[i] = *value;
         if (!(value->flags & GSYS_VALUE_FIELD)) continue;
+        bound[i].flags = 0;
+        bound[i].integer = 0;
+        bound[i].text = NULL;
         uint64_t field = message->fields[value->integer];
         if (parameter->type == GSYS_TYPE_ID) {
             bound[i].id = field;
@@ -163,9 +166,9 @@ static uint32_t judge(gsys_trigger *trigger, const trigger_rule *rule) {
     record = &state->records.data[rule->slot];
     record->tests++;
     record->verdicts = (trigger_verdicts){0};
-    state->at.firing = (trigger_firing){rule->key, draw, 0, GSYS_NONE, state->at.message};
-    bool holds =
-        rule->condition == GSYS_NONE || test_clause(trigger, rule, &state->at.firing, rule->condition);
+    trigger_firing *firing = &state->at.firing;
+    *firing = (trigger_firing){rule->key, draw, 0, GSYS_NONE, state->at.message};
+    bool holds = rule->condition == GSYS_NONE || test_clause(trigger, rule, firing, rule->condition);
     return holds ? GSYS_TRIGGER_FIRED : GSYS_TRIGGER_REFUSED;
 }
 

@@ -137,6 +137,43 @@ TEST(prefabs_that_multiply_are_refused) {
     game_finish(&g);
 }
 
+// Reads `head`, then `item` so many times with its number for each #, then `tail`.
+static gsys_result read_repeated(game *g, const char *head, const char *item, int count, const char *tail) {
+    char *text = malloc(256 + (size_t)count * (strlen(item) + 16)), *at = text;
+    require(text);
+    at += sprintf(at, "%s", head);
+    for (int i = 0; i < count; i++) {
+        for (const char *c = item; *c; c++) at += *c == '#' ? sprintf(at, "%d", i) : sprintf(at, "%c", *c);
+    }
+    sprintf(at, "%s", tail);
+    gsys_result result = game_read(g, text);
+    free(text);
+    return result;
+}
+
+TEST(each_limit_of_a_file_is_named) {
+    game g;
+    game_start(&g, 1);
+    assert_result(
+        read_repeated(&g, "{'objects': {", "'o#': {'kind': 'tag'},", GSYS_ENCOUNTER_MAX_OBJECTS + 1, "}}"),
+        GSYS_ERR_LIMIT);
+    assert_contains(g.findings, "more than 65536 objects");
+    assert_result(read_repeated(&g, "{'parameters': {", "'p#': 1,", 65, "}}"), GSYS_ERR_LIMIT);
+    assert_contains(g.findings, "more than 64 parameters");
+    assert_result(read_repeated(&g, "{'objects': {",
+                                "'t#': {'kind': 'tag'}, 'o#': {'kind': 'destroy', 'units': 't#.*'},", 257,
+                                "}}"),
+                  GSYS_ERR_LIMIT);
+    assert_contains(g.findings, "at most 256 families");
+    assert_result(read_repeated(&g, "{'objects': {'", "n", 256, "': {'kind': 'tag'}}}"), GSYS_ERR_INVALID);
+    assert_contains(g.findings, "at most 255 bytes");
+    assert_result(read_repeated(&g, "{'objects': {'o': {'prefab': '", "a/", 600, ".json'}}}"),
+                  GSYS_ERR_INVALID);
+    assert_contains(g.findings, "at most 1022 bytes");
+    assert_result(read_repeated(&g, "{", "'#': 0,", 5000, "}"), GSYS_ERR_INVALID); // stops at its 200th fault
+    game_finish(&g);
+}
+
 static uint32_t scale_place(void *user, const gsys_parameter *parameter, double place[3]) {
     (void)user;
     bool is_corner = parameter->domain && strcmp(parameter->domain, "outline") == 0;
@@ -359,6 +396,25 @@ TEST(faults_point_into_the_overlay_and_a_conflict_names_both_files) {
     game_finish(&g);
 }
 
+TEST(a_mod_can_change_one_use_of_a_prefab_and_leave_the_other) {
+    game g;
+    game_start(&g, 1);
+    g.files = camp_files;
+    const char *uses = "{'objects': {'a': {'prefab': 'parts/task.json', 'units': 'foes'}, 'b': {'prefab': "
+                       "'parts/task.json', 'units': 'foes'}}}";
+    assert_ok(read_mods(&g, uses,
+                        "{'objects': {'a': {'objects': {'kill': {'title': 'New'}, 'n': {'kind': 'defend', "
+                        "'units': '$units'}}, 'triggers': {'t': null}}}}"));
+    assert_string_equal(game_object(&g, "a.kill").title, "New");
+    assert_string_equal(game_object(&g, "b.kill").title, "b.kill");
+    assert_int_equal(game_object(&g, "a.n").group, KEY("a"));
+    assert_result(gsys_trigger_enable(g.trigger, KEY("a.t"), 1), GSYS_ERR_NOT_FOUND);
+    assert_ok(gsys_trigger_enable(g.trigger, KEY("b.t"), 1));
+    assert_result(read_mods(&g, uses, "{'objects': {'a': {'objects': {'kil': null}}}}"), GSYS_ERR_INVALID);
+    assert_string_equal(g.findings, "two.json:1:32: there is no \"kil\" to remove; did you mean \"kill\"?\n");
+    game_finish(&g);
+}
+
 TEST(a_read_that_runs_out_of_memory_changes_nothing) {
     game g;
     game_play(&g, base);
@@ -366,7 +422,8 @@ TEST(a_read_that_runs_out_of_memory_changes_nothing) {
     const char *mod =
         "{'objects': {'spare': null, 'bell': {'kind': 'counter'}, 'r': {'kind': 'region', 'at': 'foes', "
         "'radius': 1, 'units': 'foe.*'},"
-        " 'east': {'prefab': 'parts/camp.json', 'at': [9, 0], 'alarm': 'bell', 'excludes': 'g'}}}";
+        " 'east': {'prefab': 'parts/camp.json', 'at': [9, 0], 'alarm': 'bell', 'excludes': 'g', 'objects': "
+        "{'bell': {'value': 1}}}}}";
     assert_ok_despite_failures(&g.host, gsys_encounter_instance(g.encounter),
                                read_mods(&g, mod, "{'title': 'New'}"));
     assert_string_equal(gsys_encounter_title(g.encounter), "New");
@@ -449,12 +506,14 @@ int main(void) {
         cmocka_unit_test(a_prefab_used_twice_has_its_own_names_each_time),
         cmocka_unit_test(faults_in_prefabs_point_into_their_files_and_bring_no_others),
         cmocka_unit_test(prefabs_that_multiply_are_refused),
+        cmocka_unit_test(each_limit_of_a_file_is_named),
         cmocka_unit_test(the_host_turns_every_place_into_world_coordinates_once),
         cmocka_unit_test(one_pass_finds_every_fault_with_its_place_and_the_likely_word),
         cmocka_unit_test(each_lesser_fault_names_its_cause),
         cmocka_unit_test(the_checker_warns_of_what_can_never_happen_and_only_checks_if_asked),
         cmocka_unit_test(overlays_add_change_and_remove_by_name_and_hash_as_one_file_would),
         cmocka_unit_test(faults_point_into_the_overlay_and_a_conflict_names_both_files),
+        cmocka_unit_test(a_mod_can_change_one_use_of_a_prefab_and_leave_the_other),
         cmocka_unit_test(a_read_that_runs_out_of_memory_changes_nothing),
         cmocka_unit_test(a_line_with_quotes_markup_formats_and_emoji_stays_text),
         cmocka_unit_test(the_graph_joins_triggers_to_what_they_hear_test_and_do),

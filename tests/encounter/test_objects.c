@@ -90,7 +90,7 @@ TEST(an_unloaded_unit_is_waited_for_and_comes_back_with_its_tags) {
     assert_status(&g, "all", ACTIVE);
     assert_int_equal(game_object(&g, "all").goal, 2);
 
-    assert_ok(gsys_index_add(g.index, 0, &back));
+    for (int i = 0; i < 5000; i++) assert_ok(gsys_index_add(g.index, 0, &back)); // so that its tags must grow
     assert_result(gsys_encounter_restore(g.encounter, second, back), GSYS_ERR_STATE);
     assert_ok_despite_failures(&g.host, gsys_index_instance(g.index),
                                gsys_encounter_restore(g.encounter, first, back));
@@ -188,9 +188,12 @@ TEST(a_primary_objective_holds_up_victory_until_it_is_done_or_written_off) {
 
 TEST(the_first_outcome_is_final_and_triggers_go_on_after_it) {
     game g;
-    game_play(&g, "{'triggers': {'end': {'on': 'started', 'do': ['lose', 'win']}, 'scene': {'on': 'lost', "
+    game_play(&g, "{'objects': {'o': {'kind': 'objective'}},"
+                  " 'triggers': {'end': {'on': 'started', 'do': [{'fail': 'o'}, 'lose', 'win']}, 'scene': "
+                  "{'on': 'lost', "
                   "'do': {'dialogue': 'Alas'}}}}");
     assert_outcome(&g, LOST);
+    assert_status(&g, "o", FAILED);
     assert_string_equal(g.story, "Alas;");
     game_finish(&g);
 }
@@ -453,6 +456,15 @@ TEST(a_host_objective_has_parameters_data_wakes_and_progress) {
     game_finish(&g);
 }
 
+TEST(a_wake_can_be_cancelled) {
+    game g;
+    game_play(&g, "{'objects': {'ship': {'kind': 'dropship', 'at': [0, 0]}}}");
+    assert_ok(gsys_encounter_wake(g.encounter, KEY("ship"), 0, 0));
+    game_ticks(&g, 20);
+    assert_int_equal(game_object(&g, "ship").state, SHIP_LANDING);
+    game_finish(&g);
+}
+
 static gsys_result blink(void *user, const gsys_encounter_call *call) {
     (void)user;
     return gsys_encounter_signal(call->encounter, call->key, GSYS_ENCOUNTER_OWN_SIGNALS);
@@ -620,6 +632,7 @@ int main(void) {
         cmocka_unit_test(a_jump_too_long_for_a_repeating_timer_stops_at_a_limit),
         cmocka_unit_test(a_group_starts_and_stops_its_members_and_opens_its_triggers),
         cmocka_unit_test(a_host_objective_has_parameters_data_wakes_and_progress),
+        cmocka_unit_test(a_wake_can_be_cancelled),
         cmocka_unit_test(objects_that_signal_without_end_are_stopped_and_named),
         cmocka_unit_test(a_trigger_built_in_c_may_name_what_is_not_there),
         cmocka_unit_test(bad_kinds_and_bad_calls_are_refused),
