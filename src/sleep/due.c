@@ -35,8 +35,7 @@ static void deal_phase(sleep_state *state, sleep_duty *duty, uint32_t band, uint
 void gsys_sleep_enlist(sleep_state *state, uint32_t slot, uint32_t band, uint64_t now) {
     const sleep_entity *entity = &state->entities.data[slot];
     uint32_t place = state->statuses.data[entity->hot].place = state->awake.count;
-    gsys_array_push(&state->awake,
-                    (gsys_sleep_turn){gsys_slots_handle(&state->slots, slot), entity->id, 0, band});
+    gsys_array_push(&state->awake, (gsys_sleep_turn){sleep_handle_of(state, slot), entity->id, 0, band});
     gsys_array_push(&state->awake_hots, entity->hot);
     if (!state->at.banded) return;
     gsys_array_push(&state->duties, (sleep_duty){.next = UINT64_MAX, .last = now});

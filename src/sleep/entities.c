@@ -14,8 +14,8 @@ static gsys_result read_desc(const sleep_state *state, const gsys_sleep_entity_d
         .since = state->at.now,
         .layers = own.layers ? own.layers : 1,
         .hot = GSYS_NONE,
-        .link = GSYS_NONE,
-        .policy = (uint8_t)own.policy,
+        .link = SLEEP_NO_LINK,
+        .policy = own.policy & 3,
     };
     bool sound = sleep_read_position(state->settings.dimensions, own.position, entity->ball.at) &&
                  sleep_range_is_sound(entity->ball.range) && own.policy <= GSYS_SLEEP_MANUAL;
@@ -31,10 +31,11 @@ static gsys_sleeper insert(gsys_env *env, sleep_state *state, const sleep_entity
     uint32_t slot = gsys_slots_add(&state->slots);
     state->entities.count = state->slots.generations.count;
     state->entities.data[slot] = *entity;
+    state->entities.data[slot].generation = state->slots.generations.data[slot];
     state->at.unfiled++;
     gsys_sleep_anchor(env, state, slot, entity->ball.at, 0);
     if (entity->policy == GSYS_SLEEP_ALWAYS) sleep_set_add(&state->touched, slot);
-    return gsys_slots_handle(&state->slots, slot);
+    return sleep_handle_of(state, slot);
 }
 
 gsys_result gsys_sleep_add(gsys_sleep *sleep, const gsys_sleep_entity_desc *desc, gsys_sleeper *entity) {
@@ -114,7 +115,7 @@ gsys_result gsys_sleep_set_policy(gsys_sleep *sleep, gsys_sleeper entity, uint32
     uint32_t slot;
     GSYS_TRY(sleep_find(sleep, entity, &slot));
     if (policy > GSYS_SLEEP_MANUAL) return GSYS_ERR_ARGUMENT;
-    sleep->state.entities.data[slot].policy = (uint8_t)policy;
+    sleep->state.entities.data[slot].policy = policy & 3;
     sleep_set_add(&sleep->state.touched, slot);
     return GSYS_OK;
 }
@@ -194,7 +195,7 @@ gsys_result gsys_sleep_entity_info(const gsys_sleep *sleep, gsys_sleeper entity,
         .since = own->since,
         .held_until = sleep_held_until(all, own),
         .id = own->id,
-        .leader = leader == GSYS_NONE ? 0 : gsys_slots_handle(&all->slots, leader),
+        .leader = leader == GSYS_NONE ? 0 : sleep_handle_of(all, leader),
     };
     sleep_set_point(info.position, sleep_position(all, own));
     return gsys_desc_write(state, &info, sizeof info);

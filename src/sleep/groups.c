@@ -4,13 +4,14 @@
 
 static uint32_t new_link(sleep_state *state, uint32_t slot) {
     uint32_t link = state->at.free_link;
-    if (link == GSYS_NONE) {
+    if (link == SLEEP_NO_LINK) {
         link = state->links.count++;
     } else {
         state->at.free_link = state->links.data[link].next;
     }
     state->links.data[link] = (sleep_link){.slot = slot, .leader = link, .next = link, .previous = link};
-    return state->entities.data[slot].link = link;
+    state->entities.data[slot].link = link & SLEEP_NO_LINK;
+    return link;
 }
 
 static void free_link(sleep_state *state, uint32_t link) {
@@ -22,7 +23,7 @@ static void free_link(sleep_state *state, uint32_t link) {
     own->next = state->at.free_link;
     state->at.free_link = link;
 
-    entity->link = GSYS_NONE;
+    entity->link = SLEEP_NO_LINK;
     entity->rides = false;
     gsys_sleep_note_role(state, entity);
     sleep_set_add(&state->touched, own->slot);
@@ -30,7 +31,7 @@ static void free_link(sleep_state *state, uint32_t link) {
 
 void gsys_sleep_join(sleep_state *state, uint32_t slot, uint32_t leader, bool rides) {
     sleep_entity *entities = state->entities.data;
-    uint32_t first = entities[leader].link == GSYS_NONE ? new_link(state, leader) : entities[leader].link;
+    uint32_t first = entities[leader].link == SLEEP_NO_LINK ? new_link(state, leader) : entities[leader].link;
     uint32_t link = new_link(state, slot);
     sleep_link *links = state->links.data;
     links[link].leader = links[link].next = first;
@@ -48,7 +49,7 @@ void gsys_sleep_join(sleep_state *state, uint32_t slot, uint32_t leader, bool ri
 
 void gsys_sleep_part(sleep_state *state, uint32_t slot) {
     uint32_t link = state->entities.data[slot].link;
-    if (link == GSYS_NONE) return;
+    if (link == SLEEP_NO_LINK) return;
     uint32_t first = state->links.data[link].leader;
     const sleep_link *leader = &state->links.data[first];
     if (link != first) free_link(state, link);
@@ -71,7 +72,7 @@ gsys_result gsys_sleep_set_leader(gsys_sleep *sleep, gsys_sleeper entity, gsys_s
     }
     GSYS_TRY(sleep_find(sleep, leader, &leader_slot));
     const sleep_entity *head = &state->entities.data[leader_slot];
-    bool led = head->link != GSYS_NONE && !sleep_leads(state, head);
+    bool led = head->link != SLEEP_NO_LINK && !sleep_leads(state, head);
     if (led || sleep_leads(state, &state->entities.data[slot])) return GSYS_ERR_STATE;
     GSYS_TRY(gsys_array_room(&sleep->base.env, &state->links, 2));
 

@@ -33,7 +33,7 @@ gsys_result gsys_sleep_heat(gsys_env *env, sleep_state *state, uint32_t slot) {
     return GSYS_OK;
 }
 
-// The forest is not told: the position is within the skin of where the entity was filed.
+// The forest is not told: the position is within a leash of where the entity was filed.
 void gsys_sleep_cool(sleep_state *state, sleep_entity *entity) {
     sleep_status *status = &state->statuses.data[entity->hot];
     sleep_set_point(entity->ball.at, state->spots.data[entity->hot].at);
@@ -49,7 +49,7 @@ void gsys_sleep_free_hot(sleep_state *state, uint32_t hot) {
 
 void gsys_sleep_note_role(sleep_state *state, const sleep_entity *entity) {
     if (entity->hot == GSYS_NONE) return;
-    bool ridden = entity->link != GSYS_NONE && state->links.data[entity->link].riders;
+    bool ridden = entity->link != SLEEP_NO_LINK && state->links.data[entity->link].riders;
     double leash = sleep_leash(state, entity->hot);
     state->leashes.data[entity->hot] = entity->removed || entity->rides || ridden ? -leash : leash;
 }

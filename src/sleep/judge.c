@@ -25,17 +25,18 @@ static void list_touched(gsys_sleep *sleep) {
     if (state->links.count == 0) return;
     for (uint32_t i = 0; i < sleep->work.count; i++) {
         const sleep_entity *entity = entity_at(sleep, i);
-        if (entity->link == GSYS_NONE) continue;
+        if (entity->link == SLEEP_NO_LINK) continue;
         uint32_t first = state->links.data[entity->link].leader;
         if (state->links.data[first].met) continue;
         state->links.data[first].met = true;
-        for (uint32_t link = first; link != GSYS_NONE; link = sleep_next_link(state, link, first)) {
+        for (uint32_t link = first; link != SLEEP_NO_LINK; link = sleep_next_link(state, link, first)) {
             sleep_set_add(&state->touched, state->links.data[link].slot);
         }
     }
     sleep_set_list(&state->touched, &sleep->work);
     for (uint32_t i = 0; i < sleep->work.count; i++) {
-        if (entity_at(sleep, i)->link != GSYS_NONE) state->links.data[entity_at(sleep, i)->link].met = false;
+        if (entity_at(sleep, i)->link != SLEEP_NO_LINK)
+            state->links.data[entity_at(sleep, i)->link].met = false;
     }
 }
 
@@ -45,13 +46,12 @@ static gsys_result heat_touched(gsys_sleep *sleep) {
     list_touched(sleep);
     for (uint32_t i = 0; i < sleep->work.count; i++) {
         sleep_prefetch_entities(state, &sleep->work, i);
-        GSYS_PREFETCH(&state->slots.generations.data[sleep->work.data[i]]);
         const sleep_entity *entity = entity_at(sleep, i);
         if (entity->hot != GSYS_NONE) {
             GSYS_PREFETCH(&state->statuses.data[entity->hot]);
             GSYS_PREFETCH(sleep_covers(state, entity->hot));
         }
-        if (entity->policy != GSYS_SLEEP_ALWAYS && entity->link == GSYS_NONE) continue;
+        if (entity->policy != GSYS_SLEEP_ALWAYS && entity->link == SLEEP_NO_LINK) continue;
         GSYS_TRY(gsys_sleep_heat(&sleep->base.env, state, sleep->work.data[i]));
     }
     return GSYS_OK;
@@ -101,7 +101,7 @@ static void find_verdict(sleep_state *state, const sleep_entity *entity, uint64_
 static void share_verdict(sleep_state *state, uint32_t first) {
     uint8_t cause = SLEEP_NO_CAUSE, band = GSYS_SLEEP_MAX_BANDS;
     bool awake = false;
-    for (uint32_t link = first; link != GSYS_NONE; link = sleep_next_link(state, link, first)) {
+    for (uint32_t link = first; link != SLEEP_NO_LINK; link = sleep_next_link(state, link, first)) {
         const sleep_status *status = &state->statuses.data[member_at(state, link)->hot];
         if (status->cause > cause) cause = status->cause;
         if (status->band < band) band = status->band;
@@ -109,7 +109,7 @@ static void share_verdict(sleep_state *state, uint32_t first) {
     }
     // A newcomer does not wait under the cap while the rest of its group is up.
     if (cause && awake) cause = SLEEP_FORCED;
-    for (uint32_t link = first; link != GSYS_NONE; link = sleep_next_link(state, link, first)) {
+    for (uint32_t link = first; link != SLEEP_NO_LINK; link = sleep_next_link(state, link, first)) {
         sleep_status *status = &state->statuses.data[member_at(state, link)->hot];
         status->cause = cause;
         status->band = band;
@@ -141,7 +141,7 @@ static void measure_nearest(gsys_sleep *sleep) {
     }
     for (uint32_t i = 0; i < sleep->work.count; i++) {
         const sleep_entity *entity = entity_at(sleep, i);
-        if (entity->link == GSYS_NONE || !awaits_cap(state, entity)) continue;
+        if (entity->link == SLEEP_NO_LINK || !awaits_cap(state, entity)) continue;
         uint32_t leader = state->entities.data[sleep_leader_of(state, entity)].hot;
         nearest[leader] = GSYS_MIN(nearest[leader], nearest[entity->hot]);
     }
@@ -158,7 +158,7 @@ static bool is_nearer(const void *context, uint32_t a, uint32_t b) {
 static uint32_t set_cause(sleep_state *state, uint32_t hot, uint8_t cause) {
     uint32_t first = state->entities.data[state->statuses.data[hot].slot].link, count = 0;
     state->statuses.data[hot].cause = cause;
-    for (uint32_t link = first; link != GSYS_NONE; link = sleep_next_link(state, link, first), count++) {
+    for (uint32_t link = first; link != SLEEP_NO_LINK; link = sleep_next_link(state, link, first), count++) {
         state->statuses.data[member_at(state, link)->hot].cause = cause;
     }
     return GSYS_MAX(count, 1);
@@ -172,7 +172,7 @@ static void apply_cap(gsys_sleep *sleep) {
         const sleep_entity *entity = entity_at(sleep, i);
         if (!awaits_cap(state, entity)) continue;
         waiting++;
-        if (entity->link == GSYS_NONE || sleep_leads(state, entity)) gsys_array_push(queue, entity->hot);
+        if (entity->link == SLEEP_NO_LINK || sleep_leads(state, entity)) gsys_array_push(queue, entity->hot);
     }
     if (waiting <= state->settings.wake_cap) return;
     measure_nearest(sleep);
@@ -190,7 +190,7 @@ static void add_event(sleep_state *state, uint32_t kind, uint32_t slot, uint64_t
     gsys_array_push(&state->events, (gsys_sleep_event){
                                         .kind = kind,
                                         .flags = entity->removed ? GSYS_SLEEP_ENTITY_REMOVED : 0,
-                                        .entity = gsys_slots_handle(&state->slots, slot),
+                                        .entity = sleep_handle_of(state, slot),
                                         .id = entity->id,
                                         .ticks = ticks,
                                     });

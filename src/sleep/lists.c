@@ -201,7 +201,7 @@ static gsys_result find_observers(gsys_sleep *sleep, const sleep_stir *entity, d
 static gsys_result file_stragglers(gsys_env *env, sleep_state *state) {
     for (uint32_t slot = 0; state->at.unfiled; slot++) {
         const sleep_entity *entity = &state->entities.data[slot];
-        if (!gsys_slots_live(&state->slots, slot) || entity->removed || entity->ball.block) continue;
+        if (entity->removed || entity->ball.block) continue;
         // It has moved by an unknown part of its leash.
         gsys_sleep_anchor(env, state, slot, sleep_position(state, entity), 0);
         if (!entity->ball.block) return GSYS_ERR_MEMORY;

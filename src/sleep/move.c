@@ -74,8 +74,8 @@ static void move_with_riders(gsys_env *env, sleep_state *state, uint32_t slot, c
     if (entity->rides) return;
     gsys_sleep_place(env, state, slot, at);
     uint32_t first = entity->link;
-    if (first == GSYS_NONE || !state->links.data[first].riders) return;
-    for (uint32_t link = first; link != GSYS_NONE; link = sleep_next_link(state, link, first)) {
+    if (first == SLEEP_NO_LINK || !state->links.data[first].riders) return;
+    for (uint32_t link = first; link != SLEEP_NO_LINK; link = sleep_next_link(state, link, first)) {
         uint32_t member = state->links.data[link].slot;
         if (state->entities.data[member].rides) gsys_sleep_place(env, state, member, at);
     }
@@ -235,8 +235,9 @@ GSYS_TARGET_AVX2 static inline __m256d gap(__m256d a, __m256d b) {
 }
 
 // Makes four moves if all are short.
-GSYS_TARGET_AVX2 static inline bool move_four(sleep_spot *spots, double *leashes, const uint32_t hots[4],
-                                              const char *to, size_t stride, bool has_z) {
+GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE bool move_four(sleep_spot *spots, double *leashes,
+                                                          const uint32_t hots[4], const char *to,
+                                                          size_t stride, bool has_z) {
     size_t a = hots[0], b = hots[1], c = hots[2], d = hots[3];
     const char *to_b = to + stride, *to_c = to + 2 * stride, *to_d = to_b + 2 * stride;
     __m256d ac = _mm256_loadu2_m128d((const void *)to_c, (const void *)to);
@@ -258,27 +259,32 @@ GSYS_TARGET_AVX2 static inline bool move_four(sleep_spot *spots, double *leashes
     return true;
 }
 
-GSYS_TARGET_AVX2 static uint32_t make_short_moves_avx2(const sleep_state *state, batch moves, uint32_t i,
-                                                       long_moves *rest) {
+// Goes on from move `i` until it meets four that are not all short, or has too few left to look ahead.
+GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t move_fours(const sleep_state *state, const batch *moves,
+                                                               uint32_t i, bool has_z) {
     sleep_spot *spots = state->spots.data;
     double *leashes = state->leashes.data;
-    const uint32_t *hots = moves.hots + i, *end = hots + (moves.listed - i) / 4 * 4;
-    size_t stride = moves.position_stride, offset = i * stride;
-    for (; hots < end; hots += 4, offset += 4 * stride) {
-        if (end - hots >= SPOTS_AHEAD + 4) {
-            GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD]]);
-            GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 1]]);
-            GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 2]]);
-            GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 3]]);
-        }
-        const char *to = (const char *)moves.positions + offset;
-        if (GSYS_LIKELY(move_four(spots, leashes, hots, to, stride, moves.dimensions == 3))) continue;
-        if (rest->count >= ROUND) break;
-        for (uint32_t k = 0; k < 4; k++)
-            try_short_move(state, &moves, (uint32_t)(hots - moves.hots) + k, rest);
+    size_t stride = moves->position_stride;
+    const char *to = sleep_item(moves->positions, stride, i);
+    const uint32_t *hots = moves->hots + i, *end = moves->hots + moves->listed - SPOTS_AHEAD - 4;
+    for (; hots <= end; hots += 4, to += 4 * stride) {
+        GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD]]);
+        GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 1]]);
+        GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 2]]);
+        GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 3]]);
+        if (GSYS_UNLIKELY(!move_four(spots, leashes, hots, to, stride, has_z))) break;
     }
-    _mm256_zeroupper();
-    return make_short_moves(state, moves, (uint32_t)(hots - moves.hots), rest);
+    return (uint32_t)(hots - moves->hots);
+}
+
+GSYS_TARGET_AVX2 static uint32_t make_short_moves_avx2(const sleep_state *state, batch moves, uint32_t i,
+                                                       long_moves *rest) {
+    while (i < moves.listed && rest->count < ROUND) {
+        i = moves.dimensions == 3 ? move_fours(state, &moves, i, true) : move_fours(state, &moves, i, false);
+        for (uint32_t end = GSYS_MIN(i + 4, moves.listed); i < end; i++)
+            try_short_move(state, &moves, i, rest);
+    }
+    return i;
 }
 #endif
 

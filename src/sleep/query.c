@@ -50,8 +50,7 @@ static GSYS_NOINLINE void sort_hits(const ranking *best) {
 static gsys_sleep_hit hit_of(const sleep_state *state, uint32_t slot, double distance_squared,
                              uint32_t band) {
     const sleep_entity *entity = &state->entities.data[slot];
-    return (gsys_sleep_hit){gsys_slots_handle(&state->slots, slot), entity->id, distance_squared, band,
-                            entity->awake};
+    return (gsys_sleep_hit){sleep_handle_of(state, slot), entity->id, distance_squared, band, entity->awake};
 }
 
 // ---- What an observer sees ----
@@ -129,9 +128,7 @@ static GSYS_NOINLINE void inquire(inquiry *own) {
     gsys_sleep_search(&state->forest, &own->search);
     for (uint32_t slot = 0; state->at.unfiled && slot < state->entities.count; slot++) {
         const sleep_entity *entity = &state->entities.data[slot];
-        if (gsys_slots_live(&state->slots, slot) && !entity->removed && !entity->ball.block) {
-            consider(&own->search, &slot, 1);
-        }
+        if (!entity->removed && !entity->ball.block) consider(&own->search, &slot, 1);
     }
     sort_hits(&own->best);
 }

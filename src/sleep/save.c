@@ -13,8 +13,8 @@
 //     events     u32 count; for each u8 kind, u8 flags and five u64
 #include "state.h"
 
+// Flags. The two lowest bits are an entity's policy, or an observer's own flags.
 enum {
-    POLICY = 3, // an entity's; an observer has its own flags here
     REMOVED = 4,
     LED = 8,
     RIDES = 16,
@@ -52,7 +52,7 @@ static void write_position(const sleep_state *state, gsys_writer *writer, const 
 static void write_entity(const sleep_state *state, gsys_writer *writer, const sleep_entity *entity) {
     uint64_t held_until = sleep_held_until(state, entity);
     uint32_t hold = entity->hot == GSYS_NONE ? 0 : state->statuses.data[entity->hot].hold;
-    bool led = entity->link != GSYS_NONE && !sleep_leads(state, entity), held = held_until || hold;
+    bool led = entity->link != SLEEP_NO_LINK && !sleep_leads(state, entity), held = held_until || hold;
     gsys_write_u8(writer, (uint8_t)(entity->policy | (entity->removed ? REMOVED : 0) | (led ? LED : 0) |
                                     (entity->rides ? RIDES : 0) | (held ? HELD : 0)));
     write_position(state, writer, sleep_position(state, entity));
@@ -188,9 +188,10 @@ static gsys_result read_entity(loader *load, uint32_t slot) {
     sleep_state *state = load->state;
     sleep_entity *entity = &state->entities.data[slot];
     uint8_t flags = gsys_read_u8(load->reader);
-    *entity = (sleep_entity){.hot = GSYS_NONE, .link = GSYS_NONE, .policy = flags & POLICY};
-    entity->removed = flags & REMOVED;
-    entity->rides = flags & RIDES;
+    *entity = (sleep_entity){.hot = GSYS_NONE, .link = SLEEP_NO_LINK, .policy = flags & 3u};
+    entity->generation = state->slots.generations.data[slot];
+    entity->removed = (flags & REMOVED) != 0;
+    entity->rides = (flags & RIDES) != 0;
     GSYS_TRY(read_position(load, entity->ball.at));
     entity->ball.range = gsys_read_f32(load->reader);
     entity->layers = gsys_read_u32(load->reader);
@@ -218,7 +219,8 @@ static gsys_result join_groups(const loader *load) {
         uint32_t slot = load->joins.data[i], leader = load->joins.data[i + 1];
         GSYS_TRY(check(load, leader != slot && gsys_slots_live(&state->slots, leader), "leader"));
         const sleep_entity *member = &state->entities.data[slot], *head = &state->entities.data[leader];
-        bool sound = member->link == GSYS_NONE && (head->link == GSYS_NONE || sleep_leads(state, head));
+        bool sound =
+            member->link == SLEEP_NO_LINK && (head->link == SLEEP_NO_LINK || sleep_leads(state, head));
         GSYS_TRY(check(load, sound && !member->removed && !head->removed, "group"));
         GSYS_TRY(gsys_array_room(load->env, &state->links, 2));
         gsys_sleep_join(state, slot, leader, member->rides);
@@ -233,6 +235,7 @@ static gsys_result read_entities(loader *load) {
     GSYS_TRY(gsys_sleep_reserve_entities(load->env, state, state->slots.generations.count));
     GSYS_TRY(gsys_array_resize(load->env, &state->entities, state->slots.generations.count));
     for (uint32_t slot = 0; slot < state->entities.count; slot++) {
+        state->entities.data[slot].removed = true;
         if (gsys_slots_live(&state->slots, slot)) GSYS_TRY(read_entity(load, slot));
     }
     return join_groups(load);
@@ -246,7 +249,7 @@ static gsys_result read_awake_entity(const loader *load) {
     GSYS_TRY(check(load, !entity->awake && band < state->settings.band_count, "awake entity"));
     entity->awake = true;
     state->statuses.data[entity->hot].place = state->awake.count;
-    gsys_sleep_turn turn = {gsys_slots_handle(&state->slots, slot), entity->id, 0, band};
+    gsys_sleep_turn turn = {sleep_handle_of(state, slot), entity->id, 0, band};
     if (!state->at.banded) turn.elapsed = gsys_read_u32(load->reader);
     gsys_array_push(&state->awake, turn);
     gsys_array_push(&state->awake_hots, entity->hot);

@@ -71,7 +71,8 @@ bool gsys_sleep_start(sleep_state *state, const sleep_settings *settings) {
         state->at.banded |= settings->bands[band].interval > 1;
     }
     state->at.holds = settings->least_awake != 0;
-    state->at.free_hot = state->at.free_link = GSYS_NONE;
+    state->at.free_hot = GSYS_NONE;
+    state->at.free_link = SLEEP_NO_LINK;
     // Entities are many and are searched for in bulk, so their leaves are large. Observers are neither.
     state->forest.at.leaf_limit = SLEEP_MAX_LEAF;
     state->by_scale.at.leaf_limit = state->by_radius.at.leaf_limit = SLEEP_BLOCK;

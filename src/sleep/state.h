@@ -31,17 +31,20 @@
 
 // ---- Entities ----
 
+#define SLEEP_NO_LINK 0x7FFFFFFu
+
 typedef struct sleep_entity {
     sleep_ball ball; // at its position; while it is hot, where its leash was given
     uint64_t id;
     uint64_t since;
     uint32_t layers;
-    uint32_t hot;  // or GSYS_NONE
-    uint32_t link; // or GSYS_NONE if it is in no group
-    uint8_t policy;
-    bool awake;
-    bool rides;
-    bool removed; // its slot is kept until the next update has given its last events
+    uint32_t hot;        // or GSYS_NONE
+    uint32_t generation; // a copy of its slot's, which saves a cache miss in every look-up and event
+    uint32_t link : 27;
+    uint32_t policy : 2;
+    uint32_t awake : 1;
+    uint32_t rides : 1;
+    uint32_t removed : 1; // its slot is freed once the next update has given its last events
 } sleep_entity;
 
 // All that a scan needs of a hot entity.
@@ -173,7 +176,7 @@ typedef struct sleep_state {
         uint32_t phases[GSYS_SLEEP_MAX_BANDS]; // the next that each band gives out
         uint32_t removed;                      // entities that await the next update
         uint32_t unfiled;                      // entities for which the forest had no memory
-        uint32_t free_hot, free_link;          // or GSYS_NONE
+        uint32_t free_hot, free_link;          // the first of a chain
         uint32_t stirs;                        // above SLEEP_MAX_STIRS when they were too many to keep
         bool banded;                           // some interval is above 1
         bool holds;                            // timers have been needed
@@ -286,8 +289,14 @@ static inline void sleep_set_point(double to[3], const double from[3]) {
 
 static inline gsys_result sleep_find(const gsys_sleep *sleep, gsys_sleeper entity, uint32_t *slot) {
     if (!sleep) return GSYS_ERR_ARGUMENT;
-    *slot = gsys_slots_find(&sleep->state.slots, entity);
-    return *slot == GSYS_NONE || sleep->state.entities.data[*slot].removed ? GSYS_ERR_STALE_HANDLE : GSYS_OK;
+    *slot = (uint32_t)entity;
+    if (*slot >= sleep->state.entities.count) return GSYS_ERR_STALE_HANDLE;
+    const sleep_entity *own = &sleep->state.entities.data[*slot];
+    return own->generation != entity >> 32 || own->removed ? GSYS_ERR_STALE_HANDLE : GSYS_OK;
+}
+
+static inline gsys_sleeper sleep_handle_of(const sleep_state *state, uint32_t slot) {
+    return (uint64_t)state->entities.data[slot].generation << 32 | slot;
 }
 
 static inline gsys_result sleep_find_observer(const gsys_sleep *sleep, gsys_observer observer,
@@ -335,18 +344,18 @@ static inline uint32_t sleep_cover_count(const sleep_state *state, uint32_t hot)
 }
 
 static inline bool sleep_leads(const sleep_state *state, const sleep_entity *entity) {
-    return entity->link != GSYS_NONE && state->links.data[entity->link].leader == entity->link;
+    return entity->link != SLEEP_NO_LINK && state->links.data[entity->link].leader == entity->link;
 }
 
 // The slot of the leader of an entity's group, or GSYS_NONE.
 static inline uint32_t sleep_leader_of(const sleep_state *state, const sleep_entity *entity) {
-    if (entity->link == GSYS_NONE) return GSYS_NONE;
+    if (entity->link == SLEEP_NO_LINK) return GSYS_NONE;
     return state->links.data[state->links.data[entity->link].leader].slot;
 }
 
-// The link after `link` in a walk round a group that began at `first`, or GSYS_NONE.
+// The link after `link` in a walk round a group that began at `first`, or SLEEP_NO_LINK.
 static inline uint32_t sleep_next_link(const sleep_state *state, uint32_t link, uint32_t first) {
-    return state->links.data[link].next == first ? GSYS_NONE : state->links.data[link].next;
+    return state->links.data[link].next == first ? SLEEP_NO_LINK : state->links.data[link].next;
 }
 
 static inline double sleep_leash(const sleep_state *state, uint32_t hot) {

@@ -52,7 +52,7 @@ static void name_events(sleep_state *state, uint32_t first) {
         const sleep_entity *entity = &state->entities.data[event->entity];
         event->flags |= entity->removed ? GSYS_SLEEP_ENTITY_REMOVED : 0;
         event->id = entity->id;
-        event->entity = gsys_slots_handle(&state->slots, (uint32_t)event->entity);
+        event->entity = sleep_handle_of(state, (uint32_t)event->entity);
     }
 }
 
