@@ -2,7 +2,7 @@
 //
 // Both read their inputs from the same array of units and keep each unit's action, for inertia. The inputs
 // drift between rounds. The peer tries the unit's own action and then the rest from the heaviest down, and
-// drops one as soon as its product can no longer win.
+// drops one as soon as it can no longer win. Both sides prune, so the rows vary how much there is to prune.
 #include "bench.hpp"
 
 #include <gsys/utility.h>
@@ -14,7 +14,6 @@
 namespace {
 
 constexpr uint32_t agent_count = 10000, action_count = 16, term_count = 4, input_count = 16;
-constexpr float inertia = 1.25f;
 
 struct unit {
     gsys_utility_agent agent;
@@ -71,7 +70,8 @@ std::unique_ptr<curve> peer_curve(const gsys_utility_curve &c) {
 
 class peer_brain {
 public:
-    explicit peer_brain(const gsys_utility_brain_desc &desc) {
+    explicit peer_brain(const gsys_utility_brain_desc &desc)
+        : inertia(desc.inertia), lowest(desc.actions[0].considerations[0].curve.from) {
         for (uint32_t i = 0; i < desc.action_count; i++) {
             action &added = actions.emplace_back(action{desc.actions[i].weight, {}});
             for (uint32_t j = 0; j < desc.actions[i].consideration_count; j++) {
@@ -86,14 +86,16 @@ public:
     }
 
     // Trying the unit's own action first raises the bar early, because that action is likely to win again.
+    template <uint32_t Combine, bool Raised>
     void decide(const unit &u, const float *weights, gsys_utility_choice &choice) const {
         uint32_t own = choice.action, winner = GSYS_NONE;
         float best = 0;
-        if (own != GSYS_NONE && (best = score(u, own, weights ? weights[own] * inertia : inertia, 0)) > 0)
+        if (own != GSYS_NONE &&
+            (best = score<Combine, Raised>(u, own, weights ? weights[own] * inertia : inertia, 0)) > 0)
             winner = own;
         for (uint32_t i = 0; i < actions.size(); i++) {
             if (i == own) continue;
-            float found = score(u, i, weights ? weights[i] : 1, best);
+            float found = score<Combine, Raised>(u, i, weights ? weights[i] : 1, best);
             if (found > best) best = found, winner = i;
         }
         choice.action = winner;
@@ -111,13 +113,21 @@ private:
         std::vector<term> terms;
     };
     std::vector<action> actions;
+    float inertia, lowest;
 
+    template <uint32_t Combine, bool Raised>
     float score(const unit &u, uint32_t i, float bonus, float best) const {
-        float total = actions[i].weight * bonus;
+        // `total` is the score if every term still to come gives 1.
+        float weight = actions[i].weight * bonus,
+              total = Combine == GSYS_UTILITY_SUM ? weight * term_count : weight;
         for (const term &t : actions[i].terms) {
             if (total <= best) return 0;
             float value = t.shape->at(std::min(std::max((u.inputs[t.input] - t.low) * t.scale, 0.0f), 1.0f));
-            total *= value + value * (1 - value) * (1 - 1.0f / term_count);
+            if (Raised) value = lowest + value * (1 - lowest);
+            if (Combine == GSYS_UTILITY_PRODUCT)
+                total *= value + value * (1 - value) * (1 - 1.0f / term_count);
+            if (Combine == GSYS_UTILITY_MIN) total = std::min(total, weight * value);
+            if (Combine == GSYS_UTILITY_SUM) total -= weight * (1 - value);
         }
         return total;
     }
@@ -133,12 +143,19 @@ struct variant {
     bool personal = false;  // each agent has weights of its own
     uint32_t callbacks = 0; // inputs that gsys gets by callback; the peer still reads them in place
     bool scattered = false; // the rows come in a random order
+    uint64_t seed = 1;
+    float inertia = 1.25f;
+    float last_weight = 2.0f / 3; // the weights fall evenly to this share of the first
+    float lowest = 0;             // of every curve: near 1, all actions score much the same
+    float stretch = 1;            // of the first four actions' ranges
+    uint32_t kind = GSYS_NONE;    // of every curve, where they do not take turns
+    uint32_t combine = GSYS_UTILITY_PRODUCT;
 };
 
 class world {
 public:
     explicit world(const variant &chosen) : how(chosen) {
-        gsys_random_seed(&dice, 1, 0);
+        gsys_random_seed(&dice, how.seed, 0);
         gsys_host host{};
         host.size = sizeof host;
         host.flags = how.host_flags;
@@ -193,7 +210,11 @@ private:
         made.low = between(0, 10);
         made.high = between(80, 100);
         if (gsys_random_below(&dice, 2)) std::swap(made.low, made.high);
-        made.curve.kind = number % 7;
+        if (number < 4 * term_count) made.low *= how.stretch, made.high *= how.stretch;
+        if (how.combine == GSYS_UTILITY_SUM) made.flags = GSYS_UTILITY_NO_VETO;
+        made.curve.kind = how.kind == GSYS_NONE ? number % 7 : how.kind;
+        made.curve.from = how.lowest;
+        made.curve.to = 1;
         made.curve.exponent = number % 2 ? 2 : between(0.4f, 3);
         made.curve.steepness = between(5, 12);
         made.curve.midpoint = between(0.3f, 0.6f);
@@ -227,11 +248,12 @@ private:
                 considerations[i][j] = invent_consideration(i * term_count + j, input);
             }
             actions[i].name = names[i].c_str();
-            actions[i].weight = 1.5f - 0.5f * static_cast<float>(i) / action_count;
+            actions[i].weight = 1.5f - 1.5f * (1 - how.last_weight) * static_cast<float>(i) / action_count;
+            actions[i].combine = how.combine;
             actions[i].considerations = considerations[i];
             actions[i].consideration_count = term_count;
         }
-        gsys_utility_brain_desc desc{sizeof desc, action_count, inertia, 0, 1, 0, "bench", actions};
+        gsys_utility_brain_desc desc{sizeof desc, action_count, how.inertia, 0, 1, 0, "bench", actions};
         bench::ok(gsys_utility_define_brain(utility, &desc, nullptr, nullptr));
     }
 
@@ -252,13 +274,23 @@ private:
         });
     }
 
-    double time_theirs(const peer_brain &peer) {
-        double time = bench::seconds([&] {
+    // The peer is compiled for each way to combine, so that it pays for none that it does not use.
+    template <uint32_t Combine, bool Raised>
+    double time_peer(const peer_brain &peer) {
+        return bench::seconds([&] {
             for (uint32_t i = 0; i < agent_count; i++) {
-                peer.decide(units[rows[i]], how.personal ? &weights[rows[i] * action_count] : nullptr,
-                            theirs[i]);
+                peer.decide<Combine, Raised>(
+                    units[rows[i]], how.personal ? &weights[rows[i] * action_count] : nullptr, theirs[i]);
             }
         });
+    }
+
+    double time_theirs(const peer_brain &peer) {
+        auto timer = how.lowest > 0 ? &world::time_peer<GSYS_UTILITY_PRODUCT, true>
+                                    : &world::time_peer<GSYS_UTILITY_PRODUCT, false>;
+        if (how.combine == GSYS_UTILITY_SUM) timer = &world::time_peer<GSYS_UTILITY_SUM, false>;
+        if (how.combine == GSYS_UTILITY_MIN) timer = &world::time_peer<GSYS_UTILITY_MIN, false>;
+        double time = (this->*timer)(peer);
         // Rounding may tip a near tie, or an input on the very edge of a step.
         uint32_t differences = 0;
         for (uint32_t i = 0; i < agent_count; i++) {
@@ -276,6 +308,21 @@ private:
 int main() {
     const variant variants[] = {
         {.name = "utility/decide-10k", .limit = bench::at_least(7)},
+        {.name = "utility/decide-10k-second-brain", .limit = bench::at_least(7), .seed = 2},
+        {.name = "utility/decide-10k-no-favourite",
+         .limit = bench::at_least(7),
+         .inertia = 1,
+         .last_weight = 1},
+        {.name = "utility/decide-10k-little-to-prune",
+         .limit = bench::at_least(7),
+         .inertia = 1,
+         .last_weight = 1,
+         .lowest = 0.95f},
+        {.name = "utility/decide-10k-uneven-ranges", .limit = bench::at_least(7), .stretch = 100},
+        {.name = "utility/decide-10k-min", .combine = GSYS_UTILITY_MIN},
+        {.name = "utility/decide-10k-sum", .combine = GSYS_UTILITY_SUM},
+        {.name = "utility/decide-10k-strong-inertia", .inertia = 2},
+        {.name = "utility/decide-10k-steps-only", .kind = GSYS_UTILITY_STEP},
         {.name = "utility/decide-10k-scattered", .scattered = true},
         {.name = "utility/decide-10k-own-weights", .personal = true},
         {.name = "utility/decide-10k-two-callbacks", .callbacks = 2},

@@ -38,8 +38,8 @@ enum {
     GSYS_UTILITY_LOGIT = 3,    ///< The logistic's inverse: steep at the ends, flat between.
     GSYS_UTILITY_BELL = 4,     ///< 1 at `midpoint`, and never quite 0.
     GSYS_UTILITY_STEP = 5,     ///< 0 below `midpoint`, 1 from there on.
-    GSYS_UTILITY_PIECEWISE =
-        6 ///< Straight lines through `points`, level before the first and after the last.
+    /// Straight lines through `points`, level before the first and after the last.
+    GSYS_UTILITY_PIECEWISE = 6
 };
 
 enum {
@@ -322,8 +322,9 @@ GSYS_API gsys_result gsys_utility_add_many(gsys_utility *utility, uint32_t brain
 GSYS_API gsys_result gsys_utility_remove(gsys_utility *utility, gsys_utility_agent agent);
 
 /// Removes all or none. An agent that is listed twice is removed once.
+/// Fails with GSYS_ERR_STALE_HANDLE, and the error's item is the first such agent.
 GSYS_API gsys_result gsys_utility_remove_many(gsys_utility *utility, const gsys_utility_agent *agents,
-                                              uint32_t stride, uint32_t count);
+                                              uint32_t stride, uint32_t count, gsys_error *error);
 
 /// Gives an agent another brain. It keeps its action, cooldowns and weights where the names match.
 GSYS_API gsys_result gsys_utility_set_brain(gsys_utility *utility, gsys_utility_agent agent, uint32_t brain);

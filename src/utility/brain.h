@@ -24,10 +24,16 @@ typedef struct utility_input {
     const char *name;
     gsys_utility_input_fn *ask;
     void *user;
-    // The rest is set in a brain's copy.
-    uint32_t run; // the floats that lie side by side from this field on; 1 for another type
-    float bin_low, bin_scale;
+    uint32_t run; // in a brain's copy: the floats that lie side by side from this field on; else 1
 } utility_input;
+
+// A stretch of one field, cut into the sieve's bins.
+typedef struct utility_ruler {
+    uint32_t source;
+    float low, high;
+    float scale;     // bins to a unit of the field
+    float narrowest; // of the ranges that it serves
+} utility_ruler;
 
 typedef struct utility_list {
     uint32_t capacity;
@@ -64,7 +70,7 @@ typedef struct utility_layout {
     uint32_t totals;        // a column for each action
     uint32_t agent_weights; // likewise, in an auction
     uint32_t hopes;         // likewise, for turns
-    uint32_t bins;          // a column of bytes for each agent field, and two more
+    uint32_t bins;          // a column of bytes for each ruler, and two more
     uint32_t answers;       // of each agent callback
     uint32_t size;
 } utility_layout;
@@ -75,6 +81,8 @@ typedef struct utility_brain {
     const uint32_t *by_tier; // the actions, highest tier first, and in their own order within one
     utility_input *sources;
     const utility_list *lists;
+    utility_ruler *rulers; // with room for one a term
+    uint32_t ruler_count;
     uint32_t first_source[COST_COUNT + 1];
     uint32_t list_count;
     uint32_t timer_count;
@@ -101,7 +109,7 @@ void gsys_utility_check_brain(const utility_vocabulary *vocabulary, const gsys_u
 gsys_result gsys_utility_compile(gsys_env *env, const utility_vocabulary *vocabulary,
                                  const gsys_utility_brain_desc *desc, utility_brain **brain);
 
-// A bound on a term's compensated value, for x between `from` and `to`.
+// A bound on a term's compensated value, for x between `from` and `to`. It is 0 only if the value must be.
 float gsys_utility_ceiling(const utility_term *term, const gsys_utility_curve *curve, float from, float to);
 
 // Picks the actions to sieve, and fills in their tables.

@@ -144,6 +144,8 @@ float gsys_utility_ceiling(const utility_term *term, const gsys_utility_curve *c
         if (!utility_in_range(curve->points[i].x, from, to)) continue;
         highest = GSYS_MAX(highest, utility_output(shape, curve->points[i].y));
     }
+    // Between two zeros, only a curve that rounding cannot ripple is sure to stay at 0.
+    if (highest == 0.0f && (from == to || shape->form == FORM_STEP)) return 0.0f;
     return utility_clamp(utility_compensate(term, highest) + 5e-6f); // rounding, which can never pass 1
 }
 
@@ -255,7 +257,7 @@ static uint64_t lay_out_scratch(brain_build *build, utility_brain *brain) {
     brain->layout.agent_weights = brain->layout.hopes = (uint32_t)scratch.used;
     carve(&scratch, brain->desc.action_count, column);
     brain->layout.bins = (uint32_t)scratch.used;
-    carve(&scratch, utility_source_count(brain, COST_AGENT_FIELD) + 2, UTILITY_TILE);
+    carve(&scratch, brain->ruler_count + 2, UTILITY_TILE);
     brain->layout.answers = (uint32_t)scratch.used;
     carve(&scratch, utility_source_count(brain, COST_AGENT_CALLBACK), sizeof(float));
 
@@ -309,6 +311,12 @@ static void write_desc(const void *subject, gsys_writer *writer) {
 
 // ---- The whole ----
 
+static uint32_t count_terms(const gsys_utility_brain_desc *desc) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < desc->action_count; i++) count += desc->actions[i].consideration_count;
+    return count;
+}
+
 static uint64_t brain_size(const gsys_utility_brain_desc *desc, uint32_t input_count) {
     carver memory = {0};
     carve(&memory, 1, sizeof(utility_brain));
@@ -317,6 +325,7 @@ static uint64_t brain_size(const gsys_utility_brain_desc *desc, uint32_t input_c
     carve(&memory, desc->action_count, sizeof(uint32_t));
     carve(&memory, desc->action_count, sizeof(utility_list));
     carve(&memory, input_count, sizeof(utility_input));
+    carve(&memory, count_terms(desc), sizeof(utility_ruler));
     for (uint32_t i = 0; i < desc->action_count; i++) {
         const gsys_utility_action *action = &desc->actions[i];
         carve(&memory, action->consideration_count, sizeof(utility_term));
@@ -341,6 +350,7 @@ static gsys_result build_brain(gsys_env *env, brain_build *build, const gsys_uti
     brain->hash = gsys_hash_written(write_desc, &brain->desc);
     plan_actions(build, brain);
     copy_sources(build, brain);
+    brain->rulers = carve(&build->memory, count_terms(desc), sizeof *brain->rulers);
     if (utility_is_plain(brain)) gsys_utility_plan_sieve(brain);
     uint64_t scratch_size = lay_out_scratch(build, brain);
     if (scratch_size > MAX_SCRATCH) {

@@ -1,8 +1,6 @@
 // Curves: their defaults and rules, preparing them, and the calls that evaluate one without an instance.
 #include "curve.h"
 
-#define LOG2_E 1.44269504f
-
 static float or_default(float value, float otherwise) {
     return value == 0.0f ? otherwise : value;
 }

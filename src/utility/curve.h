@@ -81,6 +81,7 @@ static inline float utility_clamp(float x) {
 #define LOG2_3 0.961588095f
 #define LOG2_5 0.595790827f
 
+#define LOG2_E 1.44269504f
 #define ROUNDER 12582912.0f        // adding 1.5 * 2^23 leaves the nearest whole number in the low bits
 #define ROOT_HALF_BITS 0x3F3504F3u // the square root of 1/2
 #define LEAST_EXPONENT (-60.0f)    // a tail stops at 2^-60, so that it never vetoes by underflow

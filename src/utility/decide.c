@@ -73,12 +73,12 @@ static uint32_t close_tier(utility_tile *tile) {
         bool is_open = auction->winner[i] == GSYS_NONE;
         tile->scores[i] = utility_select(auction->best[i] == INFINITY, tile->scores[i], auction->best[i]);
         auction->best[i] = utility_select(is_open, 0.0f, INFINITY);
-        open += is_open;
+        open += is_open & (i < tile->count);
     }
     return open;
 }
 
-static void bid_action(utility_tile *tile, uint32_t action) {
+void gsys_utility_bid(utility_tile *tile, uint32_t action) {
     const utility_brain *brain = tile->brain;
     total_action(tile, action);
     utility_bid bid = {.action = action,
@@ -108,7 +108,7 @@ static void hold_auction(utility_tile *tile) {
             if (brain->plans[action].sieved) {
                 sieved[sieved_count++] = action;
             } else {
-                bid_action(tile, action);
+                gsys_utility_bid(tile, action);
             }
         }
         if (sieved_count) gsys_utility_sieve(tile, sieved, sieved_count);

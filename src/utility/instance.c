@@ -163,13 +163,14 @@ gsys_result gsys_utility_add(gsys_utility *utility, uint32_t brain, uint64_t id,
 }
 
 gsys_result gsys_utility_remove_many(gsys_utility *utility, const gsys_utility_agent *agents, uint32_t stride,
-                                     uint32_t count) {
-    GSYS_TRY(utility_writable(utility));
-    if (count && !agents) return GSYS_ERR_ARGUMENT;
+                                     uint32_t count, gsys_error *error) {
+    GSYS_TRY(gsys_fail_plain(error, utility_writable(utility)));
+    if (count && !agents) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     utility_state *state = &utility->state;
     for (uint32_t i = 0; i < count; i++) {
-        if (gsys_slots_find(&state->slots, item_at(agents, stride, i)) == GSYS_NONE)
-            return GSYS_ERR_STALE_HANDLE;
+        if (gsys_slots_find(&state->slots, item_at(agents, stride, i)) == GSYS_NONE) {
+            return gsys_fail_item(error, GSYS_ERR_STALE_HANDLE, i, "item %u is no live agent", i);
+        }
     }
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = gsys_slots_find(&state->slots, item_at(agents, stride, i));
@@ -182,7 +183,7 @@ gsys_result gsys_utility_remove_many(gsys_utility *utility, const gsys_utility_a
 }
 
 gsys_result gsys_utility_remove(gsys_utility *utility, gsys_utility_agent agent) {
-    return gsys_utility_remove_many(utility, &agent, 0, 1);
+    return gsys_utility_remove_many(utility, &agent, 0, 1, NULL);
 }
 
 // ---- One agent ----

@@ -91,9 +91,11 @@ static void bid(const utility_bid *restrict bid, uint32_t count, utility_auction
     for (size_t i = 0; i < lanes; i++) {
         bool current = auction->current[i] == bid->action;
         float score = scores[i] * utility_select(current, bid->inertia, 1.0f), best = auction->best[i];
-        bool wins = (score >= bid->least) & ((score > best) | (current & (score == best)));
+        uint32_t winner = auction->winner[i];
+        bool wins_tie = current | ((winner != auction->current[i]) & (bid->action < winner));
+        bool wins = (score >= bid->least) & ((score > best) | (wins_tie & (score == best)));
         auction->best[i] = utility_select(wins, score, best);
-        auction->winner[i] ^= (auction->winner[i] ^ bid->action) & (0u - wins);
+        auction->winner[i] = winner ^ ((winner ^ bid->action) & (0u - wins));
     }
 }
 
@@ -117,7 +119,7 @@ static void doubt(const utility_guess *restrict guess, uint32_t count, uint8_t *
                   uint8_t *restrict least) {
     size_t lanes = utility_whole_byte_groups(count);
     uint16_t sums[UTILITY_TILE];
-    uint8_t entries[UTILITY_TILE];
+    uint8_t entries[UTILITY_TILE], worst[UTILITY_TILE] = {0};
     uint8_t action = guess->action, base = guess->base, base_if_current = guess->base_if_current;
     for (size_t i = 0; i < lanes; i++) sums[i] = guess->current[i] == action ? base_if_current : base;
     for (uint32_t at = 0; at < guess->factor_count; at++) {
@@ -126,9 +128,13 @@ static void doubt(const utility_guess *restrict guess, uint32_t count, uint8_t *
             entries[i] = table[bins[i]], entries[i + 1] = table[bins[i + 1]];
             entries[i + 2] = table[bins[i + 2]], entries[i + 3] = table[bins[i + 3]];
         }
-        for (size_t i = 0; i < lanes; i++) sums[i] = (uint16_t)(sums[i] + entries[i]);
+        for (size_t i = 0; i < lanes; i++) worst[i] = GSYS_MAX(worst[i], entries[i]);
+        if (at + 1 < guess->min_count) continue;
+        const uint8_t *added = at < guess->min_count ? worst : entries;
+        for (size_t i = 0; i < lanes; i++) sums[i] = (uint16_t)(sums[i] + added[i]);
     }
     for (size_t i = 0; i < lanes; i++) doubts[i] = (uint8_t)GSYS_MIN((int16_t)sums[i], UTILITY_MOST_DOUBT);
+    for (size_t i = 0; i < lanes; i++) doubts[i] |= worst[i] == UTILITY_HOPELESS ? UTILITY_HOPELESS : 0;
     for (size_t i = 0; i < lanes; i++) least[i] = GSYS_MIN(least[i], doubts[i]);
 }
 

@@ -16,6 +16,7 @@
 // See sieve.c.
 #define UTILITY_BINS 32
 #define UTILITY_MOST_DOUBT 254
+#define UTILITY_HOPELESS 255 // the doubt of what is sure to be 0
 
 // The total of a vetoed option. No sum of values can bring it back above 0.
 #define UTILITY_VETOED (-1024.0f)
@@ -30,7 +31,8 @@ typedef struct utility_term {
     uint32_t source;        // among the brain's
     uint32_t consideration; // among the action's
     bool veto;
-    uint8_t doubts[UTILITY_BINS]; // for the sieve
+    uint16_t ruler;               // for the sieve
+    uint8_t doubts[UTILITY_BINS]; // in each of the ruler's bins
 } utility_term;
 
 // One action's bid for a tile of agents.
@@ -54,6 +56,7 @@ typedef struct utility_guess {
     uint8_t action;
     uint8_t base, base_if_current;
     uint32_t factor_count;
+    uint32_t min_count; // the first so many are the terms of a min, of which only the most doubtful counts
     struct {
         const uint8_t *table;
         const uint8_t *bins;
@@ -68,6 +71,7 @@ typedef struct utility_kernels {
                    float *columns);
     // Folds a term into each lane's total. An input of NaN counts as the low end of the range.
     void (*consider)(const utility_term *term, const float *inputs, uint32_t count, float *totals);
+    // Bids may come in any order, and more than once.
     void (*bid)(const utility_bid *bid, uint32_t count, utility_auction *auction);
 
     // Writes (input - low) * scale, rounded down and clamped to 0..`last`. NaN gives 0.

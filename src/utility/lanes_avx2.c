@@ -240,19 +240,25 @@ static GSYS_TARGET_AVX2 void bid_avx2(const utility_bid *shared, uint32_t count,
     const utility_bid bid = *shared;
     __m256i action = all_bits(bid.action);
     EACH_GROUP(i, count) {
-        __m256i current = _mm256_cmpeq_epi32(_mm256_castps_si256(load(auction->current + i)), action);
+        __m256i doing = _mm256_castps_si256(load(auction->current + i));
+        __m256i current = _mm256_cmpeq_epi32(doing, action);
         __m256 score = mul(load(bid.totals + i), all(bid.weight));
         if (bid.agent_weights) score = mul(score, load(bid.agent_weights + i));
         score = _mm256_blendv_ps(score, mul(score, all(bid.inertia)), _mm256_castsi256_ps(current));
         score = _mm256_and_ps(score, _mm256_cmp_ps(score, all(bid.least), _CMP_GE_OQ));
 
-        // Scores order as their bits do, and `current` is -1, which lets it win a tie.
+        __m256i winner = _mm256_castps_si256(load(auction->winner + i));
+        __m256i earlier =
+            _mm256_andnot_si256(_mm256_cmpeq_epi32(winner, doing), _mm256_cmpgt_epi32(winner, action));
+        __m256i wins_tie = _mm256_or_si256(current, earlier);
+
+        // Scores order as their bits do, and `wins_tie` is -1, which lowers the bar just enough.
         __m256 best = load(auction->best + i);
-        __m256i bar = _mm256_max_epi32(_mm256_add_epi32(_mm256_castps_si256(best), current), all_bits(0));
+        __m256i bar = _mm256_max_epi32(_mm256_add_epi32(_mm256_castps_si256(best), wins_tie), all_bits(0));
         __m256 wins = _mm256_castsi256_ps(_mm256_cmpgt_epi32(_mm256_castps_si256(score), bar));
         store(auction->best + i, _mm256_max_ps(best, score));
         store(auction->winner + i,
-              _mm256_blendv_ps(load(auction->winner + i), _mm256_castsi256_ps(action), wins));
+              _mm256_blendv_ps(_mm256_castsi256_ps(winner), _mm256_castsi256_ps(action), wins));
     }
 }
 
@@ -300,19 +306,28 @@ VECTOR_FN __m256i look_up_half(const uint8_t *entries, __m256i at) {
     return _mm256_shuffle_epi8(_mm256_broadcastsi128_si256(half), at);
 }
 
+VECTOR_FN __m256i look_up(const utility_guess *guess, uint32_t factor, size_t lane) {
+    const uint8_t *table = guess->factors[factor].table;
+    __m256i bins = load_bytes(guess->factors[factor].bins + lane);
+    return _mm256_or_si256(look_up_half(table, _mm256_add_epi8(bins, all_bytes(128 - 16))),
+                           look_up_half(table + 16, _mm256_sub_epi8(bins, all_bytes(16))));
+}
+
 static GSYS_TARGET_AVX2 void doubt_avx2(const utility_guess *restrict guess, uint32_t count,
                                         uint8_t *restrict doubts, uint8_t *restrict least) {
     EACH_32_BYTES(i, count) {
         __m256i current = _mm256_cmpeq_epi8(load_bytes(guess->current + i), all_bytes(guess->action));
         __m256i sum = _mm256_blendv_epi8(all_bytes(guess->base), all_bytes(guess->base_if_current), current);
-        for (uint32_t at = 0; at < guess->factor_count; at++) {
-            const uint8_t *table = guess->factors[at].table;
-            __m256i bins = load_bytes(guess->factors[at].bins + i);
-            __m256i lower = look_up_half(table, _mm256_add_epi8(bins, all_bytes(128 - 16)));
-            __m256i upper = look_up_half(table + 16, _mm256_sub_epi8(bins, all_bytes(16)));
-            sum = _mm256_adds_epu8(sum, _mm256_or_si256(lower, upper));
+        __m256i worst = all_bytes(0);
+        uint32_t at = 0;
+        for (; at < guess->min_count; at++) worst = _mm256_max_epu8(worst, look_up(guess, at, i));
+        for (sum = _mm256_adds_epu8(sum, worst); at < guess->factor_count; at++) {
+            __m256i entry = look_up(guess, at, i);
+            worst = _mm256_max_epu8(worst, entry);
+            sum = _mm256_adds_epu8(sum, entry);
         }
-        sum = _mm256_min_epu8(sum, all_bytes(UTILITY_MOST_DOUBT));
+        sum = _mm256_or_si256(_mm256_min_epu8(sum, all_bytes(UTILITY_MOST_DOUBT)),
+                              _mm256_cmpeq_epi8(worst, all_bytes(UTILITY_HOPELESS)));
         store_bytes(doubts + i, sum);
         store_bytes(least + i, _mm256_min_epu8(load_bytes(least + i), sum));
     }

@@ -1,21 +1,24 @@
 // The sieve: finding the few actions that could win for an agent, so that only those are scored.
 //
-// A factor's doubt is a byte, d, such that the factor is at most 2^(-d/32) of its greatest value. Each field
-// is cut into 32 bins, and each term has a table of its doubt in every bin. Factors multiply, so doubts add:
-// a few byte operations bound an action's score for many agents at once. The least doubtful action is scored
-// first, and then only those whose bound reaches the best score so far.
+// A factor's doubt is a byte, d, such that the factor is at most 2^(-d/32) of its greatest value. A ruler
+// cuts a field into 32 bins, and each term has a table of its doubt in every bin. Factors multiply, so doubts
+// add: a few byte operations bound an action's score for many agents at once. The least doubtful action is
+// scored first, and then only those whose bound reaches the best score so far. An action that many agents
+// need is scored for all, so a sieve that holds little back costs little.
 //
 // Every doubt is rounded down, so the sieve changes how long a decision takes and never its result.
 #include "tile.h"
 
 #define DOUBTS_PER_HALVING 32.0f
 #define LEAST_SIEVED_TERMS 20 // in a tier: with fewer, there is little to save
+#define PICKING_COST 3        // of scoring a picked lane, over scoring one among all
 #define LEAST_SIDE_BY_SIDE 6  // agents in a tile
 
 // ---- Planning ----
 
 static uint8_t doubt_of(float share) {
-    return (uint8_t)(utility_clamp((-utility_log2(share) * DOUBTS_PER_HALVING - 0.01f) / 255.0f) * 255.0f);
+    if (share == 0.0f) return UTILITY_HOPELESS;
+    return (uint8_t)utility_bin(-utility_log2(share), 0.0003f, DOUBTS_PER_HALVING, UTILITY_MOST_DOUBT);
 }
 
 // Numbers far from 1 would overflow a bin's scale or a ratio of weights.
@@ -27,8 +30,12 @@ static bool can_be_sieved(const gsys_utility_action *action) {
     for (uint32_t i = 0; i < action->consideration_count; i++) {
         if (!is_moderate(action->considerations[i].high - action->considerations[i].low)) return false;
     }
-    return action->combine == GSYS_UTILITY_PRODUCT && action->consideration_count &&
-           is_moderate(action->weight);
+    return action->combine != GSYS_UTILITY_MAX && action->consideration_count && is_moderate(action->weight);
+}
+
+// The score if every consideration gives 1.
+static float best_score(const gsys_utility_action *action) {
+    return action->weight * (action->combine == GSYS_UTILITY_SUM ? (float)action->consideration_count : 1.0f);
 }
 
 static void plan_tier(utility_brain *brain, const uint32_t *actions, uint32_t count) {
@@ -39,47 +46,57 @@ static void plan_tier(utility_brain *brain, const uint32_t *actions, uint32_t co
         if (!can_be_sieved(action)) continue;
         terms += action->consideration_count;
         most_terms = GSYS_MAX(most_terms, action->consideration_count);
-        top = GSYS_MAX(top, action->weight * action->inertia);
+        top = GSYS_MAX(top, best_score(action) * action->inertia);
     }
     if (terms < LEAST_SIEVED_TERMS || terms < 4 * most_terms) return;
     for (uint32_t i = 0; i < count; i++) {
         const gsys_utility_action *action = &brain->desc.actions[actions[i]];
         utility_plan *plan = &brain->plans[actions[i]];
         plan->sieved = can_be_sieved(action);
-        plan->doubt = doubt_of(action->weight / top);
-        plan->doubt_if_current = doubt_of(action->weight * action->inertia / top);
+        plan->doubt = doubt_of(best_score(action) / top);
+        plan->doubt_if_current = doubt_of(best_score(action) * action->inertia / top);
         plan->log_top = utility_log2(top);
     }
 }
 
-// Spreads a field's bins over all the ranges that sieved terms give it.
-static void plan_bins(utility_brain *brain, uint32_t source) {
-    float low = INFINITY, high = -INFINITY;
-    for (const utility_plan *plan = brain->plans; plan < brain->plans + brain->desc.action_count; plan++) {
-        for (const utility_term *term = plan->terms; plan->sieved && term < plan->terms + plan->term_count;
-             term++) {
-            if (term->source != source) continue;
-            low = GSYS_MIN(low, GSYS_MIN(term->low, term->low + term->range));
-            high = GSYS_MAX(high, GSYS_MAX(term->low, term->low + term->range));
-        }
+// Terms share a ruler, and the work of binning, as long as each one's range keeps half of its bins.
+static uint16_t share_ruler(utility_brain *brain, const utility_term *term) {
+    float end = term->low + term->range;
+    const utility_ruler own = {term->source, GSYS_MIN(term->low, end), GSYS_MAX(term->low, end),
+                               .narrowest = fabsf(term->range)};
+    utility_ruler joint = own;
+    uint16_t at = 0;
+    for (; at < brain->ruler_count; at++, joint = own) {
+        const utility_ruler *other = &brain->rulers[at];
+        if (other->source != own.source) continue;
+        joint.low = GSYS_MIN(own.low, other->low);
+        joint.high = GSYS_MAX(own.high, other->high);
+        joint.narrowest = GSYS_MIN(own.narrowest, other->narrowest);
+        if (joint.high - joint.low <= 2 * joint.narrowest) break;
     }
-    if (low >= high) return;
-    brain->sources[source].bin_low = low;
-    brain->sources[source].bin_scale = UTILITY_BINS / (high - low);
+    joint.scale = UTILITY_BINS / (joint.high - joint.low);
+    brain->rulers[at] = joint;
+    brain->ruler_count += at == brain->ruler_count;
+    return at;
 }
 
 // The input at a place among the bins. The first and the last bin have no outer edge.
-static float bin_edge(const utility_input *source, double place) {
+static float bin_edge(const utility_ruler *ruler, double place) {
     if (place < 0 || place > UTILITY_BINS) return place < 0 ? -INFINITY : INFINITY;
-    return (float)(source->bin_low + place / source->bin_scale);
+    return (float)(ruler->low + place / ruler->scale);
 }
 
-static void plan_doubts(utility_term *term, const utility_input *source, const gsys_utility_curve *curve) {
+static void plan_doubts(utility_term *term, const utility_ruler *ruler, const gsys_utility_action *action) {
+    const gsys_utility_curve *curve = &action->considerations[term->consideration].curve;
     for (uint32_t bin = 0; bin < UTILITY_BINS; bin++) {
-        float a = utility_place(term, bin_edge(source, bin - 0.001));
-        float b = utility_place(term, bin_edge(source, bin + 1.001));
-        float ceiling = gsys_utility_ceiling(term, curve, GSYS_MIN(a, b), GSYS_MAX(a, b));
-        term->doubts[bin] = doubt_of(ceiling);
+        float a = utility_place(term, bin_edge(ruler, bin - 0.001));
+        float b = utility_place(term, bin_edge(ruler, bin + 1.001));
+        float factor = gsys_utility_ceiling(term, curve, GSYS_MIN(a, b), GSYS_MAX(a, b));
+        // A mean that falls s short of 1 is at most e^-s, which has a factor for each term.
+        if (term->combine == GSYS_UTILITY_SUM && (factor > 0.0f || !term->veto)) {
+            factor = utility_exp2((factor - 1.0f) * LOG2_E / (float)action->consideration_count);
+        }
+        term->doubts[bin] = doubt_of(factor);
     }
 }
 
@@ -88,13 +105,16 @@ void gsys_utility_plan_sieve(utility_brain *brain) {
         end = utility_tier_end(brain, rank);
         plan_tier(brain, brain->by_tier + rank, end - rank);
     }
-    for (uint32_t i = 0; i < utility_source_count(brain, COST_AGENT_FIELD); i++) plan_bins(brain, i);
+    for (const utility_plan *plan = brain->plans; plan < brain->plans + brain->desc.action_count; plan++) {
+        for (uint32_t t = 0; plan->sieved && t < plan->term_count; t++) {
+            plan->terms[t].ruler = share_ruler(brain, &plan->terms[t]);
+        }
+    }
     for (uint32_t i = 0; i < brain->desc.action_count; i++) {
         const utility_plan *plan = &brain->plans[i];
-        for (utility_term *term = plan->terms; plan->sieved && term < plan->terms + plan->term_count;
-             term++) {
-            plan_doubts(term, &brain->sources[term->source],
-                        &brain->desc.actions[i].considerations[term->consideration].curve);
+        for (uint32_t t = 0; plan->sieved && t < plan->term_count; t++) {
+            utility_term *term = &plan->terms[t];
+            plan_doubts(term, &brain->rulers[term->ruler], &brain->desc.actions[i]);
         }
     }
     for (uint32_t bin = 0; bin < UTILITY_BINS; bin++) {
@@ -117,7 +137,7 @@ static uint8_t *bins_of(const utility_tile *tile, uint32_t index) {
     return (uint8_t *)tile->scratch + tile->brain->layout.bins + (size_t)index * UTILITY_TILE;
 }
 
-// A sieved action has no other use for its column of totals.
+// Doubts borrow the action's column of totals.
 static uint8_t *doubts_of(const utility_tile *tile, uint32_t action) {
     return (uint8_t *)utility_column(tile, tile->brain->layout.totals, action);
 }
@@ -144,18 +164,19 @@ static void add_factor(utility_guess *guess, const uint8_t *table, const uint8_t
 
 // Writes an action's doubts. The agent's own weight and a cooldown are two more factors.
 static void doubt_action(const sieve *work, uint32_t action, const uint8_t *current, uint8_t *least) {
-    static const uint8_t cooling_doubts[UTILITY_BINS] = {0, UTILITY_MOST_DOUBT};
+    static const uint8_t cooling_doubts[UTILITY_BINS] = {0, UTILITY_HOPELESS};
     const utility_tile *tile = work->tile;
     const utility_plan *plan = &tile->brain->plans[action];
-    uint32_t count = tile->count, spare = utility_source_count(tile->brain, COST_AGENT_FIELD);
+    uint32_t count = tile->count, spare = tile->brain->ruler_count;
     utility_guess guess;
     guess.action = (uint8_t)action;
     guess.base = plan->doubt;
     guess.base_if_current = plan->doubt_if_current;
     guess.current = current;
     guess.factor_count = 0;
+    guess.min_count = plan->terms->combine == GSYS_UTILITY_MIN ? plan->term_count : 0;
     for (uint32_t i = 0; i < plan->term_count; i++) {
-        add_factor(&guess, plan->terms[i].doubts, bins_of(tile, plan->terms[i].source));
+        add_factor(&guess, plan->terms[i].doubts, bins_of(tile, plan->terms[i].ruler));
     }
     const float *weights = utility_weight_column(tile, action);
     if (weights) {
@@ -189,7 +210,7 @@ static void score_lanes(const utility_tile *tile, uint32_t action, uint16_t *lan
     float inputs[UTILITY_TILE];
     size_t whole = utility_whole_groups(count);
     memset(lanes + count, 0, UTILITY_GROUP * sizeof *lanes);
-    utility_fill(scores, count, 1.0f);
+    utility_fill(scores, count, plan->start);
     for (const utility_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
         const float *column = utility_column(tile, 0, term->source);
         for (size_t i = 0; i < whole; i += 4) {
@@ -208,7 +229,6 @@ static void score_lanes(const utility_tile *tile, uint32_t action, uint16_t *lan
     }
 }
 
-// Unlike a bid for all lanes, this may come before or after its rivals'.
 static void bid_in_lanes(utility_tile *tile, uint32_t action, uint16_t *lanes, uint32_t count) {
     float scores[UTILITY_TILE];
     score_lanes(tile, action, lanes, count, scores);
@@ -235,15 +255,20 @@ static void score_round(const sieve *work, const uint8_t *from, const uint8_t *t
     for (uint32_t i = 0; i < work->count; i++) {
         uint32_t action = work->actions[i];
         uint32_t count = tile->kernels->select(doubts_of(tile, action), from, to, tile->count, lanes);
-        if (count) bid_in_lanes(tile, action, lanes, count);
+        if (count * PICKING_COST > tile->count) {
+            gsys_utility_bid(tile, action);
+            memset(doubts_of(tile, action), UTILITY_HOPELESS, UTILITY_TILE); // no later round picks it
+        } else if (count) {
+            bid_in_lanes(tile, action, lanes, count);
+        }
     }
 }
 
 static void sieve_side_by_side(const sieve *work) {
     const utility_tile *tile = work->tile;
-    for (uint32_t i = 0; i < utility_source_count(tile->brain, COST_AGENT_FIELD); i++) {
-        const utility_input *source = &tile->brain->sources[i];
-        tile->kernels->bin(utility_column(tile, 0, i), source->bin_low, source->bin_scale, UTILITY_BINS - 1,
+    for (uint32_t i = 0; i < tile->brain->ruler_count; i++) {
+        const utility_ruler *ruler = &tile->brain->rulers[i];
+        tile->kernels->bin(utility_column(tile, 0, ruler->source), ruler->low, ruler->scale, UTILITY_BINS - 1,
                            tile->count, bins_of(tile, i));
     }
     static const uint8_t zeros[UTILITY_TILE] = {0};
@@ -260,30 +285,39 @@ static void sieve_side_by_side(const sieve *work) {
     score_round(work, first, second);
 }
 
+static uint32_t doubt_alone(const utility_plan *plan, const uint8_t *bins, bool current) {
+    uint32_t sum = 0, worst = 0;
+    for (const utility_term *term = plan->terms; term < plan->terms + plan->term_count; term++) {
+        uint32_t entry = term->doubts[bins[term->ruler]];
+        sum += entry;
+        worst = GSYS_MAX(worst, entry);
+    }
+    if (plan->terms->combine == GSYS_UTILITY_MIN) sum = worst;
+    sum += current ? plan->doubt_if_current : plan->doubt;
+    return worst == UTILITY_HOPELESS ? worst : GSYS_MIN(sum, UTILITY_MOST_DOUBT);
+}
+
 // The same for an agent that has too few others beside it to pay for the kernels.
 static void sieve_alone(const sieve *work, uint16_t lane) {
     utility_tile *tile = work->tile;
     const utility_brain *brain = tile->brain;
-    for (uint32_t i = 0; i < utility_source_count(brain, COST_AGENT_FIELD); i++) {
-        const utility_input *source = &brain->sources[i];
-        bins_of(tile, 0)[i] = (uint8_t)utility_bin(utility_column(tile, 0, i)[lane], source->bin_low,
-                                                   source->bin_scale, UTILITY_BINS - 1);
+    uint8_t *bins = bins_of(tile, 0);
+    for (uint32_t i = 0; i < brain->ruler_count; i++) {
+        const utility_ruler *ruler = &brain->rulers[i];
+        bins[i] = (uint8_t)utility_bin(utility_column(tile, 0, ruler->source)[lane], ruler->low, ruler->scale,
+                                       UTILITY_BINS - 1);
     }
-    const uint8_t *bins = bins_of(tile, 0);
     uint32_t keys[GSYS_UTILITY_MAX_ACTIONS], first = UINT32_MAX; // a doubt, and below it the action
     for (uint32_t i = 0; i < work->count; i++) {
         const utility_plan *plan = &brain->plans[work->actions[i]];
-        uint32_t doubt =
-            work->actions[i] == tile->auction.current[lane] ? plan->doubt_if_current : plan->doubt;
-        for (uint32_t t = 0; t < plan->term_count; t++)
-            doubt += plan->terms[t].doubts[bins[plan->terms[t].source]];
-        keys[i] = GSYS_MIN(doubt, UTILITY_MOST_DOUBT) << 8 | work->actions[i];
+        keys[i] =
+            doubt_alone(plan, bins, work->actions[i] == tile->auction.current[lane]) << 8 | work->actions[i];
         first = GSYS_MIN(first, keys[i]);
     }
     uint16_t lanes[1 + UTILITY_GROUP] = {lane};
     bid_in_lanes(tile, first & 0xFF, lanes, 1);
     float best = GSYS_MAX(tile->auction.best[lane], work->least_score);
-    float most = (work->log_top - utility_log2(best)) * DOUBTS_PER_HALVING;
+    float most = GSYS_MIN((work->log_top - utility_log2(best)) * DOUBTS_PER_HALVING, UTILITY_MOST_DOUBT);
     for (uint32_t i = 0; i < work->count; i++) {
         if (keys[i] != first && (float)(keys[i] >> 8) <= most) bid_in_lanes(tile, keys[i] & 0xFF, lanes, 1);
     }

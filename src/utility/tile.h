@@ -21,6 +21,9 @@ typedef struct utility_tile {
     float scores[UTILITY_TILE]; // of the winners, once their tier is closed
 } utility_tile;
 
+// Scores an action for every lane, into its column of totals, and bids.
+void gsys_utility_bid(utility_tile *tile, uint32_t action);
+
 // Leaves the auction as if these actions, all of one tier, had each bid for every lane.
 void gsys_utility_sieve(utility_tile *tile, const uint32_t *actions, uint32_t count);
 

@@ -113,6 +113,12 @@ static bool is_within(const utility_turn *turn, float score) {
     return score >= turn->shortlist[0].score * turn->brain->desc.within;
 }
 
+// Whether the best so far is the agent's own action, with the inertia that spares it a draw.
+static bool is_held(const utility_turn *turn) {
+    const utility_pick *best = turn->shortlist;
+    return turn->short_count && best->current && turn->brain->desc.actions[best->action].inertia > 1.0f;
+}
+
 static inline bool makes_shortlist(const utility_turn *turn, utility_pick pick) {
     if (!(pick.score >= turn->brain->plans[pick.action].least)) return false;
     if (turn->short_count == 0) return true;
@@ -138,7 +144,7 @@ void gsys_utility_turn_offer(utility_turn *turn, utility_pick pick) {
 const utility_pick *gsys_utility_turn_draw(utility_turn *turn) {
     const utility_pick *picks = turn->shortlist;
     if (turn->short_count <= 1) return turn->short_count ? picks : NULL;
-    if (picks[0].current && turn->brain->desc.actions[picks[0].action].inertia > 1.0f) turn->short_count = 1;
+    if (is_held(turn)) turn->short_count = 1;
     while (!is_within(turn, picks[turn->short_count - 1].score)) turn->short_count--;
 
     double sum = 0;
@@ -250,7 +256,7 @@ static void search_tier(utility_turn *turn, const uint32_t *actions, uint32_t co
         if (!tried) return;
         utility_pick pick = {gsys_float_from_bits((uint32_t)(tried >> 32)), 255u - (uint8_t)tried, 0,
                              tried >> 8 & 1};
-        if (!makes_shortlist(turn, pick)) return;
+        if (!makes_shortlist(turn, pick) || (is_held(turn) && !is_better(pick, turn->shortlist[0]))) return;
         const utility_plan *plan = &turn->brain->plans[pick.action];
         if (plan->list != GSYS_NONE) {
             try_candidates(turn, pick.action, totals[pick.action * UTILITY_TILE]);

@@ -362,6 +362,22 @@ TEST(a_callback_is_asked_only_while_its_action_can_still_win) {
     squad_finish(&s);
 }
 
+TEST(an_agent_that_keeps_its_action_without_a_draw_asks_nothing_for_the_rest) {
+    squad s;
+    squad_start(&s, "{'choose': 3, 'inertia': 1.25, 'actions': {"
+                    "  'x': {'considerations': {'a': {}}},"
+                    "  'y': {'considerations': {'b': {}, 'costly': {}}, 'combine': 'min'}}}");
+    s.units[0].a = 0.5f;
+    assert_picks(&s, "x");
+    s.units[0].b = 0.6f;
+    assert_picks(&s, "x");
+    require(s.costly_asks == 0);
+    s.units[0].b = 0.7f;
+    assert_picks(&s, "x");
+    require(s.costly_asks == 1);
+    squad_finish(&s);
+}
+
 TEST(the_most_promising_candidate_spares_the_rest_their_callbacks) {
     squad s;
     squad_start(&s, "{'actions': {'x': {'targets': 'others', 'considerations': {"
@@ -482,6 +498,7 @@ int main(void) {
         cmocka_unit_test(a_candidate_past_the_tables_end_is_vetoed),
         cmocka_unit_test(a_callback_is_asked_at_most_once_a_decision),
         cmocka_unit_test(a_callback_is_asked_only_while_its_action_can_still_win),
+        cmocka_unit_test(an_agent_that_keeps_its_action_without_a_draw_asks_nothing_for_the_rest),
         cmocka_unit_test(the_most_promising_candidate_spares_the_rest_their_callbacks),
         cmocka_unit_test(a_callback_sees_agents_as_they_were_and_can_change_nothing),
         cmocka_unit_test(a_callback_runs_in_the_hosts_float_mode),

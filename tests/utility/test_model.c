@@ -427,7 +427,7 @@ static void take_a_detour(gsys_checkpoint *checkpoint) {
     assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_utility_instance(twins[1])}, 1));
     assert_ok(gsys_utility_update(twins[1], now + 3));
     assert_ok(gsys_utility_decide_many(twins[1], &batch, NULL, 0, ROWS, choices, NULL));
-    assert_ok(gsys_utility_remove_many(twins[1], &bodies->agent, sizeof(body), below(ROWS)));
+    assert_ok(gsys_utility_remove_many(twins[1], &bodies->agent, sizeof(body), below(ROWS), NULL));
     assert_ok(gsys_utility_add(twins[1], 0, 0, &extra));
     assert_ok(gsys_utility_set_weight(twins[1], extra, brains[0].actions[0].name, 3));
     assert_ok(gsys_checkpoint_restore(checkpoint));

@@ -190,7 +190,7 @@ TEST(after_reserving_nothing_allocates) {
         for (uint32_t i = 0; i < SQUAD_SIZE; i++) s.units[i].agent = agents[i];
         assert_ok(gsys_utility_update(s.utility, tick));
         assert_ok(gsys_utility_decide_many(s.utility, &s.batch, rows, 0, SQUAD_SIZE, choices, NULL));
-        assert_ok(gsys_utility_remove_many(s.utility, agents, 0, 200));
+        assert_ok(gsys_utility_remove_many(s.utility, agents, 0, 200, NULL));
     }
     require(s.host.allocations == allocations);
     squad_finish(&s);
@@ -230,9 +230,10 @@ TEST(removing_many_is_all_or_nothing) {
     squad s;
     squad_start(&s, before);
     gsys_utility_agent agents[] = {s.units[0].agent, s.units[0].agent, 0};
-    assert_result(gsys_utility_remove_many(s.utility, agents, 0, 3), GSYS_ERR_STALE_HANDLE);
-    assert_ok(gsys_utility_remove_many(s.utility, agents, 0, 2));
-    assert_ok(gsys_utility_remove_many(s.utility, &s.units[1].agent, sizeof(unit), SQUAD_SIZE - 1));
+    assert_result(gsys_utility_remove_many(s.utility, agents, 0, 3, &s.error), GSYS_ERR_STALE_HANDLE);
+    assert_int_equal(s.error.item, 2);
+    assert_ok(gsys_utility_remove_many(s.utility, agents, 0, 2, NULL));
+    assert_ok(gsys_utility_remove_many(s.utility, &s.units[1].agent, sizeof(unit), SQUAD_SIZE - 1, NULL));
     squad_finish(&s);
 }
 
@@ -356,7 +357,7 @@ TEST(nulls_stale_handles_and_wild_numbers_are_refused) {
         gsys_utility_find_brain(utility, NULL, &s.brain),
         gsys_utility_brain_info(utility, 0, NULL),
         gsys_utility_add(utility, 0, 0, NULL),
-        gsys_utility_remove_many(utility, NULL, 0, 1),
+        gsys_utility_remove_many(utility, NULL, 0, 1, NULL),
         gsys_utility_set_weight(utility, agent, NULL, 1),
         gsys_utility_set_weight(utility, agent, "flee", NAN),
         gsys_utility_set_weight(utility, agent, "flee", -1),
