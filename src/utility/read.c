@@ -106,8 +106,8 @@ static void *open_collection(gsys_reading *reading, const gsys_json_value *colle
                              size_t item_size, uint32_t *count) {
     uint32_t members = gsys_json_count(collection);
     if (members > limit) {
-        gsys_fault_limit(reading, collection, "there are %u %s, and the limit is %u", members,
-                         gsys_json_key(collection, NULL), limit);
+        gsys_fault_limit(reading, gsys_json_at(collection, limit), "there are %u %s, and the limit is %u",
+                         members, gsys_json_key(collection, NULL), limit);
     }
     void *items = members ? gsys_reading_alloc(reading, members, item_size) : NULL;
     *count = items ? members : 0;
@@ -238,7 +238,6 @@ static void read_desc(gsys_reading *reading, const gsys_json_value *json, gsys_u
     desc->choose = (uint32_t)read_whole(reading, json, "choose", 1, GSYS_UTILITY_MAX_CHOOSE);
     desc->within = read_number(reading, json, "within");
 
-    if (!gsys_json_member(json, "actions")) gsys_fault(reading, json, "a brain needs \"actions\"");
     const gsys_json_value *list = typed(reading, json, "actions", GSYS_JSON_OBJECT);
     gsys_utility_action *actions =
         open_collection(reading, list, GSYS_UTILITY_MAX_ACTIONS, sizeof *actions, &desc->action_count);
@@ -257,17 +256,46 @@ typedef struct brain_file {
     const gsys_json_value *root;
 } brain_file;
 
+static const gsys_json_value *thing_named(const gsys_json_value *owner, const char *collection,
+                                          const gsys_json_value *like) {
+    return like ? gsys_json_find(gsys_json_member(owner, collection), gsys_json_key(like, NULL)) : owner;
+}
+
+// What in an overlay can put a key of the base at fault: removing that key, or changing one that it needs.
+// `action` and `consideration` are the merged ones that own the key, or NULL.
+static const gsys_json_value *cause_in(const gsys_json_value *overlay, const gsys_json_value *action,
+                                       const gsys_json_value *consideration, const char *key) {
+    const gsys_json_value *its_action = thing_named(overlay, "actions", action);
+    const gsys_json_value *owner = thing_named(its_action, "considerations", consideration);
+    const gsys_json_value *change = gsys_json_member(owner, key);
+    if (change || !consideration || strcmp(key, "range") == 0) return change;
+    if (strcmp(key, "veto") == 0) return gsys_json_member(its_action, "combine");
+    if (strcmp(key, "input") != 0) return gsys_json_member(owner, "curve");
+    change = gsys_json_member(its_action, "targets");
+    return gsys_json_type(change) == GSYS_JSON_NULL ? change : NULL;
+}
+
 // Points at the value that a site means; or, where that was left to its default, at its owner's name.
+// If an overlay elsewhere brought the fault about, it points there and mentions the other place.
 static void trace_fault(void *user, const utility_site *site, gsys_result result, const char *message) {
     (void)result; // a file that passes a limit has already stopped the reading
     brain_file *file = user;
-    const gsys_json_value *owner = file->root;
-    if (site->action != GSYS_NONE) owner = gsys_json_at(gsys_json_member(owner, "actions"), site->action);
-    if (site->consideration != GSYS_NONE) {
-        owner = gsys_json_at(gsys_json_member(owner, "considerations"), site->consideration);
-    }
+    const gsys_json_value *action = gsys_json_at(gsys_json_member(file->root, "actions"), site->action);
+    const gsys_json_value *consideration =
+        gsys_json_at(gsys_json_member(action, "considerations"), site->consideration);
+    const gsys_json_value *owner = consideration ? consideration : action ? action : file->root;
     const gsys_json_value *value = site->key ? gsys_json_member(owner, site->key) : NULL;
     if (site->point != GSYS_NONE) value = gsys_json_at(value, site->point);
+    const gsys_json_value *at = value ? value : owner;
+    for (uint32_t i = file->reading.documents.count; site->key && i-- > 0;) {
+        const gsys_json_value *root = gsys_json_root(file->reading.documents.data[i]);
+        if (root->origin == at->origin) break;
+        const gsys_json_value *cause = cause_in(root, action, consideration, site->key);
+        if (!cause) continue;
+        gsys_fault_key(&file->reading, cause, "%s (see %s:%u:%u)", message, gsys_json_value_source(at),
+                       gsys_json_line(at), gsys_json_column(at));
+        return;
+    }
     if (value) {
         gsys_fault(&file->reading, value, "%s", message);
     } else {
@@ -294,6 +322,10 @@ static GSYS_NOINLINE void read_and_install(gsys_utility *utility, brain_file *fi
     gsys_utility_brain_desc desc = {.size = sizeof desc, .name = name};
     read_desc(reading, file->root, &desc);
     if (reading->stopped != GSYS_OK) return;
+    if (!gsys_json_member(file->root, "actions")) {
+        const utility_site site = {GSYS_NONE, GSYS_NONE, GSYS_NONE, "actions"};
+        trace_fault(file, &site, GSYS_ERR_INVALID, "a brain needs \"actions\"");
+    }
     gsys_utility_check_brain(&utility->vocabulary, &desc, trace_fault, file);
     if (gsys_reading_is_clean(reading)) note_dropped(utility, file, &desc);
     if (!gsys_reading_is_clean(reading)) return;

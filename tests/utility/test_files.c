@@ -189,7 +189,7 @@ TEST(the_most_actions_load_and_one_more_is_refused) {
         assert_result(squad_read(&s, json), extra ? GSYS_ERR_LIMIT : GSYS_OK);
         assert_string_equal(squad_pick(&s, 0), "a255");
     }
-    assert_string_equal(s.text, "brain.json:1:13: there are 257 actions, and the limit is 256");
+    assert_string_equal(s.text, "brain.json:1:5946: there are 257 actions, and the limit is 256");
     squad_finish(&s);
 }
 
@@ -226,6 +226,32 @@ TEST(a_fault_in_an_overlay_points_into_the_overlay) {
     assert_contains(s.text, "one.json:2:20: \"steepness\" must be from 1 to 80\n");
     assert_contains(s.text, "two.json:1:14: there is no \"flea\" to remove; did you mean \"flee\"?\n");
     assert_contains(s.text, "two.json:2:29: unknown input \"d\"");
+    squad_finish(&s);
+}
+
+TEST(an_overlay_that_breaks_a_sound_part_of_the_base_takes_the_blame) {
+    const char *base = "{'actions': {'x': {'combine': 'sum', 'targets': 'others', 'considerations': {\n"
+                       "'weak': {'input': 'target_a', 'veto': false, 'exponent': 500}}}}}";
+    const struct {
+        const char *overlay, *fault;
+    } cases[] = {
+        {"{\n'actions': null}", "one.json:2:1: a brain needs \"actions\" (see brain.json:1:1)"},
+        {"{'actions': {'x': {\n'combine': 'min'}}}", "one.json:2:1: 0 always vetoes"},
+        {"{'actions': {'x': {\n'targets': null}}}", "one.json:2:1: \"target_a\" is about a target"},
+        {"{'actions': {'x': {'considerations': {'weak': {\n'input': null}}}}}",
+         "one.json:2:1: unknown input \"weak\""},
+        {"{'actions': {'x': {'considerations': {'weak': {\n'curve': 'piecewise'}}}}}",
+         "one.json:2:1: \"points\" must"},
+        {"{'actions': {'x': {'considerations': {'weak': {\n'curve': 'power'}}}}}",
+         "one.json:2:1: \"exponent\" must be from 0.01 to 100 (see brain.json:2:58)"},
+    };
+    squad s;
+    squad_open(&s);
+    assert_ok(read_mods(&s, base, NULL, NULL));
+    for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
+        assert_result(read_mods(&s, base, cases[i].overlay, "{'inertia': 2}"), GSYS_ERR_INVALID);
+        assert_contains(s.text, cases[i].fault);
+    }
     squad_finish(&s);
 }
 
@@ -280,6 +306,7 @@ int main(void) {
         cmocka_unit_test(the_most_actions_load_and_one_more_is_refused),
         cmocka_unit_test(overlays_add_change_and_remove_by_name_and_the_hash_is_of_the_merged_brain),
         cmocka_unit_test(a_fault_in_an_overlay_points_into_the_overlay),
+        cmocka_unit_test(an_overlay_that_breaks_a_sound_part_of_the_base_takes_the_blame),
         cmocka_unit_test(a_conflict_names_both_overlays),
         cmocka_unit_test(the_hash_of_all_brains_ignores_the_order_of_definition),
         cmocka_unit_test(reading_survives_every_failed_allocation),
