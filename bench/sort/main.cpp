@@ -25,7 +25,8 @@ void fill_from_mesh(const triangle_mesh &mesh, gsys_random &random, float *depth
             looking = random_direction(random);
             distance = 20 + gsys_random_float(&random) * 10;
         }
-        size_t triangle = count < mesh.triangle_count ? size_t{i} * mesh.triangle_count / count : i % mesh.triangle_count;
+        size_t triangle =
+            count < mesh.triangle_count ? size_t{i} * mesh.triangle_count / count : i % mesh.triangle_count;
         float sum = 0;
         for (size_t corner = 0; corner < 3; corner++) {
             const float *position = mesh.positions + size_t{mesh.indices[triangle * 3 + corner]} * 3;
@@ -35,14 +36,16 @@ void fill_from_mesh(const triangle_mesh &mesh, gsys_random &random, float *depth
     }
 }
 
-void fill(const std::string &shape, const triangle_mesh &mesh, gsys_random &random, float *depths, uint32_t count) {
+void fill(const std::string &shape, const triangle_mesh &mesh, gsys_random &random, float *depths,
+          uint32_t count) {
     auto unit = [&] { return gsys_random_float(&random); };
     float centres[16];
     for (float &centre : centres) centre = 10 + unit() * 980;
     if (shape == "mesh") {
         fill_from_mesh(mesh, random, depths, count);
     } else if (shape == "clusters") {
-        std::generate_n(depths, count, [&] { return centres[gsys_random_below(&random, 8)] + unit() + unit(); });
+        std::generate_n(depths, count,
+                        [&] { return centres[gsys_random_below(&random, 8)] + unit() + unit(); });
     } else if (shape == "16-values") {
         std::generate_n(depths, count, [&] { return centres[gsys_random_below(&random, 16)]; });
     } else {
@@ -71,12 +74,14 @@ sorter on_pairs(uint32_t most, Sort sort) {
 }
 
 void by_stable_sort(depth_and_index *pairs, uint32_t count) {
-    std::stable_sort(pairs, pairs + count, [](depth_and_index a, depth_and_index b) { return a.depth > b.depth; });
+    std::stable_sort(pairs, pairs + count,
+                     [](depth_and_index a, depth_and_index b) { return a.depth > b.depth; });
 }
 
 void by_qsort(depth_and_index *pairs, uint32_t count) {
     std::qsort(pairs, count, sizeof *pairs, [](const void *left, const void *right) {
-        auto a = *static_cast<const depth_and_index *>(left), b = *static_cast<const depth_and_index *>(right);
+        auto a = *static_cast<const depth_and_index *>(left),
+             b = *static_cast<const depth_and_index *>(right);
         return a.depth != b.depth ? (a.depth > b.depth ? -1 : 1) : (a.index > b.index) - (a.index < b.index);
     });
 }
@@ -158,18 +163,21 @@ void measure(const std::string &shape, const std::string &size, uint32_t count, 
         if (ratio < all.worst) all.worst_name = shape + "-" + size;
         all.worst = std::min(all.worst, ratio);
         if (count >= 1000) {
-            all.most_scratch = std::max(all.most_scratch, static_cast<double>(gsys_sort_memory(ours.sort)) / count);
+            all.most_scratch =
+                std::max(all.most_scratch, static_cast<double>(gsys_sort_memory(ours.sort)) / count);
         }
         if (shape == "uniform" && count == 1000000) {
-            bench::row("sort/scratch-1M", static_cast<double>(gsys_sort_memory(ours.sort)) / count, "bytes for each key",
-                       bench::at_most(16));
+            bench::row("sort/scratch-1M", static_cast<double>(gsys_sort_memory(ours.sort)) / count,
+                       "bytes for each key", bench::at_most(16));
         }
     }
     if (!bench::wanted(name + "-stable_sort") && !bench::wanted(name + "-qsort")) return;
-    auto times = race({std::cref(ours), on_pairs(count, by_stable_sort), on_pairs(count, by_qsort), std::cref(portable)},
-                      inputs, count, 5);
+    auto times = race(
+        {std::cref(ours), on_pairs(count, by_stable_sort), on_pairs(count, by_qsort), std::cref(portable)},
+        inputs, count, 5);
     bool must = shape == "uniform" && count >= 1000;
-    bench::versus(name + "-stable_sort", times[0], times[1], "std::stable_sort", must ? bench::at_least(10) : bench::bound{});
+    bench::versus(name + "-stable_sort", times[0], times[1], "std::stable_sort",
+                  must ? bench::at_least(10) : bench::bound{});
     bench::versus(name + "-qsort", times[0], times[2], "qsort");
     if (shape == "uniform") bench::versus(name + "-portable", times[3], times[1], "std::stable_sort");
 }
@@ -191,13 +199,14 @@ int main() {
         all.ratios.clear();
         for (auto [size, count] : sizes) measure(shape, size, count, mesh, all);
         if (all.ratios.size() < 4) continue;
-        bench::row("sort/" + shape + "-mean", bench::geometric_mean(all.ratios), "geometric mean over 1k to 1M, vqsort",
+        bench::row("sort/" + shape + "-mean", bench::geometric_mean(all.ratios),
+                   "geometric mean over 1k to 1M, vqsort",
                    shape == "uniform" ? bench::at_least(1.8) : bench::bound{});
     }
     if (all.most_scratch > 0) {
         bench::row("sort/worst-row", all.worst, all.worst_name + ", vqsort", bench::at_least(0.8));
-        bench::row("sort/scratch-most", all.most_scratch, "bytes for each key, the instance included, from 1k",
-                   bench::at_most(16));
+        bench::row("sort/scratch-most", all.most_scratch,
+                   "bytes for each key, the instance included, from 1k", bench::at_most(16));
     }
     if (mesh.triangle_count) measure_mesh(mesh);
     mesh_free(&mesh);

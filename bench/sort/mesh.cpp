@@ -31,7 +31,8 @@ std::vector<std::array<double, 2>> project(const triangle_mesh &mesh, const dire
     }
     for (const auto &point : seen) extent = std::max({extent, point[0] - low[0], point[1] - low[1]});
     for (auto &point : seen) {
-        for (size_t axis = 0; axis < 2; axis++) point[axis] = (point[axis] - low[axis]) / extent * (screen - 1);
+        for (size_t axis = 0; axis < 2; axis++)
+            point[axis] = (point[axis] - low[axis]) / extent * (screen - 1);
     }
     return seen;
 }
@@ -48,7 +49,9 @@ pair_list overlapping_pairs(const triangle_mesh &mesh, const direction &looking)
         auto [top, bottom] = std::minmax({a[1], b[1], c[1]});
         for (int y = static_cast<int>(top); y <= bottom; y++) {
             for (int x = static_cast<int>(left); x <= right; x++) {
-                auto side = [&](auto p, auto q) { return (q[0] - p[0]) * (y - p[1]) - (q[1] - p[1]) * (x - p[0]); };
+                auto side = [&](auto p, auto q) {
+                    return (q[0] - p[0]) * (y - p[1]) - (q[1] - p[1]) * (x - p[0]);
+                };
                 if (side(a, b) * side(b, c) <= 0 || side(a, b) * side(c, a) <= 0) continue;
                 uint32_t &pixel = latest[static_cast<size_t>(y) * screen + static_cast<size_t>(x)];
                 for (uint32_t at = pixel; at != GSYS_NONE; at = fragments[at].second) {
@@ -109,7 +112,8 @@ struct subject {
     }
 
     // The percentage of overlapping pairs that a table orders otherwise than an exact sort of the same view.
-    double wrong_pairs(const gsys_sort_table *table, const std::vector<direction> &views, bool lossless) const {
+    double wrong_pairs(const gsys_sort_table *table, const std::vector<direction> &views,
+                       bool lossless) const {
         gsys_sort_list list = add_list();
         std::vector<uint32_t> exact(geometry.count), exact_place(exact), table_place(exact);
         double wrong = 0, all = 0;
@@ -160,8 +164,8 @@ void measure_table(const subject &s, uint32_t directions, float tolerance) {
     for (direction &view : any_views) view = random_direction(random);
     bench::row(name, static_cast<double>(size) / directions / s.geometry.count,
                "bytes for each triangle and direction; overlapping pairs wrong: " +
-                   percent(s.wrong_pairs(table, table_directions(directions), tolerance == 0)) + " along them, " +
-                   percent(s.wrong_pairs(table, any_views, false)) + " in random views",
+                   percent(s.wrong_pairs(table, table_directions(directions), tolerance == 0)) +
+                   " along them, " + percent(s.wrong_pairs(table, any_views, false)) + " in random views",
                tolerance > 0 ? bench::bound{} : bench::at_most(1));
     gsys_sort_table_destroy(table);
 }
@@ -171,24 +175,33 @@ void measure_ways(const subject &s) {
     if (!bench::wanted("sort/way-")) return;
     auto views = table_directions(26);
     gsys_sort_table *table = s.bake(26, 0);
-    gsys_sort_list following = s.add_list(), lazy = s.add_list(0, INFINITY), spread = s.add_list(s.geometry.count / 4);
+    gsys_sort_list following = s.add_list(), lazy = s.add_list(0, INFINITY),
+                   spread = s.add_list(s.geometry.count / 4);
     std::vector<uint32_t> out(size_t{s.geometry.count} * 3);
     auto each_view = [&](auto work) {
         return [&, work] {
             return bench::seconds([&] {
-                for (const direction &looking : views) bench::ok(work(view_along(looking)));
-            }) / static_cast<double>(views.size());
+                       for (const direction &looking : views) bench::ok(work(view_along(looking)));
+                   }) /
+                   static_cast<double>(views.size());
         };
     };
     using view = const gsys_sort_view &;
-    auto times = bench::medians({
-        each_view([&](view v) { return gsys_sort_items(s.sort, &s.geometry, &v, out.data(), nullptr); }),
-        each_view([&](view v) { return gsys_sort_mesh(s.sort, &s.geometry, &v, out.data(), nullptr); }),
-        each_view([&](view v) { return gsys_sort_follow_table(s.sort, following, table, v.direction, nullptr); }),
-        each_view([&](view v) { return gsys_sort_refresh(s.sort, spread, &s.geometry, &v, nullptr, nullptr); }),
-        each_view([&](view v) { return gsys_sort_refresh(s.sort, lazy, &s.geometry, &v, nullptr, nullptr); }),
-    }, 11);
-    const char *const names[] = {"", "index-buffer", "table-expansion", "16th-of-a-spread-sort", "lazy-frame"};
+    auto times = bench::medians(
+        {
+            each_view([&](view v) { return gsys_sort_items(s.sort, &s.geometry, &v, out.data(), nullptr); }),
+            each_view([&](view v) { return gsys_sort_mesh(s.sort, &s.geometry, &v, out.data(), nullptr); }),
+            each_view([&](view v) {
+                return gsys_sort_follow_table(s.sort, following, table, v.direction, nullptr);
+            }),
+            each_view(
+                [&](view v) { return gsys_sort_refresh(s.sort, spread, &s.geometry, &v, nullptr, nullptr); }),
+            each_view(
+                [&](view v) { return gsys_sort_refresh(s.sort, lazy, &s.geometry, &v, nullptr, nullptr); }),
+        },
+        11);
+    const char *const names[] = {"", "index-buffer", "table-expansion", "16th-of-a-spread-sort",
+                                 "lazy-frame"};
     for (size_t i = 1; i < times.size(); i++) {
         bench::versus(std::string("sort/way-") + names[i], times[i], times[0], "gsys_sort_items");
     }

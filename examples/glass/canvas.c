@@ -28,7 +28,8 @@ static int64_t side(corner a, corner b, int64_t x, int64_t y) {
     return (b.x - a.x) * (y - a.y) - (b.y - a.y) * (x - a.x);
 }
 
-// A sample on an edge belongs to just one of the two triangles that share it; else seams would be blended twice.
+// A sample on an edge belongs to just one of the two triangles that share it; else seams would be blended
+// twice.
 static int64_t least_side(corner a, corner b) {
     return a.y > b.y || (a.y == b.y && a.x < b.x) ? 0 : 1;
 }
@@ -58,7 +59,8 @@ static void blend_triangle(canvas *target, corner a, corner b, corner c) {
     }
 }
 
-void canvas_blend(canvas *c, const canvas_vertex *vertices, const uint32_t *indices, uint32_t triangle_count) {
+void canvas_blend(canvas *c, const canvas_vertex *vertices, const uint32_t *indices,
+                  uint32_t triangle_count) {
     for (size_t triangle = 0; triangle < triangle_count; triangle++) {
         corner corners[3];
         for (size_t i = 0; i < 3; i++) {

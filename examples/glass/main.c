@@ -1,4 +1,5 @@
-// Draws a mesh as glass three times, side by side: unsorted, in a direction table's order, and exactly sorted.
+// Draws a mesh as glass three times, side by side: unsorted, in a direction table's order, and exactly
+// sorted.
 //
 //     glass MESH.obj OUT.png
 #include "canvas.h"
@@ -56,8 +57,9 @@ static bool sort_both_ways(const triangle_mesh *mesh, uint32_t *by_table, uint32
               succeeded(gsys_sort_write_indices(&geometry, gsys_sort_order(sort, list, NULL), by_table)) &&
               succeeded(gsys_sort_table_save(table, NULL, 0, &bytes));
     if (ok) {
-        printf("%u triangles; a table of 26 directions takes %llu bytes, %.2f for each triangle and direction\n",
-               geometry.count, (unsigned long long)bytes, (double)bytes / 26 / geometry.count);
+        printf(
+            "%u triangles; a table of 26 directions takes %llu bytes, %.2f for each triangle and direction\n",
+            geometry.count, (unsigned long long)bytes, (double)bytes / 26 / geometry.count);
     }
     gsys_sort_table_destroy(table);
     gsys_sort_destroy(sort);
@@ -81,7 +83,8 @@ static void frame(const triangle_mesh *mesh, float (*seen)[3]) {
             high[axis] = fmax(high[axis], value);
         }
     }
-    double extent = fmax((high[0] - low[0]) / (CANVAS_WIDTH * 0.92), (high[1] - low[1]) / (CANVAS_HEIGHT * 0.8));
+    double extent =
+        fmax((high[0] - low[0]) / (CANVAS_WIDTH * 0.92), (high[1] - low[1]) / (CANVAS_HEIGHT * 0.8));
     for (size_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
         for (int axis = 0; axis < 3; axis++) {
             double offset = along(axes[axis], mesh->positions + vertex * 3) - (low[axis] + high[axis]) / 2;
@@ -135,7 +138,8 @@ static unsigned pixels_off(const picture *p, int panel) {
     return count;
 }
 
-static void draw(picture *p, const canvas_vertex *vertices, uint32_t *const orders[PANELS], uint32_t triangles) {
+static void draw(picture *p, const canvas_vertex *vertices, uint32_t *const orders[PANELS],
+                 uint32_t triangles) {
     for (int panel = 0; panel < PANELS; panel++) {
         canvas_clear(&p->canvas);
         canvas_blend(&p->canvas, vertices, orders[panel], triangles);

@@ -66,8 +66,8 @@ GSYS_API gsys_result gsys_sort_u64(gsys_sort *sort, const uint64_t *keys, uint32
 
 // ---- Geometry ----
 
-/// The host's own arrays, read during a call and never kept. An item is a point; or, where `index_size` is set,
-/// a triangle, which stands at its centroid.
+/// The host's own arrays, read during a call and never kept. An item is a point; or, where `index_size` is
+/// set, a triangle, which stands at its centroid.
 typedef struct gsys_sort_geometry {
     uint32_t size;
     uint32_t count;        ///< Of items: points, or triangles.
@@ -101,13 +101,14 @@ typedef struct gsys_sort_view {
 GSYS_API gsys_result gsys_sort_items(gsys_sort *sort, const gsys_sort_geometry *geometry,
                                      const gsys_sort_view *view, uint32_t *order, gsys_error *error);
 
-/// The same for triangles, but writes an index buffer that is ready to upload: three indices of the mesh's own
-/// size for each triangle, with its winding kept.
-GSYS_API gsys_result gsys_sort_mesh(gsys_sort *sort, const gsys_sort_geometry *mesh, const gsys_sort_view *view,
-                                    void *indices, gsys_error *error);
+/// The same for triangles, but writes an index buffer that is ready to upload: three indices of the mesh's
+/// own size for each triangle, with its winding kept.
+GSYS_API gsys_result gsys_sort_mesh(gsys_sort *sort, const gsys_sort_geometry *mesh,
+                                    const gsys_sort_view *view, void *indices, gsys_error *error);
 
 /// Writes the index buffer for an order of all the mesh's triangles, such as a list's. It reads no positions.
-GSYS_API gsys_result gsys_sort_write_indices(const gsys_sort_geometry *mesh, const uint32_t *order, void *indices);
+GSYS_API gsys_result gsys_sort_write_indices(const gsys_sort_geometry *mesh, const uint32_t *order,
+                                             void *indices);
 
 // ---- Direction tables ----
 
@@ -157,7 +158,8 @@ typedef struct gsys_sort_list_desc {
     /// The most work in one refresh. A whole sort takes up to 4 for each item, or 7 with layers.
     /// Default: no limit.
     uint32_t budget;
-    float turn_threshold; ///< Radians that the view may turn without a new sort. Default: none. May be infinite.
+    float turn_threshold; ///< Radians that the view may turn without a new sort. Default: none. May be
+                          ///< infinite.
     float move_threshold; ///< How far the eye may move without one. Default: not at all. May be infinite.
     /// For tables: how many radians nearer another direction must be to take over. Default: 0.05.
     /// Any negative number means none.
@@ -165,29 +167,33 @@ typedef struct gsys_sort_list_desc {
     uint32_t reserved;
 } gsys_sort_list_desc;
 
-GSYS_API gsys_result gsys_sort_add_list(gsys_sort *sort, const gsys_sort_list_desc *desc, gsys_sort_list *list);
+GSYS_API gsys_result gsys_sort_add_list(gsys_sort *sort, const gsys_sort_list_desc *desc,
+                                        gsys_sort_list *list);
 GSYS_API gsys_result gsys_sort_remove_list(gsys_sort *sort, gsys_sort_list list);
 
 /// Replaces a list's settings, and keeps its order and any sort that is under way.
 GSYS_API gsys_result gsys_sort_configure_list(gsys_sort *sort, gsys_sort_list list,
                                               const gsys_sort_list_desc *desc);
 
-/// Says that the items have moved or changed, so that the next refresh sorts. A sort under way finishes first.
+/// Says that the items have moved or changed, so that the next refresh sorts. A sort under way finishes
+/// first.
 GSYS_API gsys_result gsys_sort_mark_changed(gsys_sort *sort, gsys_sort_list list);
 
-/// Call this each frame. It costs O(1), unless the view has turned or moved past a threshold since the last sort
-/// began, the data was marked as changed, the count is another, or a sort is under way. `changed`, which is
-/// optional, tells whether the order is now another, and so must be uploaded.
+/// Call this each frame. It costs O(1), unless the view has turned or moved past a threshold since the last
+/// sort began, the data was marked as changed, the count is another, or a sort is under way. `changed`, which
+/// is optional, tells whether the order is now another, and so must be uploaded.
 ///
 /// Under a budget the old order stays in use until the new one is whole. A change of count takes effect at
 /// once, outside the budget: items past the count drop out, and new ones go last.
-GSYS_API gsys_result gsys_sort_refresh(gsys_sort *sort, gsys_sort_list list, const gsys_sort_geometry *geometry,
-                                       const gsys_sort_view *view, uint32_t *changed, gsys_error *error);
+GSYS_API gsys_result gsys_sort_refresh(gsys_sort *sort, gsys_sort_list list,
+                                       const gsys_sort_geometry *geometry, const gsys_sort_view *view,
+                                       uint32_t *changed, gsys_error *error);
 
-/// Call this each frame in place of gsys_sort_refresh, to take the order from a table. `direction` is where the
-/// eye looks, in the mesh's space. O(1), unless the view has entered another of the table's directions.
-GSYS_API gsys_result gsys_sort_follow_table(gsys_sort *sort, gsys_sort_list list, const gsys_sort_table *table,
-                                            const float direction[3], uint32_t *changed);
+/// Call this each frame in place of gsys_sort_refresh, to take the order from a table. `direction` is where
+/// the eye looks, in the mesh's space. O(1), unless the view has entered another of the table's directions.
+GSYS_API gsys_result gsys_sort_follow_table(gsys_sort *sort, gsys_sort_list list,
+                                            const gsys_sort_table *table, const float direction[3],
+                                            uint32_t *changed);
 
 /// The order in use, valid until the list is next refreshed or removed, or a load or restore. `count` is
 /// optional. After a load or a restore, upload it again.
@@ -202,7 +208,8 @@ typedef struct gsys_sort_status {
     float eye[3];
 } gsys_sort_status;
 
-GSYS_API gsys_result gsys_sort_list_info(const gsys_sort *sort, gsys_sort_list list, gsys_sort_status *status);
+GSYS_API gsys_result gsys_sort_list_info(const gsys_sort *sort, gsys_sort_list list,
+                                         gsys_sort_status *status);
 
 // ---- Saving ----
 

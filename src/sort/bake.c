@@ -139,8 +139,8 @@ static uint32_t curve_place(uint32_t cell) {
     return place;
 }
 
-// Rises with the bits that an item would take with this parent: twice the distance costs a bit on every axis, and
-// twice as far back costs about two.
+// Rises with the bits that an item would take with this parent: twice the distance costs a bit on every axis,
+// and twice as far back costs about two.
 static uint64_t parent_cost(const baker *b, uint32_t item, uint32_t parent) {
     uint64_t squared = 1;
     for (uint32_t shift = 0; shift < 3 * CELL_BITS; shift += CELL_BITS) {
@@ -171,7 +171,8 @@ static gsys_result write_parents(baker *b) {
     uint32_t count = b->geometry.count;
     GSYS_TRY(find_cells(b));
     for (uint32_t item = 0; item < count; item++) b->numbers[item] = curve_place(b->cells[item]);
-    GSYS_TRY(gsys_fail_plain(b->error, gsys_sort_u32(b->sort, b->numbers, count, GSYS_SORT_ASCENDING, b->order)));
+    GSYS_TRY(
+        gsys_fail_plain(b->error, gsys_sort_u32(b->sort, b->numbers, count, GSYS_SORT_ASCENDING, b->order)));
     for (uint32_t place = 0; place < count; place++) b->parents[b->order[place]] = best_parent(b, place);
     for (uint32_t item = 0; item < count; item++) b->numbers[item] = item - 1 - b->parents[item];
     return write_stream(b, 0);
@@ -207,7 +208,8 @@ static gsys_result bake(baker *b) {
 }
 
 gsys_result gsys_sort_table_create(gsys_sort *sort, const gsys_sort_geometry *geometry,
-                                   const gsys_sort_table_desc *desc, gsys_sort_table **table, gsys_error *error) {
+                                   const gsys_sort_table_desc *desc, gsys_sort_table **table,
+                                   gsys_error *error) {
     if (!sort || !table) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     gsys_sort_table_desc ours;
     GSYS_TRY(gsys_fail_plain(error, gsys_desc_read(&ours, sizeof ours, desc)));

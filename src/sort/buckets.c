@@ -1,15 +1,15 @@
 // A stable distribution sort, after Dobosiewicz, "Sorting by distributive partitioning" (1978).
 //
 // One counting pass deals the keys into buckets that cut their range evenly, a few keys to each. Every key is
-// then within a few places of its own, and comparing it with its neighbours finds that place without a branch.
-// A crowded bucket is sorted in the same way over its own range. Many keys are first split into parts that fit
-// the cache, which workers can share.
+// then within a few places of its own, and comparing it with its neighbours finds that place without a
+// branch. A crowded bucket is sorted in the same way over its own range. Many keys are first split into parts
+// that fit the cache, which workers can share.
 //
-// The first two levels cut floats by value, and leave far outliers to the end buckets. Later ones cut the exact
-// range of the codes into at least 16, so no input takes more than a dozen levels.
+// The first two levels cut floats by value, and leave far outliers to the end buckets. Later ones cut the
+// exact range of the codes into at least 16, so no input takes more than a dozen levels.
 //
-// `pairs` holds each unsorted range, in the order of its indices. Until a range is done, its stretch of `order`
-// is free: it holds the range's entry in the list of those that wait, and then each key's bucket.
+// `pairs` holds each unsorted range, in the order of its indices. Until a range is done, its stretch of
+// `order` is free: it holds the range's entry in the list of those that wait, and then each key's bucket.
 #include "buckets.h"
 
 enum {
@@ -114,7 +114,8 @@ static uint32_t next_chunk(uint32_t left) {
 }
 
 // Notes each key's bucket in `order`, and counts them.
-static void count_keys(const sorter *s, const sort_input *input, sort_range range, const sort_mapping *mapping) {
+static void count_keys(const sorter *s, const sort_input *input, sort_range range,
+                       const sort_mapping *mapping) {
     uint32_t *counts = s->counts;
     gsys_zero(counts, ((size_t)mapping->last_bucket + 1) * sizeof *counts);
     for (uint32_t at = range.begin, end = at + range.count, size; at < end; at += size) {
@@ -132,8 +133,8 @@ static void count_keys(const sorter *s, const sort_input *input, sort_range rang
 }
 
 // Copies `size` bytes of each pair to the next place in its bucket.
-static GSYS_ALWAYS_INLINE void deal(const void *from, const uint32_t *buckets, size_t count, uint32_t *offsets,
-                                    void *to, size_t to_stride, size_t size) {
+static GSYS_ALWAYS_INLINE void deal(const void *from, const uint32_t *buckets, size_t count,
+                                    uint32_t *offsets, void *to, size_t to_stride, size_t size) {
     const uint8_t *source = from;
     uint8_t *target = to;
     size_t i = 0;
@@ -145,7 +146,8 @@ static GSYS_ALWAYS_INLINE void deal(const void *from, const uint32_t *buckets, s
             memcpy(target + batch[k] * to_stride, source + (i + k) * sizeof(sort_pair), size);
         }
     }
-    for (; i < count; i++) memcpy(target + offsets[buckets[i]]++ * to_stride, source + i * sizeof(sort_pair), size);
+    for (; i < count; i++)
+        memcpy(target + offsets[buckets[i]]++ * to_stride, source + i * sizeof(sort_pair), size);
 }
 
 static void deal_pairs(const sort_pair *from, const uint32_t *buckets, size_t count, uint32_t *offsets,
@@ -154,13 +156,14 @@ static void deal_pairs(const sort_pair *from, const uint32_t *buckets, size_t co
 }
 
 // Deals one field of each pair in a range, working out the buckets again.
-static void deal_field(const sorter *s, const sort_input *input, sort_range range, const sort_mapping *mapping,
-                       size_t field, void *to, size_t to_stride) {
+static void deal_field(const sorter *s, const sort_input *input, sort_range range,
+                       const sort_mapping *mapping, size_t field, void *to, size_t to_stride) {
     for (uint32_t at = range.begin, end = at + range.count, size; at < end; at += size) {
         uint32_t buckets[CHUNK];
         size = next_chunk(end - at);
         s->kernels->map(input, at, size, mapping, buckets);
-        deal((const uint8_t *)(s->pairs + at) + field, buckets, size, s->counts, to, to_stride, sizeof(uint32_t));
+        deal((const uint8_t *)(s->pairs + at) + field, buckets, size, s->counts, to, to_stride,
+             sizeof(uint32_t));
     }
 }
 
@@ -236,9 +239,11 @@ static void sort_directly(sorter *s, const sort_input *input, sort_range range, 
     }
 }
 
-// Splits a range that is too large for `spare`, with only its stretch of `order` to work in: this is what keeps
-// the scratch memory near 8 bytes a key. Indices are dealt to `order`, and codes to the fields that they left.
-static void split_in_place(sorter *s, const sort_input *input, sort_range range, const sort_mapping *mapping) {
+// Splits a range that is too large for `spare`, with only its stretch of `order` to work in: this is what
+// keeps the scratch memory near 8 bytes a key. Indices are dealt to `order`, and codes to the fields that
+// they left.
+static void split_in_place(sorter *s, const sort_input *input, sort_range range,
+                           const sort_mapping *mapping) {
     uint32_t parts = (uint32_t)mapping->last_bucket + 1, offset = 0;
     uint32_t *counts = s->counts, *order = s->order + range.begin;
     sort_pair *pairs = s->pairs + range.begin;
@@ -279,8 +284,8 @@ static void sort_waiting(sorter *s) {
 
 // ---- The whole sort ----
 
-// The scratch memory is the pairs, and then counts and spare pairs for each task. A task takes a stripe of the
-// keys while they are split, and then the parts that begin in that stripe.
+// The scratch memory is the pairs, and then counts and spare pairs for each task. A task takes a stripe of
+// the keys while they are split, and then the parts that begin in that stripe.
 typedef struct sort_job {
     sorter shared;
     uint32_t count, tasks;
@@ -308,7 +313,8 @@ static size_t task_size(uint32_t count) {
 
 uint64_t gsys_sort_scratch_size(const gsys_env *env, uint32_t count) {
     if (count <= SORT_RANK_MOST) return 0;
-    return (uint64_t)round_to_lanes(count) * sizeof(sort_pair) + (uint64_t)task_count(env, count) * task_size(count);
+    return (uint64_t)round_to_lanes(count) * sizeof(sort_pair) +
+           (uint64_t)task_count(env, count) * task_size(count);
 }
 
 static sorter sorter_of(const sort_job *job, uint32_t task) {
@@ -414,13 +420,15 @@ void gsys_sort_by_buckets(const gsys_env *env, const sort_input *keys, uint32_t 
         return;
     }
     sort_job job;
-    job.shared = (sorter){.kernels = kernels, .keys = keys, .pairs = scratch, .order = order, .waiting = GSYS_NONE};
+    job.shared =
+        (sorter){.kernels = kernels, .keys = keys, .pairs = scratch, .order = order, .waiting = GSYS_NONE};
     job.count = count;
     job.tasks = task_count(env, count);
     bound_all(env, &job);
 
     bool fits = count <= DIRECT_MOST;
-    if (!choose_mapping(job.bounds, keys->kind, 0, fits ? bucket_count(count) : part_count(count), &job.mapping)) {
+    if (!choose_mapping(job.bounds, keys->kind, 0, fits ? bucket_count(count) : part_count(count),
+                        &job.mapping)) {
         for (uint32_t i = 0; i < count; i++) order[i] = i;
     } else if (fits) {
         sorter s = sorter_of(&job, 0);

@@ -10,9 +10,19 @@
 #define EDGE 0.70710677f
 
 static const float axes[TABLE_MOST_AXES][3] = {
-    {CORNER, CORNER, CORNER}, {CORNER, CORNER, -CORNER}, {CORNER, -CORNER, CORNER}, {CORNER, -CORNER, -CORNER},
-    {1, 0, 0}, {0, 1, 0}, {0, 0, 1},
-    {EDGE, EDGE, 0}, {EDGE, -EDGE, 0}, {EDGE, 0, EDGE}, {EDGE, 0, -EDGE}, {0, EDGE, EDGE}, {0, EDGE, -EDGE},
+    {CORNER, CORNER, CORNER},
+    {CORNER, CORNER, -CORNER},
+    {CORNER, -CORNER, CORNER},
+    {CORNER, -CORNER, -CORNER},
+    {1, 0, 0},
+    {0, 1, 0},
+    {0, 0, 1},
+    {EDGE, EDGE, 0},
+    {EDGE, -EDGE, 0},
+    {EDGE, 0, EDGE},
+    {EDGE, 0, -EDGE},
+    {0, EDGE, EDGE},
+    {0, EDGE, -EDGE},
 };
 
 sort_camera gsys_sort_table_camera(uint32_t direction) {
@@ -52,7 +62,8 @@ static GSYS_NOINLINE uint32_t choose_direction(const sort_list *list, const gsys
     if (list->at.table != table->hash || list->at.stale || list->order.count != table->count) return nearest;
     uint32_t present = nearest_direction(table, list->at.camera.direction);
     if (present == nearest) return GSYS_NONE;
-    return angle_to(present, looking) - angle_to(nearest, looking) > list->at.desc.hysteresis ? nearest : GSYS_NONE;
+    return angle_to(present, looking) - angle_to(nearest, looking) > list->at.desc.hysteresis ? nearest
+                                                                                              : GSYS_NONE;
 }
 
 // A counting sort by level, into `sort->order`. Looking along the axis, the highest level is the deepest.
@@ -84,7 +95,8 @@ gsys_result gsys_sort_follow_table(gsys_sort *sort, gsys_sort_list list, const g
     if (chosen != GSYS_NONE) {
         gsys_env *env = &sort->base.env;
         gsys_u32s *needed[] = {&found->order, &sort->order, &sort->digits, &sort->run_order};
-        for (uint32_t i = 0; i < GSYS_COUNT_OF(needed); i++) GSYS_TRY(gsys_array_reserve(env, needed[i], table->count));
+        for (uint32_t i = 0; i < GSYS_COUNT_OF(needed); i++)
+            GSYS_TRY(gsys_array_reserve(env, needed[i], table->count));
         gsys_zone_begin(env, "sort.expand");
         expand(sort, table, chosen);
         is_new = gsys_sort_publish(found, sort->order.data, table->count);

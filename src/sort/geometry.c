@@ -11,7 +11,8 @@ enum {
 
 // ---- Arguments ----
 
-static gsys_result read_indices(const gsys_sort_geometry *theirs, gsys_sort_geometry *geometry, gsys_error *error) {
+static gsys_result read_indices(const gsys_sort_geometry *theirs, gsys_sort_geometry *geometry,
+                                gsys_error *error) {
     if (!theirs || gsys_desc_read(geometry, sizeof *geometry, theirs) != GSYS_OK || geometry->reserved) {
         return gsys_fail(error, GSYS_ERR_ARGUMENT, "the geometry is NULL, or its size is not set");
     }
@@ -109,7 +110,8 @@ static GSYS_ALWAYS_INLINE uint32_t measure_triangles(const gsys_sort_geometry *m
     const float third = 1.0f / 3;
     for (size_t i = 0; i < count; i++) {
         size_t at = (first + i) * 3;
-        uint32_t ia = index_at(mesh->indices, index_size, at), ib = index_at(mesh->indices, index_size, at + 1);
+        uint32_t ia = index_at(mesh->indices, index_size, at),
+                 ib = index_at(mesh->indices, index_size, at + 1);
         uint32_t ic = index_at(mesh->indices, index_size, at + 2);
         if (GSYS_UNLIKELY(ia >= mesh->vertex_count || ib >= mesh->vertex_count || ic >= mesh->vertex_count)) {
             return (uint32_t)(first + i);
@@ -137,7 +139,8 @@ static void measure_range(void *context, uint32_t begin, uint32_t end, uint32_t 
     }
     job->first_bad[worker] = GSYS_MIN(job->first_bad[worker], bad);
     if (!geometry.biases || bad != GSYS_NONE) return;
-    for (size_t i = 0; i < count; i++) depths[i] += float_at(geometry.biases, (first + i) * geometry.bias_stride);
+    for (size_t i = 0; i < count; i++)
+        depths[i] += float_at(geometry.biases, (first + i) * geometry.bias_stride);
 }
 
 static gsys_result refuse_triangle(const gsys_sort_geometry *mesh, uint32_t triangle, gsys_error *error) {
@@ -146,8 +149,9 @@ static gsys_result refuse_triangle(const gsys_sort_geometry *mesh, uint32_t tria
         uint32_t index = index_at(mesh->indices, mesh->index_size, (size_t)triangle * 3 + corner);
         greatest = GSYS_MAX(greatest, index);
     }
-    return gsys_fail_item(error, GSYS_ERR_INVALID, triangle, "triangle %u has the index %u, but there are %u vertices",
-                          triangle, greatest, mesh->vertex_count);
+    return gsys_fail_item(error, GSYS_ERR_INVALID, triangle,
+                          "triangle %u has the index %u, but there are %u vertices", triangle, greatest,
+                          mesh->vertex_count);
 }
 
 gsys_result gsys_sort_measure(gsys_sort *sort, const gsys_sort_geometry *geometry, const sort_camera *camera,
@@ -163,7 +167,8 @@ gsys_result gsys_sort_measure(gsys_sort *sort, const gsys_sort_geometry *geometr
     gsys_parallel_for(env, count, ITEMS_PER_JOB, measure_range, &job);
 
     uint32_t bad = GSYS_NONE;
-    for (uint32_t worker = 0; worker < env->jobs.worker_count; worker++) bad = GSYS_MIN(bad, job.first_bad[worker]);
+    for (uint32_t worker = 0; worker < env->jobs.worker_count; worker++)
+        bad = GSYS_MIN(bad, job.first_bad[worker]);
     return bad == GSYS_NONE ? GSYS_OK : refuse_triangle(geometry, bad, error);
 }
 
@@ -207,7 +212,8 @@ static void copy_triangles(void *context, uint32_t begin, uint32_t end, uint32_t
     if (job.index_size == 2) {
         for (size_t i = begin; i < end; i++) memcpy(job.to + i * 6, job.from + (size_t)job.order[i] * 6, 6);
     } else {
-        for (size_t i = begin; i < end; i++) memcpy(job.to + i * 12, job.from + (size_t)job.order[i] * 12, 12);
+        for (size_t i = begin; i < end; i++)
+            memcpy(job.to + i * 12, job.from + (size_t)job.order[i] * 12, 12);
     }
 }
 
@@ -216,7 +222,8 @@ gsys_result gsys_sort_mesh(gsys_sort *sort, const gsys_sort_geometry *mesh, cons
     gsys_sort_geometry ours = {0};
     GSYS_TRY(gsys_sort_read_geometry(mesh, &ours, error));
     if (!sort || !ours.index_size || (ours.count && (!indices || indices == ours.indices))) {
-        return gsys_fail(error, GSYS_ERR_ARGUMENT, "a mesh needs a sort, triangles and another buffer to write to");
+        return gsys_fail(error, GSYS_ERR_ARGUMENT,
+                         "a mesh needs a sort, triangles and another buffer to write to");
     }
     GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve(&sort->base.env, &sort->order, ours.count)));
     GSYS_TRY(gsys_sort_items(sort, &ours, view, sort->order.data, error));
@@ -228,7 +235,8 @@ gsys_result gsys_sort_mesh(gsys_sort *sort, const gsys_sort_geometry *mesh, cons
 gsys_result gsys_sort_write_indices(const gsys_sort_geometry *mesh, const uint32_t *order, void *indices) {
     gsys_sort_geometry ours = {0};
     GSYS_TRY(read_indices(mesh, &ours, NULL));
-    if (!ours.index_size || (ours.count && (!order || !indices || indices == ours.indices))) return GSYS_ERR_ARGUMENT;
+    if (!ours.index_size || (ours.count && (!order || !indices || !ours.indices || indices == ours.indices)))
+        return GSYS_ERR_ARGUMENT;
     for (uint32_t i = 0; i < ours.count; i++) {
         if (order[i] >= ours.count) return GSYS_ERR_ARGUMENT;
     }

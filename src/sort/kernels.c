@@ -1,5 +1,5 @@
-// The portable kernels. Their inner loops have a fixed length and no branches, so that compilers vectorise them
-// for whatever the target has.
+// The portable kernels. Their inner loops have a fixed length and no branches, so that compilers vectorise
+// them for whatever the target has.
 #include "kernels.h"
 
 static GSYS_ALWAYS_INLINE void load_codes(const sort_input *input, size_t at, int32_t codes[SORT_LANES]) {
@@ -11,7 +11,8 @@ static GSYS_ALWAYS_INLINE void load_codes(const sort_input *input, size_t at, in
     }
     memcpy(bits, (const uint8_t *)input->data + at * sizeof *bits, sizeof bits);
     if (input->kind == SORT_FLOATS) {
-        for (size_t lane = 0; lane < SORT_LANES; lane++) codes[lane] = sort_float_code(bits[lane] ^ input->flip);
+        for (size_t lane = 0; lane < SORT_LANES; lane++)
+            codes[lane] = sort_float_code(bits[lane] ^ input->flip);
     } else {
         for (size_t lane = 0; lane < SORT_LANES; lane++) codes[lane] = (int32_t)(bits[lane] ^ input->flip);
     }
@@ -44,7 +45,8 @@ static void map(const sort_input *input, uint32_t begin, uint32_t count, const s
         for (size_t lane = 0; lane < SORT_LANES; lane++) codes[lane] = GSYS_MAX(codes[lane], m.low);
         for (size_t lane = 0; lane < SORT_LANES; lane++) codes[lane] = GSYS_MIN(codes[lane], m.high);
         if (m.by_value) {
-            for (size_t lane = 0; lane < SORT_LANES; lane++) places[lane] = sort_code_value(codes[lane]) - m.origin;
+            for (size_t lane = 0; lane < SORT_LANES; lane++)
+                places[lane] = sort_code_value(codes[lane]) - m.origin;
         } else {
             for (size_t lane = 0; lane < SORT_LANES; lane++) {
                 places[lane] = (float)(int32_t)(((uint32_t)codes[lane] - (uint32_t)m.low) >> m.shift);
@@ -89,7 +91,8 @@ enum {
 
 // An item moves up for each later one that is less, and down for each earlier one that is greater.
 // `codes` has `reach` sentinels before it, and `reach` + STEP after.
-static void place(const sort_pair *pairs, const int32_t *codes, uint32_t count, uint32_t reach, uint32_t *order) {
+static void place(const sort_pair *pairs, const int32_t *codes, uint32_t count, uint32_t reach,
+                  uint32_t *order) {
     for (uint32_t i = 0; i < count; i += STEP) {
         const int32_t *own = codes + i;
         int32_t moves[STEP] = {0};
@@ -115,8 +118,8 @@ static void rank_nearby(const sort_pair *pairs, uint32_t count, uint32_t reach, 
 }
 
 static void rank(const sort_pair *pairs, uint32_t count, uint32_t *order) {
-    int32_t codes[SORT_RANK_MOST + STEP];
-    for (uint32_t i = 0; i < count + STEP; i++) codes[i] = i < count ? pairs[i].code : INT32_MAX;
+    int32_t codes[SORT_RANK_MOST] = {0};
+    for (uint32_t i = 0; i < count; i++) codes[i] = pairs[i].code;
     for (uint32_t i = 0; i < count; i += STEP) {
         const int32_t *own = codes + i;
         int32_t moves[STEP] = {0};

@@ -15,8 +15,9 @@
 
 enum {
     SORT_LANES = 8,
-    SORT_BATCH = 8, // keys whose loads all come before their scattered stores, which a load might have to wait for
-    SORT_RANK_MOST = 64, // the most keys that are sorted without buckets
+    SORT_BATCH =
+        8, // keys whose loads all come before their scattered stores, which a load might have to wait for
+    SORT_RANK_MOST = 64,  // the most keys that are sorted without buckets
     SORT_GROUP = 128,     // buckets that are finished together
     SORT_BUCKET_MOST = 24 // the fullest bucket that is finished with its group
 };
@@ -59,7 +60,8 @@ typedef struct sort_kernels {
     void (*map)(const sort_input *input, uint32_t begin, uint32_t count, const sort_mapping *mapping,
                 uint32_t *buckets);
     void (*pair)(const sort_input *input, uint32_t begin, uint32_t count, sort_pair *pairs);
-    // Turns a multiple of SORT_LANES counts into offsets from `*offset`, which it advances. Returns the greatest.
+    // Turns a multiple of SORT_LANES counts into offsets from `*offset`, which it advances. Returns the
+    // greatest.
     uint32_t (*accumulate)(uint32_t *counts, uint32_t count, uint32_t *offset);
     // Writes the indices of up to SORT_RANK_MOST pairs in order.
     void (*rank)(const sort_pair *pairs, uint32_t count, uint32_t *order);

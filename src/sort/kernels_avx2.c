@@ -20,13 +20,15 @@ HELPER __m256i lane_numbers(void) {
 }
 
 HELPER __m256i codes_of_pairs(const sort_pair *pairs) {
-    __m256 mixed = _mm256_shuffle_ps(_mm256_castsi256_ps(load(pairs)), _mm256_castsi256_ps(load(pairs + 4)), 0x88);
+    __m256 mixed =
+        _mm256_shuffle_ps(_mm256_castsi256_ps(load(pairs)), _mm256_castsi256_ps(load(pairs + 4)), 0x88);
     return _mm256_permute4x64_epi64(_mm256_castps_si256(mixed), 0xD8);
 }
 
 HELPER __m256i load_codes(sort_input input, size_t at) {
     if (input.kind == SORT_PAIRS) return codes_of_pairs((const sort_pair *)input.data + at);
-    __m256i bits = _mm256_xor_si256(load((const uint32_t *)input.data + at), _mm256_set1_epi32((int)input.flip));
+    __m256i bits =
+        _mm256_xor_si256(load((const uint32_t *)input.data + at), _mm256_set1_epi32((int)input.flip));
     if (input.kind == SORT_INTEGERS) return bits;
     __m256i magnitude = _mm256_and_si256(bits, _mm256_set1_epi32(INT32_MAX));
     __m256i nan = _mm256_cmpgt_epi32(magnitude, _mm256_set1_epi32(SORT_INFINITY));
@@ -56,7 +58,8 @@ HELPER __m256i buckets_of(__m256i codes, sort_mapping m) {
         __m256 value = _mm256_castsi256_ps(_mm256_or_si256(_mm256_abs_epi32(codes), sign));
         place = _mm256_sub_ps(value, _mm256_set1_ps(m.origin));
     } else {
-        place = _mm256_cvtepi32_ps(_mm256_srlv_epi32(_mm256_sub_epi32(codes, low), _mm256_set1_epi32((int)m.shift)));
+        place = _mm256_cvtepi32_ps(
+            _mm256_srlv_epi32(_mm256_sub_epi32(codes, low), _mm256_set1_epi32((int)m.shift)));
     }
     __m256i buckets = _mm256_cvttps_epi32(_mm256_mul_ps(place, _mm256_set1_ps(m.scale)));
     return _mm256_min_epi32(buckets, _mm256_set1_epi32(m.last_bucket));
@@ -67,7 +70,8 @@ GSYS_TARGET_AVX2 static void map_avx2(const sort_input *input, uint32_t begin, u
     const sort_input in = *input;
     const sort_mapping m = *mapping;
     size_t last = count - SORT_LANES;
-    for (size_t at = 0; at < last; at += SORT_LANES) store(buckets + at, buckets_of(load_codes(in, begin + at), m));
+    for (size_t at = 0; at < last; at += SORT_LANES)
+        store(buckets + at, buckets_of(load_codes(in, begin + at), m));
     store(buckets + last, buckets_of(load_codes(in, begin + last), m));
 }
 
@@ -82,13 +86,15 @@ GSYS_TARGET_AVX2 static void pair_avx2(const sort_input *input, uint32_t begin, 
     const sort_input in = *input;
     size_t last = count - SORT_LANES;
     // In the order that unpacking takes them.
-    __m256i first = _mm256_add_epi32(_mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7), _mm256_set1_epi32((int)begin));
+    __m256i first =
+        _mm256_add_epi32(_mm256_setr_epi32(0, 1, 4, 5, 2, 3, 6, 7), _mm256_set1_epi32((int)begin));
     __m256i indices = first;
     for (size_t at = 0; at < last; at += SORT_LANES) {
         store_pairs(pairs + at, load_codes(in, begin + at), indices);
         indices = _mm256_add_epi32(indices, _mm256_set1_epi32(SORT_LANES));
     }
-    store_pairs(pairs + last, load_codes(in, begin + last), _mm256_add_epi32(first, _mm256_set1_epi32((int)last)));
+    store_pairs(pairs + last, load_codes(in, begin + last),
+                _mm256_add_epi32(first, _mm256_set1_epi32((int)last)));
 }
 
 GSYS_TARGET_AVX2 static uint32_t accumulate_avx2(uint32_t *counts, uint32_t count, uint32_t *offset) {
@@ -119,7 +125,8 @@ HELPER void unpack_codes(const sort_pair *pairs, size_t count, size_t padding, i
         for (size_t at = 0; at < last; at += SORT_LANES) store(codes + at, codes_of_pairs(pairs + at));
         store(codes + last, codes_of_pairs(pairs + last));
     }
-    for (size_t at = 0; at < padding; at += SORT_LANES) store(codes + count + at, _mm256_set1_epi32(INT32_MAX));
+    for (size_t at = 0; at < padding; at += SORT_LANES)
+        store(codes + count + at, _mm256_set1_epi32(INT32_MAX));
 }
 
 HELPER void write_indices(const sort_pair *pairs, const uint32_t *places, size_t count, uint32_t *order) {
@@ -244,8 +251,9 @@ HELPER void merge_lanes(__m256i rows[8], int lanes) {
 }
 
 HELPER void sort_rows(__m256i rows[8]) {
-    static const uint8_t eight[19][2] = {{0, 2}, {1, 3}, {4, 6}, {5, 7}, {0, 4}, {1, 5}, {2, 6}, {3, 7}, {0, 1}, {2, 3},
-                                         {4, 5}, {6, 7}, {2, 4}, {3, 5}, {1, 4}, {3, 6}, {1, 2}, {3, 4}, {5, 6}};
+    static const uint8_t eight[19][2] = {{0, 2}, {1, 3}, {4, 6}, {5, 7}, {0, 4}, {1, 5}, {2, 6},
+                                         {3, 7}, {0, 1}, {2, 3}, {4, 5}, {6, 7}, {2, 4}, {3, 5},
+                                         {1, 4}, {3, 6}, {1, 2}, {3, 4}, {5, 6}};
     SORT_UNROLL for (int i = 0; i < 19; i++) exchange(&rows[eight[i][0]], &rows[eight[i][1]]);
     merge_lanes(rows, 1);
     merge_lanes(rows, 2);
@@ -274,7 +282,8 @@ GSYS_TARGET_AVX2 static bool rank_by_network(const sort_pair *pairs, const int32
     sort_rows(rows);
 
     _Alignas(32) uint32_t positions[8][8];
-    SORT_UNROLL for (int row = 0; row < 8; row++) store(positions[row], _mm256_and_si256(rows[row], _mm256_set1_epi32(63)));
+    SORT_UNROLL for (int row = 0; row < 8; row++)
+        store(positions[row], _mm256_and_si256(rows[row], _mm256_set1_epi32(63)));
     int64_t last = INT32_MIN, falls = 0;
     for (size_t lane = 0; lane < 8; lane++) {
         SORT_UNROLL for (size_t row = 0; row < 8; row++) {

@@ -1,11 +1,22 @@
-// Sorting the host's keys. Keys wider than 32 bits take two stages: all by their upper part, and then each run
-// of equal upper parts by the lower. A layer and a depth are such a key.
+// Sorting the host's keys. Keys wider than 32 bits take two stages: all by their upper part, and then each
+// run of equal upper parts by the lower. A layer and a depth are such a key.
 #include "state.h"
+
+// An array would grow by half, and so pass 16 bytes a key when the count creeps up.
+static gsys_result grow_scratch(gsys_sort *sort, uint64_t words) {
+    gsys_u64s larger = {0};
+    GSYS_TRY(
+        gsys_array_reserve(&sort->base.env, &larger, sort->scratch.capacity ? words + words / 16 : words));
+    gsys_array_free(&sort->base.env, &sort->scratch);
+    sort->scratch = larger;
+    return GSYS_OK;
+}
 
 gsys_result gsys_sort_key_room(gsys_sort *sort, uint32_t count, bool staged) {
     gsys_env *env = &sort->base.env;
     if (count > GSYS_SORT_MAX_COUNT) return GSYS_ERR_LIMIT;
-    GSYS_TRY(gsys_array_reserve(env, &sort->scratch, gsys_sort_scratch_size(env, count) / sizeof(uint64_t)));
+    uint64_t words = gsys_sort_scratch_size(env, count) / sizeof(uint64_t);
+    if (words > sort->scratch.capacity) GSYS_TRY(grow_scratch(sort, words));
     if (!staged) return GSYS_OK;
     GSYS_TRY(gsys_array_reserve(env, &sort->digits, count));
     return gsys_array_reserve(env, &sort->run_order, count);
@@ -51,7 +62,8 @@ void gsys_sort_depths(gsys_sort *sort, const float *depths, const void *layers, 
 }
 
 // The upper part is the top 32 bits of a key's distance from the least, so most sorts need no second stage.
-static void sort_wide(gsys_sort *sort, const uint64_t *keys, uint32_t count, uint32_t flags, uint32_t *order) {
+static void sort_wide(gsys_sort *sort, const uint64_t *keys, uint32_t count, uint32_t flags,
+                      uint32_t *order) {
     uint64_t flip = flags & GSYS_SORT_SIGNED ? (uint64_t)SORT_SIGN << 32 : 0, low = UINT64_MAX, high = 0;
     for (uint32_t i = 0; i < count; i++) {
         low = GSYS_MIN(low, keys[i] ^ flip);
@@ -96,14 +108,17 @@ static gsys_result sort_keys(gsys_sort *sort, const void *keys, key_type type, u
     return GSYS_OK;
 }
 
-gsys_result gsys_sort_floats(gsys_sort *sort, const float *keys, uint32_t count, uint32_t flags, uint32_t *order) {
+gsys_result gsys_sort_floats(gsys_sort *sort, const float *keys, uint32_t count, uint32_t flags,
+                             uint32_t *order) {
     return sort_keys(sort, keys, KEY_FLOAT, count, flags, order);
 }
 
-gsys_result gsys_sort_u32(gsys_sort *sort, const uint32_t *keys, uint32_t count, uint32_t flags, uint32_t *order) {
+gsys_result gsys_sort_u32(gsys_sort *sort, const uint32_t *keys, uint32_t count, uint32_t flags,
+                          uint32_t *order) {
     return sort_keys(sort, keys, KEY_32, count, flags, order);
 }
 
-gsys_result gsys_sort_u64(gsys_sort *sort, const uint64_t *keys, uint32_t count, uint32_t flags, uint32_t *order) {
+gsys_result gsys_sort_u64(gsys_sort *sort, const uint64_t *keys, uint32_t count, uint32_t flags,
+                          uint32_t *order) {
     return sort_keys(sort, keys, KEY_64, count, flags, order);
 }

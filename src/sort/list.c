@@ -72,7 +72,8 @@ gsys_result gsys_sort_list_info(const gsys_sort *sort, gsys_sort_list list, gsys
     const sort_list *found = sort_find_list(sort, list);
     if (!found) return GSYS_ERR_STALE_HANDLE;
     uint64_t work = found->spread.at.work;
-    gsys_sort_status ours = {.size = sizeof ours, .under_way = work != 0, .work = work, .sorts = found->at.sorts};
+    gsys_sort_status ours = {
+        .size = sizeof ours, .under_way = work != 0, .work = work, .sorts = found->at.sorts};
     memcpy(ours.direction, found->at.camera.direction, sizeof ours.direction);
     memcpy(ours.eye, found->at.camera.eye, sizeof ours.eye);
     return gsys_desc_write(status, &ours, sizeof ours);
@@ -119,7 +120,8 @@ static void fit(gsys_u32s *order, uint32_t count) {
 }
 
 static bool is_the_order(const sort_list *list, const uint32_t *order, uint32_t count) {
-    return list->order.count == count && (count == 0 || memcmp(list->order.data, order, count * sizeof *order) == 0);
+    return list->order.count == count &&
+           (count == 0 || memcmp(list->order.data, order, count * sizeof *order) == 0);
 }
 
 bool gsys_sort_publish(sort_list *list, const uint32_t *order, uint32_t count) {
@@ -146,8 +148,8 @@ static gsys_result sort_at_once(gsys_sort *sort, sort_list *list, const gsys_sor
     return GSYS_OK;
 }
 
-// A sort goes on through changes of count, and its result is fitted at the end. To start again each time would
-// starve a list of particles, whose count changes every frame.
+// A sort goes on through changes of count, and its result is fitted at the end. To start again each time
+// would starve a list of particles, whose count changes every frame.
 static gsys_result sort_a_little(gsys_sort *sort, sort_list *list, const gsys_sort_geometry *geometry,
                                  const sort_camera *camera, bool *changed, gsys_error *error) {
     sort_spread *spread = &list->spread;
@@ -156,7 +158,8 @@ static gsys_result sort_a_little(gsys_sort *sort, sort_list *list, const gsys_so
     uint32_t goal = beginning ? count : GSYS_MAX(first, GSYS_MIN(spread->at.count, count));
     uint32_t measured = GSYS_MIN(goal - first, list->at.desc.budget);
     GSYS_TRY(gsys_fail_plain(error, gsys_sort_spread_room(&sort->base.env, spread, GSYS_MAX(goal, count))));
-    GSYS_TRY(gsys_sort_measure(sort, geometry, beginning ? camera : &list->at.camera, first, measured, error));
+    GSYS_TRY(
+        gsys_sort_measure(sort, geometry, beginning ? camera : &list->at.camera, first, measured, error));
 
     *changed = list->order.count != count;
     fit(&list->order, count);
@@ -199,7 +202,8 @@ gsys_result gsys_sort_refresh(gsys_sort *sort, gsys_sort_list list, const gsys_s
         uint32_t budget = found->at.desc.budget;
         bool at_once = budget == 0 || budget / SORT_MOST_WORK >= ours.count;
         gsys_zone_begin(&sort->base.env, "sort.refresh");
-        gsys_result result = (at_once ? sort_at_once : sort_a_little)(sort, found, &ours, &camera, &is_new, error);
+        gsys_result result =
+            (at_once ? sort_at_once : sort_a_little)(sort, found, &ours, &camera, &is_new, error);
         gsys_zone_end(&sort->base.env);
         GSYS_TRY(result);
     }

@@ -1,8 +1,8 @@
 // A sort that can stop after any item: a radix sort from the lowest digit up, over keys of layer and depth.
 //
 // One unit of work measures an item or deals it in one pass. Each pass counts the digits for the next, and
-// digits in which no keys differ are passed over. The keys and the work done fix all the rest, so they are all
-// that is saved.
+// digits in which no keys differ are passed over. The keys and the work done fix all the rest, so they are
+// all that is saved.
 #include "state.h"
 
 enum {

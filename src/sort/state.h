@@ -116,6 +116,6 @@ bool gsys_sort_publish(sort_list *list, const uint32_t *order, uint32_t count);
 
 // store.c
 extern const gsys_module gsys_sort_module;
-void gsys_sort_walk_list(gsys_walk *walk, void *list);
+void gsys_sort_walk_list(gsys_walk *walk, void *data);
 
 #endif

@@ -83,7 +83,8 @@ static gsys_result read_spread(gsys_env *env, sort_spread *spread, gsys_reader *
     uint32_t count = gsys_read_u32(reader);
     uint64_t work = gsys_read_u64(reader);
     uint32_t measured = gsys_read_count(reader, sizeof(uint64_t));
-    bool sound = count <= GSYS_SORT_MAX_COUNT && measured == GSYS_MIN(work, count) && (work == 0) == (count == 0);
+    bool sound =
+        count <= GSYS_SORT_MAX_COUNT && measured == GSYS_MIN(work, count) && (work == 0) == (count == 0);
     if (!gsys_read_check(reader, sound, "sort under way") || work == 0) return reader->result;
 
     GSYS_TRY(gsys_read_try(reader, gsys_sort_spread_room(env, spread, measured)));

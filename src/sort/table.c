@@ -129,7 +129,8 @@ static gsys_result read_table(gsys_sort *sort, gsys_sort_table *table, gsys_read
     gsys_read_bytes(reader, table->levels, table->axes * sizeof *table->levels);
     gsys_read_bytes(reader, table->ends, (1 + table->axes) * sizeof *table->ends);
     uint32_t size = table->ends[table->axes];
-    if (!gsys_read_check(reader, has_sound_sizes(table) && size == reader->left, "sizes")) return reader->result;
+    if (!gsys_read_check(reader, has_sound_sizes(table) && size == reader->left, "sizes"))
+        return reader->result;
 
     GSYS_TRY(gsys_read_try(reader, gsys_array_resize(&table->env, &table->streams, size)));
     gsys_read_bytes(reader, table->streams.data, size);
@@ -137,7 +138,8 @@ static gsys_result read_table(gsys_sort *sort, gsys_sort_table *table, gsys_read
     GSYS_TRY(gsys_read_try(reader, gsys_array_reserve(&sort->base.env, &sort->digits, table->count)));
     GSYS_TRY(gsys_read_try(reader, gsys_array_reserve(&sort->base.env, &sort->run_order, table->count)));
     for (uint32_t axis = 0; axis < table->axes; axis++) {
-        gsys_read_check(reader, gsys_sort_table_decode(table, axis, sort->digits.data, sort->run_order.data), "order");
+        gsys_read_check(reader, gsys_sort_table_decode(table, axis, sort->digits.data, sort->run_order.data),
+                        "order");
     }
     return reader->result;
 }

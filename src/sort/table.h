@@ -1,9 +1,9 @@
 // A direction table.
 //
-// Opposite directions share an axis. For each axis the table gives each item a level: the rank of its depth, with
-// equal depths (or those within the tolerance) at one level. A counting sort by level, either way round, then
-// gives the stable order. Neighbours have similar levels on every axis, so each item names an earlier item near
-// it as its parent, and a level is stored as the difference from the parent's.
+// Opposite directions share an axis. For each axis the table gives each item a level: the rank of its depth,
+// with equal depths (or those within the tolerance) at one level. A counting sort by level, either way round,
+// then gives the stable order. Neighbours have similar levels on every axis, so each item names an earlier
+// item near it as its parent, and a level is stored as the difference from the parent's.
 //
 // Stream 0 holds how far back each parent is, less one; stream 1 + axis holds the differences, zigzagged.
 // Item 0's parent stands at level 0. A stream is blocks of TABLE_BLOCK numbers, from the lowest bit up:

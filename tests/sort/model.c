@@ -32,7 +32,8 @@ bool float_before(float a, float b, bool descending) {
 
 gsys_sort *create_sort(test_host *host) {
     gsys_sort *sort;
-    assert_ok(gsys_sort_create(&(gsys_sort_desc){.size = sizeof(gsys_sort_desc), .host = &host->host}, &sort));
+    assert_ok(
+        gsys_sort_create(&(gsys_sort_desc){.size = sizeof(gsys_sort_desc), .host = &host->host}, &sort));
     return sort;
 }
 

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-
 typedef struct sprite {
     uint32_t colour;
     float position[3];
@@ -45,8 +44,11 @@ TEST(depth_is_along_the_view_or_the_distance_from_the_eye) {
 
 TEST(layers_outrank_depth_and_a_bias_is_in_world_units) {
     const sprite sprites[] = {
-        {.position = {0, 0, 99}, .layer = 1}, {.position = {0, 0, NAN}},   {.position = {0, 0, 5}},
-        {.position = {0, 0, 4}, .bias = 1.5f}, {.position = {0, 0, 1}, .layer = INT32_MIN},
+        {.position = {0, 0, 99}, .layer = 1},
+        {.position = {0, 0, NAN}},
+        {.position = {0, 0, 5}},
+        {.position = {0, 0, 4}, .bias = 1.5f},
+        {.position = {0, 0, 1}, .layer = INT32_MIN},
     };
     gsys_sort_geometry geometry = sprites_of(sprites, 5);
     gsys_sort_view view = view_along(0, 0, 100);
@@ -144,14 +146,16 @@ TEST(triangles_sort_by_centroid_and_keep_their_winding) {
     gsys_random_seed(&random, 2, 0);
     float *positions = random_positions(VERTICES, 2);
     for (uint32_t i = 0; i < VERTICES * 3; i++) positions[i] = floorf(positions[i] * 100);
-    uint32_t *indices = allocate(COUNT * 7, sizeof *indices), *sorted = indices + COUNT * 3, *order = sorted + COUNT * 3;
+    uint32_t *indices = allocate(COUNT * 7, sizeof *indices), *sorted = indices + COUNT * 3,
+             *order = sorted + COUNT * 3;
     for (uint32_t i = 0; i < COUNT * 3; i++) indices[i] = gsys_random_below(&random, VERTICES);
     gsys_sort_geometry mesh = mesh_of(positions, VERTICES, indices, 4, COUNT);
     gsys_sort_view view = view_along(-1, 0, 0);
     assert_ok(gsys_sort_items(shared, &mesh, &view, order, NULL));
     check_order(order, COUNT, triangle_before, &(soup){positions, indices});
     assert_ok_despite_failures(&shared_host, NULL, gsys_sort_mesh(shared, &mesh, &view, sorted, NULL));
-    for (size_t i = 0; i < COUNT; i++) require(memcmp(sorted + i * 3, indices + (size_t)order[i] * 3, 12) == 0);
+    for (size_t i = 0; i < COUNT; i++)
+        require(memcmp(sorted + i * 3, indices + (size_t)order[i] * 3, 12) == 0);
     free(positions);
     free(indices);
 }
@@ -162,11 +166,18 @@ TEST(bad_geometry_and_views_are_refused) {
     gsys_sort_geometry mesh = mesh_of(positions, 3, indices, 4, 1), points = points_of(positions, 3);
     gsys_sort_view view = view_along(0, 0, 1);
     const gsys_sort_geometry bad_meshes[] = {
-        {0}, mesh_of(NULL, 3, indices, 4, 1), mesh_of(positions, 3, NULL, 4, 1), mesh_of(positions, 3, indices, 0, 1),
-        mesh_of(positions, 3, indices, 3, 1), points,
+        {0},
+        mesh_of(NULL, 3, indices, 4, 1),
+        mesh_of(positions, 3, NULL, 4, 1),
+        mesh_of(positions, 3, indices, 0, 1),
+        mesh_of(positions, 3, indices, 3, 1),
+        points,
     };
     const gsys_sort_view bad_views[] = {
-        {0}, view_along(0, 0, 0), view_along(NAN, 0, 1), {.size = sizeof view, .flags = 4, .direction = {1}},
+        {0},
+        view_along(0, 0, 0),
+        view_along(NAN, 0, 1),
+        {.size = sizeof view, .flags = 4, .direction = {1}},
         {.size = sizeof view, .eye = {0, INFINITY, 0}, .direction = {1}},
     };
     for (uint32_t i = 0; i < COUNT_OF(bad_meshes); i++) {

@@ -60,14 +60,16 @@ static bool floats_before(const void *context, uint32_t a, uint32_t b) {
 static bool u32s_before(const void *context, uint32_t a, uint32_t b) {
     const keyed *k = context;
     const uint32_t *keys = k->keys;
-    uint32_t x = keys[k->flags & GSYS_SORT_DESCENDING ? b : a], y = keys[k->flags & GSYS_SORT_DESCENDING ? a : b];
+    uint32_t x = keys[k->flags & GSYS_SORT_DESCENDING ? b : a],
+             y = keys[k->flags & GSYS_SORT_DESCENDING ? a : b];
     return k->flags & GSYS_SORT_SIGNED ? (int32_t)x < (int32_t)y : x < y;
 }
 
 static bool u64s_before(const void *context, uint32_t a, uint32_t b) {
     const keyed *k = context;
     const uint64_t *keys = k->keys;
-    uint64_t x = keys[k->flags & GSYS_SORT_DESCENDING ? b : a], y = keys[k->flags & GSYS_SORT_DESCENDING ? a : b];
+    uint64_t x = keys[k->flags & GSYS_SORT_DESCENDING ? b : a],
+             y = keys[k->flags & GSYS_SORT_DESCENDING ? a : b];
     return k->flags & GSYS_SORT_SIGNED ? (int64_t)x < (int64_t)y : x < y;
 }
 
@@ -96,8 +98,8 @@ static uint32_t bits_of(float value) {
 }
 
 static uint32_t shaped_key(uint32_t shape, uint32_t i, uint32_t count, gsys_random *random) {
-    static const uint32_t edges[] = {0, 1, 0x7F7FFFFF, 0x7F800000, 0x7F800001, 0x7FFFFFFF, 0x80000000, 0x80000001,
-                                     0xFF7FFFFF, 0xFF800000, 0xFFC00000, 0xFFFFFFFF};
+    static const uint32_t edges[] = {0,          1,          0x7F7FFFFF, 0x7F800000, 0x7F800001, 0x7FFFFFFF,
+                                     0x80000000, 0x80000001, 0xFF7FFFFF, 0xFF800000, 0xFFC00000, 0xFFFFFFFF};
     uint32_t any = gsys_random_u32(random);
     float unit = gsys_random_float(random);
     switch (shape) {
@@ -108,12 +110,12 @@ static uint32_t shaped_key(uint32_t shape, uint32_t i, uint32_t count, gsys_rand
     case 4: return bits_of((float)(any % 16));
     case 5: return bits_of(7);
     case 6: return bits_of((float)i);
-    case 7: return bits_of((float)(count - i / 3));
+    case 7: return bits_of((float)(count - i + i % 3));
     case 8: return edges[any % COUNT_OF(edges)];
     case 9: return any % 3 ? bits_of(unit) : edges[any / 3 % COUNT_OF(edges)];
-    case 10: return (any % 300) | (any & 0x80000000u);                      // denormals
+    case 10: return (any % 300) | (any & 0x80000000u);                       // denormals
     case 11: return 0x3F800000 + (any % 50 ? any % 2 : any >> (8 + i % 24)); // crowds within crowds
-    case 12: return bits_of((float)(i % 8) * 1000 + unit * 7001);           // lanes that barely overlap
+    case 12: return bits_of((float)(i % 8) * 1000 + unit * 7001);            // lanes that barely overlap
     case 13: return i == count / 2 ? 0xFFFFFFFF : any % 1000;
     case 14: return bits_of((unit - 0.5f) * FLT_MAX * 2);
     default: return bits_of(unit * unit * unit * unit);
@@ -128,7 +130,8 @@ static void check_shape(gsys_sort *sort, uint32_t shape, uint32_t count, uint32_
     float *floats = allocate(count, 4);
     for (uint32_t i = 0; i < count; i++) {
         narrow[i] = shaped_key(shape, i, count, &random);
-        wide[i] = (uint64_t)narrow[i] << (count % 3 * 16) ^ shaped_key((shape + count) % SHAPES, i, count, &random);
+        wide[i] =
+            (uint64_t)narrow[i] << (count % 3 * 16) ^ shaped_key((shape + count) % SHAPES, i, count, &random);
     }
     memcpy(floats, narrow, (size_t)count * 4);
     set_hostile_float_mode(hostile);
@@ -150,7 +153,8 @@ static void check_sizes(uint32_t host_flags, uint32_t workers, const uint32_t *c
     if (workers > 1) test_host_use_workers(&host, workers);
     for (uint32_t i = 0; i < size_count; i++) {
         gsys_sort *sort = create_sort(&host);
-        for (uint32_t shape = 0; shape < SHAPES; shape++) check_shape(sort, shape, counts[i], (shape + i) % 4, i % 3 == 1);
+        for (uint32_t shape = 0; shape < SHAPES; shape++)
+            check_shape(sort, shape, counts[i], (shape + i) % 4, i % 3 == 1);
         assert_ok(gsys_sort_destroy(sort));
     }
     test_host_finish(&host);
@@ -192,6 +196,7 @@ TEST(scratch_stays_under_16_bytes_a_key_and_reserving_is_enough) {
         test_host_start(&host);
         test_host_use_workers(&host, 64);
         gsys_sort *sort = create_sort(&host);
+        assert_ok(gsys_sort_reserve(sort, count - 50, 0));
         assert_ok(gsys_sort_reserve(sort, count, 0));
         assert_true(gsys_sort_memory(sort) <= (uint64_t)count * 16);
         assert_ok(gsys_sort_reserve(sort, count, GSYS_SORT_RESERVE_ALL));
@@ -211,7 +216,8 @@ TEST(a_sort_without_memory_leaves_the_order_alone) {
     static const uint64_t keys[500] = {1};
     uint32_t order[500] = {77};
     assert_ok_despite_failures(&host, NULL, gsys_sort_create(&desc, &sort));
-    assert_ok_despite_failures(&host, NULL, order[0] == 77 ? gsys_sort_u64(sort, keys, 500, 0, order) : GSYS_ERR_STATE);
+    assert_ok_despite_failures(&host, NULL,
+                               order[0] == 77 ? gsys_sort_u64(sort, keys, 500, 0, order) : GSYS_ERR_STATE);
     assert_int_equal(order[499], 0);
     assert_ok(gsys_sort_destroy(sort));
     test_host_finish(&host);

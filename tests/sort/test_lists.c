@@ -18,7 +18,8 @@ static void start(scene *s, uint32_t count, gsys_sort_list_desc desc) {
     test_host_start(&s->host);
     s->sort = create_sort(&s->host);
     desc.size = sizeof desc;
-    assert_ok_despite_failures(&s->host, gsys_sort_instance(s->sort), gsys_sort_add_list(s->sort, &desc, &s->list));
+    assert_ok_despite_failures(&s->host, gsys_sort_instance(s->sort),
+                               gsys_sort_add_list(s->sort, &desc, &s->list));
     s->positions = random_positions(count, 7);
     s->points = points_of(s->positions, count);
     s->view = view_along(0, 0, 1);
@@ -48,7 +49,8 @@ static bool refresh(scene *s) {
     order = gsys_sort_order(s->sort, s->list, &count);
     assert_int_equal(count, s->points.count);
     check_permutation(order, count);
-    assert_int_equal(changed, count != count_before || (count && memcmp(before, order, count * sizeof *order) != 0));
+    assert_int_equal(changed,
+                     count != count_before || (count && memcmp(before, order, count * sizeof *order) != 0));
     free(before);
     return changed;
 }
@@ -56,7 +58,8 @@ static bool refresh(scene *s) {
 static void assert_exact(scene *s, const gsys_sort_view *view) {
     uint32_t *exact = allocate(s->points.count, sizeof *exact);
     assert_ok(gsys_sort_items(s->sort, &s->points, view, exact, NULL));
-    if (s->points.count) assert_memory_equal(gsys_sort_order(s->sort, s->list, NULL), exact, s->points.count * 4ul);
+    if (s->points.count)
+        assert_memory_equal(gsys_sort_order(s->sort, s->list, NULL), exact, s->points.count * 4ul);
     free(exact);
 }
 
@@ -256,7 +259,8 @@ TEST(a_loaded_twin_and_a_rolled_back_one_keep_in_step) {
         gsys_random_seed(&randoms[k], 5, 0);
     }
     for (uint32_t frame = 0; frame < 3000; frame++) {
-        if (frame % 3 == 0) copy_by_snapshot(gsys_sort_instance(scenes[0].sort), gsys_sort_instance(scenes[1].sort));
+        if (frame % 3 == 0)
+            copy_by_snapshot(gsys_sort_instance(scenes[0].sort), gsys_sort_instance(scenes[1].sort));
         if (frame % 11 == 0) run_ahead_and_roll_back(&scenes[2], checkpoint, frame);
         for (int k = 0; k < 3; k++) {
             random_frame(&scenes[k], &randoms[k]);
@@ -284,7 +288,8 @@ TEST(damaged_snapshots_are_refused_or_harmless) {
         start(&to, 20, (gsys_sort_list_desc){0});
         for (uint32_t i = 0; i < frames; i++) refresh(&from);
         assert_ok(gsys_sort_save(from.sort, bytes, sizeof bytes, &size));
-        assert_ok_despite_failures(&to.host, gsys_sort_instance(to.sort), gsys_sort_load(to.sort, bytes, size, NULL));
+        assert_ok_despite_failures(&to.host, gsys_sort_instance(to.sort),
+                                   gsys_sort_load(to.sort, bytes, size, NULL));
         check_damaged_snapshots(gsys_sort_instance(from.sort), gsys_sort_instance(to.sort), exercise, &to);
         finish(&from);
         finish(&to);
@@ -298,7 +303,9 @@ TEST(bad_settings_and_stale_lists_are_refused) {
     uint32_t count = 7;
     start(&s, 10, (gsys_sort_list_desc){0});
     const gsys_sort_list_desc bad[] = {
-        {0}, {.size = sizeof *bad, .turn_threshold = -1}, {.size = sizeof *bad, .move_threshold = NAN},
+        {0},
+        {.size = sizeof *bad, .turn_threshold = -1},
+        {.size = sizeof *bad, .move_threshold = NAN},
         {.size = sizeof *bad, .hysteresis = INFINITY},
     };
     for (uint32_t i = 0; i < COUNT_OF(bad); i++) {

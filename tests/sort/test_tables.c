@@ -7,7 +7,6 @@
 
 #define DEGREE (3.14159265f / 180)
 
-
 static gsys_sort_table *bake(const gsys_sort_geometry *geometry, uint32_t directions, float tolerance) {
     gsys_sort_table *table;
     gsys_sort_table_desc desc = {.size = sizeof desc, .directions = directions, .tolerance = tolerance};
@@ -24,7 +23,8 @@ static gsys_sort_list add_list(float hysteresis) {
 
 static bool follow(gsys_sort_list list, const gsys_sort_table *table, const float direction[3]) {
     uint32_t changed = 7;
-    assert_ok_despite_failures(&shared_host, NULL, gsys_sort_follow_table(shared, list, table, direction, &changed));
+    assert_ok_despite_failures(&shared_host, NULL,
+                               gsys_sort_follow_table(shared, list, table, direction, &changed));
     return changed;
 }
 
@@ -32,7 +32,8 @@ static bool follow_heading(gsys_sort_list list, const gsys_sort_table *table, fl
     return follow(list, table, (const float[]){sinf(degrees * DEGREE), 0, cosf(degrees * DEGREE)});
 }
 
-// Bakes, saves and loads a table, checks each of its orders, and returns its bytes for each item and direction.
+// Bakes, saves and loads a table, checks each of its orders, and returns its bytes for each item and
+// direction.
 static double check_lossless(const gsys_sort_geometry *geometry, uint32_t directions) {
     uint64_t size;
     gsys_sort_table *baked = bake(geometry, directions, 0), *table;
@@ -78,8 +79,8 @@ TEST(each_order_is_the_exact_one_ties_included) {
 TEST(the_fish_takes_under_a_byte_for_each_triangle_and_direction) {
     triangle_mesh fish;
     require(mesh_read(data_path_or_skip("meshes/fish.obj"), &fish));
-    gsys_sort_geometry mesh = {sizeof mesh, fish.triangle_count, fish.vertex_count, 4,
-                               .positions = fish.positions, .indices = fish.indices};
+    gsys_sort_geometry mesh = {sizeof mesh, fish.triangle_count,         fish.vertex_count,
+                               4,           .positions = fish.positions, .indices = fish.indices};
     assert_true(check_lossless(&mesh, 8) < 1);
     assert_true(check_lossless(&mesh, 26) < 1);
     mesh_free(&fish);
@@ -137,7 +138,8 @@ TEST(a_list_can_change_tables_and_go_back_to_exact_sorting) {
     gsys_sort_list list;
     gsys_sort_view view = view_along(0.1f, 0, 1);
     uint32_t changed;
-    assert_ok(gsys_sort_add_list(shared, &(gsys_sort_list_desc){sizeof(gsys_sort_list_desc), .turn_threshold = 1}, &list));
+    assert_ok(gsys_sort_add_list(
+        shared, &(gsys_sort_list_desc){sizeof(gsys_sort_list_desc), .turn_threshold = 1}, &list));
     assert_true(follow(list, a, view.direction));
     assert_true(follow(list, b, view.direction));
     assert_ok(gsys_sort_refresh(shared, list, &second, &view, &changed, NULL));
@@ -164,7 +166,8 @@ TEST(baking_gives_the_same_bytes_on_every_path_and_after_running_out_of_memory) 
         set_hostile_float_mode(false);
         assert_ok(gsys_sort_destroy(baker));
         assert_ok(gsys_sort_table_save(table, bytes[odd], sizeof bytes[odd], &sizes[odd]));
-        assert_ok_despite_failures(&shared_host, NULL, gsys_sort_table_load(shared, bytes[odd], sizes[odd], &loaded, NULL));
+        assert_ok_despite_failures(&shared_host, NULL,
+                                   gsys_sort_table_load(shared, bytes[odd], sizes[odd], &loaded, NULL));
         assert_ok(gsys_sort_table_destroy(table));
         assert_ok(gsys_sort_table_destroy(loaded));
         test_host_finish(&own);
@@ -190,7 +193,8 @@ TEST(damaged_tables_are_refused_or_still_whole_permutations) {
         assert_true(gsys_sort_table_load(shared, damaged, size, &table, NULL) < GSYS_OK);
         repair_checksum(damaged, size);
         if (gsys_sort_table_load(shared, damaged, size, &table, NULL) != GSYS_OK) continue;
-        follow(list, table, (const float[]){bit & 1 ? 1.0f : -1.0f, bit & 2 ? 1.0f : -1.0f, bit & 4 ? 1.0f : -1.0f});
+        follow(list, table,
+               (const float[]){bit & 1 ? 1.0f : -1.0f, bit & 2 ? 1.0f : -1.0f, bit & 4 ? 1.0f : -1.0f});
         check_permutation(gsys_sort_order(shared, list, NULL), gsys_sort_table_count(table));
         assert_ok(gsys_sort_table_destroy(table));
     }
