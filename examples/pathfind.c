@@ -46,12 +46,12 @@ static bool check_cell(const line_reader *lines, const char *name, gsys_grid_cel
                       map->height);
 }
 
-// The map's name may have spaces in it, so the fields are counted from the end of the line.
+// Reads what follows the bucket. The map's name may have spaces in it, so fields are counted from the end.
 static bool read_trip(const line_reader *lines, char *line, const tile_map *map, trip *read) {
     static const char *const names[] = {"map's width", "map's height", "start's x",
                                         "start's y",   "goal's x",     "goal's y"};
     char *last[7] = {0};
-    unsigned count = 0;
+    unsigned count = 1;
     for (char *word; (word = next_word(&line)) != NULL; count++) last[count % 7] = word;
     if (count < 9) {
         return lines_fail(lines,
@@ -82,23 +82,25 @@ static bool add_trip(scenario *all, trip added) {
     return true;
 }
 
-static bool read_version(line_reader *lines) {
-    char *line = lines_next(lines);
-    if (!line || !word_is(next_word(&line), "version"))
-        return lines_fail(lines, "a scenario begins with \"version 1\"");
-    const char *version = next_word(&line);
-    return word_is(version, "1") || word_is(version, "1.0") ||
-           lines_fail(lines, "only version 1 can be read");
+// Files that were cut from others have no version line, and those that were joined have several.
+static bool read_line(const line_reader *lines, char *line, const tile_map *map, scenario *all) {
+    const char *first = next_word(&line);
+    if (word_is(first, "version")) {
+        const char *version = next_word(&line);
+        return word_is(version, "1") || word_is(version, "1.0") ||
+               lines_fail(lines, "only version 1 can be read");
+    }
+    if (word_is(first, "type")) return lines_fail(lines, "this is a map, and not a scenario");
+    trip read = {0};
+    return read_trip(lines, line, map, &read) && add_trip(all, read);
 }
 
 static bool read_scenario(const char *path, const tile_map *map, scenario *all) {
     line_reader lines;
     if (!lines_open(&lines, path, 256 << 20)) return false;
-    bool sound = read_version(&lines);
-    for (char *line; sound && (line = lines_next(&lines)) != NULL;) {
-        trip read = {0};
-        sound = read_trip(&lines, line, map, &read) && add_trip(all, read);
-    }
+    char *line = lines_next(&lines);
+    bool sound = line || lines_fail(&lines, "the file is empty");
+    for (; sound && line; line = lines_next(&lines)) sound = read_line(&lines, line, map, all);
     lines_close(&lines);
     return sound;
 }

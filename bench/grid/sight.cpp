@@ -4,6 +4,8 @@
 
 #include <gsys/grid_sight.h>
 
+#include <cstring>
+
 namespace {
 
 constexpr int32_t side = 2048;
@@ -97,7 +99,7 @@ struct landscape {
 void time_rays(landscape &land, const std::string &name, const std::vector<gsys_grid_ray> &rays,
                bench::bound limit = {}) {
     if (!bench::wanted(name)) return;
-    std::vector<gsys_grid_sight> ours(rays.size()), theirs(rays.size());
+    std::vector<gsys_grid_sight> ours(rays.size()), batched(rays.size()), theirs(rays.size());
     auto by_gsys = [&] {
         for (size_t i = 0; i < rays.size(); i++)
             gsys_grid_line_of_sight(land.grid, &rays[i].from, &rays[i].to, &ours[i]);
@@ -105,7 +107,13 @@ void time_rays(landscape &land, const std::string &name, const std::vector<gsys_
     auto by_walk = [&] {
         for (size_t i = 0; i < rays.size(); i++) theirs[i] = land.flat.look(rays[i].from, rays[i].to);
     };
-    auto times = bench::medians({warmed(by_gsys), warmed(by_walk)}, 9);
+    auto by_many = [&] {
+        bench::ok(
+            gsys_grid_line_of_sight_many(land.grid, rays.data(), 0, ray_count, batched.data(), nullptr));
+    };
+    auto times = bench::medians({warmed(by_gsys), warmed(by_walk), warmed(by_many)}, 7);
+    bench::check(std::memcmp(ours.data(), batched.data(), ray_count * sizeof ours[0]) == 0,
+                 "the batch differs");
     size_t clear = 0;
     for (size_t i = 0; i < rays.size(); i++) {
         bench::check(ours[i].answer == theirs[i].answer && ours[i].cell.x == theirs[i].cell.x &&
@@ -113,8 +121,9 @@ void time_rays(landscape &land, const std::string &name, const std::vector<gsys_
                      "the sights differ");
         clear += ours[i].answer == GSYS_GRID_VISIBLE;
     }
-    bench::versus(name, times[0] / ray_count, times[1] / ray_count,
-                  "(" + std::to_string(100 * clear / rays.size()) + "% clear) cell walk", limit);
+    std::string peer = "(" + std::to_string(100 * clear / rays.size()) + "% clear) cell walk";
+    bench::versus(name, times[0] / ray_count, times[1] / ray_count, peer, limit);
+    bench::versus(name + "-many", times[2] / ray_count, times[1] / ray_count, peer, limit);
 }
 
 void time_views(landscape &land, const std::string &name, int32_t radius) {

@@ -185,7 +185,7 @@ GSYS_API uint32_t gsys_paths_follow(const gsys_paths_answer *answer, int32_t x, 
                                     gsys_grid_cell *next);
 
 /// Tells whether a path joins two cells, without finding it: `status` is the one that a search of the largest
-/// radius would end with. O(1) when it was last asked for that ground and nothing has changed; otherwise it
+/// radius would end with. O(1) if they are known to be joined and nothing has changed since; otherwise it
 /// costs by the tiles of 62 by 62 cells on the way.
 GSYS_API gsys_result gsys_paths_connected(gsys_paths *paths, uint32_t profile, const gsys_grid_cell *from,
                                           const gsys_grid_cell *to, uint32_t *status);
@@ -216,9 +216,10 @@ GSYS_API gsys_result gsys_paths_set_budget(gsys_paths *paths, uint32_t budget);
 
 /// Spends the budget on the requests, oldest first. One unit is a cell or a corner searched.
 ///
-/// A path, reach or flow ends with the answer that gsys_paths_search would give in that update. If ground
-/// that it has seen changes, it starts again; after three such restarts it keeps its credit, and catches up
-/// outside the budget. A search for the nearest cell does not look again at cells that it has turned down.
+/// A request ends with the answer that gsys_paths_search would give in that update. If ground that it has
+/// seen changes, it may start again; after three such restarts it keeps its credit, and catches up outside
+/// the budget. A filter is asked again about the best cell and edited cells, and not about others that it has
+/// turned down. Fails with GSYS_ERR_TIME if `now` goes back.
 GSYS_API gsys_result gsys_paths_update(gsys_paths *paths, uint64_t now);
 
 /// The kinds of event.

@@ -71,7 +71,6 @@ typedef struct grid_change {
     uint32_t layers;     // a bit for each
 } grid_change;
 
-// A tile's ceiling is the greatest height in the square of two tiles by two that begins with it.
 #define GRID_TILE_BITS 3
 #define GRID_PAGE_BITS 8
 #define GRID_TILE (1 << GRID_TILE_BITS)
@@ -79,10 +78,20 @@ typedef struct grid_change {
 #define GRID_PAGE_TILES (GRID_PAGE / GRID_TILE)
 #define GRID_NO_CEILING INT16_MAX // some of the square is not loaded
 
+#define GRID_TILT_BITS 3 // of fraction
+
+// Two bounds on the heights in the square of two tiles by two that begins with a tile. One is level. The
+// other tilts with the ground, and so lies close over a hillside; it holds over the whole of each cell.
+typedef struct grid_ceiling {
+    int16_t level;
+    int16_t base; // of the tilted one, at the square's low corner
+    int8_t tilt_x, tilt_y;
+} grid_ceiling;
+
 typedef struct grid_page {
     uint64_t key;
     uint32_t users; // loaded chunks that touch it
-    int16_t ceilings[GRID_PAGE_TILES * GRID_PAGE_TILES];
+    grid_ceiling ceilings[GRID_PAGE_TILES * GRID_PAGE_TILES];
 } grid_page;
 
 typedef struct grid_sky {

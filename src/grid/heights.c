@@ -37,14 +37,6 @@ void gsys_grid_fit_heights(gsys_grid *grid, uint32_t slot) {
 
 // ---- Height ----
 
-static void copy_heights(int16_t *out, const grid_plane *plane, uint32_t first, uint32_t count) {
-    if (plane->cells.count) {
-        memcpy(out, plane->cells.data + first * sizeof *out, count * sizeof *out);
-    } else {
-        gsys_grid_fill_values(out, 1, plane->uniform, count);
-    }
-}
-
 static void raise_piece(gsys_grid *grid, const grid_piece *piece) {
     const grid_obstacles *obstacles = &grid->state.obstacles;
     const grid_plane *plane = grid_own_plane(grid, GSYS_GRID_HEIGHT, piece->slot);
@@ -52,8 +44,8 @@ static void raise_piece(gsys_grid *grid, const grid_piece *piece) {
     uint32_t edge = grid->state.shape.edge;
     int16_t *heights = (int16_t *)(void *)plane->cells.data + piece->first;
     for (uint32_t row = 0; row < piece->height; row++) {
-        copy_heights(heights + row * edge, grid_own_plane(grid, GSYS_GRID_TERRAIN, piece->slot),
-                     piece->first + row * edge, piece->width);
+        grid_copy_heights(heights + row * edge, grid_own_plane(grid, GSYS_GRID_TERRAIN, piece->slot),
+                          piece->first + row * edge, piece->width);
     }
     grid_area_search search = grid_areas_search(&obstacles->areas, piece->cells);
     for (uint32_t found; (found = gsys_grid_areas_next(&search)) != GSYS_NONE;) {
@@ -84,8 +76,8 @@ static void read_wide_row(const gsys_grid *grid, const grid_piece *piece, int64_
     slot = grid_in_bounds(shape, piece->cells.x0, y) ? grid_locate(grid, piece->cells.x0, (int32_t)y, &index)
                                                      : GSYS_NONE;
     const grid_plane missing = {.uniform = NO_NEIGHBOUR};
-    copy_heights(out + 1, slot == GSYS_NONE ? &missing : grid_plane_of(grid, GSYS_GRID_HEIGHT, slot), index,
-                 piece->width);
+    grid_copy_heights(out + 1, slot == GSYS_NONE ? &missing : grid_plane_of(grid, GSYS_GRID_HEIGHT, slot),
+                      index, piece->width);
 }
 
 // Rows are worked on in whole groups of this many cells, which compilers turn into vector code.

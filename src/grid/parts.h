@@ -200,6 +200,14 @@ gsys_result gsys_grid_settle_changes(gsys_grid *grid);
 
 // ---- Heights (heights.c) ----
 
+static inline void grid_copy_heights(int16_t *out, const grid_plane *plane, uint32_t first, uint32_t count) {
+    if (plane->cells.count) {
+        memcpy(out, plane->cells.data + first * sizeof *out, count * sizeof *out);
+    } else {
+        gsys_grid_fill_values(out, 1, plane->uniform, count);
+    }
+}
+
 // How many planes may expand if heights change in `rect`. `levelled` says that they all become one value.
 uint64_t gsys_grid_steepness_needs(const gsys_grid *grid, gsys_grid_rect rect, bool levelled);
 

@@ -130,8 +130,8 @@ static bool is_turn(const gsys_grid_cell *cell) {
 static uint32_t smooth(paths_search *search, gsys_grid_cell *cells, uint32_t count) {
     if (count <= 2) return count;
     uint32_t kept = 1, turn = 0;
-    uint32_t before_turn = UINT32_MAX,
-             since_turn = UINT32_MAX; // the cheapest cells since the last that was kept
+    // The cheapest cells since the last that was kept.
+    uint32_t before_turn = UINT32_MAX, since_turn = UINT32_MAX;
     for (uint32_t i = 1; i < count; i++) {
         uint32_t cost = cost_of(search, cells[i].x, cells[i].y);
         since_turn = GSYS_MIN(since_turn, cost);
@@ -162,7 +162,6 @@ static void write_path(paths_search *search, paths_output *output, gsys_paths_an
 
 static void list_reach(paths_search *search, paths_output *output, const uint32_t *costs,
                        gsys_paths_answer *answer) {
-
     for (int64_t y = answer->area.y0; y <= answer->area.y1; y++) {
         for (int64_t x = answer->area.x0; x <= answer->area.x1; x++) {
             if (*costs++ == GSYS_NONE) continue;

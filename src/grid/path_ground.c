@@ -70,7 +70,7 @@ static void read_row(const paths_ground *ground, uint32_t slot, uint32_t index, 
     for (uint32_t i = 0; i < count; i++) out[i] = grid_is_built_on(grid, slot, index + i) ? 0 : out[i];
 }
 
-static paths_box chunks_under(const grid_shape *shape, paths_box cells) {
+paths_box gsys_paths_chunks_under(const grid_shape *shape, paths_box cells) {
     cells = paths_box_cut(cells, paths_box_of(&shape->bounds));
     if (paths_box_is_empty(cells)) return PATHS_NO_BOX;
     return (paths_box){grid_chunk_of(shape, (int32_t)cells.x0), grid_chunk_of(shape, (int32_t)cells.y0),
@@ -81,7 +81,7 @@ static paths_box chunks_under(const grid_shape *shape, paths_box cells) {
 static void read_patch(const paths_ground *ground, patch *read, uint64_t *unloaded) {
     const grid_shape *shape = &ground->grid->state.shape;
     paths_box wanted = paths_box_cut(read->box, paths_box_of(&shape->bounds));
-    paths_box chunks = chunks_under(shape, wanted);
+    paths_box chunks = gsys_paths_chunks_under(shape, wanted);
     int64_t edge = shape->edge;
     memset(read->costs, 0, (size_t)(read->box.y1 - read->box.y0 + 1) * PATCH_SIDE);
     for (int64_t chunk_y = chunks.y0; chunk_y <= chunks.y1; chunk_y++) {
@@ -176,8 +176,8 @@ static paths_box cells_of(const paths_tile *tile) {
 static uint64_t signature_of(const paths_ground *ground, const paths_tile *tile) {
     const grid_state *state = &ground->grid->state;
     uint64_t signature = gsys_hash_bytes(&state->shape.bounds, sizeof state->shape.bounds, state->shape.edge);
-    paths_box chunks =
-        chunks_under(&state->shape, paths_box_grown(cells_of(tile), 0, ground->profile.unit_size - 1));
+    paths_box chunks = gsys_paths_chunks_under(
+        &state->shape, paths_box_grown(cells_of(tile), 0, ground->profile.unit_size - 1));
     for (int64_t y = chunks.y0; y <= chunks.y1; y++) {
         for (int64_t x = chunks.x0; x <= chunks.x1; x++) {
             uint32_t slot = grid_slot(ground->grid, (int32_t)x, (int32_t)y);

@@ -218,6 +218,7 @@ static inline int32_t paths_tile_of(int64_t cell) {
 }
 
 paths_box gsys_paths_tiles_under(paths_box box);
+paths_box gsys_paths_chunks_under(const grid_shape *shape, paths_box cells); // within the bounds
 
 // The cell of the grid at a tile's row or column 0, which is rim.
 static inline int64_t paths_tile_start(int64_t tile) {
@@ -308,7 +309,8 @@ paths_region *gsys_paths_region(paths_access *access, paths_spot spot);
 
 // What the regions tell of a query for a path, overlay and costs aside. GSYS_PATHS_UNREACHABLE and
 // _NOT_LOADED are certain. GSYS_PATHS_FOUND and _BOUNDED leave the search to decide, and which of them is
-// given depends on the caches unless `exact` is set.
+// given depends on the caches unless `exact` is set. If it is, a first goal that is not connected gets a new
+// label, as does all that was found to be joined to it.
 uint32_t gsys_paths_judge(paths_access *access, const gsys_paths_query *query, bool exact);
 
 static inline bool paths_is_hopeless(uint32_t verdict) {

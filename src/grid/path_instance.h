@@ -8,7 +8,10 @@
 // How far a pending request has come.
 typedef struct paths_progress {
     uint64_t work;
-    uint64_t digest;     // of the ground that the search has seen, and of all else that its course depends on
+    union {
+        uint64_t digest; // of the ground that the search has seen, and of all else that its course depends on
+        uint64_t changes; // for the nearest cell: how many of the grid's it has followed
+    };
     gsys_grid_rect seen; // in tiles
     uint32_t restarts;
     paths_rings rings;
@@ -70,7 +73,8 @@ struct gsys_paths {
     GSYS_ARRAY(paths_worker) workers;
     GSYS_ARRAY(paths_job) jobs;
     paths_search *trickle;
-    gsys_paths_request trickling; // the request that `trickle` is half way through, or 0
+    gsys_paths_request trickling;               // the request that `trickle` is half way through, or 0
+    uint64_t trickle_changes, trickle_restores; // the grid's counts when it last ran
     GSYS_ARRAY(paths_turn) turns;
     paths_request spare; // lists for the next request
 };

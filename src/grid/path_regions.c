@@ -209,14 +209,19 @@ static void seed_goals(void *context, paths_box stretch) {
     }
 }
 
+// Labels all that spread from one seed.
+static void give_label(const paths_ground *ground, uint32_t seed, uint64_t label) {
+    for (uint32_t i = 0; i < ground->visits.count; i++) {
+        if (ground->visits.data[i].seed == seed) ground->visits.data[i].region->label = label;
+    }
+}
+
 // Gives one label to all that is now known to be joined to the start. Keeping the oldest makes labels merge.
 static void share_label(const judgement *judge) {
     paths_ground *ground = judge->access->ground;
     uint64_t label = judge->label ? judge->label : ground->next_label++;
-    for (uint32_t i = 0; i < ground->visits.count; i++) {
-        const paths_visit *visit = &ground->visits.data[i];
-        if (visit->seed == 0 || visit->seed == judge->met_seed) visit->region->label = label;
-    }
+    give_label(ground, 0, label);
+    give_label(ground, judge->met_seed, label);
 }
 
 static uint32_t run_floods(judgement *judge) {
@@ -266,5 +271,7 @@ uint32_t gsys_paths_judge(paths_access *access, const gsys_paths_query *query, b
 
     enter(&judge, start.tile, region, 0, true);
     if (access->result == GSYS_OK) gsys_paths_each_goal(ground->grid, query, seed_goals, &judge);
-    return run_floods(&judge);
+    uint32_t verdict = run_floods(&judge);
+    if (exact && verdict != GSYS_PATHS_FOUND) give_label(ground, 1, ground->next_label++);
+    return verdict;
 }

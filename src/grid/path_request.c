@@ -145,20 +145,43 @@ static paths_box tiles_in_reach(const gsys_grid *grid, const gsys_paths_query *q
     return gsys_paths_tiles_under(paths_box_cut(window, paths_box_of(&grid->state.shape.bounds)));
 }
 
+typedef struct digester {
+    paths_access *access;
+    paths_box reach; // in tiles
+    uint64_t digest;
+} digester;
+
+static void fold_tiles(digester *fold, paths_box tiles) {
+    tiles = paths_box_cut(tiles, fold->reach);
+    for (int64_t y = tiles.y0; y <= tiles.y1; y++) {
+        for (int64_t x = tiles.x0; x <= tiles.x1; x++) {
+            paths_tile *tile = gsys_paths_tile(fold->access, x, y);
+            if (!tile) return;
+            fold->digest = paths_fold(fold->digest, gsys_paths_tile_hash(tile));
+        }
+    }
+}
+
+// The tiles that cells of a query's lists are painted on: a unit's size and a stop round each, and the rims.
+static void fold_listed(void *context, paths_box cells) {
+    digester *fold = context;
+    fold_tiles(
+        fold, gsys_paths_tiles_under(paths_box_grown(cells, fold->access->ground->profile.unit_size + 1, 2)));
+}
+
 static uint64_t digest_of(paths_access *access, const gsys_paths_query *query, uint32_t verdict,
                           const gsys_grid_rect *seen) {
     const gsys_grid *grid = access->ground->grid;
-    uint64_t digest = gsys_hash_bytes(&grid->state.shape.bounds, sizeof(gsys_grid_rect),
-                                      paths_is_hopeless(verdict) ? verdict : 0);
-    paths_box tiles = paths_box_cut(paths_box_of(seen), tiles_in_reach(grid, query));
-    for (int64_t y = tiles.y0; y <= tiles.y1; y++) {
-        for (int64_t x = tiles.x0; x <= tiles.x1; x++) {
-            paths_tile *tile = gsys_paths_tile(access, x, y);
-            if (!tile) return 0;
-            digest = paths_fold(digest, gsys_paths_tile_hash(tile));
-        }
-    }
-    return query->flags & GSYS_PATHS_NEED_SIGHT ? fold_heights(digest, grid, query) : digest;
+    digester fold = {access, tiles_in_reach(grid, query),
+                     gsys_hash_bytes(&grid->state.shape.bounds, sizeof(gsys_grid_rect),
+                                     paths_is_hopeless(verdict) ? verdict : 0)};
+    fold_tiles(&fold, paths_box_of(seen));
+    if (query->kind != GSYS_PATHS_REACH) gsys_paths_each_goal(grid, query, fold_listed, &fold);
+    for (uint32_t i = 0; i < query->overlay_count; i++)
+        fold_listed(&fold, paths_box_at(query->overlay[i].cell.x, query->overlay[i].cell.y));
+    for (uint32_t i = 0; i < query->group_count; i++)
+        fold_listed(&fold, paths_box_at(query->group[i].x, query->group[i].y));
+    return query->flags & GSYS_PATHS_NEED_SIGHT ? fold_heights(fold.digest, grid, query) : fold.digest;
 }
 
 static gsys_grid_rect tiles_seen(const paths_search *search) {
@@ -169,6 +192,11 @@ static gsys_grid_rect tiles_seen(const paths_search *search) {
 }
 
 // ---- Updates ----
+
+// After a few restarts a request keeps its credit, so that constant edits cannot starve it.
+static void restart(paths_progress *progress) {
+    if (progress->restarts < MAX_RESTARTS) *progress = (paths_progress){.restarts = progress->restarts + 1};
+}
 
 static gsys_result serve_nearest(gsys_paths *paths, paths_request *request, paths_turn *turn,
                                  uint64_t *budget) {
@@ -182,13 +210,24 @@ static gsys_result serve_nearest(gsys_paths *paths, paths_request *request, path
     }
     paths_access access = gsys_paths_access(paths, query.profile);
     paths_progress *progress = &turn->progress;
-    uint64_t until = progress->work + *budget;
-    turn->answer.status =
-        gsys_paths_find_nearest(&access, paths->grid, &query, paths_filter_of(paths, query.filter),
-                                &progress->rings, &progress->work, until);
+    paths_rings *rings = &progress->rings;
+    const paths_filter *filter = paths_filter_of(paths, query.filter);
+    gsys_paths_review_nearest(&access, paths->grid, &query, filter, rings, progress->changes, progress->work);
+    if (rings->is_in_doubt) restart(progress);
+    progress->changes = paths->grid->state.change_count;
+
+    uint64_t credit = progress->work, until = credit + *budget;
+    for (;;) {
+        turn->answer.status =
+            gsys_paths_find_nearest(&access, paths->grid, &query, filter, rings, &progress->work, until);
+        if (turn->answer.status == GSYS_PATHS_PENDING || !rings->is_in_doubt) break;
+        // Out of restarts, it catches up when it would have ended, and not after every edit.
+        *rings = (paths_rings){0};
+        progress->work = 0;
+    }
     turn->answer.work = progress->work;
-    *budget = until - progress->work;
-    gsys_paths_write_nearest(&access, &progress->rings, &request->output, &turn->answer);
+    *budget = until - GSYS_MAX(progress->work, credit);
+    gsys_paths_write_nearest(&access, rings, &request->output, &turn->answer);
     return access.result;
 }
 
@@ -203,19 +242,23 @@ static gsys_result serve_search(gsys_paths *paths, uint32_t slot, paths_turn *tu
     paths_search *search = paths->trickle;
     paths_access access = gsys_paths_access(paths, query.profile);
 
-    // The verdict can turn on ground that the search has not seen.
-    uint32_t verdict =
-        query.kind == GSYS_PATHS_PATH ? gsys_paths_judge(&access, &query, false) : GSYS_PATHS_FOUND;
-    if (progress->work && digest_of(&access, &query, verdict, &progress->seen) != progress->digest) {
-        paths->trickling = 0;
-        if (progress->restarts < MAX_RESTARTS)
-            *progress = (paths_progress){.restarts = progress->restarts + 1};
-    }
-    GSYS_TRY(access.result);
     gsys_paths_request handle = gsys_slots_handle(&paths->state.slots, slot);
+    uint32_t verdict = search->verdict;
+    if (paths->trickling != handle || paths->trickle_changes != paths->grid->state.change_count ||
+        paths->trickle_restores != paths->grid->restore_count) {
+        // The verdict can turn on ground that the search has not seen.
+        verdict = query.kind == GSYS_PATHS_PATH ? gsys_paths_judge(&access, &query, false) : GSYS_PATHS_FOUND;
+        if (progress->work && digest_of(&access, &query, verdict, &progress->seen) != progress->digest) {
+            paths->trickling = 0;
+            restart(progress);
+        }
+        GSYS_TRY(access.result);
+    }
     search->tracks_seen = true;
     if (paths->trickling != handle) gsys_paths_begin(search, access, &query, verdict);
     paths->trickling = handle;
+    paths->trickle_changes = paths->grid->state.change_count;
+    paths->trickle_restores = paths->grid->restore_count;
 
     uint64_t until = progress->work + *budget;
     gsys_paths_run(search, until);

@@ -190,10 +190,14 @@ static void set_out(paths_search *search, uint32_t max_cost) {
 
     gsys_paths_open_window(search);
     if (search->access.result != GSYS_OK) return;
+    paths_box seen = search->seen;
     gsys_paths_paint_overlay(search);
     if (query->kind == GSYS_PATHS_PATH) begin_path(search);
     if (query->kind == GSYS_PATHS_REACH) start(search);
     if (query->kind == GSYS_PATHS_FLOW) begin_flow(search);
+    // A box round the query's own cells could span the window, so a digest takes those one by one.
+    search->seen =
+        query->kind == GSYS_PATHS_FLOW ? seen : paths_box_joined(seen, cell_in_window(search, query->from));
 }
 
 void gsys_paths_begin(paths_search *search, paths_access access, const gsys_paths_query *query,

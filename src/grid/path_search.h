@@ -300,7 +300,9 @@ typedef struct paths_filter {
 // How far a search for the nearest cell has come. All zeros is its start.
 typedef struct paths_rings {
     uint32_t ring, side, along;
-    uint32_t has_best, met_unloaded;
+    uint32_t has_best;
+    uint16_t met_unconnected; // it has turned a cell down for that
+    uint16_t is_in_doubt;     // after edits, `best` may not be the best of the cells behind it
     gsys_grid_cell best;
 } paths_rings;
 
@@ -308,5 +310,10 @@ typedef struct paths_rings {
 uint32_t gsys_paths_find_nearest(paths_access *access, const gsys_grid *grid, const gsys_paths_query *query,
                                  const paths_filter *filter, paths_rings *rings, uint64_t *work,
                                  uint64_t until);
+
+// Brings a search that has done `work` up to date with the grid's changes from `since` on, or puts it in
+// doubt.
+void gsys_paths_review_nearest(paths_access *access, const gsys_grid *grid, const gsys_paths_query *query,
+                               const paths_filter *filter, paths_rings *rings, uint64_t since, uint64_t work);
 
 #endif

@@ -17,7 +17,7 @@
 
 uint64_t gsys_grid_chunk_charge(const gsys_grid *grid) {
     uint64_t charge =
-        CHUNK_OVERHEAD + grid_plane_bytes(&grid->state.shape, 0) / 16; // with its share of the sky
+        CHUNK_OVERHEAD + grid_plane_bytes(&grid->state.shape, 0) / 4; // with its share of the sky
     for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
         charge += PLANE_OVERHEAD + grid_plane_bytes(&grid->state.shape, grid->state.layers[layer].shift);
     }

@@ -116,14 +116,29 @@ static GSYS_NOINLINE bool walk_cells(sight_line *line, int64_t step, int64_t end
 
 // ---- The sky ----
 
-static inline int16_t ceiling_at(const int16_t *ceilings, uint64_t place) {
+static inline const grid_ceiling *ceiling_at(const grid_ceiling *ceilings, uint64_t corner) {
     const uint32_t shift = PACKED_BITS + GRID_TILE_BITS;
-    return ceilings[(place >> (32 + shift)) * GRID_PAGE_TILES + ((uint32_t)place >> shift)];
+    return &ceilings[(corner >> (32 + shift)) * GRID_PAGE_TILES + ((uint32_t)corner >> shift)];
 }
 
 // From a stretch's first step to the low corner of the box round it.
 static inline int64_t least_move(int64_t pace) {
     return (pace & pace >> 63) * (STRETCH - 1);
+}
+
+// Whether both ends of a stretch are on or above a tilted ceiling.
+static GSYS_NOINLINE bool clears_tilt(const sight_line *line, const grid_ceiling *ceiling, uint64_t corner,
+                                      int64_t step) {
+    const uint64_t in_tile = (GRID_TILE * PACKED_ONE - 1) * 0x100000001u;
+    const int64_t pace_x = (int64_t)line->pace.x, pace_y = (int64_t)line->pace.y,
+                  unpack = 1 << (32 - PACKED_BITS);
+    int64_t x = (uint32_t)(corner & in_tile) * unpack - least_move(pace_x),
+            y = (int64_t)((corner & in_tile) >> 32) * unpack - least_move(pace_y);
+    int64_t gap = line->start.z + line->pace.z * step - ceiling->base * ONE -
+                  ((ceiling->tilt_x * x + ceiling->tilt_y * y) >> GRID_TILT_BITS);
+    int64_t gain = line->pace.z - ((ceiling->tilt_x * pace_x + ceiling->tilt_y * pace_y) >> GRID_TILT_BITS);
+    int64_t last_gap = gap + gain * GSYS_MIN(STRETCH - 1, line->steps - 1 - step);
+    return (gap | last_gap) >= 0 && ceiling->level != GRID_NO_CEILING;
 }
 
 // A stretch is known by that corner. Rounding moves it back by less than the one cell that a ceiling has to
@@ -145,11 +160,15 @@ static inline void follow_line(sight_line *line, int32_t highest) {
         fixed_place corner = moved(first, pace, step);
         uint32_t page = gsys_map_get(
             &sky->places, grid_key(whole(corner.x) >> GRID_PAGE_BITS, whole(corner.y) >> GRID_PAGE_BITS));
-        const int16_t *ceilings = page == GSYS_NONE ? NULL : sky->pages.data[page].ceilings;
+        const grid_ceiling *ceilings = page == GSYS_NONE ? NULL : sky->pages.data[page].ceilings;
         uint64_t place = packed((int64_t)corner.x & page_mask, (int64_t)corner.y & page_mask);
         for (int64_t z = corner.z; step < steps && !(place & OUTSIDE);
              step += STRETCH, place += stride, z += pace.z * STRETCH) {
-            if (GSYS_LIKELY(ceilings && ceiling_at(ceilings, place) <= z >> 32)) continue;
+            if (GSYS_LIKELY(ceilings)) {
+                const grid_ceiling *ceiling = ceiling_at(ceilings, place);
+                if (GSYS_LIKELY(ceiling->level <= z >> 32) || clears_tilt(line, ceiling, place, step))
+                    continue;
+            }
             if (walk_cells(line, step, GSYS_MIN(step + STRETCH, steps))) return;
         }
     }
@@ -210,11 +229,24 @@ static gsys_grid_ray ray_at(const ray_batch *batch, uint32_t i) {
     return ray;
 }
 
+// How far ahead a batch fetches the cells at its lines' ends, which every line must wait for.
+#define RAYS_AHEAD 4
+
+static GSYS_ALWAYS_INLINE void prefetch_height(const gsys_grid *grid, gsys_grid_point point) {
+    const grid_shortcut *heights =
+        &grid->shortcuts.tables[GSYS_GRID_HEIGHT][grid_place_of(&grid->shortcuts.wrap, point.x, point.y)];
+    if (!grid_shortcut_leads_to(heights, point.x, point.y)) return;
+    GSYS_PREFETCH(heights->values +
+                  grid_shortcut_index(heights, grid->state.shape.edge, point.x, point.y) * sizeof(int16_t));
+}
+
 static void trace_rays(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const ray_batch *batch = context;
     (void)worker;
     for (uint32_t i = begin; i < end; i++) {
-        gsys_grid_ray ray = ray_at(batch, i);
+        gsys_grid_ray ray = ray_at(batch, i), later = ray_at(batch, i + GSYS_MIN(RAYS_AHEAD, end - 1 - i));
+        prefetch_height(batch->grid, later.from);
+        prefetch_height(batch->grid, later.to);
         batch->sights[i] = gsys_grid_trace(batch->grid, &ray.from, &ray.to);
     }
 }

@@ -108,7 +108,7 @@ TEST(a_layer_of_one_value_takes_no_cell_memory) {
     uint32_t layer = define(grid, "ground", GSYS_GRID_U32, 0);
     assert_ok(gsys_grid_fill(grid, layer, RECT(0, 0, 999, 999), 5));
     assert_ok(gsys_grid_fill(grid, GSYS_GRID_TERRAIN, RECT(0, 0, 999, 999), 5));
-    require(gsys_grid_memory(grid) < 400000);
+    require(gsys_grid_memory(grid) < 500000);
     gsys_span cells;
     void *values;
     assert_ok(gsys_grid_edit_chunk(grid, layer, 1, 2, &values));
@@ -180,6 +180,36 @@ TEST(the_longest_lines_are_exact) {
     require(sight_between(grid, POINT(n, 1, 2), POINT(0, 0, 1)).cell.x == n - 1);
     assert_result(gsys_grid_line_of_sight(grid, POINT(0, 0, 1), POINT(n + 1, 1, 1), &(gsys_grid_sight){0}),
                   GSYS_ERR_LIMIT);
+    finish(grid);
+}
+
+TEST(lines_that_graze_a_hillside_miss_no_blocker) {
+    static int16_t hill[64][64];
+    gsys_grid *grid = make_grid(10, RECT(-32, -32, 31, 31));
+    gsys_random random;
+    gsys_random_seed(&random, 3, 0);
+    for (uint32_t round = 0; round < 60; round++) {
+        int32_t east = gsys_random_between(&random, -130, 130),
+                north = gsys_random_between(&random, -130, 130);
+        for (int32_t i = 0; i < 64 * 64; i++)
+            hill[i / 64][i % 64] = (int16_t)((i % 64 * east + i / 64 * north) / 8);
+        assert_ok(gsys_grid_copy_in(grid, GSYS_GRID_TERRAIN, RECT(-32, -32, 31, 31), hill, 0));
+        for (uint32_t ray = 0; ray < 500; ray++) {
+            const int32_t n = 31; // odd, so that no step falls midway
+            int32_t x = gsys_random_between(&random, 0, 32), y0 = gsys_random_between(&random, 16, 47),
+                    y1 = gsys_random_between(&random, 16, 47);
+            int32_t a = gsys_random_between(&random, -2, 12), b = gsys_random_between(&random, -2, 12);
+            bool is_clear = true;
+            for (int32_t i = 1; i < n; i++) {
+                is_clear &= hill[(2 * (y0 * (n - i) + y1 * i) + n) / (2 * n)][x + i] * n <=
+                            (hill[y0][x] + a) * (n - i) + (hill[y1][x + n] + b) * i;
+            }
+            require(sight_between(grid, POINT(x - 32, y0 - 32, a), POINT(x + n - 32, y1 - 32, b)).answer ==
+                    is_clear);
+            require(sight_between(grid, POINT(x + n - 32, y1 - 32, b), POINT(x - 32, y0 - 32, a)).answer ==
+                    is_clear);
+        }
+    }
     finish(grid);
 }
 
@@ -422,6 +452,7 @@ int main(void) {
         cmocka_unit_test(when_the_taller_building_falls_the_shorter_gives_the_height),
         cmocka_unit_test(sight_past_a_wall_is_the_same_both_ways),
         cmocka_unit_test(the_longest_lines_are_exact),
+        cmocka_unit_test(lines_that_graze_a_hillside_miss_no_blocker),
         cmocka_unit_test(batches_and_wide_views_agree_with_single_lines),
         cmocka_unit_test(a_watch_is_tested_only_when_an_end_or_the_ground_between_changes),
         cmocka_unit_test(outlines_enclose_the_area_of_their_squares),

@@ -189,7 +189,9 @@ static void edit_cells(model_game *game) {
             y0 = rect.y0 - game->bounds.y0;
     for (int32_t y = y0; y <= rect.y1 - game->bounds.y0; y++) {
         for (int32_t x = x0; x <= rect.x1 - game->bounds.x0; x++) {
-            if (kind < 2) edited.terrain[y][x] = (int16_t)(kind == 0 ? value - 3 : pick(game, -4, 4));
+            if (kind < 2)
+                edited.terrain[y][x] =
+                    (int16_t)(kind == 0 ? value - 3 : pick(game, -2, 2) + (value - 3) * (x - y) / 2);
             if (kind >= 2) edited.ground[y][x] = (uint8_t)(kind == 2 ? value : pick(game, 0, 255));
         }
     }

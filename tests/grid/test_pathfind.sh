@@ -28,6 +28,12 @@ it_prints_a_line_for_each_query_and_nothing_else() {
     contains "$scratch/paths.png" PNG
 }
 
+scenarios_may_be_cut_from_files_and_joined() {
+    write_files '0 small.map 4 4 0 0 3 0 3'
+    { tail -n 1 "$scratch/small.scen" && cat "$scratch/small.scen"; } >"$scratch/joined.scen"
+    same "$(pathfind "$scratch/small.map" "$scratch/joined.scen" | paste -s -d ' ')" '3.0000 3.0000'
+}
+
 a_bad_scenario_is_refused_with_its_line_and_cause() {
     while IFS='|' read -r line cause; do
         write_files '0 small.map 4 4 0 0 1 0 1' "$line"
@@ -39,6 +45,7 @@ a_bad_scenario_is_refused_with_its_line_and_cause() {
 0 small.map 4 4 0 0 99999999999 0 1|the goal's x is "99999999999"
 0 small.map 4 4 0 0 4 0 1|the goal (4, 0) is outside
 0 small.map 8 8 0 0 1 0 1|the query is for a map of 8 by 8
+version 2|only version 1
 END
 }
 
@@ -47,9 +54,10 @@ bad_arguments_are_refused() {
     refuses usage pathfind "$scratch/small.map"
     refuses --image pathfind "$scratch/small.map" "$scratch/small.scen" --image
     refuses absent.scen pathfind "$scratch/small.map" "$scratch/absent.scen"
-    refuses 'version 1' pathfind "$scratch/small.map" "$scratch/small.map"
+    refuses 'this is a map' pathfind "$scratch/small.map" "$scratch/small.map"
     refuses paths.png pathfind "$scratch/small.map" "$scratch/small.scen" --image "$scratch/absent/paths.png"
 }
 
 run_tests every_published_length_is_matched it_prints_a_line_for_each_query_and_nothing_else \
-    a_bad_scenario_is_refused_with_its_line_and_cause bad_arguments_are_refused
+    scenarios_may_be_cut_from_files_and_joined a_bad_scenario_is_refused_with_its_line_and_cause \
+    bad_arguments_are_refused

@@ -414,6 +414,26 @@ TEST(a_request_ends_though_its_ground_changes_every_tick) {
     path_world_destroy(&world);
 }
 
+TEST(a_request_does_not_read_the_ground_between_far_cells_of_its_query) {
+    path_world world = path_world_create(NULL, 16, NULL);
+    path_fill(&world, 0, 0, 199, 199, PATH_MUD);
+    gsys_paths_overlay others[] = {{{-3000, -3000}, 0}, {{3000, 3000}, 0}, {{150, 100}, 9}};
+    gsys_paths_query query = path_query(PATH_RIDER, 0, 0, 199, 150);
+    query.overlay = others;
+    query.overlay_count = COUNT_OF(others);
+    gsys_paths_request request = add(world.paths, query);
+    assert_ok(gsys_paths_set_budget(world.paths, 20));
+    assert_ok(gsys_paths_update(world.paths, 0));
+    require(gsys_paths_memory(world.paths) < 1 << 20);
+
+    // The search has not come to the overlay's tile yet, but it has a copy of it.
+    path_fill(&world, 140, 62, 140, 122, PATH_WALL);
+    path_fill(&world, 130, 122, 180, 122, PATH_WALL);
+    gsys_paths_answer trickled = path_await(world.paths, request, NULL), direct = path_search(&world, query);
+    path_assert_same(&trickled, &direct);
+    path_world_destroy(&world);
+}
+
 TEST(a_half_done_search_for_the_nearest_gives_no_cell_that_has_since_changed) {
     path_world world =
         path_world_drawn((const char *[]){"......", "......", "......", "...~..", ".....~", NULL});
@@ -424,6 +444,34 @@ TEST(a_half_done_search_for_the_nearest_gives_no_cell_that_has_since_changed) {
     assert_ok(gsys_paths_update(world.paths, 0));
     path_fill(&world, 3, 3, 3, 3, PATH_GRASS);
     assert_cell(path_await(world.paths, request, NULL).cells[0], 5, 4);
+    path_world_destroy(&world);
+}
+
+TEST(a_half_done_search_for_the_nearest_finds_a_cell_that_appears_behind_it) {
+    path_world world = path_world_create(&(gsys_grid_rect){-50, -50, 50, 50}, 16, NULL);
+    gsys_paths_query query = {sizeof query, GSYS_PATHS_NEAREST, .flags = GSYS_PATHS_MATCH_VALUE,
+                              .layer = world.ground, .value = PATH_SWAMP};
+    path_fill(&world, 40, 0, 40, 0, PATH_SWAMP);
+    gsys_paths_request request = add(world.paths, query);
+    assert_ok(gsys_paths_set_budget(world.paths, 100));
+    for (uint32_t tick = 0; tick < 30; tick++) assert_ok(gsys_paths_update(world.paths, 0));
+    path_fill(&world, -9, 9, -9, 9, PATH_SWAMP);
+    uint32_t ticks;
+    assert_cell(path_await(world.paths, request, &ticks).cells[0], -9, 9);
+    assert_int_equal(ticks, 1);
+    path_world_destroy(&world);
+}
+
+TEST(a_search_for_the_nearest_ends_soon_after_the_last_loaded_chunk) {
+    path_world world = path_world_create(NULL, 16, NULL);
+    gsys_paths_query query = {sizeof query, GSYS_PATHS_NEAREST, .flags = GSYS_PATHS_MATCH_VALUE,
+                              .layer = world.ground, .value = PATH_SWAMP};
+    path_fill(&world, -20, -20, 20, 20, PATH_MUD);
+    path_fill(&world, 5000, 0, 5000, 0, PATH_SWAMP);
+    gsys_paths_answer answer = path_search(&world, query);
+    require(answer.status == GSYS_PATHS_NOT_LOADED && answer.work < 10000);
+    path_fill(&world, 0, 511, 0, 511, PATH_SWAMP);
+    assert_cell(path_search(&world, query).cells[0], 0, 511);
     path_world_destroy(&world);
 }
 
@@ -724,7 +772,10 @@ int main(void) {
         cmocka_unit_test(a_path_never_crosses_a_wall_built_across_its_half_done_search),
         cmocka_unit_test(requests_share_the_budget_oldest_first_and_edits_elsewhere_delay_none),
         cmocka_unit_test(a_request_ends_though_its_ground_changes_every_tick),
+        cmocka_unit_test(a_request_does_not_read_the_ground_between_far_cells_of_its_query),
         cmocka_unit_test(a_half_done_search_for_the_nearest_gives_no_cell_that_has_since_changed),
+        cmocka_unit_test(a_half_done_search_for_the_nearest_finds_a_cell_that_appears_behind_it),
+        cmocka_unit_test(a_search_for_the_nearest_ends_soon_after_the_last_loaded_chunk),
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
         cmocka_unit_test(a_load_matches_profiles_by_name_and_a_lenient_one_drops_what_lacks_its_own),
         cmocka_unit_test(every_allocation_can_fail),

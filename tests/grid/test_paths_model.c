@@ -49,6 +49,12 @@ static gsys_grid_rect any_rect(run *r, uint32_t width, uint32_t height) {
                             clamped((int64_t)cell.y + below(r, height), r->area.y0, r->area.y1)};
 }
 
+// In a streamed world, an edit that meets a chunk which is not loaded is refused.
+static void fill(const run *r, uint32_t layer, gsys_grid_rect rect, int64_t value) {
+    gsys_result result = gsys_grid_fill(r->world.grid, layer, &rect, value);
+    if (result != GSYS_ERR_NOT_LOADED) assert_ok(result);
+}
+
 static void edit(run *r) {
     static const uint32_t shapes[][3] = {
         {1, 1, PATH_WALL},  {1, 1, PATH_WALL},  {70, 1, PATH_WALL}, {1, 70, PATH_WALL}, {6, 6, PATH_WALL},
@@ -56,15 +62,14 @@ static void edit(run *r) {
     gsys_grid *grid = r->world.grid;
     uint32_t kind = below(r, COUNT_OF(shapes) + 2);
     if (kind < COUNT_OF(shapes)) {
-        gsys_grid_rect rect = any_rect(r, shapes[kind][0], shapes[kind][1]);
-        assert_ok(gsys_grid_fill(grid, r->world.ground, &rect, shapes[kind][2]));
+        fill(r, r->world.ground, any_rect(r, shapes[kind][0], shapes[kind][1]), shapes[kind][2]);
         return;
     }
     gsys_grid_box box = {.rect = any_rect(r, 14, 14)};
     box.top = (int32_t)below(r, 8);
     gsys_grid_obstacle *obstacle = &r->obstacles[below(r, COUNT_OF(r->obstacles))];
     if (kind == COUNT_OF(shapes)) {
-        assert_ok(gsys_grid_fill(grid, GSYS_GRID_TERRAIN, &box.rect, box.top));
+        fill(r, GSYS_GRID_TERRAIN, box.rect, box.top);
     } else if (gsys_grid_set_obstacle(grid, *obstacle, &box) != GSYS_OK) {
         assert_ok(gsys_grid_add_obstacle(grid, &box, obstacle));
     }
@@ -288,8 +293,8 @@ static uint32_t check_events(run *r, gsys_paths *twin, const waiting *waits, boo
         assert_ok(gsys_paths_get_answer(r->world.paths, event->request, &answer));
         require(event->kind == GSYS_PATHS_ANSWERED && event->status == answer.status &&
                 event->id == wait->ask.query.id);
-        if (has_edits && wait->ask.query.kind == GSYS_PATHS_NEAREST) continue;
         assert_ok(gsys_paths_search(twin, &wait->ask.query, &other));
+        if (has_edits && wait->ask.query.kind == GSYS_PATHS_NEAREST) other.work = answer.work;
         path_assert_same(&answer, &other);
     }
     return events.count;
@@ -352,12 +357,119 @@ TEST(requests_end_at_the_same_ticks_through_saves_rollbacks_and_dropped_caches) 
     assert_ok(gsys_checkpoint_destroy(checkpoint));
 }
 
+// ---- Streamed worlds ----
+
+static gsys_result make_wilds(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
+                              void *const *cells) {
+    (void)user;
+    gsys_random random;
+    gsys_random_seed(&random, (uint32_t)chunk_x, (uint32_t)chunk_y);
+    uint8_t *ground = cells[GSYS_GRID_STEEPNESS + 1];
+    for (uint32_t i = gsys_random_below(&random, edge * edge / 3); i > 0; i--)
+        ground[gsys_random_below(&random, edge * edge)] = PATH_WALL;
+    return GSYS_OK;
+}
+
+// It has no bounds, and lies across zero or in a corner of 32 bits, where the last chunk may be cut short.
+static run start_streamed_run(uint32_t seed) {
+    static const gsys_grid_cell corners[] = {
+        {-40, -40}, {INT32_MAX - 79, INT32_MIN}, {INT32_MIN, INT32_MAX - 79}};
+    static const uint32_t edges[] = {10, 7, 16, 4};
+    gsys_grid_cell corner = corners[seed % COUNT_OF(corners)];
+    run r = {.area = {corner.x, corner.y, corner.x + 79, corner.y + 79}};
+    gsys_random_seed(&r.random, seed, 2);
+    assert_ok(gsys_grid_create(&(gsys_grid_desc){sizeof(gsys_grid_desc), GSYS_GRID_LOCKSTEP,
+                                                 edges[seed % COUNT_OF(edges)], .generate = make_wilds},
+                               &r.world.grid));
+    assert_ok(gsys_grid_define_layer(r.world.grid, "ground", GSYS_GRID_U8, PATH_GRASS, &r.world.ground));
+    r.world.paths = path_world_twin(&r.world, NULL);
+    return r;
+}
+
+static gsys_grid_rect grown(gsys_grid_rect rect, int64_t by) {
+    return (gsys_grid_rect){
+        clamped(rect.x0 - by, INT32_MIN, INT32_MAX), clamped(rect.y0 - by, INT32_MIN, INT32_MAX),
+        clamped(rect.x1 + by, INT32_MIN, INT32_MAX), clamped(rect.y1 + by, INT32_MIN, INT32_MAX)};
+}
+
+TEST(searches_and_requests_follow_a_streamed_world) {
+    for (uint32_t seed = 0; seed < rounds(4); seed++) {
+        run r = start_streamed_run(seed);
+        gsys_paths *twin = path_world_twin(&r.world, NULL);
+        gsys_grid_cell player = any_cell(&r);
+        gsys_grid_focus focus;
+        assert_ok(gsys_grid_add_focus(r.world.grid, player.x, player.y, 30, &focus));
+        waiting waits[PLACES] = {0};
+        assert_ok(gsys_paths_set_budget(r.world.paths, 400));
+        assert_ok(gsys_paths_set_budget(twin, 400));
+        for (uint64_t tick = 0; tick < 100; tick++) {
+            player = cell_near(&r, player, 12);
+            assert_ok(gsys_grid_move_focus(r.world.grid, focus, player.x, player.y));
+            assert_ok(gsys_grid_update(r.world.grid, tick, NULL));
+            edit(&r);
+            renew_request(&r, twin, &waits[below(&r, PLACES)]);
+            if (tick % 7 == 0) assert_ok(gsys_paths_drop_caches(twin));
+            assert_ok(gsys_paths_update(r.world.paths, tick));
+            assert_ok(gsys_paths_update(twin, tick));
+            assert_int_equal(gsys_paths_hash(r.world.paths), gsys_paths_hash(twin));
+            check_events(&r, twin, waits, true);
+            if (tick % 10 != 9) continue;
+            asking ask;
+            ask_anything(&r, &ask);
+            gsys_paths_answer answer = path_search(&r.world, ask.query);
+            path_assert_right(&r.world, grown(r.area, 66), &ask.query, &answer);
+            check_connected(&r, &ask.query);
+        }
+        assert_ok(gsys_paths_destroy(twin));
+        path_world_destroy(&r.world);
+    }
+}
+
+// Looks for swamp, which comes and goes, while walls open and close.
+static void trickle_nearest(run *r, gsys_paths *twin) {
+    waiting wait = {.ask.query = {sizeof(gsys_paths_query), GSYS_PATHS_NEAREST, 1 + below(r, PATH_PROFILES)}};
+    gsys_paths_query *query = &wait.ask.query;
+    query->from = any_cell(r);
+    query->to = any_cell(r);
+    ask_nearest(r, query);
+    query->flags |= GSYS_PATHS_MATCH_VALUE;
+    query->value = PATH_SWAMP;
+    query->id = 1 + query->id % 3;
+    assert_ok(gsys_paths_set_budget(r->world.paths, 20 + below(r, 200)));
+    assert_ok(gsys_paths_add_request(r->world.paths, query, &wait.request));
+    for (uint32_t tick = 0; tick == 0 || !check_events(r, twin, &wait, true); tick++) {
+        require(tick < 2000);
+        for (uint32_t i = below(r, 50) ? 1 : 300; i > 0; i--) {
+            gsys_grid_cell cell = cell_near(r, query->from, 30);
+            path_fill(&r->world, cell.x, cell.y, cell.x, cell.y, below(r, 10 * i) ? i % 2 : PATH_SWAMP);
+        }
+        edit(r);
+        assert_ok(gsys_paths_update(r->world.paths, 0));
+    }
+    assert_ok(gsys_paths_remove_request(r->world.paths, wait.request));
+}
+
+TEST(a_request_for_the_nearest_ends_with_the_cell_that_a_search_would_give) {
+    for (uint32_t seed = 0; seed < rounds(10); seed++) {
+        run r = start_run(seed, NULL);
+        gsys_paths *twin = path_world_twin(&r.world, NULL);
+        for (uint32_t turn = 0; turn < 12; turn++) {
+            path_fill(&r.world, r.area.x0, r.area.y0, r.area.x1 - 17, r.area.y1, PATH_GRASS);
+            trickle_nearest(&r, twin);
+        }
+        assert_ok(gsys_paths_destroy(twin));
+        path_world_destroy(&r.world);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_answer_matches_the_model_and_a_twin_with_cold_caches),
         cmocka_unit_test(warm_caches_follow_edits_rollbacks_and_loads),
         cmocka_unit_test(a_batch_gives_the_same_answers_with_any_workers),
         cmocka_unit_test(requests_end_at_the_same_ticks_through_saves_rollbacks_and_dropped_caches),
+        cmocka_unit_test(searches_and_requests_follow_a_streamed_world),
+        cmocka_unit_test(a_request_for_the_nearest_ends_with_the_cell_that_a_search_would_give),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
