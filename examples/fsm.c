@@ -4,14 +4,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum {
+enum state {
     PATROL = 1,
     WALK,
     FIRE
-}; // states
-enum {
+};
+
+enum signal {
     SPOTTED = 1
-}; // signals
+};
 
 typedef struct walk_frame {
     uint32_t post;
@@ -77,7 +78,10 @@ int main(void) {
     check(gsys_fsm_order(fsm, guard, GSYS_FSM_REPLACE, PATROL, NULL, 0));
     for (uint64_t tick = 0; gsys_fsm_state(fsm, guard) != GSYS_FSM_IDLE; tick++) {
         if (tick == 12) check(gsys_fsm_signal(fsm, guard, SPOTTED, 2));
-        if (tick == 16) check(gsys_fsm_order(fsm, guard, GSYS_FSM_INTERRUPT, FIRE, &(counter_frame){2}, 4));
+        if (tick == 16) {
+            counter_frame shots = {2};
+            check(gsys_fsm_order(fsm, guard, GSYS_FSM_INTERRUPT, FIRE, &shots, sizeof shots));
+        }
         check(gsys_fsm_update(fsm, tick, NULL));
         if (tick == 17) {
             char stack[256];

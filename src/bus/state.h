@@ -261,7 +261,7 @@ void gsys_bus_forget_topics(gsys_bus *bus, uint32_t keep); // undoes the definit
 gsys_result gsys_bus_roster_room(gsys_env *env, bus_roster *roster, const bus_subscriber *like,
                                  uint32_t more);
 void gsys_bus_roster_link(bus_roster *roster, uint32_t slot);
-void gsys_bus_roster_walk(gsys_walk *walk, void *roster);
+void gsys_bus_roster_walk(gsys_walk *walk, void *data);
 void gsys_bus_drop_subscriber(gsys_bus *bus, uint32_t reference);
 
 // route.c. Marks the route of a topic, or with 0 of all, as out of date.

@@ -32,7 +32,7 @@ typedef struct gsys_reading {
     gsys_result stopped;
     uint32_t errors;
     uint32_t warnings;
-    uint32_t offers; // of names, for suggestions
+    uint32_t offered; // bytes of names, for suggestions
     gsys_arena arena;
     GSYS_ARRAY(gsys_json *) documents;
     GSYS_ARRAY(gsys_finding) findings;
@@ -70,8 +70,8 @@ bool gsys_expect(gsys_reading *reading, const gsys_json_value *value, uint32_t t
 // gsys_suggestion_offer for lists as long as a file can make them. Past a budget, names are no longer
 // compared.
 static inline void gsys_reading_offer(gsys_reading *reading, gsys_suggestion *suggestion, const char *known) {
-    if (reading->offers == 1 << 18) return;
-    reading->offers++;
+    if (reading->offered >= 1 << 21) return;
+    reading->offered += (uint32_t)GSYS_MIN(strlen(known), GSYS_MAX_NAME) + 1;
     gsys_suggestion_offer(suggestion, known);
 }
 

@@ -6,7 +6,7 @@
 #include "expand.h"
 
 enum {
-    MAX_WEIGHT = 1 << 20,
+    MAX_WEIGHT = 1 << 19,
     BYTES_PER_WEIGHT = 32,
     MAX_PREFAB_PARAMETERS = 64
 };
@@ -142,10 +142,11 @@ static void list_parameters(expansion *x, scope *inside, const gsys_json_value *
     uint32_t count = parameters->size;
     if (count > MAX_PREFAB_PARAMETERS)
         gsys_fault_limit(x->reading, parameters, "there are more than %d parameters", MAX_PREFAB_PARAMETERS);
-    gsys_encounter_weigh(x, parameters, 2 * (uint64_t)count);
+
     inside->arguments = gsys_reading_alloc(x->reading, count, sizeof(argument));
     for (uint32_t i = 0; inside->arguments && i < count; i++) {
         const gsys_json_value *parameter = &parameters->items[i];
+        if (!gsys_encounter_weigh(x, parameter, 2 + parameter->key_length / BYTES_PER_WEIGHT)) return;
         if (!is_identifier(parameter->key) ||
             gsys_words_find(USE_KEYS "|kind", parameter->key) != GSYS_NONE) {
             gsys_fault_key(x->reading, parameter,

@@ -180,7 +180,7 @@ static prefab *open_file(expansion *x, const gsys_json_value *name) {
     prefab text = {.name = gsys_reading_format(x->reading, "the prefab \"%s\"", path)};
     if (result == GSYS_OK) {
         // A file counts by its size, so that many large ones cannot take all the memory.
-        if (gsys_encounter_weigh(x, name, file.size / 32)) text.json = gsys_reading_parse(x->reading, &file);
+        if (gsys_encounter_weigh(x, name, file.size / 64)) text.json = gsys_reading_parse(x->reading, &file);
     } else if (result == GSYS_ERR_MEMORY) {
         gsys_reading_try(x->reading, result);
     } else {

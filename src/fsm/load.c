@@ -123,7 +123,7 @@ static gsys_result migrate(fsm_loader *loader, fsm_task *task, const fsm_saved *
                               saved->version);
     }
     if (task->point == 0) return GSYS_OK;
-    if (!fsm_has_point(script, migration.point)) {
+    if (!fsm_has_point(script->points, migration.point)) {
         return gsys_read_fail(loader->reader, GSYS_ERR_VERSION,
                               "state \"%s\" was migrated to resume point %u, which it does not have",
                               saved->name, migration.point);
@@ -150,7 +150,7 @@ static gsys_result read_frame(fsm_loader *loader, uint32_t slot) {
     void *frame = gsys_fsm_new_frame(loader->state, slot, script->frame_size);
     bool same = saved.version == script->version && saved.frame_size == script->frame_size;
     if (same) gsys_copy(frame, stored, saved.frame_size);
-    if (same && (task->point == 0 || fsm_has_point(script, task->point))) return GSYS_OK;
+    if (same && (task->point == 0 || fsm_has_point(script->points, task->point))) return GSYS_OK;
     return script->migrate ? migrate(loader, task, &saved, stored)
                            : refuse_frame(loader, &saved, task->point);
 }

@@ -3,11 +3,11 @@
 //
 //     states    count, then each: u16 number, name, u32 version, u32 frame size
 //     signals   count, then each: u16 number, name
-//     clock     u64 now, u8 whether the tick is unfinished, and where it stalled: u64 machine, u32 hops,
-//     steps the slots, and the wheel, which gives the order of waking machines  count, then each: u32 slot,
-//     u64 id, u8 paused, task; orders as tasks with their slots; held signals waiters   count, then each: u32
-//     machine, u32 task, in the order that they began to wait signals on their way, and the last update's
-//     events
+//     clock     u64 now, u8 whether the tick is unfinished, and its stall: u64 machine, u32 hops, u32 steps
+//     pools     the slots, and the wheel, which gives the order of waking
+//     machines  count, then each: u32 slot, u64 id, u8 paused, task, orders (slot and task), held signals
+//     waiters   count, then each: u32 machine, u32 task, in the order that they began to wait
+//     the rest  the signals on their way, and the last update's events
 //
 //     task      u8 wait. If it is vacant: u64 result, u8 cancelled. If not: u16 state, u8 point, the frame,
 //               u8 timed, u32 ticks left or hops, its cause or its signals, and its children with their slots

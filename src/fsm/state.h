@@ -206,8 +206,7 @@ struct gsys_fsm {
     uint64_t fuel;     // the hops left to this update, which stops chains that branch
     uint32_t branches; // how many frames the signal being offered might need
     bool in_state;
-    bool disturbed; // the running state has called in, so the quick loop must look again
-    bool sealed;    // only `const` calls are allowed
+    bool sealed; // only `const` calls are allowed
     bool closing;
     bool muted; // a load is dropping states, and must call nothing
     // An array that was outgrown while it held the running frame. It lives until the callback returns.
@@ -217,6 +216,7 @@ struct gsys_fsm {
     // wheel that have run already.
     uint32_t rests[GSYS_WHEEL_BLOCK];
     uint32_t rest_count;
+    uint64_t quick_points; // where the running state may wait and stay in that loop; none once it calls in
     fsm_request request;
     uint32_t result_count;
     uint64_t results[GSYS_FSM_MAX_CHILDREN];
@@ -330,7 +330,7 @@ static inline void fsm_set_rests(gsys_fsm *fsm) {
 
 // Every call that changes the instance begins with this, in case it comes from a state in the quick loop.
 static inline void fsm_disturb(gsys_fsm *fsm) {
-    fsm->disturbed = true;
+    fsm->quick_points = 0;
     fsm_set_rests(fsm);
 }
 
@@ -344,8 +344,8 @@ static inline const fsm_script *fsm_script_of(const gsys_fsm *fsm, uint32_t slot
     return &fsm->scripts.data[fsm_task_at(&fsm->state, slot)->state];
 }
 
-static inline bool fsm_has_point(const fsm_script *script, uint64_t point) {
-    return GSYS_LIKELY(point <= GSYS_FSM_MAX_POINT) && (script->points >> point & 1);
+static inline bool fsm_has_point(uint64_t points, uint64_t point) {
+    return GSYS_LIKELY(point <= GSYS_FSM_MAX_POINT) && (points >> point & 1);
 }
 
 static inline uint64_t fsm_row_key(uint32_t from, uint32_t signal) {

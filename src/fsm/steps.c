@@ -144,7 +144,7 @@ static gsys_result check_request(gsys_fsm *fsm, uint32_t slot, const fsm_request
     if (request->kind == 0) {
         return gsys_fsm_fault(fsm, slot, GSYS_ERR_INVALID, "does not know resume point %u", fsm->run.point);
     }
-    if (!fsm_has_point(fsm_script_of(fsm, slot), request->point)) {
+    if (!fsm_has_point(fsm_script_of(fsm, slot)->points, request->point)) {
         return gsys_fsm_fault(fsm, slot, GSYS_ERR_INVALID,
                               "waits at point %u, which its definition does not allow", request->point);
     }

@@ -5,7 +5,8 @@
 enum {
     STEP_EVENTS = 3, // a fault, a finished order and an idle machine
     BASE_FUEL = 1 << 20,
-    FUEL_PER_TASK = 64
+    FUEL_PER_TASK = 64,
+    NEARER = 2 // how many timers ahead to prefetch a node
 };
 
 static gsys_result room_for_step(gsys_fsm *fsm) {
@@ -137,15 +138,15 @@ static GSYS_NOINLINE gsys_fsm_step resume_batch(gsys_fsm *fsm, const gsys_wheel_
         fsm_task *task = &tasks[slot];
         if (GSYS_UNLIKELY(task->waits != GSYS_FSM_WAITS_TICKS)) break;
         const fsm_script *script = &fsm->scripts.data[task->state];
-        fsm->run.point = task->point;
         fsm->run.state = task->state;
+        fsm->run.point = task->point;
         fsm->run.id = task->id;
         fsm->run.frame = fsm_frame(&fsm->state, task, script);
         fsm->running = slot;
+        fsm->quick_points = script->points;
         gsys_fsm_step step = script->run(script->user, &fsm->run);
-        if (GSYS_UNLIKELY(fsm->disturbed)) return step;
         if (GSYS_UNLIKELY((uint32_t)step == 0)) return step;
-        if (GSYS_UNLIKELY(!fsm_has_point(script, step >> 32))) return step;
+        if (GSYS_UNLIKELY(!fsm_has_point(fsm->quick_points, step >> 32))) return step;
         task->point = (uint8_t)(step >> 32);
         fsm->rests[i] = (uint32_t)step;
     }
@@ -158,7 +159,6 @@ static gsys_result resume_sleepers(gsys_fsm *fsm, uint32_t slot) {
     take_in_hand(fsm, GSYS_NONE, 0);
     gsys_fsm_open_run(fsm, slot, (fsm_cause){0});
     fsm->in_state = true;
-    fsm->disturbed = false;
     do {
         gsys_wheel_batch batch = gsys_wheel_front(&state->wheel);
         if (state->heap.count && batch.count == GSYS_WHEEL_BLOCK) prefetch_frames(fsm, &batch);
@@ -173,9 +173,6 @@ static gsys_result resume_sleepers(gsys_fsm *fsm, uint32_t slot) {
 
 // For timers that fire one by one. Each call brings in one far task, and the node of one that is nearer.
 static void prefetch_ahead(const fsm_state *state) {
-    enum {
-        NEARER = 2
-    };
     gsys_wheel_batch batch = gsys_wheel_front(&state->wheel);
     prefetch_task(state->tasks.data, batch.later[0]);
     GSYS_PREFETCH((const void *)((uintptr_t)state->extras.data + batch.later[0] * sizeof(uint32_t)));

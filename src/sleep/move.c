@@ -259,6 +259,11 @@ GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE bool move_four(sleep_spot *spots, dou
     return true;
 }
 
+static inline void prefetch_hot(const sleep_spot *spots, const double *leashes, size_t hot) {
+    GSYS_PREFETCH(&spots[hot]);
+    GSYS_PREFETCH(&leashes[hot]);
+}
+
 // Goes on from move `i` until it meets four that are not all short, or has too few left to look ahead.
 GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t move_fours(const sleep_state *state, const batch *moves,
                                                                uint32_t i, bool has_z) {
@@ -268,10 +273,10 @@ GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t move_fours(const sleep_state
     const char *to = sleep_item(moves->positions, stride, i);
     const uint32_t *hots = moves->hots + i, *end = moves->hots + moves->listed - SPOTS_AHEAD - 4;
     for (; hots <= end; hots += 4, to += 4 * stride) {
-        GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD]]);
-        GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 1]]);
-        GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 2]]);
-        GSYS_PREFETCH(&spots[hots[SPOTS_AHEAD + 3]]);
+        prefetch_hot(spots, leashes, hots[SPOTS_AHEAD]);
+        prefetch_hot(spots, leashes, hots[SPOTS_AHEAD + 1]);
+        prefetch_hot(spots, leashes, hots[SPOTS_AHEAD + 2]);
+        prefetch_hot(spots, leashes, hots[SPOTS_AHEAD + 3]);
         if (GSYS_UNLIKELY(!move_four(spots, leashes, hots, to, stride, has_z))) break;
     }
     return (uint32_t)(hots - moves->hots);

@@ -85,6 +85,25 @@ TEST(a_loop_goes_round_once_after_a_jump_and_not_at_all_on_a_repeated_tick) {
     stage_close(&s);
 }
 
+static gsys_fsm_step take_turns(void *user, const gsys_fsm_run *run) {
+    stage *s = user;
+    uint64_t *turns = run->frame;
+    assert_int_equal(s->count++ % 1000, run->id);
+    assert_int_equal(turns[3]++, run->now);
+    return gsys_fsm_wait(run, 1, 1);
+}
+
+TEST(a_crowd_that_wakes_on_every_tick_keeps_its_order_and_its_large_frames) {
+    stage s;
+    stage_open(&s);
+    gsys_fsm_state_desc desc = {.size = sizeof desc, .frame_size = 32, .name = "turns", .run = take_turns};
+    assert_ok(gsys_fsm_define_state(s.fsm, OWN, &desc));
+    for (uint32_t id = 0; id < 1000; id++) stage_add(&s, id, OWN, 0, 0);
+    stage_run_to(&s, 599);
+    assert_int_equal(s.count, 600000);
+    stage_close(&s);
+}
+
 TEST(a_machine_removed_in_a_one_tick_wait_never_resumes) {
     stage s;
     stage_open(&s);
@@ -283,6 +302,7 @@ int main(void) {
         cmocka_unit_test(a_wait_of_no_ticks_goes_on_at_once),
         cmocka_unit_test(machines_wake_by_due_tick_and_then_in_the_order_that_they_began_to_wait),
         cmocka_unit_test(a_loop_goes_round_once_after_a_jump_and_not_at_all_on_a_repeated_tick),
+        cmocka_unit_test(a_crowd_that_wakes_on_every_tick_keeps_its_order_and_its_large_frames),
         cmocka_unit_test(a_machine_removed_in_a_one_tick_wait_never_resumes),
         cmocka_unit_test(a_signal_wakes_its_listener_with_the_payload),
         cmocka_unit_test(signals_sent_with_the_orders_are_each_heard_in_turn),

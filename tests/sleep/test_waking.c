@@ -240,7 +240,7 @@ TEST(a_ship_and_its_crew_move_by_one_write_and_wake_as_one) {
 TEST(a_wake_cap_takes_the_nearest_first) {
     scene world;
     scene_start(&world, SETTINGS(.wake_cap = 2));
-    for (char id = 'a'; id <= 'g'; id++) scene_add(&world, id, 10 * ('h' - id));
+    for (int id = 'a'; id <= 'g'; id++) scene_add(&world, (char)id, 10 * ('h' - id));
     assert_ok(gsys_sleep_add(world.sleep, ENTITY(.id = 'x', .policy = GSYS_SLEEP_ALWAYS), NULL));
     scene_add_observer(&world, 'P', 0, 0);
     assert_step(&world, "+f +g +x");
