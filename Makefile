@@ -70,7 +70,7 @@ peers_grid  := -ltcod
 # ---- Libraries ----
 
 .PHONY: all help setup setup-dev test test-units test-programs sanitize lint format examples demo bench \
-        install clean FORCE
+        install uninstall dist distcheck amalgamation docs size abi abi-baseline clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -112,8 +112,31 @@ $(BUILD)/%.so.$(VERSION):
 $(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
 	@ln -sf $(<F) $@.$(MAJOR) && ln -sf $(<F) $@
 
+# ---- Ways in ----
+
 install: all ## Install under PREFIX (/usr/local), inside DESTDIR if that is set
-	@scripts/install.sh '$(BUILD)' '$(VERSION)' '$(DESTDIR)' '$(PREFIX)' '$(LIBDIR)' $(LIBRARIES)
+uninstall: ## Remove what install put there
+install uninstall:
+	@scripts/install.sh $@ '$(BUILD)' '$(VERSION)' '$(DESTDIR)' '$(PREFIX)' '$(LIBDIR)' $(LIBRARIES)
+
+amalgamation: ## Join the library, or its MODULES, into build/amalgamation/gsys.c and gsys.h
+	@scripts/amalgamate.py $(BUILD)/amalgamation $(VERSION) $(LINKED)
+	@cp include/gsys/gsys.hpp $(BUILD)/amalgamation 2>/dev/null || true
+	@echo 'Wrote $(BUILD)/amalgamation'
+
+DIST := .ci .clang-format .clang-tidy CMakeLists.txt LICENSE Makefile README.md abi bench docs examples include \
+        scripts src tests
+dist: ## Pack the sources into build/gsys-VERSION.tar.gz
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/gsys-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+	    --exclude=__pycache__ --transform 's,^,gsys-$(VERSION)/,S' $(DIST)
+
+docs: ## Write the API reference to build/docs/api.html
+	@scripts/reference.py $(BUILD)/docs
+	@echo 'Wrote $(BUILD)/docs/api.html'
+
+size: all ## Show the size of each module, and of the stripped library
+	@scripts/size.sh '$(BUILD)' $(filter $(LINKED),$(ALL_MODULES))
 
 # ---- Programs ----
 
@@ -145,7 +168,7 @@ bench-%: $(BUILD)/bench/%
 # ---- Checks ----
 
 # Tests of whole programs are scripts: tests/<folder>/test_*.sh.
-SCRIPTS := $(sort $(wildcard tests/*/test_*.sh))
+SCRIPTS := $(filter-out tests/distribution/% tests/hosts/%,$(sort $(wildcard tests/*/test_*.sh)))
 run_tests = @BUILD='$(BUILD)' CC='$(CC)' CXX='$(CXX)' SANITIZERS='$(SANITIZERS)' scripts/run-tests.sh
 
 test: all $(TESTS) $(EXAMPLES) ## Run all tests
@@ -157,16 +180,28 @@ test-units: $(TESTS) ## Run the unit tests alone; MODULES picks which
 sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(MAKE) test SANITIZE=address,undefined CFLAGS='-O1 -g'
 
+distcheck: all examples dist amalgamation ## Test CMake, the amalgamation, the archive and the ABI check
+	$(run_tests) $(wildcard tests/distribution/test_*.sh)
+
+abi: all ## Compare the libraries and headers with the baseline in abi/
+	@scripts/abi.sh check '$(BUILD)' $(LIBRARIES)
+
+abi-baseline: abi ## Add what is new to that baseline
+	@scripts/abi.sh renew '$(BUILD)' $(LIBRARIES)
+
 LINT := $(sort $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.[ch]pp'))
+PYTHON_FILES := $(wildcard scripts/*.py tests/*/*.py)
 LINT_STAMPS := $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c %.cpp,$(LINT)))
 LINT_C   := -std=c11 $(WARNINGS) -Wvla -Wstrict-prototypes -Werror
 LINT_CXX := -std=c++20 $(WARNINGS) -Werror
 lint_flags = $(filter-out -fno-semantic-interposition,$(call flags_of,$(1))) \
              $(if $(filter %.c,$(1)),$(LINT_C),$(LINT_CXX))
 
-lint: $(LINT_STAMPS) ## Check the format, and run clang-tidy, shellcheck and both compilers' warnings
+lint: $(LINT_STAMPS) ## Check the format, and run each language's linter and both compilers' warnings
 	@clang-format --dry-run --Werror $(LINT)
 	@shellcheck -x .ci/run scripts/*.sh $(wildcard tests/*/*.sh)
+	@flake8 --max-line-length=120 $(PYTHON_FILES)
+	@mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy $(wildcard scripts/*.py)
 
 $(BUILD)/lint/%.ok: % .clang-tidy | $(SETUP_FIRST)
 	@mkdir -p $(@D); printf '  LINT %s\n' $<
@@ -190,7 +225,7 @@ clean: ## Remove all that was built
 	$(RM) -r $(BUILD)
 
 help: ## Show this list
-	@sed -n 's/^\([a-z-]*\):.*[#][#] /\1\t/p' Makefile | awk -F '\t' '{ printf "  %-11s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*[#][#] /\1\t/p' Makefile | awk -F '\t' '{ printf "  %-13s %s\n", $$1, $$2 }'
 	@printf '\nSettings:\n'
 	@printf '  %-26s %s\n' \
 	    'CC, CFLAGS, LDFLAGS'        'the compiler and its flags (-O2 -g)' \

@@ -1,29 +1,21 @@
 #!/bin/sh
-# Installs the headers, libraries and pkg-config files. Run by `make install`.
+# Installs or uninstalls the headers, the libraries, and the pkg-config and CMake packages. Run by make.
+# The packages find the other files relative to themselves, so the installed tree can be moved.
 set -eu
-build=$1 version=$2 destdir=$3 prefix=$4 libdir=$5
-shift 5
+action=$1 build=$2 version=$3 destdir=$4 prefix=$5 libdir=$6
+shift 6
+major=${version%%.*}
 
-# pkg-config files need whole paths, with their spaces escaped.
-absolute() {
-    case $1 in
-    /* | '') printf '%s\n' "$1" ;;
-    *) printf '%s\n' "$PWD/$1" ;;
-    esac
-}
-escaped() {
-    printf '%s\n' "$1" | sed 's/[ #"]/\\&/g'
-}
-prefix=$(absolute "$prefix")
-libdir=$(absolute "$libdir")
+prefix=$(realpath -ms -- "${prefix:-/}")
+libdir=$(realpath -ms -- "$libdir")
+libdir_to_prefix=$(realpath -ms --relative-to="$libdir" -- "$prefix")
+headers=$destdir$prefix/include/gsys
+libraries=$destdir$libdir
 
 describe() {
-    printf 'prefix=%s\n' "$(escaped "$prefix")"
-    case $libdir in
-    "$prefix"/*) printf 'libdir=%s\n' "\${prefix}$(escaped "${libdir#"$prefix"}")" ;;
-    *) printf 'libdir=%s\n' "$(escaped "$libdir")" ;;
-    esac
     cat <<END
+libdir=\${pcfiledir}/..
+prefix=\${libdir}/$(printf '%s\n' "$libdir_to_prefix" | sed 's/[ #"]/\\&/g')
 includedir=\${prefix}/include
 
 Name: $1
@@ -44,19 +36,45 @@ END
     esac
 }
 
-install -d "$destdir$prefix/include/gsys" "$destdir$libdir/pkgconfig"
-install -m 644 include/gsys/* "$destdir$prefix/include/gsys"
-for name in "$@"; do
-    install -m 644 "$build/lib$name.a" "$destdir$libdir"
-    install -m 755 "$build/lib$name.so.$version" "$destdir$libdir"
-    ln -sf "lib$name.so.$version" "$destdir$libdir/lib$name.so.${version%%.*}"
-    ln -sf "lib$name.so.$version" "$destdir$libdir/lib$name.so"
-    describe "$name" >"$destdir$libdir/pkgconfig/$name.pc"
-    chmod 644 "$destdir$libdir/pkgconfig/$name.pc"
-done
+fill_in() {
+    path=$(printf '%s\n' "$libdir_to_prefix" | sed 's/[&|\\]/\\&/g')
+    sed "s|@VERSION@|$version|; s|@MAJOR@|$major|; s|@LIBDIR_TO_PREFIX@|$path|" "$1"
+}
+
+install_all() {
+    umask 022
+    install -d "$headers" "$libraries/pkgconfig" "$libraries/cmake/gsys"
+    install -m 644 include/gsys/* "$headers"
+    for name in "$@"; do
+        install -m 644 "$build/lib$name.a" "$libraries"
+        install -m 755 "$build/lib$name.so.$version" "$libraries"
+        ln -sf "lib$name.so.$version" "$libraries/lib$name.so.$major"
+        ln -sf "lib$name.so.$version" "$libraries/lib$name.so"
+        describe "$name" >"$libraries/pkgconfig/$name.pc"
+    done
+    for file in gsys-config.cmake gsys-config-version.cmake; do
+        fill_in "scripts/$file.in" >"$libraries/cmake/gsys/$file"
+    done
+    echo "Installed gsys $version in $destdir$prefix"
+}
+
+uninstall_all() {
+    for header in include/gsys/*; do rm -f "$headers/${header##*/}"; done
+    for name in gsys gsys-sqlite; do
+        for ending in a so "so.$major" "so.$version"; do rm -f "$libraries/lib$name.$ending"; done
+        rm -f "$libraries/pkgconfig/$name.pc"
+    done
+    rm -f "$libraries/cmake/gsys/gsys-config.cmake" "$libraries/cmake/gsys/gsys-config-version.cmake"
+    rmdir "$headers" "$libraries/cmake/gsys" 2>/dev/null || true
+    echo "Removed gsys $version from $destdir$prefix"
+}
+
+case $action in
+install) install_all "$@" ;;
+uninstall) uninstall_all ;;
+esac
 
 # The loader finds a library in a system folder only through its cache.
 case $destdir:$libdir in
 :/usr/*) if command -v ldconfig >/dev/null; then ldconfig || true; fi ;;
 esac
-echo "Installed gsys $version in $destdir$prefix"

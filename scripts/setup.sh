@@ -4,13 +4,14 @@
 set -eu
 
 packages='gcc g++ libc6-dev binutils pkg-config libxxhash-dev libmimalloc2.0 libsqlite3-dev libzstd-dev
-          libstb-dev libcmocka-dev locales'
+          libstb-dev libcmocka-dev locales python3'
 conda_peers='libhwy=1.4 entt=3.16' # Debian's are older, and slower
 with_peers=false
 
 for group in "$@"; do
     case $group in
-    lint) packages="$packages clang clang-format clang-tidy shellcheck" ;;
+    lint) packages="$packages clang clang-format clang-tidy shellcheck flake8 mypy" ;;
+    release) packages="$packages clang cmake git abigail-tools" ;;
     peers)
         packages="$packages libboost-dev libboost-context-dev libbox2d-dev libluajit-5.1-dev libtcod-dev"
         with_peers=true
