@@ -15,7 +15,7 @@ VERSION := $(MAJOR).$(call version_part,MINOR).$(call version_part,PATCH)
 
 # ---- What there is to build ----
 
-ALL_MODULES := core index utility fsm grid sort sleep bus trigger encounter sqlite
+ALL_MODULES := core index utility fsm grid sort sleep bus trigger encounter trace sqlite
 MODULES     ?= $(ALL_MODULES)
 needs_trigger   := bus
 needs_encounter := bus trigger index
@@ -36,7 +36,7 @@ test_helpers = $(filter-out $(1)test_%,$(call sources,$(1)*))
 # An example or a benchmark is one file, or one folder.
 programs = $(filter-out common bench,$(sort $(basename $(notdir $(wildcard $(1)/*.c $(1)/*.cpp) \
            $(patsubst %/,%,$(dir $(wildcard $(1)/*/*.c $(1)/*/*.cpp)))))))
-EXAMPLES := $(addprefix $(BUILD)/examples/,$(call programs,examples))
+EXAMPLES := $(addprefix $(BUILD)/examples/,$(filter-out play hosts,$(call programs,examples)))
 BENCHES  := $(call programs,bench)
 
 # ---- Flags ----
@@ -69,8 +69,8 @@ peers_grid  := -ltcod
 
 # ---- Libraries ----
 
-.PHONY: all help setup setup-dev test test-units test-programs sanitize lint format examples demo bench \
-        install uninstall dist distcheck amalgamation docs size abi abi-baseline clean FORCE
+.PHONY: all help setup setup-dev test test-units test-screens sanitize cross fuzz coverage hosts lint format \
+        examples demo play bench install uninstall dist distcheck amalgamation docs size abi abi-baseline clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -153,10 +153,18 @@ $(BUILD)/examples/%: $$(call objects,$$(call sources,examples/$$* examples/$$*/*
 $(BUILD)/bench/%: $$(call objects,$$(call sources,bench/$$* bench/$$*/*)) $(BUILD)/libcommon.a $(ARCHIVES)
 	$(call link,$(peers_$*))
 
+# The window plays by the headless game's own code.
+$(BUILD)/examples/play: $(call objects,$(call sources,examples/play/*) \
+                        $(filter-out %/main.c,$(call sources,examples/skirmish/*))) $(BUILD)/libcommon.a $(ARCHIVES)
+	$(call link,-lSDL2)
+
 examples: $(EXAMPLES) ## Build the examples into build/examples
 
 demo: $(BUILD)/examples/skirmish ## Play the skirmish mission and draw its battlefield
 	$< --image $(BUILD)/skirmish.png
+
+play: $(BUILD)/examples/play ## Play it yourself, in a window
+	$<
 
 # Benchmarks run one after another, whatever -j says.
 bench: $(BENCHES:%=$(BUILD)/bench/%) ## Run every benchmark; bench-sort and the like run one
@@ -168,7 +176,8 @@ bench-%: $(BUILD)/bench/%
 # ---- Checks ----
 
 # Tests of whole programs are scripts: tests/<folder>/test_*.sh.
-SCRIPTS := $(filter-out tests/distribution/% tests/hosts/%,$(sort $(wildcard tests/*/test_*.sh)))
+# Three folders need more tools than `make setup` installs, and have targets of their own.
+SCRIPTS := $(filter-out tests/distribution/% tests/hosts/% tests/screens/%,$(sort $(wildcard tests/*/test_*.sh)))
 run_tests = @BUILD='$(BUILD)' CC='$(CC)' CXX='$(CXX)' SANITIZERS='$(SANITIZERS)' scripts/run-tests.sh
 
 test: all $(TESTS) $(EXAMPLES) ## Run all tests
@@ -179,6 +188,21 @@ test-units: $(TESTS) ## Run the unit tests alone; MODULES picks which
 
 sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(MAKE) test SANITIZE=address,undefined CFLAGS='-O1 -g'
+
+cross: ## Get the golden hash from other compilers, flags, CPUs and systems
+	@BUILD='$(BUILD)' scripts/cross.sh
+
+fuzz: ## Run each fuzzer for FUZZ_SECONDS
+	@BUILD='$(BUILD)' scripts/fuzz.sh
+
+coverage: ## Show how many lines of src/ the tests run
+	@BUILD='$(BUILD)' scripts/coverage.sh
+
+hosts: all ## Build and run the C++, Lua and C# hosts, and the plugin
+	$(run_tests) $(wildcard tests/hosts/test_*.sh)
+
+test-screens: $(BUILD)/examples/skirmish $(BUILD)/examples/play ## Drive the window under Xvfb, and the replay in Chromium
+	$(run_tests) $(wildcard tests/screens/test_*.sh)
 
 distcheck: all examples dist amalgamation ## Test CMake, the amalgamation, the archive and the ABI check
 	$(run_tests) $(wildcard tests/distribution/test_*.sh)
@@ -216,10 +240,10 @@ format: ## Format the sources
 # ---- The rest ----
 
 setup: ## Install the Debian packages that the library, examples and tests need, or name them
-	@scripts/setup.sh
+	@scripts/setup.sh $(filter play,$(MAKECMDGOALS))
 
 setup-dev: | $(filter setup,$(MAKECMDGOALS)) ## The same, with the linters, benchmark peers and cross tools
-	@PEERS='$(PEERS)' scripts/setup.sh $(or $(TOOLS),lint peers cross)
+	@PEERS='$(PEERS)' scripts/setup.sh $(or $(TOOLS),lint peers cross release hosts screens fuzz)
 
 clean: ## Remove all that was built
 	$(RM) -r $(BUILD)
@@ -235,7 +259,7 @@ help: ## Show this list
 	    'PREFIX, LIBDIR, DESTDIR'    'where to install' \
 	    'BUILD=folder'               'where to build (build)' \
 	    'LINT="files"'               'lint or format only these' \
-	    'TOOLS="lint peers cross"'   'which of its groups setup-dev installs' \
+	    'TOOLS="lint peers"'         'which groups of scripts/setup.sh setup-dev installs' \
 	    'WERROR=1, V=1'              'warnings are errors; show the commands'
 
 -include $(shell find $(BUILD)/obj $(BUILD)/lint -name '*.d' 2>/dev/null)

@@ -18,14 +18,14 @@ static const char mission[] =
 static gsys_object first_unit(const gsys_encounter *encounter, const char *tag) {
     gsys_object unit = 0;
     uint32_t total;
-    gsys_encounter_units(encounter, &(gsys_value){.text = tag}, 0, &unit, 1, &total);
+    gsys_encounter_list_units(encounter, &(gsys_value){.text = tag}, 0, &unit, 1, &total);
     return unit;
 }
 
 // Every event of the encounter is a message on the bus, whose target is the object's key.
 static gsys_result narrate(void *user, const gsys_bus_message *message, uint64_t value) {
     (void)value;
-    gsys_encounter_object object = {.size = sizeof object, .name = ""};
+    gsys_encounter_object_status object = {.size = sizeof object, .name = ""};
     gsys_encounter_object_info(user, message->target, &object);
     printf("tick %llu: %s %s\n", (unsigned long long)gsys_bus_now(message->bus),
            gsys_bus_topic_name(message->bus, message->topic), object.name);

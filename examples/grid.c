@@ -25,20 +25,20 @@ static gsys_result make_hills(void *user, int32_t chunk_x, int32_t chunk_y, uint
 }
 
 static void play(gsys_grid *grid, uint64_t *now, const char *what) {
-    uint32_t counts[GSYS_GRID_LOST + 1] = {0};
+    uint32_t counts[GSYS_GRID_EVENT_LOST + 1] = {0};
     for (uint64_t end = *now + 5; *now < end;) {
         gsys_span events;
         check(gsys_grid_update(grid, ++*now, NULL));
         check(gsys_grid_events(grid, &events));
         for (uint32_t i = 0; i < events.count; i++) {
             uint32_t kind = GSYS_SPAN_AT(gsys_grid_event, events, i)->kind;
-            if (kind <= GSYS_GRID_LOST) counts[kind]++;
+            if (kind <= GSYS_GRID_EVENT_LOST) counts[kind]++;
         }
     }
-    printf("%-18s %2u generated, %u loaded, %2u unloaded%s%s\n", what, counts[GSYS_GRID_GENERATED],
-           counts[GSYS_GRID_LOADED], counts[GSYS_GRID_UNLOADED],
-           counts[GSYS_GRID_SIGHTED] ? "; the gate is in sight" : "",
-           counts[GSYS_GRID_LOST] ? "; the gate is out of sight" : "");
+    printf("%-18s %2u generated, %u loaded, %2u unloaded%s%s\n", what, counts[GSYS_GRID_EVENT_GENERATED],
+           counts[GSYS_GRID_EVENT_LOADED], counts[GSYS_GRID_EVENT_UNLOADED],
+           counts[GSYS_GRID_EVENT_SIGHTED] ? "; the gate is in sight" : "",
+           counts[GSYS_GRID_EVENT_LOST] ? "; the gate is out of sight" : "");
 }
 
 int main(void) {

@@ -19,7 +19,7 @@ static void print_changes(gsys_index *index, uint64_t now) {
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_index_event *event = GSYS_SPAN_AT(gsys_index_event, events, i);
         printf("  the %s is %s a target\n", units[event->id],
-               event->kind == GSYS_INDEX_ENTERED ? "now" : "no longer");
+               event->kind == GSYS_INDEX_EVENT_ENTERED ? "now" : "no longer");
     }
 }
 

@@ -21,9 +21,9 @@ static void print_events(const gsys_sleep *sleep, unsigned tick) {
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
         unsigned house = (unsigned)event->id, ticks = (unsigned)event->ticks;
-        if (event->kind == GSYS_SLEEP_WOKE)
+        if (event->kind == GSYS_SLEEP_EVENT_WOKE)
             printf("tick %2u: house %u woke after %u ticks\n", tick, house, ticks);
-        if (event->kind == GSYS_SLEEP_SLEPT) printf("tick %2u: house %u slept\n", tick, house);
+        if (event->kind == GSYS_SLEEP_EVENT_SLEPT) printf("tick %2u: house %u slept\n", tick, house);
     }
 }
 

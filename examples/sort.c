@@ -34,7 +34,7 @@ int main(void) {
         for (uint32_t i = 0; i < count; i++) printf(" %s", puffs[order[i]].name);
         printf("\n");
     }
-    gsys_sort_status status = {.size = sizeof status};
+    gsys_sort_list_status status = {.size = sizeof status};
     gsys_sort_list_info(sort, list, &status);
     printf("%llu sorts in 181 frames\n", (unsigned long long)status.sorts);
     gsys_sort_destroy(sort);

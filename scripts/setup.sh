@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian packages that are missing, or names them where it cannot. Run by `make setup`.
-# With no arguments: what the library, examples and tests need. The groups lint, peers and cross add to that.
+# With no arguments: what the library, examples and tests need. Each group below adds to that.
 set -eu
 
 packages='gcc g++ libc6-dev binutils pkg-config libxxhash-dev libmimalloc2.0 libsqlite3-dev libzstd-dev
@@ -10,7 +10,11 @@ with_peers=false
 
 for group in "$@"; do
     case $group in
-    lint) packages="$packages clang clang-format clang-tidy shellcheck flake8 mypy" ;;
+    lint) packages="$packages clang clang-format clang-tidy shellcheck flake8 mypy libsdl2-dev" ;;
+    play) packages="$packages libsdl2-dev" ;;
+    screens) packages="$packages libsdl2-dev xvfb xauth xdotool chromium" ;;
+    hosts) packages="$packages love luajit mono-mcs mono-runtime libbox2d-dev" && with_peers=true ;;
+    fuzz) packages="$packages clang libclang-rt-dev" ;;
     release) packages="$packages clang cmake git abigail-tools" ;;
     peers)
         packages="$packages libboost-dev libboost-context-dev libbox2d-dev libluajit-5.1-dev libtcod-dev"
@@ -21,7 +25,7 @@ for group in "$@"; do
                   wine clang lld wasi-libc libclang-rt-dev-wasm32"
         command -v node >/dev/null || packages="$packages nodejs"
         ;;
-    *) echo "setup: unknown group '$group'; there are lint, peers and cross" >&2 && exit 2 ;;
+    *) echo "setup: there is no group '$group'" >&2 && exit 2 ;;
     esac
 done
 

@@ -50,7 +50,7 @@ struct stored_world {
         gsys_sqlite_desc file{};
         file.size = sizeof file;
         file.path = path.c_str();
-        bench::ok(gsys_sqlite_open(&file, &sqlite, nullptr));
+        bench::ok(gsys_sqlite_create(&file, &sqlite, nullptr));
         gsys_grid_desc desc{};
         desc.size = sizeof desc;
         desc.chunk_edge = static_cast<uint32_t>(edge);
@@ -63,7 +63,7 @@ struct stored_world {
     stored_world(const stored_world &) = delete;
     ~stored_world() {
         gsys_grid_destroy(grid);
-        gsys_sqlite_close(sqlite);
+        gsys_sqlite_destroy(sqlite);
     }
 };
 

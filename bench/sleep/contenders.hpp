@@ -17,8 +17,9 @@ class ours final : public contender {
 public:
     // With `in_own_order` the host moves its entities by its own ids, and not in the order of the due list.
     explicit ours(const world &start, bool in_own_order = false)
-        : entities(start.positions.size()), woke(start.vision > 0 ? GSYS_SLEEP_ENTERED : GSYS_SLEEP_WOKE),
-          slept(start.vision > 0 ? GSYS_SLEEP_LEFT : GSYS_SLEEP_SLEPT), own_order(in_own_order) {
+        : entities(start.positions.size()),
+          woke(start.vision > 0 ? GSYS_SLEEP_EVENT_ENTERED : GSYS_SLEEP_EVENT_WOKE),
+          slept(start.vision > 0 ? GSYS_SLEEP_EVENT_LEFT : GSYS_SLEEP_EVENT_SLEPT), own_order(in_own_order) {
         gsys_sleep_desc desc{};
         desc.size = sizeof desc;
         desc.dimensions = start.dimensions;

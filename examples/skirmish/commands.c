@@ -17,8 +17,8 @@ typedef void command_fn(game *g, unit *u, const gsys_value *values);
 static gsys_result for_each_unit(game *g, const gsys_trigger_call *call, command_fn *command) {
     gsys_object objects[MAX_UNITS];
     uint32_t count;
-    gsys_result result =
-        gsys_encounter_units(g->encounter, &call->values[0], call->values[1].id, objects, MAX_UNITS, &count);
+    gsys_result result = gsys_encounter_list_units(g->encounter, &call->values[0], call->values[1].id,
+                                                   objects, MAX_UNITS, &count);
     for (uint32_t i = 0; result == GSYS_OK && i < count; i++) {
         if (!gsys_index_exists(g->index, objects[i])) continue;
         command(g, &g->state.units[gsys_index_id(g->index, objects[i])], call->values + 2);

@@ -45,7 +45,7 @@ static gsys_fsm_step walk(void *user, const gsys_fsm_run *run) {
     unit *me = &g->state.units[run->id];
     walk_frame *my = GSYS_FSM_FRAME(run, walk_frame);
     gsys_paths_answer path = {.status = GSYS_PATHS_PENDING};
-    if (my->request) MUST(gsys_paths_get_answer(g->paths, my->request, &path));
+    if (my->request) MUST(gsys_paths_request_info(g->paths, my->request, &path));
 
     GSYS_FSM_BEGIN(run);
     request_path(g, me, my);

@@ -113,7 +113,7 @@ static void draw_dropships(const game *g, const view *v) {
     uint32_t total;
     MUST(gsys_encounter_list(g->encounter, keys, COUNT_OF(keys), &total));
     for (uint32_t i = 0; i < total && i < COUNT_OF(keys); i++) {
-        gsys_encounter_object ship = {.size = sizeof ship};
+        gsys_encounter_object_status ship = {.size = sizeof ship};
         MUST(gsys_encounter_object_info(g->encounter, keys[i], &ship));
         if (strcmp(ship.kind->name, "dropship") != 0) continue;
         float x = (float)ship.values[0].place[0], y = (float)ship.values[0].place[1];
@@ -149,7 +149,7 @@ static view view_of(uint8_t *pixels, float x, float y, float cells) {
 
 bool picture_write(game *g, const char *path) {
     uint8_t *pixels = must_allocate((size_t)WIDTH * PANEL, 3);
-    gsys_grid_summary grid = {.size = sizeof grid};
+    gsys_grid_status grid = {.size = sizeof grid};
     MUST(gsys_grid_info(g->grid, &grid));
     float width = (float)grid.bounds.x1 + 1, height = (float)grid.bounds.y1 + 1;
     draw_view(g, view_of(pixels, width / 2, height / 2, fmaxf(width, height)));

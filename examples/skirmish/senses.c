@@ -50,12 +50,12 @@ static void wake_and_sleep(game *g) {
         const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
         unit *u = &g->state.units[event->id];
         if (u->fate != IN_PLAY) continue;
-        if (event->kind == GSYS_SLEEP_WOKE) {
+        if (event->kind == GSYS_SLEEP_EVENT_WOKE) {
             if (u->team == ENEMY && u->type != BUILDING && event->ticks > 1)
                 tell(g, "%s wakes.", name_of(u).text);
             MUST(gsys_fsm_resume(g->fsm, u->machine));
             senses_open(g, u);
-        } else if (event->kind == GSYS_SLEEP_SLEPT) {
+        } else if (event->kind == GSYS_SLEEP_EVENT_SLEPT) {
             MUST(gsys_fsm_pause(g->fsm, u->machine));
             senses_close(g, u);
         }
@@ -79,7 +79,7 @@ void senses_update(game *g) {
     MUST(gsys_grid_events(g->grid, &events));
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_grid_event *event = GSYS_SPAN_AT(gsys_grid_event, events, i);
-        if (event->kind != GSYS_GRID_SIGHTED) continue;
+        if (event->kind != GSYS_GRID_EVENT_SIGHTED) continue;
         spot(g, &g->state.units[event->viewer_id], &g->state.units[event->target_id]);
         spot(g, &g->state.units[event->target_id], &g->state.units[event->viewer_id]);
     }

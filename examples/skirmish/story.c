@@ -37,7 +37,7 @@ static const struct {
 
 static gsys_result tell_happening(void *user, const gsys_bus_message *message, uint64_t which) {
     const game *g = user;
-    gsys_encounter_object object = {.size = sizeof object};
+    gsys_encounter_object_status object = {.size = sizeof object};
     if (!message->target) {
         tell(g, "%s: %s", happenings[which].news, gsys_encounter_title(g->encounter));
     } else if (gsys_encounter_object_info(g->encounter, message->target, &object) == GSYS_OK &&

@@ -127,7 +127,7 @@ typedef gsys_result gsys_encounter_migrate_fn(void *user, uint32_t version, cons
 
 enum {
     GSYS_ENCOUNTER_OBJECTIVE = 1, ///< It has a title, and counts towards winning and losing.
-    GSYS_ENCOUNTER_OPTIONAL = 2   ///< In gsys_encounter_object: an objective that does not count.
+    GSYS_ENCOUNTER_OPTIONAL = 2   ///< In gsys_encounter_object_status: an objective that does not count.
 };
 
 /// It is copied, with its parameters and strings.
@@ -245,9 +245,9 @@ GSYS_API gsys_result gsys_encounter_restore(gsys_encounter *encounter, gsys_obje
 
 /// Lists the units that a value of GSYS_TYPE_ID with the domain "tag" means: those with the tag, or the one
 /// from the message. A `region` other than 0 keeps only those inside it.
-GSYS_API gsys_result gsys_encounter_units(const gsys_encounter *encounter, const gsys_value *units,
-                                          gsys_encounter_key region, gsys_object *out, uint32_t capacity,
-                                          uint32_t *total);
+GSYS_API gsys_result gsys_encounter_list_units(const gsys_encounter *encounter, const gsys_value *units,
+                                               gsys_encounter_key region, gsys_object *out, uint32_t capacity,
+                                               uint32_t *total);
 
 // ---- Objects ----
 
@@ -255,7 +255,7 @@ GSYS_API gsys_result gsys_encounter_units(const gsys_encounter *encounter, const
 GSYS_API gsys_result gsys_encounter_list(const gsys_encounter *encounter, gsys_encounter_key *out,
                                          uint32_t capacity, uint32_t *total);
 
-typedef struct gsys_encounter_object {
+typedef struct gsys_encounter_object_status {
     uint32_t size;
     uint32_t flags;           ///< GSYS_ENCOUNTER_OBJECTIVE, GSYS_ENCOUNTER_OPTIONAL.
     uint32_t status;          ///< GSYS_ENCOUNTER_INACTIVE and so on.
@@ -269,10 +269,10 @@ typedef struct gsys_encounter_object {
     const gsys_value *values;        ///< One for each of them.
     const void *data; ///< A host kind's saved bytes, valid until the next read, load or restore.
     const void *reserved;
-} gsys_encounter_object;
+} gsys_encounter_object_status;
 
 GSYS_API gsys_result gsys_encounter_object_info(const gsys_encounter *encounter, gsys_encounter_key key,
-                                                gsys_encounter_object *object);
+                                                gsys_encounter_object_status *object);
 
 /// Signals an object: at once, or inside a callback when that has returned.
 GSYS_API gsys_result gsys_encounter_signal(gsys_encounter *encounter, gsys_encounter_key key,

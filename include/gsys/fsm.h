@@ -385,10 +385,10 @@ GSYS_API gsys_machine gsys_fsm_self(const gsys_fsm_run *run);
 GSYS_API uint32_t gsys_fsm_state(const gsys_fsm *fsm, gsys_machine machine);
 
 /// Lists the machines, in the same order wherever the history is the same.
-GSYS_API gsys_result gsys_fsm_machines(const gsys_fsm *fsm, gsys_machine *out, uint32_t capacity,
-                                       uint32_t *total);
+GSYS_API gsys_result gsys_fsm_list(const gsys_fsm *fsm, gsys_machine *out, uint32_t capacity,
+                                   uint32_t *total);
 
-typedef struct gsys_machine_info {
+typedef struct gsys_fsm_machine_status {
     uint32_t size;
     uint32_t state;        ///< As gsys_fsm_state gives it.
     uint32_t inner_state;  ///< The innermost, by way of each first child that has not finished.
@@ -396,10 +396,10 @@ typedef struct gsys_machine_info {
     uint32_t paused;       ///< 0 or 1.
     uint32_t held_signals; ///< Kept until it is resumed.
     uint64_t id;
-} gsys_machine_info;
+} gsys_fsm_machine_status;
 
 GSYS_API gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine,
-                                           gsys_machine_info *info);
+                                           gsys_fsm_machine_status *info);
 
 /// What a state waits for.
 enum {
@@ -436,7 +436,8 @@ GSYS_API gsys_result gsys_fsm_explain_text(const gsys_fsm *fsm, gsys_machine mac
                                            uint64_t capacity, uint64_t *size);
 
 /// Writes the states and the transition table as a Graphviz graph. Guarded rows are dashed.
-GSYS_API gsys_result gsys_fsm_export_dot(const gsys_fsm *fsm, char *out, uint64_t capacity, uint64_t *size);
+GSYS_API gsys_result gsys_fsm_export_graphviz(const gsys_fsm *fsm, char *out, uint64_t capacity,
+                                              uint64_t *size);
 
 enum {
     GSYS_FSM_TRACE_ENTER = 1,   ///< `state` is about to begin.

@@ -86,7 +86,7 @@ GSYS_API gsys_result gsys_grid_reserve(gsys_grid *grid, uint32_t chunk_count);
 
 GSYS_API uint64_t gsys_grid_memory(const gsys_grid *grid);
 
-typedef struct gsys_grid_summary {
+typedef struct gsys_grid_status {
     uint32_t size;
     uint32_t chunk_edge;
     uint32_t layer_count;
@@ -96,9 +96,9 @@ typedef struct gsys_grid_summary {
     gsys_grid_rect bounds;    ///< Every cell, in a grid without bounds.
     uint64_t charged_bytes;   ///< What counts against the memory limit.
     uint64_t sight_tests;     ///< How often updates have tested a watch. It is not saved.
-} gsys_grid_summary;
+} gsys_grid_status;
 
-GSYS_API gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_summary *summary);
+GSYS_API gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_status *summary);
 
 // ---- Coordinates ----
 
@@ -141,14 +141,15 @@ GSYS_API gsys_result gsys_grid_define_layer(gsys_grid *grid, const char *name, u
 
 GSYS_API gsys_result gsys_grid_find_layer(const gsys_grid *grid, const char *name, uint32_t *layer);
 
-typedef struct gsys_grid_layer {
+typedef struct gsys_grid_layer_status {
     uint32_t size;
     uint32_t type;
     double default_value;
     char name[GSYS_MAX_NAME + 1];
-} gsys_grid_layer;
+} gsys_grid_layer_status;
 
-GSYS_API gsys_result gsys_grid_layer_info(const gsys_grid *grid, uint32_t layer, gsys_grid_layer *info);
+GSYS_API gsys_result gsys_grid_layer_info(const gsys_grid *grid, uint32_t layer,
+                                          gsys_grid_layer_status *info);
 
 // ---- Cells ----
 //
@@ -191,8 +192,8 @@ GSYS_API gsys_result gsys_grid_copy_in(gsys_grid *grid, uint32_t layer, const gs
 GSYS_API uint32_t gsys_grid_is_loaded(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y);
 
 /// Lists the loaded chunks.
-GSYS_API gsys_result gsys_grid_chunks(const gsys_grid *grid, gsys_grid_cell *out, uint32_t capacity,
-                                      uint32_t *total);
+GSYS_API gsys_result gsys_grid_list_chunks(const gsys_grid *grid, gsys_grid_cell *out, uint32_t capacity,
+                                           uint32_t *total);
 
 /// One layer of a chunk in place: `edge * edge` values, row by row. The stride is 0 where all are one value.
 GSYS_API gsys_result gsys_grid_view_chunk(const gsys_grid *grid, uint32_t layer, int32_t chunk_x,
@@ -233,8 +234,8 @@ GSYS_API gsys_result gsys_grid_set_obstacle(gsys_grid *grid, gsys_grid_obstacle 
                                             const gsys_grid_box *box);
 GSYS_API gsys_result gsys_grid_remove_obstacle(gsys_grid *grid, gsys_grid_obstacle obstacle);
 
-GSYS_API gsys_result gsys_grid_get_obstacle(const gsys_grid *grid, gsys_grid_obstacle obstacle,
-                                            gsys_grid_box *box);
+GSYS_API gsys_result gsys_grid_obstacle_info(const gsys_grid *grid, gsys_grid_obstacle obstacle,
+                                             gsys_grid_box *box);
 
 /// The tallest obstacle on a cell, or 0.
 GSYS_API gsys_grid_obstacle gsys_grid_obstacle_at(const gsys_grid *grid, int32_t x, int32_t y);
@@ -278,17 +279,18 @@ GSYS_API gsys_result gsys_grid_update(gsys_grid *grid, uint64_t now, gsys_error 
 
 /// The kinds of event.
 enum {
-    GSYS_GRID_LOADED = 1,    ///< A chunk came from the store.
-    GSYS_GRID_GENERATED = 2, ///< A chunk was made new.
-    GSYS_GRID_LEAVING = 3,   ///< A chunk will unload, at the next update at the earliest: set its data now.
-    GSYS_GRID_STAYING = 4,   ///< A chunk that was leaving is wanted again.
-    GSYS_GRID_UNLOADED = 5,
-    GSYS_GRID_CHANGED = 6,      ///< Cells of a chunk changed: one event for all since the last update.
-    GSYS_GRID_LOAD_FAILED = 7,  ///< A chunk could not be read or generated, and stays unloaded.
-    GSYS_GRID_STORE_FAILED = 8, ///< Changed chunks could not be stored, and stay loaded.
-    GSYS_GRID_FLUSHED = 9,      ///< What gsys_grid_begin_flush began is stored.
-    GSYS_GRID_SIGHTED = 10,     ///< A watch's viewer now sees its target.
-    GSYS_GRID_LOST = 11         ///< It no longer does.
+    GSYS_GRID_EVENT_LOADED = 1,    ///< A chunk came from the store.
+    GSYS_GRID_EVENT_GENERATED = 2, ///< A chunk was made new.
+    GSYS_GRID_EVENT_LEAVING =
+        3, ///< A chunk will unload, at the next update at the earliest: set its data now.
+    GSYS_GRID_EVENT_STAYING = 4, ///< A chunk that was leaving is wanted again.
+    GSYS_GRID_EVENT_UNLOADED = 5,
+    GSYS_GRID_EVENT_CHANGED = 6,      ///< Cells of a chunk changed: one event for all since the last update.
+    GSYS_GRID_EVENT_LOAD_FAILED = 7,  ///< A chunk could not be read or generated, and stays unloaded.
+    GSYS_GRID_EVENT_STORE_FAILED = 8, ///< Changed chunks could not be stored, and stay loaded.
+    GSYS_GRID_EVENT_FLUSHED = 9,      ///< What gsys_grid_begin_flush began is stored.
+    GSYS_GRID_EVENT_SIGHTED = 10,     ///< A watch's viewer now sees its target.
+    GSYS_GRID_EVENT_LOST = 11         ///< It no longer does.
 };
 
 /// Fields that a kind does not use are 0.

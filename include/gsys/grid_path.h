@@ -208,8 +208,8 @@ GSYS_API gsys_result gsys_paths_remove_request(gsys_paths *paths, gsys_paths_req
 
 /// The answer, whose arrays are valid until the request is removed or the instance is restored. Before that
 /// the status is GSYS_PATHS_PENDING, and `work` is what has been spent.
-GSYS_API gsys_result gsys_paths_get_answer(const gsys_paths *paths, gsys_paths_request request,
-                                           gsys_paths_answer *answer);
+GSYS_API gsys_result gsys_paths_request_info(const gsys_paths *paths, gsys_paths_request request,
+                                             gsys_paths_answer *answer);
 
 /// Changes the work that one update does. 0 pauses the queue.
 GSYS_API gsys_result gsys_paths_set_budget(gsys_paths *paths, uint32_t budget);
@@ -224,7 +224,7 @@ GSYS_API gsys_result gsys_paths_update(gsys_paths *paths, uint64_t now);
 
 /// The kinds of event.
 enum {
-    GSYS_PATHS_ANSWERED = 1
+    GSYS_PATHS_EVENT_ANSWERED = 1
 };
 
 typedef struct gsys_paths_event {

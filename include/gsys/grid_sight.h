@@ -95,8 +95,8 @@ GSYS_API gsys_result gsys_grid_move_marker_many(gsys_grid *grid, const gsys_grid
 /// Removes its watches too, with no event.
 GSYS_API gsys_result gsys_grid_remove_marker(gsys_grid *grid, gsys_grid_marker marker);
 
-/// A viewer and a target. Updates report GSYS_GRID_SIGHTED and GSYS_GRID_LOST, and test the pair only after
-/// an end has moved, or heights along the line have changed, loaded or unloaded.
+/// A viewer and a target. Updates report GSYS_GRID_EVENT_SIGHTED and GSYS_GRID_EVENT_LOST, and test the pair
+/// only after an end has moved, or heights along the line have changed, loaded or unloaded.
 typedef uint64_t gsys_grid_watch;
 
 /// The target is seen while its line is GSYS_GRID_VISIBLE and it is within `range` cells; 0 means

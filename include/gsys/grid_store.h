@@ -23,7 +23,7 @@ extern "C" {
 /// the last flush. Fails as the store does, and with GSYS_ERR_STATE if there is none.
 GSYS_API gsys_result gsys_grid_flush(gsys_grid *grid, gsys_error *error);
 
-/// The same without waiting: it copies the changed chunks, and an update reports GSYS_GRID_FLUSHED.
+/// The same without waiting: it copies the changed chunks, and an update reports GSYS_GRID_EVENT_FLUSHED.
 GSYS_API gsys_result gsys_grid_begin_flush(gsys_grid *grid);
 
 /// The revision that a snapshot taken now would name; note it beside each save. It is a hash of the history,
@@ -31,8 +31,8 @@ GSYS_API gsys_result gsys_grid_begin_flush(gsys_grid *grid);
 GSYS_API uint64_t gsys_grid_revision(const gsys_grid *grid);
 
 /// Lists the revisions that the store has, oldest first.
-GSYS_API gsys_result gsys_grid_revisions(const gsys_grid *grid, uint64_t *out, uint32_t capacity,
-                                         uint32_t *total);
+GSYS_API gsys_result gsys_grid_list_revisions(const gsys_grid *grid, uint64_t *out, uint32_t capacity,
+                                              uint32_t *total);
 
 /// Releases every revision but those in `keep`, the current one and the last flush, and deletes the records
 /// that only they used. It waits for the store, and costs O(stored chunks) for each revision kept. Fails with

@@ -228,12 +228,12 @@ GSYS_API gsys_result gsys_index_add_watch(gsys_index *index, const gsys_index_qu
 GSYS_API gsys_result gsys_index_remove_watch(gsys_index *index, gsys_index_watch watch);
 
 enum {
-    GSYS_INDEX_ENTERED = 1, ///< It matches, and did not at the update before.
-    GSYS_INDEX_LEFT = 2     ///< It matched at the update before, and no longer does or was removed.
+    GSYS_INDEX_EVENT_ENTERED = 1, ///< It matches, and did not at the update before.
+    GSYS_INDEX_EVENT_LEFT = 2     ///< It matched at the update before, and no longer does or was removed.
 };
 
 typedef struct gsys_index_event {
-    uint32_t kind;    ///< GSYS_INDEX_ENTERED or GSYS_INDEX_LEFT.
+    uint32_t kind;    ///< GSYS_INDEX_EVENT_ENTERED or GSYS_INDEX_EVENT_LEFT.
     uint32_t removed; ///< 1 if the object left because it was removed.
     gsys_index_watch watch;
     gsys_object object;
@@ -269,14 +269,14 @@ typedef struct gsys_index_search_desc {
 /// with GSYS_ERR_BUSY.
 typedef uint32_t gsys_index_score_fn(void *user, gsys_object object, uint64_t id, double *score);
 
-typedef struct gsys_index_progress {
+typedef struct gsys_index_search_status {
     uint32_t size;
     uint32_t done;      ///< 1 once the search has ended. The rest then never changes.
     uint64_t scored;    ///< Calls of the callback, over all steps.
     gsys_object object; ///< The answer, or the best so far; 0 for none.
     uint64_t id;
     double score;
-} gsys_index_progress;
+} gsys_index_search_status;
 
 /// Starts a search. It lasts, done or not, until it is removed.
 GSYS_API gsys_result gsys_index_add_search(gsys_index *index, const gsys_index_search_desc *desc,
@@ -291,11 +291,11 @@ GSYS_API gsys_result gsys_index_remove_search(gsys_index *index, gsys_index_sear
 /// and keeps 8 times as many, so it always ends. After GSYS_ERR_MEMORY what was scored stands: step again.
 GSYS_API gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, uint32_t budget,
                                             gsys_index_score_fn *score, void *user,
-                                            gsys_index_progress *progress);
+                                            gsys_index_search_status *progress);
 
 /// How far a search has come.
 GSYS_API gsys_result gsys_index_search_info(const gsys_index *index, gsys_index_search search,
-                                            gsys_index_progress *progress);
+                                            gsys_index_search_status *progress);
 
 #ifdef __cplusplus
 }

@@ -63,16 +63,16 @@ typedef struct gsys_profiler_zone {
 
 /// Lists the call tree: each zone before those inside it, siblings in the order first seen.
 /// A call counts when it ends.
-GSYS_API gsys_result gsys_profiler_zones(const gsys_profiler *profiler, gsys_profiler_zone *out,
-                                         uint32_t capacity, uint32_t *total);
+GSYS_API gsys_result gsys_profiler_list_zones(const gsys_profiler *profiler, gsys_profiler_zone *out,
+                                              uint32_t capacity, uint32_t *total);
 
 /// Writes the call tree as a table to print.
 GSYS_API gsys_result gsys_profiler_report(const gsys_profiler *profiler, char *out, uint64_t capacity,
                                           uint64_t *size);
 
 /// Writes the latest `trace_capacity` zones as Chrome trace JSON, for chrome://tracing and Perfetto.
-GSYS_API gsys_result gsys_profiler_trace(const gsys_profiler *profiler, char *out, uint64_t capacity,
-                                         uint64_t *size);
+GSYS_API gsys_result gsys_profiler_export_trace(const gsys_profiler *profiler, char *out, uint64_t capacity,
+                                                uint64_t *size);
 
 #ifdef __cplusplus
 }

@@ -136,7 +136,7 @@ GSYS_API gsys_result gsys_sleep_wake(gsys_sleep *sleep, gsys_sleeper entity, uin
 /// Ends an entity's hold, and its `least_awake`. It sleeps unless its policy or its group keeps it awake.
 GSYS_API gsys_result gsys_sleep_rest(gsys_sleep *sleep, gsys_sleeper entity);
 
-typedef struct gsys_sleep_entity_state {
+typedef struct gsys_sleep_entity_status {
     uint32_t size;
     uint32_t policy;
     float range;
@@ -150,11 +150,11 @@ typedef struct gsys_sleep_entity_state {
     uint64_t id;
     gsys_sleeper leader; ///< Of its group, which may be itself; 0 if it is in none.
     double position[3];
-} gsys_sleep_entity_state;
+} gsys_sleep_entity_status;
 
 /// Tells all about an entity, and so why it is awake. Set `state->size` first.
 GSYS_API gsys_result gsys_sleep_entity_info(const gsys_sleep *sleep, gsys_sleeper entity,
-                                            gsys_sleep_entity_state *state);
+                                            gsys_sleep_entity_status *state);
 
 /// 1 if the entity exists and the last update left it awake.
 GSYS_API uint32_t gsys_sleep_is_awake(const gsys_sleep *sleep, gsys_sleeper entity);
@@ -239,10 +239,10 @@ GSYS_API gsys_result gsys_sleep_update(gsys_sleep *sleep, uint64_t now);
 
 /// Kinds of event. An entity's woke and slept alternate, and so do its entered and left for each observer.
 enum {
-    GSYS_SLEEP_WOKE = 1,
-    GSYS_SLEEP_SLEPT = 2,
-    GSYS_SLEEP_ENTERED = 3,
-    GSYS_SLEEP_LEFT = 4
+    GSYS_SLEEP_EVENT_WOKE = 1,
+    GSYS_SLEEP_EVENT_SLEPT = 2,
+    GSYS_SLEEP_EVENT_ENTERED = 3,
+    GSYS_SLEEP_EVENT_LEFT = 4
 };
 
 /// Flags of an event.

@@ -199,17 +199,17 @@ GSYS_API gsys_result gsys_sort_follow_table(gsys_sort *sort, gsys_sort_list list
 /// optional. After a load or a restore, upload it again.
 GSYS_API const uint32_t *gsys_sort_order(const gsys_sort *sort, gsys_sort_list list, uint32_t *count);
 
-typedef struct gsys_sort_status {
+typedef struct gsys_sort_list_status {
     uint32_t size;
     uint32_t under_way; ///< Whether a sort has begun and not finished.
     uint64_t work;      ///< What that sort has done so far, in the budget's units.
     uint64_t sorts;     ///< How many sorts and table expansions have finished.
     float direction[3]; ///< Of the latest one to begin, at unit length.
     float eye[3];
-} gsys_sort_status;
+} gsys_sort_list_status;
 
 GSYS_API gsys_result gsys_sort_list_info(const gsys_sort *sort, gsys_sort_list list,
-                                         gsys_sort_status *status);
+                                         gsys_sort_list_status *status);
 
 // ---- Saving ----
 

@@ -33,10 +33,11 @@ typedef struct gsys_sqlite_desc {
 /// was. Fails with GSYS_ERR_CORRUPT for a file that is damaged or is not such a store, GSYS_ERR_VERSION for a
 /// newer release's, GSYS_ERR_NOT_FOUND for one that must exist and cannot be opened, and otherwise
 /// GSYS_ERR_IO.
-GSYS_API gsys_result gsys_sqlite_open(const gsys_sqlite_desc *desc, gsys_sqlite **sqlite, gsys_error *error);
+GSYS_API gsys_result gsys_sqlite_create(const gsys_sqlite_desc *desc, gsys_sqlite **sqlite,
+                                        gsys_error *error);
 
-/// Destroy the grid that uses it first. Closing NULL does nothing.
-GSYS_API gsys_result gsys_sqlite_close(gsys_sqlite *sqlite);
+/// Destroy the grid that uses it first. Destroying NULL does nothing.
+GSYS_API gsys_result gsys_sqlite_destroy(gsys_sqlite *sqlite);
 
 /// The store, for gsys_grid_desc. It may be called from a runner's thread.
 GSYS_API const gsys_grid_store *gsys_sqlite_calls(const gsys_sqlite *sqlite);

@@ -282,8 +282,8 @@ typedef struct gsys_trigger_status {
     const void *reserved;
 } gsys_trigger_status;
 
-GSYS_API gsys_result gsys_trigger_status_info(const gsys_trigger *trigger, gsys_trigger_key key,
-                                              gsys_trigger_status *status);
+GSYS_API gsys_result gsys_trigger_info(const gsys_trigger *trigger, gsys_trigger_key key,
+                                       gsys_trigger_status *status);
 
 /// Lists a trigger's clauses, each before those inside it. The verdicts are those of the latest message that
 /// reached its condition, and are not worked out again.

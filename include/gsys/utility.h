@@ -108,7 +108,7 @@ GSYS_API gsys_result gsys_utility_update(gsys_utility *utility, uint64_t now);
 
 enum {
     /// A reload or a load took away the action that the agent was doing. It now has none.
-    GSYS_UTILITY_ACTION_LOST = 1
+    GSYS_UTILITY_EVENT_ACTION_LOST = 1
 };
 
 typedef struct gsys_utility_event {
@@ -342,18 +342,18 @@ GSYS_API gsys_result gsys_utility_set_cooldown(gsys_utility *utility, gsys_utili
 /// Says that the agent's action is over: it loses its inertia, and a lasting action starts its cooldown.
 GSYS_API gsys_result gsys_utility_finish(gsys_utility *utility, gsys_utility_agent agent);
 
-typedef struct gsys_utility_agent_state {
+typedef struct gsys_utility_agent_status {
     uint32_t size;
     uint32_t brain;
     uint32_t action;    ///< What it last took, or GSYS_NONE.
     uint32_t behaviour; ///< That action's, or GSYS_NONE.
     uint64_t id;
     uint64_t target;
-} gsys_utility_agent_state;
+} gsys_utility_agent_status;
 
 /// Set `state->size` first.
 GSYS_API gsys_result gsys_utility_agent_info(const gsys_utility *utility, gsys_utility_agent agent,
-                                             gsys_utility_agent_state *state);
+                                             gsys_utility_agent_status *state);
 
 // ---- Deciding ----
 

@@ -173,8 +173,8 @@ static uint32_t next_node(const gsys_profiler *profiler, uint32_t node) {
     return nodes[node].next_sibling;
 }
 
-gsys_result gsys_profiler_zones(const gsys_profiler *profiler, gsys_profiler_zone *out, uint32_t capacity,
-                                uint32_t *total) {
+gsys_result gsys_profiler_list_zones(const gsys_profiler *profiler, gsys_profiler_zone *out,
+                                     uint32_t capacity, uint32_t *total) {
     if (!profiler || !total || (!out && capacity)) return GSYS_ERR_ARGUMENT;
     *total = profiler->nodes.count - 1;
     uint32_t latest_at_depth[GSYS_PROFILER_MAX_DEPTH] = {0};
@@ -208,7 +208,8 @@ gsys_result gsys_profiler_report(const gsys_profiler *profiler, char *out, uint6
 }
 
 // Complete ("X") events of the Trace Event Format, in microseconds from the earliest.
-gsys_result gsys_profiler_trace(const gsys_profiler *profiler, char *out, uint64_t capacity, uint64_t *size) {
+gsys_result gsys_profiler_export_trace(const gsys_profiler *profiler, char *out, uint64_t capacity,
+                                       uint64_t *size) {
     if (!profiler) return GSYS_ERR_ARGUMENT;
     uint32_t ring = profiler->desc.trace_capacity, count = (uint32_t)GSYS_MIN(profiler->traced, ring);
     uint64_t origin = UINT64_MAX;

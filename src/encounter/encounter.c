@@ -204,12 +204,12 @@ gsys_result gsys_encounter_list(const gsys_encounter *encounter, gsys_encounter_
 }
 
 gsys_result gsys_encounter_object_info(const gsys_encounter *encounter, gsys_encounter_key key,
-                                       gsys_encounter_object *object) {
+                                       gsys_encounter_object_status *object) {
     uint32_t number = encounter_find(encounter, key);
     if (number == GSYS_NONE) return encounter ? GSYS_ERR_NOT_FOUND : GSYS_ERR_ARGUMENT;
     const mission_object *def = &encounter->plan.objects.data[number];
     const object_state *state = &encounter->state.objects.data[number];
-    gsys_encounter_object own = {
+    gsys_encounter_object_status own = {
         .flags = def->kind->def.flags | (def->is_optional ? GSYS_ENCOUNTER_OPTIONAL : 0),
         .status = state->status,
         .state = state->state,

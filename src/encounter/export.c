@@ -139,7 +139,7 @@ static void list_clauses(graph *g, gsys_trigger_key key) {
 
 static void add_trigger_node(graph *g, gsys_trigger_key key) {
     gsys_trigger_status status = {.size = sizeof status};
-    if (gsys_trigger_status_info(g->encounter->trigger, key, &status) != GSYS_OK) return;
+    if (gsys_trigger_info(g->encounter->trigger, key, &status) != GSYS_OK) return;
     list_clauses(g, key);
     gsys_text_format(&g->text, "t%llx [shape=note, label=\"", (unsigned long long)key);
     gsys_text_dot(&g->text, status.name);

@@ -151,9 +151,9 @@ uint32_t gsys_encounter_count(const gsys_encounter *encounter, const char *tag, 
     return count;
 }
 
-gsys_result gsys_encounter_units(const gsys_encounter *encounter, const gsys_value *units,
-                                 gsys_encounter_key region, gsys_object *out, uint32_t capacity,
-                                 uint32_t *total) {
+gsys_result gsys_encounter_list_units(const gsys_encounter *encounter, const gsys_value *units,
+                                      gsys_encounter_key region, gsys_object *out, uint32_t capacity,
+                                      uint32_t *total) {
     if (!encounter || !units || !total || (capacity && !out)) return GSYS_ERR_ARGUMENT;
     if (region && !find_region(encounter, region)) return GSYS_ERR_NOT_FOUND;
     if (units->text) {

@@ -124,9 +124,10 @@ static gsys_result choose_units(gsys_encounter *encounter, const gsys_value *val
     uint32_t total;
     GSYS_TRY(catch_up(encounter));
     chosen->count = 0;
-    GSYS_TRY(gsys_encounter_units(encounter, &values[0], values[1].id, NULL, 0, &total));
+    GSYS_TRY(gsys_encounter_list_units(encounter, &values[0], values[1].id, NULL, 0, &total));
     GSYS_TRY(gsys_array_reserve(&encounter->base.env, chosen, total));
-    return gsys_encounter_units(encounter, &values[0], values[1].id, chosen->data, total, &chosen->count);
+    return gsys_encounter_list_units(encounter, &values[0], values[1].id, chosen->data, total,
+                                     &chosen->count);
 }
 
 // A retry after running out of memory no longer finds those who have gone, so none goes twice.

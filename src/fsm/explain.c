@@ -15,7 +15,7 @@ uint32_t gsys_fsm_state(const gsys_fsm *fsm, gsys_machine machine) {
                                                         : GSYS_FSM_IDLE;
 }
 
-gsys_result gsys_fsm_machines(const gsys_fsm *fsm, gsys_machine *out, uint32_t capacity, uint32_t *total) {
+gsys_result gsys_fsm_list(const gsys_fsm *fsm, gsys_machine *out, uint32_t capacity, uint32_t *total) {
     if (!fsm || !total || (!out && capacity)) return GSYS_ERR_ARGUMENT;
     *total = 0;
     for (uint32_t slot = 0; slot < fsm->state.tasks.count; slot++) {
@@ -33,13 +33,13 @@ static uint32_t innermost(const fsm_state *state, uint32_t slot) {
     return slot;
 }
 
-gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine, gsys_machine_info *info) {
+gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine, gsys_fsm_machine_status *info) {
     uint32_t slot;
     GSYS_TRY(find_machine(fsm, machine, &slot));
     const fsm_state *state = &fsm->state;
     const fsm_task *task = fsm_task_at(state, slot);
     const fsm_node *node = fsm_view(state, slot);
-    gsys_machine_info ours = {
+    gsys_fsm_machine_status ours = {
         .size = sizeof ours,
         .state = task->state,
         .inner_state = fsm_task_at(state, innermost(state, slot))->state,
@@ -204,7 +204,7 @@ static void add_label(gsys_text *text, const char *label, const char *style) {
     gsys_text_format(text, "\"%s];\n", style);
 }
 
-gsys_result gsys_fsm_export_dot(const gsys_fsm *fsm, char *out, uint64_t capacity, uint64_t *size) {
+gsys_result gsys_fsm_export_graphviz(const gsys_fsm *fsm, char *out, uint64_t capacity, uint64_t *size) {
     if (!fsm) return GSYS_ERR_ARGUMENT;
     gsys_text text = gsys_text_to(out, capacity);
     gsys_text_add(&text, "digraph fsm {\n  node [shape=box, style=rounded];\n");

@@ -58,7 +58,7 @@ static void generate_drafts(void *context, uint32_t begin, uint32_t end, uint32_
     const gsys_grid *grid = context;
     (void)worker;
     for (grid_draft *draft = grid->drafts.data + begin; draft < grid->drafts.data + end; draft++) {
-        if (draft->origin != GSYS_GRID_GENERATED || draft->result != GSYS_OK) continue;
+        if (draft->origin != GSYS_GRID_EVENT_GENERATED || draft->result != GSYS_OK) continue;
         void *cells[GSYS_GRID_MAX_LAYERS];
         for (uint32_t layer = 0; layer < GSYS_GRID_MAX_LAYERS; layer++)
             cells[layer] = draft->planes[layer].cells.data;
@@ -85,7 +85,7 @@ static gsys_result land_draft(gsys_grid *grid, grid_draft *draft, grid_trouble *
         name_failure(draft, &cause, trouble); // a failed read is named already
         return GSYS_OK;
     }
-    bool is_new = draft->origin == GSYS_GRID_GENERATED;
+    bool is_new = draft->origin == GSYS_GRID_EVENT_GENERATED;
     for (uint32_t layer = 0; is_new && layer < grid->state.layer_count; layer++) {
         gsys_grid_flatten_if_uniform(grid, &draft->planes[layer], grid->state.layers[layer].shift);
     }
@@ -118,7 +118,7 @@ static gsys_result land_requested(gsys_grid *grid, grid_trouble *trouble) {
             state->stream.missing_count -= state->stream.missing_count != 0;
             end_request(grid, chunk);
         } else {
-            grid_push_event(grid, GSYS_GRID_LOAD_FAILED, draft->x, draft->y, draft->result);
+            grid_push_event(grid, GSYS_GRID_EVENT_LOAD_FAILED, draft->x, draft->y, draft->result);
             state->requests.data[gsys_map_get(&state->requested, chunk)] =
                 (grid_request){chunk, grid_ticks_from_now(grid, GSYS_GRID_RETRY_TICKS), true};
         }

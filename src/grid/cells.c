@@ -173,7 +173,7 @@ static gsys_result finish_creating(gsys_grid *grid, uint32_t first, gsys_result 
         gsys_grid_trim_spares(grid);
     }
     for (uint32_t slot = first; slot < grid->state.chunks.count; slot++) {
-        gsys_grid_announce(grid, GSYS_GRID_GENERATED, grid->state.chunks.data[slot].x,
+        gsys_grid_announce(grid, GSYS_GRID_EVENT_GENERATED, grid->state.chunks.data[slot].x,
                            grid->state.chunks.data[slot].y);
     }
     return result;

@@ -46,7 +46,7 @@ gsys_result gsys_grid_chunk_room(gsys_grid *grid, uint64_t more) {
 }
 
 void gsys_grid_start_draft(const gsys_grid *grid, grid_draft *draft, int32_t x, int32_t y) {
-    *draft = (grid_draft){.x = x, .y = y, .origin = GSYS_GRID_GENERATED};
+    *draft = (grid_draft){.x = x, .y = y, .origin = GSYS_GRID_EVENT_GENERATED};
     for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
         draft->planes[layer].uniform = grid->state.layers[layer].default_bits;
     }
@@ -193,8 +193,9 @@ gsys_result gsys_grid_settle_changes(gsys_grid *grid) {
         uint32_t slot = gsys_map_get(&state->slots, state->changed.data[i]);
         grid_chunk *chunk = &state->chunks.data[slot];
         if (chunk->changed_layers) {
-            gsys_grid_event event = {
-                .kind = GSYS_GRID_CHANGED, .chunk = {chunk->x, chunk->y}, .layers = chunk->changed_layers};
+            gsys_grid_event event = {.kind = GSYS_GRID_EVENT_CHANGED,
+                                     .chunk = {chunk->x, chunk->y},
+                                     .layers = chunk->changed_layers};
             gsys_array_push(&state->pending, event);
         }
         compact_chunk(grid, slot, chunk->changed_layers);
@@ -212,7 +213,8 @@ uint32_t gsys_grid_is_loaded(const gsys_grid *grid, int32_t chunk_x, int32_t chu
     return grid && grid_slot(grid, chunk_x, chunk_y) != GSYS_NONE;
 }
 
-gsys_result gsys_grid_chunks(const gsys_grid *grid, gsys_grid_cell *out, uint32_t capacity, uint32_t *total) {
+gsys_result gsys_grid_list_chunks(const gsys_grid *grid, gsys_grid_cell *out, uint32_t capacity,
+                                  uint32_t *total) {
     if (!grid || !total || (capacity && !out)) return GSYS_ERR_ARGUMENT;
     *total = grid->state.chunks.count;
     for (uint32_t slot = 0; slot < GSYS_MIN(capacity, *total); slot++) {

@@ -66,7 +66,7 @@ static void make_clean(grid_state *state, grid_chunk *chunk) {
 static void move_to_revision(gsys_grid *grid, uint64_t revision) {
     grid_state *state = &grid->state;
     if (state->stream.outgoing.is_flush) {
-        grid_push_event(grid, GSYS_GRID_FLUSHED, 0, 0, GSYS_OK);
+        grid_push_event(grid, GSYS_GRID_EVENT_FLUSHED, 0, 0, GSYS_OK);
         gsys_array_free(&grid->base.env, &state->outgoing_bytes);
     }
     state->stream.revision = revision;
@@ -105,7 +105,7 @@ static gsys_result follow_outgoing(gsys_grid *grid, grid_trouble *trouble) {
         transfer->write_result = GSYS_OK;
         if (failure != GSYS_OK && transfer->batch_revision == outgoing->revision) {
             if (failure == GSYS_ERR_MEMORY) return failure;
-            grid_push_event(grid, GSYS_GRID_STORE_FAILED, 0, 0, failure);
+            grid_push_event(grid, GSYS_GRID_EVENT_STORE_FAILED, 0, 0, failure);
             grid_note_trouble(trouble, &transfer->write_error);
             outgoing->failed = true;
             outgoing->due = grid_ticks_from_now(grid, GSYS_GRID_RETRY_TICKS);
@@ -142,7 +142,7 @@ gsys_result gsys_grid_depart(gsys_grid *grid, grid_trouble *trouble) {
         }
         gsys_grid_cell chunk = grid_unkey(key);
         gsys_grid_evict(grid, slot);
-        gsys_grid_announce(grid, GSYS_GRID_UNLOADED, chunk.x, chunk.y);
+        gsys_grid_announce(grid, GSYS_GRID_EVENT_UNLOADED, chunk.x, chunk.y);
         gsys_grid_starve_holds(grid, chunk.x, chunk.y);
     }
     state->suspects.count = left;

@@ -152,6 +152,6 @@ gsys_result gsys_grid_read_record(gsys_grid *grid, const gsys_bytes *record, gri
     gsys_read_check(&reader, gsys_read_u32(&reader) == grid->state.shape.edge, "chunk edge");
     GSYS_TRY(read_record_layers(grid, &layers, &reader));
     GSYS_TRY(gsys_grid_read_contents(grid, &layers, draft, &reader));
-    draft->origin = GSYS_GRID_LOADED;
+    draft->origin = GSYS_GRID_EVENT_LOADED;
     return gsys_section_close(&reader);
 }

@@ -123,10 +123,10 @@ gsys_result gsys_grid_find_layer(const gsys_grid *grid, const char *name, uint32
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_layer_info(const gsys_grid *grid, uint32_t layer, gsys_grid_layer *info) {
+gsys_result gsys_grid_layer_info(const gsys_grid *grid, uint32_t layer, gsys_grid_layer_status *info) {
     if (!grid || !info || layer >= grid->state.layer_count) return GSYS_ERR_ARGUMENT;
     const char *name = gsys_names_text(&grid->state.layer_names, layer);
-    gsys_grid_layer ours = {.size = sizeof ours, .type = grid->state.layers[layer].type};
+    gsys_grid_layer_status ours = {.size = sizeof ours, .type = grid->state.layers[layer].type};
     gsys_fp_mode mode = gsys_fp_enter();
     ours.default_value = grid_real(ours.type, grid->state.layers[layer].default_bits);
     memcpy(ours.name, name, strlen(name) + 1);
@@ -226,18 +226,18 @@ uint64_t gsys_grid_memory(const gsys_grid *grid) {
     return grid ? gsys_instance_memory(&grid->base) : 0;
 }
 
-gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_summary *summary) {
+gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_status *summary) {
     if (!grid || !summary) return GSYS_ERR_ARGUMENT;
     const grid_state *state = &grid->state;
-    gsys_grid_summary ours = {.size = sizeof ours,
-                              .chunk_edge = state->shape.edge,
-                              .layer_count = state->layer_count,
-                              .loaded_chunks = state->chunks.count,
-                              .unstored_chunks = state->stream.dirty_count,
-                              .missing_chunks = state->stream.missing_count,
-                              .bounds = state->shape.bounds,
-                              .charged_bytes = grid_charged_bytes(grid),
-                              .sight_tests = grid->sight_tests};
+    gsys_grid_status ours = {.size = sizeof ours,
+                             .chunk_edge = state->shape.edge,
+                             .layer_count = state->layer_count,
+                             .loaded_chunks = state->chunks.count,
+                             .unstored_chunks = state->stream.dirty_count,
+                             .missing_chunks = state->stream.missing_count,
+                             .bounds = state->shape.bounds,
+                             .charged_bytes = grid_charged_bytes(grid),
+                             .sight_tests = grid->sight_tests};
     return gsys_desc_write(summary, &ours, sizeof ours);
 }
 

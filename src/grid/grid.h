@@ -202,7 +202,7 @@ typedef struct grid_state {
 // A chunk before it is installed.
 typedef struct grid_draft {
     int32_t x, y;
-    uint32_t origin; // GSYS_GRID_LOADED or GSYS_GRID_GENERATED
+    uint32_t origin; // GSYS_GRID_EVENT_LOADED or GSYS_GRID_EVENT_GENERATED
     gsys_result result;
     grid_plane planes[GSYS_GRID_MAX_LAYERS];
     gsys_bytes data;

@@ -88,7 +88,7 @@ gsys_result gsys_grid_remove_obstacle(gsys_grid *grid, gsys_grid_obstacle obstac
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_get_obstacle(const gsys_grid *grid, gsys_grid_obstacle obstacle, gsys_grid_box *box) {
+gsys_result gsys_grid_obstacle_info(const gsys_grid *grid, gsys_grid_obstacle obstacle, gsys_grid_box *box) {
     if (!grid || !box) return GSYS_ERR_ARGUMENT;
     uint32_t slot = gsys_slots_find(&grid->state.obstacles.slots, obstacle);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;

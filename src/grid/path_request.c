@@ -93,8 +93,8 @@ gsys_result gsys_paths_remove_request(gsys_paths *paths, gsys_paths_request requ
     return GSYS_OK;
 }
 
-gsys_result gsys_paths_get_answer(const gsys_paths *paths, gsys_paths_request request,
-                                  gsys_paths_answer *answer) {
+gsys_result gsys_paths_request_info(const gsys_paths *paths, gsys_paths_request request,
+                                    gsys_paths_answer *answer) {
     if (!paths || !answer) return GSYS_ERR_ARGUMENT;
     uint32_t slot = gsys_slots_find(&paths->state.slots, request);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
@@ -307,7 +307,7 @@ static void apply_turns(gsys_paths *paths) {
         request->answer = turn->answer;
         request->goals.count = request->group.count = request->overlay.count = 0;
         gsys_array_push(&state->events,
-                        (gsys_paths_event){GSYS_PATHS_ANSWERED, turn->answer.status,
+                        (gsys_paths_event){GSYS_PATHS_EVENT_ANSWERED, turn->answer.status,
                                            gsys_slots_handle(&state->slots, slot), request->query.id});
     }
     dequeue(&state->queue, 0, state->events.count);

@@ -140,7 +140,7 @@ static void review_suspects(gsys_grid *grid) {
         chunk->flags &= ~(uint32_t)GRID_CROWDED;
         if (is_held || (!grid->transfer && (chunk->flags & GRID_DIRTY))) {
             if (chunk->flags & GRID_LEAVING)
-                grid_push_event(grid, GSYS_GRID_STAYING, chunk->x, chunk->y, GSYS_OK);
+                grid_push_event(grid, GSYS_GRID_EVENT_STAYING, chunk->x, chunk->y, GSYS_OK);
             chunk->flags &= ~(uint32_t)(GRID_SUSPECT | GRID_LEAVING | GRID_TOLD);
             continue;
         }
@@ -148,7 +148,7 @@ static void review_suspects(gsys_grid *grid) {
         if ((chunk->flags & GRID_LEAVING) || state->stream.departures >= grid->chunks_per_tick) continue;
         state->stream.departures++;
         chunk->flags |= GRID_LEAVING;
-        grid_push_event(grid, GSYS_GRID_LEAVING, chunk->x, chunk->y, GSYS_OK);
+        grid_push_event(grid, GSYS_GRID_EVENT_LEAVING, chunk->x, chunk->y, GSYS_OK);
     }
     state->suspects.count = left;
 }

@@ -309,9 +309,10 @@ static gsys_result read_events(gsys_grid *grid, const grid_stored_layers *stored
     for (uint32_t i = 0; i < count; i++) {
         gsys_read_bytes(reader, &pending->data[i], size);
         pending->data[i].layers = renumber_layers(stored, pending->data[i].layers);
-        gsys_read_check(
-            reader, pending->data[i].kind >= GSYS_GRID_LOADED && pending->data[i].kind <= GSYS_GRID_FLUSHED,
-            "event");
+        gsys_read_check(reader,
+                        pending->data[i].kind >= GSYS_GRID_EVENT_LOADED &&
+                            pending->data[i].kind <= GSYS_GRID_EVENT_FLUSHED,
+                        "event");
     }
     return reader->result;
 }

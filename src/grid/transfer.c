@@ -277,7 +277,8 @@ uint64_t gsys_grid_revision(const gsys_grid *grid) {
     return grid ? grid->state.stream.revision : 0;
 }
 
-gsys_result gsys_grid_revisions(const gsys_grid *grid, uint64_t *out, uint32_t capacity, uint32_t *total) {
+gsys_result gsys_grid_list_revisions(const gsys_grid *grid, uint64_t *out, uint32_t capacity,
+                                     uint32_t *total) {
     if (!grid || !total || (capacity && !out)) return GSYS_ERR_ARGUMENT;
     *total = 0;
     for (uint32_t place = 0; grid->transfer && place < grid->transfer->catalogue.revisions.count; place++) {

@@ -76,7 +76,7 @@ static void conclude_watch(gsys_grid *grid, uint32_t slot) {
     }
     if (watch->sighted == watch->is_clear) return;
     watch->sighted = watch->is_clear;
-    gsys_grid_event event = {.kind = watch->sighted ? GSYS_GRID_SIGHTED : GSYS_GRID_LOST,
+    gsys_grid_event event = {.kind = watch->sighted ? GSYS_GRID_EVENT_SIGHTED : GSYS_GRID_EVENT_LOST,
                              .watch = gsys_slots_handle(&watches->slots, slot),
                              .viewer_id = viewer->id,
                              .target_id = target->id};

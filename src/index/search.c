@@ -187,7 +187,8 @@ static gsys_result advance(gsys_index *index, index_search *search, uint32_t bud
 }
 
 gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, uint32_t budget,
-                                   gsys_index_score_fn *score, void *user, gsys_index_progress *progress) {
+                                   gsys_index_score_fn *score, void *user,
+                                   gsys_index_search_status *progress) {
     if (!index || !score || (progress && progress->size == 0)) return GSYS_ERR_ARGUMENT;
     if (index->base.busy) return GSYS_ERR_BUSY;
     uint32_t slot = gsys_slots_find(&index->state.search_slots, search);
@@ -201,13 +202,13 @@ gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, 
 }
 
 gsys_result gsys_index_search_info(const gsys_index *index, gsys_index_search search,
-                                   gsys_index_progress *progress) {
+                                   gsys_index_search_status *progress) {
     if (!index || !progress) return GSYS_ERR_ARGUMENT;
     uint32_t slot = gsys_slots_find(&index->state.search_slots, search);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
     const index_search *found = &index->state.searches.data[slot];
     index_finalist best = leader(&index->state, found);
-    gsys_index_progress ours = {
+    gsys_index_search_status ours = {
         .size = sizeof ours,
         .done = found->trail.done,
         .scored = found->trail.scored,

@@ -213,8 +213,8 @@ static gsys_result read_watches(gsys_env *env, index_state *state, gsys_reader *
     GSYS_TRY(gsys_read_array(reader, env, &state->events));
     for (uint32_t i = 0; i < state->events.count; i++) {
         gsys_index_event event = state->events.data[i];
-        bool left = event.kind == GSYS_INDEX_LEFT;
-        REQUIRE(reader, (left || event.kind == GSYS_INDEX_ENTERED) && event.removed <= left, "event");
+        bool left = event.kind == GSYS_INDEX_EVENT_LEFT;
+        REQUIRE(reader, (left || event.kind == GSYS_INDEX_EVENT_ENTERED) && event.removed <= left, "event");
     }
     return GSYS_OK;
 }

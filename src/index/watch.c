@@ -124,7 +124,7 @@ static gsys_result report_watch(gsys_index *index, const index_watch *watch, gsy
     for (uint32_t i = 0; i < watch->departed.count; i++) {
         index_departure gone = watch->departed.data[i];
         gsys_array_push(&index->next_events,
-                        (gsys_index_event){GSYS_INDEX_LEFT, 1, handle, gone.object, gone.id});
+                        (gsys_index_event){GSYS_INDEX_EVENT_LEFT, 1, handle, gone.object, gone.id});
     }
     if (!may_differ(state, watch)) return GSYS_OK;
 
@@ -137,13 +137,14 @@ static gsys_result report_watch(gsys_index *index, const index_watch *watch, gsy
     if (watch->in_step) gsys_index_scan_hint(&scan, &index->dirty_words);
     while (gsys_index_scan_next(&scan)) {
         drop_matches(&scan.batch, &filter);
-        GSYS_TRY(report(index, &scan.batch, GSYS_INDEX_LEFT, handle));
+        GSYS_TRY(report(index, &scan.batch, GSYS_INDEX_EVENT_LEFT, handle));
     }
 
     filter.sets[filter.count++] = &watch->seen;
     gsys_index_scan_start(&scan, index, &filter, 0);
     if (watch->in_step) gsys_index_scan_hint(&scan, &index->dirty_words);
-    while (gsys_index_scan_next(&scan)) GSYS_TRY(report(index, &scan.batch, GSYS_INDEX_ENTERED, handle));
+    while (gsys_index_scan_next(&scan))
+        GSYS_TRY(report(index, &scan.batch, GSYS_INDEX_EVENT_ENTERED, handle));
     return GSYS_OK;
 }
 
@@ -156,7 +157,7 @@ static gsys_result make_room(gsys_index *index) {
     const gsys_index_event *events = index->next_events.data;
     uint32_t count = index->next_events.count;
     for (uint32_t i = 0, entered = 0; i < count; i++) {
-        entered += events[i].kind == GSYS_INDEX_ENTERED;
+        entered += events[i].kind == GSYS_INDEX_EVENT_ENTERED;
         if (entered == 0 || (i + 1 < count && events[i + 1].watch == events[i].watch)) continue;
         index_watch *watch = &state->watches.data[(uint32_t)events[i].watch];
         GSYS_TRY(gsys_index_set_room(env, state, &watch->seen, entered, (uint32_t)events[i].object));
@@ -166,7 +167,7 @@ static gsys_result make_room(gsys_index *index) {
     uint64_t links = 0;
     for (uint32_t i = 0; i < count; i++) {
         const index_set *seen = &state->watches.data[(uint32_t)events[i].watch].seen;
-        links += index_links_needed(seen, events[i].kind == GSYS_INDEX_ENTERED);
+        links += index_links_needed(seen, events[i].kind == GSYS_INDEX_EVENT_ENTERED);
     }
     return gsys_index_link_room(env, state, links);
 }
@@ -175,7 +176,7 @@ static void catch_up(index_state *state) {
     for (uint32_t i = 0; i < state->events.count; i++) {
         const gsys_index_event *event = &state->events.data[i];
         index_set *seen = &state->watches.data[(uint32_t)event->watch].seen;
-        if (event->kind == GSYS_INDEX_ENTERED) {
+        if (event->kind == GSYS_INDEX_EVENT_ENTERED) {
             gsys_index_set_add(state, seen, (uint32_t)event->object);
         } else if (!event->removed) {
             gsys_index_set_drop(state, seen, (uint32_t)event->object);

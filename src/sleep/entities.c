@@ -177,13 +177,13 @@ gsys_result gsys_sleep_rest(gsys_sleep *sleep, gsys_sleeper entity) {
 // ---- Asking ----
 
 gsys_result gsys_sleep_entity_info(const gsys_sleep *sleep, gsys_sleeper entity,
-                                   gsys_sleep_entity_state *state) {
+                                   gsys_sleep_entity_status *state) {
     uint32_t slot;
     GSYS_TRY(sleep_find(sleep, entity, &slot));
     const sleep_state *all = &sleep->state;
     const sleep_entity *own = &all->entities.data[slot];
     uint32_t leader = sleep_leader_of(all, own);
-    gsys_sleep_entity_state info = {
+    gsys_sleep_entity_status info = {
         .size = sizeof info,
         .policy = own->policy,
         .range = own->ball.range,

@@ -199,7 +199,7 @@ static void add_event(sleep_state *state, uint32_t kind, uint32_t slot, uint64_t
 static void put_to_sleep(sleep_state *state, uint32_t slot, uint64_t now) {
     sleep_entity *entity = &state->entities.data[slot];
     uint64_t last_due = gsys_sleep_delist(state, state->statuses.data[entity->hot].place);
-    add_event(state, GSYS_SLEEP_SLEPT, slot, now - last_due);
+    add_event(state, GSYS_SLEEP_EVENT_SLEPT, slot, now - last_due);
     if (state->timers.at.live) gsys_wheel_cancel(&state->timers, entity->hot);
     entity->awake = false;
     entity->since = now;
@@ -211,7 +211,7 @@ static void keep_awake(sleep_state *state, uint32_t slot, uint64_t now) {
     if (entity->awake) {
         gsys_sleep_set_band(state, status->place, status->band, now);
     } else {
-        add_event(state, GSYS_SLEEP_WOKE, slot, now - entity->since);
+        add_event(state, GSYS_SLEEP_EVENT_WOKE, slot, now - entity->since);
         gsys_sleep_enlist(state, slot, status->band, now);
         status->held_until = GSYS_MAX(status->held_until, gsys_tick_after(now, state->settings.least_awake));
         entity->awake = true;

@@ -72,7 +72,7 @@ static void apply_flips(gsys_sleep *sleep, sleep_scan *scan) {
         if (wakes && old) sleep_covers(state, sleep_pair_hot(*pair))[sleep_sight_band(old)]--;
         if (wakes && sight) sleep_covers(state, sleep_pair_hot(*pair))[sleep_sight_band(sight)]++;
         if (reports && !old) sleep->flips.data[scan->first + entered++] = flip;
-        if (reports && !sight) add_event(state, GSYS_SLEEP_LEFT, scan->observer, *pair);
+        if (reports && !sight) add_event(state, GSYS_SLEEP_EVENT_LEFT, scan->observer, *pair);
     }
     scan->count = entered;
     eye->stirred = false;
@@ -97,7 +97,7 @@ static void commit(gsys_sleep *sleep, uint64_t now) {
         const sleep_scan *scan = &sleep->scans.data[i];
         for (uint32_t k = 0; k < scan->count; k++) {
             sleep_pair pair = *pair_of(sleep, scan, sleep->flips.data[scan->first + k]);
-            add_event(state, GSYS_SLEEP_ENTERED, scan->observer, pair);
+            add_event(state, GSYS_SLEEP_EVENT_ENTERED, scan->observer, pair);
         }
         if (state->observers.data[scan->observer].eye.removed)
             gsys_sleep_forget_observer(state, scan->observer);

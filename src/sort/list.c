@@ -67,12 +67,12 @@ const uint32_t *gsys_sort_order(const gsys_sort *sort, gsys_sort_list list, uint
     return found ? found->order.data : NULL;
 }
 
-gsys_result gsys_sort_list_info(const gsys_sort *sort, gsys_sort_list list, gsys_sort_status *status) {
+gsys_result gsys_sort_list_info(const gsys_sort *sort, gsys_sort_list list, gsys_sort_list_status *status) {
     if (!sort || !status) return GSYS_ERR_ARGUMENT;
     const sort_list *found = sort_find_list(sort, list);
     if (!found) return GSYS_ERR_STALE_HANDLE;
     uint64_t work = found->spread.at.work;
-    gsys_sort_status ours = {
+    gsys_sort_list_status ours = {
         .size = sizeof ours, .under_way = work != 0, .work = work, .sorts = found->at.sorts};
     memcpy(ours.direction, found->at.camera.direction, sizeof ours.direction);
     memcpy(ours.eye, found->at.camera.eye, sizeof ours.eye);

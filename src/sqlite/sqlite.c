@@ -293,7 +293,7 @@ static bool read_desc(const gsys_sqlite_desc *theirs, gsys_sqlite_desc *desc, gs
            !desc->reserved;
 }
 
-gsys_result gsys_sqlite_open(const gsys_sqlite_desc *desc, gsys_sqlite **sqlite, gsys_error *error) {
+gsys_result gsys_sqlite_create(const gsys_sqlite_desc *desc, gsys_sqlite **sqlite, gsys_error *error) {
     gsys_sqlite_desc ours;
     gsys_allocator allocator;
     if (sqlite) *sqlite = NULL;
@@ -307,12 +307,12 @@ gsys_result gsys_sqlite_open(const gsys_sqlite_desc *desc, gsys_sqlite **sqlite,
     if (result == GSYS_OK) {
         *sqlite = opened;
     } else {
-        gsys_sqlite_close(opened);
+        gsys_sqlite_destroy(opened);
     }
     return result;
 }
 
-gsys_result gsys_sqlite_close(gsys_sqlite *sqlite) {
+gsys_result gsys_sqlite_destroy(gsys_sqlite *sqlite) {
     if (!sqlite) return GSYS_OK;
     sqlite3_finalize(sqlite->select);
     sqlite3_finalize(sqlite->insert);

@@ -1,8 +1,8 @@
 // Why a trigger did or did not fire: what its record holds, set beside its clauses.
 #include "state.h"
 
-gsys_result gsys_trigger_status_info(const gsys_trigger *trigger, gsys_trigger_key key,
-                                     gsys_trigger_status *status) {
+gsys_result gsys_trigger_info(const gsys_trigger *trigger, gsys_trigger_key key,
+                              gsys_trigger_status *status) {
     const trigger_rule *rule = trigger_find(trigger, key);
     if (!rule) return trigger ? GSYS_ERR_NOT_FOUND : GSYS_ERR_ARGUMENT;
     const trigger_record *record = &trigger->state.records.data[rule->slot];

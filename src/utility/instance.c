@@ -246,13 +246,13 @@ gsys_result gsys_utility_finish(gsys_utility *utility, gsys_utility_agent agent)
 }
 
 gsys_result gsys_utility_agent_info(const gsys_utility *utility, gsys_utility_agent agent,
-                                    gsys_utility_agent_state *state) {
+                                    gsys_utility_agent_status *state) {
     if (!utility || !state) return GSYS_ERR_ARGUMENT;
     uint32_t slot = gsys_slots_find(&utility->state.slots, agent);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
     const utility_agent *found = &utility->state.agents.data[slot];
     const utility_plan *plans = utility_brain_at(utility, found->brain)->plans;
-    gsys_utility_agent_state ours = {
+    gsys_utility_agent_status ours = {
         .size = sizeof ours,
         .brain = found->brain,
         .action = utility_action_of(found),

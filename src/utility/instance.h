@@ -133,7 +133,7 @@ static inline bool utility_is_lasting(const utility_brain *brain, uint32_t actio
 
 // Uses reserved room.
 static inline void utility_report_loss(utility_state *state, uint32_t slot) {
-    gsys_utility_event event = {GSYS_UTILITY_ACTION_LOST, 0, gsys_slots_handle(&state->slots, slot),
+    gsys_utility_event event = {GSYS_UTILITY_EVENT_ACTION_LOST, 0, gsys_slots_handle(&state->slots, slot),
                                 state->agents.data[slot].id};
     gsys_array_push(&state->pending, event);
 }

@@ -106,7 +106,7 @@ static gsys_result read_events(utility_load *load, utility_events *events) {
         events->data[i].kind = gsys_read_u32(reader);
         events->data[i].agent = gsys_read_u64(reader);
         events->data[i].id = gsys_read_u64(reader);
-        gsys_read_check(reader, events->data[i].kind == GSYS_UTILITY_ACTION_LOST, "event");
+        gsys_read_check(reader, events->data[i].kind == GSYS_UTILITY_EVENT_ACTION_LOST, "event");
     }
     return reader->result;
 }

@@ -53,7 +53,7 @@ static void play_frame(gsys_profiler *profiler) {
 
 static uint32_t zone_count(const gsys_profiler *profiler) {
     uint32_t total;
-    assert_ok(gsys_profiler_zones(profiler, NULL, 0, &total));
+    assert_ok(gsys_profiler_list_zones(profiler, NULL, 0, &total));
     return total;
 }
 
@@ -63,7 +63,7 @@ TEST(the_call_tree_has_calls_total_and_self_time) {
     play_frame(profiler);
     gsys_profiler_zone zones[4];
     uint32_t total;
-    assert_ok(gsys_profiler_zones(profiler, zones, 4, &total));
+    assert_ok(gsys_profiler_list_zones(profiler, zones, 4, &total));
     require(total == 4 && zones[0].parent == GSYS_NONE && zones[2].parent == 0 && zones[3].parent == 2);
     char report[512];
     assert_ok(gsys_profiler_report(profiler, report, sizeof report, NULL));
@@ -87,7 +87,7 @@ TEST(the_trace_is_json_of_the_latest_zones) {
     spend(profiler, "last", 20);
     char trace[512];
     uint64_t size;
-    assert_ok(gsys_profiler_trace(profiler, trace, sizeof trace, &size));
+    assert_ok(gsys_profiler_export_trace(profiler, trace, sizeof trace, &size));
     gsys_json *json;
     assert_ok(gsys_json_create(&(gsys_json_desc){.size = sizeof(gsys_json_desc), .flags = GSYS_JSON_STRICT},
                                trace, size, &json, NULL));
@@ -129,7 +129,7 @@ TEST(zones_that_cannot_be_recorded_count_towards_their_parent) {
     gsys_profiler_end(profiler);
     gsys_profiler_zone zones[GSYS_PROFILER_MAX_DEPTH];
     uint32_t total;
-    assert_ok(gsys_profiler_zones(profiler, zones, COUNT_OF(zones), &total));
+    assert_ok(gsys_profiler_list_zones(profiler, zones, COUNT_OF(zones), &total));
     require(total == COUNT_OF(zones) && zones[total - 1].self_ns == 7 && hook_depth == 0);
     require(zones[0].total_ns == 10 && zones[0].self_ns == 3);
     gsys_profiler_destroy(profiler);

@@ -33,7 +33,7 @@ static gsys_result say(void *user, const gsys_trigger_call *call) {
 static gsys_result change_team(void *user, const gsys_trigger_call *call) {
     game *g = user;
     uint32_t count;
-    assert_ok(gsys_encounter_units(g->encounter, &call->values[0], 0, NULL, 0, &count));
+    assert_ok(gsys_encounter_list_units(g->encounter, &call->values[0], 0, NULL, 0, &count));
     append(g->story, sizeof g->story, "%u join %s;", count, call->values[1].text);
     return GSYS_OK;
 }
@@ -45,7 +45,7 @@ static gsys_result collapse(void *user, const gsys_trigger_call *call) {
         gsys_object unit;
         uint32_t count;
         gsys_result result =
-            gsys_encounter_units(g->encounter, &call->values[0], call->values[1].id, &unit, 1, &count);
+            gsys_encounter_list_units(g->encounter, &call->values[0], call->values[1].id, &unit, 1, &count);
         if (result == GSYS_OK && count)
             result = gsys_encounter_remove(g->encounter, unit, GSYS_ENCOUNTER_DEATH);
         if (result != GSYS_OK || !count) return result;
@@ -225,7 +225,7 @@ gsys_object game_add_unit(game *g, const char *tag, double x, double y) {
 
 static uint32_t list_units(const game *g, const char *tag, gsys_object *out, uint32_t capacity) {
     uint32_t total;
-    assert_ok(gsys_encounter_units(g->encounter, &(gsys_value){.text = tag}, 0, out, capacity, &total));
+    assert_ok(gsys_encounter_list_units(g->encounter, &(gsys_value){.text = tag}, 0, out, capacity, &total));
     return total;
 }
 
@@ -255,15 +255,15 @@ void game_kill_all(game *g, const char *tag) {
     while (game_count(g, tag)) game_remove(g, game_first(g, tag), GSYS_ENCOUNTER_DEATH);
 }
 
-gsys_encounter_object game_object(const game *g, const char *name) {
-    gsys_encounter_object object = {.size = sizeof object};
+gsys_encounter_object_status game_object(const game *g, const char *name) {
+    gsys_encounter_object_status object = {.size = sizeof object};
     assert_ok(gsys_encounter_object_info(g->encounter, KEY(name), &object));
     return object;
 }
 
 uint64_t game_firings(const game *g, const char *trigger) {
     gsys_trigger_status status = {.size = sizeof status};
-    assert_ok(gsys_trigger_status_info(g->trigger, KEY(trigger), &status));
+    assert_ok(gsys_trigger_info(g->trigger, KEY(trigger), &status));
     return status.firings;
 }
 

@@ -106,7 +106,7 @@ static uint32_t reach_the_fort(game *g, uint64_t seed) {
     game_tick(g);
     gsys_object squad[4];
     uint32_t count;
-    assert_ok(gsys_encounter_units(g->encounter, &(gsys_value){.text = "squad"}, 0, squad, 4, &count));
+    assert_ok(gsys_encounter_list_units(g->encounter, &(gsys_value){.text = "squad"}, 0, squad, 4, &count));
     assert_ok(gsys_encounter_move(g->encounter, squad[0], 20, 0));
     game_ticks(g, 2);
     assert_status(g, "gate", ACTIVE);

@@ -286,7 +286,8 @@ static const char waves[] =
 
 static uint32_t count_inside(const game *g, const char *tag, const char *region) {
     uint32_t total;
-    assert_ok(gsys_encounter_units(g->encounter, &(gsys_value){.text = tag}, KEY(region), NULL, 0, &total));
+    assert_ok(
+        gsys_encounter_list_units(g->encounter, &(gsys_value){.text = tag}, KEY(region), NULL, 0, &total));
     return total;
 }
 
@@ -533,12 +534,13 @@ TEST(bad_kinds_and_bad_calls_are_refused) {
     uint32_t total;
     for (int real = 0; real < 2; real++) {
         gsys_encounter *e = real ? g.encounter : NULL;
-        const gsys_result unknown[] = {gsys_encounter_signal(e, 1, 1),
-                                       gsys_encounter_set_state(e, 0, 0),
-                                       gsys_encounter_set_progress(e, 1, 0, 0),
-                                       gsys_encounter_wake(e, KEY("ship"), 7, 1),
-                                       gsys_encounter_object_info(e, 1, NULL),
-                                       gsys_encounter_units(e, &(gsys_value){0}, KEY("r"), NULL, 0, &total)};
+        const gsys_result unknown[] = {
+            gsys_encounter_signal(e, 1, 1),
+            gsys_encounter_set_state(e, 0, 0),
+            gsys_encounter_set_progress(e, 1, 0, 0),
+            gsys_encounter_wake(e, KEY("ship"), 7, 1),
+            gsys_encounter_object_info(e, 1, NULL),
+            gsys_encounter_list_units(e, &(gsys_value){0}, KEY("r"), NULL, 0, &total)};
         for (uint32_t i = 0; i < COUNT_OF(unknown); i++)
             assert_result(unknown[i], real ? GSYS_ERR_NOT_FOUND : GSYS_ERR_ARGUMENT);
         const gsys_result bad[] = {gsys_encounter_signal(e, KEY("ship"), GSYS_ENCOUNTER_WAKE),

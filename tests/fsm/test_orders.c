@@ -253,7 +253,7 @@ TEST(array_calls_read_with_a_stride_and_are_all_or_nothing) {
     gsys_machine repeated[500];
     for (uint32_t i = 0; i < COUNT_OF(repeated); i++) repeated[i] = machines[0];
     assert_ok(gsys_fsm_order_many(s.fsm, repeated, 0, COUNT_OF(repeated), GSYS_FSM_QUEUE, STILL, NULL, 0));
-    gsys_machine_info info = {.size = sizeof info};
+    gsys_fsm_machine_status info = {.size = sizeof info};
     assert_ok(gsys_fsm_machine_info(s.fsm, machines[0], &info));
     assert_int_equal(info.orders, COUNT_OF(repeated));
     stage_close(&s);

@@ -78,7 +78,7 @@ TEST(a_parents_rows_cover_its_children_unless_they_have_their_own) {
     gsys_machine machine = stage_add(&s, 1, BOTH, 5, 5);
     send(&s, machine, LAND, 0);
     assert_journal(&s, "-sleep:moved -sleep:moved");
-    gsys_machine_info info = {.size = sizeof info};
+    gsys_fsm_machine_status info = {.size = sizeof info};
     assert_ok(gsys_fsm_machine_info(s.fsm, machine, &info));
     require(info.state == BOTH && info.inner_state == RUN && info.orders == 1 && info.id == 1);
     send(&s, machine, LEAP, 0);
@@ -197,7 +197,7 @@ TEST(a_machine_tells_its_stack_and_what_it_waits_for) {
     require(entries[7].machine == leader && !entries[7].timed);
 
     gsys_machine listed[1];
-    assert_ok(gsys_fsm_machines(s.fsm, listed, 1, &total));
+    assert_ok(gsys_fsm_list(s.fsm, listed, 1, &total));
     require(total == 2 && listed[0] == leader);
     stage_close(&s);
 }
@@ -232,9 +232,9 @@ TEST(the_table_is_exported_as_graphviz_with_its_names_escaped) {
     assert_ok(gsys_fsm_define_rows(s.fsm, rows, COUNT_OF(rows), NULL));
     char text[512];
     uint64_t size;
-    assert_ok(gsys_fsm_export_dot(s.fsm, NULL, 0, &size));
-    assert_result(gsys_fsm_export_dot(s.fsm, text, size, &size), GSYS_ERR_CAPACITY);
-    assert_ok(gsys_fsm_export_dot(s.fsm, text, size + 1, &size));
+    assert_ok(gsys_fsm_export_graphviz(s.fsm, NULL, 0, &size));
+    assert_result(gsys_fsm_export_graphviz(s.fsm, text, size, &size), GSYS_ERR_CAPACITY);
+    assert_ok(gsys_fsm_export_graphviz(s.fsm, text, size + 1, &size));
     assert_string_equal(text, "digraph fsm {\n"
                               "  node [shape=box, style=rounded];\n"
                               "  s0 [label=\"idle\", shape=ellipse];\n"

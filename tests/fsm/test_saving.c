@@ -186,7 +186,7 @@ static void exercise(void *user) {
     stage *s = user;
     gsys_machine machines[16];
     uint32_t count;
-    assert_ok(gsys_fsm_machines(s->fsm, machines, COUNT_OF(machines), &count));
+    assert_ok(gsys_fsm_list(s->fsm, machines, COUNT_OF(machines), &count));
     for (uint32_t i = 0; i < count; i++) stage_explain(s, machines[i]);
     assert_ok(gsys_fsm_resume_many(s->fsm, machines, 0, count));
     for (uint64_t step = 1; step < 1000000; step *= 30)

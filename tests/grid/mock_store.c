@@ -83,8 +83,8 @@ int64_t cell_value(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y) 
     return value;
 }
 
-gsys_grid_summary summary_of(const gsys_grid *grid) {
-    gsys_grid_summary summary = {.size = sizeof summary};
+gsys_grid_status summary_of(const gsys_grid *grid) {
+    gsys_grid_status summary = {.size = sizeof summary};
     assert_ok(gsys_grid_info(grid, &summary));
     return summary;
 }

@@ -35,7 +35,7 @@ void mock_runner_run(mock_runner *runner);
 // ---- Looking at a grid ----
 
 int64_t cell_value(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y);
-gsys_grid_summary summary_of(const gsys_grid *grid);
+gsys_grid_status summary_of(const gsys_grid *grid);
 uint32_t count_events(const gsys_grid *grid, uint32_t kind);
 
 #endif

@@ -83,7 +83,7 @@ gsys_paths_answer path_search(const path_world *world, gsys_paths_query query) {
 gsys_paths_answer path_await(gsys_paths *paths, gsys_paths_request request, uint32_t *ticks) {
     gsys_paths_answer answer;
     for (uint32_t tick = 0;; tick++) {
-        assert_ok(gsys_paths_get_answer(paths, request, &answer));
+        assert_ok(gsys_paths_request_info(paths, request, &answer));
         if (ticks) *ticks = tick;
         if (answer.status != GSYS_PATHS_PENDING) return answer;
         require(tick < 100000);

@@ -97,7 +97,7 @@ TEST(each_type_holds_its_whole_range_and_no_more) {
     assert_result(gsys_grid_get(grid, wetness, 1, 1, &(int64_t){0}), GSYS_ERR_ARGUMENT);
     require(gsys_grid_get_float(grid, wetness, 1, 1, &value) == GSYS_OK && value == -3);
     require(gsys_grid_get_float(grid, wetness, 900, 1, &value) == GSYS_ERR_NOT_LOADED && value == 0.25f);
-    gsys_grid_layer info = {.size = sizeof info};
+    gsys_grid_layer_status info = {.size = sizeof info};
     assert_ok(gsys_grid_layer_info(grid, wetness, &info));
     require(info.type == GSYS_GRID_F32 && info.default_value == 0.25 && strcmp(info.name, "wetness") == 0);
     finish(grid);
@@ -133,10 +133,10 @@ TEST(each_changed_chunk_is_reported_once_with_its_layers) {
     assert_ok_despite_failures(&host, gsys_grid_instance(grid), gsys_grid_update(grid, 0, NULL));
     assert_ok(gsys_grid_events(grid, &events));
     const gsys_grid_event *last = GSYS_SPAN_AT(gsys_grid_event, events, 1);
-    require(events.count == 2 && last->kind == GSYS_GRID_CHANGED && last->chunk.x == 2 &&
+    require(events.count == 2 && last->kind == GSYS_GRID_EVENT_CHANGED && last->chunk.x == 2 &&
             last->chunk.y == 1 && last->layers == 1u << layer);
     assert_ok(gsys_grid_update(grid, 2, NULL));
-    require(count_events(grid, GSYS_GRID_CHANGED) == 0);
+    require(count_events(grid, GSYS_GRID_EVENT_CHANGED) == 0);
     assert_result(gsys_grid_update(grid, 1, NULL), GSYS_ERR_TIME);
     finish(grid);
 }
@@ -148,7 +148,7 @@ TEST(when_the_taller_building_falls_the_shorter_gives_the_height) {
     assert_ok_despite_failures(&host, gsys_grid_instance(grid), gsys_grid_add_obstacle(grid, &box, &tall));
     assert_ok(gsys_grid_add_obstacle(grid, &(gsys_grid_box){{5, 5, 7, 7}, 30, 0, 0}, &low));
     require(cell_value(grid, GSYS_GRID_HEIGHT, 5, 5) == 90 && gsys_grid_obstacle_at(grid, 5, 5) == tall);
-    require(gsys_grid_get_obstacle(grid, tall, &box) == GSYS_OK && box.id == 77);
+    require(gsys_grid_obstacle_info(grid, tall, &box) == GSYS_OK && box.id == 77);
     assert_ok(gsys_grid_remove_obstacle(grid, tall));
     require(cell_value(grid, GSYS_GRID_HEIGHT, 5, 5) == 30 && gsys_grid_obstacle_at(grid, 5, 5) == low &&
             !gsys_grid_obstacle_at(grid, 2, 2));
@@ -263,7 +263,7 @@ TEST(a_watch_is_tested_only_when_an_end_or_the_ground_between_changes) {
     gsys_span events;
     assert_ok(gsys_grid_events(grid, &events));
     const gsys_grid_event *event = events.data;
-    require(events.count == 1 && event->kind == GSYS_GRID_SIGHTED && event->watch == watch &&
+    require(events.count == 1 && event->kind == GSYS_GRID_EVENT_SIGHTED && event->watch == watch &&
             event->viewer_id == 11 && event->target_id == 22);
 
     assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 21, 20, 50));
@@ -272,7 +272,7 @@ TEST(a_watch_is_tested_only_when_an_end_or_the_ground_between_changes) {
     require(summary_of(grid).sight_tests == 1);
     assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 20, 20, 50));
     assert_ok(gsys_grid_update(grid, 3, NULL));
-    require(summary_of(grid).sight_tests == 2 && count_events(grid, GSYS_GRID_LOST) == 1);
+    require(summary_of(grid).sight_tests == 2 && count_events(grid, GSYS_GRID_EVENT_LOST) == 1);
 
     uint64_t allocations = 0;
     for (int32_t i = 0, y = 0; i < 6; y = ++i % 2) { // in range, and then just out of it
@@ -289,7 +289,7 @@ TEST(a_watch_is_tested_only_when_an_end_or_the_ground_between_changes) {
     assert_ok(gsys_grid_remove_marker(grid, guard));
     assert_result(gsys_grid_remove_watch(grid, watch), GSYS_ERR_STALE_HANDLE);
     assert_ok(gsys_grid_update(grid, 5, NULL));
-    require(count_events(grid, GSYS_GRID_SIGHTED) == 0);
+    require(count_events(grid, GSYS_GRID_EVENT_SIGHTED) == 0);
     finish(grid);
 }
 
@@ -384,7 +384,7 @@ TEST(reserved_chunks_are_made_without_allocating) {
     for (int32_t i = 0; i < 64; i++)
         assert_ok(gsys_grid_set(grid, i % 2 ? layer : GSYS_GRID_TERRAIN, i % 8 * 16, i / 8 * 16, 1));
     require(host.allocations == allocations &&
-            gsys_grid_chunks(grid, (gsys_grid_cell[2]){{0, 0}}, 2, &total) == GSYS_OK && total == 64);
+            gsys_grid_list_chunks(grid, (gsys_grid_cell[2]){{0, 0}}, 2, &total) == GSYS_OK && total == 64);
     finish(grid);
 }
 

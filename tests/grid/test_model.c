@@ -166,7 +166,7 @@ static void update_both(model_game *game) {
     require(events[0].count == events[1].count);
     if (events[0].count)
         assert_memory_equal(events[0].data, events[1].data, events[0].count * events[0].stride);
-    game->loads += count_events(game->grids[0], GSYS_GRID_LOADED);
+    game->loads += count_events(game->grids[0], GSYS_GRID_EVENT_LOADED);
     work_out_heights(game);
     for (uint32_t i = 0; i < MARKERS; i++) {
         bool is_seen = look(game, game->model.points[i], game->model.points[(i + 1) % MARKERS]).answer ==

@@ -388,8 +388,8 @@ TEST(requests_share_the_budget_oldest_first_and_edits_elsewhere_delay_none) {
         gsys_paths_answer a, b;
         path_fill(&world, 190, 190, 190, 190, (int64_t)tick % 2);
         assert_ok(gsys_paths_update(world.paths, tick));
-        assert_ok(gsys_paths_get_answer(world.paths, first, &a));
-        assert_ok(gsys_paths_get_answer(world.paths, last, &b));
+        assert_ok(gsys_paths_request_info(world.paths, first, &a));
+        assert_ok(gsys_paths_request_info(world.paths, last, &b));
         assert_int_equal(a.work + b.work, tick * 7 < 2 * work ? tick * 7 : 2 * work);
         require(b.work == 0 || a.status == GSYS_PATHS_FOUND);
     }
@@ -408,7 +408,7 @@ TEST(a_request_ends_though_its_ground_changes_every_tick) {
         require(tick < 20);
         path_fill(&world, 0, 50, 0, 50, tick % 2);
         assert_ok(gsys_paths_update(world.paths, tick));
-        assert_ok(gsys_paths_get_answer(world.paths, request, &path));
+        assert_ok(gsys_paths_request_info(world.paths, request, &path));
     }
     require(tick > 12);
     path_world_destroy(&world);
@@ -502,7 +502,7 @@ static void finish_queue(void *paths) {
     assert_ok(gsys_paths_update(paths, UINT64_MAX));
     for (uint64_t slot = 0; slot < 5; slot++) {
         gsys_paths_answer answer;
-        if (gsys_paths_get_answer(paths, (uint64_t)1 << 32 | slot, &answer) != GSYS_OK) continue;
+        if (gsys_paths_request_info(paths, (uint64_t)1 << 32 | slot, &answer) != GSYS_OK) continue;
         gsys_paths_follow(&answer, answer.area.x1, answer.area.y1, &(gsys_grid_cell){0});
         assert_ok(gsys_paths_remove_request(paths, (uint64_t)1 << 32 | slot));
     }
@@ -594,7 +594,7 @@ TEST(every_allocation_can_fail) {
         assert_ok(gsys_paths_set_budget(twin, (uint32_t)expected.work / 2 + 1));
         assert_ok_despite_failures(&host, instance, COLD(gsys_paths_update(twin, 0)));
         assert_ok_despite_failures(&host, instance, gsys_paths_update(twin, 0));
-        assert_ok(gsys_paths_get_answer(twin, request, &answer));
+        assert_ok(gsys_paths_request_info(twin, request, &answer));
         path_assert_same(&answer, &expected);
     }
     assert_ok_despite_failures(
@@ -730,14 +730,14 @@ TEST(null_is_refused_everywhere) {
             gsys_paths_check(paths, PATH_WALKER, NULL, 0, 1, NULL),
             gsys_paths_prepare(paths, PATH_WALKER, NULL),
             gsys_paths_add_request(paths, &query, NULL),
-            gsys_paths_get_answer(paths, 0, NULL),
+            gsys_paths_request_info(paths, 0, NULL),
             gsys_paths_events(paths, NULL),
             gsys_paths_load(paths, NULL, 9, NULL),
         };
         for (uint32_t call = 0; call < COUNT_OF(results); call++)
             assert_result(results[call], GSYS_ERR_ARGUMENT);
     }
-    assert_result(gsys_paths_get_answer(world.paths, 0, &answer), GSYS_ERR_STALE_HANDLE);
+    assert_result(gsys_paths_request_info(world.paths, 0, &answer), GSYS_ERR_STALE_HANDLE);
     assert_result(gsys_paths_search_many(world.paths, &query, 0, UINT32_MAX, &answer, NULL), GSYS_ERR_LIMIT);
     assert_result(gsys_paths_update(NULL, 0), GSYS_ERR_ARGUMENT);
     assert_ok(gsys_paths_destroy(NULL));

@@ -290,8 +290,8 @@ static uint32_t check_events(run *r, gsys_paths *twin, const waiting *waits, boo
         const waiting *wait = waits;
         while (wait->request != event->request) wait++;
         gsys_paths_answer answer, other;
-        assert_ok(gsys_paths_get_answer(r->world.paths, event->request, &answer));
-        require(event->kind == GSYS_PATHS_ANSWERED && event->status == answer.status &&
+        assert_ok(gsys_paths_request_info(r->world.paths, event->request, &answer));
+        require(event->kind == GSYS_PATHS_EVENT_ANSWERED && event->status == answer.status &&
                 event->id == wait->ask.query.id);
         assert_ok(gsys_paths_search(twin, &wait->ask.query, &other));
         if (has_edits && wait->ask.query.kind == GSYS_PATHS_NEAREST) other.work = answer.work;
@@ -302,7 +302,7 @@ static uint32_t check_events(run *r, gsys_paths *twin, const waiting *waits, boo
 
 static void renew_request(run *r, gsys_paths *twin, waiting *wait) {
     gsys_paths_answer answer;
-    if (gsys_paths_get_answer(r->world.paths, wait->request, &answer) == GSYS_OK) {
+    if (gsys_paths_request_info(r->world.paths, wait->request, &answer) == GSYS_OK) {
         if (answer.status == GSYS_PATHS_PENDING && below(r, 20)) return;
         assert_ok(gsys_paths_remove_request(r->world.paths, wait->request));
         assert_ok(gsys_paths_remove_request(twin, wait->request));

@@ -93,8 +93,8 @@ TEST(chunks_load_nearest_first_within_the_budget) {
     assert_result(gsys_grid_remove_focus(world.grid, pin), GSYS_ERR_STALE_HANDLE);
     assert_ok(gsys_grid_remove_focus(world.grid, world.focus));
     for (uint32_t i = 0; i < 2; i++) assert_ok(tick(NULL));
-    require(count_events(world.grid, GSYS_GRID_UNLOADED) == 4 && summary_of(world.grid).loaded_chunks == 1 &&
-            world.store->writes == 0);
+    require(count_events(world.grid, GSYS_GRID_EVENT_UNLOADED) == 4 &&
+            summary_of(world.grid).loaded_chunks == 1 && world.store->writes == 0);
     assert_ok(gsys_grid_remove_pin(world.grid, pin));
     finish();
 }
@@ -116,7 +116,7 @@ TEST(data_set_when_a_chunk_is_leaving_comes_back_with_it) {
     walk_to(0);
     assert_ok(gsys_grid_move_focus(world.grid, world.focus, FAR, 0));
     assert_ok(tick(NULL));
-    require(count_events(world.grid, GSYS_GRID_LEAVING) == 9);
+    require(count_events(world.grid, GSYS_GRID_EVENT_LEAVING) == 9);
     assert_ok_despite_failures(&world.host, gsys_grid_instance(world.grid),
                                gsys_grid_set_data(world.grid, 1, 1, "two goats", 10));
     walk_to(FAR);
@@ -130,7 +130,7 @@ TEST(data_set_when_a_chunk_is_leaving_comes_back_with_it) {
         assert_ok(gsys_grid_move_focus(world.grid, world.focus, x, 0));
         assert_ok(tick(NULL));
     }
-    require(count_events(world.grid, GSYS_GRID_STAYING) == 9);
+    require(count_events(world.grid, GSYS_GRID_EVENT_STAYING) == 9);
     finish();
 }
 
@@ -161,7 +161,7 @@ TEST(a_razed_town_stands_again_after_loading_the_save) {
     require(gsys_grid_memory_store_memory(memory) < before + 200);
     assert_ok_despite_failures(&world.host, NULL,
                                reopen(DESC(.store = gsys_grid_memory_store_calls(memory))));
-    require(gsys_grid_revisions(world.grid, listed, 8, &total) == GSYS_OK && total == 2 &&
+    require(gsys_grid_list_revisions(world.grid, listed, 8, &total) == GSYS_OK && total == 2 &&
             listed[0] == revisions[0] && listed[1] == revisions[2]);
     for (int64_t slot = 0; slot < 3; slot++) {
         assert_result(gsys_grid_load(world.grid, saves[slot], sizes[slot], &error),
@@ -207,10 +207,11 @@ TEST(lockstep_fixes_the_tick_of_arrival_whatever_the_store_does) {
         assert_ok(gsys_grid_move_focus(world.grid, world.focus, 0, 0));
         for (uint32_t ticks = 0; ticks <= 3; ticks++)
             require(tick(NULL) == GSYS_OK &&
-                    count_events(world.grid, GSYS_GRID_LOADED) == (ticks == 3 ? 9 : 0));
+                    count_events(world.grid, GSYS_GRID_EVENT_LOADED) == (ticks == 3 ? 9 : 0));
         assert_ok(gsys_grid_begin_flush(world.grid));
         for (uint32_t ticks = 1; ticks <= 3; ticks++)
-            require(tick(NULL) == GSYS_OK && count_events(world.grid, GSYS_GRID_FLUSHED) == (ticks == 3));
+            require(tick(NULL) == GSYS_OK &&
+                    count_events(world.grid, GSYS_GRID_EVENT_FLUSHED) == (ticks == 3));
         hashes[i] = gsys_grid_hash(world.grid);
         finish();
     }
@@ -231,7 +232,7 @@ TEST(changed_chunks_that_cannot_be_stored_stop_loading_and_are_kept) {
     assert_ok(tick(NULL));
     assert_result(tick(&error), GSYS_ERR_IO);
     assert_contains(error.message, "the disk is full");
-    require(count_events(world.grid, GSYS_GRID_STORE_FAILED) == 1);
+    require(count_events(world.grid, GSYS_GRID_EVENT_STORE_FAILED) == 1);
     assert_result(tick(&error), GSYS_ERR_LIMIT);
     assert_contains(error.message, "cannot be stored");
     require(town() == 5 && summary_of(world.grid).charged_bytes <= limit &&
@@ -260,8 +261,8 @@ TEST(nothing_is_generated_over_a_record_that_is_lost_or_damaged) {
         assert_ok(gsys_grid_move_focus(world.grid, world.focus, 0, 0));
         assert_result(tick(&error), fault == 3 ? GSYS_ERR_IO : GSYS_ERR_CORRUPT);
         assert_contains(error.message, "chunk (0, 0)");
-        require(count_events(world.grid, GSYS_GRID_GENERATED) == 7 &&
-                count_events(world.grid, GSYS_GRID_LOAD_FAILED) >= 1);
+        require(count_events(world.grid, GSYS_GRID_EVENT_GENERATED) == 7 &&
+                count_events(world.grid, GSYS_GRID_EVENT_LOAD_FAILED) >= 1);
         require(gsys_grid_fetch(world.grid, &(gsys_grid_rect){0}, NULL) != GSYS_OK &&
                 !gsys_grid_is_loaded(world.grid, 0, 0));
         free(world.store->records[1]);
@@ -279,7 +280,7 @@ TEST(nothing_is_generated_over_a_record_that_is_lost_or_damaged) {
 TEST(a_generator_that_fails_is_tried_again) {
     start(DEFAULTS);
     world.generator_result = GSYS_ERR_IO;
-    require(tick(NULL) == GSYS_ERR_IO && count_events(world.grid, GSYS_GRID_LOAD_FAILED) == 9);
+    require(tick(NULL) == GSYS_ERR_IO && count_events(world.grid, GSYS_GRID_EVENT_LOAD_FAILED) == 9);
     world.generator_result = GSYS_OK;
     require(tick(NULL) == GSYS_OK && summary_of(world.grid).loaded_chunks == 0);
     world.now += GSYS_GRID_RETRY_TICKS;

@@ -173,7 +173,7 @@ static void refuse(gsys_index *index, gsys_object object, gsys_tag tag, gsys_res
     uint64_t out;
     uint8_t has;
     gsys_index_search_desc desc = {.size = sizeof desc, .query = WITH(tag)};
-    gsys_index_progress progress = {.size = sizeof progress};
+    gsys_index_search_status progress = {.size = sizeof progress};
     assert_int_equal(gsys_index_member_count(index, tag), 0);
     assert_result(gsys_index_remove_tag(index, tag), expected);
     assert_result(gsys_index_has_many(index, &object, 0, 1, tag, &has), expected);

@@ -160,7 +160,7 @@ static void remove_object(uint32_t slot) {
     for (model_watch *watch = now.watches; watch < now.watches + MAX_WATCHES; watch++) {
         if (!watch->seen[slot]) continue;
         watch->gone[watch->gone_count++] =
-            (gsys_index_event){GSYS_INDEX_LEFT, 1, watch->handle, object, now.ids[slot]};
+            (gsys_index_event){GSYS_INDEX_EVENT_LEFT, 1, watch->handle, object, now.ids[slot]};
         watch->seen[slot] = false;
     }
     for (uint32_t name = 0; name < COUNT_OF(now.named); name++) {
@@ -233,8 +233,8 @@ static uint32_t expect_events(model_watch *watch, gsys_index_event *events) {
     uint32_t count = watch->gone_count;
     memcpy(events, watch->gone, count * sizeof *events);
     watch->gone_count = 0;
-    for (uint32_t kind = GSYS_INDEX_LEFT; kind >= GSYS_INDEX_ENTERED; kind--) {
-        bool entering = kind == GSYS_INDEX_ENTERED;
+    for (uint32_t kind = GSYS_INDEX_EVENT_LEFT; kind >= GSYS_INDEX_EVENT_ENTERED; kind--) {
+        bool entering = kind == GSYS_INDEX_EVENT_ENTERED;
         for (uint32_t slot = 0; slot < now.slot_count; slot++) {
             if (watch->seen[slot] == entering || matches(slot, &watch->query) != entering) continue;
             events[count++] = (gsys_index_event){kind, 0, watch->handle, now.objects[slot], now.ids[slot]};
@@ -287,7 +287,7 @@ static void check_search(gsys_index *index, const gsys_index_query *query, uint3
     }
     gsys_index_search search;
     gsys_index_search_desc desc = {.size = sizeof desc, .query = query};
-    gsys_index_progress progress = {.size = sizeof progress};
+    gsys_index_search_status progress = {.size = sizeof progress};
     assert_ok(gsys_index_add_search(index, &desc, &search));
     for (uint32_t spent = budget; !progress.done; spent += budget) {
         assert_ok(gsys_index_step_search(index, search, budget, score_by_id, NULL, &progress));

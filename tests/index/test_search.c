@@ -10,9 +10,9 @@ static gsys_index_search start(uint32_t flags, const gsys_index_query *query) {
     return search;
 }
 
-static gsys_index_progress step(gsys_index_search search, uint32_t budget, gsys_index_score_fn *score,
-                                void *user) {
-    gsys_index_progress progress = {.size = sizeof progress};
+static gsys_index_search_status step(gsys_index_search search, uint32_t budget, gsys_index_score_fn *score,
+                                     void *user) {
+    gsys_index_search_status progress = {.size = sizeof progress};
     assert_ok(gsys_index_step_search(world, search, budget, score, user, &progress));
     return progress;
 }
@@ -38,16 +38,16 @@ TEST(a_search_for_the_first_stops_there) {
     populate(100, 0);
     gsys_index_search search = start(GSYS_INDEX_SEARCH_FIRST, NULL);
     require(step(search, 0, from_id_25, NULL).scored == 0 && !step(search, 20, from_id_25, NULL).done);
-    gsys_index_progress found = step(search, 20, from_id_25, NULL);
+    gsys_index_search_status found = step(search, 20, from_id_25, NULL);
     require(found.done && found.scored == 26 && found.id == 25 && found.object == first_in(25));
     assert_ok(gsys_index_remove(world, found.object));
-    gsys_index_progress later = step(search, 20, from_id_25, NULL);
+    gsys_index_search_status later = step(search, 20, from_id_25, NULL);
     require(later.done && later.scored == 26 && later.object == found.object);
 }
 
 TEST(a_search_that_accepts_nothing_ends_with_nothing) {
     populate(20, 0);
-    gsys_index_progress progress = step(start(0, NULL), UINT32_MAX, from_id_25, NULL);
+    gsys_index_search_status progress = step(start(0, NULL), UINT32_MAX, from_id_25, NULL);
     require(progress.done && progress.scored == 20 && progress.object == 0);
 }
 
@@ -59,7 +59,7 @@ TEST(a_search_survives_a_save_at_every_step) {
         require(!step(search, 3, lowest_id, NULL).done);
         reload();
     }
-    gsys_index_progress progress = step(search, 3, lowest_id, NULL);
+    gsys_index_search_status progress = step(search, 3, lowest_id, NULL);
     require(progress.done && progress.scored == 40 && progress.object == first_in(30));
     assert_result(gsys_index_remove_tag(world, tag), GSYS_ERR_STATE);
     assert_ok(gsys_index_remove_search(world, search));
@@ -74,7 +74,7 @@ TEST(the_runner_up_wins_when_the_best_is_lost) {
     assert_ok(gsys_index_remove(world, first_in(0)));
     assert_ok(gsys_index_untag(world, first_in(1), tag));
     add(99, tag);
-    gsys_index_progress progress = step(search, 20, lowest_id, NULL);
+    gsys_index_search_status progress = step(search, 20, lowest_id, NULL);
     require(progress.done && progress.id == 2 && progress.score == -2 && progress.scored == 40);
 }
 
@@ -84,14 +84,14 @@ TEST(a_search_starts_again_when_all_its_finalists_are_lost) {
     step(search, 20, lowest_id, NULL);
     for (uint32_t slot = 0; slot < 8; slot++) assert_ok(gsys_index_remove(world, first_in(slot)));
     require(!step(search, 30, lowest_id, NULL).done);
-    gsys_index_progress progress = step(search, 30, lowest_id, NULL);
+    gsys_index_search_status progress = step(search, 30, lowest_id, NULL);
     require(progress.done && progress.id == 8 && progress.scored == 72);
 }
 
 TEST(a_search_ends_though_its_best_objects_are_always_the_next_to_go) {
     populate(2000, 0);
     gsys_index_search search = start(0, NULL);
-    gsys_index_progress progress = {0};
+    gsys_index_search_status progress = {0};
     uint32_t oldest = 0;
     for (; !progress.done; oldest++) {
         require(oldest < 300); // three passes, of 100 steps each
@@ -148,7 +148,7 @@ TEST(a_callback_may_change_objects_and_tags_but_not_searches) {
     gsys_tag tag = define("unit");
     populate(20, tag);
     gsys_index_search search = start(GSYS_INDEX_SEARCH_FIRST, WITH(tag));
-    gsys_index_progress progress = step(search, 100, meddle, &search);
+    gsys_index_search_status progress = step(search, 100, meddle, &search);
     require(progress.done && progress.scored == 6 && progress.object == first_in(10));
 }
 
@@ -156,7 +156,7 @@ TEST(progress_is_written_up_to_the_hosts_size) {
     populate(3, 0);
     gsys_index_search search = start(0, NULL);
     assert_ok(gsys_index_step_search(world, search, 5, lowest_id, NULL, NULL));
-    gsys_index_progress progress = {.size = 8, .scored = 77};
+    gsys_index_search_status progress = {.size = 8, .scored = 77};
     assert_ok(gsys_index_search_info(world, search, &progress));
     require(progress.done && progress.scored == 77);
     progress.size = 0;

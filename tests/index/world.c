@@ -69,7 +69,7 @@ const char *update(void) {
     text[0] = 0;
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_index_event *event = GSYS_SPAN_AT(gsys_index_event, events, i);
-        int sign = event->kind == GSYS_INDEX_ENTERED ? '+' : event->removed ? 'x' : '-';
+        int sign = event->kind == GSYS_INDEX_EVENT_ENTERED ? '+' : event->removed ? 'x' : '-';
         size_t used = strlen(text);
         snprintf(text + used, sizeof text - used, "%s%c%u", i ? " " : "", sign, (unsigned)event->id);
     }

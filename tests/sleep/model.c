@@ -77,9 +77,10 @@ static void look(model *world, model_events *left, model_events *entered) {
          observer++) {
         for (uint32_t e = 0; observer->handle && e < MODEL_ENTITIES; e++) {
             uint8_t sight = sight_of(world, observer, e);
-            if (observer->sight[e] && !sight) report(left, GSYS_SLEEP_LEFT, &world->entities[e], observer, 0);
+            if (observer->sight[e] && !sight)
+                report(left, GSYS_SLEEP_EVENT_LEFT, &world->entities[e], observer, 0);
             if (!observer->sight[e] && sight)
-                report(entered, GSYS_SLEEP_ENTERED, &world->entities[e], observer, 0);
+                report(entered, GSYS_SLEEP_EVENT_ENTERED, &world->entities[e], observer, 0);
             observer->sight[e] = sight;
         }
     }
@@ -142,7 +143,7 @@ static void wake_and_sleep(model *world, uint64_t now, model_events *events) {
     admit(parties, world->desc.wake_cap);
     for (model_entity *entity = world->entities; entity < world->entities + MODEL_ENTITIES; entity++) {
         if (!entity->awake || parties[party_of(entity)].wakes) continue;
-        report(events, GSYS_SLEEP_SLEPT, entity, NULL, now - entity->last_due);
+        report(events, GSYS_SLEEP_EVENT_SLEPT, entity, NULL, now - entity->last_due);
         entity->awake = false;
         entity->since = now;
         entity->band = 0;
@@ -151,7 +152,7 @@ static void wake_and_sleep(model *world, uint64_t now, model_events *events) {
         if (!entity->handle || !parties[party_of(entity)].wakes) continue;
         entity->band = parties[party_of(entity)].band;
         if (entity->awake) continue;
-        report(events, GSYS_SLEEP_WOKE, entity, NULL, now - entity->since);
+        report(events, GSYS_SLEEP_EVENT_WOKE, entity, NULL, now - entity->since);
         entity->awake = true;
         entity->since = entity->last_due = now;
         if (now + world->desc.least_awake > entity->held_until)

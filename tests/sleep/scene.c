@@ -48,7 +48,8 @@ const char *scene_step(scene *world) {
         const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
         if (i) text[length++] = ' ';
         if (event->observer) text[length++] = (char)event->observer_id;
-        text[length++] = event->kind == GSYS_SLEEP_WOKE || event->kind == GSYS_SLEEP_ENTERED ? '+' : '-';
+        text[length++] =
+            event->kind == GSYS_SLEEP_EVENT_WOKE || event->kind == GSYS_SLEEP_EVENT_ENTERED ? '+' : '-';
         text[length++] = (char)event->id;
         if (event->flags) text[length++] = '!';
     }

@@ -24,7 +24,7 @@ TEST(unsound_settings_are_refused) {
 }
 
 static void check_entity_calls(gsys_sleep *sleep, gsys_sleeper entity, gsys_result expected) {
-    gsys_sleep_entity_state info = {.size = sizeof info};
+    gsys_sleep_entity_status info = {.size = sizeof info};
     assert_result(gsys_sleep_remove(sleep, entity), expected);
     assert_result(gsys_sleep_move(sleep, entity, AT(0)), expected);
     assert_result(gsys_sleep_move_many(sleep, &entity, 0, AT(0), 0, 1), expected);
@@ -169,7 +169,7 @@ static void check_all_or_nothing(uint32_t dimensions, uint32_t flags) {
         for (uint32_t i = 0; i < count; i++) positions[i] = round * 0.001 * i;
         assert_ok(gsys_sleep_move_many(sleep, listed, due.stride, positions, 0, CROWD));
     }
-    gsys_sleep_entity_state info = {.size = sizeof info};
+    gsys_sleep_entity_status info = {.size = sizeof info};
     assert_ok(gsys_sleep_entity_info(sleep, entities[100], &info));
     assert_memory_equal(info.position, &positions[100 * dimensions], dimensions * sizeof *positions);
     assert_ok(gsys_sleep_remove(sleep, entities[CROWD - 1]));

@@ -300,7 +300,7 @@ static void check_seen(const model_observer *observer) {
 
 static void check_entity(const model_entity *entity) {
     if (!entity) return;
-    gsys_sleep_entity_state info = {.size = sizeof info};
+    gsys_sleep_entity_status info = {.size = sizeof info};
     assert_ok(gsys_sleep_entity_info(trial.first, entity->handle, &info));
     require(info.awake == entity->awake && gsys_sleep_is_awake(trial.first, entity->handle) == entity->awake);
     require(info.band == entity->band && info.since == entity->since && info.rides == entity->rides);
@@ -415,7 +415,8 @@ static void play_seed(const scenario *rules, uint64_t seed) {
         update();
         if (tick % 4 == 0) require(gsys_sleep_hash(trial.first) == gsys_sleep_hash(trial.twin));
     }
-    for (uint32_t kind = GSYS_SLEEP_WOKE; kind <= GSYS_SLEEP_LEFT; kind++) require(trial.kinds[kind] > 10);
+    for (uint32_t kind = GSYS_SLEEP_EVENT_WOKE; kind <= GSYS_SLEEP_EVENT_LEFT; kind++)
+        require(trial.kinds[kind] > 10);
     assert_ok(gsys_checkpoint_destroy(checkpoint));
     BOTH(gsys_sleep_destroy(sleep));
     test_host_finish(&trial.host);

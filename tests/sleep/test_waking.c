@@ -81,8 +81,8 @@ TEST(a_100_m_range_30_au_from_the_origin_gives_the_events_of_brute_force) {
         gsys_span events = scene_events(&world);
         for (uint32_t i = 0; i < events.count; i++) {
             const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
-            require(awake[(uint32_t)event->entity] == (event->kind == GSYS_SLEEP_SLEPT));
-            awake[(uint32_t)event->entity] = event->kind == GSYS_SLEEP_WOKE;
+            require(awake[(uint32_t)event->entity] == (event->kind == GSYS_SLEEP_EVENT_SLEPT));
+            awake[(uint32_t)event->entity] = event->kind == GSYS_SLEEP_EVENT_WOKE;
         }
         for (uint32_t i = 0; i < COUNT; i++)
             require(awake[i] == (places[i] - x <= 100 && x - places[i] <= 100));
@@ -316,7 +316,7 @@ TEST(an_observer_lists_what_it_sees_with_its_own_bands) {
     assert_ok(gsys_sleep_seen(world.sleep, far, hits, 2, &total));
     require(total == 2 && hits[0].id == 'b' && hits[0].band == 1 && hits[1].band == 2 &&
             hits[1].distance == 80);
-    gsys_sleep_entity_state info = {.size = sizeof info};
+    gsys_sleep_entity_status info = {.size = sizeof info};
     assert_ok(gsys_sleep_entity_info(world.sleep, hits[1].entity, &info));
     require(info.band == 0 && info.covers == 2);
     scene_finish(&world);

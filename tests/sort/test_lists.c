@@ -32,8 +32,8 @@ static void finish(scene *s) {
     free(s->positions);
 }
 
-static gsys_sort_status status_of(const scene *s) {
-    gsys_sort_status status = {.size = sizeof status};
+static gsys_sort_list_status status_of(const scene *s) {
+    gsys_sort_list_status status = {.size = sizeof status};
     assert_ok(gsys_sort_list_info(s->sort, s->list, &status));
     return status;
 }
@@ -299,7 +299,7 @@ TEST(damaged_snapshots_are_refused_or_harmless) {
 TEST(bad_settings_and_stale_lists_are_refused) {
     scene s;
     gsys_sort_list list;
-    gsys_sort_status status = {.size = sizeof status};
+    gsys_sort_list_status status = {.size = sizeof status};
     uint32_t count = 7;
     start(&s, 10, (gsys_sort_list_desc){0});
     const gsys_sort_list_desc bad[] = {

@@ -123,7 +123,7 @@ TEST(a_view_that_trembles_on_a_border_expands_nothing_even_after_a_load) {
     assert_true(follow_heading(list, table, 24.6f));
     assert_false(follow_heading(list, table, 20.6f));
     assert_true(follow_heading(list, table, 20.4f));
-    gsys_sort_status status = {.size = sizeof status};
+    gsys_sort_list_status status = {.size = sizeof status};
     assert_ok(gsys_sort_list_info(shared, list, &status));
     assert_int_equal(status.sorts, 3);
     assert_near(status.direction[2], 1, 0);

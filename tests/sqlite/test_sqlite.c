@@ -27,7 +27,7 @@ static gsys_result open_world(world *opened, gsys_sqlite_desc file) {
     *opened = (world){0};
     file.size = sizeof file;
     file.path = path;
-    gsys_result result = gsys_sqlite_open(&file, &opened->sqlite, &opened->error);
+    gsys_result result = gsys_sqlite_create(&file, &opened->sqlite, &opened->error);
     gsys_grid_desc desc = {.size = sizeof desc, .chunk_edge = 16, .store = gsys_sqlite_calls(opened->sqlite)};
     if (result == GSYS_OK) result = gsys_grid_create(&desc, &opened->grid);
     return result == GSYS_OK ? gsys_grid_fetch(opened->grid, &all, &opened->error) : result;
@@ -35,7 +35,7 @@ static gsys_result open_world(world *opened, gsys_sqlite_desc file) {
 
 static void close_world(world *opened) {
     assert_ok(gsys_grid_destroy(opened->grid));
-    assert_ok(gsys_sqlite_close(opened->sqlite));
+    assert_ok(gsys_sqlite_destroy(opened->sqlite));
 }
 
 // Each save is noise of its own, with its number in the first cell.
@@ -94,7 +94,7 @@ TEST(a_file_that_is_not_a_store_is_refused_and_left_as_it_was) {
     assert_result(saved_number(), GSYS_ERR_CORRUPT);
     remove(path);
     assert_result(saved_number(), GSYS_ERR_NOT_FOUND);
-    assert_result(gsys_sqlite_open(NULL, &(gsys_sqlite *){0}, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sqlite_create(NULL, &(gsys_sqlite *){0}, NULL), GSYS_ERR_ARGUMENT);
 }
 
 TEST(a_copy_of_an_open_store_is_complete_and_released_room_is_used_again) {

@@ -126,6 +126,6 @@ void rig_wait(rig *r, uint64_t ticks) {
 
 gsys_trigger_status rig_status(const rig *r, const char *name) {
     gsys_trigger_status status = {.size = sizeof status};
-    assert_ok(gsys_trigger_status_info(r->trigger, KEY(name), &status));
+    assert_ok(gsys_trigger_info(r->trigger, KEY(name), &status));
     return status;
 }

@@ -288,7 +288,7 @@ TEST(every_call_takes_null_and_unknown_keys) {
     for (int real = 0; real < 2; real++) {
         gsys_trigger *t = real ? r.trigger : NULL;
         const gsys_result by_key[] = {
-            gsys_trigger_remove(t, 1), gsys_trigger_enable(t, 0, 1), gsys_trigger_status_info(t, 1, &status),
+            gsys_trigger_remove(t, 1), gsys_trigger_enable(t, 0, 1), gsys_trigger_info(t, 1, &status),
             gsys_trigger_explain(t, 1, NULL, 0, &total), gsys_trigger_explain_text(t, 1, NULL, 0, NULL)};
         for (uint32_t i = 0; i < COUNT_OF(by_key); i++)
             assert_result(by_key[i], real ? GSYS_ERR_NOT_FOUND : GSYS_ERR_ARGUMENT);

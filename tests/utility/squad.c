@@ -92,7 +92,7 @@ gsys_utility_choice squad_decide(squad *s, uint32_t row) {
 
 const char *squad_pick(squad *s, uint32_t row) {
     gsys_utility_choice choice = squad_decide(s, row);
-    gsys_utility_agent_state state = {.size = sizeof state};
+    gsys_utility_agent_status state = {.size = sizeof state};
     assert_ok(gsys_utility_agent_info(s->utility, s->units[row].agent, &state));
     require(state.action == choice.action && state.target == choice.target);
     require(state.behaviour == choice.behaviour && state.id == 100 + row);

@@ -401,7 +401,7 @@ static void meddle(squad *s) {
     assert_result(gsys_utility_save(utility, NULL, 0, &size), GSYS_ERR_BUSY);
     assert_result(gsys_utility_destroy(utility), GSYS_ERR_BUSY);
 
-    gsys_utility_agent_state first = {.size = sizeof first};
+    gsys_utility_agent_status first = {.size = sizeof first};
     assert_ok(gsys_utility_agent_info(utility, s->units[0].agent, &first));
     require(first.action == GSYS_NONE);
 }

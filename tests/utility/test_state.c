@@ -32,7 +32,8 @@ static void check_fight_under_new_brain(squad *s) {
     assert_ok(gsys_utility_events(s->utility, &events));
     require(events.count == 1);
     const gsys_utility_event *lost = events.data;
-    require(lost->kind == GSYS_UTILITY_ACTION_LOST && lost->agent == s->units[1].agent && lost->id == 101);
+    require(lost->kind == GSYS_UTILITY_EVENT_ACTION_LOST && lost->agent == s->units[1].agent &&
+            lost->id == 101);
     require(squad_decide(s, 1).previous == GSYS_NONE);
 }
 
@@ -342,7 +343,7 @@ TEST(nulls_stale_handles_and_wild_numbers_are_refused) {
     squad_start(&s, before);
     gsys_utility *utility = s.utility;
     gsys_utility_agent agent = s.units[0].agent, stale = agent + ((uint64_t)2 << 32);
-    gsys_utility_agent_state state = {.size = sizeof state};
+    gsys_utility_agent_status state = {.size = sizeof state};
     gsys_utility_brain_desc desc = {.size = sizeof desc};
     uint64_t hash = gsys_utility_hash(utility);
     const gsys_result bad_arguments[] = {
