@@ -59,6 +59,40 @@ GSYS_API gsys_result gsys_snapshot_load(const gsys_part *parts, uint32_t count, 
 /// platform, within one release. When two differ, hash each part alone to see where.
 GSYS_API uint64_t gsys_snapshot_hash(const gsys_part *parts, uint32_t count);
 
+// ---- Parcels ----
+//
+// A parcel is chosen entities of one instance, as bytes: for a logout, a hand-over between servers or a chunk
+// that unloads. index, fsm, utility and sleep each have this pair of calls:
+//
+//     gsys_x_export(x, entities, stride, count, out, capacity, &size, &error)
+//     gsys_x_import(x, bytes, size, &desc, out, capacity, &total, &error)
+//
+// An export changes nothing: remove the entities yourself once the bytes are safe. An import adds them all or
+// none, to any instance, and writes their new handles in the order of the export. With a NULL `out` it only
+// tells their number; with too small a one it fails with GSYS_ERR_CAPACITY. Other errors are those of
+// gsys_snapshot_load. Definitions are matched by name, and waits go on with the time that they had left.
+// References between entities of one parcel are kept. All others are cut, and reported.
+// An export of more than 32 entities borrows memory from the allocator, on the calling thread.
+
+/// A reference that did not come along.
+typedef struct gsys_reference {
+    uint32_t size;
+    uint32_t item;    ///< The entity that held it, by its place in the parcel.
+    uint64_t id;      ///< The host's id of the entity that it led to, or 0 if it led to a definition.
+    const char *kind; ///< A word such as "leader". Each module's import lists its own.
+    const char *name; ///< The definition that it led to, or "".
+} gsys_reference;
+
+typedef struct gsys_import_desc {
+    uint32_t size;
+    uint32_t flags;      ///< GSYS_LOAD_*.
+    const char *source;  ///< The file's name, for errors.
+    const uint64_t *ids; ///< New host ids, one for each entity. Default: those that were exported.
+    /// Told of each reference that was cut, once the import has succeeded and `out` is filled.
+    void (*left_behind)(void *user, const gsys_reference *reference);
+    void *user;
+} gsys_import_desc;
+
 // ---- The host's own bytes ----
 
 /// An instance that holds bytes for the host, so that they are saved, restored and hashed with the rest.
