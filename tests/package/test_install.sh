@@ -72,10 +72,17 @@ destdir_stages_the_files_and_stays_out_of_them() {
     for file in libgsys.a libgsys.so "libgsys.so.$version" libgsys-sqlite.so ../include/gsys/gsys.h; do
         [ -f "$lib/$file" ] || fail "$file was not installed"
     done
-    contains "$lib/pkgconfig/gsys.pc" 'prefix=/opt/my\ games'
+    if grep -rF "$scratch" "$lib/pkgconfig" "$lib/cmake"; then fail "a package names the staging folder"; fi
     same "$(PKG_CONFIG_PATH="$lib/pkgconfig" pkg-config --modversion gsys-sqlite)" "$version"
+}
+
+uninstall_removes_all_that_was_installed_and_nothing_else() {
+    install_with PREFIX="$scratch"
+    touch "$scratch/lib/libother.a"
+    MAKEFLAGS='' make -s uninstall BUILD="$BUILD" PREFIX="$scratch" >/dev/null
+    same "$(find "$scratch" ! -type d)" "$scratch/lib/libother.a"
 }
 
 run_tests skirmish_builds_outside_the_project_and_plays_the_same \
     a_cpp_host_builds_outside_the_project_and_keeps_its_own_malloc_and_new a_fully_static_program_runs \
-    destdir_stages_the_files_and_stays_out_of_them
+    destdir_stages_the_files_and_stays_out_of_them uninstall_removes_all_that_was_installed_and_nothing_else
