@@ -204,7 +204,7 @@ hosts: all ## Build and run the C++, Lua and C# hosts, and the plugin
 test-screens: $(BUILD)/examples/skirmish $(BUILD)/examples/play ## Drive the window under Xvfb, and the replay in Chromium
 	$(run_tests) $(wildcard tests/screens/test_*.sh)
 
-distcheck: all examples dist amalgamation ## Test CMake, the amalgamation, the archive and the ABI check
+distcheck: all $(TESTS) $(EXAMPLES) dist amalgamation ## Test CMake, the amalgamation, the archive and the ABI check
 	$(run_tests) $(wildcard tests/distribution/test_*.sh)
 
 abi: all ## Compare the libraries and headers with the baseline in abi/

@@ -259,7 +259,9 @@ static void check_update(void) {
         assert_ok(gsys_index_update(index, 0));
         assert_ok(gsys_index_events(index, &events));
         assert_int_equal(events.count, count);
-        require(count == 0 || memcmp(events.data, expected, count * sizeof *expected) == 0);
+        for (uint32_t i = 0; i < count; i++) {
+            require(memcmp(GSYS_SPAN_AT(gsys_index_event, events, i), &expected[i], sizeof *expected) == 0);
+        }
     }
 }
 
