@@ -67,8 +67,8 @@ GSYS_API uint64_t gsys_bus_memory(const gsys_bus *bus);
 /// Gives the topic of this name, defining it if it is new.
 GSYS_API gsys_result gsys_bus_define_topic(gsys_bus *bus, const char *name, gsys_bus_topic *topic);
 
-/// The topic of this name, or 0.
-GSYS_API gsys_bus_topic gsys_bus_find_topic(const gsys_bus *bus, const char *name);
+/// Fails with GSYS_ERR_NOT_FOUND.
+GSYS_API gsys_result gsys_bus_find_topic(const gsys_bus *bus, const char *name, gsys_bus_topic *topic);
 
 /// A topic's name, valid for the life of the bus; or NULL, past the last topic.
 GSYS_API const char *gsys_bus_topic_name(const gsys_bus *bus, gsys_bus_topic topic);

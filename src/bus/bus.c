@@ -98,9 +98,12 @@ void gsys_bus_forget_topics(gsys_bus *bus, uint32_t keep) {
     bus_set_recording(bus, bus->recording);
 }
 
-gsys_bus_topic gsys_bus_find_topic(const gsys_bus *bus, const char *name) {
-    uint32_t id = bus ? gsys_names_find(&bus->topic_names, name) : GSYS_NONE;
-    return id == GSYS_NONE ? 0 : id + 1;
+gsys_result gsys_bus_find_topic(const gsys_bus *bus, const char *name, gsys_bus_topic *topic) {
+    if (!bus || !name || !topic) return GSYS_ERR_ARGUMENT;
+    uint32_t id = gsys_names_find(&bus->topic_names, name);
+    if (id == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
+    *topic = id + 1;
+    return GSYS_OK;
 }
 
 const char *gsys_bus_topic_name(const gsys_bus *bus, gsys_bus_topic topic) {

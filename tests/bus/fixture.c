@@ -52,3 +52,10 @@ gsys_bus_delay post_after(fixture *f, uint32_t ticks, gsys_bus_topic topic, uint
     assert_ok(gsys_bus_post_after(f->bus, ticks, topic, sender, 0, NULL, 0, &delay));
     return delay;
 }
+
+gsys_bus_topic topic_named(const gsys_bus *bus, const char *name) {
+    gsys_bus_topic topic = 0;
+    gsys_result result = gsys_bus_find_topic(bus, name, &topic);
+    assert_result(result, topic ? GSYS_OK : GSYS_ERR_NOT_FOUND);
+    return topic;
+}

@@ -36,4 +36,7 @@ gsys_bus_delay post_after(fixture *f, uint32_t ticks, gsys_bus_topic topic, uint
 // Checks all that was heard since the last check.
 #define assert_heard(f, text) (assert_string_equal((f)->heard, text), (f)->heard[0] = 0)
 
+// 0 if there is none.
+gsys_bus_topic topic_named(const gsys_bus *bus, const char *name);
+
 #endif

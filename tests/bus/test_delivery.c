@@ -418,8 +418,8 @@ TEST(bad_arguments_are_refused) {
     desc = (gsys_bus_subscription_desc){.size = sizeof desc, .handler = note, .priority = 32768};
     assert_result(gsys_bus_subscribe(f.bus, &desc, NULL), GSYS_ERR_ARGUMENT);
 
-    assert_int_equal(gsys_bus_find_topic(f.bus, "moved"), MOVED);
-    assert_int_equal(gsys_bus_find_topic(f.bus, "Moved"), 0);
+    assert_int_equal(topic_named(f.bus, "moved"), MOVED);
+    assert_int_equal(topic_named(f.bus, "Moved"), 0);
     assert_null(gsys_bus_topic_name(f.bus, 0));
     assert_null(gsys_bus_topic_name(f.bus, MOVED + 1));
     fixture_finish(&f);
@@ -460,7 +460,7 @@ TEST(a_null_bus_is_refused_everywhere) {
     assert_ok(gsys_bus_destroy(NULL));
     assert_int_equal(gsys_bus_memory(NULL) | gsys_bus_now(NULL) | gsys_bus_queued(NULL) | gsys_bus_hash(NULL),
                      0);
-    assert_int_equal(gsys_bus_find_topic(NULL, "a"), 0);
+    assert_result(gsys_bus_find_topic(NULL, "a", &(gsys_bus_topic){0}), GSYS_ERR_ARGUMENT);
     assert_null(gsys_bus_topic_name(NULL, 1));
 }
 

@@ -101,10 +101,10 @@ TEST(a_replay_defines_its_topics_and_needs_its_handlers) {
     assert_ok(gsys_bus_create(NULL, &bus));
     assert_result(gsys_bus_start_replay(bus, r.bytes, r.size, &error), GSYS_ERR_NOT_FOUND);
     assert_contains(error.message, "\"note\"");
-    assert_int_equal(gsys_bus_find_topic(bus, "added"), 0);
+    assert_int_equal(topic_named(bus, "added"), 0);
     assert_ok(gsys_bus_define_handler(bus, "note", note, NULL));
     assert_ok(gsys_bus_start_replay(bus, r.bytes, r.size, NULL));
-    assert_int_equal(gsys_bus_find_topic(bus, "added"), ADDED);
+    assert_int_equal(topic_named(bus, "added"), ADDED);
     assert_ok(gsys_bus_destroy(bus));
 }
 

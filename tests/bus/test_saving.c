@@ -83,7 +83,7 @@ TEST(topics_are_matched_by_name_and_a_failed_load_defines_none) {
     post(&f, topic, 1);
     assert_result(load_from(&f, g.bus, &error), GSYS_ERR_NOT_FOUND);
     assert_contains(error.message, "mod");
-    assert_int_equal(gsys_bus_find_topic(g.bus, "new"), 0);
+    assert_int_equal(topic_named(g.bus, "new"), 0);
 
     uint64_t size;
     uint8_t *bytes = save_instance(gsys_bus_instance(f.bus), &size);
@@ -91,7 +91,7 @@ TEST(topics_are_matched_by_name_and_a_failed_load_defines_none) {
     assert_ok(
         gsys_snapshot_load(&(gsys_part){NULL, gsys_bus_instance(g.bus)}, 1, bytes, size, &lenient, NULL));
     free(bytes);
-    assert_int_equal(gsys_bus_find_topic(g.bus, "new"), topic + 1);
+    assert_int_equal(topic_named(g.bus, "new"), topic + 1);
     assert_ok(gsys_bus_unsubscribe(f.bus, modded));
     assert_int_equal(gsys_bus_hash(g.bus), gsys_bus_hash(f.bus));
     assert_ok(gsys_bus_dispatch(g.bus, NULL));
@@ -109,7 +109,7 @@ TEST(a_load_that_fails_in_another_part_keeps_the_topics) {
     uint8_t *bytes = save_instance(gsys_bus_instance(f.bus), &size);
     gsys_part parts[] = {{"absent", gsys_blob_instance(blob)}, {NULL, gsys_bus_instance(f.bus)}};
     assert_result(gsys_snapshot_load(parts, 2, bytes, size, NULL, NULL), GSYS_ERR_NOT_FOUND);
-    assert_int_equal(gsys_bus_find_topic(f.bus, "moved"), MOVED);
+    assert_int_equal(topic_named(f.bus, "moved"), MOVED);
     free(bytes);
     assert_ok(gsys_blob_destroy(blob));
     fixture_finish(&f);
