@@ -63,10 +63,10 @@ public:
             const gsys_sleeper *handles = &static_cast<const gsys_sleep_turn *>(due.data)->entity;
             bench::ok(gsys_sleep_move_many(sleep, own_order ? shuffled.data() : handles,
                                            own_order ? 0 : due.stride, moved[0].data(), sizeof(point),
-                                           due.count));
+                                           due.count, nullptr));
         }
         bench::ok(gsys_sleep_move_observer_many(sleep, eyes.data(), 0, observers[0].data(), sizeof(point),
-                                                static_cast<uint32_t>(eyes.size())));
+                                                static_cast<uint32_t>(eyes.size()), nullptr));
         bench::ok(gsys_sleep_update(sleep, ++now));
         bench::ok(gsys_sleep_events(sleep, &events));
         answer own;

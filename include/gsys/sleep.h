@@ -80,7 +80,7 @@ GSYS_API gsys_result gsys_sleep_set_wake_cap(gsys_sleep *sleep, uint32_t cap);
 enum {
     GSYS_SLEEP_IN_RANGE = 0, ///< Awake while an observer sees it.
     GSYS_SLEEP_ALWAYS = 1,   ///< Always awake.
-    GSYS_SLEEP_MANUAL = 2 ///< Observers see it but do not wake it: use gsys_sleep_wake and gsys_sleep_rest.
+    GSYS_SLEEP_MANUAL = 2    ///< Observers see it, but only gsys_sleep_wake wakes it.
 };
 
 typedef struct gsys_sleep_entity_desc {
@@ -99,7 +99,8 @@ GSYS_API gsys_result gsys_sleep_add(gsys_sleep *sleep, const gsys_sleep_entity_d
 
 /// Adds all or none. `entities` is optional, and gets a handle for each.
 GSYS_API gsys_result gsys_sleep_add_many(gsys_sleep *sleep, const gsys_sleep_entity_desc *descs,
-                                         uint32_t stride, uint32_t count, gsys_sleeper *entities);
+                                         uint32_t stride, uint32_t count, gsys_sleeper *entities,
+                                         gsys_error *error);
 
 /// Removes an entity. The next update gives its last events, marked GSYS_SLEEP_ENTITY_REMOVED: it leaves each
 /// observer that saw it, and sleeps if it was awake. Removing a leader ends its group. Never allocates.
@@ -107,7 +108,7 @@ GSYS_API gsys_result gsys_sleep_remove(gsys_sleep *sleep, gsys_sleeper entity);
 
 /// Removes all or none. A handle may appear twice.
 GSYS_API gsys_result gsys_sleep_remove_many(gsys_sleep *sleep, const gsys_sleeper *entities, uint32_t stride,
-                                            uint32_t count);
+                                            uint32_t count, gsys_error *error);
 
 /// Moves an entity, awake or asleep, and those that ride it. A rider's own moves are ignored. O(1) for a
 /// short step near an observer, else O(log n). Fails with GSYS_ERR_STALE_HANDLE or GSYS_ERR_ARGUMENT, never
@@ -117,7 +118,8 @@ GSYS_API gsys_result gsys_sleep_move(gsys_sleep *sleep, gsys_sleeper entity, con
 /// Moves all or none. Packed positions are `dimensions` doubles each. It is fastest when the entities come in
 /// the order of gsys_sleep_due, whose own items can be passed.
 GSYS_API gsys_result gsys_sleep_move_many(gsys_sleep *sleep, const gsys_sleeper *entities, uint32_t stride,
-                                          const double *positions, uint32_t position_stride, uint32_t count);
+                                          const double *positions, uint32_t position_stride, uint32_t count,
+                                          gsys_error *error);
 
 GSYS_API gsys_result gsys_sleep_set_policy(gsys_sleep *sleep, gsys_sleeper entity, uint32_t policy);
 
@@ -152,9 +154,9 @@ typedef struct gsys_sleep_entity_status {
     double position[3];
 } gsys_sleep_entity_status;
 
-/// Tells all about an entity, and so why it is awake. Set `state->size` first.
+/// Tells all about an entity, and so why it is awake. Set `status->size` first.
 GSYS_API gsys_result gsys_sleep_entity_info(const gsys_sleep *sleep, gsys_sleeper entity,
-                                            gsys_sleep_entity_status *state);
+                                            gsys_sleep_entity_status *status);
 
 /// 1 if the entity exists and the last update left it awake.
 GSYS_API uint32_t gsys_sleep_is_awake(const gsys_sleep *sleep, gsys_sleeper entity);
@@ -212,7 +214,8 @@ GSYS_API gsys_result gsys_sleep_move_observer(gsys_sleep *sleep, gsys_observer o
 /// Moves all or none. Packed positions are `dimensions` doubles each.
 GSYS_API gsys_result gsys_sleep_move_observer_many(gsys_sleep *sleep, const gsys_observer *observers,
                                                    uint32_t stride, const double *positions,
-                                                   uint32_t position_stride, uint32_t count);
+                                                   uint32_t position_stride, uint32_t count,
+                                                   gsys_error *error);
 
 /// Makes an observer stand wherever an entity does; it sees that entity like any other. If `entity` is 0, or
 /// is removed, the observer stays where it then is.
@@ -226,9 +229,21 @@ GSYS_API gsys_result gsys_sleep_set_observer_reach(gsys_sleep *sleep, gsys_obser
 GSYS_API gsys_result gsys_sleep_set_observer_layers(gsys_sleep *sleep, gsys_observer observer,
                                                     uint32_t layers);
 
-/// Fills a descriptor with the observer as it is now. Set `desc->size` first.
+typedef struct gsys_sleep_observer_status {
+    uint32_t size;
+    uint32_t flags;
+    float scale;
+    float radius;
+    uint32_t layers;
+    uint32_t seen; ///< How many entities it saw at the last update.
+    uint64_t id;
+    gsys_sleeper follow;
+    double position[3];
+} gsys_sleep_observer_status;
+
+/// Tells all about an observer. Set `status->size` first.
 GSYS_API gsys_result gsys_sleep_observer_info(const gsys_sleep *sleep, gsys_observer observer,
-                                              gsys_sleep_observer_desc *desc);
+                                              gsys_sleep_observer_status *status);
 
 // ---- Updates ----
 
@@ -287,13 +302,13 @@ typedef struct gsys_sleep_hit {
     gsys_sleeper entity;
     uint64_t id;
     double distance;
-    uint32_t band; ///< In gsys_sleep_seen, for that observer; elsewhere, the entity's own.
+    uint32_t band; ///< In gsys_sleep_list_seen, for that observer; elsewhere, the entity's own.
     uint32_t awake;
 } gsys_sleep_hit;
 
 /// Lists what an observer saw at the last update, less what has been removed since.
-GSYS_API gsys_result gsys_sleep_seen(const gsys_sleep *sleep, gsys_observer observer, gsys_sleep_hit *out,
-                                     uint32_t capacity, uint32_t *total);
+GSYS_API gsys_result gsys_sleep_list_seen(const gsys_sleep *sleep, gsys_observer observer,
+                                          gsys_sleep_hit *out, uint32_t capacity, uint32_t *total);
 
 /// Returns whether to keep an entity. It makes only `const` calls, and must not depend on which entities it
 /// is asked about, or in what order.
@@ -316,12 +331,12 @@ typedef struct gsys_sleep_query {
 } gsys_sleep_query;
 
 /// Lists the entities within a radius.
-GSYS_API gsys_result gsys_sleep_within(const gsys_sleep *sleep, const gsys_sleep_query *query,
-                                       gsys_sleep_hit *out, uint32_t capacity, uint32_t *total);
+GSYS_API gsys_result gsys_sleep_list_within(const gsys_sleep *sleep, const gsys_sleep_query *query,
+                                            gsys_sleep_hit *out, uint32_t capacity, uint32_t *total);
 
 /// Lists the `k` nearest entities, and tells how many it found. Here a radius of 0 means any distance.
-GSYS_API gsys_result gsys_sleep_nearest(const gsys_sleep *sleep, const gsys_sleep_query *query,
-                                        gsys_sleep_hit *out, uint32_t k, uint32_t *found);
+GSYS_API gsys_result gsys_sleep_list_nearest(const gsys_sleep *sleep, const gsys_sleep_query *query,
+                                             gsys_sleep_hit *out, uint32_t k, uint32_t *found);
 
 // ---- Saved state ----
 

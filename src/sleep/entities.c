@@ -4,10 +4,11 @@
 
 // ---- Adding ----
 
-static gsys_result read_desc(const sleep_state *state, const gsys_sleep_entity_desc *desc,
+// Returns what is wrong with the descriptor, or NULL.
+static const char *read_desc(const sleep_state *state, const gsys_sleep_entity_desc *desc,
                              sleep_entity *entity) {
     gsys_sleep_entity_desc own;
-    GSYS_TRY(gsys_desc_read(&own, sizeof own, desc));
+    if (gsys_desc_read(&own, sizeof own, desc) != GSYS_OK) return "size";
     *entity = (sleep_entity){
         .ball.range = sleep_is_zero(own.range) ? state->settings.range : own.range,
         .id = own.id,
@@ -17,9 +18,9 @@ static gsys_result read_desc(const sleep_state *state, const gsys_sleep_entity_d
         .link = SLEEP_NO_LINK,
         .policy = own.policy & 3,
     };
-    bool sound = sleep_read_position(state->settings.dimensions, own.position, entity->ball.at) &&
-                 sleep_range_is_sound(entity->ball.range) && own.policy <= GSYS_SLEEP_MANUAL;
-    return sound ? GSYS_OK : GSYS_ERR_ARGUMENT;
+    if (!sleep_read_position(state->settings.dimensions, own.position, entity->ball.at)) return "position";
+    if (!sleep_range_is_sound(entity->ball.range)) return "range";
+    return own.policy > GSYS_SLEEP_MANUAL ? "policy" : NULL;
 }
 
 static gsys_result reserve(gsys_env *env, sleep_state *state, uint32_t more) {
@@ -41,7 +42,7 @@ static gsys_sleeper insert(gsys_env *env, sleep_state *state, const sleep_entity
 gsys_result gsys_sleep_add(gsys_sleep *sleep, const gsys_sleep_entity_desc *desc, gsys_sleeper *entity) {
     if (!sleep) return GSYS_ERR_ARGUMENT;
     sleep_entity own;
-    GSYS_TRY(read_desc(&sleep->state, desc, &own));
+    if (read_desc(&sleep->state, desc, &own)) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(reserve(&sleep->base.env, &sleep->state, 1));
     gsys_sleeper added = insert(&sleep->base.env, &sleep->state, &own);
     if (entity) *entity = added;
@@ -49,15 +50,19 @@ gsys_result gsys_sleep_add(gsys_sleep *sleep, const gsys_sleep_entity_desc *desc
 }
 
 gsys_result gsys_sleep_add_many(gsys_sleep *sleep, const gsys_sleep_entity_desc *descs, uint32_t stride,
-                                uint32_t count, gsys_sleeper *entities) {
-    if (!sleep || (count && !descs)) return GSYS_ERR_ARGUMENT;
-    if (count > GSYS_SLEEP_MAX_ENTITIES) return GSYS_ERR_LIMIT;
+                                uint32_t count, gsys_sleeper *entities, gsys_error *error) {
+    if (!sleep || (count && !descs)) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
+    if (count > GSYS_SLEEP_MAX_ENTITIES) return gsys_fail_plain(error, GSYS_ERR_LIMIT);
     if (count && !stride) stride = descs->size;
     gsys_env *env = &sleep->base.env;
     sleep_entity own;
-    for (uint32_t i = 0; i < count; i++)
-        GSYS_TRY(read_desc(&sleep->state, sleep_item(descs, stride, i), &own));
-    GSYS_TRY(reserve(env, &sleep->state, count));
+    for (uint32_t i = 0; i < count; i++) {
+        const char *fault = read_desc(&sleep->state, sleep_item(descs, stride, i), &own);
+        if (fault)
+            return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "entity %u of the array has a bad %s", i,
+                                  fault);
+    }
+    GSYS_TRY(gsys_fail_plain(error, reserve(env, &sleep->state, count)));
 
     gsys_zone_begin(env, "sleep.add");
     for (uint32_t i = 0; i < count; i++) {
@@ -93,16 +98,18 @@ static void remove_entity(sleep_state *state, uint32_t slot) {
 }
 
 gsys_result gsys_sleep_remove(gsys_sleep *sleep, gsys_sleeper entity) {
-    return gsys_sleep_remove_many(sleep, &entity, 0, 1);
+    return gsys_sleep_remove_many(sleep, &entity, 0, 1, NULL);
 }
 
 gsys_result gsys_sleep_remove_many(gsys_sleep *sleep, const gsys_sleeper *entities, uint32_t stride,
-                                   uint32_t count) {
-    if (!sleep || (count && !entities)) return GSYS_ERR_ARGUMENT;
+                                   uint32_t count, gsys_error *error) {
+    if (!sleep || (count && !entities)) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     if (!stride) stride = sizeof *entities;
     uint32_t slot;
-    for (uint32_t i = 0; i < count; i++)
-        GSYS_TRY(sleep_find(sleep, sleep_handle_at(entities, stride, i), &slot));
+    for (uint32_t i = 0; i < count; i++) {
+        if (sleep_find(sleep, sleep_handle_at(entities, stride, i), &slot) == GSYS_OK) continue;
+        return gsys_fail_item(error, GSYS_ERR_STALE_HANDLE, i, "entity %u of the array does not exist", i);
+    }
     for (uint32_t i = 0; i < count; i++) {
         remove_entity(&sleep->state, (uint32_t)sleep_handle_at(entities, stride, i));
     }
@@ -177,7 +184,7 @@ gsys_result gsys_sleep_rest(gsys_sleep *sleep, gsys_sleeper entity) {
 // ---- Asking ----
 
 gsys_result gsys_sleep_entity_info(const gsys_sleep *sleep, gsys_sleeper entity,
-                                   gsys_sleep_entity_status *state) {
+                                   gsys_sleep_entity_status *status) {
     uint32_t slot;
     GSYS_TRY(sleep_find(sleep, entity, &slot));
     const sleep_state *all = &sleep->state;
@@ -198,7 +205,7 @@ gsys_result gsys_sleep_entity_info(const gsys_sleep *sleep, gsys_sleeper entity,
         .leader = leader == GSYS_NONE ? 0 : sleep_handle_of(all, leader),
     };
     sleep_set_point(info.position, sleep_position(all, own));
-    return gsys_desc_write(state, &info, sizeof info);
+    return gsys_desc_write(status, &info, sizeof info);
 }
 
 uint32_t gsys_sleep_is_awake(const gsys_sleep *sleep, gsys_sleeper entity) {

@@ -93,6 +93,37 @@ gsys_result gsys_sleep_move(gsys_sleep *sleep, gsys_sleeper entity, const double
 
 // ---- Many at once ----
 
+gsys_result gsys_sleep_read_moves(const gsys_sleep *sleep, sleep_moves *moves, gsys_error *error) {
+    if (!sleep || (moves->count && (!moves->handles || !moves->positions))) {
+        return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
+    }
+    size_t position_size = sleep->state.settings.dimensions * sizeof *moves->positions;
+    if (!moves->stride) moves->stride = sizeof *moves->handles;
+    if (!moves->position_stride) moves->position_stride = position_size;
+    if (moves->stride >= sizeof *moves->handles && moves->position_stride >= position_size) return GSYS_OK;
+    return gsys_fail(error, GSYS_ERR_ARGUMENT, "a stride is shorter than its item: strides are in bytes");
+}
+
+gsys_result gsys_sleep_check_moves(const gsys_sleep *sleep, const sleep_moves *moves, bool of_observers,
+                                   gsys_error *error) {
+    const char *noun = of_observers ? "observer" : "entity";
+    for (uint32_t i = 0, slot; i < moves->count; i++) {
+        uint64_t handle = sleep_handle_at(moves->handles, moves->stride, i);
+        const void *position = sleep_item(moves->positions, moves->position_stride, i);
+        double at[3];
+        if ((of_observers ? sleep_find_observer(sleep, handle, &slot) : sleep_find(sleep, handle, &slot)) !=
+            GSYS_OK) {
+            return gsys_fail_item(error, GSYS_ERR_STALE_HANDLE, i, "%s %u of the array does not exist", noun,
+                                  i);
+        }
+        if (!sleep_read_position(sleep->state.settings.dimensions, position, at)) {
+            return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "%s %u of the array has a bad position", noun,
+                                  i);
+        }
+    }
+    return GSYS_OK;
+}
+
 enum {
     SPOTS_AHEAD = 32,
     ROUND = 64 // long moves that are made together
@@ -175,12 +206,13 @@ GSYS_TARGET_AVX2 static bool positions_are_sound_avx2(const batch *moves) {
 }
 #endif
 
-static gsys_result check_positions(const gsys_env *env, const batch *moves) {
+// Quicker than gsys_sleep_check_moves, which is left to say what is wrong.
+static bool batch_is_sound(const gsys_sleep *sleep, const batch *moves) {
+    if (check_handles(sleep, moves) != GSYS_OK) return false;
 #if GSYS_HAS_AVX2
-    if (env->avx2) return positions_are_sound_avx2(moves) ? GSYS_OK : GSYS_ERR_ARGUMENT;
+    if (sleep->base.env.avx2) return positions_are_sound_avx2(moves);
 #endif
-    (void)env;
-    return positions_are_sound(moves) ? GSYS_OK : GSYS_ERR_ARGUMENT;
+    return positions_are_sound(moves);
 }
 
 static void move_one(gsys_sleep *sleep, const batch *moves, uint32_t i) {
@@ -325,25 +357,25 @@ static void move_listed(gsys_sleep *sleep, const batch *moves) {
 }
 
 gsys_result gsys_sleep_move_many(gsys_sleep *sleep, const gsys_sleeper *entities, uint32_t stride,
-                                 const double *positions, uint32_t position_stride, uint32_t count) {
-    if (!sleep || (count && (!entities || !positions))) return GSYS_ERR_ARGUMENT;
-    uint32_t dimensions = sleep->state.settings.dimensions;
+                                 const double *positions, uint32_t position_stride, uint32_t count,
+                                 gsys_error *error) {
+    sleep_moves given = {entities, positions, stride, position_stride, count};
+    GSYS_TRY(gsys_sleep_read_moves(sleep, &given, error));
     batch moves = {
         .entities = entities,
         .positions = positions,
-        .stride = stride ? stride : sizeof *entities,
-        .position_stride = position_stride ? position_stride : dimensions * sizeof *positions,
+        .stride = given.stride,
+        .position_stride = given.position_stride,
         .count = count,
-        .dimensions = dimensions,
+        .dimensions = sleep->state.settings.dimensions,
     };
     gsys_zone_begin(&sleep->base.env, "sleep.move");
     match_due_list(&sleep->state, &moves);
-    gsys_result result = check_handles(sleep, &moves);
-    if (result == GSYS_OK) result = check_positions(&sleep->base.env, &moves);
-    if (result == GSYS_OK) {
+    bool sound = batch_is_sound(sleep, &moves);
+    if (sound) {
         if (moves.listed) move_listed(sleep, &moves);
         for (uint32_t i = moves.listed; i < count; i++) move_one(sleep, &moves, i);
     }
     gsys_zone_end(&sleep->base.env);
-    return result;
+    return sound ? GSYS_OK : gsys_sleep_check_moves(sleep, &given, false, error);
 }

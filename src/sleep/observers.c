@@ -57,25 +57,19 @@ gsys_result gsys_sleep_remove_observer(gsys_sleep *sleep, gsys_observer observer
 }
 
 gsys_result gsys_sleep_move_observer(gsys_sleep *sleep, gsys_observer observer, const double position[3]) {
-    return gsys_sleep_move_observer_many(sleep, &observer, 0, position, 0, 1);
+    return gsys_sleep_move_observer_many(sleep, &observer, 0, position, 0, 1, NULL);
 }
 
 gsys_result gsys_sleep_move_observer_many(gsys_sleep *sleep, const gsys_observer *observers, uint32_t stride,
-                                          const double *positions, uint32_t position_stride, uint32_t count) {
-    if (!sleep || (count && (!observers || !positions))) return GSYS_ERR_ARGUMENT;
-    uint32_t dimensions = sleep->state.settings.dimensions;
-    if (!stride) stride = sizeof *observers;
-    if (!position_stride) position_stride = dimensions * (uint32_t)sizeof *positions;
+                                          const double *positions, uint32_t position_stride, uint32_t count,
+                                          gsys_error *error) {
+    sleep_moves moves = {observers, positions, stride, position_stride, count};
+    GSYS_TRY(gsys_sleep_read_moves(sleep, &moves, error));
+    GSYS_TRY(gsys_sleep_check_moves(sleep, &moves, true, error));
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t slot;
-        double at[3];
-        GSYS_TRY(sleep_find_observer(sleep, sleep_handle_at(observers, stride, i), &slot));
-        if (!sleep_read_position(dimensions, sleep_item(positions, position_stride, i), at))
-            return GSYS_ERR_ARGUMENT;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        sleep_eye *eye = eye_of(sleep, (uint32_t)sleep_handle_at(observers, stride, i));
-        sleep_read_position(dimensions, sleep_item(positions, position_stride, i), eye->position);
+        sleep_eye *eye = eye_of(sleep, (uint32_t)sleep_handle_at(observers, moves.stride, i));
+        sleep_read_position(sleep->state.settings.dimensions, sleep_item(positions, moves.position_stride, i),
+                            eye->position);
         eye->follow = 0;
     }
     return GSYS_OK;
@@ -113,19 +107,20 @@ gsys_result gsys_sleep_set_observer_layers(gsys_sleep *sleep, gsys_observer obse
 }
 
 gsys_result gsys_sleep_observer_info(const gsys_sleep *sleep, gsys_observer observer,
-                                     gsys_sleep_observer_desc *desc) {
+                                     gsys_sleep_observer_status *status) {
     uint32_t slot;
     GSYS_TRY(sleep_find_observer(sleep, observer, &slot));
     const sleep_eye *eye = &sleep->state.observers.data[slot].eye;
-    gsys_sleep_observer_desc info = {
+    gsys_sleep_observer_status info = {
         .size = sizeof info,
         .flags = eye->flags,
         .scale = eye->scale,
         .radius = eye->radius,
         .layers = eye->layers,
+        .seen = eye->seen,
         .id = eye->id,
         .follow = sleep_find(sleep, eye->follow, &slot) == GSYS_OK ? eye->follow : 0,
     };
     sleep_set_point(info.position, sleep_eye_position(&sleep->state, eye));
-    return gsys_desc_write(desc, &info, sizeof info);
+    return gsys_desc_write(status, &info, sizeof info);
 }

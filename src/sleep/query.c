@@ -55,8 +55,8 @@ static gsys_sleep_hit hit_of(const sleep_state *state, uint32_t slot, double dis
 
 // ---- What an observer sees ----
 
-gsys_result gsys_sleep_seen(const gsys_sleep *sleep, gsys_observer observer, gsys_sleep_hit *out,
-                            uint32_t capacity, uint32_t *total) {
+gsys_result gsys_sleep_list_seen(const gsys_sleep *sleep, gsys_observer observer, gsys_sleep_hit *out,
+                                 uint32_t capacity, uint32_t *total) {
     uint32_t own;
     GSYS_TRY(sleep_find_observer(sleep, observer, &own));
     if (!total || (capacity && !out)) return GSYS_ERR_ARGUMENT;
@@ -154,12 +154,12 @@ static gsys_result run_query(const gsys_sleep *sleep, const gsys_sleep_query *qu
     return GSYS_OK;
 }
 
-gsys_result gsys_sleep_within(const gsys_sleep *sleep, const gsys_sleep_query *query, gsys_sleep_hit *out,
-                              uint32_t capacity, uint32_t *total) {
+gsys_result gsys_sleep_list_within(const gsys_sleep *sleep, const gsys_sleep_query *query,
+                                   gsys_sleep_hit *out, uint32_t capacity, uint32_t *total) {
     return run_query(sleep, query, false, out, capacity, total);
 }
 
-gsys_result gsys_sleep_nearest(const gsys_sleep *sleep, const gsys_sleep_query *query, gsys_sleep_hit *out,
-                               uint32_t k, uint32_t *found) {
+gsys_result gsys_sleep_list_nearest(const gsys_sleep *sleep, const gsys_sleep_query *query,
+                                    gsys_sleep_hit *out, uint32_t k, uint32_t *found) {
     return run_query(sleep, query, true, out, k, found);
 }

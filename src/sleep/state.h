@@ -397,6 +397,21 @@ void gsys_sleep_unanchor(sleep_state *state, uint32_t slot);
 // Moves one entity, rider or not.
 void gsys_sleep_place(gsys_env *env, sleep_state *state, uint32_t slot, const double at[3]);
 
+// The arguments of a call that moves many entities or observers.
+typedef struct sleep_moves {
+    const uint64_t *handles;
+    const double *positions;
+    size_t stride, position_stride;
+    uint32_t count;
+} sleep_moves;
+
+// Checks the arrays, and fills in the strides that are 0.
+gsys_result gsys_sleep_read_moves(const gsys_sleep *sleep, sleep_moves *moves, gsys_error *error);
+
+// Names the first move that has a stale handle or an unsound position.
+gsys_result gsys_sleep_check_moves(const gsys_sleep *sleep, const sleep_moves *moves, bool of_observers,
+                                   gsys_error *error);
+
 // ---- groups.c ----
 
 // Needs room for two links. The entity is in no group.

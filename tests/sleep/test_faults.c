@@ -27,7 +27,7 @@ static void check_entity_calls(gsys_sleep *sleep, gsys_sleeper entity, gsys_resu
     gsys_sleep_entity_status info = {.size = sizeof info};
     assert_result(gsys_sleep_remove(sleep, entity), expected);
     assert_result(gsys_sleep_move(sleep, entity, AT(0)), expected);
-    assert_result(gsys_sleep_move_many(sleep, &entity, 0, AT(0), 0, 1), expected);
+    assert_result(gsys_sleep_move_many(sleep, &entity, 0, AT(0), 0, 1, NULL), expected);
     assert_result(gsys_sleep_set_policy(sleep, entity, 0), expected);
     assert_result(gsys_sleep_set_range(sleep, entity, 1), expected);
     assert_result(gsys_sleep_set_layers(sleep, entity, 1), expected);
@@ -40,13 +40,14 @@ static void check_entity_calls(gsys_sleep *sleep, gsys_sleeper entity, gsys_resu
 
 static void check_observer_calls(gsys_sleep *sleep, gsys_observer observer, gsys_result expected) {
     uint32_t total;
+    gsys_sleep_observer_status info = {.size = sizeof info};
     assert_result(gsys_sleep_remove_observer(sleep, observer), expected);
     assert_result(gsys_sleep_move_observer(sleep, observer, AT(0)), expected);
     assert_result(gsys_sleep_follow(sleep, observer, 0), expected);
     assert_result(gsys_sleep_set_observer_reach(sleep, observer, 1, 1), expected);
     assert_result(gsys_sleep_set_observer_layers(sleep, observer, 1), expected);
-    assert_result(gsys_sleep_observer_info(sleep, observer, OBSERVER()), expected);
-    assert_result(gsys_sleep_seen(sleep, observer, NULL, 0, &total), expected);
+    assert_result(gsys_sleep_observer_info(sleep, observer, &info), expected);
+    assert_result(gsys_sleep_list_seen(sleep, observer, NULL, 0, &total), expected);
 }
 
 TEST(a_null_instance_is_refused) {
@@ -59,13 +60,13 @@ TEST(a_null_instance_is_refused) {
         gsys_sleep_reserve(NULL, 1, 1),
         gsys_sleep_set_wake_cap(NULL, 1),
         gsys_sleep_add(NULL, NULL, NULL),
-        gsys_sleep_add_many(NULL, NULL, 0, 0, NULL),
+        gsys_sleep_add_many(NULL, NULL, 0, 0, NULL, NULL),
         gsys_sleep_add_observer(NULL, NULL, NULL),
         gsys_sleep_update(NULL, 0),
         gsys_sleep_events(NULL, &span),
         gsys_sleep_due(NULL, &span),
-        gsys_sleep_within(NULL, NULL, NULL, 0, &total),
-        gsys_sleep_nearest(NULL, NULL, NULL, 0, &total),
+        gsys_sleep_list_within(NULL, NULL, NULL, 0, &total),
+        gsys_sleep_list_nearest(NULL, NULL, NULL, 0, &total),
         gsys_sleep_save(NULL, NULL, 0, &size),
         gsys_sleep_load(NULL, "", 0, NULL),
     };
@@ -81,7 +82,7 @@ TEST(a_handle_is_stale_from_the_moment_that_it_is_removed) {
     gsys_sleeper entity = scene_add(&world, 'a', 0), other = scene_add(&world, 'b', 0);
     gsys_observer observer = scene_add_observer(&world, 'P', 0, 0);
     scene_step(&world);
-    assert_ok(gsys_sleep_remove_many(world.sleep, (gsys_sleeper[]){entity, entity}, 0, 2));
+    assert_ok(gsys_sleep_remove_many(world.sleep, (gsys_sleeper[]){entity, entity}, 0, 2, NULL));
     assert_ok(gsys_sleep_remove_observer(world.sleep, observer));
     for (uint32_t round = 0; round < 3; round++) {
         check_entity_calls(world.sleep, entity, GSYS_ERR_STALE_HANDLE);
@@ -125,17 +126,17 @@ TEST(unsound_numbers_are_refused_and_change_nothing) {
             gsys_sleep_add_observer(sleep, OBSERVER(.flags = 4), NULL),
             gsys_sleep_move_observer(sleep, observer, AT(bad[i])),
             gsys_sleep_set_observer_reach(sleep, observer, 1, bad[i]),
-            gsys_sleep_within(sleep, QUERY(.radius = bad[i]), NULL, 0, &total),
-            gsys_sleep_nearest(sleep, QUERY(.position = {bad[i]}), NULL, 0, &total),
-            gsys_sleep_within(sleep, NULL, NULL, 1, &total),
-            gsys_sleep_seen(sleep, observer, NULL, 1, &total),
+            gsys_sleep_list_within(sleep, QUERY(.radius = bad[i]), NULL, 0, &total),
+            gsys_sleep_list_nearest(sleep, QUERY(.position = {bad[i]}), NULL, 0, &total),
+            gsys_sleep_list_within(sleep, NULL, NULL, 1, &total),
+            gsys_sleep_list_seen(sleep, observer, NULL, 1, &total),
         };
         for (uint32_t k = 0; k < COUNT_OF(results); k++) assert_result(results[k], GSYS_ERR_ARGUMENT);
     }
     assert_result(gsys_sleep_update(sleep, 0), GSYS_ERR_TIME);
     assert_result(gsys_sleep_reserve(sleep, UINT32_MAX, 0), GSYS_ERR_LIMIT);
     assert_result(gsys_sleep_reserve(sleep, 0, UINT32_MAX), GSYS_ERR_LIMIT);
-    assert_result(gsys_sleep_add_many(sleep, ENTITY(), 0, UINT32_MAX, NULL), GSYS_ERR_LIMIT);
+    assert_result(gsys_sleep_add_many(sleep, ENTITY(), 0, UINT32_MAX, NULL, NULL), GSYS_ERR_LIMIT);
     require(gsys_sleep_hash(sleep) == hash);
     scene_finish(&world);
 }
@@ -152,10 +153,10 @@ static void check_all_or_nothing(uint32_t dimensions, uint32_t flags) {
     assert_ok(gsys_sleep_create(SETTINGS(.dimensions = dimensions, .host = &host), &sleep));
     for (uint32_t i = 0; i < CROWD; i++) descs[i] = *ENTITY(.policy = GSYS_SLEEP_ALWAYS, .id = i);
     descs[CROWD - 1].range = -1;
-    assert_result(gsys_sleep_add_many(sleep, descs, 0, CROWD, entities), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sleep_add_many(sleep, descs, 0, CROWD, entities, NULL), GSYS_ERR_ARGUMENT);
     require(gsys_sleep_count(sleep) == 0);
     descs[CROWD - 1].range = 0;
-    assert_ok(gsys_sleep_add_many(sleep, descs, 0, CROWD, entities));
+    assert_ok(gsys_sleep_add_many(sleep, descs, 0, CROWD, entities, NULL));
     assert_ok(gsys_sleep_update(sleep, 1));
 
     // Packed and of the exact size, so that a sanitizer sees any read past the last coordinate.
@@ -167,7 +168,7 @@ static void check_all_or_nothing(uint32_t dimensions, uint32_t flags) {
     const gsys_sleeper *listed = &GSYS_SPAN_AT(gsys_sleep_turn, due, 0)->entity;
     for (uint32_t round = 1; round <= 3; round++) {
         for (uint32_t i = 0; i < count; i++) positions[i] = round * 0.001 * i;
-        assert_ok(gsys_sleep_move_many(sleep, listed, due.stride, positions, 0, CROWD));
+        assert_ok(gsys_sleep_move_many(sleep, listed, due.stride, positions, 0, CROWD, NULL));
     }
     gsys_sleep_entity_status info = {.size = sizeof info};
     assert_ok(gsys_sleep_entity_info(sleep, entities[100], &info));
@@ -175,11 +176,11 @@ static void check_all_or_nothing(uint32_t dimensions, uint32_t flags) {
     assert_ok(gsys_sleep_remove(sleep, entities[CROWD - 1]));
     uint64_t hash = gsys_sleep_hash(sleep);
     positions[0] = 77;
-    assert_result(gsys_sleep_move_many(sleep, listed, due.stride, positions, 0, CROWD),
+    assert_result(gsys_sleep_move_many(sleep, listed, due.stride, positions, 0, CROWD, NULL),
                   GSYS_ERR_STALE_HANDLE);
-    assert_result(gsys_sleep_remove_many(sleep, entities, 0, CROWD), GSYS_ERR_STALE_HANDLE);
+    assert_result(gsys_sleep_remove_many(sleep, entities, 0, CROWD, NULL), GSYS_ERR_STALE_HANDLE);
     positions[count - dimensions - 1] = NAN;
-    assert_result(gsys_sleep_move_many(sleep, entities, 0, positions, 0, CROWD - 1), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sleep_move_many(sleep, entities, 0, positions, 0, CROWD - 1, NULL), GSYS_ERR_ARGUMENT);
     require(gsys_sleep_hash(sleep) == hash);
     free(positions);
     assert_ok(gsys_sleep_destroy(sleep));
@@ -190,6 +191,36 @@ TEST(array_calls_do_all_or_nothing) {
         check_all_or_nothing(dimensions, 0);
         check_all_or_nothing(dimensions, GSYS_HOST_PORTABLE);
     }
+}
+
+static void check_error(const gsys_error *error, gsys_result result, uint32_t item, const char *words) {
+    assert_result(error->result, result);
+    assert_int_equal(error->item, item);
+    assert_contains(error->message, words);
+}
+
+TEST(array_calls_name_the_item_at_fault) {
+    scene world;
+    scene_start(&world, NULL);
+    gsys_sleep *sleep = world.sleep;
+    const gsys_sleep_entity_desc descs[] = {*ENTITY(), *ENTITY(.range = -1)};
+    const gsys_sleeper entities[] = {scene_add(&world, 'a', 0), scene_add(&world, 'b', 0), 0};
+    const gsys_observer observers[] = {scene_add_observer(&world, 'P', 0, 0), 0};
+    const double sound[9] = {0}, unsound[9] = {[5] = NAN};
+    gsys_error error;
+    gsys_sleep_add_many(sleep, descs, 0, 2, NULL, &error);
+    check_error(&error, GSYS_ERR_ARGUMENT, 1, "bad range");
+    gsys_sleep_remove_many(sleep, entities, 0, 3, &error);
+    check_error(&error, GSYS_ERR_STALE_HANDLE, 2, "entity 2");
+    gsys_sleep_move_many(sleep, entities, 0, unsound, 0, 3, &error);
+    check_error(&error, GSYS_ERR_ARGUMENT, 1, "bad position");
+    gsys_sleep_move_many(sleep, entities, 0, sound, 0, 3, &error);
+    check_error(&error, GSYS_ERR_STALE_HANDLE, 2, "entity 2");
+    gsys_sleep_move_many(sleep, entities, 0, sound, 3, 2, &error);
+    check_error(&error, GSYS_ERR_ARGUMENT, GSYS_NONE, "strides are in bytes");
+    gsys_sleep_move_observer_many(sleep, observers, 0, sound, 0, 2, &error);
+    check_error(&error, GSYS_ERR_STALE_HANDLE, 1, "observer 1");
+    scene_finish(&world);
 }
 
 TEST(the_largest_and_smallest_numbers_work) {
@@ -210,11 +241,11 @@ TEST(the_largest_and_smallest_numbers_work) {
     require(gsys_sleep_awake_count(world.sleep) == 201);
     gsys_sleep_hit hit;
     uint32_t total;
-    assert_ok(gsys_sleep_within(world.sleep, QUERY(.radius = 1e308), &hit, 1, &total));
+    assert_ok(gsys_sleep_list_within(world.sleep, QUERY(.radius = 1e308), &hit, 1, &total));
     require(total == 301);
-    assert_ok(gsys_sleep_nearest(world.sleep,
-                                 QUERY(.position = {-edge, -edge, -edge}, .flags = GSYS_SLEEP_SKIP_ASLEEP),
-                                 &hit, 1, &total));
+    assert_ok(gsys_sleep_list_nearest(
+        world.sleep, QUERY(.position = {-edge, -edge, -edge}, .flags = GSYS_SLEEP_SKIP_ASLEEP), &hit, 1,
+        &total));
     require(total == 1 && hit.distance > edge);
     scene_finish(&world);
 }
@@ -245,7 +276,8 @@ TEST(each_refused_allocation_changes_nothing) {
     gsys_instance *instance = gsys_sleep_instance(to.sleep);
     gsys_sleeper first, second;
     assert_ok_despite_failures(&to.host, instance, gsys_sleep_add(to.sleep, NULL, &first));
-    assert_ok_despite_failures(&to.host, instance, gsys_sleep_add_many(to.sleep, ENTITY(), 0, 1, &second));
+    assert_ok_despite_failures(&to.host, instance,
+                               gsys_sleep_add_many(to.sleep, ENTITY(), 0, 1, &second, NULL));
     assert_ok_despite_failures(&to.host, instance, gsys_sleep_add_observer(to.sleep, NULL, NULL));
     assert_ok_despite_failures(&to.host, instance, gsys_sleep_reserve(to.sleep, 5000, 50));
     assert_ok_despite_failures(&to.host, instance, gsys_sleep_set_leader(to.sleep, first, second, 0));
@@ -272,7 +304,7 @@ TEST(removing_allocates_nothing) {
     gsys_observer observer = scene_add_observer(&world, 'P', 0, GSYS_SLEEP_OWN_EVENTS);
     scene_step(&world);
     uint64_t allocations = world.host.allocations;
-    assert_ok(gsys_sleep_remove_many(world.sleep, entities, 0, CROWD));
+    assert_ok(gsys_sleep_remove_many(world.sleep, entities, 0, CROWD, NULL));
     assert_ok(gsys_sleep_remove_observer(world.sleep, observer));
     require(world.host.allocations == allocations);
     scene_step(&world);
@@ -295,7 +327,7 @@ TEST(a_move_with_no_memory_still_shows_in_queries) {
     test_host_fail_after(&world.host, 0);
     require(world.host.allocations > allocations);
     uint32_t total;
-    assert_ok(gsys_sleep_within(world.sleep, QUERY(.position = {1000}), NULL, 0, &total));
+    assert_ok(gsys_sleep_list_within(world.sleep, QUERY(.position = {1000}), NULL, 0, &total));
     require(total == CROWD);
     scene_add_observer(&world, 'P', 1000, 0);
     assert_ok_despite_failures(&world.host, gsys_sleep_instance(world.sleep),
@@ -335,7 +367,7 @@ static void exercise(void *user) {
     gsys_sleep *sleep = user;
     gsys_sleep_hit hits[8];
     uint32_t total;
-    assert_ok(gsys_sleep_nearest(sleep, NULL, hits, COUNT_OF(hits), &total));
+    assert_ok(gsys_sleep_list_nearest(sleep, NULL, hits, COUNT_OF(hits), &total));
     for (uint32_t i = 0; i < total; i += 2) assert_ok(gsys_sleep_move(sleep, hits[i].entity, AT(90)));
     gsys_sleep_update(sleep, 3); // which a damaged clock may refuse
     for (uint32_t i = 0; i < total; i += 3) assert_ok(gsys_sleep_remove(sleep, hits[i].entity));
@@ -399,6 +431,7 @@ int main(void) {
         cmocka_unit_test(a_handle_is_stale_from_the_moment_that_it_is_removed),
         cmocka_unit_test(unsound_numbers_are_refused_and_change_nothing),
         cmocka_unit_test(array_calls_do_all_or_nothing),
+        cmocka_unit_test(array_calls_name_the_item_at_fault),
         cmocka_unit_test(the_largest_and_smallest_numbers_work),
         cmocka_unit_test(each_refused_allocation_changes_nothing),
         cmocka_unit_test(removing_allocates_nothing),

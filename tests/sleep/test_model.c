@@ -214,7 +214,7 @@ static void move_due(void) {
         pick_step(entity->desc.position, entity->desc.id, positions[count]);
         model_move(&trial.world, entity, positions[count++]);
     }
-    BOTH(gsys_sleep_move_many(sleep, handles, 0, positions[0], sizeof positions[0], count));
+    BOTH(gsys_sleep_move_many(sleep, handles, 0, positions[0], sizeof positions[0], count, NULL));
 }
 
 static void change_things(void) {
@@ -274,8 +274,8 @@ static void check_query(void) {
         wanted[count++] =
             (gsys_sleep_hit){entity->handle, entity->desc.id, distance, entity->band, entity->awake};
     }
-    BOTH((nearest ? gsys_sleep_nearest : gsys_sleep_within)(sleep, &query, got[sleep == trial.twin], capacity,
-                                                            &totals[sleep == trial.twin]));
+    BOTH((nearest ? gsys_sleep_list_nearest : gsys_sleep_list_within)(
+        sleep, &query, got[sleep == trial.twin], capacity, &totals[sleep == trial.twin]));
     require(totals[0] == totals[1] && totals[0] == (nearest && count > capacity ? capacity : count));
     check_hits(wanted, count, got, capacity);
 }
@@ -292,8 +292,8 @@ static void check_seen(const model_observer *observer) {
         wanted[count++] = (gsys_sleep_hit){entity->handle, entity->desc.id, distance, observer->sight[e] - 1u,
                                            entity->awake};
     }
-    BOTH(gsys_sleep_seen(sleep, observer->handle, got[sleep == trial.twin], capacity,
-                         &totals[sleep == trial.twin]));
+    BOTH(gsys_sleep_list_seen(sleep, observer->handle, got[sleep == trial.twin], capacity,
+                              &totals[sleep == trial.twin]));
     require(totals[0] == count && totals[1] == count);
     check_hits(wanted, count, got, capacity);
 }

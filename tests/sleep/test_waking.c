@@ -191,9 +191,10 @@ TEST(an_observer_follows_an_entity_and_stays_where_that_was_removed) {
     assert_ok(gsys_sleep_add_observer(world.sleep, OBSERVER(.follow = hero, .id = 'P'), &observer));
     assert_step(&world, "+h");
     assert_ok(gsys_sleep_move(world.sleep, hero, AT(990)));
-    gsys_sleep_observer_desc info = {.size = sizeof info};
+    gsys_sleep_observer_status info = {.size = sizeof info};
     assert_ok(gsys_sleep_observer_info(world.sleep, observer, &info));
-    require(info.follow == hero && info.position[0] == 990 && info.id == 'P' && info.scale == 1);
+    require(info.follow == hero && info.position[0] == 990 && info.id == 'P' && info.scale == 1 &&
+            info.seen == 1);
     assert_ok(gsys_sleep_remove(world.sleep, hero));
     assert_step(&world, "-h! +a");
     scene_add(&world, 'b', 0);
@@ -313,7 +314,7 @@ TEST(an_observer_lists_what_it_sees_with_its_own_bands) {
     scene_step(&world);
     gsys_sleep_hit hits[2];
     uint32_t total;
-    assert_ok(gsys_sleep_seen(world.sleep, far, hits, 2, &total));
+    assert_ok(gsys_sleep_list_seen(world.sleep, far, hits, 2, &total));
     require(total == 2 && hits[0].id == 'b' && hits[0].band == 1 && hits[1].band == 2 &&
             hits[1].distance == 80);
     gsys_sleep_entity_status info = {.size = sizeof info};
