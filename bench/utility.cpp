@@ -185,7 +185,7 @@ public:
     void run() {
         gsys_utility_brain_desc desc{};
         desc.size = sizeof desc;
-        bench::ok(gsys_utility_brain_info(utility, 0, &desc));
+        bench::ok(gsys_utility_describe_brain(utility, 0, &desc));
         peer_brain peer(desc);
         auto times = bench::medians({[&] { return time_ours(); }, [&] { return time_theirs(peer); }}, 51);
         bench::versus(how.name, times[0], times[1], "virtual curves", how.limit);

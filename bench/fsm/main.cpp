@@ -136,7 +136,7 @@ void signals() {
     if (!bench::wanted("fsm/signal-ns")) return;
     machines ours({100000, 1, 1}, LISTEN);
     auto round = [&] {
-        bench::ok(gsys_fsm_signal_many(ours.fsm, ours.handles.data(), 0, ours.work.units, ALARM, 1));
+        bench::ok(gsys_fsm_signal_many(ours.fsm, ours.handles.data(), 0, ours.work.units, ALARM, 1, nullptr));
         ours.tick();
     };
     double time = bench::medians({[&] { return bench::seconds(round); }}, 15)[0];

@@ -232,7 +232,7 @@ static char *explain(village *v, const gsys_utility_batch *batch, const gsys_uti
 
 static bool live(village *v, const options *given) {
     gsys_utility_brain_desc brain = {.size = sizeof brain};
-    check(gsys_utility_brain_info(v->utility, v->brain, &brain));
+    check(gsys_utility_describe_brain(v->utility, v->brain, &brain));
     settle(v, &brain);
     gsys_span table = {v->people, VILLAGERS, sizeof(villager)};
     gsys_utility_batch batch = {.size = sizeof batch,

@@ -72,10 +72,9 @@ enum {
     GSYS_FSM_TIMEOUT = 2,   ///< Its ticks have passed.
     GSYS_FSM_SIGNALLED = 3, ///< A signal ended its wait, or began it through a row.
     GSYS_FSM_FINISHED = 4,  ///< What it waited for has finished. On exit: it has finished itself.
-    GSYS_FSM_CANCELLED =
-        5,              ///< The machine that it waited for was stopped or removed. On exit: it was cut short.
-    GSYS_FSM_MOVED = 6, ///< On exit: a goto or a row puts another state in its place.
-    GSYS_FSM_REMOVED = 7 ///< On exit: its machine is being removed.
+    GSYS_FSM_CANCELLED = 5, ///< The awaited machine was stopped or removed. On exit: it was cut short.
+    GSYS_FSM_MOVED = 6,     ///< On exit: a goto or a row puts another state in its place.
+    GSYS_FSM_REMOVED = 7    ///< On exit: its machine is being removed.
 };
 
 /// What a state, an exit handler or a guard is told. It is valid until the callback returns.
@@ -151,9 +150,9 @@ GSYS_API gsys_result gsys_fsm_define_state(gsys_fsm *fsm, uint32_t state, const 
 /// The same for a signal. Signals are numbered and named apart from states.
 GSYS_API gsys_result gsys_fsm_define_signal(gsys_fsm *fsm, uint32_t signal, const char *name);
 
-/// The number that has this name, or 0.
-GSYS_API uint32_t gsys_fsm_find_state(const gsys_fsm *fsm, const char *name);
-GSYS_API uint32_t gsys_fsm_find_signal(const gsys_fsm *fsm, const char *name);
+/// The number that was defined with this name. Fails with GSYS_ERR_NOT_FOUND.
+GSYS_API gsys_result gsys_fsm_find_state(const gsys_fsm *fsm, const char *name, uint32_t *state);
+GSYS_API gsys_result gsys_fsm_find_signal(const gsys_fsm *fsm, const char *name, uint32_t *signal);
 
 /// The name that has this number, or NULL. GSYS_FSM_IDLE is "idle".
 GSYS_API const char *gsys_fsm_state_name(const gsys_fsm *fsm, uint32_t state);
@@ -166,8 +165,8 @@ typedef uint32_t gsys_fsm_guard_fn(void *user, const gsys_fsm_run *run);
 typedef struct gsys_fsm_row {
     uint32_t from; ///< A state, GSYS_FSM_IDLE or GSYS_FSM_ANY.
     uint32_t signal;
-    uint32_t
-        to; ///< It begins with a zeroed frame. GSYS_FSM_IDLE finishes `from`, with the payload as result.
+    /// It begins with a zeroed frame. GSYS_FSM_IDLE finishes `from`, with the payload as its result.
+    uint32_t to;
     uint32_t reserved;
     gsys_fsm_guard_fn *guard; ///< Optional.
     void *user;
@@ -216,23 +215,25 @@ GSYS_API gsys_result gsys_fsm_signal(gsys_fsm *fsm, gsys_machine machine, uint32
 GSYS_API gsys_result gsys_fsm_pause(gsys_fsm *fsm, gsys_machine machine);
 GSYS_API gsys_result gsys_fsm_resume(gsys_fsm *fsm, gsys_machine machine);
 
-/// The same for many machines, all or nothing. Every machine gets the same arguments or payload.
-/// `machines` is packed in gsys_fsm_add_many.
+/// Adds `count` idle machines. `machines` is packed.
 GSYS_API gsys_result gsys_fsm_add_many(gsys_fsm *fsm, const uint64_t *ids, uint32_t stride, uint32_t count,
                                        gsys_machine *machines);
+
+/// The calls above for many machines, all or nothing. Every machine gets the same arguments or payload.
+/// After GSYS_ERR_STALE_HANDLE the error's item is the first such machine.
 GSYS_API gsys_result gsys_fsm_stop_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride,
-                                        uint32_t count);
+                                        uint32_t count, gsys_error *error);
 GSYS_API gsys_result gsys_fsm_remove_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride,
-                                          uint32_t count);
+                                          uint32_t count, gsys_error *error);
 GSYS_API gsys_result gsys_fsm_order_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride,
                                          uint32_t count, uint32_t mode, uint32_t state, const void *arguments,
-                                         uint32_t size);
+                                         uint32_t size, gsys_error *error);
 GSYS_API gsys_result gsys_fsm_signal_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride,
-                                          uint32_t count, uint32_t signal, uint64_t value);
+                                          uint32_t count, uint32_t signal, uint64_t value, gsys_error *error);
 GSYS_API gsys_result gsys_fsm_pause_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride,
-                                         uint32_t count);
+                                         uint32_t count, gsys_error *error);
 GSYS_API gsys_result gsys_fsm_resume_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride,
-                                          uint32_t count);
+                                          uint32_t count, gsys_error *error);
 
 // ---- Time ----
 
@@ -398,8 +399,9 @@ typedef struct gsys_fsm_machine_status {
     uint64_t id;
 } gsys_fsm_machine_status;
 
+/// Set `status->size` first.
 GSYS_API gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine,
-                                           gsys_fsm_machine_status *info);
+                                           gsys_fsm_machine_status *status);
 
 /// What a state waits for.
 enum {

@@ -90,14 +90,14 @@ typedef struct gsys_utility_desc {
     uint32_t reserved;
     uint64_t seed; ///< For brains that choose among the best few.
     const gsys_host *host;
-    const void *unused;
+    void *user; ///< For every input and list of targets that has no `user` of its own.
 } gsys_utility_desc;
 
 GSYS_API gsys_result gsys_utility_create(const gsys_utility_desc *desc, gsys_utility **utility);
 GSYS_API gsys_result gsys_utility_destroy(gsys_utility *utility);
 
 /// Makes room for `count` agents of this brain in all, and for deciding for them in one call.
-GSYS_API gsys_result gsys_utility_reserve(gsys_utility *utility, uint32_t count, uint32_t brain);
+GSYS_API gsys_result gsys_utility_reserve(gsys_utility *utility, uint32_t brain, uint32_t count);
 
 /// The bytes that the instance holds from its allocator.
 GSYS_API uint64_t gsys_utility_memory(const gsys_utility *utility);
@@ -299,8 +299,8 @@ GSYS_API gsys_result gsys_utility_find_brain(const gsys_utility *utility, const 
 
 /// Describes a brain, with every default filled in. Set `desc->size` first. What it points to is the
 /// instance's, and lasts until the brain is reloaded. Fails with GSYS_ERR_NOT_FOUND.
-GSYS_API gsys_result gsys_utility_brain_info(const gsys_utility *utility, uint32_t brain,
-                                             gsys_utility_brain_desc *desc);
+GSYS_API gsys_result gsys_utility_describe_brain(const gsys_utility *utility, uint32_t brain,
+                                                 gsys_utility_brain_desc *desc);
 
 /// The name of a brain's action, or NULL. It lasts until the brain is reloaded.
 GSYS_API const char *gsys_utility_action_name(const gsys_utility *utility, uint32_t brain, uint32_t action);
@@ -351,9 +351,9 @@ typedef struct gsys_utility_agent_status {
     uint64_t target;
 } gsys_utility_agent_status;
 
-/// Set `state->size` first.
+/// Set `status->size` first.
 GSYS_API gsys_result gsys_utility_agent_info(const gsys_utility *utility, gsys_utility_agent agent,
-                                             gsys_utility_agent_status *state);
+                                             gsys_utility_agent_status *status);
 
 // ---- Deciding ----
 

@@ -25,9 +25,12 @@ static gsys_result add_to_glossary(gsys_env *env, fsm_glossary *glossary, uint32
     return GSYS_OK;
 }
 
-static uint32_t number_in(const fsm_glossary *glossary, const char *name) {
+static gsys_result find_in(const fsm_glossary *glossary, const char *name, uint32_t *number) {
+    if (!name || !number) return GSYS_ERR_ARGUMENT;
     uint32_t entry = gsys_names_find(&glossary->names, name);
-    return entry == GSYS_NONE ? 0 : glossary->numbers.data[entry];
+    if (entry == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
+    *number = glossary->numbers.data[entry];
+    return GSYS_OK;
 }
 
 static const char *name_in(const fsm_glossary *glossary, uint32_t number) {
@@ -92,12 +95,12 @@ gsys_result gsys_fsm_define_signal(gsys_fsm *fsm, uint32_t signal, const char *n
     return add_to_glossary(&fsm->base.env, &fsm->signals, signal, name);
 }
 
-uint32_t gsys_fsm_find_state(const gsys_fsm *fsm, const char *name) {
-    return fsm ? number_in(&fsm->states, name) : 0;
+gsys_result gsys_fsm_find_state(const gsys_fsm *fsm, const char *name, uint32_t *state) {
+    return fsm ? find_in(&fsm->states, name, state) : GSYS_ERR_ARGUMENT;
 }
 
-uint32_t gsys_fsm_find_signal(const gsys_fsm *fsm, const char *name) {
-    return fsm ? number_in(&fsm->signals, name) : 0;
+gsys_result gsys_fsm_find_signal(const gsys_fsm *fsm, const char *name, uint32_t *signal) {
+    return fsm ? find_in(&fsm->signals, name, signal) : GSYS_ERR_ARGUMENT;
 }
 
 const char *gsys_fsm_state_name(const gsys_fsm *fsm, uint32_t state) {

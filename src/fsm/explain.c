@@ -33,7 +33,8 @@ static uint32_t innermost(const fsm_state *state, uint32_t slot) {
     return slot;
 }
 
-gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine, gsys_fsm_machine_status *info) {
+gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine,
+                                  gsys_fsm_machine_status *status) {
     uint32_t slot;
     GSYS_TRY(find_machine(fsm, machine, &slot));
     const fsm_state *state = &fsm->state;
@@ -49,7 +50,7 @@ gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine, gsy
         .id = task->id,
     };
     FSM_EACH_NOTE (note, state, node->orders) ours.orders++;
-    return gsys_desc_write(info, &ours, sizeof ours);
+    return gsys_desc_write(status, &ours, sizeof ours);
 }
 
 // ---- The stack ----

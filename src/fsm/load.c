@@ -54,11 +54,11 @@ static gsys_result read_table(fsm_loader *loader, fsm_table *table) {
         uint32_t number = gsys_read_u16(reader);
         fsm_saved saved = {.name = gsys_read_string(reader)};
         if (table == &loader->states) {
-            saved.number = gsys_fsm_find_state(loader->fsm, saved.name);
+            gsys_fsm_find_state(loader->fsm, saved.name, &saved.number);
             saved.version = gsys_read_u32(reader);
             saved.frame_size = gsys_read_u32(reader);
         } else {
-            saved.number = gsys_fsm_find_signal(loader->fsm, saved.name);
+            gsys_fsm_find_signal(loader->fsm, saved.name, &saved.number);
         }
         bool ascends = number > 0 && number >= table->saved.count;
         GSYS_TRY(expect(loader, ascends && saved.frame_size <= GSYS_FSM_MAX_FRAME, table->kind));

@@ -29,12 +29,19 @@ static gsys_result begin_change(gsys_fsm *fsm, fsm_batch batch) {
     return GSYS_OK;
 }
 
-static gsys_result begin_change_to_machines(gsys_fsm *fsm, fsm_batch batch) {
-    GSYS_TRY(begin_change(fsm, batch));
+static gsys_result begin_change_to_machines(gsys_fsm *fsm, fsm_batch batch, gsys_error *error) {
+    GSYS_TRY(gsys_fail_plain(error, begin_change(fsm, batch)));
     for (uint32_t i = 0; i < batch.count; i++) {
-        if (fsm_find(&fsm->state, item_at(batch, i)) == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+        if (fsm_find(&fsm->state, item_at(batch, i)) != GSYS_NONE) continue;
+        return gsys_fail_item(error, GSYS_ERR_STALE_HANDLE, i, "item %u is no live machine", i);
     }
     return GSYS_OK;
+}
+
+// Makes room for `count` orders or signals, and charges them to the chain that they are part of.
+static gsys_result begin_sending(gsys_fsm *fsm, uint32_t count, fsm_needs needs, gsys_error *error) {
+    GSYS_TRY(gsys_fail_plain(error, gsys_fsm_room(fsm, &fsm->state, needs)));
+    return gsys_fail_plain(error, gsys_fsm_hop(fsm, fsm->running, count));
 }
 
 // Inside a callback, the chores wait for it to return.
@@ -60,9 +67,10 @@ gsys_result gsys_fsm_add_many(gsys_fsm *fsm, const uint64_t *ids, uint32_t strid
     return GSYS_OK;
 }
 
-gsys_result gsys_fsm_stop_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride, uint32_t count) {
+gsys_result gsys_fsm_stop_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride, uint32_t count,
+                               gsys_error *error) {
     fsm_batch batch = {machines, stride, count};
-    GSYS_TRY(begin_change_to_machines(fsm, batch));
+    GSYS_TRY(begin_change_to_machines(fsm, batch, error));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t machine = slot_at(batch, i);
         bool idle =
@@ -72,10 +80,10 @@ gsys_result gsys_fsm_stop_many(gsys_fsm *fsm, const gsys_machine *machines, uint
     return end_change(fsm);
 }
 
-gsys_result gsys_fsm_remove_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride,
-                                 uint32_t count) {
+gsys_result gsys_fsm_remove_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride, uint32_t count,
+                                 gsys_error *error) {
     fsm_batch batch = {machines, stride, count};
-    GSYS_TRY(begin_change_to_machines(fsm, batch));
+    GSYS_TRY(begin_change_to_machines(fsm, batch, error));
     for (uint32_t i = 0; i < count; i++) {
         fsm_task_at(&fsm->state, slot_at(batch, i))->removed = true;
         gsys_fsm_cancel(fsm, slot_at(batch, i));
@@ -133,20 +141,30 @@ static uint32_t place_order(gsys_fsm *fsm, uint32_t machine, uint32_t mode) {
     return order;
 }
 
+static gsys_result check_order(const gsys_fsm *fsm, uint32_t mode, uint32_t state, const void *arguments,
+                               uint32_t size, gsys_error *error) {
+    if (mode > GSYS_FSM_INTERRUPT) return gsys_fail(error, GSYS_ERR_ARGUMENT, "%u is no mode of order", mode);
+    gsys_result result = gsys_fsm_check_arguments(fsm, state, arguments, size);
+    if (result == GSYS_OK) return result;
+    if (result == GSYS_ERR_NOT_FOUND) return gsys_fail(error, result, "state %u is not defined", state);
+    return gsys_fail(error, result, "the order passes %u bytes%s to \"%s\", whose frame has %u", size,
+                     arguments ? "" : " at NULL", gsys_fsm_state_name(fsm, state),
+                     fsm->scripts.data[state].frame_size);
+}
+
 gsys_result gsys_fsm_order_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride, uint32_t count,
-                                uint32_t mode, uint32_t state, const void *arguments, uint32_t size) {
+                                uint32_t mode, uint32_t state, const void *arguments, uint32_t size,
+                                gsys_error *error) {
     fsm_batch batch = {machines, stride, count};
-    GSYS_TRY(begin_change_to_machines(fsm, batch));
-    if (mode > GSYS_FSM_INTERRUPT) return GSYS_ERR_ARGUMENT;
-    GSYS_TRY(gsys_fsm_check_arguments(fsm, state, arguments, size));
+    GSYS_TRY(begin_change_to_machines(fsm, batch, error));
+    GSYS_TRY(check_order(fsm, mode, state, arguments, size, error));
     // The arguments may be some machine's frame, which is about to move or end.
     uint8_t copy[GSYS_FSM_MAX_FRAME];
     gsys_copy(copy, arguments, size);
 
     uint32_t waiting = count_waiting_orders(fsm, batch, mode);
     uint64_t units = (uint64_t)count * fsm_units(fsm->scripts.data[state].frame_size);
-    GSYS_TRY(gsys_fsm_room(fsm, &fsm->state, (fsm_needs){waiting, 2ull * waiting, waiting, units}));
-    GSYS_TRY(gsys_fsm_hop(fsm, fsm->running, count));
+    GSYS_TRY(begin_sending(fsm, count, (fsm_needs){waiting, 2ull * waiting, waiting, units}, error));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t machine = slot_at(batch, i);
         gsys_fsm_begin(fsm, place_order(fsm, machine, mode), state, copy, size);
@@ -158,13 +176,14 @@ gsys_result gsys_fsm_order_many(gsys_fsm *fsm, const gsys_machine *machines, uin
 // ---- Signals and pauses ----
 
 gsys_result gsys_fsm_signal_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride, uint32_t count,
-                                 uint32_t signal, uint64_t value) {
+                                 uint32_t signal, uint64_t value, gsys_error *error) {
     fsm_batch batch = {machines, stride, count};
-    GSYS_TRY(begin_change_to_machines(fsm, batch));
-    if (!fsm_is_defined(&fsm->signals, signal)) return GSYS_ERR_NOT_FOUND;
+    GSYS_TRY(begin_change_to_machines(fsm, batch, error));
+    if (!fsm_is_defined(&fsm->signals, signal)) {
+        return gsys_fail(error, GSYS_ERR_NOT_FOUND, "signal %u is not defined", signal);
+    }
     fsm_state *state = &fsm->state;
-    GSYS_TRY(gsys_fsm_room(fsm, state, (fsm_needs){.notes = count}));
-    GSYS_TRY(gsys_fsm_hop(fsm, fsm->running, count));
+    GSYS_TRY(begin_sending(fsm, count, (fsm_needs){.notes = count}, error));
     for (uint32_t i = 0; i < count; i++) {
         fsm_note note = {.machine = item_at(batch, i), .value = value, .signal = signal, .hops = fsm->hops};
         gsys_fsm_append(state, &state->at.signals, note);
@@ -172,10 +191,10 @@ gsys_result gsys_fsm_signal_many(gsys_fsm *fsm, const gsys_machine *machines, ui
     return GSYS_OK;
 }
 
-gsys_result gsys_fsm_pause_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride,
-                                uint32_t count) {
+gsys_result gsys_fsm_pause_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride, uint32_t count,
+                                gsys_error *error) {
     fsm_batch batch = {machines, stride, count};
-    GSYS_TRY(begin_change_to_machines(fsm, batch));
+    GSYS_TRY(begin_change_to_machines(fsm, batch, error));
     for (uint32_t i = 0; i < count; i++) {
         fsm_task *task = fsm_task_at(&fsm->state, slot_at(batch, i));
         task->paused = true;
@@ -184,10 +203,10 @@ gsys_result gsys_fsm_pause_many(gsys_fsm *fsm, const gsys_machine *machines, uin
     return GSYS_OK;
 }
 
-gsys_result gsys_fsm_resume_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride,
-                                 uint32_t count) {
+gsys_result gsys_fsm_resume_many(gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride, uint32_t count,
+                                 gsys_error *error) {
     fsm_batch batch = {machines, stride, count};
-    GSYS_TRY(begin_change_to_machines(fsm, batch));
+    GSYS_TRY(begin_change_to_machines(fsm, batch, error));
     fsm_state *state = &fsm->state;
     uint32_t released = GSYS_NONE;
     for (uint32_t i = 0; i < count; i++) {
@@ -214,26 +233,26 @@ gsys_result gsys_fsm_add(gsys_fsm *fsm, uint64_t id, gsys_machine *machine) {
 }
 
 gsys_result gsys_fsm_stop(gsys_fsm *fsm, gsys_machine machine) {
-    return gsys_fsm_stop_many(fsm, &machine, 0, 1);
+    return gsys_fsm_stop_many(fsm, &machine, 0, 1, NULL);
 }
 
 gsys_result gsys_fsm_remove(gsys_fsm *fsm, gsys_machine machine) {
-    return gsys_fsm_remove_many(fsm, &machine, 0, 1);
+    return gsys_fsm_remove_many(fsm, &machine, 0, 1, NULL);
 }
 
 gsys_result gsys_fsm_order(gsys_fsm *fsm, gsys_machine machine, uint32_t mode, uint32_t state,
                            const void *arguments, uint32_t size) {
-    return gsys_fsm_order_many(fsm, &machine, 0, 1, mode, state, arguments, size);
+    return gsys_fsm_order_many(fsm, &machine, 0, 1, mode, state, arguments, size, NULL);
 }
 
 gsys_result gsys_fsm_signal(gsys_fsm *fsm, gsys_machine machine, uint32_t signal, uint64_t value) {
-    return gsys_fsm_signal_many(fsm, &machine, 0, 1, signal, value);
+    return gsys_fsm_signal_many(fsm, &machine, 0, 1, signal, value, NULL);
 }
 
 gsys_result gsys_fsm_pause(gsys_fsm *fsm, gsys_machine machine) {
-    return gsys_fsm_pause_many(fsm, &machine, 0, 1);
+    return gsys_fsm_pause_many(fsm, &machine, 0, 1, NULL);
 }
 
 gsys_result gsys_fsm_resume(gsys_fsm *fsm, gsys_machine machine) {
-    return gsys_fsm_resume_many(fsm, &machine, 0, 1);
+    return gsys_fsm_resume_many(fsm, &machine, 0, 1, NULL);
 }

@@ -113,8 +113,8 @@ gsys_result gsys_utility_find_brain(const gsys_utility *utility, const char *nam
     return GSYS_OK;
 }
 
-gsys_result gsys_utility_brain_info(const gsys_utility *utility, uint32_t brain,
-                                    gsys_utility_brain_desc *desc) {
+gsys_result gsys_utility_describe_brain(const gsys_utility *utility, uint32_t brain,
+                                        gsys_utility_brain_desc *desc) {
     if (!utility || !desc) return GSYS_ERR_ARGUMENT;
     if (brain >= utility->shelves.count) return GSYS_ERR_NOT_FOUND;
     return gsys_desc_write(desc, &utility_brain_at(utility, brain)->desc, sizeof *desc);

@@ -35,12 +35,13 @@ gsys_result gsys_utility_create(const gsys_utility_desc *desc, gsys_utility **ut
     *utility = NULL;
     gsys_utility_desc ours;
     GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
-    if (ours.reserved || ours.unused) return GSYS_ERR_ARGUMENT;
+    if (ours.reserved) return GSYS_ERR_ARGUMENT;
 
     gsys_result result;
     gsys_utility *made = gsys_instance_create(&utility_module, ours.host, &result);
     if (!made) return result;
     made->state.seed = ours.seed;
+    made->user = ours.user;
     made->kernels = gsys_utility_kernels();
 #if GSYS_HAS_AVX2
     if (made->base.env.avx2) made->kernels = gsys_utility_kernels_avx2();
@@ -105,7 +106,7 @@ static gsys_result room_for_agents(gsys_utility *utility, uint32_t brain, uint32
     return gsys_utility_crowd_reserve(env, crowd, utility_brain_at(utility, brain), total, false);
 }
 
-gsys_result gsys_utility_reserve(gsys_utility *utility, uint32_t count, uint32_t brain) {
+gsys_result gsys_utility_reserve(gsys_utility *utility, uint32_t brain, uint32_t count) {
     GSYS_TRY(utility_writable(utility));
     if (brain >= utility->shelves.count) return GSYS_ERR_NOT_FOUND;
     gsys_env *env = &utility->base.env;
@@ -246,8 +247,8 @@ gsys_result gsys_utility_finish(gsys_utility *utility, gsys_utility_agent agent)
 }
 
 gsys_result gsys_utility_agent_info(const gsys_utility *utility, gsys_utility_agent agent,
-                                    gsys_utility_agent_status *state) {
-    if (!utility || !state) return GSYS_ERR_ARGUMENT;
+                                    gsys_utility_agent_status *status) {
+    if (!utility || !status) return GSYS_ERR_ARGUMENT;
     uint32_t slot = gsys_slots_find(&utility->state.slots, agent);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
     const utility_agent *found = &utility->state.agents.data[slot];
@@ -260,7 +261,7 @@ gsys_result gsys_utility_agent_info(const gsys_utility *utility, gsys_utility_ag
         .id = found->id,
         .target = found->target,
     };
-    return gsys_desc_write(state, &ours, sizeof ours);
+    return gsys_desc_write(status, &ours, sizeof ours);
 }
 
 // ---- Saving ----

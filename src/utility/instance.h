@@ -64,6 +64,7 @@ struct gsys_utility {
     GSYS_ARRAY(utility_shelf) shelves;
     gsys_u32s by_name; // the brains, in an order that does not depend on when each was defined
     utility_kernels kernels;
+    void *user;
 
     char *scratch; // a block for each worker
     uint32_t scratch_size;

@@ -34,6 +34,7 @@ gsys_result gsys_utility_define_input(gsys_utility *utility, const gsys_utility_
     GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &vocabulary->inputs, 1)));
     GSYS_TRY(add_name(env, &vocabulary->input_names, "an input", ours.name, error));
     const char *name = gsys_names_text(&vocabulary->input_names, vocabulary->inputs.count);
+    if (!ours.user) ours.user = utility->user;
     gsys_array_push(&vocabulary->inputs, (utility_input){cost_of(&ours), ours.table, ours.offset, ours.type,
                                                          name, ours.ask, ours.user, .run = 1});
     return GSYS_OK;
@@ -52,6 +53,7 @@ gsys_result gsys_utility_define_targets(gsys_utility *utility, const gsys_utilit
     utility_vocabulary *vocabulary = &utility->vocabulary;
     GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &vocabulary->lists, 1)));
     GSYS_TRY(add_name(env, &vocabulary->list_names, "a list of targets", ours.name, error));
+    if (!ours.user) ours.user = utility->user;
     gsys_array_push(
         &vocabulary->lists,
         (utility_list){.capacity = ours.capacity ? ours.capacity : 64, .list = ours.list, .user = ours.user});

@@ -36,7 +36,7 @@ static gsys_fsm_step misbehave(void *user, const gsys_fsm_run *run) {
     case TIME_OUT_AT_ONCE: gsys_fsm_timeout(run, 0); break;
     case SIGNAL_SELF: gsys_fsm_signal(run->fsm, self, PING, 0); break;
     case SIGNAL_SELF_TWICE:
-        gsys_fsm_signal_many(run->fsm, (gsys_machine[]){self, self}, 0, 2, PING, 0);
+        gsys_fsm_signal_many(run->fsm, (gsys_machine[]){self, self}, 0, 2, PING, 0, NULL);
         break;
     case ORDER_SELF: gsys_fsm_order(run->fsm, self, GSYS_FSM_REPLACE, OWN, my, sizeof *my); break;
     case ADD_ANOTHER:
@@ -204,12 +204,18 @@ TEST(bad_definitions_are_refused) {
     bad[4].reserved = &s;
     for (uint32_t i = 0; i < COUNT_OF(bad); i++)
         require(gsys_fsm_define_state(s.fsm, OWN, &bad[i]) != GSYS_OK);
-    require(gsys_fsm_find_state(s.fsm, "new") == 0 && !gsys_fsm_state_name(s.fsm, OWN));
+    uint32_t number = 0;
+    assert_result(gsys_fsm_find_state(s.fsm, "new", &number), GSYS_ERR_NOT_FOUND);
+    assert_result(gsys_fsm_find_state(s.fsm, NULL, &number), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_find_state(s.fsm, "sleep", NULL), GSYS_ERR_ARGUMENT);
+    require(number == 0 && !gsys_fsm_state_name(s.fsm, OWN));
     assert_ok(gsys_fsm_define_state(s.fsm, GSYS_FSM_MAX_NUMBER, &good));
-    assert_int_equal(gsys_fsm_find_state(s.fsm, "new"), GSYS_FSM_MAX_NUMBER);
+    assert_ok(gsys_fsm_find_state(s.fsm, "new", &number));
+    assert_int_equal(number, GSYS_FSM_MAX_NUMBER);
     assert_result(gsys_fsm_define_signal(s.fsm, 9, "ping"), GSYS_ERR_EXISTS);
     assert_result(gsys_fsm_define_signal(s.fsm, 9, ""), GSYS_ERR_ARGUMENT);
-    assert_int_equal(gsys_fsm_find_signal(s.fsm, "pong"), PONG);
+    assert_ok(gsys_fsm_find_signal(s.fsm, "pong", &number));
+    assert_int_equal(number, PONG);
     stage_close(&s);
 }
 
@@ -226,8 +232,8 @@ TEST(bad_arguments_are_refused_and_change_nothing) {
     assert_result(gsys_fsm_order(s.fsm, machine, 0, SLEEP, large, sizeof large), GSYS_ERR_ARGUMENT);
     assert_result(gsys_fsm_order(s.fsm, machine, 0, SLEEP, NULL, 4), GSYS_ERR_ARGUMENT);
     assert_result(gsys_fsm_signal(s.fsm, machine, UINT32_MAX, 0), GSYS_ERR_NOT_FOUND);
-    assert_result(gsys_fsm_stop_many(s.fsm, NULL, 0, 1), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_fsm_stop_many(s.fsm, &machine, 4, 1), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_stop_many(s.fsm, NULL, 0, 1, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_stop_many(s.fsm, &machine, 4, 1, NULL), GSYS_ERR_ARGUMENT);
     assert_result(gsys_fsm_add(s.fsm, 0, NULL), GSYS_ERR_ARGUMENT);
     assert_result(gsys_fsm_add_many(s.fsm, large, 0, UINT32_MAX, large), GSYS_ERR_LIMIT);
     assert_result(gsys_fsm_reserve(s.fsm, UINT32_MAX), GSYS_ERR_LIMIT);
@@ -254,6 +260,8 @@ TEST(every_function_takes_null) {
         gsys_fsm_define_state(NULL, 1, NULL),
         gsys_fsm_define_signal(NULL, 1, "a"),
         gsys_fsm_define_rows(NULL, NULL, 1, NULL),
+        gsys_fsm_find_state(NULL, "a", &(uint32_t){0}),
+        gsys_fsm_find_signal(NULL, "a", &(uint32_t){0}),
         gsys_fsm_add(NULL, 0, &machine),
         gsys_fsm_stop(NULL, 0),
         gsys_fsm_remove(NULL, 0),
@@ -275,13 +283,13 @@ TEST(every_function_takes_null) {
         gsys_fsm_load(NULL, NULL, 0, NULL),
     };
     for (uint32_t i = 0; i < COUNT_OF(results); i++) assert_result(results[i], GSYS_ERR_ARGUMENT);
-    assert_int_equal(
-        gsys_fsm_wait(NULL, 1, 1) | gsys_fsm_wait_signals(NULL, 1, NULL, 0) |
-            gsys_fsm_wait_machine(NULL, 1, 0) | gsys_fsm_wait_all(NULL, 1) | gsys_fsm_wait_first(NULL, 1) |
-            gsys_fsm_finish(NULL, 0) | gsys_fsm_goto(NULL, 1, NULL, 0) | gsys_fsm_result(NULL, 0) |
-            gsys_fsm_self(NULL) | gsys_fsm_state(NULL, 0) | gsys_fsm_now(NULL) | gsys_fsm_memory(NULL) |
-            gsys_fsm_hash(NULL) | gsys_fsm_find_state(NULL, "a") | gsys_fsm_find_signal(NULL, "a"),
-        0);
+    assert_int_equal(gsys_fsm_wait(NULL, 1, 1) | gsys_fsm_wait_signals(NULL, 1, NULL, 0) |
+                         gsys_fsm_wait_machine(NULL, 1, 0) | gsys_fsm_wait_all(NULL, 1) |
+                         gsys_fsm_wait_first(NULL, 1) | gsys_fsm_finish(NULL, 0) |
+                         gsys_fsm_goto(NULL, 1, NULL, 0) | gsys_fsm_result(NULL, 0) | gsys_fsm_self(NULL) |
+                         gsys_fsm_state(NULL, 0) | gsys_fsm_now(NULL) | gsys_fsm_memory(NULL) |
+                         gsys_fsm_hash(NULL),
+                     0);
     require(!gsys_fsm_state_name(NULL, 0) && !gsys_fsm_signal_name(NULL, 1) && !gsys_fsm_instance(NULL));
     assert_ok(gsys_fsm_destroy(NULL));
     assert_result(gsys_fsm_create(&(gsys_fsm_desc){.size = 8, .chain_limit = UINT32_MAX}, &fsm),
@@ -305,8 +313,9 @@ TEST(each_failed_allocation_changes_nothing) {
     assert_ok_despite_failures(&host, instance, gsys_fsm_add_many(fsm, ids, 0, 100, machines));
     for (uint32_t mode = GSYS_FSM_REPLACE; mode <= GSYS_FSM_INTERRUPT; mode++) {
         assert_ok_despite_failures(&host, instance,
-                                   gsys_fsm_order_many(fsm, machines, 0, 100, mode, STILL, NULL, 0));
-        assert_ok_despite_failures(&host, instance, gsys_fsm_signal_many(fsm, machines, 0, 100, PING, 0));
+                                   gsys_fsm_order_many(fsm, machines, 0, 100, mode, STILL, NULL, 0, NULL));
+        assert_ok_despite_failures(&host, instance,
+                                   gsys_fsm_signal_many(fsm, machines, 0, 100, PING, 0, NULL));
     }
     assert_ok_despite_failures(&host, instance, gsys_fsm_reserve(fsm, 5000));
     uint64_t size;

@@ -393,7 +393,7 @@ TEST(a_random_run_matches_the_model_through_snapshots_and_rollbacks) {
             assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"fsm", gsys_fsm_instance(fsm)}, 1));
             assert_ok(gsys_fsm_update(fsm, model.now + 300, NULL));
             assert_ok(gsys_fsm_reserve(fsm, step / 50));
-            assert_ok(gsys_fsm_remove_many(fsm, handles, 0, MACHINES / 2));
+            assert_ok(gsys_fsm_remove_many(fsm, handles, 0, MACHINES / 2, NULL));
             assert_ok(gsys_checkpoint_restore(checkpoint));
             log = model.log;
         }

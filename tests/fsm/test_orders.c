@@ -65,12 +65,12 @@ TEST(a_paused_machine_keeps_its_time_left_and_its_signals) {
     stage_open(&s);
     gsys_machine both[] = {stage_add(&s, 1, SLEEP, 10, 0), stage_add(&s, 2, LISTEN, 5, 0)};
     stage_run_to(&s, 3);
-    assert_ok(gsys_fsm_pause_many(s.fsm, both, 0, 2));
+    assert_ok(gsys_fsm_pause_many(s.fsm, both, 0, 2, NULL));
     assert_ok(gsys_fsm_signal(s.fsm, both[1], PING, 1));
     stage_run_to(&s, 500);
     assert_ok(gsys_fsm_pause(s.fsm, both[0]));
     assert_ok(gsys_fsm_signal(s.fsm, both[1], PING, 2));
-    assert_ok(gsys_fsm_resume_many(s.fsm, both, 0, 2));
+    assert_ok(gsys_fsm_resume_many(s.fsm, both, 0, 2, NULL));
     assert_ok(gsys_fsm_resume(s.fsm, both[0]));
     stage_run_to(&s, 600);
     assert_journal(&s, "listen#2@500:signalled=1 -listen:finished sleep#1@507 -sleep:finished");
@@ -99,7 +99,7 @@ TEST(a_removed_machines_clean_up_runs_exactly_once) {
     stage_open(&s);
     gsys_machine machine = stage_add(&s, 1, BOTH, 5, 6);
     stage_run_to(&s, 1);
-    assert_ok(gsys_fsm_remove_many(s.fsm, (gsys_machine[]){machine, machine}, 0, 2));
+    assert_ok(gsys_fsm_remove_many(s.fsm, (gsys_machine[]){machine, machine}, 0, 2, NULL));
     assert_journal(&s, "-sleep:removed -sleep:removed -both:removed");
     assert_result(gsys_fsm_remove(s.fsm, machine), GSYS_ERR_STALE_HANDLE);
     stage_run_to(&s, 10);
@@ -236,23 +236,34 @@ TEST(array_calls_read_with_a_stride_and_are_all_or_nothing) {
     gsys_machine machines[3];
     assert_ok(gsys_fsm_add_many(s.fsm, &units->a, sizeof *units, 3, machines));
     for (uint32_t i = 0; i < 3; i++) units[i].b = machines[i];
-    assert_ok(gsys_fsm_order_many(s.fsm, &units->b, sizeof *units, 3, GSYS_FSM_QUEUE, LISTEN, NULL, 0));
-    assert_ok(gsys_fsm_signal_many(s.fsm, &units->b, sizeof *units, 2, PING, 4));
+    assert_ok(gsys_fsm_order_many(s.fsm, &units->b, sizeof *units, 3, GSYS_FSM_QUEUE, LISTEN, NULL, 0, NULL));
+    assert_ok(gsys_fsm_signal_many(s.fsm, &units->b, sizeof *units, 2, PING, 4, NULL));
     stage_run_to(&s, 0);
     assert_journal(&s, "listen#5@0:signalled=4 -listen:finished listen#6@0:signalled=4 -listen:finished");
 
     uint64_t before = gsys_fsm_hash(s.fsm);
     gsys_machine spoilt[] = {machines[2], 0};
-    assert_result(gsys_fsm_stop_many(s.fsm, spoilt, 0, 2), GSYS_ERR_STALE_HANDLE);
-    assert_result(gsys_fsm_remove_many(s.fsm, spoilt, 0, 2), GSYS_ERR_STALE_HANDLE);
-    assert_result(gsys_fsm_pause_many(s.fsm, spoilt, 0, 2), GSYS_ERR_STALE_HANDLE);
-    assert_result(gsys_fsm_signal_many(s.fsm, spoilt, 0, 2, PING, 0), GSYS_ERR_STALE_HANDLE);
-    assert_result(gsys_fsm_order_many(s.fsm, spoilt, 0, 2, 0, STILL, NULL, 0), GSYS_ERR_STALE_HANDLE);
+    gsys_error errors[6];
+    const gsys_result results[] = {
+        gsys_fsm_stop_many(s.fsm, spoilt, 0, 2, &errors[0]),
+        gsys_fsm_remove_many(s.fsm, spoilt, 0, 2, &errors[1]),
+        gsys_fsm_pause_many(s.fsm, spoilt, 0, 2, &errors[2]),
+        gsys_fsm_resume_many(s.fsm, spoilt, 0, 2, &errors[3]),
+        gsys_fsm_signal_many(s.fsm, spoilt, 0, 2, PING, 0, &errors[4]),
+        gsys_fsm_order_many(s.fsm, spoilt, 0, 2, 0, STILL, NULL, 0, &errors[5]),
+    };
+    for (uint32_t i = 0; i < COUNT_OF(results); i++) {
+        assert_result(results[i], GSYS_ERR_STALE_HANDLE);
+        assert_int_equal(errors[i].item, 1);
+    }
+    assert_result(gsys_fsm_order_many(s.fsm, spoilt, 0, 1, 0, STILL, units, 17, errors), GSYS_ERR_ARGUMENT);
+    assert_string_equal(errors->message, "the order passes 17 bytes to \"still\", whose frame has 16");
     assert_int_equal(gsys_fsm_hash(s.fsm), before);
 
     gsys_machine repeated[500];
     for (uint32_t i = 0; i < COUNT_OF(repeated); i++) repeated[i] = machines[0];
-    assert_ok(gsys_fsm_order_many(s.fsm, repeated, 0, COUNT_OF(repeated), GSYS_FSM_QUEUE, STILL, NULL, 0));
+    assert_ok(
+        gsys_fsm_order_many(s.fsm, repeated, 0, COUNT_OF(repeated), GSYS_FSM_QUEUE, STILL, NULL, 0, NULL));
     gsys_fsm_machine_status info = {.size = sizeof info};
     assert_ok(gsys_fsm_machine_info(s.fsm, machines[0], &info));
     assert_int_equal(info.orders, COUNT_OF(repeated));

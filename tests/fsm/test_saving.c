@@ -188,10 +188,10 @@ static void exercise(void *user) {
     uint32_t count;
     assert_ok(gsys_fsm_list(s->fsm, machines, COUNT_OF(machines), &count));
     for (uint32_t i = 0; i < count; i++) stage_explain(s, machines[i]);
-    assert_ok(gsys_fsm_resume_many(s->fsm, machines, 0, count));
+    assert_ok(gsys_fsm_resume_many(s->fsm, machines, 0, count, NULL));
     for (uint64_t step = 1; step < 1000000; step *= 30)
         gsys_fsm_update(s->fsm, gsys_fsm_now(s->fsm) + step, NULL);
-    assert_ok(gsys_fsm_remove_many(s->fsm, machines, 0, count));
+    assert_ok(gsys_fsm_remove_many(s->fsm, machines, 0, count, NULL));
 }
 
 TEST(damaged_snapshots_are_refused_or_safe) {

@@ -30,14 +30,14 @@ static uint32_t list_others(void *user, const gsys_utility_query *query, gsys_ut
 void squad_open(squad *s) {
     *s = (squad){.target_count = SQUAD_SIZE};
     test_host_start(&s->host);
-    gsys_utility_desc desc = {.size = sizeof desc, .host = &s->host.host, .seed = 7};
+    gsys_utility_desc desc = {.size = sizeof desc, .host = &s->host.host, .seed = 7, .user = s};
     assert_ok_despite_failures(&s->host, NULL, gsys_utility_create(&desc, &s->utility));
     const gsys_utility_input_desc inputs[] = {
         {.name = "a", .offset = offsetof(unit, a)},
         {.name = "b", .offset = offsetof(unit, b)},
         {.name = "c", .offset = offsetof(unit, c)},
         {.name = "target_a", .offset = offsetof(unit, a), .flags = GSYS_UTILITY_OF_TARGET},
-        {.name = "costly", .ask = ask_costly, .user = s},
+        {.name = "costly", .ask = ask_costly},
         {.name = "target_costly", .ask = ask_target, .user = s, .flags = GSYS_UTILITY_OF_TARGET},
     };
     for (uint32_t i = 0; i < COUNT_OF(inputs); i++) {
@@ -45,8 +45,7 @@ void squad_open(squad *s) {
         input.size = sizeof input;
         assert_ok_despite_failures(&s->host, NULL, gsys_utility_define_input(s->utility, &input, NULL));
     }
-    gsys_utility_targets_desc others = {
-        .size = sizeof others, .name = "others", .list = list_others, .user = s};
+    gsys_utility_targets_desc others = {.size = sizeof others, .name = "others", .list = list_others};
     assert_ok_despite_failures(&s->host, NULL, gsys_utility_define_targets(s->utility, &others, NULL));
     s->table = (gsys_span){s->units, SQUAD_SIZE, sizeof(unit)};
     s->batch =

@@ -73,7 +73,7 @@ TEST(a_file_says_all_that_a_descriptor_can) {
     assert_string_equal(s.text, "");
 
     // What brain_info gives defines the same brain again, though the reload frees it.
-    assert_ok(gsys_utility_brain_info(s.utility, s.brain, &desc));
+    assert_ok(gsys_utility_describe_brain(s.utility, s.brain, &desc));
     require(desc.actions[1].inertia == 1.5f && desc.actions[0].considerations[2].high == 1);
     assert_ok(gsys_utility_define_brain(s.utility, &desc, NULL, NULL));
     require(gsys_utility_brain_hash(s.utility, s.brain) == hash);

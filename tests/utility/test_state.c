@@ -170,7 +170,7 @@ TEST(every_call_survives_every_failed_allocation) {
                                gsys_utility_decide_many(utility, &s.batch, rows, 0, 4, choices, NULL));
     assert_ok_despite_failures(&s.host, instance,
                                gsys_utility_explain_text(utility, &s.batch, 0, NULL, NULL, 0, &size, NULL));
-    assert_ok_despite_failures(&s.host, instance, gsys_utility_reserve(utility, 500, s.brain));
+    assert_ok_despite_failures(&s.host, instance, gsys_utility_reserve(utility, s.brain, 500));
     require(choices[1].score == 2);
     squad_finish(&s);
 }
@@ -181,8 +181,8 @@ TEST(after_reserving_nothing_allocates) {
     squad_open(&s);
     assert_ok(squad_read(&s, before));
     assert_ok(squad_read(&s, "{'name': 'other', 'actions': {'x': {'considerations': {'costly': {}}}}}"));
-    assert_ok(gsys_utility_reserve(s.utility, 100, 0));
-    assert_ok(gsys_utility_reserve(s.utility, 100, 1));
+    assert_ok(gsys_utility_reserve(s.utility, 0, 100));
+    assert_ok(gsys_utility_reserve(s.utility, 1, 100));
     uint64_t allocations = s.host.allocations;
     for (uint32_t tick = 0; tick < 20; tick++) {
         gsys_utility_agent agents[200];
@@ -356,7 +356,7 @@ TEST(nulls_stale_handles_and_wild_numbers_are_refused) {
         gsys_utility_read_brain(utility, NULL, NULL, NULL, NULL),
         gsys_utility_read_brain(utility, NULL, &(gsys_json_file){.size = 4}, NULL, NULL),
         gsys_utility_find_brain(utility, NULL, &s.brain),
-        gsys_utility_brain_info(utility, 0, NULL),
+        gsys_utility_describe_brain(utility, 0, NULL),
         gsys_utility_add(utility, 0, 0, NULL),
         gsys_utility_remove_many(utility, NULL, 0, 1, NULL),
         gsys_utility_set_weight(utility, agent, NULL, 1),
@@ -375,7 +375,7 @@ TEST(nulls_stale_handles_and_wild_numbers_are_refused) {
     const gsys_result not_found[] = {
         gsys_utility_reserve(utility, 1, 1),
         gsys_utility_find_brain(utility, "Test", &s.brain),
-        gsys_utility_brain_info(utility, 1, &desc),
+        gsys_utility_describe_brain(utility, 1, &desc),
         gsys_utility_add(utility, GSYS_NONE, 0, &agent),
         gsys_utility_set_brain(utility, agent, 1),
         gsys_utility_set_weight(utility, agent, "fly", 1),
@@ -385,7 +385,7 @@ TEST(nulls_stale_handles_and_wild_numbers_are_refused) {
     for (uint32_t i = 0; i < COUNT_OF(not_found); i++) assert_result(not_found[i], GSYS_ERR_NOT_FOUND);
     assert_result(gsys_utility_finish(utility, stale), GSYS_ERR_STALE_HANDLE);
     assert_result(gsys_utility_agent_info(utility, 0, &state), GSYS_ERR_STALE_HANDLE);
-    assert_result(gsys_utility_reserve(utility, UINT32_MAX, 0), GSYS_ERR_LIMIT);
+    assert_result(gsys_utility_reserve(utility, 0, UINT32_MAX), GSYS_ERR_LIMIT);
     assert_result(gsys_utility_add_many(utility, 0, &hash, 0, UINT32_MAX, &agent), GSYS_ERR_LIMIT);
     require(!gsys_utility_action_name(utility, 0, 3) && !gsys_utility_action_name(utility, 1, 0));
     require(!gsys_utility_brain_hash(utility, 1) && !gsys_utility_hash(NULL) && !gsys_utility_memory(NULL));
