@@ -29,8 +29,9 @@ LIB_SOURCES    := $(call sources,$(patsubst %,src/%/*,$(filter-out sqlite,$(LINK
 SQLITE_SOURCES := $(call sources,$(patsubst %,src/%/*,$(filter sqlite,$(LINKED))))
 LIBRARIES      := gsys $(if $(SQLITE_SOURCES),gsys-sqlite)
 
-# A test program is one tests/<module>/test_* file, with the other files of its folder.
-TESTS := $(patsubst %,$(BUILD)/%,$(basename $(call sources,$(MODULES:%=tests/%/test_*))))
+# A test program is one tests/<folder>/test_* file, with the other files of its folder.
+TESTED := $(if $(filter file,$(origin MODULES)),*,$(MODULES))
+TESTS  := $(patsubst %,$(BUILD)/%,$(basename $(call sources,$(TESTED:%=tests/%/test_*))))
 test_helpers = $(filter-out $(1)test_%,$(call sources,$(1)*))
 
 # An example or a benchmark is one file, or one folder.
@@ -70,7 +71,8 @@ peers_grid  := -ltcod
 # ---- Libraries ----
 
 .PHONY: all help setup setup-dev test test-units test-screens sanitize cross fuzz coverage hosts lint format \
-        examples demo play bench install uninstall dist distcheck amalgamation docs size abi abi-baseline clean FORCE
+        examples demo play bench install uninstall dist distcheck amalgamation bindings \
+        docs size abi abi-baseline clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
 .DELETE_ON_ERROR:
@@ -121,8 +123,12 @@ install uninstall:
 
 amalgamation: ## Join the library, or its MODULES, into build/amalgamation/gsys.c and gsys.h
 	@scripts/amalgamate.py $(BUILD)/amalgamation $(VERSION) $(LINKED)
-	@cp include/gsys/gsys.hpp $(BUILD)/amalgamation 2>/dev/null || true
+	@cp include/gsys/gsys.hpp $(BUILD)/amalgamation
 	@echo 'Wrote $(BUILD)/amalgamation'
+
+bindings: ## Write the declarations for LuaJIT and C# to build/bindings
+	@scripts/bindings.py $(BUILD)/bindings
+	@echo 'Wrote $(BUILD)/bindings'
 
 DIST := .ci .clang-format .clang-tidy CMakeLists.txt LICENSE Makefile README.md abi bench docs examples include \
         scripts src tests
@@ -178,7 +184,8 @@ bench-%: $(BUILD)/bench/%
 # Tests of whole programs are scripts: tests/<folder>/test_*.sh.
 # Three folders need more tools than `make setup` installs, and have targets of their own.
 SCRIPTS := $(filter-out tests/distribution/% tests/hosts/% tests/screens/%,$(sort $(wildcard tests/*/test_*.sh)))
-run_tests = @BUILD='$(BUILD)' CC='$(CC)' CXX='$(CXX)' SANITIZERS='$(SANITIZERS)' scripts/run-tests.sh
+run_tests = @BUILD='$(BUILD)' CC='$(CC)' CXX='$(CXX)' SANITIZERS='$(SANITIZERS)' PEERS='$(PEERS)' \
+            scripts/run-tests.sh
 
 test: all $(TESTS) $(EXAMPLES) ## Run all tests
 	$(run_tests) $(TESTS) $(SCRIPTS)
@@ -198,7 +205,7 @@ fuzz: ## Run each fuzzer for FUZZ_SECONDS
 coverage: ## Show how many lines of src/ the tests run
 	@BUILD='$(BUILD)' scripts/coverage.sh
 
-hosts: all ## Build and run the C++, Lua and C# hosts, and the plugin
+hosts: all bindings ## Build and run the C++, Lua and C# hosts, and the plugin
 	$(run_tests) $(wildcard tests/hosts/test_*.sh)
 
 test-screens: $(BUILD)/examples/skirmish $(BUILD)/examples/play ## Drive the window under Xvfb, and the replay in Chromium
@@ -218,12 +225,13 @@ PYTHON_FILES := $(wildcard scripts/*.py tests/*/*.py)
 LINT_STAMPS := $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c %.cpp,$(LINT)))
 LINT_C   := -std=c11 $(WARNINGS) -Wvla -Wstrict-prototypes -Werror
 LINT_CXX := -std=c++20 $(WARNINGS) -Werror
-lint_flags = $(filter-out -fno-semantic-interposition,$(call flags_of,$(1))) \
+lint_flags = $(filter-out -fno-semantic-interposition,$(call flags_of,$(1))) -isystem $(PEERS)/include \
              $(if $(filter %.c,$(1)),$(LINT_C),$(LINT_CXX))
 
 lint: $(LINT_STAMPS) ## Check the format, and run each language's linter and both compilers' warnings
 	@clang-format --dry-run --Werror $(LINT)
 	@shellcheck -x .ci/run scripts/*.sh $(wildcard tests/*/*.sh)
+	@luacheck -q --std luajit --globals love -- examples/hosts/love
 	@flake8 --max-line-length=120 $(PYTHON_FILES)
 	@mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy $(wildcard scripts/*.py)
 

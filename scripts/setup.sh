@@ -10,10 +10,10 @@ with_peers=false
 
 for group in "$@"; do
     case $group in
-    lint) packages="$packages clang clang-format clang-tidy shellcheck flake8 mypy libsdl2-dev" ;;
+    lint) packages="$packages clang clang-format clang-tidy shellcheck flake8 mypy lua-check libsdl2-dev" ;;
     play) packages="$packages libsdl2-dev" ;;
     screens) packages="$packages libsdl2-dev xvfb xauth xdotool chromium" ;;
-    hosts) packages="$packages love luajit mono-mcs mono-runtime libbox2d-dev" && with_peers=true ;;
+    hosts) packages="$packages love luajit lua-check mono-mcs mono-runtime libbox2d-dev" && with_peers=true ;;
     fuzz) packages="$packages clang libclang-rt-dev" ;;
     release) packages="$packages clang cmake git abigail-tools" ;;
     peers)

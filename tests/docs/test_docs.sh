@@ -73,7 +73,7 @@ links_in_the_manual_lead_somewhere() {
 }
 
 functions_named_in_the_manual_exist() {
-    cat include/gsys/* src/core/*.h >"$scratch/headers"
+    cat include/gsys/* src/core/* CMakeLists.txt scripts/*.in scripts/amalgamate.py >"$scratch/headers"
     for page in $PAGES; do
         grep -oE '\b(gsys|GSYS)_[A-Za-z0-9_]+' "$page" | grep -vE '^gsys_x(_|$)|^GSYS_DATA$' | sort -u |
             while read -r name; do

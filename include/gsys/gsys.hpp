@@ -1,0 +1,556 @@
+// gsys for C++17: owners, distinct handles, ranges, lambdas and typed messages, over the C API.
+//
+// An owner converts to its C pointer and a handle to its number, so every C function takes them as they are.
+// Only the calls of a game's main loop have a method here. The C headers give the contracts.
+//
+// Nothing here throws, or needs exceptions or RTTI. A lambda that lets an exception out ends the program
+// through std::terminate, because C code lies between it and any `catch`: catch inside the lambda.
+#ifndef GSYS_HPP
+#define GSYS_HPP
+
+#include "gsys.h"
+
+#include <cstring>
+#include <initializer_list>
+#include <new>
+#include <type_traits>
+#include <utility>
+
+namespace gsys {
+
+// ---- Values ----
+
+/// What a call has made, or why it could not. After a failure the value is zero.
+template <class T>
+struct [[nodiscard]] result {
+    gsys_result code = GSYS_OK;
+    T value{};
+
+    explicit operator bool() const { return code == GSYS_OK; }
+    const T &operator*() const & { return value; }
+    T operator*() && { return std::move(value); }
+};
+
+/// A handle that no other kind converts to. Make one from an event's number with braces: gsys::object{n}.
+template <class Kind>
+struct handle {
+    uint64_t raw = 0;
+
+    handle() = default;
+    constexpr explicit handle(uint64_t number) : raw(number) {}
+    template <class Other>
+    handle(handle<Other>) = delete;
+    constexpr operator uint64_t() const { return raw; }
+};
+
+using object = handle<struct object_kind>;
+using tag = handle<struct tag_kind>;
+using agent = handle<struct agent_kind>;
+using machine = handle<struct machine_kind>;
+using sleeper = handle<struct sleeper_kind>;
+using observer = handle<struct observer_kind>;
+using delay = handle<struct delay_kind>;
+using obstacle = handle<struct obstacle_kind>;
+using focus = handle<struct focus_kind>;
+using request = handle<struct request_kind>;
+
+/// A descriptor with its size set, and otherwise as given: gsys::sized<gsys_host>() has all defaults.
+template <class Desc>
+Desc sized(Desc desc = {}) {
+    desc.size = sizeof desc;
+    return desc;
+}
+
+/// A gsys_span as a range of T.
+template <class T>
+struct span : gsys_span {
+    struct iterator {
+        const char *at;
+        uint32_t stride;
+
+        const T &operator*() const { return *static_cast<const T *>(static_cast<const void *>(at)); }
+        iterator &operator++() { return at += stride, *this; }
+        bool operator!=(const iterator &other) const { return at != other.at; }
+    };
+
+    iterator begin() const { return {static_cast<const char *>(data), stride}; }
+    iterator end() const { return {static_cast<const char *>(data) + size_t{count} * stride, stride}; }
+    const T &operator[](uint32_t i) const { return *GSYS_SPAN_AT(T, *this, i); }
+};
+
+// ---- Lambdas ----
+
+/// Makes a lambda the target of any C callback and its user pointer. The lambda must outlive their use:
+/// gsys::bind(query.filter, query.user, is_hostile).
+template <class Lambda, class Result, class... Arguments>
+void bind(Result (*&function)(void *, Arguments...), void *&user, Lambda &lambda) {
+    user = const_cast<void *>(static_cast<const void *>(&lambda));
+    function = [](void *self, Arguments... arguments) noexcept -> Result {
+        return (*static_cast<Lambda *>(self))(arguments...);
+    };
+}
+
+namespace detail {
+
+// A lambda on the heap, in its owner's list. A subscription holds it too, and so does a call of it that is
+// under way, so that a handler can end its own subscription.
+struct closure {
+    closure *next = nullptr;
+    closure **back = nullptr; // what points here, while it is listed
+    uint32_t holders = 1;
+
+    virtual ~closure() = default;
+
+    void release() {
+        if (--holders == 0) delete this;
+    }
+
+    void unlist() {
+        if ((*back = next) != nullptr) next->back = back;
+        back = nullptr;
+        release();
+    }
+};
+
+template <class Lambda>
+struct closure_of final : closure {
+    explicit closure_of(Lambda &&from) : lambda(std::move(from)) {}
+    Lambda lambda;
+};
+
+} // namespace detail
+
+// ---- Owners ----
+
+/// Owns one instance, and can be moved. One whose creation failed is null, and every call on it fails.
+/// Do not destroy or assign to an owner inside one of its own callbacks.
+template <class T, class Desc, gsys_result (*Create)(const Desc *, T **), gsys_result (*Destroy)(T *)>
+class owner {
+public:
+    owner() { created = Create(nullptr, &raw); }
+    explicit owner(Desc desc) { created = Create(&(desc = sized(desc)), &raw); }
+    explicit owner(const gsys_host *host) : owner(with_host(host)) {}
+    owner(owner &&other) noexcept { swap(other); }
+    owner &operator=(owner &&other) noexcept { return owner(std::move(other)).swap(*this), *this; }
+
+    ~owner() {
+        Destroy(raw); // first, since exit handlers may still run
+        // All are marked before any is freed, since a lambda may hold a subscription.
+        for (detail::closure *each = closures; each; each = each->next) each->back = nullptr;
+        while (closures) std::exchange(closures, closures->next)->release();
+    }
+
+    operator T *() const { return raw; }
+
+    /// Why it is null.
+    gsys_result status() const { return created; }
+
+    /// gsys::bind, with a copy of the lambda that lives as long as the instance. It comes from `new`.
+    template <class Function, class Lambda>
+    gsys_result bind(Function *&function, void *&user, Lambda lambda) {
+        auto *kept = keep(std::move(lambda));
+        if (kept) gsys::bind(function, user, kept->lambda);
+        return kept ? GSYS_OK : GSYS_ERR_MEMORY;
+    }
+
+protected:
+    template <class Lambda>
+    detail::closure_of<Lambda> *keep(Lambda lambda) {
+        auto *kept = new (std::nothrow) detail::closure_of<Lambda>(std::move(lambda));
+        if (!kept) return nullptr;
+        if ((kept->next = closures) != nullptr) closures->back = &kept->next;
+        *(kept->back = &closures) = kept;
+        return kept;
+    }
+
+    // Calls a C function whose last argument is an output.
+    template <class Handle, class Function, class... Arguments>
+    result<Handle> make(Function function, Arguments... arguments) const {
+        uint64_t number = 0;
+        gsys_result code = function(raw, arguments..., &number);
+        return {code, Handle{code == GSYS_OK ? number : 0}};
+    }
+
+    template <class Item>
+    span<Item> view(gsys_result (*function)(const T *, gsys_span *)) const {
+        span<Item> items{};
+        function(raw, &items);
+        return items;
+    }
+
+    T *raw = nullptr;
+
+private:
+    static Desc with_host(const gsys_host *host) {
+        Desc desc{};
+        desc.host = host;
+        return desc;
+    }
+
+    void swap(owner &other) {
+        std::swap(raw, other.raw);
+        std::swap(created, other.created);
+        std::swap(closures, other.closures);
+        if (closures) closures->back = &closures;
+        if (other.closures) other.closures->back = &other.closures;
+    }
+
+    gsys_result created = GSYS_ERR_STATE;
+    detail::closure *closures = nullptr;
+};
+
+#define GSYS_OWNER(name) owner<gsys_##name, gsys_##name##_desc, gsys_##name##_create, gsys_##name##_destroy>
+
+using pool = GSYS_OWNER(pool);
+using profiler = GSYS_OWNER(profiler);
+using blob = GSYS_OWNER(blob);
+using checkpoint = GSYS_OWNER(checkpoint);
+using sort = GSYS_OWNER(sort);
+using memory_store = GSYS_OWNER(grid_memory_store);
+using grid_thread = GSYS_OWNER(grid_thread);
+
+/// A profiler zone that ends with its scope.
+class zone {
+public:
+    zone(gsys_profiler *in, const char *name) : raw(in) { gsys_profiler_begin(raw, name); }
+    zone(const zone &) = delete;
+    zone &operator=(const zone &) = delete;
+    ~zone() { gsys_profiler_end(raw); }
+
+private:
+    gsys_profiler *raw;
+};
+
+// ---- Index ----
+
+struct index : GSYS_OWNER(index) {
+    using owner::owner;
+
+    result<object> add(uint64_t id) { return make<object>(gsys_index_add, id); }
+    gsys_result remove(object o) { return gsys_index_remove(raw, o); }
+    uint64_t id(object o) const { return gsys_index_id(raw, o); }
+    result<gsys::tag> define_tag(const char *name) { return make<gsys::tag>(gsys_index_define_tag, name); }
+    gsys_result tag(object o, gsys::tag t) { return gsys_index_tag(raw, o, t); }
+    gsys_result untag(object o, gsys::tag t) { return gsys_index_untag(raw, o, t); }
+    bool has(object o, gsys::tag t) const { return gsys_index_has(raw, o, t) != 0; }
+    gsys_result update(uint64_t now) { return gsys_index_update(raw, now); }
+    span<gsys_index_event> events() const { return view<gsys_index_event>(gsys_index_events); }
+};
+
+/// The objects with all, any and none of some tags, as a range. The loop's body may change the index. A query
+/// that is kept allocates only at its first use; nested loops need one each.
+///
+///     for (gsys::object o : gsys::query(index, {enemy}, {}, {dead})) ...
+class query {
+public:
+    using tags = std::initializer_list<tag>;
+
+    query(const gsys_index *in, tags all, tags any = {}, tags none = {}, const gsys_host *host = nullptr)
+        : over(in), loop(host) {
+        uint32_t used = 0;
+        auto copy = [&](tags from, const gsys_tag *&first, uint32_t &count) {
+            first = terms + used;
+            count = static_cast<uint32_t>(from.size()); // the library refuses too many before it reads any
+            for (tag t : from) {
+                if (used < GSYS_INDEX_MAX_TERMS) terms[used++] = t;
+            }
+        };
+        copy(all, plain.all, plain.all_count);
+        copy(any, plain.any, plain.any_count);
+        copy(none, plain.none, plain.none_count);
+    }
+    query(const query &) = delete;
+    query &operator=(const query &) = delete;
+
+    struct iterator {
+        query *of;
+        object at;
+
+        object operator*() const { return at; }
+        iterator &operator++() { return at = object{gsys_index_next(of->over, of->loop)}, *this; }
+        bool operator!=(const iterator &other) const { return at.raw != other.at.raw; }
+    };
+
+    iterator begin() {
+        begun = loop ? gsys_index_iterate(over, &plain, loop) : loop.status();
+        return ++iterator{this, {}};
+    }
+    iterator end() { return {this, {}}; }
+
+    /// Why the last loop was empty, if it failed.
+    gsys_result status() const { return begun; }
+    operator const gsys_index_query *() const { return &plain; }
+
+private:
+    const gsys_index *over;
+    GSYS_OWNER(index_iterator) loop;
+    gsys_result begun = GSYS_OK;
+    gsys_index_query plain = sized<gsys_index_query>();
+    gsys_tag terms[GSYS_INDEX_MAX_TERMS];
+};
+
+// ---- Bus ----
+
+/// A topic whose messages carry a Payload.
+template <class Payload>
+struct topic {
+    static_assert(std::is_trivially_copyable_v<Payload>, "a payload is copied, and saved, as plain bytes");
+    using payload = Payload;
+    gsys_bus_topic raw = 0;
+
+    constexpr operator gsys_bus_topic() const { return raw; }
+};
+
+/// Unsubscribes when it goes out of scope. It may do so inside its own handler, and may outlive its bus.
+class subscription {
+public:
+    subscription() = default;
+    subscription(subscription &&other) noexcept { *this = std::move(other); }
+    ~subscription() { reset(); }
+
+    subscription &operator=(subscription &&other) noexcept {
+        if (this == &other) return *this;
+        reset();
+        in = other.in;
+        raw = other.raw;
+        held = std::exchange(other.held, nullptr);
+        return *this;
+    }
+
+    void reset() {
+        if (held && held->back) {
+            gsys_bus_unsubscribe(in, raw);
+            held->unlist();
+        }
+        detach();
+    }
+
+    /// Leaves the handler subscribed for as long as the bus lives.
+    void detach() {
+        if (held) std::exchange(held, nullptr)->release();
+    }
+
+private:
+    friend struct bus;
+    gsys_bus *in = nullptr;
+    gsys_bus_subscription raw = 0;
+    detail::closure *held = nullptr;
+};
+
+struct bus : GSYS_OWNER(bus) {
+    using owner::owner;
+
+    template <class Payload>
+    result<topic<Payload>> define_topic(const char *name) {
+        result<topic<Payload>> made;
+        made.code = gsys_bus_define_topic(raw, name, &made.value.raw);
+        return made;
+    }
+
+    /// `handler` takes the payload, and the gsys_bus_message after it if it likes. It returns nothing, or a
+    /// handler's result. A message whose payload has another size passes it by. `desc` can give a priority,
+    /// a target or flags. A lambda has no name, so the subscription is not saved, and outlives a load.
+    template <class Payload, class Handler>
+    result<subscription> subscribe(topic<Payload> to, Handler handler, gsys_bus_subscription_desc desc = {}) {
+        auto *kept = keep(std::move(handler));
+        if (!kept) return {GSYS_ERR_MEMORY, {}};
+        desc.topic = to;
+        desc.handler = deliver<Payload, Handler>;
+        desc.user = kept;
+        result<subscription> made;
+        made.code = gsys_bus_subscribe(raw, &(desc = sized(desc)), &made.value.raw);
+        made.value.in = raw;
+        made.value.held = kept;
+        kept->holders++;
+        if (!made) made.value.reset();
+        return made;
+    }
+
+    template <class P>
+    gsys_result send(topic<P> to, const typename topic<P>::payload &payload, uint64_t sender = 0,
+                     uint64_t target = 0) {
+        return gsys_bus_send(raw, to, sender, target, &payload, size_of<P>);
+    }
+
+    template <class P>
+    gsys_result post(topic<P> to, const typename topic<P>::payload &payload, uint64_t sender = 0,
+                     uint64_t target = 0) {
+        return gsys_bus_post(raw, to, sender, target, &payload, size_of<P>);
+    }
+
+    template <class P>
+    result<delay> post_after(uint32_t ticks, topic<P> to, const typename topic<P>::payload &payload,
+                             uint64_t sender = 0, uint64_t target = 0) {
+        return make<delay>(gsys_bus_post_after, ticks, to, sender, target, &payload, size_of<P>);
+    }
+
+    gsys_result cancel(delay d) { return gsys_bus_cancel(raw, d); }
+    gsys_result dispatch(gsys_error *error = nullptr) { return gsys_bus_dispatch(raw, error); }
+    gsys_result update(uint64_t now, gsys_error *error = nullptr) { return gsys_bus_update(raw, now, error); }
+
+private:
+    // An empty struct's one byte has no value, and would spoil the hash.
+    template <class Payload>
+    static constexpr uint32_t size_of = std::is_empty_v<Payload> ? 0 : sizeof(Payload);
+
+    template <class Payload, class Handler>
+    static gsys_result deliver(void *user, const gsys_bus_message *message, uint64_t) noexcept {
+        if (message->payload_size != size_of<Payload>) return GSYS_OK;
+        Payload payload{};
+        if (size_of<Payload> != 0)
+            std::memcpy(static_cast<void *>(&payload), message->payload, sizeof payload);
+        auto *kept = static_cast<detail::closure_of<Handler> *>(user);
+        auto call = [&] {
+            if constexpr (std::is_invocable_v<Handler &, const Payload &>)
+                return kept->lambda(payload);
+            else
+                return kept->lambda(payload, *message);
+        };
+        gsys_result code = GSYS_OK;
+        kept->holders++;
+        if constexpr (std::is_void_v<decltype(call())>)
+            call();
+        else
+            code = call();
+        kept->release();
+        return code;
+    }
+};
+
+// ---- State machines and utility AI ----
+
+/// A state whose frame is a Frame.
+template <class Frame>
+struct state {
+    uint32_t raw = 0;
+
+    constexpr operator uint32_t() const { return raw; }
+};
+
+struct fsm : GSYS_OWNER(fsm) {
+    using owner::owner;
+
+    /// `script` takes the gsys_fsm_run and a Frame &, and is written with the macros of fsm.h. `desc` can
+    /// give a version and hooks. Its `user` is taken for the script, so the hooks must not use theirs.
+    template <class Frame, class Script>
+    result<state<Frame>> define_state(uint32_t number, const char *name, Script script,
+                                      gsys_fsm_state_desc desc = {}) {
+        static_assert(std::is_trivially_copyable_v<Frame>, "a frame is moved, and saved, as plain bytes");
+        desc.name = name;
+        desc.frame_size = std::is_empty_v<Frame> ? 0 : sizeof(Frame);
+        gsys_result code = bind(desc.run, desc.user, [run_script = std::move(script)](auto *run) mutable {
+            Frame none{};
+            return run_script(run, std::is_empty_v<Frame> ? none : *static_cast<Frame *>(run->frame));
+        });
+        if (code == GSYS_OK) code = gsys_fsm_define_state(raw, number, &(desc = sized(desc)));
+        return {code, {code == GSYS_OK ? number : 0}};
+    }
+
+    template <class Frame>
+    gsys_result order(machine m, state<Frame> s, const std::decay_t<Frame> &arguments = {},
+                      uint32_t mode = GSYS_FSM_REPLACE) {
+        return gsys_fsm_order(raw, m, mode, s, &arguments, std::is_empty_v<Frame> ? 0 : sizeof(Frame));
+    }
+
+    result<machine> add(uint64_t id) { return make<machine>(gsys_fsm_add, id); }
+    gsys_result remove(machine m) { return gsys_fsm_remove(raw, m); }
+    gsys_result stop(machine m) { return gsys_fsm_stop(raw, m); }
+    gsys_result pause(machine m) { return gsys_fsm_pause(raw, m); }
+    gsys_result resume(machine m) { return gsys_fsm_resume(raw, m); }
+    gsys_result signal(machine m, uint32_t s, uint64_t value = 0) {
+        return gsys_fsm_signal(raw, m, s, value);
+    }
+    gsys_result update(uint64_t now, gsys_error *error = nullptr) { return gsys_fsm_update(raw, now, error); }
+    span<gsys_fsm_event> events() const { return view<gsys_fsm_event>(gsys_fsm_events); }
+};
+
+struct utility : GSYS_OWNER(utility) {
+    using owner::owner;
+
+    result<agent> add(uint32_t brain, uint64_t id) { return make<agent>(gsys_utility_add, brain, id); }
+    gsys_result remove(agent a) { return gsys_utility_remove(raw, a); }
+    gsys_result finish(agent a) { return gsys_utility_finish(raw, a); }
+    gsys_result update(uint64_t now) { return gsys_utility_update(raw, now); }
+    span<gsys_utility_event> events() const { return view<gsys_utility_event>(gsys_utility_events); }
+};
+
+// ---- Sleep ----
+
+struct sleep : GSYS_OWNER(sleep) {
+    using owner::owner;
+
+    result<sleeper> add(gsys_sleep_entity_desc desc) {
+        return make<sleeper>(gsys_sleep_add, &(desc = sized(desc)));
+    }
+    result<observer> add_observer(gsys_sleep_observer_desc desc) {
+        return make<observer>(gsys_sleep_add_observer, &(desc = sized(desc)));
+    }
+    gsys_result remove(sleeper s) { return gsys_sleep_remove(raw, s); }
+    gsys_result remove(observer o) { return gsys_sleep_remove_observer(raw, o); }
+    gsys_result move(sleeper s, const double (&to)[3]) { return gsys_sleep_move(raw, s, to); }
+    gsys_result move(observer o, const double (&to)[3]) { return gsys_sleep_move_observer(raw, o, to); }
+    gsys_result wake(sleeper s, uint32_t ticks) { return gsys_sleep_wake(raw, s, ticks); }
+    bool is_awake(sleeper s) const { return gsys_sleep_is_awake(raw, s) != 0; }
+    gsys_result update(uint64_t now) { return gsys_sleep_update(raw, now); }
+    span<gsys_sleep_event> events() const { return view<gsys_sleep_event>(gsys_sleep_events); }
+    span<gsys_sleep_turn> due() const { return view<gsys_sleep_turn>(gsys_sleep_due); }
+};
+
+// ---- The grid and its paths ----
+
+struct grid : GSYS_OWNER(grid) {
+    using owner::owner;
+
+    result<obstacle> add_obstacle(const gsys_grid_box &box) {
+        return make<obstacle>(gsys_grid_add_obstacle, &box);
+    }
+    result<focus> add_focus(int32_t x, int32_t y, uint32_t radius) {
+        return make<focus>(gsys_grid_add_focus, x, y, radius);
+    }
+    gsys_result remove(obstacle o) { return gsys_grid_remove_obstacle(raw, o); }
+    gsys_result remove(focus f) { return gsys_grid_remove_focus(raw, f); }
+    gsys_result move(focus f, int32_t x, int32_t y) { return gsys_grid_move_focus(raw, f, x, y); }
+    gsys_result update(uint64_t now, gsys_error *error = nullptr) {
+        return gsys_grid_update(raw, now, error);
+    }
+    span<gsys_grid_event> events() const { return view<gsys_grid_event>(gsys_grid_events); }
+};
+
+struct paths : GSYS_OWNER(paths) {
+    using owner::owner;
+
+    result<request> add_request(gsys_paths_query q) {
+        return make<request>(gsys_paths_add_request, &(q = sized(q)));
+    }
+    gsys_result remove(request r) { return gsys_paths_remove_request(raw, r); }
+    gsys_result update(uint64_t now) { return gsys_paths_update(raw, now); }
+    span<gsys_paths_event> events() const { return view<gsys_paths_event>(gsys_paths_events); }
+};
+
+// ---- Triggers and encounters ----
+
+struct trigger : GSYS_OWNER(trigger) {
+    using owner::owner;
+
+    gsys_result update(uint64_t now, gsys_error *error = nullptr) {
+        return gsys_trigger_update(raw, now, error);
+    }
+    span<gsys_trigger_event> events() const { return view<gsys_trigger_event>(gsys_trigger_events); }
+};
+
+struct encounter : GSYS_OWNER(encounter) {
+    using owner::owner;
+
+    gsys_result move(object unit, double x, double y) { return gsys_encounter_move(raw, unit, x, y); }
+    gsys_result remove(object unit, uint32_t how) { return gsys_encounter_remove(raw, unit, how); }
+    gsys_result update(uint64_t now, gsys_error *error = nullptr) {
+        return gsys_encounter_update(raw, now, error);
+    }
+    span<gsys_encounter_event> events() const { return view<gsys_encounter_event>(gsys_encounter_events); }
+};
+
+#undef GSYS_OWNER
+
+} // namespace gsys
+
+#endif
