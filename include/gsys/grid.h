@@ -40,8 +40,8 @@ typedef struct gsys_grid_rect {
 
 /// Fills a chunk that the store does not have. `cells[layer]` is that layer's `edge * edge` values, row by
 /// row from cell (chunk_x * edge, chunk_y * edge), set to the default; it is NULL for the height and the
-/// steepness. It may run on any worker, and must give the same cells every time. A failure is tried again
-/// later.
+/// steepness. It may run on any worker, and must give the same cells every time. A failure is tried
+/// again later.
 typedef gsys_result gsys_grid_generate_fn(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
                                           void *const *cells);
 
@@ -52,7 +52,10 @@ typedef struct gsys_grid_runner gsys_grid_runner;
 enum {
     GSYS_GRID_LOCKSTEP = 1,        ///< Reads and writes end after `lockstep_delay` ticks, waiting if need be.
     GSYS_GRID_STORE_GENERATED = 2, ///< Store generated chunks, changed or not.
-    GSYS_GRID_NEW_WORLD = 4        ///< Start with no stored chunks, and not from the store's last flush.
+    GSYS_GRID_NEW_WORLD = 4,       ///< Start with no stored chunks, and not from the store's last flush.
+    /// Load a stored chunk without the layers that this grid does not define, so that storing it again loses
+    /// them. By default such a chunk fails to load, with GSYS_ERR_INVALID.
+    GSYS_GRID_DROP_UNKNOWN_LAYERS = 8
 };
 
 typedef struct gsys_grid_desc {
@@ -98,7 +101,7 @@ typedef struct gsys_grid_status {
     uint64_t sight_tests;     ///< How often updates have tested a watch. It is not saved.
 } gsys_grid_status;
 
-GSYS_API gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_status *summary);
+GSYS_API gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_status *status);
 
 // ---- Coordinates ----
 
@@ -149,7 +152,7 @@ typedef struct gsys_grid_layer_status {
 } gsys_grid_layer_status;
 
 GSYS_API gsys_result gsys_grid_layer_info(const gsys_grid *grid, uint32_t layer,
-                                          gsys_grid_layer_status *info);
+                                          gsys_grid_layer_status *status);
 
 // ---- Cells ----
 //
@@ -281,9 +284,8 @@ GSYS_API gsys_result gsys_grid_update(gsys_grid *grid, uint64_t now, gsys_error 
 enum {
     GSYS_GRID_EVENT_LOADED = 1,    ///< A chunk came from the store.
     GSYS_GRID_EVENT_GENERATED = 2, ///< A chunk was made new.
-    GSYS_GRID_EVENT_LEAVING =
-        3, ///< A chunk will unload, at the next update at the earliest: set its data now.
-    GSYS_GRID_EVENT_STAYING = 4, ///< A chunk that was leaving is wanted again.
+    GSYS_GRID_EVENT_LEAVING = 3,   ///< A chunk may unload from the next update on: set its data now.
+    GSYS_GRID_EVENT_STAYING = 4,   ///< A chunk that was leaving is wanted again.
     GSYS_GRID_EVENT_UNLOADED = 5,
     GSYS_GRID_EVENT_CHANGED = 6,      ///< Cells of a chunk changed: one event for all since the last update.
     GSYS_GRID_EVENT_LOAD_FAILED = 7,  ///< A chunk could not be read or generated, and stays unloaded.

@@ -18,8 +18,7 @@ extern "C" {
 #define GSYS_GRID_MAX_VIEW_RADIUS 1024
 
 enum {
-    GSYS_GRID_ABSOLUTE =
-        1 ///< A point's height is measured as the terrain is, and not from its cell's height.
+    GSYS_GRID_ABSOLUTE = 1 ///< A point's height is measured as the terrain is, and not from its cell's.
 };
 
 /// One end of a line of sight. This struct never grows.

@@ -20,7 +20,8 @@ extern "C" {
 // ---- Flushing and revisions ----
 
 /// Stores every changed chunk, all or none, and waits for it. The next grid created on the store starts from
-/// the last flush. Fails as the store does, and with GSYS_ERR_STATE if there is none.
+/// the last flush: its cells and data, but not obstacles, which only snapshots hold. Fails as the store does,
+/// and with GSYS_ERR_STATE if there is none.
 GSYS_API gsys_result gsys_grid_flush(gsys_grid *grid, gsys_error *error);
 
 /// The same without waiting: it copies the changed chunks, and an update reports GSYS_GRID_EVENT_FLUSHED.
@@ -36,13 +37,14 @@ GSYS_API gsys_result gsys_grid_list_revisions(const gsys_grid *grid, uint64_t *o
 
 /// Releases every revision but those in `keep`, the current one and the last flush, and deletes the records
 /// that only they used. It waits for the store, and costs O(stored chunks) for each revision kept. Fails with
-/// GSYS_ERR_NOT_FOUND, and releases none, if the store lacks one of `keep`.
+/// GSYS_ERR_NOT_FOUND, and releases none, if the store lacks one of `keep`. If the store fails, all of
+/// them are released or none is.
 GSYS_API gsys_result gsys_grid_release_revisions(gsys_grid *grid, const uint64_t *keep, uint32_t count,
                                                  gsys_error *error);
 
 // ---- A store of the host's own ----
 
-/// The one record that is ever replaced.
+/// The record that leads to all the others. Most writes replace it.
 #define GSYS_GRID_HEAD_KEY 0
 
 /// This struct never grows.
@@ -60,8 +62,9 @@ struct gsys_grid_store {
     /// Reads a record of exactly `size` bytes. Fails with GSYS_ERR_NOT_FOUND only if it was never written or
     /// was deleted, with GSYS_ERR_CORRUPT if its size differs, and otherwise with GSYS_ERR_IO.
     gsys_result (*read)(void *user, uint64_t key, void *out, uint64_t size, gsys_error *error);
-    /// Applies a batch, and returns once that is durable. New records come first, then the head, then
-    /// deletions. A store without transactions need only keep that order, and replace the head atomically.
+    /// Applies a batch, and returns once that is durable. A record replaces any that a failed write left
+    /// under its key. A store without transactions need only replace the head atomically: once the records
+    /// before it in the batch are durable, and before it applies those after it.
     gsys_result (*write)(void *user, const gsys_grid_record *records, uint32_t count, const void *bytes,
                          gsys_error *error);
     void *user;

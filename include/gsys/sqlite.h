@@ -23,16 +23,15 @@ typedef struct gsys_sqlite_desc {
     uint32_t flags; ///< GSYS_SQLITE_*.
     int32_t level;  ///< zstd's, from -100 to 22. Default: 1.
     uint32_t reserved;
-    uint64_t
-        max_bytes; ///< A write that would make the file larger fails, as on a full disk. Default: no limit.
+    /// A write that would make the file larger fails, as on a full disk. Default: no limit.
+    uint64_t max_bytes;
     const gsys_host *host; ///< Its allocator is for the handle alone: SQLite and zstd use their own.
     const char *path;      ///< In UTF-8. It has no default.
 } gsys_sqlite_desc;
 
 /// Opens a store, or makes one. It checks the file's header first, and leaves a file that it refuses as it
 /// was. Fails with GSYS_ERR_CORRUPT for a file that is damaged or is not such a store, GSYS_ERR_VERSION for a
-/// newer release's, GSYS_ERR_NOT_FOUND for one that must exist and cannot be opened, and otherwise
-/// GSYS_ERR_IO.
+/// newer release's, GSYS_ERR_NOT_FOUND for one that must exist and is absent, and otherwise GSYS_ERR_IO.
 GSYS_API gsys_result gsys_sqlite_create(const gsys_sqlite_desc *desc, gsys_sqlite **sqlite,
                                         gsys_error *error);
 

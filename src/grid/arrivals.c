@@ -62,7 +62,9 @@ static void generate_drafts(void *context, uint32_t begin, uint32_t end, uint32_
         void *cells[GSYS_GRID_MAX_LAYERS];
         for (uint32_t layer = 0; layer < GSYS_GRID_MAX_LAYERS; layer++)
             cells[layer] = draft->planes[layer].cells.data;
-        draft->result = grid->generate(grid->user, draft->x, draft->y, grid->state.shape.edge, cells);
+        gsys_result result = grid->generate(grid->user, draft->x, draft->y, grid->state.shape.edge, cells);
+        draft->result =
+            result > 0 ? GSYS_ERR_INVALID : result; // to the host, only negative results are errors
     }
 }
 

@@ -8,7 +8,11 @@
 #define LOG_KIND "grid.log"
 #define CATALOGUE_VERSION 1
 
+#define MARK_KEY 1
+#define FIRST_KEY 2
+
 enum {
+    MARK_SIZE = 4,
     LINK_SIZE = 20,
     REVISION_SIZE = 16,
     VERSION_SIZE = 12 + LINK_SIZE,
@@ -85,19 +89,28 @@ gsys_result gsys_grid_read_link(const gsys_grid_store *store, grid_link link, ui
                      (unsigned long long)link.key, is_lost ? "missing" : "not the one that was written");
 }
 
+// A store without a head is new, unless it has the mark.
+static gsys_result check_store_is_new(const gsys_grid_store *store, gsys_error *error) {
+    uint8_t mark[MARK_SIZE];
+    gsys_result result = read_key(store, MARK_KEY, mark, sizeof mark, error);
+    if (result == GSYS_OK)
+        return gsys_fail(error, GSYS_ERR_CORRUPT, "the store is damaged: its head is missing");
+    return result == GSYS_ERR_NOT_FOUND ? GSYS_OK : result;
+}
+
 gsys_result gsys_grid_read_head(const gsys_grid_store *store, grid_head *head, gsys_error *error) {
     uint8_t bytes[WRAPPING_ROOM];
     gsys_reader reader;
-    *head = (grid_head){.next_key = 1};
+    *head = (grid_head){.next_key = FIRST_KEY};
     uint64_t size = write_head(*head, bytes);
     gsys_result result = read_key(store, GSYS_GRID_HEAD_KEY, bytes, size, error);
-    if (result != GSYS_OK) return result == GSYS_ERR_NOT_FOUND ? GSYS_OK : result;
+    if (result != GSYS_OK) return result == GSYS_ERR_NOT_FOUND ? check_store_is_new(store, error) : result;
     GSYS_TRY(open_record(bytes, size, HEAD_KIND, &reader, error));
     head->next_key = gsys_read_u64(&reader);
     head->flushed = gsys_read_u64(&reader);
     head->edge = gsys_read_u32(&reader);
     head->last_log = read_link(&reader, head->next_key);
-    gsys_read_check(&reader, head->next_key < INT64_MAX / 2, "key");
+    gsys_read_check(&reader, head->next_key >= FIRST_KEY && head->next_key < INT64_MAX / 2, "key");
     return gsys_section_close(&reader);
 }
 
@@ -136,7 +149,10 @@ static void read_revision(grid_catalogue *catalogue, uint64_t log_key, uint32_t 
         version.link = read_link(reader, log_key);
         version.data_size = gsys_read_u32(reader);
         version.older = gsys_map_get(&catalogue->newest, version.chunk);
-        gsys_read_check(reader, version.link.key != 0, "link");
+        gsys_read_check(reader,
+                        version.link.key >= FIRST_KEY && version.link.size <= GRID_MAX_CHUNK_RECORD &&
+                            version.data_size < version.link.size,
+                        "link");
         gsys_map_put(&catalogue->newest, version.chunk, catalogue->versions.count);
         gsys_array_push(&catalogue->versions, version);
     }
@@ -242,14 +258,14 @@ static void add_record(grid_batch *batch, uint64_t key, uint64_t offset, uint64_
     gsys_array_push(&batch->records, (gsys_grid_record){key, offset, size});
 }
 
-// Makes room for a log, a head and `records` more.
+// Makes room for a log, a head, the mark and `records` more.
 static gsys_result reserve_batch(gsys_env *env, grid_batch *batch, uint64_t revisions, uint64_t versions,
                                  uint64_t records) {
     uint64_t log_size = WRAPPING_ROOM + revisions * REVISION_SIZE + versions * VERSION_SIZE;
     if (log_size > GRID_MAX_RECORD) return GSYS_ERR_LIMIT;
     batch->records.count = 0;
     batch->has_log = false;
-    GSYS_TRY(gsys_array_reserve(env, &batch->records, records + 2));
+    GSYS_TRY(gsys_array_reserve(env, &batch->records, records + 3));
     return gsys_array_room(env, &batch->bytes, log_size + WRAPPING_ROOM);
 }
 
@@ -318,7 +334,9 @@ gsys_result gsys_grid_catalogue_extend(gsys_env *env, grid_catalogue *catalogue,
         }
         end_log(batch, &writer, begun);
     }
+    uint32_t head = batch->bytes.count;
     add_head(batch);
+    if (catalogue->head.next_key == FIRST_KEY) add_record(batch, MARK_KEY, head, MARK_SIZE);
     return GSYS_OK;
 }
 

@@ -10,6 +10,8 @@
 //           u64 id, u32 parent, u32 versions, and for each of those: u64 chunk, link, u32 size of the host's
 //           data
 //     link  u64 key (0 for none), u64 checksum, u32 size
+//     mark  "GSYS", under key 1. It follows the first head, and so tells a store that has lost its head from
+//     a new one.
 #ifndef GSYS_GRID_CATALOGUE_H
 #define GSYS_GRID_CATALOGUE_H
 
@@ -19,6 +21,8 @@
 #include <gsys/grid_store.h>
 
 #define GRID_MAX_RECORD (1u << 30)
+#define GRID_MAX_CHUNK_RECORD                                                                                \
+    (GSYS_GRID_MAX_DATA + GSYS_GRID_MAX_LAYERS * GSYS_GRID_MAX_EDGE * GSYS_GRID_MAX_EDGE * 4)
 
 typedef struct grid_link {
     uint64_t key;

@@ -132,14 +132,10 @@ gsys_result gsys_grid_install_blanks(gsys_grid *grid, gsys_grid_rect rect, uint3
 void gsys_grid_announce(gsys_grid *grid, uint32_t kind, int32_t chunk_x, int32_t chunk_y) {
     grid_state *state = &grid->state;
     gsys_grid_rect cells = grid_cells_of(&state->shape, chunk_x, chunk_y);
-    gsys_grid_rect with_seams = grid_rect_grow(cells, 1, state->shape.bounds);
     grid_push_event(grid, kind, chunk_x, chunk_y, GSYS_OK);
     gsys_grid_refresh_sky(grid, cells);
     gsys_grid_disturb_watches(grid, cells);
-    gsys_grid_journal(grid, with_seams, GRID_ALL_LAYERS);
-    for (grid_piece piece = grid_pieces(grid, with_seams); gsys_grid_next_piece(grid, &piece);) {
-        if (piece.slot != GSYS_NONE) state->chunks.data[piece.slot].changed_at = state->change_count;
-    }
+    gsys_grid_journal(grid, grid_rect_grow(cells, 1, state->shape.bounds), GRID_ALL_LAYERS);
     grid->stalled = false;
 }
 
@@ -161,7 +157,6 @@ void gsys_grid_touch(gsys_grid *grid, uint32_t slot, uint32_t layers) {
     if (!(chunk->flags & GRID_CHANGED)) gsys_array_push(&state->changed, grid_key(chunk->x, chunk->y));
     chunk->flags |= GRID_CHANGED;
     chunk->changed_layers |= layers;
-    if (layers) chunk->changed_at = state->change_count + 1;
 }
 
 void gsys_grid_journal(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers) {

@@ -163,8 +163,7 @@ static gsys_result flush_all(gsys_grid *grid, gsys_error *error) {
     grid_state *state = &grid->state;
     gsys_bytes *records = &grid->transfer->batch.bytes;
     uint64_t revision;
-    gsys_grid_collect(grid, true);
-    GSYS_TRY(gsys_grid_check_revision(grid, error));
+    GSYS_TRY(gsys_grid_ready_to_write(grid, error));
     GSYS_TRY(gsys_fail_plain(error, gsys_array_room(&grid->base.env, &state->pending, 1)));
     GSYS_TRY(gsys_fail_plain(error, list_dirty(grid, true)));
     GSYS_TRY(gsys_fail_plain(error, write_listed(grid, records)));

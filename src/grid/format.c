@@ -3,7 +3,7 @@
 //     contents  for each layer but the height and steepness: u8 0 and one value, or u8 1 and all of them;
 //               u32 size of the host's data, and the data
 //     record    an envelope with a "grid.chunk" section: u64 chunk, u32 size of the host's data, u32 edge,
-//               u32 layers, and for each layer u64 hash of its name and u8 type; then the contents
+//               u32 layers of the host's, and for each its name and u8 type; then the contents
 #include "parts.h"
 
 #define RECORD_KIND "grid.chunk"
@@ -71,10 +71,6 @@ gsys_result gsys_grid_read_contents(gsys_grid *grid, const grid_stored_layers *l
 
 // ---- Records ----
 
-static uint64_t hash_of_layer(const gsys_grid *grid, uint32_t layer) {
-    return grid->state.layer_names.entries.data[layer].hash;
-}
-
 static void write_record(const gsys_grid *grid, uint32_t slot, gsys_writer *writer) {
     const grid_chunk *chunk = &grid->state.chunks.data[slot];
     gsys_envelope_begin(writer, 1);
@@ -82,9 +78,9 @@ static void write_record(const gsys_grid *grid, uint32_t slot, gsys_writer *writ
     gsys_write_u64(writer, grid_key(chunk->x, chunk->y));
     gsys_write_u32(writer, chunk->data.count);
     gsys_write_u32(writer, grid->state.shape.edge);
-    gsys_write_u32(writer, grid->state.layer_count);
-    for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
-        gsys_write_u64(writer, hash_of_layer(grid, layer));
+    gsys_write_u32(writer, grid->state.layer_count - GRID_BUILT_IN_LAYERS);
+    for (uint32_t layer = GRID_BUILT_IN_LAYERS; layer < grid->state.layer_count; layer++) {
+        gsys_write_string(writer, gsys_names_text(&grid->state.layer_names, layer));
         gsys_write_u8(writer, (uint8_t)grid->state.layers[layer].type);
     }
     gsys_grid_write_contents(grid, slot, writer);
@@ -114,31 +110,40 @@ bool gsys_grid_record_label(const uint8_t *bytes, uint64_t size, grid_record_lab
     label->chunk = gsys_read_u64(&reader);
     label->data_size = gsys_read_u32(&reader);
     label->size = (uint32_t)stated;
-    return reader.result == GSYS_OK && is_chunk && stated <= GSYS_MIN(size, GRID_MAX_RECORD) &&
-           stated > size - reader.left;
+    return reader.result == GSYS_OK && is_chunk && stated <= GSYS_MIN(size, GRID_MAX_CHUNK_RECORD) &&
+           stated > size - reader.left + label->data_size;
 }
 
-// A layer that is no longer defined is passed over.
-static gsys_result read_record_layers(const gsys_grid *grid, grid_stored_layers *layers,
-                                      gsys_reader *reader) {
-    layers->count = gsys_read_u32(reader);
-    if (!gsys_read_check(reader, layers->count <= GSYS_GRID_MAX_LAYERS, "layer count")) return reader->result;
-    uint32_t taken = 0;
-    for (uint32_t i = 0; i < layers->count; i++) {
-        uint32_t layer = layers->numbers[i] =
-            gsys_map_get(&grid->state.layer_names.by_hash, gsys_read_u64(reader));
-        layers->types[i] = gsys_read_u8(reader);
-        bool in_place = GSYS_MIN(layer, i) >= GRID_BUILT_IN_LAYERS || layer == i;
-        if (!gsys_read_check(reader, in_place && layers->types[i] <= GSYS_GRID_F32, "layer")) break;
-        if (layer == GSYS_NONE) continue;
-        gsys_read_check(reader, !(taken >> layer & 1), "layer");
-        taken |= 1u << layer;
-        if (layers->types[i] == grid->state.layers[layer].type) continue;
-        return gsys_read_fail(reader, GSYS_ERR_INVALID, "%s has the layer \"%s\" with another type",
-                              reader->subject, gsys_names_text(&grid->state.layer_names, layer));
-    }
-    return reader->result;
+// ---- Matching stored layers ----
+
+uint32_t gsys_grid_begin_layers(grid_stored_layers *layers, gsys_reader *reader) {
+    *layers = (grid_stored_layers){.count = GRID_BUILT_IN_LAYERS,
+                                   .types = {GSYS_GRID_I16, GSYS_GRID_I16, GSYS_GRID_U16},
+                                   .numbers = {GSYS_GRID_TERRAIN, GSYS_GRID_HEIGHT, GSYS_GRID_STEEPNESS}};
+    uint32_t count = gsys_read_u32(reader);
+    return gsys_read_check(reader, count <= GSYS_GRID_MAX_LAYERS - GRID_BUILT_IN_LAYERS, "layer count")
+               ? count
+               : 0;
 }
+
+gsys_result gsys_grid_match_layer(const gsys_grid *grid, grid_stored_layers *layers, const char *name,
+                                  uint32_t type, gsys_reader *reader) {
+    uint32_t number = gsys_names_find(&grid->state.layer_names, name);
+    bool is_sound = type <= GSYS_GRID_F32;
+    for (uint32_t i = 0; number != GSYS_NONE && i < layers->count; i++)
+        is_sound &= layers->numbers[i] != number;
+    if (!gsys_read_check(reader, is_sound, "layer")) return reader->result;
+    layers->types[layers->count] = type;
+    layers->numbers[layers->count++] = number;
+    if (number == GSYS_NONE ? grid->flags & GSYS_GRID_DROP_UNKNOWN_LAYERS
+                            : grid->state.layers[number].type == type)
+        return GSYS_OK;
+    return gsys_read_fail(reader, GSYS_ERR_INVALID, "%s has the layer \"%s\", which this grid %s",
+                          reader->subject, name,
+                          number == GSYS_NONE ? "does not define" : "defines with another type");
+}
+
+// ---- Reading a record ----
 
 gsys_result gsys_grid_read_record(gsys_grid *grid, const gsys_bytes *record, grid_draft *draft,
                                   gsys_error *error) {
@@ -150,7 +155,10 @@ gsys_result gsys_grid_read_record(gsys_grid *grid, const gsys_bytes *record, gri
     gsys_read_check(&reader, gsys_read_u64(&reader) == grid_key(draft->x, draft->y), "place");
     gsys_read_u32(&reader); // the size of the data, which is for the catalogue
     gsys_read_check(&reader, gsys_read_u32(&reader) == grid->state.shape.edge, "chunk edge");
-    GSYS_TRY(read_record_layers(grid, &layers, &reader));
+    for (uint32_t left = gsys_grid_begin_layers(&layers, &reader); left > 0; left--) {
+        const char *name = gsys_read_string(&reader);
+        GSYS_TRY(gsys_grid_match_layer(grid, &layers, name, gsys_read_u8(&reader), &reader));
+    }
     GSYS_TRY(gsys_grid_read_contents(grid, &layers, draft, &reader));
     draft->origin = GSYS_GRID_EVENT_LOADED;
     return gsys_section_close(&reader);

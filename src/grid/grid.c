@@ -123,14 +123,14 @@ gsys_result gsys_grid_find_layer(const gsys_grid *grid, const char *name, uint32
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_layer_info(const gsys_grid *grid, uint32_t layer, gsys_grid_layer_status *info) {
-    if (!grid || !info || layer >= grid->state.layer_count) return GSYS_ERR_ARGUMENT;
+gsys_result gsys_grid_layer_info(const gsys_grid *grid, uint32_t layer, gsys_grid_layer_status *status) {
+    if (!grid || !status || layer >= grid->state.layer_count) return GSYS_ERR_ARGUMENT;
     const char *name = gsys_names_text(&grid->state.layer_names, layer);
     gsys_grid_layer_status ours = {.size = sizeof ours, .type = grid->state.layers[layer].type};
     gsys_fp_mode mode = gsys_fp_enter();
     ours.default_value = grid_real(ours.type, grid->state.layers[layer].default_bits);
     memcpy(ours.name, name, strlen(name) + 1);
-    gsys_result result = gsys_desc_write(info, &ours, sizeof ours);
+    gsys_result result = gsys_desc_write(status, &ours, sizeof ours);
     gsys_fp_leave(mode);
     return result;
 }
@@ -168,7 +168,8 @@ static gsys_result set_up_grid(gsys_grid *grid, const gsys_grid_desc *desc) {
 }
 
 gsys_result gsys_grid_create(const gsys_grid_desc *desc, gsys_grid **grid) {
-    const uint32_t known_flags = GSYS_GRID_LOCKSTEP | GSYS_GRID_STORE_GENERATED | GSYS_GRID_NEW_WORLD;
+    const uint32_t known_flags =
+        GSYS_GRID_LOCKSTEP | GSYS_GRID_STORE_GENERATED | GSYS_GRID_NEW_WORLD | GSYS_GRID_DROP_UNKNOWN_LAYERS;
     gsys_grid_desc ours;
     gsys_result result;
     if (!grid) return GSYS_ERR_ARGUMENT;
@@ -226,8 +227,8 @@ uint64_t gsys_grid_memory(const gsys_grid *grid) {
     return grid ? gsys_instance_memory(&grid->base) : 0;
 }
 
-gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_status *summary) {
-    if (!grid || !summary) return GSYS_ERR_ARGUMENT;
+gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_status *status) {
+    if (!grid || !status) return GSYS_ERR_ARGUMENT;
     const grid_state *state = &grid->state;
     gsys_grid_status ours = {.size = sizeof ours,
                              .chunk_edge = state->shape.edge,
@@ -238,7 +239,7 @@ gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_status *summary) {
                              .bounds = state->shape.bounds,
                              .charged_bytes = grid_charged_bytes(grid),
                              .sight_tests = grid->sight_tests};
-    return gsys_desc_write(summary, &ours, sizeof ours);
+    return gsys_desc_write(status, &ours, sizeof ours);
 }
 
 // ---- Updates ----

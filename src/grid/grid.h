@@ -47,7 +47,6 @@ typedef struct grid_chunk {
     int32_t x, y;
     uint32_t flags;
     uint32_t changed_layers; // since the last update
-    uint64_t changed_at;     // the grid's `change_count` after its last change or its load; saved
     uint64_t stamp; // new with each change to its planes or data, and never used again, even after a rollback
     uint64_t hash;  // of its contents
     gsys_bytes data; // the host's
@@ -325,10 +324,6 @@ static inline int32_t grid_height(const gsys_grid *grid, uint32_t slot, uint32_t
     return (int16_t)grid_bits(grid_plane_of(grid, GSYS_GRID_HEIGHT, slot), 1, index);
 }
 
-static inline uint32_t grid_steepness(const gsys_grid *grid, uint32_t slot, uint32_t index) {
-    return grid_bits(grid_plane_of(grid, GSYS_GRID_STEEPNESS, slot), 1, index);
-}
-
 // Whether an obstacle rises above the terrain at a cell.
 static inline bool grid_is_built_on(const gsys_grid *grid, uint32_t slot, uint32_t index) {
     int32_t terrain = (int16_t)grid_bits(grid_plane_of(grid, GSYS_GRID_TERRAIN, slot), 1, index);
@@ -338,8 +333,7 @@ static inline bool grid_is_built_on(const gsys_grid *grid, uint32_t slot, uint32
 // ---- What changed ----
 //
 // Remember `state.change_count`, and later read the changes from there up to the new count. When the journal
-// no longer reaches back that far, anything may have changed; but a chunk that is loaded now, and whose
-// `changed_at` is not above the remembered count, has not.
+// no longer reaches back that far, anything may have changed.
 
 static inline bool grid_journal_reaches(const gsys_grid *grid, uint64_t seen) {
     return seen <= grid->state.change_count && grid->state.change_count - seen <= GRID_JOURNAL_SIZE;

@@ -323,6 +323,11 @@ typedef struct grid_stored_layers {
     uint32_t numbers[GSYS_GRID_MAX_LAYERS]; // in this grid, or GSYS_NONE
 } grid_stored_layers;
 
+// Starts with the built-in layers, and reads how many of the host's follow. Then match each of those.
+uint32_t gsys_grid_begin_layers(grid_stored_layers *layers, gsys_reader *reader);
+gsys_result gsys_grid_match_layer(const gsys_grid *grid, grid_stored_layers *layers, const char *name,
+                                  uint32_t type, gsys_reader *reader);
+
 gsys_result gsys_grid_read_contents(gsys_grid *grid, const grid_stored_layers *layers, grid_draft *draft,
                                     gsys_reader *reader);
 uint64_t gsys_grid_record_size(const gsys_grid *grid, uint32_t slot);

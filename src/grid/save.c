@@ -81,7 +81,7 @@ static void write_shape(const gsys_grid *grid, gsys_writer *writer) {
     gsys_write_u32(writer, state->layer_count - GRID_BUILT_IN_LAYERS);
     for (uint32_t layer = GRID_BUILT_IN_LAYERS; layer < state->layer_count; layer++) {
         gsys_write_string(writer, gsys_names_text(&state->layer_names, layer));
-        gsys_write_u32(writer, state->layers[layer].type);
+        gsys_write_u8(writer, (uint8_t)state->layers[layer].type);
         gsys_write_u32(writer, state->layers[layer].default_bits);
     }
 }
@@ -130,7 +130,6 @@ static void write_all(const gsys_grid *grid, gsys_writer *writer, bool hashing) 
         gsys_write_u64(writer, grid_key(chunk->x, chunk->y));
         gsys_write_u8(writer, (uint8_t)(chunk->flags & GRID_SAVED_FLAGS));
         gsys_write_u32(writer, chunk->changed_layers);
-        gsys_write_u64(writer, chunk->changed_at);
         if (hashing) {
             gsys_write_u64(writer,
                            chunk->flags & GRID_HASHED ? chunk->hash : gsys_grid_hash_contents(grid, slot));
@@ -170,41 +169,22 @@ static gsys_result read_shape(grid_shape *shape, gsys_reader *reader) {
     return reader->result;
 }
 
-// Finds or adds the stored layer that is next in the reader.
-static gsys_result read_layer(gsys_grid *grid, uint32_t *type, uint32_t *number, gsys_reader *reader) {
-    const char *name = gsys_read_string(reader);
-    *type = gsys_read_u32(reader);
-    uint32_t bits = gsys_read_u32(reader);
-    bool is_sound = gsys_name_check(name) == GSYS_OK && *type <= GSYS_GRID_F32 &&
-                    (uint64_t)bits >> (8 << grid_shift_of(*type)) == 0;
-    if (!gsys_read_check(reader, is_sound, "layer")) return reader->result;
-    *number = gsys_names_find(&grid->state.layer_names, name);
-    if (*number == GSYS_NONE) {
-        *number = grid->state.layer_count;
-        return gsys_read_try(reader, gsys_grid_add_layer(grid, name, *type, bits));
-    }
-    if (grid->state.layers[*number].type == *type) return GSYS_OK;
-    return gsys_read_fail(reader, GSYS_ERR_INVALID, "%s has the layer \"%s\" with another type",
-                          reader->subject, name);
-}
-
+// The grid keeps its own layers, and gains the others.
 static gsys_result read_layers(gsys_grid *grid, const grid_state *old, grid_stored_layers *stored,
                                gsys_reader *reader) {
     for (uint32_t layer = 0; layer < old->layer_count; layer++) {
         const char *name = gsys_names_text(&old->layer_names, layer);
         GSYS_TRY(gsys_read_try(reader, gsys_grid_add_layer(grid, name, old->layers[layer].type,
                                                            old->layers[layer].default_bits)));
-        stored->types[layer] = old->layers[layer].type;
-        stored->numbers[layer] = layer;
     }
-    uint32_t count = gsys_read_u32(reader), taken = (1u << GRID_BUILT_IN_LAYERS) - 1;
-    if (!gsys_read_check(reader, count <= GSYS_GRID_MAX_LAYERS - GRID_BUILT_IN_LAYERS, "layer count"))
-        return reader->result;
-    stored->count = GRID_BUILT_IN_LAYERS + count;
-    for (uint32_t i = GRID_BUILT_IN_LAYERS; i < stored->count; i++) {
-        GSYS_TRY(read_layer(grid, &stored->types[i], &stored->numbers[i], reader));
-        if (!gsys_read_check(reader, !(taken >> stored->numbers[i] & 1), "layer")) break;
-        taken |= 1u << stored->numbers[i];
+    for (uint32_t left = gsys_grid_begin_layers(stored, reader); left > 0; left--) {
+        const char *name = gsys_read_string(reader);
+        uint32_t type = gsys_read_u8(reader), bits = gsys_read_u32(reader);
+        bool is_sound = gsys_name_check(name) == GSYS_OK && (uint64_t)bits >> (8 << grid_shift_of(type)) == 0;
+        if (!gsys_read_check(reader, is_sound, "layer")) break;
+        if (gsys_names_find(&grid->state.layer_names, name) == GSYS_NONE)
+            GSYS_TRY(gsys_read_try(reader, gsys_grid_add_layer(grid, name, type, bits)));
+        GSYS_TRY(gsys_grid_match_layer(grid, stored, name, type, reader));
     }
     return reader->result;
 }
@@ -267,7 +247,6 @@ static gsys_result read_chunk(gsys_grid *grid, const grid_stored_layers *stored,
     grid_state *state = &grid->state;
     uint64_t key = gsys_read_u64(reader);
     uint32_t flags = gsys_read_u8(reader), changed = renumber_layers(stored, gsys_read_u32(reader));
-    uint64_t changed_at = gsys_read_u64(reader);
     bool is_new = is_chunk_key(grid, key) && gsys_map_get(&state->slots, key) == GSYS_NONE;
     bool is_consistent = flags <= GRID_SAVED_FLAGS && (flags & (GRID_LEAVING | GRID_TOLD)) != GRID_TOLD;
     if (!gsys_read_check(reader, is_new && is_consistent, "chunk")) return reader->result;
@@ -281,7 +260,6 @@ static gsys_result read_chunk(gsys_grid *grid, const grid_stored_layers *stored,
     GSYS_TRY(reader->result);
     uint32_t slot = state->chunks.count - 1;
     state->chunks.data[slot].changed_layers = changed;
-    state->chunks.data[slot].changed_at = changed_at;
     if (changed) gsys_array_push(&state->changed, key);
     gsys_grid_suspect(grid, slot);
     return GSYS_OK;
@@ -326,7 +304,7 @@ static gsys_result read_all(gsys_grid *grid, const grid_state *old, gsys_reader 
     GSYS_TRY(gsys_grid_read_obstacles(grid, reader));
     GSYS_TRY(gsys_grid_read_watches(grid, reader));
     GSYS_TRY(gsys_grid_read_holds(grid, reader));
-    uint32_t count = gsys_read_count(reader, 28);
+    uint32_t count = gsys_read_count(reader, 20);
     GSYS_TRY(gsys_read_try(reader, gsys_grid_chunk_room(grid, count)));
     for (uint32_t i = 0; i < count; i++) GSYS_TRY(read_chunk(grid, &stored, reader));
     gsys_grid_refresh_whole_sky(grid);

@@ -42,6 +42,7 @@ void gsys_grid_close_store(gsys_grid *grid) {
     if (!transfer) return;
     gsys_grid_collect(grid, true);
     gsys_grid_catalogue_free(env, &transfer->catalogue);
+    gsys_grid_catalogue_free(env, &transfer->pruned);
     gsys_array_free(env, &transfer->batch.bytes);
     gsys_array_free(env, &transfer->batch.records);
     free_reads(env, &transfer->reading);
@@ -68,19 +69,49 @@ const grid_version *gsys_grid_stored_version(gsys_grid *grid, uint64_t chunk) {
                : NULL;
 }
 
+static bool is_same_head(const grid_head *a, const grid_head *b) {
+    return a->next_key == b->next_key && a->last_log.checksum == b->last_log.checksum &&
+           a->flushed == b->flushed;
+}
+
 bool gsys_grid_outgoing_is_stored(const gsys_grid *grid) {
     const grid_outgoing *outgoing = &grid->state.stream.outgoing;
     const grid_transfer *transfer = grid->transfer;
     if (!outgoing->is_flush) return grid_catalogue_has(&transfer->catalogue, outgoing->revision);
-    // A write under way may be about to name another flush.
-    return transfer->catalogue.head.flushed == outgoing->revision && !transfer->writing;
+    // A write that is under way, or one that failed, may name another flush.
+    return !transfer->writing && transfer->catalogue.head.flushed == outgoing->revision &&
+           is_same_head(&transfer->possible_heads[0], &transfer->catalogue.head) &&
+           is_same_head(&transfer->possible_heads[1], &transfer->catalogue.head);
 }
 
 // ---- Writing ----
 
-static bool is_same_head(const grid_head *a, const grid_head *b) {
-    return a->next_key == b->next_key && a->last_log.checksum == b->last_log.checksum &&
-           a->flushed == b->flushed;
+static void take_pruned(gsys_grid *grid, bool has_effect) {
+    grid_transfer *transfer = grid->transfer;
+    gsys_grid_catalogue_free(&grid->base.env, has_effect ? &transfer->catalogue : &transfer->pruned);
+    if (has_effect) transfer->catalogue = transfer->pruned;
+    transfer->pruned = (grid_catalogue){0};
+}
+
+// A write that only added records can be written over, whether it took effect or not. A release cannot, as it
+// deletes the logs that the next write would link to. So after one has failed, the store is asked first.
+static gsys_result settle_release(gsys_grid *grid, gsys_error *error) {
+    grid_transfer *transfer = grid->transfer;
+    if (transfer->pruned.logs.count == 0) return GSYS_OK;
+    grid_head head;
+    gsys_error cause;
+    grid->base.busy++;
+    gsys_result result = gsys_grid_read_head(&transfer->store, &head, &cause);
+    grid->base.busy--;
+    if (result == GSYS_OK) take_pruned(grid, is_same_head(&head, &transfer->pruned.head));
+    if (result != GSYS_OK && error) *error = cause;
+    return result;
+}
+
+gsys_result gsys_grid_ready_to_write(gsys_grid *grid, gsys_error *error) {
+    gsys_grid_collect(grid, true);
+    GSYS_TRY(settle_release(grid, error));
+    return gsys_grid_check_revision(grid, error);
 }
 
 static void begin_batch(grid_transfer *transfer) {
@@ -101,18 +132,22 @@ static gsys_result prepare_batch(gsys_grid *grid, uint64_t revision, bool is_flu
 }
 
 // Writing over a head that this grid does not know would cut off what another has stored.
-static gsys_result write_checked(grid_transfer *transfer, bool deletes, gsys_error *error) {
-    grid_head head;
-    GSYS_TRY(gsys_grid_read_head(&transfer->store, &head, error));
-    if (!is_same_head(&head, &transfer->possible_heads[0]) &&
-        !is_same_head(&head, &transfer->possible_heads[1])) {
+static gsys_result write_checked(grid_transfer *transfer, gsys_error *error) {
+    grid_head before, after;
+    gsys_error unused;
+    GSYS_TRY(gsys_grid_read_head(&transfer->store, &before, error));
+    if (!is_same_head(&before, &transfer->possible_heads[0]) &&
+        !is_same_head(&before, &transfer->possible_heads[1])) {
         return gsys_fail(error, GSYS_ERR_STATE, "the store has changed since this grid opened it");
     }
-    transfer->next_key = transfer->batch.head.next_key;
     gsys_result result = gsys_grid_write_batch(&transfer->store, &transfer->batch, error);
-    // A write can fail after it has taken effect. One that only added records can be written over.
-    transfer->possible_heads[0] = result == GSYS_OK ? transfer->batch.head : head;
-    transfer->possible_heads[1] = result == GSYS_OK || !deletes ? transfer->batch.head : head;
+    // If the head is as it was, the next try has the same keys, so that failures do not fill the store.
+    bool had_no_effect = result != GSYS_OK &&
+                         gsys_grid_read_head(&transfer->store, &after, &unused) == GSYS_OK &&
+                         is_same_head(&before, &after);
+    transfer->possible_heads[0] = result == GSYS_OK ? transfer->batch.head : before;
+    transfer->possible_heads[1] = had_no_effect ? before : transfer->batch.head;
+    if (!had_no_effect) transfer->next_key = transfer->batch.head.next_key;
     return result;
 }
 
@@ -124,10 +159,10 @@ static void end_batch(gsys_grid *grid, gsys_result result) {
         gsys_array_free(&grid->base.env, &transfer->batch.bytes);
 }
 
-static gsys_result write_here(gsys_grid *grid, bool deletes, gsys_error *error) {
+static gsys_result write_here(gsys_grid *grid, gsys_error *error) {
     gsys_error cause;
     grid->base.busy++;
-    gsys_result result = write_checked(grid->transfer, deletes, &cause);
+    gsys_result result = write_checked(grid->transfer, &cause);
     grid->base.busy--;
     if (result != GSYS_OK && error) *error = cause;
     return result;
@@ -135,7 +170,7 @@ static gsys_result write_here(gsys_grid *grid, bool deletes, gsys_error *error) 
 
 gsys_result gsys_grid_flush_now(gsys_grid *grid, uint64_t revision, gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, prepare_batch(grid, revision, true)));
-    gsys_result result = write_here(grid, false, error);
+    gsys_result result = write_here(grid, error);
     end_batch(grid, result);
     return result;
 }
@@ -188,7 +223,7 @@ static void run_task(void *context) {
         grid_read *read = &transfer->reading.data[i];
         read->result = gsys_grid_read_link(&transfer->store, read->link, read->bytes.data, &read->error);
     }
-    if (transfer->writing) transfer->task_result = write_checked(transfer, false, &transfer->write_error);
+    if (transfer->writing) transfer->task_result = write_checked(transfer, &transfer->write_error);
 }
 
 void gsys_grid_collect(gsys_grid *grid, bool wait) {
@@ -240,7 +275,7 @@ static gsys_result prepare_write(gsys_grid *grid) {
         return GSYS_OK;
     if (outgoing->failed && state->stream.now < outgoing->due) return GSYS_OK;
     transfer->batch_revision = outgoing->revision;
-    transfer->write_result = gsys_grid_check_revision(grid, &transfer->write_error);
+    transfer->write_result = gsys_grid_ready_to_write(grid, &transfer->write_error);
     if (transfer->write_result != GSYS_OK) return GSYS_OK;
     // A copy, since a load may free the state while the task runs.
     GSYS_TRY(gsys_array_resize(&grid->base.env, &transfer->batch.bytes, state->outgoing_bytes.count));
@@ -301,7 +336,7 @@ static gsys_result release_unkept(gsys_grid *grid, const uint64_t *keep, uint32_
                                   gsys_error *error) {
     gsys_env *env = &grid->base.env;
     grid_transfer *transfer = grid->transfer;
-    grid_catalogue *catalogue = &transfer->catalogue, pruned = {0};
+    grid_catalogue *catalogue = &transfer->catalogue;
     const uint64_t own[] = {grid->state.stream.revision, grid->state.stream.outgoing.revision,
                             catalogue->head.flushed};
     uint32_t kept_count = 0;
@@ -310,11 +345,14 @@ static gsys_result release_unkept(gsys_grid *grid, const uint64_t *keep, uint32_
     if (kept_count == catalogue->by_id.count) return GSYS_OK;
 
     begin_batch(transfer);
-    gsys_result result =
-        gsys_fail_plain(error, gsys_grid_catalogue_prune(env, catalogue, kept, &transfer->batch, &pruned));
-    if (result == GSYS_OK) result = write_here(grid, true, error);
-    gsys_grid_catalogue_free(env, result == GSYS_OK ? catalogue : &pruned);
-    if (result == GSYS_OK) *catalogue = pruned;
+    gsys_result result = gsys_grid_catalogue_prune(env, catalogue, kept, &transfer->batch, &transfer->pruned);
+    if (result != GSYS_OK) {
+        take_pruned(grid, false);
+        return gsys_fail_plain(error, result);
+    }
+    result = write_here(grid, error);
+    if (result == GSYS_OK) take_pruned(grid, true);
+    settle_release(grid, NULL);
     return result;
 }
 
@@ -322,7 +360,7 @@ gsys_result gsys_grid_release_revisions(gsys_grid *grid, const uint64_t *keep, u
                                         gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, count && !keep ? GSYS_ERR_ARGUMENT : grid_check_writable(grid)));
     if (!grid->transfer) return gsys_fail(error, GSYS_ERR_STATE, "the grid has no store");
-    gsys_grid_collect(grid, true);
+    GSYS_TRY(gsys_grid_ready_to_write(grid, error));
     const grid_catalogue *catalogue = &grid->transfer->catalogue;
     for (uint32_t i = 0; i < count; i++) {
         if (grid_catalogue_has(catalogue, keep[i])) continue;

@@ -22,8 +22,10 @@ struct grid_transfer {
     gsys_grid_store store;
     gsys_grid_runner runner; // all zeros if there is none
     grid_catalogue catalogue;
-    grid_head possible_heads[2]; // what the store may hold: they differ after a write that failed
-    uint64_t next_key;           // past those of failed writes too
+    // A write can fail after it has taken effect. These say what the store may hold, until it can be asked.
+    grid_head possible_heads[2];
+    uint64_t next_key;     // past those of such a write too
+    grid_catalogue pruned; // by such a release; all zeros if there is none
 
     // While `busy`, the task has these, and the game's thread leaves them and the heads alone.
     bool busy;
@@ -54,6 +56,9 @@ gsys_result gsys_grid_pump(gsys_grid *grid);
 // Fails with GSYS_ERR_NOT_FOUND if the current revision is gone, as after a rollback to one that was
 // released.
 gsys_result gsys_grid_check_revision(const gsys_grid *grid, gsys_error *error);
+
+// Waits for the task, makes sure of the catalogue, and checks the revision.
+gsys_result gsys_grid_ready_to_write(gsys_grid *grid, gsys_error *error);
 
 // The stored version of a chunk in the current revision, or NULL.
 const grid_version *gsys_grid_stored_version(gsys_grid *grid, uint64_t chunk);

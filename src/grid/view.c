@@ -20,7 +20,7 @@ typedef struct view_job {
     uint8_t *centre; // of the host's square
     uint32_t wedge_bits;
     gsys_grid_cell ahead, aside; // the octant's axes
-    // The rise to each cell of the present column; NaN where it has no height.
+    // The rise to each cell of the present column; infinite where it has no height.
     double column[GSYS_GRID_MAX_VIEW_RADIUS + 1];
     struct {
         double low, high;
@@ -34,19 +34,17 @@ static uint8_t answer_for(const view_job *job, uint32_t wedge, double rise, int3
         .answer;
 }
 
-// Answers for a column's cells, and notes their rises. Returns whether all have one.
-static bool look_at_column(view_job *job, int32_t distance) {
+// Answers for a column's cells, and notes their rises.
+static void look_at_column(view_job *job, int32_t distance) {
     uint64_t wedges_per_cell = ((uint64_t)1 << (32 + job->wedge_bits)) / (uint32_t)distance + 1;
     uint32_t last_wedge = (1u << job->wedge_bits) - 1;
-    bool is_whole = true;
     for (int32_t row = 0; row <= distance; row++) {
         int32_t dx = distance * job->ahead.x + row * job->aside.x,
                 dy = distance * job->ahead.y + row * job->aside.y, height = 0;
         int64_t x = (int64_t)job->viewer->x + dx, y = (int64_t)job->viewer->y + dy;
         bool exists = grid_in_bounds(&job->grid->state.shape, x, y);
         bool is_loaded = exists && job->sees && grid_height_at(job->grid, (int32_t)x, (int32_t)y, &height);
-        job->column[row] = is_loaded ? (double)(height - job->eye) / distance : NAN;
-        is_whole &= is_loaded;
+        job->column[row] = is_loaded ? (double)(height - job->eye) / distance : INFINITY;
         if (!exists || dx * dx + dy * dy > job->radius * job->radius) continue;
         uint32_t wedge = (uint32_t)((uint32_t)row * wedges_per_cell >> 32);
         double rise = (double)(height + job->target_height - job->eye) / distance;
@@ -54,11 +52,10 @@ static bool look_at_column(view_job *job, int32_t distance) {
             is_loaded ? answer_for(job, GSYS_MIN(wedge, last_wedge), rise, (int32_t)x, (int32_t)y)
                       : GSYS_GRID_UNKNOWN;
     }
-    return is_whole;
 }
 
 // A line in a wedge takes one of the column's cells from `first` to `last`, or two if it passes midway.
-static void raise_wedges(view_job *job, uint32_t distance, bool is_whole) {
+static void raise_wedges(view_job *job, uint32_t distance) {
     uint32_t bits = job->wedge_bits, half = 1u << (bits - 1);
     for (uint32_t wedge = 0; wedge < 1u << bits; wedge++) {
         uint32_t first = (wedge * distance + half - 1) >> bits,
@@ -68,10 +65,7 @@ static void raise_wedges(view_job *job, uint32_t distance, bool is_whole) {
         double low = GSYS_MIN(a, b), high = GSYS_MAX(a, b);
         low = GSYS_MIN(low, c);
         high = GSYS_MAX(high, c);
-        if (!is_whole && isnan(a + b + c)) {
-            low = -INFINITY;
-            high = INFINITY;
-        }
+        if (high == INFINITY) low = -INFINITY;
         job->wedges[wedge].low = GSYS_MAX(job->wedges[wedge].low, low);
         job->wedges[wedge].high = GSYS_MAX(job->wedges[wedge].high, high);
     }
@@ -85,7 +79,8 @@ static GSYS_NOINLINE void look_around(view_job *job) {
         for (uint32_t wedge = 0; wedge < 1u << job->wedge_bits; wedge++)
             job->wedges[wedge].low = job->wedges[wedge].high = -INFINITY;
         for (int32_t distance = 1; distance <= job->radius; distance++) {
-            raise_wedges(job, (uint32_t)distance, look_at_column(job, distance));
+            look_at_column(job, distance);
+            raise_wedges(job, (uint32_t)distance);
         }
     }
 }

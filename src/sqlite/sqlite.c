@@ -9,18 +9,16 @@
 #include <sqlite3.h>
 #include <zstd.h>
 
+#include <errno.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <string.h>
 
 #define FORMAT 1
 #define APPLICATION_ID 1735620979 // "gsys"
 #define PAGE_SIZE 16384
+#define EMPTY_PAGES 2 // the schema and the table
 #define BUSY_WAIT_MS 2000
 #define NO_HEAD_YET "this store has never been written to"
-
-#define QUOTED(text) #text
-#define TEXT_OF(macro) QUOTED(macro)
 
 struct gsys_sqlite {
     gsys_grid_store calls;
@@ -155,8 +153,13 @@ static gsys_result write_records(void *user, const gsys_grid_record *records, ui
     if (result == GSYS_OK && version != sqlite->data_version) {
         result = fail(error, GSYS_ERR_STATE, sqlite->path, "another program has written to the file");
     }
-    for (uint32_t i = 0; i < count && result == GSYS_OK; i++)
-        result = apply_record(sqlite, &records[i], bytes, error);
+    // Deletions go first, so that a file which is at its limit can still be given room back.
+    for (uint32_t i = 0; i < count && result == GSYS_OK; i++) {
+        if (records[i].size == 0) result = apply_record(sqlite, &records[i], bytes, error);
+    }
+    for (uint32_t i = 0; i < count && result == GSYS_OK; i++) {
+        if (records[i].size != 0) result = apply_record(sqlite, &records[i], bytes, error);
+    }
     return end_transaction(sqlite, result, error);
 }
 
@@ -187,6 +190,14 @@ static gsys_result check_header(const gsys_sqlite *sqlite, gsys_error *error) {
     return GSYS_OK;
 }
 
+static bool is_absence(int system_error) {
+#ifdef _WIN32
+    return system_error == 2 || system_error == 3; // ERROR_FILE_NOT_FOUND, ERROR_PATH_NOT_FOUND
+#else
+    return system_error == ENOENT;
+#endif
+}
+
 static gsys_result connect_to_file(gsys_sqlite *sqlite, bool must_exist, gsys_error *error) {
     // Some names mean other things to SQLite: ":memory:", and URIs.
     bool is_special = sqlite->path[0] == ':' || strncmp(sqlite->path, "file:", 5) == 0;
@@ -195,8 +206,14 @@ static gsys_result connect_to_file(gsys_sqlite *sqlite, bool must_exist, gsys_er
     int code = name ? sqlite3_open_v2(name, &sqlite->db, flags, NULL) : SQLITE_NOMEM;
     sqlite3_free(name);
     if (code == SQLITE_CANTOPEN) {
-        return fail(error, must_exist ? GSYS_ERR_NOT_FOUND : GSYS_ERR_IO, sqlite->path,
-                    "the file cannot be opened");
+        // A host may start a new game on hearing that there is no save, so one that is there must not say so.
+        int cause = sqlite3_system_errno(sqlite->db);
+        if (must_exist && is_absence(cause))
+            return fail(error, GSYS_ERR_NOT_FOUND, sqlite->path, "there is no such file");
+        return fail(error, GSYS_ERR_IO, sqlite->path,
+                    is_absence(cause)
+                        ? "the file cannot be made: its folder is absent or cannot be written to"
+                        : "the file cannot be opened");
     }
     if (code != SQLITE_OK) return check(sqlite, code, error);
     // A save may come from anyone, so its schema is given nothing to run.
@@ -208,40 +225,34 @@ static gsys_result connect_to_file(gsys_sqlite *sqlite, bool must_exist, gsys_er
     return check_header(sqlite, error);
 }
 
-static const char settings[] = "PRAGMA page_size = " TEXT_OF(
-    PAGE_SIZE) ";"
-               "PRAGMA cell_size_check = ON;"
-               "PRAGMA secure_delete = FAST;" // leaves no old head for a damaged page to point at
-               "PRAGMA journal_mode = DELETE;"
-               "PRAGMA synchronous = EXTRA;" // syncs the journal's removal, which is the commit
-               "PRAGMA fullfsync = ON";
+static const char settings[] =
+    "PRAGMA page_size = %d;"
+    "PRAGMA max_page_count = %d;"
+    "PRAGMA cell_size_check = ON;"
+    "PRAGMA secure_delete = FAST;" // leaves no old head for a damaged page to point at
+    "PRAGMA journal_mode = DELETE;"
+    "PRAGMA synchronous = EXTRA;" // syncs the journal's removal, which is the commit
+    "PRAGMA fullfsync = ON";
 
-static const char creation[] =
-    "BEGIN IMMEDIATE;"
-    "PRAGMA application_id = " TEXT_OF(
-        APPLICATION_ID) ";"
-                        "PRAGMA user_version = " TEXT_OF(
-                            FORMAT) ";"
-                                    "CREATE TABLE records (key INTEGER PRIMARY KEY, frame BLOB);"
-                                    "INSERT INTO records VALUES (0, '" NO_HEAD_YET "')";
+static const char creation[] = "BEGIN IMMEDIATE;"
+                               "PRAGMA application_id = %d;"
+                               "PRAGMA user_version = %d;"
+                               "CREATE TABLE records (key INTEGER PRIMARY KEY, frame BLOB);"
+                               "INSERT INTO records VALUES (0, '" NO_HEAD_YET "')";
 
 static gsys_result set_up_file(gsys_sqlite *sqlite, const gsys_sqlite_desc *desc, gsys_error *error) {
+    char sql[256];
     int64_t pages = 0;
-    gsys_result result = run(sqlite, settings, error);
+    uint64_t most = desc->max_bytes ? desc->max_bytes / PAGE_SIZE : INT32_MAX;
+    int most_pages = most < EMPTY_PAGES ? EMPTY_PAGES : most > INT32_MAX ? INT32_MAX : (int)most;
+    gsys_result result =
+        run(sqlite, sqlite3_snprintf(sizeof sql, sql, settings, PAGE_SIZE, most_pages), error);
     if (result == GSYS_OK) result = ask(sqlite, "PRAGMA page_count", &pages, error);
-    if (result != GSYS_OK) return result;
-    if (pages == 0 && (desc->flags & GSYS_SQLITE_MUST_EXIST))
+    if (result != GSYS_OK || pages != 0) return result;
+    if (desc->flags & GSYS_SQLITE_MUST_EXIST)
         return fail(error, GSYS_ERR_CORRUPT, sqlite->path, "the file is empty");
-    if (pages == 0) result = end_transaction(sqlite, run(sqlite, creation, error), error);
-    if (result != GSYS_OK || desc->max_bytes == 0) return result;
-
-    char limit[64];
-    uint64_t most = desc->max_bytes / PAGE_SIZE;
-    snprintf(limit, sizeof limit, "PRAGMA max_page_count = %ld",
-             most < 1           ? 1L
-             : most > INT32_MAX ? INT32_MAX
-                                : (long)most);
-    return run(sqlite, limit, error);
+    result = run(sqlite, sqlite3_snprintf(sizeof sql, sql, creation, APPLICATION_ID, FORMAT), error);
+    return end_transaction(sqlite, result, error);
 }
 
 static gsys_result prepare(gsys_sqlite *sqlite, const char *sql, sqlite3_stmt **statement,

@@ -33,6 +33,7 @@ static gsys_result write_mock(void *user, const gsys_grid_record *records, uint3
     uint32_t cut = store->is_full ? 0 : store->cut_after;
     store->cut_after = GSYS_NONE;
     store->writes++;
+    store->is_unreadable |= store->goes_away && cut != GSYS_NONE;
     for (uint32_t i = 0; i < count && i < cut; i++)
         put_record(store, records[i].key, (const char *)bytes + records[i].offset, records[i].size);
     memcpy(error->message, "the disk is full", sizeof "the disk is full");

@@ -17,6 +17,7 @@ typedef struct mock_store {
     uint32_t record_count, writes;
     uint32_t cut_after; // the next write fails after this many records, or at its end; GSYS_NONE for never
     bool is_full, is_unreadable;
+    bool goes_away; // a write that fails makes it unreadable
 } mock_store;
 
 mock_store *mock_store_create(const mock_store *original); // a copy, or with NULL an empty one

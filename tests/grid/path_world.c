@@ -382,3 +382,30 @@ void path_assert_right(const path_world *world, gsys_grid_rect area, const gsys_
     free(m.costs);
     free(m.distances);
 }
+
+// ---- Shorthands ----
+
+void path_assert_cell(gsys_grid_cell cell, int32_t x, int32_t y) {
+    assert_int_equal(cell.x, x);
+    assert_int_equal(cell.y, y);
+}
+
+uint32_t path_connected(const path_world *world, gsys_grid_cell from, gsys_grid_cell to) {
+    uint32_t status;
+    assert_ok(gsys_paths_connected(world->paths, PATH_WALKER, &from, &to, &status));
+    return status;
+}
+
+gsys_paths_request path_add(gsys_paths *paths, gsys_paths_query query) {
+    gsys_paths_request request;
+    assert_ok(gsys_paths_add_request(paths, &query, &request));
+    return request;
+}
+
+path_world path_world_forest(int32_t side, const gsys_host *host) {
+    path_world world = path_world_create(&(gsys_grid_rect){0, 0, side - 1, side - 1}, 32, host);
+    for (int32_t y = 1; y < side; y += 3) {
+        for (int32_t x = 1 + y % 2; x < side; x += 3) path_fill(&world, x, y, x, y, PATH_WALL);
+    }
+    return world;
+}

@@ -39,6 +39,9 @@ path_world path_world_create(const gsys_grid_rect *bounds, uint32_t chunk_edge, 
 // From rows of '.' for grass, '#' for wall and '~' for swamp, ending with NULL.
 path_world path_world_drawn(const char *const *rows);
 
+// A square world with a pillar on every third cell each way, so that every search has many corners.
+path_world path_world_forest(int32_t side, const gsys_host *host);
+
 // Another instance over the same grid. `desc` may be NULL.
 gsys_paths *path_world_twin(const path_world *world, const gsys_paths_desc *desc);
 
@@ -49,9 +52,13 @@ void path_fill(const path_world *world, int32_t x0, int32_t y0, int32_t x1, int3
 gsys_paths_query path_query(uint32_t profile, int32_t from_x, int32_t from_y, int32_t to_x, int32_t to_y);
 gsys_paths_answer path_search(const path_world *world, gsys_paths_query query);
 
+uint32_t path_connected(const path_world *world, gsys_grid_cell from, gsys_grid_cell to); // for the walker
+gsys_paths_request path_add(gsys_paths *paths, gsys_paths_query query);
+
 // Updates until the request is answered. `ticks` may be NULL.
 gsys_paths_answer path_await(gsys_paths *paths, gsys_paths_request request, uint32_t *ticks);
 
+void path_assert_cell(gsys_grid_cell cell, int32_t x, int32_t y);
 void path_assert_same(const gsys_paths_answer *a, const gsys_paths_answer *b);
 
 // Checks an answer against the model. `area` covers all that is loaded, and a cell round it where more could

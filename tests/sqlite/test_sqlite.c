@@ -177,6 +177,28 @@ TEST(a_full_disk_fails_the_save_and_keeps_the_one_before) {
     }
 }
 
+TEST(a_file_at_its_limit_can_be_given_room_back) {
+    for (uint64_t limit = 96000; limit < 200000; limit += 16384) {
+        world opened;
+        start_with_first_save(&opened, (gsys_sqlite_desc){.max_bytes = limit});
+        for (int16_t number = 2; save(&opened, number) == GSYS_OK; number++) require(number < 20);
+        close_world(&opened);
+        // Small flushes take up what room the large ones have left.
+        assert_ok(open_world(&opened, (gsys_sqlite_desc){.max_bytes = limit}));
+        for (int32_t i = 0; gsys_grid_flush(opened.grid, NULL) == GSYS_OK; i++)
+            assert_ok(gsys_grid_set(opened.grid, GSYS_GRID_TERRAIN, 0, 0, -i));
+        assert_ok(gsys_grid_release_revisions(opened.grid, NULL, 0, NULL));
+        assert_ok(save(&opened, 50));
+        close_world(&opened);
+        require(saved_number() == 50);
+    }
+}
+
+TEST(a_save_that_cannot_be_opened_is_not_reported_as_absent) {
+    gsys_sqlite_desc desc = {.size = sizeof desc, .flags = GSYS_SQLITE_MUST_EXIST, .path = folder};
+    assert_result(gsys_sqlite_create(&desc, &(gsys_sqlite *){0}, NULL), GSYS_ERR_IO);
+}
+
 TEST(a_damaged_file_gives_an_error_or_the_whole_save_and_never_new_chunks) {
     world opened;
     uint64_t size;
@@ -219,6 +241,8 @@ int main(void) {
         cmocka_unit_test(a_writer_killed_at_any_moment_leaves_its_last_save_or_the_next),
         cmocka_unit_test(a_full_disk_fails_the_save_and_keeps_the_one_before),
         cmocka_unit_test(a_damaged_file_gives_an_error_or_the_whole_save_and_never_new_chunks),
+        cmocka_unit_test(a_file_at_its_limit_can_be_given_room_back),
+        cmocka_unit_test(a_save_that_cannot_be_opened_is_not_reported_as_absent),
         cmocka_unit_test(a_second_writer_is_refused),
     };
     if (!mkdtemp(folder)) return 1;

@@ -1,0 +1,46 @@
+// What the tests of streaming and of storage share: a generated world on a mock store, with a focus, and a
+// town at its origin.
+#ifndef TESTS_GRID_TOWN_WORLD_H
+#define TESTS_GRID_TOWN_WORLD_H
+
+#include "mock_store.h"
+
+#include <gsys/grid_sight.h>
+
+enum {
+    EDGE = 4,
+    TOWN = 3, // a layer
+    FAR = 1000
+};
+
+typedef struct town_world {
+    test_host host;
+    mock_store *store;
+    mock_runner runner;
+    gsys_grid *grid;
+    gsys_grid_focus focus;
+    uint64_t now;
+    gsys_result generator_result;
+} town_world;
+
+extern town_world world;
+
+#define DESC(...) ((gsys_grid_desc){__VA_ARGS__})
+#define DEFAULTS DESC(0)
+
+void start(gsys_grid_desc desc);
+void finish(void);
+
+// Replaces the grid with a new one, by default on the same store.
+gsys_result reopen(gsys_grid_desc desc);
+
+gsys_result tick(gsys_error *error);
+
+// Moves the focus, and updates until streaming has caught up.
+void walk_to(int32_t x);
+
+// The town is one value, in two chunks.
+void build(int64_t size);
+int64_t town(void);
+
+#endif
