@@ -82,6 +82,13 @@ functions_named_in_the_manual_exist() {
     done
 }
 
+the_tutorial_prints_what_its_page_shows() {
+    [ -x "$BUILD/examples/tutorial" ] || skip "the tutorial is not built"
+    "$BUILD/examples/tutorial" >"$scratch/printed"
+    # shellcheck disable=SC2016 # these backticks are Markdown's
+    sed -n '/^The whole run prints/,/^```$/p' docs/tutorial.md | sed '1,3d; $d' | diff - "$scratch/printed"
+}
+
 run_tests programs_in_the_manual_run_as_shown excerpts_in_the_manual_match_their_files \
     json_in_the_manual_comes_from_a_tested_file links_in_the_manual_lead_somewhere \
-    functions_named_in_the_manual_exist
+    functions_named_in_the_manual_exist the_tutorial_prints_what_its_page_shows
