@@ -1,0 +1,140 @@
+#!/bin/sh
+# Builds gsys for each target, in $BUILD/cross/TARGET, and gets the golden hashes from it. Then each target
+# goes on from the snapshot of every other. Run by `make cross`; with arguments, it takes only those targets.
+set -eu
+cd "$(dirname "$0")/.."
+
+all='gcc-O0 gcc-O3-native clang-O0 clang-O3-native arm64 windows wasm32'
+targets=${*:-$all}
+project=$PWD
+out=${BUILD:-build}/cross
+unset MAKEFLAGS MFLAGS MODULES SANITIZE LDFLAGS
+
+fail() {
+    echo "cross: $*" >&2
+    exit 1
+}
+
+# describe TARGET: its compiler, archiver and flags; what links and runs its program; the tick that it saves at.
+describe() {
+    ar=ar link='-lm -ldl -pthread' runner='' program=golden
+    case $1 in
+    gcc-O0) cc=gcc flags=-O0 tick=1803 ;;
+    gcc-O3-native) cc=gcc flags='-O3 -march=native' tick=1820 ;;
+    clang-O0) cc=clang flags=-O0 tick=1837 ;;
+    clang-O3-native) cc=clang flags='-O3 -march=native' tick=1854 ;;
+    arm64) cc=aarch64-linux-gnu-gcc ar=aarch64-linux-gnu-ar flags=-O2 tick=1871
+        runner='qemu-aarch64 -L /usr/aarch64-linux-gnu' ;;
+    windows) cc=x86_64-w64-mingw32-gcc ar=x86_64-w64-mingw32-ar flags='-O2 -DGSYS_SHARED' tick=1888
+        link='' runner=wine program=golden.exe ;;
+    wasm32) cc='clang --target=wasm32-wasi' ar=llvm-ar flags='-O2 -fno-pic' tick=1905
+        link=-Wl,-z,stack-size=1048576 runner=node program=golden.wasm ;;
+    *) fail "there is no target '$1'. There are: $all" ;;
+    esac
+}
+
+# shellcheck disable=SC2086 # these are lists of words
+build() {
+    folder=$out/$1
+    make -j "$jobs" BUILD="$folder" CC="$cc" AR="$ar" CFLAGS="$flags" CPPFLAGS="-isystem $out/include" \
+        "$folder/libgsys.a"
+    library=$folder/libgsys.a
+    if [ "$1" = windows ]; then
+        $cc -shared -s -static-libgcc -Wl,--whole-archive "$library" -Wl,--no-whole-archive -o "$folder/gsys.dll" \
+            -Wl,--out-implib,"$folder/libgsys.dll.a" -Wl,--output-def,"$folder/gsys.def"
+        rm "$library" # its objects are marked for export, which does not suit a static link
+        library=$folder/libgsys.dll.a
+    fi
+    # With the compiler's own choice of fused multiply-adds, as a host would have.
+    $cc $flags -O1 -Wall -Werror -Iinclude tests/golden/*.c "$library" $link -o "$folder/$program"
+    [ "$1" != windows ] || x86_64-w64-mingw32-objdump -p "$folder/$program" | grep -q 'DLL Name: gsys.dll' ||
+        fail "golden.exe does not use gsys.dll"
+}
+
+# check TARGET OPTIONS...
+check() {
+    path=$1/$program printed=$out/$1/printed
+    shift
+    # shellcheck disable=SC2086 # a list of words
+    (cd "$out" && if [ "$runner" = node ]; then
+        node --no-warnings --experimental-wasi-unstable-preview1 "$project/tests/golden/wasi.mjs" "$path" "$@"
+    else
+        $runner "./$path" "$@"
+    fi) >"$printed" || fail "$path $* failed"
+    tr -d '\r' <"$printed" | diff tests/golden/hashes.txt - || fail "$path $* gives other hashes"
+}
+
+# Clang warns of padding only in the structs that it lays out, so it is made to lay out all.
+has_no_padding() {
+    { printf '#include <gsys/%s>\n' gsys.h sqlite.h && echo "$1"; } |
+        $cc -x c -Iinclude -fsyntax-only -Wpadded -Werror -Xclang -fdump-record-layouts-complete - >/dev/null
+}
+
+build_and_play() {
+    build "$1"
+    check "$1" --save "$tick" "$1/snapshot"
+    check "$1" --portable --workers 2 --roll-back
+    if [ "$1" = wasm32 ]; then
+        check "$1" --workers 8 # wasm cannot flush to zero
+        has_no_padding '' || fail "a public struct has padding where pointers are 32 bits"
+        ! has_no_padding 'struct padded { void *a; uint64_t b; };' 2>/dev/null || fail "padding goes unseen"
+    else
+        check "$1" --workers 8 --flush-to-zero
+    fi
+}
+
+continue_the_others() {
+    for source in $targets; do
+        if [ "$source" != "$1" ] || [ "$count" -eq 1 ]; then check "$1" --load "$source/snapshot"; fi
+    done
+}
+
+# side_by_side FUNCTION WORDS: runs it for every target at once, and shows the log of each that fails.
+side_by_side() {
+    started=
+    for target in $targets; do
+        mkdir -p "$out/$target"
+        (
+            describe "$target"
+            "$1" "$target"
+        ) >"$out/$target/log" 2>&1 &
+        started="$started $target:$!"
+    done
+    failed=
+    for job in $started; do
+        target=${job%:*}
+        if wait "${job#*:}"; then
+            printf 'ok   %-16s %s\n' "$target" "$2"
+        else
+            grep -v '^  CC ' "$out/$target/log" || true
+            echo "FAIL $target"
+            failed="$failed $target"
+        fi
+    done
+    [ -z "$failed" ] || fail "failed:$failed"
+}
+
+count=0
+for target in $targets; do
+    describe "$target"
+    for tool in "${cc%% *}" "$ar" ${runner%% *}; do
+        command -v "$tool" >/dev/null || fail "$target needs $tool: run make setup-dev TOOLS=cross"
+    done
+    count=$((count + 1))
+done
+jobs=$((($(getconf _NPROCESSORS_ONLN) + count - 1) / count))
+
+# A cross compiler must see xxhash.h, and none of this system's other headers.
+mkdir -p "$out/include"
+cp -p "$(pkg-config --variable=includedir libxxhash)/xxhash.h" "$out/include"
+
+case " $targets " in *' windows '*)
+    WINEPREFIX=$(cd "$out" && pwd)/wine
+    export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
+    trap 'wineserver -k 2>/dev/null || true' EXIT
+    ;;
+esac
+
+side_by_side build_and_play 'gives the golden hash'
+side_by_side continue_the_others 'goes on from each snapshot'
+grep '^golden' tests/golden/hashes.txt

@@ -1,0 +1,85 @@
+// The golden scenario: a scene for each module, all played side by side, through the public API alone.
+//
+// Scenes share nothing, so a hash that differs names the module at fault. Each keeps all that outlasts a tick
+// in its instances and in one plain struct. A scene's own code must give the same bits under any compiler
+// and in any floating-point mode, so it draws one random number in a statement, and makes floats only by
+// exact operations: from whole numbers, scaled by powers of two.
+#ifndef GOLDEN_SCENE_H
+#define GOLDEN_SCENE_H
+
+#include <gsys/gsys.h>
+
+#include <stdbool.h>
+#include <string.h>
+
+typedef struct scene {
+    const char *name;
+    bool is_parallel; // it must reach the host's workers
+    void *saved;
+    size_t saved_size;
+    void (*open)(void);         // creates instances and defines code, before the first tick or a load
+    void (*tick)(uint32_t now); // from 0
+    void (*close)(void);
+} scene;
+
+extern const scene maths_scene, index_scene, utility_scene, fsm_scene, grid_scene, paths_scene, sort_scene,
+    sleep_scene, bus_scene, trigger_scene, encounter_scene;
+
+extern gsys_host host;
+extern gsys_error error;
+
+#define COUNT_OF(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
+
+// Ends the program if a call fails.
+#define MUST(call) must(call, #call)
+void must(gsys_result result, const char *call);
+
+// Has an instance of the scene that is opening saved, rolled back and hashed.
+void enrol(const char *name, gsys_instance *instance);
+
+// Folds an output into the running scene's hash. Not for callbacks that may run on workers.
+void note(const void *bytes, size_t size);
+void note_number(uint64_t number);
+void note_span(gsys_span span);
+
+// The running scene's random stream.
+gsys_random *dice(void);
+
+static inline uint32_t below(uint32_t bound) {
+    return gsys_random_below(dice(), bound);
+}
+
+static inline int32_t between(int32_t low, int32_t high) {
+    return gsys_random_between(dice(), low, high);
+}
+
+static inline bool one_in(uint32_t chances) {
+    return below(chances) == 0;
+}
+
+// A float from `low` to `high`, in steps of 2^-12.
+static inline float float_between(int32_t low, int32_t high) {
+    return (float)between(low * 4096, high * 4096) / 4096;
+}
+
+static inline float float_of_bits(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+// What flush-to-zero would take for 0.
+static inline float denormal(void) {
+    return float_of_bits(1 + below(0x7FFFFF));
+}
+
+// The grid's store is a log of records. It travels with a snapshot, and is never rolled back.
+typedef struct record_log {
+    uint64_t size;
+    uint8_t bytes[16 << 20];
+} record_log;
+
+extern record_log store_log;
+extern const gsys_grid_store store;
+
+#endif
