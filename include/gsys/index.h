@@ -84,6 +84,18 @@ GSYS_API const char *gsys_index_name(const gsys_index *index, gsys_object object
 /// The object with this name. O(1). Fails with GSYS_ERR_NOT_FOUND.
 GSYS_API gsys_result gsys_index_find_object(const gsys_index *index, const char *name, gsys_object *object);
 
+/// Writes objects, with their ids, names and tags, as a parcel. See snapshot.h.
+GSYS_API gsys_result gsys_index_export(const gsys_index *index, const gsys_object *objects, uint32_t stride,
+                                       uint32_t count, void *out, uint64_t capacity, uint64_t *size,
+                                       gsys_error *error);
+
+/// Adds a parcel's objects. Fails with GSYS_ERR_NOT_FOUND for a tag that is not defined here, and with
+/// GSYS_ERR_EXISTS for a name that another object has. A lenient import drops each, and lists it as a "tag"
+/// or a "name"; `left_behind` may then define the tag and give it, or choose another name.
+GSYS_API gsys_result gsys_index_import(gsys_index *index, const void *bytes, uint64_t size,
+                                       const gsys_import_desc *desc, gsys_object *out, uint32_t capacity,
+                                       uint32_t *total, gsys_error *error);
+
 // ---- Tags ----
 
 typedef uint64_t gsys_tag;

@@ -58,6 +58,8 @@ typedef struct gsys_sleep_desc {
 
 /// Fails with GSYS_ERR_LIMIT past GSYS_SLEEP_MAX_BANDS.
 GSYS_API gsys_result gsys_sleep_create(const gsys_sleep_desc *desc, gsys_sleep **sleep);
+
+/// Fails with GSYS_ERR_BUSY inside the callback of an import or a load, as update, save and load do.
 GSYS_API gsys_result gsys_sleep_destroy(gsys_sleep *sleep);
 
 /// Makes room for this many entities and observers in all. The spatial index, and what is kept for entities
@@ -345,6 +347,18 @@ GSYS_API gsys_result gsys_sleep_save(const gsys_sleep *sleep, void *out, uint64_
 GSYS_API gsys_result gsys_sleep_load(gsys_sleep *sleep, const void *bytes, uint64_t size, gsys_error *error);
 GSYS_API uint64_t gsys_sleep_hash(const gsys_sleep *sleep);
 GSYS_API gsys_instance *gsys_sleep_instance(gsys_sleep *sleep);
+
+/// Writes entities as a parcel (see snapshot.h), with their groups, what is left of their holds, and how long
+/// each has gone without a turn. Observers stay behind.
+GSYS_API gsys_result gsys_sleep_export(const gsys_sleep *sleep, const gsys_sleeper *entities, uint32_t stride,
+                                       uint32_t count, void *out, uint64_t capacity, uint64_t *size,
+                                       gsys_error *error);
+
+/// Adds a parcel's entities, asleep until an update finds cause to wake them. Their woke events then include
+/// the ticks that they had gone without a turn. A member whose "leader" is not in the parcel joins no group.
+GSYS_API gsys_result gsys_sleep_import(gsys_sleep *sleep, const void *bytes, uint64_t size,
+                                       const gsys_import_desc *desc, gsys_sleeper *out, uint32_t capacity,
+                                       uint32_t *total, gsys_error *error);
 
 #ifdef __cplusplus
 }

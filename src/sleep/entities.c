@@ -23,12 +23,12 @@ static const char *read_desc(const sleep_state *state, const gsys_sleep_entity_d
     return own.policy > GSYS_SLEEP_MANUAL ? "policy" : NULL;
 }
 
-static gsys_result reserve(gsys_env *env, sleep_state *state, uint32_t more) {
+gsys_result gsys_sleep_entity_room(gsys_env *env, sleep_state *state, uint32_t more) {
     GSYS_TRY(gsys_sleep_reserve_entities(env, state, gsys_slots_needed(&state->slots, more)));
     return gsys_slots_room(env, &state->slots, more);
 }
 
-static gsys_sleeper insert(gsys_env *env, sleep_state *state, const sleep_entity *entity) {
+gsys_sleeper gsys_sleep_insert(gsys_env *env, sleep_state *state, const sleep_entity *entity) {
     uint32_t slot = gsys_slots_add(&state->slots);
     state->entities.count = state->slots.generations.count;
     state->entities.data[slot] = *entity;
@@ -43,8 +43,8 @@ gsys_result gsys_sleep_add(gsys_sleep *sleep, const gsys_sleep_entity_desc *desc
     if (!sleep) return GSYS_ERR_ARGUMENT;
     sleep_entity own;
     if (read_desc(&sleep->state, desc, &own)) return GSYS_ERR_ARGUMENT;
-    GSYS_TRY(reserve(&sleep->base.env, &sleep->state, 1));
-    gsys_sleeper added = insert(&sleep->base.env, &sleep->state, &own);
+    GSYS_TRY(gsys_sleep_entity_room(&sleep->base.env, &sleep->state, 1));
+    gsys_sleeper added = gsys_sleep_insert(&sleep->base.env, &sleep->state, &own);
     if (entity) *entity = added;
     return GSYS_OK;
 }
@@ -62,12 +62,12 @@ gsys_result gsys_sleep_add_many(gsys_sleep *sleep, const gsys_sleep_entity_desc 
             return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "entity %u of the array has a bad %s", i,
                                   fault);
     }
-    GSYS_TRY(gsys_fail_plain(error, reserve(env, &sleep->state, count)));
+    GSYS_TRY(gsys_fail_plain(error, gsys_sleep_entity_room(env, &sleep->state, count)));
 
     gsys_zone_begin(env, "sleep.add");
     for (uint32_t i = 0; i < count; i++) {
         read_desc(&sleep->state, sleep_item(descs, stride, i), &own);
-        gsys_sleeper added = insert(env, &sleep->state, &own);
+        gsys_sleeper added = gsys_sleep_insert(env, &sleep->state, &own);
         if (entities) entities[i] = added;
     }
     gsys_zone_end(env);
@@ -199,7 +199,7 @@ gsys_result gsys_sleep_entity_info(const gsys_sleep *sleep, gsys_sleeper entity,
         .band = sleep_band_of(all, own),
         .covers = own->hot == GSYS_NONE ? 0 : sleep_cover_count(all, own->hot),
         .rides = own->rides,
-        .since = own->since,
+        .since = own->since > all->at.now ? 0 : own->since,
         .held_until = sleep_held_until(all, own),
         .id = own->id,
         .leader = leader == GSYS_NONE ? 0 : sleep_handle_of(all, leader),

@@ -2,12 +2,18 @@
 // While it is hot its position is in its spot, and its ball stays where it was filed.
 #include "state.h"
 
+gsys_result gsys_sleep_hot_room(gsys_env *env, sleep_state *state, uint32_t more) {
+    uint64_t total = (uint64_t)state->spots.count + more;
+    if (total > SLEEP_MAX_HOT) return GSYS_ERR_LIMIT;
+    GSYS_TRY(gsys_array_reserve(env, &state->spots, total));
+    GSYS_TRY(gsys_array_reserve(env, &state->leashes, total));
+    GSYS_TRY(gsys_array_reserve(env, &state->statuses, total));
+    return gsys_array_reserve(env, &state->covers, total * state->settings.band_count);
+}
+
 static gsys_result add_hot(gsys_env *env, sleep_state *state) {
     uint32_t hot = state->spots.count;
-    if (hot == SLEEP_MAX_HOT) return GSYS_ERR_LIMIT;
-    GSYS_TRY(gsys_array_room(env, &state->spots, 1));
-    GSYS_TRY(gsys_array_room(env, &state->leashes, 1));
-    GSYS_TRY(gsys_array_room(env, &state->statuses, 1));
+    GSYS_TRY(gsys_sleep_hot_room(env, state, 1));
     GSYS_TRY(gsys_array_resize(env, &state->covers, (uint64_t)(hot + 1) * state->settings.band_count));
     state->spots.count++;
     state->leashes.count++;
@@ -30,6 +36,17 @@ gsys_result gsys_sleep_heat(gsys_env *env, sleep_state *state, uint32_t slot) {
     spot->range = entity->ball.range;
     spot->layers = entity->removed ? 0 : entity->layers;
     gsys_sleep_note_role(state, entity);
+    return GSYS_OK;
+}
+
+gsys_result gsys_sleep_resume_hold(gsys_env *env, sleep_state *state, uint32_t slot, uint64_t until,
+                                   uint32_t hold) {
+    GSYS_TRY(gsys_sleep_heat(env, state, slot));
+    sleep_status *status = &state->statuses.data[state->entities.data[slot].hot];
+    status->held_until = until;
+    status->hold = hold;
+    state->at.holds = true;
+    sleep_set_add(&state->touched, slot);
     return GSYS_OK;
 }
 

@@ -1,16 +1,5 @@
-// The stored form, version 1. It holds logical state alone; a load builds the caches again.
-//
-//     settings   u32 dimensions, f32 range, f32 leave scale, u32 least awake, u32 wake cap, u32 band count;
-//                for each band f32 distance, u32 interval, u32 next phase; u64 now
-//     entities   the slots; for each live one u8 flags, position, f32 range, u32 layers, u64 id, u64 since,
-//                u32 leader's slot if it is led, u64 held until and u32 hold if it is held
-//     awake      u32 count; for each u32 slot, u8 band, and u32 elapsed or, if some interval is above 1,
-//                u64 next, u64 last, u32 phase; in that case then u32 count, and u32 slot, u32 elapsed of the
-//                due
-//     observers  the slots; for each live one u8 flags, position, f32 scale, f32 radius, u32 layers, u64 id,
-//                u32 followed slot or none, u32 count, and u32 slot, u8 band of each entity seen, in slot
-//                order
-//     events     u32 count; for each u8 kind, u8 flags and five u64
+// The stored form, which docs/sleep.md lays out. It holds logical state alone; a load builds the caches
+// again.
 #include "state.h"
 
 // Flags. The two lowest bits are an entity's policy, or an observer's own flags.
@@ -176,12 +165,8 @@ static gsys_result heat(const loader *load, uint32_t slot) {
 }
 
 static gsys_result read_hold(const loader *load, uint32_t slot) {
-    GSYS_TRY(heat(load, slot));
-    sleep_status *status = &load->state->statuses.data[load->state->entities.data[slot].hot];
-    status->held_until = gsys_read_u64(load->reader);
-    status->hold = gsys_read_u32(load->reader);
-    load->state->at.holds = true;
-    return GSYS_OK;
+    uint64_t until = gsys_read_u64(load->reader);
+    return gsys_sleep_resume_hold(load->env, load->state, slot, until, gsys_read_u32(load->reader));
 }
 
 static gsys_result read_entity(loader *load, uint32_t slot) {
@@ -198,7 +183,7 @@ static gsys_result read_entity(loader *load, uint32_t slot) {
     entity->id = gsys_read_u64(load->reader);
     entity->since = gsys_read_u64(load->reader);
     bool sound = flags < 2 * HELD && entity->policy <= GSYS_SLEEP_MANUAL && (flags & LED || !entity->rides) &&
-                 sleep_range_is_sound(entity->ball.range) && entity->since <= state->at.now;
+                 sleep_range_is_sound(entity->ball.range);
     GSYS_TRY(check(load, sound, "entity"));
 
     if (flags & LED) {
@@ -351,6 +336,10 @@ static gsys_result read_events(const loader *load) {
         event->observer = gsys_read_u64(reader);
         event->observer_id = gsys_read_u64(reader);
         event->ticks = gsys_read_u64(reader);
+        bool known = event->kind >= GSYS_SLEEP_EVENT_WOKE && event->kind <= GSYS_SLEEP_EVENT_LEFT;
+        GSYS_TRY(check(load,
+                       known && event->flags <= (GSYS_SLEEP_ENTITY_REMOVED | GSYS_SLEEP_OBSERVER_REMOVED),
+                       "event"));
     }
     return reader->result;
 }

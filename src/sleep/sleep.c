@@ -125,6 +125,7 @@ gsys_result gsys_sleep_create(const gsys_sleep_desc *desc, gsys_sleep **sleep) {
 
 gsys_result gsys_sleep_destroy(gsys_sleep *sleep) {
     if (!sleep) return GSYS_OK;
+    if (sleep->base.busy) return GSYS_ERR_BUSY;
     gsys_env *env = &sleep->base.env;
     gsys_array_free(env, &sleep->scans);
     gsys_array_free(env, &sleep->flips);

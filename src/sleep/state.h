@@ -36,7 +36,7 @@
 typedef struct sleep_entity {
     sleep_ball ball; // at its position; while it is hot, where its leash was given
     uint64_t id;
-    uint64_t since;
+    uint64_t since; // an import may put it before tick 0, where it wraps
     uint32_t layers;
     uint32_t hot;        // or GSYS_NONE
     uint32_t generation; // a copy of its slot's, which saves a cache miss in every look-up and event
@@ -376,9 +376,21 @@ static inline void sleep_stir_spot(sleep_state *state, uint32_t hot) {
 bool gsys_sleep_start(sleep_state *state, const sleep_settings *settings);
 gsys_result gsys_sleep_reserve_entities(gsys_env *env, sleep_state *state, uint64_t total);
 
+// ---- entities.c ----
+
+// Makes sure that `more` entities can be inserted.
+gsys_result gsys_sleep_entity_room(gsys_env *env, sleep_state *state, uint32_t more);
+gsys_sleeper gsys_sleep_insert(gsys_env *env, sleep_state *state, const sleep_entity *entity);
+
 // ---- hot.c ----
 
+// Makes sure that `more` entities can be heated.
+gsys_result gsys_sleep_hot_room(gsys_env *env, sleep_state *state, uint32_t more);
 gsys_result gsys_sleep_heat(gsys_env *env, sleep_state *state, uint32_t slot);
+
+// Heats an entity, and gives it a hold that was stored.
+gsys_result gsys_sleep_resume_hold(gsys_env *env, sleep_state *state, uint32_t slot, uint64_t until,
+                                   uint32_t hold);
 
 // Gives up the entity's hot number, which is freed once no list names it.
 void gsys_sleep_cool(sleep_state *state, sleep_entity *entity);

@@ -108,6 +108,7 @@ static void commit(gsys_sleep *sleep, uint64_t now) {
 
 gsys_result gsys_sleep_update(gsys_sleep *sleep, uint64_t now) {
     if (!sleep) return GSYS_ERR_ARGUMENT;
+    if (sleep->base.busy) return GSYS_ERR_BUSY;
     sleep_state *state = &sleep->state;
     if (now < state->at.now) return GSYS_ERR_TIME;
     gsys_zone_begin(&sleep->base.env, "sleep.update");

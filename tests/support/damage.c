@@ -1,0 +1,68 @@
+#include "damage.h"
+
+enum {
+    TOTAL_SIZE_AT = 16,
+    KIND_AT = 24,
+    CHECKSUM_SIZE = 8
+};
+
+// Where the only section's size is stored: after its kind, its name and its version.
+static uint64_t section_size_at(const uint8_t *bytes) {
+    uint64_t at = KIND_AT;
+    for (uint32_t i = 0, length; i < 2; i++) {
+        memcpy(&length, bytes + at, sizeof length);
+        at += sizeof length + length + 1;
+    }
+    return at + sizeof(uint32_t);
+}
+
+// An exact copy, so that a sanitizer sees any read past the end.
+static uint8_t *copy_of(const uint8_t *bytes, uint64_t size) {
+    uint8_t *copy = malloc(size ? size : 1);
+    require(copy);
+    return memcpy(copy, bytes, size);
+}
+
+// Frees the bytes.
+static gsys_result attempt(const damage_trial *trial, const gsys_checkpoint *start, uint8_t *bytes,
+                           uint64_t size) {
+    uint64_t before = hash_of(trial->instance);
+    gsys_error error = {0};
+    gsys_result result = trial->read(trial->user, bytes, size, &error);
+    free(bytes);
+    if (result == GSYS_OK) {
+        trial->exercise(trial->user);
+        assert_ok(gsys_checkpoint_restore(start));
+    } else {
+        require(error.result == result && error.message[0]);
+    }
+    require(hash_of(trial->instance) == before);
+    return result;
+}
+
+void check_damaged_bytes(const damage_trial *trial, const uint8_t *bytes, uint64_t size) {
+    static const uint8_t flips[] = {0x01, 0x02, 0x80, 0xFF};
+    gsys_checkpoint *start;
+    assert_ok(gsys_checkpoint_create(NULL, &start));
+    assert_ok(gsys_checkpoint_take(start, &(gsys_part){NULL, trial->instance}, 1));
+    assert_ok(attempt(trial, start, copy_of(bytes, size), size));
+
+    for (uint64_t at = 0; at < size; at++) {
+        assert_result(attempt(trial, start, copy_of(bytes, at), at), GSYS_ERR_CORRUPT);
+        for (uint32_t i = 0; i < 2 * COUNT_OF(flips); i++) {
+            uint8_t *changed = copy_of(bytes, size);
+            changed[at] ^= flips[i / 2];
+            if (i % 2) repair_checksum(changed, size);
+            require(attempt(trial, start, changed, size) != GSYS_OK || i % 2);
+        }
+    }
+    uint64_t size_at = section_size_at(bytes), overhead = size_at + sizeof(uint64_t) + CHECKSUM_SIZE;
+    for (uint64_t shorter = overhead; shorter < size; shorter++) {
+        uint8_t *cut = copy_of(bytes, shorter);
+        memcpy(cut + TOTAL_SIZE_AT, &shorter, sizeof shorter);
+        memcpy(cut + size_at, &(uint64_t){shorter - overhead}, sizeof(uint64_t));
+        repair_checksum(cut, shorter);
+        assert_result(attempt(trial, start, cut, shorter), GSYS_ERR_CORRUPT);
+    }
+    assert_ok(gsys_checkpoint_destroy(start));
+}
