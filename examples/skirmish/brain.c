@@ -1,6 +1,6 @@
 // What units choose to do. This file supplies the words; brains/unit.json weighs them.
 // The callbacks may run on workers, so they only read.
-#include "game.h"
+#include "replay.h"
 
 #include <math.h>
 #include <stddef.h>
@@ -117,6 +117,7 @@ void brain_update(game *g) {
     gsys_utility_choice choices[MAX_UNITS];
     MUST(gsys_utility_update(g->utility, g->state.now));
     MUST(gsys_utility_decide_many(g->utility, &batch, rows, 0, due.count, choices, NULL));
+    for (uint32_t i = 0; i < due.count; i++) replay_choice(g, &batch, rows[i], &choices[i]);
     for (uint32_t i = 0; i < due.count; i++) {
         if (choices[i].changed) act_on(g, &g->state.units[rows[i]], &choices[i]);
     }

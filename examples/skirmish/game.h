@@ -164,6 +164,8 @@ typedef struct game {
     // The largest stretch of ground that a unit can cross, where the whole mission takes place.
     uint8_t *mainland; // a byte for each cell
     gsys_grid_rect mainland_bounds;
+
+    struct replay *replay; // NULL unless one is being recorded
 } game;
 
 // Ends the program if a call has failed that only a lack of memory or a bug could fail.

@@ -1,5 +1,5 @@
 // The command line, and a run from its start or from a save to its end.
-#include "game.h"
+#include "replay.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -9,7 +9,8 @@
 
 static const char usage[] =
     "usage: skirmish [--map FILE.map] [--mission FILE.json] [--seed N] [--ticks N] [--image FILE.png]\n"
-    "                [--save FILE] [--load FILE] [--workers N] [--portable] [--profile] [--check] [--help]\n"
+    "                [--replay FILE.html] [--save FILE] [--load FILE] [--workers N] [--portable]\n"
+    "                [--profile] [--check] [--help]\n"
     "\n"
     "Plays a mission, and tells its story.\n"
     "\n"
@@ -18,6 +19,7 @@ static const char usage[] =
     "  --seed N             of the dice, the spawn places and the generated map (default: 1)\n"
     "  --ticks N            stop when the clock reaches N (default: 100000)\n"
     "  --image FILE.png     draw the battlefield where the run stops\n"
+    "  --replay FILE.html   write the run as a page for a browser, which says why things happened\n"
     "  --save FILE          write the game's state where the run stops\n"
     "  --load FILE          go on from a save, which holds its own map, mission and seed\n"
     "  --workers N          threads to use, from 1 to 256 (default: 1)\n"
@@ -28,7 +30,7 @@ static const char usage[] =
     "The last line of a run is: result=<won|lost|running> tick=<n> hash=<16 hex digits>\n";
 
 typedef struct options {
-    const char *map, *mission, *image, *save, *load;
+    const char *map, *mission, *image, *replay, *save, *load;
     const char *seed_text, *ticks_text, *workers_text;
     uint64_t seed, ticks, workers;
     bool portable, profile, check, help;
@@ -57,6 +59,7 @@ static bool read_options(char **arguments, options *o) {
         {"--ticks", &o->ticks_text, NULL},
         {"--workers", &o->workers_text, NULL},
         {"--image", &o->image, NULL},
+        {"--replay", &o->replay, NULL},
         {"--save", &o->save, NULL},
         {"--load", &o->load, NULL},
         {"--portable", NULL, &o->portable},
@@ -120,12 +123,21 @@ static void print_profile(const gsys_host *host) {
 
 static bool play(game *g, const options *o) {
     static const char *const outcomes[] = {"running", "won", "lost"};
-    while (g->state.now < o->ticks && gsys_encounter_outcome(g->encounter) == GSYS_ENCOUNTER_RUNNING) {
-        if (!game_tick(g)) return false;
+    bool sound = true;
+    if (o->replay) replay_start(g);
+    while (sound && g->state.now < o->ticks &&
+           gsys_encounter_outcome(g->encounter) == GSYS_ENCOUNTER_RUNNING) {
+        sound = game_tick(g);
+        replay_tick(g);
     }
-    if ((o->save && !game_save(g, o->save)) || (o->image && !picture_write(g, o->image))) return false;
+    // A game that broke down still gets its replay, and a replay that cannot be written loses no save.
+    bool replayed = o->replay && replay_finish(g, o->replay);
+    if (replayed) printf("Wrote the replay to %s; open it in a browser\n", o->replay);
+    if (!sound || (o->save && !game_save(g, o->save)) || (o->image && !picture_write(g, o->image)))
+        return false;
     if (o->save) printf("Saved the game to %s\n", o->save);
     if (o->image) printf("Drew the battlefield to %s\n", o->image);
+    if (o->replay && !replayed) return false;
     if (o->profile) print_profile(&g->host);
     printf("result=%s tick=%" PRIu64 " hash=%016" PRIx64 "\n", outcomes[gsys_encounter_outcome(g->encounter)],
            g->state.now, game_hash(g));
@@ -165,7 +177,7 @@ int main(int argc, char **argv) {
     MUST(gsys_pool_create(&pool_desc, &pool));
     gsys_host host = {.size = sizeof host, .jobs = gsys_pool_jobs(pool), .log = print_log};
     if (o.portable) host.flags = GSYS_HOST_PORTABLE;
-    if (o.profile) MUST(gsys_profiler_create(NULL, &host.profiler));
+    if (o.profile || o.replay) MUST(gsys_profiler_create(NULL, &host.profiler));
 
     bool finished = run(&o, argv[0], &host);
     gsys_profiler_destroy(host.profiler);

@@ -1,5 +1,5 @@
 // The story, a line at a time. The mission's part of it comes from listening on the bus.
-#include "game.h"
+#include "replay.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -24,6 +24,7 @@ void tell(const game *g, const char *format, ...) {
     }
     line[0] = (char)toupper((unsigned char)line[0]);
     printf("%6" PRIu64 "  %s\n", g->state.now, line);
+    replay_line(g, line);
 }
 
 static const struct {

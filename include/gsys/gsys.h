@@ -18,6 +18,7 @@
 #include "index.h"
 #include "sleep.h"
 #include "sort.h"
+#include "trace.h"
 #include "trigger.h"
 #include "utility.h"
 

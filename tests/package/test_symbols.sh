@@ -3,7 +3,7 @@
 # shellcheck disable=SC2086 # compiler flags are lists of words
 . tests/support/script.sh
 
-MODULES='index utility fsm grid sort sleep bus trigger encounter'
+MODULES='index utility fsm grid sort sleep bus trigger encounter trace'
 
 # The global symbols that object files define, less a sanitizer's own.
 defined_by() {
