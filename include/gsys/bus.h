@@ -146,7 +146,10 @@ GSYS_API gsys_result gsys_bus_unsubscribe_owner(gsys_bus *bus, uint64_t owner, u
 // GSYS_BUS_MAX_PAYLOAD. A payload that may be saved has fixed-width fields, no pointers and zeroed padding.
 
 /// Delivers a message now, ahead of all that wait. Nothing keeps it for a retry: if a handler fails, the
-/// others still run, and the first error is returned. Fails with GSYS_ERR_LIMIT past GSYS_BUS_MAX_NESTING.
+/// others still run, and the first error is returned.
+///
+/// Past GSYS_BUS_MAX_NESTING it fails with GSYS_ERR_LIMIT, and the host's log names the topics. So does every
+/// further send fail, until the outermost handler is running again.
 GSYS_API gsys_result gsys_bus_send(gsys_bus *bus, gsys_bus_topic topic, uint64_t sender, uint64_t target,
                                    const void *payload, uint32_t size);
 

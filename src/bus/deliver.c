@@ -9,6 +9,10 @@
 
 _Static_assert(offsetof(gsys_bus_message, payload) == sizeof(bus_header), "a message begins with its header");
 
+enum {
+    MOST_NAME_BYTES = 400 // in the report of a cascade
+};
+
 // ---- One message ----
 
 // Makes calls until one needs attention. Returns that one, with its result, or NULL.
@@ -37,7 +41,33 @@ static const bus_call *call_carefully(const gsys_bus_message *message, const bus
     return *result < GSYS_OK ? call : NULL;
 }
 
+// Ends an outermost delivery that may have been disturbed. No route is being read any more.
+static void calm(gsys_bus *bus) {
+    bus->disturbed = false;
+    bus->era++;
+}
+
+static void add_topic_name(const gsys_bus *bus, gsys_bus_topic topic, gsys_text *text) {
+    gsys_text_format(text, "%s\"%s\"", text->size ? ", " : "", gsys_bus_topic_name(bus, topic));
+}
+
 // ---- Sending ----
+
+// To refuse only the innermost send would not do: a handler that sends twice would still run 2^64 times.
+static GSYS_NOINLINE gsys_result stop_runaway(gsys_bus *bus) {
+    char names[MOST_NAME_BYTES];
+    gsys_text text = gsys_text_to(names, sizeof names);
+    for (uint32_t level = GSYS_BUS_MAX_NESTING / 2; level < GSYS_BUS_MAX_NESTING; level++) {
+        uint32_t first = GSYS_BUS_MAX_NESTING / 2;
+        while (bus->sent[first] != bus->sent[level]) first++;
+        if (first == level) add_topic_name(bus, bus->sent[level], &text);
+    }
+    gsys_text_finish(&text, NULL);
+    gsys_log(&bus->base.env, GSYS_LOG_ERROR, "a cascade was stopped %d sends deep; its topics: %s",
+             GSYS_BUS_MAX_NESTING, names);
+    bus->runaway = true;
+    return GSYS_ERR_LIMIT;
+}
 
 static GSYS_NOINLINE gsys_result finish_send(const gsys_bus_message *message, const bus_call *call,
                                              gsys_result result) {
@@ -46,7 +76,7 @@ static GSYS_NOINLINE gsys_result finish_send(const gsys_bus_message *message, co
         if (first_error == GSYS_OK) first_error = result;
         result = GSYS_OK;
     }
-    if (--message->bus->base.busy == 0) message->bus->disturbed = false;
+    if (--message->bus->base.busy == 0) calm(message->bus);
     return first_error;
 }
 
@@ -63,7 +93,10 @@ static GSYS_ALWAYS_INLINE gsys_result send_to(gsys_bus *bus, const gsys_bus_mess
 gsys_result gsys_bus_send_checked(gsys_bus *bus, const bus_header *header, const void *payload,
                                   gsys_result *outcome) {
     GSYS_TRY(bus_check_message(bus, header->topic, payload, header->size));
-    if (bus->base.busy >= GSYS_BUS_MAX_NESTING) return GSYS_ERR_LIMIT;
+    if (bus->base.busy <= 1) bus->runaway = false;
+    if (bus->runaway) return GSYS_ERR_LIMIT;
+    if (bus->base.busy >= GSYS_BUS_MAX_NESTING) return stop_runaway(bus);
+    bus->sent[bus->base.busy] = header->topic;
     const bus_call *calls = bus->routes.data[header->topic - 1].quick;
     if (!calls) GSYS_TRY(gsys_bus_plan(bus, header, bus->base.busy, NULL, &calls));
     if (bus_is_recording(bus)) GSYS_TRY(gsys_bus_record(bus, BUS_DID_SEND, 0, header, payload));
@@ -105,8 +138,7 @@ static void note_debt(gsys_bus *bus, const bus_call *failed) {
         const bus_subscriber *subscriber = bus_find_subscriber(bus, call->subscription);
         if (!subscriber) continue;
         if (!bus_is_resuming(state)) state->resume.from_rank = subscriber->rank;
-        uint64_t *below = &state->resume.below_sequence[(uint32_t)call->subscription >> BUS_ROSTER_SHIFT];
-        *below = GSYS_MAX(*below, (subscriber->rank & BUS_SEQUENCE_MASK) + 1);
+        bus_cover(state->resume.below_sequence, subscriber->rank);
     }
 }
 
@@ -114,7 +146,7 @@ static GSYS_NOINLINE gsys_result finish_delivery(const gsys_bus_message *message
                                                  gsys_result result, gsys_error *error) {
     gsys_bus *bus = message->bus;
     const bus_call *failed = call_carefully(message, call, &result);
-    bus->disturbed = false;
+    calm(bus);
     if (!failed) return GSYS_OK;
     note_debt(bus, failed);
     return gsys_fail(error, result, "a handler of \"%s\" failed: %s",
@@ -125,6 +157,8 @@ static GSYS_NOINLINE gsys_result finish_delivery(const gsys_bus_message *message
 static GSYS_NOINLINE const bus_call *plan_delivery(gsys_bus *bus, const bus_header *header) {
     bus_state *state = &bus->state;
     const bus_call *calls;
+    uint32_t offset = (uint32_t)((const uint8_t *)header - state->round.data);
+    if (offset >= bus->warm_until) gsys_bus_warm(bus, offset);
     if (gsys_bus_plan(bus, header, 0, bus_is_resuming(state) ? &state->resume : NULL, &calls) != GSYS_OK)
         return NULL;
     state->resume = (bus_resume){0};
@@ -161,6 +195,7 @@ static GSYS_NOINLINE gsys_result deliver_round(gsys_bus *bus, gsys_error *error)
     bus_state *state = &bus->state;
     const uint8_t *at = state->round.data + state->head, *end = state->round.data + state->round.count;
     gsys_result result = GSYS_OK;
+    bus->warm_until = 0;
     // Only the first message can be a retry, and a spoilt route is what sends it the long way.
     if (bus_is_resuming(state)) gsys_bus_spoil_routes(bus, bus_header_at(at, 0)->topic);
     while (deliver_next(bus, &at, &result, error) && GSYS_LIKELY(at != end)) continue;
@@ -182,12 +217,11 @@ static void note_topics(gsys_bus *bus, const gsys_bytes *queue) {
 // Names the topics of the later half of the rounds: by then, what merely led into the loop has died away.
 static GSYS_NOINLINE gsys_result stop_cascade(gsys_bus *bus, uint32_t depth, gsys_error *error) {
     note_topics(bus, &bus->state.posted);
-    char names[400];
+    char names[MOST_NAME_BYTES];
     gsys_text text = gsys_text_to(names, sizeof names);
     for (gsys_bus_topic topic = 1; topic <= bus->routes.count; topic++) {
         uint32_t round = bus->routes.data[topic - 1].round;
-        if (round == 0 || bus->rounds - round > depth / 2) continue;
-        gsys_text_format(&text, "%s\"%s\"", text.size ? ", " : "", gsys_bus_topic_name(bus, topic));
+        if (round != 0 && bus->rounds - round <= depth / 2) add_topic_name(bus, topic, &text);
     }
     gsys_text_finish(&text, NULL);
     return gsys_fail(error, GSYS_ERR_LIMIT,

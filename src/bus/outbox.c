@@ -21,8 +21,8 @@ static uint32_t keyed_size(uint32_t payload_size) {
     return (uint32_t)sizeof(uint64_t) + bus_stored_size(payload_size);
 }
 
-static keyed_header *keyed_at(const gsys_bus_outbox *outbox, uint32_t offset) {
-    return (keyed_header *)(void *)(outbox->bytes + offset);
+static keyed_header *keyed_at(gsys_bus_outbox *outbox, uint32_t offset) {
+    return (keyed_header *)(void *)(outbox->words + offset / sizeof *outbox->words);
 }
 
 gsys_result gsys_bus_add_outbox(gsys_bus *bus, uint32_t capacity, gsys_bus_outbox **outbox) {
@@ -30,7 +30,7 @@ gsys_result gsys_bus_add_outbox(gsys_bus *bus, uint32_t capacity, gsys_bus_outbo
     GSYS_TRY(gsys_array_room(&bus->base.env, &bus->outboxes, 1));
     gsys_bus_outbox *added = gsys_alloc(&bus->base.env, block_size(capacity));
     if (!added) return GSYS_ERR_MEMORY;
-    *added = (gsys_bus_outbox){.bus = bus, .bytes = (uint8_t *)(added + 1), .capacity = capacity};
+    *added = (gsys_bus_outbox){.bus = bus, .capacity = capacity};
     gsys_array_push(&bus->outboxes, added);
     *outbox = added;
     return GSYS_OK;

@@ -9,7 +9,8 @@
 
 static void spoil(const gsys_bus *bus, bus_route *route) {
     if (route->flags & BUS_ROUTE_STALE) return;
-    route->flags |= BUS_ROUTE_STALE | (bus->base.busy ? BUS_ROUTE_PINNED : 0u);
+    route->flags |= bus->base.busy ? BUS_ROUTE_STALE | BUS_ROUTE_PINNED : BUS_ROUTE_STALE;
+    route->era = bus->era;
     route->quick = NULL;
 }
 
@@ -19,6 +20,13 @@ void gsys_bus_spoil_routes(gsys_bus *bus, gsys_bus_topic topic) {
     } else {
         for (uint32_t i = 0; i < bus->routes.count; i++) spoil(bus, &bus->routes.data[i]);
     }
+}
+
+void gsys_bus_restore_routes(gsys_bus *bus) {
+    if (bus->routed_edition == bus->state.edition) return;
+    bus->routed_edition = bus->state.edition;
+    gsys_bus_spoil_routes(bus, 0);
+    for (uint32_t i = 0; i < bus->routes.count; i++) bus->routes.data[i].calls.count = 0;
 }
 
 // Stands in for a once-only handler, so that the delivery loop need not know of them.
@@ -97,21 +105,21 @@ static bool ranks_before(const void *context, uint32_t a, uint32_t b) {
     return rank_of(*bus, a) < rank_of(*bus, b);
 }
 
-// Fills `out` with the gathered subscribers and the calls of `base`, by rank.
-static gsys_result merge_calls(gsys_bus *bus, const bus_calls *base, bus_calls *out) {
-    out->count = 0;
-    GSYS_TRY(gsys_array_reserve(&bus->base.env, out, (uint64_t)base->count + bus->order.count + 1));
-    if (bus->order.count > 1) gsys_order_ids(bus->order.data, bus->order.count, ranks_before, &bus);
-    uint32_t taken = 0;
-    for (uint32_t i = 0; i < bus->order.count; i++) {
-        uint64_t rank = rank_of(bus, bus->order.data[i]);
-        while (taken < base->count && rank_of(bus, (uint32_t)base->data[taken].subscription) < rank) {
-            gsys_array_push(out, base->data[taken++]);
+// Merges the gathered subscribers into `calls`, by rank.
+static gsys_result merge_gathered(gsys_bus *bus, bus_calls *calls) {
+    uint32_t old = calls->count, left = bus->order.count;
+    GSYS_TRY(gsys_array_room(&bus->base.env, calls, (uint64_t)left + 1));
+    if (left > 1) gsys_order_ids(bus->order.data, left, ranks_before, &bus);
+    calls->count += left;
+    calls->data[calls->count] = (bus_call){0};
+    for (; left > 0; left--) {
+        uint32_t next = bus->order.data[left - 1];
+        for (; old > 0 && rank_of(bus, (uint32_t)calls->data[old - 1].subscription) > rank_of(bus, next);
+             old--) {
+            calls->data[old + left - 1] = calls->data[old - 1];
         }
-        gsys_array_push(out, call_of(bus, bus->order.data[i]));
+        calls->data[old + left - 1] = call_of(bus, next);
     }
-    while (taken < base->count) gsys_array_push(out, base->data[taken++]);
-    out->data[out->count] = (bus_call){0};
     return GSYS_OK;
 }
 
@@ -123,19 +131,37 @@ static gsys_result ignore(void *user, const gsys_bus_message *message, uint64_t 
 // For a topic without subscribers: it spares the quick loops a test for an empty list.
 static const bus_call unheard[2] = {{.handler.call = ignore}};
 
-static const bus_calls no_calls;
-
 static const bus_call *untargeted_calls(const bus_route *route) {
     return route->calls.count ? route->calls.data : unheard;
 }
 
-static gsys_result refresh_route(gsys_bus *bus, gsys_bus_topic topic) {
+// Drops the calls whose subscriptions have ended, and the gathered subscribers that the rest already cover:
+// those no newer than the newest of them. So a change costs a pass over the route, and no sort of it.
+static void keep_the_difference(gsys_bus *bus, bus_calls *calls) {
+    uint64_t below[BUS_ROSTERS] = {0};
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < calls->count; i++) {
+        const bus_subscriber *subscriber = bus_find_subscriber(bus, calls->data[i].subscription);
+        if (!subscriber) continue;
+        bus_cover(below, subscriber->rank);
+        calls->data[kept++] = calls->data[i];
+    }
+    calls->count = kept;
+    kept = 0;
+    for (uint32_t i = 0; i < bus->order.count; i++) {
+        if (!bus_covers(below, rank_of(bus, bus->order.data[i])))
+            bus->order.data[kept++] = bus->order.data[i];
+    }
+    bus->order.count = kept;
+}
+
+static GSYS_NOINLINE gsys_result refresh_route(gsys_bus *bus, gsys_bus_topic topic) {
     bus_route *route = &bus->routes.data[topic - 1];
     bus->order.count = 0;
     GSYS_TRY(gather_untargeted(bus, topic));
-    route->calls.count = 0;
-    if (bus->order.count) GSYS_TRY(merge_calls(bus, &no_calls, &route->calls));
-    route->flags = targeted_sources(bus, topic);
+    keep_the_difference(bus, &route->calls);
+    if (route->calls.count || bus->order.count) GSYS_TRY(merge_gathered(bus, &route->calls));
+    route->flags = (uint16_t)targeted_sources(bus, topic);
     if (!route->flags) route->quick = untargeted_calls(route);
     return GSYS_OK;
 }
@@ -143,10 +169,9 @@ static gsys_result refresh_route(gsys_bus *bus, gsys_bus_topic topic) {
 static void keep_those_still_owed(gsys_bus *bus, const bus_resume *resume, bus_calls *calls) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < calls->count; i++) {
-        uint32_t reference = (uint32_t)calls->data[i].subscription;
-        uint64_t rank = rank_of(bus, reference);
-        bool was_there = (rank & BUS_SEQUENCE_MASK) < resume->below_sequence[reference >> BUS_ROSTER_SHIFT];
-        if (was_there && rank >= resume->from_rank) calls->data[kept++] = calls->data[i];
+        uint64_t rank = rank_of(bus, (uint32_t)calls->data[i].subscription);
+        if (bus_covers(resume->below_sequence, rank) && rank >= resume->from_rank)
+            calls->data[kept++] = calls->data[i];
     }
     calls->count = kept;
     calls->data[kept] = (bus_call){0};
@@ -155,8 +180,9 @@ static void keep_those_still_owed(gsys_bus *bus, const bus_resume *resume, bus_c
 gsys_result gsys_bus_plan(gsys_bus *bus, const bus_header *header, uint32_t level, const bus_resume *resume,
                           const bus_call **calls) {
     const bus_route *route = &bus->routes.data[header->topic - 1];
-    if ((route->flags & BUS_ROUTE_STALE) && (level == 0 || !(route->flags & BUS_ROUTE_PINNED))) {
-        GSYS_TRY(refresh_route(bus, header->topic));
+    if (GSYS_UNLIKELY(route->flags & BUS_ROUTE_STALE)) {
+        bool pinned = level > 0 && (route->flags & BUS_ROUTE_PINNED) && route->era == bus->era;
+        if (!pinned) GSYS_TRY(refresh_route(bus, header->topic));
     }
     bool cached = !(route->flags & BUS_ROUTE_STALE);
     uint32_t sources = (cached ? route->flags : targeted_sources(bus, header->topic)) / BUS_ROUTE_TARGETED;
@@ -171,8 +197,48 @@ gsys_result gsys_bus_plan(gsys_bus *bus, const bus_header *header, uint32_t leve
         *calls = untargeted_calls(route);
         return GSYS_OK;
     }
-    GSYS_TRY(merge_calls(bus, cached ? &route->calls : &no_calls, &bus->plans[level]));
-    if (resume) keep_those_still_owed(bus, resume, &bus->plans[level]);
-    *calls = bus->plans[level].count ? bus->plans[level].data : unheard;
+    bus_calls *plan = &bus->plans[level];
+    plan->count = 0;
+    if (cached && route->calls.count) {
+        GSYS_TRY(gsys_array_reserve(&bus->base.env, plan, route->calls.count));
+        plan->count = route->calls.count;
+        memcpy(plan->data, route->calls.data, plan->count * sizeof *plan->data);
+    }
+    GSYS_TRY(merge_gathered(bus, plan));
+    if (resume) keep_those_still_owed(bus, resume, plan);
+    *calls = plan->count ? plan->data : unheard;
     return GSYS_OK;
+}
+
+// ---- Prefetching ----
+
+// Among many targets, a message waits on memory for its map entry and then for its subscriber. Asking for
+// those of a batch together makes the waits overlap.
+void gsys_bus_warm(gsys_bus *bus, uint32_t offset) {
+    enum {
+        BATCH = 32
+    };
+    const gsys_bytes *round = &bus->state.round;
+    const bus_roster *roster = &bus->state.saved;
+    if (bus->unsaved.slots.live_count > roster->slots.live_count) roster = &bus->unsaved;
+    const gsys_map *heads = &roster->heads[BUS_BY_ADDRESS];
+    bus->warm_until = UINT32_MAX;
+    if (heads->count < 4096) return;
+
+    const gsys_map_entry *homes[BATCH];
+    uint32_t count = 0;
+    for (; count < BATCH && offset < round->count; count++) {
+        const bus_header *header = bus_header_at(round->data, offset);
+        homes[count] =
+            &heads->entries.data[gsys_map_home(heads, bus_address_key(header->topic, true, header->target))];
+        GSYS_PREFETCH(homes[count]);
+        offset += bus_stored_size(header->size);
+    }
+    bus->warm_until = offset;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t slot = homes[i]->used ? homes[i]->value : 0;
+        GSYS_PREFETCH(&roster->subscribers.data[slot]);
+        GSYS_PREFETCH(&roster->subscribers.data[slot].next);
+        GSYS_PREFETCH(&roster->slots.generations.data[slot]);
+    }
 }

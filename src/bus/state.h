@@ -96,14 +96,15 @@ typedef GSYS_ARRAY(bus_call) bus_calls;
 
 enum {
     BUS_ROUTE_STALE = 1,
-    BUS_ROUTE_PINNED = 2,  // it went stale inside a handler, so an outer delivery may still be reading it
+    BUS_ROUTE_PINNED = 2, // it went stale inside a handler: until that era ends, a delivery may be reading it
     BUS_ROUTE_TARGETED = 4 // shifted by roster * 2 + (every topic ? 1 : 0): that list must be looked up too
 };
 
 typedef struct bus_route {
     const bus_call *quick; // a list that is not empty and is all there is to do, or NULL
     bus_calls calls;       // to the subscribers that have no target
-    uint32_t flags;
+    uint16_t flags;
+    uint16_t era;   // in which it was pinned
     uint32_t round; // the latest round of replies that held this topic
 } bus_route;
 
@@ -123,6 +124,7 @@ typedef struct bus_state {
     uint64_t now;
     uint64_t passes; // counts the updates that ended well, and moves of the clock
     bus_roster saved;
+    uint64_t edition; // of `saved`: no two of its contents share one, even across restores
     gsys_slots delay_slots;
     GSYS_ARRAY(bus_delayed) delays;
     gsys_wheel wheel;
@@ -130,8 +132,8 @@ typedef struct bus_state {
 
 struct gsys_bus_outbox {
     gsys_bus *bus;
-    uint8_t *bytes; // a key, a header and a padded payload for each message
     uint32_t size, capacity, count;
+    uint64_t words[]; // a key, a header and a padded payload for each message
 };
 
 typedef struct bus_recorder {
@@ -155,11 +157,15 @@ struct gsys_bus {
     uint32_t quick_topics;        // how many topics may take the short paths: all, or while recording none
     uint32_t quick_below; // a short post may begin below this offset; 0 until a long one has worked it out
     uint32_t most_posted; // during a round, the size of `posted` that stops it as a cascade
-    uint32_t disturbed;   // a handler has ended a subscription or reached `most_posted`
+    uint32_t disturbed;   // a handler has changed a subscription or reached `most_posted`
     gsys_bus_message outermost; // the one being delivered at nesting level 0
     bool recording;
-    bool updating; // `state.head` is then out of date inside handlers: see bus_head
+    bool updating;       // `state.head` is then out of date inside handlers: see bus_head
+    bool runaway;        // sends have reached the nesting limit, and are refused until they have unwound
+    uint16_t era;        // counts the outermost deliveries that were disturbed; it may wrap
+    uint32_t warm_until; // the offset in the round up to which subscribers have been prefetched
     bus_state state;
+    uint64_t editions, routed_edition; // the latest one issued, and the one that the routes were made from
     bus_roster unsaved;
     gsys_bus_desc desc;
     gsys_names topic_names; // by topic - 1
@@ -174,6 +180,7 @@ struct gsys_bus {
     gsys_u32s order;          // scratch for sorting
     gsys_u64s merged;         // scratch: outbox << 32 | offset
     bus_calls plans[GSYS_BUS_MAX_NESTING]; // by nesting level: the calls of a message that no route covers
+    gsys_bus_topic sent[GSYS_BUS_MAX_NESTING]; // by nesting level, from 1
 };
 
 static inline bus_roster *bus_roster_of(gsys_bus *bus, uint32_t which) {
@@ -194,6 +201,15 @@ static inline bus_subscriber *bus_find_subscriber(gsys_bus *bus, gsys_bus_subscr
 // Two addresses may share a key, and so a list: readers compare each subscriber's own address.
 static inline uint64_t bus_address_key(gsys_bus_topic topic, bool targeted, uint64_t target) {
     return target + ((uint64_t)topic * 2 + targeted) * 0xD6E8FEB86659FD93u;
+}
+
+// A sequence for each roster, `below`, stands for the subscriptions made before some moment.
+static inline bool bus_covers(const uint64_t below[BUS_ROSTERS], uint64_t rank) {
+    return (rank & BUS_SEQUENCE_MASK) < below[rank >> BUS_SEQUENCE_BITS & 1];
+}
+
+static inline void bus_cover(uint64_t below[BUS_ROSTERS], uint64_t rank) {
+    if (!bus_covers(below, rank)) below[rank >> BUS_SEQUENCE_BITS & 1] = (rank & BUS_SEQUENCE_MASK) + 1;
 }
 
 static inline bool bus_is_resuming(const bus_state *state) {
@@ -266,6 +282,12 @@ void gsys_bus_drop_subscriber(gsys_bus *bus, uint32_t reference);
 
 // route.c. Marks the route of a topic, or with 0 of all, as out of date.
 void gsys_bus_spoil_routes(gsys_bus *bus, gsys_bus_topic topic);
+
+// After a load or a restore: empties the routes, if the saved subscriptions are now others.
+void gsys_bus_restore_routes(gsys_bus *bus);
+
+// Prefetches the targeted subscribers of a few messages of the round, from this offset on.
+void gsys_bus_warm(gsys_bus *bus, uint32_t offset);
 
 // The calls that a message makes: at least one, valid until the next plan at this nesting level.
 // `resume` may be NULL.

@@ -27,6 +27,7 @@ static void walk_state(gsys_walk *walk, void *data) {
     gsys_walk_value(walk, &state->now);
     gsys_walk_value(walk, &state->passes);
     gsys_bus_roster_walk(walk, &state->saved);
+    gsys_walk_value(walk, &state->edition);
     gsys_slots_walk(walk, &state->delay_slots);
     gsys_walk_nested(walk, &state->delays, walk_delayed);
     gsys_wheel_walk(walk, &state->wheel);
@@ -231,6 +232,7 @@ static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_rea
     bus_state *state = staged;
     bus->topics_before_load = bus->routes.count;
     loader load = {bus, &instance->env, state, reader, gsys_read_u32(reader)};
+    state->edition = ++bus->editions;
     state->now = gsys_read_u64(reader);
     GSYS_TRY(read_subscribers(&load));
     GSYS_TRY(read_queue(&load, &state->round));
@@ -244,7 +246,7 @@ static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_rea
 
 static void commit_state(gsys_instance *instance) {
     gsys_bus *bus = (gsys_bus *)instance;
-    gsys_bus_spoil_routes(bus, 0);
+    gsys_bus_restore_routes(bus);
     bus_set_recording(bus, false);
     bus->player.on = false;
     bus->quick_below = 0;

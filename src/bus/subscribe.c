@@ -64,7 +64,9 @@ void gsys_bus_roster_walk(gsys_walk *walk, void *data) {
 }
 
 // Of subscribers with a target, a route knows only whether there are any. `subscriber` is still linked.
-static void spoil_routes_of(gsys_bus *bus, const bus_roster *roster, const bus_subscriber *subscriber) {
+static void note_change(gsys_bus *bus, const bus_roster *roster, const bus_subscriber *subscriber) {
+    bus->disturbed = bus->base.busy != 0;
+    if (roster == &bus->state.saved) bus->routed_edition = bus->state.edition = ++bus->editions;
     if (!(subscriber->flags & GSYS_BUS_TARGETED) || roster->targeted.data[subscriber->topic] == 1) {
         gsys_bus_spoil_routes(bus, subscriber->topic);
     }
@@ -122,7 +124,7 @@ gsys_result gsys_bus_subscribe(gsys_bus *bus, const gsys_bus_subscription_desc *
     roster->subscribers.count = roster->slots.generations.count;
     roster->subscribers.data[slot] = subscriber;
     gsys_bus_roster_link(roster, slot);
-    spoil_routes_of(bus, roster, &subscriber);
+    note_change(bus, roster, &subscriber);
     if (subscription) *subscription = gsys_slots_handle(&roster->slots, slot) | which << BUS_ROSTER_SHIFT;
     return GSYS_OK;
 }
@@ -138,10 +140,9 @@ gsys_result gsys_bus_listen(gsys_bus *bus, gsys_bus_topic topic, gsys_bus_handle
 void gsys_bus_drop_subscriber(gsys_bus *bus, uint32_t reference) {
     bus_roster *roster = bus_roster_of(bus, reference >> BUS_ROSTER_SHIFT);
     const bus_subscriber *subscriber = bus_subscriber_at(bus, reference);
-    spoil_routes_of(bus, roster, subscriber);
+    note_change(bus, roster, subscriber);
     unlink_subscriber(roster, subscriber);
     gsys_slots_remove(&roster->slots, reference & BUS_SLOT_MASK);
-    bus->disturbed = bus->base.busy != 0;
 }
 
 gsys_result gsys_bus_unsubscribe(gsys_bus *bus, gsys_bus_subscription subscription) {

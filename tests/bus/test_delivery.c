@@ -202,6 +202,29 @@ TEST(endless_sending_stops_at_the_nesting_limit) {
     fixture_finish(&f);
 }
 
+static gsys_result send_twice(void *user, const gsys_bus_message *message, uint64_t next_topic) {
+    require(++*(uint32_t *)user < 1000);
+    for (int i = 0; i < 2; i++) gsys_bus_send(message->bus, (gsys_bus_topic)next_topic, 0, 0, NULL, 0);
+    return GSYS_OK;
+}
+
+TEST(endless_sending_that_branches_is_stopped_and_named) {
+    fixture f;
+    uint32_t calls = 0;
+    fixture_start(&f);
+    for (gsys_bus_topic topic = ADDED; topic <= MOVED; topic++) {
+        gsys_bus_subscription_desc desc = {
+            .size = sizeof desc, .topic = topic, .handler = send_twice, .user = &calls};
+        desc.value = topic == REMOVED ? MOVED : REMOVED;
+        assert_ok(gsys_bus_subscribe(f.bus, &desc, NULL));
+    }
+    post(&f, ADDED, 1);
+    assert_ok(gsys_bus_dispatch(f.bus, NULL));
+    assert_int_equal(calls, 1 + 2 * (GSYS_BUS_MAX_NESTING - 1));
+    assert_contains(f.host.last_log, "its topics: \"moved\", \"removed\"");
+    fixture_finish(&f);
+}
+
 // ---- Failing handlers ----
 
 static uint32_t refusals;
@@ -512,6 +535,7 @@ int main(void) {
         cmocka_unit_test(a_consumed_message_goes_no_further),
         cmocka_unit_test(a_once_only_handler_is_not_entered_again_by_its_own_send),
         cmocka_unit_test(endless_sending_stops_at_the_nesting_limit),
+        cmocka_unit_test(endless_sending_that_branches_is_stopped_and_named),
         cmocka_unit_test(a_failed_handler_is_retried_and_no_one_else_is),
         cmocka_unit_test(a_stuck_message_can_be_discarded),
         cmocka_unit_test(a_send_reaches_the_rest_and_reports_the_failure),
