@@ -37,7 +37,9 @@ static const gsys_parameter dialogue_parameters[] = {
 
 static gsys_result dialogue(void *user, const gsys_trigger_call *call) {
     game *g = user;
-    tell(g, "%s: \"%s\"", call->values[1].text ? call->values[1].text : "Radio", call->values[0].text);
+    const char *line = call->values[0].text, *speaker = call->values[1].text ? call->values[1].text : "Radio";
+    tell(g, "%s: \"%s\"", speaker, line);
+    give_cue(g, (cue){CUE_LINE, .speaker = speaker, .line = line});
     MUST(
         gsys_bus_post_after(g->bus, DIALOGUE_TICKS, g->dialogue_ended, 0, call->values[2].id, NULL, 0, NULL));
     return GSYS_OK;
@@ -79,7 +81,8 @@ static void order_unit(game *g, unit *u, const gsys_value *values) {
     u->has_order = seek->text || !(to->flags & GSYS_VALUE_ABSENT);
     MUST(gsys_grid_cell_at(g->grid, to->place[0], to->place[1], &u->rally));
     MUST(gsys_sleep_set_policy(g->sleep, u->sleeper, u->has_order ? GSYS_SLEEP_ALWAYS : GSYS_SLEEP_IN_RANGE));
-    // Whatever it was doing, it thinks again.
+    if (player_commands(g, u)) return;
+    // Whatever else it was doing, it thinks again.
     MUST(gsys_fsm_stop(g->fsm, u->machine));
     MUST(gsys_utility_finish(g->utility, u->agent));
 }

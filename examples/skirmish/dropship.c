@@ -3,8 +3,7 @@
 #include "game.h"
 
 enum {
-    SIGNAL_TAKE_OFF = GSYS_ENCOUNTER_OWN_SIGNALS,
-    FLIGHT_TICKS = 60
+    SIGNAL_TAKE_OFF = GSYS_ENCOUNTER_OWN_SIGNALS
 };
 
 static gsys_result enter_state(game *g, const gsys_encounter_call *call, uint32_t state) {

@@ -18,9 +18,20 @@ void *must_allocate(size_t count, size_t size) {
     exit(1);
 }
 
+static struct {
+    void (*hear)(void *user, const char *line);
+    void *user;
+} listener;
+
+void complaints_listen(void (*hear)(void *user, const char *line), void *user) {
+    listener.hear = hear;
+    listener.user = user;
+}
+
 bool complain(const gsys_error *error) {
     char line[GSYS_ERROR_TEXT_SIZE];
     fprintf(stderr, "%s\n", gsys_error_format(error, line, sizeof line));
+    if (listener.hear) listener.hear(listener.user, line);
     return false;
 }
 
@@ -94,13 +105,9 @@ bool game_tick(game *g) {
 
 // ---- Saving ----
 
-enum {
-    PART_COUNT = 10
-};
-
 // Lists all that changes as the game is played.
-static void list_parts(game *g, gsys_part parts[PART_COUNT]) {
-    const gsys_part all[PART_COUNT] = {
+void game_list_parts(game *g, gsys_part parts[GAME_PART_COUNT]) {
+    const gsys_part all[GAME_PART_COUNT] = {
         {"game", gsys_blob_instance(g->saved_state)},
         {"index", gsys_index_instance(g->index)},
         {"utility", gsys_utility_instance(g->utility)},
@@ -117,22 +124,28 @@ static void list_parts(game *g, gsys_part parts[PART_COUNT]) {
 }
 
 uint64_t game_hash(game *g) {
-    gsys_part parts[PART_COUNT];
-    list_parts(g, parts);
-    return gsys_snapshot_hash(parts, PART_COUNT);
+    gsys_part parts[GAME_PART_COUNT];
+    game_list_parts(g, parts);
+    return gsys_snapshot_hash(parts, GAME_PART_COUNT);
 }
 
 bool game_save(game *g, const char *path) {
+    return game_save_with(g, NULL, path);
+}
+
+bool game_save_with(game *g, const gsys_part *extra, const char *path) {
     gsys_blob *packed;
     MUST(gsys_blob_create(NULL, &packed));
     MUST(scenario_pack(g->scenario, packed) ? GSYS_OK : GSYS_ERR_MEMORY);
-    gsys_part parts[1 + PART_COUNT] = {{"scenario", gsys_blob_instance(packed)}};
-    list_parts(g, parts + 1);
+    gsys_part parts[2 + GAME_PART_COUNT] = {{"scenario", gsys_blob_instance(packed)}};
+    game_list_parts(g, parts + 1);
+    uint32_t count = 1 + GAME_PART_COUNT;
+    if (extra) parts[count++] = *extra;
 
     uint64_t size;
-    MUST(gsys_snapshot_save(parts, COUNT_OF(parts), NULL, 0, &size));
+    MUST(gsys_snapshot_save(parts, count, NULL, 0, &size));
     void *bytes = must_allocate((size_t)size, 1);
-    MUST(gsys_snapshot_save(parts, COUNT_OF(parts), bytes, size, &size));
+    MUST(gsys_snapshot_save(parts, count, bytes, size, &size));
     bool written = file_write(path, bytes, (size_t)size);
     free(bytes);
     gsys_blob_destroy(packed);
@@ -149,26 +162,30 @@ static bool state_is_sound(const game_state *state) {
     return sound;
 }
 
+bool game_take_state(game *g) {
+    uint64_t size;
+    uint32_t version;
+    const game_state *state = gsys_blob_get(g->saved_state, &size, &version);
+    if (version != GAME_STATE_VERSION || size != sizeof *state || !state_is_sound(state)) return false;
+    g->state = *state;
+    return true;
+}
+
 static void note_dropped(void *path, const char *part, const char *kind, const char *name) {
     (void)part;
     fprintf(stderr, "%s: note: the %s \"%s\" is no longer in the mission\n", (const char *)path, kind, name);
 }
 
 bool game_load(game *g, const void *bytes, size_t size, const char *path) {
-    gsys_part parts[PART_COUNT];
-    list_parts(g, parts);
+    gsys_part parts[GAME_PART_COUNT];
+    game_list_parts(g, parts);
     gsys_load_desc desc = {
         .size = sizeof desc, .source = path, .dropped = note_dropped, .user = (void *)path};
     gsys_error error;
-    if (gsys_snapshot_load(parts, PART_COUNT, bytes, size, &desc, &error) != GSYS_OK) return complain(&error);
-
-    uint64_t state_size;
-    uint32_t version;
-    const game_state *state = gsys_blob_get(g->saved_state, &state_size, &version);
-    if (version != GAME_STATE_VERSION || state_size != sizeof *state || !state_is_sound(state)) {
-        fprintf(stderr, "%s: this is not a game that this version of skirmish saved\n", path);
-        return false;
-    }
-    g->state = *state;
-    return true;
+    if (gsys_snapshot_load(parts, GAME_PART_COUNT, bytes, size, &desc, &error) != GSYS_OK)
+        return complain(&error);
+    if (game_take_state(g)) return true;
+    error = (gsys_error){.message = "this is not a game that this version of skirmish saved"};
+    snprintf(error.source, sizeof error.source, "%s", path);
+    return complain(&error);
 }

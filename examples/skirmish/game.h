@@ -20,7 +20,10 @@ enum {
     SIGHT_RANGE = 14,
     EYE_HEIGHT = 16,
     ROOF_HEIGHT = 30,
+    CLIFF_HEIGHT = 70,
+    WALL_HEIGHT = 120, // of rocks and trees
     MAX_SLOPE = 12,
+    FLIGHT_TICKS = 60,
     PUFF_LIFE = 400,
     TICKS_PER_ROUND = 50
 };
@@ -94,13 +97,22 @@ typedef struct unit {
     uint32_t quarry; // the id that it last chose to attack, or GSYS_NONE
 } unit;
 
-// The coroutines. Brains choose between the first three.
+// The coroutines. Brains choose between the first three, and a player between the last two.
 enum {
     STATE_ADVANCE = 1,
     STATE_ATTACK,
     STATE_HEAL,
-    STATE_WALK
+    STATE_WALK,
+    STATE_GO,
+    STATE_ENGAGE
 };
+
+// A player's order, which is also the frame of its coroutine.
+typedef struct player_command {
+    uint32_t state;    // STATE_GO or STATE_ENGAGE
+    uint32_t target;   // the id to engage
+    gsys_grid_cell to; // the cell to go to
+} player_command;
 
 // ---- The game ----
 
@@ -139,10 +151,24 @@ enum {
     MARK_RUBBLE
 };
 
+// A moment that leaves no trace in the state, for a window to show.
+typedef struct cue {
+    enum {
+        CUE_HIT,
+        CUE_MISS,
+        CUE_HEAL,
+        CUE_LINE
+    } kind;
+    const unit *from, *to;
+    const char *speaker, *line;
+} cue;
+
 typedef struct game {
     game_state state;
     scenario *scenario;
     gsys_host host;
+    void (*on_cue)(void *audience, const cue *); // optional
+    void *audience;
 
     gsys_index *index;
     gsys_utility *utility;
@@ -157,7 +183,7 @@ typedef struct game {
 
     // What was defined in them.
     gsys_tag team_tags[TEAM_COUNT], type_tags[TYPE_COUNT], spotted_tag;
-    uint32_t brain, ground_layer, marks_layer, on_foot, free_ground, building_site;
+    uint32_t brain, ground_layer, marks_layer, on_foot, free_ground, any_land, building_site;
     gsys_bus_topic sighted, dialogue_ended;
     gsys_trigger_clock rounds;
 
@@ -178,6 +204,13 @@ void *must_allocate(size_t count, size_t size);
 // Prints an error, and returns false.
 bool complain(const gsys_error *error);
 
+// Passes every complaint from now on to `hear` as well.
+void complaints_listen(void (*hear)(void *user, const char *line), void *user);
+
+static inline void give_cue(const game *g, cue c) {
+    if (g->on_cue) g->on_cue(g->audience, &c);
+}
+
 static inline uint32_t id_of(const game *g, const unit *u) {
     return (uint32_t)(u - g->state.units);
 }
@@ -195,9 +228,19 @@ uint64_t game_hash(game *g);
 bool game_save(game *g, const char *path);
 bool game_load(game *g, const void *bytes, size_t size, const char *path);
 
+// For a host that saves or rewinds state of its own with the game's. Restoring the parts leaves `state` in
+// its blob, from which game_take_state copies it if it is sound.
+enum {
+    GAME_PART_COUNT = 10
+};
+void game_list_parts(game *g, gsys_part parts[GAME_PART_COUNT]);
+bool game_take_state(game *g);
+bool game_save_with(game *g, const gsys_part *extra, const char *path);
+
 // terrain.c: the grid, and places on it.
 bool terrain_create(game *g);
 gsys_grid_cell terrain_nearest_free(game *g, gsys_grid_cell around);
+gsys_grid_cell terrain_nearest_land(game *g, gsys_grid_cell around);
 bool terrain_find_site(game *g, gsys_grid_cell around, gsys_grid_cell *site);
 bool terrain_is_site(const game *g, gsys_grid_cell centre);
 void terrain_mark(game *g, gsys_grid_cell cell, uint32_t mark);
@@ -205,6 +248,7 @@ void terrain_mark(game *g, gsys_grid_cell cell, uint32_t mark);
 // units.c: a unit's life in every module.
 void units_define(game *g);
 unit *unit_add(game *g, uint32_t type, uint32_t team, gsys_grid_cell cell);
+float unit_inclination(const unit *u, const char *action);
 void unit_remove(game *g, unit *u, uint32_t fate);
 void unit_move(game *g, unit *u, gsys_grid_cell cell);
 void unit_set_team(game *g, unit *u, uint32_t team);
@@ -228,9 +272,18 @@ void brain_update(game *g);
 void orders_define(game *g);
 void orders_give(game *g, unit *u, uint32_t state, uint64_t target);
 bool orders_update(game *g);
+uint32_t orders_path(const game *g, const unit *u, const gsys_grid_cell **cells_left);
+
+// player.c: orders from a player, which come before the brain's and the mission's.
+bool player_order(game *g, unit *u, const player_command *command, bool queue);
+bool player_commands(const game *g, const unit *u);
+void player_orders_done(game *g, unit *u);
+void player_release(game *g, unit *u);
+void player_brain_changed(game *g);
 
 // mission.c, commands.c and dropship.c: the words that missions can use.
 bool mission_create(game *g);
+bool mission_read(game *g, uint32_t flags);
 void commands_define(game *g);
 void dropship_define(game *g);
 enum {

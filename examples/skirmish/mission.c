@@ -36,7 +36,7 @@ static uint32_t place_on_map(void *user, const gsys_parameter *parameter, double
     place[0] = box->x0 + place[0] * (box->x1 + 1 - box->x0);
     place[1] = box->y0 + place[1] * (box->y1 + 1 - box->y0);
     if (word_is(parameter->domain, "outline")) return 1;
-    gsys_grid_cell cell = terrain_nearest_free(g, cell_of(g, place));
+    gsys_grid_cell cell = terrain_nearest_land(g, cell_of(g, place));
     return gsys_grid_cell_centre(g->grid, cell.x, cell.y, place) == GSYS_OK;
 }
 
@@ -110,9 +110,14 @@ bool mission_create(game *g) {
     MUST(gsys_trigger_define_clock(gsys_encounter_trigger(g->encounter), "rounds", &g->rounds));
     commands_define(g);
     dropship_define(g);
+    return mission_read(g, 0);
+}
 
+// Reads the scenario's mission. If one is being played, it goes on under the new text.
+bool mission_read(game *g, uint32_t flags) {
     gsys_encounter_read_desc read = {
         .size = sizeof read, .open = open_prefab, .place = place_on_map, .report = report_finding, .user = g};
+    read.flags = flags;
     gsys_result result =
         gsys_encounter_read_mission(g->encounter, &read, &g->scenario->files[MISSION_FILE], NULL);
     if (result == GSYS_ERR_MEMORY) MUST(result);

@@ -1,4 +1,4 @@
-// How units do what they chose: four coroutines that read from top to bottom, and are saved in mid-wait.
+// How units do what they chose: coroutines that read from top to bottom, and are saved in mid-wait.
 #include "game.h"
 
 enum {
@@ -67,6 +67,23 @@ static void forget_path(void *user, const gsys_fsm_run *run) {
     MUST(gsys_paths_remove_request(g->paths, GSYS_FSM_FRAME(run, walk_frame)->request));
 }
 
+// The cells that a unit has yet to step on, if it is walking.
+uint32_t orders_path(const game *g, const unit *u, const gsys_grid_cell **cells_left) {
+    gsys_fsm_entry stack[3];
+    uint32_t total = 0;
+    gsys_fsm_explain(g->fsm, u->machine, stack, COUNT_OF(stack), &total);
+    for (uint32_t i = 0; i < total && i < COUNT_OF(stack); i++) {
+        if (stack[i].state != STATE_WALK) continue;
+        const walk_frame *walking = stack[i].frame;
+        gsys_paths_answer path;
+        if (gsys_paths_request_info(g->paths, walking->request, &path) != GSYS_OK) break;
+        if (!path.cells || walking->step >= path.count) break;
+        *cells_left = path.cells + walking->step;
+        return path.count - walking->step;
+    }
+    return 0;
+}
+
 // ---- The three choices ----
 
 typedef struct order_frame {
@@ -111,6 +128,7 @@ static void fire(game *g, const unit *me, unit *target) {
         terrain_mark(g, crater, MARK_CRATER);
         smoke_add(g, crater, 3, 14, 110);
     }
+    give_cue(g, (cue){hit ? CUE_HIT : CUE_MISS, .from = me, .to = target});
     if (hit) unit_change_health(g, target, -damage, me);
 }
 
@@ -163,9 +181,32 @@ static gsys_fsm_step heal(void *user, const gsys_fsm_run *run) {
     }
     GSYS_FSM_WAIT(run, 2, HEAL_TICKS);
     me->medkits--;
+    give_cue(g, (cue){CUE_HEAL, .from = me, .to = patient});
     unit_change_health(g, patient, HEAL_AMOUNT, me);
     tell(g, "%s heals %s, to %d hit points.", name_of(me).text,
          patient == me ? "a wound" : name_of(patient).text, patient->hit_points);
+    GSYS_FSM_END(run);
+}
+
+// ---- A player's orders ----
+
+static gsys_fsm_step go(void *user, const gsys_fsm_run *run) {
+    (void)user;
+    const player_command *my = GSYS_FSM_FRAME(run, player_command);
+
+    GSYS_FSM_BEGIN(run);
+    do {
+        GSYS_FSM_CALL_WITH(run, 1, STATE_WALK, walk_frame, .to = my->to);
+    } while (!run->value);
+    GSYS_FSM_END(run);
+}
+
+static gsys_fsm_step engage(void *user, const gsys_fsm_run *run) {
+    (void)user;
+    const player_command *my = GSYS_FSM_FRAME(run, player_command);
+
+    GSYS_FSM_BEGIN(run);
+    GSYS_FSM_CALL_WITH(run, 1, STATE_ATTACK, order_frame, .target = my->target % MAX_UNITS);
     GSYS_FSM_END(run);
 }
 
@@ -187,6 +228,11 @@ void orders_define(game *g) {
                         .exit = forget_path,
                         .frame_size = sizeof(walk_frame),
                         .last_point = 3},
+        [STATE_GO] = {.name = "go", .run = go, .frame_size = sizeof(player_command), .last_point = 1},
+        [STATE_ENGAGE] = {.name = "engage",
+                          .run = engage,
+                          .frame_size = sizeof(player_command),
+                          .last_point = 1},
     };
     for (uint32_t state = STATE_ADVANCE; state < COUNT_OF(states); state++) {
         gsys_fsm_state_desc desc = states[state];
@@ -215,9 +261,10 @@ bool orders_update(game *g) {
     MUST(gsys_fsm_events(g->fsm, &events));
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_fsm_event *event = GSYS_SPAN_AT(gsys_fsm_event, events, i);
-        const unit *u = &g->state.units[event->id];
-        if (event->kind == GSYS_FSM_EVENT_IDLE && u->fate == IN_PLAY)
-            MUST(gsys_utility_finish(g->utility, u->agent));
+        unit *u = &g->state.units[event->id];
+        if (event->kind != GSYS_FSM_EVENT_IDLE || u->fate != IN_PLAY) continue;
+        MUST(gsys_utility_finish(g->utility, u->agent));
+        if (event->state == STATE_GO || event->state == STATE_ENGAGE) player_orders_done(g, u);
     }
     return true;
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 enum {
     PACKED_VERSION = 1,
@@ -96,16 +97,49 @@ bool scenario_read_mission(scenario *s, const char *path) {
     return read_file_as(s, path ? path : own, path ? path : own);
 }
 
+bool scenario_read_brain(scenario *s, const char *path) {
+    forget_files_from(s, BRAIN_FILE);
+    return read_file_as(s, path, path);
+}
+
+// A mission that lies elsewhere can still use the game's own prefabs.
+static const char *find_prefab(const scenario *s, const char *path, char own[MAX_PATH_SIZE]) {
+    char name[MAX_PATH_SIZE];
+    snprintf(name, sizeof name, "missions/prefabs/%s", path + folder_length(path));
+    find_own_file(s, name, own);
+    return exists(path) ? path : exists(own) ? own : NULL;
+}
+
 const gsys_json_file *scenario_open(scenario *s, const char *path) {
     for (uint32_t i = MISSION_FILE + 1; i < s->file_count; i++) {
         if (strcmp(s->files[i].source, path) == 0) return &s->files[i];
     }
-    // A mission that lies elsewhere can still use the game's own prefabs.
-    char name[MAX_PATH_SIZE], own[MAX_PATH_SIZE];
-    snprintf(name, sizeof name, "missions/prefabs/%s", path + folder_length(path));
-    find_own_file(s, name, own);
-    const char *found = exists(path) ? path : exists(own) ? own : NULL;
+    char own[MAX_PATH_SIZE];
+    const char *found = find_prefab(s, path, own);
     return found && read_file_as(s, path, found) ? &s->files[s->file_count - 1] : NULL;
+}
+
+uint64_t scenario_hash(const scenario *s) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < s->file_count; i++)
+        hash = gsys_hash_bytes(s->files[i].text, s->files[i].size, hash);
+    return hash;
+}
+
+uint64_t scenario_hash_on_disk(const scenario *s) {
+    uint64_t hash = 0;
+    for (uint32_t i = 0; i < s->file_count; i++) {
+        char own[MAX_PATH_SIZE];
+        const char *path = i > MISSION_FILE ? find_prefab(s, s->files[i].source, own) : s->files[i].source;
+        struct stat status;
+        bool readable = path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+                        status.st_size <= MAX_FILE_SIZE && exists(path);
+        size_t size = 0;
+        char *text = readable ? file_read(path, MAX_FILE_SIZE, &size) : NULL;
+        hash = text ? gsys_hash_bytes(text, size, hash) : ~hash;
+        free(text);
+    }
+    return hash;
 }
 
 void scenario_free(scenario *s) {

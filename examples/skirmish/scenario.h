@@ -24,11 +24,18 @@ typedef struct scenario {
     gsys_json_file files[MAX_FILES]; // their names and texts are owned
 } scenario;
 
+// Reads a brain in place of the game's own, and forgets the mission.
+bool scenario_read_brain(scenario *s, const char *path);
+
 // Reads the brain if there is none yet, and a mission in place of any other. NULL is the default mission.
 bool scenario_read_mission(scenario *s, const char *path);
 
 // A prefab's file, read the first time that it is asked for; or NULL.
 const gsys_json_file *scenario_open(scenario *s, const char *path);
+
+// A hash of the files as they were read, and as they are now. The two differ once a designer has saved one.
+uint64_t scenario_hash(const scenario *s);
+uint64_t scenario_hash_on_disk(const scenario *s);
 
 bool scenario_pack(const scenario *s, gsys_blob *blob);
 

@@ -7,8 +7,6 @@
 enum {
     GENERATED_WIDTH = 128,
     GENERATED_HEIGHT = 128,
-    CLIFF_HEIGHT = 70,
-    WALL_HEIGHT = 120,
     SITE_SEARCH = 24
 };
 
@@ -104,11 +102,15 @@ static bool find_mainland(game *g, gsys_grid_rect bounds, const uint8_t *ground)
 
 // ---- Places ----
 
-static bool is_free(const game *g, int32_t x, int32_t y) {
+static bool is_land(const game *g, int32_t x, int32_t y) {
     const gsys_grid_rect *box = &g->mainland_bounds;
     if (x < box->x0 || x > box->x1 || y < box->y0 || y > box->y1) return false;
     int32_t width = g->scenario->map.tiles ? g->scenario->map.width : GENERATED_WIDTH;
-    return g->mainland[y * width + x] == MAINLAND && !gsys_grid_obstacle_at(g->grid, x, y);
+    return g->mainland[y * width + x] == MAINLAND;
+}
+
+static bool is_free(const game *g, int32_t x, int32_t y) {
+    return is_land(g, x, y) && !gsys_grid_obstacle_at(g->grid, x, y);
 }
 
 // A building is three cells square. With a free path all round it, it cannot cut the mainland in two.
@@ -120,6 +122,11 @@ bool terrain_is_site(const game *g, gsys_grid_cell centre) {
         if (g->state.units[id].fate == IN_PLAY && within(g->state.units[id].cell, centre, 2)) return false;
     }
     return true;
+}
+
+static uint32_t accept_land(void *g, uint64_t id, int32_t x, int32_t y) {
+    (void)id;
+    return is_land(g, x, y);
 }
 
 static uint32_t accept_free(void *g, uint64_t id, int32_t x, int32_t y) {
@@ -148,6 +155,12 @@ gsys_grid_cell terrain_nearest_free(game *g, gsys_grid_cell around) {
     return around;
 }
 
+// Buildings do not count, so a mission's places are the same whenever it is read.
+gsys_grid_cell terrain_nearest_land(game *g, gsys_grid_cell around) {
+    find_nearest(g, around, g->any_land, TILE_MAP_MAX_EDGE, &around);
+    return around;
+}
+
 bool terrain_find_site(game *g, gsys_grid_cell around, gsys_grid_cell *site) {
     return find_nearest(g, around, g->building_site, SITE_SEARCH, site);
 }
@@ -171,6 +184,7 @@ static void create_paths(game *g) {
     MUST(gsys_paths_define_profile(g->paths, "on foot", &on_foot, &g->on_foot));
     MUST(gsys_paths_define_filter(g->paths, "free ground", accept_free, g, &g->free_ground));
     MUST(gsys_paths_define_filter(g->paths, "building site", accept_site, g, &g->building_site));
+    MUST(gsys_paths_define_filter(g->paths, "any land", accept_land, g, &g->any_land));
 }
 
 bool terrain_create(game *g) {

@@ -49,6 +49,11 @@ static void raise_walls(game *g, unit *u) {
     MUST(gsys_grid_add_obstacle(g->grid, &box, &u->walls));
 }
 
+// How keen a unit is on one of its brain's actions.
+float unit_inclination(const unit *u, const char *action) {
+    return u->type != MEDIC && word_is(action, "heal") ? 0.7f : 1;
+}
+
 unit *unit_add(game *g, uint32_t type, uint32_t team, gsys_grid_cell cell) {
     bool has_walls = type == BUILDING && terrain_is_site(g, cell);
     uint32_t id = g->state.unit_count++;
@@ -65,7 +70,8 @@ unit *unit_add(game *g, uint32_t type, uint32_t team, gsys_grid_cell cell) {
     MUST(gsys_sleep_add(g->sleep, &sleeper, &u->sleeper));
     MUST(gsys_fsm_add(g->fsm, id, &u->machine));
     MUST(gsys_utility_add(g->utility, g->brain, id, &u->agent));
-    if (type != MEDIC) MUST(gsys_utility_set_weight(g->utility, u->agent, "heal", 0.7f));
+    gsys_result weighed = gsys_utility_set_weight(g->utility, u->agent, "heal", unit_inclination(u, "heal"));
+    if (weighed != GSYS_ERR_NOT_FOUND) MUST(weighed); // a brain need not heal
     if (has_walls) raise_walls(g, u);
     join_team(g, u, team);
     return u;
@@ -91,6 +97,7 @@ void unit_move(game *g, unit *u, gsys_grid_cell cell) {
 }
 
 void unit_set_team(game *g, unit *u, uint32_t team) {
+    if (u->team == PLAYER && team != PLAYER) player_release(g, u);
     leave_team(g, u);
     join_team(g, u, team);
     if (gsys_sleep_is_awake(g->sleep, u->sleeper)) senses_open(g, u);
