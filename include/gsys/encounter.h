@@ -44,13 +44,15 @@ typedef struct gsys_encounter_spawn {
 } gsys_encounter_spawn;
 
 /// How many places are tried for a unit. If all are refused the unit is left out, and its spawner fails.
+/// A wave ends once 16 are left out.
 #define GSYS_ENCOUNTER_SPAWN_ATTEMPTS 64
 
 /// Returns 1 to accept the place, which it may first move, or 0 to have another drawn. It changes nothing
 /// else.
 typedef uint32_t gsys_encounter_accept_fn(void *user, gsys_encounter_spawn *spawn);
 
-/// Makes the unit, adds it to the index and gives its handle. The encounter then tags it and notes its place.
+/// Makes the unit, adds it to the index and gives its handle. The encounter then tags it and notes its place,
+/// which is `spawn->place` unless this has moved it.
 typedef gsys_result gsys_encounter_spawn_fn(void *user, const gsys_encounter_spawn *spawn, gsys_object *unit);
 
 /// The mission has despawned a unit, which has lost its tags: take it out of the game.
@@ -70,7 +72,8 @@ typedef struct gsys_encounter_desc {
     void *user;
 } gsys_encounter_desc;
 
-/// Fails with GSYS_ERR_ARGUMENT for a bad spawn parameter, or one whose name spawners already use.
+/// Fails with GSYS_ERR_ARGUMENT for a bad spawn parameter, or one whose name spawners already use. The log
+/// says which.
 GSYS_API gsys_result gsys_encounter_create(const gsys_encounter_desc *desc, gsys_encounter **encounter);
 
 /// The units stay in the index.
@@ -103,8 +106,8 @@ enum {
     GSYS_ENCOUNTER_SUCCEED = 3,    ///< Ignored by an object that has ended, as the next is.
     GSYS_ENCOUNTER_FAIL = 4,
     GSYS_ENCOUNTER_WAKE = 5, ///< From gsys_encounter_wake alone.
-    GSYS_ENCOUNTER_OWN_SIGNALS =
-        16 ///< The first of a kind's own. They reach an object only while it is active.
+    /// The first of a kind's own. They reach an object only while it is active.
+    GSYS_ENCOUNTER_OWN_SIGNALS = 16
 };
 
 /// What a signal handler is given. It is valid until the handler returns. This struct never grows.
@@ -144,8 +147,8 @@ typedef struct gsys_encounter_kind {
     const char *states;  ///< Its own states, between bars: "away|landed|gone". An object starts in the first.
     const char *signals; ///< Its own signals, in the same way.
     gsys_encounter_signal_fn *signal; ///< Optional.
-    gsys_encounter_migrate_fn
-        *migrate; ///< Default: data of another version or size fails with GSYS_ERR_VERSION.
+    /// Default: data of another version or size fails with GSYS_ERR_VERSION.
+    gsys_encounter_migrate_fn *migrate;
     void *user;
 } gsys_encounter_kind;
 
@@ -235,7 +238,8 @@ enum {
 /// Takes a unit out of play. Call it while the unit is still in the index: it loses all its tags there, and
 /// the host may then remove it or keep it as a wreck. Conditions still see its tags and its place until the
 /// update after next. An unloaded unit can later die or despawn under its old handle. Fails with
-/// GSYS_ERR_STALE_HANDLE, or GSYS_ERR_STATE if it has just left.
+/// GSYS_ERR_STALE_HANDLE, with GSYS_ERR_STATE if it has just left, or, because it keeps a record, with
+/// GSYS_ERR_MEMORY.
 GSYS_API gsys_result gsys_encounter_remove(gsys_encounter *encounter, gsys_object unit, uint32_t how);
 
 /// Brings an unloaded unit back as `unit`, which may be its old handle, and gives it its tags again. It is in

@@ -10,7 +10,14 @@
 #include "text.h"
 
 enum {
-    REMOVED = GSYS_JSON_MISSING // the type of such a null
+    REMOVED = GSYS_JSON_MISSING, // the type of such a null
+    // The size of a null that has met its name once, in a use of a prefab. The prefab need not have it too.
+    ANSWERED = 1
+};
+
+struct gsys_removal {
+    const struct gsys_removal *earlier;
+    gsys_json_value null;
 };
 
 typedef struct merge {
@@ -18,6 +25,7 @@ typedef struct merge {
     const char *const *collections;
     const gsys_json_origin *base;
     bool overrides;
+    bool defers; // inside a use of a prefab, whose nulls are kept for when it is laid over the prefab
 } merge;
 
 // The members of a collection are things, and those of a thing may be collections.
@@ -52,17 +60,19 @@ static const gsys_json_value *overlaid_part(const merge *m, const gsys_json_valu
 }
 
 static void replace_member(const merge *m, gsys_json_value *member, const gsys_json_value *change) {
-    if (member->type == GSYS_JSON_NULL && change->type == GSYS_JSON_NULL) return;
+    if (member->type <= GSYS_JSON_NULL && change->type == GSYS_JSON_NULL) return;
     gsys_json_value changed = *change;
-    if (change->type == GSYS_JSON_NULL) changed.type = REMOVED;
+    bool removes = change->type == GSYS_JSON_NULL;
+    if (removes && !m->defers) changed.type = REMOVED;
+    if (removes && m->defers) changed.size = ANSWERED;
     const gsys_json_value *earlier = m->overrides ? NULL : overlaid_part(m, member);
     if (earlier && earlier->origin != change->origin && !equal(member, &changed)) {
         gsys_fault_key(m->reading, change, "conflict: %s %s \"%s\", which %s:%u:%u %s",
-                       change->origin->source, changed.type == REMOVED ? "removes" : "sets", change->key,
+                       change->origin->source, removes ? "removes" : "sets", change->key,
                        earlier->origin->source, earlier->key_place.line, earlier->key_place.column,
-                       member->type == REMOVED ? "removes"
-                       : earlier == member     ? "sets too"
-                                               : "changes");
+                       member->type == REMOVED || (m->defers && member->type == GSYS_JSON_NULL) ? "removes"
+                       : earlier == member                                                      ? "sets too"
+                                                                                                : "changes");
     } else {
         *member = changed;
     }
@@ -91,22 +101,43 @@ static void merge_object(const merge *m, gsys_json_value *object, const gsys_jso
     object->items = members;
     for (uint32_t i = 0; i < object->size; i++) gsys_map_put(&by_key, hash_key(&members[i], collection), i);
 
+    merge inner = *m;
+    inner.defers |= !collection && gsys_json_member(object, "prefab");
     for (uint32_t i = 0; i < overlay->size && m->reading->stopped == GSYS_OK; i++) {
         const gsys_json_value *change = &overlay->items[i];
         if (!overlay->key && gsys_text_equal_folded(change->key, "override")) continue;
         uint32_t at = gsys_map_get(&by_key, hash_key(change, collection));
-        if (at == GSYS_NONE && change->type == GSYS_JSON_NULL) {
-            fault_removal(m, object, change);
+        if (at == GSYS_NONE && change->type == GSYS_JSON_NULL && !m->defers) {
+            if (change->size != ANSWERED) fault_removal(m, object, change);
         } else if (at == GSYS_NONE) {
             members[object->size++] = *change;
         } else if (merges_inside(m, &members[at], collection) && change->type == GSYS_JSON_OBJECT) {
-            merge_object(m, &members[at], change, !collection);
+            merge_object(&inner, &members[at], change, !collection);
         } else if (overlay->key || !(gsys_text_equal_folded(change->key, "doc") || change->key[0] == '$')) {
             // A file's own "doc" and "$schema" describe that file, and are no change to the base.
             replace_member(m, &members[at], change);
         }
     }
     gsys_walk_free(m->reading->env, gsys_map_walk, &by_key);
+}
+
+static void note_removal(gsys_reading *reading, const gsys_json_value *member) {
+    struct gsys_removal *removal = gsys_reading_alloc(reading, 1, sizeof *removal);
+    if (!removal) return;
+    *removal = (struct gsys_removal){reading->removals, *member};
+    reading->removals = removal;
+}
+
+const char *gsys_overlay_blame(gsys_reading *reading, const char *name) {
+    const char *dot = strrchr(name, '.');
+    for (const struct gsys_removal *at = reading->removals; at; at = at->earlier) {
+        if (reading->compared >= GSYS_READING_HINT_BUDGET) break;
+        reading->compared += GSYS_MIN(at->null.key_length, GSYS_MAX_NAME) + 1;
+        if (strcmp(at->null.key, dot ? dot + 1 : name) != 0) continue;
+        return gsys_reading_format(reading, "; %s:%u:%u removes it", at->null.origin->key_source,
+                                   at->null.key_place.line, at->null.key_place.column);
+    }
+    return NULL;
 }
 
 // Returns how many members it went through.
@@ -116,6 +147,7 @@ static uint64_t drop_removed(const merge *m, gsys_json_value *object, bool colle
     uint64_t visited = object->size;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < object->size; i++) {
+        if (members[i].type == REMOVED && collection) note_removal(m->reading, &members[i]);
         if (members[i].type == REMOVED) continue;
         if (merges_inside(m, &members[i], collection)) visited += drop_removed(m, &members[i], !collection);
         if (kept != i) members[kept] = members[i];
@@ -138,7 +170,7 @@ const gsys_json_value *gsys_overlay_read(gsys_reading *reading, const gsys_json_
     gsys_json_value *merged = gsys_reading_alloc(reading, 1, sizeof *merged);
     if (!merged) return NULL;
     *merged = *root;
-    merge m = {reading, collections, root->origin, false};
+    merge m = {reading, collections, root->origin, false, false};
     for (uint32_t i = 0; i < overlay_count; i++) {
         const gsys_json_value *overlay = parse_object(reading, &overlays[i]);
         if (!overlay) continue;
@@ -153,7 +185,7 @@ const gsys_json_value *gsys_overlay_read(gsys_reading *reading, const gsys_json_
 gsys_json_value gsys_overlay_apply(gsys_reading *reading, const gsys_json_value *base,
                                    const gsys_json_value *overlay, const char *const *collections,
                                    uint64_t *visited) {
-    merge m = {reading, collections, base->origin, true};
+    merge m = {reading, collections, base->origin, true, false};
     gsys_json_value merged = *base;
     merge_object(&m, &merged, overlay, false);
     *visited += drop_removed(&m, &merged, false);

@@ -12,6 +12,8 @@
 // whose message names both files: two overlays that give one key different values, or one that removes what
 // another changes. An overlay with a top-level "override": true wins its conflicts with earlier ones.
 //
+// A thing with the key "prefab" holds an overlay of its own, so nulls in its collections are passed on.
+//
 // Every merged value keeps its file (gsys_json_value_source), line and column.
 #ifndef GSYS_CORE_OVERLAY_H
 #define GSYS_CORE_OVERLAY_H
@@ -31,5 +33,8 @@ const gsys_json_value *gsys_overlay_read(gsys_reading *reading, const gsys_json_
 gsys_json_value gsys_overlay_apply(gsys_reading *reading, const gsys_json_value *base,
                                    const gsys_json_value *overlay, const char *const *collections,
                                    uint64_t *visited);
+
+// For a name that is not there: "; file:line:column removes it" if an overlay did, or else NULL.
+const char *gsys_overlay_blame(gsys_reading *reading, const char *name);
 
 #endif

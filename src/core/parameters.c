@@ -23,9 +23,12 @@ bool gsys_words_at(const char *words, uint32_t i, gsys_word *word) {
 }
 
 uint32_t gsys_words_find(const char *words, const char *word) {
-    gsys_word known;
-    for (uint32_t i = 0; gsys_words_next(&words, &known); i++) {
-        if (gsys_text_equal_folded(known.text, word)) return i;
+    for (uint32_t i = 0; words; i++) {
+        const char *typed = word;
+        for (; *typed && *words != '|' && gsys_fold(*typed) == gsys_fold(*words); typed++) words++;
+        if (!*typed && (!*words || *words == '|')) return i;
+        while (*words && *words != '|') words++;
+        words = *words ? words + 1 : NULL;
     }
     return GSYS_NONE;
 }
@@ -40,17 +43,44 @@ bool gsys_words_are_sound(const char *words) {
     return true;
 }
 
-const char *gsys_words_hint(gsys_reading *reading, const char *words, const char *typed) {
-    gsys_suggestion suggestion = {.typed = typed};
-    gsys_word word, best;
-    for (const char *rest = words; gsys_words_next(&rest, &word);) {
-        gsys_suggestion_offer(&suggestion, word.text);
-        if (suggestion.best != word.text) continue;
-        best = word;
-        suggestion.best = best.text;
+// ---- Hints ----
+
+// What people write from habit, each before the word that it stands for. Spelling alone would miss these, or
+// would turn "and" into "any".
+static const char habits[] = "and|all|or|any|type|kind|when|on|then|do|actions|do|conditions|if|name|title|"
+                             "description|doc|position|at|center|at|centre|at|complete|succeed|targets|units";
+
+void gsys_hint_offer(gsys_hint *hint, const char *known) {
+    size_t length = strlen(hint->list), room = sizeof hint->list - length;
+    hint->is_cut |= strlen(known) + sizeof ", " > room;
+    if (!hint->is_cut) {
+        if (length) hint->list[length++] = ',';
+        if (length) hint->list[length++] = ' ';
+        memcpy(hint->list + length, known, strlen(known) + 1);
     }
-    if (suggestion.best || !words) return gsys_did_you_mean(reading, suggestion.best);
-    return gsys_reading_format(reading, "; the choices are %s", words);
+
+    gsys_suggestion *suggestion = &hint->suggestion;
+    uint32_t habit = gsys_words_find(habits, suggestion->typed);
+    gsys_word meant;
+    if (habit % 2 == 0 && gsys_words_at(habits, habit + 1, &meant) &&
+        gsys_text_equal_folded(meant.text, known)) {
+        *suggestion = (gsys_suggestion){.typed = suggestion->typed, .best = known};
+    } else {
+        gsys_suggestion_offer(suggestion, known);
+    }
+    // A word that is suggested is short, and `known` may not last.
+    if (suggestion->best == known) suggestion->best = memcpy(hint->best.text, known, strlen(known) + 1);
+}
+
+const char *gsys_hint_text(gsys_reading *reading, const gsys_hint *hint) {
+    if (hint->suggestion.best || !*hint->list) return gsys_did_you_mean(reading, hint->suggestion.best);
+    return gsys_reading_format(reading, "; the choices are %s%s", hint->list, hint->is_cut ? ", ..." : "");
+}
+
+const char *gsys_words_hint(gsys_reading *reading, const char *words, const char *typed) {
+    gsys_hint hint = {.suggestion.typed = typed};
+    for (gsys_word word; gsys_words_next(&words, &word);) gsys_hint_offer(&hint, word.text);
+    return gsys_hint_text(reading, &hint);
 }
 
 // ---- Signatures ----

@@ -53,7 +53,22 @@ bool gsys_words_at(const char *words, uint32_t i, gsys_word *word);
 // The place of a word in any letter case, or GSYS_NONE.
 uint32_t gsys_words_find(const char *words, const char *word);
 
-// For a word that is not among them: "; did you mean ...?", or else the list.
+// ---- Hints ----
+
+// For a word that is not in a vocabulary. Set `suggestion.typed`, offer each known word, and take the text.
+typedef struct gsys_hint {
+    gsys_suggestion suggestion;
+    gsys_word best;
+    char list[320];
+    bool is_cut;
+} gsys_hint;
+
+void gsys_hint_offer(gsys_hint *hint, const char *known);
+
+// "; did you mean ...?", or else the list of words.
+const char *gsys_hint_text(gsys_reading *reading, const gsys_hint *hint);
+
+// The same for words between bars.
 const char *gsys_words_hint(gsys_reading *reading, const char *words, const char *typed);
 
 // ---- Reading values ----

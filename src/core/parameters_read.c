@@ -5,7 +5,16 @@
 #include "json.h"
 #include "names.h"
 
-static gsys_value *new_values(gsys_value_reader *reader, uint32_t count) {
+enum {
+    MAX_MISSION_VALUES = 1 << 19 // a kind's name alone makes a value for each key, and prefabs multiply that
+};
+
+static gsys_value *new_values(gsys_value_reader *reader, uint32_t count, const gsys_json_value *at) {
+    bool counts = reader->is_mission && reader->arena != &reader->reading->arena;
+    if (counts && (reader->reading->values += count) > MAX_MISSION_VALUES)
+        gsys_fault_limit(reader->reading, at,
+                         "there are more than %d values, counting the keys that are left out",
+                         MAX_MISSION_VALUES);
     if (reader->reading->stopped != GSYS_OK) return NULL;
     gsys_value *values =
         gsys_arena_alloc(reader->reading->env, reader->arena, (uint64_t)count * sizeof *values);
@@ -28,11 +37,22 @@ static bool fault_type(gsys_value_reader *reader, const gsys_parameter *paramete
                                          [GSYS_TYPE_NAME] = "a name",
                                          [GSYS_TYPE_ID] = "a field of the message, such as \"@unit\"",
                                          [GSYS_TYPE_PLACE] = "a place, such as [10, 20]"};
-    bool takes_name = parameter->type == GSYS_TYPE_ID && parameter->domain;
-    gsys_number number = gsys_number_text(gsys_json_number(json, 0));
-    gsys_fault(reader->reading, json, "\"%s\" must be %s%s, not %s", parameter->name,
-               takes_name ? "a name or " : "", wanted[parameter->type],
-               json->type == GSYS_JSON_NUMBER ? number.text : gsys_json_type_text(json->type));
+    gsys_reading *reading = reader->reading;
+    if (parameter->type == GSYS_TYPE_ID && reader->is_filter && reader->is_mission) {
+        gsys_fault(reading, json,
+                   "\"on\" cannot pick out its \"%s\"; test that in \"if\", as with \"has_tag\"",
+                   parameter->name);
+        return false;
+    }
+    const char *found = json->type == GSYS_JSON_STRING
+                            ? gsys_reading_format(reading, "the string \"%s\"", json->string)
+                        : json->type == GSYS_JSON_NUMBER
+                            ? gsys_reading_format(reading, "%s", gsys_number_text(json->number).text)
+                        : json->type == GSYS_JSON_ARRAY ? "a list"
+                                                        : gsys_json_type_text(json->type);
+    gsys_fault(reading, json, "\"%s\" must be %s%s, not %s", parameter->name,
+               parameter->type == GSYS_TYPE_ID && parameter->domain ? "a name or " : "",
+               wanted[parameter->type], found);
     return false;
 }
 
@@ -57,11 +77,10 @@ static bool read_field(gsys_value_reader *reader, const gsys_parameter *paramete
     if (!message->name) return false;
     uint32_t field = gsys_signature_find(*message, json->string + 1);
     if (field == GSYS_NONE) {
-        gsys_suggestion suggestion = {.typed = json->string + 1};
-        for (uint32_t i = 0; i < message->count; i++)
-            gsys_suggestion_offer(&suggestion, message->parameters[i].name);
+        gsys_hint hint = {.suggestion.typed = json->string + 1};
+        for (uint32_t i = 0; i < message->count; i++) gsys_hint_offer(&hint, message->parameters[i].name);
         gsys_fault(reader->reading, json, "the message \"%s\" has no field \"%s\"%s", message->name,
-                   suggestion.typed, gsys_did_you_mean(reader->reading, suggestion.best));
+                   json->string + 1, gsys_hint_text(reader->reading, &hint));
         return false;
     }
     if (!field_fits(message->parameters[field].type, parameter->type)) {
@@ -196,7 +215,7 @@ static bool read_list(gsys_value_reader *reader, const gsys_parameter *parameter
     bool is_single =
         json->type != GSYS_JSON_ARRAY || (parameter->type == GSYS_TYPE_PLACE && is_coordinates(json));
     value->count = is_single ? 1 : json->size;
-    gsys_value *items = new_values(reader, value->count);
+    gsys_value *items = new_values(reader, value->count, json);
     value->items = items;
     bool sound = items != NULL;
     for (uint32_t i = 0; items && i < value->count && reader->reading->stopped == GSYS_OK; i++) {
@@ -248,12 +267,11 @@ static bool match_members(gsys_reading *reading, gsys_signature signature, const
             gsys_fault_key(reading, member, "\"%s\" is given twice", member->key);
             continue;
         }
-        gsys_suggestion suggestion = {.typed = member->key};
-        for (uint32_t j = 0; j < signature.count; j++)
-            gsys_suggestion_offer(&suggestion, signature.parameters[j].name);
-        if (suggestion.best) *meant |= 1u << gsys_signature_find(signature, suggestion.best);
+        gsys_hint hint = {.suggestion.typed = member->key};
+        for (uint32_t j = 0; j < signature.count; j++) gsys_hint_offer(&hint, signature.parameters[j].name);
+        if (hint.suggestion.best) *meant |= 1u << gsys_signature_find(signature, hint.suggestion.best);
         gsys_fault_key(reading, member, "\"%s\" has no key \"%s\"%s", signature.name, member->key,
-                       gsys_did_you_mean(reading, suggestion.best));
+                       gsys_hint_text(reading, &hint));
     }
     return sound;
 }
@@ -275,7 +293,7 @@ const gsys_value *gsys_values_read(gsys_value_reader *reader, gsys_signature sig
     } else {
         given[0] = json;
     }
-    gsys_value *values = new_values(reader, signature.count);
+    gsys_value *values = new_values(reader, signature.count, owner);
     for (uint32_t i = 0; values && i < signature.count; i++) {
         const gsys_parameter *parameter = &signature.parameters[i];
         if (!given[i] || given[i]->type <= GSYS_JSON_NULL) {

@@ -137,6 +137,15 @@ bool gsys_expect(gsys_reading *reading, const gsys_json_value *value, uint32_t t
     return false;
 }
 
+bool gsys_reading_offer(gsys_reading *reading, gsys_suggestion *suggestion, const char *known) {
+    if (reading->compared >= GSYS_READING_HINT_BUDGET) return false;
+    uint32_t length = (uint32_t)GSYS_MIN(strlen(known), GSYS_MAX_NAME) + 1;
+    reading->compared +=
+        length * length + (uint32_t)GSYS_MIN(strlen(suggestion->typed), GSYS_READING_HINT_BUDGET);
+    gsys_suggestion_offer(suggestion, known);
+    return true;
+}
+
 const char *gsys_did_you_mean(gsys_reading *reading, const char *best) {
     return best ? gsys_reading_format(reading, "; did you mean \"%s\"?", best) : "";
 }
@@ -177,7 +186,7 @@ const gsys_json_value *gsys_json_member(const gsys_json_value *object, const cha
 uint64_t gsys_hash_folded(const char *text) {
     uint64_t hash = 0xCBF29CE484222325u;
     for (; *text; text++) {
-        hash = (hash ^ (uint8_t)(*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text)) * 0x100000001B3u;
+        hash = (hash ^ (uint8_t)gsys_fold(*text)) * 0x100000001B3u;
     }
     return hash;
 }

@@ -19,6 +19,9 @@
 // Past this many errors a reading stops, and further warnings are left out.
 #define GSYS_READING_MAX_FAULTS 200
 
+// The work that one reading spends on hints, in pairs of letters compared.
+#define GSYS_READING_HINT_BUDGET (1u << 25)
+
 typedef struct gsys_finding {
     uint32_t level; // GSYS_LOG_*
     gsys_result result;
@@ -32,8 +35,10 @@ typedef struct gsys_reading {
     gsys_result stopped;
     uint32_t errors;
     uint32_t warnings;
-    uint32_t offered; // bytes of names, for suggestions
+    uint32_t compared; // pairs of letters, for suggestions
+    uint32_t values;   // that gsys_values_read has kept
     gsys_arena arena;
+    const struct gsys_removal *removals; // the things that overlays took out, latest first
     GSYS_ARRAY(gsys_json *) documents;
     GSYS_ARRAY(gsys_finding) findings;
 } gsys_reading;
@@ -67,13 +72,9 @@ void gsys_fault_limit(gsys_reading *reading, const gsys_json_value *at, const ch
 // Whether a value is of a GSYS_JSON_* type; if not, that is a fault.
 bool gsys_expect(gsys_reading *reading, const gsys_json_value *value, uint32_t type);
 
-// gsys_suggestion_offer for lists as long as a file can make them. Past a budget, names are no longer
-// compared.
-static inline void gsys_reading_offer(gsys_reading *reading, gsys_suggestion *suggestion, const char *known) {
-    if (reading->offered >= 1 << 21) return;
-    reading->offered += (uint32_t)GSYS_MIN(strlen(known), GSYS_MAX_NAME) + 1;
-    gsys_suggestion_offer(suggestion, known);
-}
+// gsys_suggestion_offer for lists as long as a file can make them. Past a budget it compares no more names,
+// and returns false.
+bool gsys_reading_offer(gsys_reading *reading, gsys_suggestion *suggestion, const char *known);
 
 // "; did you mean \"best\"?", or "" for NULL.
 const char *gsys_did_you_mean(gsys_reading *reading, const char *best);

@@ -5,12 +5,8 @@ enum {
     LONGEST_WORD = 64
 };
 
-static int folded(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
 bool gsys_text_equal_folded(const char *a, const char *b) {
-    for (; *a && folded(*a) == folded(*b); a++, b++) continue;
+    for (; *a && gsys_fold(*a) == gsys_fold(*b); a++, b++) continue;
     return *a == *b;
 }
 
@@ -22,10 +18,10 @@ static uint32_t edit_distance(const char *a, uint32_t a_length, const char *b, u
         uint32_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
         row[0] = i;
         for (uint32_t j = 1; j <= b_length; j++) {
-            uint32_t best = above[j - 1] + (folded(a[i - 1]) != folded(b[j - 1]));
+            uint32_t best = above[j - 1] + (gsys_fold(a[i - 1]) != gsys_fold(b[j - 1]));
             best = GSYS_MIN(best, GSYS_MIN(above[j], row[j - 1]) + 1);
-            if (i > 1 && j > 1 && folded(a[i - 1]) == folded(b[j - 2]) &&
-                folded(a[i - 2]) == folded(b[j - 1])) {
+            if (i > 1 && j > 1 && gsys_fold(a[i - 1]) == gsys_fold(b[j - 2]) &&
+                gsys_fold(a[i - 2]) == gsys_fold(b[j - 1])) {
                 best = GSYS_MIN(best, two_above[j - 2] + 1);
             }
             row[j] = best;

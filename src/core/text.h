@@ -49,6 +49,10 @@ bool gsys_utf8_is_valid(const char *bytes, uint64_t size);
 // Writes a code point as one to four bytes, and returns how many.
 uint32_t gsys_utf8_encode(uint32_t code, uint8_t *out);
 
+static inline int gsys_fold(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
 // Whether two strings are equal but for the case of ASCII letters.
 bool gsys_text_equal_folded(const char *a, const char *b);
 

@@ -7,7 +7,6 @@
 
 enum {
     MAX_WEIGHT = 1 << 19,
-    BYTES_PER_WEIGHT = 32,
     MAX_PREFAB_PARAMETERS = 64
 };
 
@@ -37,12 +36,14 @@ void gsys_encounter_pick_keys(gsys_reading *reading, const gsys_json_value *json
 
 // ---- Filling in ----
 
+static bool is_word_character(char c) {
+    return (gsys_fold(c) >= 'a' && gsys_fold(c) <= 'z') || (c >= '0' && c <= '9') || c == '_';
+}
+
 static bool is_identifier(const char *text) {
-    for (const char *c = text; *c; c++) {
-        bool is_letter = (*c >= 'a' && *c <= 'z') || (*c >= 'A' && *c <= 'Z') || *c == '_';
-        if (!is_letter && (c == text || *c < '0' || *c > '9')) return false;
-    }
-    return *text != 0;
+    const char *end = text;
+    while (is_word_character(*end)) end++;
+    return end > text && !*end && (*text < '0' || *text > '9');
 }
 
 static const gsys_json_origin *new_origin(expansion *x, gsys_json_origin origin,
@@ -60,11 +61,12 @@ static argument *find_argument(const scope *inside, const char *name) {
     return NULL;
 }
 
-static const char *hint_argument(expansion *x, const scope *inside, const char *typed) {
-    gsys_suggestion suggestion = {.typed = typed};
-    for (uint32_t i = 0; i < inside->argument_count; i++)
-        gsys_suggestion_offer(&suggestion, inside->arguments[i].name);
-    return gsys_did_you_mean(x->reading, suggestion.best);
+// With `meant`, this also finds the argument whose name was mistyped, if there is one.
+static const char *hint_argument(expansion *x, const scope *inside, const char *typed, argument **meant) {
+    gsys_hint hint = {.suggestion.typed = typed};
+    for (uint32_t i = 0; i < inside->argument_count; i++) gsys_hint_offer(&hint, inside->arguments[i].name);
+    if (meant && hint.suggestion.best) *meant = find_argument(inside, hint.suggestion.best);
+    return gsys_hint_text(x->reading, &hint);
 }
 
 // The argument's value under the key that `use` has.
@@ -74,7 +76,8 @@ static gsys_json_value put_argument(expansion *x, const scope *inside, const gsy
     gsys_json_value value = *use;
     if (!found || found->value.type == GSYS_JSON_MISSING) {
         gsys_fault(x->reading, use, "unknown parameter \"%s\"%s", name,
-                   found ? "" : hint_argument(x, inside, name));
+                   found ? "; a default can use only the parameters before it"
+                         : hint_argument(x, inside, name, NULL));
         value.is_faulty = true;
         return value;
     }
@@ -89,6 +92,21 @@ static gsys_json_value put_argument(expansion *x, const scope *inside, const gsy
     return value;
 }
 
+// Warns of a parameter in the midst of text, where it would reach the player as written.
+static void warn_of_inner_parameter(expansion *x, const scope *inside, const gsys_json_value *json) {
+    for (const char *at = strchr(json->string, '$'); at; at = strchr(at + 1, '$')) {
+        gsys_word word;
+        size_t length = 0;
+        for (; length < GSYS_MAX_NAME && is_word_character(at[length + 1]); length++)
+            word.text[length] = at[length + 1];
+        word.text[length] = 0;
+        if (!length || !find_argument(inside, word.text)) continue;
+        gsys_warn(x->reading, json, "\"$%s\" is left as written: a parameter stands only for a whole value",
+                  word.text);
+        return;
+    }
+}
+
 static gsys_json_value fill_in_string(expansion *x, scope *inside, const gsys_json_value *json) {
     gsys_json_value value = *json;
     size_t dollars = strspn(json->string, "$");
@@ -96,6 +114,8 @@ static gsys_json_value fill_in_string(expansion *x, scope *inside, const gsys_js
         if (dollars == 1) return put_argument(x, inside, json);
         value.string++;
         value.size--;
+    } else {
+        warn_of_inner_parameter(x, inside, json);
     }
     if (!*inside->prefix) return value;
     if (inside->unmarked != json->origin) {
@@ -113,7 +133,9 @@ static bool is_unchanged(const gsys_json_value *filled, const gsys_json_value *j
 }
 
 gsys_json_value gsys_encounter_fill_in(expansion *x, scope *inside, const gsys_json_value *json) {
-    uint32_t bytes = json->key_length + (json->type == GSYS_JSON_STRING ? json->size : 0);
+    // A string may be a name, which will be kept with its prefix.
+    uint64_t bytes =
+        json->key_length + (json->type == GSYS_JSON_STRING ? json->size + strlen(inside->prefix) : 0);
     if (!gsys_encounter_weigh(x, json, 1 + bytes / BYTES_PER_WEIGHT)) return *json;
     if (json->type == GSYS_JSON_STRING) return fill_in_string(x, inside, json);
     gsys_json_value value = *json, *copies = NULL;
@@ -180,7 +202,8 @@ bool gsys_encounter_bind(expansion *x, scope *inside, const gsys_json_value *par
         argument *bound = find_argument(inside, member->key);
         if (!bound) {
             gsys_fault_key(x->reading, member, "%s has no parameter \"%s\"%s", inside->text->name,
-                           member->key, hint_argument(x, inside, member->key));
+                           member->key, hint_argument(x, inside, member->key, &bound));
+            if (bound) bound->was_mistyped = true;
         } else if (bound->value.type != GSYS_JSON_MISSING) {
             gsys_fault_key(x->reading, member, "\"%s\" is given twice", member->key);
         } else {
@@ -195,8 +218,9 @@ bool gsys_encounter_bind(expansion *x, scope *inside, const gsys_json_value *par
             set_argument(x, bound, inside, preset);
             continue;
         }
-        gsys_fault_key(x->reading, use ? use : parameter, "%s needs \"%s\"", inside->text->name,
-                       parameter->key);
+        if (!bound->was_mistyped)
+            gsys_fault_key(x->reading, use ? use : parameter, "%s needs \"%s\"", inside->text->name,
+                           parameter->key);
         bound->value = (gsys_json_value){
             .type = GSYS_JSON_STRING, .is_faulty = true, .origin = parameter->origin, .string = ""};
     }

@@ -6,8 +6,7 @@
 // is never a guess.
 #include "draft.h"
 
-// The facts: three of the mission's, then those of each object, of each trigger, and of each event that is
-// named.
+// The facts: three of the mission's, then those of each object, of each trigger, and of each event and tag.
 enum {
     FACT_START,
     FACT_WIN,
@@ -20,6 +19,7 @@ enum {
     SUCCEEDED,
     FAILED,
     COUNTED,
+    MANNED, // an objective is active, and some unit has had its tag
     OBJECT_FACTS
 };
 enum {
@@ -79,6 +79,20 @@ static uint32_t fact_behind(const draft *d, uint32_t event, gsys_encounter_key k
                                                                     : ACTIVATED);
 }
 
+static uint32_t named_fact(draft *d, uint64_t key) {
+    uint32_t fact = gsys_map_get(&d->facts_by_name, key);
+    if (fact != GSYS_NONE) return fact;
+    if (!draft_room(d, &d->facts) || !draft_put(d, &d->facts_by_name, key, d->facts.count)) return FACT_START;
+    gsys_array_push(&d->facts, (draft_fact){GSYS_NONE, 1});
+    return d->facts.count - 1;
+}
+
+// That some unit has the tag. The game may give one of its own at any time.
+static uint32_t fact_of_tag(draft *d, const char *tag) {
+    return tag_is_family(tag) || encounter_tag(d->encounter, tag) ? FACT_START
+                                                                  : named_fact(d, ~gsys_hash_name(tag));
+}
+
 static uint32_t fact_of_message(draft *d, const gsys_trigger_clause *clause) {
     if (clause->kind->parameter_count == 0 || !clause->values->text) return FACT_START;
     if (strcmp(clause->kind->name, "event") != 0) {
@@ -87,12 +101,24 @@ static uint32_t fact_of_message(draft *d, const gsys_trigger_clause *clause) {
         return event && event != GSYS_ENCOUNTER_EVENT_CHANGED ? fact_behind(d, event, clause->values->id)
                                                               : FACT_START;
     }
-    uint32_t fact = gsys_map_get(&d->facts_by_event, clause->values->id);
-    if (fact != GSYS_NONE) return fact;
-    if (!draft_room(d, &d->facts) || !draft_put(d, &d->facts_by_event, clause->values->id, d->facts.count))
-        return FACT_START;
-    gsys_array_push(&d->facts, (draft_fact){GSYS_NONE, 1});
-    return d->facts.count - 1;
+    return named_fact(d, clause->values->id);
+}
+
+// Notes the tags that an object or a result gives to units.
+static void graph_given_tags(draft *d, uint32_t from, const gsys_parameter *parameters, uint32_t count,
+                             const gsys_value *values) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (!(parameters[i].flags & GSYS_PARAMETER_DECLARES) || strcmp(parameters[i].domain, "tag") != 0)
+            continue;
+        if (values[i].text) lead(d, from, fact_of_tag(d, values[i].text));
+        for (uint32_t j = 0; j < values[i].count; j++) lead(d, from, fact_of_tag(d, values[i].items[j].text));
+    }
+}
+
+static void note_start(draft *d, uint32_t trigger, const gsys_trigger_clause *clause) {
+    if (clause->depth == 0 && gsys_encounter_event_of(clause->kind) == GSYS_ENCOUNTER_EVENT_STARTED &&
+        draft_room(d, &d->starters))
+        gsys_array_push(&d->starters, trigger);
 }
 
 void gsys_encounter_graph_clause(draft *d, const gsys_trigger_clause *clause) {
@@ -100,11 +126,13 @@ void gsys_encounter_graph_clause(draft *d, const gsys_trigger_clause *clause) {
     uint32_t trigger = gsys_map_get(&d->plan.triggers_by_key, clause->key),
              fires = trigger_fact(d, trigger, FIRES);
     if (clause->type == GSYS_TYPE_MESSAGE) {
+        note_start(d, trigger, clause);
         uint32_t message = fact_of_message(d, clause);
         lead(d, clause->depth ? fires : message, clause->depth ? message : trigger_fact(d, trigger, HEARS));
         return;
     }
     const gsys_value *names = clause->values;
+    graph_given_tags(d, fires, clause->kind->parameters, clause->kind->parameter_count, names);
     if (strcmp(clause->kind->name, "enable") == 0) {
         for (uint32_t i = 0; i < names->count; i++) {
             uint32_t other = gsys_map_get(&d->plan.triggers_by_key, names->items[i].id);
@@ -115,8 +143,12 @@ void gsys_encounter_graph_clause(draft *d, const gsys_trigger_clause *clause) {
     if (!effect) return;
     bool has_names = clause->kind->parameter_count != 0;
     if (!has_names || names->text) lead(d, fires, fact_behind(d, effect, has_names ? names->id : 0));
-    for (uint32_t i = 0; has_names && i < names->count; i++)
+    bool is_at_start = d->starters.count && d->starters.data[d->starters.count - 1] == trigger;
+    for (uint32_t i = 0; has_names && i < names->count; i++) {
         lead(d, fires, fact_behind(d, effect, names->items[i].id));
+        uint32_t object = mission_find(&d->plan, names->items[i].id);
+        if (is_at_start && object != GSYS_NONE) d->objects.data[object].is_signalled_at_start = true;
+    }
 }
 
 static bool ends_by_itself(const mission_object *object, uint32_t how) {
@@ -142,9 +174,21 @@ static void graph_objects(draft *d) {
         if (object->starts_active) lead(d, group_fact(object->group), activated);
         if (object->group != GSYS_NONE)
             lead(d, object_fact(object->group, DEACTIVATED), object_fact(i, DEACTIVATED));
-        for (uint32_t how = SUCCEEDED; how <= FAILED; how++) {
-            if (ends_by_itself(object, how)) lead(d, activated, object_fact(i, how));
+        graph_given_tags(d, activated, object->kind->def.parameters, object->kind->def.parameter_count,
+                         object->values);
+        if (object_is(object, KIND_SPAWNER)) lead(d, activated, fact_of_tag(d, object->name));
+        const char *tag = gsys_encounter_watched_tag(object);
+        uint32_t manned = tag ? object_fact(i, MANNED) : activated;
+        if (tag) {
+            d->facts.data[manned].needs = 2;
+            lead(d, activated, manned);
+            lead(d, fact_of_tag(d, tag), manned);
         }
+        // A time runs out whether or not there is anyone to defend.
+        bool is_vigil = object_is(object, KIND_DEFEND) || object_is(object, KIND_SURVIVE);
+        if (ends_by_itself(object, SUCCEEDED))
+            lead(d, is_vigil ? activated : manned, object_fact(i, SUCCEEDED));
+        if (ends_by_itself(object, FAILED)) lead(d, manned, object_fact(i, FAILED));
         if (object_is_objective(object) && !object->is_optional) lead(d, object_fact(i, FAILED), FACT_LOSE);
     }
 }
@@ -202,6 +246,35 @@ static void warn_of_trigger(draft *d, uint32_t trigger) {
     gsys_warn(&d->reading, json, "the trigger \"%s\" can never fire: %s", json->key, reason);
 }
 
+// The message "started" comes once, so a trigger misses it in a group that opens later.
+static void warn_of_late_starter(draft *d, uint32_t trigger) {
+    if (!can_happen(d, trigger_fact(d, trigger, FIRES))) return;
+    for (uint32_t at = d->plan.triggers.data[trigger].group; at != GSYS_NONE;
+         at = d->plan.objects.data[at].group) {
+        if (d->objects.data[at].is_signalled_at_start) return;
+        if (d->plan.objects.data[at].starts_active) continue;
+        const gsys_json_value *json = &d->triggers.data[trigger];
+        gsys_warn(&d->reading, json,
+                  "the trigger \"%s\" can never fire: \"%s\" is inactive when the mission starts; listen for "
+                  "\"activated\"",
+                  json->key, d->plan.objects.data[at].name);
+        return;
+    }
+}
+
+static void warn_of_object(draft *d, uint32_t number) {
+    const mission_object *object = &d->plan.objects.data[number];
+    const gsys_json_value *json = &d->objects.data[number].json;
+    const char *tag = gsys_encounter_watched_tag(object);
+    if (can_happen(d, object_fact(number, ACTIVATED))) {
+        if (tag && !can_happen(d, object_fact(number, MANNED)))
+            gsys_warn(&d->reading, json, "the objective \"%s\" has no units: nothing spawns or tags \"%s\"",
+                      object->name, tag);
+    } else if (object_is_objective(object)) {
+        gsys_warn(&d->reading, json, "nothing activates the objective \"%s\"", object->name);
+    }
+}
+
 void gsys_encounter_warn(draft *d) {
     graph_objects(d);
     uint32_t *stack = gsys_reading_alloc(&d->reading, d->facts.count, sizeof *stack);
@@ -217,11 +290,7 @@ void gsys_encounter_warn(draft *d) {
         if (object_is_standing(&d->plan.objects.data[i]) && can_happen(d, object_fact(i, ACTIVATED)))
             reach(d, stack, object_fact(i, SUCCEEDED));
     }
-    for (uint32_t i = 0; i < d->plan.objectives.count; i++) {
-        uint32_t number = d->plan.objectives.data[i];
-        if (can_happen(d, object_fact(number, ACTIVATED))) continue;
-        gsys_warn(&d->reading, &d->objects.data[number].json, "nothing activates the objective \"%s\"",
-                  d->plan.objects.data[number].name);
-    }
+    for (uint32_t i = 0; i < d->objects.count; i++) warn_of_object(d, i);
+    for (uint32_t i = 0; i < d->starters.count; i++) warn_of_late_starter(d, d->starters.data[i]);
     for (uint32_t i = 0; i < d->triggers.count; i++) warn_of_trigger(d, i);
 }

@@ -19,6 +19,7 @@ typedef struct draft_object {
     bool has_place;
     bool is_prefab;
     bool is_faulty;
+    bool is_signalled_at_start; // by a trigger on "started"
 } draft_object;
 
 typedef struct draft_name {
@@ -52,11 +53,13 @@ typedef struct draft {
     gsys_map tags_by_name;                        // of the given ones and the families
     gsys_map spellings;                           // from a name in any letter case to its first spelling
     GSYS_ARRAY(const char *) spelt;
+    gsys_map left_out; // by "only_if" or "unless", under draft_scoped_key
     uint32_t place_depth;
 
     GSYS_ARRAY(draft_fact) facts;
     GSYS_ARRAY(draft_edge) edges;
-    gsys_map facts_by_event;
+    gsys_map facts_by_name; // of events and tags
+    gsys_u32s starters;     // the triggers on "started"
 } draft;
 
 // Makes room for one more item, or stops the reading.
@@ -67,6 +70,10 @@ static inline bool draft_put(draft *d, gsys_map *map, uint64_t key, uint32_t val
     if (!gsys_reading_try(&d->reading, gsys_map_room(d->reading.env, map, 1))) return false;
     gsys_map_put(map, key, value);
     return true;
+}
+
+static inline uint64_t draft_scoped_key(const char *prefix, const char *name) {
+    return gsys_hash_bytes(name, strlen(name), gsys_hash_name(prefix));
 }
 
 // A copy that lasts as long as the mission; "" if memory ran out.

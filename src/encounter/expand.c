@@ -5,7 +5,8 @@
 #include "core/overlay.h"
 
 enum {
-    MAX_PATH = 1024
+    MAX_PATH = 1024,
+    MAX_KEYS = 256 // of an object or a trigger: more than any can use, and few enough to search
 };
 
 // The keys of an object that shape the file.
@@ -27,6 +28,12 @@ static void expand_members(expansion *x, scope *inside, const gsys_json_value *o
 
 static bool is_truthy(expansion *x, scope *inside, const gsys_json_value *json) {
     gsys_json_value value = gsys_encounter_fill_in(x, inside, json);
+    // Any string counts as true, which is not what a forgotten $ or a quoted false was meant to say.
+    if (value.type == GSYS_JSON_STRING && !value.is_faulty &&
+        (*json->string != '$' || gsys_text_equal_folded(value.string, "false")))
+        gsys_fault(x->reading, &value,
+                   "\"%s\" must be true, false or a \"$parameter\", not the string \"%s\"", json->key,
+                   value.string);
     if (value.type == GSYS_JSON_NUMBER) return gsys_double_bits(value.number) << 1 != 0;
     return value.type != GSYS_JSON_NULL && gsys_json_boolean(&value, 1);
 }
@@ -39,21 +46,27 @@ static const char *open_member(expansion *x, scope *inside, const gsys_json_valu
     if (d->objects.count + d->triggers.count == GSYS_ENCOUNTER_MAX_OBJECTS)
         gsys_fault_limit(x->reading, json, "the mission has more than %d objects and triggers",
                          GSYS_ENCOUNTER_MAX_OBJECTS);
-    if (!gsys_encounter_weigh(x, json, 1 + (uint64_t)gsys_json_count(json)) ||
+    if (!gsys_encounter_weigh(x, json,
+                              1 + (uint64_t)gsys_json_count(json) + json->key_length / BYTES_PER_WEIGHT) ||
         !gsys_expect(x->reading, json, GSYS_JSON_OBJECT))
         return NULL;
+    if (json->size > MAX_KEYS)
+        gsys_fault_limit(x->reading, json, "\"%s\" has more than %d keys", json->key, MAX_KEYS);
     gsys_encounter_pick_keys(x->reading, json, keys, NULL, shape);
     const gsys_json_value *only_if = gsys_json_member(json, "only_if");
     if ((only_if && !is_truthy(x, inside, only_if)) ||
-        (shape[SHAPE_UNLESS] && is_truthy(x, inside, shape[SHAPE_UNLESS])))
+        (shape[SHAPE_UNLESS] && is_truthy(x, inside, shape[SHAPE_UNLESS]))) {
+        draft_put(x->d, &x->d->left_out, draft_scoped_key(inside->prefix, json->key), 0);
         return NULL;
+    }
 
     const char *name = json->key;
     size_t prefix_length = strlen(inside->prefix);
     if (!*name || strlen(name) != json->key_length || strchr("$@", *name) || strchr(name, '.') ||
         strcmp(name, "self") == 0) {
-        gsys_fault_key(x->reading, json,
-                       "a name is not empty or \"self\", has no dot, and does not start with $ or @");
+        gsys_fault_key(
+            x->reading, json, "a name is not empty or \"self\", has no dot, and does not start with $ or @%s",
+            strchr(name, '.') ? "; reach into a prefab by the \"objects\" or \"triggers\" of its use" : "");
         return NULL;
     }
     if (prefix_length + json->key_length > GSYS_MAX_NAME) {
@@ -211,7 +224,8 @@ static prefab *look_up_prefab(expansion *x, const scope *inside, const gsys_json
         }
     }
     gsys_fault(x->reading, name, "unknown prefab \"%s\"%s", name->string,
-               gsys_did_you_mean(x->reading, suggestion.best));
+               suggestion.best ? gsys_did_you_mean(x->reading, suggestion.best)
+                               : "; give a member of \"prefabs\", or a path that ends in .json");
     return NULL;
 }
 
@@ -293,12 +307,25 @@ static bool use_prefab(expansion *x, scope *caller, const gsys_json_value *use, 
 
 // ---- Objects ----
 
+static const char *hint_kindless(expansion *x, const gsys_json_value *json) {
+    if (gsys_json_member(json, "on")) return "; a trigger belongs in \"triggers\"";
+    for (uint32_t i = 0; i < json->size; i++) {
+        gsys_hint hint = {.suggestion.typed = json->items[i].key};
+        gsys_hint_offer(&hint, "kind");
+        gsys_hint_offer(&hint, "prefab");
+        if (hint.suggestion.best)
+            return gsys_reading_format(x->reading, "; should \"%s\" be \"%s\"?", json->items[i].key,
+                                       hint.suggestion.best);
+    }
+    return "";
+}
+
 static const encounter_kind *read_kind(expansion *x, scope *inside, const gsys_json_value *json,
                                        const gsys_json_value **shape) {
     const gsys_encounter *encounter = x->d->encounter;
     if (!shape[SHAPE_KIND] == !shape[SHAPE_PREFAB]) {
         gsys_fault_key(x->reading, json, "\"%s\" needs a \"kind\" or a \"prefab\"%s", json->key,
-                       shape[SHAPE_KIND] ? ", not both" : "");
+                       shape[SHAPE_KIND] ? ", not both" : hint_kindless(x, json));
         return NULL;
     }
     if (shape[SHAPE_PREFAB]) return encounter->kinds.data[KIND_GROUP];
@@ -306,11 +333,13 @@ static const encounter_kind *read_kind(expansion *x, scope *inside, const gsys_j
     const char *name = word_of(x, inside, shape[SHAPE_KIND], &filled);
     const encounter_kind *kind = name ? gsys_encounter_find_kind(encounter, name) : NULL;
     if (kind || !name) return kind;
-    gsys_suggestion suggestion = {.typed = name};
+    gsys_hint hint = {.suggestion.typed = name};
     for (uint32_t i = 0; i < encounter->kinds.count; i++)
-        gsys_suggestion_offer(&suggestion, encounter->kinds.data[i]->def.name);
+        gsys_hint_offer(&hint, encounter->kinds.data[i]->def.name);
+    bool is_prefab = names_a_file(name) || find_prefab(x, inside->text, name);
     gsys_fault(x->reading, &filled, "unknown kind of object \"%s\"%s", name,
-               gsys_did_you_mean(x->reading, suggestion.best));
+               is_prefab ? "; for a prefab, write \"prefab\" in place of \"kind\""
+                         : gsys_hint_text(x->reading, &hint));
     return NULL;
 }
 
@@ -369,6 +398,25 @@ static void expand_object(expansion *x, scope *inside, const gsys_json_value *js
     x->d->plan.objects.data[number].end = x->d->objects.count;
 }
 
+// A mod that misspells a name adds a thing with only the keys that it meant to change. This reports that, if
+// the member has none of `needed`.
+static bool is_a_stray_change(expansion *x, const gsys_json_value *members, const gsys_json_value *json,
+                              const char *needed) {
+    if (json->origin == members->origin || json->type != GSYS_JSON_OBJECT || json->size > MAX_KEYS)
+        return false;
+    for (uint32_t i = 0; i < json->size; i++) {
+        if (gsys_words_find(needed, json->items[i].key) != GSYS_NONE) return false;
+    }
+    gsys_suggestion suggestion = {.typed = json->key};
+    for (const gsys_json_value *other = members->items; other < json; other++) {
+        if (!gsys_reading_offer(x->reading, &suggestion, other->key)) break;
+    }
+    if (suggestion.best)
+        gsys_fault_key(x->reading, json, "there is no \"%s\" to change%s", json->key,
+                       gsys_did_you_mean(x->reading, suggestion.best));
+    return suggestion.best != NULL;
+}
+
 // Triggers take their turns in the file's order, so the two collections are expanded in the order written.
 static void expand_members(expansion *x, scope *inside, const gsys_json_value *objects,
                            const gsys_json_value *triggers, uint32_t group) {
@@ -379,6 +427,8 @@ static void expand_members(expansion *x, scope *inside, const gsys_json_value *o
         const gsys_json_value *members = collections[i];
         if (!members || !gsys_expect(x->reading, members, GSYS_JSON_OBJECT)) continue;
         for (uint32_t j = 0; j < members->size && x->reading->stopped == GSYS_OK; j++) {
+            if (is_a_stray_change(x, members, &members->items[j], members == objects ? "kind|prefab" : "on"))
+                continue;
             (members == objects ? expand_object : expand_trigger)(x, inside, &members->items[j], group);
         }
     }

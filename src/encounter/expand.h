@@ -8,6 +8,10 @@
 // The keys that any use of a prefab may have. Its others are arguments.
 #define USE_KEYS "prefab|active|excludes|doc|only_if|unless|objects|triggers"
 
+enum {
+    BYTES_PER_WEIGHT = 32
+};
+
 // A prefab's text, or the mission's.
 typedef struct prefab {
     const char *name;
@@ -22,6 +26,7 @@ typedef struct argument {
     const char *name;
     gsys_json_value value;
     uint64_t weight;
+    bool was_mistyped; // so it is not also called missing
 } argument;
 
 // One use of a prefab.

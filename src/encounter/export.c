@@ -3,88 +3,45 @@
 
 // ---- JSON Schema ----
 
-#define REF(name) "{\"$ref\":\"#/definitions/" name "\"}"
-#define BY_NAME(schema) "{\"type\":\"object\",\"additionalProperties\":" schema "}"
-#define MEMBERS "\"objects\":" REF("objects") ",\"triggers\":" REF("triggers")
-
+// Apostrophes stand for quotes. It ends inside the list of kinds.
 static const char schema_head[] =
-    "{\"$schema\":\"http://json-schema.org/draft-07/schema#\",\"title\":\"A gsys mission or "
-    "prefab\",\n"
-    "\"type\":\"object\",\"additionalProperties\":false,\"properties\":{\n"
-    "\"$schema\":{\"type\":\"string\"},\"title\":{\"type\":\"string\"},\"doc\":{\"type\":"
-    "\"string\"},\n"
-    "\"parameters\":" BY_NAME(
-        "{\"properties\":{\"default\":{},\"doc\":{\"type\":\"string\"}},"
-        "\"additionalProperties\":false}") ",\n"
-                                           "\"prefabs\":" BY_NAME(
-                                               "{\"anyOf\":[{\"type\":\"string\"},{\"$ref\":"
-                                               "\"#\"}]}") ",\n" MEMBERS "},\n"
-                                                           "\"definitions\":{\n"
-                                                           "\"objects\":" BY_NAME(REF(
-                                                               "object")) ",\n"
-                                                                          "\"triggers\""
-                                                                          ":" BY_NAME(
-                                                                              "{\"allOf\":"
-                                                                              "[" REF("trigge"
-                                                                                      "r") "]"
-                                                                                           ","
-                                                                                           "\"properties\":{"
-                                                                                           "\"only_if\":{},"
-                                                                                           "\"unless\":{}},"
-                                                                                           "\"propertyNames\""
-                                                                                           ":{\"enum\":"
-                                                                                           "["
-                                                                                           "\"on\",\"if\","
-                                                                                           "\"do\",\"times\","
-                                                                                           "\"always\","
-                                                                                           "\"cooldown\","
-                                                                                           "\"active\","
-                                                                                           "\"doc\",\"only_"
-                                                                                           "if\",\"unless\"]}"
-                                                                                           "}") ",\n"
-                                                                                                "\"object\":{"
-                                                                                                "\"type\":"
-                                                                                                "\"object\","
-                                                                                                "\"oneOf\":[{"
-                                                                                                "\"required\""
-                                                                                                ":[\"kind\"]}"
-                                                                                                ",{"
-                                                                                                "\"required\""
-                                                                                                ":["
-                                                                                                "\"prefab\"]}"
-                                                                                                "],\n"
-                                                                                                "\"properties"
-                                                                                                "\":{"
-                                                                                                "\"prefab\":{"
-                                                                                                "\"descriptio"
-                                                                                                "n\":\"A "
-                                                                                                "member of "
-                                                                                                "prefabs, or "
-                                                                                                "a "
-                                                                                                "file.\","
-                                                                                                "\"type\":"
-                                                                                                "\"string\"},"
-                                                                                                "\n"
-                                                                                                "\"kind\":{"
-                                                                                                "\"anyOf\":"
-                                                                                                "[" REF(
-                                                                                                    "referenc"
-                                                                                                    "e");
+    "{'$schema':'http://json-schema.org/draft-07/schema#','title':'A gsys mission or prefab',\n"
+    "'type':'object','additionalProperties':false,'properties':{\n"
+    "'$schema':{'type':'string'},'title':{'type':'string'},'doc':{'type':'string'},\n"
+    "'parameters':{'type':'object','additionalProperties':\n"
+    "{'properties':{'default':{},'doc':{'type':'string'}},'additionalProperties':false}},\n"
+    "'prefabs':{'type':'object','additionalProperties':{'anyOf':[{'type':'string'},{'$ref':'#'}]}},\n"
+    "'objects':{'$ref':'#/definitions/objects'},'triggers':{'$ref':'#/definitions/triggers'}},\n"
+    "'definitions':{\n"
+    "'objects':{'type':'object','additionalProperties':{'$ref':'#/definitions/object'}},\n"
+    "'triggers':{'type':'object','additionalProperties':{'allOf':[{'$ref':'#/definitions/trigger'}],\n"
+    "'properties':{'only_if':{},'unless':{}},'propertyNames':\n"
+    "{'enum':['on','if','do','times','always','cooldown','active','doc','only_if','unless']}}},\n"
+    "'object':{'type':'object','oneOf':[{'required':['kind']},{'required':['prefab']}],\n"
+    "'properties':{'prefab':{'description':'A member of prefabs, or a file.','type':'string'},\n"
+    "'kind':{'anyOf':[{'$ref':'#/definitions/reference'}";
+
+static void add_quoted(gsys_text *text, const char *json) {
+    for (; *json; json++) gsys_text_add(text, *json == '\'' ? "\"" : (char[]){*json, 0});
+}
 
 static void add_kind_schema(gsys_text *text, const encounter_kind *kind) {
-    gsys_text_add(text, "\n{\"if\":{\"required\":[\"kind\"],\"properties\":{\"kind\":{\"const\":");
+    add_quoted(text, "\n{'if':{'required':['kind'],'properties':{'kind':{'const':");
     gsys_text_json(text, kind->def.name);
-    gsys_text_add(text, "}}},\"then\":{\"additionalProperties\":false,");
+    add_quoted(text, "}}},'then':{'additionalProperties':false,");
     gsys_schema_members(text, kind->keys);
-    gsys_text_add(text, ",\"kind\":{},\"only_if\":{},\"unless\":{}");
-    gsys_text_add(text, kind->number == KIND_GROUP ? "," MEMBERS "}}}" : "}}}");
+    add_quoted(text, ",'kind':{},'only_if':{},'unless':{}");
+    if (kind->number == KIND_GROUP)
+        add_quoted(
+            text, ",'objects':{'$ref':'#/definitions/objects'},'triggers':{'$ref':'#/definitions/triggers'}");
+    gsys_text_add(text, "}}}");
 }
 
 gsys_result gsys_encounter_export_schema(const gsys_encounter *encounter, char *out, uint64_t capacity,
                                          uint64_t *size) {
     if (!encounter) return GSYS_ERR_ARGUMENT;
     gsys_text text = gsys_text_to(out, capacity);
-    gsys_text_add(&text, schema_head);
+    add_quoted(&text, schema_head);
     for (uint32_t i = 0; i < encounter->kinds.count; i++) {
         gsys_text_add(&text, ",\n{");
         gsys_schema_doc(&text, encounter->kinds.data[i]->def.doc);
@@ -165,11 +122,11 @@ static void add_object_nodes(graph *g, uint32_t first, uint32_t end) {
         const mission_object *object = &plan->objects.data[i];
         bool is_group = object_is(object, KIND_GROUP);
         if (is_group) gsys_text_format(&g->text, "subgraph cluster_%u {\nlabel=\"\";\n", i);
-        const char *shape = is_group                      ? "folder"
-                            : object_is_objective(object) ? "box, peripheries=2"
-                                                          : "ellipse";
-        gsys_text_format(&g->text, "o%llx [shape=%s, style=%s, label=\"", (unsigned long long)object->key,
-                         shape, object->starts_active ? "solid" : "dashed");
+        const char *shape = is_group ? "folder" : object_is_objective(object) ? "box, peripheries=2" : "box";
+        gsys_text_format(&g->text, "o%llx [shape=%s, style=\"%s%s\", label=\"",
+                         (unsigned long long)object->key, shape,
+                         is_group || object_is_objective(object) ? "" : "rounded,",
+                         object->starts_active ? "solid" : "dashed");
         gsys_text_dot(&g->text, object->name);
         gsys_text_add(&g->text, "\\n");
         gsys_text_dot(&g->text, object->kind->def.name);
@@ -177,6 +134,12 @@ static void add_object_nodes(graph *g, uint32_t first, uint32_t end) {
             gsys_text_add(&g->text, ": ");
             gsys_text_dot(&g->text, object->title);
         }
+        // Its own keys, without the title and the others that every object has.
+        gsys_signature keys = object->kind->keys;
+        keys.count = object->kind->def.parameter_count;
+        if (object->is_optional) gsys_text_add(&g->text, " (optional)");
+        gsys_text_add(&g->text, "\\n");
+        gsys_values_text(&g->text, keys, object->values, gsys_text_dot);
         gsys_text_add(&g->text, "\"];\n");
         if (!is_group) continue;
         add_object_nodes(g, i + 1, object->end);
@@ -190,7 +153,8 @@ static void add_object_nodes(graph *g, uint32_t first, uint32_t end) {
 // The node of a name, which is added if it is neither an object nor a trigger. Its sort is 0 if it has none.
 static node node_of(graph *g, const gsys_parameter *parameter, const gsys_value *name) {
     const char *domain = parameter->domain;
-    if (!domain || !name->text || name->flags || gsys_words_find("clock|state|signal", domain) != GSYS_NONE)
+    if (!domain || !name->text || name->flags ||
+        gsys_words_find("clock|state|signal|tag", domain) != GSYS_NONE)
         return (node){0};
     if (strcmp(domain, "trigger") == 0) return (node){'t', name->id};
     if (strcmp(domain, "object") == 0 || gsys_encounter_find_kind(g->encounter, domain))
@@ -204,20 +168,24 @@ static node node_of(graph *g, const gsys_parameter *parameter, const gsys_value 
     return joint;
 }
 
-// Joins a node to all that its values name: by arrows to them if it acts on them, else from them.
-static void add_edges(graph *g, node owner, gsys_signature signature, const gsys_value *values, bool acts,
-                      const char *style) {
-    for (uint32_t i = 0; i < signature.count; i++) {
-        const gsys_parameter *parameter = &signature.parameters[i];
-        if (parameter->type != GSYS_TYPE_NAME && parameter->type != GSYS_TYPE_ID) continue;
+// Joins a trigger to what one of its clauses hears, tests or acts on. What a clause only uses, such as the
+// region that it picks units from, is left to the label: arrows for those would bury the story.
+static void add_edges(graph *g, const gsys_trigger_clause *clause, bool acts) {
+    node trigger = {'t', clause->key};
+    for (uint32_t i = 0; i < clause->kind->parameter_count; i++) {
+        const gsys_parameter *parameter = &clause->kind->parameters[i];
+        const gsys_value *value = &clause->values[i];
+        if (parameter->type != GSYS_TYPE_NAME ||
+            (acts && i > 0 && !(parameter->flags & GSYS_PARAMETER_DECLARES)))
+            continue;
         bool is_list = parameter->flags & GSYS_PARAMETER_LIST;
-        for (uint32_t j = 0; j < (is_list ? values[i].count : 1); j++) {
-            node other = node_of(g, parameter, is_list ? &values[i].items[j] : &values[i]);
+        for (uint32_t j = 0; j < (is_list ? value->count : 1); j++) {
+            node other = node_of(g, parameter, is_list ? &value->items[j] : value);
             if (!other.sort) continue;
-            node from = acts ? owner : other, to = acts ? other : owner;
+            node from = acts ? trigger : other, to = acts ? other : trigger;
             gsys_text_format(&g->text, "%c%llx -> %c%llx [style=%s, label=\"", from.sort, from.key, to.sort,
-                             to.key, style);
-            gsys_text_dot(&g->text, owner.sort == 'o' ? parameter->name : signature.name);
+                             to.key, clause->type == GSYS_TYPE_CONDITION ? "dashed" : "solid");
+            gsys_text_dot(&g->text, clause->kind->name);
             gsys_text_add(&g->text, "\"];\n");
         }
     }
@@ -227,16 +195,15 @@ static void add_all_edges(graph *g) {
     const mission *plan = &g->encounter->plan;
     for (uint32_t i = 0; i < plan->objects.count; i++) {
         const mission_object *object = &plan->objects.data[i];
-        add_edges(g, (node){'o', object->key}, object->kind->keys, object->values, true, "dotted");
+        if (object->group == GSYS_NONE || !object->starts_active) continue;
+        gsys_text_format(&g->text, "o%llx -> o%llx;\n",
+                         (unsigned long long)plan->objects.data[object->group].key,
+                         (unsigned long long)object->key);
     }
     for (uint32_t i = 0; i < plan->triggers.count; i++) {
         list_clauses(g, plan->triggers.data[i].key);
-        for (uint32_t j = 0; j < g->clauses.count; j++) {
-            const gsys_trigger_clause *clause = &g->clauses.data[j];
-            bool is_condition = clause->type == GSYS_TYPE_CONDITION;
-            add_edges(g, (node){'t', clause->key}, signature_of(clause->kind), clause->values,
-                      j > 0 && !is_condition, is_condition ? "dashed" : "solid");
-        }
+        for (uint32_t j = 0; j < g->clauses.count; j++)
+            add_edges(g, &g->clauses.data[j], j > 0 && g->clauses.data[j].type != GSYS_TYPE_CONDITION);
     }
 }
 
@@ -245,7 +212,7 @@ gsys_result gsys_encounter_export_graphviz(const gsys_encounter *encounter, char
     if (!encounter) return GSYS_ERR_ARGUMENT;
     const mission *plan = &encounter->plan;
     graph g = {.encounter = encounter, .text = gsys_text_to(out, capacity), .env = encounter->base.env};
-    gsys_text_add(&g.text, "digraph mission {\nrankdir=LR;\nlabelloc=t;\nlabel=\"");
+    gsys_text_add(&g.text, "digraph mission {\nrankdir=LR;\nnewrank=true;\nlabelloc=t;\nlabel=\"");
     gsys_text_dot(&g.text, plan->title);
     gsys_text_add(&g.text, "\";\n");
     add_object_nodes(&g, 0, plan->objects.count);

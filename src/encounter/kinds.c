@@ -91,12 +91,11 @@ enum {
     { GSYS_TYPE_NAME, flags, .name = (key), .domain = "tag" }
 #define REGION(flags, key)                                                                                   \
     { GSYS_TYPE_NAME, flags, .name = (key), .domain = "region" }
-#define TIMED(flags)                                                                                         \
-    [TIMED_TIME] = {GSYS_TYPE_INTEGER, flags, 1, UINT32_MAX, .name = "time"}, [TIMED_CLOCK] = {              \
-                                                                                  GSYS_TYPE_NAME,            \
-                                                                                  .name = "clock",           \
-                                                                                  .doc = "Default: ticks.",  \
-                                                                                  .domain = "clock"}
+#define TIME(flags)                                                                                          \
+    { GSYS_TYPE_INTEGER, flags, 1, UINT32_MAX, .name = "time" }
+#define CLOCK                                                                                                \
+    { GSYS_TYPE_NAME, .name = "clock", .doc = "Default: ticks.", .domain = "clock" }
+#define TIMED(flags) [TIMED_TIME] = TIME(flags), [TIMED_CLOCK] = CLOCK
 
 static const gsys_parameter group[] = {
     [GROUP_EXCLUDES] = {GSYS_TYPE_NAME, GSYS_PARAMETER_LIST, .name = "excludes",
@@ -182,7 +181,10 @@ gsys_result gsys_encounter_define_builtins(gsys_encounter *encounter) {
             kind.parameters = spawner_keys;
             kind.parameter_count += host_count;
         }
-        GSYS_TRY(gsys_encounter_define_object(encounter, &kind, NULL));
+        gsys_error error;
+        gsys_result result = gsys_encounter_define_object(encounter, &kind, &error);
+        if (result == GSYS_ERR_ARGUMENT) gsys_log(&encounter->base.env, GSYS_LOG_ERROR, "%s", error.message);
+        GSYS_TRY(result);
     }
     return GSYS_OK;
 }

@@ -9,26 +9,41 @@
 
 // ---- Objects ----
 
-static void check_region(draft *d, const gsys_json_value *json, const gsys_value *values) {
+// A bit for each of the kind's keys that the object gives.
+static uint32_t given_keys(gsys_signature keys, const gsys_json_value *json, bool *are_known) {
     uint32_t given = 0;
-    for (uint32_t i = REGION_AT; i <= REGION_POINTS; i++)
-        given |= (uint32_t)gsys_value_is_given(&values[i]) << i;
-    const uint32_t at = 1 << REGION_AT;
-    if (given != (at | 1 << REGION_RADIUS) && given != (at | 1 << REGION_WIDTH | 1 << REGION_HEIGHT) &&
-        given != 1 << REGION_POINTS) {
+    for (uint32_t i = 0; i < json->size; i++) {
+        uint32_t at = gsys_signature_find(keys, json->items[i].key);
+        *are_known &= at != GSYS_NONE;
+        if (at != GSYS_NONE && json->items[i].type != GSYS_JSON_NULL) given |= 1u << at;
+    }
+    return given;
+}
+
+// Checks which keys go together. It needs no values, so a fault in one does not hide a fault here.
+static void check_keys(draft *d, const encounter_kind *kind, const gsys_json_value *json) {
+    enum {
+        CIRCLE = 1 << REGION_AT | 1 << REGION_RADIUS,
+        BOX = 1 << REGION_AT | 1 << REGION_WIDTH | 1 << REGION_HEIGHT,
+        POLYGON = 1 << REGION_POINTS,
+        SPOT = 1 << SPAWNER_AT,
+        DISC = SPOT | 1 << SPAWNER_RADIUS,
+        AREA = 1 << SPAWNER_IN
+    };
+    bool are_known = true;
+    uint32_t given = given_keys(kind->keys, json, &are_known);
+    uint32_t shape = given & (CIRCLE | BOX | POLYGON), site = given & (DISC | AREA);
+    if (!are_known) return; // the unknown one may be what is missing
+    if (kind->number == KIND_REGION && shape != CIRCLE && shape != BOX && shape != POLYGON)
         gsys_fault_key(
             &d->reading, json,
             "a region has \"at\" and \"radius\"; or \"at\", \"width\" and \"height\"; or \"points\"");
-    } else if (given == 1 << REGION_POINTS && values[REGION_POINTS].count < 3) {
-        gsys_fault(&d->reading, gsys_values_json(json, "points"), "a polygon has at least 3 points");
-    }
-}
-
-static void check_spawner(draft *d, const gsys_json_value *json, const gsys_value *values) {
-    bool has_region = gsys_value_is_given(&values[SPAWNER_IN]);
-    if (has_region == gsys_value_is_given(&values[SPAWNER_AT]) ||
-        (has_region && gsys_value_is_given(&values[SPAWNER_RADIUS])))
+    if (kind->number == KIND_SPAWNER && site != SPOT && site != DISC && site != AREA)
         gsys_fault_key(&d->reading, json, "a spawner has \"at\", with or without \"radius\"; or else \"in\"");
+    if (kind->number == KIND_DEFEND && given >> TIMED_CLOCK & 1 && !(given >> TIMED_TIME & 1))
+        gsys_warn(&d->reading, json, "\"clock\" does nothing without \"time\"");
+    if (kind->number == KIND_SURVIVE && given >> DEFEND_AT_LEAST & 1 && !(given >> DEFEND_UNITS & 1))
+        gsys_warn(&d->reading, json, "\"at_least\" does nothing without \"units\"");
 }
 
 static void read_object(draft *d, uint32_t number) {
@@ -39,6 +54,7 @@ static void read_object(draft *d, uint32_t number) {
     gsys_value_reader reader = gsys_encounter_value_reader(d);
     const gsys_value *values = object->values =
         gsys_values_read(&reader, kind->keys, &written->json, &written->json);
+    check_keys(d, kind, &written->json);
     if (!values) return;
 
     const gsys_value *common = &values[kind->def.parameter_count], *active = &values[kind->keys.count - 2];
@@ -53,9 +69,10 @@ static void read_object(draft *d, uint32_t number) {
         object->is_optional = common[1].integer != 0;
         gsys_array_push(&plan->objectives, number);
     }
-    if (kind->number == KIND_SPAWNER) check_spawner(d, &written->json, values);
     if (kind->number == KIND_REGION && draft_room(d, &plan->regions)) {
-        check_region(d, &written->json, values);
+        if (gsys_value_is_given(&values[REGION_POINTS]) && values[REGION_POINTS].count < 3)
+            gsys_fault(&d->reading, gsys_values_json(&written->json, "points"),
+                       "a polygon has at least 3 points");
         object->region = plan->regions.count;
         gsys_array_push(&plan->regions, (mission_region){.object = number});
     }
@@ -221,7 +238,8 @@ static void free_draft(draft *d) {
     gsys_array_free(env, &d->spelt);
     gsys_array_free(env, &d->facts);
     gsys_array_free(env, &d->edges);
-    gsys_map *maps[] = {&d->tags_by_name, &d->spellings, &d->facts_by_event};
+    gsys_array_free(env, &d->starters);
+    gsys_map *maps[] = {&d->tags_by_name, &d->spellings, &d->left_out, &d->facts_by_name};
     for (uint32_t i = 0; i < GSYS_COUNT_OF(maps); i++) gsys_walk_free(env, gsys_map_walk, maps[i]);
 }
 

@@ -3,6 +3,8 @@
 // objects.
 #include "draft.h"
 
+#include "core/overlay.h"
+
 enum {
     MAX_FAMILIES = 256,
     MAX_PLACE_DEPTH = 16 // of places that name places
@@ -41,13 +43,22 @@ static bool is_of_kind(const mission_object *object, const encounter_kind *wante
 
 // Whether a name reaches into a prefab that could not be used, and so may well be right.
 static bool is_inside_a_fault(const draft *d, const char *name) {
-    for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.')) {
+    for (const char *dot = strchr(name, '.'); dot && dot - name <= GSYS_MAX_NAME;
+         dot = strchr(dot + 1, '.')) {
         char outer[GSYS_MAX_NAME + 1] = {0};
-        memcpy(outer, name, GSYS_MIN((size_t)(dot - name), GSYS_MAX_NAME));
+        memcpy(outer, name, (size_t)(dot - name));
         uint32_t number = mission_find(&d->plan, gsys_hash_name(outer));
         if (number != GSYS_NONE && d->objects.data[number].is_faulty) return true;
     }
     return false;
+}
+
+// Offers a name as gsys_reading_offer does. One inside a prefab also matches by its last part alone.
+static bool offer_name(draft *d, gsys_suggestion *suggestion, const char *known) {
+    const char *dot = strrchr(known, '.');
+    if (dot && strcmp(dot + 1, suggestion->typed) == 0 && (!suggestion->best || suggestion->distance > 1))
+        *suggestion = (gsys_suggestion){.typed = suggestion->typed, .best = known, .distance = 1};
+    return gsys_reading_offer(&d->reading, suggestion, known);
 }
 
 // The object that a name means; or GSYS_NONE, after a fault.
@@ -68,15 +79,18 @@ static uint32_t find_object(draft *d, const gsys_json_value *json, const char *w
     gsys_suggestion suggestion = {.typed = written};
     for (uint32_t i = 0; i < d->plan.objects.count; i++) {
         const mission_object *object = &d->plan.objects.data[i];
-        if (is_of_kind(object, wanted) && strncmp(object->name, prefix, prefix_length) == 0)
-            gsys_reading_offer(&d->reading, &suggestion, object->name + prefix_length);
+        if (!is_of_kind(object, wanted) || strncmp(object->name, prefix, prefix_length) != 0) continue;
+        if (!offer_name(d, &suggestion, object->name + prefix_length)) break;
     }
     const char *hint = gsys_did_you_mean(&d->reading, suggestion.best);
     if (*prefix && mission_find(&d->plan, gsys_hash_name(written)) != GSYS_NONE)
         hint = "; a prefab reaches the mission's names only through its parameters";
     if (gsys_map_get(&d->plan.triggers_by_key, gsys_hash_name(name)) != GSYS_NONE)
         hint = "; it is a trigger, which \"enable\" and \"disable\" switch";
-    gsys_fault(&d->reading, json, "unknown %s \"%s\"%s", noun, written, hint);
+    if (gsys_map_get(&d->left_out, draft_scoped_key(prefix, written)) != GSYS_NONE)
+        hint = "; its \"only_if\" or \"unless\" leaves it out";
+    const char *blame = gsys_overlay_blame(&d->reading, written);
+    gsys_fault(&d->reading, json, "unknown %s \"%s\"%s", noun, written, blame ? blame : hint);
     return GSYS_NONE;
 }
 
@@ -126,10 +140,15 @@ static bool borrow_place(draft *d, const gsys_json_value *json, gsys_value *valu
 static bool resolve_place(draft *d, const gsys_parameter *parameter, const gsys_json_value *json,
                           gsys_value *value) {
     if (value->text) return borrow_place(d, json, value);
+    double x = value->place[0], y = value->place[1];
     bool exists = !d->desc.place || d->desc.place(d->desc.user, parameter, value->place);
     if (exists && is_near_enough(value->place)) return true;
-    gsys_fault(&d->reading, json,
-               exists ? "a coordinate must be within 1e15 of 0" : "the game has no such place");
+    if (exists) {
+        gsys_fault(&d->reading, json, "a coordinate must be within 1e15 of 0");
+    } else {
+        gsys_fault(&d->reading, json, "the game has no place at [%s, %s]", gsys_number_text(x).text,
+                   gsys_number_text(y).text);
+    }
     return false;
 }
 
@@ -185,6 +204,20 @@ static bool family_has_members(const draft *d, const char *family) {
     return false;
 }
 
+static void fault_tag(draft *d, const draft_name *use) {
+    gsys_suggestion suggestion = {.typed = use->text};
+    for (uint32_t i = 0; i < d->given_tags.count; i++) {
+        if (!offer_name(d, &suggestion, d->given_tags.data[i].text)) break;
+    }
+    const char *hint = gsys_did_you_mean(&d->reading, suggestion.best);
+    uint32_t number = mission_find(&d->plan, gsys_hash_name(full_name(d, use->json, use->text)));
+    if (!suggestion.best && number != GSYS_NONE)
+        hint = "; of the objects, only a spawner gives its name to units";
+    if (!suggestion.best && strcmp(use->text, "unit") == 0) hint = "; the message's unit is \"@unit\"";
+    const char *blame = gsys_overlay_blame(&d->reading, use->text);
+    gsys_fault(&d->reading, use->json, "unknown tag \"%s\"%s", use->text, blame ? blame : hint);
+}
+
 void gsys_encounter_check_tags(draft *d) {
     bool has_index_tags = false;
     for (uint32_t i = 0; i < d->used_tags.count && d->reading.stopped == GSYS_OK; i++) {
@@ -205,27 +238,36 @@ void gsys_encounter_check_tags(draft *d) {
             if (draft_put(d, &d->tags_by_name, key, 0) && draft_room(d, &d->plan.families))
                 gsys_array_push(&d->plan.families, name);
         } else {
-            gsys_suggestion suggestion = {.typed = use->text};
-            for (uint32_t j = 0; j < d->given_tags.count; j++)
-                gsys_reading_offer(&d->reading, &suggestion, d->given_tags.data[j].text);
-            gsys_fault(&d->reading, use->json, "unknown tag \"%s\"%s", use->text,
-                       gsys_did_you_mean(&d->reading, suggestion.best));
+            fault_tag(d, use);
         }
     }
 }
 
-// ---- Clocks, states and signals ----
+// ---- Clocks, triggers, states and signals ----
 
 static bool check_clock(draft *d, const gsys_json_value *json, const char *name) {
     const gsys_trigger *trigger = d->encounter->trigger;
     gsys_trigger_clock clock;
     if (gsys_trigger_find_clock(trigger, name, &clock) == GSYS_OK) return true;
-    gsys_suggestion suggestion = {.typed = name};
+    gsys_hint hint = {.suggestion.typed = name};
     for (clock = 0; gsys_trigger_clock_name(trigger, clock); clock++)
-        gsys_suggestion_offer(&suggestion, gsys_trigger_clock_name(trigger, clock));
-    gsys_fault(&d->reading, json, "unknown clock \"%s\"%s", name,
-               gsys_did_you_mean(&d->reading, suggestion.best));
+        gsys_hint_offer(&hint, gsys_trigger_clock_name(trigger, clock));
+    gsys_fault(&d->reading, json, "unknown clock \"%s\"%s", name, gsys_hint_text(&d->reading, &hint));
     return false;
+}
+
+// Gives the causes that only the mission knows. The triggers check the rest.
+static bool check_trigger(draft *d, const gsys_json_value *json, const char *name) {
+    gsys_trigger_key key = gsys_hash_name(name);
+    gsys_trigger_status status = {.size = sizeof status};
+    if (gsys_map_get(&d->plan.triggers_by_key, key) != GSYS_NONE || is_inside_a_fault(d, name) ||
+        gsys_trigger_info(d->encounter->trigger, key, &status) == GSYS_OK)
+        return true;
+    const char *cause = gsys_overlay_blame(&d->reading, name);
+    if (!cause && mission_find(&d->plan, key) != GSYS_NONE)
+        cause = "; it is an object, which \"activate\" and \"deactivate\" switch";
+    if (cause) gsys_fault(&d->reading, json, "unknown trigger \"%s\"%s", json->string, cause);
+    return !cause;
 }
 
 static bool is_domain(const gsys_parameter *parameter, const char *domain) {
@@ -284,6 +326,7 @@ uint32_t gsys_encounter_resolve(void *user, const gsys_parameter *parameter, con
         return answer(number != GSYS_NONE);
     }
     value->text = full_name(d, json, value->text);
+    if (is_domain(parameter, "trigger") && !check_trigger(d, json, value->text)) return answer(false);
     if (parameter->flags & GSYS_PARAMETER_DECLARES)
         gsys_encounter_note_spelling(d, parameter->domain, value->text, json);
     return d->reading.stopped == GSYS_OK && !is_inside_a_fault(d, value->text) ? GSYS_TRIGGER_NAME_OPEN

@@ -104,8 +104,15 @@ static bool takes_signal(const gsys_encounter *encounter, uint32_t number, uint3
 // Keeps `watched` in step with an objective's status, in reserved room.
 static void watch(encounter_state *state, uint32_t object, bool is_active) {
     gsys_u32s *watched = &state->watched;
-    uint32_t at = watched->count;
-    while (at > 0 && watched->data[at - 1] >= object) at--;
+    uint32_t at = 0;
+    for (uint32_t end = watched->count; at < end;) {
+        uint32_t middle = at + (end - at) / 2;
+        if (watched->data[middle] < object) {
+            at = middle + 1;
+        } else {
+            end = middle;
+        }
+    }
     if (is_active == (at < watched->count && watched->data[at] == object)) return;
     if (is_active) {
         memmove(&watched->data[at + 1], &watched->data[at], (watched->count++ - at) * sizeof(uint32_t));

@@ -4,7 +4,8 @@
 #include "state.h"
 
 enum {
-    DRAWS_PER_ATTEMPT = 256 // from a shape's box, to land in the shape
+    DRAWS_PER_ATTEMPT = 256, // from a shape's box, to land in the shape
+    MAX_LEFT_OUT = 16        // then the wave ends, or one with no room could take minutes
 };
 
 static double draw_between(gsys_random *random, double low, double high) {
@@ -49,6 +50,23 @@ static bool find_place(gsys_encounter *encounter, const gsys_value *values, gsys
     return false;
 }
 
+// A host may place a unit as it makes it, before it has the tags that regions heed. This takes that back,
+// with the events from `first` on, so that the unit enters its regions once, with its tags.
+static void unplace(gsys_encounter *encounter, gsys_object unit, uint32_t first) {
+    encounter_state *state = &encounter->state;
+    unit_record *record = encounter_unit(encounter, unit);
+    if (!record || record->fate) return;
+    record->is_placed = false;
+    uint32_t kept = first;
+    for (uint32_t i = first; i < state->pending.count; i++) {
+        gsys_encounter_event event = state->pending.data[i];
+        bool is_crossing =
+            event.kind == GSYS_ENCOUNTER_EVENT_ENTERED || event.kind == GSYS_ENCOUNTER_EVENT_LEFT;
+        if (event.unit != unit || !is_crossing) state->pending.data[kept++] = event;
+    }
+    state->pending.count = kept;
+}
+
 // Has the host make the next unit, and notes it in the task. GSYS_ERR_NOT_FOUND if there is no place for it.
 static gsys_result make_unit(gsys_encounter *encounter, const gsys_encounter_call *call, uint32_t number) {
     gsys_encounter_spawn spawn = {.spawner = call->key,
@@ -58,11 +76,14 @@ static gsys_result make_unit(gsys_encounter *encounter, const gsys_encounter_cal
     if (!find_place(encounter, call->values, &spawn)) return GSYS_ERR_NOT_FOUND;
     const gsys_encounter_desc *desc = &encounter->desc;
     gsys_object unit = 0;
+    uint32_t events = encounter->state.pending.count;
     GSYS_TRY(desc->spawn ? desc->spawn(desc->user, &spawn, &unit) : gsys_index_add(desc->index, 0, &unit));
     encounter_task *task = encounter_present_task(encounter);
     task->unit = unit;
-    task->x = spawn.place[0];
-    task->y = spawn.place[1];
+    const unit_record *record = encounter_unit(encounter, unit);
+    task->x = record && record->is_placed ? record->x : spawn.place[0];
+    task->y = record && record->is_placed ? record->y : spawn.place[1];
+    unplace(encounter, unit, events);
     return GSYS_OK;
 }
 
@@ -91,20 +112,20 @@ gsys_result gsys_encounter_signal_spawner(void *user, const gsys_encounter_call 
     encounter_task *task = encounter_present_task(encounter);
     object_state *own = &encounter->state.objects.data[task->object];
     if (task->count == GSYS_NONE) task->count = (uint32_t)call->values[SPAWNER_COUNT].integer;
-    while (task->count) {
+    while (task->count && task->left_out < MAX_LEFT_OUT) {
         gsys_result result = task->unit ? GSYS_OK : make_unit(encounter, call, (uint32_t)own->progress);
         if (result == GSYS_OK) result = enlist_unit(encounter, call);
         if (result == GSYS_ERR_MEMORY) return result;
         task = encounter_present_task(encounter);
-        if (result != GSYS_OK && !task->fell_short) {
+        if (result != GSYS_OK && !task->left_out) {
             gsys_log(&encounter->base.env, GSYS_LOG_WARNING, "spawner \"%s\" left a unit out: %s", call->name,
                      result == GSYS_ERR_NOT_FOUND ? "no place was accepted" : gsys_result_text(result));
         }
         *task = (encounter_task){task->object, task->signal, task->count - 1, .is_applied = true,
-                                 .fell_short = task->fell_short || result != GSYS_OK};
+                                 .left_out = (uint8_t)(task->left_out + (result != GSYS_OK))};
         own->progress = (uint32_t)own->progress + 1;
     }
-    uint32_t object = task->object, signal = task->fell_short ? GSYS_ENCOUNTER_FAIL : GSYS_ENCOUNTER_SUCCEED;
+    uint32_t object = task->object, signal = task->left_out ? GSYS_ENCOUNTER_FAIL : GSYS_ENCOUNTER_SUCCEED;
     GSYS_TRY(encounter_room_for_tasks(encounter, 1));
     encounter_queue(encounter, object, signal);
     return GSYS_OK;

@@ -35,10 +35,10 @@ enum {
 typedef struct encounter_task {
     uint32_t object;
     uint32_t signal;
-    uint32_t count;  // a spawner's: the units still to make, or GSYS_NONE for its own number
-    uint8_t clock;   // a wake's
-    bool is_applied; // the status has changed, and only the handler is left
-    bool fell_short; // a spawner has left a unit out
+    uint32_t count;   // a spawner's: the units still to make, or GSYS_NONE for its own number
+    uint8_t clock;    // a wake's
+    bool is_applied;  // the status has changed, and only the handler is left
+    uint8_t left_out; // by a spawner, in this wave
     uint64_t due;
     gsys_object unit; // a spawner's: made, but not yet tagged and placed
     double x, y;

@@ -90,7 +90,7 @@ static void write_task(const gsys_encounter *encounter, const encounter_task *ta
     write_word(writer, object ? object->kind->def.signals : NULL, task->signal - GSYS_ENCOUNTER_OWN_SIGNALS);
     gsys_write_string(writer, gsys_trigger_clock_name(encounter->trigger, task->clock));
     const uint8_t flags[] = {(uint8_t)GSYS_MIN(task->signal, GSYS_ENCOUNTER_OWN_SIGNALS), task->is_applied,
-                             task->fell_short};
+                             task->left_out};
     gsys_write_bytes(writer, flags, sizeof flags);
     gsys_write_u32(writer, task->count);
     gsys_write_u64(writer, task->due);
@@ -298,7 +298,7 @@ static void read_task(const loader *load) {
     uint8_t flags[3];
     gsys_read_bytes(reader, flags, sizeof flags);
     encounter_task task = {GSYS_NONE, flags[0], gsys_read_u32(reader), .is_applied = flags[1] != 0,
-                           .fell_short = flags[2] != 0};
+                           .left_out = flags[2]};
     task.due = gsys_read_u64(reader);
     task.unit = gsys_read_u64(reader);
     task.x = read_coordinate(reader);

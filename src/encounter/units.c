@@ -87,7 +87,9 @@ static gsys_result list_tags(gsys_encounter *encounter, gsys_object unit) {
     GSYS_TRY(gsys_array_room(&encounter->base.env, tags, (uint64_t)total + encounter->plan.families.count));
     GSYS_TRY(gsys_index_tags_of(index, unit, tags->data, total, &tags->count));
     for (uint32_t i = 0; i < encounter->plan.families.count; i++) {
-        gsys_tag family = encounter_tag(encounter, encounter->plan.families.data[i]);
+        // The first update defines it too, but a unit may leave before that.
+        gsys_tag family;
+        GSYS_TRY(gsys_index_define_tag(encounter->desc.index, encounter->plan.families.data[i], &family));
         if (gsys_index_has(index, unit, family)) gsys_array_push(tags, family);
     }
     return GSYS_OK;

@@ -121,8 +121,8 @@ static void check_names(compiler *c, bool clocks_only) {
         gsys_suggestion suggestion = {.typed = use->name};
         for (uint32_t j = 0; j < c->declared.count; j++) {
             const mention *known = &c->declared.data[j];
-            if (strcmp(known->domain, use->domain) == 0)
-                gsys_reading_offer(c->reading, &suggestion, known->name);
+            if (strcmp(known->domain, use->domain) != 0) continue;
+            if (!gsys_reading_offer(c->reading, &suggestion, known->name)) break;
         }
         gsys_fault(c->reading, use->json, "unknown %s \"%s\"%s", use->domain, use->name,
                    gsys_did_you_mean(c->reading, suggestion.best));
@@ -132,19 +132,34 @@ static void check_names(compiler *c, bool clocks_only) {
 // ---- Clauses ----
 
 static void fault_kind(compiler *c, uint32_t type, const char *name, const gsys_json_value *at, bool at_key) {
-    gsys_suggestion suggestion = {.typed = name};
-    const char *hint = NULL;
+    gsys_hint hint = {.suggestion.typed = name};
+    const char *other = NULL;
     for (uint32_t i = 0; i < c->trigger->kinds.count; i++) {
         const trigger_kind *kind = c->trigger->kinds.data[i];
         if (kind->type == type) {
-            gsys_suggestion_offer(&suggestion, kind->def.name);
+            gsys_hint_offer(&hint, kind->def.name);
         } else if (gsys_text_equal_folded(kind->def.name, name)) {
-            hint = gsys_reading_format(c->reading, "; it is a %s", gsys_trigger_type_word(kind->type));
+            other = gsys_reading_format(c->reading, "; it is a %s", gsys_trigger_type_word(kind->type));
         }
     }
     (at_key ? gsys_fault_key : gsys_fault)(c->reading, at, "unknown %s \"%s\"%s",
                                            gsys_trigger_type_word(type), name,
-                                           hint ? hint : gsys_did_you_mean(c->reading, suggestion.best));
+                                           other ? other : gsys_hint_text(c->reading, &hint));
+}
+
+// What was likely meant by something that is none of the forms of a clause.
+static const char *hint_form(compiler *c, uint32_t type, const gsys_json_value *json) {
+    if (gsys_json_count(json) < 2) return "";
+    if (json->type == GSYS_JSON_OBJECT) {
+        const char *first = json->items[0].key, *second = json->items[1].key;
+        const trigger_kind *kind = gsys_trigger_find_kind(c->trigger, type, first);
+        if (kind && gsys_signature_find(trigger_signature(kind), second) != GSYS_NONE)
+            return gsys_reading_format(c->reading, "; \"%s\" belongs inside the value of \"%s\"", second,
+                                       first);
+        if (!kind) return "";
+    }
+    return type == GSYS_TYPE_MESSAGE ? "; each message needs a trigger of its own"
+                                     : "; put several in a list";
 }
 
 // Takes the three forms of a clause apart. A list stands for `all` or `each`.
@@ -161,9 +176,8 @@ static const trigger_kind *read_kind(compiler *c, uint32_t type, const gsys_json
         name = type == GSYS_TYPE_CONDITION ? "all" : "each";
         *values = json;
     } else {
-        bool has_many = json->type == GSYS_JSON_OBJECT && json->size > 1 && type != GSYS_TYPE_MESSAGE;
-        gsys_fault(c->reading, json, "a %s is written \"kind\" or {\"kind\": ...}, with one key%s",
-                   gsys_trigger_type_word(type), has_many ? "; put several in a list" : "");
+        gsys_fault(c->reading, json, "a %s is written \"KIND\" or {\"KIND\": VALUE}, with one key%s",
+                   gsys_trigger_type_word(type), hint_form(c, type, json));
         return NULL;
     }
     const trigger_kind *kind = gsys_trigger_find_kind(c->trigger, type, name);
@@ -211,6 +225,7 @@ static bool read_clause(void *user, uint32_t type, const gsys_json_value *json, 
     *value = (gsys_value){
         .count = kind->def.parameter_count, .integer = number, .text = kind->def.name, .items = values};
     gsys_trigger_clause seen = {type, c->depth, .key = c->rule->key, .kind = &kind->def, .values = values};
+    gsys_trigger_warn_of_clause(c->reading, &seen, written ? written : &alone);
     if (c->desc.clause) c->desc.clause(c->desc.user, &seen, written ? written : json);
     return true;
 }
@@ -225,6 +240,9 @@ static void finish_rule(compiler *c, const gsys_json_value *json, const gsys_val
     trigger_rule *rule = c->rule;
     if (values[RULE_ALWAYS].integer && gsys_value_is_given(&values[RULE_TIMES]))
         gsys_fault_key(c->reading, gsys_values_json(json, "times"), "give \"times\" or \"always\", not both");
+    if (values[RULE_COOLDOWN].integer && !values[RULE_ALWAYS].integer && values[RULE_TIMES].integer == 1)
+        gsys_warn(c->reading, gsys_values_json(json, "cooldown"),
+                  "a trigger fires once, so \"cooldown\" needs \"times\" or \"always\"");
     for (uint32_t i = RULE_TIMES; i <= RULE_ACTIVE; i++) {
         if (!(values[i].flags & GSYS_VALUE_FIELD)) continue;
         const char *key = gsys_trigger_rule_signature().parameters[i].name;

@@ -211,6 +211,10 @@ void gsys_trigger_tidy_message(const trigger_kind *kind, trigger_message *messag
 
 gsys_result gsys_trigger_define_builtins(gsys_trigger *trigger);
 
+// Warns of values that are sound one by one, and make no sense together.
+void gsys_trigger_warn_of_clause(gsys_reading *reading, const gsys_trigger_clause *clause,
+                                 const gsys_json_value *json);
+
 // ---- compile.c ----
 
 // The keys of a trigger in a file.

@@ -20,8 +20,10 @@ static uint32_t accept_place(void *user, gsys_encounter_spawn *spawn) {
 static gsys_result spawn_unit(void *user, const gsys_encounter_spawn *spawn, gsys_object *unit) {
     game *g = user;
     memcpy(g->last_spawn, spawn->place, sizeof g->last_spawn);
-    return gsys_index_add(g->index, (uint64_t)(spawn->values[0].integer * 10 + spawn->values[1].integer),
-                          unit);
+    uint64_t id = (uint64_t)(spawn->values[0].integer * 10 + spawn->values[1].integer);
+    gsys_result result = gsys_index_add(g->index, id, unit);
+    if (result != GSYS_OK || g->spawn_shift == 0) return result;
+    return gsys_encounter_move(g->encounter, *unit, spawn->place[0] + g->spawn_shift, spawn->place[1]);
 }
 
 static gsys_result say(void *user, const gsys_trigger_call *call) {

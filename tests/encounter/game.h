@@ -26,7 +26,8 @@ typedef struct game {
     const test_file *files; // that prefabs may name, ended by a NULL path; others come from the disk
     char *opened;
     uint32_t opens;
-    double wall; // spawn places with x below it are refused
+    double wall;        // spawn places with x below it are refused
+    double spawn_shift; // if not 0, the host itself places each new unit, this far along x
     double last_spawn[3];
     char story[4096];    // what the host's results and callbacks did
     char findings[8192]; // what the last read reported, a line each

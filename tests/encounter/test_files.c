@@ -1,4 +1,4 @@
-// Mission files: parameters, prefabs, overlays, the checker and the exports.
+// Mission files: parameters, prefabs, overlays and the exports.
 #include "game.h"
 
 #include <stdio.h>
@@ -93,7 +93,6 @@ TEST(faults_in_prefabs_point_into_their_files_and_bring_no_others) {
         "sub/b.json:2:17: the prefab \"a.json\" uses itself, through the prefab \"sub/b.json\"\n"
         "broken.json:2:7: expected `:` after the key, but found `1`\n"
         "m.json:2:18: cannot read the prefab \"lost.json\": not found\n"
-        "m.json:2:32: the prefab \"parts/camp.json\" needs \"alarm\"\n"
         "m.json:2:73: \"at\" must be a place: two or three numbers, such as [10, 20]\n"
         "m.json:2:76: the prefab \"parts/camp.json\" has no parameter \"alram\"; did you mean \"alarm\"?\n");
     game_finish(&g);
@@ -139,7 +138,7 @@ TEST(prefabs_that_multiply_are_refused) {
 
 // Reads `head`, then `item` so many times with its number for each #, then `tail`.
 static gsys_result read_repeated(game *g, const char *head, const char *item, int count, const char *tail) {
-    char *text = malloc(256 + (size_t)count * (strlen(item) + 16)), *at = text;
+    char *text = malloc(strlen(head) + strlen(tail) + 1 + (size_t)count * (strlen(item) + 16)), *at = text;
     require(text);
     at += sprintf(at, "%s", head);
     for (int i = 0; i < count; i++) {
@@ -149,6 +148,20 @@ static gsys_result read_repeated(game *g, const char *head, const char *item, in
     gsys_result result = game_read(g, text);
     free(text);
     return result;
+}
+
+// A short name in a prefab is kept with the long names of the uses round it.
+TEST(names_count_at_their_full_length) {
+    char head[320];
+    sprintf(head,
+            "{'objects': {'%0150d': {'prefab': 'p'}}, 'prefabs': {'p': {'triggers': {'t': {'on': 'won', "
+            "'do': {'enable': [",
+            0);
+    game g;
+    game_start(&g, 1);
+    assert_result(read_repeated(&g, head, "'t',", 110000, "]}}}}}}"), GSYS_ERR_LIMIT);
+    assert_contains(g.findings, "once its prefabs are expanded");
+    game_finish(&g);
 }
 
 TEST(each_limit_of_a_file_is_named) {
@@ -170,6 +183,12 @@ TEST(each_limit_of_a_file_is_named) {
     assert_result(read_repeated(&g, "{'objects': {'o': {'prefab': '", "a/", 600, ".json'}}}"),
                   GSYS_ERR_INVALID);
     assert_contains(g.findings, "at most 1022 bytes");
+    assert_result(read_repeated(&g, "{'objects': {'o': {", "'k#': 0,", 257, "}}}"), GSYS_ERR_LIMIT);
+    assert_contains(g.findings, "more than 256 keys");
+    assert_result(
+        read_repeated(&g, "{'triggers': {'t': {'on': 'died', 'do': [", "'despawn',", 180000, "]}}}"),
+        GSYS_ERR_LIMIT);
+    assert_contains(g.findings, "counting the keys that are left out");
     assert_result(read_repeated(&g, "{", "'#': 0,", 5000, "}"), GSYS_ERR_INVALID); // stops at its 200th fault
     game_finish(&g);
 }
@@ -196,132 +215,7 @@ TEST(the_host_turns_every_place_into_world_coordinates_once) {
     assert_result(
         game_read_with(&g, "m.json", "{\"objects\": {\"p\": {\"kind\": \"point\", \"at\": [2, 0]}}}", &desc),
         GSYS_ERR_INVALID);
-    assert_string_equal(g.findings, "m.json:1:43: the game has no such place\n");
-    free(text);
-    game_finish(&g);
-}
-
-// ---- The checker ----
-
-TEST(one_pass_finds_every_fault_with_its_place_and_the_likely_word) {
-    game g;
-    game_start(&g, 1);
-    assert_result(
-        game_read(
-            &g,
-            "{'titel': 'x', 'objects': {\n"
-            " 'gate': {'kind': 'regoin', 'at': [0, 0]},\n"
-            " 'foes': {'kind': 'spawner', 'at': [0, 0], 'cuont': 2, 'unit': 'radier'},\n"
-            " 'kill': {'kind': 'destroy', 'units': 'fose', 'optional': 'yes'},\n"
-            " 'hold': {'kind': 'occupy', 'units': 'rde', 'region': 'foes', 'clock': 'round'},\n"
-            " 'ship': {'kind': 'dropship', 'at': '$where'}},\n"
-            "'triggers': {'t': {'on': {'entered': 'gate'}, 'do': [{'activate': ['kil', 't']},\n"
-            " {'signal': {'to': 'ship', 'name': 'takeoff'}}, {'win': true}]},\n"
-            " 'u': {'on': {'changed': {'object': 'ship', 'state': 'Landed'}}, 'if': {'has_tag': 'red'}},\n"
-            " 'v': {'on': {'dialogue_ended': 'intro'}, 'do': {'dialog': 'Hi'}}}}"),
-        GSYS_ERR_INVALID);
-    assert_string_equal(
-        g.findings,
-        "m.json:1:2: the mission has no key \"titel\"; did you mean \"title\"?\n"
-        "m.json:2:19: unknown kind of object \"regoin\"; did you mean \"region\"?\n"
-        "m.json:3:44: \"spawner\" has no key \"cuont\"; did you mean \"count\"?\n"
-        "m.json:3:64: \"unit\" cannot be \"radier\"; did you mean \"raider\"?\n"
-        "m.json:4:39: unknown tag \"fose\"; did you mean \"foes\"?\n"
-        "m.json:4:59: \"optional\" must be true or false, not a string\n"
-        "m.json:5:2: \"occupy\" needs \"time\"\n"
-        "m.json:5:38: unknown tag \"rde\"; did you mean \"red\"?\n"
-        "m.json:5:55: \"foes\" is of the kind \"spawner\", not \"region\"\n"
-        "m.json:5:72: unknown clock \"round\"; did you mean \"rounds\"?\n"
-        "m.json:6:37: unknown parameter \"where\"\n"
-        "m.json:7:68: unknown object \"kil\"; did you mean \"kill\"?\n"
-        "m.json:7:75: unknown object \"t\"; it is a trigger, which \"enable\" and \"disable\" switch\n"
-        "m.json:8:36: unknown signal \"takeoff\"; did you mean \"take_off\"?\n"
-        "m.json:8:57: \"win\" takes no value: write it alone, as a string\n"
-        "m.json:9:54: unknown state \"Landed\"; did you mean \"landed\"?\n"
-        "m.json:9:73: \"has_tag\" needs \"unit\", because no message gives one here\n"
-        "m.json:10:33: unknown dialogue \"intro\"\n"
-        "m.json:10:50: unknown result \"dialog\"; did you mean \"dialogue\"?\n");
-    game_finish(&g);
-}
-
-TEST(each_lesser_fault_names_its_cause) {
-    const char *const cases[][2] = {
-        {"[]", "expected an object"},
-        {"{'objects': []}", "\"objects\" must be an object"},
-        {"{'title': 1}", "\"title\" must be a string"},
-        {"{'objects': {}, 'Objects': {}}", "given twice"},
-        {"{'objects': {'a': {}}}", "needs a \"kind\" or a \"prefab\""},
-        {"{'objects': {'a': {'kind': 3}}}", "must be a string"},
-        {"{'objects': {'a.b': {'kind': 'tag'}}}", "has no dot"},
-        {"{'objects': {'a': {'kind': 'group', 'objects': {'a': {'kind': 'tag'}}}}}",
-         "already an object \"a\", at m.json:1:14"},
-        {"{'objects': {'a': {'kind': 'group', 'triggers': {'t': {'on': 'won'}}}}, 'triggers': {'t': {'on': "
-         "'won'}}}",
-         "already a trigger"},
-        {"{'objects': {'a': {'kind': 'group', 'objcets': {}}}}", "did you mean \"objects\""},
-        {"{'objects': {'a': {'kind': 'region', 'at': [0, 0], 'width': 1}}}", "a region has"},
-        {"{'objects': {'a': {'kind': 'region', 'points': [0, 0]}}}", "at least 3 points"},
-        {"{'objects': {'a': {'kind': 'spawner'}}}", "a spawner has"},
-        {"{'objects': {'a': {'kind': 'spawner', 'at': [0, 0], 'tags': 'a.*'}}}", "cannot be given"},
-        {"{'objects': {'a': {'kind': 'destroy', 'units': 'ghost.*'}}}", "unknown tag"},
-        {"{'objects': {'a': {'kind': 'point', 'at': [0, 1e16]}}}", "within 1e15"},
-        {"{'objects': {'a': {'kind': 'point', 'at': 'a'}}}", "in a circle"},
-        {"{'objects': {'a': {'kind': 'point', 'at': 'b'}, 'b': {'kind': 'tag'}}}", "is not a place"},
-        {"{'objects': {'a': {'kind': 'timer', 'time': '@n'}}}", "cannot come from a message"},
-        {"{'objects': {'a': {'kind': 'tag'}}, 'triggers': {'t': {'on': 'won', 'if': {'state': {'of': 'a', "
-         "'is': 'x'}}}}}",
-         "own kinds"},
-        {"{'triggers': {'t': {'on': {'died': 7}}}}", "a field of the message"},
-        {"{'parameters': {'a-b': 1}}", "cannot be called"},
-        {"{'parameters': {'a': 1, 'A': 1}}", "given twice"},
-        {"{'parameters': {'a': {'defualt': 1}}}", "did you mean \"default\""},
-        {"{'prefabs': {'camp': {}}, 'objects': {'a': {'prefab': 'cmap'}}}", "did you mean \"camp\""},
-        {"{'prefabs': {'p': {'objects': {'x': {'kind': 'point', 'at': 'b'}}}}, 'objects': {'a': {'prefab': "
-         "'p'}, 'b': {'kind': 'point', 'at': [0, 0]}}}",
-         "only through its parameters"}};
-    game g;
-    game_start(&g, 1);
-    for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_result(game_read(&g, cases[i][0]), GSYS_ERR_INVALID);
-        assert_contains(g.findings, cases[i][1]);
-    }
-    assert_result(game_read(&g, "{'objects': "), GSYS_ERR_SYNTAX);
-    game_finish(&g);
-}
-
-TEST(the_checker_warns_of_what_can_never_happen_and_only_checks_if_asked) {
-    game g;
-    game_start(&g, 1);
-    char *text = with_quotes(
-        "{'objects': {\n"
-        " 'idle': {'kind': 'objective', 'active': false},\n"
-        " 'Idle': {'kind': 'timer', 'time': 1, 'repeat': true},\n"
-        " 'shut': {'kind': 'group', 'triggers': {'inside': {'on': 'started', 'do': 'win'}}}},\n"
-        "'triggers': {'off': {'on': 'started', 'active': false, 'do': {'activate': 'shut'}},\n"
-        " 'hen': {'on': {'event': 'egg'}, 'do': [{'post': {'event': 'egg'}}, {'enable': 'off'}]},\n"
-        " 'endless': {'on': {'succeeded': 'Idle'}}, 'fine': {'on': {'elapsed': 'Idle'}}}}");
-    uint64_t before = game_hash(&g), definitions = gsys_encounter_mission_hash(g.encounter);
-    assert_ok(
-        game_read_with(&g, "m.json", text, &(gsys_encounter_read_desc){.flags = GSYS_ENCOUNTER_CHECK_ONLY}));
-    assert_string_equal(
-        g.findings,
-        "warning: m.json:1:1: the mission cannot end: the primary objective \"idle\" cannot succeed, and no "
-        "\"win\" can run\n"
-        "warning: m.json:2:2: nothing activates the objective \"idle\"\n"
-        "warning: m.json:3:2: the object names \"idle\" and \"Idle\" differ only in letter case\n"
-        "warning: m.json:4:41: the trigger \"inside\" can never fire: nothing activates its group\n"
-        "warning: m.json:5:14: the trigger \"off\" can never fire: nothing enables it\n"
-        "warning: m.json:6:2: the trigger \"hen\" can never fire: nothing causes its message\n"
-        "warning: m.json:7:2: the trigger \"endless\" can never fire: nothing causes its message\n");
-    assert_int_equal(game_hash(&g), before);
-    assert_int_equal(gsys_encounter_mission_hash(g.encounter), definitions);
-    assert_ok(game_read(&g, "{'objects': {'hold': {'kind': 'defend', 'units': 'red'}}}"));
-    assert_contains(g.findings, "the mission cannot be won");
-    assert_ok(game_read(&g, "{'objects': {'hold': {'kind': 'defend', 'units': 'red.*'}},"
-                            " 'triggers': {'a': {'on': 'died', 'do': {'enable': 'b'}}, 'b': {'on': 'died', "
-                            "'active': false, 'do': 'win'},"
-                            "              'c': {'on': {'succeeded': 'hold'}}}}"));
-    assert_string_equal(g.findings, "");
+    assert_string_equal(g.findings, "m.json:1:43: the game has no place at [2, 0]\n");
     free(text);
     game_finish(&g);
 }
@@ -373,7 +267,7 @@ TEST(overlays_add_change_and_remove_by_name_and_hash_as_one_file_would) {
 TEST(faults_point_into_the_overlay_and_a_conflict_names_both_files) {
     const char *const cases[][3] = {
         {"{'objects': {'foes': {'count': 'many'}}}", "{}",
-         "one.json:1:32: \"count\" must be a whole number, not a string\n"},
+         "one.json:1:32: \"count\" must be a whole number, not the string \"many\"\n"},
         {"{}", "{'objects': {'spar': null}}",
          "two.json:1:14: there is no \"spar\" to remove; did you mean \"spare\"?\n"},
         {"{'objects': {'foes': {'at': [1, 1]}}}", "{'objects': {\n'foes': {'at': [1, 2]}}}",
@@ -382,6 +276,14 @@ TEST(faults_point_into_the_overlay_and_a_conflict_names_both_files) {
          "two.json:1:15: conflict: two.json removes \"hello\", which one.json:1:25 changes\n"},
         {"{'triggers': {'hello': null}}", "{'triggers': {'hello': {'times': 2}}}",
          "two.json:1:15: conflict: two.json sets \"hello\", which one.json:1:15 removes\n"},
+        {"{'objects': {'fose': {'count': 2}}}", "{'triggers': {'helo': {'times': 2}}}",
+         "one.json:1:14: there is no \"fose\" to change; did you mean \"foes\"?\n"
+         "two.json:1:15: there is no \"helo\" to change; did you mean \"hello\"?\n"},
+        {"{'objects': {'foes': null}}", "{}",
+         "m.json:3:90: unknown tag \"foes\"; one.json:1:14 removes it\n"},
+        {"{'objects': {'g': null}}", "{}", "m.json:4:45: unknown object \"g\"; one.json:1:14 removes it\n"},
+        {"{'triggers': {'hello': null}}", "{'triggers': {'t': {'on': 'won', 'do': {'enable': 'hello'}}}}",
+         "two.json:1:51: unknown trigger \"hello\"; one.json:1:15 removes it\n"},
         {"[]", "{'override': 1}",
          "one.json:1:1: expected an object, not an array\ntwo.json:1:14: \"override\" must be true or false, "
          "not a number\n"},
@@ -412,6 +314,32 @@ TEST(a_mod_can_change_one_use_of_a_prefab_and_leave_the_other) {
     assert_ok(gsys_trigger_enable(g.trigger, KEY("b.t"), 1));
     assert_result(read_mods(&g, uses, "{'objects': {'a': {'objects': {'kil': null}}}}"), GSYS_ERR_INVALID);
     assert_string_equal(g.findings, "two.json:1:32: there is no \"kil\" to remove; did you mean \"kill\"?\n");
+    game_finish(&g);
+}
+
+TEST(a_mod_can_remove_from_a_use_of_a_prefab_that_is_already_changed) {
+    game g;
+    game_start(&g, 1);
+    g.files = camp_files;
+    const char *use =
+        "{'objects': {'a': {'prefab': 'parts/task.json', 'units': 'foes',"
+        " 'objects': {'kill': {'title': 'New'}, 'n': {'kind': 'tag'}}, 'triggers': {'u': {'on': 'won'}}}}}";
+    assert_ok(read_mods(
+        &g, use, "{'override': true, 'objects': {'a': {'objects': {'n': null}, 'triggers': {'t': null}}}}"));
+    assert_string_equal(game_object(&g, "a.kill").title, "New");
+    assert_result(gsys_encounter_signal(g.encounter, KEY("a.n"), GSYS_ENCOUNTER_FAIL), GSYS_ERR_NOT_FOUND);
+    assert_result(gsys_trigger_enable(g.trigger, KEY("a.t"), 1), GSYS_ERR_NOT_FOUND);
+    assert_ok(gsys_trigger_enable(g.trigger, KEY("a.u"), 1));
+
+    // What both the use and the prefab have goes from both.
+    assert_ok(read_mods(
+        &g, use,
+        "{'override': true, 'objects': {'a': {'objects': {'kill': null}, 'triggers': {'t': null}}}}"));
+    assert_result(gsys_encounter_signal(g.encounter, KEY("a.kill"), GSYS_ENCOUNTER_FAIL), GSYS_ERR_NOT_FOUND);
+    assert_result(read_mods(&g, use, "{'objects': {'a': {'triggers': {'u': null, 'v': null}}}}"),
+                  GSYS_ERR_INVALID);
+    assert_contains(g.findings, "conflict: two.json removes \"u\", which one.json");
+    assert_contains(g.findings, "there is no \"v\" to remove");
     game_finish(&g);
 }
 
@@ -456,7 +384,7 @@ TEST(a_line_with_quotes_markup_formats_and_emoji_stays_text) {
     assert_contains(why, "Say \"hi\" </script> %s \xF0\x9F\x98\x80");
     char *graph = exported(&g, gsys_encounter_export_graphviz);
     assert_contains(graph, "line=\\\"Say \\\"hi\\\" </script> %s \xF0\x9F\x98\x80\\\"\\l\"];\n");
-    assert_contains(graph, "label=\"\\\"o\\\" %n\\nobjective: a\\\\\"];\n");
+    assert_contains(graph, "label=\"\\\"o\\\" %n\\nobjective: a\\\\\\n\"];\n");
     free(graph);
     game_finish(&g);
 }
@@ -473,6 +401,9 @@ TEST(the_graph_joins_triggers_to_what_they_hear_test_and_do) {
     assert_contains(graph, edge);
     sprintf(edge, "t%llx -> o%llx [style=solid, label=\"deactivate\"]", fork, gate);
     assert_contains(graph, edge);
+    sprintf(edge, "o%llx -> o%llx;", (unsigned long long)KEY("trap"), (unsigned long long)KEY("break_out"));
+    assert_contains(graph, edge);
+    assert_contains(graph, "timer\\n time=");
     assert_contains(graph, "label=\"dialogue gloat\"");
     free(graph);
     game_finish(&g);
@@ -506,14 +437,13 @@ int main(void) {
         cmocka_unit_test(a_prefab_used_twice_has_its_own_names_each_time),
         cmocka_unit_test(faults_in_prefabs_point_into_their_files_and_bring_no_others),
         cmocka_unit_test(prefabs_that_multiply_are_refused),
+        cmocka_unit_test(names_count_at_their_full_length),
         cmocka_unit_test(each_limit_of_a_file_is_named),
         cmocka_unit_test(the_host_turns_every_place_into_world_coordinates_once),
-        cmocka_unit_test(one_pass_finds_every_fault_with_its_place_and_the_likely_word),
-        cmocka_unit_test(each_lesser_fault_names_its_cause),
-        cmocka_unit_test(the_checker_warns_of_what_can_never_happen_and_only_checks_if_asked),
         cmocka_unit_test(overlays_add_change_and_remove_by_name_and_hash_as_one_file_would),
         cmocka_unit_test(faults_point_into_the_overlay_and_a_conflict_names_both_files),
         cmocka_unit_test(a_mod_can_change_one_use_of_a_prefab_and_leave_the_other),
+        cmocka_unit_test(a_mod_can_remove_from_a_use_of_a_prefab_that_is_already_changed),
         cmocka_unit_test(a_read_that_runs_out_of_memory_changes_nothing),
         cmocka_unit_test(a_line_with_quotes_markup_formats_and_emoji_stays_text),
         cmocka_unit_test(the_graph_joins_triggers_to_what_they_hear_test_and_do),

@@ -56,6 +56,27 @@ TEST(the_ambush_is_won_when_the_dropship_has_left) {
     game_finish(&g);
 }
 
+TEST(a_mod_makes_the_ambush_harder) {
+    const char *path = "tests/encounter/missions/ambush.json";
+    uint64_t size;
+    gsys_json_file mod = {.source = "tests/encounter/missions/harder.json"};
+    char *text = read_test_file(path, &size), *changes = read_test_file(mod.source, &mod.size);
+    require(text && changes);
+    mod.text = changes;
+    game g;
+    game_start(&g, 1);
+    assert_ok(
+        game_read_with(&g, path, text, &(gsys_encounter_read_desc){.overlay_count = 1, .overlays = &mod}));
+    assert_string_equal(g.findings, "");
+    game_tick(&g);
+    assert_int_equal(game_count(&g, "ambush_units"), 9);
+    assert_string_equal(game_object(&g, "stay_alive").title, "Keep two alive");
+    assert_result(gsys_trigger_enable(g.trigger, KEY("extraction.extracted"), 1), GSYS_ERR_NOT_FOUND);
+    free(text);
+    free(changes);
+    game_finish(&g);
+}
+
 TEST(the_ambush_is_lost_with_the_squad) {
     game g;
     game_start(&g, 7);
@@ -192,6 +213,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_ambush_warning_comes_once_and_only_for_an_ambusher),
         cmocka_unit_test(the_ambush_is_won_when_the_dropship_has_left),
+        cmocka_unit_test(a_mod_makes_the_ambush_harder),
         cmocka_unit_test(the_ambush_is_lost_with_the_squad),
         cmocka_unit_test(the_dropship_can_deploy_units_wait_for_the_round_and_leave_its_passengers),
         cmocka_unit_test(the_branching_mission_takes_every_branch_to_every_ending),

@@ -102,6 +102,17 @@ TEST(an_unloaded_unit_is_waited_for_and_comes_back_with_its_tags) {
     game_finish(&g);
 }
 
+TEST(a_death_before_the_first_update_counts_for_a_family) {
+    game g;
+    game_start(&g, 1);
+    gsys_object unit = game_add_unit(&g, "red.scout", 0, 0);
+    assert_ok(game_read(&g, "{'objects': {'kill': {'kind': 'destroy', 'units': 'red.*'}}}"));
+    game_remove(&g, unit, GSYS_ENCOUNTER_DEATH);
+    game_tick(&g);
+    assert_outcome(&g, WON);
+    game_finish(&g);
+}
+
 TEST(tags_changed_straight_in_the_index_are_noticed) {
     game g;
     game_play(&g, "{'objects': {'kill': {'kind': 'destroy', 'units': 'red'}}}");
@@ -326,6 +337,33 @@ TEST(the_host_can_refuse_spawn_places_and_a_spawner_with_none_fails) {
     assert_int_equal(game_count(&g, "a"), 0);
     assert_status(&g, "a", FAILED);
     assert_contains(g.host.last_log, "no place was accepted");
+    game_finish(&g);
+}
+
+TEST(a_wave_with_no_room_ends_early) {
+    game g;
+    game_start(&g, 1);
+    g.wall = 1;
+    assert_ok(game_read(&g, "{'objects': {'s': {'kind': 'spawner', 'at': [0, 0], 'count': 100000}}}"));
+    game_tick(&g);
+    assert_status(&g, "s", FAILED);
+    assert_int_equal(game_object(&g, "s").progress, 16);
+    game_finish(&g);
+}
+
+TEST(a_unit_that_the_host_places_as_it_spawns_enters_each_region_once) {
+    game g;
+    game_start(&g, 1);
+    g.spawn_shift = 10;
+    assert_ok(game_read(&g, "{'objects': {'all': {'kind': 'region', 'at': [10, 0], 'radius': 1},"
+                            " 'own': {'kind': 'region', 'at': [10, 0], 'radius': 1, 'units': 's'}, 's': "
+                            "{'kind': 'spawner', 'at': [0, 0]}},"
+                            " 'triggers': {'all': {'on': {'entered': 'all'}, 'always': true}, 'own': {'on': "
+                            "{'entered': 'own'}, 'always': true}}}"));
+    game_tick(&g);
+    assert_int_equal(game_firings(&g, "all"), 1);
+    assert_int_equal(game_firings(&g, "own"), 1);
+    assert_int_equal(game_count_events(&g, GSYS_ENCOUNTER_EVENT_LEFT), 0);
     game_finish(&g);
 }
 
@@ -619,6 +657,7 @@ int main(void) {
         cmocka_unit_test(a_destroy_objective_waits_for_targets_that_have_not_spawned),
         cmocka_unit_test(despawning_is_not_death),
         cmocka_unit_test(an_unloaded_unit_is_waited_for_and_comes_back_with_its_tags),
+        cmocka_unit_test(a_death_before_the_first_update_counts_for_a_family),
         cmocka_unit_test(tags_changed_straight_in_the_index_are_noticed),
         cmocka_unit_test(a_defence_that_falls_in_its_last_tick_is_lost),
         cmocka_unit_test(an_occupation_runs_only_while_it_is_held_and_uncontested),
@@ -629,6 +668,8 @@ int main(void) {
         cmocka_unit_test(a_bulk_move_is_all_or_nothing),
         cmocka_unit_test(spawn_places_lie_in_their_shape_and_follow_the_seed_in_any_float_mode),
         cmocka_unit_test(the_host_can_refuse_spawn_places_and_a_spawner_with_none_fails),
+        cmocka_unit_test(a_wave_with_no_room_ends_early),
+        cmocka_unit_test(a_unit_that_the_host_places_as_it_spawns_enters_each_region_once),
         cmocka_unit_test(results_spawn_tag_untag_and_despawn_the_units_that_they_name),
         cmocka_unit_test(a_repeating_timer_keeps_step_through_a_jump_and_counts_on_any_clock),
         cmocka_unit_test(a_jump_too_long_for_a_repeating_timer_stops_at_a_limit),

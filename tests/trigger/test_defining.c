@@ -82,23 +82,24 @@ TEST(one_read_reports_every_fault_in_order_and_changes_nothing) {
                      " 'd': {'on': {'event': 'alarms'}, 'do': [{'post': {'event': 'alarm'}}, 'note']},\n"
                      " 'e': {'do': 'say'}, 'f': 3}"),
         GSYS_ERR_INVALID);
-    assert_string_equal(
-        r.findings,
-        "t.json:1:14: unknown message \"hti\"; did you mean \"hit\"?\n"
-        "t.json:2:21: \"trigger\" has no key \"fi\"\n"
-        "t.json:2:49: unknown trigger \"aa\"\n"
-        "t.json:2:57: unknown result \"flag\"; it is a condition\n"
-        "t.json:3:12: \"line\" must be a string, not 3\n"
-        "t.json:3:26: \"note\" has no key \"whoel\"; did you mean \"whole\"?\n"
-        "t.json:3:50: the message \"hit\" has no field \"amont\"; did you mean \"amount\"?\n"
-        "t.json:4:33: \"weapon\" cannot be \"swrod\"; did you mean \"sword\"?\n"
-        "t.json:4:59: \"bit\" must be a whole number, not 1.5\n"
-        "t.json:5:10: a result is written \"kind\" or {\"kind\": ...}, with one key; put several in a list\n"
-        "t.json:6:24: unknown event \"alarms\"; did you mean \"alarm\"?\n"
-        "t.json:6:72: \"note\" needs \"who\", because no message gives one here\n"
-        "t.json:7:2: \"trigger\" needs \"on\"\n"
-        "t.json:7:14: \"say\" needs \"line\"\n"
-        "t.json:7:27: \"f\" must be an object, not a number\n");
+    assert_string_equal(r.findings,
+                        "t.json:1:14: unknown message \"hti\"; did you mean \"hit\"?\n"
+                        "t.json:2:21: \"trigger\" has no key \"fi\"; the choices are on, if, do, times, "
+                        "always, cooldown, active, doc\n"
+                        "t.json:2:49: unknown trigger \"aa\"\n"
+                        "t.json:2:57: unknown result \"flag\"; it is a condition\n"
+                        "t.json:3:12: \"line\" must be a string, not 3\n"
+                        "t.json:3:26: \"note\" has no key \"whoel\"; did you mean \"whole\"?\n"
+                        "t.json:3:50: the message \"hit\" has no field \"amont\"; did you mean \"amount\"?\n"
+                        "t.json:4:33: \"weapon\" cannot be \"swrod\"; did you mean \"sword\"?\n"
+                        "t.json:4:59: \"bit\" must be a whole number, not 1.5\n"
+                        "t.json:5:10: a result is written \"KIND\" or {\"KIND\": VALUE}, with one key; put "
+                        "several in a list\n"
+                        "t.json:6:24: unknown event \"alarms\"; did you mean \"alarm\"?\n"
+                        "t.json:6:72: \"note\" needs \"who\", because no message gives one here\n"
+                        "t.json:7:2: \"trigger\" needs \"on\"\n"
+                        "t.json:7:14: \"say\" needs \"line\"\n"
+                        "t.json:7:27: \"f\" must be an object, not a number\n");
     assert_int_equal(gsys_trigger_definition_hash(r.trigger), before);
     rig_finish(&r);
 }
@@ -113,7 +114,7 @@ TEST(each_lesser_fault_names_its_cause) {
         {"{'a': {'on': 'hit', 'times': 0}}", "at least 1, not 0"},
         {"{'a': {'on': 'hit', 'cooldown': '@amount'}}", "cannot come from a message"},
         {"{'a': {'on': {'hit': {'amount': '@amount'}}}}", "cannot come from a message"},
-        {"{'a': {'on': {'hit': {'weapon': 'catapult'}}}}", "the choices are fist|sword|bow"},
+        {"{'a': {'on': {'hit': {'weapon': 'catapult'}}}}", "the choices are fist, sword, bow"},
         {"{'a': {'on': 'hit', 'do': {'note': '@range'}}}", "wrong type"},
         {"{'a': {'on': 'hit', 'do': {'note': {'who': 'bob'}}}}", "a field of the message"},
         {"{'a': {'on': 'hit', 'do': {'note': {'at': [1]}}}}", "two or three numbers"},
