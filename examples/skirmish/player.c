@@ -11,7 +11,7 @@ enum {
 
 static void let_brain(game *g, const unit *u, uint32_t freedom) {
     gsys_utility_brain_desc brain = {.size = sizeof brain};
-    MUST(gsys_utility_brain_info(g->utility, g->brain, &brain));
+    MUST(gsys_utility_describe_brain(g->utility, g->brain, &brain));
     for (uint32_t i = 0; i < brain.action_count; i++) {
         const gsys_utility_action *action = &brain.actions[i];
         bool allowed = freedom == LET_ALL || (freedom == LET_FIGHT && !word_is(action->behaviour, "advance"));
