@@ -80,18 +80,18 @@ static void add_option(const game *g, const gsys_utility_explanation *why, const
         [GSYS_UTILITY_COOLING] = "cooling down",
     };
     bool has_target = option->target_row != GSYS_NONE;
-    add(out, "%.2f  %s%s%s: %s\n", option->score, action->name, has_target ? " " : "",
+    add(out, "%.3f  %s%s%s: %s\n", option->score, action->name, has_target ? " " : "",
         has_target ? name_of(&g->state.units[option->target_row]).text : "",
         option->verdict < COUNT_OF(verdicts) ? verdicts[option->verdict] : "not chosen");
     for (uint32_t i = 0; i < option->reading_count; i++) {
         const gsys_utility_reading *reading =
             GSYS_SPAN_AT(gsys_utility_reading, why->readings, option->first_reading + i);
-        add(out, "      %-14s%5.2f gives %.2f%s\n", action->considerations[i].name, reading->input,
+        add(out, "       %-14s%5.2f gives %.2f%s\n", action->considerations[i].name, reading->input,
             reading->value, reading->veto ? ", a veto" : "");
     }
     float weight = option->weight * option->agent_weight;
-    if (option->score > 0 && weight != 1) add(out, "      times weight %.3g\n", weight);
-    if (option->score > 0 && option->inertia != 1) add(out, "      times inertia %.3g\n", option->inertia);
+    if (option->score > 0 && weight != 1) add(out, "       times weight %.3g\n", weight);
+    if (option->score > 0 && option->inertia != 1) add(out, "       times inertia %.3g\n", option->inertia);
 }
 
 void note_choice(const game *g, const gsys_utility_explanation *why, note *out) {

@@ -34,7 +34,8 @@ const small = text => make("small", "", text);
 /** @param {string} className @param {() => void} onclick @param {...(string | Node)} children */
 const button = (className, onclick, ...children) => Object.assign(make("button", className, ...children), {onclick});
 
-/** @param {string} line Dimmed if it is indented, with any closing "yes" or "no" in colour. */
+// An indented line is dimmed, and a closing "yes" or "no" is coloured.
+/** @param {string} line */
 function lineOf(line) {
   const [text, answer = ""] = line.split(/(?<=:\s)(yes|no)$/);
   const indent = line.search(/\S|$/), element = make("p", indent ? "inner" : "", text, make("b", answer, answer));
@@ -63,14 +64,15 @@ function showProfile(zones) {
   });
 }
 
-/** Marks the slider where the story is told and where triggers fire. @param {Trace} trace */
+// Marks the slider where the story is told and where triggers fire.
+/** @param {Trace} trace */
 function showMarks({log, first, last}) {
   const canvas = /** @type {HTMLCanvasElement} */ (byId("marks"));
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  for (const [label, colour] of [["", "#667184"], ["fired", "#6fdc98"]]) {
+  for (const [what, colour] of [["story", "#667184"], ["fired", "#6fdc98"]]) {
     pen.fillStyle = colour;
-    for (const entry of log) {
-      if (entry.label === label) pen.fillRect((entry.tick - first) / (last - first) * (canvas.width - 3), 0, 3, 1);
+    for (const {tick, kind, outcome} of log) {
+      if ((outcome || kind) === what) pen.fillRect((tick - first) / (last - first) * (canvas.width - 3), 0, 3, 1);
     }
   }
 }
@@ -124,7 +126,8 @@ function start(trace) {
     addRow("objectives", () => seek((history.find(each => each.status === end) || history[0]).tick), () => {
       const now = latest(history, tick), {title, remark, progress, goal} = now || history[0];
       const status = now ? now.status : "inactive";
-      return [status, remark ? `${title} (${remark})` : title, status === "active" && goal ? `${progress} / ${goal}` : status];
+      const standing = status === "active" && goal ? `${progress} / ${goal}` : status;
+      return [status, remark ? `${title} (${remark})` : title, standing];
     });
   }
   for (const history of trace.triggers) {
@@ -161,7 +164,8 @@ function start(trace) {
     const at = pinned ? history.indexOf(pinned) : countUpTo(history, tick) - 1;
     const {name, verdict, lines} = history[at] || {name: history[0].name, verdict: "waiting", lines: []};
     /** @param {string} text @param {Verdict} [other] */
-    const step = (text, other) => Object.assign(button("", () => other && seek(other.tick, history, other), text), {disabled: !other});
+    const step = (text, other) =>
+      Object.assign(button("", () => other && seek(other.tick, history, other), text), {disabled: !other});
     return [make("h1", verdict, name, small(wordFor(verdict))),
             step("\u2039 Earlier", history[at - 1]), step("Later \u203a", history[at + 1]),
             small(`${at + 1} of ${history.length}`), ...lines.map(lineOf)];
@@ -184,13 +188,13 @@ function start(trace) {
   function turnTo(number) {
     page = number;
     lines = entries.slice(page * LOG_PAGE, (page + 1) * LOG_PAGE).map(entry => button(
-      `row ${entry.kind} ${entry.verdict ? entry.label : ""}`,
+      `row ${entry.kind} ${entry.outcome}`,
       () => {
         told = countUpTo(entries, entry.tick); // so that the log does not move from under the pointer
         dimLaterLines();
         seek(entry.tick, entry.subject, entry.verdict);
       },
-      small(`${entry.tick}`), make("span", "", entry.text), small(entry.verdict ? wordFor(entry.label) : "")));
+      small(`${entry.tick}`), make("span", "", entry.text), small(wordFor(entry.outcome))));
     byId("log").replaceChildren(
       page ? button("", () => turnTo(page - 1), "Earlier lines") : "", ...lines,
       entries[(page + 1) * LOG_PAGE] ? button("", () => turnTo(page + 1), "Later lines") : "");
@@ -270,12 +274,15 @@ function start(trace) {
     0: byId("fit").onclick = () => map.zoomBy(0),
   };
   document.onkeydown = event => {
-    const isItsOwn = /** @type {Element} */ (event.target).matches(event.key === " " ? "select,summary,label *" : "select");
-    if (!keys[event.key] || isItsOwn || event.ctrlKey || event.metaKey || event.altKey) return;
+    // A menu keeps its own keys, and a tick box or a branch of the call tree its space.
+    const keepers = event.key === " " ? "select,summary,label *" : "select";
+    const isKept = /** @type {Element} */ (event.target).matches(keepers);
+    if (!keys[event.key] || isKept || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     keys[event.key](event.shiftKey ? 10 : 1);
   };
   byId("play").onclick = playOrPause;
+  byId("speed").onchange = () => byId("play").focus();
   input("slider").max = `${last - first}`;
   input("slider").oninput = () => seek(first + Number(input("slider").value));
   byId("filters").onchange = () => {

@@ -3,6 +3,8 @@
 /* exported createMap */
 /* global countUpTo, latest */
 
+/** @typedef {{unit: Unit, look: Look, x: number, y: number, rx: number, ry: number}} Spot A unit, in pixels. */
+
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {Trace} trace
@@ -39,7 +41,7 @@ function createMap(canvas, trace, onClick) {
   let tick = 0, following = false, dragged = 0;
   /** @type {Subject | undefined} */
   let chosen;
-  /** @type {{unit: Unit, look: Look, x: number, y: number, rx: number, ry: number}[]} What is drawn, in pixels. */
+  /** @type {Spot[]} */
   let spots = [];
   /** @param {number} x */
   const screenX = x => (x - centreX) * scale + width / 2;
@@ -53,14 +55,14 @@ function createMap(canvas, trace, onClick) {
     pen.stroke();
   }
 
-  /** @param {typeof spots[0]} spot @param {number} margin */
+  /** @param {Spot} spot @param {number} margin */
   function outline({look, x, y, rx, ry}, margin) {
     pen.beginPath();
     if (look.shape.startsWith("box")) pen.rect(x - rx - margin, y - ry - margin, 2 * (rx + margin), 2 * (ry + margin));
     else pen.ellipse(x, y, rx + margin, ry + margin, 0, 0, 7);
   }
 
-  /** @param {typeof spots[0]} spot */
+  /** @param {Spot} spot */
   function label({look, x, y, ry}) {
     pen.font = "600 12px system-ui";
     pen.strokeStyle = INK;
@@ -70,7 +72,7 @@ function createMap(canvas, trace, onClick) {
     pen.fillText(look.name, x, y + ry + 14);
   }
 
-  /** @param {typeof spots[0]} spot */
+  /** @param {Spot} spot */
   function drawSpot(spot) {
     const {unit, look, x, y, rx, ry} = spot;
     pen.globalAlpha = look.state === "asleep" ? 0.5 : 1;
@@ -134,7 +136,7 @@ function createMap(canvas, trace, onClick) {
       return {unit, look, x: screenX(move.x), y: screenY(move.y), rx, ry};
     });
     // Areas lie lowest, then the fallen; and the small on top of the large.
-    /** @param {typeof spots[0]} spot */
+    /** @param {Spot} spot */
     const layer = ({look}) => look.shape.endsWith("area") ? 0 : look.state === "fallen" ? 1 : 2;
     spots.sort((a, b) => layer(a) - layer(b) || b.rx - a.rx).forEach(drawSpot);
     const spot = spots.find(each => each.unit === chosen);
@@ -146,7 +148,8 @@ function createMap(canvas, trace, onClick) {
     label(spot);
   }
 
-  /** Zooms about a point, given in pixels from the centre. @param {number} factor */
+  // Zooms about a point, given in pixels from the centre.
+  /** @param {number} factor */
   function zoomBy(factor, x = 0, y = 0) {
     const old = zoom;
     zoom = Math.min(Math.max(zoom * factor, 1), 4096);
@@ -189,7 +192,8 @@ function createMap(canvas, trace, onClick) {
 
   return {
     zoomBy,
-    /** A zoomed view follows a newly chosen unit until it is dragged. @param {number} at @param {Subject} [subject] */
+    // A zoomed view follows a newly chosen unit until it is dragged.
+    /** @param {number} at @param {Subject} [subject] */
     show(at, subject) {
       if (subject !== chosen) following = true;
       tick = at;

@@ -13,7 +13,7 @@
  * @typedef {{tick: number, name: string, verdict: string, firings: number, lines: string[]}} Verdict
  * @typedef {{tick: number, x: number, y: number, width: number, height: number, image: HTMLCanvasElement}} Ground
  * @typedef {Unit | Verdict[]} Subject What can be selected: a unit, or a trigger.
- * @typedef {{tick: number, kind: string, text: string, label: string, subject?: Subject, verdict?: Verdict}} Entry
+ * @typedef {{tick: number, kind: string, text: string, outcome: string, subject?: Subject, verdict?: Verdict}} Entry
  * @typedef {[name: string, depth: number, calls: number, total: number, self: number]} Zone
  * @typedef {ReturnType<typeof readTrace>} Trace
  */
@@ -78,7 +78,8 @@ function readTrace(json) {
       grounds.push({tick, x, y, width, height, image: paint(rest)});
     },
     unit(tick, [id, name, symbol, colour, shape, width, height, state]) {
-      unit(id).looks.push({tick, name: text(name) || text(id), symbol: text(symbol), colour, shape, width, height, state});
+      name = text(name) || text(id);
+      unit(id).looks.push({tick, name, symbol: text(symbol), colour, shape, width, height, state});
     },
     move: (tick, [id, x, y]) => unit(id).moves.push({tick, x, y}),
     health: (tick, [id, health, most]) => unit(id).healths.push({tick, health, most}),
@@ -89,14 +90,14 @@ function readTrace(json) {
       valueIn(objectives, id, []).push({tick, title: text(title), remark: text(remark), status, progress, goal});
     },
     message(tick, [topic, line, id]) {
-      const label = text(topic), subject = id === null ? undefined : unit(id);
-      log.push({tick, kind: label ? "message" : "story", text: [label, text(line)].filter(Boolean).join(": "), label, subject});
+      const kind = text(topic) ? "message" : "story", subject = id === null ? undefined : unit(id);
+      log.push({tick, kind, text: [topic, line].map(text).filter(Boolean).join(": "), outcome: "", subject});
     },
     trigger(tick, [name, outcome, firings, ...lines]) {
       const verdict = {tick, name: text(name), verdict: outcome, firings, lines: lines.map(text)};
       const subject = valueIn(triggers, name, []);
       subject.push(verdict);
-      if (outcome !== "waiting") log.push({tick, kind: "trigger", text: verdict.name, label: outcome, subject, verdict});
+      if (outcome !== "waiting") log.push({tick, kind: "trigger", text: verdict.name, outcome, subject, verdict});
     },
   };
   for (const [tick, kind, ...fields] of file.records) {

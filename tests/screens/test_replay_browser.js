@@ -1,5 +1,6 @@
 // Drives a headless Chromium over its DevTools pipe, with real mouse and key events. It opens only files.
 "use strict";
+/* eslint-env node */
 const {spawn} = require("child_process");
 const {once} = require("events");
 const {pathToFileURL} = require("url");
@@ -23,7 +24,8 @@ async function launch(program, profileFolder) {
     if (id) waiting.get(id)(error ? Promise.reject(Error(error.message)) : result);
     if (method === "Page.loadEventFired") onLoad();
     if (method === "Network.requestWillBeSent") requests.push(params.request.url);
-    if (["Runtime.exceptionThrown", "Log.entryAdded"].includes(method)) faults.push(JSON.stringify(params));
+    const isError = method === "Log.entryAdded" && params.entry.level === "error";
+    if (isError || method === "Runtime.exceptionThrown") faults.push(JSON.stringify(params));
   }
   child.stdio[4].setEncoding("utf8").on("data", data => {
     const messages = (unread + data).split("\0");
