@@ -1,5 +1,4 @@
-// Draws a mesh as glass three times, side by side: unsorted, in a direction table's order, and exactly
-// sorted.
+// Draws a mesh as glass three times, side by side: unsorted, by a direction table, and exactly sorted.
 //
 //     glass MESH.obj OUT.png
 #include "canvas.h"

@@ -107,6 +107,7 @@ GSYS_API gsys_result gsys_sort_mesh(gsys_sort *sort, const gsys_sort_geometry *m
                                     const gsys_sort_view *view, void *indices, gsys_error *error);
 
 /// Writes the index buffer for an order of all the mesh's triangles, such as a list's. It reads no positions.
+/// `order` holds `mesh->count` entries; one past the last triangle fails with GSYS_ERR_ARGUMENT.
 GSYS_API gsys_result gsys_sort_write_indices(const gsys_sort_geometry *mesh, const uint32_t *order,
                                              void *indices);
 
@@ -158,9 +159,10 @@ typedef struct gsys_sort_list_desc {
     /// The most work in one refresh. A whole sort takes up to 4 for each item, or 7 with layers.
     /// Default: no limit.
     uint32_t budget;
-    float turn_threshold; ///< Radians that the view may turn without a new sort. Default: none. May be
-                          ///< infinite.
-    float move_threshold; ///< How far the eye may move without one. Default: not at all. May be infinite.
+    /// Radians that the view may turn without a new sort. Default: 0. Give INFINITY when sorting by distance.
+    float turn_threshold;
+    /// How far the eye may move without one. Default: 0. Give INFINITY when sorting along the direction.
+    float move_threshold;
     /// For tables: how many radians nearer another direction must be to take over. Default: 0.05.
     /// Any negative number means none.
     float hysteresis;
@@ -175,8 +177,8 @@ GSYS_API gsys_result gsys_sort_remove_list(gsys_sort *sort, gsys_sort_list list)
 GSYS_API gsys_result gsys_sort_configure_list(gsys_sort *sort, gsys_sort_list list,
                                               const gsys_sort_list_desc *desc);
 
-/// Says that the items have moved or changed, so that the next refresh sorts. A sort under way finishes
-/// first.
+/// Says that the items have moved or changed, so that the next refresh sorts.
+/// A sort under way finishes first.
 GSYS_API gsys_result gsys_sort_mark_changed(gsys_sort *sort, gsys_sort_list list);
 
 /// Call this each frame. It costs O(1), unless the view has turned or moved past a threshold since the last

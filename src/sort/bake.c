@@ -210,6 +210,7 @@ static gsys_result bake(baker *b) {
 gsys_result gsys_sort_table_create(gsys_sort *sort, const gsys_sort_geometry *geometry,
                                    const gsys_sort_table_desc *desc, gsys_sort_table **table,
                                    gsys_error *error) {
+    if (table) *table = NULL;
     if (!sort || !table) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     gsys_sort_table_desc ours;
     GSYS_TRY(gsys_fail_plain(error, gsys_desc_read(&ours, sizeof ours, desc)));

@@ -21,6 +21,7 @@ enum {
     KEYS_PER_TASK = 2 * DIRECT_MOST,
     MOST_TASKS = 64,
     GUESSING_LEVELS = 2,
+    CACHE_LINE = 64,
     CHUNK = 512 // keys that pass through the stack at a time
 };
 
@@ -132,9 +133,11 @@ static void count_keys(const sorter *s, const sort_input *input, sort_range rang
     }
 }
 
-// Copies `size` bytes of each pair to the next place in its bucket.
+// Copies `size` bytes of each pair to the next place in its bucket. `ahead`, unless 0, is how many bytes past
+// that place to prefetch.
 static GSYS_ALWAYS_INLINE void deal(const void *from, const uint32_t *buckets, size_t count,
-                                    uint32_t *offsets, void *to, size_t to_stride, size_t size) {
+                                    uint32_t *offsets, void *to, size_t to_stride, size_t size,
+                                    size_t ahead) {
     const uint8_t *source = from;
     uint8_t *target = to;
     size_t i = 0;
@@ -144,6 +147,7 @@ static GSYS_ALWAYS_INLINE void deal(const void *from, const uint32_t *buckets, s
         SORT_UNROLL for (size_t k = 0; k < SORT_BATCH; k++) batch[k] = offsets[batch[k]]++;
         SORT_UNROLL for (size_t k = 0; k < SORT_BATCH; k++) {
             memcpy(target + batch[k] * to_stride, source + (i + k) * sizeof(sort_pair), size);
+            if (ahead) GSYS_PREFETCH(target + batch[k] * to_stride + ahead);
         }
     }
     for (; i < count; i++)
@@ -152,7 +156,7 @@ static GSYS_ALWAYS_INLINE void deal(const void *from, const uint32_t *buckets, s
 
 static void deal_pairs(const sort_pair *from, const uint32_t *buckets, size_t count, uint32_t *offsets,
                        sort_pair *to) {
-    deal(from, buckets, count, offsets, to, sizeof *to, sizeof *to);
+    deal(from, buckets, count, offsets, to, sizeof *to, sizeof *to, 0);
 }
 
 // Deals one field of each pair in a range, working out the buckets again.
@@ -163,17 +167,22 @@ static void deal_field(const sorter *s, const sort_input *input, sort_range rang
         size = next_chunk(end - at);
         s->kernels->map(input, at, size, mapping, buckets);
         deal((const uint8_t *)(s->pairs + at) + field, buckets, size, s->counts, to, to_stride,
-             sizeof(uint32_t));
+             sizeof(uint32_t), 0);
     }
 }
 
-// Deals a range of the host's keys into `pairs`.
-static void deal_keys(const sorter *s, sort_range range) {
+// Deals a range of the host's keys into `pairs`. Parts are too many streams for the processor to foresee, so
+// where they outgrow the cache (`far`) each asks for its next line.
+static void deal_keys(const sorter *s, sort_range range, bool far) {
     sort_pair chunk[CHUNK];
     for (uint32_t at = range.begin, end = at + range.count, size; at < end; at += size) {
         size = next_chunk(end - at);
         s->kernels->pair(s->keys, at, size, chunk);
-        deal_pairs(chunk, s->order + at, size, s->counts, s->pairs);
+        if (far) {
+            deal(chunk, s->order + at, size, s->counts, s->pairs, sizeof *chunk, sizeof *chunk, CACHE_LINE);
+        } else {
+            deal_pairs(chunk, s->order + at, size, s->counts, s->pairs);
+        }
     }
 }
 
@@ -224,7 +233,7 @@ static void sort_directly(sorter *s, const sort_input *input, sort_range range, 
     if (input->kind == SORT_PAIRS) {
         deal_pairs(s->pairs + range.begin, s->order + range.begin, range.count, s->counts, s->spare);
     } else {
-        deal_keys(s, range);
+        deal_keys(s, range, false);
         dealt = s->pairs;
     }
     for (uint32_t first = 0, from = 0; first < buckets; first += SORT_GROUP) {
@@ -353,7 +362,7 @@ static void deal_stripes(void *context, uint32_t begin, uint32_t end, uint32_t w
     (void)worker;
     for (uint32_t task = begin; task < end; task++) {
         sorter s = sorter_of(context, task);
-        deal_keys(&s, stripe_of(context, task));
+        deal_keys(&s, stripe_of(context, task), true);
     }
 }
 

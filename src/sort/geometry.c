@@ -110,8 +110,8 @@ static GSYS_ALWAYS_INLINE uint32_t measure_triangles(const gsys_sort_geometry *m
     const float third = 1.0f / 3;
     for (size_t i = 0; i < count; i++) {
         size_t at = (first + i) * 3;
-        uint32_t ia = index_at(mesh->indices, index_size, at),
-                 ib = index_at(mesh->indices, index_size, at + 1);
+        uint32_t ia = index_at(mesh->indices, index_size, at);
+        uint32_t ib = index_at(mesh->indices, index_size, at + 1);
         uint32_t ic = index_at(mesh->indices, index_size, at + 2);
         if (GSYS_UNLIKELY(ia >= mesh->vertex_count || ib >= mesh->vertex_count || ic >= mesh->vertex_count)) {
             return (uint32_t)(first + i);
@@ -221,9 +221,10 @@ gsys_result gsys_sort_mesh(gsys_sort *sort, const gsys_sort_geometry *mesh, cons
                            void *indices, gsys_error *error) {
     gsys_sort_geometry ours = {0};
     GSYS_TRY(gsys_sort_read_geometry(mesh, &ours, error));
-    if (!sort || !ours.index_size || (ours.count && (!indices || indices == ours.indices))) {
-        return gsys_fail(error, GSYS_ERR_ARGUMENT,
-                         "a mesh needs a sort, triangles and another buffer to write to");
+    if (!sort || (ours.count && !indices)) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
+    if (!ours.index_size) return gsys_fail(error, GSYS_ERR_ARGUMENT, "the geometry is points, not a mesh");
+    if (ours.count && indices == ours.indices) {
+        return gsys_fail(error, GSYS_ERR_ARGUMENT, "a mesh cannot be sorted into its own index buffer");
     }
     GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve(&sort->base.env, &sort->order, ours.count)));
     GSYS_TRY(gsys_sort_items(sort, &ours, view, sort->order.data, error));

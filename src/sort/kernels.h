@@ -15,8 +15,7 @@
 
 enum {
     SORT_LANES = 8,
-    SORT_BATCH =
-        8, // keys whose loads all come before their scattered stores, which a load might have to wait for
+    SORT_BATCH = 8,       // keys that are all loaded before any is stored, so that no load waits
     SORT_RANK_MOST = 64,  // the most keys that are sorted without buckets
     SORT_GROUP = 128,     // buckets that are finished together
     SORT_BUCKET_MOST = 24 // the fullest bucket that is finished with its group

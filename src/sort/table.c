@@ -146,6 +146,7 @@ static gsys_result read_table(gsys_sort *sort, gsys_sort_table *table, gsys_read
 
 gsys_result gsys_sort_table_load(gsys_sort *sort, const void *bytes, uint64_t size, gsys_sort_table **table,
                                  gsys_error *error) {
+    if (table) *table = NULL;
     if (!sort || !bytes || !table) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     gsys_envelope envelope;
     gsys_reader reader;

@@ -215,9 +215,11 @@ TEST(what_cannot_be_baked_or_followed_is_refused) {
     }
     table = bake(&points, 8, INFINITY);
     points.biases = positions;
-    assert_result(gsys_sort_table_create(shared, &points, NULL, &table, NULL), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_sort_table_create(NULL, &points, NULL, &table, NULL), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_sort_table_load(shared, NULL, 0, &table, NULL), GSYS_ERR_ARGUMENT);
+    gsys_sort_table *created = table, *loaded = table;
+    assert_result(gsys_sort_table_create(shared, &points, NULL, &created, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sort_table_create(NULL, &points, NULL, &created, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sort_table_load(shared, NULL, 0, &loaded, NULL), GSYS_ERR_ARGUMENT);
+    assert_true(!created && !loaded);
     assert_result(gsys_sort_table_save(NULL, NULL, 0, NULL), GSYS_ERR_ARGUMENT);
     assert_result(gsys_sort_follow_table(shared, add_list(0), table, positions, NULL), GSYS_ERR_ARGUMENT);
     assert_result(gsys_sort_follow_table(shared, add_list(0), NULL, positions, NULL), GSYS_ERR_ARGUMENT);
