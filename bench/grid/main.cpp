@@ -1,4 +1,4 @@
-// The grid beside its peers: sight, cell reads, storage and paths.
+// The grid beside its peers: sight, cell reads, checkpoints, storage and paths.
 #include "parts.hpp"
 
 namespace {
@@ -38,6 +38,7 @@ uint8_t ground_kind(int32_t x, int32_t y) {
 int main() {
     bench_sight();
     bench_cells();
+    bench_checkpoints();
     bench_storage();
     bench_paths();
 }

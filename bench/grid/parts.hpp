@@ -7,6 +7,7 @@
 
 void bench_sight();
 void bench_cells();
+void bench_checkpoints();
 void bench_storage();
 void bench_paths();
 

@@ -356,6 +356,8 @@ GSYS_API gsys_result gsys_grid_load(gsys_grid *grid, const void *bytes, uint64_t
 /// Reads the cells of only those chunks that changed since the last update.
 GSYS_API uint64_t gsys_grid_hash(const gsys_grid *grid);
 
+/// A checkpoint that is used again costs by the chunks that have changed since its last take or restore. Its
+/// restore fails with GSYS_ERR_STATE if the store's revision has been released.
 GSYS_API gsys_instance *gsys_grid_instance(gsys_grid *grid);
 
 #ifdef __cplusplus

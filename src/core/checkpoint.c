@@ -1,14 +1,22 @@
-// A checkpoint is one block that holds each instance's walked state in turn.
+// A checkpoint is one block that holds each instance's walked state in turn, and a mirror for each
+// instance whose module keeps one.
 #include "instance.h"
 
 typedef struct held_instance {
     gsys_instance *instance;
     uint32_t epoch;
+    void *mirror; // or NULL
 } held_instance;
+
+typedef struct kept_mirror {
+    const gsys_mirroring *kind;
+    void *data;
+} kept_mirror;
 
 struct gsys_checkpoint {
     gsys_env env;
     GSYS_ARRAY(held_instance) held;
+    GSYS_ARRAY(kept_mirror) mirrors;
     uint8_t *copy;
     uint64_t capacity;
 };
@@ -26,6 +34,12 @@ gsys_result gsys_checkpoint_create(const gsys_checkpoint_desc *desc, gsys_checkp
 
 gsys_result gsys_checkpoint_destroy(gsys_checkpoint *checkpoint) {
     if (!checkpoint) return GSYS_OK;
+    for (uint32_t i = 0; i < checkpoint->mirrors.count; i++) {
+        kept_mirror mirror = checkpoint->mirrors.data[i];
+        mirror.kind->release(&checkpoint->env, mirror.data);
+        gsys_free(&checkpoint->env, mirror.data, mirror.kind->size);
+    }
+    gsys_array_free(&checkpoint->env, &checkpoint->mirrors);
     gsys_array_free(&checkpoint->env, &checkpoint->held);
     gsys_free(&checkpoint->env, checkpoint->copy, checkpoint->capacity);
     gsys_env_destroy(&checkpoint->env, sizeof *checkpoint);
@@ -48,22 +62,43 @@ static gsys_result reserve_copy(gsys_checkpoint *checkpoint, uint64_t size) {
     return GSYS_OK;
 }
 
+// The first mirror of a kind from place `*next` on, which is made if there is none. NULL if it cannot be.
+static void *next_mirror(gsys_checkpoint *checkpoint, const gsys_mirroring *kind, uint32_t *next) {
+    while (*next < checkpoint->mirrors.count && checkpoint->mirrors.data[*next].kind != kind) ++*next;
+    if (*next == checkpoint->mirrors.count) {
+        if (gsys_array_room(&checkpoint->env, &checkpoint->mirrors, 1) != GSYS_OK) return NULL;
+        void *data = gsys_alloc_zeroed(&checkpoint->env, kind->size);
+        if (!data) return NULL;
+        gsys_array_push(&checkpoint->mirrors, (kept_mirror){kind, data});
+    }
+    return checkpoint->mirrors.data[(*next)++].data;
+}
+
 gsys_result gsys_checkpoint_take(gsys_checkpoint *checkpoint, const gsys_part *parts, uint32_t count) {
     if (!checkpoint) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_parts_check(parts, count, NULL));
     gsys_walk measure = {.mode = GSYS_WALK_MEASURE};
-    for (uint32_t i = 0; i < count; i++) {
-        for (gsys_instance *one = parts[i].instance; one; one = one->inner) walk_instance(&measure, one);
+    for (uint32_t i = 0, next = 0; i < count; i++) {
+        for (gsys_instance *one = parts[i].instance; one; one = one->inner) {
+            const gsys_mirroring *kind = one->module->mirroring;
+            walk_instance(&measure, one);
+            if (!kind) continue;
+            void *mirror = next_mirror(checkpoint, kind, &next);
+            GSYS_TRY(mirror ? kind->reserve_take(one, mirror, &checkpoint->env) : GSYS_ERR_MEMORY);
+        }
     }
     GSYS_TRY(gsys_array_reserve(&checkpoint->env, &checkpoint->held, 2 * count));
     GSYS_TRY(reserve_copy(checkpoint, measure.offset));
 
     gsys_walk take = {.mode = GSYS_WALK_TAKE, .copy = checkpoint->copy};
     checkpoint->held.count = 0;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0, next = 0; i < count; i++) {
         for (gsys_instance *one = parts[i].instance; one; one = one->inner) {
+            const gsys_mirroring *kind = one->module->mirroring;
+            void *mirror = kind ? next_mirror(checkpoint, kind, &next) : NULL;
             walk_instance(&take, one);
-            gsys_array_push(&checkpoint->held, (held_instance){one, one->epoch});
+            if (kind) kind->take(one, mirror);
+            gsys_array_push(&checkpoint->held, (held_instance){one, one->epoch, mirror});
         }
     }
     return GSYS_OK;
@@ -79,11 +114,19 @@ gsys_result gsys_checkpoint_restore(const gsys_checkpoint *checkpoint) {
         if (held[i].instance->epoch != held[i].epoch) return GSYS_ERR_STATE;
     }
     gsys_walk reserve = {.mode = GSYS_WALK_RESERVE, .copy = checkpoint->copy};
-    for (uint32_t i = 0; i < count; i++) walk_instance(&reserve, held[i].instance);
+    for (uint32_t i = 0; i < count; i++) {
+        gsys_instance *one = held[i].instance;
+        if (held[i].mirror) GSYS_TRY(one->module->mirroring->reserve_restore(one, held[i].mirror));
+        walk_instance(&reserve, one);
+    }
     GSYS_TRY(reserve.result);
 
     gsys_walk restore = {.mode = GSYS_WALK_RESTORE, .copy = checkpoint->copy};
-    for (uint32_t i = 0; i < count; i++) walk_instance(&restore, held[i].instance);
+    for (uint32_t i = 0; i < count; i++) {
+        gsys_instance *one = held[i].instance;
+        if (held[i].mirror) one->module->mirroring->restore(one, held[i].mirror);
+        walk_instance(&restore, one);
+    }
     for (uint32_t i = 0; i < count; i++) {
         if (held[i].instance->module->commit) held[i].instance->module->commit(held[i].instance);
     }

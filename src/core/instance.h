@@ -16,6 +16,19 @@
 
 #include <gsys/snapshot.h>
 
+// For a state so large, and so little changed, that a checkpoint must cost by the change. The module's walk
+// leaves that bulk out, but for freeing it. A checkpoint keeps `size` bytes for the module, zeroed at first,
+// from one take to the next; these may last have been used for another of its instances. Reserving changes
+// nothing visible.
+typedef struct gsys_mirroring {
+    size_t size;
+    gsys_result (*reserve_take)(gsys_instance *instance, void *mirror, gsys_env *mirror_env);
+    void (*take)(gsys_instance *instance, void *mirror);
+    gsys_result (*reserve_restore)(gsys_instance *instance, void *mirror);
+    void (*restore)(gsys_instance *instance, void *mirror);
+    void (*release)(gsys_env *mirror_env, void *mirror); // what it owns
+} gsys_mirroring;
+
 typedef struct gsys_module {
     const char *name;
     uint32_t version; // of the stored form; `prepare` reads this one and all before it
@@ -34,6 +47,7 @@ typedef struct gsys_module {
     void (*commit)(gsys_instance *instance);
     // Optional: undoes what `prepare` did outside `staged`, when it or another part has failed.
     void (*abort)(gsys_instance *instance, void *staged);
+    const gsys_mirroring *mirroring; // optional
 } gsys_module;
 
 struct gsys_instance {

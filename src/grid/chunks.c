@@ -38,6 +38,7 @@ gsys_result gsys_grid_chunk_room(gsys_grid *grid, uint64_t more) {
     uint64_t total = state->chunks.count + more;
     if (total > GSYS_GRID_MAX_CHUNKS) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_reserve_nested(env, &state->chunks, total));
+    GSYS_TRY(gsys_grid_writes_room(env, &grid->written.chunks, state->chunks.capacity));
     GSYS_TRY(gsys_grid_shortcut_room(grid, total, state->layer_count));
     GSYS_TRY(reserve_planes(grid, total));
     GSYS_TRY(gsys_array_reserve(env, &state->changed, total));
@@ -60,7 +61,7 @@ void gsys_grid_discard_draft(gsys_grid *grid, grid_draft *draft) {
 }
 
 void gsys_grid_rehash(gsys_grid *grid, uint32_t slot) {
-    grid_chunk *chunk = &grid->state.chunks.data[slot];
+    grid_chunk *chunk = grid_write_chunk(grid, slot);
     chunk->hash = gsys_grid_hash_contents(grid, slot);
     chunk->flags |= GRID_HASHED;
 }
@@ -85,6 +86,7 @@ gsys_result gsys_grid_install(gsys_grid *grid, grid_draft *draft, uint32_t flags
         draft->planes[number] = (grid_plane){0};
     }
     gsys_map_put(&state->slots, grid_key(chunk->x, chunk->y), slot);
+    grid->written.layout = ++grid->last_stamp;
     state->stream.data_bytes += chunk->data.count;
     state->stream.dirty_count += flags & GRID_DIRTY;
     gsys_grid_count_sky_user(grid, cells, true);
@@ -96,9 +98,10 @@ gsys_result gsys_grid_install(gsys_grid *grid, grid_draft *draft, uint32_t flags
 
 void gsys_grid_evict(gsys_grid *grid, uint32_t slot) {
     grid_state *state = &grid->state;
-    grid_chunk gone = state->chunks.data[slot];
+    grid_chunk gone = *grid_write_chunk(grid, slot);
     uint32_t last = --state->chunks.count;
-    const grid_chunk *moved = &state->chunks.data[last];
+    const grid_chunk *moved = grid_write_chunk(grid, last);
+    grid->written.layout = grid->last_stamp;
     gsys_map_put(&state->slots, grid_key(moved->x, moved->y), slot);
     gsys_map_remove(&state->slots, grid_key(gone.x, gone.y));
     state->chunks.data[slot] = *moved;
@@ -116,6 +119,7 @@ void gsys_grid_evict(gsys_grid *grid, uint32_t slot) {
     gsys_grid_count_sky_user(grid, grid_cells_of(&state->shape, gone.x, gone.y), false);
     if (slot != last) gsys_grid_link(grid, slot);
     gsys_grid_unlink(grid, &gone);
+    gsys_grid_link_some(grid);
     gsys_grid_refresh_chunk(grid, gone.x, gone.y);
 }
 
@@ -142,18 +146,19 @@ void gsys_grid_announce(gsys_grid *grid, uint32_t kind, int32_t chunk_x, int32_t
 // ---- Changes ----
 
 void gsys_grid_restamp(gsys_grid *grid, uint32_t slot) {
-    grid->state.chunks.data[slot].stamp = ++grid->last_stamp;
+    grid_chunk *chunk = grid_write_chunk(grid, slot);
+    chunk->stamp = grid->last_stamp;
     gsys_grid_link(grid, slot);
 }
 
 void gsys_grid_touch(gsys_grid *grid, uint32_t slot, uint32_t layers) {
     grid_state *state = &grid->state;
-    grid_chunk *chunk = &state->chunks.data[slot];
+    grid_chunk *chunk = grid_write_chunk(grid, slot);
     if (layers == 0 || (layers & ~GRID_HEIGHT_LAYERS)) {
         state->stream.dirty_count += !(chunk->flags & GRID_DIRTY);
         chunk->flags = (chunk->flags | GRID_DIRTY) & ~(uint32_t)(GRID_WRITING | GRID_HASHED);
     }
-    chunk->stamp = ++grid->last_stamp;
+    chunk->stamp = grid->last_stamp;
     if (!(chunk->flags & GRID_CHANGED)) gsys_array_push(&state->changed, grid_key(chunk->x, chunk->y));
     chunk->flags |= GRID_CHANGED;
     chunk->changed_layers |= layers;
@@ -164,10 +169,10 @@ void gsys_grid_journal(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers) {
 }
 
 void gsys_grid_suspect(gsys_grid *grid, uint32_t slot) {
-    grid_chunk *chunk = &grid->state.chunks.data[slot];
+    const grid_chunk *chunk = &grid->state.chunks.data[slot];
     if ((chunk->flags & GRID_SUSPECT) || grid_is_resident(grid)) return;
     gsys_array_push(&grid->state.suspects, grid_key(chunk->x, chunk->y));
-    chunk->flags |= GRID_SUSPECT;
+    grid_write_chunk(grid, slot)->flags |= GRID_SUSPECT;
 }
 
 static void compact_chunk(gsys_grid *grid, uint32_t slot, uint32_t layers) {
@@ -186,7 +191,7 @@ gsys_result gsys_grid_settle_changes(gsys_grid *grid) {
     gsys_order_u64(state->changed.data, state->changed.count);
     for (uint32_t i = 0; i < state->changed.count; i++) {
         uint32_t slot = gsys_map_get(&state->slots, state->changed.data[i]);
-        grid_chunk *chunk = &state->chunks.data[slot];
+        grid_chunk *chunk = grid_write_chunk(grid, slot);
         if (chunk->changed_layers) {
             gsys_grid_event event = {.kind = GSYS_GRID_EVENT_CHANGED,
                                      .chunk = {chunk->x, chunk->y},

@@ -53,12 +53,13 @@ static gsys_result send_listed(gsys_grid *grid, bool is_flush) {
         .due = grid_ticks_from_now(grid, grid->lockstep_delay), .active = true, .is_flush = is_flush};
     gsys_grid_revision_after(state->stream.revision, &state->outgoing_bytes, &outgoing->revision);
     for (uint32_t i = 0; i < grid->listed.count; i++)
-        state->chunks.data[grid->listed.data[i]].flags |= GRID_WRITING;
+        grid_write_chunk(grid, grid->listed.data[i])->flags |= GRID_WRITING;
     return GSYS_OK;
 }
 
-static void make_clean(grid_state *state, grid_chunk *chunk) {
-    state->stream.dirty_count -= chunk->flags & GRID_DIRTY;
+static void make_clean(gsys_grid *grid, uint32_t slot) {
+    grid_chunk *chunk = grid_write_chunk(grid, slot);
+    grid->state.stream.dirty_count -= chunk->flags & GRID_DIRTY;
     chunk->flags &= ~(uint32_t)(GRID_DIRTY | GRID_WRITING);
 }
 
@@ -83,8 +84,7 @@ static void finish_outgoing(gsys_grid *grid) {
     for (uint32_t at = 0; at < records->count; at += label.size) {
         gsys_grid_record_label(records->data + at, records->count - at, &label);
         uint32_t slot = gsys_map_get(&state->slots, label.chunk);
-        if (slot != GSYS_NONE && (state->chunks.data[slot].flags & GRID_WRITING))
-            make_clean(state, &state->chunks.data[slot]);
+        if (slot != GSYS_NONE && (state->chunks.data[slot].flags & GRID_WRITING)) make_clean(grid, slot);
     }
     move_to_revision(grid, state->stream.outgoing.revision);
 }
@@ -169,8 +169,7 @@ static gsys_result flush_all(gsys_grid *grid, gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, write_listed(grid, records)));
     gsys_grid_revision_after(state->stream.revision, records, &revision);
     GSYS_TRY(gsys_grid_flush_now(grid, revision, error));
-    for (uint32_t i = 0; i < grid->listed.count; i++)
-        make_clean(state, &state->chunks.data[grid->listed.data[i]]);
+    for (uint32_t i = 0; i < grid->listed.count; i++) make_clean(grid, grid->listed.data[i]);
     move_to_revision(grid, revision);
     return GSYS_OK;
 }

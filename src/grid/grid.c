@@ -194,6 +194,7 @@ gsys_result gsys_grid_destroy(gsys_grid *grid) {
     gsys_grid_close_store(grid);
     gsys_grid_free_spares(grid);
     gsys_array_free(env, &grid->shortcuts.storage);
+    gsys_grid_free_written(env, &grid->written);
     gsys_array_free(env, &grid->published);
     gsys_array_free(env, &grid->drafts);
     gsys_array_free(env, &grid->candidates);
@@ -251,7 +252,7 @@ static void publish_events(gsys_grid *grid) {
     grid->state.pending.count = 0;
     for (uint32_t i = 0; i < grid->state.suspects.count; i++) {
         grid_chunk *chunk =
-            &grid->state.chunks.data[gsys_map_get(&grid->state.slots, grid->state.suspects.data[i])];
+            grid_write_chunk(grid, gsys_map_get(&grid->state.slots, grid->state.suspects.data[i]));
         if (chunk->flags & GRID_LEAVING) chunk->flags |= GRID_TOLD;
     }
 }

@@ -4,6 +4,8 @@
 // every slot. Unloading moves the last chunk into the gap, so a slot or a plane is good only until the grid
 // next changes: key anything longer-lived by chunk coordinates.
 //
+// Change a chunk or a page only through grid_write_chunk or grid_write_page, or checkpoints will miss it.
+//
 // Heights and steepness are always up to date, and depend only on the loaded terrain and the obstacles.
 #ifndef GSYS_GRID_GRID_H
 #define GSYS_GRID_GRID_H
@@ -12,6 +14,7 @@
 #include "catalogue.h"
 #include "core/instance.h"
 #include "core/names.h"
+#include "mirror.h"
 #include "shortcuts.h"
 
 #include <gsys/grid_sight.h>
@@ -70,27 +73,18 @@ typedef struct grid_change {
     uint32_t layers;     // a bit for each
 } grid_change;
 
-#define GRID_TILE_BITS 3
+#define GRID_TILE_BITS 2
 #define GRID_PAGE_BITS 8
 #define GRID_TILE (1 << GRID_TILE_BITS)
 #define GRID_PAGE (1 << GRID_PAGE_BITS)
 #define GRID_PAGE_TILES (GRID_PAGE / GRID_TILE)
-#define GRID_NO_CEILING INT16_MAX // some of the square is not loaded
-
-#define GRID_TILT_BITS 3 // of fraction
-
-// Two bounds on the heights in the square of two tiles by two that begins with a tile. One is level. The
-// other tilts with the ground, and so lies close over a hillside; it holds over the whole of each cell.
-typedef struct grid_ceiling {
-    int16_t level;
-    int16_t base; // of the tilted one, at the square's low corner
-    int8_t tilt_x, tilt_y;
-} grid_ceiling;
+#define GRID_PAGE_ROW (GRID_PAGE_TILES + 1) // with the first tile of the next page
+#define GRID_NO_CEILING INT16_MAX           // some of the tile is not loaded
 
 typedef struct grid_page {
     uint64_t key;
     uint32_t users; // loaded chunks that touch it
-    grid_ceiling ceilings[GRID_PAGE_TILES * GRID_PAGE_TILES];
+    int16_t ceilings[GRID_PAGE_ROW * GRID_PAGE_ROW];
 } grid_page;
 
 typedef struct grid_sky {
@@ -239,8 +233,10 @@ struct gsys_grid {
     grid_shortcuts shortcuts;
     grid_events published;
     uint64_t last_stamp;
+    grid_written written;
     uint64_t sight_tests;
     grid_spares spares[3]; // by a layer's shift
+    bool is_loading;       // a snapshot
     bool stalled;          // planning would do nothing, until a hold or a chunk changes
     bool jammed;           // the last plan found no room for a chunk that it should load
 

@@ -39,6 +39,7 @@ static void fit_planes_around(gsys_grid *grid, gsys_grid_rect rect) {
 static void replace_box(gsys_grid *grid, uint32_t slot, bool had_box, const gsys_grid_box *box) {
     grid_obstacles *obstacles = &grid->state.obstacles;
     gsys_grid_rect old = obstacles->boxes.data[slot].rect;
+    grid->written.obstacles = ++grid->last_stamp;
     gsys_zone_begin(&grid->base.env, "grid.obstacle");
     if (had_box) {
         gsys_grid_areas_remove(&obstacles->areas, slot);
@@ -111,7 +112,13 @@ gsys_grid_obstacle gsys_grid_obstacle_at(const gsys_grid *grid, int32_t x, int32
     return best == GSYS_NONE ? 0 : gsys_slots_handle(&obstacles->slots, best);
 }
 
-// ---- Snapshots ----
+// ---- Saving ----
+
+void gsys_grid_walk_obstacles(gsys_walk *walk, grid_obstacles *obstacles) {
+    gsys_slots_walk(walk, &obstacles->slots);
+    gsys_walk_array(walk, &obstacles->boxes);
+    gsys_grid_areas_walk(walk, &obstacles->areas);
+}
 
 void gsys_grid_write_obstacles(const gsys_grid *grid, gsys_writer *writer) {
     const grid_obstacles *obstacles = &grid->state.obstacles;

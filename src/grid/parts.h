@@ -64,6 +64,16 @@ static inline grid_plane *grid_own_plane(gsys_grid *grid, uint32_t layer, uint32
     return &grid->state.layers[layer].planes.data[slot];
 }
 
+static inline grid_chunk *grid_write_chunk(gsys_grid *grid, uint32_t slot) {
+    grid_note_write(&grid->written.chunks, slot, ++grid->last_stamp);
+    return &grid->state.chunks.data[slot];
+}
+
+static inline grid_page *grid_write_page(gsys_grid *grid, uint32_t place) {
+    grid_note_write(&grid->written.pages, place, ++grid->last_stamp);
+    return &grid->state.sky.pages.data[place];
+}
+
 // ---- Shape and layers (grid.c) ----
 
 static inline uint32_t grid_shift_of(uint32_t type) {
@@ -120,6 +130,9 @@ gsys_result gsys_grid_spare_room(gsys_grid *grid, uint32_t shift, uint64_t count
 void gsys_grid_trim_spares(gsys_grid *grid);
 void gsys_grid_free_spares(gsys_grid *grid);
 
+// Gives a plane that has no block one for later use, and leaves it uniform.
+gsys_result gsys_grid_give_block(gsys_grid *grid, grid_plane *plane, uint32_t shift);
+
 // Gives a uniform plane cells of that value, from reserved room; or takes them away.
 void gsys_grid_expand(gsys_grid *grid, grid_plane *plane, uint32_t shift);
 void gsys_grid_flatten(gsys_grid *grid, grid_plane *plane, uint32_t shift, uint32_t bits);
@@ -136,7 +149,8 @@ gsys_result gsys_grid_shortcut_room(gsys_grid *grid, uint64_t chunks, uint32_t l
 // Link a chunk again whenever one of its planes moves, or gains or loses its cells.
 void gsys_grid_link(gsys_grid *grid, uint32_t slot);
 void gsys_grid_link_all(gsys_grid *grid);
-void gsys_grid_unlink(gsys_grid *grid, const grid_chunk *chunk); // once it has gone
+void gsys_grid_unlink(gsys_grid *grid, const grid_chunk *chunk);
+void gsys_grid_link_some(gsys_grid *grid); // after a chunk has gone, and perhaps freed a place
 
 // Makes the shortcut to the heights round a cell within the bounds. It has no values if the cell is not
 // loaded.
@@ -234,6 +248,7 @@ void gsys_grid_refresh_whole_sky(gsys_grid *grid);
 
 // ---- Obstacles and watches ----
 
+void gsys_grid_walk_obstacles(gsys_walk *walk, grid_obstacles *obstacles);
 void gsys_grid_write_obstacles(const gsys_grid *grid, gsys_writer *writer);
 gsys_result gsys_grid_read_obstacles(gsys_grid *grid, gsys_reader *reader);
 

@@ -331,9 +331,12 @@ static bool parts_nothing(const paths_tile *tile, paths_box box) {
            2;
 }
 
-static void refresh_tile(paths_ground *ground, paths_tile *tile, paths_box cells) {
+// With `may_be_same`, it is read only if one of its chunks is not the one that it was read from.
+static void refresh_tile(paths_ground *ground, paths_tile *tile, paths_box cells, bool may_be_same) {
     paths_box own = cells_of(tile);
     if (!paths_boxes_meet(own, cells)) return;
+    if (may_be_same && tile->signature == signature_of(ground, tile)) return;
+    if (may_be_same) cells = own;
     paths_box changed = read_tile(ground, tile, paths_box_moved(paths_box_cut(own, cells), -own.x0, -own.y0));
     if (paths_box_is_empty(changed)) return;
     tile->has_regions = false;
@@ -341,36 +344,52 @@ static void refresh_tile(paths_ground *ground, paths_tile *tile, paths_box cells
     gsys_paths_forget_jumps(ground, paths_box_moved(changed, own.x0, own.y0));
 }
 
-static void refresh_cells(paths_ground *ground, paths_box cells) {
+static void refresh_cells(paths_ground *ground, paths_box cells, bool may_be_same) {
+    cells = paths_box_grown(cells, ground->profile.unit_size - 1, 0);
     paths_box tiles = paths_box_cut(gsys_paths_tiles_under(paths_box_grown(cells, 1, 1)), ground->tiled);
     if (paths_box_is_empty(tiles)) return;
     if ((tiles.x1 - tiles.x0 + 1) * (tiles.y1 - tiles.y0 + 1) > ground->tiles.count) {
-        for (uint32_t i = 0; i < ground->tiles.count; i++) refresh_tile(ground, ground->tiles.data[i], cells);
+        for (uint32_t i = 0; i < ground->tiles.count; i++)
+            refresh_tile(ground, ground->tiles.data[i], cells, may_be_same);
         return;
     }
     for (int64_t y = tiles.y0; y <= tiles.y1; y++) {
         for (int64_t x = tiles.x0; x <= tiles.x1; x++) {
             paths_tile *tile = paths_find_tile(ground, x, y);
-            if (tile) refresh_tile(ground, tile, cells);
+            if (tile) refresh_tile(ground, tile, cells, may_be_same);
         }
+    }
+}
+
+// Where the journal cannot tell: the tiles of the chunks that were written, or all if one has come or gone.
+static void refresh_written(paths_ground *ground) {
+    const gsys_grid *grid = ground->grid;
+    if (grid->written.layout > ground->seen_stamp) {
+        refresh_cells(ground, (paths_box){INT32_MIN, INT32_MIN, INT32_MAX, INT32_MAX}, true);
+        return;
+    }
+    int64_t edge = grid->state.shape.edge;
+    for (uint32_t slot = 0; (slot = gsys_grid_next_write(&grid->written.chunks, slot, ground->seen_stamp)) <
+                            grid->state.chunks.count;
+         slot++) {
+        const grid_chunk *chunk = &grid->state.chunks.data[slot];
+        refresh_cells(ground, paths_box_grown(paths_box_at(chunk->x * edge, chunk->y * edge), 0, edge - 1),
+                      true);
     }
 }
 
 void gsys_paths_sync(paths_ground *ground) {
     const gsys_grid *grid = ground->grid;
     if (ground->seen_restores != grid->restore_count || !grid_journal_reaches(grid, ground->seen_changes)) {
-        for (uint32_t i = 0; i < ground->tiles.count; i++) {
-            paths_tile *tile = ground->tiles.data[i];
-            if (tile->signature != signature_of(ground, tile)) refresh_tile(ground, tile, cells_of(tile));
-        }
+        refresh_written(ground);
     } else {
         for (uint64_t number = ground->seen_changes; number < grid->state.change_count; number++) {
             const grid_change *change = grid_change_at(grid, number);
-            if (!(change->layers & ground->profile.layers)) continue;
-            refresh_cells(ground,
-                          paths_box_grown(paths_box_of(&change->rect), ground->profile.unit_size - 1, 0));
+            if (change->layers & ground->profile.layers)
+                refresh_cells(ground, paths_box_of(&change->rect), false);
         }
     }
+    ground->seen_stamp = grid->last_stamp;
     ground->seen_changes = grid->state.change_count;
     ground->seen_restores = grid->restore_count;
 }

@@ -195,7 +195,7 @@ typedef struct paths_profile {
 typedef struct paths_ground {
     paths_profile profile;
     const gsys_grid *grid;
-    uint64_t seen_changes, seen_restores;
+    uint64_t seen_changes, seen_restores, seen_stamp;
     uint8_t even_costs[PATHS_TILE_CELLS]; // all the least cost: stands in for weights that a tile lacks
 
     GSYS_ARRAY(paths_tile *) tiles;

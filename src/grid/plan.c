@@ -120,7 +120,7 @@ static gsys_result rank_candidates(gsys_grid *grid) {
         bool fits = charged <= grid->memory_limit || candidate->distance == GRID_PINNED || i == 0;
         if (fits && candidate->slot == GSYS_NONE) gsys_array_push(admitted, admitted->data[i]);
         if (fits || candidate->slot == GSYS_NONE) continue;
-        grid->state.chunks.data[candidate->slot].flags |= GRID_CROWDED;
+        grid_write_chunk(grid, candidate->slot)->flags |= GRID_CROWDED;
         gsys_grid_suspect(grid, candidate->slot);
     }
     return GSYS_OK;
@@ -134,7 +134,7 @@ static void review_suspects(gsys_grid *grid) {
     uint32_t left = 0;
     gsys_order_u64(state->suspects.data, state->suspects.count);
     for (uint32_t i = 0; i < state->suspects.count; i++) {
-        grid_chunk *chunk = &state->chunks.data[gsys_map_get(&state->slots, state->suspects.data[i])];
+        grid_chunk *chunk = grid_write_chunk(grid, gsys_map_get(&state->slots, state->suspects.data[i]));
         bool is_held =
             !(chunk->flags & GRID_CROWDED) && gsys_grid_nearest_hold(grid, chunk->x, chunk->y) != GSYS_NONE;
         chunk->flags &= ~(uint32_t)GRID_CROWDED;

@@ -58,24 +58,24 @@ void gsys_grid_fill_values(void *values, uint32_t shift, uint32_t bits, uint32_t
     for (; at < size; at++) bytes[at] = (uint8_t)(pattern >> at % 8 * 8);
 }
 
+gsys_result gsys_grid_give_block(gsys_grid *grid, grid_plane *plane, uint32_t shift) {
+    GSYS_TRY(gsys_grid_spare_room(grid, shift, 1));
+    plane->cells.data = take_spare(&grid->spares[shift]);
+    plane->cells.capacity = grid_plane_bytes(&grid->state.shape, shift);
+    return GSYS_OK;
+}
+
 void gsys_grid_expand(gsys_grid *grid, grid_plane *plane, uint32_t shift) {
     uint32_t bytes = grid_plane_bytes(&grid->state.shape, shift);
     if (plane->cells.count) return;
     // A checkpoint's restore may have left a block here.
-    if (plane->cells.capacity == 0) {
-        plane->cells.data = take_spare(&grid->spares[shift]);
-        plane->cells.capacity = bytes;
-    }
+    if (plane->cells.capacity == 0) gsys_grid_give_block(grid, plane, shift);
     plane->cells.count = bytes;
     gsys_grid_fill_values(plane->cells.data, shift, plane->uniform, bytes >> shift);
 }
 
 void gsys_grid_flatten(gsys_grid *grid, grid_plane *plane, uint32_t shift, uint32_t bits) {
-    if (plane->cells.capacity == grid_plane_bytes(&grid->state.shape, shift)) {
-        put_spare(&grid->spares[shift], plane->cells.data);
-    } else {
-        gsys_array_free(&grid->base.env, &plane->cells);
-    }
+    if (plane->cells.capacity) put_spare(&grid->spares[shift], plane->cells.data);
     *plane = (grid_plane){.uniform = bits};
 }
 

@@ -9,21 +9,27 @@
 // ---- Checkpoints ----
 
 static void walk_plane(gsys_walk *walk, void *data) {
-    grid_plane *plane = data;
-    gsys_walk_value(walk, &plane->uniform);
-    gsys_walk_array(walk, &plane->cells);
+    gsys_walk_array(walk, &((grid_plane *)data)->cells);
 }
 
 static void walk_chunk(gsys_walk *walk, void *data) {
-    grid_chunk *chunk = data;
-    gsys_walk_bytes(walk, chunk, offsetof(grid_chunk, data));
-    gsys_walk_array(walk, &chunk->data);
+    gsys_walk_array(walk, &((grid_chunk *)data)->data);
+}
+
+// Checkpoints keep the bulk in a mirror. The shape and the layers' names and types change only with the
+// epoch.
+static void free_bulk(gsys_walk *walk, grid_state *state) {
+    gsys_names_walk(walk, &state->layer_names);
+    for (uint32_t layer = 0; layer < GSYS_GRID_MAX_LAYERS; layer++)
+        gsys_walk_nested(walk, &state->layers[layer].planes, walk_plane);
+    gsys_walk_nested(walk, &state->chunks, walk_chunk);
+    gsys_map_walk(walk, &state->slots);
+    gsys_walk_array(walk, &state->sky.pages);
+    gsys_map_walk(walk, &state->sky.places);
+    gsys_grid_walk_obstacles(walk, &state->obstacles);
 }
 
 static void walk_members(gsys_walk *walk, grid_state *state) {
-    gsys_slots_walk(walk, &state->obstacles.slots);
-    gsys_walk_array(walk, &state->obstacles.boxes);
-    gsys_grid_areas_walk(walk, &state->obstacles.areas);
     gsys_slots_walk(walk, &state->watches.marker_slots);
     gsys_slots_walk(walk, &state->watches.slots);
     gsys_walk_array(walk, &state->watches.markers);
@@ -38,15 +44,7 @@ static void walk_members(gsys_walk *walk, grid_state *state) {
 
 static void walk_grid_state(gsys_walk *walk, void *data) {
     grid_state *state = data;
-    // The shape and the layers' names and types change only with the epoch, so a checkpoint need not hold
-    // them.
-    if (walk->mode == GSYS_WALK_FREE) gsys_names_walk(walk, &state->layer_names);
-    for (uint32_t layer = 0; layer < GSYS_GRID_MAX_LAYERS; layer++)
-        gsys_walk_nested(walk, &state->layers[layer].planes, walk_plane);
-    gsys_walk_nested(walk, &state->chunks, walk_chunk);
-    gsys_map_walk(walk, &state->slots);
-    gsys_walk_array(walk, &state->sky.pages);
-    gsys_map_walk(walk, &state->sky.places);
+    if (walk->mode == GSYS_WALK_FREE) free_bulk(walk, state);
     gsys_walk_array(walk, &state->changed);
     gsys_walk_array(walk, &state->suspects);
     walk_members(walk, state);
@@ -65,6 +63,9 @@ static void commit_grid(gsys_instance *instance) {
     grid->published.count = 0;
     grid->stalled = false;
     gsys_grid_forget_reads(grid);
+    if (!grid->is_loading) return;
+    grid->is_loading = false;
+    grid->written.layout = ++grid->last_stamp;
     gsys_grid_link_all(grid);
 }
 
@@ -316,6 +317,7 @@ static gsys_result read_all(gsys_grid *grid, const grid_state *old, gsys_reader 
 // blocks belong to one chunk edge, so none is carried from either state to the other.
 static gsys_result prepare_grid(gsys_instance *instance, void *staged, gsys_reader *reader) {
     gsys_grid *grid = (gsys_grid *)instance;
+    grid->is_loading = true;
     gsys_grid_free_spares(grid);
     grid_state old = grid->state;
     memset(&grid->state, 0, sizeof grid->state);
@@ -327,6 +329,11 @@ static gsys_result prepare_grid(gsys_instance *instance, void *staged, gsys_read
     return result;
 }
 
+static void abort_grid(gsys_instance *instance, void *staged) {
+    (void)staged;
+    ((gsys_grid *)instance)->is_loading = false;
+}
+
 const gsys_module gsys_grid_module = {.name = "grid",
                                       .version = 1,
                                       .size = sizeof(gsys_grid),
@@ -336,7 +343,9 @@ const gsys_module gsys_grid_module = {.name = "grid",
                                       .write = write_grid,
                                       .hash = hash_grid,
                                       .prepare = prepare_grid,
-                                      .commit = commit_grid};
+                                      .commit = commit_grid,
+                                      .abort = abort_grid,
+                                      .mirroring = &gsys_grid_mirroring};
 
 gsys_result gsys_grid_save(const gsys_grid *grid, void *out, uint64_t capacity, uint64_t *size) {
     return gsys_instance_save(grid ? &grid->base : NULL, out, capacity, size);

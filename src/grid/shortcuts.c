@@ -50,6 +50,9 @@ void gsys_grid_unlink(gsys_grid *grid, const grid_chunk *chunk) {
     if (!find_place(grid, chunk, &place)) return;
     for (uint32_t layer = 0; layer < grid->state.layer_count; layer++)
         grid->shortcuts.tables[layer][place] = (grid_shortcut){0};
+}
+
+void gsys_grid_link_some(gsys_grid *grid) {
     for (uint32_t i = 0; i < GSYS_MIN(SWEPT_AT_ONCE, grid->state.chunks.count); i++) {
         gsys_grid_link(grid, grid->shortcuts.sweep++ % grid->state.chunks.count);
     }

@@ -7,6 +7,7 @@
 
 #define ONE ((int64_t)1 << 32)
 #define STRETCH GRID_TILE
+#define WALK (2 * STRETCH)
 
 // More than the error that a line's steps can gather, and less than the distance between its exact places.
 #define MIDWAY_SLACK 0x10000u
@@ -20,7 +21,7 @@ typedef struct fixed_place {
 typedef struct sight_line {
     const gsys_grid *grid;
     fixed_place start, pace;
-    uint64_t packed_pace;
+
     int64_t steps;
     gsys_grid_sight sight; // so far
 } sight_line;
@@ -59,55 +60,30 @@ static GSYS_NOINLINE bool judge_step(sight_line *line, int64_t step) {
 
 // ---- Cells ----
 
-// Within a chunk or a page, both coordinates share a word: each has 23 bits of fraction, 8 of cell, and one
-// that is set once it has left. That spares the inner loops an addition, a test and a register.
-#define PACKED_BITS 23
-#define PACKED_ONE ((uint64_t)1 << PACKED_BITS)
-#define OUTSIDE 0x8000000080000000u
-
-// Rounds down.
-static inline uint64_t packed(int64_t x, int64_t y) {
-    return (uint64_t)(x >> (32 - PACKED_BITS)) + ((uint64_t)(y >> (32 - PACKED_BITS)) << 32);
-}
-
-// Rounds up, which over one stretch stays within MIDWAY_SLACK.
-static inline uint64_t packed_up(uint64_t x, uint64_t y) {
-    return packed((int64_t)x, (int64_t)y) + 0x100000001u;
-}
-
-// How many steps of a stretch, up to `count`, stay in a chunk with their cells not above the line.
-static inline int64_t cross_cells(const sight_line *line, const grid_shortcut *chunk, fixed_place first,
-                                  int64_t count) {
-    const int16_t *heights = (const void *)chunk->values;
-    const uint64_t edge = line->grid->state.shape.edge, mask = chunk->index_mask;
-    const uint64_t beyond =
-        ((uint64_t)(256 - chunk->height) << 32 | (uint64_t)(256 - chunk->width)) * PACKED_ONE;
-    uint64_t place = packed_up(first.x - ((uint64_t)chunk->x0 << 32), first.y - ((uint64_t)chunk->y0 << 32));
-    int64_t z = first.z, done = 0;
-    for (; done < count && !((place | (place + beyond)) & OUTSIDE);
-         done++, place += line->packed_pace, z += line->pace.z) {
-        if (heights[((place >> (32 + PACKED_BITS)) * edge + ((uint32_t)place >> PACKED_BITS)) & mask] > z >>
-            32)
-            break;
-    }
-    return done;
-}
-
 // Returns whether one of the steps from `step` to `end` is blocked.
-static GSYS_NOINLINE bool walk_cells(sight_line *line, int64_t step, int64_t end) {
-    for (fixed_place place = moved(line->start, line->pace, step); step < end;
-         place = moved(line->start, line->pace, step)) {
+static inline bool walk_cells(sight_line *line, int64_t step, int64_t end) {
+    const gsys_grid *grid = line->grid;
+    const uint32_t edge = grid->state.shape.edge;
+    while (step < end) {
+        fixed_place place = moved(line->start, line->pace, step);
         grid_shortcut spare;
-        const grid_shortcut *chunk = grid_find_heights(line->grid, whole(place.x), whole(place.y), &spare);
-        if (chunk->values) {
-            step += cross_cells(line, chunk, place, end - step);
-            if (step == end) break;
-            place = moved(line->start, line->pace, step);
-            if (!grid_shortcut_leads_to(chunk, whole(place.x), whole(place.y))) continue;
-            if (!is_midway(place.x) && !is_midway(place.y)) {
-                line->sight = (gsys_grid_sight){GSYS_GRID_BLOCKED, {whole(place.x), whole(place.y)}};
-                return true;
-            }
+        const grid_shortcut *chunk = grid_find_heights(grid, whole(place.x), whole(place.y), &spare);
+        const int16_t *heights = (const void *)chunk->values;
+        fixed_place within = {place.x - ((uint64_t)chunk->x0 << 32), place.y - ((uint64_t)chunk->y0 << 32),
+                              place.z};
+        bool is_inside = true;
+        while (heights &&
+               heights[((within.y >> 32) * edge + (within.x >> 32)) & chunk->index_mask] <= within.z >> 32) {
+            if (++step == end) return false;
+            within = moved(within, line->pace, 1);
+            is_inside = within.x >> 32 < chunk->width && within.y >> 32 < chunk->height;
+            if (!is_inside) break;
+        }
+        if (!is_inside) continue;
+        if (GSYS_LIKELY(heights && !is_midway(within.x) && !is_midway(within.y))) {
+            line->sight = (gsys_grid_sight){GSYS_GRID_BLOCKED,
+                                            {chunk->x0 + whole(within.x), chunk->y0 + whole(within.y)}};
+            return true;
         }
         if (judge_step(line, step++)) return true;
     }
@@ -116,61 +92,48 @@ static GSYS_NOINLINE bool walk_cells(sight_line *line, int64_t step, int64_t end
 
 // ---- The sky ----
 
-static inline const grid_ceiling *ceiling_at(const grid_ceiling *ceilings, uint64_t corner) {
-    const uint32_t shift = PACKED_BITS + GRID_TILE_BITS;
-    return &ceilings[(corner >> (32 + shift)) * GRID_PAGE_TILES + ((uint32_t)corner >> shift)];
-}
-
-// From a stretch's first step to the low corner of the box round it.
-static inline int64_t least_move(int64_t pace) {
-    return (pace & pace >> 63) * (STRETCH - 1);
-}
-
-// Whether both ends of a stretch are on or above a tilted ceiling.
-static GSYS_NOINLINE bool clears_tilt(const sight_line *line, const grid_ceiling *ceiling, uint64_t corner,
-                                      int64_t step) {
-    const uint64_t in_tile = (GRID_TILE * PACKED_ONE - 1) * 0x100000001u;
-    const int64_t pace_x = (int64_t)line->pace.x, pace_y = (int64_t)line->pace.y,
-                  unpack = 1 << (32 - PACKED_BITS);
-    int64_t x = (uint32_t)(corner & in_tile) * unpack - least_move(pace_x),
-            y = (int64_t)((corner & in_tile) >> 32) * unpack - least_move(pace_y);
-    int64_t gap = line->start.z + line->pace.z * step - ceiling->base * ONE -
-                  ((ceiling->tilt_x * x + ceiling->tilt_y * y) >> GRID_TILT_BITS);
-    int64_t gain = line->pace.z - ((ceiling->tilt_x * pace_x + ceiling->tilt_y * pace_y) >> GRID_TILT_BITS);
-    int64_t last_gap = gap + gain * GSYS_MIN(STRETCH - 1, line->steps - 1 - step);
-    return (gap | last_gap) >= 0 && ceiling->level != GRID_NO_CEILING;
-}
-
-// A stretch is known by that corner. Rounding moves it back by less than the one cell that a ceiling has to
-// spare.
-static inline void follow_line(sight_line *line, int32_t highest) {
+// A stretch is the steps that cross one row or column of tiles, and so takes cells of two tiles at most. The
+// first and the last may reach past the line's ends.
+static inline void follow_line(sight_line *line, bool along_x, int32_t highest) {
     const grid_sky *sky = &line->grid->state.sky;
-    const int64_t page_mask = GRID_PAGE * ONE - 1, pace_x = (int64_t)line->pace.x,
-                  pace_y = (int64_t)line->pace.y, steps = line->steps;
-    fixed_place pace = line->pace,
-                least = {(uint64_t)least_move(pace_x), (uint64_t)least_move(pace_y), least_move(pace.z)};
-    fixed_place first = moved(line->start, least, 1);
-    if (highest >= GRID_NO_CEILING) { // such a line must not pass over what is not loaded
-        first.z =
-            GSYS_MIN(GSYS_MIN(line->start.z, line->start.z + pace.z * steps), (GRID_NO_CEILING - 1) * ONE);
-        pace.z = 0;
+    const int64_t steps = line->steps, last = STRETCH - 1;
+    const int32_t first_ahead = whole(along_x ? line->start.x : line->start.y);
+    const int64_t backwards = (int64_t)(along_x ? line->pace.x : line->pace.y) >> 63; // all ones, or 0
+    const int64_t drift = (int64_t)(along_x ? line->pace.y : line->pace.x);
+    const uint64_t lowest = (along_x ? line->start.y : line->start.x) + (uint64_t)(GSYS_MIN(drift, 0) * last);
+    const uint64_t spread = (uint64_t)(GSYS_MAX(drift, -drift) * last);
+    const int64_t ahead_stride = along_x ? 1 : GRID_PAGE_ROW, aside_stride = GRID_PAGE_ROW + 1 - ahead_stride;
+    const int64_t tile_stride = (ahead_stride ^ backwards) - backwards;
+    int64_t climb = line->pace.z, least = line->start.z + GSYS_MIN(climb, 0) * last;
+    if (GSYS_UNLIKELY(highest >= GRID_NO_CEILING)) { // such a line must not pass over what is not loaded
+        least = GSYS_MIN(GSYS_MIN(line->start.z, line->start.z + climb * steps), (GRID_NO_CEILING - 1) * ONE);
+        climb = 0;
     }
-    const uint64_t stride = packed(pace_x * STRETCH, pace_y * STRETCH);
-    for (int64_t step = 1; step < steps;) {
-        fixed_place corner = moved(first, pace, step);
-        uint32_t page = gsys_map_get(
-            &sky->places, grid_key(whole(corner.x) >> GRID_PAGE_BITS, whole(corner.y) >> GRID_PAGE_BITS));
-        const grid_ceiling *ceilings = page == GSYS_NONE ? NULL : sky->pages.data[page].ceilings;
-        uint64_t place = packed((int64_t)corner.x & page_mask, (int64_t)corner.y & page_mask);
-        for (int64_t z = corner.z; step < steps && !(place & OUTSIDE);
-             step += STRETCH, place += stride, z += pace.z * STRETCH) {
-            if (GSYS_LIKELY(ceilings)) {
-                const grid_ceiling *ceiling = ceiling_at(ceilings, place);
-                if (GSYS_LIKELY(ceiling->level <= z >> 32) || clears_tilt(line, ceiling, place, step))
-                    continue;
+    for (int64_t step = -((first_ahead ^ backwards) & last); step < steps;) {
+        int32_t ahead = (int32_t)(first_ahead + ((step ^ backwards) - backwards));
+        uint64_t aside = lowest + (uint64_t)(drift * step);
+        int32_t page_ahead = ahead >> GRID_PAGE_BITS, page_aside = whole(aside) >> GRID_PAGE_BITS;
+        uint32_t page = gsys_map_get(&sky->places, along_x ? grid_key(page_ahead, page_aside)
+                                                           : grid_key(page_aside, page_ahead));
+        if (GSYS_LIKELY(page != GSYS_NONE)) {
+            const int16_t *ceilings = sky->pages.data[page].ceilings;
+            int64_t tile = ((ahead & (GRID_PAGE - 1)) >> GRID_TILE_BITS) * ahead_stride,
+                    z = least + climb * step;
+            int64_t end = GSYS_MIN(steps, step + GRID_PAGE - ((ahead ^ backwards) & (GRID_PAGE - 1)));
+            aside &= GRID_PAGE * ONE - 1;
+            for (; step < end && aside < GRID_PAGE * ONE; step += STRETCH) {
+                int32_t one = ceilings[tile + (int64_t)(aside >> (32 + GRID_TILE_BITS)) * aside_stride];
+                int32_t other =
+                    ceilings[tile + (int64_t)((aside + spread) >> (32 + GRID_TILE_BITS)) * aside_stride];
+                if (GSYS_UNLIKELY(GSYS_MAX(one, other) > z >> 32)) break;
+                tile += tile_stride;
+                aside += (uint64_t)(drift * STRETCH);
+                z += climb * STRETCH;
             }
-            if (walk_cells(line, step, GSYS_MIN(step + STRETCH, steps))) return;
+            if (step >= end || aside >= GRID_PAGE * ONE) continue;
         }
+        if (walk_cells(line, GSYS_MAX(step, 1), GSYS_MIN(step + WALK, steps))) return;
+        step += WALK;
     }
 }
 
@@ -193,8 +156,7 @@ gsys_grid_sight gsys_grid_trace(const gsys_grid *grid, const gsys_grid_point *fr
         .pace = {(uint64_t)pace_of(dx, steps), (uint64_t)pace_of(dy, steps), pace_of(end - start, steps)},
         .steps = steps,
         .sight = {GSYS_GRID_VISIBLE, {to->x, to->y}}};
-    line.packed_pace = packed_up(line.pace.x, line.pace.y);
-    follow_line(&line, GSYS_MAX(start, end));
+    follow_line(&line, width >= height, GSYS_MAX(start, end));
     return line.sight;
 }
 

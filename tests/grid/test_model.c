@@ -8,6 +8,7 @@ enum {
     SIDE = 44,
     BOXES = 6,
     MARKERS = 4,
+    CHECKPOINTS = 3,
     GROUND = 3
 };
 
@@ -31,7 +32,10 @@ typedef struct model_game {
     gsys_grid_marker markers[MARKERS];
     gsys_grid_watch watches[MARKERS];
     gsys_grid_focus focus;
-    flat_world model, saved;
+    flat_world model;
+    gsys_checkpoint *checkpoints[CHECKPOINTS];
+    flat_world saved[CHECKPOINTS];
+    uint64_t hashes[CHECKPOINTS], revisions[CHECKPOINTS];
     int32_t heights[SIDE][SIDE]; // INT32_MAX where not loaded
     uint32_t answers[3], loads;
 } model_game;
@@ -259,32 +263,41 @@ static void make_a_move(model_game *game) {
     }
 }
 
+static void take_checkpoint(model_game *game, int32_t i) {
+    gsys_grid *grid = game->grids[0];
+    assert_ok(gsys_checkpoint_take(game->checkpoints[i], &(gsys_part){NULL, gsys_grid_instance(grid)}, 1));
+    game->saved[i] = game->model;
+    game->hashes[i] = gsys_grid_hash(grid);
+    game->revisions[i] = gsys_grid_revision(grid);
+}
+
+// To any of the checkpoints, which may be of a timeline that was left.
+static void roll_back(model_game *game) {
+    int32_t i = pick(game, 0, CHECKPOINTS - 1);
+    if (game->desc.store && pick(game, 0, 1))
+        assert_ok(gsys_grid_release_revisions(game->grids[0], game->revisions, CHECKPOINTS, NULL));
+    assert_ok(gsys_checkpoint_restore(game->checkpoints[i]));
+    game->model = game->saved[i];
+    require(gsys_grid_hash(game->grids[0]) == game->hashes[i]);
+}
+
 static void play(model_game *game, uint32_t moves) {
-    gsys_checkpoint *checkpoint;
-    uint64_t saved_hash = 0, saved_revision = 0;
-    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    for (int32_t i = 0; i < CHECKPOINTS; i++) {
+        assert_ok(gsys_checkpoint_create(NULL, &game->checkpoints[i]));
+        take_checkpoint(game, i);
+    }
     for (uint32_t move = 0; move < moves; move++) {
-        if (move % 60 == 0) {
-            assert_ok(
-                gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_grid_instance(game->grids[0])}, 1));
-            game->saved = game->model;
-            saved_hash = gsys_grid_hash(game->grids[0]);
-            saved_revision = gsys_grid_revision(game->grids[0]);
-        } else if (move % 60 == 25) {
-            if (game->desc.store)
-                assert_ok(gsys_grid_release_revisions(game->grids[0], &saved_revision, 1, NULL));
-            assert_ok(gsys_checkpoint_restore(checkpoint));
-            game->model = game->saved;
-            require(gsys_grid_hash(game->grids[0]) == saved_hash);
-        }
-        if (move % 60 == 25 || move % 17 == 0) renew_twin(game);
+        bool rolls_back = pick(game, 0, 14) == 0;
+        if (pick(game, 0, 2) == 0) take_checkpoint(game, pick(game, 0, 5) ? pick(game, 0, 1) : 2);
+        if (rolls_back) roll_back(game);
+        if (rolls_back || move % 17 == 0) renew_twin(game);
         make_a_move(game);
         require(gsys_grid_hash(game->grids[0]) == gsys_grid_hash(game->grids[1]));
         work_out_heights(game);
         check_cells(game, game->grids[move % 3 == 0]);
         check_sight(game, game->grids[move % 3 == 1]);
     }
-    assert_ok(gsys_checkpoint_destroy(checkpoint));
+    for (int32_t i = 0; i < CHECKPOINTS; i++) assert_ok(gsys_checkpoint_destroy(game->checkpoints[i]));
 }
 
 static void run_game(uint32_t edge, int32_t x, int32_t y, bool streams, uint64_t memory_limit) {
@@ -316,7 +329,7 @@ static void run_game(uint32_t edge, int32_t x, int32_t y, bool streams, uint64_t
     for (uint32_t i = 0; i < MARKERS; i++)
         assert_ok(gsys_grid_add_watch(grid, game->markers[i], game->markers[(i + 1) % MARKERS], 0,
                                       &game->watches[i]));
-    play(game, 240);
+    play(game, 360);
     require(game->answers[GSYS_GRID_BLOCKED] && game->answers[GSYS_GRID_VISIBLE]);
     require(!streams || (game->answers[GSYS_GRID_UNKNOWN] && game->loads));
     for (uint32_t i = 0; i < 2; i++) {
@@ -337,6 +350,7 @@ TEST(a_streamed_world_matches_the_model) {
     run_game(5, -20, -23, true, 0);
     run_game(9, 230, 0, true, 0);
     run_game(7, -1, -1, true, 20000);
+    run_game(4, 224, 222, true, 0); // pages of the sky come and go
 }
 
 TEST(the_largest_and_smallest_coordinates_do_not_overflow) {
