@@ -59,9 +59,9 @@ GSYS_NOINLINE static void append_count(gsys_trace *trace, trace_chars *chars, co
 
 // ---- Facts ----
 
-static trace_fact *find_fact(gsys_trace *trace, uint64_t subject) {
-    uint32_t place = gsys_map_get(&trace->by_subject, subject);
-    return place == GSYS_NONE ? NULL : &trace->facts.data[place];
+// Its place, or GSYS_NONE.
+GSYS_NOINLINE static uint32_t find_fact(const gsys_trace *trace, uint64_t subject) {
+    return gsys_map_get(&trace->by_subject, subject);
 }
 
 GSYS_NOINLINE static void add_fact(gsys_trace *trace, uint64_t subject, uint64_t value) {
@@ -122,9 +122,9 @@ void gsys_trace_put_distance(gsys_trace *trace, double distance) {
 // Puts the number of a text, adding the text if it is new.
 static void put_piece(gsys_trace *trace, const char *bytes, size_t size) {
     uint64_t subject = gsys_hash_bytes(bytes, size, ABOUT_TEXT);
-    const trace_fact *known = find_fact(trace, subject);
-    gsys_trace_put_count(trace, known ? known->value : trace->text_count);
-    if (known) return;
+    uint32_t known = find_fact(trace, subject);
+    gsys_trace_put_count(trace, known == GSYS_NONE ? trace->text_count : trace->facts.data[known].value);
+    if (known != GSYS_NONE) return;
     trace->scratch.count = 0;
     append(trace, &trace->scratch, bytes, size);
     append(trace, &trace->scratch, "", 1);
@@ -165,9 +165,10 @@ void gsys_trace_keep_change(gsys_trace *trace, uint32_t subject_size) {
     if (trace->result != GSYS_OK) return;
     uint64_t subject = gsys_hash_bytes(trace->draft.data, subject_size, ABOUT_RECORD);
     uint64_t value = gsys_hash_bytes(trace->draft.data, trace->draft.count, ABOUT_RECORD);
-    trace_fact *latest = find_fact(trace, subject);
-    if (latest && latest->value == value) return;
-    if (latest) {
+    uint32_t known = find_fact(trace, subject);
+    if (known != GSYS_NONE) {
+        trace_fact *latest = &trace->facts.data[known];
+        if (latest->value == value) return;
         trace->result = gsys_array_room(&trace->env, &trace->replaced, 1);
         if (trace->result != GSYS_OK) return;
         gsys_array_push(&trace->replaced, *latest);
@@ -181,7 +182,7 @@ void gsys_trace_keep_change(gsys_trace *trace, uint32_t subject_size) {
 static void take_back(gsys_trace *trace) {
     while (trace->replaced.count) {
         trace_fact old = trace->replaced.data[--trace->replaced.count];
-        trace->facts.data[gsys_map_get(&trace->by_subject, old.subject)] = old;
+        trace->facts.data[find_fact(trace, old.subject)] = old;
     }
     while (trace->facts.count > trace->before.fact_count) {
         gsys_map_remove(&trace->by_subject, trace->facts.data[--trace->facts.count].subject);

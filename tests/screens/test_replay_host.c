@@ -13,7 +13,8 @@ static void must(gsys_result result) {
 
 // The same text in every place that takes one. Two units share a spot, and their ids differ only past 2^53.
 static void record_awkward(gsys_trace *trace) {
-    gsys_trace_unit unit = {.size = sizeof unit, .id = UINT64_MAX, .x = -5e9, .name = awkward, .symbol = awkward};
+    gsys_trace_unit unit = {
+        .size = sizeof unit, .id = UINT64_MAX, .x = -5e9, .name = awkward, .symbol = awkward};
     gsys_trace_unit nameless = {.size = sizeof unit, .id = UINT64_MAX - 1, .x = unit.x};
     gsys_trace_objective objective = {.size = sizeof objective, .title = awkward, .remark = awkward};
     must(gsys_trace_update(trace, GSYS_TRACE_MAX_TICK));
@@ -37,7 +38,8 @@ static void record_awkward(gsys_trace *trace) {
 static void record_long(gsys_trace *trace) {
     const uint8_t cell = 0;
     const uint32_t red = 0xFF0000, blue = 0x0000FF;
-    gsys_trace_map ground = {sizeof ground, 1, 1, 1, .width = 8, .height = 8, .cells = &cell, .palette = &red};
+    gsys_trace_map ground = {sizeof ground,  1, 1, 1, .width = 8, .height = 8, .cells = &cell,
+                             .palette = &red};
     gsys_trace_map flood = {sizeof flood, 1, 1, 1, 4, 0, 4, 8, &cell, &blue};
     must(gsys_trace_record_map(trace, &ground));
     must(gsys_trace_record_unit(trace, &(gsys_trace_unit){.size = sizeof(gsys_trace_unit)}));

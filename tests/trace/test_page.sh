@@ -40,6 +40,16 @@ END
     diff "$scratch/20" "$scratch/2000"
 }
 
+a_mission_that_breaks_down_still_gets_its_page() {
+    cat >"$scratch/endless.json" <<'END'
+{"objects": {"never": {"kind": "objective", "title": "Wait"}},
+ "triggers": {"begin": {"on": "started", "do": {"post": {"event": "echo"}}},
+              "again": {"on": {"event": "echo"}, "always": true, "do": {"post": {"event": "echo"}}}}}
+END
+    refuses endless.json "$skirmish" --mission "$scratch/endless.json" --replay "$scratch/page.html"
+    [ "$(grep -c '"trigger",[0-9]*,"fired"' "$scratch/page.html")" -gt 100 ] || fail "the page lacks the cascade"
+}
+
 a_page_that_cannot_be_written_loses_no_save() {
     refuses "$scratch/no/page.html: cannot write it" "$skirmish" --ticks 5 --replay "$scratch/no/page.html" \
         --save "$scratch/save"
@@ -48,4 +58,4 @@ a_page_that_cannot_be_written_loses_no_save() {
 
 run_tests the_embedded_viewer_is_current recording_changes_neither_the_story_nor_the_hash \
     a_replay_goes_on_from_a_save ticks_in_which_nothing_happens_add_nothing \
-    a_page_that_cannot_be_written_loses_no_save
+    a_mission_that_breaks_down_still_gets_its_page a_page_that_cannot_be_written_loses_no_save
