@@ -104,7 +104,7 @@ enum {
 };
 
 // Each edge that a scan line crosses adds to the cover of all that lies to its right, or takes from it.
-void draw_polygon(canvas *c, const vec *corners, uint32_t count, colour paint) {
+float draw_polygon(canvas *c, const vec *corners, uint32_t count, colour paint) {
     vec low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
     for (uint32_t i = 0; i < count; i++) {
         low = (vec){fminf(low.x, corners[i].x), fminf(low.y, corners[i].y)};
@@ -112,7 +112,7 @@ void draw_polygon(canvas *c, const vec *corners, uint32_t count, colour paint) {
     }
     int left = clipped(low.x, c->width), width = clipped(high.x + 1, c->width) - left;
     if (width > MAX_POLYGON_WIDTH) width = MAX_POLYGON_WIDTH;
-    float opacity = (float)(255 - (paint >> 24)) * 256 / 255 / SCANS;
+    float opacity = (float)(255 - (paint >> 24)) * 256 / 255 / SCANS, area = 0;
     for (int y = clipped(low.y, c->height); width > 0 && y < clipped(high.y + 1, c->height); y++) {
         float steps[MAX_POLYGON_WIDTH + 2] = {0}, cover = 0;
         for (uint32_t i = 0; i < count; i++) {
@@ -128,9 +128,11 @@ void draw_polygon(canvas *c, const vec *corners, uint32_t count, colour paint) {
         colour *row = c->pixels + y * c->width + left;
         for (int x = 0; x < width; x++) {
             cover += steps[x];
+            area += fabsf(cover) / SCANS;
             row[x] = mix_256(row[x], paint, (uint32_t)(int)(opacity * clamp(fabsf(cover), 0, SCANS)));
         }
     }
+    return area;
 }
 
 float noise(float x, float y) {

@@ -99,7 +99,7 @@ void draw_ring(canvas *c, vec centre, float radius, float width, colour paint);
 void draw_line(canvas *c, vec from, vec to, float width, colour paint);
 void draw_dashes(canvas *c, vec from, vec to, float width, colour paint);
 void draw_dashed_ring(canvas *c, vec centre, float radius, float width, colour paint);
-void draw_polygon(canvas *c, const vec *corners, uint32_t count, colour paint);
+float draw_polygon(canvas *c, const vec *corners, uint32_t count, colour paint); // returns its area on screen
 
 // Smooth noise from 0 to 1, with bumps about 1 apart.
 float noise(float x, float y);

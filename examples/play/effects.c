@@ -5,7 +5,7 @@
 
 enum {
     PUDDLE_EDGE = 32,
-    PUDDLE_DETAIL = 8, // of its cells to one of the map's
+    PUDDLE_DETAIL = 7, // of its cells to one of the map's
     SPREAD_TICKS = 90,
     MAX_CORNERS = 512
 };
@@ -33,19 +33,22 @@ static void raise_mound(app *a, uint32_t id) {
     MUST(gsys_grid_copy_in(a->puddle, a->puddle_layer, &bounds, depths, 0));
 }
 
-static void draw_contour(app *a, vec place, float level, colour paint) {
+// Returns the area inside it, in cells.
+static float draw_contour(app *a, vec place, float level, colour paint) {
     gsys_grid_outline_desc desc = {.size = sizeof desc, .layer = a->puddle_layer, .value = level};
     desc.rect = &(gsys_grid_rect){0, 0, PUDDLE_EDGE - 1, PUDDLE_EDGE - 1};
     gsys_grid_vertex outline[MAX_CORNERS];
     vec corners[MAX_CORNERS];
     uint32_t total, count = 0;
+    float area = 0;
     MUST(gsys_grid_outline(a->puddle, &desc, outline, MAX_CORNERS, &total));
     for (uint32_t i = 0; i < total && total <= MAX_CORNERS; i++) {
         corners[count++] = to_screen(a, shifted(place, (float)outline[i].x, (float)outline[i].y));
         if (i + 1 < total && outline[i + 1].loop == outline[i].loop) continue;
-        if (!outline[i].is_hole) draw_polygon(&a->canvas, corners, count, paint);
+        if (!outline[i].is_hole) area += draw_polygon(&a->canvas, corners, count, paint);
         count = 0;
     }
+    return area / (float)(a->zoom * a->zoom);
 }
 
 static void draw_fallen(app *a, uint32_t id) {
@@ -54,9 +57,12 @@ static void draw_fallen(app *a, uint32_t id) {
     bool bleeds = u->type != TRUCK && u->type != TURRET && u->type != BUILDING;
     float spread = ease(GSYS_UTILITY_POWER, age_of(a, f->health_changed) / SPREAD_TICKS);
     raise_mound(a, id);
-    draw_contour(a, f->at, 1 - 0.62f * spread, fade(bleeds ? 0x8E1F24 : 0x24222A, 0.85f));
-    draw_contour(a, f->at, 1 - 0.47f * spread, fade(bleeds ? 0x64131D : 0x121218, 0.7f));
-    if (u->type != BUILDING) figure_draw(&a->canvas, u, to_screen(a, f->at), (float)a->zoom, f->facing, 0, 1);
+    float area = draw_contour(a, f->at, 1 - 0.68f * spread, fade(bleeds ? 0x8E1F24 : 0x24222A, 0.85f));
+    draw_contour(a, f->at, 1 - 0.5f * spread, fade(bleeds ? 0x64131D : 0x121218, 0.7f));
+    if (a->canvas.transcript)
+        fprintf(a->canvas.transcript, "puddle %s area=%.0f\n", name_of(u).text, 100 * area);
+    if (u->type != BUILDING)
+        figure_draw(&a->canvas, u, to_screen(a, f->at), 1.15f * (float)a->zoom, f->facing, 0, 1);
 }
 
 // ---- Marks ----

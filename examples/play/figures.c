@@ -148,7 +148,7 @@ void figure_draw(canvas *c, const unit *u, vec at, float size, float facing, flo
     const piece *pieces = looks[u->type];
     pose how = {at, size, facing, stride, 0.16f, team_colours[u->team], opacity, 0};
     if (u->type == BUILDING) how.facing = 0, how.lift = 0.45f, how.size /= u->walls ? 1 : 3;
-    if (u->fate == DEAD) how.lift = 0, how.gloom = 0.3f;
+    if (u->fate == DEAD) how.lift = 0, how.gloom = 0.15f;
     draw_pieces(c, u->fate == DEAD && (pieces == rifleman || pieces == medic) ? fallen : pieces, how);
 }
 

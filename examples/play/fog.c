@@ -69,7 +69,7 @@ static int32_t gloom_of(const session *s, int32_t x, int32_t y) {
     for (int32_t i = 0; i < 9; i++) {
         sum += light_of(s, x - 1 + i % 3, y - 1 + i / 3) * (1 + (i % 3 == 1)) * (1 + (i / 3 == 1));
     }
-    return (16 * LIGHT_FULL - sum) * 172 / (16 * LIGHT_FULL);
+    return (16 * LIGHT_FULL - sum) * 160 / (16 * LIGHT_FULL);
 }
 
 static void darken(colour *pixels, int count, int32_t gloom, int32_t step) {

@@ -16,7 +16,7 @@ enum {
 };
 
 void panel_draw(canvas *c, box b) {
-    draw_box(c, b, 8, fade(INK, 0.88f));
+    draw_box(c, b, 8, fade(INK, 0.92f));
     draw_frame(c, b, 8, fade(WHITE, 0.13f));
 }
 
@@ -252,7 +252,7 @@ static void draw_keys(app *a) {
     };
     canvas *c = &a->canvas;
     float top = (float)(c->height - BAR_HEIGHT);
-    draw_box(c, (box){0, top, (float)c->width, BAR_HEIGHT}, 0, fade(INK, 0.92f));
+    draw_box(c, (box){0, top, (float)c->width, BAR_HEIGHT}, 0, INK);
     draw_box(c, (box){0, top, (float)c->width, 1}, 0, fade(WHITE, 0.13f));
     draw_hints(c, (vec){middle_of(a), top + 17}, commands, COUNT_OF(commands));
     draw_hints(c, (vec){middle_of(a), top + 40}, tools, COUNT_OF(tools));

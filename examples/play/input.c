@@ -53,13 +53,16 @@ static void select_between(app *a, vec from, vec to) {
 
 // ---- Ordering ----
 
-// The first goes to the cell itself, and the rest to a spiral round it.
-static gsys_grid_cell place_in_group(session *s, vec place, uint32_t rank) {
-    place = (vec){floorf(place.x) + 0.5f, floorf(place.y) + 0.5f};
-    place = plus(place, heading(2.4f * (float)rank), rank ? 1 + 0.8f * sqrtf((float)rank) : 0);
+static gsys_grid_cell free_cell_near(session *s, vec place) {
     gsys_grid_cell cell = {(int32_t)clamp(place.x, 0, (float)s->width - 1),
                            (int32_t)clamp(place.y, 0, (float)s->height - 1)};
     return terrain_nearest_free(&s->game, cell);
+}
+
+// The first goes to the place itself, and the rest to a spiral round it.
+static gsys_grid_cell place_in_group(session *s, vec place, uint32_t rank) {
+    float radius = rank ? 1 + 0.9f * sqrtf((float)rank) : 0;
+    return free_cell_near(s, plus(centre_of(free_cell_near(s, place)), heading(2.4f * (float)rank), radius));
 }
 
 static void order(app *a, vec place, uint32_t target) {

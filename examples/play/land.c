@@ -48,7 +48,7 @@ static bool is_plateau(int64_t level) {
 
 // A cell at a glance, for the small map.
 colour land_colour(const game *g, int32_t x, int32_t y) {
-    static const colour grounds[] = {0x7FA055, 0x6F7078, 0x36663F, 0x3A7CA8};
+    static const colour grounds[] = {0x7FA055, 0xB0ABA2, 0x36663F, 0x3A7CA8};
     int64_t ground, level;
     read_cell(g, x, y, &ground, &level);
     return ground == GROUND_OPEN && is_plateau(level) ? 0xB9AE7C : grounds[ground];
@@ -109,13 +109,13 @@ static colour shade(const float field[FIELD_COUNT], vec at, float sharp) {
     colour c = mix(mix(0x5C9150, 0x86A857, ramp(level, 18, 48)), 0xB3B96B, ramp(level, 48, 84));
     // A contour line at every eighth unit of height.
     float off_contour = fabsf(field[LEVEL] / 8 + 0.3f - floorf(field[LEVEL] / 8 + 0.8f)) * 8;
-    c = mix(c, 0x3E6038, 0.13f * ramp(off_contour, (1 + fabsf(field[SLOPE])) * sharp, 0));
-    c = mix(c, field[SLOPE] > 0 ? 0xF6EFB4 : 0x2B4E48, clamp(fabsf(field[SLOPE]) * 0.035f, 0, 0.3f));
+    c = mix(c, 0x3E6038, 0.17f * ramp(off_contour, (1 + fabsf(field[SLOPE])) * sharp, 0));
+    c = mix(c, field[SLOPE] > 0 ? 0xF6EFB4 : 0x2B4E48, clamp(fabsf(field[SLOPE]) * 0.05f, 0, 0.34f));
 
     float wet = field[WATER] + 0.2f * fine;
     if (field[DEPTH] > 0.02f) {
         colour sea = mix(0x5FB3BE, 0x27618F, ramp(field[DEPTH] + 0.25f * broad, 0.4f, 1.05f));
-        c = mix(c, 0xD9CB94, ramp(field[DEPTH] + field[WATER] + 0.15f * fine, 0.17f, 0.34f));
+        c = mix(c, 0xD9CB94, ramp(field[DEPTH] + field[WATER] + 0.15f * fine, 0.22f, 0.36f));
         c = mix(c, mix(sea, 0xE4F5F0, 0.7f * ramp(wet, 0.6f, 0.45f)), ramp(wet, 0.45f, 0.45f + sharp));
     }
 
@@ -126,7 +126,7 @@ static colour shade(const float field[FIELD_COUNT], vec at, float sharp) {
     colour face = mix(0x4A4547, 0xC2AD8C, ramp(field[FACE] + 0.6f * crag, -0.9f, 1.1f));
     face = mix(face, 0x2E2C33, 0.28f * ramp(high, 0.6f + sharp, 0.6f));
     colour top = mix(mix(c, 0xD2C68A, 0.45f), 0x17303A, 0.5f * ramp(shadow, 1.1f, 1.7f));
-    top = mix(top, mix(0x6B6C74, 0x85848A, 0.5f + broad + 0.3f * fine), ramp(field[ROCK], 0.2f, 0.5f));
+    top = mix(top, mix(0x8F8B88, 0xACA69C, 0.5f + broad + 0.3f * fine), ramp(field[ROCK], 0.2f, 0.5f));
     return mix(mix(low, face, ramp(high, 0.4f, 0.4f + sharp)), top, ramp(high, 0.8f, 0.8f + sharp));
 }
 

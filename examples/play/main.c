@@ -148,7 +148,7 @@ static bool advance(app *a, float seconds) {
 
 static bool loop(app *a, SDL_Window *window, uint32_t frame_milliseconds) {
     uint32_t last = SDL_GetTicks(), polled = last;
-    for (bool changed = true; !a->quits;) {
+    for (bool changed = false; !a->quits;) {
         // Input is judged against the picture that the player saw, so it comes before the clock moves.
         for (SDL_Event event; !a->wants_report && !a->wants_image && SDL_PollEvent(&event); changed = true) {
             input_handle(a, &event);
@@ -193,7 +193,10 @@ static bool play_in_window(app *a, const options *o) {
     a->save_path = o->save ? o->save : save;
     a->image_path = o->image ? o->image : image;
 
-    bool played = loop(a, window, (uint32_t)((1000 + o->fps - 1) / o->fps));
+    bool played = show(a, window);
+    if (played)
+        printf("The window is open. Saving %s reloads it.\n", a->scenario->files[MISSION_FILE].source);
+    played = played && loop(a, window, (uint32_t)((1000 + o->fps - 1) / o->fps));
     SDL_DestroyWindow(window);
     return played;
 }

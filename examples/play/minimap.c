@@ -56,10 +56,12 @@ void minimap_draw(app *a) {
             draw_ring(c, plus(corner, (vec){(float)at->place[0], (float)at->place[1]}, scale), 6, 1.4f, GOLD);
     }
     for (uint32_t id = 0; id < g->state.unit_count; id++) {
-        if (!is_shown(a, id)) continue;
+        const unit *u = &g->state.units[id];
+        if (!is_shown(a, id) && !(a->overlays[SHOW_SLEEPERS] && u->fate == IN_PLAY)) continue;
         vec at = plus(corner, figure_at(a, id), scale);
+        bool sleeps = a->overlays[SHOW_SLEEPERS] && !gsys_sleep_is_awake(g->sleep, u->sleeper);
         draw_disc(c, at, 3, INK);
-        draw_disc(c, at, 2.2f, mix(team_colours[g->state.units[id].team], WHITE, 0.15f));
+        draw_disc(c, at, 2.2f, sleeps ? CYAN : mix(team_colours[u->team], WHITE, 0.15f));
     }
     gsys_grid_rect view = cells_on_screen(a);
     vec low = {roundf((float)view.x0 * scale), roundf((float)view.y0 * scale)};

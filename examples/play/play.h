@@ -85,6 +85,7 @@ typedef struct session {
         uint64_t tick;
     } history[MAX_CHECKPOINTS];
     uint32_t history_start, history_count, history_capacity;
+    uint32_t checkpoint_ticks; // between two of them
 } session;
 
 enum {
@@ -209,7 +210,7 @@ void notify(app *a, const char *format, ...)
 // ---- Drawing, from back to front ----
 
 enum {
-    NIGHT = 0x0E1522,
+    NIGHT = 0x0C1830,
     INK = 0x10151C,
     WHITE = 0xF2F4F0,
     GREY = 0x9AA6B2,

@@ -5,7 +5,8 @@
 #include <string.h>
 
 enum {
-    HEALTH_TICKS = 10
+    HEALTH_TICKS = 10,
+    ELBOW_ROOM = 2
 };
 
 // The curves that weigh a brain's inputs serve as well for easing.
@@ -48,9 +49,14 @@ static vec standing_room(const session *s, uint32_t id) {
         if (other == id || state->units[other].fate != IN_PLAY) continue;
         vec away = plus(plus(own, s->scene->figures[other].was, -1), heading(2.4f * (float)id), 0.1f);
         float gap = distance(away, (vec){0, 0});
-        if (gap < 1.6f) place = plus(place, away, (1.6f - gap) * 1.5f / (gap + 0.01f));
+        if (gap < ELBOW_ROOM) place = plus(place, away, (ELBOW_ROOM - gap) * 1.7f / (gap + 0.01f));
     }
-    return place;
+    // A figure keeps off ground where its unit could not stand.
+    int64_t ground;
+    gsys_grid_cell cell = {(int32_t)floorf(place.x), (int32_t)floorf(place.y)};
+    bool is_open = gsys_grid_get(s->game.grid, s->game.ground_layer, cell.x, cell.y, &ground) == GSYS_OK &&
+                   ground == GROUND_OPEN && !gsys_grid_obstacle_at(s->game.grid, cell.x, cell.y);
+    return is_open ? place : between(place, centre_of(state->units[id].cell), 0.6f);
 }
 
 static void move_figure(session *s, uint32_t id) {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    CHECKPOINT_TICKS = 3,
+    HISTORY_TICKS = 60 * TICKS_PER_SECOND,
     HISTORY_BYTES = 192 << 20,
     MAX_SAVE_BYTES = 512 << 20
 };
@@ -50,13 +50,15 @@ static void take_checkpoint(session *s) {
     s->history[newest(s)].tick = s->game.state.now;
 }
 
-// A load or a reload voids older checkpoints. The size of the first new one tells how many to keep.
+// A load or a reload voids older checkpoints. The size of the first new one tells how many to keep,
+// so on a large map they lie further apart.
 void session_forget_history(session *s) {
     s->history_start = s->history_count = 0;
     s->history_capacity = MAX_CHECKPOINTS;
     take_checkpoint(s);
     uint64_t affordable = 1 + HISTORY_BYTES / gsys_checkpoint_memory(s->history[0].checkpoint);
     if (affordable < MAX_CHECKPOINTS) s->history_capacity = (uint32_t)affordable;
+    s->checkpoint_ticks = HISTORY_TICKS / s->history_capacity;
 }
 
 void session_rewind(app *a, uint32_t ticks) {
@@ -67,6 +69,7 @@ void session_rewind(app *a, uint32_t ticks) {
     MUST(game_take_state(&s->game) && take_scene(s) ? GSYS_OK : GSYS_ERR_CORRUPT);
     a->paused = true;
     a->fraction = 1;
+    if (a->follows) camera_follow(a, 0.5f);
     notify(a, "%s tick %" PRIu64, s->game.state.now < from ? "Rewound to" : "Nothing is kept before",
            s->game.state.now);
 }
@@ -136,7 +139,7 @@ void session_tick(app *a) {
         a->faults_are_warnings = false;
     }
     scene_update(s);
-    if (s->game.state.now % CHECKPOINT_TICKS == 0) take_checkpoint(s);
+    if (s->game.state.now % s->checkpoint_ticks == 0) take_checkpoint(s);
 }
 
 // ---- Quick saves ----
@@ -169,6 +172,7 @@ void session_load(app *a) {
         notify(a, errno == ENOENT ? "There is no save yet at %s" : "Cannot read %s", a->save_path);
         return;
     }
+    a->fault_count = 0;
     scenario *saved = must_allocate(1, sizeof *saved);
     *saved = (scenario){.program = a->scenario->program, .map_path = a->save_path};
     session *s = scenario_unpack(saved, bytes, size, a->save_path) ? session_create(saved) : NULL;
@@ -183,6 +187,7 @@ void session_load(app *a) {
         session_destroy(s);
         notify(a, "Cannot load %s: it is damaged, or not a saved game", a->save_path);
     }
+    a->faults_are_warnings = unused != saved;
     scenario_free(unused);
     free(unused);
     free(bytes);

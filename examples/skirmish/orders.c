@@ -149,7 +149,7 @@ static gsys_fsm_step attack(void *user, const gsys_fsm_run *run) {
     game *g = user;
     unit *me = &g->state.units[run->id];
     unit *target = &g->state.units[GSYS_FSM_FRAME(run, order_frame)->target];
-    if (target->fate != IN_PLAY) return gsys_fsm_finish(run, 0);
+    if (target->fate != IN_PLAY || target->team == me->team) return gsys_fsm_finish(run, 0);
 
     GSYS_FSM_BEGIN(run);
     for (;;) {

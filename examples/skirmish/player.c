@@ -14,7 +14,8 @@ static void let_brain(game *g, const unit *u, uint32_t freedom) {
     MUST(gsys_utility_describe_brain(g->utility, g->brain, &brain));
     for (uint32_t i = 0; i < brain.action_count; i++) {
         const gsys_utility_action *action = &brain.actions[i];
-        bool allowed = freedom == LET_ALL || (freedom == LET_FIGHT && !word_is(action->behaviour, "advance"));
+        const char *behaviour = action->behaviour ? action->behaviour : action->name;
+        bool allowed = freedom == LET_ALL || (freedom == LET_FIGHT && !word_is(behaviour, "advance"));
         float weight = allowed ? unit_inclination(u, action->name) : 0;
         MUST(gsys_utility_set_weight(g->utility, u->agent, action->name, weight));
     }
