@@ -128,6 +128,7 @@ typedef struct gsys_fsm_state_desc {
     /// any, and an unknown one is a fault when the state wakes.
     uint32_t last_point;
     uint64_t retired_points; ///< Bit n is set if point n has been taken out of the code.
+    uint64_t handles; ///< A GSYS_FSM_HANDLE for each gsys_machine in the frame, for an import to renew.
     const char *name;
     gsys_fsm_state_fn *run; ///< Default: it waits until a row or an order ends it.
     gsys_fsm_exit_fn *exit;
@@ -135,6 +136,9 @@ typedef struct gsys_fsm_state_desc {
     void *user;
     void *reserved;
 } gsys_fsm_state_desc;
+
+/// Marks a gsys_machine field, which lies at a multiple of 8 in the first 512 bytes. Join several with `|`.
+#define GSYS_FSM_HANDLE(type, field) ((uint64_t)1 << offsetof(type, field) / 8)
 
 /// The state of a machine that has no orders.
 #define GSYS_FSM_IDLE 0u
@@ -150,7 +154,8 @@ GSYS_API gsys_result gsys_fsm_define_state(gsys_fsm *fsm, uint32_t state, const 
 /// The same for a signal. Signals are numbered and named apart from states.
 GSYS_API gsys_result gsys_fsm_define_signal(gsys_fsm *fsm, uint32_t signal, const char *name);
 
-/// The number that was defined with this name. Fails with GSYS_ERR_NOT_FOUND.
+/// The number that has this name. "idle" is GSYS_FSM_IDLE, unless the host has defined such a state.
+/// Fails with GSYS_ERR_NOT_FOUND.
 GSYS_API gsys_result gsys_fsm_find_state(const gsys_fsm *fsm, const char *name, uint32_t *state);
 GSYS_API gsys_result gsys_fsm_find_signal(const gsys_fsm *fsm, const char *name, uint32_t *signal);
 
@@ -483,6 +488,23 @@ GSYS_API gsys_result gsys_fsm_load(gsys_fsm *fsm, const void *bytes, uint64_t si
 GSYS_API uint64_t gsys_fsm_hash(const gsys_fsm *fsm);
 
 GSYS_API gsys_instance *gsys_fsm_instance(gsys_fsm *fsm);
+
+/// Writes machines as a parcel (see snapshot.h), with their orders and the signals that they are yet to get.
+GSYS_API gsys_result gsys_fsm_export(const gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride,
+                                     uint32_t count, void *out, uint64_t capacity, uint64_t *size,
+                                     gsys_error *error);
+
+/// Adds a parcel's machines, and runs no state. Their time left counts from the last update. States are
+/// checked and migrated as in a load. `left_behind` may order, signal and remove machines. Its kinds are:
+///
+///     "awaited"  a machine that this one waited for: the wait ends with GSYS_FSM_CANCELLED
+///     "frame"    a machine whose handle a frame held, in a field that `handles` marks: it becomes 0
+///     "waiter"   a machine that waited for this one
+///     "state"    in a lenient import, one that is not defined: the machine arrives idle
+///     "signal"   likewise: it is forgotten
+GSYS_API gsys_result gsys_fsm_import(gsys_fsm *fsm, const void *bytes, uint64_t size,
+                                     const gsys_import_desc *desc, gsys_machine *out, uint32_t capacity,
+                                     uint32_t *total, gsys_error *error);
 
 #ifdef __cplusplus
 }

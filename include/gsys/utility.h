@@ -107,7 +107,7 @@ GSYS_API uint64_t gsys_utility_memory(const gsys_utility *utility);
 GSYS_API gsys_result gsys_utility_update(gsys_utility *utility, uint64_t now);
 
 enum {
-    /// A reload or a load took away the action that the agent was doing. It now has none.
+    /// A reload, a load or an import took away the action that the agent was doing. It now has none.
     GSYS_UTILITY_EVENT_ACTION_LOST = 1
 };
 
@@ -464,6 +464,21 @@ GSYS_API gsys_result gsys_utility_load(gsys_utility *utility, const void *bytes,
                                        gsys_error *error);
 GSYS_API uint64_t gsys_utility_hash(const gsys_utility *utility);
 GSYS_API gsys_instance *gsys_utility_instance(gsys_utility *utility);
+
+/// Writes agents as a parcel (see snapshot.h), with their action, target, cooldowns, weights and draws.
+GSYS_API gsys_result gsys_utility_export(const gsys_utility *utility, const gsys_utility_agent *agents,
+                                         uint32_t stride, uint32_t count, void *out, uint64_t capacity,
+                                         uint64_t *size, gsys_error *error);
+
+/// Adds a parcel's agents. Their cooldowns count from the last update. A target that has the id of one of
+/// them follows it to its new id. The kinds of reference left behind are:
+///
+///     "target"  any other target: the agent's action ends, as by gsys_utility_finish, with an event
+///     "action"  one that its brain lacks here: its cooldown and weight are dropped, as in a reload
+///     "brain"   in a lenient import, one that is not defined: the agent is left out, and its handle is 0
+GSYS_API gsys_result gsys_utility_import(gsys_utility *utility, const void *bytes, uint64_t size,
+                                         const gsys_import_desc *desc, gsys_utility_agent *out,
+                                         uint32_t capacity, uint32_t *total, gsys_error *error);
 
 #ifdef __cplusplus
 }

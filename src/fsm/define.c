@@ -71,7 +71,8 @@ gsys_result gsys_fsm_define_state(gsys_fsm *fsm, uint32_t state, const gsys_fsm_
     gsys_fsm_state_desc ours;
     GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
     GSYS_TRY(check_number(&fsm->states, state));
-    if (ours.reserved) return GSYS_ERR_ARGUMENT;
+    uint32_t words = ours.frame_size / sizeof(gsys_machine);
+    if (ours.reserved || (words < FSM_HANDLE_WORDS && ours.handles >> words)) return GSYS_ERR_ARGUMENT;
     if (ours.frame_size > GSYS_FSM_MAX_FRAME || ours.last_point > GSYS_FSM_MAX_POINT) return GSYS_ERR_LIMIT;
     gsys_env *env = &fsm->base.env;
     GSYS_TRY(gsys_array_resize(env, &fsm->scripts, GSYS_MAX(fsm->scripts.count, state + 1)));
@@ -84,6 +85,7 @@ gsys_result gsys_fsm_define_state(gsys_fsm *fsm, uint32_t state, const gsys_fsm_
         .version = ours.version,
         .exit = ours.exit,
         .migrate = ours.migrate,
+        .handles = ours.handles,
     };
     fsm->largest_frame = GSYS_MAX(fsm->largest_frame, fsm_units(ours.frame_size));
     return GSYS_OK;
@@ -96,7 +98,10 @@ gsys_result gsys_fsm_define_signal(gsys_fsm *fsm, uint32_t signal, const char *n
 }
 
 gsys_result gsys_fsm_find_state(const gsys_fsm *fsm, const char *name, uint32_t *state) {
-    return fsm ? find_in(&fsm->states, name, state) : GSYS_ERR_ARGUMENT;
+    gsys_result result = fsm ? find_in(&fsm->states, name, state) : GSYS_ERR_ARGUMENT;
+    if (result != GSYS_ERR_NOT_FOUND || strcmp(name, idle_name) != 0) return result;
+    *state = GSYS_FSM_IDLE;
+    return GSYS_OK;
 }
 
 gsys_result gsys_fsm_find_signal(const gsys_fsm *fsm, const char *name, uint32_t *signal) {

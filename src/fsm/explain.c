@@ -69,7 +69,6 @@ static uint32_t ticks_left_to(const gsys_fsm *fsm, uint32_t slot) {
 static gsys_fsm_entry entry_of(const gsys_fsm *fsm, uint32_t slot) {
     const fsm_state *state = &fsm->state;
     fsm_task *task = fsm_task_at(state, slot);
-    const fsm_ties *ties = &fsm_view(state, slot)->ties;
     bool running = slot == fsm->running;
     gsys_fsm_entry entry = {
         .state = task->state,
@@ -80,7 +79,7 @@ static gsys_fsm_entry entry_of(const gsys_fsm *fsm, uint32_t slot) {
     };
     entry.timed = entry.waits != GSYS_FSM_WAITS_TURN && (task->frozen || fsm_has_timer(state, slot));
     if (entry.timed) entry.ticks_left = ticks_left_to(fsm, slot);
-    if (entry.waits == GSYS_FSM_WAITS_MACHINE) entry.machine = state->notes.data[ties->note].machine;
+    if (entry.waits == GSYS_FSM_WAITS_MACHINE) entry.machine = fsm_awaited(state, slot);
     fsm_signals signals = fsm_signals_of(state, slot);
     for (uint32_t i = 0; i < GSYS_FSM_MAX_SIGNALS && signals.numbers[i]; i++) {
         entry.signals[entry.signal_count++] = signals.numbers[i];

@@ -1,6 +1,6 @@
-// Reading the stored form that save.c describes, trusting none of it. States and signals are found by name,
+// Reading the stored form, trusting none of it. States and signals are found by name,
 // but only when something uses them. Until a live slot has been read, its `removed` flag is set.
-#include "state.h"
+#include "stored.h"
 
 // The fewest bytes that each takes.
 enum {
@@ -11,30 +11,6 @@ enum {
     STORED_SIGNAL = 22,
     STORED_EVENT = 21
 };
-
-// A state or a signal as it was saved.
-typedef struct fsm_saved {
-    const char *name;
-    uint32_t number; // here and now, or 0
-    uint32_t version;
-    uint32_t frame_size;
-    bool missed;
-} fsm_saved;
-
-typedef struct fsm_table {
-    GSYS_ARRAY(fsm_saved) saved; // by the number that it had
-    const char *kind;
-} fsm_table;
-
-typedef struct fsm_loader {
-    gsys_fsm *fsm;
-    fsm_state *state;
-    gsys_reader *reader;
-    fsm_table states, signals;
-    uint32_t machine; // being read
-    uint32_t tasks, timers, waiters;
-    void *old_frame; // an aligned copy, for migration hooks
-} fsm_loader;
 
 static gsys_result expect(const fsm_loader *loader, bool sound, const char *what) {
     return gsys_read_check(loader->reader, sound, what) ? GSYS_OK : GSYS_ERR_CORRUPT;
@@ -47,29 +23,41 @@ static gsys_result make_room(const fsm_loader *loader) {
 
 // ---- Names ----
 
+static fsm_saved read_definition(const fsm_loader *loader, const fsm_table *table) {
+    gsys_reader *reader = loader->reader;
+    fsm_saved saved = {.name = gsys_read_string(reader)};
+    if (table == &loader->states) {
+        gsys_fsm_find_state(loader->fsm, saved.name, &saved.number);
+        saved.version = gsys_read_u32(reader);
+        saved.frame_size = gsys_read_u32(reader);
+    } else {
+        gsys_fsm_find_signal(loader->fsm, saved.name, &saved.number);
+    }
+    bool sound = gsys_read_check(reader, saved.frame_size <= GSYS_FSM_MAX_FRAME, table->kind);
+    return sound && *saved.name ? saved : (fsm_saved){0};
+}
+
 static gsys_result read_table(fsm_loader *loader, fsm_table *table) {
     gsys_reader *reader = loader->reader;
     uint32_t count = gsys_read_count(reader, STORED_NAME);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t number = gsys_read_u16(reader);
-        fsm_saved saved = {.name = gsys_read_string(reader)};
-        if (table == &loader->states) {
-            gsys_fsm_find_state(loader->fsm, saved.name, &saved.number);
-            saved.version = gsys_read_u32(reader);
-            saved.frame_size = gsys_read_u32(reader);
-        } else {
-            gsys_fsm_find_signal(loader->fsm, saved.name, &saved.number);
-        }
+        fsm_saved saved = read_definition(loader, table);
         bool ascends = number > 0 && number >= table->saved.count;
-        GSYS_TRY(expect(loader, ascends && saved.frame_size <= GSYS_FSM_MAX_FRAME, table->kind));
+        GSYS_TRY(expect(loader, ascends, table->kind));
         GSYS_TRY(gsys_array_resize(&loader->fsm->base.env, &table->saved, number + 1));
         table->saved.data[number] = saved;
     }
     return reader->result;
 }
 
-// What a stored number stands for. It is all zeros for 0, and after a failure.
-static fsm_saved read_name(const fsm_loader *loader, const fsm_table *table) {
+fsm_saved gsys_fsm_read_name(const fsm_loader *loader, const fsm_table *table) {
+    if (loader->unpacking) {
+        fsm_saved saved = read_definition(loader, table);
+        if (saved.name && !saved.number)
+            gsys_unpacking_missing(loader->unpacking, loader->machine, table->kind, saved.name);
+        return saved;
+    }
     uint32_t number = gsys_read_u16(loader->reader);
     bool known = number < table->saved.count && table->saved.data[number].name;
     if (number == 0 || !gsys_read_check(loader->reader, known, table->kind)) return (fsm_saved){0};
@@ -134,7 +122,7 @@ static gsys_result migrate(fsm_loader *loader, fsm_task *task, const fsm_saved *
 
 static gsys_result read_frame(fsm_loader *loader, uint32_t slot) {
     fsm_task *task = fsm_task_at(loader->state, slot);
-    fsm_saved saved = read_name(loader, &loader->states);
+    fsm_saved saved = gsys_fsm_read_name(loader, &loader->states);
     task->state = (uint16_t)saved.number;
     task->point = gsys_read_u8(loader->reader);
     const void *stored = gsys_read_view(loader->reader, saved.frame_size);
@@ -179,7 +167,7 @@ static gsys_result read_wait(fsm_loader *loader, uint32_t slot) {
     if (waits == GSYS_FSM_WAITS_TURN) {
         fsm_cause cause = {.reason = gsys_read_u8(reader)};
         cause.child = gsys_read_u8(reader);
-        cause.signal = (uint16_t)read_name(loader, &loader->signals).number;
+        cause.signal = (uint16_t)gsys_fsm_read_name(loader, &loader->signals).number;
         cause.value = gsys_read_u64(reader);
         if (cause.reason) gsys_fsm_link(state, slot)->ties.cause = cause;
         return expect(loader, cause.reason <= GSYS_FSM_CANCELLED && cause.child < GSYS_FSM_MAX_CHILDREN,
@@ -190,20 +178,29 @@ static gsys_result read_wait(fsm_loader *loader, uint32_t slot) {
         uint32_t count = gsys_read_u8(reader), kept = 0;
         GSYS_TRY(expect(loader, count <= GSYS_FSM_MAX_SIGNALS, "wait"));
         for (uint32_t i = 0; i < count; i++) {
-            uint32_t signal = read_name(loader, &loader->signals).number;
+            uint32_t signal = gsys_fsm_read_name(loader, &loader->signals).number;
             if (signal) signals.numbers[kept++] = (uint16_t)signal;
         }
         gsys_fsm_listen(state, slot, signals, fsm_task_at(state, slot)->frozen || fsm_has_timer(state, slot));
     } else if (waits == GSYS_FSM_WAITS_MACHINE) {
-        gsys_fsm_link(state, slot)->ties.note = GSYS_NONE;
+        uint32_t place = loader->unpacking ? gsys_read_u32(reader) : GSYS_NONE;
+        gsys_fsm_link(state, slot)->ties.note = place;
         loader->waiters++;
+        if (loader->unpacking && place != GSYS_NONE) {
+            return expect(loader, place < loader->unpacking->count && place != loader->machine, "wait");
+        }
     }
     return reader->result;
 }
 
-// Reads a slot's number, and makes a vacant task there: of the machine being read, or else a machine.
+// Makes a vacant task, in its stored slot if it has one: of the machine being read, or else a machine.
 static gsys_result claim_slot(fsm_loader *loader, uint32_t *slot) {
     fsm_state *state = loader->state;
+    if (loader->unpacking) {
+        GSYS_TRY(make_room(loader));
+        *slot = gsys_fsm_new_task(state, fsm_task_at(state, loader->machine)->id, loader->machine);
+        return GSYS_OK;
+    }
     *slot = gsys_read_u32(loader->reader);
     GSYS_TRY(
         expect(loader, gsys_slots_live(&state->slots, *slot) && fsm_task_at(state, *slot)->removed, "slot"));
@@ -264,10 +261,11 @@ static gsys_result read_signals(fsm_loader *loader, uint32_t holder) {
     GSYS_TRY(expect(loader, holder == GSYS_NONE || count <= GSYS_FSM_MAX_HELD, "signals"));
     for (uint32_t i = 0; i < count; i++) {
         fsm_note note = {.machine = gsys_read_u64(reader)};
-        note.signal = read_name(loader, &loader->signals).number;
+        note.signal = gsys_fsm_read_name(loader, &loader->signals).number;
         note.value = gsys_read_u64(reader);
         note.hops = gsys_read_u32(reader);
-        GSYS_TRY(expect(loader, note.hops <= INT32_MAX, "signal"));
+        bool is_its_own = holder == GSYS_NONE || note.machine == gsys_slots_handle(&state->slots, holder);
+        GSYS_TRY(expect(loader, is_its_own && note.hops <= INT32_MAX, "signal"));
         GSYS_TRY(make_room(loader));
         if (note.signal == 0) continue;
         if (holder != GSYS_NONE) gsys_fsm_link(state, holder)->held_count++;
@@ -275,6 +273,20 @@ static gsys_result read_signals(fsm_loader *loader, uint32_t holder) {
                         note);
     }
     return GSYS_OK;
+}
+
+gsys_result gsys_fsm_read_orders(fsm_loader *loader, bool awake) {
+    fsm_state *state = loader->state;
+    uint32_t machine = loader->machine;
+    GSYS_TRY(read_task(loader, machine, 0, awake));
+    uint32_t orders = gsys_read_count(loader->reader, STORED_ORDER);
+    for (uint32_t i = 0, order; i < orders; i++) {
+        GSYS_TRY(claim_slot(loader, &order));
+        gsys_fsm_append(state, &gsys_fsm_link(state, machine)->orders, (fsm_note){.task = order});
+        GSYS_TRY(read_task(loader, order, 0, false));
+        GSYS_TRY(expect(loader, !fsm_is_vacant(state, machine) && !fsm_is_vacant(state, order), "order"));
+    }
+    return loader->reader->result;
 }
 
 static gsys_result read_machine(fsm_loader *loader) {
@@ -287,15 +299,7 @@ static gsys_result read_machine(fsm_loader *loader) {
     fsm_task_at(state, machine)->id = gsys_read_u64(reader);
     bool paused = gsys_read_u8(reader) != 0;
     fsm_task_at(state, machine)->paused = paused;
-    GSYS_TRY(read_task(loader, machine, 0, !paused));
-
-    uint32_t orders = gsys_read_count(reader, STORED_ORDER);
-    for (uint32_t i = 0, order; i < orders; i++) {
-        GSYS_TRY(claim_slot(loader, &order));
-        gsys_fsm_append(state, &gsys_fsm_link(state, machine)->orders, (fsm_note){.task = order});
-        GSYS_TRY(read_task(loader, order, 0, false));
-        GSYS_TRY(expect(loader, !fsm_is_vacant(state, machine) && !fsm_is_vacant(state, order), "order"));
-    }
+    GSYS_TRY(gsys_fsm_read_orders(loader, !paused));
     return paused ? read_signals(loader, machine) : reader->result;
 }
 
@@ -311,9 +315,7 @@ static gsys_result read_waiters(fsm_loader *loader) {
                      fsm_machine_of(state, slot) != machine;
         GSYS_TRY(expect(loader, sound, "waiter"));
         GSYS_TRY(make_room(loader));
-        fsm_note note = {.machine = gsys_slots_handle(&state->slots, machine), .task = slot};
-        uint32_t added = gsys_fsm_append(state, &gsys_fsm_link(state, machine)->waiters, note);
-        fsm_node_at(state, slot)->ties.note = added;
+        gsys_fsm_await(state, slot, gsys_slots_handle(&state->slots, machine));
     }
     return GSYS_OK;
 }
@@ -324,11 +326,11 @@ static gsys_result read_events(fsm_loader *loader) {
     GSYS_TRY(gsys_array_reserve(&loader->fsm->base.env, &loader->state->events, count));
     for (uint32_t i = 0; i < count; i++) {
         gsys_fsm_event event = {.kind = gsys_read_u8(reader)};
-        event.state = read_name(loader, &loader->states).number;
+        event.state = gsys_fsm_read_name(loader, &loader->states).number;
         event.machine = gsys_read_u64(reader);
         event.id = gsys_read_u64(reader);
         bool of_signal = event.kind == GSYS_FSM_EVENT_OVERFLOW;
-        event.value = of_signal ? read_name(loader, &loader->signals).number : gsys_read_u64(reader);
+        event.value = of_signal ? gsys_fsm_read_name(loader, &loader->signals).number : gsys_read_u64(reader);
         GSYS_TRY(expect(
             loader, event.kind >= GSYS_FSM_EVENT_FINISHED && event.kind <= GSYS_FSM_EVENT_OVERFLOW, "event"));
         gsys_array_push(&loader->state->events, event);
@@ -366,14 +368,22 @@ static gsys_result read_world(fsm_loader *loader) {
     return read_events(loader);
 }
 
-gsys_result gsys_fsm_prepare(gsys_instance *instance, void *staged, gsys_reader *reader) {
-    fsm_loader loader = {(gsys_fsm *)instance, staged, reader, .states.kind = "state",
-                         .signals.kind = "signal"};
+fsm_loader gsys_fsm_open_loader(gsys_fsm *fsm, fsm_state *staged, gsys_reader *reader) {
     gsys_fsm_start_state(staged);
+    return (fsm_loader){fsm, staged, reader, .states.kind = "state", .signals.kind = "signal"};
+}
+
+void gsys_fsm_close_loader(fsm_loader *loader) {
+    gsys_env *env = &loader->fsm->base.env;
+    gsys_array_free(env, &loader->states.saved);
+    gsys_array_free(env, &loader->signals.saved);
+    if (loader->old_frame) gsys_free(env, loader->old_frame, GSYS_FSM_MAX_FRAME);
+}
+
+gsys_result gsys_fsm_prepare(gsys_instance *instance, void *staged, gsys_reader *reader) {
+    fsm_loader loader = gsys_fsm_open_loader((gsys_fsm *)instance, staged, reader);
     gsys_result result = gsys_read_try(reader, read_world(&loader));
-    gsys_array_free(&instance->env, &loader.states.saved);
-    gsys_array_free(&instance->env, &loader.signals.saved);
-    if (loader.old_frame) gsys_free(&instance->env, loader.old_frame, GSYS_FSM_MAX_FRAME);
+    gsys_fsm_close_loader(&loader);
     return result;
 }
 

@@ -10,19 +10,11 @@ static void announce_move(fsm_state *state, uint32_t slot) {
     }
 }
 
-static void copy_state(fsm_task *to, const fsm_task *from) {
-    memcpy(to->frame, from->frame, sizeof to->frame);
-    to->state = from->state;
-    to->point = from->point;
-    to->waits = from->waits;
-    to->frozen = from->frozen;
-}
-
 // Exchanges the states of two linked tasks that have no timers.
 static void trade_places(fsm_state *state, uint32_t a, uint32_t b) {
     fsm_task task = *fsm_task_at(state, a);
-    copy_state(fsm_task_at(state, a), fsm_task_at(state, b));
-    copy_state(fsm_task_at(state, b), &task);
+    fsm_copy_state(fsm_task_at(state, a), fsm_task_at(state, b));
+    fsm_copy_state(fsm_task_at(state, b), &task);
     fsm_ties ties = fsm_node_at(state, a)->ties;
     fsm_node_at(state, a)->ties = fsm_node_at(state, b)->ties;
     fsm_node_at(state, b)->ties = ties;

@@ -1,28 +1,14 @@
-// Writing the stored form. The hash covers the same, but has each name's hash in place of its number, and no
-// tables.
-//
-//     states    count, then each: u16 number, name, u32 version, u32 frame size
-//     signals   count, then each: u16 number, name
-//     clock     u64 now, u8 whether the tick is unfinished, and its stall: u64 machine, u32 hops, u32 steps
-//     pools     the slots, and the wheel, which gives the order of waking
-//     machines  count, then each: u32 slot, u64 id, u8 paused, task, orders (slot and task), held signals
-//     waiters   count, then each: u32 machine, u32 task, in the order that they began to wait
-//     the rest  the signals on their way, and the last update's events
-//
-//     task      u8 wait. If it is vacant: u64 result, u8 cancelled. If not: u16 state, u8 point, the frame,
-//               u8 timed, u32 ticks left or hops, its cause or its signals, and its children with their slots
-#include "state.h"
-
-typedef struct fsm_saver {
-    const gsys_fsm *fsm;
-    gsys_writer *writer;
-    bool hashing;
-} fsm_saver;
+// Writing the stored form, which docs/fsm.md lays out. The hash covers the same, but has each name's hash in
+// place of its number, and no tables.
+#include "stored.h"
 
 static void write_number(const fsm_saver *saver, const fsm_glossary *glossary, uint32_t number) {
     if (saver->hashing) {
         uint64_t hash = number ? glossary->names.entries.data[glossary->entries.data[number] - 1].hash : 0;
         gsys_write_u64(saver->writer, hash);
+    } else if (saver->packing) {
+        uint32_t entry = number ? glossary->entries.data[number] - 1 : GSYS_NONE;
+        gsys_write_string(saver->writer, gsys_names_text(&glossary->names, entry));
     } else {
         gsys_write_u16(saver->writer, (uint16_t)number);
     }
@@ -40,9 +26,10 @@ static void write_wait(const fsm_saver *saver, uint32_t slot) {
     const fsm_ties *ties = &fsm_view(state, slot)->ties;
     gsys_writer *writer = saver->writer;
     bool timer = fsm_has_timer(state, slot);
-    bool spare_counts = task->frozen || (timer && task->waits != GSYS_FSM_WAITS_TICKS);
+    uint32_t spare =
+        task->frozen || (timer && task->waits != GSYS_FSM_WAITS_TICKS) ? *fsm_spare(state, slot) : 0;
     gsys_write_u8(writer, task->waits != GSYS_FSM_WAITS_TURN && (timer || task->frozen));
-    gsys_write_u32(writer, spare_counts ? *fsm_spare(state, slot) : 0);
+    gsys_write_u32(writer, saver->packing && timer ? fsm_ticks_left(state, slot) : spare);
     if (task->waits == GSYS_FSM_WAITS_TURN) {
         gsys_write_u8(writer, (uint8_t)ties->cause.reason);
         gsys_write_u8(writer, (uint8_t)ties->cause.child);
@@ -54,7 +41,28 @@ static void write_wait(const fsm_saver *saver, uint32_t slot) {
         while (count < GSYS_FSM_MAX_SIGNALS && signals.numbers[count]) count++;
         gsys_write_u8(writer, count);
         for (uint32_t i = 0; i < count; i++) write_number(saver, &saver->fsm->signals, signals.numbers[i]);
+    } else if (task->waits == GSYS_FSM_WAITS_MACHINE && saver->packing) {
+        gsys_write_u32(writer, gsys_packing_place(saver->packing, fsm_awaited(state, slot)));
     }
+}
+
+static void write_shape(gsys_writer *writer, const fsm_script *script) {
+    gsys_write_u32(writer, script->version);
+    gsys_write_u32(writer, script->frame_size);
+}
+
+// In a parcel, each handle becomes its machine's place plus 1, or 0.
+static void write_frame(const fsm_saver *saver, const char *frame, const fsm_script *script) {
+    uint32_t done = 0;
+    for (uint32_t i = 0; saver->packing && i < script->frame_size / sizeof(gsys_machine); i++) {
+        gsys_machine handle = fsm_handle_in(frame, script, i);
+        if (handle == 0) continue;
+        uint32_t at = i * (uint32_t)sizeof handle, place = gsys_packing_place(saver->packing, handle);
+        gsys_write_bytes(saver->writer, frame + done, at - done);
+        gsys_write_u64(saver->writer, place == GSYS_NONE ? 0 : place + 1);
+        done = at + (uint32_t)sizeof handle;
+    }
+    gsys_write_bytes(saver->writer, frame + done, script->frame_size - done);
 }
 
 static void write_task(const fsm_saver *saver, uint32_t slot) {
@@ -69,15 +77,16 @@ static void write_task(const fsm_saver *saver, uint32_t slot) {
     }
     const fsm_script *script = fsm_script_of(saver->fsm, slot);
     write_number(saver, &saver->fsm->states, task->state);
+    if (saver->packing) write_shape(writer, script);
     gsys_write_u8(writer, task->point);
-    gsys_write_bytes(writer, fsm_frame(state, task, script), script->frame_size);
+    write_frame(saver, fsm_frame(state, task, script), script);
     write_wait(saver, slot);
 
     uint8_t children = 0;
     FSM_EACH_CHILD (child, state, slot) children++;
     gsys_write_u8(writer, children);
     FSM_EACH_CHILD (child, state, slot) {
-        gsys_write_u32(writer, child);
+        if (!saver->packing) gsys_write_u32(writer, child);
         write_task(saver, child);
     }
 }
@@ -94,6 +103,17 @@ static void write_signals(const fsm_saver *saver, uint32_t list) {
     }
 }
 
+void gsys_fsm_write_orders(const fsm_saver *saver, uint32_t machine) {
+    const fsm_state *state = &saver->fsm->state;
+    uint32_t orders = fsm_view(state, machine)->orders;
+    write_task(saver, machine);
+    gsys_write_u32(saver->writer, length_of(state, orders));
+    FSM_EACH_NOTE (note, state, orders) {
+        if (!saver->packing) gsys_write_u32(saver->writer, state->notes.data[note].task);
+        write_task(saver, state->notes.data[note].task);
+    }
+}
+
 static void write_machine(const fsm_saver *saver, uint32_t machine) {
     const fsm_state *state = &saver->fsm->state;
     const fsm_node *node = fsm_view(state, machine);
@@ -101,12 +121,7 @@ static void write_machine(const fsm_saver *saver, uint32_t machine) {
     gsys_write_u32(writer, machine);
     gsys_write_u64(writer, fsm_task_at(state, machine)->id);
     gsys_write_u8(writer, fsm_task_at(state, machine)->paused);
-    write_task(saver, machine);
-    gsys_write_u32(writer, length_of(state, node->orders));
-    FSM_EACH_NOTE (note, state, node->orders) {
-        gsys_write_u32(writer, state->notes.data[note].task);
-        write_task(saver, state->notes.data[note].task);
-    }
+    gsys_fsm_write_orders(saver, machine);
     if (fsm_task_at(state, machine)->paused) write_signals(saver, node->held);
 }
 
@@ -169,8 +184,7 @@ static void write_tables(const gsys_fsm *fsm, gsys_writer *writer) {
         if (!fsm_is_defined(&fsm->states, state)) continue;
         gsys_write_u16(writer, (uint16_t)state);
         gsys_write_string(writer, gsys_fsm_state_name(fsm, state));
-        gsys_write_u32(writer, fsm->scripts.data[state].version);
-        gsys_write_u32(writer, fsm->scripts.data[state].frame_size);
+        write_shape(writer, &fsm->scripts.data[state]);
     }
     gsys_write_u32(writer, fsm->signals.numbers.count);
     for (uint32_t signal = 0; signal < fsm->signals.entries.count; signal++) {
@@ -183,9 +197,9 @@ static void write_tables(const gsys_fsm *fsm, gsys_writer *writer) {
 void gsys_fsm_write(const gsys_instance *instance, gsys_writer *writer) {
     const gsys_fsm *fsm = (const gsys_fsm *)instance;
     write_tables(fsm, writer);
-    write_world(&(fsm_saver){fsm, writer, false});
+    write_world(&(fsm_saver){.fsm = fsm, .writer = writer});
 }
 
 void gsys_fsm_write_hashed(const gsys_instance *instance, gsys_writer *writer) {
-    write_world(&(fsm_saver){(const gsys_fsm *)instance, writer, true});
+    write_world(&(fsm_saver){.fsm = (const gsys_fsm *)instance, .writer = writer, .hashing = true});
 }

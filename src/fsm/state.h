@@ -25,6 +25,7 @@
 enum {
     FSM_UNIT = 16,                      // the bytes of a task's own frame, and the grain of larger ones
     FSM_BEGUN = GSYS_FSM_MAX_POINT + 1, // the point of a task in its first run
+    FSM_HANDLE_WORDS = 64,              // of a frame, that can be marked as handles
     FSM_WAITS_NOTHING = 0,              // the wait of an idle machine or a finished child
     FSM_WAITS_PAIR = 7 // for one or two signals with no timeout: they are in the spare word, to save a node
 };
@@ -147,6 +148,7 @@ typedef struct fsm_script {
     uint32_t version;
     gsys_fsm_exit_fn *exit;
     gsys_fsm_migrate_fn *migrate;
+    uint64_t handles;
 } fsm_script;
 
 // Names under numbers of the host's choosing.
@@ -304,6 +306,20 @@ static inline fsm_signals fsm_signals_of(const fsm_state *state, uint32_t slot) 
     return (fsm_signals){{(uint16_t)pair, (uint16_t)(pair >> 16)}};
 }
 
+// The machine that a task of GSYS_FSM_WAITS_MACHINE waits for.
+static inline gsys_machine fsm_awaited(const fsm_state *state, uint32_t slot) {
+    return state->notes.data[fsm_node_at(state, slot)->ties.note].machine;
+}
+
+// The part of a task that goes with its state to another slot.
+static inline void fsm_copy_state(fsm_task *to, const fsm_task *from) {
+    memcpy(to->frame, from->frame, sizeof to->frame);
+    to->state = from->state;
+    to->point = from->point;
+    to->waits = from->waits;
+    to->frozen = from->frozen;
+}
+
 // The ticks left to a task that has a timer.
 static inline uint32_t fsm_ticks_left(const fsm_state *state, uint32_t slot) {
     uint64_t due = gsys_wheel_due(&state->wheel, slot);
@@ -421,6 +437,9 @@ void gsys_fsm_free_children(fsm_state *state, uint32_t slot);
 
 // Has a task wait for signals. If the wait is timed, the caller sets the timer.
 void gsys_fsm_listen(fsm_state *state, uint32_t slot, fsm_signals signals, bool timed);
+
+// Puts a task among the waiters of a live machine.
+void gsys_fsm_await(fsm_state *state, uint32_t slot, gsys_machine machine);
 
 void gsys_fsm_set_timer(gsys_fsm *fsm, uint32_t slot, uint32_t ticks);
 

@@ -165,9 +165,7 @@ static bool wait_for_machine(gsys_fsm *fsm, uint32_t slot, gsys_machine handle) 
     if (awaited != GSYS_NONE) {
         const fsm_task *task = fsm_task_at(state, awaited);
         if (task->cancelled || !fsm_is_vacant(state, awaited)) {
-            fsm_note note = {.machine = handle, .task = slot};
-            uint32_t added = gsys_fsm_append(state, &gsys_fsm_link(state, awaited)->waiters, note);
-            gsys_fsm_link(state, slot)->ties.note = added;
+            gsys_fsm_await(state, slot, handle);
             return true;
         }
         if (!task->was_cancelled) cause = (fsm_cause){.value = task->result, .reason = GSYS_FSM_FINISHED};

@@ -82,6 +82,12 @@ void gsys_fsm_listen(fsm_state *state, uint32_t slot, fsm_signals signals, bool 
     }
 }
 
+void gsys_fsm_await(fsm_state *state, uint32_t slot, gsys_machine machine) {
+    fsm_note note = {.machine = machine, .task = slot};
+    uint32_t added = gsys_fsm_append(state, &gsys_fsm_link(state, (uint32_t)machine)->waiters, note);
+    gsys_fsm_link(state, slot)->ties.note = added;
+}
+
 // Drops a task's timer and its place among another machine's waiters, and ends its children for `reason`.
 static void stop_waiting(gsys_fsm *fsm, uint32_t slot, uint16_t reason) {
     fsm_state *state = &fsm->state;

@@ -134,27 +134,30 @@ static uint64_t item_at(const uint64_t *items, uint32_t stride, uint32_t i) {
     return item;
 }
 
+uint32_t gsys_utility_seat(gsys_utility *utility, uint32_t brain, uint64_t id) {
+    utility_state *state = &utility->state;
+    uint32_t slot = gsys_slots_add(&state->slots);
+    const uint64_t identity[] = {id, gsys_slots_handle(&state->slots, slot)};
+    state->agents.count = state->slots.generations.count;
+    state->agents.data[slot] = (utility_agent){
+        .id = id,
+        .draws = gsys_hash_bytes(identity, sizeof identity, state->seed),
+        .member = gsys_utility_crowd_join(&state->crowds.data[brain], utility_brain_at(utility, brain), slot),
+        .brain = (uint16_t)brain,
+        .action = UTILITY_IDLE,
+    };
+    return slot;
+}
+
 gsys_result gsys_utility_add_many(gsys_utility *utility, uint32_t brain, const uint64_t *ids, uint32_t stride,
                                   uint32_t count, gsys_utility_agent *agents) {
     GSYS_TRY(utility_writable(utility));
     if (count && (!ids || !agents)) return GSYS_ERR_ARGUMENT;
     if (brain >= utility->shelves.count) return GSYS_ERR_NOT_FOUND;
     GSYS_TRY(room_for_agents(utility, brain, count));
-
-    utility_state *state = &utility->state;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t slot = gsys_slots_add(&state->slots);
-        const uint64_t identity[] = {item_at(ids, stride, i), gsys_slots_handle(&state->slots, slot)};
-        state->agents.count = state->slots.generations.count;
-        state->agents.data[slot] = (utility_agent){
-            .id = identity[0],
-            .draws = gsys_hash_bytes(identity, sizeof identity, state->seed),
-            .member =
-                gsys_utility_crowd_join(&state->crowds.data[brain], utility_brain_at(utility, brain), slot),
-            .brain = (uint16_t)brain,
-            .action = UTILITY_IDLE,
-        };
-        agents[i] = identity[1];
+        uint32_t slot = gsys_utility_seat(utility, brain, item_at(ids, stride, i));
+        agents[i] = gsys_slots_handle(&utility->state.slots, slot);
     }
     return GSYS_OK;
 }

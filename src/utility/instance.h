@@ -139,6 +139,11 @@ static inline void utility_report_loss(utility_state *state, uint32_t slot) {
     gsys_array_push(&state->pending, event);
 }
 
+// ---- instance.c ----
+
+// Adds an agent in reserved room, and returns its slot.
+uint32_t gsys_utility_seat(gsys_utility *utility, uint32_t brain, uint64_t id);
+
 // ---- crowd.c ----
 
 void gsys_utility_crowd_walk(gsys_walk *walk, void *crowd);

@@ -181,10 +181,44 @@ TEST(an_update_that_runs_out_of_memory_goes_on_as_if_it_had_not) {
     close_game(&b);
 }
 
+static uint64_t export_all(const game *g, const gsys_machine *machines, uint32_t count, uint8_t *out,
+                           uint64_t capacity) {
+    uint64_t size;
+    assert_ok(gsys_fsm_export(g->fsm, machines, 0, count, out, capacity, &size, NULL));
+    return size;
+}
+
+TEST(whatever_the_machines_are_doing_a_parcel_of_them_arrives_as_it_left) {
+    static uint8_t sent[1 << 18], arrived[sizeof sent];
+    game a, b;
+    open_game(&a, 8);
+    for (uint64_t tick = 0; tick < 300; tick++) {
+        play_tick(&a, tick);
+        meddle(&a, 0);
+        gsys_machine machines[2 * SEATS];
+        uint32_t count;
+        assert_ok(gsys_fsm_list(a.fsm, machines, COUNT_OF(machines), &count));
+        require(count <= COUNT_OF(machines));
+        uint64_t size = export_all(&a, machines, count, sent, sizeof sent);
+
+        open_game(&b, 8);
+        b.world.open_states = a.world.open_states;
+        assert_ok(gsys_fsm_update(b.fsm, 7 * tick, NULL));
+        assert_ok(gsys_fsm_import(b.fsm, sent, size, NULL, machines, count, &count, NULL));
+        require(export_all(&b, machines, count, arrived, sizeof arrived) == size);
+        assert_memory_equal(sent, arrived, size);
+        copy_by_snapshot(gsys_fsm_instance(b.fsm), gsys_fsm_instance(b.fsm));
+        play_tick(&b, 7 * tick + 1);
+        close_game(&b);
+    }
+    close_game(&a);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_traced_twin_that_is_reloaded_on_every_tick_stays_equal),
         cmocka_unit_test(an_update_that_runs_out_of_memory_goes_on_as_if_it_had_not),
+        cmocka_unit_test(whatever_the_machines_are_doing_a_parcel_of_them_arrives_as_it_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

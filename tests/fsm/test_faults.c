@@ -208,7 +208,9 @@ TEST(bad_definitions_are_refused) {
     assert_result(gsys_fsm_find_state(s.fsm, "new", &number), GSYS_ERR_NOT_FOUND);
     assert_result(gsys_fsm_find_state(s.fsm, NULL, &number), GSYS_ERR_ARGUMENT);
     assert_result(gsys_fsm_find_state(s.fsm, "sleep", NULL), GSYS_ERR_ARGUMENT);
-    require(number == 0 && !gsys_fsm_state_name(s.fsm, OWN));
+    number = 9;
+    assert_ok(gsys_fsm_find_state(s.fsm, gsys_fsm_state_name(s.fsm, GSYS_FSM_IDLE), &number));
+    require(number == GSYS_FSM_IDLE && !gsys_fsm_state_name(s.fsm, OWN));
     assert_ok(gsys_fsm_define_state(s.fsm, GSYS_FSM_MAX_NUMBER, &good));
     assert_ok(gsys_fsm_find_state(s.fsm, "new", &number));
     assert_int_equal(number, GSYS_FSM_MAX_NUMBER);
