@@ -257,6 +257,10 @@ void game_kill_all(game *g, const char *tag) {
     while (game_count(g, tag)) game_remove(g, game_first(g, tag), GSYS_ENCOUNTER_DEATH);
 }
 
+void game_signal(game *g, const char *name, uint32_t signal) {
+    assert_ok(gsys_encounter_signal(g->encounter, KEY(name), signal));
+}
+
 gsys_encounter_object_status game_object(const game *g, const char *name) {
     gsys_encounter_object_status object = {.size = sizeof object};
     assert_ok(gsys_encounter_object_info(g->encounter, KEY(name), &object));

@@ -67,6 +67,7 @@ void game_move_all(game *g, const char *tag, double x, double y);
 void game_remove(game *g, gsys_object unit, uint32_t how);
 void game_kill_all(game *g, const char *tag);
 
+void game_signal(game *g, const char *name, uint32_t signal);
 gsys_encounter_object_status game_object(const game *g, const char *name);
 uint64_t game_firings(const game *g, const char *trigger);
 uint32_t game_count_events(const game *g, uint32_t kind);

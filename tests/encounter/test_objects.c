@@ -1,213 +1,7 @@
-// Each kind of object at play: objectives, regions, spawners, timers, counters and groups.
+// The other kinds of object at play: regions, spawners, timers, counters and groups.
 #include "game.h"
 
 #include <math.h>
-
-static void signal_object(game *g, const char *name, uint32_t signal) {
-    assert_ok(gsys_encounter_signal(g->encounter, KEY(name), signal));
-}
-
-// ---- Objectives ----
-
-TEST(when_the_unit_to_be_rescued_dies_the_objective_fails) {
-    game g;
-    game_play(&g, "{'objects': {'vip': {'kind': 'spawner', 'at': [0, 0]}, 'home': {'kind': 'region', 'at': "
-                  "[50, 0], 'radius': 3},"
-                  " 'rescue': {'kind': 'reach', 'units': 'vip', 'region': 'home'}}}");
-    game_kill_all(&g, "vip");
-    game_tick(&g);
-    assert_status(&g, "rescue", FAILED);
-    assert_outcome(&g, LOST);
-    game_finish(&g);
-}
-
-TEST(targets_that_died_before_their_objective_make_it_succeed_once_on_activation) {
-    game g;
-    game_play(&g, "{'objects': {'foes': {'kind': 'spawner', 'at': [0, 0], 'count': 2},"
-                  " 'kill': {'kind': 'destroy', 'units': 'foes', 'active': false, 'optional': true}},"
-                  " 'triggers': {'done': {'on': {'succeeded': 'kill'}, 'always': true}}}");
-    game_kill_all(&g, "foes");
-    game_ticks(&g, 10);
-    assert_status(&g, "kill", INACTIVE);
-    for (int i = 0; i < 2; i++) {
-        signal_object(&g, "kill", GSYS_ENCOUNTER_ACTIVATE);
-        game_tick(&g);
-        assert_status(&g, "kill", SUCCEEDED);
-    }
-    assert_int_equal(game_firings(&g, "done"), 1);
-    assert_outcome(&g, RUNNING);
-    game_finish(&g);
-}
-
-TEST(a_destroy_objective_waits_for_targets_that_have_not_spawned) {
-    game g;
-    game_play(&g, "{'objects': {'kill': {'kind': 'destroy', 'units': 'foes'}, 'foes': {'kind': 'spawner', "
-                  "'at': [0, 0], 'active': false}}}");
-    game_ticks(&g, 10);
-    assert_status(&g, "kill", ACTIVE);
-    signal_object(&g, "foes", GSYS_ENCOUNTER_ACTIVATE);
-    game_tick(&g);
-    assert_status(&g, "kill", ACTIVE);
-    game_kill_all(&g, "foes");
-    game_tick(&g);
-    assert_outcome(&g, WON);
-    game_finish(&g);
-}
-
-static const char two_foes[] =
-    "{'objects': {'foes': {'kind': 'spawner', 'at': [0, 0], 'count': 2, 'tags': 'enemy.ground'},"
-    " 'all': {'kind': 'destroy', 'units': 'enemy.*', 'optional': true},"
-    " 'two': {'kind': 'destroy', 'units': 'foes', 'count': 2, 'optional': true},"
-    " 'guard': {'kind': 'defend', 'units': 'foes', 'optional': true}}}";
-
-TEST(despawning_is_not_death) {
-    game g;
-    game_play(&g, two_foes);
-    game_remove(&g, game_first(&g, "foes"), GSYS_ENCOUNTER_DESPAWN);
-    game_tick(&g);
-    assert_status(&g, "guard", ACTIVE);
-    game_kill_all(&g, "foes");
-    game_tick(&g);
-    assert_status(&g, "all", FAILED);
-    assert_status(&g, "two", ACTIVE);
-    assert_int_equal(game_object(&g, "two").progress, 1);
-    assert_status(&g, "guard", FAILED);
-    game_finish(&g);
-}
-
-TEST(an_unloaded_unit_is_waited_for_and_comes_back_with_its_tags) {
-    game g;
-    game_play(&g, two_foes);
-    gsys_object first = game_first(&g, "foes"), back;
-    game_remove(&g, first, GSYS_ENCOUNTER_UNLOAD);
-    gsys_object second = game_first(&g, "foes");
-    game_remove(&g, second, GSYS_ENCOUNTER_UNLOAD);
-    assert_result(gsys_encounter_remove(g.encounter, second, GSYS_ENCOUNTER_UNLOAD), GSYS_ERR_STATE);
-    game_ticks(&g, 10);
-    assert_ok(gsys_encounter_remove(g.encounter, second, GSYS_ENCOUNTER_DEATH));
-    assert_result(gsys_encounter_remove(g.encounter, second, GSYS_ENCOUNTER_DEATH), GSYS_ERR_STATE);
-    game_ticks(&g, 10);
-    assert_status(&g, "all", ACTIVE);
-    assert_int_equal(game_object(&g, "all").goal, 2);
-
-    for (int i = 0; i < 5000; i++) assert_ok(gsys_index_add(g.index, 0, &back)); // so that its tags must grow
-    assert_result(gsys_encounter_restore(g.encounter, second, back), GSYS_ERR_STATE);
-    assert_ok_despite_failures(&g.host, gsys_index_instance(g.index),
-                               gsys_encounter_restore(g.encounter, first, back));
-    assert_int_equal(game_count(&g, "enemy.ground"), 1);
-    game_kill_all(&g, "foes");
-    game_tick(&g);
-    assert_status(&g, "all", SUCCEEDED);
-    assert_status(&g, "two", SUCCEEDED);
-    game_finish(&g);
-}
-
-TEST(a_death_before_the_first_update_counts_for_a_family) {
-    game g;
-    game_start(&g, 1);
-    gsys_object unit = game_add_unit(&g, "red.scout", 0, 0);
-    assert_ok(game_read(&g, "{'objects': {'kill': {'kind': 'destroy', 'units': 'red.*'}}}"));
-    game_remove(&g, unit, GSYS_ENCOUNTER_DEATH);
-    game_tick(&g);
-    assert_outcome(&g, WON);
-    game_finish(&g);
-}
-
-TEST(tags_changed_straight_in_the_index_are_noticed) {
-    game g;
-    game_play(&g, "{'objects': {'kill': {'kind': 'destroy', 'units': 'red'}}}");
-    game_remove(&g, game_add_unit(&g, "red", 0, 0), GSYS_ENCOUNTER_DEATH);
-    gsys_object turncoat = game_add_unit(&g, "red", 0, 0);
-    game_ticks(&g, 3);
-    gsys_tag red;
-    assert_ok(gsys_index_find_tag(g.index, "red", &red));
-    assert_ok(gsys_index_untag(g.index, turncoat, red));
-    game_tick(&g);
-    assert_outcome(&g, WON);
-    game_finish(&g);
-}
-
-TEST(a_defence_that_falls_in_its_last_tick_is_lost) {
-    for (int falls = 0; falls < 2; falls++) {
-        game g;
-        game_play(&g, "{'objects': {'last': {'kind': 'survive', 'time': 10, 'units': 'red'}, 'late': "
-                      "{'kind': 'survive', 'time': 20, 'optional': true}}}");
-        game_remove(&g, game_add_unit(&g, "blue", 0, 0), GSYS_ENCOUNTER_DEATH);
-        game_add_unit(&g, "red", 0, 0);
-        game_ticks(&g, 9);
-        assert_int_equal(game_object(&g, "last").progress, 9);
-        assert_int_equal(game_object(&g, "last").goal, 10);
-        if (falls) game_kill_all(&g, "red");
-        game_ticks(&g, 30);
-        assert_int_equal(gsys_encounter_outcome(g.encounter),
-                         falls ? GSYS_ENCOUNTER_LOST : GSYS_ENCOUNTER_WON);
-        assert_status(&g, "late", ACTIVE);
-        game_finish(&g);
-    }
-}
-
-TEST(an_occupation_runs_only_while_it_is_held_and_uncontested) {
-    game g;
-    game_play(
-        &g, "{'objects': {'hill': {'kind': 'region', 'at': [0, 0], 'radius': 5, 'active': false},"
-            " 'afresh': {'kind': 'occupy', 'units': 'red', 'region': 'hill', 'time': 10, 'against': 'blue'},"
-            " 'kept': {'kind': 'occupy', 'units': 'red', 'region': 'hill', 'time': 10, 'against': 'blue', "
-            "'keep': true},"
-            " 'pair': {'kind': 'occupy', 'units': 'red', 'region': 'hill', 'time': 1, 'count': 2, "
-            "'optional': true}}}");
-    game_add_unit(&g, "red", 3, 4);
-    game_ticks(&g, 6);
-    gsys_object intruder = game_add_unit(&g, "blue", 0, 0);
-    game_ticks(&g, 50);
-    assert_int_equal(game_object(&g, "afresh").progress, 0);
-    assert_int_equal(game_object(&g, "kept").progress, 6);
-    game_remove(&g, intruder, GSYS_ENCOUNTER_DEATH);
-    game_ticks(&g, 5);
-    assert_status(&g, "kept", SUCCEEDED);
-    game_remove(&g, game_add_unit(&g, "red", 99, 0), GSYS_ENCOUNTER_DEATH);
-    game_ticks(&g, 5);
-    assert_status(&g, "afresh", ACTIVE);
-    assert_status(&g, "pair", FAILED);
-    game_tick(&g);
-    assert_outcome(&g, WON);
-    game_finish(&g);
-}
-
-TEST(a_primary_objective_holds_up_victory_until_it_is_done_or_written_off) {
-    const char *const last_steps[] = {"waiting", "later", "rival"};
-    for (uint32_t last = 0; last < COUNT_OF(last_steps); last++) {
-        game g;
-        game_play(
-            &g,
-            "{'objects': {'done': {'kind': 'objective'}, 'waiting': {'kind': 'objective', 'active': false},"
-            " 'later': {'kind': 'group', 'objects': {'inner': {'kind': 'objective'}}},"
-            " 'branch': {'kind': 'group', 'objects': {'other': {'kind': 'objective'}}},"
-            " 'rival': {'kind': 'group', 'excludes': ['rival', 'branch']}}}");
-        signal_object(&g, "done", GSYS_ENCOUNTER_SUCCEED);
-        for (uint32_t i = 1; i <= 3; i++) {
-            game_tick(&g);
-            assert_outcome(&g, RUNNING);
-            uint32_t step = (last + i) % 3;
-            signal_object(&g, last_steps[step],
-                          step == 2 ? GSYS_ENCOUNTER_ACTIVATE : GSYS_ENCOUNTER_DEACTIVATE);
-        }
-        game_tick(&g);
-        assert_outcome(&g, WON);
-        game_finish(&g);
-    }
-}
-
-TEST(the_first_outcome_is_final_and_triggers_go_on_after_it) {
-    game g;
-    game_play(&g, "{'objects': {'o': {'kind': 'objective'}},"
-                  " 'triggers': {'end': {'on': 'started', 'do': [{'fail': 'o'}, 'lose', 'win']}, 'scene': "
-                  "{'on': 'lost', "
-                  "'do': {'dialogue': 'Alas'}}}}");
-    assert_outcome(&g, LOST);
-    assert_status(&g, "o", FAILED);
-    assert_string_equal(g.story, "Alas;");
-    game_finish(&g);
-}
 
 // ---- Regions ----
 
@@ -245,7 +39,7 @@ TEST(those_inside_enter_when_a_region_opens_and_the_dead_do_not_leave) {
     gsys_object unit = game_add_unit(&g, "red", 0, 0);
     game_tick(&g);
     assert_int_equal(game_count_events(&g, GSYS_ENCOUNTER_EVENT_ENTERED), 0);
-    signal_object(&g, "r", GSYS_ENCOUNTER_ACTIVATE);
+    game_signal(&g, "r", GSYS_ENCOUNTER_ACTIVATE);
     game_tick(&g);
     assert_int_equal(game_count_events(&g, GSYS_ENCOUNTER_EVENT_ENTERED), 1);
     assert_ok(gsys_encounter_remove(g.encounter, unit, GSYS_ENCOUNTER_DEATH));
@@ -310,8 +104,8 @@ TEST(spawn_places_lie_in_their_shape_and_follow_the_seed_in_any_float_mode) {
         game_start(&g, run / 2);
         set_hostile_float_mode(run == 1);
         assert_ok(game_read(&g, waves));
-        signal_object(&g, "a", GSYS_ENCOUNTER_ACTIVATE);
-        signal_object(&g, "b", GSYS_ENCOUNTER_ACTIVATE);
+        game_signal(&g, "a", GSYS_ENCOUNTER_ACTIVATE);
+        game_signal(&g, "b", GSYS_ENCOUNTER_ACTIVATE);
         assert_int_equal(count_inside(&g, "a", "yard") + count_inside(&g, "b", "disc"), 80);
         assert_int_equal(float_mode_is_hostile(), run == 1);
         set_hostile_float_mode(false);
@@ -328,12 +122,12 @@ TEST(the_host_can_refuse_spawn_places_and_a_spawner_with_none_fails) {
     game_play(&g, waves);
     g.wall = 51;
     for (int wave = 0; wave < 5; wave++) {
-        signal_object(&g, "b", GSYS_ENCOUNTER_ACTIVATE);
+        game_signal(&g, "b", GSYS_ENCOUNTER_ACTIVATE);
         assert_true(g.last_spawn[0] >= 51);
     }
     assert_int_equal(game_count(&g, "b"), 200);
     assert_status(&g, "b", SUCCEEDED);
-    signal_object(&g, "a", GSYS_ENCOUNTER_ACTIVATE);
+    game_signal(&g, "a", GSYS_ENCOUNTER_ACTIVATE);
     assert_int_equal(game_count(&g, "a"), 0);
     assert_status(&g, "a", FAILED);
     assert_contains(g.host.last_log, "no place was accepted");
@@ -419,7 +213,7 @@ TEST(a_jump_too_long_for_a_repeating_timer_stops_at_a_limit) {
     game g;
     game_play(&g, "{'objects': {'beat': {'kind': 'timer', 'time': 1, 'repeat': true}}}");
     assert_result(gsys_encounter_update(g.encounter, UINT64_MAX, NULL), GSYS_ERR_LIMIT);
-    signal_object(&g, "beat", GSYS_ENCOUNTER_DEACTIVATE);
+    game_signal(&g, "beat", GSYS_ENCOUNTER_DEACTIVATE);
     assert_ok(gsys_encounter_update(g.encounter, UINT64_MAX, NULL));
     assert_result(gsys_encounter_update(g.encounter, 5, NULL), GSYS_ERR_TIME);
     game_finish(&g);
@@ -436,13 +230,13 @@ TEST(a_group_starts_and_stops_its_members_and_opens_its_triggers) {
     for (uint64_t round = 1; round <= 2; round++) {
         assert_status(&g, "deep", INACTIVE);
         assert_ok(gsys_bus_send(g.bus, g.sighted, 0, 0, NULL, 0));
-        signal_object(&g, "g", GSYS_ENCOUNTER_ACTIVATE);
+        game_signal(&g, "g", GSYS_ENCOUNTER_ACTIVATE);
         assert_status(&g, "deep", ACTIVE);
         assert_status(&g, "without", INACTIVE);
-        signal_object(&g, "without", GSYS_ENCOUNTER_ACTIVATE);
+        game_signal(&g, "without", GSYS_ENCOUNTER_ACTIVATE);
         assert_ok(gsys_bus_send(g.bus, g.sighted, 0, 0, NULL, 0));
         assert_int_equal(game_firings(&g, "t"), round);
-        signal_object(&g, "g", GSYS_ENCOUNTER_DEACTIVATE);
+        game_signal(&g, "g", GSYS_ENCOUNTER_DEACTIVATE);
         game_ticks(&g, 10);
         assert_status(&g, "with", INACTIVE);
     }
@@ -481,7 +275,7 @@ TEST(a_host_objective_has_parameters_data_wakes_and_progress) {
     assert_ok(game_read(&g, "{'objects': {'door': {'kind': 'hack', 'title': 'Open it'}, 'safe': {'kind': "
                             "'hack', 'optional': true}}}"));
     game_ticks(&g, 5);
-    signal_object(&g, "safe", GSYS_ENCOUNTER_OWN_SIGNALS);
+    game_signal(&g, "safe", GSYS_ENCOUNTER_OWN_SIGNALS);
     assert_status(&g, "safe", FAILED);
     assert_int_equal(game_object(&g, "safe").flags, GSYS_ENCOUNTER_OBJECTIVE | GSYS_ENCOUNTER_OPTIONAL);
     assert_result(gsys_encounter_wake(g.encounter, KEY("safe"), 0, 1), GSYS_ERR_STATE);
@@ -652,17 +446,6 @@ TEST(a_steady_tick_allocates_nothing) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(when_the_unit_to_be_rescued_dies_the_objective_fails),
-        cmocka_unit_test(targets_that_died_before_their_objective_make_it_succeed_once_on_activation),
-        cmocka_unit_test(a_destroy_objective_waits_for_targets_that_have_not_spawned),
-        cmocka_unit_test(despawning_is_not_death),
-        cmocka_unit_test(an_unloaded_unit_is_waited_for_and_comes_back_with_its_tags),
-        cmocka_unit_test(a_death_before_the_first_update_counts_for_a_family),
-        cmocka_unit_test(tags_changed_straight_in_the_index_are_noticed),
-        cmocka_unit_test(a_defence_that_falls_in_its_last_tick_is_lost),
-        cmocka_unit_test(an_occupation_runs_only_while_it_is_held_and_uncontested),
-        cmocka_unit_test(a_primary_objective_holds_up_victory_until_it_is_done_or_written_off),
-        cmocka_unit_test(the_first_outcome_is_final_and_triggers_go_on_after_it),
         cmocka_unit_test(units_enter_and_leave_each_shape_at_its_edge),
         cmocka_unit_test(those_inside_enter_when_a_region_opens_and_the_dead_do_not_leave),
         cmocka_unit_test(a_bulk_move_is_all_or_nothing),
