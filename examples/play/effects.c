@@ -5,7 +5,7 @@
 
 enum {
     PUDDLE_EDGE = 32,
-    PUDDLE_DETAIL = 7, // of its cells to one of the map's
+    PUDDLE_DETAIL = 9, // of its cells to one of the map's
     SPREAD_TICKS = 90,
     MAX_CORNERS = 512
 };
@@ -57,8 +57,8 @@ static void draw_fallen(app *a, uint32_t id) {
     bool bleeds = u->type != TRUCK && u->type != TURRET && u->type != BUILDING;
     float spread = ease(GSYS_UTILITY_POWER, age_of(a, f->health_changed) / SPREAD_TICKS);
     raise_mound(a, id);
-    float area = draw_contour(a, f->at, 1 - 0.68f * spread, fade(bleeds ? 0x8E1F24 : 0x24222A, 0.85f));
-    draw_contour(a, f->at, 1 - 0.5f * spread, fade(bleeds ? 0x64131D : 0x121218, 0.7f));
+    float area = draw_contour(a, f->at, 1 - 0.72f * spread, fade(bleeds ? 0x7E2228 : 0x24222A, 0.8f));
+    draw_contour(a, f->at, 1 - 0.56f * spread, fade(bleeds ? 0x521620 : 0x121218, 0.7f));
     if (a->canvas.transcript)
         fprintf(a->canvas.transcript, "puddle %s area=%.0f\n", name_of(u).text, 100 * area);
     if (u->type != BUILDING)
@@ -73,7 +73,7 @@ static void draw_mark(app *a, gsys_grid_cell cell, int64_t mark) {
     float size = (float)a->zoom;
     gsys_random dice;
     gsys_random_seed(&dice, gsys_hash_bytes(&cell, sizeof cell, 1), 0);
-    if (mark == MARK_TRACK) draw_glow(c, at, 0.95f * size, fade(0xD8C58E, 0.2f));
+    if (mark == MARK_TRACK) draw_glow(c, at, 1.2f * size, fade(0xD8C58E, 0.16f));
     if (mark == MARK_RUBBLE) draw_glow(c, at, 1.2f * size, fade(0x3A3634, 0.75f));
     if (mark == MARK_CRATER) {
         draw_glow(c, at, 1.1f * size, fade(0x3A2E22, 0.7f));
@@ -137,7 +137,7 @@ static void draw_puff(canvas *c, vec at, float radius, colour paint, float opaci
     int step = (CLOUD_EDGE << 16) / edge, from = left < 0 ? -left : 0;
     int to = left + edge > c->width ? c->width - left : edge;
     uint32_t strength = (uint32_t)(256 * clamp(opacity, 0, 1));
-    colour dark = mix(paint, NIGHT, 0.35f);
+    colour dark = mix(paint, NIGHT, 0.42f);
     for (int y = top < 0 ? -top : 0; strength > 2 && y < edge && top + y < c->height; y++) {
         colour *row = c->pixels + (top + y) * c->width;
         for (int x = from, v = y * step >> 16; x < to; x++) {
@@ -156,14 +156,14 @@ void smoke_draw(app *a) {
     for (uint32_t i = 0; i < g->state.puff_count; i++) {
         const puff *p = &g->state.puffs[g->state.puff_order[i]];
         float at[3], age = age_of(a, p->born), size = (float)p->size / 16;
-        float life = clamp(age / fminf(PUFF_LIFE, 240 * size), 0, 1);
+        float life = clamp(age / fminf(PUFF_LIFE, 300 * size), 0, 1);
         smoke_position(g, p, at);
         vec place = {at[0] + a->fraction / 64, at[1] - at[2] - a->fraction / 32};
         float light = ramp(light_at(a->session, (vec){at[0], at[1]}), LIGHT_UNSEEN, LIGHT_FULL);
         float radius = size * (0.7f + 2 * ease(GSYS_UTILITY_POWER, life)) * (float)a->zoom;
         colour grey = 0x010101u * (p->shade > 255 ? 255 : p->shade);
-        draw_puff(&a->canvas, to_screen(a, place), radius, mix(grey, 0xFFFFFF, 0.2f),
-                  0.62f * ramp(age, 0, 4) * (1 - life) * (1 - life) * light, p->x & 1);
+        draw_puff(&a->canvas, to_screen(a, place), radius, mix(grey, 0xFFFAF0, 0.42f),
+                  0.8f * ramp(age, 0, 8) * (1 - life) * (1 - life) * light, p->x & 1);
     }
 }
 
@@ -173,6 +173,7 @@ static void draw_shot(canvas *c, const effect *e, vec from, vec to, float age, f
     colour tracer = e->team == PLAYER ? 0xFFF2B8 : 0xFFB088;
     from = between(from, to, fminf(size / (distance(from, to) + 1), 1));
     vec tail = between(from, to, ramp(age, 0.8f, 4)), head = between(from, to, ramp(age, -0.3f, 2));
+    draw_line(c, from, head, 0.05f * size, fade(tracer, 0.45f * ramp(age, 9, 2)));
     draw_line(c, tail, head, 0.2f * size, fade(0xFF9A3C, 0.3f * ramp(age, 4, 2)));
     draw_line(c, tail, head, 0.07f * size, fade(tracer, ramp(age, 4, 2)));
     draw_glow(c, from, 0.8f * size, fade(0xFFC24A, 0.8f * ramp(age, 3, 0)));

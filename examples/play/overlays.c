@@ -7,7 +7,7 @@ static vec place_of(const gsys_value *value) {
     return (vec){(float)value->place[0], (float)value->place[1]};
 }
 
-// Draws a region's edge, and returns its top.
+// Draws a region's edge, and returns a place on it for the label.
 static vec draw_region(app *a, const gsys_encounter_object_status *region, colour paint) {
     const gsys_value *at = object_value(region, "at"), *radius = object_value(region, "radius");
     const gsys_value *width = object_value(region, "width"), *height = object_value(region, "height");
@@ -16,7 +16,7 @@ static vec draw_region(app *a, const gsys_encounter_object_status *region, colou
     float zoom = (float)a->zoom;
     if (radius) {
         draw_dashed_ring(&a->canvas, top, (float)radius->number * zoom, 1.6f, paint);
-        top.y -= (float)radius->number * zoom;
+        top = plus(top, heading(-TURN / 10), (float)radius->number * zoom);
     } else if (width && height) {
         vec half = {(float)width->number * zoom / 2, (float)height->number * zoom / 2};
         draw_shape(&a->canvas, (shape){top, half, .stroke = 1.6f}, paint);
@@ -54,8 +54,9 @@ void orders_draw(app *a) {
             bool goes = order->state == STATE_GO;
             if (!goes && !is_shown(a, order->target)) continue;
             vec to = to_screen(a, goes ? centre_of(order->to) : figure_at(a, order->target));
-            draw_dashes(c, to, from, 1.4f, fade(goes ? WHITE : RED, 0.6f));
-            float radius = goes ? 6 : 4 + 0.85f * (float)a->zoom;
+            draw_dashes(c, to, from, 1.4f, fade(goes ? WHITE : RED, 0.8f));
+            float radius =
+                goes ? 6 : 4 + (g->state.units[order->target].walls ? 2.3f : 0.85f) * (float)a->zoom;
             draw_ring(c, to, radius, 1.8f, goes ? WHITE : RED);
             if (goes) draw_disc(c, to, 2.2f, WHITE);
             for (int i = 0; i < 4 && !goes; i++) {
