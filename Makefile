@@ -166,8 +166,8 @@ $(BUILD)/examples/play: $(call objects,$(call sources,examples/play/*) \
 
 examples: $(EXAMPLES) ## Build the examples into build/examples
 
-demo: $(BUILD)/examples/skirmish ## Play the skirmish mission and draw its battlefield
-	$< --image $(BUILD)/skirmish.png
+demo: $(BUILD)/examples/skirmish ## Play the skirmish mission and write its picture and its replay
+	$< --image $(BUILD)/skirmish.png --replay $(BUILD)/skirmish.html
 
 play: $(BUILD)/examples/play ## Play it yourself, in a window
 	$<
@@ -232,6 +232,8 @@ lint: $(LINT_STAMPS) ## Check the format, and run each language's linter and bot
 	@clang-format --dry-run --Werror $(LINT)
 	@shellcheck -x .ci/run scripts/*.sh $(wildcard tests/*/*.sh)
 	@luacheck -q --std luajit --globals love -- examples/hosts/love
+	@NODE_PATH=/usr/share/nodejs eslint --no-eslintrc -c scripts/eslint.json -f unix src/trace $(wildcard tests/*/*.js)
+	@tsc -p src/trace
 	@flake8 --max-line-length=120 $(PYTHON_FILES)
 	@mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy $(wildcard scripts/*.py)
 

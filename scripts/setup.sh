@@ -6,13 +6,14 @@ set -eu
 packages='gcc g++ libc6-dev binutils pkg-config libxxhash-dev libmimalloc2.0 libsqlite3-dev libzstd-dev
           libstb-dev libcmocka-dev locales python3'
 conda_peers='libhwy=1.4 entt=3.16' # Debian's are older, and slower
-with_peers=false
+with_peers=false with_node=false
 
 for group in "$@"; do
     case $group in
-    lint) packages="$packages clang clang-format clang-tidy shellcheck flake8 mypy lua-check libsdl2-dev" ;;
+    lint) packages="$packages clang clang-format clang-tidy shellcheck flake8 mypy lua-check eslint
+                   node-typescript libsdl2-dev" ;;
     play) packages="$packages libsdl2-dev" ;;
-    screens) packages="$packages libsdl2-dev xvfb xauth xdotool chromium" ;;
+    screens) packages="$packages libsdl2-dev xvfb xauth xdotool chromium" && with_node=true ;;
     hosts) packages="$packages love luajit lua-check mono-mcs mono-runtime libbox2d-dev" && with_peers=true ;;
     fuzz) packages="$packages clang libclang-rt-dev" ;;
     release) packages="$packages clang cmake git abigail-tools" ;;
@@ -23,11 +24,12 @@ for group in "$@"; do
     cross)
         packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w64-x86-64-win32
                   wine clang lld wasi-libc libclang-rt-dev-wasm32"
-        command -v node >/dev/null || packages="$packages nodejs"
+        with_node=true
         ;;
     *) echo "setup: there is no group '$group'" >&2 && exit 2 ;;
     esac
 done
+if "$with_node" && ! command -v node >/dev/null; then packages="$packages nodejs"; fi
 
 is_installed() {
     dpkg-query -W -f '${Status}\n' "$1" 2>/dev/null | grep -q 'ok installed'

@@ -206,6 +206,7 @@ using profiler = GSYS_OWNER(profiler);
 using blob = GSYS_OWNER(blob);
 using checkpoint = GSYS_OWNER(checkpoint);
 using sort = GSYS_OWNER(sort);
+using trace = GSYS_OWNER(trace);
 using memory_store = GSYS_OWNER(grid_memory_store);
 using grid_thread = GSYS_OWNER(grid_thread);
 

@@ -1,5 +1,5 @@
 // A host that is built with its own flags. It fails if gsys's have leaked into them.
-#include <gsys/sort.h>
+#include <gsys/gsys.h>
 
 #include <stdio.h>
 
