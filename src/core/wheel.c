@@ -109,22 +109,26 @@ static void vacate(gsys_wheel *wheel, uint32_t index) {
     if (wheel->at.occupied[index / 64] == 0) wheel->at.occupied_words &= ~((uint64_t)1 << index / 64);
 }
 
-static inline uint32_t append(gsys_wheel *wheel, uint32_t index, uint32_t id) {
+static inline uint32_t append(gsys_wheel *wheel, uint32_t index) {
     uint32_t place = wheel->buckets.data[index].end;
     if (GSYS_UNLIKELY(place % BLOCK == 0)) place = extend(wheel, index);
     wheel->buckets.data[index].end = place + 1;
-    wheel->ids.data[place] = id;
     return place;
 }
 
-// Puts an entry at the end of its bucket, and returns its place.
-static inline uint32_t file(gsys_wheel *wheel, uint32_t id, uint64_t due) {
+// Takes the place at the end of the bucket for a tick.
+static inline uint32_t file(gsys_wheel *wheel, uint64_t due) {
     uint64_t page = due >> 8, horizon = horizon_of(wheel);
-    if (GSYS_LIKELY(page <= horizon)) return append(wheel, (uint32_t)(due % NEAR_BUCKETS), id);
+    if (GSYS_LIKELY(page <= horizon)) return append(wheel, (uint32_t)(due % NEAR_BUCKETS));
     uint32_t level = gsys_highest_bit(page ^ horizon) / 8;
-    uint32_t place = append(wheel, NEAR_BUCKETS + level * 256 + (uint32_t)(page >> level * 8 & 255), id);
+    uint32_t place = append(wheel, NEAR_BUCKETS + level * 256 + (uint32_t)(page >> level * 8 & 255));
     wheel->dues.data[place] = due;
     return place;
+}
+
+static inline void put(gsys_wheel *wheel, gsys_wheel_places places, uint32_t id, uint32_t place) {
+    wheel->ids.data[place] = id;
+    *gsys_wheel_place(places, id) = place;
 }
 
 // Files a bucket's timers again, in order and without the cancelled ones: lower down if the horizon has
@@ -143,8 +147,7 @@ static void refile(gsys_wheel *wheel, uint32_t index) {
             if (id == GSYS_NONE) {
                 wheel->at.cancelled--;
             } else {
-                *gsys_wheel_place(places, id) =
-                    file(wheel, id, index < NEAR_BUCKETS ? start : wheel->dues.data[place]);
+                put(wheel, places, id, file(wheel, index < NEAR_BUCKETS ? start : wheel->dues.data[place]));
             }
         }
     }
@@ -174,7 +177,7 @@ bool gsys_wheel_cancel(gsys_wheel *wheel, uint32_t id) {
 void gsys_wheel_set(gsys_wheel *wheel, uint32_t id, uint64_t due) {
     gsys_wheel_cancel(wheel, id);
     if (wheel->at.live + wheel->at.cancelled >= wheel->at.room) sweep(wheel);
-    *gsys_wheel_place(gsys_wheel_places_of(wheel), id) = file(wheel, id, GSYS_MAX(due, wheel->at.cursor));
+    put(wheel, gsys_wheel_places_of(wheel), id, file(wheel, GSYS_MAX(due, wheel->at.cursor)));
     wheel->at.live++;
 }
 
@@ -290,8 +293,10 @@ void gsys_wheel_repeat(gsys_wheel *wheel, uint64_t now, const uint32_t *ticks, u
     gsys_wheel_places places = gsys_wheel_places_of(wheel);
     const uint32_t *ids = &wheel->ids.data[first_place(wheel, cursor_bucket(wheel))];
     wheel->at.passed += count;
-    for (uint32_t i = 0; i < count; i++)
-        *gsys_wheel_place(places, ids[i]) = file(wheel, ids[i], now + ticks[i]);
+    // In one loop, each read of a bucket's end would wait until the last timer's place was known.
+    uint32_t taken[BLOCK];
+    for (uint32_t i = 0; i < count; i++) taken[i] = file(wheel, now + ticks[i]);
+    for (uint32_t i = 0; i < count; i++) put(wheel, places, ids[i], taken[i]);
 }
 
 // ---- Saving ----

@@ -60,8 +60,8 @@ typedef void fsm_entry_fn(const gsys_fsm *fsm, void *context, const gsys_fsm_ent
 static uint32_t ticks_left_to(const gsys_fsm *fsm, uint32_t slot) {
     const fsm_state *state = &fsm->state;
     if (fsm_task_at(state, slot)->frozen) return *fsm_spare(state, slot);
-    for (uint32_t i = 0; i < fsm->rest_count; i++) {
-        if (gsys_wheel_front(&state->wheel).ids[i] == slot) return fsm->rests[i];
+    for (uint32_t i = 0; i < fsm->quick.done; i++) {
+        if (gsys_wheel_front(&state->wheel).ids[i] == slot) return fsm->quick.rests[i];
     }
     return fsm_ticks_left(state, slot);
 }
@@ -74,7 +74,8 @@ static gsys_fsm_entry entry_of(const gsys_fsm *fsm, uint32_t slot) {
         .state = task->state,
         .point = task->point % FSM_BEGUN,
         .waits = running && fsm->in_state ? GSYS_FSM_WAITS_TURN : fsm_waits(task),
-        .frame = running ? fsm->run.frame : fsm_frame(state, task, fsm_script_of(fsm, slot)),
+        .frame =
+            running && fsm->pinned.data ? fsm->run.frame : fsm_frame(state, task, fsm_script_of(fsm, slot)),
         .name = gsys_fsm_state_name(fsm, task->state),
     };
     entry.timed = entry.waits != GSYS_FSM_WAITS_TURN && (task->frozen || fsm_has_timer(state, slot));

@@ -184,6 +184,15 @@ typedef struct fsm_request {
     bool timed;
 } fsm_request;
 
+// The quick loop's batch: the tasks at the front of the wheel.
+typedef struct fsm_quick {
+    uint64_t point_limit; // a state stays in the loop by waiting at a point below this; 0 outside the loop
+    uint32_t done;        // how many have run. Their timers are set together, from `rests`
+    uint32_t reach;       // how many runs are worth preparing, by how soon the loop was last left
+    uint32_t rests[GSYS_WHEEL_BLOCK];
+    gsys_fsm_run runs[GSYS_WHEEL_BLOCK];
+} fsm_quick;
+
 struct gsys_fsm {
     gsys_instance base;
     fsm_state state;
@@ -214,11 +223,7 @@ struct gsys_fsm {
     // An array that was outgrown while it held the running frame. It lives until the callback returns.
     gsys_array pinned;
     size_t pinned_item_size;
-    // The quick loop sets timers a batch at a time. These are the waits of the tasks at the front of the
-    // wheel that have run already.
-    uint32_t rests[GSYS_WHEEL_BLOCK];
-    uint32_t rest_count;
-    uint64_t quick_points; // where the running state may wait and stay in that loop; none once it calls in
+    fsm_quick quick;
     fsm_request request;
     uint32_t result_count;
     uint64_t results[GSYS_FSM_MAX_CHILDREN];
@@ -339,15 +344,11 @@ static inline uint32_t fsm_list_next(const fsm_state *state, uint32_t list, uint
 #define FSM_EACH_NOTE(name, state, list)                                                                     \
     for (uint32_t name = (list); name != GSYS_NONE; name = fsm_list_next(state, list, name))
 
-static inline void fsm_set_rests(gsys_fsm *fsm) {
-    if (fsm->rest_count) gsys_wheel_repeat(&fsm->state.wheel, fsm->state.at.now, fsm->rests, fsm->rest_count);
-    fsm->rest_count = 0;
-}
+void gsys_fsm_leave_quick_loop(gsys_fsm *fsm);
 
 // Every call that changes the instance begins with this, in case it comes from a state in the quick loop.
 static inline void fsm_disturb(gsys_fsm *fsm) {
-    fsm->quick_points = 0;
-    fsm_set_rests(fsm);
+    if (fsm->quick.point_limit) gsys_fsm_leave_quick_loop(fsm);
 }
 
 // ---- Definitions: define.c ----

@@ -106,6 +106,7 @@ static gsys_result fire_timer(gsys_fsm *fsm, uint32_t slot) {
 // Takes over from the quick loop, after a state has done more than that can deal with.
 static GSYS_NOINLINE gsys_result finish_step(gsys_fsm *fsm, gsys_fsm_step step) {
     uint32_t slot = fsm->running;
+    fsm_disturb(fsm);
     gsys_fsm_close_run(fsm);
     fsm->driving = fsm_machine_of(&fsm->state, slot);
     fsm->steps++;
@@ -118,55 +119,86 @@ static inline void prefetch_task(const fsm_task *tasks, uint32_t hint) {
     GSYS_PREFETCH((const void *)((uintptr_t)tasks + hint * sizeof *tasks));
 }
 
-// The tasks of a batch were prefetched during the one before; now what they point to can be.
-static void prefetch_frames(const gsys_fsm *fsm, const gsys_wheel_batch *batch) {
-    for (uint32_t i = 0; i < batch->count && batch->ids[i] != GSYS_NONE; i++) {
-        fsm_task *task = fsm_task_at(&fsm->state, batch->ids[i]);
-        GSYS_PREFETCH(fsm_frame(&fsm->state, task, &fsm->scripts.data[task->state]));
+// Fills in a `run` for each of the first tasks of a batch that wait for ticks, and returns how many. A state
+// that reads a `run` which has only just been written stalls on it, so they are all written first.
+static GSYS_NOINLINE size_t prepare_runs(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
+    fsm_task *tasks = fsm->state.tasks.data;
+    const fsm_script *scripts = fsm->scripts.data;
+    const uint32_t *ids = batch->ids, *later = batch->later;
+    gsys_fsm_run *run = fsm->quick.runs;
+    size_t i = 0, count = GSYS_MIN(batch->count, fsm->quick.reach);
+    for (; i < count; i++, run++) {
+        prefetch_task(tasks, later[i]);
+        if (GSYS_UNLIKELY(ids[i] == GSYS_NONE)) break;
+        fsm_task *task = &tasks[ids[i]];
+        if (GSYS_UNLIKELY(task->waits != GSYS_FSM_WAITS_TICKS)) break;
+        run->state = task->state;
+        run->point = task->point;
+        run->id = task->id;
+        run->frame = task->frame;
     }
+    if (fsm->state.heap.count == 0) return i;
+    for (size_t j = 0; j < i; j++) {
+        run = &fsm->quick.runs[j];
+        run->frame = fsm_frame(&fsm->state, &tasks[ids[j]], &scripts[run->state]);
+        GSYS_PREFETCH(run->frame);
+    }
+    return i;
 }
 
-// The quick loop. It resumes a batch of tasks for as long as each was waiting for ticks, makes no call to the
-// instance, and waits for ticks again. One that does more is left running, and its step is returned.
-static GSYS_NOINLINE gsys_fsm_step resume_batch(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
-    fsm_task *tasks = fsm->state.tasks.data;
-    const uint32_t *ids = batch->ids, *later = batch->later;
-    for (size_t i = 0, count = batch->count; i < count; fsm->rest_count = (uint32_t)++i) {
-        prefetch_task(tasks, later[i]);
-        uint32_t slot = ids[i];
-        if (GSYS_UNLIKELY(slot == GSYS_NONE)) break;
-        fsm_task *task = &tasks[slot];
-        if (GSYS_UNLIKELY(task->waits != GSYS_FSM_WAITS_TICKS)) break;
-        const fsm_script *script = &fsm->scripts.data[task->state];
-        fsm->run.state = task->state;
-        fsm->run.point = task->point;
-        fsm->run.id = task->id;
-        fsm->run.frame = fsm_frame(&fsm->state, task, script);
-        fsm->running = slot;
-        fsm->quick_points = script->points;
-        gsys_fsm_step step = script->run(script->user, &fsm->run);
-        if (GSYS_UNLIKELY((uint32_t)step == 0)) return step;
-        if (GSYS_UNLIKELY(!fsm_has_point(fsm->quick_points, step >> 32))) return step;
-        task->point = (uint8_t)(step >> 32);
-        fsm->rests[i] = (uint32_t)step;
-    }
+// The quick loop. It resumes tasks for as long as each makes no call to the instance, and waits for ticks
+// again. One that does more is left running, and its step is returned.
+static GSYS_NOINLINE gsys_fsm_step resume_batch(gsys_fsm *fsm, const uint32_t *ids, size_t count) {
+    const gsys_fsm_run *run = fsm->quick.runs;
+    size_t i = 0;
+    do {
+        const fsm_script *script = &fsm->scripts.data[run->state];
+        fsm->running = ids[i];
+        gsys_fsm_step step = script->run(script->user, run++);
+        uint64_t point = step >> 32;
+        if (GSYS_UNLIKELY((uint32_t)step == 0 || point >= fsm->quick.point_limit)) return step;
+        if (GSYS_UNLIKELY(!(script->points >> point & 1))) return step;
+        fsm_task_at(&fsm->state, fsm->running)->point = (uint8_t)point;
+        fsm->quick.rests[i] = (uint32_t)step;
+        fsm->quick.done = (uint32_t)++i;
+    } while (i < count);
     fsm->running = GSYS_NONE;
     return 0;
 }
 
-static gsys_result resume_sleepers(gsys_fsm *fsm, uint32_t slot) {
+static void set_rests(gsys_fsm *fsm) {
+    fsm_quick *quick = &fsm->quick;
+    if (quick->done) gsys_wheel_repeat(&fsm->state.wheel, fsm->state.at.now, quick->rests, quick->done);
+    quick->done = 0;
+}
+
+void gsys_fsm_leave_quick_loop(gsys_fsm *fsm) {
+    fsm->run = fsm->quick.runs[fsm->quick.done];
+    fsm->quick.point_limit = 0;
+    fsm->quick.reach = fsm->quick.done;
+    set_rests(fsm);
+}
+
+static gsys_result resume_sleepers(gsys_fsm *fsm) {
     fsm_state *state = &fsm->state;
+    fsm_quick *quick = &fsm->quick;
+    if (quick->runs->now != state->at.now || !quick->runs->fsm) {
+        gsys_fsm_run run = {.size = sizeof run, .reason = GSYS_FSM_TIMEOUT, .now = state->at.now, .fsm = fsm};
+        for (uint32_t i = 0; i < GSYS_WHEEL_BLOCK; i++) quick->runs[i] = run;
+    }
     take_in_hand(fsm, GSYS_NONE, 0);
-    gsys_fsm_open_run(fsm, slot, (fsm_cause){0});
     fsm->in_state = true;
+    quick->point_limit = GSYS_FSM_MAX_POINT + 1;
+    uint32_t slot;
     do {
         gsys_wheel_batch batch = gsys_wheel_front(&state->wheel);
-        if (state->heap.count && batch.count == GSYS_WHEEL_BLOCK) prefetch_frames(fsm, &batch);
-        gsys_fsm_step step = resume_batch(fsm, &batch);
-        fsm_set_rests(fsm);
+        quick->reach = GSYS_MIN(2 * quick->reach + 1, GSYS_WHEEL_BLOCK);
+        gsys_fsm_step step = resume_batch(fsm, batch.ids, prepare_runs(fsm, &batch));
         if (fsm->running != GSYS_NONE) return finish_step(fsm, step);
+        set_rests(fsm);
         slot = gsys_wheel_peek(&state->wheel, state->at.now);
     } while (slot != GSYS_NONE && fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TICKS);
+    quick->point_limit = 0;
     gsys_fsm_close_run(fsm);
     return GSYS_OK;
 }
@@ -224,7 +256,7 @@ static gsys_result run_all_due(gsys_fsm *fsm) {
         if (signalled) {
             GSYS_TRY(deliver_signal(fsm));
         } else if (fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TICKS) {
-            GSYS_TRY(resume_sleepers(fsm, slot));
+            GSYS_TRY(resume_sleepers(fsm));
         } else {
             prefetch_ahead(state);
             GSYS_TRY(fire_timer(fsm, slot));
