@@ -1,11 +1,13 @@
 #!/bin/sh
 # Builds gsys for each target, in $BUILD/cross/TARGET, and gets the golden hashes from it. Then each target
-# goes on from the snapshot of every other. Run by `make cross`; with arguments, it takes only those targets.
+# goes on from the snapshot of every other. Run by `make cross`; arguments name other targets, or `all`.
 set -eu
 cd "$(dirname "$0")/.."
 
-all='gcc-O0 gcc-O3-native clang-O0 clang-O3-native arm64 windows wasm32'
-targets=${*:-$all}
+usual='gcc-O0 clang-O3-native arm64 windows wasm32'
+extra='gcc-O3-native clang-O0'
+targets=${*:-$usual}
+[ "$targets" != all ] || targets="$usual $extra"
 project=$PWD
 out=${BUILD:-build}/cross
 unset MAKEFLAGS MFLAGS MODULES SANITIZE LDFLAGS
@@ -23,13 +25,13 @@ describe() {
     gcc-O3-native) cc=gcc flags='-O3 -march=native' tick=1820 ;;
     clang-O0) cc=clang flags=-O0 tick=1837 ;;
     clang-O3-native) cc=clang flags='-O3 -march=native' tick=1854 ;;
-    arm64) cc=aarch64-linux-gnu-gcc ar=aarch64-linux-gnu-ar flags=-O2 tick=1871
+    arm64) cc=aarch64-linux-gnu-gcc ar=aarch64-linux-gnu-ar flags=-O3 tick=1871
         runner='qemu-aarch64 -L /usr/aarch64-linux-gnu' ;;
     windows) cc=x86_64-w64-mingw32-gcc ar=x86_64-w64-mingw32-ar flags='-O2 -DGSYS_SHARED' tick=1888
         link='' runner=wine program=golden.exe ;;
-    wasm32) cc='clang --target=wasm32-wasi' ar=llvm-ar flags='-O2 -fno-pic' tick=1905
+    wasm32) cc='clang --target=wasm32-wasi' ar=llvm-ar flags='-O2 -fno-pic -Qunused-arguments' tick=1905
         link=-Wl,-z,stack-size=1048576 runner=node program=golden.wasm ;;
-    *) fail "there is no target '$1'. There are: $all" ;;
+    *) fail "there is no target '$1'. There are: $usual $extra" ;;
     esac
 }
 
@@ -45,7 +47,6 @@ build() {
         rm "$library" # its objects are marked for export, which does not suit a static link
         library=$folder/libgsys.dll.a
     fi
-    # With the compiler's own choice of fused multiply-adds, as a host would have.
     $cc $flags -O1 -Wall -Werror -Iinclude tests/golden/*.c "$library" $link -o "$folder/$program"
     [ "$1" != windows ] || x86_64-w64-mingw32-objdump -p "$folder/$program" | grep -q 'DLL Name: gsys.dll' ||
         fail "golden.exe does not use gsys.dll"
@@ -57,7 +58,9 @@ check() {
     shift
     # shellcheck disable=SC2086 # a list of words
     (cd "$out" && if [ "$runner" = node ]; then
-        node --no-warnings --experimental-wasi-unstable-preview1 "$project/tests/golden/wasi.mjs" "$path" "$@"
+        # Node's fast calls into WASI can crash it: https://github.com/nodejs/node/issues/53087
+        node --no-warnings --no-turbo-fast-api-calls --experimental-wasi-unstable-preview1 \
+            "$project/tests/golden/wasi.mjs" "$path" "$@"
     else
         $runner "./$path" "$@"
     fi) >"$printed" || fail "$path $* failed"
@@ -106,7 +109,7 @@ side_by_side() {
         if wait "${job#*:}"; then
             printf 'ok   %-16s %s\n' "$target" "$2"
         else
-            grep -v '^  CC ' "$out/$target/log" || true
+            grep -v '^  CC ' "$out/$target/log" | tail -n 60
             echo "FAIL $target"
             failed="$failed $target"
         fi

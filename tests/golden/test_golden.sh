@@ -8,7 +8,7 @@ golden=$BUILD/tests/golden/golden
 
 mkdir -p "$(dirname "$golden")"
 # shellcheck disable=SC2086 # these are lists of words
-$CC -std=c11 -O1 -Wall -Werror $SANITIZERS -Iinclude tests/golden/*.c "$BUILD/libgsys.a" -lm -ldl -pthread \
+$CC -std=c11 -Wall -Werror $SANITIZERS -Iinclude tests/golden/*.c "$BUILD/libgsys.a" -lm -ldl -pthread \
     -o "$golden" || fail "the scenario does not build"
 
 if [ "${1:-}" = renew ]; then
