@@ -12,12 +12,6 @@
 
 // ---- Checkpoints ----
 
-static void walk_delayed(gsys_walk *walk, void *data) {
-    bus_delayed *delayed = data;
-    gsys_walk_bytes(walk, delayed, offsetof(bus_delayed, large_payload));
-    gsys_walk_array(walk, &delayed->large_payload);
-}
-
 static void walk_state(gsys_walk *walk, void *data) {
     bus_state *state = data;
     gsys_walk_array(walk, &state->posted);
@@ -29,7 +23,7 @@ static void walk_state(gsys_walk *walk, void *data) {
     gsys_bus_roster_walk(walk, &state->saved);
     gsys_walk_value(walk, &state->edition);
     gsys_slots_walk(walk, &state->delay_slots);
-    gsys_walk_nested(walk, &state->delays, walk_delayed);
+    gsys_walk_tailed(walk, &state->delays, bus_delayed, large_payload);
     gsys_wheel_walk(walk, &state->wheel);
 }
 

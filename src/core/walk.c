@@ -62,6 +62,61 @@ void gsys_walk_owners(gsys_walk *walk, gsys_array *array, size_t item_size, gsys
     }
 }
 
+// For the few dozen bytes of an item's head, this is quicker than a call.
+static void copy_head(uint8_t *to, const uint8_t *from, size_t size) {
+    if (size < 16) {
+        memcpy(to, from, size);
+        return;
+    }
+    for (size_t at = 0; at + 16 < size; at += 16) memcpy(to + at, from + at, 16);
+    memcpy(to + size - 16, from + size - 16, 16);
+}
+
+static gsys_bytes *tail_of(const gsys_array *array, size_t item_size, size_t head_size, uint32_t index) {
+    return (gsys_bytes *)(void *)((char *)array->data + index * item_size + head_size);
+}
+
+// The copy has the count and the heads; then each tail that is not empty, after its item's index; then
+// GSYS_NONE.
+void gsys_walk_heads_and_tails(gsys_walk *walk, gsys_array *array, size_t item_size, size_t head_size) {
+    if (walk->result != GSYS_OK) return;
+    gsys_walk_mode mode = walk->mode;
+    if (mode == GSYS_WALK_FREE) {
+        for (uint32_t i = 0; i < array->capacity; i++)
+            gsys_array_free(walk->env, tail_of(array, item_size, head_size, i));
+        gsys_array_release(walk->env, array, item_size);
+        return;
+    }
+    uint32_t count = walk_count(walk, array->count), end = GSYS_NONE;
+    uint64_t heads = walk->offset;
+    walk->offset += (uint64_t)count * head_size;
+    if (mode == GSYS_WALK_RESERVE) {
+        walk->result = gsys_array_fit_nested(walk->env, array, item_size, count);
+    } else {
+        for (uint32_t i = 0, most = GSYS_MAX(count, array->count); i < most; i++) {
+            gsys_bytes *tail = tail_of(array, item_size, head_size, i);
+            uint8_t *head = (uint8_t *)tail - head_size;
+            if (mode == GSYS_WALK_TAKE) copy_head(walk->copy + heads + i * head_size, head, head_size);
+            if (mode == GSYS_WALK_TAKE || mode == GSYS_WALK_MEASURE) {
+                if (tail->count == 0) continue;
+                walk_count(walk, i);
+                gsys_walk_array(walk, tail);
+                continue;
+            }
+            tail->count = 0;
+            if (i < count) {
+                copy_head(head, walk->copy + heads + i * head_size, head_size);
+            } else {
+                memset(head, 0, head_size);
+            }
+        }
+        array->count = count;
+    }
+    for (uint32_t i;
+         mode != GSYS_WALK_CLEAR && walk->result == GSYS_OK && (i = walk_count(walk, end)) != end;)
+        gsys_walk_array(walk, tail_of(array, item_size, head_size, i));
+}
+
 void gsys_walk_free(gsys_env *env, gsys_walk_fn *walk_data, void *data) {
     walk_data(&(gsys_walk){.mode = GSYS_WALK_FREE, .env = env}, data);
 }

@@ -43,6 +43,10 @@ typedef void gsys_walk_fn(gsys_walk *walk, void *data);
 #define gsys_walk_nested(walk, array, walk_item)                                                             \
     gsys_walk_owners(walk, &(array)->raw, sizeof *(array)->data, walk_item)
 
+// The same, but much quicker, for items that are plain fields and then one gsys_bytes, named `tail`.
+#define gsys_walk_tailed(walk, array, type, tail)                                                            \
+    gsys_walk_heads_and_tails(walk, &(array)->raw, sizeof(type), offsetof(type, tail))
+
 // An array of which the capacity alone matters: room set aside so that a later call cannot fail.
 // A restore gives it at least the capacity that it had, and a count of 0.
 #define gsys_walk_room(walk, array) gsys_walk_capacity(walk, &(array)->raw, sizeof *(array)->data)
@@ -50,6 +54,7 @@ typedef void gsys_walk_fn(gsys_walk *walk, void *data);
 void gsys_walk_bytes(gsys_walk *walk, void *bytes, size_t size);
 void gsys_walk_items(gsys_walk *walk, gsys_array *array, size_t item_size);
 void gsys_walk_owners(gsys_walk *walk, gsys_array *array, size_t item_size, gsys_walk_fn *walk_item);
+void gsys_walk_heads_and_tails(gsys_walk *walk, gsys_array *array, size_t item_size, size_t head_size);
 void gsys_walk_capacity(gsys_walk *walk, gsys_array *array, size_t item_size);
 
 // Frees all that `walk_data` visits in `data`, and zeroes it.
