@@ -27,7 +27,7 @@ gsys_grid_rect cells_on_screen(const app *a) {
 
 // The view may pass the map's edge by enough to bring any cell out from under the panels.
 static float kept_on_map(float at, int32_t cells, int pixels, int zoom) {
-    float half = fminf((float)(pixels / 2 - pixels / 9) / (float)zoom, (float)cells / 2);
+    float half = fminf(0.39f * (float)pixels / (float)zoom, (float)cells / 2);
     return clamp(at, half, (float)cells - half);
 }
 

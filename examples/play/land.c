@@ -76,9 +76,9 @@ static void survey(const session *s, patch *p) {
             read_cell(&s->game, (int32_t)clamp((float)(p->corner.x + x), 0, (float)s->width - 1),
                       (int32_t)clamp((float)(p->corner.y + y), 0, (float)s->height - 1), &ground, &height);
             p->ground[y][x] = (uint8_t)ground;
-            water[y][x] = ground == GROUND_WATER;
-            rock[y][x] = ground == GROUND_ROCK;
-            wood[y][x] = ground == GROUND_TREE;
+            water[y][x] = (float)(ground == GROUND_WATER);
+            rock[y][x] = (float)(ground == GROUND_ROCK);
+            wood[y][x] = (float)(ground == GROUND_TREE);
             plateau[y][x] = is_plateau(height);
             level[y][x] = s->game.scenario->map.tiles ? 42 : (float)height - CLIFF_HEIGHT * plateau[y][x];
         }

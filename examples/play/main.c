@@ -209,7 +209,7 @@ static bool start(app *a, const options *o) {
         return false;
     }
     reload_reset(a);
-    while (a->session->game.state.now < o->ticks && !a->paused && !session_is_over(a)) session_tick(a);
+    for (uint64_t tick = 1; tick < o->ticks && !a->paused; tick++) session_tick(a);
     camera_follow(a, 1);
     a->paused = o->ticks > 0;
     return true;

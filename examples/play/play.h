@@ -162,11 +162,11 @@ void session_forget_history(session *s);
 // reload.c
 bool reload_poll(app *a);
 void reload_reset(app *a);
-void note_fault(void *a, const char *line);
+void note_fault(void *user, const char *line);
 
 // scene.c
 void scene_update(session *s);
-void scene_hear(void *s, const cue *c);
+void scene_hear(void *audience, const cue *c);
 float ease(uint32_t curve, float x);
 float age_of(const app *a, uint32_t tick);
 vec figure_at(const app *a, uint32_t id);

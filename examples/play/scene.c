@@ -93,7 +93,7 @@ static void update_figures(session *s) {
         if (id >= s->scene->figure_count) {
             *f = (figure){centre_of(u->cell), .facing = 0.6f + (u->team == PLAYER ? 0 : 2.4f * (float)id)};
             f->health_from = f->health_to = u->health;
-            f->presence = u->team == PLAYER && u->fate == IN_PLAY;
+            f->presence = (float)(u->team == PLAYER && u->fate == IN_PLAY);
         }
         f->was = f->at;
     }
