@@ -32,6 +32,7 @@
 #define GSYS_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define GSYS_ALWAYS_INLINE inline __attribute__((always_inline))
 #define GSYS_NOINLINE __attribute__((noinline))
+#define GSYS_COLD __attribute__((cold)) // compiled for size, with the static functions that only it calls
 // Without the empty asm, GCC takes a function that only prefetches to have no effect, and drops calls to it.
 #define GSYS_PREFETCH(address)                                                                               \
     __extension__({                                                                                          \
@@ -43,6 +44,7 @@
 #define GSYS_UNLIKELY(condition) (condition)
 #define GSYS_ALWAYS_INLINE inline
 #define GSYS_NOINLINE
+#define GSYS_COLD
 #define GSYS_PREFETCH(address) ((void)(address))
 #endif
 

@@ -181,7 +181,7 @@ static gsys_result land_fetched(gsys_grid *grid, grid_trouble *trouble) {
 }
 
 static gsys_result fetch_missing(gsys_grid *grid, gsys_grid_rect rect, grid_trouble *trouble) {
-    for (grid_piece piece = grid_pieces(grid, rect);
+    for (grid_piece piece = gsys_grid_pieces(grid, rect);
          trouble->result == GSYS_OK && gsys_grid_next_piece(grid, &piece);) {
         if (piece.slot == GSYS_NONE)
             GSYS_TRY(add_draft(grid, grid_key(piece.chunk_x, piece.chunk_y), trouble));
@@ -194,7 +194,7 @@ gsys_result gsys_grid_fetch(gsys_grid *grid, const gsys_grid_rect *rect, gsys_er
     GSYS_TRY(gsys_fail_plain(error, grid_check_writable(grid)));
     GSYS_TRY(gsys_fail_plain(error, gsys_grid_check_rect(grid, rect)));
     uint64_t needed = 0;
-    for (grid_piece piece = grid_pieces(grid, *rect); gsys_grid_next_piece(grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(grid, *rect); gsys_grid_next_piece(grid, &piece);) {
         if (piece.slot == GSYS_NONE)
             needed += gsys_grid_arrival_charge(grid, grid_key(piece.chunk_x, piece.chunk_y));
     }

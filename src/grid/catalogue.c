@@ -98,7 +98,7 @@ static gsys_result check_store_is_new(const gsys_grid_store *store, gsys_error *
     return result == GSYS_ERR_NOT_FOUND ? GSYS_OK : result;
 }
 
-gsys_result gsys_grid_read_head(const gsys_grid_store *store, grid_head *head, gsys_error *error) {
+GSYS_COLD gsys_result gsys_grid_read_head(const gsys_grid_store *store, grid_head *head, gsys_error *error) {
     uint8_t bytes[WRAPPING_ROOM];
     gsys_reader reader;
     *head = (grid_head){.next_key = FIRST_KEY};
@@ -200,8 +200,8 @@ static gsys_result read_chain(gsys_env *env, grid_catalogue *catalogue, const gs
     return gsys_fail(error, GSYS_ERR_CORRUPT, "the store is damaged: its last flush is missing");
 }
 
-gsys_result gsys_grid_catalogue_open(gsys_env *env, grid_catalogue *catalogue, const gsys_grid_store *store,
-                                     gsys_error *error) {
+GSYS_COLD gsys_result gsys_grid_catalogue_open(gsys_env *env, grid_catalogue *catalogue,
+                                               const gsys_grid_store *store, gsys_error *error) {
     log_chain chain = {0};
     *catalogue = (grid_catalogue){.viewed = GSYS_NONE};
     GSYS_TRY(gsys_grid_read_head(store, &catalogue->head, error));
@@ -211,7 +211,7 @@ gsys_result gsys_grid_catalogue_open(gsys_env *env, grid_catalogue *catalogue, c
     return result;
 }
 
-void gsys_grid_catalogue_free(gsys_env *env, grid_catalogue *catalogue) {
+GSYS_COLD void gsys_grid_catalogue_free(gsys_env *env, grid_catalogue *catalogue) {
     gsys_array_free(env, &catalogue->revisions);
     gsys_array_free(env, &catalogue->versions);
     gsys_array_free(env, &catalogue->logs);
@@ -219,7 +219,7 @@ void gsys_grid_catalogue_free(gsys_env *env, grid_catalogue *catalogue) {
     gsys_walk_free(env, gsys_map_walk, &catalogue->newest);
 }
 
-void gsys_grid_catalogue_accept(gsys_env *env, grid_catalogue *catalogue, const grid_batch *batch) {
+GSYS_COLD void gsys_grid_catalogue_accept(gsys_env *env, grid_catalogue *catalogue, const grid_batch *batch) {
     if (batch->has_log)
         read_log(env, catalogue, batch->head.last_log, batch->bytes.data + batch->log_offset, NULL);
     catalogue->head = batch->head;
@@ -314,8 +314,8 @@ static void add_head(grid_batch *batch) {
     batch->bytes.count += (uint32_t)size;
 }
 
-gsys_result gsys_grid_catalogue_extend(gsys_env *env, grid_catalogue *catalogue, grid_batch *batch,
-                                       uint64_t parent, uint64_t id) {
+GSYS_COLD gsys_result gsys_grid_catalogue_extend(gsys_env *env, grid_catalogue *catalogue, grid_batch *batch,
+                                                 uint64_t parent, uint64_t id) {
     if (grid_catalogue_has(catalogue, id)) batch->bytes.count = 0;
     uint32_t size = batch->bytes.count, count = 0;
     grid_record_label label;
@@ -404,8 +404,8 @@ static gsys_result write_pruned(gsys_env *env, const grid_catalogue *catalogue, 
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_catalogue_prune(gsys_env *env, grid_catalogue *catalogue, const uint8_t *kept,
-                                      grid_batch *batch, grid_catalogue *pruned) {
+GSYS_COLD gsys_result gsys_grid_catalogue_prune(gsys_env *env, grid_catalogue *catalogue, const uint8_t *kept,
+                                                grid_batch *batch, grid_catalogue *pruned) {
     uint64_t size = (uint64_t)catalogue->revisions.count * sizeof(revision_fate) + catalogue->versions.count;
     revision_fate *fates = gsys_alloc_zeroed(env, size);
     if (!fates) return GSYS_ERR_MEMORY;

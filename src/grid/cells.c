@@ -135,7 +135,7 @@ gsys_result gsys_grid_copy_out(const gsys_grid *grid, uint32_t layer, const gsys
     uint32_t shift = grid->state.layers[layer].shift, edge = grid->state.shape.edge;
     const grid_plane missing = {.uniform = grid->state.layers[layer].default_bits};
     gsys_result result = GSYS_OK;
-    for (grid_piece piece = grid_pieces(grid, *rect); gsys_grid_next_piece(grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(grid, *rect); gsys_grid_next_piece(grid, &piece);) {
         if (piece.slot == GSYS_NONE) result = GSYS_ERR_NOT_LOADED;
         const grid_plane *plane = piece.slot == GSYS_NONE ? &missing : grid_plane_of(grid, layer, piece.slot);
         for (uint32_t row = 0; row < piece.height; row++) {
@@ -156,7 +156,7 @@ gsys_result gsys_grid_copy_out(const gsys_grid *grid, uint32_t layer, const gsys
 // this returns, pass the result of reserving the rest to `finish_creating`.
 static gsys_result begin_creating(gsys_grid *grid, gsys_grid_rect rect) {
     uint32_t missing = 0;
-    for (grid_piece piece = grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);)
+    for (grid_piece piece = gsys_grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);)
         missing += piece.slot == GSYS_NONE;
     if (missing == 0) return GSYS_OK;
     if (!grid_is_plain(grid)) return GSYS_ERR_NOT_LOADED;
@@ -204,12 +204,13 @@ static bool fills_piece(const cell_edit *edit, const grid_piece *piece, uint32_t
 }
 
 static bool is_whole_chunk(const gsys_grid *grid, const grid_piece *piece) {
-    return grid_rect_holds(piece->cells, grid_cells_of(&grid->state.shape, piece->chunk_x, piece->chunk_y));
+    return grid_rect_holds(piece->cells,
+                           gsys_grid_cells_of(&grid->state.shape, piece->chunk_x, piece->chunk_y));
 }
 
 static gsys_result reserve_edit(gsys_grid *grid, const cell_edit *edit) {
     uint64_t planes = 0;
-    for (grid_piece piece = grid_pieces(grid, edit->rect); gsys_grid_next_piece(grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(grid, edit->rect); gsys_grid_next_piece(grid, &piece);) {
         uint32_t bits;
         if (grid_own_plane(grid, edit->layer, piece.slot)->cells.count) continue;
         planes += !is_whole_chunk(grid, &piece) || !fills_piece(edit, &piece, &bits);
@@ -253,7 +254,7 @@ static gsys_result apply_edit(gsys_grid *grid, const cell_edit *edit) {
 
     gsys_zone_begin(&grid->base.env, "grid.edit");
     bool changed = false;
-    for (grid_piece piece = grid_pieces(grid, edit->rect); gsys_grid_next_piece(grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(grid, edit->rect); gsys_grid_next_piece(grid, &piece);) {
         if (!write_piece(grid, edit, &piece)) continue;
         gsys_grid_touch(grid, piece.slot, 1u << edit->layer);
         gsys_grid_link(grid, piece.slot);
@@ -326,7 +327,7 @@ gsys_result gsys_grid_edit_chunk(gsys_grid *grid, uint32_t layer, int32_t chunk_
     grid_state *state = &grid->state;
     if (!cells || layer < GRID_BUILT_IN_LAYERS || layer >= state->layer_count) return GSYS_ERR_ARGUMENT;
     if (!grid_chunk_in_bounds(&state->shape, chunk_x, chunk_y)) return GSYS_ERR_ARGUMENT;
-    gsys_grid_rect rect = grid_cells_of(&state->shape, chunk_x, chunk_y);
+    gsys_grid_rect rect = gsys_grid_cells_of(&state->shape, chunk_x, chunk_y);
     uint32_t first_new = state->chunks.count, shift = state->layers[layer].shift;
     gsys_result result = begin_creating(grid, rect);
     GSYS_TRY(
@@ -348,7 +349,7 @@ gsys_result gsys_grid_set_data(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y
     if ((size && !bytes) || !grid_chunk_in_bounds(&state->shape, chunk_x, chunk_y)) return GSYS_ERR_ARGUMENT;
     if (size > GSYS_GRID_MAX_DATA) return GSYS_ERR_LIMIT;
     uint32_t first_new = state->chunks.count;
-    gsys_result result = begin_creating(grid, grid_cells_of(&state->shape, chunk_x, chunk_y));
+    gsys_result result = begin_creating(grid, gsys_grid_cells_of(&state->shape, chunk_x, chunk_y));
     if (result != GSYS_OK) return finish_creating(grid, first_new, result);
     uint32_t slot = grid_slot(grid, chunk_x, chunk_y);
     gsys_bytes *data = &state->chunks.data[slot].data;

@@ -3,6 +3,16 @@
 
 #include "core/order.h"
 
+gsys_grid_rect gsys_grid_cells_of(const grid_shape *shape, int32_t x, int32_t y) {
+    int64_t edge = shape->edge;
+    return grid_rect_within(shape->bounds, x * edge, y * edge, (x + 1) * edge - 1, (y + 1) * edge - 1);
+}
+
+grid_piece gsys_grid_pieces(const gsys_grid *grid, gsys_grid_rect rect) {
+    gsys_grid_rect chunks = grid_chunks_under(&grid->state.shape, rect);
+    return (grid_piece){.whole = rect, .chunks = chunks, .chunk_x = chunks.x0 - 1, .chunk_y = chunks.y0};
+}
+
 bool gsys_grid_next_piece(const gsys_grid *grid, grid_piece *piece) {
     const grid_shape *shape = &grid->state.shape;
     if (piece->chunk_x++ == piece->chunks.x1) {
@@ -10,7 +20,7 @@ bool gsys_grid_next_piece(const gsys_grid *grid, grid_piece *piece) {
         piece->chunk_x = piece->chunks.x0;
     }
     piece->slot = grid_slot(grid, piece->chunk_x, piece->chunk_y);
-    piece->cells = grid_rect_clip(piece->whole, grid_cells_of(shape, piece->chunk_x, piece->chunk_y));
+    piece->cells = grid_rect_clip(piece->whole, gsys_grid_cells_of(shape, piece->chunk_x, piece->chunk_y));
     piece->first = grid_within(shape, piece->cells.y0, piece->chunk_y) * shape->edge +
                    grid_within(shape, piece->cells.x0, piece->chunk_x);
     piece->width = (uint32_t)grid_rect_width(piece->cells);
@@ -68,7 +78,7 @@ void gsys_grid_rehash(gsys_grid *grid, uint32_t slot) {
 
 gsys_result gsys_grid_install(gsys_grid *grid, grid_draft *draft, uint32_t flags) {
     grid_state *state = &grid->state;
-    gsys_grid_rect cells = grid_cells_of(&state->shape, draft->x, draft->y);
+    gsys_grid_rect cells = gsys_grid_cells_of(&state->shape, draft->x, draft->y);
     GSYS_TRY(gsys_grid_chunk_room(grid, 1));
     GSYS_TRY(gsys_grid_sky_room(grid, cells));
     GSYS_TRY(gsys_grid_spare_room(grid, 1, gsys_grid_arrival_needs(grid, draft->x, draft->y)));
@@ -116,7 +126,7 @@ void gsys_grid_evict(gsys_grid *grid, uint32_t slot) {
     state->stream.data_bytes -= gone.data.count;
     state->stream.dirty_count -= gone.flags & GRID_DIRTY;
     gsys_array_free(&grid->base.env, &gone.data);
-    gsys_grid_count_sky_user(grid, grid_cells_of(&state->shape, gone.x, gone.y), false);
+    gsys_grid_count_sky_user(grid, gsys_grid_cells_of(&state->shape, gone.x, gone.y), false);
     if (slot != last) gsys_grid_link(grid, slot);
     gsys_grid_unlink(grid, &gone);
     gsys_grid_link_some(grid);
@@ -124,7 +134,7 @@ void gsys_grid_evict(gsys_grid *grid, uint32_t slot) {
 }
 
 gsys_result gsys_grid_install_blanks(gsys_grid *grid, gsys_grid_rect rect, uint32_t flags) {
-    for (grid_piece piece = grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);) {
         if (piece.slot != GSYS_NONE) continue;
         grid_draft draft;
         gsys_grid_start_draft(grid, &draft, piece.chunk_x, piece.chunk_y);
@@ -135,7 +145,7 @@ gsys_result gsys_grid_install_blanks(gsys_grid *grid, gsys_grid_rect rect, uint3
 
 void gsys_grid_announce(gsys_grid *grid, uint32_t kind, int32_t chunk_x, int32_t chunk_y) {
     grid_state *state = &grid->state;
-    gsys_grid_rect cells = grid_cells_of(&state->shape, chunk_x, chunk_y);
+    gsys_grid_rect cells = gsys_grid_cells_of(&state->shape, chunk_x, chunk_y);
     grid_push_event(grid, kind, chunk_x, chunk_y, GSYS_OK);
     gsys_grid_refresh_sky(grid, cells);
     gsys_grid_disturb_watches(grid, cells);

@@ -151,7 +151,7 @@ gsys_result gsys_grid_depart(gsys_grid *grid, grid_trouble *trouble) {
 
 // ---- Flushing ----
 
-gsys_result gsys_grid_begin_flush(gsys_grid *grid) {
+GSYS_COLD gsys_result gsys_grid_begin_flush(gsys_grid *grid) {
     GSYS_TRY(grid_check_writable(grid));
     if (!grid->transfer) return GSYS_ERR_STATE;
     // Any chunks that were outgoing are still dirty, so they are among these.
@@ -174,7 +174,7 @@ static gsys_result flush_all(gsys_grid *grid, gsys_error *error) {
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_flush(gsys_grid *grid, gsys_error *error) {
+GSYS_COLD gsys_result gsys_grid_flush(gsys_grid *grid, gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, grid_check_writable(grid)));
     if (!grid->transfer) return gsys_fail(error, GSYS_ERR_STATE, "the grid has no store");
     gsys_zone_begin(&grid->base.env, "grid.flush");

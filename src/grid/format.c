@@ -116,7 +116,7 @@ bool gsys_grid_record_label(const uint8_t *bytes, uint64_t size, grid_record_lab
 
 // ---- Matching stored layers ----
 
-uint32_t gsys_grid_begin_layers(grid_stored_layers *layers, gsys_reader *reader) {
+GSYS_COLD uint32_t gsys_grid_begin_layers(grid_stored_layers *layers, gsys_reader *reader) {
     *layers = (grid_stored_layers){.count = GRID_BUILT_IN_LAYERS,
                                    .types = {GSYS_GRID_I16, GSYS_GRID_I16, GSYS_GRID_U16},
                                    .numbers = {GSYS_GRID_TERRAIN, GSYS_GRID_HEIGHT, GSYS_GRID_STEEPNESS}};
@@ -126,8 +126,8 @@ uint32_t gsys_grid_begin_layers(grid_stored_layers *layers, gsys_reader *reader)
                : 0;
 }
 
-gsys_result gsys_grid_match_layer(const gsys_grid *grid, grid_stored_layers *layers, const char *name,
-                                  uint32_t type, gsys_reader *reader) {
+GSYS_COLD gsys_result gsys_grid_match_layer(const gsys_grid *grid, grid_stored_layers *layers,
+                                            const char *name, uint32_t type, gsys_reader *reader) {
     uint32_t number = gsys_names_find(&grid->state.layer_names, name);
     bool is_sound = type <= GSYS_GRID_F32;
     for (uint32_t i = 0; number != GSYS_NONE && i < layers->count; i++)
@@ -145,8 +145,8 @@ gsys_result gsys_grid_match_layer(const gsys_grid *grid, grid_stored_layers *lay
 
 // ---- Reading a record ----
 
-gsys_result gsys_grid_read_record(gsys_grid *grid, const gsys_bytes *record, grid_draft *draft,
-                                  gsys_error *error) {
+GSYS_COLD gsys_result gsys_grid_read_record(gsys_grid *grid, const gsys_bytes *record, grid_draft *draft,
+                                            gsys_error *error) {
     gsys_envelope envelope;
     gsys_reader reader;
     grid_stored_layers layers;

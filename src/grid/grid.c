@@ -19,7 +19,7 @@ gsys_result gsys_grid_check_rect(const gsys_grid *grid, const gsys_grid_rect *re
     return covers_few_chunks(&grid->state.shape, *rect) ? GSYS_OK : GSYS_ERR_LIMIT;
 }
 
-gsys_result gsys_grid_finish_shape(grid_shape *shape) {
+GSYS_COLD gsys_result gsys_grid_finish_shape(grid_shape *shape) {
     bool sized = gsys_double_is_finite(shape->cell_size) && (int64_t)gsys_double_bits(shape->cell_size) > 0;
     bool placed = gsys_double_is_finite(shape->origin_x) && gsys_double_is_finite(shape->origin_y);
     if (!shape->bounded) shape->bounds = (gsys_grid_rect){INT32_MIN, INT32_MIN, INT32_MAX, INT32_MAX};
@@ -72,7 +72,8 @@ gsys_result gsys_grid_chunk_at(const gsys_grid *grid, int32_t x, int32_t y, gsys
 
 // ---- Layers ----
 
-gsys_result gsys_grid_add_layer(gsys_grid *grid, const char *name, uint32_t type, uint32_t default_bits) {
+GSYS_COLD gsys_result gsys_grid_add_layer(gsys_grid *grid, const char *name, uint32_t type,
+                                          uint32_t default_bits) {
     grid_state *state = &grid->state;
     if (state->layer_count == GSYS_GRID_MAX_LAYERS) return GSYS_ERR_LIMIT;
     grid_layer *layer = &state->layers[state->layer_count];
@@ -99,8 +100,8 @@ static GSYS_NOINLINE bool default_to_bits(uint32_t type, double value, uint32_t 
     return fabs(value) <= UINT32_MAX && floor(value) == value && grid_type_holds(type, (int64_t)value, bits);
 }
 
-gsys_result gsys_grid_define_layer(gsys_grid *grid, const char *name, uint32_t type, double default_value,
-                                   uint32_t *layer) {
+GSYS_COLD gsys_result gsys_grid_define_layer(gsys_grid *grid, const char *name, uint32_t type,
+                                             double default_value, uint32_t *layer) {
     GSYS_TRY(grid_check_writable(grid));
     if (type > GSYS_GRID_F32 || !layer) return GSYS_ERR_ARGUMENT;
     uint32_t bits;
@@ -167,7 +168,7 @@ static gsys_result set_up_grid(gsys_grid *grid, const gsys_grid_desc *desc) {
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_create(const gsys_grid_desc *desc, gsys_grid **grid) {
+GSYS_COLD gsys_result gsys_grid_create(const gsys_grid_desc *desc, gsys_grid **grid) {
     const uint32_t known_flags =
         GSYS_GRID_LOCKSTEP | GSYS_GRID_STORE_GENERATED | GSYS_GRID_NEW_WORLD | GSYS_GRID_DROP_UNKNOWN_LAYERS;
     gsys_grid_desc ours;
@@ -187,7 +188,7 @@ gsys_result gsys_grid_create(const gsys_grid_desc *desc, gsys_grid **grid) {
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_destroy(gsys_grid *grid) {
+GSYS_COLD gsys_result gsys_grid_destroy(gsys_grid *grid) {
     if (!grid) return GSYS_OK;
     GSYS_TRY(grid_check_writable(grid));
     gsys_env *env = &grid->base.env;
@@ -206,7 +207,7 @@ gsys_result gsys_grid_destroy(gsys_grid *grid) {
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_reserve(gsys_grid *grid, uint32_t chunk_count) {
+GSYS_COLD gsys_result gsys_grid_reserve(gsys_grid *grid, uint32_t chunk_count) {
     GSYS_TRY(grid_check_writable(grid));
     const grid_state *state = &grid->state;
     uint32_t total = GSYS_MAX(chunk_count, state->chunks.count);

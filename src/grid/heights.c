@@ -15,7 +15,7 @@ static bool has_obstacle(const gsys_grid *grid, gsys_grid_rect cells) {
 void gsys_grid_fit_heights(gsys_grid *grid, uint32_t slot) {
     const grid_shape *shape = &grid->state.shape;
     const grid_chunk *chunk = &grid->state.chunks.data[slot];
-    gsys_grid_rect cells = grid_cells_of(shape, chunk->x, chunk->y);
+    gsys_grid_rect cells = gsys_grid_cells_of(shape, chunk->x, chunk->y);
     grid_plane *height = grid_own_plane(grid, GSYS_GRID_HEIGHT, slot);
     grid_plane *steepness = grid_own_plane(grid, GSYS_GRID_STEEPNESS, slot);
     const grid_plane *terrain = grid_own_plane(grid, GSYS_GRID_TERRAIN, slot);
@@ -100,7 +100,7 @@ static bool stays_level(const gsys_grid *grid, const grid_piece *piece) {
     const grid_plane *own = grid_plane_of(grid, GSYS_GRID_HEIGHT, piece->slot);
     if (own->cells.count || grid_plane_of(grid, GSYS_GRID_STEEPNESS, piece->slot)->cells.count) return false;
     gsys_grid_rect with_seams = grid_rect_grow(piece->cells, 1, grid->state.shape.bounds);
-    for (grid_piece other = grid_pieces(grid, with_seams); gsys_grid_next_piece(grid, &other);) {
+    for (grid_piece other = gsys_grid_pieces(grid, with_seams); gsys_grid_next_piece(grid, &other);) {
         const grid_plane *plane =
             other.slot == GSYS_NONE ? own : grid_plane_of(grid, GSYS_GRID_HEIGHT, other.slot);
         if (plane->cells.count || (int16_t)plane->uniform < (int16_t)own->uniform) return false;
@@ -138,7 +138,7 @@ static bool refresh_steepness(gsys_grid *grid, const grid_piece *piece) {
 uint64_t gsys_grid_steepness_needs(const gsys_grid *grid, gsys_grid_rect rect, bool levelled) {
     gsys_grid_rect bounds = grid->state.shape.bounds;
     uint64_t planes = 0;
-    for (grid_piece piece = grid_pieces(grid, grid_rect_grow(rect, 1, bounds));
+    for (grid_piece piece = gsys_grid_pieces(grid, grid_rect_grow(rect, 1, bounds));
          gsys_grid_next_piece(grid, &piece);) {
         if (piece.slot == GSYS_NONE || grid_plane_of(grid, GSYS_GRID_STEEPNESS, piece.slot)->cells.count)
             continue;
@@ -149,13 +149,13 @@ uint64_t gsys_grid_steepness_needs(const gsys_grid *grid, gsys_grid_rect rect, b
 
 void gsys_grid_refresh_heights(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers) {
     gsys_grid_rect with_rim = grid_rect_grow(rect, 1, grid->state.shape.bounds);
-    for (grid_piece piece = grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);) {
         if (piece.slot == GSYS_NONE) continue;
         raise_piece(grid, &piece);
         gsys_grid_touch(grid, piece.slot, 1u << GSYS_GRID_HEIGHT);
         gsys_grid_disturb_watches(grid, piece.cells);
     }
-    for (grid_piece piece = grid_pieces(grid, with_rim); gsys_grid_next_piece(grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(grid, with_rim); gsys_grid_next_piece(grid, &piece);) {
         if (piece.slot == GSYS_NONE || !refresh_steepness(grid, &piece)) continue;
         gsys_grid_touch(grid, piece.slot, 1u << GSYS_GRID_STEEPNESS);
         gsys_grid_link(grid, piece.slot);
@@ -165,18 +165,19 @@ void gsys_grid_refresh_heights(gsys_grid *grid, gsys_grid_rect rect, uint32_t la
 }
 
 uint64_t gsys_grid_arrival_needs(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
-    return 2 + gsys_grid_steepness_needs(grid, grid_cells_of(&grid->state.shape, chunk_x, chunk_y), false);
+    return 2 +
+           gsys_grid_steepness_needs(grid, gsys_grid_cells_of(&grid->state.shape, chunk_x, chunk_y), false);
 }
 
 void gsys_grid_refresh_chunk(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
-    gsys_grid_rect cells = grid_cells_of(&grid->state.shape, chunk_x, chunk_y);
-    grid_piece own = grid_pieces(grid, cells);
+    gsys_grid_rect cells = gsys_grid_cells_of(&grid->state.shape, chunk_x, chunk_y);
+    grid_piece own = gsys_grid_pieces(grid, cells);
     if (gsys_grid_next_piece(grid, &own) && own.slot != GSYS_NONE) {
         gsys_grid_fit_heights(grid, own.slot);
         raise_piece(grid, &own);
     }
     gsys_grid_rect with_seams = grid_rect_grow(cells, 1, grid->state.shape.bounds);
-    for (grid_piece piece = grid_pieces(grid, with_seams); gsys_grid_next_piece(grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(grid, with_seams); gsys_grid_next_piece(grid, &piece);) {
         if (piece.slot == GSYS_NONE || !refresh_steepness(grid, &piece)) continue;
         if (own.slot == GSYS_NONE) gsys_grid_fit_heights(grid, piece.slot);
         gsys_grid_restamp(grid, piece.slot);

@@ -158,7 +158,7 @@ void gsys_grid_write_holds(const gsys_grid *grid, gsys_writer *writer) {
     }
 }
 
-gsys_result gsys_grid_read_holds(gsys_grid *grid, gsys_reader *reader) {
+GSYS_COLD gsys_result gsys_grid_read_holds(gsys_grid *grid, gsys_reader *reader) {
     grid_holds *holds = &grid->state.holds;
     GSYS_TRY(gsys_slots_read(&grid->base.env, &holds->slots, reader));
     GSYS_TRY(gsys_read_try(reader, reserve_holds(&grid->base.env, holds, holds->slots.generations.count)));

@@ -60,8 +60,8 @@ static gsys_result write_memory(void *user, const gsys_grid_record *records, uin
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_memory_store_create(const gsys_grid_memory_store_desc *desc,
-                                          gsys_grid_memory_store **store) {
+GSYS_COLD gsys_result gsys_grid_memory_store_create(const gsys_grid_memory_store_desc *desc,
+                                                    gsys_grid_memory_store **store) {
     gsys_grid_memory_store_desc ours;
     gsys_result result;
     if (!store) return GSYS_ERR_ARGUMENT;
@@ -74,7 +74,7 @@ gsys_result gsys_grid_memory_store_create(const gsys_grid_memory_store_desc *des
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_memory_store_destroy(gsys_grid_memory_store *store) {
+GSYS_COLD gsys_result gsys_grid_memory_store_destroy(gsys_grid_memory_store *store) {
     if (!store) return GSYS_OK;
     for (uint32_t i = 0; i < store->records.count; i++)
         gsys_free(&store->env, store->records.data[i].bytes, store->records.data[i].size);

@@ -17,7 +17,7 @@ static gsys_result reserve_boxes(gsys_grid *grid, uint64_t total) {
 
 static gsys_result reserve_planes_under(gsys_grid *grid, gsys_grid_rect rect) {
     uint64_t planes = gsys_grid_steepness_needs(grid, rect, false);
-    for (grid_piece piece = grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);) {
         planes +=
             piece.slot != GSYS_NONE && grid_own_plane(grid, GSYS_GRID_HEIGHT, piece.slot)->cells.count == 0;
     }
@@ -28,7 +28,7 @@ static gsys_result reserve_planes_under(gsys_grid *grid, gsys_grid_rect rect) {
 
 static void fit_planes_around(gsys_grid *grid, gsys_grid_rect rect) {
     gsys_grid_rect with_rim = grid_rect_grow(rect, 1, grid->state.shape.bounds);
-    for (grid_piece piece = grid_pieces(grid, with_rim); gsys_grid_next_piece(grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(grid, with_rim); gsys_grid_next_piece(grid, &piece);) {
         if (piece.slot == GSYS_NONE) continue;
         gsys_grid_fit_heights(grid, piece.slot);
         gsys_grid_restamp(grid, piece.slot);
@@ -130,7 +130,7 @@ void gsys_grid_write_obstacles(const gsys_grid *grid, gsys_writer *writer) {
 }
 
 // No chunk is loaded yet.
-gsys_result gsys_grid_read_obstacles(gsys_grid *grid, gsys_reader *reader) {
+GSYS_COLD gsys_result gsys_grid_read_obstacles(gsys_grid *grid, gsys_reader *reader) {
     grid_obstacles *obstacles = &grid->state.obstacles;
     GSYS_TRY(gsys_slots_read(&grid->base.env, &obstacles->slots, reader));
     GSYS_TRY(gsys_read_try(reader, reserve_boxes(grid, obstacles->slots.generations.count)));

@@ -44,7 +44,8 @@ static void mark_masked(const outline_job *job) {
 
 static gsys_result mark_layer(const outline_job *job) {
     uint32_t edge = job->grid->state.shape.edge;
-    for (grid_piece piece = grid_pieces(job->grid, job->rect); gsys_grid_next_piece(job->grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(job->grid, job->rect);
+         gsys_grid_next_piece(job->grid, &piece);) {
         if (piece.slot == GSYS_NONE) return GSYS_ERR_NOT_LOADED;
         for (uint32_t y = 0; y < piece.height; y++) {
             uint8_t *marks =

@@ -51,10 +51,7 @@ static inline bool grid_chunk_in_bounds(const grid_shape *shape, int32_t x, int3
 }
 
 // A chunk's cells that lie within the bounds.
-static inline gsys_grid_rect grid_cells_of(const grid_shape *shape, int32_t x, int32_t y) {
-    int64_t edge = shape->edge;
-    return grid_rect_within(shape->bounds, x * edge, y * edge, (x + 1) * edge - 1, (y + 1) * edge - 1);
-}
+gsys_grid_rect gsys_grid_cells_of(const grid_shape *shape, int32_t x, int32_t y);
 
 static inline uint32_t grid_plane_bytes(const grid_shape *shape, uint32_t shift) {
     return shape->edge * shape->edge << shift;
@@ -99,7 +96,7 @@ gsys_result gsys_grid_check_rect(const gsys_grid *grid, const gsys_grid_rect *re
 
 // ---- A rectangle, a chunk at a time (chunks.c) ----
 //
-//     for (grid_piece piece = grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);) ...
+//     for (grid_piece piece = gsys_grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);) ...
 
 typedef struct grid_piece {
     gsys_grid_rect whole, chunks;
@@ -111,11 +108,7 @@ typedef struct grid_piece {
 } grid_piece;
 
 // `rect` lies within the bounds.
-static inline grid_piece grid_pieces(const gsys_grid *grid, gsys_grid_rect rect) {
-    gsys_grid_rect chunks = grid_chunks_under(&grid->state.shape, rect);
-    return (grid_piece){.whole = rect, .chunks = chunks, .chunk_x = chunks.x0 - 1, .chunk_y = chunks.y0};
-}
-
+grid_piece gsys_grid_pieces(const gsys_grid *grid, gsys_grid_rect rect);
 bool gsys_grid_next_piece(const gsys_grid *grid, grid_piece *piece);
 
 // ---- Planes (planes.c) ----

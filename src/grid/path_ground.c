@@ -294,7 +294,7 @@ uint64_t gsys_paths_tile_hash(paths_tile *tile) {
     return tile->hash = hash;
 }
 
-void gsys_paths_clear_ground(gsys_env *env, paths_ground *ground) {
+GSYS_COLD void gsys_paths_clear_ground(gsys_env *env, paths_ground *ground) {
     for (uint32_t i = 0; i < ground->tiles.count; i++) {
         paths_tile *tile = ground->tiles.data[i];
         if (tile->corner_at) gsys_free(env, tile->corner_at, PATHS_TILE_CELLS * sizeof *tile->corner_at);

@@ -32,7 +32,7 @@ gsys_result gsys_paths_need_search(gsys_paths *paths, paths_search **search) {
     return *search ? GSYS_OK : GSYS_ERR_MEMORY;
 }
 
-gsys_result gsys_paths_drop_caches(gsys_paths *paths) {
+GSYS_COLD gsys_result gsys_paths_drop_caches(gsys_paths *paths) {
     GSYS_TRY(paths_ready(paths));
     gsys_env *env = &paths->base.env;
     clear_grounds(paths);
@@ -85,7 +85,7 @@ gsys_result gsys_paths_prepare(gsys_paths *paths, uint32_t profile, const gsys_g
 
 // ---- The instance ----
 
-gsys_result gsys_paths_create(const gsys_paths_desc *desc, gsys_paths **paths) {
+GSYS_COLD gsys_result gsys_paths_create(const gsys_paths_desc *desc, gsys_paths **paths) {
     gsys_paths_desc own;
     GSYS_TRY(gsys_desc_read(&own, sizeof own, desc));
     if (!paths || !own.grid) return GSYS_ERR_ARGUMENT;
@@ -99,7 +99,7 @@ gsys_result gsys_paths_create(const gsys_paths_desc *desc, gsys_paths **paths) {
     return GSYS_OK;
 }
 
-gsys_result gsys_paths_destroy(gsys_paths *paths) {
+GSYS_COLD gsys_result gsys_paths_destroy(gsys_paths *paths) {
     if (!paths) return GSYS_OK;
     GSYS_TRY(gsys_paths_drop_caches(paths));
     gsys_env *env = &paths->base.env;
@@ -159,8 +159,8 @@ static gsys_result read_profile(const gsys_grid *grid, const gsys_paths_profile_
     return read_costs(grid, &desc, profile);
 }
 
-gsys_result gsys_paths_define_profile(gsys_paths *paths, const char *name,
-                                      const gsys_paths_profile_desc *desc, uint32_t *profile) {
+GSYS_COLD gsys_result gsys_paths_define_profile(gsys_paths *paths, const char *name,
+                                                const gsys_paths_profile_desc *desc, uint32_t *profile) {
     GSYS_TRY(paths_ready(paths));
     if (!profile) return GSYS_ERR_ARGUMENT;
     gsys_env *env = &paths->base.env;
@@ -191,8 +191,8 @@ gsys_result gsys_paths_find_profile(const gsys_paths *paths, const char *name, u
     return GSYS_OK;
 }
 
-gsys_result gsys_paths_define_filter(gsys_paths *paths, const char *name, gsys_paths_filter_fn *accepts,
-                                     void *user, uint32_t *filter) {
+GSYS_COLD gsys_result gsys_paths_define_filter(gsys_paths *paths, const char *name,
+                                               gsys_paths_filter_fn *accepts, void *user, uint32_t *filter) {
     GSYS_TRY(paths_ready(paths));
     if (!accepts || !filter) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_array_room(&paths->base.env, &paths->filters, 1));

@@ -174,7 +174,7 @@ static gsys_result read_queue(gsys_paths *paths, paths_state *state, gsys_reader
     return reader->result;
 }
 
-static gsys_result prepare(gsys_instance *instance, void *staged, gsys_reader *reader) {
+static GSYS_COLD gsys_result prepare(gsys_instance *instance, void *staged, gsys_reader *reader) {
     gsys_env *env = &instance->env;
     paths_state *state = staged;
     state->now = gsys_read_u64(reader);

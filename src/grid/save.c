@@ -18,7 +18,7 @@ static void walk_chunk(gsys_walk *walk, void *data) {
 
 // Checkpoints keep the bulk in a mirror. The shape and the layers' names and types change only with the
 // epoch.
-static void free_bulk(gsys_walk *walk, grid_state *state) {
+static GSYS_COLD void free_bulk(gsys_walk *walk, grid_state *state) {
     gsys_names_walk(walk, &state->layer_names);
     for (uint32_t layer = 0; layer < GSYS_GRID_MAX_LAYERS; layer++)
         gsys_walk_nested(walk, &state->layers[layer].planes, walk_plane);
@@ -315,7 +315,7 @@ static gsys_result read_all(gsys_grid *grid, const grid_state *old, gsys_reader 
 
 // The new state is built in the old one's place, by the same code that installs chunks in a game. Spare
 // blocks belong to one chunk edge, so none is carried from either state to the other.
-static gsys_result prepare_grid(gsys_instance *instance, void *staged, gsys_reader *reader) {
+static GSYS_COLD gsys_result prepare_grid(gsys_instance *instance, void *staged, gsys_reader *reader) {
     gsys_grid *grid = (gsys_grid *)instance;
     grid->is_loading = true;
     gsys_grid_free_spares(grid);

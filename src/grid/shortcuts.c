@@ -10,7 +10,7 @@
 static grid_shortcut make_shortcut(const gsys_grid *grid, uint32_t layer, int32_t chunk_x, int32_t chunk_y,
                                    uint32_t slot) {
     const grid_shape *shape = &grid->state.shape;
-    gsys_grid_rect cells = grid_cells_of(shape, chunk_x, chunk_y);
+    gsys_grid_rect cells = gsys_grid_cells_of(shape, chunk_x, chunk_y);
     grid_shortcut shortcut = {
         NULL, cells.x0, cells.y0, (uint16_t)grid_rect_width(cells), (uint16_t)grid_rect_height(cells), 0};
     if (slot == GSYS_NONE) return shortcut;
@@ -30,7 +30,7 @@ void gsys_grid_heights_by_map(const gsys_grid *grid, int32_t x, int32_t y, grid_
 
 // Finds a chunk's place, and returns whether it is free or the chunk's own.
 static bool find_place(const gsys_grid *grid, const grid_chunk *chunk, size_t *place) {
-    gsys_grid_rect cells = grid_cells_of(&grid->state.shape, chunk->x, chunk->y);
+    gsys_grid_rect cells = gsys_grid_cells_of(&grid->state.shape, chunk->x, chunk->y);
     *place = grid_place_of(&grid->shortcuts.wrap, cells.x0, cells.y0);
     const grid_shortcut *there = &grid->shortcuts.tables[0][*place];
     return there->width == 0 || grid_shortcut_leads_to(there, cells.x0, cells.y0);

@@ -2,12 +2,19 @@
 //
 // A line takes one step for each cell along its longer axis. Its place and its height advance in 32.32 fixed
 // point, which is enough for rounding them down to be exact on any line within the limits. It passes over
-// each stretch of steps whose ceiling in the sky is below it, and reads cells only in the others.
+// each stretch of steps whose ceilings in the sky are below it, and reads cells only where it is in doubt.
+//
+// Most of a line's time is spent waiting for those cells. So a batch follows several lines in turn, and each
+// asks for its cells a turn before it reads them; and a line alone sets out before it has read its ends.
 #include "parts.h"
 
 #define ONE ((int64_t)1 << 32)
 #define STRETCH GRID_TILE
-#define WALK (2 * STRETCH)
+#define WALK (2 * STRETCH) // the steps that are read together, from a stretch in doubt
+
+// From this many steps, it pays to guess the heights of a line's ends while they are being fetched.
+#define LONG_LINE 32
+#define LINES_AT_ONCE 16
 
 // More than the error that a line's steps can gather, and less than the distance between its exact places.
 #define MIDWAY_SLACK 0x10000u
@@ -23,6 +30,9 @@ typedef struct sight_line {
     fixed_place start, pace;
 
     int64_t steps;
+    int64_t step;         // the first of the next stretch; the line is done once it reaches `steps`
+    int64_t least, climb; // no stretch that begins at step s is lower than least + climb * s
+    bool along_x;
     gsys_grid_sight sight; // so far
 } sight_line;
 
@@ -92,71 +102,145 @@ static inline bool walk_cells(sight_line *line, int64_t step, int64_t end) {
 
 // ---- The sky ----
 
-// A stretch is the steps that cross one row or column of tiles, and so takes cells of two tiles at most. The
-// first and the last may reach past the line's ends.
-static inline void follow_line(sight_line *line, bool along_x, int32_t highest) {
+// Moves on to the next stretch that is in doubt. A stretch is the steps that cross one row or column of
+// tiles, and so takes cells of two tiles at most. The first and the last may reach past the line's ends.
+static void skip_clear_stretches(sight_line *line) {
     const grid_sky *sky = &line->grid->state.sky;
-    const int64_t steps = line->steps, last = STRETCH - 1;
-    const int32_t first_ahead = whole(along_x ? line->start.x : line->start.y);
+    const bool along_x = line->along_x;
+    const int64_t first_ahead = whole(along_x ? line->start.x : line->start.y);
     const int64_t backwards = (int64_t)(along_x ? line->pace.x : line->pace.y) >> 63; // all ones, or 0
-    const int64_t drift = (int64_t)(along_x ? line->pace.y : line->pace.x);
-    const uint64_t lowest = (along_x ? line->start.y : line->start.x) + (uint64_t)(GSYS_MIN(drift, 0) * last);
-    const uint64_t spread = (uint64_t)(GSYS_MAX(drift, -drift) * last);
+    const int64_t drift = (int64_t)(along_x ? line->pace.y : line->pace.x), climb = line->climb;
+    const uint64_t lowest =
+        (along_x ? line->start.y : line->start.x) + (uint64_t)(GSYS_MIN(drift, 0) * (STRETCH - 1));
+    const uint64_t spread = (uint64_t)(GSYS_MAX(drift, -drift) * (STRETCH - 1));
     const int64_t ahead_stride = along_x ? 1 : GRID_PAGE_ROW, aside_stride = GRID_PAGE_ROW + 1 - ahead_stride;
     const int64_t tile_stride = (ahead_stride ^ backwards) - backwards;
-    int64_t climb = line->pace.z, least = line->start.z + GSYS_MIN(climb, 0) * last;
-    if (GSYS_UNLIKELY(highest >= GRID_NO_CEILING)) { // such a line must not pass over what is not loaded
-        least = GSYS_MIN(GSYS_MIN(line->start.z, line->start.z + climb * steps), (GRID_NO_CEILING - 1) * ONE);
-        climb = 0;
-    }
-    for (int64_t step = -((first_ahead ^ backwards) & last); step < steps;) {
+    for (int64_t step = line->step; (line->step = step) < line->steps;) {
         int32_t ahead = (int32_t)(first_ahead + ((step ^ backwards) - backwards));
         uint64_t aside = lowest + (uint64_t)(drift * step);
-        int32_t page_ahead = ahead >> GRID_PAGE_BITS, page_aside = whole(aside) >> GRID_PAGE_BITS;
-        uint32_t page = gsys_map_get(&sky->places, along_x ? grid_key(page_ahead, page_aside)
-                                                           : grid_key(page_aside, page_ahead));
-        if (GSYS_LIKELY(page != GSYS_NONE)) {
-            const int16_t *ceilings = sky->pages.data[page].ceilings;
-            int64_t tile = ((ahead & (GRID_PAGE - 1)) >> GRID_TILE_BITS) * ahead_stride,
-                    z = least + climb * step;
-            int64_t end = GSYS_MIN(steps, step + GRID_PAGE - ((ahead ^ backwards) & (GRID_PAGE - 1)));
-            aside &= GRID_PAGE * ONE - 1;
-            for (; step < end && aside < GRID_PAGE * ONE; step += STRETCH) {
-                int32_t one = ceilings[tile + (int64_t)(aside >> (32 + GRID_TILE_BITS)) * aside_stride];
-                int32_t other =
-                    ceilings[tile + (int64_t)((aside + spread) >> (32 + GRID_TILE_BITS)) * aside_stride];
-                if (GSYS_UNLIKELY(GSYS_MAX(one, other) > z >> 32)) break;
-                tile += tile_stride;
-                aside += (uint64_t)(drift * STRETCH);
-                z += climb * STRETCH;
+        uint64_t key = grid_key(ahead >> GRID_PAGE_BITS, whole(aside) >> GRID_PAGE_BITS);
+        uint32_t page = gsys_map_get(&sky->places, along_x ? key : key << 32 | key >> 32);
+        if (GSYS_UNLIKELY(page == GSYS_NONE)) return;
+        const int16_t *ceilings = sky->pages.data[page].ceilings;
+        int64_t tile = ((ahead & (GRID_PAGE - 1)) >> GRID_TILE_BITS) * ahead_stride,
+                z = line->least + climb * step;
+        int64_t end = GSYS_MIN(line->steps, step + GRID_PAGE - ((ahead ^ backwards) & (GRID_PAGE - 1)));
+        for (aside &= GRID_PAGE * ONE - 1; step < end && aside < GRID_PAGE * ONE; step += STRETCH) {
+            int32_t one = ceilings[tile + (int64_t)(aside >> (32 + GRID_TILE_BITS)) * aside_stride];
+            int32_t other =
+                ceilings[tile + (int64_t)((aside + spread) >> (32 + GRID_TILE_BITS)) * aside_stride];
+            if (GSYS_UNLIKELY(GSYS_MAX(one, other) > z >> 32)) {
+                line->step = step;
+                return;
             }
-            if (step >= end || aside >= GRID_PAGE * ONE) continue;
+            tile += tile_stride;
+            aside += (uint64_t)(drift * STRETCH);
+            z += climb * STRETCH;
         }
-        if (walk_cells(line, GSYS_MAX(step, 1), GSYS_MIN(step + WALK, steps))) return;
-        step += WALK;
     }
 }
+
+// ---- Following a line ----
 
 // Never below its exact value, so that a place which is exactly whole does not round down past it.
 static inline int64_t pace_of(int64_t distance, int64_t steps) {
     return distance * ONE / steps + (distance > 0);
 }
 
+static void aim_line(sight_line *line, const gsys_grid *grid, const gsys_grid_point *from,
+                     const gsys_grid_point *to) {
+    int64_t dx = to->x - from->x, dy = to->y - from->y, width = GSYS_MAX(dx, -dx), height = GSYS_MAX(dy, -dy);
+    line->grid = grid;
+    line->steps = GSYS_MAX(GSYS_MAX(width, height), 1);
+    line->along_x = width >= height;
+    line->start = (fixed_place){(uint64_t)(from->x * ONE + ONE / 2), (uint64_t)(from->y * ONE + ONE / 2), 0};
+    line->pace = (fixed_place){(uint64_t)pace_of(dx, line->steps), (uint64_t)pace_of(dy, line->steps), 0};
+    line->step = -((line->along_x ? from->x ^ dx >> 63 : from->y ^ dy >> 63) & (STRETCH - 1));
+    line->sight = (gsys_grid_sight){GSYS_GRID_VISIBLE, {to->x, to->y}};
+}
+
+static inline void raise_line(sight_line *line, int32_t start, int32_t end) {
+    line->start.z = start * ONE;
+    line->climb = line->pace.z = pace_of(end - start, line->steps);
+    line->least = line->start.z + GSYS_MIN(line->climb, 0) * (STRETCH - 1);
+    if (GSYS_LIKELY(GSYS_MAX(start, end) < GRID_NO_CEILING)) return;
+    // So high a line must still not pass over what is not loaded.
+    line->least = GSYS_MIN(GSYS_MIN(start, end), GRID_NO_CEILING - 1) * ONE;
+    line->climb = 0;
+}
+
+// Raises the line to its ends' heights, which it gives; or finishes it, if one is not loaded.
+static void read_ends(sight_line *line, const gsys_grid_point *from, const gsys_grid_point *to,
+                      int32_t heights[2]) {
+    bool has_start = grid_height_of_point(line->grid, from, &heights[0]);
+    if (GSYS_LIKELY(has_start && grid_height_of_point(line->grid, to, &heights[1]))) {
+        raise_line(line, heights[0], heights[1]);
+        return;
+    }
+    const gsys_grid_point *missing = has_start ? to : from;
+    line->sight = (gsys_grid_sight){GSYS_GRID_UNKNOWN, {missing->x, missing->y}};
+    line->step = line->steps;
+    heights[0] = heights[1] = INT32_MAX;
+}
+
+static inline const grid_shortcut *likely_heights(const gsys_grid *grid, int32_t x, int32_t y) {
+    return &grid->shortcuts.tables[GSYS_GRID_HEIGHT][grid_place_of(&grid->shortcuts.wrap, x, y)];
+}
+
+// If the shortcut does not lead to the cell, this fetches the wrong address, which is harmless.
+static GSYS_ALWAYS_INLINE void ask_for_height(const gsys_grid *grid, const grid_shortcut *chunk, int32_t x,
+                                              int32_t y) {
+    size_t offset = grid_shortcut_index(chunk, grid->state.shape.edge, x, y) * sizeof(int16_t);
+    GSYS_PREFETCH((const void *)((uintptr_t)chunk->values + offset)); // NOLINT(performance-no-int-to-ptr)
+}
+
+static void ask_for_ends(const gsys_grid *grid, const gsys_grid_point *from, const gsys_grid_point *to) {
+    ask_for_height(grid, likely_heights(grid, from->x, from->y), from->x, from->y);
+    ask_for_height(grid, likely_heights(grid, to->x, to->y), to->x, to->y);
+}
+
+// Returns whether the line is still in doubt, and if so starts to fetch the cells that will tell.
+static bool find_doubt(sight_line *line) {
+    skip_clear_stretches(line);
+    if (line->step >= line->steps) return false;
+    fixed_place place = moved(line->start, line->pace, line->step);
+    const grid_shortcut *chunk = likely_heights(line->grid, whole(place.x), whole(place.y));
+    for (uint32_t i = 0; i < WALK; i++, place = moved(place, line->pace, 1))
+        ask_for_height(line->grid, chunk, whole(place.x), whole(place.y));
+    return true;
+}
+
+static void read_cells(sight_line *line) {
+    int64_t end = GSYS_MIN(line->step + WALK, line->steps);
+    line->step = walk_cells(line, GSYS_MAX(line->step, 1), end) ? line->steps : end;
+}
+
+// A height that an end is unlikely to be below: most cells are near their tile's ceiling.
+static inline int32_t guess_height(const grid_sky *sky, const gsys_grid_point *point) {
+    uint32_t page =
+        gsys_map_get(&sky->places, grid_key(point->x >> GRID_PAGE_BITS, point->y >> GRID_PAGE_BITS));
+    if (page == GSYS_NONE || (point->flags & GSYS_GRID_ABSOLUTE)) return point->height;
+    int32_t column = (point->x & (GRID_PAGE - 1)) / GRID_TILE, row = (point->y & (GRID_PAGE - 1)) / GRID_TILE;
+    return sky->pages.data[page].ceilings[row * GRID_PAGE_ROW + column] + point->height - point->height / 4;
+}
+
 gsys_grid_sight gsys_grid_trace(const gsys_grid *grid, const gsys_grid_point *from,
                                 const gsys_grid_point *to) {
-    int32_t start, end;
-    if (!grid_height_of_point(grid, from, &start))
-        return (gsys_grid_sight){GSYS_GRID_UNKNOWN, {from->x, from->y}};
-    if (!grid_height_of_point(grid, to, &end)) return (gsys_grid_sight){GSYS_GRID_UNKNOWN, {to->x, to->y}};
-    int64_t dx = to->x - from->x, dy = to->y - from->y, width = GSYS_MAX(dx, -dx), height = GSYS_MAX(dy, -dy);
-    int64_t steps = GSYS_MAX(GSYS_MAX(width, height), 1);
-    sight_line line = {
-        .grid = grid,
-        .start = {(uint64_t)(from->x * ONE + ONE / 2), (uint64_t)(from->y * ONE + ONE / 2), start * ONE},
-        .pace = {(uint64_t)pace_of(dx, steps), (uint64_t)pace_of(dy, steps), pace_of(end - start, steps)},
-        .steps = steps,
-        .sight = {GSYS_GRID_VISIBLE, {to->x, to->y}}};
-    follow_line(&line, width >= height, GSYS_MAX(start, end));
+    sight_line line;
+    int32_t guesses[2] = {INT32_MIN, INT32_MIN}, heights[2];
+    ask_for_ends(grid, from, to);
+    aim_line(&line, grid, from, to);
+    int64_t first_step = line.step;
+    if (line.steps >= LONG_LINE) {
+        guesses[0] = guess_height(&grid->state.sky, from);
+        guesses[1] = guess_height(&grid->state.sky, to);
+        raise_line(&line, guesses[0], guesses[1]);
+        find_doubt(&line);
+    }
+    // What a lower line has passed over, so has this one.
+    read_ends(&line, from, to, heights);
+    if (heights[0] < guesses[0] || heights[1] < guesses[1]) line.step = first_step;
+    while (skip_clear_stretches(&line), line.step < line.steps) read_cells(&line);
     return line.sight;
 }
 
@@ -191,25 +275,31 @@ static gsys_grid_ray ray_at(const ray_batch *batch, uint32_t i) {
     return ray;
 }
 
-// How far ahead a batch fetches the cells at its lines' ends, which every line must wait for.
-#define RAYS_AHEAD 4
-
-static GSYS_ALWAYS_INLINE void prefetch_height(const gsys_grid *grid, gsys_grid_point point) {
-    const grid_shortcut *heights =
-        &grid->shortcuts.tables[GSYS_GRID_HEIGHT][grid_place_of(&grid->shortcuts.wrap, point.x, point.y)];
-    if (!grid_shortcut_leads_to(heights, point.x, point.y)) return;
-    GSYS_PREFETCH(heights->values +
-                  grid_shortcut_index(heights, grid->state.shape.edge, point.x, point.y) * sizeof(int16_t));
-}
-
 static void trace_rays(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const ray_batch *batch = context;
+    sight_line lines[LINES_AT_ONCE];
+    uint32_t doubtful[LINES_AT_ONCE];
     (void)worker;
-    for (uint32_t i = begin; i < end; i++) {
-        gsys_grid_ray ray = ray_at(batch, i), later = ray_at(batch, i + GSYS_MIN(RAYS_AHEAD, end - 1 - i));
-        prefetch_height(batch->grid, later.from);
-        prefetch_height(batch->grid, later.to);
-        batch->sights[i] = gsys_grid_trace(batch->grid, &ray.from, &ray.to);
+    for (uint32_t count; begin < end; begin += count) {
+        uint32_t left = 0;
+        count = GSYS_MIN(end - begin, LINES_AT_ONCE);
+        for (uint32_t i = 0; i < count; i++) {
+            gsys_grid_ray ray = ray_at(batch, begin + i);
+            gsys_grid_ray later = ray_at(batch, begin + i + GSYS_MIN(LINES_AT_ONCE, end - 1 - begin - i));
+            ask_for_ends(batch->grid, &later.from, &later.to);
+            aim_line(&lines[i], batch->grid, &ray.from, &ray.to);
+            read_ends(&lines[i], &ray.from, &ray.to, (int32_t[2]){0});
+            if (find_doubt(&lines[i])) doubtful[left++] = i;
+        }
+        for (uint32_t turns = left; turns > 0; turns = left) {
+            left = 0;
+            for (uint32_t i = 0; i < turns; i++) {
+                sight_line *line = &lines[doubtful[i]];
+                read_cells(line);
+                if (line->step < line->steps && find_doubt(line)) doubtful[left++] = doubtful[i];
+            }
+        }
+        for (uint32_t i = 0; i < count; i++) batch->sights[begin + i] = lines[i].sight;
     }
 }
 

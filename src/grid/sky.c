@@ -60,7 +60,7 @@ static void read_band(const gsys_grid *grid, int64_t x, int64_t y, uint32_t widt
     bool is_cut = grid_rect_width(cells) < width || grid_rect_height(cells) < GRID_TILE;
     for (uint32_t row = 0; is_cut && row < GRID_TILE; row++)
         gsys_grid_fill_values(band[row], 1, (uint16_t)INT16_MIN, width);
-    for (grid_piece piece = grid_pieces(grid, cells); gsys_grid_next_piece(grid, &piece);) {
+    for (grid_piece piece = gsys_grid_pieces(grid, cells); gsys_grid_next_piece(grid, &piece);) {
         const grid_plane missing = {.uniform = GRID_NO_CEILING};
         const grid_plane *plane =
             piece.slot == GSYS_NONE ? &missing : grid_plane_of(grid, GSYS_GRID_HEIGHT, piece.slot);

@@ -96,7 +96,7 @@ static uint32_t complete_task(void *user, uint32_t wait) {
 
 #endif
 
-gsys_result gsys_grid_thread_create(const gsys_grid_thread_desc *desc, gsys_grid_thread **thread) {
+GSYS_COLD gsys_result gsys_grid_thread_create(const gsys_grid_thread_desc *desc, gsys_grid_thread **thread) {
     gsys_grid_thread_desc ours;
     gsys_result result;
     if (!thread) return GSYS_ERR_ARGUMENT;

@@ -6,8 +6,8 @@
 
 // ---- Opening and closing ----
 
-gsys_result gsys_grid_open_store(gsys_grid *grid, const gsys_grid_store *store,
-                                 const gsys_grid_runner *runner) {
+GSYS_COLD gsys_result gsys_grid_open_store(gsys_grid *grid, const gsys_grid_store *store,
+                                           const gsys_grid_runner *runner) {
     gsys_env *env = &grid->base.env;
     grid_transfer *transfer = grid->transfer = gsys_alloc_zeroed(env, sizeof *transfer);
     if (!transfer) return GSYS_ERR_MEMORY;
@@ -36,7 +36,7 @@ static void free_reads(gsys_env *env, grid_reads *reads) {
     gsys_array_free(env, reads);
 }
 
-void gsys_grid_close_store(gsys_grid *grid) {
+GSYS_COLD void gsys_grid_close_store(gsys_grid *grid) {
     gsys_env *env = &grid->base.env;
     grid_transfer *transfer = grid->transfer;
     if (!transfer) return;
@@ -108,7 +108,7 @@ static gsys_result settle_release(gsys_grid *grid, gsys_error *error) {
     return result;
 }
 
-gsys_result gsys_grid_ready_to_write(gsys_grid *grid, gsys_error *error) {
+GSYS_COLD gsys_result gsys_grid_ready_to_write(gsys_grid *grid, gsys_error *error) {
     gsys_grid_collect(grid, true);
     GSYS_TRY(settle_release(grid, error));
     return gsys_grid_check_revision(grid, error);
@@ -132,7 +132,7 @@ static gsys_result prepare_batch(gsys_grid *grid, uint64_t revision, bool is_flu
 }
 
 // Writing over a head that this grid does not know would cut off what another has stored.
-static gsys_result write_checked(grid_transfer *transfer, gsys_error *error) {
+static GSYS_COLD gsys_result write_checked(grid_transfer *transfer, gsys_error *error) {
     grid_head before, after;
     gsys_error unused;
     GSYS_TRY(gsys_grid_read_head(&transfer->store, &before, error));
@@ -168,7 +168,7 @@ static gsys_result write_here(gsys_grid *grid, gsys_error *error) {
     return result;
 }
 
-gsys_result gsys_grid_flush_now(gsys_grid *grid, uint64_t revision, gsys_error *error) {
+GSYS_COLD gsys_result gsys_grid_flush_now(gsys_grid *grid, uint64_t revision, gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, prepare_batch(grid, revision, true)));
     gsys_result result = write_here(grid, error);
     end_batch(grid, result);
@@ -356,8 +356,8 @@ static gsys_result release_unkept(gsys_grid *grid, const uint64_t *keep, uint32_
     return result;
 }
 
-gsys_result gsys_grid_release_revisions(gsys_grid *grid, const uint64_t *keep, uint32_t count,
-                                        gsys_error *error) {
+GSYS_COLD gsys_result gsys_grid_release_revisions(gsys_grid *grid, const uint64_t *keep, uint32_t count,
+                                                  gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, count && !keep ? GSYS_ERR_ARGUMENT : grid_check_writable(grid)));
     if (!grid->transfer) return gsys_fail(error, GSYS_ERR_STATE, "the grid has no store");
     GSYS_TRY(gsys_grid_ready_to_write(grid, error));

@@ -270,7 +270,7 @@ static gsys_result read_markers(gsys_grid *grid, gsys_reader *reader) {
     return reader->result;
 }
 
-gsys_result gsys_grid_read_watches(gsys_grid *grid, gsys_reader *reader) {
+GSYS_COLD gsys_result gsys_grid_read_watches(gsys_grid *grid, gsys_reader *reader) {
     grid_watches *watches = &grid->state.watches;
     GSYS_TRY(read_markers(grid, reader));
     GSYS_TRY(gsys_slots_read(&grid->base.env, &watches->slots, reader));

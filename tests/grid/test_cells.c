@@ -213,6 +213,51 @@ TEST(lines_that_graze_a_hillside_miss_no_blocker) {
     finish(grid);
 }
 
+// The ground is rough, so that guesses at the ends' heights are often wrong, and spans nine pages of the sky.
+TEST(long_lines_in_every_direction_name_their_first_blocker) {
+    enum {
+        SIDE = 400,
+        LOW = -70,
+        RAYS = 20000
+    };
+    static int16_t ground[SIDE][SIDE];
+    static gsys_grid_ray rays[RAYS];
+    static gsys_grid_sight sights[RAYS];
+    const gsys_grid_rect all = {LOW, LOW, LOW + SIDE - 1, LOW + SIDE - 1};
+    gsys_grid *grid = make_grid(50, &all);
+    gsys_random random;
+    gsys_random_seed(&random, 4, 0);
+    for (int32_t i = 0; i < SIDE * SIDE; i++)
+        ground[i / SIDE][i % SIDE] =
+            (int16_t)gsys_random_below(&random, gsys_random_below(&random, 60) ? 8 : 50);
+    assert_ok(gsys_grid_copy_in(grid, GSYS_GRID_TERRAIN, &all, ground, 0));
+    for (uint32_t i = 0; i < 2 * RAYS; i++) {
+        gsys_grid_point *end = i % 2 ? &rays[i / 2].to : &rays[i / 2].from;
+        end->x = gsys_random_between(&random, all.x0, all.x1);
+        end->y = gsys_random_between(&random, all.y0, all.y1);
+        end->height = gsys_random_between(&random, 0, 60);
+    }
+    assert_ok(gsys_grid_line_of_sight_many(grid, rays, 0, RAYS, sights, NULL));
+    for (uint32_t ray = 0; ray < RAYS; ray++) {
+        gsys_grid_point from = rays[ray].from, to = rays[ray].to;
+        int32_t dx = to.x - from.x, dy = to.y - from.y, n = abs(dx) > abs(dy) ? abs(dx) : abs(dy);
+        if (n % 2 == 0) continue; // no step of the others falls midway
+        int32_t start = ground[from.y - LOW][from.x - LOW] + from.height,
+                end = ground[to.y - LOW][to.x - LOW] + to.height;
+        gsys_grid_sight expected = {GSYS_GRID_VISIBLE, {to.x, to.y}},
+                        single = sight_between(grid, &from, &to);
+        for (int32_t i = n - 1; i > 0; i--) {
+            int32_t x = (2 * ((from.x - LOW) * n + i * dx) + n) / (2 * n),
+                    y = (2 * ((from.y - LOW) * n + i * dy) + n) / (2 * n);
+            if (ground[y][x] * n > start * (n - i) + end * i)
+                expected = (gsys_grid_sight){GSYS_GRID_BLOCKED, {x + LOW, y + LOW}};
+        }
+        assert_memory_equal(&single, &expected, sizeof single);
+        assert_memory_equal(&sights[ray], &expected, sizeof single);
+    }
+    finish(grid);
+}
+
 TEST(batches_and_wide_views_agree_with_single_lines) {
     enum {
         RADIUS = 70,
@@ -453,6 +498,7 @@ int main(void) {
         cmocka_unit_test(sight_past_a_wall_is_the_same_both_ways),
         cmocka_unit_test(the_longest_lines_are_exact),
         cmocka_unit_test(lines_that_graze_a_hillside_miss_no_blocker),
+        cmocka_unit_test(long_lines_in_every_direction_name_their_first_blocker),
         cmocka_unit_test(batches_and_wide_views_agree_with_single_lines),
         cmocka_unit_test(a_watch_is_tested_only_when_an_end_or_the_ground_between_changes),
         cmocka_unit_test(outlines_enclose_the_area_of_their_squares),

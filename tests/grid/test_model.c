@@ -144,6 +144,8 @@ static void check_sight(model_game *game, const gsys_grid *grid) {
         assert_ok(gsys_grid_line_of_sight(grid, &to, &from, &back));
         require(there.answer == expected.answer && back.answer == expected.answer);
         if (there.answer == GSYS_GRID_BLOCKED) assert_memory_equal(&there, &expected, sizeof there);
+        assert_ok(gsys_grid_line_of_sight_many(grid, &(gsys_grid_ray){from, to}, 0, 1, &back, NULL));
+        assert_memory_equal(&there, &back, sizeof there);
         game->answers[there.answer]++;
     }
     uint8_t view[41 * 41];
