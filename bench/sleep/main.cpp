@@ -1,17 +1,22 @@
 // Range sleep beside Boost's R-tree and Box2D's dynamic tree. Every contender plays the same world, and their
 // events are compared at every tick. A tick's time covers the moves, the update and the reading of events.
+//
+// A peer that takes milliseconds a tick plays only its first 40, unless BENCH_FULL is set. That spares it the
+// wear of its tree, and keeps the whole benchmark short. gsys always plays at least 600.
 #include "contenders.hpp"
 
+#include <ctime>
 #include <numbers>
-#include <optional>
 #include <random>
 
 namespace {
 
 constexpr uint32_t million = 1000000, observer_count = 64;
-constexpr uint32_t run_ticks = 600, warm_ticks = 40, runs = 5;
-constexpr uint32_t slow_ticks = run_ticks / runs; // a slow contender's five runs make 600 ticks in all
-constexpr uint32_t teleport_ticks = 60;           // so that one of the 64 observers teleports in each tick
+constexpr uint32_t run_ticks = 600, runs = 5;
+constexpr uint32_t short_ticks = run_ticks / runs; // five such runs make 600 ticks in all
+const uint32_t slow_ticks = std::getenv("BENCH_FULL") ? short_ticks : 8;
+const uint32_t lazy_ticks = std::max(slow_ticks, 40u); // in which a mover uses up its slack
+constexpr uint32_t teleport_ticks = 60; // so that one of the 64 observers teleports in each tick
 constexpr float usual_range = 100;
 constexpr double entity_speed = 0.2, observer_speed = 0.5; // 6 and 15 m/s at 30 ticks a second
 constexpr double peer_slack = 8;
@@ -111,6 +116,13 @@ scenario town_world(uint32_t dimensions, uint32_t teleport_every) {
 
 // ---- Playing ----
 
+// The thread's own time, which leaves out what other programs take from it.
+double thread_seconds() {
+    timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
 // The host's side of one contender's game.
 class game {
     const scenario &rules;
@@ -138,7 +150,7 @@ public:
     std::vector<answer> answers;
     std::vector<double> means;
 
-    game(const scenario &own, std::unique_ptr<contender> who)
+    game(const scenario &own, std::unique_ptr<contender> who, uint32_t warm_ticks = 40)
         : rules(own), player(std::move(who)), positions(own.start.positions), observers(own.start.observers),
           homes(observers), bearings(observers.size()) {
         play(warm_ticks);
@@ -157,8 +169,9 @@ public:
                 moved.push_back(positions[entity]);
             }
             move_observers();
-            answer own;
-            total += bench::seconds([&] { own = player->tick(moved, observers); });
+            double start = thread_seconds();
+            answer own = player->tick(moved, observers);
+            total += thread_seconds() - start;
             answers.push_back(own);
         }
         means.push_back(total / ticks);
@@ -180,30 +193,30 @@ struct rival {
     bench::bound limit;
     std::function<std::unique_ptr<contender>(const world &)> make;
     uint32_t ticks = run_ticks; // in each of its runs
-    uint32_t our_ticks = run_ticks;
-    bool own_order = false;
 };
 
-void compare(const std::string &suffix, const std::function<scenario()> &make,
-             const std::vector<rival> &rivals) {
-    std::optional<scenario> rules;
-    for (const rival &other : rivals) {
-        std::string name = "sleep/" + other.row + suffix;
-        if (!bench::wanted(name)) continue;
-        if (!rules) rules = make();
-        game own(*rules, std::make_unique<ours>(rules->start, other.own_order));
-        game theirs(*rules, other.make(rules->start));
-        for (uint32_t run = 0; run < runs; run++) {
-            own.play(other.our_ticks);
-            theirs.play(other.ticks);
-        }
-        bench::check(std::equal(theirs.answers.begin(), theirs.answers.end(), own.answers.begin()),
-                     "the events differ");
-        std::string awake = std::to_string(own.awake_count()) + " awake";
-        bench::row(name, theirs.median() / own.median(),
-                   "gsys " + bench::time_text(own.median()) + ", " + other.name + " " +
-                       bench::time_text(theirs.median()) + ", " + awake,
-                   other.limit);
+// gsys and the rivals take turns, a run each.
+void compare(const std::string &suffix, const std::function<scenario()> &make, std::vector<rival> rivals,
+             uint32_t our_ticks = run_ticks, bool own_order = false) {
+    std::erase_if(rivals, [&](const rival &other) { return !bench::wanted("sleep/" + other.row + suffix); });
+    if (rivals.empty()) return;
+    scenario rules = make();
+    game own(rules, std::make_unique<ours>(rules.start, own_order));
+    std::vector<game> theirs;
+    for (const rival &other : rivals)
+        theirs.emplace_back(rules, other.make(rules.start), std::min(other.ticks / 2, 40u));
+    for (uint32_t run = 0; run < runs; run++) {
+        own.play(our_ticks);
+        for (size_t i = 0; i < rivals.size(); i++) theirs[i].play(rivals[i].ticks);
+    }
+    for (size_t i = 0; i < rivals.size(); i++) {
+        const std::vector<answer> &answers = theirs[i].answers;
+        bench::check(std::equal(answers.begin(), answers.end(), own.answers.begin()), "the events differ");
+        bench::row("sleep/" + rivals[i].row + suffix, theirs[i].median() / own.median(),
+                   "gsys " + bench::time_text(own.median()) + ", " + rivals[i].name + " " +
+                       bench::time_text(theirs[i].median()) + ", " + std::to_string(own.awake_count()) +
+                       " awake",
+                   rivals[i].limit);
     }
 }
 
@@ -216,15 +229,14 @@ auto on_tree(double slack) {
 std::vector<rival> even_rivals(uint32_t dimensions) {
     std::vector<rival> all = {
         {"sleepers", "R-tree of sleepers", bench::at_least(2), make_rtree_of_sleepers},
-        {"own-order", "R-tree of sleepers", {}, make_rtree_of_sleepers, slow_ticks, slow_ticks, true},
         {"all-rtree", "R-tree", bench::at_least(25), on_tree<stamped_tree, make_rtree>(0), slow_ticks},
-        {"lazy-rtree", "lazy R-tree", {}, on_tree<stamped_tree, make_rtree>(peer_slack), slow_ticks},
+        {"lazy-rtree", "lazy R-tree", {}, on_tree<stamped_tree, make_rtree>(peer_slack), lazy_ticks},
     };
     if (dimensions == 3) return all;
     all.push_back(
         {"all-box2d", "Box2D", bench::at_least(25), on_tree<stamped_tree, make_box2d_tree>(0), slow_ticks});
     all.push_back(
-        {"lazy-box2d", "lazy Box2D", {}, on_tree<stamped_tree, make_box2d_tree>(2 * peer_slack), slow_ticks});
+        {"lazy-box2d", "lazy Box2D", {}, on_tree<stamped_tree, make_box2d_tree>(2 * peer_slack), lazy_ticks});
     return all;
 }
 
@@ -271,12 +283,19 @@ int main() {
                 suffix, [=] { return even_world(dimensions, million, every); }, even_rivals(dimensions));
             compare(suffix, [=] { return town_world(dimensions, every); },
                     {{"towns", "R-tree of sleepers", bench::at_least(1.5), make_rtree_of_sleepers}});
-            compare(suffix, [=] { return watched_world(dimensions, every); },
-                    {{"watchers", "R-tree query each", bench::at_least(3),
-                      on_tree<query_each, make_rtree>(peer_slack / 2), slow_ticks, slow_ticks}});
+            compare(
+                suffix, [=] { return watched_world(dimensions, every); },
+                {{"watchers", "R-tree query each", bench::at_least(3),
+                  on_tree<query_each, make_rtree>(peer_slack / 2), slow_ticks}},
+                short_ticks);
         }
-        compare(space, [=] { return even_world(dimensions, million, 1); },
-                {{"teleport-every-tick", "R-tree of sleepers", {}, make_rtree_of_sleepers, 20, 20}});
+        compare(
+            space, [=] { return even_world(dimensions, million, 1); },
+            {{"teleport-every-tick", "R-tree of sleepers", {}, make_rtree_of_sleepers, 20}}, 20);
+        compare(
+            space, [=] { return even_world(dimensions, million, 0); },
+            {{"own-order", "R-tree of sleepers", {}, make_rtree_of_sleepers, short_ticks}}, short_ticks,
+            true);
         compare_sizes(space, dimensions);
         measure_bytes(space, [=] { return even_world(dimensions, million, 0); });
         measure_bytes(space + "-towns", [=] { return town_world(dimensions, 0); });

@@ -176,14 +176,15 @@ static GSYS_NOINLINE uint32_t has_slowly(const index_state *state, const index_s
     return gsys_slots_find(&state->objects, object) != GSYS_NONE && index_set_has(set, (uint32_t)object);
 }
 
-// A slot in a set is live, so an equal generation is all that is left to check. No branch waits on memory.
+// A slot in a set is live, so an equal generation is all that is left to check. No branch waits on memory,
+// and a non-member reads the generation of slot 0, which is in the cache.
 static inline uint32_t has(const index_state *state, const index_set *set, gsys_object object) {
     uint32_t slot = (uint32_t)object;
-    if (GSYS_UNLIKELY(slot >= state->ids.count || !index_set_reaches(set, slot))) {
+    if (GSYS_UNLIKELY(!index_set_reaches(set, slot))) {
         return has_slowly(state, set, object);
     }
-    uint32_t current = state->objects.generations.data[slot] == object >> 32;
-    return index_bitmap_has(set, slot) & current;
+    uint32_t member = index_bitmap_has(set, slot);
+    return member & (state->objects.generations.data[slot & (0 - member)] == object >> 32);
 }
 
 uint32_t gsys_index_has(const gsys_index *index, gsys_object object, gsys_tag tag) {

@@ -27,7 +27,8 @@ static sleep_forest *forest_of(sleep_state *state, const sleep_eye *eye) {
 }
 
 void gsys_sleep_unfile_observer(sleep_state *state, uint32_t slot) {
-    const sleep_eye *eye = &state->observers.data[slot].eye;
+    sleep_eye *eye = &state->observers.data[slot].eye;
+    eye->calm = 0;
     gsys_sleep_unfile(forest_of(state, eye), sleep_balls_of(&state->observers), slot);
 }
 
@@ -70,6 +71,7 @@ static gsys_result offer(gsys_env *env, sleep_state *state, sleep_observer *obse
     state->statuses.data[entity->hot].pairs++;
     state->statuses.data[entity->hot].holders ^= slot_of(state, observer);
     state->at.pairs++;
+    sleep_void_fringe(&observer->eye);
     return GSYS_OK;
 }
 
@@ -111,6 +113,7 @@ static void prune(sleep_state *state, sleep_observer *observer) {
     }
     for (uint32_t i = kept; i < count; i++) drop(state, slot_of(state, observer), pairs[i]);
     observer->eye.sorted = observer->pairs.count = kept;
+    observer->eye.calm = 0;
 }
 
 void gsys_sleep_sort_list(sleep_observer *observer) {
@@ -133,7 +136,7 @@ void gsys_sleep_sort_list(sleep_observer *observer) {
 void gsys_sleep_forget_observer(sleep_state *state, uint32_t slot) {
     sleep_observer *observer = &state->observers.data[slot];
     for (uint32_t i = 0; i < observer->pairs.count; i++) drop(state, slot, observer->pairs.data[i]);
-    observer->pairs.count = 0;
+    observer->pairs.count = observer->fringe.count = 0;
     observer->eye = (sleep_eye){0};
     gsys_slots_remove(&state->observer_slots, slot);
 }
@@ -264,10 +267,15 @@ static void locate(sleep_state *state, uint32_t slot) {
     sleep_eye *eye = &state->observers.data[slot].eye;
     const double *at = sleep_eye_position(state, eye);
     if (eye->follow && state->entities.data[(uint32_t)eye->follow].removed) eye->stirred = true;
-    if (at[0] == eye->at[0] && at[1] == eye->at[1] && at[2] == eye->at[2]) return;
+    bool moved = at[0] != eye->at[0] || at[1] != eye->at[1] || at[2] != eye->at[2];
+    double step = moved ? sqrt(sleep_distance_squared(at, eye->at)) : 0, drift = step + state->at.stride;
+    eye->calm -= drift * ROUNDING;
+    eye->drift = (float)drift;
+    eye->stirred |= moved || drift > 0;
+    if (state->at.unsettled || state->at.stirs > SLEEP_MAX_STIRS) sleep_void_fringe(eye);
+    if (!moved) return;
     eye->last_step = eye->step;
-    eye->step = (float)sqrt(sleep_distance_squared(at, eye->at));
-    eye->stirred = true;
+    eye->step = (float)step;
     sleep_set_point(eye->from, eye->at);
     sleep_set_point(eye->at, at);
     if (has_strayed(eye)) gsys_sleep_unfile_observer(state, slot);
@@ -350,6 +358,8 @@ static gsys_result refresh(gsys_sleep *sleep) {
         if (tidy) prune(state, &state->observers.data[slot]);
         locate(state, slot);
     }
+    state->at.stride = 0;
+    state->at.unsettled = false;
     GSYS_TRY(file_stragglers(&sleep->base.env, state));
     if (state->at.stirs || state->arrived.count) GSYS_TRY(write_roster(sleep));
     GSYS_TRY(spread_stirs(sleep));

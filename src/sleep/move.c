@@ -11,8 +11,8 @@
 
 // A leash lasts for this many steps like the one that used up the last, unless that is more than a share of
 // the range. A longer one saves filing, and lengthens lists.
-#define LEASH_STEPS 192
-#define LEASH_SHARE 0.45
+#define LEASH_STEPS 320
+#define LEASH_SHARE 0.65
 
 // Every step takes more from a leash than rounding could give, so that many tiny ones are not lost.
 #define LEASH_WEAR (1 - 0x1p-40)
@@ -42,22 +42,15 @@ void gsys_sleep_unanchor(sleep_state *state, uint32_t slot) {
     gsys_sleep_unfile(&state->forest, sleep_balls_of(&state->entities), slot);
 }
 
-// Never less than the distance, and needs no square root.
 static inline double step_length(const double from[3], const double to[3]) {
-    return fabs(to[0] - from[0]) + fabs(to[1] - from[1]) + fabs(to[2] - from[2]);
+    return sqrt(sleep_distance_squared(from, to));
 }
 
 static inline double leash_after(double leash, double step) {
     return leash * LEASH_WEAR - step;
 }
 
-void gsys_sleep_place(gsys_env *env, sleep_state *state, uint32_t slot, const double at[3]) {
-    uint32_t hot = state->entities.data[slot].hot;
-    if (hot == GSYS_NONE) {
-        gsys_sleep_anchor(env, state, slot, at, 0);
-        return;
-    }
-    sleep_stir_spot(state, hot);
+static void take_step(gsys_env *env, sleep_state *state, uint32_t slot, uint32_t hot, const double at[3]) {
     sleep_spot *spot = &state->spots.data[hot];
     double step = step_length(spot->at, at), left = leash_after(sleep_leash(state, hot), step);
     if (left > 0) {
@@ -66,6 +59,16 @@ void gsys_sleep_place(gsys_env *env, sleep_state *state, uint32_t slot, const do
     } else {
         double most = spot->range * LEASH_SHARE;
         gsys_sleep_anchor(env, state, slot, at, step > most ? 0 : (float)GSYS_MIN(step * LEASH_STEPS, most));
+    }
+}
+
+void gsys_sleep_place(gsys_env *env, sleep_state *state, uint32_t slot, const double at[3]) {
+    uint32_t hot = state->entities.data[slot].hot;
+    if (hot == GSYS_NONE) {
+        gsys_sleep_anchor(env, state, slot, at, 0);
+    } else {
+        sleep_stir_spot(state, hot);
+        take_step(env, state, slot, hot, at);
     }
 }
 
@@ -223,27 +226,30 @@ static void move_one(gsys_sleep *sleep, const batch *moves, uint32_t i) {
 
 // ---- Those of the due list ----
 
-// The moves that are put off until what they need has been fetched together.
-typedef struct long_moves {
-    uint32_t moves[ROUND + 4];
-    uint32_t count;
-} long_moves;
+// So that a long move at the top speed is covered too, however its length rounds.
+#define STRIDE_SLACK 1.01
 
-static inline void try_short_move(const sleep_state *state, const batch *moves, uint32_t i,
-                                  long_moves *rest) {
+typedef struct progress {
+    double stride;                  // the longest of the short moves so far
+    uint32_t long_moves[ROUND + 4]; // put off, so that what they need can be fetched together
+    uint32_t count;
+} progress;
+
+static inline void try_short_move(const sleep_state *state, const batch *moves, uint32_t i, progress *rest) {
     double *at = state->spots.data[moves->hots[i]].at, *leash = &state->leashes.data[moves->hots[i]], to[3];
     read_position(moves, i, to);
-    double left = leash_after(*leash, step_length(at, to));
+    double step = step_length(at, to), left = leash_after(*leash, step);
     if (GSYS_LIKELY(left > 0)) {
         *leash = left;
         sleep_set_point(at, to);
+        rest->stride = GSYS_MAX(rest->stride, step);
     } else {
-        rest->moves[rest->count++] = i;
+        rest->long_moves[rest->count++] = i;
     }
 }
 
 // Goes on from move `i` until it has a round of long moves, and returns where it stopped.
-static uint32_t make_short_moves(const sleep_state *state, batch moves, uint32_t i, long_moves *rest) {
+static uint32_t make_short_moves(const sleep_state *state, batch moves, uint32_t i, progress *rest) {
     for (; i < moves.listed && rest->count < ROUND; i++) try_short_move(state, &moves, i, rest);
     return i;
 }
@@ -262,28 +268,30 @@ GSYS_TARGET_AVX2 static inline void store_four(__m256d values, double *a, double
     _mm_storeh_pd(d, high);
 }
 
-GSYS_TARGET_AVX2 static inline __m256d gap(__m256d a, __m256d b) {
-    return _mm256_andnot_pd(_mm256_set1_pd(-0.0), _mm256_sub_pd(a, b));
+GSYS_TARGET_AVX2 static inline __m256d square_between(__m256d a, __m256d b) {
+    return _mm256_mul_pd(_mm256_sub_pd(a, b), _mm256_sub_pd(a, b));
 }
 
 // Makes four moves if all are short.
 GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE bool move_four(sleep_spot *spots, double *leashes,
                                                           const uint32_t hots[4], const char *to,
-                                                          size_t stride, bool has_z) {
+                                                          size_t stride, bool has_z, __m256d *longest) {
     size_t a = hots[0], b = hots[1], c = hots[2], d = hots[3];
     const char *to_b = to + stride, *to_c = to + 2 * stride, *to_d = to_b + 2 * stride;
     __m256d ac = _mm256_loadu2_m128d((const void *)to_c, (const void *)to);
     __m256d bd = _mm256_loadu2_m128d((const void *)to_d, (const void *)to_b), z = ac;
-    __m256d step = _mm256_hadd_pd(gap(ac, _mm256_loadu2_m128d(spots[c].at, spots[a].at)),
-                                  gap(bd, _mm256_loadu2_m128d(spots[d].at, spots[b].at)));
+    __m256d step = _mm256_hadd_pd(square_between(ac, _mm256_loadu2_m128d(spots[c].at, spots[a].at)),
+                                  square_between(bd, _mm256_loadu2_m128d(spots[d].at, spots[b].at)));
     if (has_z) {
         z = load_four(to + 16, to_b + 16, to_c + 16, to_d + 16);
-        step = _mm256_add_pd(
-            step, gap(z, load_four(spots[a].at + 2, spots[b].at + 2, spots[c].at + 2, spots[d].at + 2)));
+        step = _mm256_add_pd(step, square_between(z, load_four(spots[a].at + 2, spots[b].at + 2,
+                                                               spots[c].at + 2, spots[d].at + 2)));
     }
+    step = _mm256_sqrt_pd(step);
     __m256d left = load_four(&leashes[a], &leashes[b], &leashes[c], &leashes[d]);
     left = _mm256_sub_pd(_mm256_mul_pd(left, _mm256_set1_pd(LEASH_WEAR)), step);
     if (_mm256_movemask_pd(_mm256_cmp_pd(left, _mm256_setzero_pd(), _CMP_LE_OQ))) return false;
+    *longest = _mm256_max_pd(*longest, step);
     store_four(left, &leashes[a], &leashes[b], &leashes[c], &leashes[d]);
     _mm256_storeu2_m128d(spots[c].at, spots[a].at, ac);
     _mm256_storeu2_m128d(spots[d].at, spots[b].at, bd);
@@ -298,7 +306,7 @@ static inline void prefetch_hot(const sleep_spot *spots, const double *leashes, 
 
 // Goes on from move `i` until it meets four that are not all short, or has too few left to look ahead.
 GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t move_fours(const sleep_state *state, const batch *moves,
-                                                               uint32_t i, bool has_z) {
+                                                               uint32_t i, bool has_z, __m256d *longest) {
     sleep_spot *spots = state->spots.data;
     double *leashes = state->leashes.data;
     size_t stride = moves->position_stride;
@@ -309,51 +317,70 @@ GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t move_fours(const sleep_state
         prefetch_hot(spots, leashes, hots[SPOTS_AHEAD + 1]);
         prefetch_hot(spots, leashes, hots[SPOTS_AHEAD + 2]);
         prefetch_hot(spots, leashes, hots[SPOTS_AHEAD + 3]);
-        if (GSYS_UNLIKELY(!move_four(spots, leashes, hots, to, stride, has_z))) break;
+        if (GSYS_UNLIKELY(!move_four(spots, leashes, hots, to, stride, has_z, longest))) break;
     }
     return (uint32_t)(hots - moves->hots);
 }
 
 GSYS_TARGET_AVX2 static uint32_t make_short_moves_avx2(const sleep_state *state, batch moves, uint32_t i,
-                                                       long_moves *rest) {
+                                                       progress *rest) {
+    __m256d longest = _mm256_setzero_pd();
     while (i < moves.listed && rest->count < ROUND) {
-        i = moves.dimensions == 3 ? move_fours(state, &moves, i, true) : move_fours(state, &moves, i, false);
+        i = moves.dimensions == 3 ? move_fours(state, &moves, i, true, &longest)
+                                  : move_fours(state, &moves, i, false, &longest);
         for (uint32_t end = GSYS_MIN(i + 4, moves.listed); i < end; i++)
             try_short_move(state, &moves, i, rest);
     }
+    double strides[4];
+    _mm256_storeu_pd(strides, longest);
+    for (uint32_t lane = 0; lane < 4; lane++) rest->stride = GSYS_MAX(rest->stride, strides[lane]);
     return i;
 }
 #endif
 
-static void make_long_moves(gsys_sleep *sleep, const batch *moves, const long_moves *rest) {
+// Most have only come to the end of their leash, by a step that the stride covers.
+static void make_long_move(gsys_sleep *sleep, const batch *moves, uint32_t i, double stride) {
+    sleep_state *state = &sleep->state;
+    uint32_t hot = moves->hots[i];
+    double at[3];
+    read_position(moves, i, at);
+    if (state->leashes.data[hot] > 0 && step_length(state->spots.data[hot].at, at) <= stride) {
+        take_step(&sleep->base.env, state, slot_at(moves, i), hot, at);
+    } else {
+        move_with_riders(&sleep->base.env, state, slot_at(moves, i), at);
+    }
+}
+
+static void make_long_moves(gsys_sleep *sleep, const batch *moves, const progress *rest) {
     const sleep_state *state = &sleep->state;
     for (uint32_t i = 0; i < rest->count; i++)
-        GSYS_PREFETCH(&state->entities.data[slot_at(moves, rest->moves[i])]);
+        GSYS_PREFETCH(&state->entities.data[slot_at(moves, rest->long_moves[i])]);
     for (uint32_t i = 0; i < rest->count; i++) {
-        uint32_t slot = slot_at(moves, rest->moves[i]);
+        uint32_t slot = slot_at(moves, rest->long_moves[i]);
         sleep_prefetch_block(&state->forest, state->entities.data[slot].ball.block);
-        GSYS_PREFETCH(&state->statuses.data[moves->hots[rest->moves[i]]]);
+        GSYS_PREFETCH(&state->statuses.data[moves->hots[rest->long_moves[i]]]);
         GSYS_PREFETCH(&state->arrived.words.data[slot / 64]);
     }
     for (uint32_t i = 0; i < rest->count; i++) {
-        uint32_t block = state->entities.data[slot_at(moves, rest->moves[i])].ball.block;
+        uint32_t block = state->entities.data[slot_at(moves, rest->long_moves[i])].ball.block;
         if (block) GSYS_PREFETCH(&state->forest.nodes.data[state->forest.blocks.data[block].owner / 8]);
     }
-    for (uint32_t i = 0; i < rest->count; i++) move_one(sleep, moves, rest->moves[i]);
+    for (uint32_t i = 0; i < rest->count; i++)
+        make_long_move(sleep, moves, rest->long_moves[i], rest->stride * STRIDE_SLACK);
 }
 
-// No listed entity comes twice, so their order does not matter.
+// No listed entity comes twice, so their order does not matter, and none goes further than the stride.
 static void move_listed(gsys_sleep *sleep, const batch *moves) {
-    uint32_t (*make_short)(const sleep_state *, batch, uint32_t, long_moves *) = make_short_moves;
+    uint32_t (*make_short)(const sleep_state *, batch, uint32_t, progress *) = make_short_moves;
 #if GSYS_HAS_AVX2
     if (sleep->base.env.avx2) make_short = make_short_moves_avx2;
 #endif
-    sleep->state.at.stirs = SLEEP_MAX_STIRS + 1;
-    for (uint32_t next = 0; next < moves->listed;) {
-        long_moves rest = {.count = 0};
+    progress rest = {.stride = SLEEP_LEAST_LEASH};
+    for (uint32_t next = 0; next < moves->listed; rest.count = 0) {
         next = make_short(&sleep->state, *moves, next, &rest);
         make_long_moves(sleep, moves, &rest);
     }
+    sleep->state.at.stride += rest.stride * STRIDE_SLACK;
 }
 
 gsys_result gsys_sleep_move_many(gsys_sleep *sleep, const gsys_sleeper *entities, uint32_t stride,

@@ -1,6 +1,9 @@
 // The scan: for each stirred observer, find the pairs whose sight has changed. This is the work that runs on
 // the host's jobs. Each observer has a stretch of `flips` as long as its list, so a job never needs more
 // room.
+//
+// While every move is small, most pairs are too far from the edge to flip soon. So now and then a scan with
+// the edge shifted picks out the rest, the fringe, and the next few updates scan those alone.
 #include "state.h"
 
 #if GSYS_HAS_AVX2
@@ -13,11 +16,17 @@
 // How many pairs ahead their spots are asked for.
 #define AHEAD 32u
 
+// A fringe is made to last about this many updates. After one that was too large, the next try is this many
+// scans later.
+#define CALM_UPDATES 10
+#define RESTLESS_SCANS 64
+
 // One observer, in the form that the kernels want. A product of two floats is exact in a double, so range,
 // scale and leave scale give the same bits in any order.
 typedef struct view {
     double at[3];
     double reach[2];                       // for an unseen and a seen entity; times its range, if `by_range`
+    double shift[2];                       // added to that
     double ends[GSYS_SLEEP_MAX_BANDS - 1]; // squared
     uint32_t end_count;
     uint32_t layers;
@@ -57,11 +66,11 @@ static uint32_t scan_pairs(const view *eye, const sleep_spot *spots, const sleep
         const sleep_spot *spot = &spots[sleep_pair_hot(pairs[i])];
         uint32_t old = sleep_pair_sight(pairs[i]);
         double distance = sleep_distance_squared(spot->at, eye->at);
-        double reach = eye->reach[old != 0] * (eye->by_range ? spot->range : 1);
+        double reach = eye->reach[old != 0] * (eye->by_range ? spot->range : 1) + eye->shift[old != 0];
         uint32_t band = 0;
         for (uint32_t k = 0; k < eye->end_count; k++) band += distance > eye->ends[k];
         uint32_t sight = sleep_sight_in(band);
-        sight *= (uint32_t)(distance <= reach * reach) & (uint32_t)((spot->layers & eye->layers) != 0);
+        sight *= (uint32_t)(distance <= reach * fabs(reach)) & (uint32_t)((spot->layers & eye->layers) != 0);
         if (sight != old) flips[count++] = i << 5 | sight;
     }
     return count;
@@ -112,7 +121,11 @@ GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t compare_four(const view *eye
         reach =
             _mm256_mul_pd(reach, _mm256_castsi256_pd(_mm256_mul_epu32(rest, _mm256_set1_epi64x(1 << 29))));
     }
-    __m256i within = _mm256_castpd_si256(_mm256_cmp_pd(distance, _mm256_mul_pd(reach, reach), _CMP_LE_OQ));
+    reach = _mm256_add_pd(
+        reach, _mm256_permutevar_pd(
+                   _mm256_setr_pd(eye->shift[0], eye->shift[1], eye->shift[0], eye->shift[1]), own));
+    reach = _mm256_mul_pd(reach, _mm256_andnot_pd(_mm256_set1_pd(-0.0), reach));
+    __m256i within = _mm256_castpd_si256(_mm256_cmp_pd(distance, reach, _CMP_LE_OQ));
 
     __m256i seen = _mm256_set1_epi64x(sleep_sight_in(0));
     for (uint32_t band = 0; band < kind.end_count; band++) {
@@ -172,22 +185,70 @@ GSYS_TARGET_AVX2 static uint32_t scan_pairs_avx2(view eye, const sleep_spot *spo
 }
 #endif
 
-static uint32_t scan_list(const gsys_sleep *sleep, const sleep_observer *observer, sleep_flip *flips) {
+static uint32_t find_flips(const gsys_sleep *sleep, const view *eye, const gsys_u64s *pairs,
+                           sleep_flip *flips) {
     const sleep_spot *spots = sleep->state.spots.data;
-    view eye = view_of(&sleep->state.settings, &observer->eye);
 #if GSYS_HAS_AVX2
-    if (sleep->base.env.avx2)
-        return scan_pairs_avx2(eye, spots, observer->pairs.data, observer->pairs.count, flips);
+    if (sleep->base.env.avx2) return scan_pairs_avx2(*eye, spots, pairs->data, pairs->count, flips);
 #endif
-    return scan_pairs(&eye, spots, observer->pairs.data, 0, observer->pairs.count, flips);
+    return scan_pairs(eye, spots, pairs->data, 0, pairs->count, flips);
+}
+
+// ---- The fringe ----
+
+// Bands have edges of their own, which a fringe does not cover.
+static bool wants_fringe(const sleep_state *state, const sleep_eye *eye) {
+    return eye->calm <= 0 && !eye->restless && eye->drift > 0 && state->settings.band_count == 1;
+}
+
+// Those that would flip if the edge came closer to them by `calm`, and by more than any rounding.
+static void find_fringe(const gsys_sleep *sleep, view eye, sleep_observer *observer, sleep_flip *flips) {
+    double calm = (double)observer->eye.drift * CALM_UPDATES;
+    eye.reach[0] *= 1 + 1e-9;
+    eye.reach[1] *= 1 - 1e-9;
+    eye.shift[0] = calm;
+    eye.shift[1] = -calm;
+    uint32_t count = find_flips(sleep, &eye, &observer->pairs, flips);
+    if (count > observer->pairs.count / 2) {
+        observer->eye.restless = RESTLESS_SCANS;
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t place = flips[i] >> 5;
+        observer->fringe.data[i] = (uint64_t)place << 32 | (uint32_t)observer->pairs.data[place];
+    }
+    observer->fringe.count = count;
+    observer->eye.calm = calm;
+}
+
+static uint32_t scan_list(const gsys_sleep *sleep, sleep_observer *observer, sleep_flip *flips) {
+    view eye = view_of(&sleep->state.settings, &observer->eye);
+    if (wants_fringe(&sleep->state, &observer->eye)) find_fringe(sleep, eye, observer, flips);
+    if (observer->eye.restless) observer->eye.restless--;
+    if (observer->eye.calm <= 0) return find_flips(sleep, &eye, &observer->pairs, flips);
+
+    uint32_t count = observer->fringe.count ? find_flips(sleep, &eye, &observer->fringe, flips) : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        sleep_pair *pair = &observer->fringe.data[flips[i] >> 5];
+        uint32_t sight = flips[i] & SLEEP_SIGHT_BITS;
+        *pair ^= sleep_pair_sight(*pair) ^ sight;
+        flips[i] = sleep_pair_slot(*pair) << 5 | sight;
+    }
+    return count;
+}
+
+// ---- All lists ----
+
+static const gsys_u64s *pairs_to_scan(const gsys_sleep *sleep, uint32_t i) {
+    const sleep_observer *observer = &sleep->state.observers.data[sleep->scans.data[i].observer];
+    return observer->eye.calm > 0 ? &observer->fringe : &observer->pairs;
 }
 
 // Asks for the first spots of the next list and for the list after that, which helps where lists are many and
 // short.
 static void prefetch_after(const gsys_sleep *sleep, uint32_t i) {
     const sleep_state *state = &sleep->state;
-    const gsys_u64s *next = &state->observers.data[sleep->scans.data[i + 1].observer].pairs;
-    const gsys_u64s *later = &state->observers.data[sleep->scans.data[i + 2].observer].pairs;
+    const gsys_u64s *next = pairs_to_scan(sleep, i + 1), *later = pairs_to_scan(sleep, i + 2);
     for (uint32_t k = 0; k < GSYS_MIN(later->count, 128); k += 8) GSYS_PREFETCH(&later->data[k]);
     for (uint32_t k = 0; k + 4 <= GSYS_MIN(next->count, AHEAD); k += 4)
         prefetch_four(state->spots.data, next->data + k);
@@ -212,8 +273,10 @@ gsys_result gsys_sleep_scan_lists(gsys_sleep *sleep) {
     GSYS_TRY(gsys_array_reserve(env, &sleep->flips, state->at.pairs));
     uint32_t pairs = sleep->scans.count = 0;
     for (uint32_t slot = 0; slot < state->observers.count; slot++) {
-        const sleep_observer *observer = &state->observers.data[slot];
+        sleep_observer *observer = &state->observers.data[slot];
         if (!observer->eye.stirred || !gsys_slots_live(&state->observer_slots, slot)) continue;
+        if (wants_fringe(state, &observer->eye))
+            GSYS_TRY(gsys_array_reserve(env, &observer->fringe, observer->pairs.capacity / 2));
         gsys_array_push(&sleep->scans, (sleep_scan){.observer = slot, .first = pairs});
         pairs += observer->pairs.count;
     }

@@ -5,6 +5,7 @@ static void walk_observer(gsys_walk *walk, void *data) {
     sleep_observer *observer = data;
     gsys_walk_value(walk, &observer->eye);
     gsys_walk_array(walk, &observer->pairs);
+    gsys_walk_array(walk, &observer->fringe);
 }
 
 // The caches are copied too, so that a rollback has nothing to rebuild.

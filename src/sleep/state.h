@@ -11,9 +11,9 @@
 //     list.
 //
 // Who sees whom, in which band, is logical state; so are the holds, the groups and the awake list with its
-// order. The forests, anchors, leashes, hot numbers, unseen pairs and both slot sets are caches, and alter no
-// result: lists and decisions are kept in slot order, and to judge an entity that has not changed changes
-// nothing.
+// order. The forests, anchors, leashes, hot numbers, unseen pairs, fringes and both slot sets are caches, and
+// alter no result: lists and decisions are kept in slot order, and to judge an entity that has not changed
+// changes nothing.
 #ifndef GSYS_SLEEP_STATE_H
 #define GSYS_SLEEP_STATE_H
 
@@ -134,17 +134,21 @@ typedef struct sleep_eye {
     gsys_sleeper follow;
     float scale, radius;
     uint32_t layers, flags;
+    double calm; // its fringe holds until it and any one entity have gone this far between them
+    float drift; // how far they may have gone since the update before
     float margin;
     float step, last_step; // its two latest moves
     uint32_t sorted;       // pairs after these are new, and unseen
     uint32_t seen;
-    bool removed; // like an entity
-    bool stirred; // its list needs a scan
+    uint8_t restless; // scans to wait before it finds its fringe again
+    bool removed;     // like an entity
+    bool stirred;     // its list needs a scan
 } sleep_eye;
 
 typedef struct sleep_observer {
     sleep_eye eye;
     gsys_u64s pairs;
+    gsys_u64s fringe; // the pairs that may soon flip, each with its place in `pairs` for a slot; see scan.c
 } sleep_observer;
 
 // Where a hot entity was when it changed. While these are few, only the lists near them are scanned.
@@ -171,14 +175,16 @@ typedef struct sleep_state {
     sleep_settings settings;
     struct {
         uint64_t now;
-        uint64_t pairs;                        // in all lists
-        uint64_t doubtful_pairs;               // whose entity has had a new leash since all lists were pruned
+        uint64_t pairs;          // in all lists
+        uint64_t doubtful_pairs; // whose entity has had a new leash since all lists were pruned
+        double stride;           // since the last update, no hot entity has gone further without a stir
         uint32_t phases[GSYS_SLEEP_MAX_BANDS]; // the next that each band gives out
         uint32_t removed;                      // entities that await the next update
         uint32_t unfiled;                      // entities for which the forest had no memory
         uint32_t free_hot, free_link;          // the first of a chain
         uint32_t stirs;                        // above SLEEP_MAX_STIRS when they were too many to keep
         bool banded;                           // some interval is above 1
+        bool unsettled;                        // a stir has voided every fringe
         bool holds;                            // timers have been needed
     } at;
 
@@ -362,9 +368,17 @@ static inline double sleep_leash(const sleep_state *state, uint32_t hot) {
     return hot == GSYS_NONE ? 0 : fabs(state->leashes.data[hot]);
 }
 
-// Call before changing a spot.
+static inline void sleep_void_fringe(sleep_eye *eye) {
+    eye->calm = 0;
+    eye->restless |= 1;
+}
+
+// Call before changing a spot, unless `stride` covers the change.
 static inline void sleep_stir_spot(sleep_state *state, uint32_t hot) {
     if (state->at.stirs > SLEEP_MAX_STIRS || state->at.stirs++ == SLEEP_MAX_STIRS) return;
+    const sleep_status *status = &state->statuses.data[hot];
+    if (status->pairs == 1) sleep_void_fringe(&state->observers.data[status->holders].eye);
+    state->at.unsettled |= status->pairs > 1;
     const sleep_spot *spot = &state->spots.data[hot];
     state->stirs[state->at.stirs - 1] =
         (sleep_stir){{spot->at[0], spot->at[1], spot->at[2]}, spot->range, sleep_leash(state, hot)};

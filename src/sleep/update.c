@@ -117,9 +117,10 @@ gsys_result gsys_sleep_update(gsys_sleep *sleep, uint64_t now) {
     if (result == GSYS_OK) {
         commit(sleep, now);
     } else {
-        // The next attempt looks for pairs only in the sorted part of a list.
+        // The next attempt looks for pairs only in the sorted part of a list. A fringe may be a scan ahead.
         for (uint32_t slot = 0; slot < state->observers.count; slot++) {
             gsys_sleep_sort_list(&state->observers.data[slot]);
+            sleep_void_fringe(&state->observers.data[slot].eye);
         }
     }
     gsys_fp_leave(mode);

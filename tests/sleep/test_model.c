@@ -12,6 +12,7 @@ typedef struct scenario {
     uint32_t entities, observers, ticks;
     double origin, side;
     bool calm;    // few changes a tick, and observers that mostly stand still
+    bool smooth;  // all take small steps, and little else changes, so that fringes last
     bool lattice; // whole numbers only, so that distances tie and fall on the edges of ranges
     bool mixed;   // ranges that differ 10,000-fold
     bool scarce;  // allocations fail at random
@@ -63,12 +64,12 @@ static void pick_place(double position[3]) {
 
 // Mostly a short step in a direction of the mover's own, so that it crosses skins and margins.
 static void pick_step(const double from[3], uint64_t mover, double position[3]) {
-    double speed = trial.rules.lattice ? 1 : 0.02 * (double)(1 << mover % 6);
+    double speed = trial.rules.lattice ? 1 : 0.02 * (double)(1 << mover % 6) / (trial.rules.smooth ? 5 : 1);
     position[2] = 0;
     for (uint32_t axis = 0; axis < trial.rules.desc.dimensions; axis++) {
         position[axis] = from[axis] + between(0, mover >> axis & 8 ? speed : -speed);
     }
-    if (below(60) == 0) pick_place(position);
+    if (below(trial.rules.smooth ? 4000 : 60) == 0) pick_place(position);
 }
 
 static float pick_range(void) {
@@ -205,7 +206,8 @@ static void move_due(void) {
     gsys_span due;
     assert_ok(gsys_sleep_due(trial.first, &due));
     uint32_t count = 0;
-    for (uint32_t i = 0; i < due.count + 8; i++) {
+    uint32_t others = trial.rules.smooth && below(20) ? 0 : 8;
+    for (uint32_t i = 0; i < due.count + others; i++) {
         model_entity *entity =
             i < due.count ? &trial.world.entities[(uint32_t)GSYS_SPAN_AT(gsys_sleep_turn, due, i)->entity]
                           : pick_entity();
@@ -219,7 +221,8 @@ static void move_due(void) {
 
 static void change_things(void) {
     if (!trial.rules.calm) move_due();
-    for (uint32_t changes = below(trial.rules.calm ? 4 : 16); changes; changes--) {
+    for (uint32_t changes = trial.rules.smooth ? below(5) / 4 : below(trial.rules.calm ? 4 : 16); changes;
+         changes--) {
         model_entity *entity = pick_entity();
         if (entity) change_entity(entity);
         if (below(8) == 0) add_entity();
@@ -449,6 +452,17 @@ TEST(a_world_that_is_mostly_awake_matches_the_model) {
     play((scenario){desc, .entities = 1000, .observers = 16, .ticks = 200, .side = 40});
 }
 
+TEST(small_steps_for_hundreds_of_ticks_match_the_model) {
+    gsys_sleep_desc desc = plain;
+    play((scenario){desc, .entities = 1000, .observers = 8, .ticks = 500, .side = 75, .smooth = true});
+    play((scenario){desc, .entities = 600, .observers = 8, .ticks = 100, .side = 50, .smooth = true,
+                    .scarce = true});
+    desc.dimensions = 3;
+    desc.leave_scale = 1;
+    play((scenario){desc, .entities = 1000, .observers = 12, .ticks = 300, .origin = 4.5e12, .side = 45,
+                    .smooth = true});
+}
+
 TEST(many_observers_match_the_model) {
     play((scenario){plain, .entities = 600, .observers = 150, .ticks = 120, .side = 250, .mixed = true});
     play((scenario){full, .entities = 300, .observers = 150, .ticks = 150, .side = 70, .calm = true});
@@ -488,6 +502,7 @@ int main(void) {
         cmocka_unit_test(a_flat_world_matches_the_model),
         cmocka_unit_test(bands_holds_and_a_wake_cap_match_the_model),
         cmocka_unit_test(a_world_that_is_mostly_awake_matches_the_model),
+        cmocka_unit_test(small_steps_for_hundreds_of_ticks_match_the_model),
         cmocka_unit_test(many_observers_match_the_model),
         cmocka_unit_test(a_calm_world_matches_the_model),
         cmocka_unit_test(ties_and_exact_edges_match_the_model),

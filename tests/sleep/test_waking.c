@@ -204,6 +204,26 @@ TEST(an_observer_follows_an_entity_and_stays_where_that_was_removed) {
     scene_finish(&world);
 }
 
+// The crowd makes the host's batch large enough to be moved without a note of each step.
+TEST(a_jump_from_the_middle_of_a_list_shows_at_once_among_small_steps) {
+    static double positions[400][3];
+    for (uint32_t observers = 1; observers <= 2; observers++) {
+        scene world;
+        scene_start(&world, NULL);
+        for (uint32_t i = 0; i < 400; i++) scene_add(&world, i == 300 ? 'j' : 'a', 0);
+        for (uint32_t i = 0; i < observers; i++) scene_add_observer(&world, 'P', 0, 0);
+        scene_step(&world);
+        for (uint32_t tick = 1; tick <= 6; tick++) {
+            for (uint32_t i = 0; i < 400; i++) positions[i][0] = i == 300 && tick == 6 ? 500 : 0.01 * tick;
+            gsys_span due = scene_due(&world);
+            assert_ok(gsys_sleep_move_many(world.sleep, &GSYS_SPAN_AT(gsys_sleep_turn, due, 0)->entity,
+                                           due.stride, positions[0], 0, due.count, NULL));
+            assert_step(&world, tick == 6 ? "-j" : "");
+        }
+        scene_finish(&world);
+    }
+}
+
 TEST(steps_too_small_for_a_float_add_up) {
     scene world;
     scene_start(&world, SETTINGS(.leave_scale = 1));
@@ -336,6 +356,7 @@ int main(void) {
         cmocka_unit_test(an_entity_stays_awake_for_the_least_time),
         cmocka_unit_test(scale_radius_and_layers_say_who_is_noticed),
         cmocka_unit_test(an_observer_follows_an_entity_and_stays_where_that_was_removed),
+        cmocka_unit_test(a_jump_from_the_middle_of_a_list_shows_at_once_among_small_steps),
         cmocka_unit_test(steps_too_small_for_a_float_add_up),
         cmocka_unit_test(a_ship_and_its_crew_move_by_one_write_and_wake_as_one),
         cmocka_unit_test(a_wake_cap_takes_the_nearest_first),
