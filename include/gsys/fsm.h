@@ -18,7 +18,7 @@
 //
 // States run only inside gsys_fsm_update, and no state or exit handler runs inside another. States and exit
 // handlers may add, order, signal, pause, stop and remove any machine, their own included. Guards, the trace
-// and migration hooks may make only `const` calls; any other fails with GSYS_ERR_BUSY.
+// and a load's callbacks may make only `const` calls; any other fails with GSYS_ERR_BUSY.
 #ifndef GSYS_FSM_H
 #define GSYS_FSM_H
 

@@ -1,5 +1,5 @@
 // The instance: creating and destroying it, and its part in snapshots.
-#include "state.h"
+#include "stored.h"
 
 enum {
     DEFAULT_CHAIN_LIMIT = 10000,
@@ -57,7 +57,7 @@ gsys_result gsys_fsm_destroy(gsys_fsm *fsm) {
 
 gsys_result gsys_fsm_reserve(gsys_fsm *fsm, uint32_t count) {
     if (!fsm) return GSYS_ERR_ARGUMENT;
-    if (fsm->sealed) return GSYS_ERR_BUSY;
+    if (!fsm_is_changeable(fsm)) return GSYS_ERR_BUSY;
     fsm_disturb(fsm);
     uint32_t live = fsm->state.slots.live_count;
     return gsys_fsm_room(fsm, &fsm->state, (fsm_needs){.tasks = count > live ? count - live : 0});

@@ -24,7 +24,7 @@ static uint32_t slot_at(fsm_batch batch, uint32_t i) {
 static gsys_result begin_change(gsys_fsm *fsm, fsm_batch batch) {
     bool overlaps = batch.stride != 0 && batch.stride < sizeof(uint64_t);
     if (!fsm || (!batch.items && batch.count) || overlaps) return GSYS_ERR_ARGUMENT;
-    if (fsm->sealed) return GSYS_ERR_BUSY;
+    if (!fsm_is_changeable(fsm)) return GSYS_ERR_BUSY;
     fsm_disturb(fsm);
     return GSYS_OK;
 }

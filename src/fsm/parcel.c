@@ -222,6 +222,7 @@ static gsys_result unpack(gsys_instance *instance, gsys_unpacking *unpacking) {
     loader.unpacking = unpacking;
     gsys_result result = read_parcel(&loader);
     if (result == GSYS_OK) result = add_machines(&loader);
+    loader.fsm->reporting = result == GSYS_OK;
     gsys_fsm_close_loader(&loader);
     gsys_walk_free(&instance->env, gsys_fsm_walk_state, &staged);
     return result;
@@ -241,6 +242,7 @@ gsys_result gsys_fsm_import(gsys_fsm *fsm, const void *bytes, uint64_t size, con
                             gsys_machine *out, uint32_t capacity, uint32_t *total, gsys_error *error) {
     GSYS_TRY(gsys_parcel_import(&fsm_parcel, gsys_fsm_instance(fsm), bytes, size, desc, out, capacity, total,
                                 error));
+    fsm->reporting = false;
     gsys_fsm_do_chores(fsm); // `left_behind` may have cancelled orders
     return GSYS_OK;
 }

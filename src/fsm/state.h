@@ -219,7 +219,8 @@ struct gsys_fsm {
     bool in_state;
     bool sealed; // only `const` calls are allowed
     bool closing;
-    bool muted; // a load is dropping states, and must call nothing
+    bool reporting; // an import has added its machines, and is telling the host what it cut
+    bool muted;     // a load is dropping states, and must call nothing
     // An array that was outgrown while it held the running frame. It lives until the callback returns.
     gsys_array pinned;
     size_t pinned_item_size;
@@ -344,7 +345,14 @@ static inline uint32_t fsm_list_next(const fsm_state *state, uint32_t list, uint
 #define FSM_EACH_NOTE(name, state, list)                                                                     \
     for (uint32_t name = (list); name != GSYS_NONE; name = fsm_list_next(state, list, name))
 
+// Sets `run`, and the timers of those that have run, as the rest of the code expects them.
 void gsys_fsm_leave_quick_loop(gsys_fsm *fsm);
+
+// Of the host code that runs while the instance is busy, only states, exit handlers and an import's report
+// may change it: after any other, such as a load's report, nothing would do the chores.
+static inline bool fsm_is_changeable(const gsys_fsm *fsm) {
+    return !fsm->sealed && (!fsm->base.busy || fsm->running != GSYS_NONE || fsm->reporting);
+}
 
 // Every call that changes the instance begins with this, in case it comes from a state in the quick loop.
 static inline void fsm_disturb(gsys_fsm *fsm) {
@@ -486,12 +494,5 @@ void gsys_fsm_take_step(gsys_fsm *fsm, uint32_t slot, gsys_fsm_step step);
 // Offers a signal to a machine that has no state ready. The caller has made room for `branches`.
 void gsys_fsm_offer(gsys_fsm *fsm, uint32_t machine, uint32_t signal, uint64_t value);
 void gsys_fsm_hold(gsys_fsm *fsm, uint32_t machine, fsm_note signal);
-
-// ---- The stored form: save.c and load.c ----
-
-void gsys_fsm_write(const gsys_instance *instance, gsys_writer *writer);
-void gsys_fsm_write_hashed(const gsys_instance *instance, gsys_writer *writer);
-gsys_result gsys_fsm_prepare(gsys_instance *instance, void *staged, gsys_reader *reader);
-void gsys_fsm_commit(gsys_instance *instance);
 
 #endif

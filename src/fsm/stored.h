@@ -7,6 +7,13 @@
 
 #include "core/parcel.h"
 
+// ---- For the core ----
+
+void gsys_fsm_write(const gsys_instance *instance, gsys_writer *writer);
+void gsys_fsm_write_hashed(const gsys_instance *instance, gsys_writer *writer);
+gsys_result gsys_fsm_prepare(gsys_instance *instance, void *staged, gsys_reader *reader);
+void gsys_fsm_commit(gsys_instance *instance);
+
 // ---- Writing ----
 
 typedef struct fsm_saver {

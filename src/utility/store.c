@@ -1,12 +1,5 @@
-// The stored form, version 1.
-//
-//     u64 now, u64 seed, the handle pool, the shown events, the pending events
-//     u32 count of brains that have agents; by name, each: string name, u32 count, string for each action
-//     by slot, each agent: u64 hash of its brain's name, u64 id, u64 draws, u16 action, u64 target,
-//                          u16 count of cooldowns that are running, each: u16 action, u32 ticks left,
-//                          u16 count of weights that are not 1, each: u16 action, f32 weight
-//
-// An action is a place in the stored list of its brain's actions, so a load can match it by name.
+// The stored form, which docs/utility.md lays out. An action is a place in the stored list of its brain's
+// actions, so a load can match it by name.
 #include "instance.h"
 
 #define STORED_EVENT_SIZE 20

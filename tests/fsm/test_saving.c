@@ -130,7 +130,9 @@ TEST(a_hook_migrates_the_frame_and_the_point_and_the_wait_is_kept) {
 
 static void note_dropped(void *user, const char *part, const char *kind, const char *name) {
     (void)part;
-    stage_note(user, "%s:%s", kind, name);
+    stage *s = user;
+    stage_note(s, "%s:%s", kind, name);
+    assert_result(gsys_fsm_remove(s->fsm, s->other), GSYS_ERR_BUSY);
 }
 
 static gsys_fsm_step await_mod(void *user, const gsys_fsm_run *run) {
@@ -154,6 +156,7 @@ TEST(a_lenient_load_idles_the_machines_of_a_removed_mod_and_runs_no_handler) {
     stage_run_to(&before, 1);
     assert_ok(gsys_fsm_signal(before.fsm, listener, FIRST_FREE_SIGNAL, 0));
 
+    after.other = listener;
     gsys_load_desc desc = {
         .size = sizeof desc, .flags = GSYS_LOAD_LENIENT, .dropped = note_dropped, .user = &after};
     assert_ok(transfer(&before, &after, &desc, NULL));
