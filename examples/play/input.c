@@ -180,7 +180,7 @@ static void press_key(app *a, SDL_Keysym key) {
     case SDLK_F9: session_load(a); break;
     case SDLK_F12: a->wants_image = true; break;
     case SDLK_RETURN:
-        if (session_is_over(a) && session_start(a)) a->paused = false;
+        if (session_is_over(a) && session_start(a)) a->paused = false, a->speed = 1;
         break;
     case SDLK_q: a->quits = (key.mod & KMOD_CTRL) || session_is_over(a); break;
     default: break;

@@ -220,20 +220,22 @@ int main(int argc, char **argv) {
     if (argc < 1 || !read_options(argv + 1, &o)) return 2;
     if (o.help) return fputs(usage, stdout) < 0;
 
-    static app a = {.speed = 1, .zoom = 24, .mouse = {-100, -100}, .faults_are_warnings = true};
-    a.canvas = (canvas){.width = WINDOW_WIDTH, .height = WINDOW_HEIGHT};
-    a.scenario = must_allocate(1, sizeof *a.scenario);
-    *a.scenario = (scenario){.seed = o.seed, .map_path = o.map, .program = argv[0]};
-    complaints_listen(note_fault, &a);
-    bool played = start(&a, &o) && play_in_window(&a, &o);
+    app *a = must_allocate(1, sizeof *a);
+    *a = (app){.speed = 1, .zoom = 24, .mouse = {-100, -100}, .faults_are_warnings = true};
+    a->canvas = (canvas){.width = WINDOW_WIDTH, .height = WINDOW_HEIGHT};
+    a->scenario = must_allocate(1, sizeof *a->scenario);
+    *a->scenario = (scenario){.seed = o.seed, .map_path = o.map, .program = argv[0]};
+    complaints_listen(note_fault, a);
+    bool played = start(a, &o) && play_in_window(a, &o);
 
     SDL_Quit();
-    land_forget(&a);
-    gsys_grid_destroy(a.puddle);
-    session_destroy(a.session);
-    scenario_free(&a.refused);
-    scenario_free(a.scenario);
-    free(a.scenario);
-    free(a.canvas.pixels);
+    land_forget(a);
+    gsys_grid_destroy(a->puddle);
+    session_destroy(a->session);
+    scenario_free(&a->refused);
+    scenario_free(a->scenario);
+    free(a->scenario);
+    free(a->canvas.pixels);
+    free(a);
     return played ? 0 : 1;
 }

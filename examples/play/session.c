@@ -70,6 +70,7 @@ void session_rewind(app *a, uint32_t ticks) {
     a->paused = true;
     a->fraction = 1;
     if (a->follows) camera_follow(a, 0.5f);
+    if (s->game.state.now == from && ticks == 1) return; // the key is still held
     notify(a, "%s tick %" PRIu64, s->game.state.now < from ? "Rewound to" : "Nothing is kept before",
            s->game.state.now);
 }
