@@ -54,6 +54,13 @@ rollback_times time_rollback(const std::vector<gsys_part> &parts, const std::fun
             result.warm_allocations += allocations - before;
             return time;
         };
+        // There and back, so that its bytes are as warm as the instances' and the checkpoint's.
+        auto copy = [&](std::vector<char> &out, const std::vector<char> &in) {
+            copies.push_back(
+                cpu_seconds([&] { bench::keep(std::memcpy(out.data(), in.data(), in.size())); }));
+        };
+        copy(to, from);
+        copy(from, to);
         takes.push_back(counting([&] { return gsys_checkpoint_take(checkpoint, parts.data(), count); }));
         ticks.push_back(cpu_seconds([&] { tick(now); }));
         for (uint64_t i = 1; i < depth; i++) tick(now + i);
@@ -63,8 +70,6 @@ rollback_times time_rollback(const std::vector<gsys_part> &parts, const std::fun
         restores.push_back(restore + std::max(0.0, cpu_seconds([&] { tick(now); }) - ticks.back()));
         for (uint64_t i = 1; i < depth; i++) tick(now + i);
         if (run == 0) bench::check(gsys_snapshot_hash(parts.data(), count) == expected, "the replay differs");
-
-        copies.push_back(cpu_seconds([&] { bench::keep(std::memcpy(to.data(), from.data(), to.size())); }));
     }
     gsys_checkpoint_destroy(checkpoint);
     result.take = median(takes);

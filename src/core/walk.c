@@ -1,13 +1,39 @@
 // A copy is the walked fields end to end: values as they are, and each array as a count and its items.
 #include "walk.h"
 
+#if defined(__SSE2__) || (defined(_M_X64) && !defined(_M_ARM64EC))
+#include <emmintrin.h>
+
+// A copy that has grown past this is too large for the caches.
+#define CACHED_MOST (32u << 20)
+
+// Stores that pass the caches by spare the reading of what they replace. memcpy makes them only for a single
+// block that large, and cannot know that these arrays add up to one.
+static void copy_bytes(const gsys_walk *walk, uint8_t *to, const uint8_t *from, size_t size) {
+    size_t at = 0;
+    if (size >= 65536 && walk->offset + size > CACHED_MOST) {
+        at = (0 - (uintptr_t)to) % 64;
+        memcpy(to, from, at);
+        for (; at + 64 <= size; at += 64) {
+            const __m128i *line = (const __m128i *)(const void *)(from + at);
+            for (size_t i = 0; i < 4; i++)
+                _mm_stream_si128((__m128i *)(void *)(to + at) + i, _mm_loadu_si128(line + i));
+        }
+        _mm_sfence();
+    }
+    memcpy(to + at, from + at, size - at);
+}
+#else
+#define copy_bytes(walk, to, from, size) memcpy(to, from, size)
+#endif
+
 void gsys_walk_bytes(gsys_walk *walk, void *bytes, size_t size) {
     if (size == 0) return;
     switch (walk->mode) {
     case GSYS_WALK_FREE:
     case GSYS_WALK_CLEAR: memset(bytes, 0, size); break;
-    case GSYS_WALK_TAKE: memcpy(walk->copy + walk->offset, bytes, size); break;
-    case GSYS_WALK_RESTORE: memcpy(bytes, walk->copy + walk->offset, size); break;
+    case GSYS_WALK_TAKE: copy_bytes(walk, walk->copy + walk->offset, bytes, size); break;
+    case GSYS_WALK_RESTORE: copy_bytes(walk, bytes, walk->copy + walk->offset, size); break;
     case GSYS_WALK_MEASURE:
     case GSYS_WALK_RESERVE: break;
     }

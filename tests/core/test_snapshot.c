@@ -43,7 +43,7 @@ static const gsys_module roster_module = {"roster",           1,
                                           sizeof(gsys_names), gsys_names_walk,
                                           write_roster,       NULL,
                                           prepare_roster,     count_commit,
-                                          count_abort};
+                                          count_abort,        NULL};
 
 static test_host host;
 static roster *units;
@@ -227,6 +227,26 @@ TEST(a_checkpoint_rolls_back_again_and_again_without_allocating) {
 
 #define WITH_PARTS(test) cmocka_unit_test_setup_teardown(test, start, finish)
 
+// Past 32 MiB a copy takes another path, here at an odd offset and with an odd size.
+TEST(a_checkpoint_too_large_for_the_caches_brings_back_every_byte) {
+    const size_t length = (33u << 20) + 13;
+    uint8_t *large = malloc(length + 1);
+    require(large);
+    for (size_t i = 0; i <= length; i++) large[i] = (uint8_t)(i % 251);
+    gsys_blob *blob;
+    gsys_checkpoint *checkpoint;
+    assert_ok(gsys_blob_create(NULL, &blob));
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    assert_ok(gsys_blob_set(blob, large, length, 1));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"bytes", gsys_blob_instance(blob)}, 1));
+    assert_ok(gsys_blob_set(blob, large + 1, length, 1));
+    assert_ok(gsys_checkpoint_restore(checkpoint));
+    require(memcmp(gsys_blob_get(blob, NULL, NULL), large, length) == 0);
+    assert_ok(gsys_checkpoint_destroy(checkpoint));
+    assert_ok(gsys_blob_destroy(blob));
+    free(large);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_PARTS(the_stored_layout_is_as_documented),
@@ -238,6 +258,7 @@ int main(void) {
         WITH_PARTS(bad_sets_and_small_buffers_are_refused),
         WITH_PARTS(a_hash_is_the_xxh3_of_what_is_written_however_long),
         WITH_PARTS(a_checkpoint_rolls_back_again_and_again_without_allocating),
+        cmocka_unit_test(a_checkpoint_too_large_for_the_caches_brings_back_every_byte),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
