@@ -113,7 +113,8 @@ static void end_request(gsys_grid *grid, uint64_t chunk) {
 static gsys_result land_requested(gsys_grid *grid, grid_trouble *trouble) {
     grid_state *state = &grid->state;
     run_generator(grid);
-    for (grid_draft *draft = grid->drafts.data; draft < grid->drafts.data + grid->drafts.count; draft++) {
+    for (uint32_t i = 0; i < grid->drafts.count; i++) {
+        grid_draft *draft = &grid->drafts.data[i];
         uint64_t chunk = grid_key(draft->x, draft->y);
         GSYS_TRY(land_draft(grid, draft, trouble));
         if (draft->result == GSYS_OK) {

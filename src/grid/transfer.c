@@ -250,8 +250,8 @@ static gsys_result prepare_reads(gsys_grid *grid) {
     gsys_env *env = &grid->base.env;
     grid_transfer *transfer = grid->transfer;
     const grid_state *state = &grid->state;
-    for (const grid_request *request = state->requests.data;
-         request < state->requests.data + state->requests.count; request++) {
+    for (uint32_t i = 0; i < state->requests.count; i++) {
+        const grid_request *request = &state->requests.data[i];
         bool is_wanted = gsys_map_get(&state->requested, request->chunk) != GSYS_NONE;
         if (!is_wanted || (request->failed && state->stream.now < request->due)) continue;
         const grid_version *version = gsys_grid_stored_version(grid, request->chunk);

@@ -1,0 +1,156 @@
+// A small world with a scene for each module, whose state has one of everything that the module can save.
+//
+// The kept files were saved from it, and need its definitions to load: add to those, and change none.
+// The fuzzers start from it too.
+#ifndef FORMATS_WORLD_H
+#define FORMATS_WORLD_H
+
+#include "support/support.h"
+
+#include <gsys/gsys.h>
+
+#define CROWD 12     // entities in each module
+#define FIRST_ID 100 // the host's id for the first of them
+#define SAVED_AT 10  // the tick at which a scene's `fill` ends
+#define POINTS 24    // that the sort orders
+
+// The handles that the host keeps. It is the blob's contents.
+typedef struct cast {
+    uint64_t objects[CROWD], sleepers[CROWD], agents[CROWD], machines[CROWD];
+    uint64_t watch, search;
+    uint64_t observers[3];
+    uint64_t focus, pin, obstacle, markers[2], sight;
+    uint64_t requests[7];
+    uint64_t lists[3];
+    uint64_t subscriptions[3], delays[3];
+} cast;
+
+// A grid's store that only appends: each record is a u64 key, a u64 size and its bytes.
+typedef struct record_log {
+    uint64_t size;
+    uint8_t bytes[1 << 15];
+} record_log;
+
+typedef struct needs {
+    gsys_utility_agent agent;
+    float hunger, fear;
+} needs;
+
+typedef struct world {
+    gsys_host host;
+    gsys_allocator allocator;
+    uint64_t live_bytes, cap;
+    gsys_grid_store store; // over `log`, unless it is replaced before the grid opens
+    char message[512];     // the last that was logged
+
+    gsys_blob *blob;
+    gsys_index *index;
+    gsys_sleep *sleep;
+    gsys_utility *utility;
+    gsys_fsm *fsm;
+    gsys_grid *grid;
+    gsys_paths *paths;
+    gsys_sort *sort;
+    gsys_bus *bus;
+    gsys_trigger *trigger;
+    gsys_encounter *encounter;
+    gsys_part parts[3]; // the scene's own instance, then those that it rests on
+    uint32_t part_count;
+
+    cast cast;
+    needs needs[CROWD];
+    uint32_t note_count;
+    uint64_t notes[32]; // the first numbers that handlers and results have noted
+    record_log log;     // last, and left unwritten beyond its size
+} world;
+
+typedef struct scene {
+    const char *kind;       // of its section
+    void (*open)(world *w); // creates the instances, and defines their code
+    void (*fill)(world *w); // plays until SAVED_AT, and leaves changes pending
+} scene;
+
+enum {
+    BLOB,
+    INDEX,
+    SLEEP,
+    UTILITY,
+    FSM,
+    GRID,
+    PATHS,
+    SORT,
+    BUS,
+    TRIGGER,
+    ENCOUNTER,
+    SCENES
+};
+
+extern const scene *const scenes[SCENES];
+extern const scene index_scene, sleep_scene, utility_scene, fsm_scene, grid_scene, paths_scene, sort_scene,
+    bus_scene, trigger_scene, encounter_scene;
+
+// The allocator refuses to lend more than `cap` bytes in all. The world must not move once it is started.
+void world_start(world *w, uint64_t cap);
+
+// Destroys the instances, and checks that all their memory has come back.
+void world_finish(world *w);
+
+void world_enrol(world *w, const char *name, gsys_instance *instance);
+void world_note(world *w, uint64_t number);
+uint64_t world_hash(const world *w);
+
+// A log's record under a key, or NULL.
+const uint8_t *log_find(const record_log *log, uint64_t key, uint64_t *size);
+bool log_append(record_log *log, uint64_t key, const void *bytes, uint64_t size);
+
+// ---- Stored bytes. The caller frees them. ----
+
+typedef struct stored {
+    uint8_t *bytes;
+    uint64_t size;
+} stored;
+
+stored save_parts(const gsys_part *parts, uint32_t count);
+
+// For the scenes INDEX to FSM.
+stored export_parcel(const world *w, uint32_t scene_number, const uint64_t *handles, uint32_t count);
+gsys_result import_parcel(world *w, uint32_t scene_number, stored parcel, const gsys_import_desc *desc,
+                          uint64_t out[CROWD], uint32_t *total, gsys_error *error);
+uint64_t *crowd_of(world *w, uint32_t scene_number);
+
+// These need the sort's scene and the bus's to be open, and not filled.
+stored make_table(world *w, uint32_t directions);
+stored make_recording(world *w);
+
+// ---- What the scenes define ----
+
+enum {
+    PATROL = 1,
+    WALK,
+    RACE,
+    ESCORT,
+    STUNNED
+};
+
+enum {
+    SPOTTED = 1,
+    HIT
+};
+
+typedef struct walk_frame {
+    uint32_t steps, pace;
+} walk_frame;
+
+#define SOIL 3 // the grids' own layers
+#define MOISTURE 4
+
+uint32_t score_by_id(void *user, gsys_object object, uint64_t id, double *score);
+void open_utility_without_brains(world *w);
+gsys_utility_batch batch_of_needs(world *w, gsys_span *table);
+gsys_result open_streaming_grid(world *w, uint32_t flags);
+gsys_sort_geometry sort_points(void);
+void open_encounter_without_mission(world *w);
+
+extern const char villager_brain[], scene_triggers[], scene_mission[];
+
+#endif

@@ -1,0 +1,145 @@
+// Splitting inputs, building seeds, the checks that targets share, and libFuzzer's way in.
+#include "fuzz.h"
+
+#include "core/text.h"
+
+#include <stdio.h>
+
+#define DIVIDER_SIZE (sizeof DIVIDER - 1)
+
+const fuzz_target *const fuzz_targets[] = {&json_target,     &mission_target,   &brain_target,
+                                           &snapshot_target, &parcel_target,    &store_target,
+                                           &table_target,    &recording_target, NULL};
+
+static const uint8_t *find_divider(const uint8_t *at, const uint8_t *end) {
+    for (; (size_t)(end - at) >= DIVIDER_SIZE; at++) {
+        if (at[0] == '\n' && at[1] == '-' && memcmp(at, DIVIDER, DIVIDER_SIZE) == 0) return at;
+    }
+    return end;
+}
+
+bool run_target(const fuzz_target *target, const uint8_t *bytes, size_t size) {
+    if (size == 0) return false;
+    input in = {.options = bytes[0]};
+    const uint8_t *end = bytes + size;
+    for (const uint8_t *at = bytes + 1; in.count < MOST_PIECES; at += DIVIDER_SIZE) {
+        stored *piece = &in.pieces[in.count++];
+        piece->size = (uint64_t)(find_divider(at, end) - at);
+        require(piece->bytes = malloc(piece->size ? piece->size : 1));
+        memcpy(piece->bytes, at, piece->size);
+        at += piece->size;
+        if (at == end) break;
+    }
+    bool accepted = target->run(&in);
+    for (uint32_t i = 0; i < in.count; i++) free(in.pieces[i].bytes);
+    return accepted;
+}
+
+// ---- Seeds ----
+
+static void append(seed *s, const void *bytes, size_t size) {
+    require(size < sizeof s->bytes - s->size);
+    memcpy(s->bytes + 1 + s->size, bytes, size);
+    s->size += size;
+}
+
+void seed_add(seed *s, const void *piece, size_t size) {
+    if (s->count++) append(s, DIVIDER, DIVIDER_SIZE);
+    append(s, piece, size);
+}
+
+void seed_add_text(seed *s, const char *text) {
+    seed_add(s, text, strlen(text));
+}
+
+void seed_add_file(seed *s, const char *path) {
+    uint64_t size;
+    char *text = read_test_file(path, &size);
+    require(text);
+    seed_add(s, text, size);
+    free(text);
+}
+
+void seed_add_sections(seed *s, stored whole) {
+    section sections[MOST_PIECES];
+    for (uint32_t i = 0, count = list_sections(whole, sections, MOST_PIECES); i < count; i++) {
+        seed_add(s, &sections[i].version, sizeof sections[i].version);
+        append(s, sections[i].bytes, sections[i].size);
+    }
+    free(whole.bytes);
+}
+
+void seed_keep(seed *s, uint32_t options, seed_fn *keep) {
+    s->bytes[0] = (uint8_t)options;
+    keep(s->bytes, 1 + s->size);
+}
+
+// ---- Checks ----
+
+section section_of(stored piece, const char *kind, const char *name) {
+    section one = {kind, name, .version = 1};
+    if (piece.size < sizeof one.version) return one;
+    memcpy(&one.version, piece.bytes, sizeof one.version);
+    one.bytes = piece.bytes + sizeof one.version;
+    one.size = piece.size - sizeof one.version;
+    return one;
+}
+
+void check_refusal(gsys_result result, const gsys_error *error) {
+    require(result < 0);
+    assert_result(error->result, result);
+    size_t length = strnlen(error->message, sizeof error->message);
+    require(length > 0 && length < sizeof error->message && !strchr(error->message, '\n'));
+    require(gsys_utf8_is_valid(error->message, length));
+}
+
+void check_permutation(const uint32_t *order, uint32_t count) {
+    uint8_t *seen = calloc((size_t)count + 1, 1);
+    require(seen);
+    for (uint32_t i = 0; i < count; i++) require(order[i] < count && !seen[order[i]]++);
+    free(seen);
+}
+
+void check_round_trip(world *w) {
+    gsys_error error;
+    uint64_t hash = world_hash(w);
+    stored saved = save_parts(w->parts, w->part_count);
+    gsys_result result = gsys_snapshot_load(w->parts, w->part_count, saved.bytes, saved.size, NULL, &error);
+    free(saved.bytes);
+    if (result != GSYS_OK && result != GSYS_ERR_MEMORY)
+        fail_test(__FILE__, __LINE__, "its own save was refused: %s", error.message);
+    require(world_hash(w) == hash);
+}
+
+// ---- libFuzzer ----
+//
+// FUZZ_TARGET names the target. If FUZZ_SEEDS names a folder, the target's seeds are first written there.
+
+static const fuzz_target *chosen;
+
+static void write_seed(const uint8_t *bytes, size_t size) {
+    static uint32_t count;
+    char path[1024];
+    snprintf(path, sizeof path, "%s/seed-%u", getenv("FUZZ_SEEDS"), count++);
+    FILE *file = fopen(path, "wb");
+    require(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+}
+
+int LLVMFuzzerInitialize(int *argc, char ***argv) {
+    (void)argc, (void)argv;
+    const char *name = getenv("FUZZ_TARGET");
+    for (const fuzz_target *const *target = fuzz_targets; name && *target; target++) {
+        if (strcmp((*target)->name, name) == 0) chosen = *target;
+    }
+    if (!chosen) {
+        fputs("FUZZ_TARGET must name a target\n", stderr);
+        exit(2);
+    }
+    if (getenv("FUZZ_SEEDS")) chosen->make_seeds(write_seed);
+    return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    run_target(chosen, bytes, size);
+    return 0;
+}
