@@ -69,7 +69,7 @@ static uint32_t ticks_left_to(const gsys_fsm *fsm, uint32_t slot) {
 static gsys_fsm_entry entry_of(const gsys_fsm *fsm, uint32_t slot) {
     const fsm_state *state = &fsm->state;
     fsm_task *task = fsm_task_at(state, slot);
-    bool running = slot == fsm->running;
+    bool running = slot == fsm_running(fsm);
     gsys_fsm_entry entry = {
         .state = task->state,
         .point = task->point % FSM_BEGUN,

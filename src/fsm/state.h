@@ -15,12 +15,11 @@
 #ifndef GSYS_FSM_STATE_H
 #define GSYS_FSM_STATE_H
 
+#include "definitions.h"
+
 #include "core/instance.h"
-#include "core/names.h"
 #include "core/slots.h"
 #include "core/wheel.h"
-
-#include <gsys/fsm.h>
 
 enum {
     FSM_UNIT = 16,                      // the bytes of a task's own frame, and the grain of larger ones
@@ -139,31 +138,6 @@ typedef struct fsm_state {
     } at;
 } fsm_state;
 
-// A state's definition. Unused numbers are all zeros, and so is GSYS_FSM_IDLE.
-typedef struct fsm_script {
-    gsys_fsm_state_fn *run;
-    void *user;
-    uint64_t points; // a bit for each that it may wait at
-    uint32_t frame_size;
-    uint32_t version;
-    gsys_fsm_exit_fn *exit;
-    gsys_fsm_migrate_fn *migrate;
-    uint64_t handles;
-} fsm_script;
-
-// Names under numbers of the host's choosing.
-typedef struct fsm_glossary {
-    gsys_names names;
-    gsys_u32s numbers; // by name
-    gsys_u32s entries; // by number: its name + 1, or 0
-} fsm_glossary;
-
-typedef struct fsm_row {
-    gsys_fsm_row row;
-    uint32_t next; // with the same `from` and `signal`
-    uint32_t last; // of those, in the first
-} fsm_row;
-
 enum {
     FSM_ASKS_FINISH = FSM_WAITS_PAIR + 1,
     FSM_ASKS_GOTO
@@ -187,7 +161,10 @@ typedef struct fsm_request {
 // The quick loop's batch: the tasks at the front of the wheel.
 typedef struct fsm_quick {
     uint64_t point_limit; // a state stays in the loop by waiting at a point below this; 0 outside the loop
+    gsys_fsm_step step;   // of the state that ended the loop
+    uint32_t count;       // of `runs`
     uint32_t done;        // how many have run. Their timers are set together, from `rests`
+    uint32_t state;       // that all of `runs` have, or 0
     uint32_t reach;       // how many runs are worth preparing, by how soon the loop was last left
     uint32_t rests[GSYS_WHEEL_BLOCK];
     gsys_fsm_run runs[GSYS_WHEEL_BLOCK];
@@ -345,13 +322,18 @@ static inline uint32_t fsm_list_next(const fsm_state *state, uint32_t list, uint
 #define FSM_EACH_NOTE(name, state, list)                                                                     \
     for (uint32_t name = (list); name != GSYS_NONE; name = fsm_list_next(state, list, name))
 
-// Sets `run`, and the timers of those that have run, as the rest of the code expects them.
+// The task whose callback is running, or GSYS_NONE. The quick loop does not keep `running` up to date.
+static inline uint32_t fsm_running(const gsys_fsm *fsm) {
+    return fsm->quick.point_limit ? gsys_wheel_front(&fsm->state.wheel).ids[fsm->quick.done] : fsm->running;
+}
+
+// Sets `run`, `running` and the timers of those that have run, as the rest of the code expects them.
 void gsys_fsm_leave_quick_loop(gsys_fsm *fsm);
 
 // Of the host code that runs while the instance is busy, only states, exit handlers and an import's report
 // may change it: after any other, such as a load's report, nothing would do the chores.
 static inline bool fsm_is_changeable(const gsys_fsm *fsm) {
-    return !fsm->sealed && (!fsm->base.busy || fsm->running != GSYS_NONE || fsm->reporting);
+    return !fsm->sealed && (!fsm->base.busy || fsm_running(fsm) != GSYS_NONE || fsm->reporting);
 }
 
 // Every call that changes the instance begins with this, in case it comes from a state in the quick loop.
@@ -361,20 +343,8 @@ static inline void fsm_disturb(gsys_fsm *fsm) {
 
 // ---- Definitions: define.c ----
 
-static inline bool fsm_is_defined(const fsm_glossary *glossary, uint32_t number) {
-    return number < glossary->entries.count && glossary->entries.data[number] != 0;
-}
-
 static inline const fsm_script *fsm_script_of(const gsys_fsm *fsm, uint32_t slot) {
     return &fsm->scripts.data[fsm_task_at(&fsm->state, slot)->state];
-}
-
-static inline bool fsm_has_point(uint64_t points, uint64_t point) {
-    return GSYS_LIKELY(point <= GSYS_FSM_MAX_POINT) && (points >> point & 1);
-}
-
-static inline uint64_t fsm_row_key(uint32_t from, uint32_t signal) {
-    return (uint64_t)from << 32 | signal;
 }
 
 // Whether a state is defined, and these arguments fit its frame.

@@ -125,9 +125,10 @@ uint64_t gsys_fsm_result(const gsys_fsm_run *run, uint32_t child) {
 }
 
 gsys_machine gsys_fsm_self(const gsys_fsm_run *run) {
-    if (!run || !run->fsm || run->fsm->running == GSYS_NONE) return 0;
+    uint32_t running = run && run->fsm ? fsm_running(run->fsm) : GSYS_NONE;
+    if (running == GSYS_NONE) return 0;
     const fsm_state *state = &run->fsm->state;
-    return gsys_slots_handle(&state->slots, fsm_machine_of(state, run->fsm->running));
+    return gsys_slots_handle(&state->slots, fsm_machine_of(state, running));
 }
 
 // ---- Doing ----

@@ -105,8 +105,8 @@ static gsys_result fire_timer(gsys_fsm *fsm, uint32_t slot) {
 
 // Takes over from the quick loop, after a state has done more than that can deal with.
 static GSYS_NOINLINE gsys_result finish_step(gsys_fsm *fsm, gsys_fsm_step step) {
-    uint32_t slot = fsm->running;
     fsm_disturb(fsm);
+    uint32_t slot = fsm->running;
     gsys_fsm_close_run(fsm);
     fsm->driving = fsm_machine_of(&fsm->state, slot);
     fsm->steps++;
@@ -119,51 +119,78 @@ static inline void prefetch_task(const fsm_task *tasks, uint32_t hint) {
     GSYS_PREFETCH((const void *)((uintptr_t)tasks + hint * sizeof *tasks));
 }
 
-// Fills in a `run` for each of the first tasks of a batch that wait for ticks, and returns how many. A state
-// that reads a `run` which has only just been written stalls on it, so they are all written first.
-static GSYS_NOINLINE size_t prepare_runs(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
+// A state that reads a `run` which has only just been written stalls on it, so a batch's are all written
+// first. This does so if all its tasks are alike: waiting for ticks in one state, whose frame lies in the
+// task.
+static GSYS_NOINLINE bool prepare_alike(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
+    fsm_quick *quick = &fsm->quick;
     fsm_task *tasks = fsm->state.tasks.data;
-    const fsm_script *scripts = fsm->scripts.data;
     const uint32_t *ids = batch->ids, *later = batch->later;
-    gsys_fsm_run *run = fsm->quick.runs;
-    size_t i = 0, count = GSYS_MIN(batch->count, fsm->quick.reach);
-    for (; i < count; i++, run++) {
+    uint16_t state = tasks[ids[0]].state;
+    if (fsm->scripts.data[state].frame_size > FSM_UNIT) return false;
+    gsys_fsm_run *run = quick->runs;
+    for (size_t i = 0, count = quick->count; i < count; i++, run++) {
         prefetch_task(tasks, later[i]);
-        if (GSYS_UNLIKELY(ids[i] == GSYS_NONE)) break;
+        if (GSYS_UNLIKELY(ids[i] == GSYS_NONE)) return false;
         fsm_task *task = &tasks[ids[i]];
-        if (GSYS_UNLIKELY(task->waits != GSYS_FSM_WAITS_TICKS)) break;
-        run->state = task->state;
+        if (GSYS_UNLIKELY(task->state != state || task->waits != GSYS_FSM_WAITS_TICKS)) return false;
         run->point = task->point;
         run->id = task->id;
         run->frame = task->frame;
     }
-    if (fsm->state.heap.count == 0) return i;
-    for (size_t j = 0; j < i; j++) {
-        run = &fsm->quick.runs[j];
-        run->frame = fsm_frame(&fsm->state, &tasks[ids[j]], &scripts[run->state]);
+    if (quick->state == state) return true;
+    for (uint32_t i = 0; i < quick->count; i++) quick->runs[i].state = state;
+    quick->state = quick->count == GSYS_WHEEL_BLOCK ? state : GSYS_FSM_IDLE;
+    return true;
+}
+
+// The same for any tasks, up to the first that does not wait for ticks.
+static GSYS_NOINLINE void prepare_mixed(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
+    fsm_quick *quick = &fsm->quick;
+    uint32_t i = 0;
+    for (gsys_fsm_run *run = quick->runs; i < quick->count && batch->ids[i] != GSYS_NONE; i++, run++) {
+        prefetch_task(fsm->state.tasks.data, batch->later[i]);
+        fsm_task *task = fsm_task_at(&fsm->state, batch->ids[i]);
+        if (task->waits != GSYS_FSM_WAITS_TICKS) break;
+        run->state = task->state;
+        run->point = task->point;
+        run->id = task->id;
+        run->frame = fsm_frame(&fsm->state, task, &fsm->scripts.data[task->state]);
         GSYS_PREFETCH(run->frame);
     }
-    return i;
+    quick->count = i;
+    quick->state = GSYS_FSM_IDLE;
 }
 
 // The quick loop. It resumes tasks for as long as each makes no call to the instance, and waits for ticks
-// again. One that does more is left running, and its step is returned.
-static GSYS_NOINLINE gsys_fsm_step resume_batch(gsys_fsm *fsm, const uint32_t *ids, size_t count) {
-    const gsys_fsm_run *run = fsm->quick.runs;
-    size_t i = 0;
-    do {
-        const fsm_script *script = &fsm->scripts.data[run->state];
-        fsm->running = ids[i];
-        gsys_fsm_step step = script->run(script->user, run++);
+// again. Returns whether all did; one that does more is left running, with its step in `quick.step`.
+static GSYS_ALWAYS_INLINE bool resume_runs(gsys_fsm *fsm, const uint32_t *ids, bool alike) {
+    fsm_quick *quick = &fsm->quick;
+    const gsys_fsm_run *run = quick->runs;
+    fsm_script script = fsm->scripts.data[run->state];
+    for (size_t i = 0, count = quick->count; i < count; run++) {
+        if (!alike) script = fsm->scripts.data[run->state];
+        gsys_fsm_step step = script.run(script.user, run);
         uint64_t point = step >> 32;
-        if (GSYS_UNLIKELY((uint32_t)step == 0 || point >= fsm->quick.point_limit)) return step;
-        if (GSYS_UNLIKELY(!(script->points >> point & 1))) return step;
-        fsm_task_at(&fsm->state, fsm->running)->point = (uint8_t)point;
-        fsm->quick.rests[i] = (uint32_t)step;
-        fsm->quick.done = (uint32_t)++i;
-    } while (i < count);
-    fsm->running = GSYS_NONE;
-    return 0;
+        if (GSYS_UNLIKELY((uint32_t)step == 0) || GSYS_UNLIKELY(point >= quick->point_limit) ||
+            GSYS_UNLIKELY(!(script.points >> point & 1))) {
+            quick->step = step;
+            return false;
+        }
+        fsm_task *task =
+            alike ? run->frame : fsm_task_at(&fsm->state, ids[i]); // a task begins with its frame
+        task->point = (uint8_t)point;
+        quick->rests[i] = (uint32_t)step;
+        quick->done = (uint32_t)++i;
+    }
+    return true;
+}
+
+static GSYS_NOINLINE bool resume_batch(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
+    fsm->quick.count = GSYS_MIN(batch->count, fsm->quick.reach);
+    if (prepare_alike(fsm, batch)) return resume_runs(fsm, NULL, true);
+    prepare_mixed(fsm, batch);
+    return resume_runs(fsm, batch->ids, false);
 }
 
 static void set_rests(gsys_fsm *fsm) {
@@ -173,6 +200,7 @@ static void set_rests(gsys_fsm *fsm) {
 }
 
 void gsys_fsm_leave_quick_loop(gsys_fsm *fsm) {
+    fsm->running = fsm_running(fsm);
     fsm->run = fsm->quick.runs[fsm->quick.done];
     fsm->quick.point_limit = 0;
     fsm->quick.reach = fsm->quick.done;
@@ -185,6 +213,7 @@ static gsys_result resume_sleepers(gsys_fsm *fsm) {
     if (quick->runs->now != state->at.now || !quick->runs->fsm) {
         gsys_fsm_run run = {.size = sizeof run, .reason = GSYS_FSM_TIMEOUT, .now = state->at.now, .fsm = fsm};
         for (uint32_t i = 0; i < GSYS_WHEEL_BLOCK; i++) quick->runs[i] = run;
+        quick->state = GSYS_FSM_IDLE;
     }
     take_in_hand(fsm, GSYS_NONE, 0);
     fsm->in_state = true;
@@ -193,8 +222,7 @@ static gsys_result resume_sleepers(gsys_fsm *fsm) {
     do {
         gsys_wheel_batch batch = gsys_wheel_front(&state->wheel);
         quick->reach = GSYS_MIN(2 * quick->reach + 1, GSYS_WHEEL_BLOCK);
-        gsys_fsm_step step = resume_batch(fsm, batch.ids, prepare_runs(fsm, &batch));
-        if (fsm->running != GSYS_NONE) return finish_step(fsm, step);
+        if (!resume_batch(fsm, &batch)) return finish_step(fsm, quick->step);
         set_rests(fsm);
         slot = gsys_wheel_peek(&state->wheel, state->at.now);
     } while (slot != GSYS_NONE && fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TICKS);

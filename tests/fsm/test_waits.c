@@ -295,6 +295,33 @@ TEST(a_state_can_be_a_plain_function) {
     stage_close(&s);
 }
 
+// Checks all that it is told against its frame, which holds its state and its handle.
+static gsys_fsm_step check_run(void *user, const gsys_fsm_run *run) {
+    stage *s = user;
+    const pair *my = GSYS_FSM_FRAME(run, pair);
+    require(run->state == my->a && gsys_fsm_self(run) == my->b && run->id == (uint32_t)my->b);
+    require(run->now == gsys_fsm_now(s->fsm) && run->signal == 0 && run->value == 0);
+    require(run->reason == (run->point ? GSYS_FSM_TIMEOUT : GSYS_FSM_STARTED));
+    s->count++;
+    if ((run->id + run->now) % 151 == 0) assert_ok(gsys_fsm_signal(run->fsm, my->b, PING, 9));
+    return gsys_fsm_wait(run, 1, 1);
+}
+
+TEST(each_of_a_crowd_is_told_of_itself_whether_its_neighbours_are_alike_or_not) {
+    stage s;
+    stage_open(&s);
+    stage_define(&s, FIRST_FREE_STATE, "one", check_run);
+    stage_define(&s, FIRST_FREE_STATE + 1, "other", check_run);
+    for (uint32_t id = 0; id < 400; id++) {
+        uint32_t state = FIRST_FREE_STATE + (id < 300 ? id / 100 : id) % 2;
+        gsys_machine machine = stage_add(&s, id, GSYS_FSM_IDLE, 0, 0);
+        stage_order(&s, machine, GSYS_FSM_REPLACE, state, state, machine);
+    }
+    stage_run_to(&s, 49);
+    assert_int_equal(s.count, 400 * 50);
+    stage_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_state_begins_at_the_next_update_and_wakes_after_its_ticks),
@@ -315,6 +342,7 @@ int main(void) {
         cmocka_unit_test(a_waiter_for_a_removed_machine_wakes_once_told_cancelled),
         cmocka_unit_test(a_waiter_outlasts_a_replaced_order_but_not_a_stop),
         cmocka_unit_test(a_state_can_be_a_plain_function),
+        cmocka_unit_test(each_of_a_crowd_is_told_of_itself_whether_its_neighbours_are_alike_or_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
