@@ -159,6 +159,8 @@ $(BUILD)/examples/%: $$(call objects,$$(call sources,examples/$$* examples/$$*/*
 $(BUILD)/bench/%: $$(call objects,$$(call sources,bench/$$* bench/$$*/*)) $(BUILD)/libcommon.a $(ARCHIVES)
 	$(call link,$(peers_$*))
 
+$(BUILD)/bench/crowd: $(call objects,$(filter-out examples/crowd/main.c,$(call sources,bench/crowd/* examples/crowd/*))) $(ARCHIVES) ; $(call link)
+
 # The window plays by the headless game's own code.
 $(BUILD)/examples/play: $(call objects,$(call sources,examples/play/*) \
                         $(filter-out %/main.c,$(call sources,examples/skirmish/*))) $(BUILD)/libcommon.a $(ARCHIVES)
