@@ -8,6 +8,7 @@
 #include <ctime>
 #include <numbers>
 #include <random>
+#include <utility>
 
 namespace {
 
@@ -130,6 +131,7 @@ class game {
     std::vector<point> positions, observers, homes, moved;
     std::vector<uint32_t> awake, bearings;
     size_t landings = 0;
+    double run_time = 0;
 
     void move_observers() {
         size_t tick = answers.size();
@@ -154,11 +156,10 @@ public:
         : rules(own), player(std::move(who)), positions(own.start.positions), observers(own.start.observers),
           homes(observers), bearings(observers.size()) {
         play(warm_ticks);
-        means.clear();
+        run_time = 0;
     }
 
     void play(uint32_t ticks) {
-        double total = 0;
         for (uint32_t tick = 0; tick < ticks; tick++) {
             awake.clear();
             moved.clear();
@@ -171,11 +172,12 @@ public:
             move_observers();
             double start = thread_seconds();
             answer own = player->tick(moved, observers);
-            total += thread_seconds() - start;
+            run_time += thread_seconds() - start;
             answers.push_back(own);
         }
-        means.push_back(total / ticks);
     }
+
+    void end_run(uint32_t ticks) { means.push_back(std::exchange(run_time, 0) / ticks); }
 
     double median() const {
         std::vector<double> sorted = means;
@@ -186,6 +188,22 @@ public:
     size_t awake_count() const { return awake.size(); }
 };
 
+struct entrant {
+    game *own;
+    uint32_t ticks; // in each run
+};
+
+// The games take turns ten times within each run, so that all meet the same load on the machine.
+void race(const std::vector<entrant> &entrants) {
+    constexpr uint32_t turns = 10;
+    for (uint32_t run = 0; run < runs; run++) {
+        for (uint32_t turn = 0; turn < turns; turn++) {
+            for (auto [own, ticks] : entrants) own->play(ticks * (turn + 1) / turns - ticks * turn / turns);
+        }
+        for (auto [own, ticks] : entrants) own->end_run(ticks);
+    }
+}
+
 // ---- Rows ----
 
 struct rival {
@@ -195,7 +213,6 @@ struct rival {
     uint32_t ticks = run_ticks; // in each of its runs
 };
 
-// gsys and the rivals take turns, a run each.
 void compare(const std::string &suffix, const std::function<scenario()> &make, std::vector<rival> rivals,
              uint32_t our_ticks = run_ticks, bool own_order = false) {
     std::erase_if(rivals, [&](const rival &other) { return !bench::wanted("sleep/" + other.row + suffix); });
@@ -205,10 +222,9 @@ void compare(const std::string &suffix, const std::function<scenario()> &make, s
     std::vector<game> theirs;
     for (const rival &other : rivals)
         theirs.emplace_back(rules, other.make(rules.start), std::min(other.ticks / 2, 40u));
-    for (uint32_t run = 0; run < runs; run++) {
-        own.play(our_ticks);
-        for (size_t i = 0; i < rivals.size(); i++) theirs[i].play(rivals[i].ticks);
-    }
+    std::vector<entrant> entrants{{&own, our_ticks}};
+    for (size_t i = 0; i < rivals.size(); i++) entrants.push_back({&theirs[i], rivals[i].ticks});
+    race(entrants);
     for (size_t i = 0; i < rivals.size(); i++) {
         const std::vector<answer> &answers = theirs[i].answers;
         bench::check(std::equal(answers.begin(), answers.end(), own.answers.begin()), "the events differ");
@@ -250,10 +266,7 @@ void compare_sizes(const std::string &space, uint32_t dimensions) {
         few.teleport_every = many.teleport_every = every;
         small.means.clear();
         large.means.clear();
-        for (uint32_t run = 0; run < runs; run++) {
-            small.play(run_ticks);
-            large.play(run_ticks);
-        }
+        race({{&small, run_ticks}, {&large, run_ticks}});
         bench::row(name + (every ? "-teleporting" : "-walking"), large.median() / small.median(),
                    "10M " + bench::time_text(large.median()) + ", 1M " + bench::time_text(small.median()),
                    bench::at_most(1.5));

@@ -11,8 +11,8 @@
 
 // A leash lasts for this many steps like the one that used up the last, unless that is more than a share of
 // the range. A longer one saves filing, and lengthens lists.
-#define LEASH_STEPS 320
-#define LEASH_SHARE 0.65
+#define LEASH_STEPS 192
+#define LEASH_SHARE 0.45
 
 // Every step takes more from a leash than rounding could give, so that many tiny ones are not lost.
 #define LEASH_WEAR (1 - 0x1p-40)
