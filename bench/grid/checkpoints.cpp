@@ -82,7 +82,7 @@ void time_checkpoints(int32_t side) {
         restore();
         world.ask();
     };
-    auto after_edits = [&](std::function<void()> work) -> std::function<double()> {
+    auto after_edits = [&](const std::function<void()> &work) -> std::function<double()> {
         return [&world, &hash, &take, work] {
             double time = 0;
             take();

@@ -153,6 +153,7 @@ static void aim_line(sight_line *line, const gsys_grid *grid, const gsys_grid_po
     line->grid = grid;
     line->steps = GSYS_MAX(GSYS_MAX(width, height), 1);
     line->along_x = width >= height;
+    line->least = line->climb = 0;
     line->start = (fixed_place){(uint64_t)(from->x * ONE + ONE / 2), (uint64_t)(from->y * ONE + ONE / 2), 0};
     line->pace = (fixed_place){(uint64_t)pace_of(dx, line->steps), (uint64_t)pace_of(dy, line->steps), 0};
     line->step = -((line->along_x ? from->x ^ dx >> 63 : from->y ^ dy >> 63) & (STRETCH - 1));

@@ -164,7 +164,7 @@ static void check_sight(model_game *game, const gsys_grid *grid) {
 }
 
 static void update_both(model_game *game) {
-    gsys_span events[2];
+    gsys_span events[2] = {{0}};
     game->model.now += (uint64_t)pick(game, 0, 2);
     if (pick(game, 0, 2) == 0) mock_runner_run(&game->runner);
     ON_BOTH(game, gsys_grid_update(grid, game->model.now, NULL));
