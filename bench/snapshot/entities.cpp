@@ -201,7 +201,7 @@ void bench_stored(const world &game, const std::string &prefix, size_t runs) {
         runs);
     bench::row(prefix + "stored-bytes-per-entity", static_cast<double>(size) / entities, shares);
     const char *const names[] = {"save", "load", "hash"};
-    for (size_t i = 0; i < times.size(); i++)
+    for (size_t i = 0; i < std::size(names); i++)
         bench::row(prefix + names[i] + "-ns-per-entity", times[i] * 1e9 / entities,
                    bench::time_text(times[i]));
 }

@@ -16,7 +16,7 @@ gsys_result gsys_bus_record_room(gsys_bus *bus, uint32_t entries, uint64_t bytes
 
 static void append(gsys_bytes *entries, const bus_entry *entry, const void *payload) {
     memcpy(entries->data + entries->count, entry, sizeof *entry);
-    gsys_copy(entries->data + entries->count + sizeof *entry, payload, entry->header.size);
+    if (payload) memcpy(entries->data + entries->count + sizeof *entry, payload, entry->header.size);
     entries->count += (uint32_t)sizeof *entry + entry->header.size;
 }
 

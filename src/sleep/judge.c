@@ -189,7 +189,7 @@ static void add_event(sleep_state *state, uint32_t kind, uint32_t slot, uint64_t
     const sleep_entity *entity = &state->entities.data[slot];
     gsys_array_push(&state->events, (gsys_sleep_event){
                                         .kind = kind,
-                                        .flags = entity->removed ? GSYS_SLEEP_ENTITY_REMOVED : 0,
+                                        .flags = entity->removed ? (uint32_t)GSYS_SLEEP_ENTITY_REMOVED : 0u,
                                         .entity = sleep_handle_of(state, slot),
                                         .id = entity->id,
                                         .ticks = ticks,

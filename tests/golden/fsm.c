@@ -130,6 +130,7 @@ static void tick(uint32_t now) {
         if (event->kind == GSYS_FSM_EVENT_IDLE) order(event->machine, GSYS_FSM_QUEUE);
     }
     for (uint32_t i = 0; i < 6; i++) meddle(below(MACHINES));
+    if (now % 7 == 0) HAND_OVER(fsm, fsm, &my.machines[now % MACHINES]);
 }
 
 static void close_scene(void) {

@@ -81,6 +81,7 @@ static void tick(uint32_t now) {
             MUST(gsys_index_untag(things, my.objects[i], my.tags[tag]));
         }
     }
+    if (now % 20 == 0) HAND_OVER(index, things, &my.objects[now]);
     uint32_t total;
     gsys_index_query query = query_number(now);
     MUST(gsys_index_list(things, &query, found, OBJECTS, &total));

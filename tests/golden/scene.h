@@ -42,6 +42,18 @@ void note(const void *bytes, size_t size);
 void note_number(uint64_t number);
 void note_span(gsys_span span);
 
+// Sends an entity out as a parcel and takes it back, under a new handle.
+#define HAND_OVER(module, instance, handle)                                                                  \
+    do {                                                                                                     \
+        uint8_t parcel[4096];                                                                                \
+        uint64_t size;                                                                                       \
+        uint32_t imported;                                                                                   \
+        MUST(gsys_##module##_export(instance, handle, 0, 1, parcel, sizeof parcel, &size, &error));          \
+        note(parcel, (size_t)size);                                                                          \
+        MUST(gsys_##module##_remove(instance, *(handle)));                                                   \
+        MUST(gsys_##module##_import(instance, parcel, size, NULL, handle, 1, &imported, &error));            \
+    } while (0)
+
 // The running scene's random stream.
 gsys_random *dice(void);
 

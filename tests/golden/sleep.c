@@ -34,7 +34,7 @@ static void step(double place[3], int32_t most) {
 
 static void add(uint32_t i) {
     gsys_sleep_entity_desc desc = {.size = sizeof desc, .id = i, .layers = 1 + i % 3};
-    desc.policy = i % 500 == 0 ? GSYS_SLEEP_ALWAYS : i % 50 == 0 ? GSYS_SLEEP_MANUAL : GSYS_SLEEP_IN_RANGE;
+    desc.policy = i % 16 == 0 ? GSYS_SLEEP_ALWAYS : i % 50 == 1 ? GSYS_SLEEP_MANUAL : GSYS_SLEEP_IN_RANGE;
     if (one_in(4)) desc.range = float_between(5, 150);
     scatter(my.places[i]);
     memcpy(desc.position, my.places[i], sizeof desc.position);
@@ -105,6 +105,7 @@ static void tick(uint32_t now) {
     note_span(events);
     move_those_due();
     look_around(now);
+    if (now % 20 == 0) HAND_OVER(sleep, town, &my.entities[now]);
 
     uint32_t i = below(ENTITIES);
     MUST(gsys_sleep_remove(town, my.entities[i]));

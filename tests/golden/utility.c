@@ -15,11 +15,11 @@ typedef struct unit {
 } unit;
 
 static gsys_utility *utility;
-static uint32_t brains[3];
+static uint32_t brains[4];
 
 static struct { unit units[AGENTS]; } my;
 
-static const char *const texts[COUNT_OF(brains)] = {
+static const char *const texts[] = {
     "{\"name\": \"social\", \"inertia\": 1.3, \"choose\": 3, \"within\": 0.6, \"actions\": {"
     " \"help\": {\"targets\": \"others\", \"cooldown\": 9, \"lasting\": true, \"considerations\": {"
     "   \"their_hunger\": {\"range\": [0, 100], \"curve\": \"logistic\", \"midpoint\": 0.65},"
@@ -61,6 +61,32 @@ static uint32_t others(void *user, const gsys_utility_query *query, gsys_utility
     return count;
 }
 
+// It has enough actions for most to be sieved out before they are scored.
+static void define_large_brain(uint32_t *brain) {
+    static const char *const names[] = {"rest", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"};
+    static const gsys_utility_consideration fields[] = {{.input = "hunger", .high = 100},
+                                                        {.input = "debt", .low = 9999, .high = -9999},
+                                                        {.input = "ammo", .high = 255},
+                                                        {.input = "fear"},
+                                                        {.input = "wealth", .high = 1000}};
+    gsys_utility_consideration considerations[COUNT_OF(names)][3];
+    gsys_utility_action actions[COUNT_OF(names)];
+    for (uint32_t i = 0; i < COUNT_OF(names); i++) {
+        for (uint32_t j = 0; j < 3; j++) {
+            considerations[i][j] = fields[(i + j) % COUNT_OF(fields)];
+            considerations[i][j].curve = (gsys_utility_curve){.kind = (i + j) % 5, .from = (float)(i % 2)};
+        }
+        actions[i] = (gsys_utility_action){.name = names[i],
+                                           .considerations = considerations[i],
+                                           .consideration_count = 3,
+                                           .weight = (float)(8 + i) / 8,
+                                           .cooldown = i % 3 * 20};
+    }
+    gsys_utility_brain_desc desc = {sizeof desc, COUNT_OF(actions), 1.2f, .name = "large",
+                                    .actions = actions};
+    MUST(gsys_utility_define_brain(utility, &desc, brain, &error));
+}
+
 static void open_scene(void) {
     const gsys_utility_input_desc inputs[] = {
         {.name = "wealth", .offset = offsetof(unit, wealth), .type = GSYS_UTILITY_DOUBLE},
@@ -81,10 +107,11 @@ static void open_scene(void) {
     }
     gsys_utility_targets_desc targets = {sizeof targets, .capacity = 12, .name = "others", .list = others};
     MUST(gsys_utility_define_targets(utility, &targets, &error));
-    for (uint32_t i = 0; i < COUNT_OF(brains); i++) {
+    for (uint32_t i = 0; i < COUNT_OF(texts); i++) {
         gsys_json_file file = {.size = strlen(texts[i]), .text = texts[i]};
         MUST(gsys_utility_read_brain(utility, NULL, &file, &brains[i], &error));
     }
+    define_large_brain(&brains[3]);
     enrol("utility", gsys_utility_instance(utility));
 }
 
@@ -99,9 +126,9 @@ static void stir(unit *one) {
 }
 
 static void add(uint32_t row) {
-    uint32_t brain = row < SOCIAL ? 0 : row < AGENTS - 500 ? 1 : 1 + below(2);
+    uint32_t brain = row < SOCIAL ? 0 : row < 1400 ? 1 : row < 2500 ? 3 : 1 + below(3);
     MUST(gsys_utility_add(utility, brains[brain], row, &my.units[row].agent));
-    if (brain == 1 && row % 5 == 0 && row < 600)
+    if (brain % 2 && row % 5 == 0)
         MUST(gsys_utility_set_weight(utility, my.units[row].agent, "rest", float_between(0, 3)));
     stir(&my.units[row]);
 }
@@ -115,6 +142,7 @@ static void tick(uint32_t now) {
     MUST(gsys_utility_remove(utility, my.units[row].agent));
     add(row);
     MUST(gsys_utility_finish(utility, my.units[below(AGENTS)].agent));
+    if (now % 20 == 0) HAND_OVER(utility, utility, &my.units[row / 2].agent);
     MUST(gsys_utility_update(utility, now));
 
     gsys_span table = {my.units, AGENTS, sizeof(unit)};
