@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds the targets of tests/fuzz with libFuzzer, ASan and UBSan, and runs each in turn. See docs/fuzzing.md.
+# Builds the targets of tests/fuzz with libFuzzer, ASan and UBSan, and runs each in turn. See tests/fuzz/README.md.
 #   FUZZ_SECONDS  for each target (600); 0 only builds
 #   FUZZ_ONLY     the targets to run, between spaces (all)
 set -eu
@@ -43,7 +43,7 @@ for target in ${FUZZ_ONLY:-$all}; do
     *) cat tests/fuzz/stored.dict ;;
     esac >"$words"
     if FUZZ_TARGET=$target FUZZ_SEEDS=$corpus "$folder/fuzzer" -max_total_time="$seconds" -max_len=4096 -timeout=20 \
-        -detect_leaks=0 -print_funcs=0 -dict="$words" -artifact_prefix="$folder/findings/$target-" "$corpus" >"$log" 2>&1; then
+        -detect_leaks=0 -print_funcs=0 -entropic=0 -dict="$words" -artifact_prefix="$folder/findings/$target-" "$corpus" >"$log" 2>&1; then
         awk -v name="$target" '$2 == "DONE" { print name ": " substr($1, 2) " runs, " $4 " edges covered" }' "$log"
     else
         grep -v '^#[0-9]' "$log" | tail -n 60

@@ -181,6 +181,9 @@ static gsys_result read_chain(gsys_env *env, grid_catalogue *catalogue, const gs
                               log_chain *chain, gsys_error *error) {
     for (grid_link link = catalogue->head.last_log; link.key;) {
         gsys_reader reader;
+        // Each revision and version in a log has used up a key before the log's own.
+        if (link.size > WRAPPING_ROOM + GSYS_MIN(link.key, GRID_MAX_RECORD) * VERSION_SIZE)
+            return gsys_fail(error, GSYS_ERR_CORRUPT, "the store is damaged: a log cannot be so large");
         GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &chain->links, 1)));
         GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &chain->bytes, link.size)));
         uint8_t *bytes = chain->bytes.data + chain->bytes.count;

@@ -201,11 +201,11 @@ static void remove_a_raider(world *w, uint32_t how, gsys_object *unit) {
 
 static void fill_encounter(world *w) {
     for (uint32_t now = 0; now <= SAVED_AT; now++) {
-        if (now == 9) remove_a_raider(w, GSYS_ENCOUNTER_DEATH, &w->cast.objects[0]);
+        if (now == 9) remove_a_raider(w, GSYS_ENCOUNTER_DEATH, &w->cast.dead);
         assert_ok(gsys_encounter_update(w->encounter, now, NULL));
         assert_ok(gsys_bus_update(w->bus, now, NULL));
     }
-    remove_a_raider(w, GSYS_ENCOUNTER_UNLOAD, &w->cast.objects[1]);
+    remove_a_raider(w, GSYS_ENCOUNTER_UNLOAD, &w->cast.unloaded);
 }
 
 const scene encounter_scene = {"encounter", open_encounter, fill_encounter};

@@ -23,6 +23,7 @@ typedef struct cast {
     uint64_t requests[7];
     uint64_t lists[3];
     uint64_t subscriptions[3], delays[3];
+    uint64_t dead, unloaded;
 } cast;
 
 // A grid's store that only appends: each record is a u64 key, a u64 size and its bytes.

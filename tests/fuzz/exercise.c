@@ -226,7 +226,7 @@ static void use_trigger(world *w, uint32_t round) {
     for (uint32_t i = 0; round == 0 && i < at_most(count); i++)
         gsys_trigger_explain_text(w->trigger, keys[i], text, sizeof text, &size);
     assert_ok(gsys_bus_find_topic(w->bus, "hit", &hit));
-    gsys_bus_post(w->bus, hit, 0, w->cast.objects[2], &(int64_t){7}, sizeof(int64_t));
+    gsys_bus_post(w->bus, hit, 0, w->cast.dead, &(int64_t){7}, sizeof(int64_t));
     gsys_trigger_advance(w->trigger, 1, 1);
 }
 
@@ -246,7 +246,7 @@ static void use_encounter(world *w, uint32_t round) {
         if (i % 3 == round) gsys_encounter_remove(w->encounter, units[i], GSYS_ENCOUNTER_DEATH + i / 3 % 3);
     }
     if (round == 1 && gsys_index_add(w->index, 0, &unit) == GSYS_OK)
-        gsys_encounter_restore(w->encounter, w->cast.objects[1], unit);
+        gsys_encounter_restore(w->encounter, w->cast.unloaded, unit);
     use_trigger(w, round);
 }
 

@@ -1,0 +1,119 @@
+// Makes the kept files. It never replaces one: a new version of a format gets a file with a new name.
+#include "kept.h"
+
+#include <gsys/sqlite.h>
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static const char *destination;
+static uint32_t made;
+
+// Frees the contents.
+static void keep(const char *name, stored contents) {
+    char path[1024];
+    snprintf(path, sizeof path, "%s/%s", destination, name);
+    FILE *file = fopen(path, "wbx");
+    if (file) {
+        require(fwrite(contents.bytes, 1, contents.size, file) == contents.size && fclose(file) == 0);
+        made++;
+    } else if (errno != EEXIST) {
+        fail_test(__FILE__, __LINE__, "%s cannot be written", path);
+    }
+    free(contents.bytes);
+}
+
+static void keep_scenes(void) {
+    static world worlds[SCENES];
+    gsys_part parts[MOST_SECTIONS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < SCENES; i++) {
+        world *w = &worlds[i];
+        world_start(w, CAP);
+        if (i) w->cast = w[-1].cast;
+        scenes[i]->open(w);
+        scenes[i]->fill(w);
+        for (uint32_t j = 0; j < w->part_count; j++) parts[count++] = w->parts[j];
+        if (parcel_names[i]) keep(parcel_names[i], export_parcel(w, i, crowd_of(w, i) + 1, TRAVELLERS));
+    }
+    gsys_blob *blob;
+    assert_ok(gsys_blob_create(NULL, &blob));
+    assert_ok(gsys_blob_set(blob, &worlds[SCENES - 1].cast, sizeof(cast), 1));
+    parts[count++] = (gsys_part){"cast", gsys_blob_instance(blob)};
+    keep("world.snapshot", save_parts(parts, count));
+    assert_ok(gsys_blob_destroy(blob));
+
+    const record_log *log = &worlds[GRID].log;
+    stored records = {malloc(log->size), log->size};
+    require(records.bytes);
+    memcpy(records.bytes, log->bytes, log->size);
+    keep("store.records", records);
+    for (uint32_t i = 0; i < SCENES; i++) world_finish(&worlds[i]);
+}
+
+static void keep_sqlite_store(void) {
+    char path[] = "/tmp/gsys-store-XXXXXX";
+    world w;
+    gsys_sqlite *sqlite;
+    stored file = {(uint8_t *)path, 0};
+    write_scratch(path, file);
+    assert_ok(gsys_sqlite_create(&(gsys_sqlite_desc){sizeof(gsys_sqlite_desc), .path = path}, &sqlite, NULL));
+    world_start(&w, CAP);
+    w.store = *gsys_sqlite_calls(sqlite);
+    grid_scene.open(&w);
+    grid_scene.fill(&w);
+    world_finish(&w);
+    assert_ok(gsys_sqlite_destroy(sqlite));
+    require(file.bytes = (uint8_t *)read_test_file(path, &file.size));
+    require(unlink(path) == 0);
+    keep("store.sqlite", file);
+}
+
+static void keep_trace(void) {
+    const uint64_t id = UINT64_MAX;
+    const gsys_trace_map map = {sizeof map,
+                                2,
+                                1,
+                                2,
+                                .cells = (const uint8_t[]){0, 1},
+                                .palette = (const uint32_t[]){0x102030, 0xFFFFFF}};
+    gsys_trace_unit unit = {
+        sizeof unit, .id = id, .x = 1.5, .y = -2, .health = 3, .max_health = 5, .name = "Zo\xC3\xAB <b>"};
+    const gsys_trace_objective objective = {sizeof objective, GSYS_TRACE_OBJECTIVE_ACTIVE, 1, 2, 4, "Hold",
+                                            "optional"};
+    gsys_trace *trace;
+    assert_ok(gsys_trace_create(&(gsys_trace_desc){sizeof(gsys_trace_desc), 30, .title = "Raid"}, &trace));
+    assert_ok(gsys_trace_record_map(trace, &map));
+    assert_ok(gsys_trace_record_unit(trace, &unit));
+    assert_ok(gsys_trace_record_note(trace, id, "Orders", "walk\nwait"));
+    assert_ok(gsys_trace_record_objective(trace, &objective));
+    assert_ok(gsys_trace_update(trace, SAVED_AT));
+    unit.x = 4;
+    unit.state = GSYS_TRACE_UNIT_FALLEN;
+    assert_ok(gsys_trace_record_unit(trace, &unit));
+    assert_ok(gsys_trace_record_message(trace, "died", "Ouch", &id));
+    assert_ok(gsys_trace_record_trigger(trace, "count", GSYS_TRACE_TRIGGER_FIRED, 1, "has_tag"));
+    stored json;
+    assert_ok(gsys_trace_export_json(trace, NULL, 0, &json.size));
+    require(json.bytes = malloc(json.size + 1));
+    assert_ok(gsys_trace_export_json(trace, (char *)json.bytes, json.size + 1, &json.size));
+    assert_ok(gsys_trace_destroy(trace));
+    keep("trace.json", json);
+}
+
+uint32_t make_missing_files(const char *folder) {
+    world w;
+    destination = folder;
+    made = 0;
+    keep_scenes();
+    keep_sqlite_store();
+    keep_trace();
+    world_start(&w, CAP);
+    sort_scene.open(&w);
+    bus_scene.open(&w);
+    keep("directions.table", make_table(&w, 26));
+    keep("bus.recording", make_recording(&w));
+    world_finish(&w);
+    return made;
+}
