@@ -113,7 +113,15 @@ void gsys_grid_refresh_sky(gsys_grid *grid, gsys_grid_rect cells) {
     }
 }
 
+// Small scattered chunks go one by one, so that each costs by its own cells and not by a page's.
 void gsys_grid_refresh_whole_sky(gsys_grid *grid) {
-    for (uint32_t i = 0; i < grid->state.sky.pages.count; i++)
-        refresh_page(grid, grid_write_page(grid, i), grid->state.shape.bounds);
+    const grid_state *state = &grid->state;
+    uint64_t cells = (uint64_t)state->chunks.count * state->shape.edge * state->shape.edge;
+    bool is_sparse = cells / (GRID_PAGE * GRID_PAGE / 8) < state->sky.pages.count;
+    for (uint32_t i = 0; is_sparse && i < state->chunks.count; i++) {
+        const grid_chunk *chunk = &state->chunks.data[i];
+        gsys_grid_refresh_sky(grid, gsys_grid_cells_of(&state->shape, chunk->x, chunk->y));
+    }
+    for (uint32_t i = 0; !is_sparse && i < state->sky.pages.count; i++)
+        refresh_page(grid, grid_write_page(grid, i), state->shape.bounds);
 }
