@@ -12,6 +12,7 @@ for group in "$@"; do
     case $group in
     lint) packages="$packages clang clang-format clang-tidy shellcheck flake8 mypy lua-check eslint
                    node-typescript libsdl2-dev" ;;
+    ccache) packages="$packages ccache" ;;
     play) packages="$packages libsdl2-dev" ;;
     screens) packages="$packages libsdl2-dev xvfb xauth xdotool chromium" && with_node=true ;;
     hosts) packages="$packages love luajit lua-check mono-mcs mono-runtime libbox2d-dev" && with_peers=true ;;
@@ -23,7 +24,7 @@ for group in "$@"; do
         ;;
     cross)
         packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w64-x86-64-win32
-                  wine clang lld wasi-libc libclang-rt-dev-wasm32"
+                  wine clang lld llvm wasi-libc libclang-rt-dev-wasm32"
         with_node=true
         ;;
     *) echo "setup: there is no group '$group'" >&2 && exit 2 ;;
