@@ -224,6 +224,15 @@ static void move_one(gsys_sleep *sleep, const batch *moves, uint32_t i) {
     move_with_riders(&sleep->base.env, &sleep->state, slot_at(moves, i), at);
 }
 
+// An entity must have arrived before its spot can be asked for.
+static void prefetch_unlisted(const sleep_state *state, const batch *moves, uint32_t i) {
+    GSYS_PREFETCH(&state->entities.data[slot_at(moves, i + 2 * SLEEP_AHEAD)]);
+    uint32_t hot = state->entities.data[slot_at(moves, i + SLEEP_AHEAD)].hot;
+    if (hot == GSYS_NONE) return;
+    GSYS_PREFETCH(&state->spots.data[hot]);
+    GSYS_PREFETCH(&state->leashes.data[hot]);
+}
+
 // ---- Those of the due list ----
 
 // So that a long move at the top speed is covered too, however its length rounds.
@@ -401,7 +410,10 @@ gsys_result gsys_sleep_move_many(gsys_sleep *sleep, const gsys_sleeper *entities
     bool sound = batch_is_sound(sleep, &moves);
     if (sound) {
         if (moves.listed) move_listed(sleep, &moves);
-        for (uint32_t i = moves.listed; i < count; i++) move_one(sleep, &moves, i);
+        for (uint32_t i = moves.listed; i < count; i++) {
+            if (count - i > 2 * SLEEP_AHEAD) prefetch_unlisted(&sleep->state, &moves, i);
+            move_one(sleep, &moves, i);
+        }
     }
     gsys_zone_end(&sleep->base.env);
     return sound ? GSYS_OK : gsys_sleep_check_moves(sleep, &given, false, error);
