@@ -18,8 +18,8 @@ int main(void) {
     gsys_json *json;
     if (gsys_json_create(NULL, settings, strlen(settings), &json, NULL) != GSYS_OK) return 1;
     int64_t seed = 0, sides = 6;
-    gsys_json_integer(gsys_json_find(gsys_json_root(json), "seed"), &seed);
-    const gsys_json_value *value = gsys_json_find(gsys_json_root(json), "sides");
+    gsys_json_integer(gsys_json_get(gsys_json_root(json), "seed"), &seed);
+    const gsys_json_value *value = gsys_json_get(gsys_json_root(json), "sides");
     if (gsys_json_integer(value, &sides) != GSYS_OK) {
         printf("line %u, column %u: \"sides\" is %s, so the dice have 6\n", gsys_json_line(value),
                gsys_json_column(value), gsys_json_type_text(gsys_json_type(value)));
@@ -39,7 +39,7 @@ int main(void) {
     gsys_profiler_end(profiler);
 
     char report[512];
-    if (gsys_profiler_report(profiler, report, sizeof report, NULL) != GSYS_OK) return 1;
+    if (gsys_profiler_export_text(profiler, report, sizeof report, NULL) != GSYS_OK) return 1;
     printf("\n%s", report);
     gsys_profiler_destroy(profiler);
     return 0;

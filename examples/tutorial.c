@@ -180,8 +180,8 @@ static void start_utility(void) {
     must(gsys_utility_create(NULL, &utility));
     must(gsys_utility_define_input(utility, &health, &error));
     must(gsys_utility_define_input(utility, &distance, &error));
-    must(gsys_utility_define_behaviour(utility, "rest", GSYS_FSM_IDLE, &error));
-    must(gsys_utility_define_behaviour(utility, "hunt", HUNT, &error));
+    must(gsys_utility_define_behaviour(utility, GSYS_FSM_IDLE, "rest", &error));
+    must(gsys_utility_define_behaviour(utility, HUNT, "hunt", &error));
     must(gsys_utility_read_brain(utility, NULL, &(gsys_json_file){strlen(brain), brain, "wolf.json"}, &wolves,
                                  &error));
     for (uint32_t id = 0; id < WOLVES; id++)

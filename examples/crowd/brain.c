@@ -32,7 +32,7 @@ void brain_define(game *g) {
     for (uint32_t i = 0; i < COUNT_OF(inputs); i++)
         check(gsys_utility_define_input(g->utility, &inputs[i], NULL));
     for (uint32_t i = 0; i < COUNT_OF(actions); i++)
-        check(gsys_utility_define_behaviour(g->utility, actions[i].name, FLEE + i, NULL));
+        check(gsys_utility_define_behaviour(g->utility, FLEE + i, actions[i].name, NULL));
     gsys_utility_brain_desc brain = {.size = sizeof brain,
                                      .name = "creature",
                                      .inertia = INERTIA,

@@ -136,9 +136,9 @@ static void print_memory(const game *g) {
 
 static void print_profile(const gsys_profiler *profiler) {
     uint64_t size;
-    check(gsys_profiler_report(profiler, NULL, 0, &size));
+    check(gsys_profiler_export_text(profiler, NULL, 0, &size));
     char *text = resize(NULL, (size_t)size + 1, 1);
-    check(gsys_profiler_report(profiler, text, size + 1, &size));
+    check(gsys_profiler_export_text(profiler, text, size + 1, &size));
     printf("\n%s", text);
     free(text);
 }

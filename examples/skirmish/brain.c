@@ -82,9 +82,9 @@ bool brain_define(game *g) {
     gsys_utility_targets_desc wounded = {sizeof wounded, MAX_UNITS, "wounded", list_wounded, g};
     MUST(gsys_utility_define_targets(g->utility, &enemies, NULL));
     MUST(gsys_utility_define_targets(g->utility, &wounded, NULL));
-    MUST(gsys_utility_define_behaviour(g->utility, "advance", STATE_ADVANCE, NULL));
-    MUST(gsys_utility_define_behaviour(g->utility, "attack", STATE_ATTACK, NULL));
-    MUST(gsys_utility_define_behaviour(g->utility, "heal", STATE_HEAL, NULL));
+    MUST(gsys_utility_define_behaviour(g->utility, STATE_ADVANCE, "advance", NULL));
+    MUST(gsys_utility_define_behaviour(g->utility, STATE_ATTACK, "attack", NULL));
+    MUST(gsys_utility_define_behaviour(g->utility, STATE_HEAL, "heal", NULL));
 
     gsys_error error;
     const gsys_json_file *file = &g->scenario->files[BRAIN_FILE];

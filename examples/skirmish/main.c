@@ -116,7 +116,7 @@ static bool resume_scenario(const options *o, scenario *s, const void *saved, si
 
 static void print_profile(const gsys_host *host) {
     static char report[1 << 14];
-    MUST(gsys_profiler_report(host->profiler, report, sizeof report, NULL));
+    MUST(gsys_profiler_export_text(host->profiler, report, sizeof report, NULL));
     printf("\n%sallocator: %s, code path: %s, workers: %u\n\n", report, gsys_allocator_default_name(),
            gsys_host_simd(host), host->jobs->worker_count);
 }

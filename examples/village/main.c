@@ -116,7 +116,7 @@ static void define_vocabulary(village *v) {
         .size = sizeof neighbours, .name = "neighbours", .list = list_neighbours, .user = v};
     check(gsys_utility_define_targets(v->utility, &neighbours, NULL));
     for (uint32_t i = 0; i < BEHAVIOURS; i++)
-        check(gsys_utility_define_behaviour(v->utility, behaviours[i], i, NULL));
+        check(gsys_utility_define_behaviour(v->utility, i, behaviours[i], NULL));
 }
 
 static void print_finding(void *user, uint32_t level, const gsys_error *finding) {

@@ -31,7 +31,7 @@ typedef uint64_t gsys_bus_delay;
 /// The most handlers that can run inside one another, through gsys_bus_send.
 #define GSYS_BUS_MAX_NESTING 64
 
-// ---- The bus ----
+// ---- The instance ----
 
 /// Brings a stored payload of another `version` up to date, by changing `*payload` and `*size`. The old bytes
 /// are not aligned; the new ones are copied as soon as this returns. An error fails the load.
@@ -188,7 +188,7 @@ GSYS_API gsys_result gsys_bus_dispatch(gsys_bus *bus, gsys_error *error);
 GSYS_API uint64_t gsys_bus_now(const gsys_bus *bus);
 
 /// Counts the queued messages, one by one. Delayed ones are left out, and so is one whose handler is running.
-GSYS_API uint32_t gsys_bus_queued(const gsys_bus *bus);
+GSYS_API uint32_t gsys_bus_queued_count(const gsys_bus *bus);
 
 /// Drops the queued messages of a topic, or with topic 0 all of them: the way out of an endless cascade.
 /// Delayed messages stay. `count` is optional.

@@ -3,15 +3,20 @@
 // Rules that hold in every gsys header:
 //
 //   Instances    gsys_x_create(&desc, &x) and gsys_x_destroy(x). Destroying NULL does nothing.
+//                gsys_x_memory(x) gives the bytes that one holds from its allocator.
 //   Descriptors  Set `size` to the struct's sizeof. Zero means the default, and NULL means all defaults.
 //                They are copied, so they need not outlive the call.
-//   Errors       A failed call changes nothing. Any call may fail with GSYS_ERR_ARGUMENT for a NULL that it
-//                needs, and any that adds something with GSYS_ERR_MEMORY. A last `gsys_error *` is optional.
-//                A function that returns a value in place of a result gives 0 or NULL for bad input.
+//   Outputs      Set the `size` of one that has it, such as a status: no more than that is written.
+//   Errors       A failed call changes nothing, unless its comment says how far it got. Any call may fail
+//                with GSYS_ERR_ARGUMENT for a NULL that it needs, and any that adds something with
+//                GSYS_ERR_MEMORY. A last `gsys_error *` is optional. A function that returns a value in place
+//                of a result gives 0 or NULL for bad input.
 //   Handles      64-bit values, of which 0 is none. One that was removed gives GSYS_ERR_STALE_HANDLE.
 //   Lists        `(..., out, capacity, &total)` writes up to `capacity` items and tells how many there are.
 //   Text, bytes  `(..., out, capacity, &size)` tells the size when `out` is NULL, and fails with
 //                GSYS_ERR_CAPACITY when `out` is too small. Text needs one byte more, for its terminator.
+//   Events       gsys_x_events gives those of the last update, valid until the next update, load or restore.
+//                Ignore kinds that you do not know.
 //   Strides      The bytes from one of the host's items to the next; 0 means packed.
 //   Threads      One thread at a time may change an instance. While none does, any number of threads may
 //                call the functions that take it as `const`.
@@ -59,7 +64,7 @@ enum {
     GSYS_ERR_ARGUMENT = -1,     ///< A NULL, a number out of range or a malformed descriptor.
     GSYS_ERR_MEMORY = -2,       ///< The allocator said no.
     GSYS_ERR_STALE_HANDLE = -3, ///< The handle is 0, was removed or was never issued.
-    GSYS_ERR_NOT_FOUND = -4,    ///< Nothing has that name.
+    GSYS_ERR_NOT_FOUND = -4,    ///< Nothing has that name, number or key.
     GSYS_ERR_EXISTS = -5,       ///< The name, or its hash, is taken.
     GSYS_ERR_BUSY = -6,         ///< Not allowed from inside one of this instance's callbacks.
     GSYS_ERR_LIMIT = -7,        ///< Past a documented limit of size, nesting or rate.

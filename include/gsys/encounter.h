@@ -276,7 +276,7 @@ typedef struct gsys_encounter_object_status {
 } gsys_encounter_object_status;
 
 GSYS_API gsys_result gsys_encounter_object_info(const gsys_encounter *encounter, gsys_encounter_key key,
-                                                gsys_encounter_object_status *object);
+                                                gsys_encounter_object_status *status);
 
 /// Signals an object: at once, or inside a callback when that has returned.
 GSYS_API gsys_result gsys_encounter_signal(gsys_encounter *encounter, gsys_encounter_key key,

@@ -41,7 +41,7 @@ typedef uint64_t gsys_machine;
 #define GSYS_FSM_MAX_DEPTH 64     ///< States inside one another.
 #define GSYS_FSM_MAX_HELD 64      ///< Signals kept for a paused machine.
 
-// ---- Instances ----
+// ---- The instance ----
 
 typedef struct gsys_fsm_desc {
     uint32_t size;
@@ -404,7 +404,6 @@ typedef struct gsys_fsm_machine_status {
     uint64_t id;
 } gsys_fsm_machine_status;
 
-/// Set `status->size` first.
 GSYS_API gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine,
                                            gsys_fsm_machine_status *status);
 

@@ -297,7 +297,7 @@ enum {
 
 /// Fields that a kind does not use are 0.
 typedef struct gsys_grid_event {
-    uint32_t kind;
+    uint32_t kind;      ///< GSYS_GRID_EVENT_*.
     gsys_result result; ///< Of a failure.
     gsys_grid_cell chunk;
     uint32_t layers; ///< A bit for each layer that changed.
@@ -306,8 +306,8 @@ typedef struct gsys_grid_event {
     uint64_t viewer_id, target_id;
 } gsys_grid_event;
 
-/// Streaming events in the order that they happened, then changed chunks, then watches.
-/// Valid until the next update or load.
+/// The last update's gsys_grid_event items, valid until the next update or load: streaming in the order that
+/// it happened, then changed chunks, then watches.
 GSYS_API gsys_result gsys_grid_events(const gsys_grid *grid, gsys_span *events);
 
 // ---- Outlines ----

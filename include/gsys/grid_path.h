@@ -206,8 +206,8 @@ GSYS_API gsys_result gsys_paths_add_request(gsys_paths *paths, const gsys_paths_
 /// Cancels a request, or frees its answer. O(queued requests).
 GSYS_API gsys_result gsys_paths_remove_request(gsys_paths *paths, gsys_paths_request request);
 
-/// The answer, whose arrays are valid until the request is removed or the instance is restored. Before that
-/// the status is GSYS_PATHS_PENDING, and `work` is what has been spent.
+/// The answer, whose arrays are valid until the request is removed or the instance is restored. Until the
+/// request ends, the status is GSYS_PATHS_PENDING and `work` is what has been spent.
 GSYS_API gsys_result gsys_paths_request_info(const gsys_paths *paths, gsys_paths_request request,
                                              gsys_paths_answer *answer);
 
@@ -228,13 +228,14 @@ enum {
 };
 
 typedef struct gsys_paths_event {
-    uint32_t kind;
-    uint32_t status;
+    uint32_t kind;   ///< GSYS_PATHS_EVENT_*.
+    uint32_t status; ///< GSYS_PATHS_FOUND and the like.
     gsys_paths_request request;
     uint64_t id;
 } gsys_paths_event;
 
-/// The requests that the last update ended, oldest first. Valid until the next update or load.
+/// A gsys_paths_event for each request that the last update ended, oldest first, valid until the next update
+/// or load.
 GSYS_API gsys_result gsys_paths_events(const gsys_paths *paths, gsys_span *events);
 
 // ---- Caches ----

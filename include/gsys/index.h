@@ -38,12 +38,6 @@ GSYS_API gsys_result gsys_index_reserve(gsys_index *index, uint32_t count);
 /// The bytes that the index holds from its allocator.
 GSYS_API uint64_t gsys_index_memory(const gsys_index *index);
 
-/// The index alone as a snapshot. See snapshot.h.
-GSYS_API gsys_result gsys_index_save(const gsys_index *index, void *out, uint64_t capacity, uint64_t *size);
-GSYS_API gsys_result gsys_index_load(gsys_index *index, const void *bytes, uint64_t size, gsys_error *error);
-GSYS_API uint64_t gsys_index_hash(const gsys_index *index);
-GSYS_API gsys_instance *gsys_index_instance(gsys_index *index);
-
 // ---- Objects ----
 
 typedef uint64_t gsys_object;
@@ -83,18 +77,6 @@ GSYS_API const char *gsys_index_name(const gsys_index *index, gsys_object object
 
 /// The object with this name. O(1). Fails with GSYS_ERR_NOT_FOUND.
 GSYS_API gsys_result gsys_index_find_object(const gsys_index *index, const char *name, gsys_object *object);
-
-/// Writes objects, with their ids, names and tags, as a parcel. See snapshot.h.
-GSYS_API gsys_result gsys_index_export(const gsys_index *index, const gsys_object *objects, uint32_t stride,
-                                       uint32_t count, void *out, uint64_t capacity, uint64_t *size,
-                                       gsys_error *error);
-
-/// Adds a parcel's objects. Fails with GSYS_ERR_NOT_FOUND for a tag that is not defined here, and with
-/// GSYS_ERR_EXISTS for a name that another object has. A lenient import drops each, and lists it as a "tag"
-/// or a "name"; `left_behind` may then define the tag and give it, or choose another name.
-GSYS_API gsys_result gsys_index_import(gsys_index *index, const void *bytes, uint64_t size,
-                                       const gsys_import_desc *desc, gsys_object *out, uint32_t capacity,
-                                       uint32_t *total, gsys_error *error);
 
 // ---- Tags ----
 
@@ -145,8 +127,8 @@ GSYS_API gsys_result gsys_index_has_many(const gsys_index *index, const gsys_obj
                                          uint32_t count, gsys_tag tag, uint8_t *out);
 
 /// Lists the tags that an object was given, in slot order. Families are left out. It costs by those tags.
-GSYS_API gsys_result gsys_index_tags_of(const gsys_index *index, gsys_object object, gsys_tag *out,
-                                        uint32_t capacity, uint32_t *total);
+GSYS_API gsys_result gsys_index_list_tags_of(const gsys_index *index, gsys_object object, gsys_tag *out,
+                                             uint32_t capacity, uint32_t *total);
 
 /// How many objects have a tag. O(1).
 GSYS_API uint32_t gsys_index_member_count(const gsys_index *index, gsys_tag tag);
@@ -295,7 +277,7 @@ GSYS_API gsys_result gsys_index_add_search(gsys_index *index, const gsys_index_s
                                            gsys_index_search *search);
 GSYS_API gsys_result gsys_index_remove_search(gsys_index *index, gsys_index_search search);
 
-/// Scores up to `budget` more matches, in slot order. `progress` is optional.
+/// Scores up to `budget` more matches, in slot order. `status` is optional.
 ///
 /// The index may change, and be saved and loaded, between steps. Every object that matches throughout is
 /// considered, one that comes to match meanwhile may be, and the answer matches at the moment that the search
@@ -303,11 +285,31 @@ GSYS_API gsys_result gsys_index_remove_search(gsys_index *index, gsys_index_sear
 /// and keeps 8 times as many, so it always ends. After GSYS_ERR_MEMORY what was scored stands: step again.
 GSYS_API gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, uint32_t budget,
                                             gsys_index_score_fn *score, void *user,
-                                            gsys_index_search_status *progress);
+                                            gsys_index_search_status *status);
 
 /// How far a search has come.
 GSYS_API gsys_result gsys_index_search_info(const gsys_index *index, gsys_index_search search,
-                                            gsys_index_search_status *progress);
+                                            gsys_index_search_status *status);
+
+// ---- Saving ----
+
+/// The index alone as a snapshot. See snapshot.h.
+GSYS_API gsys_result gsys_index_save(const gsys_index *index, void *out, uint64_t capacity, uint64_t *size);
+GSYS_API gsys_result gsys_index_load(gsys_index *index, const void *bytes, uint64_t size, gsys_error *error);
+GSYS_API uint64_t gsys_index_hash(const gsys_index *index);
+GSYS_API gsys_instance *gsys_index_instance(gsys_index *index);
+
+/// Writes objects, with their ids, names and tags, as a parcel. See snapshot.h.
+GSYS_API gsys_result gsys_index_export(const gsys_index *index, const gsys_object *objects, uint32_t stride,
+                                       uint32_t count, void *out, uint64_t capacity, uint64_t *size,
+                                       gsys_error *error);
+
+/// Adds a parcel's objects. Fails with GSYS_ERR_NOT_FOUND for a tag that is not defined here, and with
+/// GSYS_ERR_EXISTS for a name that another object has. A lenient import drops each, and lists it as a "tag"
+/// or a "name"; `left_behind` may then define the tag and give it, or choose another name.
+GSYS_API gsys_result gsys_index_import(gsys_index *index, const void *bytes, uint64_t size,
+                                       const gsys_import_desc *desc, gsys_object *out, uint32_t capacity,
+                                       uint32_t *total, gsys_error *error);
 
 #ifdef __cplusplus
 }

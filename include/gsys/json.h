@@ -71,7 +71,7 @@ GSYS_API uint32_t gsys_json_count(const gsys_json_value *value);
 GSYS_API const gsys_json_value *gsys_json_at(const gsys_json_value *value, uint32_t i);
 
 /// The member with exactly this key, or NULL. O(members).
-GSYS_API const gsys_json_value *gsys_json_find(const gsys_json_value *object, const char *key);
+GSYS_API const gsys_json_value *gsys_json_get(const gsys_json_value *object, const char *key);
 
 /// The key of an object's member; NULL for any other value. `length` is optional.
 GSYS_API const char *gsys_json_key(const gsys_json_value *member, uint32_t *length);

@@ -67,8 +67,8 @@ GSYS_API gsys_result gsys_profiler_list_zones(const gsys_profiler *profiler, gsy
                                               uint32_t capacity, uint32_t *total);
 
 /// Writes the call tree as a table to print.
-GSYS_API gsys_result gsys_profiler_report(const gsys_profiler *profiler, char *out, uint64_t capacity,
-                                          uint64_t *size);
+GSYS_API gsys_result gsys_profiler_export_text(const gsys_profiler *profiler, char *out, uint64_t capacity,
+                                               uint64_t *size);
 
 /// Writes the latest `trace_capacity` zones as Chrome trace JSON, for chrome://tracing and Perfetto.
 GSYS_API gsys_result gsys_profiler_export_trace(const gsys_profiler *profiler, char *out, uint64_t capacity,

@@ -34,7 +34,7 @@ typedef uint64_t gsys_observer;
 #define GSYS_SLEEP_MIN_RANGE 1e-12f
 #define GSYS_SLEEP_MAX_RANGE 1e18f
 
-// ---- Instances ----
+// ---- The instance ----
 
 /// How often entities at some distance are due. This struct never grows.
 typedef struct gsys_sleep_band {
@@ -156,7 +156,7 @@ typedef struct gsys_sleep_entity_status {
     double position[3];
 } gsys_sleep_entity_status;
 
-/// Tells all about an entity, and so why it is awake. Set `status->size` first.
+/// Tells all about an entity, and so why it is awake.
 GSYS_API gsys_result gsys_sleep_entity_info(const gsys_sleep *sleep, gsys_sleeper entity,
                                             gsys_sleep_entity_status *status);
 
@@ -243,7 +243,7 @@ typedef struct gsys_sleep_observer_status {
     double position[3];
 } gsys_sleep_observer_status;
 
-/// Tells all about an observer. Set `status->size` first.
+/// Tells all about an observer.
 GSYS_API gsys_result gsys_sleep_observer_info(const gsys_sleep *sleep, gsys_observer observer,
                                               gsys_sleep_observer_status *status);
 
@@ -269,8 +269,8 @@ enum {
 };
 
 typedef struct gsys_sleep_event {
-    uint32_t kind;
-    uint32_t flags;
+    uint32_t kind;  ///< GSYS_SLEEP_EVENT_*.
+    uint32_t flags; ///< GSYS_SLEEP_ENTITY_REMOVED, GSYS_SLEEP_OBSERVER_REMOVED.
     gsys_sleeper entity;
     uint64_t id;
     gsys_observer observer; ///< For entered and left; else 0.
@@ -340,7 +340,7 @@ GSYS_API gsys_result gsys_sleep_list_within(const gsys_sleep *sleep, const gsys_
 GSYS_API gsys_result gsys_sleep_list_nearest(const gsys_sleep *sleep, const gsys_sleep_query *query,
                                              gsys_sleep_hit *out, uint32_t k, uint32_t *found);
 
-// ---- Saved state ----
+// ---- Saving ----
 
 /// See snapshot.h. Changes that await an update are saved, and so are the last events and due list.
 GSYS_API gsys_result gsys_sleep_save(const gsys_sleep *sleep, void *out, uint64_t capacity, uint64_t *size);

@@ -35,7 +35,7 @@ typedef struct gsys_sqlite_desc {
 GSYS_API gsys_result gsys_sqlite_create(const gsys_sqlite_desc *desc, gsys_sqlite **sqlite,
                                         gsys_error *error);
 
-/// Destroy the grid that uses it first. Destroying NULL does nothing.
+/// Destroy the grid that uses it first.
 GSYS_API gsys_result gsys_sqlite_destroy(gsys_sqlite *sqlite);
 
 /// The store, for gsys_grid_desc. It may be called from a runner's thread.

@@ -26,7 +26,7 @@ typedef struct gsys_trace gsys_trace;
 #define GSYS_TRACE_MAX_DISTANCE 1e12          ///< Of a coordinate from 0, and of a width or a height.
 #define GSYS_TRACE_MAX_MAP_EDGE 4096          ///< Columns or rows in one map.
 
-// ---- The trace ----
+// ---- The instance ----
 
 typedef struct gsys_trace_desc {
     uint32_t size;

@@ -151,6 +151,7 @@ GSYS_API gsys_result gsys_trigger_list(const gsys_trigger *trigger, gsys_trigger
 
 // ---- Reading triggers from JSON ----
 
+/// A condition's verdict.
 enum {
     GSYS_TRIGGER_UNTESTED = 0,
     GSYS_TRIGGER_TRUE = 1,

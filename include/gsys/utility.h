@@ -82,7 +82,7 @@ GSYS_API gsys_result gsys_utility_curve_value_many(const gsys_utility_curve *cur
 
 typedef struct gsys_utility gsys_utility;
 
-/// A handle.
+/// A unit that decides, by one brain.
 typedef uint64_t gsys_utility_agent;
 
 typedef struct gsys_utility_desc {
@@ -112,7 +112,7 @@ enum {
 };
 
 typedef struct gsys_utility_event {
-    uint32_t kind;
+    uint32_t kind; ///< GSYS_UTILITY_EVENT_*.
     uint32_t reserved;
     gsys_utility_agent agent; ///< May have been removed since.
     uint64_t id;
@@ -201,8 +201,8 @@ GSYS_API gsys_result gsys_utility_define_targets(gsys_utility *utility, const gs
 /// Names something that the host can make a unit do, with a number of the host's choosing (not GSYS_NONE) to
 /// `switch` on. The number holds across brains, reloads and mods. Behaviours are optional; once there is one,
 /// every new action must have one.
-GSYS_API gsys_result gsys_utility_define_behaviour(gsys_utility *utility, const char *name, uint32_t number,
-                                                   gsys_error *error);
+GSYS_API gsys_result gsys_utility_define_behaviour(gsys_utility *utility, uint32_t behaviour,
+                                                   const char *name, gsys_error *error);
 
 // ---- Brains ----
 
@@ -297,8 +297,8 @@ GSYS_API gsys_result gsys_utility_read_brain(gsys_utility *utility, const gsys_u
 /// A brain's number. Fails with GSYS_ERR_NOT_FOUND.
 GSYS_API gsys_result gsys_utility_find_brain(const gsys_utility *utility, const char *name, uint32_t *brain);
 
-/// Describes a brain, with every default filled in. Set `desc->size` first. What it points to is the
-/// instance's, and lasts until the brain is reloaded. Fails with GSYS_ERR_NOT_FOUND.
+/// Describes a brain, with every default filled in. What `desc` then points to is the instance's, and lasts
+/// until the brain is reloaded. Fails with GSYS_ERR_NOT_FOUND.
 GSYS_API gsys_result gsys_utility_describe_brain(const gsys_utility *utility, uint32_t brain,
                                                  gsys_utility_brain_desc *desc);
 
@@ -351,7 +351,6 @@ typedef struct gsys_utility_agent_status {
     uint64_t target;
 } gsys_utility_agent_status;
 
-/// Set `status->size` first.
 GSYS_API gsys_result gsys_utility_agent_info(const gsys_utility *utility, gsys_utility_agent agent,
                                              gsys_utility_agent_status *status);
 
@@ -442,7 +441,7 @@ typedef struct gsys_utility_explanation {
 
 /// Explains the decision that the agent in `row` would make now; or, given `made`, the decision that it has
 /// just made, if the tick and the inputs are still the same. It changes no state, and asks every callback,
-/// even those that a decision skips. Set `explanation->size` first. Fails as gsys_utility_decide does.
+/// even those that a decision skips. Fails as gsys_utility_decide does.
 GSYS_API gsys_result gsys_utility_explain(gsys_utility *utility, const gsys_utility_batch *batch,
                                           uint32_t row, const gsys_utility_choice *made,
                                           gsys_utility_explanation *explanation, gsys_error *error);

@@ -226,7 +226,7 @@ static GSYS_NOINLINE gsys_result stop_cascade(gsys_bus *bus, uint32_t depth, gsy
     gsys_text_finish(&text, NULL);
     return gsys_fail(error, GSYS_ERR_LIMIT,
                      "a cascade was stopped %u replies deep, with %u queued; its topics: %s", depth,
-                     gsys_bus_queued(bus), names);
+                     gsys_bus_queued_count(bus), names);
 }
 
 static void swap_queues(gsys_bus *bus) {

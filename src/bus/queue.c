@@ -55,7 +55,7 @@ gsys_result gsys_bus_post(gsys_bus *bus, gsys_bus_topic topic, uint64_t sender, 
     return post_any(bus, topic, sender, target, payload, size);
 }
 
-uint32_t gsys_bus_queued(const gsys_bus *bus) {
+uint32_t gsys_bus_queued_count(const gsys_bus *bus) {
     if (!bus) return 0;
     return bus_queue_length(&bus->state.round, bus_head(bus)) + bus_queue_length(&bus->state.posted, 0);
 }

@@ -114,7 +114,7 @@ const gsys_json_value *gsys_json_at(const gsys_json_value *value, uint32_t i) {
     return i < gsys_json_count(value) ? &value->items[i] : NULL;
 }
 
-const gsys_json_value *gsys_json_find(const gsys_json_value *object, const char *key) {
+const gsys_json_value *gsys_json_get(const gsys_json_value *object, const char *key) {
     if (gsys_json_type(object) != GSYS_JSON_OBJECT || !key) return NULL;
     size_t length = strlen(key);
     for (uint32_t i = 0; i < object->size; i++) {

@@ -192,8 +192,8 @@ static void add_thousandths(gsys_text *text, int width, uint64_t value) {
     gsys_text_format(text, "%*llu.%03u", width, (unsigned long long)(value / 1000), (unsigned)(value % 1000));
 }
 
-gsys_result gsys_profiler_report(const gsys_profiler *profiler, char *out, uint64_t capacity,
-                                 uint64_t *size) {
+gsys_result gsys_profiler_export_text(const gsys_profiler *profiler, char *out, uint64_t capacity,
+                                      uint64_t *size) {
     if (!profiler) return GSYS_ERR_ARGUMENT;
     gsys_text text = gsys_text_to(out, capacity);
     gsys_text_format(&text, "%10s%12s%12s  %s\n", "calls", "total ms", "self ms", "zone");

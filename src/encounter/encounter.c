@@ -204,7 +204,7 @@ gsys_result gsys_encounter_list(const gsys_encounter *encounter, gsys_encounter_
 }
 
 gsys_result gsys_encounter_object_info(const gsys_encounter *encounter, gsys_encounter_key key,
-                                       gsys_encounter_object_status *object) {
+                                       gsys_encounter_object_status *status) {
     uint32_t number = encounter_find(encounter, key);
     if (number == GSYS_NONE) return encounter ? GSYS_ERR_NOT_FOUND : GSYS_ERR_ARGUMENT;
     const mission_object *def = &encounter->plan.objects.data[number];
@@ -221,7 +221,7 @@ gsys_result gsys_encounter_object_info(const gsys_encounter *encounter, gsys_enc
         .kind = &def->kind->def,
         .values = def->values,
         .data = def->kind->def.data_size ? encounter->state.data.data + def->data_word : NULL};
-    return gsys_desc_write(object, &own, sizeof own);
+    return gsys_desc_write(status, &own, sizeof own);
 }
 
 uint32_t gsys_encounter_outcome(const gsys_encounter *encounter) {

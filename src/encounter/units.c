@@ -83,9 +83,9 @@ static gsys_result list_tags(gsys_encounter *encounter, gsys_object unit) {
     gsys_u64s *tags = &encounter->tags;
     uint32_t total;
     tags->count = 0;
-    GSYS_TRY(gsys_index_tags_of(index, unit, NULL, 0, &total));
+    GSYS_TRY(gsys_index_list_tags_of(index, unit, NULL, 0, &total));
     GSYS_TRY(gsys_array_room(&encounter->base.env, tags, (uint64_t)total + encounter->plan.families.count));
-    GSYS_TRY(gsys_index_tags_of(index, unit, tags->data, total, &tags->count));
+    GSYS_TRY(gsys_index_list_tags_of(index, unit, tags->data, total, &tags->count));
     for (uint32_t i = 0; i < encounter->plan.families.count; i++) {
         // The first update defines it too, but a unit may leave before that.
         gsys_tag family;

@@ -15,10 +15,10 @@ static void pack_tags(const gsys_index *index, gsys_object object, gsys_writer *
     const index_state *state = &index->state;
     gsys_tag tags[256];
     uint32_t count = 0;
-    gsys_index_tags_of(index, object, NULL, 0, &count);
+    gsys_index_list_tags_of(index, object, NULL, 0, &count);
     gsys_write_u32(writer, count);
     if (count <= GSYS_COUNT_OF(tags)) {
-        gsys_index_tags_of(index, object, tags, GSYS_COUNT_OF(tags), &count);
+        gsys_index_list_tags_of(index, object, tags, GSYS_COUNT_OF(tags), &count);
         for (uint32_t i = 0; i < count; i++) gsys_write_string(writer, gsys_index_tag_name(index, tags[i]));
         return;
     }

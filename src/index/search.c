@@ -187,9 +187,8 @@ static gsys_result advance(gsys_index *index, index_search *search, uint32_t bud
 }
 
 gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, uint32_t budget,
-                                   gsys_index_score_fn *score, void *user,
-                                   gsys_index_search_status *progress) {
-    if (!index || !score || (progress && progress->size == 0)) return GSYS_ERR_ARGUMENT;
+                                   gsys_index_score_fn *score, void *user, gsys_index_search_status *status) {
+    if (!index || !score || (status && status->size == 0)) return GSYS_ERR_ARGUMENT;
     if (index->base.busy) return GSYS_ERR_BUSY;
     uint32_t slot = gsys_slots_find(&index->state.search_slots, search);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
@@ -198,12 +197,12 @@ gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, 
     gsys_result result = advance(index, &index->state.searches.data[slot], budget, score, user);
     index->base.busy--;
     gsys_zone_end(&index->base.env);
-    return progress && result == GSYS_OK ? gsys_index_search_info(index, search, progress) : result;
+    return status && result == GSYS_OK ? gsys_index_search_info(index, search, status) : result;
 }
 
 gsys_result gsys_index_search_info(const gsys_index *index, gsys_index_search search,
-                                   gsys_index_search_status *progress) {
-    if (!index || !progress) return GSYS_ERR_ARGUMENT;
+                                   gsys_index_search_status *status) {
+    if (!index || !status) return GSYS_ERR_ARGUMENT;
     uint32_t slot = gsys_slots_find(&index->state.search_slots, search);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
     const index_search *found = &index->state.searches.data[slot];
@@ -216,5 +215,5 @@ gsys_result gsys_index_search_info(const gsys_index *index, gsys_index_search se
         .id = best.id,
         .score = gsys_double_from_bits(best.score),
     };
-    return gsys_desc_write(progress, &ours, sizeof ours);
+    return gsys_desc_write(status, &ours, sizeof ours);
 }

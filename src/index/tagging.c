@@ -217,8 +217,8 @@ static uint32_t tags_below(const index_state *state, uint32_t slot, uint32_t lim
     return count;
 }
 
-gsys_result gsys_index_tags_of(const gsys_index *index, gsys_object object, gsys_tag *out, uint32_t capacity,
-                               uint32_t *total) {
+gsys_result gsys_index_list_tags_of(const gsys_index *index, gsys_object object, gsys_tag *out,
+                                    uint32_t capacity, uint32_t *total) {
     if (!index || (capacity && !out) || !total) return GSYS_ERR_ARGUMENT;
     const index_state *state = &index->state;
     uint32_t slot = gsys_slots_find(&state->objects, object);

@@ -258,7 +258,7 @@ typedef struct brain_file {
 
 static const gsys_json_value *thing_named(const gsys_json_value *owner, const char *collection,
                                           const gsys_json_value *like) {
-    return like ? gsys_json_find(gsys_json_member(owner, collection), gsys_json_key(like, NULL)) : owner;
+    return like ? gsys_json_get(gsys_json_member(owner, collection), gsys_json_key(like, NULL)) : owner;
 }
 
 // What in an overlay can put a key of the base at fault: removing that key, or changing one that it needs.
@@ -308,7 +308,7 @@ static void note_dropped(const gsys_utility *utility, brain_file *file, const gs
     if (number == GSYS_NONE) return;
     const gsys_utility_brain_desc *old = &utility_brain_at(utility, number)->desc;
     for (uint32_t i = 0; i < old->action_count; i++) {
-        if (gsys_json_find(gsys_json_member(file->root, "actions"), old->actions[i].name)) continue;
+        if (gsys_json_get(gsys_json_member(file->root, "actions"), old->actions[i].name)) continue;
         gsys_error note;
         gsys_fail_at(&note, GSYS_OK, gsys_json_value_source(file->root), 0, 0, "the action \"%s\" is gone",
                      old->actions[i].name);

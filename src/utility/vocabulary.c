@@ -60,15 +60,15 @@ gsys_result gsys_utility_define_targets(gsys_utility *utility, const gsys_utilit
     return GSYS_OK;
 }
 
-gsys_result gsys_utility_define_behaviour(gsys_utility *utility, const char *name, uint32_t number,
+gsys_result gsys_utility_define_behaviour(gsys_utility *utility, uint32_t behaviour, const char *name,
                                           gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, utility_writable(utility)));
-    if (number == GSYS_NONE) return gsys_fail(error, GSYS_ERR_ARGUMENT, "a behaviour cannot be GSYS_NONE");
+    if (behaviour == GSYS_NONE) return gsys_fail(error, GSYS_ERR_ARGUMENT, "a behaviour cannot be GSYS_NONE");
     gsys_env *env = &utility->base.env;
     utility_vocabulary *vocabulary = &utility->vocabulary;
     GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &vocabulary->behaviours, 1)));
     GSYS_TRY(add_name(env, &vocabulary->behaviour_names, "a behaviour", name, error));
-    gsys_array_push(&vocabulary->behaviours, number);
+    gsys_array_push(&vocabulary->behaviours, behaviour);
     return GSYS_OK;
 }
 

@@ -70,15 +70,15 @@ TEST(posted_messages_keep_one_order_across_topics) {
     post(&f, ADDED, 1);
     post(&f, REMOVED, 2);
     post(&f, ADDED, 3);
-    assert_int_equal(gsys_bus_queued(f.bus), 3);
+    assert_int_equal(gsys_bus_queued_count(f.bus), 3);
     assert_ok(gsys_bus_dispatch(f.bus, NULL));
     assert_heard(&f, "A1 R2 A3 ");
-    assert_int_equal(gsys_bus_queued(f.bus), 0);
+    assert_int_equal(gsys_bus_queued_count(f.bus), 0);
     fixture_finish(&f);
 }
 
 static gsys_result count_the_rest(void *user, const gsys_bus_message *message, uint64_t value) {
-    assert_int_equal(gsys_bus_queued(message->bus), 3 - message->sender);
+    assert_int_equal(gsys_bus_queued_count(message->bus), 3 - message->sender);
     return note(user, message, value);
 }
 
@@ -249,7 +249,7 @@ TEST(a_failed_handler_is_retried_and_no_one_else_is) {
     assert_contains(error.message, "\"moved\"");
     SUBSCRIBE(&f, .value = 'N');
     assert_result(gsys_bus_dispatch(f.bus, NULL), GSYS_ERR_MEMORY);
-    assert_int_equal(gsys_bus_queued(f.bus), 2);
+    assert_int_equal(gsys_bus_queued_count(f.bus), 2);
     assert_ok(gsys_bus_dispatch(f.bus, NULL));
     assert_heard(&f, "A1 B1 C1 A2 C2 N2 ");
     fixture_finish(&f);
@@ -362,7 +362,7 @@ TEST(an_endless_cascade_is_stopped_and_named_and_loses_nothing) {
     assert_contains(error.message, "\"added\", \"removed\"");
     assert_null(strstr(error.message, "\"moved\""));
     assert_int_equal(replies_heard, 1025);
-    assert_int_equal(gsys_bus_queued(f.bus), 1);
+    assert_int_equal(gsys_bus_queued_count(f.bus), 1);
     assert_result(gsys_bus_dispatch(f.bus, NULL), GSYS_ERR_LIMIT);
     assert_int_equal(replies_heard, 2050);
     assert_ok(gsys_bus_discard(f.bus, 0, NULL));
@@ -377,7 +377,7 @@ TEST(a_cascade_that_multiplies_is_stopped_in_mid_round) {
     assert_result(gsys_bus_dispatch(f.bus, &error), GSYS_ERR_LIMIT);
     assert_contains(error.message, "\"added\", \"removed\"");
     assert_int_equal(replies_heard, 100);
-    assert_int_equal(gsys_bus_queued(f.bus), 1 + 5000 - 100);
+    assert_int_equal(gsys_bus_queued_count(f.bus), 1 + 5000 - 100);
     fixture_finish(&f);
 }
 
@@ -481,8 +481,8 @@ TEST(a_null_bus_is_refused_everywhere) {
     };
     for (uint32_t i = 0; i < COUNT_OF(results); i++) assert_result(results[i], GSYS_ERR_ARGUMENT);
     assert_ok(gsys_bus_destroy(NULL));
-    assert_int_equal(gsys_bus_memory(NULL) | gsys_bus_now(NULL) | gsys_bus_queued(NULL) | gsys_bus_hash(NULL),
-                     0);
+    assert_int_equal(
+        gsys_bus_memory(NULL) | gsys_bus_now(NULL) | gsys_bus_queued_count(NULL) | gsys_bus_hash(NULL), 0);
     assert_result(gsys_bus_find_topic(NULL, "a", &(gsys_bus_topic){0}), GSYS_ERR_ARGUMENT);
     assert_null(gsys_bus_topic_name(NULL, 1));
 }

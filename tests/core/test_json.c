@@ -81,18 +81,18 @@ static void assert_place(const gsys_json_value *value, uint32_t line, uint32_t k
 
 static void assert_is_sample(const void *text, size_t size) {
     gsys_json *json = parsed(text, size);
-    const gsys_json_value *root = gsys_json_root(json), *list = gsys_json_find(root, "naïve😀");
+    const gsys_json_value *root = gsys_json_root(json), *list = gsys_json_get(root, "naïve😀");
     require(gsys_json_count(root) == 3 && gsys_json_count(list) == 3 && list == gsys_json_at(root, 0));
     assert_place(root, 2, 1, 1);
     assert_place(list, 3, 3, 13);
     assert_place(gsys_json_at(list, 2), 3, 36, 36);
-    assert_place(gsys_json_find(root, "on"), 5, 42, 48);
+    assert_place(gsys_json_get(root, "on"), 5, 42, 48);
     assert_near(gsys_json_number(gsys_json_at(list, 1), 0), -25, 0);
     assert_int_equal(gsys_json_type(gsys_json_at(list, 2)), GSYS_JSON_NULL);
-    assert_int_equal(gsys_json_boolean(gsys_json_find(root, "on"), 0), 1);
+    assert_int_equal(gsys_json_boolean(gsys_json_get(root, "on"), 0), 1);
     assert_string_equal(gsys_json_key(gsys_json_at(root, 1), NULL), "text");
     uint32_t length;
-    assert_memory_equal(gsys_json_string(gsys_json_find(root, "text"), &length), "a\né😀\0b", 11);
+    assert_memory_equal(gsys_json_string(gsys_json_get(root, "text"), &length), "a\né😀\0b", 11);
     assert_int_equal(length, 10);
     gsys_json_destroy(json);
 }
@@ -154,8 +154,8 @@ TEST(the_same_key_may_stand_in_different_objects) {
     const char *text =
         "{\"a\": {\"a\": {\"b\": 1}, \"b\": 2}, \"b\": [{\"a\": 3}, {\"a\": 4}], \"a\\u0000\": 5}";
     gsys_json *json = parsed(text, strlen(text));
-    const gsys_json_value *second = gsys_json_at(gsys_json_find(gsys_json_root(json), "b"), 1);
-    assert_near(gsys_json_number(gsys_json_find(second, "a"), 0), 4, 0);
+    const gsys_json_value *second = gsys_json_at(gsys_json_get(gsys_json_root(json), "b"), 1);
+    assert_near(gsys_json_number(gsys_json_get(second, "a"), 0), 4, 0);
     gsys_json_destroy(json);
 }
 
@@ -249,7 +249,7 @@ TEST(whole_numbers_are_exact_to_64_bits) {
 }
 
 TEST(a_missing_value_reads_as_the_fallback) {
-    const gsys_json_value *missing = gsys_json_at(gsys_json_find(gsys_json_root(NULL), "a"), 0);
+    const gsys_json_value *missing = gsys_json_at(gsys_json_get(gsys_json_root(NULL), "a"), 0);
     require(gsys_json_type(missing) == GSYS_JSON_MISSING && gsys_json_line(missing) == 0);
     require(gsys_json_number(missing, 7) == 7 && gsys_json_boolean(missing, 1) == 1);
     require(!gsys_json_string(missing, NULL) && !gsys_json_key(missing, NULL));

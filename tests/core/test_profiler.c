@@ -66,14 +66,14 @@ TEST(the_call_tree_has_calls_total_and_self_time) {
     assert_ok(gsys_profiler_list_zones(profiler, zones, 4, &total));
     require(total == 4 && zones[0].parent == GSYS_NONE && zones[2].parent == 0 && zones[3].parent == 2);
     char report[512];
-    assert_ok(gsys_profiler_report(profiler, report, sizeof report, NULL));
+    assert_ok(gsys_profiler_export_text(profiler, report, sizeof report, NULL));
     assert_string_equal(report, "     calls    total ms     self ms  zone\n"
                                 "         2      11.000       2.000  frame\n"
                                 "         4       8.000       8.000    think\n"
                                 "         2       1.000       0.000    draw\n"
                                 "         2       1.000       1.000      think\n");
     uint64_t size;
-    assert_result(gsys_profiler_report(profiler, report, 10, &size), GSYS_ERR_CAPACITY);
+    assert_result(gsys_profiler_export_text(profiler, report, 10, &size), GSYS_ERR_CAPACITY);
     require(size > 200 && strlen(report) == 9);
     assert_ok(gsys_profiler_reset(profiler));
     assert_int_equal(zone_count(profiler), 0);
@@ -91,12 +91,12 @@ TEST(the_trace_is_json_of_the_latest_zones) {
     gsys_json *json;
     assert_ok(gsys_json_create(&(gsys_json_desc){.size = sizeof(gsys_json_desc), .flags = GSYS_JSON_STRICT},
                                trace, size, &json, NULL));
-    const gsys_json_value *events = gsys_json_find(gsys_json_root(json), "traceEvents");
+    const gsys_json_value *events = gsys_json_get(gsys_json_root(json), "traceEvents");
     assert_int_equal(gsys_json_count(events), 2);
-    assert_string_equal(gsys_json_string(gsys_json_find(gsys_json_at(events, 0), "name"), NULL),
+    assert_string_equal(gsys_json_string(gsys_json_get(gsys_json_at(events, 0), "name"), NULL),
                         "say \"</script>\"");
-    assert_near(gsys_json_number(gsys_json_find(gsys_json_at(events, 1), "ts"), 0), 1.5, 0);
-    assert_near(gsys_json_number(gsys_json_find(gsys_json_at(events, 1), "dur"), 0), 0.02, 0);
+    assert_near(gsys_json_number(gsys_json_get(gsys_json_at(events, 1), "ts"), 0), 1.5, 0);
+    assert_near(gsys_json_number(gsys_json_get(gsys_json_at(events, 1), "dur"), 0), 0.02, 0);
     gsys_json_destroy(json);
     gsys_profiler_destroy(profiler);
 }
@@ -145,7 +145,7 @@ TEST(the_librarys_zones_nest_in_the_hosts) {
     copy_by_snapshot(gsys_blob_instance(blob), gsys_blob_instance(blob));
     gsys_profiler_end(host.profiler);
     char report[512];
-    assert_ok(gsys_profiler_report(host.profiler, report, sizeof report, NULL));
+    assert_ok(gsys_profiler_export_text(host.profiler, report, sizeof report, NULL));
     assert_contains(report, "    snapshot.load\n");
     gsys_blob_destroy(blob);
     gsys_profiler_destroy(host.profiler);

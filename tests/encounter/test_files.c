@@ -416,12 +416,12 @@ TEST(the_schema_is_json_that_holds_the_hosts_words) {
     gsys_json *json;
     assert_ok(gsys_json_create(&(gsys_json_desc){.size = sizeof(gsys_json_desc), .flags = GSYS_JSON_STRICT},
                                text, strlen(text), &json, NULL));
-    const gsys_json_value *definitions = gsys_json_find(gsys_json_root(json), "definitions");
+    const gsys_json_value *definitions = gsys_json_get(gsys_json_root(json), "definitions");
     const char *prefix = "#/definitions/";
     for (const char *at = strstr(text, prefix); at; at = strstr(at + 1, prefix)) {
         char name[32];
         assert_int_equal(sscanf(at + strlen(prefix), "%31[a-z]", name), 1);
-        assert_non_null(gsys_json_find(definitions, name));
+        assert_non_null(gsys_json_get(definitions, name));
     }
     assert_contains(text, "\"const\":\"dropship\"");
     assert_contains(text, "[\"soldier\",\"raider\",\"turret\"]");

@@ -77,7 +77,7 @@ static void use_index(world *w, uint32_t round) {
     for (uint32_t i = 0; i < at_most(count); i++) {
         const char *name = gsys_index_name(w->index, objects[i]);
         if (name) require(gsys_index_find_object(w->index, name, &added) == GSYS_OK && added == objects[i]);
-        gsys_index_tags_of(w->index, objects[i], own, MOST, &total);
+        gsys_index_list_tags_of(w->index, objects[i], own, MOST, &total);
         if (i % 4 == round) gsys_index_remove(w->index, objects[i]);
         if (i % 4 == 3) gsys_index_untag(w->index, objects[i], tags[round]);
     }
@@ -206,7 +206,7 @@ static void use_sort(world *w, uint32_t round) {
 static void use_bus(world *w, uint32_t round) {
     gsys_bus_subscription_desc desc = {sizeof desc, .topic = 1, .owner = 9, .handler_name = "hear"};
     uint64_t due;
-    sink = gsys_bus_queued(w->bus);
+    sink = gsys_bus_queued_count(w->bus);
     gsys_bus_delay_due(w->bus, w->cast.delays[0], &due);
     gsys_bus_post_after(w->bus, 3, 1, 0, 7, text, 24, NULL);
     gsys_bus_post(w->bus, 2, 0, 7, text, 8);

@@ -44,7 +44,7 @@ static uint64_t walk_value(const gsys_json_value *value) {
     for (uint32_t i = 0; i < gsys_json_count(value); i++) {
         const gsys_json_value *item = gsys_json_at(value, i);
         key = gsys_json_key(item, &key_length);
-        if (key && i < 8 && strlen(key) == key_length) require(gsys_json_find(value, key) == item);
+        if (key && i < 8 && strlen(key) == key_length) require(gsys_json_get(value, key) == item);
         uint64_t inner = walk_value(item);
         hash = gsys_hash_bytes(&inner, sizeof inner, hash);
     }
@@ -227,7 +227,7 @@ static uint64_t play_brain(const input *in, uint32_t host_flags) {
     } else {
         open_utility_without_brains(&w);
     }
-    if (in->options & BEHAVIOURS) assert_ok(gsys_utility_define_behaviour(w.utility, "eat", 1, NULL));
+    if (in->options & BEHAVIOURS) assert_ok(gsys_utility_define_behaviour(w.utility, 1, "eat", NULL));
     gsys_utility_read_desc desc = {sizeof desc, list_overlays(in, overlays), overlays,
                                    .report = check_finding};
     uint64_t before = world_hash(&w), after = 0;

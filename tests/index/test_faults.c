@@ -165,7 +165,7 @@ static void refuse(gsys_index *index, gsys_object object, gsys_tag tag, gsys_res
         assert_result(gsys_index_remove(index, object), expected);
         assert_result(gsys_index_remove_many(index, &object, 0, 1, NULL), expected);
         assert_result(gsys_index_set_name(index, object, "name"), expected);
-        assert_result(gsys_index_tags_of(index, object, NULL, 0, &count), expected);
+        assert_result(gsys_index_list_tags_of(index, object, NULL, 0, &count), expected);
         require(!gsys_index_id(index, object) && !gsys_index_name(index, object));
     }
     if (gsys_index_tag_name(index, tag)) return;
@@ -226,7 +226,7 @@ TEST(null_is_refused) {
         gsys_index_define_tag(world, NULL, &out),
         gsys_index_define_tag(world, "tag", NULL),
         gsys_index_list_tags(world, NULL, 1, &count),
-        gsys_index_tags_of(world, object, NULL, 1, &count),
+        gsys_index_list_tags_of(world, object, NULL, 1, &count),
         gsys_index_members(world, tag, NULL, &count),
         gsys_index_count(world, NULL, NULL),
         gsys_index_count(world, &(gsys_index_query){.size = sizeof(gsys_index_query), .any_count = 1},

@@ -355,7 +355,7 @@ static void check_object(void) {
     }
     EACH(index) {
         uint32_t capacity = roll(2) ? MAX_TAGS : roll(count + 1);
-        assert_ok(gsys_index_tags_of(index, now.objects[slot], found, capacity, &total));
+        assert_ok(gsys_index_list_tags_of(index, now.objects[slot], found, capacity, &total));
         require(total == count &&
                 memcmp(found, expected, (capacity < count ? capacity : count) * sizeof *found) == 0);
         require(gsys_index_id(index, now.objects[slot]) == now.ids[slot]);

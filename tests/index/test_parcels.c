@@ -78,7 +78,7 @@ TEST(objects_keep_their_ids_names_and_tags_under_other_handles) {
     uint32_t total;
     require(parcel.count == 3 && gsys_index_id(world, parcel.objects[0]) == UINT64_MAX);
     assert_ok(gsys_index_find_object(world, "R\xC3\xA9my", &named));
-    assert_ok(gsys_index_tags_of(world, named, tags, 4, &total));
+    assert_ok(gsys_index_list_tags_of(world, named, tags, 4, &total));
     require(named == parcel.objects[1] && total == 2 && tags[0] == cloaked && tags[1] == air);
     require(gsys_index_has(world, named, flying) && gsys_index_has(world, parcel.objects[2], sea));
     require(!gsys_index_name(world, parcel.objects[2]) && count_of(WITH(cloaked)) == 2);

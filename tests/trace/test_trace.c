@@ -28,7 +28,7 @@ static gsys_json *parsed(const gsys_trace *trace) {
 }
 
 static const gsys_json_value *member(const gsys_json *json, const char *key) {
-    return gsys_json_find(gsys_json_root(json), key);
+    return gsys_json_get(gsys_json_root(json), key);
 }
 
 static uint64_t json_hash(const gsys_trace *trace) {

@@ -265,12 +265,12 @@ TEST(the_schema_is_json_that_lists_the_hosts_kinds) {
     gsys_json *json;
     assert_ok(gsys_json_create(&(gsys_json_desc){.size = sizeof(gsys_json_desc), .flags = GSYS_JSON_STRICT},
                                text, size, &json, NULL));
-    const gsys_json_value *forms = gsys_json_find(
-        gsys_json_find(gsys_json_find(gsys_json_root(json), "definitions"), "result"), "anyOf");
+    const gsys_json_value *forms =
+        gsys_json_get(gsys_json_get(gsys_json_get(gsys_json_root(json), "definitions"), "result"), "anyOf");
     const gsys_json_value *say =
-        gsys_json_find(gsys_json_find(gsys_json_at(forms, gsys_json_count(forms) - 1), "properties"), "say");
-    const gsys_json_value *line = gsys_json_at(gsys_json_find(say, "anyOf"), 0);
-    assert_string_equal(gsys_json_string(gsys_json_find(line, "description"), NULL), "\"Quoted\" </script>");
+        gsys_json_get(gsys_json_get(gsys_json_at(forms, gsys_json_count(forms) - 1), "properties"), "say");
+    const gsys_json_value *line = gsys_json_at(gsys_json_get(say, "anyOf"), 0);
+    assert_string_equal(gsys_json_string(gsys_json_get(line, "description"), NULL), "\"Quoted\" </script>");
     assert_null(strstr(text, "</script>"));
     gsys_json_destroy(json);
     free(text);

@@ -54,7 +54,7 @@ TEST(a_file_says_all_that_a_descriptor_can) {
     gsys_utility_brain_desc desc = {sizeof desc, 2, 1.5f, 0.5f, 3, 0.75f, "test", actions};
     squad s;
     squad_open(&s);
-    assert_ok(gsys_utility_define_behaviour(s.utility, "go", 42, NULL));
+    assert_ok(gsys_utility_define_behaviour(s.utility, 42, "go", NULL));
     assert_ok(gsys_utility_define_brain(s.utility, &desc, &s.brain, NULL));
     uint64_t hash = gsys_utility_brain_hash(s.utility, s.brain);
     require(hash ==
@@ -165,7 +165,7 @@ TEST(one_pass_reports_every_fault_in_the_order_of_the_text) {
 TEST(once_there_are_behaviours_every_action_needs_one) {
     squad s;
     squad_start(&s, IN_ACTION(""));
-    assert_ok_despite_failures(&s.host, NULL, gsys_utility_define_behaviour(s.utility, "attack", 5, NULL));
+    assert_ok_despite_failures(&s.host, NULL, gsys_utility_define_behaviour(s.utility, 5, "attack", NULL));
     assert_result(squad_read(&s, "{'actions': {'atack': {}}}"), GSYS_ERR_INVALID);
     assert_string_equal(s.text, "brain.json:1:14: unknown behaviour \"atack\"; did you mean \"attack\"?");
     assert_result(squad_read(&s, "{'actions': {'charge': {}}}"), GSYS_ERR_INVALID);

@@ -284,7 +284,7 @@ TEST(a_bad_vocabulary_is_refused) {
     assert_result(gsys_utility_define_targets(s.utility, &targets, NULL), GSYS_ERR_ARGUMENT);
     targets.capacity = GSYS_UTILITY_MAX_CANDIDATES + 1;
     assert_result(gsys_utility_define_targets(s.utility, &targets, NULL), GSYS_ERR_LIMIT);
-    assert_result(gsys_utility_define_behaviour(s.utility, "x", GSYS_NONE, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_utility_define_behaviour(s.utility, GSYS_NONE, "x", NULL), GSYS_ERR_ARGUMENT);
     squad_finish(&s);
 }
 
