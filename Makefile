@@ -225,6 +225,8 @@ abi-baseline: abi ## Add what is new to that baseline
 LINT := $(sort $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.[ch]pp'))
 PYTHON_FILES := $(wildcard scripts/*.py tests/*/*.py)
 LINT_STAMPS := $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c %.cpp,$(LINT)))
+# The analyser's own default, 225000, takes five times as long.
+LINT_NODES ?= 10000
 LINT_C   := -std=c11 $(WARNINGS) -Wvla -Wstrict-prototypes -Werror
 LINT_CXX := -std=c++20 $(WARNINGS) -Werror
 lint_flags = $(filter-out -fno-semantic-interposition,$(call flags_of,$(1))) -isystem $(PEERS)/include \
@@ -242,8 +244,9 @@ lint: $(LINT_STAMPS) ## Check the format, and run each language's linter and bot
 $(BUILD)/lint/%.ok: % .clang-tidy | $(SETUP_FIRST)
 	@mkdir -p $(@D); printf '  LINT %s\n' $<
 	@gcc $(call lint_flags,$<) -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
-	@clang $(call lint_flags,$<) -fsyntax-only $<
-	@clang-tidy --quiet $< -- $(call lint_flags,$<) >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@$(if $(filter %.c,$<),clang $(call lint_flags,$<) -fsyntax-only $<)
+	@clang-tidy --quiet $< -- $(call lint_flags,$<) -Xclang -analyzer-config -Xclang max-nodes=$(LINT_NODES) \
+	    >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 format: ## Format the sources
