@@ -171,7 +171,7 @@ const gsys_json_value *gsys_overlay_read(gsys_reading *reading, const gsys_json_
     if (!merged) return NULL;
     *merged = *root;
     merge m = {reading, collections, root->origin, false, false};
-    for (uint32_t i = 0; i < overlay_count; i++) {
+    for (uint32_t i = 0; i < overlay_count && reading->stopped == GSYS_OK; i++) {
         const gsys_json_value *overlay = parse_object(reading, &overlays[i]);
         if (!overlay) continue;
         const gsys_json_value *overrides = gsys_json_member(overlay, "override");

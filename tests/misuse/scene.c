@@ -1,0 +1,223 @@
+// Opening scenes: playing a district for a while, making stale handles, and what single functions need.
+#include "scene.h"
+
+#define ROOM 65536 // for a scene's bytes
+
+static void run_here(void *user, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context) {
+    (void)user, (void)grain;
+    job(context, 0, count, 0);
+}
+
+// Adds a member, and removes it again.
+#define STALE(add, remove, instance, handle, ...)                                                            \
+    do {                                                                                                     \
+        SURE(w, add(instance, __VA_ARGS__, &(handle)));                                                      \
+        SURE(w, remove(instance, handle));                                                                   \
+    } while (0)
+
+static void make_stale_grid_handles(scene *s, town *w) {
+    const gsys_grid_rect cell = {0};
+    STALE(gsys_grid_add_marker, gsys_grid_remove_marker, w->grid, s->stale, &(gsys_grid_point){0}, 0);
+    STALE(gsys_grid_add_watch, gsys_grid_remove_watch, w->grid, s->stale_watch, s->handles[0], s->handles[1],
+          0);
+    STALE(gsys_grid_add_obstacle, gsys_grid_remove_obstacle, w->grid, s->stale_obstacle, &(gsys_grid_box){0});
+    STALE(gsys_grid_add_focus, gsys_grid_remove_focus, w->grid, s->stale_focus, 0, 0, 0);
+    STALE(gsys_grid_add_pin, gsys_grid_remove_pin, w->grid, s->stale_pin, &cell);
+}
+
+static void make_stale_handles(scene *s, town *w) {
+    if (w->index) {
+        STALE(gsys_index_add, gsys_index_remove, w->index, s->stale, 0);
+        STALE(gsys_index_define_tag, gsys_index_remove_tag, w->index, s->stale_tag, "gone");
+        STALE(gsys_index_add_watch, gsys_index_remove_watch, w->index, s->stale_watch, NULL);
+        STALE(gsys_index_add_search, gsys_index_remove_search, w->index, s->stale_search, NULL);
+    }
+    if (w->sleep) {
+        STALE(gsys_sleep_add, gsys_sleep_remove, w->sleep, s->stale, NULL);
+        STALE(gsys_sleep_add_observer, gsys_sleep_remove_observer, w->sleep, s->stale_observer, NULL);
+    }
+    if (w->bus) {
+        STALE(gsys_bus_listen, gsys_bus_unsubscribe, w->bus, s->stale, 0, town_hear, w);
+        STALE(gsys_bus_post_after, gsys_bus_cancel, w->bus, s->stale_delay, 1, w->topics[0], 0, 0, NULL, 0);
+    }
+    if (w->grid) make_stale_grid_handles(s, w);
+    if (w->fsm) STALE(gsys_fsm_add, gsys_fsm_remove, w->fsm, s->stale, 0);
+    if (w->utility) STALE(gsys_utility_add, gsys_utility_remove, w->utility, s->stale, w->brain, 0);
+    if (w->paths)
+        STALE(gsys_paths_add_request, gsys_paths_remove_request, w->paths, s->stale,
+              DESC(gsys_paths_query, .profile = 1));
+    if (w->sort) STALE(gsys_sort_add_list, gsys_sort_remove_list, w->sort, s->stale, NULL);
+    if (w->units) STALE(gsys_index_add, gsys_index_remove, w->units, s->stale, 0);
+}
+
+void scene_open(scene *s, enum district_number number, uint32_t form, bool is_bare) {
+    town *w = &s->town;
+    *s = (scene){.district = districts[number], .form = form, .jobs = {sizeof s->jobs, 2, run_here, NULL}};
+    town_start(w, 8);
+    w->host.jobs = &s->jobs;
+    if (is_bare && s->district->prepare) s->district->prepare(w);
+    if (is_bare) return;
+    if (number == GRID && form == 1) {
+        SURE(w, gsys_grid_create(DESC(gsys_grid_desc, .chunk_edge = 8, .host = &w->host), &w->grid));
+        SURE(w, gsys_grid_fill(w->grid, GSYS_GRID_TERRAIN, &(gsys_grid_rect){0, 0, 15, 7}, 1));
+        s->district->fill(w);
+    } else {
+        town_open(w, s->district);
+    }
+    for (; w->now < 3; w->now++) s->district->tick(w);
+    for (uint32_t i = 0; i < FEW; i++) {
+        const citizen *one = &w->citizens[i]; // with one district open, one of these is set
+        s->handles[i] = one->agent | one->object | one->machine | one->sleeper | one->marker |
+                        one->subscription | one->unit.unit;
+    }
+    make_stale_handles(s, w);
+}
+
+void scene_close(scene *s) {
+    gsys_pool_destroy(s->pool);
+    gsys_json_destroy(s->json);
+    gsys_profiler_destroy(s->profiler);
+    gsys_checkpoint_destroy(s->checkpoint);
+    gsys_blob_destroy(s->blob);
+    gsys_sqlite_destroy(s->sqlite);
+    gsys_grid_thread_destroy(s->thread);
+    gsys_grid_memory_store_destroy(s->store);
+    gsys_index_iterator_destroy(s->iterator);
+    gsys_sort_table_destroy(s->table);
+    free(s->bytes);
+    town_finish(&s->town);
+}
+
+// A district does its rarer work at ticks 0 and 4 of every 256. At the end of time the clock stands still.
+void scene_play(scene *s) {
+    town *w = &s->town;
+    const uint64_t next = (w->now | 255) + 1, ticks[] = {w->now, next, next + 4};
+    for (uint32_t i = 0; i < COUNT_OF(ticks); i++) {
+        if (ticks[i] > w->now) w->now = ticks[i];
+        s->district->tick(w);
+    }
+}
+
+static void *room(scene *s) {
+    if (!s->bytes) s->bytes = malloc(ROOM);
+    return s->bytes;
+}
+
+const char *scene_round_trip(scene *s) {
+    town *w = &s->town;
+    gsys_part part = {"district", s->district->instance ? s->district->instance(w) : NULL};
+    if (!part.instance) return NULL;
+    uint64_t hash = town_hash(w), size = 0;
+    gsys_result result = gsys_snapshot_save(&part, 1, NULL, 0, &size);
+    void *bytes = malloc(size + 1);
+    if (result == GSYS_OK) result = gsys_snapshot_save(&part, 1, bytes, size, &size);
+    if (result != GSYS_OK) {
+        free(bytes);
+        return "it could not then be saved";
+    }
+    result = gsys_snapshot_load(&part, 1, bytes, size, NULL, &w->error);
+    free(bytes);
+    if (result != GSYS_OK && result != GSYS_ERR_MEMORY) return w->error.message;
+    return town_hash(w) == hash ? NULL : "a save and a load then changed its hash";
+}
+
+// ---- What single functions need ----
+
+void make_pool(scene *s) {
+    SURE(&s->town, gsys_pool_create(DESC(gsys_pool_desc, 2), &s->pool));
+}
+
+void make_json(scene *s) {
+    static const char text[] =
+        "{\"wound\": {\"on\": \"hit\", \"always\": true, \"cooldown\": 3, \"do\": {\"say\": 1}}}";
+    SURE(&s->town, gsys_json_create(NULL, text, sizeof text - 1, &s->json, NULL));
+}
+
+void make_profiler(scene *s) {
+    SURE(&s->town, gsys_profiler_create(DESC(gsys_profiler_desc, 0, 8, 0, &s->town.host), &s->profiler));
+    gsys_profiler_begin(s->profiler, "frame");
+    gsys_profiler_end(s->profiler);
+}
+
+void make_parts(scene *s) {
+    town *w = &s->town;
+    SURE(w, gsys_blob_create(DESC(gsys_blob_desc, .host = &w->host), &s->blob));
+    SURE(w, gsys_blob_set(s->blob, "blob", 4, 1));
+    s->parts[0] = (gsys_part){"index", gsys_index_instance(w->index)};
+    s->parts[1] = (gsys_part){"blob", gsys_blob_instance(s->blob)};
+    SURE(w, gsys_snapshot_save(s->parts, 2, room(s), ROOM, &s->size));
+    SURE(w, gsys_checkpoint_create(DESC(gsys_checkpoint_desc, .host = &w->host), &s->checkpoint));
+    SURE(w, gsys_checkpoint_take(s->checkpoint, s->parts, 1));
+    scene_play(s);
+}
+
+void make_sqlite(scene *s) {
+    SURE(&s->town, gsys_sqlite_create(DESC(gsys_sqlite_desc, .path = "world.db"), &s->sqlite, NULL));
+}
+
+void make_stores(scene *s) {
+    SURE(&s->town, gsys_grid_thread_create(NULL, &s->thread));
+    SURE(&s->town, gsys_grid_memory_store_create(NULL, &s->store));
+}
+
+void save_table(scene *s) {
+    SURE(&s->town, gsys_sort_table_save(s->town.directions, room(s), ROOM, &s->size));
+}
+
+// The game then goes on, so that a load has something to undo.
+void save_district(scene *s) {
+    gsys_part part = {s->district->name, s->district->instance(&s->town)};
+    SURE(&s->town, gsys_snapshot_save(&part, 1, room(s), ROOM, &s->size));
+    scene_play(s);
+}
+
+void export_citizens(scene *s) {
+    town *w = &s->town;
+    void *out = room(s);
+    if (w->index) SURE(w, gsys_index_export(w->index, s->handles, 0, FEW, out, ROOM, &s->size, NULL));
+    if (w->fsm) SURE(w, gsys_fsm_export(w->fsm, s->handles, 0, FEW, out, ROOM, &s->size, NULL));
+    if (w->utility) SURE(w, gsys_utility_export(w->utility, s->handles, 0, FEW, out, ROOM, &s->size, NULL));
+    if (w->sleep) SURE(w, gsys_sleep_export(w->sleep, s->handles, 0, FEW, out, ROOM, &s->size, NULL));
+}
+
+void record(scene *s) {
+    town *w = &s->town;
+    SURE(w, gsys_bus_start_recording(w->bus));
+    for (; w->now < 12; w->now++) s->district->tick(w);
+}
+
+void record_and_go_back(scene *s) {
+    town *w = &s->town;
+    uint8_t start[4096];
+    uint64_t size;
+    SURE(w, gsys_bus_save(w->bus, start, sizeof start, &size));
+    record(s);
+    SURE(w, gsys_bus_stop_recording(w->bus));
+    SURE(w, gsys_bus_export_recording(w->bus, room(s), ROOM, &s->size));
+    SURE(w, gsys_bus_load(w->bus, start, size, &w->error));
+}
+
+void start_replay(scene *s) {
+    record_and_go_back(s);
+    SURE(&s->town, gsys_bus_start_replay(s->town.bus, s->bytes, s->size, &s->town.error));
+}
+
+void unload_unit(scene *s) {
+    SURE(&s->town, gsys_encounter_remove(s->town.encounter, s->handles[0], GSYS_ENCOUNTER_UNLOAD));
+}
+
+void find_flow(scene *s) {
+    gsys_paths_query query = {sizeof query, GSYS_PATHS_FLOW, s->town.profile, .radius = 6};
+    SURE(&s->town, gsys_paths_search(s->town.paths, &query, &s->answer));
+}
+
+void sight(scene *s) {
+    town *w = &s->town;
+    SURE(w, gsys_grid_move_marker(w->grid, s->handles[0], &(gsys_grid_point){0, 0, 999, 0}));
+    SURE(w, gsys_grid_update(w->grid, w->now, &w->error));
+}
+
+void wake(scene *s) {
+    SURE(&s->town, gsys_sleep_wake(s->town.sleep, s->handles[0], 9));
+    SURE(&s->town, gsys_sleep_update(s->town.sleep, s->town.now));
+}

@@ -1,0 +1,114 @@
+// A town's host and its life: the allocator, opening and closing, and calls that must succeed.
+#include "town.h"
+
+#include <stdio.h>
+
+const district *const districts[DISTRICTS] = {
+    &index_district, &fsm_district, &utility_district, &sleep_district,     &grid_district, &paths_district,
+    &sort_district,  &bus_district, &trigger_district, &encounter_district, &trace_district};
+
+void town_fail(const char *what, const char *why) {
+    fprintf(stderr, "%s: %s\n", what, why);
+    abort();
+}
+
+// The counts are relaxed, so that they put no order on threads and hide no race.
+static void *allocate_counted(void *user, uint64_t bytes, uint32_t alignment) {
+    town *t = user;
+    uint64_t number = atomic_fetch_add_explicit(&t->allocations, 1, memory_order_relaxed) + 1;
+    uint64_t room = TOWN_MEMORY_CAP - atomic_load_explicit(&t->live_bytes, memory_order_relaxed);
+    void *block;
+    if (number == t->refused_allocation || bytes > room) return NULL;
+    if (posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, bytes)) return NULL;
+    atomic_fetch_add_explicit(&t->live_bytes, bytes, memory_order_relaxed);
+    return block;
+}
+
+static void release_counted(void *user, void *block, uint64_t bytes, uint32_t alignment) {
+    (void)alignment;
+    atomic_fetch_sub_explicit(&((town *)user)->live_bytes, bytes, memory_order_relaxed);
+    free(block);
+}
+
+void town_refuse(town *t, uint64_t nth) {
+    if (nth == 1) t->live_before = t->live_bytes;
+    t->nth = nth;
+    t->refused_allocation = nth ? t->allocations + nth : 0;
+}
+
+bool town_must_repeat(town *t, gsys_result result, const char *call) {
+    if (t->is_stingy && result == GSYS_ERR_MEMORY && t->nth < 1000) {
+        // A call may keep what it reserved before it failed, and then its next allocation is an earlier one.
+        town_refuse(t, t->live_bytes > t->live_before ? 1 : t->nth + 1);
+        t->refusals++;
+        return true;
+    }
+    if (t->is_stingy) town_refuse(t, 0);
+    if (result == GSYS_OK || t->is_lenient) return false;
+    town_fail(call, t->error.result == result ? t->error.message : gsys_result_text(result));
+}
+
+void town_start(town *t, uint32_t count) {
+    memset(t, 0, sizeof *t);
+    t->allocator = (gsys_allocator){sizeof t->allocator, 0, allocate_counted, release_counted, t};
+    t->host = (gsys_host){.size = sizeof t->host, .allocator = &t->allocator};
+    t->count = count;
+    t->citizens = calloc(count, sizeof *t->citizens);
+    t->choices = calloc(count, sizeof *t->choices);
+    if (!t->citizens || !t->choices) town_fail("a town", "out of memory");
+    gsys_random_seed(&t->dice, 1, 0);
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t axis = 0; axis < 3; axis++) t->citizens[i].position[axis] = (float)roll(t, TOWN_SIDE);
+        t->citizens[i].hunger = (float)roll(t, 100);
+    }
+}
+
+void town_open(town *t, const district *which) {
+    if (which->prepare) which->prepare(t);
+    which->create(t);
+    which->fill(t);
+}
+
+void town_open_all(town *t) {
+    for (uint32_t i = 0; i < DISTRICTS; i++) town_open(t, districts[i]);
+}
+
+void town_tick_all(town *t) {
+    for (uint32_t i = 0; i < DISTRICTS; i++) districts[i]->tick(t);
+    t->now++;
+}
+
+uint64_t town_hash(town *t) {
+    const uint64_t hashes[] = {gsys_index_hash(t->index),     gsys_fsm_hash(t->fsm),
+                               gsys_utility_hash(t->utility), gsys_sleep_hash(t->sleep),
+                               gsys_grid_hash(t->grid),       gsys_grid_hash(t->map),
+                               gsys_paths_hash(t->paths),     gsys_sort_hash(t->sort),
+                               gsys_bus_hash(t->bus),         gsys_bus_hash(t->trigger_bus),
+                               gsys_trigger_hash(t->trigger), gsys_bus_hash(t->mission_bus),
+                               gsys_index_hash(t->units),     gsys_encounter_hash(t->encounter)};
+    return gsys_hash_bytes(hashes, sizeof hashes, 0);
+}
+
+void town_finish(town *t) {
+    gsys_index_iterator_destroy(t->iterator);
+    gsys_index_destroy(t->index);
+    gsys_fsm_destroy(t->fsm);
+    gsys_utility_destroy(t->utility);
+    gsys_sleep_destroy(t->sleep);
+    gsys_grid_destroy(t->grid);
+    gsys_grid_memory_store_destroy(t->store);
+    gsys_paths_destroy(t->paths);
+    gsys_grid_destroy(t->map);
+    gsys_sort_destroy(t->sort);
+    gsys_sort_table_destroy(t->directions);
+    gsys_bus_destroy(t->bus);
+    gsys_trigger_destroy(t->trigger);
+    gsys_bus_destroy(t->trigger_bus);
+    gsys_encounter_destroy(t->encounter);
+    gsys_index_destroy(t->units);
+    gsys_bus_destroy(t->mission_bus);
+    gsys_trace_destroy(t->trace);
+    free(t->citizens);
+    free(t->choices);
+    if (t->live_bytes) town_fail("a town", "memory was not released");
+}
