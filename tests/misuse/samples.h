@@ -22,7 +22,7 @@ static uint64_t tell_time(void *user) {
 }
 
 static const gsys_json_value *json_member(const scene *s, const char *key) {
-    return gsys_json_find(gsys_json_at(gsys_json_root(s->json), 0), key);
+    return gsys_json_get(gsys_json_at(gsys_json_root(s->json), 0), key);
 }
 
 // ---- Index, state machines and sleep ----

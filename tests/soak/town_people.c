@@ -88,7 +88,8 @@ static uint64_t read_index(const town *t) {
     digest = fold_answer(digest, gsys_index_list(t->index, &query, found, 16, &total), found, sizeof found);
     digest = fold_answer(digest, gsys_index_count(t->index, &query, &total), &total, sizeof total);
     digest = fold_answer(digest, gsys_index_pick(t->index, &query, &dice, found), found, sizeof found);
-    digest = fold_answer(digest, gsys_index_tags_of(t->index, first, found, 16, &total), found, sizeof found);
+    digest =
+        fold_answer(digest, gsys_index_list_tags_of(t->index, first, found, 16, &total), found, sizeof found);
     const char *name = gsys_index_name(t->index, first);
     digest = fold_answer(digest, gsys_index_find_object(t->index, name, found), found, sizeof found);
     gsys_result result = gsys_index_export(t->index, &first, 0, 1, parcel, sizeof parcel, &size, NULL);

@@ -51,7 +51,7 @@ static void tick_bus(town *t) {
 
 static uint64_t read_bus(const town *t) {
     gsys_bus_topic topic;
-    uint64_t size, digest = fold(gsys_bus_hash(t->bus), gsys_bus_queued(t->bus));
+    uint64_t size, digest = fold(gsys_bus_hash(t->bus), gsys_bus_queued_count(t->bus));
     digest = fold_answer(digest, gsys_bus_find_topic(t->bus, "reply", &topic), &topic, sizeof topic);
     return fold_answer(digest, gsys_bus_save(t->bus, NULL, 0, &size), &size, sizeof size);
 }

@@ -212,7 +212,7 @@ TEST(outboxes_fill_while_the_bus_delivers) {
         }
         for (uint32_t i = 0; i < count; i++) require(pthread_join(threads[i], NULL) == 0);
         assert_ok(gsys_bus_merge(t.bus));
-        assert_int_equal(gsys_bus_queued(t.bus), POSTS);
+        assert_int_equal(gsys_bus_queued_count(t.bus), POSTS);
         assert_ok(gsys_bus_dispatch(t.bus, NULL));
         digests[run] = t.callbacks;
         town_finish(&t);
@@ -230,7 +230,7 @@ typedef struct reader {
 
 static void *read_all(void *item) {
     reader *mine = item;
-    mine->digest = gsys_json_line(gsys_json_find(gsys_json_root(mine->json), "triggers"));
+    mine->digest = gsys_json_line(gsys_json_get(gsys_json_root(mine->json), "triggers"));
     for (uint32_t i = 0; i < DISTRICTS; i++)
         mine->digest = fold(mine->digest, districts[i]->read(mine->town));
     return NULL;
