@@ -125,6 +125,17 @@ static inline void reach_corner(paths_search *search, uint32_t node, uint32_t at
     push(search, mark, (paths_entry){node, at, cost, parent, 0});
 }
 
+// Numbered from the window's corner, the marks of one search after another fall on the same few cache lines.
+static inline void reach_locally(paths_search *search, uint32_t at, uint32_t direction, uint32_t cost,
+                                 uint32_t parent) {
+    if (!is_inside(search, at, cost)) return;
+    int64_t x = paths_x(at) - search->window.x0, y = paths_y(at) - search->window.y0;
+    uint32_t corner = (uint32_t)(y * PATHS_LOCAL_SIDE + x);
+    uint64_t *mark = &search->corner_marks.data[corner];
+    if (search->stamp + cost < *mark)
+        push(search, mark, (paths_entry){corner * 16 + direction, at, cost, parent, 0});
+}
+
 static inline uint64_t mark_of(const paths_search *search, uint32_t node) {
     return node & PATHS_CELL_NODE ? page_of(search, node)->sheet->marks[cell_of(node)]
                                   : search->corner_marks.data[node / 16];
@@ -189,6 +200,10 @@ static void jump_afresh(paths_search *search, uint32_t index, paths_spot spot) {
     for (const paths_landing *landing = search->landings; landing < search->landings + count; landing++) {
         uint32_t at = from.at + paths_at(landing->dx, landing->dy);
         uint32_t cost = from.cost + paths_line_cost(ground, landing->dx, landing->dy);
+        if (search->is_local) {
+            reach_locally(search, at, landing->direction, cost, index);
+            continue;
+        }
         if (!landing->is_corner) {
             gsys_paths_reach_cell(search, at, landing->direction, cost, index);
             continue;
@@ -328,6 +343,9 @@ bool gsys_paths_expand(paths_search *search, uint64_t until) {
         search->work++;
         if (entry.node & PATHS_CELL_NODE) {
             expand_cell(search, index, entry);
+        } else if (search->is_local) {
+            paths_spot spot = spot_at(search, entry.at);
+            if (!goes_direct(search, index, spot)) jump_afresh(search, index, spot);
         } else {
             expand_corner(search, index, entry);
         }

@@ -294,16 +294,39 @@ uint64_t gsys_paths_tile_hash(paths_tile *tile) {
     return tile->hash = hash;
 }
 
-GSYS_COLD void gsys_paths_clear_ground(gsys_env *env, paths_ground *ground) {
-    for (uint32_t i = 0; i < ground->tiles.count; i++) {
-        paths_tile *tile = ground->tiles.data[i];
-        if (tile->corner_at) gsys_free(env, tile->corner_at, PATHS_TILE_CELLS * sizeof *tile->corner_at);
-        gsys_array_free(env, &tile->corners);
-        gsys_array_free(env, &tile->watches);
-        gsys_array_free(env, &tile->run_regions);
-        gsys_array_free(env, &tile->regions);
-        gsys_free(env, tile, tile_size(ground));
+GSYS_COLD static void free_tile(gsys_env *env, const paths_ground *ground, paths_tile *tile) {
+    if (tile->corner_at) gsys_free(env, tile->corner_at, PATHS_TILE_CELLS * sizeof *tile->corner_at);
+    gsys_array_free(env, &tile->corners);
+    gsys_array_free(env, &tile->watches);
+    gsys_array_free(env, &tile->run_regions);
+    gsys_array_free(env, &tile->regions);
+    gsys_free(env, tile, tile_size(ground));
+}
+
+static bool is_closed(const paths_tile *tile) {
+    uint32_t y = 0;
+    while (y < 64 && !tile->rows[y]) y++;
+    return y == 64;
+}
+
+void gsys_paths_drop_closed_tile(gsys_env *env, paths_ground *ground) {
+    paths_tile *tile = ground->closed;
+    ground->closed = tile->next_closed;
+    tile->is_listed_closed = false;
+    if (!is_closed(tile)) return;
+    for (uint32_t side = 0; side < GSYS_COUNT_OF(tile->next); side++) {
+        if (tile->next[side]) tile->next[side]->next[7 - side] = NULL;
     }
+    uint32_t place = gsys_map_remove(&ground->tile_places, grid_key(tile->x, tile->y));
+    paths_tile *last = ground->tiles.data[place] = ground->tiles.data[--ground->tiles.count];
+    if (last != tile) gsys_map_put(&ground->tile_places, grid_key(last->x, last->y), place);
+    ground->tile_bytes -= tile->bytes;
+    free_tile(env, ground, tile);
+}
+
+void gsys_paths_clear_ground(gsys_env *env, paths_ground *ground) {
+    for (uint32_t i = 0; i < ground->tiles.count; i++) free_tile(env, ground, ground->tiles.data[i]);
+    ground->closed = NULL;
     gsys_array_free(env, &ground->tiles);
     gsys_walk_free(env, gsys_map_walk, &ground->tile_places);
     gsys_array_free(env, &ground->fans);
@@ -342,6 +365,10 @@ static void refresh_tile(paths_ground *ground, paths_tile *tile, paths_box cells
     tile->has_regions = false;
     if (!parts_nothing(tile, changed)) ground->first_label = ground->next_label;
     gsys_paths_forget_jumps(ground, paths_box_moved(changed, own.x0, own.y0));
+    if (tile->is_listed_closed || !is_closed(tile)) return;
+    tile->is_listed_closed = true;
+    tile->next_closed = ground->closed;
+    ground->closed = tile;
 }
 
 static void refresh_cells(paths_ground *ground, paths_box cells, bool may_be_same) {

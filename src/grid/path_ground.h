@@ -145,6 +145,9 @@ typedef struct paths_tile {
     GSYS_ARRAY(paths_watch) watches;
     paths_box watched; // covers them all, in cells of the grid
 
+    struct paths_tile *next_closed;
+    bool is_listed_closed;
+
     bool has_regions;
     uint16_t first_run[64];           // by row
     GSYS_ARRAY(uint16_t) run_regions; // by run of open cells, in reading order
@@ -202,6 +205,7 @@ typedef struct paths_ground {
     gsys_map tile_places;
     paths_box tiled;     // covers the tiles' coordinates
     uint64_t tile_bytes; // what the tiles hold
+    paths_tile *closed;  // the first of a list of those that have lost their last open cell, as by unloading
 
     gsys_u32s fans;               // by corner * 4 + direction / 2: where its head is in `jumps`, or 0
     GSYS_ARRAY(paths_jump) jumps; // item 0 is unused
@@ -293,6 +297,9 @@ void gsys_paths_weigh_tile(paths_ground *ground, paths_tile *tile);
 
 uint64_t gsys_paths_tile_hash(paths_tile *tile);
 uint64_t gsys_paths_ground_bytes(const paths_ground *ground);
+
+// Frees the first of the `closed` tiles, unless it has opened again. No fan or region leads into it.
+void gsys_paths_drop_closed_tile(gsys_env *env, paths_ground *ground);
 void gsys_paths_clear_ground(gsys_env *env, paths_ground *ground);
 
 // ---- path_jump.c ----

@@ -14,10 +14,22 @@ static void clear_grounds(gsys_paths *paths) {
     paths->trickling = 0;
 }
 
+// So a streamed world's caches follow what is loaded, and not all that ever was.
+static void drop_closed_tiles(gsys_paths *paths, paths_ground *ground) {
+    while (ground->closed) {
+        for (uint32_t i = 0; paths->trickling && i < paths->trickle->open_pages; i++) {
+            if (paths->trickle->pages.data[i]->tile == ground->closed) paths->trickling = 0;
+        }
+        gsys_paths_drop_closed_tile(&paths->base.env, ground);
+    }
+}
+
 void gsys_paths_trim(gsys_paths *paths) {
     uint64_t bytes = 0;
-    for (uint32_t i = 0; i < paths->grounds.count; i++)
+    for (uint32_t i = 0; i < paths->grounds.count; i++) {
+        drop_closed_tiles(paths, paths->grounds.data[i]);
         bytes += gsys_paths_ground_bytes(paths->grounds.data[i]);
+    }
     if (bytes > paths->cache_limit) clear_grounds(paths);
 }
 

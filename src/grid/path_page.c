@@ -199,7 +199,9 @@ static bool fit_marks(paths_access *access, gsys_u64s *marks, uint32_t count) {
 }
 
 bool gsys_paths_fit_marks(paths_search *search) {
-    return fit_marks(&search->access, &search->corner_marks, search->access.ground->fans.count / 4);
+    uint32_t count =
+        search->is_local ? PATHS_LOCAL_SIDE * PATHS_LOCAL_SIDE : search->access.ground->fans.count / 4;
+    return fit_marks(&search->access, &search->corner_marks, count);
 }
 
 gsys_result gsys_paths_match_memory(gsys_env *env, paths_search *search, const paths_search *model) {

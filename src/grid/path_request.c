@@ -231,6 +231,10 @@ static gsys_result serve_nearest(gsys_paths *paths, paths_request *request, path
     return access.result;
 }
 
+static uint32_t verdict_on(paths_access *access, const gsys_paths_query *query) {
+    return query->kind == GSYS_PATHS_PATH ? gsys_paths_judge(access, query, false) : GSYS_PATHS_FOUND;
+}
+
 static gsys_result serve_search(gsys_paths *paths, uint32_t slot, paths_turn *turn, uint64_t *budget) {
     paths_request *request = &paths->state.requests.data[slot];
     paths_progress *progress = &turn->progress;
@@ -246,8 +250,8 @@ static gsys_result serve_search(gsys_paths *paths, uint32_t slot, paths_turn *tu
     uint32_t verdict = search->verdict;
     if (paths->trickling != handle || paths->trickle_changes != paths->grid->state.change_count ||
         paths->trickle_restores != paths->grid->restore_count) {
-        // The verdict can turn on ground that the search has not seen.
-        verdict = query.kind == GSYS_PATHS_PATH ? gsys_paths_judge(&access, &query, false) : GSYS_PATHS_FOUND;
+        // The verdict can turn on ground that the search has not seen. One that ends at once needs none.
+        verdict = progress->work ? verdict_on(&access, &query) : GSYS_PATHS_PENDING;
         if (progress->work && digest_of(&access, &query, verdict, &progress->seen) != progress->digest) {
             paths->trickling = 0;
             restart(progress);
@@ -269,10 +273,20 @@ static gsys_result serve_search(gsys_paths *paths, uint32_t slot, paths_turn *tu
         return search->access.result;
     }
     *budget = 0;
+    if (verdict == GSYS_PATHS_PENDING) verdict = search->verdict = verdict_on(&access, &query);
     progress->work = until;
     progress->seen = tiles_seen(search);
     progress->digest = digest_of(&access, &query, verdict, &progress->seen);
     return access.result;
+}
+
+// Requests come from all over the map, so the next one's tile is fetched while this one is served.
+static void prefetch_start(const gsys_paths *paths, const gsys_paths_query *query) {
+    const paths_ground *ground = paths_ground_of(paths, query->profile);
+    const paths_tile *tile =
+        ground ? paths_find_tile(ground, paths_tile_of(query->from.x), paths_tile_of(query->from.y)) : NULL;
+    for (size_t at = 0; tile && at < offsetof(paths_tile, unloaded); at += 64)
+        GSYS_PREFETCH((const char *)tile + at);
 }
 
 // Fills `turns`, and changes nothing that shows.
@@ -283,6 +297,8 @@ static gsys_result take_turns(gsys_paths *paths) {
     for (uint32_t i = 0; i < state->queue.count && budget > 0; i++) {
         paths_request *request = &state->requests.data[state->queue.data[i]];
         paths_turn turn = {.progress = request->progress};
+        if (i + 1 < state->queue.count)
+            prefetch_start(paths, &state->requests.data[state->queue.data[i + 1]].query);
         GSYS_TRY(gsys_array_room(&paths->base.env, &paths->turns, 1));
         paths_empty_output(&request->output);
         if (request->query.kind == GSYS_PATHS_NEAREST) {

@@ -119,6 +119,7 @@ static void begin_path(paths_search *search) {
 
     search->has_stops =
         !search->jumps || !has_one_goal || query->overlay_count || (query->flags & GSYS_PATHS_NEED_SIGHT);
+    search->is_local = !search->has_stops && query->radius <= PATHS_LOCAL_RADIUS;
     search->has_few_goals = query->goal_count > 1 && query->goal_count <= FEW_GOALS;
     search->straight = paths_line_cost(ground, 1, 0);
     search->slant = paths_line_cost(ground, 1, 1) - search->straight;
@@ -174,7 +175,8 @@ static void set_out(paths_search *search, uint32_t max_cost) {
     uint8_t runs = paths_has_diagonals(ground) ? PATHS_STRAIGHT_WAYS : 1 << PATHS_WEST | 1 << PATHS_EAST;
     search->jumps = query->kind == GSYS_PATHS_PATH && ground->profile.least_cost == ground->profile.most_cost;
     search->glides = query->kind == GSYS_PATHS_PATH && !search->jumps ? runs : 0;
-    search->has_stops = search->has_few_goals = search->met_window = search->met_cost = false;
+    search->is_local = search->has_stops = search->has_few_goals = search->met_window = search->met_cost =
+        false;
     search->goal = paths_box_at(0, 0);
     search->stops = PATHS_NO_BOX;
     search->slack = search->straight = search->slant = search->best = 0;

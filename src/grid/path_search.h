@@ -13,6 +13,8 @@
 
 enum {
     PATHS_BUCKETS = 4096,
+    PATHS_LOCAL_RADIUS = 32, // within it, cached jumps would cost more to fetch than to find again
+    PATHS_LOCAL_SIDE = 2 * PATHS_LOCAL_RADIUS + 1,
     PATHS_MAX_PAGES = 1 << 15,
     PATHS_MAX_CORNERS = 1 << 27,
     PATHS_MAX_FAN = 8 * PATHS_JUMP + 8 // four diagonals, each with a jump to both sides of every cell
@@ -84,6 +86,7 @@ typedef struct paths_search {
     bool is_partial;   // it has given up on the query's goal, and heads for the nearest cell
     uint8_t glides;    // a bit for each direction in which steps may run on, where it does not jump
     bool jumps;
+    bool is_local;      // it jumps without the cache, and any cell of its small window serves as a corner
     bool has_stops;     // without any, the one goal is found by trying a direct line to it
     bool has_few_goals; // so it estimates the cost to each, and not to a box round them
     bool met_window, met_cost;
@@ -227,7 +230,7 @@ bool gsys_paths_has_stop_in(const paths_search *search, paths_box box);
 
 void gsys_paths_paint_overlay(paths_search *search);
 
-// Makes sure that there is a mark for each of the ground's corners.
+// Makes sure that there is a mark for each of the ground's corners, or of a local search's cells.
 bool gsys_paths_fit_marks(paths_search *search);
 
 // Gives a worker's search as much memory as the calling thread's has needed.

@@ -223,6 +223,62 @@ TEST(a_search_with_no_answer_in_an_endless_world_ends_at_its_bound_and_says_so) 
     path_world_destroy(&world);
 }
 
+TEST(a_path_within_a_small_radius_is_as_cheap_and_caches_no_jumps) {
+    path_world world = path_world_forest(130, NULL);
+    gsys_random dice = {1, 1};
+    for (uint32_t i = 0; i < 100; i++) {
+        gsys_paths_query query = path_query(i % 2 ? PATH_WALKER : PATH_ROOK, 62, 62, 0, 0);
+        query.to.x = gsys_random_between(&dice, 28, 96);
+        query.to.y = gsys_random_between(&dice, 28, 96);
+        query.radius = 32;
+        gsys_paths_answer answer = path_search(&world, query);
+        path_assert_right(&world, (gsys_grid_rect){0, 0, 129, 129}, &query, &answer);
+    }
+    uint64_t bytes = gsys_paths_memory(world.paths);
+    gsys_paths_query wide = path_query(PATH_WALKER, 62, 62, 35, 80);
+    assert_int_equal(path_search(&world, wide).status, GSYS_PATHS_FOUND);
+    require(gsys_paths_memory(world.paths) > bytes + 8192); // its first corner
+    path_world_destroy(&world);
+}
+
+static gsys_result make_pillars(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
+                                void *const *cells) {
+    (void)chunk_x, (void)chunk_y;
+    uint8_t *ground = cells[((const path_world *)user)->ground];
+    for (uint32_t i = 0; i < edge * edge; i++)
+        ground[i] = i % 8 == 5 && i / edge % 8 == 5 ? PATH_WALL : PATH_GRASS;
+    return GSYS_OK;
+}
+
+TEST(the_caches_let_go_of_ground_that_has_unloaded) {
+    path_world world;
+    gsys_grid_desc desc = {sizeof desc, .chunk_edge = 32, .chunks_per_tick = 64, .generate = make_pillars,
+                           .user = &world};
+    assert_ok(gsys_grid_create(&desc, &world.grid));
+    assert_ok(gsys_grid_define_layer(world.grid, "ground", GSYS_GRID_U8, 0, &world.ground));
+    world.paths = path_world_twin(&world, NULL);
+    gsys_paths *forgetful = path_world_twin(&world, NULL);
+    gsys_grid_focus focus;
+    assert_ok(gsys_grid_add_focus(world.grid, 0, 0, 64, &focus));
+    uint64_t early = 0;
+    // Out for a long way, and then back over ground whose tiles were dropped.
+    for (int32_t tick = 0; tick < 240; tick++) {
+        int32_t x = 40 * (tick < 200 ? tick : 400 - tick);
+        assert_ok(gsys_grid_move_focus(world.grid, focus, x, 0));
+        assert_ok(gsys_grid_update(world.grid, (uint64_t)tick, NULL));
+        gsys_paths_query query = path_query(PATH_WALKER, x - 16, -16, x + 24, 8);
+        gsys_paths_answer kept = path_search(&world, query), fresh;
+        assert_ok(gsys_paths_drop_caches(forgetful));
+        assert_ok(gsys_paths_search(forgetful, &query, &fresh));
+        assert_int_equal(kept.status, GSYS_PATHS_FOUND);
+        path_assert_same(&kept, &fresh);
+        if (tick == 20) early = gsys_paths_memory(world.paths);
+    }
+    require(gsys_paths_memory(world.paths) < 3 * early);
+    assert_ok(gsys_paths_destroy(forgetful));
+    path_world_destroy(&world);
+}
+
 TEST(a_path_follows_chunks_as_they_load_and_unload) {
     path_world world;
     assert_ok(gsys_grid_create(
@@ -332,6 +388,8 @@ int main(void) {
         cmocka_unit_test(a_large_set_of_goals_leads_to_its_cheapest),
         cmocka_unit_test(a_path_crosses_a_plain_wider_than_any_jump),
         cmocka_unit_test(a_search_with_no_answer_in_an_endless_world_ends_at_its_bound_and_says_so),
+        cmocka_unit_test(a_path_within_a_small_radius_is_as_cheap_and_caches_no_jumps),
+        cmocka_unit_test(the_caches_let_go_of_ground_that_has_unloaded),
         cmocka_unit_test(a_path_follows_chunks_as_they_load_and_unload),
         cmocka_unit_test(searches_at_the_largest_and_smallest_coordinates_do_not_wrap),
         cmocka_unit_test(a_path_can_be_as_long_as_the_largest_radius),
