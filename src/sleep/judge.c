@@ -123,11 +123,26 @@ static bool awaits_cap(const sleep_state *state, const sleep_entity *entity) {
            state->statuses.data[entity->hot].cause == SLEEP_SEEN;
 }
 
+// Measures those that wait and are on one list alone, as is usual. Returns whether that was all of them.
+static bool measure_lone_pairs(gsys_sleep *sleep) {
+    const sleep_state *state = &sleep->state;
+    for (uint32_t i = 0; i < sleep->work.count; i++) {
+        const sleep_entity *entity = entity_at(sleep, i);
+        if (!awaits_cap(state, entity)) continue;
+        const sleep_status *status = &state->statuses.data[entity->hot];
+        if (status->pairs != 1 || entity->link != SLEEP_NO_LINK) return false;
+        sleep->nearest.data[entity->hot] = sleep_distance_squared(
+            state->spots.data[entity->hot].at, state->observers.data[status->holders].eye.at);
+    }
+    return true;
+}
+
 // For each entity that waits, the squared distance to the nearest observer that sees it. A leader gets its
 // group's.
 static void measure_nearest(gsys_sleep *sleep) {
     const sleep_state *state = &sleep->state;
     double *nearest = sleep->nearest.data;
+    if (measure_lone_pairs(sleep)) return;
     for (uint32_t hot = 0; hot < state->spots.count; hot++) nearest[hot] = INFINITY;
     for (uint32_t slot = 0; slot < state->observers.count; slot++) {
         const sleep_observer *observer = &state->observers.data[slot];
