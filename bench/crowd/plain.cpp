@@ -106,16 +106,11 @@ void game::begin(uint32_t id, actor &own, action chosen) {
         tell_herd(id, body_hear_alarm, own.self.threat);
         creatures[id].is_wary = true;
     }
-    for (uint32_t i = 0; chosen != REST && i < GOAL_TRIES; i++) {
-        gsys_grid_cell goal = body_pick_goal(&own.self, &world, chosen);
-        if (ground.data()[static_cast<ptrdiff_t>(goal.y) * world.side + goal.x] != GRASS) continue;
-        if (finder.find(ground.data(), world.side, own.self.cell, goal, path)) {
-            own.busy_until +=
-                body_set_out(&own.self, path.data(), static_cast<uint32_t>(path.size()), chosen, now);
-            played.paths++;
-        }
-        return;
-    }
+    if (chosen == REST) return;
+    gsys_grid_cell goal = body_pick_goal(&own.self, &world, chosen);
+    if (!finder.find(ground.data(), world.side, own.self.cell, goal, path)) return;
+    own.busy_until += body_set_out(&own.self, path.data(), static_cast<uint32_t>(path.size()), chosen, now);
+    played.paths++;
 }
 
 void game::carry_on(uint32_t id, actor &own) {

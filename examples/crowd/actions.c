@@ -37,25 +37,15 @@ typedef struct travel_frame {
     gsys_paths_request request; // while it waits for the answer
 } travel_frame;
 
-// Returns 0 if the creature finds no grass to go to.
-static gsys_paths_request ask_the_way(game *g, uint64_t row, action purpose) {
+static void ask_the_way(game *g, uint64_t row, travel_frame *trip) {
     body *self = &g->actors[row].body;
-    for (uint32_t i = 0; i < GOAL_TRIES; i++) {
-        gsys_grid_cell goal = body_pick_goal(self, &g->world, purpose);
-        int64_t ground;
-        if (gsys_grid_get(g->grid, g->ground, goal.x, goal.y, &ground) != GSYS_OK || ground != GRASS)
-            continue;
-        gsys_paths_query query = {.size = sizeof query,
-                                  .profile = g->on_foot,
-                                  .from = self->cell,
-                                  .to = goal,
-                                  .radius = PATH_RADIUS,
-                                  .id = row};
-        gsys_paths_request request;
-        check(gsys_paths_add_request(g->paths, &query, &request));
-        return request;
-    }
-    return 0;
+    gsys_paths_query query = {.size = sizeof query,
+                              .profile = g->on_foot,
+                              .from = self->cell,
+                              .to = body_pick_goal(self, &g->world, (action)trip->purpose),
+                              .radius = PATH_RADIUS,
+                              .id = row};
+    check(gsys_paths_add_request(g->paths, &query, &trip->request));
 }
 
 // Returns the ticks that the trip will take.
@@ -77,8 +67,7 @@ static gsys_fsm_step travel(void *user, const gsys_fsm_run *run) {
     game *g = user;
     travel_frame *my = GSYS_FSM_FRAME(run, travel_frame);
     GSYS_FSM_BEGIN(run);
-    my->request = ask_the_way(g, run->id, (action)my->purpose);
-    if (!my->request) return gsys_fsm_finish(run, 0);
+    ask_the_way(g, run->id, my);
     GSYS_FSM_WAIT_SIGNAL(run, 1, PATH_ANSWERED);
     GSYS_FSM_WAIT(run, 2, set_out(g, &g->actors[run->id].body, my));
     GSYS_FSM_END(run);
@@ -171,11 +160,12 @@ static void find_paths(game *g) {
     gsys_span events;
     check(gsys_paths_update(g->paths, g->now));
     check(gsys_paths_events(g->paths, &events));
+    uint32_t count = 0;
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_paths_event *event = GSYS_SPAN_AT(gsys_paths_event, events, i);
-        if (event->kind != GSYS_PATHS_EVENT_ANSWERED) continue;
-        check(gsys_fsm_signal(g->fsm, g->actors[event->id].machine, PATH_ANSWERED, 0));
+        if (event->kind == GSYS_PATHS_EVENT_ANSWERED) g->machines[count++] = g->actors[event->id].machine;
     }
+    check(gsys_fsm_signal_many(g->fsm, g->machines, 0, count, PATH_ANSWERED, 0, NULL));
 }
 
 // An action that has ended loses its inertia, so the creature chooses afresh at its next turn.

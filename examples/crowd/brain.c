@@ -2,6 +2,7 @@
 // becomes an order.
 #include "game.h"
 
+#define FETCH_AHEAD 8
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 #define CONSIDERING(list) .considerations = (list), .consideration_count = COUNT_OF(list)
 
@@ -41,23 +42,32 @@ void brain_define(game *g) {
     check(gsys_utility_define_brain(g->utility, &brain, &g->brain, NULL));
 }
 
-// The cache misses of a short loop overlap, so there are three.
+static void fetch(const actor *self) {
+#ifdef __GNUC__
+    __builtin_prefetch(&self->agent);
+    __builtin_prefetch(&self->body.threat);
+#else
+    (void)self;
+#endif
+}
+
+// The actors are scattered, so waiting for memory would be most of the work if they were not fetched ahead.
 static void walk_and_sense(game *g, gsys_span turns) {
     for (uint32_t i = 0; i < turns.count; i++)
         g->due_rows[i] = g->creatures[GSYS_SPAN_AT(gsys_sleep_turn, turns, i)->id].row;
-    for (uint32_t i = 0; i < turns.count; i++)
-        body_age(&g->actors[g->due_rows[i]].body, GSYS_SPAN_AT(gsys_sleep_turn, turns, i)->elapsed);
     for (uint32_t i = 0; i < turns.count; i++) {
+        if (i + FETCH_AHEAD < turns.count) fetch(&g->actors[g->due_rows[i + FETCH_AHEAD]]);
+        const gsys_sleep_turn *turn = GSYS_SPAN_AT(gsys_sleep_turn, turns, i);
         body *self = &g->actors[g->due_rows[i]].body;
+        body_age(self, turn->elapsed);
         g->played.steps += body_walk(self, g->now);
-        if (GSYS_SPAN_AT(gsys_sleep_turn, turns, i)->band == 0) body_look(self, g->players);
+        if (turn->band == 0) body_look(self, g->players);
         g->positions[i][0] = self->cell.x;
         g->positions[i][1] = self->cell.y;
     }
     // Given its own list back, sleep looks up no handle.
-    const gsys_sleep_turn *first = turns.data;
-    check(
-        gsys_sleep_move_many(g->sleep, &first->entity, turns.stride, g->positions[0], 0, turns.count, NULL));
+    const gsys_sleeper *sleepers = &GSYS_SPAN_AT(gsys_sleep_turn, turns, 0)->entity;
+    check(gsys_sleep_move_many(g->sleep, sleepers, turns.stride, g->positions[0], 0, turns.count, NULL));
 }
 
 static void decide(game *g, uint32_t count) {
@@ -68,11 +78,22 @@ static void decide(game *g, uint32_t count) {
                                 .table_count = 1};
     check(gsys_utility_decide_many(g->utility, &batch, g->due_rows, 0, count, g->choices, NULL));
     g->played.decisions += count;
+}
 
-    for (uint32_t i = 0; i < count; i++) {
-        if (!g->choices[i].changed) continue;
-        gsys_machine machine = g->actors[g->due_rows[i]].machine;
-        check(gsys_fsm_order(g->fsm, machine, GSYS_FSM_REPLACE, g->choices[i].behaviour, NULL, 0));
+// One call for each action, to those that have changed their minds.
+static void give_orders(game *g, uint32_t decided) {
+    uint32_t changed = 0;
+    for (uint32_t i = 0; i < decided; i++) {
+        g->due_rows[changed] = g->due_rows[i];
+        g->choices[changed].behaviour = g->choices[i].behaviour;
+        changed += g->choices[i].changed;
+    }
+    for (uint32_t state = FLEE; state <= ROAM; state++) {
+        uint32_t count = 0;
+        for (uint32_t i = 0; i < changed; i++) {
+            if (g->choices[i].behaviour == state) g->machines[count++] = g->actors[g->due_rows[i]].machine;
+        }
+        check(gsys_fsm_order_many(g->fsm, g->machines, 0, count, GSYS_FSM_REPLACE, state, NULL, 0, NULL));
     }
 }
 
@@ -82,4 +103,5 @@ void brain_take_turns(game *g) {
     if (turns.count == 0) return;
     walk_and_sense(g, turns);
     decide(g, turns.count);
+    give_orders(g, turns.count);
 }

@@ -10,7 +10,7 @@ enum {
 // ---- Filling the world ----
 
 static void add_batch(game *g, uint32_t first, uint32_t count) {
-    gsys_sleep_entity_desc entities[BATCH];
+    gsys_sleep_entity_desc entities[BATCH] = {0};
     birth births[BATCH];
     for (uint32_t i = 0; i < count; i++) {
         births[i] = land_birth(&g->world, first + i);
@@ -55,6 +55,7 @@ static void add_rows(game *g) {
     g->due_rows = resize(g->due_rows, g->row_count, sizeof *g->due_rows);
     g->choices = resize(g->choices, g->row_count, sizeof *g->choices);
     g->positions = resize(g->positions, g->row_count, sizeof *g->positions);
+    g->machines = resize(g->machines, g->row_count, sizeof *g->machines);
     for (uint32_t row = g->row_count; row > old_count; row--) free_row(g, row - 1);
     check(gsys_utility_reserve(g->utility, g->brain, g->row_count));
     check(gsys_fsm_reserve(g->fsm, g->row_count));
@@ -86,10 +87,20 @@ static void wake(game *g, uint32_t id, gsys_sleeper sleeper) {
     g->played.wakes++;
 }
 
+// First, since their exit handlers use the actors.
+static void stop_machines(game *g, gsys_span events) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < events.count; i++) {
+        const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
+        if (event->kind == GSYS_SLEEP_EVENT_SLEPT)
+            g->machines[count++] = g->actors[g->creatures[event->id].row].machine;
+    }
+    check(gsys_fsm_remove_many(g->fsm, g->machines, 0, count, NULL));
+}
+
 static void put_to_sleep(game *g, uint32_t id) {
     creature *own = &g->creatures[id];
     const actor *self = &g->actors[own->row];
-    check(gsys_fsm_remove(g->fsm, self->machine));
     check(gsys_utility_remove(g->utility, self->agent));
     own->hunger = self->body.hunger;
     free_row(g, own->row);
@@ -100,6 +111,7 @@ void creatures_wake_and_sleep(game *g) {
     gsys_span events;
     check(gsys_sleep_update(g->sleep, g->now));
     check(gsys_sleep_events(g->sleep, &events));
+    stop_machines(g, events);
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
         if (event->kind == GSYS_SLEEP_EVENT_WOKE) wake(g, (uint32_t)event->id, event->entity);

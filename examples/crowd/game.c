@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// Each budget lies a little above what an ordinary tick needs, so a teleport's work is spread over several.
+// Each budget is one and a half to two times what an average tick needs, so a teleport's work is spread out.
 enum {
     CHUNKS_PER_TICK = 8,
     WAKES_PER_TICK = 64,
-    PATH_WORK_PER_TICK = 1500
+    PATH_WORK_PER_TICK = 600
 };
 
 // The ground is loaded as far as a path can lead from the furthest creature that is awake.
@@ -121,6 +121,7 @@ void game_destroy(game *g) {
     free(g->due_rows);
     free(g->choices);
     free(g->positions);
+    free(g->machines);
     free(g);
 }
 
@@ -174,7 +175,8 @@ uint64_t game_hash(const game *g) {
 }
 
 footprint game_footprint(const game *g) {
-    size_t row = sizeof *g->actors + sizeof *g->due_rows + sizeof *g->choices + sizeof *g->positions;
+    size_t row = sizeof *g->actors + sizeof *g->due_rows + sizeof *g->choices + sizeof *g->positions +
+                 sizeof *g->machines;
     footprint bytes = {.sleep = gsys_sleep_memory(g->sleep),
                        .index = gsys_index_memory(g->index),
                        .grid = gsys_grid_memory(g->grid),

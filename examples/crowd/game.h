@@ -61,6 +61,7 @@ typedef struct game {
     uint32_t *due_rows;
     gsys_utility_choice *choices;
     double (*positions)[2];
+    gsys_machine *machines;
 } game;
 
 typedef void progress_fn(uint32_t before, uint32_t done, uint32_t total);

@@ -75,6 +75,14 @@ void land_generate(const land *world, int32_t chunk_x, int32_t chunk_y, uint8_t 
     }
 }
 
+// The cell itself, or the grass beside the rock that covers it.
+static gsys_grid_cell off_the_rocks(const land *world, gsys_grid_cell cell) {
+    gsys_grid_rect rock = rock_of(world, cell.x / PLOT, cell.y / PLOT);
+    int32_t x = cell.x % PLOT, y = cell.y % PLOT;
+    if (x >= rock.x0 && x <= rock.x1 && y >= rock.y0 && y <= rock.y1) cell.x += rock.x0 - 1 - x;
+    return cell;
+}
+
 // Herds are dealt evenly to the chunks, in the order of their ids.
 birth land_birth(const land *world, uint32_t id) {
     uint64_t chunks = (uint64_t)world->side / CHUNK_EDGE;
@@ -84,11 +92,7 @@ birth land_birth(const land *world, uint32_t id) {
                              (int32_t)(chunk / chunks) * CHUNK_EDGE + CHUNK_EDGE / 2};
     gsys_grid_cell cell =
         cell_near(world, &own, cell_near(world, &herd, middle, CHUNK_EDGE / 2), HERD_SPREAD);
-
-    gsys_grid_rect rock = rock_of(world, cell.x / PLOT, cell.y / PLOT);
-    int32_t x = cell.x % PLOT, y = cell.y % PLOT;
-    if (x >= rock.x0 && x <= rock.x1 && y >= rock.y0 && y <= rock.y1) cell.x += rock.x0 - 1 - x;
-    return (birth){cell, gsys_random_float(&own), gsys_random_below(&herd, 4) == 0};
+    return (birth){off_the_rocks(world, cell), gsys_random_float(&own), gsys_random_below(&herd, 4) == 0};
 }
 
 // ---- Players ----
@@ -192,11 +196,13 @@ void body_eat(body *self) {
 }
 
 gsys_grid_cell body_pick_goal(body *self, const land *world, action purpose) {
-    if (purpose == JOIN) return cell_near(world, &self->dice, self->food, 3);
-    if (purpose != FLEE) return cell_near(world, &self->dice, self->cell, STROLL);
-    gsys_grid_cell away = {self->cell.x + FLIGHT * clamp(self->cell.x - self->threat.x, -1, 1),
-                           self->cell.y + FLIGHT * clamp(self->cell.y - self->threat.y, -1, 1)};
-    return cell_near(world, &self->dice, away, FLIGHT / 2);
+    gsys_grid_cell centre = purpose == JOIN ? self->food : self->cell;
+    if (purpose == FLEE) {
+        centre.x += FLIGHT * clamp(self->cell.x - self->threat.x, -1, 1);
+        centre.y += FLIGHT * clamp(self->cell.y - self->threat.y, -1, 1);
+    }
+    int32_t spread = purpose == GRAZE || purpose == ROAM ? STROLL : HERD_SPREAD;
+    return off_the_rocks(world, cell_near(world, &self->dice, centre, spread));
 }
 
 uint32_t body_set_out(body *self, const gsys_grid_cell *path, uint32_t count, action purpose, uint32_t now) {

@@ -32,7 +32,6 @@ enum {
     REST_TIME = 90,
     PAUSE_TIME = 30,
 
-    GOAL_TRIES = 4,
     LONGEST_ROUTE = 24 // steps; a longer path is cut short
 };
 
@@ -120,7 +119,7 @@ void body_hear_alarm(body *self, gsys_grid_cell threat);
 void body_hear_call(body *self, gsys_grid_cell food);
 void body_eat(body *self);
 
-// Somewhere to go for an action. It may be a rock.
+// Some grass to go to for an action.
 gsys_grid_cell body_pick_goal(body *self, const land *world, action purpose);
 
 // Sets out along a path that begins at its own cell. Returns the ticks that the trip will take.
