@@ -179,7 +179,7 @@ public:
         double time =
             bench::seconds([&] { ok(gsys_encounter_read_mission(encounter_, nullptr, &file, nullptr)); });
         uint32_t objects = 0, triggers = 0;
-        ok(gsys_encounter_list(encounter_, nullptr, 0, &objects));
+        ok(gsys_encounter_list(encounter_, nullptr, nullptr, 0, &objects));
         ok(gsys_trigger_list(gsys_encounter_trigger(encounter_), nullptr, 0, &triggers));
         bench::check(objects == 1 + scenes * objects_per_scene && triggers == scenes * triggers_per_scene,
                      "the whole mission was read");

@@ -206,13 +206,14 @@ void health_bars_draw(app *a) {
 void ships_draw(app *a) {
     const session *s = a->session;
     uint32_t i = 0;
-    for (object_list list = objects_of(&s->game); i < MAX_SHIPS && next_object(&list);) {
-        if (!word_is(list.object.kind->name, "dropship")) continue;
+    for (object_list list = objects_of(&s->game, "dropship"); i < MAX_SHIPS && next_object(&list);) {
         uint32_t state = list.object.state;
         float age = age_of(a, s->scene->ships[i++].since), flown = ramp(age, 0, FLIGHT_TICKS);
         if (state == SHIP_AWAY || state == SHIP_GONE) continue;
         float away = state == SHIP_LANDED ? 0 : state == SHIP_INBOUND ? flown - 1 : flown, facing = -0.5f;
-        vec spot = {(float)list.object.values[0].place[0], (float)list.object.values[0].place[1]};
+        gsys_value at;
+        MUST(gsys_encounter_find_value(s->game.encounter, list.key, "at", &at));
+        vec spot = {(float)at.place[0], (float)at.place[1]};
         pose how = {to_screen(a, plus(spot, heading(facing), 45 * away * fabsf(away))),
                     (float)a->zoom * (1 + 0.6f * fabsf(away)),
                     facing,

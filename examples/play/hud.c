@@ -33,13 +33,13 @@ static float middle_of(const app *a) {
 
 // ---- Objectives ----
 
-static bool is_listed(const gsys_encounter_object_status *object) {
-    return (object->flags & GSYS_ENCOUNTER_OBJECTIVE) && object->status != GSYS_ENCOUNTER_INACTIVE;
+static bool is_listed(const gsys_encounter_object_status *objective) {
+    return objective->status != GSYS_ENCOUNTER_INACTIVE;
 }
 
 static uint32_t count_objectives(const game *g) {
     uint32_t count = 0;
-    for (object_list list = objects_of(g); next_object(&list);) count += is_listed(&list.object);
+    for (object_list list = objectives_of(g); next_object(&list);) count += is_listed(&list.object);
     return count;
 }
 
@@ -67,7 +67,7 @@ static void draw_objective(canvas *c, vec at, float width, const gsys_encounter_
 // Where there are too many, those that have ended make way.
 static void draw_objectives(canvas *c, const game *g, vec at, float width) {
     uint32_t left = count_objectives(g), room = MAX_OBJECTIVES;
-    for (object_list list = objects_of(g); room && next_object(&list);) {
+    for (object_list list = objectives_of(g); room && next_object(&list);) {
         if (!is_listed(&list.object) || (left-- > room && list.object.status != GSYS_ENCOUNTER_ACTIVE))
             continue;
         draw_objective(c, at, width, &list.object);

@@ -48,12 +48,11 @@ void minimap_draw(app *a) {
     panel_draw(c, (box){area.x - 6, area.y - 6, area.width + 12, area.height + 12});
     draw_land(a, area);
 
-    for (object_list list = objects_of(g); next_object(&list);) {
-        if (!word_is(list.object.kind->name, "region") || list.object.status != GSYS_ENCOUNTER_ACTIVE)
-            continue;
-        const gsys_value *at = object_value(&list.object, "at");
-        if (at)
-            draw_ring(c, plus(corner, (vec){(float)at->place[0], (float)at->place[1]}, scale), 6, 1.4f, GOLD);
+    for (object_list list = objects_of(g, "region"); next_object(&list);) {
+        if (list.object.status != GSYS_ENCOUNTER_ACTIVE) continue;
+        gsys_encounter_region_status region = {.size = sizeof region};
+        MUST(gsys_encounter_region_info(g->encounter, list.key, &region));
+        draw_ring(c, plus(corner, (vec){(float)region.x, (float)region.y}, scale), 6, 1.4f, GOLD);
     }
     for (uint32_t id = 0; id < g->state.unit_count; id++) {
         const unit *u = &g->state.units[id];

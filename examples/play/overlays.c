@@ -3,42 +3,41 @@
 
 #include <ctype.h>
 
-static vec place_of(const gsys_value *value) {
-    return (vec){(float)value->place[0], (float)value->place[1]};
+static vec corner_of(const app *a, gsys_span corners, uint32_t i) {
+    const double *corner = GSYS_SPAN_AT(double, corners, i % corners.count);
+    return to_screen(a, (vec){(float)corner[0], (float)corner[1]});
 }
 
 // Draws a region's edge, and returns a place on it for the label.
-static vec draw_region(app *a, const gsys_encounter_object_status *region, colour paint) {
-    const gsys_value *at = object_value(region, "at"), *radius = object_value(region, "radius");
-    const gsys_value *width = object_value(region, "width"), *height = object_value(region, "height");
-    const gsys_value *points = object_value(region, "points");
-    vec top = at ? to_screen(a, place_of(at)) : (vec){0, INFINITY};
-    float zoom = (float)a->zoom;
-    if (radius) {
-        draw_dashed_ring(&a->canvas, top, (float)radius->number * zoom, 1.6f, paint);
-        top = plus(top, heading(-TURN / 10), (float)radius->number * zoom);
-    } else if (width && height) {
-        vec half = {(float)width->number * zoom / 2, (float)height->number * zoom / 2};
-        draw_shape(&a->canvas, (shape){top, half, .stroke = 1.6f}, paint);
-        top.y -= half.y;
+static vec draw_region(app *a, gsys_encounter_key key, colour paint) {
+    gsys_encounter_region_status region = {.size = sizeof region};
+    MUST(gsys_encounter_region_info(a->session->game.encounter, key, &region));
+    vec centre = to_screen(a, (vec){(float)region.x, (float)region.y});
+    vec half = {(float)(region.width * a->zoom / 2), (float)(region.height * a->zoom / 2)};
+    if (region.shape == GSYS_ENCOUNTER_CIRCLE) {
+        draw_dashed_ring(&a->canvas, centre, half.x, 1.6f, paint);
+        return plus(centre, heading(-TURN / 10), half.x);
     }
-    for (uint32_t i = 0; points && i < points->count; i++) {
-        vec corner = to_screen(a, place_of(&points->items[i]));
-        draw_dashes(&a->canvas, corner, to_screen(a, place_of(&points->items[(i + 1) % points->count])), 1.6f,
-                    paint);
+    if (region.shape == GSYS_ENCOUNTER_BOX) {
+        draw_shape(&a->canvas, (shape){centre, half, .stroke = 1.6f}, paint);
+        return shifted(centre, 0, -half.y);
+    }
+    vec top = {0, INFINITY};
+    for (uint32_t i = 0; i < region.corners.count; i++) {
+        vec corner = corner_of(a, region.corners, i);
+        draw_dashes(&a->canvas, corner, corner_of(a, region.corners, i + 1), 1.6f, paint);
         if (corner.y < top.y) top = corner;
     }
     return top;
 }
 
 void regions_draw(app *a) {
-    for (object_list list = objects_of(&a->session->game); next_object(&list);) {
-        if (!word_is(list.object.kind->name, "region") || list.object.status != GSYS_ENCOUNTER_ACTIVE)
-            continue;
+    for (object_list list = objects_of(&a->session->game, "region"); next_object(&list);) {
+        if (list.object.status != GSYS_ENCOUNTER_ACTIVE) continue;
         char name[40];
         snprintf(name, sizeof name, "%s", list.object.name);
         for (char *c = name; *c; c++) *c = (char)(*c == '_' || *c == '.' ? ' ' : toupper((unsigned char)*c));
-        label_draw(&a->canvas, draw_region(a, &list.object, fade(GOLD, 0.55f)), GOLD, name);
+        label_draw(&a->canvas, draw_region(a, list.key, fade(GOLD, 0.55f)), GOLD, name);
     }
 }
 

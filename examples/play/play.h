@@ -173,16 +173,16 @@ vec figure_at(const app *a, uint32_t id);
 float figure_health(const app *a, uint32_t id);
 bool is_shown(const app *a, uint32_t id);
 
-// The mission's objects, in turn: `for (object_list list = objects_of(g); next_object(&list);)`.
+// The mission's objects, in turn: `for (object_list list = objects_of(g, "region"); next_object(&list);)`.
 typedef struct object_list {
     const game *game;
     uint32_t next, count;
-    gsys_encounter_key keys[1024];
+    gsys_encounter_key keys[1024], key;
     gsys_encounter_object_status object;
 } object_list;
-object_list objects_of(const game *g);
+object_list objects_of(const game *g, const char *kind);
+object_list objectives_of(const game *g);
 bool next_object(object_list *list);
-const gsys_value *object_value(const gsys_encounter_object_status *object, const char *name);
 
 // camera.c
 vec to_screen(const app *a, vec place);

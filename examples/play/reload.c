@@ -21,26 +21,13 @@ static bool was_read(app *a, bool read, const char *path) {
     return read;
 }
 
-static void note_brain_finding(void *user, uint32_t level, const gsys_error *finding) {
-    (void)user;
-    (void)level;
-    complain(finding);
-}
-
-static bool read_brain(game *g) {
-    gsys_utility_read_desc desc = {.size = sizeof desc, .report = note_brain_finding};
-    const gsys_json_file *file = &g->scenario->files[BRAIN_FILE];
-    if (gsys_utility_read_brain(g->utility, &desc, file, &g->brain, NULL) != GSYS_OK) return false;
-    player_brain_changed(g);
-    return true;
-}
-
-// The mission is checked before the brain is touched, so that both change or neither does.
+// Both are checked first, so that both change or neither does.
 static bool take_files(app *a) {
     game *g = &a->session->game;
-    if (!mission_read(g, GSYS_ENCOUNTER_CHECK_ONLY) || !read_brain(g)) return false;
+    bool brain_is_sound = brain_read(g, GSYS_UTILITY_CHECK_ONLY);
+    if (!mission_read(g, GSYS_ENCOUNTER_CHECK_ONLY) || !brain_is_sound) return false;
     a->fault_count = 0; // reading gives the same warnings again
-    return mission_read(g, 0);
+    return brain_read(g, 0) && mission_read(g, 0);
 }
 
 static bool reload(app *a) {

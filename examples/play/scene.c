@@ -114,8 +114,7 @@ static void update_figures(session *s) {
 
 static void update_ships(session *s) {
     uint32_t i = 0;
-    for (object_list list = objects_of(&s->game); i < MAX_SHIPS && next_object(&list);) {
-        if (!word_is(list.object.kind->name, "dropship")) continue;
+    for (object_list list = objects_of(&s->game, "dropship"); i < MAX_SHIPS && next_object(&list);) {
         if (s->scene->ships[i].state != list.object.state)
             s->scene->ships[i].since = (uint32_t)s->game.state.now;
         s->scene->ships[i++].state = list.object.state;
@@ -149,26 +148,24 @@ void scene_hear(void *audience, const cue *c) {
 
 // ---- Looking into the game ----
 
-object_list objects_of(const game *g) {
+object_list objects_of(const game *g, const char *kind) {
     object_list list = {.game = g};
-    MUST(gsys_encounter_list(g->encounter, list.keys, COUNT_OF(list.keys), &list.count));
+    MUST(gsys_encounter_list(g->encounter, kind, list.keys, COUNT_OF(list.keys), &list.count));
+    return list;
+}
+
+object_list objectives_of(const game *g) {
+    object_list list = {.game = g};
+    MUST(gsys_encounter_list_objectives(g->encounter, list.keys, COUNT_OF(list.keys), &list.count));
     return list;
 }
 
 bool next_object(object_list *list) {
     if (list->next >= list->count || list->next >= COUNT_OF(list->keys)) return false;
+    list->key = list->keys[list->next++];
     list->object.size = sizeof list->object;
-    MUST(gsys_encounter_object_info(list->game->encounter, list->keys[list->next++], &list->object));
+    MUST(gsys_encounter_object_info(list->game->encounter, list->key, &list->object));
     return true;
-}
-
-// NULL if the mission left it out.
-const gsys_value *object_value(const gsys_encounter_object_status *object, const char *name) {
-    for (uint32_t i = 0; i < object->kind->parameter_count; i++) {
-        if (strcmp(object->kind->parameters[i].name, name) != 0) continue;
-        return object->values[i].flags & GSYS_VALUE_ABSENT ? NULL : &object->values[i];
-    }
-    return NULL;
 }
 
 agenda agenda_of(const game *g, const unit *u) {

@@ -12,18 +12,13 @@ enum {
     CURVE_STEPS = 24
 };
 
-// The player's orders give actions a weight of 0. The score that they would have had says more.
-static float score_of(const gsys_utility_option *option) {
-    return option->agent_weight > 0 ? option->score : option->combined * option->weight;
-}
-
 static uint32_t list_best(const gsys_utility_explanation *why,
                           const gsys_utility_option *best[MAX_OPTIONS + 1]) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < why->options.count; i++) {
         const gsys_utility_option *option = GSYS_SPAN_AT(gsys_utility_option, why->options, i);
         uint32_t at = count;
-        for (; at > 0 && score_of(best[at - 1]) < score_of(option); at--) best[at] = best[at - 1];
+        for (; at > 0 && best[at - 1]->score < option->score; at--) best[at] = best[at - 1];
         best[at] = option;
         count += count < MAX_OPTIONS;
     }
@@ -36,7 +31,7 @@ static void draw_option(app *a, vec at, const gsys_utility_option *option, const
     char name[80], score[32];
     snprintf(name, sizeof name, "%.40s%s%s", action, has_target ? " " : "",
              has_target ? name_of(&a->session->game.state.units[option->target_row]).text : "");
-    snprintf(score, sizeof score, "%.2f", score_of(option));
+    snprintf(score, sizeof score, "%.2f", option->score);
     draw_paragraph(c, chosen ? BOLD : PLAIN, at, WIDTH - 96, 1, chosen ? GOLD : WHITE, name);
     draw_text_right(c, SMALL, shifted(at, WIDTH - 28, 0), chosen ? GOLD : GREY,
                     option->verdict == GSYS_UTILITY_NO_TARGETS ? "no target"
@@ -44,7 +39,7 @@ static void draw_option(app *a, vec at, const gsys_utility_option *option, const
                     : option->verdict == GSYS_UTILITY_COOLING  ? "cooling"
                                                                : score);
     draw_box(c, (box){at.x, at.y + 6, WIDTH - 28, 3}, 1.5f, fade(WHITE, 0.1f));
-    draw_box(c, (box){at.x, at.y + 6, (WIDTH - 28) * score_of(option) / most, 3}, 1.5f, chosen ? GOLD : GREY);
+    draw_box(c, (box){at.x, at.y + 6, (WIDTH - 28) * option->score / most, 3}, 1.5f, chosen ? GOLD : GREY);
 }
 
 static void draw_reading(canvas *c, vec at, const gsys_utility_reading *reading,
@@ -91,7 +86,7 @@ static void draw_scores(app *a, box panel, uint32_t id) {
     draw_text(c, SMALL, shifted(at, 0, 17), GREY, agenda_of(g, u).doing);
     at.y += 42;
     for (uint32_t i = 0; i < count; i++, at.y += OPTION_HEIGHT) {
-        draw_option(a, at, best[i], brain.actions[best[i]->action].name, fmaxf(score_of(best[0]), 1));
+        draw_option(a, at, best[i], brain.actions[best[i]->action].name, fmaxf(best[0]->score, 1));
     }
     for (uint32_t i = 0; i < readings; i++, at.y += READING_HEIGHT) {
         const gsys_utility_reading *reading =

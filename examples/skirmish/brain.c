@@ -85,10 +85,17 @@ bool brain_define(game *g) {
     MUST(gsys_utility_define_behaviour(g->utility, STATE_ADVANCE, "advance", NULL));
     MUST(gsys_utility_define_behaviour(g->utility, STATE_ATTACK, "attack", NULL));
     MUST(gsys_utility_define_behaviour(g->utility, STATE_HEAL, "heal", NULL));
+    return brain_read(g, 0);
+}
 
-    gsys_error error;
-    const gsys_json_file *file = &g->scenario->files[BRAIN_FILE];
-    return gsys_utility_read_brain(g->utility, NULL, file, &g->brain, &error) == GSYS_OK || complain(&error);
+// Reads the scenario's brain. Whatever its file calls it, it takes the place of the one that units have.
+bool brain_read(game *g, uint32_t flags) {
+    gsys_utility_read_desc read = {
+        .size = sizeof read, .flags = flags, .name = "unit", .report = report_finding};
+    gsys_result result =
+        gsys_utility_read_brain(g->utility, &read, &g->scenario->files[BRAIN_FILE], &g->brain, NULL);
+    if (result == GSYS_ERR_MEMORY) MUST(result);
+    return result == GSYS_OK;
 }
 
 static void act_on(game *g, unit *u, const gsys_utility_choice *choice) {
@@ -104,21 +111,39 @@ static void act_on(game *g, unit *u, const gsys_utility_choice *choice) {
     orders_give(g, u, choice->behaviour, choice->target);
 }
 
+// A reloaded brain may lack what a unit was doing.
+static void stop_lost_actions(game *g) {
+    gsys_span events;
+    MUST(gsys_utility_events(g->utility, &events));
+    for (uint32_t i = 0; i < events.count; i++) {
+        const gsys_utility_event *event = GSYS_SPAN_AT(gsys_utility_event, events, i);
+        const unit *u = &g->state.units[event->id];
+        if (event->kind == GSYS_UTILITY_EVENT_ACTION_LOST && u->fate == IN_PLAY && !player_commands(g, u))
+            MUST(gsys_fsm_stop(g->fsm, u->machine));
+    }
+}
+
 // Only those whom sleep finds due think this tick, all in one batch that reads the game's own array.
+// One that is carrying out a player's orders is left out.
 void brain_update(game *g) {
+    MUST(gsys_utility_update(g->utility, g->state.now));
+    stop_lost_actions(g);
+
     gsys_span due;
     MUST(gsys_sleep_due(g->sleep, &due));
-    uint32_t rows[MAX_UNITS];
-    for (uint32_t i = 0; i < due.count; i++) rows[i] = (uint32_t)GSYS_SPAN_AT(gsys_sleep_turn, due, i)->id;
+    uint32_t rows[MAX_UNITS], count = 0;
+    for (uint32_t i = 0; i < due.count; i++) {
+        uint32_t id = (uint32_t)GSYS_SPAN_AT(gsys_sleep_turn, due, i)->id;
+        if (!player_commands(g, &g->state.units[id])) rows[count++] = id;
+    }
 
     gsys_span units = {g->state.units, g->state.unit_count, sizeof(unit)};
     gsys_utility_batch batch = {.size = sizeof batch, .tables = &units, .table_count = 1};
     batch.agents = (gsys_span){&g->state.units[0].agent, units.count, units.stride};
     gsys_utility_choice choices[MAX_UNITS];
-    MUST(gsys_utility_update(g->utility, g->state.now));
-    MUST(gsys_utility_decide_many(g->utility, &batch, rows, 0, due.count, choices, NULL));
-    for (uint32_t i = 0; i < due.count; i++) replay_choice(g, &batch, rows[i], &choices[i]);
-    for (uint32_t i = 0; i < due.count; i++) {
+    MUST(gsys_utility_decide_many(g->utility, &batch, rows, 0, count, choices, NULL));
+    for (uint32_t i = 0; i < count; i++) replay_choice(g, &batch, rows[i], &choices[i]);
+    for (uint32_t i = 0; i < count; i++) {
         if (choices[i].changed) act_on(g, &g->state.units[rows[i]], &choices[i]);
     }
 }

@@ -35,6 +35,14 @@ bool complain(const gsys_error *error) {
     return false;
 }
 
+void report_finding(void *user, uint32_t level, const gsys_error *finding) {
+    (void)user;
+    gsys_error marked = *finding;
+    if (level != GSYS_LOG_ERROR)
+        snprintf(marked.message, sizeof marked.message, "warning: %.480s", finding->message);
+    complain(&marked);
+}
+
 bool game_create(game *g, scenario *from, const gsys_host *host) {
     memset(g, 0, sizeof *g);
     g->scenario = from;

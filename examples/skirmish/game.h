@@ -204,6 +204,9 @@ void *must_allocate(size_t count, size_t size);
 // Prints an error, and returns false.
 bool complain(const gsys_error *error);
 
+// Complains of a fault or a warning in a designer's file.
+gsys_report_fn report_finding;
+
 // Passes every complaint from now on to `hear` as well.
 void complaints_listen(void (*hear)(void *user, const char *line), void *user);
 
@@ -248,7 +251,6 @@ void terrain_mark(game *g, gsys_grid_cell cell, uint32_t mark);
 // units.c: a unit's life in every module.
 void units_define(game *g);
 unit *unit_add(game *g, uint32_t type, uint32_t team, gsys_grid_cell cell);
-float unit_inclination(const unit *u, const char *action);
 void unit_remove(game *g, unit *u, uint32_t fate);
 void unit_move(game *g, unit *u, gsys_grid_cell cell);
 void unit_set_team(game *g, unit *u, uint32_t team);
@@ -266,6 +268,7 @@ void senses_remove_walls(game *g, unit *building);
 
 // brain.c: what a unit chooses to do.
 bool brain_define(game *g);
+bool brain_read(game *g, uint32_t flags);
 void brain_update(game *g);
 
 // orders.c: how it does it.
@@ -279,7 +282,6 @@ bool player_order(game *g, unit *u, const player_command *command, bool queue);
 bool player_commands(const game *g, const unit *u);
 void player_orders_done(game *g, unit *u);
 void player_release(game *g, unit *u);
-void player_brain_changed(game *g);
 
 // mission.c, commands.c and dropship.c: the words that missions can use.
 bool mission_create(game *g);

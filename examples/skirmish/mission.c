@@ -1,8 +1,6 @@
 // The encounter, and what it asks of the game: where a place is, and how to spawn and despawn a unit.
 #include "game.h"
 
-#include <stdio.h>
-
 enum {
     GARRISON_RANGE = 40
 };
@@ -82,14 +80,6 @@ static gsys_result open_prefab(void *user, const char *path, const void **text, 
     *text = file->text;
     *size = file->size;
     return GSYS_OK;
-}
-
-static void report_finding(void *user, uint32_t level, const gsys_error *finding) {
-    (void)user;
-    gsys_error marked = *finding;
-    if (level != GSYS_LOG_ERROR)
-        snprintf(marked.message, sizeof marked.message, "warning: %.480s", finding->message);
-    complain(&marked);
 }
 
 bool mission_create(game *g) {

@@ -3,7 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     PANEL = 640,
@@ -111,12 +110,13 @@ static void draw_unit(const view *v, const unit *u) {
 static void draw_dropships(const game *g, const view *v) {
     gsys_encounter_key keys[1024];
     uint32_t total;
-    MUST(gsys_encounter_list(g->encounter, keys, COUNT_OF(keys), &total));
+    MUST(gsys_encounter_list(g->encounter, "dropship", keys, COUNT_OF(keys), &total));
     for (uint32_t i = 0; i < total && i < COUNT_OF(keys); i++) {
         gsys_encounter_object_status ship = {.size = sizeof ship};
         MUST(gsys_encounter_object_info(g->encounter, keys[i], &ship));
-        if (strcmp(ship.kind->name, "dropship") != 0) continue;
-        float x = (float)ship.values[0].place[0], y = (float)ship.values[0].place[1];
+        gsys_value at;
+        MUST(gsys_encounter_find_value(g->encounter, keys[i], "at", &at));
+        float x = (float)at.place[0], y = (float)at.place[1];
         float cell = fmaxf(v->scale, 2.5f);
         disc(v, x, y, 4 * cell, 4 * cell - 3, 1, white, 0.9f);
         if (ship.state != SHIP_LANDED && ship.state != SHIP_LEAVING) continue;

@@ -3,7 +3,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum {
     TICKS_PER_SECOND = 30,
@@ -114,33 +113,25 @@ static void record_unit(const game *g, gsys_trace *trace, const unit *u) {
 
 // ---- The mission ----
 
-static const gsys_value *value_named(const gsys_encounter_object_status *object, const char *name) {
-    static const gsys_value absent = {.flags = GSYS_VALUE_ABSENT};
-    for (uint32_t i = 0; i < object->kind->parameter_count; i++) {
-        if (strcmp(object->kind->parameters[i].name, name) == 0) return &object->values[i];
-    }
-    return &absent;
-}
-
 // Round and square regions show while they are active, and a dropship while it is down.
 static void record_landmark(const game *g, gsys_trace *trace, gsys_encounter_key key,
                             const gsys_encounter_object_status *object) {
-    bool is_ship = strcmp(object->kind->name, "dropship") == 0;
-    if (!is_ship && strcmp(object->kind->name, "region") != 0) return;
-    const gsys_value *at = value_named(object, "at");
-    if (at->flags & GSYS_VALUE_ABSENT) return;
-    gsys_trace_unit mark = {.size = sizeof mark, .id = key, .x = at->place[0], .y = at->place[1]};
-    mark.name = object->name;
-    mark.flags = GSYS_TRACE_AREA | GSYS_TRACE_BOX;
-    mark.width = is_ship ? 4 : value_named(object, "width")->number;
-    mark.height = value_named(object, "height")->number;
-    if (mark.width == 0) {
-        mark.flags = GSYS_TRACE_AREA;
-        mark.width = 2 * value_named(object, "radius")->number;
+    gsys_encounter_region_status area = {.size = sizeof area};
+    bool shows = object->status == GSYS_ENCOUNTER_ACTIVE;
+    if (word_is(object->kind->name, "dropship")) {
+        gsys_value at;
+        MUST(gsys_encounter_find_value(g->encounter, key, "at", &at));
+        area = (gsys_encounter_region_status){
+            .shape = GSYS_ENCOUNTER_BOX, .x = at.place[0], .y = at.place[1], .width = 4};
+        shows = object->state == SHIP_LANDED || object->state == SHIP_LEAVING;
+    } else if (gsys_encounter_region_info(g->encounter, key, &area) != GSYS_OK || area.corners.count) {
+        return;
     }
-    bool shows = is_ship ? object->state == SHIP_LANDED || object->state == SHIP_LEAVING
-                         : object->status == GSYS_ENCOUNTER_ACTIVE;
-    if (mark.width > GSYS_TRACE_MAX_DISTANCE || mark.height > GSYS_TRACE_MAX_DISTANCE) return;
+    if (area.width > GSYS_TRACE_MAX_DISTANCE || area.height > GSYS_TRACE_MAX_DISTANCE) return;
+    gsys_trace_unit mark = {.size = sizeof mark, .id = key, .name = object->name, .x = area.x, .y = area.y};
+    mark.flags = area.shape == GSYS_ENCOUNTER_BOX ? GSYS_TRACE_AREA | GSYS_TRACE_BOX : GSYS_TRACE_AREA;
+    mark.width = area.width;
+    mark.height = area.height;
     mark.state = shows ? GSYS_TRACE_UNIT_AWAKE : GSYS_TRACE_UNIT_GONE;
     check(g, gsys_trace_record_unit(trace, &mark));
 }
@@ -250,11 +241,11 @@ void replay_start(game *g) {
     MUST(gsys_trace_create(&desc, &r->trace));
 
     const gsys_trigger *triggers = gsys_encounter_trigger(g->encounter);
-    MUST(gsys_encounter_list(g->encounter, NULL, 0, &r->object_count));
+    MUST(gsys_encounter_list(g->encounter, NULL, NULL, 0, &r->object_count));
     MUST(gsys_trigger_list(triggers, NULL, 0, &r->trigger_count));
     r->objects = must_allocate(r->object_count + 1, sizeof *r->objects);
     r->triggers = must_allocate(r->trigger_count + 1, sizeof *r->triggers);
-    MUST(gsys_encounter_list(g->encounter, r->objects, r->object_count, &r->object_count));
+    MUST(gsys_encounter_list(g->encounter, NULL, r->objects, r->object_count, &r->object_count));
     MUST(gsys_trigger_list(triggers, r->triggers, r->trigger_count, &r->trigger_count));
 
     // Subscriptions by pointer are no part of the game's state.

@@ -49,11 +49,6 @@ static void raise_walls(game *g, unit *u) {
     MUST(gsys_grid_add_obstacle(g->grid, &box, &u->walls));
 }
 
-// How keen a unit is on one of its brain's actions.
-float unit_inclination(const unit *u, const char *action) {
-    return u->type != MEDIC && word_is(action, "heal") ? 0.7f : 1;
-}
-
 unit *unit_add(game *g, uint32_t type, uint32_t team, gsys_grid_cell cell) {
     bool has_walls = type == BUILDING && terrain_is_site(g, cell);
     uint32_t id = g->state.unit_count++;
@@ -70,7 +65,7 @@ unit *unit_add(game *g, uint32_t type, uint32_t team, gsys_grid_cell cell) {
     MUST(gsys_sleep_add(g->sleep, &sleeper, &u->sleeper));
     MUST(gsys_fsm_add(g->fsm, id, &u->machine));
     MUST(gsys_utility_add(g->utility, g->brain, id, &u->agent));
-    gsys_result weighed = gsys_utility_set_weight(g->utility, u->agent, "heal", unit_inclination(u, "heal"));
+    gsys_result weighed = gsys_utility_set_weight(g->utility, u->agent, "heal", type == MEDIC ? 1 : 0.7f);
     if (weighed != GSYS_ERR_NOT_FOUND) MUST(weighed); // a brain need not heal
     if (has_walls) raise_walls(g, u);
     join_team(g, u, team);

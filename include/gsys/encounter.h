@@ -255,9 +255,15 @@ GSYS_API gsys_result gsys_encounter_list_units(const gsys_encounter *encounter, 
 
 // ---- Objects ----
 
-/// Lists the mission's objects in the file's order, each group before its members.
-GSYS_API gsys_result gsys_encounter_list(const gsys_encounter *encounter, gsys_encounter_key *out,
-                                         uint32_t capacity, uint32_t *total);
+/// Lists the mission's objects of one kind, such as "region", or with NULL all of them. They come in the
+/// file's order, each group before its members. O(objects). Fails with GSYS_ERR_NOT_FOUND for a kind that is
+/// not defined.
+GSYS_API gsys_result gsys_encounter_list(const gsys_encounter *encounter, const char *kind,
+                                         gsys_encounter_key *out, uint32_t capacity, uint32_t *total);
+
+/// The same for the objectives, of whatever kind. O(objectives).
+GSYS_API gsys_result gsys_encounter_list_objectives(const gsys_encounter *encounter, gsys_encounter_key *out,
+                                                    uint32_t capacity, uint32_t *total);
 
 typedef struct gsys_encounter_object_status {
     uint32_t size;
@@ -277,6 +283,32 @@ typedef struct gsys_encounter_object_status {
 
 GSYS_API gsys_result gsys_encounter_object_info(const gsys_encounter *encounter, gsys_encounter_key key,
                                                 gsys_encounter_object_status *status);
+
+/// An object's value for one of its kind's parameters, such as "at", in any letter case. One that the mission
+/// left out is marked GSYS_VALUE_ABSENT. Fails with GSYS_ERR_NOT_FOUND if the kind has no such parameter.
+GSYS_API gsys_result gsys_encounter_find_value(const gsys_encounter *encounter, gsys_encounter_key key,
+                                               const char *parameter, gsys_value *value);
+
+/// A region's shape.
+enum {
+    GSYS_ENCOUNTER_CIRCLE = 1,
+    GSYS_ENCOUNTER_BOX = 2,
+    GSYS_ENCOUNTER_POLYGON = 3
+};
+
+/// In world coordinates. Every shape gives the box that just holds it, so a circle's width is its diameter.
+typedef struct gsys_encounter_region_status {
+    uint32_t size;
+    uint32_t shape; ///< GSYS_ENCOUNTER_CIRCLE and so on.
+    double x, y;    ///< The centre of that box.
+    double width, height;
+    gsys_span corners; ///< A polygon's, valid until the next read. Each is two doubles: x, then y.
+    const void *reserved;
+} gsys_encounter_region_status;
+
+/// Fails with GSYS_ERR_ARGUMENT for an object that is not a region.
+GSYS_API gsys_result gsys_encounter_region_info(const gsys_encounter *encounter, gsys_encounter_key key,
+                                                gsys_encounter_region_status *status);
 
 /// Signals an object: at once, or inside a callback when that has returned.
 GSYS_API gsys_result gsys_encounter_signal(gsys_encounter *encounter, gsys_encounter_key key,

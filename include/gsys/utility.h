@@ -280,9 +280,15 @@ typedef struct gsys_utility_brain_desc {
 GSYS_API gsys_result gsys_utility_define_brain(gsys_utility *utility, const gsys_utility_brain_desc *desc,
                                                uint32_t *brain, gsys_error *error);
 
+enum {
+    GSYS_UTILITY_CHECK_ONLY = 1 ///< Report the faults and warnings, and change nothing, not even `*brain`.
+};
+
 typedef struct gsys_utility_read_desc {
     uint32_t size;
+    uint32_t flags; ///< GSYS_UTILITY_CHECK_ONLY, or 0.
     uint32_t overlay_count;
+    uint32_t reserved;
     const gsys_json_file *overlays; ///< Mods' files, laid over the brain's in this order.
     const char *name;               ///< What to call the brain. Default: the file's "name".
     gsys_report_fn *report;         ///< Told of every fault and warning; `error` holds only the first fault.

@@ -1,6 +1,8 @@
 // The life of an encounter, its update, and the calls that ask about its objects.
 #include "state.h"
 
+#include "core/fp.h"
+
 enum {
     MAX_WAKES_AT_ONCE = 4 * GSYS_ENCOUNTER_MAX_OBJECTS // in one update; only a repeating timer can come near
 };
@@ -195,11 +197,29 @@ gsys_result gsys_encounter_update(gsys_encounter *encounter, uint64_t now, gsys_
 
 // ---- Questions ----
 
-gsys_result gsys_encounter_list(const gsys_encounter *encounter, gsys_encounter_key *out, uint32_t capacity,
-                                uint32_t *total) {
+gsys_result gsys_encounter_list(const gsys_encounter *encounter, const char *kind, gsys_encounter_key *out,
+                                uint32_t capacity, uint32_t *total) {
     if (!encounter || !total || (capacity && !out)) return GSYS_ERR_ARGUMENT;
-    *total = encounter->plan.objects.count;
-    for (uint32_t i = 0; i < GSYS_MIN(capacity, *total); i++) out[i] = encounter->plan.objects.data[i].key;
+    const encounter_kind *wanted = kind ? gsys_encounter_find_kind(encounter, kind) : NULL;
+    if (kind && !wanted) return GSYS_ERR_NOT_FOUND;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < encounter->plan.objects.count; i++) {
+        const mission_object *object = &encounter->plan.objects.data[i];
+        if (wanted && object->kind != wanted) continue;
+        if (count < capacity) out[count] = object->key;
+        count++;
+    }
+    *total = count;
+    return GSYS_OK;
+}
+
+gsys_result gsys_encounter_list_objectives(const gsys_encounter *encounter, gsys_encounter_key *out,
+                                           uint32_t capacity, uint32_t *total) {
+    if (!encounter || !total || (capacity && !out)) return GSYS_ERR_ARGUMENT;
+    const mission *plan = &encounter->plan;
+    *total = plan->objectives.count;
+    for (uint32_t i = 0; i < GSYS_MIN(capacity, *total); i++)
+        out[i] = plan->objects.data[plan->objectives.data[i]].key;
     return GSYS_OK;
 }
 
@@ -221,6 +241,31 @@ gsys_result gsys_encounter_object_info(const gsys_encounter *encounter, gsys_enc
         .kind = &def->kind->def,
         .values = def->values,
         .data = def->kind->def.data_size ? encounter->state.data.data + def->data_word : NULL};
+    return gsys_desc_write(status, &own, sizeof own);
+}
+
+gsys_result gsys_encounter_find_value(const gsys_encounter *encounter, gsys_encounter_key key,
+                                      const char *parameter, gsys_value *value) {
+    if (!encounter || !parameter || !value) return GSYS_ERR_ARGUMENT;
+    uint32_t number = encounter_find(encounter, key);
+    if (number == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
+    const mission_object *object = &encounter->plan.objects.data[number];
+    uint32_t place = gsys_signature_find(object->kind->keys, parameter);
+    if (place >= object->kind->def.parameter_count) return GSYS_ERR_NOT_FOUND;
+    *value = object->values[place];
+    return GSYS_OK;
+}
+
+gsys_result gsys_encounter_region_info(const gsys_encounter *encounter, gsys_encounter_key key,
+                                       gsys_encounter_region_status *status) {
+    uint32_t number = encounter_find(encounter, key);
+    if (number == GSYS_NONE) return encounter ? GSYS_ERR_NOT_FOUND : GSYS_ERR_ARGUMENT;
+    const mission_object *region = &encounter->plan.objects.data[number];
+    if (!object_is(region, KIND_REGION)) return GSYS_ERR_ARGUMENT;
+    gsys_encounter_region_status own = {0};
+    gsys_fp_mode mode = gsys_fp_enter();
+    gsys_encounter_measure(&encounter->plan, region, &own);
+    gsys_fp_leave(mode);
     return gsys_desc_write(status, &own, sizeof own);
 }
 

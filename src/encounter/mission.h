@@ -148,7 +148,9 @@ static inline bool tag_is_family(const char *name) {
 // Works out the regions' boxes and the strips.
 gsys_result gsys_encounter_map_regions(gsys_env *env, mission *plan);
 
-// These two need the default floating-point mode.
+// These need the default floating-point mode.
+void gsys_encounter_measure(const mission *plan, const mission_object *region,
+                            gsys_encounter_region_status *status);
 bool gsys_encounter_contains(const mission *plan, const mission_object *region, double x, double y);
 const uint64_t *gsys_encounter_strip(const mission_strips *strips, uint32_t axis, double coordinate);
 

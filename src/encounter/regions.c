@@ -28,6 +28,28 @@ bool gsys_encounter_contains(const mission *plan, const mission_object *region, 
     return dx * dx + dy * dy <= values[REGION_RADIUS].number * values[REGION_RADIUS].number;
 }
 
+GSYS_NOINLINE void gsys_encounter_measure(const mission *plan, const mission_object *region,
+                                          gsys_encounter_region_status *status) {
+    const gsys_value *values = region->values, *points = &values[REGION_POINTS];
+    if (points->count) {
+        const mission_box *box = &plan->regions.data[region->region].box;
+        status->shape = GSYS_ENCOUNTER_POLYGON;
+        status->x = (box->low[0] + box->high[0]) / 2;
+        status->y = (box->low[1] + box->high[1]) / 2;
+        status->width = box->high[0] - box->low[0];
+        status->height = box->high[1] - box->low[1];
+        status->corners = (gsys_span){points->items->place, points->count, sizeof *points->items};
+        return;
+    }
+    // From the values, not from their rounded box, so that the host gets the designer's own numbers.
+    bool is_round = gsys_value_is_given(&values[REGION_RADIUS]);
+    status->shape = is_round ? GSYS_ENCOUNTER_CIRCLE : GSYS_ENCOUNTER_BOX;
+    status->x = values[REGION_AT].place[0];
+    status->y = values[REGION_AT].place[1];
+    status->width = is_round ? 2 * values[REGION_RADIUS].number : values[REGION_WIDTH].number;
+    status->height = is_round ? status->width : values[REGION_HEIGHT].number;
+}
+
 static void stretch(mission_box *box, const double *low, const double *high) {
     for (uint32_t axis = 0; axis < 2; axis++) {
         box->low[axis] = GSYS_MIN(box->low[axis], low[axis]);

@@ -115,10 +115,10 @@ static void check_action_name(brain_check *check, const gsys_utility_action *act
             return;
         }
     }
-    if (action->behaviour || check->vocabulary->behaviours.count) {
-        look_up(check, &check->vocabulary->behaviour_names, "behaviour", "behaviour",
-                action->behaviour ? action->behaviour : action->name);
-    }
+    // With no behaviours, the default may still be spelt out, as a described brain has it.
+    const char *behaviour = action->behaviour ? action->behaviour : action->name;
+    if (check->vocabulary->behaviours.count || strcmp(behaviour, action->name) != 0)
+        look_up(check, &check->vocabulary->behaviour_names, "behaviour", "behaviour", behaviour);
 }
 
 static void check_action(brain_check *check, const gsys_utility_action *action) {

@@ -90,7 +90,7 @@ static gsys_utility_action copy_action(carver *memory, const gsys_utility_brain_
                                        const gsys_utility_action *given) {
     gsys_utility_action copy = *given;
     copy.name = carve_text(memory, given->name);
-    copy.behaviour = carve_text(memory, given->behaviour);
+    copy.behaviour = given->behaviour ? carve_text(memory, given->behaviour) : copy.name;
     copy.targets = carve_text(memory, given->targets);
     if (copy.inertia == 0.0f) copy.inertia = brain->inertia;
     if (copy.weight == 0.0f) copy.weight = given->flags & GSYS_UTILITY_ZERO_WEIGHT ? 0.0f : 1.0f;
@@ -191,8 +191,7 @@ static utility_plan plan_action(brain_build *build, const gsys_utility_action *a
     const utility_vocabulary *vocabulary = build->vocabulary;
     bool adds = action->combine == GSYS_UTILITY_SUM || action->combine == GSYS_UTILITY_MAX;
     uint32_t list = gsys_names_find(&vocabulary->list_names, action->targets);
-    uint32_t behaviour =
-        gsys_names_find(&vocabulary->behaviour_names, action->behaviour ? action->behaviour : action->name);
+    uint32_t behaviour = gsys_names_find(&vocabulary->behaviour_names, action->behaviour);
     utility_plan plan = {
         .list = list == GSYS_NONE ? GSYS_NONE : place_among(build->lists, &build->list_count, list),
         .timer = action->cooldown ? build->timer_count++ : GSYS_NONE,
@@ -299,7 +298,7 @@ static void write_desc(const void *subject, gsys_writer *writer) {
         const uint32_t wholes[] = {action->consideration_count, action->combine, action->flags,
                                    (uint32_t)action->tier, action->cooldown};
         gsys_write_string(writer, action->name);
-        gsys_write_string(writer, action->behaviour ? action->behaviour : action->name);
+        gsys_write_string(writer, action->behaviour);
         gsys_write_string(writer, action->targets);
         gsys_write_bytes(writer, numbers, sizeof numbers);
         gsys_write_bytes(writer, wholes, sizeof wholes);

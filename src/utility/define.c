@@ -42,8 +42,8 @@ static gsys_result replace_brain(gsys_utility *utility, utility_brain *brain, ui
     return GSYS_OK;
 }
 
-gsys_result gsys_utility_install(gsys_utility *utility, const gsys_utility_brain_desc *desc, uint32_t *number,
-                                 gsys_error *error) {
+gsys_result gsys_utility_install(gsys_utility *utility, const gsys_utility_brain_desc *desc, uint32_t flags,
+                                 uint32_t *number, gsys_error *error) {
     gsys_env *env = &utility->base.env;
     uint32_t found = gsys_names_find(&utility->brain_names, desc->name);
     if (found == GSYS_NONE && utility->shelves.count == GSYS_UTILITY_MAX_BRAINS) {
@@ -56,6 +56,10 @@ gsys_result gsys_utility_install(gsys_utility *utility, const gsys_utility_brain
         return gsys_fail(error, result, "the brain's candidates and the answers about them need over 64 MiB");
     }
     if (result != GSYS_OK) return gsys_fail_plain(error, result);
+    if (flags & GSYS_UTILITY_CHECK_ONLY) {
+        gsys_free(env, brain, brain->bytes);
+        return GSYS_OK;
+    }
 
     result = fit_scratch(utility, brain->layout.size);
     if (result == GSYS_OK) {
@@ -99,7 +103,7 @@ gsys_result gsys_utility_define_brain(gsys_utility *utility, const gsys_utility_
     gsys_fp_mode host = gsys_fp_enter();
     first_fault first = {&ours, error, GSYS_OK};
     gsys_utility_check_brain(&utility->vocabulary, &ours, keep_first, &first);
-    if (first.result == GSYS_OK) first.result = gsys_utility_install(utility, &ours, brain, error);
+    if (first.result == GSYS_OK) first.result = gsys_utility_install(utility, &ours, 0, brain, error);
     gsys_fp_leave(host);
     gsys_zone_end(&utility->base.env);
     return first.result;

@@ -176,8 +176,9 @@ gsys_result gsys_utility_prepare(gsys_instance *instance, void *staged, gsys_rea
 
 // ---- define.c ----
 
-// Compiles a descriptor that has no fault, and adds or reloads the brain. It needs the default float mode.
-gsys_result gsys_utility_install(gsys_utility *utility, const gsys_utility_brain_desc *desc, uint32_t *number,
-                                 gsys_error *error);
+// Compiles a descriptor that has no fault, and adds or reloads the brain; or with GSYS_UTILITY_CHECK_ONLY
+// tells whether it would fit the limits. It needs the default float mode.
+gsys_result gsys_utility_install(gsys_utility *utility, const gsys_utility_brain_desc *desc, uint32_t flags,
+                                 uint32_t *number, gsys_error *error);
 
 #endif

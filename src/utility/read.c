@@ -316,10 +316,10 @@ static void note_dropped(const gsys_utility *utility, brain_file *file, const gs
     }
 }
 
-static GSYS_NOINLINE void read_and_install(gsys_utility *utility, brain_file *file, const char *name,
-                                           uint32_t *brain) {
+static GSYS_NOINLINE void read_and_install(gsys_utility *utility, brain_file *file,
+                                           const gsys_utility_read_desc *how, uint32_t *brain) {
     gsys_reading *reading = &file->reading;
-    gsys_utility_brain_desc desc = {.size = sizeof desc, .name = name};
+    gsys_utility_brain_desc desc = {.size = sizeof desc, .name = how->name};
     read_desc(reading, file->root, &desc);
     if (reading->stopped != GSYS_OK) return;
     if (!gsys_json_member(file->root, "actions")) {
@@ -327,11 +327,12 @@ static GSYS_NOINLINE void read_and_install(gsys_utility *utility, brain_file *fi
         trace_fault(file, &site, GSYS_ERR_INVALID, "a brain needs \"actions\"");
     }
     gsys_utility_check_brain(&utility->vocabulary, &desc, trace_fault, file);
-    if (gsys_reading_is_clean(reading)) note_dropped(utility, file, &desc);
+    if (gsys_reading_is_clean(reading) && !(how->flags & GSYS_UTILITY_CHECK_ONLY))
+        note_dropped(utility, file, &desc);
     if (!gsys_reading_is_clean(reading)) return;
 
     gsys_error error;
-    gsys_result result = gsys_utility_install(utility, &desc, brain, &error);
+    gsys_result result = gsys_utility_install(utility, &desc, how->flags, brain, &error);
     if (result == GSYS_ERR_LIMIT) gsys_fault_limit(reading, file->root, "%s", error.message);
     gsys_reading_try(reading, result);
 }
@@ -342,13 +343,15 @@ gsys_result gsys_utility_read_brain(gsys_utility *utility, const gsys_utility_re
     GSYS_TRY(gsys_fail_plain(error, utility_writable(utility)));
     gsys_utility_read_desc ours;
     GSYS_TRY(gsys_fail_plain(error, gsys_desc_read(&ours, sizeof ours, desc)));
-    if (!file || (ours.overlay_count && !ours.overlays)) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
+    if (!file || ours.flags > GSYS_UTILITY_CHECK_ONLY || ours.reserved ||
+        (ours.overlay_count && !ours.overlays))
+        return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
 
     gsys_zone_begin(&utility->base.env, "utility.read_brain");
     brain_file read = {.reading = {.env = &utility->base.env}};
     gsys_fp_mode host = gsys_fp_enter();
     read.root = gsys_overlay_read(&read.reading, file, ours.overlays, ours.overlay_count, collections);
-    if (read.root) read_and_install(utility, &read, ours.name, brain);
+    if (read.root) read_and_install(utility, &read, &ours, brain);
     gsys_fp_leave(host);
     utility->base.busy++;
     gsys_result result = gsys_reading_finish(&read.reading, ours.report, ours.user, error);

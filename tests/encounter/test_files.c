@@ -28,7 +28,7 @@ TEST(parameters_take_arguments_or_defaults_and_leave_other_text_alone) {
     assert_string_equal(g.story, "$5 a head;$line;@me;");
     gsys_encounter_key keys[2];
     uint32_t total;
-    assert_ok(gsys_encounter_list(g.encounter, keys, 2, &total));
+    assert_ok(gsys_encounter_list(g.encounter, NULL, keys, 2, &total));
     assert_int_equal(total, 1);
     free(text);
     game_finish(&g);

@@ -381,7 +381,7 @@ TEST(bad_kinds_and_bad_calls_are_refused) {
                                    gsys_encounter_set_progress(e, KEY("r"), 0, 0),
                                    gsys_encounter_wake(e, KEY("r"), 0, 1),
                                    gsys_encounter_remove(e, 1, 0),
-                                   gsys_encounter_list(e, NULL, 1, &total),
+                                   gsys_encounter_list(e, NULL, NULL, 1, &total),
                                    gsys_encounter_move_many(e, NULL, 0, 1, NULL),
                                    gsys_encounter_events(e, NULL),
                                    gsys_encounter_read_mission(e, NULL, NULL, NULL),

@@ -234,10 +234,13 @@ static void use_encounter(world *w, uint32_t round) {
     gsys_encounter_key keys[MOST];
     gsys_object units[MOST], unit;
     uint32_t count = 0;
-    gsys_encounter_list(w->encounter, keys, MOST, &count);
+    gsys_encounter_list(w->encounter, NULL, keys, MOST, &count);
     for (uint32_t i = 0; i < at_most(count); i++) {
         gsys_encounter_object_status status = {.size = sizeof status};
         assert_ok(gsys_encounter_object_info(w->encounter, keys[i], &status));
+        gsys_encounter_region_status region = {.size = sizeof region};
+        gsys_encounter_region_info(w->encounter, keys[i], &region);
+        gsys_encounter_find_value(w->encounter, keys[i], "at", &(gsys_value){0});
         if (round == 2) gsys_encounter_signal(w->encounter, keys[i], GSYS_ENCOUNTER_ACTIVATE + (i % 4 == 3));
     }
     gsys_index_list(w->index, NULL, units, MOST, &count);

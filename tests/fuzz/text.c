@@ -228,8 +228,8 @@ static uint64_t play_brain(const input *in, uint32_t host_flags) {
         open_utility_without_brains(&w);
     }
     if (in->options & BEHAVIOURS) assert_ok(gsys_utility_define_behaviour(w.utility, 1, "eat", NULL));
-    gsys_utility_read_desc desc = {sizeof desc, list_overlays(in, overlays), overlays,
-                                   .report = check_finding};
+    gsys_utility_read_desc desc = {sizeof desc, 0,        list_overlays(in, overlays),
+                                   0,           overlays, .report = check_finding};
     uint64_t before = world_hash(&w), after = 0;
     uint32_t brain;
     gsys_result result = gsys_utility_read_brain(w.utility, &desc, &file, &brain, &error);

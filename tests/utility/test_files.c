@@ -26,7 +26,7 @@ static gsys_result read_mods(squad *s, const char *base, const char *first, cons
         texts[count] = requote(given[count]);
         files[count] = (gsys_json_file){strlen(texts[count]), texts[count], sources[count]};
     }
-    gsys_utility_read_desc desc = {sizeof desc, count - 1, files + 1, "test", note_finding, s};
+    gsys_utility_read_desc desc = {sizeof desc, 0, count - 1, 0, files + 1, "test", note_finding, s};
     s->text[0] = 0;
     gsys_result result = gsys_utility_read_brain(s->utility, &desc, files, &s->brain, &s->error);
     for (uint32_t i = 0; i < count; i++) free(texts[i]);
@@ -72,7 +72,7 @@ TEST(a_file_says_all_that_a_descriptor_can) {
                          NULL, NULL));
     assert_string_equal(s.text, "");
 
-    // What brain_info gives defines the same brain again, though the reload frees it.
+    // What describe_brain gives defines the same brain again, though the reload frees it.
     assert_ok(gsys_utility_describe_brain(s.utility, s.brain, &desc));
     require(desc.actions[1].inertia == 1.5f && desc.actions[0].considerations[2].high == 1);
     assert_ok(gsys_utility_define_brain(s.utility, &desc, NULL, NULL));
@@ -174,6 +174,47 @@ TEST(once_there_are_behaviours_every_action_needs_one) {
     assert_ok(squad_read(&s, "{'actions': {'attack': {}, 'charge': {'behaviour': 'attack', 'weight': 2}}}"));
     gsys_utility_choice choice = squad_decide(&s, 0);
     require(choice.action == 1 && choice.behaviour == 5);
+    squad_finish(&s);
+}
+
+TEST(a_described_brain_names_each_behaviour_and_can_be_defined_again) {
+    squad s;
+    squad_start(&s, IN_ACTION(""));
+    gsys_utility_brain_desc desc = {.size = sizeof desc};
+    assert_ok(gsys_utility_describe_brain(s.utility, s.brain, &desc));
+    assert_string_equal(desc.actions[0].behaviour, "x");
+    uint64_t hash = gsys_utility_brain_hash(s.utility, GSYS_NONE);
+    assert_ok(gsys_utility_define_brain(s.utility, &desc, NULL, NULL));
+    require(gsys_utility_brain_hash(s.utility, GSYS_NONE) == hash);
+    assert_result(squad_read(&s, IN_ACTION("'behaviour': 'y'")), GSYS_ERR_INVALID);
+    squad_finish(&s);
+}
+
+static gsys_result check_only(squad *s, const char *name, const char *json) {
+    gsys_utility_read_desc desc = {sizeof desc, GSYS_UTILITY_CHECK_ONLY, .name = name, .report = note_finding,
+                                   .user = s};
+    s->text[0] = 0;
+    return gsys_utility_read_brain(s->utility, &desc, &(gsys_json_file){strlen(json), json, "b.json"},
+                                   &s->brain, NULL);
+}
+
+TEST(a_check_reports_faults_and_warnings_and_changes_nothing) {
+    squad s;
+    squad_start(&s, IN_ACTION(""));
+    assert_string_equal(squad_pick(&s, 0), "x");
+    uint64_t brains = gsys_utility_brain_hash(s.utility, GSYS_NONE), state = gsys_utility_hash(s.utility);
+    uint64_t bytes = gsys_utility_memory(s.utility);
+    assert_result(check_only(&s, "test", "{\"actions\": {\"y\": {\"weight\": -1}}}"), GSYS_ERR_INVALID);
+    assert_contains(s.text, "error b.json:1:30: \"weight\" must be");
+    assert_ok(check_only(&s, "test", "{\"actions\": {\"y\": {\"lasting\": true}}}"));
+    assert_string_equal(s.text, "warning b.json:1:20: \"lasting\" has no effect without a \"cooldown\"\n");
+    assert_ok(check_only(&s, "another", "{\"actions\": {\"y\": {}}}"));
+    require(gsys_utility_brain_hash(s.utility, GSYS_NONE) == brains && gsys_utility_hash(s.utility) == state);
+    require(gsys_utility_memory(s.utility) == bytes && s.brain == 0);
+
+    gsys_utility_read_desc unknown = {sizeof unknown, .flags = 2};
+    assert_result(gsys_utility_read_brain(s.utility, &unknown, &(gsys_json_file){2, "{}", NULL}, NULL, NULL),
+                  GSYS_ERR_ARGUMENT);
     squad_finish(&s);
 }
 
@@ -303,6 +344,8 @@ int main(void) {
         cmocka_unit_test(each_fault_has_its_place_and_its_cause),
         cmocka_unit_test(one_pass_reports_every_fault_in_the_order_of_the_text),
         cmocka_unit_test(once_there_are_behaviours_every_action_needs_one),
+        cmocka_unit_test(a_described_brain_names_each_behaviour_and_can_be_defined_again),
+        cmocka_unit_test(a_check_reports_faults_and_warnings_and_changes_nothing),
         cmocka_unit_test(the_most_actions_load_and_one_more_is_refused),
         cmocka_unit_test(overlays_add_change_and_remove_by_name_and_the_hash_is_of_the_merged_brain),
         cmocka_unit_test(a_fault_in_an_overlay_points_into_the_overlay),
