@@ -2,7 +2,15 @@
 #include "stream.h"
 
 #define XXH_INLINE_ALL
+#if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)
+// xxHash forces calls through pointers inline, which is an error at gcc's -Og. No macro tells -Og from -O2.
+#pragma GCC push_options
+#pragma GCC optimize("O2")
 #include <xxhash.h>
+#pragma GCC pop_options
+#else
+#include <xxhash.h>
+#endif
 
 #if XXH_VERSION_NUMBER < 800
 #error "gsys needs xxHash 0.8 or later, whose XXH3 values are final"
