@@ -8,13 +8,14 @@
 #include <inttypes.h>
 
 static const char usage[] =
-    "usage: play [--map FILE.map] [--mission FILE.json] [--brain FILE.json] [--seed N] [--ticks N]\n"
-    "            [--save FILE] [--image FILE.png] [--fps N] [--help]\n"
+    "usage: play [--map FILE.map] [--mission FILE.json] [--mod FILE.json]... [--brain FILE.json]\n"
+    "            [--seed N] [--ticks N] [--save FILE] [--image FILE.png] [--fps N] [--help]\n"
     "\n"
-    "Plays skirmish in a window, which shows the keys. Saving the mission or the brain reloads it.\n"
+    "Plays skirmish in a window, which shows the keys. Saving the mission, a mod or the brain reloads it.\n"
     "\n"
     "  --map FILE.map       a Moving AI map (default: one generated from the seed)\n"
     "  --mission FILE.json  the mission (default: the game's missions/ambush.json)\n"
+    "  --mod FILE.json      lay a mod over the mission; several are laid on in order\n"
     "  --brain FILE.json    how units choose (default: the game's brains/unit.json)\n"
     "  --seed N             of the dice, the spawn places and the generated map (default: 1)\n"
     "  --ticks N            let the mission play itself until tick N, and open paused there\n"
@@ -32,6 +33,7 @@ enum {
 
 typedef struct options {
     const char *map, *mission, *brain, *save, *image;
+    mod_list mods;
     uint64_t seed, ticks, fps;
     bool help;
 } options;
@@ -47,6 +49,7 @@ static bool read_number(const char *flag, const char *text, uint64_t low, uint64
 }
 
 static bool read_options(char **arguments, options *o) {
+    const char *mod;
     const struct {
         const char *flag;
         const char **text;
@@ -56,6 +59,7 @@ static bool read_options(char **arguments, options *o) {
         {"--brain", .text = &o->brain},   {"--save", .text = &o->save},
         {"--image", .text = &o->image},   {"--seed", NULL, &o->seed, 0, UINT64_MAX},
         {"--fps", NULL, &o->fps, 1, 240}, {"--ticks", NULL, &o->ticks, 1, 100000},
+        {"--mod", .text = &mod},
     };
     for (const char *argument; (argument = *arguments++);) {
         o->help = strcmp(argument, "--help") == 0 || strcmp(argument, "-h") == 0;
@@ -76,6 +80,7 @@ static bool read_options(char **arguments, options *o) {
         const char *value = argument[length] ? argument + length + 1 : *arguments++;
         if (known[i].text) {
             *known[i].text = value;
+            if (known[i].text == &mod && !mod_list_add(&o->mods, mod)) return false;
         } else if (!read_number(known[i].flag, value, known[i].low, known[i].high, known[i].number)) {
             return false;
         }
@@ -205,7 +210,7 @@ static bool start(app *a, const options *o) {
     scenario *from = a->scenario;
     if ((o->map && !tile_map_read(o->map, &from->map)) ||
         (o->brain && !scenario_read_brain(from, o->brain)) || !scenario_read_mission(from, o->mission) ||
-        !session_start(a)) {
+        !scenario_read_mods(from, &o->mods) || !session_start(a)) {
         return false;
     }
     reload_reset(a);

@@ -1,5 +1,6 @@
-// Live reload. When a designer saves the brain, the mission or a prefab, the running game takes the new text
-// and keeps its state. If any file has a fault, the game goes on under the old ones and the fault is shown.
+// Live reload. When a designer saves the brain, the mission, a mod or a prefab, the running game takes the
+// new text and keeps its state. If any file has a fault, the game goes on under the old ones and shows the
+// fault.
 #include "play.h"
 
 #include <string.h>
@@ -13,12 +14,12 @@ void note_fault(void *user, const char *line) {
     a->fault_count++;
 }
 
-// What the readers of files say goes to the terminal alone.
-static bool was_read(app *a, bool read, const char *path) {
+// What the readers of files say goes to the terminal alone. Returns false.
+static bool note_unread(app *a, const char *path) {
     char line[GSYS_ERROR_TEXT_SIZE];
     snprintf(line, sizeof line, "%s: cannot read it", path);
-    if (!read) note_fault(a, line);
-    return read;
+    note_fault(a, line);
+    return false;
 }
 
 // Both are checked first, so that both change or neither does.
@@ -30,20 +31,29 @@ static bool take_files(app *a) {
     return brain_read(g, 0) && mission_read(g, 0);
 }
 
+// Reads the same files again, into the live scenario.
+static bool read_files(app *a, const scenario *old) {
+    scenario *live = a->scenario;
+    const char *brain = old->files[BRAIN_FILE].source, *mission = old->files[MISSION_FILE].source;
+    mod_list mods = {.count = old->mod_count};
+    for (uint32_t i = 0; i < mods.count; i++) mods.paths[i] = old->mods[i].source;
+    live->file_count = live->mod_count = 0;
+    if (!scenario_read_brain(live, brain)) return note_unread(a, brain);
+    if (!scenario_read_mission(live, mission)) return note_unread(a, mission);
+    return scenario_read_mods(live, &mods) || note_unread(a, mods.paths[live->mod_count]);
+}
+
 static bool reload(app *a) {
     scenario *live = a->scenario, old = *live;
-    const char *brain = old.files[BRAIN_FILE].source, *mission = old.files[MISSION_FILE].source;
     a->fault_count = 0;
-    live->file_count = 0;
-    bool taken = was_read(a, scenario_read_brain(live, brain), brain) &&
-                 was_read(a, scenario_read_mission(live, mission), mission) && take_files(a);
+    bool all_read = read_files(a, &old), taken = all_read && take_files(a);
 
     scenario_free(&a->refused);
     a->refused = taken ? old : *live;
     a->refused.map = (tile_map){0}; // the live scenario keeps it
     if (!taken) *live = old;
     // A refused mission may name new prefabs, so its files are the ones to watch.
-    if (taken || a->refused.file_count <= MISSION_FILE) scenario_free(&a->refused);
+    if (taken || !all_read) scenario_free(&a->refused);
     if (taken) session_forget_history(a->session);
     a->faults_are_warnings = taken;
     notify(a, taken ? "Reloaded the mission and the brain" : "Not reloaded: the game goes on as it was");

@@ -8,29 +8,33 @@
 #include <string.h>
 
 static const char usage[] =
-    "usage: skirmish [--map FILE.map] [--mission FILE.json] [--seed N] [--ticks N] [--image FILE.png]\n"
-    "                [--replay FILE.html] [--save FILE] [--load FILE] [--workers N] [--portable]\n"
-    "                [--profile] [--check] [--help]\n"
+    "usage: skirmish [--map FILE.map] [--mission FILE.json] [--mod FILE.json]... [--seed N] [--ticks N]\n"
+    "                [--image FILE.png] [--replay FILE.html] [--save FILE] [--load FILE] [--workers N]\n"
+    "                [--portable] [--profile] [--check] [--schema FILE.json] [--graph FILE.dot] [--help]\n"
     "\n"
     "Plays a mission, and tells its story.\n"
     "\n"
     "  --map FILE.map       a Moving AI map (default: one generated from the seed)\n"
     "  --mission FILE.json  the mission (default: the game's missions/ambush.json)\n"
+    "  --mod FILE.json      lay a mod over the mission; several are laid on in order\n"
     "  --seed N             of the dice, the spawn places and the generated map (default: 1)\n"
     "  --ticks N            stop when the clock reaches N (default: 100000)\n"
     "  --image FILE.png     draw the battlefield where the run stops\n"
     "  --replay FILE.html   write the run as a page for a browser, which says why things happened\n"
     "  --save FILE          write the game's state where the run stops\n"
-    "  --load FILE          go on from a save, which holds its own map, mission and seed\n"
+    "  --load FILE          go on from a save, which holds its own map, mission, mods and seed\n"
     "  --workers N          threads to use, from 1 to 256 (default: 1)\n"
     "  --portable           use no SIMD\n"
     "  --profile            show where the time went\n"
-    "  --check              only check the mission\n"
+    "  --check              only check the mission and its mods\n"
+    "  --schema FILE.json   write the JSON Schema of this game's missions, for an editor\n"
+    "  --graph FILE.dot     write what leads to what in the mission, for Graphviz\n"
     "\n"
     "The last line of a run is: result=<won|lost|running> tick=<n> hash=<16 hex digits>\n";
 
 typedef struct options {
-    const char *map, *mission, *image, *replay, *save, *load;
+    const char *map, *mission, *image, *replay, *save, *load, *schema, *graph;
+    mod_list mods;
     const char *seed_text, *ticks_text, *workers_text;
     uint64_t seed, ticks, workers;
     bool portable, profile, check, help;
@@ -48,6 +52,7 @@ static bool read_number(const char *flag, const char *text, uint64_t low, uint64
 }
 
 static bool read_options(char **arguments, options *o) {
+    const char *mod;
     const struct {
         const char *flag;
         const char **value;
@@ -55,6 +60,7 @@ static bool read_options(char **arguments, options *o) {
     } known[] = {
         {"--map", &o->map, NULL},
         {"--mission", &o->mission, NULL},
+        {"--mod", &mod, NULL},
         {"--seed", &o->seed_text, NULL},
         {"--ticks", &o->ticks_text, NULL},
         {"--workers", &o->workers_text, NULL},
@@ -62,6 +68,8 @@ static bool read_options(char **arguments, options *o) {
         {"--replay", &o->replay, NULL},
         {"--save", &o->save, NULL},
         {"--load", &o->load, NULL},
+        {"--schema", &o->schema, NULL},
+        {"--graph", &o->graph, NULL},
         {"--portable", NULL, &o->portable},
         {"--profile", NULL, &o->profile},
         {"--check", NULL, &o->check},
@@ -82,6 +90,7 @@ static bool read_options(char **arguments, options *o) {
             *known[i].is_on = true;
         } else if (argument[length] || (*arguments && strncmp(*arguments, "--", 2) != 0)) {
             *known[i].value = argument[length] ? argument + length + 1 : *arguments++;
+            if (known[i].value == &mod && !mod_list_add(&o->mods, mod)) return false;
         } else {
             fprintf(stderr, "skirmish: %s needs a value\n", argument);
             return false;
@@ -95,10 +104,11 @@ static bool read_options(char **arguments, options *o) {
 static bool choose_scenario(const options *o, scenario *s) {
     s->seed = o->seed;
     s->map_path = o->map;
-    return (!o->map || tile_map_read(o->map, &s->map)) && scenario_read_mission(s, o->mission);
+    return (!o->map || tile_map_read(o->map, &s->map)) && scenario_read_mission(s, o->mission) &&
+           scenario_read_mods(s, &o->mods);
 }
 
-// A save may go on under a changed mission, but only with its own map and seed.
+// A save may go on under a changed mission or other mods, but only with its own map and seed.
 static bool resume_scenario(const options *o, scenario *s, const void *saved, size_t size) {
     tile_map given = {0};
     s->map_path = o->load;
@@ -111,7 +121,21 @@ static bool resume_scenario(const options *o, scenario *s, const void *saved, si
         fprintf(stderr, "%s: this game was saved with another %s\n", o->load, other_map ? "map" : "seed");
         return false;
     }
-    return !o->mission || scenario_read_mission(s, o->mission);
+    return (!o->mission || scenario_read_mission(s, o->mission)) &&
+           (!o->mods.count || scenario_read_mods(s, &o->mods));
+}
+
+typedef gsys_result export_fn(const gsys_encounter *encounter, char *out, uint64_t capacity, uint64_t *size);
+
+static bool write_export(const game *g, export_fn *write_text, const char *what, const char *path) {
+    uint64_t size;
+    MUST(write_text(g->encounter, NULL, 0, &size));
+    char *text = must_allocate((size_t)size + 1, 1);
+    MUST(write_text(g->encounter, text, size + 1, &size));
+    bool written = file_write(path, text, (size_t)size);
+    free(text);
+    if (written) printf("Wrote the %s to %s\n", what, path);
+    return written;
 }
 
 static void print_profile(const gsys_host *host) {
@@ -151,9 +175,13 @@ static bool run(const options *o, const char *program, const gsys_host *host) {
     char *saved = o->load ? file_read(o->load, (size_t)512 << 20, &size) : NULL;
     bool sound = o->load ? saved && resume_scenario(o, &from, saved, size) : choose_scenario(o, &from);
     sound = sound && game_create(&g, &from, host);
+    sound = sound && (!o->schema || write_export(&g, gsys_encounter_export_schema, "schema", o->schema));
+    sound = sound && (!o->graph || write_export(&g, gsys_encounter_export_graphviz, "graph", o->graph));
+    bool only_exports = (o->schema || o->graph) && !(o->save || o->image || o->replay || o->profile);
     if (sound && o->check) {
         printf("%s: no faults\n", from.files[MISSION_FILE].source);
-    } else if (sound) {
+        for (uint32_t i = 0; i < from.mod_count; i++) printf("%s: no faults\n", from.mods[i].source);
+    } else if (sound && !only_exports) {
         sound = (!saved || game_load(&g, saved, size, o->load)) && play(&g, o);
     }
     game_destroy(&g);

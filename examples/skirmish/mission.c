@@ -103,11 +103,13 @@ bool mission_create(game *g) {
     return mission_read(g, 0);
 }
 
-// Reads the scenario's mission. If one is being played, it goes on under the new text.
+// Reads the scenario's mission and mods. If one is being played, it goes on under the new text.
 bool mission_read(game *g, uint32_t flags) {
     gsys_encounter_read_desc read = {
         .size = sizeof read, .open = open_prefab, .place = place_on_map, .report = report_finding, .user = g};
     read.flags = flags;
+    read.overlays = g->scenario->mods;
+    read.overlay_count = g->scenario->mod_count;
     gsys_result result =
         gsys_encounter_read_mission(g->encounter, &read, &g->scenario->files[MISSION_FILE], NULL);
     if (result == GSYS_ERR_MEMORY) MUST(result);

@@ -1,5 +1,5 @@
 // Finding the game's files, and packing them for a save. Packed, a scenario is a header and then pieces, each
-// a 64-bit size and its bytes: the tiles, and every file's name and text.
+// a 64-bit size and its bytes: the tiles, then the name and text of every file and of every mod.
 #include "scenario.h"
 
 #include <stdio.h>
@@ -16,7 +16,7 @@ enum {
 typedef struct packed_header {
     uint64_t seed;
     int32_t width, height;
-    uint64_t file_count;
+    uint32_t file_count, mod_count;
 } packed_header;
 
 // ---- Finding files ----
@@ -62,35 +62,48 @@ static char *copy_of(const void *bytes, size_t size) {
 }
 
 // Takes `text` over.
-static bool keep_file(scenario *s, const char *name, size_t name_length, char *text, size_t size) {
-    char *source = text && s->file_count < MAX_FILES ? copy_of(name, name_length) : NULL;
+static bool keep_file(gsys_json_file *file, const char *name, size_t name_length, char *text, size_t size) {
+    char *source = text ? copy_of(name, name_length) : NULL;
     if (!source) {
-        if (s->file_count == MAX_FILES)
-            fprintf(stderr, "a mission can use at most %d files\n", MAX_FILES - 1);
         free(text);
         return false;
     }
-    s->files[s->file_count++] = (gsys_json_file){size, text, source};
+    *file = (gsys_json_file){size, text, source};
     return true;
 }
 
-static bool read_file_as(scenario *s, const char *name, const char *path) {
-    size_t size;
+static bool read_file(gsys_json_file *file, const char *name, const char *path) {
+    size_t size = 0;
     char *text = file_read(path, MAX_FILE_SIZE, &size);
-    return keep_file(s, name, strlen(name), text, size);
+    return keep_file(file, name, strlen(name), text, size);
 }
 
-static void forget_files_from(scenario *s, uint32_t first) {
-    while (s->file_count > first) {
-        gsys_json_file *file = &s->files[--s->file_count];
+static bool read_file_as(scenario *s, const char *name, const char *path) {
+    if (s->file_count == MAX_FILES) {
+        fprintf(stderr, "a mission can use at most %d files\n", MAX_FILES - 1);
+        return false;
+    }
+    if (!read_file(&s->files[s->file_count], name, path)) return false;
+    s->file_count++;
+    return true;
+}
+
+static void forget_from(gsys_json_file *files, uint32_t *count, uint32_t first) {
+    while (*count > first) {
+        gsys_json_file *file = &files[--*count];
         free((void *)file->text);
         free((void *)file->source);
     }
 }
 
+// The files, and then the mods.
+static const gsys_json_file *file_at(const scenario *s, uint32_t i) {
+    return i < s->file_count ? &s->files[i] : &s->mods[i - s->file_count];
+}
+
 bool scenario_read_mission(scenario *s, const char *path) {
     char own[MAX_PATH_SIZE];
-    forget_files_from(s, MISSION_FILE);
+    forget_from(s->files, &s->file_count, MISSION_FILE);
     find_own_file(s, "brains/unit.json", own);
     if (s->file_count == BRAIN_FILE && !read_file_as(s, own, own)) return false;
     find_own_file(s, "missions/ambush.json", own);
@@ -98,8 +111,26 @@ bool scenario_read_mission(scenario *s, const char *path) {
 }
 
 bool scenario_read_brain(scenario *s, const char *path) {
-    forget_files_from(s, BRAIN_FILE);
+    forget_from(s->files, &s->file_count, BRAIN_FILE);
     return read_file_as(s, path, path);
+}
+
+bool mod_list_add(mod_list *mods, const char *path) {
+    if (mods->count == MAX_MODS) {
+        fprintf(stderr, "%s: a game can have at most %d mods\n", path, MAX_MODS);
+        return false;
+    }
+    mods->paths[mods->count++] = path;
+    return true;
+}
+
+bool scenario_read_mods(scenario *s, const mod_list *mods) {
+    forget_from(s->mods, &s->mod_count, 0);
+    for (; s->mod_count < mods->count; s->mod_count++) {
+        const char *path = mods->paths[s->mod_count];
+        if (!read_file(&s->mods[s->mod_count], path, path)) return false;
+    }
+    return true;
 }
 
 // A mission that lies elsewhere can still use the game's own prefabs.
@@ -121,16 +152,17 @@ const gsys_json_file *scenario_open(scenario *s, const char *path) {
 
 uint64_t scenario_hash(const scenario *s) {
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < s->file_count; i++)
-        hash = gsys_hash_bytes(s->files[i].text, s->files[i].size, hash);
+    for (uint32_t i = 0; i < s->file_count + s->mod_count; i++)
+        hash = gsys_hash_bytes(file_at(s, i)->text, file_at(s, i)->size, hash);
     return hash;
 }
 
 uint64_t scenario_hash_on_disk(const scenario *s) {
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < s->file_count; i++) {
+    for (uint32_t i = 0; i < s->file_count + s->mod_count; i++) {
         char own[MAX_PATH_SIZE];
-        const char *path = i > MISSION_FILE ? find_prefab(s, s->files[i].source, own) : s->files[i].source;
+        const char *path = file_at(s, i)->source;
+        if (i > MISSION_FILE && i < s->file_count) path = find_prefab(s, path, own);
         struct stat status;
         bool readable = path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
                         status.st_size <= MAX_FILE_SIZE && exists(path);
@@ -143,7 +175,8 @@ uint64_t scenario_hash_on_disk(const scenario *s) {
 }
 
 void scenario_free(scenario *s) {
-    forget_files_from(s, 0);
+    forget_from(s->mods, &s->mod_count, 0);
+    forget_from(s->files, &s->file_count, 0);
     tile_map_free(&s->map);
 }
 
@@ -157,12 +190,13 @@ static size_t put_piece(char *out, size_t at, const void *bytes, uint64_t size) 
 }
 
 static size_t put_scenario(const scenario *s, char *out) {
-    packed_header header = {s->seed, s->map.width, s->map.height, s->file_count};
+    packed_header header = {s->seed, s->map.width, s->map.height, s->file_count, s->mod_count};
     size_t at = put_piece(out, 0, &header, sizeof header);
     at = put_piece(out, at, s->map.tiles, (uint64_t)s->map.width * (uint64_t)s->map.height);
-    for (uint32_t i = 0; i < s->file_count; i++) {
-        at = put_piece(out, at, s->files[i].source, strlen(s->files[i].source));
-        at = put_piece(out, at, s->files[i].text, s->files[i].size);
+    for (uint32_t i = 0; i < s->file_count + s->mod_count; i++) {
+        const gsys_json_file *file = file_at(s, i);
+        at = put_piece(out, at, file->source, strlen(file->source));
+        at = put_piece(out, at, file->text, file->size);
     }
     return at;
 }
@@ -188,9 +222,19 @@ static bool take_piece(piece *rest, piece *taken) {
     return true;
 }
 
+static bool take_files(piece *rest, gsys_json_file *files, uint32_t *count, uint32_t wanted) {
+    for (piece name, text; *count < wanted; ++*count) {
+        if (!take_piece(rest, &name) || !take_piece(rest, &text)) return false;
+        size_t size = (size_t)text.size;
+        if (!keep_file(&files[*count], name.bytes, (size_t)name.size, copy_of(text.bytes, size), size))
+            return false;
+    }
+    return true;
+}
+
 static bool take_scenario(scenario *s, piece rest) {
     packed_header header;
-    piece first, tiles, name, text;
+    piece first, tiles;
     if (!take_piece(&rest, &first) || first.size != sizeof header || !take_piece(&rest, &tiles)) return false;
     memcpy(&header, first.bytes, sizeof header);
     if ((uint32_t)header.width > TILE_MAP_MAX_EDGE || (uint32_t)header.height > TILE_MAP_MAX_EDGE)
@@ -200,12 +244,10 @@ static bool take_scenario(scenario *s, piece rest) {
     if (tiles.size)
         s->map = (tile_map){header.width, header.height, copy_of(tiles.bytes, (size_t)tiles.size)};
     if (tiles.size && !s->map.tiles) return false;
-    for (uint64_t i = 0; i < header.file_count; i++) {
-        if (!take_piece(&rest, &name) || !take_piece(&rest, &text)) return false;
-        size_t size = (size_t)text.size;
-        if (!keep_file(s, name.bytes, (size_t)name.size, copy_of(text.bytes, size), size)) return false;
-    }
-    return s->file_count > MISSION_FILE;
+    if (header.file_count <= MISSION_FILE || header.file_count > MAX_FILES || header.mod_count > MAX_MODS)
+        return false;
+    return take_files(&rest, s->files, &s->file_count, header.file_count) &&
+           take_files(&rest, s->mods, &s->mod_count, header.mod_count);
 }
 
 bool scenario_unpack(scenario *s, const void *bytes, size_t size, const char *path) {

@@ -262,6 +262,42 @@ saved_files_are_reloaded_and_faults_are_shown() {
     close
 }
 
+a_mod_is_reloaded_and_comes_back_with_a_save() {
+    open --ticks 5 --mod "$scratch/mods/reinforcements.json"
+    look key F5
+    shows 'text Ambush at the pass, with reinforcements'
+    edit mods/reinforcements.json 's/"soldier"/"soldjer"/; s/with reinforcements/and help/' 'Not reloaded'
+    shows 'reinforcements.json:6:'
+    mv "$scratch/mods" "$scratch/elsewhere"
+    await 'Not reloaded'
+    look
+    shows 'reinforcements.json: cannot read it'
+    sed -i 's/soldjer/soldier/' "$scratch/elsewhere/reinforcements.json"
+    mv "$scratch/elsewhere" "$scratch/mods"
+    await 'Reloaded'
+    look
+    shows 'text Ambush at the pass, and help'
+    xdotool key F9
+    await 'Loaded tick 5'
+    await 'Reloaded'
+    look
+    shows 'text Ambush at the pass, and help'
+    close
+}
+
+a_new_brain_stops_what_it_lacks_and_leaves_orders_alone() {
+    open --ticks 60
+    look
+    point_at soldier1
+    look click 1 mousemove 640 650 click 3
+    orders=$(value 'unit soldier1' orders)
+    edit unit.json 's/"name": "unit"/"name": "idler"/; s/"advance": {/"wait": {"behaviour": "heal",/; s/0.15,$/0,/' 'Reloaded'
+    step 5 && look
+    same "$(value 'unit soldier1' doing) $(value 'unit soldier1' orders)" "go $orders"
+    same "$(value 'unit soldier2' doing)" idle
+    close
+}
+
 left_alone_it_ends_as_the_headless_game_does() {
     open --ticks 880
     xdotool key plus key plus key space
@@ -285,5 +321,6 @@ bad_options_and_a_missing_display_are_named() {
 
 run_tests units_are_selected_moved_and_given_a_queue an_attack_overrules_the_brain_and_the_mission \
     bars_ease_and_puddles_spread time_pauses_saves_loads_and_rewinds overlays_come_and_go_and_the_camera_moves \
-    saved_files_are_reloaded_and_faults_are_shown left_alone_it_ends_as_the_headless_game_does \
+    saved_files_are_reloaded_and_faults_are_shown a_mod_is_reloaded_and_comes_back_with_a_save \
+    a_new_brain_stops_what_it_lacks_and_leaves_orders_alone left_alone_it_ends_as_the_headless_game_does \
     bad_options_and_a_missing_display_are_named
