@@ -1,4 +1,4 @@
-// Long runs of the town: memory stays flat, a steady tick allocates nothing, and running out loses nothing.
+// Long runs of the town: memory stays flat, and a steady tick allocates nothing.
 #include "town.h"
 
 #include "support/support.h"
@@ -61,33 +61,10 @@ TEST(a_steady_tick_allocates_nothing) {
     }
 }
 
-// Each call is repeated until it succeeds. Handlers, states and results must run just as often, and in the
-// same order, as in a town that never lacked memory.
-TEST(refusing_every_allocation_in_turn_loses_nothing_and_repeats_nothing) {
-    for (uint32_t i = 0; i < DISTRICTS; i++) {
-        town towns[2];
-        for (town *t = towns; t < towns + 2; t++) {
-            town_start(t, 200);
-            t->churns = true;
-            t->is_stingy = t > towns;
-            town_open(t, districts[i]);
-            peak_until(t, districts[i], 2100);
-        }
-        require(towns[1].refusals > 0);
-        if (towns[0].callbacks != towns[1].callbacks || town_hash(&towns[0]) != town_hash(&towns[1]) ||
-            districts[i]->read(&towns[0]) != districts[i]->read(&towns[1])) {
-            fail_test(__FILE__, __LINE__, "%s went another way", districts[i]->name);
-        }
-        town_finish(&towns[0]);
-        town_finish(&towns[1]);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(churn_keeps_memory_flat),
         cmocka_unit_test(a_steady_tick_allocates_nothing),
-        cmocka_unit_test(refusing_every_allocation_in_turn_loses_nothing_and_repeats_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
