@@ -7,8 +7,8 @@ cd "$(dirname "$0")/.."
 least=95
 build=${BUILD:-build}/coverage
 
-# The thread tests are left out, because gcov's counters are not atomic.
-tested=$(for folder in tests/*/; do basename "$folder"; done | grep -vx threads | tr '\n' ' ')
+# The thread tests are left out, because gcov's counters are not atomic. The screens have no unit tests.
+tested=$(for folder in tests/*/; do basename "$folder"; done | grep -vx -e threads -e screens | tr '\n' ' ')
 
 mkdir -p "$build"
 find "$build" -name '*.gcda' -exec rm {} +

@@ -244,6 +244,7 @@ GSYS_API gsys_result gsys_encounter_remove(gsys_encounter *encounter, gsys_objec
 
 /// Brings an unloaded unit back as `unit`, which may be its old handle, and gives it its tags again. It is in
 /// no region until it is moved. Fails with GSYS_ERR_STALE_HANDLE, or GSYS_ERR_STATE if `unloaded` is not.
+/// This and gsys_encounter_remove define tags that the index lacks, and those stay after GSYS_ERR_MEMORY.
 GSYS_API gsys_result gsys_encounter_restore(gsys_encounter *encounter, gsys_object unloaded,
                                             gsys_object unit);
 

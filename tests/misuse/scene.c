@@ -202,7 +202,7 @@ void start_replay(scene *s) {
     SURE(&s->town, gsys_bus_start_replay(s->town.bus, s->bytes, s->size, &s->town.error));
 }
 
-// It has many tags, and the index then forgets half of them, as that of another server might never have known.
+// It has many tags, so that giving them back can fail half way.
 void unload_unit(scene *s) {
     town *w = &s->town;
     gsys_tag tags[12];
@@ -211,7 +211,6 @@ void unload_unit(scene *s) {
         SURE(w, gsys_index_tag(w->units, s->handles[0], tags[i]));
     }
     SURE(w, gsys_encounter_remove(w->encounter, s->handles[0], GSYS_ENCOUNTER_UNLOAD));
-    for (uint32_t i = 0; i < COUNT_OF(tags); i += 2) SURE(w, gsys_index_remove_tag(w->units, tags[i]));
 }
 
 void find_flow(scene *s) {

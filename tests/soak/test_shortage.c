@@ -136,11 +136,40 @@ TEST(nor_in_missions_of_many_sizes) {
     for (uint32_t size = 0; size < 20; size++) check_twins("a mission", 8, size, play_mission);
 }
 
+TEST(a_unit_that_fails_to_come_back_keeps_none_of_its_tags) {
+    town t;
+    gsys_tag tags[12];
+    uint32_t total, failures = 0;
+    town_start(&t, 8);
+    town_open(&t, &encounter_district);
+    encounter_district.tick(&t);
+    gsys_object unit = t.citizens[0].unit.unit;
+    for (uint32_t i = 0; i < COUNT_OF(tags); i++) {
+        assert_ok(gsys_index_define_tag(t.units, (char[]){(char)('a' + i), 0}, &tags[i]));
+        assert_ok(gsys_index_tag(t.units, unit, tags[i]));
+    }
+    assert_ok(gsys_encounter_remove(t.encounter, unit, GSYS_ENCOUNTER_UNLOAD));
+    for (uint32_t i = 0; i < COUNT_OF(tags); i += 2) assert_ok(gsys_index_remove_tag(t.units, tags[i]));
+
+    uint64_t hash = gsys_encounter_hash(t.encounter);
+    t.is_stingy = true;
+    for (town_refuse(&t, 1);
+         town_must_repeat(&t, gsys_encounter_restore(t.encounter, unit, unit), "restore");) {
+        assert_ok(gsys_index_list_tags_of(t.units, unit, NULL, 0, &total));
+        require(total == 0 && gsys_encounter_hash(t.encounter) == hash);
+        failures++;
+    }
+    assert_ok(gsys_index_list_tags_of(t.units, unit, NULL, 0, &total));
+    require(failures > 1 && total == COUNT_OF(tags) + 1); // with its spawner's
+    town_finish(&t);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(nothing_is_lost_or_run_twice),
         cmocka_unit_test(nor_in_a_game_that_is_loaded_every_few_ticks),
         cmocka_unit_test(nor_in_missions_of_many_sizes),
+        cmocka_unit_test(a_unit_that_fails_to_come_back_keeps_none_of_its_tags),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
