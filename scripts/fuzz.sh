@@ -19,7 +19,7 @@ build() {
     ${MAKE:-make} -s CC=clang SANITIZE=$sanitizers "$@" >/dev/null
 }
 objects=
-for source in tests/fuzz/*.c tests/support/support.c tests/support/saved.c; do
+for source in tests/fuzz/*.c tests/fuzz/libfuzzer/*.c tests/support/support.c tests/support/saved.c; do
     [ "$source" = tests/fuzz/test_fuzz.c ] || objects="$objects $folder/targets/obj/$source.o"
 done
 build BUILD="$folder" CFLAGS='-O1 -gline-tables-only -fsanitize=fuzzer-no-link' "$folder/libgsys.a"

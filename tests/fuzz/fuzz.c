@@ -1,9 +1,7 @@
-// Splitting inputs, building seeds, the checks that targets share, and libFuzzer's way in.
+// Splitting inputs, building seeds, and the checks that targets share.
 #include "fuzz.h"
 
 #include "core/text.h"
-
-#include <stdio.h>
 
 #define DIVIDER_SIZE (sizeof DIVIDER - 1)
 
@@ -109,37 +107,4 @@ void check_round_trip(world *w) {
     if (result != GSYS_OK && result != GSYS_ERR_MEMORY)
         fail_test(__FILE__, __LINE__, "its own save was refused: %s", error.message);
     require(world_hash(w) == hash);
-}
-
-// ---- libFuzzer ----
-//
-// FUZZ_TARGET names the target. If FUZZ_SEEDS names a folder, the target's seeds are first written there.
-
-static const fuzz_target *chosen;
-
-static void write_seed(const uint8_t *bytes, size_t size) {
-    static uint32_t count;
-    char path[1024];
-    snprintf(path, sizeof path, "%s/seed-%u", getenv("FUZZ_SEEDS"), count++);
-    FILE *file = fopen(path, "wb");
-    require(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
-}
-
-int LLVMFuzzerInitialize(int *argc, char ***argv) {
-    (void)argc, (void)argv;
-    const char *name = getenv("FUZZ_TARGET");
-    for (const fuzz_target *const *target = fuzz_targets; name && *target; target++) {
-        if (strcmp((*target)->name, name) == 0) chosen = *target;
-    }
-    if (!chosen) {
-        fputs("FUZZ_TARGET must name a target\n", stderr);
-        exit(2);
-    }
-    if (getenv("FUZZ_SEEDS")) chosen->make_seeds(write_seed);
-    return 0;
-}
-
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    run_target(chosen, bytes, size);
-    return 0;
 }

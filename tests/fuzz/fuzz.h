@@ -24,6 +24,7 @@ typedef struct fuzz_target {
     const char *name;
     bool (*run)(const input *in); // whether gsys accepted it
     void (*make_seeds)(seed_fn *keep);
+    const char *words; // the dictionary of a target that reads text; else NULL
 } fuzz_target;
 
 extern const fuzz_target json_target, mission_target, brain_target, snapshot_target, parcel_target,

@@ -135,7 +135,7 @@ static void make_snapshot_seeds(seed_fn *keep) {
     }
 }
 
-const fuzz_target snapshot_target = {"snapshot", run_snapshot, make_snapshot_seeds};
+const fuzz_target snapshot_target = {"snapshot", run_snapshot, make_snapshot_seeds, NULL};
 
 // ---- Parcels ----
 
@@ -204,7 +204,7 @@ static void make_parcel_seeds(seed_fn *keep) {
     }
 }
 
-const fuzz_target parcel_target = {"parcel", run_parcel, make_parcel_seeds};
+const fuzz_target parcel_target = {"parcel", run_parcel, make_parcel_seeds, NULL};
 
 // ---- A grid's store: piece n is the record under key n ----
 //
@@ -311,7 +311,7 @@ static void make_store_seeds(seed_fn *keep) {
     world_finish(&w);
 }
 
-const fuzz_target store_target = {"store", run_store, make_store_seeds};
+const fuzz_target store_target = {"store", run_store, make_store_seeds, NULL};
 
 // ---- Direction tables ----
 
@@ -362,7 +362,7 @@ static void make_table_seeds(seed_fn *keep) {
     world_finish(&w);
 }
 
-const fuzz_target table_target = {"table", run_table, make_table_seeds};
+const fuzz_target table_target = {"table", run_table, make_table_seeds, NULL};
 
 // ---- Recordings ----
 
@@ -397,4 +397,4 @@ static void make_recording_seeds(seed_fn *keep) {
     world_finish(&w);
 }
 
-const fuzz_target recording_target = {"recording", run_recording, make_recording_seeds};
+const fuzz_target recording_target = {"recording", run_recording, make_recording_seeds, NULL};

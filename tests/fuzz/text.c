@@ -117,7 +117,7 @@ static void make_json_seeds(seed_fn *keep) {
     seed_keep(&big, '@', keep);
 }
 
-const fuzz_target json_target = {"json", run_json, make_json_seeds};
+const fuzz_target json_target = {"json", run_json, make_json_seeds, "tests/fuzz/mission.dict"};
 
 // ---- Missions: the file, two overlays, the arguments, and two prefab files. Empty ones are left out. ----
 
@@ -205,7 +205,7 @@ static void make_mission_seeds(seed_fn *keep) {
     seed_keep(&s, '@', keep);
 }
 
-const fuzz_target mission_target = {"mission", run_mission, make_mission_seeds};
+const fuzz_target mission_target = {"mission", run_mission, make_mission_seeds, "tests/fuzz/mission.dict"};
 
 // ---- Brains: the file and two overlays ----
 
@@ -264,4 +264,4 @@ static void make_brain_seeds(seed_fn *keep) {
     seed_keep(&s, '@' | NO_SIMD, keep);
 }
 
-const fuzz_target brain_target = {"brain", run_brain, make_brain_seeds};
+const fuzz_target brain_target = {"brain", run_brain, make_brain_seeds, "tests/fuzz/brain.dict"};

@@ -1,0 +1,514 @@
+// Every kept file opens, means what it meant when it was written, and plays on. The scenes say what that is.
+//
+// With `--make FOLDER` this writes the files that the folder lacks, in place of testing.
+#include "kept.h"
+
+#include <gsys/sqlite.h>
+
+#include <glob.h>
+#include <stdio.h>
+#include <unistd.h>
+
+#define KEY gsys_hash_name
+
+#define assert_noted(w, ...)                                                                                 \
+    do {                                                                                                     \
+        const uint64_t expected[] = {__VA_ARGS__};                                                           \
+        assert_int_equal((w)->note_count, COUNT_OF(expected));                                               \
+        for (uint32_t n = 0; n < COUNT_OF(expected); n++) assert_int_equal((w)->notes[n], expected[n]);      \
+        (w)->note_count = 0;                                                                                 \
+    } while (0)
+
+static world w;
+
+static void note_left_behind(void *user, const gsys_reference *reference) {
+    (void)user;
+    world_note(&w, reference->item);
+    world_note(&w, KEY(reference->kind));
+    world_note(&w, reference->id);
+}
+
+// Opens an empty scene, and imports its parcel to the places that the entities had in the crowd.
+static void import_kept(uint32_t scene_number) {
+    uint64_t arrived[CROWD];
+    uint32_t total;
+    stored parcel = read_kept(parcel_names[scene_number]);
+    gsys_import_desc desc = {sizeof desc, .left_behind = note_left_behind};
+    open_scene(&w, scene_number);
+    assert_ok(import_parcel(&w, scene_number, parcel, &desc, arrived, &total, NULL));
+    assert_int_equal(total, TRAVELLERS);
+    memcpy(crowd_of(&w, scene_number) + 1, arrived, TRAVELLERS * sizeof *arrived);
+    free(parcel.bytes);
+}
+
+TEST(a_blob_keeps_its_bytes_and_version) {
+    uint32_t version;
+    load_scene(&w, BLOB);
+    assert_string_equal(gsys_blob_get(w.blob, NULL, &version), "the host's own");
+    assert_int_equal(version, 7);
+    world_finish(&w);
+}
+
+// ---- The index ----
+
+static void note_members(const char *name) {
+    gsys_tag tag;
+    const uint64_t *ids;
+    uint32_t count;
+    assert_ok(gsys_index_find_tag(w.index, name, &tag));
+    assert_ok(gsys_index_member_ids(w.index, tag, &ids, &count));
+    for (uint32_t i = 0; i < count; i++) world_note(&w, ids[i]);
+}
+
+static void note_index_events(void) {
+    gsys_span events;
+    assert_ok(gsys_index_events(w.index, &events));
+    for (uint32_t i = 0; i < events.count; i++) {
+        const gsys_index_event *event = GSYS_SPAN_AT(gsys_index_event, events, i);
+        assert_int_equal(event->watch, w.cast.watch);
+        world_note(&w, event->kind);
+        world_note(&w, event->id);
+    }
+}
+
+TEST(an_index_keeps_its_tags_names_watch_and_search) {
+    gsys_index_search_status search = {.size = sizeof search};
+    load_scene(&w, INDEX);
+    note_members("hurt");
+    assert_noted(&w, 101, 102, 105, 108);
+    note_members("unit.*");
+    assert_noted(&w, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110);
+    assert_string_equal(gsys_index_name(w.index, w.cast.objects[0]), "h\xC3\xA9ros");
+    assert_false(gsys_index_exists(w.index, w.cast.objects[CROWD - 1]));
+
+    note_index_events();
+    assert_noted(&w, GSYS_INDEX_EVENT_ENTERED, 105, GSYS_INDEX_EVENT_ENTERED, 111);
+    assert_result(gsys_index_update(w.index, SAVED_AT - 1), GSYS_ERR_TIME);
+    assert_ok(gsys_index_update(w.index, SAVED_AT + 1));
+    note_index_events();
+    assert_noted(&w, GSYS_INDEX_EVENT_LEFT, 111, GSYS_INDEX_EVENT_ENTERED, 101);
+
+    assert_ok(gsys_index_step_search(w.index, w.cast.search, 6, score_by_id, NULL, &search));
+    assert_true(search.done && search.scored == CROWD - 1 && search.id == 104);
+    world_finish(&w);
+}
+
+TEST(a_parcel_of_objects_keeps_their_tags) {
+    import_kept(INDEX);
+    note_members("hurt");
+    assert_noted(&w, 101, 102, 105);
+    note_members("unit.air");
+    assert_noted(&w, 101, 103, 105);
+    world_finish(&w);
+}
+
+// ---- Sleep ----
+
+static gsys_sleep_entity_status sleeper(uint32_t place) {
+    gsys_sleep_entity_status status = {.size = sizeof status};
+    assert_ok(gsys_sleep_entity_info(w.sleep, w.cast.sleepers[place], &status));
+    assert_int_equal(status.id, FIRST_ID + place);
+    return status;
+}
+
+static void note_sleep_events(uint64_t now, uint32_t kind) {
+    gsys_span events;
+    assert_ok(gsys_sleep_update(w.sleep, now));
+    assert_ok(gsys_sleep_events(w.sleep, &events));
+    for (uint32_t i = 0; i < events.count; i++) {
+        const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
+        if (event->kind == kind) world_note(&w, event->id);
+    }
+}
+
+TEST(sleep_keeps_its_groups_holds_observers_and_pending_changes) {
+    gsys_sleep_observer_status watcher = {.size = sizeof watcher};
+    load_scene(&w, SLEEP);
+    for (uint32_t i = 0; i < CROWD - 1; i++) {
+        if (sleeper(i).awake) world_note(&w, i);
+    }
+    assert_noted(&w, 0, 1, 2, 3, 4, 6, 7, 9);
+    assert_true(sleeper(4).rides && sleeper(4).position[0] == 10 && sleeper(9).leader == w.cast.sleepers[1]);
+    assert_true(sleeper(1).band == 0 && sleeper(3).band == 1 && sleeper(3).range == 35);
+    assert_ok(gsys_sleep_observer_info(w.sleep, w.cast.observers[1], &watcher));
+    assert_true(watcher.follow == w.cast.sleepers[8] && watcher.radius == 12 && watcher.seen == 3);
+
+    note_sleep_events(SAVED_AT + 1, GSYS_SLEEP_EVENT_WOKE);
+    assert_noted(&w, 105, 110);
+    note_sleep_events(SAVED_AT + 19, GSYS_SLEEP_EVENT_SLEPT);
+    assert_noted(&w, 105);
+    note_sleep_events(SAVED_AT + 20, GSYS_SLEEP_EVENT_SLEPT);
+    assert_noted(&w, 106);
+    world_finish(&w);
+}
+
+TEST(a_parcel_of_sleepers_keeps_their_places_group_and_hold) {
+    import_kept(SLEEP);
+    assert_true(sleeper(4).rides && sleeper(4).leader == w.cast.sleepers[1]);
+    assert_true(sleeper(3).position[0] == 30 && sleeper(3).position[1] == 0.5 &&
+                sleeper(3).position[2] == -2);
+    note_sleep_events(1, GSYS_SLEEP_EVENT_WOKE);
+    assert_noted(&w, 105);
+    world_finish(&w);
+}
+
+// ---- Utility AI ----
+
+static gsys_utility_agent_status agent(uint32_t place) {
+    gsys_utility_agent_status status = {.size = sizeof status};
+    assert_ok(gsys_utility_agent_info(w.utility, w.cast.agents[place], &status));
+    assert_int_equal(status.id, FIRST_ID + place);
+    return status;
+}
+
+static gsys_utility_option option_of(uint32_t row, uint32_t place) {
+    gsys_span table;
+    gsys_utility_batch batch = batch_of_needs(&w, &table);
+    gsys_utility_explanation why = {.size = sizeof why};
+    assert_ok(gsys_utility_explain(w.utility, &batch, row, NULL, &why, NULL));
+    require(place < why.options.count);
+    return *GSYS_SPAN_AT(gsys_utility_option, why.options, place);
+}
+
+static void check_helper_and_weight(void) {
+    assert_string_equal(gsys_utility_action_name(w.utility, agent(1).brain, agent(1).action), "help");
+    assert_int_equal(agent(1).target, 102);
+    assert_near(option_of(3, 3).agent_weight, 2.5, 0); // eat, help twice, rest
+}
+
+TEST(agents_keep_their_actions_cooldowns_weights_and_events) {
+    gsys_span events;
+    load_scene(&w, UTILITY);
+    check_helper_and_weight();
+    assert_int_equal(option_of(0, 0).cooldown, 4 + 20 - SAVED_AT);
+    assert_int_equal(agent(8).action, GSYS_NONE);
+    assert_ok(gsys_utility_events(w.utility, &events));
+    for (uint32_t i = 0; i < events.count; i++)
+        world_note(&w, GSYS_SPAN_AT(gsys_utility_event, events, i)->id);
+    assert_noted(&w, 108, 109, 110);
+    world_finish(&w);
+}
+
+TEST(a_parcel_of_agents_keeps_their_actions_and_weights) {
+    import_kept(UTILITY);
+    check_helper_and_weight();
+    world_finish(&w);
+}
+
+// ---- State machines ----
+
+// Notes the tick, the id and the result of each order that finishes.
+static void play_machines(uint64_t from, uint64_t to) {
+    for (uint64_t now = from; now <= to; now++) {
+        gsys_span events;
+        uint32_t noted = w.note_count;
+        assert_ok(gsys_fsm_update(w.fsm, now, NULL));
+        assert_ok(gsys_fsm_events(w.fsm, &events));
+        w.note_count = noted; // without what the exit handlers note
+        for (uint32_t i = 0; i < events.count; i++) {
+            const gsys_fsm_event *event = GSYS_SPAN_AT(gsys_fsm_event, events, i);
+            if (event->kind != GSYS_FSM_EVENT_FINISHED) continue;
+            world_note(&w, now);
+            world_note(&w, event->id);
+            world_note(&w, event->value);
+        }
+    }
+}
+
+TEST(machines_go_on_from_every_kind_of_wait) {
+    load_scene(&w, FSM);
+    assert_int_equal(gsys_fsm_state(w.fsm, w.cast.machines[6]), STUNNED);
+    play_machines(11, 15); // a signal on its way, a new order, a queued one and an interruption
+    assert_noted(&w, 11, 103, 33, 12, 109, 12, 13, 103, 13, 15, 104, 15);
+    play_machines(16, 60); // a walk and its escort, two races, and the timeout of what was interrupted
+    assert_noted(&w, 20, 100, 20, 20, 101, 20, 26, 102, 726, 34, 108, 1534, 58, 104, 0);
+    assert_ok(gsys_fsm_resume(w.fsm, w.cast.machines[5]));
+    play_machines(61, 61);
+    assert_noted(&w, 61, 105, 55);
+    world_finish(&w);
+}
+
+TEST(a_parcel_of_machines_goes_on_with_the_time_left) {
+    import_kept(FSM);
+    assert_noted(&w, 0, KEY("awaited"), 100, 0, KEY("frame"), 100);
+    play_machines(0, 50);
+    assert_noted(&w, 0, 103, 33, 0, 101, 0, 2, 103, 2, 5, 104, 5, 16, 102, 716, 48, 104, 0);
+    world_finish(&w);
+}
+
+// ---- The grid and its store ----
+
+static int64_t cell(uint32_t layer, int32_t x, int32_t y) {
+    int64_t value;
+    assert_ok(gsys_grid_get(w.grid, layer, x, y, &value));
+    return value;
+}
+
+static void check_data(int32_t chunk_x, const char *expected) {
+    const void *data;
+    uint64_t size;
+    assert_ok(gsys_grid_get_data(w.grid, chunk_x, 0, &data, &size));
+    assert_int_equal(size, strlen(expected) + 1);
+    assert_string_equal(data, expected);
+}
+
+static void check_stored_chunks(int64_t mound) {
+    float moisture;
+    assert_ok(gsys_grid_fetch(w.grid, &(gsys_grid_rect){-4, 0, 3, 3}, NULL));
+    assert_int_equal(cell(GSYS_GRID_TERRAIN, 1, 2), mound);
+    assert_int_equal(cell(GSYS_GRID_STEEPNESS, 1, 2), mound - 1);
+    assert_int_equal(cell(SOIL, 1, 2), 2);
+    assert_ok(gsys_grid_get_float(w.grid, MOISTURE, -3, 1, &moisture));
+    assert_near(moisture, 0.75, 0);
+    check_data(-1, "chest");
+}
+
+TEST(a_grid_keeps_its_cells_obstacles_watches_and_revision) {
+    gsys_grid_box box;
+    double centre[2];
+    load_scene(&w, GRID);
+    assert_ok(gsys_grid_cell_centre(w.grid, 0, 0, centre));
+    assert_true(centre[0] == -7.75 && centre[1] == 0.25);
+    assert_true(cell(SOIL, 41, 1) == 9 && cell(GSYS_GRID_HEIGHT, 42, 1) == 30 && cell(SOIL, 80, 80) == 2);
+    check_data(10, "camp");
+    assert_ok(gsys_grid_obstacle_info(w.grid, w.cast.obstacle, &box));
+    assert_int_equal(box.id, 77);
+
+    // The obstacle came after the last update, and the focus's next chunk is on its way.
+    assert_true(gsys_grid_is_sighted(w.grid, w.cast.sight) && !gsys_grid_is_loaded(w.grid, 12, 0));
+    assert_ok(gsys_grid_update(w.grid, SAVED_AT + 1, NULL));
+    assert_true(!gsys_grid_is_sighted(w.grid, w.cast.sight) && gsys_grid_is_loaded(w.grid, 12, 0));
+    assert_false(gsys_grid_is_loaded(w.grid, 0, 0));
+    check_stored_chunks(25);
+    world_finish(&w);
+}
+
+TEST(a_stores_records_open_at_the_last_flush) {
+    open_scene(&w, GRID);
+    check_stored_chunks(20);
+    world_finish(&w);
+}
+
+TEST(a_sqlite_store_opens_and_has_the_snapshots_revision) {
+    char path[] = "/tmp/gsys-store-XXXXXX";
+    gsys_sqlite *sqlite;
+    stored file = read_kept("store.sqlite"), snapshot = read_kept("world.snapshot");
+    write_scratch(path, file);
+    gsys_sqlite_desc desc = {sizeof desc, GSYS_SQLITE_MUST_EXIST, .path = path};
+    assert_ok(gsys_sqlite_create(&desc, &sqlite, NULL));
+    world_start(&w, CAP);
+    w.store = *gsys_sqlite_calls(sqlite);
+    grid_scene.open(&w);
+    check_stored_chunks(20);
+    assert_ok(gsys_snapshot_load(w.parts, 1, snapshot.bytes, snapshot.size, NULL, NULL));
+    check_stored_chunks(25);
+    assert_ok(gsys_grid_flush(w.grid, NULL));
+    world_finish(&w);
+    assert_ok(gsys_sqlite_destroy(sqlite));
+    assert_int_equal(unlink(path), 0);
+    free(file.bytes);
+    free(snapshot.bytes);
+}
+
+// ---- Paths ----
+
+static gsys_paths_answer answer_to(uint32_t place) {
+    gsys_paths_answer answer;
+    assert_ok(gsys_paths_request_info(w.paths, w.cast.requests[place], &answer));
+    return answer;
+}
+
+TEST(paths_keep_their_answers_and_finish_their_searches) {
+    load_scene(&w, PATHS);
+    gsys_paths_answer path = answer_to(0), reach = answer_to(1), flow = answer_to(2), nearest = answer_to(3);
+    assert_true(path.cost == 19 * GSYS_PATHS_STEP && path.count == 20 && path.cells[19].x == 5);
+    assert_true(reach.count == 3 && gsys_paths_follow(&reach, 0, 1, NULL) == GSYS_PATHS_STEP);
+    assert_int_equal(gsys_paths_follow(&flow, 13, 5, NULL), GSYS_PATHS_DIAGONAL_STEP);
+    assert_true(nearest.count == 1 && nearest.cells[0].x == 5 && nearest.cells[0].y == 5);
+    assert_true(answer_to(4).status == GSYS_PATHS_PENDING && answer_to(4).work > 0);
+
+    for (uint32_t now = SAVED_AT + 1; now < 200; now++) assert_ok(gsys_paths_update(w.paths, now));
+    assert_int_equal(answer_to(4).cost, 29 * GSYS_PATHS_STEP);
+    assert_int_equal(answer_to(5).cost, 8 * GSYS_PATHS_STEP); // round the crowded cell, to the nearer goal
+    flow = answer_to(6);
+    assert_int_equal(gsys_paths_follow(&flow, 9, 0, NULL), GSYS_PATHS_STEP + GSYS_PATHS_DIAGONAL_STEP);
+    world_finish(&w);
+}
+
+// ---- The sort ----
+
+// Whether a list runs from the highest coordinate on an axis to the lowest.
+static bool falls_along(gsys_sort_list list, uint32_t axis) {
+    uint32_t count;
+    const uint32_t *order = gsys_sort_order(w.sort, list, &count);
+    const float *positions = sort_points().positions;
+    bool falls = count == POINTS;
+    for (uint32_t i = 0; i < count; i++) falls &= positions[3 * order[i] + axis] == (float)(POINTS - 1 - i);
+    return falls;
+}
+
+TEST(lists_keep_their_orders_and_finish_a_sort) {
+    gsys_sort_geometry points = sort_points();
+    gsys_sort_view view = {sizeof view, .direction = {1, 0, 0}};
+    gsys_sort_list_status status = {.size = sizeof status};
+    load_scene(&w, SORT);
+    assert_true(falls_along(w.cast.lists[0], 0) && falls_along(w.cast.lists[2], 1));
+    assert_ok(gsys_sort_list_info(w.sort, w.cast.lists[1], &status));
+    assert_true(status.under_way && !falls_along(w.cast.lists[1], 0));
+    for (uint32_t i = 0; i < 4; i++)
+        assert_ok(gsys_sort_refresh(w.sort, w.cast.lists[1], &points, &view, NULL, NULL));
+    assert_true(falls_along(w.cast.lists[1], 0));
+    world_finish(&w);
+}
+
+TEST(a_direction_table_gives_its_orders) {
+    gsys_sort_table *table;
+    gsys_sort_list list;
+    stored file = read_kept("directions.table");
+    open_scene(&w, SORT);
+    assert_ok(gsys_sort_table_load(w.sort, file.bytes, file.size, &table, NULL));
+    assert_ok(gsys_sort_add_list(w.sort, NULL, &list));
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        float direction[3] = {0};
+        direction[axis] = 1;
+        assert_ok(gsys_sort_follow_table(w.sort, list, table, direction, NULL));
+        assert_true(falls_along(list, axis));
+    }
+    assert_ok(gsys_sort_table_destroy(table));
+    world_finish(&w);
+    free(file.bytes);
+}
+
+// ---- The bus, triggers and missions ----
+
+TEST(a_bus_delivers_what_waited_to_those_who_subscribed) {
+    uint64_t due;
+    load_scene(&w, BUS);
+    assert_ok(gsys_bus_delay_due(w.bus, w.cast.delays[1], &due));
+    assert_int_equal(due, SAVED_AT + 5000);
+    assert_result(gsys_bus_cancel(w.bus, w.cast.delays[2]), GSYS_ERR_STALE_HANDLE);
+    assert_ok(gsys_bus_update(w.bus, SAVED_AT + 4, NULL));
+    assert_noted(&w, 201, 101, 302);
+    assert_ok(gsys_bus_update(w.bus, due, NULL));
+    assert_noted(&w, 103, 304);
+    world_finish(&w);
+}
+
+TEST(a_recording_plays_to_its_end) {
+    uint32_t finished;
+    stored file = read_kept("bus.recording");
+    open_scene(&w, BUS);
+    assert_ok(gsys_bus_start_replay(w.bus, file.bytes, file.size, NULL));
+    assert_ok(gsys_bus_replay(w.bus, UINT64_MAX, &finished, NULL));
+    assert_true(finished && gsys_bus_now(w.bus) == 6000);
+    assert_noted(&w, 201, 101, 302, 103, 105, 304);
+    world_finish(&w);
+    free(file.bytes);
+}
+
+static gsys_trigger_status trigger_named(const char *name) {
+    gsys_trigger_status status = {.size = sizeof status};
+    assert_ok(gsys_trigger_info(w.trigger, KEY(name), &status));
+    return status;
+}
+
+TEST(triggers_keep_their_firings_and_delays) {
+    load_scene(&w, TRIGGER);
+    assert_true(trigger_named("first").firings == 1 && trigger_named("first").outcome == GSYS_TRIGGER_SPENT);
+    assert_true(trigger_named("often").fired_at == 6 &&
+                trigger_named("often").outcome == GSYS_TRIGGER_COOLING);
+    assert_false(trigger_named("last").enabled);
+    assert_ok(gsys_trigger_update(w.trigger, 20, NULL));
+    assert_int_equal(w.note_count, 0);
+    assert_ok(gsys_trigger_advance(w.trigger, 1, 1));
+    assert_ok(gsys_trigger_update(w.trigger, 21, NULL));
+    assert_noted(&w, 42, 2);
+    world_finish(&w);
+}
+
+static gsys_encounter_object_status object_named(const char *name) {
+    gsys_encounter_object_status status = {.size = sizeof status};
+    assert_ok(gsys_encounter_object_info(w.encounter, KEY(name), &status));
+    return status;
+}
+
+static void play_mission(uint64_t from, uint64_t to) {
+    for (uint64_t now = from; now <= to; now++) {
+        assert_ok(gsys_encounter_update(w.encounter, now, NULL));
+        assert_ok(gsys_bus_update(w.bus, now, NULL));
+    }
+}
+
+TEST(a_mission_goes_on_and_is_won) {
+    gsys_object raiders[3];
+    uint32_t count;
+    load_scene(&w, ENCOUNTER);
+    assert_true(object_named("kills").progress == 1 && object_named("repel").progress == 1);
+    assert_true(object_named("ship").state == 1 && *(const uint32_t *)object_named("ship").data == 1);
+    assert_int_equal(object_named("later").status, GSYS_ENCOUNTER_INACTIVE);
+    play_mission(SAVED_AT + 1, 30);
+    assert_noted(&w, 5);
+    assert_true(object_named("ship").state == 2 && object_named("hold").status == GSYS_ENCOUNTER_SUCCEEDED);
+    assert_int_equal(object_named("last").status, GSYS_ENCOUNTER_ACTIVE);
+
+    assert_ok(gsys_index_add(w.index, 0, raiders));
+    assert_ok(gsys_encounter_restore(w.encounter, w.cast.unloaded, raiders[0]));
+    assert_ok(
+        gsys_encounter_list_units(w.encounter, &(gsys_value){.text = "raiders"}, 0, raiders, 3, &count));
+    assert_int_equal(count, 3);
+    for (uint32_t i = 0; i < 3; i++)
+        assert_ok(gsys_encounter_remove(w.encounter, raiders[i], GSYS_ENCOUNTER_DEATH));
+    play_mission(31, 32);
+    assert_true(gsys_encounter_outcome(w.encounter) == GSYS_ENCOUNTER_WON &&
+                object_named("kills").progress == 4);
+    world_finish(&w);
+}
+
+TEST(the_maker_replaces_no_file) {
+    char folder[] = "/tmp/gsys-kept-XXXXXX", path[64];
+    require(mkdtemp(folder));
+    snprintf(path, sizeof path, "%s/world.snapshot", folder);
+    FILE *file = fopen(path, "wb");
+    require(file && fputs("old", file) >= 0 && fclose(file) == 0);
+    uint32_t made = make_missing_files(folder);
+    char *after = read_test_file(path, NULL);
+    assert_string_equal(after, "old");
+    free(after);
+
+    glob_t found;
+    snprintf(path, sizeof path, "%s/*", folder);
+    require(glob(path, 0, NULL, &found) == 0 && found.gl_pathc == made + 1 && made > 0);
+    for (size_t i = 0; i < found.gl_pathc; i++) assert_int_equal(unlink(found.gl_pathv[i]), 0);
+    globfree(&found);
+    assert_int_equal(rmdir(folder), 0);
+}
+
+int main(int argc, char **argv) {
+    if (argc == 3 && strcmp(argv[1], "--make") == 0) {
+        printf("Wrote %u files. Those that were there are unchanged.\n", make_missing_files(argv[2]));
+        return 0;
+    }
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_blob_keeps_its_bytes_and_version),
+        cmocka_unit_test(an_index_keeps_its_tags_names_watch_and_search),
+        cmocka_unit_test(a_parcel_of_objects_keeps_their_tags),
+        cmocka_unit_test(sleep_keeps_its_groups_holds_observers_and_pending_changes),
+        cmocka_unit_test(a_parcel_of_sleepers_keeps_their_places_group_and_hold),
+        cmocka_unit_test(agents_keep_their_actions_cooldowns_weights_and_events),
+        cmocka_unit_test(a_parcel_of_agents_keeps_their_actions_and_weights),
+        cmocka_unit_test(machines_go_on_from_every_kind_of_wait),
+        cmocka_unit_test(a_parcel_of_machines_goes_on_with_the_time_left),
+        cmocka_unit_test(a_grid_keeps_its_cells_obstacles_watches_and_revision),
+        cmocka_unit_test(a_stores_records_open_at_the_last_flush),
+        cmocka_unit_test(a_sqlite_store_opens_and_has_the_snapshots_revision),
+        cmocka_unit_test(paths_keep_their_answers_and_finish_their_searches),
+        cmocka_unit_test(lists_keep_their_orders_and_finish_a_sort),
+        cmocka_unit_test(a_direction_table_gives_its_orders),
+        cmocka_unit_test(a_bus_delivers_what_waited_to_those_who_subscribed),
+        cmocka_unit_test(a_recording_plays_to_its_end),
+        cmocka_unit_test(triggers_keep_their_firings_and_delays),
+        cmocka_unit_test(a_mission_goes_on_and_is_won),
+        cmocka_unit_test(the_maker_replaces_no_file),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,236 @@
+// Stored bytes that must be refused by name: those of a newer release, and those that claim gigabytes.
+// Each is a kept file with one field changed, behind a sound checksum.
+#include "kept.h"
+
+#include <gsys/sqlite.h>
+
+#include <unistd.h>
+
+#define NEWER 1000
+
+static world w;
+static gsys_error error;
+
+// A file, and how to read it. `scene_number` is open.
+typedef struct format {
+    const char *name;
+    uint32_t scene_number;
+    gsys_result (*read)(const struct format *self, stored bytes);
+    uint64_t at; // of a store's record among the others
+} format;
+
+static gsys_result read_snapshot(const format *self, stored bytes) {
+    (void)self;
+    return gsys_snapshot_load(w.parts, w.part_count, bytes.bytes, bytes.size, NULL, &error);
+}
+
+static gsys_result read_parcel(const format *self, stored bytes) {
+    uint64_t arrived[CROWD];
+    uint32_t total;
+    return import_parcel(&w, self->scene_number, bytes, NULL, arrived, &total, &error);
+}
+
+static gsys_result read_table(const format *self, stored bytes) {
+    (void)self;
+    gsys_sort_table *table;
+    gsys_result result = gsys_sort_table_load(w.sort, bytes.bytes, bytes.size, &table, &error);
+    assert_ok(gsys_sort_table_destroy(table));
+    return result;
+}
+
+static gsys_result read_recording(const format *self, stored bytes) {
+    (void)self;
+    return gsys_bus_start_replay(w.bus, bytes.bytes, bytes.size, &error);
+}
+
+static stored records, grid_snapshot;
+
+// Opens the store, and reads the chunks of its last flush and of the snapshot's revision.
+static gsys_result read_record(const format *self, stored bytes) {
+    const gsys_grid_rect stored_cells = {-4, 0, 3, 3};
+    assert_ok(gsys_grid_destroy(w.grid));
+    replace_record(records, self->at, bytes, &w.log);
+    w.message[0] = 0;
+    gsys_result result = error.result = open_streaming_grid(&w, 0);
+    memcpy(error.message, w.message, sizeof error.message - 1);
+    if (result == GSYS_OK) result = gsys_grid_fetch(w.grid, &stored_cells, &error);
+    if (result == GSYS_OK) result = gsys_grid_load(w.grid, grid_snapshot.bytes, grid_snapshot.size, &error);
+    return result == GSYS_OK ? gsys_grid_fetch(w.grid, &stored_cells, &error) : result;
+}
+
+// The sections of the kept snapshot that the open scene reads.
+static stored cut_out_scene(void) {
+    section all[MOST_SECTIONS], own[COUNT_OF(w.parts)];
+    stored file = read_kept("world.snapshot");
+    uint32_t count = 0;
+    for (uint32_t i = 0, total = list_sections(file, all, MOST_SECTIONS); i < total; i++) {
+        if (count < w.part_count && strcmp(all[i].name, w.parts[count].name) == 0) own[count++] = all[i];
+    }
+    stored scene_alone = wrap_sections(own, count);
+    free(file.bytes);
+    return scene_alone;
+}
+
+typedef void trial_fn(const format *how, stored sound);
+
+static void try_records(trial_fn *trial) {
+    uint64_t head[2], size;
+    uint32_t tried = 0;
+    records = read_kept("store.records");
+    for (uint64_t at = 0; at < records.size; at += sizeof head + head[1]) {
+        memcpy(head, records.bytes + at, sizeof head);
+        open_scene(&w, GRID);
+        grid_snapshot = cut_out_scene();
+        bool is_current = log_find(&w.log, head[0], &size) == w.log.bytes + at + sizeof head;
+        if (is_current && head[0] != 1) { // key 1 is only a mark
+            trial(&(format){"a record", GRID, read_record, at},
+                  (stored){records.bytes + at + sizeof head, size});
+            tried++;
+        }
+        free(grid_snapshot.bytes);
+        world_finish(&w);
+    }
+    assert_int_equal(tried, 6); // the head, two logs and three chunks
+    free(records.bytes);
+}
+
+static void try_every_format(trial_fn *trial) {
+    format formats[2 * SCENES] = {{"directions.table", SORT, read_table, 0},
+                                  {"bus.recording", BUS, read_recording, 0}};
+    uint32_t count = 2;
+    for (uint32_t i = 0; i < SCENES; i++) {
+        formats[count++] = (format){scenes[i]->kind, i, read_snapshot, 0};
+        if (parcel_names[i]) formats[count++] = (format){parcel_names[i], i, read_parcel, 0};
+    }
+    for (const format *how = formats; how < formats + count; how++) {
+        open_scene(&w, how->scene_number);
+        stored sound = how->read == read_snapshot ? cut_out_scene() : read_kept(how->name);
+        trial(how, sound);
+        free(sound.bytes);
+        world_finish(&w);
+    }
+    try_records(trial);
+}
+
+static gsys_result read_changed(const format *how, stored sound, uint64_t at, const void *field,
+                                size_t size) {
+    stored changed = {malloc(sound.size), sound.size};
+    require(changed.bytes);
+    memcpy(changed.bytes, sound.bytes, sound.size);
+    memcpy(changed.bytes + at, field, size);
+    repair_checksum(changed.bytes, changed.size);
+    error = (gsys_error){0};
+    gsys_result result = how->read(how, changed);
+    free(changed.bytes);
+    return result;
+}
+
+// ---- Newer releases ----
+
+static void check_newer(const format *how, stored sound, uint64_t at, const char *subject) {
+    assert_result(read_changed(how, sound, at, &(uint32_t){NEWER}, sizeof(uint32_t)), GSYS_ERR_VERSION);
+    assert_contains(error.message, "from a newer gsys");
+    assert_contains(error.message, subject);
+}
+
+static void raise_each_version(const format *how, stored sound) {
+    section sections[MOST_SECTIONS];
+    check_newer(how, sound, FORMAT_OFFSET, "format 1000");
+    for (uint32_t i = 0, count = list_sections(sound, sections, MOST_SECTIONS); i < count; i++)
+        check_newer(how, sound, (uint64_t)(sections[i].bytes - sound.bytes) - 12, sections[i].kind);
+    assert_ok(how->read(how, sound));
+}
+
+TEST(a_newer_envelope_or_section_is_refused_by_name) {
+    try_every_format(raise_each_version);
+}
+
+// An encounter's section ends with its triggers' version and contents.
+TEST(newer_triggers_inside_a_mission_are_refused_by_name) {
+    section mission[COUNT_OF(w.parts)], triggers;
+    uint8_t bytes[4096];
+    stored alone = {bytes, 0};
+    load_scene(&w, ENCOUNTER);
+    stored saved = save_parts(w.parts, w.part_count);
+    assert_ok(gsys_trigger_save(w.trigger, bytes, sizeof bytes, &alone.size));
+    list_sections(saved, mission, COUNT_OF(mission));
+    list_sections(alone, &triggers, 1);
+    uint64_t at = (uint64_t)(mission->bytes - saved.bytes) + mission->size - triggers.size - sizeof(uint32_t);
+    check_newer(&(format){.read = read_snapshot}, saved, at, "encounter");
+    free(saved.bytes);
+    world_finish(&w);
+}
+
+// Sets a byte of the SQLite file's header, whose numbers are big-endian. The refusal must leave the file
+// alone.
+static void check_sqlite_refuses(uint32_t at, gsys_result expected, const char *cause) {
+    char path[] = "/tmp/gsys-store-XXXXXX";
+    gsys_sqlite *sqlite;
+    stored file = read_kept("store.sqlite");
+    file.bytes[at] = 0x7F;
+    write_scratch(path, file);
+    gsys_sqlite_desc desc = {sizeof desc, .path = path};
+    assert_result(gsys_sqlite_create(&desc, &sqlite, &error), expected);
+    assert_contains(error.message, cause);
+    assert_string_equal(error.source, path);
+    uint64_t size;
+    char *after = read_test_file(path, &size);
+    require(after && size == file.size && memcmp(after, file.bytes, size) == 0 && unlink(path) == 0);
+    free(after);
+    free(file.bytes);
+}
+
+TEST(a_newer_sqlite_store_is_refused_by_name) {
+    check_sqlite_refuses(63, GSYS_ERR_VERSION, "from a newer gsys");
+}
+
+// ---- Claims ----
+
+static void claim_a_large_size(const format *how, stored sound) {
+    section first[MOST_SECTIONS];
+    const uint64_t size = (uint64_t)5 << 30;
+    list_sections(sound, first, MOST_SECTIONS);
+    assert_result(read_changed(how, sound, SIZE_OFFSET, &size, sizeof size), GSYS_ERR_CORRUPT);
+    assert_contains(error.message, "should have 5368709120");
+    assert_result(read_changed(how, sound, (uint64_t)(first->bytes - sound.bytes) - 8, &size, 8),
+                  GSYS_ERR_CORRUPT);
+    assert_contains(error.message, "ends too soon");
+    assert_result(read_changed(how, sound, FORMAT_OFFSET + 4, &(uint32_t){UINT32_MAX}, 4), GSYS_ERR_CORRUPT);
+    assert_contains(error.message, "is damaged");
+}
+
+TEST(a_header_that_claims_gigabytes_is_refused_by_name) {
+    try_every_format(claim_a_large_size);
+    check_sqlite_refuses(28, GSYS_ERR_CORRUPT, "malformed"); // its number of pages
+}
+
+// Any four bytes may be a count. Where they are not, the file may be as good as before. The lower claim is
+// within most stated limits.
+static void claim_a_large_count_everywhere(const format *how, stored sound) {
+    static const uint32_t claims[] = {0x3FFFFFF0, 0x00F00000};
+    for (uint64_t at = SIZE_OFFSET + 8; at + 12 <= sound.size; at++) {
+        for (uint32_t i = 0; i < COUNT_OF(claims); i++) {
+            gsys_result result = read_changed(how, sound, at, &claims[i], sizeof *claims);
+            if (result == GSYS_OK ||
+                (result != GSYS_ERR_MEMORY && error.result == result && error.message[0]))
+                continue;
+            fail_test(__FILE__, __LINE__, "%s, with %u at byte %d: %s", how->name, claims[i], (int)at,
+                      gsys_result_text(result));
+        }
+    }
+}
+
+TEST(no_count_is_believed_before_its_items_are_there) {
+    try_every_format(claim_a_large_count_everywhere);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_newer_envelope_or_section_is_refused_by_name),
+        cmocka_unit_test(newer_triggers_inside_a_mission_are_refused_by_name),
+        cmocka_unit_test(a_newer_sqlite_store_is_refused_by_name),
+        cmocka_unit_test(a_header_that_claims_gigabytes_is_refused_by_name),
+        cmocka_unit_test(no_count_is_believed_before_its_items_are_there),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
