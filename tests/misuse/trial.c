@@ -143,7 +143,7 @@ void *lend(trial *t, const void *source, bool is_input, shape had, shape wanted)
     size_t size = (size_t)length;
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     char *block = is_vast ? mmap(NULL, size, PROT_READ | PROT_WRITE, flags, -1, 0) : calloc(size + !size, 1);
-    if (!block || block == MAP_FAILED) return NULL;
+    if (is_vast ? block == MAP_FAILED : !block) return NULL;
     t->loans[t->loan_count++] = (struct loan){block, is_vast ? size : 0};
 
     uint64_t copies = !is_input || !had.count ? 0 : wanted.count;
