@@ -230,7 +230,7 @@ typedef struct gsys_grid_box {
     uint64_t id;
 } gsys_grid_box;
 
-/// Each costs in proportion to the loaded cells that the box covers. `obstacle` may be NULL.
+/// Each costs by the chunks that the box covers, and by their cells where loaded. `obstacle` may be NULL.
 GSYS_API gsys_result gsys_grid_add_obstacle(gsys_grid *grid, const gsys_grid_box *box,
                                             gsys_grid_obstacle *obstacle);
 GSYS_API gsys_result gsys_grid_set_obstacle(gsys_grid *grid, gsys_grid_obstacle obstacle,

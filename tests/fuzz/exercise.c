@@ -149,6 +149,13 @@ static void use_fsm(world *w, uint32_t round) {
     gsys_fsm_add(w->fsm, 1, machines);
 }
 
+// One may cover millions of chunks, and removing it would then take the fuzzer's time.
+static bool is_small_obstacle(const world *w) {
+    gsys_grid_box box;
+    return gsys_grid_obstacle_info(w->grid, w->cast.obstacle, &box) == GSYS_OK &&
+           (int64_t)box.rect.x1 - box.rect.x0 < 256 && (int64_t)box.rect.y1 - box.rect.y0 < 256;
+}
+
 static void use_grid(world *w, uint32_t round) {
     gsys_grid_cell chunks[MOST];
     gsys_grid_sight sight;
@@ -169,7 +176,7 @@ static void use_grid(world *w, uint32_t round) {
     gsys_grid_move_marker(w->grid, w->cast.markers[0], &(gsys_grid_point){40, 1, (int32_t)round, 0});
     if (round == 1) {
         gsys_grid_move_focus(w->grid, w->cast.focus, 0, 0);
-        gsys_grid_remove_obstacle(w->grid, w->cast.obstacle);
+        if (is_small_obstacle(w)) gsys_grid_remove_obstacle(w->grid, w->cast.obstacle);
         gsys_grid_fetch(w->grid, &(gsys_grid_rect){-4, 0, 3, 3}, NULL);
     } else if (round == 2) {
         gsys_grid_remove_pin(w->grid, w->cast.pin);
