@@ -3,9 +3,11 @@
 
 #define ROOM 65536 // for a scene's bytes
 
+// As two workers.
 static void run_here(void *user, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context) {
     (void)user, (void)grain;
-    job(context, 0, count, 0);
+    job(context, count / 2, count, 1);
+    if (count > 1) job(context, 0, count / 2, 0);
 }
 
 // Adds a member, and removes it again.
@@ -227,4 +229,44 @@ void sight(scene *s) {
 void wake(scene *s) {
     SURE(&s->town, gsys_sleep_wake(s->town.sleep, s->handles[0], 9));
     SURE(&s->town, gsys_sleep_update(s->town.sleep, s->town.now));
+}
+
+// ---- More work than a district has had, so that the next call must allocate ----
+
+void fill_outbox(scene *s) {
+    town *w = &s->town;
+    for (uint64_t key = 9; key > 0; key--)
+        SURE(w, gsys_bus_outbox_post(w->outbox, key, w->topics[0], 1, 1, NULL, 0));
+}
+
+void remove_watched(scene *s) {
+    town *w = &s->town;
+    const uint64_t ids[40] = {0};
+    gsys_object objects[COUNT_OF(ids)];
+    SURE(w, gsys_index_add_many(w->index, ids, 0, COUNT_OF(ids), objects));
+    for (uint32_t i = 0; i < COUNT_OF(ids); i++) {
+        SURE(w, gsys_index_tag(w->index, objects[i], w->tags[0]));
+        SURE(w, gsys_index_update(w->index, w->now));
+    }
+    SURE(w, gsys_index_remove_many(w->index, objects, 0, COUNT_OF(ids), NULL));
+}
+
+void bring_a_crowd(scene *s) {
+    town *w = &s->town;
+    SURE(w, gsys_sleep_set_wake_cap(w->sleep, 30));
+    SURE(w, gsys_sleep_add_observer(w->sleep, DESC(gsys_sleep_observer_desc, GSYS_SLEEP_OWN_EVENTS), NULL));
+    for (uint32_t i = 0; i < 150; i++) {
+        gsys_sleep_entity_desc desc = {sizeof desc, i % 2 ? GSYS_SLEEP_ALWAYS : 0,
+                                       .position = {i % 13, i % 7}};
+        SURE(w, gsys_sleep_add(w->sleep, &desc, NULL));
+    }
+}
+
+void leave_changed_chunks(scene *s) {
+    town *w = &s->town;
+    const gsys_grid_rect far = {80, 80, 111, 103};
+    SURE(w, gsys_grid_fetch(w->grid, &far, &w->error));
+    SURE(w, gsys_grid_fill(w->grid, w->soil, &far, 2));
+    for (uint64_t end = w->now + 2; w->now < end; w->now++)
+        SURE(w, gsys_grid_update(w->grid, w->now, &w->error));
 }

@@ -68,5 +68,9 @@ void unload_unit(scene *s);
 void find_flow(scene *s);
 void sight(scene *s);
 void wake(scene *s);
+void fill_outbox(scene *s);
+void remove_watched(scene *s);
+void bring_a_crowd(scene *s);
+void leave_changed_chunks(scene *s);
 
 #endif
