@@ -70,7 +70,7 @@ peers_grid  := -ltcod
 
 # ---- Libraries ----
 
-.PHONY: all help setup setup-dev test test-units test-screens sanitize cross fuzz coverage hosts lint format \
+.PHONY: all help setup setup-dev test test-units test-screens sanitize sanitize-threads cross fuzz coverage hosts lint format \
         examples demo play bench install uninstall dist distcheck amalgamation bindings \
         docs size abi abi-baseline clean FORCE
 .SECONDARY:
@@ -196,7 +196,10 @@ test-units: $(TESTS) ## Run the unit tests alone; MODULES picks which
 	$(run_tests) $(TESTS)
 
 sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
-	@$(MAKE) test SANITIZE=address,undefined CFLAGS='-O1 -g'
+	@$(MAKE) test SANITIZE=address,undefined,float-cast-overflow CFLAGS='-O1 -g'
+
+sanitize-threads: ## Run the tests of threads under ThreadSanitizer
+	@$(MAKE) test-units TESTED=threads SANITIZE=thread CFLAGS='-O1 -g'
 
 cross: ## Get the golden hash from other compilers, flags, CPUs and systems
 	@BUILD='$(BUILD)' scripts/cross.sh
@@ -239,7 +242,7 @@ lint: $(LINT_STAMPS) ## Check the format, and run each language's linter and bot
 	@NODE_PATH=/usr/share/nodejs eslint --no-eslintrc -c scripts/eslint.json -f unix src/trace $(wildcard tests/*/*.js)
 	@tsc -p src/trace
 	@flake8 --max-line-length=120 $(PYTHON_FILES)
-	@mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy $(wildcard scripts/*.py)
+	@MYPYPATH=scripts mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy $(wildcard scripts/*.py) tests/misuse/generate.py
 
 $(BUILD)/lint/%.ok: % .clang-tidy | $(SETUP_FIRST)
 	@mkdir -p $(@D); printf '  LINT %s\n' $<

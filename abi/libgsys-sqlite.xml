@@ -1,8 +1,8 @@
 <abi-corpus version='2.1' architecture='elf-amd-x86_64' soname='libgsys-sqlite.so.0'>
   <elf-function-symbols>
     <elf-symbol name='gsys_sqlite_calls' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_sqlite_close' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_sqlite_open' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_sqlite_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_sqlite_destroy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
   <abi-instr address-size='64' path='src/sqlite/sqlite.c' language='LANG_C11'>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
@@ -189,13 +189,13 @@
     <class-decl name='gsys_profiler' is-struct='yes' visibility='default' is-declaration-only='yes' id='4ccb5b31'/>
     <type-decl name='void' id='48b5725f'/>
     <class-decl name='gsys_sqlite' is-struct='yes' visibility='default' is-declaration-only='yes' id='04751780'/>
-    <function-decl name='gsys_sqlite_open' mangled-name='gsys_sqlite_open' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sqlite_open'>
+    <function-decl name='gsys_sqlite_create' mangled-name='gsys_sqlite_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sqlite_create'>
       <parameter type-id='e4949525'/>
       <parameter type-id='1bcbac04'/>
       <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_sqlite_close' mangled-name='gsys_sqlite_close' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sqlite_close'>
+    <function-decl name='gsys_sqlite_destroy' mangled-name='gsys_sqlite_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sqlite_destroy'>
       <parameter type-id='94723646'/>
       <return type-id='950fd5a6'/>
     </function-decl>

@@ -28,7 +28,7 @@
     <elf-symbol name='gsys_bus_outbox_post' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_bus_post' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_bus_post_after' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_bus_queued' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_bus_queued_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_bus_remove_outbox' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_bus_replay' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_bus_reserve' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -53,9 +53,12 @@
     <elf-symbol name='gsys_encounter_events' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_export_graphviz' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_export_schema' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_encounter_find_value' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_instance' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_list' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_encounter_list_objectives' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_encounter_list_units' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_mission_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -64,6 +67,7 @@
     <elf-symbol name='gsys_encounter_object_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_outcome' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_read_mission' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_encounter_region_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_remove' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_reserve' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_restore' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -73,7 +77,6 @@
     <elf-symbol name='gsys_encounter_signal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_title' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_trigger' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_encounter_units' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_update' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_encounter_wake' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_error_format' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -87,16 +90,18 @@
     <elf-symbol name='gsys_fsm_events' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_explain' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_explain_text' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_fsm_export_dot' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_fsm_export' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_fsm_export_graphviz' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_find_signal' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_find_state' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_goto' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_fsm_import' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_instance' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_fsm_list' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_machine_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_fsm_machines' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_now' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_fsm_order' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -136,7 +141,6 @@
     <elf-symbol name='gsys_grid_cell_at' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_cell_centre' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_chunk_at' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_grid_chunks' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_copy_in' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_copy_out' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -154,7 +158,6 @@
     <elf-symbol name='gsys_grid_get_data' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_get_float' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_get_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_grid_get_obstacle' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_instance' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -163,6 +166,8 @@
     <elf-symbol name='gsys_grid_layer_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_line_of_sight' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_line_of_sight_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_grid_list_chunks' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_grid_list_revisions' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_memory_store_calls' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -173,6 +178,7 @@
     <elf-symbol name='gsys_grid_move_marker' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_move_marker_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_obstacle_at' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_grid_obstacle_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_outline' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_release_revisions' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_remove_focus' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -182,7 +188,6 @@
     <elf-symbol name='gsys_grid_remove_watch' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_reserve' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_revision' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_grid_revisions' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_save' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_set' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_set_data' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -206,6 +211,7 @@
     <elf-symbol name='gsys_index_destroy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_events' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_exists' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_index_export' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_find_object' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_find_tag' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_first' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -214,6 +220,7 @@
     <elf-symbol name='gsys_index_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_id' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_id_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_index_import' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_instance' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_iterate' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_iterator_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -221,6 +228,7 @@
     <elf-symbol name='gsys_index_list' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_list_ids' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_list_tags' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_index_list_tags_of' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_matches' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_member_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -243,7 +251,6 @@
     <elf-symbol name='gsys_index_tag' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_tag_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_tag_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_index_tags_of' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_untag' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_untag_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_index_update' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -253,7 +260,7 @@
     <elf-symbol name='gsys_json_count' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_json_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_json_destroy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_json_find' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_json_get' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_json_integer' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_json_key' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_json_key_column' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -283,13 +290,13 @@
     <elf-symbol name='gsys_paths_events' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_paths_find_profile' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_paths_follow' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_paths_get_answer' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_paths_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_paths_instance' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_paths_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_paths_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_paths_prepare' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_paths_remove_request' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_paths_request_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_paths_reserve' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_paths_save' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_paths_search' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -304,10 +311,10 @@
     <elf-symbol name='gsys_profiler_destroy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_profiler_enable' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_profiler_end' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_profiler_report' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_profiler_export_text' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_profiler_export_trace' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_profiler_list_zones' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_profiler_reset' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_profiler_trace' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_profiler_zones' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_random_below' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_random_between' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_random_float' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -325,17 +332,21 @@
     <elf-symbol name='gsys_sleep_due' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_entity_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_events' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_sleep_export' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_follow' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_sleep_import' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_instance' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_is_awake' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_sleep_list_nearest' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_sleep_list_seen' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_sleep_list_within' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_move' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_move_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_move_observer' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_move_observer_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_sleep_nearest' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_observer_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_remove' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_remove_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -343,7 +354,6 @@
     <elf-symbol name='gsys_sleep_reserve' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_rest' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_save' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_sleep_seen' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_set_layers' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_set_leader' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_set_observer_layers' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -353,7 +363,6 @@
     <elf-symbol name='gsys_sleep_set_wake_cap' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_update' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_wake' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_sleep_within' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_snapshot_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_snapshot_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_snapshot_save' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -385,6 +394,21 @@
     <elf-symbol name='gsys_sort_u32' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sort_u64' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sort_write_indices' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_destroy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_export_html' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_export_json' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_record_map' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_record_message' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_record_note' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_record_objective' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_record_profile' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_record_trigger' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_record_unit' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_record_unit_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_reserve' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trace_update' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_add' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_advance' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_clock_name' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -402,6 +426,7 @@
     <elf-symbol name='gsys_trigger_export_schema' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_find_clock' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_trigger_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_instance' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_list' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -411,7 +436,6 @@
     <elf-symbol name='gsys_trigger_reserve' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_run' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_save' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_trigger_status_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_test' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_time' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_trigger_update' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -420,7 +444,6 @@
     <elf-symbol name='gsys_utility_add_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_agent_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_brain_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='gsys_utility_brain_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_curve_check' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_curve_value' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -431,13 +454,16 @@
     <elf-symbol name='gsys_utility_define_brain' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_define_input' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_define_targets' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_utility_describe_brain' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_destroy' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_events' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_explain' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_explain_text' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_utility_export' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_find_brain' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_finish' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_utility_import' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_instance' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_utility_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -453,6 +479,991 @@
     <elf-symbol name='gsys_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_version_text' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
+  <abi-instr address-size='64' path='src/grid/path_answer.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_answer' size-in-bits='576' is-struct='yes' visibility='default' id='1d54696f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='status' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='is_partial' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='area' type-id='10e554f2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='work' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='cells' type-id='3c170346' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='costs' type-id='a6798dcc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='steps' type-id='9f7200cf' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths_answer' type-id='1d54696f' id='273cb72c'/>
+    <qualified-type-def type-id='273cb72c' const='yes' id='19b3f0bc'/>
+    <pointer-type-def type-id='19b3f0bc' size-in-bits='64' id='0c43bc22'/>
+    <function-decl name='gsys_paths_follow' mangled-name='gsys_paths_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_follow'>
+      <parameter type-id='0c43bc22'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='b7de4cf9'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/path_instance.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_desc' size-in-bits='256' is-struct='yes' visibility='default' id='2c0bc5f0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cache_limit' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='grid' type-id='2a755c0b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_paths_profile_desc' size-in-bits='320' is-struct='yes' visibility='default' id='43b8ceee'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='moves' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='unit_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='max_steepness' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='cost_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='layer' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='costs' type-id='9f7200cf' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths' type-id='d05696c8' id='91103671'/>
+    <typedef-decl name='gsys_paths_desc' type-id='2c0bc5f0' id='50aa068b'/>
+    <typedef-decl name='gsys_paths_filter_fn' type-id='418b2bc4' id='55bd4471'/>
+    <typedef-decl name='gsys_paths_profile_desc' type-id='43b8ceee' id='b20a9579'/>
+    <qualified-type-def type-id='91103671' const='yes' id='3fd9fea1'/>
+    <pointer-type-def type-id='3fd9fea1' size-in-bits='64' id='0f2bb4d1'/>
+    <qualified-type-def type-id='50aa068b' const='yes' id='54e1ee9b'/>
+    <pointer-type-def type-id='54e1ee9b' size-in-bits='64' id='50aac0a3'/>
+    <qualified-type-def type-id='b20a9579' const='yes' id='f1b44269'/>
+    <pointer-type-def type-id='f1b44269' size-in-bits='64' id='c1c44f79'/>
+    <pointer-type-def type-id='91103671' size-in-bits='64' id='9770048e'/>
+    <pointer-type-def type-id='9770048e' size-in-bits='64' id='09574e2c'/>
+    <pointer-type-def type-id='55bd4471' size-in-bits='64' id='8a2b7eca'/>
+    <function-decl name='gsys_paths_drop_caches' mangled-name='gsys_paths_drop_caches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_drop_caches'>
+      <parameter type-id='9770048e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_prepare' mangled-name='gsys_paths_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_prepare'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='42cc7278'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_create' mangled-name='gsys_paths_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_create'>
+      <parameter type-id='50aac0a3'/>
+      <parameter type-id='09574e2c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_destroy' mangled-name='gsys_paths_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_destroy'>
+      <parameter type-id='9770048e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_memory' mangled-name='gsys_paths_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_memory'>
+      <parameter type-id='0f2bb4d1'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_paths_define_profile' mangled-name='gsys_paths_define_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_profile'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='c1c44f79'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_find_profile' mangled-name='gsys_paths_find_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_find_profile'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_define_filter' mangled-name='gsys_paths_define_filter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_filter'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8a2b7eca'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_connected' mangled-name='gsys_paths_connected' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_connected'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_check' mangled-name='gsys_paths_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_check'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_paths' is-struct='yes' visibility='default' is-declaration-only='yes' id='d05696c8'/>
+    <function-type size-in-bits='64' id='418b2bc4'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <return type-id='8f92235e'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/path_query.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_overlay' size-in-bits='96' is-struct='yes' visibility='default' id='83ea8633'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='cell' type-id='15b1cf78' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_paths_query' size-in-bits='960' is-struct='yes' visibility='default' id='1d9e7173'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='profile' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='from' type-id='15b1cf78' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='to' type-id='15b1cf78' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='radius' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='max_cost' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='range' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='eye_height' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='target_height' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='416'>
+        <var-decl name='filter' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='layer' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='480'>
+        <var-decl name='goal_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='544'>
+        <var-decl name='group_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='value' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='goals' type-id='3c170346' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='overlay' type-id='4df52db0' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='group' type-id='3c170346' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths_overlay' type-id='83ea8633' id='e670828a'/>
+    <typedef-decl name='gsys_paths_query' type-id='1d9e7173' id='4c472116'/>
+    <qualified-type-def type-id='e670828a' const='yes' id='9ad569ba'/>
+    <pointer-type-def type-id='9ad569ba' size-in-bits='64' id='4df52db0'/>
+    <qualified-type-def type-id='4c472116' const='yes' id='519b2a66'/>
+    <pointer-type-def type-id='519b2a66' size-in-bits='64' id='c34395a4'/>
+    <pointer-type-def type-id='273cb72c' size-in-bits='64' id='3b3354d7'/>
+    <function-decl name='gsys_paths_search' mangled-name='gsys_paths_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='c34395a4'/>
+      <parameter type-id='3b3354d7'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_search_many' mangled-name='gsys_paths_search_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search_many'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='c34395a4'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3b3354d7'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/path_request.c' language='LANG_C11'>
+    <typedef-decl name='gsys_paths_request' type-id='9c313c2d' id='4cdcc147'/>
+    <pointer-type-def type-id='4cdcc147' size-in-bits='64' id='551a0010'/>
+    <function-decl name='gsys_paths_reserve' mangled-name='gsys_paths_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_reserve'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_add_request' mangled-name='gsys_paths_add_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_add_request'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='c34395a4'/>
+      <parameter type-id='551a0010'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_remove_request' mangled-name='gsys_paths_remove_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_remove_request'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='4cdcc147'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_request_info' mangled-name='gsys_paths_request_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_request_info'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='4cdcc147'/>
+      <parameter type-id='3b3354d7'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_set_budget' mangled-name='gsys_paths_set_budget' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_set_budget'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_events' mangled-name='gsys_paths_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_events'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='97d0ea92'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_update' mangled-name='gsys_paths_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_update'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/path_save.c' language='LANG_C11'>
+    <function-decl name='gsys_paths_save' mangled-name='gsys_paths_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_save'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_load' mangled-name='gsys_paths_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_load'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_hash' mangled-name='gsys_paths_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_hash'>
+      <parameter type-id='0f2bb4d1'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_paths_instance' mangled-name='gsys_paths_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_instance'>
+      <parameter type-id='9770048e'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/hash.c' language='LANG_C11'>
+    <function-decl name='gsys_hash_bytes' mangled-name='gsys_hash_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_bytes'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_hash_name' mangled-name='gsys_hash_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_name'>
+      <parameter type-id='80f4b756'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/encounter/encounter.c' language='LANG_C11'>
+    <array-type-def dimensions='1' type-id='a0eb0f08' size-in-bits='192' id='ea00fd49'>
+      <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
+    </array-type-def>
+    <class-decl name='gsys_encounter_call' size-in-bits='384' is-struct='yes' visibility='default' id='8a45f1ce'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='signal' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='state' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='key' type-id='b0900ca8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='encounter' type-id='b105bae9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='values' type-id='fabd3b0a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_encounter_desc' size-in-bits='640' is-struct='yes' visibility='default' id='d86df10b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='spawn_parameter_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='seed' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='bus' type-id='414c8d28' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='index' type-id='d04b608e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='spawn_parameters' type-id='29a92e6c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='accept' type-id='17123ad7' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='spawn' type-id='69ebf314' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='despawn' type-id='2394114d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_encounter_kind' size-in-bits='704' is-struct='yes' visibility='default' id='2f9da50c'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='parameter_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='data_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='data_version' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='doc' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='parameters' type-id='29a92e6c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='states' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='signals' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='signal' type-id='601e1ed7' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='migrate' type-id='4ca1f846' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_encounter_object_status' size-in-bits='704' is-struct='yes' visibility='default' id='008f8a04'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='status' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='state' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='progress' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='goal' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='group' type-id='b0900ca8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='title' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='kind' type-id='c7a716df' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='values' type-id='fabd3b0a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_encounter_region_status' size-in-bits='512' is-struct='yes' visibility='default' id='e0ddb11d'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='shape' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='x' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='y' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='width' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='height' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='corners' type-id='050e920b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_encounter_spawn' size-in-bits='448' is-struct='yes' visibility='default' id='456dd5f1'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='spawner' type-id='b0900ca8' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='place' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='number' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='attempt' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='values' type-id='fabd3b0a' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_parameter' size-in-bits='512' is-struct='yes' visibility='default' id='ade09613'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='type' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='low' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='high' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='preset' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='doc' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='domain' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='choices' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_span' size-in-bits='128' is-struct='yes' visibility='default' id='93c08314'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='stride' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_value' size-in-bits='576' is-struct='yes' visibility='default' id='14ee4e25'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='integer' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='number' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='place' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='text' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='items' type-id='fabd3b0b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_encounter' type-id='05d879f1' id='de5f7ae4'/>
+    <typedef-decl name='gsys_encounter_accept_fn' type-id='fde0b7a0' id='9486be22'/>
+    <typedef-decl name='gsys_encounter_call' type-id='8a45f1ce' id='9ece3c25'/>
+    <typedef-decl name='gsys_encounter_desc' type-id='d86df10b' id='ff5936ec'/>
+    <typedef-decl name='gsys_encounter_despawn_fn' type-id='80b387f3' id='7a5ce79a'/>
+    <typedef-decl name='gsys_encounter_key' type-id='9c313c2d' id='b0900ca8'/>
+    <typedef-decl name='gsys_encounter_kind' type-id='2f9da50c' id='fc61017f'/>
+    <typedef-decl name='gsys_encounter_migrate_fn' type-id='79798461' id='d1f48e37'/>
+    <typedef-decl name='gsys_encounter_object_status' type-id='008f8a04' id='1bf4f9e5'/>
+    <typedef-decl name='gsys_encounter_region_status' type-id='e0ddb11d' id='d7435ffc'/>
+    <typedef-decl name='gsys_encounter_signal_fn' type-id='a7efbe1d' id='c588750a'/>
+    <typedef-decl name='gsys_encounter_spawn' type-id='456dd5f1' id='826a699c'/>
+    <typedef-decl name='gsys_encounter_spawn_fn' type-id='4d53637c' id='55730a19'/>
+    <typedef-decl name='gsys_index' type-id='40819f28' id='d7dd08e5'/>
+    <typedef-decl name='gsys_object' type-id='9c313c2d' id='18caf7dc'/>
+    <typedef-decl name='gsys_parameter' type-id='ade09613' id='11c9b9be'/>
+    <typedef-decl name='gsys_span' type-id='93c08314' id='050e920b'/>
+    <typedef-decl name='gsys_trigger' type-id='ec3c8230' id='fede4721'/>
+    <typedef-decl name='gsys_value' type-id='14ee4e25' id='1660ced4'/>
+    <qualified-type-def type-id='de5f7ae4' const='yes' id='6ebe7114'/>
+    <pointer-type-def type-id='6ebe7114' size-in-bits='64' id='93cc449a'/>
+    <qualified-type-def type-id='9ece3c25' const='yes' id='53ea3d55'/>
+    <pointer-type-def type-id='53ea3d55' size-in-bits='64' id='98beceed'/>
+    <qualified-type-def type-id='ff5936ec' const='yes' id='5fee007c'/>
+    <pointer-type-def type-id='5fee007c' size-in-bits='64' id='59aa8762'/>
+    <qualified-type-def type-id='fc61017f' const='yes' id='5f22152f'/>
+    <pointer-type-def type-id='5f22152f' size-in-bits='64' id='c7a716df'/>
+    <qualified-type-def type-id='826a699c' const='yes' id='4d9b11cc'/>
+    <pointer-type-def type-id='4d9b11cc' size-in-bits='64' id='111d2d12'/>
+    <qualified-type-def type-id='11c9b9be' const='yes' id='cf93cb4e'/>
+    <pointer-type-def type-id='cf93cb4e' size-in-bits='64' id='29a92e6c'/>
+    <qualified-type-def type-id='14ee4e25' const='yes' id='20596724'/>
+    <qualified-type-def type-id='1660ced4' const='yes' id='20596725'/>
+    <pointer-type-def type-id='20596724' size-in-bits='64' id='fabd3b0b'/>
+    <pointer-type-def type-id='20596725' size-in-bits='64' id='fabd3b0a'/>
+    <pointer-type-def type-id='de5f7ae4' size-in-bits='64' id='b105bae9'/>
+    <pointer-type-def type-id='b105bae9' size-in-bits='64' id='6f0500f9'/>
+    <pointer-type-def type-id='9486be22' size-in-bits='64' id='17123ad7'/>
+    <pointer-type-def type-id='7a5ce79a' size-in-bits='64' id='2394114d'/>
+    <pointer-type-def type-id='b0900ca8' size-in-bits='64' id='9abd5429'/>
+    <pointer-type-def type-id='d1f48e37' size-in-bits='64' id='4ca1f846'/>
+    <pointer-type-def type-id='1bf4f9e5' size-in-bits='64' id='769c1492'/>
+    <pointer-type-def type-id='d7435ffc' size-in-bits='64' id='5b6820ad'/>
+    <pointer-type-def type-id='c588750a' size-in-bits='64' id='601e1ed7'/>
+    <pointer-type-def type-id='826a699c' size-in-bits='64' id='e945d929'/>
+    <pointer-type-def type-id='55730a19' size-in-bits='64' id='69ebf314'/>
+    <pointer-type-def type-id='d7dd08e5' size-in-bits='64' id='d04b608e'/>
+    <pointer-type-def type-id='18caf7dc' size-in-bits='64' id='17db816b'/>
+    <pointer-type-def type-id='050e920b' size-in-bits='64' id='97d0ea92'/>
+    <pointer-type-def type-id='fede4721' size-in-bits='64' id='6f9ae316'/>
+    <pointer-type-def type-id='1660ced4' size-in-bits='64' id='ad211ca5'/>
+    <class-decl name='gsys_bus' is-struct='yes' visibility='default' is-declaration-only='yes' id='7e0e761a'/>
+    <class-decl name='gsys_index' is-struct='yes' visibility='default' is-declaration-only='yes' id='40819f28'/>
+    <class-decl name='gsys_trigger' is-struct='yes' visibility='default' is-declaration-only='yes' id='ec3c8230'/>
+    <function-decl name='gsys_encounter_create' mangled-name='gsys_encounter_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_create'>
+      <parameter type-id='59aa8762'/>
+      <parameter type-id='6f0500f9'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_destroy' mangled-name='gsys_encounter_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_destroy'>
+      <parameter type-id='b105bae9'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_reserve' mangled-name='gsys_encounter_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_reserve'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_update' mangled-name='gsys_encounter_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_update'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_list' mangled-name='gsys_encounter_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_list'>
+      <parameter type-id='93cc449a'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='9abd5429'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_list_objectives' mangled-name='gsys_encounter_list_objectives' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_list_objectives'>
+      <parameter type-id='93cc449a'/>
+      <parameter type-id='9abd5429'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_object_info' mangled-name='gsys_encounter_object_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_object_info'>
+      <parameter type-id='93cc449a'/>
+      <parameter type-id='b0900ca8'/>
+      <parameter type-id='769c1492'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_find_value' mangled-name='gsys_encounter_find_value' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_find_value'>
+      <parameter type-id='93cc449a'/>
+      <parameter type-id='b0900ca8'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='ad211ca5'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_region_info' mangled-name='gsys_encounter_region_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_region_info'>
+      <parameter type-id='93cc449a'/>
+      <parameter type-id='b0900ca8'/>
+      <parameter type-id='5b6820ad'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_outcome' mangled-name='gsys_encounter_outcome' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_outcome'>
+      <parameter type-id='93cc449a'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_title' mangled-name='gsys_encounter_title' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_title'>
+      <parameter type-id='93cc449a'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_mission_hash' mangled-name='gsys_encounter_mission_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_mission_hash'>
+      <parameter type-id='93cc449a'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_events' mangled-name='gsys_encounter_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_events'>
+      <parameter type-id='93cc449a'/>
+      <parameter type-id='97d0ea92'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_trigger' mangled-name='gsys_encounter_trigger' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_trigger'>
+      <parameter type-id='b105bae9'/>
+      <return type-id='6f9ae316'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_memory' mangled-name='gsys_encounter_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_memory'>
+      <parameter type-id='93cc449a'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_save' mangled-name='gsys_encounter_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_save'>
+      <parameter type-id='93cc449a'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_load' mangled-name='gsys_encounter_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_load'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_hash' mangled-name='gsys_encounter_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_hash'>
+      <parameter type-id='93cc449a'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_instance' mangled-name='gsys_encounter_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_instance'>
+      <parameter type-id='b105bae9'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+    <class-decl name='gsys_encounter' is-struct='yes' visibility='default' is-declaration-only='yes' id='05d879f1'/>
+    <function-type size-in-bits='64' id='a7efbe1d'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='98beceed'/>
+      <return type-id='950fd5a6'/>
+    </function-type>
+    <function-type size-in-bits='64' id='4d53637c'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='111d2d12'/>
+      <parameter type-id='17db816b'/>
+      <return type-id='950fd5a6'/>
+    </function-type>
+    <function-type size-in-bits='64' id='80b387f3'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='18caf7dc'/>
+      <return type-id='950fd5a6'/>
+    </function-type>
+    <function-type size-in-bits='64' id='79798461'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='950fd5a6'/>
+    </function-type>
+    <function-type size-in-bits='64' id='fde0b7a0'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='e945d929'/>
+      <return type-id='8f92235e'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/encounter/export.c' language='LANG_C11'>
+    <function-decl name='gsys_encounter_export_schema' mangled-name='gsys_encounter_export_schema' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_export_schema'>
+      <parameter type-id='93cc449a'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_export_graphviz' mangled-name='gsys_encounter_export_graphviz' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_export_graphviz'>
+      <parameter type-id='93cc449a'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/encounter/kinds.c' language='LANG_C11'>
+    <function-decl name='gsys_encounter_define_object' mangled-name='gsys_encounter_define_object' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_define_object'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='c7a716df'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/encounter/moves.c' language='LANG_C11'>
+    <class-decl name='gsys_encounter_position' size-in-bits='192' is-struct='yes' visibility='default' id='76b0b835'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='unit' type-id='18caf7dc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='x' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='y' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_encounter_position' type-id='76b0b835' id='f351b326'/>
+    <qualified-type-def type-id='f351b326' const='yes' id='71f5fa76'/>
+    <pointer-type-def type-id='71f5fa76' size-in-bits='64' id='c2391ed4'/>
+    <function-decl name='gsys_encounter_move_many' mangled-name='gsys_encounter_move_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_move_many'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='c2391ed4'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_move' mangled-name='gsys_encounter_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_move'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='18caf7dc'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_list_units' mangled-name='gsys_encounter_list_units' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_list_units'>
+      <parameter type-id='93cc449a'/>
+      <parameter type-id='fabd3b0a'/>
+      <parameter type-id='b0900ca8'/>
+      <parameter type-id='17db816b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/encounter/read.c' language='LANG_C11'>
+    <class-decl name='gsys_encounter_read_desc' size-in-bits='512' is-struct='yes' visibility='default' id='f0580d22'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='overlays' type-id='d617b74e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='arguments' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='open' type-id='36af27bf' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='place' type-id='0d0bc8e0' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='report' type-id='053788e3' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_json_file' size-in-bits='192' is-struct='yes' visibility='default' id='72077ffd'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='text' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='source' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_encounter_open_fn' type-id='3cfa19c1' id='3db49c5a'/>
+    <typedef-decl name='gsys_encounter_place_fn' type-id='583e1264' id='4756cb9d'/>
+    <typedef-decl name='gsys_encounter_read_desc' type-id='f0580d22' id='d20b7e5b'/>
+    <typedef-decl name='gsys_json_file' type-id='72077ffd' id='08877280'/>
+    <typedef-decl name='gsys_report_fn' type-id='d80f9ff4' id='3bec9bae'/>
+    <qualified-type-def type-id='d20b7e5b' const='yes' id='638b260b'/>
+    <pointer-type-def type-id='638b260b' size-in-bits='64' id='d50d05f3'/>
+    <qualified-type-def type-id='08877280' const='yes' id='c694b410'/>
+    <pointer-type-def type-id='c694b410' size-in-bits='64' id='d617b74e'/>
+    <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286'/>
+    <pointer-type-def type-id='3db49c5a' size-in-bits='64' id='36af27bf'/>
+    <pointer-type-def type-id='4756cb9d' size-in-bits='64' id='0d0bc8e0'/>
+    <pointer-type-def type-id='3bec9bae' size-in-bits='64' id='053788e3'/>
+    <function-decl name='gsys_encounter_read_mission' mangled-name='gsys_encounter_read_mission' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_read_mission'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='d50d05f3'/>
+      <parameter type-id='d617b74e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='3cfa19c1'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='63e171df'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-type>
+    <function-type size-in-bits='64' id='583e1264'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='29a92e6c'/>
+      <parameter type-id='7408d286'/>
+      <return type-id='8f92235e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='d80f9ff4'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='24f2e4cf'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/encounter/signals.c' language='LANG_C11'>
+    <typedef-decl name='gsys_trigger_clock' type-id='8f92235e' id='ad581494'/>
+    <function-decl name='gsys_encounter_signal' mangled-name='gsys_encounter_signal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_signal'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='b0900ca8'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_set_state' mangled-name='gsys_encounter_set_state' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_set_state'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='b0900ca8'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_set_progress' mangled-name='gsys_encounter_set_progress' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_set_progress'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='b0900ca8'/>
+      <parameter type-id='9da381c4'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_wake' mangled-name='gsys_encounter_wake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_wake'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='b0900ca8'/>
+      <parameter type-id='ad581494'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/encounter/units.c' language='LANG_C11'>
+    <function-decl name='gsys_encounter_remove' mangled-name='gsys_encounter_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_remove'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='18caf7dc'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_encounter_restore' mangled-name='gsys_encounter_restore' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_restore'>
+      <parameter type-id='b105bae9'/>
+      <parameter type-id='18caf7dc'/>
+      <parameter type-id='18caf7dc'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='src/bus/bus.c' language='LANG_C11'>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
@@ -554,10 +1565,10 @@
       </data-member>
     </class-decl>
     <typedef-decl name='__int32_t' type-id='95e97e5e' id='33f57a65'/>
-    <typedef-decl name='__uint32_t' type-id='f0981eeb' id='62f1140c'/>
-    <typedef-decl name='__uint64_t' type-id='f0981eec' id='8910171f'/>
+    <typedef-decl name='__uint32_t' type-id='f0981eec' id='62f1140c'/>
+    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
     <typedef-decl name='gsys_allocator' type-id='0a045af1' id='270f40e8'/>
-    <typedef-decl name='gsys_bus' type-id='7e0e761a' id='5059271f'/>
+    <typedef-decl name='gsys_bus' type-id='7e0e761b' id='5059271f'/>
     <typedef-decl name='gsys_bus_desc' type-id='2a61ce8a' id='f40931b1'/>
     <typedef-decl name='gsys_bus_handler_fn' type-id='598baebf' id='00c7a159'/>
     <typedef-decl name='gsys_bus_message' type-id='60fb389e' id='e612c2d7'/>
@@ -572,8 +1583,8 @@
     <typedef-decl name='int32_t' type-id='33f57a65' id='3ff5601b'/>
     <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
     <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
-    <type-decl name='unsigned int' size-in-bits='32' id='f0981eeb'/>
-    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eec'/>
+    <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
+    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
     <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
     <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
     <qualified-type-def type-id='270f40e8' const='yes' id='d286f5b8'/>
@@ -633,7 +1644,8 @@
     <function-decl name='gsys_bus_find_topic' mangled-name='gsys_bus_find_topic' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_find_topic'>
       <parameter type-id='50457e9f'/>
       <parameter type-id='80f4b756'/>
-      <return type-id='e7b6d6af'/>
+      <parameter type-id='3a467660'/>
+      <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_bus_topic_name' mangled-name='gsys_bus_topic_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_topic_name'>
       <parameter type-id='50457e9f'/>
@@ -647,7 +1659,7 @@
       <parameter type-id='eaa32e2f'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <class-decl name='gsys_bus' is-struct='yes' visibility='default' is-declaration-only='yes' id='7e0e761a'/>
+    <class-decl name='gsys_bus' is-struct='yes' visibility='default' is-declaration-only='yes' id='7e0e761b'/>
     <function-type size-in-bits='64' id='03c724b0'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='80f4b756'/>
@@ -699,10 +1711,10 @@
   </abi-instr>
   <abi-instr address-size='64' path='src/bus/deliver.c' language='LANG_C11'>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='2048' id='d1617432'>
-      <subrange length='256' type-id='f0981eec' id='36e5b9fa'/>
+      <subrange length='256' type-id='f0981eeb' id='36e5b9fa'/>
     </array-type-def>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='3968' id='47eeff28'>
-      <subrange length='496' type-id='f0981eec' id='5261e820'/>
+      <subrange length='496' type-id='f0981eeb' id='5261e820'/>
     </array-type-def>
     <class-decl name='gsys_error' size-in-bits='6144' is-struct='yes' visibility='default' id='c42752da'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -795,7 +1807,7 @@
       <parameter type-id='8f92235e'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_bus_queued' mangled-name='gsys_bus_queued' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_queued'>
+    <function-decl name='gsys_bus_queued_count' mangled-name='gsys_bus_queued_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_queued_count'>
       <parameter type-id='50457e9f'/>
       <return type-id='8f92235e'/>
     </function-decl>
@@ -1088,18 +2100,6 @@
       <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/core/hash.c' language='LANG_C11'>
-    <function-decl name='gsys_hash_bytes' mangled-name='gsys_hash_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_bytes'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_hash_name' mangled-name='gsys_hash_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_name'>
-      <parameter type-id='80f4b756'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='src/core/json.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
     <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
@@ -1318,7 +2318,7 @@
       <parameter type-id='8f92235e'/>
       <return type-id='84bd0867'/>
     </function-decl>
-    <function-decl name='gsys_json_find' mangled-name='gsys_json_find' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_find'>
+    <function-decl name='gsys_json_get' mangled-name='gsys_json_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_get'>
       <parameter type-id='84bd0867'/>
       <parameter type-id='80f4b756'/>
       <return type-id='84bd0867'/>
@@ -1435,7 +2435,7 @@
   </abi-instr>
   <abi-instr address-size='64' path='src/core/profiler.c' language='LANG_C11'>
     <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='512' id='59daf3ef'>
-      <subrange length='64' type-id='f0981eec' id='b10be967'/>
+      <subrange length='64' type-id='f0981eeb' id='b10be967'/>
     </array-type-def>
     <class-decl name='gsys_profiler_desc' size-in-bits='448' is-struct='yes' visibility='default' id='25d59e4b'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -1524,21 +2524,21 @@
       <parameter type-id='a0ba3839'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='gsys_profiler_zones' mangled-name='gsys_profiler_zones' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_zones'>
+    <function-decl name='gsys_profiler_list_zones' mangled-name='gsys_profiler_list_zones' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_list_zones'>
       <parameter type-id='c05a68f4'/>
       <parameter type-id='4cf927a2'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='90421557'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_profiler_report' mangled-name='gsys_profiler_report' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_report'>
+    <function-decl name='gsys_profiler_export_text' mangled-name='gsys_profiler_export_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_export_text'>
       <parameter type-id='c05a68f4'/>
       <parameter type-id='26a90f95'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='5d6479ae'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_profiler_trace' mangled-name='gsys_profiler_trace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_trace'>
+    <function-decl name='gsys_profiler_export_trace' mangled-name='gsys_profiler_export_trace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_export_trace'>
       <parameter type-id='c05a68f4'/>
       <parameter type-id='26a90f95'/>
       <parameter type-id='9c313c2d'/>
@@ -1660,593 +2660,6 @@
       <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/encounter/encounter.c' language='LANG_C11'>
-    <array-type-def dimensions='1' type-id='a0eb0f08' size-in-bits='192' id='ea00fd49'>
-      <subrange length='3' type-id='f0981eec' id='56f209d2'/>
-    </array-type-def>
-    <class-decl name='gsys_encounter_call' size-in-bits='384' is-struct='yes' visibility='default' id='8a45f1ce'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='signal' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='state' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='key' type-id='b0900ca8' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='encounter' type-id='b105bae9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='values' type-id='fabd3b0a' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_encounter_desc' size-in-bits='640' is-struct='yes' visibility='default' id='d86df10b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='spawn_parameter_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='seed' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='bus' type-id='414c8d28' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='index' type-id='d04b608e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='spawn_parameters' type-id='29a92e6c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='accept' type-id='17123ad7' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='spawn' type-id='69ebf314' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='despawn' type-id='2394114d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_encounter_kind' size-in-bits='704' is-struct='yes' visibility='default' id='2f9da50c'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='parameter_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='data_size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='data_version' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='doc' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='parameters' type-id='29a92e6c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='states' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='signals' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='signal' type-id='601e1ed7' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='migrate' type-id='4ca1f846' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_encounter_object' size-in-bits='704' is-struct='yes' visibility='default' id='a8509d21'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='status' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='state' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='progress' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='goal' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='group' type-id='b0900ca8' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='title' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='kind' type-id='c7a716df' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='values' type-id='fabd3b0a' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_encounter_spawn' size-in-bits='448' is-struct='yes' visibility='default' id='456dd5f1'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='spawner' type-id='b0900ca8' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='place' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='number' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='attempt' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='values' type-id='fabd3b0a' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_parameter' size-in-bits='512' is-struct='yes' visibility='default' id='ade09613'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='type' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='low' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='high' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='preset' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='doc' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='domain' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='choices' type-id='80f4b756' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_span' size-in-bits='128' is-struct='yes' visibility='default' id='93c08314'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='stride' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_value' size-in-bits='576' is-struct='yes' visibility='default' id='14ee4e25'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='integer' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='number' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='place' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='text' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='items' type-id='fabd3b0b' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_encounter' type-id='05d879f1' id='de5f7ae4'/>
-    <typedef-decl name='gsys_encounter_accept_fn' type-id='fde0b7a0' id='9486be22'/>
-    <typedef-decl name='gsys_encounter_call' type-id='8a45f1ce' id='9ece3c25'/>
-    <typedef-decl name='gsys_encounter_desc' type-id='d86df10b' id='ff5936ec'/>
-    <typedef-decl name='gsys_encounter_despawn_fn' type-id='80b387f3' id='7a5ce79a'/>
-    <typedef-decl name='gsys_encounter_key' type-id='9c313c2d' id='b0900ca8'/>
-    <typedef-decl name='gsys_encounter_kind' type-id='2f9da50c' id='fc61017f'/>
-    <typedef-decl name='gsys_encounter_migrate_fn' type-id='79798461' id='d1f48e37'/>
-    <typedef-decl name='gsys_encounter_object' type-id='a8509d21' id='669a171e'/>
-    <typedef-decl name='gsys_encounter_signal_fn' type-id='a7efbe1d' id='c588750a'/>
-    <typedef-decl name='gsys_encounter_spawn' type-id='456dd5f1' id='826a699c'/>
-    <typedef-decl name='gsys_encounter_spawn_fn' type-id='4d53637c' id='55730a19'/>
-    <typedef-decl name='gsys_index' type-id='40819f28' id='d7dd08e5'/>
-    <typedef-decl name='gsys_object' type-id='9c313c2d' id='18caf7dc'/>
-    <typedef-decl name='gsys_parameter' type-id='ade09613' id='11c9b9be'/>
-    <typedef-decl name='gsys_span' type-id='93c08314' id='050e920b'/>
-    <typedef-decl name='gsys_trigger' type-id='ec3c8230' id='fede4721'/>
-    <typedef-decl name='gsys_value' type-id='14ee4e25' id='1660ced4'/>
-    <qualified-type-def type-id='de5f7ae4' const='yes' id='6ebe7114'/>
-    <pointer-type-def type-id='6ebe7114' size-in-bits='64' id='93cc449a'/>
-    <qualified-type-def type-id='9ece3c25' const='yes' id='53ea3d55'/>
-    <pointer-type-def type-id='53ea3d55' size-in-bits='64' id='98beceed'/>
-    <qualified-type-def type-id='ff5936ec' const='yes' id='5fee007c'/>
-    <pointer-type-def type-id='5fee007c' size-in-bits='64' id='59aa8762'/>
-    <qualified-type-def type-id='fc61017f' const='yes' id='5f22152f'/>
-    <pointer-type-def type-id='5f22152f' size-in-bits='64' id='c7a716df'/>
-    <qualified-type-def type-id='826a699c' const='yes' id='4d9b11cc'/>
-    <pointer-type-def type-id='4d9b11cc' size-in-bits='64' id='111d2d12'/>
-    <qualified-type-def type-id='11c9b9be' const='yes' id='cf93cb4e'/>
-    <pointer-type-def type-id='cf93cb4e' size-in-bits='64' id='29a92e6c'/>
-    <qualified-type-def type-id='14ee4e25' const='yes' id='20596724'/>
-    <qualified-type-def type-id='1660ced4' const='yes' id='20596725'/>
-    <pointer-type-def type-id='20596724' size-in-bits='64' id='fabd3b0b'/>
-    <pointer-type-def type-id='20596725' size-in-bits='64' id='fabd3b0a'/>
-    <pointer-type-def type-id='de5f7ae4' size-in-bits='64' id='b105bae9'/>
-    <pointer-type-def type-id='b105bae9' size-in-bits='64' id='6f0500f9'/>
-    <pointer-type-def type-id='9486be22' size-in-bits='64' id='17123ad7'/>
-    <pointer-type-def type-id='7a5ce79a' size-in-bits='64' id='2394114d'/>
-    <pointer-type-def type-id='b0900ca8' size-in-bits='64' id='9abd5429'/>
-    <pointer-type-def type-id='d1f48e37' size-in-bits='64' id='4ca1f846'/>
-    <pointer-type-def type-id='669a171e' size-in-bits='64' id='9b61f2d9'/>
-    <pointer-type-def type-id='c588750a' size-in-bits='64' id='601e1ed7'/>
-    <pointer-type-def type-id='826a699c' size-in-bits='64' id='e945d929'/>
-    <pointer-type-def type-id='55730a19' size-in-bits='64' id='69ebf314'/>
-    <pointer-type-def type-id='d7dd08e5' size-in-bits='64' id='d04b608e'/>
-    <pointer-type-def type-id='18caf7dc' size-in-bits='64' id='17db816b'/>
-    <pointer-type-def type-id='050e920b' size-in-bits='64' id='97d0ea92'/>
-    <pointer-type-def type-id='fede4721' size-in-bits='64' id='6f9ae316'/>
-    <class-decl name='gsys_bus' is-struct='yes' visibility='default' is-declaration-only='yes' id='7e0e761b'/>
-    <class-decl name='gsys_index' is-struct='yes' visibility='default' is-declaration-only='yes' id='40819f28'/>
-    <class-decl name='gsys_trigger' is-struct='yes' visibility='default' is-declaration-only='yes' id='ec3c8230'/>
-    <function-decl name='gsys_encounter_create' mangled-name='gsys_encounter_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_create'>
-      <parameter type-id='59aa8762'/>
-      <parameter type-id='6f0500f9'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_destroy' mangled-name='gsys_encounter_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_destroy'>
-      <parameter type-id='b105bae9'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_reserve' mangled-name='gsys_encounter_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_reserve'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_update' mangled-name='gsys_encounter_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_update'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_list' mangled-name='gsys_encounter_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_list'>
-      <parameter type-id='93cc449a'/>
-      <parameter type-id='9abd5429'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_object_info' mangled-name='gsys_encounter_object_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_object_info'>
-      <parameter type-id='93cc449a'/>
-      <parameter type-id='b0900ca8'/>
-      <parameter type-id='9b61f2d9'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_outcome' mangled-name='gsys_encounter_outcome' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_outcome'>
-      <parameter type-id='93cc449a'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_title' mangled-name='gsys_encounter_title' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_title'>
-      <parameter type-id='93cc449a'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_mission_hash' mangled-name='gsys_encounter_mission_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_mission_hash'>
-      <parameter type-id='93cc449a'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_events' mangled-name='gsys_encounter_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_events'>
-      <parameter type-id='93cc449a'/>
-      <parameter type-id='97d0ea92'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_trigger' mangled-name='gsys_encounter_trigger' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_trigger'>
-      <parameter type-id='b105bae9'/>
-      <return type-id='6f9ae316'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_memory' mangled-name='gsys_encounter_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_memory'>
-      <parameter type-id='93cc449a'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_save' mangled-name='gsys_encounter_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_save'>
-      <parameter type-id='93cc449a'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_load' mangled-name='gsys_encounter_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_load'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_hash' mangled-name='gsys_encounter_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_hash'>
-      <parameter type-id='93cc449a'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_instance' mangled-name='gsys_encounter_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_instance'>
-      <parameter type-id='b105bae9'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-    <class-decl name='gsys_encounter' is-struct='yes' visibility='default' is-declaration-only='yes' id='05d879f1'/>
-    <function-type size-in-bits='64' id='a7efbe1d'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='98beceed'/>
-      <return type-id='950fd5a6'/>
-    </function-type>
-    <function-type size-in-bits='64' id='4d53637c'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='111d2d12'/>
-      <parameter type-id='17db816b'/>
-      <return type-id='950fd5a6'/>
-    </function-type>
-    <function-type size-in-bits='64' id='80b387f3'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='18caf7dc'/>
-      <return type-id='950fd5a6'/>
-    </function-type>
-    <function-type size-in-bits='64' id='79798461'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='950fd5a6'/>
-    </function-type>
-    <function-type size-in-bits='64' id='fde0b7a0'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='e945d929'/>
-      <return type-id='8f92235e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/encounter/export.c' language='LANG_C11'>
-    <function-decl name='gsys_encounter_export_schema' mangled-name='gsys_encounter_export_schema' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_export_schema'>
-      <parameter type-id='93cc449a'/>
-      <parameter type-id='26a90f95'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_export_graphviz' mangled-name='gsys_encounter_export_graphviz' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_export_graphviz'>
-      <parameter type-id='93cc449a'/>
-      <parameter type-id='26a90f95'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/encounter/kinds.c' language='LANG_C11'>
-    <function-decl name='gsys_encounter_define_object' mangled-name='gsys_encounter_define_object' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_define_object'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='c7a716df'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/encounter/moves.c' language='LANG_C11'>
-    <class-decl name='gsys_encounter_position' size-in-bits='192' is-struct='yes' visibility='default' id='76b0b835'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='unit' type-id='18caf7dc' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='x' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='y' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_encounter_position' type-id='76b0b835' id='f351b326'/>
-    <qualified-type-def type-id='f351b326' const='yes' id='71f5fa76'/>
-    <pointer-type-def type-id='71f5fa76' size-in-bits='64' id='c2391ed4'/>
-    <function-decl name='gsys_encounter_move_many' mangled-name='gsys_encounter_move_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_move_many'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='c2391ed4'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_move' mangled-name='gsys_encounter_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_move'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='18caf7dc'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='a0eb0f08'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_units' mangled-name='gsys_encounter_units' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_units'>
-      <parameter type-id='93cc449a'/>
-      <parameter type-id='fabd3b0a'/>
-      <parameter type-id='b0900ca8'/>
-      <parameter type-id='17db816b'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/encounter/read.c' language='LANG_C11'>
-    <class-decl name='gsys_encounter_read_desc' size-in-bits='512' is-struct='yes' visibility='default' id='f0580d22'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='overlays' type-id='d617b74e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='arguments' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='open' type-id='36af27bf' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='place' type-id='0d0bc8e0' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='report' type-id='053788e3' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_json_file' size-in-bits='192' is-struct='yes' visibility='default' id='72077ffd'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='text' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='source' type-id='80f4b756' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_encounter_open_fn' type-id='3cfa19c1' id='3db49c5a'/>
-    <typedef-decl name='gsys_encounter_place_fn' type-id='583e1264' id='4756cb9d'/>
-    <typedef-decl name='gsys_encounter_read_desc' type-id='f0580d22' id='d20b7e5b'/>
-    <typedef-decl name='gsys_json_file' type-id='72077ffd' id='08877280'/>
-    <typedef-decl name='gsys_report_fn' type-id='d80f9ff4' id='3bec9bae'/>
-    <qualified-type-def type-id='d20b7e5b' const='yes' id='638b260b'/>
-    <pointer-type-def type-id='638b260b' size-in-bits='64' id='d50d05f3'/>
-    <qualified-type-def type-id='08877280' const='yes' id='c694b410'/>
-    <pointer-type-def type-id='c694b410' size-in-bits='64' id='d617b74e'/>
-    <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286'/>
-    <pointer-type-def type-id='3db49c5a' size-in-bits='64' id='36af27bf'/>
-    <pointer-type-def type-id='4756cb9d' size-in-bits='64' id='0d0bc8e0'/>
-    <pointer-type-def type-id='3bec9bae' size-in-bits='64' id='053788e3'/>
-    <function-decl name='gsys_encounter_read_mission' mangled-name='gsys_encounter_read_mission' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_read_mission'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='d50d05f3'/>
-      <parameter type-id='d617b74e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='3cfa19c1'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='63e171df'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-type>
-    <function-type size-in-bits='64' id='583e1264'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='29a92e6c'/>
-      <parameter type-id='7408d286'/>
-      <return type-id='8f92235e'/>
-    </function-type>
-    <function-type size-in-bits='64' id='d80f9ff4'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='24f2e4cf'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/encounter/signals.c' language='LANG_C11'>
-    <typedef-decl name='gsys_trigger_clock' type-id='8f92235e' id='ad581494'/>
-    <function-decl name='gsys_encounter_signal' mangled-name='gsys_encounter_signal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_signal'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='b0900ca8'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_set_state' mangled-name='gsys_encounter_set_state' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_set_state'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='b0900ca8'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_set_progress' mangled-name='gsys_encounter_set_progress' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_set_progress'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='b0900ca8'/>
-      <parameter type-id='9da381c4'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_wake' mangled-name='gsys_encounter_wake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_wake'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='b0900ca8'/>
-      <parameter type-id='ad581494'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/encounter/units.c' language='LANG_C11'>
-    <function-decl name='gsys_encounter_remove' mangled-name='gsys_encounter_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_remove'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='18caf7dc'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_encounter_restore' mangled-name='gsys_encounter_restore' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_restore'>
-      <parameter type-id='b105bae9'/>
-      <parameter type-id='18caf7dc'/>
-      <parameter type-id='18caf7dc'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='src/fsm/define.c' language='LANG_C11'>
     <class-decl name='gsys_fsm_migration' size-in-bits='384' is-struct='yes' visibility='default' id='59b72c65'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -2332,7 +2745,7 @@
         <var-decl name='frame' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gsys_fsm_state_desc' size-in-bits='576' is-struct='yes' visibility='default' id='773c73fc'>
+    <class-decl name='gsys_fsm_state_desc' size-in-bits='640' is-struct='yes' visibility='default' id='773c73fc'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -2349,21 +2762,24 @@
         <var-decl name='retired_points' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+        <var-decl name='handles' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='run' type-id='9d8584f9' visibility='default'/>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='exit' type-id='e99987ce' visibility='default'/>
+        <var-decl name='run' type-id='9d8584f9' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='migrate' type-id='8b5ec4c5' visibility='default'/>
+        <var-decl name='exit' type-id='e99987ce' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+        <var-decl name='migrate' type-id='8b5ec4c5' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
         <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
@@ -2406,12 +2822,14 @@
     <function-decl name='gsys_fsm_find_state' mangled-name='gsys_fsm_find_state' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_find_state'>
       <parameter type-id='0b51106f'/>
       <parameter type-id='80f4b756'/>
-      <return type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_fsm_find_signal' mangled-name='gsys_fsm_find_signal' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_find_signal'>
       <parameter type-id='0b51106f'/>
       <parameter type-id='80f4b756'/>
-      <return type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_fsm_state_name' mangled-name='gsys_fsm_state_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_state_name'>
       <parameter type-id='0b51106f'/>
@@ -2491,7 +2909,7 @@
         <var-decl name='name' type-id='80f4b756' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gsys_machine_info' size-in-bits='256' is-struct='yes' visibility='default' id='0e1f75a2'>
+    <class-decl name='gsys_fsm_machine_status' size-in-bits='256' is-struct='yes' visibility='default' id='ecf4f897'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -2515,20 +2933,20 @@
       </data-member>
     </class-decl>
     <typedef-decl name='gsys_fsm_entry' type-id='db4a33dd' id='a239bbe4'/>
+    <typedef-decl name='gsys_fsm_machine_status' type-id='ecf4f897' id='1f785a80'/>
     <typedef-decl name='gsys_machine' type-id='9c313c2d' id='1292006c'/>
-    <typedef-decl name='gsys_machine_info' type-id='0e1f75a2' id='ad814271'/>
     <array-type-def dimensions='1' type-id='8f92235e' size-in-bits='256' id='2f8b211b'>
-      <subrange length='8' type-id='f0981eec' id='56e0c0b1'/>
+      <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
     </array-type-def>
     <pointer-type-def type-id='a239bbe4' size-in-bits='64' id='f4d7d00d'/>
+    <pointer-type-def type-id='1f785a80' size-in-bits='64' id='57e2edff'/>
     <pointer-type-def type-id='1292006c' size-in-bits='64' id='f0d517e9'/>
-    <pointer-type-def type-id='ad814271' size-in-bits='64' id='75efa1e0'/>
     <function-decl name='gsys_fsm_state' mangled-name='gsys_fsm_state' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_state'>
       <parameter type-id='0b51106f'/>
       <parameter type-id='1292006c'/>
       <return type-id='8f92235e'/>
     </function-decl>
-    <function-decl name='gsys_fsm_machines' mangled-name='gsys_fsm_machines' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_machines'>
+    <function-decl name='gsys_fsm_list' mangled-name='gsys_fsm_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_list'>
       <parameter type-id='0b51106f'/>
       <parameter type-id='f0d517e9'/>
       <parameter type-id='8f92235e'/>
@@ -2538,7 +2956,7 @@
     <function-decl name='gsys_fsm_machine_info' mangled-name='gsys_fsm_machine_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_machine_info'>
       <parameter type-id='0b51106f'/>
       <parameter type-id='1292006c'/>
-      <parameter type-id='75efa1e0'/>
+      <parameter type-id='57e2edff'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_fsm_explain' mangled-name='gsys_fsm_explain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_explain'>
@@ -2557,7 +2975,7 @@
       <parameter type-id='5d6479ae'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_fsm_export_dot' mangled-name='gsys_fsm_export_dot' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_export_dot'>
+    <function-decl name='gsys_fsm_export_graphviz' mangled-name='gsys_fsm_export_graphviz' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_export_graphviz'>
       <parameter type-id='0b51106f'/>
       <parameter type-id='26a90f95'/>
       <parameter type-id='9c313c2d'/>
@@ -2706,6 +3124,7 @@
       <parameter type-id='7889dc62'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_fsm_remove_many' mangled-name='gsys_fsm_remove_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_remove_many'>
@@ -2713,6 +3132,7 @@
       <parameter type-id='7889dc62'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_fsm_order_many' mangled-name='gsys_fsm_order_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_order_many'>
@@ -2724,6 +3144,7 @@
       <parameter type-id='8f92235e'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_fsm_signal_many' mangled-name='gsys_fsm_signal_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_signal_many'>
@@ -2733,6 +3154,7 @@
       <parameter type-id='8f92235e'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_fsm_pause_many' mangled-name='gsys_fsm_pause_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_pause_many'>
@@ -2740,6 +3162,7 @@
       <parameter type-id='7889dc62'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_fsm_resume_many' mangled-name='gsys_fsm_resume_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_resume_many'>
@@ -2747,6 +3170,7 @@
       <parameter type-id='7889dc62'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_fsm_add' mangled-name='gsys_fsm_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_add'>
@@ -2791,6 +3215,79 @@
       <parameter type-id='1292006c'/>
       <return type-id='950fd5a6'/>
     </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/fsm/parcel.c' language='LANG_C11'>
+    <class-decl name='gsys_import_desc' size-in-bits='320' is-struct='yes' visibility='default' id='b4f4f23b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='source' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='ids' type-id='713a56f5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='left_behind' type-id='2ad4acc1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_reference' size-in-bits='256' is-struct='yes' visibility='default' id='4c604461'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='item' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='kind' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_import_desc' type-id='b4f4f23b' id='33c3cc5e'/>
+    <typedef-decl name='gsys_reference' type-id='4c604461' id='bd405dec'/>
+    <qualified-type-def type-id='33c3cc5e' const='yes' id='e7676e4e'/>
+    <pointer-type-def type-id='e7676e4e' size-in-bits='64' id='abd2c76c'/>
+    <qualified-type-def type-id='bd405dec' const='yes' id='39a32bbc'/>
+    <pointer-type-def type-id='39a32bbc' size-in-bits='64' id='51dd9d22'/>
+    <pointer-type-def type-id='e34d10bd' size-in-bits='64' id='2ad4acc1'/>
+    <function-decl name='gsys_fsm_export' mangled-name='gsys_fsm_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_export'>
+      <parameter type-id='0b51106f'/>
+      <parameter type-id='7889dc62'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_fsm_import' mangled-name='gsys_fsm_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_fsm_import'>
+      <parameter type-id='fb777c94'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='abd2c76c'/>
+      <parameter type-id='f0d517e9'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='e34d10bd'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='51dd9d22'/>
+      <return type-id='48b5725f'/>
+    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='src/fsm/steps.c' language='LANG_C11'>
     <qualified-type-def type-id='8f92235e' const='yes' id='b9930aae'/>
@@ -2867,26 +3364,25 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/grid/arrivals.c' language='LANG_C11'>
-    <array-type-def dimensions='1' type-id='1372518c' size-in-bits='49152' id='fd8ba5dc'>
-      <subrange length='1024' type-id='f0981eec' id='c60446f8'/>
-    </array-type-def>
     <array-type-def dimensions='1' type-id='71510af9' size-in-bits='40960' id='029880f7'>
-      <subrange length='256' type-id='f0981eec' id='36e5b9fa'/>
+      <subrange length='256' type-id='f0981eeb' id='36e5b9fa'/>
     </array-type-def>
     <array-type-def dimensions='1' type-id='23737ec2' size-in-bits='8192' id='e7f18e18'>
-      <subrange length='32' type-id='f0981eec' id='ae5bde82'/>
+      <subrange length='32' type-id='f0981eeb' id='ae5bde82'/>
     </array-type-def>
     <array-type-def dimensions='1' type-id='5275bb99' size-in-bits='6144' id='b5601c77'>
-      <subrange length='32' type-id='f0981eec' id='ae5bde82'/>
+      <subrange length='32' type-id='f0981eeb' id='ae5bde82'/>
     </array-type-def>
     <array-type-def dimensions='1' type-id='30a0d085' size-in-bits='384' id='273b125b'>
-      <subrange length='3' type-id='f0981eec' id='56f209d2'/>
+      <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
     </array-type-def>
     <array-type-def dimensions='1' type-id='d3c0a276' size-in-bits='192' id='63068a0d'>
-      <subrange length='2' type-id='f0981eec' id='52efc4ef'/>
+      <subrange length='2' type-id='f0981eeb' id='52efc4ef'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='23bd8cb5' size-in-bits='67600' id='5b097977'>
+      <subrange length='4225' type-id='f0981eeb' id='a1e079e4'/>
     </array-type-def>
     <type-decl name='short int' size-in-bits='16' id='95e97e60'/>
-    <type-decl name='signed char' size-in-bits='8' id='28577a57'/>
     <class-decl name='grid_candidate' size-in-bits='128' is-struct='yes' visibility='default' id='152f2053'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='chunk' type-id='9c313c2d' visibility='default'/>
@@ -2898,20 +3394,6 @@
         <var-decl name='slot' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='grid_ceiling' size-in-bits='48' is-struct='yes' visibility='default' id='5849fb11'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='level' type-id='23bd8cb5' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='16'>
-        <var-decl name='base' type-id='23bd8cb5' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='tilt_x' type-id='ee31ee44' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='40'>
-        <var-decl name='tilt_y' type-id='ee31ee44' visibility='default'/>
-      </data-member>
-    </class-decl>
     <class-decl name='grid_change' size-in-bits='160' is-struct='yes' visibility='default' id='10fc8616'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='rect' type-id='10e554f2' visibility='default'/>
@@ -2920,7 +3402,7 @@
         <var-decl name='layers' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='grid_chunk' size-in-bits='448' is-struct='yes' visibility='default' id='3bd96207'>
+    <class-decl name='grid_chunk' size-in-bits='384' is-struct='yes' visibility='default' id='3bd96207'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='x' type-id='3ff5601b' visibility='default'/>
       </data-member>
@@ -2934,12 +3416,9 @@
         <var-decl name='changed_layers' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='changed_at' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='stamp' type-id='9c313c2d' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
+      <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='hash' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
@@ -3038,7 +3517,7 @@
         <var-decl name='failed' type-id='c894953d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='grid_page' size-in-bits='49280' is-struct='yes' visibility='default' id='fb500ea9'>
+    <class-decl name='grid_page' size-in-bits='67712' is-struct='yes' visibility='default' id='fb500ea9'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='key' type-id='9c313c2d' visibility='default'/>
       </data-member>
@@ -3046,7 +3525,7 @@
         <var-decl name='users' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='ceilings' type-id='fd8ba5dc' visibility='default'/>
+        <var-decl name='ceilings' type-id='5b097977' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='grid_plane' size-in-bits='192' is-struct='yes' visibility='default' id='c06f2224'>
@@ -3237,7 +3716,7 @@
         <var-decl name='areas' type-id='1d496e99' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gsys_grid' size-in-bits='64768' is-struct='yes' visibility='default' id='3b2f7fbc'>
+    <class-decl name='gsys_grid' size-in-bits='65600' is-struct='yes' visibility='default' id='3b2f7fbc'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='base' type-id='69043d5c' visibility='default'/>
       </data-member>
@@ -3278,24 +3757,30 @@
         <var-decl name='last_stamp' type-id='9c313c2d' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='63424'>
+        <var-decl name='written' type-id='88d0de94' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64256'>
         <var-decl name='sight_tests' type-id='9c313c2d' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='63488'>
+      <data-member access='public' layout-offset-in-bits='64320'>
         <var-decl name='spares' type-id='273b125b' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='63872'>
+      <data-member access='public' layout-offset-in-bits='64704'>
+        <var-decl name='is_loading' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64712'>
         <var-decl name='stalled' type-id='c894953d' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='63880'>
+      <data-member access='public' layout-offset-in-bits='64720'>
         <var-decl name='jammed' type-id='c894953d' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='63936'>
+      <data-member access='public' layout-offset-in-bits='64768'>
         <var-decl name='drafts' type-id='ac5ab5a0' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='64064'>
+      <data-member access='public' layout-offset-in-bits='64896'>
         <var-decl name='candidates' type-id='ac5ab5a1' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='64192'>
+      <data-member access='public' layout-offset-in-bits='65024'>
         <var-decl name='candidate_places' type-id='a0b8121f' visibility='default'/>
       </data-member>
     </class-decl>
@@ -3497,10 +3982,8 @@
       </data-member>
     </class-decl>
     <typedef-decl name='__int16_t' type-id='95e97e60' id='03896e23'/>
-    <typedef-decl name='__int8_t' type-id='28577a57' id='2171a512'/>
     <typedef-decl name='grid_areas' type-id='4e470f9c' id='1d496e99'/>
     <typedef-decl name='grid_candidate' type-id='152f2053' id='bf51de7e'/>
-    <typedef-decl name='grid_ceiling' type-id='5849fb11' id='1372518c'/>
     <typedef-decl name='grid_change' type-id='10fc8616' id='71510af9'/>
     <typedef-decl name='grid_chunk' type-id='3bd96207' id='685d11ce'/>
     <typedef-decl name='grid_draft' type-id='1e41eb21' id='50846610'/>
@@ -3524,6 +4007,7 @@
     <typedef-decl name='grid_watch' type-id='f697ad09' id='4a4459f4'/>
     <typedef-decl name='grid_watch_end' type-id='cb7d260f' id='d3c0a276'/>
     <typedef-decl name='grid_watches' type-id='42b44e55' id='2ed9b890'/>
+    <typedef-decl name='grid_written' type-id='ccb94ca9' id='88d0de94'/>
     <typedef-decl name='gsys_grid' type-id='3b2f7fbc' id='dff99333'/>
     <typedef-decl name='gsys_grid_box' type-id='3fce4bf6' id='50c41e2d'/>
     <typedef-decl name='gsys_grid_cell' type-id='9e41b1d1' id='15b1cf78'/>
@@ -3535,7 +4019,6 @@
     <typedef-decl name='gsys_names' type-id='a21a9e1c' id='aa42fd3d'/>
     <typedef-decl name='gsys_slots' type-id='149da309' id='8f8e1320'/>
     <typedef-decl name='int16_t' type-id='03896e23' id='23bd8cb5'/>
-    <typedef-decl name='int8_t' type-id='2171a512' id='ee31ee44'/>
     <union-decl name='grid_events' size-in-bits='128' naming-typedef-id='3966c760' visibility='default' id='2f9d2290'>
       <data-member access='public'>
         <var-decl name='' type-id='e7f43f7f' visibility='default'/>
@@ -3652,6 +4135,7 @@
       <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
+    <class-decl name='grid_written' is-struct='yes' visibility='default' is-declaration-only='yes' id='ccb94ca9'/>
     <class-decl name='grid_shortcuts' is-struct='yes' visibility='default' is-declaration-only='yes' id='8a762eed'/>
     <class-decl name='grid_transfer' is-struct='yes' visibility='default' is-declaration-only='yes' id='273a9a49'/>
     <function-type size-in-bits='64' id='43e5c774'>
@@ -3663,101 +4147,6 @@
       <return type-id='950fd5a6'/>
     </function-type>
   </abi-instr>
-  <abi-instr address-size='64' path='src/grid/cells.c' language='LANG_C11'>
-    <qualified-type-def type-id='dff99333' const='yes' id='3f35a683'/>
-    <pointer-type-def type-id='3f35a683' size-in-bits='64' id='2a755c0b'/>
-    <qualified-type-def type-id='15b1cf78' const='yes' id='fb759348'/>
-    <pointer-type-def type-id='fb759348' size-in-bits='64' id='3c170346'/>
-    <pointer-type-def type-id='a6c45d85' size-in-bits='64' id='361f7a7d'/>
-    <class-decl name='grid_transfer' is-struct='yes' visibility='default' is-declaration-only='yes' id='273a9a4a'/>
-    <function-decl name='gsys_grid_get' mangled-name='gsys_grid_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_get'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='cb785ebf'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_get_float' mangled-name='gsys_grid_get_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_get_float'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='361f7a7d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_get_many' mangled-name='gsys_grid_get_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_get_many'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_copy_out' mangled-name='gsys_grid_copy_out' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_copy_out'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='42cc7278'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_set' mangled-name='gsys_grid_set' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_set_float' mangled-name='gsys_grid_set_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set_float'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_fill' mangled-name='gsys_grid_fill' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_fill'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='42cc7278'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_fill_float' mangled-name='gsys_grid_fill_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_fill_float'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='42cc7278'/>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_copy_in' mangled-name='gsys_grid_copy_in' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_copy_in'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='42cc7278'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_edit_chunk' mangled-name='gsys_grid_edit_chunk' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_edit_chunk'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='63e171df'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_set_data' mangled-name='gsys_grid_set_data' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set_data'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='src/grid/chunks.c' language='LANG_C11'>
     <pointer-type-def type-id='15b1cf78' size-in-bits='64' id='b7de4cf9'/>
     <function-decl name='gsys_grid_is_loaded' mangled-name='gsys_grid_is_loaded' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_is_loaded'>
@@ -3766,7 +4155,7 @@
       <parameter type-id='3ff5601b'/>
       <return type-id='8f92235e'/>
     </function-decl>
-    <function-decl name='gsys_grid_chunks' mangled-name='gsys_grid_chunks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_chunks'>
+    <function-decl name='gsys_grid_list_chunks' mangled-name='gsys_grid_list_chunks' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_list_chunks'>
       <parameter type-id='2a755c0b'/>
       <parameter type-id='b7de4cf9'/>
       <parameter type-id='8f92235e'/>
@@ -3852,7 +4241,7 @@
         <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gsys_grid_layer' size-in-bits='2176' is-struct='yes' visibility='default' id='f141ffc2'>
+    <class-decl name='gsys_grid_layer_status' size-in-bits='2176' is-struct='yes' visibility='default' id='9acd5a51'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -3894,24 +4283,7 @@
         <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gsys_grid_store' size-in-bits='256' is-struct='yes' visibility='default' id='4d480b92'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='read' type-id='27817b86' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='write' type-id='eb1bb752' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_grid_summary' size-in-bits='448' is-struct='yes' visibility='default' id='fa7cb217'>
+    <class-decl name='gsys_grid_status' size-in-bits='448' is-struct='yes' visibility='default' id='ede0e69b'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -3940,12 +4312,29 @@
         <var-decl name='sight_tests' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='gsys_grid_store' size-in-bits='256' is-struct='yes' visibility='default' id='4d480b92'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='read' type-id='27817b86' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='write' type-id='eb1bb752' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
     <typedef-decl name='gsys_grid_desc' type-id='6ebb77e4' id='3f7040a5'/>
-    <typedef-decl name='gsys_grid_layer' type-id='f141ffc2' id='6a8b3ff1'/>
+    <typedef-decl name='gsys_grid_layer_status' type-id='9acd5a51' id='1978baf4'/>
     <typedef-decl name='gsys_grid_record' type-id='05cc8ba8' id='259b0d31'/>
     <typedef-decl name='gsys_grid_runner' type-id='cdd1ae4f' id='755ca82e'/>
+    <typedef-decl name='gsys_grid_status' type-id='ede0e69b' id='a69cac0e'/>
     <typedef-decl name='gsys_grid_store' type-id='4d480b92' id='8f66eb55'/>
-    <typedef-decl name='gsys_grid_summary' type-id='fa7cb217' id='ad390d8c'/>
     <typedef-decl name='gsys_grid_task_fn' type-id='c5c76c9c' id='3204c48e'/>
     <qualified-type-def type-id='3f7040a5' const='yes' id='24e45295'/>
     <pointer-type-def type-id='24e45295' size-in-bits='64' id='d26e42ad'/>
@@ -3956,8 +4345,8 @@
     <qualified-type-def type-id='8f66eb55' const='yes' id='267112a5'/>
     <pointer-type-def type-id='267112a5' size-in-bits='64' id='1300371d'/>
     <pointer-type-def type-id='10aa0dfa' size-in-bits='64' id='0bb3be70'/>
-    <pointer-type-def type-id='6a8b3ff1' size-in-bits='64' id='d0e6c5c0'/>
-    <pointer-type-def type-id='ad390d8c' size-in-bits='64' id='0fb03eff'/>
+    <pointer-type-def type-id='1978baf4' size-in-bits='64' id='764900a9'/>
+    <pointer-type-def type-id='a69cac0e' size-in-bits='64' id='3cf9267b'/>
     <pointer-type-def type-id='3204c48e' size-in-bits='64' id='77a45d05'/>
     <pointer-type-def type-id='21b2e2a8' size-in-bits='64' id='eb1bb752'/>
     <pointer-type-def type-id='56b89c74' size-in-bits='64' id='27817b86'/>
@@ -4001,7 +4390,7 @@
     <function-decl name='gsys_grid_layer_info' mangled-name='gsys_grid_layer_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_layer_info'>
       <parameter type-id='2a755c0b'/>
       <parameter type-id='8f92235e'/>
-      <parameter type-id='d0e6c5c0'/>
+      <parameter type-id='764900a9'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_grid_create' mangled-name='gsys_grid_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_create'>
@@ -4024,7 +4413,7 @@
     </function-decl>
     <function-decl name='gsys_grid_info' mangled-name='gsys_grid_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_info'>
       <parameter type-id='2a755c0b'/>
-      <parameter type-id='0fb03eff'/>
+      <parameter type-id='3cf9267b'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_grid_update' mangled-name='gsys_grid_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_update'>
@@ -4164,7 +4553,7 @@
       <parameter type-id='99e7f025'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_grid_get_obstacle' mangled-name='gsys_grid_get_obstacle' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_get_obstacle'>
+    <function-decl name='gsys_grid_obstacle_info' mangled-name='gsys_grid_obstacle_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_obstacle_info'>
       <parameter type-id='2a755c0b'/>
       <parameter type-id='99e7f025'/>
       <parameter type-id='949e0f3c'/>
@@ -4229,342 +4618,6 @@
       <parameter type-id='8f92235e'/>
       <parameter type-id='90421557'/>
       <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/path_answer.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_answer' size-in-bits='576' is-struct='yes' visibility='default' id='1d54696f'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='status' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='is_partial' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='area' type-id='10e554f2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='work' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='cells' type-id='3c170346' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='costs' type-id='a6798dcc' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='steps' type-id='9f7200cf' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths_answer' type-id='1d54696f' id='273cb72c'/>
-    <qualified-type-def type-id='273cb72c' const='yes' id='19b3f0bc'/>
-    <pointer-type-def type-id='19b3f0bc' size-in-bits='64' id='0c43bc22'/>
-    <function-decl name='gsys_paths_follow' mangled-name='gsys_paths_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_follow'>
-      <parameter type-id='0c43bc22'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='b7de4cf9'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/path_instance.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_desc' size-in-bits='256' is-struct='yes' visibility='default' id='2c0bc5f0'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='cache_limit' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='grid' type-id='2a755c0b' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_paths_profile_desc' size-in-bits='320' is-struct='yes' visibility='default' id='43b8ceee'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='moves' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='unit_size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='max_steepness' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='cost_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='layer' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='costs' type-id='9f7200cf' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths' type-id='d05696c8' id='91103671'/>
-    <typedef-decl name='gsys_paths_desc' type-id='2c0bc5f0' id='50aa068b'/>
-    <typedef-decl name='gsys_paths_filter_fn' type-id='418b2bc4' id='55bd4471'/>
-    <typedef-decl name='gsys_paths_profile_desc' type-id='43b8ceee' id='b20a9579'/>
-    <qualified-type-def type-id='91103671' const='yes' id='3fd9fea1'/>
-    <pointer-type-def type-id='3fd9fea1' size-in-bits='64' id='0f2bb4d1'/>
-    <qualified-type-def type-id='50aa068b' const='yes' id='54e1ee9b'/>
-    <pointer-type-def type-id='54e1ee9b' size-in-bits='64' id='50aac0a3'/>
-    <qualified-type-def type-id='b20a9579' const='yes' id='f1b44269'/>
-    <pointer-type-def type-id='f1b44269' size-in-bits='64' id='c1c44f79'/>
-    <pointer-type-def type-id='91103671' size-in-bits='64' id='9770048e'/>
-    <pointer-type-def type-id='9770048e' size-in-bits='64' id='09574e2c'/>
-    <pointer-type-def type-id='55bd4471' size-in-bits='64' id='8a2b7eca'/>
-    <function-decl name='gsys_paths_drop_caches' mangled-name='gsys_paths_drop_caches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_drop_caches'>
-      <parameter type-id='9770048e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_prepare' mangled-name='gsys_paths_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_prepare'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='42cc7278'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_create' mangled-name='gsys_paths_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_create'>
-      <parameter type-id='50aac0a3'/>
-      <parameter type-id='09574e2c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_destroy' mangled-name='gsys_paths_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_destroy'>
-      <parameter type-id='9770048e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_memory' mangled-name='gsys_paths_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_memory'>
-      <parameter type-id='0f2bb4d1'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_paths_define_profile' mangled-name='gsys_paths_define_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_profile'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='c1c44f79'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_find_profile' mangled-name='gsys_paths_find_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_find_profile'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_define_filter' mangled-name='gsys_paths_define_filter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_filter'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='8a2b7eca'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_connected' mangled-name='gsys_paths_connected' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_connected'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_check' mangled-name='gsys_paths_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_check'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_paths' is-struct='yes' visibility='default' is-declaration-only='yes' id='d05696c8'/>
-    <function-type size-in-bits='64' id='418b2bc4'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <return type-id='8f92235e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/path_query.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_overlay' size-in-bits='96' is-struct='yes' visibility='default' id='83ea8633'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='cell' type-id='15b1cf78' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_paths_query' size-in-bits='960' is-struct='yes' visibility='default' id='1d9e7173'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='profile' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='from' type-id='15b1cf78' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='to' type-id='15b1cf78' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='radius' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='max_cost' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='range' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='352'>
-        <var-decl name='eye_height' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='target_height' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='416'>
-        <var-decl name='filter' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='layer' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='480'>
-        <var-decl name='goal_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='544'>
-        <var-decl name='group_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='value' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='goals' type-id='3c170346' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='overlay' type-id='4df52db0' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='group' type-id='3c170346' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths_overlay' type-id='83ea8633' id='e670828a'/>
-    <typedef-decl name='gsys_paths_query' type-id='1d9e7173' id='4c472116'/>
-    <qualified-type-def type-id='e670828a' const='yes' id='9ad569ba'/>
-    <pointer-type-def type-id='9ad569ba' size-in-bits='64' id='4df52db0'/>
-    <qualified-type-def type-id='4c472116' const='yes' id='519b2a66'/>
-    <pointer-type-def type-id='519b2a66' size-in-bits='64' id='c34395a4'/>
-    <pointer-type-def type-id='273cb72c' size-in-bits='64' id='3b3354d7'/>
-    <function-decl name='gsys_paths_search' mangled-name='gsys_paths_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='c34395a4'/>
-      <parameter type-id='3b3354d7'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_search_many' mangled-name='gsys_paths_search_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search_many'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='c34395a4'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3b3354d7'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/path_request.c' language='LANG_C11'>
-    <typedef-decl name='gsys_paths_request' type-id='9c313c2d' id='4cdcc147'/>
-    <pointer-type-def type-id='4cdcc147' size-in-bits='64' id='551a0010'/>
-    <function-decl name='gsys_paths_reserve' mangled-name='gsys_paths_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_reserve'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_add_request' mangled-name='gsys_paths_add_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_add_request'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='c34395a4'/>
-      <parameter type-id='551a0010'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_remove_request' mangled-name='gsys_paths_remove_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_remove_request'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='4cdcc147'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_get_answer' mangled-name='gsys_paths_get_answer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_get_answer'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='4cdcc147'/>
-      <parameter type-id='3b3354d7'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_set_budget' mangled-name='gsys_paths_set_budget' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_set_budget'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_events' mangled-name='gsys_paths_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_events'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='97d0ea92'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_update' mangled-name='gsys_paths_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_update'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/path_save.c' language='LANG_C11'>
-    <function-decl name='gsys_paths_save' mangled-name='gsys_paths_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_save'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_load' mangled-name='gsys_paths_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_load'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_hash' mangled-name='gsys_paths_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_hash'>
-      <parameter type-id='0f2bb4d1'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_paths_instance' mangled-name='gsys_paths_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_instance'>
-      <parameter type-id='9770048e'/>
-      <return type-id='f74cb95f'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/grid/save.c' language='LANG_C11'>
@@ -4672,7 +4725,7 @@
       <parameter type-id='2a755c0b'/>
       <return type-id='9c313c2d'/>
     </function-decl>
-    <function-decl name='gsys_grid_revisions' mangled-name='gsys_grid_revisions' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_revisions'>
+    <function-decl name='gsys_grid_list_revisions' mangled-name='gsys_grid_list_revisions' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_list_revisions'>
       <parameter type-id='2a755c0b'/>
       <parameter type-id='5d6479ae'/>
       <parameter type-id='8f92235e'/>
@@ -4954,6 +5007,30 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='src/index/parcel.c' language='LANG_C11'>
+    <function-decl name='gsys_index_export' mangled-name='gsys_index_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_export'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='7a7930f2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_import' mangled-name='gsys_index_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_import'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='abd2c76c'/>
+      <parameter type-id='17db816b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='src/index/query.c' language='LANG_C11'>
     <pointer-type-def type-id='7a7930f2' size-in-bits='64' id='a4c7e408'/>
     <pointer-type-def type-id='713a56f5' size-in-bits='64' id='1dd6c10d'/>
@@ -5014,7 +5091,18 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/index/search.c' language='LANG_C11'>
-    <class-decl name='gsys_index_progress' size-in-bits='320' is-struct='yes' visibility='default' id='012a84b6'>
+    <class-decl name='gsys_index_search_desc' size-in-bits='128' is-struct='yes' visibility='default' id='3d0b7853'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='query' type-id='30d32d78' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_index_search_status' size-in-bits='320' is-struct='yes' visibility='default' id='ef27015c'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -5034,26 +5122,15 @@
         <var-decl name='score' type-id='a0eb0f08' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gsys_index_search_desc' size-in-bits='128' is-struct='yes' visibility='default' id='3d0b7853'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='query' type-id='30d32d78' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_index_progress' type-id='012a84b6' id='8affab61'/>
     <typedef-decl name='gsys_index_score_fn' type-id='84583f25' id='7318fe19'/>
     <typedef-decl name='gsys_index_search' type-id='9c313c2d' id='cd086a3e'/>
     <typedef-decl name='gsys_index_search_desc' type-id='3d0b7853' id='569390ee'/>
+    <typedef-decl name='gsys_index_search_status' type-id='ef27015c' id='8e4b7f45'/>
     <qualified-type-def type-id='569390ee' const='yes' id='04d70f3e'/>
     <pointer-type-def type-id='04d70f3e' size-in-bits='64' id='b28cbc7c'/>
-    <pointer-type-def type-id='8affab61' size-in-bits='64' id='17efbacc'/>
     <pointer-type-def type-id='7318fe19' size-in-bits='64' id='235da1b0'/>
     <pointer-type-def type-id='cd086a3e' size-in-bits='64' id='2d444d81'/>
+    <pointer-type-def type-id='8e4b7f45' size-in-bits='64' id='7cd6f73a'/>
     <function-decl name='gsys_index_add_search' mangled-name='gsys_index_add_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_add_search'>
       <parameter type-id='d04b608e'/>
       <parameter type-id='b28cbc7c'/>
@@ -5071,13 +5148,13 @@
       <parameter type-id='8f92235e'/>
       <parameter type-id='235da1b0'/>
       <parameter type-id='eaa32e2f'/>
-      <parameter type-id='17efbacc'/>
+      <parameter type-id='7cd6f73a'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_index_search_info' mangled-name='gsys_index_search_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_search_info'>
       <parameter type-id='f29f5f6d'/>
       <parameter type-id='cd086a3e'/>
-      <parameter type-id='17efbacc'/>
+      <parameter type-id='7cd6f73a'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-type size-in-bits='64' id='84583f25'>
@@ -5135,7 +5212,7 @@
       <parameter type-id='ae3e8ca6'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_index_tags_of' mangled-name='gsys_index_tags_of' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_tags_of'>
+    <function-decl name='gsys_index_list_tags_of' mangled-name='gsys_index_list_tags_of' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_list_tags_of'>
       <parameter type-id='f29f5f6d'/>
       <parameter type-id='18caf7dc'/>
       <parameter type-id='801051c2'/>
@@ -5237,7 +5314,7 @@
         <var-decl name='position' type-id='ea00fd49' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gsys_sleep_entity_state' size-in-bits='704' is-struct='yes' visibility='default' id='23a835a1'>
+    <class-decl name='gsys_sleep_entity_status' size-in-bits='704' is-struct='yes' visibility='default' id='f3a41726'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -5279,14 +5356,14 @@
       </data-member>
     </class-decl>
     <typedef-decl name='gsys_sleep_entity_desc' type-id='dc75bf9d' id='b0a2b2e8'/>
-    <typedef-decl name='gsys_sleep_entity_state' type-id='23a835a1' id='e58c196e'/>
+    <typedef-decl name='gsys_sleep_entity_status' type-id='f3a41726' id='78647937'/>
     <typedef-decl name='gsys_sleeper' type-id='9c313c2d' id='a6235955'/>
     <qualified-type-def type-id='b0a2b2e8' const='yes' id='31d25638'/>
     <pointer-type-def type-id='31d25638' size-in-bits='64' id='801d7e56'/>
     <qualified-type-def type-id='a6235955' const='yes' id='42eef145'/>
     <pointer-type-def type-id='42eef145' size-in-bits='64' id='cd2611bd'/>
     <pointer-type-def type-id='261b4562' size-in-bits='64' id='c0825a27'/>
-    <pointer-type-def type-id='e58c196e' size-in-bits='64' id='6421a9d9'/>
+    <pointer-type-def type-id='78647937' size-in-bits='64' id='cc1b9b1c'/>
     <pointer-type-def type-id='a6235955' size-in-bits='64' id='073fbeb2'/>
     <function-decl name='gsys_sleep_add' mangled-name='gsys_sleep_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add'>
       <parameter type-id='c0825a27'/>
@@ -5300,6 +5377,7 @@
       <parameter type-id='8f92235e'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='073fbeb2'/>
+      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_sleep_remove' mangled-name='gsys_sleep_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove'>
@@ -5312,6 +5390,7 @@
       <parameter type-id='cd2611bd'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_sleep_set_policy' mangled-name='gsys_sleep_set_policy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_policy'>
@@ -5346,7 +5425,7 @@
     <function-decl name='gsys_sleep_entity_info' mangled-name='gsys_sleep_entity_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_entity_info'>
       <parameter type-id='8ececf08'/>
       <parameter type-id='a6235955'/>
-      <parameter type-id='6421a9d9'/>
+      <parameter type-id='cc1b9b1c'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_sleep_is_awake' mangled-name='gsys_sleep_is_awake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_is_awake'>
@@ -5368,25 +5447,6 @@
       <parameter type-id='c0825a27'/>
       <parameter type-id='a6235955'/>
       <parameter type-id='a6235955'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/move.c' language='LANG_C11'>
-    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
-    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
-    <function-decl name='gsys_sleep_move' mangled-name='gsys_sleep_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='a6370261'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_move_many' mangled-name='gsys_sleep_move_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_many'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='cd2611bd'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8f92235e'/>
       <parameter type-id='8f92235e'/>
       <return type-id='950fd5a6'/>
     </function-decl>
@@ -5421,14 +5481,44 @@
         <var-decl name='position' type-id='ea00fd49' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='gsys_sleep_observer_status' size-in-bits='512' is-struct='yes' visibility='default' id='8515bad9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='seen' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='follow' type-id='a6235955' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+    </class-decl>
     <typedef-decl name='gsys_observer' type-id='9c313c2d' id='b82b7b91'/>
     <typedef-decl name='gsys_sleep_observer_desc' type-id='21f8859a' id='a41fa503'/>
+    <typedef-decl name='gsys_sleep_observer_status' type-id='8515bad9' id='6e31c38c'/>
     <qualified-type-def type-id='b82b7b91' const='yes' id='cd525ac1'/>
     <pointer-type-def type-id='cd525ac1' size-in-bits='64' id='23a51ff1'/>
     <qualified-type-def type-id='a41fa503' const='yes' id='1c8b3233'/>
     <pointer-type-def type-id='1c8b3233' size-in-bits='64' id='081fdd5b'/>
     <pointer-type-def type-id='b82b7b91' size-in-bits='64' id='d40e505c'/>
-    <pointer-type-def type-id='a41fa503' size-in-bits='64' id='52340cc8'/>
+    <pointer-type-def type-id='6e31c38c' size-in-bits='64' id='17ce81a1'/>
     <function-decl name='gsys_sleep_add_observer' mangled-name='gsys_sleep_add_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add_observer'>
       <parameter type-id='c0825a27'/>
       <parameter type-id='081fdd5b'/>
@@ -5453,6 +5543,7 @@
       <parameter type-id='a6370261'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_sleep_follow' mangled-name='gsys_sleep_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_follow'>
@@ -5477,7 +5568,31 @@
     <function-decl name='gsys_sleep_observer_info' mangled-name='gsys_sleep_observer_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_observer_info'>
       <parameter type-id='8ececf08'/>
       <parameter type-id='b82b7b91'/>
-      <parameter type-id='52340cc8'/>
+      <parameter type-id='17ce81a1'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/parcel.c' language='LANG_C11'>
+    <function-decl name='gsys_sleep_export' mangled-name='gsys_sleep_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_export'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='cd2611bd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_import' mangled-name='gsys_sleep_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_import'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='abd2c76c'/>
+      <parameter type-id='073fbeb2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
@@ -5532,7 +5647,7 @@
     <pointer-type-def type-id='b65c141d' size-in-bits='64' id='49f3d295'/>
     <pointer-type-def type-id='6323df2e' size-in-bits='64' id='1eab178f'/>
     <pointer-type-def type-id='384784d8' size-in-bits='64' id='b3df50f5'/>
-    <function-decl name='gsys_sleep_seen' mangled-name='gsys_sleep_seen' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_seen'>
+    <function-decl name='gsys_sleep_list_seen' mangled-name='gsys_sleep_list_seen' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_seen'>
       <parameter type-id='8ececf08'/>
       <parameter type-id='b82b7b91'/>
       <parameter type-id='b3df50f5'/>
@@ -5540,7 +5655,7 @@
       <parameter type-id='90421557'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_sleep_within' mangled-name='gsys_sleep_within' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_within'>
+    <function-decl name='gsys_sleep_list_within' mangled-name='gsys_sleep_list_within' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_within'>
       <parameter type-id='8ececf08'/>
       <parameter type-id='49f3d295'/>
       <parameter type-id='b3df50f5'/>
@@ -5548,7 +5663,7 @@
       <parameter type-id='90421557'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_sleep_nearest' mangled-name='gsys_sleep_nearest' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_nearest'>
+    <function-decl name='gsys_sleep_list_nearest' mangled-name='gsys_sleep_list_nearest' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_nearest'>
       <parameter type-id='8ececf08'/>
       <parameter type-id='49f3d295'/>
       <parameter type-id='b3df50f5'/>
@@ -5764,7 +5879,7 @@
   </abi-instr>
   <abi-instr address-size='64' path='src/sort/geometry.c' language='LANG_C11'>
     <array-type-def dimensions='1' type-id='a6c45d85' size-in-bits='96' id='c723f882'>
-      <subrange length='3' type-id='f0981eec' id='56f209d2'/>
+      <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
     </array-type-def>
     <class-decl name='gsys_sort_view' size-in-bits='256' is-struct='yes' visibility='default' id='1877ebf8'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -5853,7 +5968,7 @@
         <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gsys_sort_status' size-in-bits='384' is-struct='yes' visibility='default' id='2488c6ef'>
+    <class-decl name='gsys_sort_list_status' size-in-bits='384' is-struct='yes' visibility='default' id='0b0ec524'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -5874,13 +5989,13 @@
       </data-member>
     </class-decl>
     <typedef-decl name='gsys_sort_list_desc' type-id='2ba87c3b' id='9a7beaa8'/>
-    <typedef-decl name='gsys_sort_status' type-id='2488c6ef' id='2799e87a'/>
+    <typedef-decl name='gsys_sort_list_status' type-id='0b0ec524' id='57ca41f7'/>
     <qualified-type-def type-id='44f19837' const='yes' id='ba739887'/>
     <pointer-type-def type-id='ba739887' size-in-bits='64' id='30f95857'/>
     <qualified-type-def type-id='9a7beaa8' const='yes' id='b9d8ba58'/>
     <pointer-type-def type-id='b9d8ba58' size-in-bits='64' id='022d8176'/>
     <pointer-type-def type-id='04528b00' size-in-bits='64' id='d1231d49'/>
-    <pointer-type-def type-id='2799e87a' size-in-bits='64' id='8d2b0d57'/>
+    <pointer-type-def type-id='57ca41f7' size-in-bits='64' id='5dc2ea62'/>
     <function-decl name='gsys_sort_add_list' mangled-name='gsys_sort_add_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_add_list'>
       <parameter type-id='bb17c9ee'/>
       <parameter type-id='022d8176'/>
@@ -5912,7 +6027,7 @@
     <function-decl name='gsys_sort_list_info' mangled-name='gsys_sort_list_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_list_info'>
       <parameter type-id='30f95857'/>
       <parameter type-id='04528b00'/>
-      <parameter type-id='8d2b0d57'/>
+      <parameter type-id='5dc2ea62'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_sort_refresh' mangled-name='gsys_sort_refresh' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_refresh'>
@@ -6011,6 +6126,232 @@
       <parameter type-id='9c313c2d'/>
       <parameter type-id='dd8755f7'/>
       <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trace/export.c' language='LANG_C11'>
+    <typedef-decl name='gsys_trace' type-id='de83d7ed' id='c6aed1fc'/>
+    <qualified-type-def type-id='c6aed1fc' const='yes' id='619b5b4c'/>
+    <pointer-type-def type-id='619b5b4c' size-in-bits='64' id='0d90e192'/>
+    <function-decl name='gsys_trace_export_json' mangled-name='gsys_trace_export_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_export_json'>
+      <parameter type-id='0d90e192'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_export_html' mangled-name='gsys_trace_export_html' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_export_html'>
+      <parameter type-id='0d90e192'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_trace' is-struct='yes' visibility='default' is-declaration-only='yes' id='de83d7ed'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trace/record.c' language='LANG_C11'>
+    <class-decl name='gsys_trace_map' size-in-bits='512' is-struct='yes' visibility='default' id='cc73c530'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='columns' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='rows' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='palette_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='x' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='y' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='width' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='height' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='cells' type-id='9f7200cf' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='palette' type-id='a6798dcc' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_trace_objective' size-in-bits='384' is-struct='yes' visibility='default' id='34199199'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='status' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='progress' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='goal' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='title' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='remark' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_trace_unit' size-in-bits='640' is-struct='yes' visibility='default' id='04ac8fe0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='x' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='y' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='width' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='height' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='state' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='416'>
+        <var-decl name='colour' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='health' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='480'>
+        <var-decl name='max_health' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='symbol' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_trace_map' type-id='cc73c530' id='e2290d15'/>
+    <typedef-decl name='gsys_trace_objective' type-id='34199199' id='347e494c'/>
+    <typedef-decl name='gsys_trace_unit' type-id='04ac8fe0' id='b6869833'/>
+    <qualified-type-def type-id='e2290d15' const='yes' id='b2acde65'/>
+    <pointer-type-def type-id='b2acde65' size-in-bits='64' id='9521f65d'/>
+    <qualified-type-def type-id='347e494c' const='yes' id='e0e2c9bc'/>
+    <pointer-type-def type-id='e0e2c9bc' size-in-bits='64' id='9b035722'/>
+    <qualified-type-def type-id='b6869833' const='yes' id='6076f003'/>
+    <pointer-type-def type-id='6076f003' size-in-bits='64' id='043c108b'/>
+    <pointer-type-def type-id='c6aed1fc' size-in-bits='64' id='6c03861d'/>
+    <class-decl name='gsys_profiler' is-struct='yes' visibility='default' is-declaration-only='yes' id='4ccb5b32'/>
+    <function-decl name='gsys_trace_record_map' mangled-name='gsys_trace_record_map' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_map'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='9521f65d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_unit_many' mangled-name='gsys_trace_record_unit_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_unit_many'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='043c108b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_unit' mangled-name='gsys_trace_record_unit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_unit'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='043c108b'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_note' mangled-name='gsys_trace_record_note' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_note'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_objective' mangled-name='gsys_trace_record_objective' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_objective'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='9b035722'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_message' mangled-name='gsys_trace_record_message' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_message'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='713a56f5'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_trigger' mangled-name='gsys_trace_record_trigger' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_trigger'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_profile' mangled-name='gsys_trace_record_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_profile'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='c05a68f4'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trace/trace.c' language='LANG_C11'>
+    <class-decl name='gsys_trace_desc' size-in-bits='256' is-struct='yes' visibility='default' id='351c5097'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='ticks_per_second' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='max_bytes' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='title' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_trace_desc' type-id='351c5097' id='f8a6de24'/>
+    <qualified-type-def type-id='f8a6de24' const='yes' id='4098fd54'/>
+    <pointer-type-def type-id='4098fd54' size-in-bits='64' id='2ed70d5a'/>
+    <pointer-type-def type-id='6c03861d' size-in-bits='64' id='408c4895'/>
+    <function-decl name='gsys_trace_create' mangled-name='gsys_trace_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_create'>
+      <parameter type-id='2ed70d5a'/>
+      <parameter type-id='408c4895'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_destroy' mangled-name='gsys_trace_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_destroy'>
+      <parameter type-id='6c03861d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_reserve' mangled-name='gsys_trace_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_reserve'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_memory' mangled-name='gsys_trace_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_memory'>
+      <parameter type-id='0d90e192'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_trace_update' mangled-name='gsys_trace_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_update'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='9c313c2d'/>
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
@@ -6169,7 +6510,6 @@
     <pointer-type-def type-id='692d8a82' size-in-bits='64' id='3ab14678'/>
     <pointer-type-def type-id='a5cbf524' size-in-bits='64' id='11848d7b'/>
     <pointer-type-def type-id='ac3c6d28' size-in-bits='64' id='470a41e1'/>
-    <pointer-type-def type-id='1660ced4' size-in-bits='64' id='ad211ca5'/>
     <pointer-type-def type-id='9efbfb11' size-in-bits='64' id='b9b212f5'/>
     <pointer-type-def type-id='0abe2ff3' size-in-bits='64' id='98eee8e7'/>
     <pointer-type-def type-id='be0bc154' size-in-bits='64' id='2fc68796'/>
@@ -6243,7 +6583,7 @@
     <pointer-type-def type-id='83286551' size-in-bits='64' id='f397c0a1'/>
     <pointer-type-def type-id='beb7f617' size-in-bits='64' id='23521ac6'/>
     <pointer-type-def type-id='388d3804' size-in-bits='64' id='2f0ca8bf'/>
-    <function-decl name='gsys_trigger_status_info' mangled-name='gsys_trigger_status_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_status_info'>
+    <function-decl name='gsys_trigger_info' mangled-name='gsys_trigger_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_info'>
       <parameter type-id='f397c0a1'/>
       <parameter type-id='8266ee11'/>
       <parameter type-id='2f0ca8bf'/>
@@ -6686,7 +7026,7 @@
     <typedef-decl name='gsys_utility_brain_desc' type-id='95a56df9' id='911d2de2'/>
     <typedef-decl name='gsys_utility_consideration' type-id='d6f1c92b' id='4205560a'/>
     <array-type-def dimensions='1' type-id='8f92235e' size-in-bits='64' id='337c1cdd'>
-      <subrange length='2' type-id='f0981eec' id='52efc4ef'/>
+      <subrange length='2' type-id='f0981eeb' id='52efc4ef'/>
     </array-type-def>
     <qualified-type-def type-id='cf1b8cad' const='yes' id='53b6efbd'/>
     <pointer-type-def type-id='53b6efbd' size-in-bits='64' id='5ffb2ab5'/>
@@ -6710,7 +7050,7 @@
       <parameter type-id='90421557'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_utility_brain_info' mangled-name='gsys_utility_brain_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_brain_info'>
+    <function-decl name='gsys_utility_describe_brain' mangled-name='gsys_utility_describe_brain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_describe_brain'>
       <parameter type-id='5ffb2ab5'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='a6f01891'/>
@@ -6772,7 +7112,7 @@
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/utility/instance.c' language='LANG_C11'>
-    <class-decl name='gsys_utility_agent_state' size-in-bits='256' is-struct='yes' visibility='default' id='df060208'>
+    <class-decl name='gsys_utility_agent_status' size-in-bits='256' is-struct='yes' visibility='default' id='914d4531'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -6806,11 +7146,11 @@
         <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='unused' type-id='eaa32e2f' visibility='default'/>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
     <typedef-decl name='gsys_utility_agent' type-id='9c313c2d' id='e2cb7303'/>
-    <typedef-decl name='gsys_utility_agent_state' type-id='df060208' id='921e9569'/>
+    <typedef-decl name='gsys_utility_agent_status' type-id='914d4531' id='1ffda87e'/>
     <typedef-decl name='gsys_utility_desc' type-id='42821cb4' id='3df8f457'/>
     <qualified-type-def type-id='e2cb7303' const='yes' id='1c3dd2d3'/>
     <pointer-type-def type-id='1c3dd2d3' size-in-bits='64' id='6e531dfb'/>
@@ -6818,7 +7158,7 @@
     <pointer-type-def type-id='c170c747' size-in-bits='64' id='f189f097'/>
     <pointer-type-def type-id='ca8c936a' size-in-bits='64' id='1b4bcdc0'/>
     <pointer-type-def type-id='e2cb7303' size-in-bits='64' id='25fe1e90'/>
-    <pointer-type-def type-id='921e9569' size-in-bits='64' id='056d80ee'/>
+    <pointer-type-def type-id='1ffda87e' size-in-bits='64' id='fc4a6d19'/>
     <function-decl name='gsys_utility_create' mangled-name='gsys_utility_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_create'>
       <parameter type-id='f189f097'/>
       <parameter type-id='1b4bcdc0'/>
@@ -6905,7 +7245,7 @@
     <function-decl name='gsys_utility_agent_info' mangled-name='gsys_utility_agent_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_agent_info'>
       <parameter type-id='5ffb2ab5'/>
       <parameter type-id='e2cb7303'/>
-      <parameter type-id='056d80ee'/>
+      <parameter type-id='fc4a6d19'/>
       <return type-id='950fd5a6'/>
     </function-decl>
     <function-decl name='gsys_utility_save' mangled-name='gsys_utility_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_save'>
@@ -6931,24 +7271,54 @@
       <return type-id='f74cb95f'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='src/utility/parcel.c' language='LANG_C11'>
+    <function-decl name='gsys_utility_export' mangled-name='gsys_utility_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_export'>
+      <parameter type-id='5ffb2ab5'/>
+      <parameter type-id='6e531dfb'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_utility_import' mangled-name='gsys_utility_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_import'>
+      <parameter type-id='ca8c936a'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='abd2c76c'/>
+      <parameter type-id='25fe1e90'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='src/utility/read.c' language='LANG_C11'>
-    <class-decl name='gsys_utility_read_desc' size-in-bits='320' is-struct='yes' visibility='default' id='f4acadc3'>
+    <class-decl name='gsys_utility_read_desc' size-in-bits='384' is-struct='yes' visibility='default' id='f4acadc3'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='overlays' type-id='d617b74e' visibility='default'/>
+        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+        <var-decl name='overlays' type-id='d617b74e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='report' type-id='053788e3' visibility='default'/>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='report' type-id='053788e3' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
@@ -7074,8 +7444,8 @@
     </function-decl>
     <function-decl name='gsys_utility_define_behaviour' mangled-name='gsys_utility_define_behaviour' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_define_behaviour'>
       <parameter type-id='ca8c936a'/>
-      <parameter type-id='80f4b756'/>
       <parameter type-id='8f92235e'/>
+      <parameter type-id='80f4b756'/>
       <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
@@ -7091,5 +7461,120 @@
       <parameter type-id='8f92235e'/>
       <return type-id='8f92235e'/>
     </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/cells.c' language='LANG_C11'>
+    <qualified-type-def type-id='dff99333' const='yes' id='3f35a683'/>
+    <pointer-type-def type-id='3f35a683' size-in-bits='64' id='2a755c0b'/>
+    <qualified-type-def type-id='15b1cf78' const='yes' id='fb759348'/>
+    <pointer-type-def type-id='fb759348' size-in-bits='64' id='3c170346'/>
+    <pointer-type-def type-id='a6c45d85' size-in-bits='64' id='361f7a7d'/>
+    <class-decl name='grid_transfer' is-struct='yes' visibility='default' is-declaration-only='yes' id='273a9a4a'/>
+    <function-decl name='gsys_grid_get' mangled-name='gsys_grid_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_get'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='cb785ebf'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_get_float' mangled-name='gsys_grid_get_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_get_float'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='361f7a7d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_get_many' mangled-name='gsys_grid_get_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_get_many'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_copy_out' mangled-name='gsys_grid_copy_out' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_copy_out'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='42cc7278'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_set' mangled-name='gsys_grid_set' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_set_float' mangled-name='gsys_grid_set_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set_float'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_fill' mangled-name='gsys_grid_fill' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_fill'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='42cc7278'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_fill_float' mangled-name='gsys_grid_fill_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_fill_float'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='42cc7278'/>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_copy_in' mangled-name='gsys_grid_copy_in' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_copy_in'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='42cc7278'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_edit_chunk' mangled-name='gsys_grid_edit_chunk' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_edit_chunk'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='63e171df'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_set_data' mangled-name='gsys_grid_set_data' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set_data'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/move.c' language='LANG_C11'>
+    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
+    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
+    <function-decl name='gsys_sleep_move' mangled-name='gsys_sleep_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='a6370261'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_move_many' mangled-name='gsys_sleep_move_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_many'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='cd2611bd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
   </abi-instr>
 </abi-corpus>

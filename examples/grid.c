@@ -17,8 +17,8 @@ static gsys_result make_hills(void *user, int32_t chunk_x, int32_t chunk_y, uint
     int16_t *terrain = cells[GSYS_GRID_TERRAIN];
     (void)user;
     for (uint32_t i = 0; i < edge * edge; i++) {
-        float x = (float)chunk_x * (float)edge + (float)(i % edge),
-              y = (float)chunk_y * (float)edge + (float)(i / edge);
+        uint32_t column = i % edge, row = i / edge;
+        float x = (float)chunk_x * (float)edge + (float)column, y = (float)chunk_y * (float)edge + (float)row;
         terrain[i] = (int16_t)(40 * gsys_math_sin(x / 90) * gsys_math_cos(y / 70));
     }
     return GSYS_OK;

@@ -72,7 +72,7 @@ static bool read_trip(const line_reader *lines, char *line, const tile_map *map,
 }
 
 static bool add_trip(scenario *all, trip added) {
-    if (all->count == all->capacity) {
+    if (!all->trips || all->count == all->capacity) {
         all->capacity = all->capacity * 2 + 256;
         trip *grown = realloc(all->trips, all->capacity * sizeof *grown);
         if (!grown) return succeeded(GSYS_ERR_MEMORY);

@@ -220,6 +220,7 @@ void compare(const std::string &suffix, const std::function<scenario()> &make, s
     scenario rules = make();
     game own(rules, std::make_unique<ours>(rules.start, own_order));
     std::vector<game> theirs;
+    theirs.reserve(rivals.size());
     for (const rival &other : rivals)
         theirs.emplace_back(rules, other.make(rules.start), std::min(other.ticks / 2, 40u));
     std::vector<entrant> entrants{{&own, our_ticks}};

@@ -224,7 +224,7 @@ static gsys_result reserve_edit(gsys_grid *grid, const cell_edit *edit) {
 static bool write_piece(gsys_grid *grid, const cell_edit *edit, const grid_piece *piece) {
     grid_plane *plane = grid_own_plane(grid, edit->layer, piece->slot);
     uint32_t shift = edit->shift, bits;
-    bool filled = fills_piece(edit, piece, &bits);
+    bool filled = fills_piece(edit, piece, &bits) || !edit->values;
     if (filled && gsys_grid_is_uniform(plane, shift) && grid_bits(plane, shift, 0) == bits) return false;
     if (filled && is_whole_chunk(grid, piece)) {
         gsys_grid_flatten(grid, plane, shift, bits);

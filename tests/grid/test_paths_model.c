@@ -427,7 +427,8 @@ TEST(searches_and_requests_follow_a_streamed_world) {
 
 // Looks for swamp, which comes and goes, while walls open and close.
 static void trickle_nearest(run *r, gsys_paths *twin) {
-    waiting wait = {.ask.query = {sizeof(gsys_paths_query), GSYS_PATHS_NEAREST, 1 + below(r, PATH_PROFILES)}};
+    waiting wait = {
+        .ask.query = {sizeof(gsys_paths_query), GSYS_PATHS_NEAREST, .profile = 1 + below(r, PATH_PROFILES)}};
     gsys_paths_query *query = &wait.ask.query;
     query->from = any_cell(r);
     query->to = any_cell(r);

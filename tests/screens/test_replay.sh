@@ -18,7 +18,7 @@ quietly "$skirmish" --load "$scratch/save" --replay "$scratch/loaded.html"
 quietly "$skirmish" --mission tests/screens/test_replay_mission.json --ticks 5 --replay "$scratch/mission.html"
 
 # shellcheck disable=SC2086 # these are lists of words
-$CC -std=c11 $SANITIZERS -Iinclude tests/screens/test_replay_host.c "$BUILD/libgsys.a" -lm -ldl -pthread \
+$CC -std=c11 $SANITIZERS -Iinclude tests/screens/replay_host.c "$BUILD/libgsys.a" -lm -ldl -pthread \
     -o "$scratch/host"
 for page in awkward empty long; do "$scratch/host" $page >"$scratch/$page.html"; done
 sed 's/"version":1/"version":2/' "$scratch/empty.html" >"$scratch/newer.html"
