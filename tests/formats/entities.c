@@ -212,9 +212,15 @@ static void note_exit(void *user, const gsys_fsm_run *run) {
     world_note(user, run->state);
 }
 
+static gsys_result migrate_frame(void *user, gsys_fsm_migration *migration) {
+    (void)user;
+    memcpy(migration->frame, migration->old_frame, migration->old_size < 40 ? migration->old_size : 40);
+    return migration->old_version < 8 ? GSYS_OK : GSYS_ERR_VERSION;
+}
+
 static void open_fsm(world *w) {
     const gsys_fsm_state_desc states[] = {
-        {sizeof *states, 40, .name = "patrol", .run = patrol, .exit = note_exit},
+        {sizeof *states, 40, .name = "patrol", .run = patrol, .exit = note_exit, .migrate = migrate_frame},
         {sizeof *states, sizeof(walk_frame), .version = 3, .last_point = 1, .name = "walk", .run = walk},
         {sizeof *states, .name = "race", .run = race, .exit = note_exit},
         {sizeof *states, sizeof(gsys_machine), .handles = 1, .name = "escort", .run = escort},

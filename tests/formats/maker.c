@@ -49,6 +49,17 @@ static void keep_scenes(void) {
     require(records.bytes);
     memcpy(records.bytes, log->bytes, log->size);
     keep("store.records", records);
+    keep("named.parcel", export_parcel(&worlds[INDEX], INDEX, worlds[INDEX].cast.objects, 1));
+
+    interrupt_grid(&worlds[GRID]);
+    interrupt_trigger(&worlds[TRIGGER]);
+    interrupt_encounter(&worlds[ENCOUNTER]);
+    count = 0;
+    for (uint32_t i = 0; i < SCENES; i++) {
+        for (uint32_t j = 0; (i == GRID || i >= TRIGGER) && j < worlds[i].part_count; j++)
+            parts[count++] = worlds[i].parts[j];
+    }
+    keep("interrupted.snapshot", save_parts(parts, count));
     for (uint32_t i = 0; i < SCENES; i++) world_finish(&worlds[i]);
 }
 

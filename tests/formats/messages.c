@@ -78,6 +78,7 @@ const char scene_triggers[] =
     " \"last\": {\"on\": \"hit\", \"times\": 3, \"do\": {\"post\": {\"event\": \"alarm\"}}}}";
 
 static gsys_result say(void *user, const gsys_trigger_call *call) {
+    if (((world *)user)->refuses) return GSYS_ERR_MEMORY;
     world_note(user, (uint64_t)call->values[0].integer);
     return GSYS_OK;
 }
@@ -123,6 +124,15 @@ static void fill_trigger(world *w) {
     assert_ok(gsys_bus_send(w->bus, hit, 0, 0, &(int64_t){9}, sizeof(int64_t)));
 }
 
+void interrupt_trigger(world *w) {
+    gsys_bus_topic hit;
+    w->refuses = true;
+    assert_ok(gsys_bus_find_topic(w->bus, "hit", &hit));
+    assert_result(gsys_trigger_update(w->trigger, 21, NULL), GSYS_ERR_MEMORY);
+    assert_ok(gsys_bus_send(w->bus, hit, 0, 0, &(int64_t){6}, sizeof(int64_t)));
+    w->refuses = false;
+}
+
 const scene trigger_scene = {"trigger", open_trigger, fill_trigger};
 
 // ---- A mission: of four raiders one is dead and one unloaded; the squad holds the yard; a ship is landing
@@ -162,6 +172,7 @@ static gsys_result fly(void *user, const gsys_encounter_call *call) {
 static gsys_result spawn_unit(void *user, const gsys_encounter_spawn *spawn, gsys_object *unit) {
     world *w = user;
     uint32_t count;
+    if (w->refuses) return GSYS_ERR_MEMORY;
     assert_ok(gsys_index_count(w->index, NULL, &count));
     return count < 64 ? gsys_index_add(w->index, spawn->number, unit) : GSYS_ERR_LIMIT;
 }
@@ -206,6 +217,13 @@ static void fill_encounter(world *w) {
         assert_ok(gsys_bus_update(w->bus, now, NULL));
     }
     remove_a_raider(w, GSYS_ENCOUNTER_UNLOAD, &w->cast.unloaded);
+}
+
+void interrupt_encounter(world *w) {
+    w->refuses = true;
+    assert_ok(gsys_encounter_signal(w->encounter, gsys_hash_name("squad"), GSYS_ENCOUNTER_ACTIVATE));
+    assert_ok(gsys_encounter_signal(w->encounter, gsys_hash_name("ship"), GSYS_ENCOUNTER_OWN_SIGNALS));
+    w->refuses = false;
 }
 
 const scene encounter_scene = {"encounter", open_encounter, fill_encounter};

@@ -50,6 +50,10 @@ static void fill_grid(world *w) {
     assert_ok(gsys_grid_add_obstacle(grid, &(gsys_grid_box){{42, 0, 42, 1}, 30, 0, 77}, &my->obstacle));
 }
 
+void interrupt_grid(world *w) {
+    assert_ok(gsys_grid_begin_flush(w->grid));
+}
+
 const scene grid_scene = {"grid", open_grid, fill_grid};
 
 // ---- Paths: a wall at x = 3 has a gap at y = 7. Four requests are answered, and three wait ----

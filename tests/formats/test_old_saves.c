@@ -99,6 +99,13 @@ TEST(a_parcel_of_objects_keeps_their_tags) {
     assert_noted(&w, 101, 102, 105);
     note_members("unit.air");
     assert_noted(&w, 101, 103, 105);
+
+    gsys_object arrived[CROWD];
+    uint32_t total;
+    stored named = read_kept("named.parcel");
+    assert_ok(import_parcel(&w, INDEX, named, NULL, arrived, &total, NULL));
+    assert_string_equal(gsys_index_name(w.index, arrived[0]), "h\xC3\xA9ros");
+    free(named.bytes);
     world_finish(&w);
 }
 
@@ -464,6 +471,43 @@ TEST(a_mission_goes_on_and_is_won) {
     world_finish(&w);
 }
 
+// ---- Work that was half done ----
+
+static void load_interrupted(uint32_t scene_number) {
+    stored file = read_kept("interrupted.snapshot");
+    open_scene(&w, scene_number);
+    assert_ok(gsys_snapshot_load(w.parts, w.part_count, file.bytes, file.size, NULL, NULL));
+    free(file.bytes);
+}
+
+TEST(a_flush_that_had_begun_reaches_the_store) {
+    load_interrupted(GRID);
+    for (uint32_t now = SAVED_AT + 1; now < SAVED_AT + 4; now++)
+        assert_ok(gsys_grid_update(w.grid, now, NULL));
+    assert_ok(gsys_grid_destroy(w.grid));
+    assert_ok(open_streaming_grid(&w, 0));
+    assert_ok(gsys_grid_fetch(w.grid, &(gsys_grid_rect){40, 0, 43, 3}, NULL));
+    assert_int_equal(cell(SOIL, 41, 1), 9);
+    world_finish(&w);
+}
+
+TEST(a_result_and_the_message_behind_it_run_once) {
+    load_interrupted(TRIGGER);
+    for (uint32_t now = 21; now < 23; now++) assert_ok(gsys_trigger_update(w.trigger, now, NULL));
+    assert_noted(&w, 42, 3);
+    world_finish(&w);
+}
+
+TEST(a_wave_and_the_signal_behind_it_run_once) {
+    uint32_t count;
+    load_interrupted(ENCOUNTER);
+    assert_int_equal(object_named("ship").state, 1);
+    play_mission(SAVED_AT + 1, SAVED_AT + 2);
+    assert_ok(gsys_encounter_list_units(w.encounter, &(gsys_value){.text = "squad"}, 0, NULL, 0, &count));
+    assert_true(count == 4 && object_named("ship").state == 3);
+    world_finish(&w);
+}
+
 TEST(the_maker_replaces_no_file) {
     char folder[] = "/tmp/gsys-kept-XXXXXX", path[64];
     require(mkdtemp(folder));
@@ -508,6 +552,9 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_recording_plays_to_its_end),
         cmocka_unit_test(triggers_keep_their_firings_and_delays),
         cmocka_unit_test(a_mission_goes_on_and_is_won),
+        cmocka_unit_test(a_flush_that_had_begun_reaches_the_store),
+        cmocka_unit_test(a_result_and_the_message_behind_it_run_once),
+        cmocka_unit_test(a_wave_and_the_signal_behind_it_run_once),
         cmocka_unit_test(the_maker_replaces_no_file),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

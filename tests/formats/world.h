@@ -43,6 +43,7 @@ typedef struct world {
     uint64_t live_bytes, cap;
     gsys_grid_store store; // over `log`, unless it is replaced before the grid opens
     char message[512];     // the last that was logged
+    bool refuses;          // the host's results and spawns say that they are out of memory
 
     gsys_blob *blob;
     gsys_index *index;
@@ -144,6 +145,11 @@ typedef struct walk_frame {
 
 #define SOIL 3 // the grids' own layers
 #define MOISTURE 4
+
+// After `fill`, these leave work half done: a flush, a trigger's results, and a mission's spawns and signals.
+void interrupt_grid(world *w);
+void interrupt_trigger(world *w);
+void interrupt_encounter(world *w);
 
 uint32_t score_by_id(void *user, gsys_object object, uint64_t id, double *score);
 void open_utility_without_brains(world *w);

@@ -5,7 +5,7 @@
 enum {
     LENIENT = 16,
     FILLED = 32,   // the instances have state of their own, which a refusal must leave alone
-    PORTABLE = 64, // no SIMD
+    PORTABLE = 64, // no SIMD; and the state is also saved as it came in
     WHOLE = 128    // the first piece is the whole snapshot, with its header and its sections' lengths
 };
 
@@ -96,6 +96,7 @@ static bool run_snapshot(const input *in) {
         check_refusal(result, &error);
         require(world_hash(&w) == hash);
     } else {
+        if (in->options & PORTABLE) check_round_trip(&w);
         if (in->options & FILLED) {
             exercise_and_roll_back(&w, scene_number);
         } else {
@@ -108,6 +109,8 @@ static bool run_snapshot(const input *in) {
 }
 
 static void make_snapshot_seeds(seed_fn *keep) {
+    static void (*const interruptions[SCENES])(world *) = {
+        [GRID] = interrupt_grid, [TRIGGER] = interrupt_trigger, [ENCOUNTER] = interrupt_encounter};
     for (uint32_t i = 0; i < SCENES; i++) {
         world w;
         seed fresh = {0}, filled = {0}, later = {0}, whole = {0};
@@ -120,14 +123,14 @@ static void make_snapshot_seeds(seed_fn *keep) {
         seed_add_sections(&filled, save_parts(w.parts, w.part_count));
         seed_keep(&filled, i, keep);
         seed_keep(&filled, i | LENIENT | FILLED | PORTABLE, keep);
-        if (i == GRID) {
-            assert_ok(
-                gsys_grid_begin_flush(w.grid)); // one that ended would make a revision that the store lacks
+        if (interruptions[i]) {
+            interruptions[i](&w);
         } else {
             exercise(&w, i);
         }
         seed_add_sections(&later, save_parts(w.parts, w.part_count));
         seed_keep(&later, i | LENIENT, keep);
+        seed_keep(&later, i | PORTABLE, keep);
         world_finish(&w);
 
         seed_add(&whole, start_of(i)->snapshot.bytes, start_of(i)->snapshot.size);
@@ -196,6 +199,7 @@ static void make_parcel_seeds(seed_fn *keep) {
         open_world(&w, i, FILLED);
         seed_add_sections(&all, export_parcel(&w, i, crowd_of(&w, i), CROWD - 1));
         seed_keep(&all, i - INDEX, keep);
+        seed_keep(&all, (i - INDEX) | LENIENT | FILLED, keep);
         seed_add_sections(&some, export_parcel(&w, i, crowd_of(&w, i) + 2, 4));
         seed_keep(&some, (i - INDEX) | LENIENT | FILLED | PORTABLE, keep);
         seed_add_sections(&one, export_parcel(&w, i, crowd_of(&w, i) + 1, 1));
