@@ -170,7 +170,8 @@ def sharp_constant(constant: api.Constant) -> str:
         kind = "float" if constant.value.endswith("f") else "double"
         return f"public const {kind} {constant.name} = {constant.value};"
     # An int constant converts to uint wherever it fits, so it serves for flags and results alike.
-    return f"public const {'int' if value < 2 ** 31 else 'uint'} {constant.name} = {value};"
+    kind = "int" if value < 2 ** 31 else "uint" if value < 2 ** 32 else "ulong"
+    return f"public const {kind} {constant.name} = {value};"
 
 
 def sharp_struct(struct: api.Struct) -> Iterator[str]:

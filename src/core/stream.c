@@ -67,3 +67,19 @@ gsys_result gsys_read_items(gsys_reader *reader, gsys_env *env, gsys_array *arra
     array->count = count;
     return GSYS_OK;
 }
+
+void gsys_write_heads(gsys_writer *writer, const gsys_array *array, size_t item_size, size_t head_size) {
+    gsys_write_u32(writer, array->count);
+    for (uint32_t i = 0; i < array->count; i++)
+        gsys_write_bytes(writer, (char *)array->data + i * item_size, head_size);
+}
+
+gsys_result gsys_read_heads(gsys_reader *reader, gsys_env *env, gsys_array *array, size_t item_size,
+                            size_t head_size) {
+    uint32_t count = gsys_read_count(reader, head_size);
+    array->count = 0;
+    GSYS_TRY(gsys_read_try(reader, gsys_array_set_count(env, array, item_size, count)));
+    for (uint32_t i = 0; i < count; i++)
+        gsys_read_bytes(reader, (char *)array->data + i * item_size, head_size);
+    return GSYS_OK;
+}

@@ -113,7 +113,7 @@ static void write_state(const gsys_instance *instance, gsys_writer *writer) {
     gsys_write_u32(writer, state->tasks.count - state->at.next_task);
     for (uint32_t i = state->at.next_task; i < state->tasks.count; i++)
         write_task(encounter, &state->tasks.data[i], writer);
-    gsys_write_array(writer, &state->pending);
+    gsys_write_events(writer, &state->pending, gsys_encounter_event, value);
     gsys_write_u32(writer, state->at.posted);
 }
 
@@ -346,7 +346,7 @@ static gsys_result read_state(const loader *load) {
     read_objects(load);
     read_units(load);
     for (uint32_t left = gsys_read_count(reader, 59); left && is_sound(load); left--) read_task(load);
-    gsys_read_array(reader, load->env, &state->pending);
+    gsys_read_events(reader, load->env, &state->pending, gsys_encounter_event, value);
     for (uint32_t i = 0; i < state->pending.count; i++) {
         uint32_t kind = state->pending.data[i].kind;
         gsys_read_check(reader, kind >= GSYS_ENCOUNTER_EVENT_STARTED && kind <= GSYS_ENCOUNTER_EVENT_UNLOADED,

@@ -42,8 +42,7 @@ static void walk_state(gsys_walk *walk, void *data) {
 #define QUERY_NUMBERS (offsetof(gsys_paths_query, filter) - offsetof(gsys_paths_query, flags))
 #define ANSWER_NUMBERS offsetof(gsys_paths_answer, cells)
 
-_Static_assert(QUERY_NUMBERS == 40 && ANSWER_NUMBERS == 40 && sizeof(paths_progress) == 64 &&
-                   sizeof(gsys_paths_event) == 24,
+_Static_assert(QUERY_NUMBERS == 40 && ANSWER_NUMBERS == 40 && sizeof(paths_progress) == 64,
                "the stored form would change");
 
 static bool is_answered(const paths_state *state, uint32_t slot) {
@@ -87,7 +86,7 @@ static void write_state(const gsys_instance *instance, gsys_writer *writer) {
         gsys_write_array(writer, &request->output.costs);
         gsys_write_array(writer, &request->output.steps);
     }
-    gsys_write_array(writer, &state->events);
+    gsys_write_events(writer, &state->events, gsys_paths_event, id);
 }
 
 // ---- Reading ----
@@ -189,7 +188,7 @@ static GSYS_COLD gsys_result prepare(gsys_instance *instance, void *staged, gsys
         if (gsys_slots_live(&state->slots, slot) && request->query.size == 0)
             read_answered(env, request, reader);
     }
-    return gsys_read_array(reader, env, &state->events);
+    return gsys_read_events(reader, env, &state->events, gsys_paths_event, id);
 }
 
 static void commit(gsys_instance *instance) {

@@ -92,7 +92,7 @@ void gsys_index_write(const gsys_instance *instance, gsys_writer *writer) {
             write_watch(index, &state->watches.data[slot], writer);
         }
     }
-    gsys_write_array(writer, &state->events);
+    gsys_write_events(writer, &state->events, gsys_index_event, id);
     gsys_slots_write(&state->search_slots, writer);
     for (uint32_t slot = 0; slot < state->searches.count; slot++) {
         if (gsys_slots_live(&state->search_slots, slot)) write_search(&state->searches.data[slot], writer);
@@ -210,7 +210,7 @@ static gsys_result read_watches(gsys_env *env, index_state *state, gsys_reader *
         GSYS_TRY(gsys_read_array(reader, env, &watch->departed));
         GSYS_TRY(gsys_array_room(env, &watch->departed, watch->seen.count));
     }
-    GSYS_TRY(gsys_read_array(reader, env, &state->events));
+    GSYS_TRY(gsys_read_events(reader, env, &state->events, gsys_index_event, id));
     for (uint32_t i = 0; i < state->events.count; i++) {
         gsys_index_event event = state->events.data[i];
         bool left = event.kind == GSYS_INDEX_EVENT_LEFT;

@@ -94,7 +94,7 @@ static void write_state(const gsys_instance *instance, gsys_writer *writer) {
         write_firing(trigger, &delay->firing, writer);
     }
     write_work(trigger, writer);
-    gsys_write_array(writer, &state->pending);
+    gsys_write_events(writer, &state->pending, gsys_trigger_event, tick);
 }
 
 // ---- Reading ----
@@ -235,7 +235,7 @@ static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_rea
         read_delay(&load);
     read_agenda(&load);
     read_messages(&load);
-    return gsys_read_array(reader, &instance->env, &state->pending);
+    return gsys_read_events(reader, &instance->env, &state->pending, gsys_trigger_event, tick);
 }
 
 const gsys_module gsys_trigger_module = {.name = "trigger",
