@@ -196,10 +196,10 @@ test-units: $(TESTS) ## Run the unit tests alone; MODULES picks which
 	$(run_tests) $(TESTS)
 
 sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
-	@$(MAKE) test SANITIZE=address,undefined,float-cast-overflow CFLAGS='-O1 -g'
+	@$(MAKE) test SANITIZE=address,undefined,float-cast-overflow CFLAGS='-O1 -g1'
 
 sanitize-threads: ## Run the tests of threads under ThreadSanitizer
-	@$(MAKE) test-units TESTED=threads SANITIZE=thread CFLAGS='-O1 -g'
+	@$(MAKE) test-units TESTED=threads SANITIZE=thread CFLAGS='-O1 -g1'
 
 cross: ## Get the golden hash from other compilers, flags, CPUs and systems
 	@BUILD='$(BUILD)' scripts/cross.sh

@@ -10,7 +10,9 @@ export logs
 # shellcheck disable=SC2016 # the inner shell expands these
 printf '%s\n' "$@" | xargs -P "$(getconf _NPROCESSORS_ONLN)" -I {} sh -c '
     log=$logs/$(echo "$1" | tr / _)
-    timeout 600 "$1" >"$log" 2>&1 </dev/null || touch "$log.failed"' sh {}
+    start=$(date +%s)
+    timeout 600 "$1" >"$log" 2>&1 </dev/null || touch "$log.failed"
+    echo $(($(date +%s) - start)) >"$log.seconds"' sh {}
 
 passed=0 failed=0 skipped=0
 for test in "$@"; do
@@ -24,7 +26,7 @@ for test in "$@"; do
         grep -v '^\[       OK \]' "$log"
         echo "FAIL $test"
     else
-        echo "ok   $test ($good)"
+        echo "ok   $test ($good in $(cat "$log.seconds") s)"
         grep '^skipped: ' "$log" | sort -u | sed 's/^/     /'
     fi
     passed=$((passed + good)) failed=$((failed + bad)) skipped=$((skipped + skips))
