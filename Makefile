@@ -71,7 +71,7 @@ peers_grid  := -ltcod
 # ---- Libraries ----
 
 .PHONY: all help setup setup-dev test test-units test-screens sanitize sanitize-threads cross fuzz coverage hosts lint format \
-        examples demo play bench install uninstall dist distcheck amalgamation bindings \
+        examples demo play bench install uninstall dist distcheck release-check amalgamation bindings \
         docs size abi abi-baseline clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
@@ -199,7 +199,7 @@ sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(MAKE) test SANITIZE=address,undefined,float-cast-overflow CFLAGS='-O1 -g1'
 
 sanitize-threads: ## Run the tests of threads under ThreadSanitizer
-	@$(MAKE) test-units TESTED=threads SANITIZE=thread CFLAGS='-O1 -g1'
+	@$(MAKE) test-units TESTED=threads SANITIZE=thread CFLAGS='-O0 -g1'
 
 cross: ## Get the golden hash from other compilers, flags, CPUs and systems
 	@BUILD='$(BUILD)' scripts/cross.sh
@@ -218,6 +218,9 @@ test-screens: $(BUILD)/examples/skirmish $(BUILD)/examples/play ## Drive the win
 
 distcheck: all $(TESTS) $(EXAMPLES) dist amalgamation ## Test CMake, the amalgamation, the archive and the ABI check
 	$(run_tests) $(wildcard tests/distribution/test_*.sh)
+
+release-check: distcheck ## The same, and then run all tests again from the unpacked archive
+	$(run_tests) tests/distribution/whole_archive.sh
 
 abi: all ## Compare the libraries and headers with the baseline in abi/
 	@scripts/abi.sh check '$(BUILD)' $(LIBRARIES)
@@ -247,9 +250,9 @@ lint: $(LINT_STAMPS) ## Check the format, and run each language's linter and bot
 $(BUILD)/lint/%.ok: % .clang-tidy | $(SETUP_FIRST)
 	@mkdir -p $(@D); printf '  LINT %s\n' $<
 	@gcc $(call lint_flags,$<) -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
-	@$(if $(filter %.c,$<),clang $(call lint_flags,$<) -fsyntax-only $<)
-	@clang-tidy --quiet $< -- $(call lint_flags,$<) -Xclang -analyzer-config -Xclang max-nodes=$(LINT_NODES) \
-	    >$@.log 2>&1 || { cat $@.log; exit 1; }
+	@$(if $(filter src/%,$<),clang $(call lint_flags,$<) -fsyntax-only $<)
+	@clang-tidy --quiet $< -- $(call lint_flags,$<) -Wreserved-identifier -Wno-reserved-macro-identifier \
+	    -Xclang -analyzer-config -Xclang max-nodes=$(LINT_NODES) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 
 format: ## Format the sources
@@ -267,7 +270,7 @@ clean: ## Remove all that was built
 	$(RM) -r $(BUILD)
 
 help: ## Show this list
-	@sed -n 's/^\([a-z-]*\):.*[#][#] /\1\t/p' Makefile | awk -F '\t' '{ printf "  %-13s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z-]*\):.*[#][#] /\1\t/p' Makefile | awk -F '\t' '{ printf "  %-16s %s\n", $$1, $$2 }'
 	@printf '\nSettings:\n'
 	@printf '  %-26s %s\n' \
 	    'CC, CFLAGS, LDFLAGS'        'the compiler and its flags (-O2 -g)' \

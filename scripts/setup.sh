@@ -12,7 +12,6 @@ for group in "$@"; do
     case $group in
     lint) packages="$packages clang clang-format clang-tidy shellcheck flake8 mypy lua-check eslint
                    node-typescript libsdl2-dev" ;;
-    ccache) packages="$packages ccache" ;;
     play) packages="$packages libsdl2-dev" ;;
     screens) packages="$packages libsdl2-dev xvfb xauth xdotool chromium" && with_node=true ;;
     hosts) packages="$packages love luajit lua-check mono-mcs mono-runtime libbox2d-dev" && with_peers=true ;;
