@@ -205,10 +205,10 @@ cross: ## Get the golden hash from other compilers, flags, CPUs and systems
 	@BUILD='$(BUILD)' scripts/cross.sh
 
 fuzz: ## Run each fuzzer for FUZZ_SECONDS
-	@BUILD='$(BUILD)' scripts/fuzz.sh
+	+@BUILD='$(BUILD)' scripts/fuzz.sh
 
 coverage: ## Show how many lines of src/ the tests run
-	@BUILD='$(BUILD)' scripts/coverage.sh
+	+@BUILD='$(BUILD)' scripts/coverage.sh
 
 hosts: all bindings ## Build and run the C++, Lua and C# hosts, and the plugin
 	$(run_tests) $(wildcard tests/hosts/test_*.sh)
