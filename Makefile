@@ -250,8 +250,8 @@ lint: $(LINT_STAMPS) ## Check the format, and run each language's linter and bot
 $(BUILD)/lint/%.ok: % .clang-tidy | $(SETUP_FIRST)
 	@mkdir -p $(@D); printf '  LINT %s\n' $<
 	@gcc $(call lint_flags,$<) -fsyntax-only -MMD -MP -MT $@ -MF $@.d $<
-	@$(if $(filter src/%,$<),clang $(call lint_flags,$<) -fsyntax-only $<)
-	@clang-tidy --quiet $< -- $(call lint_flags,$<) -Wreserved-identifier -Wno-reserved-macro-identifier \
+	@$(if $(filter %.c,$<),clang $(call lint_flags,$<) -fsyntax-only $<)
+	@clang-tidy --quiet $< -- $(call lint_flags,$<) -Wreserved-identifier -Wno-error=reserved-identifier \
 	    -Xclang -analyzer-config -Xclang max-nodes=$(LINT_NODES) >$@.log 2>&1 || { cat $@.log; exit 1; }
 	@touch $@
 

@@ -27,7 +27,7 @@ describe() {
     clang-O3-native) cc=clang flags='-O3 -march=native' tick=1854 ;;
     arm64) cc=aarch64-linux-gnu-gcc ar=aarch64-linux-gnu-ar flags=-O3 tick=1871
         runner='qemu-aarch64 -L /usr/aarch64-linux-gnu' ;;
-    windows) cc=x86_64-w64-mingw32-gcc ar=x86_64-w64-mingw32-ar flags='-O1 -DGSYS_SHARED' tick=1888
+    windows) cc=x86_64-w64-mingw32-gcc ar=x86_64-w64-mingw32-ar flags='-O2 -DGSYS_SHARED' tick=1888
         link='' runner=wine program=golden.exe ;;
     wasm32) cc='clang --target=wasm32-wasi' ar=llvm-ar flags='-O2 -fno-pic -Qunused-arguments' tick=1905
         link=-Wl,-z,stack-size=1048576 runner=node program=golden.wasm ;;

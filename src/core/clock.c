@@ -1,6 +1,6 @@
 // The monotonic clock of Win32 or POSIX.
 #if !defined(_WIN32) && !defined(_POSIX_C_SOURCE)
-#define _POSIX_C_SOURCE 200809L // this is how POSIX is asked for
+#define _POSIX_C_SOURCE 200809L // NOLINT(*-reserved-*): this is how POSIX is asked for
 #endif
 
 #include "clock.h"

@@ -8,7 +8,7 @@
 //   - After all the calls that fail, one scene must go on just as if they had never been made.
 //
 // Trials run in a child process, so that a crash is reported by name and the rest still run.
-#define _DEFAULT_SOURCE // for MAP_ANONYMOUS
+#define _DEFAULT_SOURCE // NOLINT(*-reserved-*): for MAP_ANONYMOUS
 #include "trial.h"
 
 #include <stdio.h>

@@ -1,5 +1,5 @@
 // The ways to spoil each sort of value, and memory for arrays of any length.
-#define _DEFAULT_SOURCE // for MAP_ANONYMOUS
+#define _DEFAULT_SOURCE // NOLINT(*-reserved-*): for MAP_ANONYMOUS
 #include "trial.h"
 
 #include <float.h>
