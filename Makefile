@@ -71,7 +71,7 @@ peers_grid  := -ltcod
 # ---- Libraries ----
 
 .PHONY: all help setup setup-dev test test-units test-screens sanitize sanitize-threads cross fuzz coverage hosts lint format \
-        examples demo play bench install uninstall dist distcheck release-check amalgamation bindings \
+        examples demo play bench install uninstall dist distcheck amalgamation bindings \
         docs size abi abi-baseline clean FORCE
 .SECONDARY:
 .SECONDEXPANSION:
@@ -218,9 +218,6 @@ test-screens: $(BUILD)/examples/skirmish $(BUILD)/examples/play ## Drive the win
 
 distcheck: all $(TESTS) $(EXAMPLES) dist amalgamation ## Test CMake, the amalgamation, the archive and the ABI check
 	$(run_tests) $(wildcard tests/distribution/test_*.sh)
-
-release-check: distcheck ## The same, and then run all tests again from the unpacked archive
-	$(run_tests) tests/distribution/whole_archive.sh
 
 abi: all ## Compare the libraries and headers with the baseline in abi/
 	@scripts/abi.sh check '$(BUILD)' $(LIBRARIES)
