@@ -130,8 +130,8 @@ bindings: ## Write the declarations for LuaJIT and C# to build/bindings
 	@scripts/bindings.py $(BUILD)/bindings
 	@echo 'Wrote $(BUILD)/bindings'
 
-DIST := .ci .clang-format .clang-tidy CMakeLists.txt LICENSE Makefile README.md abi bench docs examples include \
-        scripts src tests
+DIST := .ci .clang-format .clang-tidy CHANGELOG.md CMakeLists.txt LICENSE Makefile README.md abi bench docs examples \
+        include scripts src tests
 dist: ## Pack the sources into build/gsys-VERSION.tar.gz
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/gsys-$(VERSION).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
