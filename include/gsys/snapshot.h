@@ -129,6 +129,9 @@ typedef struct gsys_checkpoint_desc {
 } gsys_checkpoint_desc;
 
 GSYS_API gsys_result gsys_checkpoint_create(const gsys_checkpoint_desc *desc, gsys_checkpoint **checkpoint);
+
+/// A checkpoint and its instances may be destroyed in either order. For threads, destroying it or taking it
+/// again counts as changing the instances that it holds.
 GSYS_API gsys_result gsys_checkpoint_destroy(gsys_checkpoint *checkpoint);
 
 /// Copies the parts' state over what the checkpoint held. It allocates only to grow.
@@ -136,9 +139,9 @@ GSYS_API gsys_result gsys_checkpoint_destroy(gsys_checkpoint *checkpoint);
 GSYS_API gsys_result gsys_checkpoint_take(gsys_checkpoint *checkpoint, const gsys_part *parts,
                                           uint32_t count);
 
-/// Puts all the instances back as they were when it was taken, or changes none. They must still exist.
+/// Puts all the instances back as they were when it was taken, or changes none.
 /// A checkpoint can be restored many times. Fails with GSYS_ERR_STATE if it was never taken, or if one of the
-/// instances has since loaded a snapshot or changed the definitions that its state refers to.
+/// instances has since been destroyed, loaded a snapshot or changed the definitions that its state refers to.
 GSYS_API gsys_result gsys_checkpoint_restore(const gsys_checkpoint *checkpoint);
 
 /// The bytes that the checkpoint holds from its allocator.

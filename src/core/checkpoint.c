@@ -2,12 +2,6 @@
 // instance whose module keeps one.
 #include "instance.h"
 
-typedef struct held_instance {
-    gsys_instance *instance;
-    uint32_t epoch;
-    void *mirror; // or NULL
-} held_instance;
-
 typedef struct kept_mirror {
     const gsys_mirroring *kind;
     void *data;
@@ -15,7 +9,7 @@ typedef struct kept_mirror {
 
 struct gsys_checkpoint {
     gsys_env env;
-    GSYS_ARRAY(held_instance) held;
+    GSYS_ARRAY(gsys_checkpoint_entry) held;
     GSYS_ARRAY(kept_mirror) mirrors;
     uint8_t *copy;
     uint64_t capacity;
@@ -32,8 +26,29 @@ gsys_result gsys_checkpoint_create(const gsys_checkpoint_desc *desc, gsys_checkp
     return result;
 }
 
+static void link_entries(gsys_checkpoint *checkpoint) {
+    for (uint32_t i = 0; i < checkpoint->held.count; i++) {
+        gsys_checkpoint_entry *entry = &checkpoint->held.data[i];
+        if (!entry->instance) continue;
+        entry->previous = NULL;
+        entry->next = entry->instance->checkpoints;
+        if (entry->next) entry->next->previous = entry;
+        entry->instance->checkpoints = entry;
+    }
+}
+
+static void unlink_entries(gsys_checkpoint *checkpoint) {
+    for (uint32_t i = 0; i < checkpoint->held.count; i++) {
+        const gsys_checkpoint_entry *entry = &checkpoint->held.data[i];
+        if (!entry->instance) continue;
+        *(entry->previous ? &entry->previous->next : &entry->instance->checkpoints) = entry->next;
+        if (entry->next) entry->next->previous = entry->previous;
+    }
+}
+
 gsys_result gsys_checkpoint_destroy(gsys_checkpoint *checkpoint) {
     if (!checkpoint) return GSYS_OK;
+    unlink_entries(checkpoint);
     for (uint32_t i = 0; i < checkpoint->mirrors.count; i++) {
         kept_mirror mirror = checkpoint->mirrors.data[i];
         mirror.kind->release(&checkpoint->env, mirror.data);
@@ -62,6 +77,15 @@ static gsys_result reserve_copy(gsys_checkpoint *checkpoint, uint64_t size) {
     return GSYS_OK;
 }
 
+// Growing moves the entries, so they leave their lists for that time.
+static gsys_result reserve_entries(gsys_checkpoint *checkpoint, uint32_t count) {
+    if (count <= checkpoint->held.capacity) return GSYS_OK;
+    unlink_entries(checkpoint);
+    gsys_result result = gsys_array_reserve(&checkpoint->env, &checkpoint->held, count);
+    link_entries(checkpoint);
+    return result;
+}
+
 // The first mirror of a kind from place `*next` on, which is made if there is none. NULL if it cannot be.
 static void *next_mirror(gsys_checkpoint *checkpoint, const gsys_mirroring *kind, uint32_t *next) {
     while (*next < checkpoint->mirrors.count && checkpoint->mirrors.data[*next].kind != kind) ++*next;
@@ -87,10 +111,11 @@ gsys_result gsys_checkpoint_take(gsys_checkpoint *checkpoint, const gsys_part *p
             GSYS_TRY(mirror ? kind->reserve_take(one, mirror, &checkpoint->env) : GSYS_ERR_MEMORY);
         }
     }
-    GSYS_TRY(gsys_array_reserve(&checkpoint->env, &checkpoint->held, 2 * count));
+    GSYS_TRY(reserve_entries(checkpoint, 2 * count));
     GSYS_TRY(reserve_copy(checkpoint, measure.offset));
 
     gsys_walk take = {.mode = GSYS_WALK_TAKE, .copy = checkpoint->copy};
+    unlink_entries(checkpoint);
     checkpoint->held.count = 0;
     for (uint32_t i = 0, next = 0; i < count; i++) {
         for (gsys_instance *one = parts[i].instance; one; one = one->inner) {
@@ -98,18 +123,21 @@ gsys_result gsys_checkpoint_take(gsys_checkpoint *checkpoint, const gsys_part *p
             void *mirror = kind ? next_mirror(checkpoint, kind, &next) : NULL;
             walk_instance(&take, one);
             if (kind) kind->take(one, mirror);
-            gsys_array_push(&checkpoint->held, (held_instance){one, one->epoch, mirror});
+            gsys_checkpoint_entry entry = {.instance = one, .mirror = mirror, .epoch = one->epoch};
+            gsys_array_push(&checkpoint->held, entry);
         }
     }
+    link_entries(checkpoint);
     return GSYS_OK;
 }
 
 gsys_result gsys_checkpoint_restore(const gsys_checkpoint *checkpoint) {
     if (!checkpoint) return GSYS_ERR_ARGUMENT;
-    const held_instance *held = checkpoint->held.data;
+    const gsys_checkpoint_entry *held = checkpoint->held.data;
     uint32_t count = checkpoint->held.count;
     if (count == 0) return GSYS_ERR_STATE;
     for (uint32_t i = 0; i < count; i++) {
+        if (!held[i].instance) return GSYS_ERR_STATE;
         if (held[i].instance->busy) return GSYS_ERR_BUSY;
         if (held[i].instance->epoch != held[i].epoch) return GSYS_ERR_STATE;
     }

@@ -8,6 +8,8 @@ void *gsys_instance_create(const gsys_module *module, const gsys_host *host, gsy
 }
 
 void gsys_instance_destroy(gsys_instance *instance) {
+    for (gsys_checkpoint_entry *entry = instance->checkpoints; entry; entry = entry->next)
+        entry->instance = NULL;
     gsys_walk_free(&instance->env, instance->module->walk, gsys_instance_state(instance));
     gsys_env_destroy(&instance->env, instance->module->size);
 }

@@ -50,6 +50,15 @@ typedef struct gsys_module {
     const gsys_mirroring *mirroring; // optional
 } gsys_module;
 
+// A checkpoint's entry for one instance. The entries for an instance are linked in a list, through which
+// the instance and its checkpoints each learn when the other is destroyed.
+typedef struct gsys_checkpoint_entry {
+    gsys_instance *instance; // NULL once it is destroyed
+    struct gsys_checkpoint_entry *next, *previous;
+    void *mirror; // or NULL
+    uint32_t epoch;
+} gsys_checkpoint_entry;
+
 struct gsys_instance {
     gsys_env env;
     const gsys_module *module;
@@ -60,6 +69,7 @@ struct gsys_instance {
     // Optional: an instance that this one owns. Its state follows the owner's in the same section, and is
     // hashed and checkpointed with it.
     gsys_instance *inner;
+    gsys_checkpoint_entry *checkpoints; // the first of those that hold this instance
 };
 
 // Allocates a zeroed instance. Returns NULL, and the cause in `result`, when it cannot.

@@ -247,6 +247,54 @@ TEST(a_checkpoint_too_large_for_the_caches_brings_back_every_byte) {
     free(large);
 }
 
+// Checkpoints are taken of changing sets of blobs, and both are destroyed in any order.
+TEST(a_checkpoint_ends_when_one_of_its_instances_is_destroyed) {
+    enum {
+        COUNT = 6
+    };
+    static const char *const names[COUNT] = {"a", "b", "c", "d", "e", "f"};
+    gsys_blob *blobs[COUNT];
+    gsys_checkpoint *checkpoints[COUNT];
+    uint32_t members[COUNT] = {0}; // of each checkpoint that can be restored, a bit for each blob
+    uint32_t restored = 0, refused = 0;
+    gsys_random rng;
+    gsys_random_seed(&rng, 1, 0);
+    for (int i = 0; i < COUNT; i++) {
+        assert_ok(gsys_blob_create(NULL, &blobs[i]));
+        assert_ok(gsys_checkpoint_create(NULL, &checkpoints[i]));
+    }
+    for (int step = 0; step < 3000; step++) {
+        uint32_t chosen = gsys_random_below(&rng, COUNT), action = gsys_random_below(&rng, 6);
+        if (action == 0) {
+            assert_ok(gsys_blob_destroy(blobs[chosen]));
+            assert_ok(gsys_blob_create(NULL, &blobs[chosen])); // most often at the same address
+            for (int i = 0; i < COUNT; i++) members[i] = members[i] >> chosen & 1 ? 0 : members[i];
+        } else if (action == 1) {
+            assert_ok(gsys_checkpoint_destroy(checkpoints[chosen]));
+            assert_ok(gsys_checkpoint_create(NULL, &checkpoints[chosen]));
+            members[chosen] = 0;
+        } else {
+            gsys_part set[COUNT];
+            uint32_t count = 0;
+            members[chosen] = 1 + gsys_random_below(&rng, (1 << COUNT) - 1);
+            for (int i = 0; i < COUNT; i++) {
+                if (members[chosen] >> i & 1)
+                    set[count++] = (gsys_part){names[i], gsys_blob_instance(blobs[i])};
+            }
+            assert_ok(gsys_checkpoint_take(checkpoints[chosen], set, count));
+        }
+        for (int i = 0; i < COUNT; i++) {
+            assert_result(gsys_checkpoint_restore(checkpoints[i]), members[i] ? GSYS_OK : GSYS_ERR_STATE);
+            ++*(members[i] ? &restored : &refused);
+        }
+    }
+    require(restored > 1000 && refused > 1000);
+    for (int i = 0; i < COUNT; i++) {
+        assert_ok(gsys_blob_destroy(blobs[i]));
+        assert_ok(gsys_checkpoint_destroy(checkpoints[i]));
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         WITH_PARTS(the_stored_layout_is_as_documented),
@@ -259,6 +307,7 @@ int main(void) {
         WITH_PARTS(a_hash_is_the_xxh3_of_what_is_written_however_long),
         WITH_PARTS(a_checkpoint_rolls_back_again_and_again_without_allocating),
         cmocka_unit_test(a_checkpoint_too_large_for_the_caches_brings_back_every_byte),
+        cmocka_unit_test(a_checkpoint_ends_when_one_of_its_instances_is_destroyed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
