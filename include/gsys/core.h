@@ -254,6 +254,11 @@ GSYS_API float gsys_math_exp(float x);
 GSYS_API float gsys_math_log(float x);
 GSYS_API float gsys_math_pow(float base, float exponent);
 
+/// The correctly rounded square root, which some C libraries miss by one unit in the last place. It serves
+/// floats too: rounding the result to a float gives their correctly rounded root. Below 0 it gives the NaN
+/// 0x7FF8000000000000.
+GSYS_API double gsys_math_sqrt(double x);
+
 #ifdef __cplusplus
 }
 #endif

@@ -1,4 +1,4 @@
-// The floating-point mode, and floats as bits.
+// The floating-point mode, square roots, and floats as bits.
 //
 // A host's thread may round differently or flush denormals to zero. A call that computes with floats does its
 // work between gsys_fp_enter and gsys_fp_leave, and leaves and re-enters around each callback. Compilers keep
@@ -9,8 +9,15 @@
 
 #include "compiler.h"
 
-#if defined(_MSC_VER) && (defined(_M_X64) || defined(_M_IX86))
-#include <xmmintrin.h>
+#if defined(__SSE2__) || defined(_M_X64) || defined(_M_IX86)
+#define GSYS_HAS_SSE2 1
+#include <emmintrin.h>
+#else
+#define GSYS_HAS_SSE2 0
+#include <math.h>
+#endif
+#if defined(_MSC_VER) && defined(_M_ARM64)
+#include <intrin.h>
 #endif
 
 typedef uint64_t gsys_fp_mode;
@@ -27,7 +34,7 @@ static inline void gsys_fp_set(gsys_fp_mode mode) {
     uint32_t word = (uint32_t)mode;
     __asm__ volatile("ldmxcsr %0" : : "m"(word) : "memory");
 }
-#elif defined(_MSC_VER) && (defined(_M_X64) || defined(_M_IX86))
+#elif GSYS_HAS_SSE2
 #define GSYS_FP_CONTROL 0xFFC0u
 #define GSYS_FP_DEFAULT 0x1F80u
 static inline gsys_fp_mode gsys_fp_get(void) {
@@ -47,7 +54,28 @@ static inline gsys_fp_mode gsys_fp_get(void) {
 static inline void gsys_fp_set(gsys_fp_mode mode) {
     __asm__ volatile("msr fpcr, %0" : : "r"(mode) : "memory");
 }
-#else // wasm has one mode
+#elif defined(_MSC_VER) && defined(_M_ARM64)
+#define GSYS_FP_CONTROL 0xFFFFFFFFu
+#define GSYS_FP_DEFAULT 0u
+#define GSYS_ARM64_FPCR 0x5A20 // the system register S3_3_C4_C4_0
+static inline gsys_fp_mode gsys_fp_get(void) {
+    return (gsys_fp_mode)_ReadStatusReg(GSYS_ARM64_FPCR);
+}
+static inline void gsys_fp_set(gsys_fp_mode mode) {
+    _WriteStatusReg(GSYS_ARM64_FPCR, (__int64)mode);
+}
+#elif defined(__GNUC__) && defined(__arm__) && defined(__ARM_FP)
+#define GSYS_FP_CONTROL 0x07FF9F00u // FPSCR without its comparison, saturation and sticky exception flags
+#define GSYS_FP_DEFAULT 0u
+static inline gsys_fp_mode gsys_fp_get(void) {
+    uint32_t mode;
+    __asm__ volatile("vmrs %0, fpscr" : "=r"(mode) : : "memory");
+    return mode;
+}
+static inline void gsys_fp_set(gsys_fp_mode mode) {
+    __asm__ volatile("vmsr fpscr, %0" : : "r"((uint32_t)mode) : "memory");
+}
+#elif defined(__wasm__) // which has one mode
 #define GSYS_FP_CONTROL 0u
 #define GSYS_FP_DEFAULT 0u
 static inline gsys_fp_mode gsys_fp_get(void) {
@@ -56,6 +84,9 @@ static inline gsys_fp_mode gsys_fp_get(void) {
 static inline void gsys_fp_set(gsys_fp_mode mode) {
     (void)mode;
 }
+#else
+#error                                                                                                       \
+    "gsys cannot set this processor's floating-point mode: it knows x86 with SSE2, ARM with an FPU, and wasm"
 #endif
 
 // Sets the default mode and returns the host's.
@@ -67,6 +98,25 @@ static inline gsys_fp_mode gsys_fp_enter(void) {
 
 static inline void gsys_fp_leave(gsys_fp_mode host) {
     if (GSYS_UNLIKELY((host & GSYS_FP_CONTROL) != GSYS_FP_DEFAULT)) gsys_fp_set(host);
+}
+
+// Correctly rounded square roots. On x86 they name the SSE instruction, because a C library may use the x87
+// unit, as MinGW's does, which rounds twice. The other processors have no wider format to round to first.
+static inline double gsys_sqrt(double x) {
+#if GSYS_HAS_SSE2
+    __m128d vector = _mm_set1_pd(x);
+    return _mm_cvtsd_f64(_mm_sqrt_sd(vector, vector));
+#else
+    return sqrt(x);
+#endif
+}
+
+static inline float gsys_sqrtf(float x) {
+#if GSYS_HAS_SSE2
+    return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set1_ps(x)));
+#else
+    return sqrtf(x);
+#endif
 }
 
 static inline uint32_t gsys_float_bits(float value) {
@@ -106,8 +156,9 @@ static inline bool gsys_double_is_finite(double value) {
     return (gsys_double_bits(value) << 1 >> 53) != 0x7FF;
 }
 
-// The one NaN that gsys hands out or stores.
+// The one NaN of each width that gsys hands out or stores.
 #define GSYS_FLOAT_NAN_BITS 0x7FC00000u
+#define GSYS_DOUBLE_NAN_BITS 0x7FF8000000000000u
 
 // Whether this build rounds a product before it adds to it. A fused multiply-add does not.
 bool gsys_fp_is_sound(void);

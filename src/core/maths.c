@@ -167,3 +167,11 @@ float gsys_math_log(float x) {
 float gsys_math_pow(float base, float exponent) {
     return evaluate(power_of, base, exponent);
 }
+
+double gsys_math_sqrt(double x) {
+    gsys_fp_mode mode = gsys_fp_enter();
+    volatile double square = x;
+    volatile double root = square >= 0 ? gsys_sqrt(square) : gsys_double_from_bits(GSYS_DOUBLE_NAN_BITS);
+    gsys_fp_leave(mode);
+    return root;
+}

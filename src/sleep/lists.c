@@ -268,7 +268,7 @@ static void locate(sleep_state *state, uint32_t slot) {
     const double *at = sleep_eye_position(state, eye);
     if (eye->follow && state->entities.data[(uint32_t)eye->follow].removed) eye->stirred = true;
     bool moved = at[0] != eye->at[0] || at[1] != eye->at[1] || at[2] != eye->at[2];
-    double step = moved ? sqrt(sleep_distance_squared(at, eye->at)) : 0, drift = step + state->at.stride;
+    double step = moved ? gsys_sqrt(sleep_distance_squared(at, eye->at)) : 0, drift = step + state->at.stride;
     eye->calm -= drift * ROUNDING;
     eye->drift = (float)drift;
     eye->stirred |= moved || drift > 0;

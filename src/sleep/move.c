@@ -43,7 +43,7 @@ void gsys_sleep_unanchor(sleep_state *state, uint32_t slot) {
 }
 
 static inline double step_length(const double from[3], const double to[3]) {
-    return sqrt(sleep_distance_squared(from, to));
+    return gsys_sqrt(sleep_distance_squared(from, to));
 }
 
 static inline double leash_after(double leash, double step) {

@@ -42,7 +42,7 @@ static GSYS_NOINLINE void sort_hits(const ranking *best) {
     for (uint32_t count = best->count; count--;) {
         gsys_sleep_hit furthest = best->hits[0];
         replace_top(best->hits, count, best->hits[count]);
-        furthest.distance = sqrt(furthest.distance);
+        furthest.distance = gsys_sqrt(furthest.distance);
         best->hits[count] = furthest;
     }
 }
@@ -117,7 +117,7 @@ static void consider(sleep_search *search, const uint32_t *slots, uint32_t count
         if (search->nearest_first && own->best.count == own->best.capacity)
             own->limit = own->best.hits[0].distance;
     }
-    if (search->nearest_first) search->radius = sqrt(own->limit);
+    if (search->nearest_first) search->radius = gsys_sqrt(own->limit);
 }
 
 static GSYS_NOINLINE void inquire(inquiry *own) {

@@ -52,7 +52,7 @@ static uint32_t nearest_direction(const gsys_sort_table *table, const float *loo
 
 static float angle_to(uint32_t direction, const float *looking) {
     float cosine = dot(gsys_sort_table_camera(direction).direction, looking);
-    return gsys_math_atan2(sqrtf(GSYS_MAX(1 - cosine * cosine, 0)), cosine);
+    return gsys_math_atan2(gsys_sqrtf(GSYS_MAX(1 - cosine * cosine, 0)), cosine);
 }
 
 // The direction to change to, or GSYS_NONE to stay.

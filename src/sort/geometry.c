@@ -41,7 +41,7 @@ gsys_result gsys_sort_read_geometry(const gsys_sort_geometry *theirs, gsys_sort_
 
 // In doubles, where no float's square overflows or vanishes. Returns whether the vector has a length.
 static GSYS_NOINLINE bool normalise(const float *from, float *to) {
-    double x = from[0], y = from[1], z = from[2], length = sqrt(x * x + y * y + z * z);
+    double x = from[0], y = from[1], z = from[2], length = gsys_sqrt(x * x + y * y + z * z);
     for (int axis = 0; axis < 3; axis++) to[axis] = length > 0 ? (float)(from[axis] / length) : 0;
     return length > 0;
 }
@@ -99,7 +99,7 @@ static GSYS_ALWAYS_INLINE uint32_t index_at(const void *indices, uint32_t index_
 
 static GSYS_ALWAYS_INLINE float depth_of(point p, const sort_camera *camera) {
     float x = p.x - camera->eye[0], y = p.y - camera->eye[1], z = p.z - camera->eye[2];
-    if (camera->flags & GSYS_SORT_BY_DISTANCE) return sqrtf(x * x + y * y + z * z);
+    if (camera->flags & GSYS_SORT_BY_DISTANCE) return gsys_sqrtf(x * x + y * y + z * z);
     return x * camera->direction[0] + y * camera->direction[1] + z * camera->direction[2];
 }
 

@@ -145,7 +145,7 @@ float gsys_utility_shape_at(const utility_shape *shape, float x) {
     switch (shape->form) {
     case FORM_SQUARE: return x * x;
     case FORM_CUBE: return x * x * x;
-    case FORM_ROOT: return sqrtf(x);
+    case FORM_ROOT: return gsys_sqrtf(x);
     case FORM_POWER: return utility_power(shape, x);
     case FORM_LOGISTIC: return utility_stretch(shape, utility_sigmoid(shape, x));
     case FORM_LOGIT: return utility_stretch(shape, utility_log_odds(shape, x));

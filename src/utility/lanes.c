@@ -46,7 +46,7 @@ static void apply_shape(const utility_shape *shape, uint32_t count, float *restr
         for (size_t i = 0; i < lanes; i++) x[i] = x[i] * x[i] * x[i];
         break;
     case FORM_ROOT:
-        for (size_t i = 0; i < lanes; i++) x[i] = sqrtf(x[i]);
+        for (size_t i = 0; i < lanes; i++) x[i] = gsys_sqrtf(x[i]);
         break;
     case FORM_POWER:
         for (size_t i = 0; i < lanes; i++) x[i] = utility_power(shape, x[i]);

@@ -51,6 +51,25 @@ TEST(zeros_infinities_and_nan_behave_as_in_c) {
     require(gsys_math_exp(0) == 1 && gsys_math_cos(0) == 1);
 }
 
+TEST(a_square_root_is_rounded_once_whatever_the_float_mode) {
+    gsys_random rng;
+    gsys_random_seed(&rng, 5, 0);
+    for (int i = 0; i < 100000; i++) {
+        uint64_t bits = gsys_random_u64(&rng) % gsys_double_bits(INFINITY);
+        volatile double square = gsys_double_from_bits(i % 10 ? bits : bits >> 12); // a tenth are denormal
+        volatile double exact = sqrt(square);
+        set_hostile_float_mode(i % 2);
+        double root = gsys_math_sqrt(square);
+        set_hostile_float_mode(false);
+        assert_int_equal(gsys_double_bits(root), gsys_double_bits(exact));
+    }
+    // This root lies just below halfway between two doubles. Rounding it to 64 bits first gives 1.
+    require(gsys_math_sqrt(0x1.fffffffffffffp-1) == 0x1.fffffffffffffp-1);
+    require(gsys_math_sqrt(INFINITY) == INFINITY && signbit(gsys_math_sqrt(-0.0)));
+    assert_int_equal(gsys_double_bits(gsys_math_sqrt(-1e-320)), GSYS_DOUBLE_NAN_BITS);
+    assert_int_equal(gsys_double_bits(gsys_math_sqrt(-NAN)), GSYS_DOUBLE_NAN_BITS);
+}
+
 static uint64_t hash_of_many_results(bool hostile) {
     gsys_random rng;
     gsys_random_seed(&rng, 3, 0);
@@ -118,6 +137,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_function_is_within_one_place_of_the_truth),
         cmocka_unit_test(zeros_infinities_and_nan_behave_as_in_c),
+        cmocka_unit_test(a_square_root_is_rounded_once_whatever_the_float_mode),
         cmocka_unit_test(results_never_change_whatever_the_float_mode),
         cmocka_unit_test(the_generator_is_pcg32),
         cmocka_unit_test(draws_are_even_and_in_range),
