@@ -42,6 +42,8 @@ typedef struct gsys_grid_rect {
 /// row from cell (chunk_x * edge, chunk_y * edge), set to the default; it is NULL for the height and the
 /// steepness. It may run on any worker, and must give the same cells every time. A failure is tried
 /// again later.
+///
+/// It is also called for a stored, saved or loaded chunk that lacks a layer. Only that layer is then taken.
 typedef gsys_result gsys_grid_generate_fn(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
                                           void *const *cells);
 
@@ -50,20 +52,27 @@ typedef struct gsys_grid_store gsys_grid_store;
 typedef struct gsys_grid_runner gsys_grid_runner;
 
 enum {
-    GSYS_GRID_LOCKSTEP = 1,        ///< Reads and writes end after `lockstep_delay` ticks, waiting if need be.
+    GSYS_GRID_LOCKSTEP = 1,        ///< Use `lockstep_delay` as given, even if it is 0 or there is no runner.
     GSYS_GRID_STORE_GENERATED = 2, ///< Store generated chunks, changed or not.
     GSYS_GRID_NEW_WORLD = 4,       ///< Start with no stored chunks, and not from the store's last flush.
     /// Load a stored chunk without the layers that this grid does not define, so that storing it again loses
     /// them. By default such a chunk fails to load, with GSYS_ERR_INVALID.
-    GSYS_GRID_DROP_UNKNOWN_LAYERS = 8
+    GSYS_GRID_DROP_UNKNOWN_LAYERS = 8,
+    /// Take each read and write when the runner has finished it, so that an update never waits. The tick at
+    /// which a chunk arrives then differs from run to run. Not with GSYS_GRID_LOCKSTEP.
+    GSYS_GRID_WHEN_READY = 16
 };
+
+#define GSYS_GRID_RUNNER_DELAY 8 ///< The default `lockstep_delay` under a runner.
 
 typedef struct gsys_grid_desc {
     uint32_t size;
     uint32_t flags;           ///< GSYS_GRID_LOCKSTEP and the like.
     uint32_t chunk_edge;      ///< In cells, from 4 to 256. Default: 64.
     uint32_t chunks_per_tick; ///< How many may start to load, and how many to leave, in a tick. Default: 16.
-    uint32_t lockstep_delay;  ///< In ticks. 0 is none.
+    /// Under a runner, each load and write ends this many ticks after it began, and the update waits for the
+    /// store if need be. Default: GSYS_GRID_RUNNER_DELAY. Without a runner there is no delay.
+    uint32_t lockstep_delay;
     uint32_t reserved;
     /// Streaming keeps the loaded chunks within this many bytes, counting each as if no layer were all one
     /// value, so that no edit of cells can pass it. Default: no limit.
@@ -138,6 +147,7 @@ enum {
 };
 
 /// Adds a layer, at any time; numbers count up from 3. The type must hold `default_value`.
+/// In the chunks that are loaded, the generator fills it at the next update, or before an earlier edit of it.
 /// Older checkpoints can no longer be restored. Fails with GSYS_ERR_EXISTS or GSYS_ERR_LIMIT.
 GSYS_API gsys_result gsys_grid_define_layer(gsys_grid *grid, const char *name, uint32_t type,
                                             double default_value, uint32_t *layer);
@@ -194,6 +204,10 @@ GSYS_API gsys_result gsys_grid_copy_in(gsys_grid *grid, uint32_t layer, const gs
 
 GSYS_API uint32_t gsys_grid_is_loaded(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y);
 
+/// Whether a chunk is between its GSYS_GRID_EVENT_LEAVING and its unloading or staying. Its cells and data
+/// can be read and changed, but searches treat it as not loaded.
+GSYS_API uint32_t gsys_grid_is_leaving(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y);
+
 /// Lists the loaded chunks.
 GSYS_API gsys_result gsys_grid_list_chunks(const gsys_grid *grid, gsys_grid_cell *out, uint32_t capacity,
                                            uint32_t *total);
@@ -218,15 +232,21 @@ GSYS_API gsys_result gsys_grid_get_data(const gsys_grid *grid, int32_t chunk_x, 
 
 // ---- Obstacles ----
 
-/// A building, or anything else that raises the height of cells. Obstacles may overlap, and may stand on
-/// chunks that are not loaded. They are part of snapshots, and not of stored chunks.
+/// A building or a wall. It blocks walking on all its cells, and raises the height of those that lie below
+/// its top. Obstacles may overlap, and may stand on chunks that are not loaded. They are part of snapshots,
+/// and not of stored chunks.
 typedef uint64_t gsys_grid_obstacle;
+
+enum {
+    /// `top` is 0 or more, and is measured from the terrain of each cell, up to a height of 32767.
+    GSYS_GRID_ABOVE_GROUND = 1
+};
 
 /// This struct never grows.
 typedef struct gsys_grid_box {
     gsys_grid_rect rect;
-    int32_t top; ///< The height of its roof, from -32768 to 32767, measured as the terrain is.
-    uint32_t reserved;
+    int32_t top;    ///< The height of its roof, from -32768 to 32767, measured as the terrain is.
+    uint32_t flags; ///< GSYS_GRID_ABOVE_GROUND, or 0.
     uint64_t id;
 } gsys_grid_box;
 
@@ -240,7 +260,7 @@ GSYS_API gsys_result gsys_grid_remove_obstacle(gsys_grid *grid, gsys_grid_obstac
 GSYS_API gsys_result gsys_grid_obstacle_info(const gsys_grid *grid, gsys_grid_obstacle obstacle,
                                              gsys_grid_box *box);
 
-/// The tallest obstacle on a cell, or 0.
+/// The tallest obstacle on a cell, or 0. Where the cell is not loaded, its terrain counts as 0.
 GSYS_API gsys_grid_obstacle gsys_grid_obstacle_at(const gsys_grid *grid, int32_t x, int32_t y);
 
 // ---- Streaming ----
@@ -248,8 +268,9 @@ GSYS_API gsys_grid_obstacle gsys_grid_obstacle_at(const gsys_grid *grid, int32_t
 /// A place to keep loaded, such as a player's.
 typedef uint64_t gsys_grid_focus;
 
-/// Updates load the chunks around cell (x, y), nearest first. `radius` is in cells, rounded up to whole
-/// chunks, and is measured between chunks' centres. A chunk stays until it is a further chunk away.
+/// Updates load every cell within `radius` cells of any cell in the focus's chunk, nearest first. The radius
+/// is rounded up to whole chunks. A chunk stays while a focus in one of the eight neighbouring chunks would
+/// load it, so a walk that spans no more than a chunk's edge each way loads nothing twice.
 GSYS_API gsys_result gsys_grid_add_focus(gsys_grid *grid, int32_t x, int32_t y, uint32_t radius,
                                          gsys_grid_focus *focus);
 
@@ -264,7 +285,8 @@ GSYS_API gsys_result gsys_grid_add_pin(gsys_grid *grid, const gsys_grid_rect *re
 GSYS_API gsys_result gsys_grid_remove_pin(gsys_grid *grid, gsys_grid_pin pin);
 
 /// Loads the chunks under a rectangle of cells now, waiting for the store, whatever the budget. They leave
-/// again unless a focus or a pin holds them. After a failure, those already loaded stay.
+/// again unless a focus or a pin holds them. One that is leaving gets GSYS_GRID_EVENT_STAYING, and is open to
+/// searches at once. After a failure, those already loaded stay.
 /// Fails with GSYS_ERR_LIMIT if they would pass the memory limit.
 GSYS_API gsys_result gsys_grid_fetch(gsys_grid *grid, const gsys_grid_rect *rect, gsys_error *error);
 
@@ -284,11 +306,12 @@ GSYS_API gsys_result gsys_grid_update(gsys_grid *grid, uint64_t now, gsys_error 
 enum {
     GSYS_GRID_EVENT_LOADED = 1,    ///< A chunk came from the store.
     GSYS_GRID_EVENT_GENERATED = 2, ///< A chunk was made new.
-    GSYS_GRID_EVENT_LEAVING = 3,   ///< A chunk may unload from the next update on: set its data now.
-    GSYS_GRID_EVENT_STAYING = 4,   ///< A chunk that was leaving is wanted again.
+    GSYS_GRID_EVENT_LEAVING =
+        3, ///< No search enters a chunk, and the next update may unload it: set its data.
+    GSYS_GRID_EVENT_STAYING = 4, ///< A chunk that was leaving is wanted again.
     GSYS_GRID_EVENT_UNLOADED = 5,
     GSYS_GRID_EVENT_CHANGED = 6,      ///< Cells of a chunk changed: one event for all since the last update.
-    GSYS_GRID_EVENT_LOAD_FAILED = 7,  ///< A chunk could not be read or generated, and stays unloaded.
+    GSYS_GRID_EVENT_LOAD_FAILED = 7,  ///< A chunk, or the `layers` that a loaded one lacks, could not be had.
     GSYS_GRID_EVENT_STORE_FAILED = 8, ///< Changed chunks could not be stored, and stay loaded.
     GSYS_GRID_EVENT_FLUSHED = 9,      ///< What gsys_grid_begin_flush began is stored.
     GSYS_GRID_EVENT_SIGHTED = 10,     ///< A watch's viewer now sees its target.
@@ -300,14 +323,15 @@ typedef struct gsys_grid_event {
     uint32_t kind;      ///< GSYS_GRID_EVENT_*.
     gsys_result result; ///< Of a failure.
     gsys_grid_cell chunk;
-    uint32_t layers; ///< A bit for each layer that changed.
+    uint32_t layers; ///< A bit for each layer that changed, or that failed.
     uint32_t reserved;
     uint64_t watch;
     uint64_t viewer_id, target_id;
 } gsys_grid_event;
 
-/// The last update's gsys_grid_event items, valid until the next update or load: streaming in the order that
-/// it happened, then changed chunks, then watches.
+/// The last update's gsys_grid_event items: streaming and changed chunks in the order that they were noticed,
+/// then watches. The span is valid until the next update, load or restore. Snapshots and checkpoints hold
+/// them.
 GSYS_API gsys_result gsys_grid_events(const gsys_grid *grid, gsys_span *events);
 
 // ---- Outlines ----
@@ -349,8 +373,9 @@ GSYS_API gsys_result gsys_grid_outline(gsys_grid *grid, const gsys_grid_outline_
 GSYS_API gsys_result gsys_grid_save(const gsys_grid *grid, void *out, uint64_t capacity, uint64_t *size);
 
 /// The chunk edge, bounds, cell size and origin become the snapshot's. Layers are matched by name: those
-/// defined here keep their numbers, and the snapshot's others are added. Fails with GSYS_ERR_INVALID if a
-/// layer's type differs, and with GSYS_ERR_NOT_FOUND if the store does not have the revision.
+/// defined here keep their numbers, and the snapshot's others are added. The generator fills those that the
+/// snapshot lacks. Fails with GSYS_ERR_INVALID if a layer's type differs, and with GSYS_ERR_NOT_FOUND if the
+/// store does not have the revision.
 GSYS_API gsys_result gsys_grid_load(gsys_grid *grid, const void *bytes, uint64_t size, gsys_error *error);
 
 /// Reads the cells of only those chunks that changed since the last update.

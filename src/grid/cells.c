@@ -166,6 +166,12 @@ static gsys_result begin_creating(gsys_grid *grid, gsys_grid_rect rect) {
     return gsys_grid_install_blanks(grid, rect, GRID_DIRTY);
 }
 
+// The same, and has the generator fill the layer wherever it has yet to.
+static gsys_result begin_editing(gsys_grid *grid, uint32_t layer, gsys_grid_rect rect) {
+    GSYS_TRY(begin_creating(grid, rect));
+    return grid->state.stream.has_unfilled ? gsys_grid_fill_before_edit(grid, layer, rect) : GSYS_OK;
+}
+
 // Announces the chunks from slot `first` on, or after a failure takes them back.
 static gsys_result finish_creating(gsys_grid *grid, uint32_t first, gsys_result result) {
     if (result != GSYS_OK) {
@@ -249,7 +255,7 @@ static gsys_result apply_edit(gsys_grid *grid, const cell_edit *edit) {
     GSYS_TRY(grid_check_writable(grid));
     if (grid_is_derived(edit->layer)) return GSYS_ERR_ARGUMENT;
     uint32_t first_new = grid->state.chunks.count;
-    gsys_result result = begin_creating(grid, edit->rect);
+    gsys_result result = begin_editing(grid, edit->layer, edit->rect);
     GSYS_TRY(finish_creating(grid, first_new, result == GSYS_OK ? reserve_edit(grid, edit) : result));
 
     gsys_zone_begin(&grid->base.env, "grid.edit");
@@ -278,7 +284,8 @@ static gsys_result fill_bits(gsys_grid *grid, uint32_t layer, const gsys_grid_re
 static gsys_result set_bits(gsys_grid *grid, uint32_t layer, int32_t x, int32_t y, uint32_t bits) {
     gsys_grid_rect cell = grid_rect_at(x, y);
     uint32_t index, slot = grid_locate(grid, x, y, &index), shift = grid->state.layers[layer].shift;
-    bool is_simple = slot != GSYS_NONE && layer >= GRID_BUILT_IN_LAYERS && !grid->base.busy;
+    bool is_simple = slot != GSYS_NONE && layer >= GRID_BUILT_IN_LAYERS && !grid->base.busy &&
+                     !grid->state.stream.has_unfilled;
     grid_plane *plane = is_simple ? grid_own_plane(grid, layer, slot) : NULL;
     if (!plane || plane->cells.count == 0) return fill_bits(grid, layer, &cell, bits);
     if (grid_bits(plane, shift, index) == bits) return GSYS_OK;
@@ -329,7 +336,7 @@ gsys_result gsys_grid_edit_chunk(gsys_grid *grid, uint32_t layer, int32_t chunk_
     if (!grid_chunk_in_bounds(&state->shape, chunk_x, chunk_y)) return GSYS_ERR_ARGUMENT;
     gsys_grid_rect rect = gsys_grid_cells_of(&state->shape, chunk_x, chunk_y);
     uint32_t first_new = state->chunks.count, shift = state->layers[layer].shift;
-    gsys_result result = begin_creating(grid, rect);
+    gsys_result result = begin_editing(grid, layer, rect);
     GSYS_TRY(
         finish_creating(grid, first_new, result == GSYS_OK ? gsys_grid_spare_room(grid, shift, 1) : result));
 

@@ -153,12 +153,34 @@ void gsys_grid_announce(gsys_grid *grid, uint32_t kind, int32_t chunk_x, int32_t
     grid->stalled = false;
 }
 
+void gsys_grid_set_leaving(gsys_grid *grid, uint32_t slot, bool is_leaving) {
+    grid_chunk *chunk = grid_write_chunk(grid, slot);
+    if (is_leaving == ((chunk->flags & GRID_LEAVING) != 0)) return;
+    chunk->flags = (chunk->flags ^ GRID_LEAVING) & ~(uint32_t)GRID_TOLD;
+    grid_push_event(grid, is_leaving ? GSYS_GRID_EVENT_LEAVING : GSYS_GRID_EVENT_STAYING, chunk->x, chunk->y,
+                    GSYS_OK);
+    gsys_grid_journal(grid, gsys_grid_cells_of(&grid->state.shape, chunk->x, chunk->y), GRID_ALL_LAYERS);
+}
+
 // ---- Changes ----
 
 void gsys_grid_restamp(gsys_grid *grid, uint32_t slot) {
     grid_chunk *chunk = grid_write_chunk(grid, slot);
     chunk->stamp = grid->last_stamp;
     gsys_grid_link(grid, slot);
+}
+
+static inline void list_change(gsys_grid *grid, grid_chunk *chunk, uint32_t layers) {
+    chunk->stamp = grid->last_stamp;
+    if (!(chunk->flags & GRID_CHANGED)) gsys_array_push(&grid->state.changed, grid_key(chunk->x, chunk->y));
+    chunk->flags |= GRID_CHANGED;
+    chunk->changed_layers |= layers;
+}
+
+void gsys_grid_note_change(gsys_grid *grid, uint32_t slot, uint32_t layers) {
+    grid_chunk *chunk = grid_write_chunk(grid, slot);
+    chunk->flags &= ~(uint32_t)GRID_HASHED;
+    list_change(grid, chunk, layers);
 }
 
 void gsys_grid_touch(gsys_grid *grid, uint32_t slot, uint32_t layers) {
@@ -168,10 +190,7 @@ void gsys_grid_touch(gsys_grid *grid, uint32_t slot, uint32_t layers) {
         state->stream.dirty_count += !(chunk->flags & GRID_DIRTY);
         chunk->flags = (chunk->flags | GRID_DIRTY) & ~(uint32_t)(GRID_WRITING | GRID_HASHED);
     }
-    chunk->stamp = grid->last_stamp;
-    if (!(chunk->flags & GRID_CHANGED)) gsys_array_push(&state->changed, grid_key(chunk->x, chunk->y));
-    chunk->flags |= GRID_CHANGED;
-    chunk->changed_layers |= layers;
+    list_change(grid, chunk, layers);
 }
 
 void gsys_grid_journal(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers) {
@@ -221,6 +240,10 @@ gsys_result gsys_grid_settle_changes(gsys_grid *grid) {
 
 uint32_t gsys_grid_is_loaded(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
     return grid && grid_slot(grid, chunk_x, chunk_y) != GSYS_NONE;
+}
+
+uint32_t gsys_grid_is_leaving(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
+    return gsys_grid_is_loaded(grid, chunk_x, chunk_y) && grid_open_slot(grid, chunk_x, chunk_y) == GSYS_NONE;
 }
 
 gsys_result gsys_grid_list_chunks(const gsys_grid *grid, gsys_grid_cell *out, uint32_t capacity,

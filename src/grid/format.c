@@ -4,6 +4,8 @@
 //               u32 size of the host's data, and the data
 //     record    an envelope with a "grid.chunk" section: u64 chunk, u32 size of the host's data, u32 edge,
 //               u32 layers of the host's, and for each its name and u8 type; then the contents
+//
+// A record leaves out the layers that the generator has yet to fill, so they are filled when it is read.
 #include "parts.h"
 
 #define RECORD_KIND "grid.chunk"
@@ -11,9 +13,10 @@
 
 // ---- Contents ----
 
-void gsys_grid_write_contents(const gsys_grid *grid, uint32_t slot, gsys_writer *writer) {
+static void write_contents_without(const gsys_grid *grid, uint32_t slot, uint32_t omitted,
+                                   gsys_writer *writer) {
     for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
-        if (grid_is_derived(layer)) continue;
+        if (grid_is_derived(layer) || (omitted >> layer & 1)) continue;
         const grid_plane *plane = grid_plane_of(grid, layer, slot);
         uint32_t shift = grid->state.layers[layer].shift, first = grid_bits(plane, shift, 0);
         bool varies = !gsys_grid_is_uniform(plane, shift);
@@ -25,6 +28,10 @@ void gsys_grid_write_contents(const gsys_grid *grid, uint32_t slot, gsys_writer 
         }
     }
     gsys_write_array(writer, &grid->state.chunks.data[slot].data);
+}
+
+void gsys_grid_write_contents(const gsys_grid *grid, uint32_t slot, gsys_writer *writer) {
+    write_contents_without(grid, slot, 0, writer);
 }
 
 uint64_t gsys_grid_hash_contents(const gsys_grid *grid, uint32_t slot) {
@@ -64,6 +71,7 @@ gsys_result gsys_grid_read_contents(gsys_grid *grid, const grid_stored_layers *l
         grid_plane *plane = layers->numbers[i] == GSYS_NONE ? NULL : &draft->planes[layers->numbers[i]];
         GSYS_TRY(read_plane(grid, grid_shift_of(layers->types[i]), plane, reader));
     }
+    if (grid->generate) draft->unfilled_layers = gsys_grid_layers_lacking(grid, layers);
     GSYS_TRY(gsys_read_array(reader, &grid->base.env, &draft->data));
     gsys_read_check(reader, draft->data.count <= GSYS_GRID_MAX_DATA, "size of a chunk's data");
     return reader->result;
@@ -78,12 +86,14 @@ static void write_record(const gsys_grid *grid, uint32_t slot, gsys_writer *writ
     gsys_write_u64(writer, grid_key(chunk->x, chunk->y));
     gsys_write_u32(writer, chunk->data.count);
     gsys_write_u32(writer, grid->state.shape.edge);
-    gsys_write_u32(writer, grid->state.layer_count - GRID_BUILT_IN_LAYERS);
+    gsys_write_u32(writer,
+                   grid->state.layer_count - GRID_BUILT_IN_LAYERS - gsys_count_bits(chunk->unfilled_layers));
     for (uint32_t layer = GRID_BUILT_IN_LAYERS; layer < grid->state.layer_count; layer++) {
+        if (chunk->unfilled_layers >> layer & 1) continue;
         gsys_write_string(writer, gsys_names_text(&grid->state.layer_names, layer));
         gsys_write_u8(writer, (uint8_t)grid->state.layers[layer].type);
     }
-    gsys_grid_write_contents(grid, slot, writer);
+    write_contents_without(grid, slot, chunk->unfilled_layers, writer);
     gsys_section_end(writer, begun);
     gsys_envelope_end(writer, &(uint64_t){0});
 }
@@ -115,6 +125,14 @@ bool gsys_grid_record_label(const uint8_t *bytes, uint64_t size, grid_record_lab
 }
 
 // ---- Matching stored layers ----
+
+uint32_t gsys_grid_layers_lacking(const gsys_grid *grid, const grid_stored_layers *layers) {
+    uint32_t lacking = GRID_ALL_LAYERS >> (GSYS_GRID_MAX_LAYERS - grid->state.layer_count);
+    for (uint32_t i = 0; i < layers->count; i++) {
+        if (layers->numbers[i] != GSYS_NONE) lacking &= ~(1u << layers->numbers[i]);
+    }
+    return lacking;
+}
 
 GSYS_COLD uint32_t gsys_grid_begin_layers(grid_stored_layers *layers, gsys_reader *reader) {
     *layers = (grid_stored_layers){.count = GRID_BUILT_IN_LAYERS,

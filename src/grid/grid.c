@@ -85,9 +85,11 @@ GSYS_COLD gsys_result gsys_grid_add_layer(gsys_grid *grid, const char *name, uin
     state->layer_count++;
     for (uint32_t slot = 0; slot < state->chunks.count; slot++) {
         gsys_array_push(&layer->planes, (grid_plane){.uniform = default_bits});
+        if (grid->generate) grid_write_chunk(grid, slot)->unfilled_layers |= 1u << (state->layer_count - 1);
         gsys_grid_restamp(grid, slot);
         gsys_grid_rehash(grid, slot);
     }
+    if (grid->generate && state->chunks.count) state->stream.has_unfilled = true;
     return GSYS_OK;
 }
 
@@ -138,6 +140,12 @@ gsys_result gsys_grid_layer_info(const gsys_grid *grid, uint32_t layer, gsys_gri
 
 // ---- The instance ----
 
+static uint32_t delay_of(const gsys_grid_desc *desc) {
+    if (desc->flags & GSYS_GRID_LOCKSTEP) return desc->lockstep_delay;
+    if (!desc->store || !desc->runner || (desc->flags & GSYS_GRID_WHEN_READY)) return 0;
+    return desc->lockstep_delay ? desc->lockstep_delay : GSYS_GRID_RUNNER_DELAY;
+}
+
 static gsys_result set_up_grid(gsys_grid *grid, const gsys_grid_desc *desc) {
     grid_shape *shape = &grid->state.shape;
     *shape = (grid_shape){.edge = desc->chunk_edge ? desc->chunk_edge : DEFAULT_EDGE,
@@ -147,9 +155,9 @@ static gsys_result set_up_grid(gsys_grid *grid, const gsys_grid_desc *desc) {
                           .origin_y = desc->origin_y};
     if (desc->bounds) shape->bounds = *desc->bounds;
     GSYS_TRY(gsys_grid_finish_shape(shape));
-    grid->flags = desc->flags;
+    grid->flags = desc->flags & GSYS_GRID_WHEN_READY ? desc->flags : desc->flags | GSYS_GRID_LOCKSTEP;
     grid->chunks_per_tick = desc->chunks_per_tick ? desc->chunks_per_tick : DEFAULT_CHUNKS_PER_TICK;
-    grid->lockstep_delay = desc->flags & GSYS_GRID_LOCKSTEP ? desc->lockstep_delay : 0;
+    grid->lockstep_delay = delay_of(desc);
     grid->memory_limit = desc->memory_limit;
     grid->generate = desc->generate;
     grid->user = desc->user;
@@ -169,14 +177,15 @@ static gsys_result set_up_grid(gsys_grid *grid, const gsys_grid_desc *desc) {
 }
 
 GSYS_COLD gsys_result gsys_grid_create(const gsys_grid_desc *desc, gsys_grid **grid) {
-    const uint32_t known_flags =
-        GSYS_GRID_LOCKSTEP | GSYS_GRID_STORE_GENERATED | GSYS_GRID_NEW_WORLD | GSYS_GRID_DROP_UNKNOWN_LAYERS;
+    const uint32_t known_flags = GSYS_GRID_LOCKSTEP | GSYS_GRID_STORE_GENERATED | GSYS_GRID_NEW_WORLD |
+                                 GSYS_GRID_DROP_UNKNOWN_LAYERS | GSYS_GRID_WHEN_READY;
     gsys_grid_desc ours;
     gsys_result result;
     if (!grid) return GSYS_ERR_ARGUMENT;
     *grid = NULL;
     GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
     if ((ours.flags & ~known_flags) || ours.reserved) return GSYS_ERR_ARGUMENT;
+    if ((ours.flags & GSYS_GRID_LOCKSTEP) && (ours.flags & GSYS_GRID_WHEN_READY)) return GSYS_ERR_ARGUMENT;
     gsys_grid *created = gsys_instance_create(&gsys_grid_module, ours.host, &result);
     if (!created) return result;
     result = set_up_grid(created, &ours);
@@ -196,7 +205,6 @@ GSYS_COLD gsys_result gsys_grid_destroy(gsys_grid *grid) {
     gsys_grid_free_spares(grid);
     gsys_array_free(env, &grid->shortcuts.storage);
     gsys_grid_free_written(env, &grid->written);
-    gsys_array_free(env, &grid->published);
     gsys_array_free(env, &grid->drafts);
     gsys_array_free(env, &grid->candidates);
     gsys_walk_free(env, gsys_map_walk, &grid->candidate_places);
@@ -247,8 +255,8 @@ gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_status *status) {
 // ---- Updates ----
 
 static void publish_events(gsys_grid *grid) {
-    grid_events spare = grid->published;
-    grid->published = grid->state.pending;
+    grid_events spare = grid->state.published;
+    grid->state.published = grid->state.pending;
     grid->state.pending = spare;
     grid->state.pending.count = 0;
     for (uint32_t i = 0; i < grid->state.suspects.count; i++) {
@@ -264,11 +272,12 @@ gsys_result gsys_grid_update(gsys_grid *grid, uint64_t now, gsys_error *error) {
     if (now < stream->now) return gsys_fail_plain(error, GSYS_ERR_TIME);
     if (now > stream->now) stream->loads = stream->departures = 0;
     stream->now = now;
-    grid->published.count = 0;
+    grid->state.published.count = 0;
 
     gsys_zone_begin(&grid->base.env, "grid.update");
     grid_trouble trouble = {GSYS_OK, error};
-    gsys_result result = gsys_grid_settle_changes(grid);
+    gsys_result result = stream->has_unfilled ? gsys_grid_fill_in_update(grid, &trouble) : GSYS_OK;
+    if (result == GSYS_OK) result = gsys_grid_settle_changes(grid);
     if (result == GSYS_OK && !grid_is_resident(grid)) result = gsys_grid_stream(grid, &trouble);
     if (result == GSYS_OK) result = gsys_grid_test_watches(grid);
     if (result == GSYS_OK) publish_events(grid);
@@ -279,6 +288,6 @@ gsys_result gsys_grid_update(gsys_grid *grid, uint64_t now, gsys_error *error) {
 
 gsys_result gsys_grid_events(const gsys_grid *grid, gsys_span *events) {
     if (!grid || !events) return GSYS_ERR_ARGUMENT;
-    *events = gsys_array_span(&grid->published);
+    *events = gsys_array_span(&grid->state.published);
     return GSYS_OK;
 }

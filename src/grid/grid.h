@@ -49,7 +49,8 @@ enum {
 typedef struct grid_chunk {
     int32_t x, y;
     uint32_t flags;
-    uint32_t changed_layers; // since the last update
+    uint32_t changed_layers;  // since the last update
+    uint32_t unfilled_layers; // that the generator has yet to fill; see generator.c
     uint64_t stamp; // new with each change to its planes or data, and never used again, even after a rollback
     uint64_t hash;  // of its contents
     gsys_bytes data; // the host's
@@ -67,7 +68,7 @@ typedef struct grid_shape {
 
 // Cells whose values may have changed. A terrain edit or an obstacle names the height and the steepness too,
 // with a rectangle that covers all three. A load or an unload names every layer, over the chunk and one cell
-// round it.
+// round it. So does a chunk that starts or ceases to leave, over its own cells.
 typedef struct grid_change {
     gsys_grid_rect rect; // within the bounds
     uint32_t layers;     // a bit for each
@@ -163,6 +164,8 @@ typedef struct grid_stream {
     uint64_t data_bytes;        // the host's, in all loaded chunks
     uint32_t loads, departures; // begun in this tick
     uint32_t dirty_count, missing_count;
+    uint64_t fill_due; // when unfilled layers are tried again, after the generator has failed
+    bool has_unfilled; // some chunk may have unfilled layers
     grid_outgoing outgoing;
 } grid_stream;
 
@@ -185,7 +188,8 @@ typedef struct grid_state {
     GSYS_ARRAY(grid_request) requests;
     gsys_map requested;        // their chunks -> their places
     gsys_bytes outgoing_bytes; // chunks' records, end to end
-    grid_events pending;
+    grid_events pending;       // for the next update to publish
+    grid_events published;     // by the last update
     grid_sky sky;
     // The journal is logical state: it is saved and hashed, and comes back with a load or a checkpoint.
     uint64_t change_count;
@@ -195,7 +199,8 @@ typedef struct grid_state {
 // A chunk before it is installed.
 typedef struct grid_draft {
     int32_t x, y;
-    uint32_t origin; // GSYS_GRID_EVENT_LOADED or GSYS_GRID_EVENT_GENERATED
+    uint32_t origin;          // GSYS_GRID_EVENT_LOADED or GSYS_GRID_EVENT_GENERATED
+    uint32_t unfilled_layers; // those that its stored form lacks
     gsys_result result;
     grid_plane planes[GSYS_GRID_MAX_LAYERS];
     gsys_bytes data;
@@ -224,14 +229,14 @@ struct gsys_grid {
     // use it to drop caches, and never to decide a result.
     uint64_t restore_count;
 
-    uint32_t flags, chunks_per_tick, lockstep_delay;
+    uint32_t flags; // the descriptor's, with GSYS_GRID_LOCKSTEP unless it has GSYS_GRID_WHEN_READY
+    uint32_t chunks_per_tick, lockstep_delay;
     uint64_t memory_limit;
     gsys_grid_generate_fn *generate;
     void *user;
     grid_transfer *transfer; // NULL without a store
 
     grid_shortcuts shortcuts;
-    grid_events published;
     uint64_t last_stamp;
     grid_written written;
     uint64_t sight_tests;
@@ -285,6 +290,19 @@ static inline uint32_t grid_locate(const gsys_grid *grid, int32_t x, int32_t y, 
     return grid_in_bounds(shape, x, y) ? grid_slot(grid, chunk_x, chunk_y) : GSYS_NONE;
 }
 
+// The same two for searches, to which a chunk that is leaving is not loaded.
+static inline uint32_t grid_unless_leaving(const gsys_grid *grid, uint32_t slot) {
+    return slot != GSYS_NONE && (grid->state.chunks.data[slot].flags & GRID_LEAVING) ? GSYS_NONE : slot;
+}
+
+static inline uint32_t grid_open_slot(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
+    return grid_unless_leaving(grid, grid_slot(grid, chunk_x, chunk_y));
+}
+
+static inline uint32_t grid_locate_open(const gsys_grid *grid, int32_t x, int32_t y, uint32_t *index) {
+    return grid_unless_leaving(grid, grid_locate(grid, x, y, index));
+}
+
 // Where no obstacle stands, a chunk's height has no cells of its own, and is its terrain.
 static inline const grid_plane *grid_plane_of(const gsys_grid *grid, uint32_t layer, uint32_t slot) {
     const grid_plane *plane = &grid->state.layers[layer].planes.data[slot];
@@ -325,6 +343,17 @@ static inline bool grid_is_built_on(const gsys_grid *grid, uint32_t slot, uint32
     int32_t terrain = (int16_t)grid_bits(grid_plane_of(grid, GSYS_GRID_TERRAIN, slot), 1, index);
     return grid_height(grid, slot, index) > terrain;
 }
+
+// ---- Obstacles ----
+
+// The height of a box's roof over a cell with this terrain. It may be below the terrain.
+static inline int32_t grid_top_of(const gsys_grid_box *box, int32_t terrain) {
+    return box->flags & GSYS_GRID_ABOVE_GROUND ? GSYS_MIN(terrain + box->top, INT16_MAX) : box->top;
+}
+
+// `bytes` has one for each of `cells`, which lie in one chunk. Zeroes those that an obstacle covers.
+void gsys_grid_zero_under_obstacles(const gsys_grid *grid, gsys_grid_rect cells, uint8_t *bytes,
+                                    size_t row_stride);
 
 // ---- What changed ----
 //

@@ -37,25 +37,37 @@ void gsys_grid_fit_heights(gsys_grid *grid, uint32_t slot) {
 
 // ---- Height ----
 
+// `heights` starts at cell `first` of the chunk.
+static void raise_row(int16_t *heights, uint32_t count, const gsys_grid_box *box, const grid_plane *terrain,
+                      uint32_t first) {
+    if (!(box->flags & GSYS_GRID_ABOVE_GROUND)) {
+        int16_t top = (int16_t)box->top;
+        for (uint32_t x = 0; x < count; x++) heights[x] = (int16_t)GSYS_MAX(heights[x], top);
+        return;
+    }
+    for (uint32_t x = 0; x < count; x++) {
+        int32_t top = grid_top_of(box, (int16_t)grid_bits(terrain, 1, first + x));
+        heights[x] = (int16_t)GSYS_MAX(heights[x], top);
+    }
+}
+
 static void raise_piece(gsys_grid *grid, const grid_piece *piece) {
     const grid_obstacles *obstacles = &grid->state.obstacles;
     const grid_plane *plane = grid_own_plane(grid, GSYS_GRID_HEIGHT, piece->slot);
     if (plane->cells.count == 0) return;
     uint32_t edge = grid->state.shape.edge;
-    int16_t *heights = (int16_t *)(void *)plane->cells.data + piece->first;
-    for (uint32_t row = 0; row < piece->height; row++) {
-        grid_copy_heights(heights + row * edge, grid_own_plane(grid, GSYS_GRID_TERRAIN, piece->slot),
-                          piece->first + row * edge, piece->width);
-    }
+    const grid_plane *terrain = grid_own_plane(grid, GSYS_GRID_TERRAIN, piece->slot);
+    int16_t *heights = (int16_t *)(void *)plane->cells.data;
+    for (uint32_t row = 0, first = piece->first; row < piece->height; row++, first += edge)
+        grid_copy_heights(heights + first, terrain, first, piece->width);
     grid_area_search search = grid_areas_search(&obstacles->areas, piece->cells);
     for (uint32_t found; (found = gsys_grid_areas_next(&search)) != GSYS_NONE;) {
-        gsys_grid_rect under = grid_rect_clip(obstacles->boxes.data[found].rect, piece->cells);
-        int16_t top = (int16_t)obstacles->boxes.data[found].top;
-        for (int32_t y = under.y0 - piece->cells.y0; y <= under.y1 - piece->cells.y0; y++) {
-            int16_t *row = heights + (uint32_t)y * edge;
-            for (int32_t x = under.x0 - piece->cells.x0; x <= under.x1 - piece->cells.x0; x++)
-                row[x] = (int16_t)GSYS_MAX(row[x], top);
-        }
+        const gsys_grid_box *box = &obstacles->boxes.data[found];
+        gsys_grid_rect under = grid_rect_clip(box->rect, piece->cells);
+        uint32_t first = piece->first + (uint32_t)(under.y0 - piece->cells.y0) * edge +
+                         (uint32_t)(under.x0 - piece->cells.x0);
+        for (uint64_t rows = grid_rect_height(under); rows > 0; rows--, first += edge)
+            raise_row(heights + first, (uint32_t)grid_rect_width(under), box, terrain, first);
     }
 }
 

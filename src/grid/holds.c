@@ -4,9 +4,16 @@
 // suspects.
 #include "parts.h"
 
-// Squared, in chunks. The extra half chunk makes small circles round, and gives a radius of 1 its corners.
-static uint64_t reach_of(uint64_t radius) {
-    return radius * (radius + 1);
+// An offset in chunks along one axis, after a step of one chunk towards 0.
+static int64_t step_nearer(int64_t offset) {
+    return offset - (offset > 0) + (offset < 0);
+}
+
+// Whether a chunk has a cell within the radius of some cell in the focus's chunk. Their nearest cells are
+// further apart than the whole chunks between them, so the comparison is strict.
+static bool is_within(int64_t dx, int64_t dy, int64_t radius) {
+    int64_t between_x = step_nearer(dx), between_y = step_nearer(dy);
+    return between_x * between_x + between_y * between_y < radius * radius || (dx == 0 && dy == 0);
 }
 
 uint32_t gsys_grid_hold_distance(const grid_hold *hold, int32_t chunk_x, int32_t chunk_y) {
@@ -14,8 +21,10 @@ uint32_t gsys_grid_hold_distance(const grid_hold *hold, int32_t chunk_x, int32_t
         return grid_rect_holds(hold->chunks, grid_rect_at(chunk_x, chunk_y)) ? GRID_PINNED : GSYS_NONE;
     int64_t dx = (int64_t)chunk_x - hold->chunks.x0, dy = (int64_t)chunk_y - hold->chunks.y0;
     uint64_t squared = (uint64_t)(dx * dx + dy * dy);
-    if (squared <= reach_of(hold->radius)) return (uint32_t)squared + 1;
-    return squared <= reach_of(hold->radius + 1) ? GRID_MARGIN + (uint32_t)squared : GSYS_NONE;
+    if (is_within(dx, dy, hold->radius)) return (uint32_t)squared + 1;
+    // It is kept if the focus would want it from a neighbouring chunk, a diagonal one included.
+    bool is_kept = is_within(step_nearer(dx), step_nearer(dy), hold->radius);
+    return is_kept ? GRID_MARGIN + (uint32_t)squared : GSYS_NONE;
 }
 
 uint32_t gsys_grid_nearest_hold(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {

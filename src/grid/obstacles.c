@@ -1,11 +1,12 @@
-// Obstacles: boxes that raise the height of the cells under them.
+// Obstacles: boxes that block walking on the cells under them, and raise their height.
 //
 // They belong to the grid and not to a chunk. A chunk finds those that stand on it through the index of
 // areas.
 #include "parts.h"
 
 static gsys_result check_box(const gsys_grid *grid, const gsys_grid_box *box) {
-    if (!box || box->top < INT16_MIN || box->top > INT16_MAX || box->reserved) return GSYS_ERR_ARGUMENT;
+    if (!box || box->flags > GSYS_GRID_ABOVE_GROUND) return GSYS_ERR_ARGUMENT;
+    if (box->top < (box->flags ? 0 : INT16_MIN) || box->top > INT16_MAX) return GSYS_ERR_ARGUMENT;
     return gsys_grid_check_rect(grid, &box->rect);
 }
 
@@ -103,13 +104,27 @@ gsys_grid_obstacle gsys_grid_obstacle_at(const gsys_grid *grid, int32_t x, int32
     grid_area_search search = grid_areas_search(&obstacles->areas, grid_rect_at(x, y));
     uint32_t best = GSYS_NONE;
     int32_t best_top = INT32_MIN;
+    int64_t terrain = 0;
+    gsys_grid_get(grid, GSYS_GRID_TERRAIN, x, y, &terrain);
     for (uint32_t slot; (slot = gsys_grid_areas_next(&search)) != GSYS_NONE;) {
-        int32_t top = obstacles->boxes.data[slot].top;
+        int32_t top = grid_top_of(&obstacles->boxes.data[slot], (int32_t)terrain);
         if (top < best_top || (top == best_top && slot > best)) continue;
         best = slot;
         best_top = top;
     }
     return best == GSYS_NONE ? 0 : gsys_slots_handle(&obstacles->slots, best);
+}
+
+void gsys_grid_zero_under_obstacles(const gsys_grid *grid, gsys_grid_rect cells, uint8_t *bytes,
+                                    size_t row_stride) {
+    const grid_obstacles *obstacles = &grid->state.obstacles;
+    grid_area_search search = grid_areas_search(&obstacles->areas, cells);
+    for (uint32_t slot; (slot = gsys_grid_areas_next(&search)) != GSYS_NONE;) {
+        gsys_grid_rect under = grid_rect_clip(obstacles->boxes.data[slot].rect, cells);
+        for (int32_t row = under.y0 - cells.y0; row <= under.y1 - cells.y0; row++)
+            memset(bytes + (size_t)row * row_stride + (under.x0 - cells.x0), 0,
+                   (size_t)grid_rect_width(under));
+    }
 }
 
 // ---- Saving ----

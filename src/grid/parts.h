@@ -197,6 +197,12 @@ gsys_result gsys_grid_install_blanks(gsys_grid *grid, gsys_grid_rect rect, uint3
 void gsys_grid_touch(gsys_grid *grid, uint32_t slot, uint32_t layers);
 void gsys_grid_journal(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers);
 
+// The same as touching, for a change that the store need not have.
+void gsys_grid_note_change(gsys_grid *grid, uint32_t slot, uint32_t layers);
+
+// Starts a chunk's departure or calls it off, and tells the host and the searches. Takes room for an event.
+void gsys_grid_set_leaving(gsys_grid *grid, uint32_t slot, bool is_leaving);
+
 // Gives a chunk a new stamp and links it, after any change to how its planes are kept.
 void gsys_grid_restamp(gsys_grid *grid, uint32_t slot);
 void gsys_grid_rehash(gsys_grid *grid, uint32_t slot);
@@ -318,6 +324,26 @@ gsys_result gsys_grid_stream(gsys_grid *grid, grid_trouble *trouble);
 gsys_result gsys_grid_depart(gsys_grid *grid, grid_trouble *trouble);
 gsys_result gsys_grid_arrive(gsys_grid *grid, grid_trouble *trouble);
 
+// ---- The generator (generator.c) ----
+
+#define GRID_DRAFTS_AT_ONCE 64
+
+// Adds a draft of defaults to `drafts`; or gives one the cells that the generator writes to.
+gsys_result gsys_grid_add_draft(gsys_grid *grid, uint64_t chunk);
+gsys_result gsys_grid_expand_draft(gsys_grid *grid, grid_draft *draft);
+void gsys_grid_discard_drafts(gsys_grid *grid);
+
+// Generates the sound drafts whose origin is GSYS_GRID_EVENT_GENERATED. A failure stays in the draft.
+void gsys_grid_run_generator(gsys_grid *grid);
+
+// Notes a failure under its chunk's name: that of `cause`, or with NULL the generator's.
+void gsys_grid_name_failure(const grid_draft *draft, const gsys_error *cause, grid_trouble *trouble);
+
+// These fill the layers that loaded chunks lack. The first two fail only for want of memory.
+gsys_result gsys_grid_fill_in_update(gsys_grid *grid, grid_trouble *trouble);
+gsys_result gsys_grid_fill_in_load(gsys_grid *grid, uint32_t layers);
+gsys_result gsys_grid_fill_before_edit(gsys_grid *grid, uint32_t layer, gsys_grid_rect rect);
+
 // ---- Stored chunks (format.c) ----
 
 // A chunk's cells and data as a snapshot holds them, which do not depend on how its planes are kept.
@@ -330,6 +356,9 @@ typedef struct grid_stored_layers {
     uint32_t types[GSYS_GRID_MAX_LAYERS];
     uint32_t numbers[GSYS_GRID_MAX_LAYERS]; // in this grid, or GSYS_NONE
 } grid_stored_layers;
+
+// A bit for each of the grid's layers that they lack.
+uint32_t gsys_grid_layers_lacking(const gsys_grid *grid, const grid_stored_layers *layers);
 
 // Starts with the built-in layers, and reads how many of the host's follow. Then match each of those.
 uint32_t gsys_grid_begin_layers(grid_stored_layers *layers, gsys_reader *reader);

@@ -134,21 +134,20 @@ static void review_suspects(gsys_grid *grid) {
     uint32_t left = 0;
     gsys_order_u64(state->suspects.data, state->suspects.count);
     for (uint32_t i = 0; i < state->suspects.count; i++) {
-        grid_chunk *chunk = grid_write_chunk(grid, gsys_map_get(&state->slots, state->suspects.data[i]));
+        uint32_t slot = gsys_map_get(&state->slots, state->suspects.data[i]);
+        grid_chunk *chunk = grid_write_chunk(grid, slot);
         bool is_held =
             !(chunk->flags & GRID_CROWDED) && gsys_grid_nearest_hold(grid, chunk->x, chunk->y) != GSYS_NONE;
         chunk->flags &= ~(uint32_t)GRID_CROWDED;
         if (is_held || (!grid->transfer && (chunk->flags & GRID_DIRTY))) {
-            if (chunk->flags & GRID_LEAVING)
-                grid_push_event(grid, GSYS_GRID_EVENT_STAYING, chunk->x, chunk->y, GSYS_OK);
-            chunk->flags &= ~(uint32_t)(GRID_SUSPECT | GRID_LEAVING | GRID_TOLD);
+            gsys_grid_set_leaving(grid, slot, false);
+            chunk->flags &= ~(uint32_t)GRID_SUSPECT;
             continue;
         }
         state->suspects.data[left++] = state->suspects.data[i];
         if ((chunk->flags & GRID_LEAVING) || state->stream.departures >= grid->chunks_per_tick) continue;
         state->stream.departures++;
-        chunk->flags |= GRID_LEAVING;
-        grid_push_event(grid, GSYS_GRID_EVENT_LEAVING, chunk->x, chunk->y, GSYS_OK);
+        gsys_grid_set_leaving(grid, slot, true);
     }
     state->suspects.count = left;
 }

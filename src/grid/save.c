@@ -1,9 +1,9 @@
 // Snapshots, hashes and checkpoints of a grid.
 //
 // The stored form: the shape, the layers, streaming, obstacles, markers and watches, foci and pins, the
-// loaded chunks in slot order, the journal, and the pending events. A load works out the heights, the
-// steepness and every index again. The hash is of the same bytes, with each chunk's own hash in place of its
-// contents.
+// loaded chunks in slot order, the journal, the pending events and the published ones. A load works out the
+// heights, the steepness and every index again. The hash is of the same bytes, with each chunk's own hash in
+// place of its contents.
 #include "transfer.h"
 
 // ---- Checkpoints ----
@@ -53,6 +53,7 @@ static void walk_grid_state(gsys_walk *walk, void *data) {
     gsys_map_walk(walk, &state->requested);
     gsys_walk_array(walk, &state->outgoing_bytes);
     gsys_walk_array(walk, &state->pending);
+    gsys_walk_array(walk, &state->published);
     gsys_walk_value(walk, &state->change_count);
     gsys_walk_value(walk, &state->journal);
 }
@@ -60,7 +61,6 @@ static void walk_grid_state(gsys_walk *walk, void *data) {
 static void commit_grid(gsys_instance *instance) {
     gsys_grid *grid = (gsys_grid *)instance;
     grid->restore_count++;
-    grid->published.count = 0;
     grid->stalled = false;
     gsys_grid_forget_reads(grid);
     if (!grid->is_loading) return;
@@ -100,6 +100,7 @@ static void write_stream(const grid_state *state, gsys_writer *writer) {
     gsys_write_u32(writer, state->stream.loads);
     gsys_write_u32(writer, state->stream.departures);
     gsys_write_u32(writer, state->stream.missing_count);
+    gsys_write_u64(writer, state->stream.fill_due);
     gsys_write_u8(writer, (uint8_t)(outgoing->active * OUTGOING_ACTIVE | outgoing->is_flush * OUTGOING_FLUSH |
                                     outgoing->failed * OUTGOING_FAILED));
     if (outgoing->active) {
@@ -131,6 +132,7 @@ static void write_all(const gsys_grid *grid, gsys_writer *writer, bool hashing) 
         gsys_write_u64(writer, grid_key(chunk->x, chunk->y));
         gsys_write_u8(writer, (uint8_t)(chunk->flags & GRID_SAVED_FLAGS));
         gsys_write_u32(writer, chunk->changed_layers);
+        gsys_write_u32(writer, chunk->unfilled_layers);
         if (hashing) {
             gsys_write_u64(writer,
                            chunk->flags & GRID_HASHED ? chunk->hash : gsys_grid_hash_contents(grid, slot));
@@ -143,10 +145,8 @@ static void write_all(const gsys_grid *grid, gsys_writer *writer, bool hashing) 
         gsys_write_bytes(writer, grid_change_at(grid, number), sizeof(grid_change));
     }
     // A watch's event is published by the update that makes it, so none is pending.
-    gsys_write_u32(writer, state->pending.count);
-    for (uint32_t i = 0; i < state->pending.count; i++) {
-        gsys_write_bytes(writer, &state->pending.data[i], offsetof(gsys_grid_event, reserved));
-    }
+    gsys_write_events(writer, &state->pending, gsys_grid_event, layers);
+    gsys_write_events(writer, &state->published, gsys_grid_event, target_id);
 }
 
 static void write_grid(const gsys_instance *instance, gsys_writer *writer) {
@@ -225,6 +225,7 @@ static gsys_result read_stream(gsys_grid *grid, gsys_reader *reader) {
     stream->loads = gsys_read_u32(reader);
     stream->departures = gsys_read_u32(reader);
     stream->missing_count = gsys_read_u32(reader);
+    if (reader->version >= 2) stream->fill_due = gsys_read_u64(reader);
     uint32_t flags = gsys_read_u8(reader);
     gsys_error cause;
     if (gsys_grid_check_revision(grid, &cause) != GSYS_OK)
@@ -248,9 +249,13 @@ static gsys_result read_chunk(gsys_grid *grid, const grid_stored_layers *stored,
     grid_state *state = &grid->state;
     uint64_t key = gsys_read_u64(reader);
     uint32_t flags = gsys_read_u8(reader), changed = renumber_layers(stored, gsys_read_u32(reader));
+    uint32_t unfilled = reader->version >= 2 ? renumber_layers(stored, gsys_read_u32(reader)) : 0;
     bool is_new = is_chunk_key(grid, key) && gsys_map_get(&state->slots, key) == GSYS_NONE;
     bool is_consistent = flags <= GRID_SAVED_FLAGS && (flags & (GRID_LEAVING | GRID_TOLD)) != GRID_TOLD;
-    if (!gsys_read_check(reader, is_new && is_consistent, "chunk")) return reader->result;
+    bool lacks_built_in = unfilled & ((1u << GRID_BUILT_IN_LAYERS) - 1);
+    if (!gsys_read_check(reader, is_new && is_consistent && !lacks_built_in, "chunk")) return reader->result;
+    // No update of a resident grid would call the departure off.
+    if (grid_is_resident(grid)) flags &= ~(uint32_t)(GRID_LEAVING | GRID_TOLD);
 
     grid_draft draft;
     gsys_grid_start_draft(grid, &draft, grid_unkey(key).x, grid_unkey(key).y);
@@ -261,6 +266,8 @@ static gsys_result read_chunk(gsys_grid *grid, const grid_stored_layers *stored,
     GSYS_TRY(reader->result);
     uint32_t slot = state->chunks.count - 1;
     state->chunks.data[slot].changed_layers = changed;
+    state->chunks.data[slot].unfilled_layers = unfilled | draft.unfilled_layers;
+    if (state->chunks.data[slot].unfilled_layers) state->stream.has_unfilled = true;
     if (changed) gsys_array_push(&state->changed, key);
     gsys_grid_suspect(grid, slot);
     return GSYS_OK;
@@ -280,20 +287,23 @@ static gsys_result read_journal(grid_state *state, const grid_stored_layers *sto
     return reader->result;
 }
 
-static gsys_result read_events(gsys_grid *grid, const grid_stored_layers *stored, gsys_reader *reader) {
-    const size_t size = offsetof(gsys_grid_event, reserved);
-    grid_events *pending = &grid->state.pending;
-    uint32_t count = gsys_read_count(reader, size);
-    GSYS_TRY(gsys_read_try(reader, gsys_array_resize(&grid->base.env, pending, count)));
-    for (uint32_t i = 0; i < count; i++) {
-        gsys_read_bytes(reader, &pending->data[i], size);
-        pending->data[i].layers = renumber_layers(stored, pending->data[i].layers);
-        gsys_read_check(reader,
-                        pending->data[i].kind >= GSYS_GRID_EVENT_LOADED &&
-                            pending->data[i].kind <= GSYS_GRID_EVENT_FLUSHED,
-                        "event");
+static gsys_result adopt_events(grid_events *events, uint32_t last_kind, const grid_stored_layers *stored,
+                                gsys_reader *reader) {
+    for (uint32_t i = 0; i < events->count; i++) {
+        gsys_grid_event *event = &events->data[i];
+        event->layers = renumber_layers(stored, event->layers);
+        gsys_read_check(reader, event->kind >= GSYS_GRID_EVENT_LOADED && event->kind <= last_kind, "event");
     }
     return reader->result;
+}
+
+static gsys_result read_events(gsys_grid *grid, const grid_stored_layers *stored, gsys_reader *reader) {
+    grid_state *state = &grid->state;
+    GSYS_TRY(gsys_read_events(reader, &grid->base.env, &state->pending, gsys_grid_event, layers));
+    GSYS_TRY(adopt_events(&state->pending, GSYS_GRID_EVENT_FLUSHED, stored, reader));
+    if (reader->version < 2) return GSYS_OK;
+    GSYS_TRY(gsys_read_events(reader, &grid->base.env, &state->published, gsys_grid_event, target_id));
+    return adopt_events(&state->published, GSYS_GRID_EVENT_LOST, stored, reader);
 }
 
 static gsys_result read_all(gsys_grid *grid, const grid_state *old, gsys_reader *reader) {
@@ -310,7 +320,8 @@ static gsys_result read_all(gsys_grid *grid, const grid_state *old, gsys_reader 
     for (uint32_t i = 0; i < count; i++) GSYS_TRY(read_chunk(grid, &stored, reader));
     gsys_grid_refresh_whole_sky(grid);
     GSYS_TRY(read_journal(&grid->state, &stored, reader));
-    return read_events(grid, &stored, reader);
+    GSYS_TRY(read_events(grid, &stored, reader));
+    return gsys_read_try(reader, gsys_grid_fill_in_load(grid, gsys_grid_layers_lacking(grid, &stored)));
 }
 
 // The new state is built in the old one's place, by the same code that installs chunks in a game. Spare
@@ -335,7 +346,7 @@ static void abort_grid(gsys_instance *instance, void *staged) {
 }
 
 const gsys_module gsys_grid_module = {.name = "grid",
-                                      .version = 1,
+                                      .version = 2,
                                       .size = sizeof(gsys_grid),
                                       .state_offset = offsetof(gsys_grid, state),
                                       .state_size = sizeof(grid_state),

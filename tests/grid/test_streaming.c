@@ -55,7 +55,7 @@ TEST(data_set_when_a_chunk_is_leaving_comes_back_with_it) {
 }
 
 TEST(an_edit_made_while_a_chunk_is_being_written_is_stored_too) {
-    start(DESC(.runner = &world.runner.calls));
+    start(DESC(.flags = GSYS_GRID_WHEN_READY, .runner = &world.runner.calls));
     walk_to(0);
     build(1);
     assert_ok(gsys_grid_move_focus(world.grid, world.focus, FAR, 0));

@@ -314,7 +314,8 @@ TEST(a_grid_that_does_not_wait_for_its_thread_loses_no_edit) {
     assert_ok(gsys_grid_thread_create(NULL, &thread));
     assert_ok(gsys_grid_memory_store_create(NULL, &store));
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-    gsys_grid_desc desc = {sizeof desc, .chunk_edge = 8, .store = gsys_grid_memory_store_calls(store),
+    gsys_grid_desc desc = {sizeof desc, GSYS_GRID_WHEN_READY, .chunk_edge = 8,
+                           .store = gsys_grid_memory_store_calls(store),
                            .runner = gsys_grid_thread_runner(thread)};
     assert_ok(gsys_grid_create(&desc, &grid));
     assert_ok(gsys_grid_add_focus(grid, 0, 0, 8, &focus));
