@@ -4,6 +4,8 @@
 // SQLite reads some damage as rows that are absent. The grid knows which records must exist, all but the
 // head; so the head's row is made with the table, holding a placeholder, and its absence is damage too. The
 // rollback journal is used, and not the write-ahead log, so that a commit leaves everything in the one file.
+#include "lock.h"
+
 #include <gsys/sqlite.h>
 
 #include <sqlite3.h>
@@ -16,15 +18,19 @@
 #define FORMAT 1
 #define APPLICATION_ID 1735620979 // "gsys"
 #define PAGE_SIZE 16384
-#define EMPTY_PAGES 2 // the schema and the table
+#define EMPTY_PAGES 3 // the schema, the map of pages that lets the file shrink, and the table
 #define BUSY_WAIT_MS 2000
+#define BUSY_PAUSE_MS 10
 #define NO_HEAD_YET "this store has never been written to"
 
 struct gsys_sqlite {
     gsys_grid_store calls;
     gsys_allocator allocator;
     char *path;
+    char *lock_path; // NULL unless the lock is held
+    intptr_t lock;
     sqlite3 *db;
+    int waited_ms; // for other programs, since a write began or a read succeeded
     sqlite3_stmt *select, *insert, *delete;
     int64_t data_version; // when the head was last read; another connection's commit changes it
     ZSTD_CCtx *compressor;
@@ -55,6 +61,8 @@ static gsys_result fail(gsys_error *error, gsys_result result, const char *path,
 // damage.
 static gsys_result check(const gsys_sqlite *sqlite, int code, gsys_error *error) {
     if (code == SQLITE_OK || code == SQLITE_ROW || code == SQLITE_DONE) return GSYS_OK;
+    if (code == SQLITE_BUSY)
+        return fail(error, GSYS_ERR_IO, sqlite->path, "another program is keeping the file locked");
     bool is_damage =
         code == SQLITE_CORRUPT || code == SQLITE_NOTADB || code == SQLITE_ERROR || code == SQLITE_CONSTRAINT;
     gsys_result result = is_damage ? GSYS_ERR_CORRUPT : code == SQLITE_NOMEM ? GSYS_ERR_MEMORY : GSYS_ERR_IO;
@@ -74,6 +82,16 @@ static gsys_result ask(const gsys_sqlite *sqlite, const char *sql, int64_t *answ
     gsys_result result = check(sqlite, code, error);
     sqlite3_finalize(statement);
     return result;
+}
+
+// SQLite's busy handler. A whole write shares one deadline, and so does a run of reads.
+static int wait_for_others(void *user, int attempts) {
+    gsys_sqlite *sqlite = user;
+    (void)attempts;
+    if (sqlite->waited_ms >= BUSY_WAIT_MS) return 0;
+    int slept = sqlite3_sleep(BUSY_PAUSE_MS);
+    sqlite->waited_ms += slept > BUSY_PAUSE_MS ? slept : BUSY_PAUSE_MS;
+    return 1;
 }
 
 // ---- Reading ----
@@ -99,6 +117,7 @@ static gsys_result read_record(void *user, uint64_t key, void *out, uint64_t siz
     sqlite3_bind_int64(sqlite->select, 1, (sqlite3_int64)key);
     int code = sqlite3_step(sqlite->select);
     if (code == SQLITE_ROW) {
+        sqlite->waited_ms = 0;
         result = unpack(sqlite, key, out, size, error);
     } else if (code == SQLITE_DONE) {
         result =
@@ -148,7 +167,9 @@ static gsys_result write_records(void *user, const gsys_grid_record *records, ui
                                  const void *bytes, gsys_error *error) {
     gsys_sqlite *sqlite = user;
     int64_t version = 0;
-    gsys_result result = run(sqlite, "BEGIN IMMEDIATE", error);
+    sqlite->waited_ms = 0;
+    // Readers are waited for here, before any work is done, and not each time that the cache spills.
+    gsys_result result = run(sqlite, "BEGIN EXCLUSIVE", error);
     if (result == GSYS_OK) result = ask(sqlite, "PRAGMA data_version", &version, error);
     if (result == GSYS_OK && version != sqlite->data_version) {
         result = fail(error, GSYS_ERR_STATE, sqlite->path, "another program has written to the file");
@@ -198,31 +219,88 @@ static bool is_absence(int system_error) {
 #endif
 }
 
+// SQLite limits a file's full path, and keeps room in that for the journal's suffix.
+static size_t longest_path(const sqlite3_vfs *system) {
+    return (size_t)system->mxPathname - strlen("-journal");
+}
+
+static bool is_too_long(sqlite3_vfs *system, const char *name) {
+    char full[4096] = "";
+    if (strlen(name) > longest_path(system)) return true;
+    system->xFullPathname(system, name, sizeof full - 1, full);
+    return strlen(full) > longest_path(system);
+}
+
+// A host may start a new game on hearing that there is no save, so one that is there must not say so.
+static gsys_result explain_failure_to_open(const gsys_sqlite *sqlite, const char *name, bool must_exist,
+                                           gsys_error *error) {
+    char message[128];
+    int cause = sqlite3_system_errno(sqlite->db);
+    sqlite3_vfs *system = sqlite3_vfs_find(NULL);
+    if (is_too_long(system, name)) {
+        sqlite3_snprintf(sizeof message, message,
+                         "the file's full path is too long: SQLite takes %d bytes at most",
+                         (int)longest_path(system));
+    } else if (!is_absence(cause)) {
+        sqlite3_snprintf(sizeof message, message, "the file cannot be opened (system error %d)", cause);
+    } else if (must_exist) {
+        return fail(error, GSYS_ERR_NOT_FOUND, sqlite->path, "there is no such file");
+    } else {
+        return fail(error, GSYS_ERR_IO, sqlite->path,
+                    "the file cannot be made: its folder is absent or cannot be written to");
+    }
+    return fail(error, GSYS_ERR_IO, sqlite->path, message);
+}
+
 static gsys_result connect_to_file(gsys_sqlite *sqlite, bool must_exist, gsys_error *error) {
     // Some names mean other things to SQLite: ":memory:", and URIs.
     bool is_special = sqlite->path[0] == ':' || strncmp(sqlite->path, "file:", 5) == 0;
     char *name = sqlite3_mprintf("%s%s", is_special ? "./" : "", sqlite->path);
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_PRIVATECACHE | (must_exist ? 0 : SQLITE_OPEN_CREATE);
+    errno = 0; // SQLite reports it even for a failure that did not set it
     int code = name ? sqlite3_open_v2(name, &sqlite->db, flags, NULL) : SQLITE_NOMEM;
+    gsys_result result = code == SQLITE_CANTOPEN ? explain_failure_to_open(sqlite, name, must_exist, error)
+                                                 : check(sqlite, code, error);
     sqlite3_free(name);
-    if (code == SQLITE_CANTOPEN) {
-        // A host may start a new game on hearing that there is no save, so one that is there must not say so.
-        int cause = sqlite3_system_errno(sqlite->db);
-        if (must_exist && is_absence(cause))
-            return fail(error, GSYS_ERR_NOT_FOUND, sqlite->path, "there is no such file");
-        return fail(error, GSYS_ERR_IO, sqlite->path,
-                    is_absence(cause)
-                        ? "the file cannot be made: its folder is absent or cannot be written to"
-                        : "the file cannot be opened");
-    }
-    if (code != SQLITE_OK) return check(sqlite, code, error);
+    if (result != GSYS_OK) return result;
     // A save may come from anyone, so its schema is given nothing to run.
     sqlite3_db_config(sqlite->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
     sqlite3_db_config(sqlite->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(sqlite->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
     sqlite3_db_config(sqlite->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-    sqlite3_busy_timeout(sqlite->db, BUSY_WAIT_MS);
-    return check_header(sqlite, error);
+    sqlite3_busy_handler(sqlite->db, wait_for_others, sqlite);
+    return GSYS_OK;
+}
+
+// The lock's name comes from SQLite's for the file, in which symbolic links are resolved.
+static gsys_result lock_store(gsys_sqlite *sqlite, gsys_error *error) {
+    char *path = sqlite3_mprintf("%s-lock", sqlite3_db_filename(sqlite->db, "main"));
+    if (!path) return check(sqlite, SQLITE_NOMEM, error);
+    gsys_lock_outcome outcome = gsys_lock_file(path, &sqlite->lock);
+    if (outcome == GSYS_LOCK_TAKEN) {
+        sqlite->lock_path = path;
+        return GSYS_OK;
+    }
+    sqlite3_free(path);
+    // Where no journal can be made, no write can succeed, and readers need no lock.
+    if (outcome == GSYS_LOCK_READ_ONLY) return GSYS_OK;
+    if (outcome == GSYS_LOCK_FAILED)
+        return fail(error, GSYS_ERR_IO, sqlite->path,
+                    "the \"-lock\" file beside it cannot be made or locked");
+    return fail(error, GSYS_ERR_STATE, sqlite->path,
+                "the store is already open, in this program or in another copy of it");
+}
+
+// A crash may have torn the header, which SQLite repairs from the journal at its first read. Without a
+// journal nothing is read before the header is checked, since SQLite may write to a database that it reads.
+static gsys_result recover(const gsys_sqlite *sqlite, gsys_error *error) {
+    int has_journal = 0;
+    sqlite3_vfs *system = sqlite3_vfs_find(NULL);
+    const char *journal = sqlite3_filename_journal(sqlite3_db_filename(sqlite->db, "main"));
+    int code = system->xAccess(system, journal, SQLITE_ACCESS_EXISTS, &has_journal);
+    if (code == SQLITE_OK && has_journal)
+        code = sqlite3_exec(sqlite->db, "PRAGMA schema_version", NULL, NULL, NULL);
+    return code == SQLITE_NOTADB ? GSYS_OK : check(sqlite, code, error); // check_header says it better
 }
 
 static const char settings[] =
@@ -234,7 +312,9 @@ static const char settings[] =
     "PRAGMA synchronous = EXTRA;" // syncs the journal's removal, which is the commit
     "PRAGMA fullfsync = ON";
 
-static const char creation[] = "BEGIN IMMEDIATE;"
+// The transaction is deferred, because auto_vacuum can be chosen only before the first page is made.
+static const char creation[] = "BEGIN;"
+                               "PRAGMA auto_vacuum = FULL;"
                                "PRAGMA application_id = %d;"
                                "PRAGMA user_version = %d;"
                                "CREATE TABLE records (key INTEGER PRIMARY KEY, frame BLOB);"
@@ -269,6 +349,9 @@ static gsys_result set_up(gsys_sqlite *sqlite, const gsys_sqlite_desc *desc, gsy
     if (!sqlite->path || !sqlite->compressor || !sqlite->decompressor)
         return check(sqlite, SQLITE_NOMEM, error);
     gsys_result result = connect_to_file(sqlite, desc->flags & GSYS_SQLITE_MUST_EXIST, error);
+    if (result == GSYS_OK) result = lock_store(sqlite, error);
+    if (result == GSYS_OK) result = recover(sqlite, error);
+    if (result == GSYS_OK) result = check_header(sqlite, error);
     if (result == GSYS_OK) result = set_up_file(sqlite, desc, error);
     if (result == GSYS_OK)
         result = prepare(sqlite, "SELECT frame FROM records WHERE key = ?", &sqlite->select, error);
@@ -329,6 +412,8 @@ gsys_result gsys_sqlite_destroy(gsys_sqlite *sqlite) {
     sqlite3_finalize(sqlite->insert);
     sqlite3_finalize(sqlite->delete);
     sqlite3_close(sqlite->db);
+    if (sqlite->lock_path) gsys_unlock_file(sqlite->lock_path, sqlite->lock);
+    sqlite3_free(sqlite->lock_path);
     sqlite3_free(sqlite->frame);
     sqlite3_free(sqlite->path);
     ZSTD_freeCCtx(sqlite->compressor);

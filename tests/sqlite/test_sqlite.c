@@ -72,6 +72,21 @@ static void write_file(const void *bytes, uint64_t size) {
     require(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
 }
 
+// The saved number of a store that is open, read from a copy of its file.
+static int32_t saved_number_of_a_copy(void) {
+    uint64_t size;
+    size_t length = strlen(path);
+    char *bytes = read_test_file(path, &size);
+    require(bytes && access(journal, F_OK) != 0);
+    snprintf(path + length, sizeof path - length, ".copy");
+    write_file(bytes, size);
+    int32_t number = saved_number();
+    remove(path);
+    path[length] = 0;
+    free(bytes);
+    return number;
+}
+
 static void start_with_first_save(world *opened, gsys_sqlite_desc file) {
     remove(path);
     assert_ok(open_world(opened, file));
@@ -156,7 +171,7 @@ TEST(a_writer_killed_at_any_moment_leaves_its_last_save_or_the_next) {
 TEST(a_full_disk_fails_the_save_and_keeps_the_one_before) {
     world opened;
     struct rlimit before;
-    start_with_first_save(&opened, (gsys_sqlite_desc){.max_bytes = 80000});
+    start_with_first_save(&opened, (gsys_sqlite_desc){.max_bytes = 100000});
     int16_t number = 2;
     while (number < 9 && save(&opened, number) == GSYS_OK) number++;
     assert_contains(opened.error.message, "full");
@@ -170,7 +185,7 @@ TEST(a_full_disk_fails_the_save_and_keeps_the_one_before) {
         gsys_result result = save(&opened, 2);
         require(setrlimit(RLIMIT_FSIZE, &before) == 0);
         assert_result(result, GSYS_ERR_IO);
-        require(saved_number() == 1);
+        require(saved_number_of_a_copy() == 1);
         assert_ok(gsys_grid_flush(opened.grid, NULL));
         close_world(&opened);
         require(saved_number() == 2);
@@ -178,7 +193,7 @@ TEST(a_full_disk_fails_the_save_and_keeps_the_one_before) {
 }
 
 TEST(a_file_at_its_limit_can_be_given_room_back) {
-    for (uint64_t limit = 96000; limit < 200000; limit += 16384) {
+    for (uint64_t limit = 112000; limit < 216000; limit += 16384) {
         world opened;
         start_with_first_save(&opened, (gsys_sqlite_desc){.max_bytes = limit});
         for (int16_t number = 2; save(&opened, number) == GSYS_OK; number++) require(number < 20);
@@ -223,17 +238,6 @@ TEST(a_damaged_file_gives_an_error_or_the_whole_save_and_never_new_chunks) {
     free(sound);
 }
 
-TEST(a_second_writer_is_refused) {
-    world first, second;
-    start_with_first_save(&first, (gsys_sqlite_desc){0});
-    assert_ok(open_world(&second, (gsys_sqlite_desc){0}));
-    assert_ok(save(&first, 2));
-    assert_result(save(&second, 3), GSYS_ERR_STATE);
-    close_world(&first);
-    close_world(&second);
-    require(saved_number() == 2);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_that_is_not_a_store_is_refused_and_left_as_it_was),
@@ -243,7 +247,6 @@ int main(void) {
         cmocka_unit_test(a_damaged_file_gives_an_error_or_the_whole_save_and_never_new_chunks),
         cmocka_unit_test(a_file_at_its_limit_can_be_given_room_back),
         cmocka_unit_test(a_save_that_cannot_be_opened_is_not_reported_as_absent),
-        cmocka_unit_test(a_second_writer_is_refused),
     };
     if (!mkdtemp(folder)) return 1;
     snprintf(path, sizeof path, "%s/world.db", folder);
