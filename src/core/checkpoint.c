@@ -145,6 +145,8 @@ gsys_result gsys_checkpoint_restore(const gsys_checkpoint *checkpoint) {
     for (uint32_t i = 0; i < count; i++) {
         gsys_instance *one = held[i].instance;
         if (held[i].mirror) GSYS_TRY(one->module->mirroring->reserve_restore(one, held[i].mirror));
+        if (one->module->prepare_restore && reserve.result == GSYS_OK)
+            GSYS_TRY(one->module->prepare_restore(one, &reserve));
         walk_instance(&reserve, one);
     }
     GSYS_TRY(reserve.result);

@@ -10,8 +10,20 @@ void *gsys_instance_create(const gsys_module *module, const gsys_host *host, gsy
 void gsys_instance_destroy(gsys_instance *instance) {
     for (gsys_checkpoint_entry *entry = instance->checkpoints; entry; entry = entry->next)
         entry->instance = NULL;
+    for (gsys_dependent *one = instance->dependents; one; one = one->next) one->destroyed(one->user);
     gsys_walk_free(&instance->env, instance->module->walk, gsys_instance_state(instance));
     gsys_env_destroy(&instance->env, instance->module->size);
+}
+
+void gsys_instance_add_dependent(gsys_instance *instance, gsys_dependent *dependent) {
+    dependent->next = instance->dependents;
+    instance->dependents = dependent;
+}
+
+void gsys_instance_remove_dependent(gsys_instance *instance, const gsys_dependent *dependent) {
+    gsys_dependent **link = &instance->dependents;
+    while (*link && *link != dependent) link = &(*link)->next;
+    if (*link) *link = dependent->next;
 }
 
 gsys_result gsys_instance_save(const gsys_instance *instance, void *out, uint64_t capacity, uint64_t *size) {

@@ -47,6 +47,9 @@ typedef struct gsys_module {
     void (*commit)(gsys_instance *instance);
     // Optional: undoes what `prepare` did outside `staged`, when it or another part has failed.
     void (*abort)(gsys_instance *instance, void *staged);
+    // Optional: runs before a restore, with a walk that stands at the checkpoint's copy of the state. It
+    // changes nothing visible, and `commit` follows unless the restore fails.
+    gsys_result (*prepare_restore)(gsys_instance *instance, const gsys_walk *copy);
     const gsys_mirroring *mirroring; // optional
 } gsys_module;
 
@@ -59,6 +62,15 @@ typedef struct gsys_checkpoint_entry {
     uint32_t epoch;
 } gsys_checkpoint_entry;
 
+// Lets an instance that rests on another, as an encounter does on its index, learn of removals there.
+typedef struct gsys_dependent {
+    struct gsys_dependent *next;
+    // Runs while the member still exists, and only reads the instance that has it.
+    void (*removing)(void *user, uint64_t member);
+    void (*destroyed)(void *user);
+    void *user;
+} gsys_dependent;
+
 struct gsys_instance {
     gsys_env env;
     const gsys_module *module;
@@ -70,6 +82,7 @@ struct gsys_instance {
     // hashed and checkpointed with it.
     gsys_instance *inner;
     gsys_checkpoint_entry *checkpoints; // the first of those that hold this instance
+    gsys_dependent *dependents;         // the first of a list
 };
 
 // Allocates a zeroed instance. Returns NULL, and the cause in `result`, when it cannot.
@@ -77,6 +90,9 @@ void *gsys_instance_create(const gsys_module *module, const gsys_host *host, gsy
 
 // Frees the state and the instance. The module has checked `busy`, and freed what it keeps outside the state.
 void gsys_instance_destroy(gsys_instance *instance);
+
+void gsys_instance_add_dependent(gsys_instance *instance, gsys_dependent *dependent);
+void gsys_instance_remove_dependent(gsys_instance *instance, const gsys_dependent *dependent);
 
 // gsys_x_save, gsys_x_load, gsys_x_hash and gsys_x_memory. Each takes NULL.
 gsys_result gsys_instance_save(const gsys_instance *instance, void *out, uint64_t capacity, uint64_t *size);
