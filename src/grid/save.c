@@ -170,6 +170,28 @@ static gsys_result read_shape(grid_shape *shape, gsys_reader *reader) {
     return reader->result;
 }
 
+typedef struct saved_layer {
+    const char *name;
+    uint32_t type, default_bits;
+} saved_layer;
+
+// `absent` has a bit for each saved layer to add. Each gets the number that it was saved with, if that is
+// free. The others take the numbers between.
+static gsys_result add_saved_layers(gsys_grid *grid, const saved_layer *saved, uint32_t absent,
+                                    gsys_reader *reader) {
+    while (absent) {
+        uint32_t next = grid->state.layer_count, chosen = gsys_lowest_bit(absent);
+        if (chosen > next) chosen = gsys_highest_bit(absent);
+        if ((uint64_t)absent >> next & 1) chosen = next;
+        absent &= ~(1u << chosen);
+        const saved_layer *layer = &saved[chosen];
+        gsys_result result = gsys_grid_add_layer(grid, layer->name, layer->type, layer->default_bits);
+        gsys_read_check(reader, result != GSYS_ERR_EXISTS, "layer");
+        GSYS_TRY(gsys_read_try(reader, result));
+    }
+    return GSYS_OK;
+}
+
 // The grid keeps its own layers, and gains the others.
 static gsys_result read_layers(gsys_grid *grid, const grid_state *old, grid_stored_layers *stored,
                                gsys_reader *reader) {
@@ -178,16 +200,29 @@ static gsys_result read_layers(gsys_grid *grid, const grid_state *old, grid_stor
         GSYS_TRY(gsys_read_try(reader, gsys_grid_add_layer(grid, name, old->layers[layer].type,
                                                            old->layers[layer].default_bits)));
     }
-    for (uint32_t left = gsys_grid_begin_layers(stored, reader); left > 0; left--) {
+    saved_layer saved[GSYS_GRID_MAX_LAYERS] = {{0}};
+    uint32_t count = GRID_BUILT_IN_LAYERS + gsys_grid_begin_layers(stored, reader), absent = 0;
+    for (uint32_t i = GRID_BUILT_IN_LAYERS; i < count; i++) {
         const char *name = gsys_read_string(reader);
         uint32_t type = gsys_read_u8(reader), bits = gsys_read_u32(reader);
         bool is_sound = gsys_name_check(name) == GSYS_OK && (uint64_t)bits >> (8 << grid_shift_of(type)) == 0;
-        if (!gsys_read_check(reader, is_sound, "layer")) break;
-        if (gsys_names_find(&grid->state.layer_names, name) == GSYS_NONE)
-            GSYS_TRY(gsys_read_try(reader, gsys_grid_add_layer(grid, name, type, bits)));
-        GSYS_TRY(gsys_grid_match_layer(grid, stored, name, type, reader));
+        if (!gsys_read_check(reader, is_sound, "layer")) return reader->result;
+        saved[i] = (saved_layer){name, type, bits};
+        if (gsys_names_find(&grid->state.layer_names, name) == GSYS_NONE) absent |= 1u << i;
     }
+    GSYS_TRY(add_saved_layers(grid, saved, absent, reader));
+    for (uint32_t i = GRID_BUILT_IN_LAYERS; i < count; i++)
+        GSYS_TRY(gsys_grid_match_layer(grid, stored, saved[i].name, saved[i].type, reader));
     return reader->result;
+}
+
+static void warn_of_moved_layers(gsys_grid *grid, const grid_stored_layers *stored) {
+    for (uint32_t i = 0; i < stored->count; i++) {
+        if (stored->numbers[i] == i) continue;
+        gsys_log(&grid->base.env, GSYS_LOG_WARNING,
+                 "the layer \"%s\" was saved as number %u, and is number %u here",
+                 gsys_names_text(&grid->state.layer_names, stored->numbers[i]), i, stored->numbers[i]);
+    }
 }
 
 // A stored set of layers, by this grid's numbers.
@@ -321,6 +356,7 @@ static gsys_result read_all(gsys_grid *grid, const grid_state *old, gsys_reader 
     gsys_grid_refresh_whole_sky(grid);
     GSYS_TRY(read_journal(&grid->state, &stored, reader));
     GSYS_TRY(read_events(grid, &stored, reader));
+    warn_of_moved_layers(grid, &stored);
     return gsys_read_try(reader, gsys_grid_fill_in_load(grid, gsys_grid_layers_lacking(grid, &stored)));
 }
 

@@ -156,6 +156,24 @@ TEST(when_the_taller_building_falls_the_shorter_gives_the_height) {
     finish(grid);
 }
 
+TEST(a_wall_above_the_ground_follows_the_terrain) {
+    gsys_grid *grid = make_grid(4, &(gsys_grid_rect){0, 0, 9, 9});
+    gsys_grid_obstacle wall, roof;
+    gsys_grid_box box = {{0, 2, 9, 2}, 5, GSYS_GRID_ABOVE_GROUND, 0};
+    const int16_t terrain[3] = {-40, 100, INT16_MAX - 1}, heights[3] = {-35, 105, INT16_MAX};
+    int16_t found[3];
+    assert_ok(gsys_grid_add_obstacle(grid, &box, &wall));
+    assert_ok(gsys_grid_copy_in(grid, GSYS_GRID_TERRAIN, &(gsys_grid_rect){3, 2, 5, 2}, terrain, 0));
+    assert_ok(gsys_grid_copy_out(grid, GSYS_GRID_HEIGHT, &(gsys_grid_rect){3, 2, 5, 2}, found, 0));
+    assert_memory_equal(found, heights, sizeof found);
+    assert_ok(gsys_grid_add_obstacle(grid, &(gsys_grid_box){.rect = box.rect, .top = 50}, &roof));
+    require(gsys_grid_obstacle_at(grid, 3, 2) == roof && gsys_grid_obstacle_at(grid, 4, 2) == wall);
+    box.top = -1;
+    assert_result(gsys_grid_set_obstacle(grid, wall, &box), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_grid_set_obstacle(grid, wall, &(gsys_grid_box){.flags = 2}), GSYS_ERR_ARGUMENT);
+    finish(grid);
+}
+
 TEST(sight_past_a_wall_is_the_same_both_ways) {
     gsys_grid *grid = make_grid(4, RECT(0, 0, 3, 3));
     for (int32_t walls = 1; walls <= 2; walls++) {
@@ -495,6 +513,7 @@ int main(void) {
         cmocka_unit_test(a_layer_of_one_value_takes_no_cell_memory),
         cmocka_unit_test(each_changed_chunk_is_reported_once_with_its_layers),
         cmocka_unit_test(when_the_taller_building_falls_the_shorter_gives_the_height),
+        cmocka_unit_test(a_wall_above_the_ground_follows_the_terrain),
         cmocka_unit_test(sight_past_a_wall_is_the_same_both_ways),
         cmocka_unit_test(the_longest_lines_are_exact),
         cmocka_unit_test(lines_that_graze_a_hillside_miss_no_blocker),

@@ -19,6 +19,9 @@ typedef struct flat_world {
     gsys_grid_obstacle obstacles[BOXES];
     gsys_grid_point points[MARKERS];
     uint64_t now;
+    uint64_t events;             // a hash of the last update's
+    bool is_leaving[SIDE][SIDE]; // by chunk from the first, as the events have told
+    bool is_fetched;             // since the last update
 } flat_world;
 
 typedef struct model_game {
@@ -67,11 +70,12 @@ static gsys_grid_point pick_point(model_game *game) {
 static void work_out_heights(model_game *game) {
     for (int32_t i = 0; i < SIDE * SIDE; i++) {
         int32_t x = game->bounds.x0 + i % SIDE, y = game->bounds.y0 + i / SIDE,
-                height = game->model.terrain[i / SIDE][i % SIDE];
+                terrain = game->model.terrain[i / SIDE][i % SIDE], height = terrain;
         for (const gsys_grid_box *box = game->model.boxes; box < game->model.boxes + BOXES; box++) {
             bool covers =
                 box->id && x >= box->rect.x0 && x <= box->rect.x1 && y >= box->rect.y0 && y <= box->rect.y1;
-            if (covers && box->top > height) height = box->top;
+            int32_t top = box->top + (box->flags & GSYS_GRID_ABOVE_GROUND ? terrain : 0);
+            if (covers && top > height) height = top;
         }
         gsys_grid_cell chunk;
         assert_ok(gsys_grid_chunk_at(game->grids[0], x, y, &chunk));
@@ -163,6 +167,43 @@ static void check_sight(model_game *game, const gsys_grid *grid) {
     }
 }
 
+static uint64_t hash_events(const gsys_grid *grid) {
+    gsys_span events;
+    assert_ok(gsys_grid_events(grid, &events));
+    return events.count ? gsys_hash_bytes(events.data, (uint64_t)events.count * events.stride, 0) : 0;
+}
+
+static gsys_grid_cell first_chunk(const model_game *game) {
+    gsys_grid_cell chunk;
+    assert_ok(gsys_grid_chunk_at(game->grids[0], game->bounds.x0, game->bounds.y0, &chunk));
+    return chunk;
+}
+
+static void follow_events(model_game *game, gsys_span events) {
+    gsys_grid_cell first = first_chunk(game);
+    for (uint32_t i = 0; i < events.count; i++) {
+        const gsys_grid_event *event = GSYS_SPAN_AT(gsys_grid_event, events, i);
+        if (event->kind < GSYS_GRID_EVENT_LEAVING || event->kind > GSYS_GRID_EVENT_UNLOADED) continue;
+        bool *is_leaving = &game->model.is_leaving[event->chunk.y - first.y][event->chunk.x - first.x];
+        require(*is_leaving != (event->kind == GSYS_GRID_EVENT_LEAVING));
+        *is_leaving = !*is_leaving;
+    }
+    game->model.events = hash_events(game->grids[0]);
+    game->model.is_fetched = false;
+}
+
+// A fetch calls departures off before the events tell of it.
+static void check_events(const model_game *game, const gsys_grid *grid) {
+    gsys_grid_cell first = first_chunk(game);
+    require(hash_events(grid) == game->model.events);
+    for (int32_t y = 0; y <= SIDE / GSYS_GRID_MIN_EDGE; y++) {
+        for (int32_t x = 0; x <= SIDE / GSYS_GRID_MIN_EDGE; x++) {
+            bool is_leaving = gsys_grid_is_leaving(grid, first.x + x, first.y + y);
+            require(is_leaving == game->model.is_leaving[y][x] || (game->model.is_fetched && !is_leaving));
+        }
+    }
+}
+
 static void update_both(model_game *game) {
     gsys_span events[2] = {{0}};
     game->model.now += (uint64_t)pick(game, 0, 2);
@@ -172,6 +213,7 @@ static void update_both(model_game *game) {
     require(events[0].count == events[1].count);
     if (events[0].count)
         assert_memory_equal(events[0].data, events[1].data, events[0].count * events[0].stride);
+    follow_events(game, events[0]);
     game->loads += count_events(game->grids[0], GSYS_GRID_EVENT_LOADED);
     work_out_heights(game);
     for (uint32_t i = 0; i < MARKERS; i++) {
@@ -189,6 +231,7 @@ static void edit_cells(model_game *game) {
     if (pick(game, 0, 1) && game->desc.store) {
         gsys_result result = gsys_grid_fetch(game->grids[0], &rect, NULL);
         assert_result(gsys_grid_fetch(game->grids[1], &rect, NULL), result);
+        game->model.is_fetched = true;
     }
     flat_world edited = game->model;
     int32_t kind = pick(game, 0, 3), value = pick(game, 0, 2) * 3, x0 = rect.x0 - game->bounds.x0,
@@ -217,6 +260,7 @@ static void edit_cells(model_game *game) {
 static void edit_obstacle(model_game *game) {
     int32_t i = pick(game, 0, BOXES - 1);
     gsys_grid_box box = {pick_rect(game, pick(game, 0, 5) ? 4 : 30), pick(game, -2, 14), 0, 1};
+    if (box.top >= 0 && pick(game, 0, 2) == 0) box.flags = GSYS_GRID_ABOVE_GROUND;
     gsys_grid_obstacle *obstacle = &game->model.obstacles[i];
     if (!game->model.boxes[i].id) {
         ON_BOTH(game, gsys_grid_add_obstacle(grid, &box, obstacle));
@@ -295,6 +339,7 @@ static void play(model_game *game, uint32_t moves) {
         if (rolls_back || move % 17 == 0) renew_twin(game);
         make_a_move(game);
         require(gsys_grid_hash(game->grids[0]) == gsys_grid_hash(game->grids[1]));
+        for (uint32_t i = 0; i < 2; i++) check_events(game, game->grids[i]);
         work_out_heights(game);
         check_cells(game, game->grids[move % 3 == 0]);
         check_sight(game, game->grids[move % 3 == 1]);

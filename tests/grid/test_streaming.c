@@ -94,6 +94,107 @@ TEST(lockstep_fixes_the_tick_of_arrival_whatever_the_store_does) {
     assert_ok(gsys_grid_thread_destroy(thread));
 }
 
+static uint32_t waits; // for a task that had yet to run
+
+static uint32_t complete_and_count(void *user, uint32_t wait) {
+    waits += wait && world.runner.task;
+    return world.runner.calls.complete(user, wait);
+}
+
+// Walks out and back while building, and folds the hash of each tick. The runner's task takes `lag` ticks.
+static uint64_t play_with_lag(gsys_grid_desc desc, uint32_t lag) {
+    uint64_t folded = 0;
+    mock_runner_start(&world.runner);
+    gsys_grid_runner counting = world.runner.calls;
+    counting.complete = complete_and_count;
+    if (desc.runner) desc.runner = &counting;
+    start(desc);
+    waits = 0;
+    for (uint32_t i = 0, age = 0, loads = 0; i < 200; i++) {
+        int32_t x = abs((int32_t)i % 80 - 40);
+        assert_ok(gsys_grid_move_focus(world.grid, world.focus, x, 0));
+        gsys_grid_set(world.grid, TOWN, x + 1, 0, i);
+        assert_ok(tick(NULL));
+        age = world.runner.task ? age + 1 : 0;
+        if (age >= lag) mock_runner_run(&world.runner), age = 0;
+        folded = gsys_hash_bytes(&(uint64_t){gsys_grid_hash(world.grid)}, sizeof folded, folded);
+        loads += count_events(world.grid, GSYS_GRID_EVENT_LOADED);
+        require(i < 199 || lag > 50 || loads > 0);
+    }
+    mock_runner_run(&world.runner);
+    finish();
+    return folded;
+}
+
+TEST(by_default_the_speed_of_a_runner_changes_nothing_and_an_ordinary_one_is_not_waited_for) {
+    gsys_grid_desc desc = {.runner = &world.runner.calls};
+    uint64_t hash = play_with_lag(desc, 1);
+    require(play_with_lag(desc, GSYS_GRID_RUNNER_DELAY / 2) == hash && waits == 0);
+    require(play_with_lag(desc, 99) == hash && waits > 0);
+    desc =
+        DESC(.flags = GSYS_GRID_LOCKSTEP, .lockstep_delay = GSYS_GRID_RUNNER_DELAY); // a peer with no runner
+    require(play_with_lag(desc, 1) == hash);
+}
+
+TEST(a_grid_that_takes_chunks_when_they_are_ready_never_waits) {
+    gsys_grid_desc desc = {.flags = GSYS_GRID_WHEN_READY, .runner = &world.runner.calls};
+    uint64_t hash = play_with_lag(desc, 1);
+    require(play_with_lag(desc, 99) != hash && waits == 0);
+    start(DEFAULTS);
+    assert_result(reopen(DESC(.flags = GSYS_GRID_WHEN_READY | GSYS_GRID_LOCKSTEP)), GSYS_ERR_ARGUMENT);
+    finish();
+}
+
+static uint64_t delay_with(gsys_grid_desc desc) {
+    start(desc);
+    while (!gsys_grid_is_loaded(world.grid, 0, 0)) require(tick(NULL) == GSYS_OK && world.now < 99);
+    finish();
+    return world.now - 1;
+}
+
+TEST(only_a_runner_or_the_lockstep_flag_brings_a_delay) {
+    const gsys_grid_runner *runner = &world.runner.calls;
+    require(delay_with(DEFAULTS) == 0 && delay_with(DESC(.lockstep_delay = 2)) == 0);
+    require(delay_with(DESC(.runner = runner)) == GSYS_GRID_RUNNER_DELAY);
+    require(delay_with(DESC(.lockstep_delay = 2, .runner = runner)) == 2);
+    require(delay_with(DESC(.flags = GSYS_GRID_LOCKSTEP, .runner = runner)) == 0);
+    require(delay_with(DESC(.flags = GSYS_GRID_WHEN_READY, .lockstep_delay = 2, .runner = runner)) == 0);
+}
+
+TEST(the_cue_to_store_objects_and_a_watch_s_event_outlive_a_restore_and_a_load) {
+    for (uint32_t loads = 0; loads < 2; loads++) {
+        gsys_checkpoint *checkpoint;
+        gsys_grid_marker marker;
+        gsys_grid_event before[32];
+        gsys_span events;
+        uint64_t size;
+        start(DEFAULTS);
+        walk_to(0);
+        build(1);
+        assert_ok(gsys_grid_add_marker(world.grid, &(gsys_grid_point){0}, 77, &marker));
+        assert_ok(gsys_grid_add_watch(world.grid, marker, marker, 0, NULL));
+        assert_ok(gsys_grid_move_focus(world.grid, world.focus, FAR, 0));
+        assert_ok(tick(NULL));
+        assert_ok(gsys_grid_events(world.grid, &events));
+        uint32_t count = events.count;
+        require(count <= COUNT_OF(before));
+        memcpy(before, events.data, count * sizeof *before);
+        require(count_events(world.grid, GSYS_GRID_EVENT_LEAVING) == 9 && before[count - 1].viewer_id == 77);
+        uint8_t *save = save_instance(gsys_grid_instance(world.grid), &size);
+        assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+        assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_grid_instance(world.grid)}, 1));
+
+        walk_to(FAR);
+        assert_ok(loads ? gsys_grid_load(world.grid, save, size, NULL) : gsys_checkpoint_restore(checkpoint));
+        require(gsys_grid_events(world.grid, &events) == GSYS_OK && events.count == count);
+        assert_memory_equal(events.data, before, count * sizeof *before);
+        require(gsys_grid_is_leaving(world.grid, 0, 0));
+        assert_ok(gsys_checkpoint_destroy(checkpoint));
+        free(save);
+        finish();
+    }
+}
+
 TEST(changed_chunks_that_cannot_be_stored_stop_loading_and_are_kept) {
     gsys_error error;
     start(DEFAULTS);
@@ -197,6 +298,11 @@ int main(void) {
         cmocka_unit_test(data_set_when_a_chunk_is_leaving_comes_back_with_it),
         cmocka_unit_test(an_edit_made_while_a_chunk_is_being_written_is_stored_too),
         cmocka_unit_test(lockstep_fixes_the_tick_of_arrival_whatever_the_store_does),
+        cmocka_unit_test(
+            by_default_the_speed_of_a_runner_changes_nothing_and_an_ordinary_one_is_not_waited_for),
+        cmocka_unit_test(a_grid_that_takes_chunks_when_they_are_ready_never_waits),
+        cmocka_unit_test(only_a_runner_or_the_lockstep_flag_brings_a_delay),
+        cmocka_unit_test(the_cue_to_store_objects_and_a_watch_s_event_outlive_a_restore_and_a_load),
         cmocka_unit_test(changed_chunks_that_cannot_be_stored_stop_loading_and_are_kept),
         cmocka_unit_test(a_generator_that_fails_is_tried_again),
         cmocka_unit_test(any_allocation_in_an_update_can_fail_and_lose_nothing),
