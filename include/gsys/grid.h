@@ -146,9 +146,10 @@ enum {
     GSYS_GRID_STEEPNESS = 2
 };
 
-/// Adds a layer, at any time; numbers count up from 3. The type must hold `default_value`.
-/// In the chunks that are loaded, the generator fills it at the next update, or before an earlier edit of it.
-/// Older checkpoints can no longer be restored. Fails with GSYS_ERR_EXISTS or GSYS_ERR_LIMIT.
+/// Adds a layer, at any time; numbers count up from 3, and hold for the life of the grid. Across versions of
+/// a game, only the name identifies it. The type must hold `default_value`. In the chunks that are loaded,
+/// the generator fills it at the next update, or before an earlier edit of it. Older checkpoints can no
+/// longer be restored. Fails with GSYS_ERR_EXISTS or GSYS_ERR_LIMIT.
 GSYS_API gsys_result gsys_grid_define_layer(gsys_grid *grid, const char *name, uint32_t type,
                                             double default_value, uint32_t *layer);
 
@@ -306,9 +307,8 @@ GSYS_API gsys_result gsys_grid_update(gsys_grid *grid, uint64_t now, gsys_error 
 enum {
     GSYS_GRID_EVENT_LOADED = 1,    ///< A chunk came from the store.
     GSYS_GRID_EVENT_GENERATED = 2, ///< A chunk was made new.
-    GSYS_GRID_EVENT_LEAVING =
-        3, ///< No search enters a chunk, and the next update may unload it: set its data.
-    GSYS_GRID_EVENT_STAYING = 4, ///< A chunk that was leaving is wanted again.
+    GSYS_GRID_EVENT_LEAVING = 3,   ///< A chunk is closed to searches, and about to unload: set its data now.
+    GSYS_GRID_EVENT_STAYING = 4,   ///< A chunk that was leaving is wanted again.
     GSYS_GRID_EVENT_UNLOADED = 5,
     GSYS_GRID_EVENT_CHANGED = 6,      ///< Cells of a chunk changed: one event for all since the last update.
     GSYS_GRID_EVENT_LOAD_FAILED = 7,  ///< A chunk, or the `layers` that a loaded one lacks, could not be had.
@@ -329,9 +329,8 @@ typedef struct gsys_grid_event {
     uint64_t viewer_id, target_id;
 } gsys_grid_event;
 
-/// The last update's gsys_grid_event items: streaming and changed chunks in the order that they were noticed,
-/// then watches. The span is valid until the next update, load or restore. Snapshots and checkpoints hold
-/// them.
+/// The last update's gsys_grid_event items: changed chunks and streaming, and then watches. The span is valid
+/// until the next update, load or restore. Snapshots and checkpoints hold the events.
 GSYS_API gsys_result gsys_grid_events(const gsys_grid *grid, gsys_span *events);
 
 // ---- Outlines ----

@@ -1,7 +1,6 @@
 // Running the host's generator, for new chunks and for the layers that a chunk lacks.
 //
-// The generator always gets a whole chunk of defaults, so a layer comes out the same whatever has been
-// edited.
+// The generator always gets a whole chunk of defaults, so no edit changes how a layer comes out.
 //
 // A loaded chunk lacks a layer that was defined after it loaded, or that its snapshot did not have. That
 // layer is in its `unfilled_layers` until the next update, or until the host edits it there. So an unfilled
