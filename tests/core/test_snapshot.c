@@ -38,12 +38,18 @@ static void count_abort(gsys_instance *instance, void *staged) {
     ((roster *)instance)->aborts++;
 }
 
-static const gsys_module roster_module = {"roster",           1,
-                                          sizeof(roster),     offsetof(roster, state),
-                                          sizeof(gsys_names), gsys_names_walk,
-                                          write_roster,       NULL,
-                                          prepare_roster,     count_commit,
-                                          count_abort,        NULL};
+static const gsys_module roster_module = {
+    .name = "roster",
+    .version = 1,
+    .size = sizeof(roster),
+    .state_offset = offsetof(roster, state),
+    .state_size = sizeof(gsys_names),
+    .walk = gsys_names_walk,
+    .write = write_roster,
+    .prepare = prepare_roster,
+    .commit = count_commit,
+    .abort = count_abort,
+};
 
 static test_host host;
 static roster *units;
