@@ -22,24 +22,27 @@ struct flat_heights {
         const int16_t *at = &heights[static_cast<size_t>(from.y * stride + from.x)];
         int64_t dx = to.x - from.x, dy = to.y - from.y, steps = std::max(std::abs(dx), std::abs(dy));
         int64_t start = *at + from.height, rise = at[dy * stride + dx] + to.height - start;
-        if (steps < 2) return {GSYS_GRID_VISIBLE, {to.x, to.y}};
+        if (steps == 0) return {GSYS_GRID_VISIBLE, {to.x, to.y}};
         bool along_x = std::abs(dx) == steps;
-        int64_t sign = (along_x ? dx : dy) < 0 ? -1 : 1, ahead = along_x ? sign : sign * stride,
-                aside = along_x ? stride : 1;
-        int64_t slope = (along_x ? dy : dx) * (int64_t{1} << 40) / steps + 1,
+        int64_t sign = (along_x ? dx : dy) < 0 ? -1 : 1, turn = (along_x ? dy : dx) < 0 ? -1 : 1;
+        int64_t ahead = along_x ? sign : sign * stride, aside = along_x ? turn * stride : turn;
+        int64_t slope = std::abs(along_x ? dy : dx) * (int64_t{1} << 40) / steps + 1,
                 climb = rise * (int64_t{1} << 32) / steps + 1;
-        int64_t offset = int64_t{1} << 39, z = start * (int64_t{1} << 32);
-        for (int64_t i = 1; i < steps; i++) {
-            at += ahead;
-            offset += slope;
-            z += climb;
-            if (at[(offset >> 40) * aside] <= z >> 32) [[likely]]
-                continue;
-            bool is_midway = (offset & ((int64_t{1} << 40) - 1)) < 1 << 20;
-            if (is_midway && at[((offset >> 40) - 1) * aside] <= z >> 32) continue;
-            auto major = static_cast<int32_t>(i * sign), minor = static_cast<int32_t>(offset >> 40);
+        auto blocked = [&](int64_t step, int64_t row) -> gsys_grid_sight {
+            auto major = static_cast<int32_t>(step * sign), minor = static_cast<int32_t>(row * turn);
             return {GSYS_GRID_BLOCKED,
                     {from.x + (along_x ? major : minor), from.y + (along_x ? minor : major)}};
+        };
+        int64_t offset = int64_t{1} << 39, z = start * (int64_t{1} << 32), half = (climb + 1) >> 1;
+        for (int64_t i = 0; i < steps; i++, at += ahead, offset += slope, z += climb) {
+            int64_t row = offset >> 40, next = (offset + slope) >> 40, corner = (z + half) >> 32;
+            if (at[row * aside] <= z >> 32 && at[next * aside] <= corner) [[likely]]
+                continue;
+            int64_t before = row - ((offset & ((int64_t{1} << 40) - 1)) < 1 << 20); // differs if it is midway
+            if (i > 0 && std::min(at[row * aside], at[before * aside]) > z >> 32)
+                return blocked(i, turn > 0 ? row : before);
+            if (next != before && std::min(at[next * aside], at[ahead + before * aside]) > corner)
+                return blocked(i, next);
         }
         return {GSYS_GRID_VISIBLE, {to.x, to.y}};
     }

@@ -2,8 +2,10 @@
 //
 // A line runs from the centre of one cell to the centre of another, and takes one cell in each row or column
 // between them: the one nearest to it. That cell blocks it if its height is above the line there. Where the
-// line passes midway between two cells, it is blocked only if both are above it. The end cells never block.
-// The test is exact, in whole numbers, and so gives the same answer in both directions.
+// line passes midway between two cells, it is blocked only if both are above it. Where it passes between two
+// cells that touch at a corner, it is blocked if both are above it at that corner, so a slanting wall one
+// cell thick stops it. The end cells never block. The test is exact, in whole numbers, and so gives the same
+// answer in both directions.
 #ifndef GSYS_GRID_SIGHT_H
 #define GSYS_GRID_SIGHT_H
 

@@ -21,16 +21,17 @@ static const grid_marker *marker_of(const grid_watches *watches, const grid_watc
 
 // ---- Testing ----
 
-// Whether a line may take one of some cells that its bounding box touches. It takes none that lie more than
-// half a cell to its side.
+// Whether a line may read one of some cells that its bounding box touches. It takes none that lie more than
+// half a cell to its side, and the cells of a corner lie at most one step's drift further out.
 static bool line_passes(const gsys_grid_point *from, const gsys_grid_point *to, gsys_grid_rect cells) {
     int64_t dx = (int64_t)to->x - from->x, dy = (int64_t)to->y - from->y;
-    int64_t length = GSYS_MAX(GSYS_MAX(dx, -dx), GSYS_MAX(dy, -dy));
+    int64_t width = GSYS_MAX(dx, -dx), height = GSYS_MAX(dy, -dy);
+    int64_t breadth = GSYS_MAX(width, height) + 2 * GSYS_MIN(width, height);
     int64_t low_row = ((int64_t)cells.y0 - from->y) * dx, high_row = ((int64_t)cells.y1 - from->y) * dx;
     int64_t low_column = ((int64_t)cells.x0 - from->x) * dy, high_column = ((int64_t)cells.x1 - from->x) * dy;
     int64_t least = GSYS_MIN(low_row, high_row) - GSYS_MAX(low_column, high_column);
     int64_t most = GSYS_MAX(low_row, high_row) - GSYS_MIN(low_column, high_column);
-    return 2 * least <= length && 2 * most >= -length;
+    return 2 * least <= breadth && 2 * most >= -breadth;
 }
 
 void gsys_grid_disturb_watches(gsys_grid *grid, gsys_grid_rect cells) {

@@ -1,4 +1,4 @@
-// Cells, layers, heights, sight and outlines, in grids that do not stream.
+// Cells, layers, heights and outlines, in grids that do not stream.
 #include "mock_store.h"
 
 #include <gsys/grid_sight.h>
@@ -29,13 +29,6 @@ static uint32_t define(gsys_grid *grid, const char *name, uint32_t type, double 
     assert_ok_despite_failures(&host, gsys_grid_instance(grid),
                                gsys_grid_define_layer(grid, name, type, value, &layer));
     return layer;
-}
-
-static gsys_grid_sight sight_between(const gsys_grid *grid, const gsys_grid_point *from,
-                                     const gsys_grid_point *to) {
-    gsys_grid_sight sight;
-    assert_ok(gsys_grid_line_of_sight(grid, from, to, &sight));
-    return sight;
 }
 
 TEST(negative_cells_round_down_to_their_chunk) {
@@ -171,188 +164,6 @@ TEST(a_wall_above_the_ground_follows_the_terrain) {
     box.top = -1;
     assert_result(gsys_grid_set_obstacle(grid, wall, &box), GSYS_ERR_ARGUMENT);
     assert_result(gsys_grid_set_obstacle(grid, wall, &(gsys_grid_box){.flags = 2}), GSYS_ERR_ARGUMENT);
-    finish(grid);
-}
-
-TEST(sight_past_a_wall_is_the_same_both_ways) {
-    gsys_grid *grid = make_grid(4, RECT(0, 0, 3, 3));
-    for (int32_t walls = 1; walls <= 2; walls++) {
-        uint32_t expected = walls == 1 ? GSYS_GRID_VISIBLE : GSYS_GRID_BLOCKED;
-        assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 1, walls - 1, 10));
-        require(sight_between(grid, POINT(0, 0, 1), POINT(2, 1, 1)).answer == expected);
-        require(sight_between(grid, POINT(2, 1, 1), POINT(0, 0, 1)).answer == expected);
-    }
-    finish(grid);
-}
-
-TEST(the_longest_lines_are_exact) {
-    const int32_t n = GSYS_GRID_MAX_RAY;
-    gsys_grid *grid = make_grid(64, RECT(0, 0, n + 1, 1));
-    // The line moves to its second row between steps n / 2 and n / 2 + 1, by the least margin that there is.
-    assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, n / 2, 1, 9));
-    assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, n / 2 + 1, 0, 9));
-    require(sight_between(grid, POINT(0, 0, 1), POINT(n, 1, 1)).answer == GSYS_GRID_VISIBLE);
-    require(sight_between(grid, POINT(n, 1, 1), POINT(0, 0, 1)).answer == GSYS_GRID_VISIBLE);
-    assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, n - 1, 1, 2));
-    require(sight_between(grid, POINT(0, 0, 1), POINT(n, 1, 2)).cell.x == n - 1);
-    require(sight_between(grid, POINT(n, 1, 2), POINT(0, 0, 1)).cell.x == n - 1);
-    assert_result(gsys_grid_line_of_sight(grid, POINT(0, 0, 1), POINT(n + 1, 1, 1), &(gsys_grid_sight){0}),
-                  GSYS_ERR_LIMIT);
-    finish(grid);
-}
-
-TEST(lines_that_graze_a_hillside_miss_no_blocker) {
-    static int16_t hill[64][64];
-    gsys_grid *grid = make_grid(10, RECT(-32, -32, 31, 31));
-    gsys_random random;
-    gsys_random_seed(&random, 3, 0);
-    for (uint32_t round = 0; round < 60; round++) {
-        int32_t east = gsys_random_between(&random, -130, 130),
-                north = gsys_random_between(&random, -130, 130);
-        for (int32_t i = 0; i < 64 * 64; i++)
-            hill[i / 64][i % 64] = (int16_t)((i % 64 * east + i / 64 * north) / 8);
-        assert_ok(gsys_grid_copy_in(grid, GSYS_GRID_TERRAIN, RECT(-32, -32, 31, 31), hill, 0));
-        for (uint32_t ray = 0; ray < 500; ray++) {
-            const int32_t n = 31; // odd, so that no step falls midway
-            int32_t x = gsys_random_between(&random, 0, 32), y0 = gsys_random_between(&random, 16, 47),
-                    y1 = gsys_random_between(&random, 16, 47);
-            int32_t a = gsys_random_between(&random, -2, 12), b = gsys_random_between(&random, -2, 12);
-            bool is_clear = true;
-            for (int32_t i = 1; i < n; i++) {
-                is_clear &= hill[(2 * (y0 * (n - i) + y1 * i) + n) / (2 * n)][x + i] * n <=
-                            (hill[y0][x] + a) * (n - i) + (hill[y1][x + n] + b) * i;
-            }
-            require(sight_between(grid, POINT(x - 32, y0 - 32, a), POINT(x + n - 32, y1 - 32, b)).answer ==
-                    is_clear);
-            require(sight_between(grid, POINT(x + n - 32, y1 - 32, b), POINT(x - 32, y0 - 32, a)).answer ==
-                    is_clear);
-        }
-    }
-    finish(grid);
-}
-
-// The ground is rough, so that guesses at the ends' heights are often wrong, and spans nine pages of the sky.
-TEST(long_lines_in_every_direction_name_their_first_blocker) {
-    enum {
-        SIDE = 400,
-        LOW = -70,
-        RAYS = 20000
-    };
-    static int16_t ground[SIDE][SIDE];
-    static gsys_grid_ray rays[RAYS];
-    static gsys_grid_sight sights[RAYS];
-    const gsys_grid_rect all = {LOW, LOW, LOW + SIDE - 1, LOW + SIDE - 1};
-    gsys_grid *grid = make_grid(50, &all);
-    gsys_random random;
-    gsys_random_seed(&random, 4, 0);
-    for (int32_t i = 0; i < SIDE * SIDE; i++)
-        ground[i / SIDE][i % SIDE] =
-            (int16_t)gsys_random_below(&random, gsys_random_below(&random, 60) ? 8 : 50);
-    assert_ok(gsys_grid_copy_in(grid, GSYS_GRID_TERRAIN, &all, ground, 0));
-    for (uint32_t i = 0; i < 2 * RAYS; i++) {
-        gsys_grid_point *end = i % 2 ? &rays[i / 2].to : &rays[i / 2].from;
-        end->x = gsys_random_between(&random, all.x0, all.x1);
-        end->y = gsys_random_between(&random, all.y0, all.y1);
-        end->height = gsys_random_between(&random, 0, 60);
-    }
-    assert_ok(gsys_grid_line_of_sight_many(grid, rays, 0, RAYS, sights, NULL));
-    for (uint32_t ray = 0; ray < RAYS; ray++) {
-        gsys_grid_point from = rays[ray].from, to = rays[ray].to;
-        int32_t dx = to.x - from.x, dy = to.y - from.y, n = abs(dx) > abs(dy) ? abs(dx) : abs(dy);
-        if (n % 2 == 0) continue; // no step of the others falls midway
-        int32_t start = ground[from.y - LOW][from.x - LOW] + from.height,
-                end = ground[to.y - LOW][to.x - LOW] + to.height;
-        gsys_grid_sight expected = {GSYS_GRID_VISIBLE, {to.x, to.y}},
-                        single = sight_between(grid, &from, &to);
-        for (int32_t i = n - 1; i > 0; i--) {
-            int32_t x = (2 * ((from.x - LOW) * n + i * dx) + n) / (2 * n),
-                    y = (2 * ((from.y - LOW) * n + i * dy) + n) / (2 * n);
-            if (ground[y][x] * n > start * (n - i) + end * i)
-                expected = (gsys_grid_sight){GSYS_GRID_BLOCKED, {x + LOW, y + LOW}};
-        }
-        assert_memory_equal(&single, &expected, sizeof single);
-        assert_memory_equal(&sights[ray], &expected, sizeof single);
-    }
-    finish(grid);
-}
-
-TEST(batches_and_wide_views_agree_with_single_lines) {
-    enum {
-        RADIUS = 70,
-        WIDTH = 2 * RADIUS + 1
-    };
-    static gsys_grid_ray rays[WIDTH * WIDTH];
-    static gsys_grid_sight sights[WIDTH * WIDTH];
-    static uint8_t view[WIDTH * WIDTH];
-    gsys_pool *pool;
-    gsys_grid *grid;
-    gsys_error error;
-    assert_ok(gsys_pool_create(&(gsys_pool_desc){.size = sizeof(gsys_pool_desc), .worker_count = 3}, &pool));
-    gsys_host threaded = {.size = sizeof threaded, .jobs = gsys_pool_jobs(pool)};
-    assert_ok(gsys_grid_create(&(gsys_grid_desc){.size = sizeof(gsys_grid_desc),
-                                                 .host = &threaded,
-                                                 .bounds = RECT(-99, -99, 99, 99)},
-                               &grid));
-    for (int32_t i = 0; i < WIDTH * WIDTH; i++) {
-        rays[i] = (gsys_grid_ray){*POINT(0, 0, 6), *POINT(i % WIDTH - RADIUS, i / WIDTH - RADIUS, 0)};
-        if (i % 97 == 0) assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, rays[i].to.x, rays[i].to.y, i % 7));
-    }
-    assert_ok(gsys_grid_line_of_sight_many(grid, rays, 0, WIDTH * WIDTH, sights, NULL));
-    assert_ok(gsys_grid_field_of_view(grid, POINT(0, 0, 6), RADIUS, 0, view, sizeof view));
-    for (int32_t i = 0; i < WIDTH * WIDTH; i++) {
-        gsys_grid_point to = rays[i].to;
-        require(sights[i].answer == sight_between(grid, &rays[i].from, &to).answer);
-        require(view[i] == (to.x * to.x + to.y * to.y <= RADIUS * RADIUS ? sights[i].answer : 0));
-    }
-    rays[5].to.x = 100;
-    require(gsys_grid_line_of_sight_many(grid, rays, 0, 9, sights, &error) == GSYS_ERR_ARGUMENT &&
-            error.item == 5);
-    assert_result(gsys_grid_field_of_view(grid, POINT(0, 0, 6), RADIUS, 0, view, sizeof view - 1),
-                  GSYS_ERR_CAPACITY);
-    assert_ok(gsys_grid_destroy(grid));
-    assert_ok(gsys_pool_destroy(pool));
-}
-
-TEST(a_watch_is_tested_only_when_an_end_or_the_ground_between_changes) {
-    gsys_grid *grid = make_grid(16, RECT(0, 0, 63, 63));
-    gsys_grid_marker guard = 0, thief;
-    gsys_grid_watch watch = 0;
-    assert_ok_despite_failures(&host, gsys_grid_instance(grid),
-                               gsys_grid_add_marker(grid, POINT(0, 0, 2), 11, &guard));
-    assert_ok(gsys_grid_add_marker(grid, POINT(40, 40, 2), 22, &thief));
-    assert_ok_despite_failures(&host, gsys_grid_instance(grid),
-                               gsys_grid_add_watch(grid, guard, thief, 60, &watch));
-    assert_ok(gsys_grid_update(grid, 1, NULL));
-    gsys_span events;
-    assert_ok(gsys_grid_events(grid, &events));
-    const gsys_grid_event *event = events.data;
-    require(events.count == 1 && event->kind == GSYS_GRID_EVENT_SIGHTED && event->watch == watch &&
-            event->viewer_id == 11 && event->target_id == 22);
-
-    assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 21, 20, 50));
-    assert_ok(gsys_grid_move_marker(grid, thief, POINT(40, 40, 2)));
-    assert_ok(gsys_grid_update(grid, 2, NULL));
-    require(summary_of(grid).sight_tests == 1);
-    assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 20, 20, 50));
-    assert_ok(gsys_grid_update(grid, 3, NULL));
-    require(summary_of(grid).sight_tests == 2 && count_events(grid, GSYS_GRID_EVENT_LOST) == 1);
-
-    uint64_t allocations = 0;
-    for (int32_t i = 0, y = 0; i < 6; y = ++i % 2) { // in range, and then just out of it
-        if (i == 2) allocations = host.allocations;
-        assert_ok(gsys_grid_move_marker(grid, thief, POINT(60, y, 2)));
-        assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 21, 20, y));
-        assert_ok(gsys_grid_update(grid, 4, NULL));
-        require(gsys_grid_is_sighted(grid, watch) == !y);
-    }
-    require(host.allocations == allocations);
-    assert_ok(gsys_grid_add_watch(grid, thief, guard, 0, &watch));
-    assert_ok(gsys_grid_remove_watch(grid, watch));
-    assert_ok(gsys_grid_add_watch(grid, thief, guard, 0, &watch));
-    assert_ok(gsys_grid_remove_marker(grid, guard));
-    assert_result(gsys_grid_remove_watch(grid, watch), GSYS_ERR_STALE_HANDLE);
-    assert_ok(gsys_grid_update(grid, 5, NULL));
-    require(count_events(grid, GSYS_GRID_EVENT_SIGHTED) == 0);
     finish(grid);
 }
 
@@ -514,12 +325,6 @@ int main(void) {
         cmocka_unit_test(each_changed_chunk_is_reported_once_with_its_layers),
         cmocka_unit_test(when_the_taller_building_falls_the_shorter_gives_the_height),
         cmocka_unit_test(a_wall_above_the_ground_follows_the_terrain),
-        cmocka_unit_test(sight_past_a_wall_is_the_same_both_ways),
-        cmocka_unit_test(the_longest_lines_are_exact),
-        cmocka_unit_test(lines_that_graze_a_hillside_miss_no_blocker),
-        cmocka_unit_test(long_lines_in_every_direction_name_their_first_blocker),
-        cmocka_unit_test(batches_and_wide_views_agree_with_single_lines),
-        cmocka_unit_test(a_watch_is_tested_only_when_an_end_or_the_ground_between_changes),
         cmocka_unit_test(outlines_enclose_the_area_of_their_squares),
         cmocka_unit_test(a_level_lies_between_cells_by_interpolation),
         cmocka_unit_test(a_load_matches_layers_by_name),

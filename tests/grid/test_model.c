@@ -95,6 +95,11 @@ static int64_t steepness_of(const model_game *game, int32_t x, int32_t y) {
     return drop;
 }
 
+// A line's nearest row or column at a step. Midway between two, `up` chooses.
+static int32_t nearest(int32_t from, int32_t distance, int32_t steps, int32_t step, bool up) {
+    return (2 * (from * steps + step * distance) + steps - !up) / (2 * steps);
+}
+
 static gsys_grid_sight look(const model_game *game, gsys_grid_point from, gsys_grid_point to) {
     int32_t x = from.x - game->bounds.x0, y = from.y - game->bounds.y0, dx = to.x - from.x,
             dy = to.y - from.y;
@@ -105,18 +110,22 @@ static gsys_grid_sight look(const model_game *game, gsys_grid_point from, gsys_g
     start = from.height + (from.flags ? 0 : start);
     end = to.height + (to.flags ? 0 : end);
     sight.answer = GSYS_GRID_VISIBLE;
-    for (int32_t i = 1; i < n; i++) {
-        bool is_clear = false, is_unknown = false;
-        int32_t column = 0, row = 0;
-        for (int32_t down = 1; down >= 0; down--) { // the two differ only midway between cells
-            column = (2 * (x * n + i * dx) + n - down) / (2 * n);
-            row = (2 * (y * n + i * dy) + n - down) / (2 * n);
-            is_unknown |= game->heights[row][column] == INT32_MAX;
-            is_clear |= (int64_t)game->heights[row][column] * n <= start * (n - i) + end * i;
+    for (int32_t half = 1; half < 2 * n; half++) { // the even ones are cells, and the odd ones corners
+        int32_t step = half / 2, next = (half + 1) / 2;
+        gsys_grid_cell a = {nearest(x, dx, n, step, true), nearest(y, dy, n, step, true)};
+        gsys_grid_cell b = {nearest(x, dx, n, step, false), nearest(y, dy, n, step, false)};
+        if (half % 2) {
+            gsys_grid_cell before = {dx < 0 ? a.x : b.x, dy < 0 ? a.y : b.y};
+            gsys_grid_cell after = {nearest(x, dx, n, next, dx > 0), nearest(y, dy, n, next, dy > 0)};
+            if (before.x == after.x || before.y == after.y) continue;
+            a = abs(dx) == n ? (gsys_grid_cell){before.x, after.y} : (gsys_grid_cell){after.x, before.y};
+            b = (gsys_grid_cell){before.x + after.x - a.x, before.y + after.y - a.y};
         }
-        if (!is_clear && !is_unknown)
-            return (gsys_grid_sight){GSYS_GRID_BLOCKED, {game->bounds.x0 + column, game->bounds.y0 + row}};
-        if (!is_clear) sight.answer = GSYS_GRID_UNKNOWN;
+        int64_t one = game->heights[a.y][a.x], other = game->heights[b.y][b.x];
+        if ((one < other ? one : other) * 2 * n <= start * (2 * n - half) + end * half) continue;
+        if (one != INT32_MAX && other != INT32_MAX)
+            return (gsys_grid_sight){GSYS_GRID_BLOCKED, {game->bounds.x0 + a.x, game->bounds.y0 + a.y}};
+        sight.answer = GSYS_GRID_UNKNOWN;
     }
     return sight;
 }
