@@ -1,7 +1,8 @@
 // Paths and searches over a grid: shortest paths, move ranges, flow fields and the nearest matching cell.
 //
 // Each is a gsys_paths_query, which can be answered at once, in a batch, or over several ticks, always with
-// the same answer. Edits of the grid take effect at once. No search enters a chunk that is not loaded.
+// the same answer. Edits of the grid take effect at once. No search enters a chunk that is not loaded, and
+// to searches a chunk is not loaded from its GSYS_GRID_EVENT_LEAVING on.
 //
 // Costs are whole numbers, so they and every tie come out the same on all platforms. Searches fill caches,
 // which is why they take the instance as mutable; no cache alters an answer or the work that it is charged.
@@ -56,7 +57,7 @@ enum {
 
 enum {
     GSYS_PATHS_LIMIT_SLOPE = 1,     ///< Cells steeper than `max_steepness` are blocked.
-    GSYS_PATHS_IGNORE_OBSTACLES = 2 ///< Cells on which an obstacle rises above the terrain are not blocked.
+    GSYS_PATHS_IGNORE_OBSTACLES = 2 ///< Cells under an obstacle are not blocked.
 };
 
 /// How a kind of unit moves.

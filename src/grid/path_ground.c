@@ -64,10 +64,16 @@ static void read_row(const paths_ground *ground, uint32_t slot, uint32_t index, 
             out[i] = grid_bits(&steepness, 1, index + i) > profile->max_steepness ? 0 : out[i];
         }
     }
+}
+
+// Blocks the cells of a part of one chunk that lie under an obstacle.
+static void read_obstacles(const paths_ground *ground, uint32_t slot, paths_box part, uint8_t *out) {
+    const gsys_grid *grid = ground->grid;
     bool is_bare =
         grid_plane_of(grid, GSYS_GRID_HEIGHT, slot) == grid_plane_of(grid, GSYS_GRID_TERRAIN, slot);
-    if (is_bare || (profile->flags & GSYS_PATHS_IGNORE_OBSTACLES)) return;
-    for (uint32_t i = 0; i < count; i++) out[i] = grid_is_built_on(grid, slot, index + i) ? 0 : out[i];
+    if (is_bare || (ground->profile.flags & GSYS_PATHS_IGNORE_OBSTACLES)) return;
+    gsys_grid_rect cells = {(int32_t)part.x0, (int32_t)part.y0, (int32_t)part.x1, (int32_t)part.y1};
+    gsys_grid_zero_under_obstacles(grid, cells, out, PATCH_SIDE);
 }
 
 paths_box gsys_paths_chunks_under(const grid_shape *shape, paths_box cells) {
@@ -89,7 +95,7 @@ static void read_patch(const paths_ground *ground, patch *read, uint64_t *unload
             paths_box chunk = paths_box_grown(paths_box_at(chunk_x * edge, chunk_y * edge), 0, edge - 1);
             paths_box part = paths_box_cut(chunk, wanted);
             paths_box local = paths_box_moved(part, -read->box.x0, -read->box.y0);
-            uint32_t slot = grid_slot(ground->grid, (int32_t)chunk_x, (int32_t)chunk_y);
+            uint32_t slot = grid_open_slot(ground->grid, (int32_t)chunk_x, (int32_t)chunk_y);
             if (slot == GSYS_NONE) {
                 local =
                     paths_box_cut(paths_box_grown(local, ground->profile.unit_size - 1, 0), PATHS_WHOLE_TILE);
@@ -101,6 +107,7 @@ static void read_patch(const paths_ground *ground, patch *read, uint64_t *unload
                 read_row(ground, slot, (uint32_t)index, (uint32_t)(part.x1 - part.x0 + 1),
                          &read->costs[y][local.x0]);
             }
+            read_obstacles(ground, slot, part, &read->costs[local.y0][local.x0]);
         }
     }
 }
@@ -180,7 +187,7 @@ static uint64_t signature_of(const paths_ground *ground, const paths_tile *tile)
         &state->shape, paths_box_grown(cells_of(tile), 0, ground->profile.unit_size - 1));
     for (int64_t y = chunks.y0; y <= chunks.y1; y++) {
         for (int64_t x = chunks.x0; x <= chunks.x1; x++) {
-            uint32_t slot = grid_slot(ground->grid, (int32_t)x, (int32_t)y);
+            uint32_t slot = grid_open_slot(ground->grid, (int32_t)x, (int32_t)y);
             signature =
                 paths_fold(signature, slot == GSYS_NONE ? UINT64_MAX : state->chunks.data[slot].stamp);
         }

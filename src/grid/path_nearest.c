@@ -43,7 +43,7 @@ static bool is_connected(finder *find, paths_spot spot, gsys_grid_cell cell) {
 
 static bool matches(finder *find, gsys_grid_cell cell) {
     const gsys_paths_query *query = find->query;
-    uint32_t index, slot = grid_locate(find->grid, cell.x, cell.y, &index);
+    uint32_t index, slot = grid_locate_open(find->grid, cell.x, cell.y, &index);
     if (slot == GSYS_NONE) return false;
     if (query->flags & GSYS_PATHS_MATCH_VALUE) {
         const grid_layer *layer = &find->grid->state.layers[query->layer];
@@ -104,7 +104,7 @@ static bool advance(finder *find, paths_box side) {
     if (!paths_box_has(side, x, y)) return false;
     gsys_grid_cell cell = {(int32_t)x, (int32_t)y};
     uint32_t index;
-    if (grid_locate(find->grid, cell.x, cell.y, &index) == GSYS_NONE) {
+    if (grid_locate_open(find->grid, cell.x, cell.y, &index) == GSYS_NONE) {
         rings->along += shape->edge - (is_row ? index % shape->edge : index / shape->edge);
         return true;
     }
@@ -117,7 +117,7 @@ static bool is_all_loaded(const gsys_grid *grid, paths_box cells) {
     paths_box chunks = gsys_paths_chunks_under(&grid->state.shape, cells);
     for (int64_t y = chunks.y0; y <= chunks.y1; y++) {
         for (int64_t x = chunks.x0; x <= chunks.x1; x++) {
-            if (grid_slot(grid, (int32_t)x, (int32_t)y) == GSYS_NONE) return false;
+            if (grid_open_slot(grid, (int32_t)x, (int32_t)y) == GSYS_NONE) return false;
         }
     }
     return true;
@@ -127,6 +127,7 @@ static bool is_any_loaded_beyond(const gsys_grid *grid, paths_box window, paths_
     int64_t edge = grid->state.shape.edge;
     for (uint32_t slot = 0; slot < grid->state.chunks.count; slot++) {
         const grid_chunk *chunk = &grid->state.chunks.data[slot];
+        if (chunk->flags & GRID_LEAVING) continue;
         paths_box cells = paths_box_grown(paths_box_at(chunk->x * edge, chunk->y * edge), 0, edge - 1);
         cells = paths_box_cut(cells, window);
         if (!paths_box_is_empty(cells) && !paths_box_covers(searched, cells)) return true;

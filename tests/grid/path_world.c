@@ -142,13 +142,20 @@ static bool is_within_radius(const model *m, gsys_grid_cell cell) {
     return llabs((int64_t)cell.x - centre.x) <= radius && llabs((int64_t)cell.y - centre.y) <= radius;
 }
 
+// Whether a search may enter a cell's chunk.
+static bool read_ground(const model *m, gsys_grid_cell cell, int64_t *value) {
+    gsys_grid_cell chunk;
+    return gsys_grid_get(m->world->grid, m->world->ground, cell.x, cell.y, value) == GSYS_OK &&
+           gsys_grid_chunk_at(m->world->grid, cell.x, cell.y, &chunk) == GSYS_OK &&
+           !gsys_grid_is_leaving(m->world->grid, chunk.x, chunk.y);
+}
+
 static uint8_t ground_cost(const model *m, gsys_grid_cell cell) {
     const gsys_grid *grid = m->world->grid;
-    int64_t value, terrain = 0, height = 0, steepness = 0;
-    if (gsys_grid_get(grid, m->world->ground, cell.x, cell.y, &value) != GSYS_OK) return 0;
-    gsys_grid_get(grid, GSYS_GRID_TERRAIN, cell.x, cell.y, &terrain);
-    gsys_grid_get(grid, GSYS_GRID_HEIGHT, cell.x, cell.y, &height);
-    if (height > terrain && !(m->profile->flags & GSYS_PATHS_IGNORE_OBSTACLES)) return 0;
+    int64_t value, steepness = 0;
+    if (!read_ground(m, cell, &value)) return 0;
+    if (!(m->profile->flags & GSYS_PATHS_IGNORE_OBSTACLES) && gsys_grid_obstacle_at(grid, cell.x, cell.y))
+        return 0;
     if (m->profile->flags & GSYS_PATHS_LIMIT_SLOPE)
         gsys_grid_get(grid, GSYS_GRID_STEEPNESS, cell.x, cell.y, &steepness);
     return steepness <= m->profile->max_steepness && value >= 0 && value < 5 ? m->profile->costs[value] : 0;
@@ -340,9 +347,7 @@ static void check_nearest(model *m, const gsys_paths_query *query, const gsys_pa
     m->query = query;
     for (int64_t i = 0; i < m->width * m->height; i++) {
         gsys_grid_cell cell = cell_of(m, i);
-        if (!is_within_radius(m, cell) ||
-            gsys_grid_get(m->world->grid, m->world->ground, cell.x, cell.y, &value) != GSYS_OK)
-            continue;
+        if (!is_within_radius(m, cell) || !read_ground(m, cell, &value)) continue;
         if ((query->flags & GSYS_PATHS_MATCH_VALUE) && value != query->value) continue;
         if ((query->profile && !m->costs[i]) ||
             (query->filter && !every_nth(NULL, query->id, cell.x, cell.y)))

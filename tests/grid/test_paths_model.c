@@ -66,7 +66,7 @@ static void edit(run *r) {
         return;
     }
     gsys_grid_box box = {.rect = any_rect(r, 14, 14)};
-    box.top = (int32_t)below(r, 8);
+    box.top = (int32_t)below(r, 10) - 2; // often below the ground
     gsys_grid_obstacle *obstacle = &r->obstacles[below(r, COUNT_OF(r->obstacles))];
     if (kind == COUNT_OF(shapes)) {
         fill(r, GSYS_GRID_TERRAIN, box.rect, box.top);
@@ -392,7 +392,17 @@ static gsys_grid_rect grown(gsys_grid_rect rect, int64_t by) {
         clamped(rect.x1 + by, INT32_MIN, INT32_MAX), clamped(rect.y1 + by, INT32_MIN, INT32_MAX)};
 }
 
+static bool has_leaving_chunk(const run *r) {
+    gsys_span events;
+    bool found = false;
+    assert_ok(gsys_grid_events(r->world.grid, &events));
+    for (uint32_t i = 0; i < events.count; i++)
+        found |= GSYS_SPAN_AT(gsys_grid_event, events, i)->kind == GSYS_GRID_EVENT_LEAVING;
+    return found;
+}
+
 TEST(searches_and_requests_follow_a_streamed_world) {
+    uint32_t while_leaving = 0;
     for (uint32_t seed = 0; seed < rounds(4); seed++) {
         run r = start_streamed_run(seed);
         gsys_paths *twin = path_world_twin(&r.world, NULL);
@@ -413,7 +423,8 @@ TEST(searches_and_requests_follow_a_streamed_world) {
             assert_ok(gsys_paths_update(twin, tick));
             assert_int_equal(gsys_paths_hash(r.world.paths), gsys_paths_hash(twin));
             check_events(&r, twin, waits, true);
-            if (tick % 10 != 9) continue;
+            if (tick % 5 != 4) continue;
+            while_leaving += has_leaving_chunk(&r);
             asking ask;
             ask_anything(&r, &ask);
             gsys_paths_answer answer = path_search(&r.world, ask.query);
@@ -423,6 +434,7 @@ TEST(searches_and_requests_follow_a_streamed_world) {
         assert_ok(gsys_paths_destroy(twin));
         path_world_destroy(&r.world);
     }
+    require(while_leaving > 10);
 }
 
 // Looks for swamp, which comes and goes, while walls open and close.
