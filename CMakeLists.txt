@@ -47,6 +47,19 @@ endforeach()
 
 include(GNUInstallDirs)
 
+# What lets GCC use AVX on 64-bit Windows, and why, is in src/core/compiler.h. Link-time optimisation may drop
+# an assembler's option. The option came with binutils 2.38.
+set(avx_flags)
+if((WIN32 OR CYGWIN) AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+    include(CheckCCompilerFlag)
+    check_c_compiler_flag(-Wa,-muse-unaligned-vector-move GSYS_HAS_UNALIGNED_VECTOR_MOVES)
+    if(GSYS_HAS_UNALIGNED_VECTOR_MOVES)
+        set(avx_flags -Wa,-muse-unaligned-vector-move -fno-lto -DGSYS_UNALIGNED_VECTOR_MOVES)
+    else()
+        set(avx_flags -mno-avx)
+    endif()
+endif()
+
 function(gsys_add_library name alias)
     list(TRANSFORM ARGN REPLACE ".+" "src/\\0/*.c" OUTPUT_VARIABLE patterns)
     file(GLOB sources CONFIGURE_DEPENDS ${patterns})
@@ -63,7 +76,7 @@ function(gsys_add_library name alias)
         target_compile_options(${name} PRIVATE /fp:precise /utf-8)
     else()
         target_compile_options(${name} PRIVATE
-            -fno-fast-math -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections)
+            -fno-fast-math -ffp-contract=off -fno-math-errno -ffunction-sections -fdata-sections ${avx_flags})
     endif()
     if(GSYS_INSTALL)
         install(TARGETS ${name} EXPORT gsys)

@@ -51,6 +51,13 @@ C_FLAGS   = -std=c11 $(WARNINGS) -Wvla -Wstrict-prototypes $(CPPFLAGS) $(CFLAGS)
 CXX_FLAGS = -std=c++20 $(WARNINGS) $(CPPFLAGS) $(CXXFLAGS) $(EXACT) $(SANITIZERS)
 LINK_FLAGS = $(LDFLAGS) $(SANITIZERS)
 
+# What lets GCC use AVX on 64-bit Windows, and why, is in src/core/compiler.h. Link-time optimisation may drop
+# an assembler's option. The option came with binutils 2.38.
+ifeq ($(shell echo __SEH__ __x86_64__ __clang__ | $(CC) -E -P - 2>/dev/null),1 1 __clang__)
+EXACT += $(shell $(CC) -Wa,--help -c -x assembler /dev/null -o /dev/null 2>&1 | grep -q use-unaligned-vector-move && \
+           echo -Wa,-muse-unaligned-vector-move -fno-lto -DGSYS_UNALIGNED_VECTOR_MOVES || echo -mno-avx)
+endif
+
 flags_src      := -Iinclude -Isrc -DGSYS_BUILD -DGSYS_MIMALLOC=$(MIMALLOC) -fPIC -fvisibility=hidden \
                   -fno-semantic-interposition -ffunction-sections -fdata-sections
 flags_tests    := -Iinclude -Isrc -Itests -Iexamples -D_XOPEN_SOURCE=700

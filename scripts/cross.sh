@@ -4,8 +4,8 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-usual='gcc-O0 clang-O3-native arm64 windows wasm32'
-extra='gcc-O3-native clang-O0'
+usual='gcc-O0 clang-O3-native arm64 armv7 windows windows-O0 wasm32'
+extra='gcc-O3-native clang-O0 windows-Og windows-Os'
 targets=${*:-$usual}
 [ "$targets" != all ] || targets="$usual $extra"
 project=$PWD
@@ -27,6 +27,10 @@ describe() {
     clang-O3-native) cc=clang flags='-O3 -march=native' tick=1854 ;;
     arm64) cc=aarch64-linux-gnu-gcc ar=aarch64-linux-gnu-ar flags=-O3 tick=1871
         runner='qemu-aarch64 -L /usr/aarch64-linux-gnu' ;;
+    armv7) cc=arm-linux-gnueabihf-gcc ar=arm-linux-gnueabihf-ar flags='-O2 -mfpu=neon-vfpv4' tick=1769
+        runner='qemu-arm -L /usr/arm-linux-gnueabihf' ;;
+    windows-O[0gs]) cc=x86_64-w64-mingw32-gcc ar=x86_64-w64-mingw32-ar flags=${1#windows} tick=1786
+        link='' runner=wine program=golden.exe ;;
     windows) cc=x86_64-w64-mingw32-gcc ar=x86_64-w64-mingw32-ar flags='-O2 -DGSYS_SHARED' tick=1888
         link='' runner=wine program=golden.exe ;;
     wasm32) cc='clang --target=wasm32-wasi' ar=llvm-ar flags='-O2 -fno-pic -Qunused-arguments' tick=1905
@@ -131,7 +135,7 @@ jobs=$((($(getconf _NPROCESSORS_ONLN) + count - 1) / count))
 mkdir -p "$out/include"
 cp -p "$(pkg-config --variable=includedir libxxhash)/xxhash.h" "$out/include"
 
-case " $targets " in *' windows '*)
+case " $targets " in *' windows'*)
     WINEPREFIX=$(cd "$out" && pwd)/wine
     export WINEPREFIX WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe='
     trap 'wineserver -k 2>/dev/null || true' EXIT

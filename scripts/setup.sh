@@ -5,7 +5,7 @@ set -eu
 
 packages='gcc g++ libc6-dev binutils pkg-config libxxhash-dev libmimalloc2.0 libsqlite3-dev libzstd-dev
           libstb-dev libcmocka-dev locales python3'
-conda_peers='libhwy=1.4 entt=3.16' # Debian's are older, and slower
+conda_peers='libhwy=1.4 entt=3.16 mimalloc=3' # Debian's are older, and slower
 with_peers=false with_node=false
 
 for group in "$@"; do
@@ -22,8 +22,8 @@ for group in "$@"; do
         with_peers=true
         ;;
     cross)
-        packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user gcc-mingw-w64-x86-64-win32
-                  wine clang lld llvm wasi-libc libclang-rt-dev-wasm32"
+        packages="$packages gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
+                  qemu-user gcc-mingw-w64-x86-64-win32 wine clang lld llvm wasi-libc libclang-rt-dev-wasm32"
         with_node=true
         ;;
     *) echo "setup: there is no group '$group'" >&2 && exit 2 ;;
@@ -64,7 +64,7 @@ install_packages() {
 }
 
 install_conda_peers() {
-    if [ -d "$PEERS/include/hwy" ] && [ -d "$PEERS/include/entt" ]; then return; fi
+    if [ -d "$PEERS/include/hwy" ] && [ -d "$PEERS/include/entt" ] && [ -e "$PEERS/lib/libmimalloc.so.3" ]; then return; fi
     case $PEERS in /*) ;; *) PEERS=$PWD/$PEERS ;; esac
     for tool in micromamba mamba conda; do
         command -v "$tool" >/dev/null || continue
@@ -73,7 +73,7 @@ install_conda_peers() {
         "$tool" create -q -y -p "$PEERS" --override-channels -c conda-forge $conda_peers
         return
     done
-    echo "The benchmarks need $conda_peers from conda-forge. Install micromamba, and run this again." >&2
+    echo "The benchmarks and example hosts need $conda_peers from conda-forge. Install micromamba, and run this again." >&2
     exit 1
 }
 

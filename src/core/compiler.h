@@ -3,6 +3,14 @@
 #ifndef GSYS_CORE_COMPILER_H
 #define GSYS_CORE_COMPILER_H
 
+// On 64-bit Windows, GCC keeps AVX values on a stack that it has not aligned for them, and moves them with
+// instructions that need the alignment (GCC bug 54412). So it may use AVX only where the build has the
+// assembler turn those into unaligned moves, and says so. The Makefile and CMakeLists.txt both do.
+#if defined(__SEH__) && defined(__x86_64__) && !defined(__clang__) && !defined(GSYS_UNALIGNED_VECTOR_MOVES)
+#define GSYS_AVX_IS_UNSAFE
+#pragma GCC target("no-avx")
+#endif
+
 #include <float.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -56,7 +64,9 @@
 
 // An AVX2 kernel stands inside `#if GSYS_HAS_AVX2`, is marked GSYS_TARGET_AVX2 and runs only if `env->avx2`.
 // FMA is left out on purpose: it rounds differently from the portable path.
-#if defined(__x86_64__) && defined(__GNUC__)
+#if defined(GSYS_AVX_IS_UNSAFE)
+#define GSYS_HAS_AVX2 0
+#elif defined(__x86_64__) && defined(__GNUC__)
 #define GSYS_HAS_AVX2 1
 #define GSYS_TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
 #elif defined(_M_X64) && !defined(_M_ARM64EC)

@@ -184,6 +184,8 @@ static void flush_to_zero(void) {
     _mm_setcsr(_mm_getcsr() | 0x8040);
 #elif defined(__aarch64__) && defined(__GNUC__)
     __asm__ volatile("msr fpcr, %0" : : "r"((uint64_t)1 << 24));
+#elif defined(__arm__) && defined(__GNUC__)
+    __asm__ volatile("vmsr fpscr, %0" : : "r"((uint32_t)1 << 24));
 #endif
 }
 
