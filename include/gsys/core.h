@@ -131,8 +131,9 @@ typedef struct gsys_allocator {
     void *user;
 } gsys_allocator;
 
-/// The allocator that instances use when the host gives none: mimalloc where it is installed, else libc.
-/// mimalloc is loaded privately, so the host's own `malloc` and `new` stay as they are. Thread-safe.
+/// The allocator that instances use when the host gives none: the host's own mimalloc if it has one, else
+/// the system's, else libc. The system's is loaded privately, so the host's `malloc` and `new` stay as they
+/// are. Thread-safe.
 GSYS_API const gsys_allocator *gsys_allocator_default(void);
 
 /// "mimalloc" or "libc". It is libc under sanitizers and valgrind, and where MIMALLOC=0 was set for the

@@ -2,6 +2,8 @@
 //
 // Debian's mimalloc exports malloc and operator new, so linking it would take over the host's allocator.
 // It is opened privately instead, once, and never closed: its thread-exit hooks must outlive this library.
+// Where the host has a mimalloc of its own, that one is used. A second copy would call into the host's,
+// and crash if their versions differ.
 #include "compiler.h"
 
 #include <gsys/core.h>
@@ -64,26 +66,30 @@ static void mimalloc_release(void *user, void *block, uint64_t bytes, uint32_t a
 }
 
 // Memory checkers see only libc's blocks, and a fully static program cannot share a libc with what it loads.
-static bool libc_is_needed(void) {
+static bool libc_is_needed(void *program) {
     static const char *const checkers[] = {"__asan_init", "__hwasan_init", "__lsan_init", "__msan_init",
                                            "__tsan_init"};
     const char *setting = getenv("MIMALLOC"), *preloaded = getenv("LD_PRELOAD");
     if (setting && strcmp(setting, "0") == 0) return true;
     if (preloaded && strstr(preloaded, "vgpreload")) return true;
-    void *program = dlopen(NULL, RTLD_LAZY);
-    if (!program) return true;
     bool needed = !dlsym(program, "malloc");
     for (uint32_t i = 0; i < GSYS_COUNT_OF(checkers); i++) needed = needed || dlsym(program, checkers[i]);
-    dlclose(program);
     return needed;
 }
 
-static void load_mimalloc(void) {
+// A handle through which mimalloc's functions can be looked up, or NULL.
+static void *find_mimalloc(void *program) {
     static const char *const files[] = {"libmimalloc.so.2", "libmimalloc.so.3", "libmimalloc.dylib"};
+    if (dlsym(program, "mi_free")) return program;
     void *library = NULL;
-    for (uint32_t i = 0, count = libc_is_needed() ? 0 : GSYS_COUNT_OF(files); i < count && !library; i++) {
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(files) && !library; i++)
         library = dlopen(files[i], RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-    }
+    return library;
+}
+
+static void load_mimalloc(void) {
+    void *program = dlopen(NULL, RTLD_LAZY);
+    void *library = program && !libc_is_needed(program) ? find_mimalloc(program) : NULL;
     void *allocate = library ? dlsym(library, "mi_malloc_aligned") : NULL;
     void *release = library ? dlsym(library, "mi_free") : NULL;
     if (allocate && release) {
@@ -91,6 +97,7 @@ static void load_mimalloc(void) {
         memcpy(&mimalloc.malloc_aligned, &allocate, sizeof allocate);
         memcpy(&mimalloc.free, &release, sizeof release);
     }
+    if (program) dlclose(program);
     dlerror(); // leave no failed look-up for the host to find
 }
 
