@@ -35,7 +35,9 @@ def read_rules() -> dict[str, list[tuple[re.Pattern[str], str]]]:
 
 
 RULES = read_rules()
+SAVED = {item.parameters[0].base for item in FUNCTIONS if item.name.endswith("_instance")} - {"gsys_blob"}
 wanted: list[str] = []  # the structs that some function reads
+noted: list[str] = []  # the structs that some function writes, and that are not plain
 
 
 def rule(section: str, owner: str, variable: api.Variable | None = None) -> str:
@@ -129,6 +131,49 @@ def spoil_all(owner: str, variables: list[api.Variable]) -> list[str]:
     return lines + [f'spoil_size(t, "{owner}", it, sizeof *it, {short});'] * is_sized
 
 
+def is_plain(base: str) -> bool:
+    """Whether every byte of a type is part of an answer."""
+    fields = STRUCTS[base].fields if base in STRUCTS else []
+    return not any(v.pointers or rule("unsaved", base, v) or not is_plain(v.base) for v in fields)
+
+
+def note_items(base: str, items: str, count: str) -> str:
+    """A statement that adds an array to the trial's answer, with what its items point to and no address."""
+    if is_plain(base):
+        return f"note_bytes(t, {items}, (uint64_t)({count}) * {'1' if base == 'void' else f'sizeof({base})'});"
+    if base not in noted and base != "gsys_span":
+        noted.append(base)
+    return f"for (uint64_t i = 0; {items} && i < ({count}); i++) note_{base}(t, {items} + i);"
+
+
+def note_value(owner: str, variable: api.Variable, value: str) -> str:
+    """The same for one field or result. A pointer is followed if valid.txt gives its count."""
+    if owner in STRUCTS and rule("unsaved", owner, variable):
+        return ""
+    if is_text(variable):
+        return f"note_text(t, {value});"
+    if not variable.pointers:
+        return note_items(variable.base, value if variable.length else f"(&{value})", variable.length or "1")
+    count = rule("counts", owner, variable)
+    if not count:
+        raise SystemExit(f"valid.txt: no count for {owner}.{variable.name}")
+    return "" if count == "0" else note_items(variable.base, value, count)
+
+
+def note_outputs(function: api.Function, parameters: list[api.Variable]) -> list[str]:
+    """Statements that note a function's outputs; none unless it is a call on an instance that can be saved."""
+    name, result = function.name, function.result
+    if not parameters or parameters[0].base not in SAVED or rule("inside", name) or rule("unsaved", name):
+        return []
+    has_value = result.type not in ("void", "gsys_result")
+    lines = [note_value(name, replace(result, name="result"), "result")] if has_value else []
+    for v in parameters:
+        if is_lent(name, v) and not is_input(v) and v.base != "gsys_error":
+            lines.append(note_value(name, v, f"(*it->{v.name})") if v.pointers == 2 else
+                         note_items(v.base, f"it->{v.name}", f"had_{v.name}.count"))
+    return lines
+
+
 def valid_value(function: api.Function, variable: api.Variable) -> str:
     if is_lent(function.name, variable) and not is_input(variable):
         return "NULL"  # an output, which is lent
@@ -142,9 +187,12 @@ def block(head: str, lines: list[str]) -> str:
     return head + " {\n" + "".join(f"    {line}\n" for line in names + lines) + "}\n"
 
 
+def parameters_of(function: api.Function) -> list[api.Variable]:
+    return [replace(v, pointers=1, type=v.type + " *") if v.length else v for v in function.parameters]
+
+
 def attempt(function: api.Function) -> str:
-    name, result = function.name, function.result
-    parameters = [replace(v, pointers=1, type=v.type + " *") if v.length else v for v in function.parameters]
+    name, result, parameters = function.name, function.result, parameters_of(function)
     members = "".join(f"{v.type} {v.name}; " for v in parameters) or "int none; "
     lines = [f"struct {{ {members}}} arguments, *it = &arguments;"]
     lines += [f"it->{v.name} = {valid_value(function, v)};" for v in parameters]
@@ -156,7 +204,9 @@ def attempt(function: api.Function) -> str:
         lines.append(f"end_call(t, {call}, true);")
     else:
         step = "s->step = " if result.type == "gsys_fsm_step" else ""
-        lines.append(f"end_call(t, GSYS_OK, ({step}{call}) != 0);")
+        lines += [f"{result.type} result = {step}{call};", "end_call(t, GSYS_OK, result != 0);"]
+    if notes := note_outputs(function, parameters):
+        lines += ["if (t->notes_answer && t->result == GSYS_OK) {", *notes, "}"]
     if name.endswith("_destroy"):
         lines.append(f"if (it->{parameters[0].name}) {valid_value(function, parameters[0])} = NULL;")
     if after := rule("after", name):
@@ -172,6 +222,8 @@ def entry(function: api.Function) -> str:
         traits.append("CHANGES")
     if function.result.type == "gsys_result":
         traits.append("GIVES_RESULT")
+    if note_outputs(function, parameters_of(function)):
+        traits.append("ANSWERS")
     facts = [rule("district", name), " | ".join(traits) or "0", f"first_{name}", f"try_{name}",
              rule("inside", name) or "NULL"]
     return "".join(f'    {{"{name}", {form}, {", ".join(facts)}}},\n' for form in range(int(rule("forms", name) or 1)))
@@ -183,6 +235,9 @@ def main() -> None:
     for name in wanted:  # which grows meanwhile
         heads.append(f"static void spoil_{name}(trial *t, {name} *it)")
         spoilers.append(block(heads[-1], spoil_all(name, STRUCTS[name].fields)))
+    for name in noted:  # as does this
+        heads.append(f"static void note_{name}(trial *t, const {name} *it)")
+        spoilers.append(block(heads[-1], [note_value(name, v, f"it->{v.name}") for v in STRUCTS[name].fields]))
     print('#include "samples.h"\n', *(head + ";" for head in heads), *spoilers, *attempts, sep="\n")
     print(f"const function functions[] = {{\n{''.join(map(entry, FUNCTIONS))}}};")
     print("const uint32_t function_count = COUNT_OF(functions);")

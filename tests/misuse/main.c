@@ -6,10 +6,11 @@
 //   - Each spoilt call must return. If it fails, the hash is as it was. If it succeeds, the game goes on,
 //     and can be saved and loaded.
 //   - After all the calls that fail, one scene must go on just as if they had never been made.
+//   - A function with an output must answer the same after a restore or a load. See restores.c.
 //
 // Trials run in a child process, so that a crash is reported by name and the rest still run.
 #define _DEFAULT_SOURCE // NOLINT(*-reserved-*): for MAP_ANONYMOUS
-#include "trial.h"
+#include "restores.h"
 
 #include <stdio.h>
 #include <sys/mman.h>
@@ -24,7 +25,7 @@
 static struct progress {
     uint32_t function, first_way;
     bool is_spoiling;
-    uint32_t functions, valid, spoilt, refused, starved, faults;
+    uint32_t functions, valid, spoilt, refused, starved, restored, faults;
     char label[LABEL_SIZE];
 } * progress;
 
@@ -107,6 +108,13 @@ static void spoil_each_value(const function *f, uint32_t ways, bool *is_refused)
     scene_close(&s);
 }
 
+static void compare_across_restores(const function *f) {
+    snprintf(progress->label, LABEL_SIZE, "valid arguments");
+    const char *fault = check_restores(f);
+    if (fault) report(f, fault);
+    progress->restored++;
+}
+
 static void try_function(const function *f) {
     scene s;
     bool is_refused[MOST_WAYS] = {0};
@@ -122,6 +130,7 @@ static void try_function(const function *f) {
         progress->valid++;
         progress->functions += f->form == 0;
         if (!f->inside) refuse_allocations(f, valid.allocations, outcome);
+        if (f->traits & ANSWERS) compare_across_restores(f);
     }
     progress->is_spoiling = true;
     spoil_each_value(f, valid.offered, is_refused);
@@ -160,5 +169,6 @@ int main(int argc, char **argv) {
     }
     printf("%u functions: %u valid calls, %u with an allocation refused, and %u spoilt, of which %u failed\n",
            progress->functions, progress->valid, progress->starved, progress->spoilt, progress->refused);
+    printf("%u valid calls were compared across restores and loads\n", progress->restored);
     return progress->faults > 0 || progress->valid == 0;
 }

@@ -55,7 +55,7 @@ static void make_stale_handles(scene *s, town *w) {
 void scene_open(scene *s, enum district_number number, uint32_t form, bool is_bare) {
     town *w = &s->town;
     *s = (scene){.district = districts[number], .form = form, .jobs = {sizeof s->jobs, 2, run_here, NULL}};
-    town_start(w, 8);
+    town_start(w, CITIZENS);
     w->host.jobs = &s->jobs;
     if (is_bare && s->district->prepare) s->district->prepare(w);
     if (is_bare) return;
@@ -218,6 +218,18 @@ void unload_unit(scene *s) {
 void find_flow(scene *s) {
     gsys_paths_query query = {sizeof query, GSYS_PATHS_FLOW, s->town.profile, .radius = 6};
     SURE(&s->town, gsys_paths_search(s->town.paths, &query, &s->answer));
+}
+
+void finish_a_request(scene *s) {
+    town *w = &s->town;
+    SURE(w, gsys_paths_add_request(w->paths, DESC(gsys_paths_query, .profile = w->profile), &w->request));
+}
+
+void lose_an_action(scene *s) {
+    static const char text[] = "{\"name\": \"citizen\", \"actions\": {\"rest\": {}}}";
+    town *w = &s->town;
+    SURE(w, gsys_utility_read_brain(w->utility, NULL, &(gsys_json_file){sizeof text - 1, text, "patch.json"},
+                                    &w->brain, &w->error));
 }
 
 void sight(scene *s) {

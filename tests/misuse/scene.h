@@ -6,6 +6,7 @@
 
 #include <gsys/sqlite.h>
 
+#define CITIZENS 8
 #define FEW 3 // the items of a valid array
 
 typedef struct scene {
@@ -66,6 +67,8 @@ void record_and_go_back(scene *s);
 void start_replay(scene *s);
 void unload_unit(scene *s);
 void find_flow(scene *s);
+void finish_a_request(scene *s);
+void lose_an_action(scene *s);
 void sight(scene *s);
 void wake(scene *s);
 void fill_outbox(scene *s);

@@ -192,6 +192,19 @@ void end_call(trial *t, gsys_result result, bool has_answer) {
     t->was_called = true;
 }
 
+void note_bytes(trial *t, const void *bytes, uint64_t size) {
+    t->answer = bytes ? gsys_hash_bytes(bytes, size, t->answer) : fold(t->answer, 0);
+}
+
+void note_text(trial *t, const char *text) {
+    note_bytes(t, text, text ? strlen(text) : 0);
+}
+
+void note_gsys_span(trial *t, const gsys_span *span) {
+    t->saw_items |= span->count > 0;
+    note_bytes(t, span->count ? span->data : NULL, (uint64_t)span->count * span->stride);
+}
+
 enum {
     PROBE = STUNNED + 1,
     CHILD

@@ -18,7 +18,8 @@ enum trait {
     ZERO = 8,
     CHANGES = 16,
     TOLERANT = 32,
-    GIVES_RESULT = 64
+    GIVES_RESULT = 64,
+    ANSWERS = 128 // it has an output, which depends only on what a save holds
 };
 
 typedef struct function {
@@ -51,6 +52,9 @@ struct trial {
     gsys_result result;
     bool was_called, has_answer;
     uint64_t allocations; // that the call asked for
+
+    bool notes_answer, saw_items; // of a span
+    uint64_t answer;              // a digest of the outputs
 };
 
 #define LABEL_SIZE 160
@@ -90,6 +94,11 @@ const void *last_item(const void *items, shape had);
 
 void begin_call(trial *t);
 void end_call(trial *t, gsys_result result, bool has_answer);
+
+// These add an output to the answer.
+void note_bytes(trial *t, const void *bytes, uint64_t size);
+void note_text(trial *t, const char *text);
+void note_gsys_span(trial *t, const gsys_span *span);
 
 void inside_state(trial *t);
 void inside_parent(trial *t);
