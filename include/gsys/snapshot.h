@@ -44,6 +44,7 @@ typedef struct gsys_load_desc {
     uint32_t flags;     ///< GSYS_LOAD_*.
     const char *source; ///< The file's name, for errors.
     /// Told of each thing that a load dropped, once the load has succeeded. `kind` is a word such as "state".
+    /// Default: each is a warning in the log of the first part's host.
     void (*dropped)(void *user, const char *part, const char *kind, const char *name);
     void *user;
 } gsys_load_desc;

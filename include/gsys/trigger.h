@@ -35,6 +35,10 @@ typedef uint64_t gsys_trigger_key;
 /// Returns 0 to keep a trigger from firing for now. It makes only `const` calls.
 typedef uint32_t gsys_trigger_gate_fn(void *user, gsys_trigger_key key);
 
+/// Returns 1 if a trigger's message, the first clause of gsys_trigger_explain, tells of something that has
+/// happened already and still holds, such as an objective's success. It makes only `const` calls.
+typedef uint32_t gsys_trigger_missed_fn(void *user, gsys_trigger_key key);
+
 typedef struct gsys_trigger_desc {
     uint32_t size;
     uint32_t reserved;
@@ -43,6 +47,10 @@ typedef struct gsys_trigger_desc {
     gsys_bus *bus;              ///< Required. It must outlive the instance.
     gsys_trigger_gate_fn *gate; ///< Default: every trigger may fire.
     void *user;
+    /// Asked about each trigger that is new after a load or a read. One that has missed its message is given
+    /// it in the second update, unless the bus brings it first. Default: none has missed anything.
+    gsys_trigger_missed_fn *missed;
+    void *missed_user;
 } gsys_trigger_desc;
 
 /// A new instance knows the message `event`; the conditions `all`, `any`, `not`, `chance`, `compare`,
@@ -73,9 +81,9 @@ typedef struct gsys_trigger_call {
 /// Returns 1 if the condition holds, else 0. It makes only `const` calls.
 typedef uint32_t gsys_trigger_condition_fn(void *user, const gsys_trigger_call *call);
 
-/// GSYS_ERR_MEMORY says "I have done nothing yet": the result and all that follows it wait, and are tried
-/// again at the next message or update. Any other error is logged and becomes an event, and the next result
-/// runs.
+/// GSYS_ERR_MEMORY says "I have done nothing yet": the result and all that follows it wait, and the update or
+/// send that ran it returns that error. The next update of the bus or the triggers tries again. Any other
+/// error is logged and becomes an event, and the next result runs.
 typedef gsys_result gsys_trigger_result_fn(void *user, const gsys_trigger_call *call);
 
 /// It is copied, with its parameters and strings.
@@ -195,7 +203,9 @@ typedef struct gsys_trigger_read_desc {
 } gsys_trigger_read_desc;
 
 /// Reads an object of triggers by name, in place of those that were read into the same collection before.
-/// A trigger that keeps its name keeps its state and its waiting delays. O(size of the JSON).
+/// A trigger that keeps its name keeps its state. A waiting delay is kept if the trigger still has a delay of
+/// that name, or for one without a name, with the same results. The rest is dropped, and told to `report` or
+/// else to the log. O(size of the JSON).
 /// Fails with GSYS_ERR_INVALID or GSYS_ERR_LIMIT; `error` holds the first fault.
 GSYS_API gsys_result gsys_trigger_read_triggers(gsys_trigger *trigger, const gsys_trigger_read_desc *desc,
                                                 const gsys_json_value *triggers, gsys_error *error);
@@ -244,7 +254,9 @@ GSYS_API gsys_result gsys_trigger_update(gsys_trigger *trigger, uint64_t now, gs
 enum {
     GSYS_TRIGGER_EVENT_FIRED = 1,
     GSYS_TRIGGER_EVENT_RESUMED = 2, ///< One of its delays ran out.
-    GSYS_TRIGGER_EVENT_FAILED = 3   ///< One of its results gave an error, and was passed over.
+    GSYS_TRIGGER_EVENT_FAILED = 3,  ///< One of its results gave an error, and was passed over.
+    /// It is new, and was given a message that it had missed. If it then fires, that event follows.
+    GSYS_TRIGGER_EVENT_CAUGHT_UP = 4
 };
 
 typedef struct gsys_trigger_event {
@@ -297,12 +309,14 @@ GSYS_API gsys_result gsys_trigger_explain_text(const gsys_trigger *trigger, gsys
 
 // ---- Saving ----
 
-/// Saves the clocks, each trigger's state by name, and the waiting delays. Definitions are not saved.
+/// Saves the clocks, each trigger's state by name, the waiting delays and the events. Definitions are not
+/// saved.
 GSYS_API gsys_result gsys_trigger_save(const gsys_trigger *trigger, void *out, uint64_t capacity,
                                        uint64_t *size);
 
-/// Add or read the triggers first. They may have changed: a new one starts afresh, and the state of one that
-/// is gone is dropped, which gsys_snapshot_load can list. Fails with GSYS_ERR_NOT_FOUND for an unknown clock.
+/// The triggers may have changed since the save: this keeps what gsys_trigger_read_triggers would, and
+/// reports the rest as dropped. Fails with GSYS_ERR_NOT_FOUND for an unknown clock or kind of message, and if
+/// the save has triggers but none has been added or read yet.
 GSYS_API gsys_result gsys_trigger_load(gsys_trigger *trigger, const void *bytes, uint64_t size,
                                        gsys_error *error);
 

@@ -110,6 +110,8 @@ static inline void *gsys_instance_state(gsys_instance *instance) {
 // Checks a set of parts: GSYS_ERR_BUSY if one is running host code, GSYS_ERR_ARGUMENT if one is given twice.
 gsys_result gsys_parts_check(const gsys_part *parts, uint32_t count, gsys_error *error);
 
+bool gsys_read_is_lenient(const gsys_reader *reader);
+
 // For `prepare`, when stored state names code that is not registered. A lenient load lists it and returns
 // GSYS_OK, and the module drops what needed it; any other load fails with GSYS_ERR_NOT_FOUND.
 gsys_result gsys_read_missing(gsys_reader *reader, const char *kind, const char *name);

@@ -55,7 +55,7 @@ uint64_t gsys_snapshot_hash(const gsys_part *parts, uint32_t count) {
 
 gsys_result gsys_read_dropped(gsys_reader *reader, const char *kind, const char *name) {
     gsys_load *load = reader->load;
-    if (!load || !load->desc.dropped) return reader->result;
+    if (!load || (!load->desc.dropped && !load->env->log)) return reader->result;
     const char *words[] = {load->part, kind, name};
     for (uint32_t i = 0; i < GSYS_COUNT_OF(words); i++) {
         size_t size = strlen(words[i]) + 1;
@@ -66,9 +66,12 @@ gsys_result gsys_read_dropped(gsys_reader *reader, const char *kind, const char 
     return GSYS_OK;
 }
 
+bool gsys_read_is_lenient(const gsys_reader *reader) {
+    return reader->load && (reader->load->desc.flags & GSYS_LOAD_LENIENT);
+}
+
 gsys_result gsys_read_missing(gsys_reader *reader, const char *kind, const char *name) {
-    if (reader->load && (reader->load->desc.flags & GSYS_LOAD_LENIENT))
-        return gsys_read_dropped(reader, kind, name);
+    if (gsys_read_is_lenient(reader)) return gsys_read_dropped(reader, kind, name);
     return gsys_read_fail(reader, GSYS_ERR_NOT_FOUND, "%s needs the %s \"%s\", which is not registered",
                           reader->subject, kind, name);
 }
@@ -80,7 +83,12 @@ static void report_dropped(const gsys_load *load) {
             words[i] = load->dropped.data + at;
             at += (uint32_t)strlen(words[i]) + 1;
         }
-        load->desc.dropped(load->desc.user, words[0], words[1], words[2]);
+        if (load->desc.dropped) {
+            load->desc.dropped(load->desc.user, words[0], words[1], words[2]);
+        } else {
+            gsys_log(load->env, GSYS_LOG_WARNING, "loading \"%s\" dropped the %s \"%s\"", words[0], words[1],
+                     words[2]);
+        }
     }
 }
 

@@ -22,6 +22,8 @@ static gsys_result set_up(gsys_encounter *encounter) {
                               .host = encounter->desc.host,
                               .bus = encounter->desc.bus,
                               .gate = group_is_open,
+                              .missed = gsys_encounter_has_missed,
+                              .missed_user = encounter,
                               .user = encounter};
     GSYS_TRY(gsys_trigger_create(&desc, &encounter->trigger));
     encounter->base.inner = gsys_trigger_instance(encounter->trigger);

@@ -223,6 +223,10 @@ uint32_t gsys_encounter_count(const gsys_encounter *encounter, const char *tag, 
 
 gsys_encounter_signal_fn gsys_encounter_signal_region, gsys_encounter_signal_spawner;
 
+// ---- missed.c ----
+
+gsys_trigger_missed_fn gsys_encounter_has_missed;
+
 // ---- store.c ----
 
 // Fills a zeroed state for a new mission from the present one, as loading a save against it would.

@@ -18,6 +18,8 @@ typedef struct compiler {
     GSYS_ARRAY(trigger_rule *) rules;
     GSYS_ARRAY(mention) declared, used;
     gsys_map declared_set;
+    gsys_map delays_by_name; // from a rule and a name to the number of such a clause
+    gsys_map fired;          // for gsys_trigger_replace
 
     // Of the rule being read.
     trigger_rule *rule;
@@ -199,6 +201,16 @@ static bool begin_clause(compiler *c, const trigger_kind *kind, const gsys_json_
     return true;
 }
 
+static void note_delay_name(compiler *c, uint32_t number) {
+    uint64_t name = c->clauses.data[number].values[TRIGGER_DELAY_NAME].id;
+    if (!name || !gsys_reading_try(c->reading, gsys_map_room(c->reading->env, &c->delays_by_name, 1))) return;
+    uint64_t key = gsys_hash_bytes(&name, sizeof name, c->rules.count);
+    uint32_t other = gsys_map_get(&c->delays_by_name, key);
+    if (other < c->clauses.count)
+        c->clauses.data[other].shares_name = c->clauses.data[number].shares_name = true;
+    gsys_map_put(&c->delays_by_name, key, number);
+}
+
 static bool read_clause(void *user, uint32_t type, const gsys_json_value *json, gsys_value *value) {
     compiler *c = user;
     const gsys_json_value *written;
@@ -220,6 +232,8 @@ static bool read_clause(void *user, uint32_t type, const gsys_json_value *json, 
 
     trigger_clause *clause = &c->clauses.data[number];
     clause->values = values;
+    clause->hash = gsys_trigger_hash_clause(c->clauses.data, clause);
+    if (kind->def.result == gsys_trigger_start_delay) note_delay_name(c, number);
     for (uint32_t i = 0; i < kind->def.parameter_count; i++)
         clause->has_fields |= (values[i].flags & GSYS_VALUE_FIELD) != 0;
     *value = (gsys_value){
@@ -308,7 +322,8 @@ static void free_compiler(compiler *c) {
     gsys_array_free(env, &c->declared);
     gsys_array_free(env, &c->used);
     gsys_array_free(env, &c->clauses);
-    gsys_walk_free(env, gsys_map_walk, &c->declared_set);
+    gsys_map *maps[] = {&c->declared_set, &c->delays_by_name, &c->fired};
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(maps); i++) gsys_walk_free(env, gsys_map_walk, maps[i]);
 }
 
 static bool is_ready(compiler *c) {
@@ -331,14 +346,16 @@ static void read_rules(compiler *c, const gsys_json_value *triggers) {
     for (uint32_t i = 0; i < triggers->size && c->reading->stopped == GSYS_OK; i++)
         read_rule(c, &triggers->items[i]);
     check_names(c, false);
-    if (!is_ready(c)) return;
+    uint32_t most_fired = c->trigger->missed ? c->trigger->slots.live_count : 0;
+    if (!is_ready(c) || !gsys_reading_try(c->reading, gsys_map_room(c->reading->env, &c->fired, most_fired)))
+        return;
     if (c->desc.finish && !gsys_reading_try(c->reading, c->desc.finish(c->desc.user))) return;
     if (!gsys_reading_try(c->reading, c->was_refused ? GSYS_ERR_INVALID : GSYS_OK)) return;
     for (uint32_t i = 0; i < c->rules.count; i++) {
         c->rules.data[i]->was_read = true;
         c->rules.data[i]->collection = c->desc.collection;
     }
-    gsys_trigger_replace(c->trigger, &c->desc, c->rules.data, c->rules.count);
+    gsys_trigger_replace(c->trigger, &c->desc, c->rules.data, c->rules.count, &c->fired);
     c->rules.count = 0;
 }
 

@@ -51,18 +51,3 @@ gsys_result gsys_trigger_start_delay(void *user, const gsys_trigger_call *call) 
     delay.firing.due = gsys_tick_after(start, (uint32_t)call->values[TRIGGER_DELAY_TIME].integer);
     return gsys_trigger_add_delay(&trigger->base.env, &trigger->state, &delay);
 }
-
-uint32_t gsys_trigger_match_delay(const trigger_rule *rule, uint32_t message_kind, uint64_t name,
-                                  uint32_t ordinal) {
-    if (!rule || rule->clauses[0].kind->number != message_kind) return GSYS_NONE;
-    uint32_t namesake = GSYS_NONE;
-    for (uint32_t i = 0; i < rule->clause_count; i++) {
-        const trigger_clause *clause = &rule->clauses[i];
-        if (clause->kind->def.result != gsys_trigger_start_delay ||
-            clause->values[TRIGGER_DELAY_NAME].id != name)
-            continue;
-        if (clause->ordinal == ordinal) return i;
-        if (name && namesake == GSYS_NONE) namesake = i;
-    }
-    return namesake;
-}

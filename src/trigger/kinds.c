@@ -44,6 +44,7 @@ static gsys_result check_fields(trigger_kind *kind, gsys_error *error) {
         }
         taken |= role;
         if (role == GSYS_PARAMETER_TARGET) kind->target_field = i;
+        kind->field_keys[i] = gsys_hash_folded(field->name) + field->type;
     }
     return GSYS_OK;
 }
@@ -70,7 +71,11 @@ static gsys_result subscribe(gsys_trigger *trigger, trigger_kind *kind) {
                                        .value = kind->number,
                                        .handler = gsys_trigger_hear,
                                        .user = trigger};
-    return gsys_bus_subscribe(trigger->bus, &desc, &kind->subscription);
+    GSYS_TRY(gsys_bus_subscribe(trigger->bus, &desc, &kind->subscriptions[0]));
+    desc.handler = gsys_trigger_respond;
+    gsys_result result = gsys_bus_subscribe(trigger->bus, &desc, &kind->subscriptions[1]);
+    if (result != GSYS_OK) gsys_bus_unsubscribe(trigger->bus, kind->subscriptions[0]);
+    return result;
 }
 
 static gsys_result add_kind(gsys_trigger *trigger, trigger_kind *kind) {

@@ -66,6 +66,7 @@ void gsys_trigger_install(gsys_trigger *trigger, trigger_rule *rule) {
     trigger->rules.data[rule->slot] = rule;
     rule->order = trigger->next_order++;
     change_rings(trigger, rule, join_ring);
+    trigger->has_definitions = true;
     trigger->base.epoch++;
 }
 
@@ -76,6 +77,8 @@ static void uninstall(gsys_trigger *trigger, trigger_rule *rule) {
         if (state->at.firing.key == rule->key) state->agenda.count = 0;
         state->records.data[rule->slot].verdicts = (trigger_verdicts){0};
     }
+    if (rule->successor && rule->successor->clauses[0].hash != rule->clauses[0].hash)
+        state->records.data[rule->slot].catch_up = TRIGGER_UP_TO_DATE;
     change_rings(trigger, rule, leave_ring);
     trigger->rules.data[rule->slot] = NULL;
     if (!rule->successor) {
@@ -107,10 +110,15 @@ static bool belongs(const trigger_rule *rule, const gsys_trigger_read_desc *desc
     return rule->was_read && rule->collection == desc->collection;
 }
 
-static void report_dropped(const gsys_trigger_read_desc *desc, const char *what, const trigger_rule *rule) {
+static void report_dropped(const gsys_trigger *trigger, const gsys_trigger_read_desc *desc, const char *what,
+                           const trigger_rule *rule) {
     gsys_error note;
     gsys_fail(&note, GSYS_OK, "dropped %s \"%s\"", what, rule->name);
-    if (desc->report) desc->report(desc->user, GSYS_LOG_INFO, &note);
+    if (desc->report) {
+        desc->report(desc->user, GSYS_LOG_INFO, &note);
+    } else {
+        gsys_log(&trigger->base.env, GSYS_LOG_WARNING, "%s", note.message);
+    }
 }
 
 static void carry_delays_over(gsys_trigger *trigger, const gsys_trigger_read_desc *desc) {
@@ -120,29 +128,49 @@ static void carry_delays_over(gsys_trigger *trigger, const gsys_trigger_read_des
         const trigger_rule *rule = trigger_find(trigger, delay->firing.key);
         next = delay->after;
         if (!belongs(rule, desc)) continue;
-        delay->clause = gsys_trigger_match_delay(rule->successor, delay->firing.message.kind, delay->name,
-                                                 rule->clauses[delay->clause].ordinal);
+        delay->clause = gsys_trigger_match_delay(rule->successor, delay->firing.message.kind,
+                                                 gsys_trigger_identify_delay(rule, delay->clause));
         if (delay->clause != GSYS_NONE) continue;
         gsys_trigger_drop_delay(state, slot);
-        report_dropped(desc, "a delay of the trigger", rule);
+        report_dropped(trigger, desc, "a delay of the trigger", rule);
     }
 }
 
+// Reports what is lost with a rule, and notes whether its successor waits for something else.
+static void compare_with_successor(gsys_trigger *trigger, const gsys_trigger_read_desc *desc,
+                                   const trigger_rule *rule, gsys_map *fired) {
+    const trigger_state *state = &trigger->state;
+    trigger_rule *successor = rule->successor;
+    if (!successor) report_dropped(trigger, desc, "the trigger", rule);
+    if (state->agenda.count && state->at.firing.key == rule->key &&
+        (!successor || successor->hash != rule->hash))
+        report_dropped(trigger, desc, "the unfinished results of the trigger", rule);
+    if (successor && successor->clauses[0].hash == rule->clauses[0].hash) return;
+    bool has_fired = state->records.data[rule->slot].firings != 0;
+    if (has_fired && trigger->missed) gsys_map_put(fired, rule->clauses[0].hash, 0);
+    if (successor) successor->is_new = !has_fired;
+}
+
 void gsys_trigger_replace(gsys_trigger *trigger, const gsys_trigger_read_desc *desc, trigger_rule **rules,
-                          uint32_t count) {
+                          uint32_t count, gsys_map *fired) {
     for (uint32_t i = 0; i < count; i++) {
         trigger_rule *old = trigger_find(trigger, rules[i]->key);
         if (old) old->successor = rules[i];
+        rules[i]->is_new = !old;
     }
     TRIGGER_FOR_EACH(rule, trigger) {
-        if (belongs(rule, desc) && !rule->successor) report_dropped(desc, "the trigger", rule);
+        if (belongs(rule, desc)) compare_with_successor(trigger, desc, rule, fired);
     }
     carry_delays_over(trigger, desc);
     for (uint32_t slot = 0; slot < trigger->rules.count; slot++) {
         trigger_rule *rule = trigger->rules.data[slot];
         if (rule && belongs(rule, desc)) uninstall(trigger, rule);
     }
-    for (uint32_t i = 0; i < count; i++) gsys_trigger_install(trigger, rules[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        gsys_trigger_install(trigger, rules[i]);
+        if (rules[i]->is_new) gsys_trigger_mark_new(trigger, &trigger->state, rules[i], fired);
+    }
+    trigger->has_definitions = true;
 }
 
 // ---- Looking rules up ----

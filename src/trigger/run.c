@@ -185,6 +185,7 @@ static gsys_result offer_message(gsys_trigger *trigger) {
     trigger_record *record = &state->records.data[rule->slot];
     record->outcome = outcome;
     record->heard_at = state->at.times[0];
+    if (outcome != GSYS_TRIGGER_MISMATCH) record->catch_up = TRIGGER_UP_TO_DATE;
     if (outcome != GSYS_TRIGGER_FIRED) return GSYS_OK;
     record->firings++;
     record->fired_at = record->heard_at;
@@ -234,7 +235,7 @@ static gsys_result open_message(gsys_trigger *trigger) {
     return GSYS_OK;
 }
 
-static gsys_result finish_work(gsys_trigger *trigger) {
+gsys_result gsys_trigger_finish_work(gsys_trigger *trigger) {
     trigger_state *state = &trigger->state;
     for (uint32_t opened = 0;; opened++) {
         while (state->agenda.count || state->audience.count) {
@@ -271,15 +272,22 @@ gsys_result gsys_trigger_hear(void *user, const gsys_bus_message *heard, uint64_
     if (!kind->anyone && !route_to_target(trigger, &message)) return GSYS_OK;
     GSYS_TRY(gsys_array_room(&trigger->base.env, &trigger->state.inbox, 1));
     gsys_array_push(&trigger->state.inbox, message);
-    if (trigger->base.busy) return GSYS_OK;
+    return GSYS_OK;
+}
 
-    // The message is taken, so the bus must not offer it again. If the work stops, the next update says why.
+// This is a handler of its own so that, after it fails, the bus repeats only this and not the taking.
+gsys_result gsys_trigger_respond(void *user, const gsys_bus_message *heard, uint64_t value) {
+    (void)heard, (void)value;
+    gsys_trigger *trigger = user;
+    const trigger_state *state = &trigger->state;
+    if (!(state->inbox.count | state->audience.count | state->agenda.count) || trigger->base.busy)
+        return GSYS_OK;
     gsys_zone_begin(&trigger->base.env, "trigger.message");
     trigger->base.busy++;
-    finish_work(trigger);
+    gsys_result result = gsys_trigger_finish_work(trigger);
     trigger->base.busy--;
     gsys_zone_end(&trigger->base.env);
-    return GSYS_OK;
+    return result;
 }
 
 static gsys_result resume_delay(gsys_trigger *trigger, uint32_t slot) {
@@ -291,21 +299,23 @@ static gsys_result resume_delay(gsys_trigger *trigger, uint32_t slot) {
     gsys_array_push(&state->agenda, (uint32_t)clause->values[TRIGGER_DELAY_DO].integer);
     gsys_trigger_drop_delay(state, slot);
     record_event(state, GSYS_TRIGGER_EVENT_RESUMED, GSYS_OK);
-    return finish_work(trigger);
+    return gsys_trigger_finish_work(trigger);
 }
 
 static gsys_result catch_up(gsys_trigger *trigger, uint64_t now) {
     trigger_state *state = &trigger->state;
     // What was held up belongs to the tick at which it stopped.
-    gsys_result held_up = finish_work(trigger);
+    gsys_result held_up = gsys_trigger_finish_work(trigger);
     state->at.times[0] = now;
     GSYS_TRY(held_up);
+    if (state->at.has_new_rules) GSYS_TRY(gsys_trigger_give_missed(trigger));
     for (uint32_t clock = 0; clock < trigger->clock_count; clock++) {
         for (uint32_t slot;
              (slot = gsys_wheel_peek(&state->wheels[clock], state->at.times[clock])) != GSYS_NONE;) {
             GSYS_TRY(resume_delay(trigger, slot));
         }
     }
+    if (state->at.has_new_rules) gsys_trigger_ask_about_new(trigger);
     gsys_array published = state->pending.raw;
     state->pending.raw = state->events.raw;
     state->events.raw = published;

@@ -25,17 +25,20 @@ typedef struct trigger_kind {
     uint32_t type; // GSYS_TYPE_MESSAGE, _CONDITION or _RESULT
     uint32_t number;
     gsys_bus_topic topic;
-    gsys_bus_subscription subscription;
-    uint32_t target_field;       // or GSYS_NONE
-    struct trigger_rule *anyone; // the route of the rules that name no target
+    gsys_bus_subscription subscriptions[2];       // of gsys_trigger_hear, and of gsys_trigger_respond
+    uint64_t field_keys[GSYS_TRIGGER_MAX_FIELDS]; // a message's fields, by name and type
+    uint32_t target_field;                        // or GSYS_NONE
+    struct trigger_rule *anyone;                  // the route of the rules that name no target
 } trigger_kind;
 
 typedef struct trigger_clause {
     const trigger_kind *kind;
     const gsys_value *values; // a clause among them has its number in `integer`; a field has its place there
+    uint64_t hash;            // of what it says, wherever it stands
     uint32_t ordinal;         // among the rule's conditions, or among its delays
     uint16_t depth;
     bool has_fields;
+    bool shares_name; // it is a delay, and another of the rule's has the same name
 } trigger_clause;
 
 // A ring: the first rule's `before` is the last.
@@ -65,6 +68,7 @@ typedef struct trigger_rule {
     bool starts_on;
     bool has_delays;
     bool was_read;
+    bool is_new;                    // while a read installs it
     struct trigger_rule *successor; // while a read replaces it
     gsys_arena arena;               // holds the rule too
 } trigger_rule;
@@ -77,6 +81,14 @@ enum {
     TRIGGER_SWITCHED_OFF
 };
 
+// How far a rule is in catching up with a message that it may have missed. These numbers are stored.
+enum {
+    TRIGGER_UP_TO_DATE,
+    TRIGGER_NEW,           // the host is yet to be asked
+    TRIGGER_MAYBE_RENAMED, // the same, but a rule that had fired on its message was dropped
+    TRIGGER_MISSED         // the next update gives it the message
+};
+
 typedef struct trigger_verdicts {
     uint64_t words[GSYS_TRIGGER_MAX_CONDITIONS / 32]; // two bits for each condition
 } trigger_verdicts;
@@ -86,7 +98,8 @@ typedef struct trigger_record {
     uint64_t firings;
     uint64_t heard_at, fired_at;
     uint32_t outcome;
-    uint32_t switched;
+    uint16_t switched;
+    uint16_t catch_up;
     trigger_verdicts verdicts;
 } trigger_record;
 
@@ -120,6 +133,7 @@ typedef struct trigger_state {
         uint64_t times[GSYS_TRIGGER_MAX_CLOCKS];
         uint32_t first_delay, last_delay;
         uint32_t inbox_head;
+        bool has_new_rules;      // some may not be TRIGGER_UP_TO_DATE
         trigger_message message; // the audience's
         trigger_firing firing;   // the agenda's
     } at;
@@ -139,7 +153,8 @@ struct gsys_trigger {
     trigger_state state;
     gsys_bus *bus;
     gsys_trigger_gate_fn *gate;
-    void *user;
+    gsys_trigger_missed_fn *missed;
+    void *user, *missed_user;
 
     gsys_arena vocabulary;
     GSYS_ARRAY(trigger_kind *) kinds;
@@ -154,6 +169,7 @@ struct gsys_trigger {
     gsys_map routes; // from a kind and a target to the slot of the route's first rule
     trigger_rule *first;
     uint64_t next_order;
+    bool has_definitions; // triggers have been added or read, even if none is left
 
     const trigger_rule *calling; // whose code is running
 };
@@ -227,10 +243,11 @@ void gsys_trigger_add_member(gsys_trigger *trigger, gsys_reading *reading, const
 
 gsys_result gsys_trigger_room_for_rules(gsys_trigger *trigger, uint32_t more);
 
-// These three cannot fail, given the room.
+// These three cannot fail, given the room. `fired` is an empty map for gsys_trigger_mark_new, with room for
+// every rule if the host has a `missed` hook.
 void gsys_trigger_install(gsys_trigger *trigger, trigger_rule *rule);
 void gsys_trigger_replace(gsys_trigger *trigger, const gsys_trigger_read_desc *desc, trigger_rule **rules,
-                          uint32_t count);
+                          uint32_t count, gsys_map *fired);
 void gsys_trigger_free_rule(gsys_trigger *trigger, trigger_rule *rule);
 
 // ---- delays.c ----
@@ -248,13 +265,43 @@ gsys_trigger_result_fn gsys_trigger_start_delay;
 gsys_result gsys_trigger_add_delay(gsys_env *env, trigger_state *state, const trigger_delay *delay);
 void gsys_trigger_drop_delay(trigger_state *state, uint32_t slot);
 
-// The clause of a changed rule that goes on from a delay of this name and ordinal, or GSYS_NONE.
-uint32_t gsys_trigger_match_delay(const trigger_rule *rule, uint32_t message_kind, uint64_t name,
-                                  uint32_t ordinal);
+// ---- matching.c ----
+
+// The `hash` of one of `clauses`, given those of the clauses inside it.
+uint64_t gsys_trigger_hash_clause(const trigger_clause *clauses, const trigger_clause *clause);
+
+// What tells a delay from the others of its rule.
+typedef struct trigger_delay_identity {
+    uint64_t name;
+    uint64_t results; // their hash, or 0 if that is not known
+    uint32_t ordinal;
+    bool shares_name;
+} trigger_delay_identity;
+
+trigger_delay_identity gsys_trigger_identify_delay(const trigger_rule *rule, uint32_t clause);
+
+// The clause that is the same delay in another version of its rule, or GSYS_NONE. `rule` may be NULL.
+uint32_t gsys_trigger_match_delay(const trigger_rule *rule, uint32_t message_kind,
+                                  trigger_delay_identity delay);
+
+// ---- missed.c ----
+
+// Marks a rule as new. `fired` has as keys the message hashes of the dropped rules that had fired, and is
+// NULL if some of those are not known.
+void gsys_trigger_mark_new(const gsys_trigger *trigger, trigger_state *state, const trigger_rule *rule,
+                           const gsys_map *fired);
+
+// The two steps of catching up: at the end of one update, and at the start of the next.
+void gsys_trigger_ask_about_new(gsys_trigger *trigger);
+gsys_result gsys_trigger_give_missed(gsys_trigger *trigger);
 
 // ---- run.c ----
 
-gsys_bus_handler_fn gsys_trigger_hear;
+// The two handlers of each kind of message: one takes it into the inbox, and the next does the work.
+gsys_bus_handler_fn gsys_trigger_hear, gsys_trigger_respond;
+
+// Empties the agenda, the audience and the inbox.
+gsys_result gsys_trigger_finish_work(gsys_trigger *trigger);
 
 // A clause's values with the message's fields filled in. `bound` has room for GSYS_MAX_PARAMETERS.
 const gsys_value *gsys_trigger_bind(const gsys_trigger *trigger, const trigger_clause *clause,

@@ -14,6 +14,8 @@ gsys_result gsys_trigger_create(const gsys_trigger_desc *desc, gsys_trigger **tr
     if (!created) return result;
     created->bus = own.bus;
     created->gate = own.gate;
+    created->missed = own.missed;
+    created->missed_user = own.missed_user;
     created->user = own.user;
     created->clocks[created->clock_count++] = "ticks";
     created->state.at.seed = own.seed;
@@ -33,7 +35,8 @@ gsys_result gsys_trigger_destroy(gsys_trigger *trigger) {
     gsys_env *env = &trigger->base.env;
     for (uint32_t i = 0; i < trigger->kinds.count; i++) {
         const trigger_kind *kind = trigger->kinds.data[i];
-        if (kind->subscription) gsys_bus_unsubscribe(trigger->bus, kind->subscription);
+        for (uint32_t j = 0; kind->type == GSYS_TYPE_MESSAGE && j < GSYS_COUNT_OF(kind->subscriptions); j++)
+            gsys_bus_unsubscribe(trigger->bus, kind->subscriptions[j]);
     }
     for (uint32_t slot = 0; slot < trigger->rules.count; slot++) {
         gsys_trigger_free_rule(trigger, trigger->rules.data[slot]);

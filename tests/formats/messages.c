@@ -129,7 +129,7 @@ void interrupt_trigger(world *w) {
     w->refuses = true;
     assert_ok(gsys_bus_find_topic(w->bus, "hit", &hit));
     assert_result(gsys_trigger_update(w->trigger, 21, NULL), GSYS_ERR_MEMORY);
-    assert_ok(gsys_bus_send(w->bus, hit, 0, 0, &(int64_t){6}, sizeof(int64_t)));
+    assert_result(gsys_bus_send(w->bus, hit, 0, 0, &(int64_t){6}, sizeof(int64_t)), GSYS_ERR_MEMORY);
     w->refuses = false;
 }
 

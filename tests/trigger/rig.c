@@ -43,7 +43,7 @@ void rig_start(rig *r, uint64_t seed) {
     test_host_start(&r->host);
     assert_ok(gsys_bus_create(NULL, &r->bus));
     assert_ok(gsys_trigger_create(
-        &(gsys_trigger_desc){sizeof(gsys_trigger_desc), 0, seed, &r->host.host, r->bus, gate, r},
+        &(gsys_trigger_desc){sizeof(gsys_trigger_desc), 0, seed, &r->host.host, r->bus, gate, .user = r},
         &r->trigger));
     const gsys_parameter fields[] = {{GSYS_TYPE_ID, GSYS_PARAMETER_TARGET, .name = "victim"},
                                      {GSYS_TYPE_INTEGER, .name = "amount"},

@@ -245,7 +245,7 @@ TEST(results_that_send_without_end_are_stopped_and_named) {
     rig r;
     rig_play(&r, "{'a': {'on': 'hit', 'always': true, 'do': 'host'}}");
     r.action = echo;
-    rig_hit(&r, 0, 0);
+    assert_result(gsys_bus_send(r.bus, r.hit, 0, 0, NULL, 0), GSYS_ERR_LIMIT);
     gsys_error error;
     assert_result(gsys_trigger_update(r.trigger, 1, &error), GSYS_ERR_LIMIT);
     assert_contains(error.message, "\"hit\"");

@@ -26,21 +26,21 @@ TEST(a_once_only_trigger_does_not_fire_again_after_a_load) {
 }
 
 static const char before_edit[] =
-    "{'kept': {'on': 'hit', 'do': [{'delay': {'time': 5, 'do': {'say': 'old 1'}}}, {'delay': {'time': 6, "
+    "{'kept': {'on': 'hit', 'do': [{'delay': {'time': 5, 'do': {'say': 'same'}}}, {'delay': {'time': 6, "
     "'name': 'n', 'do': {'say': 'old 2'}}}]},"
     " 'gone': {'on': 'hit', 'do': {'delay': {'time': 5, 'do': {'say': 'gone'}}}},"
     " 'other_message': {'on': 'hit', 'do': {'delay': {'time': 5, 'do': 'note'}}}}";
 static const char after_edit[] =
     "{'new': {'on': 'hit', 'do': [{'say': 'new'}, {'post': {'event': 'x'}}]},"
     " 'other_message': {'on': {'event': 'x'}, 'do': {'delay': {'time': 5, 'do': {'say': 'x'}}}},"
-    " 'kept': {'on': 'hit', 'do': [{'say': 'again'}, {'delay': {'time': 50, 'do': {'say': 'new 1'}}}, "
-    "{'delay': {'time': 1, 'do': []}},"
+    " 'kept': {'on': 'hit', 'do': [{'say': 'again'}, {'delay': {'time': 5, 'do': {'say': 'new 1'}}}, "
+    "{'delay': {'time': 50, 'do': {'say': 'same'}}},"
     "                              {'delay': {'time': 60, 'name': 'n', 'do': {'say': 'new 2'}}}]}}";
 
 static void check_after_edit(rig *r) {
     rig_hit(r, 0, 0);
     rig_wait(r, 6);
-    assert_story(r, "new;new 1;new 2;");
+    assert_story(r, "new;same;new 2;");
     rig_finish(r);
 }
 
@@ -89,6 +89,63 @@ TEST(removing_a_trigger_drops_its_delays_and_voids_checkpoints) {
     rig_finish(&r);
 }
 
+static void describe(const rig *r, char *out, size_t capacity) {
+    gsys_span events;
+    assert_ok(gsys_trigger_events(r->trigger, &events));
+    assert_ok(gsys_trigger_explain_text(r->trigger, KEY("kept"), out, capacity, NULL));
+    for (uint32_t i = 0; i < events.count; i++) {
+        const gsys_trigger_event *event = GSYS_SPAN_AT(gsys_trigger_event, events, i);
+        size_t used = strlen(out);
+        snprintf(out + used, capacity - used, "%u %x %u;", event->kind, (unsigned)event->key,
+                 (unsigned)event->tick);
+    }
+}
+
+TEST(events_and_explanations_read_the_same_after_a_restore_and_a_load) {
+    rig first, second;
+    char before[1024], after[1024];
+    gsys_checkpoint *checkpoint;
+    gsys_span events;
+    rig_play(&first, before_edit);
+    rig_play(&second, before_edit);
+    rig_hit(&first, 0, 0);
+    rig_wait(&first, 5);
+    assert_ok(gsys_trigger_events(first.trigger, &events));
+    assert_int_equal(events.count, 6);
+    describe(&first, before, sizeof before);
+    copy_rig(&first, &second);
+    describe(&second, after, sizeof after);
+    assert_string_equal(after, before);
+
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_trigger_instance(first.trigger)}, 1));
+    rig_hit(&first, 0, 0);
+    rig_wait(&first, 1);
+    assert_ok(gsys_checkpoint_restore(checkpoint));
+    describe(&first, after, sizeof after);
+    assert_string_equal(after, before);
+    gsys_checkpoint_destroy(checkpoint);
+    rig_finish(&first);
+    rig_finish(&second);
+}
+
+TEST(loading_before_any_triggers_are_read_is_an_error) {
+    rig first, second;
+    gsys_error error;
+    uint64_t size;
+    rig_play(&first, "{'a': {'on': 'hit'}}");
+    rig_start(&second, 1);
+    uint8_t *bytes = save_instance(gsys_trigger_instance(first.trigger), &size);
+    assert_result(gsys_trigger_load(second.trigger, bytes, size, &error), GSYS_ERR_NOT_FOUND);
+    assert_contains(error.message, "\"a\"");
+    assert_ok(rig_read(&second, "{}"));
+    assert_ok(gsys_trigger_load(second.trigger, bytes, size, NULL));
+    assert_contains(second.host.last_log, "\"a\"");
+    free(bytes);
+    rig_finish(&first);
+    rig_finish(&second);
+}
+
 // ---- Running out of memory ----
 
 static const char busy_triggers[] =
@@ -102,8 +159,9 @@ static gsys_result wait_for_flag(void *user, const gsys_trigger_call *call) {
     return ((rig *)user)->flags & 2 ? GSYS_ERR_MEMORY : GSYS_OK;
 }
 
-TEST(running_out_of_memory_anywhere_loses_nothing_and_runs_nothing_twice) {
+TEST(running_out_of_memory_anywhere_is_reported_and_a_retry_makes_up_for_it) {
     char whole[4096] = "";
+    uint64_t hashes[9] = {0};
     for (uint64_t nth = 0;; nth++) {
         rig r;
         rig_play(&r, busy_triggers);
@@ -117,8 +175,8 @@ TEST(running_out_of_memory_anywhere_loses_nothing_and_runs_nothing_twice) {
             if (gsys_trigger_update(r.trigger, now, NULL) != GSYS_OK)
                 assert_ok(gsys_trigger_update(r.trigger, now, NULL));
             if (gsys_bus_dispatch(r.bus, NULL) != GSYS_OK) assert_ok(gsys_bus_dispatch(r.bus, NULL));
-            if (gsys_trigger_update(r.trigger, now, NULL) != GSYS_OK)
-                assert_ok(gsys_trigger_update(r.trigger, now, NULL));
+            if (nth == 0) hashes[now] = gsys_trigger_hash(r.trigger);
+            assert_int_equal(gsys_trigger_hash(r.trigger), hashes[now]);
         }
         if (nth == 0) memcpy(whole, r.story, sizeof whole);
         assert_story(&r, whole);
@@ -126,6 +184,25 @@ TEST(running_out_of_memory_anywhere_loses_nothing_and_runs_nothing_twice) {
         rig_finish(&r);
         if (is_done) break;
     }
+}
+
+TEST(the_bus_reports_a_result_that_lacks_memory_and_holds_back_later_messages) {
+    rig r;
+    gsys_error error;
+    rig_play(&r,
+             "{'a': {'on': 'hit', 'always': true, 'do': [{'note': '@amount'}, 'host', {'say': 'done'}]}}");
+    r.action = wait_for_flag;
+    r.flags = 2;
+    for (int64_t amount = 1; amount <= 2; amount++)
+        assert_ok(gsys_bus_post(r.bus, r.hit, 0, 0, &amount, sizeof amount));
+    for (uint32_t attempt = 0; attempt < 2; attempt++)
+        assert_result(gsys_bus_dispatch(r.bus, &error), GSYS_ERR_MEMORY);
+    assert_contains(error.message, "\"hit\"");
+    assert_story(&r, "1 0.5 1 0 0;");
+    r.flags = 0;
+    assert_ok(gsys_bus_dispatch(r.bus, NULL));
+    assert_story(&r, "done;2 0.5 1 0 0;done;");
+    rig_finish(&r);
 }
 
 // Leaves work waiting in every place where it can.
@@ -151,8 +228,8 @@ TEST(work_that_is_held_up_is_saved_and_damage_to_it_is_safe) {
     hold_up(&first);
     hold_up(&second);
     first.flags = 2;
-    rig_hit(&first, 1, 0);
-    rig_hit(&first, 2, 0);
+    for (uint64_t victim = 1; victim <= 2; victim++)
+        assert_result(gsys_bus_send(first.bus, first.hit, 9, victim, NULL, 0), GSYS_ERR_MEMORY);
     assert_result(gsys_trigger_update(first.trigger, 0, NULL), GSYS_ERR_MEMORY);
     uint64_t size;
     uint8_t *bytes = save_instance(gsys_trigger_instance(first.trigger), &size);
@@ -235,7 +312,10 @@ static void model_update(model *m, const model_rule *rules) {
     }
 }
 
-static void invent_rules(gsys_random *random, model_rule *rules, char *text) {
+// A patched rule has one more delay, ahead of its own, which it never starts.
+static void invent_rules(gsys_random *random, model_rule *rules, bool is_patched, char *text) {
+    const char *unused_delay =
+        "{'if': {'test': {'chance': 0}, 'then': {'delay': {'time': 1, 'do': 'note'}}}},";
     text += sprintf(text, "{");
     for (uint32_t i = 0; i < RULES; i++) {
         const uint32_t bounds[] = {4, 4, 2, 3, 6, 5, 2, 2, RULES, 4};
@@ -246,8 +326,9 @@ static void invent_rules(gsys_random *random, model_rule *rules, char *text) {
         text += sprintf(text, r.victim ? "'r%u': {'on': {'hit': %u}," : "'r%u': {'on': 'hit', 'doc': '%u',",
                         i, r.victim);
         text += sprintf(text, r.times ? "'times': %u," : "'always': true, /* %u */", r.times);
-        text += sprintf(text, "'cooldown': %u, 'if': {'%s': {'flag': %u}}, 'do': [{'say': '%u'}, {'delay': {",
-                        r.cooldown, r.negated ? "not" : "any", r.bit, i);
+        text +=
+            sprintf(text, "'cooldown': %u, 'if': {'%s': {'flag': %u}}, 'do': [{'say': '%u'}, %s{'delay': {",
+                    r.cooldown, r.negated ? "not" : "any", r.bit, i, is_patched ? unused_delay : "");
         if (r.is_named) text += sprintf(text, "'name': 'd%u',", i);
         text +=
             sprintf(text, "'time': %u, 'clock': '%s', 'do': {'say': 'late %u'}}}, {'%s': 'r%u'}]},", r.wait,
@@ -280,8 +361,10 @@ TEST(a_random_run_agrees_with_the_model_through_loads_reloads_and_rollbacks) {
         gsys_random random;
         gsys_random_seed(&random, seed, 0);
         model_rule rules[RULES];
-        char text[RULES * 300];
-        invent_rules(&random, rules, text);
+        char text[RULES * 300], patched[RULES * 400];
+        gsys_random same = random;
+        invent_rules(&same, rules, true, patched);
+        invent_rules(&random, rules, false, text);
         rig rigs[2];
         rig_play(&rigs[0], text);
         rig_play(&rigs[1], text);
@@ -299,6 +382,8 @@ TEST(a_random_run_agrees_with_the_model_through_loads_reloads_and_rollbacks) {
                 copy_rig(&rigs[0], &rigs[1]);
             } else if (i % 50 == 30) {
                 assert_ok(rig_read(&rigs[1], text));
+            } else if (i % 50 == 35 || i % 50 == 45) {
+                for (rig *r = rigs; r < rigs + 2; r++) assert_ok(rig_read(r, i % 50 == 35 ? patched : text));
             }
             step(&random, rules, &m, rigs);
             assert_int_equal(gsys_trigger_hash(rigs[0].trigger), gsys_trigger_hash(rigs[1].trigger));
@@ -314,7 +399,10 @@ int main(void) {
         cmocka_unit_test(a_once_only_trigger_does_not_fire_again_after_a_load),
         cmocka_unit_test(a_reload_or_a_load_keeps_what_kept_its_name_and_lists_the_rest),
         cmocka_unit_test(removing_a_trigger_drops_its_delays_and_voids_checkpoints),
-        cmocka_unit_test(running_out_of_memory_anywhere_loses_nothing_and_runs_nothing_twice),
+        cmocka_unit_test(events_and_explanations_read_the_same_after_a_restore_and_a_load),
+        cmocka_unit_test(loading_before_any_triggers_are_read_is_an_error),
+        cmocka_unit_test(running_out_of_memory_anywhere_is_reported_and_a_retry_makes_up_for_it),
+        cmocka_unit_test(the_bus_reports_a_result_that_lacks_memory_and_holds_back_later_messages),
         cmocka_unit_test(work_that_is_held_up_is_saved_and_damage_to_it_is_safe),
         cmocka_unit_test(a_random_run_agrees_with_the_model_through_loads_reloads_and_rollbacks),
     };
