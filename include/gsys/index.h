@@ -7,7 +7,8 @@
 // slot, so this is the order of adding until something is removed. When and how often an object was tagged
 // makes no difference to it.
 //
-// Objects, tags, watches and searches are all saved state. A load replaces them with the snapshot's.
+// Objects, the members of tags, watches and searches are saved state. Tags and families are definitions: they
+// outlast loads and restores, and so do their handles.
 #ifndef GSYS_INDEX_H
 #define GSYS_INDEX_H
 
@@ -51,7 +52,8 @@ GSYS_API gsys_result gsys_index_add(gsys_index *index, uint64_t id, gsys_object 
 GSYS_API gsys_result gsys_index_add_many(gsys_index *index, const uint64_t *ids, uint32_t stride,
                                          uint32_t count, gsys_object *objects);
 
-/// Removes an object, with its tags and its name. It costs by the object's own tags, and never allocates.
+/// Removes an object, with its tags and its name. It costs by the object's own tags, and cannot run out of
+/// memory. An encounter on this index learns of it.
 GSYS_API gsys_result gsys_index_remove(gsys_index *index, gsys_object object);
 
 /// Removes all the objects, or none if one is stale. An object may be listed twice.
@@ -80,6 +82,8 @@ GSYS_API gsys_result gsys_index_find_object(const gsys_index *index, const char 
 
 // ---- Tags ----
 
+/// The gsys_hash_name of the tag's name, and so the same in every index, save and version of a game. It is
+/// stale while no tag has that name.
 typedef uint64_t gsys_tag;
 
 /// The most tags and families together. Watches have the same limit.
@@ -102,7 +106,8 @@ GSYS_API gsys_result gsys_index_remove_tag(gsys_index *index, gsys_tag tag);
 /// A tag's name, or NULL. It is valid until the tag is removed or the index restored.
 GSYS_API const char *gsys_index_tag_name(const gsys_index *index, gsys_tag tag);
 
-/// Lists every tag and family, in slot order.
+/// Lists every tag and family, in the order of defining; a new one takes the first place that a removed one
+/// left. Those that a snapshot or a checkpoint lacked come last, until they are next defined or used.
 GSYS_API gsys_result gsys_index_list_tags(const gsys_index *index, gsys_tag *out, uint32_t capacity,
                                           uint32_t *total);
 
@@ -126,12 +131,17 @@ GSYS_API uint32_t gsys_index_has(const gsys_index *index, gsys_object object, gs
 GSYS_API gsys_result gsys_index_has_many(const gsys_index *index, const gsys_object *objects, uint32_t stride,
                                          uint32_t count, gsys_tag tag, uint8_t *out);
 
-/// Lists the tags that an object was given, in slot order. Families are left out. It costs by those tags.
+/// Lists the tags that an object was given, in the order of gsys_index_list_tags. Families are left out.
+/// It costs by those tags.
 GSYS_API gsys_result gsys_index_list_tags_of(const gsys_index *index, gsys_object object, gsys_tag *out,
                                              uint32_t capacity, uint32_t *total);
 
 /// How many objects have a tag. O(1).
 GSYS_API uint32_t gsys_index_member_count(const gsys_index *index, gsys_tag tag);
+
+/// A number that changes whenever the tag gains or loses a member, and at a load or a restore; 0 for a stale
+/// tag. It is for caches: it is not saved, and peers' numbers differ. O(1).
+GSYS_API uint64_t gsys_index_tag_version(const gsys_index *index, gsys_tag tag);
 
 /// A tag's members as a plain array: the fastest way to go through them every tick. The index keeps the
 /// array, at 8 bytes a member, and builds it again only if the tag has changed; so this call is not `const`,
@@ -215,6 +225,10 @@ GSYS_API gsys_object gsys_index_next(const gsys_index *index, gsys_index_iterato
 typedef uint64_t gsys_index_watch;
 
 /// Watches a query, which is copied. The objects that match already enter at the next update.
+///
+/// A watch that is added before the first update is a definition: a load keeps it and its handle, and it goes
+/// on from where the saved game's watch of that query stood. A later one is state: a load or a restore to a
+/// time before it was added makes it stale. A handle never comes to mean a watch of another query.
 GSYS_API gsys_result gsys_index_add_watch(gsys_index *index, const gsys_index_query *query,
                                           gsys_index_watch *watch);
 
@@ -239,9 +253,9 @@ typedef struct gsys_index_event {
 /// Fails with GSYS_ERR_TIME if `now` is before the last update's.
 GSYS_API gsys_result gsys_index_update(gsys_index *index, uint64_t now);
 
-/// The last update's gsys_index_event items, valid until the next update or load. Watches come in slot order.
-/// For each, first the objects that were removed, in the order of removal; then the others that left; then
-/// those that entered.
+/// The last update's gsys_index_event items, valid until the next update or load. Watches come in the order
+/// of adding; a new one takes the first place that a removed one left. For each, first the objects that were
+/// removed, in the order of removal; then the others that left; then those that entered.
 GSYS_API gsys_result gsys_index_events(const gsys_index *index, gsys_span *events);
 
 // ---- Searches spread over ticks ----

@@ -9,7 +9,7 @@ static index_tag *tag_at(const index_state *state, uint32_t reference) {
 }
 
 static uint64_t priority(const index_state *state, uint32_t reference) {
-    return state->tag_names.entries.data[tag_at(state, reference)->name].hash;
+    return state->tag_names.entries.data[reference - 1].hash;
 }
 
 // Which side of a tag a name belongs on: 1 if it comes later.

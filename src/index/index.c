@@ -3,6 +3,7 @@
 
 static void walk_objects(gsys_walk *walk, index_state *state) {
     gsys_slots_walk(walk, &state->objects);
+    gsys_walk_room(walk, &state->ids);
     gsys_walk_array(walk, &state->ids);
     gsys_walk_array(walk, &state->live_counts);
     gsys_walk_array(walk, &state->masks);
@@ -20,21 +21,29 @@ static void walk_objects(gsys_walk *walk, index_state *state) {
     gsys_map_walk(walk, &state->name_by_object);
 }
 
-static void walk_state(gsys_walk *walk, void *data) {
+void gsys_index_walk_state(gsys_walk *walk, void *data) {
     index_state *state = data;
+    gsys_walk_value(walk, &state->last_serial); // first, for gsys_index_prepare_restore
     gsys_walk_value(walk, &state->edits);
     gsys_walk_value(walk, &state->now);
     walk_objects(walk, state);
 
-    gsys_slots_walk(walk, &state->tag_slots);
     gsys_walk_nested(walk, &state->tags, gsys_index_walk_tag);
     gsys_names_walk(walk, &state->tag_names);
-    gsys_walk_array(walk, &state->tag_by_name);
+    gsys_walk_array(walk, &state->tag_hints);
+    gsys_walk_value(walk, &state->hint_mask);
+    gsys_map_walk(walk, &state->tag_by_old_handle);
+    gsys_slots_walk(walk, &state->ranks);
+    gsys_walk_array(walk, &state->tag_by_rank);
     gsys_walk_value(walk, &state->first_dotted);
     gsys_walk_value(walk, &state->dotted_root);
 
     gsys_slots_walk(walk, &state->watch_slots);
     gsys_walk_nested(walk, &state->watches, gsys_index_walk_watch);
+    gsys_map_walk(walk, &state->watch_by_handle);
+    gsys_walk_array(walk, &state->setup_watches);
+    gsys_walk_value(walk, &state->later_watches);
+    gsys_walk_value(walk, &state->has_updated);
     gsys_walk_array(walk, &state->dirty);
     gsys_walk_value(walk, &state->updated);
     gsys_walk_value(walk, &state->open_watches);
@@ -45,22 +54,29 @@ static void walk_state(gsys_walk *walk, void *data) {
     gsys_walk_nested(walk, &state->searches, gsys_index_walk_search);
 }
 
-static void drop_caches(gsys_instance *instance) {
+static void commit(gsys_instance *instance) {
     gsys_index *index = (gsys_index *)instance;
+    if (index->merged) {
+        index_state restored = index->state;
+        index->state = *index->merged;
+        *index->merged = restored;
+        gsys_index_free_merged(index);
+    }
     for (uint32_t i = 0; i < index->rosters.count; i++) index->rosters.data[i].built = 0;
     index->restores++;
 }
 
 static const gsys_module index_module = {
     .name = "index",
-    .version = 1,
+    .version = 2,
     .size = sizeof(gsys_index),
     .state_offset = offsetof(gsys_index, state),
     .state_size = sizeof(index_state),
-    .walk = walk_state,
+    .walk = gsys_index_walk_state,
     .write = gsys_index_write,
     .prepare = gsys_index_prepare,
-    .commit = drop_caches,
+    .commit = commit,
+    .prepare_restore = gsys_index_prepare_restore,
 };
 
 gsys_result gsys_index_create(const gsys_index_desc *desc, gsys_index **index) {
@@ -70,7 +86,14 @@ gsys_result gsys_index_create(const gsys_index_desc *desc, gsys_index **index) {
     GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
     if (ours.reserved) return GSYS_ERR_ARGUMENT;
     gsys_result result = GSYS_OK;
-    *index = gsys_instance_create(&index_module, ours.host, &result);
+    gsys_index *created = gsys_instance_create(&index_module, ours.host, &result);
+    if (!created) return result;
+    result = gsys_index_room_for_tags(&created->base.env, &created->state, 0);
+    if (result == GSYS_OK) {
+        *index = created;
+    } else {
+        gsys_index_destroy(created);
+    }
     return result;
 }
 
@@ -82,6 +105,7 @@ gsys_result gsys_index_destroy(gsys_index *index) {
     gsys_array_free(env, &index->rosters);
     gsys_array_free(env, &index->next_events);
     gsys_array_free(env, &index->dirty_words);
+    gsys_index_free_merged(index);
     gsys_instance_destroy(&index->base);
     return GSYS_OK;
 }

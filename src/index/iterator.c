@@ -45,7 +45,7 @@ static gsys_result collect(const gsys_index *index, const gsys_index_query *quer
         gsys_index_write_batch(index, &scan.batch, INDEX_HANDLES, objects->data + objects->count, count);
         objects->count += count;
     }
-    return gsys_index_keep_terms(&iterator->env, &iterator->terms, query);
+    return gsys_index_keep_terms(&iterator->env, &index->state, &iterator->terms, query);
 }
 
 gsys_result gsys_index_iterate(const gsys_index *index, const gsys_index_query *query,

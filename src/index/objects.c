@@ -119,7 +119,7 @@ static inline void drop_columns(index_state *state, const uint32_t *owners, uint
 }
 
 // Families and watches hold the object in sets of their own, so they need no special care here.
-static inline void remove_object(index_state *state, uint32_t slot) {
+static GSYS_ALWAYS_INLINE void remove_object(index_state *state, uint32_t slot) {
     state->edits++;
     if (state->links_in_use) gsys_index_drop_links(state, slot);
     if (state->name_by_object.count) unname(state, slot);
@@ -134,9 +134,16 @@ static inline void remove_object(index_state *state, uint32_t slot) {
     gsys_slots_remove(&state->objects, slot);
 }
 
+static GSYS_NOINLINE gsys_result tell_and_remove(gsys_index *index, gsys_object object) {
+    for (gsys_dependent *one = index->base.dependents; one; one = one->next) one->removing(one->user, object);
+    remove_object(&index->state, (uint32_t)object);
+    return GSYS_OK;
+}
+
 gsys_result gsys_index_remove(gsys_index *index, gsys_object object) {
     if (!index) return GSYS_ERR_ARGUMENT;
     if (gsys_slots_find(&index->state.objects, object) == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+    if (GSYS_UNLIKELY(index->base.dependents)) return tell_and_remove(index, object);
     remove_object(&index->state, (uint32_t)object);
     return GSYS_OK;
 }

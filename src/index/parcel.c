@@ -1,5 +1,5 @@
 // Exporting and importing chosen objects. For each, version 1 holds its name or "", a u32 count, and the
-// names of that many tags, in the exporter's slot order.
+// names of that many tags, by their ranks in the exporter.
 #include "set.h"
 
 #include "core/parcel.h"
@@ -23,9 +23,9 @@ static void pack_tags(const gsys_index *index, gsys_object object, gsys_writer *
         return;
     }
     // With no room to sort them, ask every tag in turn.
-    for (uint32_t slot = 0; slot < state->tags.count; slot++) {
-        const index_tag *tag = &state->tags.data[slot];
-        if (!tag->is_family && gsys_index_has(index, object, tag->handle))
+    for (uint32_t rank = 0; rank < state->ranks.generations.count; rank++) {
+        const index_tag *tag = index_tag_at_rank(state, rank);
+        if (tag && !tag->is_family && gsys_index_has(index, object, tag->handle))
             gsys_write_string(writer, index_name_of(state, tag));
     }
 }
@@ -92,8 +92,7 @@ static gsys_result read_tags(arrival *own, uint32_t place) {
     GSYS_TRY(gsys_array_room(own->env, &own->tags, (uint64_t)count + 1));
     for (; count; count--) {
         const char *name = gsys_read_string(reader);
-        uint32_t id = gsys_names_find(&state->tag_names, name);
-        const index_tag *tag = id == GSYS_NONE ? NULL : &state->tags.data[state->tag_by_name.data[id]];
+        const index_tag *tag = index_tag_named(state, name);
         if (!gsys_read_check(reader, tag ? !tag->is_family : gsys_name_check(name) == GSYS_OK, "tag")) break;
         if (!tag) GSYS_TRY(gsys_unpacking_missing(own->unpacking, place, "tag", name));
         if (tag) gsys_array_push(&own->tags, tag->members.owner);

@@ -22,12 +22,19 @@ gsys_result gsys_index_read_query(const index_state *state, const gsys_index_que
     return check_tags(state, ours->none, ours->none_count);
 }
 
-gsys_result gsys_index_keep_terms(gsys_env *env, index_terms *terms, const gsys_index_query *query) {
+void gsys_index_renew_terms(const index_state *state, index_terms *terms) {
+    for (uint32_t i = 0; i < terms->tags.count; i++)
+        terms->tags.data[i] = index_tag_of(state, terms->tags.data[i])->handle;
+}
+
+gsys_result gsys_index_keep_terms(gsys_env *env, const index_state *state, index_terms *terms,
+                                  const gsys_index_query *query) {
     GSYS_TRY(gsys_array_reserve(env, &terms->tags, query->all_count + query->any_count + query->none_count));
     terms->tags.count = 0;
     for (uint32_t i = 0; i < query->all_count; i++) gsys_array_push(&terms->tags, query->all[i]);
     for (uint32_t i = 0; i < query->any_count; i++) gsys_array_push(&terms->tags, query->any[i]);
     for (uint32_t i = 0; i < query->none_count; i++) gsys_array_push(&terms->tags, query->none[i]);
+    gsys_index_renew_terms(state, terms);
     terms->all_count = query->all_count;
     terms->any_count = query->any_count;
     return GSYS_OK;
@@ -184,7 +191,7 @@ static gsys_result members(gsys_index *index, gsys_tag tag, index_output output,
     if (!index || !values || !count) return GSYS_ERR_ARGUMENT;
     const index_tag *found = index_tag_of(&index->state, tag);
     if (!found) return GSYS_ERR_STALE_HANDLE;
-    uint32_t place = (uint32_t)tag * 2 + (output == INDEX_IDS);
+    uint32_t place = found->members.owner * 2 + (output == INDEX_IDS);
     if (place >= index->rosters.count) {
         GSYS_TRY(gsys_array_resize(&index->base.env, &index->rosters, place + 1));
     }

@@ -9,18 +9,18 @@ void gsys_index_filter_query(index_filter *filter, const index_state *state, con
     const index_set **sets = filter->sets;
     uint32_t count = 0;
     for (uint32_t i = 0; i < query->all_count; i++) {
-        const index_set *set = &state->tags.data[(uint32_t)query->all[i]].members;
+        const index_set *set = &index_tag_of(state, query->all[i])->members;
         uint32_t place = count++;
         for (; place > 0 && sets[place - 1]->count > set->count; place--) sets[place] = sets[place - 1];
         sets[place] = set;
     }
     filter->all_end = count;
     for (uint32_t i = 0; i < query->any_count; i++) {
-        sets[count++] = &state->tags.data[(uint32_t)query->any[i]].members;
+        sets[count++] = &index_tag_of(state, query->any[i])->members;
     }
     filter->any_end = count;
     for (uint32_t i = 0; i < query->none_count; i++) {
-        sets[count++] = &state->tags.data[(uint32_t)query->none[i]].members;
+        sets[count++] = &index_tag_of(state, query->none[i])->members;
     }
     filter->count = count;
 }

@@ -23,7 +23,11 @@ static void restart(const index_state *state, index_search *search) {
 
 void gsys_index_start_search(index_state *state, uint32_t slot) {
     const gsys_u64s *tags = &state->searches.data[slot].terms.tags;
-    for (uint32_t i = 0; i < tags->count; i++) state->tags.data[(uint32_t)tags->data[i]].search_count++;
+    for (uint32_t i = 0; i < tags->count; i++) {
+        index_tag *tag = index_tag_of(state, tags->data[i]);
+        index_rank_tag(state, tag);
+        tag->search_count++;
+    }
 }
 
 gsys_result gsys_index_add_search(gsys_index *index, const gsys_index_search_desc *desc,
@@ -43,7 +47,7 @@ gsys_result gsys_index_add_search(gsys_index *index, const gsys_index_search_des
     // A slot keeps its buffers, so that a host that starts searches every tick does not allocate.
     index_search *added = &state->searches.data[index_next_slot(&state->search_slots)];
     GSYS_TRY(gsys_array_reserve(env, &added->finalists, INDEX_FINALISTS));
-    GSYS_TRY(gsys_index_keep_terms(env, &added->terms, &query));
+    GSYS_TRY(gsys_index_keep_terms(env, state, &added->terms, &query));
 
     uint32_t slot = gsys_slots_add(&state->search_slots);
     state->searches.count = (uint32_t)total;
@@ -61,7 +65,7 @@ gsys_result gsys_index_remove_search(gsys_index *index, gsys_index_search search
     uint32_t slot = gsys_slots_find(&state->search_slots, search);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
     const gsys_u64s *tags = &state->searches.data[slot].terms.tags;
-    for (uint32_t i = 0; i < tags->count; i++) state->tags.data[(uint32_t)tags->data[i]].search_count--;
+    for (uint32_t i = 0; i < tags->count; i++) index_tag_of(state, tags->data[i])->search_count--;
     gsys_walk_clear(gsys_index_walk_search, &state->searches.data[slot]);
     gsys_slots_remove(&state->search_slots, slot);
     return GSYS_OK;

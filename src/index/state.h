@@ -7,7 +7,8 @@
 // A mask says only where to look. Four columns, one in each layer, share a bit; and the bit stays when the
 // object leaves a set, because clearing it would cost every untagging a cache miss.
 //
-// Which sets have columns, and the form that a set takes, never show in a result.
+// Which sets have columns, and the form that a set takes, never show in a result. Nor does a tag's slot,
+// which is the id of its name: its handle is the name's hash, and lists of tags go by rank.
 #ifndef GSYS_INDEX_STATE_H
 #define GSYS_INDEX_STATE_H
 
@@ -24,6 +25,9 @@ enum {
 
 // A set is known by its owner: a tag's slot, or a watch's slot with this bit.
 #define INDEX_WATCH_BIT 0x80000000u
+
+// In place of a watch's slot.
+#define INDEX_ENDED GSYS_INDEX_MAX_TAGS
 
 // A bitmap if it has words, else a sorted list.
 typedef struct index_set {
@@ -45,13 +49,17 @@ typedef struct index_link {
     uint32_t below[2]; // the first also joins the free links
 } index_link;
 
+// A tag that was carried over a load or a restore has no rank until it is next defined, given or kept in a
+// query. Until then it is neither saved nor hashed, so the state is that of the snapshot or checkpoint.
 typedef struct index_tag {
-    gsys_tag handle; // 0 while the slot is free
-    uint32_t family; // the slot, plus 1, of the nearest family that covers this tag or family; 0 for none
+    gsys_tag handle;     // 0 while the slot is free
+    gsys_tag old_handle; // the slot and generation that a version 1 snapshot knew it by, or 0
+    uint64_t serial;     // the instance's `tags_made` when it was made; 0 if a load made it
+    uint32_t family;     // the slot, plus 1, of the nearest family that covers this tag or family; 0 for none
     uint32_t watch_count;
     uint32_t is_family;
     uint32_t search_count;
-    uint32_t name;
+    uint32_t rank;        // or GSYS_NONE
     uint32_t next_dotted; // see dotted.c
     uint32_t below[2];
     index_set members;
@@ -70,6 +78,9 @@ typedef struct index_departure {
 } index_departure;
 
 typedef struct index_watch {
+    gsys_index_watch handle;     // 0 while the slot is free
+    gsys_index_watch old_handle; // as a tag's
+    uint32_t is_setup;           // it was added before the first update
     index_terms terms;
     index_set seen;                       // what matched at the last update, and still exists
     GSYS_ARRAY(index_departure) departed; // what was removed since; it has room for all of `seen`
@@ -99,7 +110,8 @@ typedef struct index_search {
 } index_search;
 
 typedef struct index_state {
-    uint64_t edits; // grows with every change to a set, and every removal
+    uint64_t last_serial; // no tag's is higher
+    uint64_t edits;       // grows with every change to a set, and every removal
     uint64_t now;
 
     gsys_slots objects;
@@ -121,15 +133,22 @@ typedef struct index_state {
     gsys_u32s object_by_name;
     gsys_map name_by_object;
 
-    gsys_slots tag_slots;
-    GSYS_ARRAY(index_tag) tags;
     gsys_names tag_names;
-    gsys_u32s tag_by_name;
+    GSYS_ARRAY(index_tag) tags; // by name; it always has room for one
+    gsys_u32s tag_hints;        // by a handle's low bits: the slot to try first
+    uint32_t hint_mask;
+    gsys_map tag_by_old_handle;
+    gsys_slots ranks;      // it has room for every tag
+    gsys_u32s tag_by_rank; // as has this
     uint32_t first_dotted; // see dotted.c
     uint32_t dotted_root;
 
     gsys_slots watch_slots;
     GSYS_ARRAY(index_watch) watches;
+    gsys_map watch_by_handle; // by old handles too; INDEX_ENDED for one of `setup_watches` that was removed
+    gsys_u64s setup_watches;  // every handle that was issued before the first update
+    uint64_t later_watches;   // how many were issued after it
+    uint32_t has_updated;
     gsys_u64s dirty;       // a bit for each word of slots where a watched tag has changed
     uint64_t updated;      // `edits` at the last update
     uint32_t open_watches; // those that an object with no tags matches
@@ -158,17 +177,43 @@ struct gsys_index {
     GSYS_ARRAY(gsys_index_event) next_events; // scratch for an update
     gsys_u32s dirty_words;                    // scratch for an update
     uint64_t restores;
+    uint64_t tags_made;
+    index_state *merged; // what the restore under way will put in place of the checkpoint's state, or NULL
 };
+
+// The tag of a handle, for all but the few whose hint another has taken. Otherwise it is any slot.
+static inline index_tag *index_hinted_tag(const index_state *state, gsys_tag handle) {
+    return &state->tags.data[state->tag_hints.data[(uint32_t)handle & state->hint_mask]];
+}
+
+index_tag *gsys_index_look_up_tag(const index_state *state, gsys_tag handle);
 
 // The tag of a live handle, or NULL.
 static inline index_tag *index_tag_of(const index_state *state, gsys_tag handle) {
-    uint32_t slot = (uint32_t)handle;
-    bool live = slot < state->tags.count && state->tags.data[slot].handle == handle && handle != 0;
-    return live ? &state->tags.data[slot] : NULL;
+    index_tag *tag = index_hinted_tag(state, handle);
+    return GSYS_LIKELY(tag->handle == handle && handle != 0) ? tag : gsys_index_look_up_tag(state, handle);
+}
+
+// The tag of this name, or NULL.
+static inline index_tag *index_tag_named(const index_state *state, const char *name) {
+    uint32_t slot = gsys_names_find(&state->tag_names, name);
+    return slot == GSYS_NONE ? NULL : &state->tags.data[slot];
 }
 
 static inline const char *index_name_of(const index_state *state, const index_tag *tag) {
-    return gsys_names_text(&state->tag_names, tag->name);
+    return gsys_names_text(&state->tag_names, tag->members.owner);
+}
+
+// The tag of this rank, or NULL.
+static inline index_tag *index_tag_at_rank(const index_state *state, uint32_t rank) {
+    return gsys_slots_live(&state->ranks, rank) ? &state->tags.data[state->tag_by_rank.data[rank]] : NULL;
+}
+
+// Gives a tag the lowest free rank, if it has none.
+static inline void index_rank_tag(index_state *state, index_tag *tag) {
+    if (GSYS_LIKELY(tag->rank != GSYS_NONE)) return;
+    tag->rank = gsys_slots_add(&state->ranks);
+    state->tag_by_rank.data[tag->rank] = tag->members.owner;
 }
 
 static inline index_tag *index_family_of(const index_state *state, const index_tag *tag) {
@@ -217,11 +262,13 @@ gsys_result gsys_index_check_objects(const gsys_index *index, const gsys_object 
 
 // ---- tags.c ----
 
-// Fills in an empty tag, but for its handle and family. `name` is in `tag_names`, within `tag_by_name`.
-void gsys_index_start_tag(index_state *state, uint32_t slot, uint32_t name);
+// Makes room for `total` tags and ranks. A state needs this once before any tag is looked up.
+gsys_result gsys_index_room_for_tags(gsys_env *env, index_state *state, uint32_t total);
 
-// What a tag's `family` should be, going by the names.
-uint32_t gsys_index_nearest_family(const index_state *state, const index_tag *tag);
+// Makes a tag or family that has no rank yet.
+gsys_result gsys_index_add_tag(gsys_env *env, index_state *state, const char *name, uint64_t serial,
+                               index_tag **added);
+void gsys_index_free_rank(index_state *state, uint32_t rank);
 void gsys_index_walk_tag(gsys_walk *walk, void *data);
 
 // ---- dotted.c ----
@@ -251,7 +298,11 @@ gsys_result gsys_index_read_query(const index_state *state, const gsys_index_que
 bool gsys_index_passes(const index_state *state, gsys_object object, const gsys_index_query *query);
 
 // Keeps a query that has been read. A failure changes nothing.
-gsys_result gsys_index_keep_terms(gsys_env *env, index_terms *terms, const gsys_index_query *query);
+gsys_result gsys_index_keep_terms(gsys_env *env, const index_state *state, index_terms *terms,
+                                  const gsys_index_query *query);
+
+// Puts each tag's own handle in place of an old one. The tags are live.
+void gsys_index_renew_terms(const index_state *state, index_terms *terms);
 gsys_index_query gsys_index_terms_query(const index_terms *terms);
 void gsys_index_walk_terms(gsys_walk *walk, void *data);
 
@@ -262,6 +313,26 @@ void gsys_index_start_watch(index_state *state, uint32_t slot);
 void gsys_index_start_search(index_state *state, uint32_t slot);
 void gsys_index_walk_watch(gsys_walk *walk, void *data);
 void gsys_index_walk_search(gsys_walk *walk, void *data);
+
+// The handle that the next watch of this query gets, if it is added before the first update.
+gsys_index_watch gsys_index_setup_handle(const index_state *state, const gsys_index_query *query);
+
+// Adds a watch of a query that has been read, under a handle that is not in use.
+gsys_result gsys_index_make_watch(gsys_env *env, index_state *state, const gsys_index_query *query,
+                                  gsys_index_watch handle, bool is_setup);
+
+// ---- index.c ----
+
+void gsys_index_walk_state(gsys_walk *walk, void *data);
+
+// ---- carry.c ----
+
+// Adds the index's own definitions to a state that has been read.
+gsys_result gsys_index_carry_over_load(gsys_index *index, index_state *staged, gsys_reader *reader);
+
+// Makes `merged`, if the index has tags that the checkpoint lacks.
+gsys_result gsys_index_prepare_restore(gsys_instance *instance, const gsys_walk *copy);
+void gsys_index_free_merged(gsys_index *index);
 
 // ---- store.c ----
 

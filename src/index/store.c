@@ -1,15 +1,21 @@
-// The stored form, version 1. It has no trace of columns, of the forms of sets or of the names' tables.
+// The stored form, version 2. It has no trace of columns, of the forms of sets or of the names' tables.
 //
-//     clock     u64 tick of the last update
+//     clock     u64 tick of the last update, u8 whether there has been one
 //     objects   slots; each live one's u64 id; u32 count of names, then u32 slot and string for each
-//     tags      slots; each live one's name; then a set for each that is not a family
-//     watches   slots; for each live one: terms, the set that it saw, an array of departures
+//     tags      u32 count of ranks; for each a name and u64 old handle, or "" if it is free; then a set for
+//               each that is not a family
+//     watches   slots; for each live one: u64 handle and old handle, terms, the set that it saw, an array of
+//               departures; then an array of the handles issued before the first update, and u64 count of
+//               those issued after
 //     events    an array
 //     searches  slots; for each live one: terms, six u32 (flags, done, next slot, end slot, overflowed,
 //               most finalists), u64 scored, an array of finalists
 //
 //     set       u32 count of members, then u32 word and u64 bits for each word that has any, rising
 //     terms     u32 all count, u32 any count, an array of tag handles
+//
+// In version 1 the handles of tags and watches were slots and generations. It has the tick alone, slots and
+// each live one's name for the tags, and of the watches only their slots, terms, sets and departures.
 #include "scan.h"
 
 // ---- Writing ----
@@ -50,21 +56,34 @@ static void write_objects(const index_state *state, gsys_writer *writer) {
 
 static void write_tags(const gsys_index *index, gsys_writer *writer) {
     const index_state *state = &index->state;
-    gsys_slots_write(&state->tag_slots, writer);
-    for (uint32_t slot = 0; slot < state->tags.count; slot++) {
-        const index_tag *tag = &state->tags.data[slot];
-        if (tag->handle) gsys_write_string(writer, index_name_of(state, tag));
+    uint32_t count = state->ranks.generations.count;
+    while (count > 0 && !index_tag_at_rank(state, count - 1)) count--;
+    gsys_write_u32(writer, count);
+    for (uint32_t rank = 0; rank < count; rank++) {
+        const index_tag *tag = index_tag_at_rank(state, rank);
+        gsys_write_string(writer, tag ? index_name_of(state, tag) : "");
+        if (tag) gsys_write_u64(writer, tag->old_handle);
     }
-    for (uint32_t slot = 0; slot < state->tags.count; slot++) {
-        const index_tag *tag = &state->tags.data[slot];
-        if (tag->handle && !tag->is_family) write_set(index, &tag->members, writer);
+    for (uint32_t rank = 0; rank < count; rank++) {
+        const index_tag *tag = index_tag_at_rank(state, rank);
+        if (tag && !tag->is_family) write_set(index, &tag->members, writer);
     }
 }
 
-static void write_watch(const gsys_index *index, const index_watch *watch, gsys_writer *writer) {
-    write_terms(&watch->terms, writer);
-    write_set(index, &watch->seen, writer);
-    gsys_write_array(writer, &watch->departed);
+static void write_watches(const gsys_index *index, gsys_writer *writer) {
+    const index_state *state = &index->state;
+    gsys_slots_write(&state->watch_slots, writer);
+    for (uint32_t slot = 0; slot < state->watches.count; slot++) {
+        const index_watch *watch = &state->watches.data[slot];
+        if (!watch->handle) continue;
+        gsys_write_u64(writer, watch->handle);
+        gsys_write_u64(writer, watch->old_handle);
+        write_terms(&watch->terms, writer);
+        write_set(index, &watch->seen, writer);
+        gsys_write_array(writer, &watch->departed);
+    }
+    gsys_write_array(writer, &state->setup_watches);
+    gsys_write_u64(writer, state->later_watches);
 }
 
 static void write_search(const index_search *search, gsys_writer *writer) {
@@ -84,14 +103,10 @@ void gsys_index_write(const gsys_instance *instance, gsys_writer *writer) {
     const gsys_index *index = (const gsys_index *)instance;
     const index_state *state = &index->state;
     gsys_write_u64(writer, state->now);
+    gsys_write_u8(writer, (uint8_t)state->has_updated);
     write_objects(state, writer);
     write_tags(index, writer);
-    gsys_slots_write(&state->watch_slots, writer);
-    for (uint32_t slot = 0; slot < state->watches.count; slot++) {
-        if (gsys_slots_live(&state->watch_slots, slot)) {
-            write_watch(index, &state->watches.data[slot], writer);
-        }
-    }
+    write_watches(index, writer);
     gsys_write_events(writer, &state->events, gsys_index_event, id);
     gsys_slots_write(&state->search_slots, writer);
     for (uint32_t slot = 0; slot < state->searches.count; slot++) {
@@ -149,6 +164,7 @@ static gsys_result read_terms(gsys_env *env, const index_state *state, index_ter
     REQUIRE(reader, (uint64_t)terms->all_count + terms->any_count <= terms->tags.count, "query");
     gsys_index_query query = gsys_index_terms_query(terms), checked;
     REQUIRE(reader, gsys_index_read_query(state, &query, &checked) == GSYS_OK, "tags in a query");
+    gsys_index_renew_terms(state, terms);
     return GSYS_OK;
 }
 
@@ -171,28 +187,81 @@ static gsys_result read_objects(gsys_env *env, index_state *state, gsys_reader *
     return reader->result;
 }
 
+// `generations` are version 1's, or NULL.
+static gsys_result read_tag(gsys_env *env, index_state *state, const char *generations, gsys_reader *reader) {
+    uint32_t rank = gsys_slots_add(&state->ranks), generation = 1;
+    state->tag_by_rank.data[rank] = GSYS_NONE;
+    if (generations) memcpy(&generation, generations + rank * sizeof generation, sizeof generation);
+    if (!(generation & 1)) return GSYS_OK;
+    const char *name = gsys_read_string(reader);
+    if (!generations && !name[0]) return reader->result;
+    gsys_tag old_handle = generations ? (uint64_t)generation << 32 | rank : gsys_read_u64(reader);
+
+    index_tag *tag = NULL;
+    GSYS_TRY(check_name(reader, gsys_index_add_tag(env, state, name, 0, &tag)));
+    tag->rank = rank;
+    state->tag_by_rank.data[rank] = tag->members.owner;
+    if (!old_handle) return GSYS_OK;
+    REQUIRE(reader, !index_tag_of(state, old_handle), "handle of a tag");
+    GSYS_TRY(gsys_map_room(env, &state->tag_by_old_handle, 1));
+    gsys_map_put(&state->tag_by_old_handle, old_handle, tag->members.owner);
+    tag->old_handle = old_handle;
+    return GSYS_OK;
+}
+
 static gsys_result read_tags(gsys_env *env, index_state *state, gsys_reader *reader) {
-    GSYS_TRY(gsys_slots_read(env, &state->tag_slots, reader));
-    uint32_t count = state->tag_slots.generations.count;
+    uint32_t count = gsys_read_count(reader, sizeof(uint32_t));
+    const char *generations =
+        reader->version == 1 ? gsys_read_view(reader, (uint64_t)count * sizeof(uint32_t)) : NULL;
     REQUIRE(reader, count <= GSYS_INDEX_MAX_TAGS, "tag count");
-    GSYS_TRY(gsys_array_reserve_nested(env, &state->tags, count));
-    GSYS_TRY(gsys_array_resize(env, &state->tag_by_name, count));
-    state->tags.count = count;
-    for (uint32_t slot = 0, name = 0; slot < count; slot++) {
-        if (!gsys_slots_live(&state->tag_slots, slot)) continue;
-        GSYS_TRY(check_name(reader, gsys_names_add(env, &state->tag_names, gsys_read_string(reader), &name)));
-        gsys_index_start_tag(state, slot, name);
-        state->tags.data[slot].handle = gsys_slots_handle(&state->tag_slots, slot);
-    }
-    for (uint32_t slot = 0; slot < count; slot++) {
-        index_tag *tag = &state->tags.data[slot];
-        if (tag->handle) tag->family = gsys_index_nearest_family(state, tag);
-    }
-    for (uint32_t slot = 0; slot < count; slot++) {
-        index_tag *tag = &state->tags.data[slot];
-        if (tag->handle && !tag->is_family) GSYS_TRY(read_set(env, state, tag, &tag->members, reader));
+    GSYS_TRY(gsys_index_room_for_tags(env, state, count));
+    for (uint32_t rank = 0; rank < count; rank++) GSYS_TRY(read_tag(env, state, generations, reader));
+    for (uint32_t rank = 0; rank < count; rank++) {
+        uint32_t slot = state->tag_by_rank.data[rank];
+        if (slot == GSYS_NONE) {
+            gsys_index_free_rank(state, rank);
+        } else if (!state->tags.data[slot].is_family) {
+            GSYS_TRY(read_set(env, state, &state->tags.data[slot], &state->tags.data[slot].members, reader));
+        }
     }
     return GSYS_OK;
+}
+
+static gsys_result note_watch_handle(gsys_env *env, index_state *state, gsys_index_watch handle,
+                                     uint32_t slot, gsys_reader *reader) {
+    REQUIRE(reader, handle && gsys_map_get(&state->watch_by_handle, handle) == GSYS_NONE,
+            "handle of a watch");
+    GSYS_TRY(gsys_map_room(env, &state->watch_by_handle, 1));
+    gsys_map_put(&state->watch_by_handle, handle, slot);
+    return GSYS_OK;
+}
+
+static gsys_result read_watch(gsys_env *env, index_state *state, uint32_t slot, gsys_reader *reader) {
+    index_watch *watch = &state->watches.data[slot];
+    bool is_old = reader->version == 1;
+    watch->handle = is_old ? gsys_slots_handle(&state->watch_slots, slot) : gsys_read_u64(reader);
+    watch->old_handle = is_old ? 0 : gsys_read_u64(reader);
+    GSYS_TRY(note_watch_handle(env, state, watch->handle, slot, reader));
+    if (watch->old_handle) GSYS_TRY(note_watch_handle(env, state, watch->old_handle, slot, reader));
+    GSYS_TRY(read_terms(env, state, &watch->terms, reader));
+    gsys_index_start_watch(state, slot);
+    GSYS_TRY(read_set(env, state, NULL, &watch->seen, reader));
+    GSYS_TRY(gsys_read_array(reader, env, &watch->departed));
+    return gsys_array_room(env, &watch->departed, watch->seen.count);
+}
+
+static gsys_result read_issued_watches(gsys_env *env, index_state *state, gsys_reader *reader) {
+    GSYS_TRY(gsys_read_array(reader, env, &state->setup_watches));
+    for (uint32_t i = 0; i < state->setup_watches.count; i++) {
+        uint32_t slot = gsys_map_get(&state->watch_by_handle, state->setup_watches.data[i]);
+        if (slot < INDEX_ENDED) {
+            state->watches.data[slot].is_setup = 1;
+        } else {
+            GSYS_TRY(note_watch_handle(env, state, state->setup_watches.data[i], INDEX_ENDED, reader));
+        }
+    }
+    state->later_watches = gsys_read_u64(reader);
+    return reader->result;
 }
 
 static gsys_result read_watches(gsys_env *env, index_state *state, gsys_reader *reader) {
@@ -202,14 +271,9 @@ static gsys_result read_watches(gsys_env *env, index_state *state, gsys_reader *
     GSYS_TRY(gsys_array_reserve_nested(env, &state->watches, count));
     state->watches.count = count;
     for (uint32_t slot = 0; slot < count; slot++) {
-        if (!gsys_slots_live(&state->watch_slots, slot)) continue;
-        index_watch *watch = &state->watches.data[slot];
-        GSYS_TRY(read_terms(env, state, &watch->terms, reader));
-        gsys_index_start_watch(state, slot);
-        GSYS_TRY(read_set(env, state, NULL, &watch->seen, reader));
-        GSYS_TRY(gsys_read_array(reader, env, &watch->departed));
-        GSYS_TRY(gsys_array_room(env, &watch->departed, watch->seen.count));
+        if (gsys_slots_live(&state->watch_slots, slot)) GSYS_TRY(read_watch(env, state, slot, reader));
     }
+    if (reader->version > 1) GSYS_TRY(read_issued_watches(env, state, reader));
     GSYS_TRY(gsys_read_events(reader, env, &state->events, gsys_index_event, id));
     for (uint32_t i = 0; i < state->events.count; i++) {
         gsys_index_event event = state->events.data[i];
@@ -256,6 +320,7 @@ static gsys_result read_searches(gsys_env *env, index_state *state, gsys_reader 
 
 static gsys_result read_state(gsys_env *env, index_state *state, gsys_reader *reader) {
     state->now = gsys_read_u64(reader);
+    state->has_updated = reader->version == 1 || gsys_read_u8(reader) != 0;
     GSYS_TRY(read_objects(env, state, reader));
     GSYS_TRY(read_tags(env, state, reader));
     GSYS_TRY(read_watches(env, state, reader));
@@ -263,5 +328,6 @@ static gsys_result read_state(gsys_env *env, index_state *state, gsys_reader *re
 }
 
 gsys_result gsys_index_prepare(gsys_instance *instance, void *staged, gsys_reader *reader) {
-    return gsys_read_try(reader, read_state(&instance->env, staged, reader));
+    GSYS_TRY(gsys_read_try(reader, read_state(&instance->env, staged, reader)));
+    return gsys_read_try(reader, gsys_index_carry_over_load((gsys_index *)instance, staged, reader));
 }

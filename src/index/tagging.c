@@ -18,6 +18,7 @@ gsys_result gsys_index_tag_room(gsys_env *env, index_state *state, index_tag *ta
 }
 
 void gsys_index_give(index_state *state, index_tag *tag, uint32_t slot) {
+    index_rank_tag(state, tag);
     for (; tag && !index_set_has(&tag->members, slot); tag = index_family_of(state, tag)) {
         gsys_index_set_add(state, &tag->members, slot);
         if (tag->watch_count) index_mark_dirty(state, slot);
@@ -50,7 +51,7 @@ void gsys_index_take(index_state *state, index_tag *tag, uint32_t slot) {
 // ---- Plain tags ----
 
 static void note_if_plain(index_tag *tag) {
-    if (tag->members.column && !tag->family && !tag->watch_count) {
+    if (tag->members.column && !tag->family && !tag->watch_count && tag->rank != GSYS_NONE) {
         tag->members.plain_words = tag->members.words.count;
     }
 }
@@ -58,8 +59,8 @@ static void note_if_plain(index_tag *tag) {
 // The members of a live tag that is known to be plain as far as a live object; else NULL. In a large world
 // these calls wait on memory, and the fewer instructions each has, the more of them wait at once.
 static inline index_set *plain_members(const gsys_index *index, gsys_object object, gsys_tag tag) {
-    if (GSYS_UNLIKELY(!index || (uint32_t)tag >= index->state.tags.count)) return NULL;
-    index_tag *found = &index->state.tags.data[(uint32_t)tag];
+    if (GSYS_UNLIKELY(!index)) return NULL;
+    index_tag *found = index_hinted_tag(&index->state, tag);
     if (GSYS_UNLIKELY(found->handle != tag || (uint32_t)object >> 6 >= found->members.plain_words)) {
         return NULL;
     }
@@ -187,9 +188,17 @@ static inline uint32_t has(const index_state *state, const index_set *set, gsys_
     return member & (state->objects.generations.data[slot & (0 - member)] == object >> 32);
 }
 
+static GSYS_NOINLINE uint32_t has_without_hint(const index_state *state, gsys_object object, gsys_tag tag) {
+    const index_tag *found = gsys_index_look_up_tag(state, tag);
+    return found ? has(state, &found->members, object) : 0;
+}
+
+// The handle 0 may match a free slot, whose set is empty.
 uint32_t gsys_index_has(const gsys_index *index, gsys_object object, gsys_tag tag) {
-    const index_tag *found = index ? index_tag_of(&index->state, tag) : NULL;
-    return GSYS_LIKELY(found) ? has(&index->state, &found->members, object) : 0;
+    if (GSYS_UNLIKELY(!index)) return 0;
+    const index_tag *hinted = index_hinted_tag(&index->state, tag);
+    if (GSYS_UNLIKELY(hinted->handle != tag)) return has_without_hint(&index->state, object, tag);
+    return has(&index->state, &hinted->members, object);
 }
 
 gsys_result gsys_index_has_many(const gsys_index *index, const gsys_object *objects, uint32_t stride,
@@ -203,15 +212,17 @@ gsys_result gsys_index_has_many(const gsys_index *index, const gsys_object *obje
     return GSYS_OK;
 }
 
-// Writes up to `capacity` of an object's tags whose slots are below `limit`, and returns how many there are.
+// Writes up to `capacity` ranks of an object's tags that are below `limit`, and returns how many there are.
 static uint32_t tags_below(const index_state *state, uint32_t slot, uint32_t limit, uint64_t *out,
                            uint32_t capacity) {
     index_tour tour;
     gsys_index_start_tour(&tour, state, slot);
     uint32_t count = 0;
     for (uint32_t owner; (owner = index_next_owner(&tour, state)) != GSYS_NONE;) {
-        if (owner >= limit || state->tags.data[owner].is_family) continue; // a watch is above any limit
-        if (count < capacity) out[count] = owner;
+        if (owner & INDEX_WATCH_BIT) continue;
+        const index_tag *tag = &state->tags.data[owner];
+        if (tag->rank >= limit || tag->is_family) continue;
+        if (count < capacity) out[count] = tag->rank;
         count++;
     }
     return count;
@@ -224,15 +235,16 @@ gsys_result gsys_index_list_tags_of(const gsys_index *index, gsys_object object,
     uint32_t slot = gsys_slots_find(&state->objects, object);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
 
-    uint32_t count = *total = tags_below(state, slot, state->tags.count, out, capacity);
+    uint32_t ranks = state->ranks.generations.count,
+             count = *total = tags_below(state, slot, ranks, out, capacity);
     // If they do not all fit, bisect for the limit under which just enough do.
-    for (uint32_t low = 0, high = state->tags.count; *total > capacity && capacity && count != capacity;) {
+    for (uint32_t low = 0, high = ranks; *total > capacity && capacity && count != capacity;) {
         uint32_t limit = low + (high - low) / 2;
         count = tags_below(state, slot, limit, out, capacity);
         *(count < capacity ? &low : &high) = limit;
     }
     count = GSYS_MIN(count, capacity);
     gsys_order_u64(out, count);
-    for (uint32_t i = 0; i < count; i++) out[i] = state->tags.data[out[i]].handle;
+    for (uint32_t i = 0; i < count; i++) out[i] = state->tags.data[state->tag_by_rank.data[out[i]]].handle;
     return GSYS_OK;
 }

@@ -4,14 +4,44 @@
 // the nearest family that covers it, and a family's members are those of all that point to it.
 #include "set.h"
 
-void gsys_index_start_tag(index_state *state, uint32_t slot, uint32_t name) {
-    index_tag *tag = &state->tags.data[slot];
-    tag->members.owner = slot;
-    tag->name = name;
-    state->tag_by_name.data[name] = slot;
-    const char *dot = strrchr(index_name_of(state, tag), '.');
-    tag->is_family = dot && strcmp(dot, ".*") == 0;
-    gsys_index_add_dotted(state, tag);
+enum {
+    LEAST_HINTS = 1024,
+    HINTS_PER_TAG = 8 // so that few tags share one
+};
+
+// ---- Finding a tag by its handle ----
+
+index_tag *gsys_index_look_up_tag(const index_state *state, gsys_tag handle) {
+    uint32_t slot = gsys_map_get(&state->tag_names.by_hash, handle);
+    if (slot == GSYS_NONE) slot = gsys_map_get(&state->tag_by_old_handle, handle);
+    return slot == GSYS_NONE ? NULL : &state->tags.data[slot];
+}
+
+// A tag takes its hint unless another that belongs there has it.
+static void offer_hint(index_state *state, const index_tag *tag) {
+    gsys_tag holder = index_hinted_tag(state, tag->handle)->handle;
+    if (!holder || ((holder ^ tag->handle) & state->hint_mask))
+        state->tag_hints.data[tag->handle & state->hint_mask] = tag->members.owner;
+}
+
+static gsys_result grow_hints(gsys_env *env, index_state *state, uint32_t tags) {
+    uint32_t count = GSYS_MAX(state->tag_hints.count, (uint32_t)LEAST_HINTS);
+    while (count / HINTS_PER_TAG < tags) count *= 2;
+    if (count == state->tag_hints.count) return GSYS_OK;
+    GSYS_TRY(gsys_array_resize(env, &state->tag_hints, count));
+    state->hint_mask = count - 1;
+    for (uint32_t slot = 0; slot < state->tags.count; slot++) {
+        if (state->tags.data[slot].handle) offer_hint(state, &state->tags.data[slot]);
+    }
+    return GSYS_OK;
+}
+
+gsys_result gsys_index_room_for_tags(gsys_env *env, index_state *state, uint32_t total) {
+    if (total > GSYS_INDEX_MAX_TAGS) return GSYS_ERR_LIMIT;
+    GSYS_TRY(gsys_array_reserve_nested(env, &state->tags, GSYS_MAX(total, 1u)));
+    if (total > state->ranks.room) GSYS_TRY(gsys_slots_grow(env, &state->ranks, total));
+    if (total > state->tag_by_rank.count) GSYS_TRY(gsys_array_resize(env, &state->tag_by_rank, total));
+    return grow_hints(env, state, total);
 }
 
 // ---- Families ----
@@ -21,7 +51,8 @@ static size_t stem_length(const index_state *state, const index_tag *tag) {
     return strlen(index_name_of(state, tag)) - (tag->is_family ? 2 : 0);
 }
 
-uint32_t gsys_index_nearest_family(const index_state *state, const index_tag *tag) {
+// What a tag's `family` should be, going by the names.
+static uint32_t nearest_family(const index_state *state, const index_tag *tag) {
     const char *name = index_name_of(state, tag);
     size_t stem = stem_length(state, tag);
     char family[GSYS_MAX_NAME + sizeof ".*"];
@@ -30,7 +61,7 @@ uint32_t gsys_index_nearest_family(const index_state *state, const index_tag *ta
         if (end < stem && name[end] != '.') continue;
         memcpy(family + end, ".*", sizeof ".*");
         uint32_t id = gsys_names_find(&state->tag_names, family);
-        if (id != GSYS_NONE) return state->tag_by_name.data[id] + 1;
+        if (id != GSYS_NONE) return id + 1;
     }
     return 0;
 }
@@ -51,8 +82,8 @@ static offspring find_offspring(index_state *state, const index_tag *family, uin
     name[stem] = 0;
     uint32_t id = gsys_names_find(&state->tag_names, name);
     memcpy(name + stem, ".", sizeof ".");
-    return (offspring){family, parent, id == GSYS_NONE ? 0 : state->tag_by_name.data[id] + 1,
-                       *gsys_index_dotted_from(state, name), stem + 1};
+    return (offspring){family, parent, id == GSYS_NONE ? 0 : id + 1, *gsys_index_dotted_from(state, name),
+                       stem + 1};
 }
 
 static index_tag *next_child(const index_state *state, offspring *visit) {
@@ -91,40 +122,60 @@ static gsys_result gather_family(gsys_env *env, index_state *state, index_tag *f
 
 // ---- Defining and removing ----
 
-// Frees all of a tag but its slot.
+// Ranks are not handles, so their generations start again: a slot of this pool never retires.
+void gsys_index_free_rank(index_state *state, uint32_t rank) {
+    state->ranks.generations.data[rank] = 1;
+    gsys_slots_remove(&state->ranks, rank);
+}
+
 static void discard_tag(gsys_env *env, index_state *state, index_tag *tag) {
     gsys_index_set_clear(state, &tag->members);
     gsys_index_drop_dotted(state, tag);
-    gsys_names_remove(&state->tag_names, tag->name);
+    gsys_names_remove(&state->tag_names, tag->members.owner);
+    if (tag->old_handle) gsys_map_remove(&state->tag_by_old_handle, tag->old_handle);
+    if (tag->rank != GSYS_NONE) gsys_index_free_rank(state, tag->rank);
     gsys_walk_free(env, gsys_index_walk_tag, tag);
 }
 
-static gsys_result add_tag(gsys_env *env, index_state *state, const char *name, gsys_tag *handle) {
-    uint64_t total = gsys_slots_needed(&state->tag_slots, 1);
-    if (total > GSYS_INDEX_MAX_TAGS) return GSYS_ERR_LIMIT;
-    uint32_t id;
-    GSYS_TRY(gsys_slots_room(env, &state->tag_slots, 1));
-    GSYS_TRY(gsys_array_reserve_nested(env, &state->tags, total));
-    GSYS_TRY(gsys_array_resize(env, &state->tag_by_name, (uint64_t)state->tag_names.entries.count + 1));
-    GSYS_TRY(gsys_names_add(env, &state->tag_names, name, &id));
+gsys_result gsys_index_add_tag(gsys_env *env, index_state *state, const char *name, uint64_t serial,
+                               index_tag **added) {
+    GSYS_TRY(gsys_name_check(name));
+    gsys_tag handle = gsys_hash_name(name);
+    if (!handle || gsys_index_look_up_tag(state, handle)) return GSYS_ERR_EXISTS;
+    uint32_t slot;
+    GSYS_TRY(gsys_index_room_for_tags(env, state, state->tag_names.ids.live_count + 1));
+    GSYS_TRY(gsys_names_add(env, &state->tag_names, name, &slot));
 
-    uint32_t slot = index_next_slot(&state->tag_slots);
-    state->tags.count = (uint32_t)total;
+    state->tags.count = GSYS_MAX(state->tags.count, slot + 1);
     index_tag *tag = &state->tags.data[slot];
-    gsys_index_start_tag(state, slot, id);
-    tag->family = gsys_index_nearest_family(state, tag);
+    const char *dot = strrchr(name, '.');
+    tag->members.owner = slot;
+    tag->rank = GSYS_NONE;
+    tag->is_family = dot && strcmp(dot, ".*") == 0;
+    gsys_index_add_dotted(state, tag);
+    tag->family = nearest_family(state, tag);
     gsys_result result = tag->is_family ? gather_family(env, state, tag) : GSYS_OK;
     if (result != GSYS_OK) {
         discard_tag(env, state, tag);
         return result;
     }
-    *handle = tag->handle = gsys_slots_handle(&state->tag_slots, gsys_slots_add(&state->tag_slots));
+    tag->handle = handle;
+    tag->serial = serial;
+    state->last_serial = GSYS_MAX(state->last_serial, serial);
+    offer_hint(state, tag);
+    *added = tag;
     return GSYS_OK;
 }
 
 gsys_result gsys_index_define_tag(gsys_index *index, const char *name, gsys_tag *tag) {
-    gsys_result found = gsys_index_find_tag(index, name, tag);
-    return found == GSYS_ERR_NOT_FOUND ? add_tag(&index->base.env, &index->state, name, tag) : found;
+    if (!index || !name || !tag) return GSYS_ERR_ARGUMENT;
+    index_state *state = &index->state;
+    index_tag *found = index_tag_named(state, name);
+    *tag = 0;
+    if (!found) GSYS_TRY(gsys_index_add_tag(&index->base.env, state, name, ++index->tags_made, &found));
+    index_rank_tag(state, found);
+    *tag = found->handle;
+    return GSYS_OK;
 }
 
 gsys_result gsys_index_remove_tag(gsys_index *index, gsys_tag tag) {
@@ -134,7 +185,7 @@ gsys_result gsys_index_remove_tag(gsys_index *index, gsys_tag tag) {
     if (!found) return GSYS_ERR_STALE_HANDLE;
     if (found->watch_count || found->search_count) return GSYS_ERR_STATE;
 
-    uint32_t own = (uint32_t)tag;
+    uint32_t own = found->members.owner;
     if (found->is_family) {
         offspring children = find_offspring(state, found, own + 1);
         for (index_tag *child; (child = next_child(state, &children)) != NULL;) child->family = found->family;
@@ -148,7 +199,6 @@ gsys_result gsys_index_remove_tag(gsys_index *index, gsys_tag tag) {
         index->rosters.data[i].built = 0;
     }
     discard_tag(&index->base.env, state, found);
-    gsys_slots_remove(&state->tag_slots, own);
     return GSYS_OK;
 }
 
@@ -162,9 +212,8 @@ void gsys_index_walk_tag(gsys_walk *walk, void *data) {
 
 gsys_result gsys_index_find_tag(const gsys_index *index, const char *name, gsys_tag *tag) {
     if (!index || !name || !tag) return GSYS_ERR_ARGUMENT;
-    const index_state *state = &index->state;
-    uint32_t id = gsys_names_find(&state->tag_names, name);
-    *tag = id == GSYS_NONE ? 0 : state->tags.data[state->tag_by_name.data[id]].handle;
+    const index_tag *found = index_tag_named(&index->state, name);
+    *tag = found ? found->handle : 0;
     return *tag ? GSYS_OK : GSYS_ERR_NOT_FOUND;
 }
 
@@ -176,14 +225,26 @@ const char *gsys_index_tag_name(const gsys_index *index, gsys_tag tag) {
 gsys_result gsys_index_list_tags(const gsys_index *index, gsys_tag *out, uint32_t capacity, uint32_t *total) {
     if (!index || (capacity && !out) || !total) return GSYS_ERR_ARGUMENT;
     const index_state *state = &index->state;
-    for (uint32_t slot = 0, written = 0; slot < state->tags.count && written < capacity; slot++) {
-        if (state->tags.data[slot].handle) out[written++] = state->tags.data[slot].handle;
+    uint32_t written = 0;
+    for (uint32_t rank = 0; rank < state->ranks.generations.count && written < capacity; rank++) {
+        const index_tag *tag = index_tag_at_rank(state, rank);
+        if (tag) out[written++] = tag->handle;
     }
-    *total = state->tag_slots.live_count;
+    for (uint32_t slot = 0; slot < state->tags.count && written < capacity; slot++) {
+        const index_tag *tag = &state->tags.data[slot];
+        if (tag->handle && tag->rank == GSYS_NONE) out[written++] = tag->handle;
+    }
+    *total = state->tag_names.ids.live_count;
     return GSYS_OK;
 }
 
 uint32_t gsys_index_member_count(const gsys_index *index, gsys_tag tag) {
     const index_tag *found = index ? index_tag_of(&index->state, tag) : NULL;
     return found ? found->members.count : 0;
+}
+
+// A restore takes `edited` back, so the count of restores is mixed in, by a large odd factor.
+uint64_t gsys_index_tag_version(const gsys_index *index, gsys_tag tag) {
+    const index_tag *found = index ? index_tag_of(&index->state, tag) : NULL;
+    return found ? found->members.edited + 1 + index->restores * 0x9E3779B97F4A7C15u : 0;
 }

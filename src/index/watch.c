@@ -3,6 +3,10 @@
 // A watch keeps the set that it saw at the last update. Changing a watched tag marks the object's word dirty,
 // and an update compares query and set there alone. A removed object is reported from the watch's own list,
 // because its slot may be in use again by then.
+//
+// A handle is a hash of the query and a number, so no load can give it to a watch of another query. Before
+// the first update the number counts only the watches of that query, and so outlasts changes to a game's
+// set-up.
 #include "scan.h"
 
 static bool is_open(const index_watch *watch) {
@@ -10,7 +14,48 @@ static bool is_open(const index_watch *watch) {
 }
 
 static index_tag *term_tag(const index_state *state, const index_watch *watch, uint32_t term) {
-    return &state->tags.data[(uint32_t)watch->terms.tags.data[term]];
+    return index_tag_of(state, watch->terms.tags.data[term]);
+}
+
+// A live watch, by its handle.
+static index_watch *watch_of(const index_state *state, gsys_index_watch handle) {
+    return &state->watches.data[gsys_map_get(&state->watch_by_handle, handle)];
+}
+
+// ---- Handles ----
+
+// The order of the tags makes no difference.
+static uint64_t hash_tags(const index_state *state, const gsys_tag *tags, uint32_t count) {
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < count; i++) sum += index_tag_of(state, tags[i])->handle;
+    return sum;
+}
+
+static gsys_index_watch handle_for(const index_state *state, const gsys_index_query *query, bool is_setup,
+                                   uint64_t number) {
+    const uint64_t facts[] = {hash_tags(state, query->all, query->all_count),
+                              hash_tags(state, query->any, query->any_count),
+                              hash_tags(state, query->none, query->none_count), is_setup, number};
+    return gsys_hash_bytes(facts, sizeof facts, 0) | (uint64_t)1 << 63;
+}
+
+static bool is_issued(const index_state *state, gsys_index_watch handle) {
+    return gsys_map_get(&state->watch_by_handle, handle) != GSYS_NONE;
+}
+
+// A query's numbers are issued from 0 with no gaps, so bisection finds the next.
+gsys_index_watch gsys_index_setup_handle(const index_state *state, const gsys_index_query *query) {
+    uint64_t low = 0, high = 0;
+    for (; is_issued(state, handle_for(state, query, true, high)); high = high * 2 + 1) low = high + 1;
+    while (low < high) {
+        uint64_t middle = low + (high - low) / 2;
+        if (is_issued(state, handle_for(state, query, true, middle))) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    return handle_for(state, query, true, high);
 }
 
 // ---- Adding and removing ----
@@ -19,39 +64,65 @@ void gsys_index_start_watch(index_state *state, uint32_t slot) {
     index_watch *watch = &state->watches.data[slot];
     watch->seen.owner = slot | INDEX_WATCH_BIT;
     for (uint32_t i = 0; i < watch->terms.tags.count; i++) {
-        term_tag(state, watch, i)->watch_count++;
-        term_tag(state, watch, i)->members.plain_words = 0;
+        index_tag *tag = term_tag(state, watch, i);
+        index_rank_tag(state, tag);
+        tag->watch_count++;
+        tag->members.plain_words = 0;
     }
     state->open_watches += is_open(watch);
     state->has_news = 1;
 }
 
-gsys_result gsys_index_add_watch(gsys_index *index, const gsys_index_query *query, gsys_index_watch *watch) {
-    if (!index || !watch) return GSYS_ERR_ARGUMENT;
-    gsys_env *env = &index->base.env;
-    index_state *state = &index->state;
-    gsys_index_query ours;
-    GSYS_TRY(gsys_index_read_query(state, query, &ours));
+gsys_result gsys_index_make_watch(gsys_env *env, index_state *state, const gsys_index_query *query,
+                                  gsys_index_watch handle, bool is_setup) {
     uint64_t total = gsys_slots_needed(&state->watch_slots, 1);
     if (total > GSYS_INDEX_MAX_TAGS) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_slots_room(env, &state->watch_slots, 1));
     GSYS_TRY(gsys_array_reserve_nested(env, &state->watches, total));
-    GSYS_TRY(
-        gsys_index_keep_terms(env, &state->watches.data[index_next_slot(&state->watch_slots)].terms, &ours));
+    GSYS_TRY(gsys_map_room(env, &state->watch_by_handle, 1));
+    GSYS_TRY(gsys_array_room(env, &state->setup_watches, is_setup));
+    index_watch *watch = &state->watches.data[index_next_slot(&state->watch_slots)];
+    GSYS_TRY(gsys_index_keep_terms(env, state, &watch->terms, query));
 
     uint32_t slot = gsys_slots_add(&state->watch_slots);
     state->watches.count = (uint32_t)total;
+    watch->handle = handle;
+    watch->is_setup = is_setup;
+    gsys_map_put(&state->watch_by_handle, handle, slot);
+    if (is_setup) gsys_array_push(&state->setup_watches, handle);
     gsys_index_start_watch(state, slot);
-    *watch = gsys_slots_handle(&state->watch_slots, slot);
+    return GSYS_OK;
+}
+
+gsys_result gsys_index_add_watch(gsys_index *index, const gsys_index_query *query, gsys_index_watch *watch) {
+    if (!index || !watch) return GSYS_ERR_ARGUMENT;
+    index_state *state = &index->state;
+    gsys_index_query ours;
+    GSYS_TRY(gsys_index_read_query(state, query, &ours));
+    uint64_t number = state->later_watches;
+    gsys_index_watch handle;
+    do {
+        handle = state->has_updated ? handle_for(state, &ours, false, number++)
+                                    : gsys_index_setup_handle(state, &ours);
+    } while (is_issued(state, handle));
+    GSYS_TRY(gsys_index_make_watch(&index->base.env, state, &ours, handle, !state->has_updated));
+    state->later_watches = number;
+    *watch = handle;
     return GSYS_OK;
 }
 
 gsys_result gsys_index_remove_watch(gsys_index *index, gsys_index_watch watch) {
     if (!index) return GSYS_ERR_ARGUMENT;
     index_state *state = &index->state;
-    uint32_t slot = gsys_slots_find(&state->watch_slots, watch);
-    if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+    uint32_t slot = gsys_map_get(&state->watch_by_handle, watch);
+    if (slot >= INDEX_ENDED) return GSYS_ERR_STALE_HANDLE;
     index_watch *found = &state->watches.data[slot];
+    if (found->old_handle) gsys_map_remove(&state->watch_by_handle, found->old_handle);
+    if (found->is_setup) {
+        gsys_map_put(&state->watch_by_handle, found->handle, INDEX_ENDED);
+    } else {
+        gsys_map_remove(&state->watch_by_handle, found->handle);
+    }
     for (uint32_t i = 0; i < found->terms.tags.count; i++) term_tag(state, found, i)->watch_count--;
     state->open_watches -= is_open(found);
     gsys_index_set_clear(state, &found->seen);
@@ -62,6 +133,9 @@ gsys_result gsys_index_remove_watch(gsys_index *index, gsys_index_watch watch) {
 
 void gsys_index_walk_watch(gsys_walk *walk, void *data) {
     index_watch *watch = data;
+    gsys_walk_value(walk, &watch->handle);
+    gsys_walk_value(walk, &watch->old_handle);
+    gsys_walk_value(walk, &watch->is_setup);
     gsys_index_walk_terms(walk, &watch->terms);
     gsys_index_walk_set(walk, &watch->seen);
     gsys_walk_room(walk, &watch->departed);
@@ -118,7 +192,8 @@ static void drop_matches(index_batch *batch, const index_filter *filter) {
     }
 }
 
-static gsys_result report_watch(gsys_index *index, const index_watch *watch, gsys_index_watch handle) {
+static gsys_result report_watch(gsys_index *index, const index_watch *watch) {
+    gsys_index_watch handle = watch->handle;
     const index_state *state = &index->state;
     GSYS_TRY(gsys_array_room(&index->base.env, &index->next_events, watch->departed.count));
     for (uint32_t i = 0; i < watch->departed.count; i++) {
@@ -159,23 +234,25 @@ static gsys_result make_room(gsys_index *index) {
     for (uint32_t i = 0, entered = 0; i < count; i++) {
         entered += events[i].kind == GSYS_INDEX_EVENT_ENTERED;
         if (entered == 0 || (i + 1 < count && events[i + 1].watch == events[i].watch)) continue;
-        index_watch *watch = &state->watches.data[(uint32_t)events[i].watch];
+        index_watch *watch = watch_of(state, events[i].watch);
         GSYS_TRY(gsys_index_set_room(env, state, &watch->seen, entered, (uint32_t)events[i].object));
         GSYS_TRY(gsys_array_reserve(env, &watch->departed, (uint64_t)watch->seen.count + entered));
         entered = 0;
     }
     uint64_t links = 0;
+    const index_set *seen = NULL;
     for (uint32_t i = 0; i < count; i++) {
-        const index_set *seen = &state->watches.data[(uint32_t)events[i].watch].seen;
+        if (i == 0 || events[i].watch != events[i - 1].watch) seen = &watch_of(state, events[i].watch)->seen;
         links += index_links_needed(seen, events[i].kind == GSYS_INDEX_EVENT_ENTERED);
     }
     return gsys_index_link_room(env, state, links);
 }
 
 static void catch_up(index_state *state) {
+    index_set *seen = NULL;
     for (uint32_t i = 0; i < state->events.count; i++) {
         const gsys_index_event *event = &state->events.data[i];
-        index_set *seen = &state->watches.data[(uint32_t)event->watch].seen;
+        if (i == 0 || event->watch != event[-1].watch) seen = &watch_of(state, event->watch)->seen;
         if (event->kind == GSYS_INDEX_EVENT_ENTERED) {
             gsys_index_set_add(state, seen, (uint32_t)event->object);
         } else if (!event->removed) {
@@ -198,8 +275,7 @@ static gsys_result update_watches(gsys_index *index) {
     index->next_events.count = 0;
     for (uint32_t slot = 0; slot < state->watches.count; slot++) {
         if (!gsys_slots_live(&state->watch_slots, slot)) continue;
-        GSYS_TRY(
-            report_watch(index, &state->watches.data[slot], gsys_slots_handle(&state->watch_slots, slot)));
+        GSYS_TRY(report_watch(index, &state->watches.data[slot]));
     }
     GSYS_TRY(make_room(index));
     GSYS_TRY(gsys_array_reserve(&index->base.env, &state->events, index->next_events.count));
@@ -223,6 +299,7 @@ gsys_result gsys_index_update(gsys_index *index, uint64_t now) {
         index->state.events.count = 0;
     }
     index->state.now = now;
+    index->state.has_updated = 1;
     return GSYS_OK;
 }
 

@@ -9,6 +9,8 @@ static uint32_t score_by_id(void *user, gsys_object object, uint64_t id, double 
     return 1;
 }
 
+static gsys_index_watch watches[2];
+
 // Builds a world with something of everything, and events still to come.
 static void build(uint32_t count, bool refusing) {
 #define DO(call)                                                                                             \
@@ -19,7 +21,6 @@ static void build(uint32_t count, bool refusing) {
     static gsys_object objects[400];
     static const uint64_t ids[200] = {5, 6, 7};
     gsys_tag air, sea, family, inner;
-    gsys_index_watch watches[2];
     gsys_index_search search;
     DO(gsys_index_define_tag(world, "enemy.air", &air));
     DO(gsys_index_define_tag(world, "enemy.sea", &sea));
@@ -78,8 +79,8 @@ static void take_everything_away(void) {
         gsys_index_untag(world, first_in(slot), air);
         gsys_index_remove(world, first_in(slot));
     }
-    assert_ok(gsys_index_remove_watch(world, first_in(0)));
-    assert_ok(gsys_index_remove_watch(world, first_in(1)));
+    assert_ok(gsys_index_remove_watch(world, watches[0]));
+    assert_ok(gsys_index_remove_watch(world, watches[1]));
     assert_ok(gsys_index_remove_search(world, first_in(0)));
     assert_ok(gsys_index_remove_tag(world, air));
     assert_int_equal(count_of(NULL), 0);

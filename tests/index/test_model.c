@@ -20,6 +20,7 @@ typedef struct model_query {
 
 typedef struct model_watch {
     gsys_index_watch handle;
+    uint32_t place; // in the order of events
     model_query query;
     bool seen[MAX_SLOTS];
     uint32_t gone_count;
@@ -33,6 +34,7 @@ typedef struct model {
     uint64_t ids[MAX_SLOTS];
     uint32_t named[16]; // the slot, plus 1, that has each name
     gsys_tag tags[MAX_TAGS];
+    uint32_t listed[MAX_TAGS]; // the tag, plus 1, at each place in the order of lists
     bool given[MAX_SLOTS][MAX_TAGS];
     model_watch watches[MAX_WATCHES];
 } model;
@@ -112,6 +114,9 @@ static uint32_t some_tag(void) {
     for (uint32_t i = 0; i < 2; i++) assert_ok(gsys_index_define_tag(both[i], tag_names[tag], &made[i]));
     require(made[0] == made[1]);
     now.tags[tag] = made[0];
+    uint32_t place = 0;
+    while (now.listed[place]) place++;
+    now.listed[place] = tag + 1;
     return tag;
 }
 
@@ -196,6 +201,9 @@ static void remove_tag(void) {
     assert_result(gsys_index_remove_tag(index, now.tags[tag]), watched ? GSYS_ERR_STATE : GSYS_OK);
     if (watched) return;
     for (uint32_t slot = 0; slot < now.slot_count; slot++) now.given[slot][tag] = false;
+    for (uint32_t place = 0; place < MAX_TAGS; place++) {
+        if (now.listed[place] == tag + 1) now.listed[place] = 0;
+    }
     now.tags[tag] = 0;
 }
 
@@ -218,12 +226,20 @@ static void rename_object(void) {
     }
 }
 
+static model_watch *watch_at(uint32_t place) {
+    for (model_watch *watch = now.watches; watch < now.watches + MAX_WATCHES; watch++) {
+        if (watch->handle && watch->place == place) return watch;
+    }
+    return NULL;
+}
+
 static void replace_watch(void) {
     model_watch *watch = &now.watches[roll(MAX_WATCHES)];
     if (watch->handle) EACH(index) assert_ok(gsys_index_remove_watch(index, watch->handle));
     memset(watch, 0, sizeof *watch);
     if (roll(4) == 0) return;
     watch->query = some_query();
+    while (watch_at(watch->place)) watch->place++;
     EACH(index) assert_ok(gsys_index_add_watch(index, real_query(&watch->query), &watch->handle));
 }
 
@@ -247,12 +263,8 @@ static uint32_t expect_events(model_watch *watch, gsys_index_event *events) {
 static void check_update(void) {
     static gsys_index_event expected[MAX_WATCHES * 2 * MAX_SLOTS];
     uint32_t count = 0;
-    for (uint32_t slot = 0; slot < MAX_WATCHES; slot++) {
-        for (model_watch *watch = now.watches; watch < now.watches + MAX_WATCHES; watch++) {
-            if (watch->handle && (uint32_t)watch->handle == slot) {
-                count += expect_events(watch, expected + count);
-            }
-        }
+    for (uint32_t place = 0; place < MAX_WATCHES; place++) {
+        if (watch_at(place)) count += expect_events(watch_at(place), expected + count);
     }
     EACH(index) {
         gsys_span events;
@@ -344,14 +356,14 @@ static void check_tag(void) {
 static void check_object(void) {
     uint32_t slot = some_slot(), count = 0, total;
     if (!now.objects[slot]) return;
-    gsys_tag by_slot[MAX_TAGS] = {0}, expected[MAX_TAGS], found[MAX_TAGS];
+    gsys_tag expected[MAX_TAGS], found[MAX_TAGS];
     for (uint32_t tag = 0; tag < MAX_TAGS; tag++) {
-        if (now.given[slot][tag]) by_slot[(uint32_t)now.tags[tag]] = now.tags[tag];
         require(gsys_index_has(both[0], now.objects[slot], now.tags[tag]) ==
                 (now.tags[tag] && holds(slot, tag)));
     }
     for (uint32_t i = 0; i < MAX_TAGS; i++) {
-        if (by_slot[i]) expected[count++] = by_slot[i];
+        if (now.listed[i] && now.given[slot][now.listed[i] - 1])
+            expected[count++] = now.tags[now.listed[i] - 1];
     }
     EACH(index) {
         uint32_t capacity = roll(2) ? MAX_TAGS : roll(count + 1);
@@ -389,6 +401,19 @@ static void check_loop(gsys_index_iterator *iterator) {
         retag(1 + roll(30));
     }
     require(gsys_index_next(both[0], iterator) == 0);
+}
+
+// Handles from before a restore and a load still name their tags, whose members are the model's.
+static void check_held_tags(const gsys_tag *held) {
+    for (uint32_t tag = 0; tag < MAX_TAGS; tag++) {
+        uint32_t count = 0;
+        if (!held[tag]) continue;
+        for (uint32_t slot = 0; slot < now.slot_count; slot++) count += holds(slot, tag);
+        EACH(index) {
+            assert_string_equal(gsys_index_tag_name(index, held[tag]), tag_names[tag]);
+            assert_int_equal(gsys_index_member_count(index, held[tag]), count);
+        }
+    }
 }
 
 // ---- The run ----
@@ -431,8 +456,11 @@ static void run(uint64_t seed, uint32_t slots, uint32_t tags, uint32_t steps) {
         if (step % 50 == 0) require(hash_of(first) == hash_of(twin));
         if (step % 250 == 160) {
             assert_ok(gsys_checkpoint_restore(checkpoint));
+            gsys_tag held[MAX_TAGS];
+            memcpy(held, now.tags, sizeof held);
             now = at_checkpoint;
             copy_by_snapshot(first, twin);
+            check_held_tags(held);
         }
     }
     gsys_index_iterator_destroy(iterator);

@@ -62,7 +62,8 @@ TEST(a_hundred_thousand_small_tags_cost_by_their_members) {
     uint32_t total;
     assert_ok(gsys_index_list_tags_of(world, first_in(LARGE - 1), NULL, 0, &total));
     assert_int_equal(total, 100000);
-    for (uint32_t i = 0; i < 50000; i++) assert_ok(gsys_index_untag(world, first_in(LARGE - 1), first_in(i)));
+    for (uint32_t i = 0; i < 50000; i++)
+        assert_ok(gsys_index_untag(world, first_in(LARGE - 1), define_numbered("squad", i)));
     gsys_tag lowest[2];
     assert_ok(gsys_index_list_tags_of(world, first_in(LARGE - 1), lowest, 2, &total));
     require(total == 50000 && lowest[0] == define("squad50000") && lowest[1] == define("squad50001"));

@@ -1,0 +1,255 @@
+// Tags, families and watches, when a save meets another version of the game and when a game is taken back.
+#include "world.h"
+
+static uint8_t saved[4096];
+static uint64_t saved_size;
+
+// Saves `world`, and replaces it with an empty one.
+static void save_and_restart(void) {
+    assert_ok(gsys_index_save(world, saved, sizeof saved, &saved_size));
+    finish_world(NULL);
+    start_world(NULL);
+}
+
+static void load(void) {
+    assert_ok_despite_failures(&host, gsys_index_instance(world),
+                               gsys_index_load(world, saved, saved_size, NULL));
+}
+
+static gsys_checkpoint *take(void) {
+    gsys_checkpoint *checkpoint;
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"index", gsys_index_instance(world)}, 1));
+    return checkpoint;
+}
+
+static void restore(const gsys_checkpoint *checkpoint) {
+    assert_ok_despite_failures(&host, gsys_index_instance(world), gsys_checkpoint_restore(checkpoint));
+}
+
+// The names of all the tags, in their order.
+static const char *listed(void) {
+    static char text[256];
+    gsys_tag tags[16];
+    uint32_t count;
+    assert_ok(gsys_index_list_tags(world, tags, COUNT_OF(tags), &count));
+    char *end = text;
+    *end = 0;
+    for (uint32_t i = 0; i < count; i++)
+        end = stpcpy(stpcpy(end, i ? " " : ""), gsys_index_tag_name(world, tags[i]));
+    return text;
+}
+
+// The watch of the last update's event at this place.
+static gsys_index_watch reporter(uint32_t place) {
+    gsys_span events;
+    assert_ok(gsys_index_events(world, &events));
+    require(place < events.count);
+    return GSYS_SPAN_AT(gsys_index_event, events, place)->watch;
+}
+
+// ---- Tags and families ----
+
+TEST(held_and_stored_tags_outlast_a_version_with_more_fewer_or_reordered_ones) {
+    const char *const versions[][3] = {{"burning", "tree", "red"}, {"red", "tree"}, {"red"}};
+    const char *const lists[] = {"tree red burning", "tree red", "tree red"};
+    gsys_tag tree = define("tree"), red = define("red");
+    gsys_object oak = add(1, tree), brick = add(2, red);
+    uint64_t hash = gsys_index_hash(world);
+    save_and_restart();
+    for (uint32_t version = 0; version < COUNT_OF(versions); version++) {
+        const char *const *names = versions[version];
+        gsys_tag held[3];
+        finish_world(NULL);
+        start_world(NULL);
+        for (uint32_t i = 0; i < 3 && names[i]; i++) held[i] = define(names[i]);
+        load();
+        for (uint32_t i = 0; i < 3 && names[i]; i++) {
+            assert_string_equal(gsys_index_tag_name(world, held[i]), names[i]);
+            assert_int_equal(gsys_index_has(world, oak, held[i]), strcmp(names[i], "tree") == 0);
+        }
+        require(gsys_index_has(world, oak, tree) && gsys_index_has(world, brick, red));
+        assert_string_equal(listed(), lists[version]);
+        assert_int_equal(gsys_index_hash(world), hash);
+    }
+}
+
+TEST(a_new_family_gathers_the_members_of_a_save_and_a_new_tag_is_saved_once_used) {
+    gsys_object drone = add(1, define("enemy.air"));
+    save_and_restart();
+    gsys_tag enemies = define("enemy.*"), sea = define("enemy.sea");
+    load();
+    require(gsys_index_has(world, drone, enemies));
+    gsys_object boat = add(2, sea);
+    assert_int_equal(gsys_index_member_count(world, enemies), 2);
+    reload();
+    require(gsys_index_has(world, boat, sea));
+}
+
+TEST(tags_and_families_outlast_a_restore_to_a_time_before_them) {
+    populate(100, define("enemy.air"));
+    uint64_t hash = gsys_index_hash(world);
+    gsys_checkpoint *checkpoint = take();
+    gsys_tag enemies = define("enemy.*"), late = define("late");
+    add(100, late);
+    restore(checkpoint);
+    assert_int_equal(gsys_index_hash(world), hash);
+    assert_int_equal(gsys_index_member_count(world, enemies), 100);
+    assert_int_equal(gsys_index_member_count(world, late), 0);
+    require(gsys_index_has(world, add(100, late), late));
+    gsys_checkpoint_destroy(checkpoint);
+}
+
+TEST(tags_from_a_wrong_guess_change_neither_the_hash_nor_the_order_of_the_replay) {
+    gsys_checkpoint *checkpoint = take();
+    add(1, define("first"));
+    define("second");
+    uint64_t hash = gsys_index_hash(world);
+    assert_ok(gsys_index_remove_tag(world, define("first")));
+    define("guess");
+    restore(checkpoint);
+    add(1, define("first"));
+    define("second");
+    assert_int_equal(gsys_index_hash(world), hash);
+    assert_string_equal(listed(), "first second guess");
+    gsys_checkpoint_destroy(checkpoint);
+}
+
+TEST(a_later_checkpoint_gets_its_room_back_after_an_earlier_one_was_restored) {
+    gsys_checkpoint *earlier = take();
+    assert_ok(gsys_index_reserve(world, 5000));
+    gsys_tag tag = define("unit");
+    gsys_checkpoint *later = take();
+    restore(earlier);
+    restore(later);
+    uint64_t allocations = host.allocations;
+    populate(5000, 0);
+    assert_int_equal(host.allocations, allocations);
+    assert_string_equal(gsys_index_tag_name(world, tag), "unit");
+    gsys_checkpoint_destroy(earlier);
+    gsys_checkpoint_destroy(later);
+}
+
+TEST(a_tags_version_changes_with_its_members_and_at_a_restore) {
+    gsys_tag tag = define("flag.red"), family = define("flag.*"), other = define("other");
+    gsys_object first = add(1, tag), second = add(2, 0);
+    gsys_checkpoint *checkpoint = take();
+    uint64_t versions[5][2];
+    for (uint32_t step = 0; step < COUNT_OF(versions); step++) {
+        if (step == 1 || step == 3) {
+            if (step == 3) restore(checkpoint);
+            assert_ok(gsys_index_untag(world, first, tag));
+            assert_ok(gsys_index_tag(world, second, tag));
+        }
+        if (step == 2 || step == 4) assert_ok(gsys_index_remove(world, second));
+        versions[step][0] = gsys_index_tag_version(world, tag);
+        versions[step][1] = gsys_index_tag_version(world, family);
+        for (uint32_t i = 0; i < step; i++)
+            require(versions[i][0] != versions[step][0] && versions[i][1] != versions[step][1]);
+        add(3, other);
+        assert_int_equal(gsys_index_tag_version(world, tag), versions[step][0]);
+    }
+    assert_int_equal(gsys_index_tag_version(world, 0), 0);
+    gsys_checkpoint_destroy(checkpoint);
+}
+
+// ---- Watches ----
+
+TEST(held_and_stored_watches_outlast_a_version_with_more_fewer_or_reordered_ones) {
+    gsys_tag tree = define("tree"), red = define("red");
+    gsys_index_watch trees = watch(WITH(tree)), reds = watch(WITH(red)), again = watch(WITH(tree));
+    add(1, tree);
+    assert_string_equal(update(), "+1 +1");
+    add(2, red);
+    save_and_restart();
+
+    gsys_index_watch all = watch(NULL);
+    red = define("red");
+    tree = define("tree");
+    require(watch(WITH(tree)) == trees && watch(WITH(tree)) == again && trees != again);
+    load();
+    require(reporter(0) == trees && reporter(1) == again);
+    assert_string_equal(update(), "+2 +1 +2");
+    require(reporter(0) == reds && reporter(1) == all && reporter(2) == all);
+    reload();
+    assert_string_equal(update(), "");
+}
+
+TEST(a_watch_that_the_saved_game_removed_stays_removed) {
+    assert_ok(gsys_index_remove_watch(world, watch(NULL)));
+    add(1, 0);
+    save_and_restart();
+    gsys_index_watch held = watch(NULL);
+    load();
+    assert_string_equal(update(), "");
+    assert_result(gsys_index_remove_watch(world, held), GSYS_ERR_STALE_HANDLE);
+}
+
+static void note_dropped(void *user, const char *part, const char *kind, const char *name) {
+    stpcpy(stpcpy(stpcpy(user, part), kind), name);
+}
+
+TEST(a_watch_added_in_play_is_taken_back_and_its_handle_never_means_another_query) {
+    gsys_tag tree = define("tree"), red = define("red");
+    update();
+    assert_ok(gsys_index_save(world, saved, sizeof saved, &saved_size));
+    gsys_checkpoint *checkpoint = take();
+    gsys_index_watch trees = watch(WITH(tree));
+    restore(checkpoint);
+    watch(WITH(red));
+    assert_result(gsys_index_remove_watch(world, trees), GSYS_ERR_STALE_HANDLE);
+    restore(checkpoint);
+    assert_int_equal(watch(WITH(tree)), trees);
+
+    char dropped[64] = "";
+    gsys_load_desc desc = {sizeof desc, .dropped = note_dropped, .user = dropped};
+    assert_ok(gsys_snapshot_load(&(gsys_part){NULL, gsys_index_instance(world)}, 1, saved, saved_size, &desc,
+                                 NULL));
+    assert_string_equal(dropped, "indexwatchtree");
+    assert_result(gsys_index_remove_watch(world, trees), GSYS_ERR_STALE_HANDLE);
+    gsys_checkpoint_destroy(checkpoint);
+}
+
+TEST(a_removed_watchs_handle_is_not_issued_again) {
+    for (int is_playing = 0; is_playing < 2; is_playing++) {
+        gsys_index_watch issued[20];
+        for (uint32_t i = 0; i < COUNT_OF(issued); i++) {
+            issued[i] = watch(NULL);
+            for (uint32_t j = 0; j < i; j++) require(issued[j] != issued[i]);
+            if (i % 3) assert_ok(gsys_index_remove_watch(world, issued[i]));
+        }
+        update();
+    }
+}
+
+TEST(events_read_the_same_after_a_restore_and_a_load) {
+    watch(NULL);
+    add(1, 0);
+    update();
+    gsys_index_watch first = reporter(0);
+    gsys_checkpoint *checkpoint = take();
+    define("late");
+    assert_string_equal(update(), "");
+    restore(checkpoint);
+    assert_int_equal(reporter(0), first);
+    reload();
+    assert_int_equal(reporter(0), first);
+    gsys_checkpoint_destroy(checkpoint);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        WORLD_TEST(held_and_stored_tags_outlast_a_version_with_more_fewer_or_reordered_ones),
+        WORLD_TEST(a_new_family_gathers_the_members_of_a_save_and_a_new_tag_is_saved_once_used),
+        WORLD_TEST(tags_and_families_outlast_a_restore_to_a_time_before_them),
+        WORLD_TEST(tags_from_a_wrong_guess_change_neither_the_hash_nor_the_order_of_the_replay),
+        WORLD_TEST(a_later_checkpoint_gets_its_room_back_after_an_earlier_one_was_restored),
+        WORLD_TEST(a_tags_version_changes_with_its_members_and_at_a_restore),
+        WORLD_TEST(held_and_stored_watches_outlast_a_version_with_more_fewer_or_reordered_ones),
+        WORLD_TEST(a_watch_that_the_saved_game_removed_stays_removed),
+        WORLD_TEST(a_watch_added_in_play_is_taken_back_and_its_handle_never_means_another_query),
+        WORLD_TEST(a_removed_watchs_handle_is_not_issued_again),
+        WORLD_TEST(events_read_the_same_after_a_restore_and_a_load),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
