@@ -235,16 +235,19 @@ enum {
     GSYS_ENCOUNTER_UNLOAD = 3   ///< It lives on out of memory, and objectives wait for it.
 };
 
-/// Takes a unit out of play. Call it while the unit is still in the index: it loses all its tags there, and
-/// the host may then remove it or keep it as a wreck. Conditions still see its tags and its place until the
-/// update after next. An unloaded unit can later die or despawn under its old handle. Fails with
-/// GSYS_ERR_STALE_HANDLE, with GSYS_ERR_STATE if it has just left, or, because it keeps a record, with
-/// GSYS_ERR_MEMORY.
+/// Takes a unit out of play. It loses all its tags in the index, and the host may then remove it or keep it
+/// as a wreck. Conditions still see its tags and its place until the update after next. An unloaded unit can
+/// later die or despawn under its old handle.
+///
+/// A unit that has a place, or a tag that the mission names, may also be removed from the index beforehand.
+/// If this call does not follow, the next update gives GSYS_ENCOUNTER_EVENT_REMOVED, and the unit counts as
+/// neither dead nor despawned. Fails with GSYS_ERR_STALE_HANDLE, with GSYS_ERR_STATE if it has just left, or,
+/// because it keeps a record, with GSYS_ERR_MEMORY.
 GSYS_API gsys_result gsys_encounter_remove(gsys_encounter *encounter, gsys_object unit, uint32_t how);
 
-/// Brings an unloaded unit back as `unit`, which may be its old handle, and gives it its tags again. It is in
-/// no region until it is moved. Fails with GSYS_ERR_STALE_HANDLE, or GSYS_ERR_STATE if `unloaded` is not.
-/// This and gsys_encounter_remove define tags that the index lacks, and those stay after GSYS_ERR_MEMORY.
+/// Brings an unloaded unit back as `unit`, which may be its old handle, and gives it its tags again, defining
+/// any that the index lacks. It is in no region until it is moved. Fails with GSYS_ERR_STALE_HANDLE, or
+/// GSYS_ERR_STATE if `unloaded` is not.
 GSYS_API gsys_result gsys_encounter_restore(gsys_encounter *encounter, gsys_object unloaded,
                                             gsys_object unit);
 
@@ -280,6 +283,7 @@ typedef struct gsys_encounter_object_status {
     const gsys_value *values;        ///< One for each of them.
     const void *data; ///< A host kind's saved bytes, valid until the next read, load or restore.
     const void *reserved;
+    uint64_t missing; ///< How many more units an objective needs while it is stalled; else 0.
 } gsys_encounter_object_status;
 
 GSYS_API gsys_result gsys_encounter_object_info(const gsys_encounter *encounter, gsys_encounter_key key,
@@ -333,9 +337,11 @@ GSYS_API gsys_result gsys_encounter_wake(gsys_encounter *encounter, gsys_encount
 // ---- Time and events ----
 
 /// Sets the tick, runs the delays and timers that are due, judges the objectives, and decides the outcome.
-/// It costs by what has happened, and a look at the tag of each active objective. Fails with GSYS_ERR_TIME.
-/// It stops early with GSYS_ERR_MEMORY, or with GSYS_ERR_LIMIT when objects go on signalling each other; the
-/// next update goes on from there.
+/// It costs by what has happened, and a look at the tag of each active objective. Fails with GSYS_ERR_TIME,
+/// and with GSYS_ERR_STATE if the index or the bus is gone, or another encounter is playing on the bus. It
+/// stops early with GSYS_ERR_MEMORY, or with GSYS_ERR_LIMIT when objects go on signalling each other; the
+/// next update goes on from there. It also gives GSYS_ERR_MEMORY, once, if what followed from an earlier call
+/// lacked memory.
 GSYS_API gsys_result gsys_encounter_update(gsys_encounter *encounter, uint64_t now, gsys_error *error);
 
 enum {
@@ -365,7 +371,12 @@ enum {
     GSYS_ENCOUNTER_EVENT_SPAWNED = 13, ///< The key is the spawner's.
     GSYS_ENCOUNTER_EVENT_DIED = 14,
     GSYS_ENCOUNTER_EVENT_DESPAWNED = 15,
-    GSYS_ENCOUNTER_EVENT_UNLOADED = 16
+    GSYS_ENCOUNTER_EVENT_UNLOADED = 16,
+    /// A unit was removed from the index, and gsys_encounter_remove did not say how it left.
+    GSYS_ENCOUNTER_EVENT_REMOVED = 17,
+    /// An active objective has had too few units since the tick before, and cannot be met until more come.
+    /// The value is how many are missing. It comes once for each shortage, with a line in the log.
+    GSYS_ENCOUNTER_EVENT_STALLED = 18
 };
 
 typedef struct gsys_encounter_event {
@@ -386,8 +397,9 @@ GSYS_API gsys_result gsys_encounter_events(const gsys_encounter *encounter, gsys
 GSYS_API gsys_result gsys_encounter_save(const gsys_encounter *encounter, void *out, uint64_t capacity,
                                          uint64_t *size);
 
-/// Read the mission first. It may have changed: this keeps what a reload would, and gsys_snapshot_load can
-/// list the rest. Fails with GSYS_ERR_NOT_FOUND for a kind of object or a clock that is not defined.
+/// The mission may have changed: this keeps what a reload would, and gsys_snapshot_load can list the rest.
+/// Fails with GSYS_ERR_STATE if no mission has been read, and with GSYS_ERR_NOT_FOUND for a kind of object or
+/// a clock that is not defined.
 GSYS_API gsys_result gsys_encounter_load(gsys_encounter *encounter, const void *bytes, uint64_t size,
                                          gsys_error *error);
 

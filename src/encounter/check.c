@@ -4,6 +4,9 @@
 // the start as in a search of any graph, but a trigger's firing needs three edges: its message, its switch
 // and its group. Conditions are taken to hold, and the host's messages and kinds to do anything, so a warning
 // is never a guess.
+//
+// Beside that, each tag gets an upper bound on its units, from the spawners that give it and how often they
+// can be activated.
 #include "draft.h"
 
 // The facts: three of the mission's, then those of each object, of each trigger, and of each event and tag.
@@ -28,6 +31,13 @@ enum {
     FIRES,
     TRIGGER_FACTS
 };
+
+// More units than any objective asks for. Sums and products stop here.
+#define UNBOUNDED ((uint64_t)1 << 31)
+
+static void add_product(uint64_t *sum, uint64_t a, uint64_t b) {
+    *sum = GSYS_MIN(*sum + GSYS_MIN(a, UNBOUNDED) * GSYS_MIN(b, UNBOUNDED), UNBOUNDED);
+}
 
 static uint32_t object_fact(uint32_t object, uint32_t which) {
     return MISSION_FACTS + object * OBJECT_FACTS + which;
@@ -56,7 +66,7 @@ static void lead(draft *d, uint32_t from, uint32_t to) {
 void gsys_encounter_begin_graph(draft *d) {
     uint32_t count = trigger_fact(d, d->triggers.count, 0);
     if (!gsys_reading_try(&d->reading, gsys_array_reserve(d->reading.env, &d->facts, count))) return;
-    for (uint32_t i = 0; i < count; i++) gsys_array_push(&d->facts, (draft_fact){GSYS_NONE, 1});
+    for (uint32_t i = 0; i < count; i++) gsys_array_push(&d->facts, (draft_fact){GSYS_NONE, 1, 0});
     for (uint32_t i = 0; i < d->triggers.count; i++) {
         uint32_t fires = trigger_fact(d, i, FIRES);
         d->facts.data[fires].needs = 3;
@@ -83,7 +93,7 @@ static uint32_t named_fact(draft *d, uint64_t key) {
     uint32_t fact = gsys_map_get(&d->facts_by_name, key);
     if (fact != GSYS_NONE) return fact;
     if (!draft_room(d, &d->facts) || !draft_put(d, &d->facts_by_name, key, d->facts.count)) return FACT_START;
-    gsys_array_push(&d->facts, (draft_fact){GSYS_NONE, 1});
+    gsys_array_push(&d->facts, (draft_fact){GSYS_NONE, 1, 0});
     return d->facts.count - 1;
 }
 
@@ -104,14 +114,56 @@ static uint32_t fact_of_message(draft *d, const gsys_trigger_clause *clause) {
     return named_fact(d, clause->values->id);
 }
 
-// Notes the tags that an object or a result gives to units.
+static void give_tag(draft *d, uint32_t from, const char *tag, uint64_t units) {
+    uint32_t fact = fact_of_tag(d, tag);
+    lead(d, from, fact);
+    add_product(&d->facts.data[fact].supply, units, 1);
+}
+
+// Notes the tags that an object or a result gives, to at most so many units.
 static void graph_given_tags(draft *d, uint32_t from, const gsys_parameter *parameters, uint32_t count,
-                             const gsys_value *values) {
+                             const gsys_value *values, uint64_t units) {
     for (uint32_t i = 0; i < count; i++) {
         if (!(parameters[i].flags & GSYS_PARAMETER_DECLARES) || strcmp(parameters[i].domain, "tag") != 0)
             continue;
-        if (values[i].text) lead(d, from, fact_of_tag(d, values[i].text));
-        for (uint32_t j = 0; j < values[i].count; j++) lead(d, from, fact_of_tag(d, values[i].items[j].text));
+        if (values[i].text) give_tag(d, from, values[i].text, units);
+        for (uint32_t j = 0; j < values[i].count; j++) give_tag(d, from, values[i].items[j].text, units);
+    }
+}
+
+static uint64_t most_firings(const gsys_json_value *trigger) {
+    if (gsys_json_boolean(gsys_json_member(trigger, "always"), 0)) return UNBOUNDED;
+    int64_t times;
+    return gsys_json_integer(gsys_json_member(trigger, "times"), &times) == GSYS_OK ? (uint64_t)times : 1;
+}
+
+// Notes that a result may activate an object. `count` is a `spawn`'s, or NULL.
+static void note_activation(draft *d, gsys_encounter_key key, uint64_t firings, const gsys_value *count) {
+    uint32_t number = mission_find(&d->plan, key);
+    if (number == GSYS_NONE) return;
+    draft_object *object = &d->objects.data[number];
+    if (count && gsys_value_is_given(count)) {
+        add_product(&object->counted_units, firings,
+                    count->flags & GSYS_VALUE_FIELD ? UNBOUNDED : (uint64_t)count->integer);
+    } else {
+        add_product(&object->activations, firings, 1);
+    }
+}
+
+// A result of the host's may do anything to the objects that it names.
+static void note_activations(draft *d, uint32_t trigger, const gsys_trigger_clause *clause) {
+    const gsys_trigger_kind *kind = clause->kind;
+    uint32_t effect = gsys_encounter_effect_of(kind);
+    if (effect && effect != GSYS_ENCOUNTER_EVENT_ACTIVATED) return;
+    uint64_t firings = effect ? most_firings(&d->triggers.data[trigger]) : UNBOUNDED;
+    const gsys_value *count = effect && kind->parameter_count == 2 ? &clause->values[1] : NULL;
+    for (uint32_t i = 0; i < kind->parameter_count; i++) {
+        const gsys_parameter *parameter = &kind->parameters[i];
+        const gsys_value *names = &clause->values[i];
+        if (parameter->type != GSYS_TYPE_NAME || !parameter->domain || strcmp(parameter->domain, "tag") == 0)
+            continue;
+        if (names->text) note_activation(d, names->id, firings, count);
+        for (uint32_t j = 0; j < names->count; j++) note_activation(d, names->items[j].id, firings, count);
     }
 }
 
@@ -132,7 +184,8 @@ void gsys_encounter_graph_clause(draft *d, const gsys_trigger_clause *clause) {
         return;
     }
     const gsys_value *names = clause->values;
-    graph_given_tags(d, fires, clause->kind->parameters, clause->kind->parameter_count, names);
+    graph_given_tags(d, fires, clause->kind->parameters, clause->kind->parameter_count, names, UNBOUNDED);
+    note_activations(d, trigger, clause);
     if (strcmp(clause->kind->name, "enable") == 0) {
         for (uint32_t i = 0; i < names->count; i++) {
             uint32_t other = gsys_map_get(&d->plan.triggers_by_key, names->items[i].id);
@@ -167,6 +220,19 @@ static bool ends_by_itself(const mission_object *object, uint32_t how) {
     }
 }
 
+// The most units that an object can give its tags to. Its group, which comes before it, has been counted.
+static uint64_t count_supply(draft *d, uint32_t number) {
+    const mission_object *object = &d->plan.objects.data[number];
+    draft_object *own = &d->objects.data[number];
+    if (object->starts_active)
+        add_product(&own->activations,
+                    object->group == GSYS_NONE ? 1 : d->objects.data[object->group].activations, 1);
+    if (!object_is(object, KIND_SPAWNER)) return UNBOUNDED;
+    uint64_t units = own->counted_units;
+    add_product(&units, own->activations, (uint64_t)object->values[SPAWNER_COUNT].integer);
+    return units;
+}
+
 static void graph_objects(draft *d) {
     for (uint32_t i = 0; i < d->objects.count; i++) {
         const mission_object *object = &d->plan.objects.data[i];
@@ -174,9 +240,10 @@ static void graph_objects(draft *d) {
         if (object->starts_active) lead(d, group_fact(object->group), activated);
         if (object->group != GSYS_NONE)
             lead(d, object_fact(object->group, DEACTIVATED), object_fact(i, DEACTIVATED));
+        uint64_t units = count_supply(d, i);
         graph_given_tags(d, activated, object->kind->def.parameters, object->kind->def.parameter_count,
-                         object->values);
-        if (object_is(object, KIND_SPAWNER)) lead(d, activated, fact_of_tag(d, object->name));
+                         object->values, units);
+        if (object_is(object, KIND_SPAWNER)) give_tag(d, activated, object->name, units);
         const char *tag = gsys_encounter_watched_tag(object);
         uint32_t manned = tag ? object_fact(i, MANNED) : activated;
         if (tag) {
@@ -185,9 +252,8 @@ static void graph_objects(draft *d) {
             lead(d, fact_of_tag(d, tag), manned);
         }
         // A time runs out whether or not there is anyone to defend.
-        bool is_vigil = object_is(object, KIND_DEFEND) || object_is(object, KIND_SURVIVE);
         if (ends_by_itself(object, SUCCEEDED))
-            lead(d, is_vigil ? activated : manned, object_fact(i, SUCCEEDED));
+            lead(d, object_is_vigil(object) ? activated : manned, object_fact(i, SUCCEEDED));
         if (ends_by_itself(object, FAILED)) lead(d, manned, object_fact(i, FAILED));
         if (object_is_objective(object) && !object->is_optional) lead(d, object_fact(i, FAILED), FACT_LOSE);
     }
@@ -262,11 +328,22 @@ static void warn_of_late_starter(draft *d, uint32_t trigger) {
     }
 }
 
+static void warn_of_too_few_units(draft *d, const mission_object *object, const gsys_json_value *json) {
+    const char *tag = gsys_encounter_watched_tag(object);
+    uint32_t fact = fact_of_tag(d, tag);
+    uint64_t needed = (uint64_t)object_units_needed(object), supply = d->facts.data[fact].supply;
+    if (fact == FACT_START || supply >= needed) return;
+    gsys_warn(&d->reading, json,
+              "the objective \"%s\" needs %u with the tag \"%s\", and the mission spawns at most %u",
+              object->name, (uint32_t)needed, tag, (uint32_t)supply);
+}
+
 static void warn_of_object(draft *d, uint32_t number) {
     const mission_object *object = &d->plan.objects.data[number];
     const gsys_json_value *json = &d->objects.data[number].json;
     const char *tag = gsys_encounter_watched_tag(object);
     if (can_happen(d, object_fact(number, ACTIVATED))) {
+        if (tag && can_happen(d, object_fact(number, MANNED))) warn_of_too_few_units(d, object, json);
         if (tag && !can_happen(d, object_fact(number, MANNED)))
             gsys_warn(&d->reading, json, "the objective \"%s\" has no units: nothing spawns or tags \"%s\"",
                       object->name, tag);

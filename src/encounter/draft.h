@@ -14,8 +14,10 @@
 // What the file says of an object. An object of an unknown kind, or a prefab that could not be used, is
 // faulty: its name may be used in any way without a further fault.
 typedef struct draft_object {
-    gsys_json_value json; // without the keys that shape the file
-    double place[3];      // its "at", once another place has named it
+    gsys_json_value json;   // without the keys that shape the file
+    double place[3];        // its "at", once another place has named it
+    uint64_t activations;   // the most that triggers can make, but for the `spawn` results that give a count
+    uint64_t counted_units; // the most that those can make
     bool has_place;
     bool is_prefab;
     bool is_faulty;
@@ -31,6 +33,7 @@ typedef struct draft_name {
 typedef struct draft_fact {
     uint32_t last_edge; // or GSYS_NONE
     uint32_t needs;
+    uint64_t supply; // of a tag: the most units that can ever have it
 } draft_fact;
 
 typedef struct draft_edge {

@@ -14,7 +14,19 @@ static uint32_t group_is_open(void *user, gsys_trigger_key key) {
     return group == GSYS_NONE || encounter->state.objects.data[group].status != GSYS_ENCOUNTER_INACTIVE;
 }
 
+static void lose_index(void *user) {
+    ((gsys_encounter *)user)->desc.index = NULL;
+}
+
+static void lose_bus(void *user) {
+    ((gsys_encounter *)user)->desc.bus = NULL;
+}
+
 static gsys_result set_up(gsys_encounter *encounter) {
+    encounter->on_index = (gsys_dependent){NULL, gsys_encounter_note_removal, lose_index, encounter};
+    encounter->on_bus = (gsys_dependent){NULL, NULL, lose_bus, encounter};
+    gsys_instance_add_dependent(gsys_index_instance(encounter->desc.index), &encounter->on_index);
+    gsys_instance_add_dependent(gsys_bus_instance(encounter->desc.bus), &encounter->on_bus);
     encounter->state.at.seed = encounter->desc.seed;
     encounter->state.at.free_mark = GSYS_NONE;
     gsys_trigger_desc desc = {.size = sizeof desc,
@@ -58,6 +70,7 @@ void gsys_encounter_free_mission(gsys_env *env, mission *plan) {
     gsys_array_free(env, &plan->families);
     gsys_walk_free(env, gsys_map_walk, &plan->objects_by_key);
     gsys_walk_free(env, gsys_map_walk, &plan->triggers_by_key);
+    gsys_walk_free(env, gsys_map_walk, &plan->tags);
     gsys_arena_free(env, &plan->arena);
 }
 
@@ -65,12 +78,16 @@ gsys_result gsys_encounter_destroy(gsys_encounter *encounter) {
     if (!encounter) return GSYS_OK;
     if (encounter->base.busy) return GSYS_ERR_BUSY;
     GSYS_TRY(gsys_trigger_destroy(encounter->trigger));
+    const gsys_encounter_desc *desc = &encounter->desc;
+    if (desc->index) gsys_instance_remove_dependent(gsys_index_instance(desc->index), &encounter->on_index);
+    if (desc->bus) gsys_instance_remove_dependent(gsys_bus_instance(desc->bus), &encounter->on_bus);
     gsys_env *env = &encounter->base.env;
     gsys_encounter_free_mission(env, &encounter->plan);
     gsys_arena_free(env, &encounter->vocabulary);
     gsys_array_free(env, &encounter->kinds);
     gsys_array_free(env, &encounter->chosen_units);
     gsys_array_free(env, &encounter->tags);
+    gsys_array_free(env, &encounter->tag_ids);
     gsys_array_free(env, &encounter->before_moves);
     gsys_instance_destroy(&encounter->base);
     return GSYS_OK;
@@ -109,10 +126,7 @@ static gsys_result begin_objects(gsys_encounter *encounter) {
     const mission *plan = &encounter->plan;
     if (!state->at.may_begin || !plan->title) return GSYS_OK;
     GSYS_TRY(start_missing_timers(encounter));
-    gsys_tag tag;
-    for (uint32_t i = 0; i < plan->families.count; i++) {
-        GSYS_TRY(gsys_index_define_tag(encounter->desc.index, plan->families.data[i], &tag));
-    }
+    GSYS_TRY(gsys_encounter_define_families(encounter));
     GSYS_TRY(encounter_room_for_events(encounter, 1));
     GSYS_TRY(encounter_room_for_tasks(encounter, plan->objects.count));
     if (!state->at.has_started) encounter_record(encounter, GSYS_ENCOUNTER_EVENT_STARTED, 0, 0, 0);
@@ -152,6 +166,7 @@ static gsys_result run_timers(gsys_encounter *encounter) {
 static gsys_result play_tick(gsys_encounter *encounter) {
     GSYS_TRY(gsys_encounter_settle(encounter));
     GSYS_TRY(begin_objects(encounter));
+    GSYS_TRY(gsys_encounter_report_removals(encounter));
     GSYS_TRY(gsys_encounter_judge(encounter));
     GSYS_TRY(run_timers(encounter));
     if (encounter->state.at.is_stirred) GSYS_TRY(gsys_encounter_judge(encounter));
@@ -167,7 +182,24 @@ static gsys_result play_tick(gsys_encounter *encounter) {
     return GSYS_OK;
 }
 
+// Whether another encounter's mission has started on this one's bus. Each would fire the other's triggers.
+static bool shares_bus(const gsys_encounter *encounter) {
+    for (const gsys_dependent *one = gsys_bus_instance(encounter->desc.bus)->dependents; one;
+         one = one->next) {
+        const gsys_encounter *other = one->destroyed == lose_bus ? one->user : encounter;
+        if (other != encounter && other->state.at.has_started) return true;
+    }
+    return false;
+}
+
 static gsys_result update(gsys_encounter *encounter, uint64_t now, gsys_error *error) {
+    if (!encounter->desc.index || !encounter->desc.bus)
+        return gsys_fail(error, GSYS_ERR_STATE, "the encounter's index or bus has been destroyed");
+    if (encounter->state.at.may_begin && shares_bus(encounter))
+        return gsys_fail(error, GSYS_ERR_STATE, "another encounter is playing on this bus; destroy it first");
+    if (encounter->lacked_memory)
+        return gsys_fail(error, GSYS_ERR_MEMORY,
+                         "memory ran out since the last update, and work was held up");
     // A retry must not update the triggers again, which would wipe their events before the host has seen
     // them.
     bool is_retry = encounter->state.at.is_updating && now == gsys_trigger_time(encounter->trigger, 0);
@@ -192,6 +224,7 @@ gsys_result gsys_encounter_update(gsys_encounter *encounter, uint64_t now, gsys_
     gsys_zone_begin(&encounter->base.env, "encounter.update");
     encounter->base.busy++;
     gsys_result result = update(encounter, now, error);
+    if (result == GSYS_ERR_MEMORY) encounter->lacked_memory = false;
     encounter->base.busy--;
     gsys_zone_end(&encounter->base.env);
     return result;
@@ -242,7 +275,8 @@ gsys_result gsys_encounter_object_info(const gsys_encounter *encounter, gsys_enc
         .title = def->title,
         .kind = &def->kind->def,
         .values = def->values,
-        .data = def->kind->def.data_size ? encounter->state.data.data + def->data_word : NULL};
+        .data = def->kind->def.data_size ? encounter->state.data.data + def->data_word : NULL,
+        .missing = state->units.is_stalled ? state->units.missing : 0};
     return gsys_desc_write(status, &own, sizeof own);
 }
 

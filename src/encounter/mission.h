@@ -109,6 +109,7 @@ typedef struct mission {
     GSYS_ARRAY(mission_region) regions;
     mission_strips strips;
     GSYS_ARRAY(const char *) families; // the tags that it uses which end in ".*"
+    gsys_map tags;                     // has a key for each tag that it names: the name's hash
 } mission;
 
 void gsys_encounter_free_mission(gsys_env *env, mission *plan);
@@ -131,6 +132,20 @@ static inline bool object_is_standing(const mission_object *object) {
     return object_is(object, KIND_DEFEND) && !gsys_value_is_given(&object->values[TIMED_TIME]);
 }
 
+// An objective that keeps units alive, and so never waits for any.
+static inline bool object_is_vigil(const mission_object *object) {
+    return object_is(object, KIND_DEFEND) || object_is(object, KIND_SURVIVE);
+}
+
+// The fewest units that an objective with a tag asks for.
+static inline int64_t object_units_needed(const mission_object *object) {
+    uint32_t place = object_is_vigil(object)          ? (uint32_t)DEFEND_AT_LEAST
+                     : object_is(object, KIND_REACH)  ? (uint32_t)REACH_COUNT
+                     : object_is(object, KIND_OCCUPY) ? (uint32_t)OCCUPY_COUNT
+                                                      : (uint32_t)DESTROY_COUNT;
+    return GSYS_MAX(object->values[place].integer, 1);
+}
+
 // How long a built-in object runs, or 0.
 static inline uint32_t object_time(const mission_object *object) {
     uint32_t kind = object->kind->number;
@@ -140,7 +155,12 @@ static inline uint32_t object_time(const mission_object *object) {
 
 static inline bool tag_is_family(const char *name) {
     size_t length = strlen(name);
-    return length > 2 && strcmp(name + length - 2, ".*") == 0;
+    return length >= 2 && strcmp(name + length - 2, ".*") == 0;
+}
+
+static inline bool family_covers(const char *family, const char *tag) {
+    size_t stem = strlen(family) - 2;
+    return strncmp(tag, family, stem) == 0 && (tag[stem] == 0 || tag[stem] == '.');
 }
 
 // ---- regions.c ----

@@ -99,7 +99,7 @@ gsys_result gsys_encounter_move_many(gsys_encounter *encounter, const gsys_encou
     }
     gsys_zone_begin(&encounter->base.env, "encounter.move");
     gsys_result result = gsys_encounter_place(encounter, positions, stride, count);
-    if (result == GSYS_OK) gsys_encounter_settle(encounter);
+    if (result == GSYS_OK) gsys_encounter_follow_through(encounter);
     gsys_zone_end(&encounter->base.env);
     return gsys_fail_plain(error, result);
 }

@@ -178,7 +178,7 @@ static bool resolve_tag(draft *d, const gsys_parameter *parameter, const gsys_js
     } else {
         gsys_encounter_give_tag(d, value->text, json);
     }
-    return true;
+    return draft_put(d, &d->plan.tags, gsys_hash_name(value->text), 0);
 }
 
 // Adds the index's tags to those that are given. The host gives them, or an earlier reading of the mission
@@ -196,10 +196,8 @@ static void take_index_tags(draft *d) {
 }
 
 static bool family_has_members(const draft *d, const char *family) {
-    size_t stem = strlen(family) - 2;
     for (uint32_t i = 0; i < d->given_tags.count; i++) {
-        const char *name = d->given_tags.data[i].text;
-        if (strncmp(name, family, stem) == 0 && (name[stem] == 0 || name[stem] == '.')) return true;
+        if (family_covers(family, d->given_tags.data[i].text)) return true;
     }
     return false;
 }

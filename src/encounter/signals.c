@@ -139,6 +139,7 @@ static gsys_result change_status(gsys_encounter *encounter, uint32_t number, uin
     if (is_active && object_time(object)) own->progress = 0;
     if (gsys_encounter_watched_tag(object)) {
         watch(state, number, is_active);
+        own->units = (unit_history){0};
         state->at.is_stirred |= is_active;
     }
     state->at.may_have_ended |= object_is_objective(object) || object_is(object, KIND_GROUP);
@@ -211,10 +212,18 @@ static gsys_result do_tasks(gsys_encounter *encounter) {
     return GSYS_OK;
 }
 
+// These two have no kind of message, and are defined when first needed: the host's own kinds may have their
+// names, and its topics the numbers that follow the encounter's.
+static gsys_result define_topic(gsys_encounter *encounter, uint32_t kind) {
+    const char *name = kind == GSYS_ENCOUNTER_EVENT_REMOVED ? "encounter.removed" : "encounter.stalled";
+    return gsys_bus_define_topic(encounter->desc.bus, name, &encounter->topics[kind]);
+}
+
 static gsys_result post_events(gsys_encounter *encounter) {
     encounter_state *state = &encounter->state;
     for (; state->at.posted < state->pending.count; state->at.posted++) {
         const gsys_encounter_event *event = &state->pending.data[state->at.posted];
+        if (!encounter->topics[event->kind]) GSYS_TRY(define_topic(encounter, event->kind));
         GSYS_TRY(gsys_bus_post(encounter->desc.bus, encounter->topics[event->kind], event->unit, event->key,
                                &event->value, sizeof event->value));
     }
@@ -231,9 +240,12 @@ gsys_result gsys_encounter_settle(gsys_encounter *encounter) {
     return result == GSYS_OK ? post_events(encounter) : result;
 }
 
+gsys_result gsys_encounter_follow_through(gsys_encounter *encounter) {
+    if (gsys_encounter_settle(encounter) == GSYS_ERR_MEMORY) encounter->lacked_memory = true;
+    return GSYS_OK;
+}
+
 // ---- The host's calls ----
-//
-// Each has done its part once its task or event is queued. If settling then stops, the next update says why.
 
 static gsys_result find_object(const gsys_encounter *encounter, gsys_encounter_key key, uint32_t *number) {
     *number = encounter_find(encounter, key);
@@ -251,8 +263,7 @@ gsys_result gsys_encounter_signal(gsys_encounter *encounter, gsys_encounter_key 
         return GSYS_ERR_ARGUMENT;
     GSYS_TRY(encounter_room_for_tasks(encounter, 1));
     encounter_queue(encounter, number, signal);
-    gsys_encounter_settle(encounter);
-    return GSYS_OK;
+    return gsys_encounter_follow_through(encounter);
 }
 
 gsys_result gsys_encounter_set_state(gsys_encounter *encounter, gsys_encounter_key key, uint32_t state) {
@@ -265,8 +276,7 @@ gsys_result gsys_encounter_set_state(gsys_encounter *encounter, gsys_encounter_k
     GSYS_TRY(encounter_room_for_events(encounter, 1));
     encounter->state.objects.data[number].state = state;
     encounter_record(encounter, GSYS_ENCOUNTER_EVENT_CHANGED, key, 0, (int64_t)gsys_hash_name(word.text));
-    gsys_encounter_settle(encounter);
-    return GSYS_OK;
+    return gsys_encounter_follow_through(encounter);
 }
 
 gsys_result gsys_encounter_set_progress(gsys_encounter *encounter, gsys_encounter_key key, int64_t progress,
@@ -282,8 +292,7 @@ gsys_result gsys_encounter_set_progress(gsys_encounter *encounter, gsys_encounte
     }
     own->progress = progress;
     own->goal = goal;
-    gsys_encounter_settle(encounter);
-    return GSYS_OK;
+    return gsys_encounter_follow_through(encounter);
 }
 
 gsys_result gsys_encounter_wake(gsys_encounter *encounter, gsys_encounter_key key, gsys_trigger_clock clock,

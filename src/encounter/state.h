@@ -16,11 +16,24 @@
 #include "core/names.h"
 #include "core/wheel.h"
 
+// What an active objective remembers of its units from one judgement to the next.
+typedef struct unit_history {
+    uint64_t total;      // those with its tag, in play or not
+    uint64_t losses;     // those that left in a way that can fail it, and have been judged
+    uint64_t dropped;    // those that lost the tag, or were removed from the index, and still count as alive
+    uint64_t dropped_at; // the tick of the last such loss, while there are any
+    uint64_t missing;    // how many more it needs than there are
+    uint64_t short_from; // the tick since which some are missing
+    bool had_units;
+    bool is_stalled; // the shortage has been reported
+} unit_history;
+
 typedef struct object_state {
     int64_t progress, goal; // a spawner's progress is how many units it has tried to make
-    uint64_t seen;          // the sizes of an objective's tags when it was last judged
-    uint64_t due;           // of its timer
-    uint64_t order;         // in which timers were set, from 1; 0 while it has none
+    uint64_t seen; // the versions of an objective's tags when it was last judged; a cache, which is not saved
+    uint64_t due;  // of its timer
+    uint64_t order; // in which timers were set, from 1; 0 while it has none
+    unit_history units;
     uint32_t state;
     uint8_t clock;
     uint8_t status;
@@ -43,6 +56,12 @@ typedef struct encounter_task {
     gsys_object unit; // a spawner's: made, but not yet tagged and placed
     double x, y;
 } encounter_task;
+
+// The fates of a unit that was removed from the index alone. No tally counts them.
+enum {
+    FATE_REMOVED = GSYS_ENCOUNTER_UNLOAD + 1, // the host may still say how it left
+    FATE_REPORTED                             // an update has passed
+};
 
 typedef struct unit_record {
     gsys_object unit;
@@ -76,6 +95,7 @@ typedef struct encounter_state {
         bool is_stirred;  // something has happened that objectives may care about
         bool may_begin;   // some objects may not have begun
         bool may_have_ended;
+        bool must_sweep; // some units in play may be gone from the index
     } at;
     GSYS_ARRAY(object_state) objects;
     gsys_u64s data;
@@ -85,7 +105,8 @@ typedef struct encounter_state {
 
     GSYS_ARRAY(unit_record) units;
     gsys_map units_by_handle;
-    gsys_u64s leaving; // the dead and despawned who still have records, oldest first
+    gsys_u64s removed; // from the index alone, since the last update began
+    gsys_u64s leaving; // those gone for good who still have records, oldest first
     GSYS_ARRAY(unit_mark) marks;
     gsys_names tag_names;
     GSYS_ARRAY(tag_tally) tallies; // by name
@@ -98,15 +119,19 @@ struct gsys_encounter {
     encounter_state state;
     gsys_encounter_desc desc;
     gsys_trigger *trigger;
-    gsys_bus_topic topics[GSYS_ENCOUNTER_EVENT_UNLOADED + 1];
+    gsys_bus_topic topics[GSYS_ENCOUNTER_EVENT_STALLED + 1];
+    gsys_dependent on_index, on_bus;
+    uint32_t index_epoch; // at the last update
 
     gsys_arena vocabulary;
     GSYS_ARRAY(encounter_kind *) kinds;
     mission plan;
 
     bool is_settling;
+    bool lacked_memory; // in a call that could not say so; the next update does
     // Scratch. No host code runs while one is in use.
     gsys_u64s chosen_units, tags;
+    gsys_u32s tag_ids;
     GSYS_ARRAY(unit_record) before_moves;
 };
 
@@ -157,6 +182,10 @@ uint32_t gsys_encounter_effect_of(const gsys_trigger_kind *result);
 // Does every task and posts every event. Inside a task it does nothing: the queue is being worked already.
 gsys_result gsys_encounter_settle(gsys_encounter *encounter);
 
+// Settles for a call that has done its part once its task or event is queued. Returns GSYS_OK: if settling
+// stops, the next update says why.
+gsys_result gsys_encounter_follow_through(gsys_encounter *encounter);
+
 gsys_encounter_signal_fn gsys_encounter_signal_group, gsys_encounter_signal_timed;
 
 // Whether a group is kept from activating by a rival.
@@ -171,8 +200,14 @@ int64_t gsys_encounter_progress(const gsys_encounter *encounter, uint32_t object
 
 // ---- objectives.c ----
 
+// The value that names an objective's units, or NULL.
+const gsys_value *gsys_encounter_watched_units(const mission_object *object);
+
 // The tag that an objective watches, or NULL.
 const char *gsys_encounter_watched_tag(const mission_object *object);
+
+// Defines in the index the families that the mission uses.
+gsys_result gsys_encounter_define_families(gsys_encounter *encounter);
 
 // Queues the success or failure of each active objective that has come to one.
 gsys_result gsys_encounter_judge(gsys_encounter *encounter);
@@ -204,6 +239,12 @@ void gsys_encounter_mark(encounter_state *state, unit_record *record, uint32_t t
 
 // gsys_encounter_remove, without settling.
 gsys_result gsys_encounter_depart(gsys_encounter *encounter, gsys_object unit, uint32_t how);
+
+// The `removing` hook of the encounter's gsys_dependent.
+void gsys_encounter_note_removal(void *user, uint64_t unit);
+
+// Gives an event for each unit that was removed from the index alone.
+gsys_result gsys_encounter_report_removals(gsys_encounter *encounter);
 
 // Forgets those who left before the last update.
 void gsys_encounter_age_units(encounter_state *state);

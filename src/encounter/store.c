@@ -1,12 +1,18 @@
-// The stored form, version 1. Objects, kinds, states, signals, clocks and tags go by name, so that a save
+// The stored form, version 2. Objects, kinds, states, signals, clocks and tags go by name, so that a save
 // outlives changes to the mission and the vocabulary. The triggers' state follows it.
 //
 //     u64 mission hash, seed and timers set; u8 outcome, started, updating, stirred
-//     the objects: name, kind, state, clock; status and two flags; five numbers; data version and bytes
+//     the objects: name, kind, state, clock; status and two flags; progress, goal, whether it has a history,
+//         due time and order; data version and bytes; the history, if any
 //     the tags that units left with: name, how many died, despawned and are unloaded
-//     the units: handle, place, fate, marks; then those who are leaving, and how many of them have aged
+//     the units: handle, place, fate, marks; then those who are leaving, how many of them have aged, and
+//     those
+//         who were removed from the index alone
 //     the tasks
-//     the pending events, and how many of them are posted
+//     the pending events, how many of them are posted, and the last update's events
+//
+// Version 1 lacks the histories, the removed units and the last update's events. In place of whether an
+// object has a history it has the sizes of its tags, which are ignored.
 #include "state.h"
 
 #include "core/order.h"
@@ -21,6 +27,7 @@ static void walk_state(gsys_walk *walk, void *data) {
     gsys_walk_array(walk, &state->tasks);
     gsys_walk_array(walk, &state->units);
     gsys_map_walk(walk, &state->units_by_handle);
+    gsys_walk_array(walk, &state->removed);
     gsys_walk_array(walk, &state->leaving);
     gsys_walk_array(walk, &state->marks);
     gsys_names_walk(walk, &state->tag_names);
@@ -36,6 +43,14 @@ static void write_word(gsys_writer *writer, const char *words, uint32_t i) {
     gsys_write_string(writer, gsys_words_at(words, i, &word) ? word.text : "");
 }
 
+static void write_history(const unit_history *history, gsys_writer *writer) {
+    const uint64_t numbers[] = {history->total,      history->losses,  history->dropped,
+                                history->dropped_at, history->missing, history->short_from};
+    gsys_write_bytes(writer, numbers, sizeof numbers);
+    gsys_write_u8(writer, history->had_units);
+    gsys_write_u8(writer, history->is_stalled);
+}
+
 static void write_object(const gsys_encounter *encounter, uint32_t number, gsys_writer *writer) {
     const mission_object *object = &encounter->plan.objects.data[number];
     const gsys_encounter_kind *kind = &object->kind->def;
@@ -45,7 +60,8 @@ static void write_object(const gsys_encounter *encounter, uint32_t number, gsys_
     write_word(writer, kind->states, own->state);
     gsys_write_string(writer, own->order ? gsys_trigger_clock_name(encounter->trigger, own->clock) : "");
     const uint8_t flags[] = {own->status, own->has_begun, own->is_dropped};
-    const uint64_t numbers[] = {(uint64_t)own->progress, (uint64_t)own->goal, own->seen, own->due,
+    bool has_history = own->status == GSYS_ENCOUNTER_ACTIVE && gsys_encounter_watched_tag(object);
+    const uint64_t numbers[] = {(uint64_t)own->progress, (uint64_t)own->goal, has_history, own->due,
                                 own->order};
     gsys_write_bytes(writer, flags, sizeof flags);
     gsys_write_bytes(writer, numbers, sizeof numbers);
@@ -53,6 +69,7 @@ static void write_object(const gsys_encounter *encounter, uint32_t number, gsys_
     gsys_write_u32(writer, kind->data_size);
     if (kind->data_size)
         gsys_write_bytes(writer, encounter->state.data.data + object->data_word, kind->data_size);
+    if (has_history) write_history(&own->units, writer);
 }
 
 static void write_units(const encounter_state *state, gsys_writer *writer) {
@@ -80,6 +97,7 @@ static void write_units(const encounter_state *state, gsys_writer *writer) {
     }
     gsys_write_array(writer, &state->leaving);
     gsys_write_u32(writer, state->at.aged);
+    gsys_write_array(writer, &state->removed);
 }
 
 static void write_task(const gsys_encounter *encounter, const encounter_task *task, gsys_writer *writer) {
@@ -115,6 +133,7 @@ static void write_state(const gsys_instance *instance, gsys_writer *writer) {
         write_task(encounter, &state->tasks.data[i], writer);
     gsys_write_events(writer, &state->pending, gsys_encounter_event, value);
     gsys_write_u32(writer, state->at.posted);
+    gsys_write_events(writer, &state->events, gsys_encounter_event, value);
 }
 
 // ---- Reading ----
@@ -164,6 +183,16 @@ static void read_data(const loader *load, const mission_object *object, uint32_t
     }
 }
 
+static unit_history read_history(gsys_reader *reader) {
+    uint64_t numbers[6];
+    uint8_t flags[2];
+    gsys_read_bytes(reader, numbers, sizeof numbers);
+    gsys_read_bytes(reader, flags, sizeof flags);
+    gsys_read_check(reader, (numbers[0] | numbers[2]) >> 48 == 0, "count of units");
+    return (unit_history){numbers[0], numbers[1], numbers[2],    numbers[3],
+                          numbers[4], numbers[5], flags[0] != 0, flags[1] != 0};
+}
+
 static void read_object(const loader *load) {
     gsys_reader *reader = load->reader;
     const char *name = gsys_read_string(reader), *kind = gsys_read_string(reader);
@@ -174,6 +203,7 @@ static void read_object(const loader *load) {
     gsys_read_bytes(reader, numbers, sizeof numbers);
     uint32_t version = gsys_read_u32(reader), size = gsys_read_u32(reader);
     const void *bytes = gsys_read_view(reader, size);
+    unit_history history = reader->version > 1 && numbers[2] ? read_history(reader) : (unit_history){0};
     if (!gsys_read_check(reader, flags[0] <= GSYS_ENCOUNTER_FAILED, "status")) return;
 
     uint32_t number = find_same(load, name, kind);
@@ -184,7 +214,7 @@ static void read_object(const loader *load) {
         return;
     }
     const mission_object *object = &load->plan->objects.data[number];
-    object_state own = {(int64_t)numbers[0], (int64_t)numbers[1],        numbers[2],
+    object_state own = {(int64_t)numbers[0], (int64_t)numbers[1],        .units = history,
                         .status = flags[0],  .has_begun = flags[1] != 0, .is_dropped = flags[2] != 0};
     uint32_t found = gsys_words_find(object->kind->def.states, state), clock;
     if (found != GSYS_NONE) own.state = found;
@@ -239,7 +269,11 @@ static void read_objects(const loader *load) {
         if (object_is(object, KIND_COUNTER))
             state->objects.data[i].progress = object->values[COUNTER_VALUE].integer;
     }
-    for (uint32_t left = gsys_read_count(load->reader, 71); left && is_sound(load); left--) read_object(load);
+    uint32_t left = gsys_read_count(load->reader, 71);
+    if (left && !load->plan->title)
+        gsys_read_fail(load->reader, GSYS_ERR_STATE, "%s needs its mission: read that before the load",
+                       load->reader->subject);
+    for (; left && is_sound(load); left--) read_object(load);
     index_objects(load);
 }
 
@@ -266,8 +300,7 @@ static void read_unit(const loader *load) {
     record->y = read_coordinate(reader);
     record->is_placed = gsys_read_u8(reader) != 0;
     record->fate = gsys_read_u8(reader);
-    if (!gsys_read_check(reader, state->units.count > before && record->fate <= GSYS_ENCOUNTER_UNLOAD,
-                         "unit") ||
+    if (!gsys_read_check(reader, state->units.count > before && record->fate <= FATE_REPORTED, "unit") ||
         !record->fate)
         return;
     uint32_t count = gsys_read_count(reader, sizeof(uint32_t));
@@ -289,6 +322,7 @@ static void read_units(const loader *load) {
     gsys_read_array(load->reader, load->env, &state->leaving);
     state->at.aged = gsys_read_u32(load->reader);
     gsys_read_check(load->reader, state->at.aged <= state->leaving.count, "list of those leaving");
+    if (load->reader->version > 1) gsys_read_array(load->reader, load->env, &state->removed);
 }
 
 static void read_task(const loader *load) {
@@ -326,6 +360,17 @@ static void read_task(const loader *load) {
         gsys_array_push(&load->state->tasks, task);
 }
 
+static void read_events(const loader *load, gsys_array *events) {
+    gsys_read_heads(load->reader, load->env, events, sizeof(gsys_encounter_event),
+                    GSYS_BYTES_UP_TO(gsys_encounter_event, value));
+    for (uint32_t i = 0; i < events->count; i++) {
+        uint32_t kind = ((const gsys_encounter_event *)events->data)[i].kind;
+        gsys_read_check(load->reader,
+                        kind >= GSYS_ENCOUNTER_EVENT_STARTED && kind <= GSYS_ENCOUNTER_EVENT_STALLED,
+                        "event");
+    }
+}
+
 static gsys_result read_state(const loader *load) {
     gsys_reader *reader = load->reader;
     encounter_state *state = load->state;
@@ -339,21 +384,17 @@ static gsys_result read_state(const loader *load) {
     state->at.has_started = flags[1] != 0;
     state->at.is_updating = flags[2] != 0;
     state->at.is_stirred = flags[3] || numbers[0] != load->plan->hash;
-    state->at.may_begin = state->at.may_have_ended = true;
+    state->at.may_begin = state->at.may_have_ended = state->at.must_sweep = true;
     state->at.free_mark = GSYS_NONE;
     gsys_read_check(reader, flags[0] <= GSYS_ENCOUNTER_LOST && numbers[2] <= INT64_MAX, "outcome");
 
     read_objects(load);
     read_units(load);
     for (uint32_t left = gsys_read_count(reader, 59); left && is_sound(load); left--) read_task(load);
-    gsys_read_events(reader, load->env, &state->pending, gsys_encounter_event, value);
-    for (uint32_t i = 0; i < state->pending.count; i++) {
-        uint32_t kind = state->pending.data[i].kind;
-        gsys_read_check(reader, kind >= GSYS_ENCOUNTER_EVENT_STARTED && kind <= GSYS_ENCOUNTER_EVENT_UNLOADED,
-                        "event");
-    }
+    read_events(load, &state->pending.raw);
     state->at.posted = gsys_read_u32(reader);
     gsys_read_check(reader, state->at.posted <= state->pending.count, "count of events");
+    if (reader->version > 1) read_events(load, &state->events.raw);
     return reader->result;
 }
 
@@ -371,14 +412,17 @@ gsys_result gsys_encounter_carry_over(gsys_encounter *encounter, const mission *
     if (!bytes) return GSYS_ERR_MEMORY;
     writer = gsys_writer_to(bytes, writer.size);
     write_state(&encounter->base, &writer);
-    gsys_reader reader = {.at = bytes, .left = writer.size, .subject = "the encounter"};
+    gsys_reader reader = {.at = bytes,
+                          .left = writer.size,
+                          .subject = "the encounter",
+                          .version = gsys_encounter_module.version};
     gsys_result result = read_state(&(loader){encounter, env, plan, staged, &reader});
     gsys_free(env, bytes, writer.size);
     return result;
 }
 
 const gsys_module gsys_encounter_module = {.name = "encounter",
-                                           .version = 1,
+                                           .version = 2,
                                            .size = sizeof(gsys_encounter),
                                            .state_offset = offsetof(gsys_encounter, state),
                                            .state_size = sizeof(encounter_state),

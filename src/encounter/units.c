@@ -1,6 +1,11 @@
 // Units' records, and how units leave play and come back. The records are packed: a gap is filled from the
 // end.
+//
+// A unit that leaves is marked with its tags and with every family that could cover one, defined or not, so
+// that the tallies also serve a mission that is changed later.
 #include "state.h"
+
+#include "core/order.h"
 
 gsys_result gsys_encounter_room_for_units(gsys_env *env, encounter_state *state, uint32_t more) {
     GSYS_TRY(gsys_array_room(env, &state->units, more));
@@ -64,12 +69,16 @@ bool gsys_encounter_has_tag(const gsys_encounter *encounter, gsys_object unit, c
     return false;
 }
 
-// Moves a unit from one column of its tags' tallies to another. Column 0, of those in play, is not kept.
+static bool is_tallied(uint32_t fate) {
+    return fate >= GSYS_ENCOUNTER_DEATH && fate <= GSYS_ENCOUNTER_UNLOAD;
+}
+
+// Moves a unit from one column of its tags' tallies to another.
 static void change_fate(encounter_state *state, unit_record *record, uint32_t fate) {
     for (uint32_t mark = record->first_mark; mark != GSYS_NONE; mark = state->marks.data[mark].next) {
         uint32_t *left = state->tallies.data[state->marks.data[mark].tag].left;
-        if (record->fate && left[record->fate]) left[record->fate]--;
-        if (fate && left[fate] < UINT32_MAX) left[fate]++;
+        if (is_tallied(record->fate) && left[record->fate]) left[record->fate]--;
+        if (is_tallied(fate) && left[fate] < UINT32_MAX) left[fate]++;
     }
     record->fate = (uint8_t)fate;
     state->at.is_stirred = true;
@@ -77,56 +86,75 @@ static void change_fate(encounter_state *state, unit_record *record, uint32_t fa
 
 // ---- Leaving ----
 
-// Lists a unit's tags in the scratch, with the mission's families that it belongs to.
+// Lists a unit's tags in the scratch.
 static gsys_result list_tags(gsys_encounter *encounter, gsys_object unit) {
-    const gsys_index *index = encounter->desc.index;
     gsys_u64s *tags = &encounter->tags;
     uint32_t total;
     tags->count = 0;
-    GSYS_TRY(gsys_index_list_tags_of(index, unit, NULL, 0, &total));
-    GSYS_TRY(gsys_array_room(&encounter->base.env, tags, (uint64_t)total + encounter->plan.families.count));
-    GSYS_TRY(gsys_index_list_tags_of(index, unit, tags->data, total, &tags->count));
-    for (uint32_t i = 0; i < encounter->plan.families.count; i++) {
-        // The first update defines it too, but a unit may leave before that.
-        gsys_tag family;
-        GSYS_TRY(gsys_index_define_tag(encounter->desc.index, encounter->plan.families.data[i], &family));
-        if (gsys_index_has(index, unit, family)) gsys_array_push(tags, family);
+    GSYS_TRY(gsys_index_list_tags_of(encounter->desc.index, unit, tags->data, tags->capacity, &total));
+    if (total > tags->capacity) {
+        GSYS_TRY(gsys_array_reserve(&encounter->base.env, tags, total));
+        GSYS_TRY(gsys_index_list_tags_of(encounter->desc.index, unit, tags->data, total, &total));
     }
+    tags->count = total;
     return GSYS_OK;
 }
 
-// Gives each listed tag a tally. It is the last thing that can fail, and takes its names back if it does.
-static gsys_result name_tags(gsys_encounter *encounter) {
+// Gives a name a tally, and lists its id in the scratch.
+static gsys_result name_tag(gsys_encounter *encounter, const char *name) {
     gsys_env *env = &encounter->base.env;
     encounter_state *state = &encounter->state;
-    GSYS_TRY(gsys_array_room(env, &state->tallies, encounter->tags.count));
-    uint32_t named = state->tallies.count;
+    uint32_t id;
+    GSYS_TRY(gsys_array_room(env, &encounter->tag_ids, 1));
+    GSYS_TRY(gsys_array_room(env, &state->tallies, 1));
+    GSYS_TRY(gsys_names_intern(env, &state->tag_names, name, &id));
+    if (id == state->tallies.count) gsys_array_push(&state->tallies, (tag_tally){0});
+    gsys_array_push(&encounter->tag_ids, id);
+    return GSYS_OK;
+}
+
+// The same for each listed tag and its families, and makes room for their marks.
+static gsys_result name_tags(gsys_encounter *encounter) {
+    encounter->tag_ids.count = 0;
     for (uint32_t i = 0; i < encounter->tags.count; i++) {
         const char *name = gsys_index_tag_name(encounter->desc.index, encounter->tags.data[i]);
-        uint32_t id;
-        gsys_result result = gsys_names_intern(env, &state->tag_names, name, &id);
-        if (result != GSYS_OK) {
-            while (state->tallies.count > named) gsys_names_remove(&state->tag_names, --state->tallies.count);
-            return result;
+        GSYS_TRY(name_tag(encounter, name));
+        char family[GSYS_MAX_NAME + 1];
+        for (size_t stem = 0, length = strlen(name); stem <= length && stem + 2 <= GSYS_MAX_NAME; stem++) {
+            if (name[stem] != '.' && name[stem] != 0) continue;
+            memcpy(family, name, stem);
+            memcpy(family + stem, ".*", sizeof ".*");
+            GSYS_TRY(name_tag(encounter, family));
         }
-        if (id == state->tallies.count) gsys_array_push(&state->tallies, (tag_tally){0});
+    }
+    return gsys_array_room(&encounter->base.env, &encounter->state.marks, encounter->tag_ids.count);
+}
+
+// Marks a unit's record with the listed tags. A failure changes nothing.
+static gsys_result mark_tags(gsys_encounter *encounter, gsys_object unit) {
+    encounter_state *state = &encounter->state;
+    GSYS_TRY(gsys_encounter_room_for_units(&encounter->base.env, state, 1));
+    uint32_t named = state->tallies.count;
+    gsys_result result = name_tags(encounter);
+    if (result != GSYS_OK) {
+        while (state->tallies.count > named) gsys_names_remove(&state->tag_names, --state->tallies.count);
+        return result;
+    }
+    unit_record *record = gsys_encounter_track(state, unit);
+    const gsys_u32s *ids = &encounter->tag_ids;
+    gsys_order_u32(ids->data, ids->count);
+    for (uint32_t i = 0; i < ids->count; i++) {
+        if (i == 0 || ids->data[i] != ids->data[i - 1]) gsys_encounter_mark(state, record, ids->data[i]);
     }
     return GSYS_OK;
 }
 
 // Turns a unit's tags in the index into marks on its record.
 static gsys_result strip_tags(gsys_encounter *encounter, gsys_object unit) {
-    encounter_state *state = &encounter->state;
     GSYS_TRY(list_tags(encounter, unit));
-    GSYS_TRY(gsys_encounter_room_for_units(&encounter->base.env, state, 1));
-    GSYS_TRY(gsys_array_room(&encounter->base.env, &state->marks, encounter->tags.count));
-    GSYS_TRY(name_tags(encounter));
-    unit_record *record = gsys_encounter_track(state, unit);
-    for (uint32_t i = 0; i < encounter->tags.count; i++) {
-        const char *name = gsys_index_tag_name(encounter->desc.index, encounter->tags.data[i]);
-        gsys_encounter_mark(state, record, gsys_names_find(&state->tag_names, name));
-        if (!tag_is_family(name)) gsys_index_untag(encounter->desc.index, unit, encounter->tags.data[i]);
-    }
+    GSYS_TRY(mark_tags(encounter, unit));
+    for (uint32_t i = 0; i < encounter->tags.count; i++)
+        gsys_index_untag(encounter->desc.index, unit, encounter->tags.data[i]);
     return GSYS_OK;
 }
 
@@ -134,7 +162,8 @@ gsys_result gsys_encounter_depart(gsys_encounter *encounter, gsys_object unit, u
     encounter_state *state = &encounter->state;
     const unit_record *record = encounter_unit(encounter, unit);
     uint32_t fate = record ? record->fate : 0;
-    if (fate && (fate != GSYS_ENCOUNTER_UNLOAD || how == fate)) return GSYS_ERR_STATE;
+    if (fate == FATE_REPORTED) return GSYS_ERR_STALE_HANDLE;
+    if (is_tallied(fate) && (fate != GSYS_ENCOUNTER_UNLOAD || how == fate)) return GSYS_ERR_STATE;
     GSYS_TRY(encounter_room_for_events(encounter, 1));
     GSYS_TRY(gsys_array_room(&encounter->base.env, &state->leaving, 1));
     if (!fate) GSYS_TRY(strip_tags(encounter, unit));
@@ -147,24 +176,95 @@ gsys_result gsys_encounter_depart(gsys_encounter *encounter, gsys_object unit, u
 gsys_result gsys_encounter_remove(gsys_encounter *encounter, gsys_object unit, uint32_t how) {
     if (!encounter || how < GSYS_ENCOUNTER_DEATH || how > GSYS_ENCOUNTER_UNLOAD) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_encounter_depart(encounter, unit, how));
-    gsys_encounter_settle(encounter);
+    return gsys_encounter_follow_through(encounter);
+}
+
+// ---- Removal from the index alone ----
+
+// Whether the mission names one of the listed tags, or a family of one.
+static bool mission_names_a_tag(const gsys_encounter *encounter) {
+    const mission *plan = &encounter->plan;
+    for (uint32_t i = 0; i < encounter->tags.count; i++) {
+        gsys_tag tag = encounter->tags.data[i];
+        if (gsys_map_get(&plan->tags, tag) != GSYS_NONE) return true;
+        for (uint32_t j = 0; j < plan->families.count; j++) {
+            if (family_covers(plan->families.data[j], gsys_index_tag_name(encounter->desc.index, tag)))
+                return true;
+        }
+    }
+    return false;
+}
+
+static gsys_result note_removal(gsys_encounter *encounter, gsys_object unit) {
+    encounter_state *state = &encounter->state;
+    const unit_record *record = encounter_unit(encounter, unit);
+    if (record && record->fate) return GSYS_OK;
+    GSYS_TRY(list_tags(encounter, unit));
+    if (!record && !mission_names_a_tag(encounter)) return GSYS_OK;
+    GSYS_TRY(gsys_array_room(&encounter->base.env, &state->removed, 1));
+    GSYS_TRY(mark_tags(encounter, unit));
+    change_fate(state, gsys_encounter_track(state, unit), FATE_REMOVED);
+    gsys_array_push(&state->removed, unit);
+    return GSYS_OK;
+}
+
+// The removal cannot fail, so without memory the unit's tags are lost, and the next update says so.
+void gsys_encounter_note_removal(void *user, uint64_t unit) {
+    gsys_encounter *encounter = user;
+    if (note_removal(encounter, unit) != GSYS_OK)
+        encounter->lacked_memory = encounter->state.at.must_sweep = true;
+}
+
+// Finds the units that went from the index unnoticed, as they do when it alone is loaded.
+static gsys_result sweep(gsys_encounter *encounter) {
+    encounter_state *state = &encounter->state;
+    for (uint32_t i = 0; i < state->units.count; i++) {
+        unit_record *record = &state->units.data[i];
+        if (record->fate || gsys_index_exists(encounter->desc.index, record->unit)) continue;
+        GSYS_TRY(gsys_array_room(&encounter->base.env, &state->removed, 1));
+        change_fate(state, record, FATE_REMOVED);
+        gsys_array_push(&state->removed, record->unit);
+    }
+    return GSYS_OK;
+}
+
+gsys_result gsys_encounter_report_removals(gsys_encounter *encounter) {
+    encounter_state *state = &encounter->state;
+    uint32_t epoch = gsys_index_instance(encounter->desc.index)->epoch;
+    if (state->at.must_sweep || epoch != encounter->index_epoch) GSYS_TRY(sweep(encounter));
+    state->at.must_sweep = false;
+    encounter->index_epoch = epoch;
+
+    GSYS_TRY(encounter_room_for_events(encounter, state->removed.count));
+    GSYS_TRY(gsys_array_room(&encounter->base.env, &state->leaving, state->removed.count));
+    for (uint32_t i = 0; i < state->removed.count; i++) {
+        unit_record *record = encounter_unit(encounter, state->removed.data[i]);
+        if (!record || record->fate != FATE_REMOVED) continue;
+        record->fate = FATE_REPORTED;
+        gsys_array_push(&state->leaving, record->unit);
+        encounter_record(encounter, GSYS_ENCOUNTER_EVENT_REMOVED, 0, record->unit, 0);
+    }
+    state->removed.count = 0;
     return GSYS_OK;
 }
 
 // ---- Coming back ----
 
-// Gives `unit` the tags that a record is marked with. Those that it lacked are listed in the scratch.
+// Gives `unit` the tags that a record is marked with. For undoing that, the scratch lists those that it
+// lacked, and beside each whether it had to be defined.
 static gsys_result give_tags(gsys_encounter *encounter, const unit_record *record, gsys_object unit) {
     const encounter_state *state = &encounter->state;
     gsys_index *index = encounter->desc.index;
     for (uint32_t mark = record->first_mark; mark != GSYS_NONE; mark = state->marks.data[mark].next) {
         const char *name = gsys_names_text(&state->tag_names, state->marks.data[mark].tag);
-        gsys_tag tag;
-        GSYS_TRY(gsys_index_define_tag(index, name, &tag));
+        gsys_tag known = encounter_tag(encounter, name), tag = known;
         if (tag_is_family(name) || gsys_index_has(index, unit, tag)) continue;
         GSYS_TRY(gsys_array_room(&encounter->base.env, &encounter->tags, 1));
-        GSYS_TRY(gsys_index_tag(index, unit, tag));
+        GSYS_TRY(gsys_array_room(&encounter->base.env, &encounter->tag_ids, 1));
+        if (!known) GSYS_TRY(gsys_index_define_tag(index, name, &tag));
         gsys_array_push(&encounter->tags, tag);
+        gsys_array_push(&encounter->tag_ids, !known);
+        GSYS_TRY(gsys_index_tag(index, unit, tag));
     }
     return GSYS_OK;
 }
@@ -175,11 +275,14 @@ gsys_result gsys_encounter_restore(gsys_encounter *encounter, gsys_object unload
     unit_record *record = encounter_unit(encounter, unloaded), *other = encounter_unit(encounter, unit);
     if (!record || record->fate != GSYS_ENCOUNTER_UNLOAD || (other && other != record && other->fate))
         return GSYS_ERR_STATE;
-    encounter->tags.count = 0;
+    encounter->tags.count = encounter->tag_ids.count = 0;
     gsys_result result = give_tags(encounter, record, unit);
     if (result != GSYS_OK) {
-        for (uint32_t i = 0; i < encounter->tags.count; i++)
+        for (uint32_t i = 0; i < encounter->tags.count; i++) {
             gsys_index_untag(encounter->desc.index, unit, encounter->tags.data[i]);
+            if (encounter->tag_ids.data[i])
+                gsys_index_remove_tag(encounter->desc.index, encounter->tags.data[i]);
+        }
         return result;
     }
     change_fate(&encounter->state, record, 0);

@@ -64,12 +64,6 @@ static gsys_result catch_up(gsys_encounter *encounter) {
     return gsys_encounter_settle(encounter) == GSYS_ERR_MEMORY ? GSYS_ERR_MEMORY : GSYS_OK;
 }
 
-// Once a result is queued it is done, even if what follows from it has to wait.
-static gsys_result follow_through(gsys_encounter *encounter) {
-    gsys_encounter_settle(encounter);
-    return GSYS_OK;
-}
-
 static gsys_result signal_all(gsys_encounter *encounter, const gsys_value *names, uint32_t signal) {
     GSYS_TRY(catch_up(encounter));
     GSYS_TRY(encounter_room_for_tasks(encounter, names->count));
@@ -78,7 +72,7 @@ static gsys_result signal_all(gsys_encounter *encounter, const gsys_value *names
     }
     for (uint32_t i = 0; i < names->count; i++)
         encounter_queue(encounter, encounter_find(encounter, names->items[i].id), signal);
-    return follow_through(encounter);
+    return gsys_encounter_follow_through(encounter);
 }
 
 static gsys_result run_activate(void *user, const gsys_trigger_call *call) {
@@ -115,7 +109,7 @@ static gsys_result run_spawn(void *user, const gsys_trigger_call *call) {
                     (encounter_task){.object = encounter_find(encounter, call->values->id),
                                      .signal = GSYS_ENCOUNTER_ACTIVATE,
                                      .count = count});
-    return follow_through(encounter);
+    return gsys_encounter_follow_through(encounter);
 }
 
 // Lists in the scratch the units that `values` mean, which are "units" and "in".
@@ -142,7 +136,7 @@ static gsys_result run_despawn(void *user, const gsys_trigger_call *call) {
         GSYS_TRY(result);
         gsys_array_push(&encounter->state.tasks, (encounter_task){GSYS_NONE, TASK_DESPAWN, .unit = unit});
     }
-    return follow_through(encounter);
+    return gsys_encounter_follow_through(encounter);
 }
 
 static gsys_result change_tag(gsys_encounter *encounter, const gsys_value *values, bool gives) {
@@ -185,7 +179,7 @@ static gsys_result run_add(void *user, const gsys_trigger_call *call) {
 static gsys_result end_mission(gsys_encounter *encounter, uint32_t outcome) {
     GSYS_TRY(catch_up(encounter));
     GSYS_TRY(gsys_encounter_end(encounter, outcome));
-    return follow_through(encounter);
+    return gsys_encounter_follow_through(encounter);
 }
 
 static gsys_result run_win(void *user, const gsys_trigger_call *call) {

@@ -114,7 +114,7 @@ TEST(tags_changed_straight_in_the_index_are_noticed) {
     gsys_tag red;
     assert_ok(gsys_index_find_tag(g.index, "red", &red));
     assert_ok(gsys_index_untag(g.index, turncoat, red));
-    game_tick(&g);
+    game_ticks(&g, 2);
     assert_outcome(&g, WON);
     game_finish(&g);
 }

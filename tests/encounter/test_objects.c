@@ -75,6 +75,8 @@ TEST(a_bulk_move_is_all_or_nothing) {
         &g.host, gsys_encounter_instance(g.encounter),
         gsys_encounter_move_many(g.encounter, &units->position, sizeof *units, 100, NULL));
     test_host_fail_after(&g.host, 0);
+    // The moves were made, and the bus had no room for their messages.
+    assert_result(gsys_encounter_update(g.encounter, g.now + 1, NULL), GSYS_ERR_MEMORY);
     game_tick(&g);
     assert_int_equal(game_count_events(&g, GSYS_ENCOUNTER_EVENT_ENTERED), 50);
     assert_int_equal(game_count_events(&g, GSYS_ENCOUNTER_EVENT_LEFT), 50);

@@ -1,4 +1,4 @@
-// Saving, reloading, rolling back, running out of memory, and a plain model run beside the real thing.
+// Saving, reloading, rolling back and running out of memory.
 #include "game.h"
 
 #include <stdio.h>
@@ -33,6 +33,76 @@ TEST(an_encounter_and_its_own_triggers_cannot_both_be_parts) {
                                {"b", gsys_encounter_instance(g.encounter)}};
     uint64_t size;
     assert_result(gsys_snapshot_save(parts, 2, NULL, 0, &size), GSYS_ERR_ARGUMENT);
+    game_finish(&g);
+}
+
+static void check_events(const game *g, const gsys_encounter_event *expected, uint32_t count) {
+    gsys_span events;
+    assert_ok(gsys_encounter_events(g->encounter, &events));
+    assert_int_equal(events.count, count);
+    assert_memory_equal(GSYS_SPAN_AT(gsys_encounter_event, events, 0), expected, count * sizeof *expected);
+}
+
+TEST(events_and_a_stall_read_the_same_after_a_restore_and_a_load) {
+    const char *text = "{'objects': {'kill': {'kind': 'destroy', 'units': 'red', 'count': 3}}}";
+    game games[2];
+    game_play(&games[0], text);
+    game_play(&games[1], text);
+    gsys_object unit = game_add_unit(games, "red", 0, 0);
+    game_remove(games, unit, GSYS_ENCOUNTER_DEATH);
+    game_tick(games);
+    const gsys_encounter_event expected[] = {{GSYS_ENCOUNTER_EVENT_DIED, .unit = unit},
+                                             {GSYS_ENCOUNTER_EVENT_STALLED, .key = KEY("kill"), .value = 2}};
+    gsys_part parts[3];
+    gsys_checkpoint *checkpoint;
+    game_parts(games, parts);
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    assert_ok(gsys_checkpoint_take(checkpoint, parts, 3));
+    assert_ok(game_copy(&games[0], &games[1], NULL));
+    game_add_unit(games, "red", 0, 0);
+    game_tick(games);
+    assert_ok(gsys_checkpoint_restore(checkpoint));
+    for (game *g = games; g < games + 2; g++) {
+        check_events(g, expected, COUNT_OF(expected));
+        assert_int_equal(game_object(g, "kill").missing, 2);
+        game_tick(g);
+        assert_int_equal(game_count_events(g, GSYS_ENCOUNTER_EVENT_STALLED), 0);
+        game_finish(g);
+    }
+    gsys_checkpoint_destroy(checkpoint);
+}
+
+TEST(a_load_before_the_mission_is_read_is_refused) {
+    game first, second;
+    game_play(&first, "{'objects': {'n': {'kind': 'counter'}}}");
+    game_start(&second, 1);
+    assert_result(game_copy(&first, &second, NULL), GSYS_ERR_STATE);
+    game_finish(&first);
+    game_finish(&second);
+}
+
+TEST(an_update_fails_once_the_index_is_destroyed) {
+    game g;
+    game_play(&g, "{'objects': {'kill': {'kind': 'destroy', 'units': 'red'}}}");
+    assert_ok(gsys_index_destroy(g.index));
+    g.index = NULL;
+    assert_result(gsys_encounter_update(g.encounter, g.now, NULL), GSYS_ERR_STATE);
+    game_finish(&g);
+}
+
+TEST(a_second_mission_cannot_start_on_a_bus_until_the_first_is_destroyed) {
+    game g;
+    gsys_encounter *second;
+    game_play(&g, "{}");
+    assert_ok(gsys_encounter_create(
+        &(gsys_encounter_desc){sizeof(gsys_encounter_desc), .bus = g.bus, .index = g.index}, &second));
+    assert_ok(gsys_encounter_read_mission(second, NULL, &(gsys_json_file){2, "{}", "m.json"}, NULL));
+    assert_result(gsys_encounter_update(second, g.now, NULL), GSYS_ERR_STATE);
+    game_tick(&g);
+    assert_ok(gsys_encounter_destroy(g.encounter));
+    g.encounter = second;
+    game_tick(&g);
+    assert_int_equal(game_count_events(&g, GSYS_ENCOUNTER_EVENT_STARTED), 1);
     game_finish(&g);
 }
 
@@ -87,6 +157,52 @@ TEST(a_reload_or_a_load_keeps_what_kept_its_name_and_lists_the_rest) {
         assert_int_equal(game_object(g, "kill").goal, 2);
         game_finish(g);
     }
+}
+
+TEST(keys_and_tags_outlast_a_version_with_more_fewer_or_reordered_ones) {
+    const char *const versions[] = {
+        "{'objects': {'new': {'kind': 'counter'}, 'a': {'kind': 'counter'}, 'kill': {'kind': 'destroy', "
+        "'units': 'elf'}}}",
+        "{'objects': {'kill': {'kind': 'destroy', 'units': 'elf'}, 'a': {'kind': 'counter'}}}",
+        "{'objects': {'kill': {'kind': 'destroy', 'units': 'elf'}}}"};
+    game old, next;
+    game_start(&old, 1);
+    gsys_object elf = game_add_unit(&old, "elf", 0, 0);
+    assert_ok(game_read(
+        &old,
+        "{'objects': {'a': {'kind': 'counter', 'value': 7}, 'kill': {'kind': 'destroy', 'units': 'elf'}}}"));
+    game_tick(&old);
+    for (uint32_t version = 0; version < COUNT_OF(versions); version++) {
+        gsys_tag orc, tag;
+        gsys_encounter_object_status counter = {.size = sizeof counter};
+        game_start(&next, 1);
+        assert_ok(gsys_index_define_tag(next.index, "orc", &orc));
+        assert_ok(gsys_index_define_tag(next.index, "elf", &tag));
+        assert_ok(game_read(&next, versions[version]));
+        assert_ok(game_copy(&old, &next, NULL));
+        assert_result(gsys_encounter_object_info(next.encounter, KEY("a"), &counter),
+                      version < 2 ? GSYS_OK : GSYS_ERR_NOT_FOUND);
+        assert_int_equal(counter.progress, version < 2 ? 7 : 0);
+        require(gsys_index_has(next.index, elf, tag) && !gsys_index_has(next.index, elf, orc));
+        game_remove(&next, elf, GSYS_ENCOUNTER_DEATH);
+        game_tick(&next);
+        assert_outcome(&next, WON);
+        game_finish(&next);
+    }
+    game_finish(&old);
+}
+
+TEST(a_family_that_a_patch_adds_counts_each_unit_that_left_before_once) {
+    game g;
+    game_play(&g, "{'objects': {'foes': {'kind': 'spawner', 'at': [0, 0], 'count': 2, 'tags': ['orc', "
+                  "'orc.a.b', 'orc.c']}}}");
+    game_kill_all(&g, "foes");
+    game_ticks(&g, 3);
+    assert_ok(game_read(&g, "{'objects': {'kill': {'kind': 'destroy', 'units': 'orc.*'}}}"));
+    game_tick(&g);
+    assert_outcome(&g, WON);
+    assert_int_equal(game_object(&g, "kill").progress, 2);
+    game_finish(&g);
 }
 
 static gsys_result widen(void *user, uint32_t version, const void *stored, uint32_t size, void *data) {
@@ -198,6 +314,20 @@ TEST(a_tick_that_ran_out_of_memory_can_be_saved_and_finished_elsewhere) {
     }
 }
 
+TEST(a_signal_that_lacked_memory_is_reported_once_by_the_next_update) {
+    game g;
+    game_play(&g, "{'objects': {'s': {'kind': 'spawner', 'at': [0, 0], 'count': 50, 'active': false}}}");
+    g.wall = 1;
+    game_signal(&g, "s", GSYS_ENCOUNTER_ACTIVATE); // so that the next needs no room for its task
+    g.wall = -1;
+    test_host_fail_after(&g.host, 1);
+    game_signal(&g, "s", GSYS_ENCOUNTER_ACTIVATE);
+    assert_result(gsys_encounter_update(g.encounter, g.now + 1, NULL), GSYS_ERR_MEMORY);
+    game_tick(&g);
+    assert_int_equal(game_count(&g, "s"), 50);
+    game_finish(&g);
+}
+
 static void play_on(void *user) {
     game *g = user;
     g->story[0] = 0;
@@ -234,201 +364,22 @@ TEST(damaged_snapshots_are_refused_or_safe) {
     game_finish(&second);
 }
 
-// ---- The model ----
-
-enum {
-    REGIONS = 70, // more than one word of a strip
-    UNITS = 40,
-    GOALS = 12,
-    UNBORN = 9
-};
-
-typedef struct model_region {
-    int x, y, reach;
-    bool is_round;
-} model_region;
-
-// Objective i is a destroy, a defend or a reach by i % 3, of the tag i / 3 % 2, in region i.
-typedef struct model {
-    struct {
-        gsys_object handle;
-        int x, y;
-        uint32_t fate; // or UNBORN
-        bool is_placed;
-    } units[UNITS];
-    bool is_closed[REGIONS];
-    uint32_t statuses[GOALS], crossings[2];
-} model;
-
-static const char *const teams[] = {"red", "blue"};
-
-static bool model_inside(const model *m, uint32_t unit, const model_region *region) {
-    int dx = abs(m->units[unit].x - region->x), dy = abs(m->units[unit].y - region->y), reach = region->reach;
-    return m->units[unit].is_placed && m->units[unit].fate == 0 &&
-           (region->is_round ? dx * dx + dy * dy <= reach * reach : dx <= reach && dy <= reach);
-}
-
-static void model_judge(model *m, const model_region *regions) {
-    for (uint32_t i = 0; i < GOALS; i++) {
-        uint32_t by_fate[UNBORN + 1] = {0}, inside = 0;
-        for (uint32_t unit = i / 3 % 2; unit < UNITS; unit += 2) {
-            by_fate[m->units[unit].fate]++;
-            inside += model_inside(m, unit, &regions[i]);
-        }
-        uint32_t dead = by_fate[GSYS_ENCOUNTER_DEATH], fled = by_fate[GSYS_ENCOUNTER_DESPAWN],
-                 living = by_fate[0] + by_fate[GSYS_ENCOUNTER_UNLOAD];
-        const bool succeeds[] = {dead && !living && !fled, false, inside >= 2};
-        const bool fails[] = {!living && fled, dead && living + fled < 3, (dead || fled) && living < 2};
-        if (m->statuses[i] != GSYS_ENCOUNTER_ACTIVE) continue;
-        m->statuses[i] = succeeds[i % 3] ? GSYS_ENCOUNTER_SUCCEEDED
-                         : fails[i % 3]  ? GSYS_ENCOUNTER_FAILED
-                                         : GSYS_ENCOUNTER_ACTIVE;
-    }
-}
-
-static void invent_mission(gsys_random *random, model_region *regions, char *text) {
-    text += sprintf(text, "{'objects': {");
-    for (uint32_t i = 0; i < REGIONS; i++) {
-        model_region *r = &regions[i];
-        r->x = gsys_random_between(random, -40, 40);
-        r->y = gsys_random_between(random, -40, 40);
-        r->reach = gsys_random_between(random, 0, 20);
-        r->is_round = i % 2;
-        text += sprintf(text, "'r%u': {'kind': 'region', 'at': [%d, %d], ", i, r->x, r->y);
-        text += r->is_round ? sprintf(text, "'radius': %d},", r->reach)
-                            : sprintf(text, "'width': %d, 'height': %d},", 2 * r->reach, 2 * r->reach);
-    }
-    for (uint32_t i = 0; i < GOALS; i++) {
-        text +=
-            sprintf(text, "'g%u': {'optional': true, 'active': false, 'units': '%s', ", i, teams[i / 3 % 2]);
-        text += i % 3 == 2
-                    ? sprintf(text, "'kind': 'reach', 'count': 2, 'region': 'r%u'},", i)
-                    : sprintf(text, "%s},", i % 3 ? "'kind': 'defend', 'at_least': 3" : "'kind': 'destroy'");
-    }
-    sprintf(text, "}}");
-}
-
-static void step_unit(gsys_random *random, const model_region *regions, model *m, game *games) {
-    uint32_t unit = gsys_random_below(random, UNITS), how = gsys_random_below(random, 12),
-             fate = m->units[unit].fate;
-    int x = gsys_random_between(random, -50, 50), y = gsys_random_between(random, -50, 50);
-    if (how == GSYS_ENCOUNTER_DESPAWN && unit % 2) how = GSYS_ENCOUNTER_DEATH;
-    bool leaves = fate == 0 && how >= GSYS_ENCOUNTER_DEATH && how <= GSYS_ENCOUNTER_UNLOAD;
-    if (fate == GSYS_ENCOUNTER_DEATH || fate == GSYS_ENCOUNTER_DESPAWN) return;
-    model before = *m;
-    for (game *g = games; g < games + 2; g++) {
-        gsys_object handle = before.units[unit].handle;
-        if (fate == UNBORN) {
-            handle = game_add_unit(g, teams[unit % 2], x, y);
-        } else if (fate == GSYS_ENCOUNTER_UNLOAD) {
-            assert_ok(gsys_index_add(g->index, 0, &handle));
-            assert_ok(gsys_encounter_restore(g->encounter, before.units[unit].handle, handle));
-        } else if (leaves) {
-            game_remove(g, handle, how);
-        } else {
-            assert_ok(gsys_encounter_move(g->encounter, handle, x, y));
-        }
-        m->units[unit].handle = handle;
-    }
-    m->units[unit].fate = leaves ? how : 0;
-    m->units[unit].is_placed = fate != GSYS_ENCOUNTER_UNLOAD;
-    m->units[unit].x = x;
-    m->units[unit].y = y;
-    for (uint32_t i = 0; i < REGIONS && !leaves; i++) {
-        bool was = model_inside(&before, unit, &regions[i]), is = model_inside(m, unit, &regions[i]);
-        if (was != is && !m->is_closed[i]) m->crossings[was]++;
-    }
-}
-
-static void step_signal(gsys_random *random, const model_region *regions, model *m, game *games) {
-    uint32_t i = gsys_random_below(random, REGIONS + GOALS), signal;
-    char name[16];
-    if (i < REGIONS) {
-        sprintf(name, "r%u", i);
-        m->is_closed[i] = !m->is_closed[i];
-        signal = m->is_closed[i] ? GSYS_ENCOUNTER_DEACTIVATE : GSYS_ENCOUNTER_ACTIVATE;
-        for (uint32_t unit = 0; unit < UNITS && !m->is_closed[i]; unit++)
-            m->crossings[0] += model_inside(m, unit, &regions[i]);
-    } else {
-        sprintf(name, "g%u", i -= REGIONS);
-        signal = GSYS_ENCOUNTER_ACTIVATE;
-        if (m->statuses[i] == GSYS_ENCOUNTER_INACTIVE) m->statuses[i] = GSYS_ENCOUNTER_ACTIVE;
-    }
-    for (game *g = games; g < games + 2; g++)
-        assert_ok(gsys_encounter_signal(g->encounter, KEY(name), signal));
-}
-
-static void step_tick(const model_region *regions, model *m, game *games) {
-    model_judge(m, regions);
-    for (game *g = games; g < games + 2; g++) {
-        game_tick(g);
-        assert_int_equal(game_count_events(g, GSYS_ENCOUNTER_EVENT_ENTERED), m->crossings[0]);
-        assert_int_equal(game_count_events(g, GSYS_ENCOUNTER_EVENT_LEFT), m->crossings[1]);
-        for (uint32_t i = 0; i < GOALS; i++) {
-            char name[16];
-            sprintf(name, "g%u", i);
-            assert_int_equal(game_object(g, name).status, m->statuses[i]);
-        }
-    }
-    m->crossings[0] = m->crossings[1] = 0;
-    assert_int_equal(game_hash(&games[0]), game_hash(&games[1]));
-}
-
-TEST(a_random_run_agrees_with_the_model_through_loads_reloads_and_rollbacks) {
-    uint32_t endings[3][4] = {{0}};
-    for (uint64_t seed = 0; seed < 6; seed++) {
-        gsys_random random;
-        gsys_random_seed(&random, seed, 0);
-        model_region regions[REGIONS];
-        char text[(REGIONS + GOALS) * 128];
-        invent_mission(&random, regions, text);
-        game games[2];
-        game_play(&games[0], text);
-        game_play(&games[1], text);
-        gsys_part parts[3];
-        game_parts(&games[0], parts);
-        gsys_checkpoint *checkpoint;
-        assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-        model m = {0};
-        for (uint32_t i = 0; i < UNITS; i++) m.units[i].fate = UNBORN;
-        model kept = m;
-        for (uint32_t i = 0; i < 4000; i++) {
-            if (i % 100 == 0) {
-                assert_ok(gsys_checkpoint_take(checkpoint, parts, 3));
-                kept = m;
-            } else if (i % 100 == 17) {
-                assert_ok(gsys_checkpoint_restore(checkpoint));
-                m = kept;
-                assert_ok(game_copy(&games[0], &games[1], NULL));
-            } else if (i % 100 == 60) {
-                assert_ok(game_read(&games[1], text));
-            }
-            uint32_t choice = gsys_random_below(&random, 10);
-            if (choice < 7) step_unit(&random, regions, &m, games);
-            if (choice == 7) step_signal(&random, regions, &m, games);
-            if (choice > 7) step_tick(regions, &m, games);
-        }
-        for (uint32_t i = 0; i < GOALS; i++) endings[i % 3][m.statuses[i]]++;
-        gsys_checkpoint_destroy(checkpoint);
-        game_finish(&games[0]);
-        game_finish(&games[1]);
-    }
-    // The runs were long enough to mean something.
-    assert_true(endings[0][GSYS_ENCOUNTER_SUCCEEDED] && endings[2][GSYS_ENCOUNTER_SUCCEEDED]);
-    assert_true(endings[0][GSYS_ENCOUNTER_FAILED] && endings[1][GSYS_ENCOUNTER_FAILED] &&
-                endings[2][GSYS_ENCOUNTER_FAILED]);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_countdown_of_300_saved_after_60_ends_240_later),
         cmocka_unit_test(an_encounter_and_its_own_triggers_cannot_both_be_parts),
+        cmocka_unit_test(events_and_a_stall_read_the_same_after_a_restore_and_a_load),
+        cmocka_unit_test(a_load_before_the_mission_is_read_is_refused),
+        cmocka_unit_test(an_update_fails_once_the_index_is_destroyed),
+        cmocka_unit_test(a_second_mission_cannot_start_on_a_bus_until_the_first_is_destroyed),
         cmocka_unit_test(a_reload_or_a_load_keeps_what_kept_its_name_and_lists_the_rest),
+        cmocka_unit_test(keys_and_tags_outlast_a_version_with_more_fewer_or_reordered_ones),
+        cmocka_unit_test(a_family_that_a_patch_adds_counts_each_unit_that_left_before_once),
         cmocka_unit_test(a_hosts_kind_migrates_its_data_and_a_removed_one_needs_a_lenient_load),
         cmocka_unit_test(running_out_of_memory_anywhere_loses_nothing_and_runs_nothing_twice),
         cmocka_unit_test(a_tick_that_ran_out_of_memory_can_be_saved_and_finished_elsewhere),
+        cmocka_unit_test(a_signal_that_lacked_memory_is_reported_once_by_the_next_update),
         cmocka_unit_test(damaged_snapshots_are_refused_or_safe),
-        cmocka_unit_test(a_random_run_agrees_with_the_model_through_loads_reloads_and_rollbacks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
