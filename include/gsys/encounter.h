@@ -183,16 +183,17 @@ typedef struct gsys_encounter_read_desc {
     const char *arguments;          ///< The mission's parameters, as a JSON object: "{\"attackers\": 6}".
     gsys_encounter_open_fn *open;   ///< Default: naming a prefab's file is a fault.
     gsys_encounter_place_fn *place; ///< Default: places are written in world coordinates.
-    gsys_report_fn *report;         ///< Told of every fault and warning, and of what a reload dropped.
+    /// Told of every fault and warning, and of what a reload dropped. Default: all but faults are logged.
+    gsys_report_fn *report;
     void *user;
 } gsys_encounter_read_desc;
 
 /// Reads and checks a mission, which starts at the next update. O(size of the expanded mission).
 ///
 /// If there is a mission already this is a reload: every object and trigger that keeps its name and kind
-/// keeps its state, new ones start at the next update, and checkpoints are void. For a fresh start, make a
-/// new encounter. Fails with GSYS_ERR_SYNTAX, GSYS_ERR_INVALID or GSYS_ERR_LIMIT; `error` holds the first
-/// fault.
+/// keeps its state, new ones start at the next update, a new trigger that waits for a status which its object
+/// has fires once, and checkpoints are void. For a fresh start, make a new encounter. Fails with
+/// GSYS_ERR_SYNTAX, GSYS_ERR_INVALID or GSYS_ERR_LIMIT; `error` holds the first fault.
 GSYS_API gsys_result gsys_encounter_read_mission(gsys_encounter *encounter,
                                                  const gsys_encounter_read_desc *desc,
                                                  const gsys_json_file *file, gsys_error *error);

@@ -139,14 +139,27 @@ static uint64_t hash_plan(const mission *plan) {
     return hash;
 }
 
+// ---- Findings ----
+
+// Without a hook, faults still reach the host through the result. The rest would be lost.
+static void report_finding(void *user, uint32_t level, const gsys_error *finding) {
+    const draft *d = user;
+    char line[GSYS_ERROR_TEXT_SIZE];
+    if (d->desc.report) {
+        d->desc.report(d->desc.user, level, finding);
+    } else if (level != GSYS_LOG_ERROR) {
+        gsys_log(d->reading.env, GSYS_LOG_WARNING, "%s", gsys_error_format(finding, line, sizeof line));
+    }
+}
+
 // ---- The triggers' hooks ----
 
 static void forward_finding(void *user, uint32_t level, const gsys_error *finding) {
     draft *d = user;
     if (level != GSYS_LOG_INFO) {
         gsys_reading_adopt(&d->reading, level, finding);
-    } else if (d->desc.report) {
-        d->desc.report(d->desc.user, level, finding);
+    } else {
+        report_finding(d, level, finding);
     }
 }
 
@@ -177,14 +190,14 @@ static gsys_result conclude(void *user) {
 
 static void report_dropped(draft *d) {
     const mission *old = &d->encounter->plan;
-    for (uint32_t i = 0; d->desc.report && i < old->objects.count; i++) {
+    for (uint32_t i = 0; i < old->objects.count; i++) {
         const mission_object *object = &old->objects.data[i];
         uint32_t successor = mission_find(&d->plan, object->key);
         if (successor != GSYS_NONE && d->plan.objects.data[successor].kind == object->kind) continue;
         gsys_error note;
         gsys_fail(&note, GSYS_OK, "dropped the object \"%s\"%s", object->name,
                   successor == GSYS_NONE ? "" : ", whose kind has changed");
-        d->desc.report(d->desc.user, GSYS_LOG_INFO, &note);
+        report_finding(d, GSYS_LOG_INFO, &note);
     }
 }
 
@@ -255,7 +268,7 @@ gsys_result gsys_encounter_read_mission(gsys_encounter *encounter, const gsys_en
     encounter->base.busy++;
     read_draft(&d, file);
     free_draft(&d);
-    gsys_result result = gsys_reading_finish(&d.reading, d.desc.report, d.desc.user, error);
+    gsys_result result = gsys_reading_finish(&d.reading, report_finding, &d, error);
     encounter->base.busy--;
     gsys_zone_end(d.reading.env);
     return result;

@@ -159,6 +159,15 @@ TEST(a_reload_or_a_load_keeps_what_kept_its_name_and_lists_the_rest) {
     }
 }
 
+TEST(a_read_without_a_report_hook_logs_its_warnings_and_what_it_drops) {
+    game g;
+    game_play(&g, "{'objects': {'n': {'kind': 'counter'}}}");
+    assert_ok(gsys_encounter_read_mission(g.encounter, NULL, &(gsys_json_file){2, "{}", "m.json"}, NULL));
+    assert_int_equal(g.host.logged, 2);
+    assert_contains(g.host.last_log, "the mission cannot end");
+    game_finish(&g);
+}
+
 TEST(keys_and_tags_outlast_a_version_with_more_fewer_or_reordered_ones) {
     const char *const versions[] = {
         "{'objects': {'new': {'kind': 'counter'}, 'a': {'kind': 'counter'}, 'kill': {'kind': 'destroy', "
@@ -373,6 +382,7 @@ int main(void) {
         cmocka_unit_test(an_update_fails_once_the_index_is_destroyed),
         cmocka_unit_test(a_second_mission_cannot_start_on_a_bus_until_the_first_is_destroyed),
         cmocka_unit_test(a_reload_or_a_load_keeps_what_kept_its_name_and_lists_the_rest),
+        cmocka_unit_test(a_read_without_a_report_hook_logs_its_warnings_and_what_it_drops),
         cmocka_unit_test(keys_and_tags_outlast_a_version_with_more_fewer_or_reordered_ones),
         cmocka_unit_test(a_family_that_a_patch_adds_counts_each_unit_that_left_before_once),
         cmocka_unit_test(a_hosts_kind_migrates_its_data_and_a_removed_one_needs_a_lenient_load),

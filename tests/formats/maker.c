@@ -113,6 +113,42 @@ static void keep_trace(void) {
     keep("trace.json", json);
 }
 
+// The first release's index, loaded by a game that has two more watches and has removed one of them.
+static void keep_index_2(void) {
+    static world w;
+    gsys_index_watch watch;
+    stored old = read_kept("world.snapshot");
+    open_scene(&w, INDEX);
+    assert_ok(gsys_index_add_watch(w.index,
+                                   &(gsys_index_query){sizeof(gsys_index_query), .all_count = 1,
+                                                       .all = &(gsys_tag){gsys_hash_name("hurt")}},
+                                   &watch));
+    assert_ok(gsys_index_add_watch(w.index, NULL, &watch));
+    assert_ok(gsys_snapshot_load(w.parts, 1, old.bytes, old.size, NULL, NULL));
+    assert_ok(gsys_index_remove_watch(w.index, watch));
+    assert_ok(gsys_index_update(w.index, SAVED_AT + 1));
+    keep("index-2.snapshot", save_parts(w.parts, 1));
+    world_finish(&w);
+    free(old.bytes);
+}
+
+// The squad has gone from the index, so "hold" is stalled; and a raider has just been removed from it.
+static void keep_encounter_2(void) {
+    static world w;
+    gsys_object units[2];
+    uint32_t count;
+    open_scene(&w, ENCOUNTER);
+    encounter_scene.fill(&w);
+    assert_ok(gsys_encounter_list_units(w.encounter, &(gsys_value){.text = "squad"}, 0, units, 2, &count));
+    assert_ok(gsys_index_remove_many(w.index, units, 0, 2, NULL));
+    for (uint32_t now = SAVED_AT + 1; now <= SAVED_AT + 2; now++)
+        assert_ok(gsys_encounter_update(w.encounter, now, NULL));
+    assert_ok(gsys_encounter_list_units(w.encounter, &(gsys_value){.text = "raiders"}, 0, units, 1, &count));
+    assert_ok(gsys_index_remove(w.index, units[0]));
+    keep("encounter-2.snapshot", save_parts((gsys_part[]){w.parts[0], w.parts[2]}, 2));
+    world_finish(&w);
+}
+
 uint32_t make_missing_files(const char *folder) {
     world w;
     destination = folder;
@@ -120,6 +156,8 @@ uint32_t make_missing_files(const char *folder) {
     keep_scenes();
     keep_sqlite_store();
     keep_trace();
+    keep_index_2();
+    keep_encounter_2();
     world_start(&w, CAP);
     sort_scene.open(&w);
     bus_scene.open(&w);
