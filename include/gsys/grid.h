@@ -60,7 +60,10 @@ enum {
     GSYS_GRID_DROP_UNKNOWN_LAYERS = 8,
     /// Take each read and write when the runner has finished it, so that an update never waits. The tick at
     /// which a chunk arrives then differs from run to run. Not with GSYS_GRID_LOCKSTEP.
-    GSYS_GRID_WHEN_READY = 16
+    GSYS_GRID_WHEN_READY = 16,
+    /// Start from the flush that gsys_grid_destroy last replaced. Fails with GSYS_ERR_NOT_FOUND if there is
+    /// none. Not with GSYS_GRID_NEW_WORLD.
+    GSYS_GRID_PREVIOUS_FLUSH = 32
 };
 
 #define GSYS_GRID_RUNNER_DELAY 8 ///< The default `lockstep_delay` under a runner.
@@ -87,10 +90,14 @@ typedef struct gsys_grid_desc {
     void *user;                      ///< For `generate`.
 } gsys_grid_desc;
 
-/// With a store, this reads its catalogue, and can fail as the store does; the host's log is told the cause.
+/// With a store, this reads its catalogue and the last flush's obstacles, and can fail as the store does. It
+/// fails with GSYS_ERR_INVALID if the flush has another chunk edge, or an obstacle beyond the bounds. The
+/// host's log is told the cause.
 GSYS_API gsys_result gsys_grid_create(const gsys_grid_desc *desc, gsys_grid **grid);
 
-/// Waits for a read or write that is under way. It stores nothing more: call gsys_grid_flush first.
+/// Flushes a grid that continues its store's world (see grid_store.h), and frees it. The store keeps the
+/// flush that this replaces. If flushing fails, the grid is freed all the same, the failure is returned, and
+/// the host's log is told the cause. gsys_grid_discard frees a grid without flushing it.
 GSYS_API gsys_result gsys_grid_destroy(gsys_grid *grid);
 
 /// Makes room for this many loaded chunks, with cells in every layer defined so far.
@@ -108,6 +115,8 @@ typedef struct gsys_grid_status {
     gsys_grid_rect bounds;    ///< Every cell, in a grid without bounds.
     uint64_t charged_bytes;   ///< What counts against the memory limit.
     uint64_t sight_tests;     ///< How often updates have tested a watch. It is not saved.
+    uint32_t continues_store; ///< Whether gsys_grid_destroy would flush it. It is not saved.
+    uint32_t reserved;
 } gsys_grid_status;
 
 GSYS_API gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_status *status);
@@ -234,8 +243,8 @@ GSYS_API gsys_result gsys_grid_get_data(const gsys_grid *grid, int32_t chunk_x, 
 // ---- Obstacles ----
 
 /// A building or a wall. It blocks walking on all its cells, and raises the height of those that lie below
-/// its top. Obstacles may overlap, and may stand on chunks that are not loaded. They are part of snapshots,
-/// and not of stored chunks.
+/// its top. Obstacles may overlap, and may stand on chunks that are not loaded. Snapshots and flushes
+/// hold them, with their handles.
 typedef uint64_t gsys_grid_obstacle;
 
 enum {
@@ -252,6 +261,10 @@ typedef struct gsys_grid_box {
 } gsys_grid_box;
 
 /// Each costs by the chunks that the box covers, and by their cells where loaded. `obstacle` may be NULL.
+///
+/// An obstacle that came from the store's flush can be added again once, without making a second. A box with
+/// its rectangle, top and flags gives its handle, and replaces its id. Among several, the same id is
+/// preferred.
 GSYS_API gsys_result gsys_grid_add_obstacle(gsys_grid *grid, const gsys_grid_box *box,
                                             gsys_grid_obstacle *obstacle);
 GSYS_API gsys_result gsys_grid_set_obstacle(gsys_grid *grid, gsys_grid_obstacle obstacle,
@@ -260,6 +273,10 @@ GSYS_API gsys_result gsys_grid_remove_obstacle(gsys_grid *grid, gsys_grid_obstac
 
 GSYS_API gsys_result gsys_grid_obstacle_info(const gsys_grid *grid, gsys_grid_obstacle obstacle,
                                              gsys_grid_box *box);
+
+/// Lists all the obstacles, on loaded chunks or not.
+GSYS_API gsys_result gsys_grid_list_obstacles(const gsys_grid *grid, gsys_grid_obstacle *out,
+                                              uint32_t capacity, uint32_t *total);
 
 /// The tallest obstacle on a cell, or 0. Where the cell is not loaded, its terrain counts as 0.
 GSYS_API gsys_grid_obstacle gsys_grid_obstacle_at(const gsys_grid *grid, int32_t x, int32_t y);
@@ -368,7 +385,9 @@ GSYS_API gsys_result gsys_grid_outline(gsys_grid *grid, const gsys_grid_outline_
 
 // ---- Saving ----
 
-/// A snapshot holds the loaded chunks, and names the revision of the store that has the rest.
+/// A snapshot holds the loaded chunks, and names the revision of the store that has the rest. Writing one
+/// marks that revision in the store, until gsys_grid_release_save. So it may wait for the store, and fail as
+/// the store does; the host's log is told the cause. Asking for the size marks nothing.
 GSYS_API gsys_result gsys_grid_save(const gsys_grid *grid, void *out, uint64_t capacity, uint64_t *size);
 
 /// The chunk edge, bounds, cell size and origin become the snapshot's. Layers are matched by name: those

@@ -5,7 +5,13 @@
 //
 // Each batch of chunks that the grid stores makes a revision: the whole stored world at that moment. A
 // snapshot or a checkpoint names the revision that was current, and so brings back the unloaded chunks as
-// they were. Nothing is overwritten, and every revision lives until the host releases it.
+// they were. A revision stays while a flush, a save or a checkpoint needs it. Each write reclaims a little of
+// the rest.
+//
+// The store's world is its last flush. A grid continues that world if it was created from it, if the store
+// had none, or once it has been told to flush. After loading a snapshot, it continues the world only if that
+// is the newest that was saved from the world, and no flush has later changes. Destroying such a grid flushes
+// it.
 //
 // One grid at a time uses a store. See sqlite.h for a store on disk.
 #ifndef GSYS_GRID_STORE_H
@@ -19,28 +25,58 @@ extern "C" {
 
 // ---- Flushing and revisions ----
 
-/// Stores every changed chunk, all or none, and waits for it. The next grid created on the store starts from
-/// the last flush: its cells and data, but not obstacles, which only snapshots hold. Fails as the store does,
-/// and with GSYS_ERR_STATE if there is none.
+/// Stores every changed chunk and the obstacles, all or none, and waits for it. The next grid created on the
+/// store starts from the last flush. Fails as the store does, and with GSYS_ERR_STATE if there is none.
 GSYS_API gsys_result gsys_grid_flush(gsys_grid *grid, gsys_error *error);
 
 /// The same without waiting: it copies the changed chunks, and an update reports GSYS_GRID_EVENT_FLUSHED.
 GSYS_API gsys_result gsys_grid_begin_flush(gsys_grid *grid);
 
-/// The revision that a snapshot taken now would name; note it beside each save. It is a hash of the history,
-/// so equal games have equal revisions. 0 is the world with nothing stored, which every store has.
+/// Quits without saving: as gsys_grid_destroy, but the last flush stays as it is. It waits for a write that
+/// is under way.
+GSYS_API gsys_result gsys_grid_discard(gsys_grid *grid);
+
+/// The revision that a snapshot taken now would name. It is a hash of the history, so equal games have equal
+/// revisions. 0 is the world with nothing stored, which every store has.
 GSYS_API uint64_t gsys_grid_revision(const gsys_grid *grid);
 
 /// Lists the revisions that the store has, oldest first.
 GSYS_API gsys_result gsys_grid_list_revisions(const gsys_grid *grid, uint64_t *out, uint32_t capacity,
                                               uint32_t *total);
 
-/// Releases every revision but those in `keep`, the current one and the last flush, and deletes the records
-/// that only they used. It waits for the store, and costs O(stored chunks) for each revision kept. Fails with
-/// GSYS_ERR_NOT_FOUND, and releases none, if the store lacks one of `keep`. If the store fails, all of
-/// them are released or none is.
+/// Says that a snapshot will not be loaded again, as when its slot is deleted or saved over. Other saves of
+/// the same revision are not affected, and a snapshot that was written twice takes two releases. Fails with
+/// GSYS_ERR_NOT_FOUND if it was released already, or is not of this store. If the store cannot be written,
+/// the release stands, the host's log is warned, and the next write records it.
+GSYS_API gsys_result gsys_grid_release_save(gsys_grid *grid, const void *bytes, uint64_t size,
+                                            gsys_error *error);
+
+/// Releases every revision but those in `keep`, the current one and the last flush, whatever saves or
+/// checkpoints name it, and deletes the records that only they used. One in `keep` that no save has marked
+/// stays until a later call leaves it out. It waits for the store, and costs O(stored chunks). Fails with
+/// GSYS_ERR_NOT_FOUND, and releases none, if the store lacks one of `keep`. After any other failure all of
+/// them are released, and the next write records that.
 GSYS_API gsys_result gsys_grid_release_revisions(gsys_grid *grid, const uint64_t *keep, uint32_t count,
                                                  gsys_error *error);
+
+// ---- Copying a revision to another store ----
+
+/// Writes the next piece of a revision: as many of its chunks as fit in `capacity`. Start with a `cursor` of
+/// 0, and call again until it is 0 again. The game may go on between pieces, and each receiver has a cursor
+/// of its own, which is good for the life of the grid. With a NULL `out`, or on GSYS_ERR_CAPACITY, `size` is
+/// the least that the next piece needs. It waits for the store. Fails with GSYS_ERR_NOT_FOUND if the revision
+/// is gone.
+GSYS_API gsys_result gsys_grid_export_revision(gsys_grid *grid, uint64_t revision, uint64_t *cursor,
+                                               void *out, uint64_t capacity, uint64_t *size,
+                                               gsys_error *error);
+
+/// Writes a piece to this grid's store, and waits for it. The grid's own state does not change. After the
+/// last piece, the optional `is_complete` is 1, a snapshot that names the revision can be loaded, and the
+/// store keeps the revision until that snapshot is released. A first piece abandons any import that is under
+/// way. Fails with GSYS_ERR_STATE for a piece out of order, and with GSYS_ERR_CORRUPT for a damaged one. A
+/// piece that has failed can be given again.
+GSYS_API gsys_result gsys_grid_import_revision(gsys_grid *grid, const void *bytes, uint64_t size,
+                                               uint32_t *is_complete, gsys_error *error);
 
 // ---- A store of the host's own ----
 
@@ -55,6 +91,7 @@ typedef struct gsys_grid_record {
 } gsys_grid_record;
 
 /// The grid copies this struct, and makes one call at a time, on the calling thread or the runner's.
+/// Saving a snapshot may call it too.
 /// `error` is never NULL, and a store may write the cause of a failure to its `message` and `source`.
 struct gsys_grid_store {
     uint32_t size;

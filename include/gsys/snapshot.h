@@ -30,7 +30,8 @@ typedef struct gsys_part {
 // ---- Snapshots ----
 
 /// Writes the parts as one snapshot. It allocates nothing. Call it with a NULL `out` to learn the size.
-/// Fails with GSYS_ERR_BUSY inside a handler of one of the parts.
+/// Fails with GSYS_ERR_BUSY inside a handler of one of the parts. A grid with a store marks its revision
+/// there, and can fail as the store does: see gsys_grid_save.
 GSYS_API gsys_result gsys_snapshot_save(const gsys_part *parts, uint32_t count, void *out, uint64_t capacity,
                                         uint64_t *size);
 

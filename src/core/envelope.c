@@ -81,20 +81,26 @@ gsys_result gsys_envelope_open(gsys_envelope *envelope, const void *bytes, uint6
     return reader->result;
 }
 
+bool gsys_section_next(gsys_reader *sections, gsys_section *section) {
+    section->kind = gsys_read_string(sections);
+    section->name = gsys_read_string(sections);
+    section->version = gsys_read_u32(sections);
+    section->size = gsys_read_u64(sections);
+    section->contents = gsys_read_view(sections, section->size);
+    return sections->result == GSYS_OK;
+}
+
 gsys_result gsys_envelope_find(const gsys_envelope *envelope, const char *kind, const char *name,
                                uint32_t version, gsys_reader *reader) {
     gsys_reader rest = envelope->sections;
     uint32_t matches = 0;
     *reader = rest;
-    for (uint32_t i = 0; i < envelope->section_count && rest.result == GSYS_OK; i++) {
-        const char *its_kind = gsys_read_string(&rest), *its_name = gsys_read_string(&rest);
-        uint32_t its_version = gsys_read_u32(&rest);
-        uint64_t size = gsys_read_u64(&rest);
-        const uint8_t *contents = gsys_read_view(&rest, size);
-        if (!contents || strcmp(its_kind, kind) != 0 || (name && strcmp(its_name, name) != 0)) continue;
-        reader->at = contents;
-        reader->left = size;
-        reader->version = its_version;
+    gsys_section section;
+    for (uint32_t i = 0; i < envelope->section_count && gsys_section_next(&rest, &section); i++) {
+        if (strcmp(section.kind, kind) != 0 || (name && strcmp(section.name, name) != 0)) continue;
+        reader->at = section.contents;
+        reader->left = section.size;
+        reader->version = section.version;
         matches++;
     }
     reader->result = gsys_section_close(&rest);

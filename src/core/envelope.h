@@ -24,6 +24,16 @@ typedef struct gsys_envelope {
 gsys_result gsys_envelope_open(gsys_envelope *envelope, const void *bytes, uint64_t size, const char *subject,
                                const char *source, gsys_error *error);
 
+typedef struct gsys_section {
+    const char *kind, *name;
+    uint32_t version;
+    uint64_t size;
+    const uint8_t *contents;
+} gsys_section;
+
+// Reads the next of an envelope's `sections`. Returns false if they are damaged.
+bool gsys_section_next(gsys_reader *sections, gsys_section *section);
+
 // Gives a reader of the section of this kind and name; a NULL name finds the only one of its kind.
 // Fails with GSYS_ERR_NOT_FOUND, or with GSYS_ERR_VERSION if it is newer than `version`.
 gsys_result gsys_envelope_find(const gsys_envelope *envelope, const char *kind, const char *name,

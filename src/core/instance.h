@@ -40,6 +40,9 @@ typedef struct gsys_module {
     void (*write)(const gsys_instance *instance, gsys_writer *writer);
     // Optional: writes what the hash covers, where that is not what `write` writes.
     void (*hash)(const gsys_instance *instance, gsys_writer *writer);
+    // Optional: runs once a snapshot with this checksum is whole, and not for a size query. A failure fails
+    // the save. Other const calls may be running.
+    gsys_result (*saved)(const gsys_instance *instance, uint64_t checksum);
     // Fills `staged`, a zeroed state, trusting nothing that it reads and changing nothing visible.
     // After a failure the core frees `staged`.
     gsys_result (*prepare)(gsys_instance *instance, void *staged, gsys_reader *reader);
@@ -115,6 +118,9 @@ bool gsys_read_is_lenient(const gsys_reader *reader);
 // For `prepare`, when stored state names code that is not registered. A lenient load lists it and returns
 // GSYS_OK, and the module drops what needed it; any other load fails with GSYS_ERR_NOT_FOUND.
 gsys_result gsys_read_missing(gsys_reader *reader, const char *kind, const char *name);
+
+// For `prepare`: the checksum of the whole snapshot, as `saved` was given it.
+uint64_t gsys_load_checksum(const gsys_reader *reader);
 
 // Lists something that any load drops, lenient or not.
 gsys_result gsys_read_dropped(gsys_reader *reader, const char *kind, const char *name);

@@ -16,7 +16,18 @@ typedef struct gsys_load {
     GSYS_ARRAY(staged_state) staged; // for each instance that has begun to prepare
     GSYS_ARRAY(char) dropped;        // part, kind and name, each terminated, for all that was dropped
     const char *part;                // the one that is preparing
+    uint64_t checksum;
 } gsys_load;
+
+static uint64_t checksum_of(const void *snapshot, uint64_t size) {
+    uint64_t checksum;
+    memcpy(&checksum, (const char *)snapshot + size - sizeof checksum, sizeof checksum);
+    return checksum;
+}
+
+uint64_t gsys_load_checksum(const gsys_reader *reader) {
+    return reader->load ? reader->load->checksum : 0;
+}
 
 gsys_result gsys_snapshot_save(const gsys_part *parts, uint32_t count, void *out, uint64_t capacity,
                                uint64_t *size) {
@@ -38,7 +49,12 @@ gsys_result gsys_snapshot_save(const gsys_part *parts, uint32_t count, void *out
         }
         gsys_section_end(&writer, begun);
     }
-    return gsys_envelope_end(&writer, size);
+    GSYS_TRY(gsys_envelope_end(&writer, size));
+    for (uint32_t i = 0; out && i < count; i++) {
+        const gsys_instance *instance = parts[i].instance;
+        if (instance->module->saved) GSYS_TRY(instance->module->saved(instance, checksum_of(out, *size)));
+    }
+    return GSYS_OK;
 }
 
 uint64_t gsys_snapshot_hash(const gsys_part *parts, uint32_t count) {
@@ -178,6 +194,7 @@ gsys_result gsys_snapshot_load(const gsys_part *parts, uint32_t count, const voi
     GSYS_TRY(gsys_parts_check(parts, count, error));
     gsys_envelope envelope;
     GSYS_TRY(gsys_envelope_open(&envelope, bytes, size, "the snapshot", load.desc.source, error));
+    load.checksum = checksum_of(bytes, size);
 
     // Host code runs in migration hooks and in the report. It must not destroy or load what is being loaded.
     load.env = &parts[0].instance->env;

@@ -1,29 +1,5 @@
-// The catalogue of a store. catalogue.h gives the layout.
-//
-// The catalogue in memory changes only by reading a log: at opening, and after each write the log just
-// written.
+// Reading a store's catalogue, and changing it in memory. See catalogue.h.
 #include "catalogue.h"
-
-#define HEAD_KIND "grid.head"
-#define LOG_KIND "grid.log"
-#define CATALOGUE_VERSION 1
-
-#define MARK_KEY 1
-#define FIRST_KEY 2
-
-enum {
-    MARK_SIZE = 4,
-    LINK_SIZE = 20,
-    REVISION_SIZE = 16,
-    VERSION_SIZE = 12 + LINK_SIZE,
-    WRAPPING_ROOM = 128 // enough for a head, or for a log without its revisions
-};
-
-static void write_link(gsys_writer *writer, grid_link link) {
-    gsys_write_u64(writer, link.key);
-    gsys_write_u64(writer, link.checksum);
-    gsys_write_u32(writer, link.size);
-}
 
 // A link to a record that was written before the one under key `before`.
 static grid_link read_link(gsys_reader *reader, uint64_t before) {
@@ -40,22 +16,9 @@ static gsys_result open_record(const uint8_t *bytes, uint64_t size, const char *
                                gsys_error *error) {
     gsys_envelope envelope;
     GSYS_TRY(gsys_envelope_open(&envelope, bytes, size, "the store's catalogue", NULL, error));
-    gsys_result result = gsys_envelope_find(&envelope, kind, "", CATALOGUE_VERSION, reader);
+    gsys_result result = gsys_envelope_find(&envelope, kind, "", GRID_CATALOGUE_VERSION, reader);
     return result == GSYS_ERR_NOT_FOUND ? gsys_fail(error, GSYS_ERR_CORRUPT, "the store is not a grid's")
                                         : result;
-}
-
-static uint64_t write_head(grid_head head, uint8_t *out) {
-    gsys_writer writer = gsys_writer_to(out, WRAPPING_ROOM);
-    gsys_envelope_begin(&writer, 1);
-    uint64_t begun = gsys_section_begin(&writer, HEAD_KIND, "", CATALOGUE_VERSION);
-    gsys_write_u64(&writer, head.next_key);
-    gsys_write_u64(&writer, head.flushed);
-    gsys_write_u32(&writer, head.edge);
-    write_link(&writer, head.last_log);
-    gsys_section_end(&writer, begun);
-    gsys_envelope_end(&writer, &begun);
-    return writer.size;
 }
 
 // ---- Calling the store ----
@@ -89,85 +52,209 @@ gsys_result gsys_grid_read_link(const gsys_grid_store *store, grid_link link, ui
                      (unsigned long long)link.key, is_lost ? "missing" : "not the one that was written");
 }
 
-// A store without a head is new, unless it has the mark.
+// A store without a head is new, unless it has the signature.
 static gsys_result check_store_is_new(const gsys_grid_store *store, gsys_error *error) {
-    uint8_t mark[MARK_SIZE];
-    gsys_result result = read_key(store, MARK_KEY, mark, sizeof mark, error);
+    uint8_t signature[GRID_SIGNATURE_SIZE];
+    gsys_result result = read_key(store, GRID_SIGNATURE_KEY, signature, sizeof signature, error);
     if (result == GSYS_OK)
         return gsys_fail(error, GSYS_ERR_CORRUPT, "the store is damaged: its head is missing");
     return result == GSYS_ERR_NOT_FOUND ? GSYS_OK : result;
 }
 
 GSYS_COLD gsys_result gsys_grid_read_head(const gsys_grid_store *store, grid_head *head, gsys_error *error) {
-    uint8_t bytes[WRAPPING_ROOM];
+    uint8_t bytes[GRID_WRAPPING_ROOM];
     gsys_reader reader;
-    *head = (grid_head){.next_key = FIRST_KEY};
-    uint64_t size = write_head(*head, bytes);
+    *head = (grid_head){.next_key = GRID_FIRST_KEY};
+    uint64_t size = gsys_grid_write_head(head, bytes);
     gsys_result result = read_key(store, GSYS_GRID_HEAD_KEY, bytes, size, error);
     if (result != GSYS_OK) return result == GSYS_ERR_NOT_FOUND ? check_store_is_new(store, error) : result;
-    GSYS_TRY(open_record(bytes, size, HEAD_KIND, &reader, error));
+    GSYS_TRY(open_record(bytes, size, GRID_HEAD_KIND, &reader, error));
     head->next_key = gsys_read_u64(&reader);
-    head->flushed = gsys_read_u64(&reader);
-    head->edge = gsys_read_u32(&reader);
+    head->flush.revision = gsys_read_u64(&reader);
+    head->flush.edge = gsys_read_u32(&reader);
     head->last_log = read_link(&reader, head->next_key);
-    gsys_read_check(&reader, head->next_key >= FIRST_KEY && head->next_key < INT64_MAX / 2, "key");
+    gsys_read_check(&reader, head->next_key >= GRID_FIRST_KEY && head->next_key < INT64_MAX / 2, "key");
     return gsys_section_close(&reader);
 }
 
-gsys_result gsys_grid_write_batch(const gsys_grid_store *store, const grid_batch *batch, gsys_error *error) {
+// A host's store may take the deletion of a record that it lacks for a failure.
+static void skip_needless_deletions(const gsys_grid_store *store, grid_batch *batch, gsys_error *error) {
+    uint32_t left = 0;
+    for (uint32_t i = 0; i < batch->records.count; i++) {
+        gsys_grid_record record = batch->records.data[i];
+        if (record.size || read_key(store, record.key, &(uint8_t){0}, 1, error) != GSYS_ERR_NOT_FOUND)
+            batch->records.data[left++] = record;
+    }
+    batch->records.count = left;
+}
+
+gsys_result gsys_grid_write_batch(const gsys_grid_store *store, grid_batch *batch, gsys_error *error) {
+    if (batch->garbage_in_doubt) skip_needless_deletions(store, batch, error);
     clear_error(error);
     gsys_result result =
         store->write(store->user, batch->records.data, batch->records.count, batch->bytes.data, error);
     return adopt_error(result, "the store could not be written", error);
 }
 
-// ---- Reading logs ----
+// ---- Changes ----
 
-static gsys_result make_room(gsys_env *env, grid_catalogue *catalogue, uint32_t revisions,
-                             uint32_t versions) {
-    GSYS_TRY(gsys_array_room(env, &catalogue->revisions, revisions));
-    GSYS_TRY(gsys_array_room(env, &catalogue->versions, versions));
-    GSYS_TRY(gsys_array_room(env, &catalogue->logs, 1));
-    GSYS_TRY(gsys_map_room(env, &catalogue->by_id, revisions));
-    return gsys_map_room(env, &catalogue->newest, versions);
+static gsys_result reserve_marks(gsys_env *env, grid_catalogue *catalogue, uint32_t count) {
+    GSYS_TRY(gsys_array_room(env, &catalogue->marks, count));
+    return gsys_map_room(env, &catalogue->mark_places, count);
 }
 
-static void read_revision(grid_catalogue *catalogue, uint64_t log_key, uint32_t *versions_left,
-                          gsys_reader *reader) {
-    uint32_t place = catalogue->revisions.count;
-    grid_revision revision = {.id = gsys_read_u64(reader)};
-    revision.parent = gsys_read_u32(reader);
-    uint32_t count = gsys_read_u32(reader);
-    bool is_new = revision.id == 0 || !grid_catalogue_has(catalogue, revision.id);
-    bool descends = revision.parent < place || revision.parent == GSYS_NONE;
-    if (!gsys_read_check(reader, is_new && descends && count <= *versions_left, "revision")) return;
-    *versions_left -= count;
-    gsys_array_push(&catalogue->revisions, revision);
-    if (revision.id) gsys_map_put(&catalogue->by_id, revision.id, place);
-    for (uint32_t i = 0; i < count; i++) {
-        grid_version version = {.chunk = gsys_read_u64(reader), .revision = place};
-        version.link = read_link(reader, log_key);
-        version.data_size = gsys_read_u32(reader);
-        version.older = gsys_map_get(&catalogue->newest, version.chunk);
-        gsys_read_check(reader,
-                        version.link.key >= FIRST_KEY && version.link.size <= GRID_MAX_CHUNK_RECORD &&
-                            version.data_size < version.link.size,
-                        "link");
-        gsys_map_put(&catalogue->newest, version.chunk, catalogue->versions.count);
-        gsys_array_push(&catalogue->versions, version);
+gsys_result gsys_grid_catalogue_room(gsys_env *env, grid_catalogue *catalogue, uint32_t count) {
+    GSYS_TRY(gsys_array_room(env, &catalogue->unlogged, count));
+    return reserve_marks(env, catalogue, count);
+}
+
+static void remove_mark(grid_catalogue *catalogue, uint64_t save) {
+    grid_mark *marks = catalogue->marks.data;
+    uint32_t place = gsys_map_remove(&catalogue->mark_places, save);
+    grid_revision *revision = grid_catalogue_revision(catalogue, marks[place].revision);
+    if (revision) revision->marks--;
+    marks[place] = marks[--catalogue->marks.count];
+    if (place < catalogue->marks.count) gsys_map_put(&catalogue->mark_places, marks[place].save, place);
+}
+
+void gsys_grid_catalogue_drop_marks(grid_catalogue *catalogue) {
+    for (uint32_t i = catalogue->marks.count; i-- > 0;) {
+        grid_mark mark = catalogue->marks.data[i];
+        if (!grid_catalogue_has(catalogue, mark.revision)) remove_mark(catalogue, mark.save);
     }
+}
+
+static bool set_mark(grid_catalogue *catalogue, grid_revision *revision, uint64_t save, uint32_t count) {
+    const grid_mark *mark = grid_catalogue_mark(catalogue, save);
+    if (mark && mark->revision != revision->id) return false;
+    if (!mark && count && revision->marks == GRID_MAX_MARKS) return false;
+    if (mark) remove_mark(catalogue, save);
+    if (count == 0) return true;
+    gsys_map_put(&catalogue->mark_places, save, catalogue->marks.count);
+    gsys_array_push(&catalogue->marks, (grid_mark){save, revision->id, count});
+    revision->marks++;
+    return true;
+}
+
+static bool remove_unseen(grid_tree *tree, uint64_t chunk, uint64_t key) {
+    uint32_t slot = gsys_map_get(&tree->newest, chunk);
+    while (slot != GSYS_NONE && tree->versions.data[slot].link.key != key)
+        slot = tree->versions.data[slot].older;
+    if (slot == GSYS_NONE || !gsys_grid_tree_is_unseen(tree, slot)) return false;
+    gsys_grid_tree_remove_version(tree, slot);
+    return true;
+}
+
+// Returns whether the entry makes sense.
+static bool apply_entry(grid_catalogue *catalogue, grid_entry entry) {
+    grid_tree *tree = &catalogue->tree;
+    if (entry.kind == GRID_ENTRY_UNSEEN) return remove_unseen(tree, entry.subject, entry.key);
+    uint32_t slot = grid_tree_slot(tree, entry.subject);
+    if (slot == GSYS_NONE) return false;
+    grid_revision *revision = &tree->revisions.data[slot];
+    grid_tree_add_candidate(tree, slot);
+    if (entry.kind == GRID_ENTRY_MARK) return set_mark(catalogue, revision, entry.key, entry.value);
+    if (entry.kind == GRID_ENTRY_RETAIN && entry.value <= GRID_RETAIN_ALWAYS) {
+        revision->retention = entry.value;
+        return true;
+    }
+    if (entry.kind != GRID_ENTRY_RELEASE || revision->marks) return false;
+    gsys_grid_tree_release(tree, slot);
+    return true;
+}
+
+void gsys_grid_catalogue_change(grid_catalogue *catalogue, grid_entry entry) {
+    if (apply_entry(catalogue, entry)) gsys_array_push(&catalogue->unlogged, entry);
+}
+
+// ---- Reading logs ----
+
+// Reads a revision's versions, and adds it. `parent` is a slot.
+static gsys_result read_revision(gsys_env *env, grid_catalogue *catalogue, uint64_t id, uint32_t parent,
+                                 uint64_t log_key, gsys_reader *reader) {
+    grid_tree *tree = &catalogue->tree;
+    uint32_t count = gsys_read_count(reader, GRID_VERSION_SIZE);
+    bool is_new = id == 0 || !grid_catalogue_has(catalogue, id);
+    bool descends =
+        parent == GSYS_NONE || (parent < tree->revisions.count && tree->revisions.data[parent].is_used);
+    if (!gsys_read_check(reader, is_new && descends, "revision")) return reader->result;
+    GSYS_TRY(gsys_read_try(reader, gsys_grid_tree_room(env, tree, 1, count, 0)));
+    gsys_grid_tree_add_revision(tree, id, parent);
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t chunk = gsys_read_u64(reader);
+        grid_link link = read_link(reader, log_key);
+        uint32_t data_size = gsys_read_u32(reader);
+        bool is_sound =
+            link.key >= GRID_FIRST_KEY && link.size <= GRID_MAX_CHUNK_RECORD && data_size < link.size;
+        if (!gsys_read_check(reader, is_sound, "link")) break;
+        gsys_grid_tree_add_version(tree, chunk, link, data_size);
+    }
+    return reader->result;
+}
+
+// Version 1 only adds revisions, and does not say which of them saves name.
+static gsys_result read_first_form(gsys_env *env, grid_catalogue *catalogue, uint64_t log_key,
+                                   gsys_reader *reader) {
+    grid_tree *tree = &catalogue->tree;
+    uint32_t count = gsys_read_count(reader, 16);
+    gsys_read_count(reader, GRID_VERSION_SIZE);
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t id = gsys_read_u64(reader);
+        GSYS_TRY(read_revision(env, catalogue, id, gsys_read_u32(reader), log_key, reader));
+        if (id) tree->revisions.data[tree->latest].retention = GRID_RETAIN_ALWAYS;
+    }
+    catalogue->needs_whole_log = true;
+    return reader->result;
+}
+
+static gsys_result read_entry(gsys_env *env, grid_catalogue *catalogue, uint64_t log_key,
+                              gsys_reader *reader) {
+    grid_entry entry = {.kind = gsys_read_u8(reader)};
+    entry.subject = gsys_read_u64(reader);
+    entry.key = gsys_read_u64(reader);
+    entry.value = gsys_read_u32(reader);
+    if (entry.kind == GRID_ENTRY_REVISION) {
+        uint32_t parent = entry.key ? grid_tree_slot(&catalogue->tree, entry.key) : entry.value;
+        gsys_read_check(reader, grid_catalogue_has(catalogue, entry.key), "revision");
+        return read_revision(env, catalogue, entry.subject, parent, log_key, reader);
+    }
+    GSYS_TRY(gsys_read_try(reader, reserve_marks(env, catalogue, 1)));
+    gsys_read_check(reader, apply_entry(catalogue, entry), "entry");
+    return reader->result;
+}
+
+static gsys_result read_second_form(gsys_env *env, grid_catalogue *catalogue, uint64_t log_key,
+                                    gsys_reader *reader) {
+    gsys_u64s *garbage = &catalogue->tree.garbage;
+    catalogue->head.previous_flush.revision = gsys_read_u64(reader);
+    catalogue->head.previous_flush.edge = gsys_read_u32(reader);
+    catalogue->newest_save = gsys_read_u64(reader);
+    for (uint32_t left = gsys_read_count(reader, GRID_ENTRY_SIZE); left > 0; left--)
+        GSYS_TRY(read_entry(env, catalogue, log_key, reader));
+
+    // The log's own list replaces what its entries have added, as some of that may have been deleted since.
+    uint32_t kept = gsys_read_u32(reader), added = gsys_read_count(reader, sizeof(uint64_t));
+    if (!gsys_read_check(reader, kept <= catalogue->logged_garbage, "garbage")) return reader->result;
+    garbage->count = kept;
+    GSYS_TRY(gsys_read_try(reader, gsys_grid_tree_room(env, &catalogue->tree, 0, 0, added)));
+    for (uint32_t i = 0; i < added; i++) {
+        uint64_t key = gsys_read_u64(reader);
+        gsys_read_check(reader, key >= GRID_FIRST_KEY && key < log_key, "garbage");
+        gsys_array_push(garbage, key);
+    }
+    catalogue->logged_garbage = garbage->count;
+    return reader->result;
 }
 
 static gsys_result read_log(gsys_env *env, grid_catalogue *catalogue, grid_link log, const uint8_t *bytes,
                             gsys_error *error) {
     gsys_reader reader;
-    GSYS_TRY(open_record(bytes, log.size, LOG_KIND, &reader, error));
+    GSYS_TRY(open_record(bytes, log.size, GRID_LOG_KIND, &reader, error));
     read_link(&reader, log.key);
-    uint32_t revisions = gsys_read_count(&reader, REVISION_SIZE),
-             versions = gsys_read_count(&reader, VERSION_SIZE);
-    GSYS_TRY(gsys_read_try(&reader, make_room(env, catalogue, revisions, versions)));
-    for (uint32_t i = 0; i < revisions; i++) read_revision(catalogue, log.key, &versions, &reader);
+    GSYS_TRY(gsys_read_try(&reader, gsys_array_room(env, &catalogue->logs, 1)));
     gsys_array_push(&catalogue->logs, log.key);
+    catalogue->log_bytes += log.size;
+    GSYS_TRY((reader.version == 1 ? read_first_form : read_second_form)(env, catalogue, log.key, &reader));
     return gsys_section_close(&reader);
 }
 
@@ -181,14 +268,13 @@ static gsys_result read_chain(gsys_env *env, grid_catalogue *catalogue, const gs
                               log_chain *chain, gsys_error *error) {
     for (grid_link link = catalogue->head.last_log; link.key;) {
         gsys_reader reader;
-        // Each revision and version in a log has used up a key before the log's own.
-        if (link.size > WRAPPING_ROOM + GSYS_MIN(link.key, GRID_MAX_RECORD) * VERSION_SIZE)
+        if (link.size > grid_max_log_size(link.key))
             return gsys_fail(error, GSYS_ERR_CORRUPT, "the store is damaged: a log cannot be so large");
         GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &chain->links, 1)));
         GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &chain->bytes, link.size)));
         uint8_t *bytes = chain->bytes.data + chain->bytes.count;
         GSYS_TRY(gsys_grid_read_link(store, link, bytes, error));
-        GSYS_TRY(open_record(bytes, link.size, LOG_KIND, &reader, error));
+        GSYS_TRY(open_record(bytes, link.size, GRID_LOG_KIND, &reader, error));
         gsys_array_push(&chain->links, link);
         chain->bytes.count += link.size;
         link = read_link(&reader, link.key);
@@ -199,224 +285,42 @@ static gsys_result read_chain(gsys_env *env, grid_catalogue *catalogue, const gs
         chain->bytes.count -= link.size;
         GSYS_TRY(read_log(env, catalogue, link, chain->bytes.data + chain->bytes.count, error));
     }
-    if (grid_catalogue_has(catalogue, catalogue->head.flushed)) return GSYS_OK;
+    if (grid_catalogue_has(catalogue, catalogue->head.flush.revision) &&
+        grid_catalogue_has(catalogue, catalogue->head.previous_flush.revision))
+        return GSYS_OK;
     return gsys_fail(error, GSYS_ERR_CORRUPT, "the store is damaged: its last flush is missing");
+}
+
+static void finish_opening(grid_catalogue *catalogue) {
+    grid_tree *tree = &catalogue->tree;
+    uint32_t count = tree->revision_count;
+    for (uint32_t slot = 0; slot < tree->revisions.count; slot++) {
+        grid_revision *revision = &tree->revisions.data[slot];
+        // The grid that left it open has crashed, and the marks that it had not written are lost.
+        if (revision->retention == GRID_RETAIN_OPEN) revision->retention = GRID_RETAIN_ALWAYS;
+        // Version 1 did not merge released revisions.
+        if (revision->is_used && revision->id == 0) gsys_grid_tree_release(tree, slot);
+    }
+    catalogue->needs_whole_log |= tree->revision_count != count;
+    catalogue->garbage_in_doubt = tree->garbage.count != 0;
 }
 
 GSYS_COLD gsys_result gsys_grid_catalogue_open(gsys_env *env, grid_catalogue *catalogue,
                                                const gsys_grid_store *store, gsys_error *error) {
     log_chain chain = {0};
-    *catalogue = (grid_catalogue){.viewed = GSYS_NONE};
+    gsys_grid_tree_start(&catalogue->tree);
     GSYS_TRY(gsys_grid_read_head(store, &catalogue->head, error));
     gsys_result result = read_chain(env, catalogue, store, &chain, error);
     gsys_array_free(env, &chain.links);
     gsys_array_free(env, &chain.bytes);
+    if (result == GSYS_OK) finish_opening(catalogue);
     return result;
 }
 
 GSYS_COLD void gsys_grid_catalogue_free(gsys_env *env, grid_catalogue *catalogue) {
-    gsys_array_free(env, &catalogue->revisions);
-    gsys_array_free(env, &catalogue->versions);
+    gsys_grid_tree_free(env, &catalogue->tree);
+    gsys_array_free(env, &catalogue->marks);
+    gsys_walk_free(env, gsys_map_walk, &catalogue->mark_places);
     gsys_array_free(env, &catalogue->logs);
-    gsys_walk_free(env, gsys_map_walk, &catalogue->by_id);
-    gsys_walk_free(env, gsys_map_walk, &catalogue->newest);
-}
-
-GSYS_COLD void gsys_grid_catalogue_accept(gsys_env *env, grid_catalogue *catalogue, const grid_batch *batch) {
-    if (batch->has_log)
-        read_log(env, catalogue, batch->head.last_log, batch->bytes.data + batch->log_offset, NULL);
-    catalogue->head = batch->head;
-}
-
-// ---- Finding versions ----
-
-// Costs the distance through the tree from the revision viewed before.
-static void view_revision(grid_catalogue *catalogue, uint32_t place) {
-    grid_revision *revisions = catalogue->revisions.data;
-    uint32_t shared = place;
-    for (; shared != GSYS_NONE && !revisions[shared].in_view; shared = revisions[shared].parent)
-        revisions[shared].in_view = true;
-    for (uint32_t old = catalogue->viewed; old != shared; old = revisions[old].parent)
-        revisions[old].in_view = false;
-    catalogue->viewed = place;
-}
-
-static uint32_t find_in_view(const grid_catalogue *catalogue, uint64_t chunk) {
-    const grid_version *versions = catalogue->versions.data;
-    uint32_t found = gsys_map_get(&catalogue->newest, chunk);
-    while (found != GSYS_NONE && !catalogue->revisions.data[versions[found].revision].in_view)
-        found = versions[found].older;
-    return found;
-}
-
-const grid_version *gsys_grid_catalogue_find(grid_catalogue *catalogue, uint64_t revision, uint64_t chunk) {
-    view_revision(catalogue, gsys_map_get(&catalogue->by_id, revision));
-    uint32_t found = find_in_view(catalogue, chunk);
-    return found == GSYS_NONE ? NULL : &catalogue->versions.data[found];
-}
-
-// ---- Writing batches ----
-
-static void add_record(grid_batch *batch, uint64_t key, uint64_t offset, uint64_t size) {
-    gsys_array_push(&batch->records, (gsys_grid_record){key, offset, size});
-}
-
-// Makes room for a log, a head, the mark and `records` more.
-static gsys_result reserve_batch(gsys_env *env, grid_batch *batch, uint64_t revisions, uint64_t versions,
-                                 uint64_t records) {
-    uint64_t log_size = WRAPPING_ROOM + revisions * REVISION_SIZE + versions * VERSION_SIZE;
-    if (log_size > GRID_MAX_RECORD) return GSYS_ERR_LIMIT;
-    batch->records.count = 0;
-    batch->has_log = false;
-    GSYS_TRY(gsys_array_reserve(env, &batch->records, records + 3));
-    return gsys_array_room(env, &batch->bytes, log_size + WRAPPING_ROOM);
-}
-
-static uint64_t begin_log(grid_batch *batch, gsys_writer *writer, grid_link before, uint32_t revisions,
-                          uint32_t versions) {
-    *writer =
-        gsys_writer_to(batch->bytes.data + batch->bytes.count, batch->bytes.capacity - batch->bytes.count);
-    gsys_envelope_begin(writer, 1);
-    uint64_t begun = gsys_section_begin(writer, LOG_KIND, "", CATALOGUE_VERSION);
-    write_link(writer, before);
-    gsys_write_u32(writer, revisions);
-    gsys_write_u32(writer, versions);
-    return begun;
-}
-
-static void write_revision(gsys_writer *writer, uint64_t id, uint32_t parent, uint32_t versions) {
-    gsys_write_u64(writer, id);
-    gsys_write_u32(writer, parent);
-    gsys_write_u32(writer, versions);
-}
-
-static void write_version(gsys_writer *writer, uint64_t chunk, grid_link link, uint32_t data_size) {
-    gsys_write_u64(writer, chunk);
-    write_link(writer, link);
-    gsys_write_u32(writer, data_size);
-}
-
-// Gives the next key to the `size` bytes at `offset`.
-static grid_link link_record(grid_batch *batch, uint32_t offset, uint32_t size) {
-    add_record(batch, batch->head.next_key, offset, size);
-    return (grid_link){batch->head.next_key++, grid_checksum_of(batch->bytes.data + offset, size), size};
-}
-
-static void end_log(grid_batch *batch, gsys_writer *writer, uint64_t begun) {
-    gsys_section_end(writer, begun);
-    gsys_envelope_end(writer, &begun);
-    batch->has_log = true;
-    batch->log_offset = batch->bytes.count;
-    batch->head.last_log = link_record(batch, batch->bytes.count, (uint32_t)writer->size);
-    batch->bytes.count += (uint32_t)writer->size;
-}
-
-static void add_head(grid_batch *batch) {
-    uint64_t size = write_head(batch->head, batch->bytes.data + batch->bytes.count);
-    add_record(batch, GSYS_GRID_HEAD_KEY, batch->bytes.count, size);
-    batch->bytes.count += (uint32_t)size;
-}
-
-GSYS_COLD gsys_result gsys_grid_catalogue_extend(gsys_env *env, grid_catalogue *catalogue, grid_batch *batch,
-                                                 uint64_t parent, uint64_t id) {
-    if (grid_catalogue_has(catalogue, id)) batch->bytes.count = 0;
-    uint32_t size = batch->bytes.count, count = 0;
-    grid_record_label label;
-    for (uint32_t at = 0; at < size && gsys_grid_record_label(batch->bytes.data + at, size - at, &label);
-         at += label.size)
-        count++;
-    GSYS_TRY(reserve_batch(env, batch, 1, count, count));
-    GSYS_TRY(make_room(env, catalogue, 1, count));
-    if (count) {
-        gsys_writer writer;
-        uint64_t begun = begin_log(batch, &writer, catalogue->head.last_log, 1, count);
-        write_revision(&writer, id, gsys_map_get(&catalogue->by_id, parent), count);
-        for (uint32_t at = 0; at < size; at += label.size) {
-            gsys_grid_record_label(batch->bytes.data + at, size - at, &label);
-            write_version(&writer, label.chunk, link_record(batch, at, label.size), label.data_size);
-        }
-        end_log(batch, &writer, begun);
-    }
-    uint32_t head = batch->bytes.count;
-    add_head(batch);
-    if (catalogue->head.next_key == FIRST_KEY) add_record(batch, MARK_KEY, head, MARK_SIZE);
-    return GSYS_OK;
-}
-
-// ---- Releasing revisions ----
-
-// What becomes of a revision. One that is not kept remains, with no id, while it has versions that others
-// see.
-typedef struct revision_fate {
-    uint32_t versions; // that a kept revision sees
-    uint32_t place;    // its new one, or that of its nearest ancestor that remains
-    bool remains;
-} revision_fate;
-
-static void mark_seen_versions(grid_catalogue *catalogue, const uint8_t *kept, uint8_t *seen,
-                               revision_fate *fates) {
-    for (uint32_t place = 0; place < catalogue->revisions.count; place++) {
-        if (!kept[place]) continue;
-        view_revision(catalogue, place);
-        for (uint32_t i = 0; i < catalogue->versions.count; i++) {
-            const grid_version *version = &catalogue->versions.data[i];
-            // Each chunk once, at its newest version.
-            uint32_t found = gsys_map_get(&catalogue->newest, version->chunk) == i
-                                 ? find_in_view(catalogue, version->chunk)
-                                 : GSYS_NONE;
-            if (found == GSYS_NONE || seen[found]) continue;
-            seen[found] = true;
-            fates[catalogue->versions.data[found].revision].versions++;
-        }
-    }
-}
-
-static gsys_result write_pruned(gsys_env *env, const grid_catalogue *catalogue, const uint8_t *kept,
-                                const uint8_t *seen, revision_fate *fates, grid_batch *batch) {
-    uint32_t revisions = 0, versions = 0;
-    for (uint32_t place = 0; place < catalogue->revisions.count; place++) {
-        uint32_t parent = catalogue->revisions.data[place].parent;
-        fates[place].remains = kept[place] || fates[place].versions;
-        fates[place].place = fates[place].remains  ? revisions++
-                             : parent == GSYS_NONE ? parent
-                                                   : fates[parent].place;
-        versions += fates[place].versions;
-    }
-    batch->bytes.count = 0;
-    GSYS_TRY(reserve_batch(env, batch, revisions, versions,
-                           (uint64_t)catalogue->versions.count - versions + catalogue->logs.count));
-
-    gsys_writer writer;
-    uint64_t begun = begin_log(batch, &writer, (grid_link){0}, revisions, versions);
-    for (uint32_t place = 0, i = 0; place < catalogue->revisions.count; place++) {
-        const grid_revision *revision = &catalogue->revisions.data[place];
-        uint32_t parent = revision->parent == GSYS_NONE ? GSYS_NONE : fates[revision->parent].place;
-        if (fates[place].remains)
-            write_revision(&writer, kept[place] ? revision->id : 0, parent, fates[place].versions);
-        for (; i < catalogue->versions.count && catalogue->versions.data[i].revision == place; i++) {
-            const grid_version *version = &catalogue->versions.data[i];
-            if (seen[i]) write_version(&writer, version->chunk, version->link, version->data_size);
-        }
-    }
-    end_log(batch, &writer, begun);
-    add_head(batch);
-    for (uint32_t i = 0; i < catalogue->versions.count; i++) {
-        if (!seen[i]) add_record(batch, catalogue->versions.data[i].link.key, 0, 0);
-    }
-    for (uint32_t i = 0; i < catalogue->logs.count; i++) add_record(batch, catalogue->logs.data[i], 0, 0);
-    return GSYS_OK;
-}
-
-GSYS_COLD gsys_result gsys_grid_catalogue_prune(gsys_env *env, grid_catalogue *catalogue, const uint8_t *kept,
-                                                grid_batch *batch, grid_catalogue *pruned) {
-    uint64_t size = (uint64_t)catalogue->revisions.count * sizeof(revision_fate) + catalogue->versions.count;
-    revision_fate *fates = gsys_alloc_zeroed(env, size);
-    if (!fates) return GSYS_ERR_MEMORY;
-    uint8_t *seen = (uint8_t *)(fates + catalogue->revisions.count);
-    mark_seen_versions(catalogue, kept, seen, fates);
-    gsys_result result = write_pruned(env, catalogue, kept, seen, fates, batch);
-    gsys_free(env, fates, size);
-    GSYS_TRY(result);
-    *pruned = (grid_catalogue){.head = batch->head, .viewed = GSYS_NONE};
-    return read_log(env, pruned, batch->head.last_log, batch->bytes.data + batch->log_offset, NULL);
+    gsys_array_free(env, &catalogue->unlogged);
 }

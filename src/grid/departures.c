@@ -20,15 +20,29 @@ static gsys_result list_dirty(gsys_grid *grid, bool all) {
     return GSYS_OK;
 }
 
+// Adds the obstacles' record in reserved room, unless the current revision has them as they are.
+static void append_changed_obstacles(gsys_grid *grid, gsys_bytes *bytes) {
+    const grid_version *stored = gsys_grid_stored_version(grid, GRID_OBSTACLES_KEY);
+    if (!stored && grid->state.obstacles.slots.generations.count == 0) return;
+    gsys_writer writer = gsys_writer_to(bytes->data + bytes->count, bytes->capacity - bytes->count);
+    gsys_grid_write_obstacle_record(grid, &writer);
+    if (!stored || stored->link.checksum != grid_checksum_of(writer.out, writer.size))
+        bytes->count += (uint32_t)writer.size;
+}
+
 // Replaces `bytes` with the listed chunks' records, and leaves room for the catalogue's.
-static gsys_result write_listed(gsys_grid *grid, gsys_bytes *bytes) {
-    uint64_t size = 0;
+static gsys_result write_listed(gsys_grid *grid, bool is_flush, gsys_bytes *bytes) {
+    gsys_writer obstacles = gsys_writer_to(NULL, 0);
+    if (is_flush) gsys_grid_write_obstacle_record(grid, &obstacles);
+    if (obstacles.size > GRID_MAX_CHUNK_RECORD) return GSYS_ERR_LIMIT;
+    uint64_t size = obstacles.size;
     for (uint32_t i = 0; i < grid->listed.count; i++)
         size += gsys_grid_record_size(grid, grid->listed.data[i]);
     GSYS_TRY(gsys_array_reserve(&grid->base.env, bytes, size + grid_catalogue_room(grid->listed.count)));
     bytes->count = 0;
     for (uint32_t i = 0; i < grid->listed.count; i++)
         gsys_grid_append_record(grid, grid->listed.data[i], bytes);
+    if (is_flush) append_changed_obstacles(grid, bytes);
     return GSYS_OK;
 }
 
@@ -47,7 +61,7 @@ bool gsys_grid_revision_after(uint64_t parent, const gsys_bytes *records, uint64
 
 static gsys_result send_listed(gsys_grid *grid, bool is_flush) {
     grid_state *state = &grid->state;
-    GSYS_TRY(write_listed(grid, &state->outgoing_bytes));
+    GSYS_TRY(write_listed(grid, is_flush, &state->outgoing_bytes));
     grid_outgoing *outgoing = &state->stream.outgoing;
     *outgoing = (grid_outgoing){
         .due = grid_ticks_from_now(grid, grid->lockstep_delay), .active = true, .is_flush = is_flush};
@@ -151,34 +165,86 @@ gsys_result gsys_grid_depart(gsys_grid *grid, grid_trouble *trouble) {
 
 // ---- Flushing ----
 
+// Loading the newest save would undo a flush that has changes made since.
+static void outdate_newest_save(gsys_grid *grid, uint64_t revision, uint64_t stamp) {
+    grid_transfer *transfer = grid->transfer;
+    if (revision == transfer->catalogue.head.flush.revision) return;
+    if (!transfer->continues || stamp != transfer->saved_stamp) transfer->catalogue.newest_save = 0;
+}
+
+static void adopt_store(grid_transfer *transfer) {
+    transfer->continues = true;
+    transfer->ignores_flush = false;
+}
+
 GSYS_COLD gsys_result gsys_grid_begin_flush(gsys_grid *grid) {
-    GSYS_TRY(grid_check_writable(grid));
-    if (!grid->transfer) return GSYS_ERR_STATE;
+    GSYS_TRY(gsys_grid_check_store(grid, NULL));
+    uint64_t stamp = grid->last_stamp;
     // Any chunks that were outgoing are still dirty, so they are among these.
     GSYS_TRY(list_dirty(grid, true));
-    return send_listed(grid, true);
+    GSYS_TRY(send_listed(grid, true));
+    outdate_newest_save(grid, grid->state.stream.outgoing.revision, stamp);
+    adopt_store(grid->transfer);
+    return GSYS_OK;
+}
+
+// Begins the batch that flushes the grid, and lists the chunks that are in it.
+static gsys_result begin_flush_batch(gsys_grid *grid, gsys_error *error) {
+    grid_batch *batch = &grid->transfer->batch;
+    GSYS_TRY(gsys_grid_ready_to_write(grid, error));
+    gsys_grid_begin_batch(grid);
+    GSYS_TRY(gsys_fail_plain(error, list_dirty(grid, true)));
+    GSYS_TRY(gsys_fail_plain(error, write_listed(grid, true, &batch->bytes)));
+    batch->parent = grid->state.stream.revision;
+    gsys_grid_revision_after(batch->parent, &batch->bytes, &batch->revision);
+    batch->head.flush = (grid_flush){batch->revision, grid->state.shape.edge};
+    outdate_newest_save(grid, batch->revision, grid->last_stamp);
+    return GSYS_OK;
 }
 
 static gsys_result flush_all(gsys_grid *grid, gsys_error *error) {
-    grid_state *state = &grid->state;
-    gsys_bytes *records = &grid->transfer->batch.bytes;
-    uint64_t revision;
-    GSYS_TRY(gsys_grid_ready_to_write(grid, error));
-    GSYS_TRY(gsys_fail_plain(error, gsys_array_room(&grid->base.env, &state->pending, 1)));
-    GSYS_TRY(gsys_fail_plain(error, list_dirty(grid, true)));
-    GSYS_TRY(gsys_fail_plain(error, write_listed(grid, records)));
-    gsys_grid_revision_after(state->stream.revision, records, &revision);
-    GSYS_TRY(gsys_grid_flush_now(grid, revision, error));
+    GSYS_TRY(gsys_fail_plain(error, gsys_array_room(&grid->base.env, &grid->state.pending, 1)));
+    GSYS_TRY(begin_flush_batch(grid, error));
+    GSYS_TRY(gsys_grid_write_now(grid, GRID_DELETIONS_PER_WRITE, error));
     for (uint32_t i = 0; i < grid->listed.count; i++) make_clean(grid, grid->listed.data[i]);
-    move_to_revision(grid, revision);
+    move_to_revision(grid, grid->transfer->catalogue.head.flush.revision);
+    adopt_store(grid->transfer);
     return GSYS_OK;
 }
 
 GSYS_COLD gsys_result gsys_grid_flush(gsys_grid *grid, gsys_error *error) {
-    GSYS_TRY(gsys_fail_plain(error, grid_check_writable(grid)));
-    if (!grid->transfer) return gsys_fail(error, GSYS_ERR_STATE, "the grid has no store");
+    GSYS_TRY(gsys_grid_check_store(grid, error));
     gsys_zone_begin(&grid->base.env, "grid.flush");
     gsys_result result = flush_all(grid, error);
     gsys_zone_end(&grid->base.env);
+    return result;
+}
+
+// A grid that has changed nothing writes nothing, so a store that is only read stays as it is.
+static gsys_result write_last_batch(gsys_grid *grid, bool flushes, gsys_error *error) {
+    grid_transfer *transfer = grid->transfer;
+    grid_batch *batch = &transfer->batch;
+    gsys_grid_begin_batch(grid);
+    grid_flush old = transfer->catalogue.head.flush;
+    if (flushes) GSYS_TRY(begin_flush_batch(grid, error));
+    bool replaces = batch->head.flush.revision != old.revision;
+    if (replaces) batch->head.previous_flush = old.edge ? old : (grid_flush){0, grid->state.shape.edge};
+    bool settles = flushes && gsys_grid_flush_is_in_doubt(transfer);
+    if (!replaces && !settles && !transfer->needs_last_write) return GSYS_OK;
+    transfer->is_closing = true;
+    return gsys_grid_write_now(grid, GRID_DELETIONS_PER_WRITE, error);
+}
+
+GSYS_COLD gsys_result gsys_grid_leave_store(gsys_grid *grid, bool may_flush) {
+    if (!grid->transfer) return GSYS_OK;
+    gsys_env *env = &grid->base.env;
+    gsys_error error;
+    char text[GSYS_ERROR_TEXT_SIZE];
+    if (may_flush && !grid->transfer->continues)
+        gsys_log(env, GSYS_LOG_INFO, "the grid is not flushed, as it does not continue the store's world");
+    gsys_zone_begin(env, "grid.flush");
+    gsys_result result = write_last_batch(grid, may_flush && grid->transfer->continues, &error);
+    gsys_zone_end(env);
+    if (result != GSYS_OK) gsys_log(env, GSYS_LOG_ERROR, "%s", gsys_error_format(&error, text, sizeof text));
     return result;
 }

@@ -176,30 +176,7 @@ static gsys_result set_up_grid(gsys_grid *grid, const gsys_grid_desc *desc) {
     return GSYS_OK;
 }
 
-GSYS_COLD gsys_result gsys_grid_create(const gsys_grid_desc *desc, gsys_grid **grid) {
-    const uint32_t known_flags = GSYS_GRID_LOCKSTEP | GSYS_GRID_STORE_GENERATED | GSYS_GRID_NEW_WORLD |
-                                 GSYS_GRID_DROP_UNKNOWN_LAYERS | GSYS_GRID_WHEN_READY;
-    gsys_grid_desc ours;
-    gsys_result result;
-    if (!grid) return GSYS_ERR_ARGUMENT;
-    *grid = NULL;
-    GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
-    if ((ours.flags & ~known_flags) || ours.reserved) return GSYS_ERR_ARGUMENT;
-    if ((ours.flags & GSYS_GRID_LOCKSTEP) && (ours.flags & GSYS_GRID_WHEN_READY)) return GSYS_ERR_ARGUMENT;
-    gsys_grid *created = gsys_instance_create(&gsys_grid_module, ours.host, &result);
-    if (!created) return result;
-    result = set_up_grid(created, &ours);
-    if (result != GSYS_OK) {
-        gsys_grid_destroy(created);
-        return result;
-    }
-    *grid = created;
-    return GSYS_OK;
-}
-
-GSYS_COLD gsys_result gsys_grid_destroy(gsys_grid *grid) {
-    if (!grid) return GSYS_OK;
-    GSYS_TRY(grid_check_writable(grid));
+static void free_grid(gsys_grid *grid) {
     gsys_env *env = &grid->base.env;
     gsys_grid_close_store(grid);
     gsys_grid_free_spares(grid);
@@ -212,7 +189,46 @@ GSYS_COLD gsys_result gsys_grid_destroy(gsys_grid *grid) {
     gsys_array_free(env, &grid->listed);
     gsys_array_free(env, &grid->outline_marks);
     gsys_instance_destroy(&grid->base);
+}
+
+GSYS_COLD gsys_result gsys_grid_create(const gsys_grid_desc *desc, gsys_grid **grid) {
+    const uint32_t known_flags = GSYS_GRID_LOCKSTEP | GSYS_GRID_STORE_GENERATED | GSYS_GRID_NEW_WORLD |
+                                 GSYS_GRID_DROP_UNKNOWN_LAYERS | GSYS_GRID_WHEN_READY |
+                                 GSYS_GRID_PREVIOUS_FLUSH;
+    gsys_grid_desc ours;
+    gsys_result result;
+    if (!grid) return GSYS_ERR_ARGUMENT;
+    *grid = NULL;
+    GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
+    if ((ours.flags & ~known_flags) || ours.reserved) return GSYS_ERR_ARGUMENT;
+    if ((ours.flags & GSYS_GRID_LOCKSTEP) && (ours.flags & GSYS_GRID_WHEN_READY)) return GSYS_ERR_ARGUMENT;
+    if ((ours.flags & GSYS_GRID_PREVIOUS_FLUSH) && (!ours.store || (ours.flags & GSYS_GRID_NEW_WORLD)))
+        return GSYS_ERR_ARGUMENT;
+    gsys_grid *created = gsys_instance_create(&gsys_grid_module, ours.host, &result);
+    if (!created) return result;
+    result = set_up_grid(created, &ours);
+    if (result != GSYS_OK) {
+        free_grid(created);
+        return result;
+    }
+    *grid = created;
     return GSYS_OK;
+}
+
+static gsys_result end_grid(gsys_grid *grid, bool may_flush) {
+    if (!grid) return GSYS_OK;
+    GSYS_TRY(grid_check_writable(grid));
+    gsys_result result = gsys_grid_leave_store(grid, may_flush);
+    free_grid(grid);
+    return result;
+}
+
+GSYS_COLD gsys_result gsys_grid_destroy(gsys_grid *grid) {
+    return end_grid(grid, true);
+}
+
+GSYS_COLD gsys_result gsys_grid_discard(gsys_grid *grid) {
+    return end_grid(grid, false);
 }
 
 GSYS_COLD gsys_result gsys_grid_reserve(gsys_grid *grid, uint32_t chunk_count) {
@@ -248,7 +264,8 @@ gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_status *status) {
                              .missing_chunks = state->stream.missing_count,
                              .bounds = state->shape.bounds,
                              .charged_bytes = grid_charged_bytes(grid),
-                             .sight_tests = grid->sight_tests};
+                             .sight_tests = grid->sight_tests,
+                             .continues_store = grid->transfer && grid->transfer->continues};
     return gsys_desc_write(status, &ours, sizeof ours);
 }
 

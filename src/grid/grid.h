@@ -99,6 +99,8 @@ typedef struct grid_sky {
 typedef struct grid_obstacles {
     gsys_slots slots;
     GSYS_ARRAY(gsys_grid_box) boxes;
+    gsys_bytes from_flush; // by slot: it came from the store, and the host has not added or changed it since
+    uint32_t from_flush_count;
     grid_areas areas;
 } grid_obstacles;
 

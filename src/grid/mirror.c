@@ -160,6 +160,10 @@ static void take_mirror(gsys_instance *instance, void *data) {
     mirror->revision = grid->state.stream.revision;
 }
 
+uint64_t gsys_grid_revision_of_mirror(const void *mirror) {
+    return ((const grid_mirror *)mirror)->revision;
+}
+
 // ---- Restoring ----
 
 static bulk_copy copy_to_grid(gsys_grid *grid, const grid_mirror *mirror) {
@@ -171,6 +175,7 @@ static gsys_result reserve_restore(gsys_instance *instance, void *data) {
     const grid_mirror *mirror = data;
     if (grid->transfer && !grid_catalogue_has(&grid->transfer->catalogue, mirror->revision))
         return GSYS_ERR_STATE;
+    GSYS_TRY(grid_room_for_marks(grid));
     bulk_copy copy = copy_to_grid(grid, mirror);
     if (obstacles_differ(&copy)) GSYS_TRY(walk_obstacles(grid, mirror, GSYS_WALK_RESERVE).result);
     return reserve_bulk(&copy);

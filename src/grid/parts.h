@@ -251,6 +251,10 @@ void gsys_grid_walk_obstacles(gsys_walk *walk, grid_obstacles *obstacles);
 void gsys_grid_write_obstacles(const gsys_grid *grid, gsys_writer *writer);
 gsys_result gsys_grid_read_obstacles(gsys_grid *grid, gsys_reader *reader);
 
+// All of them as a store's record, which is read into a grid that has none.
+void gsys_grid_write_obstacle_record(const gsys_grid *grid, gsys_writer *writer);
+gsys_result gsys_grid_read_obstacle_record(gsys_grid *grid, const gsys_bytes *record, gsys_error *error);
+
 static inline bool grid_point_is_sound(const grid_shape *shape, const gsys_grid_point *point) {
     return grid_in_bounds(shape, point->x, point->y) && point->flags <= GSYS_GRID_ABSOLUTE &&
            point->height >= -GSYS_GRID_MAX_POINT_HEIGHT && point->height <= GSYS_GRID_MAX_POINT_HEIGHT;

@@ -67,6 +67,7 @@ static void commit_grid(gsys_instance *instance) {
     grid->is_loading = false;
     grid->written.layout = ++grid->last_stamp;
     gsys_grid_link_all(grid);
+    gsys_grid_after_load(grid);
 }
 
 // ---- Writing ----
@@ -232,6 +233,15 @@ static uint32_t renumber_layers(const grid_stored_layers *stored, uint32_t layer
     return ours;
 }
 
+GSYS_COLD uint64_t gsys_grid_read_saved_revision(gsys_reader *reader) {
+    read_shape(&(grid_shape){0}, reader);
+    for (uint32_t left = gsys_grid_begin_layers(&(grid_stored_layers){0}, reader); left > 0; left--) {
+        gsys_read_string(reader);
+        gsys_read_view(reader, 5); // its type and default
+    }
+    return gsys_read_u64(reader);
+}
+
 static bool is_chunk_key(const gsys_grid *grid, uint64_t key) {
     return grid_chunk_in_bounds(&grid->state.shape, grid_unkey(key).x, grid_unkey(key).y);
 }
@@ -364,6 +374,8 @@ static gsys_result read_all(gsys_grid *grid, const grid_state *old, gsys_reader 
 // blocks belong to one chunk edge, so none is carried from either state to the other.
 static GSYS_COLD gsys_result prepare_grid(gsys_instance *instance, void *staged, gsys_reader *reader) {
     gsys_grid *grid = (gsys_grid *)instance;
+    GSYS_TRY(grid_room_for_marks(grid));
+    if (grid->transfer) grid->transfer->loading_checksum = gsys_load_checksum(reader);
     grid->is_loading = true;
     gsys_grid_free_spares(grid);
     grid_state old = grid->state;
@@ -392,6 +404,7 @@ const gsys_module gsys_grid_module = {.name = "grid",
                                       .prepare = prepare_grid,
                                       .commit = commit_grid,
                                       .abort = abort_grid,
+                                      .saved = gsys_grid_after_save,
                                       .mirroring = &gsys_grid_mirroring};
 
 gsys_result gsys_grid_save(const gsys_grid *grid, void *out, uint64_t capacity, uint64_t *size) {

@@ -6,26 +6,48 @@
 
 // ---- Opening and closing ----
 
+static gsys_result start_from_flush(gsys_grid *grid, gsys_error *error) {
+    grid_transfer *transfer = grid->transfer;
+    const grid_head *head = &transfer->catalogue.head;
+    bool is_previous = grid->flags & GSYS_GRID_PREVIOUS_FLUSH, is_new = grid->flags & GSYS_GRID_NEW_WORLD;
+    grid_flush flush = is_previous ? head->previous_flush : head->flush;
+    // A new world in a store that has none has nothing to replace.
+    transfer->continues = !is_previous && (!is_new || flush.edge == 0);
+    if (is_previous && flush.edge == 0)
+        return gsys_fail(error, GSYS_ERR_NOT_FOUND, "the store has no previous flush");
+    if (is_new || flush.revision == 0) return GSYS_OK;
+    if (flush.edge != grid->state.shape.edge) {
+        return gsys_fail(error, GSYS_ERR_INVALID, "the store's chunks have an edge of %u, not %u", flush.edge,
+                         grid->state.shape.edge);
+    }
+    grid->state.stream.revision = flush.revision;
+    const grid_version *obstacles = gsys_grid_stored_version(grid, GRID_OBSTACLES_KEY);
+    if (!obstacles) return GSYS_OK;
+    GSYS_TRY(gsys_grid_read_now(grid, obstacles->link, error));
+    GSYS_TRY(gsys_grid_read_obstacle_record(grid, &transfer->fetched, error));
+    gsys_array_free(&grid->base.env, &transfer->fetched);
+    return GSYS_OK;
+}
+
 GSYS_COLD gsys_result gsys_grid_open_store(gsys_grid *grid, const gsys_grid_store *store,
                                            const gsys_grid_runner *runner) {
     gsys_env *env = &grid->base.env;
     grid_transfer *transfer = grid->transfer = gsys_alloc_zeroed(env, sizeof *transfer);
     if (!transfer) return GSYS_ERR_MEMORY;
+    transfer->env = env;
     GSYS_TRY(gsys_desc_read(&transfer->store, sizeof transfer->store, store));
     GSYS_TRY(gsys_desc_read(&transfer->runner, sizeof transfer->runner, runner));
     if (!transfer->store.read || !transfer->store.write) return GSYS_ERR_ARGUMENT;
     if (runner && (!transfer->runner.submit || !transfer->runner.complete)) return GSYS_ERR_ARGUMENT;
+    GSYS_TRY(gsys_grid_create_lock(transfer));
 
     gsys_error error;
     gsys_result result = gsys_grid_catalogue_open(env, &transfer->catalogue, &transfer->store, &error);
     const grid_head *head = &transfer->catalogue.head;
     transfer->possible_heads[0] = transfer->possible_heads[1] = *head;
     transfer->next_key = head->next_key;
-    grid->state.stream.revision = grid->flags & GSYS_GRID_NEW_WORLD ? 0 : head->flushed;
-    if (result == GSYS_OK && grid->state.stream.revision && head->edge != grid->state.shape.edge) {
-        result = gsys_fail(&error, GSYS_ERR_INVALID, "the store's chunks have an edge of %u, not %u",
-                           head->edge, grid->state.shape.edge);
-    }
+    if (result == GSYS_OK) result = start_from_flush(grid, &error);
+    if (result == GSYS_OK) result = gsys_fail_plain(&error, gsys_grid_reserve_marks(grid));
     char text[GSYS_ERROR_TEXT_SIZE];
     if (result != GSYS_OK) gsys_log(env, GSYS_LOG_ERROR, "%s", gsys_error_format(&error, text, sizeof text));
     return result;
@@ -36,15 +58,20 @@ static void free_reads(gsys_env *env, grid_reads *reads) {
     gsys_array_free(env, reads);
 }
 
+static void free_batch(gsys_env *env, grid_batch *batch) {
+    gsys_array_free(env, &batch->bytes);
+    gsys_array_free(env, &batch->records);
+}
+
 GSYS_COLD void gsys_grid_close_store(gsys_grid *grid) {
     gsys_env *env = &grid->base.env;
     grid_transfer *transfer = grid->transfer;
     if (!transfer) return;
     gsys_grid_collect(grid, true);
     gsys_grid_catalogue_free(env, &transfer->catalogue);
-    gsys_grid_catalogue_free(env, &transfer->pruned);
-    gsys_array_free(env, &transfer->batch.bytes);
-    gsys_array_free(env, &transfer->batch.records);
+    gsys_grid_destroy_lock(transfer);
+    free_batch(env, &transfer->batch);
+    free_batch(env, &transfer->mark_batch);
     free_reads(env, &transfer->reading);
     free_reads(env, &transfer->ready);
     gsys_walk_free(env, gsys_map_walk, &transfer->ready_places);
@@ -52,7 +79,16 @@ GSYS_COLD void gsys_grid_close_store(gsys_grid *grid) {
     gsys_free(env, transfer, sizeof *transfer);
 }
 
+gsys_result gsys_grid_check_store(const gsys_grid *grid, gsys_error *error) {
+    GSYS_TRY(gsys_fail_plain(error, grid_check_writable(grid)));
+    return grid->transfer ? GSYS_OK : gsys_fail(error, GSYS_ERR_STATE, "the grid has no store");
+}
+
 // ---- The catalogue ----
+
+uint64_t gsys_grid_revision(const gsys_grid *grid) {
+    return grid ? grid->state.stream.revision : 0;
+}
 
 gsys_result gsys_grid_check_revision(const gsys_grid *grid, gsys_error *error) {
     uint64_t revision = grid->state.stream.revision;
@@ -65,74 +101,65 @@ gsys_result gsys_grid_check_revision(const gsys_grid *grid, gsys_error *error) {
 
 const grid_version *gsys_grid_stored_version(gsys_grid *grid, uint64_t chunk) {
     return grid->transfer
-               ? gsys_grid_catalogue_find(&grid->transfer->catalogue, grid->state.stream.revision, chunk)
+               ? gsys_grid_tree_find(&grid->transfer->catalogue.tree, grid->state.stream.revision, chunk)
                : NULL;
 }
 
 static bool is_same_head(const grid_head *a, const grid_head *b) {
     return a->next_key == b->next_key && a->last_log.checksum == b->last_log.checksum &&
-           a->flushed == b->flushed;
+           a->flush.revision == b->flush.revision;
+}
+
+bool gsys_grid_flush_is_in_doubt(const grid_transfer *transfer) {
+    uint64_t flush = transfer->catalogue.head.flush.revision;
+    return transfer->possible_heads[0].flush.revision != flush ||
+           transfer->possible_heads[1].flush.revision != flush;
+}
+
+static bool outgoing_replaces_flush(const gsys_grid *grid) {
+    const grid_outgoing *outgoing = &grid->state.stream.outgoing;
+    const grid_transfer *transfer = grid->transfer;
+    return outgoing->is_flush && !(transfer->ignores_flush && transfer->ignored_flush == outgoing->revision);
 }
 
 bool gsys_grid_outgoing_is_stored(const gsys_grid *grid) {
     const grid_outgoing *outgoing = &grid->state.stream.outgoing;
     const grid_transfer *transfer = grid->transfer;
-    if (!outgoing->is_flush) return grid_catalogue_has(&transfer->catalogue, outgoing->revision);
+    if (!outgoing_replaces_flush(grid)) return grid_catalogue_has(&transfer->catalogue, outgoing->revision);
     // A write that is under way, or one that failed, may name another flush.
-    return !transfer->writing && transfer->catalogue.head.flushed == outgoing->revision &&
-           is_same_head(&transfer->possible_heads[0], &transfer->catalogue.head) &&
-           is_same_head(&transfer->possible_heads[1], &transfer->catalogue.head);
+    return !transfer->writing && transfer->catalogue.head.flush.revision == outgoing->revision &&
+           !gsys_grid_flush_is_in_doubt(transfer);
 }
 
 // ---- Writing ----
 
-static void take_pruned(gsys_grid *grid, bool has_effect) {
-    grid_transfer *transfer = grid->transfer;
-    gsys_grid_catalogue_free(&grid->base.env, has_effect ? &transfer->catalogue : &transfer->pruned);
-    if (has_effect) transfer->catalogue = transfer->pruned;
-    transfer->pruned = (grid_catalogue){0};
-}
-
-// A write that only added records can be written over, whether it took effect or not. A release cannot, as it
-// deletes the logs that the next write would link to. So after one has failed, the store is asked first.
-static gsys_result settle_release(gsys_grid *grid, gsys_error *error) {
-    grid_transfer *transfer = grid->transfer;
-    if (transfer->pruned.logs.count == 0) return GSYS_OK;
-    grid_head head;
-    gsys_error cause;
-    grid->base.busy++;
-    gsys_result result = gsys_grid_read_head(&transfer->store, &head, &cause);
-    grid->base.busy--;
-    if (result == GSYS_OK) take_pruned(grid, is_same_head(&head, &transfer->pruned.head));
-    if (result != GSYS_OK && error) *error = cause;
-    return result;
-}
-
 GSYS_COLD gsys_result gsys_grid_ready_to_write(gsys_grid *grid, gsys_error *error) {
     gsys_grid_collect(grid, true);
-    GSYS_TRY(settle_release(grid, error));
     return gsys_grid_check_revision(grid, error);
 }
 
-static void begin_batch(grid_transfer *transfer) {
-    transfer->batch.head = transfer->catalogue.head;
-    transfer->batch.head.next_key = transfer->next_key;
+static void empty_batch(const grid_transfer *transfer, grid_batch *batch) {
+    batch->head = transfer->catalogue.head;
+    batch->head.next_key = transfer->next_key;
+    batch->bytes.count = 0;
+    batch->parent = batch->revision = 0;
 }
 
-static gsys_result prepare_batch(gsys_grid *grid, uint64_t revision, bool is_flush) {
+void gsys_grid_begin_batch(gsys_grid *grid) {
+    gsys_grid_collect(grid, true);
+    empty_batch(grid->transfer, &grid->transfer->batch);
+}
+
+static gsys_result complete_batch(gsys_grid *grid, uint64_t deletions) {
     grid_transfer *transfer = grid->transfer;
-    begin_batch(transfer);
-    if (is_flush) {
-        transfer->batch.head.flushed = revision;
-        transfer->batch.head.edge = grid->state.shape.edge;
-    }
-    transfer->batch_revision = revision;
-    return gsys_grid_catalogue_extend(&grid->base.env, &transfer->catalogue, &transfer->batch,
-                                      grid->state.stream.revision, revision);
+    GSYS_TRY(gsys_grid_reclaim(grid));
+    GSYS_TRY(
+        gsys_grid_catalogue_complete(&grid->base.env, &transfer->catalogue, &transfer->batch, deletions));
+    return gsys_grid_reserve_marks(grid);
 }
 
 // Writing over a head that this grid does not know would cut off what another has stored.
-static GSYS_COLD gsys_result write_checked(grid_transfer *transfer, gsys_error *error) {
+static GSYS_COLD gsys_result write_checked(grid_transfer *transfer, grid_batch *batch, gsys_error *error) {
     grid_head before, after;
     gsys_error unused;
     GSYS_TRY(gsys_grid_read_head(&transfer->store, &before, error));
@@ -140,38 +167,59 @@ static GSYS_COLD gsys_result write_checked(grid_transfer *transfer, gsys_error *
         !is_same_head(&before, &transfer->possible_heads[1])) {
         return gsys_fail(error, GSYS_ERR_STATE, "the store has changed since this grid opened it");
     }
-    gsys_result result = gsys_grid_write_batch(&transfer->store, &transfer->batch, error);
+    gsys_result result = gsys_grid_write_batch(&transfer->store, batch, error);
     // If the head is as it was, the next try has the same keys, so that failures do not fill the store.
     bool had_no_effect = result != GSYS_OK &&
                          gsys_grid_read_head(&transfer->store, &after, &unused) == GSYS_OK &&
                          is_same_head(&before, &after);
-    transfer->possible_heads[0] = result == GSYS_OK ? transfer->batch.head : before;
-    transfer->possible_heads[1] = had_no_effect ? before : transfer->batch.head;
-    if (!had_no_effect) transfer->next_key = transfer->batch.head.next_key;
+    transfer->possible_heads[0] = result == GSYS_OK ? batch->head : before;
+    transfer->possible_heads[1] = had_no_effect ? before : batch->head;
+    if (!had_no_effect) transfer->next_key = batch->head.next_key;
     return result;
 }
 
-static void end_batch(gsys_grid *grid, gsys_result result) {
-    grid_transfer *transfer = grid->transfer;
-    if (result == GSYS_OK)
-        gsys_grid_catalogue_accept(&grid->base.env, &transfer->catalogue, &transfer->batch);
-    if (transfer->batch.bytes.capacity > BATCH_BYTES_KEPT)
-        gsys_array_free(&grid->base.env, &transfer->batch.bytes);
+static bool has_open_revision(const grid_tree *tree) {
+    for (uint32_t i = 0; i < tree->candidates.count; i++) {
+        if (tree->revisions.data[tree->candidates.data[i]].retention == GRID_RETAIN_OPEN) return true;
+    }
+    return false;
 }
 
-static gsys_result write_here(gsys_grid *grid, gsys_error *error) {
+static void end_batch(grid_transfer *transfer, const grid_batch *batch, gsys_result result) {
+    if (result == GSYS_OK) {
+        gsys_grid_catalogue_accept(&transfer->catalogue, batch);
+        transfer->needs_last_write =
+            transfer->catalogue.unlogged.count || has_open_revision(&transfer->catalogue.tree);
+    } else {
+        gsys_grid_catalogue_reject(&transfer->catalogue, batch, transfer->next_key != batch->first_key);
+    }
+}
+
+static void trim_batch(gsys_grid *grid) {
+    grid_batch *batch = &grid->transfer->batch;
+    if (batch->bytes.capacity > BATCH_BYTES_KEPT) free_batch(&grid->base.env, batch);
+}
+
+GSYS_COLD gsys_result gsys_grid_write_now(gsys_grid *grid, uint64_t deletions, gsys_error *error) {
+    grid_transfer *transfer = grid->transfer;
     gsys_error cause;
+    GSYS_TRY(gsys_fail_plain(error, complete_batch(grid, deletions)));
     grid->base.busy++;
-    gsys_result result = write_checked(grid->transfer, &cause);
+    gsys_result result = write_checked(transfer, &transfer->batch, &cause);
     grid->base.busy--;
+    end_batch(transfer, &transfer->batch, result);
+    trim_batch(grid);
     if (result != GSYS_OK && error) *error = cause;
     return result;
 }
 
-GSYS_COLD gsys_result gsys_grid_flush_now(gsys_grid *grid, uint64_t revision, gsys_error *error) {
-    GSYS_TRY(gsys_fail_plain(error, prepare_batch(grid, revision, true)));
-    gsys_result result = write_here(grid, error);
-    end_batch(grid, result);
+GSYS_COLD gsys_result gsys_grid_write_marks(grid_transfer *transfer, gsys_error *error) {
+    grid_batch *batch = &transfer->mark_batch;
+    empty_batch(transfer, batch);
+    GSYS_TRY(
+        gsys_fail_plain(error, gsys_grid_catalogue_complete(transfer->env, &transfer->catalogue, batch, 0)));
+    gsys_result result = write_checked(transfer, batch, error);
+    end_batch(transfer, batch, result);
     return result;
 }
 
@@ -223,19 +271,32 @@ static void run_task(void *context) {
         grid_read *read = &transfer->reading.data[i];
         read->result = gsys_grid_read_link(&transfer->store, read->link, read->bytes.data, &read->error);
     }
-    if (transfer->writing) transfer->task_result = write_checked(transfer, &transfer->write_error);
+    if (transfer->writing)
+        transfer->task_result = write_checked(transfer, &transfer->batch, &transfer->write_error);
+}
+
+// Takes in the task's write, once it has ended.
+static void poll_task(grid_transfer *transfer, bool wait) {
+    if (!transfer->is_running) return;
+    if (transfer->runner.complete && !transfer->runner.complete(transfer->runner.user, wait) && !wait) return;
+    if (transfer->writing)
+        end_batch(transfer, &transfer->batch, transfer->write_result = transfer->task_result);
+    transfer->is_running = transfer->writing = false;
+}
+
+void gsys_grid_finish_task(grid_transfer *transfer) {
+    poll_task(transfer, true);
 }
 
 void gsys_grid_collect(gsys_grid *grid, bool wait) {
     grid_transfer *transfer = grid->transfer;
     if (!transfer->busy) return;
     grid->base.busy++;
-    transfer->busy =
-        transfer->runner.complete && !transfer->runner.complete(transfer->runner.user, wait) && !wait;
+    poll_task(transfer, wait);
     grid->base.busy--;
-    if (transfer->busy) return;
-    if (transfer->writing) end_batch(grid, transfer->write_result = transfer->task_result);
-    transfer->writing = false;
+    if (transfer->is_running) return;
+    trim_batch(grid);
+    transfer->busy = false;
     for (uint32_t i = 0; i < transfer->reading.count; i++) {
         uint64_t chunk = transfer->reading.data[i].chunk;
         if (gsys_map_get(&grid->state.requested, chunk) == GSYS_NONE) continue;
@@ -277,10 +338,15 @@ static gsys_result prepare_write(gsys_grid *grid) {
     transfer->batch_revision = outgoing->revision;
     transfer->write_result = gsys_grid_ready_to_write(grid, &transfer->write_error);
     if (transfer->write_result != GSYS_OK) return GSYS_OK;
+    gsys_grid_begin_batch(grid);
+    transfer->batch.parent = state->stream.revision;
+    transfer->batch.revision = outgoing->revision;
+    if (outgoing_replaces_flush(grid))
+        transfer->batch.head.flush = (grid_flush){outgoing->revision, state->shape.edge};
     // A copy, since a load may free the state while the task runs.
     GSYS_TRY(gsys_array_resize(&grid->base.env, &transfer->batch.bytes, state->outgoing_bytes.count));
     gsys_copy(transfer->batch.bytes.data, state->outgoing_bytes.data, state->outgoing_bytes.count);
-    GSYS_TRY(prepare_batch(grid, outgoing->revision, outgoing->is_flush));
+    GSYS_TRY(complete_batch(grid, GRID_DELETIONS_PER_WRITE));
     transfer->writing = true;
     return GSYS_OK;
 }
@@ -288,13 +354,14 @@ static gsys_result prepare_write(gsys_grid *grid) {
 gsys_result gsys_grid_pump(gsys_grid *grid) {
     grid_transfer *transfer = grid->transfer;
     gsys_grid_collect(grid, false);
+    GSYS_TRY(grid_room_for_marks(grid));
     if (transfer->busy) return GSYS_OK;
     gsys_result result = prepare_reads(grid);
     if (result == GSYS_OK) result = prepare_write(grid);
     if (result != GSYS_OK) transfer->reading.count = 0;
     if (!transfer->writing && transfer->reading.count == 0) return result;
 
-    transfer->busy = true;
+    transfer->busy = transfer->is_running = true;
     grid->base.busy++;
     if (transfer->runner.submit) {
         transfer->runner.submit(transfer->runner.user, run_task, transfer);
@@ -304,75 +371,4 @@ gsys_result gsys_grid_pump(gsys_grid *grid) {
     grid->base.busy--;
     gsys_grid_collect(grid, false);
     return GSYS_OK;
-}
-
-// ---- Revisions ----
-
-uint64_t gsys_grid_revision(const gsys_grid *grid) {
-    return grid ? grid->state.stream.revision : 0;
-}
-
-gsys_result gsys_grid_list_revisions(const gsys_grid *grid, uint64_t *out, uint32_t capacity,
-                                     uint32_t *total) {
-    if (!grid || !total || (capacity && !out)) return GSYS_ERR_ARGUMENT;
-    *total = 0;
-    for (uint32_t place = 0; grid->transfer && place < grid->transfer->catalogue.revisions.count; place++) {
-        uint64_t id = grid->transfer->catalogue.revisions.data[place].id;
-        if (id && *total < capacity) out[*total] = id;
-        *total += id != 0;
-    }
-    return GSYS_OK;
-}
-
-// Returns whether that revision was not kept before.
-static bool keep_revision(const grid_catalogue *catalogue, uint64_t id, uint8_t *kept) {
-    uint32_t place = gsys_map_get(&catalogue->by_id, id);
-    if (place == GSYS_NONE || kept[place]) return false;
-    kept[place] = true;
-    return true;
-}
-
-static gsys_result release_unkept(gsys_grid *grid, const uint64_t *keep, uint32_t count, uint8_t *kept,
-                                  gsys_error *error) {
-    gsys_env *env = &grid->base.env;
-    grid_transfer *transfer = grid->transfer;
-    grid_catalogue *catalogue = &transfer->catalogue;
-    const uint64_t own[] = {grid->state.stream.revision, grid->state.stream.outgoing.revision,
-                            catalogue->head.flushed};
-    uint32_t kept_count = 0;
-    for (uint32_t i = 0; i < count; i++) kept_count += keep_revision(catalogue, keep[i], kept);
-    for (uint32_t i = 0; i < GSYS_COUNT_OF(own); i++) kept_count += keep_revision(catalogue, own[i], kept);
-    if (kept_count == catalogue->by_id.count) return GSYS_OK;
-
-    begin_batch(transfer);
-    gsys_result result = gsys_grid_catalogue_prune(env, catalogue, kept, &transfer->batch, &transfer->pruned);
-    if (result != GSYS_OK) {
-        take_pruned(grid, false);
-        return gsys_fail_plain(error, result);
-    }
-    result = write_here(grid, error);
-    if (result == GSYS_OK) take_pruned(grid, true);
-    settle_release(grid, NULL);
-    return result;
-}
-
-GSYS_COLD gsys_result gsys_grid_release_revisions(gsys_grid *grid, const uint64_t *keep, uint32_t count,
-                                                  gsys_error *error) {
-    GSYS_TRY(gsys_fail_plain(error, count && !keep ? GSYS_ERR_ARGUMENT : grid_check_writable(grid)));
-    if (!grid->transfer) return gsys_fail(error, GSYS_ERR_STATE, "the grid has no store");
-    GSYS_TRY(gsys_grid_ready_to_write(grid, error));
-    const grid_catalogue *catalogue = &grid->transfer->catalogue;
-    for (uint32_t i = 0; i < count; i++) {
-        if (grid_catalogue_has(catalogue, keep[i])) continue;
-        return gsys_fail_item(error, GSYS_ERR_NOT_FOUND, i, "the store has no revision %016llx",
-                              (unsigned long long)keep[i]);
-    }
-    uint64_t size = (uint64_t)catalogue->revisions.count + 1;
-    uint8_t *kept = gsys_alloc_zeroed(&grid->base.env, size);
-    if (!kept) return gsys_fail_plain(error, GSYS_ERR_MEMORY);
-    gsys_zone_begin(&grid->base.env, "grid.release_revisions");
-    gsys_result result = release_unkept(grid, keep, count, kept, error);
-    gsys_zone_end(&grid->base.env);
-    gsys_free(&grid->base.env, kept, size);
-    return result;
 }

@@ -34,8 +34,13 @@ static gsys_result write_mock(void *user, const gsys_grid_record *records, uint3
     store->cut_after = GSYS_NONE;
     store->writes++;
     store->is_unreadable |= store->goes_away && cut != GSYS_NONE;
-    for (uint32_t i = 0; i < count && i < cut; i++)
+    for (uint32_t i = 0, deletions = 0; i < count && i < cut; i++) {
+        require(records[i].key < MOCK_MAX_KEYS && (records[i].size || store->records[records[i].key]));
         put_record(store, records[i].key, (const char *)bytes + records[i].offset, records[i].size);
+        deletions += records[i].size == 0;
+        if (deletions > store->most_deletions) store->most_deletions = deletions;
+        if (store->after_record) store->after_record(store);
+    }
     memcpy(error->message, "the disk is full", sizeof "the disk is full");
     return cut == GSYS_NONE ? GSYS_OK : GSYS_ERR_IO;
 }

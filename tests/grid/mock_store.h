@@ -9,7 +9,7 @@
 #define MOCK_MAX_KEYS 8192
 
 // It has no transactions: a write that is cut off leaves its first records. It must not move once it is
-// started.
+// started. It fails the test if it is asked to delete a record that it lacks.
 typedef struct mock_store {
     gsys_grid_store calls;
     uint8_t *records[MOCK_MAX_KEYS];
@@ -17,7 +17,9 @@ typedef struct mock_store {
     uint32_t record_count, writes;
     uint32_t cut_after; // the next write fails after this many records, or at its end; GSYS_NONE for never
     bool is_full, is_unreadable;
-    bool goes_away; // a write that fails makes it unreadable
+    bool goes_away;                                       // a write that fails makes it unreadable
+    uint32_t most_deletions;                              // in one write
+    void (*after_record)(const struct mock_store *store); // optional: sees what a crash would leave
 } mock_store;
 
 mock_store *mock_store_create(const mock_store *original); // a copy, or with NULL an empty one

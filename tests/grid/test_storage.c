@@ -121,7 +121,7 @@ TEST(a_flipped_bit_in_any_record_gives_an_error) {
     build(5);
     assert_ok(gsys_grid_flush(world.grid, NULL));
     for (uint32_t key = 0; key < world.store->record_count; key++) {
-        if (key == 1) continue; // the mark, of which only the presence counts
+        if (key == 1) continue; // the signature, of which only the presence counts
         for (uint64_t at = 0; at < world.store->sizes[key]; at++) {
             world.store->records[key][at] ^= 16;
             gsys_result result = reopen(DEFAULTS);
@@ -146,7 +146,7 @@ TEST(a_store_that_has_lost_its_head_is_not_taken_for_a_new_one) {
 }
 
 TEST(a_first_save_that_is_cut_off_leaves_a_new_store_or_the_save) {
-    for (uint32_t cut = 0; cut <= 5; cut++) { // two chunks, a log, the head and the mark
+    for (uint32_t cut = 0; cut <= 5; cut++) { // two chunks, a log, the head and the signature
         start(DEFAULTS);
         walk_to(0);
         build(1);
@@ -187,13 +187,14 @@ TEST(a_stored_layer_that_is_not_defined_is_not_lost_unasked) {
 }
 
 TEST(saving_goes_on_after_a_release_is_cut_off) {
-    for (uint32_t round = 0; round < 14; round++) { // a log, the head, and four deletions
-        uint32_t cut = round / 2, total;
+    for (uint32_t round = 0; round < 10; round++) { // a log, the head, and two deletions
+        uint32_t cut = round / 2;
         start(DEFAULTS);
         walk_to(0);
         for (int64_t size = 1; size <= 2; size++) {
             build(size);
             assert_ok(gsys_grid_flush(world.grid, NULL));
+            free(save_town().bytes);
         }
         world.store->cut_after = cut;
         world.store->goes_away = round % 2;
@@ -205,8 +206,7 @@ TEST(saving_goes_on_after_a_release_is_cut_off) {
         assert_ok(gsys_grid_flush(world.grid, NULL));
         assert_ok(reopen(DEFAULTS));
         walk_to(0);
-        assert_ok(gsys_grid_list_revisions(world.grid, NULL, 0, &total));
-        require(town() == 3 && total == (cut < 2 ? 3 : 2));
+        require(town() == 3 && count_revisions() == 2);
         finish();
     }
 }

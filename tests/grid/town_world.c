@@ -19,7 +19,7 @@ gsys_result reopen(gsys_grid_desc desc) {
     desc.host = &world.host.host;
     desc.store = desc.store ? desc.store : &world.store->calls;
     desc.generate = make_steps;
-    assert_ok(gsys_grid_destroy(world.grid));
+    assert_ok(gsys_grid_discard(world.grid));
     gsys_result result = gsys_grid_create(&desc, &world.grid);
     if (result == GSYS_OK)
         result = gsys_grid_define_layer(world.grid, "town", GSYS_GRID_U8, 0, &(uint32_t){0});
@@ -35,9 +35,15 @@ void start(gsys_grid_desc desc) {
 }
 
 void finish(void) {
-    assert_ok(gsys_grid_destroy(world.grid));
+    assert_ok(gsys_grid_discard(world.grid));
     mock_store_destroy(world.store);
     test_host_finish(&world.host);
+}
+
+gsys_result quit(void) {
+    gsys_result result = gsys_grid_destroy(world.grid);
+    world.grid = NULL;
+    return result;
 }
 
 gsys_result tick(gsys_error *error) {
@@ -59,4 +65,30 @@ void build(int64_t size) {
 int64_t town(void) {
     require(cell_value(world.grid, TOWN, -1, 0) == cell_value(world.grid, TOWN, 0, 0));
     return cell_value(world.grid, TOWN, 0, 0);
+}
+
+town_save save_town(void) {
+    town_save save;
+    save.bytes = save_instance(gsys_grid_instance(world.grid), &save.size);
+    return save;
+}
+
+gsys_result load_town(town_save save) {
+    return gsys_grid_load(world.grid, save.bytes, save.size, NULL);
+}
+
+gsys_result release_town(town_save save) {
+    return gsys_grid_release_save(world.grid, save.bytes, save.size, NULL);
+}
+
+int64_t town_after_restart(void) {
+    assert_ok(reopen(DEFAULTS));
+    walk_to(0);
+    return town();
+}
+
+uint32_t count_revisions(void) {
+    uint32_t total;
+    assert_ok(gsys_grid_list_revisions(world.grid, NULL, 0, &total));
+    return total;
 }

@@ -31,8 +31,11 @@ extern town_world world;
 void start(gsys_grid_desc desc);
 void finish(void);
 
-// Replaces the grid with a new one, by default on the same store.
+// Replaces the grid with a new one, by default on the same store. The old one is not flushed.
 gsys_result reopen(gsys_grid_desc desc);
+
+// Destroys the grid, which may flush it.
+gsys_result quit(void);
 
 gsys_result tick(gsys_error *error);
 
@@ -42,5 +45,19 @@ void walk_to(int32_t x);
 // The town is one value, in two chunks.
 void build(int64_t size);
 int64_t town(void);
+
+typedef struct town_save {
+    uint8_t *bytes;
+    uint64_t size;
+} town_save;
+
+// The caller frees its bytes.
+town_save save_town(void);
+gsys_result load_town(town_save save);
+gsys_result release_town(town_save save);
+
+// The town that a new grid finds. It replaces the grid.
+int64_t town_after_restart(void);
+uint32_t count_revisions(void);
 
 #endif

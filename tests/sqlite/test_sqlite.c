@@ -34,7 +34,7 @@ static gsys_result open_world(world *opened, gsys_sqlite_desc file) {
 }
 
 static void close_world(world *opened) {
-    assert_ok(gsys_grid_destroy(opened->grid));
+    assert_ok(gsys_grid_discard(opened->grid));
     assert_ok(gsys_sqlite_destroy(opened->sqlite));
 }
 
@@ -51,6 +51,12 @@ static gsys_result save(world *opened, int16_t number) {
     draw_save(number, cells);
     gsys_result result = gsys_grid_copy_in(opened->grid, GSYS_GRID_TERRAIN, &all, cells, 0);
     return result == GSYS_OK ? gsys_grid_flush(opened->grid, &opened->error) : result;
+}
+
+// Saves a snapshot, so that the store cannot reclaim the revision.
+static gsys_result keep_revision(const world *opened) {
+    static uint8_t snapshot[4 * SIDE * SIDE + 65536];
+    return gsys_grid_save(opened->grid, snapshot, sizeof snapshot, &(uint64_t){0});
 }
 
 // The number of the one whole save that the file holds, or an error.
@@ -173,7 +179,7 @@ TEST(a_full_disk_fails_the_save_and_keeps_the_one_before) {
     struct rlimit before;
     start_with_first_save(&opened, (gsys_sqlite_desc){.max_bytes = 100000});
     int16_t number = 2;
-    while (number < 9 && save(&opened, number) == GSYS_OK) number++;
+    while (number < 9 && keep_revision(&opened) == GSYS_OK && save(&opened, number) == GSYS_OK) number++;
     assert_contains(opened.error.message, "full");
     close_world(&opened);
     require(saved_number() == number - 1);
@@ -196,11 +202,14 @@ TEST(a_file_at_its_limit_can_be_given_room_back) {
     for (uint64_t limit = 112000; limit < 216000; limit += 16384) {
         world opened;
         start_with_first_save(&opened, (gsys_sqlite_desc){.max_bytes = limit});
-        for (int16_t number = 2; save(&opened, number) == GSYS_OK; number++) require(number < 20);
+        for (int16_t number = 2; keep_revision(&opened) == GSYS_OK && save(&opened, number) == GSYS_OK;
+             number++)
+            require(number < 20);
         close_world(&opened);
         // Small flushes take up what room the large ones have left.
         assert_ok(open_world(&opened, (gsys_sqlite_desc){.max_bytes = limit}));
-        for (int32_t i = 0; gsys_grid_flush(opened.grid, NULL) == GSYS_OK; i++)
+        for (int32_t i = 0;
+             gsys_grid_flush(opened.grid, NULL) == GSYS_OK && keep_revision(&opened) == GSYS_OK; i++)
             assert_ok(gsys_grid_set(opened.grid, GSYS_GRID_TERRAIN, 0, 0, -i));
         assert_ok(gsys_grid_release_revisions(opened.grid, NULL, 0, NULL));
         assert_ok(save(&opened, 50));
