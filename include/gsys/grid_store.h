@@ -91,7 +91,7 @@ typedef struct gsys_grid_record {
 } gsys_grid_record;
 
 /// The grid copies this struct, and makes one call at a time, on the calling thread or the runner's.
-/// Saving a snapshot may call it too.
+/// Saving a snapshot may call it too. Its functions do not call the grid.
 /// `error` is never NULL, and a store may write the cause of a failure to its `message` and `source`.
 struct gsys_grid_store {
     uint32_t size;

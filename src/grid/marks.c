@@ -160,10 +160,10 @@ gsys_result gsys_grid_after_save(const gsys_instance *instance, uint64_t checksu
     }
     if (result != GSYS_OK) transfer->catalogue.newest_save = newest;
     if (result == GSYS_OK && transfer->continues) transfer->saved_stamp = grid->last_stamp;
+    gsys_grid_unlock(transfer);
     char text[GSYS_ERROR_TEXT_SIZE];
     if (result != GSYS_OK)
         gsys_log(&instance->env, GSYS_LOG_ERROR, "%s", gsys_error_format(&error, text, sizeof text));
-    gsys_grid_unlock(transfer);
     return result;
 }
 

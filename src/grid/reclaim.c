@@ -1,6 +1,6 @@
 // Deciding which revisions a store keeps, before each write and when the host asks.
 //
-// A revision stays while a save has marked it, a checkpoint that can be restored names it, a flush is of it,
+// A revision stays while a save has marked it, a checkpoint names it, a flush is of it,
 // or the grid is using it. Only those that no save has marked are looked at, so a write costs the same
 // however many saves there are.
 #include "transfer.h"
@@ -29,10 +29,9 @@ static void flag_needed_revisions(const gsys_grid *grid, bool is_needed) {
     flag_own_revisions(grid, is_needed);
     set_needed(catalogue, catalogue->head.previous_flush.revision, is_needed);
     set_needed(catalogue, grid->transfer->batch.revision, is_needed);
-    for (const gsys_checkpoint_entry *entry = grid->base.checkpoints; entry; entry = entry->next) {
-        if (entry->epoch == grid->base.epoch)
-            set_needed(catalogue, gsys_grid_revision_of_mirror(entry->mirror), is_needed);
-    }
+    // Even one that a load has ended, since the host may still give its revision in a list to keep.
+    for (const gsys_checkpoint_entry *entry = grid->base.checkpoints; entry; entry = entry->next)
+        set_needed(catalogue, gsys_grid_revision_of_mirror(entry->mirror), is_needed);
 }
 
 // Returns whether it is still a candidate. Takes room for two changes.

@@ -305,16 +305,16 @@ TEST(a_listed_revision_stays_until_a_list_leaves_it_out) {
 
 // ---- Checkpoints ----
 
-TEST(a_checkpoint_keeps_its_revision_for_as_long_as_it_can_be_restored) {
+TEST(a_checkpoint_keeps_its_revision_until_it_is_retaken_or_destroyed) {
     for (uint32_t ending = 0; ending < 4; ending++) {
         gsys_checkpoint *checkpoint;
         gsys_blob *blob;
         start(DEFAULTS);
-        town_save blank = save_town();
         gsys_part part = {NULL, gsys_grid_instance(world.grid)};
         assert_ok(gsys_blob_create(NULL, &blob));
         assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
         store_town(1);
+        uint64_t revision = gsys_grid_revision(world.grid);
         assert_ok(gsys_checkpoint_take(checkpoint, &part, 1));
         flush_a_few();
         assert_ok(gsys_checkpoint_restore(checkpoint));
@@ -325,13 +325,12 @@ TEST(a_checkpoint_keeps_its_revision_for_as_long_as_it_can_be_restored) {
         if (ending == 0) assert_ok(gsys_checkpoint_destroy(checkpoint));
         if (ending == 1)
             assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_blob_instance(blob)}, 1));
-        if (ending == 2) assert_ok(load_town(blank));
+        if (ending == 2) assert_ok(gsys_checkpoint_take(checkpoint, &part, 1));
         if (ending == 3) assert_ok(reopen(DEFAULTS));
         flush_a_few();
-        require(count_revisions() == 2);
+        assert_result(gsys_grid_release_revisions(world.grid, &revision, 1, NULL), GSYS_ERR_NOT_FOUND);
         if (ending != 0) assert_ok(gsys_checkpoint_destroy(checkpoint));
         assert_ok(gsys_blob_destroy(blob));
-        free(blank.bytes);
         finish();
     }
 }
@@ -352,7 +351,7 @@ int main(void) {
         cmocka_unit_test(a_crash_loses_no_save_whose_mark_was_waiting),
         cmocka_unit_test(saves_that_are_never_released_take_bounded_room_for_a_revision),
         cmocka_unit_test(a_listed_revision_stays_until_a_list_leaves_it_out),
-        cmocka_unit_test(a_checkpoint_keeps_its_revision_for_as_long_as_it_can_be_restored),
+        cmocka_unit_test(a_checkpoint_keeps_its_revision_until_it_is_retaken_or_destroyed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -207,7 +207,7 @@ def attempt(function: api.Function) -> str:
         lines += [f"{result.type} result = {step}{call};", "end_call(t, GSYS_OK, result != 0);"]
     if notes := note_outputs(function, parameters):
         lines += ["if (t->notes_answer && t->result == GSYS_OK) {", *notes, "}"]
-    if name.endswith("_destroy"):
+    if name.endswith(("_destroy", "_grid_discard")):
         lines.append(f"if (it->{parameters[0].name}) {valid_value(function, parameters[0])} = NULL;")
     if after := rule("after", name):
         lines.append(f"if (t->result == GSYS_OK) {after};")

@@ -274,6 +274,23 @@ void bring_a_crowd(scene *s) {
     }
 }
 
+void save_stored_grid(scene *s) {
+    town *w = &s->town;
+    SURE(w, gsys_grid_flush(w->grid, &w->error));
+    SURE(w, gsys_grid_save(w->grid, room(s), ROOM, &s->size));
+}
+
+// The store then releases the revision, so that an import has work to do.
+void export_revision(scene *s) {
+    town *w = &s->town;
+    SURE(w, gsys_grid_flush(w->grid, &w->error));
+    SURE(w, gsys_grid_export_revision(w->grid, gsys_grid_revision(w->grid), &(uint64_t){0}, room(s), ROOM,
+                                      &s->size, &w->error));
+    SURE(w, gsys_grid_set(w->grid, w->soil, 2, 2, 77));
+    SURE(w, gsys_grid_flush(w->grid, &w->error));
+    SURE(w, gsys_grid_release_revisions(w->grid, NULL, 0, &w->error));
+}
+
 void leave_changed_chunks(scene *s) {
     town *w = &s->town;
     const gsys_grid_rect far = {80, 80, 111, 103};

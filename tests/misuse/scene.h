@@ -75,5 +75,7 @@ void fill_outbox(scene *s);
 void remove_watched(scene *s);
 void bring_a_crowd(scene *s);
 void leave_changed_chunks(scene *s);
+void save_stored_grid(scene *s);
+void export_revision(scene *s);
 
 #endif
