@@ -180,7 +180,8 @@ static paths_box cells_of(const paths_tile *tile) {
 }
 
 // Differs from an earlier one if a chunk that the tile is read from does, whatever has been restored since.
-static uint64_t signature_of(const paths_ground *ground, const paths_tile *tile) {
+static uint64_t signature_of(const paths_ground *ground, const paths_tile *tile, bool *is_vacant) {
+    *is_vacant = true;
     const grid_state *state = &ground->grid->state;
     uint64_t signature = gsys_hash_bytes(&state->shape.bounds, sizeof state->shape.bounds, state->shape.edge);
     paths_box chunks = gsys_paths_chunks_under(
@@ -188,6 +189,7 @@ static uint64_t signature_of(const paths_ground *ground, const paths_tile *tile)
     for (int64_t y = chunks.y0; y <= chunks.y1; y++) {
         for (int64_t x = chunks.x0; x <= chunks.x1; x++) {
             uint32_t slot = grid_open_slot(ground->grid, (int32_t)x, (int32_t)y);
+            *is_vacant &= slot == GSYS_NONE;
             signature =
                 paths_fold(signature, slot == GSYS_NONE ? UINT64_MAX : state->chunks.data[slot].stamp);
         }
@@ -226,7 +228,7 @@ static paths_box read_tile(const paths_ground *ground, paths_tile *tile, paths_b
     }
     if (repriced) find_uneven(tile, local.y0 - 1, local.y1 + 1);
     if (!paths_box_is_empty(changed)) transpose(tile->rows, tile->columns);
-    tile->signature = signature_of(ground, tile);
+    tile->signature = signature_of(ground, tile, &tile->is_vacant);
     tile->hash = 0;
     return changed;
 }
@@ -247,7 +249,16 @@ void gsys_paths_weigh_tile(paths_ground *ground, paths_tile *tile) {
 }
 
 uint64_t gsys_paths_ground_bytes(const paths_ground *ground) {
-    return ground->tile_bytes + BYTES_OF(ground->fans) + BYTES_OF(ground->jumps);
+    return ground->tile_bytes + BYTES_OF(ground->fans) + BYTES_OF(ground->free_corners) +
+           BYTES_OF(ground->jumps);
+}
+
+static void list_if_vacant(paths_ground *ground, paths_tile *tile) {
+    if (!tile->is_vacant || tile->is_listed) return;
+    tile->is_listed = true;
+    tile->next_vacant = ground->vacant;
+    ground->vacant = tile;
+    ground->vacant_count++;
 }
 
 static paths_tile *make_tile(paths_access *access, int64_t x, int64_t y) {
@@ -273,6 +284,8 @@ static paths_tile *make_tile(paths_access *access, int64_t x, int64_t y) {
     gsys_paths_weigh_tile(ground, tile);
     gsys_map_put(&ground->tile_places, grid_key(tile->x, tile->y), ground->tiles.count);
     gsys_array_push(&ground->tiles, tile);
+    list_if_vacant(ground, tile);
+    ground->most_tiles = GSYS_MAX(ground->most_tiles, ground->tiles.count - ground->vacant_count);
     return tile;
 }
 
@@ -310,17 +323,24 @@ GSYS_COLD static void free_tile(gsys_env *env, const paths_ground *ground, paths
     gsys_free(env, tile, tile_size(ground));
 }
 
-static bool is_closed(const paths_tile *tile) {
-    uint32_t y = 0;
-    while (y < 64 && !tile->rows[y]) y++;
-    return y == 64;
+// A box that trailed behind a long walk would keep labels from being trusted.
+static void fit_box_to_tiles(paths_ground *ground) {
+    ground->tiled = PATHS_NO_BOX;
+    for (uint32_t i = 0; i < ground->tiles.count; i++) {
+        const paths_tile *tile = ground->tiles.data[i];
+        ground->tiled = paths_box_joined(ground->tiled, paths_box_at(tile->x, tile->y));
+    }
+    ground->dropped_tiles = 0;
 }
 
-void gsys_paths_drop_closed_tile(gsys_env *env, paths_ground *ground) {
-    paths_tile *tile = ground->closed;
-    ground->closed = tile->next_closed;
-    tile->is_listed_closed = false;
-    if (!is_closed(tile)) return;
+void gsys_paths_drop_vacant_tile(gsys_env *env, paths_ground *ground) {
+    paths_tile *tile = ground->vacant;
+    ground->vacant = tile->next_vacant;
+    ground->vacant_count--;
+    tile->is_listed = false;
+    if (!tile->is_vacant) return;
+    for (uint32_t i = 0; i < tile->corners.count; i++)
+        gsys_array_push(&ground->free_corners, tile->corners.data[i]);
     for (uint32_t side = 0; side < GSYS_COUNT_OF(tile->next); side++) {
         if (tile->next[side]) tile->next[side]->next[7 - side] = NULL;
     }
@@ -329,14 +349,18 @@ void gsys_paths_drop_closed_tile(gsys_env *env, paths_ground *ground) {
     if (last != tile) gsys_map_put(&ground->tile_places, grid_key(last->x, last->y), place);
     ground->tile_bytes -= tile->bytes;
     free_tile(env, ground, tile);
+    if (++ground->dropped_tiles > ground->tiles.count) fit_box_to_tiles(ground);
 }
 
 void gsys_paths_clear_ground(gsys_env *env, paths_ground *ground) {
     for (uint32_t i = 0; i < ground->tiles.count; i++) free_tile(env, ground, ground->tiles.data[i]);
-    ground->closed = NULL;
+    ground->vacant = NULL;
+    ground->has_unloaded = false;
+    ground->vacant_count = ground->most_tiles = ground->dropped_tiles = 0;
     gsys_array_free(env, &ground->tiles);
     gsys_walk_free(env, gsys_map_walk, &ground->tile_places);
     gsys_array_free(env, &ground->fans);
+    gsys_array_free(env, &ground->free_corners);
     gsys_array_free(env, &ground->jumps);
     gsys_array_free(env, &ground->visits);
     for (uint32_t i = 0; i < GSYS_COUNT_OF(ground->frontiers); i++)
@@ -365,17 +389,16 @@ static bool parts_nothing(const paths_tile *tile, paths_box box) {
 static void refresh_tile(paths_ground *ground, paths_tile *tile, paths_box cells, bool may_be_same) {
     paths_box own = cells_of(tile);
     if (!paths_boxes_meet(own, cells)) return;
-    if (may_be_same && tile->signature == signature_of(ground, tile)) return;
+    if (may_be_same && tile->signature == signature_of(ground, tile, &(bool){0})) return;
     if (may_be_same) cells = own;
+    bool was_vacant = tile->is_vacant;
     paths_box changed = read_tile(ground, tile, paths_box_moved(paths_box_cut(own, cells), -own.x0, -own.y0));
+    ground->has_unloaded |= tile->is_vacant && !was_vacant;
+    list_if_vacant(ground, tile);
     if (paths_box_is_empty(changed)) return;
     tile->has_regions = false;
     if (!parts_nothing(tile, changed)) ground->first_label = ground->next_label;
     gsys_paths_forget_jumps(ground, paths_box_moved(changed, own.x0, own.y0));
-    if (tile->is_listed_closed || !is_closed(tile)) return;
-    tile->is_listed_closed = true;
-    tile->next_closed = ground->closed;
-    ground->closed = tile;
 }
 
 static void refresh_cells(paths_ground *ground, paths_box cells, bool may_be_same) {

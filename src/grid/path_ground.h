@@ -145,8 +145,9 @@ typedef struct paths_tile {
     GSYS_ARRAY(paths_watch) watches;
     paths_box watched; // covers them all, in cells of the grid
 
-    struct paths_tile *next_closed;
-    bool is_listed_closed;
+    struct paths_tile *next_vacant;
+    bool is_vacant; // no chunk under it is loaded, so no fan or region leads into it
+    bool is_listed; // in the ground's `vacant`, which stays so if a chunk loads
 
     bool has_regions;
     uint16_t first_run[64];           // by row
@@ -203,10 +204,16 @@ typedef struct paths_ground {
 
     GSYS_ARRAY(paths_tile *) tiles;
     gsys_map tile_places;
-    paths_box tiled;     // covers the tiles' coordinates
-    uint64_t tile_bytes; // what the tiles hold
-    paths_tile *closed;  // the first of a list of those that have lost their last open cell, as by unloading
+    paths_box tiled;        // covers the tiles' coordinates
+    uint64_t tile_bytes;    // what the tiles hold
+    uint32_t most_tiles;    // that it has had at once, the vacant ones aside
+    uint32_t dropped_tiles; // since `tiled` was last fitted to them
 
+    paths_tile *vacant; // the first of a list
+    uint32_t vacant_count;
+    bool has_unloaded; // a tile of that list once had ground
+
+    gsys_u32s free_corners;       // numbers to use again; has room for all
     gsys_u32s fans;               // by corner * 4 + direction / 2: where its head is in `jumps`, or 0
     GSYS_ARRAY(paths_jump) jumps; // item 0 is unused
     uint32_t dead_jumps;
@@ -298,8 +305,8 @@ void gsys_paths_weigh_tile(paths_ground *ground, paths_tile *tile);
 uint64_t gsys_paths_tile_hash(paths_tile *tile);
 uint64_t gsys_paths_ground_bytes(const paths_ground *ground);
 
-// Frees the first of the `closed` tiles, unless it has opened again. No fan or region leads into it.
-void gsys_paths_drop_closed_tile(gsys_env *env, paths_ground *ground);
+// Frees the first of the `vacant` tiles, unless it has ground again.
+void gsys_paths_drop_vacant_tile(gsys_env *env, paths_ground *ground);
 void gsys_paths_clear_ground(gsys_env *env, paths_ground *ground);
 
 // ---- path_jump.c ----

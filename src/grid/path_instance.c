@@ -3,7 +3,11 @@
 
 enum {
     DEFAULT_BUDGET = 10000,
-    DEFAULT_CACHE_LIMIT = 128 << 20
+    DEFAULT_CACHE_LIMIT = 128 << 20,
+    // Vacant tiles that may stay, so that a steady tick whose goals are not loaded allocates nothing.
+    SPARE_TILES = 64,
+    // A ground that has had this many tiles starts afresh once it is down to a quarter of its most.
+    LARGE_GROUND = 32
 };
 
 // ---- Caches ----
@@ -14,20 +18,53 @@ static void clear_grounds(gsys_paths *paths) {
     paths->trickling = 0;
 }
 
-// So a streamed world's caches follow what is loaded, and not all that ever was.
-static void drop_closed_tiles(gsys_paths *paths, paths_ground *ground) {
-    while (ground->closed) {
-        for (uint32_t i = 0; paths->trickling && i < paths->trickle->open_pages; i++) {
-            if (paths->trickle->pages.data[i]->tile == ground->closed) paths->trickling = 0;
-        }
-        gsys_paths_drop_closed_tile(&paths->base.env, ground);
+static void free_searches(gsys_paths *paths) {
+    gsys_env *env = &paths->base.env;
+    for (uint32_t i = 0; i < paths->workers.count; i++) {
+        gsys_paths_free_search(env, paths->workers.data[i].search);
+        gsys_walk_free(env, gsys_paths_walk_output, &paths->workers.data[i].output);
     }
+    gsys_array_free(env, &paths->workers);
+    gsys_paths_free_search(env, paths->own.search);
+    gsys_paths_free_search(env, paths->trickle);
+    paths->own.search = paths->trickle = NULL;
+    paths->trickling = 0;
+}
+
+// Whether a search has a page of a tile, or may hold the number of one of its corners.
+static bool is_used_by(const paths_search *search, const paths_tile *tile) {
+    for (uint32_t i = 0; i < search->open_pages; i++) {
+        if (search->pages.data[i]->tile == tile) return true;
+    }
+    paths_box seen =
+        gsys_paths_tiles_under(paths_box_moved(search->seen, search->origin_x, search->origin_y));
+    return tile->corners.count && !paths_box_is_empty(search->seen) && paths_box_has(seen, tile->x, tile->y);
+}
+
+static void drop_vacant_tiles(gsys_paths *paths, paths_ground *ground) {
+    if (!ground->has_unloaded && ground->vacant_count <= GSYS_MAX(SPARE_TILES, ground->tiles.count / 2))
+        return;
+    ground->has_unloaded = false;
+    while (ground->vacant) {
+        if (paths->trickling && is_used_by(paths->trickle, ground->vacant)) paths->trickling = 0;
+        gsys_paths_drop_vacant_tile(&paths->base.env, ground);
+    }
+}
+
+// So a streamed world's caches follow what is loaded, and not all that ever was.
+static void follow_streaming(gsys_paths *paths, paths_ground *ground) {
+    if (ground->tiles.count && paths->grid->written.layout > ground->seen_stamp) gsys_paths_sync(ground);
+    drop_vacant_tiles(paths, ground);
+    if (ground->most_tiles < LARGE_GROUND || ground->tiles.count >= ground->most_tiles / 4) return;
+    // Its arrays and the searches' pages have the size of the larger world.
+    gsys_paths_clear_ground(&paths->base.env, ground);
+    free_searches(paths);
 }
 
 void gsys_paths_trim(gsys_paths *paths) {
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < paths->grounds.count; i++) {
-        drop_closed_tiles(paths, paths->grounds.data[i]);
+        follow_streaming(paths, paths->grounds.data[i]);
         bytes += gsys_paths_ground_bytes(paths->grounds.data[i]);
     }
     if (bytes > paths->cache_limit) clear_grounds(paths);
@@ -48,14 +85,7 @@ GSYS_COLD gsys_result gsys_paths_drop_caches(gsys_paths *paths) {
     GSYS_TRY(paths_ready(paths));
     gsys_env *env = &paths->base.env;
     clear_grounds(paths);
-    for (uint32_t i = 0; i < paths->workers.count; i++) {
-        gsys_paths_free_search(env, paths->workers.data[i].search);
-        gsys_walk_free(env, gsys_paths_walk_output, &paths->workers.data[i].output);
-    }
-    gsys_paths_free_search(env, paths->own.search);
-    gsys_paths_free_search(env, paths->trickle);
-    paths->own.search = paths->trickle = NULL;
-    gsys_array_free(env, &paths->workers);
+    free_searches(paths);
     gsys_array_free(env, &paths->jobs);
     gsys_array_free(env, &paths->turns);
     gsys_walk_free(env, gsys_paths_walk_request, &paths->spare);
@@ -90,6 +120,7 @@ gsys_result gsys_paths_prepare(gsys_paths *paths, uint32_t profile, const gsys_g
     for (int64_t y = tiles.y0; y <= tiles.y1 && access.result == GSYS_OK; y++) {
         for (int64_t x = tiles.x0; x <= tiles.x1; x++)
             prepare_tile(&access, paths->own.search->landings, gsys_paths_tile(&access, x, y));
+        drop_vacant_tiles(paths, access.ground);
     }
     gsys_zone_end(access.env);
     return access.result;

@@ -108,7 +108,8 @@ static inline void paths_empty_output(paths_output *output) {
 
 // ---- path_instance.c ----
 
-// Drops the caches if they have outgrown their limit. No search may be running.
+// Drops the caches of ground that has unloaded, and all if they have outgrown their limit. No search may be
+// running, and any may be freed.
 void gsys_paths_trim(gsys_paths *paths);
 
 // The calling thread's access to a profile's ground, which is brought up to date. Profile 0 has none.

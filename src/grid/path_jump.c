@@ -176,20 +176,28 @@ bool gsys_paths_is_direct(paths_access *access, paths_spot from, int32_t dx, int
 
 // ---- The cache ----
 
+static bool add_free_corner(paths_access *access) {
+    paths_ground *ground = access->ground;
+    uint32_t number = ground->fans.count / 4;
+    if (!paths_try(access, number < PATHS_MAX_CORNERS ? GSYS_OK : GSYS_ERR_LIMIT) ||
+        !paths_room(access, &ground->fans, 4) || !paths_room(access, &ground->free_corners, number + 1)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < 4; i++) gsys_array_push(&ground->fans, 0);
+    gsys_array_push(&ground->free_corners, number);
+    return true;
+}
+
 // Returns its number, or GSYS_NONE after a failure.
 static uint32_t add_corner(paths_access *access, paths_spot spot) {
     paths_ground *ground = access->ground;
     paths_tile *tile = spot.tile;
-    uint32_t number = ground->fans.count / 4;
-    if (!paths_may_change(access) ||
-        !paths_try(access, number < PATHS_MAX_CORNERS ? GSYS_OK : GSYS_ERR_LIMIT) ||
-        !paths_room(access, &ground->fans, 4)) {
+    if (!paths_may_change(access) || (ground->free_corners.count == 0 && !add_free_corner(access)))
         return GSYS_NONE;
-    }
     if (!tile->corner_at)
         tile->corner_at = gsys_paths_alloc(access, PATHS_TILE_CELLS * sizeof *tile->corner_at);
     if (!tile->corner_at || !paths_room(access, &tile->corners, 1)) return GSYS_NONE;
-    for (uint32_t i = 0; i < 4; i++) gsys_array_push(&ground->fans, 0);
+    uint32_t number = ground->free_corners.data[--ground->free_corners.count];
     gsys_array_push(&tile->corners, number);
     tile->corner_at[spot.y * 64 + spot.x] = (uint16_t)tile->corners.count;
     gsys_paths_weigh_tile(ground, tile);

@@ -128,9 +128,9 @@ static void give_answer(const gsys_paths *paths, const paths_job *job, gsys_path
 }
 
 static gsys_result begin_searching(gsys_paths *paths, const char *zone) {
+    gsys_paths_trim(paths);
     GSYS_TRY(gsys_paths_need_search(paths, &paths->own.search));
     gsys_zone_begin(&paths->base.env, zone);
-    gsys_paths_trim(paths);
     paths_empty_output(&paths->own.output);
     paths->base.busy++;
     return GSYS_OK;

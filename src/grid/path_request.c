@@ -333,7 +333,7 @@ gsys_result gsys_paths_update(gsys_paths *paths, uint64_t now) {
     GSYS_TRY(paths_ready(paths));
     if (now < paths->state.now) return GSYS_ERR_TIME;
     gsys_zone_begin(&paths->base.env, "paths.update");
-    if (paths->state.queue.count) gsys_paths_trim(paths);
+    gsys_paths_trim(paths);
     paths->base.busy++;
     gsys_result result = take_turns(paths);
     paths->base.busy--;
