@@ -76,8 +76,11 @@ typedef struct gsys_paths_profile_desc {
     const uint8_t *costs;
 } gsys_paths_profile_desc;
 
-/// Profiles are numbered from 1. Like code they are not saved: define them under the same names before a
-/// load. Fails with GSYS_ERR_EXISTS, with GSYS_ERR_NOT_FOUND for the layer, and with GSYS_ERR_LIMIT.
+/// A profile's number is a hash of its name, so it means the same in every instance and every version of a
+/// game, and can be saved. It is no array index. Calls also take n, from 1, for the nth profile defined.
+///
+/// Like code, profiles are not saved, and they outlive a load. Fails with GSYS_ERR_EXISTS if the name or its
+/// number is taken, with GSYS_ERR_NOT_FOUND for the layer, and with GSYS_ERR_LIMIT.
 GSYS_API gsys_result gsys_paths_define_profile(gsys_paths *paths, const char *name,
                                                const gsys_paths_profile_desc *desc, uint32_t *profile);
 
@@ -87,7 +90,7 @@ GSYS_API gsys_result gsys_paths_find_profile(const gsys_paths *paths, const char
 /// It makes only `const` calls, and may run on a worker.
 typedef uint32_t gsys_paths_filter_fn(void *user, uint64_t id, int32_t x, int32_t y);
 
-/// Filters are numbered from 1. Fails with GSYS_ERR_EXISTS.
+/// Filters are numbered as profiles are. Fails with GSYS_ERR_EXISTS.
 GSYS_API gsys_result gsys_paths_define_filter(gsys_paths *paths, const char *name,
                                               gsys_paths_filter_fn *accepts, void *user, uint32_t *filter);
 
@@ -102,13 +105,16 @@ enum {
 };
 
 enum {
-    GSYS_PATHS_NEED_SIGHT = 1, ///< Path, flow: a goal within `range` must see `to`.
+    /// Path, flow: a goal within `range` must see `to`. A large unit looks, and measures the range, from its
+    /// cell nearest to `to`.
+    GSYS_PATHS_NEED_SIGHT = 1,
     /// Path: where there is none, give the path to the cell nearest to `to` that can be reached, as far along
-    /// it as `max_cost` allows.
+    /// it as `max_cost` allows. Of equally near cells it takes the cheapest to reach.
     GSYS_PATHS_PARTIAL = 2,
     GSYS_PATHS_SMOOTH = 4,      ///< Path: give only the ends of clear straight lines, at any angle.
     GSYS_PATHS_MATCH_VALUE = 8, ///< Nearest: the cell has `value` in `layer`.
-    GSYS_PATHS_CONNECTED = 16   ///< Nearest: the cell is connected to `to`, for the profile.
+    GSYS_PATHS_CONNECTED = 16,  ///< Nearest: the cell is connected to `to`, for the profile.
+    GSYS_PATHS_ANY_GOAL = 32 ///< Path, flow: `goals` is the list even if it is NULL, as an empty vector's is.
 };
 
 /// A cell that one query treats as blocked or costly, such as another unit's. This struct never grows.
@@ -117,7 +123,8 @@ typedef struct gsys_paths_overlay {
     uint32_t cost; ///< 0 blocks it; from 1 to 255, it costs at least this.
 } gsys_paths_overlay;
 
-/// The goal of a path or a flow is `to`; or any cell within `range` of `to`; or any of `goals`.
+/// The goal of a path or a flow is `to`; or any cell within `range` of `to`; or any of `goals`, if that is
+/// not NULL. An empty list of goals gives GSYS_PATHS_UNREACHABLE, and no cells.
 typedef struct gsys_paths_query {
     uint32_t size;
     uint32_t kind;    ///< GSYS_PATHS_PATH and the like.
@@ -140,7 +147,7 @@ typedef struct gsys_paths_query {
     uint64_t id;                       ///< Handed to the filter, and back in a request's event.
     const gsys_grid_cell *goals;       ///< The first of them stands in for `to`. Not with range or sight.
     const gsys_paths_overlay *overlay; ///< Not for the nearest. Cells under the unit at `from` are ignored.
-    const gsys_grid_cell *group;       ///< Flow: stop once these cells are covered. Default: cover all.
+    const gsys_grid_cell *group;       ///< Flow: stop once these cells are covered. With none, cover all.
     const void *reserved;
 } gsys_paths_query;
 
@@ -174,7 +181,7 @@ typedef struct gsys_paths_answer {
 GSYS_API gsys_result gsys_paths_search(gsys_paths *paths, const gsys_paths_query *query,
                                        gsys_paths_answer *answer);
 
-/// The same for `count` queries, on the host's workers. Their lists must not lie in an earlier answer.
+/// The same for `count` queries, on the host's workers. In either call a list may be the last answer's cells.
 GSYS_API gsys_result gsys_paths_search_many(gsys_paths *paths, const gsys_paths_query *queries,
                                             uint32_t stride, uint32_t count, gsys_paths_answer *answers,
                                             gsys_error *error);
@@ -253,8 +260,9 @@ GSYS_API gsys_result gsys_paths_drop_caches(gsys_paths *paths);
 /// A snapshot holds the requests, half done or answered. Save and restore it together with the grid's.
 GSYS_API gsys_result gsys_paths_save(const gsys_paths *paths, void *out, uint64_t capacity, uint64_t *size);
 
-/// The next update catches a half-done search up to where it was, outside the budget. A lenient load drops
-/// the pending requests whose profile or filter is not defined.
+/// The next update catches a half-done search up to where it was, outside the budget. Fails with
+/// GSYS_ERR_NOT_FOUND if a pending request's profile or filter is not defined; a lenient load drops the
+/// request.
 GSYS_API gsys_result gsys_paths_load(gsys_paths *paths, const void *bytes, uint64_t size, gsys_error *error);
 
 GSYS_API uint64_t gsys_paths_hash(const gsys_paths *paths);

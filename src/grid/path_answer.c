@@ -1,12 +1,17 @@
 // What an ended search gives: a path, perhaps smoothed, or a field. And whether a path is still good.
 #include "path_search.h"
 
+enum {
+    LOOK_BACK = 4 // blocked lines in a row, after which smoothing tries no earlier point
+};
+
 // ---- Lines at any angle ----
 
 typedef bool passable_fn(void *context, int64_t x, int64_t y);
 
 // Tests every cell after `a` that the line between two centres touches, if only at a corner.
-static inline bool is_clear(gsys_grid_cell a, gsys_grid_cell b, passable_fn *passable, void *context) {
+static GSYS_ALWAYS_INLINE bool is_clear(gsys_grid_cell a, gsys_grid_cell b, passable_fn *passable,
+                                        void *context) {
     int64_t x = a.x, y = a.y, step_x = b.x > a.x ? 1 : -1, step_y = b.y > a.y ? 1 : -1;
     int64_t width = (b.x - x) * step_x, height = (b.y - y) * step_y;
     for (int64_t lean = height - width; x != b.x || y != b.y;) {
@@ -114,37 +119,64 @@ static void shorten(paths_search *search, const gsys_grid_cell *cells, gsys_path
 
 typedef struct shortcut {
     paths_search *search;
-    uint32_t dearest; // that it may cross
+    const paths_page *page; // of the last cell read; NULL after a failure
+    gsys_grid_cell end;     // which the path enters too
+    uint32_t dearest;       // that it may cross
 } shortcut;
 
-static bool can_cut_across(void *context, int64_t x, int64_t y) {
-    const shortcut *cut = context;
-    return cost_of(cut->search, x, y) - 1 < cut->dearest;
+// The cost of a cell of the window, or 0 if it is blocked.
+static inline uint32_t cost_under(shortcut *cut, int64_t x, int64_t y) {
+    const paths_page *page = cut->page;
+    x -= cut->search->origin_x;
+    y -= cut->search->origin_y;
+    if (GSYS_UNLIKELY(!page || (uint64_t)((x - page->x0) | (y - page->y0)) >= 64))
+        page = cut->page = paths_page_at(cut->search, x, y);
+    return page && paths_bit(page->open, x - page->x0, y - page->y0)
+               ? page->costs[(y - page->y0) * 64 + x - page->x0]
+               : 0;
 }
 
-static bool is_turn(const gsys_grid_cell *cell) {
-    return cell[1].x - cell[0].x != cell[0].x - cell[-1].x || cell[1].y - cell[0].y != cell[0].y - cell[-1].y;
+static inline bool can_cut_across(void *context, int64_t x, int64_t y) {
+    shortcut *cut = context;
+    return cost_under(cut, x, y) - 1 < cut->dearest || (x == cut->end.x && y == cut->end.y);
 }
 
-// Keeps a turn only where the line past it is blocked, or crosses dearer ground than the path does.
+static bool is_straight(gsys_grid_cell a, gsys_grid_cell b, gsys_grid_cell c) {
+    return c.x - b.x == b.x - a.x && c.y - b.y == b.y - a.y;
+}
+
+// Joins each turn to the earliest point kept so far that has a line to it which is clear, and crosses no
+// dearer ground than the cheapest of the path between them. The end tries every point, and a turn the last
+// few.
 static uint32_t smooth(paths_search *search, gsys_grid_cell *cells, uint32_t count) {
-    if (count <= 2) return count;
-    uint32_t kept = 1, turn = 0;
-    // The cheapest cells since the last that was kept.
-    uint32_t before_turn = UINT32_MAX, since_turn = UINT32_MAX;
+    search->cheapest.count = 0;
+    if (count <= 2 || !paths_room(&search->access, &search->cheapest, count)) return count;
+    uint8_t *cheapest = search->cheapest.data;
+    uint32_t kept = 1, since_turn = UINT8_MAX;
+    gsys_grid_cell before = cells[0];
+    shortcut cut = {.search = search};
     for (uint32_t i = 1; i < count; i++) {
-        uint32_t cost = cost_of(search, cells[i].x, cells[i].y);
-        since_turn = GSYS_MIN(since_turn, cost);
-        if (i + 1 < count && !is_turn(&cells[i])) continue;
-        shortcut cut = {search, GSYS_MIN(before_turn, since_turn)};
-        bool must_turn = turn && !is_clear(cells[kept - 1], cells[i], can_cut_across, &cut);
-        if (must_turn) cells[kept++] = cells[turn];
-        before_turn = must_turn ? since_turn : cut.dearest;
-        since_turn = UINT32_MAX;
-        turn = i;
+        gsys_grid_cell cell = cells[i];
+        uint32_t cost = cost_under(&cut, cell.x, cell.y);
+        bool is_end = i + 1 == count, goes_on = !is_end && is_straight(before, cell, cells[i + 1]);
+        before = cell;
+        if (goes_on) {
+            since_turn = GSYS_MIN(since_turn, cost);
+            continue;
+        }
+        cut.end = cell;
+        cut.dearest = since_turn;
+        for (uint32_t skipped = kept - 1; skipped > 0 && (is_end || kept - skipped <= LOOK_BACK); skipped--) {
+            cut.dearest = GSYS_MIN(cut.dearest, cheapest[skipped]);
+            if (!is_clear(cells[skipped - 1], cell, can_cut_across, &cut)) continue;
+            kept = skipped;
+            since_turn = cut.dearest;
+        }
+        cheapest[kept] = (uint8_t)GSYS_MIN(since_turn, cost);
+        cells[kept++] = cell;
+        since_turn = UINT8_MAX;
     }
-    cells[kept] = cells[count - 1];
-    return kept + 1;
+    return kept;
 }
 
 static void write_path(paths_search *search, paths_output *output, gsys_paths_answer *answer) {

@@ -51,10 +51,7 @@ void gsys_paths_reset_queue(paths_search *search, uint32_t at) {
 // Queues an entry, for which there is room, unless it is of no use.
 static inline void push(paths_search *search, uint64_t *mark, paths_entry entry) {
     uint64_t total = entry.cost + estimate(search, entry.at);
-    if (GSYS_UNLIKELY(total >= search->limit)) {
-        search->met_cost = true;
-        return;
-    }
+    if (GSYS_UNLIKELY(total >= search->limit)) return;
     *mark = search->stamp + entry.cost;
     // One that lies beyond the ring comes out early, which is safe.
     uint32_t ahead = GSYS_MIN((uint32_t)(total >> search->bucket_shift) - search->bucket, PATHS_BUCKETS - 1);
@@ -254,7 +251,7 @@ static bool meet_goal(paths_search *search, uint32_t index, paths_page *page, ui
     if (search->query.kind == GSYS_PATHS_FLOW) {
         search->group_cost = GSYS_MAX(search->group_cost, entry.cost);
         if (--search->group_left == 0) search->limit = search->group_cost + 1;
-    } else if (gsys_paths_goal_sees(search->access.ground->grid, &search->query,
+    } else if (gsys_paths_goal_sees(search->access.ground, &search->query,
                                     search->origin_x + paths_x(entry.at),
                                     search->origin_y + paths_y(entry.at))) {
         arrive(search, index);

@@ -88,6 +88,10 @@ static void read_patch(const paths_ground *ground, patch *read, uint64_t *unload
     const grid_shape *shape = &ground->grid->state.shape;
     paths_box wanted = paths_box_cut(read->box, paths_box_of(&shape->bounds));
     paths_box chunks = gsys_paths_chunks_under(shape, wanted);
+    paths_box places =
+        paths_box_cut(paths_box_moved(paths_bounds_for(ground->grid, ground->profile.unit_size),
+                                      -read->box.x0, -read->box.y0),
+                      PATHS_WHOLE_TILE);
     int64_t edge = shape->edge;
     memset(read->costs, 0, (size_t)(read->box.y1 - read->box.y0 + 1) * PATCH_SIDE);
     for (int64_t chunk_y = chunks.y0; chunk_y <= chunks.y1; chunk_y++) {
@@ -97,9 +101,8 @@ static void read_patch(const paths_ground *ground, patch *read, uint64_t *unload
             paths_box local = paths_box_moved(part, -read->box.x0, -read->box.y0);
             uint32_t slot = grid_open_slot(ground->grid, (int32_t)chunk_x, (int32_t)chunk_y);
             if (slot == GSYS_NONE) {
-                local =
-                    paths_box_cut(paths_box_grown(local, ground->profile.unit_size - 1, 0), PATHS_WHOLE_TILE);
-                for (int64_t y = local.y0; y <= local.y1; y++) unloaded[y] |= paths_span(local.x0, local.x1);
+                local = paths_box_cut(paths_box_grown(local, ground->profile.unit_size - 1, 0), places);
+                for (int64_t y = local.y0; y <= local.y1; y++) unloaded[y] |= paths_row_in(local, y);
                 continue;
             }
             int64_t index = (part.y0 - chunk.y0) * edge + part.x0 - chunk.x0;

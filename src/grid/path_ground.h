@@ -240,6 +240,12 @@ static inline uint64_t paths_fold(uint64_t hash, uint64_t value) {
     return gsys_hash_bytes(&value, sizeof value, hash);
 }
 
+// The bits of row `y` that lie in a box.
+static inline uint64_t paths_row_in(paths_box box, int64_t y) {
+    box = paths_box_cut(box, (paths_box){0, y, 63, y});
+    return paths_box_is_empty(box) ? 0 : paths_span(box.x0, box.x1);
+}
+
 static inline bool paths_bit(const uint64_t *rows, int64_t x, int64_t y) {
     return rows[y] >> x & 1;
 }
@@ -321,10 +327,12 @@ bool gsys_paths_find_regions(paths_access *access, paths_tile *tile);
 // The region of an open cell; NULL after a failure.
 paths_region *gsys_paths_region(paths_access *access, paths_spot spot);
 
-// What the regions tell of a query for a path, overlay and costs aside. GSYS_PATHS_UNREACHABLE and
-// _NOT_LOADED are certain. GSYS_PATHS_FOUND and _BOUNDED leave the search to decide, and which of them is
-// given depends on the caches unless `exact` is set. If it is, a first goal that is not connected gets a new
-// label, as does all that was found to be joined to it.
+// What the regions tell of a query for a path, overlay and costs aside. It is hopeless if all that is joined
+// to the start, or to the goals, lies in the window and is apart from the other: GSYS_PATHS_UNREACHABLE if
+// one such side borders nothing that is not loaded, and else _NOT_LOADED. So where the tiles lie plays no
+// part. GSYS_PATHS_FOUND and _BOUNDED leave the search to decide, and which of them is given depends on the
+// caches unless `exact` is set. If it is, a first goal that is not connected gets a new label, as does all
+// that was found to be joined to it.
 uint32_t gsys_paths_judge(paths_access *access, const gsys_paths_query *query, bool exact);
 
 static inline bool paths_is_hopeless(uint32_t verdict) {
@@ -333,15 +341,31 @@ static inline bool paths_is_hopeless(uint32_t verdict) {
 
 // ---- Queries, with their defaults filled in ----
 
-// The cells that a search may enter.
-paths_box gsys_paths_window(const gsys_grid *grid, const gsys_paths_query *query);
+// Where a unit lies wholly within the grid's bounds.
+static inline paths_box paths_bounds_for(const gsys_grid *grid, uint32_t unit_size) {
+    return paths_box_grown(paths_box_of(&grid->state.shape.bounds), 0, 1 - (int64_t)unit_size);
+}
 
-// Calls `visit` with each stretch of a row that is goal, sight aside, within the grid's bounds.
+// What a range and nearness are measured from. `to` is a place for the unit; but one that it has to see is a
+// single cell, and then this is every place at which the unit covers it.
+static inline paths_box paths_target(const gsys_paths_query *query, uint32_t unit_size) {
+    return paths_box_grown(paths_box_at(query->to.x, query->to.y),
+                           query->flags & GSYS_PATHS_NEED_SIGHT ? unit_size - 1 : 0, 0);
+}
+
+static inline bool paths_lists_goals(const gsys_paths_query *query) {
+    return query->goal_count || (query->flags & GSYS_PATHS_ANY_GOAL);
+}
+
+// The cells that a search may enter.
+paths_box gsys_paths_window(const gsys_grid *grid, const gsys_paths_query *query, uint32_t unit_size);
+
+// Calls `visit` with each stretch of a row that is goal, sight aside, where the unit is within bounds.
 typedef void paths_goal_fn(void *context, paths_box stretch);
-void gsys_paths_each_goal(const gsys_grid *grid, const gsys_paths_query *query, paths_goal_fn *visit,
+void gsys_paths_each_goal(const paths_ground *ground, const gsys_paths_query *query, paths_goal_fn *visit,
                           void *context);
 
 // Whether a goal has the sight that the query asks for, if any.
-bool gsys_paths_goal_sees(const gsys_grid *grid, const gsys_paths_query *query, int64_t x, int64_t y);
+bool gsys_paths_goal_sees(const paths_ground *ground, const gsys_paths_query *query, int64_t x, int64_t y);
 
 #endif

@@ -38,7 +38,8 @@ static bool is_used_by(const paths_search *search, const paths_tile *tile) {
     }
     paths_box seen =
         gsys_paths_tiles_under(paths_box_moved(search->seen, search->origin_x, search->origin_y));
-    return tile->corners.count && !paths_box_is_empty(search->seen) && paths_box_has(seen, tile->x, tile->y);
+    return tile->corners.count && !paths_box_is_empty(search->seen) &&
+           paths_box_has(seen, tile->x, tile->y);
 }
 
 static void drop_vacant_tiles(gsys_paths *paths, paths_ground *ground) {
@@ -87,6 +88,7 @@ GSYS_COLD gsys_result gsys_paths_drop_caches(gsys_paths *paths) {
     clear_grounds(paths);
     free_searches(paths);
     gsys_array_free(env, &paths->jobs);
+    gsys_array_free(env, &paths->listed_cells);
     gsys_array_free(env, &paths->turns);
     gsys_walk_free(env, gsys_paths_walk_request, &paths->spare);
     return GSYS_OK;
@@ -96,7 +98,8 @@ GSYS_COLD gsys_result gsys_paths_drop_caches(gsys_paths *paths) {
 static gsys_result open_ground(gsys_paths *paths, uint32_t profile, bool has_arguments,
                                paths_access *access) {
     GSYS_TRY(paths_ready(paths));
-    if (!has_arguments || profile == 0 || profile > paths->grounds.count) return GSYS_ERR_ARGUMENT;
+    profile = paths_place_of(&paths->defined_profiles, profile);
+    if (!has_arguments || profile == 0 || profile == GSYS_NONE) return GSYS_ERR_ARGUMENT;
     gsys_paths_trim(paths);
     *access = gsys_paths_access(paths, profile);
     return GSYS_OK;
@@ -142,6 +145,11 @@ GSYS_COLD gsys_result gsys_paths_create(const gsys_paths_desc *desc, gsys_paths 
     return GSYS_OK;
 }
 
+static void free_definitions(gsys_env *env, paths_definitions *defined) {
+    gsys_walk_free(env, gsys_names_walk, &defined->names);
+    gsys_walk_free(env, gsys_map_walk, &defined->places);
+}
+
 GSYS_COLD gsys_result gsys_paths_destroy(gsys_paths *paths) {
     if (!paths) return GSYS_OK;
     GSYS_TRY(gsys_paths_drop_caches(paths));
@@ -150,8 +158,8 @@ GSYS_COLD gsys_result gsys_paths_destroy(gsys_paths *paths) {
         gsys_free(env, paths->grounds.data[i], sizeof(paths_ground));
     gsys_array_free(env, &paths->grounds);
     gsys_array_free(env, &paths->filters);
-    gsys_walk_free(env, gsys_names_walk, &paths->profile_names);
-    gsys_walk_free(env, gsys_names_walk, &paths->filter_names);
+    free_definitions(env, &paths->defined_profiles);
+    free_definitions(env, &paths->defined_filters);
     gsys_walk_free(env, gsys_paths_walk_output, &paths->own.output);
     gsys_instance_destroy(&paths->base);
     return GSYS_OK;
@@ -162,6 +170,22 @@ uint64_t gsys_paths_memory(const gsys_paths *paths) {
 }
 
 // ---- Profiles and filters ----
+
+// Above every place, and positive as a signed number.
+static uint32_t number_of(const char *name) {
+    return 1u << 30 | (uint32_t)(gsys_hash_name(name) >> 34);
+}
+
+static gsys_result define(gsys_env *env, paths_definitions *defined, const char *name, uint32_t *number) {
+    uint32_t id;
+    GSYS_TRY(gsys_name_check(name));
+    if (gsys_map_get(&defined->places, number_of(name)) != GSYS_NONE) return GSYS_ERR_EXISTS;
+    GSYS_TRY(gsys_map_room(env, &defined->places, 1));
+    GSYS_TRY(gsys_names_add(env, &defined->names, name, &id));
+    *number = number_of(name);
+    gsys_map_put(&defined->places, *number, id + 1);
+    return GSYS_OK;
+}
 
 static gsys_result read_costs(const gsys_grid *grid, const gsys_paths_profile_desc *desc,
                               paths_profile *profile) {
@@ -210,27 +234,25 @@ GSYS_COLD gsys_result gsys_paths_define_profile(gsys_paths *paths, const char *n
     paths_profile read;
     GSYS_TRY(read_profile(paths->grid, desc, &read));
     GSYS_TRY(gsys_array_room(env, &paths->grounds, 1));
-    uint32_t id;
-    GSYS_TRY(gsys_names_add(env, &paths->profile_names, name, &id));
     paths_ground *ground = gsys_alloc_zeroed(env, sizeof *ground);
-    if (!ground) {
-        gsys_names_remove(&paths->profile_names, id);
-        return GSYS_ERR_MEMORY;
+    if (!ground) return GSYS_ERR_MEMORY;
+    gsys_result result = define(env, &paths->defined_profiles, name, profile);
+    if (result != GSYS_OK) {
+        gsys_free(env, ground, sizeof *ground);
+        return result;
     }
     ground->profile = read;
     ground->grid = paths->grid;
     ground->first_label = ground->next_label = 1;
     memset(ground->even_costs, (int)read.least_cost, sizeof ground->even_costs);
     gsys_array_push(&paths->grounds, ground);
-    *profile = id + 1;
     return GSYS_OK;
 }
 
 gsys_result gsys_paths_find_profile(const gsys_paths *paths, const char *name, uint32_t *profile) {
     if (!paths || !name || !profile) return GSYS_ERR_ARGUMENT;
-    uint32_t id = gsys_names_find(&paths->profile_names, name);
-    if (id == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
-    *profile = id + 1;
+    if (gsys_names_find(&paths->defined_profiles.names, name) == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
+    *profile = number_of(name);
     return GSYS_OK;
 }
 
@@ -239,10 +261,8 @@ GSYS_COLD gsys_result gsys_paths_define_filter(gsys_paths *paths, const char *na
     GSYS_TRY(paths_ready(paths));
     if (!accepts || !filter) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_array_room(&paths->base.env, &paths->filters, 1));
-    uint32_t id;
-    GSYS_TRY(gsys_names_add(&paths->base.env, &paths->filter_names, name, &id));
+    GSYS_TRY(define(&paths->base.env, &paths->defined_filters, name, filter));
     gsys_array_push(&paths->filters, (paths_filter){accepts, user});
-    *filter = id + 1;
     return GSYS_OK;
 }
 

@@ -58,20 +58,26 @@ typedef struct paths_worker {
     paths_output output;
 } paths_worker;
 
+// Profiles or filters. Inside the library each goes by its place, from 1, which is one above its name's id.
+typedef struct paths_definitions {
+    gsys_names names;
+    gsys_map places; // by the number that the host is given
+} paths_definitions;
+
 struct gsys_paths {
     gsys_instance base;
     paths_state state;
     const gsys_grid *grid;
     uint64_t cache_limit;
 
-    // A profile or a filter is numbered one above its name's id.
-    gsys_names profile_names, filter_names;
+    paths_definitions defined_profiles, defined_filters;
     GSYS_ARRAY(paths_ground *) grounds;
     GSYS_ARRAY(paths_filter) filters;
 
     paths_worker own; // for the calling thread
     GSYS_ARRAY(paths_worker) workers;
     GSYS_ARRAY(paths_job) jobs;
+    GSYS_ARRAY(gsys_grid_cell) listed_cells; // an earlier answer's, while a batch reads them as its lists
     paths_search *trickle;
     gsys_paths_request trickling;               // the request that `trickle` is half way through, or 0
     uint64_t trickle_changes, trickle_restores; // the grid's counts when it last ran
@@ -84,6 +90,11 @@ extern const gsys_module gsys_paths_module;
 // GSYS_OK if the instance may be changed now.
 static inline gsys_result paths_ready(const gsys_paths *paths) {
     return !paths ? GSYS_ERR_ARGUMENT : paths->base.busy ? GSYS_ERR_BUSY : GSYS_OK;
+}
+
+// The place of a number from the host, which may be a place already; GSYS_NONE if it names nothing.
+static inline uint32_t paths_place_of(const paths_definitions *defined, uint32_t number) {
+    return number <= defined->places.count ? number : gsys_map_get(&defined->places, number);
 }
 
 static inline paths_ground *paths_ground_of(const gsys_paths *paths, uint32_t profile) {
@@ -120,7 +131,7 @@ gsys_result gsys_paths_need_search(gsys_paths *paths, paths_search **search);
 
 // ---- path_query.c ----
 
-// Checks all of a query but its layer, and fills in its defaults.
+// Checks all of a query but its layer, fills in its defaults, and turns its numbers into places.
 gsys_result gsys_paths_check_query(const gsys_paths *paths, gsys_paths_query *query, gsys_error *error);
 
 // Copies a host's query, and checks it.

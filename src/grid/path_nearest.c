@@ -25,6 +25,10 @@ static finder finder_for(paths_access *access, const gsys_grid *grid, const gsys
         access, grid, query, filter, rings, NULL, access->ground ? access->ground->next_label : 0};
 }
 
+static uint32_t unit_size_of(const finder *find) {
+    return find->query->profile ? find->access->ground->profile.unit_size : 1;
+}
+
 // ---- One cell ----
 
 static bool is_connected(finder *find, paths_spot spot, gsys_grid_cell cell) {
@@ -151,7 +155,8 @@ uint32_t gsys_paths_find_nearest(paths_access *access, const gsys_grid *grid, co
                                  const paths_filter *filter, paths_rings *rings, uint64_t *work,
                                  uint64_t until) {
     finder find = finder_for(access, grid, query, filter, rings);
-    paths_box window = gsys_paths_window(grid, query);
+    uint32_t unit_size = unit_size_of(&find);
+    paths_box window = gsys_paths_window(grid, query, unit_size);
     for (; !is_done(&find, window); rings->ring++, rings->side = 0) {
         for (; rings->side < 4; rings->side++, rings->along = 0) {
             paths_box side = paths_box_cut(side_of(query->from, rings->ring, rings->side), window);
@@ -160,9 +165,11 @@ uint32_t gsys_paths_find_nearest(paths_access *access, const gsys_grid *grid, co
         }
     }
     if (rings->has_best) return GSYS_PATHS_FOUND;
-    if (!is_all_loaded(grid, window)) return GSYS_PATHS_NOT_LOADED;
-    return paths_box_covers(window, paths_box_of(&grid->state.shape.bounds)) ? GSYS_PATHS_UNREACHABLE
-                                                                             : GSYS_PATHS_BOUNDED;
+    if (!paths_box_is_empty(window) && !is_all_loaded(grid, paths_box_grown(window, 0, unit_size - 1)))
+        return GSYS_PATHS_NOT_LOADED;
+    paths_box bounds = paths_bounds_for(grid, unit_size);
+    return paths_box_is_empty(bounds) || paths_box_covers(window, bounds) ? GSYS_PATHS_UNREACHABLE
+                                                                          : GSYS_PATHS_BOUNDED;
 }
 
 // ---- Following edits ----
@@ -179,15 +186,14 @@ static uint32_t layers_read(const finder *find) {
 static bool try_edited_cells(finder *find, uint64_t since, uint64_t most_cells) {
     const gsys_grid *grid = find->grid;
     const paths_profile *profile = find->query->profile ? &find->access->ground->profile : NULL;
-    paths_box searched =
-        paths_box_cut(square_of(find->query, find->rings->ring), gsys_paths_window(grid, find->query));
+    paths_box searched = paths_box_cut(square_of(find->query, find->rings->ring),
+                                       gsys_paths_window(grid, find->query, unit_size_of(find)));
     if (!grid_journal_reaches(grid, since)) return false;
     for (uint64_t number = since; number < grid->state.change_count; number++) {
         const grid_change *change = grid_change_at(grid, number);
         // A door that opens anywhere may connect cells that were turned down.
         if (profile && find->rings->met_unconnected && (change->layers & profile->layers)) return false;
-        paths_box cells =
-            paths_box_grown(paths_box_of(&change->rect), profile ? profile->unit_size - 1 : 0, 0);
+        paths_box cells = paths_box_grown(paths_box_of(&change->rect), unit_size_of(find) - 1, 0);
         cells = paths_box_cut(cells, searched);
         if (!(change->layers & layers_read(find)) || paths_box_is_empty(cells)) continue;
         uint64_t count = (uint64_t)((cells.x1 - cells.x0 + 1) * (cells.y1 - cells.y0 + 1));

@@ -16,15 +16,13 @@ static void clear_marks(paths_search *search) {
     search->corner_marks.count = 0;
 }
 
-void gsys_paths_open_window(paths_search *search) {
+void gsys_paths_open_window(paths_search *search, paths_box window) {
     for (uint32_t i = 0; i < search->open_pages; i++)
         search->directory.data[search->pages.data[i]->place] = NULL;
     search->open_pages = 0;
     if (search->stamp == 0) clear_marks(search);
     search->stamp -= (uint64_t)1 << 32;
 
-    paths_box window = gsys_paths_window(search->access.ground->grid, &search->query);
-    if (paths_box_is_empty(window)) window = paths_box_at(search->query.from.x, search->query.from.y);
     paths_box tiles = gsys_paths_tiles_under(window);
     search->origin_x = tiles.x0 * PATHS_TILE;
     search->origin_y = tiles.y0 * PATHS_TILE;
@@ -216,6 +214,8 @@ gsys_result gsys_paths_match_memory(gsys_env *env, paths_search *search, const p
                                GSYS_MAX(search->directory.count, model->directory.count)));
     GSYS_TRY(gsys_array_reserve(env, &search->corner_marks, model->corner_marks.capacity));
     GSYS_TRY(gsys_array_reserve(env, &search->entries, model->entries.capacity));
+    GSYS_TRY(gsys_array_reserve(env, &search->ends, model->ends.capacity));
+    GSYS_TRY(gsys_array_reserve(env, &search->cheapest, model->cheapest.capacity));
     return gsys_array_reserve(env, &search->flooding, model->flooding.capacity);
 }
 
@@ -231,5 +231,7 @@ void gsys_paths_free_search(gsys_env *env, paths_search *search) {
     gsys_array_free(env, &search->corner_marks);
     gsys_array_free(env, &search->entries);
     gsys_array_free(env, &search->flooding);
+    gsys_array_free(env, &search->ends);
+    gsys_array_free(env, &search->cheapest);
     gsys_free(env, search, sizeof *search);
 }

@@ -20,29 +20,33 @@ static bool is_height(int32_t height) {
     return height >= -GSYS_GRID_MAX_POINT_HEIGHT && height <= GSYS_GRID_MAX_POINT_HEIGHT;
 }
 
+static bool has_goal(const gsys_paths_query *query) {
+    return query->kind == GSYS_PATHS_PATH || query->kind == GSYS_PATHS_FLOW;
+}
+
 // Refusing what a kind would ignore catches a mistyped query.
 static bool suits_kind(const gsys_paths_query *query) {
     static const uint32_t flags[] = {
-        [GSYS_PATHS_PATH] = GSYS_PATHS_NEED_SIGHT | GSYS_PATHS_PARTIAL | GSYS_PATHS_SMOOTH,
-        [GSYS_PATHS_FLOW] = GSYS_PATHS_NEED_SIGHT,
+        [GSYS_PATHS_PATH] =
+            GSYS_PATHS_NEED_SIGHT | GSYS_PATHS_PARTIAL | GSYS_PATHS_SMOOTH | GSYS_PATHS_ANY_GOAL,
+        [GSYS_PATHS_FLOW] = GSYS_PATHS_NEED_SIGHT | GSYS_PATHS_ANY_GOAL,
         [GSYS_PATHS_NEAREST] = GSYS_PATHS_MATCH_VALUE | GSYS_PATHS_CONNECTED,
     };
     if (query->kind >= GSYS_COUNT_OF(flags) || (query->flags & ~flags[query->kind])) return false;
-    bool has_goal = query->kind == GSYS_PATHS_PATH || query->kind == GSYS_PATHS_FLOW;
-    if (!has_goal && (query->goal_count || query->range)) return false;
+    if (!has_goal(query) && (query->goal_count || query->range)) return false;
     if (query->group_count && query->kind != GSYS_PATHS_FLOW) return false;
     return !query->reserved && (query->kind == GSYS_PATHS_NEAREST ? !query->overlay_count : !query->filter);
 }
 
 // What makes a query malformed, or NULL.
-static const char *fault_of(const gsys_paths *paths, const gsys_paths_query *query) {
+static const char *fault_of(const gsys_paths_query *query) {
     bool needs_profile = query->kind != GSYS_PATHS_NEAREST || (query->flags & GSYS_PATHS_CONNECTED);
     if (!suits_kind(query))
         return "the query's kind is unknown, or does not take all of its flags and fields";
-    if (query->profile > paths->grounds.count || (needs_profile && !query->profile))
+    if (query->profile == GSYS_NONE || (needs_profile && !query->profile))
         return "the query names no defined profile";
-    if (query->filter > paths->filters.count) return "the query names no defined filter";
-    if (query->goal_count && (query->range || (query->flags & GSYS_PATHS_NEED_SIGHT)))
+    if (query->filter == GSYS_NONE) return "the query names no defined filter";
+    if (paths_lists_goals(query) && (query->range || (query->flags & GSYS_PATHS_NEED_SIGHT)))
         return "a set of goals takes no range or sight";
     if ((query->goal_count && !query->goals) || (query->overlay_count && !query->overlay) ||
         (query->group_count && !query->group)) {
@@ -61,7 +65,9 @@ static const char *excess_of(const gsys_paths_query *query) {
 }
 
 gsys_result gsys_paths_check_query(const gsys_paths *paths, gsys_paths_query *query, gsys_error *error) {
-    const char *fault = fault_of(paths, query), *excess = excess_of(query);
+    query->profile = paths_place_of(&paths->defined_profiles, query->profile);
+    query->filter = paths_place_of(&paths->defined_filters, query->filter);
+    const char *fault = fault_of(query), *excess = excess_of(query);
     if (fault) return gsys_fail(error, GSYS_ERR_ARGUMENT, "%s", fault);
     if (excess) return gsys_fail(error, GSYS_ERR_LIMIT, "the query's %s is past its limit", excess);
     for (uint32_t i = 0; i < query->overlay_count; i++) {
@@ -82,6 +88,8 @@ gsys_result gsys_paths_read_query(const gsys_paths *paths, const void *theirs, g
     if ((query->flags & GSYS_PATHS_MATCH_VALUE) && !gsys_paths_is_whole_layer(paths->grid, query->layer)) {
         return gsys_fail(error, GSYS_ERR_ARGUMENT, "the query names no layer of whole numbers");
     }
+    // A request keeps no pointer, so the flag stands for it.
+    if (query->goals && query->goal_count == 0 && has_goal(query)) query->flags |= GSYS_PATHS_ANY_GOAL;
     return gsys_paths_check_query(paths, query, error);
 }
 
@@ -247,6 +255,23 @@ static gsys_result run_jobs(gsys_paths *paths) {
     return GSYS_OK;
 }
 
+static bool lies_in(const gsys_array *cells, const gsys_grid_cell *list) {
+    return (uintptr_t)list - (uintptr_t)cells->data < (uint64_t)cells->capacity * sizeof *list;
+}
+
+// Sets the last answer's cells aside if a query lists them, since the batch's first answer would replace
+// them.
+static void keep_listed_cells(gsys_paths *paths) {
+    gsys_array cells = paths->own.output.cells.raw;
+    for (const paths_job *job = paths->jobs.data; job < paths->jobs.data + paths->jobs.count; job++) {
+        if (!lies_in(&cells, job->query.goals) && !lies_in(&cells, job->query.group)) continue;
+        paths->own.output.cells.raw = paths->listed_cells.raw;
+        paths->own.output.cells.count = 0;
+        paths->listed_cells.raw = cells;
+        return;
+    }
+}
+
 gsys_result gsys_paths_search_many(gsys_paths *paths, const gsys_paths_query *queries, uint32_t stride,
                                    uint32_t count, gsys_paths_answer *answers, gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, paths_ready(paths)));
@@ -265,6 +290,7 @@ gsys_result gsys_paths_search_many(gsys_paths *paths, const gsys_paths_query *qu
         GSYS_TRY(result);
     }
     GSYS_TRY(gsys_fail_plain(error, begin_searching(paths, "paths.search_many")));
+    keep_listed_cells(paths);
     gsys_result result = run_jobs(paths);
     for (uint32_t i = 0; i < count && result == GSYS_OK; i++)
         give_answer(paths, &paths->jobs.data[i], &answers[i]);

@@ -202,8 +202,7 @@ static void seed_goals(void *context, paths_box stretch) {
         paths_region *region = paths_is_open(spot) ? gsys_paths_region(judge->access, spot) : NULL;
         if (!region) continue;
         const paths_visit *earlier = visit_of(ground, region);
-        if ((earlier && earlier->seed != 0) ||
-            !gsys_paths_goal_sees(ground->grid, judge->query, x, stretch.y0))
+        if ((earlier && earlier->seed != 0) || !gsys_paths_goal_sees(ground, judge->query, x, stretch.y0))
             continue;
         enter(judge, spot.tile, region, ground->visits.count, true);
     }
@@ -224,13 +223,51 @@ static void share_label(const judgement *judge) {
     give_label(ground, judge->met_seed, label);
 }
 
+static bool has_cell_outside(const paths_visit *visit, paths_box window) {
+    const paths_tile *tile = visit->tile;
+    window = paths_box_moved(window, -paths_tile_start(tile->x), -paths_tile_start(tile->y));
+    if (paths_box_covers(window, PATHS_WHOLE_TILE)) return false;
+    for (uint32_t y = 1; y <= PATHS_TILE; y++) {
+        uint64_t outside = tile->rows[y] & PATHS_INSIDE & ~paths_row_in(window, y);
+        for (uint64_t starts = run_starts(outside); starts; starts &= starts - 1) {
+            if (region_at(tile, gsys_lowest_bit(starts), y) == visit->region) return true;
+        }
+    }
+    return false;
+}
+
+// Whether a flood has run dry within the window itself, and not only within its tiles.
+static bool is_enclosed(judgement *judge, uint32_t side) {
+    const paths_ground *ground = judge->access->ground;
+    flood *own = &judge->floods[side];
+    if (!is_dry(own)) return false;
+    for (uint32_t i = 0; i < ground->visits.count && !own->escapes; i++) {
+        const paths_visit *visit = &ground->visits.data[i];
+        own->escapes = (visit->seed != 0) == side && has_cell_outside(visit, judge->window);
+    }
+    return !own->escapes;
+}
+
+// Why there is no path, once one side is enclosed. Which side that is must not matter.
+static uint32_t cause_of(judgement *judge, uint32_t side) {
+    if (!judge->floods[side].by_unloaded) return GSYS_PATHS_UNREACHABLE;
+    bool has_open_goal = side == 0 || judge->access->ground->visits.count > 1;
+    flood *other = &judge->floods[side ^ 1];
+    while (has_open_goal && !other->escapes && !other->by_unloaded && judge->access->result == GSYS_OK) {
+        if (is_dry(other))
+            return is_enclosed(judge, side ^ 1) ? GSYS_PATHS_UNREACHABLE : GSYS_PATHS_NOT_LOADED;
+        spread(judge, other);
+    }
+    return GSYS_PATHS_NOT_LOADED;
+}
+
 static uint32_t run_floods(judgement *judge) {
     for (uint32_t turn = 1; !judge->has_met && judge->access->result == GSYS_OK; turn ^= 1) {
         flood *own = &judge->floods[turn];
         if (!is_dry(own)) {
             spread(judge, own);
-        } else if (!own->escapes) {
-            return own->by_unloaded ? GSYS_PATHS_NOT_LOADED : GSYS_PATHS_UNREACHABLE;
+        } else if (is_enclosed(judge, turn)) {
+            return cause_of(judge, turn);
         } else if (is_dry(&judge->floods[turn ^ 1]) && judge->floods[turn ^ 1].escapes) {
             return GSYS_PATHS_BOUNDED;
         }
@@ -252,7 +289,7 @@ uint32_t gsys_paths_judge(paths_access *access, const gsys_paths_query *query, b
     judgement judge = {
         .access = access,
         .query = query,
-        .window = gsys_paths_window(ground->grid, query),
+        .window = gsys_paths_window(ground->grid, query, ground->profile.unit_size),
         .floods = {{.closer = &frontiers[0],
                     .further = &frontiers[1],
                     .aim_x = paths_tile_of(query->to.x),
@@ -264,13 +301,13 @@ uint32_t gsys_paths_judge(paths_access *access, const gsys_paths_query *query, b
     };
     judge.tiles = gsys_paths_tiles_under(judge.window);
     // A label may stand for a way round that leaves the window, unless every tile is inside it.
-    paths_box bounds = gsys_paths_tiles_under(paths_box_of(&ground->grid->state.shape.bounds));
+    paths_box bounds = gsys_paths_tiles_under(paths_bounds_for(ground->grid, ground->profile.unit_size));
     judge.trusts_labels = !exact || paths_box_covers(judge.tiles, paths_box_cut(ground->tiled, bounds));
     ground->visits.count = 0;
     for (uint32_t i = 0; i < 4; i++) frontiers[i].count = 0;
 
     enter(&judge, start.tile, region, 0, true);
-    if (access->result == GSYS_OK) gsys_paths_each_goal(ground->grid, query, seed_goals, &judge);
+    if (access->result == GSYS_OK) gsys_paths_each_goal(ground, query, seed_goals, &judge);
     uint32_t verdict = run_floods(&judge);
     if (exact && verdict != GSYS_PATHS_FOUND) give_label(ground, 1, ground->next_label++);
     return verdict;

@@ -138,8 +138,9 @@ static uint64_t fold_heights(uint64_t digest, const gsys_grid *grid, const gsys_
 }
 
 // The tiles that a search can look at: jumps run on past its window.
-static paths_box tiles_in_reach(const gsys_grid *grid, const gsys_paths_query *query) {
-    paths_box window = gsys_paths_window(grid, query);
+static paths_box tiles_in_reach(const paths_ground *ground, const gsys_paths_query *query) {
+    const gsys_grid *grid = ground->grid;
+    paths_box window = gsys_paths_window(grid, query, ground->profile.unit_size);
     if (paths_box_is_empty(window)) return PATHS_NO_BOX;
     window = paths_box_grown(window, PATHS_JUMP + 1, PATHS_JUMP + 1);
     return gsys_paths_tiles_under(paths_box_cut(window, paths_box_of(&grid->state.shape.bounds)));
@@ -172,11 +173,11 @@ static void fold_listed(void *context, paths_box cells) {
 static uint64_t digest_of(paths_access *access, const gsys_paths_query *query, uint32_t verdict,
                           const gsys_grid_rect *seen) {
     const gsys_grid *grid = access->ground->grid;
-    digester fold = {access, tiles_in_reach(grid, query),
+    digester fold = {access, tiles_in_reach(access->ground, query),
                      gsys_hash_bytes(&grid->state.shape.bounds, sizeof(gsys_grid_rect),
                                      paths_is_hopeless(verdict) ? verdict : 0)};
     fold_tiles(&fold, paths_box_of(seen));
-    if (query->kind != GSYS_PATHS_REACH) gsys_paths_each_goal(grid, query, fold_listed, &fold);
+    if (query->kind != GSYS_PATHS_REACH) gsys_paths_each_goal(access->ground, query, fold_listed, &fold);
     for (uint32_t i = 0; i < query->overlay_count; i++)
         fold_listed(&fold, paths_box_at(query->overlay[i].cell.x, query->overlay[i].cell.y));
     for (uint32_t i = 0; i < query->group_count; i++)

@@ -6,6 +6,7 @@
 //     the events
 //
 // Profiles and filters are stored by name. A half-done search is its work and the digest of its ground.
+// Version 1 lacks only the flag GSYS_PATHS_ANY_GOAL, which marks an empty list of goals.
 #include "path_instance.h"
 
 // ---- Checkpoints ----
@@ -54,8 +55,8 @@ static bool is_answered(const paths_state *state, uint32_t slot) {
 
 static void write_pending(const gsys_paths *paths, const paths_request *request, gsys_writer *writer) {
     const gsys_paths_query *query = &request->query;
-    gsys_write_string(writer, gsys_names_text(&paths->profile_names, query->profile - 1));
-    gsys_write_string(writer, gsys_names_text(&paths->filter_names, query->filter - 1));
+    gsys_write_string(writer, gsys_names_text(&paths->defined_profiles.names, query->profile - 1));
+    gsys_write_string(writer, gsys_names_text(&paths->defined_filters.names, query->filter - 1));
     gsys_write_u32(writer, query->kind);
     gsys_write_bytes(writer, (const char *)query + offsetof(gsys_paths_query, flags), QUERY_NUMBERS);
     gsys_write_u64(writer, request->layer_name);
@@ -120,8 +121,8 @@ static bool read_pending(gsys_paths *paths, paths_request *request, gsys_reader 
     gsys_paths_query *query = &request->query;
     bool missing = false;
     query->size = sizeof *query;
-    query->profile = read_name(reader, &paths->profile_names, "profile", &missing);
-    query->filter = read_name(reader, &paths->filter_names, "filter", &missing);
+    query->profile = read_name(reader, &paths->defined_profiles.names, "profile", &missing);
+    query->filter = read_name(reader, &paths->defined_filters.names, "filter", &missing);
     query->kind = gsys_read_u32(reader);
     gsys_read_bytes(reader, (char *)query + offsetof(gsys_paths_query, flags), QUERY_NUMBERS);
     request->layer_name = gsys_read_u64(reader);
@@ -197,7 +198,7 @@ static void commit(gsys_instance *instance) {
 
 const gsys_module gsys_paths_module = {
     .name = "paths",
-    .version = 1,
+    .version = 2,
     .size = sizeof(gsys_paths),
     .state_offset = offsetof(gsys_paths, state),
     .state_size = sizeof(paths_state),

@@ -11,38 +11,45 @@ enum {
     FIELD_BAND_SHIFT = 9
 };
 
-paths_box gsys_paths_window(const gsys_grid *grid, const gsys_paths_query *query) {
-    gsys_grid_cell centre = query->kind == GSYS_PATHS_FLOW ? query->to : query->from;
-    paths_box square = paths_box_grown(paths_box_at(centre.x, centre.y), query->radius, query->radius);
-    return paths_box_cut(square, paths_box_of(&grid->state.shape.bounds));
+static paths_box centre_of(const gsys_paths_query *query, uint32_t unit_size) {
+    return query->kind == GSYS_PATHS_FLOW ? paths_target(query, unit_size)
+                                          : paths_box_at(query->from.x, query->from.y);
+}
+
+paths_box gsys_paths_window(const gsys_grid *grid, const gsys_paths_query *query, uint32_t unit_size) {
+    paths_box square = paths_box_grown(centre_of(query, unit_size), query->radius, query->radius);
+    return paths_box_cut(square, paths_bounds_for(grid, unit_size));
 }
 
 // ---- Goals ----
 
-void gsys_paths_each_goal(const gsys_grid *grid, const gsys_paths_query *query, paths_goal_fn *visit,
+void gsys_paths_each_goal(const paths_ground *ground, const gsys_paths_query *query, paths_goal_fn *visit,
                           void *context) {
-    paths_box bounds = paths_box_of(&grid->state.shape.bounds);
+    paths_box bounds = paths_bounds_for(ground->grid, ground->profile.unit_size);
     for (uint32_t i = 0; i < query->goal_count; i++) {
         gsys_grid_cell goal = query->goals[i];
         if (paths_box_has(bounds, goal.x, goal.y)) visit(context, paths_box_at(goal.x, goal.y));
     }
-    if (query->goal_count) return;
+    if (paths_lists_goals(query)) return;
+    paths_box target = paths_target(query, ground->profile.unit_size);
     int64_t range = query->range, half = 0;
-    for (int64_t dy = -range; dy <= range; dy++) {
+    for (int64_t y = target.y0 - range; y <= target.y1 + range; y++) {
+        int64_t dy = GSYS_MAX(GSYS_MAX(target.y0 - y, y - target.y1), 0);
         while (half * half + dy * dy < range * range) half++;
         while (half * half + dy * dy > range * range) half--;
-        paths_box stretch = paths_box_cut(
-            (paths_box){query->to.x - half, query->to.y + dy, query->to.x + half, query->to.y + dy}, bounds);
+        paths_box stretch = paths_box_cut((paths_box){target.x0 - half, y, target.x1 + half, y}, bounds);
         if (!paths_box_is_empty(stretch)) visit(context, stretch);
     }
 }
 
-bool gsys_paths_goal_sees(const gsys_grid *grid, const gsys_paths_query *query, int64_t x, int64_t y) {
+bool gsys_paths_goal_sees(const paths_ground *ground, const gsys_paths_query *query, int64_t x, int64_t y) {
     if (!(query->flags & GSYS_PATHS_NEED_SIGHT)) return true;
-    gsys_grid_point eye = {(int32_t)x, (int32_t)y, query->eye_height, 0};
+    int64_t more = ground->profile.unit_size - 1;
+    gsys_grid_point eye = {(int32_t)GSYS_MIN(GSYS_MAX(x, query->to.x), x + more),
+                           (int32_t)GSYS_MIN(GSYS_MAX(y, query->to.y), y + more), query->eye_height, 0};
     gsys_grid_point target = {query->to.x, query->to.y, query->target_height, 0};
     gsys_grid_sight sight;
-    return gsys_grid_line_of_sight(grid, &eye, &target, &sight) == GSYS_OK &&
+    return gsys_grid_line_of_sight(ground->grid, &eye, &target, &sight) == GSYS_OK &&
            sight.answer == GSYS_GRID_VISIBLE;
 }
 
@@ -70,10 +77,11 @@ static void aim_at_goals(void *context, paths_box stretch) {
     gsys_paths_paint_goals(search, stretch);
     gsys_paths_paint_stops(search, stretch);
     if (search->query.range == 0) return;
-    paths_box offsets = paths_box_moved(stretch, search->origin_x - search->query.to.x,
-                                        search->origin_y - search->query.to.y);
-    uint32_t furthest = paths_line_cost(search->access.ground, (int32_t)GSYS_MAX(-offsets.x0, offsets.x1),
-                                        (int32_t)offsets.y0);
+    paths_box target =
+        in_window(search, paths_target(&search->query, search->access.ground->profile.unit_size));
+    int64_t dx = GSYS_MAX(GSYS_MAX(target.x0 - stretch.x0, stretch.x1 - target.x1), 0);
+    int64_t dy = GSYS_MAX(GSYS_MAX(target.y0 - stretch.y0, stretch.y0 - target.y1), 0);
+    uint32_t furthest = paths_line_cost(search->access.ground, (int32_t)dx, (int32_t)dy);
     search->slack = GSYS_MAX(search->slack, furthest);
 }
 
@@ -86,7 +94,8 @@ static void end(paths_search *search, uint32_t status) {
 
 static void give_up(paths_search *search, uint32_t status) {
     end(search, status);
-    if ((search->query.flags & GSYS_PATHS_PARTIAL) && !search->is_partial) gsys_paths_begin_flood(search);
+    if ((search->query.flags & GSYS_PATHS_PARTIAL) && !search->is_partial)
+        gsys_paths_begin_flood(search, PATHS_FLOODING_PARTIAL);
 }
 
 // Why a cell of the window cannot be stood on; GSYS_PATHS_FOUND if it can.
@@ -115,7 +124,8 @@ static bool start(paths_search *search) {
 static void begin_path(paths_search *search) {
     const gsys_paths_query *query = &search->query;
     const paths_ground *ground = search->access.ground;
-    bool has_one_goal = query->goal_count <= 1 && query->range == 0;
+    paths_box target = in_window(search, paths_target(query, ground->profile.unit_size));
+    bool has_one_goal = query->goal_count <= 1 && query->range == 0 && target.x0 == target.x1;
 
     search->has_stops =
         !search->jumps || !has_one_goal || query->overlay_count || (query->flags & GSYS_PATHS_NEED_SIGHT);
@@ -126,10 +136,10 @@ static void begin_path(paths_search *search) {
     search->bucket_shift = PATH_BAND_SHIFT + gsys_highest_bit(ground->profile.least_cost);
 
     search->goal = PATHS_NO_BOX;
-    gsys_paths_each_goal(ground->grid, query, aim_at_goals, search);
+    gsys_paths_each_goal(ground, query, aim_at_goals, search);
     bool has_goal = !paths_box_is_empty(search->goal);
     if (!has_goal) search->goal = cell_in_window(search, query->from);
-    if (has_goal && query->range) search->goal = cell_in_window(search, query->to);
+    if (has_goal && query->range) search->goal = target;
     if (!search->has_stops) search->stops = search->goal;
     if (!start(search)) return;
 
@@ -145,7 +155,7 @@ static void seed_flow(void *context, paths_box stretch) {
         uint32_t status = standing(search, paths_box_at(x, y));
         if (status == GSYS_PATHS_NOT_LOADED) search->status = status;
         if (status != GSYS_PATHS_FOUND) continue;
-        if (gsys_paths_goal_sees(search->access.ground->grid, &search->query, search->origin_x + x,
+        if (gsys_paths_goal_sees(search->access.ground, &search->query, search->origin_x + x,
                                  search->origin_y + y)) {
             gsys_paths_reach_cell(search, paths_at(x, y), PATHS_NOWHERE, 0, 0);
         }
@@ -164,7 +174,7 @@ static void begin_flow(paths_search *search) {
     search->status = GSYS_PATHS_UNREACHABLE;
     gsys_paths_reset_queue(search, 0);
     if (search->access.result == GSYS_OK)
-        gsys_paths_each_goal(search->access.ground->grid, query, seed_flow, search);
+        gsys_paths_each_goal(search->access.ground, query, seed_flow, search);
     if (search->queued == 0) end(search, search->met_window ? GSYS_PATHS_BOUNDED : search->status);
 }
 
@@ -175,8 +185,7 @@ static void set_out(paths_search *search, uint32_t max_cost) {
     uint8_t runs = paths_has_diagonals(ground) ? PATHS_STRAIGHT_WAYS : 1 << PATHS_WEST | 1 << PATHS_EAST;
     search->jumps = query->kind == GSYS_PATHS_PATH && ground->profile.least_cost == ground->profile.most_cost;
     search->glides = query->kind == GSYS_PATHS_PATH && !search->jumps ? runs : 0;
-    search->is_local = search->has_stops = search->has_few_goals = search->met_window = search->met_cost =
-        false;
+    search->is_local = search->has_stops = search->has_few_goals = search->met_window = false;
     search->goal = paths_box_at(0, 0);
     search->stops = PATHS_NO_BOX;
     search->slack = search->straight = search->slant = search->best = 0;
@@ -190,8 +199,14 @@ static void set_out(paths_search *search, uint32_t max_cost) {
                            ? search->work + WORK_BEFORE_JUDGING
                            : UINT64_MAX;
 
-    gsys_paths_open_window(search);
+    paths_box window = gsys_paths_window(ground->grid, query, ground->profile.unit_size);
+    paths_box centre = centre_of(query, ground->profile.unit_size);
+    gsys_paths_open_window(search, paths_box_is_empty(window) ? paths_box_at(centre.x1, centre.y1) : window);
     if (search->access.result != GSYS_OK) return;
+    if (paths_lists_goals(query) && query->goal_count == 0) {
+        end(search, GSYS_PATHS_UNREACHABLE);
+        return;
+    }
     paths_box seen = search->seen;
     gsys_paths_paint_overlay(search);
     if (query->kind == GSYS_PATHS_PATH) begin_path(search);
@@ -230,24 +245,44 @@ static void conclude(paths_search *search) {
         end(search, GSYS_PATHS_FOUND);
     } else if (is_hopeless(search)) {
         give_up(search, search->verdict);
+    } else if (search->query.overlay_count) {
+        search->status = GSYS_PATHS_BOUNDED;
+        gsys_paths_begin_flood(search, PATHS_FLOODING_GOALS);
     } else {
-        give_up(search, search->met_window || search->met_cost ? GSYS_PATHS_BOUNDED : GSYS_PATHS_UNREACHABLE);
+        give_up(search, GSYS_PATHS_BOUNDED);
     }
 }
 
-static void head_for(paths_search *search, gsys_grid_cell nearest) {
+// The regions know nothing of the overlay, so floods of cells apply their rule, to each side in turn.
+static void judge_flood(paths_search *search) {
+    if (gsys_paths_flood_is_enclosed(search))
+        search->status = search->met_unloaded ? GSYS_PATHS_NOT_LOADED : GSYS_PATHS_UNREACHABLE;
+    if (search->phase == PATHS_FLOODING_GOALS && search->status != GSYS_PATHS_UNREACHABLE) {
+        gsys_paths_begin_flood(search, PATHS_FLOODING_START);
+    } else {
+        give_up(search, search->status);
+    }
+}
+
+// The search for a list of goals finds the cheapest of them.
+static void head_for_ends(paths_search *search) {
+    gsys_paths_find_ends(search);
+    if (search->access.result != GSYS_OK) return;
     search->is_partial = true;
-    search->query.to = nearest;
-    search->query.goal_count = search->query.range = 0;
+    search->query.to = search->ends.data[0];
+    search->query.goals = search->ends.data;
+    search->query.goal_count = search->ends.count;
+    search->query.range = 0;
     search->query.flags &= ~(uint32_t)GSYS_PATHS_NEED_SIGHT;
     set_out(search, GSYS_PATHS_MAX_COST);
 }
 
 void gsys_paths_run(paths_search *search, uint64_t until) {
     while (search->phase != PATHS_ENDED && search->work < until && search->access.result == GSYS_OK) {
-        gsys_grid_cell nearest;
-        if (search->phase == PATHS_FLOODING) {
-            if (gsys_paths_flood(search, until, &nearest)) head_for(search, nearest);
+        if (search->phase == PATHS_FLOODING_PARTIAL) {
+            if (gsys_paths_flood(search, until)) head_for_ends(search);
+        } else if (search->phase != PATHS_EXPANDING) {
+            if (gsys_paths_flood(search, until)) judge_flood(search);
         } else if (gsys_paths_expand(search, GSYS_MIN(until, search->judge_at))) {
             conclude(search);
         } else if (search->work == search->judge_at) {

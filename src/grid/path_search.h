@@ -71,7 +71,9 @@ typedef struct paths_output {
 
 typedef enum paths_phase {
     PATHS_EXPANDING,
-    PATHS_FLOODING, // for the end of a partial path
+    PATHS_FLOODING_GOALS,   // to tell why the overlay leaves no path
+    PATHS_FLOODING_START,   // likewise
+    PATHS_FLOODING_PARTIAL, // for the ends of a partial path
     PATHS_ENDED
 } paths_phase;
 
@@ -89,17 +91,19 @@ typedef struct paths_search {
     bool is_local;      // it jumps without the cache, and any cell of its small window serves as a corner
     bool has_stops;     // without any, the one goal is found by trying a direct line to it
     bool has_few_goals; // so it estimates the cost to each, and not to a box round them
-    bool met_window, met_cost;
-    bool tracks_seen; // whether `seen` covers cached jumps too
+    bool met_window;    // a goal or a step lay beyond it; or a flood has left the `enclosure`
+    bool met_unloaded;  // a flood has
+    bool tracks_seen;   // whether `seen` covers cached jumps too
 
     int64_t origin_x, origin_y; // the cell of the grid at (0, 0) of the window; a tile begins there
     uint32_t columns;           // of the directory
     paths_box window, goal, stops, seen;
-    uint32_t slack;    // how much dearer `goal` may be than the furthest real goal
-    uint32_t straight; // the least that a step costs, or 0 to search without an estimate
-    uint32_t slant;    // what making it diagonal adds
-    uint32_t limit;    // only a cheaper path is of use
-    uint32_t best;     // the entry that ends the best path so far
+    paths_box enclosure; // of a flood: the window, or for a status the part that `max_cost` could pay for
+    uint32_t slack;      // how much dearer `goal` may be than the furthest real goal
+    uint32_t straight;   // the least that a step costs, or 0 to search without an estimate
+    uint32_t slant;      // what making it diagonal adds
+    uint32_t limit;      // only a cheaper path is of use
+    uint32_t best;       // the entry that ends the best path so far
     uint32_t group_left, group_cost;
 
     // A mark is this plus the least cost so far. Each search's is lower, which spares it from clearing them.
@@ -109,7 +113,9 @@ typedef struct paths_search {
     GSYS_ARRAY(paths_page *) pages;
     uint32_t open_pages;
     GSYS_ARRAY(paths_entry) entries;
-    gsys_u32s flooding; // pages
+    gsys_u32s flooding;              // pages
+    GSYS_ARRAY(gsys_grid_cell) ends; // of a partial path, all equally near
+    gsys_bytes cheapest; // by point of a smoothed path: the least cost of a cell since the point before
 
     // The queue: a ring of stacks, each for a narrow band of estimates.
     uint32_t bucket_shift;
@@ -203,8 +209,8 @@ static inline uint32_t paths_ways_on(const uint64_t *rows, int32_t x, int32_t y,
 
 // ---- path_page.c ----
 
-// Forgets the last search's pages, and lays the window of the query out.
-void gsys_paths_open_window(paths_search *search);
+// Forgets the last search's pages, and lays out a window, which is a box of the grid.
+void gsys_paths_open_window(paths_search *search, paths_box window);
 
 // The page of a cell of the window, if it is open.
 static inline paths_page *paths_find_page(const paths_search *search, int64_t x, int64_t y) {
@@ -278,12 +284,19 @@ void gsys_paths_reset_queue(paths_search *search, uint32_t at);
 // Expands nodes until the work is `until`. Returns whether none of use is left.
 bool gsys_paths_expand(paths_search *search, uint64_t until);
 
-// ---- path_partial.c ----
+// ---- path_flood.c ----
 
-void gsys_paths_begin_flood(paths_search *search);
+// Enters one of the phases that flood.
+void gsys_paths_begin_flood(paths_search *search, paths_phase phase);
 
-// Floods until the work is at least `until`. Returns whether it is done, and has set `nearest`.
-bool gsys_paths_flood(paths_search *search, uint64_t until, gsys_grid_cell *nearest);
+// Floods until the work is at least `until`. Returns whether it is done.
+bool gsys_paths_flood(paths_search *search, uint64_t until);
+
+// Whether a flood from the goals or the start has stayed in the enclosure, and not come to the other.
+bool gsys_paths_flood_is_enclosed(const paths_search *search);
+
+// Lists in `ends` the flooded cells that are nearest to the query's target.
+void gsys_paths_find_ends(paths_search *search);
 
 // ---- path_answer.c ----
 

@@ -136,9 +136,19 @@ static int64_t squared(gsys_grid_cell a, gsys_grid_cell b) {
     return ((int64_t)a.x - b.x) * ((int64_t)a.x - b.x) + ((int64_t)a.y - b.y) * ((int64_t)a.y - b.y);
 }
 
+// The cell of a unit from which it measures to `to`.
+static gsys_grid_cell eye_of(const model *m, gsys_grid_cell cell) {
+    for (uint32_t i = 1; i < m->profile->unit_size && (m->query->flags & GSYS_PATHS_NEED_SIGHT); i++) {
+        cell.x += cell.x < m->to.x;
+        cell.y += cell.y < m->to.y;
+    }
+    return cell;
+}
+
 static bool is_within_radius(const model *m, gsys_grid_cell cell) {
     gsys_grid_cell centre = m->query->kind == GSYS_PATHS_FLOW ? m->to : m->query->from;
     int64_t radius = m->query->radius ? m->query->radius : 4096;
+    if (m->query->kind == GSYS_PATHS_FLOW) cell = eye_of(m, cell);
     return llabs((int64_t)cell.x - centre.x) <= radius && llabs((int64_t)cell.y - centre.y) <= radius;
 }
 
@@ -194,12 +204,17 @@ static uint32_t step_cost(const model *m, int64_t ax, int64_t ay, int64_t bx, in
     return cost_at(m, bx, by) * (dx + dy == 2 ? GSYS_PATHS_DIAGONAL_STEP : GSYS_PATHS_STEP);
 }
 
+static bool has_no_goals(const gsys_paths_query *query) {
+    return query->goals && query->goal_count == 0;
+}
+
 static bool is_goal(const model *m, gsys_grid_cell cell) {
     const gsys_paths_query *query = m->query;
     for (uint32_t i = 0; i < query->goal_count; i++) {
         if (query->goals[i].x == cell.x && query->goals[i].y == cell.y) return true;
     }
-    if (query->goal_count || squared(cell, m->to) > query->range * query->range) return false;
+    cell = eye_of(m, cell);
+    if (query->goals || squared(cell, m->to) > query->range * query->range) return false;
     if (!(query->flags & GSYS_PATHS_NEED_SIGHT)) return true;
     gsys_grid_point eye = {cell.x, cell.y, query->eye_height, 0},
                     target = {m->to.x, m->to.y, query->target_height, 0};
@@ -254,13 +269,27 @@ static void find_distances(model *m) {
 
 // ---- Checking answers ----
 
-// No blocked cell's square may touch the line, even at a corner.
-static void check_smooth_line(const model *m, gsys_grid_cell a, gsys_grid_cell b) {
+// The dearest cell between two that the line touches, even at a corner; GSYS_NONE if one is blocked.
+static uint32_t dearest_on_line(const model *m, gsys_grid_cell a, gsys_grid_cell b) {
     int64_t dx = (int64_t)b.x - a.x, dy = (int64_t)b.y - a.y;
+    uint32_t dearest = 0;
     for (int64_t y = dy < 0 ? dy : 0; y <= (dy < 0 ? 0 : dy); y++) {
         for (int64_t x = dx < 0 ? dx : 0; x <= (dx < 0 ? 0 : dx); x++) {
-            if (2 * llabs(x * dy - y * dx) <= llabs(dx) + llabs(dy)) require(cost_at(m, a.x + x, a.y + y));
+            if (2 * llabs(x * dy - y * dx) > llabs(dx) + llabs(dy)) continue;
+            uint32_t cost = cost_at(m, a.x + x, a.y + y);
+            if (cost == 0) return GSYS_NONE;
+            if (cost > dearest && (x || y) && (x != dx || y != dy)) dearest = cost;
         }
+    }
+    return dearest;
+}
+
+// No bend is left where a line over the profile's cheapest ground would do.
+static void check_bends(const model *m, const gsys_paths_answer *answer) {
+    uint32_t least = m->profile->costs[PATH_ROAD];
+    for (uint32_t i = 0; i + 2 < answer->count; i++) {
+        require(dearest_on_line(m, answer->cells[i], answer->cells[i + 2]) > least);
+        require(dearest_on_line(m, answer->cells[i], answer->cells[answer->count - 1]) > least);
     }
 }
 
@@ -270,12 +299,13 @@ static void check_steps(const model *m, const gsys_paths_answer *answer) {
     double length = 0;
     for (uint32_t i = 1; i < answer->count; i++) {
         gsys_grid_cell a = answer->cells[i - 1], b = answer->cells[i];
-        check_smooth_line(m, a, b);
+        require(dearest_on_line(m, a, b) != GSYS_NONE);
         length += sqrt((double)squared(a, b)) * GSYS_PATHS_STEP;
         require(step_cost(m, a.x, a.y, b.x, b.y) || (m->query->flags & GSYS_PATHS_SMOOTH));
         cost += step_cost(m, a.x, a.y, b.x, b.y);
     }
     require(length <= answer->cost + 1.0);
+    if (m->query->flags & GSYS_PATHS_SMOOTH) check_bends(m, answer);
     if (!(m->query->flags & GSYS_PATHS_SMOOTH)) assert_int_equal(cost, answer->cost);
     gsys_grid_cell last = answer->cells[answer->count - 1];
     assert_int_equal(answer->cost, m->distances[index_of(m, last.x, last.y)]);
@@ -285,11 +315,15 @@ static void check_steps(const model *m, const gsys_paths_answer *answer) {
 
 static void check_path(const model *m, const gsys_paths_answer *answer) {
     uint32_t least = GSYS_NONE;
-    int64_t nearest = -1;
+    uint32_t cheapest = GSYS_NONE; // of the nearest cells
+    int64_t nearest = INT64_MAX;
     for (int64_t i = 0; i < m->width * m->height; i++) {
         if (m->distances[i] == GSYS_NONE) continue;
         if (m->distances[i] < least && is_goal(m, cell_of(m, i))) least = m->distances[i];
-        if (nearest < 0 || squared(cell_of(m, i), m->to) < squared(cell_of(m, nearest), m->to)) nearest = i;
+        int64_t distance = squared(eye_of(m, cell_of(m, i)), m->to);
+        if (distance > nearest || (distance == nearest && m->distances[i] >= cheapest)) continue;
+        nearest = distance;
+        cheapest = m->distances[i];
     }
     if (least <= m->max_cost) {
         assert_int_equal(answer->status, GSYS_PATHS_FOUND);
@@ -301,15 +335,17 @@ static void check_path(const model *m, const gsys_paths_answer *answer) {
     require(answer->status != GSYS_PATHS_FOUND && answer->status != GSYS_PATHS_PENDING);
     if (least != GSYS_NONE) assert_int_equal(answer->status, GSYS_PATHS_BOUNDED);
     if (!m->query->radius && !m->query->max_cost) require(answer->status != GSYS_PATHS_BOUNDED);
-    assert_int_equal(answer->is_partial, (m->query->flags & GSYS_PATHS_PARTIAL) && nearest >= 0);
+    assert_int_equal(answer->is_partial, (m->query->flags & GSYS_PATHS_PARTIAL) && cheapest != GSYS_NONE &&
+                                             !has_no_goals(m->query));
     if (!answer->is_partial) {
         require(answer->count == 0 && !answer->cells);
         return;
     }
     check_steps(m, answer);
     require(answer->cost <= m->max_cost);
-    if (m->distances[nearest] <= m->max_cost)
-        require(squared(answer->cells[answer->count - 1], cell_of(m, nearest)) == 0);
+    if (cheapest > m->max_cost) return;
+    assert_int_equal(squared(eye_of(m, answer->cells[answer->count - 1]), m->to), nearest);
+    assert_int_equal(answer->cost, cheapest);
 }
 
 static void check_field(const model *m, const gsys_paths_answer *answer) {
@@ -375,6 +411,7 @@ void path_assert_right(const path_world *world, gsys_grid_rect area, const gsys_
                .costs = calloc(size_of(area), 1),
                .distances = calloc(size_of(area), sizeof(uint32_t))};
     require(m.costs && m.distances);
+    if (has_no_goals(query)) assert_int_equal(answer->status, GSYS_PATHS_UNREACHABLE);
     read_costs(&m);
     find_distances(&m);
     if (query->kind == GSYS_PATHS_PATH) {

@@ -171,7 +171,7 @@ TEST(a_load_matches_profiles_by_name_and_a_lenient_one_drops_what_lacks_its_own)
     assert_ok(gsys_paths_create(&(gsys_paths_desc){sizeof(gsys_paths_desc), .grid = world.grid}, &other));
     assert_ok(gsys_paths_define_profile(other, "rook", NULL, &rook));
     assert_ok(gsys_paths_find_profile(other, "rook", &found));
-    require(found == rook && rook != PATH_ROOK);
+    assert_int_equal(found, rook);
     assert_result(gsys_paths_load(other, bytes, size, &error), GSYS_ERR_NOT_FOUND);
     assert_contains(error.message, "rider");
 
@@ -184,6 +184,109 @@ TEST(a_load_matches_profiles_by_name_and_a_lenient_one_drops_what_lacks_its_own)
     assert_ok(gsys_paths_events(other, &events));
     require(events.count == 1 && GSYS_SPAN_AT(gsys_paths_event, events, 0)->status == GSYS_PATHS_FOUND);
     assert_ok(gsys_paths_destroy(other));
+    path_world_destroy(&world);
+}
+
+TEST(events_and_answers_read_the_same_after_a_restore_and_a_load) {
+    path_world world = path_world_forest(12, NULL);
+    gsys_paths *twin = path_world_twin(&world, NULL);
+    gsys_checkpoint *checkpoint;
+    fill_queue(&world);
+    assert_ok(gsys_paths_set_budget(world.paths, 100000));
+    assert_ok(gsys_paths_update(world.paths, 0));
+    fill_queue(&world);
+    uint64_t size;
+    uint8_t *bytes = save_instance(gsys_paths_instance(world.paths), &size);
+    assert_ok(gsys_paths_load(twin, bytes, size, NULL));
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"paths", gsys_paths_instance(twin)}, 1));
+    for (uint32_t round = 0; round < 3; round++) {
+        if (round > 0) finish_queue(twin);
+        if (round > 0)
+            assert_ok(round == 1 ? gsys_checkpoint_restore(checkpoint)
+                                 : gsys_paths_load(twin, bytes, size, NULL));
+        gsys_span events, same;
+        assert_ok(gsys_paths_events(world.paths, &events));
+        assert_ok(gsys_paths_events(twin, &same));
+        require(events.count == 2 && same.count == 2);
+        assert_memory_equal(events.data, same.data, 2 * sizeof(gsys_paths_event));
+        for (uint64_t slot = 0; slot < 10; slot++) {
+            gsys_paths_answer answer, other;
+            assert_ok(gsys_paths_request_info(world.paths, (uint64_t)1 << 32 | slot, &answer));
+            assert_ok(gsys_paths_request_info(twin, (uint64_t)1 << 32 | slot, &other));
+            require((answer.status == GSYS_PATHS_PENDING) == (slot >= 7));
+            path_assert_same(&answer, &other);
+        }
+    }
+    free(bytes);
+    assert_ok(gsys_checkpoint_destroy(checkpoint));
+    assert_ok(gsys_paths_destroy(twin));
+    path_world_destroy(&world);
+}
+
+static uint32_t is_in_column(void *user, uint64_t id, int32_t x, int32_t y) {
+    (void)id, (void)y;
+    return x == *(const uint8_t *)user;
+}
+
+// For each digit of `order`: a profile that pays that much for a step, and a filter that accepts that column.
+static gsys_paths *define_version(const path_world *world, const char *order, uint32_t profiles[],
+                                  uint32_t filters[]) {
+    static uint8_t digits[] = {0, 1, 2, 3, 4};
+    gsys_paths *paths;
+    assert_ok(gsys_paths_create(&(gsys_paths_desc){sizeof(gsys_paths_desc), .grid = world->grid}, &paths));
+    for (; *order; order++) {
+        uint8_t *digit = &digits[*order - '0'];
+        const char name[] = {*order, 0};
+        gsys_paths_profile_desc desc = {sizeof desc, .cost_count = 1, .layer = "ground", .costs = digit};
+        assert_ok(gsys_paths_define_profile(paths, name, &desc, &profiles[*digit]));
+        assert_ok(gsys_paths_define_filter(paths, name, is_in_column, digit, &filters[*digit]));
+    }
+    return paths;
+}
+
+static void assert_numbers_mean(gsys_paths *paths, uint32_t profile, uint32_t filter, uint32_t digit) {
+    gsys_paths_query path = path_query(profile, 0, 0, 1, 0),
+                     nearest = {sizeof nearest, GSYS_PATHS_NEAREST, .filter = filter};
+    gsys_paths_answer answer;
+    assert_result(gsys_paths_search(paths, &path, &answer), digit ? GSYS_OK : GSYS_ERR_ARGUMENT);
+    require(!digit || answer.cost == digit * STEP);
+    assert_result(gsys_paths_search(paths, &nearest, &answer), digit ? GSYS_OK : GSYS_ERR_ARGUMENT);
+    require(!digit || answer.cells[0].x == (int32_t)digit);
+}
+
+TEST(held_and_saved_numbers_keep_their_meaning_in_the_next_version) {
+    static const char *const versions[] = {"4123", "312", "23"};
+    path_world world = path_world_drawn((const char *[]){".....", NULL});
+    uint32_t saved_profiles[5], saved_filters[5], profiles[5], filters[5];
+    gsys_paths *old = define_version(&world, "123", saved_profiles, saved_filters);
+    gsys_paths_request path = path_add(old, path_query(saved_profiles[2], 0, 0, 1, 0));
+    gsys_paths_request nearest = path_add(
+        old, (gsys_paths_query){sizeof(gsys_paths_query), GSYS_PATHS_NEAREST, .filter = saved_filters[3]});
+    for (uint32_t i = 0; i < COUNT_OF(versions); i++) {
+        gsys_paths *next = define_version(&world, versions[i], profiles, filters);
+        copy_by_snapshot(gsys_paths_instance(old), gsys_paths_instance(next));
+        for (uint32_t digit = 1; digit <= 4; digit++) {
+            bool is_defined = strchr(versions[i], '0' + (int)digit) != NULL;
+            if (is_defined) assert_numbers_mean(next, profiles[digit], filters[digit], digit);
+            if (digit < 4)
+                assert_numbers_mean(next, saved_profiles[digit], saved_filters[digit],
+                                    is_defined ? digit : 0);
+        }
+        assert_int_equal(path_await(next, path, NULL).cost, 2 * STEP);
+        path_assert_cell(path_await(next, nearest, NULL).cells[0], 3, 0);
+        assert_ok(gsys_paths_destroy(next));
+    }
+    assert_ok(gsys_paths_destroy(old));
+    path_world_destroy(&world);
+}
+
+TEST(two_names_with_one_number_are_refused) {
+    path_world world = path_world_drawn((const char *[]){".", NULL});
+    uint32_t number;
+    assert_ok(gsys_paths_define_profile(world.paths, "unit 10755", NULL, &number));
+    assert_result(gsys_paths_define_profile(world.paths, "unit 31051", NULL, &number), GSYS_ERR_EXISTS);
+    assert_result(gsys_paths_find_profile(world.paths, "unit 31051", &number), GSYS_ERR_NOT_FOUND);
     path_world_destroy(&world);
 }
 
@@ -418,6 +521,9 @@ int main(void) {
         cmocka_unit_test(a_search_for_the_nearest_ends_soon_after_the_last_loaded_chunk),
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
         cmocka_unit_test(a_load_matches_profiles_by_name_and_a_lenient_one_drops_what_lacks_its_own),
+        cmocka_unit_test(events_and_answers_read_the_same_after_a_restore_and_a_load),
+        cmocka_unit_test(held_and_saved_numbers_keep_their_meaning_in_the_next_version),
+        cmocka_unit_test(two_names_with_one_number_are_refused),
         cmocka_unit_test(a_filter_cannot_change_the_instance),
         cmocka_unit_test(every_allocation_can_fail),
         cmocka_unit_test(a_steady_tick_allocates_nothing_whatever_the_float_mode),

@@ -101,6 +101,140 @@ TEST(a_partial_path_ends_as_near_as_it_can_afford) {
     path_world_destroy(&world);
 }
 
+TEST(a_partial_path_takes_the_cheapest_of_equally_near_ends) {
+    path_world world = path_world_create(&(gsys_grid_rect){0, 0, 40, 40}, 16, NULL);
+    path_fill(&world, 15, 15, 25, 25, PATH_WALL);
+    for (uint32_t side = 0; side < 4; side++) {
+        int32_t dx = side & 2 ? 0 : side & 1 ? 1 : -1, dy = side & 2 ? (side & 1 ? 1 : -1) : 0;
+        gsys_paths_query query = path_query(PATH_WALKER, 20 + 15 * dx, 20 + 15 * dy, 20, 20);
+        query.flags = GSYS_PATHS_PARTIAL;
+        gsys_paths_answer path = path_search(&world, query);
+        require(path.is_partial && path.cost == 9 * STEP);
+        path_assert_cell(path.cells[9], 20 + 6 * dx, 20 + 6 * dy);
+        query.max_cost = 4 * STEP;
+        path_assert_cell(path_search(&world, query).cells[4], 20 + 11 * dx, 20 + 11 * dy);
+    }
+    path_world_destroy(&world);
+}
+
+TEST(a_large_unit_looks_from_its_cell_nearest_to_the_target) {
+    path_world world = path_world_create(&(gsys_grid_rect){0, 0, 20, 2}, 16, NULL);
+    path_fill(&world, 10, 1, 10, 1, PATH_WALL);
+    for (int32_t x = 0; x <= 18; x += 18) {
+        gsys_paths_query query = path_query(PATH_CART, x, 0, 10, 1);
+        query.flags = GSYS_PATHS_NEED_SIGHT;
+        query.range = 1;
+        gsys_paths_answer path = path_search(&world, query);
+        require(path.status == GSYS_PATHS_FOUND && path.cost == 7 * 2 * STEP);
+    }
+    path_world_destroy(&world);
+}
+
+TEST(an_empty_list_of_goals_is_unreachable) {
+    path_world world = path_world_create(&(gsys_grid_rect){0, 0, 9, 9}, 4, NULL);
+    gsys_paths *twin = path_world_twin(&world, NULL);
+    const gsys_grid_cell none[1] = {{3, 3}};
+    const gsys_paths_query queries[] = {
+        {sizeof *queries, GSYS_PATHS_PATH, PATH_WALKER, .from = {5, 5}, .goals = none},
+        {sizeof *queries, GSYS_PATHS_PATH, PATH_RIDER, GSYS_PATHS_PARTIAL, .from = {5, 5}, .goals = none},
+        {sizeof *queries, GSYS_PATHS_PATH, PATH_WALKER, GSYS_PATHS_ANY_GOAL, .from = {5, 5}},
+        {sizeof *queries, GSYS_PATHS_FLOW, PATH_WALKER, .goals = none},
+        {sizeof *queries, GSYS_PATHS_FLOW, PATH_WALKER, .flags = GSYS_PATHS_ANY_GOAL}};
+    gsys_paths_answer batch[COUNT_OF(queries)];
+    assert_ok(gsys_paths_search_many(world.paths, queries, 0, COUNT_OF(queries), batch, NULL));
+    for (uint32_t i = 0; i < COUNT_OF(queries); i++) {
+        require(batch[i].status == GSYS_PATHS_UNREACHABLE && !batch[i].is_partial && !batch[i].cells &&
+                !batch[i].costs);
+        gsys_paths_request request = path_add(world.paths, queries[i]);
+        copy_by_snapshot(gsys_paths_instance(world.paths), gsys_paths_instance(twin));
+        gsys_paths_answer direct = path_search(&world, queries[i]), loaded = path_await(twin, request, NULL);
+        path_assert_same(&direct, &batch[i]);
+        path_assert_same(&loaded, &batch[i]);
+    }
+    gsys_paths_query ranged = queries[0];
+    ranged.range = 3;
+    assert_result(gsys_paths_search(world.paths, &ranged, batch), GSYS_ERR_ARGUMENT);
+    assert_ok(gsys_paths_destroy(twin));
+    path_world_destroy(&world);
+}
+
+TEST(a_batch_can_take_the_last_answer_as_its_goals) {
+    path_world world = path_world_create(&(gsys_grid_rect){0, 0, 39, 39}, 16, NULL);
+    gsys_paths_query queries[] = {path_query(PATH_WALKER, 0, 20, 0, 0),
+                                  path_query(PATH_WALKER, 39, 20, 0, 0)};
+    for (uint32_t round = 0; round < 3; round++) {
+        gsys_paths_answer answers[2],
+            zone = path_search(&world, (gsys_paths_query){sizeof *queries, GSYS_PATHS_REACH, PATH_WALKER,
+                                                          .from = {20, 20}, .max_cost = 2 * STEP});
+        queries[0].goals = queries[1].goals = zone.cells;
+        queries[0].goal_count = queries[1].goal_count = zone.count;
+        assert_ok(gsys_paths_search_many(world.paths, queries, 0, 2, answers, NULL));
+        require(answers[0].cost == 18 * STEP && answers[1].cost == 17 * STEP);
+    }
+    path_world_destroy(&world);
+}
+
+TEST(the_status_tells_what_an_overlay_has_enclosed) {
+    path_world world = path_world_create(NULL, 4, NULL);
+    path_fill(&world, 0, 0, 11, 3, PATH_WALL);
+    path_fill(&world, 1, 1, 10, 1, PATH_GRASS);
+    gsys_paths_query query = path_query(PATH_WALKER, 1, 1, 10, 1);
+    query.overlay = &(gsys_paths_overlay){{5, 1}, 0};
+    query.overlay_count = 1;
+    assert_int_equal(path_search(&world, query).status, GSYS_PATHS_UNREACHABLE);
+    path_fill(&world, 0, 1, 0, 1, PATH_GRASS); // a door to ground that is not loaded
+    assert_int_equal(path_search(&world, query).status, GSYS_PATHS_UNREACHABLE);
+    path_fill(&world, 11, 1, 11, 1, PATH_GRASS);
+    assert_int_equal(path_search(&world, query).status, GSYS_PATHS_NOT_LOADED);
+    path_world_destroy(&world);
+}
+
+TEST(a_goal_that_is_only_too_dear_is_not_called_unreachable) {
+    path_world world = path_world_drawn((const char *[]){".~.#.....", NULL});
+    gsys_paths_query query = path_query(PATH_RIDER, 0, 0, 0, 0);
+    query.goals = (const gsys_grid_cell[]){{2, 0}, {8, 0}};
+    query.goal_count = 2;
+    query.overlay = &(gsys_paths_overlay){{6, 0}, 0};
+    query.overlay_count = 1;
+    query.max_cost = 5 * STEP;
+    assert_int_equal(path_search(&world, query).status, GSYS_PATHS_BOUNDED);
+    path_world_destroy(&world);
+}
+
+TEST(a_smoothed_path_is_the_straight_line_wherever_that_is_clear) {
+    path_world world = path_world_create(&(gsys_grid_rect){0, 0, 60, 60}, 16, NULL);
+    gsys_random dice = {1, 1};
+    for (uint32_t i = 0; i < 60; i++) {
+        int32_t x = gsys_random_between(&dice, 0, 59), y = gsys_random_between(&dice, 0, 59);
+        if (abs(x - 30) > 3 || abs(y - 30) > 3) path_fill(&world, x, y, x + 1, y + 1, PATH_WALL);
+    }
+    uint32_t lines = 0, good;
+    for (int32_t i = 0; i < 2 * 61 * 61; i++) {
+        gsys_paths_query query = path_query(i % 2 ? PATH_WALKER : PATH_ROOK, 30, 30, i / 2 % 61, i / 2 / 61);
+        query.flags = GSYS_PATHS_SMOOTH;
+        assert_ok(gsys_paths_check(world.paths, query.profile, (gsys_grid_cell[]){query.from, query.to}, 0, 2,
+                                   &good));
+        if (good == 2) require(path_search(&world, query).count <= 2);
+        lines += good == 2;
+    }
+    require(lines > 1000);
+    path_world_destroy(&world);
+}
+
+TEST(smoothing_bends_round_the_overlay_but_not_for_a_dear_goal) {
+    path_world world =
+        path_world_drawn((const char *[]){"........", "........", "........", ".......~", NULL});
+    gsys_paths_query query = path_query(PATH_RIDER, 0, 0, 7, 3);
+    query.flags = GSYS_PATHS_SMOOTH;
+    assert_int_equal(path_search(&world, query).count, 2);
+    query.overlay_count = 1;
+    for (uint32_t cost = 0; cost <= 9; cost += 9) {
+        query.overlay = &(gsys_paths_overlay){{4, 2}, cost};
+        require(path_search(&world, query).count > 2);
+    }
+    path_world_destroy(&world);
+}
+
 TEST(smoothing_crosses_open_ground_but_not_a_swamp) {
     path_world world =
         path_world_drawn((const char *[]){"........", "........", "........", "........", NULL});
@@ -279,6 +413,69 @@ TEST(the_caches_let_go_of_ground_that_has_unloaded) {
     path_world_destroy(&world);
 }
 
+TEST(memory_falls_when_the_world_unloads_though_nothing_is_searched) {
+    path_world world;
+    gsys_grid_desc desc = {sizeof desc, .chunk_edge = 32, .chunks_per_tick = 1000, .generate = make_pillars,
+                           .user = &world};
+    assert_ok(gsys_grid_create(&desc, &world.grid));
+    assert_ok(gsys_grid_define_layer(world.grid, "ground", GSYS_GRID_U8, 0, &world.ground));
+    world.paths = path_world_twin(&world, NULL);
+    uint64_t empty = gsys_paths_memory(world.paths);
+    gsys_grid_rect area = {0, 0, 400, 400};
+    assert_ok(gsys_grid_fetch(world.grid, &area, NULL));
+    assert_ok(gsys_paths_prepare(world.paths, PATH_WALKER, &area));
+    assert_int_equal(path_search(&world, path_query(PATH_RIDER, 0, 0, 400, 300)).status, GSYS_PATHS_FOUND);
+    require(gsys_paths_memory(world.paths) > empty + 2000000);
+    for (uint64_t tick = 0; tick < 5; tick++) {
+        assert_ok(gsys_grid_update(world.grid, tick, NULL));
+        assert_ok(gsys_paths_update(world.paths, tick));
+    }
+    require(gsys_paths_memory(world.paths) < empty + 20000);
+
+    assert_ok(gsys_paths_prepare(world.paths, PATH_WALKER, &(gsys_grid_rect){0, 0, 3000, 3000}));
+    require(gsys_paths_memory(world.paths) < empty + 400000);
+    path_world_destroy(&world);
+}
+
+static gsys_result make_rubble(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
+                               void *const *cells) {
+    uint8_t *ground = cells[((const path_world *)user)->ground];
+    gsys_random dice;
+    gsys_random_seed(&dice, (uint32_t)chunk_x, (uint32_t)chunk_y);
+    for (uint32_t i = 0; i < edge * edge; i++)
+        ground[i] = i % edge % 4 == 2 && gsys_random_below(&dice, 3) == 0;
+    return GSYS_OK;
+}
+
+TEST(a_paused_request_survives_ground_that_unloads_and_comes_back) {
+    path_world world;
+    gsys_grid_desc desc = {sizeof desc, .chunk_edge = 32, .chunks_per_tick = 1000, .generate = make_rubble,
+                           .user = &world};
+    assert_ok(gsys_grid_create(&desc, &world.grid));
+    assert_ok(gsys_grid_define_layer(world.grid, "ground", GSYS_GRID_U8, 0, &world.ground));
+    world.paths = path_world_twin(&world, NULL);
+    gsys_grid_pin pin;
+    gsys_grid_rect strip = {0, 0, 639, 31};
+    assert_ok(gsys_grid_add_pin(world.grid, &(gsys_grid_rect){0, 0, 63, 31}, &pin));
+    assert_ok(gsys_grid_add_pin(world.grid, &(gsys_grid_rect){576, 0, 639, 31}, &pin));
+    assert_ok(gsys_grid_fetch(world.grid, &strip, NULL));
+    gsys_paths_query query = path_query(PATH_WALKER, 0, 5, 639, 21);
+    assert_ok(gsys_paths_set_budget(world.paths, (uint32_t)path_search(&world, query).work / 2));
+    gsys_paths_request request = path_add(world.paths, query);
+    assert_ok(gsys_paths_update(world.paths, 0));
+    assert_ok(gsys_paths_set_budget(world.paths, 0));
+    for (uint64_t tick = 0; tick < 5; tick++) assert_ok(gsys_grid_update(world.grid, tick, NULL));
+    assert_ok(gsys_paths_update(world.paths, 0));
+
+    // This gives the freed numbers of corners to others.
+    assert_ok(gsys_grid_fetch(world.grid, &strip, NULL));
+    assert_int_equal(path_search(&world, path_query(PATH_WALKER, 100, 29, 631, 2)).status, GSYS_PATHS_FOUND);
+    assert_ok(gsys_paths_set_budget(world.paths, 100000));
+    gsys_paths_answer resumed = path_await(world.paths, request, NULL), direct = path_search(&world, query);
+    path_assert_same(&resumed, &direct);
+    path_world_destroy(&world);
+}
+
 TEST(a_path_follows_chunks_as_they_load_and_unload) {
     path_world world;
     assert_ok(gsys_grid_create(
@@ -381,6 +578,14 @@ int main(void) {
         cmocka_unit_test(an_archer_walks_on_until_it_sees_its_target),
         cmocka_unit_test(an_overlay_holds_for_one_query_and_spares_the_unit_itself),
         cmocka_unit_test(a_partial_path_ends_as_near_as_it_can_afford),
+        cmocka_unit_test(a_partial_path_takes_the_cheapest_of_equally_near_ends),
+        cmocka_unit_test(a_large_unit_looks_from_its_cell_nearest_to_the_target),
+        cmocka_unit_test(an_empty_list_of_goals_is_unreachable),
+        cmocka_unit_test(a_batch_can_take_the_last_answer_as_its_goals),
+        cmocka_unit_test(the_status_tells_what_an_overlay_has_enclosed),
+        cmocka_unit_test(a_goal_that_is_only_too_dear_is_not_called_unreachable),
+        cmocka_unit_test(a_smoothed_path_is_the_straight_line_wherever_that_is_clear),
+        cmocka_unit_test(smoothing_bends_round_the_overlay_but_not_for_a_dear_goal),
         cmocka_unit_test(smoothing_crosses_open_ground_but_not_a_swamp),
         cmocka_unit_test(a_path_is_good_up_to_the_first_step_that_an_edit_forbids),
         cmocka_unit_test(an_unreachable_goal_is_known_without_flooding_the_map),
@@ -390,6 +595,8 @@ int main(void) {
         cmocka_unit_test(a_search_with_no_answer_in_an_endless_world_ends_at_its_bound_and_says_so),
         cmocka_unit_test(a_path_within_a_small_radius_is_as_cheap_and_caches_no_jumps),
         cmocka_unit_test(the_caches_let_go_of_ground_that_has_unloaded),
+        cmocka_unit_test(memory_falls_when_the_world_unloads_though_nothing_is_searched),
+        cmocka_unit_test(a_paused_request_survives_ground_that_unloads_and_comes_back),
         cmocka_unit_test(a_path_follows_chunks_as_they_load_and_unload),
         cmocka_unit_test(searches_at_the_largest_and_smallest_coordinates_do_not_wrap),
         cmocka_unit_test(a_path_can_be_as_long_as_the_largest_radius),

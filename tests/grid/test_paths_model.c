@@ -119,7 +119,7 @@ static void choose_goal(run *r, asking *ask) {
     uint32_t kind = below(r, 6);
     if (kind == 0) {
         query->goals = ask->goals;
-        query->goal_count = 1 + below(r, COUNT_OF(ask->goals));
+        query->goal_count = below(r, COUNT_OF(ask->goals) + 1);
         for (uint32_t i = 0; i < query->goal_count; i++) ask->goals[i] = cell_near(r, query->to, 60);
     } else if (kind <= 2) {
         query->range = below(r, 20);
