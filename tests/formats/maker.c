@@ -149,6 +149,17 @@ static void keep_encounter_2(void) {
     world_finish(&w);
 }
 
+// The first release's requests, and behind them one with an empty list of goals.
+static void keep_paths_2(void) {
+    static world w;
+    gsys_paths_query query = {sizeof query, .from = {2, 2}, .goals = &(gsys_grid_cell){0}, .id = 45};
+    load_scene(&w, PATHS);
+    assert_ok(gsys_paths_find_profile(w.paths, "walker", &query.profile));
+    assert_ok(gsys_paths_add_request(w.paths, &query, &(gsys_paths_request){0}));
+    keep("paths-2.snapshot", save_parts(w.parts, 1));
+    world_finish(&w);
+}
+
 uint32_t make_missing_files(const char *folder) {
     world w;
     destination = folder;
@@ -158,6 +169,7 @@ uint32_t make_missing_files(const char *folder) {
     keep_trace();
     keep_index_2();
     keep_encounter_2();
+    keep_paths_2();
     world_start(&w, CAP);
     sort_scene.open(&w);
     bus_scene.open(&w);

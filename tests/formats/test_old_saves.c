@@ -342,6 +342,21 @@ TEST(paths_keep_their_answers_and_finish_their_searches) {
     world_finish(&w);
 }
 
+TEST(paths_of_version_2_keep_an_empty_list_of_goals) {
+    stored saved = read_kept("paths-2.snapshot");
+    gsys_span events;
+    load_scene(&w, PATHS);
+    assert_ok(gsys_snapshot_load(w.parts, 1, saved.bytes, saved.size, NULL, NULL));
+    assert_ok(gsys_paths_set_budget(w.paths, 10000));
+    assert_ok(gsys_paths_update(w.paths, SAVED_AT + 1));
+    assert_ok(gsys_paths_events(w.paths, &events));
+    require(events.count == 4 && answer_to(4).cost == 29 * GSYS_PATHS_STEP);
+    const gsys_paths_event *last = GSYS_SPAN_AT(gsys_paths_event, events, 3);
+    require(last->id == 45 && last->status == GSYS_PATHS_UNREACHABLE);
+    free(saved.bytes);
+    world_finish(&w);
+}
+
 // ---- The sort ----
 
 // Whether a list runs from the highest coordinate on an axis to the lowest.
@@ -546,6 +561,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(a_stores_records_open_at_the_last_flush),
         cmocka_unit_test(a_sqlite_store_opens_and_has_the_snapshots_revision),
         cmocka_unit_test(paths_keep_their_answers_and_finish_their_searches),
+        cmocka_unit_test(paths_of_version_2_keep_an_empty_list_of_goals),
         cmocka_unit_test(lists_keep_their_orders_and_finish_a_sort),
         cmocka_unit_test(a_direction_table_gives_its_orders),
         cmocka_unit_test(a_bus_delivers_what_waited_to_those_who_subscribed),
