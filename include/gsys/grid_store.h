@@ -13,7 +13,7 @@
 // is the newest that was saved from the world, and no flush has later changes. Destroying such a grid flushes
 // it.
 //
-// One grid at a time uses a store. See sqlite.h for a store on disk.
+// One grid at a time writes to a store. See sqlite.h for a store on disk.
 #ifndef GSYS_GRID_STORE_H
 #define GSYS_GRID_STORE_H
 
@@ -83,6 +83,15 @@ GSYS_API gsys_result gsys_grid_import_revision(gsys_grid *grid, const void *byte
 /// The record that leads to all the others. Most writes replace it.
 #define GSYS_GRID_HEAD_KEY 0
 
+enum {
+    /// Reading GSYS_GRID_COUNT_KEY gives a `uint32_t *`, in which grids count themselves while they exist. A
+    /// grid that finds another there does not write until it is alone, and the store can refuse to be
+    /// destroyed.
+    GSYS_GRID_STORE_COUNTS_GRIDS = 1
+};
+
+#define GSYS_GRID_COUNT_KEY UINT64_MAX
+
 /// This struct never grows.
 typedef struct gsys_grid_record {
     uint64_t key;
@@ -95,7 +104,7 @@ typedef struct gsys_grid_record {
 /// `error` is never NULL, and a store may write the cause of a failure to its `message` and `source`.
 struct gsys_grid_store {
     uint32_t size;
-    uint32_t reserved;
+    uint32_t flags; ///< GSYS_GRID_STORE_COUNTS_GRIDS, or 0.
     /// Reads a record of exactly `size` bytes. Fails with GSYS_ERR_NOT_FOUND only if it was never written or
     /// was deleted, with GSYS_ERR_CORRUPT if its size differs, and otherwise with GSYS_ERR_IO.
     gsys_result (*read)(void *user, uint64_t key, void *out, uint64_t size, gsys_error *error);
@@ -121,7 +130,7 @@ typedef struct gsys_grid_memory_store_desc {
 GSYS_API gsys_result gsys_grid_memory_store_create(const gsys_grid_memory_store_desc *desc,
                                                    gsys_grid_memory_store **store);
 
-/// Destroy the grid that uses it first.
+/// Fails with GSYS_ERR_STATE while a grid uses it.
 GSYS_API gsys_result gsys_grid_memory_store_destroy(gsys_grid_memory_store *store);
 
 GSYS_API uint64_t gsys_grid_memory_store_memory(const gsys_grid_memory_store *store);
@@ -157,7 +166,7 @@ typedef struct gsys_grid_thread_desc {
 /// On a platform without threads, its tasks run when they are submitted.
 GSYS_API gsys_result gsys_grid_thread_create(const gsys_grid_thread_desc *desc, gsys_grid_thread **thread);
 
-/// Destroy the grid that uses it first.
+/// Fails with GSYS_ERR_STATE while a grid uses it.
 GSYS_API gsys_result gsys_grid_thread_destroy(gsys_grid_thread *thread);
 
 /// The thread as a runner, for gsys_grid_desc.

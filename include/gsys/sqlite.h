@@ -37,7 +37,7 @@ typedef struct gsys_sqlite_desc {
 GSYS_API gsys_result gsys_sqlite_create(const gsys_sqlite_desc *desc, gsys_sqlite **sqlite,
                                         gsys_error *error);
 
-/// Destroy the grid that uses it first.
+/// Fails with GSYS_ERR_STATE while a grid uses it.
 GSYS_API gsys_result gsys_sqlite_destroy(gsys_sqlite *sqlite);
 
 /// The store, for gsys_grid_desc. It may be called from a runner's thread. While another program keeps the

@@ -191,8 +191,8 @@ GSYS_COLD gsys_result gsys_grid_begin_flush(gsys_grid *grid) {
 // Begins the batch that flushes the grid, and lists the chunks that are in it.
 static gsys_result begin_flush_batch(gsys_grid *grid, gsys_error *error) {
     grid_batch *batch = &grid->transfer->batch;
-    GSYS_TRY(gsys_grid_ready_to_write(grid, error));
     gsys_grid_begin_batch(grid);
+    GSYS_TRY(gsys_grid_check_revision(grid, error));
     GSYS_TRY(gsys_fail_plain(error, list_dirty(grid, true)));
     GSYS_TRY(gsys_fail_plain(error, write_listed(grid, true, &batch->bytes)));
     batch->parent = grid->state.stream.revision;

@@ -340,12 +340,6 @@ static inline int32_t grid_height(const gsys_grid *grid, uint32_t slot, uint32_t
     return (int16_t)grid_bits(grid_plane_of(grid, GSYS_GRID_HEIGHT, slot), 1, index);
 }
 
-// Whether an obstacle rises above the terrain at a cell.
-static inline bool grid_is_built_on(const gsys_grid *grid, uint32_t slot, uint32_t index) {
-    int32_t terrain = (int16_t)grid_bits(grid_plane_of(grid, GSYS_GRID_TERRAIN, slot), 1, index);
-    return grid_height(grid, slot, index) > terrain;
-}
-
 // ---- Obstacles ----
 
 // The height of a box's roof over a cell with this terrain. It may be below the terrain.

@@ -15,12 +15,17 @@ struct gsys_grid_memory_store {
     GSYS_ARRAY(kept_record) records;
     GSYS_ARRAY(void *) copies; // of the batch being written
     gsys_map places;
+    uint32_t grid_count;
 };
 
 static gsys_result read_memory(void *user, uint64_t key, void *out, uint64_t size, gsys_error *error) {
-    const gsys_grid_memory_store *store = user;
+    gsys_grid_memory_store *store = user;
     uint32_t place = gsys_map_get(&store->places, key);
     (void)error;
+    if (key == GSYS_GRID_COUNT_KEY && size == sizeof(uint32_t *)) {
+        memcpy(out, &(uint32_t *){&store->grid_count}, sizeof(uint32_t *));
+        return GSYS_OK;
+    }
     if (place == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
     if (store->records.data[place].size != size) return GSYS_ERR_CORRUPT;
     memcpy(out, store->records.data[place].bytes, (size_t)size);
@@ -70,12 +75,14 @@ GSYS_COLD gsys_result gsys_grid_memory_store_create(const gsys_grid_memory_store
     if (ours.reserved) return GSYS_ERR_ARGUMENT;
     *store = gsys_env_create(ours.host, sizeof **store, &result);
     if (!*store) return result;
-    (*store)->calls = (gsys_grid_store){sizeof(gsys_grid_store), 0, read_memory, write_memory, *store};
+    (*store)->calls = (gsys_grid_store){sizeof(gsys_grid_store), GSYS_GRID_STORE_COUNTS_GRIDS, read_memory,
+                                        write_memory, *store};
     return GSYS_OK;
 }
 
 GSYS_COLD gsys_result gsys_grid_memory_store_destroy(gsys_grid_memory_store *store) {
     if (!store) return GSYS_OK;
+    if (store->grid_count) return GSYS_ERR_STATE;
     for (uint32_t i = 0; i < store->records.count; i++)
         gsys_free(&store->env, store->records.data[i].bytes, store->records.data[i].size);
     gsys_array_free(&store->env, &store->records);

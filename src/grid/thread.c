@@ -1,12 +1,11 @@
 // A runner with a thread of its own, which sleeps between tasks.
 #include "core/thread.h"
-#include "core/env.h"
-
-#include <gsys/grid_store.h>
+#include "transfer.h"
 
 struct gsys_grid_thread {
     gsys_env env;
     gsys_grid_runner runner;
+    uint32_t grid_count;
 #if GSYS_HAS_THREADS
     gsys_thread thread;
     gsys_lock lock;
@@ -56,6 +55,12 @@ static uint32_t complete_task(void *user, uint32_t wait) {
     return is_done;
 }
 
+static void count_grids(gsys_grid_thread *thread, int32_t change) {
+    gsys_lock_take(&thread->lock);
+    thread->grid_count += (uint32_t)change;
+    gsys_lock_release(&thread->lock);
+}
+
 static void finish_locks(gsys_grid_thread *thread) {
     gsys_condition_finish(&thread->changed);
     gsys_lock_finish(&thread->lock);
@@ -91,10 +96,16 @@ static uint32_t complete_task(void *user, uint32_t wait) {
     return true;
 }
 
+#define count_grids(thread, change) ((thread)->grid_count += (uint32_t)(change))
 #define start_serving(thread) true
 #define stop_serving(thread) ((void)0)
 
 #endif
+
+void gsys_grid_count_runner_user(const gsys_grid_runner *runner, int32_t change) {
+    gsys_grid_thread *thread = runner->user;
+    if (runner->submit == submit_task && runner->complete == complete_task) count_grids(thread, change);
+}
 
 GSYS_COLD gsys_result gsys_grid_thread_create(const gsys_grid_thread_desc *desc, gsys_grid_thread **thread) {
     gsys_grid_thread_desc ours;
@@ -116,6 +127,7 @@ GSYS_COLD gsys_result gsys_grid_thread_create(const gsys_grid_thread_desc *desc,
 
 gsys_result gsys_grid_thread_destroy(gsys_grid_thread *thread) {
     if (!thread) return GSYS_OK;
+    if (thread->grid_count) return GSYS_ERR_STATE;
     stop_serving(thread);
     gsys_env_destroy(&thread->env, sizeof *thread);
     return GSYS_OK;

@@ -6,6 +6,27 @@
 
 // ---- Opening and closing ----
 
+static gsys_result join_store(grid_transfer *transfer) {
+    const gsys_grid_store *store = &transfer->store;
+    gsys_error unused;
+    uint32_t *count;
+    if (store->flags > GSYS_GRID_STORE_COUNTS_GRIDS) return GSYS_ERR_ARGUMENT;
+    // A host that wraps one of our stores may have copied its flags, and not pass the key on.
+    if (store->flags &&
+        store->read(store->user, GSYS_GRID_COUNT_KEY, &count, sizeof count, &unused) == GSYS_OK) {
+        transfer->grid_count = count;
+        transfer->came_second = ++*count > 1;
+    }
+    return GSYS_OK;
+}
+
+// A write would reclaim what the other grid has not flushed, and make all its own writes fail.
+static gsys_result check_may_write(grid_transfer *transfer, gsys_error *error) {
+    transfer->came_second = transfer->came_second && *transfer->grid_count > 1;
+    return transfer->came_second ? gsys_fail(error, GSYS_ERR_STATE, "another grid is using the store")
+                                 : GSYS_OK;
+}
+
 static gsys_result start_from_flush(gsys_grid *grid, gsys_error *error) {
     grid_transfer *transfer = grid->transfer;
     const grid_head *head = &transfer->catalogue.head;
@@ -37,9 +58,11 @@ GSYS_COLD gsys_result gsys_grid_open_store(gsys_grid *grid, const gsys_grid_stor
     transfer->env = env;
     GSYS_TRY(gsys_desc_read(&transfer->store, sizeof transfer->store, store));
     GSYS_TRY(gsys_desc_read(&transfer->runner, sizeof transfer->runner, runner));
+    gsys_grid_count_runner_user(&transfer->runner, 1);
     if (!transfer->store.read || !transfer->store.write) return GSYS_ERR_ARGUMENT;
     if (runner && (!transfer->runner.submit || !transfer->runner.complete)) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_grid_create_lock(transfer));
+    GSYS_TRY(join_store(transfer));
 
     gsys_error error;
     gsys_result result = gsys_grid_catalogue_open(env, &transfer->catalogue, &transfer->store, &error);
@@ -70,6 +93,8 @@ GSYS_COLD void gsys_grid_close_store(gsys_grid *grid) {
     gsys_grid_collect(grid, true);
     gsys_grid_catalogue_free(env, &transfer->catalogue);
     gsys_grid_destroy_lock(transfer);
+    gsys_grid_count_runner_user(&transfer->runner, -1);
+    if (transfer->grid_count) --*transfer->grid_count;
     free_batch(env, &transfer->batch);
     free_batch(env, &transfer->mark_batch);
     free_reads(env, &transfer->reading);
@@ -135,6 +160,7 @@ bool gsys_grid_outgoing_is_stored(const gsys_grid *grid) {
 
 GSYS_COLD gsys_result gsys_grid_ready_to_write(gsys_grid *grid, gsys_error *error) {
     gsys_grid_collect(grid, true);
+    GSYS_TRY(check_may_write(grid->transfer, error));
     return gsys_grid_check_revision(grid, error);
 }
 
@@ -203,6 +229,7 @@ static void trim_batch(gsys_grid *grid) {
 GSYS_COLD gsys_result gsys_grid_write_now(gsys_grid *grid, uint64_t deletions, gsys_error *error) {
     grid_transfer *transfer = grid->transfer;
     gsys_error cause;
+    GSYS_TRY(check_may_write(transfer, error));
     GSYS_TRY(gsys_fail_plain(error, complete_batch(grid, deletions)));
     grid->base.busy++;
     gsys_result result = write_checked(transfer, &transfer->batch, &cause);
@@ -215,6 +242,7 @@ GSYS_COLD gsys_result gsys_grid_write_now(gsys_grid *grid, uint64_t deletions, g
 
 GSYS_COLD gsys_result gsys_grid_write_marks(grid_transfer *transfer, gsys_error *error) {
     grid_batch *batch = &transfer->mark_batch;
+    GSYS_TRY(check_may_write(transfer, error));
     empty_batch(transfer, batch);
     GSYS_TRY(
         gsys_fail_plain(error, gsys_grid_catalogue_complete(transfer->env, &transfer->catalogue, batch, 0)));

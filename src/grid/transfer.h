@@ -38,6 +38,8 @@ typedef struct grid_lock grid_lock;
 struct grid_transfer {
     gsys_grid_store store;
     gsys_grid_runner runner; // all zeros if there is none
+    uint32_t *grid_count;    // the store's, or NULL
+    bool came_second;        // to a store that another grid still uses
     grid_catalogue catalogue;
     // A write can fail after it has taken effect. These say what the store may hold, until it can be asked.
     grid_head possible_heads[2];
@@ -97,7 +99,7 @@ gsys_result gsys_grid_pump(gsys_grid *grid);
 // released.
 gsys_result gsys_grid_check_revision(const gsys_grid *grid, gsys_error *error);
 
-// Waits for the task, and checks the revision.
+// Waits for the task, and checks the revision and that the grid may write.
 gsys_result gsys_grid_ready_to_write(gsys_grid *grid, gsys_error *error);
 
 // The stored version of a chunk in the current revision, or NULL.
@@ -128,6 +130,10 @@ gsys_result gsys_grid_write_now(gsys_grid *grid, uint64_t deletions, gsys_error 
 // logs the catalogue's changes.
 void gsys_grid_finish_task(grid_transfer *transfer);
 gsys_result gsys_grid_write_marks(grid_transfer *transfer, gsys_error *error);
+
+// Tells a gsys_grid_thread that a grid starts or stops using it, and does nothing to another runner
+// (thread.c).
+void gsys_grid_count_runner_user(const gsys_grid_runner *runner, int32_t change);
 
 // ---- Flushing (departures.c) ----
 

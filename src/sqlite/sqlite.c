@@ -25,6 +25,7 @@
 
 struct gsys_sqlite {
     gsys_grid_store calls;
+    uint32_t grid_count;
     gsys_allocator allocator;
     char *path;
     char *lock_path; // NULL unless the lock is held
@@ -111,6 +112,10 @@ static gsys_result unpack(gsys_sqlite *sqlite, uint64_t key, void *out, uint64_t
 
 static gsys_result read_record(void *user, uint64_t key, void *out, uint64_t size, gsys_error *error) {
     gsys_sqlite *sqlite = user;
+    if (key == GSYS_GRID_COUNT_KEY && size == sizeof(uint32_t *)) {
+        memcpy(out, &(uint32_t *){&sqlite->grid_count}, sizeof(uint32_t *));
+        return GSYS_OK;
+    }
     bool is_head = key == GSYS_GRID_HEAD_KEY;
     gsys_result result = is_head ? ask(sqlite, "PRAGMA data_version", &sqlite->data_version, error) : GSYS_OK;
     if (result != GSYS_OK) return result;
@@ -341,7 +346,8 @@ static gsys_result prepare(gsys_sqlite *sqlite, const char *sql, sqlite3_stmt **
 }
 
 static gsys_result set_up(gsys_sqlite *sqlite, const gsys_sqlite_desc *desc, gsys_error *error) {
-    sqlite->calls = (gsys_grid_store){sizeof sqlite->calls, 0, read_record, write_records, sqlite};
+    sqlite->calls = (gsys_grid_store){sizeof sqlite->calls, GSYS_GRID_STORE_COUNTS_GRIDS, read_record,
+                                      write_records, sqlite};
     sqlite->level = desc->level ? desc->level : 1;
     sqlite->path = sqlite3_mprintf("%s", desc->path);
     sqlite->compressor = ZSTD_createCCtx();
@@ -408,6 +414,7 @@ gsys_result gsys_sqlite_create(const gsys_sqlite_desc *desc, gsys_sqlite **sqlit
 
 gsys_result gsys_sqlite_destroy(gsys_sqlite *sqlite) {
     if (!sqlite) return GSYS_OK;
+    if (sqlite->grid_count) return GSYS_ERR_STATE;
     sqlite3_finalize(sqlite->select);
     sqlite3_finalize(sqlite->insert);
     sqlite3_finalize(sqlite->delete);

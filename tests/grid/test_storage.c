@@ -115,6 +115,51 @@ TEST(a_store_is_not_written_over_another_grid_or_read_with_another_edge) {
     finish();
 }
 
+TEST(a_second_grid_cannot_write_until_the_first_is_gone) {
+    gsys_grid_memory_store *memory;
+    gsys_grid *second;
+    gsys_error error;
+    start(DEFAULTS);
+    assert_ok(gsys_grid_memory_store_create(NULL, &memory));
+    gsys_grid_desc desc = {sizeof desc, .chunk_edge = EDGE, .store = gsys_grid_memory_store_calls(memory)};
+    assert_ok(reopen(desc));
+    walk_to(0);
+    build(1);
+    walk_to(FAR);
+    assert_ok(gsys_grid_create(&desc, &second));
+    assert_result(gsys_grid_flush(second, &error), GSYS_ERR_STATE);
+    assert_contains(error.message, "another grid");
+    assert_result(gsys_grid_release_revisions(second, NULL, 0, NULL), GSYS_ERR_STATE);
+    assert_ok(gsys_grid_destroy(second));
+    walk_to(0);
+    require(town() == 1);
+    assert_ok(gsys_grid_flush(world.grid, NULL));
+
+    assert_ok(gsys_grid_create(&desc, &second));
+    assert_ok(quit());
+    assert_ok(gsys_grid_flush(second, NULL));
+    assert_ok(gsys_grid_destroy(second));
+    assert_ok(gsys_grid_memory_store_destroy(memory));
+    finish();
+}
+
+TEST(a_store_or_a_thread_is_not_destroyed_before_its_grid) {
+    gsys_grid_memory_store *memory;
+    gsys_grid_thread *thread;
+    start(DEFAULTS);
+    assert_ok(gsys_grid_memory_store_create(NULL, &memory));
+    assert_ok(gsys_grid_thread_create(NULL, &thread));
+    gsys_grid_store copy = *gsys_grid_memory_store_calls(memory);
+    assert_ok_despite_failures(&world.host, NULL,
+                               reopen(DESC(.store = &copy, .runner = gsys_grid_thread_runner(thread))));
+    assert_result(gsys_grid_memory_store_destroy(memory), GSYS_ERR_STATE);
+    assert_result(gsys_grid_thread_destroy(thread), GSYS_ERR_STATE);
+    assert_ok(quit());
+    assert_ok(gsys_grid_memory_store_destroy(memory));
+    assert_ok(gsys_grid_thread_destroy(thread));
+    finish();
+}
+
 TEST(a_flipped_bit_in_any_record_gives_an_error) {
     start(DEFAULTS);
     walk_to(0);
@@ -249,6 +294,8 @@ int main(void) {
         cmocka_unit_test(nothing_is_generated_over_a_record_that_is_lost_or_damaged),
         cmocka_unit_test(a_second_save_that_is_cut_off_leaves_the_first_or_the_second),
         cmocka_unit_test(a_store_is_not_written_over_another_grid_or_read_with_another_edge),
+        cmocka_unit_test(a_second_grid_cannot_write_until_the_first_is_gone),
+        cmocka_unit_test(a_store_or_a_thread_is_not_destroyed_before_its_grid),
         cmocka_unit_test(a_flipped_bit_in_any_record_gives_an_error),
         cmocka_unit_test(a_store_that_has_lost_its_head_is_not_taken_for_a_new_one),
         cmocka_unit_test(a_first_save_that_is_cut_off_leaves_a_new_store_or_the_save),

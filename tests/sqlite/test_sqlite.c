@@ -139,6 +139,18 @@ TEST(a_copy_of_an_open_store_is_complete_and_released_room_is_used_again) {
     free(copy);
 }
 
+TEST(a_store_stays_open_until_its_grid_has_flushed) {
+    world opened;
+    int16_t cells[SIDE * SIDE];
+    start_with_first_save(&opened, (gsys_sqlite_desc){0});
+    draw_save(2, cells);
+    assert_ok(gsys_grid_copy_in(opened.grid, GSYS_GRID_TERRAIN, &all, cells, 0));
+    assert_result(gsys_sqlite_destroy(opened.sqlite), GSYS_ERR_STATE);
+    assert_ok(gsys_grid_destroy(opened.grid));
+    assert_ok(gsys_sqlite_destroy(opened.sqlite));
+    require(saved_number() == 2);
+}
+
 // Saves for ever, and tells the pipe of each save that it has finished.
 static void keep_saving(int16_t number, int pipe_end) {
     world opened;
@@ -251,6 +263,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_that_is_not_a_store_is_refused_and_left_as_it_was),
         cmocka_unit_test(a_copy_of_an_open_store_is_complete_and_released_room_is_used_again),
+        cmocka_unit_test(a_store_stays_open_until_its_grid_has_flushed),
         cmocka_unit_test(a_writer_killed_at_any_moment_leaves_its_last_save_or_the_next),
         cmocka_unit_test(a_full_disk_fails_the_save_and_keeps_the_one_before),
         cmocka_unit_test(a_damaged_file_gives_an_error_or_the_whole_save_and_never_new_chunks),

@@ -340,6 +340,51 @@ TEST(a_grid_that_does_not_wait_for_its_thread_loses_no_edit) {
     assert_ok(gsys_grid_thread_destroy(thread));
 }
 
+typedef struct saver {
+    const gsys_grid *grid;
+    uint8_t bytes[8192];
+    uint64_t size;
+    gsys_result result;
+} saver;
+
+static void *save_grid(void *item) {
+    saver *self = item;
+    self->result = gsys_grid_save(self->grid, self->bytes, sizeof self->bytes, &self->size);
+    if (self->result == GSYS_OK) self->result = gsys_grid_list_revisions(self->grid, NULL, 0, &(uint32_t){0});
+    return NULL;
+}
+
+TEST(saves_on_many_threads_are_each_marked_while_a_write_is_under_way) {
+    static saver savers[THREADS];
+    gsys_grid_thread *thread;
+    gsys_grid_memory_store *store;
+    gsys_grid *grid;
+    assert_ok(gsys_grid_thread_create(NULL, &thread));
+    assert_ok(gsys_grid_memory_store_create(NULL, &store));
+    gsys_grid_desc desc = {sizeof desc, .chunk_edge = 4, .store = gsys_grid_memory_store_calls(store),
+                           .runner = gsys_grid_thread_runner(thread)};
+    assert_ok(gsys_grid_create(&desc, &grid));
+    assert_ok(gsys_grid_add_pin(grid, &(gsys_grid_rect){0}, &(gsys_grid_pin){0}));
+    assert_ok(gsys_grid_fetch(grid, &(gsys_grid_rect){0}, NULL));
+    for (uint32_t now = 1; now <= 20; now++) {
+        assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 0, 0, now));
+        assert_ok(gsys_grid_flush(grid, NULL));
+        assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 1, 0, now));
+        assert_ok(gsys_grid_begin_flush(grid));
+        assert_ok(gsys_grid_update(grid, now, NULL));
+        for (uint32_t i = 0; i < THREADS; i++) savers[i].grid = grid;
+        on_threads(save_grid, savers, sizeof *savers);
+        for (uint32_t i = 0; i < THREADS; i++) {
+            assert_ok(savers[i].result);
+            assert_ok(gsys_grid_release_save(grid, savers[i].bytes, savers[i].size, NULL));
+        }
+        assert_result(gsys_grid_release_save(grid, savers->bytes, savers->size, NULL), GSYS_ERR_NOT_FOUND);
+    }
+    assert_ok(gsys_grid_destroy(grid));
+    assert_ok(gsys_grid_memory_store_destroy(store));
+    assert_ok(gsys_grid_thread_destroy(thread));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separate_towns_run_on_separate_threads_and_share_a_pool),
@@ -352,6 +397,7 @@ int main(void) {
         cmocka_unit_test(readers_share_every_module),
         cmocka_unit_test(a_grid_stores_on_a_thread_of_its_own),
         cmocka_unit_test(a_grid_that_does_not_wait_for_its_thread_loses_no_edit),
+        cmocka_unit_test(saves_on_many_threads_are_each_marked_while_a_write_is_under_way),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
