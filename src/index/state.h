@@ -135,7 +135,7 @@ typedef struct index_state {
 
     gsys_names tag_names;
     GSYS_ARRAY(index_tag) tags; // by name; it always has room for one
-    gsys_u32s tag_hints;        // by a handle's low bits: the slot to try first
+    gsys_u32s tag_hints;        // by some bits of a handle: the tag to try, as its offset in `tags` in bytes
     uint32_t hint_mask;
     gsys_map tag_by_old_handle;
     gsys_slots ranks;      // it has room for every tag
@@ -182,8 +182,14 @@ struct gsys_index {
 };
 
 // The tag of a handle, for all but the few whose hint another has taken. Otherwise it is any slot.
-static inline index_tag *index_hinted_tag(const index_state *state, gsys_tag handle) {
-    return &state->tags.data[state->tag_hints.data[(uint32_t)handle & state->hint_mask]];
+static inline index_tag *index_hinted_tag(const index_state *state, uint64_t bits) {
+    uint32_t offset = state->tag_hints.data[(uint32_t)bits & state->hint_mask];
+    return (index_tag *)(void *)((char *)state->tags.data + offset);
+}
+
+// Those few have a second hint, by the handle's high half.
+static inline index_tag *index_second_hinted_tag(const index_state *state, gsys_tag handle) {
+    return index_hinted_tag(state, handle >> 32);
 }
 
 index_tag *gsys_index_look_up_tag(const index_state *state, gsys_tag handle);

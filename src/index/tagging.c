@@ -61,6 +61,7 @@ static void note_if_plain(index_tag *tag) {
 static inline index_set *plain_members(const gsys_index *index, gsys_object object, gsys_tag tag) {
     if (GSYS_UNLIKELY(!index)) return NULL;
     index_tag *found = index_hinted_tag(&index->state, tag);
+    if (GSYS_UNLIKELY(found->handle != tag)) found = index_second_hinted_tag(&index->state, tag);
     if (GSYS_UNLIKELY(found->handle != tag || (uint32_t)object >> 6 >= found->members.plain_words)) {
         return NULL;
     }
@@ -197,6 +198,7 @@ static GSYS_NOINLINE uint32_t has_without_hint(const index_state *state, gsys_ob
 uint32_t gsys_index_has(const gsys_index *index, gsys_object object, gsys_tag tag) {
     if (GSYS_UNLIKELY(!index)) return 0;
     const index_tag *hinted = index_hinted_tag(&index->state, tag);
+    if (GSYS_UNLIKELY(hinted->handle != tag)) hinted = index_second_hinted_tag(&index->state, tag);
     if (GSYS_UNLIKELY(hinted->handle != tag)) return has_without_hint(&index->state, object, tag);
     return has(&index->state, &hinted->members, object);
 }

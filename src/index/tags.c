@@ -12,16 +12,27 @@ enum {
 // ---- Finding a tag by its handle ----
 
 index_tag *gsys_index_look_up_tag(const index_state *state, gsys_tag handle) {
+    index_tag *hinted = index_second_hinted_tag(state, handle);
+    if (hinted->handle == handle) return handle ? hinted : NULL;
     uint32_t slot = gsys_map_get(&state->tag_names.by_hash, handle);
     if (slot == GSYS_NONE) slot = gsys_map_get(&state->tag_by_old_handle, handle);
     return slot == GSYS_NONE ? NULL : &state->tags.data[slot];
 }
 
-// A tag takes its hint unless another that belongs there has it.
+_Static_assert(sizeof(index_tag) <= UINT32_MAX / GSYS_INDEX_MAX_TAGS, "a hint holds any tag's offset");
+
+// Takes the hint for these bits of the tag's handle, unless another tag that belongs there has it.
+static bool take_hint(index_state *state, const index_tag *tag, uint64_t bits) {
+    gsys_tag holder = index_hinted_tag(state, bits)->handle;
+    uint32_t mask = state->hint_mask, place = (uint32_t)bits & mask;
+    bool belongs = (holder & mask) == place || (holder >> 32 & mask) == place;
+    if (holder && holder != tag->handle && belongs) return false;
+    state->tag_hints.data[place] = tag->members.owner * (uint32_t)sizeof *tag;
+    return true;
+}
+
 static void offer_hint(index_state *state, const index_tag *tag) {
-    gsys_tag holder = index_hinted_tag(state, tag->handle)->handle;
-    if (!holder || ((holder ^ tag->handle) & state->hint_mask))
-        state->tag_hints.data[tag->handle & state->hint_mask] = tag->members.owner;
+    if (!take_hint(state, tag, tag->handle)) take_hint(state, tag, tag->handle >> 32);
 }
 
 static gsys_result grow_hints(gsys_env *env, index_state *state, uint32_t tags) {
