@@ -98,12 +98,14 @@ static offspring find_offspring(index_state *state, const index_tag *family, uin
 }
 
 static index_tag *next_child(const index_state *state, offspring *visit) {
-    index_tag *tag = visit->namesake ? &state->tags.data[visit->namesake - 1] : NULL;
-    visit->namesake = 0;
-    if (tag && tag->family == visit->parent) return tag;
+    if (visit->namesake) {
+        index_tag *namesake = &state->tags.data[visit->namesake - 1];
+        visit->namesake = 0;
+        if (namesake->family == visit->parent) return namesake;
+    }
     const char *prefix = index_name_of(state, visit->family);
     while (visit->next) {
-        tag = &state->tags.data[visit->next - 1];
+        index_tag *tag = &state->tags.data[visit->next - 1];
         if (strncmp(index_name_of(state, tag), prefix, visit->prefix_length) != 0) break;
         visit->next = tag->next_dotted;
         if (tag != visit->family && tag->family == visit->parent) return tag;
@@ -181,9 +183,11 @@ gsys_result gsys_index_add_tag(gsys_env *env, index_state *state, const char *na
 gsys_result gsys_index_define_tag(gsys_index *index, const char *name, gsys_tag *tag) {
     if (!index || !name || !tag) return GSYS_ERR_ARGUMENT;
     index_state *state = &index->state;
-    index_tag *found = index_tag_named(state, name);
+    uint32_t slot = gsys_names_find(&state->tag_names, name);
+    index_tag *found = slot == GSYS_NONE ? NULL : &state->tags.data[slot];
     *tag = 0;
-    if (!found) GSYS_TRY(gsys_index_add_tag(&index->base.env, state, name, ++index->tags_made, &found));
+    if (slot == GSYS_NONE)
+        GSYS_TRY(gsys_index_add_tag(&index->base.env, state, name, ++index->tags_made, &found));
     index_rank_tag(state, found);
     *tag = found->handle;
     return GSYS_OK;
@@ -238,8 +242,8 @@ gsys_result gsys_index_list_tags(const gsys_index *index, gsys_tag *out, uint32_
     const index_state *state = &index->state;
     uint32_t written = 0;
     for (uint32_t rank = 0; rank < state->ranks.generations.count && written < capacity; rank++) {
-        const index_tag *tag = index_tag_at_rank(state, rank);
-        if (tag) out[written++] = tag->handle;
+        if (gsys_slots_live(&state->ranks, rank))
+            out[written++] = state->tags.data[state->tag_by_rank.data[rank]].handle;
     }
     for (uint32_t slot = 0; slot < state->tags.count && written < capacity; slot++) {
         const index_tag *tag = &state->tags.data[slot];

@@ -168,12 +168,12 @@ TEST(a_read_without_a_report_hook_logs_its_warnings_and_what_it_drops) {
     game_finish(&g);
 }
 
+#define KILL "'kill': {'kind': 'destroy', 'units': 'elf'}"
+
 TEST(keys_and_tags_outlast_a_version_with_more_fewer_or_reordered_ones) {
     const char *const versions[] = {
-        "{'objects': {'new': {'kind': 'counter'}, 'a': {'kind': 'counter'}, 'kill': {'kind': 'destroy', "
-        "'units': 'elf'}}}",
-        "{'objects': {'kill': {'kind': 'destroy', 'units': 'elf'}, 'a': {'kind': 'counter'}}}",
-        "{'objects': {'kill': {'kind': 'destroy', 'units': 'elf'}}}"};
+        "{'objects': {'new': {'kind': 'counter'}, 'a': {'kind': 'counter'}, " KILL "}}",
+        "{'objects': {" KILL ", 'a': {'kind': 'counter'}}}", "{'objects': {" KILL "}}"};
     game old, next;
     game_start(&old, 1);
     gsys_object elf = game_add_unit(&old, "elf", 0, 0);
