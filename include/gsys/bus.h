@@ -67,6 +67,12 @@ GSYS_API uint64_t gsys_bus_memory(const gsys_bus *bus);
 /// Gives the topic of this name, defining it if it is new.
 GSYS_API gsys_result gsys_bus_define_topic(gsys_bus *bus, const char *name, gsys_bus_topic *topic);
 
+/// Declares that every payload of a topic has `size` bytes, so that its handlers never get one of another
+/// size. A stored one then fails a load, or the start of a replay, with GSYS_ERR_VERSION. Any other is
+/// dropped when its turn comes, and that send or update returns GSYS_ERR_INVALID. Errors and the log name the
+/// topic. Fails with GSYS_ERR_NOT_FOUND, GSYS_ERR_LIMIT, or GSYS_ERR_EXISTS if the topic has another size.
+GSYS_API gsys_result gsys_bus_set_payload_size(gsys_bus *bus, gsys_bus_topic topic, uint32_t size);
+
 /// Fails with GSYS_ERR_NOT_FOUND.
 GSYS_API gsys_result gsys_bus_find_topic(const gsys_bus *bus, const char *name, gsys_bus_topic *topic);
 
@@ -108,7 +114,14 @@ enum {
 /// Give `handler` or `handler_name`, not both.
 ///
 /// A subscription by name is game state: it is saved, hashed and rolled back. One by pointer is wiring: it is
-/// none of those, and outlives loads and checkpoint restores with its handle.
+/// none of those, and outlives loads and checkpoint restores with its handle. So that ticks can be played
+/// again:
+///
+/// - After a restore, a subscription with the same descriptor as one made since the checkpoint replaces that
+///   one, and has its handle. Each can be replaced once, the oldest first.
+/// - A restore re-arms the once-only ones that were spent since the checkpoint. So unsubscribe one before
+///   freeing its `user`, even if it is spent. One that is newer than the checkpoint, and was spent or made by
+///   a handler, hears nothing until the updates that came before it have been played again.
 ///
 /// Handlers run by falling priority. Within a priority, saved subscriptions come before unsaved ones, and
 /// each sort runs in the order of subscribing.
@@ -123,7 +136,11 @@ typedef struct gsys_bus_subscription_desc {
     const char *handler_name;
     gsys_bus_handler_fn *handler;
     void *user; ///< For `handler`.
-    const void *reserved;
+    /// Optional, for `handler`: is set to the `user` of the subscription that this one replaces, or to NULL.
+    void **replaced_user;
+    /// For a `user` that is made anew each time, such as a closure: this is compared in its place, to find
+    /// the subscription to replace. Default: `user` is compared.
+    uint64_t key;
 } gsys_bus_subscription_desc;
 
 /// O(1). `subscription` is optional. Fails with GSYS_ERR_NOT_FOUND for an unknown topic or handler name.
@@ -134,10 +151,12 @@ GSYS_API gsys_result gsys_bus_subscribe(gsys_bus *bus, const gsys_bus_subscripti
 GSYS_API gsys_result gsys_bus_listen(gsys_bus *bus, gsys_bus_topic topic, gsys_bus_handler_fn *handler,
                                      void *user, gsys_bus_subscription *subscription);
 
-/// Takes effect at once, even for a message that is being delivered. O(1).
+/// Takes effect at once, even for a message that is being delivered. O(1). For a once-only subscription that
+/// is spent this returns GSYS_ERR_STALE_HANDLE, and makes sure that no restore re-arms an unsaved one.
 GSYS_API gsys_result gsys_bus_unsubscribe(gsys_bus *bus, gsys_bus_subscription subscription);
 
-/// Drops all of an owner's subscriptions, saved and unsaved, at a cost by their number. `count` is optional.
+/// Drops all of an owner's subscriptions, saved and unsaved, at a cost by their number. No restore re-arms
+/// the unsaved ones that are spent. The optional `count` leaves those out.
 GSYS_API gsys_result gsys_bus_unsubscribe_owner(gsys_bus *bus, uint64_t owner, uint32_t *count);
 
 // ---- Messages ----
@@ -179,6 +198,9 @@ GSYS_API gsys_result gsys_bus_delay_due(const gsys_bus *bus, gsys_bus_delay dela
 /// It stops early with a handler's error, with GSYS_ERR_MEMORY, or with GSYS_ERR_LIMIT at a cascade past the
 /// descriptor's limits, whose topics the error names. The clock has then moved and nothing is lost: the next
 /// update or dispatch goes on from there. Fails with GSYS_ERR_TIME if `now` is before the clock.
+///
+/// If it has dropped payloads that were not of their topic's size, it delivers all the rest and then returns
+/// GSYS_ERR_INVALID, once.
 GSYS_API gsys_result gsys_bus_update(gsys_bus *bus, uint64_t now, gsys_error *error);
 
 /// An update that leaves the clock where it is.
@@ -222,19 +244,23 @@ GSYS_API gsys_result gsys_bus_merge(gsys_bus *bus);
 // discards, updates, and changes to saved subscriptions. A replay does the same again, and the handlers do
 // the rest. Start it from the state in which the recording started: a new game, or a snapshot taken then.
 
-/// Starts a recording, in place of any earlier one. A load or a checkpoint restore stops it. So does running
-/// out of memory in a call that cannot fail, such as a cancel; exporting then fails with GSYS_ERR_MEMORY.
+/// Starts a recording, in place of any earlier one. Until it is stopped, a checkpoint restore rewinds it.
+/// It cannot follow a load, or a restore to a state from before its start: either cuts it short, and the log
+/// says so. Running out of memory in a call that cannot fail, such as a cancel, spoils it.
 GSYS_API gsys_result gsys_bus_start_recording(gsys_bus *bus);
 
 /// Stops recording, and notes the bus's hash for a replay to check. Fails with GSYS_ERR_STATE if none is on.
+/// So it does for one that was cut short, whose part before the cut can then be exported.
 GSYS_API gsys_result gsys_bus_stop_recording(gsys_bus *bus);
 
-/// Writes what was recorded, or has been so far. Fails with GSYS_ERR_STATE if none was started.
+/// Writes what was recorded, or has been so far. Fails with GSYS_ERR_STATE if none was started, or if it was
+/// cut short and has not been stopped since; and with GSYS_ERR_MEMORY if it was spoilt.
 GSYS_API gsys_result gsys_bus_export_recording(const gsys_bus *bus, void *out, uint64_t capacity,
                                                uint64_t *size);
 
-/// Checks and copies a recording, and defines its topics. A load or a checkpoint restore ends the replay.
-/// Fails with GSYS_ERR_CORRUPT, GSYS_ERR_VERSION, GSYS_ERR_NOT_FOUND for a handler that is not defined, and
+/// Checks and copies a recording, and defines its topics. Restoring a checkpoint that was taken during the
+/// replay moves the replay to that point. Any other restore ends it, and so does a load. Fails with
+/// GSYS_ERR_CORRUPT, GSYS_ERR_VERSION, GSYS_ERR_NOT_FOUND for a handler that is not defined, and
 /// GSYS_ERR_STATE if the bus is not as it was when the recording started.
 GSYS_API gsys_result gsys_bus_start_replay(gsys_bus *bus, const void *bytes, uint64_t size,
                                            gsys_error *error);
@@ -250,7 +276,8 @@ GSYS_API gsys_result gsys_bus_replay(gsys_bus *bus, uint64_t until, uint32_t *fi
 GSYS_API gsys_result gsys_bus_save(const gsys_bus *bus, void *out, uint64_t capacity, uint64_t *size);
 
 /// Topics are stored by name, and defined if they are new. Fails with GSYS_ERR_NOT_FOUND for a handler that
-/// is not defined; a lenient gsys_snapshot_load drops its subscriptions.
+/// is not defined, and with GSYS_ERR_VERSION for a payload that is not of its topic's size. A lenient
+/// gsys_snapshot_load drops those subscriptions and messages.
 GSYS_API gsys_result gsys_bus_load(gsys_bus *bus, const void *bytes, uint64_t size, gsys_error *error);
 
 GSYS_API uint64_t gsys_bus_hash(const gsys_bus *bus);

@@ -11,6 +11,7 @@
 #include "gsys.h"
 
 #include <cstring>
+#include <exception>
 #include <initializer_list>
 #include <new>
 #include <type_traits>
@@ -78,6 +79,112 @@ struct span : gsys_span {
     const T &operator[](uint32_t i) const { return *GSYS_SPAN_AT(T, *this, i); }
 };
 
+// ---- Padding ----
+//
+// Payloads, frames and blobs are saved and hashed as bytes, so every call here that takes one zeroes its
+// padding. gcc 11 and MSVC 19.29 find it in any type, and clang in one without pointers, unions and
+// bit-fields. A type whose padding cannot be found does not compile. The unused bytes of a union are not
+// padding: zero those yourself.
+
+/// Specialise this as true for a type that has no padding, where the compiler cannot tell.
+template <class T>
+inline constexpr bool has_no_padding = std::has_unique_object_representations_v<T> || std::is_empty_v<T> ||
+                                       std::is_same_v<T, float> || std::is_same_v<T, double>;
+
+namespace detail {
+
+template <class T>
+struct bytes_of {
+    alignas(T) unsigned char bytes[sizeof(T)];
+};
+
+#ifdef __has_builtin
+#define GSYS_HAS_BUILTIN(name) __has_builtin(name)
+#else
+#define GSYS_HAS_BUILTIN(name) 0
+#endif
+
+template <class T, class = void>
+struct padding {
+#if GSYS_HAS_BUILTIN(__builtin_clear_padding)
+    static constexpr bool is_known = true;
+    static void clear(T *value) {
+        __builtin_clear_padding(value);
+    }
+#elif defined(_MSC_VER) && _MSC_VER >= 1929 && !defined(__clang__)
+    static constexpr bool is_known = true;
+    static void clear(T *value) {
+        __builtin_zero_non_value_bits(value);
+    }
+#else
+    static constexpr bool is_known = false;
+#endif
+};
+
+#if defined(__clang__) && !GSYS_HAS_BUILTIN(__builtin_clear_padding) && GSYS_HAS_BUILTIN(__builtin_bit_cast)
+// In a constant expression, the bytes that a value leaves undefined are its padding.
+template <class T>
+constexpr bytes_of<T> value_mask() {
+    const auto defined = __builtin_bit_cast(bytes_of<T>, __builtin_bit_cast(T, bytes_of<T>{}));
+    bytes_of<T> mask{};
+    for (size_t i = 0; i < sizeof(T); i++)
+        mask.bytes[i] = __builtin_constant_p(defined.bytes[i] + 0) ? 0xFF : 0;
+    return mask;
+}
+
+template <class T>
+struct padding<T, std::enable_if_t<value_mask<T>().bytes[0] != 1>> {
+    static constexpr bool is_known = true;
+    static void clear(T *value) {
+        static constexpr bytes_of<T> mask = value_mask<T>();
+        auto *bytes = reinterpret_cast<unsigned char *>(value);
+        for (size_t i = 0; i < sizeof(T); i++) bytes[i] = mask.bytes[i] ? bytes[i] : 0;
+    }
+};
+#endif
+
+#undef GSYS_HAS_BUILTIN
+
+template <class T>
+constexpr bool can_clear_padding() {
+    if constexpr (has_no_padding<T> || !std::is_trivially_copyable_v<T>)
+        return has_no_padding<T>;
+    else
+        return padding<T>::is_known;
+}
+
+} // namespace detail
+
+/// Zeroes a value's padding, for passing it to a C function. Copying the value may undo that.
+template <class T>
+void clear_padding([[maybe_unused]] T &value) {
+    static_assert(detail::can_clear_padding<T>(),
+                  "this compiler cannot find the type's padding: fill the gaps with fields, and if need be "
+                  "specialise gsys::has_no_padding");
+    if constexpr (!has_no_padding<T> && detail::can_clear_padding<T>()) detail::padding<T>::clear(&value);
+}
+
+namespace detail {
+
+// An empty struct's one byte has no value, and would spoil the hash.
+template <class T>
+inline constexpr uint32_t size_of = std::is_empty_v<T> ? 0 : sizeof(T);
+
+// Calls `use` with the address of a value's bytes, among which the padding is zero.
+template <class T, class Use>
+auto with_clear_padding(const T &value, Use use) {
+    if constexpr (has_no_padding<T>) {
+        return use(static_cast<const void *>(&value));
+    } else {
+        bytes_of<T> copy;
+        std::memcpy(copy.bytes, &value, sizeof value);
+        clear_padding(*reinterpret_cast<T *>(copy.bytes));
+        return use(static_cast<const void *>(copy.bytes));
+    }
+}
+
+} // namespace detail
+
 // ---- Lambdas ----
 
 /// Makes a lambda the target of any C callback and its user pointer. The lambda must outlive their use:
@@ -123,7 +230,8 @@ struct closure_of final : closure {
 // ---- Owners ----
 
 /// Owns one instance, and can be moved. One whose creation failed is null, and every call on it fails.
-/// Do not destroy or assign to an owner inside one of its own callbacks.
+/// Destroying or assigning to an owner inside one of its own callbacks ends the program through
+/// std::terminate.
 template <class T, class Desc, gsys_result (*Create)(const Desc *, T **), gsys_result (*Destroy)(T *)>
 class owner {
 public:
@@ -134,7 +242,7 @@ public:
     owner &operator=(owner &&other) noexcept { return owner(std::move(other)).swap(*this), *this; }
 
     ~owner() {
-        Destroy(raw); // first, since exit handlers may still run
+        if (Destroy(raw) == GSYS_ERR_BUSY) std::terminate(); // first, since exit handlers may still run
         // All are marked before any is freed, since a lambda may hold a subscription.
         for (detail::closure *each = closures; each; each = each->next) each->back = nullptr;
         while (closures) std::exchange(closures, closures->next)->release();
@@ -203,12 +311,25 @@ private:
 
 using pool = GSYS_OWNER(pool);
 using profiler = GSYS_OWNER(profiler);
-using blob = GSYS_OWNER(blob);
 using checkpoint = GSYS_OWNER(checkpoint);
 using sort = GSYS_OWNER(sort);
 using trace = GSYS_OWNER(trace);
 using memory_store = GSYS_OWNER(grid_memory_store);
 using grid_thread = GSYS_OWNER(grid_thread);
+
+struct blob : GSYS_OWNER(blob) {
+    using owner::owner;
+
+    template <class T>
+    gsys_result set(const T &value, uint32_t version = 0) {
+        static_assert(std::is_trivially_copyable_v<T>, "a blob is copied, and saved, as plain bytes");
+        static_assert(alignof(T) <= 16, "a blob is aligned to 16 bytes");
+        gsys_result code = gsys_blob_set(raw, &value, detail::size_of<T>, version);
+        if (code == GSYS_OK && !std::is_empty_v<T>)
+            clear_padding(*static_cast<T *>(const_cast<void *>(gsys_blob_get(raw, nullptr, nullptr))));
+        return code;
+    }
+};
 
 /// A profiler zone that ends with its scope.
 class zone {
@@ -302,7 +423,8 @@ struct topic {
     constexpr operator gsys_bus_topic() const { return raw; }
 };
 
-/// Unsubscribes when it goes out of scope. It may do so inside its own handler, and may outlive its bus.
+/// Unsubscribes when it goes out of scope. It may do so inside its own handler, and may outlive its bus. Once
+/// another has replaced it after a rollback, it does nothing.
 class subscription {
 public:
     subscription() = default;
@@ -341,48 +463,71 @@ private:
 struct bus : GSYS_OWNER(bus) {
     using owner::owner;
 
+    /// Declares the payload's size too, as gsys_bus_set_payload_size does. So a topic has one type.
     template <class Payload>
     result<topic<Payload>> define_topic(const char *name) {
-        result<topic<Payload>> made;
-        made.code = gsys_bus_define_topic(raw, name, &made.value.raw);
-        return made;
+        gsys_bus_topic number = 0;
+        gsys_result code = gsys_bus_define_topic(raw, name, &number);
+        if (code == GSYS_OK) code = gsys_bus_set_payload_size(raw, number, detail::size_of<Payload>);
+        return {code, {code == GSYS_OK ? number : 0}};
     }
 
     /// `handler` takes the payload, and the gsys_bus_message after it if it likes. It returns nothing, or a
-    /// handler's result. A message whose payload has another size passes it by. `desc` can give a priority,
-    /// a target or flags. A lambda has no name, so the subscription is not saved, and outlives a load.
+    /// handler's result. `desc` can give a priority, a target or flags. A lambda has no name, so the
+    /// subscription is not saved, and outlives a load and a restore.
+    ///
+    /// After a restore it replaces one that was made since the checkpoint from the same lambda expression and
+    /// `desc`, with equal captures. Where captures cannot be compared as bytes, as a std::string's cannot, it
+    /// replaces one that was made in the same tick. A `desc.key` is compared in place of either.
     template <class Payload, class Handler>
     result<subscription> subscribe(topic<Payload> to, Handler handler, gsys_bus_subscription_desc desc = {}) {
+        result<subscription> made;
+        made.code = gsys_bus_set_payload_size(raw, to, detail::size_of<Payload>);
+        if (!made) return made;
+        if (!desc.key) desc.key = key_of(handler);
         auto *kept = keep(std::move(handler));
         if (!kept) return {GSYS_ERR_MEMORY, {}};
+        void *replaced = nullptr;
         desc.topic = to;
         desc.handler = deliver<Payload, Handler>;
-        desc.user = kept;
-        result<subscription> made;
+        desc.user = static_cast<detail::closure *>(kept);
+        desc.replaced_user = &replaced;
         made.code = gsys_bus_subscribe(raw, &(desc = sized(desc)), &made.value.raw);
         made.value.in = raw;
         made.value.held = kept;
         kept->holders++;
         if (!made) made.value.reset();
+        if (replaced) static_cast<detail::closure *>(replaced)->unlist();
         return made;
     }
 
+    /// A payload that is sent is never saved, so it may be of a type whose padding cannot be found.
     template <class P>
     gsys_result send(topic<P> to, const typename topic<P>::payload &payload, uint64_t sender = 0,
                      uint64_t target = 0) {
-        return gsys_bus_send(raw, to, sender, target, &payload, size_of<P>);
+        auto call = [&](const void *bytes) {
+            return gsys_bus_send(raw, to, sender, target, bytes, detail::size_of<P>);
+        };
+        if constexpr (detail::can_clear_padding<P>())
+            return detail::with_clear_padding(payload, call);
+        else
+            return call(&payload);
     }
 
     template <class P>
     gsys_result post(topic<P> to, const typename topic<P>::payload &payload, uint64_t sender = 0,
                      uint64_t target = 0) {
-        return gsys_bus_post(raw, to, sender, target, &payload, size_of<P>);
+        return detail::with_clear_padding(payload, [&](const void *bytes) {
+            return gsys_bus_post(raw, to, sender, target, bytes, detail::size_of<P>);
+        });
     }
 
     template <class P>
     result<delay> post_after(uint32_t ticks, topic<P> to, const typename topic<P>::payload &payload,
                              uint64_t sender = 0, uint64_t target = 0) {
-        return make<delay>(gsys_bus_post_after, ticks, to, sender, target, &payload, size_of<P>);
+        return detail::with_clear_padding(payload, [&](const void *bytes) {
+            return make<delay>(gsys_bus_post_after, ticks, to, sender, target, bytes, detail::size_of<P>);
+        });
     }
 
     gsys_result cancel(delay d) { return gsys_bus_cancel(raw, d); }
@@ -390,17 +535,23 @@ struct bus : GSYS_OWNER(bus) {
     gsys_result update(uint64_t now, gsys_error *error = nullptr) { return gsys_bus_update(raw, now, error); }
 
 private:
-    // An empty struct's one byte has no value, and would spoil the hash.
-    template <class Payload>
-    static constexpr uint32_t size_of = std::is_empty_v<Payload> ? 0 : sizeof(Payload);
+    // The lambda's type is compared through `deliver`. Never 0, which would stand for the closure's address.
+    template <class Handler>
+    uint64_t key_of(const Handler &handler) const {
+        if constexpr (detail::can_clear_padding<Handler>()) {
+            auto hash = [](const void *bytes) { return gsys_hash_bytes(bytes, detail::size_of<Handler>, 0); };
+            return detail::with_clear_padding(handler, hash) | 1;
+        } else {
+            return gsys_bus_now(raw) << 1 | 1;
+        }
+    }
 
     template <class Payload, class Handler>
     static gsys_result deliver(void *user, const gsys_bus_message *message, uint64_t) noexcept {
-        if (message->payload_size != size_of<Payload>) return GSYS_OK;
         Payload payload{};
-        if (size_of<Payload> != 0)
+        if (!std::is_empty_v<Payload>)
             std::memcpy(static_cast<void *>(&payload), message->payload, sizeof payload);
-        auto *kept = static_cast<detail::closure_of<Handler> *>(user);
+        auto *kept = static_cast<detail::closure_of<Handler> *>(static_cast<detail::closure *>(user));
         auto call = [&] {
             if constexpr (std::is_invocable_v<Handler &, const Payload &>)
                 return kept->lambda(payload);
@@ -432,25 +583,31 @@ struct fsm : GSYS_OWNER(fsm) {
     using owner::owner;
 
     /// `script` takes the gsys_fsm_run and a Frame &, and is written with the macros of fsm.h. `desc` can
-    /// give a version and hooks. Its `user` is taken for the script, so the hooks must not use theirs.
+    /// give a version, and hooks with their `user`. The frame's padding is zeroed whenever the script
+    /// returns.
     template <class Frame, class Script>
     result<state<Frame>> define_state(uint32_t number, const char *name, Script script,
                                       gsys_fsm_state_desc desc = {}) {
         static_assert(std::is_trivially_copyable_v<Frame>, "a frame is moved, and saved, as plain bytes");
+        using code_type = state_code<Frame, Script>;
+        auto *kept = keep(code_type{std::move(script), desc.exit, desc.migrate, desc.user});
+        if (!kept) return {GSYS_ERR_MEMORY, {}};
         desc.name = name;
-        desc.frame_size = std::is_empty_v<Frame> ? 0 : sizeof(Frame);
-        gsys_result code = bind(desc.run, desc.user, [run_script = std::move(script)](auto *run) mutable {
-            Frame none{};
-            return run_script(run, std::is_empty_v<Frame> ? none : *static_cast<Frame *>(run->frame));
-        });
-        if (code == GSYS_OK) code = gsys_fsm_define_state(raw, number, &(desc = sized(desc)));
+        desc.frame_size = detail::size_of<Frame>;
+        desc.run = code_type::run;
+        if (desc.exit) desc.exit = code_type::exit;
+        if (desc.migrate) desc.migrate = code_type::migrate;
+        desc.user = &kept->lambda;
+        gsys_result code = gsys_fsm_define_state(raw, number, &(desc = sized(desc)));
         return {code, {code == GSYS_OK ? number : 0}};
     }
 
     template <class Frame>
     gsys_result order(machine m, state<Frame> s, const std::decay_t<Frame> &arguments = {},
                       uint32_t mode = GSYS_FSM_REPLACE) {
-        return gsys_fsm_order(raw, m, mode, s, &arguments, std::is_empty_v<Frame> ? 0 : sizeof(Frame));
+        return detail::with_clear_padding(arguments, [&](const void *bytes) {
+            return gsys_fsm_order(raw, m, mode, s, bytes, detail::size_of<Frame>);
+        });
     }
 
     result<machine> add(uint64_t id) { return make<machine>(gsys_fsm_add, id); }
@@ -463,6 +620,36 @@ struct fsm : GSYS_OWNER(fsm) {
     }
     gsys_result update(uint64_t now, gsys_error *error = nullptr) { return gsys_fsm_update(raw, now, error); }
     span<gsys_fsm_event> events() const { return view<gsys_fsm_event>(gsys_fsm_events); }
+
+private:
+    // A state has one user pointer, which leads here.
+    template <class Frame, class Script>
+    struct state_code {
+        Script script;
+        gsys_fsm_exit_fn *exit_hook;
+        gsys_fsm_migrate_fn *migrate_hook;
+        void *hook_user;
+
+        static gsys_fsm_step run(void *user, const gsys_fsm_run *running) noexcept {
+            Frame none{};
+            Frame &frame = std::is_empty_v<Frame> ? none : *static_cast<Frame *>(running->frame);
+            gsys_fsm_step step = static_cast<state_code *>(user)->script(running, frame);
+            clear_padding(frame);
+            return step;
+        }
+
+        static void exit(void *user, const gsys_fsm_run *running) noexcept {
+            auto *self = static_cast<state_code *>(user);
+            self->exit_hook(self->hook_user, running);
+        }
+
+        static gsys_result migrate(void *user, gsys_fsm_migration *migration) noexcept {
+            auto *self = static_cast<state_code *>(user);
+            gsys_result code = self->migrate_hook(self->hook_user, migration);
+            if (!std::is_empty_v<Frame>) clear_padding(*static_cast<Frame *>(migration->frame));
+            return code;
+        }
+    };
 };
 
 struct utility : GSYS_OWNER(utility) {

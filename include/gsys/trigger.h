@@ -44,7 +44,7 @@ typedef struct gsys_trigger_desc {
     uint32_t reserved;
     uint64_t seed; ///< Of chances and random branches.
     const gsys_host *host;
-    gsys_bus *bus;              ///< Required. It must outlive the instance.
+    gsys_bus *bus;              ///< Required. The two can be destroyed in either order.
     gsys_trigger_gate_fn *gate; ///< Default: every trigger may fire.
     void *user;
     /// Asked about each trigger that is new after a load or a read. One that has missed its message is given

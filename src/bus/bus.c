@@ -21,6 +21,7 @@ gsys_result gsys_bus_create(const gsys_bus_desc *desc, gsys_bus **bus) {
     created->desc.host = NULL;
     created->outermost.bus = created;
     created->most_posted = UINT32_MAX;
+    created->wiring.first_spent = created->wiring.last_spent = GSYS_NONE;
     created->recorder.result = GSYS_ERR_STATE;
     *bus = created;
     return GSYS_OK;
@@ -36,7 +37,9 @@ gsys_result gsys_bus_destroy(gsys_bus *bus) {
     gsys_walk_free(env, gsys_bus_roster_walk, &bus->unsaved);
     gsys_walk_free(env, gsys_names_walk, &bus->topic_names);
     gsys_walk_free(env, gsys_names_walk, &bus->handler_names);
+    gsys_bus_wiring_free(bus);
     gsys_array_free(env, &bus->routes);
+    gsys_array_free(env, &bus->sizings);
     gsys_array_free(env, &bus->handlers);
     gsys_array_free(env, &bus->outboxes);
     gsys_array_free(env, &bus->recorder.entries);
@@ -60,6 +63,7 @@ static gsys_result reserve_subscriptions(gsys_bus *bus, uint32_t count) {
         bus_roster *roster = bus_roster_of(bus, which);
         uint32_t more = shortfall(roster->slots.live_count, count);
         GSYS_TRY(gsys_bus_roster_room(&bus->base.env, roster, &widest, more));
+        if (which == BUS_UNSAVED) GSYS_TRY(gsys_bus_wiring_room(bus, more));
     }
     return GSYS_OK;
 }
@@ -85,7 +89,9 @@ gsys_result gsys_bus_define_topic(gsys_bus *bus, const char *name, gsys_bus_topi
     uint32_t id = gsys_names_find(&bus->topic_names, name);
     if (id == GSYS_NONE) {
         GSYS_TRY(gsys_array_room(&bus->base.env, &bus->routes, 1));
+        GSYS_TRY(gsys_array_room(&bus->base.env, &bus->sizings, 1));
         GSYS_TRY(gsys_names_add(&bus->base.env, &bus->topic_names, name, &id));
+        gsys_array_push(&bus->sizings, (bus_sizing){NULL, GSYS_NONE});
         gsys_array_push(&bus->routes, (bus_route){.flags = BUS_ROUTE_STALE});
         bus_set_recording(bus, bus->recording);
     }
@@ -95,7 +101,19 @@ gsys_result gsys_bus_define_topic(gsys_bus *bus, const char *name, gsys_bus_topi
 
 void gsys_bus_forget_topics(gsys_bus *bus, uint32_t keep) {
     while (bus->routes.count > keep) gsys_names_remove(&bus->topic_names, --bus->routes.count);
+    bus->sizings.count = bus->routes.count;
     bus_set_recording(bus, bus->recording);
+}
+
+gsys_result gsys_bus_set_payload_size(gsys_bus *bus, gsys_bus_topic topic, uint32_t size) {
+    if (!bus) return GSYS_ERR_ARGUMENT;
+    if (topic - 1 >= bus->routes.count) return GSYS_ERR_NOT_FOUND;
+    if (size > GSYS_BUS_MAX_PAYLOAD) return GSYS_ERR_LIMIT;
+    bus_sizing *sizing = &bus->sizings.data[topic - 1];
+    if (sizing->size != GSYS_NONE) return sizing->size == size ? GSYS_OK : GSYS_ERR_EXISTS;
+    *sizing = (bus_sizing){bus->routes.data[topic - 1].quick, size};
+    bus->routes.data[topic - 1].quick = NULL;
+    return GSYS_OK;
 }
 
 gsys_result gsys_bus_find_topic(const gsys_bus *bus, const char *name, gsys_bus_topic *topic) {

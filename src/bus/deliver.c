@@ -51,6 +51,19 @@ static void add_topic_name(const gsys_bus *bus, gsys_bus_topic topic, gsys_text 
     gsys_text_format(text, "%s\"%s\"", text->size ? ", " : "", gsys_bus_topic_name(bus, topic));
 }
 
+// Logs and returns the error for payloads that are not of their topic's size.
+static GSYS_NOINLINE gsys_result report_misfits(const gsys_bus *bus, bus_misfits misfits, gsys_error *error) {
+    gsys_error own;
+    if (!error) error = &own;
+    gsys_fail(error, GSYS_ERR_INVALID,
+              "a message of \"%s\" was dropped: its payload has %u bytes, and the topic's have %u (%u "
+              "dropped in all)",
+              gsys_bus_topic_name(bus, misfits.first.topic), misfits.first.size,
+              bus->sizings.data[misfits.first.topic - 1].size, misfits.count);
+    gsys_log(&bus->base.env, GSYS_LOG_ERROR, "%s", error->message);
+    return GSYS_ERR_INVALID;
+}
+
 // ---- Sending ----
 
 // To refuse only the innermost send would not do: a handler that sends twice would still run 2^64 times.
@@ -97,7 +110,11 @@ gsys_result gsys_bus_send_checked(gsys_bus *bus, const bus_header *header, const
     if (bus->runaway) return GSYS_ERR_LIMIT;
     if (bus->base.busy >= GSYS_BUS_MAX_NESTING) return stop_runaway(bus);
     bus->sent[bus->base.busy] = header->topic;
-    const bus_call *calls = bus->routes.data[header->topic - 1].quick;
+    const bus_call *calls = bus_quick_calls(bus, header->topic - 1, &header->size);
+    if (!calls && !bus_payload_fits(bus, header)) {
+        *outcome = report_misfits(bus, (bus_misfits){1, *header}, NULL);
+        return GSYS_OK;
+    }
     if (!calls) GSYS_TRY(gsys_bus_plan(bus, header, bus->base.busy, NULL, &calls));
     if (bus_is_recording(bus)) GSYS_TRY(gsys_bus_record(bus, BUS_DID_SEND, 0, header, payload));
 
@@ -119,7 +136,7 @@ gsys_result gsys_bus_send(gsys_bus *bus, gsys_bus_topic topic, uint64_t sender, 
                           const void *payload, uint32_t size) {
     size_t route = topic - 1;
     if (GSYS_LIKELY(bus && route < bus->quick_topics && size <= GSYS_BUS_MAX_PAYLOAD && !bus->base.busy)) {
-        const bus_call *calls = bus->routes.data[route].quick;
+        const bus_call *calls = bus_quick_calls(bus, route, &size);
         if (GSYS_LIKELY(calls) && (GSYS_LIKELY(payload) || size == 0)) {
             bus_set_header(&bus->outermost, topic, size, sender, target);
             bus->outermost.payload = payload;
@@ -159,8 +176,13 @@ static GSYS_NOINLINE const bus_call *plan_delivery(gsys_bus *bus, const bus_head
     const bus_call *calls;
     uint32_t offset = (uint32_t)((const uint8_t *)header - state->round.data);
     if (offset >= bus->warm_until) gsys_bus_warm(bus, offset);
-    if (gsys_bus_plan(bus, header, 0, bus_is_resuming(state) ? &state->resume : NULL, &calls) != GSYS_OK)
+    if (!bus_payload_fits(bus, header)) {
+        if (bus->misfits.count++ == 0) bus->misfits.first = *header;
+        calls = gsys_bus_unheard;
+    } else if (gsys_bus_plan(bus, header, 0, bus_is_resuming(state) ? &state->resume : NULL, &calls) !=
+               GSYS_OK) {
         return NULL;
+    }
     state->resume = (bus_resume){0};
     return calls;
 }
@@ -169,7 +191,7 @@ static GSYS_NOINLINE const bus_call *plan_delivery(gsys_bus *bus, const bus_head
 static GSYS_ALWAYS_INLINE bool deliver_next(gsys_bus *bus, const uint8_t **at, gsys_result *result,
                                             gsys_error *error) {
     const bus_header *header = bus_header_at(*at, 0);
-    const bus_call *calls = bus->routes.data[(size_t)header->topic - 1].quick;
+    const bus_call *calls = bus_quick_calls(bus, (size_t)header->topic - 1, &header->size);
     if (GSYS_UNLIKELY(!calls) && (calls = plan_delivery(bus, header)) == NULL) {
         *result = gsys_fail_plain(error, GSYS_ERR_MEMORY);
         return false;
@@ -197,7 +219,7 @@ static GSYS_NOINLINE gsys_result deliver_round(gsys_bus *bus, gsys_error *error)
     gsys_result result = GSYS_OK;
     bus->warm_until = 0;
     // Only the first message can be a retry, and a spoilt route is what sends it the long way.
-    if (bus_is_resuming(state)) gsys_bus_spoil_routes(bus, bus_header_at(at, 0)->topic);
+    if (bus_is_resuming(state)) gsys_bus_spoil_routes(bus, bus_header_at(at, 0)->topic, 0);
     while (deliver_next(bus, &at, &result, error) && GSYS_LIKELY(at != end)) continue;
     state->head = (uint32_t)(at - state->round.data);
     return result;
@@ -279,7 +301,10 @@ static gsys_result deliver_all_due(gsys_bus *bus, gsys_error *error) {
         gsys_slots_remove(&state->delay_slots, slot);
     }
     state->passes++;
-    return GSYS_OK;
+    if (GSYS_LIKELY(bus->misfits.count == 0)) return GSYS_OK;
+    bus_misfits misfits = bus->misfits;
+    bus->misfits.count = 0;
+    return report_misfits(bus, misfits, error);
 }
 
 gsys_result gsys_bus_update(gsys_bus *bus, uint64_t now, gsys_error *error) {

@@ -42,20 +42,28 @@ void gsys_bus_record_result(gsys_bus *bus, uint32_t size, gsys_result result) {
     memcpy(entry + offsetof(bus_entry, detail), &result, sizeof result);
 }
 
+void gsys_bus_begin_recording(gsys_bus *bus) {
+    bus_recorder *recorder = &bus->recorder;
+    recorder->entries.count = 0;
+    recorder->first_hash = gsys_bus_hash(bus);
+    recorder->serial++;
+    recorder->result = GSYS_OK;
+    recorder->is_cut = false;
+    bus_set_recording(bus, true);
+}
+
 gsys_result gsys_bus_start_recording(gsys_bus *bus) {
     if (!bus) return GSYS_ERR_ARGUMENT;
     if (bus->base.busy) return GSYS_ERR_BUSY;
     GSYS_TRY(gsys_array_reserve(&bus->base.env, &bus->recorder.entries, sizeof(bus_entry)));
-    bus->recorder.entries.count = 0;
-    bus->recorder.first_hash = gsys_bus_hash(bus);
-    bus->recorder.result = GSYS_OK;
-    bus_set_recording(bus, true);
+    gsys_bus_begin_recording(bus);
     return GSYS_OK;
 }
 
 gsys_result gsys_bus_stop_recording(gsys_bus *bus) {
     if (!bus) return GSYS_ERR_ARGUMENT;
     if (bus->base.busy) return GSYS_ERR_BUSY;
+    bus->recorder.is_cut = false;
     if (!bus->recording) return GSYS_ERR_STATE;
     bus_entry last = {.action = BUS_DID_STOP, .header.sender = gsys_bus_hash(bus)};
     append(&bus->recorder.entries, &last, NULL);
@@ -66,6 +74,7 @@ gsys_result gsys_bus_stop_recording(gsys_bus *bus) {
 gsys_result gsys_bus_export_recording(const gsys_bus *bus, void *out, uint64_t capacity, uint64_t *size) {
     if (!bus) return GSYS_ERR_ARGUMENT;
     if (bus->base.busy) return GSYS_ERR_BUSY;
+    if (bus->recorder.is_cut) return GSYS_ERR_STATE;
     GSYS_TRY(bus->recorder.result);
     gsys_writer writer = gsys_writer_to(out, capacity);
     gsys_envelope_begin(&writer, 1);

@@ -28,6 +28,10 @@ static void check_entry(const gsys_bus *bus, const bus_player *player, gsys_read
         entry.header.topic < player->topics.count && (entry.header.topic || !is_message(entry.action));
     if (!gsys_read_check(reader, known && topic_fits && entry.header.size <= GSYS_BUS_MAX_PAYLOAD, "entry"))
         return;
+    if (is_message(entry.action) && player->payload_version == bus->desc.payload_version) {
+        entry.header.topic = player->topics.data[entry.header.topic];
+        if (!bus_payload_fits(bus, &entry.header)) gsys_bus_refuse_size(bus, &entry.header, reader);
+    }
     if (entry.action != BUS_DID_SUBSCRIBE) return;
 
     bus_subscribed subscribed;
@@ -90,6 +94,7 @@ gsys_result gsys_bus_start_replay(gsys_bus *bus, const void *bytes, uint64_t siz
     }
     free_player(&bus->base.env, &bus->player);
     bus->player = staged;
+    bus->replays++;
     return GSYS_OK;
 }
 

@@ -7,48 +7,57 @@
 
 #include "core/order.h"
 
-static void spoil(const gsys_bus *bus, bus_route *route) {
+static void spoil(gsys_bus *bus, uint32_t number, uint16_t how) {
+    bus_route *route = &bus->routes.data[number];
+    route->flags |= how;
     if (route->flags & BUS_ROUTE_STALE) return;
     route->flags |= bus->base.busy ? BUS_ROUTE_STALE | BUS_ROUTE_PINNED : BUS_ROUTE_STALE;
     route->era = bus->era;
-    route->quick = NULL;
+    route->quick = bus->sizings.data[number].quick = NULL;
 }
 
-void gsys_bus_spoil_routes(gsys_bus *bus, gsys_bus_topic topic) {
+void gsys_bus_spoil_routes(gsys_bus *bus, gsys_bus_topic topic, uint16_t how) {
     if (topic) {
-        spoil(bus, &bus->routes.data[topic - 1]);
+        spoil(bus, topic - 1, how);
     } else {
-        for (uint32_t i = 0; i < bus->routes.count; i++) spoil(bus, &bus->routes.data[i]);
+        for (uint32_t i = 0; i < bus->routes.count; i++) spoil(bus, i, how);
     }
 }
 
 void gsys_bus_restore_routes(gsys_bus *bus) {
     if (bus->routed_edition == bus->state.edition) return;
     bus->routed_edition = bus->state.edition;
-    gsys_bus_spoil_routes(bus, 0);
-    for (uint32_t i = 0; i < bus->routes.count; i++) bus->routes.data[i].calls.count = 0;
+    gsys_bus_spoil_routes(bus, 0, BUS_ROUTE_REORDERED);
 }
 
-// Stands in for a once-only handler, so that the delivery loop need not know of them.
-static gsys_result call_once(void *user, const gsys_bus_message *message, gsys_bus_subscription handle) {
+// Stands in for the handler of a once-only or replaceable subscription, so that the delivery loop need not
+// know of them. `value` is the low half of its rank, and then its reference.
+static gsys_result call_guarded(void *user, const gsys_bus_message *message, uint64_t value) {
     gsys_bus *bus = user;
-    bus_subscriber *subscriber = bus_subscriber_at(bus, (uint32_t)handle);
-    if (subscriber->flags & BUS_RUNNING) return GSYS_OK;
+    uint32_t reference = (uint32_t)value;
+    bus_subscriber *subscriber = bus_subscriber_at(bus, reference);
+    // With another rank, it has been replaced since this delivery began.
+    if ((subscriber->flags & BUS_RUNNING) || (uint32_t)subscriber->rank != value >> 32) return GSYS_OK;
+    if ((subscriber->flags & BUS_REPLACEABLE) && !gsys_bus_admit(bus, reference & BUS_SLOT_MASK))
+        return GSYS_OK;
+    if (!(subscriber->flags & GSYS_BUS_ONCE))
+        return subscriber->handler.call(subscriber->handler.user, message, subscriber->value);
+
+    gsys_bus_subscription handle = bus_handle_of(bus, reference);
     subscriber->flags |= BUS_RUNNING;
     gsys_result result = subscriber->handler.call(subscriber->handler.user, message, subscriber->value);
-
     subscriber = bus_find_subscriber(bus, handle);
     if (!subscriber) return result;
     subscriber->flags &= ~(uint32_t)BUS_RUNNING;
-    if (result >= GSYS_OK) gsys_bus_drop_subscriber(bus, (uint32_t)handle);
+    if (result >= GSYS_OK) gsys_bus_spend(bus, reference);
     return result;
 }
 
 static bus_call call_of(gsys_bus *bus, uint32_t reference) {
     const bus_subscriber *subscriber = bus_subscriber_at(bus, reference);
-    const gsys_slots *slots = &bus_roster_of(bus, reference >> BUS_ROSTER_SHIFT)->slots;
-    gsys_bus_subscription handle = gsys_slots_handle(slots, reference & BUS_SLOT_MASK) | reference;
-    if (subscriber->flags & GSYS_BUS_ONCE) return (bus_call){{call_once, bus}, handle, handle};
+    gsys_bus_subscription handle = bus_handle_of(bus, reference);
+    if (subscriber->flags & (GSYS_BUS_ONCE | BUS_REPLACEABLE))
+        return (bus_call){{call_guarded, bus}, subscriber->rank << 32 | reference, handle};
     return (bus_call){subscriber->handler, subscriber->value, handle};
 }
 
@@ -129,10 +138,10 @@ static gsys_result ignore(void *user, const gsys_bus_message *message, uint64_t 
 }
 
 // For a topic without subscribers: it spares the quick loops a test for an empty list.
-static const bus_call unheard[2] = {{.handler.call = ignore}};
+const bus_call gsys_bus_unheard[2] = {{.handler.call = ignore}};
 
 static const bus_call *untargeted_calls(const bus_route *route) {
-    return route->calls.count ? route->calls.data : unheard;
+    return route->calls.count ? route->calls.data : gsys_bus_unheard;
 }
 
 // Drops the calls whose subscriptions have ended, and the gathered subscribers that the rest already cover:
@@ -159,10 +168,13 @@ static GSYS_NOINLINE gsys_result refresh_route(gsys_bus *bus, gsys_bus_topic top
     bus_route *route = &bus->routes.data[topic - 1];
     bus->order.count = 0;
     GSYS_TRY(gather_untargeted(bus, topic));
+    if (route->flags & BUS_ROUTE_REORDERED) route->calls.count = 0;
     keep_the_difference(bus, &route->calls);
     if (route->calls.count || bus->order.count) GSYS_TRY(merge_gathered(bus, &route->calls));
     route->flags = (uint16_t)targeted_sources(bus, topic);
-    if (!route->flags) route->quick = untargeted_calls(route);
+    bus_sizing *sizing = &bus->sizings.data[topic - 1];
+    if (!route->flags)
+        *(sizing->size == GSYS_NONE ? &route->quick : &sizing->quick) = untargeted_calls(route);
     return GSYS_OK;
 }
 
@@ -206,7 +218,7 @@ gsys_result gsys_bus_plan(gsys_bus *bus, const bus_header *header, uint32_t leve
     }
     GSYS_TRY(merge_gathered(bus, plan));
     if (resume) keep_those_still_owed(bus, resume, plan);
-    *calls = plan->count ? plan->data : unheard;
+    *calls = plan->count ? plan->data : gsys_bus_unheard;
     return GSYS_OK;
 }
 

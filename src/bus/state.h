@@ -50,7 +50,13 @@ enum {
 
 enum {
     BUS_PUBLIC_FLAGS = GSYS_BUS_ONCE | GSYS_BUS_TARGETED | GSYS_BUS_OWNED,
-    BUS_RUNNING = 8 // a once-only handler is running, and must not be entered again
+    BUS_RUNNING = 8, // a once-only handler is running, and must not be entered again
+    // The rest are for unsaved subscriptions: see wiring.c.
+    BUS_SPENT = 16,       // it is kept only so that a restore can re-arm it
+    BUS_REPLACEABLE = 32, // it is newer than a checkpoint that was restored
+    BUS_WAITING = 64,     // it hears nothing until the bus is back where it was made
+    BUS_MADE_BY_HANDLER = 128,
+    BUS_HAS_HEARD = 256 // a message, while it was replaceable
 };
 
 // Handlers run by rising rank: 16 bits of inverted priority, the roster, then the order of subscribing.
@@ -83,6 +89,24 @@ typedef struct bus_roster {
     uint64_t sequence;
 } bus_roster;
 
+// What an unsaved subscription needs for a rollback, beside its subscriber.
+typedef struct bus_wire {
+    uint64_t key;
+    uint64_t made_at;     // a tick
+    uint64_t first_pass;  // the first value of `passes` in which every message came after it
+    uint64_t spent_after; // so many checkpoints had been taken
+    uint32_t next_alike;  // in `replaceable`
+} bus_wire;
+
+typedef struct bus_wiring {
+    GSYS_ARRAY(bus_wire) wires;       // by slot
+    gsys_u64s marks;                  // by slot, what a checkpoint copies: generation << 32 | flags, or 0
+    uint64_t edition;                 // of `marks`
+    uint64_t takes;                   // of checkpoints
+    gsys_map replaceable;             // from the hash of a descriptor to the oldest such subscription
+    uint32_t first_spent, last_spent; // in the order of spending, linked in place of by address
+} bus_wiring;
+
 // ---- Routes ----
 
 typedef struct bus_call {
@@ -97,7 +121,8 @@ typedef GSYS_ARRAY(bus_call) bus_calls;
 enum {
     BUS_ROUTE_STALE = 1,
     BUS_ROUTE_PINNED = 2, // it went stale inside a handler: until that era ends, a delivery may be reading it
-    BUS_ROUTE_TARGETED = 4 // shifted by roster * 2 + (every topic ? 1 : 0): that list must be looked up too
+    BUS_ROUTE_REORDERED = 4, // `calls` cannot be patched, and is made afresh
+    BUS_ROUTE_TARGETED = 8   // shifted by roster * 2 + (every topic ? 1 : 0): that list must be looked up too
 };
 
 typedef struct bus_route {
@@ -107,6 +132,18 @@ typedef struct bus_route {
     uint16_t era;   // in which it was pinned
     uint32_t round; // the latest round of replies that held this topic
 } bus_route;
+
+// A topic with a declared size keeps its quick list here, so that other topics pay nothing for the check.
+typedef struct bus_sizing {
+    const bus_call *quick;
+    uint32_t size; // or GSYS_NONE
+} bus_sizing;
+
+// The messages that were dropped for their size, and that no update has reported yet.
+typedef struct bus_misfits {
+    uint32_t count;
+    bus_header first;
+} bus_misfits;
 
 // ---- The instance ----
 
@@ -139,7 +176,9 @@ struct gsys_bus_outbox {
 typedef struct bus_recorder {
     gsys_bytes entries;
     uint64_t first_hash;
+    uint64_t serial;    // counts the starts
     gsys_result result; // GSYS_ERR_STATE before the first start, GSYS_ERR_MEMORY if an entry was lost
+    bool is_cut;        // by a load or a restore, and the host has not stopped it since
 } bus_recorder;
 
 typedef struct bus_player {
@@ -150,6 +189,19 @@ typedef struct bus_player {
     bool on;
     bool hashes_agree; // whether the recording's hashes can be compared with ours
 } bus_player;
+
+// What a checkpoint holds of the things that are not state, and that a restore only adjusts.
+typedef struct bus_mirror {
+    gsys_env *env; // the checkpoint's
+    uint64_t take, wiring_edition;
+    gsys_u64s marks;
+    // Its recording is the recorder's first `recorded` bytes, and then those that other restores have undone.
+    uint64_t recording; // a serial, or 0
+    uint32_t recorded;
+    gsys_bytes undone;
+    uint64_t replay; // a value of `replays`, or 0
+    uint32_t played;
+} bus_mirror;
 
 struct gsys_bus {
     gsys_instance base;
@@ -167,6 +219,10 @@ struct gsys_bus {
     bus_state state;
     uint64_t editions, routed_edition; // the latest one issued, and the one that the routes were made from
     bus_roster unsaved;
+    bus_wiring wiring;
+    GSYS_ARRAY(bus_sizing) sizings; // by topic - 1
+    bus_misfits misfits;
+    bus_mirror *restoring; // from the start of a restore until its commit
     gsys_bus_desc desc;
     gsys_names topic_names; // by topic - 1
     gsys_names handler_names;
@@ -174,7 +230,8 @@ struct gsys_bus {
     GSYS_ARRAY(gsys_bus_outbox *) outboxes;
     bus_recorder recorder;
     bus_player player;
-    uint32_t rounds; // of replies, ever; it may wrap
+    uint64_t replays; // counts their starts
+    uint32_t rounds;  // of replies, ever; it may wrap
     uint32_t topics_before_load;
     gsys_bytes spare_payload; // grown before a slot is known, and swapped in if that slot needs it
     gsys_u32s order;          // scratch for sorting
@@ -191,11 +248,27 @@ static inline bus_subscriber *bus_subscriber_at(gsys_bus *bus, uint32_t referenc
     return &bus_roster_of(bus, reference >> BUS_ROSTER_SHIFT)->subscribers.data[reference & BUS_SLOT_MASK];
 }
 
-// The subscriber of a live handle, or NULL.
-static inline bus_subscriber *bus_find_subscriber(gsys_bus *bus, gsys_bus_subscription handle) {
+static inline gsys_bus_subscription bus_handle_of(gsys_bus *bus, uint32_t reference) {
+    const gsys_slots *slots = &bus_roster_of(bus, reference >> BUS_ROSTER_SHIFT)->slots;
+    return gsys_slots_handle(slots, reference & BUS_SLOT_MASK) | reference;
+}
+
+// The subscriber that has a handle's slot, even if it is spent; or NULL.
+static inline bus_subscriber *bus_find_kept(gsys_bus *bus, gsys_bus_subscription handle) {
     bus_roster *roster = bus_roster_of(bus, (uint32_t)handle >> BUS_ROSTER_SHIFT);
     uint32_t slot = gsys_slots_find(&roster->slots, handle & ~((uint64_t)1 << BUS_ROSTER_SHIFT));
     return slot == GSYS_NONE ? NULL : &roster->subscribers.data[slot];
+}
+
+// The subscriber of a live handle, or NULL.
+static inline bus_subscriber *bus_find_subscriber(gsys_bus *bus, gsys_bus_subscription handle) {
+    bus_subscriber *subscriber = bus_find_kept(bus, handle);
+    return subscriber && !(subscriber->flags & BUS_SPENT) ? subscriber : NULL;
+}
+
+// The mirror in one of the bus's checkpoints, or NULL if a load has made that void.
+static inline bus_mirror *bus_mirror_of(const gsys_bus *bus, const gsys_checkpoint_entry *entry) {
+    return entry->epoch == bus->base.epoch ? entry->mirror : NULL;
 }
 
 // Two addresses may share a key, and so a list: readers compare each subscriber's own address.
@@ -270,6 +343,19 @@ static inline gsys_result bus_check_message(const gsys_bus *bus, gsys_bus_topic 
     return size > GSYS_BUS_MAX_PAYLOAD ? GSYS_ERR_LIMIT : GSYS_OK;
 }
 
+static inline bool bus_payload_fits(const gsys_bus *bus, const bus_header *header) {
+    uint32_t size = bus->sizings.data[header->topic - 1].size;
+    return size == GSYS_NONE || size == header->size;
+}
+
+// The calls that a message makes, if they are ready and it may make them; else NULL.
+static GSYS_ALWAYS_INLINE const bus_call *bus_quick_calls(const gsys_bus *bus, size_t route,
+                                                          const uint32_t *size) {
+    const bus_call *calls = bus->routes.data[route].quick;
+    if (GSYS_LIKELY(calls)) return calls;
+    return bus->sizings.data[route].size == *size ? bus->sizings.data[route].quick : NULL;
+}
+
 // bus.c
 void gsys_bus_forget_topics(gsys_bus *bus, uint32_t keep); // undoes the definitions of a failed load
 
@@ -280,8 +366,39 @@ void gsys_bus_roster_link(bus_roster *roster, uint32_t slot);
 void gsys_bus_roster_walk(gsys_walk *walk, void *data);
 void gsys_bus_drop_subscriber(gsys_bus *bus, uint32_t reference);
 
-// route.c. Marks the route of a topic, or with 0 of all, as out of date.
-void gsys_bus_spoil_routes(gsys_bus *bus, gsys_bus_topic topic);
+// Puts a subscriber in the list of its address, in reserved room, or takes it out.
+void gsys_bus_connect(gsys_bus *bus, uint32_t reference);
+void gsys_bus_disconnect(gsys_bus *bus, uint32_t reference);
+
+// wiring.c. Each `slot` is of the unsaved roster.
+gsys_result gsys_bus_wiring_room(gsys_bus *bus, uint32_t more);
+void gsys_bus_wiring_free(gsys_bus *bus);
+
+// Notes that a subscription has just been made, or is about to be dropped.
+void gsys_bus_wire(gsys_bus *bus, uint32_t slot, uint64_t key);
+void gsys_bus_unwire(gsys_bus *bus, uint32_t slot);
+
+// The slot of the subscription that `subscriber` replaces, or GSYS_NONE.
+uint32_t gsys_bus_find_replaced(gsys_bus *bus, const bus_subscriber *subscriber, uint64_t key);
+void gsys_bus_replace(gsys_bus *bus, uint32_t slot, const bus_subscriber *subscriber);
+
+// Whether a replaceable subscription gets the message that is being delivered.
+bool gsys_bus_admit(gsys_bus *bus, uint32_t slot);
+
+// Ends a once-only subscription of either roster.
+void gsys_bus_spend(gsys_bus *bus, uint32_t reference);
+
+void gsys_bus_take_wiring(gsys_bus *bus, bus_mirror *mirror);
+gsys_result gsys_bus_reserve_wiring(gsys_bus *bus, const bus_mirror *mirror);
+void gsys_bus_restore_wiring(gsys_bus *bus, const bus_mirror *mirror);
+void gsys_bus_wiring_after_load(gsys_bus *bus);
+
+// route.c. Marks the route of a topic, or with 0 of all, as out of date. `how` is BUS_ROUTE_REORDERED, or 0
+// if subscriptions have only begun and ended.
+void gsys_bus_spoil_routes(gsys_bus *bus, gsys_bus_topic topic, uint16_t how);
+
+// The calls of a message that no one gets.
+extern const bus_call gsys_bus_unheard[2];
 
 // After a load or a restore: empties the routes, if the saved subscriptions are now others.
 void gsys_bus_restore_routes(gsys_bus *bus);
@@ -306,11 +423,20 @@ void gsys_bus_delayed_set(gsys_bus *bus, bus_delayed *delayed, const bus_header 
 gsys_result gsys_bus_send_checked(gsys_bus *bus, const bus_header *header, const void *payload,
                                   gsys_result *outcome);
 
+// checkpoint.c
+extern const gsys_mirroring gsys_bus_mirroring;
+
+// Adjusts what is not state, once a load or a restore has replaced the state.
+void gsys_bus_commit(gsys_instance *instance);
+
 // store.c
 extern const gsys_module gsys_bus_module;
 
 // Passes a payload stored under `version` through the host's hook, if that is not the present version.
 gsys_result gsys_bus_migrate(const gsys_bus *bus, uint32_t version, bus_header *header, const void **payload,
                              gsys_reader *reader);
+
+// Fails the reader, for a stored payload that is not of its topic's size.
+gsys_result gsys_bus_refuse_size(const gsys_bus *bus, const bus_header *header, gsys_reader *reader);
 
 #endif

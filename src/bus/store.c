@@ -101,6 +101,7 @@ typedef struct loader {
     bus_state *state;
     gsys_reader *reader;
     uint32_t payload_version;
+    bool has_lost_first; // of the round's messages
 } loader;
 
 gsys_result gsys_bus_migrate(const gsys_bus *bus, uint32_t version, bus_header *header, const void **payload,
@@ -115,12 +116,21 @@ gsys_result gsys_bus_migrate(const gsys_bus *bus, uint32_t version, bus_header *
                           topic, version, bus->desc.payload_version);
 }
 
+gsys_result gsys_bus_refuse_size(const gsys_bus *bus, const bus_header *header, gsys_reader *reader) {
+    return gsys_read_fail(
+        reader, GSYS_ERR_VERSION,
+        "a stored payload of \"%s\" has %u bytes, and the topic's have %u; a new layout needs a "
+        "higher payload_version and a migrate hook",
+        gsys_bus_topic_name(bus, header->topic), header->size, bus->sizings.data[header->topic - 1].size);
+}
+
 static gsys_result define_stored_topic(loader *load, const char *name, gsys_bus_topic *topic) {
     if (!gsys_read_check(load->reader, gsys_name_check(name) == GSYS_OK, "topic name"))
         return load->reader->result;
     return gsys_read_try(load->reader, gsys_bus_define_topic(load->bus, name, topic));
 }
 
+// A message that a lenient load drops is given the topic 0.
 static gsys_result read_message(loader *load, bus_header *header, const void **payload) {
     gsys_reader *reader = load->reader;
     GSYS_TRY(define_stored_topic(load, gsys_read_string(reader), &header->topic));
@@ -129,7 +139,12 @@ static gsys_result read_message(loader *load, bus_header *header, const void **p
     header->size = gsys_read_u32(reader);
     *payload = gsys_read_view(reader, header->size);
     if (!gsys_read_check(reader, header->size <= GSYS_BUS_MAX_PAYLOAD, "payload size")) return reader->result;
-    return gsys_bus_migrate(load->bus, load->payload_version, header, payload, reader);
+    GSYS_TRY(gsys_bus_migrate(load->bus, load->payload_version, header, payload, reader));
+    if (bus_payload_fits(load->bus, header)) return GSYS_OK;
+    if (!gsys_read_is_lenient(reader)) return gsys_bus_refuse_size(load->bus, header, reader);
+    const char *topic = gsys_bus_topic_name(load->bus, header->topic);
+    *header = (bus_header){0};
+    return gsys_read_dropped(reader, "message", topic);
 }
 
 static gsys_result read_queue(loader *load, gsys_bytes *queue) {
@@ -137,6 +152,8 @@ static gsys_result read_queue(loader *load, gsys_bytes *queue) {
         bus_header header = {0};
         const void *payload = NULL;
         GSYS_TRY(read_message(load, &header, &payload));
+        load->has_lost_first |= !header.topic && queue == &load->state->round && queue->count == 0;
+        if (!header.topic) continue;
         GSYS_TRY(
             gsys_read_try(load->reader, gsys_array_room(load->env, queue, bus_stored_size(header.size))));
         bus_queue_push(queue, &header, payload);
@@ -217,33 +234,63 @@ static gsys_result read_delays(loader *load) {
     for (uint32_t slot = 0; slot < slots; slot++) {
         sound &= gsys_slots_live(&state->delay_slots, slot) == gsys_wheel_has(&state->wheel, slot);
     }
-    gsys_read_check(reader, sound, "delays");
-    return reader->result;
+    if (!gsys_read_check(reader, sound, "delays")) return reader->result;
+    for (uint32_t slot = 0; slot < slots; slot++) {
+        if (!gsys_slots_live(&state->delay_slots, slot) || state->delays.data[slot].header.topic) continue;
+        gsys_wheel_cancel(&state->wheel, slot);
+        gsys_slots_remove(&state->delay_slots, slot);
+    }
+    return GSYS_OK;
+}
+
+// Whether the unsaved subscription of this sequence could be one that was owed a message: it hears that
+// message, or it has ended.
+static bool could_be_owed(const gsys_bus *bus, uint64_t sequence, const bus_header *header) {
+    const bus_roster *roster = &bus->unsaved;
+    for (uint32_t slot = 0; slot < roster->subscribers.count; slot++) {
+        const bus_subscriber *one = &roster->subscribers.data[slot];
+        if (!gsys_slots_live(&roster->slots, slot) || (one->rank & BUS_SEQUENCE_MASK) != sequence) continue;
+        return (!one->topic || one->topic == header->topic) &&
+               (!(one->flags & GSYS_BUS_TARGETED) || one->target == header->target);
+    }
+    return sequence < roster->sequence;
+}
+
+// A save knows the unsaved subscriptions that are owed a message only by the order in which they were made.
+// If this process made others, none may miss it: all get it, from the priority of the one that failed.
+static gsys_result read_resume(loader *load) {
+    bus_resume *resume = &load->state->resume;
+    resume->from_rank = gsys_read_u64(load->reader);
+    gsys_read_bytes(load->reader, resume->below_sequence, sizeof resume->below_sequence);
+    if (load->has_lost_first) *resume = (bus_resume){0};
+    if (!gsys_read_check(load->reader, load->state->round.count || !bus_is_resuming(load->state), "retry"))
+        return load->reader->result;
+    uint64_t below = resume->below_sequence[BUS_UNSAVED];
+    if (below == 0 || below == BUS_SEQUENCE_MASK) return GSYS_OK;
+
+    const bus_header *header = bus_header_at(load->state->round.data, 0);
+    bool unsaved_failed = resume->from_rank >> BUS_SEQUENCE_BITS & 1;
+    if (could_be_owed(load->bus, below - 1, header) &&
+        (!unsaved_failed || could_be_owed(load->bus, resume->from_rank & BUS_SEQUENCE_MASK, header)))
+        return GSYS_OK;
+    if (unsaved_failed) resume->from_rank &= ~BUS_SEQUENCE_MASK;
+    resume->below_sequence[BUS_UNSAVED] = BUS_SEQUENCE_MASK;
+    return gsys_read_dropped(load->reader, "progress of a message",
+                             gsys_bus_topic_name(load->bus, header->topic));
 }
 
 static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_reader *reader) {
     gsys_bus *bus = (gsys_bus *)instance;
     bus_state *state = staged;
     bus->topics_before_load = bus->routes.count;
-    loader load = {bus, &instance->env, state, reader, gsys_read_u32(reader)};
+    loader load = {bus, &instance->env, state, reader, .payload_version = gsys_read_u32(reader)};
     state->edition = ++bus->editions;
     state->now = gsys_read_u64(reader);
     GSYS_TRY(read_subscribers(&load));
     GSYS_TRY(read_queue(&load, &state->round));
     GSYS_TRY(read_queue(&load, &state->posted));
-    state->resume.from_rank = gsys_read_u64(reader);
-    gsys_read_bytes(reader, state->resume.below_sequence, sizeof state->resume.below_sequence);
-    if (!gsys_read_check(reader, state->round.count || !bus_is_resuming(state), "retry"))
-        return reader->result;
+    GSYS_TRY(read_resume(&load));
     return read_delays(&load);
-}
-
-static void commit_state(gsys_instance *instance) {
-    gsys_bus *bus = (gsys_bus *)instance;
-    gsys_bus_restore_routes(bus);
-    bus_set_recording(bus, false);
-    bus->player.on = false;
-    bus->quick_below = 0;
 }
 
 static void abort_load(gsys_instance *instance, void *staged) {
@@ -261,8 +308,9 @@ const gsys_module gsys_bus_module = {
     .walk = walk_state,
     .write = write_state,
     .prepare = prepare_state,
-    .commit = commit_state,
+    .commit = gsys_bus_commit,
     .abort = abort_load,
+    .mirroring = &gsys_bus_mirroring,
 };
 
 gsys_result gsys_bus_save(const gsys_bus *bus, void *out, uint64_t capacity, uint64_t *size) {

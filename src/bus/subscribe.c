@@ -26,32 +26,35 @@ gsys_result gsys_bus_roster_room(gsys_env *env, bus_roster *roster, const bus_su
     return gsys_array_resize(env, &roster->targeted, (uint64_t)like->topic + 1);
 }
 
-void gsys_bus_roster_link(bus_roster *roster, uint32_t slot) {
+static void join_list(bus_roster *roster, uint32_t slot, uint32_t list) {
     bus_subscriber *subscriber = &roster->subscribers.data[slot];
-    for (uint32_t list = 0; list < list_count(subscriber); list++) {
-        uint64_t key = list_key(subscriber, list);
-        uint32_t head = gsys_map_get(&roster->heads[list], key);
-        subscriber->previous[list] = GSYS_NONE;
-        subscriber->next[list] = head;
-        if (head != GSYS_NONE) roster->subscribers.data[head].previous[list] = slot;
-        gsys_map_put(&roster->heads[list], key, slot);
-    }
-    if (subscriber->flags & GSYS_BUS_TARGETED) roster->targeted.data[subscriber->topic]++;
+    uint64_t key = list_key(subscriber, list);
+    uint32_t head = gsys_map_get(&roster->heads[list], key);
+    subscriber->previous[list] = GSYS_NONE;
+    subscriber->next[list] = head;
+    if (head != GSYS_NONE) roster->subscribers.data[head].previous[list] = slot;
+    gsys_map_put(&roster->heads[list], key, slot);
+    if (list == BUS_BY_ADDRESS && (subscriber->flags & GSYS_BUS_TARGETED))
+        roster->targeted.data[subscriber->topic]++;
 }
 
-static void unlink_subscriber(bus_roster *roster, const bus_subscriber *subscriber) {
-    for (uint32_t list = 0; list < list_count(subscriber); list++) {
-        uint32_t previous = subscriber->previous[list], next = subscriber->next[list];
-        if (next != GSYS_NONE) roster->subscribers.data[next].previous[list] = previous;
-        if (previous != GSYS_NONE) {
-            roster->subscribers.data[previous].next[list] = next;
-        } else if (next != GSYS_NONE) {
-            gsys_map_put(&roster->heads[list], list_key(subscriber, list), next);
-        } else {
-            gsys_map_remove(&roster->heads[list], list_key(subscriber, list));
-        }
+static void leave_list(bus_roster *roster, const bus_subscriber *subscriber, uint32_t list) {
+    uint32_t previous = subscriber->previous[list], next = subscriber->next[list];
+    if (next != GSYS_NONE) roster->subscribers.data[next].previous[list] = previous;
+    if (previous != GSYS_NONE) {
+        roster->subscribers.data[previous].next[list] = next;
+    } else if (next != GSYS_NONE) {
+        gsys_map_put(&roster->heads[list], list_key(subscriber, list), next);
+    } else {
+        gsys_map_remove(&roster->heads[list], list_key(subscriber, list));
     }
-    if (subscriber->flags & GSYS_BUS_TARGETED) roster->targeted.data[subscriber->topic]--;
+    if (list == BUS_BY_ADDRESS && (subscriber->flags & GSYS_BUS_TARGETED))
+        roster->targeted.data[subscriber->topic]--;
+}
+
+void gsys_bus_roster_link(bus_roster *roster, uint32_t slot) {
+    join_list(roster, slot, BUS_BY_ADDRESS);
+    if (roster->subscribers.data[slot].flags & GSYS_BUS_OWNED) join_list(roster, slot, BUS_BY_OWNER);
 }
 
 void gsys_bus_roster_walk(gsys_walk *walk, void *data) {
@@ -68,15 +71,27 @@ static void note_change(gsys_bus *bus, const bus_roster *roster, const bus_subsc
     bus->disturbed = bus->base.busy != 0;
     if (roster == &bus->state.saved) bus->routed_edition = bus->state.edition = ++bus->editions;
     if (!(subscriber->flags & GSYS_BUS_TARGETED) || roster->targeted.data[subscriber->topic] == 1) {
-        gsys_bus_spoil_routes(bus, subscriber->topic);
+        gsys_bus_spoil_routes(bus, subscriber->topic, 0);
     }
+}
+
+void gsys_bus_connect(gsys_bus *bus, uint32_t reference) {
+    bus_roster *roster = bus_roster_of(bus, reference >> BUS_ROSTER_SHIFT);
+    join_list(roster, reference & BUS_SLOT_MASK, BUS_BY_ADDRESS);
+    note_change(bus, roster, bus_subscriber_at(bus, reference));
+}
+
+void gsys_bus_disconnect(gsys_bus *bus, uint32_t reference) {
+    bus_roster *roster = bus_roster_of(bus, reference >> BUS_ROSTER_SHIFT);
+    note_change(bus, roster, bus_subscriber_at(bus, reference));
+    leave_list(roster, bus_subscriber_at(bus, reference), BUS_BY_ADDRESS);
 }
 
 // ---- Subscribing ----
 
 static gsys_result read_subscriber(const gsys_bus *bus, const gsys_bus_subscription_desc *desc,
                                    bus_subscriber *subscriber) {
-    if (!desc->handler == !desc->handler_name || desc->reserved) return GSYS_ERR_ARGUMENT;
+    if (!desc->handler == !desc->handler_name) return GSYS_ERR_ARGUMENT;
     if (desc->flags & ~(uint32_t)BUS_PUBLIC_FLAGS) return GSYS_ERR_ARGUMENT;
     if (desc->priority < INT16_MIN || desc->priority > INT16_MAX) return GSYS_ERR_ARGUMENT;
     if (desc->topic > bus->routes.count) return GSYS_ERR_NOT_FOUND;
@@ -117,15 +132,24 @@ gsys_result gsys_bus_subscribe(gsys_bus *bus, const gsys_bus_subscription_desc *
     bus_roster *roster = bus_roster_of(bus, which);
     if (roster->sequence == BUS_SEQUENCE_MASK) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_bus_roster_room(&bus->base.env, roster, &subscriber, 1));
-    if (ours.handler_name && bus_is_recording(bus)) GSYS_TRY(record_subscription(bus, &ours));
+    if (which == BUS_UNSAVED) GSYS_TRY(gsys_bus_wiring_room(bus, 1));
+    if (which == BUS_SAVED && bus_is_recording(bus)) GSYS_TRY(record_subscription(bus, &ours));
 
-    uint32_t slot = gsys_slots_add(&roster->slots);
     subscriber.rank |= (uint64_t)which << BUS_SEQUENCE_BITS | roster->sequence++;
-    roster->subscribers.count = roster->slots.generations.count;
-    roster->subscribers.data[slot] = subscriber;
-    gsys_bus_roster_link(roster, slot);
-    note_change(bus, roster, &subscriber);
-    if (subscription) *subscription = gsys_slots_handle(&roster->slots, slot) | which << BUS_ROSTER_SHIFT;
+    uint32_t slot = which == BUS_UNSAVED ? gsys_bus_find_replaced(bus, &subscriber, ours.key) : GSYS_NONE;
+    if (ours.replaced_user)
+        *ours.replaced_user = slot == GSYS_NONE ? NULL : roster->subscribers.data[slot].handler.user;
+    if (slot == GSYS_NONE) {
+        slot = gsys_slots_add(&roster->slots);
+        roster->subscribers.count = roster->slots.generations.count;
+        roster->subscribers.data[slot] = subscriber;
+        gsys_bus_roster_link(roster, slot);
+        note_change(bus, roster, &subscriber);
+    } else {
+        gsys_bus_replace(bus, slot, &subscriber);
+    }
+    if (which == BUS_UNSAVED) gsys_bus_wire(bus, slot, ours.key);
+    if (subscription) *subscription = bus_handle_of(bus, slot | which << BUS_ROSTER_SHIFT);
     return GSYS_OK;
 }
 
@@ -140,20 +164,24 @@ gsys_result gsys_bus_listen(gsys_bus *bus, gsys_bus_topic topic, gsys_bus_handle
 void gsys_bus_drop_subscriber(gsys_bus *bus, uint32_t reference) {
     bus_roster *roster = bus_roster_of(bus, reference >> BUS_ROSTER_SHIFT);
     const bus_subscriber *subscriber = bus_subscriber_at(bus, reference);
-    note_change(bus, roster, subscriber);
-    unlink_subscriber(roster, subscriber);
+    if (!(subscriber->flags & BUS_SPENT)) gsys_bus_disconnect(bus, reference);
+    if (subscriber->flags & GSYS_BUS_OWNED) leave_list(roster, subscriber, BUS_BY_OWNER);
+    if (roster == &bus->unsaved) gsys_bus_unwire(bus, reference & BUS_SLOT_MASK);
     gsys_slots_remove(&roster->slots, reference & BUS_SLOT_MASK);
 }
 
 gsys_result gsys_bus_unsubscribe(gsys_bus *bus, gsys_bus_subscription subscription) {
     if (!bus) return GSYS_ERR_ARGUMENT;
-    if (!bus_find_subscriber(bus, subscription)) return GSYS_ERR_STALE_HANDLE;
+    const bus_subscriber *subscriber = bus_find_kept(bus, subscription);
+    if (!subscriber) return GSYS_ERR_STALE_HANDLE;
+    // Whether a spent one is still kept depends on the checkpoints, which the result must not.
+    gsys_result result = subscriber->flags & BUS_SPENT ? GSYS_ERR_STALE_HANDLE : GSYS_OK;
     uint32_t reference = (uint32_t)subscription;
     if (reference >> BUS_ROSTER_SHIFT == BUS_SAVED) {
         gsys_bus_record_removal(bus, BUS_DID_UNSUBSCRIBE, 0, subscription);
     }
     gsys_bus_drop_subscriber(bus, reference);
-    return GSYS_OK;
+    return result;
 }
 
 gsys_result gsys_bus_unsubscribe_owner(gsys_bus *bus, uint64_t owner, uint32_t *count) {
@@ -162,7 +190,8 @@ gsys_result gsys_bus_unsubscribe_owner(gsys_bus *bus, uint64_t owner, uint32_t *
     uint32_t dropped = 0;
     for (uint32_t which = 0; which < BUS_ROSTERS; which++) {
         const gsys_map *heads = &bus_roster_of(bus, which)->heads[BUS_BY_OWNER];
-        for (uint32_t slot; (slot = gsys_map_get(heads, owner)) != GSYS_NONE; dropped++) {
+        for (uint32_t slot; (slot = gsys_map_get(heads, owner)) != GSYS_NONE;) {
+            dropped += !(bus_subscriber_at(bus, slot | which << BUS_ROSTER_SHIFT)->flags & BUS_SPENT);
             gsys_bus_drop_subscriber(bus, slot | which << BUS_ROSTER_SHIFT);
         }
     }

@@ -151,7 +151,8 @@ typedef struct trigger_state {
 struct gsys_trigger {
     gsys_instance base;
     trigger_state state;
-    gsys_bus *bus;
+    gsys_bus *bus; // NULL once it is destroyed
+    gsys_dependent on_bus;
     gsys_trigger_gate_fn *gate;
     gsys_trigger_missed_fn *missed;
     void *user, *missed_user;

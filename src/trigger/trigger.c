@@ -3,6 +3,10 @@
 
 #include "core/names.h"
 
+static void forget_bus(void *user) {
+    ((gsys_trigger *)user)->bus = NULL;
+}
+
 gsys_result gsys_trigger_create(const gsys_trigger_desc *desc, gsys_trigger **trigger) {
     if (!trigger) return GSYS_ERR_ARGUMENT;
     *trigger = NULL;
@@ -13,6 +17,8 @@ gsys_result gsys_trigger_create(const gsys_trigger_desc *desc, gsys_trigger **tr
     gsys_trigger *created = gsys_instance_create(&gsys_trigger_module, own.host, &result);
     if (!created) return result;
     created->bus = own.bus;
+    created->on_bus = (gsys_dependent){.destroyed = forget_bus, .user = created};
+    gsys_instance_add_dependent(gsys_bus_instance(own.bus), &created->on_bus);
     created->gate = own.gate;
     created->missed = own.missed;
     created->missed_user = own.missed_user;
@@ -33,6 +39,7 @@ gsys_result gsys_trigger_destroy(gsys_trigger *trigger) {
     if (!trigger) return GSYS_OK;
     if (trigger->base.busy) return GSYS_ERR_BUSY;
     gsys_env *env = &trigger->base.env;
+    if (trigger->bus) gsys_instance_remove_dependent(gsys_bus_instance(trigger->bus), &trigger->on_bus);
     for (uint32_t i = 0; i < trigger->kinds.count; i++) {
         const trigger_kind *kind = trigger->kinds.data[i];
         for (uint32_t j = 0; kind->type == GSYS_TYPE_MESSAGE && j < GSYS_COUNT_OF(kind->subscriptions); j++)

@@ -141,15 +141,10 @@ TEST(a_replay_passes_over_recorded_failures_and_stops_at_new_ones) {
     fixture_finish(&g);
 }
 
-TEST(a_load_stops_a_recording_and_a_cancel_without_memory_spoils_it) {
+TEST(a_cancel_without_memory_spoils_a_recording) {
     fixture f;
     uint64_t size;
     fixture_start(&f);
-    assert_ok(gsys_bus_start_recording(f.bus));
-    copy_by_snapshot(gsys_bus_instance(f.bus), gsys_bus_instance(f.bus));
-    assert_result(gsys_bus_stop_recording(f.bus), GSYS_ERR_STATE);
-    assert_ok(gsys_bus_export_recording(f.bus, NULL, 0, &size));
-
     gsys_bus_delay delays[50];
     for (uint32_t i = 0; i < COUNT_OF(delays); i++) delays[i] = post_after(&f, 1, ADDED, i);
     assert_ok(gsys_bus_start_recording(f.bus));
@@ -179,14 +174,157 @@ TEST(damaged_recordings_are_refused_or_harmless) {
     }
 }
 
+// ---- Rollback and loads ----
+
+static gsys_checkpoint *take(fixture *f, gsys_checkpoint *checkpoint) {
+    if (!checkpoint) assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_bus_instance(f->bus)}, 1));
+    return checkpoint;
+}
+
+static void play_tick(fixture *f, uint64_t sender) {
+    post(f, MOVED, sender);
+    assert_ok(gsys_bus_update(f->bus, gsys_bus_now(f->bus) + 1, NULL));
+}
+
+static void check_replay(fixture *recorded, const char *heard) {
+    recording r;
+    fixture f;
+    export(recorded, &r);
+    start_game(&f);
+    assert_ok(gsys_bus_start_replay(f.bus, r.bytes, r.size, NULL));
+    assert_ok(gsys_bus_replay(f.bus, UINT64_MAX, NULL, NULL));
+    assert_heard(&f, heard);
+    fixture_finish(&f);
+}
+
+TEST(a_recording_rewinds_with_a_rollback_until_it_is_stopped) {
+    fixture f;
+    start_game(&f);
+    gsys_checkpoint *at_start = take(&f, NULL);
+    assert_ok(gsys_bus_start_recording(f.bus));
+    play_tick(&f, 9);
+    assert_ok(gsys_checkpoint_restore(at_start));
+    play_tick(&f, 1);
+    gsys_checkpoint *later = take(&f, NULL);
+    play_tick(&f, 8);
+    assert_ok(gsys_checkpoint_restore(later));
+    play_tick(&f, 2);
+    assert_ok(gsys_bus_stop_recording(f.bus));
+    check_replay(&f, "M1 M2 ");
+    assert_ok(gsys_checkpoint_restore(later));
+    assert_ok(gsys_checkpoint_restore(at_start));
+    check_replay(&f, "M1 M2 ");
+    assert_int_equal(f.host.logged, 0);
+    gsys_checkpoint_destroy(at_start);
+    gsys_checkpoint_destroy(later);
+    fixture_finish(&f);
+}
+
+TEST(a_recording_follows_restores_in_any_order) {
+    for (uint64_t seed = 0; seed < 30; seed++) {
+        fixture f;
+        test_host host;
+        gsys_random random;
+        gsys_checkpoint *checkpoints[4];
+        char heard[COUNT_OF(checkpoints)][256] = {""};
+        gsys_random_seed(&random, seed, 0);
+        test_host_start(&host);
+        start_game(&f);
+        assert_ok(gsys_bus_start_recording(f.bus));
+        for (uint32_t i = 0; i < COUNT_OF(checkpoints); i++) {
+            assert_ok(gsys_checkpoint_create(
+                &(gsys_checkpoint_desc){sizeof(gsys_checkpoint_desc), .host = &host.host}, &checkpoints[i]));
+            take(&f, checkpoints[i]);
+        }
+        for (uint32_t i = 0; i < 60 && gsys_bus_now(f.bus) < 25; i++) {
+            uint32_t choice = gsys_random_below(&random, 4), which = gsys_random_below(&random, 4);
+            if (choice == 0) {
+                take(&f, checkpoints[which]);
+                memcpy(heard[which], f.heard, sizeof heard[which]);
+            } else if (choice == 1) {
+                assert_ok_despite_failures(&host, gsys_bus_instance(f.bus),
+                                           gsys_checkpoint_restore(checkpoints[which]));
+                memcpy(f.heard, heard[which], sizeof heard[which]);
+            } else {
+                play_tick(&f, i);
+            }
+            check_replay(&f, f.heard);
+        }
+        for (uint32_t i = 0; i < COUNT_OF(checkpoints); i++) gsys_checkpoint_destroy(checkpoints[i]);
+        fixture_finish(&f);
+        test_host_finish(&host);
+    }
+}
+
+TEST(a_recording_that_a_load_cuts_short_is_not_exported_in_silence) {
+    fixture f;
+    uint64_t size;
+    start_game(&f);
+    assert_ok(gsys_bus_start_recording(f.bus));
+    play_tick(&f, 1);
+    copy_by_snapshot(gsys_bus_instance(f.bus), gsys_bus_instance(f.bus));
+    assert_contains(f.host.last_log, "cut short by a load");
+    play_tick(&f, 2);
+    assert_result(gsys_bus_export_recording(f.bus, NULL, 0, &size), GSYS_ERR_STATE);
+    assert_result(gsys_bus_stop_recording(f.bus), GSYS_ERR_STATE);
+    check_replay(&f, "M1 ");
+    fixture_finish(&f);
+}
+
+TEST(a_restore_to_before_its_start_cuts_a_recording_short_until_one_leads_back) {
+    fixture f;
+    uint64_t size;
+    start_game(&f);
+    gsys_checkpoint *before = take(&f, NULL);
+    play_tick(&f, 1);
+    assert_ok(gsys_bus_start_recording(f.bus));
+    gsys_checkpoint *inside = take(&f, NULL);
+    assert_ok(gsys_checkpoint_restore(before));
+    assert_contains(f.host.last_log, "cut short by a restore");
+    assert_result(gsys_bus_export_recording(f.bus, NULL, 0, &size), GSYS_ERR_STATE);
+    assert_ok(gsys_checkpoint_restore(inside));
+    assert_ok(gsys_bus_stop_recording(f.bus));
+    gsys_checkpoint_destroy(before);
+    gsys_checkpoint_destroy(inside);
+    fixture_finish(&f);
+}
+
+TEST(a_restore_moves_a_replay_back_or_else_ends_it) {
+    recording r;
+    fixture f;
+    record_game(&r);
+    start_game(&f);
+    gsys_checkpoint *before = take(&f, NULL);
+    assert_ok(gsys_bus_start_replay(f.bus, r.bytes, r.size, NULL));
+    assert_ok(gsys_bus_replay(f.bus, 1, NULL, NULL));
+    assert_heard(&f, "B1 A1 B2 M2 ");
+    gsys_checkpoint *during = take(&f, NULL);
+    for (uint32_t i = 0; i < 2; i++) {
+        assert_ok(gsys_bus_replay(f.bus, UINT64_MAX, NULL, NULL));
+        assert_heard(&f, "O3 M11 A4 ");
+        assert_ok(gsys_checkpoint_restore(during));
+    }
+    assert_ok(gsys_checkpoint_restore(before));
+    assert_result(gsys_bus_replay(f.bus, UINT64_MAX, NULL, NULL), GSYS_ERR_STATE);
+    gsys_checkpoint_destroy(before);
+    gsys_checkpoint_destroy(during);
+    fixture_finish(&f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_replay_makes_the_same_calls_tick_by_tick),
         cmocka_unit_test(a_replay_refuses_another_start_and_notices_another_end),
         cmocka_unit_test(a_replay_defines_its_topics_and_needs_its_handlers),
         cmocka_unit_test(a_replay_passes_over_recorded_failures_and_stops_at_new_ones),
-        cmocka_unit_test(a_load_stops_a_recording_and_a_cancel_without_memory_spoils_it),
+        cmocka_unit_test(a_cancel_without_memory_spoils_a_recording),
         cmocka_unit_test(damaged_recordings_are_refused_or_harmless),
+        cmocka_unit_test(a_recording_rewinds_with_a_rollback_until_it_is_stopped),
+        cmocka_unit_test(a_recording_follows_restores_in_any_order),
+        cmocka_unit_test(a_recording_that_a_load_cuts_short_is_not_exported_in_silence),
+        cmocka_unit_test(a_restore_to_before_its_start_cuts_a_recording_short_until_one_leads_back),
+        cmocka_unit_test(a_restore_moves_a_replay_back_or_else_ends_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

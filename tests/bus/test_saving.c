@@ -249,6 +249,79 @@ TEST(an_update_that_runs_out_of_memory_loses_and_repeats_nothing) {
     }
 }
 
+TEST(a_message_that_is_owed_reaches_its_handler_whatever_else_the_next_process_subscribes) {
+    for (uint32_t extra = 0; extra < 2; extra++) {
+        fixture f, g;
+        fixture_start(&f);
+        fixture_start(&g);
+        SUBSCRIBE(&f, .topic = ADDED, .priority = 1, .value = 'A');
+        SUBSCRIBE(&f, .topic = ADDED, .handler = always_fail);
+        post(&f, ADDED, 1);
+        assert_result(gsys_bus_dispatch(f.bus, NULL), GSYS_ERR_IO);
+        SUBSCRIBE(&g, .topic = ADDED, .priority = 1, .value = 'A');
+        if (extra) SUBSCRIBE(&g, .topic = MOVED, .value = 'M');
+        SUBSCRIBE(&g, .topic = ADDED, .value = 'B');
+        assert_ok(load_from(&f, g.bus, NULL));
+        assert_int_equal(g.host.logged, extra);
+        assert_ok(gsys_bus_dispatch(g.bus, NULL));
+        assert_heard(&g, "B1 ");
+        fixture_finish(&f);
+        fixture_finish(&g);
+    }
+}
+
+static void check_answers(fixture *f, gsys_bus_delay delay) {
+    uint64_t due;
+    assert_ok(gsys_bus_delay_due(f->bus, delay, &due));
+    assert_true(due == 9 && gsys_bus_now(f->bus) == 4 && gsys_bus_queued_count(f->bus) == 2);
+}
+
+TEST(answers_read_the_same_after_a_restore_and_a_load_and_no_topic_vanishes) {
+    fixture f, g;
+    gsys_checkpoint *checkpoint;
+    gsys_bus_topic newer;
+    fixture_start(&f);
+    fixture_start(&g);
+    assert_ok(gsys_bus_update(f.bus, 4, NULL));
+    gsys_bus_delay delay = post_after(&f, 5, ADDED, 1);
+    post(&f, ADDED, 2);
+    post(&f, MOVED, 3);
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_bus_instance(f.bus)}, 1));
+    copy(&f, &g);
+    check_answers(&g, delay);
+    assert_ok(gsys_bus_define_topic(f.bus, "newer", &newer));
+    assert_ok(gsys_bus_update(f.bus, 20, NULL));
+    assert_ok(gsys_checkpoint_restore(checkpoint));
+    check_answers(&f, delay);
+    copy(&g, &f);
+    assert_string_equal(gsys_bus_topic_name(f.bus, newer), "newer");
+    assert_ok(gsys_checkpoint_destroy(checkpoint));
+    fixture_finish(&f);
+    fixture_finish(&g);
+}
+
+TEST(topics_keep_their_numbers_and_messages_in_a_version_with_more_fewer_and_others_first) {
+    static const char *const names[] = {"first", "moved", "added"};
+    fixture old, next = {0};
+    gsys_bus_topic topics[COUNT_OF(names)];
+    fixture_start(&old);
+    for (gsys_bus_topic topic = ADDED; topic <= MOVED; topic++) post(&old, topic, topic);
+    assert_ok(gsys_bus_create(NULL, &next.bus));
+    for (uint32_t i = 0; i < COUNT_OF(names); i++) {
+        assert_ok(gsys_bus_define_topic(next.bus, names[i], &topics[i]));
+        SUBSCRIBE(&next, .topic = topics[i], .value = (uint8_t)names[i][0]);
+    }
+    assert_ok(load_from(&old, next.bus, NULL));
+    for (uint32_t i = 0; i < COUNT_OF(names); i++)
+        assert_string_equal(gsys_bus_topic_name(next.bus, topics[i]), names[i]);
+    assert_int_equal(topic_named(next.bus, "removed"), 4);
+    assert_ok(gsys_bus_dispatch(next.bus, NULL));
+    assert_heard(&next, "a1 m3 ");
+    assert_ok(gsys_bus_destroy(next.bus));
+    fixture_finish(&old);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spent_once_only_subscription_stays_spent_after_a_load),
@@ -260,6 +333,11 @@ int main(void) {
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
         cmocka_unit_test(calls_that_run_out_of_memory_change_nothing),
         cmocka_unit_test(an_update_that_runs_out_of_memory_loses_and_repeats_nothing),
+        cmocka_unit_test(
+            a_message_that_is_owed_reaches_its_handler_whatever_else_the_next_process_subscribes),
+        cmocka_unit_test(answers_read_the_same_after_a_restore_and_a_load_and_no_topic_vanishes),
+        cmocka_unit_test(
+            topics_keep_their_numbers_and_messages_in_a_version_with_more_fewer_and_others_first),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -116,7 +116,6 @@ TEST(typed_messages_reach_a_lambda_while_its_subscription_lives) {
             first);
         assert_ok(bus.send(hurt, {1}));
         assert_ok(bus.post(hurt, {10}, 0, 7));
-        assert_ok(gsys_bus_post(bus, hurt, 0, 0, "short", 2));
         require(bus.post_after(2, hurt, {100}));
         assert_ok(bus.cancel(*bus.post_after(2, hurt, {1000})));
         assert_ok(bus.update(2));
@@ -187,6 +186,142 @@ TEST(a_lambda_is_a_state_with_a_typed_frame) {
     assert_int_equal(events[events.count - 1].value, 9);
 }
 
+TEST(a_states_hooks_get_their_own_user_pointer) {
+    gsys::fsm fsm;
+    uint32_t exits = 0;
+    gsys_fsm_state_desc desc{};
+    desc.exit = [](void *user, const gsys_fsm_run *) { ++*static_cast<uint32_t *>(user); };
+    desc.user = &exits;
+    auto rest = *fsm.define_state<siren>(
+        1, "rest", [](auto *run, siren) { return gsys_fsm_finish(run, 0); }, desc);
+    assert_ok(fsm.order(*fsm.add(7), rest));
+    assert_ok(fsm.update(1));
+    assert_int_equal(exits, 1);
+}
+
+// ---- A payload that has grown ----
+
+TEST(a_grown_payload_fails_the_load_or_else_one_update) {
+    struct more_damage {
+        int32_t points, poison;
+    };
+    uint8_t bytes[512];
+    uint64_t size;
+    gsys_error error;
+    gsys::bus old, typed_first, loaded_first;
+    require(old.post_after(10, *old.define_topic<damage>("hurt"), {5}));
+    require(old.post_after(10, *old.define_topic<siren>("bell"), {}));
+    assert_ok(gsys_bus_save(old, bytes, sizeof bytes, &size));
+    assert_result(old.define_topic<more_damage>("hurt").code, GSYS_ERR_EXISTS);
+
+    require(typed_first.define_topic<more_damage>("hurt"));
+    assert_result(gsys_bus_load(typed_first, bytes, size, &error), GSYS_ERR_VERSION);
+    assert_contains(error.message, "\"hurt\"");
+
+    std::string heard;
+    assert_ok(gsys_bus_load(loaded_first, bytes, size, nullptr));
+    gsys::topic<more_damage> hurt;
+    assert_ok(gsys_bus_find_topic(loaded_first, "hurt", &hurt.raw));
+    auto pain = *loaded_first.subscribe(hurt, [&](more_damage) { heard += "hurt;"; });
+    auto ear =
+        *loaded_first.subscribe(*loaded_first.define_topic<siren>("bell"), [&](siren) { heard += "bell;"; });
+    assert_result(loaded_first.update(10, &error), GSYS_ERR_INVALID);
+    assert_contains(error.message, "\"hurt\"");
+    assert_ok(loaded_first.update(11));
+    assert_string_equal(heard.c_str(), "bell;");
+}
+
+// ---- Rollback ----
+
+namespace {
+
+struct rollback {
+    gsys::bus bus;
+    gsys::checkpoint checkpoint;
+    gsys::topic<siren> bell = *bus.define_topic<siren>("bell");
+    std::string heard;
+
+    void take() {
+        gsys_part part = {nullptr, gsys_bus_instance(bus)};
+        assert_ok(gsys_checkpoint_take(checkpoint, &part, 1));
+    }
+    void restore() const { assert_ok(gsys_checkpoint_restore(checkpoint)); }
+    std::string ring() {
+        heard.clear();
+        assert_ok(bus.send(bell, {}));
+        return heard;
+    }
+    gsys::subscription by_number(uintptr_t n) {
+        return *bus.subscribe(bell, [this, n](siren) { heard += std::to_string(n); });
+    }
+    gsys::subscription by_text(const std::string &text, gsys_bus_subscription_desc desc = {}) {
+        return *bus.subscribe(
+            bell, [this, text](siren) { heard += text; }, desc);
+    }
+};
+
+} // namespace
+
+TEST(a_lambda_that_is_subscribed_again_after_a_restore_replaces_itself) {
+    rollback game;
+    std::vector<gsys::subscription> kept;
+    gsys::subscription assigned;
+    game.take();
+    for (int attempt = 0; attempt < 3; attempt++) {
+        game.restore();
+        game.by_number(1).detach();
+        game.by_number(1).detach();
+        kept.push_back(game.by_number(2));
+        assigned = game.by_number(3);
+        game.by_text("a").detach();
+        game.by_text("b").detach();
+        assert_string_equal(game.ring().c_str(), "1123ab");
+    }
+    kept.erase(kept.begin(), kept.end() - 1);
+    assert_string_equal(game.ring().c_str(), "1123ab");
+    kept.clear();
+    assert_string_equal(game.ring().c_str(), "113ab");
+}
+
+TEST(a_lambda_with_other_captures_or_of_another_tick_or_key_replaces_none) {
+    rollback game;
+    gsys_bus_subscription_desc keyed{};
+    game.take();
+    game.by_number(1).detach();
+    game.by_text("a").detach();
+    game.restore();
+    game.by_number(2).detach();
+    keyed.key = 2;
+    game.by_text("b", keyed).detach();
+    assert_ok(game.bus.update(1));
+    game.by_text("c").detach();
+    assert_string_equal(game.ring().c_str(), "1a2bc");
+}
+
+TEST(a_replaced_lambda_is_freed) {
+    rollback game;
+    auto witness = std::make_shared<int>(0);
+    game.take();
+    for (int attempt = 0; attempt < 3; attempt++) {
+        game.restore();
+        (*game.bus.subscribe(game.bell, [witness](siren) {})).detach();
+        assert_int_equal(witness.use_count(), 2);
+    }
+}
+
+TEST(a_spent_lambda_is_re_armed_while_its_subscription_lives) {
+    rollback game;
+    gsys_bus_subscription_desc once{};
+    once.flags = GSYS_BUS_ONCE;
+    gsys::subscription kept = game.by_text("a", once), ended = game.by_text("b", once);
+    game.take();
+    assert_string_equal(game.ring().c_str(), "ab");
+    ended.reset();
+    game.restore();
+    assert_string_equal(game.ring().c_str(), "a");
+    assert_string_equal(game.ring().c_str(), "");
+}
+
 int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(an_owner_frees_its_instance_once_however_it_is_moved),
@@ -197,6 +332,12 @@ int main() {
         cmocka_unit_test(a_handler_may_end_its_own_subscription),
         cmocka_unit_test(a_subscription_may_outlive_its_bus_and_follows_it_when_it_moves),
         cmocka_unit_test(a_lambda_is_a_state_with_a_typed_frame),
+        cmocka_unit_test(a_states_hooks_get_their_own_user_pointer),
+        cmocka_unit_test(a_grown_payload_fails_the_load_or_else_one_update),
+        cmocka_unit_test(a_lambda_that_is_subscribed_again_after_a_restore_replaces_itself),
+        cmocka_unit_test(a_lambda_with_other_captures_or_of_another_tick_or_key_replaces_none),
+        cmocka_unit_test(a_replaced_lambda_is_freed),
+        cmocka_unit_test(a_spent_lambda_is_re_armed_while_its_subscription_lives),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -326,6 +326,17 @@ TEST(a_steady_tick_allocates_nothing) {
     rig_finish(&r);
 }
 
+TEST(triggers_can_outlive_their_bus) {
+    rig r;
+    rig_play(&r, "{'a': {'on': 'hit', 'do': {'delay': {'time': 1, 'do': {'post': {'event': 'x'}}}}}}");
+    rig_hit(&r, 0, 0);
+    assert_ok(gsys_bus_destroy(r.bus));
+    r.bus = NULL;
+    assert_ok(gsys_trigger_update(r.trigger, 1, NULL));
+    assert_contains(r.host.last_log, "\"post\" failed");
+    rig_finish(&r);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_trigger_fires_once_or_so_many_times_or_always),
@@ -345,6 +356,7 @@ int main(void) {
         cmocka_unit_test(an_explanation_gives_each_clause_its_verdict_as_it_was),
         cmocka_unit_test(an_explanation_names_the_gate_and_the_last_firing),
         cmocka_unit_test(a_steady_tick_allocates_nothing),
+        cmocka_unit_test(triggers_can_outlive_their_bus),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,128 @@
+// What a checkpoint keeps beside the state, in its mirror: the marks of the unsaved subscriptions, and how
+// far a recording and a replay had come.
+//
+// A restore cuts the recording back. Checkpoints that were taken later keep a copy of what they lose by that,
+// so they can be restored in any order.
+#include "record.h"
+
+// ---- The recording ----
+
+static bool follows_restores(const gsys_bus *bus) {
+    return bus->recording || bus->recorder.is_cut;
+}
+
+static bool is_in_recording(const gsys_bus *bus, const bus_mirror *mirror) {
+    return mirror && follows_restores(bus) && mirror->recording == bus->recorder.serial;
+}
+
+// How many of the recorder's bytes a checkpoint loses when `mirror` is restored.
+static uint32_t bytes_lost(const gsys_bus *bus, const bus_mirror *other, const bus_mirror *mirror) {
+    return is_in_recording(bus, other) && other->recorded > mirror->recorded
+               ? other->recorded - mirror->recorded
+               : 0;
+}
+
+static gsys_result reserve_rewind(gsys_bus *bus, const bus_mirror *mirror) {
+    for (const gsys_checkpoint_entry *entry = bus->base.checkpoints; entry; entry = entry->next) {
+        bus_mirror *other = bus_mirror_of(bus, entry);
+        uint32_t lost = bytes_lost(bus, other, mirror);
+        if (lost) GSYS_TRY(gsys_array_room(other->env, &other->undone, lost));
+    }
+    uint64_t size = (uint64_t)mirror->recorded + mirror->undone.count + sizeof(bus_entry);
+    return gsys_array_reserve(&bus->base.env, &bus->recorder.entries, size);
+}
+
+static void rewind_recording(gsys_bus *bus, bus_mirror *mirror) {
+    gsys_bytes *entries = &bus->recorder.entries;
+    for (const gsys_checkpoint_entry *entry = bus->base.checkpoints; entry; entry = entry->next) {
+        bus_mirror *other = bus_mirror_of(bus, entry);
+        uint32_t lost = bytes_lost(bus, other, mirror);
+        if (!lost) continue;
+        memmove(other->undone.data + lost, other->undone.data, other->undone.count);
+        memcpy(other->undone.data, entries->data + mirror->recorded, lost);
+        other->undone.count += lost;
+        other->recorded = mirror->recorded;
+    }
+    gsys_copy(entries->data + mirror->recorded, mirror->undone.data, mirror->undone.count);
+    entries->count = mirror->recorded += mirror->undone.count;
+    mirror->undone.count = 0;
+    bus->recorder.is_cut = false;
+    bus_set_recording(bus, true);
+}
+
+static void cut_recording(gsys_bus *bus, const char *cause) {
+    if (!bus->recording) return;
+    bus->recorder.is_cut = true;
+    bus_set_recording(bus, false);
+    gsys_log(&bus->base.env, GSYS_LOG_WARNING, "the bus's recording is cut short by %s", cause);
+}
+
+static void restore_recording(gsys_bus *bus, bus_mirror *mirror) {
+    if (is_in_recording(bus, mirror)) {
+        rewind_recording(bus, mirror);
+    } else if (follows_restores(bus) && gsys_bus_hash(bus) == bus->recorder.first_hash) {
+        gsys_bus_begin_recording(bus);
+    } else {
+        cut_recording(bus, "a restore to a state from before its start");
+    }
+}
+
+// ---- The mirror ----
+
+static gsys_result reserve_take(gsys_instance *instance, void *data, gsys_env *mirror_env) {
+    bus_mirror *mirror = data;
+    mirror->env = mirror_env;
+    return gsys_array_reserve(mirror_env, &mirror->marks, ((gsys_bus *)instance)->wiring.marks.count);
+}
+
+static void take(gsys_instance *instance, void *data) {
+    gsys_bus *bus = (gsys_bus *)instance;
+    bus_mirror *mirror = data;
+    gsys_bus_take_wiring(bus, mirror);
+    mirror->recording = bus->recording ? bus->recorder.serial : 0;
+    mirror->recorded = bus->recorder.entries.count;
+    mirror->undone.count = 0;
+    mirror->replay = bus->player.on ? bus->replays : 0;
+    mirror->played = bus->player.at;
+}
+
+static gsys_result reserve_restore(gsys_instance *instance, void *mirror) {
+    gsys_bus *bus = (gsys_bus *)instance;
+    GSYS_TRY(gsys_bus_reserve_wiring(bus, mirror));
+    return is_in_recording(bus, mirror) ? reserve_rewind(bus, mirror) : GSYS_OK;
+}
+
+// The work needs the restored state, so it waits for the commit.
+static void restore(gsys_instance *instance, void *mirror) {
+    ((gsys_bus *)instance)->restoring = mirror;
+}
+
+static void release(gsys_env *mirror_env, void *data) {
+    bus_mirror *mirror = data;
+    gsys_array_free(mirror_env, &mirror->marks);
+    gsys_array_free(mirror_env, &mirror->undone);
+}
+
+const gsys_mirroring gsys_bus_mirroring = {.size = sizeof(bus_mirror),
+                                           .reserve_take = reserve_take,
+                                           .take = take,
+                                           .reserve_restore = reserve_restore,
+                                           .restore = restore,
+                                           .release = release};
+
+void gsys_bus_commit(gsys_instance *instance) {
+    gsys_bus *bus = (gsys_bus *)instance;
+    bus_mirror *mirror = bus->restoring;
+    bus->restoring = NULL;
+    bus->quick_below = bus->misfits.count = 0;
+    gsys_bus_restore_routes(bus);
+    bus->player.on = mirror && mirror->replay && mirror->replay == bus->replays;
+    if (mirror) {
+        if (bus->player.on) bus->player.at = mirror->played;
+        gsys_bus_restore_wiring(bus, mirror);
+        restore_recording(bus, mirror);
+    } else {
+        gsys_bus_wiring_after_load(bus);
+        cut_recording(bus, "a load");
+    }
+}
