@@ -182,6 +182,16 @@ void export_citizens(scene *s) {
     if (w->sleep) SURE(w, gsys_sleep_export(w->sleep, s->handles, 0, FEW, out, ROOM, &s->size, NULL));
 }
 
+// The town's payloads vary in size, so it cannot go on with a topic that has been given one.
+void change_topics(scene *s) {
+    town *w = &s->town;
+    SURE(w, gsys_bus_define_topic(w->bus, "another hit", &w->topics[0]));
+    SURE(w, gsys_bus_define_topic(w->bus, "another reply", &w->topics[1]));
+    SURE(w, gsys_bus_merge(w->bus));
+    w->now += 100;
+    gsys_bus_update(w->bus, w->now, NULL); // which may drop what waited
+}
+
 void record(scene *s) {
     town *w = &s->town;
     SURE(w, gsys_bus_start_recording(w->bus));

@@ -62,6 +62,7 @@ void make_stores(scene *s);
 void save_table(scene *s);
 void save_district(scene *s);
 void export_citizens(scene *s);
+void change_topics(scene *s);
 void record(scene *s);
 void record_and_go_back(scene *s);
 void start_replay(scene *s);
