@@ -22,6 +22,7 @@
 #ifndef GSYS_FSM_H
 #define GSYS_FSM_H
 
+#include "fsm_frame.h"
 #include "snapshot.h"
 
 #ifdef __cplusplus
@@ -121,7 +122,8 @@ typedef gsys_result gsys_fsm_migrate_fn(void *user, gsys_fsm_migration *migratio
 
 typedef struct gsys_fsm_state_desc {
     uint32_t size;
-    /// Frames are saved and hashed as plain bytes: use fixed-width fields, no pointers and no padding.
+    /// Frames are saved and hashed as plain bytes: use fixed-width fields and no pointers. A frame starts as
+    /// zeros, and the macros that fill one, such as GSYS_FSM_SET, leave its padding so.
     uint32_t frame_size;
     uint32_t version; ///< Raise it when the frame or the points change their meaning.
     /// The highest resume point, so that a load can refuse one that the code lacks. Default: a load takes
@@ -137,8 +139,11 @@ typedef struct gsys_fsm_state_desc {
     void *reserved;
 } gsys_fsm_state_desc;
 
-/// Marks a gsys_machine field, which lies at a multiple of 8 in the first 512 bytes. Join several with `|`.
-#define GSYS_FSM_HANDLE(type, field) ((uint64_t)1 << offsetof(type, field) / 8)
+/// Marks a gsys_machine field. Join several with `|`. It does not compile unless the field lies at a multiple
+/// of 8 in the first 512 bytes.
+#define GSYS_FSM_HANDLE(type, field)                                                                         \
+    ((uint64_t)sizeof(char[offsetof(type, field) % 8 == 0 && offsetof(type, field) < 512 ? 1 : -1])          \
+     << offsetof(type, field) / 8)
 
 /// The state of a machine that has no orders.
 #define GSYS_FSM_IDLE 0u
@@ -340,11 +345,12 @@ GSYS_API gsys_result gsys_fsm_events(const gsys_fsm *fsm, gsys_span *events);
         GSYS_FSM_WAIT_ALL(run, point);                                                                       \
     } while (0)
 
-/// gsys_fsm_spawn, with the child's frame starting as `type` initialised with the rest.
+/// gsys_fsm_spawn, with the child's frame starting as `type` initialised with the rest, as by GSYS_FSM_SET.
 #define GSYS_FSM_SPAWN_WITH(run, state, type, ...)                                                           \
     do {                                                                                                     \
-        const type gsys_arguments = {__VA_ARGS__};                                                           \
-        gsys_fsm_spawn(run, state, &gsys_arguments, sizeof gsys_arguments);                                  \
+        unsigned char gsys_arguments[sizeof(type)];                                                          \
+        GSYS_FSM_SET(gsys_arguments, type, __VA_ARGS__);                                                     \
+        gsys_fsm_spawn(run, state, gsys_arguments, sizeof gsys_arguments);                                   \
     } while (0)
 
 /// Runs the children just spawned side by side, and waits for all of them. gsys_fsm_result has their results.
