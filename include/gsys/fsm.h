@@ -263,9 +263,14 @@ GSYS_API uint64_t gsys_fsm_now(const gsys_fsm *fsm);
 
 enum {
     GSYS_FSM_EVENT_FINISHED = 1, ///< An order finished in `state`; `value` is its result.
-    GSYS_FSM_EVENT_IDLE = 2,     ///< The same again, when no order is left: time to choose another.
+    /// The same again, when no order is left: time to choose another. For a machine that a lenient load or
+    /// import left idle it comes alone, at the next update, and `state` is GSYS_FSM_IDLE.
+    GSYS_FSM_EVENT_IDLE = 2,
     GSYS_FSM_EVENT_FAULT = 3,    ///< The machine was stopped in `state`; `value` is the gsys_result, negated.
-    GSYS_FSM_EVENT_OVERFLOW = 4  ///< A paused machine could hold no more signals; `value` is the one dropped.
+    GSYS_FSM_EVENT_OVERFLOW = 4, ///< A paused machine could hold no more signals; `value` is the one dropped.
+    /// A lenient load or import forgot a signal that was sent to the machine, whose payload is `value`, or
+    /// one that it waits for.
+    GSYS_FSM_EVENT_SIGNAL_LOST = 5
 };
 
 typedef struct gsys_fsm_event {
@@ -295,13 +300,19 @@ GSYS_API gsys_result gsys_fsm_events(const gsys_fsm *fsm, gsys_span *events);
 /// Finishes with the result 0. To finish sooner, or otherwise, return gsys_fsm_finish or gsys_fsm_goto.
 #define GSYS_FSM_END(run) } return gsys_fsm_finish(run, 0)
 
-/// Returns `step`, and goes on from here at `point`. Every other wait is made of this one.
+/// Returns `step`, and goes on from here at `point`. Every other wait works as this one does.
 #define GSYS_FSM_AWAIT(point, step) do { return step; case point:; } while (0)
 // clang-format on
 
-/// Waits for `ticks` ticks; for 0, goes on at once.
+/// Waits for `ticks` ticks; for 0, goes on at once. A negative number, or one past 2^32 - 1, is a fault.
 #define GSYS_FSM_WAIT(run, point, ticks)                                                                     \
-    GSYS_FSM_AWAIT(point, (gsys_fsm_step)(point) << 32 | (uint32_t)(ticks))
+    do {                                                                                                     \
+        {                                                                                                    \
+            GSYS_FSM_DETAIL_TICKS(ticks);                                                                    \
+            return (gsys_fsm_step)(point) << 32 | gsys_ticks;                                                \
+        }                                                                                                    \
+    case point:;                                                                                             \
+    } while (0)
 
 /// Waits for the next tick.
 #define GSYS_FSM_YIELD(run, point) GSYS_FSM_WAIT(run, point, 1)
@@ -322,7 +333,10 @@ GSYS_API gsys_result gsys_fsm_events(const gsys_fsm *fsm, gsys_span *events);
 /// The same, for at most `ticks` ticks. Then `run->signal` is 0 if none came.
 #define GSYS_FSM_WAIT_SIGNAL_FOR(run, point, ticks, ...)                                                     \
     do {                                                                                                     \
-        gsys_fsm_timeout(run, ticks);                                                                        \
+        {                                                                                                    \
+            GSYS_FSM_DETAIL_TICKS(ticks);                                                                    \
+            gsys_fsm_timeout(run, (uint32_t)gsys_ticks);                                                     \
+        }                                                                                                    \
         GSYS_FSM_WAIT_SIGNAL(run, point, __VA_ARGS__);                                                       \
     } while (0)
 
@@ -381,8 +395,8 @@ GSYS_API gsys_fsm_step gsys_fsm_goto(const gsys_fsm_run *run, uint32_t state, co
 GSYS_API gsys_result gsys_fsm_spawn(const gsys_fsm_run *run, uint32_t state, const void *arguments,
                                     uint32_t size);
 
-/// Limits the wait that follows, for signals, a machine or children, to `ticks` ticks. When they pass,
-/// children are cancelled and the reason is GSYS_FSM_TIMEOUT. With 0 they pass later in this update.
+/// Limits the wait that follows to `ticks` ticks. When they pass, children are cancelled and the reason is
+/// GSYS_FSM_TIMEOUT. With 0 they pass later in this update, or at once if the wait is for ticks.
 GSYS_API gsys_result gsys_fsm_timeout(const gsys_fsm_run *run, uint32_t ticks);
 
 /// The result of a child of the wait that has just ended; 0 if it was cancelled.
@@ -485,8 +499,8 @@ GSYS_API gsys_result gsys_fsm_save(const gsys_fsm *fsm, void *out, uint64_t capa
 
 /// Replaces every machine, and runs no exit handler. Fails, naming the state, with GSYS_ERR_NOT_FOUND if it
 /// is not defined, and with GSYS_ERR_VERSION if its version, frame size or resume point does not fit and no
-/// hook migrates it. A lenient load leaves idle each machine that needs a missing state, and forgets missing
-/// signals.
+/// hook migrates it. A lenient load forgets missing signals, and leaves idle each machine that needs a
+/// missing state or waits without a timeout for missing signals alone. The next update has an event for each.
 GSYS_API gsys_result gsys_fsm_load(gsys_fsm *fsm, const void *bytes, uint64_t size, gsys_error *error);
 
 /// It depends on the names of states and signals, not on their numbers. It means nothing inside a callback.
@@ -499,8 +513,9 @@ GSYS_API gsys_result gsys_fsm_export(const gsys_fsm *fsm, const gsys_machine *ma
                                      uint32_t count, void *out, uint64_t capacity, uint64_t *size,
                                      gsys_error *error);
 
-/// Adds a parcel's machines, and runs no state. Their time left counts from the last update. States are
-/// checked and migrated as in a load. `left_behind` may order, signal and remove machines. Its kinds are:
+/// Adds a parcel's machines, and runs no state. Their time left counts from the last update; if there has
+/// been none, from the tick before the first. States and signals are checked, migrated and reported as in a
+/// load. `left_behind` may order, signal and remove machines. Its kinds are:
 ///
 ///     "awaited"  a machine that this one waited for: the wait ends with GSYS_FSM_CANCELLED
 ///     "frame"    a machine whose handle a frame held, in a field that `handles` marks: it becomes 0
@@ -514,5 +529,11 @@ GSYS_API gsys_result gsys_fsm_import(gsys_fsm *fsm, const void *bytes, uint64_t 
 #ifdef __cplusplus
 }
 #endif
+
+// No part of the API: declares `gsys_ticks`, and returns a step that is a fault if they do not fit 32 bits.
+#define GSYS_FSM_DETAIL_BAD_TICKS ((gsys_fsm_step)1 << 62)
+#define GSYS_FSM_DETAIL_TICKS(ticks)                                                                         \
+    const uint64_t gsys_ticks = (uint64_t)(int64_t)(ticks);                                                  \
+    if (gsys_ticks >> 32) return GSYS_FSM_DETAIL_BAD_TICKS
 
 #endif

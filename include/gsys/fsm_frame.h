@@ -9,6 +9,10 @@
 
 #include <stddef.h>
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /// Writes to `frame` a `type` that is initialised with the rest, with zeros in its padding. Each argument is
 /// evaluated once. Use it for the arguments of an order or a goto, and in place of assigning a whole frame.
 #define GSYS_FSM_SET(frame, type, ...)                                                                       \
@@ -16,6 +20,10 @@
         typedef type gsys_type;                                                                              \
         GSYS_FSM_DETAIL_SET(frame, __VA_ARGS__)                                                              \
     } while (0)
+
+#ifdef __cplusplus
+}
+#endif
 
 // Nothing below is part of the API.
 // clang-format off
@@ -144,12 +152,12 @@ template <class gsys_type> struct gsys_fsm_detail_storage {
 #define GSYS_FSM_DETAIL_LABELLED(number, frame, ...)                                                         \
     goto gsys_zero_##number;                                                                                 \
 gsys_fill_##number:;                                                                                         \
-    gsys_type gsys_value = {__VA_ARGS__};                                                                    \
-    GSYS_FSM_DETAIL_CLEAR(&gsys_value)                                                                       \
-    GSYS_FSM_DETAIL_C(memcpy)(frame, &gsys_value, sizeof gsys_value);                                        \
+    gsys_type gsys_built = {__VA_ARGS__};                                                                    \
+    GSYS_FSM_DETAIL_CLEAR(&gsys_built)                                                                       \
+    GSYS_FSM_DETAIL_C(memcpy)(frame, &gsys_built, sizeof gsys_built);                                        \
     break;                                                                                                   \
 gsys_zero_##number:                                                                                          \
-    GSYS_FSM_DETAIL_C(memset)(&gsys_value, 0, sizeof gsys_value);                                            \
+    GSYS_FSM_DETAIL_C(memset)(&gsys_built, 0, sizeof gsys_built);                                            \
     goto gsys_fill_##number;
 
 #endif

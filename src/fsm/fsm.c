@@ -8,7 +8,7 @@ enum {
 
 static const gsys_module fsm_module = {
     .name = "fsm",
-    .version = 1,
+    .version = 2,
     .size = sizeof(gsys_fsm),
     .state_offset = offsetof(gsys_fsm, state),
     .state_size = sizeof(fsm_state),

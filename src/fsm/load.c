@@ -9,7 +9,8 @@ enum {
     STORED_ORDER = 14,
     STORED_WAITER = 8,
     STORED_SIGNAL = 22,
-    STORED_EVENT = 21
+    STORED_EVENT = 21,
+    STORED_LOSS = 17
 };
 
 static gsys_result expect(const fsm_loader *loader, bool sound, const char *what) {
@@ -67,6 +68,32 @@ fsm_saved gsys_fsm_read_name(const fsm_loader *loader, const fsm_table *table) {
         gsys_read_missing(loader->reader, table->kind, saved->name);
     }
     return *saved;
+}
+
+// ---- What a lenient load loses ----
+
+static gsys_machine machine_being_read(const fsm_loader *loader) {
+    return gsys_slots_handle(&loader->state->slots, loader->machine);
+}
+
+static gsys_result note_loss(fsm_loader *loader, fsm_loss loss) {
+    GSYS_TRY(gsys_array_room(&loader->fsm->base.env, &loader->losses, 1));
+    gsys_array_push(&loader->losses, loss);
+    return GSYS_OK;
+}
+
+gsys_result gsys_fsm_note_if_lost(fsm_loader *loader, fsm_saved signal, gsys_machine machine,
+                                  uint64_t value) {
+    if (!signal.name || signal.number) return GSYS_OK;
+    return note_loss(loader, (fsm_loss){machine, value, GSYS_FSM_EVENT_SIGNAL_LOST});
+}
+
+// The machine is unwound once the load has succeeded.
+static gsys_result leave_idle(fsm_loader *loader) {
+    fsm_task *machine = fsm_task_at(loader->state, loader->machine);
+    if (machine->cancelled) return GSYS_OK;
+    machine->cancelled = loader->state->at.has_lost_states = true;
+    return note_loss(loader, (fsm_loss){machine_being_read(loader), 0, GSYS_FSM_EVENT_IDLE});
 }
 
 // ---- Tasks ----
@@ -128,12 +155,7 @@ static gsys_result read_frame(fsm_loader *loader, uint32_t slot) {
     const void *stored = gsys_read_view(loader->reader, saved.frame_size);
     bool may_wait = task->point != 0 || task->waits == GSYS_FSM_WAITS_TURN;
     GSYS_TRY(expect(loader, saved.name && may_wait && task->point <= GSYS_FSM_MAX_POINT, "state"));
-    if (saved.number == 0) {
-        // The load is lenient. The machine is unwound once the load has succeeded.
-        fsm_task_at(loader->state, loader->machine)->cancelled = true;
-        loader->state->at.has_lost_states = true;
-        return GSYS_OK;
-    }
+    if (saved.number == 0) return leave_idle(loader);
     const fsm_script *script = &loader->fsm->scripts.data[saved.number];
     void *frame = gsys_fsm_new_frame(loader->state, slot, script->frame_size);
     bool same = saved.version == script->version && saved.frame_size == script->frame_size;
@@ -160,6 +182,20 @@ static gsys_result read_timer(fsm_loader *loader, uint32_t slot, bool awake) {
     return expect(loader, sound, "timer");
 }
 
+static gsys_result read_awaited_signals(fsm_loader *loader, uint32_t slot) {
+    fsm_signals signals = {0};
+    uint32_t count = gsys_read_u8(loader->reader), kept = 0;
+    GSYS_TRY(expect(loader, count <= GSYS_FSM_MAX_SIGNALS, "wait"));
+    for (uint32_t i = 0; i < count; i++) {
+        fsm_saved signal = gsys_fsm_read_name(loader, &loader->signals);
+        GSYS_TRY(gsys_fsm_note_if_lost(loader, signal, machine_being_read(loader), 0));
+        if (signal.number) signals.numbers[kept++] = (uint16_t)signal.number;
+    }
+    bool timed = fsm_task_at(loader->state, slot)->frozen || fsm_has_timer(loader->state, slot);
+    gsys_fsm_listen(loader->state, slot, signals, timed);
+    return count && !kept && !timed ? leave_idle(loader) : loader->reader->result;
+}
+
 static gsys_result read_wait(fsm_loader *loader, uint32_t slot) {
     fsm_state *state = loader->state;
     gsys_reader *reader = loader->reader;
@@ -167,22 +203,16 @@ static gsys_result read_wait(fsm_loader *loader, uint32_t slot) {
     if (waits == GSYS_FSM_WAITS_TURN) {
         fsm_cause cause = {.reason = gsys_read_u8(reader)};
         cause.child = gsys_read_u8(reader);
-        cause.signal = (uint16_t)gsys_fsm_read_name(loader, &loader->signals).number;
+        fsm_saved signal = gsys_fsm_read_name(loader, &loader->signals);
+        cause.signal = (uint16_t)signal.number;
         cause.value = gsys_read_u64(reader);
+        GSYS_TRY(gsys_fsm_note_if_lost(loader, signal, machine_being_read(loader), cause.value));
         if (cause.reason) gsys_fsm_link(state, slot)->ties.cause = cause;
         return expect(loader, cause.reason <= GSYS_FSM_CANCELLED && cause.child < GSYS_FSM_MAX_CHILDREN,
                       "cause");
     }
-    if (waits == GSYS_FSM_WAITS_SIGNAL) {
-        fsm_signals signals = {0};
-        uint32_t count = gsys_read_u8(reader), kept = 0;
-        GSYS_TRY(expect(loader, count <= GSYS_FSM_MAX_SIGNALS, "wait"));
-        for (uint32_t i = 0; i < count; i++) {
-            uint32_t signal = gsys_fsm_read_name(loader, &loader->signals).number;
-            if (signal) signals.numbers[kept++] = (uint16_t)signal;
-        }
-        gsys_fsm_listen(state, slot, signals, fsm_task_at(state, slot)->frozen || fsm_has_timer(state, slot));
-    } else if (waits == GSYS_FSM_WAITS_MACHINE) {
+    if (waits == GSYS_FSM_WAITS_SIGNAL) return read_awaited_signals(loader, slot);
+    if (waits == GSYS_FSM_WAITS_MACHINE) {
         uint32_t place = loader->unpacking ? gsys_read_u32(reader) : GSYS_NONE;
         gsys_fsm_link(state, slot)->ties.note = place;
         loader->waiters++;
@@ -261,12 +291,14 @@ static gsys_result read_signals(fsm_loader *loader, uint32_t holder) {
     GSYS_TRY(expect(loader, holder == GSYS_NONE || count <= GSYS_FSM_MAX_HELD, "signals"));
     for (uint32_t i = 0; i < count; i++) {
         fsm_note note = {.machine = gsys_read_u64(reader)};
-        note.signal = gsys_fsm_read_name(loader, &loader->signals).number;
+        fsm_saved signal = gsys_fsm_read_name(loader, &loader->signals);
+        note.signal = signal.number;
         note.value = gsys_read_u64(reader);
         note.hops = gsys_read_u32(reader);
         bool is_its_own = holder == GSYS_NONE || note.machine == gsys_slots_handle(&state->slots, holder);
         GSYS_TRY(expect(loader, is_its_own && note.hops <= INT32_MAX, "signal"));
         GSYS_TRY(make_room(loader));
+        GSYS_TRY(gsys_fsm_note_if_lost(loader, signal, note.machine, note.value));
         if (note.signal == 0) continue;
         if (holder != GSYS_NONE) gsys_fsm_link(state, holder)->held_count++;
         gsys_fsm_append(state, holder == GSYS_NONE ? &state->at.signals : &fsm_node_at(state, holder)->held,
@@ -331,10 +363,31 @@ static gsys_result read_events(fsm_loader *loader) {
         event.id = gsys_read_u64(reader);
         bool of_signal = event.kind == GSYS_FSM_EVENT_OVERFLOW;
         event.value = of_signal ? gsys_fsm_read_name(loader, &loader->signals).number : gsys_read_u64(reader);
-        GSYS_TRY(expect(
-            loader, event.kind >= GSYS_FSM_EVENT_FINISHED && event.kind <= GSYS_FSM_EVENT_OVERFLOW, "event"));
+        bool known = event.kind >= GSYS_FSM_EVENT_FINISHED && event.kind <= GSYS_FSM_EVENT_SIGNAL_LOST;
+        GSYS_TRY(expect(loader, known && (event.kind != GSYS_FSM_EVENT_FAULT || event.value - 1 < INT32_MAX),
+                        "event"));
         gsys_array_push(&loader->state->events, event);
     }
+    return reader->result;
+}
+
+// Those that were stored go before those of this load.
+static gsys_result read_losses(fsm_loader *loader) {
+    gsys_reader *reader = loader->reader;
+    fsm_state *state = loader->state;
+    uint32_t count = reader->version >= 2 ? gsys_read_count(reader, STORED_LOSS) : 0;
+    GSYS_TRY(
+        gsys_array_reserve(&loader->fsm->base.env, &state->losses, (uint64_t)count + loader->losses.count));
+    for (uint32_t i = 0; i < count; i++) {
+        fsm_loss loss = {.kind = gsys_read_u8(reader)};
+        loss.machine = gsys_read_u64(reader);
+        loss.value = gsys_read_u64(reader);
+        GSYS_TRY(expect(loader, loss.kind == GSYS_FSM_EVENT_IDLE || loss.kind == GSYS_FSM_EVENT_SIGNAL_LOST,
+                        "event"));
+        gsys_array_push(&state->losses, loss);
+    }
+    for (uint32_t i = 0; i < loader->losses.count; i++)
+        gsys_array_push(&state->losses, loader->losses.data[i]);
     return reader->result;
 }
 
@@ -365,7 +418,10 @@ static gsys_result read_world(fsm_loader *loader) {
     GSYS_TRY(expect(loader, all_read, "count of states"));
     GSYS_TRY(read_waiters(loader));
     GSYS_TRY(read_signals(loader, GSYS_NONE));
-    return read_events(loader);
+    GSYS_TRY(read_events(loader));
+    GSYS_TRY(read_losses(loader));
+    state->at.updated = reader->version < 2 || gsys_read_u8(reader) != 0;
+    return expect(loader, state->at.updated || state->at.now == 0, "clock");
 }
 
 fsm_loader gsys_fsm_open_loader(gsys_fsm *fsm, fsm_state *staged, gsys_reader *reader) {
@@ -377,6 +433,7 @@ void gsys_fsm_close_loader(fsm_loader *loader) {
     gsys_env *env = &loader->fsm->base.env;
     gsys_array_free(env, &loader->states.saved);
     gsys_array_free(env, &loader->signals.saved);
+    gsys_array_free(env, &loader->losses);
     if (loader->old_frame) gsys_free(env, loader->old_frame, GSYS_FSM_MAX_FRAME);
 }
 
@@ -387,11 +444,24 @@ gsys_result gsys_fsm_prepare(gsys_instance *instance, void *staged, gsys_reader 
     return result;
 }
 
+// A tick that ran out of memory returns its first fault when it is completed. The events still have that.
+static void recall_fault(gsys_fsm *fsm) {
+    fsm->fault.result = GSYS_OK;
+    for (uint32_t i = 0; fsm->state.at.unfinished && i < fsm->state.events.count; i++) {
+        const gsys_fsm_event *event = &fsm->state.events.data[i];
+        if (event->kind != GSYS_FSM_EVENT_FAULT) continue;
+        gsys_fail(&fsm->fault, -(gsys_result)event->value,
+                  "state \"%s\" had a fault; the machine with id %llu is stopped",
+                  gsys_fsm_state_name(fsm, event->state), (unsigned long long)event->id);
+        return;
+    }
+}
+
 void gsys_fsm_commit(gsys_instance *instance) {
     gsys_fsm *fsm = (gsys_fsm *)instance;
     fsm_state *state = &fsm->state;
     gsys_fsm_embed_timers(state);
-    fsm->fault.result = GSYS_OK;
+    recall_fault(fsm);
     if (!state->at.has_lost_states) return;
     state->at.has_lost_states = false;
     for (uint32_t slot = 0; slot < state->tasks.count; slot++) {

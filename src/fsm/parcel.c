@@ -100,8 +100,10 @@ static gsys_result read_signals(fsm_loader *loader) {
     while ((loader->machine = gsys_read_u32(reader)) != GSYS_NONE) {
         if (!gsys_read_check(reader, loader->machine < loader->unpacking->count, "signal")) break;
         fsm_note note = {.machine = loader->machine};
-        note.signal = gsys_fsm_read_name(loader, &loader->signals).number;
+        fsm_saved signal = gsys_fsm_read_name(loader, &loader->signals);
+        note.signal = signal.number;
         note.value = gsys_read_u64(reader);
+        GSYS_TRY(gsys_fsm_note_if_lost(loader, signal, note.machine, note.value));
         GSYS_TRY(gsys_fsm_room(loader->fsm, loader->state, (fsm_needs){0}));
         if (note.signal) gsys_fsm_append(loader->state, &loader->state->at.signals, note);
     }
@@ -202,6 +204,7 @@ static gsys_result add_machines(const fsm_loader *loader) {
                        staged->heap.count};
     GSYS_TRY(gsys_unpacking_ready(unpacking));
     GSYS_TRY(gsys_fsm_room(loader->fsm, state, needs));
+    GSYS_TRY(gsys_array_room(unpacking->env, &state->losses, loader->losses.count));
 
     for (uint32_t place = 0; place < unpacking->count; place++) {
         uint32_t machine = gsys_fsm_new_task(state, fsm_task_at(staged, place)->id, GSYS_NONE);
@@ -212,6 +215,11 @@ static gsys_result add_machines(const fsm_loader *loader) {
         fsm_note note = staged->notes.data[index];
         note.machine = unpacking->handles[note.machine];
         gsys_fsm_append(state, &state->at.signals, note);
+    }
+    for (uint32_t i = 0; i < loader->losses.count; i++) {
+        fsm_loss loss = loader->losses.data[i];
+        loss.machine = unpacking->handles[(uint32_t)loss.machine]; // its staged slot is its place
+        gsys_array_push(&state->losses, loss);
     }
     return GSYS_OK;
 }

@@ -22,6 +22,7 @@ void gsys_fsm_walk_state(gsys_walk *walk, void *data) {
     gsys_walk_array(walk, &state->heap);
     gsys_walk_array(walk, &state->free_frames);
     gsys_walk_array(walk, &state->events);
+    gsys_walk_array(walk, &state->losses);
     gsys_wheel_walk(walk, &state->wheel);
     gsys_walk_value(walk, &state->at);
 }

@@ -164,6 +164,15 @@ static void write_events(const fsm_saver *saver) {
     }
 }
 
+static void write_losses(const fsm_state *state, gsys_writer *writer) {
+    gsys_write_u32(writer, state->losses.count);
+    for (uint32_t i = 0; i < state->losses.count; i++) {
+        gsys_write_u8(writer, (uint8_t)state->losses.data[i].kind);
+        gsys_write_u64(writer, state->losses.data[i].machine);
+        gsys_write_u64(writer, state->losses.data[i].value);
+    }
+}
+
 static void write_world(const fsm_saver *saver) {
     const fsm_state *state = &saver->fsm->state;
     gsys_write_u64(saver->writer, state->at.now);
@@ -176,6 +185,8 @@ static void write_world(const fsm_saver *saver) {
     write_machines(saver);
     write_signals(saver, state->at.signals);
     write_events(saver);
+    write_losses(state, saver->writer);
+    gsys_write_u8(saver->writer, state->at.updated);
 }
 
 static void write_tables(const gsys_fsm *fsm, gsys_writer *writer) {

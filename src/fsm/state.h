@@ -117,6 +117,13 @@ typedef struct fsm_stall {
     uint32_t hops, steps;
 } fsm_stall;
 
+// What a lenient load or import has done to a machine. The next update makes it an event.
+typedef struct fsm_loss {
+    gsys_machine machine;
+    uint64_t value;
+    uint32_t kind; // GSYS_FSM_EVENT_IDLE or GSYS_FSM_EVENT_SIGNAL_LOST
+} fsm_loss;
+
 typedef struct fsm_state {
     gsys_slots slots;
     GSYS_ARRAY(fsm_task) tasks; // by slot
@@ -126,6 +133,7 @@ typedef struct fsm_state {
     GSYS_ARRAY(fsm_unit) heap;
     gsys_u32s free_frames; // by their size in units
     GSYS_ARRAY(gsys_fsm_event) events;
+    GSYS_ARRAY(fsm_loss) losses;
     gsys_wheel wheel;
     struct {
         uint64_t now;
@@ -133,6 +141,7 @@ typedef struct fsm_state {
         uint32_t signals; // on their way
         uint32_t free_node, free_nodes;
         uint32_t free_note, free_notes;
+        bool updated;    // at least once
         bool unfinished; // the tick is under way or ran out of memory, so its events are not yet to be seen
         bool has_lost_states; // a lenient load has marked machines as cancelled
     } at;
@@ -421,6 +430,9 @@ void gsys_fsm_listen(fsm_state *state, uint32_t slot, fsm_signals signals, bool 
 void gsys_fsm_await(fsm_state *state, uint32_t slot, gsys_machine machine);
 
 void gsys_fsm_set_timer(gsys_fsm *fsm, uint32_t slot, uint32_t ticks);
+
+// Moves the end of each timed wait, of a task and those under it, later by `ticks`.
+void gsys_fsm_postpone(fsm_state *state, uint32_t slot, uint64_t ticks);
 
 // Takes the timers from a task and those under it, or gives them back if they are awake.
 void gsys_fsm_freeze(fsm_state *state, uint32_t slot);

@@ -198,10 +198,13 @@ void gsys_fsm_take_step(gsys_fsm *fsm, uint32_t slot, gsys_fsm_step step) {
     fsm_state *state = &fsm->state;
     fsm_request request = fsm->request;
     fsm->request = (fsm_request){0};
-    if (step != FSM_STEP_REQUEST) {
+    if (step == GSYS_FSM_DETAIL_BAD_TICKS) {
+        gsys_fsm_fault(fsm, slot, GSYS_ERR_LIMIT,
+                       "waits for a negative number of ticks, or more than 2^32 - 1");
+    } else if (step != FSM_STEP_REQUEST) {
         request.kind = step ? GSYS_FSM_WAITS_TICKS : 0;
         request.point = (uint32_t)(step >> 32);
-        request.timeout = (uint32_t)step;
+        request.timeout = request.timed ? GSYS_MIN(request.timeout, (uint32_t)step) : (uint32_t)step;
         request.timed = true;
     }
     fsm_clear_timer(state, slot);

@@ -59,7 +59,8 @@ typedef struct fsm_loader {
     fsm_table states, signals;
     uint32_t machine; // being read
     uint32_t tasks, timers, waiters;
-    void *old_frame; // an aligned copy, for migration hooks
+    GSYS_ARRAY(fsm_loss) losses; // that this load or import causes
+    void *old_frame;             // an aligned copy, for migration hooks
 } fsm_loader;
 
 fsm_loader gsys_fsm_open_loader(gsys_fsm *fsm, fsm_state *staged, gsys_reader *reader);
@@ -68,7 +69,10 @@ void gsys_fsm_close_loader(fsm_loader *loader);
 // What a stored state or signal stands for. It is all zeros for none, and after a failure.
 fsm_saved gsys_fsm_read_name(const fsm_loader *loader, const fsm_table *table);
 
-// Reads the orders of `loader->machine`. It is marked as cancelled if a lenient load lacks one of its states.
+// Notes that a signal which concerns a machine is forgotten, if it was stored and is not defined.
+gsys_result gsys_fsm_note_if_lost(fsm_loader *loader, fsm_saved signal, gsys_machine machine, uint64_t value);
+
+// Reads the orders of `loader->machine`. It is marked as cancelled if a lenient load lacks what one needs.
 // A parcel's timed waits are left frozen, and its waits for machines hold a place where their note goes.
 gsys_result gsys_fsm_read_orders(fsm_loader *loader, bool awake);
 

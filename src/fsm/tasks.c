@@ -34,6 +34,13 @@ void gsys_fsm_set_timer(gsys_fsm *fsm, uint32_t slot, uint32_t ticks) {
     }
 }
 
+void gsys_fsm_postpone(fsm_state *state, uint32_t slot, uint64_t ticks) {
+    if (fsm_has_timer(state, slot) && fsm_task_at(state, slot)->waits != GSYS_FSM_WAITS_TURN) {
+        gsys_wheel_set(&state->wheel, slot, gsys_wheel_due(&state->wheel, slot) + ticks);
+    }
+    FSM_EACH_CHILD (child, state, slot) gsys_fsm_postpone(state, child, ticks);
+}
+
 void gsys_fsm_freeze(fsm_state *state, uint32_t slot) {
     fsm_task *task = fsm_task_at(state, slot);
     if (fsm_has_timer(state, slot)) {

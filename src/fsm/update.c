@@ -273,8 +273,32 @@ static gsys_result deliver_signal(gsys_fsm *fsm) {
 
 // ---- The tick ----
 
+// A machine that the host has since given an order is not idle, and gets no event that says so.
+static gsys_result report_losses(gsys_fsm *fsm) {
+    fsm_state *state = &fsm->state;
+    GSYS_TRY(gsys_array_room(&fsm->base.env, &state->events, state->losses.count));
+    for (uint32_t i = 0; i < state->losses.count; i++) {
+        const fsm_loss *loss = &state->losses.data[i];
+        uint32_t machine = fsm_find(state, loss->machine);
+        if (machine == GSYS_NONE) continue;
+        if (loss->kind == GSYS_FSM_EVENT_IDLE && !fsm_is_vacant(state, machine)) continue;
+        gsys_fsm_record(fsm, loss->kind, machine, fsm_task_at(state, machine)->state, loss->value);
+    }
+    state->losses.count = 0;
+    return GSYS_OK;
+}
+
+// Before the first update, every timed wait is one that was imported, and was counted from tick 0.
+static void start_clock(fsm_state *state, uint64_t now) {
+    for (uint32_t slot = 0; now > 1 && slot < state->tasks.count; slot++) {
+        if (fsm_is_machine(state, slot)) gsys_fsm_postpone(state, slot, now - 1);
+    }
+    state->at.updated = true;
+}
+
 static gsys_result run_all_due(gsys_fsm *fsm) {
     fsm_state *state = &fsm->state;
+    if (state->losses.count) GSYS_TRY(report_losses(fsm));
     if (state->at.stall.machine) GSYS_TRY(go_on_from_stall(fsm));
     for (;;) {
         bool signalled = state->at.signals != GSYS_NONE;
@@ -305,6 +329,7 @@ gsys_result gsys_fsm_update(gsys_fsm *fsm, uint64_t now, gsys_error *error) {
     fsm_state *state = &fsm->state;
     gsys_zone_begin(&fsm->base.env, "fsm.update");
     if (!state->at.unfinished) state->events.count = 0;
+    if (!state->at.updated) start_clock(state, now);
     state->at.now = now;
     state->at.unfinished = true;
     uint32_t notes = state->notes.count - state->at.free_notes;

@@ -128,7 +128,7 @@ void stage_run_to(stage *s, uint64_t last) {
 }
 
 const char *stage_events(const stage *s) {
-    static const char *const kinds[] = {"", "finished", "idle", "fault", "overflow"};
+    static const char *const kinds[] = {"", "finished", "idle", "fault", "overflow", "signal_lost"};
     static stage scratch;
     scratch.journal[0] = 0;
     gsys_span events;

@@ -349,6 +349,35 @@ TEST(a_steady_tick_and_a_reserved_add_allocate_nothing) {
     stage_close(&s);
 }
 
+static gsys_fsm_step wait_long(void *user, const gsys_fsm_run *run) {
+    (void)user;
+    const pair *my = GSYS_FSM_FRAME(run, pair);
+    GSYS_FSM_BEGIN(run);
+    GSYS_FSM_YIELD(run, 1);
+    if (my->b) GSYS_FSM_WAIT_SIGNAL_FOR(run, 2, my->a, PING);
+    GSYS_FSM_WAIT(run, 3, (int64_t)my->a);
+    GSYS_FSM_END(run);
+}
+
+TEST(ticks_that_do_not_fit_a_wait_are_a_fault) {
+    stage s;
+    stage_open(&s);
+    stage_define(&s, FIRST_FREE_STATE, "long", wait_long);
+    gsys_machine longest = stage_add(&s, 1, FIRST_FREE_STATE, UINT32_MAX, false);
+    stage_add(&s, 2, FIRST_FREE_STATE, (uint64_t)-1, false);
+    stage_add(&s, 3, FIRST_FREE_STATE, 0x100000005, false);
+    stage_add(&s, 4, FIRST_FREE_STATE, 0x100000005, true);
+    stage_run_to(&s, 0);
+    gsys_error error;
+    assert_result(gsys_fsm_update(s.fsm, 1, &error), GSYS_ERR_LIMIT);
+    assert_contains(error.message, "negative number of ticks");
+    gsys_span events;
+    assert_ok(gsys_fsm_events(s.fsm, &events));
+    assert_int_equal(events.count, 3);
+    assert_contains(stage_explain(&s, longest), "4294967295");
+    stage_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_endless_chain_of_instant_steps_is_stopped_and_reported),
@@ -363,6 +392,7 @@ int main(void) {
         cmocka_unit_test(every_function_takes_null),
         cmocka_unit_test(each_failed_allocation_changes_nothing),
         cmocka_unit_test(a_steady_tick_and_a_reserved_add_allocate_nothing),
+        cmocka_unit_test(ticks_that_do_not_fit_a_wait_are_a_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

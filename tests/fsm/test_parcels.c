@@ -194,6 +194,9 @@ TEST(a_missing_state_or_signal_fails_an_import_unless_it_is_lenient) {
     assert_ok(unpack(&to, &p));
     assert_journal(&to, "1:state:0modded 0:signal:0horn");
     assert_string_equal(stage_explain(&to, p.machines[1]), "machine 2, idle\n");
+    assert_ok(gsys_fsm_update(to.fsm, 1000, NULL));
+    assert_string_equal(stage_events(&to),
+                        "idle:2:idle:0 signal_lost:1:follow:0 finished:1:follow:0 idle:1:follow:0");
     stage_run_to(&to, 1020);
     assert_journal(&to, "follow#1@1000:cancelled=0 -follow:finished");
     close_worlds(&from, &to);
@@ -348,6 +351,24 @@ TEST(damaged_parcels_are_refused_or_harmless) {
     close_worlds(&t.twin, &t.stage);
 }
 
+TEST(an_import_before_the_first_update_counts_from_the_tick_before_that) {
+    stage from, to;
+    stage_open(&from);
+    stage_open(&to);
+    gsys_machine caller = stage_add(&from, 1, CALL, 10, 0);
+    stage_run_to(&from, 3);
+    parcel p = {0};
+    assert_ok(pack(&from, &p, &caller, 1));
+    assert_ok(unpack(&to, &p));
+    copy_by_snapshot(gsys_fsm_instance(to.fsm), gsys_fsm_instance(to.fsm));
+    assert_ok(gsys_fsm_update(to.fsm, 5001, NULL));
+    stage_run_to(&to, 5006);
+    assert_journal(&to, "");
+    stage_run_to(&to, 5007);
+    assert_contains(stage_events(&to), "idle:1");
+    close_worlds(&from, &to);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_unit_in_mid_order_finishes_its_orders_in_another_world),
@@ -360,6 +381,7 @@ int main(void) {
         cmocka_unit_test(bad_calls_are_refused),
         cmocka_unit_test(each_failed_allocation_changes_nothing),
         cmocka_unit_test(damaged_parcels_are_refused_or_harmless),
+        cmocka_unit_test(an_import_before_the_first_update_counts_from_the_tick_before_that),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

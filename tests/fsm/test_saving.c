@@ -164,6 +164,13 @@ TEST(a_lenient_load_idles_the_machines_of_a_removed_mod_and_runs_no_handler) {
     assert_string_equal(stage_explain(&after, modded), "machine 1, idle\n");
     assert_contains(stage_explain(&after, listener), "waits for \"ping\"\n");
     assert_ok(transfer(&after, &before, NULL, NULL));
+    assert_string_equal(stage_events(&after), "");
+    for (stage *s = &after; s; s = s == &after ? &before : NULL) {
+        assert_ok(gsys_fsm_update(s->fsm, 1, NULL));
+        assert_string_equal(stage_events(s),
+                            "idle:1:idle:0 signal_lost:2:shared:0 idle:4:idle:0 signal_lost:2:shared:0 "
+                            "finished:3:follow:0 idle:3:follow:0");
+    }
     stage_run_to(&after, 20);
     assert_journal(&after, "follow#3@1:cancelled=0 -follow:finished");
     stage_close(&before);
@@ -219,6 +226,131 @@ TEST(the_hash_ignores_capacity_and_sees_a_frames_bytes) {
     stage_close(&b);
 }
 
+static gsys_fsm_step await_mod_alone(void *user, const gsys_fsm_run *run) {
+    (void)user;
+    if (GSYS_FSM_FRAME(run, pair)->a) gsys_fsm_timeout(run, 50);
+    return gsys_fsm_wait_signals(run, 2, (const uint32_t[]){FIRST_FREE_SIGNAL}, 1);
+}
+
+TEST(a_wait_that_no_signal_can_end_is_idled_and_a_machine_with_new_orders_is_not_called_idle) {
+    stage before, after;
+    stage_open(&before);
+    stage_open(&after);
+    stage_define(&before, AIM, "wait", await_mod_alone);
+    stage_define(&after, AIM, "wait", await_mod_alone);
+    assert_ok(gsys_fsm_define_signal(before.fsm, FIRST_FREE_SIGNAL, "mod signal"));
+    stage_add(&before, 1, AIM, 0, 0);
+    stage_add(&before, 2, AIM, true, 0);
+    gsys_machine ordered = stage_add(&before, 3, AIM, 0, 0), removed = stage_add(&before, 4, AIM, 0, 0);
+    stage_run_to(&before, 0);
+
+    gsys_load_desc desc = {.size = sizeof desc, .flags = GSYS_LOAD_LENIENT};
+    assert_ok_despite_failures(&after.host, gsys_fsm_instance(after.fsm),
+                               transfer(&before, &after, &desc, NULL));
+    stage_order(&after, ordered, GSYS_FSM_QUEUE, STILL, 0, 0);
+    assert_ok(gsys_fsm_remove(after.fsm, removed));
+    assert_ok_despite_failures(&after.host, NULL, gsys_fsm_update(after.fsm, 1, NULL));
+    assert_string_equal(stage_events(&after),
+                        "signal_lost:1:idle:0 idle:1:idle:0 signal_lost:2:wait:0 signal_lost:3:still:0");
+    stage_run_to(&after, 2);
+    assert_string_equal(stage_events(&after), "");
+    stage_close(&before);
+    stage_close(&after);
+}
+
+static uint64_t answers_of(const stage *s) {
+    gsys_machine machines[8];
+    uint32_t count;
+    assert_ok(gsys_fsm_list(s->fsm, machines, COUNT_OF(machines), &count));
+    uint64_t digest = gsys_hash_bytes(machines, count * sizeof *machines,
+                                      gsys_hash_name(stage_events(s)) + gsys_fsm_now(s->fsm));
+    for (uint32_t i = 0; i < count; i++) {
+        gsys_fsm_machine_status status = {.size = sizeof status};
+        assert_ok(gsys_fsm_machine_info(s->fsm, machines[i], &status));
+        digest =
+            gsys_hash_bytes(&status, sizeof status, digest + gsys_hash_name(stage_explain(s, machines[i])));
+    }
+    return digest;
+}
+
+TEST(events_lists_and_answers_read_the_same_after_a_restore_and_a_load) {
+    stage s, loaded;
+    open_busy(&s);
+    stage_open(&loaded);
+    assert_contains(stage_events(&s), "idle:4");
+    uint64_t answers = answers_of(&s);
+    assert_ok(transfer(&s, &loaded, NULL, NULL));
+    assert_int_equal(answers_of(&loaded), answers);
+
+    gsys_checkpoint *checkpoint;
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_fsm_instance(s.fsm)}, 1));
+    stage_run_to(&s, 6);
+    stage_define(&s, AIM, "later", NULL);
+    require(answers_of(&s) != answers);
+    assert_ok(gsys_checkpoint_restore(checkpoint));
+    assert_int_equal(answers_of(&s), answers);
+    assert_string_equal(gsys_fsm_state_name(s.fsm, AIM), "later");
+    assert_ok(gsys_checkpoint_destroy(checkpoint));
+    stage_close(&s);
+    stage_close(&loaded);
+}
+
+// A state and a signal for each letter, numbered from 1 in that order.
+static void open_version(stage *s, const char *letters) {
+    stage_open_bare(s, 0);
+    for (uint32_t i = 0; letters[i]; i++) {
+        const char name[] = {letters[i], 0};
+        stage_define(s, i + 1, name, stage_sleep);
+        assert_ok(gsys_fsm_define_signal(s->fsm, i + 1, name));
+    }
+}
+
+TEST(a_load_leaves_the_next_versions_numbers_as_it_defined_them) {
+    static const char versions[][5] = {"xabc", "cab", "bc"};
+    stage old, next;
+    open_version(&old, "abc");
+    gsys_machine sleeper = stage_add(&old, 1, 2, 9, 0);
+    stage_add(&old, 2, 3, 0, 5);
+    stage_run_to(&old, 0);
+    for (uint32_t v = 0; v < COUNT_OF(versions); v++) {
+        open_version(&next, versions[v]);
+        assert_ok(transfer(&old, &next, NULL, NULL));
+        for (uint32_t i = 0; versions[v][i]; i++) {
+            assert_int_equal(*gsys_fsm_state_name(next.fsm, i + 1), versions[v][i]);
+            assert_int_equal(*gsys_fsm_signal_name(next.fsm, i + 1), versions[v][i]);
+        }
+        assert_string_equal(gsys_fsm_state_name(next.fsm, gsys_fsm_state(next.fsm, sleeper)), "b");
+        assert_string_equal(stage_events(&next), "finished:2:c:5 idle:2:c:5");
+        stage_close(&next);
+    }
+    stage_close(&old);
+}
+
+// Its children fill the room that is kept for a step, so that the next step must allocate.
+static gsys_fsm_step fail_or_spawn(void *user, const gsys_fsm_run *run) {
+    stage *s = user;
+    if (run->id == 1) return gsys_fsm_goto(run, 999, NULL, 0);
+    for (uint32_t i = 0; i < GSYS_FSM_MAX_CHILDREN; i++) gsys_fsm_spawn(run, STILL, NULL, 0);
+    if (s->count) test_host_fail_after(&s->host, 1);
+    return gsys_fsm_wait_all(run, 1);
+}
+
+TEST(a_tick_that_ran_out_of_memory_returns_its_fault_after_a_load) {
+    stage s;
+    stage_open(&s);
+    stage_define(&s, AIM, "risky", fail_or_spawn);
+    for (uint64_t id = 1; id <= 6; id++) stage_add(&s, id, AIM, 0, 0);
+    s.count = 1;
+    assert_result(gsys_fsm_update(s.fsm, 0, NULL), GSYS_ERR_MEMORY);
+    s.count = 0;
+    assert_ok(transfer(&s, &s, NULL, NULL));
+    gsys_error error;
+    assert_result(gsys_fsm_update(s.fsm, 0, &error), GSYS_ERR_INVALID);
+    assert_contains(error.message, "\"risky\"");
+    stage_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_save_with_7_ticks_of_aiming_left_wakes_after_7),
@@ -227,6 +359,11 @@ int main(void) {
         cmocka_unit_test(a_lenient_load_idles_the_machines_of_a_removed_mod_and_runs_no_handler),
         cmocka_unit_test(damaged_snapshots_are_refused_or_safe),
         cmocka_unit_test(the_hash_ignores_capacity_and_sees_a_frames_bytes),
+        cmocka_unit_test(
+            a_wait_that_no_signal_can_end_is_idled_and_a_machine_with_new_orders_is_not_called_idle),
+        cmocka_unit_test(events_lists_and_answers_read_the_same_after_a_restore_and_a_load),
+        cmocka_unit_test(a_load_leaves_the_next_versions_numbers_as_it_defined_them),
+        cmocka_unit_test(a_tick_that_ran_out_of_memory_returns_its_fault_after_a_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

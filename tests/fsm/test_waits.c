@@ -322,6 +322,29 @@ TEST(each_of_a_crowd_is_told_of_itself_whether_its_neighbours_are_alike_or_not) 
     stage_close(&s);
 }
 
+static gsys_fsm_step wait_with_timeout(void *user, const gsys_fsm_run *run) {
+    (void)user;
+    GSYS_FSM_BEGIN(run);
+    GSYS_FSM_YIELD(run, 1);
+    gsys_fsm_timeout(run, 3);
+    GSYS_FSM_WAIT(run, 2, GSYS_FSM_FRAME(run, pair)->a);
+    return gsys_fsm_finish(run, run->now);
+    GSYS_FSM_END(run);
+}
+
+TEST(a_timeout_limits_a_wait_for_ticks_too) {
+    stage s;
+    stage_open(&s);
+    stage_define(&s, FIRST_FREE_STATE, "timed", wait_with_timeout);
+    stage_add(&s, 1, FIRST_FREE_STATE, 2, 0);
+    stage_add(&s, 2, FIRST_FREE_STATE, 90, 0);
+    stage_run_to(&s, 3);
+    assert_contains(stage_events(&s), "finished:1:timed:3");
+    stage_run_to(&s, 4);
+    assert_contains(stage_events(&s), "finished:2:timed:4");
+    stage_close(&s);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_state_begins_at_the_next_update_and_wakes_after_its_ticks),
@@ -343,6 +366,7 @@ int main(void) {
         cmocka_unit_test(a_waiter_outlasts_a_replaced_order_but_not_a_stop),
         cmocka_unit_test(a_state_can_be_a_plain_function),
         cmocka_unit_test(each_of_a_crowd_is_told_of_itself_whether_its_neighbours_are_alike_or_not),
+        cmocka_unit_test(a_timeout_limits_a_wait_for_ticks_too),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

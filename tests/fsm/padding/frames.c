@@ -1,6 +1,6 @@
 // Passes frames of many shapes through the macros, over a dirty stack, and compares every byte that a child
 // state gets with a frame that was zeroed and assigned by field. It compiles as C99 and as C++11.
-#include <gsys/fsm.h>
+#include <gsys/gsys.h>
 
 #include <stdbool.h>
 #include <stdio.h>
