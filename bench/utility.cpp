@@ -165,7 +165,7 @@ public:
         bench::ok(gsys_utility_create(&desc, &utility));
         define_brain();
         for (uint32_t i = 0; i < agent_count; i++) {
-            bench::ok(gsys_utility_add(utility, 0, i, &units[i].agent));
+            bench::ok(gsys_utility_add(utility, brain_number, i, &units[i].agent));
             for (float &input : units[i].inputs) input = between(0, 100);
             theirs[i].action = GSYS_NONE;
             for (uint32_t action = 0; action < action_count && how.personal; action++) {
@@ -185,7 +185,7 @@ public:
     void run() {
         gsys_utility_brain_desc desc{};
         desc.size = sizeof desc;
-        bench::ok(gsys_utility_describe_brain(utility, 0, &desc));
+        bench::ok(gsys_utility_describe_brain(utility, brain_number, &desc));
         peer_brain peer(desc);
         auto times = bench::medians({[&] { return time_ours(); }, [&] { return time_theirs(peer); }}, 51);
         bench::versus(how.name, times[0], times[1], "virtual curves", how.limit);
@@ -195,6 +195,7 @@ private:
     variant how;
     gsys_random dice{};
     gsys_utility *utility = nullptr;
+    uint32_t brain_number = 0;
     std::vector<unit> units{agent_count};
     std::vector<float> weights;
     std::vector<uint32_t> rows = std::vector<uint32_t>(agent_count);
@@ -254,7 +255,7 @@ private:
             actions[i].consideration_count = term_count;
         }
         gsys_utility_brain_desc desc{sizeof desc, action_count, how.inertia, 0, 1, 0, "bench", actions};
-        bench::ok(gsys_utility_define_brain(utility, &desc, nullptr, nullptr));
+        bench::ok(gsys_utility_define_brain(utility, &desc, &brain_number, nullptr));
     }
 
     double time_ours() {

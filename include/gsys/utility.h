@@ -25,7 +25,7 @@ extern "C" {
 #define GSYS_UTILITY_MAX_POINTS 32         ///< In a piecewise curve.
 #define GSYS_UTILITY_MAX_CHOOSE 16
 #define GSYS_UTILITY_MAX_TABLES 64
-#define GSYS_UTILITY_MAX_CANDIDATES 4096
+#define GSYS_UTILITY_MAX_CANDIDATES 4096 ///< For one agent, in one list.
 #define GSYS_UTILITY_MAX_WEIGHT 1e9f
 
 // ---- Curves ----
@@ -107,8 +107,11 @@ GSYS_API uint64_t gsys_utility_memory(const gsys_utility *utility);
 GSYS_API gsys_result gsys_utility_update(gsys_utility *utility, uint64_t now);
 
 enum {
-    /// A reload, a load or an import took away the action that the agent was doing. It now has none.
-    GSYS_UTILITY_EVENT_ACTION_LOST = 1
+    /// A reload, a change of brain, a load or an import took away the action that the agent was doing. It now
+    /// has none.
+    GSYS_UTILITY_EVENT_ACTION_LOST = 1,
+    /// A lenient load or import dropped the agent, whose brain is not defined. Its handle is stale, or 0.
+    GSYS_UTILITY_EVENT_AGENT_LOST = 2
 };
 
 typedef struct gsys_utility_event {
@@ -188,7 +191,9 @@ typedef uint32_t gsys_utility_targets_fn(void *user, const gsys_utility_query *q
 /// A named list of candidates, such as "enemies".
 typedef struct gsys_utility_targets_desc {
     uint32_t size;
-    uint32_t capacity; ///< The most candidates for one agent. Default 64.
+    /// A cap on the candidates for one agent. An explanation says when it is reached. Default: none. The
+    /// callback then has room for GSYS_UTILITY_MAX_CANDIDATES and one more, which fails the decision.
+    uint32_t capacity;
     const char *name;
     /// Asked at most once a decision, and only while an action that uses it can still win.
     gsys_utility_targets_fn *list;
@@ -200,7 +205,7 @@ GSYS_API gsys_result gsys_utility_define_targets(gsys_utility *utility, const gs
 
 /// Names something that the host can make a unit do, with a number of the host's choosing (not GSYS_NONE) to
 /// `switch` on. The number holds across brains, reloads and mods. Behaviours are optional; once there is one,
-/// every new action must have one.
+/// every new action must have one. Actions that already name this one get it too.
 GSYS_API gsys_result gsys_utility_define_behaviour(gsys_utility *utility, uint32_t behaviour,
                                                    const char *name, gsys_error *error);
 
@@ -270,7 +275,9 @@ typedef struct gsys_utility_brain_desc {
     const gsys_utility_action *actions;
 } gsys_utility_brain_desc;
 
-/// Defines a brain from a deep copy of `desc`. `brain`, which is optional, gets its number.
+/// Defines a brain from a deep copy of `desc`. `brain`, which is optional, gets its number. That is a hash of
+/// its name, so it means the same brain in every instance and every version of a game, and can be saved. It
+/// is no array index. A second name with the same number fails with GSYS_ERR_EXISTS.
 ///
 /// If the name is taken, that brain is reloaded. It keeps its number, and its agents keep their action,
 /// cooldowns and weights for every action that kept its name. A reload that changes anything voids earlier
@@ -332,7 +339,8 @@ GSYS_API gsys_result gsys_utility_remove(gsys_utility *utility, gsys_utility_age
 GSYS_API gsys_result gsys_utility_remove_many(gsys_utility *utility, const gsys_utility_agent *agents,
                                               uint32_t stride, uint32_t count, gsys_error *error);
 
-/// Gives an agent another brain. It keeps its action, cooldowns and weights where the names match.
+/// Gives an agent another brain. It keeps its action, cooldowns and weights where the names match. The loss
+/// of its action is an event.
 GSYS_API gsys_result gsys_utility_set_brain(gsys_utility *utility, gsys_utility_agent agent, uint32_t brain);
 
 /// Sets the agent's own weight for an action, from 0 to GSYS_UTILITY_MAX_WEIGHT; at first it is 1.
@@ -384,7 +392,8 @@ typedef struct gsys_utility_choice {
 } gsys_utility_choice;
 
 /// Decides for the agent in one row. The choice becomes its action, and starts any cooldown.
-/// Fails with GSYS_ERR_ARGUMENT if the batch lacks the row, or a table that the brain reads.
+/// Fails with GSYS_ERR_ARGUMENT if the batch lacks the row, or a table that the brain reads, and with
+/// GSYS_ERR_LIMIT if a list without a cap gives more than GSYS_UTILITY_MAX_CANDIDATES.
 GSYS_API gsys_result gsys_utility_decide(gsys_utility *utility, const gsys_utility_batch *batch, uint32_t row,
                                          gsys_utility_choice *choice, gsys_error *error);
 
@@ -433,7 +442,8 @@ typedef struct gsys_utility_option {
     float agent_weight;
     float inertia; ///< 1 unless the agent was doing this.
     float score;   ///< The product of those four. A cooldown does not change it.
-    uint32_t reserved;
+    /// 1 if its list reached its cap or passed the limit, so that any further candidates were not scored.
+    uint32_t capped;
 } gsys_utility_option;
 
 /// The spans are the instance's, and last until it next explains.
@@ -446,8 +456,9 @@ typedef struct gsys_utility_explanation {
 } gsys_utility_explanation;
 
 /// Explains the decision that the agent in `row` would make now; or, given `made`, the decision that it has
-/// just made, if the tick and the inputs are still the same. It changes no state, and asks every callback,
-/// even those that a decision skips. Fails as gsys_utility_decide does.
+/// just made. It changes no state, and asks every callback, even those that a decision skips. Fails as
+/// gsys_utility_decide does, but marks a list that is too long as `capped`; and with GSYS_ERR_STATE if the
+/// tick or the inputs have changed, so that they do not lead to `made`.
 GSYS_API gsys_result gsys_utility_explain(gsys_utility *utility, const gsys_utility_batch *batch,
                                           uint32_t row, const gsys_utility_choice *made,
                                           gsys_utility_explanation *explanation, gsys_error *error);
@@ -461,7 +472,7 @@ GSYS_API gsys_result gsys_utility_explain_text(gsys_utility *utility, const gsys
 //
 // A snapshot holds the clock, the seed, the events and the agents. It holds no brain: define those first.
 // Agents find their brain and their actions by name, as in a reload. A missing brain fails the load, and a
-// lenient load drops its agents.
+// lenient load drops its agents, each with an event at the next update.
 
 GSYS_API gsys_result gsys_utility_save(const gsys_utility *utility, void *out, uint64_t capacity,
                                        uint64_t *size);
@@ -475,12 +486,14 @@ GSYS_API gsys_result gsys_utility_export(const gsys_utility *utility, const gsys
                                          uint32_t stride, uint32_t count, void *out, uint64_t capacity,
                                          uint64_t *size, gsys_error *error);
 
-/// Adds a parcel's agents. Their cooldowns count from the last update. A target that has the id of one of
-/// them follows it to its new id. The kinds of reference left behind are:
+/// Adds a parcel's agents. Their cooldowns count from the last update; if there has been none, from the tick
+/// before the first. A target that has the id of one of them follows it to its new id. The kinds of reference
+/// left behind are:
 ///
 ///     "target"  any other target: the agent's action ends, as by gsys_utility_finish, with an event
 ///     "action"  one that its brain lacks here: its cooldown and weight are dropped, as in a reload
-///     "brain"   in a lenient import, one that is not defined: the agent is left out, and its handle is 0
+///     "brain"   in a lenient import, one that is not defined: the agent is left out, with an event and the
+///               handle 0
 GSYS_API gsys_result gsys_utility_import(gsys_utility *utility, const void *bytes, uint64_t size,
                                          const gsys_import_desc *desc, gsys_utility_agent *out,
                                          uint32_t capacity, uint32_t *total, gsys_error *error);

@@ -36,8 +36,9 @@ typedef struct utility_ruler {
 } utility_ruler;
 
 typedef struct utility_list {
-    uint32_t capacity;
+    uint32_t capacity;   // the host's cap, or else one more than the limit
     uint32_t scratch_at; // in a brain's copy: where a worker keeps the candidates, and the answers about them
+    const char *name;
     gsys_utility_targets_fn *list;
     void *user;
 } utility_list;

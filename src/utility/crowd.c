@@ -120,6 +120,10 @@ gsys_result gsys_utility_crowd_move(gsys_utility *utility, uint32_t slot, uint32
                                         (uint64_t)cross.crowd->members.count + 1,
                                         cross.old_crowd->weights.count != 0));
     match_actions(&cross);
+    if (loses_action(&cross, agent)) {
+        GSYS_TRY(gsys_array_room(&utility->base.env, &state->pending, 1));
+        utility_report_loss(state, slot);
+    }
     uint32_t member = carry_rows(&cross, slot, agent->member);
     gsys_utility_crowd_leave(state, cross.old_brain, agent);
     agent->brain = (uint16_t)number;

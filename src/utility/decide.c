@@ -6,6 +6,10 @@
 // depends on another, so neither does any result on how the batch is split.
 #include "tile.h"
 
+// As the `changed` of a choice, until the call has looked: one of its lists is too long. `target` is its
+// place.
+#define LIST_TOO_LONG 2u
+
 typedef struct decide_job {
     utility_call call;
     gsys_utility_choice *choices;
@@ -161,7 +165,11 @@ static void decide_by_turns(const utility_tile *tile, gsys_utility_choice *choic
         gsys_utility_turn_begin(&turn, tile->call, &tile->entries[i], tile->worker);
         gsys_utility_turn_search(&turn, utility_column(tile, layout->totals, 0) + i,
                                  utility_column(tile, layout->hopes, 0) + i);
-        choices[tile->entries[i].place] = gsys_utility_turn_choice(&turn, gsys_utility_turn_draw(&turn));
+        gsys_utility_choice *choice = &choices[tile->entries[i].place];
+        *choice = gsys_utility_turn_choice(&turn, gsys_utility_turn_draw(&turn));
+        if (GSYS_UNLIKELY(turn.long_list != GSYS_NONE)) {
+            *choice = (gsys_utility_choice){.target = turn.long_list, .changed = LIST_TOO_LONG};
+        }
     }
 }
 
@@ -194,6 +202,24 @@ static void commit_choices(const decide_job *job, const utility_entry *entries, 
             if (timed) start_cooldowns(&utility->state, brain, agent, choice);
         }
     }
+}
+
+// Names the first agent, in the host's order, that has too many candidates, and then clears every choice.
+static gsys_result check_lists(const decide_job *job, uint32_t count, gsys_error *error) {
+    const gsys_utility *utility = job->call.utility;
+    uint32_t place = 0;
+    while (place < count && job->choices[place].changed != LIST_TOO_LONG) place++;
+    if (place == count) return GSYS_OK;
+    const utility_entry *entry = utility->entries.data;
+    while (entry->place != place) entry++;
+    const char *list = utility_brain_at(utility, entry->brain)->lists[job->choices[place].target].name;
+    const gsys_utility_choice none = {
+        .action = GSYS_NONE, .behaviour = GSYS_NONE, .target_row = GSYS_NONE, .previous = GSYS_NONE};
+    for (uint32_t i = 0; i < count; i++) job->choices[i] = none;
+    return gsys_fail_item(error, GSYS_ERR_LIMIT, place,
+                          "the list \"%s\" has more than %d candidates for the agent with id %llu", list,
+                          GSYS_UTILITY_MAX_CANDIDATES,
+                          (unsigned long long)utility->state.agents.data[entry->slot].id);
 }
 
 static void decide_range(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
@@ -238,7 +264,8 @@ gsys_result gsys_utility_decide_many(gsys_utility *utility, const gsys_utility_b
         gsys_parallel_for(env, count, job.call.calls_host ? 32 : 2 * UTILITY_TILE, decide_range, &job);
         utility->base.busy--;
         // Callbacks must see every agent as it was, so where there are any, no job commits.
-        if (job.call.calls_host) commit_choices(&job, utility->entries.data, count);
+        if (job.call.calls_host) result = check_lists(&job, count, error);
+        if (job.call.calls_host && result == GSYS_OK) commit_choices(&job, utility->entries.data, count);
     }
     gsys_zone_end(env);
     return result;

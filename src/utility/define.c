@@ -16,28 +16,31 @@ static bool named_before(const gsys_utility *utility, uint32_t a, uint32_t b) {
     return strcmp(utility_brain_at(utility, a)->desc.name, utility_brain_at(utility, b)->desc.name) < 0;
 }
 
-static gsys_result add_brain(gsys_utility *utility, utility_brain *brain, uint32_t *number) {
+static gsys_result add_brain(gsys_utility *utility, utility_brain *brain, uint32_t *place) {
     gsys_env *env = &utility->base.env;
     GSYS_TRY(gsys_array_room(env, &utility->shelves, 1));
     GSYS_TRY(gsys_array_room(env, &utility->by_name, 1));
+    GSYS_TRY(gsys_map_room(env, &utility->by_number, 1));
     GSYS_TRY(gsys_array_reserve_nested(env, &utility->state.crowds, utility->shelves.count + 1));
-    GSYS_TRY(gsys_names_add(env, &utility->brain_names, brain->desc.name, number));
-    gsys_array_push(&utility->shelves, (utility_shelf){.brain = brain});
+    GSYS_TRY(gsys_names_add(env, &utility->brain_names, brain->desc.name, place));
+    uint32_t number = utility_number_of_name(gsys_hash_name(brain->desc.name));
+    gsys_map_put(&utility->by_number, number, *place);
+    gsys_array_push(&utility->shelves, (utility_shelf){.brain = brain, .number = number});
     utility->state.crowds.count++;
 
     uint32_t *order = utility->by_name.data, at = utility->by_name.count++;
-    for (; at > 0 && named_before(utility, *number, order[at - 1]); at--) order[at] = order[at - 1];
-    order[at] = *number;
+    for (; at > 0 && named_before(utility, *place, order[at - 1]); at--) order[at] = order[at - 1];
+    order[at] = *place;
     return GSYS_OK;
 }
 
-static gsys_result replace_brain(gsys_utility *utility, utility_brain *brain, uint32_t number) {
-    utility_brain *old = utility->shelves.data[number].brain;
+static gsys_result replace_brain(gsys_utility *utility, utility_brain *brain, uint32_t place) {
+    utility_brain *old = utility->shelves.data[place].brain;
     if (brain->hash != old->hash) {
-        GSYS_TRY(gsys_utility_crowd_refit(utility, number, brain));
+        GSYS_TRY(gsys_utility_crowd_refit(utility, place, brain));
         utility->base.epoch++;
     }
-    utility->shelves.data[number].brain = brain;
+    utility->shelves.data[place].brain = brain;
     gsys_free(&utility->base.env, old, old->bytes);
     return GSYS_OK;
 }
@@ -49,6 +52,12 @@ gsys_result gsys_utility_install(gsys_utility *utility, const gsys_utility_brain
     if (found == GSYS_NONE && utility->shelves.count == GSYS_UTILITY_MAX_BRAINS) {
         return gsys_fail(error, GSYS_ERR_LIMIT, "an instance holds at most %d brains",
                          GSYS_UTILITY_MAX_BRAINS);
+    }
+    uint32_t holder = utility_brain_place(utility, utility_number_of_name(gsys_hash_name(desc->name)));
+    if (holder != found) {
+        return gsys_fail(error, GSYS_ERR_EXISTS,
+                         "the brains \"%s\" and \"%s\" would have one number; rename either", desc->name,
+                         utility_brain_at(utility, holder)->desc.name);
     }
     utility_brain *brain;
     gsys_result result = gsys_utility_compile(env, &utility->vocabulary, desc, &brain);
@@ -70,7 +79,7 @@ gsys_result gsys_utility_install(gsys_utility *utility, const gsys_utility_brain
         gsys_free(env, brain, brain->bytes);
         return gsys_fail_plain(error, result);
     }
-    if (number) *number = found;
+    if (number) *number = utility_brain_number(utility, found);
     return GSYS_OK;
 }
 
@@ -113,27 +122,31 @@ gsys_result gsys_utility_find_brain(const gsys_utility *utility, const char *nam
     if (!utility || !name || !brain) return GSYS_ERR_ARGUMENT;
     uint32_t found = gsys_names_find(&utility->brain_names, name);
     if (found == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
-    *brain = found;
+    *brain = utility_brain_number(utility, found);
     return GSYS_OK;
 }
 
 gsys_result gsys_utility_describe_brain(const gsys_utility *utility, uint32_t brain,
                                         gsys_utility_brain_desc *desc) {
     if (!utility || !desc) return GSYS_ERR_ARGUMENT;
-    if (brain >= utility->shelves.count) return GSYS_ERR_NOT_FOUND;
+    brain = utility_brain_place(utility, brain);
+    if (brain == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
     return gsys_desc_write(desc, &utility_brain_at(utility, brain)->desc, sizeof *desc);
 }
 
 const char *gsys_utility_action_name(const gsys_utility *utility, uint32_t brain, uint32_t action) {
-    if (!utility || brain >= utility->shelves.count) return NULL;
+    brain = utility ? utility_brain_place(utility, brain) : GSYS_NONE;
+    if (brain == GSYS_NONE) return NULL;
     const gsys_utility_brain_desc *desc = &utility_brain_at(utility, brain)->desc;
     return action < desc->action_count ? desc->actions[action].name : NULL;
 }
 
 uint64_t gsys_utility_brain_hash(const gsys_utility *utility, uint32_t brain) {
     if (!utility) return 0;
-    if (brain != GSYS_NONE)
-        return brain < utility->shelves.count ? utility_brain_at(utility, brain)->hash : 0;
+    if (brain != GSYS_NONE) {
+        uint32_t place = utility_brain_place(utility, brain);
+        return place == GSYS_NONE ? 0 : utility_brain_at(utility, place)->hash;
+    }
     uint64_t hash = 0;
     for (uint32_t i = 0; i < utility->by_name.count; i++) {
         hash = gsys_hash_bytes(&utility_brain_at(utility, utility->by_name.data[i])->hash, sizeof hash, hash);

@@ -61,7 +61,8 @@ static gsys_result list_options(explaining *work, uint32_t action) {
                                       .cooldown = cooldown_before(work, action),
                                       .weight = said->weight,
                                       .agent_weight = utility_agent_weight(turn, action),
-                                      .inertia = 1.0f};
+                                      .inertia = 1.0f,
+                                      .capped = gsys_utility_turn_is_capped(turn, action)};
         if (count) {
             bool current = utility_is_current(turn, action, candidates[i].id);
             option.verdict = GSYS_UTILITY_OUTSCORED;
@@ -125,7 +126,7 @@ static GSYS_NOINLINE gsys_result explain_turn(const utility_call *call, const gs
     utility->options.count = utility->readings.count = 0;
     for (uint32_t i = 0; i < work.turn.brain->desc.action_count; i++) GSYS_TRY(list_options(&work, i));
     *explanation = (gsys_utility_explanation){.size = sizeof *explanation,
-                                              .brain = entry->brain,
+                                              .brain = utility_brain_number(utility, entry->brain),
                                               .choice = judge_options(&work),
                                               .options = gsys_array_span(&utility->options),
                                               .readings = gsys_array_span(&utility->readings)};
@@ -144,8 +145,12 @@ gsys_result gsys_utility_explain(gsys_utility *utility, const gsys_utility_batch
     gsys_result result = explain_turn(&call, made, &ours);
     utility->base.busy--;
     gsys_fp_leave(host);
-    return gsys_fail_plain(error,
-                           result == GSYS_OK ? gsys_desc_write(explanation, &ours, sizeof ours) : result);
+    if (result != GSYS_OK) return gsys_fail_plain(error, result);
+    if (made && (made->action != ours.choice.action || made->target != ours.choice.target)) {
+        return gsys_fail(error, GSYS_ERR_STATE,
+                         "the tick or the inputs have changed since the choice was made");
+    }
+    return gsys_fail_plain(error, gsys_desc_write(explanation, &ours, sizeof ours));
 }
 
 // ---- As text ----
@@ -237,6 +242,24 @@ static void tell_option(telling *tell, const gsys_utility_option *option) {
     gsys_text_add(text, "\n");
 }
 
+// A line for each action whose list was capped. An action's options lie together.
+static void tell_caps(telling *tell) {
+    const gsys_utility_option *options = tell->utility->options.data;
+    for (uint32_t i = 0; i < tell->utility->options.count; i++) {
+        uint32_t action = options[i].action;
+        if (!options[i].capped || (i && options[i - 1].action == action)) continue;
+        const utility_list *list = &tell->brain->lists[tell->brain->plans[action].list];
+        gsys_text_format(&tell->text, "  %s: \"%s\" ", tell->brain->desc.actions[action].name, list->name);
+        if (list->capacity > GSYS_UTILITY_MAX_CANDIDATES) {
+            gsys_text_format(&tell->text, "is past the limit of %d candidates, which fails a decision\n",
+                             GSYS_UTILITY_MAX_CANDIDATES);
+        } else {
+            gsys_text_format(&tell->text, "is at its cap of %u, and any further candidates are not scored\n",
+                             list->capacity);
+        }
+    }
+}
+
 static GSYS_NOINLINE void tell_all(telling *tell, const gsys_utility_choice *choice) {
     const gsys_utility *utility = tell->utility;
     const utility_agent *agent = &utility->state.agents.data[utility->entries.data->slot];
@@ -249,6 +272,7 @@ static GSYS_NOINLINE void tell_all(telling *tell, const gsys_utility_choice *cho
                     tell->brain->desc.actions[choice->action].targets != NULL);
     }
     gsys_text_add(&tell->text, "\n");
+    tell_caps(tell);
 
     uint32_t *ranking = utility->ranking.data;
     for (uint32_t i = 0; i < utility->options.count; i++) ranking[i] = i;
@@ -264,7 +288,8 @@ gsys_result gsys_utility_explain_text(gsys_utility *utility, const gsys_utility_
     GSYS_TRY(gsys_utility_explain(utility, batch, row, made, &explanation, error));
     GSYS_TRY(gsys_fail_plain(
         error, gsys_array_reserve(&utility->base.env, &utility->ranking, utility->options.count)));
-    telling tell = {gsys_text_to(out, capacity), utility, utility_brain_at(utility, explanation.brain)};
+    telling tell = {gsys_text_to(out, capacity), utility,
+                    utility_brain_at(utility, utility->entries.data->brain)};
     gsys_fp_mode host = gsys_fp_enter();
     tell_all(&tell, &explanation.choice);
     gsys_fp_leave(host);

@@ -1,6 +1,8 @@
 // The instance's life, clock and events, and its agents.
 #include "instance.h"
 
+#include "core/wheel.h"
+
 static void walk_state(gsys_walk *walk, void *data) {
     utility_state *state = data;
     gsys_walk_value(walk, &state->now);
@@ -10,6 +12,8 @@ static void walk_state(gsys_walk *walk, void *data) {
     gsys_walk_nested(walk, &state->crowds, gsys_utility_crowd_walk);
     gsys_walk_array(walk, &state->events);
     gsys_walk_array(walk, &state->pending);
+    gsys_walk_array(walk, &state->early);
+    gsys_walk_value(walk, &state->updated);
 }
 
 // A checkpoint may be older than some brains. The restore has emptied their crowds, and kept the room.
@@ -20,7 +24,7 @@ static void commit_state(gsys_instance *instance) {
 
 static const gsys_module utility_module = {
     .name = "utility",
-    .version = 1,
+    .version = 2,
     .size = sizeof(gsys_utility),
     .state_offset = offsetof(gsys_utility, state),
     .state_size = sizeof(utility_state),
@@ -60,6 +64,7 @@ gsys_result gsys_utility_destroy(gsys_utility *utility) {
     }
     gsys_utility_vocabulary_free(env, &utility->vocabulary);
     gsys_walk_free(env, gsys_names_walk, &utility->brain_names);
+    gsys_walk_free(env, gsys_map_walk, &utility->by_number);
     gsys_array_free(env, &utility->shelves);
     gsys_array_free(env, &utility->by_name);
     gsys_free(env, utility->scratch, (uint64_t)utility->scratch_size * env->jobs.worker_count);
@@ -76,10 +81,29 @@ uint64_t gsys_utility_memory(const gsys_utility *utility) {
     return gsys_instance_memory((const gsys_instance *)utility);
 }
 
+static void start_clock(gsys_utility *utility, uint64_t now) {
+    utility_state *state = &utility->state;
+    for (uint32_t i = 0; now > 1 && i < state->early.count; i++) {
+        uint32_t slot = gsys_slots_find(&state->slots, state->early.data[i]);
+        if (slot == GSYS_NONE) continue;
+        const utility_agent *agent = &state->agents.data[slot];
+        const utility_brain *brain = utility_brain_at(utility, agent->brain);
+        for (uint32_t action = 0; action < brain->desc.action_count; action++) {
+            uint32_t ticks = utility_ticks_left(state, brain, agent, action);
+            if (!ticks) continue;
+            *utility_timer(&state->crowds.data[agent->brain], brain, agent->member, action) =
+                gsys_tick_after(now - 1, ticks);
+        }
+    }
+    state->early.count = 0;
+    state->updated = true;
+}
+
 gsys_result gsys_utility_update(gsys_utility *utility, uint64_t now) {
     GSYS_TRY(utility_writable(utility));
     utility_state *state = &utility->state;
     if (now < state->now) return GSYS_ERR_TIME;
+    if (!state->updated) start_clock(utility, now);
     state->now = now;
     utility_events shown = state->pending;
     state->pending = state->events;
@@ -108,7 +132,8 @@ static gsys_result room_for_agents(gsys_utility *utility, uint32_t brain, uint32
 
 gsys_result gsys_utility_reserve(gsys_utility *utility, uint32_t brain, uint32_t count) {
     GSYS_TRY(utility_writable(utility));
-    if (brain >= utility->shelves.count) return GSYS_ERR_NOT_FOUND;
+    brain = utility_brain_place(utility, brain);
+    if (brain == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
     gsys_env *env = &utility->base.env;
     const utility_state *state = &utility->state;
 
@@ -153,7 +178,8 @@ gsys_result gsys_utility_add_many(gsys_utility *utility, uint32_t brain, const u
                                   uint32_t count, gsys_utility_agent *agents) {
     GSYS_TRY(utility_writable(utility));
     if (count && (!ids || !agents)) return GSYS_ERR_ARGUMENT;
-    if (brain >= utility->shelves.count) return GSYS_ERR_NOT_FOUND;
+    brain = utility_brain_place(utility, brain);
+    if (brain == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
     GSYS_TRY(room_for_agents(utility, brain, count));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = gsys_utility_seat(utility, brain, item_at(ids, stride, i));
@@ -203,7 +229,8 @@ static gsys_result open_agent(gsys_utility *utility, gsys_utility_agent handle, 
 gsys_result gsys_utility_set_brain(gsys_utility *utility, gsys_utility_agent agent, uint32_t brain) {
     utility_agent *found;
     GSYS_TRY(open_agent(utility, agent, &found));
-    if (brain >= utility->shelves.count) return GSYS_ERR_NOT_FOUND;
+    brain = utility_brain_place(utility, brain);
+    if (brain == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
     return brain == found->brain ? GSYS_OK : gsys_utility_crowd_move(utility, (uint32_t)agent, brain);
 }
 
@@ -258,7 +285,7 @@ gsys_result gsys_utility_agent_info(const gsys_utility *utility, gsys_utility_ag
     const utility_plan *plans = utility_brain_at(utility, found->brain)->plans;
     gsys_utility_agent_status ours = {
         .size = sizeof ours,
-        .brain = found->brain,
+        .brain = utility_brain_number(utility, found->brain),
         .action = utility_action_of(found),
         .behaviour = found->action == UTILITY_IDLE ? GSYS_NONE : plans[found->action].behaviour,
         .id = found->id,

@@ -4,6 +4,8 @@
 // moves when another member leaves: a timer for each action that has a cooldown, and a weight for each
 // action. A crowd has no weights at all until one is set. A lasting action never cools while its agent is
 // doing it.
+//
+// Inside the module a brain is known by its place, in the order of definition. The host has its number.
 #ifndef GSYS_UTILITY_INSTANCE_H
 #define GSYS_UTILITY_INSTANCE_H
 
@@ -37,11 +39,14 @@ typedef struct utility_state {
     GSYS_ARRAY(utility_agent) agents;
     GSYS_ARRAY(utility_crowd) crowds; // by brain
     utility_events events, pending;
+    gsys_u64s early; // agents imported before the first update, whose cooldowns were counted from tick 0
+    bool updated;
 } utility_state;
 
 // A brain, and what a batch notes about it.
 typedef struct utility_shelf {
     utility_brain *brain;
+    uint32_t number;
     uint64_t batch;     // the rest holds for the batch with this number
     uint32_t row_limit; // the rows that its tables have
     uint32_t next;      // where its next entry goes, when they are sorted
@@ -60,7 +65,8 @@ struct gsys_utility {
     utility_state state;
 
     utility_vocabulary vocabulary;
-    gsys_names brain_names; // their ids are the brains' numbers
+    gsys_names brain_names; // their ids are the brains' places
+    gsys_map by_number;
     GSYS_ARRAY(utility_shelf) shelves;
     gsys_u32s by_name; // the brains, in an order that does not depend on when each was defined
     utility_kernels kernels;
@@ -91,8 +97,23 @@ static inline gsys_result utility_open_desc(const gsys_utility *utility, void *o
     return GSYS_ERR_ARGUMENT;
 }
 
-static inline const utility_brain *utility_brain_at(const gsys_utility *utility, uint32_t number) {
-    return utility->shelves.data[number].brain;
+static inline const utility_brain *utility_brain_at(const gsys_utility *utility, uint32_t place) {
+    return utility->shelves.data[place].brain;
+}
+
+// Numbers below GSYS_UTILITY_MAX_BRAINS name no brain: release 0.1.0 gave places, and hosts may have saved
+// them.
+static inline uint32_t utility_number_of_name(uint64_t hash) {
+    return GSYS_UTILITY_MAX_BRAINS + (uint32_t)(hash % (INT32_MAX - GSYS_UTILITY_MAX_BRAINS));
+}
+
+static inline uint32_t utility_brain_number(const gsys_utility *utility, uint32_t place) {
+    return utility->shelves.data[place].number;
+}
+
+// GSYS_NONE if no brain has this number.
+static inline uint32_t utility_brain_place(const gsys_utility *utility, uint32_t number) {
+    return gsys_map_get(&utility->by_number, number);
 }
 
 static inline uint32_t utility_action_of(const utility_agent *agent) {
@@ -137,6 +158,11 @@ static inline void utility_report_loss(utility_state *state, uint32_t slot) {
     gsys_utility_event event = {GSYS_UTILITY_EVENT_ACTION_LOST, 0, gsys_slots_handle(&state->slots, slot),
                                 state->agents.data[slot].id};
     gsys_array_push(&state->pending, event);
+}
+
+// Uses reserved room.
+static inline void utility_report_dropped(utility_state *state, gsys_utility_agent agent, uint64_t id) {
+    gsys_array_push(&state->pending, (gsys_utility_event){GSYS_UTILITY_EVENT_AGENT_LOST, 0, agent, id});
 }
 
 // ---- instance.c ----

@@ -155,14 +155,18 @@ static gsys_result make_room(const utility_arrival *arrival, uint32_t losses) {
         if (more.weighted)
             GSYS_TRY(gsys_utility_crowd_reserve(env, crowd, brain, crowd->members.capacity, true));
     }
+    if (!state->updated) GSYS_TRY(gsys_array_room(env, &state->early, arrival->agents.count));
     return gsys_array_room(env, &state->pending, losses);
 }
 
 static gsys_utility_agent add_agent(const utility_arrival *arrival, uint32_t place) {
     const arriving_agent *arriving = &arrival->agents.data[place];
-    if (arriving->brain == GSYS_NONE) return 0;
     gsys_utility *utility = arrival->utility;
     utility_state *state = &utility->state;
+    if (arriving->brain == GSYS_NONE) {
+        utility_report_dropped(state, 0, gsys_unpacking_id(arrival->unpacking, place));
+        return 0;
+    }
     const utility_brain *brain = utility_brain_at(utility, arriving->brain);
     uint32_t slot = gsys_utility_seat(utility, arriving->brain, gsys_unpacking_id(arrival->unpacking, place));
     utility_agent *agent = &state->agents.data[slot];
@@ -185,7 +189,9 @@ static gsys_utility_agent add_agent(const utility_arrival *arrival, uint32_t pla
             utility_start_cooldown(state, brain, agent, habit.action);
         }
     }
-    return gsys_slots_handle(&state->slots, slot);
+    gsys_utility_agent handle = gsys_slots_handle(&state->slots, slot);
+    if (!state->updated) gsys_array_push(&state->early, handle);
+    return handle;
 }
 
 static gsys_result receive(utility_arrival *arrival) {
@@ -197,7 +203,7 @@ static gsys_result receive(utility_arrival *arrival) {
     for (uint32_t place = 0; place < count; place++) GSYS_TRY(read_agent(arrival, place));
     for (uint32_t place = 0; place < count; place++) {
         GSYS_TRY(settle_target(arrival, place));
-        losses += arrival->agents.data[place].loses_action;
+        losses += arrival->agents.data[place].loses_action || arrival->agents.data[place].brain == GSYS_NONE;
     }
     GSYS_TRY(gsys_unpacking_ready(unpacking));
     GSYS_TRY(make_room(arrival, losses));

@@ -334,7 +334,11 @@ static GSYS_NOINLINE void read_and_install(gsys_utility *utility, brain_file *fi
     gsys_error error;
     gsys_result result = gsys_utility_install(utility, &desc, how->flags, brain, &error);
     if (result == GSYS_ERR_LIMIT) gsys_fault_limit(reading, file->root, "%s", error.message);
-    gsys_reading_try(reading, result);
+    if (result == GSYS_ERR_EXISTS) {
+        gsys_fault(reading, file->root, "%s", error.message);
+    } else {
+        gsys_reading_try(reading, result);
+    }
 }
 
 gsys_result gsys_utility_read_brain(gsys_utility *utility, const gsys_utility_read_desc *desc,

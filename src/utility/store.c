@@ -72,6 +72,8 @@ void gsys_utility_write(const gsys_instance *instance, gsys_writer *writer) {
     for (uint32_t slot = 0; slot < state->agents.count; slot++) {
         if (gsys_slots_live(&state->slots, slot)) write_agent(utility, &state->agents.data[slot], writer);
     }
+    gsys_write_u8(writer, state->updated);
+    gsys_write_array(writer, &state->early);
 }
 
 // ---- Loading ----
@@ -99,7 +101,9 @@ static gsys_result read_events(utility_load *load, utility_events *events) {
         events->data[i].kind = gsys_read_u32(reader);
         events->data[i].agent = gsys_read_u64(reader);
         events->data[i].id = gsys_read_u64(reader);
-        gsys_read_check(reader, events->data[i].kind == GSYS_UTILITY_EVENT_ACTION_LOST, "event");
+        uint32_t kind = events->data[i].kind;
+        gsys_read_check(
+            reader, kind == GSYS_UTILITY_EVENT_ACTION_LOST || kind == GSYS_UTILITY_EVENT_AGENT_LOST, "event");
     }
     return reader->result;
 }
@@ -196,6 +200,8 @@ static gsys_result read_agent(utility_load *load, uint32_t slot) {
 
     const stored_brain *stored = &load->brains.data[found];
     if (stored->number == GSYS_NONE) {
+        GSYS_TRY(gsys_array_room(load->env, &load->state->pending, 1));
+        utility_report_dropped(load->state, gsys_slots_handle(&load->state->slots, slot), agent->id);
         gsys_slots_remove(&load->state->slots, slot);
     } else {
         GSYS_TRY(seat_agent(load, stored, slot));
@@ -224,7 +230,10 @@ static gsys_result read_state(utility_load *load) {
     for (uint32_t slot = 0; slot < state->agents.count; slot++) {
         if (gsys_slots_live(&state->slots, slot)) GSYS_TRY(read_agent(load, slot));
     }
-    return GSYS_OK;
+    state->updated = reader->version < 2 || gsys_read_u8(reader) != 0;
+    if (reader->version >= 2) GSYS_TRY(gsys_read_array(reader, load->env, &state->early));
+    gsys_read_check(reader, state->updated ? state->early.count == 0 : state->now == 0, "clock");
+    return reader->result;
 }
 
 gsys_result gsys_utility_prepare(gsys_instance *instance, void *staged, gsys_reader *reader) {

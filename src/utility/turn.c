@@ -25,6 +25,7 @@ void gsys_utility_turn_begin(utility_turn *turn, const utility_call *call, const
     turn->draws = agent->draws;
     turn->previous = utility_action_of(agent);
     turn->previous_target = agent->target;
+    turn->long_list = GSYS_NONE;
     turn->short_count = 0;
     memset(turn->listed, 0, brain->list_count * sizeof *turn->listed);
     memset(turn->scratch + brain->layout.answers, 0xFF,
@@ -55,12 +56,18 @@ const gsys_utility_candidate *gsys_utility_turn_candidates(utility_turn *turn, u
         uint32_t written = list->list(list->user, &turn->query, candidates_of(turn, list), list->capacity);
         gsys_fp_enter();
         written = GSYS_MIN(written, list->capacity);
+        if (written > GSYS_UTILITY_MAX_CANDIDATES && turn->long_list == GSYS_NONE) turn->long_list = place;
         memset(answers_of(turn, list), 0xFF,
                (size_t)written * utility_source_count(turn->brain, COST_TARGET_CALLBACK) * sizeof(uint32_t));
         turn->listed[place] = (uint16_t)(written + 1);
     }
     *count = turn->listed[place] - 1u;
     return candidates_of(turn, list);
+}
+
+bool gsys_utility_turn_is_capped(const utility_turn *turn, uint32_t action) {
+    uint32_t place = turn->brain->plans[action].list;
+    return place != GSYS_NONE && turn->listed[place] > turn->brain->lists[place].capacity;
 }
 
 static float ask(const utility_turn *turn, const utility_input *source, const gsys_utility_query *query,

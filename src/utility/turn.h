@@ -31,6 +31,7 @@ typedef struct utility_turn {
     uint64_t draws;
     uint64_t previous_target;
     uint32_t previous;
+    uint32_t long_list; // the first that passed the limit, or GSYS_NONE
     uint32_t short_count;
     utility_pick shortlist[GSYS_UTILITY_MAX_CHOOSE]; // the best so far, best first, all of one tier
     uint16_t listed[GSYS_UTILITY_MAX_ACTIONS];       // by list: 0 until asked, then 1 more than its length
@@ -50,6 +51,9 @@ void gsys_utility_turn_begin(utility_turn *turn, const utility_call *call, const
 // An action's candidates, listed once a turn. An action without targets has one, of id 0 and no row.
 const gsys_utility_candidate *gsys_utility_turn_candidates(utility_turn *turn, uint32_t action,
                                                            uint32_t *count);
+
+// Whether an action's list, once listed, may have had more candidates than it gave.
+bool gsys_utility_turn_is_capped(const utility_turn *turn, uint32_t action);
 
 // A term's input for one of those candidates. A callback's answer is kept for the turn.
 float gsys_utility_turn_input(utility_turn *turn, uint32_t action, uint32_t candidate,

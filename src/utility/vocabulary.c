@@ -54,10 +54,18 @@ gsys_result gsys_utility_define_targets(gsys_utility *utility, const gsys_utilit
     GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &vocabulary->lists, 1)));
     GSYS_TRY(add_name(env, &vocabulary->list_names, "a list of targets", ours.name, error));
     if (!ours.user) ours.user = utility->user;
-    gsys_array_push(
-        &vocabulary->lists,
-        (utility_list){.capacity = ours.capacity ? ours.capacity : 64, .list = ours.list, .user = ours.user});
+    utility_list list = {.capacity = ours.capacity ? ours.capacity : GSYS_UTILITY_MAX_CANDIDATES + 1,
+                         .name = gsys_names_text(&vocabulary->list_names, vocabulary->lists.count),
+                         .list = ours.list,
+                         .user = ours.user};
+    gsys_array_push(&vocabulary->lists, list);
     return GSYS_OK;
+}
+
+static void give_behaviour(utility_brain *brain, uint32_t behaviour, const char *name) {
+    for (uint32_t i = 0; i < brain->desc.action_count; i++) {
+        if (strcmp(brain->desc.actions[i].behaviour, name) == 0) brain->plans[i].behaviour = behaviour;
+    }
 }
 
 gsys_result gsys_utility_define_behaviour(gsys_utility *utility, uint32_t behaviour, const char *name,
@@ -69,6 +77,8 @@ gsys_result gsys_utility_define_behaviour(gsys_utility *utility, uint32_t behavi
     GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &vocabulary->behaviours, 1)));
     GSYS_TRY(add_name(env, &vocabulary->behaviour_names, "a behaviour", name, error));
     gsys_array_push(&vocabulary->behaviours, behaviour);
+    for (uint32_t i = 0; i < utility->shelves.count; i++)
+        give_behaviour(utility->shelves.data[i].brain, behaviour, name);
     return GSYS_OK;
 }
 

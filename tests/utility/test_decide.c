@@ -14,8 +14,9 @@ TEST(plain_weights_need_no_inputs) {
     gsys_utility_choice choice;
     gsys_utility_batch batch = {.size = sizeof batch, .agents = {&agent, 1, 0}};
     assert_ok(gsys_utility_create(NULL, &utility));
-    assert_ok(gsys_utility_define_brain(utility, &desc, NULL, NULL));
-    assert_ok(gsys_utility_add(utility, 0, 0, &agent));
+    uint32_t brain;
+    assert_ok(gsys_utility_define_brain(utility, &desc, &brain, NULL));
+    assert_ok(gsys_utility_add(utility, brain, 0, &agent));
     assert_ok(gsys_utility_decide(utility, &batch, 0, &choice, NULL));
     require(choice.action == 1 && choice.score == 51 && choice.changed && choice.previous == GSYS_NONE);
     require(choice.behaviour == GSYS_NONE && choice.target_row == GSYS_NONE);
@@ -209,8 +210,9 @@ TEST(the_seed_decides_the_draws) {
         gsys_utility_batch batch = {.size = sizeof batch, .agents = {&agent, 1, 0}};
         assert_ok(
             gsys_utility_create(&(gsys_utility_desc){sizeof(gsys_utility_desc), .seed = run / 2}, &utility));
-        assert_ok(gsys_utility_define_brain(utility, &coin, NULL, NULL));
-        assert_ok(gsys_utility_add(utility, 0, 0, &agent));
+        uint32_t brain;
+        assert_ok(gsys_utility_define_brain(utility, &coin, &brain, NULL));
+        assert_ok(gsys_utility_add(utility, brain, 0, &agent));
         for (uint32_t i = 0; i < 64; i++) {
             gsys_utility_choice choice;
             assert_ok(gsys_utility_decide(utility, &batch, 0, &choice, NULL));

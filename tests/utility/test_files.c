@@ -204,13 +204,14 @@ TEST(a_check_reports_faults_and_warnings_and_changes_nothing) {
     assert_string_equal(squad_pick(&s, 0), "x");
     uint64_t brains = gsys_utility_brain_hash(s.utility, GSYS_NONE), state = gsys_utility_hash(s.utility);
     uint64_t bytes = gsys_utility_memory(s.utility);
+    uint32_t number = s.brain;
     assert_result(check_only(&s, "test", "{\"actions\": {\"y\": {\"weight\": -1}}}"), GSYS_ERR_INVALID);
     assert_contains(s.text, "error b.json:1:30: \"weight\" must be");
     assert_ok(check_only(&s, "test", "{\"actions\": {\"y\": {\"lasting\": true}}}"));
     assert_string_equal(s.text, "warning b.json:1:20: \"lasting\" has no effect without a \"cooldown\"\n");
     assert_ok(check_only(&s, "another", "{\"actions\": {\"y\": {}}}"));
     require(gsys_utility_brain_hash(s.utility, GSYS_NONE) == brains && gsys_utility_hash(s.utility) == state);
-    require(gsys_utility_memory(s.utility) == bytes && s.brain == 0);
+    require(gsys_utility_memory(s.utility) == bytes && s.brain == number);
 
     gsys_utility_read_desc unknown = {sizeof unknown, .flags = 2};
     assert_result(gsys_utility_read_brain(s.utility, &unknown, &(gsys_json_file){2, "{}", NULL}, NULL, NULL),

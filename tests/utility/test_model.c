@@ -209,6 +209,8 @@ typedef struct model_option {
 } model_option;
 
 static model_agent agents[ROWS];
+static uint32_t numbers[BRAINS]; // the same in every twin
+static uint32_t losses;          // of actions, since the last update
 static uint64_t now;
 
 static const gsys_utility_action *action_named(uint32_t brain, uint32_t name) {
@@ -225,6 +227,7 @@ static void forget_what_is_gone(model_agent *agent) {
         if (!action || !action->cooldown || (agent->action == name && action->flags))
             agent->ready_at[name] = 0;
         if (agent->action == name && (!action || !action->targets)) agent->target = 0;
+        losses += agent->action == name && !action;
         if (agent->action == name && !action) agent->action = GSYS_NONE;
     }
 }
@@ -361,7 +364,7 @@ static void add_agent(uint32_t row) {
     agents[row] = (model_agent){.brain = below(8) ? 0 : below(BRAINS), .action = GSYS_NONE};
     for (uint32_t i = 0; i < NAMES; i++) agents[row].weights[i] = 1;
     gsys_utility_agent handles[TWINS];
-    ON_EACH_TWIN(gsys_utility_add(twin, agents[row].brain, row, &handles[t]));
+    ON_EACH_TWIN(gsys_utility_add(twin, numbers[agents[row].brain], row, &handles[t]));
     require(handles[0] == handles[1] && handles[0] == handles[2]);
     bodies[row].agent = handles[0];
 }
@@ -377,7 +380,7 @@ static void meddle_with(uint32_t row) {
     } else if (deed == 1) {
         agent->brain = below(2) ? 0 : below(BRAINS);
         forget_what_is_gone(agent);
-        ON_EACH_TWIN(gsys_utility_set_brain(twin, handle, agent->brain));
+        ON_EACH_TWIN(gsys_utility_set_brain(twin, handle, numbers[agent->brain]));
     } else if (deed == 2) {
         stop_action(agent);
         ON_EACH_TWIN(gsys_utility_finish(twin, handle));
@@ -393,7 +396,7 @@ static void meddle_with(uint32_t row) {
 
 static void reload(uint32_t number) {
     invent_brain(number);
-    ON_EACH_TWIN(gsys_utility_define_brain(twin, &brains[number].desc, NULL, NULL));
+    ON_EACH_TWIN(gsys_utility_define_brain(twin, &brains[number].desc, &numbers[number], NULL));
     for (uint32_t row = 0; row < ROWS; row++) forget_what_is_gone(&agents[row]);
 }
 
@@ -428,7 +431,7 @@ static void take_a_detour(gsys_checkpoint *checkpoint) {
     assert_ok(gsys_utility_update(twins[1], now + 3));
     assert_ok(gsys_utility_decide_many(twins[1], &batch, NULL, 0, ROWS, choices, NULL));
     assert_ok(gsys_utility_remove_many(twins[1], &bodies->agent, sizeof(body), below(ROWS), NULL));
-    assert_ok(gsys_utility_add(twins[1], 0, 0, &extra));
+    assert_ok(gsys_utility_add(twins[1], numbers[0], 0, &extra));
     assert_ok(gsys_utility_set_weight(twins[1], extra, brains[0].actions[0].name, 3));
     assert_ok(gsys_checkpoint_restore(checkpoint));
 }
@@ -439,6 +442,12 @@ static void live(uint32_t ticks) {
     for (uint32_t tick = 0; tick < ticks; tick++) {
         now += below(3);
         ON_EACH_TWIN(gsys_utility_update(twin, now));
+        for (uint32_t t = 0; t < TWINS; t++) {
+            gsys_span events;
+            assert_ok(gsys_utility_events(twins[t], &events));
+            assert_int_equal(events.count, losses);
+        }
+        losses = 0;
         stir_bodies();
         for (uint32_t i = below(30); i > 0; i--) meddle_with(below(ROWS));
         if (below(2) == 0) reload(below(BRAINS));

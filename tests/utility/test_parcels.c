@@ -153,6 +153,12 @@ TEST(a_missing_brain_fails_an_import_unless_it_is_lenient) {
     assert_ok(unpack(&m));
     assert_string_equal(m.cuts, "0:brain:0modded ");
     require(m.agents[0] == 0 && status_of(&m, 1).id == 102);
+    assert_ok(gsys_utility_update(m.to.utility, 1001));
+    gsys_span events;
+    assert_ok(gsys_utility_events(m.to.utility, &events));
+    gsys_utility_event lost = {GSYS_UTILITY_EVENT_AGENT_LOST, 0, 0, 101};
+    assert_int_equal(events.count, 1);
+    assert_memory_equal(events.data, &lost, sizeof lost);
     finish_move(&m);
 }
 
@@ -228,6 +234,22 @@ TEST(damaged_parcels_are_refused_or_harmless) {
     finish_move(&m);
 }
 
+TEST(an_import_before_the_first_update_counts_from_the_tick_before_that) {
+    move m;
+    start_move(&m, soldier);
+    squad_finish(&m.to);
+    squad_start(&m.to, soldier);
+    pack(&m, 0, 2);
+    assert_ok_despite_failures(&m.to.host, gsys_utility_instance(m.to.utility), unpack(&m));
+    take_seats(&m);
+    copy_by_snapshot(gsys_utility_instance(m.to.utility), gsys_utility_instance(m.to.utility));
+    assert_ok(gsys_utility_update(m.to.utility, 5001));
+    assert_int_equal(squad_option(&m.to, 0, 0)->cooldown, 4);
+    assert_ok(gsys_utility_update(m.to.utility, 5004));
+    assert_int_equal(squad_option(&m.to, 0, 0)->cooldown, 1);
+    finish_move(&m);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_agent_keeps_its_action_target_weights_and_cooldowns_under_another_clock),
@@ -239,6 +261,7 @@ int main(void) {
         cmocka_unit_test(bad_calls_are_refused),
         cmocka_unit_test(each_failed_allocation_changes_nothing),
         cmocka_unit_test(damaged_parcels_are_refused_or_harmless),
+        cmocka_unit_test(an_import_before_the_first_update_counts_from_the_tick_before_that),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

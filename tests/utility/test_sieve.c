@@ -27,6 +27,7 @@ typedef struct style {
 
 static record records[ROWS];
 static gsys_random dice;
+static uint32_t brain_number;
 static char names[GSYS_UTILITY_MAX_ACTIONS][4];
 
 static uint32_t below(uint32_t bound) {
@@ -97,7 +98,7 @@ static uint32_t invent_brain(gsys_utility *utility, const style *how) {
     }
     gsys_utility_brain_desc desc = {sizeof desc, count, below(2) ? 1 : stretch() * 1.25f, .name = "brain",
                                     actions};
-    assert_ok(gsys_utility_define_brain(utility, &desc, NULL, NULL));
+    assert_ok(gsys_utility_define_brain(utility, &desc, &brain_number, NULL));
     return count;
 }
 
@@ -133,7 +134,7 @@ static void check_a_brain(uint32_t host_flags) {
     style how = invent_style();
     uint32_t action_count = invent_brain(utility, &how);
     for (uint32_t row = 0; row < ROWS; row++)
-        assert_ok(gsys_utility_add(utility, 0, row, &records[row].agent));
+        assert_ok(gsys_utility_add(utility, brain_number, row, &records[row].agent));
     for (uint32_t left = below(3) ? 0 : below(ROWS); left > 0; left--) {
         float weight = below(99) ? 2 * fraction() : GSYS_UTILITY_MAX_WEIGHT;
         assert_ok(gsys_utility_set_weight(utility, records[left].agent, names[below(action_count)], weight));

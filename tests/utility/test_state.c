@@ -40,8 +40,9 @@ static void check_fight_under_new_brain(squad *s) {
 TEST(a_reload_keeps_the_state_of_every_action_that_kept_its_name) {
     squad s;
     start_fight(&s);
+    uint32_t number = s.brain;
     assert_ok(squad_read(&s, after));
-    require(s.brain == 0);
+    require(s.brain == number);
     check_fight_under_new_brain(&s);
     squad_finish(&s);
 }
@@ -100,6 +101,14 @@ TEST(a_missing_brain_fails_a_load_unless_it_is_lenient) {
     assert_string_equal(s.text, "brain modded");
     assert_result(gsys_utility_finish(s.utility, s.units[0].agent), GSYS_ERR_STALE_HANDLE);
     assert_string_equal(squad_pick(&s, 1), "flee");
+
+    copy_by_snapshot(gsys_utility_instance(s.utility), gsys_utility_instance(old.utility));
+    assert_ok(gsys_utility_update(old.utility, 3));
+    gsys_span events;
+    assert_ok(gsys_utility_events(old.utility, &events));
+    gsys_utility_event lost = {GSYS_UTILITY_EVENT_AGENT_LOST, 0, s.units[0].agent, 100};
+    assert_int_equal(events.count, 1);
+    assert_memory_equal(events.data, &lost, sizeof lost);
     squad_finish(&old);
     squad_finish(&s);
 }
@@ -132,7 +141,7 @@ static void use_what_loaded(void *user) {
         gsys_utility_decide(s->utility, &s->batch, i, &choice, NULL);
         if (i % 2) gsys_utility_remove(s->utility, s->units[i].agent);
     }
-    assert_ok(gsys_utility_add(s->utility, 0, 1, &(gsys_utility_agent){0}));
+    assert_ok(gsys_utility_add(s->utility, s->brain, 1, &(gsys_utility_agent){0}));
 }
 
 TEST(damaged_snapshots_are_refused_or_harmless) {
@@ -161,11 +170,12 @@ TEST(every_call_survives_every_failed_allocation) {
     gsys_utility_brain_desc desc = {
         .size = sizeof desc, .name = "second", .actions = &action, .action_count = 1};
     uint64_t size;
+    uint32_t first = s.brain;
     assert_ok_despite_failures(&s.host, instance, gsys_utility_define_brain(utility, &desc, &s.brain, NULL));
     assert_ok_despite_failures(&s.host, instance,
                                gsys_utility_set_weight(utility, s.units[1].agent, "throw", 2));
     assert_ok_despite_failures(&s.host, instance, gsys_utility_set_brain(utility, s.units[1].agent, s.brain));
-    assert_ok_despite_failures(&s.host, instance, gsys_utility_add_many(utility, 0, ids, 0, 40, agents));
+    assert_ok_despite_failures(&s.host, instance, gsys_utility_add_many(utility, first, ids, 0, 40, agents));
     assert_ok_despite_failures(&s.host, instance,
                                gsys_utility_decide_many(utility, &s.batch, rows, 0, 4, choices, NULL));
     assert_ok_despite_failures(&s.host, instance,
@@ -180,14 +190,16 @@ TEST(after_reserving_nothing_allocates) {
     squad s;
     squad_open(&s);
     assert_ok(squad_read(&s, before));
+    uint32_t first = s.brain;
     assert_ok(squad_read(&s, "{'name': 'other', 'actions': {'x': {'considerations': {'costly': {}}}}}"));
-    assert_ok(gsys_utility_reserve(s.utility, 0, 100));
-    assert_ok(gsys_utility_reserve(s.utility, 1, 100));
+    assert_ok(gsys_utility_reserve(s.utility, first, 100));
+    assert_ok(gsys_utility_reserve(s.utility, s.brain, 100));
     uint64_t allocations = s.host.allocations;
     for (uint32_t tick = 0; tick < 20; tick++) {
         gsys_utility_agent agents[200];
         gsys_utility_choice choices[SQUAD_SIZE];
-        for (uint32_t i = 0; i < 200; i++) assert_ok(gsys_utility_add(s.utility, i % 2, 100 + i, &agents[i]));
+        for (uint32_t i = 0; i < 200; i++)
+            assert_ok(gsys_utility_add(s.utility, i % 2 ? s.brain : first, 100 + i, &agents[i]));
         for (uint32_t i = 0; i < SQUAD_SIZE; i++) s.units[i].agent = agents[i];
         assert_ok(gsys_utility_update(s.utility, tick));
         assert_ok(gsys_utility_decide_many(s.utility, &s.batch, rows, 0, SQUAD_SIZE, choices, NULL));
@@ -356,8 +368,8 @@ TEST(nulls_stale_handles_and_wild_numbers_are_refused) {
         gsys_utility_read_brain(utility, NULL, NULL, NULL, NULL),
         gsys_utility_read_brain(utility, NULL, &(gsys_json_file){.size = 4}, NULL, NULL),
         gsys_utility_find_brain(utility, NULL, &s.brain),
-        gsys_utility_describe_brain(utility, 0, NULL),
-        gsys_utility_add(utility, 0, 0, NULL),
+        gsys_utility_describe_brain(utility, s.brain, NULL),
+        gsys_utility_add(utility, s.brain, 0, NULL),
         gsys_utility_remove_many(utility, NULL, 0, 1, NULL),
         gsys_utility_set_weight(utility, agent, NULL, 1),
         gsys_utility_set_weight(utility, agent, "flee", NAN),
@@ -385,13 +397,36 @@ TEST(nulls_stale_handles_and_wild_numbers_are_refused) {
     for (uint32_t i = 0; i < COUNT_OF(not_found); i++) assert_result(not_found[i], GSYS_ERR_NOT_FOUND);
     assert_result(gsys_utility_finish(utility, stale), GSYS_ERR_STALE_HANDLE);
     assert_result(gsys_utility_agent_info(utility, 0, &state), GSYS_ERR_STALE_HANDLE);
-    assert_result(gsys_utility_reserve(utility, 0, UINT32_MAX), GSYS_ERR_LIMIT);
-    assert_result(gsys_utility_add_many(utility, 0, &hash, 0, UINT32_MAX, &agent), GSYS_ERR_LIMIT);
-    require(!gsys_utility_action_name(utility, 0, 3) && !gsys_utility_action_name(utility, 1, 0));
+    assert_result(gsys_utility_reserve(utility, s.brain, UINT32_MAX), GSYS_ERR_LIMIT);
+    assert_result(gsys_utility_add_many(utility, s.brain, &hash, 0, UINT32_MAX, &agent), GSYS_ERR_LIMIT);
+    require(!gsys_utility_action_name(utility, s.brain, 3) && !gsys_utility_action_name(utility, 1, 0));
     require(!gsys_utility_brain_hash(utility, 1) && !gsys_utility_hash(NULL) && !gsys_utility_memory(NULL));
-    squad_why(&s, 0, &(gsys_utility_choice){.action = 999, .previous = 999});
+    gsys_utility_choice wild = {.action = 999, .previous = 999};
+    assert_result(gsys_utility_explain_text(utility, &s.batch, 0, &wild, NULL, 0, &hash, NULL),
+                  GSYS_ERR_STATE);
     require(gsys_utility_hash(utility) == hash);
     assert_ok(gsys_utility_destroy(NULL));
+    squad_finish(&s);
+}
+
+TEST(a_behaviour_that_is_defined_late_reaches_the_actions_that_name_it) {
+    squad s;
+    squad_start(&s, "{'actions': {'flee': {}}}");
+    assert_ok(gsys_utility_define_behaviour(s.utility, 40, "flee", NULL));
+    assert_int_equal(squad_decide(&s, 0).behaviour, 40);
+    squad_finish(&s);
+}
+
+TEST(a_choice_that_the_inputs_do_not_lead_to_is_not_explained) {
+    squad s;
+    squad_start(&s, "{'actions': {'rest': {'weight': 0.5}, 'flee': {'considerations': {'a': {}}}}}");
+    gsys_utility_choice made = squad_decide(&s, 0);
+    assert_contains(squad_why(&s, 0, &made), "rest: 0.5, chosen");
+    s.units[0].a = 1;
+    gsys_utility_explanation explanation = {.size = sizeof explanation};
+    assert_result(gsys_utility_explain(s.utility, &s.batch, 0, &made, &explanation, &s.error),
+                  GSYS_ERR_STATE);
+    assert_contains(s.error.message, "changed");
     squad_finish(&s);
 }
 
@@ -412,6 +447,8 @@ int main(void) {
         cmocka_unit_test(the_most_brains_fit_and_one_more_is_refused),
         cmocka_unit_test(a_brain_that_needs_too_much_scratch_is_refused),
         cmocka_unit_test(nulls_stale_handles_and_wild_numbers_are_refused),
+        cmocka_unit_test(a_behaviour_that_is_defined_late_reaches_the_actions_that_name_it),
+        cmocka_unit_test(a_choice_that_the_inputs_do_not_lead_to_is_not_explained),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,89 @@
+// Long lists of targets: all are scored, and a cap or the limit never cuts one in silence.
+#include "squad.h"
+
+enum {
+    LIMIT = GSYS_UTILITY_MAX_CANDIDATES
+};
+
+static squad s;
+static uint32_t lengths[SQUAD_SIZE]; // of each unit's list
+
+static uint32_t list_crowd(void *user, const gsys_utility_query *query, gsys_utility_candidate *out,
+                           uint32_t capacity) {
+    (void)user;
+    uint32_t count = 0;
+    for (; count < lengths[query->row] && count < capacity; count++)
+        out[count] = (gsys_utility_candidate){.id = count + 1};
+    return count;
+}
+
+// The last candidate is always the best.
+static float worth(void *user, const gsys_utility_query *query) {
+    (void)user;
+    return (float)query->target;
+}
+
+static void start(uint32_t capacity, uint32_t length) {
+    squad_open(&s);
+    gsys_utility_targets_desc crowd = {sizeof crowd, capacity, "crowd", .list = list_crowd};
+    gsys_utility_input_desc input = {sizeof input, GSYS_UTILITY_OF_TARGET, .name = "worth", .ask = worth};
+    assert_ok(gsys_utility_define_targets(s.utility, &crowd, NULL));
+    assert_ok(gsys_utility_define_input(s.utility, &input, NULL));
+    assert_ok(squad_read(&s, "{'actions': {'hit': {'targets': 'crowd', 'cooldown': 3,"
+                             "  'considerations': {'worth': {'range': [0, 8192]}}}}}"));
+    for (uint32_t i = 0; i < SQUAD_SIZE; i++) {
+        assert_ok(gsys_utility_add(s.utility, s.brain, 100 + i, &s.units[i].agent));
+        lengths[i] = length;
+    }
+}
+
+static const char *why(uint32_t row) {
+    static char text[1 << 20];
+    assert_ok(gsys_utility_explain_text(s.utility, &s.batch, row, NULL, text, sizeof text, NULL, NULL));
+    return text;
+}
+
+TEST(every_candidate_up_to_the_limit_is_scored) {
+    start(0, 1130);
+    lengths[1] = LIMIT;
+    for (uint32_t row = 0; row < 2; row++) {
+        require(!squad_option(&s, row, lengths[row] - 1)->capped && !strstr(why(row), "candidates"));
+        assert_int_equal(squad_decide(&s, row).target, lengths[row]);
+    }
+    squad_finish(&s);
+}
+
+TEST(an_explanation_says_when_the_hosts_cap_is_reached) {
+    start(64, 1130);
+    lengths[1] = 63;
+    require(squad_option(&s, 0, 0)->capped && !squad_option(&s, 1, 0)->capped);
+    assert_contains(why(0),
+                    "\n  hit: \"crowd\" is at its cap of 64, and any further candidates are not scored\n");
+    assert_int_equal(squad_decide(&s, 0).target, 64);
+    squad_finish(&s);
+}
+
+TEST(a_list_past_the_limit_fails_the_batch_by_name_and_changes_nothing) {
+    start(0, 10);
+    lengths[5] = lengths[6] = LIMIT + 1;
+    uint64_t hash = gsys_utility_hash(s.utility);
+    gsys_utility_choice choices[SQUAD_SIZE];
+    assert_result(gsys_utility_decide_many(s.utility, &s.batch, NULL, 0, SQUAD_SIZE, choices, &s.error),
+                  GSYS_ERR_LIMIT);
+    assert_int_equal(s.error.item, 5);
+    assert_string_equal(s.error.message,
+                        "the list \"crowd\" has more than 4096 candidates for the agent with id 105");
+    require(gsys_utility_hash(s.utility) == hash);
+    for (uint32_t i = 0; i < SQUAD_SIZE; i++) require(choices[i].action == GSYS_NONE && !choices[i].changed);
+    assert_contains(why(5), "\"crowd\" is past the limit of 4096 candidates");
+    squad_finish(&s);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_candidate_up_to_the_limit_is_scored),
+        cmocka_unit_test(an_explanation_says_when_the_hosts_cap_is_reached),
+        cmocka_unit_test(a_list_past_the_limit_fails_the_batch_by_name_and_changes_nothing),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
