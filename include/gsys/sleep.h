@@ -5,7 +5,7 @@
 //
 // An observer starts to see an entity that shares a layer with it and is within reach: the entity's range, or
 // the observer's radius if it has one, times the observer's scale. It sees the entity until it is further
-// than that reach times `leave_scale`.
+// than that reach times `leave_scale`. It sees a rider only while it also sees the rider's leader.
 //
 // Positions are doubles in the host's own unit, each within GSYS_SLEEP_MAX_COORDINATE of 0. Ranges and radii
 // are from GSYS_SLEEP_MIN_RANGE to GSYS_SLEEP_MAX_RANGE, and scales from 1e-6 to 1e6. Any other number fails
@@ -171,7 +171,9 @@ GSYS_API uint32_t gsys_sleep_awake_count(const gsys_sleep *sleep);
 // ---- Groups ----
 
 enum {
-    GSYS_SLEEP_RIDE = 1 ///< Take the leader's position, now and whenever it moves.
+    /// Take the leader's position, now and whenever it moves, and be seen only by those that see the leader.
+    /// A rider enters and wakes after its leader, leaves and sleeps before it, and follows it in every list.
+    GSYS_SLEEP_RIDE = 1
 };
 
 /// Puts an entity in the group of `leader`, and out of any other; a `leader` of 0 puts it in none, and ends
@@ -279,7 +281,8 @@ typedef struct gsys_sleep_event {
 } gsys_sleep_event;
 
 /// The last update's gsys_sleep_event items, valid until the next update or load: all the left, then slept,
-/// woke and entered. Each kind is in slot order of observers, then of entities.
+/// woke and entered. Each kind is in slot order of observers, then of entities; but riders come first among
+/// those that leave or sleep, and last among those that wake or enter.
 GSYS_API gsys_result gsys_sleep_events(const gsys_sleep *sleep, gsys_span *events);
 
 typedef struct gsys_sleep_turn {
@@ -292,12 +295,13 @@ typedef struct gsys_sleep_turn {
 /// A gsys_sleep_turn for each awake entity that the last update found due, valid until the next update or
 /// load. Without bands that is all of them. Those of a band take turns, so that each tick has an even share.
 /// An entity that no observer sees is in the last band, unless its policy is GSYS_SLEEP_ALWAYS, which puts it
-/// in the first. Equal histories give equal orders.
+/// in the first. A rider comes after its leader when both are due. Equal histories give equal orders.
 GSYS_API gsys_result gsys_sleep_due(const gsys_sleep *sleep, gsys_span *turns);
 
 // ---- Queries ----
 //
-// Each lists the nearest first, and ties in slot order. A short `out` gets the nearest. None allocates.
+// Each lists the nearest first, and ties in slot order, with riders last. A short `out` gets the nearest.
+// None allocates.
 
 /// This struct never grows.
 typedef struct gsys_sleep_hit {
@@ -355,7 +359,8 @@ GSYS_API gsys_result gsys_sleep_export(const gsys_sleep *sleep, const gsys_sleep
                                        gsys_error *error);
 
 /// Adds a parcel's entities, asleep until an update finds cause to wake them. Their woke events then include
-/// the ticks that they had gone without a turn. A member whose "leader" is not in the parcel joins no group.
+/// the ticks that they had gone without a turn. Time counts from the last update; if there has been none,
+/// from the tick before the first. A member whose "leader" is not in the parcel joins no group.
 GSYS_API gsys_result gsys_sleep_import(gsys_sleep *sleep, const void *bytes, uint64_t size,
                                        const gsys_import_desc *desc, gsys_sleeper *out, uint32_t capacity,
                                        uint32_t *total, gsys_error *error);

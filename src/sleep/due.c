@@ -1,5 +1,6 @@
 // The awake list and the due list. A waker goes on the end of the awake list, and the last takes a sleeper's
-// place. If every interval is 1 that list is the due list too, and `duties` is empty.
+// place, unless that would put a rider before its leader. If every interval is 1 that list is the due list
+// too, and `duties` is empty.
 //
 // Each band deals out its phases in turn, so that every tick has an even share of those that join it.
 #include "state.h"
@@ -48,6 +49,27 @@ void gsys_sleep_set_band(sleep_state *state, uint32_t place, uint32_t band, uint
     if (state->at.banded) deal_phase(state, &state->duties.data[place], band, now);
 }
 
+#define SWAP(type, array, a, b)                                                                              \
+    do {                                                                                                     \
+        type kept = (array).data[a];                                                                         \
+        (array).data[a] = (array).data[b];                                                                   \
+        (array).data[b] = kept;                                                                              \
+    } while (0)
+
+// The leader only ever moves forwards, so its other riders stay behind it.
+void gsys_sleep_follow_leader(sleep_state *state, const sleep_entity *rider) {
+    const sleep_entity *leader = &state->entities.data[sleep_leader_of(state, rider)];
+    if (!leader->awake) return;
+    uint32_t first = state->statuses.data[rider->hot].place, second = state->statuses.data[leader->hot].place;
+    if (first > second) return;
+    SWAP(gsys_sleep_turn, state->awake, first, second);
+    SWAP(uint32_t, state->awake_hots, first, second);
+    if (state->at.banded) SWAP(sleep_duty, state->duties, first, second);
+    state->statuses.data[leader->hot].place = first;
+    state->statuses.data[rider->hot].place = second;
+    state->at.shuffled = true;
+}
+
 uint64_t gsys_sleep_delist(sleep_state *state, uint32_t place) {
     state->awake.data[place] = state->awake.data[--state->awake.count];
     uint32_t moved = state->awake_hots.data[place] = state->awake_hots.data[--state->awake_hots.count];
@@ -65,7 +87,8 @@ void gsys_sleep_age_awake(sleep_state *state, uint64_t now) {
     uint32_t elapsed = elapsed_since(state->at.now, now);
     gsys_sleep_turn *turns = state->awake.data;
     uint32_t count = state->awake.count;
-    bool steady = count && turns[0].elapsed == elapsed;
+    bool steady = count && turns[0].elapsed == elapsed && !state->at.shuffled;
+    state->at.shuffled = false;
     for (; count && !(steady && elapsed && turns[count - 1].elapsed); count--)
         turns[count - 1].elapsed = elapsed;
 }

@@ -23,6 +23,10 @@ static void free_link(sleep_state *state, uint32_t link) {
     own->next = state->at.free_link;
     state->at.free_link = link;
 
+    if (entity->rides) {
+        sleep_set_add(&state->alighted, own->slot);
+        if (entity->hot != GSYS_NONE) sleep_stir_spot(state, entity->hot); // its leader may have hidden it
+    }
     entity->link = SLEEP_NO_LINK;
     entity->rides = false;
     gsys_sleep_note_role(state, entity);
@@ -41,6 +45,8 @@ void gsys_sleep_join(sleep_state *state, uint32_t slot, uint32_t leader, bool ri
     links[first].riders += rides;
 
     entities[slot].rides = rides;
+    state->at.boarded |= rides;
+    if (rides && entities[slot].hot != GSYS_NONE) sleep_stir_spot(state, entities[slot].hot);
     gsys_sleep_note_role(state, &entities[slot]);
     gsys_sleep_note_role(state, &entities[leader]);
     sleep_set_add(&state->touched, slot);

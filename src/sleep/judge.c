@@ -213,11 +213,15 @@ static void add_event(sleep_state *state, uint32_t kind, uint32_t slot, uint64_t
 
 static void put_to_sleep(sleep_state *state, uint32_t slot, uint64_t now) {
     sleep_entity *entity = &state->entities.data[slot];
-    uint64_t last_due = gsys_sleep_delist(state, state->statuses.data[entity->hot].place);
+    uint32_t place = state->statuses.data[entity->hot].place;
+    uint64_t last_due = gsys_sleep_delist(state, place);
     add_event(state, GSYS_SLEEP_EVENT_SLEPT, slot, now - last_due);
     if (state->timers.at.live) gsys_wheel_cancel(&state->timers, entity->hot);
     entity->awake = false;
     entity->since = now;
+    if (!state->links.count || place == state->awake.count) return;
+    const sleep_entity *moved = &state->entities.data[(uint32_t)state->awake.data[place].entity];
+    if (moved->rides) gsys_sleep_follow_leader(state, moved);
 }
 
 static void keep_awake(sleep_state *state, uint32_t slot, uint64_t now) {
@@ -258,6 +262,41 @@ static void finish(sleep_state *state, uint32_t slot, uint64_t now) {
     }
 }
 
+static bool falls_asleep(const sleep_state *state, const sleep_entity *entity) {
+    return entity->awake && !state->statuses.data[entity->hot].cause;
+}
+
+// Riders sleep before their leaders, and wake after them.
+static void carry_out_with_riders(gsys_sleep *sleep, uint64_t now) {
+    sleep_state *state = &sleep->state;
+    const gsys_u32s *work = &sleep->work;
+    for (uint32_t pass = 0; pass < SLEEP_LEAVING_PASSES; pass++) {
+        for (uint32_t i = 0; i < work->count; i++) {
+            if (falls_asleep(state, entity_at(sleep, i)) &&
+                gsys_sleep_leaving_pass(state, work->data[i]) == pass)
+                put_to_sleep(state, work->data[i], now);
+        }
+    }
+    for (uint32_t i = 0; i < work->count; i++) {
+        if (!entity_at(sleep, i)->rides) finish(state, work->data[i], now);
+    }
+    for (uint32_t i = 0; i < work->count; i++) {
+        const sleep_entity *entity = entity_at(sleep, i);
+        if (!entity->rides) continue;
+        finish(state, work->data[i], now);
+        if (entity->awake) gsys_sleep_follow_leader(state, entity);
+    }
+}
+
+static void carry_out(gsys_sleep *sleep, uint64_t now) {
+    sleep_state *state = &sleep->state;
+    const gsys_u32s *work = &sleep->work;
+    for (uint32_t i = 0; i < work->count; i++) {
+        if (falls_asleep(state, entity_at(sleep, i))) put_to_sleep(state, work->data[i], now);
+    }
+    for (uint32_t i = 0; i < work->count; i++) finish(state, work->data[i], now);
+}
+
 void gsys_sleep_judge(gsys_sleep *sleep, uint64_t now) {
     sleep_state *state = &sleep->state;
     gsys_zone_begin(&sleep->base.env, "sleep.judge");
@@ -274,11 +313,10 @@ void gsys_sleep_judge(gsys_sleep *sleep, uint64_t now) {
         if (sleep_leads(state, entity_at(sleep, i))) share_verdict(state, entity_at(sleep, i)->link);
     }
     if (state->settings.wake_cap) apply_cap(sleep);
-    for (uint32_t i = 0; i < work->count; i++) {
-        const sleep_entity *entity = entity_at(sleep, i);
-        if (entity->awake && !state->statuses.data[entity->hot].cause)
-            put_to_sleep(state, work->data[i], now);
+    if (sleep_may_have_riders(state)) {
+        carry_out_with_riders(sleep, now);
+    } else {
+        carry_out(sleep, now);
     }
-    for (uint32_t i = 0; i < work->count; i++) finish(state, work->data[i], now);
     gsys_zone_end(&sleep->base.env);
 }

@@ -49,12 +49,7 @@ static bool is_listed(const sleep_state *state, const sleep_observer *observer, 
     if (hot == GSYS_NONE || observer->eye.sorted == 0) return false;
     if (state->statuses.data[hot].pairs == 1)
         return state->statuses.data[hot].holders == slot_of(state, observer);
-    sleep_pair highest = sleep_pair_of(slot, hot, SLEEP_SIGHT_BITS);
-    const sleep_pair *at = observer->pairs.data;
-    for (uint32_t count = observer->eye.sorted; count > 1; count -= count / 2) {
-        at += at[count / 2] <= highest ? count / 2 : 0;
-    }
-    return (*at | SLEEP_SIGHT_BITS) == highest;
+    return sleep_find_pair(observer, slot, hot) != NULL;
 }
 
 // Adds the pair if it belongs and is missing.

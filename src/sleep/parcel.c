@@ -112,6 +112,7 @@ static gsys_sleeper add(gsys_env *env, sleep_state *state, const record *own, ui
     };
     sleep_read_position(state->settings.dimensions, own->position, entity.ball.at);
     gsys_sleeper handle = gsys_sleep_insert(env, state, &entity);
+    if (!state->at.updated) sleep_set_add(&state->early, (uint32_t)handle);
     if (own->held || own->hold) {
         uint64_t until = own->held > UINT64_MAX - now ? UINT64_MAX : now + own->held;
         gsys_sleep_resume_hold(env, state, (uint32_t)handle, until, own->hold);
@@ -137,6 +138,19 @@ static gsys_result unpack(gsys_instance *instance, gsys_unpacking *unpacking) {
                         own.rides);
     }
     return GSYS_OK;
+}
+
+void gsys_sleep_start_clock(sleep_state *state, uint64_t now) {
+    uint64_t before = now ? now - 1 : 0;
+    for (uint32_t slot = 0; state->early.count && slot < state->entities.count; slot++) {
+        if (!sleep_set_has(&state->early, slot)) continue;
+        sleep_entity *entity = &state->entities.data[slot];
+        entity->since += before;
+        uint64_t left = sleep_held_until(state, entity);
+        if (left) state->statuses.data[entity->hot].held_until = left + GSYS_MIN(before, UINT64_MAX - left);
+    }
+    sleep_set_clear(&state->early);
+    state->at.updated = true;
 }
 
 static const gsys_parcel_form form = {"sleep.parcel", 1, identify, pack, unpack};

@@ -5,21 +5,27 @@
 #include <math.h>
 
 typedef struct ranking {
+    const sleep_entity *entities;
     gsys_sleep_hit *hits;
     uint32_t capacity, count;
     uint32_t total;
 } ranking;
 
-static bool is_further(const gsys_sleep_hit *a, const gsys_sleep_hit *b) {
-    return a->distance != b->distance ? a->distance > b->distance : (uint32_t)a->entity > (uint32_t)b->entity;
+// A rider is exactly as far as its leader, and goes after it.
+static inline bool is_further(const ranking *best, const gsys_sleep_hit *a, const gsys_sleep_hit *b) {
+    if (GSYS_LIKELY(a->distance != b->distance)) return a->distance > b->distance;
+    const sleep_entity *first = &best->entities[(uint32_t)a->entity],
+                       *second = &best->entities[(uint32_t)b->entity];
+    return first->rides != second->rides ? first->rides : first > second;
 }
 
 // Puts `hit` in the place of the top of a heap.
-static void replace_top(gsys_sleep_hit *heap, uint32_t count, gsys_sleep_hit hit) {
+static void replace_top(const ranking *best, uint32_t count, gsys_sleep_hit hit) {
+    gsys_sleep_hit *heap = best->hits;
     uint32_t at = 0;
     for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && is_further(&heap[child + 1], &heap[child]);
-        if (!is_further(&heap[child], &hit)) break;
+        child += child + 1 < count && is_further(best, &heap[child + 1], &heap[child]);
+        if (!is_further(best, &heap[child], &hit)) break;
         heap[at] = heap[child];
     }
     heap[at] = hit;
@@ -29,19 +35,19 @@ static void rank(ranking *best, gsys_sleep_hit hit) {
     best->total++;
     if (best->count < best->capacity) {
         uint32_t at = best->count++;
-        for (; at && is_further(&hit, &best->hits[(at - 1) / 2]); at = (at - 1) / 2) {
+        for (; at && is_further(best, &hit, &best->hits[(at - 1) / 2]); at = (at - 1) / 2) {
             best->hits[at] = best->hits[(at - 1) / 2];
         }
         best->hits[at] = hit;
-    } else if (best->count && is_further(&best->hits[0], &hit)) {
-        replace_top(best->hits, best->count, hit);
+    } else if (best->count && is_further(best, &best->hits[0], &hit)) {
+        replace_top(best, best->count, hit);
     }
 }
 
 static GSYS_NOINLINE void sort_hits(const ranking *best) {
     for (uint32_t count = best->count; count--;) {
         gsys_sleep_hit furthest = best->hits[0];
-        replace_top(best->hits, count, best->hits[count]);
+        replace_top(best, count, best->hits[count]);
         furthest.distance = gsys_sqrt(furthest.distance);
         best->hits[count] = furthest;
     }
@@ -63,7 +69,7 @@ gsys_result gsys_sleep_list_seen(const gsys_sleep *sleep, gsys_observer observer
     const sleep_state *state = &sleep->state;
     const gsys_u64s *pairs = &state->observers.data[own].pairs;
     const double *from = sleep_eye_position(state, &state->observers.data[own].eye);
-    ranking best = {.hits = out, .capacity = capacity};
+    ranking best = {.entities = state->entities.data, .hits = out, .capacity = capacity};
     gsys_fp_mode mode = gsys_fp_enter();
     for (uint32_t i = 0; i < pairs->count; i++) {
         uint32_t slot = sleep_pair_slot(pairs->data[i]), sight = sleep_pair_sight(pairs->data[i]);
@@ -139,7 +145,7 @@ static gsys_result run_query(const gsys_sleep *sleep, const gsys_sleep_query *qu
     inquiry own = {
         .search = {.nearest_first = nearest, .visit = consider},
         .state = &sleep->state,
-        .best = {.hits = out, .capacity = capacity},
+        .best = {.entities = sleep->state.entities.data, .hits = out, .capacity = capacity},
     };
     GSYS_TRY(gsys_desc_read(&own.query, sizeof own.query, query));
     uint64_t radius = gsys_double_bits(own.query.radius);

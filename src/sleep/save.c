@@ -7,7 +7,9 @@ enum {
     REMOVED = 4,
     LED = 8,
     RIDES = 16,
-    HELD = 32
+    HELD = 32,
+    ALIGHTED = 64,
+    EARLY = 128
 };
 
 enum {
@@ -32,18 +34,22 @@ static void write_settings(const sleep_state *state, gsys_writer *writer) {
         gsys_write_u32(writer, state->at.phases[band]);
     }
     gsys_write_u64(writer, state->at.now);
+    gsys_write_u8(writer, state->at.updated);
 }
 
 static void write_position(const sleep_state *state, gsys_writer *writer, const double at[3]) {
     for (uint32_t axis = 0; axis < state->settings.dimensions; axis++) gsys_write_f64(writer, at[axis]);
 }
 
-static void write_entity(const sleep_state *state, gsys_writer *writer, const sleep_entity *entity) {
+static void write_entity(const sleep_state *state, gsys_writer *writer, uint32_t slot) {
+    const sleep_entity *entity = &state->entities.data[slot];
     uint64_t held_until = sleep_held_until(state, entity);
     uint32_t hold = entity->hot == GSYS_NONE ? 0 : state->statuses.data[entity->hot].hold;
     bool led = entity->link != SLEEP_NO_LINK && !sleep_leads(state, entity), held = held_until || hold;
     gsys_write_u8(writer, (uint8_t)(entity->policy | (entity->removed ? REMOVED : 0) | (led ? LED : 0) |
-                                    (entity->rides ? RIDES : 0) | (held ? HELD : 0)));
+                                    (entity->rides ? RIDES : 0) | (held ? HELD : 0) |
+                                    (sleep_set_has(&state->alighted, slot) ? ALIGHTED : 0) |
+                                    (sleep_set_has(&state->early, slot) ? EARLY : 0)));
     write_position(state, writer, sleep_position(state, entity));
     gsys_write_f32(writer, entity->ball.range);
     gsys_write_u32(writer, entity->layers);
@@ -107,7 +113,7 @@ void gsys_sleep_write(const gsys_instance *instance, gsys_writer *writer) {
     write_settings(state, writer);
     gsys_slots_write(&state->slots, writer);
     for (uint32_t slot = 0; slot < state->entities.count; slot++) {
-        if (gsys_slots_live(&state->slots, slot)) write_entity(state, writer, &state->entities.data[slot]);
+        if (gsys_slots_live(&state->slots, slot)) write_entity(state, writer, slot);
     }
     write_awake(state, writer);
     gsys_slots_write(&state->observer_slots, writer);
@@ -148,6 +154,8 @@ static gsys_result read_settings(const loader *load) {
         GSYS_TRY(check(load, load->state->at.phases[band] < settings.bands[band].interval, "band"));
     }
     load->state->at.now = gsys_read_u64(reader);
+    load->state->at.updated = reader->version < 2 || gsys_read_u8(reader) != 0;
+    load->state->at.shuffled = true;
     return check(load, gsys_sleep_start(load->state, &settings), "settings");
 }
 
@@ -182,8 +190,8 @@ static gsys_result read_entity(loader *load, uint32_t slot) {
     entity->layers = gsys_read_u32(load->reader);
     entity->id = gsys_read_u64(load->reader);
     entity->since = gsys_read_u64(load->reader);
-    bool sound = flags < 2 * HELD && entity->policy <= GSYS_SLEEP_MANUAL && (flags & LED || !entity->rides) &&
-                 sleep_range_is_sound(entity->ball.range);
+    bool sound = !(flags & EARLY && state->at.updated) && entity->policy <= GSYS_SLEEP_MANUAL &&
+                 (flags & LED || !entity->rides) && sleep_range_is_sound(entity->ball.range);
     GSYS_TRY(check(load, sound, "entity"));
 
     if (flags & LED) {
@@ -191,6 +199,8 @@ static gsys_result read_entity(loader *load, uint32_t slot) {
         gsys_array_push(&load->joins, slot);
         gsys_array_push(&load->joins, gsys_read_u32(load->reader));
     }
+    if (flags & ALIGHTED) sleep_set_add(&state->alighted, slot);
+    if (flags & EARLY) sleep_set_add(&state->early, slot);
     if (flags & HELD) GSYS_TRY(read_hold(load, slot));
     if (entity->removed || entity->policy == GSYS_SLEEP_ALWAYS) sleep_set_add(&state->touched, slot);
     state->at.removed += entity->removed;

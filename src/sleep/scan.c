@@ -58,20 +58,25 @@ static inline void prefetch_four(const sleep_spot *spots, const sleep_pair *pair
     GSYS_PREFETCH((const char *)spots + (uint32_t)pairs[3]);
 }
 
+// The sight that a pair has by its own distance and layers.
+static GSYS_ALWAYS_INLINE uint32_t sight_of(const view *eye, const sleep_spot *spots, sleep_pair pair) {
+    const sleep_spot *spot = &spots[sleep_pair_hot(pair)];
+    bool seen = sleep_pair_sight(pair) != 0;
+    double distance = sleep_distance_squared(spot->at, eye->at);
+    double reach = eye->reach[seen] * (eye->by_range ? spot->range : 1) + eye->shift[seen];
+    uint32_t band = 0;
+    for (uint32_t k = 0; k < eye->end_count; k++) band += distance > eye->ends[k];
+    return sleep_sight_in(band) *
+           ((uint32_t)(distance <= reach * fabs(reach)) & (uint32_t)((spot->layers & eye->layers) != 0));
+}
+
 // Scans pairs `begin` to `end - 1`, and returns how many flips it wrote.
 static uint32_t scan_pairs(const view *eye, const sleep_spot *spots, const sleep_pair *pairs, uint32_t begin,
                            uint32_t end, sleep_flip *flips) {
     uint32_t count = 0;
     for (uint32_t i = begin; i < end; i++) {
-        const sleep_spot *spot = &spots[sleep_pair_hot(pairs[i])];
-        uint32_t old = sleep_pair_sight(pairs[i]);
-        double distance = sleep_distance_squared(spot->at, eye->at);
-        double reach = eye->reach[old != 0] * (eye->by_range ? spot->range : 1) + eye->shift[old != 0];
-        uint32_t band = 0;
-        for (uint32_t k = 0; k < eye->end_count; k++) band += distance > eye->ends[k];
-        uint32_t sight = sleep_sight_in(band);
-        sight *= (uint32_t)(distance <= reach * fabs(reach)) & (uint32_t)((spot->layers & eye->layers) != 0);
-        if (sight != old) flips[count++] = i << 5 | sight;
+        uint32_t sight = sight_of(eye, spots, pairs[i]);
+        if (sight != sleep_pair_sight(pairs[i])) flips[count++] = i << 5 | sight;
     }
     return count;
 }
@@ -237,6 +242,31 @@ static uint32_t scan_list(const gsys_sleep *sleep, sleep_observer *observer, sle
     return count;
 }
 
+// ---- Riders ----
+
+static bool is_hidden_rider(const sleep_state *state, const view *eye, const sleep_observer *observer,
+                            sleep_pair pair) {
+    if (state->leashes.data[sleep_pair_hot(pair)] > 0) return false;
+    const sleep_entity *entity = &state->entities.data[sleep_pair_slot(pair)];
+    if (!entity->rides) return false;
+    const sleep_pair *leader = gsys_sleep_leader_pair(state, observer, entity);
+    return !leader || !sight_of(eye, state->spots.data, *leader);
+}
+
+// Scans a whole list again, hiding each rider whose leader is not seen. The fringe knows nothing of that.
+static uint32_t scan_with_riders(const sleep_state *state, sleep_observer *observer, sleep_flip *flips) {
+    view eye = view_of(&state->settings, &observer->eye);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < observer->pairs.count; i++) {
+        sleep_pair pair = observer->pairs.data[i];
+        uint32_t sight = sight_of(&eye, state->spots.data, pair);
+        if (sight && is_hidden_rider(state, &eye, observer, pair)) sight = 0;
+        if (sight != sleep_pair_sight(pair)) flips[count++] = i << 5 | sight;
+    }
+    sleep_void_fringe(&observer->eye);
+    return count;
+}
+
 // ---- All lists ----
 
 static const gsys_u64s *pairs_to_scan(const gsys_sleep *sleep, uint32_t i) {
@@ -262,7 +292,12 @@ static void scan_job(void *context, uint32_t begin, uint32_t end, uint32_t worke
         sleep_observer *observer = &sleep->state.observers.data[scan->observer];
         if (i + 2 < end) prefetch_after(sleep, i);
         gsys_sleep_sort_list(observer);
-        if (observer->pairs.count) scan->count = scan_list(sleep, observer, sleep->flips.data + scan->first);
+        if (!observer->pairs.count) continue;
+        sleep_flip *flips = sleep->flips.data + scan->first;
+        scan->count = scan_list(sleep, observer, flips);
+        if (sleep->state.links.count &&
+            gsys_sleep_flips_concern_riders(&sleep->state, observer, flips, scan->count))
+            scan->count = scan_with_riders(&sleep->state, observer, flips);
     }
 }
 

@@ -19,6 +19,8 @@ static void walk_state(gsys_walk *walk, void *data) {
     gsys_sleep_walk_forest(walk, &state->forest);
     sleep_set_walk(walk, &state->arrived);
     sleep_set_walk(walk, &state->touched);
+    sleep_set_walk(walk, &state->alighted);
+    sleep_set_walk(walk, &state->early);
     gsys_walk_array(walk, &state->spots);
     gsys_walk_array(walk, &state->leashes);
     gsys_walk_array(walk, &state->statuses);
@@ -39,7 +41,7 @@ static void walk_state(gsys_walk *walk, void *data) {
 
 static const gsys_module module = {
     .name = "sleep",
-    .version = 1,
+    .version = 2,
     .size = sizeof(gsys_sleep),
     .state_offset = offsetof(gsys_sleep, state),
     .state_size = sizeof(sleep_state),
@@ -141,6 +143,8 @@ gsys_result gsys_sleep_reserve_entities(gsys_env *env, sleep_state *state, uint6
     if (total > GSYS_SLEEP_MAX_ENTITIES) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_reserve(env, &state->entities, total));
     GSYS_TRY(sleep_set_cover(env, &state->arrived, total));
+    GSYS_TRY(sleep_set_cover(env, &state->alighted, total));
+    GSYS_TRY(sleep_set_cover(env, &state->early, total));
     return sleep_set_cover(env, &state->touched, total);
 }
 

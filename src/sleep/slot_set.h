@@ -25,6 +25,10 @@ static inline void sleep_set_add(sleep_slot_set *set, uint32_t slot) {
     set->summary.data[slot >> 12] |= (uint64_t)1 << (slot >> 6 & 63);
 }
 
+static inline bool sleep_set_has(const sleep_slot_set *set, uint32_t slot) {
+    return set->words.data[slot >> 6] >> (slot & 63) & 1;
+}
+
 // `slot` is in the set.
 static inline void sleep_set_remove(sleep_slot_set *set, uint32_t slot) {
     uint64_t word = set->words.data[slot >> 6] &= ~((uint64_t)1 << (slot & 63));

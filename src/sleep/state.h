@@ -11,9 +11,11 @@
 //     list.
 //
 // Who sees whom, in which band, is logical state; so are the holds, the groups and the awake list with its
-// order. The forests, anchors, leashes, hot numbers, unseen pairs, fringes and both slot sets are caches, and
-// alter no result: lists and decisions are kept in slot order, and to judge an entity that has not changed
-// changes nothing.
+// order. The forests, anchors, leashes, hot numbers, unseen pairs, fringes `arrived` and `touched` are
+// caches, and alter no result: lists and decisions are kept in slot order, and to judge an entity that has
+// not changed changes nothing.
+//
+// A rider is seen only by those that see its leader, and stands after it in the awake list. See riders.c.
 #ifndef GSYS_SLEEP_STATE_H
 #define GSYS_SLEEP_STATE_H
 
@@ -151,6 +153,16 @@ typedef struct sleep_observer {
     gsys_u64s fringe; // the pairs that may soon flip, each with its place in `pairs` for a slot; see scan.c
 } sleep_observer;
 
+// Searches the sorted part of a list, which is not empty.
+static inline const sleep_pair *sleep_find_pair(const sleep_observer *observer, uint32_t slot, uint32_t hot) {
+    sleep_pair highest = sleep_pair_of(slot, hot, SLEEP_SIGHT_BITS);
+    const sleep_pair *at = observer->pairs.data;
+    for (uint32_t count = observer->eye.sorted; count > 1; count -= count / 2) {
+        at += at[count / 2] <= highest ? count / 2 : 0;
+    }
+    return (*at | SLEEP_SIGHT_BITS) == highest ? at : NULL;
+}
+
 // Where a hot entity was when it changed. While these are few, only the lists near them are scanned.
 typedef struct sleep_stir {
     double at[3];
@@ -186,14 +198,19 @@ typedef struct sleep_state {
         bool banded;                           // some interval is above 1
         bool unsettled;                        // a stir has voided every fringe
         bool holds;                            // timers have been needed
+        bool updated;                          // at least once
+        bool boarded;                          // a ride has begun since the last update
+        bool shuffled; // those that the last update woke may not be last in the awake list
     } at;
 
     gsys_slots slots;
     GSYS_ARRAY(sleep_entity) entities;
     GSYS_ARRAY(sleep_link) links;
     sleep_forest forest;
-    sleep_slot_set arrived; // have a new leash, range or layers, which observers must hear of
-    sleep_slot_set touched; // must be judged
+    sleep_slot_set arrived;  // have a new leash, range or layers, which observers must hear of
+    sleep_slot_set touched;  // must be judged
+    sleep_slot_set alighted; // have stopped riding since the last update
+    sleep_slot_set early;    // were imported before the first update, with their times counted from tick 0
 
     GSYS_ARRAY(sleep_spot) spots; // by hot number, like the next four
     GSYS_ARRAY(double) leashes;   // negative if a move must do more than write the spot
@@ -444,6 +461,34 @@ gsys_result gsys_sleep_check_moves(const gsys_sleep *sleep, const sleep_moves *m
 void gsys_sleep_join(sleep_state *state, uint32_t slot, uint32_t leader, bool rides);
 void gsys_sleep_part(sleep_state *state, uint32_t slot);
 
+// ---- riders.c ----
+
+// The passes in which the events of one kind are made. Entities go in slot order within each.
+enum {
+    SLEEP_ENTERING_PASSES = 2,
+    SLEEP_LEAVING_PASSES = 4
+};
+
+// Whether events need more than one pass.
+static inline bool sleep_may_have_riders(const sleep_state *state) {
+    return state->links.count || state->alighted.count;
+}
+
+uint32_t gsys_sleep_leaving_pass(const sleep_state *state, uint32_t slot);
+
+// Whether an observer's flips may leave it seeing a rider without its leader.
+bool gsys_sleep_flips_concern_riders(const sleep_state *state, const sleep_observer *observer,
+                                     const sleep_flip *flips, uint32_t count);
+
+// The observer's pair for the leader of a rider, or NULL. The list is sorted.
+const sleep_pair *gsys_sleep_leader_pair(const sleep_state *state, const sleep_observer *observer,
+                                         const sleep_entity *rider);
+
+// ---- parcel.c ----
+
+// At the first update: counts the times of those imported so far from the tick before it.
+void gsys_sleep_start_clock(sleep_state *state, uint64_t now);
+
 // ---- lists.c ----
 
 // Restores the invariant and marks the observers that need a scan. It changes only caches.
@@ -470,6 +515,9 @@ void gsys_sleep_judge(gsys_sleep *sleep, uint64_t now);
 gsys_result gsys_sleep_reserve_awake(gsys_env *env, sleep_state *state, uint32_t more);
 void gsys_sleep_enlist(sleep_state *state, uint32_t slot, uint32_t band, uint64_t now);
 void gsys_sleep_set_band(sleep_state *state, uint32_t place, uint32_t band, uint64_t now);
+
+// Has an awake rider trade places with its leader, if that is awake and later in the list.
+void gsys_sleep_follow_leader(sleep_state *state, const sleep_entity *rider);
 
 // Returns the tick at which the entity was last due.
 uint64_t gsys_sleep_delist(sleep_state *state, uint32_t place);

@@ -56,12 +56,40 @@ static void name_events(sleep_state *state, uint32_t first) {
     }
 }
 
+// Reports those that leave an observer's sight, each rider before its leader.
+static void report_leaving_with_riders(gsys_sleep *sleep, const sleep_scan *scan) {
+    for (uint32_t pass = 0; pass < SLEEP_LEAVING_PASSES; pass++) {
+        for (uint32_t i = 0; i < scan->count; i++) {
+            sleep_flip flip = sleep->flips.data[scan->first + i];
+            if (flip & SLEEP_SIGHT_BITS) continue;
+            sleep_pair pair = *pair_of(sleep, scan, flip);
+            if (gsys_sleep_leaving_pass(&sleep->state, sleep_pair_slot(pair)) == pass)
+                add_event(&sleep->state, GSYS_SLEEP_EVENT_LEFT, scan->observer, pair);
+        }
+    }
+}
+
+// Reports those that enter it, each rider after its leader.
+static void report_entering(gsys_sleep *sleep, const sleep_scan *scan) {
+    sleep_state *state = &sleep->state;
+    uint32_t passes = sleep_may_have_riders(state) ? SLEEP_ENTERING_PASSES : 1;
+    for (uint32_t pass = 0; pass < passes; pass++) {
+        for (uint32_t i = 0; i < scan->count; i++) {
+            sleep_pair pair = *pair_of(sleep, scan, sleep->flips.data[scan->first + i]);
+            if (passes == 1 || state->entities.data[sleep_pair_slot(pair)].rides == pass)
+                add_event(state, GSYS_SLEEP_EVENT_ENTERED, scan->observer, pair);
+        }
+    }
+}
+
 // Makes one observer's flips its sight, and reports those that left. Only those that entered stay in the
 // scan.
 static void apply_flips(gsys_sleep *sleep, sleep_scan *scan) {
     sleep_state *state = &sleep->state;
     sleep_eye *eye = &state->observers.data[scan->observer].eye;
     bool reports = eye->flags & GSYS_SLEEP_OWN_EVENTS, wakes = !(eye->flags & GSYS_SLEEP_WATCH_ONLY);
+    bool by_slot = reports && !sleep_may_have_riders(state);
+    if (reports && !by_slot) report_leaving_with_riders(sleep, scan);
     uint32_t entered = 0;
     for (uint32_t i = 0; i < scan->count; i++) {
         sleep_flip flip = sleep->flips.data[scan->first + i];
@@ -72,7 +100,7 @@ static void apply_flips(gsys_sleep *sleep, sleep_scan *scan) {
         if (wakes && old) sleep_covers(state, sleep_pair_hot(*pair))[sleep_sight_band(old)]--;
         if (wakes && sight) sleep_covers(state, sleep_pair_hot(*pair))[sleep_sight_band(sight)]++;
         if (reports && !old) sleep->flips.data[scan->first + entered++] = flip;
-        if (reports && !sight) add_event(state, GSYS_SLEEP_EVENT_LEFT, scan->observer, *pair);
+        if (by_slot && !sight) add_event(state, GSYS_SLEEP_EVENT_LEFT, scan->observer, *pair);
     }
     scan->count = entered;
     eye->stirred = false;
@@ -84,6 +112,7 @@ static void apply_flips(gsys_sleep *sleep, sleep_scan *scan) {
 
 static void commit(gsys_sleep *sleep, uint64_t now) {
     sleep_state *state = &sleep->state;
+    if (!state->at.updated) gsys_sleep_start_clock(state, now);
     state->events.count = 0;
     for (uint32_t i = 0; i < sleep->scans.count; i++) apply_flips(sleep, &sleep->scans.data[i]);
     name_events(state, 0);
@@ -95,14 +124,13 @@ static void commit(gsys_sleep *sleep, uint64_t now) {
     uint32_t first = state->events.count;
     for (uint32_t i = 0; i < sleep->scans.count; i++) {
         const sleep_scan *scan = &sleep->scans.data[i];
-        for (uint32_t k = 0; k < scan->count; k++) {
-            sleep_pair pair = *pair_of(sleep, scan, sleep->flips.data[scan->first + k]);
-            add_event(state, GSYS_SLEEP_EVENT_ENTERED, scan->observer, pair);
-        }
+        if (scan->count) report_entering(sleep, scan);
         if (state->observers.data[scan->observer].eye.removed)
             gsys_sleep_forget_observer(state, scan->observer);
     }
     name_events(state, first);
+    sleep_set_clear(&state->alighted);
+    state->at.boarded = false;
     state->at.now = now;
 }
 

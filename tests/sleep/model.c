@@ -31,8 +31,10 @@ void model_set_leader(model *world, model_entity *entity, gsys_sleeper leader, b
     for (model_entity *other = world->entities; other < world->entities + MODEL_ENTITIES; other++) {
         if (other->leader != entity->handle) continue;
         other->leader = 0;
+        other->rode |= other->rides;
         other->rides = false;
     }
+    entity->rode |= entity->rides;
     entity->leader = leader;
     entity->rides = leader && rides;
     if (!entity->rides) return;
@@ -46,6 +48,7 @@ static uint8_t sight_of(const model *world, const model_observer *observer, uint
     const model_entity *entity = &world->entities[e];
     if (!entity->handle || entity->removed || observer->removed) return 0;
     if (!(entity->desc.layers & observer->desc.layers)) return 0;
+    if (entity->rides && !sight_of(world, observer, (uint32_t)entity->leader)) return 0;
     double distance = model_distance_squared(entity->desc.position, model_observer_position(world, observer));
     double reach = observer->desc.radius > 0 ? observer->desc.radius : entity->desc.range;
     reach *= observer->desc.scale;
@@ -75,14 +78,15 @@ static void report(model_events *events, uint32_t kind, const model_entity *enti
 static void look(model *world, model_events *left, model_events *entered) {
     for (model_observer *observer = world->observers; observer < world->observers + world->observer_limit;
          observer++) {
+        uint8_t sight[MODEL_ENTITIES];
         for (uint32_t e = 0; observer->handle && e < MODEL_ENTITIES; e++) {
-            uint8_t sight = sight_of(world, observer, e);
-            if (observer->sight[e] && !sight)
+            sight[e] = sight_of(world, observer, e);
+            if (observer->sight[e] && !sight[e])
                 report(left, GSYS_SLEEP_EVENT_LEFT, &world->entities[e], observer, 0);
-            if (!observer->sight[e] && sight)
+            if (!observer->sight[e] && sight[e])
                 report(entered, GSYS_SLEEP_EVENT_ENTERED, &world->entities[e], observer, 0);
-            observer->sight[e] = sight;
         }
+        if (observer->handle) memcpy(observer->sight, sight, sizeof sight);
     }
 }
 
@@ -171,7 +175,33 @@ static void forget_removed(model *world) {
         if (observer->removed) memset(observer, 0, sizeof *observer);
     }
     for (model_entity *entity = world->entities; entity < world->entities + MODEL_ENTITIES; entity++) {
+        entity->rode = false;
         if (entity->removed) memset(entity, 0, sizeof *entity);
+    }
+}
+
+// ---- The order of events ----
+
+static uint32_t rank_of(const model *world, const gsys_sleep_event *event) {
+    const model_entity *entity = &world->entities[(uint32_t)event->entity];
+    if (event->kind == GSYS_SLEEP_EVENT_WOKE || event->kind == GSYS_SLEEP_EVENT_ENTERED) return entity->rides;
+    if (!entity->rode) return entity->rides ? 1 : 3;
+    for (const model_entity *other = world->entities; other < world->entities + MODEL_ENTITIES; other++) {
+        if (other->rides && other->leader == entity->handle) return 2;
+    }
+    return 0;
+}
+
+// A stable sort by rank, within each kind and observer.
+static void place_riders(const model *world, model_events *events) {
+    for (gsys_sleep_event *next = events->items; next < events->items + events->count; next++) {
+        gsys_sleep_event event = *next, *at = next;
+        for (; at > events->items && at[-1].kind == event.kind && at[-1].observer == event.observer &&
+               rank_of(world, at - 1) > rank_of(world, &event);
+             at--) {
+            *at = at[-1];
+        }
+        *at = event;
     }
 }
 
@@ -181,6 +211,7 @@ void model_update(model *world, uint64_t now, model_events *events) {
     look(world, events, &entered);
     wake_and_sleep(world, now, events);
     for (uint32_t i = 0; i < entered.count; i++) events->items[events->count++] = entered.items[i];
+    place_riders(world, events);
     forget_removed(world);
     world->now = now;
 }

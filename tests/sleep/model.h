@@ -19,6 +19,7 @@ typedef struct model_entity {
     uint64_t since, held_until, last_due;
     uint32_t hold, band;
     bool awake, rides, removed;
+    bool rode; // it has stopped riding since the last update
 } model_entity;
 
 typedef struct model_observer {

@@ -15,6 +15,7 @@ typedef struct scenario {
     bool smooth;  // all take small steps, and little else changes, so that fringes last
     bool lattice; // whole numbers only, so that distances tie and fall on the edges of ranges
     bool mixed;   // ranges that differ 10,000-fold
+    bool convoys; // many entities ride, and often change vehicles
     bool scarce;  // allocations fail at random
 } scenario;
 
@@ -103,7 +104,8 @@ static void add_entity(void) {
 }
 
 static void change_group(model_entity *entity) {
-    const model_entity *leader = below(4) ? &trial.world.entities[below(12)] : NULL;
+    const model_entity *leader =
+        below(4) ? &trial.world.entities[below(trial.rules.convoys ? 200 : 12)] : NULL;
     if (leader && (!leader->handle || leader->removed || leader == entity)) return;
     bool rides = below(2), nests = leader && (leader->leader || model_leads(&trial.world, entity));
     gsys_sleeper handle = leader ? leader->handle : 0;
@@ -221,6 +223,10 @@ static void move_due(void) {
 
 static void change_things(void) {
     if (!trial.rules.calm) move_due();
+    for (uint32_t left = trial.rules.convoys && below(4) == 0 ? 30 : 0; left; left--) {
+        model_entity *entity = pick_entity();
+        if (entity) change_group(entity);
+    }
     for (uint32_t changes = trial.rules.smooth ? below(5) / 4 : below(trial.rules.calm ? 4 : 16); changes;
          changes--) {
         model_entity *entity = pick_entity();
@@ -240,6 +246,8 @@ static void change_things(void) {
 static int compare_hits(const void *a, const void *b) {
     const gsys_sleep_hit *left = a, *right = b;
     if (left->distance != right->distance) return left->distance < right->distance ? -1 : 1;
+    bool rides = trial.world.entities[(uint32_t)left->entity].rides;
+    if (rides != trial.world.entities[(uint32_t)right->entity].rides) return rides ? 1 : -1;
     return (uint32_t)left->entity < (uint32_t)right->entity ? -1 : 1;
 }
 
@@ -317,7 +325,7 @@ static void check_due(void) {
     gsys_span due[2];
     BOTH(gsys_sleep_due(sleep, &due[sleep == trial.twin]));
     require(due[0].count == due[1].count);
-    bool listed[MODEL_ENTITIES] = {0};
+    bool listed[MODEL_ENTITIES] = {0}, behind_a_rider[MODEL_ENTITIES] = {0};
     for (uint32_t i = 0; i < due[0].count; i++) {
         const gsys_sleep_turn *turn = GSYS_SPAN_AT(gsys_sleep_turn, due[0], i);
         assert_memory_equal(turn, GSYS_SPAN_AT(gsys_sleep_turn, due[1], i), sizeof *turn);
@@ -325,6 +333,8 @@ static void check_due(void) {
         require(entity->handle == turn->entity && entity->awake && !listed[(uint32_t)turn->entity]);
         require(turn->id == entity->desc.id && turn->band == entity->band);
         require(turn->elapsed == trial.world.now - entity->last_due);
+        require(!behind_a_rider[(uint32_t)turn->entity]);
+        behind_a_rider[(uint32_t)entity->leader] |= entity->rides;
         listed[(uint32_t)turn->entity] = true;
         entity->last_due = trial.world.now;
     }
@@ -497,6 +507,16 @@ TEST(running_out_of_memory_alters_no_result) {
     play((scenario){plain, .entities = 120, .observers = 140, .ticks = 40, .side = 150, .scarce = true});
 }
 
+TEST(riders_that_change_vehicles_match_the_model) {
+    play((scenario){plain, .entities = 500, .observers = 14, .ticks = 300, .side = 70, .convoys = true});
+    play((scenario){plain, .entities = 500, .observers = 14, .ticks = 400, .side = 60, .smooth = true,
+                    .convoys = true});
+    play((scenario){full, .entities = 300, .observers = 20, .ticks = 400, .side = 40, .calm = true,
+                    .convoys = true});
+    play((scenario){full, .entities = 250, .observers = 14, .ticks = 100, .side = 50, .convoys = true,
+                    .scarce = true});
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_flat_world_matches_the_model),
@@ -510,6 +530,7 @@ int main(void) {
         cmocka_unit_test(a_world_30_au_from_the_origin_matches_the_model),
         cmocka_unit_test(a_world_at_the_limit_of_precision_matches_the_model),
         cmocka_unit_test(running_out_of_memory_alters_no_result),
+        cmocka_unit_test(riders_that_change_vehicles_match_the_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -162,7 +162,7 @@ static void check_groups(uint32_t count) {
     assert_ok(gsys_sleep_move(to.sleep, parcel.entities[2], AT(-700)));
     require(arrived(0).position[0] == -700);
     scene_add_observer(&to, 'P', -700, 0);
-    assert_step(&to, "+a +b +c");
+    assert_step(&to, "+b +c +a");
     finish();
 }
 
@@ -269,6 +269,26 @@ TEST(damaged_parcels_are_refused_or_harmless) {
     finish();
 }
 
+TEST(an_import_before_the_first_update_counts_from_the_tick_before_that) {
+    start(NULL, NULL);
+    gsys_sleeper held = scene_add(&from, 'h', 0);
+    jump_to(&from, 10);
+    assert_ok(gsys_sleep_wake(from.sleep, held, 8));
+    jump_to(&from, 11);
+    jump_to(&from, 12);
+    send(&held, 1);
+    copy_by_snapshot(gsys_sleep_instance(to.sleep), gsys_sleep_instance(from.sleep));
+    for (uint32_t loaded = 0; loaded < 2; loaded++) {
+        scene *world = loaded ? &from : &to;
+        world->now = 5000;
+        assert_step(world, "+h");
+        assert_int_equal(GSYS_SPAN_AT(gsys_sleep_event, scene_events(world), 0)->ticks, 1);
+        while (world->now < 5006) assert_step(world, "");
+        assert_step(world, "-h");
+    }
+    finish();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_entity_keeps_its_settings_in_an_instance_with_other_defaults),
@@ -280,6 +300,7 @@ int main(void) {
         cmocka_unit_test(bad_arguments_are_refused),
         cmocka_unit_test(each_refused_allocation_leaves_both_instances_as_they_were),
         cmocka_unit_test(damaged_parcels_are_refused_or_harmless),
+        cmocka_unit_test(an_import_before_the_first_update_counts_from_the_tick_before_that),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

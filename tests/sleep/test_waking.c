@@ -248,7 +248,7 @@ TEST(a_ship_and_its_crew_move_by_one_write_and_wake_as_one) {
     scene_add_observer(&world, 'P', 0, GSYS_SLEEP_OWN_EVENTS);
     assert_step(&world, "");
     assert_ok(gsys_sleep_move(world.sleep, ship, AT(50)));
-    assert_step(&world, "+s +c +d P+s P+c");
+    assert_step(&world, "+s +d +c P+s P+c");
     assert_ok(gsys_sleep_move(world.sleep, crew, AT(7000)));
     assert_step(&world, "");
     assert_ok(gsys_sleep_remove(world.sleep, ship));
