@@ -183,7 +183,8 @@ GSYS_API gsys_result gsys_sort_mark_changed(gsys_sort *sort, gsys_sort_list list
 
 /// Call this each frame. It costs O(1), unless the view has turned or moved past a threshold since the last
 /// sort began, the data was marked as changed, the count is another, or a sort is under way. `changed`, which
-/// is optional, tells whether the order is now another, and so must be uploaded.
+/// is optional, tells whether the order is now another, and so must be uploaded. That includes an order that
+/// a load or a restore has put in its place.
 ///
 /// Under a budget the old order stays in use until the new one is whole. A change of count takes effect at
 /// once, outside the budget: items past the count drop out, and new ones go last.
@@ -198,7 +199,7 @@ GSYS_API gsys_result gsys_sort_follow_table(gsys_sort *sort, gsys_sort_list list
                                             uint32_t *changed);
 
 /// The order in use, valid until the list is next refreshed or removed, or a load or restore. `count` is
-/// optional. After a load or a restore, upload it again.
+/// optional.
 GSYS_API const uint32_t *gsys_sort_order(const gsys_sort *sort, gsys_sort_list list, uint32_t *count);
 
 typedef struct gsys_sort_list_status {

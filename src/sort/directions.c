@@ -105,6 +105,6 @@ gsys_result gsys_sort_follow_table(gsys_sort *sort, gsys_sort_list list, const g
         found->at.table = table->hash;
         found->at.stale = false;
     }
-    if (changed) *changed = is_new;
+    sort_tell_changed(sort, found, is_new, changed);
     return GSYS_OK;
 }

@@ -30,6 +30,7 @@ gsys_result gsys_sort_add_list(gsys_sort *sort, const gsys_sort_list_desc *desc,
     state->lists.count = state->slots.generations.count;
     state->lists.data[slot].at.desc = ours;
     state->lists.data[slot].at.stale = true;
+    state->lists.data[slot].shown = state->lists.data[slot].at.stamp = 0;
     *list = gsys_slots_handle(&state->slots, slot);
     return GSYS_OK;
 }
@@ -119,7 +120,7 @@ static void fit(gsys_u32s *order, uint32_t count) {
     order->count = count;
 }
 
-static bool is_the_order(const sort_list *list, const uint32_t *order, uint32_t count) {
+bool gsys_sort_is_the_order(const sort_list *list, const uint32_t *order, uint32_t count) {
     return list->order.count == count &&
            (count == 0 || memcmp(list->order.data, order, count * sizeof *order) == 0);
 }
@@ -127,7 +128,7 @@ static bool is_the_order(const sort_list *list, const uint32_t *order, uint32_t 
 bool gsys_sort_publish(sort_list *list, const uint32_t *order, uint32_t count) {
     gsys_sort_spread_end(&list->spread);
     list->at.sorts++;
-    if (is_the_order(list, order, count)) return false;
+    if (gsys_sort_is_the_order(list, order, count)) return false;
     gsys_copy(list->order.data, order, count * sizeof *order);
     list->order.count = count;
     return true;
@@ -177,7 +178,7 @@ static gsys_result sort_a_little(gsys_sort *sort, sort_list *list, const gsys_so
     if (!gsys_sort_spread_deal(spread, list->at.desc.budget - measured)) return GSYS_OK;
 
     fit(&spread->from, count);
-    *changed |= !is_the_order(list, spread->from.data, count);
+    *changed |= !gsys_sort_is_the_order(list, spread->from.data, count);
     gsys_u32s finished = spread->from;
     spread->from = list->order;
     list->order = finished;
@@ -207,6 +208,6 @@ gsys_result gsys_sort_refresh(gsys_sort *sort, gsys_sort_list list, const gsys_s
         gsys_zone_end(&sort->base.env);
         GSYS_TRY(result);
     }
-    if (changed) *changed = is_new;
+    sort_tell_changed(sort, found, is_new, changed);
     return GSYS_OK;
 }

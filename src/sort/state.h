@@ -38,9 +38,11 @@ typedef struct sort_list {
         uint32_t stale;     // whether the next refresh must sort, whatever the view
         uint64_t sorts;
         uint64_t table; // the hash of the table that the order came from, or 0
+        uint64_t stamp; // new whenever the order changes, and never reused; not saved or hashed
     } at;
     gsys_u32s order;
     sort_spread spread;
+    uint64_t shown; // the stamp as of the last refresh. It outlives a restore
 } sort_list;
 
 typedef struct sort_state {
@@ -51,6 +53,7 @@ typedef struct sort_state {
 struct gsys_sort {
     gsys_instance base;
     sort_state state;
+    uint64_t stamps;          // given out so far
     gsys_u64s scratch;        // for gsys_sort_by_buckets
     GSYS_ARRAY(float) depths; // by item
     gsys_u32s digits;         // 32-bit keys made from wider ones, or a table's levels
@@ -61,6 +64,13 @@ struct gsys_sort {
 static inline sort_list *sort_find_list(const gsys_sort *sort, gsys_sort_list handle) {
     uint32_t slot = gsys_slots_find(&sort->state.slots, handle);
     return slot == GSYS_NONE ? NULL : &sort->state.lists.data[slot];
+}
+
+// Ends a refresh. A load or a restore may have replaced the order that the host has. `changed` is optional.
+static inline void sort_tell_changed(gsys_sort *sort, sort_list *list, bool is_new, uint32_t *changed) {
+    if (is_new) list->at.stamp = ++sort->stamps;
+    if (changed) *changed = list->shown != list->at.stamp;
+    list->shown = list->at.stamp;
 }
 
 // From 0 to infinity. It reads bits, so it needs no floating-point mode.
@@ -110,6 +120,8 @@ void gsys_sort_spread_end(sort_spread *spread);
 
 // list.c. Checks a descriptor that has its defaults.
 bool gsys_sort_list_desc_is_sound(const gsys_sort_list_desc *desc);
+
+bool gsys_sort_is_the_order(const sort_list *list, const uint32_t *order, uint32_t count);
 
 // Makes a copy of `order` the list's, in reserved room, and returns whether it is another than before.
 bool gsys_sort_publish(sort_list *list, const uint32_t *order, uint32_t count);

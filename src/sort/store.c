@@ -109,6 +109,14 @@ static gsys_result read_list(gsys_env *env, sort_list *list, gsys_reader *reader
     return read_spread(env, &list->spread, reader);
 }
 
+// A loaded order is new to the host, unless the list had the same one.
+static void stamp_order(gsys_sort *sort, sort_list *loaded, gsys_sort_list handle) {
+    const sort_list *present = sort_find_list(sort, handle);
+    bool same = present && gsys_sort_is_the_order(present, loaded->order.data, loaded->order.count);
+    loaded->at.stamp = same ? present->at.stamp : ++sort->stamps;
+    loaded->shown = present ? present->shown : 0;
+}
+
 static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_reader *reader) {
     sort_state *state = staged;
     GSYS_TRY(gsys_slots_read(&instance->env, &state->slots, reader));
@@ -118,6 +126,7 @@ static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_rea
     for (uint32_t slot = 0; slot < slots; slot++) {
         if (!gsys_slots_live(&state->slots, slot)) continue;
         GSYS_TRY(read_list(&instance->env, &state->lists.data[slot], reader));
+        stamp_order((gsys_sort *)instance, &state->lists.data[slot], gsys_slots_handle(&state->slots, slot));
     }
     return GSYS_OK;
 }

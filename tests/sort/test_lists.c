@@ -12,11 +12,15 @@ typedef struct scene {
     float *positions;
     gsys_sort_geometry points;
     gsys_sort_view view;
+    bool replaced;     // by a load or a restore, since the last refresh
+    uint64_t uploaded; // the hash of the order that the host was last told to upload
 } scene;
 
 static void start(scene *s, uint32_t count, gsys_sort_list_desc desc) {
     test_host_start(&s->host);
     s->sort = create_sort(&s->host);
+    s->replaced = false;
+    s->uploaded = 0;
     desc.size = sizeof desc;
     assert_ok_despite_failures(&s->host, gsys_sort_instance(s->sort),
                                gsys_sort_add_list(s->sort, &desc, &s->list));
@@ -38,20 +42,25 @@ static gsys_sort_list_status status_of(const scene *s) {
     return status;
 }
 
+static uint64_t hash_of_order(const scene *s) {
+    uint32_t count;
+    const uint32_t *order = gsys_sort_order(s->sort, s->list, &count);
+    return count ? gsys_hash_bytes(order, count * sizeof *order, 0) : 0;
+}
+
 // Also checks that the order is whole, and that `changed` tells the truth.
 static bool refresh(scene *s) {
-    uint32_t changed = 7, count_before, count;
-    const uint32_t *order = gsys_sort_order(s->sort, s->list, &count_before);
-    uint32_t *before = allocate(count_before, sizeof *before);
-    if (count_before) memcpy(before, order, count_before * sizeof *before);
+    uint32_t changed = 7, count;
+    uint64_t before = hash_of_order(s);
     assert_ok_despite_failures(&s->host, gsys_sort_instance(s->sort),
                                gsys_sort_refresh(s->sort, s->list, &s->points, &s->view, &changed, NULL));
-    order = gsys_sort_order(s->sort, s->list, &count);
+    const uint32_t *order = gsys_sort_order(s->sort, s->list, &count);
     assert_int_equal(count, s->points.count);
     check_permutation(order, count);
-    assert_int_equal(changed,
-                     count != count_before || (count && memcmp(before, order, count * sizeof *order) != 0));
-    free(before);
+    if (!s->replaced) assert_int_equal(changed, hash_of_order(s) != before);
+    if (changed) s->uploaded = hash_of_order(s);
+    assert_int_equal(s->uploaded, hash_of_order(s));
+    s->replaced = false;
     return changed;
 }
 
@@ -222,6 +231,7 @@ static void random_frame(scene *s, gsys_random *random) {
     if (choice == 12) s->view.eye[2] = gsys_random_float(random);
     if (choice == 13 || choice == 14) {
         gsys_sort_list_desc desc = {.size = sizeof desc, .budget = gsys_random_below(random, 5) * 97};
+        if (choice == 14) s->uploaded = 0;
         if (choice == 14) assert_ok(gsys_sort_remove_list(s->sort, s->list));
         assert_ok(choice == 14 ? gsys_sort_add_list(s->sort, &desc, &s->list)
                                : gsys_sort_configure_list(s->sort, s->list, &desc));
@@ -241,6 +251,7 @@ static void run_ahead_and_roll_back(scene *s, gsys_checkpoint *checkpoint, uint6
     assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"sort", gsys_sort_instance(s->sort)}, 1));
     for (int i = 0; i < 6; i++) random_frame(s, &random);
     assert_ok(gsys_checkpoint_restore(checkpoint));
+    s->replaced = true;
     s->list = list;
     s->points = points;
     s->view = view;
@@ -259,8 +270,10 @@ TEST(a_loaded_twin_and_a_rolled_back_one_keep_in_step) {
         gsys_random_seed(&randoms[k], 5, 0);
     }
     for (uint32_t frame = 0; frame < 3000; frame++) {
-        if (frame % 3 == 0)
+        if (frame % 3 == 0) {
             copy_by_snapshot(gsys_sort_instance(scenes[0].sort), gsys_sort_instance(scenes[1].sort));
+            scenes[1].replaced = true;
+        }
         if (frame % 11 == 0) run_ahead_and_roll_back(&scenes[2], checkpoint, frame);
         for (int k = 0; k < 3; k++) {
             random_frame(&scenes[k], &randoms[k]);
@@ -276,6 +289,7 @@ TEST(a_loaded_twin_and_a_rolled_back_one_keep_in_step) {
 static void exercise(void *user) {
     scene *s = user;
     if (gsys_sort_mark_changed(s->sort, s->list) != GSYS_OK) return;
+    s->replaced = true;
     for (int frame = 0; frame < 8; frame++) refresh(s);
 }
 
@@ -328,6 +342,39 @@ TEST(bad_settings_and_stale_lists_are_refused) {
     finish(&s);
 }
 
+static uint64_t answers_of(const scene *s) {
+    gsys_sort_list_status status = status_of(s);
+    return gsys_hash_bytes(&status, sizeof status, hash_of_order(s));
+}
+
+TEST(a_restore_or_a_load_gives_the_same_answers_and_another_order_is_uploaded) {
+    scene s, loaded;
+    start(&s, 50, (gsys_sort_list_desc){0});
+    start(&loaded, 50, (gsys_sort_list_desc){0});
+    refresh(&s);
+    uint64_t answers = answers_of(&s);
+    copy_by_snapshot(gsys_sort_instance(s.sort), gsys_sort_instance(loaded.sort));
+    loaded.replaced = true;
+    gsys_checkpoint *checkpoint;
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"sort", gsys_sort_instance(s.sort)}, 1));
+    assert_ok(gsys_checkpoint_restore(checkpoint));
+    require(!refresh(&s));
+    s.view = heading(90);
+    require(refresh(&s));
+    assert_ok(gsys_checkpoint_restore(checkpoint));
+    s.view = loaded.view;
+    s.replaced = true;
+    for (scene *each = &s; each; each = each == &s ? &loaded : NULL) {
+        assert_int_equal(answers_of(each), answers);
+        require(refresh(each));
+        require(!refresh(each));
+        assert_int_equal(answers_of(each), answers);
+        finish(each);
+    }
+    assert_ok(gsys_checkpoint_destroy(checkpoint));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_turns_add_up_to_the_threshold),
@@ -341,6 +388,7 @@ int main(void) {
         cmocka_unit_test(a_loaded_twin_and_a_rolled_back_one_keep_in_step),
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
         cmocka_unit_test(bad_settings_and_stale_lists_are_refused),
+        cmocka_unit_test(a_restore_or_a_load_gives_the_same_answers_and_another_order_is_uploaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
