@@ -160,6 +160,47 @@ static void keep_paths_2(void) {
     world_finish(&w);
 }
 
+// Each part is made in a world of its own, and holds something that only version 2 can store.
+static void keep_entities_2(void) {
+    static world wreck, sleepers, dropped, villagers, agents;
+    const gsys_load_desc lenient = {sizeof lenient, .flags = GSYS_LOAD_LENIENT};
+    uint64_t arrived[CROWD];
+    uint32_t total;
+    gsys_fsm *idled;
+    stored old = read_kept("world.snapshot"), parcel = read_kept("sleep.parcel");
+
+    load_scene(&wreck, SLEEP); // a leader and its rider are removed
+    assert_ok(
+        gsys_sleep_remove_many(wreck.sleep, &wreck.cast.sleepers[1], 3 * sizeof(gsys_sleeper), 2, NULL));
+
+    open_scene(&sleepers, SLEEP); // an import before any update
+    assert_ok(import_parcel(&sleepers, SLEEP, parcel, NULL, arrived, &total, NULL));
+    free(parcel.bytes);
+
+    load_scene(&villagers, UTILITY); // the same, of an agent with a cooldown
+    parcel = export_parcel(&villagers, UTILITY, villagers.cast.agents, 1);
+    open_scene(&agents, UTILITY);
+    assert_ok(import_parcel(&agents, UTILITY, parcel, NULL, arrived, &total, NULL));
+
+    world_start(&dropped, CAP); // lenient loads with nothing defined
+    open_utility_without_brains(&dropped);
+    assert_ok(gsys_fsm_create(NULL, &idled));
+    gsys_part bare[] = {dropped.parts[0], {"fsm", gsys_fsm_instance(idled)}};
+    assert_ok(gsys_snapshot_load(bare, 2, old.bytes, old.size, &lenient, NULL));
+
+    gsys_part parts[] = {{"wreck", wreck.parts[0].instance},
+                         {"sleepers", sleepers.parts[0].instance},
+                         {"agents", agents.parts[0].instance},
+                         {"dropped", bare[0].instance},
+                         {"idled", bare[1].instance}};
+    keep("entities-2.snapshot", save_parts(parts, COUNT_OF(parts)));
+    world *worlds[] = {&wreck, &sleepers, &dropped, &villagers, &agents};
+    for (uint32_t i = 0; i < COUNT_OF(worlds); i++) world_finish(worlds[i]);
+    assert_ok(gsys_fsm_destroy(idled));
+    free(parcel.bytes);
+    free(old.bytes);
+}
+
 uint32_t make_missing_files(const char *folder) {
     world w;
     destination = folder;
@@ -167,6 +208,7 @@ uint32_t make_missing_files(const char *folder) {
     keep_scenes();
     keep_sqlite_store();
     keep_trace();
+    keep_entities_2();
     keep_index_2();
     keep_encounter_2();
     keep_paths_2();

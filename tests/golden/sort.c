@@ -69,10 +69,11 @@ static void sort_mesh(const gsys_sort_view *view, uint32_t count) {
     note(sorted, count * sizeof *sorted);
 }
 
-static void note_list(gsys_sort_list list, uint32_t changed) {
+// A refresh may also say `changed` after a load or a rollback, so the hash cannot rest on that.
+static void note_list(gsys_sort_list list) {
     uint32_t count;
     const uint32_t *indices = gsys_sort_order(sort, list, &count);
-    if (changed) note(indices, count * sizeof *indices);
+    note(indices, count * sizeof *indices);
 }
 
 static void tick(uint32_t now) {
@@ -86,17 +87,16 @@ static void tick(uint32_t now) {
     sort_keys(now % 5, now % 451 == 0 ? MOST_KEYS : below(now % 16 ? 100 : 5000));
     if (now % 10 == 0) sort_mesh(&view, now % 950 == 0 ? TRIANGLES : 500);
 
-    uint32_t changed;
     gsys_sort_geometry sprites = points;
     sprites.count -= now / 70 % 5;
     sprites.layers = layers;
     sprites.biases = biases;
-    MUST(gsys_sort_refresh(sort, my.lazy, &points, &view, &changed, &error));
-    note_list(my.lazy, changed);
-    MUST(gsys_sort_refresh(sort, my.spread, &sprites, &view, &changed, &error));
-    note_list(my.spread, changed);
-    MUST(gsys_sort_follow_table(sort, my.baked, table, view.direction, &changed));
-    note_list(my.baked, changed);
+    MUST(gsys_sort_refresh(sort, my.lazy, &points, &view, NULL, &error));
+    note_list(my.lazy);
+    MUST(gsys_sort_refresh(sort, my.spread, &sprites, &view, NULL, &error));
+    note_list(my.spread);
+    MUST(gsys_sort_follow_table(sort, my.baked, table, view.direction, NULL));
+    note_list(my.baked);
 }
 
 static void close_scene(void) {
