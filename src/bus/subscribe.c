@@ -26,7 +26,7 @@ gsys_result gsys_bus_roster_room(gsys_env *env, bus_roster *roster, const bus_su
     return gsys_array_resize(env, &roster->targeted, (uint64_t)like->topic + 1);
 }
 
-static void join_list(bus_roster *roster, uint32_t slot, uint32_t list) {
+static GSYS_ALWAYS_INLINE void join_list(bus_roster *roster, uint32_t slot, uint32_t list) {
     bus_subscriber *subscriber = &roster->subscribers.data[slot];
     uint64_t key = list_key(subscriber, list);
     uint32_t head = gsys_map_get(&roster->heads[list], key);
@@ -38,7 +38,8 @@ static void join_list(bus_roster *roster, uint32_t slot, uint32_t list) {
         roster->targeted.data[subscriber->topic]++;
 }
 
-static void leave_list(bus_roster *roster, const bus_subscriber *subscriber, uint32_t list) {
+static GSYS_ALWAYS_INLINE void leave_list(bus_roster *roster, const bus_subscriber *subscriber,
+                                          uint32_t list) {
     uint32_t previous = subscriber->previous[list], next = subscriber->next[list];
     if (next != GSYS_NONE) roster->subscribers.data[next].previous[list] = previous;
     if (previous != GSYS_NONE) {
@@ -132,11 +133,12 @@ gsys_result gsys_bus_subscribe(gsys_bus *bus, const gsys_bus_subscription_desc *
     bus_roster *roster = bus_roster_of(bus, which);
     if (roster->sequence == BUS_SEQUENCE_MASK) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_bus_roster_room(&bus->base.env, roster, &subscriber, 1));
-    if (which == BUS_UNSAVED) GSYS_TRY(gsys_bus_wiring_room(bus, 1));
+    if (which == BUS_UNSAVED && roster->slots.free_count == 0) GSYS_TRY(gsys_bus_wiring_room(bus, 1));
     if (which == BUS_SAVED && bus_is_recording(bus)) GSYS_TRY(record_subscription(bus, &ours));
 
     subscriber.rank |= (uint64_t)which << BUS_SEQUENCE_BITS | roster->sequence++;
-    uint32_t slot = which == BUS_UNSAVED ? gsys_bus_find_replaced(bus, &subscriber, ours.key) : GSYS_NONE;
+    bool may_replace = which == BUS_UNSAVED && bus->wiring.replaceable.count != 0;
+    uint32_t slot = may_replace ? gsys_bus_find_replaced(bus, &subscriber, ours.key) : GSYS_NONE;
     if (ours.replaced_user)
         *ours.replaced_user = slot == GSYS_NONE ? NULL : roster->subscribers.data[slot].handler.user;
     if (slot == GSYS_NONE) {

@@ -134,7 +134,6 @@ static bool is_replaying(const gsys_bus *bus, uint32_t slot) {
 
 uint32_t gsys_bus_find_replaced(gsys_bus *bus, const bus_subscriber *subscriber, uint64_t key) {
     bus_wiring *wiring = &bus->wiring;
-    if (wiring->replaceable.count == 0) return GSYS_NONE;
     const bus_subscriber *all = bus->unsaved.subscribers.data;
     likeness wanted = likeness_of(subscriber, key);
     uint64_t hash = gsys_hash_bytes(&wanted, sizeof wanted, 0);

@@ -268,6 +268,7 @@ static trigger_message decode(const trigger_kind *kind, const gsys_bus_message *
 gsys_result gsys_trigger_hear(void *user, const gsys_bus_message *heard, uint64_t kind_number) {
     gsys_trigger *trigger = user;
     const trigger_kind *kind = trigger->kinds.data[kind_number];
+    if (!kind->anyone && kind->target_field == GSYS_NONE) return GSYS_OK;
     trigger_message message = decode(kind, heard);
     if (!kind->anyone && !route_to_target(trigger, &message)) return GSYS_OK;
     GSYS_TRY(gsys_array_room(&trigger->base.env, &trigger->state.inbox, 1));
