@@ -18,6 +18,8 @@ extern "C" {
 typedef struct gsys_bus gsys_bus;
 
 /// Topics are numbered from 1 in the order defined. They are never removed, and outlive loads and restores.
+/// A load defines the saved topics whose numbers are free, and logs a warning if a saved number means
+/// another.
 typedef uint32_t gsys_bus_topic;
 
 typedef uint64_t gsys_bus_subscription;

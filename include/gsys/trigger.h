@@ -225,7 +225,8 @@ GSYS_API gsys_result gsys_trigger_export_schema(const gsys_trigger *trigger, uin
 
 // ---- Time ----
 
-/// Clock 0 is "ticks", which the update sets. The host advances the others.
+/// Clock 0 is "ticks", which the update sets. The host advances the others, which are numbered in the order
+/// defined. A load matches them by name, and logs a warning if a saved number means another.
 typedef uint32_t gsys_trigger_clock;
 
 /// Defines a clock such as "rounds", which starts at 0. Fails with GSYS_ERR_EXISTS or GSYS_ERR_LIMIT.

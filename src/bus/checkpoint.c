@@ -110,6 +110,14 @@ const gsys_mirroring gsys_bus_mirroring = {.size = sizeof(bus_mirror),
                                            .restore = restore,
                                            .release = release};
 
+static void warn_of_renumbering(const gsys_bus *bus) {
+    if (!bus->first_renumbered) return;
+    gsys_log(&bus->base.env, GSYS_LOG_WARNING,
+             "from topic %u, \"%s\", the bus's topics have other numbers than in the save; its messages go "
+             "by name",
+             bus->first_renumbered, gsys_bus_topic_name(bus, bus->first_renumbered));
+}
+
 void gsys_bus_commit(gsys_instance *instance) {
     gsys_bus *bus = (gsys_bus *)instance;
     bus_mirror *mirror = bus->restoring;
@@ -124,5 +132,6 @@ void gsys_bus_commit(gsys_instance *instance) {
     } else {
         gsys_bus_wiring_after_load(bus);
         cut_recording(bus, "a load");
+        warn_of_renumbering(bus);
     }
 }

@@ -82,10 +82,7 @@ gsys_result gsys_bus_export_recording(const gsys_bus *bus, void *out, uint64_t c
     gsys_write_u32(&writer, GSYS_VERSION);
     gsys_write_u32(&writer, bus->desc.payload_version);
     gsys_write_u64(&writer, bus->recorder.first_hash);
-    gsys_write_u32(&writer, bus->routes.count);
-    for (gsys_bus_topic topic = 1; topic <= bus->routes.count; topic++) {
-        gsys_write_string(&writer, gsys_bus_topic_name(bus, topic));
-    }
+    gsys_bus_write_topics(bus, &writer);
     gsys_write_array(&writer, &bus->recorder.entries);
     gsys_section_end(&writer, section);
     return gsys_envelope_end(&writer, size);

@@ -233,6 +233,8 @@ struct gsys_bus {
     uint64_t replays; // counts their starts
     uint32_t rounds;  // of replies, ever; it may wrap
     uint32_t topics_before_load;
+    gsys_bus_topic
+        first_renumbered;     // the first number that meant another topic in the save being loaded, or 0
     gsys_bytes spare_payload; // grown before a slot is known, and swapped in if that slot needs it
     gsys_u32s order;          // scratch for sorting
     gsys_u64s merged;         // scratch: outbox << 32 | offset
@@ -431,6 +433,8 @@ void gsys_bus_commit(gsys_instance *instance);
 
 // store.c
 extern const gsys_module gsys_bus_module;
+
+void gsys_bus_write_topics(const gsys_bus *bus, gsys_writer *writer);
 
 // Passes a payload stored under `version` through the host's hook, if that is not the present version.
 gsys_result gsys_bus_migrate(const gsys_bus *bus, uint32_t version, bus_header *header, const void **payload,

@@ -1,6 +1,6 @@
-// Saving, loading and checkpoints. Topics and handlers are stored by name, so their numbers may differ on
-// loading.
+// The stored form, version 2. Topics and handlers are stored by name, so their numbers may differ on loading.
 //
+//     u32 count and every topic's name, which version 1 lacks and the hash leaves out
 //     u32 payload version, u64 clock
 //     slots, u64 sequence; for each live slot: handler, topic, u32 flags, u64 rank, target, owner, value
 //     the unfinished round, then the queue: u32 count, and messages
@@ -76,7 +76,7 @@ static void write_delays(const gsys_bus *bus, gsys_writer *writer) {
     gsys_wheel_write(&state->wheel, writer);
 }
 
-static void write_state(const gsys_instance *instance, gsys_writer *writer) {
+static void write_hashed(const gsys_instance *instance, gsys_writer *writer) {
     const gsys_bus *bus = (const gsys_bus *)instance;
     const bus_state *state = &bus->state;
     gsys_write_u32(writer, bus->desc.payload_version);
@@ -87,6 +87,17 @@ static void write_state(const gsys_instance *instance, gsys_writer *writer) {
     gsys_write_u64(writer, state->resume.from_rank);
     gsys_write_bytes(writer, state->resume.below_sequence, sizeof state->resume.below_sequence);
     write_delays(bus, writer);
+}
+
+void gsys_bus_write_topics(const gsys_bus *bus, gsys_writer *writer) {
+    gsys_write_u32(writer, bus->routes.count);
+    for (gsys_bus_topic topic = 1; topic <= bus->routes.count; topic++)
+        gsys_write_string(writer, gsys_bus_topic_name(bus, topic));
+}
+
+static void write_state(const gsys_instance *instance, gsys_writer *writer) {
+    gsys_bus_write_topics((const gsys_bus *)instance, writer);
+    write_hashed(instance, writer);
 }
 
 // ---- Reading ----
@@ -128,6 +139,20 @@ static gsys_result define_stored_topic(loader *load, const char *name, gsys_bus_
     if (!gsys_read_check(load->reader, gsys_name_check(name) == GSYS_OK, "topic name"))
         return load->reader->result;
     return gsys_read_try(load->reader, gsys_bus_define_topic(load->bus, name, topic));
+}
+
+// The host may have saved topics' numbers too. Each keeps its meaning if that number is free.
+static gsys_result read_topics(loader *load) {
+    gsys_bus *bus = load->bus;
+    uint32_t count = gsys_read_count(load->reader, sizeof(uint32_t));
+    for (gsys_bus_topic stored = 1; stored <= count && load->reader->result == GSYS_OK; stored++) {
+        const char *name = gsys_read_string(load->reader);
+        gsys_bus_topic ours = 0;
+        gsys_bus_find_topic(bus, name, &ours);
+        if (!ours && stored == bus->routes.count + 1) GSYS_TRY(define_stored_topic(load, name, &ours));
+        if (ours != stored && !bus->first_renumbered) bus->first_renumbered = stored;
+    }
+    return load->reader->result;
 }
 
 // A message that a lenient load drops is given the topic 0.
@@ -283,7 +308,10 @@ static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_rea
     gsys_bus *bus = (gsys_bus *)instance;
     bus_state *state = staged;
     bus->topics_before_load = bus->routes.count;
-    loader load = {bus, &instance->env, state, reader, .payload_version = gsys_read_u32(reader)};
+    bus->first_renumbered = 0;
+    loader load = {bus, &instance->env, state, .reader = reader};
+    if (reader->version > 1) GSYS_TRY(read_topics(&load));
+    load.payload_version = gsys_read_u32(reader);
     state->edition = ++bus->editions;
     state->now = gsys_read_u64(reader);
     GSYS_TRY(read_subscribers(&load));
@@ -301,12 +329,13 @@ static void abort_load(gsys_instance *instance, void *staged) {
 
 const gsys_module gsys_bus_module = {
     .name = "bus",
-    .version = 1,
+    .version = 2,
     .size = sizeof(gsys_bus),
     .state_offset = offsetof(gsys_bus, state),
     .state_size = sizeof(bus_state),
     .walk = walk_state,
     .write = write_state,
+    .hash = write_hashed,
     .prepare = prepare_state,
     .commit = gsys_bus_commit,
     .abort = abort_load,

@@ -163,6 +163,7 @@ struct gsys_trigger {
     gsys_map declared_domains;
     const char *clocks[GSYS_TRIGGER_MAX_CLOCKS];
     uint32_t clock_count;
+    uint32_t first_renumbered; // the first number that meant another clock in the save being loaded, or 0
 
     gsys_slots slots;
     GSYS_ARRAY(trigger_rule *) rules; // by slot

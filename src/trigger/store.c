@@ -146,6 +146,8 @@ static void read_clocks(loader *load) {
         } else {
             gsys_read_missing(load->reader, "clock", name);
         }
+        if (*clock != load->clock_count && !load->trigger->first_renumbered)
+            load->trigger->first_renumbered = load->clock_count;
     }
 }
 
@@ -359,6 +361,23 @@ static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_rea
     return reader->result;
 }
 
+static void commit_state(gsys_instance *instance) {
+    gsys_trigger *trigger = (gsys_trigger *)instance;
+    const char *name = gsys_trigger_clock_name(trigger, trigger->first_renumbered);
+    if (trigger->first_renumbered && name) {
+        gsys_log(
+            &instance->env, GSYS_LOG_WARNING,
+            "from clock %u, \"%s\", the clocks have other numbers than in the save; its delays go by name",
+            trigger->first_renumbered, name);
+    }
+    trigger->first_renumbered = 0;
+}
+
+static void abort_load(gsys_instance *instance, void *staged) {
+    (void)staged;
+    ((gsys_trigger *)instance)->first_renumbered = 0;
+}
+
 const gsys_module gsys_trigger_module = {.name = "trigger",
                                          .version = 2,
                                          .size = sizeof(gsys_trigger),
@@ -366,4 +385,6 @@ const gsys_module gsys_trigger_module = {.name = "trigger",
                                          .state_size = sizeof(trigger_state),
                                          .walk = walk_state,
                                          .write = write_state,
-                                         .prepare = prepare_state};
+                                         .prepare = prepare_state,
+                                         .commit = commit_state,
+                                         .abort = abort_load};

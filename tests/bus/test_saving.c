@@ -294,7 +294,7 @@ TEST(answers_read_the_same_after_a_restore_and_a_load_and_no_topic_vanishes) {
     assert_ok(gsys_bus_update(f.bus, 20, NULL));
     assert_ok(gsys_checkpoint_restore(checkpoint));
     check_answers(&f, delay);
-    copy(&g, &f);
+    assert_ok(load_from(&g, f.bus, NULL));
     assert_string_equal(gsys_bus_topic_name(f.bus, newer), "newer");
     assert_ok(gsys_checkpoint_destroy(checkpoint));
     fixture_finish(&f);
@@ -322,6 +322,27 @@ TEST(topics_keep_their_numbers_and_messages_in_a_version_with_more_fewer_and_oth
     fixture_finish(&old);
 }
 
+TEST(a_saved_topic_number_keeps_its_meaning_if_it_is_free_and_is_logged_if_not) {
+    fixture old, same, patched;
+    gsys_bus_topic idle, used, first;
+    fixture_start(&old);
+    fixture_start(&same);
+    fixture_start(&patched);
+    assert_ok(gsys_bus_define_topic(old.bus, "idle", &idle));
+    assert_ok(gsys_bus_define_topic(old.bus, "used", &used));
+    post(&old, used, 1);
+    assert_ok(load_from(&old, same.bus, NULL));
+    assert_true(topic_named(same.bus, "idle") == idle && topic_named(same.bus, "used") == used);
+    assert_int_equal(same.host.logged, 0);
+    assert_ok(gsys_bus_define_topic(patched.bus, "first", &first));
+    assert_ok(load_from(&old, patched.bus, NULL));
+    assert_contains(patched.host.last_log, "topic 4, \"first\"");
+    assert_int_equal(topic_named(patched.bus, "used"), used);
+    fixture_finish(&old);
+    fixture_finish(&same);
+    fixture_finish(&patched);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_spent_once_only_subscription_stays_spent_after_a_load),
@@ -338,6 +359,7 @@ int main(void) {
         cmocka_unit_test(answers_read_the_same_after_a_restore_and_a_load_and_no_topic_vanishes),
         cmocka_unit_test(
             topics_keep_their_numbers_and_messages_in_a_version_with_more_fewer_and_others_first),
+        cmocka_unit_test(a_saved_topic_number_keeps_its_meaning_if_it_is_free_and_is_logged_if_not),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -171,6 +171,7 @@ TEST(keys_and_clocks_name_the_same_things_in_a_version_with_more_fewer_and_other
         " 'a': {'on': {'hit': 1}, 'do': {'delay': {'time': 3, 'clock': 'days', 'do': {'say': 'a'}}}}}"));
     load(&old, &next);
     assert_string_equal(next.findings, "trigger c;");
+    assert_contains(next.host.last_log, "clock 2, \"weeks\"");
     assert_true(rig_status(&next, "a").firings == 1 && rig_status(&next, "b").firings == 0 &&
                 rig_status(&next, "new").firings == 0);
     assert_result(gsys_trigger_enable(next.trigger, KEY("c"), 1), GSYS_ERR_NOT_FOUND);
