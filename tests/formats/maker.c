@@ -201,6 +201,16 @@ static void keep_entities_2(void) {
     free(old.bytes);
 }
 
+// The triggers' scene, on a bus with a topic that no message uses.
+static void keep_messages_2(void) {
+    static world w;
+    open_scene(&w, TRIGGER);
+    assert_ok(gsys_bus_define_topic(w.bus, "unheard", &(gsys_bus_topic){0}));
+    trigger_scene.fill(&w);
+    keep("messages-2.snapshot", save_parts(w.parts, w.part_count));
+    world_finish(&w);
+}
+
 uint32_t make_missing_files(const char *folder) {
     world w;
     destination = folder;
@@ -212,6 +222,7 @@ uint32_t make_missing_files(const char *folder) {
     keep_index_2();
     keep_encounter_2();
     keep_paths_2();
+    keep_messages_2();
     world_start(&w, CAP);
     sort_scene.open(&w);
     bus_scene.open(&w);

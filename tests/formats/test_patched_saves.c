@@ -32,7 +32,8 @@ static const char *patched(const char *text, const char *place, const char *inse
 // The patch puts it ahead of the two that wait.
 static void load_with_one_more_delay(const char *name) {
     gsys_json *json;
-    const char *text = patched(scene_triggers, "\"do\": [", "{\"delay\": {\"time\": 15, \"do\": {\"say\": 7}}},");
+    const char *text =
+        patched(scene_triggers, "\"do\": [", "{\"delay\": {\"time\": 15, \"do\": {\"say\": 7}}},");
     open_scene(&w, TRIGGER);
     assert_ok(gsys_json_create(NULL, text, strlen(text), &json, NULL));
     assert_ok(gsys_trigger_read_triggers(w.trigger, NULL, gsys_json_root(json), NULL));
@@ -75,7 +76,8 @@ static uint64_t firings_of_new_trigger(bool renames_another) {
     const char *mission = renames_another ? patched(text, "\"squad\"}},  \"count", "ing") : text;
     world_start(&w, CAP);
     open_encounter_without_mission(&w);
-    assert_ok(gsys_encounter_read_mission(w.encounter, NULL, &(gsys_json_file){strlen(mission), mission, NULL}, NULL));
+    assert_ok(gsys_encounter_read_mission(w.encounter, NULL,
+                                          &(gsys_json_file){strlen(mission), mission, NULL}, NULL));
     load("world.snapshot");
     for (uint32_t now = SAVED_AT + 1; now < SAVED_AT + 5; now++) {
         assert_ok(gsys_encounter_update(w.encounter, now, NULL));
@@ -94,6 +96,9 @@ TEST(a_new_trigger_catches_up_in_version_1_unless_any_fired_one_was_dropped) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(version_1_keeps_a_changed_triggers_named_delay_and_reports_its_unnamed_one),
+        cmocka_unit_test(version_2_keeps_both_delays_the_events_and_the_topics),
+        cmocka_unit_test(a_new_trigger_catches_up_in_version_1_unless_any_fired_one_was_dropped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
