@@ -4,7 +4,7 @@
 #   FUZZ_ONLY     the targets to run, between spaces (all)
 set -eu
 
-all='json mission brain snapshot parcel store table recording'
+all='json mission brain snapshot parcel store import table recording'
 seconds=${FUZZ_SECONDS:-600}
 folder=${BUILD:-build}/fuzz
 sanitizers=address,undefined,float-cast-overflow

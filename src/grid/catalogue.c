@@ -125,10 +125,12 @@ void gsys_grid_catalogue_drop_marks(grid_catalogue *catalogue) {
 }
 
 static bool set_mark(grid_catalogue *catalogue, grid_revision *revision, uint64_t save, uint32_t count) {
-    const grid_mark *mark = grid_catalogue_mark(catalogue, save);
-    if (mark && mark->revision != revision->id) return false;
-    if (!mark && count && revision->marks == GRID_MAX_MARKS) return false;
-    if (mark) remove_mark(catalogue, save);
+    uint32_t place = gsys_map_get(&catalogue->mark_places, save);
+    if (place != GSYS_NONE) {
+        if (catalogue->marks.data[place].revision != revision->id) return false;
+        remove_mark(catalogue, save);
+    }
+    if (revision->marks == GRID_MAX_MARKS) return false;
     if (count == 0) return true;
     gsys_map_put(&catalogue->mark_places, save, catalogue->marks.count);
     gsys_array_push(&catalogue->marks, (grid_mark){save, revision->id, count});

@@ -100,6 +100,6 @@ void gsys_grid_tree_release(grid_tree *tree, uint32_t slot);
 
 // Whether a slot holds a version that no revision with an id sees.
 bool gsys_grid_tree_is_unseen(const grid_tree *tree, uint32_t version);
-void gsys_grid_tree_remove_version(grid_tree *tree, uint32_t version);
+void gsys_grid_tree_remove_version(grid_tree *tree, uint32_t slot);
 
 #endif

@@ -211,6 +211,43 @@ static void keep_messages_2(void) {
     world_finish(&w);
 }
 
+static void raise_mound(world *w, int64_t height) {
+    assert_ok(gsys_grid_fetch(w->grid, &(gsys_grid_rect){0, 0, 3, 3}, NULL));
+    assert_ok(gsys_grid_set(w->grid, GSYS_GRID_TERRAIN, 1, 2, height));
+}
+
+// A game on the version 1 store quits with a mound of 30 and an obstacle. The next saves a slot once a mound
+// of 35 has unloaded, and then flushes mounds of 40, 41 and 42.
+static void keep_grid_2(void) {
+    static world w;
+    open_scene(&w, GRID);
+    raise_mound(&w, 30);
+    assert_ok(
+        gsys_grid_add_obstacle(w.grid, &(gsys_grid_box){{3, 3, 3, 3}, 6, GSYS_GRID_ABOVE_GROUND, 5}, NULL));
+    assert_ok(gsys_grid_destroy(w.grid));
+    assert_ok(open_streaming_grid(&w, 0));
+    raise_mound(&w, 35);
+    for (uint32_t now = 0; now < 4; now++) assert_ok(gsys_grid_update(w.grid, now, NULL));
+    assert_ok(gsys_grid_add_pin(w.grid, &(gsys_grid_rect){80, 80, 81, 81}, &w.cast.pin));
+    assert_ok(gsys_grid_update(w.grid, 4, NULL));
+    keep("grid-2.snapshot", save_parts(&(gsys_part){"grid", gsys_grid_instance(w.grid)}, 1));
+
+    stored piece = {malloc(4096), 0};
+    require(piece.bytes);
+    assert_ok(gsys_grid_export_revision(w.grid, gsys_grid_revision(w.grid), &(uint64_t){0}, piece.bytes, 4096,
+                                        &piece.size, NULL));
+    keep("revision.piece", piece);
+    for (int64_t height = 40; height <= 42; height++) {
+        raise_mound(&w, height);
+        assert_ok(gsys_grid_flush(w.grid, NULL));
+    }
+    world_finish(&w);
+    stored records = {malloc(w.log.size), w.log.size};
+    require(records.bytes);
+    memcpy(records.bytes, w.log.bytes, w.log.size);
+    keep("store-2.records", records);
+}
+
 uint32_t make_missing_files(const char *folder) {
     world w;
     destination = folder;
@@ -220,6 +257,7 @@ uint32_t make_missing_files(const char *folder) {
     keep_trace();
     keep_entities_2();
     keep_index_2();
+    keep_grid_2();
     keep_encounter_2();
     keep_paths_2();
     keep_messages_2();

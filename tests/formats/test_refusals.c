@@ -43,6 +43,11 @@ static gsys_result read_recording(const format *self, stored bytes) {
     return gsys_bus_start_replay(w.bus, bytes.bytes, bytes.size, &error);
 }
 
+static gsys_result read_piece(const format *self, stored bytes) {
+    (void)self;
+    return gsys_grid_import_revision(w.grid, bytes.bytes, bytes.size, NULL, &error);
+}
+
 static stored records, grid_snapshot;
 
 // Opens the store, and reads the chunks of its last flush and of the snapshot's revision.
@@ -82,7 +87,7 @@ static void try_records(trial_fn *trial) {
         open_scene(&w, GRID);
         grid_snapshot = cut_out_scene();
         bool is_current = log_find(&w.log, head[0], &size) == w.log.bytes + at + sizeof head;
-        if (is_current && head[0] != 1) { // key 1 is only a mark
+        if (is_current && head[0] != 1) { // key 1 is only a signature
             trial(&(format){"a record", GRID, read_record, at},
                   (stored){records.bytes + at + sizeof head, size});
             tried++;
@@ -98,6 +103,7 @@ static void try_every_format(trial_fn *trial) {
     format formats[2 * SCENES] = {{"directions.table", SORT, read_table, 0},
                                   {"bus.recording", BUS, read_recording, 0}};
     uint32_t count = 2;
+    formats[count++] = (format){"revision.piece", GRID, read_piece, 0};
     for (uint32_t i = 0; i < SCENES; i++) {
         formats[count++] = (format){scenes[i]->kind, i, read_snapshot, 0};
         if (parcel_names[i]) formats[count++] = (format){parcel_names[i], i, read_parcel, 0};

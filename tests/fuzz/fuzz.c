@@ -5,9 +5,9 @@
 
 #define DIVIDER_SIZE (sizeof DIVIDER - 1)
 
-const fuzz_target *const fuzz_targets[] = {&json_target,     &mission_target,   &brain_target,
-                                           &snapshot_target, &parcel_target,    &store_target,
-                                           &table_target,    &recording_target, NULL};
+const fuzz_target *const fuzz_targets[] = {
+    &json_target,  &mission_target, &brain_target, &snapshot_target,  &parcel_target,
+    &store_target, &import_target,  &table_target, &recording_target, NULL};
 
 static const uint8_t *find_divider(const uint8_t *at, const uint8_t *end) {
     for (; (size_t)(end - at) >= DIVIDER_SIZE; at++) {

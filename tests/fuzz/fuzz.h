@@ -28,7 +28,7 @@ typedef struct fuzz_target {
 } fuzz_target;
 
 extern const fuzz_target json_target, mission_target, brain_target, snapshot_target, parcel_target,
-    store_target, table_target, recording_target;
+    store_target, import_target, table_target, recording_target;
 
 // Ends with NULL.
 extern const fuzz_target *const fuzz_targets[];

@@ -1,4 +1,5 @@
-// The targets for stored bytes: snapshots, parcels, a grid's store, direction tables and recordings.
+// The targets for stored bytes: snapshots, parcels, a grid's store and its imports, direction tables and
+// recordings.
 #include "fuzz.h"
 
 // Options. The low four bits pick the scene.
@@ -218,6 +219,7 @@ const fuzz_target parcel_target = {"parcel", run_parcel, make_parcel_seeds, NULL
 
 #define LINK "<-link->"
 #define SIZE "<-size->"
+#define OBSTACLES "\0\0\0\x80\0\0\0\x80" // the place that their record begins with
 
 static void fill_links(const record_log *log, stored piece) {
     for (uint8_t *at = piece.bytes; at + 20 <= piece.bytes + piece.size; at++) {
@@ -241,7 +243,9 @@ static void store_pieces(record_log *log, const input *in) {
         }
         fill_links(log, piece);
         bool is_log = key > 1 && in->options >> (key - 2) & 1;
-        stored record = wrap_piece(piece, key == 0 ? "grid.head" : is_log ? "grid.log" : "grid.chunk");
+        section one = section_of(piece, key == 0 ? "grid.head" : is_log ? "grid.log" : "grid.chunk", "");
+        if (one.size >= 8 && memcmp(one.bytes, OBSTACLES, 8) == 0) one.name = "obstacles";
+        stored record = wrap_sections(&one, 1);
         log_append(log, key, record.bytes, record.size);
         free(record.bytes);
     }
@@ -262,7 +266,7 @@ static bool use_store(world *w) {
     check_round_trip(w);
 
     // What it has written must open again.
-    assert_ok(gsys_grid_destroy(w->grid));
+    gsys_grid_destroy(w->grid); // the store may be full
     if (open_streaming_grid(w, 0) != GSYS_OK)
         fail_test(__FILE__, __LINE__, "its own store was refused: %s", w->message);
     return fetched == GSYS_OK;
@@ -313,9 +317,67 @@ static void make_store_seeds(seed_fn *keep) {
     assert_ok(gsys_grid_release_revisions(w.grid, NULL, 0, NULL));
     keep_store(&w.log, keep);
     world_finish(&w);
+
+    // With obstacles, a mark and a previous flush.
+    world_start(&w, MEMORY_CAP);
+    grid_scene.open(&w);
+    for (int32_t top = 1; top <= 2; top++) {
+        assert_ok(gsys_grid_add_obstacle(w.grid, &(gsys_grid_box){{0, 0, 1, 1}, top, 0, 7}, NULL));
+        assert_ok(gsys_grid_destroy(w.grid));
+        assert_ok(open_streaming_grid(&w, 0));
+        free(save_parts(&(gsys_part){NULL, gsys_grid_instance(w.grid)}, 1).bytes);
+    }
+    keep_store(&w.log, keep);
+    world_finish(&w);
 }
 
 const fuzz_target store_target = {"store", run_store, make_store_seeds, NULL};
+
+// ---- An import: the pieces of a revision, for a new store ----
+
+static bool run_import(const input *in) {
+    world w;
+    gsys_error error;
+    uint32_t is_complete = false;
+    world_start(&w, MEMORY_CAP);
+    grid_scene.open(&w);
+    uint64_t hash = world_hash(&w);
+    for (uint32_t i = 0; i < in->count; i++) {
+        stored piece = wrap_piece(in->pieces[i], "grid.piece");
+        gsys_result result = gsys_grid_import_revision(w.grid, piece.bytes, piece.size, &is_complete, &error);
+        if (result != GSYS_OK) check_refusal(result, &error);
+        free(piece.bytes);
+    }
+    require(world_hash(&w) == hash);
+    stored snapshot = start_of(GRID)->snapshot;
+    w.cast = start_of(GRID)->cast;
+    if (gsys_grid_load(w.grid, snapshot.bytes, snapshot.size, NULL) == GSYS_OK) exercise(&w, GRID);
+    gsys_grid_discard(w.grid); // the store may be full
+    if (open_streaming_grid(&w, GSYS_GRID_NEW_WORLD) != GSYS_OK)
+        fail_test(__FILE__, __LINE__, "its own store was refused: %s", w.message);
+    world_finish(&w);
+    return is_complete;
+}
+
+static void make_import_seeds(seed_fn *keep) {
+    world w;
+    open_world(&w, GRID, FILLED);
+    for (uint64_t capacity = 384; capacity <= 1536; capacity *= 4) {
+        seed s = {0};
+        uint64_t cursor = 0;
+        do {
+            stored piece = {malloc(capacity), 0};
+            require(piece.bytes);
+            assert_ok(gsys_grid_export_revision(w.grid, gsys_grid_revision(w.grid), &cursor, piece.bytes,
+                                                capacity, &piece.size, NULL));
+            seed_add_sections(&s, piece);
+        } while (cursor);
+        seed_keep(&s, 0, keep);
+    }
+    world_finish(&w);
+}
+
+const fuzz_target import_target = {"import", run_import, make_import_seeds, NULL};
 
 // ---- Direction tables ----
 

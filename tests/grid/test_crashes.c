@@ -146,7 +146,14 @@ static void end_flush(contents flushed) {
 
 static void flush(void) {
     try_flush();
-    if (has_succeeded(gsys_grid_flush(game.grid, NULL))) end_flush(game.world);
+    if (pick(2)) {
+        if (has_succeeded(gsys_grid_flush(game.grid, NULL))) end_flush(game.world);
+        return;
+    }
+    assert_ok(gsys_grid_begin_flush(game.grid));
+    do has_succeeded(gsys_grid_update(game.grid, ++game.now, NULL));
+    while (!count_events(game.grid, GSYS_GRID_EVENT_FLUSHED));
+    end_flush(game.world);
 }
 
 static void release(slot *save) {

@@ -99,8 +99,8 @@ TEST(two_players_join_while_the_server_plays_on) {
     for (; !is_complete[0] || !is_complete[1]; rounds++) {
         for (uint32_t i = 0; i < 2; i++) {
             if (is_complete[i]) continue;
-            assert_ok(
-                gsys_grid_export_revision(world.grid, revision, &cursors[i], piece, PIECE << i, &size, NULL));
+            assert_ok(gsys_grid_export_revision(world.grid, revision, &cursors[i], piece,
+                                                (uint64_t)PIECE << i, &size, NULL));
             assert_ok(gsys_grid_import_revision(joiners[i].grid, piece, size, &is_complete[i], NULL));
             require(is_complete[i] == (cursors[i] == 0));
         }
