@@ -72,7 +72,7 @@ void gsys_sleep_follow_leader(sleep_state *state, const sleep_entity *rider) {
     if (state->at.banded) SWAP(sleep_duty, state->duties, first, second);
     state->statuses.data[leader->hot].place = first;
     state->statuses.data[rider->hot].place = second;
-    state->at.shuffled = true;
+    state->at.shuffled |= state->awake.data[first].elapsed != state->awake.data[second].elapsed;
 }
 
 uint64_t gsys_sleep_delist(sleep_state *state, uint32_t place) {

@@ -4,7 +4,7 @@
 //
 // While every move is small, most pairs are too far from the edge to flip soon. So now and then a scan with
 // the edge shifted picks out the rest, the fringe, and the next few updates scan those alone.
-#include "state.h"
+#include "view.h"
 
 #if GSYS_HAS_AVX2
 #include <immintrin.h>
@@ -21,35 +21,6 @@
 #define CALM_UPDATES 10
 #define RESTLESS_SCANS 64
 
-// One observer, in the form that the kernels want. A product of two floats is exact in a double, so range,
-// scale and leave scale give the same bits in any order.
-typedef struct view {
-    double at[3];
-    double reach[2];                       // for an unseen and a seen entity; times its range, if `by_range`
-    double shift[2];                       // added to that
-    double ends[GSYS_SLEEP_MAX_BANDS - 1]; // squared
-    uint32_t end_count;
-    uint32_t layers;
-    bool by_range, has_z;
-} view;
-
-static view view_of(const sleep_settings *settings, const sleep_eye *eye) {
-    double reach = eye->radius > 0 ? (double)eye->radius * eye->scale : eye->scale;
-    view own = {
-        .at = {eye->at[0], eye->at[1], eye->at[2]},
-        .reach = {reach, reach * settings->leave_scale},
-        .end_count = settings->band_count - 1,
-        .layers = eye->layers,
-        .by_range = eye->radius == 0,
-        .has_z = settings->dimensions == 3,
-    };
-    for (uint32_t band = 0; band < own.end_count; band++) {
-        double end = (double)settings->bands[band].distance * eye->scale;
-        own.ends[band] = end * end;
-    }
-    return own;
-}
-
 // The low half of a pair is the offset of a byte in its spot.
 static inline void prefetch_four(const sleep_spot *spots, const sleep_pair *pairs) {
     GSYS_PREFETCH((const char *)spots + (uint32_t)pairs[0]);
@@ -58,24 +29,12 @@ static inline void prefetch_four(const sleep_spot *spots, const sleep_pair *pair
     GSYS_PREFETCH((const char *)spots + (uint32_t)pairs[3]);
 }
 
-// The sight that a pair has by its own distance and layers.
-static GSYS_ALWAYS_INLINE uint32_t sight_of(const view *eye, const sleep_spot *spots, sleep_pair pair) {
-    const sleep_spot *spot = &spots[sleep_pair_hot(pair)];
-    bool seen = sleep_pair_sight(pair) != 0;
-    double distance = sleep_distance_squared(spot->at, eye->at);
-    double reach = eye->reach[seen] * (eye->by_range ? spot->range : 1) + eye->shift[seen];
-    uint32_t band = 0;
-    for (uint32_t k = 0; k < eye->end_count; k++) band += distance > eye->ends[k];
-    return sleep_sight_in(band) *
-           ((uint32_t)(distance <= reach * fabs(reach)) & (uint32_t)((spot->layers & eye->layers) != 0));
-}
-
 // Scans pairs `begin` to `end - 1`, and returns how many flips it wrote.
-static uint32_t scan_pairs(const view *eye, const sleep_spot *spots, const sleep_pair *pairs, uint32_t begin,
-                           uint32_t end, sleep_flip *flips) {
+static uint32_t scan_pairs(const sleep_view *eye, const sleep_spot *spots, const sleep_pair *pairs,
+                           uint32_t begin, uint32_t end, sleep_flip *flips) {
     uint32_t count = 0;
     for (uint32_t i = begin; i < end; i++) {
-        uint32_t sight = sight_of(eye, spots, pairs[i]);
+        uint32_t sight = sleep_sight_of(eye, spots, pairs[i]);
         if (sight != sleep_pair_sight(pairs[i])) flips[count++] = i << 5 | sight;
     }
     return count;
@@ -99,7 +58,7 @@ GSYS_TARGET_AVX2 static inline __m256d square_from(__m256d values, double from) 
 }
 
 // The squared distances of four pairs' spots, and in `rest` each one's layers << 32 | range.
-GSYS_TARGET_AVX2 static inline __m256d measure_four(const view *eye, const sleep_spot *spots,
+GSYS_TARGET_AVX2 static inline __m256d measure_four(const sleep_view *eye, const sleep_spot *spots,
                                                     const sleep_pair *pairs, bool has_z, __m256i *rest) {
     const double *a = spot_of(spots, pairs[0]), *b = spot_of(spots, pairs[1]);
     const double *c = spot_of(spots, pairs[2]), *d = spot_of(spots, pairs[3]);
@@ -113,7 +72,7 @@ GSYS_TARGET_AVX2 static inline __m256d measure_four(const view *eye, const sleep
 }
 
 // Finds the new sight of four pairs, and returns a bit for each that is the same as the old.
-GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t compare_four(const view *eye, variant kind,
+GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t compare_four(const sleep_view *eye, variant kind,
                                                                  const sleep_spot *spots,
                                                                  const sleep_pair *pairs, __m256i *sight) {
     __m256i rest, own = _mm256_loadu_si256((const void *)pairs);
@@ -146,7 +105,7 @@ GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint32_t compare_four(const view *eye
 
 // Returns a bit for each of up to 64 fours of pairs that has a flip. Flips are rare and fall at random, so a
 // branch here would throw away the loads in flight.
-GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint64_t find_changes(const view *eye, variant kind,
+GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint64_t find_changes(const sleep_view *eye, variant kind,
                                                                  const sleep_spot *spots,
                                                                  const sleep_pair *pairs, size_t fours,
                                                                  const sleep_pair *ahead) {
@@ -159,8 +118,8 @@ GSYS_TARGET_AVX2 static GSYS_ALWAYS_INLINE uint64_t find_changes(const view *eye
     return ~same >> (64 - fours);
 }
 
-GSYS_TARGET_AVX2 static uint32_t scan_pairs_avx2(view eye, const sleep_spot *spots, const sleep_pair *pairs,
-                                                 uint32_t end, sleep_flip *flips) {
+GSYS_TARGET_AVX2 static uint32_t scan_pairs_avx2(sleep_view eye, const sleep_spot *spots,
+                                                 const sleep_pair *pairs, uint32_t end, sleep_flip *flips) {
     const variant own = {eye.has_z, eye.by_range, eye.end_count}, flat = {false, true, 0},
                   deep = {true, true, 0};
     bool usual = eye.by_range && eye.end_count == 0;
@@ -190,7 +149,7 @@ GSYS_TARGET_AVX2 static uint32_t scan_pairs_avx2(view eye, const sleep_spot *spo
 }
 #endif
 
-static uint32_t find_flips(const gsys_sleep *sleep, const view *eye, const gsys_u64s *pairs,
+static uint32_t find_flips(const gsys_sleep *sleep, const sleep_view *eye, const gsys_u64s *pairs,
                            sleep_flip *flips) {
     const sleep_spot *spots = sleep->state.spots.data;
 #if GSYS_HAS_AVX2
@@ -207,7 +166,8 @@ static bool wants_fringe(const sleep_state *state, const sleep_eye *eye) {
 }
 
 // Those that would flip if the edge came closer to them by `calm`, and by more than any rounding.
-static void find_fringe(const gsys_sleep *sleep, view eye, sleep_observer *observer, sleep_flip *flips) {
+static void find_fringe(const gsys_sleep *sleep, sleep_view eye, sleep_observer *observer,
+                        sleep_flip *flips) {
     double calm = (double)observer->eye.drift * CALM_UPDATES;
     eye.reach[0] *= 1 + 1e-9;
     eye.reach[1] *= 1 - 1e-9;
@@ -227,7 +187,7 @@ static void find_fringe(const gsys_sleep *sleep, view eye, sleep_observer *obser
 }
 
 static uint32_t scan_list(const gsys_sleep *sleep, sleep_observer *observer, sleep_flip *flips) {
-    view eye = view_of(&sleep->state.settings, &observer->eye);
+    sleep_view eye = sleep_view_of(&sleep->state.settings, &observer->eye);
     if (wants_fringe(&sleep->state, &observer->eye)) find_fringe(sleep, eye, observer, flips);
     if (observer->eye.restless) observer->eye.restless--;
     if (observer->eye.calm <= 0) return find_flips(sleep, &eye, &observer->pairs, flips);
@@ -239,31 +199,6 @@ static uint32_t scan_list(const gsys_sleep *sleep, sleep_observer *observer, sle
         *pair ^= sleep_pair_sight(*pair) ^ sight;
         flips[i] = sleep_pair_slot(*pair) << 5 | sight;
     }
-    return count;
-}
-
-// ---- Riders ----
-
-static bool is_hidden_rider(const sleep_state *state, const view *eye, const sleep_observer *observer,
-                            sleep_pair pair) {
-    if (state->leashes.data[sleep_pair_hot(pair)] > 0) return false;
-    const sleep_entity *entity = &state->entities.data[sleep_pair_slot(pair)];
-    if (!entity->rides) return false;
-    const sleep_pair *leader = gsys_sleep_leader_pair(state, observer, entity);
-    return !leader || !sight_of(eye, state->spots.data, *leader);
-}
-
-// Scans a whole list again, hiding each rider whose leader is not seen. The fringe knows nothing of that.
-static uint32_t scan_with_riders(const sleep_state *state, sleep_observer *observer, sleep_flip *flips) {
-    view eye = view_of(&state->settings, &observer->eye);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < observer->pairs.count; i++) {
-        sleep_pair pair = observer->pairs.data[i];
-        uint32_t sight = sight_of(&eye, state->spots.data, pair);
-        if (sight && is_hidden_rider(state, &eye, observer, pair)) sight = 0;
-        if (sight != sleep_pair_sight(pair)) flips[count++] = i << 5 | sight;
-    }
-    sleep_void_fringe(&observer->eye);
     return count;
 }
 
@@ -295,9 +230,8 @@ static void scan_job(void *context, uint32_t begin, uint32_t end, uint32_t worke
         if (!observer->pairs.count) continue;
         sleep_flip *flips = sleep->flips.data + scan->first;
         scan->count = scan_list(sleep, observer, flips);
-        if (sleep->state.links.count &&
-            gsys_sleep_flips_concern_riders(&sleep->state, observer, flips, scan->count))
-            scan->count = scan_with_riders(&sleep->state, observer, flips);
+        if (sleep->state.links.count)
+            scan->count = gsys_sleep_hide_riders(&sleep->state, observer, flips, scan->count);
     }
 }
 

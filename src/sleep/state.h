@@ -407,13 +407,9 @@ static inline bool sleep_may_have_riders(const sleep_state *state) {
 
 uint32_t gsys_sleep_leaving_pass(const sleep_state *state, uint32_t slot);
 
-// Whether an observer's flips may leave it seeing a rider without its leader.
-bool gsys_sleep_flips_concern_riders(const sleep_state *state, const sleep_observer *observer,
-                                     const sleep_flip *flips, uint32_t count);
-
-// The observer's pair for the leader of a rider, or NULL. The list is sorted.
-const sleep_pair *gsys_sleep_leader_pair(const sleep_state *state, const sleep_observer *observer,
-                                         const sleep_entity *rider);
+// Corrects the flips of a scan, so that no rider is seen without its leader. Returns their new count.
+uint32_t gsys_sleep_hide_riders(const sleep_state *state, sleep_observer *observer, sleep_flip *flips,
+                                uint32_t count);
 
 // ---- parcel.c ----
 
