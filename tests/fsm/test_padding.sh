@@ -2,7 +2,7 @@
 # The macros of fsm.h let no padding into a frame, under each compiler, language and level of optimisation.
 . tests/support/script.sh
 
-warnings='-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wno-missing-field-initializers -Werror'
+warnings='-Wall -Wextra -Wpedantic -Wconversion -Wshadow -Werror'
 
 # check_frames COMPILER FLAGS...
 check_frames() {

@@ -12,9 +12,9 @@ static uint32_t define(squad *s, char name) {
 }
 
 // 0 if the number is stale.
-static char name_of(const squad *s, uint32_t brain) {
+static int name_of(const squad *s, uint32_t brain) {
     gsys_utility_brain_desc desc = {.size = sizeof desc};
-    return gsys_utility_describe_brain(s->utility, brain, &desc) == GSYS_OK ? desc.name[0] : (char)0;
+    return gsys_utility_describe_brain(s->utility, brain, &desc) == GSYS_OK ? desc.name[0] : 0;
 }
 
 TEST(a_brains_number_means_the_same_in_the_next_version_whether_held_or_saved) {

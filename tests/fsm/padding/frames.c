@@ -6,6 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#pragma GCC diagnostic ignored "-Wmissing-field-initializers" // fields are left out on purpose
+
 typedef struct shot {
     uint8_t weapon;
     uint64_t target;
