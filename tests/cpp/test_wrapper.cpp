@@ -322,6 +322,22 @@ TEST(a_spent_lambda_is_re_armed_while_its_subscription_lives) {
     assert_string_equal(game.ring().c_str(), "");
 }
 
+TEST(padding_between_captures_does_not_keep_a_lambda_from_replacing_itself) {
+    rollback game;
+    game.take();
+    for (int junk = 1; junk <= 3; junk++) {
+        auto listener = [letter = 'a', &game](siren) { game.heard += letter; };
+        // The captures' order is the compiler's choice, so the gap is found by looking for the reference.
+        auto *bytes = reinterpret_cast<unsigned char *>(&listener);
+        const rollback *address = &game;
+        size_t letter_at = std::memcmp(bytes, &address, sizeof(void *)) == 0 ? sizeof(void *) : 0;
+        bytes[letter_at + 1] = static_cast<unsigned char>(junk);
+        game.restore();
+        (*game.bus.subscribe(game.bell, listener)).detach();
+        assert_string_equal(game.ring().c_str(), "a");
+    }
+}
+
 int main() {
     const CMUnitTest tests[] = {
         cmocka_unit_test(an_owner_frees_its_instance_once_however_it_is_moved),
@@ -338,6 +354,7 @@ int main() {
         cmocka_unit_test(a_lambda_with_other_captures_or_of_another_tick_or_key_replaces_none),
         cmocka_unit_test(a_replaced_lambda_is_freed),
         cmocka_unit_test(a_spent_lambda_is_re_armed_while_its_subscription_lives),
+        cmocka_unit_test(padding_between_captures_does_not_keep_a_lambda_from_replacing_itself),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
