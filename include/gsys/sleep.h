@@ -42,10 +42,7 @@ typedef struct gsys_sleep_band {
     uint32_t interval; ///< In ticks. Default: 1.
 } gsys_sleep_band;
 
-/// All but `host` is saved. If `range`, `leave_scale`, `least_awake` or `bands` is given, a load keeps those
-/// four as they are here, so that a patch reaches old saves; else it takes the saved ones. It keeps
-/// `dimensions` if given, and refuses to go from 3 to 2 with GSYS_ERR_VERSION. It always takes the saved wake
-/// cap.
+/// All but `host` is saved, and a load replaces it.
 typedef struct gsys_sleep_desc {
     uint32_t size;
     uint32_t dimensions;  ///< 2 or 3. In 2D the third number of a position is never read. Default: 3.

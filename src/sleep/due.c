@@ -1,5 +1,5 @@
 // The awake list and the due list. A waker goes on the end of the awake list, and the last takes a sleeper's
-// place, unless that would put a rider before its leader. Unless `banded`, that list is the due list
+// place, unless that would put a rider before its leader. If every interval is 1 that list is the due list
 // too, and `duties` is empty.
 //
 // Each band deals out its phases in turn, so that every tick has an even share of those that join it.
@@ -47,11 +47,6 @@ void gsys_sleep_set_band(sleep_state *state, uint32_t place, uint32_t band, uint
     if (state->awake.data[place].band == band) return;
     state->awake.data[place].band = band;
     if (state->at.banded) deal_phase(state, &state->duties.data[place], band, now);
-}
-
-void gsys_sleep_deal_again(sleep_state *state, uint32_t place) {
-    state->duties.data[place].next = UINT64_MAX;
-    deal_phase(state, &state->duties.data[place], state->awake.data[place].band, state->at.now);
 }
 
 #define SWAP(type, array, a, b)                                                                              \

@@ -12,12 +12,6 @@ enum {
     EARLY = 128
 };
 
-// Flags of the instance.
-enum {
-    UPDATED = 1,
-    KEEPS_TURNS = 2 // although no interval is above 1
-};
-
 enum {
     LEAST_ENTITY_SIZE = 41,
     LEAST_OBSERVER_SIZE = 45,
@@ -40,8 +34,7 @@ static void write_settings(const sleep_state *state, gsys_writer *writer) {
         gsys_write_u32(writer, state->at.phases[band]);
     }
     gsys_write_u64(writer, state->at.now);
-    bool keeps_turns = state->at.banded && !sleep_has_long_interval(settings);
-    gsys_write_u8(writer, (uint8_t)((state->at.updated ? UPDATED : 0) | (keeps_turns ? KEEPS_TURNS : 0)));
+    gsys_write_u8(writer, state->at.updated);
 }
 
 static void write_position(const sleep_state *state, gsys_writer *writer, const double at[3]) {
@@ -161,9 +154,7 @@ static gsys_result read_settings(const loader *load) {
         GSYS_TRY(check(load, load->state->at.phases[band] < settings.bands[band].interval, "band"));
     }
     load->state->at.now = gsys_read_u64(reader);
-    uint32_t flags = reader->version < 2 ? UPDATED : gsys_read_u8(reader);
-    load->state->at.updated = flags & UPDATED;
-    load->state->at.banded = flags & KEEPS_TURNS;
+    load->state->at.updated = reader->version < 2 || gsys_read_u8(reader) != 0;
     load->state->at.shuffled = true;
     return check(load, gsys_sleep_start(load->state, &settings), "settings");
 }
@@ -363,17 +354,6 @@ static gsys_result read_events(const loader *load) {
     return reader->result;
 }
 
-// The host's arrays of positions are packed by its dimensions, so those cannot change under it.
-static gsys_result fit_settings(const loader *load, const sleep_settings *given) {
-    uint32_t *dimensions = &load->state->settings.dimensions;
-    if (given->dimensions == 2 && *dimensions == 3) {
-        return gsys_read_fail(load->reader, GSYS_ERR_VERSION,
-                              "it was saved with 3 dimensions, and the instance has 2");
-    }
-    *dimensions = GSYS_MAX(*dimensions, given->dimensions);
-    return given->band_count ? gsys_sleep_retune(load->env, load->state, given) : GSYS_OK;
-}
-
 gsys_result gsys_sleep_prepare(gsys_instance *instance, void *staged, gsys_reader *reader) {
     loader load = {.env = &instance->env, .state = staged, .reader = reader};
     gsys_fp_mode mode = gsys_fp_enter();
@@ -382,7 +362,6 @@ gsys_result gsys_sleep_prepare(gsys_instance *instance, void *staged, gsys_reade
     if (result == GSYS_OK) result = read_awake(&load);
     if (result == GSYS_OK) result = read_observers(&load);
     if (result == GSYS_OK) result = read_events(&load);
-    if (result == GSYS_OK) result = fit_settings(&load, &((const gsys_sleep *)instance)->given);
     gsys_fp_leave(mode);
     gsys_array_free(load.env, &load.joins);
     return gsys_read_try(reader, result);

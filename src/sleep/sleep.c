@@ -70,7 +70,9 @@ bool gsys_sleep_start(sleep_state *state, const sleep_settings *settings) {
     if (!bands_are_sound(settings)) return false;
     state->settings = *settings;
     state->settings.bands[settings->band_count - 1].distance = 0;
-    state->at.banded |= sleep_has_long_interval(settings);
+    for (uint32_t band = 0; band < settings->band_count; band++) {
+        state->at.banded |= settings->bands[band].interval > 1;
+    }
     state->at.holds = settings->least_awake != 0;
     state->at.free_hot = GSYS_NONE;
     state->at.free_link = SLEEP_NO_LINK;
@@ -120,10 +122,6 @@ gsys_result gsys_sleep_create(const gsys_sleep_desc *desc, gsys_sleep **sleep) {
         gsys_instance_destroy(&made->base);
         return GSYS_ERR_ARGUMENT;
     }
-    bool tuned =
-        !sleep_is_zero(own.range) || !sleep_is_zero(own.leave_scale) || own.least_awake || own.band_count;
-    if (tuned) made->given = made->state.settings;
-    made->given.dimensions = own.dimensions;
     *sleep = made;
     return GSYS_OK;
 }

@@ -20,7 +20,6 @@
 #define GSYS_SLEEP_STATE_H
 
 #include "forest.h"
-#include "observer.h"
 #include "roster.h"
 #include "slot_set.h"
 
@@ -88,11 +87,91 @@ typedef struct sleep_link {
     bool met;        // in the leader's link, during a pass over groups
 } sleep_link;
 
-// When an awake entity is due. Kept only if `banded`.
+// When an awake entity is due. Kept only if some interval is above 1.
 typedef struct sleep_duty {
     uint64_t next, last;
     uint32_t phase; // it is due at ticks with this remainder by its interval
 } sleep_duty;
+
+// ---- Observers ----
+
+// slot << 32 | hot << 5 | sight, where sight is 0 for unseen, or else band << 2 | 2. These places suit the
+// scan.
+typedef uint64_t sleep_pair;
+
+#define SLEEP_SIGHT_BITS 31u
+#define SLEEP_MAX_HOT (1u << 27)
+#define SLEEP_OBSERVER_FLAGS (GSYS_SLEEP_OWN_EVENTS | GSYS_SLEEP_WATCH_ONLY)
+
+static inline sleep_pair sleep_pair_of(uint32_t slot, uint32_t hot, uint32_t sight) {
+    return (uint64_t)slot << 32 | hot << 5 | sight;
+}
+
+static inline uint32_t sleep_pair_slot(sleep_pair pair) {
+    return (uint32_t)(pair >> 32);
+}
+
+static inline uint32_t sleep_pair_hot(sleep_pair pair) {
+    return (uint32_t)pair >> 5;
+}
+
+static inline uint32_t sleep_pair_sight(sleep_pair pair) {
+    return (uint32_t)pair & SLEEP_SIGHT_BITS;
+}
+
+static inline uint32_t sleep_sight_in(uint32_t band) {
+    return band << 2 | 2;
+}
+
+static inline uint32_t sleep_sight_band(uint32_t sight) {
+    return sight >> 2;
+}
+
+typedef struct sleep_eye {
+    sleep_ball ball;    // at its anchor. It is not filed while its list needs a sweep.
+    double position[3]; // unless it follows
+    double at[3];       // where the latest update found it
+    double from[3];     // where it was before that
+    uint64_t id;
+    gsys_sleeper follow;
+    float scale, radius;
+    uint32_t layers, flags;
+    double calm; // its fringe holds until it and any one entity have gone this far between them
+    float drift; // how far they may have gone since the update before
+    float margin;
+    float step, last_step; // its two latest moves
+    uint32_t sorted;       // pairs after these are new, and unseen
+    uint32_t seen;
+    uint8_t restless; // scans to wait before it finds its fringe again
+    bool removed;     // like an entity
+    bool stirred;     // its list needs a scan
+} sleep_eye;
+
+typedef struct sleep_observer {
+    sleep_eye eye;
+    gsys_u64s pairs;
+    gsys_u64s fringe; // the pairs that may soon flip, each with its place in `pairs` for a slot; see scan.c
+} sleep_observer;
+
+// Searches the sorted part of a list, which is not empty.
+static inline const sleep_pair *sleep_find_pair(const sleep_observer *observer, uint32_t slot, uint32_t hot) {
+    sleep_pair highest = sleep_pair_of(slot, hot, SLEEP_SIGHT_BITS);
+    const sleep_pair *at = observer->pairs.data;
+    for (uint32_t count = observer->eye.sorted; count > 1; count -= count / 2) {
+        at += at[count / 2] <= highest ? count / 2 : 0;
+    }
+    return (*at | SLEEP_SIGHT_BITS) == highest ? at : NULL;
+}
+
+// Where a hot entity was when it changed. While these are few, only the lists near them are scanned.
+typedef struct sleep_stir {
+    double at[3];
+    double range, leash;
+} sleep_stir;
+
+enum {
+    SLEEP_MAX_STIRS = 256
+};
 
 // ---- The instance ----
 
@@ -103,13 +182,6 @@ typedef struct sleep_settings {
     uint32_t band_count;
     gsys_sleep_band bands[GSYS_SLEEP_MAX_BANDS];
 } sleep_settings;
-
-static inline bool sleep_has_long_interval(const sleep_settings *settings) {
-    for (uint32_t band = 0; band < settings->band_count; band++) {
-        if (settings->bands[band].interval > 1) return true;
-    }
-    return false;
-}
 
 typedef struct sleep_state {
     sleep_settings settings;
@@ -123,7 +195,7 @@ typedef struct sleep_state {
         uint32_t unfiled;                      // entities for which the forest had no memory
         uint32_t free_hot, free_link;          // the first of a chain
         uint32_t stirs;                        // above SLEEP_MAX_STIRS when they were too many to keep
-        bool banded;                           // some interval is above 1, or was before a load
+        bool banded;                           // some interval is above 1
         bool unsettled;                        // a stir has voided every fringe
         bool holds;                            // timers have been needed
         bool updated;                          // at least once
@@ -171,9 +243,6 @@ typedef uint32_t sleep_flip;
 struct gsys_sleep {
     gsys_instance base;
     sleep_state state;
-    // What the descriptor gave, which outlives a load. `dimensions` is 0 if it gave none, and `band_count` is
-    // 0 if it gave no other setting.
-    sleep_settings given;
     // Scratch for one update.
     GSYS_ARRAY(sleep_scan) scans;
     gsys_u32s flips;
@@ -443,9 +512,6 @@ gsys_result gsys_sleep_reserve_awake(gsys_env *env, sleep_state *state, uint32_t
 void gsys_sleep_enlist(sleep_state *state, uint32_t slot, uint32_t band, uint64_t now);
 void gsys_sleep_set_band(sleep_state *state, uint32_t place, uint32_t band, uint64_t now);
 
-// Gives a new phase after the bands have changed. The next turn comes within its interval.
-void gsys_sleep_deal_again(sleep_state *state, uint32_t place);
-
 // Has an awake rider trade places with its leader, if that is awake and later in the list.
 void gsys_sleep_follow_leader(sleep_state *state, const sleep_entity *rider);
 
@@ -455,11 +521,6 @@ uint64_t gsys_sleep_delist(sleep_state *state, uint32_t place);
 // Call the first before an update's changes to the awake list, and the second after them.
 void gsys_sleep_age_awake(sleep_state *state, uint64_t now);
 void gsys_sleep_list_due(sleep_state *state, uint64_t now);
-
-// ---- retune.c ----
-
-// Gives a state that has just been read the range, leave scale, least awake and bands of `given`.
-gsys_result gsys_sleep_retune(gsys_env *env, sleep_state *state, const sleep_settings *given);
 
 // ---- save.c ----
 

@@ -79,88 +79,10 @@ TEST(a_saved_group_keeps_its_handles_whatever_the_next_version_adds_before_the_l
     scene_finish(&next);
 }
 
-// Plays some ticks, and adds what each entity is told has elapsed to `told`.
-static void play(scene *world, uint32_t ticks, uint64_t told[ENTITIES]) {
-    while (ticks--) {
-        scene_step(world);
-        gsys_span due = scene_due(world);
-        for (uint32_t i = 0; i < due.count; i++) {
-            const gsys_sleep_turn *turn = GSYS_SPAN_AT(gsys_sleep_turn, due, i);
-            told[turn->id - 'a'] += turn->elapsed;
-        }
-    }
-}
-
-static void check_patch(const gsys_sleep_desc *before, const gsys_sleep_desc *after) {
-    scene old, next;
-    uint64_t told[ENTITIES] = {0}, size;
-    scene_start(&old, before);
-    for (uint32_t i = 0; i < ENTITIES; i++) entities[i] = scene_add(&old, (char)('a' + i), 15 * i);
-    client = scene_add_observer(&old, 'P', 0, 0);
-    play(&old, 10, told);
-
-    scene_start(&next, after);
-    next.now = old.now;
-    uint8_t *bytes = save_instance(gsys_sleep_instance(old.sleep), &size);
-    assert_ok_despite_failures(&next.host, gsys_sleep_instance(next.sleep),
-                               gsys_sleep_load(next.sleep, bytes, size, NULL));
-    free(bytes);
-    assert_int_equal(scene_due(&next).count, scene_due(&old).count);
-    copy_by_snapshot(gsys_sleep_instance(next.sleep), gsys_sleep_instance(next.sleep));
-    play(&next, 10, told);
-
-    for (uint32_t i = 0; i < ENTITIES; i++) {
-        uint32_t band = 0;
-        while (band + 1 < after->band_count && 15.0f * (float)i > after->bands[band].distance) band++;
-        gsys_sleep_entity_status entity = {.size = sizeof entity};
-        assert_ok(gsys_sleep_entity_info(next.sleep, entities[i], &entity));
-        require(entity.band == band && entity.covers == 1);
-    }
-    assert_ok(gsys_sleep_remove_observer(next.sleep, client));
-    scene_step(&next);
-    assert_int_equal(scene_events(&next).count, ENTITIES);
-    for (uint32_t i = 0; i < ENTITIES; i++) {
-        const gsys_sleep_event *slept = GSYS_SPAN_AT(gsys_sleep_event, scene_events(&next), i);
-        assert_int_equal(told[slept->id - 'a'] + slept->ticks, next.now - 1);
-    }
-    scene_finish(&old);
-    scene_finish(&next);
-}
-
-TEST(the_next_versions_bands_outlive_a_load_and_no_tick_is_lost) {
-    static const gsys_sleep_band more[] = {{10, 1}, {40, 3}, {0, 7}};
-    const gsys_sleep_desc *versions[] = {SETTINGS(.range = 100), SETTINGS(.bands = bands, .band_count = 2),
-                                         SETTINGS(.bands = more, .band_count = 3)};
-    for (uint32_t i = 0; i < 9; i++) check_patch(versions[i / 3], versions[i % 3]);
-}
-
-TEST(the_next_versions_range_and_dimensions_outlive_a_load) {
-    scene flat, deep;
-    scene_start(&flat, SETTINGS(.dimensions = 2, .range = 10));
-    scene_start(&deep, SETTINGS(.dimensions = 3, .range = 70));
-    char bytes[512];
-    uint64_t size;
-    gsys_error error;
-    assert_ok(gsys_sleep_save(flat.sleep, bytes, sizeof bytes, &size));
-    assert_ok(gsys_sleep_load(deep.sleep, bytes, size, NULL));
-    gsys_sleep_entity_status entity = {.size = sizeof entity};
-    assert_ok(gsys_sleep_add(deep.sleep, ENTITY(.position = {1, 2, 3}), entities));
-    assert_ok(gsys_sleep_entity_info(deep.sleep, entities[0], &entity));
-    require(entity.range == 70 && entity.position[2] == 3);
-
-    assert_ok(gsys_sleep_save(deep.sleep, bytes, sizeof bytes, &size));
-    assert_result(gsys_sleep_load(flat.sleep, bytes, size, &error), GSYS_ERR_VERSION);
-    assert_contains(error.message, "3 dimensions");
-    scene_finish(&flat);
-    scene_finish(&deep);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_lists_and_answers_read_the_same_after_a_restore_and_a_load),
         cmocka_unit_test(a_saved_group_keeps_its_handles_whatever_the_next_version_adds_before_the_load),
-        cmocka_unit_test(the_next_versions_bands_outlive_a_load_and_no_tick_is_lost),
-        cmocka_unit_test(the_next_versions_range_and_dimensions_outlive_a_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
