@@ -277,7 +277,8 @@ typedef struct gsys_utility_brain_desc {
 
 /// Defines a brain from a deep copy of `desc`. `brain`, which is optional, gets its number. That is a hash of
 /// its name, so it means the same brain in every instance and every version of a game, and can be saved. It
-/// is no array index. A second name with the same number fails with GSYS_ERR_EXISTS.
+/// is no array index. Calls also take n, from 0, for the brain defined after n others. A second name with the
+/// same number fails with GSYS_ERR_EXISTS.
 ///
 /// If the name is taken, that brain is reloaded. It keeps its number, and its agents keep their action,
 /// cooldowns and weights for every action that kept its name. A reload that changes anything voids earlier

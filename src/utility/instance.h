@@ -101,8 +101,7 @@ static inline const utility_brain *utility_brain_at(const gsys_utility *utility,
     return utility->shelves.data[place].brain;
 }
 
-// Numbers below GSYS_UTILITY_MAX_BRAINS name no brain: release 0.1.0 gave places, and hosts may have saved
-// them.
+// Numbers lie above every place, because the host's bytes in a version 1 snapshot know a brain by its place.
 static inline uint32_t utility_number_of_name(uint64_t hash) {
     return GSYS_UTILITY_MAX_BRAINS + (uint32_t)(hash % (INT32_MAX - GSYS_UTILITY_MAX_BRAINS));
 }
@@ -111,9 +110,9 @@ static inline uint32_t utility_brain_number(const gsys_utility *utility, uint32_
     return utility->shelves.data[place].number;
 }
 
-// GSYS_NONE if no brain has this number.
+// The place of a number from the host, which may be a place already; GSYS_NONE if it names no brain.
 static inline uint32_t utility_brain_place(const gsys_utility *utility, uint32_t number) {
-    return gsys_map_get(&utility->by_number, number);
+    return number < utility->shelves.count ? number : gsys_map_get(&utility->by_number, number);
 }
 
 static inline uint32_t utility_action_of(const utility_agent *agent) {

@@ -33,7 +33,7 @@ TEST(a_brains_number_means_the_same_in_the_next_version_whether_held_or_saved) {
         for (uint32_t i = 0; names[i]; i++) assert_int_equal(name_of(&next, held[i]), names[i]);
         for (int name = 'a'; name <= 'c'; name++)
             assert_int_equal(name_of(&next, saved[name - 'a']), strchr(names, name) ? name : 0);
-        assert_int_equal(name_of(&next, 0), 0); // as the first release numbered them
+        assert_int_equal(name_of(&next, 0), names[0]); // as a version 1 save numbers them
         gsys_utility_agent_status status = {.size = sizeof status};
         assert_ok(gsys_utility_agent_info(next.utility, agent, &status));
         assert_int_equal(status.brain, saved[1]);
