@@ -83,15 +83,6 @@ GSYS_API gsys_result gsys_grid_import_revision(gsys_grid *grid, const void *byte
 /// The record that leads to all the others. Most writes replace it.
 #define GSYS_GRID_HEAD_KEY 0
 
-enum {
-    /// Reading GSYS_GRID_COUNT_KEY gives a `uint32_t *`, in which grids count themselves while they exist. A
-    /// grid that finds another there does not write until it is alone, and the store can refuse to be
-    /// destroyed.
-    GSYS_GRID_STORE_COUNTS_GRIDS = 1
-};
-
-#define GSYS_GRID_COUNT_KEY UINT64_MAX
-
 /// This struct never grows.
 typedef struct gsys_grid_record {
     uint64_t key;
@@ -104,7 +95,7 @@ typedef struct gsys_grid_record {
 /// `error` is never NULL, and a store may write the cause of a failure to its `message` and `source`.
 struct gsys_grid_store {
     uint32_t size;
-    uint32_t flags; ///< GSYS_GRID_STORE_COUNTS_GRIDS, or 0.
+    uint32_t reserved;
     /// Reads a record of exactly `size` bytes. Fails with GSYS_ERR_NOT_FOUND only if it was never written or
     /// was deleted, with GSYS_ERR_CORRUPT if its size differs, and otherwise with GSYS_ERR_IO.
     gsys_result (*read)(void *user, uint64_t key, void *out, uint64_t size, gsys_error *error);

@@ -1,5 +1,6 @@
 // A store in memory: a packed list of records, and a map to find them.
 #include "core/map.h"
+#include "store_users.h"
 
 #include <gsys/grid_store.h>
 
@@ -22,10 +23,7 @@ static gsys_result read_memory(void *user, uint64_t key, void *out, uint64_t siz
     gsys_grid_memory_store *store = user;
     uint32_t place = gsys_map_get(&store->places, key);
     (void)error;
-    if (key == GSYS_GRID_COUNT_KEY && size == sizeof(uint32_t *)) {
-        memcpy(out, &(uint32_t *){&store->grid_count}, sizeof(uint32_t *));
-        return GSYS_OK;
-    }
+    if (gsys_store_tell_users(&store->grid_count, key, out, size)) return GSYS_OK;
     if (place == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
     if (store->records.data[place].size != size) return GSYS_ERR_CORRUPT;
     memcpy(out, store->records.data[place].bytes, (size_t)size);
@@ -75,7 +73,7 @@ GSYS_COLD gsys_result gsys_grid_memory_store_create(const gsys_grid_memory_store
     if (ours.reserved) return GSYS_ERR_ARGUMENT;
     *store = gsys_env_create(ours.host, sizeof **store, &result);
     if (!*store) return result;
-    (*store)->calls = (gsys_grid_store){sizeof(gsys_grid_store), GSYS_GRID_STORE_COUNTS_GRIDS, read_memory,
+    (*store)->calls = (gsys_grid_store){sizeof(gsys_grid_store), GSYS_STORE_COUNTS_USERS, read_memory,
                                         write_memory, *store};
     return GSYS_OK;
 }

@@ -1,23 +1,22 @@
 // The grid's dealings with its store. See transfer.h.
 #include "transfer.h"
 
+#include "store_users.h"
+
 // Buffers for larger batches than this are given back after use.
 #define BATCH_BYTES_KEPT (1u << 20)
 
 // ---- Opening and closing ----
 
-static gsys_result join_store(grid_transfer *transfer) {
+// A host that wraps one of our stores may have copied `reserved`, and not pass the read on.
+static void join_store(grid_transfer *transfer) {
     const gsys_grid_store *store = &transfer->store;
     gsys_error unused;
     uint32_t *count;
-    if (store->flags > GSYS_GRID_STORE_COUNTS_GRIDS) return GSYS_ERR_ARGUMENT;
-    // A host that wraps one of our stores may have copied its flags, and not pass the key on.
-    if (store->flags &&
-        store->read(store->user, GSYS_GRID_COUNT_KEY, &count, sizeof count, &unused) == GSYS_OK) {
-        transfer->grid_count = count;
-        transfer->came_second = ++*count > 1;
-    }
-    return GSYS_OK;
+    if (store->reserved != GSYS_STORE_COUNTS_USERS) return;
+    if (store->read(store->user, GSYS_STORE_USERS_KEY, &count, sizeof count, &unused) != GSYS_OK) return;
+    transfer->grid_count = count;
+    transfer->came_second = ++*count > 1;
 }
 
 // A write would reclaim what the other grid has not flushed, and make all its own writes fail.
@@ -62,7 +61,7 @@ GSYS_COLD gsys_result gsys_grid_open_store(gsys_grid *grid, const gsys_grid_stor
     if (!transfer->store.read || !transfer->store.write) return GSYS_ERR_ARGUMENT;
     if (runner && (!transfer->runner.submit || !transfer->runner.complete)) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_grid_create_lock(transfer));
-    GSYS_TRY(join_store(transfer));
+    join_store(transfer);
 
     gsys_error error;
     gsys_result result = gsys_grid_catalogue_open(env, &transfer->catalogue, &transfer->store, &error);

@@ -4,6 +4,7 @@
 // SQLite reads some damage as rows that are absent. The grid knows which records must exist, all but the
 // head; so the head's row is made with the table, holding a placeholder, and its absence is damage too. The
 // rollback journal is used, and not the write-ahead log, so that a commit leaves everything in the one file.
+#include "grid/store_users.h"
 #include "lock.h"
 
 #include <gsys/sqlite.h>
@@ -112,10 +113,7 @@ static gsys_result unpack(gsys_sqlite *sqlite, uint64_t key, void *out, uint64_t
 
 static gsys_result read_record(void *user, uint64_t key, void *out, uint64_t size, gsys_error *error) {
     gsys_sqlite *sqlite = user;
-    if (key == GSYS_GRID_COUNT_KEY && size == sizeof(uint32_t *)) {
-        memcpy(out, &(uint32_t *){&sqlite->grid_count}, sizeof(uint32_t *));
-        return GSYS_OK;
-    }
+    if (gsys_store_tell_users(&sqlite->grid_count, key, out, size)) return GSYS_OK;
     bool is_head = key == GSYS_GRID_HEAD_KEY;
     gsys_result result = is_head ? ask(sqlite, "PRAGMA data_version", &sqlite->data_version, error) : GSYS_OK;
     if (result != GSYS_OK) return result;
@@ -346,8 +344,8 @@ static gsys_result prepare(gsys_sqlite *sqlite, const char *sql, sqlite3_stmt **
 }
 
 static gsys_result set_up(gsys_sqlite *sqlite, const gsys_sqlite_desc *desc, gsys_error *error) {
-    sqlite->calls = (gsys_grid_store){sizeof sqlite->calls, GSYS_GRID_STORE_COUNTS_GRIDS, read_record,
-                                      write_records, sqlite};
+    sqlite->calls =
+        (gsys_grid_store){sizeof sqlite->calls, GSYS_STORE_COUNTS_USERS, read_record, write_records, sqlite};
     sqlite->level = desc->level ? desc->level : 1;
     sqlite->path = sqlite3_mprintf("%s", desc->path);
     sqlite->compressor = ZSTD_createCCtx();
