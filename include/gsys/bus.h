@@ -220,7 +220,8 @@ GSYS_API gsys_result gsys_bus_discard(gsys_bus *bus, gsys_bus_topic topic, uint3
 
 // ---- Outboxes, for worker threads ----
 
-/// A buffer that one thread at a time posts to. What it holds is not saved until it is merged.
+/// A buffer that one thread at a time posts to. Snapshots and checkpoints hold its messages, which after a
+/// load or a restore await the next merge as before. They count in the hash once they are merged.
 typedef struct gsys_bus_outbox gsys_bus_outbox;
 
 /// An outbox never allocates, so it has a fixed `capacity` in bytes. A message takes 32 bytes and its
@@ -230,8 +231,9 @@ GSYS_API gsys_result gsys_bus_add_outbox(gsys_bus *bus, uint32_t capacity, gsys_
 /// Frees an outbox, with any messages in it.
 GSYS_API gsys_result gsys_bus_remove_outbox(gsys_bus *bus, gsys_bus_outbox *outbox);
 
-/// Copies a message into an outbox. It may run beside any call on the bus but those that merge, load, start a
-/// replay, define a topic or free the outbox. Fails with GSYS_ERR_CAPACITY when the outbox is full.
+/// Copies a message into an outbox. It may run beside any call on the bus but those that merge, save, load,
+/// take or restore a checkpoint, start a replay, define a topic or free the outbox. Fails with
+/// GSYS_ERR_CAPACITY when the outbox is full.
 GSYS_API gsys_result gsys_bus_outbox_post(gsys_bus_outbox *outbox, uint64_t key, gsys_bus_topic topic,
                                           uint64_t sender, uint64_t target, const void *payload,
                                           uint32_t size);

@@ -1,5 +1,5 @@
-// What a checkpoint keeps beside the state, in its mirror: the marks of the unsaved subscriptions, and how
-// far a recording and a replay had come.
+// What a checkpoint keeps beside the state, in its mirror: the marks of the unsaved subscriptions, the
+// messages that await a merge, and how far a recording and a replay had come.
 //
 // A restore cuts the recording back. Checkpoints that were taken later keep a copy of what they lose by that,
 // so they can be restored in any order.
@@ -69,9 +69,17 @@ static void restore_recording(gsys_bus *bus, bus_mirror *mirror) {
 
 // ---- The mirror ----
 
+static void append_bytes(gsys_bytes *to, const gsys_bytes *from) {
+    if (from->count) memcpy(to->data + to->count, from->data, from->count);
+    to->count += from->count;
+}
+
 static gsys_result reserve_take(gsys_instance *instance, void *data, gsys_env *mirror_env) {
     bus_mirror *mirror = data;
     mirror->env = mirror_env;
+    uint64_t unmerged;
+    gsys_bus_count_unmerged((gsys_bus *)instance, &unmerged);
+    GSYS_TRY(gsys_array_reserve(mirror_env, &mirror->unmerged, unmerged));
     return gsys_array_reserve(mirror_env, &mirror->marks, ((gsys_bus *)instance)->wiring.marks.count);
 }
 
@@ -84,10 +92,15 @@ static void take(gsys_instance *instance, void *data) {
     mirror->undone.count = 0;
     mirror->replay = bus->player.on ? bus->replays : 0;
     mirror->played = bus->player.at;
+    mirror->unmerged.count = 0;
+    for (uint32_t list = 0; list <= bus->outboxes.count; list++)
+        append_bytes(&mirror->unmerged, bus_unmerged(bus, list));
 }
 
-static gsys_result reserve_restore(gsys_instance *instance, void *mirror) {
+static gsys_result reserve_restore(gsys_instance *instance, void *data) {
     gsys_bus *bus = (gsys_bus *)instance;
+    const bus_mirror *mirror = data;
+    GSYS_TRY(gsys_array_reserve(&bus->base.env, &bus->state.unmerged, mirror->unmerged.count));
     GSYS_TRY(gsys_bus_reserve_wiring(bus, mirror));
     return is_in_recording(bus, mirror) ? reserve_rewind(bus, mirror) : GSYS_OK;
 }
@@ -101,6 +114,7 @@ static void release(gsys_env *mirror_env, void *data) {
     bus_mirror *mirror = data;
     gsys_array_free(mirror_env, &mirror->marks);
     gsys_array_free(mirror_env, &mirror->undone);
+    gsys_array_free(mirror_env, &mirror->unmerged);
 }
 
 const gsys_mirroring gsys_bus_mirroring = {.size = sizeof(bus_mirror),
@@ -124,9 +138,12 @@ void gsys_bus_commit(gsys_instance *instance) {
     bus->restoring = NULL;
     bus->quick_below = bus->misfits.count = 0;
     gsys_bus_restore_routes(bus);
+    gsys_bus_empty_outboxes(bus);
     bus->player.on = mirror && mirror->replay && mirror->replay == bus->replays;
     if (mirror) {
         if (bus->player.on) bus->player.at = mirror->played;
+        bus->state.unmerged.count = 0;
+        append_bytes(&bus->state.unmerged, &mirror->unmerged);
         gsys_bus_restore_wiring(bus, mirror);
         restore_recording(bus, mirror);
     } else {

@@ -165,12 +165,20 @@ typedef struct bus_state {
     gsys_slots delay_slots;
     GSYS_ARRAY(bus_delayed) delays;
     gsys_wheel wheel;
+    // What the outboxes held at the save or checkpoint that was last put back, until the next merge.
+    gsys_bytes unmerged;
 } bus_state;
+
+// How a message begins in an outbox. Its padded payload follows.
+typedef struct bus_keyed_header {
+    uint64_t key;
+    bus_header header;
+} bus_keyed_header;
 
 struct gsys_bus_outbox {
     gsys_bus *bus;
-    uint32_t size, capacity, count;
-    uint64_t words[]; // a key, a header and a padded payload for each message
+    gsys_bytes messages; // in `words`
+    uint64_t words[];
 };
 
 typedef struct bus_recorder {
@@ -201,6 +209,7 @@ typedef struct bus_mirror {
     gsys_bytes undone;
     uint64_t replay; // a value of `replays`, or 0
     uint32_t played;
+    gsys_bytes unmerged; // the state's, and then every outbox's
 } bus_mirror;
 
 struct gsys_bus {
@@ -357,6 +366,28 @@ static GSYS_ALWAYS_INLINE const bus_call *bus_quick_calls(const gsys_bus *bus, s
     if (GSYS_LIKELY(calls)) return calls;
     return bus->sizings.data[route].size == *size ? bus->sizings.data[route].quick : NULL;
 }
+
+static inline uint32_t bus_keyed_size(uint32_t payload_size) {
+    return (uint32_t)sizeof(uint64_t) + bus_stored_size(payload_size);
+}
+
+static inline const bus_keyed_header *bus_keyed_at(const gsys_bytes *messages, uint32_t offset) {
+    return (const bus_keyed_header *)(const void *)(messages->data + offset);
+}
+
+// The lists of messages that await a merge are numbered from 0 to the number of outboxes.
+static inline const gsys_bytes *bus_unmerged(const gsys_bus *bus, uint32_t list) {
+    return list ? &bus->outboxes.data[list - 1]->messages : &bus->state.unmerged;
+}
+
+// outbox.c
+
+// Adds a message to such a list, in reserved room.
+void gsys_bus_push_keyed(gsys_bytes *messages, uint64_t key, const bus_header *header, const void *payload);
+
+// How many messages await a merge, and their bytes.
+uint64_t gsys_bus_count_unmerged(const gsys_bus *bus, uint64_t *bytes);
+void gsys_bus_empty_outboxes(gsys_bus *bus);
 
 // bus.c
 void gsys_bus_forget_topics(gsys_bus *bus, uint32_t keep); // undoes the definitions of a failed load

@@ -6,6 +6,7 @@
 //     the unfinished round, then the queue: u32 count, and messages
 //     u64 rank and two sequences: who is owed the first message
 //     slots; for each live slot: u8 held, and a message; the timer wheel
+//     u32 count, and a u64 key and a message for each that awaits a merge; left out as the topics are
 //
 // A message is its topic, u64 sender, u64 target, u32 size and the payload.
 #include "state.h"
@@ -25,6 +26,7 @@ static void walk_state(gsys_walk *walk, void *data) {
     gsys_slots_walk(walk, &state->delay_slots);
     gsys_walk_tailed(walk, &state->delays, bus_delayed, large_payload);
     gsys_wheel_walk(walk, &state->wheel);
+    if (walk->mode == GSYS_WALK_FREE) gsys_walk_array(walk, &state->unmerged); // checkpoints mirror it
 }
 
 // ---- Writing ----
@@ -95,9 +97,23 @@ void gsys_bus_write_topics(const gsys_bus *bus, gsys_writer *writer) {
         gsys_write_string(writer, gsys_bus_topic_name(bus, topic));
 }
 
+static void write_unmerged(const gsys_bus *bus, gsys_writer *writer) {
+    gsys_write_u32(writer, (uint32_t)gsys_bus_count_unmerged(bus, &(uint64_t){0}));
+    for (uint32_t list = 0; list <= bus->outboxes.count; list++) {
+        const gsys_bytes *messages = bus_unmerged(bus, list);
+        for (uint32_t at = 0; at < messages->count;) {
+            const bus_keyed_header *keyed = bus_keyed_at(messages, at);
+            gsys_write_u64(writer, keyed->key);
+            write_message(bus, &keyed->header, keyed + 1, writer);
+            at += bus_keyed_size(keyed->header.size);
+        }
+    }
+}
+
 static void write_state(const gsys_instance *instance, gsys_writer *writer) {
     gsys_bus_write_topics((const gsys_bus *)instance, writer);
     write_hashed(instance, writer);
+    write_unmerged((const gsys_bus *)instance, writer);
 }
 
 // ---- Reading ----
@@ -304,6 +320,22 @@ static gsys_result read_resume(loader *load) {
                              gsys_bus_topic_name(load->bus, header->topic));
 }
 
+static gsys_result read_unmerged(loader *load) {
+    gsys_bytes *messages = &load->state->unmerged;
+    for (uint32_t left = gsys_read_count(load->reader, sizeof(uint64_t) + LEAST_MESSAGE_SIZE); left > 0;
+         left--) {
+        uint64_t key = gsys_read_u64(load->reader);
+        bus_header header = {0};
+        const void *payload = NULL;
+        GSYS_TRY(read_message(load, &header, &payload));
+        if (!header.topic) continue;
+        GSYS_TRY(
+            gsys_read_try(load->reader, gsys_array_room(load->env, messages, bus_keyed_size(header.size))));
+        gsys_bus_push_keyed(messages, key, &header, payload);
+    }
+    return load->reader->result;
+}
+
 static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_reader *reader) {
     gsys_bus *bus = (gsys_bus *)instance;
     bus_state *state = staged;
@@ -318,7 +350,8 @@ static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_rea
     GSYS_TRY(read_queue(&load, &state->round));
     GSYS_TRY(read_queue(&load, &state->posted));
     GSYS_TRY(read_resume(&load));
-    return read_delays(&load);
+    GSYS_TRY(read_delays(&load));
+    return reader->version > 1 ? read_unmerged(&load) : GSYS_OK;
 }
 
 static void abort_load(gsys_instance *instance, void *staged) {

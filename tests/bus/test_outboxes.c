@@ -78,10 +78,80 @@ TEST(equal_keys_merge_by_outbox_and_a_full_outbox_says_so) {
     fixture_finish(&f);
 }
 
+static void post_keyed(gsys_bus_outbox *outbox, uint64_t key) {
+    assert_ok(gsys_bus_outbox_post(outbox, key, ADDED, key, 0, &key, sizeof key));
+}
+
+static void merge_and_hear(fixture *f, const char *expected) {
+    assert_ok(gsys_bus_merge(f->bus));
+    assert_ok(gsys_bus_dispatch(f->bus, NULL));
+    assert_heard(f, expected);
+}
+
+TEST(messages_that_await_a_merge_are_saved_and_rolled_back) {
+    fixture f, loaded;
+    gsys_bus_outbox *first, *second;
+    gsys_checkpoint *checkpoint;
+    fixture_start(&f);
+    fixture_start(&loaded);
+    gsys_part part = {"bus", gsys_bus_instance(f.bus)};
+    SUBSCRIBE(&f, .value = 'A');
+    SUBSCRIBE(&loaded, .value = 'A');
+    assert_ok(gsys_bus_add_outbox(f.bus, 256, &first));
+    assert_ok(gsys_bus_add_outbox(f.bus, 256, &second));
+    gsys_checkpoint_desc desc = {.size = sizeof desc, .host = &f.host.host};
+    assert_ok(gsys_checkpoint_create(&desc, &checkpoint));
+    post_keyed(first, 4);
+    post_keyed(second, 2);
+    assert_ok_despite_failures(&f.host, part.instance, gsys_checkpoint_take(checkpoint, &part, 1));
+    copy_by_snapshot(part.instance, gsys_bus_instance(loaded.bus));
+    merge_and_hear(&loaded, "A2 A4 ");
+    merge_and_hear(&f, "A2 A4 ");
+
+    for (int round = 0; round < 2; round++) {
+        post_keyed(second, 9); // in a tick that is taken back
+        assert_ok_despite_failures(&f.host, part.instance, gsys_checkpoint_restore(checkpoint));
+        assert_ok(gsys_checkpoint_take(checkpoint, &part, 1));
+        post_keyed(first, 3);
+        check_damaged_snapshots(part.instance, gsys_bus_instance(loaded.bus), NULL, NULL);
+        merge_and_hear(&f, "A2 A3 A4 ");
+        merge_and_hear(&f, "");
+    }
+    assert_ok(gsys_checkpoint_destroy(checkpoint));
+    fixture_finish(&loaded);
+    fixture_finish(&f);
+}
+
+TEST(a_replay_from_a_save_with_unmerged_messages_delivers_them_once) {
+    fixture f;
+    gsys_bus_outbox *outbox;
+    uint8_t start[1024], recording[1024];
+    uint64_t start_size, size;
+    uint32_t finished;
+    fixture_start(&f);
+    SUBSCRIBE(&f, .value = 'A');
+    assert_ok(gsys_bus_add_outbox(f.bus, 256, &outbox));
+    post_keyed(outbox, 1);
+    assert_ok(gsys_bus_save(f.bus, start, sizeof start, &start_size));
+    assert_ok(gsys_bus_start_recording(f.bus));
+    merge_and_hear(&f, "A1 ");
+    assert_ok(gsys_bus_stop_recording(f.bus));
+    assert_ok(gsys_bus_export_recording(f.bus, recording, sizeof recording, &size));
+
+    assert_ok(gsys_bus_load(f.bus, start, start_size, NULL));
+    assert_ok(gsys_bus_start_replay(f.bus, recording, size, NULL));
+    assert_ok(gsys_bus_replay(f.bus, UINT64_MAX, &finished, NULL));
+    require(finished);
+    merge_and_hear(&f, "A1 ");
+    fixture_finish(&f);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_merged_order_is_the_same_at_any_worker_count),
         cmocka_unit_test(equal_keys_merge_by_outbox_and_a_full_outbox_says_so),
+        cmocka_unit_test(messages_that_await_a_merge_are_saved_and_rolled_back),
+        cmocka_unit_test(a_replay_from_a_save_with_unmerged_messages_delivers_them_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

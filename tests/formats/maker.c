@@ -207,6 +207,9 @@ static void keep_messages_2(void) {
     open_scene(&w, TRIGGER);
     assert_ok(gsys_bus_define_topic(w.bus, "unheard", &(gsys_bus_topic){0}));
     trigger_scene.fill(&w);
+    gsys_bus_outbox *outbox;
+    assert_ok(gsys_bus_add_outbox(w.bus, 64, &outbox));
+    assert_ok(gsys_bus_outbox_post(outbox, 7, 3, 0, 0, NULL, 0));
     keep("messages-2.snapshot", save_parts(w.parts, w.part_count));
     world_finish(&w);
 }

@@ -58,6 +58,9 @@ TEST(version_2_keeps_both_delays_the_events_and_the_topics) {
     gsys_span events;
     load_with_one_more_delay("messages-2.snapshot");
     assert_string_equal(gsys_bus_topic_name(w.bus, 3), "unheard");
+    uint32_t queued = gsys_bus_queued_count(w.bus);
+    assert_ok(gsys_bus_merge(w.bus));
+    assert_int_equal(gsys_bus_queued_count(w.bus), queued + 1);
     assert_ok(gsys_trigger_events(w.trigger, &events));
     require(events.count > 0);
     assert_int_equal(GSYS_SPAN_AT(gsys_trigger_event, events, 0)->key, gsys_hash_name("first"));
