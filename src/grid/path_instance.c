@@ -38,8 +38,7 @@ static bool is_used_by(const paths_search *search, const paths_tile *tile) {
     }
     paths_box seen =
         gsys_paths_tiles_under(paths_box_moved(search->seen, search->origin_x, search->origin_y));
-    return tile->corners.count && !paths_box_is_empty(search->seen) &&
-           paths_box_has(seen, tile->x, tile->y);
+    return tile->corners.count && !paths_box_is_empty(search->seen) && paths_box_has(seen, tile->x, tile->y);
 }
 
 static void drop_vacant_tiles(gsys_paths *paths, paths_ground *ground) {

@@ -40,7 +40,8 @@ static void check_events(const game *g, const gsys_encounter_event *expected, ui
     gsys_span events;
     assert_ok(gsys_encounter_events(g->encounter, &events));
     assert_int_equal(events.count, count);
-    assert_memory_equal(GSYS_SPAN_AT(gsys_encounter_event, events, 0), expected, count * sizeof *expected);
+    for (uint32_t i = 0; i < count; i++)
+        assert_memory_equal(GSYS_SPAN_AT(gsys_encounter_event, events, i), &expected[i], sizeof *expected);
 }
 
 TEST(events_and_a_stall_read_the_same_after_a_restore_and_a_load) {

@@ -209,7 +209,7 @@ TEST(events_and_answers_read_the_same_after_a_restore_and_a_load) {
         assert_ok(gsys_paths_events(world.paths, &events));
         assert_ok(gsys_paths_events(twin, &same));
         require(events.count == 2 && same.count == 2);
-        assert_memory_equal(events.data, same.data, 2 * sizeof(gsys_paths_event));
+        assert_memory_equal(events.data, same.data, (size_t)2 * events.stride);
         for (uint64_t slot = 0; slot < 10; slot++) {
             gsys_paths_answer answer, other;
             assert_ok(gsys_paths_request_info(world.paths, (uint64_t)1 << 32 | slot, &answer));

@@ -178,7 +178,7 @@ TEST(the_cue_to_store_objects_and_a_watch_s_event_outlive_a_restore_and_a_load) 
         assert_ok(gsys_grid_events(world.grid, &events));
         uint32_t count = events.count;
         require(count <= COUNT_OF(before));
-        memcpy(before, events.data, count * sizeof *before);
+        for (uint32_t i = 0; i < count; i++) before[i] = *GSYS_SPAN_AT(gsys_grid_event, events, i);
         require(count_events(world.grid, GSYS_GRID_EVENT_LEAVING) == 9 && before[count - 1].viewer_id == 77);
         uint8_t *save = save_instance(gsys_grid_instance(world.grid), &size);
         assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
@@ -187,7 +187,8 @@ TEST(the_cue_to_store_objects_and_a_watch_s_event_outlive_a_restore_and_a_load) 
         walk_to(FAR);
         assert_ok(loads ? gsys_grid_load(world.grid, save, size, NULL) : gsys_checkpoint_restore(checkpoint));
         require(gsys_grid_events(world.grid, &events) == GSYS_OK && events.count == count);
-        assert_memory_equal(events.data, before, count * sizeof *before);
+        for (uint32_t i = 0; i < count; i++)
+            assert_memory_equal(GSYS_SPAN_AT(gsys_grid_event, events, i), &before[i], sizeof *before);
         require(gsys_grid_is_leaving(world.grid, 0, 0));
         assert_ok(gsys_checkpoint_destroy(checkpoint));
         free(save);
