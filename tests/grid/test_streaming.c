@@ -177,7 +177,7 @@ TEST(the_cue_to_store_objects_and_a_watch_s_event_outlive_a_restore_and_a_load) 
         assert_ok(tick(NULL));
         assert_ok(gsys_grid_events(world.grid, &events));
         uint32_t count = events.count;
-        require(count <= COUNT_OF(before));
+        require(count > 0 && count <= COUNT_OF(before));
         for (uint32_t i = 0; i < count; i++) before[i] = *GSYS_SPAN_AT(gsys_grid_event, events, i);
         require(count_events(world.grid, GSYS_GRID_EVENT_LEAVING) == 9 && before[count - 1].viewer_id == 77);
         uint8_t *save = save_instance(gsys_grid_instance(world.grid), &size);
