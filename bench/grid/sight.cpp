@@ -18,6 +18,20 @@ struct flat_heights {
     static constexpr int64_t stride = side + 32;
     std::vector<int16_t> heights = std::vector<int16_t>(stride * side);
 
+    // Counts the steps before one whose cell, or the first cell of whose corner, may be above the line.
+    // As a function of its own, the loop keeps all that it needs in registers.
+    [[gnu::noinline]] static int64_t clear_steps(const int16_t *at, int64_t most, int64_t ahead,
+                                                 int64_t aside, int64_t offset, int64_t slope, int64_t z,
+                                                 int64_t climb) {
+        int64_t left = most, cell = (offset >> 40) * aside;
+        for (; left > 0 && at[cell] <= z >> 32; left--, at += ahead, z += climb) {
+            offset += slope;
+            cell = (offset >> 40) * aside;
+            if (at[cell] > z >> 32) break;
+        }
+        return most - left;
+    }
+
     gsys_grid_sight look(const gsys_grid_point &from, const gsys_grid_point &to) const {
         const int16_t *at = &heights[static_cast<size_t>(from.y * stride + from.x)];
         int64_t dx = to.x - from.x, dy = to.y - from.y, steps = std::max(std::abs(dx), std::abs(dy));
@@ -33,18 +47,19 @@ struct flat_heights {
             return {GSYS_GRID_BLOCKED,
                     {from.x + (along_x ? major : minor), from.y + (along_x ? minor : major)}};
         };
-        int64_t offset = int64_t{1} << 39, z = start * (int64_t{1} << 32), half = (climb + 1) >> 1;
-        for (int64_t i = 0; i < steps; i++, at += ahead, offset += slope, z += climb) {
+        const int64_t half = (climb + 1) >> 1, dip = std::min<int64_t>(half, 0);
+        int64_t offset = int64_t{1} << 39, z = start * (int64_t{1} << 32);
+        for (int64_t i = 0;; i++, at += ahead, offset += slope, z += climb) {
+            int64_t clear = clear_steps(at, steps - i, ahead, aside, offset, slope, z + dip, climb);
+            if (i + clear == steps) return {GSYS_GRID_VISIBLE, {to.x, to.y}};
+            i += clear, at += clear * ahead, offset += clear * slope, z += clear * climb;
             int64_t row = offset >> 40, next = (offset + slope) >> 40, corner = (z + half) >> 32;
-            if (at[row * aside] <= z >> 32 && at[next * aside] <= corner) [[likely]]
-                continue;
             int64_t before = row - ((offset & ((int64_t{1} << 40) - 1)) < 1 << 20); // differs if it is midway
             if (i > 0 && std::min(at[row * aside], at[before * aside]) > z >> 32)
                 return blocked(i, turn > 0 ? row : before);
             if (next != before && std::min(at[next * aside], at[ahead + before * aside]) > corner)
                 return blocked(i, next);
         }
-        return {GSYS_GRID_VISIBLE, {to.x, to.y}};
     }
 };
 
