@@ -74,13 +74,36 @@ static void append_bytes(gsys_bytes *to, const gsys_bytes *from) {
     to->count += from->count;
 }
 
+static gsys_result reserve_outbox_copy(gsys_env *env, bus_outbox_copy *copy, uint64_t bytes,
+                                       uint32_t places) {
+    GSYS_TRY(gsys_array_reserve(env, &copy->messages, bytes));
+    return gsys_array_reserve(env, &copy->ends, places);
+}
+
+static void copy_outboxes(const gsys_bus *bus, bus_outbox_copy *copy) {
+    bus_clear_outbox_copy(copy);
+    for (uint32_t list = 0; list < 2 * gsys_bus_outbox_places(bus); list++) {
+        gsys_bytes messages = gsys_bus_unmerged(bus, list);
+        append_bytes(&copy->messages, &messages);
+        if (list % 2) gsys_array_push(&copy->ends, copy->messages.count);
+    }
+}
+
+static void restore_outboxes(gsys_bus *bus, const bus_outbox_copy *copy) {
+    bus_outbox_copy *unmerged = &bus->state.unmerged;
+    bus_clear_outbox_copy(unmerged);
+    append_bytes(&unmerged->messages, &copy->messages);
+    for (uint32_t i = 0; i < copy->ends.count; i++) gsys_array_push(&unmerged->ends, copy->ends.data[i]);
+}
+
 static gsys_result reserve_take(gsys_instance *instance, void *data, gsys_env *mirror_env) {
+    const gsys_bus *bus = (gsys_bus *)instance;
     bus_mirror *mirror = data;
     mirror->env = mirror_env;
     uint64_t unmerged;
-    gsys_bus_count_unmerged((gsys_bus *)instance, &unmerged);
-    GSYS_TRY(gsys_array_reserve(mirror_env, &mirror->unmerged, unmerged));
-    return gsys_array_reserve(mirror_env, &mirror->marks, ((gsys_bus *)instance)->wiring.marks.count);
+    gsys_bus_count_unmerged(bus, &unmerged);
+    GSYS_TRY(reserve_outbox_copy(mirror_env, &mirror->unmerged, unmerged, gsys_bus_outbox_places(bus)));
+    return gsys_array_reserve(mirror_env, &mirror->marks, bus->wiring.marks.count);
 }
 
 static void take(gsys_instance *instance, void *data) {
@@ -92,15 +115,14 @@ static void take(gsys_instance *instance, void *data) {
     mirror->undone.count = 0;
     mirror->replay = bus->player.on ? bus->replays : 0;
     mirror->played = bus->player.at;
-    mirror->unmerged.count = 0;
-    for (uint32_t list = 0; list <= bus->outboxes.count; list++)
-        append_bytes(&mirror->unmerged, bus_unmerged(bus, list));
+    copy_outboxes(bus, &mirror->unmerged);
 }
 
 static gsys_result reserve_restore(gsys_instance *instance, void *data) {
     gsys_bus *bus = (gsys_bus *)instance;
     const bus_mirror *mirror = data;
-    GSYS_TRY(gsys_array_reserve(&bus->base.env, &bus->state.unmerged, mirror->unmerged.count));
+    GSYS_TRY(reserve_outbox_copy(&bus->base.env, &bus->state.unmerged, mirror->unmerged.messages.count,
+                                 mirror->unmerged.ends.count));
     GSYS_TRY(gsys_bus_reserve_wiring(bus, mirror));
     return is_in_recording(bus, mirror) ? reserve_rewind(bus, mirror) : GSYS_OK;
 }
@@ -114,7 +136,8 @@ static void release(gsys_env *mirror_env, void *data) {
     bus_mirror *mirror = data;
     gsys_array_free(mirror_env, &mirror->marks);
     gsys_array_free(mirror_env, &mirror->undone);
-    gsys_array_free(mirror_env, &mirror->unmerged);
+    gsys_array_free(mirror_env, &mirror->unmerged.messages);
+    gsys_array_free(mirror_env, &mirror->unmerged.ends);
 }
 
 const gsys_mirroring gsys_bus_mirroring = {.size = sizeof(bus_mirror),
@@ -142,8 +165,7 @@ void gsys_bus_commit(gsys_instance *instance) {
     bus->player.on = mirror && mirror->replay && mirror->replay == bus->replays;
     if (mirror) {
         if (bus->player.on) bus->player.at = mirror->played;
-        bus->state.unmerged.count = 0;
-        append_bytes(&bus->state.unmerged, &mirror->unmerged);
+        restore_outboxes(bus, &mirror->unmerged);
         gsys_bus_restore_wiring(bus, mirror);
         restore_recording(bus, mirror);
     } else {

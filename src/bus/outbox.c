@@ -55,14 +55,36 @@ gsys_result gsys_bus_outbox_post(gsys_bus_outbox *outbox, uint64_t key, gsys_bus
     return GSYS_OK;
 }
 
+uint32_t gsys_bus_outbox_places(const gsys_bus *bus) {
+    return GSYS_MAX(bus->outboxes.count, bus->state.unmerged.ends.count);
+}
+
+gsys_bytes gsys_bus_unmerged(const gsys_bus *bus, uint32_t list) {
+    const bus_outbox_copy *copy = &bus->state.unmerged;
+    uint32_t place = list / 2;
+    gsys_bytes messages = {0};
+    if (list % 2) return place < bus->outboxes.count ? bus->outboxes.data[place]->messages : messages;
+    if (place >= copy->ends.count) return messages;
+    uint32_t start = place ? copy->ends.data[place - 1] : 0;
+    messages.count = copy->ends.data[place] - start;
+    if (messages.count) messages.data = copy->messages.data + start;
+    return messages;
+}
+
+uint32_t gsys_bus_count_keyed(gsys_bytes messages) {
+    uint32_t count = 0;
+    for (uint32_t at = 0; at < messages.count; count++)
+        at += bus_keyed_size(bus_keyed_at(&messages, at)->header.size);
+    return count;
+}
+
 uint64_t gsys_bus_count_unmerged(const gsys_bus *bus, uint64_t *bytes) {
     uint64_t count = 0;
     *bytes = 0;
-    for (uint32_t list = 0; list <= bus->outboxes.count; list++) {
-        const gsys_bytes *messages = bus_unmerged(bus, list);
-        for (uint32_t at = 0; at < messages->count; count++)
-            at += bus_keyed_size(bus_keyed_at(messages, at)->header.size);
-        *bytes += messages->count;
+    for (uint32_t list = 0; list < 2 * gsys_bus_outbox_places(bus); list++) {
+        gsys_bytes messages = gsys_bus_unmerged(bus, list);
+        count += gsys_bus_count_keyed(messages);
+        *bytes += messages.count;
     }
     return count;
 }
@@ -75,7 +97,10 @@ void gsys_bus_empty_outboxes(gsys_bus *bus) {
 
 static const bus_keyed_header *merged_at(const gsys_bus *bus, uint32_t index) {
     uint64_t place = bus->merged.data[index];
-    return bus_keyed_at(bus_unmerged(bus, (uint32_t)(place >> 32)), (uint32_t)place);
+    uint32_t list = (uint32_t)(place >> 32), at = (uint32_t)place;
+    if (list % 2) return bus_keyed_at(&bus->outboxes.data[list / 2]->messages, at);
+    gsys_bytes messages = gsys_bus_unmerged(bus, list);
+    return bus_keyed_at(&messages, at);
 }
 
 static bool merges_before(const void *bus, uint32_t a, uint32_t b) {
@@ -96,10 +121,10 @@ static gsys_result merge_room(gsys_bus *bus) {
 static bool list_messages(gsys_bus *bus) {
     bool rising = true;
     uint64_t last_key = 0;
-    for (uint32_t list = 0; list <= bus->outboxes.count; list++) {
-        const gsys_bytes *messages = bus_unmerged(bus, list);
-        for (uint32_t at = 0; at < messages->count;) {
-            const bus_keyed_header *keyed = bus_keyed_at(messages, at);
+    for (uint32_t list = 0; list < 2 * gsys_bus_outbox_places(bus); list++) {
+        gsys_bytes messages = gsys_bus_unmerged(bus, list);
+        for (uint32_t at = 0; at < messages.count;) {
+            const bus_keyed_header *keyed = bus_keyed_at(&messages, at);
             rising &= keyed->key >= last_key;
             last_key = keyed->key;
             gsys_array_push(&bus->order, bus->merged.count);
@@ -120,7 +145,7 @@ gsys_result gsys_bus_merge(gsys_bus *bus) {
         if (bus_is_recording(bus)) gsys_bus_record(bus, BUS_DID_POST, 0, &keyed->header, keyed + 1);
         gsys_bus_enqueue(bus, &keyed->header, keyed + 1);
     }
-    bus->state.unmerged.count = 0;
+    bus_clear_outbox_copy(&bus->state.unmerged);
     gsys_bus_empty_outboxes(bus);
     gsys_zone_end(&bus->base.env);
     return GSYS_OK;

@@ -95,7 +95,7 @@ gsys_result gsys_bus_start_replay(gsys_bus *bus, const void *bytes, uint64_t siz
     free_player(&bus->base.env, &bus->player);
     bus->player = staged;
     bus->replays++;
-    bus->state.unmerged.count = 0; // the recording has them, as posts
+    bus_clear_outbox_copy(&bus->state.unmerged); // the recording has them, as posts
     return GSYS_OK;
 }
 

@@ -153,6 +153,12 @@ typedef struct bus_resume {
     uint64_t below_sequence[BUS_ROSTERS]; // both 0 when there is nothing to resume
 } bus_resume;
 
+// The messages that outboxes held, and where those of each outbox end.
+typedef struct bus_outbox_copy {
+    gsys_bytes messages;
+    GSYS_ARRAY(uint32_t) ends;
+} bus_outbox_copy;
+
 typedef struct bus_state {
     gsys_bytes posted;
     gsys_bytes round; // being delivered, from `head`
@@ -165,8 +171,7 @@ typedef struct bus_state {
     gsys_slots delay_slots;
     GSYS_ARRAY(bus_delayed) delays;
     gsys_wheel wheel;
-    // What the outboxes held at the save or checkpoint that was last put back, until the next merge.
-    gsys_bytes unmerged;
+    bus_outbox_copy unmerged; // from the save or checkpoint that was last put back, until the next merge
 } bus_state;
 
 // How a message begins in an outbox. Its padded payload follows.
@@ -209,7 +214,7 @@ typedef struct bus_mirror {
     gsys_bytes undone;
     uint64_t replay; // a value of `replays`, or 0
     uint32_t played;
-    gsys_bytes unmerged; // the state's, and then every outbox's
+    bus_outbox_copy unmerged;
 } bus_mirror;
 
 struct gsys_bus {
@@ -375,15 +380,20 @@ static inline const bus_keyed_header *bus_keyed_at(const gsys_bytes *messages, u
     return (const bus_keyed_header *)(const void *)(messages->data + offset);
 }
 
-// The lists of messages that await a merge are numbered from 0 to the number of outboxes.
-static inline const gsys_bytes *bus_unmerged(const gsys_bus *bus, uint32_t list) {
-    return list ? &bus->outboxes.data[list - 1]->messages : &bus->state.unmerged;
+static inline void bus_clear_outbox_copy(bus_outbox_copy *copy) {
+    copy->messages.count = copy->ends.count = 0;
 }
 
 // outbox.c
 
 // Adds a message to such a list, in reserved room.
 void gsys_bus_push_keyed(gsys_bytes *messages, uint64_t key, const bus_header *header, const void *payload);
+
+// Each place among the outboxes has two lists of messages that await a merge: list 2n is what was put back
+// for outbox n, and list 2n + 1 is what it has been given since.
+uint32_t gsys_bus_outbox_places(const gsys_bus *bus);
+gsys_bytes gsys_bus_unmerged(const gsys_bus *bus, uint32_t list);
+uint32_t gsys_bus_count_keyed(gsys_bytes messages);
 
 // How many messages await a merge, and their bytes.
 uint64_t gsys_bus_count_unmerged(const gsys_bus *bus, uint64_t *bytes);

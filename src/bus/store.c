@@ -6,7 +6,8 @@
 //     the unfinished round, then the queue: u32 count, and messages
 //     u64 rank and two sequences: who is owed the first message
 //     slots; for each live slot: u8 held, and a message; the timer wheel
-//     u32 count, and a u64 key and a message for each that awaits a merge; left out as the topics are
+//     for each outbox, to the end: u32 count, and a u64 key and a message for each; left out as the topics
+//     are
 //
 // A message is its topic, u64 sender, u64 target, u32 size and the payload.
 #include "state.h"
@@ -26,7 +27,9 @@ static void walk_state(gsys_walk *walk, void *data) {
     gsys_slots_walk(walk, &state->delay_slots);
     gsys_walk_tailed(walk, &state->delays, bus_delayed, large_payload);
     gsys_wheel_walk(walk, &state->wheel);
-    if (walk->mode == GSYS_WALK_FREE) gsys_walk_array(walk, &state->unmerged); // checkpoints mirror it
+    if (walk->mode != GSYS_WALK_FREE) return; // checkpoints mirror the rest
+    gsys_walk_array(walk, &state->unmerged.messages);
+    gsys_walk_array(walk, &state->unmerged.ends);
 }
 
 // ---- Writing ----
@@ -97,16 +100,26 @@ void gsys_bus_write_topics(const gsys_bus *bus, gsys_writer *writer) {
         gsys_write_string(writer, gsys_bus_topic_name(bus, topic));
 }
 
+static void write_keyed(const gsys_bus *bus, gsys_bytes messages, gsys_writer *writer) {
+    for (uint32_t at = 0; at < messages.count;) {
+        const bus_keyed_header *keyed = bus_keyed_at(&messages, at);
+        gsys_write_u64(writer, keyed->key);
+        write_message(bus, &keyed->header, keyed + 1, writer);
+        at += bus_keyed_size(keyed->header.size);
+    }
+}
+
+// Empty outboxes at the end are left out, so a bus with nothing to merge has the same bytes at any worker
+// count.
 static void write_unmerged(const gsys_bus *bus, gsys_writer *writer) {
-    gsys_write_u32(writer, (uint32_t)gsys_bus_count_unmerged(bus, &(uint64_t){0}));
-    for (uint32_t list = 0; list <= bus->outboxes.count; list++) {
-        const gsys_bytes *messages = bus_unmerged(bus, list);
-        for (uint32_t at = 0; at < messages->count;) {
-            const bus_keyed_header *keyed = bus_keyed_at(messages, at);
-            gsys_write_u64(writer, keyed->key);
-            write_message(bus, &keyed->header, keyed + 1, writer);
-            at += bus_keyed_size(keyed->header.size);
-        }
+    uint64_t left = gsys_bus_count_unmerged(bus, &(uint64_t){0});
+    for (uint32_t list = 0; list == 0 || left > 0; list += 2) {
+        gsys_bytes older = gsys_bus_unmerged(bus, list), newer = gsys_bus_unmerged(bus, list + 1);
+        uint32_t count = gsys_bus_count_keyed(older) + gsys_bus_count_keyed(newer);
+        gsys_write_u32(writer, count);
+        write_keyed(bus, older, writer);
+        write_keyed(bus, newer, writer);
+        left -= count;
     }
 }
 
@@ -320,8 +333,8 @@ static gsys_result read_resume(loader *load) {
                              gsys_bus_topic_name(load->bus, header->topic));
 }
 
-static gsys_result read_unmerged(loader *load) {
-    gsys_bytes *messages = &load->state->unmerged;
+static gsys_result read_outbox(loader *load) {
+    gsys_bytes *messages = &load->state->unmerged.messages;
     for (uint32_t left = gsys_read_count(load->reader, sizeof(uint64_t) + LEAST_MESSAGE_SIZE); left > 0;
          left--) {
         uint64_t key = gsys_read_u64(load->reader);
@@ -334,6 +347,16 @@ static gsys_result read_unmerged(loader *load) {
         gsys_bus_push_keyed(messages, key, &header, payload);
     }
     return load->reader->result;
+}
+
+static gsys_result read_unmerged(loader *load) {
+    bus_outbox_copy *copy = &load->state->unmerged;
+    do {
+        GSYS_TRY(read_outbox(load));
+        GSYS_TRY(gsys_read_try(load->reader, gsys_array_room(load->env, &copy->ends, 1)));
+        gsys_array_push(&copy->ends, copy->messages.count);
+    } while (load->reader->left > 0);
+    return GSYS_OK;
 }
 
 static gsys_result prepare_state(gsys_instance *instance, void *staged, gsys_reader *reader) {

@@ -122,6 +122,38 @@ TEST(messages_that_await_a_merge_are_saved_and_rolled_back) {
     fixture_finish(&f);
 }
 
+static void post_with_key_0(gsys_bus_outbox *outbox, uint64_t number) {
+    assert_ok(gsys_bus_outbox_post(outbox, 0, ADDED, number, 0, &number, sizeof number));
+}
+
+TEST(equal_keys_merge_in_the_same_order_after_a_restore_or_a_load) {
+    fixture f;
+    gsys_bus_outbox *outboxes[3];
+    gsys_checkpoint *checkpoint;
+    uint8_t saved[1024];
+    uint64_t size;
+    fixture_start(&f);
+    gsys_part part = {"bus", gsys_bus_instance(f.bus)};
+    SUBSCRIBE(&f, .value = 'A');
+    for (int i = 0; i < 3; i++) assert_ok(gsys_bus_add_outbox(f.bus, 256, &outboxes[i]));
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    post_with_key_0(outboxes[0], 1);
+    post_with_key_0(outboxes[2], 4);
+    assert_ok(gsys_checkpoint_take(checkpoint, &part, 1));
+    assert_ok(gsys_bus_save(f.bus, saved, sizeof saved, &size));
+
+    for (int round = 0; round < 3; round++) {
+        if (round == 1) assert_ok(gsys_checkpoint_restore(checkpoint));
+        if (round == 2) assert_ok(gsys_bus_load(f.bus, saved, size, NULL));
+        post_with_key_0(outboxes[2], 5);
+        post_with_key_0(outboxes[1], 3);
+        post_with_key_0(outboxes[0], 2);
+        merge_and_hear(&f, "A1 A2 A3 A4 A5 ");
+    }
+    assert_ok(gsys_checkpoint_destroy(checkpoint));
+    fixture_finish(&f);
+}
+
 TEST(a_replay_from_a_save_with_unmerged_messages_delivers_them_once) {
     fixture f;
     gsys_bus_outbox *outbox;
@@ -151,6 +183,7 @@ int main(void) {
         cmocka_unit_test(the_merged_order_is_the_same_at_any_worker_count),
         cmocka_unit_test(equal_keys_merge_by_outbox_and_a_full_outbox_says_so),
         cmocka_unit_test(messages_that_await_a_merge_are_saved_and_rolled_back),
+        cmocka_unit_test(equal_keys_merge_in_the_same_order_after_a_restore_or_a_load),
         cmocka_unit_test(a_replay_from_a_save_with_unmerged_messages_delivers_them_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
