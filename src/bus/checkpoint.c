@@ -61,7 +61,9 @@ static void restore_recording(gsys_bus *bus, bus_mirror *mirror) {
     if (is_in_recording(bus, mirror)) {
         rewind_recording(bus, mirror);
     } else if (follows_restores(bus) && gsys_bus_hash(bus) == bus->recorder.first_hash) {
-        gsys_bus_begin_recording(bus);
+        mirror->recording = bus->recorder.serial;
+        mirror->recorded = mirror->undone.count = 0;
+        rewind_recording(bus, mirror);
     } else {
         cut_recording(bus, "a restore to a state from before its start");
     }
@@ -124,7 +126,9 @@ static gsys_result reserve_restore(gsys_instance *instance, void *data) {
     GSYS_TRY(reserve_outbox_copy(&bus->base.env, &bus->state.unmerged, mirror->unmerged.messages.count,
                                  mirror->unmerged.ends.count));
     GSYS_TRY(gsys_bus_reserve_wiring(bus, mirror));
-    return is_in_recording(bus, mirror) ? reserve_rewind(bus, mirror) : GSYS_OK;
+    if (!follows_restores(bus)) return GSYS_OK;
+    // An older checkpoint may prove to hold the state in which the recording started.
+    return reserve_rewind(bus, is_in_recording(bus, mirror) ? mirror : &(bus_mirror){0});
 }
 
 // The work needs the restored state, so it waits for the commit.

@@ -42,7 +42,10 @@ void gsys_bus_record_result(gsys_bus *bus, uint32_t size, gsys_result result) {
     memcpy(entry + offsetof(bus_entry, detail), &result, sizeof result);
 }
 
-void gsys_bus_begin_recording(gsys_bus *bus) {
+gsys_result gsys_bus_start_recording(gsys_bus *bus) {
+    if (!bus) return GSYS_ERR_ARGUMENT;
+    if (bus->base.busy) return GSYS_ERR_BUSY;
+    GSYS_TRY(gsys_array_reserve(&bus->base.env, &bus->recorder.entries, sizeof(bus_entry)));
     bus_recorder *recorder = &bus->recorder;
     recorder->entries.count = 0;
     recorder->first_hash = gsys_bus_hash(bus);
@@ -50,13 +53,6 @@ void gsys_bus_begin_recording(gsys_bus *bus) {
     recorder->result = GSYS_OK;
     recorder->is_cut = false;
     bus_set_recording(bus, true);
-}
-
-gsys_result gsys_bus_start_recording(gsys_bus *bus) {
-    if (!bus) return GSYS_ERR_ARGUMENT;
-    if (bus->base.busy) return GSYS_ERR_BUSY;
-    GSYS_TRY(gsys_array_reserve(&bus->base.env, &bus->recorder.entries, sizeof(bus_entry)));
-    gsys_bus_begin_recording(bus);
     return GSYS_OK;
 }
 

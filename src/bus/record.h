@@ -41,9 +41,6 @@ static inline bool bus_is_recording(const gsys_bus *bus) {
     return GSYS_UNLIKELY(bus->recording) && !bus->base.busy;
 }
 
-// Starts a recording from the present state. The entries have room for one.
-void gsys_bus_begin_recording(gsys_bus *bus);
-
 // Each of these does nothing unless bus_is_recording.
 
 // Room for entries with `bytes` of payloads in all.

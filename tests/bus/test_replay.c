@@ -290,6 +290,25 @@ TEST(a_restore_to_before_its_start_cuts_a_recording_short_until_one_leads_back) 
     fixture_finish(&f);
 }
 
+TEST(a_recording_that_was_rewound_to_its_start_follows_its_later_checkpoints) {
+    fixture f;
+    start_game(&f);
+    gsys_checkpoint *before = take(&f, NULL);
+    assert_ok(gsys_bus_start_recording(f.bus));
+    play_tick(&f, 1);
+    char heard[sizeof f.heard];
+    memcpy(heard, f.heard, sizeof heard);
+    gsys_checkpoint *later = take(&f, NULL);
+    assert_ok_despite_failures(&f.host, gsys_bus_instance(f.bus), gsys_checkpoint_restore(before));
+    check_replay(&f, "");
+    play_tick(&f, 2);
+    assert_ok(gsys_checkpoint_restore(later));
+    check_replay(&f, heard);
+    gsys_checkpoint_destroy(before);
+    gsys_checkpoint_destroy(later);
+    fixture_finish(&f);
+}
+
 TEST(a_restore_moves_a_replay_back_or_else_ends_it) {
     recording r;
     fixture f;
@@ -324,6 +343,7 @@ int main(void) {
         cmocka_unit_test(a_recording_follows_restores_in_any_order),
         cmocka_unit_test(a_recording_that_a_load_cuts_short_is_not_exported_in_silence),
         cmocka_unit_test(a_restore_to_before_its_start_cuts_a_recording_short_until_one_leads_back),
+        cmocka_unit_test(a_recording_that_was_rewound_to_its_start_follows_its_later_checkpoints),
         cmocka_unit_test(a_restore_moves_a_replay_back_or_else_ends_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
