@@ -65,11 +65,12 @@ static gsys_result reserve_batch(gsys_env *env, grid_batch *batch, uint64_t log_
 gsys_result gsys_grid_batch_room(gsys_env *env, grid_catalogue *catalogue, grid_batch *batch,
                                  uint32_t changes) {
     GSYS_TRY(gsys_array_room(env, &catalogue->logs, changes));
-    GSYS_TRY(gsys_grid_tree_room(env, &catalogue->tree, 0, 0, changes));
+    GSYS_TRY(gsys_grid_tree_room(env, &catalogue->tree, 0, 0, (uint64_t)changes + catalogue->logs.count));
     // A whole log that is under way will make garbage of the chain.
     uint64_t more = (uint64_t)changes * (GRID_ENTRY_SIZE + sizeof(uint64_t)) +
                     (uint64_t)catalogue->logs.count * sizeof(uint64_t);
-    return reserve_batch(env, batch, change_log_size(catalogue) + more, 0);
+    uint64_t whole = catalogue->needs_whole_log ? whole_log_size(catalogue) : 0;
+    return reserve_batch(env, batch, GSYS_MAX(whole, change_log_size(catalogue)) + more, 0);
 }
 
 // ---- Logs ----
@@ -186,6 +187,7 @@ GSYS_COLD gsys_result gsys_grid_catalogue_complete(gsys_env *env, grid_catalogue
     batch->chunk_bytes = batch->bytes.count;
     batch->records.count = 0;
     batch->first_key = batch->head.next_key;
+    batch->newest_save = catalogue->newest_save;
     batch->entry_count = catalogue->unlogged.count;
     batch->garbage_count = garbage->count;
     batch->garbage_in_doubt = catalogue->garbage_in_doubt;

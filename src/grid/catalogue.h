@@ -99,7 +99,7 @@ typedef struct grid_batch {
     uint64_t parent, revision; // that the chunks' records make; 0 for none
 
     // What gsys_grid_catalogue_complete put in it.
-    uint64_t first_key;
+    uint64_t first_key, newest_save;
     uint32_t chunk_bytes, entry_count, garbage_count, deletion_count;
     bool has_whole_log, garbage_in_doubt;
 } grid_batch;

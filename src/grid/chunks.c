@@ -187,6 +187,7 @@ void gsys_grid_touch(gsys_grid *grid, uint32_t slot, uint32_t layers) {
     grid_state *state = &grid->state;
     grid_chunk *chunk = grid_write_chunk(grid, slot);
     if (layers == 0 || (layers & ~GRID_HEIGHT_LAYERS)) {
+        state->stream.edit_stamp = grid->last_stamp;
         state->stream.dirty_count += !(chunk->flags & GRID_DIRTY);
         chunk->flags = (chunk->flags | GRID_DIRTY) & ~(uint32_t)(GRID_WRITING | GRID_HASHED);
     }

@@ -165,11 +165,17 @@ gsys_result gsys_grid_depart(gsys_grid *grid, grid_trouble *trouble) {
 
 // ---- Flushing ----
 
-// Loading the newest save would undo a flush that has changes made since.
-static void outdate_newest_save(gsys_grid *grid, uint64_t revision, uint64_t stamp) {
+// A flush leaves the grid's last save as the store's newest, unless loading that would undo changes made
+// since.
+static void choose_newest_save(gsys_grid *grid, uint64_t revision) {
     grid_transfer *transfer = grid->transfer;
-    if (revision == transfer->catalogue.head.flush.revision) return;
-    if (!transfer->continues || stamp != transfer->saved_stamp) transfer->catalogue.newest_save = 0;
+    grid_catalogue *catalogue = &transfer->catalogue;
+    if (transfer->last_save && transfer->saved_stamp == grid->state.stream.edit_stamp) {
+        transfer->needs_last_write |= catalogue->newest_save != transfer->last_save;
+        catalogue->newest_save = transfer->last_save;
+    } else if (revision != catalogue->head.flush.revision) {
+        catalogue->newest_save = transfer->last_save = 0;
+    }
 }
 
 static void adopt_store(grid_transfer *transfer) {
@@ -179,11 +185,10 @@ static void adopt_store(grid_transfer *transfer) {
 
 GSYS_COLD gsys_result gsys_grid_begin_flush(gsys_grid *grid) {
     GSYS_TRY(gsys_grid_check_store(grid, NULL));
-    uint64_t stamp = grid->last_stamp;
     // Any chunks that were outgoing are still dirty, so they are among these.
     GSYS_TRY(list_dirty(grid, true));
     GSYS_TRY(send_listed(grid, true));
-    outdate_newest_save(grid, grid->state.stream.outgoing.revision, stamp);
+    choose_newest_save(grid, grid->state.stream.outgoing.revision);
     adopt_store(grid->transfer);
     return GSYS_OK;
 }
@@ -198,7 +203,7 @@ static gsys_result begin_flush_batch(gsys_grid *grid, gsys_error *error) {
     batch->parent = grid->state.stream.revision;
     gsys_grid_revision_after(batch->parent, &batch->bytes, &batch->revision);
     batch->head.flush = (grid_flush){batch->revision, grid->state.shape.edge};
-    outdate_newest_save(grid, batch->revision, grid->last_stamp);
+    choose_newest_save(grid, batch->revision);
     return GSYS_OK;
 }
 

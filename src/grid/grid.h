@@ -169,6 +169,8 @@ typedef struct grid_stream {
     uint64_t fill_due; // when unfilled layers are tried again, after the generator has failed
     bool has_unfilled; // some chunk may have unfilled layers
     grid_outgoing outgoing;
+    // The grid's `last_stamp` at the last change that a flush would store. Only checkpoints hold it.
+    uint64_t edit_stamp;
 } grid_stream;
 
 typedef GSYS_ARRAY(gsys_grid_event) grid_events;

@@ -102,6 +102,12 @@ static void set_retention(grid_catalogue *catalogue, uint64_t revision, uint32_t
     gsys_grid_catalogue_change(catalogue, (grid_entry){GRID_ENTRY_RETAIN, revision, 0, retention});
 }
 
+// Whether the store keeps a revision without counting its saves.
+static bool is_always_safe(const grid_catalogue *catalogue, uint64_t id) {
+    const grid_revision *revision = grid_catalogue_revision(catalogue, id);
+    return revision && revision->retention == GRID_RETAIN_ALWAYS && !catalogue->has_unlogged_retention;
+}
+
 // Returns once a crash cannot lose the revision. After a failure the catalogue is as it was.
 static gsys_result add_mark(grid_transfer *transfer, uint64_t id, uint64_t save, bool opens,
                             gsys_error *error) {
@@ -112,7 +118,6 @@ static gsys_result add_mark(grid_transfer *transfer, uint64_t id, uint64_t save,
     if (!is_safe) gsys_grid_finish_task(transfer);
     uint32_t retention = revision->retention, count = count_of(catalogue, save),
              unlogged = catalogue->unlogged.count;
-    if (is_safe && retention == GRID_RETAIN_ALWAYS) return GSYS_OK;
 
     // This allocates only if reserving has failed.
     GSYS_TRY(gsys_fail_plain(error, gsys_grid_catalogue_room(transfer->env, catalogue, 2)));
@@ -137,6 +142,7 @@ static gsys_result add_mark(grid_transfer *transfer, uint64_t id, uint64_t save,
 
 gsys_result gsys_grid_mark_import(gsys_grid *grid, uint64_t revision, gsys_error *error) {
     gsys_error cause;
+    if (is_always_safe(&grid->transfer->catalogue, revision)) return GSYS_OK;
     GSYS_TRY(gsys_fail_plain(error, grid_room_for_marks(grid)));
     grid->base.busy++;
     gsys_result result = add_mark(grid->transfer, revision, revision, false, &cause);
@@ -145,25 +151,46 @@ gsys_result gsys_grid_mark_import(gsys_grid *grid, uint64_t revision, gsys_error
     return result;
 }
 
+// Logs which save is the newest, where no mark has done so. The save itself is good even if this fails.
+static gsys_result log_newest_save(grid_transfer *transfer, bool can_wait, gsys_error *error) {
+    transfer->needs_last_write |= can_wait;
+    if (can_wait) return GSYS_OK;
+    gsys_grid_finish_task(transfer);
+    transfer->has_room_for_marks = false;
+    return gsys_grid_write_marks(transfer, error);
+}
+
 gsys_result gsys_grid_after_save(const gsys_instance *instance, uint64_t checksum) {
     const gsys_grid *grid = (const gsys_grid *)instance;
     grid_transfer *transfer = grid->transfer;
     if (!transfer) return GSYS_OK;
+    grid_catalogue *catalogue = &transfer->catalogue;
     uint64_t revision = grid->state.stream.revision;
-    gsys_result result = GSYS_OK;
     gsys_error error;
     gsys_grid_lock(transfer);
-    uint64_t newest = transfer->catalogue.newest_save;
-    if (transfer->continues) transfer->catalogue.newest_save = checksum;
-    if (revision) {
-        result = add_mark(transfer, revision, checksum, count_save(&transfer->save_rate, revision), &error);
+    uint64_t newest = catalogue->newest_save;
+    if (transfer->continues) catalogue->newest_save = checksum;
+    bool is_frequent = count_save(&transfer->save_rate, revision),
+         needs_mark = revision && !is_always_safe(catalogue, revision);
+    gsys_result result = needs_mark ? add_mark(transfer, revision, checksum, is_frequent, &error) : GSYS_OK,
+                logging = GSYS_OK;
+    if (!needs_mark && catalogue->newest_save != newest)
+        logging = log_newest_save(transfer, is_frequent, &error);
+    if (result == GSYS_OK) {
+        transfer->last_save = checksum;
+        transfer->saved_stamp = grid->state.stream.edit_stamp;
+    } else {
+        catalogue->newest_save = newest;
     }
-    if (result != GSYS_OK) transfer->catalogue.newest_save = newest;
-    if (result == GSYS_OK && transfer->continues) transfer->saved_stamp = grid->last_stamp;
     gsys_grid_unlock(transfer);
     char text[GSYS_ERROR_TEXT_SIZE];
     if (result != GSYS_OK)
         gsys_log(&instance->env, GSYS_LOG_ERROR, "%s", gsys_error_format(&error, text, sizeof text));
+    if (logging != GSYS_OK) {
+        gsys_log(&instance->env, GSYS_LOG_WARNING,
+                 "the store learns of its newest save at the next write: %s",
+                 gsys_error_format(&error, text, sizeof text));
+    }
     return result;
 }
 
@@ -179,7 +206,8 @@ GSYS_COLD void gsys_grid_after_load(gsys_grid *grid) {
         stream->outgoing.is_flush && !transfer->continues &&
         !gsys_grid_tree_descends(&catalogue->tree, stream->revision, head->flush.revision);
     transfer->ignored_flush = stream->outgoing.revision;
-    if (transfer->continues) transfer->saved_stamp = grid->last_stamp;
+    transfer->last_save = transfer->continues ? transfer->loading_checksum : 0;
+    transfer->saved_stamp = stream->edit_stamp;
 }
 
 // ---- Releasing ----

@@ -74,7 +74,7 @@ static uint32_t find_from_flush(const grid_obstacles *obstacles, const gsys_grid
 static void replace_box(gsys_grid *grid, uint32_t slot, bool had_box, const gsys_grid_box *box) {
     grid_obstacles *obstacles = &grid->state.obstacles;
     gsys_grid_rect old = obstacles->boxes.data[slot].rect;
-    grid->written.obstacles = ++grid->last_stamp;
+    grid->state.stream.edit_stamp = grid->written.obstacles = ++grid->last_stamp;
     gsys_zone_begin(&grid->base.env, "grid.obstacle");
     if (had_box) {
         clear_from_flush(grid, slot);
@@ -99,7 +99,9 @@ gsys_result gsys_grid_add_obstacle(gsys_grid *grid, const gsys_grid_box *box, gs
     uint32_t slot = find_from_flush(&grid->state.obstacles, box);
     if (slot != GSYS_NONE) {
         clear_from_flush(grid, slot);
-        grid->state.obstacles.boxes.data[slot].id = box->id;
+        uint64_t *id = &grid->state.obstacles.boxes.data[slot].id;
+        if (*id != box->id) grid->state.stream.edit_stamp = grid->last_stamp;
+        *id = box->id;
     } else {
         GSYS_TRY(gsys_slots_room(&grid->base.env, slots, 1));
         GSYS_TRY(reserve_boxes(grid, gsys_slots_needed(slots, 1)));

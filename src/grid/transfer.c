@@ -213,8 +213,9 @@ static bool has_open_revision(const grid_tree *tree) {
 static void end_batch(grid_transfer *transfer, const grid_batch *batch, gsys_result result) {
     if (result == GSYS_OK) {
         gsys_grid_catalogue_accept(&transfer->catalogue, batch);
-        transfer->needs_last_write =
-            transfer->catalogue.unlogged.count || has_open_revision(&transfer->catalogue.tree);
+        transfer->needs_last_write = transfer->catalogue.unlogged.count ||
+                                     transfer->catalogue.newest_save != batch->newest_save ||
+                                     has_open_revision(&transfer->catalogue.tree);
     } else {
         gsys_grid_catalogue_reject(&transfer->catalogue, batch, transfer->next_key != batch->first_key);
     }

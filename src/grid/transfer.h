@@ -56,10 +56,11 @@ struct grid_transfer {
     gsys_env *env; // the grid's
     grid_batch mark_batch;
     grid_save_rate save_rate;
-    uint64_t saved_stamp;    // the grid's `last_stamp` at the newest save
+    uint64_t last_save;      // the checksum of this world's latest save, or 0
+    uint64_t saved_stamp;    // the stream's `edit_stamp` in that save
     bool has_room_for_marks; // all of it
     uint32_t spare_marks;
-    bool needs_last_write;     // a mark or a release may be unlogged, or a revision open
+    bool needs_last_write;     // a mark, a release or the newest save may be unlogged, or a revision open
     bool is_closing;           // so no revision stays open
     uint64_t loading_checksum; // of the snapshot that is being loaded
 

@@ -163,6 +163,106 @@ TEST(the_newest_slot_continues_the_world) {
     }
 }
 
+// Loads a slot in a new grid, and checks that what is played from it survives a quit.
+static void require_slot_continues(town_save slot) {
+    assert_ok(reopen(DEFAULTS));
+    assert_ok(load_town(slot));
+    require(continues());
+    build(77);
+    assert_ok(quit());
+    require(town_after_restart() == 77);
+    free(slot.bytes);
+    finish();
+}
+
+TEST(the_newest_slot_continues_the_world_after_a_crash_though_it_needs_no_mark) {
+    for (uint32_t round = 0; round < 2; round++) {
+        start(DEFAULTS);
+        walk_to(0);
+        build(1);
+        if (round == 1) { // a revision that stays for good, as those of 0.1.0 do
+            assert_ok(gsys_grid_flush(world.grid, NULL));
+            uint64_t kept = gsys_grid_revision(world.grid);
+            assert_ok(gsys_grid_release_revisions(world.grid, &kept, 1, NULL));
+        }
+        town_save old = save_town();
+        build(2);
+        town_save newest = save_town();
+        world.store->is_full = true; // so that nothing is written on leaving
+        assert_ok(reopen(DEFAULTS));
+        world.store->is_full = false;
+        assert_ok(load_town(old));
+        require(!continues());
+        free(old.bytes);
+        require_slot_continues(newest);
+    }
+}
+
+TEST(frequent_saves_that_need_no_mark_are_logged_on_leaving) {
+    start(DEFAULTS);
+    walk_to(0);
+    for (int64_t size = 1; size < 40; size++) {
+        build(size);
+        free(save_town().bytes);
+    }
+    require(world.store->writes == 8);
+    build(40);
+    require_slot_continues(save_town());
+}
+
+TEST(a_save_that_needs_no_mark_is_good_on_a_full_disk) {
+    start(DEFAULTS);
+    walk_to(0);
+    build(1);
+    world.store->is_full = true;
+    town_save newest = save_town();
+    assert_contains(world.host.last_log, "the disk is full");
+    world.store->is_full = false;
+    assert_ok(quit());
+    require_slot_continues(newest);
+}
+
+TEST(only_edits_between_a_save_and_a_quit_make_the_slot_old) {
+    for (uint32_t round = 0; round < 3; round++) {
+        gsys_checkpoint *checkpoint;
+        start_with_flush(1);
+        build(2);
+        town_save newest = save_town();
+        assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+        assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_grid_instance(world.grid)}, 1));
+        if (round == 1) walk_to(FAR);
+        if (round == 2) {
+            build(3);
+            assert_ok(gsys_checkpoint_restore(checkpoint));
+        }
+        assert_ok(gsys_checkpoint_destroy(checkpoint));
+        assert_ok(quit());
+        require_slot_continues(newest);
+    }
+}
+
+TEST(an_obstacle_added_between_a_save_and_a_quit_makes_the_slot_old) {
+    start_with_flush(1);
+    town_save old = save_town();
+    assert_ok(gsys_grid_add_obstacle(world.grid, &(gsys_grid_box){{500, 0, 501, 1}, 9, 0, 5}, NULL));
+    assert_ok(quit());
+    assert_ok(reopen(DEFAULTS));
+    assert_ok(load_town(old));
+    require(!continues());
+    free(old.bytes);
+    finish();
+}
+
+TEST(a_slot_of_another_world_continues_once_that_world_is_flushed_as_it_was_saved) {
+    start_with_flush(1);
+    assert_ok(reopen(DESC(.flags = GSYS_GRID_NEW_WORLD)));
+    walk_to(0);
+    build(2);
+    town_save newest = save_town();
+    assert_ok(gsys_grid_flush(world.grid, NULL));
+    require_slot_continues(newest);
+}
+
 TEST(an_old_slot_saved_during_a_flush_does_not_undo_a_later_one) {
     start_with_flush(1);
     build(2);
@@ -319,6 +419,12 @@ int main(void) {
         cmocka_unit_test(the_first_world_of_a_store_is_flushed_though_it_is_new),
         cmocka_unit_test(trying_an_old_slot_replaces_nothing_until_it_is_flushed),
         cmocka_unit_test(the_newest_slot_continues_the_world),
+        cmocka_unit_test(the_newest_slot_continues_the_world_after_a_crash_though_it_needs_no_mark),
+        cmocka_unit_test(frequent_saves_that_need_no_mark_are_logged_on_leaving),
+        cmocka_unit_test(a_save_that_needs_no_mark_is_good_on_a_full_disk),
+        cmocka_unit_test(only_edits_between_a_save_and_a_quit_make_the_slot_old),
+        cmocka_unit_test(an_obstacle_added_between_a_save_and_a_quit_makes_the_slot_old),
+        cmocka_unit_test(a_slot_of_another_world_continues_once_that_world_is_flushed_as_it_was_saved),
         cmocka_unit_test(an_old_slot_saved_during_a_flush_does_not_undo_a_later_one),
         cmocka_unit_test(a_quit_after_a_rollback_across_a_flush_keeps_what_was_played_last),
         cmocka_unit_test(every_kind_of_flush_keeps_obstacles_and_their_handles),
