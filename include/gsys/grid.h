@@ -330,7 +330,7 @@ enum {
     GSYS_GRID_EVENT_CHANGED = 6,      ///< Cells of a chunk changed: one event for all since the last update.
     GSYS_GRID_EVENT_LOAD_FAILED = 7,  ///< A chunk, or the `layers` that a loaded one lacks, could not be had.
     GSYS_GRID_EVENT_STORE_FAILED = 8, ///< Changed chunks could not be stored, and stay loaded.
-    GSYS_GRID_EVENT_FLUSHED = 9,      ///< What gsys_grid_begin_flush began is stored.
+    GSYS_GRID_EVENT_FLUSHED = 9,      ///< What gsys_grid_begin_flush last began is stored.
     GSYS_GRID_EVENT_SIGHTED = 10,     ///< A watch's viewer now sees its target.
     GSYS_GRID_EVENT_LOST = 11         ///< It no longer does.
 };

@@ -183,11 +183,21 @@ static void adopt_store(grid_transfer *transfer) {
     transfer->ignores_flush = false;
 }
 
+// The host would take an earlier flush's event for that of the one it has just begun, which covers both.
+static void drop_flushed_events(grid_events *pending) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < pending->count; i++) {
+        if (pending->data[i].kind != GSYS_GRID_EVENT_FLUSHED) pending->data[kept++] = pending->data[i];
+    }
+    pending->count = kept;
+}
+
 GSYS_COLD gsys_result gsys_grid_begin_flush(gsys_grid *grid) {
     GSYS_TRY(gsys_grid_check_store(grid, NULL));
     // Any chunks that were outgoing are still dirty, so they are among these.
     GSYS_TRY(list_dirty(grid, true));
     GSYS_TRY(send_listed(grid, true));
+    drop_flushed_events(&grid->state.pending);
     choose_newest_save(grid, grid->state.stream.outgoing.revision);
     adopt_store(grid->transfer);
     return GSYS_OK;

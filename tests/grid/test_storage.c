@@ -268,6 +268,20 @@ TEST(writes_that_keep_failing_do_not_fill_the_store) {
     finish();
 }
 
+TEST(an_earlier_flush_is_not_reported_as_the_one_that_was_begun_last) {
+    start(DEFAULTS);
+    walk_to(0);
+    build(1);
+    assert_ok(gsys_grid_begin_flush(world.grid));
+    assert_ok(gsys_grid_flush(world.grid, NULL));
+    build(2);
+    assert_ok(gsys_grid_begin_flush(world.grid));
+    world.store->cut_after = 1;
+    assert_result(tick(NULL), GSYS_ERR_IO);
+    assert_int_equal(count_events(world.grid, GSYS_GRID_EVENT_FLUSHED), 0);
+    finish();
+}
+
 TEST(a_flush_is_not_taken_as_done_when_a_failed_one_may_have_replaced_it) {
     uint64_t size;
     start(DEFAULTS);
@@ -302,6 +316,7 @@ int main(void) {
         cmocka_unit_test(a_stored_layer_that_is_not_defined_is_not_lost_unasked),
         cmocka_unit_test(saving_goes_on_after_a_release_is_cut_off),
         cmocka_unit_test(writes_that_keep_failing_do_not_fill_the_store),
+        cmocka_unit_test(an_earlier_flush_is_not_reported_as_the_one_that_was_begun_last),
         cmocka_unit_test(a_flush_is_not_taken_as_done_when_a_failed_one_may_have_replaced_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
