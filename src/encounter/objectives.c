@@ -38,8 +38,8 @@ gsys_result gsys_encounter_define_families(gsys_encounter *encounter) {
     return GSYS_OK;
 }
 
-// Counts an objective's units, and notes how many have only just lost the tag.
-static census count_units(const gsys_encounter *encounter, const mission_object *object,
+// Counts an objective's units, and brings its history up to date.
+static census take_census(const gsys_encounter *encounter, const mission_object *object,
                           unit_history *history) {
     const gsys_value *tag = gsys_encounter_watched_units(object);
     tag_tally tally = gsys_encounter_tally(encounter, tag->text);
@@ -57,15 +57,9 @@ static census count_units(const gsys_encounter *encounter, const mission_object 
     }
     history->dropped_at = history->dropped ? now : 0;
     history->total = total;
+    history->had_units |= total != 0;
     units.living = units.present + units.unloaded + (int64_t)history->dropped;
-    return units;
-}
 
-// Counts an active objective's units, and brings all of its history up to date.
-static census take_census(const gsys_encounter *encounter, const mission_object *object,
-                          unit_history *history) {
-    census units = count_units(encounter, object, history);
-    history->had_units |= history->total != 0;
     uint64_t losses = (uint64_t)(units.dead + (object_is_vigil(object) ? 0 : units.despawned));
     units.has_new_loss = losses && losses != history->losses;
     if (!history->dropped) history->losses = losses;
@@ -163,11 +157,6 @@ static gsys_result judge_one(gsys_encounter *encounter, uint32_t number) {
     // The host may have removed a family, whose units are still there.
     if (!gsys_index_tag_version(encounter->desc.index, gsys_encounter_watched_units(object)->id))
         GSYS_TRY(gsys_encounter_define_families(encounter));
-    if (own->status == GSYS_ENCOUNTER_INACTIVE) {
-        count_units(encounter, object, &own->units);
-        own->seen = tag_versions(encounter, object);
-        return GSYS_OK;
-    }
     if (object_is(object, KIND_OCCUPY)) GSYS_TRY(time_occupation(encounter, number));
     census units = take_census(encounter, object, &own->units);
     uint32_t signal;
@@ -237,8 +226,7 @@ gsys_result gsys_encounter_end(gsys_encounter *encounter, uint32_t outcome) {
     encounter_record(encounter, is_won ? GSYS_ENCOUNTER_EVENT_WON : GSYS_ENCOUNTER_EVENT_LOST, 0, 0, 0);
     for (uint32_t i = 0; is_won && i < state->watched.count; i++) {
         uint32_t number = state->watched.data[i];
-        if (state->objects.data[number].status == GSYS_ENCOUNTER_ACTIVE &&
-            object_is_standing(&encounter->plan.objects.data[number]))
+        if (object_is_standing(&encounter->plan.objects.data[number]))
             encounter_queue(encounter, number, GSYS_ENCOUNTER_SUCCEED);
     }
     return GSYS_OK;

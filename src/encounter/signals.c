@@ -101,8 +101,8 @@ static bool takes_signal(const gsys_encounter *encounter, uint32_t number, uint3
     return !(has_ended && object_is_objective(object)) && !gsys_encounter_is_excluded(encounter, object);
 }
 
-// An objective that has ended is never activated again.
-static void stop_watching(encounter_state *state, uint32_t object) {
+// Keeps `watched` in step with an objective's status, in reserved room.
+static void watch(encounter_state *state, uint32_t object, bool is_active) {
     gsys_u32s *watched = &state->watched;
     uint32_t at = 0;
     for (uint32_t end = watched->count; at < end;) {
@@ -113,8 +113,13 @@ static void stop_watching(encounter_state *state, uint32_t object) {
             end = middle;
         }
     }
-    memmove(&watched->data[at], &watched->data[at + 1], (--watched->count - at) * sizeof(uint32_t));
-    state->objects.data[object].units = (unit_history){0};
+    if (is_active == (at < watched->count && watched->data[at] == object)) return;
+    if (is_active) {
+        memmove(&watched->data[at + 1], &watched->data[at], (watched->count++ - at) * sizeof(uint32_t));
+        watched->data[at] = object;
+    } else {
+        memmove(&watched->data[at], &watched->data[at + 1], (--watched->count - at) * sizeof(uint32_t));
+    }
 }
 
 static gsys_result change_status(gsys_encounter *encounter, uint32_t number, uint32_t signal) {
@@ -125,6 +130,7 @@ static gsys_result change_status(gsys_encounter *encounter, uint32_t number, uin
     encounter_state *state = &encounter->state;
     const mission_object *object = &encounter->plan.objects.data[number];
     GSYS_TRY(encounter_room_for_events(encounter, 1));
+    GSYS_TRY(gsys_array_room(&encounter->base.env, &state->watched, 1));
     object_state *own = &state->objects.data[number];
     own->status = statuses[signal];
     own->is_dropped = signal == GSYS_ENCOUNTER_DEACTIVATE;
@@ -132,10 +138,8 @@ static gsys_result change_status(gsys_encounter *encounter, uint32_t number, uin
     bool is_active = own->status == GSYS_ENCOUNTER_ACTIVE;
     if (is_active && object_time(object)) own->progress = 0;
     if (gsys_encounter_watched_tag(object)) {
-        const unit_history *old = &own->units;
-        own->units =
-            (unit_history){.total = old->total, .dropped = old->dropped, .dropped_at = old->dropped_at};
-        if (own->status >= GSYS_ENCOUNTER_SUCCEEDED) stop_watching(state, number);
+        watch(state, number, is_active);
+        own->units = (unit_history){0};
         state->at.is_stirred |= is_active;
     }
     state->at.may_have_ended |= object_is_objective(object) || object_is(object, KIND_GROUP);

@@ -16,8 +16,7 @@
 #include "core/names.h"
 #include "core/wheel.h"
 
-// What an objective remembers of its units from one judgement to the next. An inactive one keeps only
-// `total`, `dropped` and `dropped_at`, for the tick in which it is activated.
+// What an active objective remembers of its units from one judgement to the next.
 typedef struct unit_history {
     uint64_t total;      // those with its tag, in play or not
     uint64_t losses;     // those that left in a way that can fail it, and have been judged
@@ -100,7 +99,7 @@ typedef struct encounter_state {
     } at;
     GSYS_ARRAY(object_state) objects;
     gsys_u64s data;
-    gsys_u32s watched; // the objectives that concern units and have not ended, ascending
+    gsys_u32s watched; // the active objectives that concern units, ascending
     gsys_wheel wheels[GSYS_TRIGGER_MAX_CLOCKS];
     GSYS_ARRAY(encounter_task) tasks;
 

@@ -60,8 +60,7 @@ static void write_object(const gsys_encounter *encounter, uint32_t number, gsys_
     write_word(writer, kind->states, own->state);
     gsys_write_string(writer, own->order ? gsys_trigger_clock_name(encounter->trigger, own->clock) : "");
     const uint8_t flags[] = {own->status, own->has_begun, own->is_dropped};
-    bool has_history = gsys_encounter_watched_tag(object) &&
-                       (own->status == GSYS_ENCOUNTER_ACTIVE || own->units.total || own->units.dropped);
+    bool has_history = own->status == GSYS_ENCOUNTER_ACTIVE && gsys_encounter_watched_tag(object);
     const uint64_t numbers[] = {(uint64_t)own->progress, (uint64_t)own->goal, has_history, own->due,
                                 own->order};
     gsys_write_bytes(writer, flags, sizeof flags);
@@ -255,8 +254,8 @@ static void index_objects(const loader *load) {
     }
     list->count = 0;
     for (uint32_t i = 0; i < state->objects.count; i++) {
-        bool has_ended = state->objects.data[i].status >= GSYS_ENCOUNTER_SUCCEEDED;
-        if (!has_ended && gsys_encounter_watched_tag(&load->plan->objects.data[i])) gsys_array_push(list, i);
+        bool is_active = state->objects.data[i].status == GSYS_ENCOUNTER_ACTIVE;
+        if (is_active && gsys_encounter_watched_tag(&load->plan->objects.data[i])) gsys_array_push(list, i);
     }
 }
 

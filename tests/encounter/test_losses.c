@@ -118,32 +118,6 @@ TEST(a_flag_dropped_for_a_tick_ends_nothing_and_one_that_stays_dropped_fails_not
     }
 }
 
-TEST(an_objective_activated_in_the_tick_of_a_drop_waits_for_the_flag_even_over_a_load) {
-    for (uint32_t i = 0; i < COUNT_OF(kinds); i++) {
-        char keys[128];
-        snprintf(keys, sizeof keys, "%s, 'active': false", kinds[i].keys);
-        game games[2];
-        play_goal(&games[0], keys);
-        play_goal(&games[1], keys);
-        gsys_object carrier = game_add_unit(games, "red", 50, 0), victim = game_add_unit(games, "red", 50, 0);
-        if (i > 0) game_add_unit(games, "red", 0, 0);
-        game_remove(games, victim, GSYS_ENCOUNTER_DEATH);
-        game_ticks(games, 3);
-        set_tag(games, carrier, "red", false);
-        assert_ok(game_copy(&games[0], &games[1], NULL));
-        for (game *g = games; g < games + 2; g++) {
-            game_signal(g, "goal", GSYS_ENCOUNTER_ACTIVATE);
-            game_tick(g);
-            set_tag(g, carrier, "red", true);
-            game_ticks(g, 3);
-            assert_status(g, "goal", ACTIVE);
-        }
-        assert_int_equal(game_hash(&games[0]), game_hash(&games[1]));
-        game_finish(&games[0]);
-        game_finish(&games[1]);
-    }
-}
-
 TEST(removing_a_family_from_the_index_loses_none_of_its_units) {
     game g;
     game_play(&g, "{'objects': {'kill': {'kind': 'destroy', 'units': 'red.*'}}}");
@@ -385,7 +359,6 @@ int main(void) {
         cmocka_unit_test(an_occupation_follows_a_swap_of_either_tag),
         cmocka_unit_test(a_swap_is_noticed_in_a_family_and_after_a_load),
         cmocka_unit_test(a_flag_dropped_for_a_tick_ends_nothing_and_one_that_stays_dropped_fails_nothing),
-        cmocka_unit_test(an_objective_activated_in_the_tick_of_a_drop_waits_for_the_flag_even_over_a_load),
         cmocka_unit_test(removing_a_family_from_the_index_loses_none_of_its_units),
         cmocka_unit_test(an_objective_with_too_few_units_says_so_once_for_each_shortage),
         cmocka_unit_test(a_wave_that_a_trigger_spawns_as_the_objective_starts_is_no_shortage),

@@ -57,7 +57,6 @@ static void model_judge(model *m, const model_region *regions, uint32_t i) {
     const bool fails[] = {!living && fled, has_lost && living + fled < 3, has_lost && living < 2};
     const bool is_short[] = {!tagged && !dead, false, tagged < 2};
     m->goals[i].total = total;
-    if (m->goals[i].status == GSYS_ENCOUNTER_INACTIVE) return;
     if (!dropped) m->goals[i].losses = losses;
     m->goals[i].status = succeeds[i % 3] ? GSYS_ENCOUNTER_SUCCEEDED
                          : fails[i % 3]  ? GSYS_ENCOUNTER_FAILED
@@ -160,7 +159,7 @@ static void step_signal(gsys_random *random, const model_region *regions, model 
 
 static void step_tick(const model_region *regions, model *m, game *games) {
     for (uint32_t i = 0; i < GOALS; i++) {
-        if (m->goals[i].status <= GSYS_ENCOUNTER_ACTIVE) model_judge(m, regions, i);
+        if (m->goals[i].status == GSYS_ENCOUNTER_ACTIVE) model_judge(m, regions, i);
     }
     for (game *g = games; g < games + 2; g++) {
         game_tick(g);
