@@ -130,7 +130,7 @@ install uninstall:
 
 amalgamation: ## Join the library, or its MODULES, into build/amalgamation/gsys.c and gsys.h
 	@scripts/amalgamate.py $(BUILD)/amalgamation $(VERSION) $(LINKED)
-	@cp include/gsys/gsys.hpp $(BUILD)/amalgamation
+	@sed -e '/^.include "padding.hpp"/{r include/gsys/padding.hpp' -e 'd;}' include/gsys/gsys.hpp >$(BUILD)/amalgamation/gsys.hpp
 	@echo 'Wrote $(BUILD)/amalgamation'
 
 bindings: ## Write the declarations for LuaJIT and C# to build/bindings
