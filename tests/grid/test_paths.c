@@ -384,13 +384,17 @@ static gsys_result make_pillars(void *user, int32_t chunk_x, int32_t chunk_y, ui
     return GSYS_OK;
 }
 
+static void start_endless(path_world *world, gsys_grid_generate_fn *generate, uint32_t chunks_per_tick) {
+    gsys_grid_desc desc = {sizeof desc, .chunk_edge = 32, .chunks_per_tick = chunks_per_tick,
+                           .generate = generate, .user = world};
+    assert_ok(gsys_grid_create(&desc, &world->grid));
+    assert_ok(gsys_grid_define_layer(world->grid, "ground", GSYS_GRID_U8, 0, &world->ground));
+    world->paths = path_world_twin(world, NULL);
+}
+
 TEST(the_caches_let_go_of_ground_that_has_unloaded) {
     path_world world;
-    gsys_grid_desc desc = {sizeof desc, .chunk_edge = 32, .chunks_per_tick = 64, .generate = make_pillars,
-                           .user = &world};
-    assert_ok(gsys_grid_create(&desc, &world.grid));
-    assert_ok(gsys_grid_define_layer(world.grid, "ground", GSYS_GRID_U8, 0, &world.ground));
-    world.paths = path_world_twin(&world, NULL);
+    start_endless(&world, make_pillars, 64);
     gsys_paths *forgetful = path_world_twin(&world, NULL);
     gsys_grid_focus focus;
     assert_ok(gsys_grid_add_focus(world.grid, 0, 0, 64, &focus));
@@ -415,11 +419,7 @@ TEST(the_caches_let_go_of_ground_that_has_unloaded) {
 
 TEST(memory_falls_when_the_world_unloads_though_nothing_is_searched) {
     path_world world;
-    gsys_grid_desc desc = {sizeof desc, .chunk_edge = 32, .chunks_per_tick = 1000, .generate = make_pillars,
-                           .user = &world};
-    assert_ok(gsys_grid_create(&desc, &world.grid));
-    assert_ok(gsys_grid_define_layer(world.grid, "ground", GSYS_GRID_U8, 0, &world.ground));
-    world.paths = path_world_twin(&world, NULL);
+    start_endless(&world, make_pillars, 1000);
     uint64_t empty = gsys_paths_memory(world.paths);
     gsys_grid_rect area = {0, 0, 400, 400};
     assert_ok(gsys_grid_fetch(world.grid, &area, NULL));
@@ -449,11 +449,7 @@ static gsys_result make_rubble(void *user, int32_t chunk_x, int32_t chunk_y, uin
 
 TEST(a_paused_request_survives_ground_that_unloads_and_comes_back) {
     path_world world;
-    gsys_grid_desc desc = {sizeof desc, .chunk_edge = 32, .chunks_per_tick = 1000, .generate = make_rubble,
-                           .user = &world};
-    assert_ok(gsys_grid_create(&desc, &world.grid));
-    assert_ok(gsys_grid_define_layer(world.grid, "ground", GSYS_GRID_U8, 0, &world.ground));
-    world.paths = path_world_twin(&world, NULL);
+    start_endless(&world, make_rubble, 1000);
     gsys_grid_pin pin;
     gsys_grid_rect strip = {0, 0, 639, 31};
     assert_ok(gsys_grid_add_pin(world.grid, &(gsys_grid_rect){0, 0, 63, 31}, &pin));
