@@ -18,8 +18,8 @@ extern "C" {
 typedef struct gsys_bus gsys_bus;
 
 /// Topics are numbered from 1 in the order defined. They are never removed, and outlive loads and restores.
-/// A load defines the saved topics whose numbers are free, and logs a warning if a saved number means
-/// another.
+/// A topic that a load adds keeps its saved number if that is free. The log warns if a saved number means
+/// another topic.
 typedef uint32_t gsys_bus_topic;
 
 typedef uint64_t gsys_bus_subscription;
@@ -254,7 +254,8 @@ GSYS_API gsys_result gsys_bus_merge(gsys_bus *bus);
 GSYS_API gsys_result gsys_bus_start_recording(gsys_bus *bus);
 
 /// Stops recording, and notes the bus's hash for a replay to check. Fails with GSYS_ERR_STATE if none is on.
-/// So it does for one that was cut short, whose part before the cut can then be exported.
+/// It fails in the same way for a recording that was cut short, whose part before the cut can then be
+/// exported.
 GSYS_API gsys_result gsys_bus_stop_recording(gsys_bus *bus);
 
 /// Writes what was recorded, or has been so far. Fails with GSYS_ERR_STATE if none was started, or if it was

@@ -30,6 +30,7 @@ extern "C" {
 GSYS_API gsys_result gsys_grid_flush(gsys_grid *grid, gsys_error *error);
 
 /// The same without waiting: it copies the changed chunks, and an update reports GSYS_GRID_EVENT_FLUSHED.
+/// It takes the place of a flush that has not been reported yet, and one event stands for both.
 GSYS_API gsys_result gsys_grid_begin_flush(gsys_grid *grid);
 
 /// Quits without saving: as gsys_grid_destroy, but the last flush stays as it is. It waits for a write that
