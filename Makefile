@@ -7,6 +7,7 @@ PEERS    ?= .peers
 CFLAGS   ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
 MIMALLOC ?= 1
+ASSERTS  ?= $(if $(SANITIZE),1,0)
 
 comma := ,
 version_part = $(shell sed -n 's/^.define GSYS_VERSION_$(1) //p' include/gsys/core.h)
@@ -15,30 +16,44 @@ VERSION := $(MAJOR).$(call version_part,MINOR).$(call version_part,PATCH)
 
 # ---- What there is to build ----
 
-ALL_MODULES := core index utility fsm grid sort sleep bus trigger encounter trace sqlite
-MODULES     ?= $(ALL_MODULES)
-needs_trigger   := bus
-needs_encounter := bus trigger index
-needs_sqlite    := grid
-LINKED := $(sort core $(MODULES) $(foreach module,$(MODULES),$(needs_$(module))))
+# $(call column,3,sort grid) gives the third column of src/modules.txt for those modules.
+TABLE := $(shell awk '/^[a-z]/ { print $$1 ":" $$2 ":" $$3 ":" $$4 }' src/modules.txt)
+cell = $(filter-out -,$(subst $(comma), ,$(word $(1),$(subst :, ,$(2)))))
+column = $(foreach module,$(2),$(call cell,$(1),$(filter $(module):%,$(TABLE))))
+ALL_MODULES := $(foreach row,$(TABLE),$(call cell,1,$(row)))
+
+MODULES ?= $(ALL_MODULES)
+NEEDED  := core $(MODULES) $(call column,3,$(MODULES))
+LINKED  := $(filter $(NEEDED) $(call column,4,$(NEEDED)),$(ALL_MODULES))
+ifneq ($(filter-out $(ALL_MODULES),$(MODULES)),)
+$(error gsys has no module '$(firstword $(filter-out $(ALL_MODULES),$(MODULES)))'. It has: $(ALL_MODULES))
+endif
 
 sources = $(sort $(wildcard $(foreach stem,$(1),$(stem).c $(stem).cpp)))
-objects = $(patsubst %,$(BUILD)/obj/%.o,$(1))
+objects = $(patsubst %,$(or $(2),$(BUILD))/obj/%.o,$(1))
+sources_of = $(call sources,$(foreach module,$(LINKED), \
+             $(if $(filter $(1),$(call column,2,$(module))),src/$(module)/* src/$(module)/*/*)))
 
-LIB_SOURCES    := $(call sources,$(patsubst %,src/%/*,$(filter-out sqlite,$(LINKED))))
-SQLITE_SOURCES := $(call sources,$(patsubst %,src/%/*,$(filter sqlite,$(LINKED))))
+LIB_SOURCES    := $(call sources_of,gsys)
+SQLITE_SOURCES := $(call sources_of,gsys-sqlite)
 LIBRARIES      := gsys $(if $(SQLITE_SOURCES),gsys-sqlite)
 
-# A test program is one tests/<folder>/test_* file, with the other files of its folder.
-TESTED := $(if $(filter file,$(origin MODULES)),*,$(MODULES))
-TESTS  := $(patsubst %,$(BUILD)/%,$(basename $(call sources,$(TESTED:%=tests/%/test_*))))
-test_helpers = $(filter-out $(1)test_%,$(call sources,$(1)*))
+# Test programs link the library with its assertions on. Unless this build has them, that is a second copy.
+CHECKED := $(if $(filter 1,$(ASSERTS)),$(BUILD),$(BUILD)/checked)
 
-# An example or a benchmark is one file, or one folder.
-programs = $(filter-out common bench,$(sort $(basename $(notdir $(wildcard $(1)/*.c $(1)/*.cpp) \
-           $(patsubst %/,%,$(dir $(wildcard $(1)/*/*.c $(1)/*/*.cpp)))))))
-EXAMPLES := $(addprefix $(BUILD)/examples/,$(filter-out play hosts,$(call programs,examples)))
-BENCHES  := $(call programs,bench)
+# A test program is one test_* file, with the other files of its folder and of the folder above.
+TESTED := $(if $(filter file,$(origin MODULES)),*,$(MODULES) $(call column,4,$(MODULES)))
+tests_in = $(patsubst %,$(BUILD)/%,$(basename $(call sources,$(1:%=tests/%/test_*) $(1:%=tests/%/*/test_*))))
+TESTS  := $(call tests_in,$(TESTED))
+helpers_in = $(filter-out $(1)test_%,$(call sources,$(1)*))
+test_helpers = $(call helpers_in,$(1)) $(call helpers_in,$(dir $(1:/=)))
+
+# A benchmark is one file, or one folder. So is an example, whose one file lies in examples/basics.
+folders_in = $(notdir $(patsubst %/,%,$(dir $(call sources,$(1)/*/*))))
+files_in = $(basename $(notdir $(call sources,$(1)/*)))
+EXAMPLES := $(addprefix $(BUILD)/examples/,$(sort $(call files_in,examples/basics) \
+            $(filter-out basics common play,$(call folders_in,examples))))
+BENCHES  := $(sort $(call files_in,bench) $(call folders_in,bench))
 
 # ---- Flags ----
 
@@ -59,8 +74,8 @@ EXACT += $(shell $(CC) -Wa,--help -c -x assembler /dev/null -o /dev/null 2>&1 | 
 endif
 
 flags_src      := -Iinclude -Isrc -DGSYS_BUILD -DGSYS_MIMALLOC=$(MIMALLOC) -fPIC -fvisibility=hidden \
-                  -fno-semantic-interposition -ffunction-sections -fdata-sections
-flags_tests    := -Iinclude -Isrc -Itests -Iexamples -D_XOPEN_SOURCE=700
+                  -fno-semantic-interposition -ffunction-sections -fdata-sections $(if $(filter 1,$(ASSERTS)),-DGSYS_ASSERTS=1)
+flags_tests    := -Iinclude -Isrc -Itests -Iexamples -D_XOPEN_SOURCE=700 -DGSYS_ASSERTS=1
 flags_examples := -Iinclude -Iexamples -DSKIRMISH_FOLDER='"$(CURDIR)/examples/skirmish"'
 flags_bench    := -Iinclude -Ibench -Iexamples -DNDEBUG -isystem $(PEERS)/include -isystem /usr/include/luajit-2.1
 flags_of = $(flags_$(firstword $(subst /, ,$(1))))
@@ -68,6 +83,7 @@ flags_of = $(flags_$(firstword $(subst /, ,$(1))))
 LIBS        := -lm -ldl -pthread
 SQLITE_LIBS := -lsqlite3 -lzstd
 ARCHIVES    := $(if $(SQLITE_SOURCES),$(BUILD)/libgsys-sqlite.a) $(BUILD)/libgsys.a
+CHECKED_ARCHIVES := $(ARCHIVES:$(BUILD)/%=$(CHECKED)/%)
 PROGRAM_LIBS := -Wl,--as-needed $(if $(SQLITE_SOURCES),$(SQLITE_LIBS)) $(LIBS)
 
 peers_sort  := $(PEERS)/lib/libhwy_contrib.so $(PEERS)/lib/libhwy.so -Wl,-rpath,$(abspath $(PEERS))/lib
@@ -100,6 +116,10 @@ $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(call quiet,CC) $(CC) $(call flags_of,$<) $(C_FLAGS) -MMD -MP -c $< -o $@
 
+$(BUILD)/checked/obj/%.c.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(call quiet,CC) $(CC) $(call flags_of,$<) -DGSYS_ASSERTS=1 $(C_FLAGS) -MMD -MP -c $< -o $@
+
 $(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(call quiet,CXX) $(CXX) $(call flags_of,$<) $(CXX_FLAGS) -MMD -MP -c $< -o $@
@@ -108,6 +128,8 @@ $(BUILD)/libgsys.a $(BUILD)/libgsys.so.$(VERSION): $(call objects,$(LIB_SOURCES)
 $(BUILD)/libgsys-sqlite.a $(BUILD)/libgsys-sqlite.so.$(VERSION): $(call objects,$(SQLITE_SOURCES))
 $(BUILD)/libgsys-sqlite.so.$(VERSION): $(BUILD)/libgsys.so
 $(BUILD)/libgsys-sqlite.so.$(VERSION): private LIBS += -L$(BUILD) -lgsys $(SQLITE_LIBS)
+$(BUILD)/checked/libgsys.a: $(call objects,$(LIB_SOURCES),$(BUILD)/checked) $(BUILD)/members
+$(BUILD)/checked/libgsys-sqlite.a: $(call objects,$(SQLITE_SOURCES),$(BUILD)/checked)
 $(BUILD)/libcommon.a: $(call objects,$(call sources,examples/common/*))
 
 # `q`, not `r`: files in different modules share names.
@@ -149,18 +171,22 @@ docs: ## Write the API reference to build/docs/api.html
 	@echo 'Wrote $(BUILD)/docs/api.html'
 
 size: all ## Show the size of each module, and of the stripped library
-	@scripts/size.sh '$(BUILD)' $(filter $(LINKED),$(ALL_MODULES))
+	@scripts/size.sh '$(BUILD)' $(LINKED)
 
 # ---- Programs ----
 
 link = @mkdir -p $(@D); $(if $(V),set -x;,printf '  LINK %s\n' $@;) \
-       $(if $(filter %.cpp.o,$^),$(CXX),$(CC)) $(LINK_FLAGS) $^ $(1) $(PROGRAM_LIBS) -o $@
+       $(if $(filter %.cpp.o,$^),$(CXX),$(CC)) $(LINK_FLAGS) $(filter %.o,$^) $(filter %.a,$^) $(1) $(PROGRAM_LIBS) -o $@
 
 $(BUILD)/tests/%: $$(call objects,$$(call sources,tests/$$* tests/support/*) \
-                  $$(call test_helpers,tests/$$(dir $$*))) $(BUILD)/libcommon.a $(ARCHIVES)
+                  $$(call test_helpers,tests/$$(dir $$*))) $(BUILD)/libcommon.a $(CHECKED_ARCHIVES)
 	$(call link,-lcmocka)
 
-$(BUILD)/examples/%: $$(call objects,$$(call sources,examples/$$* examples/$$*/*)) $(BUILD)/libcommon.a $(ARCHIVES)
+# Two small games serve several folders of system tests each.
+$(call tests_in,system/formats system/fuzz): $(call objects,$(call sources,tests/system/world/*))
+$(call tests_in,system/soak system/threads): $(call objects,$(call sources,tests/system/town/*))
+
+$(BUILD)/examples/%: $$(call objects,$$(call sources,examples/basics/$$* examples/$$*/*)) $(BUILD)/libcommon.a $(ARCHIVES)
 	$(call link)
 
 $(BUILD)/bench/%: $$(call objects,$$(call sources,bench/$$* bench/$$*/*)) $(BUILD)/libcommon.a $(ARCHIVES)
@@ -190,10 +216,11 @@ bench-%: $(BUILD)/bench/%
 
 # ---- Checks ----
 
-# Tests of whole programs are scripts: tests/<folder>/test_*.sh.
+# Tests of whole programs are scripts: test_*.sh.
 # Three folders need more tools than `make setup` installs, and have targets of their own.
-SCRIPTS := $(filter-out tests/distribution/% tests/hosts/% tests/screens/%,$(sort $(wildcard tests/*/test_*.sh)))
-run_tests = @BUILD='$(BUILD)' CC='$(CC)' CXX='$(CXX)' SANITIZERS='$(SANITIZERS)' PEERS='$(PEERS)' \
+SCRIPTS := $(filter-out tests/packaging/distribution/% tests/packaging/hosts/% tests/examples/screens/%,\
+           $(sort $(wildcard tests/*/test_*.sh tests/*/*/test_*.sh)))
+run_tests = @BUILD='$(BUILD)' CHECKED='$(CHECKED)' CC='$(CC)' CXX='$(CXX)' SANITIZERS='$(SANITIZERS)' PEERS='$(PEERS)' \
             scripts/run-tests.sh
 
 test: all $(TESTS) $(EXAMPLES) ## Run all tests
@@ -206,7 +233,7 @@ sanitize: ## Run the tests under AddressSanitizer and UndefinedBehaviorSanitizer
 	@$(MAKE) test SANITIZE=address,undefined,float-cast-overflow CFLAGS='-O1 -g1'
 
 sanitize-threads: ## Run the tests of threads under ThreadSanitizer
-	@$(MAKE) test-units TESTED=threads SANITIZE=thread CFLAGS='-O0 -g1'
+	@$(MAKE) test-units TESTED=system/threads SANITIZE=thread CFLAGS='-O0 -g1'
 
 cross: ## Get the golden hash from other compilers, flags, CPUs and systems
 	@BUILD='$(BUILD)' scripts/cross.sh
@@ -218,13 +245,13 @@ coverage: ## Show how many lines of src/ the tests run
 	+@BUILD='$(BUILD)' scripts/coverage.sh
 
 hosts: all bindings ## Build and run the C++, Lua and C# hosts, and the plugin
-	$(run_tests) $(wildcard tests/hosts/test_*.sh)
+	$(run_tests) $(wildcard tests/packaging/hosts/test_*.sh)
 
 test-screens: $(BUILD)/examples/skirmish $(BUILD)/examples/play ## Drive the window under Xvfb, and the replay in Chromium
-	$(run_tests) $(wildcard tests/screens/test_*.sh)
+	$(run_tests) $(wildcard tests/examples/screens/test_*.sh)
 
 distcheck: all $(TESTS) $(EXAMPLES) dist amalgamation ## Test CMake, the amalgamation, the archive and the ABI check
-	$(run_tests) $(wildcard tests/distribution/test_*.sh)
+	$(run_tests) $(wildcard tests/packaging/distribution/test_*.sh)
 
 abi: all ## Compare the libraries and headers with the baseline in abi/
 	@scripts/abi.sh check '$(BUILD)' $(LIBRARIES)
@@ -233,23 +260,23 @@ abi-baseline: abi ## Add what is new to that baseline
 	@scripts/abi.sh renew '$(BUILD)' $(LIBRARIES)
 
 LINT := $(sort $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.[ch]pp'))
-PYTHON_FILES := $(wildcard scripts/*.py tests/*/*.py)
+PYTHON_FILES := $(wildcard scripts/*.py tests/*/*/*.py)
 LINT_STAMPS := $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c %.cpp,$(LINT)))
 # The analyser's own default, 225000, takes five times as long.
 LINT_NODES ?= 10000
 LINT_C   := -std=c11 $(WARNINGS) -Wvla -Wstrict-prototypes -Werror
 LINT_CXX := -std=c++20 $(WARNINGS) -Werror
-lint_flags = $(filter-out -fno-semantic-interposition,$(call flags_of,$(1))) -isystem $(PEERS)/include \
+lint_flags = $(filter-out -fno-semantic-interposition,$(call flags_of,$(1))) -DGSYS_ASSERTS=1 -isystem $(PEERS)/include \
              $(if $(filter %.c,$(1)),$(LINT_C),$(LINT_CXX))
 
 lint: $(LINT_STAMPS) ## Check the format, and run each language's linter and both compilers' warnings
 	@clang-format --dry-run --Werror $(LINT)
-	@shellcheck -x .ci/run scripts/*.sh $(wildcard tests/*/*.sh)
+	@shellcheck -x .ci/run scripts/*.sh $(wildcard tests/*/*.sh tests/*/*/*.sh)
 	@luacheck -q --std luajit --globals love -- examples/hosts/love
-	@NODE_PATH=/usr/share/nodejs eslint --no-eslintrc -c scripts/eslint.json -f unix src/trace $(wildcard tests/*/*.js)
-	@tsc -p src/trace
+	@NODE_PATH=/usr/share/nodejs eslint --no-eslintrc -c scripts/eslint.json -f unix src/trace $(wildcard tests/*/*/*.js)
+	@tsc -p src/trace/viewer
 	@flake8 --max-line-length=120 $(PYTHON_FILES)
-	@MYPYPATH=scripts mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy $(wildcard scripts/*.py) tests/misuse/generate.py
+	@MYPYPATH=scripts mypy --strict --no-error-summary --cache-dir=$(BUILD)/mypy $(wildcard scripts/*.py) tests/system/misuse/generate.py
 
 $(BUILD)/lint/%.ok: % .clang-tidy | $(SETUP_FIRST)
 	@mkdir -p $(@D); printf '  LINT %s\n' $<
@@ -280,6 +307,7 @@ help: ## Show this list
 	    'CC, CFLAGS, LDFLAGS'        'the compiler and its flags (-O2 -g)' \
 	    'MODULES="sort grid"'        'build only these, with what they need' \
 	    'MIMALLOC=0'                 'never load mimalloc' \
+	    'ASSERTS=1'                  'check internal invariants, as tests and sanitizer builds do' \
 	    'SANITIZE=address,undefined' 'build with sanitizers (or thread), in a folder of its own' \
 	    'PREFIX, LIBDIR, DESTDIR'    'where to install' \
 	    'BUILD=folder'               'where to build (build)' \
@@ -287,4 +315,4 @@ help: ## Show this list
 	    'TOOLS="lint peers"'         'which groups of scripts/setup.sh setup-dev installs' \
 	    'WERROR=1, V=1'              'warnings are errors; show the commands'
 
--include $(shell find $(BUILD)/obj $(BUILD)/lint -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD)/obj $(BUILD)/checked $(BUILD)/lint -name '*.d' 2>/dev/null)

@@ -14,7 +14,7 @@ mkdir -p "$build"
 find "$build" -name '*.gcda' -exec rm {} +
 status=0
 make test-units BUILD="$build" CC=gcc CXX=g++ CFLAGS='-Og --coverage' LDFLAGS=--coverage TESTED="$tested" || status=1
-BUILD=$build CC=gcc SANITIZERS=--coverage scripts/run-tests.sh tests/misuse/test_misuse.sh || status=1
+BUILD=$build CC=gcc SANITIZERS=--coverage scripts/run-tests.sh tests/system/misuse/test_misuse.sh || status=1
 
 # A line of a header counts once, and is covered if any file that includes it ran it.
 find src -name '*.c' | sort | sed "s|.*|$build/obj/&.o|" | xargs "${GCOV:-gcov}" --stdout 2>"$build/gcov.log" |

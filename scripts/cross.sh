@@ -51,7 +51,7 @@ build() {
         rm "$library" # its objects are marked for export, which does not suit a static link
         library=$folder/libgsys.dll.a
     fi
-    $cc $flags -O1 -Wall -Werror -Iinclude tests/golden/*.c "$library" $link -o "$folder/$program"
+    $cc $flags -O1 -Wall -Werror -Iinclude tests/system/golden/*.c "$library" $link -o "$folder/$program"
     [ "$1" != windows ] || x86_64-w64-mingw32-objdump -p "$folder/$program" | grep -q 'DLL Name: gsys.dll' ||
         fail "golden.exe does not use gsys.dll"
 }
@@ -64,11 +64,11 @@ check() {
     (cd "$out" && if [ "$runner" = node ]; then
         # Node's fast calls into WASI can crash it: https://github.com/nodejs/node/issues/53087
         node --no-warnings --no-turbo-fast-api-calls --experimental-wasi-unstable-preview1 \
-            "$project/tests/golden/wasi.mjs" "$path" "$@"
+            "$project/tests/system/golden/wasi.mjs" "$path" "$@"
     else
         $runner "./$path" "$@"
     fi) >"$printed" || fail "$path $* failed"
-    tr -d '\r' <"$printed" | diff tests/golden/hashes.txt - || fail "$path $* gives other hashes"
+    tr -d '\r' <"$printed" | diff tests/system/golden/hashes.txt - || fail "$path $* gives other hashes"
 }
 
 # Clang warns of padding only in the structs that it lays out, so it is made to lay out all.
@@ -144,4 +144,4 @@ esac
 
 side_by_side build_and_play 'gives the golden hash'
 side_by_side continue_the_others 'goes on from each snapshot'
-grep '^golden' tests/golden/hashes.txt
+grep '^golden' tests/system/golden/hashes.txt

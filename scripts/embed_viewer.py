@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 from typing import Iterator
 
-FOLDER = Path("src/trace")
+FOLDER = Path("src/trace/viewer")
 PIECE_SIZE = 4000  # C compilers need only take a string of 4,095 bytes
 WIDTH = 100
 

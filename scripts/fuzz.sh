@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds the targets of tests/fuzz with libFuzzer, ASan and UBSan, and runs each in turn. See tests/fuzz/README.md.
+# Builds the targets of tests/system/fuzz with libFuzzer, ASan and UBSan, and runs each in turn. See tests/system/fuzz/README.md.
 #   FUZZ_SECONDS  for each target (600); 0 only builds
 #   FUZZ_ONLY     the targets to run, between spaces (all)
 set -eu
@@ -19,8 +19,9 @@ build() {
     ${MAKE:-make} -s CC=clang SANITIZE=$sanitizers "$@" >/dev/null
 }
 objects=
-for source in tests/fuzz/*.c tests/fuzz/libfuzzer/*.c tests/support/support.c tests/support/saved.c; do
-    [ "$source" = tests/fuzz/test_fuzz.c ] || objects="$objects $folder/targets/obj/$source.o"
+for source in tests/system/fuzz/*.c tests/system/fuzz/libfuzzer/*.c tests/system/world/*.c \
+    tests/support/support.c tests/support/saved.c; do
+    [ "$source" = tests/system/fuzz/test_fuzz.c ] || objects="$objects $folder/targets/obj/$source.o"
 done
 build BUILD="$folder" CFLAGS='-O1 -gline-tables-only -fsanitize=fuzzer-no-link' "$folder/libgsys.a"
 # shellcheck disable=SC2086 # a list of paths
@@ -38,9 +39,9 @@ for target in ${FUZZ_ONLY:-$all}; do
     corpus=$folder/corpus/$target log=$folder/$target.log words=$folder/$target.dict
     mkdir -p "$corpus"
     case $target in
-    json | mission) cat tests/fuzz/json.dict tests/fuzz/mission.dict ;;
-    brain) cat tests/fuzz/json.dict tests/fuzz/brain.dict ;;
-    *) cat tests/fuzz/stored.dict ;;
+    json | mission) cat tests/system/fuzz/json.dict tests/system/fuzz/mission.dict ;;
+    brain) cat tests/system/fuzz/json.dict tests/system/fuzz/brain.dict ;;
+    *) cat tests/system/fuzz/stored.dict ;;
     esac >"$words"
     if FUZZ_TARGET=$target FUZZ_SEEDS=$corpus "$folder/fuzzer" -max_total_time="$seconds" -max_len=4096 -timeout=20 \
         -detect_leaks=0 -print_funcs=0 -entropic=0 -dict="$words" -artifact_prefix="$folder/findings/$target-" "$corpus" >"$log" 2>&1; then

@@ -34,9 +34,9 @@ gsys_result gsys_bus_destroy(gsys_bus *bus) {
     while (bus->outboxes.count) gsys_bus_remove_outbox(bus, bus->outboxes.data[bus->outboxes.count - 1]);
     for (uint32_t i = 0; i < bus->routes.count; i++) gsys_array_free(env, &bus->routes.data[i].calls);
     for (uint32_t level = 0; level < GSYS_BUS_MAX_NESTING; level++) gsys_array_free(env, &bus->plans[level]);
-    gsys_walk_free(env, gsys_bus_roster_walk, &bus->unsaved);
-    gsys_walk_free(env, gsys_names_walk, &bus->topic_names);
-    gsys_walk_free(env, gsys_names_walk, &bus->handler_names);
+    gsys_visit_free(env, gsys_bus_roster_visit, &bus->unsaved);
+    gsys_visit_free(env, gsys_names_visit, &bus->topic_names);
+    gsys_visit_free(env, gsys_names_visit, &bus->handler_names);
     gsys_bus_wiring_free(bus);
     gsys_array_free(env, &bus->routes);
     gsys_array_free(env, &bus->sizings);
@@ -88,8 +88,8 @@ gsys_result gsys_bus_define_topic(gsys_bus *bus, const char *name, gsys_bus_topi
     if (!bus || !topic) return GSYS_ERR_ARGUMENT;
     uint32_t id = gsys_names_find(&bus->topic_names, name);
     if (id == GSYS_NONE) {
-        GSYS_TRY(gsys_array_room(&bus->base.env, &bus->routes, 1));
-        GSYS_TRY(gsys_array_room(&bus->base.env, &bus->sizings, 1));
+        GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->routes, 1));
+        GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->sizings, 1));
         GSYS_TRY(gsys_names_add(&bus->base.env, &bus->topic_names, name, &id));
         gsys_array_push(&bus->sizings, (bus_sizing){NULL, GSYS_NONE});
         gsys_array_push(&bus->routes, (bus_route){.flags = BUS_ROUTE_STALE});
@@ -134,7 +134,7 @@ gsys_result gsys_bus_define_handler(gsys_bus *bus, const char *name, gsys_bus_ha
                                     void *user) {
     if (!bus || !handler) return GSYS_ERR_ARGUMENT;
     uint32_t id;
-    GSYS_TRY(gsys_array_room(&bus->base.env, &bus->handlers, 1));
+    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->handlers, 1));
     GSYS_TRY(gsys_names_add(&bus->base.env, &bus->handler_names, name, &id));
     gsys_array_push(&bus->handlers, (bus_handler){handler, user});
     return GSYS_OK;

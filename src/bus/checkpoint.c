@@ -26,7 +26,7 @@ static gsys_result reserve_rewind(gsys_bus *bus, const bus_mirror *mirror) {
     for (const gsys_checkpoint_entry *entry = bus->base.checkpoints; entry; entry = entry->next) {
         bus_mirror *other = bus_mirror_of(bus, entry);
         uint32_t lost = bytes_lost(bus, other, mirror);
-        if (lost) GSYS_TRY(gsys_array_room(other->env, &other->undone, lost));
+        if (lost) GSYS_TRY(gsys_array_reserve_extra(other->env, &other->undone, lost));
     }
     uint64_t size = (uint64_t)mirror->recorded + mirror->undone.count + sizeof(bus_entry);
     return gsys_array_reserve(&bus->base.env, &bus->recorder.entries, size);
@@ -98,14 +98,14 @@ static void restore_outboxes(gsys_bus *bus, const bus_outbox_copy *copy) {
     for (uint32_t i = 0; i < copy->ends.count; i++) gsys_array_push(&unmerged->ends, copy->ends.data[i]);
 }
 
-static gsys_result reserve_take(gsys_instance *instance, void *data, gsys_env *mirror_env) {
+static gsys_result reserve_take(gsys_instance *instance, void *data, gsys_env *delta_env) {
     const gsys_bus *bus = (gsys_bus *)instance;
     bus_mirror *mirror = data;
-    mirror->env = mirror_env;
+    mirror->env = delta_env;
     uint64_t unmerged;
     gsys_bus_count_unmerged(bus, &unmerged);
-    GSYS_TRY(reserve_outbox_copy(mirror_env, &mirror->unmerged, unmerged, gsys_bus_outbox_places(bus)));
-    return gsys_array_reserve(mirror_env, &mirror->marks, bus->wiring.marks.count);
+    GSYS_TRY(reserve_outbox_copy(delta_env, &mirror->unmerged, unmerged, gsys_bus_outbox_places(bus)));
+    return gsys_array_reserve(delta_env, &mirror->marks, bus->wiring.marks.count);
 }
 
 static void take(gsys_instance *instance, void *data) {
@@ -136,20 +136,20 @@ static void restore(gsys_instance *instance, void *mirror) {
     ((gsys_bus *)instance)->restoring = mirror;
 }
 
-static void release(gsys_env *mirror_env, void *data) {
+static void release(gsys_env *delta_env, void *data) {
     bus_mirror *mirror = data;
-    gsys_array_free(mirror_env, &mirror->marks);
-    gsys_array_free(mirror_env, &mirror->undone);
-    gsys_array_free(mirror_env, &mirror->unmerged.messages);
-    gsys_array_free(mirror_env, &mirror->unmerged.ends);
+    gsys_array_free(delta_env, &mirror->marks);
+    gsys_array_free(delta_env, &mirror->undone);
+    gsys_array_free(delta_env, &mirror->unmerged.messages);
+    gsys_array_free(delta_env, &mirror->unmerged.ends);
 }
 
-const gsys_mirroring gsys_bus_mirroring = {.size = sizeof(bus_mirror),
-                                           .reserve_take = reserve_take,
-                                           .take = take,
-                                           .reserve_restore = reserve_restore,
-                                           .restore = restore,
-                                           .release = release};
+const gsys_delta_hooks gsys_bus_mirroring = {.size = sizeof(bus_mirror),
+                                             .reserve_take = reserve_take,
+                                             .take = take,
+                                             .reserve_restore = reserve_restore,
+                                             .restore = restore,
+                                             .release = release};
 
 static void warn_of_renumbering(const gsys_bus *bus) {
     if (!bus->first_renumbered) return;

@@ -295,7 +295,7 @@ static gsys_result deliver_all_due(gsys_bus *bus, gsys_error *error) {
         if (slot == GSYS_NONE || state->delays.data[slot].held_through > state->passes) break;
         const bus_delayed *delayed = &state->delays.data[slot];
         uint32_t size = bus_stored_size(delayed->header.size);
-        GSYS_TRY(gsys_fail_plain(error, gsys_array_room(&bus->base.env, &state->posted, size)));
+        GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve_extra(&bus->base.env, &state->posted, size)));
         bus_queue_push(&state->posted, &delayed->header, bus_delayed_payload(delayed));
         gsys_wheel_pop(&state->wheel, state->now);
         gsys_slots_remove(&state->delay_slots, slot);

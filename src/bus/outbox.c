@@ -4,7 +4,7 @@
 // may have other outboxes by then. The hash leaves it out: which outbox has a message depends on the workers.
 #include "record.h"
 
-#include "core/order.h"
+#include "core/containers/introsort.h"
 
 // The struct and its buffer are one block, padded so that two workers never write to one cache line.
 enum {
@@ -17,7 +17,7 @@ static uint64_t block_size(uint32_t capacity) {
 
 gsys_result gsys_bus_add_outbox(gsys_bus *bus, uint32_t capacity, gsys_bus_outbox **outbox) {
     if (!bus || !outbox || capacity < bus_keyed_size(0)) return GSYS_ERR_ARGUMENT;
-    GSYS_TRY(gsys_array_room(&bus->base.env, &bus->outboxes, 1));
+    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->outboxes, 1));
     gsys_bus_outbox *added = gsys_alloc(&bus->base.env, block_size(capacity));
     if (!added) return GSYS_ERR_MEMORY;
     *added = (gsys_bus_outbox){.bus = bus};
@@ -111,9 +111,9 @@ static bool merges_before(const void *bus, uint32_t a, uint32_t b) {
 static gsys_result merge_room(gsys_bus *bus) {
     uint64_t bytes, count = gsys_bus_count_unmerged(bus, &bytes);
     bus->order.count = bus->merged.count = 0;
-    GSYS_TRY(gsys_array_room(&bus->base.env, &bus->state.posted, bytes - count * sizeof(uint64_t)));
-    GSYS_TRY(gsys_array_room(&bus->base.env, &bus->order, count));
-    GSYS_TRY(gsys_array_room(&bus->base.env, &bus->merged, count));
+    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->state.posted, bytes - count * sizeof(uint64_t)));
+    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->order, count));
+    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->merged, count));
     return gsys_bus_record_room(bus, (uint32_t)count, bytes - count * sizeof(bus_keyed_header));
 }
 
@@ -139,7 +139,7 @@ gsys_result gsys_bus_merge(gsys_bus *bus) {
     if (!bus) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(merge_room(bus));
     gsys_zone_begin(&bus->base.env, "bus.merge");
-    if (!list_messages(bus)) gsys_order_ids(bus->order.data, bus->order.count, merges_before, bus);
+    if (!list_messages(bus)) gsys_introsort_ids(bus->order.data, bus->order.count, merges_before, bus);
     for (uint32_t i = 0; i < bus->order.count; i++) {
         const bus_keyed_header *keyed = merged_at(bus, bus->order.data[i]);
         if (bus_is_recording(bus)) gsys_bus_record(bus, BUS_DID_POST, 0, &keyed->header, keyed + 1);

@@ -19,7 +19,7 @@ static GSYS_NOINLINE gsys_result post_any(gsys_bus *bus, gsys_bus_topic topic, u
                                           uint64_t target, const void *payload, uint32_t size) {
     GSYS_TRY(bus_check_message(bus, topic, payload, size));
     bus_header header = {topic, size, sender, target};
-    GSYS_TRY(gsys_array_room(&bus->base.env, &bus->state.posted, bus_stored_size(size)));
+    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->state.posted, bus_stored_size(size)));
     if (bus_is_recording(bus)) GSYS_TRY(gsys_bus_record(bus, BUS_DID_POST, 0, &header, payload));
     gsys_bus_enqueue(bus, &header, payload);
     return GSYS_OK;
@@ -102,8 +102,8 @@ gsys_result gsys_bus_delay_room(gsys_bus *bus, uint32_t more) {
     bus_state *state = &bus->state;
     uint64_t slots = gsys_slots_needed(&state->delay_slots, more);
     GSYS_TRY(gsys_array_reserve_nested(env, &state->delays, slots));
-    GSYS_TRY(gsys_slots_room(env, &state->delay_slots, more));
-    return gsys_wheel_room(env, &state->wheel, slots, more);
+    GSYS_TRY(gsys_slots_reserve_extra(env, &state->delay_slots, more));
+    return gsys_wheel_reserve_extra(env, &state->wheel, slots, more);
 }
 
 gsys_result gsys_bus_payload_room(gsys_bus *bus, uint32_t size) {

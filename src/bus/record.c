@@ -5,13 +5,13 @@
 //     u32 size, and that many bytes of entries (see record.h)
 #include "record.h"
 
-#include "core/envelope.h"
+#include "core/serial/envelope.h"
 
 // There is always room for one entry more, so that stopping cannot fail.
 gsys_result gsys_bus_record_room(gsys_bus *bus, uint32_t entries, uint64_t bytes) {
     if (!bus_is_recording(bus)) return GSYS_OK;
     uint64_t more = ((uint64_t)entries + 1) * sizeof(bus_entry) + bytes;
-    return gsys_array_room(&bus->base.env, &bus->recorder.entries, more);
+    return gsys_array_reserve_extra(&bus->base.env, &bus->recorder.entries, more);
 }
 
 static void append(gsys_bytes *entries, const bus_entry *entry, const void *payload) {

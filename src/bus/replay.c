@@ -2,7 +2,7 @@
 // played.
 #include "record.h"
 
-#include "core/envelope.h"
+#include "core/serial/envelope.h"
 
 #define SUBJECT "the recording"
 
@@ -62,7 +62,7 @@ static gsys_result read_recording(gsys_bus *bus, bus_player *player, gsys_reader
     GSYS_TRY(gsys_read_array(reader, &bus->base.env, &player->entries));
     GSYS_TRY(gsys_section_close(reader));
 
-    reader->at = player->entries.data;
+    reader->cursor = player->entries.data;
     reader->left = player->entries.count;
     while (reader->left && reader->result == GSYS_OK) check_entry(bus, player, reader);
     if (player->hashes_agree && first_hash != gsys_bus_hash(bus)) {

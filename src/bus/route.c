@@ -5,7 +5,7 @@
 // cached.
 #include "state.h"
 
-#include "core/order.h"
+#include "core/containers/introsort.h"
 
 static void spoil(gsys_bus *bus, uint32_t number, uint16_t how) {
     bus_route *route = &bus->routes.data[number];
@@ -70,7 +70,7 @@ static gsys_result gather(gsys_bus *bus, uint32_t which, gsys_bus_topic topic, b
         const bus_subscriber *subscriber = &roster->subscribers.data[slot];
         bool has_target = subscriber->flags & GSYS_BUS_TARGETED;
         if (subscriber->topic == topic && subscriber->target == target && has_target == targeted) {
-            GSYS_TRY(gsys_array_room(&bus->base.env, &bus->order, 1));
+            GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->order, 1));
             gsys_array_push(&bus->order, slot | which << BUS_ROSTER_SHIFT);
         }
         slot = subscriber->next[BUS_BY_ADDRESS];
@@ -117,8 +117,8 @@ static bool ranks_before(const void *context, uint32_t a, uint32_t b) {
 // Merges the gathered subscribers into `calls`, by rank.
 static gsys_result merge_gathered(gsys_bus *bus, bus_calls *calls) {
     uint32_t old = calls->count, left = bus->order.count;
-    GSYS_TRY(gsys_array_room(&bus->base.env, calls, (uint64_t)left + 1));
-    if (left > 1) gsys_order_ids(bus->order.data, left, ranks_before, &bus);
+    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, calls, (uint64_t)left + 1));
+    if (left > 1) gsys_introsort_ids(bus->order.data, left, ranks_before, &bus);
     calls->count += left;
     calls->data[calls->count] = (bus_call){0};
     for (; left > 0; left--) {

@@ -6,9 +6,9 @@
 #ifndef GSYS_BUS_STATE_H
 #define GSYS_BUS_STATE_H
 
-#include "core/instance.h"
-#include "core/names.h"
-#include "core/wheel.h"
+#include "core/containers/names.h"
+#include "core/containers/timer_wheel.h"
+#include "core/serial/instance.h"
 
 #include <gsys/bus.h>
 
@@ -406,7 +406,7 @@ void gsys_bus_forget_topics(gsys_bus *bus, uint32_t keep); // undoes the definit
 gsys_result gsys_bus_roster_room(gsys_env *env, bus_roster *roster, const bus_subscriber *like,
                                  uint32_t more);
 void gsys_bus_roster_link(bus_roster *roster, uint32_t slot);
-void gsys_bus_roster_walk(gsys_walk *walk, void *data);
+void gsys_bus_roster_visit(gsys_visitor *visitor, void *data);
 void gsys_bus_drop_subscriber(gsys_bus *bus, uint32_t reference);
 
 // Puts a subscriber in the list of its address, in reserved room, or takes it out.
@@ -467,7 +467,7 @@ gsys_result gsys_bus_send_checked(gsys_bus *bus, const bus_header *header, const
                                   gsys_result *outcome);
 
 // checkpoint.c
-extern const gsys_mirroring gsys_bus_mirroring;
+extern const gsys_delta_hooks gsys_bus_mirroring;
 
 // Adjusts what is not state, once a load or a restore has replaced the state.
 void gsys_bus_commit(gsys_instance *instance);

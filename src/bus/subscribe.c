@@ -18,9 +18,9 @@ gsys_result gsys_bus_roster_room(gsys_env *env, bus_roster *roster, const bus_su
     uint64_t slots = gsys_slots_needed(&roster->slots, more);
     if (slots >= BUS_SLOT_MASK) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_reserve(env, &roster->subscribers, slots));
-    GSYS_TRY(gsys_slots_room(env, &roster->slots, more));
+    GSYS_TRY(gsys_slots_reserve_extra(env, &roster->slots, more));
     for (uint32_t list = 0; list < list_count(like); list++) {
-        GSYS_TRY(gsys_map_room(env, &roster->heads[list], more));
+        GSYS_TRY(gsys_map_reserve_extra(env, &roster->heads[list], more));
     }
     if (!(like->flags & GSYS_BUS_TARGETED) || like->topic < roster->targeted.count) return GSYS_OK;
     return gsys_array_resize(env, &roster->targeted, (uint64_t)like->topic + 1);
@@ -58,13 +58,13 @@ void gsys_bus_roster_link(bus_roster *roster, uint32_t slot) {
     if (roster->subscribers.data[slot].flags & GSYS_BUS_OWNED) join_list(roster, slot, BUS_BY_OWNER);
 }
 
-void gsys_bus_roster_walk(gsys_walk *walk, void *data) {
+void gsys_bus_roster_visit(gsys_visitor *visitor, void *data) {
     bus_roster *roster = data;
-    gsys_slots_walk(walk, &roster->slots);
-    gsys_walk_array(walk, &roster->subscribers);
-    for (uint32_t list = 0; list < BUS_LISTS; list++) gsys_map_walk(walk, &roster->heads[list]);
-    gsys_walk_array(walk, &roster->targeted);
-    gsys_walk_value(walk, &roster->sequence);
+    gsys_slots_visit(visitor, &roster->slots);
+    gsys_visit_array(visitor, &roster->subscribers);
+    for (uint32_t list = 0; list < BUS_LISTS; list++) gsys_map_visit(visitor, &roster->heads[list]);
+    gsys_visit_array(visitor, &roster->targeted);
+    gsys_visit_value(visitor, &roster->sequence);
 }
 
 // Of subscribers with a target, a route knows only whether there are any. `subscriber` is still linked.

@@ -6,7 +6,7 @@
 // checkpoint from before its spending exists.
 #include "state.h"
 
-#include "core/order.h"
+#include "core/containers/introsort.h"
 
 enum {
     MARKED_FLAGS = BUS_SPENT | BUS_REPLACEABLE | BUS_WAITING
@@ -32,7 +32,7 @@ gsys_result gsys_bus_wiring_room(gsys_bus *bus, uint32_t more) {
 void gsys_bus_wiring_free(gsys_bus *bus) {
     gsys_array_free(&bus->base.env, &bus->wiring.wires);
     gsys_array_free(&bus->base.env, &bus->wiring.marks);
-    gsys_walk_free(&bus->base.env, gsys_map_walk, &bus->wiring.replaceable);
+    gsys_visit_free(&bus->base.env, gsys_map_visit, &bus->wiring.replaceable);
 }
 
 // It leaves `next_alike` alone: a list may still run through a slot that is used again.
@@ -215,8 +215,8 @@ gsys_result gsys_bus_reserve_wiring(gsys_bus *bus, const bus_mirror *mirror) {
         spent += (bus->wiring.marks.data[slot] & BUS_SPENT) != 0;
     }
     gsys_map *map = &bus->wiring.replaceable;
-    GSYS_TRY(gsys_map_room(&bus->base.env, map, replaceable - GSYS_MIN(replaceable, map->count)));
-    GSYS_TRY(gsys_map_room(&bus->base.env, &bus->unsaved.heads[BUS_BY_ADDRESS], spent));
+    GSYS_TRY(gsys_map_reserve_extra(&bus->base.env, map, replaceable - GSYS_MIN(replaceable, map->count)));
+    GSYS_TRY(gsys_map_reserve_extra(&bus->base.env, &bus->unsaved.heads[BUS_BY_ADDRESS], spent));
     return gsys_array_reserve(&bus->base.env, &bus->order, replaceable);
 }
 
@@ -229,7 +229,7 @@ static bool is_newer(const void *context, uint32_t a, uint32_t b) {
 static void list_replaceable(gsys_bus *bus) {
     gsys_map *map = &bus->wiring.replaceable;
     if (map->count) gsys_map_clear(map);
-    gsys_order_ids(bus->order.data, bus->order.count, is_newer, bus->unsaved.subscribers.data);
+    gsys_introsort_ids(bus->order.data, bus->order.count, is_newer, bus->unsaved.subscribers.data);
     for (uint32_t i = 0; i < bus->order.count; i++) {
         uint32_t slot = bus->order.data[i];
         likeness own = likeness_at(bus, slot);

@@ -11,6 +11,8 @@
 #pragma GCC target("no-avx")
 #endif
 
+#include "assertion.h"
+
 #include <float.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -28,7 +30,7 @@
 #endif
 
 // GCC has no working pragma for this, and clang's -ffp-contract=fast overrides it. Both are caught when an
-// instance is created: see gsys_fp_is_sound.
+// instance is created: see gsys_fp_is_valid.
 #if defined(__clang__)
 #pragma STDC FP_CONTRACT OFF
 #elif defined(_MSC_VER)

@@ -34,7 +34,7 @@ bool gsys_cpu_has_avx2(void) {
 #endif
 
 // (1 + 2^-13)(1 - 2^-13) is 1 - 2^-26, which rounds to 1 as a float. Only a fused operation keeps the rest.
-bool gsys_fp_is_sound(void) {
+bool gsys_fp_is_valid(void) {
     gsys_fp_mode mode = gsys_fp_enter();
     volatile float above = 1 + 0x1p-13f, below = 1 - 0x1p-13f, one = 1;
     volatile float rest = above * below - one;

@@ -22,7 +22,7 @@ static gsys_result read_host(gsys_env *env, const gsys_host *given) {
     if (env->jobs.worker_count == 0) env->jobs.worker_count = 1;
     if (env->jobs.worker_count > 1 && !env->jobs.parallel_for) return GSYS_ERR_ARGUMENT;
 
-    if (gsys_fp_is_sound()) return GSYS_OK;
+    if (gsys_fp_is_valid()) return GSYS_OK;
     gsys_log(env, GSYS_LOG_ERROR, "gsys was built with fused multiply-adds: build it with -ffp-contract=off");
     return GSYS_ERR_UNSUPPORTED;
 }

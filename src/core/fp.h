@@ -161,6 +161,6 @@ static inline bool gsys_double_is_finite(double value) {
 #define GSYS_DOUBLE_NAN_BITS 0x7FF8000000000000u
 
 // Whether this build rounds a product before it adds to it. A fused multiply-add does not.
-bool gsys_fp_is_sound(void);
+bool gsys_fp_is_valid(void);
 
 #endif

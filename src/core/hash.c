@@ -1,5 +1,5 @@
 // XXH3, compiled into this one file so that it leaves no symbol and needs no link flag.
-#include "stream.h"
+#include "core/serial/stream.h"
 
 #define XXH_INLINE_ALL
 #if defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && !defined(__OPTIMIZE_SIZE__)

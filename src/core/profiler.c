@@ -1,7 +1,7 @@
 // The profiler. The call tree is an array of nodes under a nameless root, node 0, found by the hash of a name
 // and a parent. The trace is a ring of the latest zones to end.
 #include "clock.h"
-#include "map.h"
+#include "core/containers/map.h"
 #include "text.h"
 
 enum {
@@ -68,7 +68,7 @@ gsys_result gsys_profiler_destroy(gsys_profiler *profiler) {
     if (!profiler) return GSYS_OK;
     gsys_array_free(&profiler->env, &profiler->nodes);
     gsys_array_free(&profiler->env, &profiler->trace);
-    gsys_walk_free(&profiler->env, gsys_map_walk, &profiler->by_place);
+    gsys_visit_free(&profiler->env, gsys_map_visit, &profiler->by_place);
     gsys_env_destroy(&profiler->env, sizeof *profiler);
     return GSYS_OK;
 }
@@ -97,8 +97,8 @@ static uint32_t child_named(gsys_profiler *profiler, const char *name) {
     uint32_t node = gsys_map_get(&profiler->by_place, place);
     if (node != GSYS_NONE) return node;
     if (profiler->nodes.count > MAX_NODES ||
-        gsys_array_room(&profiler->env, &profiler->nodes, 1) != GSYS_OK ||
-        gsys_map_room(&profiler->env, &profiler->by_place, 1) != GSYS_OK) {
+        gsys_array_reserve_extra(&profiler->env, &profiler->nodes, 1) != GSYS_OK ||
+        gsys_map_reserve_extra(&profiler->env, &profiler->by_place, 1) != GSYS_OK) {
         return 0;
     }
     node = profiler->nodes.count++;

@@ -12,7 +12,7 @@
 #include <windows.h>
 
 typedef HANDLE gsys_thread;
-typedef SRWLOCK gsys_lock;
+typedef SRWLOCK gsys_mutex;
 typedef CONDITION_VARIABLE gsys_condition;
 
 // Defines a thread's main function, which ends with `return 0`.
@@ -21,14 +21,14 @@ typedef CONDITION_VARIABLE gsys_condition;
 #define gsys_thread_start(thread, main, argument)                                                            \
     ((*(thread) = CreateThread(NULL, 0, main, argument, 0, NULL)) != NULL)
 #define gsys_thread_join(thread) (WaitForSingleObject(thread, INFINITE), CloseHandle(thread))
-#define gsys_lock_start(lock) InitializeSRWLock(lock)
-#define gsys_lock_finish(lock) ((void)(lock))
-#define gsys_lock_take(lock) AcquireSRWLockExclusive(lock)
-#define gsys_lock_release(lock) ReleaseSRWLockExclusive(lock)
-#define gsys_condition_start(condition) InitializeConditionVariable(condition)
-#define gsys_condition_finish(condition) ((void)(condition))
+#define gsys_mutex_init(lock) InitializeSRWLock(lock)
+#define gsys_mutex_destroy(lock) ((void)(lock))
+#define gsys_mutex_lock(lock) AcquireSRWLockExclusive(lock)
+#define gsys_mutex_unlock(lock) ReleaseSRWLockExclusive(lock)
+#define gsys_condition_init(condition) InitializeConditionVariable(condition)
+#define gsys_condition_destroy(condition) ((void)(condition))
 #define gsys_condition_wait(condition, lock) SleepConditionVariableSRW(condition, lock, INFINITE, 0)
-#define gsys_condition_wake_all(condition) WakeAllConditionVariable(condition)
+#define gsys_condition_broadcast(condition) WakeAllConditionVariable(condition)
 #define gsys_processor_count() ((long)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS))
 
 #elif !defined(__wasm__) || defined(__EMSCRIPTEN_PTHREADS__)
@@ -37,21 +37,21 @@ typedef CONDITION_VARIABLE gsys_condition;
 #include <unistd.h>
 
 typedef pthread_t gsys_thread;
-typedef pthread_mutex_t gsys_lock;
+typedef pthread_mutex_t gsys_mutex;
 typedef pthread_cond_t gsys_condition;
 
 #define GSYS_THREAD_MAIN(name, argument) void *name(void *argument)
 
 #define gsys_thread_start(thread, main, argument) (pthread_create(thread, NULL, main, argument) == 0)
 #define gsys_thread_join(thread) pthread_join(thread, NULL)
-#define gsys_lock_start(lock) pthread_mutex_init(lock, NULL)
-#define gsys_lock_finish(lock) pthread_mutex_destroy(lock)
-#define gsys_lock_take(lock) pthread_mutex_lock(lock)
-#define gsys_lock_release(lock) pthread_mutex_unlock(lock)
-#define gsys_condition_start(condition) pthread_cond_init(condition, NULL)
-#define gsys_condition_finish(condition) pthread_cond_destroy(condition)
+#define gsys_mutex_init(lock) pthread_mutex_init(lock, NULL)
+#define gsys_mutex_destroy(lock) pthread_mutex_destroy(lock)
+#define gsys_mutex_lock(lock) pthread_mutex_lock(lock)
+#define gsys_mutex_unlock(lock) pthread_mutex_unlock(lock)
+#define gsys_condition_init(condition) pthread_cond_init(condition, NULL)
+#define gsys_condition_destroy(condition) pthread_cond_destroy(condition)
 #define gsys_condition_wait(condition, lock) pthread_cond_wait(condition, lock)
-#define gsys_condition_wake_all(condition) pthread_cond_broadcast(condition)
+#define gsys_condition_broadcast(condition) pthread_cond_broadcast(condition)
 #define gsys_processor_count() sysconf(_SC_NPROCESSORS_ONLN)
 
 #else

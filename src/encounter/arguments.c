@@ -13,21 +13,21 @@ enum {
 bool gsys_encounter_weigh(expansion *x, const gsys_json_value *at, uint64_t weight) {
     x->weight += weight;
     if (x->weight > MAX_WEIGHT)
-        gsys_fault_limit(x->reading, at, "the mission has more than %d values once its prefabs are expanded",
-                         MAX_WEIGHT);
-    return x->reading->stopped == GSYS_OK;
+        gsys_report_limit(x->diagnostics, at,
+                          "the mission has more than %d values once its prefabs are expanded", MAX_WEIGHT);
+    return x->diagnostics->stopped == GSYS_OK;
 }
 
-void gsys_encounter_pick_keys(gsys_reading *reading, const gsys_json_value *json, const char *keys,
+void gsys_encounter_pick_keys(gsys_diagnostics *diagnostics, const gsys_json_value *json, const char *keys,
                               const char *what, const gsys_json_value **found) {
-    for (uint32_t i = 0; i < json->size && reading->stopped == GSYS_OK; i++) {
+    for (uint32_t i = 0; i < json->size && diagnostics->stopped == GSYS_OK; i++) {
         const gsys_json_value *member = &json->items[i];
         uint32_t at = gsys_words_find(keys, member->key);
         if (at == GSYS_NONE && what) {
-            gsys_fault_key(reading, member, "%s has no key \"%s\"%s", what, member->key,
-                           gsys_words_hint(reading, keys, member->key));
+            gsys_report_key_error(diagnostics, member, "%s has no key \"%s\"%s", what, member->key,
+                                  gsys_words_hint(diagnostics, keys, member->key));
         } else if (at != GSYS_NONE && found[at]) {
-            gsys_fault_key(reading, member, "\"%s\" is given twice", member->key);
+            gsys_report_key_error(diagnostics, member, "\"%s\" is given twice", member->key);
         } else if (at != GSYS_NONE && member->type != GSYS_JSON_NULL) {
             found[at] = member;
         }
@@ -48,7 +48,7 @@ static bool is_identifier(const char *text) {
 
 static const gsys_json_origin *new_origin(expansion *x, gsys_json_origin origin,
                                           const gsys_json_origin *otherwise) {
-    gsys_json_origin *kept = gsys_reading_alloc(x->reading, 1, sizeof *kept);
+    gsys_json_origin *kept = gsys_diagnostics_alloc(x->diagnostics, 1, sizeof *kept);
     if (kept) *kept = origin;
     return kept ? kept : otherwise;
 }
@@ -66,7 +66,7 @@ static const char *hint_argument(expansion *x, const scope *inside, const char *
     gsys_hint hint = {.suggestion.typed = typed};
     for (uint32_t i = 0; i < inside->argument_count; i++) gsys_hint_offer(&hint, inside->arguments[i].name);
     if (meant && hint.suggestion.best) *meant = find_argument(inside, hint.suggestion.best);
-    return gsys_hint_text(x->reading, &hint);
+    return gsys_hint_text(x->diagnostics, &hint);
 }
 
 // The argument's value under the key that `use` has.
@@ -75,9 +75,9 @@ static gsys_json_value put_argument(expansion *x, const scope *inside, const gsy
     const argument *found = find_argument(inside, name);
     gsys_json_value value = *use;
     if (!found || found->value.type == GSYS_JSON_MISSING) {
-        gsys_fault(x->reading, use, "unknown parameter \"%s\"%s", name,
-                   found ? "; a default can use only the parameters before it"
-                         : hint_argument(x, inside, name, NULL));
+        gsys_report_error(x->diagnostics, use, "unknown parameter \"%s\"%s", name,
+                          found ? "; a default can use only the parameters before it"
+                                : hint_argument(x, inside, name, NULL));
         value.is_faulty = true;
         return value;
     }
@@ -85,7 +85,7 @@ static gsys_json_value put_argument(expansion *x, const scope *inside, const gsy
     value = found->value;
     value.key = use->key;
     value.key_length = use->key_length;
-    value.key_place = use->key_place;
+    value.key_position = use->key_position;
     value.origin =
         new_origin(x, (gsys_json_origin){value.origin->source, use->origin->key_source, value.origin->scope},
                    value.origin);
@@ -101,8 +101,9 @@ static void warn_of_inner_parameter(expansion *x, const scope *inside, const gsy
             word.text[length] = at[length + 1];
         word.text[length] = 0;
         if (!length || !find_argument(inside, word.text)) continue;
-        gsys_warn(x->reading, json, "\"$%s\" is left as written: a parameter stands only for a whole value",
-                  word.text);
+        gsys_report_warning(x->diagnostics, json,
+                            "\"$%s\" is left as written: a parameter stands only for a whole value",
+                            word.text);
         return;
     }
 }
@@ -139,11 +140,11 @@ gsys_json_value gsys_encounter_fill_in(expansion *x, scope *inside, const gsys_j
     if (!gsys_encounter_weigh(x, json, 1 + bytes / BYTES_PER_WEIGHT)) return *json;
     if (json->type == GSYS_JSON_STRING) return fill_in_string(x, inside, json);
     gsys_json_value value = *json, *copies = NULL;
-    for (uint32_t i = 0; i < gsys_json_count(json) && x->reading->stopped == GSYS_OK; i++) {
+    for (uint32_t i = 0; i < gsys_json_count(json) && x->diagnostics->stopped == GSYS_OK; i++) {
         gsys_json_value item = gsys_encounter_fill_in(x, inside, &json->items[i]);
         if (is_unchanged(&item, &json->items[i])) continue;
         if (!copies) {
-            copies = gsys_reading_alloc(x->reading, json->size, sizeof *copies);
+            copies = gsys_diagnostics_alloc(x->diagnostics, json->size, sizeof *copies);
             if (!copies) break;
             value.items = memcpy(copies, json->items, json->size * sizeof *copies);
         }
@@ -163,20 +164,21 @@ static void set_argument(expansion *x, argument *bound, scope *written_in, const
 static void list_parameters(expansion *x, scope *inside, const gsys_json_value *parameters) {
     uint32_t count = parameters->size;
     if (count > MAX_PREFAB_PARAMETERS)
-        gsys_fault_limit(x->reading, parameters, "there are more than %d parameters", MAX_PREFAB_PARAMETERS);
+        gsys_report_limit(x->diagnostics, parameters, "there are more than %d parameters",
+                          MAX_PREFAB_PARAMETERS);
 
-    inside->arguments = gsys_reading_alloc(x->reading, count, sizeof(argument));
+    inside->arguments = gsys_diagnostics_alloc(x->diagnostics, count, sizeof(argument));
     for (uint32_t i = 0; inside->arguments && i < count; i++) {
         const gsys_json_value *parameter = &parameters->items[i];
         if (!gsys_encounter_weigh(x, parameter, 2 + parameter->key_length / BYTES_PER_WEIGHT)) return;
         if (!is_identifier(parameter->key) ||
             gsys_words_find(USE_KEYS "|kind", parameter->key) != GSYS_NONE) {
-            gsys_fault_key(x->reading, parameter,
-                           "a parameter cannot be called \"%s\": its name is letters, digits and "
-                           "underscores, and is not a key that every use of a prefab has",
-                           parameter->key);
+            gsys_report_key_error(x->diagnostics, parameter,
+                                  "a parameter cannot be called \"%s\": its name is letters, digits and "
+                                  "underscores, and is not a key that every use of a prefab has",
+                                  parameter->key);
         } else if (find_argument(inside, parameter->key)) {
-            gsys_fault_key(x->reading, parameter, "\"%s\" is given twice", parameter->key);
+            gsys_report_key_error(x->diagnostics, parameter, "\"%s\" is given twice", parameter->key);
         }
         inside->arguments[inside->argument_count++] =
             (argument){.hash = gsys_hash_folded(parameter->key), .name = parameter->key};
@@ -187,25 +189,25 @@ static void list_parameters(expansion *x, scope *inside, const gsys_json_value *
 static const gsys_json_value *default_of(expansion *x, const gsys_json_value *parameter) {
     if (parameter->type != GSYS_JSON_OBJECT) return parameter;
     const gsys_json_value *found[2] = {0};
-    gsys_encounter_pick_keys(x->reading, parameter, "default|doc", "a parameter", found);
-    if (found[1]) gsys_expect(x->reading, found[1], GSYS_JSON_STRING);
+    gsys_encounter_pick_keys(x->diagnostics, parameter, "default|doc", "a parameter", found);
+    if (found[1]) gsys_expect(x->diagnostics, found[1], GSYS_JSON_STRING);
     return gsys_json_member(parameter, "default");
 }
 
 bool gsys_encounter_bind(expansion *x, scope *inside, const gsys_json_value *parameters, scope *caller,
                          const gsys_json_value *given, const char *except, const gsys_json_value *use) {
-    if (parameters && !gsys_expect(x->reading, parameters, GSYS_JSON_OBJECT)) return false;
+    if (parameters && !gsys_expect(x->diagnostics, parameters, GSYS_JSON_OBJECT)) return false;
     if (parameters) list_parameters(x, inside, parameters);
     for (uint32_t i = 0; i < gsys_json_count(given) && gsys_encounter_weigh(x, given, 1); i++) {
         const gsys_json_value *member = &given->items[i];
         if (gsys_words_find(except, member->key) != GSYS_NONE) continue;
         argument *bound = find_argument(inside, member->key);
         if (!bound) {
-            gsys_fault_key(x->reading, member, "%s has no parameter \"%s\"%s", inside->text->name,
-                           member->key, hint_argument(x, inside, member->key, &bound));
+            gsys_report_key_error(x->diagnostics, member, "%s has no parameter \"%s\"%s", inside->text->name,
+                                  member->key, hint_argument(x, inside, member->key, &bound));
             if (bound) bound->was_mistyped = true;
         } else if (bound->value.type != GSYS_JSON_MISSING) {
-            gsys_fault_key(x->reading, member, "\"%s\" is given twice", member->key);
+            gsys_report_key_error(x->diagnostics, member, "\"%s\" is given twice", member->key);
         } else {
             set_argument(x, bound, caller, member);
         }
@@ -219,10 +221,10 @@ bool gsys_encounter_bind(expansion *x, scope *inside, const gsys_json_value *par
             continue;
         }
         if (!bound->was_mistyped)
-            gsys_fault_key(x->reading, use ? use : parameter, "%s needs \"%s\"", inside->text->name,
-                           parameter->key);
+            gsys_report_key_error(x->diagnostics, use ? use : parameter, "%s needs \"%s\"",
+                                  inside->text->name, parameter->key);
         bound->value = (gsys_json_value){
             .type = GSYS_JSON_STRING, .is_faulty = true, .origin = parameter->origin, .string = ""};
     }
-    return x->reading->stopped == GSYS_OK;
+    return x->diagnostics->stopped == GSYS_OK;
 }

@@ -65,7 +65,8 @@ static void lead(draft *d, uint32_t from, uint32_t to) {
 
 void gsys_encounter_begin_graph(draft *d) {
     uint32_t count = trigger_fact(d, d->triggers.count, 0);
-    if (!gsys_reading_try(&d->reading, gsys_array_reserve(d->reading.env, &d->facts, count))) return;
+    if (!gsys_diagnostics_try(&d->diagnostics, gsys_array_reserve(d->diagnostics.env, &d->facts, count)))
+        return;
     for (uint32_t i = 0; i < count; i++) gsys_array_push(&d->facts, (draft_fact){GSYS_NONE, 1, 0});
     for (uint32_t i = 0; i < d->triggers.count; i++) {
         uint32_t fires = trigger_fact(d, i, FIRES);
@@ -174,7 +175,7 @@ static void note_start(draft *d, uint32_t trigger, const gsys_trigger_clause *cl
 }
 
 void gsys_encounter_graph_clause(draft *d, const gsys_trigger_clause *clause) {
-    if (d->reading.stopped != GSYS_OK || clause->type == GSYS_TYPE_CONDITION) return;
+    if (d->diagnostics.stopped != GSYS_OK || clause->type == GSYS_TYPE_CONDITION) return;
     uint32_t trigger = gsys_map_get(&d->plan.triggers_by_key, clause->key),
              fires = trigger_fact(d, trigger, FIRES);
     if (clause->type == GSYS_TYPE_MESSAGE) {
@@ -295,8 +296,8 @@ static const char *obstacle_to_winning(draft *d) {
         const mission_object *object = &d->plan.objects.data[number];
         if (object->is_optional) continue;
         if (!can_be_settled(d, number))
-            return gsys_reading_format(&d->reading, "the primary objective \"%s\" cannot succeed",
-                                       object->name);
+            return gsys_diagnostics_format(&d->diagnostics, "the primary objective \"%s\" cannot succeed",
+                                           object->name);
         any_can_succeed |= can_happen(d, object_fact(number, SUCCEEDED));
     }
     return any_can_succeed ? NULL : "no primary objective can succeed";
@@ -309,7 +310,7 @@ static void warn_of_trigger(draft *d, uint32_t trigger) {
                              ? "nothing activates its group"
                          : !can_happen(d, trigger_fact(d, trigger, IS_ON)) ? "nothing enables it"
                                                                            : "nothing causes its message";
-    gsys_warn(&d->reading, json, "the trigger \"%s\" can never fire: %s", json->key, reason);
+    gsys_report_warning(&d->diagnostics, json, "the trigger \"%s\" can never fire: %s", json->key, reason);
 }
 
 // The message "started" comes once, so a trigger misses it in a group that opens later.
@@ -320,10 +321,11 @@ static void warn_of_late_starter(draft *d, uint32_t trigger) {
         if (d->objects.data[at].is_signalled_at_start) return;
         if (d->plan.objects.data[at].starts_active) continue;
         const gsys_json_value *json = &d->triggers.data[trigger];
-        gsys_warn(&d->reading, json,
-                  "the trigger \"%s\" can never fire: \"%s\" is inactive when the mission starts; listen for "
-                  "\"activated\"",
-                  json->key, d->plan.objects.data[at].name);
+        gsys_report_warning(
+            &d->diagnostics, json,
+            "the trigger \"%s\" can never fire: \"%s\" is inactive when the mission starts; listen for "
+            "\"activated\"",
+            json->key, d->plan.objects.data[at].name);
         return;
     }
 }
@@ -333,9 +335,10 @@ static void warn_of_too_few_units(draft *d, const mission_object *object, const 
     uint32_t fact = fact_of_tag(d, tag);
     uint64_t needed = (uint64_t)object_units_needed(object), supply = d->facts.data[fact].supply;
     if (fact == FACT_START || supply >= needed) return;
-    gsys_warn(&d->reading, json,
-              "the objective \"%s\" needs %u with the tag \"%s\", and the mission spawns at most %u",
-              object->name, (uint32_t)needed, tag, (uint32_t)supply);
+    gsys_report_warning(
+        &d->diagnostics, json,
+        "the objective \"%s\" needs %u with the tag \"%s\", and the mission spawns at most %u", object->name,
+        (uint32_t)needed, tag, (uint32_t)supply);
 }
 
 static void warn_of_object(draft *d, uint32_t number) {
@@ -345,22 +348,23 @@ static void warn_of_object(draft *d, uint32_t number) {
     if (can_happen(d, object_fact(number, ACTIVATED))) {
         if (tag && can_happen(d, object_fact(number, MANNED))) warn_of_too_few_units(d, object, json);
         if (tag && !can_happen(d, object_fact(number, MANNED)))
-            gsys_warn(&d->reading, json, "the objective \"%s\" has no units: nothing spawns or tags \"%s\"",
-                      object->name, tag);
+            gsys_report_warning(&d->diagnostics, json,
+                                "the objective \"%s\" has no units: nothing spawns or tags \"%s\"",
+                                object->name, tag);
     } else if (object_is_objective(object)) {
-        gsys_warn(&d->reading, json, "nothing activates the objective \"%s\"", object->name);
+        gsys_report_warning(&d->diagnostics, json, "nothing activates the objective \"%s\"", object->name);
     }
 }
 
 void gsys_encounter_warn(draft *d) {
     graph_objects(d);
-    uint32_t *stack = gsys_reading_alloc(&d->reading, d->facts.count, sizeof *stack);
+    uint32_t *stack = gsys_diagnostics_alloc(&d->diagnostics, d->facts.count, sizeof *stack);
     if (!stack) return;
     reach(d, stack, FACT_START);
     const char *obstacle = can_happen(d, FACT_WIN) ? NULL : obstacle_to_winning(d);
     if (obstacle) {
-        gsys_warn(&d->reading, d->root, "the mission cannot %s: %s, and no \"win\" can run",
-                  can_happen(d, FACT_LOSE) ? "be won" : "end", obstacle);
+        gsys_report_warning(&d->diagnostics, d->root, "the mission cannot %s: %s, and no \"win\" can run",
+                            can_happen(d, FACT_LOSE) ? "be won" : "end", obstacle);
     }
     // Standing defences succeed with the mission, so they are left until that is known to be possible.
     for (uint32_t i = 0; !obstacle && i < d->objects.count; i++) {

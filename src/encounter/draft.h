@@ -9,7 +9,7 @@
 
 #include "state.h"
 
-#include "core/json.h"
+#include "data/json.h"
 
 // What the file says of an object. An object of an unknown kind, or a prefab that could not be used, is
 // faulty: its name may be used in any way without a further fault.
@@ -43,7 +43,7 @@ typedef struct draft_edge {
 typedef struct draft {
     gsys_encounter *encounter;
     gsys_encounter_read_desc desc;
-    gsys_reading reading;
+    gsys_diagnostics diagnostics;
     const gsys_json_value *root;
     mission plan;
     encounter_state staged;
@@ -66,11 +66,13 @@ typedef struct draft {
 } draft;
 
 // Makes room for one more item, or stops the reading.
-#define draft_room(d, array) gsys_reading_try(&(d)->reading, gsys_array_room((d)->reading.env, array, 1))
+#define draft_room(d, array)                                                                                 \
+    gsys_diagnostics_try(&(d)->diagnostics, gsys_array_reserve_extra((d)->diagnostics.env, array, 1))
 
 // Puts a key in a map, or stops the reading.
 static inline bool draft_put(draft *d, gsys_map *map, uint64_t key, uint32_t value) {
-    if (!gsys_reading_try(&d->reading, gsys_map_room(d->reading.env, map, 1))) return false;
+    if (!gsys_diagnostics_try(&d->diagnostics, gsys_map_reserve_extra(d->diagnostics.env, map, 1)))
+        return false;
     gsys_map_put(map, key, value);
     return true;
 }
@@ -81,8 +83,8 @@ static inline uint64_t draft_scoped_key(const char *prefix, const char *name) {
 
 // A copy that lasts as long as the mission; "" if memory ran out.
 static inline const char *draft_keep(draft *d, const char *text) {
-    const char *kept = gsys_arena_text(d->reading.env, &d->plan.arena, text);
-    gsys_reading_try(&d->reading, kept ? GSYS_OK : GSYS_ERR_MEMORY);
+    const char *kept = gsys_arena_text(d->diagnostics.env, &d->plan.arena, text);
+    gsys_diagnostics_try(&d->diagnostics, kept ? GSYS_OK : GSYS_ERR_MEMORY);
     return kept ? kept : "";
 }
 

@@ -68,9 +68,9 @@ void gsys_encounter_free_mission(gsys_env *env, mission *plan) {
     gsys_array_free(env, &plan->objectives);
     gsys_array_free(env, &plan->regions);
     gsys_array_free(env, &plan->families);
-    gsys_walk_free(env, gsys_map_walk, &plan->objects_by_key);
-    gsys_walk_free(env, gsys_map_walk, &plan->triggers_by_key);
-    gsys_walk_free(env, gsys_map_walk, &plan->tags);
+    gsys_visit_free(env, gsys_map_visit, &plan->objects_by_key);
+    gsys_visit_free(env, gsys_map_visit, &plan->triggers_by_key);
+    gsys_visit_free(env, gsys_map_visit, &plan->tags);
     gsys_arena_free(env, &plan->arena);
 }
 

@@ -2,7 +2,7 @@
 // full name.
 #include "expand.h"
 
-#include "core/overlay.h"
+#include "data/overlay.h"
 
 enum {
     MAX_PATH = 1024,
@@ -31,9 +31,9 @@ static bool is_truthy(expansion *x, scope *inside, const gsys_json_value *json) 
     // Any string counts as true, which is not what a forgotten $ or a quoted false was meant to say.
     if (value.type == GSYS_JSON_STRING && !value.is_faulty &&
         (*json->string != '$' || gsys_text_equal_folded(value.string, "false")))
-        gsys_fault(x->reading, &value,
-                   "\"%s\" must be true, false or a \"$parameter\", not the string \"%s\"", json->key,
-                   value.string);
+        gsys_report_error(x->diagnostics, &value,
+                          "\"%s\" must be true, false or a \"$parameter\", not the string \"%s\"", json->key,
+                          value.string);
     if (value.type == GSYS_JSON_NUMBER) return gsys_double_bits(value.number) << 1 != 0;
     return value.type != GSYS_JSON_NULL && gsys_json_boolean(&value, 1);
 }
@@ -44,15 +44,15 @@ static const char *open_member(expansion *x, scope *inside, const gsys_json_valu
                                const gsys_json_value **shape) {
     const draft *d = x->d;
     if (d->objects.count + d->triggers.count == GSYS_ENCOUNTER_MAX_OBJECTS)
-        gsys_fault_limit(x->reading, json, "the mission has more than %d objects and triggers",
-                         GSYS_ENCOUNTER_MAX_OBJECTS);
+        gsys_report_limit(x->diagnostics, json, "the mission has more than %d objects and triggers",
+                          GSYS_ENCOUNTER_MAX_OBJECTS);
     if (!gsys_encounter_weigh(x, json,
                               1 + (uint64_t)gsys_json_count(json) + json->key_length / BYTES_PER_WEIGHT) ||
-        !gsys_expect(x->reading, json, GSYS_JSON_OBJECT))
+        !gsys_expect(x->diagnostics, json, GSYS_JSON_OBJECT))
         return NULL;
     if (json->size > MAX_KEYS)
-        gsys_fault_limit(x->reading, json, "\"%s\" has more than %d keys", json->key, MAX_KEYS);
-    gsys_encounter_pick_keys(x->reading, json, keys, NULL, shape);
+        gsys_report_limit(x->diagnostics, json, "\"%s\" has more than %d keys", json->key, MAX_KEYS);
+    gsys_encounter_pick_keys(x->diagnostics, json, keys, NULL, shape);
     const gsys_json_value *only_if = gsys_json_member(json, "only_if");
     if ((only_if && !is_truthy(x, inside, only_if)) ||
         (shape[SHAPE_UNLESS] && is_truthy(x, inside, shape[SHAPE_UNLESS]))) {
@@ -64,17 +64,19 @@ static const char *open_member(expansion *x, scope *inside, const gsys_json_valu
     size_t prefix_length = strlen(inside->prefix);
     if (!*name || strlen(name) != json->key_length || strchr("$@", *name) || strchr(name, '.') ||
         strcmp(name, "self") == 0) {
-        gsys_fault_key(
-            x->reading, json, "a name is not empty or \"self\", has no dot, and does not start with $ or @%s",
+        gsys_report_key_error(
+            x->diagnostics, json,
+            "a name is not empty or \"self\", has no dot, and does not start with $ or @%s",
             strchr(name, '.') ? "; reach into a prefab by the \"objects\" or \"triggers\" of its use" : "");
         return NULL;
     }
     if (prefix_length + json->key_length > GSYS_MAX_NAME) {
-        gsys_fault_key(x->reading, json, "a name has at most %d bytes, with those of the prefabs round it",
-                       GSYS_MAX_NAME);
+        gsys_report_key_error(x->diagnostics, json,
+                              "a name has at most %d bytes, with those of the prefabs round it",
+                              GSYS_MAX_NAME);
         return NULL;
     }
-    char *full = gsys_reading_alloc(x->reading, prefix_length + json->key_length + 1, 1);
+    char *full = gsys_diagnostics_alloc(x->diagnostics, prefix_length + json->key_length + 1, 1);
     if (!full) return NULL;
     gsys_copy(full, inside->prefix, prefix_length);
     memcpy(full + prefix_length, name, json->key_length + 1);
@@ -85,7 +87,8 @@ static const char *open_member(expansion *x, scope *inside, const gsys_json_valu
 // not.
 static gsys_json_value with_keys(expansion *x, scope *inside, const gsys_json_value *json, const char *keys,
                                  bool wanted) {
-    gsys_json_value copy = *json, *members = gsys_reading_alloc(x->reading, json->size, sizeof *members);
+    gsys_json_value copy = *json,
+                    *members = gsys_diagnostics_alloc(x->diagnostics, json->size, sizeof *members);
     copy.items = members;
     copy.size = 0;
     for (uint32_t i = 0; members && i < json->size; i++) {
@@ -99,7 +102,8 @@ static gsys_json_value with_keys(expansion *x, scope *inside, const gsys_json_va
 static const char *word_of(expansion *x, scope *inside, const gsys_json_value *json,
                            gsys_json_value *filled) {
     *filled = gsys_encounter_fill_in(x, inside, json);
-    return !filled->is_faulty && gsys_expect(x->reading, filled, GSYS_JSON_STRING) ? filled->string : NULL;
+    return !filled->is_faulty && gsys_expect(x->diagnostics, filled, GSYS_JSON_STRING) ? filled->string
+                                                                                       : NULL;
 }
 
 static void expand_trigger(expansion *x, scope *inside, const gsys_json_value *json, uint32_t group) {
@@ -124,7 +128,7 @@ static void expand_trigger(expansion *x, scope *inside, const gsys_json_value *j
 // ---- Prefabs ----
 
 static prefab *add_prefab(expansion *x, uint64_t key, prefab text) {
-    prefab *kept = gsys_reading_alloc(x->reading, 1, sizeof *kept);
+    prefab *kept = gsys_diagnostics_alloc(x->diagnostics, 1, sizeof *kept);
     if (!kept || !draft_room(x->d, &x->prefabs) ||
         !draft_put(x->d, &x->prefabs_by_name, key, x->prefabs.count))
         return NULL;
@@ -181,7 +185,7 @@ static bool join_path(char *path, const gsys_json_value *name) {
 static prefab *open_file(expansion *x, const gsys_json_value *name) {
     char path[MAX_PATH];
     if (!join_path(path, name)) {
-        gsys_fault(x->reading, name, "a prefab's path has at most %d bytes", MAX_PATH - 2);
+        gsys_report_error(x->diagnostics, name, "a prefab's path has at most %d bytes", MAX_PATH - 2);
         return NULL;
     }
     prefab *known = find_prefab(x, NULL, path);
@@ -190,15 +194,16 @@ static prefab *open_file(expansion *x, const gsys_json_value *name) {
     gsys_json_file file = {.source = path};
     gsys_result result =
         desc->open ? desc->open(desc->user, path, &file.text, &file.size) : GSYS_ERR_UNSUPPORTED;
-    prefab text = {.name = gsys_reading_format(x->reading, "the prefab \"%s\"", path)};
+    prefab text = {.name = gsys_diagnostics_format(x->diagnostics, "the prefab \"%s\"", path)};
     if (result == GSYS_OK) {
         // A file counts by its size, so that many large ones cannot take all the memory.
-        if (gsys_encounter_weigh(x, name, file.size / 64)) text.json = gsys_reading_parse(x->reading, &file);
+        if (gsys_encounter_weigh(x, name, file.size / 64))
+            text.json = gsys_diagnostics_parse(x->diagnostics, &file);
     } else if (result == GSYS_ERR_MEMORY) {
-        gsys_reading_try(x->reading, result);
+        gsys_diagnostics_try(x->diagnostics, result);
     } else {
-        gsys_fault(x->reading, name, "cannot read %s: %s", text.name,
-                   desc->open ? gsys_result_text(result) : "this game opens no files");
+        gsys_report_error(x->diagnostics, name, "cannot read %s: %s", text.name,
+                          desc->open ? gsys_result_text(result) : "this game opens no files");
     }
     return add_prefab(x, prefab_key(NULL, path), text);
 }
@@ -220,12 +225,12 @@ static prefab *look_up_prefab(expansion *x, const scope *inside, const gsys_json
     for (const prefab *outer = inside->text; outer; outer = outer->outer) {
         const gsys_json_value *listed = gsys_json_member(outer->json, "prefabs");
         for (uint32_t i = 0; gsys_json_type(listed) == GSYS_JSON_OBJECT && i < listed->size; i++) {
-            gsys_reading_offer(x->reading, &suggestion, listed->items[i].key);
+            gsys_diagnostics_offer(x->diagnostics, &suggestion, listed->items[i].key);
         }
     }
-    gsys_fault(x->reading, name, "unknown prefab \"%s\"%s", name->string,
-               suggestion.best ? gsys_did_you_mean(x->reading, suggestion.best)
-                               : "; give a member of \"prefabs\", or a path that ends in .json");
+    gsys_report_error(x->diagnostics, name, "unknown prefab \"%s\"%s", name->string,
+                      suggestion.best ? gsys_did_you_mean(x->diagnostics, suggestion.best)
+                                      : "; give a member of \"prefabs\", or a path that ends in .json");
     return NULL;
 }
 
@@ -236,9 +241,9 @@ static bool closes_a_circle(expansion *x, const scope *inside, const prefab *tex
     if (!first) return false;
     const char *through = "";
     for (const scope *at = inside; at != first; at = at->caller) {
-        through = gsys_reading_format(x->reading, ", through %s%s", at->text->name, through);
+        through = gsys_diagnostics_format(x->diagnostics, ", through %s%s", at->text->name, through);
     }
-    gsys_fault(x->reading, name, "%s uses itself%s", text->name, through);
+    gsys_report_error(x->diagnostics, name, "%s uses itself%s", text->name, through);
     return true;
 }
 
@@ -252,7 +257,7 @@ static gsys_json_value adapt(expansion *x, const gsys_json_value *text, const gs
     }
     if (changes.size == 0) return *text;
     uint64_t visited = 0;
-    gsys_json_value adapted = gsys_overlay_apply(x->reading, text, &changes, collections, &visited);
+    gsys_json_value adapted = gsys_overlay_apply(x->diagnostics, text, &changes, collections, &visited);
     gsys_encounter_weigh(x, use, visited);
     return adapted;
 }
@@ -271,19 +276,19 @@ static bool expand_text(expansion *x, scope *inside, scope *caller, const gsys_j
         KEY_COUNT
     };
     prefab *text = inside->text;
-    if (!text->json || !gsys_expect(x->reading, text->json, GSYS_JSON_OBJECT)) return false;
+    if (!text->json || !gsys_expect(x->diagnostics, text->json, GSYS_JSON_OBJECT)) return false;
     gsys_encounter_weigh(x, text->json, text->json->size);
     gsys_json_value body = adapt(x, text->json, use);
     const gsys_json_value *keys[KEY_COUNT] = {0};
-    gsys_encounter_pick_keys(x->reading, &body, "parameters|prefabs|objects|triggers|title|doc|$schema",
+    gsys_encounter_pick_keys(x->diagnostics, &body, "parameters|prefabs|objects|triggers|title|doc|$schema",
                              text->name, keys);
     for (uint32_t i = TITLE; i < KEY_COUNT; i++) {
-        if (keys[i]) gsys_expect(x->reading, keys[i], GSYS_JSON_STRING);
+        if (keys[i]) gsys_expect(x->diagnostics, keys[i], GSYS_JSON_STRING);
     }
-    if (!text->is_listed && keys[PREFABS] && gsys_expect(x->reading, keys[PREFABS], GSYS_JSON_OBJECT)) {
+    if (!text->is_listed && keys[PREFABS] && gsys_expect(x->diagnostics, keys[PREFABS], GSYS_JSON_OBJECT)) {
         for (uint32_t i = 0; i < keys[PREFABS]->size && gsys_encounter_weigh(x, keys[PREFABS], 2); i++) {
             const gsys_json_value *member = &keys[PREFABS]->items[i];
-            const char *name = gsys_reading_format(x->reading, "the prefab \"%s\"", member->key);
+            const char *name = gsys_diagnostics_format(x->diagnostics, "the prefab \"%s\"", member->key);
             add_prefab(x, prefab_key(text, member->key),
                        (prefab){.name = name, .json = member, .outer = text});
         }
@@ -301,7 +306,8 @@ static bool use_prefab(expansion *x, scope *caller, const gsys_json_value *use, 
     prefab *text = word_of(x, caller, which, &name) ? look_up_prefab(x, caller, &name) : NULL;
     if (!text || closes_a_circle(x, caller, text, &name)) return false;
     scope inside = {caller, text,
-                    .prefix = gsys_reading_format(x->reading, "%s.", x->d->plan.objects.data[group].name)};
+                    .prefix =
+                        gsys_diagnostics_format(x->diagnostics, "%s.", x->d->plan.objects.data[group].name)};
     return expand_text(x, &inside, caller, use, use, group);
 }
 
@@ -314,8 +320,8 @@ static const char *hint_kindless(expansion *x, const gsys_json_value *json) {
         gsys_hint_offer(&hint, "kind");
         gsys_hint_offer(&hint, "prefab");
         if (hint.suggestion.best)
-            return gsys_reading_format(x->reading, "; should \"%s\" be \"%s\"?", json->items[i].key,
-                                       hint.suggestion.best);
+            return gsys_diagnostics_format(x->diagnostics, "; should \"%s\" be \"%s\"?", json->items[i].key,
+                                           hint.suggestion.best);
     }
     return "";
 }
@@ -324,8 +330,8 @@ static const encounter_kind *read_kind(expansion *x, scope *inside, const gsys_j
                                        const gsys_json_value **shape) {
     const gsys_encounter *encounter = x->d->encounter;
     if (!shape[SHAPE_KIND] == !shape[SHAPE_PREFAB]) {
-        gsys_fault_key(x->reading, json, "\"%s\" needs a \"kind\" or a \"prefab\"%s", json->key,
-                       shape[SHAPE_KIND] ? ", not both" : hint_kindless(x, json));
+        gsys_report_key_error(x->diagnostics, json, "\"%s\" needs a \"kind\" or a \"prefab\"%s", json->key,
+                              shape[SHAPE_KIND] ? ", not both" : hint_kindless(x, json));
         return NULL;
     }
     if (shape[SHAPE_PREFAB]) return encounter->kinds.data[KIND_GROUP];
@@ -337,9 +343,9 @@ static const encounter_kind *read_kind(expansion *x, scope *inside, const gsys_j
     for (uint32_t i = 0; i < encounter->kinds.count; i++)
         gsys_hint_offer(&hint, encounter->kinds.data[i]->def.name);
     bool is_prefab = names_a_file(name) || find_prefab(x, inside->text, name);
-    gsys_fault(x->reading, &filled, "unknown kind of object \"%s\"%s", name,
-               is_prefab ? "; for a prefab, write \"prefab\" in place of \"kind\""
-                         : gsys_hint_text(x->reading, &hint));
+    gsys_report_error(x->diagnostics, &filled, "unknown kind of object \"%s\"%s", name,
+                      is_prefab ? "; for a prefab, write \"prefab\" in place of \"kind\""
+                                : gsys_hint_text(x->diagnostics, &hint));
     return NULL;
 }
 
@@ -351,8 +357,9 @@ static uint32_t add_object(expansion *x, const char *name, const encounter_kind 
     uint32_t number = d->objects.count, twin = mission_find(&d->plan, key);
     if (twin != GSYS_NONE) {
         const gsys_json_value *first = &d->objects.data[twin].json;
-        gsys_fault_key(x->reading, &written.json, "there is already an object \"%s\", at %s:%u:%u", name,
-                       first->origin->key_source, first->key_place.line, first->key_place.column);
+        gsys_report_key_error(x->diagnostics, &written.json, "there is already an object \"%s\", at %s:%u:%u",
+                              name, first->origin->key_source, first->key_position.line,
+                              first->key_position.column);
         return GSYS_NONE;
     }
     name = draft_keep(d, name);
@@ -379,17 +386,17 @@ static void expand_object(expansion *x, scope *inside, const gsys_json_value *js
     if (number == GSYS_NONE || (kind && !is_group)) return;
 
     if (++x->depth > GSYS_ENCOUNTER_MAX_NESTING)
-        gsys_fault_limit(x->reading, json, "groups and prefabs nest more than %d deep",
-                         GSYS_ENCOUNTER_MAX_NESTING);
+        gsys_report_limit(x->diagnostics, json, "groups and prefabs nest more than %d deep",
+                          GSYS_ENCOUNTER_MAX_NESTING);
     if (is_prefab) {
         bool is_used =
-            x->reading->stopped == GSYS_OK && use_prefab(x, inside, json, shape[SHAPE_PREFAB], number);
+            x->diagnostics->stopped == GSYS_OK && use_prefab(x, inside, json, shape[SHAPE_PREFAB], number);
         x->d->objects.data[number].is_faulty = !is_used;
     } else {
         // An object of an unknown kind may be a misspelt group, whose members' names are wanted.
         const gsys_json_value *unused[8] = {0};
         if (kind)
-            gsys_encounter_pick_keys(x->reading, json,
+            gsys_encounter_pick_keys(x->diagnostics, json,
                                      "objects|triggers|active|excludes|doc|kind|only_if|unless", "a group",
                                      unused);
         expand_members(x, inside, shape[SHAPE_OBJECTS], shape[SHAPE_TRIGGERS], number);
@@ -409,11 +416,11 @@ static bool is_a_stray_change(expansion *x, const gsys_json_value *members, cons
     }
     gsys_suggestion suggestion = {.typed = json->key};
     for (const gsys_json_value *other = members->items; other < json; other++) {
-        if (!gsys_reading_offer(x->reading, &suggestion, other->key)) break;
+        if (!gsys_diagnostics_offer(x->diagnostics, &suggestion, other->key)) break;
     }
     if (suggestion.best)
-        gsys_fault_key(x->reading, json, "there is no \"%s\" to change%s", json->key,
-                       gsys_did_you_mean(x->reading, suggestion.best));
+        gsys_report_key_error(x->diagnostics, json, "there is no \"%s\" to change%s", json->key,
+                              gsys_did_you_mean(x->diagnostics, suggestion.best));
     return suggestion.best != NULL;
 }
 
@@ -425,8 +432,8 @@ static void expand_members(expansion *x, scope *inside, const gsys_json_value *o
                                             triggers_lead ? objects : triggers};
     for (uint32_t i = 0; i < 2; i++) {
         const gsys_json_value *members = collections[i];
-        if (!members || !gsys_expect(x->reading, members, GSYS_JSON_OBJECT)) continue;
-        for (uint32_t j = 0; j < members->size && x->reading->stopped == GSYS_OK; j++) {
+        if (!members || !gsys_expect(x->diagnostics, members, GSYS_JSON_OBJECT)) continue;
+        for (uint32_t j = 0; j < members->size && x->diagnostics->stopped == GSYS_OK; j++) {
             if (is_a_stray_change(x, members, &members->items[j], members == objects ? "kind|prefab" : "on"))
                 continue;
             (members == objects ? expand_object : expand_trigger)(x, inside, &members->items[j], group);
@@ -435,17 +442,17 @@ static void expand_members(expansion *x, scope *inside, const gsys_json_value *o
 }
 
 void gsys_encounter_expand(draft *d) {
-    expansion x = {.d = d, .reading = &d->reading};
+    expansion x = {.d = d, .diagnostics = &d->diagnostics};
     const gsys_json_value *arguments = NULL;
     if (d->desc.arguments) {
         gsys_json_file file = {strlen(d->desc.arguments), d->desc.arguments, "arguments"};
-        arguments = gsys_reading_parse(&d->reading, &file);
-        if (arguments && !gsys_expect(&d->reading, arguments, GSYS_JSON_OBJECT)) arguments = NULL;
+        arguments = gsys_diagnostics_parse(&d->diagnostics, &file);
+        if (arguments && !gsys_expect(&d->diagnostics, arguments, GSYS_JSON_OBJECT)) arguments = NULL;
     }
     scope host = {.prefix = ""};
     scope inside = {.text = add_prefab(&x, 0, (prefab){.name = "the mission", .json = d->root}),
                     .prefix = ""};
     if (inside.text) expand_text(&x, &inside, &host, arguments, NULL, GSYS_NONE);
-    gsys_array_free(d->reading.env, &x.prefabs);
-    gsys_walk_free(d->reading.env, gsys_map_walk, &x.prefabs_by_name);
+    gsys_array_free(d->diagnostics.env, &x.prefabs);
+    gsys_visit_free(d->diagnostics.env, gsys_map_visit, &x.prefabs_by_name);
 }

@@ -43,7 +43,7 @@ typedef struct scope {
 
 typedef struct expansion {
     draft *d;
-    gsys_reading *reading;
+    gsys_diagnostics *diagnostics;
     uint64_t weight; // of all the values so far: one for each, and more for long strings
     uint32_t depth;
     GSYS_ARRAY(prefab *) prefabs;
@@ -54,7 +54,7 @@ typedef struct expansion {
 bool gsys_encounter_weigh(expansion *x, const gsys_json_value *at, uint64_t weight);
 
 // Finds the members of an object that have these keys. With `what`, any other member is a fault.
-void gsys_encounter_pick_keys(gsys_reading *reading, const gsys_json_value *json, const char *keys,
+void gsys_encounter_pick_keys(gsys_diagnostics *diagnostics, const gsys_json_value *json, const char *keys,
                               const char *what, const gsys_json_value **found);
 
 // A value with the scope's parameters filled in. What needs no change is shared with `json`.

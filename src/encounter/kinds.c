@@ -41,7 +41,7 @@ static gsys_result list_keys(encounter_kind *kind, gsys_parameter *keys, gsys_er
 static gsys_result keep_kind(gsys_encounter *encounter, encounter_kind kind) {
     gsys_env *env = &encounter->base.env;
     gsys_arena *arena = &encounter->vocabulary;
-    GSYS_TRY(gsys_array_room(env, &encounter->kinds, 1));
+    GSYS_TRY(gsys_array_reserve_extra(env, &encounter->kinds, 1));
     encounter_kind *kept = gsys_arena_alloc(env, arena, sizeof *kept);
     kind.def.parameters = kind.keys.parameters = gsys_signature_keep(env, arena, kind.keys);
     if (!kept || !kind.def.parameters) return GSYS_ERR_MEMORY;
@@ -69,7 +69,7 @@ gsys_result gsys_encounter_define_object(gsys_encounter *encounter, const gsys_e
     }
     gsys_parameter keys[GSYS_MAX_PARAMETERS];
     GSYS_TRY(list_keys(&own, keys, error));
-    if (!gsys_words_are_sound(def->states) || !gsys_words_are_sound(def->signals))
+    if (!gsys_words_are_valid(def->states) || !gsys_words_are_valid(def->signals))
         return gsys_fail(error, GSYS_ERR_ARGUMENT, "the states or signals of \"%s\" are not distinct names",
                          def->name);
     if (gsys_encounter_find_kind(encounter, def->name))

@@ -5,8 +5,8 @@
 #ifndef GSYS_ENCOUNTER_MISSION_H
 #define GSYS_ENCOUNTER_MISSION_H
 
-#include "core/map.h"
-#include "core/parameters.h"
+#include "core/containers/map.h"
+#include "data/parameters.h"
 
 #include <gsys/encounter.h>
 

@@ -5,7 +5,7 @@
 // staged in that call, so the triggers and the objects change together or not at all.
 #include "draft.h"
 
-#include "core/overlay.h"
+#include "data/overlay.h"
 
 // ---- Objects ----
 
@@ -35,15 +35,16 @@ static void check_keys(draft *d, const encounter_kind *kind, const gsys_json_val
     uint32_t shape = given & (CIRCLE | BOX | POLYGON), site = given & (DISC | AREA);
     if (!are_known) return; // the unknown one may be what is missing
     if (kind->number == KIND_REGION && shape != CIRCLE && shape != BOX && shape != POLYGON)
-        gsys_fault_key(
-            &d->reading, json,
+        gsys_report_key_error(
+            &d->diagnostics, json,
             "a region has \"at\" and \"radius\"; or \"at\", \"width\" and \"height\"; or \"points\"");
     if (kind->number == KIND_SPAWNER && site != SPOT && site != DISC && site != AREA)
-        gsys_fault_key(&d->reading, json, "a spawner has \"at\", with or without \"radius\"; or else \"in\"");
+        gsys_report_key_error(&d->diagnostics, json,
+                              "a spawner has \"at\", with or without \"radius\"; or else \"in\"");
     if (kind->number == KIND_DEFEND && given >> TIMED_CLOCK & 1 && !(given >> TIMED_TIME & 1))
-        gsys_warn(&d->reading, json, "\"clock\" does nothing without \"time\"");
+        gsys_report_warning(&d->diagnostics, json, "\"clock\" does nothing without \"time\"");
     if (kind->number == KIND_SURVIVE && given >> DEFEND_AT_LEAST & 1 && !(given >> DEFEND_UNITS & 1))
-        gsys_warn(&d->reading, json, "\"at_least\" does nothing without \"units\"");
+        gsys_report_warning(&d->diagnostics, json, "\"at_least\" does nothing without \"units\"");
 }
 
 static void read_object(draft *d, uint32_t number) {
@@ -71,8 +72,8 @@ static void read_object(draft *d, uint32_t number) {
     }
     if (kind->number == KIND_REGION && draft_room(d, &plan->regions)) {
         if (gsys_value_is_given(&values[REGION_POINTS]) && values[REGION_POINTS].count < 3)
-            gsys_fault(&d->reading, gsys_values_json(&written->json, "points"),
-                       "a polygon has at least 3 points");
+            gsys_report_error(&d->diagnostics, gsys_values_json(&written->json, "points"),
+                              "a polygon has at least 3 points");
         object->region = plan->regions.count;
         gsys_array_push(&plan->regions, (mission_region){.object = number});
     }
@@ -106,7 +107,7 @@ static gsys_result pair_rivals(draft *d) {
     for (uint32_t i = 0; i < d->objects.count; i++) {
         mission_object *object = &d->plan.objects.data[i];
         object->rivals =
-            gsys_arena_alloc(d->reading.env, &d->plan.arena, object->rival_count * sizeof(uint32_t));
+            gsys_arena_alloc(d->diagnostics.env, &d->plan.arena, object->rival_count * sizeof(uint32_t));
         if (!object->rivals) return GSYS_ERR_MEMORY;
         object->rival_count = 0;
     }
@@ -120,7 +121,7 @@ static void read_objects(draft *d) {
         if (object_is(object, KIND_SPAWNER) || object_is(object, KIND_TAG))
             gsys_encounter_give_tag(d, object->name, &d->objects.data[i].json);
     }
-    for (uint32_t i = 0; i < d->objects.count && d->reading.stopped == GSYS_OK; i++) {
+    for (uint32_t i = 0; i < d->objects.count && d->diagnostics.stopped == GSYS_OK; i++) {
         if (d->plan.objects.data[i].kind) read_object(d, i);
     }
 }
@@ -148,7 +149,7 @@ static void report_finding(void *user, uint32_t level, const gsys_error *finding
     if (d->desc.report) {
         d->desc.report(d->desc.user, level, finding);
     } else if (level != GSYS_LOG_ERROR) {
-        gsys_log(d->reading.env, GSYS_LOG_WARNING, "%s", gsys_error_format(finding, line, sizeof line));
+        gsys_log(d->diagnostics.env, GSYS_LOG_WARNING, "%s", gsys_error_format(finding, line, sizeof line));
     }
 }
 
@@ -157,7 +158,7 @@ static void report_finding(void *user, uint32_t level, const gsys_error *finding
 static void forward_finding(void *user, uint32_t level, const gsys_error *finding) {
     draft *d = user;
     if (level != GSYS_LOG_INFO) {
-        gsys_reading_adopt(&d->reading, level, finding);
+        gsys_diagnostics_adopt(&d->diagnostics, level, finding);
     } else {
         report_finding(d, level, finding);
     }
@@ -173,7 +174,7 @@ static gsys_result conclude(void *user) {
     draft *d = user;
     d->is_concluded = true;
     gsys_encounter_check_tags(d);
-    if (!gsys_reading_is_clean(&d->reading) || !gsys_reading_try(&d->reading, pair_rivals(d)))
+    if (!gsys_diagnostics_is_clean(&d->diagnostics) || !gsys_diagnostics_try(&d->diagnostics, pair_rivals(d)))
         return GSYS_ERR_STATE;
     gsys_encounter_warn(d);
     if (d->desc.flags & GSYS_ENCOUNTER_CHECK_ONLY) return GSYS_ERR_STATE;
@@ -181,8 +182,8 @@ static gsys_result conclude(void *user) {
     d->plan.title = draft_keep(d, title ? title : "");
     d->plan.hash = hash_plan(&d->plan);
     bool is_staged =
-        gsys_reading_try(&d->reading, gsys_encounter_map_regions(d->reading.env, &d->plan)) &&
-        gsys_reading_try(&d->reading, gsys_encounter_carry_over(d->encounter, &d->plan, &d->staged));
+        gsys_diagnostics_try(&d->diagnostics, gsys_encounter_map_regions(d->diagnostics.env, &d->plan)) &&
+        gsys_diagnostics_try(&d->diagnostics, gsys_encounter_carry_over(d->encounter, &d->plan, &d->staged));
     return is_staged ? GSYS_OK : GSYS_ERR_STATE;
 }
 
@@ -219,12 +220,12 @@ static void swap_in(draft *d) {
 
 static void read_draft(draft *d, const gsys_json_file *file) {
     static const char *const collections[] = {"objects", "triggers", "prefabs", "parameters", NULL};
-    d->root = gsys_overlay_read(&d->reading, file, d->desc.overlays, d->desc.overlay_count, collections);
+    d->root = gsys_overlay_read(&d->diagnostics, file, d->desc.overlays, d->desc.overlay_count, collections);
     if (!d->root) return;
     gsys_encounter_expand(d);
-    if (d->reading.stopped == GSYS_OK) read_objects(d);
+    if (d->diagnostics.stopped == GSYS_OK) read_objects(d);
     gsys_encounter_begin_graph(d);
-    if (d->reading.stopped != GSYS_OK) return;
+    if (d->diagnostics.stopped != GSYS_OK) return;
 
     gsys_json_value triggers = {
         .type = GSYS_JSON_OBJECT, .size = d->triggers.count, .items = d->triggers.data};
@@ -236,14 +237,14 @@ static void read_draft(draft *d, const gsys_json_file *file) {
     } else if (!d->is_concluded) {
         // After a limit not every trigger was read, so a tag may only seem to be unknown.
         if (result == GSYS_ERR_INVALID) gsys_encounter_check_tags(d);
-        gsys_reading_try(&d->reading, result);
+        gsys_diagnostics_try(&d->diagnostics, result);
     }
 }
 
 static void free_draft(draft *d) {
-    gsys_env *env = d->reading.env;
+    gsys_env *env = d->diagnostics.env;
     gsys_encounter_free_mission(env, &d->plan);
-    gsys_walk_free(env, gsys_encounter_module.walk, &d->staged);
+    gsys_visit_free(env, gsys_encounter_module.visit, &d->staged);
     gsys_array_free(env, &d->objects);
     gsys_array_free(env, &d->triggers);
     gsys_array_free(env, &d->given_tags);
@@ -253,23 +254,23 @@ static void free_draft(draft *d) {
     gsys_array_free(env, &d->edges);
     gsys_array_free(env, &d->starters);
     gsys_map *maps[] = {&d->tags_by_name, &d->spellings, &d->left_out, &d->facts_by_name};
-    for (uint32_t i = 0; i < GSYS_COUNT_OF(maps); i++) gsys_walk_free(env, gsys_map_walk, maps[i]);
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(maps); i++) gsys_visit_free(env, gsys_map_visit, maps[i]);
 }
 
 gsys_result gsys_encounter_read_mission(gsys_encounter *encounter, const gsys_encounter_read_desc *desc,
                                         const gsys_json_file *file, gsys_error *error) {
     if (!encounter || !file) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     if (encounter->base.busy || encounter->base.inner->busy) return gsys_fail_plain(error, GSYS_ERR_BUSY);
-    draft d = {.encounter = encounter, .reading.env = &encounter->base.env};
+    draft d = {.encounter = encounter, .diagnostics.env = &encounter->base.env};
     if (gsys_desc_read(&d.desc, sizeof d.desc, desc) != GSYS_OK || d.desc.reserved ||
         d.desc.flags > GSYS_ENCOUNTER_CHECK_ONLY || (d.desc.overlay_count && !d.desc.overlays))
         return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
-    gsys_zone_begin(d.reading.env, "encounter.read");
+    gsys_zone_begin(d.diagnostics.env, "encounter.read");
     encounter->base.busy++;
     read_draft(&d, file);
     free_draft(&d);
-    gsys_result result = gsys_reading_finish(&d.reading, report_finding, &d, error);
+    gsys_result result = gsys_diagnostics_finish(&d.diagnostics, report_finding, &d, error);
     encounter->base.busy--;
-    gsys_zone_end(d.reading.env);
+    gsys_zone_end(d.diagnostics.env);
     return result;
 }

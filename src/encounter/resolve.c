@@ -3,7 +3,7 @@
 // objects.
 #include "draft.h"
 
-#include "core/overlay.h"
+#include "data/overlay.h"
 
 enum {
     MAX_FAMILIES = 256,
@@ -16,8 +16,8 @@ static const char *full_name(draft *d, const gsys_json_value *json, const char *
     const char *prefix = json->origin->scope;
     if (!prefix) return name;
     if (strcmp(name, "self") == 0)
-        return gsys_reading_format(&d->reading, "%.*s", (int)strlen(prefix) - 1, prefix);
-    return gsys_reading_format(&d->reading, "%s%s", prefix, name);
+        return gsys_diagnostics_format(&d->diagnostics, "%.*s", (int)strlen(prefix) - 1, prefix);
+    return gsys_diagnostics_format(&d->diagnostics, "%s%s", prefix, name);
 }
 
 void gsys_encounter_note_spelling(draft *d, const char *domain, const char *name,
@@ -28,8 +28,9 @@ void gsys_encounter_note_spelling(draft *d, const char *domain, const char *name
         if (draft_room(d, &d->spelt) && draft_put(d, &d->spellings, key, d->spelt.count))
             gsys_array_push(&d->spelt, name);
     } else if (strcmp(d->spelt.data[first], name) != 0) {
-        gsys_warn(&d->reading, json, "the %s names \"%s\" and \"%s\" differ only in letter case", domain,
-                  d->spelt.data[first], name);
+        gsys_report_warning(&d->diagnostics, json,
+                            "the %s names \"%s\" and \"%s\" differ only in letter case", domain,
+                            d->spelt.data[first], name);
     }
 }
 
@@ -53,12 +54,12 @@ static bool is_inside_a_fault(const draft *d, const char *name) {
     return false;
 }
 
-// Offers a name as gsys_reading_offer does. One inside a prefab also matches by its last part alone.
+// Offers a name as gsys_diagnostics_offer does. One inside a prefab also matches by its last part alone.
 static bool offer_name(draft *d, gsys_suggestion *suggestion, const char *known) {
     const char *dot = strrchr(known, '.');
     if (dot && strcmp(dot + 1, suggestion->typed) == 0 && (!suggestion->best || suggestion->distance > 1))
         *suggestion = (gsys_suggestion){.typed = suggestion->typed, .best = known, .distance = 1};
-    return gsys_reading_offer(&d->reading, suggestion, known);
+    return gsys_diagnostics_offer(&d->diagnostics, suggestion, known);
 }
 
 // The object that a name means; or GSYS_NONE, after a fault.
@@ -69,11 +70,11 @@ static uint32_t find_object(draft *d, const gsys_json_value *json, const char *w
     if (number != GSYS_NONE) {
         const mission_object *object = &d->plan.objects.data[number];
         if (is_of_kind(object, wanted)) return number;
-        gsys_fault(&d->reading, json, "\"%s\" is of the kind \"%s\", not \"%s\"", written,
-                   object->kind->def.name, noun);
+        gsys_report_error(&d->diagnostics, json, "\"%s\" is of the kind \"%s\", not \"%s\"", written,
+                          object->kind->def.name, noun);
         return GSYS_NONE;
     }
-    if (is_inside_a_fault(d, name) || d->reading.stopped != GSYS_OK) return GSYS_NONE;
+    if (is_inside_a_fault(d, name) || d->diagnostics.stopped != GSYS_OK) return GSYS_NONE;
     const char *prefix = json->origin->scope ? json->origin->scope : "";
     size_t prefix_length = strlen(prefix);
     gsys_suggestion suggestion = {.typed = written};
@@ -82,15 +83,15 @@ static uint32_t find_object(draft *d, const gsys_json_value *json, const char *w
         if (!is_of_kind(object, wanted) || strncmp(object->name, prefix, prefix_length) != 0) continue;
         if (!offer_name(d, &suggestion, object->name + prefix_length)) break;
     }
-    const char *hint = gsys_did_you_mean(&d->reading, suggestion.best);
+    const char *hint = gsys_did_you_mean(&d->diagnostics, suggestion.best);
     if (*prefix && mission_find(&d->plan, gsys_hash_name(written)) != GSYS_NONE)
         hint = "; a prefab reaches the mission's names only through its parameters";
     if (gsys_map_get(&d->plan.triggers_by_key, gsys_hash_name(name)) != GSYS_NONE)
         hint = "; it is a trigger, which \"enable\" and \"disable\" switch";
     if (gsys_map_get(&d->left_out, draft_scoped_key(prefix, written)) != GSYS_NONE)
         hint = "; its \"only_if\" or \"unless\" leaves it out";
-    const char *blame = gsys_overlay_blame(&d->reading, written);
-    gsys_fault(&d->reading, json, "unknown %s \"%s\"%s", noun, written, blame ? blame : hint);
+    const char *blame = gsys_overlay_blame(&d->diagnostics, written);
+    gsys_report_error(&d->diagnostics, json, "unknown %s \"%s\"%s", noun, written, blame ? blame : hint);
     return GSYS_NONE;
 }
 
@@ -113,17 +114,17 @@ static bool borrow_place(draft *d, const gsys_json_value *json, gsys_value *valu
     const gsys_json_value *written = gsys_json_member(&other->json, "at");
     if (at == GSYS_NONE || keys.parameters[at].type != GSYS_TYPE_PLACE ||
         gsys_json_type(written) <= GSYS_JSON_NULL) {
-        gsys_fault(&d->reading, json, "\"%s\" has no \"at\", so it is not a place", value->text);
+        gsys_report_error(&d->diagnostics, json, "\"%s\" has no \"at\", so it is not a place", value->text);
         return false;
     }
     if (!other->has_place && d->place_depth == MAX_PLACE_DEPTH) {
-        gsys_fault(&d->reading, json, "places name each other in a circle, or more than %d deep",
-                   MAX_PLACE_DEPTH);
+        gsys_report_error(&d->diagnostics, json, "places name each other in a circle, or more than %d deep",
+                          MAX_PLACE_DEPTH);
         return false;
     }
     if (!other->has_place) {
         gsys_value_reader reader = gsys_encounter_value_reader(d);
-        reader.arena = &d->reading.arena;
+        reader.arena = &d->diagnostics.arena;
         gsys_json_value alone = {.type = GSYS_JSON_OBJECT, .size = 1, .items = written};
         d->place_depth++;
         const gsys_value *read =
@@ -144,10 +145,10 @@ static bool resolve_place(draft *d, const gsys_parameter *parameter, const gsys_
     bool exists = !d->desc.place || d->desc.place(d->desc.user, parameter, value->place);
     if (exists && is_near_enough(value->place)) return true;
     if (exists) {
-        gsys_fault(&d->reading, json, "a coordinate must be within 1e15 of 0");
+        gsys_report_error(&d->diagnostics, json, "a coordinate must be within 1e15 of 0");
     } else {
-        gsys_fault(&d->reading, json, "the game has no place at [%s, %s]", gsys_number_text(x).text,
-                   gsys_number_text(y).text);
+        gsys_report_error(&d->diagnostics, json, "the game has no place at [%s, %s]",
+                          gsys_number_text(x).text, gsys_number_text(y).text);
     }
     return false;
 }
@@ -173,7 +174,8 @@ static bool resolve_tag(draft *d, const gsys_parameter *parameter, const gsys_js
         if (!is_given && draft_room(d, &d->used_tags))
             gsys_array_push(&d->used_tags, (draft_name){value->text, json});
     } else if (tag_is_family(value->text)) {
-        gsys_fault(&d->reading, json, "\"%s\" stands for a family of tags, and cannot be given", value->text);
+        gsys_report_error(&d->diagnostics, json, "\"%s\" stands for a family of tags, and cannot be given",
+                          value->text);
         return false;
     } else {
         gsys_encounter_give_tag(d, value->text, json);
@@ -187,7 +189,7 @@ static void take_index_tags(draft *d) {
     const gsys_index *index = d->encounter->desc.index;
     uint32_t count = 0;
     gsys_index_list_tags(index, NULL, 0, &count);
-    gsys_tag *tags = gsys_reading_alloc(&d->reading, count, sizeof *tags);
+    gsys_tag *tags = gsys_diagnostics_alloc(&d->diagnostics, count, sizeof *tags);
     if (!tags || gsys_index_list_tags(index, tags, count, &count) != GSYS_OK) return;
     for (uint32_t i = 0; i < count && draft_room(d, &d->given_tags); i++) {
         const char *name = gsys_index_tag_name(index, tags[i]);
@@ -207,18 +209,18 @@ static void fault_tag(draft *d, const draft_name *use) {
     for (uint32_t i = 0; i < d->given_tags.count; i++) {
         if (!offer_name(d, &suggestion, d->given_tags.data[i].text)) break;
     }
-    const char *hint = gsys_did_you_mean(&d->reading, suggestion.best);
+    const char *hint = gsys_did_you_mean(&d->diagnostics, suggestion.best);
     uint32_t number = mission_find(&d->plan, gsys_hash_name(full_name(d, use->json, use->text)));
     if (!suggestion.best && number != GSYS_NONE)
         hint = "; of the objects, only a spawner gives its name to units";
     if (!suggestion.best && strcmp(use->text, "unit") == 0) hint = "; the message's unit is \"@unit\"";
-    const char *blame = gsys_overlay_blame(&d->reading, use->text);
-    gsys_fault(&d->reading, use->json, "unknown tag \"%s\"%s", use->text, blame ? blame : hint);
+    const char *blame = gsys_overlay_blame(&d->diagnostics, use->text);
+    gsys_report_error(&d->diagnostics, use->json, "unknown tag \"%s\"%s", use->text, blame ? blame : hint);
 }
 
 void gsys_encounter_check_tags(draft *d) {
     bool has_index_tags = false;
-    for (uint32_t i = 0; i < d->used_tags.count && d->reading.stopped == GSYS_OK; i++) {
+    for (uint32_t i = 0; i < d->used_tags.count && d->diagnostics.stopped == GSYS_OK; i++) {
         const draft_name *use = &d->used_tags.data[i];
         uint64_t key = gsys_hash_name(use->text);
         bool is_family = tag_is_family(use->text);
@@ -230,8 +232,8 @@ void gsys_encounter_check_tags(draft *d) {
         has_index_tags = true;
         if (is_family && family_has_members(d, use->text)) {
             if (d->plan.families.count == MAX_FAMILIES)
-                gsys_fault_limit(&d->reading, use->json, "a mission uses at most %d families of tags",
-                                 MAX_FAMILIES);
+                gsys_report_limit(&d->diagnostics, use->json, "a mission uses at most %d families of tags",
+                                  MAX_FAMILIES);
             const char *name = draft_keep(d, use->text);
             if (draft_put(d, &d->tags_by_name, key, 0) && draft_room(d, &d->plan.families))
                 gsys_array_push(&d->plan.families, name);
@@ -250,7 +252,8 @@ static bool check_clock(draft *d, const gsys_json_value *json, const char *name)
     gsys_hint hint = {.suggestion.typed = name};
     for (clock = 0; gsys_trigger_clock_name(trigger, clock); clock++)
         gsys_hint_offer(&hint, gsys_trigger_clock_name(trigger, clock));
-    gsys_fault(&d->reading, json, "unknown clock \"%s\"%s", name, gsys_hint_text(&d->reading, &hint));
+    gsys_report_error(&d->diagnostics, json, "unknown clock \"%s\"%s", name,
+                      gsys_hint_text(&d->diagnostics, &hint));
     return false;
 }
 
@@ -261,10 +264,10 @@ static bool check_trigger(draft *d, const gsys_json_value *json, const char *nam
     if (gsys_map_get(&d->plan.triggers_by_key, key) != GSYS_NONE || is_inside_a_fault(d, name) ||
         gsys_trigger_info(d->encounter->trigger, key, &status) == GSYS_OK)
         return true;
-    const char *cause = gsys_overlay_blame(&d->reading, name);
+    const char *cause = gsys_overlay_blame(&d->diagnostics, name);
     if (!cause && mission_find(&d->plan, key) != GSYS_NONE)
         cause = "; it is an object, which \"activate\" and \"deactivate\" switch";
-    if (cause) gsys_fault(&d->reading, json, "unknown trigger \"%s\"%s", json->string, cause);
+    if (cause) gsys_report_error(&d->diagnostics, json, "unknown trigger \"%s\"%s", json->string, cause);
     return !cause;
 }
 
@@ -296,10 +299,10 @@ void gsys_encounter_check_words(draft *d, const gsys_trigger_clause *clause, con
         if (has_word(known, name)) return;
         words = known;
     }
-    gsys_fault(&d->reading, gsys_values_json(json, parameters[1].name), "unknown %s \"%s\"%s",
-               parameters[1].domain, name,
-               words ? gsys_words_hint(&d->reading, words, name)
-                     : "; only the game's own kinds of object have any");
+    gsys_report_error(&d->diagnostics, gsys_values_json(json, parameters[1].name), "unknown %s \"%s\"%s",
+                      parameters[1].domain, name,
+                      words ? gsys_words_hint(&d->diagnostics, words, name)
+                            : "; only the game's own kinds of object have any");
 }
 
 // ---- Any name or place ----
@@ -311,7 +314,7 @@ static uint32_t answer(bool is_sound) {
 uint32_t gsys_encounter_resolve(void *user, const gsys_parameter *parameter, const gsys_json_value *json,
                                 gsys_value *value) {
     draft *d = user;
-    if (d->reading.stopped != GSYS_OK) return GSYS_TRIGGER_NAME_BAD;
+    if (d->diagnostics.stopped != GSYS_OK) return GSYS_TRIGGER_NAME_BAD;
     if (parameter->type == GSYS_TYPE_PLACE) return answer(resolve_place(d, parameter, json, value));
     if (!parameter->domain || is_domain(parameter, "state") || is_domain(parameter, "signal"))
         return answer(true);
@@ -327,8 +330,8 @@ uint32_t gsys_encounter_resolve(void *user, const gsys_parameter *parameter, con
     if (is_domain(parameter, "trigger") && !check_trigger(d, json, value->text)) return answer(false);
     if (parameter->flags & GSYS_PARAMETER_DECLARES)
         gsys_encounter_note_spelling(d, parameter->domain, value->text, json);
-    return d->reading.stopped == GSYS_OK && !is_inside_a_fault(d, value->text) ? GSYS_TRIGGER_NAME_OPEN
-                                                                               : GSYS_TRIGGER_NAME_BAD;
+    return d->diagnostics.stopped == GSYS_OK && !is_inside_a_fault(d, value->text) ? GSYS_TRIGGER_NAME_OPEN
+                                                                                   : GSYS_TRIGGER_NAME_BAD;
 }
 
 static bool resolve_for_object(void *user, const gsys_parameter *parameter, const gsys_json_value *json,
@@ -337,6 +340,6 @@ static bool resolve_for_object(void *user, const gsys_parameter *parameter, cons
 }
 
 gsys_value_reader gsys_encounter_value_reader(draft *d) {
-    return (gsys_value_reader){&d->reading, &d->plan.arena, .is_mission = true, .resolve = resolve_for_object,
-                               .user = d};
+    return (gsys_value_reader){&d->diagnostics, &d->plan.arena, .is_mission = true,
+                               .resolve = resolve_for_object, .user = d};
 }

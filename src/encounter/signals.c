@@ -11,7 +11,7 @@ enum {
 gsys_result gsys_encounter_start_timer(gsys_encounter *encounter, uint32_t object, gsys_trigger_clock clock,
                                        uint32_t time) {
     encounter_state *state = &encounter->state;
-    GSYS_TRY(gsys_wheel_room(&encounter->base.env, &state->wheels[clock], (uint64_t)object + 1, 1));
+    GSYS_TRY(gsys_wheel_reserve_extra(&encounter->base.env, &state->wheels[clock], (uint64_t)object + 1, 1));
     // Counting from the wake that is being handled keeps a repeating timer in step, however far the clock
     // jumps.
     const encounter_task *task =
@@ -130,7 +130,7 @@ static gsys_result change_status(gsys_encounter *encounter, uint32_t number, uin
     encounter_state *state = &encounter->state;
     const mission_object *object = &encounter->plan.objects.data[number];
     GSYS_TRY(encounter_room_for_events(encounter, 1));
-    GSYS_TRY(gsys_array_room(&encounter->base.env, &state->watched, 1));
+    GSYS_TRY(gsys_array_reserve_extra(&encounter->base.env, &state->watched, 1));
     object_state *own = &state->objects.data[number];
     own->status = statuses[signal];
     own->is_dropped = signal == GSYS_ENCOUNTER_DEACTIVATE;

@@ -12,9 +12,9 @@
 
 #include "mission.h"
 
-#include "core/instance.h"
-#include "core/names.h"
-#include "core/wheel.h"
+#include "core/containers/names.h"
+#include "core/containers/timer_wheel.h"
+#include "core/serial/instance.h"
 
 // What an active objective remembers of its units from one judgement to the next.
 typedef struct unit_history {
@@ -143,7 +143,7 @@ static inline uint32_t encounter_find(const gsys_encounter *encounter, gsys_enco
 }
 
 static inline gsys_result encounter_room_for_events(gsys_encounter *encounter, uint32_t more) {
-    return gsys_array_room(&encounter->base.env, &encounter->state.pending, more);
+    return gsys_array_reserve_extra(&encounter->base.env, &encounter->state.pending, more);
 }
 
 static inline void encounter_record(gsys_encounter *encounter, uint32_t kind, gsys_encounter_key key,
@@ -152,7 +152,7 @@ static inline void encounter_record(gsys_encounter *encounter, uint32_t kind, gs
 }
 
 static inline gsys_result encounter_room_for_tasks(gsys_encounter *encounter, uint32_t more) {
-    return gsys_array_room(&encounter->base.env, &encounter->state.tasks, more);
+    return gsys_array_reserve_extra(&encounter->base.env, &encounter->state.tasks, more);
 }
 
 static inline void encounter_queue(gsys_encounter *encounter, uint32_t object, uint32_t signal) {

@@ -5,11 +5,11 @@
 // that the tallies also serve a mission that is changed later.
 #include "state.h"
 
-#include "core/order.h"
+#include "core/containers/introsort.h"
 
 gsys_result gsys_encounter_room_for_units(gsys_env *env, encounter_state *state, uint32_t more) {
-    GSYS_TRY(gsys_array_room(env, &state->units, more));
-    return gsys_map_room(env, &state->units_by_handle, more);
+    GSYS_TRY(gsys_array_reserve_extra(env, &state->units, more));
+    return gsys_map_reserve_extra(env, &state->units_by_handle, more);
 }
 
 unit_record *gsys_encounter_track(encounter_state *state, gsys_object unit) {
@@ -105,8 +105,8 @@ static gsys_result name_tag(gsys_encounter *encounter, const char *name) {
     gsys_env *env = &encounter->base.env;
     encounter_state *state = &encounter->state;
     uint32_t id;
-    GSYS_TRY(gsys_array_room(env, &encounter->tag_ids, 1));
-    GSYS_TRY(gsys_array_room(env, &state->tallies, 1));
+    GSYS_TRY(gsys_array_reserve_extra(env, &encounter->tag_ids, 1));
+    GSYS_TRY(gsys_array_reserve_extra(env, &state->tallies, 1));
     GSYS_TRY(gsys_names_intern(env, &state->tag_names, name, &id));
     if (id == state->tallies.count) gsys_array_push(&state->tallies, (tag_tally){0});
     gsys_array_push(&encounter->tag_ids, id);
@@ -127,7 +127,7 @@ static gsys_result name_tags(gsys_encounter *encounter) {
             GSYS_TRY(name_tag(encounter, family));
         }
     }
-    return gsys_array_room(&encounter->base.env, &encounter->state.marks, encounter->tag_ids.count);
+    return gsys_array_reserve_extra(&encounter->base.env, &encounter->state.marks, encounter->tag_ids.count);
 }
 
 // Marks a unit's record with the listed tags. A failure changes nothing.
@@ -142,7 +142,7 @@ static gsys_result mark_tags(gsys_encounter *encounter, gsys_object unit) {
     }
     unit_record *record = gsys_encounter_track(state, unit);
     const gsys_u32s *ids = &encounter->tag_ids;
-    gsys_order_u32(ids->data, ids->count);
+    gsys_introsort_u32(ids->data, ids->count);
     for (uint32_t i = 0; i < ids->count; i++) {
         if (i == 0 || ids->data[i] != ids->data[i - 1]) gsys_encounter_mark(state, record, ids->data[i]);
     }
@@ -165,7 +165,7 @@ gsys_result gsys_encounter_depart(gsys_encounter *encounter, gsys_object unit, u
     if (fate == FATE_REPORTED) return GSYS_ERR_STALE_HANDLE;
     if (is_tallied(fate) && (fate != GSYS_ENCOUNTER_UNLOAD || how == fate)) return GSYS_ERR_STATE;
     GSYS_TRY(encounter_room_for_events(encounter, 1));
-    GSYS_TRY(gsys_array_room(&encounter->base.env, &state->leaving, 1));
+    GSYS_TRY(gsys_array_reserve_extra(&encounter->base.env, &state->leaving, 1));
     if (!fate) GSYS_TRY(strip_tags(encounter, unit));
     change_fate(state, gsys_encounter_track(state, unit), how);
     if (how != GSYS_ENCOUNTER_UNLOAD) gsys_array_push(&state->leaving, unit);
@@ -201,7 +201,7 @@ static gsys_result note_removal(gsys_encounter *encounter, gsys_object unit) {
     if (record && record->fate) return GSYS_OK;
     GSYS_TRY(list_tags(encounter, unit));
     if (!record && !mission_names_a_tag(encounter)) return GSYS_OK;
-    GSYS_TRY(gsys_array_room(&encounter->base.env, &state->removed, 1));
+    GSYS_TRY(gsys_array_reserve_extra(&encounter->base.env, &state->removed, 1));
     GSYS_TRY(mark_tags(encounter, unit));
     change_fate(state, gsys_encounter_track(state, unit), FATE_REMOVED);
     gsys_array_push(&state->removed, unit);
@@ -221,7 +221,7 @@ static gsys_result sweep(gsys_encounter *encounter) {
     for (uint32_t i = 0; i < state->units.count; i++) {
         unit_record *record = &state->units.data[i];
         if (record->fate || gsys_index_exists(encounter->desc.index, record->unit)) continue;
-        GSYS_TRY(gsys_array_room(&encounter->base.env, &state->removed, 1));
+        GSYS_TRY(gsys_array_reserve_extra(&encounter->base.env, &state->removed, 1));
         change_fate(state, record, FATE_REMOVED);
         gsys_array_push(&state->removed, record->unit);
     }
@@ -236,7 +236,7 @@ gsys_result gsys_encounter_report_removals(gsys_encounter *encounter) {
     encounter->index_epoch = epoch;
 
     GSYS_TRY(encounter_room_for_events(encounter, state->removed.count));
-    GSYS_TRY(gsys_array_room(&encounter->base.env, &state->leaving, state->removed.count));
+    GSYS_TRY(gsys_array_reserve_extra(&encounter->base.env, &state->leaving, state->removed.count));
     for (uint32_t i = 0; i < state->removed.count; i++) {
         unit_record *record = encounter_unit(encounter, state->removed.data[i]);
         if (!record || record->fate != FATE_REMOVED) continue;
@@ -259,8 +259,8 @@ static gsys_result give_tags(gsys_encounter *encounter, const unit_record *recor
         const char *name = gsys_names_text(&state->tag_names, state->marks.data[mark].tag);
         gsys_tag known = encounter_tag(encounter, name), tag = known;
         if (tag_is_family(name) || gsys_index_has(index, unit, tag)) continue;
-        GSYS_TRY(gsys_array_room(&encounter->base.env, &encounter->tags, 1));
-        GSYS_TRY(gsys_array_room(&encounter->base.env, &encounter->tag_ids, 1));
+        GSYS_TRY(gsys_array_reserve_extra(&encounter->base.env, &encounter->tags, 1));
+        GSYS_TRY(gsys_array_reserve_extra(&encounter->base.env, &encounter->tag_ids, 1));
         if (!known) GSYS_TRY(gsys_index_define_tag(index, name, &tag));
         gsys_array_push(&encounter->tags, tag);
         gsys_array_push(&encounter->tag_ids, !known);

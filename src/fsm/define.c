@@ -17,7 +17,7 @@ static gsys_result check_number(const fsm_glossary *glossary, uint32_t number) {
 
 static gsys_result add_to_glossary(gsys_env *env, fsm_glossary *glossary, uint32_t number, const char *name) {
     GSYS_TRY(gsys_array_resize(env, &glossary->entries, GSYS_MAX(glossary->entries.count, number + 1)));
-    GSYS_TRY(gsys_array_room(env, &glossary->numbers, 1));
+    GSYS_TRY(gsys_array_reserve_extra(env, &glossary->numbers, 1));
     uint32_t entry;
     GSYS_TRY(gsys_names_add(env, &glossary->names, name, &entry));
     gsys_array_push(&glossary->numbers, number);
@@ -39,7 +39,7 @@ static const char *name_in(const fsm_glossary *glossary, uint32_t number) {
 }
 
 static void free_glossary(gsys_env *env, fsm_glossary *glossary) {
-    gsys_walk_free(env, gsys_names_walk, &glossary->names);
+    gsys_visit_free(env, gsys_names_visit, &glossary->names);
     gsys_array_free(env, &glossary->numbers);
     gsys_array_free(env, &glossary->entries);
 }
@@ -50,7 +50,7 @@ void gsys_fsm_free_definitions(gsys_fsm *fsm) {
     free_glossary(env, &fsm->signals);
     gsys_array_free(env, &fsm->scripts);
     gsys_array_free(env, &fsm->rows);
-    gsys_walk_free(env, gsys_map_walk, &fsm->first_rows);
+    gsys_visit_free(env, gsys_map_visit, &fsm->first_rows);
 }
 
 // ---- States and signals ----
@@ -166,8 +166,8 @@ static void add_row(gsys_fsm *fsm, gsys_fsm_row row) {
 gsys_result gsys_fsm_define_rows(gsys_fsm *fsm, const gsys_fsm_row *rows, uint32_t count, gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, rows || count == 0 ? check_definable(fsm) : GSYS_ERR_ARGUMENT));
     for (uint32_t i = 0; i < count; i++) GSYS_TRY(check_row(fsm, &rows[i], i, error));
-    GSYS_TRY(gsys_fail_plain(error, gsys_array_room(&fsm->base.env, &fsm->rows, count)));
-    GSYS_TRY(gsys_fail_plain(error, gsys_map_room(&fsm->base.env, &fsm->first_rows, count)));
+    GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve_extra(&fsm->base.env, &fsm->rows, count)));
+    GSYS_TRY(gsys_fail_plain(error, gsys_map_reserve_extra(&fsm->base.env, &fsm->first_rows, count)));
     for (uint32_t i = 0; i < count; i++) add_row(fsm, rows[i]);
     return GSYS_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef GSYS_FSM_DEFINITIONS_H
 #define GSYS_FSM_DEFINITIONS_H
 
-#include "core/names.h"
+#include "core/containers/names.h"
 
 #include <gsys/fsm.h>
 

@@ -53,10 +53,10 @@ static gsys_result read_table(fsm_loader *loader, fsm_table *table) {
 }
 
 fsm_saved gsys_fsm_read_name(const fsm_loader *loader, const fsm_table *table) {
-    if (loader->unpacking) {
+    if (loader->context) {
         fsm_saved saved = read_definition(loader, table);
         if (saved.name && !saved.number)
-            gsys_unpacking_missing(loader->unpacking, loader->machine, table->kind, saved.name);
+            gsys_import_missing(loader->context, loader->machine, table->kind, saved.name);
         return saved;
     }
     uint32_t number = gsys_read_u16(loader->reader);
@@ -77,7 +77,7 @@ static gsys_machine machine_being_read(const fsm_loader *loader) {
 }
 
 static gsys_result note_loss(fsm_loader *loader, fsm_loss loss) {
-    GSYS_TRY(gsys_array_room(&loader->fsm->base.env, &loader->losses, 1));
+    GSYS_TRY(gsys_array_reserve_extra(&loader->fsm->base.env, &loader->losses, 1));
     gsys_array_push(&loader->losses, loss);
     return GSYS_OK;
 }
@@ -213,11 +213,11 @@ static gsys_result read_wait(fsm_loader *loader, uint32_t slot) {
     }
     if (waits == GSYS_FSM_WAITS_SIGNAL) return read_awaited_signals(loader, slot);
     if (waits == GSYS_FSM_WAITS_MACHINE) {
-        uint32_t place = loader->unpacking ? gsys_read_u32(reader) : GSYS_NONE;
+        uint32_t place = loader->context ? gsys_read_u32(reader) : GSYS_NONE;
         gsys_fsm_link(state, slot)->ties.note = place;
         loader->waiters++;
-        if (loader->unpacking && place != GSYS_NONE) {
-            return expect(loader, place < loader->unpacking->count && place != loader->machine, "wait");
+        if (loader->context && place != GSYS_NONE) {
+            return expect(loader, place < loader->context->count && place != loader->machine, "wait");
         }
     }
     return reader->result;
@@ -226,7 +226,7 @@ static gsys_result read_wait(fsm_loader *loader, uint32_t slot) {
 // Makes a vacant task, in its stored slot if it has one: of the machine being read, or else a machine.
 static gsys_result claim_slot(fsm_loader *loader, uint32_t *slot) {
     fsm_state *state = loader->state;
-    if (loader->unpacking) {
+    if (loader->context) {
         GSYS_TRY(make_room(loader));
         *slot = gsys_fsm_new_task(state, fsm_task_at(state, loader->machine)->id, loader->machine);
         return GSYS_OK;
@@ -409,12 +409,12 @@ static gsys_result read_world(fsm_loader *loader) {
     for (uint32_t slot = 0; slot < slots; slot++) gsys_array_push(&state->tasks, (fsm_task){.removed = true});
     GSYS_TRY(gsys_array_resize(env, &state->extras, slots));
     GSYS_TRY(gsys_wheel_read(env, &state->wheel, slots, reader));
-    GSYS_TRY(
-        expect(loader, state->wheel.at.cursor <= state->at.now && state->at.now <= FSM_LAST_TICK, "clock"));
+    GSYS_TRY(expect(loader, state->wheel.scalars.cursor <= state->at.now && state->at.now <= FSM_LAST_TICK,
+                    "clock"));
 
     uint32_t machines = gsys_read_count(reader, STORED_MACHINE);
     for (uint32_t i = 0; i < machines; i++) GSYS_TRY(read_machine(loader));
-    bool all_read = loader->tasks == state->slots.live_count && loader->timers == state->wheel.at.live;
+    bool all_read = loader->tasks == state->slots.live_count && loader->timers == state->wheel.scalars.live;
     GSYS_TRY(expect(loader, all_read, "count of states"));
     GSYS_TRY(read_waiters(loader));
     GSYS_TRY(read_signals(loader, GSYS_NONE));

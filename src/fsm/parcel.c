@@ -25,7 +25,7 @@ static bool identify(const gsys_instance *instance, uint64_t handle, uint64_t *i
 static void write_if_cut(const fsm_saver *saver, uint8_t kind, gsys_machine handle) {
     uint64_t id;
     if (!identify(&saver->fsm->base, handle, &id)) return;
-    if (gsys_packing_place(saver->packing, handle) != GSYS_NONE) return;
+    if (gsys_export_index_of(saver->context, handle) != GSYS_NONE) return;
     gsys_write_u8(saver->writer, kind);
     gsys_write_u64(saver->writer, id);
 }
@@ -57,7 +57,7 @@ static void write_signals(const fsm_saver *saver, uint32_t list) {
     const fsm_state *state = &saver->fsm->state;
     FSM_EACH_NOTE (index, state, list) {
         const fsm_note *note = &state->notes.data[index];
-        uint32_t place = gsys_packing_place(saver->packing, note->machine);
+        uint32_t place = gsys_export_index_of(saver->context, note->machine);
         if (place == GSYS_NONE) continue;
         gsys_write_u32(saver->writer, place);
         gsys_write_string(saver->writer, gsys_fsm_signal_name(saver->fsm, note->signal));
@@ -65,18 +65,18 @@ static void write_signals(const fsm_saver *saver, uint32_t list) {
     }
 }
 
-static void pack(const gsys_instance *instance, const gsys_packing *packing, gsys_writer *writer) {
-    fsm_saver saver = {.fsm = (const gsys_fsm *)instance, .writer = writer, .packing = packing};
+static void pack(const gsys_instance *instance, const gsys_export_context *context, gsys_writer *writer) {
+    fsm_saver saver = {.fsm = (const gsys_fsm *)instance, .writer = writer, .context = context};
     const fsm_state *state = &saver.fsm->state;
-    for (uint32_t place = 0; place < packing->count; place++) {
-        uint32_t machine = (uint32_t)gsys_packing_handle(packing, place);
+    for (uint32_t place = 0; place < context->count; place++) {
+        uint32_t machine = (uint32_t)gsys_export_handle(context, place);
         gsys_write_u8(writer, fsm_task_at(state, machine)->paused);
         gsys_fsm_write_orders(&saver, machine);
         write_cuts(&saver, machine);
     }
     // Held signals travel as if just sent, and are held again if their machine is still paused.
-    for (uint32_t place = 0; place < packing->count; place++) {
-        write_signals(&saver, fsm_view(state, (uint32_t)gsys_packing_handle(packing, place))->held);
+    for (uint32_t place = 0; place < context->count; place++) {
+        write_signals(&saver, fsm_view(state, (uint32_t)gsys_export_handle(context, place))->held);
     }
     write_signals(&saver, state->at.signals);
     gsys_write_u32(writer, GSYS_NONE);
@@ -90,7 +90,7 @@ static gsys_result read_cuts(const fsm_loader *loader) {
     for (uint32_t kind; (kind = gsys_read_u8(reader)) != CUT_END;) {
         uint64_t id = gsys_read_u64(reader);
         if (!gsys_read_check(reader, kind < CUT_KINDS, "reference")) break;
-        GSYS_TRY(gsys_unpacking_cut(loader->unpacking, loader->machine, kinds[kind], id, NULL));
+        GSYS_TRY(gsys_import_cut_reference(loader->context, loader->machine, kinds[kind], id, NULL));
     }
     return reader->result;
 }
@@ -98,7 +98,7 @@ static gsys_result read_cuts(const fsm_loader *loader) {
 static gsys_result read_signals(fsm_loader *loader) {
     gsys_reader *reader = loader->reader;
     while ((loader->machine = gsys_read_u32(reader)) != GSYS_NONE) {
-        if (!gsys_read_check(reader, loader->machine < loader->unpacking->count, "signal")) break;
+        if (!gsys_read_check(reader, loader->machine < loader->context->count, "signal")) break;
         fsm_note note = {.machine = loader->machine};
         fsm_saved signal = gsys_fsm_read_name(loader, &loader->signals);
         note.signal = signal.number;
@@ -112,10 +112,10 @@ static gsys_result read_signals(fsm_loader *loader) {
 
 static gsys_result read_parcel(fsm_loader *loader) {
     fsm_state *staged = loader->state;
-    uint32_t count = loader->unpacking->count;
+    uint32_t count = loader->context->count;
     GSYS_TRY(gsys_fsm_room(loader->fsm, staged, (fsm_needs){.tasks = count}));
     for (uint32_t place = 0; place < count; place++) {
-        gsys_fsm_new_task(staged, gsys_unpacking_id(loader->unpacking, place), GSYS_NONE);
+        gsys_fsm_new_task(staged, gsys_import_id(loader->context, place), GSYS_NONE);
     }
     for (loader->machine = 0; loader->machine < count; loader->machine++) {
         GSYS_TRY(gsys_fsm_room(loader->fsm, staged, (fsm_needs){0}));
@@ -135,7 +135,7 @@ static void copy_frame(const fsm_loader *loader, fsm_task *original, uint32_t sl
     for (uint32_t i = 0; i < script->frame_size / sizeof(gsys_machine); i++) {
         uint64_t number = fsm_handle_in(frame, script, i);
         if (number == 0) continue;
-        gsys_machine handle = number <= loader->unpacking->count ? loader->unpacking->handles[number - 1] : 0;
+        gsys_machine handle = number <= loader->context->count ? loader->context->handles[number - 1] : 0;
         memcpy(frame + i * sizeof handle, &handle, sizeof handle);
     }
 }
@@ -145,7 +145,7 @@ static void await_place(const fsm_loader *loader, uint32_t slot, uint32_t place)
     fsm_state *state = &loader->fsm->state;
     if (place != GSYS_NONE && !fsm_is_vacant(loader->state, place) &&
         !fsm_task_at(loader->state, place)->cancelled) {
-        gsys_fsm_await(state, slot, loader->unpacking->handles[place]);
+        gsys_fsm_await(state, slot, loader->context->handles[place]);
         return;
     }
     fsm_task_at(state, slot)->waits = GSYS_FSM_WAITS_TURN;
@@ -179,7 +179,7 @@ static void copy_tree(const fsm_loader *loader, uint32_t from, uint32_t slot) {
 static void copy_machine(const fsm_loader *loader, uint32_t place) {
     const fsm_state *staged = loader->state;
     fsm_state *state = &loader->fsm->state;
-    uint32_t machine = (uint32_t)loader->unpacking->handles[place];
+    uint32_t machine = (uint32_t)loader->context->handles[place];
     fsm_task *task = fsm_task_at(state, machine);
     task->paused = fsm_task_at(staged, place)->paused;
     if (fsm_task_at(staged, place)->cancelled) {
@@ -198,47 +198,47 @@ static void copy_machine(const fsm_loader *loader, uint32_t place) {
 static gsys_result add_machines(const fsm_loader *loader) {
     const fsm_state *staged = loader->state;
     fsm_state *state = &loader->fsm->state;
-    gsys_unpacking *unpacking = loader->unpacking;
+    gsys_import_context *context = loader->context;
     uint64_t waiters = loader->waiters; // each takes a note, and may give its machine a node
     fsm_needs needs = {staged->tasks.count, staged->nodes.count + waiters, staged->notes.count + waiters,
                        staged->heap.count};
-    GSYS_TRY(gsys_unpacking_ready(unpacking));
+    GSYS_TRY(gsys_import_ready(context));
     GSYS_TRY(gsys_fsm_room(loader->fsm, state, needs));
-    GSYS_TRY(gsys_array_room(unpacking->env, &state->losses, loader->losses.count));
+    GSYS_TRY(gsys_array_reserve_extra(context->env, &state->losses, loader->losses.count));
 
-    for (uint32_t place = 0; place < unpacking->count; place++) {
+    for (uint32_t place = 0; place < context->count; place++) {
         uint32_t machine = gsys_fsm_new_task(state, fsm_task_at(staged, place)->id, GSYS_NONE);
-        unpacking->handles[place] = gsys_slots_handle(&state->slots, machine);
+        context->handles[place] = gsys_slots_handle(&state->slots, machine);
     }
-    for (uint32_t place = 0; place < unpacking->count; place++) copy_machine(loader, place);
+    for (uint32_t place = 0; place < context->count; place++) copy_machine(loader, place);
     FSM_EACH_NOTE (index, staged, staged->at.signals) {
         fsm_note note = staged->notes.data[index];
-        note.machine = unpacking->handles[note.machine];
+        note.machine = context->handles[note.machine];
         gsys_fsm_append(state, &state->at.signals, note);
     }
     for (uint32_t i = 0; i < loader->losses.count; i++) {
         fsm_loss loss = loader->losses.data[i];
-        loss.machine = unpacking->handles[(uint32_t)loss.machine]; // its staged slot is its place
+        loss.machine = context->handles[(uint32_t)loss.machine]; // its staged slot is its place
         gsys_array_push(&state->losses, loss);
     }
     return GSYS_OK;
 }
 
-static gsys_result unpack(gsys_instance *instance, gsys_unpacking *unpacking) {
+static gsys_result unpack(gsys_instance *instance, gsys_import_context *context) {
     fsm_state staged = {0};
-    fsm_loader loader = gsys_fsm_open_loader((gsys_fsm *)instance, &staged, &unpacking->reader);
-    loader.unpacking = unpacking;
+    fsm_loader loader = gsys_fsm_open_loader((gsys_fsm *)instance, &staged, &context->reader);
+    loader.context = context;
     gsys_result result = read_parcel(&loader);
     if (result == GSYS_OK) result = add_machines(&loader);
     loader.fsm->reporting = result == GSYS_OK;
     gsys_fsm_close_loader(&loader);
-    gsys_walk_free(&instance->env, gsys_fsm_walk_state, &staged);
+    gsys_visit_free(&instance->env, gsys_fsm_visit_state, &staged);
     return result;
 }
 
 // ---- The calls ----
 
-static const gsys_parcel_form fsm_parcel = {"fsm.parcel", 1, identify, pack, unpack};
+static const gsys_parcel_format fsm_parcel = {"fsm.parcel", 1, identify, pack, unpack};
 
 gsys_result gsys_fsm_export(const gsys_fsm *fsm, const gsys_machine *machines, uint32_t stride,
                             uint32_t count, void *out, uint64_t capacity, uint64_t *size, gsys_error *error) {

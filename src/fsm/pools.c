@@ -12,19 +12,19 @@ void gsys_fsm_start_state(fsm_state *state) {
     state->at.signals = GSYS_NONE;
 }
 
-void gsys_fsm_walk_state(gsys_walk *walk, void *data) {
+void gsys_fsm_visit_state(gsys_visitor *visitor, void *data) {
     fsm_state *state = data;
-    gsys_slots_walk(walk, &state->slots);
-    gsys_walk_array(walk, &state->tasks);
-    gsys_walk_array(walk, &state->extras);
-    gsys_walk_array(walk, &state->nodes);
-    gsys_walk_array(walk, &state->notes);
-    gsys_walk_array(walk, &state->heap);
-    gsys_walk_array(walk, &state->free_frames);
-    gsys_walk_array(walk, &state->events);
-    gsys_walk_array(walk, &state->losses);
-    gsys_wheel_walk(walk, &state->wheel);
-    gsys_walk_value(walk, &state->at);
+    gsys_slots_visit(visitor, &state->slots);
+    gsys_visit_array(visitor, &state->tasks);
+    gsys_visit_array(visitor, &state->extras);
+    gsys_visit_array(visitor, &state->nodes);
+    gsys_visit_array(visitor, &state->notes);
+    gsys_visit_array(visitor, &state->heap);
+    gsys_visit_array(visitor, &state->free_frames);
+    gsys_visit_array(visitor, &state->events);
+    gsys_visit_array(visitor, &state->losses);
+    gsys_wheel_visit(visitor, &state->wheel);
+    gsys_visit_value(visitor, &state->at);
 }
 
 // ---- Room ----
@@ -68,7 +68,7 @@ static gsys_result room_for_tasks(gsys_fsm *fsm, fsm_state *state, uint32_t more
         gsys_fsm_embed_timers(state);
     }
     GSYS_TRY(gsys_array_reserve(env, &state->extras, total));
-    GSYS_TRY(gsys_slots_room(env, &state->slots, more));
+    GSYS_TRY(gsys_slots_reserve_extra(env, &state->slots, more));
     return gsys_wheel_reserve(env, &state->wheel, total);
 }
 

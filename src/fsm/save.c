@@ -6,7 +6,7 @@ static void write_number(const fsm_saver *saver, const fsm_glossary *glossary, u
     if (saver->hashing) {
         uint64_t hash = number ? glossary->names.entries.data[glossary->entries.data[number] - 1].hash : 0;
         gsys_write_u64(saver->writer, hash);
-    } else if (saver->packing) {
+    } else if (saver->context) {
         uint32_t entry = number ? glossary->entries.data[number] - 1 : GSYS_NONE;
         gsys_write_string(saver->writer, gsys_names_text(&glossary->names, entry));
     } else {
@@ -29,7 +29,7 @@ static void write_wait(const fsm_saver *saver, uint32_t slot) {
     uint32_t spare =
         task->frozen || (timer && task->waits != GSYS_FSM_WAITS_TICKS) ? *fsm_spare(state, slot) : 0;
     gsys_write_u8(writer, task->waits != GSYS_FSM_WAITS_TURN && (timer || task->frozen));
-    gsys_write_u32(writer, saver->packing && timer ? fsm_ticks_left(state, slot) : spare);
+    gsys_write_u32(writer, saver->context && timer ? fsm_ticks_left(state, slot) : spare);
     if (task->waits == GSYS_FSM_WAITS_TURN) {
         gsys_write_u8(writer, (uint8_t)ties->cause.reason);
         gsys_write_u8(writer, (uint8_t)ties->cause.child);
@@ -41,8 +41,8 @@ static void write_wait(const fsm_saver *saver, uint32_t slot) {
         while (count < GSYS_FSM_MAX_SIGNALS && signals.numbers[count]) count++;
         gsys_write_u8(writer, count);
         for (uint32_t i = 0; i < count; i++) write_number(saver, &saver->fsm->signals, signals.numbers[i]);
-    } else if (task->waits == GSYS_FSM_WAITS_MACHINE && saver->packing) {
-        gsys_write_u32(writer, gsys_packing_place(saver->packing, fsm_awaited(state, slot)));
+    } else if (task->waits == GSYS_FSM_WAITS_MACHINE && saver->context) {
+        gsys_write_u32(writer, gsys_export_index_of(saver->context, fsm_awaited(state, slot)));
     }
 }
 
@@ -54,10 +54,10 @@ static void write_shape(gsys_writer *writer, const fsm_script *script) {
 // In a parcel, each handle becomes its machine's place plus 1, or 0.
 static void write_frame(const fsm_saver *saver, const char *frame, const fsm_script *script) {
     uint32_t done = 0;
-    for (uint32_t i = 0; saver->packing && i < script->frame_size / sizeof(gsys_machine); i++) {
+    for (uint32_t i = 0; saver->context && i < script->frame_size / sizeof(gsys_machine); i++) {
         gsys_machine handle = fsm_handle_in(frame, script, i);
         if (handle == 0) continue;
-        uint32_t at = i * (uint32_t)sizeof handle, place = gsys_packing_place(saver->packing, handle);
+        uint32_t at = i * (uint32_t)sizeof handle, place = gsys_export_index_of(saver->context, handle);
         gsys_write_bytes(saver->writer, frame + done, at - done);
         gsys_write_u64(saver->writer, place == GSYS_NONE ? 0 : place + 1);
         done = at + (uint32_t)sizeof handle;
@@ -77,7 +77,7 @@ static void write_task(const fsm_saver *saver, uint32_t slot) {
     }
     const fsm_script *script = fsm_script_of(saver->fsm, slot);
     write_number(saver, &saver->fsm->states, task->state);
-    if (saver->packing) write_shape(writer, script);
+    if (saver->context) write_shape(writer, script);
     gsys_write_u8(writer, task->point);
     write_frame(saver, fsm_frame(state, task, script), script);
     write_wait(saver, slot);
@@ -86,7 +86,7 @@ static void write_task(const fsm_saver *saver, uint32_t slot) {
     FSM_EACH_CHILD (child, state, slot) children++;
     gsys_write_u8(writer, children);
     FSM_EACH_CHILD (child, state, slot) {
-        if (!saver->packing) gsys_write_u32(writer, child);
+        if (!saver->context) gsys_write_u32(writer, child);
         write_task(saver, child);
     }
 }
@@ -109,7 +109,7 @@ void gsys_fsm_write_orders(const fsm_saver *saver, uint32_t machine) {
     write_task(saver, machine);
     gsys_write_u32(saver->writer, length_of(state, orders));
     FSM_EACH_NOTE (note, state, orders) {
-        if (!saver->packing) gsys_write_u32(saver->writer, state->notes.data[note].task);
+        if (!saver->context) gsys_write_u32(saver->writer, state->notes.data[note].task);
         write_task(saver, state->notes.data[note].task);
     }
 }

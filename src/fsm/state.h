@@ -17,9 +17,9 @@
 
 #include "definitions.h"
 
-#include "core/instance.h"
-#include "core/slots.h"
-#include "core/wheel.h"
+#include "core/containers/handle_pool.h"
+#include "core/containers/timer_wheel.h"
+#include "core/serial/instance.h"
 
 enum {
     FSM_UNIT = 16,                      // the bytes of a task's own frame, and the grain of larger ones
@@ -383,7 +383,7 @@ void gsys_fsm_unpin(gsys_fsm *fsm);
 void gsys_fsm_embed_timers(fsm_state *state);
 
 void gsys_fsm_start_state(fsm_state *state);
-void gsys_fsm_walk_state(gsys_walk *walk, void *data);
+void gsys_fsm_visit_state(gsys_visitor *visitor, void *data);
 
 // A vacant task: a machine, or with `machine`, a linked part of one.
 uint32_t gsys_fsm_new_task(fsm_state *state, uint64_t id, uint32_t machine);

@@ -5,7 +5,7 @@
 
 #include "state.h"
 
-#include "core/parcel.h"
+#include "core/serial/parcel.h"
 
 // ---- For the core ----
 
@@ -20,7 +20,7 @@ typedef struct fsm_saver {
     const gsys_fsm *fsm;
     gsys_writer *writer;
     bool hashing;
-    const gsys_packing *packing; // for a parcel
+    const gsys_export_context *context; // for a parcel
 } fsm_saver;
 
 // A machine's current order, and those behind it.
@@ -55,7 +55,7 @@ typedef struct fsm_loader {
     gsys_fsm *fsm;
     fsm_state *state; // staged
     gsys_reader *reader;
-    gsys_unpacking *unpacking; // for a parcel, whose machines are staged in the slots of their places
+    gsys_import_context *context; // for a parcel, whose machines are staged in the slots of their places
     fsm_table states, signals;
     uint32_t machine; // being read
     uint32_t tasks, timers, waiters;

@@ -10,7 +10,7 @@ enum {
 };
 
 static gsys_result room_for_step(gsys_fsm *fsm) {
-    GSYS_TRY(gsys_array_room(&fsm->base.env, &fsm->state.events, STEP_EVENTS));
+    GSYS_TRY(gsys_array_reserve_extra(&fsm->base.env, &fsm->state.events, STEP_EVENTS));
     return gsys_fsm_room(fsm, &fsm->state, (fsm_needs){0});
 }
 
@@ -276,7 +276,7 @@ static gsys_result deliver_signal(gsys_fsm *fsm) {
 // A machine that the host has since given an order is not idle, and gets no event that says so.
 static gsys_result report_losses(gsys_fsm *fsm) {
     fsm_state *state = &fsm->state;
-    GSYS_TRY(gsys_array_room(&fsm->base.env, &state->events, state->losses.count));
+    GSYS_TRY(gsys_array_reserve_extra(&fsm->base.env, &state->events, state->losses.count));
     for (uint32_t i = 0; i < state->losses.count; i++) {
         const fsm_loss *loss = &state->losses.data[i];
         uint32_t machine = fsm_find(state, loss->machine);

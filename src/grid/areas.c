@@ -22,7 +22,7 @@ static uint64_t bucket_of_area(gsys_grid_rect rect, uint32_t level) {
 gsys_result gsys_grid_areas_reserve(gsys_env *env, grid_areas *areas, uint64_t total) {
     if (total <= areas->items.count) return GSYS_OK;
     GSYS_TRY(gsys_array_reserve(env, &areas->items, total));
-    GSYS_TRY(gsys_map_room(env, &areas->buckets, (uint32_t)total - areas->buckets.count));
+    GSYS_TRY(gsys_map_reserve_extra(env, &areas->buckets, (uint32_t)total - areas->buckets.count));
     return gsys_array_resize(env, &areas->items, total);
 }
 
@@ -51,11 +51,11 @@ void gsys_grid_areas_remove(grid_areas *areas, uint32_t item) {
     if (--areas->counts[level] == 0) areas->used_levels &= ~(1u << level);
 }
 
-void gsys_grid_areas_walk(gsys_walk *walk, grid_areas *areas) {
-    gsys_walk_array(walk, &areas->items);
-    gsys_map_walk(walk, &areas->buckets);
-    gsys_walk_value(walk, &areas->counts);
-    gsys_walk_value(walk, &areas->used_levels);
+void gsys_grid_areas_visit(gsys_visitor *visitor, grid_areas *areas) {
+    gsys_visit_array(visitor, &areas->items);
+    gsys_map_visit(visitor, &areas->buckets);
+    gsys_visit_value(visitor, &areas->counts);
+    gsys_visit_value(visitor, &areas->used_levels);
 }
 
 static void search_next_level(grid_area_search *search) {

@@ -6,7 +6,7 @@
 #ifndef GSYS_GRID_AREAS_H
 #define GSYS_GRID_AREAS_H
 
-#include "core/map.h"
+#include "core/containers/map.h"
 
 #include <gsys/grid.h>
 
@@ -29,7 +29,7 @@ typedef struct grid_areas {
 gsys_result gsys_grid_areas_reserve(gsys_env *env, grid_areas *areas, uint64_t total);
 void gsys_grid_areas_insert(grid_areas *areas, uint32_t item, gsys_grid_rect rect);
 void gsys_grid_areas_remove(grid_areas *areas, uint32_t item);
-void gsys_grid_areas_walk(gsys_walk *walk, grid_areas *areas);
+void gsys_grid_areas_visit(gsys_visitor *visitor, grid_areas *areas);
 
 // A search visits a bucket for each 16 cells of its rectangle's side, so search a chunk at a time.
 typedef struct grid_area_search {

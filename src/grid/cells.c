@@ -162,7 +162,7 @@ static gsys_result begin_creating(gsys_grid *grid, gsys_grid_rect rect) {
     if (!grid_is_plain(grid)) return GSYS_ERR_NOT_LOADED;
     uint64_t charged = grid_charged_bytes(grid) + missing * gsys_grid_chunk_charge(grid);
     if (grid->memory_limit && charged > grid->memory_limit) return GSYS_ERR_LIMIT;
-    GSYS_TRY(gsys_array_room(&grid->base.env, &grid->state.pending, missing));
+    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &grid->state.pending, missing));
     return gsys_grid_install_blanks(grid, rect, GRID_DIRTY);
 }
 

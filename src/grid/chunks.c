@@ -1,7 +1,7 @@
 // Chunks coming and going, and the notes of what changed in them.
 #include "parts.h"
 
-#include "core/order.h"
+#include "core/containers/introsort.h"
 
 gsys_grid_rect gsys_grid_cells_of(const grid_shape *shape, int32_t x, int32_t y) {
     int64_t edge = shape->edge;
@@ -53,7 +53,7 @@ gsys_result gsys_grid_chunk_room(gsys_grid *grid, uint64_t more) {
     GSYS_TRY(reserve_planes(grid, total));
     GSYS_TRY(gsys_array_reserve(env, &state->changed, total));
     GSYS_TRY(gsys_array_reserve(env, &state->suspects, total));
-    return gsys_map_room(env, &state->slots, (uint32_t)more);
+    return gsys_map_reserve_extra(env, &state->slots, (uint32_t)more);
 }
 
 void gsys_grid_start_draft(const gsys_grid *grid, grid_draft *draft, int32_t x, int32_t y) {
@@ -217,8 +217,8 @@ static void compact_chunk(gsys_grid *grid, uint32_t slot, uint32_t layers) {
 
 gsys_result gsys_grid_settle_changes(gsys_grid *grid) {
     grid_state *state = &grid->state;
-    GSYS_TRY(gsys_array_room(&grid->base.env, &state->pending, state->changed.count));
-    gsys_order_u64(state->changed.data, state->changed.count);
+    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &state->pending, state->changed.count));
+    gsys_introsort_u64(state->changed.data, state->changed.count);
     for (uint32_t i = 0; i < state->changed.count; i++) {
         uint32_t slot = gsys_map_get(&state->slots, state->changed.data[i]);
         grid_chunk *chunk = grid_write_chunk(grid, slot);

@@ -1,5 +1,5 @@
 // The instance: its shape, its layers and its update.
-#include "transfer.h"
+#include "grid/store/io.h"
 
 #include <math.h>
 
@@ -184,7 +184,7 @@ static void free_grid(gsys_grid *grid) {
     gsys_grid_free_written(env, &grid->written);
     gsys_array_free(env, &grid->drafts);
     gsys_array_free(env, &grid->candidates);
-    gsys_walk_free(env, gsys_map_walk, &grid->candidate_places);
+    gsys_visit_free(env, gsys_map_visit, &grid->candidate_places);
     gsys_array_free(env, &grid->admitted);
     gsys_array_free(env, &grid->listed);
     gsys_array_free(env, &grid->outline_marks);

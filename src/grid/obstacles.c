@@ -103,7 +103,7 @@ gsys_result gsys_grid_add_obstacle(gsys_grid *grid, const gsys_grid_box *box, gs
         if (*id != box->id) grid->state.stream.edit_stamp = grid->last_stamp;
         *id = box->id;
     } else {
-        GSYS_TRY(gsys_slots_room(&grid->base.env, slots, 1));
+        GSYS_TRY(gsys_slots_reserve_extra(&grid->base.env, slots, 1));
         GSYS_TRY(reserve_boxes(grid, gsys_slots_needed(slots, 1)));
         GSYS_TRY(reserve_planes_under(grid, box->rect));
         slot = gsys_slots_add(slots);
@@ -183,12 +183,12 @@ void gsys_grid_zero_under_obstacles(const gsys_grid *grid, gsys_grid_rect cells,
 
 // ---- Saving ----
 
-void gsys_grid_walk_obstacles(gsys_walk *walk, grid_obstacles *obstacles) {
-    gsys_slots_walk(walk, &obstacles->slots);
-    gsys_walk_array(walk, &obstacles->boxes);
-    gsys_walk_array(walk, &obstacles->from_flush);
-    gsys_walk_value(walk, &obstacles->from_flush_count);
-    gsys_grid_areas_walk(walk, &obstacles->areas);
+void gsys_grid_visit_obstacles(gsys_visitor *visitor, grid_obstacles *obstacles) {
+    gsys_slots_visit(visitor, &obstacles->slots);
+    gsys_visit_array(visitor, &obstacles->boxes);
+    gsys_visit_array(visitor, &obstacles->from_flush);
+    gsys_visit_value(visitor, &obstacles->from_flush_count);
+    gsys_grid_areas_visit(visitor, &obstacles->areas);
 }
 
 static void write_boxes(const grid_obstacles *obstacles, gsys_writer *writer) {

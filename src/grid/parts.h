@@ -8,7 +8,7 @@
 #ifndef GSYS_GRID_PARTS_H
 #define GSYS_GRID_PARTS_H
 
-#include "grid.h"
+#include "state.h"
 
 #define GRID_BUILT_IN_LAYERS 3
 #define GRID_HEIGHT_LAYERS (1u << GSYS_GRID_HEIGHT | 1u << GSYS_GRID_STEEPNESS)
@@ -247,7 +247,7 @@ void gsys_grid_refresh_whole_sky(gsys_grid *grid);
 
 // ---- Obstacles and watches ----
 
-void gsys_grid_walk_obstacles(gsys_walk *walk, grid_obstacles *obstacles);
+void gsys_grid_visit_obstacles(gsys_visitor *visitor, grid_obstacles *obstacles);
 void gsys_grid_write_obstacles(const gsys_grid *grid, gsys_writer *writer);
 gsys_result gsys_grid_read_obstacles(gsys_grid *grid, gsys_reader *reader);
 

@@ -4,58 +4,58 @@
 // loaded chunks in slot order, the journal, the pending events and the published ones. A load works out the
 // heights, the steepness and every index again. The hash is of the same bytes, with each chunk's own hash in
 // place of its contents.
-#include "transfer.h"
+#include "grid/store/io.h"
 
 // ---- Checkpoints ----
 
-static void walk_plane(gsys_walk *walk, void *data) {
-    gsys_walk_array(walk, &((grid_plane *)data)->cells);
+static void visit_plane(gsys_visitor *visitor, void *data) {
+    gsys_visit_array(visitor, &((grid_plane *)data)->cells);
 }
 
-static void walk_chunk(gsys_walk *walk, void *data) {
-    gsys_walk_array(walk, &((grid_chunk *)data)->data);
+static void visit_chunk(gsys_visitor *visitor, void *data) {
+    gsys_visit_array(visitor, &((grid_chunk *)data)->data);
 }
 
 // Checkpoints keep the bulk in a mirror. The shape and the layers' names and types change only with the
 // epoch.
-static GSYS_COLD void free_bulk(gsys_walk *walk, grid_state *state) {
-    gsys_names_walk(walk, &state->layer_names);
+static GSYS_COLD void free_bulk(gsys_visitor *visitor, grid_state *state) {
+    gsys_names_visit(visitor, &state->layer_names);
     for (uint32_t layer = 0; layer < GSYS_GRID_MAX_LAYERS; layer++)
-        gsys_walk_nested(walk, &state->layers[layer].planes, walk_plane);
-    gsys_walk_nested(walk, &state->chunks, walk_chunk);
-    gsys_map_walk(walk, &state->slots);
-    gsys_walk_array(walk, &state->sky.pages);
-    gsys_map_walk(walk, &state->sky.places);
-    gsys_grid_walk_obstacles(walk, &state->obstacles);
+        gsys_visit_nested(visitor, &state->layers[layer].planes, visit_plane);
+    gsys_visit_nested(visitor, &state->chunks, visit_chunk);
+    gsys_map_visit(visitor, &state->slots);
+    gsys_visit_array(visitor, &state->sky.pages);
+    gsys_map_visit(visitor, &state->sky.places);
+    gsys_grid_visit_obstacles(visitor, &state->obstacles);
 }
 
-static void walk_members(gsys_walk *walk, grid_state *state) {
-    gsys_slots_walk(walk, &state->watches.marker_slots);
-    gsys_slots_walk(walk, &state->watches.slots);
-    gsys_walk_array(walk, &state->watches.markers);
-    gsys_walk_array(walk, &state->watches.pairs);
-    gsys_walk_array(walk, &state->watches.stale);
-    gsys_grid_areas_walk(walk, &state->watches.areas);
-    gsys_slots_walk(walk, &state->holds.slots);
-    gsys_walk_array(walk, &state->holds.list);
-    gsys_walk_array(walk, &state->holds.hungry);
-    gsys_grid_areas_walk(walk, &state->holds.areas);
+static void visit_members(gsys_visitor *visitor, grid_state *state) {
+    gsys_slots_visit(visitor, &state->watches.marker_slots);
+    gsys_slots_visit(visitor, &state->watches.slots);
+    gsys_visit_array(visitor, &state->watches.markers);
+    gsys_visit_array(visitor, &state->watches.pairs);
+    gsys_visit_array(visitor, &state->watches.stale);
+    gsys_grid_areas_visit(visitor, &state->watches.areas);
+    gsys_slots_visit(visitor, &state->holds.slots);
+    gsys_visit_array(visitor, &state->holds.list);
+    gsys_visit_array(visitor, &state->holds.hungry);
+    gsys_grid_areas_visit(visitor, &state->holds.areas);
 }
 
-static void walk_grid_state(gsys_walk *walk, void *data) {
+static void visit_grid_state(gsys_visitor *visitor, void *data) {
     grid_state *state = data;
-    if (walk->mode == GSYS_WALK_FREE) free_bulk(walk, state);
-    gsys_walk_array(walk, &state->changed);
-    gsys_walk_array(walk, &state->suspects);
-    walk_members(walk, state);
-    gsys_walk_value(walk, &state->stream);
-    gsys_walk_array(walk, &state->requests);
-    gsys_map_walk(walk, &state->requested);
-    gsys_walk_array(walk, &state->outgoing_bytes);
-    gsys_walk_array(walk, &state->pending);
-    gsys_walk_array(walk, &state->published);
-    gsys_walk_value(walk, &state->change_count);
-    gsys_walk_value(walk, &state->journal);
+    if (visitor->mode == GSYS_VISIT_FREE) free_bulk(visitor, state);
+    gsys_visit_array(visitor, &state->changed);
+    gsys_visit_array(visitor, &state->suspects);
+    visit_members(visitor, state);
+    gsys_visit_value(visitor, &state->stream);
+    gsys_visit_array(visitor, &state->requests);
+    gsys_map_visit(visitor, &state->requested);
+    gsys_visit_array(visitor, &state->outgoing_bytes);
+    gsys_visit_array(visitor, &state->pending);
+    gsys_visit_array(visitor, &state->published);
+    gsys_visit_value(visitor, &state->change_count);
+    gsys_visit_value(visitor, &state->journal);
 }
 
 static void commit_grid(gsys_instance *instance) {
@@ -250,7 +250,7 @@ static gsys_result read_requests(gsys_grid *grid, gsys_reader *reader) {
     grid_state *state = &grid->state;
     uint32_t count = gsys_read_count(reader, 17);
     GSYS_TRY(gsys_read_try(reader, gsys_array_reserve(&grid->base.env, &state->requests, count)));
-    GSYS_TRY(gsys_read_try(reader, gsys_map_room(&grid->base.env, &state->requested, count)));
+    GSYS_TRY(gsys_read_try(reader, gsys_map_reserve_extra(&grid->base.env, &state->requested, count)));
     for (uint32_t i = 0; i < count; i++) {
         grid_request request = {.chunk = gsys_read_u64(reader)};
         request.due = gsys_read_u64(reader);
@@ -398,14 +398,14 @@ const gsys_module gsys_grid_module = {.name = "grid",
                                       .size = sizeof(gsys_grid),
                                       .state_offset = offsetof(gsys_grid, state),
                                       .state_size = sizeof(grid_state),
-                                      .walk = walk_grid_state,
+                                      .visit = visit_grid_state,
                                       .write = write_grid,
                                       .hash = hash_grid,
                                       .prepare = prepare_grid,
                                       .commit = commit_grid,
                                       .abort = abort_grid,
                                       .saved = gsys_grid_after_save,
-                                      .mirroring = &gsys_grid_mirroring};
+                                      .delta_hooks = &gsys_grid_mirroring};
 
 gsys_result gsys_grid_save(const gsys_grid *grid, void *out, uint64_t capacity, uint64_t *size) {
     return gsys_instance_save(grid ? &grid->base : NULL, out, capacity, size);

@@ -26,8 +26,8 @@ static gsys_result match_old_watches(gsys_env *env, const index_state *from, ind
         gsys_index_query query = gsys_index_terms_query(&watch->terms);
         gsys_index_watch handle = gsys_index_setup_handle(to, &query);
         if (gsys_map_get(&from->watch_by_handle, handle) == GSYS_NONE) continue;
-        GSYS_TRY(gsys_map_room(env, &to->watch_by_handle, 1));
-        GSYS_TRY(gsys_array_room(env, &to->setup_watches, 1));
+        GSYS_TRY(gsys_map_reserve_extra(env, &to->watch_by_handle, 1));
+        GSYS_TRY(gsys_array_reserve_extra(env, &to->setup_watches, 1));
         watch->old_handle = watch->handle;
         watch->handle = handle;
         watch->is_setup = 1;
@@ -70,7 +70,7 @@ gsys_result gsys_index_carry_over_load(gsys_index *index, index_state *staged, g
 
 void gsys_index_free_merged(gsys_index *index) {
     if (!index->merged) return;
-    gsys_walk_free(&index->base.env, gsys_index_walk_state, index->merged);
+    gsys_visit_free(&index->base.env, gsys_index_visit_state, index->merged);
     gsys_free(&index->base.env, index->merged, sizeof *index->merged);
     index->merged = NULL;
 }
@@ -83,17 +83,17 @@ static bool has_tag_after(const index_state *state, uint64_t serial) {
 }
 
 // Reads a checkpoint's copy into a zeroed state.
-static gsys_result read_copy(gsys_env *env, index_state *state, const gsys_walk *copy) {
-    gsys_walk reserve = {GSYS_WALK_RESERVE, GSYS_OK, env, copy->copy, copy->offset}, restore = reserve;
-    gsys_index_walk_state(&reserve, state);
+static gsys_result read_copy(gsys_env *env, index_state *state, const gsys_visitor *copy) {
+    gsys_visitor reserve = {GSYS_VISIT_RESERVE, GSYS_OK, env, copy->copy, copy->offset}, restore = reserve;
+    gsys_index_visit_state(&reserve, state);
     GSYS_TRY(reserve.result);
-    restore.mode = GSYS_WALK_RESTORE;
-    gsys_index_walk_state(&restore, state);
+    restore.mode = GSYS_VISIT_RESTORE;
+    gsys_index_visit_state(&restore, state);
     return gsys_index_room_for_tags(env, state, 0);
 }
 
 // A family that is carried needs memory for its members, so the restore is first made on the side.
-gsys_result gsys_index_prepare_restore(gsys_instance *instance, const gsys_walk *copy) {
+gsys_result gsys_index_prepare_restore(gsys_instance *instance, const gsys_visitor *copy) {
     gsys_index *index = (gsys_index *)instance;
     gsys_index_free_merged(index);
     uint64_t last_serial;

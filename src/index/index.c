@@ -1,57 +1,57 @@
 // The instance: making, freeing, saving and restoring it. The layout is in state.h.
 #include "state.h"
 
-static void walk_objects(gsys_walk *walk, index_state *state) {
-    gsys_slots_walk(walk, &state->objects);
-    gsys_walk_room(walk, &state->ids);
-    gsys_walk_array(walk, &state->ids);
-    gsys_walk_array(walk, &state->live_counts);
-    gsys_walk_array(walk, &state->masks);
-    gsys_walk_array(walk, &state->roots);
-    gsys_walk_array(walk, &state->links);
-    gsys_walk_value(walk, &state->free_link);
-    gsys_walk_value(walk, &state->links_in_use);
-    gsys_walk_value(walk, &state->object_room);
-    gsys_walk_value(walk, &state->reserved);
-    gsys_walk_value(walk, &state->layer_count);
-    gsys_walk_value(walk, &state->columns_in_use);
-    gsys_walk_value(walk, &state->column_owners);
-    gsys_names_walk(walk, &state->object_names);
-    gsys_walk_array(walk, &state->object_by_name);
-    gsys_map_walk(walk, &state->name_by_object);
+static void visit_objects(gsys_visitor *visitor, index_state *state) {
+    gsys_slots_visit(visitor, &state->objects);
+    gsys_visit_reserved(visitor, &state->ids);
+    gsys_visit_array(visitor, &state->ids);
+    gsys_visit_array(visitor, &state->live_counts);
+    gsys_visit_array(visitor, &state->masks);
+    gsys_visit_array(visitor, &state->roots);
+    gsys_visit_array(visitor, &state->links);
+    gsys_visit_value(visitor, &state->free_link);
+    gsys_visit_value(visitor, &state->links_in_use);
+    gsys_visit_value(visitor, &state->object_room);
+    gsys_visit_value(visitor, &state->reserved);
+    gsys_visit_value(visitor, &state->layer_count);
+    gsys_visit_value(visitor, &state->columns_in_use);
+    gsys_visit_value(visitor, &state->column_owners);
+    gsys_names_visit(visitor, &state->object_names);
+    gsys_visit_array(visitor, &state->object_by_name);
+    gsys_map_visit(visitor, &state->name_by_object);
 }
 
-void gsys_index_walk_state(gsys_walk *walk, void *data) {
+void gsys_index_visit_state(gsys_visitor *visitor, void *data) {
     index_state *state = data;
-    gsys_walk_value(walk, &state->last_serial); // first, for gsys_index_prepare_restore
-    gsys_walk_value(walk, &state->edits);
-    gsys_walk_value(walk, &state->now);
-    walk_objects(walk, state);
+    gsys_visit_value(visitor, &state->last_serial); // first, for gsys_index_prepare_restore
+    gsys_visit_value(visitor, &state->edits);
+    gsys_visit_value(visitor, &state->now);
+    visit_objects(visitor, state);
 
-    gsys_walk_nested(walk, &state->tags, gsys_index_walk_tag);
-    gsys_names_walk(walk, &state->tag_names);
-    gsys_walk_array(walk, &state->tag_hints);
-    gsys_walk_value(walk, &state->hint_mask);
-    gsys_map_walk(walk, &state->tag_by_old_handle);
-    gsys_slots_walk(walk, &state->ranks);
-    gsys_walk_array(walk, &state->tag_by_rank);
-    gsys_walk_value(walk, &state->first_dotted);
-    gsys_walk_value(walk, &state->dotted_root);
+    gsys_visit_nested(visitor, &state->tags, gsys_index_visit_tag);
+    gsys_names_visit(visitor, &state->tag_names);
+    gsys_visit_array(visitor, &state->tag_hints);
+    gsys_visit_value(visitor, &state->hint_mask);
+    gsys_map_visit(visitor, &state->tag_by_old_handle);
+    gsys_slots_visit(visitor, &state->ranks);
+    gsys_visit_array(visitor, &state->tag_by_rank);
+    gsys_visit_value(visitor, &state->first_dotted);
+    gsys_visit_value(visitor, &state->dotted_root);
 
-    gsys_slots_walk(walk, &state->watch_slots);
-    gsys_walk_nested(walk, &state->watches, gsys_index_walk_watch);
-    gsys_map_walk(walk, &state->watch_by_handle);
-    gsys_walk_array(walk, &state->setup_watches);
-    gsys_walk_value(walk, &state->later_watches);
-    gsys_walk_value(walk, &state->has_updated);
-    gsys_walk_array(walk, &state->dirty);
-    gsys_walk_value(walk, &state->updated);
-    gsys_walk_value(walk, &state->open_watches);
-    gsys_walk_value(walk, &state->has_news);
-    gsys_walk_array(walk, &state->events);
+    gsys_slots_visit(visitor, &state->watch_slots);
+    gsys_visit_nested(visitor, &state->watches, gsys_index_visit_watch);
+    gsys_map_visit(visitor, &state->watch_by_handle);
+    gsys_visit_array(visitor, &state->setup_watches);
+    gsys_visit_value(visitor, &state->later_watches);
+    gsys_visit_value(visitor, &state->has_updated);
+    gsys_visit_array(visitor, &state->dirty);
+    gsys_visit_value(visitor, &state->updated);
+    gsys_visit_value(visitor, &state->open_watches);
+    gsys_visit_value(visitor, &state->has_news);
+    gsys_visit_array(visitor, &state->events);
 
-    gsys_slots_walk(walk, &state->search_slots);
-    gsys_walk_nested(walk, &state->searches, gsys_index_walk_search);
+    gsys_slots_visit(visitor, &state->search_slots);
+    gsys_visit_nested(visitor, &state->searches, gsys_index_visit_search);
 }
 
 static void commit(gsys_instance *instance) {
@@ -72,7 +72,7 @@ static const gsys_module index_module = {
     .size = sizeof(gsys_index),
     .state_offset = offsetof(gsys_index, state),
     .state_size = sizeof(index_state),
-    .walk = gsys_index_walk_state,
+    .visit = gsys_index_visit_state,
     .write = gsys_index_write,
     .prepare = gsys_index_prepare,
     .commit = commit,

@@ -41,7 +41,7 @@ static gsys_result collect(const gsys_index *index, const gsys_index_query *quer
     index_scan scan;
     for (gsys_index_scan_start(&scan, index, &filter, 0); gsys_index_scan_next(&scan);) {
         uint32_t count = gsys_index_count_batch(index, &scan.batch);
-        GSYS_TRY(gsys_array_room(&iterator->env, objects, count));
+        GSYS_TRY(gsys_array_reserve_extra(&iterator->env, objects, count));
         gsys_index_write_batch(index, &scan.batch, INDEX_HANDLES, objects->data + objects->count, count);
         objects->count += count;
     }

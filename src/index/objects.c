@@ -70,7 +70,7 @@ static void unname(index_state *state, uint32_t slot) {
 
 gsys_result gsys_index_name_object(gsys_env *env, index_state *state, uint32_t slot, const char *name) {
     uint32_t id;
-    GSYS_TRY(gsys_map_room(env, &state->name_by_object, 1));
+    GSYS_TRY(gsys_map_reserve_extra(env, &state->name_by_object, 1));
     GSYS_TRY(gsys_array_resize(env, &state->object_by_name, (uint64_t)state->object_names.entries.count + 1));
     GSYS_TRY(gsys_names_add(env, &state->object_names, name, &id));
     unname(state, slot);

@@ -52,11 +52,11 @@ gsys_index_query gsys_index_terms_query(const index_terms *terms) {
     return query;
 }
 
-void gsys_index_walk_terms(gsys_walk *walk, void *data) {
+void gsys_index_visit_terms(gsys_visitor *visitor, void *data) {
     index_terms *terms = data;
-    gsys_walk_array(walk, &terms->tags);
-    gsys_walk_value(walk, &terms->all_count);
-    gsys_walk_value(walk, &terms->any_count);
+    gsys_visit_array(visitor, &terms->tags);
+    gsys_visit_value(visitor, &terms->all_count);
+    gsys_visit_value(visitor, &terms->any_count);
 }
 
 // ---- One object ----

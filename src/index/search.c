@@ -42,7 +42,7 @@ gsys_result gsys_index_add_search(gsys_index *index, const gsys_index_search_des
     if (ours.flags & ~(uint32_t)GSYS_INDEX_SEARCH_FIRST) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_index_read_query(state, ours.query, &query));
     uint64_t total = gsys_slots_needed(&state->search_slots, 1);
-    GSYS_TRY(gsys_slots_room(env, &state->search_slots, 1));
+    GSYS_TRY(gsys_slots_reserve_extra(env, &state->search_slots, 1));
     GSYS_TRY(gsys_array_reserve_nested(env, &state->searches, total));
     // A slot keeps its buffers, so that a host that starts searches every tick does not allocate.
     index_search *added = &state->searches.data[index_next_slot(&state->search_slots)];
@@ -66,16 +66,16 @@ gsys_result gsys_index_remove_search(gsys_index *index, gsys_index_search search
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
     const gsys_u64s *tags = &state->searches.data[slot].terms.tags;
     for (uint32_t i = 0; i < tags->count; i++) index_tag_of(state, tags->data[i])->search_count--;
-    gsys_walk_clear(gsys_index_walk_search, &state->searches.data[slot]);
+    gsys_visit_clear(gsys_index_visit_search, &state->searches.data[slot]);
     gsys_slots_remove(&state->search_slots, slot);
     return GSYS_OK;
 }
 
-void gsys_index_walk_search(gsys_walk *walk, void *data) {
+void gsys_index_visit_search(gsys_visitor *visitor, void *data) {
     index_search *search = data;
-    gsys_index_walk_terms(walk, &search->terms);
-    gsys_walk_value(walk, &search->trail);
-    gsys_walk_array(walk, &search->finalists);
+    gsys_index_visit_terms(visitor, &search->terms);
+    gsys_visit_value(visitor, &search->trail);
+    gsys_visit_array(visitor, &search->finalists);
 }
 
 // ---- Finalists ----

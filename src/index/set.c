@@ -232,10 +232,10 @@ void gsys_index_set_clear(index_state *state, index_set *set) {
     free_column(state, set);
 }
 
-void gsys_index_walk_set(gsys_walk *walk, void *data) {
+void gsys_index_visit_set(gsys_visitor *visitor, void *data) {
     index_set *set = data;
-    gsys_walk_array(walk, &set->words);
-    gsys_walk_array(walk, &set->summary);
-    gsys_walk_array(walk, &set->sorted);
-    gsys_walk_bytes(walk, &set->column, sizeof *set - offsetof(index_set, column));
+    gsys_visit_array(visitor, &set->words);
+    gsys_visit_array(visitor, &set->summary);
+    gsys_visit_array(visitor, &set->sorted);
+    gsys_visit_bytes(visitor, &set->column, sizeof *set - offsetof(index_set, column));
 }

@@ -26,7 +26,7 @@ void gsys_index_drop_links(index_state *state, uint32_t slot);
 
 // Empties a set and frees its column. Its memory stays.
 void gsys_index_set_clear(index_state *state, index_set *set);
-void gsys_index_walk_set(gsys_walk *walk, void *data);
+void gsys_index_visit_set(gsys_visitor *visitor, void *data);
 
 // The first place in a sorted list, from `from` on, whose slot is at least `slot`.
 uint32_t gsys_index_set_place(const index_set *set, uint32_t from, uint32_t slot);

@@ -12,8 +12,8 @@
 #ifndef GSYS_INDEX_STATE_H
 #define GSYS_INDEX_STATE_H
 
-#include "core/instance.h"
-#include "core/names.h"
+#include "core/containers/names.h"
+#include "core/serial/instance.h"
 
 #include <gsys/index.h>
 
@@ -275,7 +275,7 @@ gsys_result gsys_index_room_for_tags(gsys_env *env, index_state *state, uint32_t
 gsys_result gsys_index_add_tag(gsys_env *env, index_state *state, const char *name, uint64_t serial,
                                index_tag **added);
 void gsys_index_free_rank(index_state *state, uint32_t rank);
-void gsys_index_walk_tag(gsys_walk *walk, void *data);
+void gsys_index_visit_tag(gsys_visitor *visitor, void *data);
 
 // ---- dotted.c ----
 
@@ -310,15 +310,15 @@ gsys_result gsys_index_keep_terms(gsys_env *env, const index_state *state, index
 // Puts each tag's own handle in place of an old one. The tags are live.
 void gsys_index_renew_terms(const index_state *state, index_terms *terms);
 gsys_index_query gsys_index_terms_query(const index_terms *terms);
-void gsys_index_walk_terms(gsys_walk *walk, void *data);
+void gsys_index_visit_terms(gsys_visitor *visitor, void *data);
 
 // ---- watch.c and search.c ----
 
 // Each tells the tags of a new or loaded watch or search that it names them.
 void gsys_index_start_watch(index_state *state, uint32_t slot);
 void gsys_index_start_search(index_state *state, uint32_t slot);
-void gsys_index_walk_watch(gsys_walk *walk, void *data);
-void gsys_index_walk_search(gsys_walk *walk, void *data);
+void gsys_index_visit_watch(gsys_visitor *visitor, void *data);
+void gsys_index_visit_search(gsys_visitor *visitor, void *data);
 
 // The handle that the next watch of this query gets, if it is added before the first update.
 gsys_index_watch gsys_index_setup_handle(const index_state *state, const gsys_index_query *query);
@@ -329,7 +329,7 @@ gsys_result gsys_index_make_watch(gsys_env *env, index_state *state, const gsys_
 
 // ---- index.c ----
 
-void gsys_index_walk_state(gsys_walk *walk, void *data);
+void gsys_index_visit_state(gsys_visitor *visitor, void *data);
 
 // ---- carry.c ----
 
@@ -337,7 +337,7 @@ void gsys_index_walk_state(gsys_walk *walk, void *data);
 gsys_result gsys_index_carry_over_load(gsys_index *index, index_state *staged, gsys_reader *reader);
 
 // Makes `merged`, if the index has tags that the checkpoint lacks.
-gsys_result gsys_index_prepare_restore(gsys_instance *instance, const gsys_walk *copy);
+gsys_result gsys_index_prepare_restore(gsys_instance *instance, const gsys_visitor *copy);
 void gsys_index_free_merged(gsys_index *index);
 
 // ---- store.c ----

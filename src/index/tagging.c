@@ -2,7 +2,7 @@
 //
 // A plain tag (one with a column, and no family or watch) is a few bit operations with no call. All others go
 // through gsys_index_give and gsys_index_take.
-#include "core/order.h"
+#include "core/containers/introsort.h"
 #include "set.h"
 
 // ---- Any tag ----
@@ -246,7 +246,7 @@ gsys_result gsys_index_list_tags_of(const gsys_index *index, gsys_object object,
         *(count < capacity ? &low : &high) = limit;
     }
     count = GSYS_MIN(count, capacity);
-    gsys_order_u64(out, count);
+    gsys_introsort_u64(out, count);
     for (uint32_t i = 0; i < count; i++) out[i] = state->tags.data[state->tag_by_rank.data[out[i]]].handle;
     return GSYS_OK;
 }

@@ -147,7 +147,7 @@ static void discard_tag(gsys_env *env, index_state *state, index_tag *tag) {
     gsys_names_remove(&state->tag_names, tag->members.owner);
     if (tag->old_handle) gsys_map_remove(&state->tag_by_old_handle, tag->old_handle);
     if (tag->rank != GSYS_NONE) gsys_index_free_rank(state, tag->rank);
-    gsys_walk_free(env, gsys_index_walk_tag, tag);
+    gsys_visit_free(env, gsys_index_visit_tag, tag);
 }
 
 gsys_result gsys_index_add_tag(gsys_env *env, index_state *state, const char *name, uint64_t serial,
@@ -217,10 +217,10 @@ gsys_result gsys_index_remove_tag(gsys_index *index, gsys_tag tag) {
     return GSYS_OK;
 }
 
-void gsys_index_walk_tag(gsys_walk *walk, void *data) {
+void gsys_index_visit_tag(gsys_visitor *visitor, void *data) {
     index_tag *tag = data;
-    gsys_walk_bytes(walk, tag, offsetof(index_tag, members));
-    gsys_index_walk_set(walk, &tag->members);
+    gsys_visit_bytes(visitor, tag, offsetof(index_tag, members));
+    gsys_index_visit_set(visitor, &tag->members);
 }
 
 // ---- Reading ----

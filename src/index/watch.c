@@ -77,10 +77,10 @@ gsys_result gsys_index_make_watch(gsys_env *env, index_state *state, const gsys_
                                   gsys_index_watch handle, bool is_setup) {
     uint64_t total = gsys_slots_needed(&state->watch_slots, 1);
     if (total > GSYS_INDEX_MAX_TAGS) return GSYS_ERR_LIMIT;
-    GSYS_TRY(gsys_slots_room(env, &state->watch_slots, 1));
+    GSYS_TRY(gsys_slots_reserve_extra(env, &state->watch_slots, 1));
     GSYS_TRY(gsys_array_reserve_nested(env, &state->watches, total));
-    GSYS_TRY(gsys_map_room(env, &state->watch_by_handle, 1));
-    GSYS_TRY(gsys_array_room(env, &state->setup_watches, is_setup));
+    GSYS_TRY(gsys_map_reserve_extra(env, &state->watch_by_handle, 1));
+    GSYS_TRY(gsys_array_reserve_extra(env, &state->setup_watches, is_setup));
     index_watch *watch = &state->watches.data[index_next_slot(&state->watch_slots)];
     GSYS_TRY(gsys_index_keep_terms(env, state, &watch->terms, query));
 
@@ -126,21 +126,21 @@ gsys_result gsys_index_remove_watch(gsys_index *index, gsys_index_watch watch) {
     for (uint32_t i = 0; i < found->terms.tags.count; i++) term_tag(state, found, i)->watch_count--;
     state->open_watches -= is_open(found);
     gsys_index_set_clear(state, &found->seen);
-    gsys_walk_free(&index->base.env, gsys_index_walk_watch, found);
+    gsys_visit_free(&index->base.env, gsys_index_visit_watch, found);
     gsys_slots_remove(&state->watch_slots, slot);
     return GSYS_OK;
 }
 
-void gsys_index_walk_watch(gsys_walk *walk, void *data) {
+void gsys_index_visit_watch(gsys_visitor *visitor, void *data) {
     index_watch *watch = data;
-    gsys_walk_value(walk, &watch->handle);
-    gsys_walk_value(walk, &watch->old_handle);
-    gsys_walk_value(walk, &watch->is_setup);
-    gsys_index_walk_terms(walk, &watch->terms);
-    gsys_index_walk_set(walk, &watch->seen);
-    gsys_walk_room(walk, &watch->departed);
-    gsys_walk_array(walk, &watch->departed);
-    gsys_walk_value(walk, &watch->in_step);
+    gsys_visit_value(visitor, &watch->handle);
+    gsys_visit_value(visitor, &watch->old_handle);
+    gsys_visit_value(visitor, &watch->is_setup);
+    gsys_index_visit_terms(visitor, &watch->terms);
+    gsys_index_visit_set(visitor, &watch->seen);
+    gsys_visit_reserved(visitor, &watch->departed);
+    gsys_visit_array(visitor, &watch->departed);
+    gsys_visit_value(visitor, &watch->in_step);
 }
 
 // ---- Finding the changes ----
@@ -172,7 +172,7 @@ static gsys_result report(gsys_index *index, const index_batch *batch, uint32_t 
         for (uint64_t bits = batch->bits[i]; bits; bits &= bits - 1) {
             uint32_t slot = batch->words[i] * 64 + gsys_lowest_bit(bits);
             gsys_object object = gsys_slots_handle(&state->objects, slot);
-            GSYS_TRY(gsys_array_room(&index->base.env, &index->next_events, 1));
+            GSYS_TRY(gsys_array_reserve_extra(&index->base.env, &index->next_events, 1));
             gsys_array_push(&index->next_events,
                             (gsys_index_event){kind, 0, watch, object, state->ids.data[slot]});
         }
@@ -195,7 +195,7 @@ static void drop_matches(index_batch *batch, const index_filter *filter) {
 static gsys_result report_watch(gsys_index *index, const index_watch *watch) {
     gsys_index_watch handle = watch->handle;
     const index_state *state = &index->state;
-    GSYS_TRY(gsys_array_room(&index->base.env, &index->next_events, watch->departed.count));
+    GSYS_TRY(gsys_array_reserve_extra(&index->base.env, &index->next_events, watch->departed.count));
     for (uint32_t i = 0; i < watch->departed.count; i++) {
         index_departure gone = watch->departed.data[i];
         gsys_array_push(&index->next_events,

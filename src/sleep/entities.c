@@ -25,7 +25,7 @@ static const char *read_desc(const sleep_state *state, const gsys_sleep_entity_d
 
 gsys_result gsys_sleep_entity_room(gsys_env *env, sleep_state *state, uint32_t more) {
     GSYS_TRY(gsys_sleep_reserve_entities(env, state, gsys_slots_needed(&state->slots, more)));
-    return gsys_slots_room(env, &state->slots, more);
+    return gsys_slots_reserve_extra(env, &state->slots, more);
 }
 
 gsys_sleeper gsys_sleep_insert(gsys_env *env, sleep_state *state, const sleep_entity *entity) {

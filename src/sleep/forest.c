@@ -65,8 +65,8 @@ static uint32_t range_mark(float range) {
 
 // Enough for a root and a split.
 static gsys_result reserve(gsys_env *env, sleep_forest *forest) {
-    GSYS_TRY(gsys_array_room(env, &forest->nodes, 3));
-    GSYS_TRY(gsys_array_room(env, &forest->blocks, 10));
+    GSYS_TRY(gsys_array_reserve_extra(env, &forest->nodes, 3));
+    GSYS_TRY(gsys_array_reserve_extra(env, &forest->blocks, 10));
     if (forest->nodes.count == 0) {
         gsys_array_push(&forest->nodes, (sleep_node){0});
         gsys_array_push(&forest->blocks, (sleep_block){0});
@@ -262,8 +262,8 @@ float gsys_sleep_longest_range(const sleep_forest *forest) {
     return forest->at.planted ? forest->at.trees[gsys_highest_bit(forest->at.planted)].range : 0;
 }
 
-void gsys_sleep_walk_forest(gsys_walk *walk, sleep_forest *forest) {
-    gsys_walk_array(walk, &forest->nodes);
-    gsys_walk_array(walk, &forest->blocks);
-    gsys_walk_value(walk, &forest->at);
+void gsys_sleep_visit_forest(gsys_visitor *visitor, sleep_forest *forest) {
+    gsys_visit_array(visitor, &forest->nodes);
+    gsys_visit_array(visitor, &forest->blocks);
+    gsys_visit_value(visitor, &forest->at);
 }

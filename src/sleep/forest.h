@@ -12,7 +12,7 @@
 #define GSYS_SLEEP_FOREST_H
 
 #include "core/fp.h"
-#include "core/walk.h"
+#include "core/serial/visitor.h"
 
 enum {
     SLEEP_BLOCK = 14,
@@ -88,7 +88,7 @@ void gsys_sleep_search(const sleep_forest *forest, sleep_search *search);
 // No item has a longer range than this.
 float gsys_sleep_longest_range(const sleep_forest *forest);
 
-void gsys_sleep_walk_forest(gsys_walk *walk, sleep_forest *forest);
+void gsys_sleep_visit_forest(gsys_visitor *visitor, sleep_forest *forest);
 
 static inline void sleep_prefetch_block(const sleep_forest *forest, uint32_t block) {
     if (!block) return;

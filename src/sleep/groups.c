@@ -80,7 +80,7 @@ gsys_result gsys_sleep_set_leader(gsys_sleep *sleep, gsys_sleeper entity, gsys_s
     const sleep_entity *head = &state->entities.data[leader_slot];
     bool led = head->link != SLEEP_NO_LINK && !sleep_leads(state, head);
     if (led || sleep_leads(state, &state->entities.data[slot])) return GSYS_ERR_STATE;
-    GSYS_TRY(gsys_array_room(&sleep->base.env, &state->links, 2));
+    GSYS_TRY(gsys_array_reserve_extra(&sleep->base.env, &state->links, 2));
 
     gsys_sleep_part(state, slot);
     gsys_sleep_join(state, slot, leader_slot, flags & GSYS_SLEEP_RIDE);

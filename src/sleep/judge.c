@@ -4,7 +4,7 @@
 // nearest band, the wake cap puts some off, and the rest are carried out. One that was put off stays touched.
 #include "state.h"
 
-#include "core/order.h"
+#include "core/containers/introsort.h"
 
 #include <math.h>
 
@@ -61,13 +61,14 @@ gsys_result gsys_sleep_prepare_judging(gsys_sleep *sleep, uint32_t *most) {
     gsys_env *env = &sleep->base.env;
     sleep_state *state = &sleep->state;
     // Timers and groups add to the touched. A timer's entity is awake, and so is its group.
-    uint64_t touched = (uint64_t)state->touched.count + state->links.count + state->timers.at.live;
+    uint64_t touched = (uint64_t)state->touched.count + state->links.count + state->timers.scalars.live;
     GSYS_TRY(gsys_array_reserve(env, &sleep->work, GSYS_MIN(touched, state->entities.count)));
     GSYS_TRY(heat_touched(sleep));
-    uint32_t timed = state->timers.at.live && state->links.count ? state->awake.count : state->timers.at.live;
+    uint32_t timed =
+        state->timers.scalars.live && state->links.count ? state->awake.count : state->timers.scalars.live;
     *most = GSYS_MIN(state->touched.count + timed, state->spots.count);
 
-    if (state->at.holds) GSYS_TRY(gsys_wheel_room(env, &state->timers, state->spots.count, *most));
+    if (state->at.holds) GSYS_TRY(gsys_wheel_reserve_extra(env, &state->timers, state->spots.count, *most));
     if (state->settings.wake_cap) {
         GSYS_TRY(gsys_array_reserve(env, &sleep->found, *most));
         GSYS_TRY(gsys_array_reserve(env, &sleep->nearest, state->spots.count));
@@ -191,7 +192,7 @@ static void apply_cap(gsys_sleep *sleep) {
     }
     if (waiting <= state->settings.wake_cap) return;
     measure_nearest(sleep);
-    gsys_order_ids(queue->data, queue->count, is_nearer, sleep);
+    gsys_introsort_ids(queue->data, queue->count, is_nearer, sleep);
     for (uint32_t i = 0, taken = 0; i < queue->count; i++) {
         taken += set_cause(state, queue->data[i], SLEEP_SEEN);
         if (i && taken > state->settings.wake_cap) set_cause(state, queue->data[i], SLEEP_PUT_OFF);
@@ -216,7 +217,7 @@ static void put_to_sleep(sleep_state *state, uint32_t slot, uint64_t now) {
     uint32_t place = state->statuses.data[entity->hot].place;
     uint64_t last_due = gsys_sleep_delist(state, place);
     add_event(state, GSYS_SLEEP_EVENT_SLEPT, slot, now - last_due);
-    if (state->timers.at.live) gsys_wheel_cancel(&state->timers, entity->hot);
+    if (state->timers.scalars.live) gsys_wheel_cancel(&state->timers, entity->hot);
     entity->awake = false;
     entity->since = now;
     if (!state->links.count || place == state->awake.count) return;

@@ -5,7 +5,7 @@
 // in before its scan. A failure leaves the work that remains still marked.
 #include "state.h"
 
-#include "core/order.h"
+#include "core/containers/introsort.h"
 
 #include <math.h>
 
@@ -60,7 +60,7 @@ static gsys_result offer(gsys_env *env, sleep_state *state, sleep_observer *obse
         return GSYS_OK;
     observer->eye.stirred = true;
     if (is_listed(state, observer, slot, entity->hot)) return GSYS_OK;
-    GSYS_TRY(gsys_array_room(env, &observer->pairs, 1));
+    GSYS_TRY(gsys_array_reserve_extra(env, &observer->pairs, 1));
     GSYS_TRY(gsys_sleep_heat(env, state, slot));
     gsys_array_push(&observer->pairs, sleep_pair_of(slot, entity->hot, 0));
     state->statuses.data[entity->hot].pairs++;
@@ -117,11 +117,11 @@ void gsys_sleep_sort_list(sleep_observer *observer) {
     if (count == 0) return;
     observer->eye.sorted = observer->pairs.count;
     if (count > GSYS_COUNT_OF(fresh)) {
-        gsys_order_u64(pairs, old + count);
+        gsys_introsort_u64(pairs, old + count);
         return;
     }
     memcpy(fresh, pairs + old, count * sizeof *fresh);
-    gsys_order_u64(fresh, count);
+    gsys_introsort_u64(fresh, count);
     for (; count; count--) {
         for (; old && pairs[old - 1] > fresh[count - 1]; old--) pairs[old + count - 1] = pairs[old - 1];
         pairs[old + count - 1] = fresh[count - 1];
@@ -147,7 +147,7 @@ typedef struct gathering {
 static void gather(sleep_search *search, const uint32_t *items, uint32_t count) {
     gathering *own = (gathering *)search;
     gsys_u32s *found = &own->sleep->found;
-    if (own->result == GSYS_OK) own->result = gsys_array_room(&own->sleep->base.env, found, count);
+    if (own->result == GSYS_OK) own->result = gsys_array_reserve_extra(&own->sleep->base.env, found, count);
     if (own->result != GSYS_OK) return;
     memcpy(found->data + found->count, items, count * sizeof *items);
     found->count += count;

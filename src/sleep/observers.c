@@ -33,7 +33,7 @@ gsys_result gsys_sleep_add_observer(gsys_sleep *sleep, const gsys_sleep_observer
     uint64_t total = gsys_slots_needed(&state->observer_slots, 1);
     if (total > GSYS_SLEEP_MAX_OBSERVERS) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_reserve_nested(&sleep->base.env, &state->observers, total));
-    GSYS_TRY(gsys_slots_room(&sleep->base.env, &state->observer_slots, 1));
+    GSYS_TRY(gsys_slots_reserve_extra(&sleep->base.env, &state->observer_slots, 1));
     slot = gsys_slots_add(&state->observer_slots);
     state->observers.count = (uint32_t)total;
     sleep_set_point(eye.at, sleep_eye_position(state, &eye));

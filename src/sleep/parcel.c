@@ -1,7 +1,7 @@
 // Exporting and importing chosen entities. Version 1 holds one record for each, as it lies in memory.
 #include "state.h"
 
-#include "core/parcel.h"
+#include "core/serial/parcel.h"
 
 // What a record's `leader` is.
 enum {
@@ -39,10 +39,10 @@ static uint64_t idle_since(const sleep_state *state, const sleep_entity *entity)
                             : state->at.now;
 }
 
-static void pack(const gsys_instance *instance, const gsys_packing *packing, gsys_writer *writer) {
+static void pack(const gsys_instance *instance, const gsys_export_context *context, gsys_writer *writer) {
     const sleep_state *state = &((const gsys_sleep *)instance)->state;
-    for (uint32_t place = 0; place < packing->count; place++) {
-        const sleep_entity *entity = &state->entities.data[(uint32_t)gsys_packing_handle(packing, place)];
+    for (uint32_t place = 0; place < context->count; place++) {
+        const sleep_entity *entity = &state->entities.data[(uint32_t)gsys_export_handle(context, place)];
         uint64_t until = sleep_held_until(state, entity);
         record own = {
             .range = entity->ball.range,
@@ -55,7 +55,7 @@ static void pack(const gsys_instance *instance, const gsys_packing *packing, gsy
         sleep_set_point(own.position, sleep_position(state, entity));
         if (entity->link != SLEEP_NO_LINK && !sleep_leads(state, entity)) {
             uint32_t leader = sleep_leader_of(state, entity);
-            uint32_t found = gsys_packing_place(packing, sleep_handle_of(state, leader));
+            uint32_t found = gsys_export_index_of(context, sleep_handle_of(state, leader));
             own.tie = found == GSYS_NONE ? LEADER_ID : LEADER_PLACE;
             own.leader = found == GSYS_NONE ? state->entities.data[leader].id : found;
             own.rides = entity->rides;
@@ -82,21 +82,22 @@ static bool is_sound(const record *own, const void *records, uint32_t count) {
            (own->leader < count && record_at(records, (uint32_t)own->leader).tie == NO_LEADER);
 }
 
-static gsys_result prepare(gsys_env *env, sleep_state *state, gsys_unpacking *unpacking,
+static gsys_result prepare(gsys_env *env, sleep_state *state, gsys_import_context *context,
                            const void *records) {
     uint32_t held = 0, led = 0;
-    for (uint32_t place = 0; place < unpacking->count; place++) {
+    for (uint32_t place = 0; place < context->count; place++) {
         record own = record_at(records, place);
-        if (!gsys_read_check(&unpacking->reader, is_sound(&own, records, unpacking->count), "entity")) {
-            return unpacking->reader.result;
+        if (!gsys_read_check(&context->reader, is_sound(&own, records, context->count), "entity")) {
+            return context->reader.result;
         }
-        if (own.tie == LEADER_ID) GSYS_TRY(gsys_unpacking_cut(unpacking, place, "leader", own.leader, NULL));
+        if (own.tie == LEADER_ID)
+            GSYS_TRY(gsys_import_cut_reference(context, place, "leader", own.leader, NULL));
         held += own.held || own.hold;
         led += own.tie == LEADER_PLACE;
     }
-    GSYS_TRY(gsys_sleep_entity_room(env, state, unpacking->count));
+    GSYS_TRY(gsys_sleep_entity_room(env, state, context->count));
     GSYS_TRY(gsys_sleep_hot_room(env, state, held));
-    return gsys_array_room(env, &state->links, 2 * (uint64_t)led);
+    return gsys_array_reserve_extra(env, &state->links, 2 * (uint64_t)led);
 }
 
 static gsys_sleeper add(gsys_env *env, sleep_state *state, const record *own, uint64_t id) {
@@ -120,21 +121,21 @@ static gsys_sleeper add(gsys_env *env, sleep_state *state, const record *own, ui
     return handle;
 }
 
-static gsys_result unpack(gsys_instance *instance, gsys_unpacking *unpacking) {
+static gsys_result unpack(gsys_instance *instance, gsys_import_context *context) {
     sleep_state *state = &((gsys_sleep *)instance)->state;
-    const void *records = gsys_read_view(&unpacking->reader, (uint64_t)unpacking->count * sizeof(record));
-    GSYS_TRY(unpacking->reader.result);
-    GSYS_TRY(prepare(&instance->env, state, unpacking, records));
-    GSYS_TRY(gsys_unpacking_ready(unpacking));
+    const void *records = gsys_read_view(&context->reader, (uint64_t)context->count * sizeof(record));
+    GSYS_TRY(context->reader.result);
+    GSYS_TRY(prepare(&instance->env, state, context, records));
+    GSYS_TRY(gsys_import_ready(context));
 
-    for (uint32_t place = 0; place < unpacking->count; place++) {
+    for (uint32_t place = 0; place < context->count; place++) {
         record own = record_at(records, place);
-        unpacking->handles[place] = add(&instance->env, state, &own, gsys_unpacking_id(unpacking, place));
+        context->handles[place] = add(&instance->env, state, &own, gsys_import_id(context, place));
     }
-    for (uint32_t place = 0; place < unpacking->count; place++) {
+    for (uint32_t place = 0; place < context->count; place++) {
         record own = record_at(records, place);
         if (own.tie != LEADER_PLACE) continue;
-        gsys_sleep_join(state, (uint32_t)unpacking->handles[place], (uint32_t)unpacking->handles[own.leader],
+        gsys_sleep_join(state, (uint32_t)context->handles[place], (uint32_t)context->handles[own.leader],
                         own.rides);
     }
     return GSYS_OK;
@@ -153,7 +154,7 @@ void gsys_sleep_start_clock(sleep_state *state, uint64_t now) {
     state->at.updated = true;
 }
 
-static const gsys_parcel_form form = {"sleep.parcel", 1, identify, pack, unpack};
+static const gsys_parcel_format form = {"sleep.parcel", 1, identify, pack, unpack};
 
 gsys_result gsys_sleep_export(const gsys_sleep *sleep, const gsys_sleeper *entities, uint32_t stride,
                               uint32_t count, void *out, uint64_t capacity, uint64_t *size,

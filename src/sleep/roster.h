@@ -6,7 +6,7 @@
 #ifndef GSYS_SLEEP_ROSTER_H
 #define GSYS_SLEEP_ROSTER_H
 
-#include "core/array.h"
+#include "core/containers/array.h"
 
 enum {
     SLEEP_ROSTER_WORDS = 2,

@@ -195,7 +195,7 @@ static gsys_result read_entity(loader *load, uint32_t slot) {
     GSYS_TRY(check(load, sound, "entity"));
 
     if (flags & LED) {
-        GSYS_TRY(gsys_array_room(load->env, &load->joins, 2));
+        GSYS_TRY(gsys_array_reserve_extra(load->env, &load->joins, 2));
         gsys_array_push(&load->joins, slot);
         gsys_array_push(&load->joins, gsys_read_u32(load->reader));
     }
@@ -217,7 +217,7 @@ static gsys_result join_groups(const loader *load) {
         bool sound =
             member->link == SLEEP_NO_LINK && (head->link == SLEEP_NO_LINK || sleep_leads(state, head));
         GSYS_TRY(check(load, sound && !member->removed && !head->removed, "group"));
-        GSYS_TRY(gsys_array_room(load->env, &state->links, 2));
+        GSYS_TRY(gsys_array_reserve_extra(load->env, &state->links, 2));
         gsys_sleep_join(state, slot, leader, member->rides);
     }
     return GSYS_OK;

@@ -1,42 +1,42 @@
 // The instance: its settings, its memory and its ties to the core. See state.h for the layout.
 #include "state.h"
 
-static void walk_observer(gsys_walk *walk, void *data) {
+static void visit_observer(gsys_visitor *visitor, void *data) {
     sleep_observer *observer = data;
-    gsys_walk_value(walk, &observer->eye);
-    gsys_walk_array(walk, &observer->pairs);
-    gsys_walk_array(walk, &observer->fringe);
+    gsys_visit_value(visitor, &observer->eye);
+    gsys_visit_array(visitor, &observer->pairs);
+    gsys_visit_array(visitor, &observer->fringe);
 }
 
 // The caches are copied too, so that a rollback has nothing to rebuild.
-static void walk_state(gsys_walk *walk, void *data) {
+static void visit_state(gsys_visitor *visitor, void *data) {
     sleep_state *state = data;
-    gsys_walk_value(walk, &state->settings);
-    gsys_walk_value(walk, &state->at);
-    gsys_slots_walk(walk, &state->slots);
-    gsys_walk_array(walk, &state->entities);
-    gsys_walk_array(walk, &state->links);
-    gsys_sleep_walk_forest(walk, &state->forest);
-    sleep_set_walk(walk, &state->arrived);
-    sleep_set_walk(walk, &state->touched);
-    sleep_set_walk(walk, &state->alighted);
-    sleep_set_walk(walk, &state->early);
-    gsys_walk_array(walk, &state->spots);
-    gsys_walk_array(walk, &state->leashes);
-    gsys_walk_array(walk, &state->statuses);
-    gsys_walk_array(walk, &state->covers);
-    gsys_wheel_walk(walk, &state->timers);
-    gsys_walk_value(walk, &state->stirs);
-    gsys_slots_walk(walk, &state->observer_slots);
-    gsys_walk_nested(walk, &state->observers, walk_observer);
-    gsys_sleep_walk_forest(walk, &state->by_scale);
-    gsys_sleep_walk_forest(walk, &state->by_radius);
-    gsys_walk_array(walk, &state->awake);
-    gsys_walk_array(walk, &state->awake_hots);
-    gsys_walk_array(walk, &state->duties);
-    gsys_walk_array(walk, &state->due);
-    gsys_walk_array(walk, &state->due_hots);
-    gsys_walk_array(walk, &state->events);
+    gsys_visit_value(visitor, &state->settings);
+    gsys_visit_value(visitor, &state->at);
+    gsys_slots_visit(visitor, &state->slots);
+    gsys_visit_array(visitor, &state->entities);
+    gsys_visit_array(visitor, &state->links);
+    gsys_sleep_visit_forest(visitor, &state->forest);
+    sleep_set_visit(visitor, &state->arrived);
+    sleep_set_visit(visitor, &state->touched);
+    sleep_set_visit(visitor, &state->alighted);
+    sleep_set_visit(visitor, &state->early);
+    gsys_visit_array(visitor, &state->spots);
+    gsys_visit_array(visitor, &state->leashes);
+    gsys_visit_array(visitor, &state->statuses);
+    gsys_visit_array(visitor, &state->covers);
+    gsys_wheel_visit(visitor, &state->timers);
+    gsys_visit_value(visitor, &state->stirs);
+    gsys_slots_visit(visitor, &state->observer_slots);
+    gsys_visit_nested(visitor, &state->observers, visit_observer);
+    gsys_sleep_visit_forest(visitor, &state->by_scale);
+    gsys_sleep_visit_forest(visitor, &state->by_radius);
+    gsys_visit_array(visitor, &state->awake);
+    gsys_visit_array(visitor, &state->awake_hots);
+    gsys_visit_array(visitor, &state->duties);
+    gsys_visit_array(visitor, &state->due);
+    gsys_visit_array(visitor, &state->due_hots);
+    gsys_visit_array(visitor, &state->events);
 }
 
 static const gsys_module module = {
@@ -45,7 +45,7 @@ static const gsys_module module = {
     .size = sizeof(gsys_sleep),
     .state_offset = offsetof(gsys_sleep, state),
     .state_size = sizeof(sleep_state),
-    .walk = walk_state,
+    .visit = visit_state,
     .write = gsys_sleep_write,
     .prepare = gsys_sleep_prepare,
 };
@@ -149,7 +149,7 @@ gsys_result gsys_sleep_reserve_entities(gsys_env *env, sleep_state *state, uint6
 }
 
 static gsys_result reserve_slots(gsys_env *env, gsys_slots *slots, uint32_t total) {
-    return gsys_slots_room(env, slots, total - GSYS_MIN(total, slots->live_count));
+    return gsys_slots_reserve_extra(env, slots, total - GSYS_MIN(total, slots->live_count));
 }
 
 gsys_result gsys_sleep_reserve(gsys_sleep *sleep, uint32_t entities, uint32_t observers) {

@@ -2,7 +2,7 @@
 #ifndef GSYS_SLEEP_SLOT_SET_H
 #define GSYS_SLEEP_SLOT_SET_H
 
-#include "core/walk.h"
+#include "core/serial/visitor.h"
 
 typedef struct sleep_slot_set {
     gsys_u64s words;
@@ -58,10 +58,10 @@ static inline void sleep_set_list(const sleep_slot_set *set, gsys_u32s *out) {
     out->count = count;
 }
 
-static inline void sleep_set_walk(gsys_walk *walk, sleep_slot_set *set) {
-    gsys_walk_array(walk, &set->words);
-    gsys_walk_array(walk, &set->summary);
-    gsys_walk_value(walk, &set->count);
+static inline void sleep_set_visit(gsys_visitor *visitor, sleep_slot_set *set) {
+    gsys_visit_array(visitor, &set->words);
+    gsys_visit_array(visitor, &set->summary);
+    gsys_visit_value(visitor, &set->count);
 }
 
 #endif

@@ -23,9 +23,9 @@
 #include "roster.h"
 #include "slot_set.h"
 
-#include "core/instance.h"
-#include "core/slots.h"
-#include "core/wheel.h"
+#include "core/containers/handle_pool.h"
+#include "core/containers/timer_wheel.h"
+#include "core/serial/instance.h"
 
 #include <gsys/sleep.h>
 

@@ -59,7 +59,8 @@ static gsys_result write_stream(baker *b, uint32_t stream) {
     for (uint32_t first = 0; first < table->count; first += TABLE_BLOCK) {
         const uint32_t *numbers = b->numbers + first;
         uint32_t count = GSYS_MIN(TABLE_BLOCK, table->count - first), k = best_k(numbers, count);
-        GSYS_TRY(gsys_fail_plain(b->error, gsys_array_room(&table->env, &table->streams, TABLE_BLOCK * 8)));
+        GSYS_TRY(gsys_fail_plain(b->error,
+                                 gsys_array_reserve_extra(&table->env, &table->streams, TABLE_BLOCK * 8)));
         write_bits(&writer, k, TABLE_K_BITS);
         for (uint32_t i = 0; i < count; i++) {
             uint32_t width = width_of(numbers[i], k);

@@ -25,7 +25,7 @@ gsys_result gsys_sort_add_list(gsys_sort *sort, const gsys_sort_list_desc *desc,
     gsys_sort_list_desc ours;
     GSYS_TRY(read_desc(desc, &ours));
     GSYS_TRY(gsys_array_reserve_nested(&sort->base.env, &state->lists, gsys_slots_needed(&state->slots, 1)));
-    GSYS_TRY(gsys_slots_room(&sort->base.env, &state->slots, 1));
+    GSYS_TRY(gsys_slots_reserve_extra(&sort->base.env, &state->slots, 1));
     uint32_t slot = gsys_slots_add(&state->slots);
     state->lists.count = state->slots.generations.count;
     state->lists.data[slot].at.desc = ours;
@@ -39,7 +39,7 @@ gsys_result gsys_sort_remove_list(gsys_sort *sort, gsys_sort_list list) {
     if (!sort) return GSYS_ERR_ARGUMENT;
     sort_list *found = sort_find_list(sort, list);
     if (!found) return GSYS_ERR_STALE_HANDLE;
-    gsys_walk_free(&sort->base.env, gsys_sort_walk_list, found);
+    gsys_visit_free(&sort->base.env, gsys_sort_visit_list, found);
     gsys_slots_remove(&sort->state.slots, (uint32_t)list);
     return GSYS_OK;
 }

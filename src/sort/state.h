@@ -4,8 +4,8 @@
 
 #include "buckets.h"
 
-#include "core/instance.h"
-#include "core/slots.h"
+#include "core/containers/handle_pool.h"
+#include "core/serial/instance.h"
 
 #include <gsys/sort.h>
 
@@ -128,6 +128,6 @@ bool gsys_sort_publish(sort_list *list, const uint32_t *order, uint32_t count);
 
 // store.c
 extern const gsys_module gsys_sort_module;
-void gsys_sort_walk_list(gsys_walk *walk, void *data);
+void gsys_sort_visit_list(gsys_visitor *visitor, void *data);
 
 #endif

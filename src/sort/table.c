@@ -3,7 +3,7 @@
 //     u32 items, u32 axes, u32 levels for each axis, u32 end of each stream, and the streams (see table.h)
 #include "table.h"
 
-#include "core/envelope.h"
+#include "core/serial/envelope.h"
 
 #define KIND "sort-table"
 #define VERSION 1

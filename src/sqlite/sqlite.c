@@ -4,7 +4,7 @@
 // SQLite reads some damage as rows that are absent. The grid knows which records must exist, all but the
 // head; so the head's row is made with the table, holding a placeholder, and its absence is damage too. The
 // rollback journal is used, and not the write-ahead log, so that a commit leaves everything in the one file.
-#include "grid/store_users.h"
+#include "grid/store/users.h"
 #include "lock.h"
 
 #include <gsys/sqlite.h>

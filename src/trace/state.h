@@ -6,7 +6,7 @@
 #ifndef GSYS_TRACE_STATE_H
 #define GSYS_TRACE_STATE_H
 
-#include "core/map.h"
+#include "core/containers/map.h"
 #include "core/text.h"
 
 #include <gsys/trace.h>

@@ -22,7 +22,7 @@ static char *extend(gsys_trace *trace, trace_chars *chars, uint64_t size) {
     bool is_kept = chars == &trace->records || chars == &trace->texts;
     uint64_t held = is_kept ? (uint64_t)trace->records.count + trace->texts.count : chars->count;
     if (held + size > trace->max_bytes) gsys_trace_refuse(trace, GSYS_ERR_LIMIT);
-    if (trace->result == GSYS_OK) trace->result = gsys_array_room(&trace->env, chars, size);
+    if (trace->result == GSYS_OK) trace->result = gsys_array_reserve_extra(&trace->env, chars, size);
     if (trace->result != GSYS_OK) return NULL;
     chars->count += (uint32_t)size;
     return chars->data + chars->count - size;
@@ -65,8 +65,8 @@ GSYS_NOINLINE static uint32_t find_fact(const gsys_trace *trace, uint64_t subjec
 }
 
 GSYS_NOINLINE static void add_fact(gsys_trace *trace, uint64_t subject, uint64_t value) {
-    if (trace->result == GSYS_OK) trace->result = gsys_array_room(&trace->env, &trace->facts, 1);
-    if (trace->result == GSYS_OK) trace->result = gsys_map_room(&trace->env, &trace->by_subject, 1);
+    if (trace->result == GSYS_OK) trace->result = gsys_array_reserve_extra(&trace->env, &trace->facts, 1);
+    if (trace->result == GSYS_OK) trace->result = gsys_map_reserve_extra(&trace->env, &trace->by_subject, 1);
     if (trace->result != GSYS_OK) return;
     gsys_map_put(&trace->by_subject, subject, trace->facts.count);
     gsys_array_push(&trace->facts, (trace_fact){subject, value});
@@ -169,7 +169,7 @@ void gsys_trace_keep_change(gsys_trace *trace, uint32_t subject_size) {
     if (known != GSYS_NONE) {
         trace_fact *latest = &trace->facts.data[known];
         if (latest->value == value) return;
-        trace->result = gsys_array_room(&trace->env, &trace->replaced, 1);
+        trace->result = gsys_array_reserve_extra(&trace->env, &trace->replaced, 1);
         if (trace->result != GSYS_OK) return;
         gsys_array_push(&trace->replaced, *latest);
         latest->value = value;
@@ -236,7 +236,7 @@ gsys_result gsys_trace_destroy(gsys_trace *trace) {
     gsys_array_free(&trace->env, &trace->replaced);
     gsys_array_free(&trace->env, &trace->draft);
     gsys_array_free(&trace->env, &trace->scratch);
-    gsys_walk_free(&trace->env, gsys_map_walk, &trace->by_subject);
+    gsys_visit_free(&trace->env, gsys_map_visit, &trace->by_subject);
     gsys_env_destroy(&trace->env, sizeof *trace);
     return GSYS_OK;
 }
@@ -248,7 +248,8 @@ gsys_result gsys_trace_reserve(gsys_trace *trace, uint32_t things, uint64_t byte
     GSYS_TRY(gsys_array_reserve(&trace->env, &trace->records, bytes));
     GSYS_TRY(gsys_array_reserve(&trace->env, &trace->texts, bytes));
     GSYS_TRY(gsys_array_reserve(&trace->env, &trace->facts, facts));
-    return gsys_map_room(&trace->env, &trace->by_subject, facts - GSYS_MIN(facts, trace->facts.count));
+    return gsys_map_reserve_extra(&trace->env, &trace->by_subject,
+                                  facts - GSYS_MIN(facts, trace->facts.count));
 }
 
 uint64_t gsys_trace_memory(const gsys_trace *trace) {

@@ -2,8 +2,8 @@
 // so both ways share every check and every default.
 #include "state.h"
 
-#include "core/json.h"
-#include "core/names.h"
+#include "core/containers/names.h"
+#include "data/json.h"
 
 enum {
     MAX_VALUES = 1 << 18 // in one rule; values that share their items could otherwise multiply
@@ -11,7 +11,7 @@ enum {
 
 typedef struct builder {
     const gsys_trigger *trigger;
-    gsys_reading *reading;
+    gsys_diagnostics *diagnostics;
     uint64_t values;
 } builder;
 
@@ -25,14 +25,14 @@ static gsys_json_value integer_json(int64_t value) {
 }
 
 static gsys_json_value number_json(builder *b, double value) {
-    if (!gsys_double_is_finite(value)) gsys_fault(b->reading, NULL, "a number is not finite");
+    if (!gsys_double_is_finite(value)) gsys_report_error(b->diagnostics, NULL, "a number is not finite");
     return (gsys_json_value){.type = GSYS_JSON_NUMBER, .number = value};
 }
 
 static gsys_json_value string_json(builder *b, const char *text) {
     size_t size = text ? strlen(text) : 0;
     if (!text || size > UINT32_MAX || !gsys_utf8_is_valid(text, size)) {
-        gsys_fault(b->reading, NULL, "a value's text is NULL, or is not UTF-8");
+        gsys_report_error(b->diagnostics, NULL, "a value's text is NULL, or is not UTF-8");
         return (gsys_json_value){0};
     }
     return (gsys_json_value){.type = GSYS_JSON_STRING, .size = (uint32_t)size, .string = text};
@@ -42,8 +42,8 @@ static gsys_json_value string_json(builder *b, const char *text) {
 static gsys_json_value *open_container(builder *b, gsys_json_value *json, uint8_t type, uint32_t count) {
     b->values += count;
     if (b->values > MAX_VALUES)
-        gsys_fault_limit(b->reading, NULL, "a trigger has at most %d values", MAX_VALUES);
-    gsys_json_value *items = gsys_reading_alloc(b->reading, count, sizeof *items);
+        gsys_report_limit(b->diagnostics, NULL, "a trigger has at most %d values", MAX_VALUES);
+    gsys_json_value *items = gsys_diagnostics_alloc(b->diagnostics, count, sizeof *items);
     *json = (gsys_json_value){.type = type, .size = items ? count : 0, .items = items};
     return items;
 }
@@ -58,11 +58,13 @@ static gsys_json_value clause_json(builder *b, uint32_t type, const gsys_value *
 
 static gsys_json_value value_json(builder *b, uint32_t type, const gsys_value *value, uint32_t depth) {
     if (value->flags & GSYS_VALUE_ABSENT) return (gsys_json_value){0};
-    if (value->flags & ~(uint32_t)GSYS_VALUE_FIELD) gsys_fault(b->reading, NULL, "a value has unknown flags");
+    if (value->flags & ~(uint32_t)GSYS_VALUE_FIELD)
+        gsys_report_error(b->diagnostics, NULL, "a value has unknown flags");
     if (value->flags & GSYS_VALUE_FIELD) {
         if (type > GSYS_TYPE_NUMBER && type != GSYS_TYPE_ID)
-            gsys_fault(b->reading, NULL, "only a boolean, a number or an id can come from a message");
-        return string_json(b, gsys_reading_format(b->reading, "@%s", value->text ? value->text : ""));
+            gsys_report_error(b->diagnostics, NULL,
+                              "only a boolean, a number or an id can come from a message");
+        return string_json(b, gsys_diagnostics_format(b->diagnostics, "@%s", value->text ? value->text : ""));
     }
     if (gsys_type_is_clause(type)) return clause_json(b, type, value, depth + 1);
     if (type == GSYS_TYPE_BOOLEAN) return boolean_json(value->integer != 0);
@@ -89,13 +91,13 @@ static gsys_json_value parameter_json(builder *b, const gsys_parameter *paramete
 static gsys_json_value clause_json(builder *b, uint32_t type, const gsys_value *clause, uint32_t depth) {
     if (!clause) return (gsys_json_value){0};
     if (depth > GSYS_TRIGGER_MAX_DEPTH)
-        gsys_fault_limit(b->reading, NULL, "clauses nest more than %d deep", GSYS_TRIGGER_MAX_DEPTH);
+        gsys_report_limit(b->diagnostics, NULL, "clauses nest more than %d deep", GSYS_TRIGGER_MAX_DEPTH);
     const trigger_kind *kind = clause->text ? gsys_trigger_find_kind(b->trigger, type, clause->text) : NULL;
     if (!kind) return string_json(b, clause->text); // which the reader will not know either
     gsys_json_value json = {0}, values;
     if (clause->count > kind->def.parameter_count || (clause->count && !clause->items)) {
-        gsys_fault(b->reading, NULL, "\"%s\" takes %u values, not %u", kind->def.name,
-                   kind->def.parameter_count, clause->count);
+        gsys_report_error(b->diagnostics, NULL, "\"%s\" takes %u values, not %u", kind->def.name,
+                          kind->def.parameter_count, clause->count);
         return json;
     }
     gsys_json_value *members = open_container(b, &values, GSYS_JSON_OBJECT, clause->count);
@@ -108,8 +110,8 @@ static gsys_json_value clause_json(builder *b, uint32_t type, const gsys_value *
     return json;
 }
 
-static void add_rule(gsys_trigger *trigger, gsys_reading *reading, const gsys_trigger_rule *rule) {
-    builder b = {trigger, reading, 0};
+static void add_rule(gsys_trigger *trigger, gsys_diagnostics *diagnostics, const gsys_trigger_rule *rule) {
+    builder b = {trigger, diagnostics, 0};
     const gsys_json_value members[] = {
         with_key("on", clause_json(&b, GSYS_TYPE_MESSAGE, rule->message, 0)),
         with_key("if", clause_json(&b, GSYS_TYPE_CONDITION, rule->condition, 0)),
@@ -120,7 +122,7 @@ static void add_rule(gsys_trigger *trigger, gsys_reading *reading, const gsys_tr
         with_key("active", boolean_json(!(rule->flags & GSYS_TRIGGER_OFF)))};
     gsys_json_value json = {.type = GSYS_JSON_OBJECT, .size = GSYS_COUNT_OF(members), .items = members};
     json = with_key(rule->name, json);
-    if (gsys_reading_is_clean(reading)) gsys_trigger_add_member(trigger, reading, &json);
+    if (gsys_diagnostics_is_clean(diagnostics)) gsys_trigger_add_member(trigger, diagnostics, &json);
 }
 
 gsys_result gsys_trigger_add(gsys_trigger *trigger, const gsys_trigger_rule *rule, gsys_trigger_key *key,
@@ -134,9 +136,9 @@ gsys_result gsys_trigger_add(gsys_trigger *trigger, const gsys_trigger_rule *rul
     GSYS_TRY(gsys_fail_plain(error, gsys_name_check(own.name)));
     if (trigger_find(trigger, gsys_hash_name(own.name)))
         return gsys_fail(error, GSYS_ERR_EXISTS, "there is already a trigger \"%s\"", own.name);
-    gsys_reading reading = {.env = &trigger->base.env};
-    add_rule(trigger, &reading, &own);
-    GSYS_TRY(gsys_reading_finish(&reading, NULL, NULL, error));
+    gsys_diagnostics diagnostics = {.env = &trigger->base.env};
+    add_rule(trigger, &diagnostics, &own);
+    GSYS_TRY(gsys_diagnostics_finish(&diagnostics, NULL, NULL, error));
     if (key) *key = gsys_hash_name(own.name);
     return GSYS_OK;
 }

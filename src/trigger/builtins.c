@@ -126,20 +126,21 @@ static gsys_result run_post(void *user, const gsys_trigger_call *call) {
 
 // ---- Warnings ----
 
-static void warn_of_weights(gsys_reading *reading, const gsys_value *values, const gsys_json_value *json) {
+static void warn_of_weights(gsys_diagnostics *diagnostics, const gsys_value *values,
+                            const gsys_json_value *json) {
     uint32_t branches = values[0].count, weights = values[1].count, i = 0;
     while (i < branches && weight_of(&values[1], i) == 0) i++;
     if (weights > branches) {
-        gsys_warn(reading, json, "\"random\" has %u weights for %u results", weights, branches);
+        gsys_report_warning(diagnostics, json, "\"random\" has %u weights for %u results", weights, branches);
     } else if (i == branches) {
-        gsys_warn(reading, json, "\"random\" has no result that it can choose");
+        gsys_report_warning(diagnostics, json, "\"random\" has no result that it can choose");
     }
 }
 
-void gsys_trigger_warn_of_clause(gsys_reading *reading, const gsys_trigger_clause *clause,
+void gsys_trigger_warn_of_clause(gsys_diagnostics *diagnostics, const gsys_trigger_clause *clause,
                                  const gsys_json_value *json) {
     const gsys_trigger_kind *kind = clause->kind;
-    if (kind->result == run_random) warn_of_weights(reading, clause->values, json);
+    if (kind->result == run_random) warn_of_weights(diagnostics, clause->values, json);
     if (!kind->condition) return;
     gsys_signature signature = {kind->name, kind->parameters, kind->parameter_count};
     uint32_t at_least = gsys_signature_find(signature, "at_least"),
@@ -147,10 +148,11 @@ void gsys_trigger_warn_of_clause(gsys_reading *reading, const gsys_trigger_claus
     if (at_least == GSYS_NONE || at_most == GSYS_NONE) return;
     const gsys_value *low = &clause->values[at_least], *high = &clause->values[at_most];
     if (!low->flags && !high->flags && low->number > high->number)
-        gsys_warn(reading, json, "\"%s\" can never hold: \"at_least\" is above \"at_most\"", kind->name);
+        gsys_report_warning(diagnostics, json, "\"%s\" can never hold: \"at_least\" is above \"at_most\"",
+                            kind->name);
     if (kind->condition == holds_compare && !gsys_value_is_given(low) && !gsys_value_is_given(high))
-        gsys_warn(reading, json, "\"%s\" always holds: it has neither \"at_least\" nor \"at_most\"",
-                  kind->name);
+        gsys_report_warning(diagnostics, json,
+                            "\"%s\" always holds: it has neither \"at_least\" nor \"at_most\"", kind->name);
 }
 
 // ---- Their definitions ----

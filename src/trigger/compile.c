@@ -2,8 +2,8 @@
 // another declares are checked at the end; and only if nothing was at fault do the rules go into the table.
 #include "state.h"
 
-#include "core/json.h"
-#include "core/names.h"
+#include "core/containers/names.h"
+#include "data/json.h"
 
 typedef struct mention {
     const char *domain, *name;
@@ -12,7 +12,7 @@ typedef struct mention {
 
 typedef struct compiler {
     gsys_trigger *trigger;
-    gsys_reading *reading;
+    gsys_diagnostics *diagnostics;
     gsys_trigger_read_desc desc;
     bool was_refused; // by the host's `resolve`
     GSYS_ARRAY(trigger_rule *) rules;
@@ -65,11 +65,11 @@ static uint64_t mention_key(const char *domain, const char *name) {
 
 // Returns whether the name is new.
 static bool declare(compiler *c, const char *domain, const char *name) {
-    gsys_env *env = c->reading->env;
+    gsys_env *env = c->diagnostics->env;
     uint64_t key = mention_key(domain, name);
     if (gsys_map_get(&c->declared_set, key) != GSYS_NONE) return false;
-    if (gsys_reading_try(c->reading, gsys_map_room(env, &c->declared_set, 1)) &&
-        gsys_reading_try(c->reading, gsys_array_room(env, &c->declared, 1))) {
+    if (gsys_diagnostics_try(c->diagnostics, gsys_map_reserve_extra(env, &c->declared_set, 1)) &&
+        gsys_diagnostics_try(c->diagnostics, gsys_array_reserve_extra(env, &c->declared, 1))) {
         gsys_map_put(&c->declared_set, key, 0);
         gsys_array_push(&c->declared, (mention){domain, name, NULL});
     }
@@ -88,11 +88,12 @@ static bool resolve(void *user, const gsys_parameter *parameter, const gsys_json
     bool is_checked = strcmp(domain, "trigger") == 0 || strcmp(domain, "clock") == 0 ||
                       gsys_map_get(&c->trigger->declared_domains, gsys_hash_name(domain)) != GSYS_NONE;
     if (!is_checked) return true;
-    const char *name = gsys_arena_text(c->reading->env, &c->reading->arena, value->text);
-    if (!name) return gsys_reading_try(c->reading, GSYS_ERR_MEMORY);
+    const char *name = gsys_arena_text(c->diagnostics->env, &c->diagnostics->arena, value->text);
+    if (!name) return gsys_diagnostics_try(c->diagnostics, GSYS_ERR_MEMORY);
     if ((parameter->flags & GSYS_PARAMETER_DECLARES) && !c->reader.is_filter) {
         declare(c, domain, name);
-    } else if (gsys_reading_try(c->reading, gsys_array_room(c->reading->env, &c->used, 1))) {
+    } else if (gsys_diagnostics_try(c->diagnostics,
+                                    gsys_array_reserve_extra(c->diagnostics->env, &c->used, 1))) {
         gsys_array_push(&c->used, (mention){domain, name, json});
     }
     return true;
@@ -116,7 +117,7 @@ static void declare_names_of(compiler *c, const trigger_rule *rule) {
 // Rules that are added one by one may name each other in any order, so only their clocks are checked.
 static void check_names(compiler *c, bool clocks_only) {
     for (uint32_t i = 0; i < c->trigger->clock_count; i++) declare(c, "clock", c->trigger->clocks[i]);
-    for (uint32_t i = 0; i < c->used.count && c->reading->stopped == GSYS_OK; i++) {
+    for (uint32_t i = 0; i < c->used.count && c->diagnostics->stopped == GSYS_OK; i++) {
         const mention *use = &c->used.data[i];
         if (clocks_only && strcmp(use->domain, "clock") != 0) continue;
         if (gsys_map_get(&c->declared_set, mention_key(use->domain, use->name)) != GSYS_NONE) continue;
@@ -124,10 +125,10 @@ static void check_names(compiler *c, bool clocks_only) {
         for (uint32_t j = 0; j < c->declared.count; j++) {
             const mention *known = &c->declared.data[j];
             if (strcmp(known->domain, use->domain) != 0) continue;
-            if (!gsys_reading_offer(c->reading, &suggestion, known->name)) break;
+            if (!gsys_diagnostics_offer(c->diagnostics, &suggestion, known->name)) break;
         }
-        gsys_fault(c->reading, use->json, "unknown %s \"%s\"%s", use->domain, use->name,
-                   gsys_did_you_mean(c->reading, suggestion.best));
+        gsys_report_error(c->diagnostics, use->json, "unknown %s \"%s\"%s", use->domain, use->name,
+                          gsys_did_you_mean(c->diagnostics, suggestion.best));
     }
 }
 
@@ -141,12 +142,13 @@ static void fault_kind(compiler *c, uint32_t type, const char *name, const gsys_
         if (kind->type == type) {
             gsys_hint_offer(&hint, kind->def.name);
         } else if (gsys_text_equal_folded(kind->def.name, name)) {
-            other = gsys_reading_format(c->reading, "; it is a %s", gsys_trigger_type_word(kind->type));
+            other =
+                gsys_diagnostics_format(c->diagnostics, "; it is a %s", gsys_trigger_type_word(kind->type));
         }
     }
-    (at_key ? gsys_fault_key : gsys_fault)(c->reading, at, "unknown %s \"%s\"%s",
-                                           gsys_trigger_type_word(type), name,
-                                           other ? other : gsys_hint_text(c->reading, &hint));
+    (at_key ? gsys_report_key_error
+            : gsys_report_error)(c->diagnostics, at, "unknown %s \"%s\"%s", gsys_trigger_type_word(type),
+                                 name, other ? other : gsys_hint_text(c->diagnostics, &hint));
 }
 
 // What was likely meant by something that is none of the forms of a clause.
@@ -156,8 +158,8 @@ static const char *hint_form(compiler *c, uint32_t type, const gsys_json_value *
         const char *first = json->items[0].key, *second = json->items[1].key;
         const trigger_kind *kind = gsys_trigger_find_kind(c->trigger, type, first);
         if (kind && gsys_signature_find(trigger_signature(kind), second) != GSYS_NONE)
-            return gsys_reading_format(c->reading, "; \"%s\" belongs inside the value of \"%s\"", second,
-                                       first);
+            return gsys_diagnostics_format(c->diagnostics, "; \"%s\" belongs inside the value of \"%s\"",
+                                           second, first);
         if (!kind) return "";
     }
     return type == GSYS_TYPE_MESSAGE ? "; each message needs a trigger of its own"
@@ -178,8 +180,9 @@ static const trigger_kind *read_kind(compiler *c, uint32_t type, const gsys_json
         name = type == GSYS_TYPE_CONDITION ? "all" : "each";
         *values = json;
     } else {
-        gsys_fault(c->reading, json, "a %s is written \"KIND\" or {\"KIND\": VALUE}, with one key%s",
-                   gsys_trigger_type_word(type), hint_form(c, type, json));
+        gsys_report_error(c->diagnostics, json,
+                          "a %s is written \"KIND\" or {\"KIND\": VALUE}, with one key%s",
+                          gsys_trigger_type_word(type), hint_form(c, type, json));
         return NULL;
     }
     const trigger_kind *kind = gsys_trigger_find_kind(c->trigger, type, name);
@@ -192,18 +195,21 @@ static bool begin_clause(compiler *c, const trigger_kind *kind, const gsys_json_
     if (kind->type == GSYS_TYPE_CONDITION) clause.ordinal = c->rule->condition_count++;
     if (kind->def.result == gsys_trigger_start_delay) clause.ordinal = c->delay_count++;
     if (c->depth == GSYS_TRIGGER_MAX_DEPTH)
-        gsys_fault_limit(c->reading, json, "clauses nest more than %d deep", GSYS_TRIGGER_MAX_DEPTH);
+        gsys_report_limit(c->diagnostics, json, "clauses nest more than %d deep", GSYS_TRIGGER_MAX_DEPTH);
     if (c->rule->condition_count > GSYS_TRIGGER_MAX_CONDITIONS)
-        gsys_fault_limit(c->reading, json, "a trigger has at most %d conditions",
-                         GSYS_TRIGGER_MAX_CONDITIONS);
-    if (!gsys_reading_try(c->reading, gsys_array_room(c->reading->env, &c->clauses, 1))) return false;
+        gsys_report_limit(c->diagnostics, json, "a trigger has at most %d conditions",
+                          GSYS_TRIGGER_MAX_CONDITIONS);
+    if (!gsys_diagnostics_try(c->diagnostics, gsys_array_reserve_extra(c->diagnostics->env, &c->clauses, 1)))
+        return false;
     gsys_array_push(&c->clauses, clause);
     return true;
 }
 
 static void note_delay_name(compiler *c, uint32_t number) {
     uint64_t name = c->clauses.data[number].values[TRIGGER_DELAY_NAME].id;
-    if (!name || !gsys_reading_try(c->reading, gsys_map_room(c->reading->env, &c->delays_by_name, 1))) return;
+    if (!name || !gsys_diagnostics_try(c->diagnostics,
+                                       gsys_map_reserve_extra(c->diagnostics->env, &c->delays_by_name, 1)))
+        return;
     uint64_t key = gsys_hash_bytes(&name, sizeof name, c->rules.count);
     uint32_t other = gsys_map_get(&c->delays_by_name, key);
     if (other < c->clauses.count)
@@ -226,7 +232,7 @@ static bool read_clause(void *user, uint32_t type, const gsys_json_value *json, 
     alone.key = NULL;
     const gsys_value *values =
         gsys_values_read(&c->reader, trigger_signature(kind), written, written ? written : &alone);
-    if (--c->depth == 0) c->reader.arena = &c->reading->arena;
+    if (--c->depth == 0) c->reader.arena = &c->diagnostics->arena;
     c->reader.is_filter = false;
     if (!values) return false;
 
@@ -239,7 +245,7 @@ static bool read_clause(void *user, uint32_t type, const gsys_json_value *json, 
     *value = (gsys_value){
         .count = kind->def.parameter_count, .integer = number, .text = kind->def.name, .items = values};
     gsys_trigger_clause seen = {type, c->depth, .key = c->rule->key, .kind = &kind->def, .values = values};
-    gsys_trigger_warn_of_clause(c->reading, &seen, written ? written : &alone);
+    gsys_trigger_warn_of_clause(c->diagnostics, &seen, written ? written : &alone);
     if (c->desc.clause) c->desc.clause(c->desc.user, &seen, written ? written : json);
     return true;
 }
@@ -253,18 +259,20 @@ static uint32_t clause_number(const gsys_value *value) {
 static void finish_rule(compiler *c, const gsys_json_value *json, const gsys_value *values) {
     trigger_rule *rule = c->rule;
     if (values[RULE_ALWAYS].integer && gsys_value_is_given(&values[RULE_TIMES]))
-        gsys_fault_key(c->reading, gsys_values_json(json, "times"), "give \"times\" or \"always\", not both");
+        gsys_report_key_error(c->diagnostics, gsys_values_json(json, "times"),
+                              "give \"times\" or \"always\", not both");
     if (values[RULE_COOLDOWN].integer && !values[RULE_ALWAYS].integer && values[RULE_TIMES].integer == 1)
-        gsys_warn(c->reading, gsys_values_json(json, "cooldown"),
-                  "a trigger fires once, so \"cooldown\" needs \"times\" or \"always\"");
+        gsys_report_warning(c->diagnostics, gsys_values_json(json, "cooldown"),
+                            "a trigger fires once, so \"cooldown\" needs \"times\" or \"always\"");
     for (uint32_t i = RULE_TIMES; i <= RULE_ACTIVE; i++) {
         if (!(values[i].flags & GSYS_VALUE_FIELD)) continue;
         const char *key = gsys_trigger_rule_signature().parameters[i].name;
-        gsys_fault(c->reading, gsys_values_json(json, key), "\"%s\" cannot come from a message", key);
+        gsys_report_error(c->diagnostics, gsys_values_json(json, key), "\"%s\" cannot come from a message",
+                          key);
     }
     size_t size = c->clauses.count * sizeof(trigger_clause);
-    trigger_clause *clauses = gsys_arena_alloc(c->reading->env, &rule->arena, size);
-    if (!gsys_reading_try(c->reading, clauses ? GSYS_OK : GSYS_ERR_MEMORY) || !clauses) return;
+    trigger_clause *clauses = gsys_arena_alloc(c->diagnostics->env, &rule->arena, size);
+    if (!gsys_diagnostics_try(c->diagnostics, clauses ? GSYS_OK : GSYS_ERR_MEMORY) || !clauses) return;
     gsys_copy(clauses, c->clauses.data, size);
     rule->clauses = clauses;
     rule->clause_count = c->clauses.count;
@@ -279,8 +287,8 @@ static void finish_rule(compiler *c, const gsys_json_value *json, const gsys_val
 }
 
 static trigger_rule *new_rule(compiler *c, const char *name) {
-    gsys_env *env = c->reading->env;
-    if (!gsys_reading_try(c->reading, gsys_array_room(env, &c->rules, 1))) return NULL;
+    gsys_env *env = c->diagnostics->env;
+    if (!gsys_diagnostics_try(c->diagnostics, gsys_array_reserve_extra(env, &c->rules, 1))) return NULL;
     gsys_arena arena = {0};
     trigger_rule *rule = gsys_arena_alloc(env, &arena, sizeof *rule);
     if (rule) {
@@ -288,23 +296,24 @@ static trigger_rule *new_rule(compiler *c, const char *name) {
         gsys_array_push(&c->rules, rule);
     }
     if (rule && gsys_keep_text(env, &rule->arena, &rule->name)) return rule;
-    gsys_reading_try(c->reading, GSYS_ERR_MEMORY);
+    gsys_diagnostics_try(c->diagnostics, GSYS_ERR_MEMORY);
     return NULL;
 }
 
 static void read_rule(compiler *c, const gsys_json_value *json) {
     if (strlen(json->key) != json->key_length || gsys_name_check(json->key) != GSYS_OK) {
-        gsys_fault_key(c->reading, json, "a name has from 1 to %d bytes, and no \\u0000", GSYS_MAX_NAME);
+        gsys_report_key_error(c->diagnostics, json, "a name has from 1 to %d bytes, and no \\u0000",
+                              GSYS_MAX_NAME);
         return;
     }
     if (!declare(c, "trigger", json->key))
-        gsys_fault_key(c->reading, json, "there is already a trigger \"%s\"", json->key);
-    if (!gsys_expect(c->reading, json, GSYS_JSON_OBJECT) || !(c->rule = new_rule(c, json->key))) return;
+        gsys_report_key_error(c->diagnostics, json, "there is already a trigger \"%s\"", json->key);
+    if (!gsys_expect(c->diagnostics, json, GSYS_JSON_OBJECT) || !(c->rule = new_rule(c, json->key))) return;
     c->message = (gsys_signature){0};
     c->clauses.count = c->delay_count = 0;
     // Only the clauses are kept: the rule's own values are scratch.
-    c->reader = (gsys_value_reader){c->reading,
-                                    &c->reading->arena,
+    c->reader = (gsys_value_reader){c->diagnostics,
+                                    &c->diagnostics->arena,
                                     .is_mission = c->desc.resolve != NULL,
                                     .message = &c->message,
                                     .resolve = resolve,
@@ -316,23 +325,24 @@ static void read_rule(compiler *c, const gsys_json_value *json) {
 
 // Frees what is left: the rules too, unless they were installed.
 static void free_compiler(compiler *c) {
-    gsys_env *env = c->reading->env;
+    gsys_env *env = c->diagnostics->env;
     for (uint32_t i = 0; i < c->rules.count; i++) gsys_trigger_free_rule(c->trigger, c->rules.data[i]);
     gsys_array_free(env, &c->rules);
     gsys_array_free(env, &c->declared);
     gsys_array_free(env, &c->used);
     gsys_array_free(env, &c->clauses);
     gsys_map *maps[] = {&c->declared_set, &c->delays_by_name, &c->fired};
-    for (uint32_t i = 0; i < GSYS_COUNT_OF(maps); i++) gsys_walk_free(env, gsys_map_walk, maps[i]);
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(maps); i++) gsys_visit_free(env, gsys_map_visit, maps[i]);
 }
 
 static bool is_ready(compiler *c) {
-    return gsys_reading_is_clean(c->reading) &&
-           gsys_reading_try(c->reading, gsys_trigger_room_for_rules(c->trigger, c->rules.count));
+    return gsys_diagnostics_is_clean(c->diagnostics) &&
+           gsys_diagnostics_try(c->diagnostics, gsys_trigger_room_for_rules(c->trigger, c->rules.count));
 }
 
-void gsys_trigger_add_member(gsys_trigger *trigger, gsys_reading *reading, const gsys_json_value *member) {
-    compiler c = {.trigger = trigger, .reading = reading};
+void gsys_trigger_add_member(gsys_trigger *trigger, gsys_diagnostics *diagnostics,
+                             const gsys_json_value *member) {
+    compiler c = {.trigger = trigger, .diagnostics = diagnostics};
     read_rule(&c, member);
     check_names(&c, true);
     if (is_ready(&c) && c.rules.count) gsys_trigger_install(trigger, c.rules.data[--c.rules.count]);
@@ -343,14 +353,15 @@ static void read_rules(compiler *c, const gsys_json_value *triggers) {
     TRIGGER_FOR_EACH(rule, c->trigger) {
         if (!rule->was_read || rule->collection != c->desc.collection) declare_names_of(c, rule);
     }
-    for (uint32_t i = 0; i < triggers->size && c->reading->stopped == GSYS_OK; i++)
+    for (uint32_t i = 0; i < triggers->size && c->diagnostics->stopped == GSYS_OK; i++)
         read_rule(c, &triggers->items[i]);
     check_names(c, false);
     uint32_t most_fired = c->trigger->missed ? c->trigger->slots.live_count : 0;
-    if (!is_ready(c) || !gsys_reading_try(c->reading, gsys_map_room(c->reading->env, &c->fired, most_fired)))
+    if (!is_ready(c) || !gsys_diagnostics_try(c->diagnostics, gsys_map_reserve_extra(c->diagnostics->env,
+                                                                                     &c->fired, most_fired)))
         return;
-    if (c->desc.finish && !gsys_reading_try(c->reading, c->desc.finish(c->desc.user))) return;
-    if (!gsys_reading_try(c->reading, c->was_refused ? GSYS_ERR_INVALID : GSYS_OK)) return;
+    if (c->desc.finish && !gsys_diagnostics_try(c->diagnostics, c->desc.finish(c->desc.user))) return;
+    if (!gsys_diagnostics_try(c->diagnostics, c->was_refused ? GSYS_ERR_INVALID : GSYS_OK)) return;
     for (uint32_t i = 0; i < c->rules.count; i++) {
         c->rules.data[i]->was_read = true;
         c->rules.data[i]->collection = c->desc.collection;
@@ -363,16 +374,16 @@ gsys_result gsys_trigger_read_triggers(gsys_trigger *trigger, const gsys_trigger
                                        const gsys_json_value *triggers, gsys_error *error) {
     if (!trigger || !triggers) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     if (trigger->base.busy) return gsys_fail_plain(error, GSYS_ERR_BUSY);
-    gsys_reading reading = {.env = &trigger->base.env};
-    compiler c = {.trigger = trigger, .reading = &reading};
+    gsys_diagnostics diagnostics = {.env = &trigger->base.env};
+    compiler c = {.trigger = trigger, .diagnostics = &diagnostics};
     if (gsys_desc_read(&c.desc, sizeof c.desc, desc) != GSYS_OK || c.desc.reserved)
         return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
-    gsys_zone_begin(reading.env, "trigger.read");
+    gsys_zone_begin(diagnostics.env, "trigger.read");
     trigger->base.busy++;
-    if (gsys_expect(&reading, triggers, GSYS_JSON_OBJECT)) read_rules(&c, triggers);
+    if (gsys_expect(&diagnostics, triggers, GSYS_JSON_OBJECT)) read_rules(&c, triggers);
     free_compiler(&c);
-    gsys_result result = gsys_reading_finish(&reading, c.desc.report, c.desc.user, error);
+    gsys_result result = gsys_diagnostics_finish(&diagnostics, c.desc.report, c.desc.user, error);
     trigger->base.busy--;
-    gsys_zone_end(reading.env);
+    gsys_zone_end(diagnostics.env);
     return result;
 }

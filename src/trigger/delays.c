@@ -4,10 +4,10 @@
 
 static gsys_result reserve_delay(gsys_env *env, trigger_state *state, const trigger_delay *delay) {
     uint64_t total = gsys_slots_needed(&state->delay_slots, 1);
-    GSYS_TRY(gsys_slots_room(env, &state->delay_slots, 1));
+    GSYS_TRY(gsys_slots_reserve_extra(env, &state->delay_slots, 1));
     GSYS_TRY(gsys_array_reserve(env, &state->delays, total));
-    GSYS_TRY(gsys_map_room(env, &state->delays_by_name, delay->name != 0));
-    return gsys_wheel_room(env, &state->wheels[delay->firing.clock], total, 1);
+    GSYS_TRY(gsys_map_reserve_extra(env, &state->delays_by_name, delay->name != 0));
+    return gsys_wheel_reserve_extra(env, &state->wheels[delay->firing.clock], total, 1);
 }
 
 gsys_result gsys_trigger_add_delay(gsys_env *env, trigger_state *state, const trigger_delay *delay) {

@@ -81,9 +81,9 @@ static gsys_result subscribe(gsys_trigger *trigger, trigger_kind *kind) {
 static gsys_result add_kind(gsys_trigger *trigger, trigger_kind *kind) {
     gsys_env *env = &trigger->base.env;
     gsys_trigger_kind *def = &kind->def;
-    GSYS_TRY(gsys_array_room(env, &trigger->kinds, 1));
-    GSYS_TRY(gsys_map_room(env, &trigger->kinds_by_name, 1));
-    GSYS_TRY(gsys_map_room(env, &trigger->declared_domains, def->parameter_count));
+    GSYS_TRY(gsys_array_reserve_extra(env, &trigger->kinds, 1));
+    GSYS_TRY(gsys_map_reserve_extra(env, &trigger->kinds_by_name, 1));
+    GSYS_TRY(gsys_map_reserve_extra(env, &trigger->declared_domains, def->parameter_count));
     gsys_arena *arena = &trigger->vocabulary;
     trigger_kind *kept = gsys_arena_alloc(env, arena, sizeof *kept);
     def->parameters = gsys_signature_keep(env, arena, trigger_signature(kind));

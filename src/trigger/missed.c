@@ -48,8 +48,8 @@ static trigger_message message_for(const trigger_rule *rule) {
 
 static gsys_result give_message(gsys_trigger *trigger, const trigger_rule *rule) {
     trigger_state *state = &trigger->state;
-    GSYS_TRY(gsys_array_room(&trigger->base.env, &state->pending, 1));
-    GSYS_TRY(gsys_array_room(&trigger->base.env, &state->audience, 1));
+    GSYS_TRY(gsys_array_reserve_extra(&trigger->base.env, &state->pending, 1));
+    GSYS_TRY(gsys_array_reserve_extra(&trigger->base.env, &state->audience, 1));
     state->records.data[rule->slot].catch_up = TRIGGER_UP_TO_DATE;
     state->at.message = message_for(rule);
     gsys_array_push(&state->audience, rule->key);

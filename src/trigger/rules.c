@@ -6,9 +6,9 @@ gsys_result gsys_trigger_room_for_rules(gsys_trigger *trigger, uint32_t more) {
     uint64_t total = gsys_slots_needed(&trigger->slots, more);
     GSYS_TRY(gsys_array_reserve(env, &trigger->state.records, total));
     GSYS_TRY(gsys_array_reserve(env, &trigger->rules, total));
-    GSYS_TRY(gsys_slots_room(env, &trigger->slots, more));
-    GSYS_TRY(gsys_map_room(env, &trigger->slots_by_key, more));
-    return gsys_map_room(env, &trigger->routes, more);
+    GSYS_TRY(gsys_slots_reserve_extra(env, &trigger->slots, more));
+    GSYS_TRY(gsys_map_reserve_extra(env, &trigger->slots_by_key, more));
+    return gsys_map_reserve_extra(env, &trigger->routes, more);
 }
 
 void gsys_trigger_free_rule(gsys_trigger *trigger, trigger_rule *rule) {

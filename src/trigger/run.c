@@ -95,7 +95,7 @@ gsys_result gsys_trigger_run(const gsys_trigger_call *call, const gsys_value *re
     if (frame->rule->clauses[frame->clause].kind->type != GSYS_TYPE_RESULT ||
         !is_inner_clause(frame, result, GSYS_TYPE_RESULT))
         return GSYS_ERR_ARGUMENT;
-    GSYS_TRY(gsys_array_room(&call->trigger->base.env, &call->trigger->state.agenda, 1));
+    GSYS_TRY(gsys_array_reserve_extra(&call->trigger->base.env, &call->trigger->state.agenda, 1));
     gsys_array_push(&call->trigger->state.agenda, (uint32_t)result->integer);
     return GSYS_OK;
 }
@@ -103,8 +103,8 @@ gsys_result gsys_trigger_run(const gsys_trigger_call *call, const gsys_value *re
 // ---- The steps ----
 
 static gsys_result reserve_step(gsys_trigger *trigger) {
-    GSYS_TRY(gsys_array_room(&trigger->base.env, &trigger->state.pending, 1));
-    return gsys_array_room(&trigger->base.env, &trigger->state.agenda, 1);
+    GSYS_TRY(gsys_array_reserve_extra(&trigger->base.env, &trigger->state.pending, 1));
+    return gsys_array_reserve_extra(&trigger->base.env, &trigger->state.agenda, 1);
 }
 
 static void record_event(trigger_state *state, uint32_t kind, gsys_result result) {
@@ -209,7 +209,7 @@ static gsys_result gather_audience(gsys_trigger *trigger, const trigger_message 
     for (uint32_t i = 0; i < 2; i++) at[i] = firsts[i] ? firsts[i]->rings[TRIGGER_RING_ROUTE].before : NULL;
     gsys_u64s *audience = &trigger->state.audience;
     while (at[0] || at[1]) {
-        gsys_result result = gsys_array_room(&trigger->base.env, audience, 1);
+        gsys_result result = gsys_array_reserve_extra(&trigger->base.env, audience, 1);
         if (result != GSYS_OK) {
             audience->count = 0;
             return result;
@@ -271,7 +271,7 @@ gsys_result gsys_trigger_hear(void *user, const gsys_bus_message *heard, uint64_
     if (!kind->anyone && kind->target_field == GSYS_NONE) return GSYS_OK;
     trigger_message message = decode(kind, heard);
     if (!kind->anyone && !route_to_target(trigger, &message)) return GSYS_OK;
-    GSYS_TRY(gsys_array_room(&trigger->base.env, &trigger->state.inbox, 1));
+    GSYS_TRY(gsys_array_reserve_extra(&trigger->base.env, &trigger->state.inbox, 1));
     gsys_array_push(&trigger->state.inbox, message);
     return GSYS_OK;
 }

@@ -10,11 +10,11 @@
 #ifndef GSYS_TRIGGER_STATE_H
 #define GSYS_TRIGGER_STATE_H
 
-#include "core/instance.h"
-#include "core/map.h"
-#include "core/parameters.h"
-#include "core/slots.h"
-#include "core/wheel.h"
+#include "core/containers/handle_pool.h"
+#include "core/containers/map.h"
+#include "core/containers/timer_wheel.h"
+#include "core/serial/instance.h"
+#include "data/parameters.h"
 
 #include <gsys/trigger.h>
 
@@ -230,7 +230,7 @@ void gsys_trigger_tidy_message(const trigger_kind *kind, trigger_message *messag
 gsys_result gsys_trigger_define_builtins(gsys_trigger *trigger);
 
 // Warns of values that are sound one by one, and make no sense together.
-void gsys_trigger_warn_of_clause(gsys_reading *reading, const gsys_trigger_clause *clause,
+void gsys_trigger_warn_of_clause(gsys_diagnostics *diagnostics, const gsys_trigger_clause *clause,
                                  const gsys_json_value *json);
 
 // ---- compile.c ----
@@ -239,7 +239,8 @@ void gsys_trigger_warn_of_clause(gsys_reading *reading, const gsys_trigger_claus
 gsys_signature gsys_trigger_rule_signature(void);
 
 // Adds one rule from a member of an object, as a read would but without replacing any.
-void gsys_trigger_add_member(gsys_trigger *trigger, gsys_reading *reading, const gsys_json_value *member);
+void gsys_trigger_add_member(gsys_trigger *trigger, gsys_diagnostics *diagnostics,
+                             const gsys_json_value *member);
 
 // ---- rules.c ----
 

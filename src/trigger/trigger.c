@@ -1,7 +1,7 @@
 // The life of a trigger instance, its clocks, and the calls that every stateful module has.
 #include "state.h"
 
-#include "core/names.h"
+#include "core/containers/names.h"
 
 static void forget_bus(void *user) {
     ((gsys_trigger *)user)->bus = NULL;
@@ -52,8 +52,8 @@ gsys_result gsys_trigger_destroy(gsys_trigger *trigger) {
     gsys_array_free(env, &trigger->rules);
     gsys_map *maps[] = {&trigger->kinds_by_name, &trigger->declared_domains, &trigger->slots_by_key,
                         &trigger->routes};
-    for (uint32_t i = 0; i < GSYS_COUNT_OF(maps); i++) gsys_walk_free(env, gsys_map_walk, maps[i]);
-    gsys_walk_free(env, gsys_slots_walk, &trigger->slots);
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(maps); i++) gsys_visit_free(env, gsys_map_visit, maps[i]);
+    gsys_visit_free(env, gsys_slots_visit, &trigger->slots);
     gsys_arena_free(env, &trigger->vocabulary);
     gsys_instance_destroy(&trigger->base);
     return GSYS_OK;
@@ -71,11 +71,11 @@ gsys_result gsys_trigger_reserve(gsys_trigger *trigger, uint32_t triggers, uint3
     GSYS_TRY(gsys_trigger_room_for_rules(trigger, shortfall(triggers, trigger->slots.live_count)));
     GSYS_TRY(gsys_array_reserve(env, &state->audience, triggers));
     uint32_t more = shortfall(delays, state->delay_slots.live_count);
-    GSYS_TRY(gsys_slots_room(env, &state->delay_slots, more));
+    GSYS_TRY(gsys_slots_reserve_extra(env, &state->delay_slots, more));
     GSYS_TRY(gsys_array_reserve(env, &state->delays, delays));
-    GSYS_TRY(gsys_map_room(env, &state->delays_by_name, more));
+    GSYS_TRY(gsys_map_reserve_extra(env, &state->delays_by_name, more));
     for (uint32_t clock = 0; clock < trigger->clock_count && delays; clock++) {
-        GSYS_TRY(gsys_wheel_room(env, &state->wheels[clock], delays, more));
+        GSYS_TRY(gsys_wheel_reserve_extra(env, &state->wheels[clock], delays, more));
     }
     // The two lists change places at each update. One that the host may be reading must not move.
     if (state->events.count == 0) GSYS_TRY(gsys_array_reserve(env, &state->events, events));

@@ -8,7 +8,7 @@
 
 #include "lanes.h"
 
-#include "core/names.h"
+#include "core/containers/names.h"
 
 typedef enum utility_cost {
     COST_AGENT_FIELD,

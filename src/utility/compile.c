@@ -2,7 +2,7 @@
 // a worker's scratch, and hashes what it says.
 #include "brain.h"
 
-#include "core/order.h"
+#include "core/containers/introsort.h"
 
 #define MAX_SCRATCH (64u << 20) // for one worker
 
@@ -57,13 +57,13 @@ static bool read_before(const void *context, uint32_t a, uint32_t b) {
 static gsys_result list_inputs(gsys_env *env, brain_build *build, const gsys_utility_brain_desc *desc) {
     for (uint32_t i = 0; i < desc->action_count; i++) {
         const gsys_utility_action *action = &desc->actions[i];
-        GSYS_TRY(gsys_array_room(env, &build->inputs, action->consideration_count));
+        GSYS_TRY(gsys_array_reserve_extra(env, &build->inputs, action->consideration_count));
         for (uint32_t j = 0; j < action->consideration_count; j++) {
             uint32_t id = gsys_names_find(&build->vocabulary->input_names, action->considerations[j].input);
             place_among(build->inputs.data, &build->inputs.count, id);
         }
     }
-    gsys_order_ids(build->inputs.data, build->inputs.count, read_before, build->vocabulary->inputs.data);
+    gsys_introsort_ids(build->inputs.data, build->inputs.count, read_before, build->vocabulary->inputs.data);
     return GSYS_OK;
 }
 
@@ -217,7 +217,7 @@ static void plan_actions(brain_build *build, utility_brain *brain) {
         plans[i] = plan_action(build, &brain->desc.actions[i]);
         by_tier[i] = i;
     }
-    gsys_order_ids(by_tier, count, ranks_before, brain->desc.actions);
+    gsys_introsort_ids(by_tier, count, ranks_before, brain->desc.actions);
     for (uint32_t rank = count, end = count; rank-- > 0;) {
         if (brain->desc.actions[by_tier[rank]].tier != brain->desc.actions[by_tier[end - 1]].tier)
             end = rank + 1;

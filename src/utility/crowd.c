@@ -1,13 +1,13 @@
 // The rows that agents have in their brain's crowd, and carrying them from one brain to another by name.
-#include "instance.h"
+#include "state.h"
 
-#include "core/order.h"
+#include "core/containers/introsort.h"
 
-void gsys_utility_crowd_walk(gsys_walk *walk, void *crowd) {
+void gsys_utility_crowd_visit(gsys_visitor *visitor, void *crowd) {
     utility_crowd *fields = crowd;
-    gsys_walk_array(walk, &fields->members);
-    gsys_walk_array(walk, &fields->ready_at);
-    gsys_walk_array(walk, &fields->weights);
+    gsys_visit_array(visitor, &fields->members);
+    gsys_visit_array(visitor, &fields->ready_at);
+    gsys_visit_array(visitor, &fields->weights);
 }
 
 gsys_result gsys_utility_crowd_reserve(gsys_env *env, utility_crowd *crowd, const utility_brain *brain,
@@ -121,7 +121,7 @@ gsys_result gsys_utility_crowd_move(gsys_utility *utility, uint32_t slot, uint32
                                         cross.old_crowd->weights.count != 0));
     match_actions(&cross);
     if (loses_action(&cross, agent)) {
-        GSYS_TRY(gsys_array_room(&utility->base.env, &state->pending, 1));
+        GSYS_TRY(gsys_array_reserve_extra(&utility->base.env, &state->pending, 1));
         utility_report_loss(state, slot);
     }
     uint32_t member = carry_rows(&cross, slot, agent->member);
@@ -144,16 +144,16 @@ gsys_result gsys_utility_crowd_refit(gsys_utility *utility, uint32_t number, con
     for (uint32_t i = 0; i < old->members.count; i++) {
         losses += loses_action(&cross, &state->agents.data[old->members.data[i]]);
     }
-    GSYS_TRY(gsys_array_room(env, &state->pending, losses));
+    GSYS_TRY(gsys_array_reserve_extra(env, &state->pending, losses));
     gsys_result result =
         gsys_utility_crowd_reserve(env, &crowd, brain, old->members.capacity, old->weights.count != 0);
     if (result != GSYS_OK) {
-        gsys_walk_free(env, gsys_utility_crowd_walk, &crowd);
+        gsys_visit_free(env, gsys_utility_crowd_visit, &crowd);
         return result;
     }
 
     // By slot, because the order of members is no part of the saved state, and the order of events is.
-    gsys_order_u32(old->members.data, old->members.count);
+    gsys_introsort_u32(old->members.data, old->members.count);
     for (uint32_t i = 0; i < old->members.count; i++) {
         uint32_t slot = old->members.data[i];
         utility_agent *agent = &state->agents.data[slot];
@@ -161,7 +161,7 @@ gsys_result gsys_utility_crowd_refit(gsys_utility *utility, uint32_t number, con
         agent->member = carry_rows(&cross, slot, agent->member);
         carry_action(&cross, agent);
     }
-    gsys_walk_free(env, gsys_utility_crowd_walk, old);
+    gsys_visit_free(env, gsys_utility_crowd_visit, old);
     *old = crowd;
     return GSYS_OK;
 }

@@ -1,5 +1,5 @@
 // Adding, reloading and describing brains.
-#include "instance.h"
+#include "state.h"
 
 static gsys_result fit_scratch(gsys_utility *utility, uint32_t size) {
     if (size <= utility->scratch_size) return GSYS_OK;
@@ -18,9 +18,9 @@ static bool named_before(const gsys_utility *utility, uint32_t a, uint32_t b) {
 
 static gsys_result add_brain(gsys_utility *utility, utility_brain *brain, uint32_t *place) {
     gsys_env *env = &utility->base.env;
-    GSYS_TRY(gsys_array_room(env, &utility->shelves, 1));
-    GSYS_TRY(gsys_array_room(env, &utility->by_name, 1));
-    GSYS_TRY(gsys_map_room(env, &utility->by_number, 1));
+    GSYS_TRY(gsys_array_reserve_extra(env, &utility->shelves, 1));
+    GSYS_TRY(gsys_array_reserve_extra(env, &utility->by_name, 1));
+    GSYS_TRY(gsys_map_reserve_extra(env, &utility->by_number, 1));
     GSYS_TRY(gsys_array_reserve_nested(env, &utility->state.crowds, utility->shelves.count + 1));
     GSYS_TRY(gsys_names_add(env, &utility->brain_names, brain->desc.name, place));
     uint32_t number = utility_number_of_name(gsys_hash_name(brain->desc.name));

@@ -1,7 +1,7 @@
 // Explanations: a turn that skips nothing and writes down all that it reads, and the same as text.
 #include "turn.h"
 
-#include "core/order.h"
+#include "core/containers/introsort.h"
 #include "core/text.h"
 
 typedef struct explaining {
@@ -50,8 +50,9 @@ static gsys_result list_options(explaining *work, uint32_t action) {
     const gsys_utility_action *said = &turn->brain->desc.actions[action];
     uint32_t count;
     const gsys_utility_candidate *candidates = gsys_utility_turn_candidates(turn, action, &count);
-    GSYS_TRY(gsys_array_room(&utility->base.env, &utility->options, GSYS_MAX(count, 1)));
-    GSYS_TRY(gsys_array_room(&utility->base.env, &utility->readings, count * said->consideration_count));
+    GSYS_TRY(gsys_array_reserve_extra(&utility->base.env, &utility->options, GSYS_MAX(count, 1)));
+    GSYS_TRY(
+        gsys_array_reserve_extra(&utility->base.env, &utility->readings, count * said->consideration_count));
 
     work->first_option[action] = utility->options.count;
     for (uint32_t i = 0; i < GSYS_MAX(count, 1); i++) {
@@ -276,7 +277,7 @@ static GSYS_NOINLINE void tell_all(telling *tell, const gsys_utility_choice *cho
 
     uint32_t *ranking = utility->ranking.data;
     for (uint32_t i = 0; i < utility->options.count; i++) ranking[i] = i;
-    gsys_order_ids(ranking, utility->options.count, told_before, utility->options.data);
+    gsys_introsort_ids(ranking, utility->options.count, told_before, utility->options.data);
     for (uint32_t i = 0; i < utility->options.count; i++)
         tell_option(tell, &utility->options.data[ranking[i]]);
 }

@@ -1,9 +1,9 @@
 // Chosen agents as a parcel. docs/utility.md gives the layout.
 //
 // An import reads the agents into two arrays, settles their targets and reserves, and only then adds them.
-#include "instance.h"
+#include "state.h"
 
-#include "core/parcel.h"
+#include "core/serial/parcel.h"
 
 // How an agent stands to an action.
 enum {
@@ -42,10 +42,10 @@ static void write_agent(const gsys_utility *utility, const utility_agent *agent,
     gsys_write_string(writer, "");
 }
 
-static void pack(const gsys_instance *instance, const gsys_packing *packing, gsys_writer *writer) {
+static void pack(const gsys_instance *instance, const gsys_export_context *context, gsys_writer *writer) {
     const gsys_utility *utility = (const gsys_utility *)instance;
-    for (uint32_t place = 0; place < packing->count; place++) {
-        write_agent(utility, &utility->state.agents.data[(uint32_t)gsys_packing_handle(packing, place)],
+    for (uint32_t place = 0; place < context->count; place++) {
+        write_agent(utility, &utility->state.agents.data[(uint32_t)gsys_export_handle(context, place)],
                     writer);
     }
 }
@@ -74,7 +74,7 @@ typedef struct arriving_crowd {
 
 typedef struct utility_arrival {
     gsys_utility *utility;
-    gsys_unpacking *unpacking;
+    gsys_import_context *context;
     GSYS_ARRAY(arriving_agent) agents;
     GSYS_ARRAY(arriving_habit) habits;
     GSYS_ARRAY(arriving_crowd) crowds;
@@ -82,7 +82,7 @@ typedef struct utility_arrival {
 } utility_arrival;
 
 static gsys_result read_habit(utility_arrival *arrival, uint32_t place, const char *name) {
-    gsys_reader *reader = &arrival->unpacking->reader;
+    gsys_reader *reader = &arrival->context->reader;
     arriving_agent *agent = &arrival->agents.data[place];
     uint32_t doing = gsys_read_u8(reader);
     arriving_habit habit = {.ticks = gsys_read_u32(reader)};
@@ -96,16 +96,17 @@ static gsys_result read_habit(utility_arrival *arrival, uint32_t place, const ch
         agent->loses_action = habit.action == GSYS_NONE;
         agent->aimed = doing == DOING_TO_TARGET;
     }
-    if (habit.action == GSYS_NONE) return gsys_unpacking_cut(arrival->unpacking, place, "action", 0, name);
+    if (habit.action == GSYS_NONE)
+        return gsys_import_cut_reference(arrival->context, place, "action", 0, name);
     arrival->crowds.data[agent->brain].weighted |= habit.weight_bits != gsys_float_bits(1.0f);
-    GSYS_TRY(gsys_array_room(arrival->unpacking->env, &arrival->habits, 1));
+    GSYS_TRY(gsys_array_reserve_extra(arrival->context->env, &arrival->habits, 1));
     gsys_array_push(&arrival->habits, habit);
     return GSYS_OK;
 }
 
 static gsys_result read_agent(utility_arrival *arrival, uint32_t place) {
-    gsys_unpacking *unpacking = arrival->unpacking;
-    gsys_reader *reader = &unpacking->reader;
+    gsys_import_context *context = arrival->context;
+    gsys_reader *reader = &context->reader;
     arriving_agent *agent = &arrival->agents.data[place];
     const char *name = gsys_read_string(reader);
     gsys_map_put(&arrival->places, gsys_read_u64(reader), place);
@@ -115,7 +116,7 @@ static gsys_result read_agent(utility_arrival *arrival, uint32_t place) {
     agent->action = GSYS_NONE;
     agent->brain = gsys_names_find(&arrival->utility->brain_names, name);
     if (agent->brain == GSYS_NONE) {
-        GSYS_TRY(gsys_unpacking_missing(unpacking, place, "brain", name));
+        GSYS_TRY(gsys_import_missing(context, place, "brain", name));
     } else {
         arrival->crowds.data[agent->brain].count++;
     }
@@ -132,17 +133,17 @@ static gsys_result settle_target(utility_arrival *arrival, uint32_t place) {
     uint32_t found = gsys_map_get(&arrival->places, agent->target);
     agent->loses_action = found == GSYS_NONE;
     if (agent->loses_action)
-        return gsys_unpacking_cut(arrival->unpacking, place, "target", agent->target, NULL);
-    agent->target = gsys_unpacking_id(arrival->unpacking, found);
+        return gsys_import_cut_reference(arrival->context, place, "target", agent->target, NULL);
+    agent->target = gsys_import_id(arrival->context, found);
     return GSYS_OK;
 }
 
 // ---- Adding what was read ----
 
 static gsys_result make_room(const utility_arrival *arrival, uint32_t losses) {
-    gsys_env *env = arrival->unpacking->env;
+    gsys_env *env = arrival->context->env;
     utility_state *state = &arrival->utility->state;
-    GSYS_TRY(gsys_slots_room(env, &state->slots, arrival->agents.count));
+    GSYS_TRY(gsys_slots_reserve_extra(env, &state->slots, arrival->agents.count));
     GSYS_TRY(
         gsys_array_reserve(env, &state->agents, gsys_slots_needed(&state->slots, arrival->agents.count)));
     for (uint32_t i = 0; i < arrival->crowds.count; i++) {
@@ -155,8 +156,8 @@ static gsys_result make_room(const utility_arrival *arrival, uint32_t losses) {
         if (more.weighted)
             GSYS_TRY(gsys_utility_crowd_reserve(env, crowd, brain, crowd->members.capacity, true));
     }
-    if (!state->updated) GSYS_TRY(gsys_array_room(env, &state->early, arrival->agents.count));
-    return gsys_array_room(env, &state->pending, losses);
+    if (!state->updated) GSYS_TRY(gsys_array_reserve_extra(env, &state->early, arrival->agents.count));
+    return gsys_array_reserve_extra(env, &state->pending, losses);
 }
 
 static gsys_utility_agent add_agent(const utility_arrival *arrival, uint32_t place) {
@@ -164,11 +165,11 @@ static gsys_utility_agent add_agent(const utility_arrival *arrival, uint32_t pla
     gsys_utility *utility = arrival->utility;
     utility_state *state = &utility->state;
     if (arriving->brain == GSYS_NONE) {
-        utility_report_dropped(state, 0, gsys_unpacking_id(arrival->unpacking, place));
+        utility_report_dropped(state, 0, gsys_import_id(arrival->context, place));
         return 0;
     }
     const utility_brain *brain = utility_brain_at(utility, arriving->brain);
-    uint32_t slot = gsys_utility_seat(utility, arriving->brain, gsys_unpacking_id(arrival->unpacking, place));
+    uint32_t slot = gsys_utility_seat(utility, arriving->brain, gsys_import_id(arrival->context, place));
     utility_agent *agent = &state->agents.data[slot];
     agent->draws = arriving->draws;
     agent->target = arriving->target;
@@ -195,35 +196,35 @@ static gsys_utility_agent add_agent(const utility_arrival *arrival, uint32_t pla
 }
 
 static gsys_result receive(utility_arrival *arrival) {
-    gsys_unpacking *unpacking = arrival->unpacking;
-    uint32_t count = unpacking->count, losses = 0;
-    GSYS_TRY(gsys_array_resize(unpacking->env, &arrival->agents, count));
-    GSYS_TRY(gsys_array_resize(unpacking->env, &arrival->crowds, arrival->utility->shelves.count));
-    GSYS_TRY(gsys_map_room(unpacking->env, &arrival->places, count));
+    gsys_import_context *context = arrival->context;
+    uint32_t count = context->count, losses = 0;
+    GSYS_TRY(gsys_array_resize(context->env, &arrival->agents, count));
+    GSYS_TRY(gsys_array_resize(context->env, &arrival->crowds, arrival->utility->shelves.count));
+    GSYS_TRY(gsys_map_reserve_extra(context->env, &arrival->places, count));
     for (uint32_t place = 0; place < count; place++) GSYS_TRY(read_agent(arrival, place));
     for (uint32_t place = 0; place < count; place++) {
         GSYS_TRY(settle_target(arrival, place));
         losses += arrival->agents.data[place].loses_action || arrival->agents.data[place].brain == GSYS_NONE;
     }
-    GSYS_TRY(gsys_unpacking_ready(unpacking));
+    GSYS_TRY(gsys_import_ready(context));
     GSYS_TRY(make_room(arrival, losses));
-    for (uint32_t place = 0; place < count; place++) unpacking->handles[place] = add_agent(arrival, place);
+    for (uint32_t place = 0; place < count; place++) context->handles[place] = add_agent(arrival, place);
     return GSYS_OK;
 }
 
-static gsys_result unpack(gsys_instance *instance, gsys_unpacking *unpacking) {
-    utility_arrival arrival = {.utility = (gsys_utility *)instance, .unpacking = unpacking};
+static gsys_result unpack(gsys_instance *instance, gsys_import_context *context) {
+    utility_arrival arrival = {.utility = (gsys_utility *)instance, .context = context};
     gsys_result result = receive(&arrival);
     gsys_array_free(&instance->env, &arrival.agents);
     gsys_array_free(&instance->env, &arrival.habits);
     gsys_array_free(&instance->env, &arrival.crowds);
-    gsys_walk_free(&instance->env, gsys_map_walk, &arrival.places);
+    gsys_visit_free(&instance->env, gsys_map_visit, &arrival.places);
     return result;
 }
 
 // ---- The calls ----
 
-static const gsys_parcel_form utility_parcel = {"utility.parcel", 1, identify, pack, unpack};
+static const gsys_parcel_format utility_parcel = {"utility.parcel", 1, identify, pack, unpack};
 
 gsys_result gsys_utility_export(const gsys_utility *utility, const gsys_utility_agent *agents,
                                 uint32_t stride, uint32_t count, void *out, uint64_t capacity, uint64_t *size,

@@ -2,7 +2,7 @@
 #ifndef GSYS_UTILITY_TURN_H
 #define GSYS_UTILITY_TURN_H
 
-#include "instance.h"
+#include "state.h"
 
 // What all the decisions of one call share.
 typedef struct utility_call {

@@ -1,5 +1,5 @@
 // The inputs, lists of targets and behaviours that a host defines for brains to name.
-#include "instance.h"
+#include "state.h"
 
 // Adds the name of a thing for which room is reserved.
 static gsys_result add_name(gsys_env *env, gsys_names *names, const char *what, const char *name,
@@ -31,7 +31,7 @@ gsys_result gsys_utility_define_input(gsys_utility *utility, const gsys_utility_
     }
     gsys_env *env = &utility->base.env;
     utility_vocabulary *vocabulary = &utility->vocabulary;
-    GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &vocabulary->inputs, 1)));
+    GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve_extra(env, &vocabulary->inputs, 1)));
     GSYS_TRY(add_name(env, &vocabulary->input_names, "an input", ours.name, error));
     const char *name = gsys_names_text(&vocabulary->input_names, vocabulary->inputs.count);
     if (!ours.user) ours.user = utility->user;
@@ -51,7 +51,7 @@ gsys_result gsys_utility_define_targets(gsys_utility *utility, const gsys_utilit
     if (!ours.list) return gsys_fail(error, GSYS_ERR_ARGUMENT, "a list of targets needs a `list` callback");
     gsys_env *env = &utility->base.env;
     utility_vocabulary *vocabulary = &utility->vocabulary;
-    GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &vocabulary->lists, 1)));
+    GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve_extra(env, &vocabulary->lists, 1)));
     GSYS_TRY(add_name(env, &vocabulary->list_names, "a list of targets", ours.name, error));
     if (!ours.user) ours.user = utility->user;
     utility_list list = {.capacity = ours.capacity ? ours.capacity : GSYS_UTILITY_MAX_CANDIDATES + 1,
@@ -74,7 +74,7 @@ gsys_result gsys_utility_define_behaviour(gsys_utility *utility, uint32_t behavi
     if (behaviour == GSYS_NONE) return gsys_fail(error, GSYS_ERR_ARGUMENT, "a behaviour cannot be GSYS_NONE");
     gsys_env *env = &utility->base.env;
     utility_vocabulary *vocabulary = &utility->vocabulary;
-    GSYS_TRY(gsys_fail_plain(error, gsys_array_room(env, &vocabulary->behaviours, 1)));
+    GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve_extra(env, &vocabulary->behaviours, 1)));
     GSYS_TRY(add_name(env, &vocabulary->behaviour_names, "a behaviour", name, error));
     gsys_array_push(&vocabulary->behaviours, behaviour);
     for (uint32_t i = 0; i < utility->shelves.count; i++)
@@ -83,9 +83,9 @@ gsys_result gsys_utility_define_behaviour(gsys_utility *utility, uint32_t behavi
 }
 
 void gsys_utility_vocabulary_free(gsys_env *env, utility_vocabulary *vocabulary) {
-    gsys_walk_free(env, gsys_names_walk, &vocabulary->input_names);
-    gsys_walk_free(env, gsys_names_walk, &vocabulary->list_names);
-    gsys_walk_free(env, gsys_names_walk, &vocabulary->behaviour_names);
+    gsys_visit_free(env, gsys_names_visit, &vocabulary->input_names);
+    gsys_visit_free(env, gsys_names_visit, &vocabulary->list_names);
+    gsys_visit_free(env, gsys_names_visit, &vocabulary->behaviour_names);
     gsys_array_free(env, &vocabulary->inputs);
     gsys_array_free(env, &vocabulary->lists);
     gsys_array_free(env, &vocabulary->behaviours);

@@ -1,6 +1,12 @@
 // The checks of saved state that every module must pass.
 #include "support.h"
 
+#include "core/serial/instance.h"
+
+void validate(const gsys_instance *instance) {
+    gsys_instance_validate(instance);
+}
+
 uint64_t hash_of(gsys_instance *instance) {
     return gsys_snapshot_hash(&(gsys_part){NULL, instance}, 1);
 }

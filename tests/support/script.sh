@@ -3,6 +3,7 @@
 # behaviour, and ends with `run_tests` and their names. Each runs under `set -e`, with an empty $scratch folder.
 
 BUILD=${BUILD:-build}
+CHECKED=${CHECKED:-$BUILD/checked} # holds the static libraries with assertions on
 CC=${CC:-cc}
 CXX=${CXX:-c++}
 SANITIZERS=${SANITIZERS:-}

@@ -94,6 +94,10 @@ bool failure_run_next(failure_run *run, gsys_result result, const char *file, in
 
 // ---- Saved state ----
 
+// Asserts the invariants of an instance's internal structures, and aborts if one is broken. Model tests and
+// fuzzers call it after every operation.
+void validate(const gsys_instance *instance);
+
 uint64_t hash_of(gsys_instance *instance);
 
 // A snapshot of one instance. The caller frees it.

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The page, as far as it can be checked without a browser. tests/screens/test_replay.sh does the rest.
+# The page, as far as it can be checked without a browser. tests/examples/screens/test_replay.sh does the rest.
 . tests/support/script.sh
 
 skirmish=$BUILD/examples/skirmish

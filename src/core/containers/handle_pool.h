@@ -1,0 +1,78 @@
+// The handle pool. It issues slots, which a module uses as indices into its own arrays. All zeros is empty.
+//
+// A slot's generation is odd while it is live, even while it is free, and 0 once it has retired; a handle is
+// generation << 32 | slot. The lowest free slot is always the next to be issued, so the generations alone are
+// the logical state and live slots stay dense. A slot costs 4 bytes and a bit.
+#ifndef GSYS_CORE_HANDLE_POOL_H
+#define GSYS_CORE_HANDLE_POOL_H
+
+#include "core/serial/stream.h"
+#include "core/serial/visitor.h"
+
+typedef struct gsys_slots {
+    gsys_u32s generations; // its count is the number of slots ever issued
+    gsys_u64s free_slots;  // a bit for each free slot
+    gsys_u64s free_words;  // a bit for each non-zero word of free_slots
+    uint32_t search_from;  // no word of free_words before this one is non-zero
+    uint32_t free_count;
+    uint32_t live_count;
+    uint32_t room; // how many slots all three arrays can hold
+} gsys_slots;
+
+gsys_result gsys_slots_grow(gsys_env *env, gsys_slots *slots, uint64_t total);
+uint32_t gsys_slots_reuse(gsys_slots *slots);
+
+// How many slots there will be after `more` adds: what the module's own arrays must hold.
+static inline uint64_t gsys_slots_needed(const gsys_slots *slots, uint32_t more) {
+    return (uint64_t)slots->generations.count + (more > slots->free_count ? more - slots->free_count : 0);
+}
+
+// Makes sure that the next `more` adds succeed.
+static inline gsys_result gsys_slots_reserve_extra(gsys_env *env, gsys_slots *slots, uint32_t more) {
+    uint64_t total = gsys_slots_needed(slots, more);
+    return GSYS_LIKELY(total <= slots->room) ? GSYS_OK : gsys_slots_grow(env, slots, total);
+}
+
+// Issues a slot from reserved room: a free one, or else the one after the last.
+static inline uint32_t gsys_slots_add(gsys_slots *slots) {
+    slots->live_count++;
+    if (slots->free_count) return gsys_slots_reuse(slots);
+    gsys_array_push(&slots->generations, 1);
+    return slots->generations.count - 1;
+}
+
+static inline void gsys_slots_mark_free(gsys_slots *slots, uint32_t slot) {
+    slots->free_slots.data[slot >> 6] |= (uint64_t)1 << (slot & 63);
+    slots->free_words.data[slot >> 12] |= (uint64_t)1 << (slot >> 6 & 63);
+    slots->search_from = GSYS_MIN(slots->search_from, slot >> 12);
+    slots->free_count++;
+}
+
+// Frees a live slot.
+static inline void gsys_slots_remove(gsys_slots *slots, uint32_t slot) {
+    slots->live_count--;
+    if (GSYS_LIKELY(++slots->generations.data[slot] != 0)) gsys_slots_mark_free(slots, slot);
+}
+
+static inline bool gsys_slots_live(const gsys_slots *slots, uint32_t slot) {
+    return slot < slots->generations.count && (slots->generations.data[slot] & 1);
+}
+
+// The handle of a live slot.
+static inline uint64_t gsys_slots_handle(const gsys_slots *slots, uint32_t slot) {
+    return (uint64_t)slots->generations.data[slot] << 32 | slot;
+}
+
+// The slot of a live handle; GSYS_NONE for any other value.
+static inline uint32_t gsys_slots_find(const gsys_slots *slots, uint64_t handle) {
+    uint32_t slot = (uint32_t)handle, generation = (uint32_t)(handle >> 32);
+    bool live =
+        slot < slots->generations.count && slots->generations.data[slot] == generation && (generation & 1);
+    return live ? slot : GSYS_NONE;
+}
+
+void gsys_slots_visit(gsys_visitor *visitor, void *data);
+void gsys_slots_write(const gsys_slots *slots, gsys_writer *writer);
+gsys_result gsys_slots_read(gsys_env *env, gsys_slots *slots, gsys_reader *reader); // into an empty pool
+
+#endif

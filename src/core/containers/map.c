@@ -1,0 +1,55 @@
+// The hash map's slow paths.
+#include "map.h"
+
+gsys_result gsys_map_grow(gsys_env *env, gsys_map *map, uint64_t total) {
+    uint32_t bits = 3;
+    while (((uint64_t)1 << bits) < total * 2) bits++;
+    gsys_map larger = {.shift = 64 - bits};
+    uint64_t size = (uint64_t)1 << bits;
+
+    // A restored checkpoint leaves a small table in a large buffer. The old entries wait at its far end.
+    const gsys_map_entry *old = map->entries.data;
+    uint32_t old_size = map->entries.count;
+    bool in_place = size + old_size <= map->entries.capacity;
+    if (in_place) {
+        gsys_copy(map->entries.data + size, old, old_size * sizeof *old);
+        old += size;
+        larger.entries.raw = (gsys_array){map->entries.data, 0, map->entries.capacity};
+    }
+    GSYS_TRY(gsys_array_resize(env, &larger.entries, size));
+    for (uint32_t i = 0; i < old_size; i++) {
+        if (old[i].used) gsys_map_put(&larger, old[i].key, old[i].value);
+    }
+    if (!in_place) gsys_array_free(env, &map->entries);
+    *map = larger;
+    return GSYS_OK;
+}
+
+// Later entries of the run move back into the gap, so the table needs no tombstones.
+uint32_t gsys_map_remove(gsys_map *map, uint64_t key) {
+    if (map->count == 0) return GSYS_NONE;
+    gsys_map_entry *entries = map->entries.data, *found = gsys_map_probe(map, key);
+    if (!found->used) return GSYS_NONE;
+    uint32_t value = found->value, mask = map->entries.count - 1, gap = (uint32_t)(found - entries);
+    for (uint32_t at = (gap + 1) & mask; entries[at].used; at = (at + 1) & mask) {
+        uint32_t from_home = (at - gsys_map_home(map, entries[at].key)) & mask;
+        if (from_home < ((at - gap) & mask)) continue;
+        entries[gap] = entries[at];
+        gap = at;
+    }
+    entries[gap] = (gsys_map_entry){0};
+    map->count--;
+    return value;
+}
+
+void gsys_map_clear(gsys_map *map) {
+    if (map->count) gsys_zero(map->entries.data, map->entries.count * sizeof *map->entries.data);
+    map->count = 0;
+}
+
+void gsys_map_visit(gsys_visitor *visitor, void *data) {
+    gsys_map *map = data;
+    gsys_visit_array(visitor, &map->entries);
+    gsys_visit_value(visitor, &map->count);
+    gsys_visit_value(visitor, &map->shift);
+}

@@ -1,0 +1,97 @@
+// The table of names. Stored as a count and a string for each id up to the last in use; "" is an unused id.
+#include "names.h"
+
+#include "core/text.h"
+
+gsys_result gsys_name_check(const char *name) {
+    if (!name || !name[0]) return GSYS_ERR_ARGUMENT;
+    size_t length = 0;
+    while (name[length] && length <= GSYS_MAX_NAME) length++;
+    if (length > GSYS_MAX_NAME) return GSYS_ERR_LIMIT;
+    return gsys_utf8_is_valid(name, length) ? GSYS_OK : GSYS_ERR_ARGUMENT;
+}
+
+uint32_t gsys_names_find(const gsys_names *names, const char *name) {
+    uint32_t id = name ? gsys_map_get(&names->by_hash, gsys_hash_name(name)) : GSYS_NONE;
+    return id != GSYS_NONE && strcmp(names->entries.data[id].text.data, name) == 0 ? id : GSYS_NONE;
+}
+
+static gsys_result take_id(gsys_env *env, gsys_names *names, uint32_t *id) {
+    GSYS_TRY(gsys_slots_reserve_extra(env, &names->ids, 1));
+    GSYS_TRY(gsys_array_reserve_nested(env, &names->entries, gsys_slots_needed(&names->ids, 1)));
+    *id = gsys_slots_add(&names->ids);
+    names->entries.count = names->ids.generations.count;
+    return GSYS_OK;
+}
+
+// Ids are not handles, so their generations start again: a slot of this pool never retires.
+static void release_id(gsys_names *names, uint32_t id) {
+    names->ids.generations.data[id] = 1;
+    gsys_slots_remove(&names->ids, id);
+}
+
+gsys_result gsys_names_add(gsys_env *env, gsys_names *names, const char *name, uint32_t *id) {
+    GSYS_TRY(gsys_name_check(name));
+    uint64_t hash = gsys_hash_name(name);
+    if (gsys_map_get(&names->by_hash, hash) != GSYS_NONE) return GSYS_ERR_EXISTS;
+    uint32_t taken, size = (uint32_t)strlen(name) + 1;
+    GSYS_TRY(gsys_map_reserve_extra(env, &names->by_hash, 1));
+    GSYS_TRY(take_id(env, names, &taken));
+    gsys_name_entry *entry = &names->entries.data[taken];
+    if (gsys_array_resize(env, &entry->text, size) != GSYS_OK) {
+        release_id(names, taken);
+        return GSYS_ERR_MEMORY;
+    }
+    memmove(entry->text.data, name, size);
+    entry->hash = hash;
+    gsys_map_put(&names->by_hash, hash, taken);
+    if (id) *id = taken;
+    return GSYS_OK;
+}
+
+gsys_result gsys_names_intern(gsys_env *env, gsys_names *names, const char *name, uint32_t *id) {
+    uint32_t found = gsys_names_find(names, name);
+    if (found == GSYS_NONE) return gsys_names_add(env, names, name, id);
+    if (id) *id = found;
+    return GSYS_OK;
+}
+
+void gsys_names_remove(gsys_names *names, uint32_t id) {
+    if (!gsys_slots_live(&names->ids, id)) return;
+    gsys_map_remove(&names->by_hash, names->entries.data[id].hash);
+    release_id(names, id);
+}
+
+static void visit_name(gsys_visitor *visitor, void *data) {
+    gsys_name_entry *entry = data;
+    gsys_visit_value(visitor, &entry->hash);
+    gsys_visit_array(visitor, &entry->text);
+}
+
+void gsys_names_visit(gsys_visitor *visitor, void *data) {
+    gsys_names *names = data;
+    gsys_slots_visit(visitor, &names->ids);
+    gsys_visit_nested(visitor, &names->entries, visit_name);
+    gsys_map_visit(visitor, &names->by_hash);
+}
+
+void gsys_names_write(const gsys_names *names, gsys_writer *writer) {
+    uint32_t count = names->entries.count;
+    while (count > 0 && !gsys_slots_live(&names->ids, count - 1)) count--;
+    gsys_write_u32(writer, count);
+    for (uint32_t id = 0; id < count; id++) gsys_write_string(writer, gsys_names_text(names, id));
+}
+
+gsys_result gsys_names_read(gsys_env *env, gsys_names *names, gsys_reader *reader) {
+    uint32_t count = gsys_read_count(reader, sizeof(uint32_t) + 1), id;
+    for (uint32_t i = 0; i < count && reader->result == GSYS_OK; i++) {
+        const char *name = gsys_read_string(reader);
+        gsys_result result = name[0] ? gsys_names_add(env, names, name, &id) : take_id(env, names, &id);
+        gsys_read_check(reader, result == GSYS_OK || result == GSYS_ERR_MEMORY, "name");
+        gsys_read_try(reader, result);
+    }
+    for (id = 0; id < count && reader->result == GSYS_OK; id++) {
+        if (names->entries.data[id].text.count == 0) release_id(names, id);
+    }
+    return reader->result;
+}

@@ -1,0 +1,46 @@
+// A table of names, each with a small id. All zeros is an empty one.
+//
+// The lowest unused id is the next to be given, so a table that only grows numbers its names 0, 1, 2.
+// Adding a name and removing it again leaves the logical state as it was, which is how a call that fails
+// later takes one back. A name's text stays where it is until the name is removed or the table restored.
+#ifndef GSYS_CORE_NAMES_H
+#define GSYS_CORE_NAMES_H
+
+#include "handle_pool.h"
+#include "map.h"
+
+typedef struct gsys_name_entry {
+    uint64_t hash;
+    GSYS_ARRAY(char) text; // with its terminator
+} gsys_name_entry;
+
+typedef struct gsys_names {
+    gsys_slots ids;
+    GSYS_ARRAY(gsys_name_entry) entries; // by id; its count is above every id in use
+    gsys_map by_hash;
+} gsys_names;
+
+// GSYS_ERR_ARGUMENT for NULL, "" or bad UTF-8; GSYS_ERR_LIMIT past GSYS_MAX_NAME bytes.
+gsys_result gsys_name_check(const char *name);
+
+// The id of a name, or GSYS_NONE. Takes NULL.
+uint32_t gsys_names_find(const gsys_names *names, const char *name);
+
+// Adds a new name. Fails as gsys_name_check does, and with GSYS_ERR_EXISTS if it or its hash is taken.
+gsys_result gsys_names_add(gsys_env *env, gsys_names *names, const char *name, uint32_t *id);
+
+// Finds a name, or else adds it.
+gsys_result gsys_names_intern(gsys_env *env, gsys_names *names, const char *name, uint32_t *id);
+
+void gsys_names_remove(gsys_names *names, uint32_t id);
+
+// The name with this id, or NULL.
+static inline const char *gsys_names_text(const gsys_names *names, uint32_t id) {
+    return gsys_slots_live(&names->ids, id) ? names->entries.data[id].text.data : NULL;
+}
+
+void gsys_names_visit(gsys_visitor *visitor, void *data);
+void gsys_names_write(const gsys_names *names, gsys_writer *writer);
+gsys_result gsys_names_read(gsys_env *env, gsys_names *names, gsys_reader *reader); // into an empty table
+
+#endif

@@ -1,0 +1,68 @@
+#!/bin/sh
+# gsys.c and gsys.h, copied out of the project and built with a host's own flags.
+# shellcheck disable=SC2086 # flags are lists of words
+. tests/support/script.sh
+
+project=$PWD
+only_sort='-DGSYS_NO_INDEX -DGSYS_NO_UTILITY -DGSYS_NO_FSM -DGSYS_NO_GRID -DGSYS_NO_SLEEP -DGSYS_NO_BUS -DGSYS_NO_TRACE'
+
+enter() {
+    cp -R "$BUILD/amalgamation" "$scratch/gsys"
+    cd "$scratch"
+}
+
+need_fma() {
+    grep -qw fma /proc/cpuinfo || skip "this processor has no FMA"
+}
+
+# GCC fuses multiply-adds from -O2 wherever it may.
+it_gives_the_golden_hash_on_a_processor_with_fma() {
+    need_fma
+    enter
+    gcc -O2 -march=native -Wall -Wextra -Werror -c gsys/gsys.c
+    gcc -I. "$project"/tests/system/golden/*.c gsys.o -lm -ldl -pthread -o golden
+    ./golden --workers 2 | diff "$project/tests/system/golden/hashes.txt" -
+}
+
+clangs_defaults_are_sound_and_its_forced_fusing_is_refused() {
+    need_fma
+    enter
+    clang -O1 -march=native $only_sort -I. "$project/tests/packaging/distribution/game/main.c" gsys/gsys.c -lm -o game 2>log ||
+        fail "$(cat log)"
+    same "$(./game)" '3 1 0 2'
+    cat >fused.c <<'END'
+#include <gsys/gsys.h>
+#include <stdio.h>
+static void say(void *user, uint32_t level, const char *message) { fputs(message, stderr); }
+int main(void) {
+    gsys_blob *blob;
+    gsys_host host = {sizeof host, .log = say};
+    return gsys_blob_create(&(gsys_blob_desc){sizeof(gsys_blob_desc), .host = &host}, &blob) != GSYS_OK;
+}
+END
+    clang -O1 -march=native -ffp-contract=fast $only_sort -DGSYS_NO_SORT -I. fused.c gsys/gsys.c -lm -o fused
+    refuses 'fused multiply-adds' ./fused
+    refuses 'fast-math' gcc -ffast-math -fsyntax-only gsys/gsys.c
+}
+
+a_module_that_is_left_out_takes_those_that_need_it_along() {
+    enter
+    gcc -std=c11 -DGSYS_NO_BUS -DGSYS_NO_GRID -DGSYS_NO_UTILITY -c gsys/gsys.c
+    nm -g --defined-only -j gsys.o >defined
+    same "$(grep -v '^gsys_' defined)" ''
+    same "$(grep -E '^gsys_(bus|trigger|encounter|grid|paths|utility)_' defined)" ''
+    contains defined gsys_sleep_update
+    gcc -shared -fPIC -DGSYS_NO_INDEX -DGSYS_NO_FSM -DGSYS_NO_SLEEP -DGSYS_NO_SORT -DGSYS_WITH_SQLITE gsys/gsys.c \
+        -Wl,--no-undefined -lsqlite3 -lzstd -lm -o rest.so
+}
+
+the_cpp_header_and_windows_take_it_too() {
+    enter
+    clang++ -std=c++17 -fno-exceptions -fno-rtti -Wall -Wextra -Werror -fsyntax-only -x c++ gsys/gsys.hpp
+    command -v x86_64-w64-mingw32-gcc >/dev/null || skip "no mingw"
+    cp "$(pkg-config --variable=includedir libxxhash)/xxhash.h" .
+    x86_64-w64-mingw32-gcc -Wall -Werror -isystem . -fsyntax-only gsys/gsys.c
+}
+
+run_tests it_gives_the_golden_hash_on_a_processor_with_fma clangs_defaults_are_sound_and_its_forced_fusing_is_refused \
+    a_module_that_is_left_out_takes_those_that_need_it_along the_cpp_header_and_windows_take_it_too

@@ -1,0 +1,49 @@
+#!/bin/sh
+# Today's programs, as they were compiled, against a library in which every struct that may grow has grown.
+# To that library all their descriptors and outputs are short, and all their arrays have an older stride.
+# shellcheck disable=SC2086 # lists of files
+. tests/support/script.sh
+. tests/packaging/distribution/archive.sh
+
+later=$(mktemp -d)
+trap 'rm -rf "$later"' EXIT
+scratch=$later
+unpack
+(
+    set -e
+    cd "$unpacked"
+    python3 tests/packaging/distribution/grow_structs.py
+    # Static assertions remind a maintainer to version a stored form. Nothing here is kept.
+    quietly make BUILD=build CFLAGS="-O1 -w '-D_Static_assert(...)='" build/libgsys.a build/libgsys-sqlite.a
+)
+
+# relink NAME OBJECTS...
+relink() {
+    program=$scratch/$1
+    shift
+    $CXX "$@" "$BUILD/libcommon.a" "$unpacked/build/libgsys-sqlite.a" "$unpacked/build/libgsys.a" \
+        -lcmocka -lsqlite3 -lzstd -lm -ldl -pthread -o "$program"
+}
+
+skirmish_plays_the_same() {
+    contains "$unpacked/include/gsys/sleep.h" added_later
+    relink skirmish "$BUILD"/obj/examples/skirmish/*.o
+    "$BUILD/examples/skirmish" >"$scratch/expected"
+    "$scratch/skirmish" | diff "$scratch/expected" -
+}
+
+the_tests_of_the_public_api_pass() {
+    for folder in tests/*/; do
+        helpers=$(find "$BUILD/obj/$folder" -name '*.o' ! -name 'test_*' 2>/dev/null || true)
+        for source in "$folder"test_*.c; do
+            # One that reaches into src/ shares private structs with the library, as no host does.
+            if [ ! -e "$source" ] || grep -q "src/" "$BUILD/obj/$source.d"; then continue; fi
+            relink test "$BUILD/obj/$source.o" $helpers "$BUILD"/obj/tests/support/*.o
+            quietly "$scratch/test"
+            echo "$source" >>"$scratch/passed"
+        done
+    done
+    contains "$scratch/passed" tests/sleep
+}
+
+run_tests skirmish_plays_the_same the_tests_of_the_public_api_pass

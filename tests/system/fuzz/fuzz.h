@@ -1,0 +1,71 @@
+// The fuzz targets. Each takes any bytes, and fails as a test does if gsys breaks a promise.
+//
+// An input is a byte of options, then pieces with DIVIDER between them: files, sections or records. A target
+// puts the lengths and checksums round its pieces itself, so that mutations reach the code behind them. A
+// piece of stored bytes is its section's u32 version and contents.
+#ifndef FUZZ_H
+#define FUZZ_H
+
+#include "system/world/sections.h"
+
+#define DIVIDER "\n----\n"
+#define MOST_PIECES 12
+#define MEMORY_CAP (2 << 20) // so that a large claim fails, and does not thrash
+
+typedef struct input {
+    uint8_t options;
+    uint32_t count;
+    stored pieces[MOST_PIECES]; // each in a block of its own size, so that a read past its end is caught
+} input;
+
+typedef void seed_fn(const uint8_t *bytes, size_t size);
+
+typedef struct fuzz_target {
+    const char *name;
+    bool (*run)(const input *in); // whether gsys accepted it
+    void (*make_seeds)(seed_fn *keep);
+    const char *words; // the dictionary of a target that reads text; else NULL
+} fuzz_target;
+
+extern const fuzz_target json_target, mission_target, brain_target, snapshot_target, parcel_target,
+    store_target, import_target, table_target, recording_target;
+
+// Ends with NULL.
+extern const fuzz_target *const fuzz_targets[];
+
+bool run_target(const fuzz_target *target, const uint8_t *bytes, size_t size);
+
+// ---- For making seeds ----
+
+typedef struct seed {
+    size_t size;
+    uint32_t count;
+    uint8_t bytes[1 << 14]; // the options first
+} seed;
+
+void seed_add(seed *s, const void *piece, size_t size);
+void seed_add_text(seed *s, const char *text);
+void seed_add_file(seed *s, const char *path);
+
+// Adds a piece for each section, and frees the bytes.
+void seed_add_sections(seed *s, stored whole);
+
+// Hands the seed over with these options. It can be handed over again.
+void seed_keep(seed *s, uint32_t options, seed_fn *keep);
+
+// ---- For running ----
+
+section section_of(stored piece, const char *kind, const char *name);
+
+// Checks that a refusal says what went wrong, in one line of UTF-8.
+void check_refusal(gsys_result result, const gsys_error *error);
+
+void check_permutation(const uint32_t *order, uint32_t count);
+
+// Updates and queries a scene's instances. They may refuse anything, but must not break.
+void exercise(world *w, uint32_t scene_number);
+
+// Checks that what the world saves loads again, to the same hash.
+void check_round_trip(world *w);
+
+#endif

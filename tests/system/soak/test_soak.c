@@ -1,0 +1,140 @@
+// Long runs of the town: memory stays flat, and a steady tick allocates nothing.
+#include "system/town/town.h"
+
+#include "support/support.h"
+
+#include <stdio.h>
+
+// Sanitizers and unoptimised builds are ten times slower, so they play a tenth of the ticks.
+#if defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define TICKS 1000000
+#else
+#define TICKS 100000
+#endif
+
+#define CITIZENS 16
+
+// Plays until a tick, and gives the most memory that was held after any on the way.
+static uint64_t peak_until(town *t, const district *which, uint64_t end) {
+    uint64_t peak = 0;
+    for (; t->now < end; t->now++) {
+        which->tick(t);
+        if (t->live_bytes > peak) peak = t->live_bytes;
+    }
+    return peak;
+}
+
+// The margin is for a queue that meets its longest day late. The rarest churn is a reload, every 4,096 ticks,
+// and in a million a leak of 24 bytes in that would pass it.
+TEST(churn_keeps_memory_flat) {
+    for (uint32_t i = 0; i < DISTRICTS; i++) {
+        town t;
+        town_start(&t, CITIZENS);
+        t.churns = true;
+        town_open(&t, districts[i]);
+        uint64_t early = peak_until(&t, districts[i], TICKS / 5), late = peak_until(&t, districts[i], TICKS);
+        printf("%-9s %d ticks: at most %d bytes in the first fifth, and %d after\n", districts[i]->name,
+               TICKS, (int)early, (int)late);
+        require(late <= early + 4096);
+        town_finish(&t);
+    }
+}
+
+// Dice that never repeated would now and then make a busier tick than any before, which may allocate.
+static void repeat_days(town *t, const district *which, uint32_t days) {
+    for (uint32_t day = 0; day < days; day++) {
+        gsys_random_seed(&t->dice, 1, 0);
+        peak_until(t, which, t->now + 1280);
+    }
+}
+
+TEST(a_steady_tick_allocates_nothing) {
+    for (uint32_t i = 0; i < DISTRICTS; i++) {
+        town t;
+        town_start(&t, CITIZENS);
+        town_open(&t, districts[i]);
+        repeat_days(&t, districts[i], 12);
+        uint64_t allocations = t.allocations;
+        repeat_days(&t, districts[i], 20);
+        if (t.allocations != allocations) fail_test(__FILE__, __LINE__, "%s allocated", districts[i]->name);
+        town_finish(&t);
+    }
+}
+
+static gsys_result make_rubble(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
+                               void *const *cells) {
+    uint8_t *ground = cells[*(const uint32_t *)user];
+    gsys_random dice;
+    gsys_random_seed(&dice, (uint32_t)chunk_x, (uint32_t)chunk_y);
+    for (uint32_t i = 0; i < edge * edge / 20; i++) ground[gsys_random_below(&dice, edge * edge)] = 1 + i % 2;
+    return GSYS_OK;
+}
+
+// Any kind of query, to a cell that is often not loaded.
+static gsys_paths_query ask_near(gsys_random *dice, gsys_grid_cell here, const uint32_t profiles[2]) {
+    gsys_paths_query query = {sizeof query, .profile = profiles[gsys_random_below(dice, 2)], .from = here};
+    int32_t reach = gsys_random_below(dice, 2) ? 60 : 400;
+    query.to.x = here.x + gsys_random_between(dice, -reach, reach);
+    query.to.y = here.y + gsys_random_between(dice, -reach, reach);
+    query.kind =
+        gsys_random_below(dice, 4) ? GSYS_PATHS_PATH : gsys_random_below(dice, GSYS_PATHS_NEAREST + 1);
+    if (query.kind == GSYS_PATHS_PATH && gsys_random_below(dice, 4) == 0)
+        query.flags = GSYS_PATHS_PARTIAL | GSYS_PATHS_SMOOTH;
+    if (query.kind == GSYS_PATHS_NEAREST) query.flags = GSYS_PATHS_CONNECTED;
+    if (query.kind != GSYS_PATHS_PATH) query.radius = 12;
+    if (query.kind == GSYS_PATHS_REACH) query.max_cost = 9 * GSYS_PATHS_STEP;
+    return query;
+}
+
+// The walk covers new ground at every tick. The margin is for a crowded stretch that comes late.
+TEST(an_endless_walk_with_paths_keeps_memory_flat) {
+    const int32_t ticks = TICKS / 50;
+    gsys_grid *grid;
+    gsys_paths *paths;
+    gsys_grid_focus focus;
+    gsys_paths_request request = 0;
+    gsys_random dice = {1, 1};
+    uint32_t ground, profiles[2], found = 0;
+    assert_ok(gsys_grid_create(
+        &(gsys_grid_desc){sizeof(gsys_grid_desc), .chunk_edge = 32, .generate = make_rubble, .user = &ground},
+        &grid));
+    assert_ok(gsys_grid_define_layer(grid, "ground", GSYS_GRID_U8, 0, &ground));
+    assert_ok(gsys_grid_add_focus(grid, 0, 0, 96, &focus));
+    assert_ok(
+        gsys_paths_create(&(gsys_paths_desc){sizeof(gsys_paths_desc), .budget = 300, .grid = grid}, &paths));
+    gsys_paths_profile_desc profile = {sizeof profile, .layer = "ground"};
+    assert_ok(gsys_paths_define_profile(paths, "walker", &profile, &profiles[0]));
+    profile.costs = (const uint8_t[]){1, 0, 3};
+    profile.cost_count = 3;
+    assert_ok(gsys_paths_define_profile(paths, "wader", &profile, &profiles[1]));
+
+    uint64_t peaks[2] = {0};
+    for (int32_t tick = 0; tick < ticks; tick++) {
+        gsys_grid_cell here = {5 * tick, -2 * tick};
+        gsys_paths_query query = ask_near(&dice, here, profiles);
+        gsys_paths_answer answer;
+        assert_ok(gsys_grid_move_focus(grid, focus, here.x, here.y));
+        assert_ok(gsys_grid_update(grid, (uint64_t)tick, NULL));
+        assert_ok(gsys_paths_search(paths, &query, &answer));
+        found += answer.status == GSYS_PATHS_FOUND;
+        if (tick % 7 == 0 && request) assert_ok(gsys_paths_remove_request(paths, request));
+        if (tick % 7 == 0) assert_ok(gsys_paths_add_request(paths, &query, &request));
+        assert_ok(gsys_paths_update(paths, (uint64_t)tick));
+        uint64_t bytes = gsys_grid_memory(grid) + gsys_paths_memory(paths), *peak = &peaks[tick >= ticks / 5];
+        if (bytes > *peak) *peak = bytes;
+    }
+    printf("a walk of %d ticks: at most %d bytes in the first fifth, and %d after\n", ticks, (int)peaks[0],
+           (int)peaks[1]);
+    require(peaks[1] <= peaks[0] + peaks[0] / 4 && found > (uint32_t)ticks / 4);
+    assert_ok(gsys_paths_destroy(paths));
+    assert_ok(gsys_grid_destroy(grid));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(churn_keeps_memory_flat),
+        cmocka_unit_test(a_steady_tick_allocates_nothing),
+        cmocka_unit_test(an_endless_walk_with_paths_keeps_memory_flat),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

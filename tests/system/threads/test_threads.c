@@ -1,0 +1,403 @@
+// Real threads on all that may be shared. Each test compares its answers with those of one thread, and
+// ThreadSanitizer finds what that misses: make test-units TESTED=threads SANITIZE=thread
+#include "system/town/town.h"
+
+#include "support/support.h"
+
+#include <pthread.h>
+
+#define THREADS 4
+
+// Runs `work` for each of the items at once, and waits for all.
+static void on_threads(void *(*work)(void *), void *items, size_t item_size) {
+    pthread_t threads[THREADS];
+    for (size_t i = 0; i < THREADS; i++)
+        require(pthread_create(&threads[i], NULL, work, (char *)items + i * item_size) == 0);
+    for (size_t i = 0; i < THREADS; i++) require(pthread_join(threads[i], NULL) == 0);
+}
+
+static gsys_pool *start_pool(void) {
+    gsys_pool *pool;
+    assert_ok(gsys_pool_create(DESC(gsys_pool_desc, .worker_count = THREADS), &pool));
+    return pool;
+}
+
+// ---- Jobs ----
+
+// A pool's caller can finish a short loop before a worker wakes. Here each worker has a thread of its own
+// and a share of every loop.
+typedef struct share {
+    gsys_job_fn *job;
+    void *context;
+    uint32_t begin, end, worker;
+} share;
+
+static void *do_share(void *item) {
+    const share *mine = item;
+    if (mine->begin < mine->end) mine->job(mine->context, mine->begin, mine->end, mine->worker);
+    return NULL;
+}
+
+static void share_out(void *loops, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context) {
+    (void)grain;
+    share shares[THREADS];
+    for (uint32_t i = 0; i < THREADS; i++)
+        shares[i] = (share){job, context, count * i / THREADS, count * (i + 1) / THREADS, i};
+    on_threads(do_share, shares, sizeof *shares);
+    ++*(uint32_t *)loops;
+}
+
+// Does some work in a district, first alone and then on threads. It must reach them at least `least_loops`
+// times more than opening the district does.
+static void check_jobs(const district *which, uint32_t citizens, uint32_t least_loops, void (*work)(town *)) {
+    uint64_t digests[2];
+    uint32_t loops = 0;
+    const gsys_jobs jobs = {sizeof jobs, THREADS, share_out, &loops};
+    for (uint32_t i = 0; i < 2; i++) {
+        town t;
+        town_start(&t, citizens);
+        t.host.jobs = i ? &jobs : NULL;
+        town_open(&t, which);
+        loops = 0;
+        work(&t);
+        digests[i] = fold(town_hash(&t), t.callbacks);
+        town_finish(&t);
+    }
+    assert_in_range(loops, least_loops, UINT32_MAX);
+    assert_int_equal(digests[0], digests[1]);
+}
+
+static void note(town *t, const void *bytes, size_t size) {
+    t->callbacks = gsys_hash_bytes(bytes, size, t->callbacks);
+}
+
+static void decide_for_all(town *t) {
+    assert_ok(gsys_utility_decide_many(t->utility, &t->batch, NULL, 0, t->count, t->choices, NULL));
+    note(t, t->choices, t->count * sizeof *t->choices);
+}
+
+// Without callbacks the jobs take another path, and commit their own choices.
+static void decide_with_callbacks_and_without(town *t) {
+    static const char plain[] =
+        "{\"name\": \"citizen\", \"actions\": {\"rest\": {\"weight\": 0.5},"
+        " \"eat\": {\"cooldown\": 2, \"considerations\": {\"hunger\": {\"range\": [0, 99]}}}}}";
+    decide_for_all(t);
+    assert_ok(gsys_utility_read_brain(t->utility, NULL, &(gsys_json_file){sizeof plain - 1, plain, NULL},
+                                      NULL, NULL));
+    decide_for_all(t);
+    decide_for_all(t);
+}
+
+TEST(utility_decides_on_threads) {
+    check_jobs(&utility_district, 5003, 3, decide_with_callbacks_and_without);
+}
+
+static void watch_a_crowd(town *t) {
+    for (uint32_t i = 0; i < 24; i++)
+        assert_ok(gsys_sleep_add_observer(t->sleep,
+                                          DESC(gsys_sleep_observer_desc, i % 2, .position = {i, 16}), NULL));
+    for (; t->now < 6; t->now++) {
+        gsys_span events;
+        for (uint32_t i = 0; i < t->count; i += 3)
+            assert_ok(
+                gsys_sleep_move(t->sleep, t->citizens[i].sleeper, (double[3]){roll(t, 32), roll(t, 32)}));
+        assert_ok(gsys_sleep_update(t->sleep, t->now));
+        assert_ok(gsys_sleep_events(t->sleep, &events));
+        note(t, events.data, (size_t)events.count * events.stride);
+    }
+}
+
+TEST(sleep_scans_on_threads) {
+    check_jobs(&sleep_district, 6000, 3, watch_a_crowd);
+}
+
+static void generate_watch_and_look(town *t) {
+    static gsys_grid_ray rays[2000];
+    static gsys_grid_sight sights[COUNT_OF(rays)];
+    assert_ok(gsys_grid_add_focus(t->grid, 0, 0, 40, &t->focus));
+    for (; t->now < 8; t->now++) assert_ok(gsys_grid_update(t->grid, t->now, NULL));
+    for (int32_t i = 0; i < (int32_t)COUNT_OF(rays); i++)
+        rays[i] = (gsys_grid_ray){{i % 17, i % 5, 1, 0}, {-(i % 23), i % 29, 2, 0}};
+    assert_ok(gsys_grid_line_of_sight_many(t->grid, rays, 0, COUNT_OF(rays), sights, NULL));
+    note(t, sights, sizeof sights);
+}
+
+TEST(the_grid_generates_and_traces_on_threads) {
+    check_jobs(&grid_district, 1200, 4, generate_watch_and_look);
+}
+
+// The second batch finds some of the caches filled, and some out of date.
+static void search_in_batches(town *t) {
+    gsys_paths_query queries[32];
+    gsys_paths_answer answers[COUNT_OF(queries)];
+    for (uint32_t batch = 0; batch < 2; batch++) {
+        for (int32_t i = 0; i < (int32_t)COUNT_OF(queries); i++) {
+            queries[i] = (gsys_paths_query){sizeof *queries, (uint32_t)i % 4, t->profile, .from = {i % 5, i}};
+            queries[i].to = (gsys_grid_cell){31 - i % 7, i * 5 % 32};
+            queries[i].max_cost = 60 * GSYS_PATHS_STEP;
+            queries[i].flags = i % 8 == 0 ? GSYS_PATHS_SMOOTH | GSYS_PATHS_PARTIAL : 0;
+            if (i % 4 == GSYS_PATHS_NEAREST)
+                queries[i].filter = t->filter, queries[i].flags = GSYS_PATHS_CONNECTED;
+        }
+        assert_ok(gsys_paths_search_many(t->paths, queries, 0, COUNT_OF(queries), answers, NULL));
+        for (uint32_t i = 0; i < COUNT_OF(answers); i++)
+            note(t, &answers[i], offsetof(gsys_paths_answer, cells));
+        assert_ok(gsys_grid_fill(t->map, t->soil, &(gsys_grid_rect){20, 0, 20, 31}, 1));
+    }
+}
+
+TEST(paths_are_searched_on_threads) {
+    check_jobs(&paths_district, 8, 2, search_in_batches);
+}
+
+static void sort_keys_and_a_mesh(town *t) {
+    static uint64_t keys[140000];
+    static uint32_t order[COUNT_OF(keys)];
+    static uint16_t corners[3 * COUNT_OF(keys)], sorted[COUNT_OF(corners)];
+    for (uint32_t i = 0; i < COUNT_OF(keys); i++) keys[i] = gsys_random_u64(&t->dice) >> i % 2 * 40;
+    for (uint32_t i = 0; i < COUNT_OF(corners); i++) corners[i] = (uint16_t)(i * 7919u % t->count);
+    assert_ok(gsys_sort_u64(t->sort, keys, COUNT_OF(keys), 0, order));
+    note(t, order, sizeof order);
+    gsys_sort_geometry mesh = t->points;
+    mesh.count = COUNT_OF(keys);
+    mesh.vertex_count = t->count;
+    mesh.index_size = sizeof *corners;
+    mesh.indices = corners;
+    assert_ok(gsys_sort_mesh(t->sort, &mesh, DESC(gsys_sort_view, .direction = {1, 2, 3}), sorted, NULL));
+    note(t, sorted, sizeof sorted);
+}
+
+TEST(the_sort_runs_on_threads) {
+    check_jobs(&sort_district, 1000, 8, sort_keys_and_a_mesh);
+}
+
+// ---- Outboxes ----
+
+typedef struct poster {
+    gsys_bus_outbox *outbox;
+    gsys_bus_topic topic;
+    uint32_t first, step;
+} poster;
+
+#define POSTS 2000
+
+static void *post_share(void *item) {
+    const poster *mine = item;
+    for (uint32_t i = mine->first; i < POSTS; i += mine->step) {
+        if (gsys_bus_outbox_post(mine->outbox, i, mine->topic, i, 0, &i, sizeof i) != GSYS_OK)
+            town_fail("an outbox", "it refused a message");
+    }
+    return NULL;
+}
+
+TEST(outboxes_fill_while_the_bus_delivers) {
+    uint64_t digests[2];
+    for (uint32_t run = 0; run < 2; run++) {
+        town t;
+        poster posters[THREADS];
+        pthread_t threads[THREADS];
+        uint32_t count = run ? THREADS : 1;
+        town_start(&t, 8);
+        town_open(&t, &bus_district);
+        for (uint32_t i = 0; i < count; i++) {
+            posters[i] = (poster){NULL, t.topics[1], i, count};
+            assert_ok(gsys_bus_add_outbox(t.bus, POSTS * 48, &posters[i].outbox));
+        }
+        for (uint32_t i = 0; i < count; i++)
+            require(pthread_create(&threads[i], NULL, post_share, &posters[i]) == 0);
+        for (; t.now < 200; t.now++) {
+            assert_ok(gsys_bus_post(t.bus, t.topics[0], t.now, 1, NULL, 0));
+            assert_ok(gsys_bus_listen(t.bus, t.topics[0], town_hear, &t, NULL));
+            assert_ok(gsys_bus_update(t.bus, t.now, NULL));
+        }
+        for (uint32_t i = 0; i < count; i++) require(pthread_join(threads[i], NULL) == 0);
+        assert_ok(gsys_bus_merge(t.bus));
+        assert_int_equal(gsys_bus_queued_count(t.bus), POSTS);
+        assert_ok(gsys_bus_dispatch(t.bus, NULL));
+        digests[run] = t.callbacks;
+        town_finish(&t);
+    }
+    assert_int_equal(digests[0], digests[1]);
+}
+
+// ---- Readers ----
+
+typedef struct reader {
+    const town *town;
+    const gsys_json *json;
+    uint64_t digest;
+} reader;
+
+static void *read_all(void *item) {
+    reader *mine = item;
+    mine->digest = gsys_json_line(gsys_json_get(gsys_json_root(mine->json), "triggers"));
+    for (uint32_t i = 0; i < DISTRICTS; i++)
+        mine->digest = fold(mine->digest, districts[i]->read(mine->town));
+    return NULL;
+}
+
+// The threads read first, so that they would be the ones to fill any cache.
+TEST(readers_share_every_module) {
+    town t;
+    gsys_json *json;
+    town_start(&t, 40);
+    t.churns = true;
+    town_open_all(&t);
+    assert_ok(gsys_json_create(NULL, town_mission.text, town_mission.size, &json, NULL));
+    for (uint32_t round = 0; round < 6; round++) {
+        reader readers[THREADS + 1];
+        for (uint32_t i = 0; i < 65; i++) town_tick_all(&t);
+        assert_ok(gsys_grid_set(t.grid, GSYS_GRID_TERRAIN, 6, 3, round));
+        assert_ok(gsys_sleep_move(t.sleep, t.citizens[1].sleeper, (double[3]){round, 9}));
+        for (uint32_t i = 0; i <= THREADS; i++) readers[i] = (reader){&t, json, 0};
+        on_threads(read_all, readers, sizeof *readers);
+        read_all(&readers[THREADS]);
+        for (uint32_t i = 0; i < THREADS; i++) assert_int_equal(readers[i].digest, readers[THREADS].digest);
+    }
+    gsys_json_destroy(json);
+    town_finish(&t);
+}
+
+// ---- Whole towns ----
+
+typedef struct world {
+    const gsys_jobs *jobs;
+    const gsys_grid_runner *runner;
+    uint32_t citizens, ticks;
+    uint64_t digest;
+} world;
+
+static void *play_world(void *item) {
+    world *mine = item;
+    town t;
+    town_start(&t, mine->citizens);
+    t.churns = true;
+    t.host.allocator = NULL; // the default one, which is looked up once
+    t.host.jobs = mine->jobs;
+    t.runner = mine->runner;
+    town_open_all(&t);
+    while (t.now < mine->ticks) town_tick_all(&t);
+    mine->digest = fold(town_hash(&t), t.callbacks);
+    town_finish(&t);
+    return NULL;
+}
+
+TEST(separate_towns_run_on_separate_threads_and_share_a_pool) {
+    gsys_pool *pool = start_pool();
+    world worlds[THREADS], alone = {.citizens = 100, .ticks = 200};
+    for (uint32_t i = 0; i < THREADS; i++)
+        worlds[i] = alone, worlds[i].jobs = i ? gsys_pool_jobs(pool) : NULL;
+    on_threads(play_world, worlds, sizeof *worlds);
+    play_world(&alone);
+    for (uint32_t i = 0; i < THREADS; i++) assert_int_equal(worlds[i].digest, alone.digest);
+    assert_ok(gsys_pool_destroy(pool));
+}
+
+TEST(a_grid_stores_on_a_thread_of_its_own) {
+    gsys_grid_thread *thread;
+    assert_ok(gsys_grid_thread_create(NULL, &thread));
+    world alone = {.citizens = 8, .ticks = 2600}, helped = alone;
+    helped.runner = gsys_grid_thread_runner(thread);
+    play_world(&alone);
+    play_world(&helped);
+    assert_int_equal(helped.digest, alone.digest);
+    assert_ok(gsys_grid_thread_destroy(thread));
+}
+
+// Without lockstep the game does not wait, so reads and writes overlap edits and rollbacks.
+TEST(a_grid_that_does_not_wait_for_its_thread_loses_no_edit) {
+    gsys_grid_thread *thread;
+    gsys_grid_memory_store *store;
+    gsys_grid *grid;
+    gsys_grid_focus focus;
+    gsys_checkpoint *checkpoint;
+    assert_ok(gsys_grid_thread_create(NULL, &thread));
+    assert_ok(gsys_grid_memory_store_create(NULL, &store));
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    gsys_grid_desc desc = {sizeof desc, GSYS_GRID_WHEN_READY, .chunk_edge = 8,
+                           .store = gsys_grid_memory_store_calls(store),
+                           .runner = gsys_grid_thread_runner(thread)};
+    assert_ok(gsys_grid_create(&desc, &grid));
+    assert_ok(gsys_grid_add_focus(grid, 0, 0, 8, &focus));
+    uint64_t now = 0;
+    for (int32_t step = 0; step < 80; step++) {
+        int32_t x = step % 10 * 32;
+        int64_t visits;
+        assert_ok(gsys_grid_move_focus(grid, focus, x, 0));
+        do assert_ok(gsys_grid_update(grid, now++, NULL));
+        while (gsys_grid_get(grid, GSYS_GRID_TERRAIN, x, 0, &visits) == GSYS_ERR_NOT_LOADED);
+        assert_int_equal(visits, step / 10);
+        assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"grid", gsys_grid_instance(grid)}, 1));
+        assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, x, 0, 999));
+        if (step % 3 == 0) assert_ok(gsys_grid_begin_flush(grid));
+        assert_ok(gsys_grid_update(grid, now, NULL));
+        assert_ok(gsys_checkpoint_restore(checkpoint));
+        assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, x, 0, visits + 1));
+    }
+    assert_ok(gsys_checkpoint_destroy(checkpoint));
+    assert_ok(gsys_grid_destroy(grid));
+    assert_ok(gsys_grid_memory_store_destroy(store));
+    assert_ok(gsys_grid_thread_destroy(thread));
+}
+
+typedef struct saver {
+    const gsys_grid *grid;
+    uint8_t bytes[8192];
+    uint64_t size;
+    gsys_result result;
+} saver;
+
+static void *save_grid(void *item) {
+    saver *self = item;
+    self->result = gsys_grid_save(self->grid, self->bytes, sizeof self->bytes, &self->size);
+    if (self->result == GSYS_OK) self->result = gsys_grid_list_revisions(self->grid, NULL, 0, &(uint32_t){0});
+    return NULL;
+}
+
+TEST(saves_on_many_threads_are_each_marked_while_a_write_is_under_way) {
+    static saver savers[THREADS];
+    gsys_grid_thread *thread;
+    gsys_grid_memory_store *store;
+    gsys_grid *grid;
+    assert_ok(gsys_grid_thread_create(NULL, &thread));
+    assert_ok(gsys_grid_memory_store_create(NULL, &store));
+    gsys_grid_desc desc = {sizeof desc, .chunk_edge = 4, .store = gsys_grid_memory_store_calls(store),
+                           .runner = gsys_grid_thread_runner(thread)};
+    assert_ok(gsys_grid_create(&desc, &grid));
+    assert_ok(gsys_grid_add_pin(grid, &(gsys_grid_rect){0}, &(gsys_grid_pin){0}));
+    assert_ok(gsys_grid_fetch(grid, &(gsys_grid_rect){0}, NULL));
+    for (uint32_t now = 1; now <= 20; now++) {
+        assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 0, 0, now));
+        assert_ok(gsys_grid_flush(grid, NULL));
+        assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 1, 0, now));
+        assert_ok(gsys_grid_begin_flush(grid));
+        assert_ok(gsys_grid_update(grid, now, NULL));
+        for (uint32_t i = 0; i < THREADS; i++) savers[i].grid = grid;
+        on_threads(save_grid, savers, sizeof *savers);
+        for (uint32_t i = 0; i < THREADS; i++) {
+            assert_ok(savers[i].result);
+            assert_ok(gsys_grid_release_save(grid, savers[i].bytes, savers[i].size, NULL));
+        }
+        assert_result(gsys_grid_release_save(grid, savers->bytes, savers->size, NULL), GSYS_ERR_NOT_FOUND);
+    }
+    assert_ok(gsys_grid_destroy(grid));
+    assert_ok(gsys_grid_memory_store_destroy(store));
+    assert_ok(gsys_grid_thread_destroy(thread));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(separate_towns_run_on_separate_threads_and_share_a_pool),
+        cmocka_unit_test(utility_decides_on_threads),
+        cmocka_unit_test(sleep_scans_on_threads),
+        cmocka_unit_test(the_grid_generates_and_traces_on_threads),
+        cmocka_unit_test(paths_are_searched_on_threads),
+        cmocka_unit_test(the_sort_runs_on_threads),
+        cmocka_unit_test(outboxes_fill_while_the_bus_delivers),
+        cmocka_unit_test(readers_share_every_module),
+        cmocka_unit_test(a_grid_stores_on_a_thread_of_its_own),
+        cmocka_unit_test(a_grid_that_does_not_wait_for_its_thread_loses_no_edit),
+        cmocka_unit_test(saves_on_many_threads_are_each_marked_while_a_write_is_under_way),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
