@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-sys.path.insert(0, str(HERE.parent.parent / "scripts"))
+sys.path.insert(0, str(HERE.parents[2] / "scripts"))
 import api  # noqa: E402
 
 ITEMS = list(api.all_items(api.read_headers()))
