@@ -1,4 +1,4 @@
-// The grid's layout, shared by its files and read by the path searches.
+// The grid's layout, shared by its files.
 //
 // Loaded chunks lie packed in `chunks`, and a chunk's place there is its slot. Each layer has a plane for
 // every slot. Unloading moves the last chunk into the gap, so a slot or a plane is good only until the grid
@@ -16,6 +16,7 @@
 #include "core/serial/instance.h"
 #include "delta_checkpoint.h"
 #include "grid/store/catalogue.h"
+#include "read.h"
 
 #include <gsys/grid_sight.h>
 
@@ -66,14 +67,6 @@ typedef struct grid_shape {
     double cell_size, origin_x, origin_y;
 } grid_shape;
 
-// Cells whose values may have changed. A terrain edit or an obstacle names the height and the steepness too,
-// with a rectangle that covers all three. A load or an unload names every layer, over the chunk and one cell
-// round it. So does a chunk that starts or ceases to leave, over its own cells.
-typedef struct grid_change {
-    gsys_grid_rect rect; // within the bounds
-    uint32_t layers;     // a bit for each
-} grid_change;
-
 #define GRID_TILE_BITS 2
 #define GRID_PAGE_BITS 8
 #define GRID_TILE (1 << GRID_TILE_BITS)
@@ -93,7 +86,6 @@ typedef struct grid_sky {
     gsys_map places;
 } grid_sky;
 
-#define GRID_ALL_LAYERS 0xFFFFFFFFu
 #define GRID_JOURNAL_SIZE 256
 
 typedef struct grid_obstacles {
@@ -294,17 +286,13 @@ static inline uint32_t grid_locate(const gsys_grid *grid, int32_t x, int32_t y, 
     return grid_in_bounds(shape, x, y) ? grid_slot(grid, chunk_x, chunk_y) : GSYS_NONE;
 }
 
-// The same two for searches, to which a chunk that is leaving is not loaded.
+// The same for searches, to which a chunk that is leaving is not loaded.
 static inline uint32_t grid_unless_leaving(const gsys_grid *grid, uint32_t slot) {
     return slot != GSYS_NONE && (grid->state.chunks.data[slot].flags & GRID_LEAVING) ? GSYS_NONE : slot;
 }
 
 static inline uint32_t grid_open_slot(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
     return grid_unless_leaving(grid, grid_slot(grid, chunk_x, chunk_y));
-}
-
-static inline uint32_t grid_locate_open(const gsys_grid *grid, int32_t x, int32_t y, uint32_t *index) {
-    return grid_unless_leaving(grid, grid_locate(grid, x, y, index));
 }
 
 // Where no obstacle stands, a chunk's height has no cells of its own, and is its terrain.
@@ -314,28 +302,8 @@ static inline const grid_plane *grid_plane_of(const gsys_grid *grid, uint32_t la
     return borrowed ? &grid->state.layers[GSYS_GRID_TERRAIN].planes.data[slot] : plane;
 }
 
-// A value's bits, in the low bytes.
-static inline uint32_t grid_load_bits(const uint8_t *values, uint32_t shift, size_t index) {
-    uint16_t two;
-    uint32_t four;
-    if (shift == 0) return values[index];
-    if (shift == 1) {
-        memcpy(&two, values + index * 2, sizeof two);
-        return two;
-    }
-    memcpy(&four, values + index * 4, sizeof four);
-    return four;
-}
-
 static inline uint32_t grid_bits(const grid_plane *plane, uint32_t shift, uint32_t index) {
     return plane->cells.count ? grid_load_bits(plane->cells.data, shift, index) : plane->uniform;
-}
-
-// The whole number that a cell's bits stand for.
-static inline int64_t grid_number(uint32_t type, uint32_t bits) {
-    if (type == GSYS_GRID_I8) return (int8_t)bits;
-    if (type == GSYS_GRID_I16) return (int16_t)bits;
-    return type == GSYS_GRID_I32 ? (int64_t)(int32_t)bits : (int64_t)bits;
 }
 
 static inline int32_t grid_height(const gsys_grid *grid, uint32_t slot, uint32_t index) {
@@ -349,18 +317,7 @@ static inline int32_t grid_top_of(const gsys_grid_box *box, int32_t terrain) {
     return box->flags & GSYS_GRID_ABOVE_GROUND ? GSYS_MIN(terrain + box->top, INT16_MAX) : box->top;
 }
 
-// `bytes` has one for each of `cells`, which lie in one chunk. Zeroes those that an obstacle covers.
-void gsys_grid_zero_under_obstacles(const gsys_grid *grid, gsys_grid_rect cells, uint8_t *bytes,
-                                    size_t row_stride);
-
-// ---- What changed ----
-//
-// Remember `state.change_count`, and later read the changes from there up to the new count. When the journal
-// no longer reaches back that far, anything may have changed.
-
-static inline bool grid_journal_reaches(const gsys_grid *grid, uint64_t seen) {
-    return seen <= grid->state.change_count && grid->state.change_count - seen <= GRID_JOURNAL_SIZE;
-}
+// ---- The journal ----
 
 static inline const grid_change *grid_change_at(const gsys_grid *grid, uint64_t number) {
     return &grid->state.journal[number % GRID_JOURNAL_SIZE];

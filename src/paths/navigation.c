@@ -27,8 +27,7 @@ void *gsys_paths_alloc(paths_access *access, size_t bytes) {
 
 // ---- Reading cells ----
 
-static uint8_t cost_of(const paths_profile *profile, const grid_layer *layer, uint32_t bits) {
-    int64_t value = grid_number(layer->type, bits);
+static uint8_t cost_of(const paths_profile *profile, int64_t value) {
     return value >= 0 && value < 256 ? profile->costs[value] : 0;
 }
 
@@ -39,16 +38,14 @@ static void read_layer(const paths_ground *ground, uint32_t slot, uint32_t index
         memset(out, 1, count);
         return;
     }
-    const grid_layer *layer = &ground->grid->state.layers[profile->layer];
-    const grid_plane *plane = grid_plane_of(ground->grid, profile->layer, slot);
-    if (plane->cells.count == 0) {
-        memset(out, cost_of(profile, layer, plane->uniform), count);
-    } else if (layer->type == GSYS_GRID_U8) {
-        const uint8_t *values = plane->cells.data + index;
+    grid_layer_view layer = gsys_grid_read_layer_view(ground->grid, profile->layer, slot);
+    if (!layer.values) {
+        memset(out, cost_of(profile, grid_view_integer(&layer, 0)), count);
+    } else if (layer.type == GSYS_GRID_U8) {
+        const uint8_t *values = layer.values + index;
         for (uint32_t i = 0; i < count; i++) out[i] = profile->costs[values[i]];
     } else {
-        for (uint32_t i = 0; i < count; i++)
-            out[i] = cost_of(profile, layer, grid_bits(plane, layer->shift, index + i));
+        for (uint32_t i = 0; i < count; i++) out[i] = cost_of(profile, grid_view_integer(&layer, index + i));
     }
 }
 
@@ -59,9 +56,11 @@ static void read_row(const paths_ground *ground, uint32_t slot, uint32_t index, 
     const paths_profile *profile = &ground->profile;
     read_layer(ground, slot, index, count, out);
     if (profile->flags & GSYS_PATHS_LIMIT_SLOPE) {
-        grid_plane steepness = *grid_plane_of(grid, GSYS_GRID_STEEPNESS, slot);
+        grid_layer_view steepness = gsys_grid_read_layer_view(grid, GSYS_GRID_STEEPNESS, slot);
         for (uint32_t i = 0; i < count; i++) {
-            out[i] = grid_bits(&steepness, 1, index + i) > profile->max_steepness ? 0 : out[i];
+            uint32_t value =
+                steepness.values ? grid_load_bits(steepness.values, 1, index + i) : steepness.uniform_bits;
+            out[i] = value > profile->max_steepness ? 0 : out[i];
         }
     }
 }
@@ -69,37 +68,36 @@ static void read_row(const paths_ground *ground, uint32_t slot, uint32_t index, 
 // Blocks the cells of a part of one chunk that lie under an obstacle.
 static void read_obstacles(const paths_ground *ground, uint32_t slot, paths_box part, uint8_t *out) {
     const gsys_grid *grid = ground->grid;
-    bool is_bare =
-        grid_plane_of(grid, GSYS_GRID_HEIGHT, slot) == grid_plane_of(grid, GSYS_GRID_TERRAIN, slot);
+    bool is_bare = !gsys_grid_read_chunk_info(grid, slot).may_have_obstacles;
     if (is_bare || (ground->profile.flags & GSYS_PATHS_IGNORE_OBSTACLES)) return;
     gsys_grid_rect cells = {(int32_t)part.x0, (int32_t)part.y0, (int32_t)part.x1, (int32_t)part.y1};
     gsys_grid_zero_under_obstacles(grid, cells, out, PATCH_SIDE);
 }
 
-paths_box gsys_paths_chunks_under(const grid_shape *shape, paths_box cells) {
-    cells = paths_box_cut(cells, paths_box_of(&shape->bounds));
+paths_box gsys_paths_chunks_under(const gsys_grid *grid, paths_box cells) {
+    cells = paths_box_cut(cells, paths_grid_bounds(grid));
     if (paths_box_is_empty(cells)) return PATHS_NO_BOX;
-    return (paths_box){grid_chunk_of(shape, (int32_t)cells.x0), grid_chunk_of(shape, (int32_t)cells.y0),
-                       grid_chunk_of(shape, (int32_t)cells.x1), grid_chunk_of(shape, (int32_t)cells.y1)};
+    gsys_grid_rect chunks = gsys_grid_read_chunk_range(
+        grid, (gsys_grid_rect){(int32_t)cells.x0, (int32_t)cells.y0, (int32_t)cells.x1, (int32_t)cells.y1});
+    return paths_box_of(&chunks);
 }
 
 // Fills a patch, and marks in `unloaded` where on it a unit would stand on a cell that is not loaded.
 static void read_patch(const paths_ground *ground, patch *read, uint64_t *unloaded) {
-    const grid_shape *shape = &ground->grid->state.shape;
-    paths_box wanted = paths_box_cut(read->box, paths_box_of(&shape->bounds));
-    paths_box chunks = gsys_paths_chunks_under(shape, wanted);
+    paths_box wanted = paths_box_cut(read->box, paths_grid_bounds(ground->grid));
+    paths_box chunks = gsys_paths_chunks_under(ground->grid, wanted);
     paths_box places =
         paths_box_cut(paths_box_moved(paths_bounds_for(ground->grid, ground->profile.unit_size),
                                       -read->box.x0, -read->box.y0),
                       PATHS_WHOLE_TILE);
-    int64_t edge = shape->edge;
+    int64_t edge = gsys_grid_read_chunk_edge(ground->grid);
     memset(read->costs, 0, (size_t)(read->box.y1 - read->box.y0 + 1) * PATCH_SIDE);
     for (int64_t chunk_y = chunks.y0; chunk_y <= chunks.y1; chunk_y++) {
         for (int64_t chunk_x = chunks.x0; chunk_x <= chunks.x1; chunk_x++) {
             paths_box chunk = paths_box_grown(paths_box_at(chunk_x * edge, chunk_y * edge), 0, edge - 1);
             paths_box part = paths_box_cut(chunk, wanted);
             paths_box local = paths_box_moved(part, -read->box.x0, -read->box.y0);
-            uint32_t slot = grid_open_slot(ground->grid, (int32_t)chunk_x, (int32_t)chunk_y);
+            uint32_t slot = gsys_grid_find_available_chunk(ground->grid, (int32_t)chunk_x, (int32_t)chunk_y);
             if (slot == GSYS_NONE) {
                 local = paths_box_cut(paths_box_grown(local, ground->profile.unit_size - 1, 0), places);
                 for (int64_t y = local.y0; y <= local.y1; y++) unloaded[y] |= paths_row_in(local, y);
@@ -185,16 +183,17 @@ static paths_box cells_of(const paths_tile *tile) {
 // Differs from an earlier one if a chunk that the tile is read from does, whatever has been restored since.
 static uint64_t signature_of(const paths_ground *ground, const paths_tile *tile, bool *is_vacant) {
     *is_vacant = true;
-    const grid_state *state = &ground->grid->state;
-    uint64_t signature = gsys_hash_bytes(&state->shape.bounds, sizeof state->shape.bounds, state->shape.edge);
+    gsys_grid_rect bounds = gsys_grid_read_bounds(ground->grid);
+    uint64_t signature = gsys_hash_bytes(&bounds, sizeof bounds, gsys_grid_read_chunk_edge(ground->grid));
     paths_box chunks = gsys_paths_chunks_under(
-        &state->shape, paths_box_grown(cells_of(tile), 0, ground->profile.unit_size - 1));
+        ground->grid, paths_box_grown(cells_of(tile), 0, ground->profile.unit_size - 1));
     for (int64_t y = chunks.y0; y <= chunks.y1; y++) {
         for (int64_t x = chunks.x0; x <= chunks.x1; x++) {
-            uint32_t slot = grid_open_slot(ground->grid, (int32_t)x, (int32_t)y);
+            uint32_t slot = gsys_grid_find_available_chunk(ground->grid, (int32_t)x, (int32_t)y);
             *is_vacant &= slot == GSYS_NONE;
-            signature =
-                paths_fold(signature, slot == GSYS_NONE ? UINT64_MAX : state->chunks.data[slot].stamp);
+            signature = paths_fold(signature, slot == GSYS_NONE
+                                                  ? UINT64_MAX
+                                                  : gsys_grid_read_chunk_info(ground->grid, slot).stamp);
         }
     }
     return signature;
@@ -285,7 +284,7 @@ static paths_tile *make_tile(paths_access *access, int64_t x, int64_t y) {
     }
     ground->tiled = paths_box_joined(ground->tiles.count ? ground->tiled : PATHS_NO_BOX, paths_box_at(x, y));
     gsys_paths_weigh_tile(ground, tile);
-    gsys_map_put(&ground->tile_places, grid_key(tile->x, tile->y), ground->tiles.count);
+    gsys_map_put(&ground->tile_places, paths_key(tile->x, tile->y), ground->tiles.count);
     gsys_array_push(&ground->tiles, tile);
     list_if_vacant(ground, tile);
     ground->most_tiles = GSYS_MAX(ground->most_tiles, ground->tiles.count - ground->vacant_count);
@@ -347,9 +346,9 @@ void gsys_paths_drop_vacant_tile(gsys_env *env, paths_ground *ground) {
     for (uint32_t side = 0; side < GSYS_COUNT_OF(tile->next); side++) {
         if (tile->next[side]) tile->next[side]->next[7 - side] = NULL;
     }
-    uint32_t place = gsys_map_remove(&ground->tile_places, grid_key(tile->x, tile->y));
+    uint32_t place = gsys_map_remove(&ground->tile_places, paths_key(tile->x, tile->y));
     paths_tile *last = ground->tiles.data[place] = ground->tiles.data[--ground->tiles.count];
-    if (last != tile) gsys_map_put(&ground->tile_places, grid_key(last->x, last->y), place);
+    if (last != tile) gsys_map_put(&ground->tile_places, paths_key(last->x, last->y), place);
     ground->tile_bytes -= tile->bytes;
     free_tile(env, ground, tile);
     if (++ground->dropped_tiles > ground->tiles.count) fit_box_to_tiles(ground);
@@ -424,32 +423,33 @@ static void refresh_cells(paths_ground *ground, paths_box cells, bool may_be_sam
 // Where the journal cannot tell: the tiles of the chunks that were written, or all if one has come or gone.
 static void refresh_written(paths_ground *ground) {
     const gsys_grid *grid = ground->grid;
-    if (grid->written.layout > ground->seen_stamp) {
+    if (gsys_grid_read_change_counters(grid).layout_stamp > ground->seen_stamp) {
         refresh_cells(ground, (paths_box){INT32_MIN, INT32_MIN, INT32_MAX, INT32_MAX}, true);
         return;
     }
-    int64_t edge = grid->state.shape.edge;
-    for (uint32_t slot = 0; (slot = gsys_grid_next_write(&grid->written.chunks, slot, ground->seen_stamp)) <
-                            grid->state.chunks.count;
-         slot++) {
-        const grid_chunk *chunk = &grid->state.chunks.data[slot];
-        refresh_cells(ground, paths_box_grown(paths_box_at(chunk->x * edge, chunk->y * edge), 0, edge - 1),
+    int64_t edge = gsys_grid_read_chunk_edge(grid);
+    for (uint32_t slot = 0;
+         (slot = gsys_grid_next_written_chunk(grid, slot, ground->seen_stamp)) != GSYS_NONE; slot++) {
+        grid_chunk_info chunk = gsys_grid_read_chunk_info(grid, slot);
+        refresh_cells(ground, paths_box_grown(paths_box_at(chunk.x * edge, chunk.y * edge), 0, edge - 1),
                       true);
     }
 }
 
 void gsys_paths_sync(paths_ground *ground) {
     const gsys_grid *grid = ground->grid;
-    if (ground->seen_restores != grid->restore_count || !grid_journal_reaches(grid, ground->seen_changes)) {
+    grid_change_counters version = gsys_grid_read_change_counters(grid);
+    if (ground->seen_restores != version.restore_count ||
+        !gsys_grid_journal_reaches(grid, ground->seen_changes)) {
         refresh_written(ground);
     } else {
-        for (uint64_t number = ground->seen_changes; number < grid->state.change_count; number++) {
-            const grid_change *change = grid_change_at(grid, number);
+        for (uint64_t number = ground->seen_changes; number < version.change_count; number++) {
+            const grid_change *change = gsys_grid_read_change(grid, number);
             if (change->layers & ground->profile.layers)
                 refresh_cells(ground, paths_box_of(&change->rect), false);
         }
     }
-    ground->seen_stamp = grid->last_stamp;
-    ground->seen_changes = grid->state.change_count;
-    ground->seen_restores = grid->restore_count;
+    ground->seen_stamp = version.last_stamp;
+    ground->seen_changes = version.change_count;
+    ground->seen_restores = version.restore_count;
 }

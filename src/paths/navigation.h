@@ -6,9 +6,13 @@
 #ifndef GSYS_PATHS_NAVIGATION_H
 #define GSYS_PATHS_NAVIGATION_H
 
-#include "grid/state.h"
+#include "core/containers/map.h"
+#include "core/containers/names.h"
+#include "core/serial/instance.h"
+#include "grid/read.h"
 
 #include <gsys/grid_path.h>
+#include <gsys/grid_sight.h>
 
 // ---- Directions ----
 
@@ -42,6 +46,11 @@ typedef struct paths_box {
 
 static inline paths_box paths_box_of(const gsys_grid_rect *rect) {
     return (paths_box){rect->x0, rect->y0, rect->x1, rect->y1};
+}
+
+static inline paths_box paths_grid_bounds(const gsys_grid *grid) {
+    gsys_grid_rect bounds = gsys_grid_read_bounds(grid);
+    return paths_box_of(&bounds);
 }
 
 static inline paths_box paths_box_at(int64_t x, int64_t y) {
@@ -229,7 +238,7 @@ static inline int32_t paths_tile_of(int64_t cell) {
 }
 
 paths_box gsys_paths_tiles_under(paths_box box);
-paths_box gsys_paths_chunks_under(const grid_shape *shape, paths_box cells); // within the bounds
+paths_box gsys_paths_chunks_under(const gsys_grid *grid, paths_box cells); // within the bounds
 
 // The cell of the grid at a tile's row or column 0, which is rim.
 static inline int64_t paths_tile_start(int64_t tile) {
@@ -254,8 +263,12 @@ static inline bool paths_is_open(paths_spot spot) {
     return spot.tile && paths_bit(spot.tile->rows, spot.x, spot.y);
 }
 
+static inline uint64_t paths_key(int32_t x, int32_t y) {
+    return (uint64_t)(uint32_t)y << 32 | (uint32_t)x;
+}
+
 static inline paths_tile *paths_find_tile(const paths_ground *ground, int64_t x, int64_t y) {
-    uint32_t place = gsys_map_get(&ground->tile_places, grid_key((int32_t)x, (int32_t)y));
+    uint32_t place = gsys_map_get(&ground->tile_places, paths_key((int32_t)x, (int32_t)y));
     return place == GSYS_NONE ? NULL : ground->tiles.data[place];
 }
 
@@ -343,7 +356,7 @@ static inline bool paths_is_hopeless(uint32_t verdict) {
 
 // Where a unit lies wholly within the grid's bounds.
 static inline paths_box paths_bounds_for(const gsys_grid *grid, uint32_t unit_size) {
-    return paths_box_grown(paths_box_of(&grid->state.shape.bounds), 0, 1 - (int64_t)unit_size);
+    return paths_box_grown(paths_grid_bounds(grid), 0, 1 - (int64_t)unit_size);
 }
 
 // What a range and nearness are measured from. `to` is a place for the unit; but one that it has to see is a

@@ -17,12 +17,25 @@ typedef struct finder {
     paths_rings *rings;
     paths_tile *tile;
     uint64_t first_refused; // labels from this one on were given to regions that proved not to be connected
+    paths_box chunk_cells;  // of the chunk that was last located, within the bounds or not
+    int64_t edge;
+    uint32_t slot;
+    grid_layer_view values;
 } finder;
 
 static finder finder_for(paths_access *access, const gsys_grid *grid, const gsys_paths_query *query,
                          const paths_filter *filter, paths_rings *rings) {
-    return (finder){
-        access, grid, query, filter, rings, NULL, access->ground ? access->ground->next_label : 0};
+    return (finder){access,
+                    grid,
+                    query,
+                    filter,
+                    rings,
+                    NULL,
+                    access->ground ? access->ground->next_label : 0,
+                    PATHS_NO_BOX,
+                    gsys_grid_read_chunk_edge(grid),
+                    GSYS_NONE,
+                    {0}};
 }
 
 static uint32_t unit_size_of(const finder *find) {
@@ -30,6 +43,21 @@ static uint32_t unit_size_of(const finder *find) {
 }
 
 // ---- One cell ----
+
+static void enter_chunk(finder *find, gsys_grid_cell cell) {
+    gsys_grid_rect chunk =
+        gsys_grid_read_chunk_range(find->grid, (gsys_grid_rect){cell.x, cell.y, cell.x, cell.y});
+    find->chunk_cells =
+        paths_box_grown(paths_box_at(chunk.x0 * find->edge, chunk.y0 * find->edge), 0, find->edge - 1);
+    find->slot = gsys_grid_find_available_chunk(find->grid, chunk.x0, chunk.y0);
+    if (find->slot != GSYS_NONE && (find->query->flags & GSYS_PATHS_MATCH_VALUE))
+        find->values = gsys_grid_read_layer_view(find->grid, find->query->layer, find->slot);
+}
+
+static inline bool is_loaded(finder *find, gsys_grid_cell cell) {
+    if (!paths_box_has(find->chunk_cells, cell.x, cell.y)) enter_chunk(find, cell);
+    return find->slot != GSYS_NONE;
+}
 
 static bool is_connected(finder *find, paths_spot spot, gsys_grid_cell cell) {
     const paths_ground *ground = find->access->ground;
@@ -47,12 +75,10 @@ static bool is_connected(finder *find, paths_spot spot, gsys_grid_cell cell) {
 
 static bool matches(finder *find, gsys_grid_cell cell) {
     const gsys_paths_query *query = find->query;
-    uint32_t index, slot = grid_locate_open(find->grid, cell.x, cell.y, &index);
-    if (slot == GSYS_NONE) return false;
+    if (!is_loaded(find, cell)) return false;
     if (query->flags & GSYS_PATHS_MATCH_VALUE) {
-        const grid_layer *layer = &find->grid->state.layers[query->layer];
-        uint32_t bits = grid_bits(grid_plane_of(find->grid, query->layer, slot), layer->shift, index);
-        if (grid_number(layer->type, bits) != query->value) return false;
+        int64_t index = (cell.y - find->chunk_cells.y0) * find->edge + cell.x - find->chunk_cells.x0;
+        if (grid_view_integer(&find->values, (uint32_t)index) != query->value) return false;
     }
     if (query->profile) {
         paths_spot spot = gsys_paths_locate(find->access, find->tile, cell.x, cell.y);
@@ -102,14 +128,12 @@ static paths_box side_of(gsys_grid_cell from, int64_t ring, uint32_t side) {
 // Tries the next cell of a side, or passes over a chunk that is not loaded. Returns false at the side's end.
 static bool advance(finder *find, paths_box side) {
     paths_rings *rings = find->rings;
-    const grid_shape *shape = &find->grid->state.shape;
     bool is_row = rings->side < 2;
     int64_t x = side.x0 + (is_row ? rings->along : 0), y = side.y0 + (is_row ? 0 : rings->along);
     if (!paths_box_has(side, x, y)) return false;
     gsys_grid_cell cell = {(int32_t)x, (int32_t)y};
-    uint32_t index;
-    if (grid_locate_open(find->grid, cell.x, cell.y, &index) == GSYS_NONE) {
-        rings->along += shape->edge - (is_row ? index % shape->edge : index / shape->edge);
+    if (!is_loaded(find, cell)) {
+        rings->along += (uint32_t)(is_row ? find->chunk_cells.x1 - x : find->chunk_cells.y1 - y) + 1;
         return true;
     }
     rings->along++;
@@ -118,21 +142,21 @@ static bool advance(finder *find, paths_box side) {
 }
 
 static bool is_all_loaded(const gsys_grid *grid, paths_box cells) {
-    paths_box chunks = gsys_paths_chunks_under(&grid->state.shape, cells);
+    paths_box chunks = gsys_paths_chunks_under(grid, cells);
     for (int64_t y = chunks.y0; y <= chunks.y1; y++) {
         for (int64_t x = chunks.x0; x <= chunks.x1; x++) {
-            if (grid_open_slot(grid, (int32_t)x, (int32_t)y) == GSYS_NONE) return false;
+            if (gsys_grid_find_available_chunk(grid, (int32_t)x, (int32_t)y) == GSYS_NONE) return false;
         }
     }
     return true;
 }
 
 static bool is_any_loaded_beyond(const gsys_grid *grid, paths_box window, paths_box searched) {
-    int64_t edge = grid->state.shape.edge;
-    for (uint32_t slot = 0; slot < grid->state.chunks.count; slot++) {
-        const grid_chunk *chunk = &grid->state.chunks.data[slot];
-        if (chunk->flags & GRID_LEAVING) continue;
-        paths_box cells = paths_box_grown(paths_box_at(chunk->x * edge, chunk->y * edge), 0, edge - 1);
+    int64_t edge = gsys_grid_read_chunk_edge(grid);
+    for (uint32_t slot = 0; slot < gsys_grid_read_chunk_count(grid); slot++) {
+        grid_chunk_info chunk = gsys_grid_read_chunk_info(grid, slot);
+        if (!chunk.is_available) continue;
+        paths_box cells = paths_box_grown(paths_box_at(chunk.x * edge, chunk.y * edge), 0, edge - 1);
         cells = paths_box_cut(cells, window);
         if (!paths_box_is_empty(cells) && !paths_box_covers(searched, cells)) return true;
     }
@@ -188,9 +212,9 @@ static bool try_edited_cells(finder *find, uint64_t since, uint64_t most_cells) 
     const paths_profile *profile = find->query->profile ? &find->access->ground->profile : NULL;
     paths_box searched = paths_box_cut(square_of(find->query, find->rings->ring),
                                        gsys_paths_window(grid, find->query, unit_size_of(find)));
-    if (!grid_journal_reaches(grid, since)) return false;
-    for (uint64_t number = since; number < grid->state.change_count; number++) {
-        const grid_change *change = grid_change_at(grid, number);
+    if (!gsys_grid_journal_reaches(grid, since)) return false;
+    for (uint64_t number = since; number < gsys_grid_read_change_counters(grid).change_count; number++) {
+        const grid_change *change = gsys_grid_read_change(grid, number);
         // A door that opens anywhere may connect cells that were turned down.
         if (profile && find->rings->met_unconnected && (change->layers & profile->layers)) return false;
         paths_box cells = paths_box_grown(paths_box_of(&change->rect), unit_size_of(find) - 1, 0);
@@ -214,5 +238,7 @@ void gsys_paths_review_nearest(paths_access *access, const gsys_grid *grid, cons
     finder find = finder_for(access, grid, query, filter, rings);
     // Trying more cells than the search has would be slower than starting again.
     rings->is_in_doubt =
-        !try_edited_cells(&find, since, work) || (rings->has_best && !matches(&find, rings->best));
+        !try_edited_cells(&find, since, work) ||
+        (rings->has_best && (!paths_box_has(paths_grid_bounds(grid), rings->best.x, rings->best.y) ||
+                             !matches(&find, rings->best)));
 }

@@ -53,7 +53,8 @@ static void drop_vacant_tiles(gsys_paths *paths, paths_ground *ground) {
 
 // So a streamed world's caches follow what is loaded, and not all that ever was.
 static void follow_streaming(gsys_paths *paths, paths_ground *ground) {
-    if (ground->tiles.count && paths->grid->written.layout > ground->seen_stamp) gsys_paths_sync(ground);
+    if (ground->tiles.count && gsys_grid_read_change_counters(paths->grid).layout_stamp > ground->seen_stamp)
+        gsys_paths_sync(ground);
     drop_vacant_tiles(paths, ground);
     if (ground->most_tiles < LARGE_GROUND || ground->tiles.count >= ground->most_tiles / 4) return;
     // Its arrays and the searches' pages have the size of the larger world.
@@ -112,7 +113,7 @@ static void prepare_tile(paths_access *access, paths_landing *landings, paths_ti
 gsys_result gsys_paths_prepare(gsys_paths *paths, uint32_t profile, const gsys_grid_rect *rect) {
     paths_access access;
     GSYS_TRY(open_ground(paths, profile, rect && !paths_box_is_empty(paths_box_of(rect)), &access));
-    paths_box cells = paths_box_cut(paths_box_of(rect), paths_box_of(&paths->grid->state.shape.bounds));
+    paths_box cells = paths_box_cut(paths_box_of(rect), paths_grid_bounds(paths->grid));
     if (paths_box_is_empty(cells)) return GSYS_OK;
     if (GSYS_MAX(cells.x1 - cells.x0, cells.y1 - cells.y0) >= 2 * GSYS_PATHS_MAX_RADIUS)
         return GSYS_ERR_LIMIT;
@@ -192,7 +193,7 @@ static gsys_result read_costs(const gsys_grid *grid, const gsys_paths_profile_de
     if (!desc->costs != !desc->cost_count || (desc->costs && !desc->layer)) return GSYS_ERR_ARGUMENT;
     if (desc->layer) {
         GSYS_TRY(gsys_grid_find_layer(grid, desc->layer, &profile->layer));
-        if (!gsys_paths_is_whole_layer(grid, profile->layer)) return GSYS_ERR_ARGUMENT;
+        if (!gsys_grid_is_integer_layer(grid, profile->layer)) return GSYS_ERR_ARGUMENT;
         profile->layers |= 1u << profile->layer;
     }
     profile->costs[0] = 1;

@@ -12,10 +12,6 @@ enum {
 
 // ---- Checking ----
 
-bool gsys_paths_is_whole_layer(const gsys_grid *grid, uint32_t layer) {
-    return layer < grid->state.layer_count && grid->state.layers[layer].type != GSYS_GRID_F32;
-}
-
 static bool is_height(int32_t height) {
     return height >= -GSYS_GRID_MAX_POINT_HEIGHT && height <= GSYS_GRID_MAX_POINT_HEIGHT;
 }
@@ -85,7 +81,7 @@ gsys_result gsys_paths_read_query(const gsys_paths *paths, const void *theirs, g
                                   gsys_error *error) {
     GSYS_TRY(
         gsys_fail_plain(error, theirs ? gsys_desc_read(query, sizeof *query, theirs) : GSYS_ERR_ARGUMENT));
-    if ((query->flags & GSYS_PATHS_MATCH_VALUE) && !gsys_paths_is_whole_layer(paths->grid, query->layer)) {
+    if ((query->flags & GSYS_PATHS_MATCH_VALUE) && !gsys_grid_is_integer_layer(paths->grid, query->layer)) {
         return gsys_fail(error, GSYS_ERR_ARGUMENT, "the query names no layer of whole numbers");
     }
     // A request keeps no pointer, so the flag stands for it.

@@ -65,7 +65,7 @@ gsys_result gsys_paths_add_request(gsys_paths *paths, const gsys_paths_query *qu
     made->query.overlay = NULL;
     made->query.layer = 0;
     if (own.flags & GSYS_PATHS_MATCH_VALUE)
-        made->layer_name = paths->grid->state.layer_names.entries.data[own.layer].hash;
+        made->layer_name = gsys_grid_read_layer_hash(paths->grid, own.layer);
     gsys_array_push(&state->queue, slot);
     *request = gsys_slots_handle(&state->slots, slot);
     return GSYS_OK;
@@ -124,13 +124,15 @@ gsys_result gsys_paths_events(const gsys_paths *paths, gsys_span *events) {
 
 static uint64_t fold_heights(uint64_t digest, const gsys_grid *grid, const gsys_paths_query *query) {
     paths_box box = paths_box_grown(paths_box_at(query->to.x, query->to.y), query->range, query->range);
-    box = paths_box_cut(box, paths_box_of(&grid->state.shape.bounds));
+    box = paths_box_cut(box, paths_grid_bounds(grid));
     if (paths_box_is_empty(box)) return digest;
     for (int64_t y = box.y0; y <= box.y1; y++) {
         int32_t heights[2 * GSYS_PATHS_MAX_RANGE + 1];
         for (int64_t x = box.x0; x <= box.x1; x++) {
-            uint32_t index, slot = grid_locate(grid, (int32_t)x, (int32_t)y, &index);
-            heights[x - box.x0] = slot == GSYS_NONE ? INT32_MIN : grid_height(grid, slot, index);
+            int64_t height;
+            bool is_loaded =
+                gsys_grid_get(grid, GSYS_GRID_HEIGHT, (int32_t)x, (int32_t)y, &height) == GSYS_OK;
+            heights[x - box.x0] = is_loaded ? (int32_t)height : INT32_MIN;
         }
         digest = gsys_hash_bytes(heights, (uint64_t)(box.x1 - box.x0 + 1) * sizeof *heights, digest);
     }
@@ -143,7 +145,7 @@ static paths_box tiles_in_reach(const paths_ground *ground, const gsys_paths_que
     paths_box window = gsys_paths_window(grid, query, ground->profile.unit_size);
     if (paths_box_is_empty(window)) return PATHS_NO_BOX;
     window = paths_box_grown(window, PATHS_JUMP + 1, PATHS_JUMP + 1);
-    return gsys_paths_tiles_under(paths_box_cut(window, paths_box_of(&grid->state.shape.bounds)));
+    return gsys_paths_tiles_under(paths_box_cut(window, paths_grid_bounds(grid)));
 }
 
 typedef struct digester {
@@ -173,9 +175,9 @@ static void fold_listed(void *context, paths_box cells) {
 static uint64_t digest_of(paths_access *access, const gsys_paths_query *query, uint32_t verdict,
                           const gsys_grid_rect *seen) {
     const gsys_grid *grid = access->ground->grid;
+    gsys_grid_rect bounds = gsys_grid_read_bounds(grid);
     digester fold = {access, tiles_in_reach(access->ground, query),
-                     gsys_hash_bytes(&grid->state.shape.bounds, sizeof(gsys_grid_rect),
-                                     paths_is_hopeless(verdict) ? verdict : 0)};
+                     gsys_hash_bytes(&bounds, sizeof bounds, paths_is_hopeless(verdict) ? verdict : 0)};
     fold_tiles(&fold, paths_box_of(seen));
     if (query->kind != GSYS_PATHS_REACH) gsys_paths_each_goal(access->ground, query, fold_listed, &fold);
     for (uint32_t i = 0; i < query->overlay_count; i++)
@@ -203,8 +205,8 @@ static gsys_result serve_nearest(gsys_paths *paths, paths_request *request, path
                                  uint64_t *budget) {
     gsys_paths_query query = request->query;
     if (query.flags & GSYS_PATHS_MATCH_VALUE) {
-        query.layer = gsys_map_get(&paths->grid->state.layer_names.by_hash, request->layer_name);
-        if (!gsys_paths_is_whole_layer(paths->grid, query.layer)) {
+        query.layer = gsys_grid_find_layer_by_hash(paths->grid, request->layer_name);
+        if (!gsys_grid_is_integer_layer(paths->grid, query.layer)) {
             turn->answer.status = GSYS_PATHS_UNREACHABLE;
             return GSYS_OK;
         }
@@ -215,7 +217,7 @@ static gsys_result serve_nearest(gsys_paths *paths, paths_request *request, path
     const paths_filter *filter = paths_filter_of(paths, query.filter);
     gsys_paths_review_nearest(&access, paths->grid, &query, filter, rings, progress->changes, progress->work);
     if (rings->is_in_doubt) restart(progress);
-    progress->changes = paths->grid->state.change_count;
+    progress->changes = gsys_grid_read_change_counters(paths->grid).change_count;
 
     uint64_t credit = progress->work, until = credit + *budget;
     for (;;) {
@@ -249,8 +251,9 @@ static gsys_result serve_search(gsys_paths *paths, uint32_t slot, paths_turn *tu
 
     gsys_paths_request handle = gsys_slots_handle(&paths->state.slots, slot);
     uint32_t verdict = search->verdict;
-    if (paths->trickling != handle || paths->trickle_changes != paths->grid->state.change_count ||
-        paths->trickle_restores != paths->grid->restore_count) {
+    if (paths->trickling != handle ||
+        paths->trickle_changes != gsys_grid_read_change_counters(paths->grid).change_count ||
+        paths->trickle_restores != gsys_grid_read_change_counters(paths->grid).restore_count) {
         // The verdict can turn on ground that the search has not seen. One that ends at once needs none.
         verdict = progress->work ? verdict_on(&access, &query) : GSYS_PATHS_PENDING;
         if (progress->work && digest_of(&access, &query, verdict, &progress->seen) != progress->digest) {
@@ -262,8 +265,8 @@ static gsys_result serve_search(gsys_paths *paths, uint32_t slot, paths_turn *tu
     search->tracks_seen = true;
     if (paths->trickling != handle) gsys_paths_begin(search, access, &query, verdict);
     paths->trickling = handle;
-    paths->trickle_changes = paths->grid->state.change_count;
-    paths->trickle_restores = paths->grid->restore_count;
+    paths->trickle_changes = gsys_grid_read_change_counters(paths->grid).change_count;
+    paths->trickle_restores = gsys_grid_read_change_counters(paths->grid).restore_count;
 
     uint64_t until = progress->work + *budget;
     gsys_paths_run(search, until);

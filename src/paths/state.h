@@ -138,8 +138,6 @@ gsys_result gsys_paths_check_query(const gsys_paths *paths, gsys_paths_query *qu
 gsys_result gsys_paths_read_query(const gsys_paths *paths, const void *theirs, gsys_paths_query *query,
                                   gsys_error *error);
 
-bool gsys_paths_is_whole_layer(const gsys_grid *grid, uint32_t layer);
-
 // Adds the cell that a search for the nearest has found, if any, to an answer with that status.
 void gsys_paths_write_nearest(paths_access *access, const paths_rings *rings, paths_output *output,
                               gsys_paths_answer *answer);

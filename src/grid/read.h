@@ -1,0 +1,120 @@
+// Read-only access to a grid, for pathfinding. It is the only private header of the grid's that src/paths
+// includes, and the grid's struct stays opaque here.
+//
+// A chunk is "available" if it is loaded and is not leaving (about to be unloaded). Pathfinding treats every
+// other chunk as not loaded. A slot, and any pointer returned here, is valid until the grid next changes.
+#ifndef GSYS_GRID_READ_H
+#define GSYS_GRID_READ_H
+
+#include "core/containers/array.h"
+
+#include <gsys/grid.h>
+
+// ---- Shape and layers ----
+
+gsys_grid_rect gsys_grid_read_bounds(const gsys_grid *grid); // every 32-bit cell, if the grid is unbounded
+uint32_t gsys_grid_read_chunk_edge(const gsys_grid *grid);
+
+// The coordinates of the chunks that contain these cells.
+gsys_grid_rect gsys_grid_read_chunk_range(const gsys_grid *grid, gsys_grid_rect cells);
+
+// Whether the layer exists and holds integers.
+bool gsys_grid_is_integer_layer(const gsys_grid *grid, uint32_t layer);
+
+// The hash of a layer's name, and the layer with that hash (or GSYS_NONE). Unlike a layer's number, the hash
+// is the same after a snapshot is loaded.
+uint64_t gsys_grid_read_layer_hash(const gsys_grid *grid, uint32_t layer);
+uint32_t gsys_grid_find_layer_by_hash(const gsys_grid *grid, uint64_t hash);
+
+// ---- Chunks ----
+
+typedef struct grid_chunk_info {
+    int32_t x, y;
+    uint64_t stamp; // changes whenever the chunk does, and is never reused, even after a rollback
+    bool is_available;
+    bool may_have_obstacles;
+} grid_chunk_info;
+
+// The loaded chunks have the slots from 0 up to this count.
+uint32_t gsys_grid_read_chunk_count(const gsys_grid *grid);
+grid_chunk_info gsys_grid_read_chunk_info(const gsys_grid *grid, uint32_t slot);
+
+// The slot of a chunk, or GSYS_NONE if it is not available.
+uint32_t gsys_grid_find_available_chunk(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y);
+
+// ---- Cells ----
+
+// One layer of one chunk.
+typedef struct grid_layer_view {
+    const uint8_t *values; // edge * edge of them, row by row; NULL if every cell holds `uniform_bits`
+    uint32_t uniform_bits;
+    uint32_t type;
+    uint32_t shift; // a value takes 1 << shift bytes
+} grid_layer_view;
+
+grid_layer_view gsys_grid_read_layer_view(const gsys_grid *grid, uint32_t layer, uint32_t slot);
+
+// A value's bits, in the low bytes.
+static inline uint32_t grid_load_bits(const uint8_t *values, uint32_t shift, size_t index) {
+    uint16_t two;
+    uint32_t four;
+    if (shift == 0) return values[index];
+    if (shift == 1) {
+        memcpy(&two, values + index * 2, sizeof two);
+        return two;
+    }
+    memcpy(&four, values + index * 4, sizeof four);
+    return four;
+}
+
+// The integer that a cell's bits stand for.
+static inline int64_t grid_number(uint32_t type, uint32_t bits) {
+    if (type == GSYS_GRID_I8) return (int8_t)bits;
+    if (type == GSYS_GRID_I16) return (int16_t)bits;
+    return type == GSYS_GRID_I32 ? (int64_t)(int32_t)bits : (int64_t)bits;
+}
+
+// The value of a cell in a layer of integers.
+static inline int64_t grid_view_integer(const grid_layer_view *view, uint32_t index) {
+    uint32_t bits = view->values ? grid_load_bits(view->values, view->shift, index) : view->uniform_bits;
+    return grid_number(view->type, bits);
+}
+
+// `bytes` has a byte for each of `cells`, which lie in one chunk. Zeroes the bytes of cells under an
+// obstacle.
+void gsys_grid_zero_under_obstacles(const gsys_grid *grid, gsys_grid_rect cells, uint8_t *bytes,
+                                    size_t row_stride);
+
+// ---- Following changes ----
+//
+// Remember the grid's counters, and later read the journal from that `change_count` up to the new one. After
+// a restore, or when the journal does not reach back that far, any cell may have changed: compare stamps.
+
+typedef struct grid_change_counters {
+    uint64_t change_count; // logical state: it is saved and hashed
+    uint64_t
+        restore_count;   // of loads and checkpoint restores; use it to drop caches, never to decide a result
+    uint64_t last_stamp; // of the latest write to any chunk
+    uint64_t layout_stamp; // of the latest load or unload of a chunk
+} grid_change_counters;
+
+// Cells whose values may have changed. A terrain edit or an obstacle names the height and the steepness too,
+// with a rectangle that covers all three. A load or an unload names every layer, over the chunk and one cell
+// round it. So does a chunk that starts or ceases to leave, over its own cells.
+typedef struct grid_change {
+    gsys_grid_rect rect; // within the bounds
+    uint32_t layers;     // a bit for each
+} grid_change;
+
+#define GRID_ALL_LAYERS 0xFFFFFFFFu
+
+grid_change_counters gsys_grid_read_change_counters(const gsys_grid *grid);
+
+// Whether the journal still holds every change from number `first` on.
+bool gsys_grid_journal_reaches(const gsys_grid *grid, uint64_t first);
+const grid_change *gsys_grid_read_change(const gsys_grid *grid, uint64_t number);
+
+// The first slot from `slot` on whose chunk was written after `stamp`, or GSYS_NONE.
+uint32_t gsys_grid_next_written_chunk(const gsys_grid *grid, uint32_t slot, uint64_t stamp);
+
+#endif
