@@ -1,8 +1,10 @@
-// The core by itself: read settings from JSON, roll saveable dice, and see where the time went.
+// The core by itself: read settings from JSON, draw random numbers that a save can reproduce, and profile
+// both.
 #include <gsys/json.h>
 #include <gsys/profiler.h>
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char settings[] = "{\n"
@@ -10,15 +12,27 @@ static const char settings[] = "{\n"
                                "    \"sides\": \"six\",\n"
                                "}";
 
+static void check(gsys_result result) {
+    if (result == GSYS_OK) return;
+    fprintf(stderr, "core: %s\n", gsys_result_text(result));
+    exit(1);
+}
+
+static void print_rolls(const char *label, gsys_random *dice, int32_t sides) {
+    printf("%-15s", label);
+    for (int i = 0; i < 8; i++) printf(" %d", gsys_random_between(dice, 1, sides));
+    printf("\n");
+}
+
 int main(void) {
     gsys_profiler *profiler;
-    if (gsys_profiler_create(NULL, &profiler) != GSYS_OK) return 1;
+    check(gsys_profiler_create(NULL, &profiler));
 
     gsys_profiler_begin(profiler, "read settings");
     gsys_json *json;
-    if (gsys_json_create(NULL, settings, strlen(settings), &json, NULL) != GSYS_OK) return 1;
+    check(gsys_json_create(NULL, settings, strlen(settings), &json, NULL));
     int64_t seed = 0, sides = 6;
-    gsys_json_integer(gsys_json_get(gsys_json_root(json), "seed"), &seed);
+    check(gsys_json_integer(gsys_json_get(gsys_json_root(json), "seed"), &seed));
     const gsys_json_value *value = gsys_json_get(gsys_json_root(json), "sides");
     if (gsys_json_integer(value, &sides) != GSYS_OK) {
         printf("line %u, column %u: \"sides\" is %s, so the dice have 6\n", gsys_json_line(value),
@@ -30,17 +44,15 @@ int main(void) {
     gsys_profiler_begin(profiler, "roll");
     gsys_random dice;
     gsys_random_seed(&dice, (uint64_t)seed, 0);
-    gsys_random saved = dice; // a stream is plain data
-    for (int pass = 0; pass < 2; pass++, dice = saved) {
-        printf(pass ? "after a reload:" : "rolls:         ");
-        for (int i = 0; i < 8; i++) printf(" %d", gsys_random_between(&dice, 1, (int32_t)sides));
-        printf("\n");
-    }
+    gsys_random saved = dice; // a random stream is plain data, so a copy saves it
+    print_rolls("rolls:", &dice, (int32_t)sides);
+    dice = saved;
+    print_rolls("after a reload:", &dice, (int32_t)sides);
     gsys_profiler_end(profiler);
 
     char report[512];
-    if (gsys_profiler_export_text(profiler, report, sizeof report, NULL) != GSYS_OK) return 1;
+    check(gsys_profiler_export_text(profiler, report, sizeof report, NULL));
     printf("\n%s", report);
-    gsys_profiler_destroy(profiler);
+    check(gsys_profiler_destroy(profiler));
     return 0;
 }

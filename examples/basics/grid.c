@@ -1,5 +1,6 @@
-// An endless world of hills. A walker digs a pit, goes so far that the pit's chunk is stored and unloaded,
-// and comes back to find it. A guard loses sight of a gate when a tower goes up between them.
+// Chunk streaming and line of sight in an endless world of hills. A player digs a pit, goes so far that the
+// pit's chunk is stored and unloaded, and comes back to find the pit still there. Meanwhile a guard loses
+// sight of a gate when a tower is built between them.
 #include <gsys/grid_sight.h>
 #include <gsys/grid_store.h>
 
@@ -12,30 +13,35 @@ static void check(gsys_result result) {
     exit(1);
 }
 
-static gsys_result make_hills(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
-                              void *const *cells) {
-    int16_t *terrain = cells[GSYS_GRID_TERRAIN];
+// Fills a new chunk, which is `edge` cells on each side.
+static gsys_result generate_hills(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
+                                  void *const *cells) {
     (void)user;
-    for (uint32_t i = 0; i < edge * edge; i++) {
-        uint32_t column = i % edge, row = i / edge;
-        float x = (float)chunk_x * (float)edge + (float)column, y = (float)chunk_y * (float)edge + (float)row;
-        terrain[i] = (int16_t)(40 * gsys_math_sin(x / 90) * gsys_math_cos(y / 70));
+    int16_t *terrain = (int16_t *)cells[GSYS_GRID_TERRAIN];
+    for (uint32_t row = 0; row < edge; row++) {
+        for (uint32_t column = 0; column < edge; column++) {
+            float x = (float)chunk_x * (float)edge + (float)column;
+            float y = (float)chunk_y * (float)edge + (float)row;
+            terrain[row * edge + column] = (int16_t)(40 * gsys_math_sin(x / 90) * gsys_math_cos(y / 70));
+        }
     }
     return GSYS_OK;
 }
 
-static void play(gsys_grid *grid, uint64_t *now, const char *what) {
+// Runs five ticks, and prints a summary of their events.
+static void run_ticks(gsys_grid *grid, uint64_t *now, const char *label) {
     uint32_t counts[GSYS_GRID_EVENT_LOST + 1] = {0};
-    for (uint64_t end = *now + 5; *now < end;) {
+    for (int tick = 0; tick < 5; tick++) {
         gsys_span events;
-        check(gsys_grid_update(grid, ++*now, NULL));
+        *now += 1;
+        check(gsys_grid_update(grid, *now, NULL));
         check(gsys_grid_events(grid, &events));
         for (uint32_t i = 0; i < events.count; i++) {
             uint32_t kind = GSYS_SPAN_AT(gsys_grid_event, events, i)->kind;
             if (kind <= GSYS_GRID_EVENT_LOST) counts[kind]++;
         }
     }
-    printf("%-18s %2u generated, %u loaded, %2u unloaded%s%s\n", what, counts[GSYS_GRID_EVENT_GENERATED],
+    printf("%-18s %2u generated, %u loaded, %2u unloaded%s%s\n", label, counts[GSYS_GRID_EVENT_GENERATED],
            counts[GSYS_GRID_EVENT_LOADED], counts[GSYS_GRID_EVENT_UNLOADED],
            counts[GSYS_GRID_EVENT_SIGHTED] ? "; the gate is in sight" : "",
            counts[GSYS_GRID_EVENT_LOST] ? "; the gate is out of sight" : "");
@@ -46,30 +52,37 @@ int main(void) {
     gsys_grid *grid;
     check(gsys_grid_memory_store_create(NULL, &store));
     gsys_grid_desc desc = {
-        .size = sizeof desc, .store = gsys_grid_memory_store_calls(store), .generate = make_hills};
+        .size = sizeof desc, .store = gsys_grid_memory_store_calls(store), .generate = generate_hills};
     check(gsys_grid_create(&desc, &grid));
 
-    uint64_t now = 0;
-    gsys_grid_focus walker;
+    // A focus keeps the chunks around it loaded: here, those within 100 cells.
+    gsys_grid_focus player;
+    check(gsys_grid_add_focus(grid, 0, 0, 100, &player));
+
+    // A watch reports when the line of sight between two markers opens or closes.
+    gsys_grid_point guard_point = {.x = -30, .y = 0, .height = 18};
+    gsys_grid_point gate_point = {.x = 40, .y = 0, .height = 18};
     gsys_grid_marker guard, gate;
-    check(gsys_grid_add_focus(grid, 0, 0, 100, &walker));
-    check(gsys_grid_add_marker(grid, &(gsys_grid_point){.x = -30, .height = 18}, 1, &guard));
-    check(gsys_grid_add_marker(grid, &(gsys_grid_point){.x = 40, .height = 18}, 2, &gate));
+    check(gsys_grid_add_marker(grid, &guard_point, 1, &guard));
+    check(gsys_grid_add_marker(grid, &gate_point, 2, &gate));
     check(gsys_grid_add_watch(grid, guard, gate, 0, NULL));
-    play(grid, &now, "arrive:");
+    uint64_t now = 0;
+    run_ticks(grid, &now, "arrive:");
 
-    check(gsys_grid_add_obstacle(grid, &(gsys_grid_box){.rect = {0, -2, 4, 2}, .top = 120}, NULL));
-    check(gsys_grid_fill(grid, GSYS_GRID_TERRAIN, &(gsys_grid_rect){10, 10, 12, 12}, -50));
-    play(grid, &now, "build and dig:");
-    check(gsys_grid_move_focus(grid, walker, 1000000, 0));
-    play(grid, &now, "walk far away:");
-    check(gsys_grid_move_focus(grid, walker, 0, 0));
-    play(grid, &now, "walk back:");
+    gsys_grid_box tower = {.rect = {.x0 = 0, .y0 = -2, .x1 = 4, .y1 = 2}, .top = 120};
+    gsys_grid_rect pit = {.x0 = 10, .y0 = 10, .x1 = 12, .y1 = 12};
+    check(gsys_grid_add_obstacle(grid, &tower, NULL));
+    check(gsys_grid_fill(grid, GSYS_GRID_TERRAIN, &pit, -50));
+    run_ticks(grid, &now, "build and dig:");
+    check(gsys_grid_move_focus(grid, player, 1000000, 0));
+    run_ticks(grid, &now, "walk far away:");
+    check(gsys_grid_move_focus(grid, player, 0, 0));
+    run_ticks(grid, &now, "walk back:");
 
-    int64_t floor, rim;
-    check(gsys_grid_get(grid, GSYS_GRID_HEIGHT, 11, 11, &floor));
-    check(gsys_grid_get(grid, GSYS_GRID_STEEPNESS, 13, 11, &rim));
-    printf("the pit's floor is at %d, a drop of %d from its rim\n", (int)floor, (int)rim);
+    int64_t floor_height, drop;
+    check(gsys_grid_get(grid, GSYS_GRID_HEIGHT, 11, 11, &floor_height));
+    check(gsys_grid_get(grid, GSYS_GRID_STEEPNESS, 13, 11, &drop));
+    printf("the pit's floor is at %d, a drop of %d from its rim\n", (int)floor_height, (int)drop);
     check(gsys_grid_destroy(grid));
     check(gsys_grid_memory_store_destroy(store));
     return 0;

@@ -1,4 +1,4 @@
-// The object index: tag some units, query them, and hear when the answer changes.
+// The object index: tag some units, query them by tag, and receive events when a query's result changes.
 #include <gsys/index.h>
 
 #include <stdio.h>
@@ -10,7 +10,7 @@ static void check(gsys_result result) {
     exit(1);
 }
 
-static const char *const units[] = {"tank", "drone", "bomber", "medic"};
+static const char *const unit_names[] = {"tank", "drone", "bomber", "medic"};
 
 static void print_changes(gsys_index *index, uint64_t now) {
     gsys_span events;
@@ -18,7 +18,7 @@ static void print_changes(gsys_index *index, uint64_t now) {
     check(gsys_index_events(index, &events));
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_index_event *event = GSYS_SPAN_AT(gsys_index_event, events, i);
-        printf("  the %s is %s a target\n", units[event->id],
+        printf("  the %s is %s a target\n", unit_names[event->id],
                event->kind == GSYS_INDEX_EVENT_ENTERED ? "now" : "no longer");
     }
 }
@@ -27,7 +27,7 @@ int main(void) {
     gsys_index *index;
     check(gsys_index_create(NULL, &index));
 
-    // An object's id is ours to choose: here, its place in `units`.
+    // The game chooses each object's id. Here the id is an index into `unit_names`.
     static const char *const kinds[] = {"enemy.ground", "enemy.air", "enemy.air", "friend"};
     gsys_object objects[4];
     for (uint32_t i = 0; i < 4; i++) {
@@ -37,17 +37,19 @@ int main(void) {
         check(gsys_index_tag(index, objects[i], kind));
     }
 
+    // The tag "enemy.*" is a family: it matches every tag that starts with "enemy.".
     gsys_tag enemies, cloaked;
     check(gsys_index_define_tag(index, "enemy.*", &enemies));
     check(gsys_index_define_tag(index, "cloaked", &cloaked));
     check(gsys_index_tag(index, objects[1], cloaked));
 
     gsys_index_query targets = {
-        .size = sizeof targets, .all = &enemies, .all_count = 1, .none = &cloaked, .none_count = 1};
+        .size = sizeof targets, .all_count = 1, .none_count = 1, .all = &enemies, .none = &cloaked};
     uint32_t count;
     check(gsys_index_count(index, &targets, &count));
     printf("%u of %u enemies can be seen:\n", count, gsys_index_member_count(index, enemies));
 
+    // A watch is a standing query. Each update reports the objects that entered or left its result.
     gsys_index_watch watch;
     check(gsys_index_add_watch(index, &targets, &watch));
     print_changes(index, 1);

@@ -1,9 +1,11 @@
-// Answers the queries of a Moving AI scenario file: a line for each, with the path's length or "none".
+// Pathfinding on the Moving AI benchmark maps. This reads a map and a scenario file of start and goal cells,
+// and prints the length of each shortest path, or "none". It can also draw a heat map of the paths.
 #include <gsys/grid_path.h>
 
 #include "common/common.h"
 
 #include <errno.h>
+#include <getopt.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,23 +15,36 @@ static const char usage[] =
     "usage: pathfind FILE.map FILE.scen [--image FILE.png]\n"
     "Prints each query's shortest length, or \"none\". The image shows where the paths run.\n";
 
+enum {
+    MAX_SCENARIO_BYTES = 256 << 20,
+    ASCII_CODES = 128,
+    IMAGE_EDGE = 1024 // a smaller map is magnified up to this many pixels
+};
+
 typedef struct trip {
     gsys_grid_cell from, to;
 } trip;
 
-typedef struct scenario {
-    trip *trips;
+typedef struct trip_list {
+    trip *items;
     size_t count, capacity;
-} scenario;
+} trip_list;
 
-static bool succeeded(gsys_result result) {
-    if (result != GSYS_OK) fprintf(stderr, "pathfind: %s\n", gsys_result_text(result));
-    return result == GSYS_OK;
+static void check(gsys_result result) {
+    if (result == GSYS_OK) return;
+    fprintf(stderr, "pathfind: %s\n", gsys_result_text(result));
+    exit(1);
+}
+
+// Exits if an allocation has failed.
+static void *check_memory(void *block) {
+    if (!block) check(GSYS_ERR_MEMORY);
+    return block;
 }
 
 // ---- Reading the scenario ----
 
-static bool read_number(const line_reader *lines, const char *name, const char *word, int32_t *number) {
+static bool parse_number(const line_reader *lines, const char *name, const char *word, int32_t *number) {
     char *end;
     errno = 0;
     long value = strtol(word, &end, 10);
@@ -46,177 +61,213 @@ static bool check_cell(const line_reader *lines, const char *name, gsys_grid_cel
                       map->height);
 }
 
-// Reads what follows the bucket. The map's name may have spaces in it, so fields are counted from the end.
-static bool read_trip(const line_reader *lines, char *line, const tile_map *map, trip *read) {
-    static const char *const names[] = {"map's width", "map's height", "start's x",
-                                        "start's y",   "goal's x",     "goal's y"};
-    char *last[7] = {0};
-    unsigned count = 1;
-    for (char *word; (word = next_word(&line)) != NULL; count++) last[count % 7] = word;
-    if (count < 9) {
+// Parses a query, whose first field (the bucket) has been read. The second field is the map's name, which may
+// have spaces in it, so the numbers are taken from the last seven words.
+static bool parse_trip(const line_reader *lines, char *line, const tile_map *map, trip *parsed) {
+    const char *last[7] = {NULL};
+    unsigned field_count = 1;
+    for (const char *word = next_word(&line); word; word = next_word(&line)) {
+        memmove(last, last + 1, sizeof last - sizeof *last);
+        last[6] = word;
+        field_count++;
+    }
+    if (field_count < 9) {
         return lines_fail(lines,
                           "expected 9 fields between tabs or spaces (bucket, map, width, height, start x and "
                           "y, goal x and y, length), but found %u",
-                          count);
+                          field_count);
     }
-    int32_t numbers[6] = {0};
-    for (unsigned i = 0; i < 6; i++) {
-        if (!read_number(lines, names[i], last[(count + i) % 7], &numbers[i])) return false;
+    int32_t width = 0, height = 0;
+    bool are_numbers = parse_number(lines, "map's width", last[0], &width) &&
+                       parse_number(lines, "map's height", last[1], &height) &&
+                       parse_number(lines, "start's x", last[2], &parsed->from.x) &&
+                       parse_number(lines, "start's y", last[3], &parsed->from.y) &&
+                       parse_number(lines, "goal's x", last[4], &parsed->to.x) &&
+                       parse_number(lines, "goal's y", last[5], &parsed->to.y);
+    if (!are_numbers) return false;
+    if (width != map->width || height != map->height) {
+        return lines_fail(lines, "the query is for a map of %d by %d, but this one is %d by %d", width,
+                          height, map->width, map->height);
     }
-    if (numbers[0] != map->width || numbers[1] != map->height) {
-        return lines_fail(lines, "the query is for a map of %d by %d, but this one is %d by %d", numbers[0],
-                          numbers[1], map->width, map->height);
-    }
-    *read = (trip){{numbers[2], numbers[3]}, {numbers[4], numbers[5]}};
-    return check_cell(lines, "start", read->from, map) && check_cell(lines, "goal", read->to, map);
+    return check_cell(lines, "start", parsed->from, map) && check_cell(lines, "goal", parsed->to, map);
 }
 
-static bool add_trip(scenario *all, trip added) {
-    if (!all->trips || all->count == all->capacity) {
-        all->capacity = all->capacity * 2 + 256;
-        trip *grown = realloc(all->trips, all->capacity * sizeof *grown);
-        if (!grown) return succeeded(GSYS_ERR_MEMORY);
-        all->trips = grown;
+static void add_trip(trip_list *trips, trip added) {
+    if (trips->count == trips->capacity) {
+        trips->capacity = trips->capacity * 2 + 256;
+        trips->items = (trip *)check_memory(realloc(trips->items, trips->capacity * sizeof(trip)));
     }
-    all->trips[all->count++] = added;
-    return true;
+    trips->items[trips->count++] = added;
 }
 
-// Files that were cut from others have no version line, and those that were joined have several.
-static bool read_line(const line_reader *lines, char *line, const tile_map *map, scenario *all) {
+// A version line may stand anywhere or be absent, so that users can cut scenario files and join them.
+static bool parse_line(const line_reader *lines, char *line, const tile_map *map, trip_list *trips) {
     const char *first = next_word(&line);
     if (word_is(first, "version")) {
         const char *version = next_word(&line);
-        return word_is(version, "1") || word_is(version, "1.0") ||
-               lines_fail(lines, "only version 1 can be read");
+        if (word_is(version, "1") || word_is(version, "1.0")) return true;
+        return lines_fail(lines, "only version 1 can be read");
     }
     if (word_is(first, "type")) return lines_fail(lines, "this is a map, and not a scenario");
-    trip read = {0};
-    return read_trip(lines, line, map, &read) && add_trip(all, read);
+    trip parsed = {.from = {.x = 0}};
+    if (!parse_trip(lines, line, map, &parsed)) return false;
+    add_trip(trips, parsed);
+    return true;
 }
 
-static bool read_scenario(const char *path, const tile_map *map, scenario *all) {
+static bool read_scenario(const char *path, const tile_map *map, trip_list *trips) {
     line_reader lines;
-    if (!lines_open(&lines, path, 256 << 20)) return false;
+    if (!lines_open(&lines, path, MAX_SCENARIO_BYTES)) return false;
     char *line = lines_next(&lines);
-    bool sound = line || lines_fail(&lines, "the file is empty");
-    for (; sound && line; line = lines_next(&lines)) sound = read_line(&lines, line, map, all);
+    bool ok = line || lines_fail(&lines, "the file is empty");
+    for (; ok && line; line = lines_next(&lines)) ok = parse_line(&lines, line, map, trips);
     lines_close(&lines);
-    return sound;
+    return ok;
 }
 
 // ---- Finding the paths ----
 
-// The map's characters become a layer as they are, and the profile says which of them are open.
-static bool make_world(const tile_map *map, gsys_grid **grid, gsys_paths **paths, uint32_t *profile) {
-    gsys_grid_rect bounds = {0, 0, map->width - 1, map->height - 1};
-    uint8_t costs[128];
-    for (int tile = 0; tile < 128; tile++) costs[tile] = tile_is_open((char)tile);
-    gsys_paths_profile_desc walker = {sizeof walker, .layer = "tiles", .costs = costs, .cost_count = 128};
+// The map's characters are copied into a layer unchanged.
+static gsys_grid *create_grid(const tile_map *map) {
+    gsys_grid_rect bounds = {.x0 = 0, .y0 = 0, .x1 = map->width - 1, .y1 = map->height - 1};
+    gsys_grid_desc desc = {.size = sizeof desc, .bounds = &bounds};
+    gsys_grid *grid;
     uint32_t layer;
-    return succeeded(gsys_grid_create(&(gsys_grid_desc){sizeof(gsys_grid_desc), .bounds = &bounds}, grid)) &&
-           succeeded(gsys_grid_define_layer(*grid, "tiles", GSYS_GRID_U8, '@', &layer)) &&
-           succeeded(gsys_grid_copy_in(*grid, layer, &bounds, map->tiles, (uint64_t)map->width)) &&
-           succeeded(gsys_paths_create(&(gsys_paths_desc){sizeof(gsys_paths_desc), .grid = *grid}, paths)) &&
-           succeeded(gsys_paths_define_profile(*paths, "walker", &walker, profile));
+    check(gsys_grid_create(&desc, &grid));
+    check(gsys_grid_define_layer(grid, "tiles", GSYS_GRID_U8, '@', &layer));
+    check(gsys_grid_copy_in(grid, layer, &bounds, map->tiles, (uint64_t)map->width));
+    return grid;
 }
 
-static double length_of(const gsys_paths_answer *path) {
-    uint32_t diagonals = 0;
+// The profile gives each character a cost: 1 if it is open, and 0 if it is blocked.
+static uint32_t define_walker(gsys_paths *paths) {
+    uint8_t costs[ASCII_CODES];
+    for (int tile = 0; tile < ASCII_CODES; tile++) costs[tile] = tile_is_open((char)tile) ? 1 : 0;
+    gsys_paths_profile_desc desc = {
+        .size = sizeof desc, .cost_count = ASCII_CODES, .layer = "tiles", .costs = costs};
+    uint32_t profile;
+    check(gsys_paths_define_profile(paths, "walker", &desc, &profile));
+    return profile;
+}
+
+// A path's cost is a fixed-point number. The benchmark's lengths use the exact square root of 2.
+static double path_length(const gsys_paths_answer *path) {
+    uint32_t straight_steps = 0, diagonal_steps = 0;
     for (uint32_t i = 1; i < path->count; i++) {
-        diagonals += path->cells[i].x != path->cells[i - 1].x && path->cells[i].y != path->cells[i - 1].y;
+        gsys_grid_cell from = path->cells[i - 1], to = path->cells[i];
+        if (from.x != to.x && from.y != to.y) {
+            diagonal_steps++;
+        } else {
+            straight_steps++;
+        }
     }
-    return (path->count - 1 - diagonals) + diagonals * sqrt(2.0);
+    return straight_steps + diagonal_steps * sqrt(2.0);
 }
 
-// `traffic`, if there is one, counts the paths through each cell.
-static bool answer_all(const tile_map *map, const scenario *all, uint32_t *traffic) {
-    gsys_grid *grid = NULL;
-    gsys_paths *paths = NULL;
-    gsys_paths_query query = {.size = sizeof query};
-    bool sound = make_world(map, &grid, &paths, &query.profile);
-    for (size_t i = 0; sound && i < all->count; i++) {
+// `traffic` counts the paths through each cell, and may be NULL.
+static void find_paths(const tile_map *map, const trip_list *trips, uint32_t *traffic) {
+    gsys_grid *grid = create_grid(map);
+    gsys_paths_desc desc = {.size = sizeof desc, .grid = grid};
+    gsys_paths *paths;
+    check(gsys_paths_create(&desc, &paths));
+    uint32_t walker = define_walker(paths);
+
+    for (size_t i = 0; i < trips->count; i++) {
+        gsys_paths_query query = {
+            .size = sizeof query, .profile = walker, .from = trips->items[i].from, .to = trips->items[i].to};
         gsys_paths_answer path;
-        query.from = all->trips[i].from;
-        query.to = all->trips[i].to;
-        sound = succeeded(gsys_paths_search(paths, &query, &path));
-        if (!sound) break;
+        check(gsys_paths_search(paths, &query, &path));
         if (path.status == GSYS_PATHS_FOUND) {
-            printf("%.4f\n", length_of(&path));
+            printf("%.4f\n", path_length(&path));
         } else {
             puts("none");
         }
-        for (uint32_t step = 0; traffic && step < path.count; step++)
+        if (!traffic) continue;
+        for (uint32_t step = 0; step < path.count; step++) {
             traffic[path.cells[step].y * map->width + path.cells[step].x]++;
+        }
     }
-    gsys_paths_destroy(paths);
-    gsys_grid_destroy(grid);
-    return sound;
+    check(gsys_paths_destroy(paths));
+    check(gsys_grid_destroy(grid));
 }
 
 // ---- Drawing ----
 
-// Walls are dark and open ground is pale; paths run from orange to deep red as more of them share a cell.
-static bool draw(const char *path, const tile_map *map, const uint32_t *traffic) {
-    size_t cells = (size_t)map->width * (size_t)map->height;
-    uint32_t most = 2;
-    for (size_t i = 0; i < cells; i++) most = traffic[i] > most ? traffic[i] : most;
-    int longer = map->width > map->height ? map->width : map->height,
-        scale = longer < 1024 ? 1024 / longer : 1;
+// Walls are dark and open ground is pale. Paths go from orange to deep red as more of them share a cell.
+static void colour_cell(char tile, uint32_t traffic, uint32_t max_traffic, uint8_t rgb[3]) {
+    static const uint8_t wall[3] = {45, 52, 64}, ground[3] = {240, 238, 230};
+    if (traffic == 0) {
+        memcpy(rgb, tile_is_open(tile) ? ground : wall, 3);
+        return;
+    }
+    double heat = log(traffic) / log(max_traffic);
+    rgb[0] = (uint8_t)(250 - 100 * heat);
+    rgb[1] = (uint8_t)(175 - 175 * heat);
+    rgb[2] = (uint8_t)(90 - 60 * heat);
+}
+
+static bool write_heat_map(const char *path, const tile_map *map, const uint32_t *traffic) {
+    uint32_t max_traffic = 2; // so that its logarithm is never 0
+    for (int cell = 0; cell < map->width * map->height; cell++) {
+        if (traffic[cell] > max_traffic) max_traffic = traffic[cell];
+    }
+    int longer_edge = map->width > map->height ? map->width : map->height;
+    int scale = longer_edge < IMAGE_EDGE ? IMAGE_EDGE / longer_edge : 1;
     int width = map->width * scale, height = map->height * scale;
-    uint8_t *pixels = malloc((size_t)width * (size_t)height * 3), *pixel = pixels;
-    if (!pixels) return succeeded(GSYS_ERR_MEMORY);
+
+    uint8_t *pixels = (uint8_t *)check_memory(malloc((size_t)width * (size_t)height * 3));
+    uint8_t *pixel = pixels;
     for (int y = 0; y < height; y++) {
         for (int x = 0; x < width; x++, pixel += 3) {
-            int cell = y / scale * map->width + x / scale;
-            double heat = traffic[cell] ? log(traffic[cell]) / log(most) : 0;
-            uint8_t trodden[3] = {(uint8_t)(250 - 100 * heat), (uint8_t)(175 - 175 * heat),
-                                  (uint8_t)(90 - 60 * heat)};
-            static const uint8_t ground[2][3] = {{45, 52, 64}, {240, 238, 230}};
-            memcpy(pixel, traffic[cell] ? trodden : ground[tile_is_open(map->tiles[cell])], 3);
+            int cell = (y / scale) * map->width + x / scale;
+            colour_cell(map->tiles[cell], traffic[cell], max_traffic, pixel);
         }
     }
-    bool written = png_write(path, pixels, width, height);
+    bool is_written = png_write(path, pixels, width, height);
     free(pixels);
-    return written;
+    return is_written;
 }
+
+// ---- The command line ----
 
 static bool run(const char *map_path, const char *scenario_path, const char *image_path) {
     tile_map map;
     if (!tile_map_read(map_path, &map)) return false;
-    scenario all = {0};
-    uint32_t *traffic = image_path ? calloc((size_t)map.width * (size_t)map.height, sizeof *traffic) : NULL;
-    bool sound = (traffic || !image_path || succeeded(GSYS_ERR_MEMORY)) &&
-                 read_scenario(scenario_path, &map, &all) && answer_all(&map, &all, traffic) &&
-                 (!traffic || draw(image_path, &map, traffic));
+    size_t cell_count = (size_t)map.width * (size_t)map.height;
+    uint32_t *traffic = image_path ? (uint32_t *)check_memory(calloc(cell_count, sizeof *traffic)) : NULL;
+    trip_list trips = {.items = NULL};
+
+    bool ok = read_scenario(scenario_path, &map, &trips);
+    if (ok) find_paths(&map, &trips, traffic);
+    if (ok && traffic) ok = write_heat_map(image_path, &map, traffic);
     if (fflush(stdout) != 0 || ferror(stdout)) {
         perror("pathfind: standard output");
-        sound = false;
+        ok = false;
     }
     free(traffic);
-    free(all.trips);
+    free(trips.items);
     tile_map_free(&map);
-    return sound;
+    return ok;
+}
+
+static void exit_with_usage(int status) {
+    fputs(usage, status ? stderr : stdout);
+    exit(status);
 }
 
 int main(int argc, char **argv) {
-    const char *files[2], *image = NULL;
-    int file_count = 0;
-    for (int i = 1; i < argc; i++) {
-        if (strcmp(argv[i], "--help") == 0) return fputs(usage, stdout) < 0;
-        if (strcmp(argv[i], "--image") == 0 && i + 1 < argc) {
-            image = argv[++i];
-        } else if (argv[i][0] != '-' && file_count < 2) {
-            files[file_count++] = argv[i];
-        } else {
-            fprintf(stderr, "pathfind: %s \"%s\"\n%s",
-                    strcmp(argv[i], "--image") ? "cannot use" : "no file after", argv[i], usage);
-            return 2;
-        }
+    static const struct option options[] = {
+        {.name = "image", .has_arg = required_argument, .val = 'i'},
+        {.name = "help", .val = 'h'},
+        {.name = NULL},
+    };
+    const char *image_path = NULL;
+    for (int option; (option = getopt_long(argc, argv, "h", options, NULL)) != -1;) {
+        if (option != 'i') exit_with_usage(option == 'h' ? 0 : 2);
+        image_path = optarg;
     }
-    if (file_count < 2) {
-        fputs(usage, stderr);
-        return 2;
-    }
-    return run(files[0], files[1], image) ? 0 : 1;
+    int file_count = argc - optind;
+    if (file_count > 2) fprintf(stderr, "pathfind: unexpected argument \"%s\"\n", argv[optind + 2]);
+    if (file_count != 2) exit_with_usage(2);
+    return run(argv[optind], argv[optind + 1], image_path) ? 0 : 1;
 }

@@ -1,22 +1,28 @@
-// A path round a wall, what an edit does to it, and a turn's move range.
+// Pathfinding on a grid: find a path round a wall, check the path after the map changes, and find every cell
+// within a unit's movement range.
 #include <gsys/grid_path.h>
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static void must(gsys_result result) {
+enum {
+    WIDTH = 24,
+    HEIGHT = 7
+};
+
+static void check(gsys_result result) {
     if (result == GSYS_OK) return;
-    fprintf(stderr, "%s\n", gsys_result_text(result));
+    fprintf(stderr, "paths: %s\n", gsys_result_text(result));
     exit(1);
 }
 
-static void draw(const gsys_grid *grid, uint32_t walls, const gsys_paths_answer *answer) {
-    for (int32_t y = 0; y < 7; y++) {
-        char row[25] = "";
-        for (int32_t x = 0; x < 24; x++) {
-            int64_t wall;
-            must(gsys_grid_get(grid, walls, x, y, &wall));
-            row[x] = wall ? '#' : '.';
+static void draw(const gsys_grid *grid, uint32_t wall_layer, const gsys_paths_answer *answer) {
+    for (int32_t y = 0; y < HEIGHT; y++) {
+        char row[WIDTH + 1] = "";
+        for (int32_t x = 0; x < WIDTH; x++) {
+            int64_t is_wall;
+            check(gsys_grid_get(grid, wall_layer, x, y, &is_wall));
+            row[x] = is_wall ? '#' : '.';
         }
         for (uint32_t i = 0; i < answer->count; i++) {
             if (answer->cells[i].y == y) row[answer->cells[i].x] = 'o';
@@ -26,36 +32,42 @@ static void draw(const gsys_grid *grid, uint32_t walls, const gsys_paths_answer 
 }
 
 int main(void) {
+    gsys_grid_rect bounds = {.x0 = 0, .y0 = 0, .x1 = WIDTH - 1, .y1 = HEIGHT - 1};
+    gsys_grid_rect wall = {.x0 = 12, .y0 = 0, .x1 = 12, .y1 = 5};
+    gsys_grid_desc grid_desc = {.size = sizeof grid_desc, .bounds = &bounds};
     gsys_grid *grid;
-    uint32_t walls, walker, good;
-    must(gsys_grid_create(&(gsys_grid_desc){sizeof(gsys_grid_desc), .bounds = &(gsys_grid_rect){0, 0, 23, 6}},
-                          &grid));
-    must(gsys_grid_define_layer(grid, "walls", GSYS_GRID_U8, 0, &walls));
-    must(gsys_grid_fill(grid, walls, &(gsys_grid_rect){12, 0, 12, 5}, 1));
+    uint32_t wall_layer;
+    check(gsys_grid_create(&grid_desc, &grid));
+    check(gsys_grid_define_layer(grid, "walls", GSYS_GRID_U8, 0, &wall_layer));
+    check(gsys_grid_fill(grid, wall_layer, &wall, 1));
 
+    // A profile describes how one kind of unit moves. This one is blocked wherever the layer is not 0.
+    gsys_paths_desc paths_desc = {.size = sizeof paths_desc, .grid = grid};
+    gsys_paths_profile_desc walker_desc = {.size = sizeof walker_desc, .layer = "walls"};
     gsys_paths *paths;
-    must(gsys_paths_create(&(gsys_paths_desc){sizeof(gsys_paths_desc), .grid = grid}, &paths));
-    must(gsys_paths_define_profile(
-        paths, "walker", &(gsys_paths_profile_desc){sizeof(gsys_paths_profile_desc), .layer = "walls"},
-        &walker));
+    uint32_t walker;
+    check(gsys_paths_create(&paths_desc, &paths));
+    check(gsys_paths_define_profile(paths, "walker", &walker_desc, &walker));
 
-    gsys_paths_query query = {sizeof query, .profile = walker, .from = {9, 1}, .to = {21, 1}};
+    gsys_paths_query query = {
+        .size = sizeof query, .profile = walker, .from = {.x = 9, .y = 1}, .to = {.x = 21, .y = 1}};
     gsys_paths_answer answer;
-    must(gsys_paths_search(paths, &query, &answer));
+    check(gsys_paths_search(paths, &query, &answer));
     printf("A path of length %.2f:\n", (double)answer.cost / GSYS_PATHS_STEP);
-    draw(grid, walls, &answer);
+    draw(grid, wall_layer, &answer);
 
-    must(gsys_grid_set(grid, walls, 12, 6, 1));
-    must(gsys_paths_check(paths, walker, answer.cells, 0, answer.count, &good));
-    printf("\nThe gap closes: %u of its %u cells can still be walked to.\n", good, answer.count);
+    uint32_t walkable_count;
+    check(gsys_grid_set(grid, wall_layer, 12, 6, 1));
+    check(gsys_paths_check(paths, walker, answer.cells, 0, answer.count, &walkable_count));
+    printf("\nThe gap closes: %u of its %u cells can still be walked to.\n", walkable_count, answer.count);
 
     query.kind = GSYS_PATHS_REACH;
     query.max_cost = 4 * GSYS_PATHS_STEP;
-    must(gsys_paths_search(paths, &query, &answer));
+    check(gsys_paths_search(paths, &query, &answer));
     printf("\n%u cells are within four moves:\n", answer.count);
-    draw(grid, walls, &answer);
+    draw(grid, wall_layer, &answer);
 
-    gsys_paths_destroy(paths);
-    gsys_grid_destroy(grid);
+    check(gsys_paths_destroy(paths));
+    check(gsys_grid_destroy(grid));
     return 0;
 }
