@@ -284,7 +284,7 @@ static inline bus_subscriber *bus_find_subscriber(gsys_bus *bus, gsys_bus_subscr
 
 // The mirror in one of the bus's checkpoints, or NULL if a load has made that void.
 static inline bus_mirror *bus_mirror_of(const gsys_bus *bus, const gsys_checkpoint_entry *entry) {
-    return entry->epoch == bus->base.epoch ? entry->mirror : NULL;
+    return entry->epoch == bus->base.epoch ? entry->delta : NULL;
 }
 
 // Two addresses may share a key, and so a list: readers compare each subscriber's own address.

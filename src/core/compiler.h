@@ -94,6 +94,7 @@ static inline uint32_t gsys_count_bits(uint64_t word) {
 
 // The place of the lowest set bit. `word` is not 0.
 static inline uint32_t gsys_lowest_bit(uint64_t word) {
+    GSYS_ASSERT(word != 0);
 #if defined(__GNUC__)
     return (uint32_t)__builtin_ctzll(word);
 #else
@@ -103,6 +104,7 @@ static inline uint32_t gsys_lowest_bit(uint64_t word) {
 
 // The place of the highest set bit. `word` is not 0.
 static inline uint32_t gsys_highest_bit(uint64_t word) {
+    GSYS_ASSERT(word != 0);
 #if defined(__GNUC__)
     return 63u ^ (uint32_t)__builtin_clzll(word);
 #else

@@ -47,8 +47,8 @@ const char *gsys_error_format(const gsys_error *error, char *out, uint64_t capac
     return out;
 }
 
-gsys_result gsys_fail_list(gsys_error *error, gsys_result result, const char *source, uint32_t line,
-                           uint32_t column, const char *format, va_list arguments) {
+gsys_result gsys_vfail_at(gsys_error *error, gsys_result result, const char *source, uint32_t line,
+                          uint32_t column, const char *format, va_list arguments) {
     if (!error) return result;
     // Built aside, because the arguments may quote the error that this one replaces.
     gsys_error filled = {.result = result, .line = line, .column = column, .item = GSYS_NONE};
@@ -63,7 +63,7 @@ gsys_result gsys_fail_list(gsys_error *error, gsys_result result, const char *so
 gsys_result gsys_fail(gsys_error *error, gsys_result result, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    gsys_fail_list(error, result, NULL, 0, 0, format, arguments);
+    gsys_vfail_at(error, result, NULL, 0, 0, format, arguments);
     va_end(arguments);
     return result;
 }
@@ -71,7 +71,7 @@ gsys_result gsys_fail(gsys_error *error, gsys_result result, const char *format,
 gsys_result gsys_fail_item(gsys_error *error, gsys_result result, uint32_t item, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    gsys_fail_list(error, result, NULL, 0, 0, format, arguments);
+    gsys_vfail_at(error, result, NULL, 0, 0, format, arguments);
     va_end(arguments);
     if (error) error->item = item;
     return result;
@@ -81,7 +81,7 @@ gsys_result gsys_fail_at(gsys_error *error, gsys_result result, const char *sour
                          uint32_t column, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    gsys_fail_list(error, result, source, line, column, format, arguments);
+    gsys_vfail_at(error, result, source, line, column, format, arguments);
     va_end(arguments);
     return result;
 }

@@ -21,8 +21,8 @@ gsys_result gsys_fail_item(gsys_error *error, gsys_result result, uint32_t item,
     GSYS_PRINTF(4, 5);
 gsys_result gsys_fail_at(gsys_error *error, gsys_result result, const char *source, uint32_t line,
                          uint32_t column, const char *format, ...) GSYS_PRINTF(6, 7);
-gsys_result gsys_fail_list(gsys_error *error, gsys_result result, const char *source, uint32_t line,
-                           uint32_t column, const char *format, va_list arguments) GSYS_PRINTF(6, 0);
+gsys_result gsys_vfail_at(gsys_error *error, gsys_result result, const char *source, uint32_t line,
+                          uint32_t column, const char *format, va_list arguments) GSYS_PRINTF(6, 0);
 
 // Passes `result` on; a failure fills `error` with the result's own text.
 static inline gsys_result gsys_fail_plain(gsys_error *error, gsys_result result) {

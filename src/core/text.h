@@ -49,20 +49,4 @@ bool gsys_utf8_is_valid(const char *bytes, uint64_t size);
 // Writes a code point as one to four bytes, and returns how many.
 uint32_t gsys_utf8_encode(uint32_t code, uint8_t *out);
 
-static inline int gsys_fold(char c) {
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
-
-// Whether two strings are equal but for the case of ASCII letters.
-bool gsys_text_equal_folded(const char *a, const char *b);
-
-// Finds the known word that a mistyped one most likely meant: offer each, then read `best`.
-typedef struct gsys_suggestion {
-    const char *typed;
-    const char *best; // NULL while none is close enough
-    uint32_t distance;
-} gsys_suggestion;
-
-void gsys_suggestion_offer(gsys_suggestion *suggestion, const char *known);
-
 #endif

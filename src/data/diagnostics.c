@@ -43,7 +43,7 @@ const gsys_json_value *gsys_diagnostics_parse(gsys_diagnostics *diagnostics, con
     gsys_result result = gsys_json_create(&desc, file->text, file->size, &json, &error);
     if (result == GSYS_OK) gsys_array_push(&diagnostics->documents, json);
     if (result == GSYS_ERR_SYNTAX || result == GSYS_ERR_LIMIT) {
-        gsys_diagnostics_adopt(diagnostics, GSYS_LOG_ERROR, &error);
+        gsys_diagnostics_collect(diagnostics, GSYS_LOG_ERROR, &error);
     } else {
         gsys_diagnostics_try(diagnostics, result);
     }
@@ -66,7 +66,7 @@ static uint32_t place_of(const gsys_diagnostics *diagnostics, const gsys_error *
     return place;
 }
 
-void gsys_diagnostics_adopt(void *user, uint32_t level, const gsys_error *finding) {
+void gsys_diagnostics_collect(void *user, uint32_t level, const gsys_error *finding) {
     gsys_diagnostics *diagnostics = user;
     uint32_t *count = level == GSYS_LOG_ERROR ? &diagnostics->errors : &diagnostics->warnings;
     if (diagnostics->stopped != GSYS_OK || *count == GSYS_DIAGNOSTICS_MAX_ERRORS) return;
@@ -97,8 +97,8 @@ static void note(gsys_diagnostics *diagnostics, gsys_result result, const gsys_j
         if (at_key && at->key) source = at->origin->key_source;
     }
     gsys_error finding;
-    gsys_fail_list(&finding, result, source, place.line, place.column, format, arguments);
-    gsys_diagnostics_adopt(diagnostics, result == GSYS_OK ? GSYS_LOG_WARNING : GSYS_LOG_ERROR, &finding);
+    gsys_vfail_at(&finding, result, source, place.line, place.column, format, arguments);
+    gsys_diagnostics_collect(diagnostics, result == GSYS_OK ? GSYS_LOG_WARNING : GSYS_LOG_ERROR, &finding);
 }
 
 void gsys_report_error(gsys_diagnostics *diagnostics, const gsys_json_value *at, const char *format, ...) {
@@ -131,7 +131,7 @@ void gsys_report_limit(gsys_diagnostics *diagnostics, const gsys_json_value *at,
     gsys_diagnostics_try(diagnostics, GSYS_ERR_LIMIT);
 }
 
-bool gsys_expect(gsys_diagnostics *diagnostics, const gsys_json_value *value, uint32_t type) {
+bool gsys_expect_type(gsys_diagnostics *diagnostics, const gsys_json_value *value, uint32_t type) {
     if (gsys_json_type(value) == type) return true;
     const char *wanted = gsys_json_type_text(type), *found = gsys_json_type_text(gsys_json_type(value));
     if (value && value->key) {
@@ -142,12 +142,13 @@ bool gsys_expect(gsys_diagnostics *diagnostics, const gsys_json_value *value, ui
     return false;
 }
 
-bool gsys_diagnostics_offer(gsys_diagnostics *diagnostics, gsys_suggestion *suggestion, const char *known) {
+bool gsys_diagnostics_consider(gsys_diagnostics *diagnostics, gsys_suggestion *suggestion,
+                               const char *known) {
     if (diagnostics->compared >= GSYS_DIAGNOSTICS_HINT_BUDGET) return false;
     uint32_t length = (uint32_t)GSYS_MIN(strlen(known), GSYS_MAX_NAME) + 1;
     diagnostics->compared +=
         length * length + (uint32_t)GSYS_MIN(strlen(suggestion->typed), GSYS_DIAGNOSTICS_HINT_BUDGET);
-    gsys_suggestion_offer(suggestion, known);
+    gsys_suggestion_consider(suggestion, known);
     return true;
 }
 
@@ -183,16 +184,16 @@ gsys_result gsys_diagnostics_finish(gsys_diagnostics *diagnostics, gsys_report_f
 const gsys_json_value *gsys_json_member(const gsys_json_value *object, const char *key) {
     if (gsys_json_type(object) != GSYS_JSON_OBJECT) return NULL;
     for (uint32_t i = 0; i < object->size; i++) {
-        if (gsys_text_equal_folded(object->items[i].key, key)) return &object->items[i];
+        if (gsys_equal_ignoring_case(object->items[i].key, key)) return &object->items[i];
     }
     return NULL;
 }
 
 // FNV-1a.
-uint64_t gsys_hash_folded(const char *text) {
+uint64_t gsys_hash_ignoring_case(const char *text) {
     uint64_t hash = 0xCBF29CE484222325u;
     for (; *text; text++) {
-        hash = (hash ^ (uint8_t)gsys_fold(*text)) * 0x100000001B3u;
+        hash = (hash ^ (uint8_t)gsys_ascii_lower(*text)) * 0x100000001B3u;
     }
     return hash;
 }

@@ -13,6 +13,7 @@
 #include "core/containers/arena.h"
 #include "core/containers/array.h"
 #include "core/text.h"
+#include "spelling.h"
 
 #include <gsys/json.h>
 
@@ -72,11 +73,11 @@ void gsys_report_limit(gsys_diagnostics *diagnostics, const gsys_json_value *at,
     GSYS_PRINTF(3, 4);
 
 // Whether a value is of a GSYS_JSON_* type; if not, that is a fault.
-bool gsys_expect(gsys_diagnostics *diagnostics, const gsys_json_value *value, uint32_t type);
+bool gsys_expect_type(gsys_diagnostics *diagnostics, const gsys_json_value *value, uint32_t type);
 
-// gsys_suggestion_offer for lists as long as a file can make them. Past a budget it compares no more names,
-// and returns false.
-bool gsys_diagnostics_offer(gsys_diagnostics *diagnostics, gsys_suggestion *suggestion, const char *known);
+// gsys_suggestion_consider for lists as long as a file can make them. Past a budget it compares no more
+// names, and returns false.
+bool gsys_diagnostics_consider(gsys_diagnostics *diagnostics, gsys_suggestion *suggestion, const char *known);
 
 // "; did you mean \"best\"?", or "" for NULL.
 const char *gsys_did_you_mean(gsys_diagnostics *diagnostics, const char *best);
@@ -85,10 +86,10 @@ const char *gsys_did_you_mean(gsys_diagnostics *diagnostics, const char *best);
 const gsys_json_value *gsys_json_member(const gsys_json_value *object, const char *key);
 
 // A hash that is the same in any letter case.
-uint64_t gsys_hash_folded(const char *text);
+uint64_t gsys_hash_ignoring_case(const char *text);
 
 // Takes over a finding that another reading reported. It is a gsys_report_fn whose `user` is the reading.
-void gsys_diagnostics_adopt(void *user, uint32_t level, const gsys_error *finding);
+void gsys_diagnostics_collect(void *user, uint32_t level, const gsys_error *finding);
 
 // Gives `report`, if there is one, each finding once, by file and position. Fills `error` with the first
 // error and returns its result, or the cause of a stop. Frees all that the reading holds.

@@ -21,7 +21,7 @@ typedef struct gsys_json_origin {
 struct gsys_json_value {
     uint8_t type;
     bool is_integer;
-    bool is_faulty; // it stands for something whose fault was reported, so readers refuse it in silence
+    bool has_error; // it stands for something whose fault was reported, so readers refuse it in silence
     uint32_t size;  // a string's bytes, a container's items, or a boolean's 1 or 0
     gsys_json_position position, key_position;
     uint32_t key_length;

@@ -67,7 +67,7 @@ static gsys_result refuse(parser *p, gsys_result result, gsys_json_position posi
                           ...) {
     va_list arguments;
     va_start(arguments, format);
-    gsys_fail_list(p->error, result, p->desc->source, position.line, position.column, format, arguments);
+    gsys_vfail_at(p->error, result, p->desc->source, position.line, position.column, format, arguments);
     va_end(arguments);
     return result;
 }

@@ -32,7 +32,7 @@ typedef struct merge {
 static bool merges_inside(const merge *m, const gsys_json_value *member, bool in_collection) {
     if (member->type != GSYS_JSON_OBJECT) return false;
     for (const char *const *key = m->collections; *key && !in_collection; key++) {
-        if (gsys_text_equal_folded(*key, member->key)) return true;
+        if (gsys_equal_ignoring_case(*key, member->key)) return true;
     }
     return in_collection;
 }
@@ -42,7 +42,7 @@ static bool equal(const gsys_json_value *a, const gsys_json_value *b) {
     if (a->type == GSYS_JSON_NUMBER) return gsys_double_bits(a->number) == gsys_double_bits(b->number);
     if (a->type == GSYS_JSON_STRING) return memcmp(a->string, b->string, a->size) == 0;
     for (uint32_t i = 0; i < gsys_json_count(a); i++) {
-        if (a->type == GSYS_JSON_OBJECT && !gsys_text_equal_folded(a->items[i].key, b->items[i].key))
+        if (a->type == GSYS_JSON_OBJECT && !gsys_equal_ignoring_case(a->items[i].key, b->items[i].key))
             return false;
         if (!equal(&a->items[i], &b->items[i])) return false;
     }
@@ -82,13 +82,13 @@ static void replace_member(const merge *m, gsys_json_value *member, const gsys_j
 static void fault_removal(const merge *m, const gsys_json_value *object, const gsys_json_value *change) {
     gsys_suggestion suggestion = {.typed = change->key};
     for (uint32_t i = 0; i < object->size; i++)
-        gsys_diagnostics_offer(m->diagnostics, &suggestion, object->items[i].key);
+        gsys_diagnostics_consider(m->diagnostics, &suggestion, object->items[i].key);
     gsys_report_key_error(m->diagnostics, change, "there is no \"%s\" to remove%s", change->key,
                           gsys_did_you_mean(m->diagnostics, suggestion.best));
 }
 
 static uint64_t hash_key(const gsys_json_value *member, bool in_collection) {
-    return in_collection ? gsys_hash_name(member->key) : gsys_hash_folded(member->key);
+    return in_collection ? gsys_hash_name(member->key) : gsys_hash_ignoring_case(member->key);
 }
 
 static void merge_object(const merge *m, gsys_json_value *object, const gsys_json_value *overlay,
@@ -107,7 +107,7 @@ static void merge_object(const merge *m, gsys_json_value *object, const gsys_jso
     inner.defers |= !collection && gsys_json_member(object, "prefab");
     for (uint32_t i = 0; i < overlay->size && m->diagnostics->stopped == GSYS_OK; i++) {
         const gsys_json_value *change = &overlay->items[i];
-        if (!overlay->key && gsys_text_equal_folded(change->key, "override")) continue;
+        if (!overlay->key && gsys_equal_ignoring_case(change->key, "override")) continue;
         uint32_t at = gsys_map_get(&by_key, hash_key(change, collection));
         if (at == GSYS_NONE && change->type == GSYS_JSON_NULL && !m->defers) {
             if (change->size != ANSWERED) fault_removal(m, object, change);
@@ -115,7 +115,7 @@ static void merge_object(const merge *m, gsys_json_value *object, const gsys_jso
             members[object->size++] = *change;
         } else if (merges_inside(m, &members[at], collection) && change->type == GSYS_JSON_OBJECT) {
             merge_object(&inner, &members[at], change, !collection);
-        } else if (overlay->key || !(gsys_text_equal_folded(change->key, "doc") || change->key[0] == '$')) {
+        } else if (overlay->key || !(gsys_equal_ignoring_case(change->key, "doc") || change->key[0] == '$')) {
             // A file's own "doc" and "$schema" describe that file, and are no change to the base.
             replace_member(m, &members[at], change);
         }
@@ -130,7 +130,7 @@ static void note_removal(gsys_diagnostics *diagnostics, const gsys_json_value *m
     diagnostics->removals = removal;
 }
 
-const char *gsys_overlay_blame(gsys_diagnostics *diagnostics, const char *name) {
+const char *gsys_overlay_removal_hint(gsys_diagnostics *diagnostics, const char *name) {
     const char *dot = strrchr(name, '.');
     for (const struct gsys_removal *at = diagnostics->removals; at; at = at->earlier) {
         if (diagnostics->compared >= GSYS_DIAGNOSTICS_HINT_BUDGET) break;
@@ -161,7 +161,7 @@ static uint64_t drop_removed(const merge *m, gsys_json_value *object, bool colle
 
 static const gsys_json_value *parse_object(gsys_diagnostics *diagnostics, const gsys_json_file *file) {
     const gsys_json_value *root = gsys_diagnostics_parse(diagnostics, file);
-    return root && gsys_expect(diagnostics, root, GSYS_JSON_OBJECT) ? root : NULL;
+    return root && gsys_expect_type(diagnostics, root, GSYS_JSON_OBJECT) ? root : NULL;
 }
 
 const gsys_json_value *gsys_overlay_read(gsys_diagnostics *diagnostics, const gsys_json_file *base,
@@ -177,7 +177,8 @@ const gsys_json_value *gsys_overlay_read(gsys_diagnostics *diagnostics, const gs
         const gsys_json_value *overlay = parse_object(diagnostics, &overlays[i]);
         if (!overlay) continue;
         const gsys_json_value *overrides = gsys_json_member(overlay, "override");
-        m.overrides = overrides && gsys_expect(diagnostics, overrides, GSYS_JSON_BOOLEAN) && overrides->size;
+        m.overrides =
+            overrides && gsys_expect_type(diagnostics, overrides, GSYS_JSON_BOOLEAN) && overrides->size;
         merge_object(&m, merged, overlay, false);
     }
     drop_removed(&m, merged, false);

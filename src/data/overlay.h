@@ -35,6 +35,6 @@ gsys_json_value gsys_overlay_apply(gsys_diagnostics *diagnostics, const gsys_jso
                                    uint64_t *visited);
 
 // For a name that is not there: "; file:line:column removes it" if an overlay did, or else NULL.
-const char *gsys_overlay_blame(gsys_diagnostics *diagnostics, const char *name);
+const char *gsys_overlay_removal_hint(gsys_diagnostics *diagnostics, const char *name);
 
 #endif

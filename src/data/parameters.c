@@ -25,7 +25,8 @@ bool gsys_words_at(const char *words, uint32_t i, gsys_word *word) {
 uint32_t gsys_words_find(const char *words, const char *word) {
     for (uint32_t i = 0; words; i++) {
         const char *typed = word;
-        for (; *typed && *words != '|' && gsys_fold(*typed) == gsys_fold(*words); typed++) words++;
+        for (; *typed && *words != '|' && gsys_ascii_lower(*typed) == gsys_ascii_lower(*words); typed++)
+            words++;
         if (!*typed && (!*words || *words == '|')) return i;
         while (*words && *words != '|') words++;
         words = *words ? words + 1 : NULL;
@@ -50,7 +51,7 @@ bool gsys_words_are_valid(const char *words) {
 static const char habits[] = "and|all|or|any|type|kind|when|on|then|do|actions|do|conditions|if|name|title|"
                              "description|doc|position|at|center|at|centre|at|complete|succeed|targets|units";
 
-void gsys_hint_offer(gsys_hint *hint, const char *known) {
+void gsys_hint_consider(gsys_hint *hint, const char *known) {
     size_t length = strlen(hint->list), room = sizeof hint->list - length;
     hint->is_cut |= strlen(known) + sizeof ", " > room;
     if (!hint->is_cut) {
@@ -63,10 +64,10 @@ void gsys_hint_offer(gsys_hint *hint, const char *known) {
     uint32_t habit = gsys_words_find(habits, suggestion->typed);
     gsys_word meant;
     if (habit % 2 == 0 && gsys_words_at(habits, habit + 1, &meant) &&
-        gsys_text_equal_folded(meant.text, known)) {
+        gsys_equal_ignoring_case(meant.text, known)) {
         *suggestion = (gsys_suggestion){.typed = suggestion->typed, .best = known};
     } else {
-        gsys_suggestion_offer(suggestion, known);
+        gsys_suggestion_consider(suggestion, known);
     }
     // A word that is suggested is short, and `known` may not last.
     if (suggestion->best == known) suggestion->best = memcpy(hint->best.text, known, strlen(known) + 1);
@@ -80,7 +81,7 @@ const char *gsys_hint_text(gsys_diagnostics *diagnostics, const gsys_hint *hint)
 
 const char *gsys_words_hint(gsys_diagnostics *diagnostics, const char *words, const char *typed) {
     gsys_hint hint = {.suggestion.typed = typed};
-    for (gsys_word word; gsys_words_next(&words, &word);) gsys_hint_offer(&hint, word.text);
+    for (gsys_word word; gsys_words_next(&words, &word);) gsys_hint_consider(&hint, word.text);
     return gsys_hint_text(diagnostics, &hint);
 }
 
@@ -88,7 +89,7 @@ const char *gsys_words_hint(gsys_diagnostics *diagnostics, const char *words, co
 
 uint32_t gsys_signature_find(gsys_signature signature, const char *name) {
     for (uint32_t i = 0; i < signature.count; i++) {
-        if (gsys_text_equal_folded(signature.parameters[i].name, name)) return i;
+        if (gsys_equal_ignoring_case(signature.parameters[i].name, name)) return i;
     }
     return GSYS_NONE;
 }
@@ -139,19 +140,19 @@ gsys_result gsys_signature_check(gsys_signature signature, uint32_t types, gsys_
     return GSYS_OK;
 }
 
-bool gsys_keep_text(gsys_env *env, gsys_arena *arena, const char **text) {
+bool gsys_copy_string_field(gsys_env *env, gsys_arena *arena, const char **text) {
     if (!*text) return true;
-    *text = gsys_arena_text(env, arena, *text);
+    *text = gsys_arena_strdup(env, arena, *text);
     return *text != NULL;
 }
 
-const gsys_parameter *gsys_signature_keep(gsys_env *env, gsys_arena *arena, gsys_signature signature) {
+const gsys_parameter *gsys_signature_copy(gsys_env *env, gsys_arena *arena, gsys_signature signature) {
     gsys_parameter *copies = gsys_arena_alloc(env, arena, signature.count * sizeof *copies);
     for (uint32_t i = 0; copies && i < signature.count; i++) {
         copies[i] = signature.parameters[i];
         const char **texts[] = {&copies[i].name, &copies[i].doc, &copies[i].domain, &copies[i].choices};
         for (uint32_t j = 0; j < GSYS_COUNT_OF(texts); j++) {
-            if (!gsys_keep_text(env, arena, texts[j])) return NULL;
+            if (!gsys_copy_string_field(env, arena, texts[j])) return NULL;
         }
     }
     return copies;

@@ -23,10 +23,10 @@ typedef struct gsys_signature {
 gsys_result gsys_signature_check(gsys_signature signature, uint32_t types, gsys_error *error);
 
 // Replaces a string, which may be NULL, by a copy. Returns false if memory ran out.
-bool gsys_keep_text(gsys_env *env, gsys_arena *arena, const char **text);
+bool gsys_copy_string_field(gsys_env *env, gsys_arena *arena, const char **text);
 
 // A deep copy, or NULL.
-const gsys_parameter *gsys_signature_keep(gsys_env *env, gsys_arena *arena, gsys_signature signature);
+const gsys_parameter *gsys_signature_copy(gsys_env *env, gsys_arena *arena, gsys_signature signature);
 
 // The place of the parameter with this name in any letter case, or GSYS_NONE.
 uint32_t gsys_signature_find(gsys_signature signature, const char *name);
@@ -63,7 +63,7 @@ typedef struct gsys_hint {
     bool is_cut;
 } gsys_hint;
 
-void gsys_hint_offer(gsys_hint *hint, const char *known);
+void gsys_hint_consider(gsys_hint *hint, const char *known);
 
 // "; did you mean ...?", or else the list of words.
 const char *gsys_hint_text(gsys_diagnostics *diagnostics, const gsys_hint *hint);
@@ -93,7 +93,7 @@ const gsys_value *gsys_values_read(gsys_value_reader *reader, gsys_signature sig
                                    const gsys_json_value *json, const gsys_json_value *owner);
 
 // Where gsys_values_read found the value of this name; `json` itself if it is not an object that has one.
-const gsys_json_value *gsys_values_json(const gsys_json_value *json, const char *name);
+const gsys_json_value *gsys_values_find_json(const gsys_json_value *json, const char *name);
 
 static inline bool gsys_value_is_given(const gsys_value *value) {
     return !(value->flags & GSYS_VALUE_ABSENT);

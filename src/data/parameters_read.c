@@ -23,7 +23,7 @@ static gsys_value *new_values(gsys_value_reader *reader, uint32_t count, const g
 }
 
 static bool keep_text(gsys_value_reader *reader, gsys_value *value) {
-    bool kept = gsys_keep_text(reader->diagnostics->env, reader->arena, &value->text);
+    bool kept = gsys_copy_string_field(reader->diagnostics->env, reader->arena, &value->text);
     return gsys_diagnostics_try(reader->diagnostics, kept ? GSYS_OK : GSYS_ERR_MEMORY);
 }
 
@@ -79,7 +79,7 @@ static bool read_field(gsys_value_reader *reader, const gsys_parameter *paramete
     uint32_t field = gsys_signature_find(*message, json->string + 1);
     if (field == GSYS_NONE) {
         gsys_hint hint = {.suggestion.typed = json->string + 1};
-        for (uint32_t i = 0; i < message->count; i++) gsys_hint_offer(&hint, message->parameters[i].name);
+        for (uint32_t i = 0; i < message->count; i++) gsys_hint_consider(&hint, message->parameters[i].name);
         gsys_report_error(reader->diagnostics, json, "the message \"%s\" has no field \"%s\"%s",
                           message->name, json->string + 1, gsys_hint_text(reader->diagnostics, &hint));
         return false;
@@ -128,7 +128,7 @@ static bool take_choice(gsys_value_reader *reader, const gsys_parameter *paramet
     gsys_word word;
     gsys_words_at(parameter->choices, choice, &word);
     value->integer = choice;
-    value->text = gsys_arena_text(reader->diagnostics->env, reader->arena, word.text);
+    value->text = gsys_arena_strdup(reader->diagnostics->env, reader->arena, word.text);
     return gsys_diagnostics_try(reader->diagnostics, value->text ? GSYS_OK : GSYS_ERR_MEMORY);
 }
 
@@ -157,7 +157,7 @@ static bool read_name(gsys_value_reader *reader, const gsys_parameter *parameter
 static bool is_coordinates(const gsys_json_value *json) {
     if (json->type != GSYS_JSON_ARRAY || json->size < 2 || json->size > 3) return false;
     for (uint32_t i = 0; i < json->size; i++) {
-        if (json->items[i].type != GSYS_JSON_NUMBER && !json->items[i].is_faulty) return false;
+        if (json->items[i].type != GSYS_JSON_NUMBER && !json->items[i].has_error) return false;
     }
     return true;
 }
@@ -165,7 +165,7 @@ static bool is_coordinates(const gsys_json_value *json) {
 static bool read_place(gsys_value_reader *reader, const gsys_parameter *parameter,
                        const gsys_json_value *json, gsys_value *value) {
     for (uint32_t i = 0; i < gsys_json_count(json); i++) {
-        if (json->items[i].is_faulty) return false;
+        if (json->items[i].has_error) return false;
     }
     if (is_coordinates(json)) {
         for (uint32_t i = 0; i < json->size; i++) value->place[i] = json->items[i].number;
@@ -184,7 +184,7 @@ static bool read_place(gsys_value_reader *reader, const gsys_parameter *paramete
 static bool read_one(gsys_value_reader *reader, const gsys_parameter *parameter, const gsys_json_value *json,
                      gsys_value *value) {
     uint32_t type = parameter->type;
-    if (json->is_faulty) return false;
+    if (json->has_error) return false;
     if (gsys_type_is_clause(type)) return reader->clause(reader->user, type, json, value);
     bool is_string = json->type == GSYS_JSON_STRING;
     if (is_string && strlen(json->string) != json->size) {
@@ -270,7 +270,8 @@ static bool match_members(gsys_diagnostics *diagnostics, gsys_signature signatur
             continue;
         }
         gsys_hint hint = {.suggestion.typed = member->key};
-        for (uint32_t j = 0; j < signature.count; j++) gsys_hint_offer(&hint, signature.parameters[j].name);
+        for (uint32_t j = 0; j < signature.count; j++)
+            gsys_hint_consider(&hint, signature.parameters[j].name);
         if (hint.suggestion.best) *meant |= 1u << gsys_signature_find(signature, hint.suggestion.best);
         gsys_report_key_error(diagnostics, member, "\"%s\" has no key \"%s\"%s", signature.name, member->key,
                               gsys_hint_text(diagnostics, &hint));
@@ -308,7 +309,7 @@ const gsys_value *gsys_values_read(gsys_value_reader *reader, gsys_signature sig
     return sound && reader->diagnostics->stopped == GSYS_OK ? values : NULL;
 }
 
-const gsys_json_value *gsys_values_json(const gsys_json_value *json, const char *name) {
+const gsys_json_value *gsys_values_find_json(const gsys_json_value *json, const char *name) {
     const gsys_json_value *member = gsys_json_member(json, name);
     return member ? member : json;
 }

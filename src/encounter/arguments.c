@@ -37,7 +37,7 @@ void gsys_encounter_pick_keys(gsys_diagnostics *diagnostics, const gsys_json_val
 // ---- Filling in ----
 
 static bool is_word_character(char c) {
-    return (gsys_fold(c) >= 'a' && gsys_fold(c) <= 'z') || (c >= '0' && c <= '9') || c == '_';
+    return (gsys_ascii_lower(c) >= 'a' && gsys_ascii_lower(c) <= 'z') || (c >= '0' && c <= '9') || c == '_';
 }
 
 static bool is_identifier(const char *text) {
@@ -54,7 +54,7 @@ static const gsys_json_origin *new_origin(expansion *x, gsys_json_origin origin,
 }
 
 static argument *find_argument(const scope *inside, const char *name) {
-    uint64_t hash = gsys_hash_folded(name);
+    uint64_t hash = gsys_hash_ignoring_case(name);
     for (uint32_t i = 0; i < inside->argument_count; i++) {
         if (inside->arguments[i].hash == hash) return &inside->arguments[i];
     }
@@ -64,7 +64,8 @@ static argument *find_argument(const scope *inside, const char *name) {
 // With `meant`, this also finds the argument whose name was mistyped, if there is one.
 static const char *hint_argument(expansion *x, const scope *inside, const char *typed, argument **meant) {
     gsys_hint hint = {.suggestion.typed = typed};
-    for (uint32_t i = 0; i < inside->argument_count; i++) gsys_hint_offer(&hint, inside->arguments[i].name);
+    for (uint32_t i = 0; i < inside->argument_count; i++)
+        gsys_hint_consider(&hint, inside->arguments[i].name);
     if (meant && hint.suggestion.best) *meant = find_argument(inside, hint.suggestion.best);
     return gsys_hint_text(x->diagnostics, &hint);
 }
@@ -78,7 +79,7 @@ static gsys_json_value put_argument(expansion *x, const scope *inside, const gsy
         gsys_report_error(x->diagnostics, use, "unknown parameter \"%s\"%s", name,
                           found ? "; a default can use only the parameters before it"
                                 : hint_argument(x, inside, name, NULL));
-        value.is_faulty = true;
+        value.has_error = true;
         return value;
     }
     gsys_encounter_weigh(x, use, found->weight);
@@ -129,7 +130,7 @@ static gsys_json_value fill_in_string(expansion *x, scope *inside, const gsys_js
 }
 
 static bool is_unchanged(const gsys_json_value *filled, const gsys_json_value *json) {
-    if (filled->origin != json->origin || filled->is_faulty) return false;
+    if (filled->origin != json->origin || filled->has_error) return false;
     return json->type >= GSYS_JSON_ARRAY ? filled->items == json->items : filled->size == json->size;
 }
 
@@ -181,7 +182,7 @@ static void list_parameters(expansion *x, scope *inside, const gsys_json_value *
             gsys_report_key_error(x->diagnostics, parameter, "\"%s\" is given twice", parameter->key);
         }
         inside->arguments[inside->argument_count++] =
-            (argument){.hash = gsys_hash_folded(parameter->key), .name = parameter->key};
+            (argument){.hash = gsys_hash_ignoring_case(parameter->key), .name = parameter->key};
     }
 }
 
@@ -190,13 +191,13 @@ static const gsys_json_value *default_of(expansion *x, const gsys_json_value *pa
     if (parameter->type != GSYS_JSON_OBJECT) return parameter;
     const gsys_json_value *found[2] = {0};
     gsys_encounter_pick_keys(x->diagnostics, parameter, "default|doc", "a parameter", found);
-    if (found[1]) gsys_expect(x->diagnostics, found[1], GSYS_JSON_STRING);
+    if (found[1]) gsys_expect_type(x->diagnostics, found[1], GSYS_JSON_STRING);
     return gsys_json_member(parameter, "default");
 }
 
 bool gsys_encounter_bind(expansion *x, scope *inside, const gsys_json_value *parameters, scope *caller,
                          const gsys_json_value *given, const char *except, const gsys_json_value *use) {
-    if (parameters && !gsys_expect(x->diagnostics, parameters, GSYS_JSON_OBJECT)) return false;
+    if (parameters && !gsys_expect_type(x->diagnostics, parameters, GSYS_JSON_OBJECT)) return false;
     if (parameters) list_parameters(x, inside, parameters);
     for (uint32_t i = 0; i < gsys_json_count(given) && gsys_encounter_weigh(x, given, 1); i++) {
         const gsys_json_value *member = &given->items[i];
@@ -224,7 +225,7 @@ bool gsys_encounter_bind(expansion *x, scope *inside, const gsys_json_value *par
             gsys_report_key_error(x->diagnostics, use ? use : parameter, "%s needs \"%s\"",
                                   inside->text->name, parameter->key);
         bound->value = (gsys_json_value){
-            .type = GSYS_JSON_STRING, .is_faulty = true, .origin = parameter->origin, .string = ""};
+            .type = GSYS_JSON_STRING, .has_error = true, .origin = parameter->origin, .string = ""};
     }
     return x->diagnostics->stopped == GSYS_OK;
 }

@@ -20,7 +20,7 @@ typedef struct draft_object {
     uint64_t counted_units; // the most that those can make
     bool has_place;
     bool is_prefab;
-    bool is_faulty;
+    bool has_error;
     bool is_signalled_at_start; // by a trigger on "started"
 } draft_object;
 
@@ -83,7 +83,7 @@ static inline uint64_t draft_scoped_key(const char *prefix, const char *name) {
 
 // A copy that lasts as long as the mission; "" if memory ran out.
 static inline const char *draft_keep(draft *d, const char *text) {
-    const char *kept = gsys_arena_text(d->diagnostics.env, &d->plan.arena, text);
+    const char *kept = gsys_arena_strdup(d->diagnostics.env, &d->plan.arena, text);
     gsys_diagnostics_try(&d->diagnostics, kept ? GSYS_OK : GSYS_ERR_MEMORY);
     return kept ? kept : "";
 }

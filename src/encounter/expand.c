@@ -29,8 +29,8 @@ static void expand_members(expansion *x, scope *inside, const gsys_json_value *o
 static bool is_truthy(expansion *x, scope *inside, const gsys_json_value *json) {
     gsys_json_value value = gsys_encounter_fill_in(x, inside, json);
     // Any string counts as true, which is not what a forgotten $ or a quoted false was meant to say.
-    if (value.type == GSYS_JSON_STRING && !value.is_faulty &&
-        (*json->string != '$' || gsys_text_equal_folded(value.string, "false")))
+    if (value.type == GSYS_JSON_STRING && !value.has_error &&
+        (*json->string != '$' || gsys_equal_ignoring_case(value.string, "false")))
         gsys_report_error(x->diagnostics, &value,
                           "\"%s\" must be true, false or a \"$parameter\", not the string \"%s\"", json->key,
                           value.string);
@@ -48,7 +48,7 @@ static const char *open_member(expansion *x, scope *inside, const gsys_json_valu
                           GSYS_ENCOUNTER_MAX_OBJECTS);
     if (!gsys_encounter_weigh(x, json,
                               1 + (uint64_t)gsys_json_count(json) + json->key_length / BYTES_PER_WEIGHT) ||
-        !gsys_expect(x->diagnostics, json, GSYS_JSON_OBJECT))
+        !gsys_expect_type(x->diagnostics, json, GSYS_JSON_OBJECT))
         return NULL;
     if (json->size > MAX_KEYS)
         gsys_report_limit(x->diagnostics, json, "\"%s\" has more than %d keys", json->key, MAX_KEYS);
@@ -102,8 +102,8 @@ static gsys_json_value with_keys(expansion *x, scope *inside, const gsys_json_va
 static const char *word_of(expansion *x, scope *inside, const gsys_json_value *json,
                            gsys_json_value *filled) {
     *filled = gsys_encounter_fill_in(x, inside, json);
-    return !filled->is_faulty && gsys_expect(x->diagnostics, filled, GSYS_JSON_STRING) ? filled->string
-                                                                                       : NULL;
+    return !filled->has_error && gsys_expect_type(x->diagnostics, filled, GSYS_JSON_STRING) ? filled->string
+                                                                                            : NULL;
 }
 
 static void expand_trigger(expansion *x, scope *inside, const gsys_json_value *json, uint32_t group) {
@@ -210,7 +210,7 @@ static prefab *open_file(expansion *x, const gsys_json_value *name) {
 
 static bool names_a_file(const char *name) {
     size_t length = strlen(name);
-    return length > 5 && gsys_text_equal_folded(name + length - 5, ".json");
+    return length > 5 && gsys_equal_ignoring_case(name + length - 5, ".json");
 }
 
 static prefab *look_up_prefab(expansion *x, const scope *inside, const gsys_json_value *name) {
@@ -225,7 +225,7 @@ static prefab *look_up_prefab(expansion *x, const scope *inside, const gsys_json
     for (const prefab *outer = inside->text; outer; outer = outer->outer) {
         const gsys_json_value *listed = gsys_json_member(outer->json, "prefabs");
         for (uint32_t i = 0; gsys_json_type(listed) == GSYS_JSON_OBJECT && i < listed->size; i++) {
-            gsys_diagnostics_offer(x->diagnostics, &suggestion, listed->items[i].key);
+            gsys_diagnostics_consider(x->diagnostics, &suggestion, listed->items[i].key);
         }
     }
     gsys_report_error(x->diagnostics, name, "unknown prefab \"%s\"%s", name->string,
@@ -276,16 +276,17 @@ static bool expand_text(expansion *x, scope *inside, scope *caller, const gsys_j
         KEY_COUNT
     };
     prefab *text = inside->text;
-    if (!text->json || !gsys_expect(x->diagnostics, text->json, GSYS_JSON_OBJECT)) return false;
+    if (!text->json || !gsys_expect_type(x->diagnostics, text->json, GSYS_JSON_OBJECT)) return false;
     gsys_encounter_weigh(x, text->json, text->json->size);
     gsys_json_value body = adapt(x, text->json, use);
     const gsys_json_value *keys[KEY_COUNT] = {0};
     gsys_encounter_pick_keys(x->diagnostics, &body, "parameters|prefabs|objects|triggers|title|doc|$schema",
                              text->name, keys);
     for (uint32_t i = TITLE; i < KEY_COUNT; i++) {
-        if (keys[i]) gsys_expect(x->diagnostics, keys[i], GSYS_JSON_STRING);
+        if (keys[i]) gsys_expect_type(x->diagnostics, keys[i], GSYS_JSON_STRING);
     }
-    if (!text->is_listed && keys[PREFABS] && gsys_expect(x->diagnostics, keys[PREFABS], GSYS_JSON_OBJECT)) {
+    if (!text->is_listed && keys[PREFABS] &&
+        gsys_expect_type(x->diagnostics, keys[PREFABS], GSYS_JSON_OBJECT)) {
         for (uint32_t i = 0; i < keys[PREFABS]->size && gsys_encounter_weigh(x, keys[PREFABS], 2); i++) {
             const gsys_json_value *member = &keys[PREFABS]->items[i];
             const char *name = gsys_diagnostics_format(x->diagnostics, "the prefab \"%s\"", member->key);
@@ -317,8 +318,8 @@ static const char *hint_kindless(expansion *x, const gsys_json_value *json) {
     if (gsys_json_member(json, "on")) return "; a trigger belongs in \"triggers\"";
     for (uint32_t i = 0; i < json->size; i++) {
         gsys_hint hint = {.suggestion.typed = json->items[i].key};
-        gsys_hint_offer(&hint, "kind");
-        gsys_hint_offer(&hint, "prefab");
+        gsys_hint_consider(&hint, "kind");
+        gsys_hint_consider(&hint, "prefab");
         if (hint.suggestion.best)
             return gsys_diagnostics_format(x->diagnostics, "; should \"%s\" be \"%s\"?", json->items[i].key,
                                            hint.suggestion.best);
@@ -341,7 +342,7 @@ static const encounter_kind *read_kind(expansion *x, scope *inside, const gsys_j
     if (kind || !name) return kind;
     gsys_hint hint = {.suggestion.typed = name};
     for (uint32_t i = 0; i < encounter->kinds.count; i++)
-        gsys_hint_offer(&hint, encounter->kinds.data[i]->def.name);
+        gsys_hint_consider(&hint, encounter->kinds.data[i]->def.name);
     bool is_prefab = names_a_file(name) || find_prefab(x, inside->text, name);
     gsys_report_error(x->diagnostics, &filled, "unknown kind of object \"%s\"%s", name,
                       is_prefab ? "; for a prefab, write \"prefab\" in place of \"kind\""
@@ -379,7 +380,7 @@ static void expand_object(expansion *x, scope *inside, const gsys_json_value *js
     if (!name) return;
     const encounter_kind *kind = read_kind(x, inside, json, shape);
     bool is_group = kind && kind->number == KIND_GROUP, is_prefab = is_group && shape[SHAPE_PREFAB];
-    draft_object written = {.is_prefab = is_prefab, .is_faulty = !kind};
+    draft_object written = {.is_prefab = is_prefab, .has_error = !kind};
     written.json =
         with_keys(x, inside, json, is_group ? "active|excludes|doc" : "only_if|unless|kind", is_group);
     uint32_t number = add_object(x, name, kind, group, written);
@@ -391,7 +392,7 @@ static void expand_object(expansion *x, scope *inside, const gsys_json_value *js
     if (is_prefab) {
         bool is_used =
             x->diagnostics->stopped == GSYS_OK && use_prefab(x, inside, json, shape[SHAPE_PREFAB], number);
-        x->d->objects.data[number].is_faulty = !is_used;
+        x->d->objects.data[number].has_error = !is_used;
     } else {
         // An object of an unknown kind may be a misspelt group, whose members' names are wanted.
         const gsys_json_value *unused[8] = {0};
@@ -416,7 +417,7 @@ static bool is_a_stray_change(expansion *x, const gsys_json_value *members, cons
     }
     gsys_suggestion suggestion = {.typed = json->key};
     for (const gsys_json_value *other = members->items; other < json; other++) {
-        if (!gsys_diagnostics_offer(x->diagnostics, &suggestion, other->key)) break;
+        if (!gsys_diagnostics_consider(x->diagnostics, &suggestion, other->key)) break;
     }
     if (suggestion.best)
         gsys_report_key_error(x->diagnostics, json, "there is no \"%s\" to change%s", json->key,
@@ -432,7 +433,7 @@ static void expand_members(expansion *x, scope *inside, const gsys_json_value *o
                                             triggers_lead ? objects : triggers};
     for (uint32_t i = 0; i < 2; i++) {
         const gsys_json_value *members = collections[i];
-        if (!members || !gsys_expect(x->diagnostics, members, GSYS_JSON_OBJECT)) continue;
+        if (!members || !gsys_expect_type(x->diagnostics, members, GSYS_JSON_OBJECT)) continue;
         for (uint32_t j = 0; j < members->size && x->diagnostics->stopped == GSYS_OK; j++) {
             if (is_a_stray_change(x, members, &members->items[j], members == objects ? "kind|prefab" : "on"))
                 continue;
@@ -447,7 +448,7 @@ void gsys_encounter_expand(draft *d) {
     if (d->desc.arguments) {
         gsys_json_file file = {strlen(d->desc.arguments), d->desc.arguments, "arguments"};
         arguments = gsys_diagnostics_parse(&d->diagnostics, &file);
-        if (arguments && !gsys_expect(&d->diagnostics, arguments, GSYS_JSON_OBJECT)) arguments = NULL;
+        if (arguments && !gsys_expect_type(&d->diagnostics, arguments, GSYS_JSON_OBJECT)) arguments = NULL;
     }
     scope host = {.prefix = ""};
     scope inside = {.text = add_prefab(&x, 0, (prefab){.name = "the mission", .json = d->root}),

@@ -10,7 +10,8 @@ enum {
 
 const encounter_kind *gsys_encounter_find_kind(const gsys_encounter *encounter, const char *name) {
     for (uint32_t i = 0; i < encounter->kinds.count; i++) {
-        if (gsys_text_equal_folded(encounter->kinds.data[i]->def.name, name)) return encounter->kinds.data[i];
+        if (gsys_equal_ignoring_case(encounter->kinds.data[i]->def.name, name))
+            return encounter->kinds.data[i];
     }
     return NULL;
 }
@@ -43,11 +44,11 @@ static gsys_result keep_kind(gsys_encounter *encounter, encounter_kind kind) {
     gsys_arena *arena = &encounter->vocabulary;
     GSYS_TRY(gsys_array_reserve_extra(env, &encounter->kinds, 1));
     encounter_kind *kept = gsys_arena_alloc(env, arena, sizeof *kept);
-    kind.def.parameters = kind.keys.parameters = gsys_signature_keep(env, arena, kind.keys);
+    kind.def.parameters = kind.keys.parameters = gsys_signature_copy(env, arena, kind.keys);
     if (!kept || !kind.def.parameters) return GSYS_ERR_MEMORY;
     const char **texts[] = {&kind.def.name, &kind.def.doc, &kind.def.states, &kind.def.signals};
     for (uint32_t i = 0; i < GSYS_COUNT_OF(texts); i++) {
-        if (!gsys_keep_text(env, arena, texts[i])) return GSYS_ERR_MEMORY;
+        if (!gsys_copy_string_field(env, arena, texts[i])) return GSYS_ERR_MEMORY;
     }
     kind.keys.name = kind.def.name;
     *kept = kind;

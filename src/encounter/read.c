@@ -72,7 +72,7 @@ static void read_object(draft *d, uint32_t number) {
     }
     if (kind->number == KIND_REGION && draft_room(d, &plan->regions)) {
         if (gsys_value_is_given(&values[REGION_POINTS]) && values[REGION_POINTS].count < 3)
-            gsys_report_error(&d->diagnostics, gsys_values_json(&written->json, "points"),
+            gsys_report_error(&d->diagnostics, gsys_values_find_json(&written->json, "points"),
                               "a polygon has at least 3 points");
         object->region = plan->regions.count;
         gsys_array_push(&plan->regions, (mission_region){.object = number});
@@ -158,7 +158,7 @@ static void report_finding(void *user, uint32_t level, const gsys_error *finding
 static void forward_finding(void *user, uint32_t level, const gsys_error *finding) {
     draft *d = user;
     if (level != GSYS_LOG_INFO) {
-        gsys_diagnostics_adopt(&d->diagnostics, level, finding);
+        gsys_diagnostics_collect(&d->diagnostics, level, finding);
     } else {
         report_finding(d, level, finding);
     }

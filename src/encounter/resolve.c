@@ -22,7 +22,7 @@ static const char *full_name(draft *d, const gsys_json_value *json, const char *
 
 void gsys_encounter_note_spelling(draft *d, const char *domain, const char *name,
                                   const gsys_json_value *json) {
-    uint64_t key = gsys_hash_folded(name) ^ gsys_hash_name(domain);
+    uint64_t key = gsys_hash_ignoring_case(name) ^ gsys_hash_name(domain);
     uint32_t first = gsys_map_get(&d->spellings, key);
     if (first == GSYS_NONE) {
         if (draft_room(d, &d->spelt) && draft_put(d, &d->spellings, key, d->spelt.count))
@@ -49,17 +49,17 @@ static bool is_inside_a_fault(const draft *d, const char *name) {
         char outer[GSYS_MAX_NAME + 1] = {0};
         memcpy(outer, name, (size_t)(dot - name));
         uint32_t number = mission_find(&d->plan, gsys_hash_name(outer));
-        if (number != GSYS_NONE && d->objects.data[number].is_faulty) return true;
+        if (number != GSYS_NONE && d->objects.data[number].has_error) return true;
     }
     return false;
 }
 
-// Offers a name as gsys_diagnostics_offer does. One inside a prefab also matches by its last part alone.
+// Offers a name as gsys_diagnostics_consider does. One inside a prefab also matches by its last part alone.
 static bool offer_name(draft *d, gsys_suggestion *suggestion, const char *known) {
     const char *dot = strrchr(known, '.');
     if (dot && strcmp(dot + 1, suggestion->typed) == 0 && (!suggestion->best || suggestion->distance > 1))
         *suggestion = (gsys_suggestion){.typed = suggestion->typed, .best = known, .distance = 1};
-    return gsys_diagnostics_offer(&d->diagnostics, suggestion, known);
+    return gsys_diagnostics_consider(&d->diagnostics, suggestion, known);
 }
 
 // The object that a name means; or GSYS_NONE, after a fault.
@@ -90,7 +90,7 @@ static uint32_t find_object(draft *d, const gsys_json_value *json, const char *w
         hint = "; it is a trigger, which \"enable\" and \"disable\" switch";
     if (gsys_map_get(&d->left_out, draft_scoped_key(prefix, written)) != GSYS_NONE)
         hint = "; its \"only_if\" or \"unless\" leaves it out";
-    const char *blame = gsys_overlay_blame(&d->diagnostics, written);
+    const char *blame = gsys_overlay_removal_hint(&d->diagnostics, written);
     gsys_report_error(&d->diagnostics, json, "unknown %s \"%s\"%s", noun, written, blame ? blame : hint);
     return GSYS_NONE;
 }
@@ -214,7 +214,7 @@ static void fault_tag(draft *d, const draft_name *use) {
     if (!suggestion.best && number != GSYS_NONE)
         hint = "; of the objects, only a spawner gives its name to units";
     if (!suggestion.best && strcmp(use->text, "unit") == 0) hint = "; the message's unit is \"@unit\"";
-    const char *blame = gsys_overlay_blame(&d->diagnostics, use->text);
+    const char *blame = gsys_overlay_removal_hint(&d->diagnostics, use->text);
     gsys_report_error(&d->diagnostics, use->json, "unknown tag \"%s\"%s", use->text, blame ? blame : hint);
 }
 
@@ -251,7 +251,7 @@ static bool check_clock(draft *d, const gsys_json_value *json, const char *name)
     if (gsys_trigger_find_clock(trigger, name, &clock) == GSYS_OK) return true;
     gsys_hint hint = {.suggestion.typed = name};
     for (clock = 0; gsys_trigger_clock_name(trigger, clock); clock++)
-        gsys_hint_offer(&hint, gsys_trigger_clock_name(trigger, clock));
+        gsys_hint_consider(&hint, gsys_trigger_clock_name(trigger, clock));
     gsys_report_error(&d->diagnostics, json, "unknown clock \"%s\"%s", name,
                       gsys_hint_text(&d->diagnostics, &hint));
     return false;
@@ -264,7 +264,7 @@ static bool check_trigger(draft *d, const gsys_json_value *json, const char *nam
     if (gsys_map_get(&d->plan.triggers_by_key, key) != GSYS_NONE || is_inside_a_fault(d, name) ||
         gsys_trigger_info(d->encounter->trigger, key, &status) == GSYS_OK)
         return true;
-    const char *cause = gsys_overlay_blame(&d->diagnostics, name);
+    const char *cause = gsys_overlay_removal_hint(&d->diagnostics, name);
     if (!cause && mission_find(&d->plan, key) != GSYS_NONE)
         cause = "; it is an object, which \"activate\" and \"deactivate\" switch";
     if (cause) gsys_report_error(&d->diagnostics, json, "unknown trigger \"%s\"%s", json->string, cause);
@@ -299,7 +299,7 @@ void gsys_encounter_check_words(draft *d, const gsys_trigger_clause *clause, con
         if (has_word(known, name)) return;
         words = known;
     }
-    gsys_report_error(&d->diagnostics, gsys_values_json(json, parameters[1].name), "unknown %s \"%s\"%s",
+    gsys_report_error(&d->diagnostics, gsys_values_find_json(json, parameters[1].name), "unknown %s \"%s\"%s",
                       parameters[1].domain, name,
                       words ? gsys_words_hint(&d->diagnostics, words, name)
                             : "; only the game's own kinds of object have any");

@@ -163,7 +163,7 @@ static double read_coordinate(gsys_reader *reader) {
 static uint32_t find_same(const loader *load, const char *name, const char *kind) {
     uint32_t number = mission_find(load->plan, gsys_hash_name(name));
     return number != GSYS_NONE &&
-                   gsys_text_equal_folded(load->plan->objects.data[number].kind->def.name, kind)
+                   gsys_equal_ignoring_case(load->plan->objects.data[number].kind->def.name, kind)
                ? number
                : GSYS_NONE;
 }
@@ -362,8 +362,8 @@ static void read_task(const loader *load) {
 }
 
 static void read_events(const loader *load, gsys_array *events) {
-    gsys_read_heads(load->reader, load->env, events, sizeof(gsys_encounter_event),
-                    GSYS_BYTES_UP_TO(gsys_encounter_event, value));
+    gsys_read_prefixes(load->reader, load->env, events, sizeof(gsys_encounter_event),
+                       GSYS_BYTES_UP_TO(gsys_encounter_event, value));
     for (uint32_t i = 0; i < events->count; i++) {
         uint32_t kind = ((const gsys_encounter_event *)events->data)[i].kind;
         gsys_read_check(load->reader,

@@ -66,7 +66,7 @@ gsys_result gsys_fsm_fault(gsys_fsm *fsm, uint32_t slot, gsys_result result, con
     gsys_error what, error;
     va_list arguments;
     va_start(arguments, format);
-    gsys_fail_list(&what, result, NULL, 0, 0, format, arguments);
+    gsys_vfail_at(&what, result, NULL, 0, 0, format, arguments);
     va_end(arguments);
     gsys_fail(&error, result, "state \"%s\" %s; the machine with id %llu is stopped",
               gsys_fsm_state_name(fsm, task->state), what.message, (unsigned long long)task->id);

@@ -61,7 +61,7 @@ static uint32_t ticks_left_to(const gsys_fsm *fsm, uint32_t slot) {
     const fsm_state *state = &fsm->state;
     if (fsm_task_at(state, slot)->frozen) return *fsm_spare(state, slot);
     for (uint32_t i = 0; i < fsm->quick.done; i++) {
-        if (gsys_wheel_front(&state->wheel).ids[i] == slot) return fsm->quick.rests[i];
+        if (gsys_wheel_peek_batch(&state->wheel).ids[i] == slot) return fsm->quick.rests[i];
     }
     return fsm_ticks_left(state, slot);
 }

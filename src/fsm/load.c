@@ -414,7 +414,8 @@ static gsys_result read_world(fsm_loader *loader) {
 
     uint32_t machines = gsys_read_count(reader, STORED_MACHINE);
     for (uint32_t i = 0; i < machines; i++) GSYS_TRY(read_machine(loader));
-    bool all_read = loader->tasks == state->slots.live_count && loader->timers == state->wheel.scalars.live;
+    bool all_read =
+        loader->tasks == state->slots.live_count && loader->timers == state->wheel.scalars.live_count;
     GSYS_TRY(expect(loader, all_read, "count of states"));
     GSYS_TRY(read_waiters(loader));
     GSYS_TRY(read_signals(loader, GSYS_NONE));

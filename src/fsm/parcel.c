@@ -202,7 +202,7 @@ static gsys_result add_machines(const fsm_loader *loader) {
     uint64_t waiters = loader->waiters; // each takes a note, and may give its machine a node
     fsm_needs needs = {staged->tasks.count, staged->nodes.count + waiters, staged->notes.count + waiters,
                        staged->heap.count};
-    GSYS_TRY(gsys_import_ready(context));
+    GSYS_TRY(gsys_import_finish_reading(context));
     GSYS_TRY(gsys_fsm_room(loader->fsm, state, needs));
     GSYS_TRY(gsys_array_reserve_extra(context->env, &state->losses, loader->losses.count));
 

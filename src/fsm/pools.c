@@ -57,7 +57,8 @@ void gsys_fsm_unpin(gsys_fsm *fsm) {
 }
 
 void gsys_fsm_embed_timers(fsm_state *state) {
-    if (state->tasks.data) gsys_wheel_embed(&state->wheel, &state->tasks.data->timer, sizeof(fsm_task));
+    if (state->tasks.data)
+        gsys_wheel_embed_locations(&state->wheel, &state->tasks.data->timer, sizeof(fsm_task));
 }
 
 static gsys_result room_for_tasks(gsys_fsm *fsm, fsm_state *state, uint32_t more) {

@@ -333,7 +333,8 @@ static inline uint32_t fsm_list_next(const fsm_state *state, uint32_t list, uint
 
 // The task whose callback is running, or GSYS_NONE. The quick loop does not keep `running` up to date.
 static inline uint32_t fsm_running(const gsys_fsm *fsm) {
-    return fsm->quick.point_limit ? gsys_wheel_front(&fsm->state.wheel).ids[fsm->quick.done] : fsm->running;
+    return fsm->quick.point_limit ? gsys_wheel_peek_batch(&fsm->state.wheel).ids[fsm->quick.done]
+                                  : fsm->running;
 }
 
 // Sets `run`, `running` and the timers of those that have run, as the rest of the code expects them.

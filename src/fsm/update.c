@@ -125,7 +125,7 @@ static inline void prefetch_task(const fsm_task *tasks, uint32_t hint) {
 static GSYS_NOINLINE bool prepare_alike(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
     fsm_quick *quick = &fsm->quick;
     fsm_task *tasks = fsm->state.tasks.data;
-    const uint32_t *ids = batch->ids, *later = batch->later;
+    const uint32_t *ids = batch->ids, *later = batch->prefetch_ids;
     uint16_t state = tasks[ids[0]].state;
     if (fsm->scripts.data[state].frame_size > FSM_UNIT) return false;
     gsys_fsm_run *run = quick->runs;
@@ -149,7 +149,7 @@ static GSYS_NOINLINE void prepare_mixed(gsys_fsm *fsm, const gsys_wheel_batch *b
     fsm_quick *quick = &fsm->quick;
     uint32_t i = 0;
     for (gsys_fsm_run *run = quick->runs; i < quick->count && batch->ids[i] != GSYS_NONE; i++, run++) {
-        prefetch_task(fsm->state.tasks.data, batch->later[i]);
+        prefetch_task(fsm->state.tasks.data, batch->prefetch_ids[i]);
         fsm_task *task = fsm_task_at(&fsm->state, batch->ids[i]);
         if (task->waits != GSYS_FSM_WAITS_TICKS) break;
         run->state = task->state;
@@ -195,7 +195,8 @@ static GSYS_NOINLINE bool resume_batch(gsys_fsm *fsm, const gsys_wheel_batch *ba
 
 static void set_rests(gsys_fsm *fsm) {
     fsm_quick *quick = &fsm->quick;
-    if (quick->done) gsys_wheel_repeat(&fsm->state.wheel, fsm->state.at.now, quick->rests, quick->done);
+    if (quick->done)
+        gsys_wheel_reschedule_batch(&fsm->state.wheel, fsm->state.at.now, quick->rests, quick->done);
     quick->done = 0;
 }
 
@@ -220,7 +221,7 @@ static gsys_result resume_sleepers(gsys_fsm *fsm) {
     quick->point_limit = GSYS_FSM_MAX_POINT + 1;
     uint32_t slot;
     do {
-        gsys_wheel_batch batch = gsys_wheel_front(&state->wheel);
+        gsys_wheel_batch batch = gsys_wheel_peek_batch(&state->wheel);
         quick->reach = GSYS_MIN(2 * quick->reach + 1, GSYS_WHEEL_BLOCK);
         if (!resume_batch(fsm, &batch)) return finish_step(fsm, quick->step);
         set_rests(fsm);
@@ -233,9 +234,9 @@ static gsys_result resume_sleepers(gsys_fsm *fsm) {
 
 // For timers that fire one by one. Each call brings in one far task, and the node of one that is nearer.
 static void prefetch_ahead(const fsm_state *state) {
-    gsys_wheel_batch batch = gsys_wheel_front(&state->wheel);
-    prefetch_task(state->tasks.data, batch.later[0]);
-    GSYS_PREFETCH((const void *)((uintptr_t)state->extras.data + batch.later[0] * sizeof(uint32_t)));
+    gsys_wheel_batch batch = gsys_wheel_peek_batch(&state->wheel);
+    prefetch_task(state->tasks.data, batch.prefetch_ids[0]);
+    GSYS_PREFETCH((const void *)((uintptr_t)state->extras.data + batch.prefetch_ids[0] * sizeof(uint32_t)));
     uint32_t nearer = batch.count > NEARER ? batch.ids[NEARER] : GSYS_NONE;
     if (nearer != GSYS_NONE) GSYS_PREFETCH(fsm_view(state, nearer));
 }

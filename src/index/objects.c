@@ -9,8 +9,8 @@ gsys_result gsys_index_object_room(gsys_env *env, index_state *state, uint64_t t
     if (total <= state->object_room) return GSYS_OK;
     if (total > GSYS_INDEX_MAX_OBJECTS) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_reserve(env, &state->ids, total));
-    if (total > state->objects.room) GSYS_TRY(gsys_slots_grow(env, &state->objects, total));
-    uint32_t room = GSYS_MIN(GSYS_MIN(state->ids.capacity, state->objects.room), GSYS_INDEX_MAX_OBJECTS);
+    if (total > state->objects.capacity) GSYS_TRY(gsys_slots_grow(env, &state->objects, total));
+    uint32_t room = GSYS_MIN(GSYS_MIN(state->ids.capacity, state->objects.capacity), GSYS_INDEX_MAX_OBJECTS);
     GSYS_TRY(gsys_array_resize(env, &state->dirty, room / 4096 + 1));
     GSYS_TRY(gsys_array_resize(env, &state->live_counts, room / 4096 + 1));
     state->object_room = room;

@@ -154,7 +154,7 @@ static gsys_result unpack(gsys_instance *instance, gsys_import_context *context)
     gsys_index *index = (gsys_index *)instance;
     arrival own = {.env = &instance->env, .state = &index->state, .context = context};
     gsys_result result = prepare(&own);
-    if (result == GSYS_OK) result = gsys_import_ready(context);
+    if (result == GSYS_OK) result = gsys_import_finish_reading(context);
     if (result == GSYS_OK) commit(index, &own);
     for (uint32_t place = 0; result != GSYS_OK && place < own.names.count; place++) {
         gsys_names_remove(&index->state.object_names, own.names.data[place]);

@@ -50,7 +50,7 @@ static gsys_result grow_hints(gsys_env *env, index_state *state, uint32_t tags) 
 gsys_result gsys_index_room_for_tags(gsys_env *env, index_state *state, uint32_t total) {
     if (total > GSYS_INDEX_MAX_TAGS) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_reserve_nested(env, &state->tags, GSYS_MAX(total, 1u)));
-    if (total > state->ranks.room) GSYS_TRY(gsys_slots_grow(env, &state->ranks, total));
+    if (total > state->ranks.capacity) GSYS_TRY(gsys_slots_grow(env, &state->ranks, total));
     if (total > state->tag_by_rank.count) GSYS_TRY(gsys_array_resize(env, &state->tag_by_rank, total));
     return grow_hints(env, state, total);
 }

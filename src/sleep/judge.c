@@ -61,11 +61,12 @@ gsys_result gsys_sleep_prepare_judging(gsys_sleep *sleep, uint32_t *most) {
     gsys_env *env = &sleep->base.env;
     sleep_state *state = &sleep->state;
     // Timers and groups add to the touched. A timer's entity is awake, and so is its group.
-    uint64_t touched = (uint64_t)state->touched.count + state->links.count + state->timers.scalars.live;
+    uint64_t touched = (uint64_t)state->touched.count + state->links.count + state->timers.scalars.live_count;
     GSYS_TRY(gsys_array_reserve(env, &sleep->work, GSYS_MIN(touched, state->entities.count)));
     GSYS_TRY(heat_touched(sleep));
-    uint32_t timed =
-        state->timers.scalars.live && state->links.count ? state->awake.count : state->timers.scalars.live;
+    uint32_t timed = state->timers.scalars.live_count && state->links.count
+                         ? state->awake.count
+                         : state->timers.scalars.live_count;
     *most = GSYS_MIN(state->touched.count + timed, state->spots.count);
 
     if (state->at.holds) GSYS_TRY(gsys_wheel_reserve_extra(env, &state->timers, state->spots.count, *most));
@@ -217,7 +218,7 @@ static void put_to_sleep(sleep_state *state, uint32_t slot, uint64_t now) {
     uint32_t place = state->statuses.data[entity->hot].place;
     uint64_t last_due = gsys_sleep_delist(state, place);
     add_event(state, GSYS_SLEEP_EVENT_SLEPT, slot, now - last_due);
-    if (state->timers.scalars.live) gsys_wheel_cancel(&state->timers, entity->hot);
+    if (state->timers.scalars.live_count) gsys_wheel_cancel(&state->timers, entity->hot);
     entity->awake = false;
     entity->since = now;
     if (!state->links.count || place == state->awake.count) return;

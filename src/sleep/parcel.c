@@ -126,7 +126,7 @@ static gsys_result unpack(gsys_instance *instance, gsys_import_context *context)
     const void *records = gsys_read_view(&context->reader, (uint64_t)context->count * sizeof(record));
     GSYS_TRY(context->reader.result);
     GSYS_TRY(prepare(&instance->env, state, context, records));
-    GSYS_TRY(gsys_import_ready(context));
+    GSYS_TRY(gsys_import_finish_reading(context));
 
     for (uint32_t place = 0; place < context->count; place++) {
         record own = record_at(records, place);

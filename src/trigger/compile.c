@@ -88,7 +88,7 @@ static bool resolve(void *user, const gsys_parameter *parameter, const gsys_json
     bool is_checked = strcmp(domain, "trigger") == 0 || strcmp(domain, "clock") == 0 ||
                       gsys_map_get(&c->trigger->declared_domains, gsys_hash_name(domain)) != GSYS_NONE;
     if (!is_checked) return true;
-    const char *name = gsys_arena_text(c->diagnostics->env, &c->diagnostics->arena, value->text);
+    const char *name = gsys_arena_strdup(c->diagnostics->env, &c->diagnostics->arena, value->text);
     if (!name) return gsys_diagnostics_try(c->diagnostics, GSYS_ERR_MEMORY);
     if ((parameter->flags & GSYS_PARAMETER_DECLARES) && !c->reader.is_filter) {
         declare(c, domain, name);
@@ -125,7 +125,7 @@ static void check_names(compiler *c, bool clocks_only) {
         for (uint32_t j = 0; j < c->declared.count; j++) {
             const mention *known = &c->declared.data[j];
             if (strcmp(known->domain, use->domain) != 0) continue;
-            if (!gsys_diagnostics_offer(c->diagnostics, &suggestion, known->name)) break;
+            if (!gsys_diagnostics_consider(c->diagnostics, &suggestion, known->name)) break;
         }
         gsys_report_error(c->diagnostics, use->json, "unknown %s \"%s\"%s", use->domain, use->name,
                           gsys_did_you_mean(c->diagnostics, suggestion.best));
@@ -140,8 +140,8 @@ static void fault_kind(compiler *c, uint32_t type, const char *name, const gsys_
     for (uint32_t i = 0; i < c->trigger->kinds.count; i++) {
         const trigger_kind *kind = c->trigger->kinds.data[i];
         if (kind->type == type) {
-            gsys_hint_offer(&hint, kind->def.name);
-        } else if (gsys_text_equal_folded(kind->def.name, name)) {
+            gsys_hint_consider(&hint, kind->def.name);
+        } else if (gsys_equal_ignoring_case(kind->def.name, name)) {
             other =
                 gsys_diagnostics_format(c->diagnostics, "; it is a %s", gsys_trigger_type_word(kind->type));
         }
@@ -259,16 +259,16 @@ static uint32_t clause_number(const gsys_value *value) {
 static void finish_rule(compiler *c, const gsys_json_value *json, const gsys_value *values) {
     trigger_rule *rule = c->rule;
     if (values[RULE_ALWAYS].integer && gsys_value_is_given(&values[RULE_TIMES]))
-        gsys_report_key_error(c->diagnostics, gsys_values_json(json, "times"),
+        gsys_report_key_error(c->diagnostics, gsys_values_find_json(json, "times"),
                               "give \"times\" or \"always\", not both");
     if (values[RULE_COOLDOWN].integer && !values[RULE_ALWAYS].integer && values[RULE_TIMES].integer == 1)
-        gsys_report_warning(c->diagnostics, gsys_values_json(json, "cooldown"),
+        gsys_report_warning(c->diagnostics, gsys_values_find_json(json, "cooldown"),
                             "a trigger fires once, so \"cooldown\" needs \"times\" or \"always\"");
     for (uint32_t i = RULE_TIMES; i <= RULE_ACTIVE; i++) {
         if (!(values[i].flags & GSYS_VALUE_FIELD)) continue;
         const char *key = gsys_trigger_rule_signature().parameters[i].name;
-        gsys_report_error(c->diagnostics, gsys_values_json(json, key), "\"%s\" cannot come from a message",
-                          key);
+        gsys_report_error(c->diagnostics, gsys_values_find_json(json, key),
+                          "\"%s\" cannot come from a message", key);
     }
     size_t size = c->clauses.count * sizeof(trigger_clause);
     trigger_clause *clauses = gsys_arena_alloc(c->diagnostics->env, &rule->arena, size);
@@ -295,7 +295,7 @@ static trigger_rule *new_rule(compiler *c, const char *name) {
         *rule = (trigger_rule){.key = gsys_hash_name(name), .name = name, .arena = arena};
         gsys_array_push(&c->rules, rule);
     }
-    if (rule && gsys_keep_text(env, &rule->arena, &rule->name)) return rule;
+    if (rule && gsys_copy_string_field(env, &rule->arena, &rule->name)) return rule;
     gsys_diagnostics_try(c->diagnostics, GSYS_ERR_MEMORY);
     return NULL;
 }
@@ -308,7 +308,8 @@ static void read_rule(compiler *c, const gsys_json_value *json) {
     }
     if (!declare(c, "trigger", json->key))
         gsys_report_key_error(c->diagnostics, json, "there is already a trigger \"%s\"", json->key);
-    if (!gsys_expect(c->diagnostics, json, GSYS_JSON_OBJECT) || !(c->rule = new_rule(c, json->key))) return;
+    if (!gsys_expect_type(c->diagnostics, json, GSYS_JSON_OBJECT) || !(c->rule = new_rule(c, json->key)))
+        return;
     c->message = (gsys_signature){0};
     c->clauses.count = c->delay_count = 0;
     // Only the clauses are kept: the rule's own values are scratch.
@@ -380,7 +381,7 @@ gsys_result gsys_trigger_read_triggers(gsys_trigger *trigger, const gsys_trigger
         return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     gsys_zone_begin(diagnostics.env, "trigger.read");
     trigger->base.busy++;
-    if (gsys_expect(&diagnostics, triggers, GSYS_JSON_OBJECT)) read_rules(&c, triggers);
+    if (gsys_expect_type(&diagnostics, triggers, GSYS_JSON_OBJECT)) read_rules(&c, triggers);
     free_compiler(&c);
     gsys_result result = gsys_diagnostics_finish(&diagnostics, c.desc.report, c.desc.user, error);
     trigger->base.busy--;

@@ -15,13 +15,13 @@ const char *gsys_trigger_type_word(uint32_t type) {
 }
 
 static uint64_t kind_key(uint32_t type, const char *name) {
-    return gsys_hash_folded(name) + type;
+    return gsys_hash_ignoring_case(name) + type;
 }
 
 const trigger_kind *gsys_trigger_find_kind(const gsys_trigger *trigger, uint32_t type, const char *name) {
     uint32_t number = gsys_map_get(&trigger->kinds_by_name, kind_key(type, name));
     const trigger_kind *kind = number == GSYS_NONE ? NULL : trigger->kinds.data[number];
-    return kind && kind->type == type && gsys_text_equal_folded(kind->def.name, name) ? kind : NULL;
+    return kind && kind->type == type && gsys_equal_ignoring_case(kind->def.name, name) ? kind : NULL;
 }
 
 // ---- Defining ----
@@ -44,7 +44,7 @@ static gsys_result check_fields(trigger_kind *kind, gsys_error *error) {
         }
         taken |= role;
         if (role == GSYS_PARAMETER_TARGET) kind->target_field = i;
-        kind->field_keys[i] = gsys_hash_folded(field->name) + field->type;
+        kind->field_keys[i] = gsys_hash_ignoring_case(field->name) + field->type;
     }
     return GSYS_OK;
 }
@@ -86,9 +86,9 @@ static gsys_result add_kind(gsys_trigger *trigger, trigger_kind *kind) {
     GSYS_TRY(gsys_map_reserve_extra(env, &trigger->declared_domains, def->parameter_count));
     gsys_arena *arena = &trigger->vocabulary;
     trigger_kind *kept = gsys_arena_alloc(env, arena, sizeof *kept);
-    def->parameters = gsys_signature_keep(env, arena, trigger_signature(kind));
-    if (!kept || !def->parameters || !gsys_keep_text(env, arena, &def->name) ||
-        !gsys_keep_text(env, arena, &def->doc) || !gsys_keep_text(env, arena, &def->topic))
+    def->parameters = gsys_signature_copy(env, arena, trigger_signature(kind));
+    if (!kept || !def->parameters || !gsys_copy_string_field(env, arena, &def->name) ||
+        !gsys_copy_string_field(env, arena, &def->doc) || !gsys_copy_string_field(env, arena, &def->topic))
         return GSYS_ERR_MEMORY;
     if (kind->type == GSYS_TYPE_MESSAGE) GSYS_TRY(subscribe(trigger, kind));
 

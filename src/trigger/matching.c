@@ -11,8 +11,8 @@ static uint64_t chain(uint64_t hash, uint64_t next) {
 
 static uint64_t hash_value(const trigger_clause *clauses, uint32_t type, const gsys_value *value) {
     if (gsys_type_is_clause(type)) return clauses[value->integer].hash;
-    if (value->flags & GSYS_VALUE_FIELD) return chain('@', gsys_hash_folded(value->text));
-    if (type == GSYS_TYPE_CHOICE) return gsys_hash_folded(value->text);
+    if (value->flags & GSYS_VALUE_FIELD) return chain('@', gsys_hash_ignoring_case(value->text));
+    if (type == GSYS_TYPE_CHOICE) return gsys_hash_ignoring_case(value->text);
     if (value->text) return gsys_hash_name(value->text);
     if (type == GSYS_TYPE_PLACE) return gsys_hash_bytes(value->place, sizeof value->place, 0);
     return gsys_trigger_field_of(type, value);
@@ -26,12 +26,12 @@ uint64_t gsys_trigger_hash_clause(const trigger_clause *clauses, const trigger_c
         const gsys_value *value = &clause->values[i];
         if (!gsys_value_is_given(value)) continue;
         bool is_list = parameter->flags & GSYS_PARAMETER_LIST;
-        uint64_t hash = gsys_hash_folded(parameter->name);
+        uint64_t hash = gsys_hash_ignoring_case(parameter->name);
         for (uint32_t j = 0; j < (is_list ? value->count : 1); j++)
             hash = chain(hash, hash_value(clauses, parameter->type, is_list ? &value->items[j] : value));
         sum += hash;
     }
-    return chain(gsys_hash_folded(kind->name), sum) | 1;
+    return chain(gsys_hash_ignoring_case(kind->name), sum) | 1;
 }
 
 trigger_delay_identity gsys_trigger_identify_delay(const trigger_rule *rule, uint32_t clause) {

@@ -90,7 +90,7 @@ gsys_result gsys_trigger_define_clock(gsys_trigger *trigger, const char *name, g
     gsys_trigger_clock taken;
     if (gsys_trigger_find_clock(trigger, name, &taken) == GSYS_OK) return GSYS_ERR_EXISTS;
     if (trigger->clock_count == GSYS_TRIGGER_MAX_CLOCKS) return GSYS_ERR_LIMIT;
-    if (!gsys_keep_text(&trigger->base.env, &trigger->vocabulary, &name)) return GSYS_ERR_MEMORY;
+    if (!gsys_copy_string_field(&trigger->base.env, &trigger->vocabulary, &name)) return GSYS_ERR_MEMORY;
     *clock = trigger->clock_count++;
     trigger->clocks[*clock] = name;
     return GSYS_OK;

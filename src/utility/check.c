@@ -2,6 +2,7 @@
 #include "brain.h"
 
 #include "core/text.h"
+#include "data/spelling.h"
 
 typedef struct brain_check {
     const utility_vocabulary *vocabulary;
@@ -15,7 +16,7 @@ static GSYS_PRINTF(4, 5) void refuse(brain_check *check, gsys_result result, con
     gsys_error error;
     va_list arguments;
     va_start(arguments, format);
-    gsys_fail_list(&error, result, "", 0, 0, format, arguments);
+    gsys_vfail_at(&error, result, "", 0, 0, format, arguments);
     va_end(arguments);
     check->site.key = key;
     check->fault(check->user, &check->site, result, error.message);
@@ -38,7 +39,7 @@ static uint32_t look_up(brain_check *check, const gsys_names *names, const char 
     if (id != GSYS_NONE) return id;
     gsys_suggestion suggestion = {.typed = name};
     for (uint32_t i = 0; i < names->entries.count; i++) {
-        if (gsys_names_text(names, i)) gsys_suggestion_offer(&suggestion, gsys_names_text(names, i));
+        if (gsys_names_text(names, i)) gsys_suggestion_consider(&suggestion, gsys_names_text(names, i));
     }
     if (suggestion.best) {
         refuse(check, GSYS_ERR_INVALID, key, "unknown %s \"%s\"; did you mean \"%s\"?", what, name,

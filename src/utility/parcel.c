@@ -206,7 +206,7 @@ static gsys_result receive(utility_arrival *arrival) {
         GSYS_TRY(settle_target(arrival, place));
         losses += arrival->agents.data[place].loses_action || arrival->agents.data[place].brain == GSYS_NONE;
     }
-    GSYS_TRY(gsys_import_ready(context));
+    GSYS_TRY(gsys_import_finish_reading(context));
     GSYS_TRY(make_room(arrival, losses));
     for (uint32_t place = 0; place < count; place++) context->handles[place] = add_agent(arrival, place);
     return GSYS_OK;

@@ -22,7 +22,7 @@
 static const gsys_json_value *typed(gsys_diagnostics *diagnostics, const gsys_json_value *object,
                                     const char *key, uint32_t type) {
     const gsys_json_value *value = gsys_json_member(object, key);
-    return value && gsys_expect(diagnostics, value, type) ? value : NULL;
+    return value && gsys_expect_type(diagnostics, value, type) ? value : NULL;
 }
 
 static bool has_zero(const gsys_json_value *object, const char *key) {
@@ -126,7 +126,7 @@ static const char *member_name(gsys_diagnostics *diagnostics, const gsys_json_va
     if (strlen(name) != length) gsys_report_key_error(diagnostics, member, "a name cannot hold \\u0000");
     for (uint32_t i = 0; i < place; i++) {
         const char *other = gsys_json_key(gsys_json_at(collection, i), NULL);
-        if (gsys_text_equal_folded(name, other)) {
+        if (gsys_equal_ignoring_case(name, other)) {
             gsys_report_warning(diagnostics, member, "\"%s\" differs from \"%s\" only in letter case", name,
                                 other);
         }
@@ -234,7 +234,7 @@ static void read_action(gsys_diagnostics *diagnostics, const gsys_json_value *js
     for (uint32_t i = 0; i < action->consideration_count; i++) {
         considerations[i].name = considerations[i].input = member_name(diagnostics, list, i);
         const gsys_json_value *member = gsys_json_at(list, i);
-        if (gsys_expect(diagnostics, member, GSYS_JSON_OBJECT))
+        if (gsys_expect_type(diagnostics, member, GSYS_JSON_OBJECT))
             read_consideration(diagnostics, member, &considerations[i]);
     }
     action->considerations = considerations;
@@ -256,7 +256,8 @@ static void read_desc(gsys_diagnostics *diagnostics, const gsys_json_value *json
     for (uint32_t i = 0; i < desc->action_count; i++) {
         actions[i].name = member_name(diagnostics, list, i);
         const gsys_json_value *member = gsys_json_at(list, i);
-        if (gsys_expect(diagnostics, member, GSYS_JSON_OBJECT)) read_action(diagnostics, member, &actions[i]);
+        if (gsys_expect_type(diagnostics, member, GSYS_JSON_OBJECT))
+            read_action(diagnostics, member, &actions[i]);
     }
     desc->actions = actions;
 }
@@ -324,7 +325,7 @@ static void note_dropped(const gsys_utility *utility, brain_file *file, const gs
         gsys_error note;
         gsys_fail_at(&note, GSYS_OK, gsys_json_value_source(file->root), 0, 0, "the action \"%s\" is gone",
                      old->actions[i].name);
-        gsys_diagnostics_adopt(&file->diagnostics, GSYS_LOG_INFO, &note);
+        gsys_diagnostics_collect(&file->diagnostics, GSYS_LOG_INFO, &note);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include "core/env.h"
 #include "core/text.h"
+#include "data/spelling.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -195,7 +196,7 @@ TEST(numbers_print_as_percent_g_does) {
 static const char *suggested(const char *typed) {
     static const char *const known[] = {"spawn", "despawn", "activate", "deactivate", "tag"};
     gsys_suggestion suggestion = {.typed = typed};
-    for (uint32_t i = 0; i < COUNT_OF(known); i++) gsys_suggestion_offer(&suggestion, known[i]);
+    for (uint32_t i = 0; i < COUNT_OF(known); i++) gsys_suggestion_consider(&suggestion, known[i]);
     return suggestion.best ? suggestion.best : "nothing";
 }
 
@@ -204,7 +205,7 @@ TEST(a_slip_suggests_the_nearest_word_and_nonsense_none) {
     assert_string_equal(suggested("DEACTIVTE"), "deactivate");
     assert_string_equal(suggested("tags"), "tag");
     assert_string_equal(suggested("explode"), "nothing");
-    require(gsys_text_equal_folded("Spawn", "sPAWN") && !gsys_text_equal_folded("spawn", "spawns"));
+    require(gsys_equal_ignoring_case("Spawn", "sPAWN") && !gsys_equal_ignoring_case("spawn", "spawns"));
 }
 
 int main(void) {

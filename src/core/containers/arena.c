@@ -30,7 +30,7 @@ void *gsys_arena_alloc(gsys_env *env, gsys_arena *arena, uint64_t bytes) {
     return memset((char *)(arena->latest + 1) + arena->left, 0, (size_t)bytes);
 }
 
-char *gsys_arena_text(gsys_env *env, gsys_arena *arena, const char *text) {
+char *gsys_arena_strdup(gsys_env *env, gsys_arena *arena, const char *text) {
     size_t size = strlen(text) + 1;
     char *copy = gsys_arena_alloc(env, arena, size);
     return copy ? memcpy(copy, text, size) : NULL;

@@ -14,7 +14,7 @@ typedef struct gsys_arena {
 void *gsys_arena_alloc(gsys_env *env, gsys_arena *arena, uint64_t bytes);
 
 // A copy of a string, or NULL.
-char *gsys_arena_text(gsys_env *env, gsys_arena *arena, const char *text);
+char *gsys_arena_strdup(gsys_env *env, gsys_arena *arena, const char *text);
 
 void gsys_arena_free(gsys_env *env, gsys_arena *arena);
 

@@ -6,6 +6,7 @@
 // Moves the first `kept` items to a block that holds at least `total`.
 static gsys_result move_to_larger(gsys_env *env, gsys_array *array, size_t item_size, uint64_t total,
                                   uint32_t kept) {
+    GSYS_ASSERT(kept <= array->capacity && total > array->capacity);
     if (total > MAX_ITEMS) return GSYS_ERR_LIMIT;
     uint64_t capacity = GSYS_MIN((uint64_t)array->capacity + array->capacity / 2, MAX_ITEMS);
     capacity = GSYS_MAX(capacity, GSYS_MAX(total, 32 / item_size));

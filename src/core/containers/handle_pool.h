@@ -16,11 +16,15 @@ typedef struct gsys_slots {
     uint32_t search_from;  // no word of free_words before this one is non-zero
     uint32_t free_count;
     uint32_t live_count;
-    uint32_t room; // how many slots all three arrays can hold
+    uint32_t capacity; // how many slots all three arrays can hold
 } gsys_slots;
 
 gsys_result gsys_slots_grow(gsys_env *env, gsys_slots *slots, uint64_t total);
 uint32_t gsys_slots_reuse(gsys_slots *slots);
+
+static inline bool gsys_slots_live(const gsys_slots *slots, uint32_t slot) {
+    return slot < slots->generations.count && (slots->generations.data[slot] & 1);
+}
 
 // How many slots there will be after `more` adds: what the module's own arrays must hold.
 static inline uint64_t gsys_slots_needed(const gsys_slots *slots, uint32_t more) {
@@ -30,11 +34,12 @@ static inline uint64_t gsys_slots_needed(const gsys_slots *slots, uint32_t more)
 // Makes sure that the next `more` adds succeed.
 static inline gsys_result gsys_slots_reserve_extra(gsys_env *env, gsys_slots *slots, uint32_t more) {
     uint64_t total = gsys_slots_needed(slots, more);
-    return GSYS_LIKELY(total <= slots->room) ? GSYS_OK : gsys_slots_grow(env, slots, total);
+    return GSYS_LIKELY(total <= slots->capacity) ? GSYS_OK : gsys_slots_grow(env, slots, total);
 }
 
 // Issues a slot from reserved room: a free one, or else the one after the last.
 static inline uint32_t gsys_slots_add(gsys_slots *slots) {
+    GSYS_ASSERT(slots->free_count > 0 || slots->generations.count < slots->capacity);
     slots->live_count++;
     if (slots->free_count) return gsys_slots_reuse(slots);
     gsys_array_push(&slots->generations, 1);
@@ -50,16 +55,14 @@ static inline void gsys_slots_mark_free(gsys_slots *slots, uint32_t slot) {
 
 // Frees a live slot.
 static inline void gsys_slots_remove(gsys_slots *slots, uint32_t slot) {
+    GSYS_ASSERT(gsys_slots_live(slots, slot));
     slots->live_count--;
     if (GSYS_LIKELY(++slots->generations.data[slot] != 0)) gsys_slots_mark_free(slots, slot);
 }
 
-static inline bool gsys_slots_live(const gsys_slots *slots, uint32_t slot) {
-    return slot < slots->generations.count && (slots->generations.data[slot] & 1);
-}
-
 // The handle of a live slot.
 static inline uint64_t gsys_slots_handle(const gsys_slots *slots, uint32_t slot) {
+    GSYS_ASSERT(gsys_slots_live(slots, slot));
     return (uint64_t)slots->generations.data[slot] << 32 | slot;
 }
 
@@ -74,5 +77,10 @@ static inline uint32_t gsys_slots_find(const gsys_slots *slots, uint64_t handle)
 void gsys_slots_visit(gsys_visitor *visitor, void *data);
 void gsys_slots_write(const gsys_slots *slots, gsys_writer *writer);
 gsys_result gsys_slots_read(gsys_env *env, gsys_slots *slots, gsys_reader *reader); // into an empty pool
+
+#if GSYS_ASSERTS
+// Asserts the invariants of the pool.
+void gsys_slots_validate(const gsys_slots *slots);
+#endif
 
 #endif

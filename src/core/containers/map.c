@@ -53,3 +53,21 @@ void gsys_map_visit(gsys_visitor *visitor, void *data) {
     gsys_visit_value(visitor, &map->count);
     gsys_visit_value(visitor, &map->shift);
 }
+
+#if GSYS_ASSERTS
+
+void gsys_map_validate(const gsys_map *map) {
+    uint32_t size = map->entries.count, used_count = 0;
+    GSYS_ASSERT(size <= map->entries.capacity);
+    GSYS_ASSERT(size == 0 || (map->shift > 32 && map->shift < 64 && size == 1u << (64 - map->shift)));
+    for (uint32_t i = 0; i < size; i++) used_count += map->entries.data[i].used != 0;
+    GSYS_ASSERT(used_count == map->count);
+    GSYS_ASSERT(used_count <= size / 2);
+    for (uint32_t i = 0; i < size; i++) {
+        // This fails for a duplicate key, and for a gap between an entry and its home index.
+        const gsys_map_entry *entry = &map->entries.data[i];
+        GSYS_ASSERT(!entry->used || gsys_map_probe(map, entry->key) == entry);
+    }
+}
+
+#endif

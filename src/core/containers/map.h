@@ -35,6 +35,7 @@ static inline uint32_t gsys_map_home(const gsys_map *map, uint64_t key) {
 
 // The entry that holds `key`, or the unused one where it would go. The table is not empty.
 static inline gsys_map_entry *gsys_map_probe(const gsys_map *map, uint64_t key) {
+    GSYS_ASSERT(map->count < map->entries.count); // a probe of a full table would never end
     uint32_t at = gsys_map_home(map, key);
     while (map->entries.data[at].used && map->entries.data[at].key != key) {
         at = (at + 1) & (map->entries.count - 1);
@@ -52,6 +53,7 @@ static inline uint32_t gsys_map_get(const gsys_map *map, uint64_t key) {
 // Sets a key's value. A new key needs reserved room.
 static inline void gsys_map_put(gsys_map *map, uint64_t key, uint32_t value) {
     gsys_map_entry *entry = gsys_map_probe(map, key);
+    GSYS_ASSERT(entry->used || map->count < map->entries.count / 2);
     map->count += !entry->used;
     *entry = (gsys_map_entry){key, value, 1};
 }
@@ -63,5 +65,10 @@ uint32_t gsys_map_remove(gsys_map *map, uint64_t key);
 void gsys_map_clear(gsys_map *map);
 
 void gsys_map_visit(gsys_visitor *visitor, void *data);
+
+#if GSYS_ASSERTS
+// Asserts the invariants of the map.
+void gsys_map_validate(const gsys_map *map);
+#endif
 
 #endif

@@ -83,6 +83,7 @@ void gsys_names_write(const gsys_names *names, gsys_writer *writer) {
 }
 
 gsys_result gsys_names_read(gsys_env *env, gsys_names *names, gsys_reader *reader) {
+    GSYS_ASSERT(names->entries.count == 0);
     uint32_t count = gsys_read_count(reader, sizeof(uint32_t) + 1), id;
     for (uint32_t i = 0; i < count && reader->result == GSYS_OK; i++) {
         const char *name = gsys_read_string(reader);
@@ -95,3 +96,24 @@ gsys_result gsys_names_read(gsys_env *env, gsys_names *names, gsys_reader *reade
     }
     return reader->result;
 }
+
+#if GSYS_ASSERTS
+
+void gsys_names_validate(const gsys_names *names) {
+    gsys_slots_validate(&names->ids);
+    gsys_map_validate(&names->by_hash);
+    GSYS_ASSERT(names->entries.count == names->ids.generations.count);
+    GSYS_ASSERT(names->ids.live_count + names->ids.free_count == names->entries.count); // none has retired
+    GSYS_ASSERT(names->by_hash.count == names->ids.live_count);
+    for (uint32_t id = 0; id < names->entries.count; id++) {
+        if (!gsys_slots_live(&names->ids, id)) continue;
+        const gsys_name_entry *entry = &names->entries.data[id];
+        GSYS_ASSERT(entry->text.count > 0 && entry->text.data[entry->text.count - 1] == 0);
+        GSYS_ASSERT(strlen(entry->text.data) + 1 == entry->text.count);
+        GSYS_ASSERT(gsys_name_check(entry->text.data) == GSYS_OK);
+        GSYS_ASSERT(entry->hash == gsys_hash_name(entry->text.data));
+        GSYS_ASSERT(gsys_map_get(&names->by_hash, entry->hash) == id);
+    }
+}
+
+#endif

@@ -43,4 +43,9 @@ void gsys_names_visit(gsys_visitor *visitor, void *data);
 void gsys_names_write(const gsys_names *names, gsys_writer *writer);
 gsys_result gsys_names_read(gsys_env *env, gsys_names *names, gsys_reader *reader); // into an empty table
 
+#if GSYS_ASSERTS
+// Asserts the invariants of the table.
+void gsys_names_validate(const gsys_names *names);
+#endif
+
 #endif

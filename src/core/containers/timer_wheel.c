@@ -34,7 +34,7 @@ static uint32_t free_block(gsys_wheel *wheel, uint32_t block) {
 }
 
 static gsys_result make_room(gsys_env *env, gsys_wheel *wheel, uint64_t entries) {
-    entries = GSYS_MAX(entries, (uint64_t)wheel->scalars.room + wheel->scalars.room / 4);
+    entries = GSYS_MAX(entries, (uint64_t)wheel->scalars.capacity + wheel->scalars.capacity / 4);
     // Beyond the full blocks: a part-filled one for each bucket, one being emptied, one being moved, block 0.
     uint64_t blocks = entries / BLOCK + GSYS_MIN(entries, GSYS_WHEEL_BUCKETS) + 3;
     if (blocks > UINT32_MAX / BLOCK) return GSYS_ERR_LIMIT;
@@ -43,13 +43,13 @@ static gsys_result make_room(gsys_env *env, gsys_wheel *wheel, uint64_t entries)
     GSYS_TRY(gsys_array_reserve(env, &wheel->dues, blocks * BLOCK));
     GSYS_TRY(gsys_array_resize(env, &wheel->buckets, GSYS_WHEEL_BUCKETS));
     if (wheel->blocks.count == 0) new_block(wheel);
-    wheel->scalars.room = (uint32_t)entries;
+    wheel->scalars.capacity = (uint32_t)entries;
     return GSYS_OK;
 }
 
 gsys_result gsys_wheel_grow(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit, uint64_t entries) {
     if (id_limit >= GSYS_NONE) return GSYS_ERR_LIMIT;
-    if (entries > wheel->scalars.room) GSYS_TRY(make_room(env, wheel, entries));
+    if (entries > wheel->scalars.capacity) GSYS_TRY(make_room(env, wheel, entries));
     if (id_limit <= wheel->scalars.id_limit) return GSYS_OK;
     if (!wheel->embedded.first) GSYS_TRY(gsys_array_resize(env, &wheel->places, id_limit));
     wheel->scalars.id_limit = (uint32_t)id_limit;
@@ -147,7 +147,7 @@ static void refile(gsys_wheel *wheel, uint32_t index) {
             GSYS_PREFETCH((const void *)((uintptr_t)places.first + later[place % BLOCK] * places.stride));
             uint32_t id = wheel->ids.data[place];
             if (id == GSYS_NONE) {
-                wheel->scalars.cancelled--;
+                wheel->scalars.cancelled_count--;
             } else {
                 put(wheel, places, id, file(wheel, index < NEAR_BUCKETS ? start : wheel->dues.data[place]));
             }
@@ -170,17 +170,19 @@ bool gsys_wheel_cancel(gsys_wheel *wheel, uint32_t id) {
     uint32_t *place = gsys_wheel_location(gsys_wheel_locations_of(wheel), id);
     wheel->ids.data[*place] = GSYS_NONE;
     *place = 0;
-    wheel->scalars.live--;
+    wheel->scalars.live_count--;
     // Long timeouts that are always cancelled would otherwise pile up.
-    if (++wheel->scalars.cancelled > wheel->scalars.live + 32) sweep(wheel);
+    if (++wheel->scalars.cancelled_count > wheel->scalars.live_count + 32) sweep(wheel);
     return true;
 }
 
 void gsys_wheel_set(gsys_wheel *wheel, uint32_t id, uint64_t due) {
+    GSYS_ASSERT(id < wheel->scalars.id_limit);
     gsys_wheel_cancel(wheel, id);
-    if (wheel->scalars.live + wheel->scalars.cancelled >= wheel->scalars.room) sweep(wheel);
+    GSYS_ASSERT(wheel->scalars.live_count < wheel->scalars.capacity);
+    if (wheel->scalars.live_count + wheel->scalars.cancelled_count >= wheel->scalars.capacity) sweep(wheel);
     put(wheel, gsys_wheel_locations_of(wheel), id, file(wheel, GSYS_MAX(due, wheel->scalars.cursor)));
-    wheel->scalars.live++;
+    wheel->scalars.live_count++;
 }
 
 static uint64_t due_at(const gsys_wheel *wheel, uint32_t place) {
@@ -189,6 +191,7 @@ static uint64_t due_at(const gsys_wheel *wheel, uint32_t place) {
 }
 
 uint64_t gsys_wheel_due(const gsys_wheel *wheel, uint32_t id) {
+    GSYS_ASSERT(gsys_wheel_has(wheel, id));
     return due_at(wheel, *gsys_wheel_location(gsys_wheel_locations_of(wheel), id));
 }
 
@@ -229,7 +232,7 @@ static uint32_t first_id(gsys_wheel *wheel) {
         uint32_t end = end_of(wheel, bucket->head, bucket->end);
         for (uint32_t place = bucket->head * BLOCK + wheel->scalars.passed; place < end; place++) {
             if (wheel->ids.data[place] != GSYS_NONE) return wheel->ids.data[place];
-            wheel->scalars.cancelled--;
+            wheel->scalars.cancelled_count--;
             wheel->scalars.passed++;
         }
     }
@@ -251,11 +254,12 @@ uint32_t gsys_wheel_pop(gsys_wheel *wheel, uint64_t now) {
     if (id == GSYS_NONE) return id;
     *gsys_wheel_location(gsys_wheel_locations_of(wheel), id) = 0;
     wheel->scalars.passed++;
-    wheel->scalars.live--;
+    wheel->scalars.live_count--;
     return id;
 }
 
-gsys_wheel_batch gsys_wheel_front(const gsys_wheel *wheel) {
+gsys_wheel_batch gsys_wheel_peek_batch(const gsys_wheel *wheel) {
+    GSYS_ASSERT(wheel->scalars.live_count > 0 && wheel->buckets.data[cursor_bucket(wheel)].head != 0);
     gsys_wheel_bucket bucket = wheel->buckets.data[cursor_bucket(wheel)];
     uint32_t place = bucket.head * BLOCK + wheel->scalars.passed;
     // Block 0 is all zeros and follows itself, so looking ahead can run off the end.
@@ -291,14 +295,18 @@ static bool move_front_block(gsys_wheel *wheel, uint64_t due) {
     return true;
 }
 
-void gsys_wheel_repeat(gsys_wheel *wheel, uint64_t now, const uint32_t *ticks, uint32_t count) {
+void gsys_wheel_reschedule_batch(gsys_wheel *wheel, uint64_t now, const uint32_t *ticks, uint32_t count) {
+    GSYS_ASSERT(count == 0 || count <= gsys_wheel_peek_batch(wheel).count);
     if (count == BLOCK && are_all_equal(ticks) && move_front_block(wheel, now + ticks[0])) return;
     gsys_wheel_locations places = gsys_wheel_locations_of(wheel);
     const uint32_t *ids = &wheel->ids.data[first_place(wheel, cursor_bucket(wheel))];
     wheel->scalars.passed += count;
     // In one loop, each read of a bucket's end would wait until the last timer's place was known.
     uint32_t taken[BLOCK];
-    for (uint32_t i = 0; i < count; i++) taken[i] = file(wheel, now + ticks[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        GSYS_ASSERT(ids[i] != GSYS_NONE && now + ticks[i] > wheel->scalars.cursor);
+        taken[i] = file(wheel, now + ticks[i]);
+    }
     for (uint32_t i = 0; i < count; i++) put(wheel, places, ids[i], taken[i]);
 }
 
@@ -319,7 +327,7 @@ void gsys_wheel_visit(gsys_visitor *visitor, void *data) {
 
 void gsys_wheel_write(const gsys_wheel *wheel, gsys_writer *writer) {
     gsys_write_u64(writer, wheel->scalars.cursor);
-    gsys_write_u32(writer, wheel->scalars.live);
+    gsys_write_u32(writer, wheel->scalars.live_count);
     for (uint32_t index = 0; index < wheel->buckets.count; index++) {
         gsys_wheel_bucket bucket = wheel->buckets.data[index];
         uint32_t place = first_place(wheel, index);
@@ -347,3 +355,77 @@ gsys_result gsys_wheel_read(gsys_env *env, gsys_wheel *wheel, uint32_t id_limit,
     }
     return reader->result;
 }
+
+// ---- Validation ----
+
+#if GSYS_ASSERTS
+
+typedef struct wheel_totals {
+    uint32_t blocks, live, cancelled;
+} wheel_totals;
+
+static void validate_timer(const gsys_wheel *wheel, uint32_t index, uint32_t place) {
+    uint32_t id = wheel->ids.data[place];
+    GSYS_ASSERT(id < wheel->scalars.id_limit);
+    GSYS_ASSERT(*gsys_wheel_location(gsys_wheel_locations_of(wheel), id) == place);
+    uint64_t due = due_at(wheel, place), page = due >> 8, horizon = horizon_of(wheel);
+    GSYS_ASSERT(due >= wheel->scalars.cursor);
+    GSYS_ASSERT((page <= horizon) == (index < NEAR_BUCKETS));
+    if (index < NEAR_BUCKETS) return;
+    uint32_t level = gsys_highest_bit(page ^ horizon) / 8;
+    GSYS_ASSERT(index == NEAR_BUCKETS + level * 256 + (page >> level * 8 & 255));
+}
+
+static void validate_bucket(const gsys_wheel *wheel, uint32_t index, wheel_totals *totals) {
+    gsys_wheel_bucket bucket = wheel->buckets.data[index];
+    uint32_t place = first_place(wheel, index), last_block = 0;
+    for (uint32_t block = bucket.head; block; block = wheel->blocks.data[block].next, place = block * BLOCK) {
+        totals->blocks++;
+        GSYS_ASSERT(block < wheel->blocks.count && totals->blocks < wheel->blocks.count);
+        GSYS_ASSERT(wheel->blocks.data[block].bucket == index);
+        uint32_t end = end_of(wheel, block, bucket.end);
+        GSYS_ASSERT(place <= end && (end - 1) / BLOCK == block);
+        for (; place < end; place++) {
+            if (wheel->ids.data[place] == GSYS_NONE) {
+                totals->cancelled++;
+            } else {
+                totals->live++;
+                validate_timer(wheel, index, place);
+            }
+        }
+        last_block = block;
+    }
+    GSYS_ASSERT(last_block != 0);
+}
+
+void gsys_wheel_validate(const gsys_wheel *wheel) {
+    GSYS_ASSERT(wheel->ids.count == wheel->blocks.count * BLOCK && wheel->dues.count == wheel->ids.count);
+    GSYS_ASSERT(wheel->buckets.count == (wheel->scalars.capacity ? GSYS_WHEEL_BUCKETS : 0));
+    GSYS_ASSERT(wheel->scalars.live_count + wheel->scalars.cancelled_count <= wheel->scalars.capacity);
+    wheel_totals totals = {0};
+    for (uint32_t word = 0; word < wheel->buckets.count / 64; word++) {
+        uint64_t occupied = 0;
+        for (uint32_t bit = 0; bit < 64; bit++) {
+            gsys_wheel_bucket bucket = wheel->buckets.data[word * 64 + bit];
+            if (bucket.head == 0 && bucket.end == 0) continue;
+            occupied |= (uint64_t)1 << bit;
+            validate_bucket(wheel, word * 64 + bit, &totals);
+        }
+        GSYS_ASSERT(occupied == wheel->scalars.occupied[word]);
+        GSYS_ASSERT((occupied != 0) == (wheel->scalars.occupied_words >> word & 1));
+    }
+    GSYS_ASSERT(totals.live == wheel->scalars.live_count);
+    GSYS_ASSERT(totals.cancelled == wheel->scalars.cancelled_count);
+    for (uint32_t block = wheel->scalars.free_block; block; block = wheel->blocks.data[block].next) {
+        totals.blocks++;
+        GSYS_ASSERT(block < wheel->blocks.count && totals.blocks < wheel->blocks.count);
+    }
+    GSYS_ASSERT(wheel->blocks.count == 0 || totals.blocks + 1 == wheel->blocks.count); // with block 0
+    if (wheel->embedded.first) return;
+    uint32_t located_count = 0;
+    GSYS_ASSERT(wheel->places.count == wheel->scalars.id_limit);
+    for (uint32_t id = 0; id < wheel->places.count; id++) located_count += wheel->places.data[id] != 0;
+    GSYS_ASSERT(located_count == totals.live);
+}
+
+#endif

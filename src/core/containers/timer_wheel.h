@@ -41,16 +41,16 @@ typedef struct gsys_wheel {
     gsys_u64s dues; // by place; unused in near buckets
     GSYS_ARRAY(gsys_wheel_bucket) buckets;
     gsys_u32s places;              // by id, unless they are embedded
-    gsys_wheel_locations embedded; // see gsys_wheel_embed
+    gsys_wheel_locations embedded; // see gsys_wheel_embed_locations
     struct {
         uint64_t cursor; // no timer is due before it
         uint64_t occupied[GSYS_WHEEL_BUCKETS / 64];
         uint64_t occupied_words;
         uint32_t free_block;
-        uint32_t passed;    // entries at the head of the cursor's bucket that have come out
-        uint32_t live;      // timers
-        uint32_t cancelled; // entries that still take a place
-        uint32_t room;      // how many entries the blocks can hold, however they are spread
+        uint32_t passed;          // entries at the head of the cursor's bucket that have come out
+        uint32_t live_count;      // timers
+        uint32_t cancelled_count; // entries that still take a place
+        uint32_t capacity;        // how many entries the blocks can hold, however they are spread
         uint32_t id_limit;
     } scalars;
 } gsys_wheel;
@@ -59,7 +59,7 @@ gsys_result gsys_wheel_grow(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit,
 
 static inline gsys_result gsys_wheel_fit(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit,
                                          uint64_t entries) {
-    bool fits = id_limit <= wheel->scalars.id_limit && entries <= wheel->scalars.room;
+    bool fits = id_limit <= wheel->scalars.id_limit && entries <= wheel->scalars.capacity;
     return GSYS_LIKELY(fits) ? GSYS_OK : gsys_wheel_grow(env, wheel, id_limit, entries);
 }
 
@@ -68,7 +68,7 @@ static inline gsys_result gsys_wheel_fit(gsys_env *env, gsys_wheel *wheel, uint6
 static inline gsys_result gsys_wheel_reserve_extra(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit,
                                                    uint32_t more) {
     return gsys_wheel_fit(env, wheel, id_limit,
-                          (uint64_t)wheel->scalars.live + wheel->scalars.cancelled + more);
+                          (uint64_t)wheel->scalars.live_count + wheel->scalars.cancelled_count + more);
 }
 
 // Makes sure that every id below `id_limit` can be set from now on, however often, with no further call.
@@ -81,7 +81,7 @@ static inline gsys_result gsys_wheel_reserve(gsys_env *env, gsys_wheel *wheel, u
 // firing. `first` is the field in record 0, and each must start as 0. Call this before making room, and again
 // whenever the records have moved, by a restore too. The wheel must then be given only ids that have a
 // record.
-static inline void gsys_wheel_embed(gsys_wheel *wheel, uint32_t *first, size_t stride) {
+static inline void gsys_wheel_embed_locations(gsys_wheel *wheel, uint32_t *first, size_t stride) {
     wheel->embedded = (gsys_wheel_locations){(char *)first, stride};
 }
 
@@ -123,16 +123,16 @@ static inline uint64_t gsys_tick_after(uint64_t now, uint32_t ticks) {
 typedef struct gsys_wheel_batch {
     const uint32_t *ids; // the next to come out, all due at the cursor; GSYS_NONE for one that was cancelled
     const uint32_t
-        *later;     // as many numbers again, most of them ids that come out soon after: for prefetching
-    uint32_t count; // at most GSYS_WHEEL_BLOCK
+        *prefetch_ids; // as many numbers again, most of them ids that come out soon after: for prefetching
+    uint32_t count;    // at most GSYS_WHEEL_BLOCK
 } gsys_wheel_batch;
 
 // What is at the front after a peek has found a timer. It lasts until the wheel changes.
-gsys_wheel_batch gsys_wheel_front(const gsys_wheel *wheel);
+gsys_wheel_batch gsys_wheel_peek_batch(const gsys_wheel *wheel);
 
 // Pops the first `count` timers at the front, none of them cancelled, and sets each again for `now +
 // ticks[i]`, which is after the cursor and does not wrap. It needs no room.
-void gsys_wheel_repeat(gsys_wheel *wheel, uint64_t now, const uint32_t *ticks, uint32_t count);
+void gsys_wheel_reschedule_batch(gsys_wheel *wheel, uint64_t now, const uint32_t *ticks, uint32_t count);
 
 // ---- Saving ----
 
@@ -141,5 +141,10 @@ void gsys_wheel_write(const gsys_wheel *wheel, gsys_writer *writer);
 
 // Into an empty wheel. It refuses ids from `id_limit` up; the caller checks that the others may have a timer.
 gsys_result gsys_wheel_read(gsys_env *env, gsys_wheel *wheel, uint32_t id_limit, gsys_reader *reader);
+
+#if GSYS_ASSERTS
+// Asserts the invariants of the wheel.
+void gsys_wheel_validate(const gsys_wheel *wheel);
+#endif
 
 #endif

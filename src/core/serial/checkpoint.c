@@ -123,7 +123,7 @@ gsys_result gsys_checkpoint_take(gsys_checkpoint *checkpoint, const gsys_part *p
             void *mirror = kind ? next_mirror(checkpoint, kind, &next) : NULL;
             visit_instance(&take, one);
             if (kind) kind->take(one, mirror);
-            gsys_checkpoint_entry entry = {.instance = one, .mirror = mirror, .epoch = one->epoch};
+            gsys_checkpoint_entry entry = {.instance = one, .delta = mirror, .epoch = one->epoch};
             gsys_array_push(&checkpoint->held, entry);
         }
     }
@@ -144,7 +144,7 @@ gsys_result gsys_checkpoint_restore(const gsys_checkpoint *checkpoint) {
     gsys_visitor reserve = {.mode = GSYS_VISIT_RESERVE, .copy = checkpoint->copy};
     for (uint32_t i = 0; i < count; i++) {
         gsys_instance *one = held[i].instance;
-        if (held[i].mirror) GSYS_TRY(one->module->delta_hooks->reserve_restore(one, held[i].mirror));
+        if (held[i].delta) GSYS_TRY(one->module->delta_hooks->reserve_restore(one, held[i].delta));
         if (one->module->prepare_restore && reserve.result == GSYS_OK)
             GSYS_TRY(one->module->prepare_restore(one, &reserve));
         visit_instance(&reserve, one);
@@ -154,7 +154,7 @@ gsys_result gsys_checkpoint_restore(const gsys_checkpoint *checkpoint) {
     gsys_visitor restore = {.mode = GSYS_VISIT_RESTORE, .copy = checkpoint->copy};
     for (uint32_t i = 0; i < count; i++) {
         gsys_instance *one = held[i].instance;
-        if (held[i].mirror) one->module->delta_hooks->restore(one, held[i].mirror);
+        if (held[i].delta) one->module->delta_hooks->restore(one, held[i].delta);
         visit_instance(&restore, one);
     }
     for (uint32_t i = 0; i < count; i++) {

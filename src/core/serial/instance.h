@@ -22,11 +22,11 @@
 // nothing visible.
 typedef struct gsys_delta_hooks {
     size_t size;
-    gsys_result (*reserve_take)(gsys_instance *instance, void *mirror, gsys_env *delta_env);
-    void (*take)(gsys_instance *instance, void *mirror);
-    gsys_result (*reserve_restore)(gsys_instance *instance, void *mirror);
-    void (*restore)(gsys_instance *instance, void *mirror);
-    void (*release)(gsys_env *delta_env, void *mirror); // what it owns
+    gsys_result (*reserve_take)(gsys_instance *instance, void *delta, gsys_env *delta_env);
+    void (*take)(gsys_instance *instance, void *delta);
+    gsys_result (*reserve_restore)(gsys_instance *instance, void *delta);
+    void (*restore)(gsys_instance *instance, void *delta);
+    void (*release)(gsys_env *delta_env, void *delta); // what it owns
 } gsys_delta_hooks;
 
 typedef struct gsys_module {
@@ -64,7 +64,7 @@ typedef struct gsys_module {
 typedef struct gsys_checkpoint_entry {
     gsys_instance *instance; // NULL once it is destroyed
     struct gsys_checkpoint_entry *next, *previous;
-    void *mirror; // or NULL
+    void *delta; // or NULL
     uint32_t epoch;
 } gsys_checkpoint_entry;
 

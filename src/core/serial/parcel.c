@@ -95,7 +95,7 @@ gsys_result gsys_import_missing(gsys_import_context *context, uint32_t place, co
     return gsys_read_missing(&context->reader, kind, name);
 }
 
-gsys_result gsys_import_ready(gsys_import_context *context) {
+gsys_result gsys_import_finish_reading(gsys_import_context *context) {
     return gsys_section_close(&context->reader);
 }
 

@@ -20,8 +20,8 @@ typedef struct gsys_parcel_format {
     bool (*identify)(const gsys_instance *instance, uint64_t handle, uint64_t *id);
     // Writes the entities. It cannot allocate.
     void (*write)(const gsys_instance *instance, const gsys_export_context *context, gsys_writer *writer);
-    // Reads the entities, trusting nothing; reserves; passes gsys_import_ready; and only then adds them
-    // and fills `handles`. A failure is recorded in the reader, and changes nothing visible.
+    // Reads the entities, trusting nothing; reserves; passes gsys_import_finish_reading; and only then adds
+    // them and fills `handles`. A failure is recorded in the reader, and changes nothing visible.
     gsys_result (*read)(gsys_instance *instance, gsys_import_context *context);
 } gsys_parcel_format;
 
@@ -59,7 +59,7 @@ struct gsys_import_context {
 // The host's id for the entity at a place.
 uint64_t gsys_import_id(const gsys_import_context *context, uint32_t place);
 
-// Lists a reference that did not come along. It may allocate, so call it before gsys_import_ready.
+// Lists a reference that did not come along. It may allocate, so call it before gsys_import_finish_reading.
 // `kind` is a literal, and `name` lies in the parcel or is NULL.
 gsys_result gsys_import_cut_reference(gsys_import_context *context, uint32_t place, const char *kind,
                                       uint64_t id, const char *name);
@@ -70,7 +70,7 @@ gsys_result gsys_import_missing(gsys_import_context *context, uint32_t place, co
                                 const char *name);
 
 // GSYS_OK if all was read, and all is well. After it nothing may fail.
-gsys_result gsys_import_ready(gsys_import_context *context);
+gsys_result gsys_import_finish_reading(gsys_import_context *context);
 
 // The whole of gsys_x_import. The instance is busy while it runs.
 gsys_result gsys_parcel_import(const gsys_parcel_format *form, gsys_instance *instance, const void *bytes,

@@ -24,7 +24,7 @@ gsys_result gsys_read_fail(gsys_reader *reader, gsys_result result, const char *
     if (reader->result != GSYS_OK) return reader->result;
     va_list arguments;
     va_start(arguments, format);
-    gsys_fail_list(reader->error, result, reader->source, 0, 0, format, arguments);
+    gsys_vfail_at(reader->error, result, reader->source, 0, 0, format, arguments);
     va_end(arguments);
     reader->left = 0;
     reader->result = result;
@@ -68,14 +68,14 @@ gsys_result gsys_read_items(gsys_reader *reader, gsys_env *env, gsys_array *arra
     return GSYS_OK;
 }
 
-void gsys_write_heads(gsys_writer *writer, const gsys_array *array, size_t item_size, size_t head_size) {
+void gsys_write_prefixes(gsys_writer *writer, const gsys_array *array, size_t item_size, size_t head_size) {
     gsys_write_u32(writer, array->count);
     for (uint32_t i = 0; i < array->count; i++)
         gsys_write_bytes(writer, (char *)array->data + i * item_size, head_size);
 }
 
-gsys_result gsys_read_heads(gsys_reader *reader, gsys_env *env, gsys_array *array, size_t item_size,
-                            size_t head_size) {
+gsys_result gsys_read_prefixes(gsys_reader *reader, gsys_env *env, gsys_array *array, size_t item_size,
+                               size_t head_size) {
     uint32_t count = gsys_read_count(reader, head_size);
     array->count = 0;
     GSYS_TRY(gsys_read_try(reader, gsys_array_set_count(env, array, item_size, count)));

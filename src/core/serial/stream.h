@@ -116,13 +116,13 @@ GSYS_STREAM_FIELD(f64, double)
 // 0.
 #define GSYS_BYTES_UP_TO(type, last) (offsetof(type, last) + sizeof(((type *)0)->last))
 #define gsys_write_events(writer, array, type, last)                                                         \
-    gsys_write_heads(writer, &(array)->raw, sizeof(type), GSYS_BYTES_UP_TO(type, last))
+    gsys_write_prefixes(writer, &(array)->raw, sizeof(type), GSYS_BYTES_UP_TO(type, last))
 #define gsys_read_events(reader, env, array, type, last)                                                     \
-    gsys_read_heads(reader, env, &(array)->raw, sizeof(type), GSYS_BYTES_UP_TO(type, last))
+    gsys_read_prefixes(reader, env, &(array)->raw, sizeof(type), GSYS_BYTES_UP_TO(type, last))
 
-void gsys_write_heads(gsys_writer *writer, const gsys_array *array, size_t item_size, size_t head_size);
-gsys_result gsys_read_heads(gsys_reader *reader, gsys_env *env, gsys_array *array, size_t item_size,
-                            size_t head_size);
+void gsys_write_prefixes(gsys_writer *writer, const gsys_array *array, size_t item_size, size_t head_size);
+gsys_result gsys_read_prefixes(gsys_reader *reader, gsys_env *env, gsys_array *array, size_t item_size,
+                               size_t head_size);
 void gsys_write_items(gsys_writer *writer, const gsys_array *array, size_t item_size);
 gsys_result gsys_read_items(gsys_reader *reader, gsys_env *env, gsys_array *array, size_t item_size);
 

@@ -31,7 +31,7 @@ static void flag_needed_revisions(const gsys_grid *grid, bool is_needed) {
     set_needed(catalogue, grid->transfer->batch.revision, is_needed);
     // Even one that a load has ended, since the host may still give its revision in a list to keep.
     for (const gsys_checkpoint_entry *entry = grid->base.checkpoints; entry; entry = entry->next)
-        set_needed(catalogue, gsys_grid_revision_of_mirror(entry->mirror), is_needed);
+        set_needed(catalogue, gsys_grid_revision_of_mirror(entry->delta), is_needed);
 }
 
 // Returns whether it is still a candidate. Takes room for two changes.

@@ -112,7 +112,7 @@ static void repeat_in_batches(uint32_t spread) {
     gsys_result result;
     gsys_env *env = gsys_env_create(NULL, sizeof *env, &result);
     gsys_wheel wheel = {0};
-    gsys_wheel_embed(&wheel, &records->place, sizeof *records);
+    gsys_wheel_embed_locations(&wheel, &records->place, sizeof *records);
     assert_ok(gsys_wheel_reserve(env, &wheel, COUNT_OF(records)));
     uint64_t reserved = env->bytes;
     gsys_random random;
@@ -125,7 +125,7 @@ static void repeat_in_batches(uint32_t spread) {
             gsys_wheel_set(&wheel, id, records[id].due = now);
         }
         for (uint32_t previous = 0; gsys_wheel_peek(&wheel, now) != GSYS_NONE;) {
-            gsys_wheel_batch batch = gsys_wheel_front(&wheel);
+            gsys_wheel_batch batch = gsys_wheel_peek_batch(&wheel);
             uint32_t ticks[GSYS_WHEEL_BLOCK], count = 0, most = 1 + gsys_random_below(&random, 2000);
             for (; count < batch.count && count < most && batch.ids[count] != GSYS_NONE; count++) {
                 record *fired = &records[batch.ids[count]];
@@ -134,7 +134,7 @@ static void repeat_in_batches(uint32_t spread) {
                 fired->last_set = ++settings;
                 fired->due += ticks[count] = 1 + gsys_random_below(&random, spread);
             }
-            gsys_wheel_repeat(&wheel, now, ticks, count);
+            gsys_wheel_reschedule_batch(&wheel, now, ticks, count);
         }
         for (uint32_t id = 0; id < COUNT_OF(records); id++) {
             require(records[id].due > now && gsys_wheel_due(&wheel, id) == records[id].due);

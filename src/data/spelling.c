@@ -1,12 +1,12 @@
 // Matching words as people type them: in any letter case, and with slips.
-#include "text.h"
+#include "spelling.h"
 
 enum {
     LONGEST_WORD = 64
 };
 
-bool gsys_text_equal_folded(const char *a, const char *b) {
-    for (; *a && gsys_fold(*a) == gsys_fold(*b); a++, b++) continue;
+bool gsys_equal_ignoring_case(const char *a, const char *b) {
+    for (; *a && gsys_ascii_lower(*a) == gsys_ascii_lower(*b); a++, b++) continue;
     return *a == *b;
 }
 
@@ -18,10 +18,10 @@ static uint32_t edit_distance(const char *a, uint32_t a_length, const char *b, u
         uint32_t *row = rows[i % 3], *above = rows[(i + 2) % 3], *two_above = rows[(i + 1) % 3];
         row[0] = i;
         for (uint32_t j = 1; j <= b_length; j++) {
-            uint32_t best = above[j - 1] + (gsys_fold(a[i - 1]) != gsys_fold(b[j - 1]));
+            uint32_t best = above[j - 1] + (gsys_ascii_lower(a[i - 1]) != gsys_ascii_lower(b[j - 1]));
             best = GSYS_MIN(best, GSYS_MIN(above[j], row[j - 1]) + 1);
-            if (i > 1 && j > 1 && gsys_fold(a[i - 1]) == gsys_fold(b[j - 2]) &&
-                gsys_fold(a[i - 2]) == gsys_fold(b[j - 1])) {
+            if (i > 1 && j > 1 && gsys_ascii_lower(a[i - 1]) == gsys_ascii_lower(b[j - 2]) &&
+                gsys_ascii_lower(a[i - 2]) == gsys_ascii_lower(b[j - 1])) {
                 best = GSYS_MIN(best, two_above[j - 2] + 1);
             }
             row[j] = best;
@@ -30,7 +30,7 @@ static uint32_t edit_distance(const char *a, uint32_t a_length, const char *b, u
     return rows[a_length % 3][b_length];
 }
 
-void gsys_suggestion_offer(gsys_suggestion *suggestion, const char *known) {
+void gsys_suggestion_consider(gsys_suggestion *suggestion, const char *known) {
     size_t typed_length = strlen(suggestion->typed), known_length = strlen(known);
     size_t longer = GSYS_MAX(typed_length, known_length), allowed = GSYS_MIN(longer / 3, 4);
     if (longer > LONGEST_WORD || longer - GSYS_MIN(typed_length, known_length) > allowed) return;
