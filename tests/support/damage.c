@@ -30,9 +30,12 @@ static gsys_result attempt(const damage_trial *trial, const gsys_checkpoint *sta
     gsys_error error = {0};
     gsys_result result = trial->read(trial->user, bytes, size, &error);
     free(bytes);
+    validate(trial->instance);
     if (result == GSYS_OK) {
         trial->exercise(trial->user);
+        validate(trial->instance);
         assert_ok(gsys_checkpoint_restore(start));
+        validate(trial->instance);
     } else {
         require(error.result == result && error.message[0]);
     }

@@ -101,6 +101,7 @@ failure_run failure_run_start(test_host *host, gsys_instance *instance) {
 bool failure_run_next(failure_run *run, gsys_result result, const char *file, int line) {
     bool refused = run->host->allocations >= run->host->fail_at;
     test_host_fail_after(run->host, 0);
+    validate(run->instance);
     if (result == GSYS_OK) return false;
     if (result != GSYS_ERR_MEMORY || !refused) {
         fail_test(file, line, "got \"%s\" with allocation %d to be refused", gsys_result_text(result),

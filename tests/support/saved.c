@@ -31,11 +31,13 @@ static gsys_result load_instance(gsys_instance *instance, const uint8_t *bytes, 
     error->message[0] = 0;
     gsys_result result = gsys_snapshot_load(&(gsys_part){NULL, instance}, 1, exact, size, NULL, error);
     free(exact);
+    validate(instance);
     require(result == GSYS_OK || (error->result == result && error->message[0]));
     return result;
 }
 
 void copy_by_snapshot(gsys_instance *from, gsys_instance *to) {
+    validate(from);
     uint64_t size, size_again, hash = hash_of(from);
     uint8_t *bytes = save_instance(from, &size);
     gsys_error error;
@@ -71,6 +73,7 @@ void check_damaged_snapshots(gsys_instance *from, gsys_instance *to, void (*exer
             repair_checksum(bytes, size);
             if (load_instance(to, bytes, size, &error) == GSYS_OK) {
                 if (exercise) exercise(user);
+                validate(to);
                 before = hash_of(to);
             }
             require(hash_of(to) == before);

@@ -31,23 +31,23 @@ static void touch_events(const world *w) {
 }
 
 static gsys_result update_own(world *w, uint64_t now) {
-    if (w->encounter) return gsys_encounter_update(w->encounter, now, NULL);
-    if (w->trigger) return gsys_trigger_update(w->trigger, now, NULL);
-    if (w->bus) return gsys_bus_update(w->bus, now, NULL);
-    if (w->paths) return gsys_paths_update(w->paths, now);
-    if (w->grid) return gsys_grid_update(w->grid, now, NULL);
-    if (w->fsm) return gsys_fsm_update(w->fsm, now, NULL);
-    if (w->utility) return gsys_utility_update(w->utility, now);
-    if (w->sleep) return gsys_sleep_update(w->sleep, now);
-    return gsys_index_update(w->index, now);
+    if (w->encounter) return validated(w, gsys_encounter_update(w->encounter, now, NULL));
+    if (w->trigger) return validated(w, gsys_trigger_update(w->trigger, now, NULL));
+    if (w->bus) return validated(w, gsys_bus_update(w->bus, now, NULL));
+    if (w->paths) return validated(w, gsys_paths_update(w->paths, now));
+    if (w->grid) return validated(w, gsys_grid_update(w->grid, now, NULL));
+    if (w->fsm) return validated(w, gsys_fsm_update(w->fsm, now, NULL));
+    if (w->utility) return validated(w, gsys_utility_update(w->utility, now));
+    if (w->sleep) return validated(w, gsys_sleep_update(w->sleep, now));
+    return validated(w, gsys_index_update(w->index, now));
 }
 
 // The stored clock may stand anywhere, so this jumps ahead until it is past it.
 static void update(world *w, uint64_t *now, uint32_t ticks) {
     *now = *now > UINT64_MAX - ticks ? UINT64_MAX : *now + ticks;
     while (update_own(w, *now) == GSYS_ERR_TIME && *now < UINT64_MAX) *now = *now << 4 | 15;
-    if (w->trigger) gsys_bus_update(w->bus, *now, NULL);
-    if (w->paths) gsys_grid_update(w->grid, *now, NULL);
+    if (w->trigger) validated(w, gsys_bus_update(w->bus, *now, NULL));
+    if (w->paths) validated(w, gsys_grid_update(w->grid, *now, NULL));
 }
 
 // ---- One round with each module ----
@@ -64,27 +64,27 @@ static void use_index(world *w, uint32_t round) {
     gsys_tag tags[MOST] = {0}, own[MOST];
     uint32_t tag_count = 0, count = 0, total;
     gsys_index_list_tags(w->index, tags, MOST, &tag_count);
-    gsys_index_add(w->index, 1, &added);
+    validated(w, gsys_index_add(w->index, 1, &added));
     for (uint32_t i = 0; i < at_most(tag_count); i++) {
         gsys_index_query query = {sizeof query, 1, 0, i > 0, .all = &tags[i], .none = tags};
         const uint64_t *members;
         if (gsys_index_member_ids(w->index, tags[i], &members, &total) == GSYS_OK)
             touch(members, total * sizeof *members);
         gsys_index_list(w->index, &query, objects, MOST, &total);
-        gsys_index_tag(w->index, added, tags[i]);
+        validated(w, gsys_index_tag(w->index, added, tags[i]));
     }
     gsys_index_list(w->index, NULL, objects, MOST, &count);
     for (uint32_t i = 0; i < at_most(count); i++) {
         const char *name = gsys_index_name(w->index, objects[i]);
         if (name) require(gsys_index_find_object(w->index, name, &added) == GSYS_OK && added == objects[i]);
         gsys_index_list_tags_of(w->index, objects[i], own, MOST, &total);
-        if (i % 4 == round) gsys_index_remove(w->index, objects[i]);
-        if (i % 4 == 3) gsys_index_untag(w->index, objects[i], tags[round]);
+        if (i % 4 == round) validated(w, gsys_index_remove(w->index, objects[i]));
+        if (i % 4 == 3) validated(w, gsys_index_untag(w->index, objects[i], tags[round]));
     }
-    gsys_index_step_search(w->index, w->cast.search, 4, score_by_id, NULL, NULL);
+    validated(w, gsys_index_step_search(w->index, w->cast.search, 4, score_by_id, NULL, NULL));
     if (round < 2) return;
-    gsys_index_remove_watch(w->index, w->cast.watch);
-    gsys_index_remove_tag(w->index, tags[0]);
+    validated(w, gsys_index_remove_watch(w->index, w->cast.watch));
+    validated(w, gsys_index_remove_tag(w->index, tags[0]));
 }
 
 static void use_sleep(world *w, uint32_t round) {
@@ -96,19 +96,19 @@ static void use_sleep(world *w, uint32_t round) {
     gsys_sleep_list_within(w->sleep, &query, hits, MOST, &count);
     for (uint32_t i = 0; i < COUNT_OF(w->cast.observers); i++)
         gsys_sleep_list_seen(w->sleep, w->cast.observers[i], hits, MOST, &count);
-    gsys_sleep_move_observer(w->sleep, w->cast.observers[0], place);
-    gsys_sleep_add(w->sleep, &desc, NULL);
+    validated(w, gsys_sleep_move_observer(w->sleep, w->cast.observers[0], place));
+    validated(w, gsys_sleep_add(w->sleep, &desc, NULL));
     query.radius = 0;
     if (gsys_sleep_list_nearest(w->sleep, &query, hits, MOST, &count) != GSYS_OK) return;
     for (uint32_t i = 0; i < count; i++) {
         gsys_sleep_entity_status status = {.size = sizeof status};
         assert_ok(gsys_sleep_entity_info(w->sleep, hits[i].entity, &status));
         if (round == 0) continue;
-        if (i % 4 == round) gsys_sleep_remove(w->sleep, hits[i].entity);
-        if (i % 4 == 0) gsys_sleep_move(w->sleep, hits[i].entity, place);
-        if (i % 8 == 3) gsys_sleep_set_leader(w->sleep, hits[i].entity, hits[0].entity, i / 8);
+        if (i % 4 == round) validated(w, gsys_sleep_remove(w->sleep, hits[i].entity));
+        if (i % 4 == 0) validated(w, gsys_sleep_move(w->sleep, hits[i].entity, place));
+        if (i % 8 == 3) validated(w, gsys_sleep_set_leader(w->sleep, hits[i].entity, hits[0].entity, i / 8));
     }
-    if (round == 2) gsys_sleep_remove_observer(w->sleep, w->cast.observers[1]);
+    if (round == 2) validated(w, gsys_sleep_remove_observer(w->sleep, w->cast.observers[1]));
 }
 
 static void use_utility(world *w, uint32_t round) {
@@ -122,13 +122,13 @@ static void use_utility(world *w, uint32_t round) {
         if (gsys_utility_agent_info(w->utility, w->cast.agents[row], &status) == GSYS_OK) rows[count++] = row;
     }
     if (round == 0) gsys_utility_explain_text(w->utility, &batch, 1, NULL, text, sizeof text, &size, NULL);
-    gsys_utility_decide_many(w->utility, &batch, rows, 0, count, choices, NULL);
-    gsys_utility_decide(w->utility, &batch, 0, choices, NULL);
-    gsys_utility_finish(w->utility, w->cast.agents[1]);
-    gsys_utility_remove(w->utility, w->cast.agents[4 + round]);
+    validated(w, gsys_utility_decide_many(w->utility, &batch, rows, 0, count, choices, NULL));
+    validated(w, gsys_utility_decide(w->utility, &batch, 0, choices, NULL));
+    validated(w, gsys_utility_finish(w->utility, w->cast.agents[1]));
+    validated(w, gsys_utility_remove(w->utility, w->cast.agents[4 + round]));
     if (gsys_utility_find_brain(w->utility, "villager", &brain) != GSYS_OK) return;
-    gsys_utility_add(w->utility, brain, 1, &w->cast.agents[4 + round]);
-    gsys_utility_set_brain(w->utility, w->cast.agents[8 + round], brain);
+    validated(w, gsys_utility_add(w->utility, brain, 1, &w->cast.agents[4 + round]));
+    validated(w, gsys_utility_set_brain(w->utility, w->cast.agents[8 + round], brain));
 }
 
 static void use_fsm(world *w, uint32_t round) {
@@ -140,13 +140,14 @@ static void use_fsm(world *w, uint32_t round) {
         gsys_fsm_machine_status status = {.size = sizeof status};
         assert_ok(gsys_fsm_machine_info(w->fsm, machines[i], &status));
         if (round == 0) gsys_fsm_explain_text(w->fsm, machines[i], text, sizeof text, &size);
-        if (round == 1) gsys_fsm_resume(w->fsm, machines[i]);
-        if (round == 1) gsys_fsm_signal(w->fsm, machines[i], SPOTTED + i % 2, i);
-        if (round == 1 && i % 4 == 0) gsys_fsm_order(w->fsm, machines[i], GSYS_FSM_INTERRUPT, RACE, NULL, 0);
-        if (round == 2 && i % 3 == 0) gsys_fsm_remove(w->fsm, machines[i]);
-        if (round == 2 && i % 3 == 1) gsys_fsm_pause(w->fsm, machines[i]);
+        if (round == 1) validated(w, gsys_fsm_resume(w->fsm, machines[i]));
+        if (round == 1) validated(w, gsys_fsm_signal(w->fsm, machines[i], SPOTTED + i % 2, i));
+        if (round == 1 && i % 4 == 0)
+            validated(w, gsys_fsm_order(w->fsm, machines[i], GSYS_FSM_INTERRUPT, RACE, NULL, 0));
+        if (round == 2 && i % 3 == 0) validated(w, gsys_fsm_remove(w->fsm, machines[i]));
+        if (round == 2 && i % 3 == 1) validated(w, gsys_fsm_pause(w->fsm, machines[i]));
     }
-    gsys_fsm_add(w->fsm, 1, machines);
+    validated(w, gsys_fsm_add(w->fsm, 1, machines));
 }
 
 // One may cover millions of chunks, and removing it would then take the fuzzer's time.
@@ -172,16 +173,17 @@ static void use_grid(world *w, uint32_t round) {
     }
     gsys_grid_line_of_sight(w->grid, &(gsys_grid_point){37, 0, 2, 0}, &(gsys_grid_point){46, 2, 2, 0},
                             &sight);
-    gsys_grid_set(w->grid, GSYS_GRID_TERRAIN, 43, 0, 50);
-    gsys_grid_move_marker(w->grid, w->cast.markers[0], &(gsys_grid_point){40, 1, (int32_t)round, 0});
+    validated(w, gsys_grid_set(w->grid, GSYS_GRID_TERRAIN, 43, 0, 50));
+    validated(
+        w, gsys_grid_move_marker(w->grid, w->cast.markers[0], &(gsys_grid_point){40, 1, (int32_t)round, 0}));
     if (round == 1) {
-        gsys_grid_move_focus(w->grid, w->cast.focus, 0, 0);
-        if (is_small_obstacle(w)) gsys_grid_remove_obstacle(w->grid, w->cast.obstacle);
-        gsys_grid_fetch(w->grid, &(gsys_grid_rect){-4, 0, 3, 3}, NULL);
+        validated(w, gsys_grid_move_focus(w->grid, w->cast.focus, 0, 0));
+        if (is_small_obstacle(w)) validated(w, gsys_grid_remove_obstacle(w->grid, w->cast.obstacle));
+        validated(w, gsys_grid_fetch(w->grid, &(gsys_grid_rect){-4, 0, 3, 3}, NULL));
     } else if (round == 2) {
-        gsys_grid_remove_pin(w->grid, w->cast.pin);
-        gsys_grid_remove_marker(w->grid, w->cast.markers[1]);
-        gsys_grid_flush(w->grid, NULL);
+        validated(w, gsys_grid_remove_pin(w->grid, w->cast.pin));
+        validated(w, gsys_grid_remove_marker(w->grid, w->cast.markers[1]));
+        validated(w, gsys_grid_flush(w->grid, NULL));
     }
 }
 
@@ -192,10 +194,10 @@ static void use_paths(world *w, uint32_t round) {
         touch(answer.cells, answer.count * sizeof *answer.cells);
         gsys_grid_cell at = {answer.area.x1, answer.area.y1};
         for (uint32_t step = 0; step < 4; step++) gsys_paths_follow(&answer, at.x, at.y, &at);
-        if (i == round) gsys_paths_remove_request(w->paths, w->cast.requests[i]);
+        if (i == round) validated(w, gsys_paths_remove_request(w->paths, w->cast.requests[i]));
     }
-    if (round == 1) gsys_grid_set(w->grid, SOIL, 3, 2, 0);
-    if (round == 2) gsys_paths_set_budget(w->paths, 300);
+    if (round == 1) validated(w, gsys_grid_set(w->grid, SOIL, 3, 2, 0));
+    if (round == 2) validated(w, gsys_paths_set_budget(w->paths, 300));
 }
 
 static void use_sort(world *w, uint32_t round) {
@@ -206,7 +208,7 @@ static void use_sort(world *w, uint32_t round) {
         uint32_t count = 0;
         const uint32_t *order = gsys_sort_order(w->sort, w->cast.lists[i], &count);
         check_permutation(order, count);
-        gsys_sort_refresh(w->sort, w->cast.lists[i], &points, &view, NULL, NULL);
+        validated(w, gsys_sort_refresh(w->sort, w->cast.lists[i], &points, &view, NULL, NULL));
     }
 }
 
@@ -215,13 +217,13 @@ static void use_bus(world *w, uint32_t round) {
     uint64_t due;
     sink = gsys_bus_queued_count(w->bus);
     gsys_bus_delay_due(w->bus, w->cast.delays[0], &due);
-    gsys_bus_post_after(w->bus, 3, 1, 0, 7, text, 24, NULL);
-    gsys_bus_post(w->bus, 2, 0, 7, text, 8);
-    gsys_bus_subscribe(w->bus, &desc, NULL);
+    validated(w, gsys_bus_post_after(w->bus, 3, 1, 0, 7, text, 24, NULL));
+    validated(w, gsys_bus_post(w->bus, 2, 0, 7, text, 8));
+    validated(w, gsys_bus_subscribe(w->bus, &desc, NULL));
     if (round < 2) return;
-    gsys_bus_cancel(w->bus, w->cast.delays[1]);
-    gsys_bus_unsubscribe(w->bus, w->cast.subscriptions[2]);
-    gsys_bus_unsubscribe_owner(w->bus, 9, NULL);
+    validated(w, gsys_bus_cancel(w->bus, w->cast.delays[1]));
+    validated(w, gsys_bus_unsubscribe(w->bus, w->cast.subscriptions[2]));
+    validated(w, gsys_bus_unsubscribe_owner(w->bus, 9, NULL));
 }
 
 static void use_trigger(world *w, uint32_t round) {
@@ -233,8 +235,8 @@ static void use_trigger(world *w, uint32_t round) {
     for (uint32_t i = 0; round == 0 && i < at_most(count); i++)
         gsys_trigger_explain_text(w->trigger, keys[i], text, sizeof text, &size);
     assert_ok(gsys_bus_find_topic(w->bus, "hit", &hit));
-    gsys_bus_post(w->bus, hit, 0, w->cast.dead, &(int64_t){7}, sizeof(int64_t));
-    gsys_trigger_advance(w->trigger, 1, 1);
+    validated(w, gsys_bus_post(w->bus, hit, 0, w->cast.dead, &(int64_t){7}, sizeof(int64_t)));
+    validated(w, gsys_trigger_advance(w->trigger, 1, 1));
 }
 
 static void use_encounter(world *w, uint32_t round) {
@@ -248,15 +250,18 @@ static void use_encounter(world *w, uint32_t round) {
         gsys_encounter_region_status region = {.size = sizeof region};
         gsys_encounter_region_info(w->encounter, keys[i], &region);
         gsys_encounter_find_value(w->encounter, keys[i], "at", &(gsys_value){0});
-        if (round == 2) gsys_encounter_signal(w->encounter, keys[i], GSYS_ENCOUNTER_ACTIVATE + (i % 4 == 3));
+        if (round == 2)
+            validated(w,
+                      gsys_encounter_signal(w->encounter, keys[i], GSYS_ENCOUNTER_ACTIVATE + (i % 4 == 3)));
     }
     gsys_index_list(w->index, NULL, units, MOST, &count);
     for (uint32_t i = 0; i < at_most(count); i++) {
-        gsys_encounter_move(w->encounter, units[i], 20.0 * round, i);
-        if (i % 3 == round) gsys_encounter_remove(w->encounter, units[i], GSYS_ENCOUNTER_DEATH + i / 3 % 3);
+        validated(w, gsys_encounter_move(w->encounter, units[i], 20.0 * round, i));
+        if (i % 3 == round)
+            validated(w, gsys_encounter_remove(w->encounter, units[i], GSYS_ENCOUNTER_DEATH + i / 3 % 3));
     }
-    if (round == 1 && gsys_index_add(w->index, 0, &unit) == GSYS_OK)
-        gsys_encounter_restore(w->encounter, w->cast.unloaded, unit);
+    if (round == 1 && validated(w, gsys_index_add(w->index, 0, &unit)) == GSYS_OK)
+        validated(w, gsys_encounter_restore(w->encounter, w->cast.unloaded, unit));
     use_trigger(w, round);
 }
 

@@ -102,7 +102,8 @@ void check_round_trip(world *w) {
     gsys_error error;
     uint64_t hash = world_hash(w);
     stored saved = save_parts(w->parts, w->part_count);
-    gsys_result result = gsys_snapshot_load(w->parts, w->part_count, saved.bytes, saved.size, NULL, &error);
+    gsys_result result =
+        validated(w, gsys_snapshot_load(w->parts, w->part_count, saved.bytes, saved.size, NULL, &error));
     free(saved.bytes);
     if (result != GSYS_OK && result != GSYS_ERR_MEMORY)
         fail_test(__FILE__, __LINE__, "its own save was refused: %s", error.message);

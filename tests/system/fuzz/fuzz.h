@@ -55,6 +55,12 @@ void seed_keep(seed *s, uint32_t options, seed_fn *keep);
 
 // ---- For running ----
 
+// Validates every instance of the world, and returns `result`. Wrap each call that may change an instance.
+static inline gsys_result validated(const world *w, gsys_result result) {
+    world_validate(w);
+    return result;
+}
+
 section section_of(stored piece, const char *kind, const char *name);
 
 // Checks that a refusal says what went wrong, in one line of UTF-8.

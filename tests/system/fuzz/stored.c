@@ -40,8 +40,8 @@ static void open_world(world *w, uint32_t scene_number, uint32_t options) {
     memcpy(&w->log, &from->log, offsetof(record_log, bytes) + from->log.size);
     scenes[scene_number]->open(w);
     if (!(options & FILLED)) return;
-    assert_ok(
-        gsys_snapshot_load(w->parts, w->part_count, from->snapshot.bytes, from->snapshot.size, NULL, NULL));
+    assert_ok(validated(w, gsys_snapshot_load(w->parts, w->part_count, from->snapshot.bytes,
+                                              from->snapshot.size, NULL, NULL)));
 }
 
 static stored wrap_piece(stored piece, const char *kind) {
@@ -75,9 +75,10 @@ static void exercise_and_roll_back(world *w, uint32_t scene_number) {
     gsys_checkpoint *checkpoint;
     uint64_t hash = world_hash(w);
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-    gsys_result result = gsys_checkpoint_take(checkpoint, w->parts, w->part_count);
+    gsys_result result = validated(w, gsys_checkpoint_take(checkpoint, w->parts, w->part_count));
     exercise(w, scene_number);
-    if (result == GSYS_OK && gsys_checkpoint_restore(checkpoint) == GSYS_OK) require(world_hash(w) == hash);
+    if (result == GSYS_OK && validated(w, gsys_checkpoint_restore(checkpoint)) == GSYS_OK)
+        require(world_hash(w) == hash);
     assert_ok(gsys_checkpoint_destroy(checkpoint));
 }
 
@@ -90,8 +91,8 @@ static bool run_snapshot(const input *in) {
     gsys_load_desc desc = {sizeof desc, in->options & LENIENT ? GSYS_LOAD_LENIENT : 0, "save", read_dropped,
                            &w};
     uint64_t hash = world_hash(&w);
-    gsys_result result =
-        gsys_snapshot_load(w.parts, w.part_count, snapshot.bytes, snapshot.size, &desc, &error);
+    gsys_result result = validated(
+        &w, gsys_snapshot_load(w.parts, w.part_count, snapshot.bytes, snapshot.size, &desc, &error));
     free(snapshot.bytes);
     if (result != GSYS_OK) {
         check_refusal(result, &error);
@@ -159,7 +160,8 @@ static void pass_on(world *w, uint32_t scene_number, const uint64_t *arrived, ui
     gsys_error error;
     stored parcel = export_parcel(w, scene_number, handles, count);
     open_world(&other, scene_number, 0);
-    if (import_parcel(&other, scene_number, parcel, NULL, handles, &total, &error) != GSYS_OK)
+    if (validated(&other, import_parcel(&other, scene_number, parcel, NULL, handles, &total, &error)) !=
+        GSYS_OK)
         fail_test(__FILE__, __LINE__, "its own parcel was refused: %s", error.message);
     require(total == count);
     world_finish(&other);
@@ -177,7 +179,8 @@ static bool run_parcel(const input *in) {
     gsys_import_desc desc = {sizeof desc, in->options & LENIENT ? GSYS_LOAD_LENIENT : 0,
                              .left_behind = read_reference, .user = &w};
     uint64_t hash = world_hash(&w);
-    gsys_result result = import_parcel(&w, scene_number, parcel, &desc, arrived, &total, &error);
+    gsys_result result =
+        validated(&w, import_parcel(&w, scene_number, parcel, &desc, arrived, &total, &error));
     free(parcel.bytes);
     if (result != GSYS_OK) {
         check_refusal(result, &error);
@@ -255,19 +258,19 @@ static bool use_store(world *w) {
     gsys_error error;
     uint64_t revisions[4];
     uint32_t count;
-    gsys_result fetched = gsys_grid_fetch(w->grid, &(gsys_grid_rect){-4, 0, 3, 3}, &error);
+    gsys_result fetched = validated(w, gsys_grid_fetch(w->grid, &(gsys_grid_rect){-4, 0, 3, 3}, &error));
     if (fetched != GSYS_OK) check_refusal(fetched, &error);
     world_enrol(w, "grid", gsys_grid_instance(w->grid));
-    gsys_grid_add_focus(w->grid, 0, 0, 2, &w->cast.focus);
-    gsys_grid_set(w->grid, SOIL, 0, 0, 7);
+    validated(w, gsys_grid_add_focus(w->grid, 0, 0, 2, &w->cast.focus));
+    validated(w, gsys_grid_set(w->grid, SOIL, 0, 0, 7));
     exercise(w, GRID);
     assert_ok(gsys_grid_list_revisions(w->grid, revisions, COUNT_OF(revisions), &count));
-    gsys_grid_release_revisions(w->grid, revisions, count > 1, NULL);
+    validated(w, gsys_grid_release_revisions(w->grid, revisions, count > 1, NULL));
     check_round_trip(w);
 
     // What it has written must open again.
     gsys_grid_destroy(w->grid); // the store may be full
-    if (open_streaming_grid(w, 0) != GSYS_OK)
+    if (validated(w, open_streaming_grid(w, 0)) != GSYS_OK)
         fail_test(__FILE__, __LINE__, "its own store was refused: %s", w->message);
     return fetched == GSYS_OK;
 }
@@ -276,7 +279,8 @@ static bool run_store(const input *in) {
     world w;
     world_start(&w, MEMORY_CAP);
     store_pieces(&w.log, in);
-    gsys_result result = open_streaming_grid(&w, in->count % 2 ? GSYS_GRID_DROP_UNKNOWN_LAYERS : 0);
+    gsys_result result =
+        validated(&w, open_streaming_grid(&w, in->count % 2 ? GSYS_GRID_DROP_UNKNOWN_LAYERS : 0));
     require(result == GSYS_OK || w.message[0]);
     bool accepted = result == GSYS_OK && use_store(&w);
     world_finish(&w);
@@ -344,16 +348,18 @@ static bool run_import(const input *in) {
     uint64_t hash = world_hash(&w);
     for (uint32_t i = 0; i < in->count; i++) {
         stored piece = wrap_piece(in->pieces[i], "grid.piece");
-        gsys_result result = gsys_grid_import_revision(w.grid, piece.bytes, piece.size, &is_complete, &error);
+        gsys_result result =
+            validated(&w, gsys_grid_import_revision(w.grid, piece.bytes, piece.size, &is_complete, &error));
         if (result != GSYS_OK) check_refusal(result, &error);
         free(piece.bytes);
     }
     require(world_hash(&w) == hash);
     stored snapshot = start_of(GRID)->snapshot;
     w.cast = start_of(GRID)->cast;
-    if (gsys_grid_load(w.grid, snapshot.bytes, snapshot.size, NULL) == GSYS_OK) exercise(&w, GRID);
+    if (validated(&w, gsys_grid_load(w.grid, snapshot.bytes, snapshot.size, NULL)) == GSYS_OK)
+        exercise(&w, GRID);
     gsys_grid_discard(w.grid); // the store may be full
-    if (open_streaming_grid(&w, GSYS_GRID_NEW_WORLD) != GSYS_OK)
+    if (validated(&w, open_streaming_grid(&w, GSYS_GRID_NEW_WORLD)) != GSYS_OK)
         fail_test(__FILE__, __LINE__, "its own store was refused: %s", w.message);
     world_finish(&w);
     return is_complete;
@@ -384,10 +390,10 @@ const fuzz_target import_target = {"import", run_import, make_import_seeds, NULL
 static void use_table(world *w, const gsys_sort_table *table, stored from) {
     static const float directions[][3] = {{1, 1, 1}, {-1, 1, -1}, {0, -1, 0}, {1, 0, -1}};
     gsys_sort_list list;
-    assert_ok(gsys_sort_add_list(w->sort, NULL, &list));
+    assert_ok(validated(w, gsys_sort_add_list(w->sort, NULL, &list)));
     for (uint32_t i = 0; i < COUNT_OF(directions); i++) {
         uint32_t count;
-        assert_ok(gsys_sort_follow_table(w->sort, list, table, directions[i], NULL));
+        assert_ok(validated(w, gsys_sort_follow_table(w->sort, list, table, directions[i], NULL)));
         const uint32_t *order = gsys_sort_order(w->sort, list, &count);
         require(count == gsys_sort_table_count(table));
         check_permutation(order, count);
@@ -405,7 +411,7 @@ static bool run_table(const input *in) {
     gsys_sort_table *table;
     open_world(&w, SORT, in->options & PORTABLE);
     stored bytes = wrap_piece(in->pieces[0], "sort-table");
-    gsys_result result = gsys_sort_table_load(w.sort, bytes.bytes, bytes.size, &table, &error);
+    gsys_result result = validated(&w, gsys_sort_table_load(w.sort, bytes.bytes, bytes.size, &table, &error));
     if (result == GSYS_OK) {
         use_table(&w, table, bytes);
     } else {
@@ -438,11 +444,11 @@ static bool run_recording(const input *in) {
     open_world(&w, BUS, in->options & FILLED);
     stored recording = wrap_piece(in->pieces[0], "bus-recording");
     uint64_t hash = world_hash(&w);
-    gsys_result result = gsys_bus_start_replay(w.bus, recording.bytes, recording.size, &error);
+    gsys_result result = validated(&w, gsys_bus_start_replay(w.bus, recording.bytes, recording.size, &error));
     free(recording.bytes);
     require(world_hash(&w) == hash);
-    if (result == GSYS_OK) result = gsys_bus_replay(w.bus, SAVED_AT, NULL, &error);
-    if (result == GSYS_OK) result = gsys_bus_replay(w.bus, UINT64_MAX, NULL, &error);
+    if (result == GSYS_OK) result = validated(&w, gsys_bus_replay(w.bus, SAVED_AT, NULL, &error));
+    if (result == GSYS_OK) result = validated(&w, gsys_bus_replay(w.bus, UINT64_MAX, NULL, &error));
     if (result != GSYS_OK) check_refusal(result, &error);
     if (world_hash(&w) != hash) {
         check_round_trip(&w);

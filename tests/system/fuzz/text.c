@@ -57,7 +57,7 @@ static gsys_result read_as_triggers(world *w, const gsys_json_value *root) {
     trigger_scene.open(w);
     trigger_scene.fill(w);
     uint64_t hash = world_hash(w);
-    gsys_result result = gsys_trigger_read_triggers(w->trigger, &desc, root, &error);
+    gsys_result result = validated(w, gsys_trigger_read_triggers(w->trigger, &desc, root, &error));
     if (result == GSYS_OK) {
         exercise(w, TRIGGER);
         check_round_trip(w);
@@ -173,7 +173,7 @@ static bool run_mission(const input *in) {
                                      .report = check_finding,
                                      .user = (void *)in};
     uint64_t hash = world_hash(&w), size;
-    gsys_result result = gsys_encounter_read_mission(w.encounter, &desc, &file, &error);
+    gsys_result result = validated(&w, gsys_encounter_read_mission(w.encounter, &desc, &file, &error));
     free(arguments);
     if (result != GSYS_OK) check_refusal(result, &error);
     if (result != GSYS_OK || desc.flags) {
@@ -229,15 +229,16 @@ static uint64_t play_brain(const input *in, uint32_t host_flags) {
     } else {
         open_utility_without_brains(&w);
     }
-    if (in->options & BEHAVIOURS) assert_ok(gsys_utility_define_behaviour(w.utility, 1, "eat", NULL));
+    if (in->options & BEHAVIOURS)
+        assert_ok(validated(&w, gsys_utility_define_behaviour(w.utility, 1, "eat", NULL)));
     gsys_utility_read_desc desc = {sizeof desc, 0,        list_overlays(in, overlays),
                                    0,           overlays, .report = check_finding};
     uint64_t before = world_hash(&w), after = 0;
     uint32_t brain;
-    gsys_result result = gsys_utility_read_brain(w.utility, &desc, &file, &brain, &error);
+    gsys_result result = validated(&w, gsys_utility_read_brain(w.utility, &desc, &file, &brain, &error));
     if (result == GSYS_OK) {
         for (uint32_t i = in->options & RELOAD ? CROWD - 1 : 0; i < CROWD; i++) {
-            assert_ok(gsys_utility_add(w.utility, brain, FIRST_ID + i, &w.cast.agents[i]));
+            assert_ok(validated(&w, gsys_utility_add(w.utility, brain, FIRST_ID + i, &w.cast.agents[i])));
             w.needs[i].hunger = i == 5 ? NAN : 11 * (float)i;
             w.needs[i].fear = (float)i / 8;
         }

@@ -45,6 +45,7 @@ static trial attempt(scene *s, const function *f, uint32_t way, uint64_t refused
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {HANG_SECONDS, 0}}, NULL);
     (f->inside ? f->inside : f->attempt)(&t);
     take_back_loans(&t);
+    town_validate(&s->town);
     if (!t.was_called) town_fail(f->name, "it was never called");
     return t;
 }

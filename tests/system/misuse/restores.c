@@ -62,6 +62,7 @@ static gsys_result restore_town(scene *s, saved_town *saved) {
     *w = saved->host_state;
     memcpy(w->citizens, saved->citizens, sizeof saved->citizens);
     memcpy(w->choices, saved->choices, sizeof saved->choices);
+    town_validate(w);
     return result;
 }
 
@@ -69,6 +70,7 @@ static trial call(scene *s, const function *f) {
     trial t = {s, f, VALID_CALL, .notes_answer = true};
     f->attempt(&t);
     take_back_loans(&t);
+    town_validate(&s->town);
     return t;
 }
 

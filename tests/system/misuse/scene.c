@@ -97,6 +97,7 @@ void scene_play(scene *s) {
     for (uint32_t i = 0; i < COUNT_OF(ticks); i++) {
         if (ticks[i] > w->now) w->now = ticks[i];
         s->district->tick(w);
+        town_validate(w);
     }
 }
 
@@ -119,6 +120,7 @@ const char *scene_round_trip(scene *s) {
     }
     result = gsys_snapshot_load(&part, 1, bytes, size, NULL, &w->error);
     free(bytes);
+    town_validate(w);
     if (result != GSYS_OK && result != GSYS_ERR_MEMORY) return w->error.message;
     return town_hash(w) == hash ? NULL : "a save and a load then changed its hash";
 }

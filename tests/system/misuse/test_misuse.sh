@@ -7,7 +7,7 @@ word=${1:-}
 
 every_function_survives_bad_arguments_and_lack_of_memory() {
     tests/system/misuse/generate.py >"$scratch/calls.c"
-    flags="-std=c11 -D_XOPEN_SOURCE=700 -Werror -Iinclude -Itests -Itests/system/misuse"
+    flags="-std=c11 -D_XOPEN_SOURCE=700 -DGSYS_ASSERTS=1 -Werror -Iinclude -Isrc -Itests -Itests/system/misuse"
     # shellcheck disable=SC2086 # these are lists of words
     $CC $flags -c "$scratch/calls.c" -o "$scratch/calls.o"
     # shellcheck disable=SC2086

@@ -34,6 +34,7 @@ static void tick_to_the_end(town *t, const district *which) {
         SURE(t, gsys_encounter_update(t->encounter, t->now, &t->error));
         SURE(t, gsys_bus_update(t->mission_bus, t->now, &t->error));
     }
+    town_validate(t);
 }
 
 static uint64_t play_district(town *t, uint32_t number) {
@@ -52,6 +53,7 @@ static void save_and_load(town *t, gsys_instance *instance) {
     uint8_t *bytes = save_instance(instance, &size);
     SURE(t, gsys_snapshot_load(&(gsys_part){NULL, instance}, 1, bytes, size, NULL, &t->error));
     free(bytes);
+    town_validate(t);
 }
 
 static uint64_t play_between_loads(town *t, uint32_t number) {
@@ -126,6 +128,7 @@ static uint64_t play_mission(town *t, uint32_t size) {
         SURE(t, gsys_encounter_update(t->encounter, now, &t->error));
         if (now == 2 && size % 2) save_and_load(t, gsys_encounter_instance(t->encounter));
         SURE(t, gsys_bus_update(t->mission_bus, now, &t->error));
+        town_validate(t);
         if (now == 9 || now == 131) save_and_load(t, gsys_encounter_instance(t->encounter));
     }
     assert_int_equal(gsys_encounter_outcome(t->encounter), GSYS_ENCOUNTER_WON);
@@ -156,6 +159,7 @@ TEST(a_unit_that_fails_to_come_back_keeps_none_of_its_tags) {
     for (town_refuse(&t, 1);
          town_must_repeat(&t, gsys_encounter_restore(t.encounter, unit, unit), "restore");) {
         assert_ok(gsys_index_list_tags_of(t.units, unit, NULL, 0, &total));
+        town_validate(&t);
         require(total == 0 && gsys_encounter_hash(t.encounter) == hash);
         failures++;
     }

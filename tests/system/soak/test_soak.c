@@ -14,11 +14,16 @@
 
 #define CITIZENS 16
 
+// Validating costs more than a tick, so it happens at intervals. A prime falls on every phase of the town's
+// periodic work.
+#define VALIDATION_INTERVAL 101
+
 // Plays until a tick, and gives the most memory that was held after any on the way.
 static uint64_t peak_until(town *t, const district *which, uint64_t end) {
     uint64_t peak = 0;
     for (; t->now < end; t->now++) {
         which->tick(t);
+        if (t->now % VALIDATION_INTERVAL == 0) town_validate(t);
         if (t->live_bytes > peak) peak = t->live_bytes;
     }
     return peak;
@@ -120,6 +125,10 @@ TEST(an_endless_walk_with_paths_keeps_memory_flat) {
         if (tick % 7 == 0 && request) assert_ok(gsys_paths_remove_request(paths, request));
         if (tick % 7 == 0) assert_ok(gsys_paths_add_request(paths, &query, &request));
         assert_ok(gsys_paths_update(paths, (uint64_t)tick));
+        if (tick % VALIDATION_INTERVAL == 0) {
+            validate(gsys_grid_instance(grid));
+            validate(gsys_paths_instance(paths));
+        }
         uint64_t bytes = gsys_grid_memory(grid) + gsys_paths_memory(paths), *peak = &peaks[tick >= ticks / 5];
         if (bytes > *peak) *peak = bytes;
     }

@@ -1,6 +1,8 @@
 // A town's host and its life: the allocator, opening and closing, and calls that must succeed.
 #include "town.h"
 
+#include "core/serial/instance.h"
+
 #include <stdio.h>
 
 const district *const districts[DISTRICTS] = {
@@ -89,7 +91,20 @@ uint64_t town_hash(town *t) {
     return gsys_hash_bytes(hashes, sizeof hashes, 0);
 }
 
+void town_validate(town *t) {
+    const gsys_instance *instances[] = {
+        gsys_index_instance(t->index),     gsys_fsm_instance(t->fsm),
+        gsys_utility_instance(t->utility), gsys_sleep_instance(t->sleep),
+        gsys_grid_instance(t->grid),       gsys_grid_instance(t->map),
+        gsys_paths_instance(t->paths),     gsys_sort_instance(t->sort),
+        gsys_bus_instance(t->bus),         gsys_bus_instance(t->trigger_bus),
+        gsys_trigger_instance(t->trigger), gsys_bus_instance(t->mission_bus),
+        gsys_index_instance(t->units),     gsys_encounter_instance(t->encounter)};
+    for (uint32_t i = 0; i < COUNT_OF(instances); i++) gsys_instance_validate(instances[i]);
+}
+
 void town_finish(town *t) {
+    town_validate(t);
     gsys_index_iterator_destroy(t->iterator);
     gsys_index_destroy(t->index);
     gsys_fsm_destroy(t->fsm);

@@ -1,7 +1,7 @@
 // A town: a small game that uses every module, for the soak, thread and misuse tests.
 //
 // It has a district for each module, which can be opened alone. All its state is in one struct, so that
-// towns can run side by side on threads. It uses the public API alone, and no cmocka.
+// towns can run side by side on threads. It uses no cmocka, and only the public API and the validators.
 #ifndef TESTS_TOWN_H
 #define TESTS_TOWN_H
 
@@ -152,6 +152,9 @@ void town_open(town *t, const district *which);
 void town_open_all(town *t);
 void town_tick_all(town *t);
 uint64_t town_hash(town *t);
+
+// Runs the validator of every instance that exists.
+void town_validate(town *t);
 
 // Destroys whatever is open, and checks that all memory was released.
 void town_finish(town *t);

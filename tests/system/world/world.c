@@ -100,6 +100,7 @@ void world_start(world *w, uint64_t cap) {
 }
 
 void world_finish(world *w) {
+    world_validate(w);
     assert_ok(w->encounter ? gsys_encounter_destroy(w->encounter) : gsys_trigger_destroy(w->trigger));
     assert_ok(gsys_bus_destroy(w->bus));
     assert_ok(gsys_sort_destroy(w->sort));
@@ -124,6 +125,16 @@ void world_note(world *w, uint64_t number) {
 
 uint64_t world_hash(const world *w) {
     return gsys_snapshot_hash(w->parts, w->part_count);
+}
+
+void world_validate(const world *w) {
+    const gsys_instance *instances[] = {
+        gsys_blob_instance(w->blob), gsys_index_instance(w->index), gsys_sleep_instance(w->sleep),
+        gsys_utility_instance(w->utility), gsys_fsm_instance(w->fsm), gsys_grid_instance(w->grid),
+        gsys_paths_instance(w->paths), gsys_sort_instance(w->sort), gsys_bus_instance(w->bus),
+        // An encounter's validator covers the trigger instance that it owns.
+        w->encounter ? gsys_encounter_instance(w->encounter) : gsys_trigger_instance(w->trigger)};
+    for (uint32_t i = 0; i < COUNT_OF(instances); i++) validate(instances[i]);
 }
 
 // ---- Stored bytes ----

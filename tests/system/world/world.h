@@ -101,6 +101,9 @@ void world_enrol(world *w, const char *name, gsys_instance *instance);
 void world_note(world *w, uint64_t number);
 uint64_t world_hash(const world *w);
 
+// Runs the validator of every instance that exists.
+void world_validate(const world *w);
+
 // A log's record under a key, or NULL.
 const uint8_t *log_find(const record_log *log, uint64_t key, uint64_t *size);
 bool log_append(record_log *log, uint64_t key, const void *bytes, uint64_t size);
