@@ -1,5 +1,5 @@
-// What the larger examples share and gsys leaves to its host: files, PNG images and Moving AI maps.
-// A function that fails says why on standard error, naming the file.
+// Input and output that gsys leaves to the game, shared by the examples: files, PNG images and Moving AI
+// maps. A function that fails prints the file's name and the reason to standard error.
 #ifndef EXAMPLES_COMMON_H
 #define EXAMPLES_COMMON_H
 
@@ -13,10 +13,11 @@ extern "C" {
 
 // ---- Files ----
 
-// A whole file of at most `limit` bytes, with a terminator after it, or NULL. The caller frees it.
+// Reads a whole file of at most `limit` bytes, and adds a null byte. The caller frees it. Returns NULL on
+// failure.
 char *file_read(const char *path, size_t limit, size_t *size);
 
-// Writes beside `path` and then renames, so that a failure leaves an older file whole.
+// Writes a temporary file and then renames it, so that a failure does not damage an existing file.
 bool file_write(const char *path, const void *bytes, size_t size);
 
 // ---- Lines of text ----
@@ -26,12 +27,13 @@ typedef struct line_reader {
     const char *path;
     char *text;
     char *next;
-    unsigned number; // of the line last read, from 1
+    unsigned line_number; // of the line last read, counted from 1
 } line_reader;
 
 bool lines_open(line_reader *lines, const char *path, size_t limit);
 
-// The next line that is not blank, without the spaces around it; NULL at the end. The caller may change it.
+// Returns the next line that is not blank, trimmed of spaces, or NULL at the end. The caller may modify the
+// line.
 char *lines_next(line_reader *lines);
 
 // Prints "path:line: message", and returns false.
@@ -46,8 +48,8 @@ void lines_close(line_reader *lines);
 // Cuts the next word off `*rest`, and returns it; NULL if none is left.
 char *next_word(char **rest);
 
-// Whether `word` is `lower_case` in any letter case. Takes NULL.
-bool word_is(const char *word, const char *lower_case);
+// Compares without regard to letter case. `word` may be NULL, which equals nothing.
+bool word_is(const char *word, const char *expected);
 
 // ---- Images ----
 
@@ -60,7 +62,7 @@ bool png_write(const char *path, const uint8_t *rgb, int width, int height);
 
 typedef struct tile_map {
     int32_t width, height;
-    char *tiles; // row by row: '.', 'G' and 'S' are open; '@', 'O', 'T' and 'W' are not
+    char *tiles; // row by row: '.', 'G' and 'S' are open; '@', 'O', 'T' and 'W' are blocked
 } tile_map;
 
 bool tile_map_read(const char *path, tile_map *map);

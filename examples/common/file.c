@@ -1,4 +1,4 @@
-// Whole files, in and out.
+// Reading and writing whole files.
 #include "common.h"
 
 #include <errno.h>
@@ -7,54 +7,57 @@
 #include <string.h>
 #include <sys/stat.h>
 
-char *file_read(const char *path, size_t limit, size_t *size) {
-    FILE *file = fopen(path, "rb");
-    const char *fault = file ? NULL : strerror(errno);
+// Reads to the end of the file, or to one byte past the limit. The buffer grows in steps, because the size of
+// a pipe is not known in advance. Returns NULL, with errno set, if it fails.
+static char *read_stream(FILE *file, size_t limit, size_t *size) {
     char *bytes = NULL;
-    *size = 0;
-    // Read in growing steps, since a pipe cannot tell its size.
-    for (size_t capacity = 1 << 16; !fault; capacity *= 2) {
+    for (size_t capacity = 1 << 16;; capacity *= 2) {
         if (capacity > limit) capacity = limit + 1;
         char *larger = realloc(bytes, capacity + 1);
-        if (!larger) {
-            fault = "out of memory";
-            break;
-        }
+        if (!larger) break;
         bytes = larger;
         *size += fread(bytes + *size, 1, capacity - *size, file);
-        bytes[*size] = 0;
-        if (ferror(file)) fault = strerror(errno);
-        if (*size < capacity || *size > limit) break;
-    }
-    if (file) fclose(file);
-    if (!fault && *size <= limit) return bytes;
-    if (fault) {
-        fprintf(stderr, "%s: cannot read it: %s\n", path, fault);
-    } else {
-        fprintf(stderr, "%s: the file is larger than the limit of %zu bytes\n", path, limit);
+        bytes[*size] = '\0';
+        if (ferror(file)) break;
+        if (*size < capacity || *size > limit) return bytes;
     }
     free(bytes);
     return NULL;
 }
 
-static bool write_whole(const char *path, const void *bytes, size_t size) {
+char *file_read(const char *path, size_t limit, size_t *size) {
+    *size = 0;
+    FILE *file = fopen(path, "rb");
+    char *bytes = file ? read_stream(file, limit, size) : NULL;
+    if (!bytes) fprintf(stderr, "%s: cannot read it: %s\n", path, strerror(errno));
+    if (file) fclose(file);
+    if (bytes && *size > limit) {
+        fprintf(stderr, "%s: the file is larger than the limit of %zu bytes\n", path, limit);
+        free(bytes);
+        return NULL;
+    }
+    return bytes;
+}
+
+static bool write_bytes(const char *path, const void *bytes, size_t size) {
     FILE *file = fopen(path, "wb");
     if (!file) return false;
-    bool written = fwrite(bytes, 1, size, file) == size;
-    return fclose(file) == 0 && written;
+    bool is_written = fwrite(bytes, 1, size, file) == size;
+    return fclose(file) == 0 && is_written;
 }
 
 bool file_write(const char *path, const void *bytes, size_t size) {
-    char beside[4096];
+    // A device or a pipe must be written to directly, since a rename would replace it.
     struct stat status;
-    // A device or a pipe is written to, never replaced.
-    bool direct = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    direct = direct || snprintf(beside, sizeof beside, "%s.partial", path) >= (int)sizeof beside;
-    if (direct ? write_whole(path, bytes, size)
-               : write_whole(beside, bytes, size) && rename(beside, path) == 0) {
-        return true;
-    }
+    bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    char temporary[4096];
+    bool name_fits = snprintf(temporary, sizeof temporary, "%s.partial", path) < (int)sizeof temporary;
+    bool uses_temporary = !is_special && name_fits;
+
+    bool is_written = write_bytes(uses_temporary ? temporary : path, bytes, size);
+    if (is_written && uses_temporary) is_written = rename(temporary, path) == 0;
+    if (is_written) return true;
     fprintf(stderr, "%s: cannot write it: %s\n", path, strerror(errno));
-    if (!direct) remove(beside);
+    if (uses_temporary) remove(temporary);
     return false;
 }

@@ -6,17 +6,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_BYTES ((size_t)1 << 30)
-#define FARTHEST 1e30
+#define MAX_FILE_SIZE ((size_t)1 << 30)
+#define MAX_COORDINATE 1e30
 
 typedef struct mesh_reader {
     line_reader lines;
     triangle_mesh *mesh;
-    char *rest; // of the present line
+    char *rest; // of the current line
     uint32_t vertex_capacity, triangle_capacity;
 } mesh_reader;
 
-// The next word of a statement, which a backslash continues on the next line and a comment ends.
+// Returns the statement's next word, or NULL. A backslash continues a statement on the next line, and '#'
+// ends it.
 static char *next_value(mesh_reader *reader) {
     char *word = reader->rest ? next_word(&reader->rest) : NULL;
     while (word && strcmp(word, "\\") == 0) {
@@ -30,25 +31,27 @@ static char *next_value(mesh_reader *reader) {
     return *word ? word : NULL;
 }
 
-// Makes room for one more triple of 4-byte numbers. Returns the array, or NULL.
-static void *with_room(void *triples, uint32_t count, uint32_t *capacity) {
+// Reserves capacity for one more triple of 4-byte numbers. Returns the array, or NULL if memory has run out.
+static void *reserve_triple(void *triples, uint32_t count, uint32_t *capacity) {
     if (count < *capacity) return triples;
     *capacity = *capacity * 2 + 1024;
-    return realloc(triples, (size_t)*capacity * 12);
+    return realloc(triples, (size_t)*capacity * 3 * 4);
 }
 
 static bool read_vertex(mesh_reader *reader) {
     triangle_mesh *mesh = reader->mesh;
-    float *positions = with_room(mesh->positions, mesh->vertex_count, &reader->vertex_capacity);
+    float *positions = reserve_triple(mesh->positions, mesh->vertex_count, &reader->vertex_capacity);
     if (!positions) return lines_fail(&reader->lines, "out of memory");
     mesh->positions = positions;
     for (size_t axis = 0; axis < 3; axis++) {
-        char *word = next_value(reader), *end;
+        char *word = next_value(reader);
         if (!word) return lines_fail(&reader->lines, "a vertex needs three coordinates");
+        char *end;
         double value = strtod(word, &end);
         if (*end) return lines_fail(&reader->lines, "'%.40s' is not a number such as -1.25", word);
-        if (!(fabs(value) <= FARTHEST))
+        if (!(fabs(value) <= MAX_COORDINATE)) {
             return lines_fail(&reader->lines, "the coordinate %.40s is out of range", word);
+        }
         positions[(size_t)mesh->vertex_count * 3 + axis] = (float)value;
     }
     mesh->vertex_count++;
@@ -58,9 +61,11 @@ static bool read_vertex(mesh_reader *reader) {
 // A corner is "7", "7/2", "7//3" or "7/2/3". A negative number counts back from the latest vertex.
 static bool read_corner(mesh_reader *reader, const char *word, uint32_t *index) {
     char *end;
-    long long number = strtoll(word, &end, 10), count = reader->mesh->vertex_count;
-    if (end == word || (*end && *end != '/'))
+    long long number = strtoll(word, &end, 10);
+    long long count = reader->mesh->vertex_count;
+    if (end == word || (*end && *end != '/')) {
         return lines_fail(&reader->lines, "'%.40s' is not a vertex number", word);
+    }
     if (number == 0 || number > count || number < -count) {
         return lines_fail(&reader->lines,
                           "there is no vertex %.*s: they count from 1, and %lld have been given",
@@ -70,6 +75,7 @@ static bool read_corner(mesh_reader *reader, const char *word, uint32_t *index) 
     return true;
 }
 
+// A polygon becomes a fan of triangles, each made of its first corner and its latest two.
 static bool read_face(mesh_reader *reader) {
     triangle_mesh *mesh = reader->mesh;
     uint32_t fan[3] = {0}, corners = 0;
@@ -77,7 +83,7 @@ static bool read_face(mesh_reader *reader) {
         if (corners > 2) fan[1] = fan[2];
         if (!read_corner(reader, word, &fan[corners < 2 ? corners : 2])) return false;
         if (corners < 2) continue;
-        uint32_t *indices = with_room(mesh->indices, mesh->triangle_count, &reader->triangle_capacity);
+        uint32_t *indices = reserve_triple(mesh->indices, mesh->triangle_count, &reader->triangle_capacity);
         if (!indices) return lines_fail(&reader->lines, "out of memory");
         mesh->indices = indices;
         memcpy(indices + (size_t)mesh->triangle_count++ * 3, fan, sizeof fan);
@@ -88,7 +94,7 @@ static bool read_face(mesh_reader *reader) {
 bool mesh_read(const char *path, triangle_mesh *mesh) {
     mesh_reader reader = {.mesh = mesh};
     *mesh = (triangle_mesh){0};
-    if (!lines_open(&reader.lines, path, MOST_BYTES)) return false;
+    if (!lines_open(&reader.lines, path, MAX_FILE_SIZE)) return false;
     bool ok = true;
     while (ok && (reader.rest = lines_next(&reader.lines)) != NULL) {
         const char *keyword = next_value(&reader);

@@ -14,8 +14,8 @@ typedef struct triangle_mesh {
     uint32_t vertex_count, triangle_count;
 } triangle_mesh;
 
-// Reads vertices and faces, cutting polygons into fans, and passes over normals, materials and the like.
-// A file without a face is refused.
+// Reads vertices and faces, and triangulates polygons. Ignores normals, materials and all other statements.
+// Fails if the file has no face.
 bool mesh_read(const char *path, triangle_mesh *mesh);
 void mesh_free(triangle_mesh *mesh);
 

@@ -1,17 +1,22 @@
-// The Moving AI map format: the lines "type octile", "height H", "width W" and "map", then H rows of W tiles.
+// Reads the Moving AI map format: the lines "type octile", "height H", "width W" and "map", then H rows of W
+// tiles.
 #include "common.h"
 
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
-static bool read_edge(line_reader *lines, const char *name, char *rest, int32_t *edge) {
+enum {
+    MAX_FILE_SIZE = 40 << 20 // enough for the largest map in UTF-16
+};
+
+static bool read_dimension(line_reader *lines, const char *name, char *rest, int32_t *dimension) {
     char *word = next_word(&rest), *end = NULL;
     long value = word ? strtol(word, &end, 10) : 0;
     if (!word || *end || next_word(&rest) || value < 1 || value > TILE_MAP_MAX_EDGE) {
         return lines_fail(lines, "the %s must be a whole number from 1 to %d", name, TILE_MAP_MAX_EDGE);
     }
-    *edge = (int32_t)value;
+    *dimension = (int32_t)value;
     return true;
 }
 
@@ -23,9 +28,9 @@ static bool read_header(line_reader *lines, tile_map *map) {
             return lines_fail(lines, "the header gives no %s", map->width ? "height" : "width");
         }
         if (word_is(key, "width")) {
-            if (!read_edge(lines, "width", rest, &map->width)) return false;
+            if (!read_dimension(lines, "width", rest, &map->width)) return false;
         } else if (word_is(key, "height")) {
-            if (!read_edge(lines, "height", rest, &map->height)) return false;
+            if (!read_dimension(lines, "height", rest, &map->height)) return false;
         } else if (!word_is(key, "type")) {
             return lines_fail(lines,
                               "not a Moving AI map: expected \"type\", \"height\", \"width\" or \"map\"");
@@ -56,17 +61,18 @@ static bool read_rows(line_reader *lines, tile_map *map) {
             map->tiles[(size_t)y * width + x] = (char)tile;
         }
     }
-    return !lines_next(lines) || lines_fail(lines, "there are more rows than the height, %d", map->height);
+    if (lines_next(lines)) return lines_fail(lines, "there are more rows than the height, %d", map->height);
+    return true;
 }
 
 bool tile_map_read(const char *path, tile_map *map) {
     line_reader lines;
     *map = (tile_map){0};
-    if (!lines_open(&lines, path, (size_t)40 << 20)) return false;
-    bool read = read_header(&lines, map) && read_rows(&lines, map);
+    if (!lines_open(&lines, path, MAX_FILE_SIZE)) return false;
+    bool ok = read_header(&lines, map) && read_rows(&lines, map);
     lines_close(&lines);
-    if (!read) tile_map_free(map);
-    return read;
+    if (!ok) tile_map_free(map);
+    return ok;
 }
 
 void tile_map_free(tile_map *map) {

@@ -1,4 +1,4 @@
-// A brain's curves as SVG.
+// Draws a brain's response curves as SVG: a row for each action, and a chart for each of its considerations.
 #include "curves.h"
 
 #include <errno.h>
@@ -6,16 +6,16 @@
 #include <string.h>
 
 enum {
-    TOP = 64,
-    LEFT = 150,
+    TOP_MARGIN = 64,
+    LEFT_MARGIN = 150,
     CHART_WIDTH = 190,
     CHART_HEIGHT = 76,
-    COLUMN = CHART_WIDTH + 44,
-    ROW = CHART_HEIGHT + 54,
+    COLUMN_WIDTH = CHART_WIDTH + 44,
+    ROW_HEIGHT = CHART_HEIGHT + 54,
     SAMPLES = 2 * CHART_WIDTH
 };
 
-// Names come from a file, and may hold anything.
+// Escapes the text, since a name from a designer's file may hold any character.
 static void put_text(FILE *out, int x, int y, const char *style, const char *text) {
     fprintf(out, "<text x='%d' y='%d' %s>", x, y, style);
     for (; *text; text++) {
@@ -50,7 +50,8 @@ static void draw_chart(FILE *out, const gsys_utility_consideration *consideratio
 
     fputs("<polyline fill='none' stroke='#2563b0' stroke-width='2' stroke-linejoin='round' points='", out);
     for (int i = 0; i <= SAMPLES; i++) {
-        double x = (double)i / SAMPLES, y = gsys_utility_curve_value(&consideration->curve, (float)x);
+        double x = (double)i / SAMPLES;
+        double y = gsys_utility_curve_value(&consideration->curve, (float)x);
         fprintf(out, "%.1f,%.1f ", x * CHART_WIDTH, (1 - y) * CHART_HEIGHT);
     }
     fputs("'/>\n", out);
@@ -59,11 +60,11 @@ static void draw_chart(FILE *out, const gsys_utility_consideration *consideratio
             (double)reading->x * CHART_WIDTH, (1 - (double)reading->value) * CHART_HEIGHT);
 }
 
-// Of an action's options, the one that was chosen, or else the one that scored best.
-static const gsys_utility_option *best_option(const gsys_utility_explanation *marked, uint32_t action) {
+// An action has an option for each target. Returns the chosen option, or else the highest scoring, or NULL.
+static const gsys_utility_option *best_option(const gsys_utility_explanation *explanation, uint32_t action) {
     const gsys_utility_option *best = NULL;
-    for (uint32_t i = 0; i < marked->options.count; i++) {
-        const gsys_utility_option *option = GSYS_SPAN_AT(gsys_utility_option, marked->options, i);
+    for (uint32_t i = 0; i < explanation->options.count; i++) {
+        const gsys_utility_option *option = GSYS_SPAN_AT(gsys_utility_option, explanation->options, i);
         if (option->action != action) continue;
         if (option->verdict == GSYS_UTILITY_CHOSEN) return option;
         if (!best || option->score > best->score) best = option;
@@ -78,15 +79,15 @@ static void draw_action(FILE *out, const gsys_utility_action *action, const gsys
     snprintf(line, sizeof line, "weight %g, tier %d", (double)action->weight, (int)action->tier);
     put_label(out, 20, y + 32, "start", line);
     if (option) {
-        const char *note = option->verdict == GSYS_UTILITY_CHOSEN ? ", chosen"
-                           : option->cooldown                     ? ", cooling"
-                                                                  : "";
+        const char *note = "";
+        if (option->cooldown) note = ", cooling";
+        if (option->verdict == GSYS_UTILITY_CHOSEN) note = ", chosen";
         snprintf(line, sizeof line, "score %.2f%s", (double)option->score, note);
         put_text(out, 20, y + 48, "font-size='11' fill='#d9480f'", line);
     }
     for (uint32_t i = 0; i < action->consideration_count; i++) {
         bool was_read = option && i < option->reading_count;
-        fprintf(out, "<g transform='translate(%d %d)'>\n", LEFT + 10 + (int)i * COLUMN, y);
+        fprintf(out, "<g transform='translate(%d %d)'>\n", LEFT_MARGIN + 10 + (int)i * COLUMN_WIDTH, y);
         draw_chart(out, &action->considerations[i],
                    was_read ? GSYS_SPAN_AT(gsys_utility_reading, readings, option->first_reading + i) : NULL);
         fputs("</g>\n", out);
@@ -94,7 +95,7 @@ static void draw_action(FILE *out, const gsys_utility_action *action, const gsys
 }
 
 bool draw_curves(const char *path, const gsys_utility_brain_desc *brain,
-                 const gsys_utility_explanation *marked, const char *caption) {
+                 const gsys_utility_explanation *explanation, const char *caption) {
     uint32_t columns = 2;
     for (uint32_t i = 0; i < brain->action_count; i++) {
         if (brain->actions[i].consideration_count > columns) columns = brain->actions[i].consideration_count;
@@ -104,15 +105,15 @@ bool draw_curves(const char *path, const gsys_utility_brain_desc *brain,
         fprintf(out,
                 "<svg xmlns='http://www.w3.org/2000/svg' width='%u' height='%u' font-family='sans-serif' "
                 "font-size='13' fill='#222'>\n<rect width='100%%' height='100%%' fill='white'/>\n",
-                LEFT + columns * COLUMN, TOP + brain->action_count * ROW - 20);
+                LEFT_MARGIN + columns * COLUMN_WIDTH, TOP_MARGIN + brain->action_count * ROW_HEIGHT - 20);
         put_text(out, 20, 28, "font-size='15'", caption);
         for (uint32_t i = 0; i < brain->action_count; i++) {
-            draw_action(out, &brain->actions[i], best_option(marked, i), marked->readings,
-                        TOP + (int)i * ROW);
+            draw_action(out, &brain->actions[i], best_option(explanation, i), explanation->readings,
+                        TOP_MARGIN + (int)i * ROW_HEIGHT);
         }
         fputs("</svg>\n", out);
-        bool written = !ferror(out);
-        if (fclose(out) == 0 && written) return true;
+        bool is_written = !ferror(out);
+        if (fclose(out) == 0 && is_written) return true;
     }
     fprintf(stderr, "%s: %s\n", path, strerror(errno));
     return false;

@@ -1,3 +1,4 @@
+// Charts of a brain's response curves.
 #ifndef VILLAGE_CURVES_H
 #define VILLAGE_CURVES_H
 
@@ -5,8 +6,9 @@
 
 #include <stdbool.h>
 
-// Draws a row of charts for each action of a brain, with a dot where each input of an explanation fell.
+// Writes an SVG file with a row of charts for each action, and on each curve a dot for the explanation's
+// input. On failure it prints the reason.
 bool draw_curves(const char *path, const gsys_utility_brain_desc *brain,
-                 const gsys_utility_explanation *marked, const char *caption);
+                 const gsys_utility_explanation *explanation, const char *caption);
 
 #endif

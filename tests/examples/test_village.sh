@@ -14,9 +14,9 @@ villagers_do_a_bit_of_everything_and_one_choice_is_explained() {
     same "$(grep -c '<polyline' "$scratch/curves.svg")" 11
 }
 
-a_seed_gives_one_story() {
+the_seed_decides_the_output() {
     same "$(village --seed 4)" "$(village --seed 4)"
-    [ "$(village --seed 4)" != "$(village --seed 5)" ] || fail "two seeds gave one story"
+    [ "$(village --seed 4)" != "$(village --seed 5)" ] || fail "two seeds gave the same output"
 }
 
 a_mod_changes_the_brain() {
@@ -25,7 +25,7 @@ a_mod_changes_the_brain() {
     ! grep -q '  potter: ' "$scratch/out" || fail "the removed action is still there"
 }
 
-names_stay_text_in_the_chart() {
+names_are_escaped_in_the_chart() {
     echo '{"actions": {"<b>&": {"behaviour": "eat"}}}' >"$scratch/brain.json"
     village --brain "$scratch/brain.json" >/dev/null
     contains "$scratch/curves.svg" '&#60;b&#62;&#38;'
@@ -36,9 +36,9 @@ bad_input_is_refused_with_its_cause() {
     refuses 'mod.json:2:28: unknown input "hungr"; did you mean "hunger"?' village --mod "$scratch/mod.json"
     refuses 'absent.json' village --brain "$scratch/absent.json"
     refuses 'absent/curves.svg' village --svg "$scratch/absent/curves.svg"
-    refuses '--days takes a number' village --days -1
-    refuses 'unknown option' village --fly
+    refuses '--days takes a whole number' village --days -1
+    refuses "unrecognized option '--fly'" village --fly
 }
 
-run_tests villagers_do_a_bit_of_everything_and_one_choice_is_explained a_seed_gives_one_story \
-    a_mod_changes_the_brain names_stay_text_in_the_chart bad_input_is_refused_with_its_cause
+run_tests villagers_do_a_bit_of_everything_and_one_choice_is_explained the_seed_decides_the_output \
+    a_mod_changes_the_brain names_are_escaped_in_the_chart bad_input_is_refused_with_its_cause
