@@ -14,7 +14,7 @@
 
 namespace bench {
 
-// Makes the compiler compute a value that nothing else reads.
+// Stops the compiler from optimising away a value that nothing else reads.
 template <class T>
 inline void keep(const T &value) {
     asm volatile("" : : "r,m"(value) : "memory");
@@ -27,8 +27,8 @@ inline double seconds(Work &&work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-// Runs the contenders in turn, once to warm up and then `runs` times, and gives each one's median.
-// A contender does its own untimed set-up and returns the seconds that count.
+// Runs the contenders in turn, once to warm up and then `runs` times, and returns each one's median time.
+// A contender may do untimed set-up, and returns the seconds that it measured.
 inline std::vector<double> medians(const std::vector<std::function<double()>> &contenders, size_t runs = 5) {
     std::vector<std::vector<double>> times(contenders.size());
     for (const auto &contender : contenders) contender();
@@ -36,9 +36,9 @@ inline std::vector<double> medians(const std::vector<std::function<double()>> &c
         for (size_t i = 0; i < contenders.size(); i++) times[i].push_back(contenders[i]());
     }
     std::vector<double> result;
-    for (auto &own : times) {
-        std::sort(own.begin(), own.end());
-        result.push_back(own[own.size() / 2]);
+    for (auto &samples : times) {
+        std::sort(samples.begin(), samples.end());
+        result.push_back(samples[samples.size() / 2]);
     }
     return result;
 }
@@ -58,37 +58,39 @@ inline std::string time_text(double time) {
     return text;
 }
 
+// A row's target: the least or the greatest value that meets it.
 struct bound {
-    const char *word = nullptr;
+    const char *label = nullptr;
     double value = 0;
 };
 
 inline bound at_least(double value) {
-    return {"min", value};
+    return {.label = "min", .value = value};
 }
 
 inline bound at_most(double value) {
-    return {"max", value};
+    return {.label = "max", .value = value};
 }
 
 // Prints "<module>/<case>  value=<v> [min=<n> | max=<n>]  <detail>".
 inline void row(const std::string &name, double value, const std::string &detail, bound limit = {}) {
     std::printf("%-44s  value=%.*f", name.c_str(), value < 10 ? 2 : 1, value);
-    if (limit.word) std::printf(" %s=%g", limit.word, limit.value);
+    if (limit.label) std::printf(" %s=%g", limit.label, limit.value);
     std::printf("  %s\n", detail.c_str());
     std::fflush(stdout);
 }
 
-// A row whose value is the peer's time over ours.
-inline void versus(const std::string &name, double ours, double theirs, const std::string &peer,
+// Prints a row whose value is the peer's time divided by gsys's, so above 1 means that gsys is faster.
+inline void versus(const std::string &name, double gsys_time, double peer_time, const std::string &peer,
                    bound limit = {}) {
-    row(name, theirs / ours, "gsys " + time_text(ours) + ", " + peer + " " + time_text(theirs), limit);
+    row(name, peer_time / gsys_time,
+        "gsys " + time_text(gsys_time) + ", " + peer + " " + time_text(peer_time), limit);
 }
 
 // Stops the benchmark when a call has failed or two answers differ.
-inline void check(bool sound, const char *what) {
-    if (sound) return;
-    std::fprintf(stderr, "benchmark failed: %s\n", what);
+inline void check(bool condition, const char *message) {
+    if (condition) return;
+    std::fprintf(stderr, "benchmark failed: %s\n", message);
     std::exit(1);
 }
 
@@ -96,7 +98,8 @@ inline void ok(gsys_result result) {
     if (result != GSYS_OK) check(false, gsys_result_text(result));
 }
 
-// Whether to run a case: all of them, unless BENCH_ONLY in the environment gives a part of the names to run.
+// Whether to run a case. If the environment variable BENCH_ONLY is set, only cases whose names contain it are
+// run.
 inline bool wanted(const std::string &name) {
     const char *only = std::getenv("BENCH_ONLY");
     return !only || name.find(only) != std::string::npos;

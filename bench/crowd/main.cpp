@@ -1,4 +1,4 @@
-// The crowd example's own game code: against the plain version of the game, and at ten times the size.
+// Times the crowd example: against a version of the game without gsys, and with ten times the creatures.
 //
 // Everything runs on one thread, and a tick's time is that thread's CPU time, page faults included.
 #include "bench.hpp"
@@ -14,10 +14,10 @@ namespace {
 constexpr uint32_t million = 1000000;
 constexpr uint64_t seed = 1;
 
-using owned_game = std::unique_ptr<game, decltype(&game_destroy)>;
+using owned_game = std::unique_ptr<crowd_game, decltype(&game_destroy)>;
 
-owned_game game_of(uint32_t creatures) {
-    return {game_create(land_for(creatures, seed), nullptr, nullptr), game_destroy};
+owned_game create_game(uint32_t creatures) {
+    return {game_create(world_for_creatures(creatures, seed), nullptr, nullptr), game_destroy};
 }
 
 double thread_seconds() {
@@ -26,7 +26,7 @@ double thread_seconds() {
     return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
 }
 
-// Plays on for some ticks, adds their times to `times`, and returns the mean.
+// Runs more ticks, appends the time of each to `times`, and returns their mean.
 template <class Tick>
 double play(size_t ticks, std::vector<double> &times, Tick &&tick) {
     double start = thread_seconds(), last = start;
@@ -39,33 +39,35 @@ double play(size_t ticks, std::vector<double> &times, Tick &&tick) {
     return (last - start) / static_cast<double>(ticks);
 }
 
-// The two games part ways, since equally short paths differ and budgets delay some work. But they must play
-// the same amount.
-void compare_amounts(const tally &ours, const tally &theirs, size_t ticks) {
-    const std::pair<const char *, uint64_t tally::*> amounts[] = {
-        {"awake", &tally::awake}, {"wakes", &tally::wakes}, {"decisions", &tally::decisions},
-        {"paths", &tally::paths}, {"steps", &tally::steps}, {"messages", &tally::messages}};
-    bool agree = ours.teleports == theirs.teleports;
+// The two games diverge, since they pick different paths of equal length and budgets delay some work. For a
+// fair comparison they must still do about the same amount of work.
+void compare_amounts(const activity_counts &with_gsys, const activity_counts &without_gsys, size_t ticks) {
+    const std::pair<const char *, uint64_t activity_counts::*> amounts[] = {
+        {"awake", &activity_counts::awake},         {"wakes", &activity_counts::wakes},
+        {"decisions", &activity_counts::decisions}, {"paths", &activity_counts::paths},
+        {"steps", &activity_counts::steps},         {"messages", &activity_counts::messages}};
+    bool agree = with_gsys.teleports == without_gsys.teleports;
     for (auto [name, field] : amounts) {
-        double own = static_cast<double>(ours.*field), other = static_cast<double>(theirs.*field);
+        double gsys_count = static_cast<double>(with_gsys.*field),
+               plain_count = static_cast<double>(without_gsys.*field);
         char text[96];
-        std::snprintf(text, sizeof text, "in a tick: gsys %.1f, plain %.1f", own / static_cast<double>(ticks),
-                      other / static_cast<double>(ticks));
-        bench::row(std::string("crowd/same-game-") + name, own / other, text);
-        agree = agree && own > 0.95 * other && own < 1.1 * other;
+        std::snprintf(text, sizeof text, "in a tick: gsys %.1f, plain %.1f",
+                      gsys_count / static_cast<double>(ticks), plain_count / static_cast<double>(ticks));
+        bench::row(std::string("crowd/same-game-") + name, gsys_count / plain_count, text);
+        agree = agree && gsys_count > 0.95 * plain_count && gsys_count < 1.1 * plain_count;
     }
     bench::check(agree, "gsys must play from 95% to 110% as much as the plain game");
 }
 
 void against_plain() {
     constexpr size_t ticks = 200;
-    owned_game ours = game_of(million);
-    plain::game theirs(ours->world);
-    std::vector<double> own, other;
-    auto means = bench::medians({[&] { return play(ticks, own, [&] { game_tick(ours.get()); }); },
-                                 [&] { return play(ticks, other, [&] { theirs.tick(); }); }});
+    owned_game with_gsys = create_game(million);
+    plain::game without_gsys(with_gsys->world);
+    std::vector<double> gsys_times, plain_times;
+    auto means = bench::medians({[&] { return play(ticks, gsys_times, [&] { game_tick(with_gsys.get()); }); },
+                                 [&] { return play(ticks, plain_times, [&] { without_gsys.tick(); }); }});
     bench::versus("crowd/1M-against-plain", means[0], means[1], "polling and A*", bench::at_least(20));
-    compare_amounts(ours->played, theirs.played, own.size());
+    compare_amounts(with_gsys->totals, without_gsys.totals, gsys_times.size());
 }
 
 // Leaves out the ticks of the first run, which warms up.
@@ -80,27 +82,28 @@ void report_spread(const std::string &name, std::vector<double> times, size_t wa
                bench::at_most(3));
 }
 
-// All that the library holds is charged to the sleepers: the loaded ground, the caches and the awake too.
-void report_bytes(const std::string &name, const game &g) {
-    footprint bytes = game_footprint(&g);
-    double sleepers = g.world.creatures - gsys_sleep_awake_count(g.sleep);
-    auto each = [&](uint64_t total) { return static_cast<double>(total) / sleepers; };
+// Divides all the library's memory by the creatures that are asleep, though it includes chunks, caches and
+// those awake.
+void report_bytes(const std::string &name, const crowd_game &game) {
+    memory_use bytes = game_memory_use(&game);
+    double sleepers = game.world.creatures - gsys_sleep_awake_count(game.sleep);
+    auto per_sleeper = [&](uint64_t total) { return static_cast<double>(total) / sleepers; };
     char text[96];
-    std::snprintf(text, sizeof text, "sleep %.1f, index %.1f, all others %.1f", each(bytes.sleep),
-                  each(bytes.index), each(bytes.library - bytes.sleep - bytes.index));
-    bench::row(name, each(bytes.library), text, bench::at_most(256));
+    std::snprintf(text, sizeof text, "sleep %.1f, index %.1f, all others %.1f", per_sleeper(bytes.sleep),
+                  per_sleeper(bytes.index), per_sleeper(bytes.library - bytes.sleep - bytes.index));
+    bench::row(name, per_sleeper(bytes.library), text, bench::at_most(256));
 }
 
 void at_scale() {
     constexpr size_t ticks = 1000;
-    owned_game small = game_of(million), large = game_of(10 * million);
+    owned_game small = create_game(million), large = create_game(10 * million);
     std::vector<double> small_times, large_times;
     auto means = bench::medians({[&] { return play(ticks, small_times, [&] { game_tick(small.get()); }); },
                                  [&] { return play(ticks, large_times, [&] { game_tick(large.get()); }); }});
     bench::row("crowd/scale-10M-over-1M", means[1] / means[0],
                "mean tick " + bench::time_text(means[1]) + " and " + bench::time_text(means[0]) + ", with " +
-                   std::to_string(large->played.awake / large_times.size()) + " and " +
-                   std::to_string(small->played.awake / small_times.size()) + " awake",
+                   std::to_string(large->totals.awake / large_times.size()) + " and " +
+                   std::to_string(small->totals.awake / small_times.size()) + " awake",
                bench::at_most(1.5));
     report_spread("crowd/scale-1M-p99-over-median", small_times, ticks);
     report_spread("crowd/scale-10M-p99-over-median", large_times, ticks);

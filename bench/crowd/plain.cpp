@@ -1,4 +1,5 @@
-// The plain game. Its land is generated whole before the clock starts, so it pays nothing for streaming.
+// The crowd game without gsys. Its whole map is generated before the clock starts, so it pays nothing for
+// streaming.
 #include "plain.hpp"
 
 #include <gsys/grid_path.h>
@@ -16,52 +17,62 @@ static uint32_t octile(int32_t dx, int32_t dy) {
     return GSYS_PATHS_STEP * std::max(x, y) + (GSYS_PATHS_DIAGONAL_STEP - GSYS_PATHS_STEP) * std::min(x, y);
 }
 
+// An entry of the open list is one integer: the f cost, then the heuristic, then the node's index. So of
+// nodes with equal f costs, the nearest to the goal is expanded first.
+constexpr int f_cost_shift = 36, heuristic_shift = 16;
+constexpr uint64_t index_mask = 0xFFFF;
+
 bool pathfinder::find(const uint8_t *ground, int32_t side, gsys_grid_cell from, gsys_grid_cell to,
                       std::vector<gsys_grid_cell> &path) {
     const int32_t x0 = from.x - PATH_RADIUS, y0 = from.y - PATH_RADIUS;
-    const gsys_grid_rect window = {std::max(x0, 0), std::max(y0, 0), std::min(x0 + width, side) - 1,
-                                   std::min(y0 + width, side) - 1};
-    auto is_open = [&](int32_t x, int32_t y) {
+    const gsys_grid_rect window = {.x0 = std::max(x0, 0),
+                                   .y0 = std::max(y0, 0),
+                                   .x1 = std::min(x0 + width, side) - 1,
+                                   .y1 = std::min(y0 + width, side) - 1};
+    auto is_walkable = [&](int32_t x, int32_t y) {
         return x >= window.x0 && x <= window.x1 && y >= window.y0 && y <= window.y1 &&
                ground[static_cast<ptrdiff_t>(y) * side + x] == GRASS;
     };
-    auto reach = [&](int32_t x, int32_t y, uint32_t cost, int32_t parent) {
-        int32_t place = (y - y0) * width + x - x0;
-        node &own = nodes.data()[place];
-        if (own.search == search && own.cost <= cost) return;
-        own = {search, cost, parent, false};
-        // Of equal totals, the one nearest to the goal comes first.
-        uint64_t left = octile(to.x - x, to.y - y);
-        heap.push_back((cost + left) << 36 | left << 16 | static_cast<uint32_t>(place));
-        std::push_heap(heap.begin(), heap.end(), std::greater<>());
+    auto relax = [&](int32_t x, int32_t y, uint32_t g_cost, int32_t parent) {
+        int32_t index = (y - y0) * width + x - x0;
+        node &reached = nodes.data()[index];
+        if (reached.search == search && reached.g_cost <= g_cost) return;
+        reached = {.search = search, .g_cost = g_cost, .parent = parent, .is_closed = false};
+        uint64_t heuristic = octile(to.x - x, to.y - y), f_cost = g_cost + heuristic;
+        open_list.push_back(f_cost << f_cost_shift | heuristic << heuristic_shift |
+                            static_cast<uint32_t>(index));
+        std::push_heap(open_list.begin(), open_list.end(), std::greater<>());
     };
 
     search++;
-    heap.clear();
-    reach(from.x, from.y, 0, -1);
-    while (!heap.empty()) {
-        std::pop_heap(heap.begin(), heap.end(), std::greater<>());
-        auto place = static_cast<int32_t>(heap.back() & 0xFFFF);
-        heap.pop_back();
-        node &own = nodes.data()[place];
-        if (own.closed) continue;
-        own.closed = true;
-        int32_t x = x0 + place % width, y = y0 + place / width;
+    open_list.clear();
+    relax(from.x, from.y, 0, -1);
+    while (!open_list.empty()) {
+        std::pop_heap(open_list.begin(), open_list.end(), std::greater<>());
+        auto index = static_cast<int32_t>(open_list.back() & index_mask);
+        open_list.pop_back();
+        node &current = nodes.data()[index];
+        if (current.is_closed) continue;
+        current.is_closed = true;
+        int32_t x = x0 + index % width, y = y0 + index / width;
         if (x == to.x && y == to.y) {
             path.clear();
-            for (; place >= 0; place = nodes.data()[place].parent)
-                path.push_back({x0 + place % width, y0 + place / width});
+            for (; index >= 0; index = nodes.data()[index].parent) {
+                path.push_back({.x = x0 + index % width, .y = y0 + index / width});
+            }
             std::reverse(path.begin(), path.end());
             return true;
         }
-        const bool across[] = {is_open(x - 1, y), is_open(x + 1, y)};
-        const bool down[] = {is_open(x, y - 1), is_open(x, y + 1)};
-        for (int32_t i = 0; i < 2; i++) {
-            if (across[i]) reach(x + 2 * i - 1, y, own.cost + GSYS_PATHS_STEP, place);
-            if (down[i]) reach(x, y + 2 * i - 1, own.cost + GSYS_PATHS_STEP, place);
-            for (int32_t k = 0; k < 2; k++) {
-                if (across[i] && down[k] && is_open(x + 2 * i - 1, y + 2 * k - 1))
-                    reach(x + 2 * i - 1, y + 2 * k - 1, own.cost + GSYS_PATHS_DIAGONAL_STEP, place);
+        // A diagonal step may not cut a corner.
+        const int32_t next_x[] = {x - 1, x + 1}, next_y[] = {y - 1, y + 1};
+        const bool can_step_x[] = {is_walkable(x - 1, y), is_walkable(x + 1, y)};
+        const bool can_step_y[] = {is_walkable(x, y - 1), is_walkable(x, y + 1)};
+        for (int i = 0; i < 2; i++) {
+            if (can_step_x[i]) relax(next_x[i], y, current.g_cost + GSYS_PATHS_STEP, index);
+            if (can_step_y[i]) relax(x, next_y[i], current.g_cost + GSYS_PATHS_STEP, index);
+            for (int k = 0; k < 2; k++) {
+                if (!can_step_x[i] || !can_step_y[k] || !is_walkable(next_x[i], next_y[k])) continue;
+                relax(next_x[i], next_y[k], current.g_cost + GSYS_PATHS_DIAGONAL_STEP, index);
             }
         }
     }
@@ -70,61 +81,68 @@ bool pathfinder::find(const uint8_t *ground, int32_t side, gsys_grid_cell from, 
 
 // ---- Deciding: the example's brain, written out ----
 
-static float both(float a, float b) {
+// The product of two considerations, with the compensation that gsys applies for their number.
+static float combine(float a, float b) {
     return (a + a * (1 - a) * 0.5f) * (b + b * (1 - b) * 0.5f);
 }
 
-static action choose(const body &self, action current, bool is_busy) {
-    float calm = 1 - self.fear;
+static action_kind choose(const body_data &body, action_kind current, bool is_busy) {
+    float calm = 1 - body.fear;
     float scores[] = {0,
-                      2 * self.fear,
-                      both(self.hunger * self.hunger, calm),
-                      0.8f * both(self.hunger, self.lure),
-                      both(self.fatigue * self.fatigue, calm),
+                      2 * body.fear,
+                      combine(body.hunger * body.hunger, calm),
+                      0.8f * combine(body.hunger, body.lure),
+                      combine(body.fatigue * body.fatigue, calm),
                       0.4f};
     if (is_busy) scores[current] *= INERTIA;
-    return static_cast<action>(std::max_element(scores, std::end(scores)) - scores);
+    return static_cast<action_kind>(std::max_element(scores, std::end(scores)) - scores);
 }
 
 // ---- Acting ----
 
-void game::tell_herd(uint32_t id, void (*hear)(body *, gsys_grid_cell), gsys_grid_cell place) {
-    uint32_t first = id - id % HERD;
-    for (uint32_t mate = first; mate < first + HERD && mate < world.creatures; mate++) {
+void game::notify_herd(uint32_t id, void (*hear)(body_data *, gsys_grid_cell), gsys_grid_cell cell) {
+    uint32_t first = id - id % HERD_SIZE;
+    for (uint32_t mate = first; mate < first + HERD_SIZE && mate < world.creatures; mate++) {
         if (mate == id) continue;
-        played.messages++;
-        if (rows[mate] != GSYS_NONE) hear(&actors[rows[mate]].self, place);
+        totals.messages++;
+        if (rows[mate] != GSYS_NONE) hear(&actors[rows[mate]].body, cell);
     }
 }
 
-void game::begin(uint32_t id, actor &own, action chosen) {
-    own.doing = chosen;
-    own.now_at = stage::travelling;
-    own.busy_until = now;
-    own.self.steps_left = 0;
-    if (chosen == FLEE && own.self.sees_player) {
-        tell_herd(id, body_hear_alarm, own.self.threat);
+void game::start_action(uint32_t id, actor_data &actor, action_kind chosen) {
+    actor.action = chosen;
+    actor.stage = action_stage::travelling;
+    actor.busy_until = now;
+    actor.body.steps_left = 0;
+    if (chosen == FLEE && actor.body.sees_player) {
+        notify_herd(id, body_hear_alarm, actor.body.threat);
         creatures[id].is_wary = true;
     }
     if (chosen == REST) return;
-    gsys_grid_cell goal = body_pick_goal(&own.self, &world, chosen);
-    if (!finder.find(ground.data(), world.side, own.self.cell, goal, path)) return;
-    own.busy_until += body_set_out(&own.self, path.data(), static_cast<uint32_t>(path.size()), chosen, now);
-    played.paths++;
+    gsys_grid_cell goal = body_pick_goal(&actor.body, &world, chosen);
+    if (!finder.find(ground.data(), world.side, actor.body.cell, goal, path)) return;
+    actor.busy_until +=
+        body_start_route(&actor.body, path.data(), static_cast<uint32_t>(path.size()), chosen, now);
+    totals.paths++;
 }
 
-void game::carry_on(uint32_t id, actor &own) {
-    if (own.now_at == stage::lingering) {
-        if (own.doing == GRAZE || own.doing == JOIN) body_eat(&own.self);
-        if (own.doing == REST) own.self.fatigue = 0;
-        own.now_at = stage::idle;
-    } else if (own.doing == FLEE) {
-        own.self.fear = 0;
-        own.now_at = stage::idle;
+static uint32_t wait_ticks(action_kind action) {
+    if (action == ROAM) return PAUSE_TICKS;
+    return action == REST ? REST_TICKS : MEAL_TICKS;
+}
+
+void game::next_stage(uint32_t id, actor_data &actor) {
+    if (actor.stage == action_stage::waiting) {
+        if (actor.action == GRAZE || actor.action == JOIN) body_eat(&actor.body);
+        if (actor.action == REST) actor.body.fatigue = 0;
+        actor.stage = action_stage::idle;
+    } else if (actor.action == FLEE) {
+        actor.body.fear = 0;
+        actor.stage = action_stage::idle;
     } else {
-        if (own.doing == GRAZE) tell_herd(id, body_hear_call, own.self.cell);
-        own.busy_until = now + (own.doing == ROAM ? PAUSE_TIME : own.doing == REST ? REST_TIME : MEAL_TIME);
-        own.now_at = stage::lingering;
+        if (actor.action == GRAZE) notify_herd(id, body_hear_call, actor.body.cell);
+        actor.busy_until = now + wait_ticks(actor.action);
+        actor.stage = action_stage::waiting;
     }
 }
 
@@ -137,24 +155,26 @@ void game::wake(uint32_t id) {
     }
     rows[id] = free_rows.back();
     free_rows.pop_back();
-    const creature &kept = creatures[id];
-    actor &own = actors[rows[id]];
-    own.self = body_wake(&world, id, now, {kept.cell, kept.hunger, kept.is_boar}, kept.is_wary);
-    own.now_at = stage::idle;
-    own.last_turn = now;
-    played.wakes++;
+    const creature_data &creature = creatures[id];
+    creature_traits traits = {.cell = creature.cell, .hunger = creature.hunger, .is_boar = creature.is_boar};
+    actor_data &actor = actors[rows[id]];
+    actor.body = body_wake(&world, id, now, traits, creature.is_wary);
+    actor.stage = action_stage::idle;
+    actor.last_update = now;
+    totals.wakes++;
 }
 
 void game::put_to_sleep(uint32_t id) {
-    creatures[id].cell = actors[rows[id]].self.cell;
-    creatures[id].hunger = actors[rows[id]].self.hunger;
+    creatures[id].cell = actors[rows[id]].body.cell;
+    creatures[id].hunger = actors[rows[id]].body.hunger;
     free_rows.push_back(rows[id]);
     rows[id] = GSYS_NONE;
 }
 
 // ---- A tick ----
 
-// The compiler turns this into SIMD: it has a fixed length, no branch, and no minimum of floats.
+// Whether any player is in range. The compiler vectorises the loop: it has a fixed length, no branch, and no
+// minimum of floats.
 static bool is_within(float range, float x, float y, const float *player_x, const float *player_y) {
     int32_t near = 0;
 #pragma GCC unroll 16
@@ -166,32 +186,36 @@ static bool is_within(float range, float x, float y, const float *player_x, cons
 }
 
 void game::poll(uint32_t id) {
-    actor &own = actors[rows[id]];
-    played.steps += body_walk(&own.self, now);
-    xs[id] = static_cast<float>(own.self.cell.x);
-    ys[id] = static_cast<float>(own.self.cell.y);
+    actor_data &actor = actors[rows[id]];
+    totals.steps += body_follow_route(&actor.body, now);
+    xs[id] = static_cast<float>(actor.body.cell.x);
+    ys[id] = static_cast<float>(actor.body.cell.y);
     bool is_near = is_within(NEAR_RANGE, xs[id], ys[id], player_x, player_y);
-    bool is_due = is_near ? (now + id) % NEAR_INTERVAL == 0
-                  : is_within(MIDDLE_RANGE, xs[id], ys[id], player_x, player_y)
-                      ? (now + id) % MIDDLE_INTERVAL == 0
-                      : (now + id) % FAR_INTERVAL == 0;
-    if (is_due) {
-        body_age(&own.self, now - own.last_turn);
-        if (is_near) body_look(&own.self, players);
-        own.last_turn = now;
-        bool is_busy = own.now_at != stage::idle;
-        action chosen = choose(own.self, own.doing, is_busy);
-        if (!is_busy || chosen != own.doing) begin(id, own, chosen);
-        played.decisions++;
+    bool is_due;
+    if (is_near) {
+        is_due = (now + id) % NEAR_INTERVAL == 0;
+    } else if (is_within(MIDDLE_RANGE, xs[id], ys[id], player_x, player_y)) {
+        is_due = (now + id) % MIDDLE_INTERVAL == 0;
+    } else {
+        is_due = (now + id) % FAR_INTERVAL == 0;
     }
-    if (own.now_at != stage::idle && own.busy_until <= now) carry_on(id, own);
-    played.awake++;
+    if (is_due) {
+        body_update_needs(&actor.body, now - actor.last_update);
+        if (is_near) body_look_for_players(&actor.body, players);
+        actor.last_update = now;
+        bool is_busy = actor.stage != action_stage::idle;
+        action_kind chosen = choose(actor.body, actor.action, is_busy);
+        if (!is_busy || chosen != actor.action) start_action(id, actor, chosen);
+        totals.decisions++;
+    }
+    if (actor.stage != action_stage::idle && actor.busy_until <= now) next_stage(id, actor);
+    totals.awake++;
 }
 
 void game::tick() {
     now++;
     for (uint32_t i = 0; i < PLAYERS; i++) {
-        played.teleports += player_step(&players[i], &world) == TELEPORTED;
+        totals.teleports += player_step(&players[i], &world) == TELEPORTED;
         player_x[i] = static_cast<float>(players[i].position[0]);
         player_y[i] = static_cast<float>(players[i].position[1]);
     }
@@ -208,20 +232,21 @@ void game::tick() {
     }
 }
 
-game::game(land where) : world(where), rows(where.creatures, GSYS_NONE) {
+game::game(crowd_world settings) : world(settings), rows(settings.creatures, GSYS_NONE) {
     auto side = static_cast<size_t>(world.side);
     ground.resize(side * side, GRASS);
     for (size_t y = 0; y < side; y += CHUNK_EDGE) {
         for (size_t x = 0; x < side; x += CHUNK_EDGE) {
-            land_generate(&world, static_cast<int32_t>(x / CHUNK_EDGE), static_cast<int32_t>(y / CHUNK_EDGE),
-                          &ground[y * side + x], side);
+            world_generate_chunk(&world, static_cast<int32_t>(x / CHUNK_EDGE),
+                                 static_cast<int32_t>(y / CHUNK_EDGE), &ground[y * side + x], side);
         }
     }
     for (uint32_t id = 0; id < world.creatures; id++) {
-        birth born = land_birth(&world, id);
-        creatures.push_back({born.cell, born.hunger, born.is_boar, false});
-        xs.push_back(static_cast<float>(born.cell.x));
-        ys.push_back(static_cast<float>(born.cell.y));
+        creature_traits traits = world_initial_traits(&world, id);
+        creatures.push_back(
+            {.cell = traits.cell, .hunger = traits.hunger, .is_boar = traits.is_boar, .is_wary = false});
+        xs.push_back(static_cast<float>(traits.cell.x));
+        ys.push_back(static_cast<float>(traits.cell.y));
     }
     for (uint32_t i = 0; i < PLAYERS; i++) players[i] = player_start(&world, i);
 }

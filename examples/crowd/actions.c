@@ -1,4 +1,5 @@
-// Acting. Each action is a state with the action's number, and costs nothing while it waits.
+// The creatures' actions, as coroutines. Each is a state with the same number as its `action_kind`, and costs
+// no time while it waits.
 #include "game.h"
 
 enum {
@@ -11,118 +12,123 @@ enum {
 
 // ---- Messages ----
 
-static void tell_herd(game *g, const actor *self, gsys_bus_topic topic, gsys_grid_cell place) {
-    uint32_t first = self->id - self->id % HERD;
-    for (uint32_t mate = first; mate < first + HERD && mate < g->world.creatures; mate++) {
-        if (mate != self->id) check(gsys_bus_post(g->bus, topic, self->id, mate, &place, sizeof place));
+static void notify_herd(crowd_game *game, const actor_data *actor, gsys_bus_topic topic,
+                        gsys_grid_cell cell) {
+    uint32_t first = actor->id - actor->id % HERD_SIZE;
+    for (uint32_t mate = first; mate < first + HERD_SIZE && mate < game->world.creatures; mate++) {
+        if (mate != actor->id) check(gsys_bus_post(game->bus, topic, actor->id, mate, &cell, sizeof cell));
     }
 }
 
-static gsys_result hear(void *user, const gsys_bus_message *message, uint64_t value) {
+static gsys_result receive_message(void *user, const gsys_bus_message *message, uint64_t value) {
     (void)value;
-    game *g = user;
-    g->played.messages++;
-    uint32_t row = g->creatures[message->target].row;
-    if (row == GSYS_NONE) return GSYS_OK; // a sleeper hears nothing
-    const gsys_grid_cell *place = message->payload;
-    if (message->topic == g->alarm) body_hear_alarm(&g->actors[row].body, *place);
-    if (message->topic == g->call) body_hear_call(&g->actors[row].body, *place);
+    crowd_game *game = user;
+    game->totals.messages++;
+    uint32_t row = game->creatures[message->target].row;
+    if (row == GSYS_NONE) return GSYS_OK; // it is asleep
+    const gsys_grid_cell *cell = message->payload;
+    if (message->topic == game->alarm) body_hear_alarm(&game->actors[row].body, *cell);
+    if (message->topic == game->call) body_hear_call(&game->actors[row].body, *cell);
     return GSYS_OK;
 }
 
 // ---- Travelling ----
 
 typedef struct travel_frame {
-    uint64_t purpose;
-    gsys_paths_request request; // while it waits for the answer
+    uint64_t purpose;           // an action_kind
+    gsys_paths_request request; // 0 unless the state is waiting for its path
 } travel_frame;
 
-static void ask_the_way(game *g, uint64_t row, travel_frame *trip) {
-    body *self = &g->actors[row].body;
-    gsys_paths_query query = {.size = sizeof query,
-                              .profile = g->on_foot,
-                              .from = self->cell,
-                              .to = body_pick_goal(self, &g->world, (action)trip->purpose),
-                              .radius = PATH_RADIUS,
-                              .id = row};
-    check(gsys_paths_add_request(g->paths, &query, &trip->request));
+static void request_path(crowd_game *game, uint64_t row, travel_frame *frame) {
+    body_data *body = &game->actors[row].body;
+    gsys_paths_query query = {
+        .size = sizeof query,
+        .profile = game->on_foot_profile,
+        .from = body->cell,
+        .to = body_pick_goal(body, &game->world, (action_kind)frame->purpose),
+        .radius = PATH_RADIUS,
+        .id = row,
+    };
+    check(gsys_paths_add_request(game->paths, &query, &frame->request));
 }
 
 // Returns the ticks that the trip will take.
-static uint32_t set_out(game *g, body *self, travel_frame *trip) {
+static uint32_t start_route(crowd_game *game, body_data *body, travel_frame *frame) {
     gsys_paths_answer path;
-    check(gsys_paths_request_info(g->paths, trip->request, &path));
+    check(gsys_paths_request_info(game->paths, frame->request, &path));
     uint32_t ticks = 0;
     if (path.status == GSYS_PATHS_FOUND) {
-        ticks = body_set_out(self, path.cells, path.count, (action)trip->purpose, g->now);
-        g->played.paths++;
+        ticks = body_start_route(body, path.cells, path.count, (action_kind)frame->purpose, game->now);
+        game->totals.paths++;
     }
-    check(gsys_paths_remove_request(g->paths, trip->request));
-    trip->request = 0;
+    check(gsys_paths_remove_request(game->paths, frame->request));
+    frame->request = 0;
     return ticks;
 }
 
-// The machine waits out the whole trip, while the body catches up along its route at each of its turns.
+// The state waits once for the whole trip. The body catches up along its route whenever the creature is
+// updated.
 static gsys_fsm_step travel(void *user, const gsys_fsm_run *run) {
-    game *g = user;
-    travel_frame *my = GSYS_FSM_FRAME(run, travel_frame);
+    crowd_game *game = user;
+    travel_frame *frame = GSYS_FSM_FRAME(run, travel_frame);
     GSYS_FSM_BEGIN(run);
-    ask_the_way(g, run->id, my);
+    request_path(game, run->id, frame);
     GSYS_FSM_WAIT_SIGNAL(run, 1, PATH_ANSWERED);
-    GSYS_FSM_WAIT(run, 2, set_out(g, &g->actors[run->id].body, my));
+    GSYS_FSM_WAIT(run, 2, start_route(game, &game->actors[run->id].body, frame));
     GSYS_FSM_END(run);
 }
 
-// However the trip ends: by arriving, by a change of mind, or by falling asleep.
+// The exit handler runs however the trip ends: on arrival, on a change of action, or when the creature falls
+// asleep.
 static void end_travel(void *user, const gsys_fsm_run *run) {
-    game *g = user;
-    const travel_frame *my = GSYS_FSM_FRAME(run, travel_frame);
-    if (my->request) check(gsys_paths_remove_request(g->paths, my->request));
-    body *self = &g->actors[run->id].body;
-    g->played.steps += body_walk(self, g->now);
-    self->steps_left = 0;
+    crowd_game *game = user;
+    const travel_frame *frame = GSYS_FSM_FRAME(run, travel_frame);
+    if (frame->request) check(gsys_paths_remove_request(game->paths, frame->request));
+    body_data *body = &game->actors[run->id].body;
+    game->totals.steps += body_follow_route(body, game->now);
+    body->steps_left = 0;
 }
 
 // ---- The actions ----
 
 static gsys_fsm_step flee(void *user, const gsys_fsm_run *run) {
-    game *g = user;
-    actor *self = &g->actors[run->id];
+    crowd_game *game = user;
+    actor_data *actor = &game->actors[run->id];
     GSYS_FSM_BEGIN(run);
-    if (self->body.sees_player) {
-        tell_herd(g, self, g->alarm, self->body.threat);
-        check(gsys_index_tag(g->index, g->creatures[self->id].object, g->wary));
+    if (actor->body.sees_player) {
+        notify_herd(game, actor, game->alarm, actor->body.threat);
+        check(gsys_index_tag(game->index, game->creatures[actor->id].object, game->wary));
     }
     GSYS_FSM_CALL_WITH(run, 1, TRAVEL, travel_frame, .purpose = FLEE);
-    self->body.fear = 0;
+    actor->body.fear = 0;
     GSYS_FSM_END(run);
 }
 
 static gsys_fsm_step graze(void *user, const gsys_fsm_run *run) {
-    game *g = user;
-    actor *self = &g->actors[run->id];
+    crowd_game *game = user;
+    actor_data *actor = &game->actors[run->id];
     GSYS_FSM_BEGIN(run);
     GSYS_FSM_CALL_WITH(run, 1, TRAVEL, travel_frame, .purpose = GRAZE);
-    tell_herd(g, self, g->call, self->body.cell);
-    GSYS_FSM_WAIT(run, 2, MEAL_TIME);
-    body_eat(&self->body);
+    notify_herd(game, actor, game->call, actor->body.cell);
+    GSYS_FSM_WAIT(run, 2, MEAL_TICKS);
+    body_eat(&actor->body);
     GSYS_FSM_END(run);
 }
 
 static gsys_fsm_step join(void *user, const gsys_fsm_run *run) {
-    game *g = user;
+    crowd_game *game = user;
     GSYS_FSM_BEGIN(run);
     GSYS_FSM_CALL_WITH(run, 1, TRAVEL, travel_frame, .purpose = JOIN);
-    GSYS_FSM_WAIT(run, 2, MEAL_TIME);
-    body_eat(&g->actors[run->id].body);
+    GSYS_FSM_WAIT(run, 2, MEAL_TICKS);
+    body_eat(&game->actors[run->id].body);
     GSYS_FSM_END(run);
 }
 
 static gsys_fsm_step rest(void *user, const gsys_fsm_run *run) {
-    game *g = user;
+    crowd_game *game = user;
     GSYS_FSM_BEGIN(run);
-    GSYS_FSM_WAIT(run, 1, REST_TIME);
-    g->actors[run->id].body.fatigue = 0;
+    GSYS_FSM_WAIT(run, 1, REST_TICKS);
+    game->actors[run->id].body.fatigue = 0;
     GSYS_FSM_END(run);
 }
 
@@ -130,58 +136,62 @@ static gsys_fsm_step roam(void *user, const gsys_fsm_run *run) {
     (void)user;
     GSYS_FSM_BEGIN(run);
     GSYS_FSM_CALL_WITH(run, 1, TRAVEL, travel_frame, .purpose = ROAM);
-    GSYS_FSM_WAIT(run, 2, PAUSE_TIME);
+    GSYS_FSM_WAIT(run, 2, PAUSE_TICKS);
     GSYS_FSM_END(run);
 }
 
-void actions_define(game *g) {
+void actions_define(crowd_game *game) {
     gsys_fsm_state_desc states[] = {
         [FLEE] = {.name = "flee", .run = flee},
         [GRAZE] = {.name = "graze", .run = graze},
         [JOIN] = {.name = "join", .run = join},
         [REST] = {.name = "rest", .run = rest},
         [ROAM] = {.name = "roam", .run = roam},
-        [TRAVEL] = {.name = "travel", .run = travel, .exit = end_travel, .frame_size = sizeof(travel_frame)},
+        [TRAVEL] = {.frame_size = sizeof(travel_frame), .name = "travel", .run = travel, .exit = end_travel},
     };
     for (uint32_t state = FLEE; state <= TRAVEL; state++) {
         states[state].size = sizeof *states;
-        check(gsys_fsm_define_state(g->fsm, state, &states[state]));
+        check(gsys_fsm_define_state(game->fsm, state, &states[state]));
     }
-    check(gsys_fsm_define_signal(g->fsm, PATH_ANSWERED, "path answered"));
-    check(gsys_bus_define_topic(g->bus, "alarm", &g->alarm));
-    check(gsys_bus_define_topic(g->bus, "call", &g->call));
-    check(gsys_bus_listen(g->bus, g->alarm, hear, g, NULL));
-    check(gsys_bus_listen(g->bus, g->call, hear, g, NULL));
+    check(gsys_fsm_define_signal(game->fsm, PATH_ANSWERED, "path answered"));
+    check(gsys_bus_define_topic(game->bus, "alarm", &game->alarm));
+    check(gsys_bus_define_topic(game->bus, "call", &game->call));
+    check(gsys_bus_listen(game->bus, game->alarm, receive_message, game, NULL));
+    check(gsys_bus_listen(game->bus, game->call, receive_message, game, NULL));
 }
 
 // ---- A tick ----
 
-static void find_paths(game *g) {
+static void find_paths(crowd_game *game) {
     gsys_span events;
-    check(gsys_paths_update(g->paths, g->now));
-    check(gsys_paths_events(g->paths, &events));
+    check(gsys_paths_update(game->paths, game->now));
+    check(gsys_paths_events(game->paths, &events));
     uint32_t count = 0;
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_paths_event *event = GSYS_SPAN_AT(gsys_paths_event, events, i);
-        if (event->kind == GSYS_PATHS_EVENT_ANSWERED) g->machines[count++] = g->actors[event->id].machine;
+        if (event->kind == GSYS_PATHS_EVENT_ANSWERED) {
+            game->machines[count++] = game->actors[event->id].machine;
+        }
     }
-    check(gsys_fsm_signal_many(g->fsm, g->machines, 0, count, PATH_ANSWERED, 0, NULL));
+    check(gsys_fsm_signal_many(game->fsm, game->machines, 0, count, PATH_ANSWERED, 0, NULL));
 }
 
-// An action that has ended loses its inertia, so the creature chooses afresh at its next turn.
-static void run_machines(game *g) {
+// A finished action loses its inertia (its bonus for being the current one), so the next decision starts
+// afresh.
+static void run_machines(crowd_game *game) {
     gsys_span events;
-    check(gsys_fsm_update(g->fsm, g->now, NULL));
-    check(gsys_fsm_events(g->fsm, &events));
+    check(gsys_fsm_update(game->fsm, game->now, NULL));
+    check(gsys_fsm_events(game->fsm, &events));
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_fsm_event *event = GSYS_SPAN_AT(gsys_fsm_event, events, i);
-        if (event->kind == GSYS_FSM_EVENT_IDLE)
-            check(gsys_utility_finish(g->utility, g->actors[event->id].agent));
+        if (event->kind == GSYS_FSM_EVENT_IDLE) {
+            check(gsys_utility_finish(game->utility, game->actors[event->id].agent));
+        }
     }
 }
 
-void actions_run(game *g) {
-    find_paths(g);
-    run_machines(g);
-    check(gsys_bus_update(g->bus, g->now, NULL));
+void actions_run(crowd_game *game) {
+    find_paths(game);
+    run_machines(game);
+    check(gsys_bus_update(game->bus, game->now, NULL));
 }

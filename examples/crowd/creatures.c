@@ -1,120 +1,125 @@
-// Filling the world, and waking and sleeping. A creature gets an actor, an agent and a machine when it wakes,
-// and gives them up when it sleeps: it forgets what it was doing, and keeps its place, hunger and traits.
+// Adds the creatures, and wakes them and puts them to sleep. A creature gets an actor, a utility agent and a
+// state machine when it wakes, and loses them when it sleeps. Only its position, hunger and tags last.
 #include "game.h"
 
 enum {
-    BATCH = 256,
-    FIRST_ROWS = 12 * 1024
+    BATCH_SIZE = 256,
+    INITIAL_ROWS = 12 * 1024
 };
 
 // ---- Filling the world ----
 
-static void add_batch(game *g, uint32_t first, uint32_t count) {
-    gsys_sleep_entity_desc entities[BATCH] = {0};
-    birth births[BATCH];
+static void add_batch(crowd_game *game, uint32_t first, uint32_t count) {
+    gsys_sleep_entity_desc entities[BATCH_SIZE] = {0};
+    creature_traits traits[BATCH_SIZE];
     for (uint32_t i = 0; i < count; i++) {
-        births[i] = land_birth(&g->world, first + i);
-        entities[i] = (gsys_sleep_entity_desc){
-            .size = sizeof *entities, .id = first + i, .position = {births[i].cell.x, births[i].cell.y}};
+        traits[i] = world_initial_traits(&game->world, first + i);
+        entities[i] =
+            (gsys_sleep_entity_desc){.size = sizeof *entities,
+                                     .id = first + i,
+                                     .position = {(double)traits[i].cell.x, (double)traits[i].cell.y}};
     }
-    gsys_object objects[BATCH];
-    check(gsys_sleep_add_many(g->sleep, entities, 0, count, NULL, NULL));
-    check(gsys_index_add_many(g->index, &entities[0].id, sizeof *entities, count, objects));
+    gsys_object objects[BATCH_SIZE];
+    check(gsys_sleep_add_many(game->sleep, entities, 0, count, NULL, NULL));
+    check(gsys_index_add_many(game->index, &entities[0].id, sizeof *entities, count, objects));
     for (uint32_t i = 0; i < count; i++) {
-        g->creatures[first + i] = (creature){objects[i], GSYS_NONE, births[i].hunger};
-        if (births[i].is_boar) check(gsys_index_tag(g->index, objects[i], g->boar));
+        game->creatures[first + i] =
+            (creature_data){.object = objects[i], .row = GSYS_NONE, .hunger = traits[i].hunger};
+        if (traits[i].is_boar) check(gsys_index_tag(game->index, objects[i], game->boar));
     }
 }
 
-void creatures_populate(game *g, progress_fn *progress) {
-    uint32_t total = g->world.creatures;
-    g->creatures = resize(NULL, total, sizeof *g->creatures);
-    check(gsys_sleep_reserve(g->sleep, total, PLAYERS));
-    check(gsys_index_reserve(g->index, total));
-    check(gsys_index_define_tag(g->index, "boar", &g->boar));
-    check(gsys_index_define_tag(g->index, "wary", &g->wary));
+void creatures_populate(crowd_game *game, progress_fn *progress) {
+    uint32_t total = game->world.creatures;
+    game->creatures = resize_array(NULL, total, sizeof *game->creatures);
+    check(gsys_sleep_reserve(game->sleep, total, PLAYERS));
+    check(gsys_index_reserve(game->index, total));
+    check(gsys_index_define_tag(game->index, "boar", &game->boar));
+    check(gsys_index_define_tag(game->index, "wary", &game->wary));
     for (uint32_t done = 0; done < total;) {
-        uint32_t count = total - done < BATCH ? total - done : BATCH;
-        add_batch(g, done, count);
+        uint32_t count = total - done < BATCH_SIZE ? total - done : BATCH_SIZE;
+        add_batch(game, done, count);
         if (progress) progress(done, done + count, total);
         done += count;
     }
 }
 
-// ---- Rows ----
+// ---- The pool of actors, with a free list of rows ----
 
-static void free_row(game *g, uint32_t row) {
-    g->actors[row] = (actor){.next_free = g->free_row};
-    g->free_row = row;
+static void free_row(crowd_game *game, uint32_t row) {
+    game->actors[row] = (actor_data){.next_free = game->first_free_row};
+    game->first_free_row = row;
 }
 
-static void add_rows(game *g) {
-    uint32_t old_count = g->row_count;
-    g->row_count = old_count ? 2 * old_count : FIRST_ROWS;
-    g->actors = resize(g->actors, g->row_count, sizeof *g->actors);
-    g->due_rows = resize(g->due_rows, g->row_count, sizeof *g->due_rows);
-    g->choices = resize(g->choices, g->row_count, sizeof *g->choices);
-    g->positions = resize(g->positions, g->row_count, sizeof *g->positions);
-    g->machines = resize(g->machines, g->row_count, sizeof *g->machines);
-    for (uint32_t row = g->row_count; row > old_count; row--) free_row(g, row - 1);
-    check(gsys_utility_reserve(g->utility, g->brain, g->row_count));
-    check(gsys_fsm_reserve(g->fsm, g->row_count));
+static void add_rows(crowd_game *game) {
+    uint32_t old_count = game->row_count;
+    game->row_count = old_count ? 2 * old_count : INITIAL_ROWS;
+    game->actors = resize_array(game->actors, game->row_count, sizeof *game->actors);
+    game->due_rows = resize_array(game->due_rows, game->row_count, sizeof *game->due_rows);
+    game->choices = resize_array(game->choices, game->row_count, sizeof *game->choices);
+    game->positions = resize_array(game->positions, game->row_count, sizeof *game->positions);
+    game->machines = resize_array(game->machines, game->row_count, sizeof *game->machines);
+    for (uint32_t row = game->row_count; row > old_count; row--) free_row(game, row - 1);
+    check(gsys_utility_reserve(game->utility, game->brain, game->row_count));
+    check(gsys_fsm_reserve(game->fsm, game->row_count));
 }
 
-static uint32_t take_row(game *g) {
-    if (g->free_row == GSYS_NONE) add_rows(g);
-    uint32_t row = g->free_row;
-    g->free_row = g->actors[row].next_free;
+static uint32_t allocate_row(crowd_game *game) {
+    if (game->first_free_row == GSYS_NONE) add_rows(game);
+    uint32_t row = game->first_free_row;
+    game->first_free_row = game->actors[row].next_free;
     return row;
 }
 
 // ---- Waking and sleeping ----
 
-static void wake(game *g, uint32_t id, gsys_sleeper sleeper) {
-    creature *own = &g->creatures[id];
+static void wake(crowd_game *game, uint32_t id, gsys_sleeper sleeper) {
+    creature_data *creature = &game->creatures[id];
     gsys_sleep_entity_status status = {.size = sizeof status};
-    check(gsys_sleep_entity_info(g->sleep, sleeper, &status));
-    birth traits = {.cell = {(int32_t)status.position[0], (int32_t)status.position[1]},
-                    .hunger = own->hunger,
-                    .is_boar = gsys_index_has(g->index, own->object, g->boar)};
-    bool is_wary = gsys_index_has(g->index, own->object, g->wary);
+    check(gsys_sleep_entity_info(game->sleep, sleeper, &status));
+    creature_traits traits = {.cell = {.x = (int32_t)status.position[0], .y = (int32_t)status.position[1]},
+                              .hunger = creature->hunger,
+                              .is_boar = gsys_index_has(game->index, creature->object, game->boar)};
+    bool is_wary = gsys_index_has(game->index, creature->object, game->wary);
 
-    own->row = take_row(g);
-    actor *self = &g->actors[own->row];
-    *self = (actor){.body = body_wake(&g->world, id, g->now, traits, is_wary), .id = id};
-    check(gsys_utility_add(g->utility, g->brain, own->row, &self->agent));
-    check(gsys_fsm_add(g->fsm, own->row, &self->machine));
-    g->played.wakes++;
+    creature->row = allocate_row(game);
+    actor_data *actor = &game->actors[creature->row];
+    *actor = (actor_data){.body = body_wake(&game->world, id, game->now, traits, is_wary), .id = id};
+    check(gsys_utility_add(game->utility, game->brain, creature->row, &actor->agent));
+    check(gsys_fsm_add(game->fsm, creature->row, &actor->machine));
+    game->totals.wakes++;
 }
 
-// First, since their exit handlers use the actors.
-static void stop_machines(game *g, gsys_span events) {
+// Removes the machines of the creatures that fell asleep. Their exit handlers use the actors, so this comes
+// first.
+static void remove_machines(crowd_game *game, gsys_span events) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
-        if (event->kind == GSYS_SLEEP_EVENT_SLEPT)
-            g->machines[count++] = g->actors[g->creatures[event->id].row].machine;
+        if (event->kind != GSYS_SLEEP_EVENT_SLEPT) continue;
+        uint32_t row = game->creatures[event->id].row;
+        game->machines[count++] = game->actors[row].machine;
     }
-    check(gsys_fsm_remove_many(g->fsm, g->machines, 0, count, NULL));
+    check(gsys_fsm_remove_many(game->fsm, game->machines, 0, count, NULL));
 }
 
-static void put_to_sleep(game *g, uint32_t id) {
-    creature *own = &g->creatures[id];
-    const actor *self = &g->actors[own->row];
-    check(gsys_utility_remove(g->utility, self->agent));
-    own->hunger = self->body.hunger;
-    free_row(g, own->row);
-    own->row = GSYS_NONE;
+static void put_to_sleep(crowd_game *game, uint32_t id) {
+    creature_data *creature = &game->creatures[id];
+    const actor_data *actor = &game->actors[creature->row];
+    check(gsys_utility_remove(game->utility, actor->agent));
+    creature->hunger = actor->body.hunger;
+    free_row(game, creature->row);
+    creature->row = GSYS_NONE;
 }
 
-void creatures_wake_and_sleep(game *g) {
+void creatures_wake_and_sleep(crowd_game *game) {
     gsys_span events;
-    check(gsys_sleep_update(g->sleep, g->now));
-    check(gsys_sleep_events(g->sleep, &events));
-    stop_machines(g, events);
+    check(gsys_sleep_update(game->sleep, game->now));
+    check(gsys_sleep_events(game->sleep, &events));
+    remove_machines(game, events);
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
-        if (event->kind == GSYS_SLEEP_EVENT_WOKE) wake(g, (uint32_t)event->id, event->entity);
-        if (event->kind == GSYS_SLEEP_EVENT_SLEPT) put_to_sleep(g, (uint32_t)event->id);
+        if (event->kind == GSYS_SLEEP_EVENT_WOKE) wake(game, (uint32_t)event->id, event->entity);
+        if (event->kind == GSYS_SLEEP_EVENT_SLEPT) put_to_sleep(game, (uint32_t)event->id);
     }
 }

@@ -1,4 +1,4 @@
-// The instances, the players, and the order of a tick.
+// Creates the gsys modules, moves the players, and runs the phases of a tick in order.
 #include "game.h"
 
 #include <stdio.h>
@@ -11,7 +11,7 @@ enum {
     PATH_WORK_PER_TICK = 600
 };
 
-// The ground is loaded as far as a path can lead from the furthest creature that is awake.
+// Chunks stay loaded as far from a player as the path of any creature that is awake can reach.
 #define LOADED_RADIUS (3 * CHUNK_EDGE)
 
 void check(gsys_result result) {
@@ -20,7 +20,7 @@ void check(gsys_result result) {
     exit(1);
 }
 
-void *resize(void *items, size_t count, size_t item_size) {
+void *resize_array(void *items, size_t count, size_t item_size) {
     void *resized = count <= SIZE_MAX / item_size ? realloc(items, count * item_size) : NULL;
     if (!resized) check(GSYS_ERR_MEMORY);
     return resized;
@@ -28,163 +28,179 @@ void *resize(void *items, size_t count, size_t item_size) {
 
 // ---- Setting up ----
 
-static gsys_result generate(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge, void *const *cells) {
-    const game *g = user;
-    land_generate(&g->world, chunk_x, chunk_y, cells[g->ground], edge);
+static gsys_result generate_chunk(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
+                                  void *const *cells) {
+    const crowd_game *game = user;
+    world_generate_chunk(&game->world, chunk_x, chunk_y, cells[game->ground_layer], edge);
     return GSYS_OK;
 }
 
-static void create_ground(game *g, const gsys_host *host) {
-    gsys_grid_rect bounds = {0, 0, g->world.side - 1, g->world.side - 1};
-    gsys_grid_desc grid = {.size = sizeof grid,
-                           .chunk_edge = CHUNK_EDGE,
-                           .chunks_per_tick = CHUNKS_PER_TICK,
-                           .bounds = &bounds,
-                           .generate = generate,
-                           .user = g,
-                           .host = host};
-    check(gsys_grid_create(&grid, &g->grid));
-    check(gsys_grid_define_layer(g->grid, "ground", GSYS_GRID_U8, GRASS, &g->ground));
+static void create_ground(crowd_game *game, const gsys_host *host) {
+    gsys_grid_rect bounds = {.x0 = 0, .y0 = 0, .x1 = game->world.side - 1, .y1 = game->world.side - 1};
+    gsys_grid_desc grid = {
+        .size = sizeof grid,
+        .chunk_edge = CHUNK_EDGE,
+        .chunks_per_tick = CHUNKS_PER_TICK,
+        .host = host,
+        .bounds = &bounds,
+        .generate = generate_chunk,
+        .user = game,
+    };
+    check(gsys_grid_create(&grid, &game->grid));
+    check(gsys_grid_define_layer(game->grid, "ground", GSYS_GRID_U8, GRASS, &game->ground_layer));
 
     gsys_paths_desc paths = {
-        .size = sizeof paths, .budget = PATH_WORK_PER_TICK, .grid = g->grid, .host = host};
+        .size = sizeof paths, .budget = PATH_WORK_PER_TICK, .host = host, .grid = game->grid};
     gsys_paths_profile_desc on_foot = {.size = sizeof on_foot, .layer = "ground"};
-    check(gsys_paths_create(&paths, &g->paths));
-    check(gsys_paths_define_profile(g->paths, "on foot", &on_foot, &g->on_foot));
+    check(gsys_paths_create(&paths, &game->paths));
+    check(gsys_paths_define_profile(game->paths, "on foot", &on_foot, &game->on_foot_profile));
 }
 
-static void create_modules(game *g, const gsys_host *host) {
+static void create_modules(crowd_game *game, const gsys_host *host) {
     static const gsys_sleep_band bands[] = {
-        {NEAR_RANGE, NEAR_INTERVAL}, {MIDDLE_RANGE, MIDDLE_INTERVAL}, {WAKE_RANGE, FAR_INTERVAL}};
-    gsys_sleep_desc sleep = {.size = sizeof sleep,
-                             .dimensions = 2,
-                             .range = WAKE_RANGE,
-                             .leave_scale = LEAVE_SCALE,
-                             .bands = bands,
-                             .band_count = sizeof bands / sizeof *bands,
-                             .host = host};
+        {.distance = NEAR_RANGE, .interval = NEAR_INTERVAL},
+        {.distance = MIDDLE_RANGE, .interval = MIDDLE_INTERVAL},
+        {.distance = WAKE_RANGE, .interval = FAR_INTERVAL},
+    };
+    gsys_sleep_desc sleep = {
+        .size = sizeof sleep,
+        .dimensions = 2,
+        .range = WAKE_RANGE,
+        .leave_scale = LEAVE_SCALE,
+        .band_count = sizeof bands / sizeof *bands,
+        .bands = bands,
+        .host = host,
+    };
     gsys_index_desc index = {.size = sizeof index, .host = host};
     gsys_utility_desc utility = {.size = sizeof utility, .host = host};
-    gsys_fsm_desc fsm = {.size = sizeof fsm, .user = g, .host = host};
+    gsys_fsm_desc fsm = {.size = sizeof fsm, .host = host, .user = game};
     gsys_bus_desc bus = {.size = sizeof bus, .host = host};
-    check(gsys_sleep_create(&sleep, &g->sleep));
-    check(gsys_index_create(&index, &g->index));
-    check(gsys_utility_create(&utility, &g->utility));
-    check(gsys_fsm_create(&fsm, &g->fsm));
-    check(gsys_bus_create(&bus, &g->bus));
+    check(gsys_sleep_create(&sleep, &game->sleep));
+    check(gsys_index_create(&index, &game->index));
+    check(gsys_utility_create(&utility, &game->utility));
+    check(gsys_fsm_create(&fsm, &game->fsm));
+    check(gsys_bus_create(&bus, &game->bus));
 }
 
-static void add_players(game *g) {
+static void add_players(crowd_game *game) {
     for (uint32_t i = 0; i < PLAYERS; i++) {
-        g->players[i] = player_start(&g->world, i);
-        gsys_grid_cell cell = player_cell(&g->players[i]);
-        gsys_sleep_observer_desc observer = {.size = sizeof observer, .position = {cell.x, cell.y}};
-        check(gsys_sleep_add_observer(g->sleep, &observer, &g->observers[i]));
-        check(gsys_grid_add_focus(g->grid, cell.x, cell.y, LOADED_RADIUS, &g->foci[i]));
+        game->players[i] = player_start(&game->world, i);
+        gsys_grid_cell cell = player_cell(&game->players[i]);
+        gsys_sleep_observer_desc observer = {.size = sizeof observer,
+                                             .position = {(double)cell.x, (double)cell.y}};
+        check(gsys_sleep_add_observer(game->sleep, &observer, &game->observers[i]));
+        check(gsys_grid_add_focus(game->grid, cell.x, cell.y, LOADED_RADIUS, &game->foci[i]));
     }
 }
 
-// Behind the loading screen there is no need for budgets.
-static void load_surroundings(game *g) {
+// The initial load, as behind a loading screen: all chunks near players arrive, and all their creatures wake
+// at once.
+static void load_surroundings(crowd_game *game) {
     gsys_grid_status status = {.size = sizeof status};
     do {
-        check(gsys_grid_update(g->grid, ++g->now, NULL));
-        check(gsys_grid_info(g->grid, &status));
+        game->now++;
+        check(gsys_grid_update(game->grid, game->now, NULL));
+        check(gsys_grid_info(game->grid, &status));
     } while (status.missing_chunks);
-    creatures_wake_and_sleep(g);
-    check(gsys_sleep_set_wake_cap(g->sleep, WAKES_PER_TICK));
+    creatures_wake_and_sleep(game);
+    check(gsys_sleep_set_wake_cap(game->sleep, WAKES_PER_TICK));
 }
 
-game *game_create(land world, const gsys_host *host, progress_fn *progress) {
-    game *g = resize(NULL, 1, sizeof *g);
-    *g = (game){.world = world, .profiler = host ? host->profiler : NULL, .free_row = GSYS_NONE};
-    create_ground(g, host);
-    create_modules(g, host);
-    brain_define(g);
-    actions_define(g);
-    creatures_populate(g, progress);
-    add_players(g);
-    load_surroundings(g);
-    return g;
+crowd_game *game_create(crowd_world world, const gsys_host *host, progress_fn *progress) {
+    crowd_game *game = resize_array(NULL, 1, sizeof *game);
+    *game =
+        (crowd_game){.world = world, .profiler = host ? host->profiler : NULL, .first_free_row = GSYS_NONE};
+    create_ground(game, host);
+    create_modules(game, host);
+    brain_define(game);
+    actions_define(game);
+    creatures_populate(game, progress);
+    add_players(game);
+    load_surroundings(game);
+    return game;
 }
 
-void game_destroy(game *g) {
-    check(gsys_fsm_destroy(g->fsm)); // first, since its exit handlers give back their paths
-    check(gsys_bus_destroy(g->bus));
-    check(gsys_utility_destroy(g->utility));
-    check(gsys_index_destroy(g->index));
-    check(gsys_sleep_destroy(g->sleep));
-    check(gsys_paths_destroy(g->paths));
-    check(gsys_grid_destroy(g->grid));
-    free(g->creatures);
-    free(g->actors);
-    free(g->due_rows);
-    free(g->choices);
-    free(g->positions);
-    free(g->machines);
-    free(g);
+void game_destroy(crowd_game *game) {
+    check(gsys_fsm_destroy(game->fsm)); // first, since its exit handlers remove their path requests
+    check(gsys_bus_destroy(game->bus));
+    check(gsys_utility_destroy(game->utility));
+    check(gsys_index_destroy(game->index));
+    check(gsys_sleep_destroy(game->sleep));
+    check(gsys_paths_destroy(game->paths));
+    check(gsys_grid_destroy(game->grid));
+    free(game->creatures);
+    free(game->actors);
+    free(game->due_rows);
+    free(game->choices);
+    free(game->positions);
+    free(game->machines);
+    free(game);
 }
 
 // ---- A tick ----
 
-// A portal has a focus of its own, so the ground beyond it has streamed in by the time that it is needed.
-static void move_players(game *g) {
+// A focus keeps the chunks around it loaded. A portal gets one when it opens, so that the chunks at the
+// destination have streamed in before the player teleports.
+static void move_players(crowd_game *game) {
     for (uint32_t i = 0; i < PLAYERS; i++) {
-        player *self = &g->players[i];
-        player_news news = player_step(self, &g->world);
-        if (news == OPENED_PORTAL) {
-            check(gsys_grid_add_focus(g->grid, self->portal.x, self->portal.y, LOADED_RADIUS,
-                                      &g->portal_foci[i]));
-        } else if (news == TELEPORTED) {
-            check(gsys_grid_remove_focus(g->grid, g->foci[i]));
-            g->foci[i] = g->portal_foci[i];
-            g->played.teleports++;
+        player_data *player = &game->players[i];
+        player_event event = player_step(player, &game->world);
+        if (event == OPENED_PORTAL) {
+            check(gsys_grid_add_focus(game->grid, player->portal.x, player->portal.y, LOADED_RADIUS,
+                                      &game->portal_foci[i]));
+        } else if (event == TELEPORTED) {
+            check(gsys_grid_remove_focus(game->grid, game->foci[i]));
+            game->foci[i] = game->portal_foci[i];
+            game->totals.teleports++;
         }
-        gsys_grid_cell cell = player_cell(self);
-        check(gsys_grid_move_focus(g->grid, g->foci[i], cell.x, cell.y));
+        gsys_grid_cell cell = player_cell(player);
+        check(gsys_grid_move_focus(game->grid, game->foci[i], cell.x, cell.y));
     }
-    check(gsys_sleep_move_observer_many(g->sleep, g->observers, 0, g->players[0].position, sizeof(player),
-                                        PLAYERS, NULL));
-    check(gsys_grid_update(g->grid, g->now, NULL));
+    check(gsys_sleep_move_observer_many(game->sleep, game->observers, 0, game->players[0].position,
+                                        sizeof(player_data), PLAYERS, NULL));
+    check(gsys_grid_update(game->grid, game->now, NULL));
 }
 
-static void run_phase(game *g, const char *name, void (*phase)(game *)) {
-    gsys_profiler_begin(g->profiler, name);
-    phase(g);
-    gsys_profiler_end(g->profiler);
+// Each phase is a zone in the profile.
+static void run_phase(crowd_game *game, const char *name, void (*phase)(crowd_game *)) {
+    gsys_profiler_begin(game->profiler, name);
+    phase(game);
+    gsys_profiler_end(game->profiler);
 }
 
-void game_tick(game *g) {
-    g->now++;
-    run_phase(g, "travel", move_players);
-    run_phase(g, "wake and sleep", creatures_wake_and_sleep);
-    run_phase(g, "take turns", brain_take_turns);
-    run_phase(g, "act", actions_run);
-    g->played.awake += gsys_sleep_awake_count(g->sleep);
+void game_tick(crowd_game *game) {
+    game->now++;
+    run_phase(game, "travel", move_players);
+    run_phase(game, "wake and sleep", creatures_wake_and_sleep);
+    run_phase(game, "take turns", brain_update);
+    run_phase(game, "act", actions_run);
+    game->totals.awake += gsys_sleep_awake_count(game->sleep);
 }
 
-// ---- Looking on ----
+// ---- Statistics ----
 
-uint64_t game_hash(const game *g) {
-    uint64_t parts[] = {gsys_grid_hash(g->grid),      gsys_paths_hash(g->paths), gsys_sleep_hash(g->sleep),
-                        gsys_index_hash(g->index),    gsys_fsm_hash(g->fsm),     gsys_bus_hash(g->bus),
-                        gsys_utility_hash(g->utility)};
+uint64_t game_hash(const crowd_game *game) {
+    uint64_t parts[] = {gsys_grid_hash(game->grid),      gsys_paths_hash(game->paths),
+                        gsys_sleep_hash(game->sleep),    gsys_index_hash(game->index),
+                        gsys_fsm_hash(game->fsm),        gsys_bus_hash(game->bus),
+                        gsys_utility_hash(game->utility)};
     uint64_t hash = gsys_hash_bytes(parts, sizeof parts, 0);
-    hash = gsys_hash_bytes(g->creatures, g->world.creatures * sizeof *g->creatures, hash);
-    return gsys_hash_bytes(g->actors, g->row_count * sizeof *g->actors, hash);
+    hash = gsys_hash_bytes(game->creatures, game->world.creatures * sizeof *game->creatures, hash);
+    return gsys_hash_bytes(game->actors, game->row_count * sizeof *game->actors, hash);
 }
 
-footprint game_footprint(const game *g) {
-    size_t row = sizeof *g->actors + sizeof *g->due_rows + sizeof *g->choices + sizeof *g->positions +
-                 sizeof *g->machines;
-    footprint bytes = {.sleep = gsys_sleep_memory(g->sleep),
-                       .index = gsys_index_memory(g->index),
-                       .grid = gsys_grid_memory(g->grid),
-                       .paths = gsys_paths_memory(g->paths),
-                       .utility = gsys_utility_memory(g->utility),
-                       .fsm = gsys_fsm_memory(g->fsm),
-                       .bus = gsys_bus_memory(g->bus),
-                       .host = sizeof *g + g->world.creatures * sizeof *g->creatures + g->row_count * row};
+memory_use game_memory_use(const crowd_game *game) {
+    size_t row_size = sizeof *game->actors + sizeof *game->due_rows + sizeof *game->choices +
+                      sizeof *game->positions + sizeof *game->machines;
+    memory_use bytes = {.sleep = gsys_sleep_memory(game->sleep),
+                        .index = gsys_index_memory(game->index),
+                        .grid = gsys_grid_memory(game->grid),
+                        .paths = gsys_paths_memory(game->paths),
+                        .utility = gsys_utility_memory(game->utility),
+                        .fsm = gsys_fsm_memory(game->fsm),
+                        .bus = gsys_bus_memory(game->bus),
+                        .host = sizeof *game + game->world.creatures * sizeof *game->creatures +
+                                game->row_count * row_size};
     bytes.library =
         bytes.sleep + bytes.index + bytes.grid + bytes.paths + bytes.utility + bytes.fsm + bytes.bus;
     return bytes;

@@ -1,10 +1,10 @@
-// The game on gsys. Sleep and the index hold every creature; the other modules know only those that are
-// awake.
+// A world of millions of creatures, of which only those near a player are simulated. Every creature is in the
+// sleep module and the index. Only one that is awake has a utility agent, a state machine and paths.
 //
 //   game.c       the instances, the players, and the order of a tick
 //   creatures.c  filling the world, waking and sleeping
-//   brain.c      a creature's turn: walking on, sensing and deciding
-//   actions.c    doing it: paths, steps and messages
+//   brain.c      updating the creatures that are due: moving, sensing and deciding
+//   actions.c    carrying out decisions: paths, waits and messages
 #ifndef CROWD_GAME_H
 #define CROWD_GAME_H
 
@@ -16,26 +16,28 @@
 extern "C" {
 #endif
 
-// All that the host keeps of a creature while it sleeps. Sleep has its position, and the index its traits.
-typedef struct creature {
+// What the game keeps for every creature, awake or not. The sleep module holds its position, and the index
+// its tags.
+typedef struct creature_data {
     gsys_object object;
-    uint32_t row; // of its actor, or GSYS_NONE
+    uint32_t row; // its index in `actors`, or GSYS_NONE while it sleeps
     float hunger;
-} creature;
+} creature_data;
 
-// A creature that is awake. Its row is its id to the state machines, the brain and the paths.
-typedef struct actor {
+// An actor is the extra state of a creature that is awake. Its row (its index in `actors`) is the id that the
+// game gives to the state machine, utility and path modules.
+typedef struct actor_data {
     gsys_utility_agent agent;
-    struct body body;
+    body_data body;
     gsys_machine machine;
-    uint32_t id;
-    uint32_t next_free;
-} actor;
+    uint32_t id;        // of the creature
+    uint32_t next_free; // if this row is free: the next free row, or GSYS_NONE
+} actor_data;
 
-typedef struct game {
-    land world;
+typedef struct crowd_game {
+    crowd_world world;
     uint32_t now;
-    tally played;
+    activity_counts totals;
 
     gsys_profiler *profiler;
     gsys_grid *grid;
@@ -45,54 +47,54 @@ typedef struct game {
     gsys_utility *utility;
     gsys_fsm *fsm;
     gsys_bus *bus;
-    uint32_t ground, on_foot, brain; // a layer, a profile and a brain
+    uint32_t ground_layer, on_foot_profile, brain;
     gsys_tag boar, wary;
     gsys_bus_topic alarm, call;
 
-    player players[PLAYERS];
+    player_data players[PLAYERS];
     gsys_observer observers[PLAYERS];
     gsys_grid_focus foci[PLAYERS], portal_foci[PLAYERS];
 
-    creature *creatures;
-    actor *actors;
-    uint32_t row_count, free_row;
+    creature_data *creatures;
+    actor_data *actors;
+    uint32_t row_count, first_free_row;
 
-    // A tick's batches, with room for every row.
+    // Scratch arrays for a tick's batched calls, each with capacity for every row.
     uint32_t *due_rows;
     gsys_utility_choice *choices;
     double (*positions)[2];
     gsys_machine *machines;
-} game;
+} crowd_game;
 
 typedef void progress_fn(uint32_t before, uint32_t done, uint32_t total);
 
 // `host` and `progress` may be NULL.
-game *game_create(land world, const gsys_host *host, progress_fn *progress);
-void game_destroy(game *g);
-void game_tick(game *g);
-uint64_t game_hash(const game *g);
+crowd_game *game_create(crowd_world world, const gsys_host *host, progress_fn *progress);
+void game_destroy(crowd_game *game);
+void game_tick(crowd_game *game);
+uint64_t game_hash(const crowd_game *game);
 
 // In bytes.
-typedef struct footprint {
+typedef struct memory_use {
     uint64_t sleep, index, grid, paths, utility, fsm, bus;
-    uint64_t library; // those together
+    uint64_t library; // the sum of the modules above
     uint64_t host;
-} footprint;
+} memory_use;
 
-footprint game_footprint(const game *g);
+memory_use game_memory_use(const crowd_game *game);
 
 // ---- Shared by the game's files ----
 
-// These end the program with a message when they fail.
+// These print an error and exit if they fail.
 void check(gsys_result result);
-void *resize(void *items, size_t count, size_t item_size);
+void *resize_array(void *items, size_t count, size_t item_size);
 
-void creatures_populate(game *g, progress_fn *progress);
-void creatures_wake_and_sleep(game *g);
-void brain_define(game *g);
-void brain_take_turns(game *g);
-void actions_define(game *g);
-void actions_run(game *g);
+void creatures_populate(crowd_game *game, progress_fn *progress);
+void creatures_wake_and_sleep(crowd_game *game);
+void brain_define(crowd_game *game);
+void brain_update(crowd_game *game);
+void actions_define(crowd_game *game);
+void actions_run(crowd_game *game);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,5 @@
-// The rules of the game. All that is generated depends on the seed and its own place or number alone, so it
-// can be made in any order, on any thread, and made again.
+// The rules of the game. Each chunk, creature and player is generated from the seed and its own coordinates
+// or number alone, so it can be generated in any order, on any thread, and again later.
 #include "rules.h"
 
 #include <math.h>
@@ -8,223 +8,249 @@
 
 enum {
     CREATURES_PER_CHUNK = 32,
-    LEAST_CHUNKS = 4, // along a side
-    PLOT = 8,         // the side of a square with one rock
+    MIN_CHUNKS = 4, // along a side
+    PLOT_EDGE = 8,  // the world is divided into square plots, each with one rock
     HERD_SPREAD = 5,
-    EARSHOT = 16,
-    STROLL = 12,
-    FLIGHT = 10,
-    WALKING_PACE = 10, // ticks for a step
-    RUNNING_PACE = 4,
-    TICKS_PER_TURN = 300, // of a player, on average
-    TICKS_PER_PORTAL = 900,
-    PORTAL_TIME = 30
+    HEARING_RANGE = 16,
+    ROAM_DISTANCE = 12,
+    FLEE_DISTANCE = 10,
+    WALK_STEP_TICKS = 10,
+    RUN_STEP_TICKS = 4,
+    TICKS_PER_HEADING = 300, // a player turns this often, on average
+    TICKS_PER_PORTAL = 900,  // and opens a portal this often
+    PORTAL_TICKS = 30        // from opening a portal to teleporting
 };
 
-#define PLAYER_SPEED 0.2
+#define PLAYER_SPEED 0.2 // cells per tick
 
-typedef enum subject {
-    OF_PLOT,
-    OF_HERD,
-    OF_BIRTH,
-    OF_WAKING,
-    OF_PLAYER
-} subject;
+typedef enum stream_kind {
+    STREAM_PLOT,
+    STREAM_HERD,
+    STREAM_BIRTH,
+    STREAM_WAKING,
+    STREAM_PLAYER
+} stream_kind;
 
-static gsys_random dice_for(const land *world, subject kind, uint64_t number) {
-    gsys_random dice;
-    gsys_random_seed(&dice, gsys_hash_bytes(&number, sizeof number, world->seed), kind);
-    return dice;
+static gsys_random random_stream(const crowd_world *world, stream_kind kind, uint64_t number) {
+    gsys_random random;
+    gsys_random_seed(&random, gsys_hash_bytes(&number, sizeof number, world->seed), kind);
+    return random;
 }
 
 static int32_t clamp(int32_t value, int32_t low, int32_t high) {
-    return value < low ? low : value > high ? high : value;
+    if (value < low) return low;
+    return value > high ? high : value;
 }
 
-static gsys_grid_cell cell_near(const land *world, gsys_random *dice, gsys_grid_cell centre, int32_t spread) {
-    int32_t x = centre.x + gsys_random_between(dice, -spread, spread);
-    int32_t y = centre.y + gsys_random_between(dice, -spread, spread);
-    return (gsys_grid_cell){clamp(x, 0, world->side - 1), clamp(y, 0, world->side - 1)};
+static gsys_grid_cell cell_near(const crowd_world *world, gsys_random *random, gsys_grid_cell centre,
+                                int32_t spread) {
+    int32_t x = centre.x + gsys_random_between(random, -spread, spread);
+    int32_t y = centre.y + gsys_random_between(random, -spread, spread);
+    return (gsys_grid_cell){.x = clamp(x, 0, world->side - 1), .y = clamp(y, 0, world->side - 1)};
 }
 
-// ---- The land ----
+// ---- The world ----
 
-land land_for(uint32_t creatures, uint64_t seed) {
+crowd_world world_for_creatures(uint32_t creatures, uint64_t seed) {
     int32_t chunks = (int32_t)ceil(sqrt((double)creatures / CREATURES_PER_CHUNK));
-    return (land){seed, creatures, (chunks < LEAST_CHUNKS ? LEAST_CHUNKS : chunks) * CHUNK_EDGE};
+    if (chunks < MIN_CHUNKS) chunks = MIN_CHUNKS;
+    return (crowd_world){.seed = seed, .creatures = creatures, .side = chunks * CHUNK_EDGE};
 }
 
-// In the plot's own cells. It leaves the first row and column free, so all the grass is connected.
-static gsys_grid_rect rock_of(const land *world, int32_t plot_x, int32_t plot_y) {
-    uint64_t key[] = {OF_PLOT, (uint64_t)plot_x << 32 | (uint32_t)plot_y};
+// A plot's rock, relative to the plot's corner. The first row and column stay free, so all the grass is
+// connected.
+static gsys_grid_rect rock_of(const crowd_world *world, int32_t plot_x, int32_t plot_y) {
+    uint64_t key[] = {STREAM_PLOT, (uint64_t)plot_x << 32 | (uint32_t)plot_y};
     uint64_t bits = gsys_hash_bytes(key, sizeof key, world->seed);
     int32_t x = 1 + (int32_t)(bits & 3), width = (int32_t)(bits >> 8 & 7);
     int32_t y = 1 + (int32_t)(bits >> 16 & 3), height = (int32_t)(bits >> 24 & 7);
-    return (gsys_grid_rect){x, y, clamp(x + width, x, PLOT - 1), clamp(y + height, y, PLOT - 1)};
+    return (gsys_grid_rect){.x0 = x,
+                            .y0 = y,
+                            .x1 = clamp(x + width, x, PLOT_EDGE - 1),
+                            .y1 = clamp(y + height, y, PLOT_EDGE - 1)};
 }
 
-void land_generate(const land *world, int32_t chunk_x, int32_t chunk_y, uint8_t *cells, size_t row_stride) {
-    const int32_t plots = CHUNK_EDGE / PLOT;
-    for (int32_t i = 0; i < plots * plots; i++) {
-        int32_t x = i % plots, y = i / plots;
-        gsys_grid_rect rock = rock_of(world, chunk_x * plots + x, chunk_y * plots + y);
-        uint8_t row[PLOT];
-        for (int32_t k = 0; k < PLOT; k++) row[k] = k >= rock.x0 && k <= rock.x1 ? ROCK : GRASS;
-        for (int32_t k = rock.y0; k <= rock.y1; k++)
-            memcpy(cells + (size_t)(y * PLOT + k) * row_stride + x * PLOT, row, sizeof row);
+void world_generate_chunk(const crowd_world *world, int32_t chunk_x, int32_t chunk_y, uint8_t *cells,
+                          size_t row_stride) {
+    const int32_t plots = CHUNK_EDGE / PLOT_EDGE;
+    for (int32_t plot_y = 0; plot_y < plots; plot_y++) {
+        for (int32_t plot_x = 0; plot_x < plots; plot_x++) {
+            gsys_grid_rect rock = rock_of(world, chunk_x * plots + plot_x, chunk_y * plots + plot_y);
+            uint8_t row[PLOT_EDGE];
+            for (int32_t x = 0; x < PLOT_EDGE; x++) row[x] = x >= rock.x0 && x <= rock.x1 ? ROCK : GRASS;
+            uint8_t *plot = cells + (size_t)(plot_y * PLOT_EDGE) * row_stride + plot_x * PLOT_EDGE;
+            for (int32_t y = rock.y0; y <= rock.y1; y++) {
+                memcpy(plot + (size_t)y * row_stride, row, sizeof row);
+            }
+        }
     }
 }
 
-// The cell itself, or the grass beside the rock that covers it.
-static gsys_grid_cell off_the_rocks(const land *world, gsys_grid_cell cell) {
-    gsys_grid_rect rock = rock_of(world, cell.x / PLOT, cell.y / PLOT);
-    int32_t x = cell.x % PLOT, y = cell.y % PLOT;
-    if (x >= rock.x0 && x <= rock.x1 && y >= rock.y0 && y <= rock.y1) cell.x += rock.x0 - 1 - x;
+// Returns the cell itself if it is grass, or else the grass to the left of its rock.
+static gsys_grid_cell nearby_grass(const crowd_world *world, gsys_grid_cell cell) {
+    gsys_grid_rect rock = rock_of(world, cell.x / PLOT_EDGE, cell.y / PLOT_EDGE);
+    int32_t x = cell.x % PLOT_EDGE, y = cell.y % PLOT_EDGE;
+    bool is_rock = x >= rock.x0 && x <= rock.x1 && y >= rock.y0 && y <= rock.y1;
+    if (is_rock) cell.x += rock.x0 - 1 - x;
     return cell;
 }
 
-// Herds are dealt evenly to the chunks, in the order of their ids.
-birth land_birth(const land *world, uint32_t id) {
-    uint64_t chunks = (uint64_t)world->side / CHUNK_EDGE;
-    uint64_t chunk = (id - id % HERD) * chunks * chunks / world->creatures;
-    gsys_random herd = dice_for(world, OF_HERD, id / HERD), own = dice_for(world, OF_BIRTH, id);
-    gsys_grid_cell middle = {(int32_t)(chunk % chunks) * CHUNK_EDGE + CHUNK_EDGE / 2,
-                             (int32_t)(chunk / chunks) * CHUNK_EDGE + CHUNK_EDGE / 2};
-    gsys_grid_cell cell =
-        cell_near(world, &own, cell_near(world, &herd, middle, CHUNK_EDGE / 2), HERD_SPREAD);
-    return (birth){off_the_rocks(world, cell), gsys_random_float(&own), gsys_random_below(&herd, 4) == 0};
+// The herds are spread evenly over the chunks, in the order of their ids. One herd in four is of boars.
+creature_traits world_initial_traits(const crowd_world *world, uint32_t id) {
+    uint64_t chunks_per_side = (uint64_t)world->side / CHUNK_EDGE;
+    uint32_t first_of_herd = id - id % HERD_SIZE;
+    uint64_t chunk = first_of_herd * chunks_per_side * chunks_per_side / world->creatures;
+    gsys_grid_cell chunk_centre = {.x = (int32_t)(chunk % chunks_per_side) * CHUNK_EDGE + CHUNK_EDGE / 2,
+                                   .y = (int32_t)(chunk / chunks_per_side) * CHUNK_EDGE + CHUNK_EDGE / 2};
+
+    gsys_random herd_random = random_stream(world, STREAM_HERD, id / HERD_SIZE);
+    gsys_grid_cell herd_centre = cell_near(world, &herd_random, chunk_centre, CHUNK_EDGE / 2);
+    bool is_boar = gsys_random_below(&herd_random, 4) == 0;
+
+    gsys_random random = random_stream(world, STREAM_BIRTH, id);
+    gsys_grid_cell cell = nearby_grass(world, cell_near(world, &random, herd_centre, HERD_SPREAD));
+    return (creature_traits){.cell = cell, .hunger = gsys_random_float(&random), .is_boar = is_boar};
 }
 
 // ---- Players ----
 
-static gsys_grid_cell anywhere(const land *world, gsys_random *dice) {
-    return cell_near(world, dice, (gsys_grid_cell){world->side / 2, world->side / 2}, world->side / 2);
+static gsys_grid_cell random_cell(const crowd_world *world, gsys_random *random) {
+    gsys_grid_cell centre = {.x = world->side / 2, .y = world->side / 2};
+    return cell_near(world, random, centre, world->side / 2);
 }
 
-static void turn(player *self) {
-    float angle = 6.2831853f * gsys_random_float(&self->dice);
-    self->velocity[0] = PLAYER_SPEED * gsys_math_cos(angle);
-    self->velocity[1] = PLAYER_SPEED * gsys_math_sin(angle);
+static void pick_heading(player_data *player) {
+    float angle = 6.2831853f * gsys_random_float(&player->random);
+    player->velocity[0] = PLAYER_SPEED * gsys_math_cos(angle);
+    player->velocity[1] = PLAYER_SPEED * gsys_math_sin(angle);
 }
 
-static void go_through_portal(player *self) {
-    self->position[0] = self->portal.x;
-    self->position[1] = self->portal.y;
+static void go_through_portal(player_data *player) {
+    player->position[0] = player->portal.x;
+    player->position[1] = player->portal.y;
 }
 
-player player_start(const land *world, uint32_t number) {
-    player self = {.dice = dice_for(world, OF_PLAYER, number)};
-    self.portal = anywhere(world, &self.dice);
-    go_through_portal(&self);
-    turn(&self);
-    return self;
+player_data player_start(const crowd_world *world, uint32_t number) {
+    player_data player = {.random = random_stream(world, STREAM_PLAYER, number)};
+    player.portal = random_cell(world, &player.random);
+    go_through_portal(&player);
+    pick_heading(&player);
+    return player;
 }
 
-player_news player_step(player *self, const land *world) {
-    if (self->portal_ticks && --self->portal_ticks == 0) {
-        go_through_portal(self);
+player_event player_step(player_data *player, const crowd_world *world) {
+    if (player->portal_ticks && --player->portal_ticks == 0) {
+        go_through_portal(player);
         return TELEPORTED;
     }
-    if (gsys_random_below(&self->dice, TICKS_PER_TURN) == 0) turn(self);
+    if (gsys_random_below(&player->random, TICKS_PER_HEADING) == 0) pick_heading(player);
     for (int axis = 0; axis < 2; axis++) {
-        double next = self->position[axis] + self->velocity[axis];
-        if (next < 0 || next > world->side - 1) self->velocity[axis] = -self->velocity[axis];
-        self->position[axis] += self->velocity[axis];
+        double next = player->position[axis] + player->velocity[axis];
+        if (next < 0 || next > world->side - 1) player->velocity[axis] = -player->velocity[axis];
+        player->position[axis] += player->velocity[axis];
     }
-    if (self->portal_ticks || gsys_random_below(&self->dice, TICKS_PER_PORTAL)) return TRAVELLED;
-    self->portal = anywhere(world, &self->dice);
-    self->portal_ticks = PORTAL_TIME;
+    bool opens_portal =
+        player->portal_ticks == 0 && gsys_random_below(&player->random, TICKS_PER_PORTAL) == 0;
+    if (!opens_portal) return TRAVELLED;
+    player->portal = random_cell(world, &player->random);
+    player->portal_ticks = PORTAL_TICKS;
     return OPENED_PORTAL;
 }
 
-gsys_grid_cell player_cell(const player *self) {
-    return (gsys_grid_cell){(int32_t)self->position[0], (int32_t)self->position[1]};
+gsys_grid_cell player_cell(const player_data *player) {
+    return (gsys_grid_cell){.x = (int32_t)player->position[0], .y = (int32_t)player->position[1]};
 }
 
 // ---- Creatures ----
 
-static void change(float *need, float by) {
-    float sum = *need + by;
-    *need = sum < 0 ? 0 : sum > 1 ? 1 : sum;
+static void change_need(float *need, float change) {
+    *need += change;
+    if (*need < 0) *need = 0;
+    if (*need > 1) *need = 1;
 }
 
-body body_wake(const land *world, uint32_t id, uint32_t now, birth traits, bool is_wary) {
-    return (body){.cell = traits.cell,
-                  .hunger = traits.hunger,
-                  .sight = (uint8_t)((traits.is_boar ? 5 : 8) + (is_wary ? 3 : 0)),
-                  .dice = dice_for(world, OF_WAKING, (uint64_t)now << 32 | id)};
+body_data body_wake(const crowd_world *world, uint32_t id, uint32_t now, creature_traits traits,
+                    bool is_wary) {
+    int sight_range = traits.is_boar ? 5 : 8;
+    if (is_wary) sight_range += 3;
+    return (body_data){.cell = traits.cell,
+                       .hunger = traits.hunger,
+                       .sight_range = (uint8_t)sight_range,
+                       .random = random_stream(world, STREAM_WAKING, (uint64_t)now << 32 | id)};
 }
 
-void body_age(body *self, uint32_t ticks) {
-    change(&self->hunger, (float)ticks * (1.0f / 900));
-    change(&self->fear, (float)ticks * (-1.0f / 90));
-    change(&self->lure, (float)ticks * (-1.0f / 600));
-    self->sees_player = false;
+void body_update_needs(body_data *body, uint32_t ticks) {
+    change_need(&body->hunger, (float)ticks * (1.0f / 900));
+    change_need(&body->fear, (float)ticks * (-1.0f / 90));
+    change_need(&body->lure, (float)ticks * (-1.0f / 600));
+    body->sees_player = false;
 }
 
-void body_look(body *self, const player players[PLAYERS]) {
+void body_look_for_players(body_data *body, const player_data players[PLAYERS]) {
     for (uint32_t i = 0; i < PLAYERS; i++) {
-        double x = players[i].position[0] - self->cell.x;
-        if (fabs(x) > self->sight) continue;
-        double y = players[i].position[1] - self->cell.y;
-        if (x * x + y * y > self->sight * self->sight) continue;
-        self->sees_player = true;
-        self->threat = player_cell(&players[i]);
-        self->fear = 1;
+        double dx = players[i].position[0] - body->cell.x;
+        if (fabs(dx) > body->sight_range) continue;
+        double dy = players[i].position[1] - body->cell.y;
+        if (dx * dx + dy * dy > body->sight_range * body->sight_range) continue;
+        body->sees_player = true;
+        body->threat = player_cell(&players[i]);
+        body->fear = 1;
         return;
     }
 }
 
-static bool is_in_earshot(const body *self, gsys_grid_cell source) {
-    return abs(source.x - self->cell.x) <= EARSHOT && abs(source.y - self->cell.y) <= EARSHOT;
+static bool can_hear(const body_data *body, gsys_grid_cell source) {
+    return abs(source.x - body->cell.x) <= HEARING_RANGE && abs(source.y - body->cell.y) <= HEARING_RANGE;
 }
 
-void body_hear_alarm(body *self, gsys_grid_cell threat) {
-    if (!is_in_earshot(self, threat)) return;
-    self->threat = threat;
-    change(&self->fear, 0.6f);
+void body_hear_alarm(body_data *body, gsys_grid_cell threat) {
+    if (!can_hear(body, threat)) return;
+    body->threat = threat;
+    change_need(&body->fear, 0.6f);
 }
 
-void body_hear_call(body *self, gsys_grid_cell food) {
-    if (!is_in_earshot(self, food)) return;
-    self->food = food;
-    self->lure = 1;
+void body_hear_call(body_data *body, gsys_grid_cell food) {
+    if (!can_hear(body, food)) return;
+    body->food = food;
+    body->lure = 1;
 }
 
-void body_eat(body *self) {
-    self->hunger = self->lure = 0;
+void body_eat(body_data *body) {
+    body->hunger = body->lure = 0;
 }
 
-gsys_grid_cell body_pick_goal(body *self, const land *world, action purpose) {
-    gsys_grid_cell centre = purpose == JOIN ? self->food : self->cell;
+gsys_grid_cell body_pick_goal(body_data *body, const crowd_world *world, action_kind purpose) {
+    gsys_grid_cell centre = purpose == JOIN ? body->food : body->cell;
     if (purpose == FLEE) {
-        centre.x += FLIGHT * clamp(self->cell.x - self->threat.x, -1, 1);
-        centre.y += FLIGHT * clamp(self->cell.y - self->threat.y, -1, 1);
+        centre.x += FLEE_DISTANCE * clamp(body->cell.x - body->threat.x, -1, 1);
+        centre.y += FLEE_DISTANCE * clamp(body->cell.y - body->threat.y, -1, 1);
     }
-    int32_t spread = purpose == GRAZE || purpose == ROAM ? STROLL : HERD_SPREAD;
-    return off_the_rocks(world, cell_near(world, &self->dice, centre, spread));
+    int32_t spread = purpose == GRAZE || purpose == ROAM ? ROAM_DISTANCE : HERD_SPREAD;
+    return nearby_grass(world, cell_near(world, &body->random, centre, spread));
 }
 
-uint32_t body_set_out(body *self, const gsys_grid_cell *path, uint32_t count, action purpose, uint32_t now) {
-    uint32_t steps = count > LONGEST_ROUTE ? LONGEST_ROUTE : count - 1;
+// A step is stored as (dy + 1) * 4 + (dx + 1).
+uint32_t body_start_route(body_data *body, const gsys_grid_cell *path, uint32_t count, action_kind purpose,
+                          uint32_t now) {
+    uint32_t steps = count > MAX_ROUTE_STEPS ? MAX_ROUTE_STEPS : count - 1;
     for (uint32_t i = 0; i < steps; i++) {
-        int32_t x = path[i + 1].x - path[i].x, y = path[i + 1].y - path[i].y;
-        self->route[steps - 1 - i] = (uint8_t)((y + 1) * 4 + x + 1);
+        int32_t dx = path[i + 1].x - path[i].x, dy = path[i + 1].y - path[i].y;
+        body->route[steps - 1 - i] = (uint8_t)((dy + 1) * 4 + (dx + 1));
     }
-    self->steps_left = (uint8_t)steps;
-    self->pace = purpose == FLEE ? RUNNING_PACE : WALKING_PACE;
-    self->next_step = now + self->pace;
-    return steps * self->pace;
+    body->steps_left = (uint8_t)steps;
+    body->ticks_per_step = purpose == FLEE ? RUN_STEP_TICKS : WALK_STEP_TICKS;
+    body->next_step_tick = now + body->ticks_per_step;
+    return steps * body->ticks_per_step;
 }
 
-uint32_t body_walk(body *self, uint32_t now) {
+uint32_t body_follow_route(body_data *body, uint32_t now) {
     uint32_t steps = 0;
-    for (; self->steps_left && self->next_step <= now; steps++) {
-        uint8_t direction = self->route[--self->steps_left];
-        self->cell.x += direction % 4 - 1;
-        self->cell.y += direction / 4 - 1;
-        self->next_step += self->pace;
-        change(&self->fatigue, 0.03f);
+    for (; body->steps_left && body->next_step_tick <= now; steps++) {
+        uint8_t direction = body->route[--body->steps_left];
+        body->cell.x += direction % 4 - 1;
+        body->cell.y += direction / 4 - 1;
+        body->next_step_tick += body->ticks_per_step;
+        change_need(&body->fatigue, 0.03f);
     }
     return steps;
 }

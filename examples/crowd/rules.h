@@ -1,5 +1,5 @@
-// The rules of the game: its land, its players, and how a creature feels. They hold no gsys instance, so the
-// benchmark's plain version of the game plays by the same code.
+// The rules of the game: the world, the players, and a creature's needs and senses. They use no gsys
+// instance, so the benchmark's version of the game without gsys shares this code.
 //
 // Distances are in cells, and there are 30 ticks in a second.
 #ifndef CROWD_RULES_H
@@ -15,11 +15,11 @@ extern "C" {
 
 enum {
     PLAYERS = 64,
-    HERD = 8, // creatures, whose ids follow one another
+    HERD_SIZE = 8, // the creatures of a herd have consecutive ids
     CHUNK_EDGE = 32,
     PATH_RADIUS = 32,
 
-    // A creature thinks more often, the nearer it is to a player.
+    // Level of detail: within each range of a player, a creature is updated once in that many ticks.
     NEAR_RANGE = 12,
     NEAR_INTERVAL = 3,
     MIDDLE_RANGE = 24,
@@ -27,106 +27,109 @@ enum {
     WAKE_RANGE = 38,
     FAR_INTERVAL = 16,
 
-    // In ticks.
-    MEAL_TIME = 60,
-    REST_TIME = 90,
-    PAUSE_TIME = 30,
+    MEAL_TICKS = 60,
+    REST_TICKS = 90,
+    PAUSE_TICKS = 30,
 
-    LONGEST_ROUTE = 24 // steps; a longer path is cut short
+    MAX_ROUTE_STEPS = 24 // a longer path is truncated
 };
 
-#define LEAVE_SCALE 1.1f
-#define INERTIA 1.5f
+#define LEAVE_SCALE 1.1f // a creature falls asleep at this times WAKE_RANGE
+#define INERTIA 1.5f     // multiplies the score of a creature's current action
 
-// How much game has been played.
-typedef struct tally {
+// Totals since the start of the game.
+typedef struct activity_counts {
     uint64_t awake; // summed over the ticks
     uint64_t wakes, decisions, paths, steps, messages, teleports;
-} tally;
+} activity_counts;
 
-// ---- The land: a square that grows with the creatures, so that their density stays the same ----
+// ---- The world: a square that grows with the creatures, so that their density stays the same ----
 
 enum {
     GRASS,
     ROCK
 };
 
-typedef struct land {
+typedef struct crowd_world {
     uint64_t seed;
     uint32_t creatures;
-    int32_t side;
-} land;
+    int32_t side; // in cells
+} crowd_world;
 
-land land_for(uint32_t creatures, uint64_t seed);
+crowd_world world_for_creatures(uint32_t creatures, uint64_t seed);
 
-// Puts the rocks on a chunk of grass.
-void land_generate(const land *world, int32_t chunk_x, int32_t chunk_y, uint8_t *cells, size_t row_stride);
+// Adds the rocks to a chunk whose cells are all grass.
+void world_generate_chunk(const crowd_world *world, int32_t chunk_x, int32_t chunk_y, uint8_t *cells,
+                          size_t row_stride);
 
-typedef struct birth {
+typedef struct creature_traits {
     gsys_grid_cell cell;
     float hunger;
     bool is_boar; // or else a deer
-} birth;
+} creature_traits;
 
-birth land_birth(const land *world, uint32_t id);
+creature_traits world_initial_traits(const crowd_world *world, uint32_t id);
 
-// ---- Players: they glide over the rocks, and now and then open a portal and go through it ----
+// ---- Players: they fly over the rocks, and sometimes open a portal and teleport through it ----
 
-typedef struct player {
+typedef struct player_data {
     double position[2], velocity[2];
     gsys_grid_cell portal;
-    uint32_t portal_ticks; // until it goes through; 0 without a portal
-    gsys_random dice;
-} player;
+    uint32_t portal_ticks; // until the player teleports; 0 without a portal
+    gsys_random random;
+} player_data;
 
-typedef enum player_news {
+typedef enum player_event {
     TRAVELLED,
     OPENED_PORTAL,
     TELEPORTED
-} player_news;
+} player_event;
 
-player player_start(const land *world, uint32_t number);
-player_news player_step(player *self, const land *world);
-gsys_grid_cell player_cell(const player *self);
+player_data player_start(const crowd_world *world, uint32_t number);
+player_event player_step(player_data *player, const crowd_world *world);
+gsys_grid_cell player_cell(const player_data *player);
 
 // ---- Creatures that are awake ----
 
-typedef enum action {
+typedef enum action_kind {
     FLEE = 1,
     GRAZE,
-    JOIN, // one of the herd that has found food
+    JOIN, // go to a member of the herd that has found food
     REST,
     ROAM
-} action;
+} action_kind;
 
-// What every turn needs comes first.
-typedef struct body {
+// The fields that every update reads come first, so that they share a cache line.
+typedef struct body_data {
     gsys_grid_cell cell;
-    float hunger, fatigue, fear, lure; // each from 0 to 1
-    uint8_t steps_left, pace, sight, sees_player;
-    uint32_t next_step;           // its tick
-    uint8_t route[LONGEST_ROUTE]; // directions, the last step first
+    float hunger, fatigue, fear; // each from 0 to 1
+    float lure;                  // from 0 to 1: the attraction of the food that the herd last called it to
+    uint8_t steps_left, ticks_per_step, sight_range, sees_player;
+    uint32_t next_step_tick;
+    uint8_t route[MAX_ROUTE_STEPS]; // directions, the last step first
     gsys_grid_cell threat, food;
-    gsys_random dice;
-} body;
+    gsys_random random;
+} body_data;
 
-// A wary creature has fled from a player before, and looks further.
-body body_wake(const land *world, uint32_t id, uint32_t now, birth traits, bool is_wary);
+// A creature is wary once it has fled from a player, and then sees further.
+body_data body_wake(const crowd_world *world, uint32_t id, uint32_t now, creature_traits traits,
+                    bool is_wary);
 
-void body_age(body *self, uint32_t ticks);
-void body_look(body *self, const player players[PLAYERS]);
-void body_hear_alarm(body *self, gsys_grid_cell threat);
-void body_hear_call(body *self, gsys_grid_cell food);
-void body_eat(body *self);
+void body_update_needs(body_data *body, uint32_t ticks);
+void body_look_for_players(body_data *body, const player_data players[PLAYERS]);
+void body_hear_alarm(body_data *body, gsys_grid_cell threat);
+void body_hear_call(body_data *body, gsys_grid_cell food);
+void body_eat(body_data *body);
 
-// Some grass to go to for an action.
-gsys_grid_cell body_pick_goal(body *self, const land *world, action purpose);
+// Picks a random cell of grass that suits the action.
+gsys_grid_cell body_pick_goal(body_data *body, const crowd_world *world, action_kind purpose);
 
-// Sets out along a path that begins at its own cell. Returns the ticks that the trip will take.
-uint32_t body_set_out(body *self, const gsys_grid_cell *path, uint32_t count, action purpose, uint32_t now);
+// Starts along a path that begins at the creature's cell. Returns the ticks that the trip will take.
+uint32_t body_start_route(body_data *body, const gsys_grid_cell *path, uint32_t count, action_kind purpose,
+                          uint32_t now);
 
-// Takes the steps whose time has come, and returns how many.
-uint32_t body_walk(body *self, uint32_t now);
+// Takes all the steps that are due by `now`, and returns how many it took.
+uint32_t body_follow_route(body_data *body, uint32_t now);
 
 #ifdef __cplusplus
 }

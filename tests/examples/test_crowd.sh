@@ -1,5 +1,5 @@
 #!/bin/sh
-# The crowd example plays the same game on any number of threads, at a cost that follows the awake.
+# The crowd example plays the same game on any number of threads, and its work depends on how many creatures are awake.
 . tests/support/script.sh
 
 crowd=$BUILD/examples/crowd
@@ -17,14 +17,14 @@ within() {
 }
 
 the_outcome_depends_on_the_seed_and_not_on_the_workers() {
-    one=$(outcome --entities 3000 --ticks 120)
-    same "$(outcome --entities 3000 --ticks 120 --workers 2)" "$one"
-    same "$(outcome --workers 5 --ticks 120 --entities 3000)" "$one"
-    [ "$(outcome --entities 3000 --ticks 120 --seed 2)" != "$one" ] || fail "the seed changed nothing"
+    expected=$(outcome --entities 3000 --ticks 120)
+    same "$(outcome --entities 3000 --ticks 120 --workers 2)" "$expected"
+    same "$(outcome --workers 5 --ticks 120 --entities 3000)" "$expected"
+    [ "$(outcome --entities 3000 --ticks 120 --seed 2)" != "$expected" ] || fail "the seed changed nothing"
 }
 
-a_large_world_keeps_about_ten_thousand_busy() {
-    one=$(outcome --entities 200000 --ticks 150)
+a_large_world_keeps_about_ten_thousand_awake() {
+    expected=$(outcome --entities 200000 --ticks 150)
     within awake 8500 11000
     within decisions 800 1200
     within paths 60 160
@@ -34,7 +34,7 @@ a_large_world_keeps_about_ten_thousand_busy() {
         contains "$scratch/out" "$text"
     done
     grep -q '^Tick     150: .* [1-9][0-9]* teleports' "$scratch/out" || fail "nobody teleported"
-    same "$(outcome --entities 200000 --ticks 150 --workers 2)" "$one"
+    same "$(outcome --entities 200000 --ticks 150 --workers 2)" "$expected"
 }
 
 the_smallest_games_run() {
@@ -51,8 +51,8 @@ bad_flags_are_refused_by_name() {
     refuses '--ticks takes a whole number from 1' "$crowd" --ticks 0
     refuses '--workers takes a whole number from 1 to 256' "$crowd" --workers 257
     refuses '--seed takes a whole number from 0' "$crowd" --seed 18446744073709551616
-    refuses '--ticks needs a value' "$crowd" --entities 5 --ticks
-    refuses 'unknown option "--entites"' "$crowd" --entites 5
+    refuses "'--ticks' requires an argument" "$crowd" --entities 5 --ticks
+    refuses "unrecognized option '--entites'" "$crowd" --entites 5
 }
 
 help_names_every_flag() {
@@ -60,5 +60,5 @@ help_names_every_flag() {
     for flag in --entities --ticks --seed --workers; do contains "$scratch/help" "  $flag "; done
 }
 
-run_tests the_outcome_depends_on_the_seed_and_not_on_the_workers a_large_world_keeps_about_ten_thousand_busy \
+run_tests the_outcome_depends_on_the_seed_and_not_on_the_workers a_large_world_keeps_about_ten_thousand_awake \
     the_smallest_games_run bad_flags_are_refused_by_name help_names_every_flag
