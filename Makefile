@@ -148,7 +148,8 @@ $(BUILD)/%.so: $(BUILD)/%.so.$(VERSION)
 install: all ## Install under PREFIX (/usr/local), inside DESTDIR if that is set
 uninstall: ## Remove what install put there
 install uninstall:
-	@scripts/install.sh $@ '$(BUILD)' '$(VERSION)' '$(DESTDIR)' '$(PREFIX)' '$(LIBDIR)' $(LIBRARIES)
+	@scripts/install.sh $@ '$(BUILD)' '$(VERSION)' '$(DESTDIR)' '$(PREFIX)' '$(LIBDIR)' \
+	    '$(shell echo __SIZEOF_POINTER__ | $(CC) $(CFLAGS) -E -P -)' '$(LINKED)' $(LIBRARIES)
 
 amalgamation: ## Join the library, or its MODULES, into build/amalgamation/gsys.c and gsys.h
 	@scripts/amalgamate.py $(BUILD)/amalgamation $(VERSION) $(LINKED)
@@ -170,8 +171,8 @@ docs: ## Write the API reference to build/docs/api.html
 	@scripts/reference.py $(BUILD)/docs
 	@echo 'Wrote $(BUILD)/docs/api.html'
 
-size: all ## Show the size of each module, and of the stripped library
-	@scripts/size.sh '$(BUILD)' $(LINKED)
+size: all ## Show what each module adds to a program, and the size of the stripped library
+	@CC='$(CC)' scripts/size.sh '$(BUILD)' $(LINKED)
 
 # ---- Programs ----
 

@@ -3,7 +3,7 @@
 
 Sources name their private functions, types and macros freely, so in one file the names would clash, with
 each other and with the platform's. Each such name gets its file's as a prefix: `grow` in sort/list.c becomes
-`sort_list_grow`, and in a header of that module `sort_grow`. Struct members keep their names.
+`sort_list_grow`, and in any header of that module `sort_grow`. Struct members keep their names.
 """
 import re
 import sys
@@ -47,18 +47,19 @@ SOURCE_OPENING = """\
 #pragma clang diagnostic ignored "-Wunused-function"
 #endif
 
-#if defined(GSYS_NO_BUS) && !defined(GSYS_NO_TRIGGER)
-#define GSYS_NO_TRIGGER
-#endif
-#if (defined(GSYS_NO_TRIGGER) || defined(GSYS_NO_INDEX)) && !defined(GSYS_NO_ENCOUNTER)
-#define GSYS_NO_ENCOUNTER
-#endif
-
+// A module that is left out takes with it those that need it.
+{dependencies}
 #ifndef GSYS_BUILD
 #define GSYS_BUILD
 #endif
 #include "gsys.h"
 """
+
+
+def read_modules() -> dict[str, list[str]]:
+    """Each module of src/modules.txt, in order, with the modules that it needs."""
+    rows = (line.split() for line in (SOURCES / "modules.txt").read_text().splitlines() if line[:1].isalpha())
+    return {module: re.findall(r"\w+", needs) for module, _library, needs, _brings in rows}
 
 
 def is_code(token: str) -> bool:
@@ -108,17 +109,18 @@ def add_prefix(prefix: str, name: str) -> str:
 def new_names(file: Path) -> dict[str, str]:
     if file.parent == PUBLIC:
         return {}
-    prefix = f"{file.parent.name}_{file.stem}_" if file.suffix == ".c" else f"{file.parent.name}_"
+    parts = file.relative_to(SOURCES).with_suffix("").parts
+    prefix = "_".join(parts if file.suffix == ".c" else parts[:1]) + "_"
     names = (name for name in declared_names(file.read_text()) if not KEPT.match(name))
     return {name: add_prefix(prefix.upper() if name.isupper() else prefix, name) for name in names}
 
 
 def renamed(text: str, names: dict[str, str]) -> str:
     tokens = TOKEN.findall(text)
-    places = [at for at, token in enumerate(tokens) if is_code(token)]
-    code = ["", "", "", "", *(tokens[at] for at in places), ""]
+    code_indices = [index for index, token in enumerate(tokens) if is_code(token)]
+    code = ["", "", "", "", *(tokens[index] for index in code_indices), ""]
     nest: list[str] = []
-    for count, at in enumerate(places):
+    for count, index in enumerate(code_indices):
         before, token, following = code[count:count + 4], code[count + 4], code[count + 5]
         if token in "([{":
             nest.append("struct" if token == "{" and {"struct", "union"} & set(before[2:]) else token)
@@ -130,7 +132,7 @@ def renamed(text: str, names: dict[str, str]) -> str:
             is_pointer_member = nest[-2:] == ["struct", "("] and before[2:] == ["(", "*"]
             is_header_name = before[2:] == ["include", "<"]
             if not (is_member_use or is_member or is_pointer_member or is_header_name):
-                tokens[at] = names[token]
+                tokens[index] = names[token]
     return "".join(tokens)
 
 
@@ -153,32 +155,43 @@ def guarded(module: str, text: str) -> str:
     return f"\n{guard}\n{text}\n#endif // {module}\n"
 
 
+def dependencies(needs: dict[str, list[str]]) -> Iterator[str]:
+    """Preprocessor lines that leave a module out when one that it needs is left out."""
+    for module, needed in needs.items():
+        missing = " || ".join(f"defined(GSYS_NO_{other.upper()})" for other in needed if other != "core")
+        if missing and module == "sqlite":
+            yield f"#if {missing}\n#undef GSYS_WITH_SQLITE\n#endif\n"
+        elif missing:
+            yield f"#if {missing}\n#undef GSYS_NO_{module.upper()}\n#define GSYS_NO_{module.upper()}\n#endif\n"
+
+
 def needs_windows_h(file: Path) -> bool:
     return any("#include <windows.h>" in seen.read_text() for seen in reach(file))
 
 
 def join_sources(modules: list[str], done: set[Path]) -> Iterator[str]:
+    # A module's headers stand inside its own guard, ahead of every module that needs it.
     # The macros of <windows.h> would break the code after it, so all that includes it comes last.
     for late in (False, True):
         for module in modules:
-            headers = sorted((SOURCES / module).glob("*.h")) if module == "core" else []
-            files = headers + sorted((SOURCES / module).glob("*.c"))
+            files = sorted((SOURCES / module).rglob("*.h")) + sorted((SOURCES / module).rglob("*.c"))
             yield guarded(module, "".join(expand(file, done) for file in files if needs_windows_h(file) == late))
 
 
 def main(folder: str, version: str, *chosen: str) -> None:
-    modules = ["core", *sorted(set(chosen) - {"core"})]
-    files = (file for module in modules for file in (SOURCES / module).glob("*.c"))
+    needs = {module: needed for module, needed in read_modules().items() if module in chosen}
+    files = (file for module in needs for file in (SOURCES / module).rglob("*.c"))
     headers = sorted({seen for file in files for seen in reach(file) if seen.parent == PUBLIC})
     licence = "\n".join(f"// {line}".rstrip() for line in Path("LICENSE").read_text().splitlines())
 
     done: set[Path] = set()
     header = "".join(expand(file, done) for file in headers)
-    source = "".join(join_sources(modules, done))
+    source = "".join(join_sources(list(needs), done))
+    opening = SOURCE_OPENING.format(version=version, licence=licence, dependencies="".join(dependencies(needs)))
     out = Path(folder)
     out.mkdir(parents=True, exist_ok=True)
     (out / "gsys.h").write_text(HEADER_OPENING.format(version=version) + header + "\n#endif\n")
-    (out / "gsys.c").write_text(SOURCE_OPENING.format(version=version, licence=licence) + source)
+    (out / "gsys.c").write_text(opening + source)
 
 
 if __name__ == "__main__":

@@ -7,14 +7,14 @@ cd "$(dirname "$0")/.."
 least=95
 build=${BUILD:-build}/coverage
 
-# The thread tests are left out, because gcov's counters are not atomic. The screens have no unit tests.
-tested=$(for folder in tests/*/; do basename "$folder"; done | grep -vx -e threads -e screens | tr '\n' ' ')
+# The thread tests are left out, because gcov's counters are not atomic.
+tested=$(cd tests && printf '%s\n' * system/* | grep -vx -e system -e system/threads | tr '\n' ' ')
 
 mkdir -p "$build"
 find "$build" -name '*.gcda' -exec rm {} +
 status=0
-make test-units BUILD="$build" CC=gcc CXX=g++ CFLAGS='-Og --coverage' LDFLAGS=--coverage TESTED="$tested" || status=1
-BUILD=$build CC=gcc SANITIZERS=--coverage scripts/run-tests.sh tests/system/misuse/test_misuse.sh || status=1
+make test-units BUILD="$build" ASSERTS=1 CC=gcc CXX=g++ CFLAGS='-Og --coverage' LDFLAGS=--coverage TESTED="$tested" || status=1
+BUILD=$build CHECKED=$build CC=gcc SANITIZERS=--coverage scripts/run-tests.sh tests/system/misuse/test_misuse.sh || status=1
 
 # A line of a header counts once, and is covered if any file that includes it ran it.
 find src -name '*.c' | sort | sed "s|.*|$build/obj/&.o|" | xargs "${GCOV:-gcov}" --stdout 2>"$build/gcov.log" |
@@ -24,24 +24,24 @@ find src -name '*.c' | sort | sed "s|.*|$build/obj/&.o|" | xargs "${GCOV:-gcov}"
     }
     $2 == 0 && $3 == "Source" { file = $4 }
     file ~ /^src\// && $1 ~ /^ *([0-9]+\*?|#####)$/ && $2 > 0 {
-        place = file ":" $2 + 0
-        if ($1 !~ /#/) ran[place] = 1
+        position = file ":" $2 + 0
+        if ($1 !~ /#/) ran[position] = 1
         sub(/^[^:]*:[^:]*: */, "")
-        code[place] = $0
+        code[position] = $0
     }
     END {
         printf "" >missed
         close(missed)
         sort = "sort -t : -k 1,1 -k 2,2n >" missed
-        for (place in code) {
-            split(place, path, "/")
+        for (position in code) {
+            split(position, path, "/")
             if (!lines[path[2]]++) modules[++module_count] = path[2]
             total++
-            if (place in ran) {
+            if (position in ran) {
                 covered[path[2]]++
                 total_covered++
             } else {
-                print place ": " code[place] | sort
+                print position ": " code[position] | sort
             }
         }
         close(sort)

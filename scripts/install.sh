@@ -2,8 +2,8 @@
 # Installs or uninstalls the headers, the libraries, and the pkg-config and CMake packages. Run by make.
 # The packages find the other files relative to themselves, so the installed tree can be moved.
 set -eu
-action=$1 build=$2 version=$3 destdir=$4 prefix=$5 libdir=$6
-shift 6
+action=$1 build=$2 version=$3 destdir=$4 prefix=$5 libdir=$6 pointer_size=$7 modules=$8
+shift 8
 major=${version%%.*}
 
 prefix=$(realpath -ms -- "${prefix:-/}")
@@ -38,7 +38,8 @@ END
 
 fill_in() {
     path=$(printf '%s\n' "$libdir_to_prefix" | sed 's/[&|\\]/\\&/g')
-    sed "s|@VERSION@|$version|; s|@MAJOR@|$major|; s|@LIBDIR_TO_PREFIX@|$path|" "$1"
+    sed "s|@VERSION@|$version|g; s|@MAJOR@|$major|g; s|@POINTER_SIZE@|$pointer_size|; s|@MODULES@|$modules|
+         s|@LIBDIR_TO_INCLUDEDIR@|$path/include|; s|@LIBDIR_TO_BINDIR@|$path/bin|" "$1"
 }
 
 install_all() {

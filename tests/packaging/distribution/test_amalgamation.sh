@@ -24,7 +24,7 @@ it_gives_the_golden_hash_on_a_processor_with_fma() {
     ./golden --workers 2 | diff "$project/tests/system/golden/hashes.txt" -
 }
 
-clangs_defaults_are_sound_and_its_forced_fusing_is_refused() {
+clangs_defaults_give_exact_results_and_its_forced_fusing_is_refused() {
     need_fma
     enter
     clang -O1 -march=native $only_sort -I. "$project/tests/packaging/distribution/game/main.c" gsys/gsys.c -lm -o game 2>log ||
@@ -64,5 +64,5 @@ the_cpp_header_and_windows_take_it_too() {
     x86_64-w64-mingw32-gcc -Wall -Werror -isystem . -fsyntax-only gsys/gsys.c
 }
 
-run_tests it_gives_the_golden_hash_on_a_processor_with_fma clangs_defaults_are_sound_and_its_forced_fusing_is_refused \
+run_tests it_gives_the_golden_hash_on_a_processor_with_fma clangs_defaults_give_exact_results_and_its_forced_fusing_is_refused \
     a_module_that_is_left_out_takes_those_that_need_it_along the_cpp_header_and_windows_take_it_too

@@ -39,10 +39,34 @@ an_installed_tree_is_found_after_it_has_moved() {
     same "$(LD_LIBRARY_PATH="$scratch/again/lib" "$scratch/plain")" '3 1 0 2'
 }
 
-a_newer_version_than_the_installed_one_is_not_found() {
+# configure ARGUMENTS: configures a game that calls find_package(gsys ARGUMENTS REQUIRED) on $scratch/prefix.
+configure() {
+    write_game "find_package(gsys $1 REQUIRED)"
+    shift
+    cmake -S "$scratch/game" -B "$scratch/out" -DCMAKE_PREFIX_PATH="$scratch/prefix" -Ugsys_DIR "$@"
+}
+
+versions_and_version_ranges_are_honoured() {
     quietly make -o all install BUILD="$BUILD" PREFIX="$scratch/prefix"
-    write_game 'find_package(gsys 99 REQUIRED)'
-    refuses "version: $version" cmake -S "$scratch/game" -B "$scratch/out" -DCMAKE_PREFIX_PATH="$scratch/prefix"
+    for wanted in 0.1 "$version EXACT" "0.1...$version" "$version...<99"; do quietly configure "$wanted"; done
+    for wanted in 99 '0.1 EXACT' 0.1...0.1.9 "0.1...<$version" 98...99; do
+        refuses "version: $version" configure "$wanted"
+    done
+}
+
+the_package_works_without_the_static_libraries() {
+    quietly make -o all install BUILD="$BUILD" PREFIX="$scratch/prefix"
+    rm "$scratch"/prefix/lib/*.a
+    write_game 'find_package(gsys REQUIRED COMPONENTS sqlite)' 'link_libraries(gsys::sqlite)'
+    build_and_run -DCMAKE_PREFIX_PATH="$scratch/prefix"
+    refuses 'GSYS_USE_STATIC is set' configure '' -DGSYS_USE_STATIC=ON
+}
+
+components_are_the_modules_that_were_installed() {
+    quietly make -o all install BUILD="$BUILD" PREFIX="$scratch/prefix" MODULES=grid
+    quietly configure 'COMPONENTS grid paths OPTIONAL_COMPONENTS sleep'
+    refuses "no component 'gird'" configure 'COMPONENTS gird'
+    refuses "no component 'sqlite'" configure 'COMPONENTS sqlite'
 }
 
 a_subdirectory_builds_every_module_and_leaves_the_hosts_flags_alone() {
@@ -69,21 +93,27 @@ fetch_content_takes_it_from_a_git_url() {
     if grep -q src/grid "$scratch/out/compile_commands.json"; then fail "it built a module that was left out"; fi
 }
 
-cmake_installs_a_package_of_its_own() {
+both_installers_give_the_same_package() {
     unpack
-    quietly cmake -S "$unpacked" -B "$scratch/library" -DGSYS_MODULES=sort -DCMAKE_BUILD_TYPE=Debug
+    quietly cmake -S "$unpacked" -B "$scratch/library" -DGSYS_MODULES=sort -DCMAKE_BUILD_TYPE=Debug \
+        -DCMAKE_INSTALL_LIBDIR=lib
     quietly cmake --build "$scratch/library"
     quietly cmake --install "$scratch/library" --prefix "$scratch/prefix"
-    write_game 'find_package(gsys REQUIRED)'
+    write_game 'find_package(gsys REQUIRED COMPONENTS sort)'
     build_and_run -DCMAKE_PREFIX_PATH="$scratch/prefix"
+
+    quietly make -o all install BUILD="$BUILD" PREFIX="$scratch/by make" MODULES=sort
+    diff -r "$scratch/prefix/lib/cmake" "$scratch/by make/lib/cmake"
 }
 
 a_missing_xxhash_and_an_unknown_module_are_explained() {
     refuses libxxhash-dev cmake -S . -B "$scratch/first" -DCMAKE_FIND_ROOT_PATH="$scratch" \
         -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY
     refuses "no module 'slep'" cmake -S . -B "$scratch/second" -DGSYS_MODULES=slep
+    refuses "no module 'slep'" make -n MODULES=slep
 }
 
-run_tests an_installed_tree_is_found_after_it_has_moved a_newer_version_than_the_installed_one_is_not_found \
+run_tests an_installed_tree_is_found_after_it_has_moved versions_and_version_ranges_are_honoured \
+    the_package_works_without_the_static_libraries components_are_the_modules_that_were_installed \
     a_subdirectory_builds_every_module_and_leaves_the_hosts_flags_alone fetch_content_takes_it_from_a_git_url \
-    cmake_installs_a_package_of_its_own a_missing_xxhash_and_an_unknown_module_are_explained
+    both_installers_give_the_same_package a_missing_xxhash_and_an_unknown_module_are_explained

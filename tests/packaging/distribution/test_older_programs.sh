@@ -1,7 +1,7 @@
 #!/bin/sh
 # Today's programs, as they were compiled, against a library in which every struct that may grow has grown.
 # To that library all their descriptors and outputs are short, and all their arrays have an older stride.
-# shellcheck disable=SC2086 # lists of files
+# shellcheck disable=SC2046,SC2086 # lists of files
 . tests/support/script.sh
 . tests/packaging/distribution/archive.sh
 
@@ -25,6 +25,12 @@ relink() {
         -lcmocka -lsqlite3 -lzstd -lm -ldl -pthread -o "$program"
 }
 
+# The object files that make links into a test program.
+objects_of_test() {
+    make -n -o "$BUILD/flags" -o "$BUILD/members" -W "$BUILD/obj/$1.c.o" BUILD="$BUILD" "$BUILD/$1" |
+        grep -- "-o $BUILD/$1\$" | grep -oE '[^ ]+\.o\b'
+}
+
 skirmish_plays_the_same() {
     contains "$unpacked/include/gsys/sleep.h" added_later
     relink skirmish "$BUILD"/obj/examples/skirmish/*.o
@@ -33,15 +39,12 @@ skirmish_plays_the_same() {
 }
 
 the_tests_of_the_public_api_pass() {
-    for folder in tests/*/; do
-        helpers=$(find "$BUILD/obj/$folder" -name '*.o' ! -name 'test_*' 2>/dev/null || true)
-        for source in "$folder"test_*.c; do
-            # One that reaches into src/ shares private structs with the library, as no host does.
-            if [ ! -e "$source" ] || grep -q "src/" "$BUILD/obj/$source.d"; then continue; fi
-            relink test "$BUILD/obj/$source.o" $helpers "$BUILD"/obj/tests/support/*.o
-            quietly "$scratch/test"
-            echo "$source" >>"$scratch/passed"
-        done
+    for source in $(find tests -name 'test_*.c' | sort); do
+        # One that reaches into src/ shares private structs with the library, as no host does.
+        if grep -q "src/" "$BUILD/obj/$source.d"; then continue; fi
+        relink test $(objects_of_test "${source%.c}")
+        quietly "$scratch/test"
+        echo "$source" >>"$scratch/passed"
     done
     contains "$scratch/passed" tests/sleep
 }
