@@ -407,7 +407,6 @@ static gsys_result read_world(fsm_loader *loader) {
     uint32_t slots = state->slots.generations.count;
     GSYS_TRY(make_room(loader));
     for (uint32_t slot = 0; slot < slots; slot++) gsys_array_push(&state->tasks, (fsm_task){.removed = true});
-    GSYS_TRY(gsys_array_resize(env, &state->extras, slots));
     GSYS_TRY(gsys_wheel_read(env, &state->wheel, slots, reader));
     GSYS_TRY(expect(loader, state->wheel.scalars.cursor <= state->at.now && state->at.now <= FSM_LAST_TICK,
                     "clock"));
@@ -461,7 +460,6 @@ static void recall_fault(gsys_fsm *fsm) {
 void gsys_fsm_commit(gsys_instance *instance) {
     gsys_fsm *fsm = (gsys_fsm *)instance;
     fsm_state *state = &fsm->state;
-    gsys_fsm_embed_timers(state);
     recall_fault(fsm);
     if (!state->at.has_lost_states) return;
     state->at.has_lost_states = false;

@@ -16,7 +16,6 @@ void gsys_fsm_visit_state(gsys_visitor *visitor, void *data) {
     fsm_state *state = data;
     gsys_slots_visit(visitor, &state->slots);
     gsys_visit_array(visitor, &state->tasks);
-    gsys_visit_array(visitor, &state->extras);
     gsys_visit_array(visitor, &state->nodes);
     gsys_visit_array(visitor, &state->notes);
     gsys_visit_array(visitor, &state->heap);
@@ -56,19 +55,10 @@ void gsys_fsm_unpin(gsys_fsm *fsm) {
     gsys_array_release(&fsm->base.env, &fsm->pinned, fsm->pinned_item_size);
 }
 
-void gsys_fsm_embed_timers(fsm_state *state) {
-    if (state->tasks.data)
-        gsys_wheel_embed_locations(&state->wheel, &state->tasks.data->timer, sizeof(fsm_task));
-}
-
 static gsys_result room_for_tasks(gsys_fsm *fsm, fsm_state *state, uint32_t more) {
     gsys_env *env = &fsm->base.env;
     uint64_t total = gsys_slots_needed(&state->slots, more);
-    if (total > state->tasks.capacity) {
-        GSYS_TRY(grow_frames(fsm, &state->tasks.raw, sizeof(fsm_task), total));
-        gsys_fsm_embed_timers(state);
-    }
-    GSYS_TRY(gsys_array_reserve(env, &state->extras, total));
+    if (total > state->tasks.capacity) GSYS_TRY(grow_frames(fsm, &state->tasks.raw, sizeof(fsm_task), total));
     GSYS_TRY(gsys_slots_reserve_extra(env, &state->slots, more));
     return gsys_wheel_reserve(env, &state->wheel, total);
 }
@@ -96,8 +86,7 @@ gsys_result gsys_fsm_room(gsys_fsm *fsm, fsm_state *state, fsm_needs needs) {
 
 uint32_t gsys_fsm_new_task(fsm_state *state, uint64_t id, uint32_t machine) {
     uint32_t slot = gsys_slots_add(&state->slots);
-    state->tasks.count = state->extras.count = state->slots.generations.count;
-    state->extras.data[slot] = 0;
+    state->tasks.count = state->slots.generations.count;
     state->tasks.data[slot] = (fsm_task){.id = id};
     if (machine != GSYS_NONE) gsys_fsm_link(state, slot)->machine = machine;
     return slot;
@@ -121,8 +110,8 @@ fsm_node *gsys_fsm_link(fsm_state *state, uint32_t slot) {
     fsm_node *node = &state->nodes.data[index];
     *node = (fsm_node)FSM_BLANK_NODE;
     node->machine = slot;
-    node->ties.spare = state->extras.data[slot];
-    state->extras.data[slot] = index;
+    node->ties.spare = task->extra;
+    task->extra = index;
     task->linked = true;
     return node;
 }
@@ -131,9 +120,9 @@ void gsys_fsm_unlink(fsm_state *state, uint32_t slot) {
     fsm_task *task = fsm_task_at(state, slot);
     fsm_node *node = fsm_node_at(state, slot);
     node->machine = state->at.free_node;
-    state->at.free_node = state->extras.data[slot];
+    state->at.free_node = task->extra;
     state->at.free_nodes++;
-    state->extras.data[slot] = node->ties.spare;
+    task->extra = node->ties.spare;
     task->linked = false;
 }
 

@@ -42,7 +42,7 @@ typedef struct fsm_task {
         };
     };
     uint64_t id;
-    uint32_t timer; // the wheel's own; 0 for none
+    uint32_t extra; // its node if it is linked, else its spare word
     uint16_t state;
     uint8_t point;
     uint8_t waits : 3; // GSYS_FSM_WAITS_* or FSM_WAITS_*
@@ -127,7 +127,6 @@ typedef struct fsm_loss {
 typedef struct fsm_state {
     gsys_slots slots;
     GSYS_ARRAY(fsm_task) tasks; // by slot
-    gsys_u32s extras;           // by slot: the task's node if it is linked, else its spare word
     GSYS_ARRAY(fsm_node) nodes;
     GSYS_ARRAY(fsm_note) notes;
     GSYS_ARRAY(fsm_unit) heap;
@@ -173,7 +172,6 @@ typedef struct fsm_quick {
     gsys_fsm_step step;   // of the state that ended the loop
     uint32_t count;       // of `runs`
     uint32_t done;        // how many have run. Their timers are set together, from `rests`
-    uint32_t state;       // that all of `runs` have, or 0
     uint32_t reach;       // how many runs are worth preparing, by how soon the loop was last left
     uint32_t rests[GSYS_WHEEL_BLOCK];
     gsys_fsm_run runs[GSYS_WHEEL_BLOCK];
@@ -226,7 +224,7 @@ static inline fsm_task *fsm_task_at(const fsm_state *state, uint32_t slot) {
 
 // The node of a task that is linked.
 static inline fsm_node *fsm_node_at(const fsm_state *state, uint32_t slot) {
-    return &state->nodes.data[state->extras.data[slot]];
+    return &state->nodes.data[fsm_task_at(state, slot)->extra];
 }
 
 #define FSM_BLANK_NODE                                                                                       \
@@ -243,7 +241,7 @@ static inline const fsm_node *fsm_view(const fsm_state *state, uint32_t slot) {
 
 static inline uint32_t *fsm_spare(const fsm_state *state, uint32_t slot) {
     return fsm_task_at(state, slot)->linked ? &fsm_node_at(state, slot)->ties.spare
-                                            : &state->extras.data[slot];
+                                            : &fsm_task_at(state, slot)->extra;
 }
 
 static inline uint32_t fsm_machine_of(const fsm_state *state, uint32_t slot) {
@@ -255,7 +253,7 @@ static inline bool fsm_is_vacant(const fsm_state *state, uint32_t slot) {
 }
 
 static inline bool fsm_has_timer(const fsm_state *state, uint32_t slot) {
-    return fsm_task_at(state, slot)->timer != 0;
+    return gsys_wheel_has(&state->wheel, slot);
 }
 
 static inline void fsm_clear_timer(fsm_state *state, uint32_t slot) {
@@ -379,9 +377,6 @@ gsys_result gsys_fsm_room(gsys_fsm *fsm, fsm_state *state, fsm_needs needs);
 
 // Moves the running frame back from the pinned array, and frees that.
 void gsys_fsm_unpin(gsys_fsm *fsm);
-
-// Tells the wheel where the tasks are now.
-void gsys_fsm_embed_timers(fsm_state *state);
 
 void gsys_fsm_start_state(fsm_state *state);
 void gsys_fsm_visit_state(gsys_visitor *visitor, void *data);

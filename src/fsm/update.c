@@ -120,31 +120,7 @@ static inline void prefetch_task(const fsm_task *tasks, uint32_t hint) {
 }
 
 // A state that reads a `run` which has only just been written stalls on it, so a batch's are all written
-// first. This does so if all its tasks are alike: waiting for ticks in one state, whose frame lies in the
-// task.
-static GSYS_NOINLINE bool prepare_alike(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
-    fsm_quick *quick = &fsm->quick;
-    fsm_task *tasks = fsm->state.tasks.data;
-    const uint32_t *ids = batch->ids, *later = batch->prefetch_ids;
-    uint16_t state = tasks[ids[0]].state;
-    if (fsm->scripts.data[state].frame_size > FSM_UNIT) return false;
-    gsys_fsm_run *run = quick->runs;
-    for (size_t i = 0, count = quick->count; i < count; i++, run++) {
-        prefetch_task(tasks, later[i]);
-        if (GSYS_UNLIKELY(ids[i] == GSYS_NONE)) return false;
-        fsm_task *task = &tasks[ids[i]];
-        if (GSYS_UNLIKELY(task->state != state || task->waits != GSYS_FSM_WAITS_TICKS)) return false;
-        run->point = task->point;
-        run->id = task->id;
-        run->frame = task->frame;
-    }
-    if (quick->state == state) return true;
-    for (uint32_t i = 0; i < quick->count; i++) quick->runs[i].state = state;
-    quick->state = quick->count == GSYS_WHEEL_BLOCK ? state : GSYS_FSM_IDLE;
-    return true;
-}
-
-// The same for any tasks, up to the first that does not wait for ticks.
+// first, up to the first task that does not wait for ticks.
 static GSYS_NOINLINE void prepare_mixed(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
     fsm_quick *quick = &fsm->quick;
     uint32_t i = 0;
@@ -159,17 +135,16 @@ static GSYS_NOINLINE void prepare_mixed(gsys_fsm *fsm, const gsys_wheel_batch *b
         GSYS_PREFETCH(run->frame);
     }
     quick->count = i;
-    quick->state = GSYS_FSM_IDLE;
 }
 
 // The quick loop. It resumes tasks for as long as each makes no call to the instance, and waits for ticks
 // again. Returns whether all did; one that does more is left running, with its step in `quick.step`.
-static GSYS_ALWAYS_INLINE bool resume_runs(gsys_fsm *fsm, const uint32_t *ids, bool alike) {
+static GSYS_ALWAYS_INLINE bool resume_runs(gsys_fsm *fsm, const uint32_t *ids) {
     fsm_quick *quick = &fsm->quick;
     const gsys_fsm_run *run = quick->runs;
-    fsm_script script = fsm->scripts.data[run->state];
+
     for (size_t i = 0, count = quick->count; i < count; run++) {
-        if (!alike) script = fsm->scripts.data[run->state];
+        fsm_script script = fsm->scripts.data[run->state];
         gsys_fsm_step step = script.run(script.user, run);
         uint64_t point = step >> 32;
         if (GSYS_UNLIKELY((uint32_t)step == 0) || GSYS_UNLIKELY(point >= quick->point_limit) ||
@@ -177,8 +152,7 @@ static GSYS_ALWAYS_INLINE bool resume_runs(gsys_fsm *fsm, const uint32_t *ids, b
             quick->step = step;
             return false;
         }
-        fsm_task *task =
-            alike ? run->frame : fsm_task_at(&fsm->state, ids[i]); // a task begins with its frame
+        fsm_task *task = fsm_task_at(&fsm->state, ids[i]);
         task->point = (uint8_t)point;
         quick->rests[i] = (uint32_t)step;
         quick->done = (uint32_t)++i;
@@ -188,9 +162,9 @@ static GSYS_ALWAYS_INLINE bool resume_runs(gsys_fsm *fsm, const uint32_t *ids, b
 
 static GSYS_NOINLINE bool resume_batch(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
     fsm->quick.count = GSYS_MIN(batch->count, fsm->quick.reach);
-    if (prepare_alike(fsm, batch)) return resume_runs(fsm, NULL, true);
+
     prepare_mixed(fsm, batch);
-    return resume_runs(fsm, batch->ids, false);
+    return resume_runs(fsm, batch->ids);
 }
 
 static void set_rests(gsys_fsm *fsm) {
@@ -214,7 +188,6 @@ static gsys_result resume_sleepers(gsys_fsm *fsm) {
     if (quick->runs->now != state->at.now || !quick->runs->fsm) {
         gsys_fsm_run run = {.size = sizeof run, .reason = GSYS_FSM_TIMEOUT, .now = state->at.now, .fsm = fsm};
         for (uint32_t i = 0; i < GSYS_WHEEL_BLOCK; i++) quick->runs[i] = run;
-        quick->state = GSYS_FSM_IDLE;
     }
     take_in_hand(fsm, GSYS_NONE, 0);
     fsm->in_state = true;
@@ -236,7 +209,8 @@ static gsys_result resume_sleepers(gsys_fsm *fsm) {
 static void prefetch_ahead(const fsm_state *state) {
     gsys_wheel_batch batch = gsys_wheel_peek_batch(&state->wheel);
     prefetch_task(state->tasks.data, batch.prefetch_ids[0]);
-    GSYS_PREFETCH((const void *)((uintptr_t)state->extras.data + batch.prefetch_ids[0] * sizeof(uint32_t)));
+    GSYS_PREFETCH(
+        (const void *)((uintptr_t)state->wheel.places.data + batch.prefetch_ids[0] * sizeof(uint32_t)));
     uint32_t nearer = batch.count > NEARER ? batch.ids[NEARER] : GSYS_NONE;
     if (nearer != GSYS_NONE) GSYS_PREFETCH(fsm_view(state, nearer));
 }
