@@ -1,6 +1,8 @@
-// The vocabulary: defining kinds, finding them, and the form in which a message's fields travel.
+// The vocabulary: defining and finding kinds of message, condition and result, and encoding a message's
+// fields. Kinds are allocated from an arena, never move and are never removed.
 #include "state.h"
 
+// The types that the parameters of a message, of a condition and of a result may have.
 enum {
     FIELD_TYPES = GSYS_TYPE_BIT(GSYS_TYPE_BOOLEAN) | GSYS_TYPE_BIT(GSYS_TYPE_INTEGER) |
                   GSYS_TYPE_BIT(GSYS_TYPE_NUMBER) | GSYS_TYPE_BIT(GSYS_TYPE_CHOICE) |
@@ -10,8 +12,9 @@ enum {
     RESULT_TYPES = CONDITION_TYPES | GSYS_TYPE_BIT(GSYS_TYPE_MESSAGE) | GSYS_TYPE_BIT(GSYS_TYPE_RESULT)
 };
 
-const char *gsys_trigger_type_word(uint32_t type) {
-    return type == GSYS_TYPE_MESSAGE ? "message" : type == GSYS_TYPE_CONDITION ? "condition" : "result";
+const char *gsys_trigger_type_name(uint32_t type) {
+    if (type == GSYS_TYPE_MESSAGE) return "message";
+    return type == GSYS_TYPE_CONDITION ? "condition" : "result";
 }
 
 static uint64_t kind_key(uint32_t type, const char *name) {
@@ -19,30 +22,33 @@ static uint64_t kind_key(uint32_t type, const char *name) {
 }
 
 const trigger_kind *gsys_trigger_find_kind(const gsys_trigger *trigger, uint32_t type, const char *name) {
-    uint32_t number = gsys_map_get(&trigger->kinds_by_name, kind_key(type, name));
-    const trigger_kind *kind = number == GSYS_NONE ? NULL : trigger->kinds.data[number];
-    return kind && kind->type == type && gsys_equal_ignoring_case(kind->def.name, name) ? kind : NULL;
+    uint32_t index = gsys_map_get(&trigger->kinds_by_name, kind_key(type, name));
+    if (index == GSYS_NONE) return NULL;
+    const trigger_kind *kind = trigger->kinds.data[index];
+    return kind->type == type && gsys_equal_ignoring_case(kind->def.name, name) ? kind : NULL;
 }
 
 // ---- Defining ----
 
-static gsys_result check_fields(trigger_kind *kind, gsys_error *error) {
+// Checks the fields of a kind of message, and fills in its `target_field` and `field_keys`.
+static gsys_result prepare_fields(trigger_kind *kind, gsys_error *error) {
     if (kind->def.parameter_count > GSYS_TRIGGER_MAX_FIELDS)
         return gsys_fail(error, GSYS_ERR_LIMIT, "a message has at most %d fields", GSYS_TRIGGER_MAX_FIELDS);
-    const uint32_t both = GSYS_PARAMETER_SENDER | GSYS_PARAMETER_TARGET;
-    for (uint32_t i = 0, taken = 0; i < kind->def.parameter_count; i++) {
+    const uint32_t sender_and_target = GSYS_PARAMETER_SENDER | GSYS_PARAMETER_TARGET;
+    uint32_t used_roles = 0;
+    for (uint32_t i = 0; i < kind->def.parameter_count; i++) {
         const gsys_parameter *field = &kind->def.parameters[i];
-        uint32_t role = field->flags & both;
-        bool is_plural =
-            (field->flags & GSYS_PARAMETER_LIST) || (field->type == GSYS_TYPE_ID && field->domain);
-        if (is_plural || role == both || (role & taken)) {
+        uint32_t role = field->flags & sender_and_target;
+        bool is_list = field->flags & GSYS_PARAMETER_LIST;
+        bool may_be_a_name = field->type == GSYS_TYPE_ID && field->domain; // such as a tag, for many units
+        if (is_list || may_be_a_name || role == sender_and_target || (role & used_roles)) {
             return gsys_fail_item(
                 error, GSYS_ERR_ARGUMENT, i,
                 "field \"%s\" of \"%s\": a field is one value, and a message has one sender and "
                 "one target",
                 field->name, kind->def.name);
         }
-        taken |= role;
+        used_roles |= role;
         if (role == GSYS_PARAMETER_TARGET) kind->target_field = i;
         kind->field_keys[i] = gsys_hash_ignoring_case(field->name) + field->type;
     }
@@ -52,27 +58,29 @@ static gsys_result check_fields(trigger_kind *kind, gsys_error *error) {
 static gsys_result check_kind(const gsys_trigger *trigger, trigger_kind *kind, gsys_error *error) {
     const gsys_trigger_kind *def = &kind->def;
     bool is_condition = kind->type == GSYS_TYPE_CONDITION, is_result = kind->type == GSYS_TYPE_RESULT;
-    uint32_t types = is_result ? RESULT_TYPES : is_condition ? CONDITION_TYPES : FIELD_TYPES;
-    GSYS_TRY(gsys_signature_check(trigger_signature(kind), types, error));
-    const char *word = gsys_trigger_type_word(kind->type);
+    uint32_t allowed_types = FIELD_TYPES;
+    if (is_condition) allowed_types = CONDITION_TYPES;
+    if (is_result) allowed_types = RESULT_TYPES;
+    GSYS_TRY(gsys_signature_check(trigger_signature(kind), allowed_types, error));
+    const char *type_name = gsys_trigger_type_name(kind->type);
     if (is_condition != (def->condition != NULL) || is_result != (def->result != NULL))
-        return gsys_fail(error, GSYS_ERR_ARGUMENT, "\"%s\" lacks, or has more than, the code of a %s",
-                         def->name, word);
+        return gsys_fail(error, GSYS_ERR_ARGUMENT, "\"%s\" has the wrong callbacks for a %s", def->name,
+                         type_name);
     if (gsys_map_get(&trigger->kinds_by_name, kind_key(kind->type, def->name)) != GSYS_NONE)
-        return gsys_fail(error, GSYS_ERR_EXISTS, "there is already a %s \"%s\"", word, def->name);
-    return kind->type == GSYS_TYPE_MESSAGE ? check_fields(kind, error) : GSYS_OK;
+        return gsys_fail(error, GSYS_ERR_EXISTS, "there is already a %s \"%s\"", type_name, def->name);
+    return kind->type == GSYS_TYPE_MESSAGE ? prepare_fields(kind, error) : GSYS_OK;
 }
 
 static gsys_result subscribe(gsys_trigger *trigger, trigger_kind *kind) {
-    GSYS_TRY(gsys_bus_define_topic(trigger->bus, kind->def.topic ? kind->def.topic : kind->def.name,
-                                   &kind->topic));
+    const char *topic_name = kind->def.topic ? kind->def.topic : kind->def.name;
+    GSYS_TRY(gsys_bus_define_topic(trigger->bus, topic_name, &kind->topic));
     gsys_bus_subscription_desc desc = {.size = sizeof desc,
                                        .topic = kind->topic,
-                                       .value = kind->number,
-                                       .handler = gsys_trigger_hear,
+                                       .value = kind->index,
+                                       .handler = gsys_trigger_enqueue_message,
                                        .user = trigger};
     GSYS_TRY(gsys_bus_subscribe(trigger->bus, &desc, &kind->subscriptions[0]));
-    desc.handler = gsys_trigger_respond;
+    desc.handler = gsys_trigger_process_messages;
     gsys_result result = gsys_bus_subscribe(trigger->bus, &desc, &kind->subscriptions[1]);
     if (result != GSYS_OK) gsys_bus_unsubscribe(trigger->bus, kind->subscriptions[0]);
     return result;
@@ -84,17 +92,17 @@ static gsys_result add_kind(gsys_trigger *trigger, trigger_kind *kind) {
     GSYS_TRY(gsys_array_reserve_extra(env, &trigger->kinds, 1));
     GSYS_TRY(gsys_map_reserve_extra(env, &trigger->kinds_by_name, 1));
     GSYS_TRY(gsys_map_reserve_extra(env, &trigger->declared_domains, def->parameter_count));
-    gsys_arena *arena = &trigger->vocabulary;
-    trigger_kind *kept = gsys_arena_alloc(env, arena, sizeof *kept);
+    gsys_arena *arena = &trigger->vocabulary_arena;
+    trigger_kind *copy = gsys_arena_alloc(env, arena, sizeof *copy);
     def->parameters = gsys_signature_copy(env, arena, trigger_signature(kind));
-    if (!kept || !def->parameters || !gsys_copy_string_field(env, arena, &def->name) ||
+    if (!copy || !def->parameters || !gsys_copy_string_field(env, arena, &def->name) ||
         !gsys_copy_string_field(env, arena, &def->doc) || !gsys_copy_string_field(env, arena, &def->topic))
         return GSYS_ERR_MEMORY;
     if (kind->type == GSYS_TYPE_MESSAGE) GSYS_TRY(subscribe(trigger, kind));
 
-    *kept = *kind;
-    gsys_array_push(&trigger->kinds, kept);
-    gsys_map_put(&trigger->kinds_by_name, kind_key(kind->type, def->name), kind->number);
+    *copy = *kind;
+    gsys_array_push(&trigger->kinds, copy);
+    gsys_map_put(&trigger->kinds_by_name, kind_key(kind->type, def->name), kind->index);
     for (uint32_t i = 0; i < def->parameter_count; i++) {
         if (!(def->parameters[i].flags & GSYS_PARAMETER_DECLARES)) continue;
         gsys_map_put(&trigger->declared_domains, gsys_hash_name(def->parameters[i].domain), 0);
@@ -105,7 +113,7 @@ static gsys_result add_kind(gsys_trigger *trigger, trigger_kind *kind) {
 static gsys_result define_kind(gsys_trigger *trigger, uint32_t type, const gsys_trigger_kind *def,
                                gsys_bus_topic *topic, gsys_error *error) {
     if (!trigger || !def) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
-    trigger_kind kind = {.type = type, .number = trigger->kinds.count, .target_field = GSYS_NONE};
+    trigger_kind kind = {.type = type, .index = trigger->kinds.count, .target_field = GSYS_NONE};
     GSYS_TRY(gsys_fail_plain(error, gsys_desc_read(&kind.def, sizeof kind.def, def)));
     GSYS_TRY(check_kind(trigger, &kind, error));
     GSYS_TRY(gsys_fail_plain(error, add_kind(trigger, &kind)));
@@ -130,22 +138,24 @@ gsys_result gsys_trigger_define_result(gsys_trigger *trigger, const gsys_trigger
 
 // ---- Fields ----
 
-// NaNs differ between machines and -0 is 0, so those and the infinities all travel as 0.
-static uint64_t tidy_field(uint32_t type, uint64_t field) {
+// The bits of a NaN differ between machines, and -0 must equal 0. So NaNs, -0 and the infinities become 0.
+static uint64_t normalize_field(uint32_t type, uint64_t field) {
     if (type == GSYS_TYPE_BOOLEAN) return field != 0;
     if (type != GSYS_TYPE_NUMBER) return field;
-    return field << 1 != 0 && gsys_double_is_finite(gsys_double_from_bits(field)) ? field : 0;
+    bool is_zero = field << 1 == 0;
+    return !is_zero && gsys_double_is_finite(gsys_double_from_bits(field)) ? field : 0;
 }
 
-uint64_t gsys_trigger_field_of(uint32_t type, const gsys_value *value) {
+uint64_t gsys_trigger_encode_field(uint32_t type, const gsys_value *value) {
     if (type == GSYS_TYPE_NAME || type == GSYS_TYPE_ID) return value->id;
-    return type == GSYS_TYPE_NUMBER ? tidy_field(type, gsys_double_bits(value->number))
-                                    : (uint64_t)value->integer;
+    if (type == GSYS_TYPE_NUMBER) return normalize_field(type, gsys_double_bits(value->number));
+    return (uint64_t)value->integer;
 }
 
-void gsys_trigger_tidy_message(const trigger_kind *kind, trigger_message *message) {
-    message->kind = kind->number;
+void gsys_trigger_normalize_message(const trigger_kind *kind, trigger_message *message) {
+    GSYS_ASSERT(kind->type == GSYS_TYPE_MESSAGE);
+    message->kind = kind->index;
     for (uint32_t i = 0; i < kind->def.parameter_count; i++) {
-        message->fields[i] = tidy_field(kind->def.parameters[i].type, message->fields[i]);
+        message->fields[i] = normalize_field(kind->def.parameters[i].type, message->fields[i]);
     }
 }

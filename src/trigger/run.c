@@ -1,21 +1,25 @@
-// Hearing messages, testing conditions and running results. state.h tells where work waits.
-// Each step reserves what it needs before it runs any of the host's code, so it happens whole or not at all.
+// Dispatch: receiving messages from the bus, evaluating conditions and running results. state.h describes
+// the three places in which unfinished work is held.
+//
+// The work is done in small steps. Each step reserves the memory that it needs before it calls any of the
+// host's code, so a step happens either completely or not at all.
 #include "state.h"
 
 enum {
-    MAX_MESSAGES_AT_ONCE = 65536 // that results may send, one causing the next
+    MAX_MESSAGES_PER_DRAIN = 65536 // stops results that send each other messages without end
 };
 
-// The finaliser of SplitMix64.
-static uint64_t mix(uint64_t a, uint64_t b) {
-    uint64_t x = a + (b + 1) * 0x9E3779B97F4A7C15u;
-    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9u;
-    x = (x ^ x >> 27) * 0x94D049BB133111EBu;
-    return x ^ x >> 31;
+// Output number `counter` of the SplitMix64 generator that starts at `seed`.
+static uint64_t mix_seed(uint64_t seed, uint64_t counter) {
+    uint64_t bits = seed + (counter + 1) * 0x9E3779B97F4A7C15u;
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9u;
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBu;
+    return bits ^ bits >> 31;
 }
 
-// ---- Calling a kind's code ----
+// ---- Calling a kind's callback ----
 
+// Converts a field to a number, clamped to the parameter's range. Needs the default floating-point mode.
 GSYS_NOINLINE static void bind_number(const gsys_parameter *parameter, uint32_t field_type, uint64_t field,
                                       gsys_value *value) {
     value->number = field_type == GSYS_TYPE_NUMBER ? gsys_double_from_bits(field) : (double)(int64_t)field;
@@ -25,9 +29,8 @@ GSYS_NOINLINE static void bind_number(const gsys_parameter *parameter, uint32_t 
         value->integer = has_range ? (int64_t)value->number : (int64_t)field;
 }
 
-const gsys_value *gsys_trigger_bind(const gsys_trigger *trigger, const trigger_clause *clause,
-                                    const trigger_message *message, gsys_value *bound) {
-    if (!clause->has_fields) return clause->values;
+const gsys_value *gsys_trigger_bind_fields(const gsys_trigger *trigger, const trigger_clause *clause,
+                                           const trigger_message *message, gsys_value *bound) {
     const gsys_parameter *fields = trigger->kinds.data[message->kind]->def.parameters;
     for (uint32_t i = 0; i < clause->kind->def.parameter_count; i++) {
         const gsys_parameter *parameter = &clause->kind->def.parameters[i];
@@ -37,6 +40,7 @@ const gsys_value *gsys_trigger_bind(const gsys_trigger *trigger, const trigger_c
         bound[i].flags = 0;
         bound[i].integer = 0;
         bound[i].text = NULL;
+        GSYS_ASSERT(value->integer < trigger->kinds.data[message->kind]->def.parameter_count);
         uint64_t field = message->fields[value->integer];
         if (parameter->type == GSYS_TYPE_ID) {
             bound[i].id = field;
@@ -51,30 +55,34 @@ const gsys_value *gsys_trigger_bind(const gsys_trigger *trigger, const trigger_c
     return bound;
 }
 
-static trigger_frame frame_for(gsys_trigger *trigger, const trigger_rule *rule, const trigger_firing *firing,
-                               uint32_t clause, gsys_value *bound) {
+static trigger_frame make_frame(gsys_trigger *trigger, const trigger_rule *rule, const trigger_firing *firing,
+                                uint32_t clause, gsys_value *bound) {
     const trigger_message *message = &firing->message;
-    const gsys_value *values = gsys_trigger_bind(trigger, &rule->clauses[clause], message, bound);
-    gsys_trigger_call call = {rule->key, mix(firing->draw, clause), message->sender, message->target, trigger,
-                              values};
+    const gsys_value *values = gsys_trigger_bind_fields(trigger, &rule->clauses[clause], message, bound);
+    gsys_trigger_call call = {
+        rule->key, mix_seed(firing->random_seed, clause), message->sender, message->target, trigger, values};
     return (trigger_frame){call, rule, firing, clause};
 }
 
+// Evaluates a condition, and records its verdict for explanations.
 static bool test_clause(gsys_trigger *trigger, const trigger_rule *rule, const trigger_firing *firing,
-                        uint32_t number) {
-    const trigger_clause *clause = &rule->clauses[number];
+                        uint32_t index) {
+    const trigger_clause *clause = &rule->clauses[index];
+    GSYS_ASSERT(clause->kind->type == GSYS_TYPE_CONDITION && clause->ordinal < rule->condition_count);
     gsys_value bound[GSYS_MAX_PARAMETERS];
-    trigger_frame frame = frame_for(trigger, rule, firing, number, bound);
+    trigger_frame frame = make_frame(trigger, rule, firing, index, bound);
     bool holds = clause->kind->def.condition(clause->kind->def.user, &frame.call) != 0;
-    uint64_t *word = &trigger->state.records.data[rule->slot].verdicts.words[clause->ordinal / 32];
-    uint32_t shift = clause->ordinal % 32 * 2;
-    *word = (*word & ~((uint64_t)3 << shift)) | (uint64_t)(holds ? GSYS_TRIGGER_TRUE : GSYS_TRIGGER_FALSE)
-                                                    << shift;
+    trigger_verdicts *verdicts = &trigger->state.rule_states.data[rule->slot].verdicts;
+    uint64_t *word = &verdicts->words[clause->ordinal / TRIGGER_VERDICTS_PER_WORD];
+    uint32_t shift = clause->ordinal % TRIGGER_VERDICTS_PER_WORD * TRIGGER_VERDICT_BITS;
+    uint64_t verdict = holds ? GSYS_TRIGGER_TRUE : GSYS_TRIGGER_FALSE;
+    *word = (*word & ~((uint64_t)TRIGGER_VERDICT_MASK << shift)) | verdict << shift;
     return holds;
 }
 
-// Whether a value is a clause of this type that lies inside the frame's, or after it. So none can run itself.
-static bool is_inner_clause(const trigger_frame *frame, const gsys_value *value, uint32_t type) {
+// Whether a value that a callback passed back is a clause of this type, in the same rule, with a higher index
+// than the callback's clause. Requiring a higher index means that no clause can run itself.
+static bool is_later_clause(const trigger_frame *frame, const gsys_value *value, uint32_t type) {
     if (value->integer <= frame->clause || value->integer >= frame->rule->clause_count) return false;
     const trigger_clause *clause = &frame->rule->clauses[value->integer];
     return clause->values == value->items && clause->kind->type == type;
@@ -84,7 +92,7 @@ uint32_t gsys_trigger_test(const gsys_trigger_call *call, const gsys_value *cond
     const trigger_frame *frame = (const trigger_frame *)call;
     if (!call || !condition) return 0;
     if (!gsys_value_is_given(condition)) return 1;
-    return is_inner_clause(frame, condition, GSYS_TYPE_CONDITION) &&
+    return is_later_clause(frame, condition, GSYS_TYPE_CONDITION) &&
            test_clause(call->trigger, frame->rule, frame->firing, (uint32_t)condition->integer);
 }
 
@@ -92,47 +100,56 @@ gsys_result gsys_trigger_run(const gsys_trigger_call *call, const gsys_value *re
     const trigger_frame *frame = (const trigger_frame *)call;
     if (!call || !result) return GSYS_ERR_ARGUMENT;
     if (!gsys_value_is_given(result)) return GSYS_OK;
-    if (frame->rule->clauses[frame->clause].kind->type != GSYS_TYPE_RESULT ||
-        !is_inner_clause(frame, result, GSYS_TYPE_RESULT))
-        return GSYS_ERR_ARGUMENT;
-    GSYS_TRY(gsys_array_reserve_extra(&call->trigger->base.env, &call->trigger->state.agenda, 1));
-    gsys_array_push(&call->trigger->state.agenda, (uint32_t)result->integer);
+    bool is_called_from_result = frame->rule->clauses[frame->clause].kind->type == GSYS_TYPE_RESULT;
+    if (!is_called_from_result || !is_later_clause(frame, result, GSYS_TYPE_RESULT)) return GSYS_ERR_ARGUMENT;
+    GSYS_TRY(gsys_array_reserve_extra(&call->trigger->base.env, &call->trigger->state.result_stack, 1));
+    gsys_array_push(&call->trigger->state.result_stack, (uint32_t)result->integer);
     return GSYS_OK;
 }
 
 // ---- The steps ----
 
+// A step adds at most one event and one result.
 static gsys_result reserve_step(gsys_trigger *trigger) {
-    GSYS_TRY(gsys_array_reserve_extra(&trigger->base.env, &trigger->state.pending, 1));
-    return gsys_array_reserve_extra(&trigger->base.env, &trigger->state.agenda, 1);
+    GSYS_TRY(gsys_array_reserve_extra(&trigger->base.env, &trigger->state.pending_events, 1));
+    return gsys_array_reserve_extra(&trigger->base.env, &trigger->state.result_stack, 1);
 }
 
 static void record_event(trigger_state *state, uint32_t kind, gsys_result result) {
-    gsys_array_push(&state->pending,
-                    (gsys_trigger_event){kind, result, state->at.firing.key, state->at.times[0]});
+    gsys_array_push(&state->pending_events,
+                    (gsys_trigger_event){kind, result, state->scalars.firing.key, state->scalars.times[0]});
 }
 
-static gsys_result run_result(gsys_trigger *trigger) {
+// Reverses the items from `first` to `last`, inclusive.
+static void reverse(uint32_t *first, uint32_t *last) {
+    for (; first < last; first++, last--) {
+        uint32_t swapped = *first;
+        *first = *last;
+        *last = swapped;
+    }
+}
+
+// Runs the result on top of the stack. It stays there while it runs, so that it can be retried.
+static gsys_result run_next_result(gsys_trigger *trigger) {
     GSYS_TRY(reserve_step(trigger));
     trigger_state *state = &trigger->state;
-    const trigger_rule *rule = trigger_find(trigger, state->at.firing.key);
-    uint32_t place = state->agenda.count - 1, number = state->agenda.data[place];
-    const gsys_trigger_kind *kind = &rule->clauses[number].kind->def;
+    const trigger_rule *rule = trigger_find_rule(trigger, state->scalars.firing.key);
+    GSYS_ASSERT(rule && state->result_stack.count > 0);
+    uint32_t top = state->result_stack.count - 1, index = state->result_stack.data[top];
+    GSYS_ASSERT(index < rule->clause_count);
+    const gsys_trigger_kind *kind = &rule->clauses[index].kind->def;
     gsys_value bound[GSYS_MAX_PARAMETERS];
-    trigger_frame frame = frame_for(trigger, rule, &state->at.firing, number, bound);
-    trigger->calling = rule;
+    trigger_frame frame = make_frame(trigger, rule, &state->scalars.firing, index, bound);
+    trigger->running_rule = rule;
     gsys_result result = kind->result(kind->user, &frame.call);
-    trigger->calling = NULL;
+    trigger->running_rule = NULL;
 
-    if (result != GSYS_OK) state->agenda.count = place + 1;
+    if (result != GSYS_OK) state->result_stack.count = top + 1; // discards the results that it queued
     if (result == GSYS_ERR_MEMORY) return result;
-    // Reversing puts the first result that it asked for on top, with itself above that, to be dropped.
-    for (uint32_t *low = &state->agenda.data[place], *high = &state->agenda.data[--state->agenda.count];
-         low < high; low++, high--) {
-        uint32_t swapped = *low;
-        *low = *high;
-        *high = swapped;
-    }
+    // The results that it queued are above it, in the order queued. Reversing them together with the finished
+    // result puts that result on top, where it is popped, and leaves the first queued result next.
+    reverse(&state->result_stack.data[top], &state->result_stack.data[state->result_stack.count - 1]);
+    state->result_stack.count--;
     if (result == GSYS_OK) return GSYS_OK;
     record_event(state, GSYS_TRIGGER_EVENT_FAILED, result);
     gsys_log(&trigger->base.env, GSYS_LOG_WARNING, "trigger \"%s\": the result \"%s\" failed: %s", rule->name,
@@ -140,152 +157,166 @@ static gsys_result run_result(gsys_trigger *trigger) {
     return GSYS_OK;
 }
 
-static bool matches(const trigger_clause *filter, const trigger_message *message) {
+static bool filter_matches(const trigger_clause *filter, const trigger_message *message) {
     for (uint32_t i = 0; i < filter->kind->def.parameter_count; i++) {
         const gsys_value *wanted = &filter->values[i];
         if (!gsys_value_is_given(wanted)) continue;
-        if (gsys_trigger_field_of(filter->kind->def.parameters[i].type, wanted) != message->fields[i])
+        if (gsys_trigger_encode_field(filter->kind->def.parameters[i].type, wanted) != message->fields[i])
             return false;
     }
     return true;
 }
 
-// What becomes of the present message for this rule. If it gets as far as the condition, this starts a
-// firing.
-static uint32_t judge(gsys_trigger *trigger, const trigger_rule *rule) {
+// Returns the outcome of the current message for a rule. If the message gets as far as the rule's condition,
+// this sets up the current firing.
+static uint32_t evaluate_rule(gsys_trigger *trigger, const trigger_rule *rule) {
     trigger_state *state = &trigger->state;
-    trigger_record *record = &state->records.data[rule->slot];
-    if (!matches(rule->clauses, &state->at.message)) return GSYS_TRIGGER_MISMATCH;
-    if (rule->times && record->firings >= rule->times) return GSYS_TRIGGER_SPENT;
-    if (!trigger_is_on(rule, record)) return GSYS_TRIGGER_DISABLED;
-    if (record->firings && state->at.times[0] - record->fired_at < rule->cooldown)
-        return GSYS_TRIGGER_COOLING;
-    uint64_t draw = mix(state->at.seed ^ rule->key, record->tests);
+    trigger_rule_state *rule_state = &state->rule_states.data[rule->slot];
+    if (!filter_matches(rule->clauses, &state->scalars.message)) return GSYS_TRIGGER_MISMATCH;
+    if (rule->times && rule_state->firings >= rule->times) return GSYS_TRIGGER_SPENT;
+    if (!trigger_is_enabled(rule, rule_state)) return GSYS_TRIGGER_DISABLED;
+    uint64_t ticks_since_firing = state->scalars.times[0] - rule_state->fired_at;
+    if (rule_state->firings && ticks_since_firing < rule->cooldown) return GSYS_TRIGGER_COOLING;
+    uint64_t random_seed = mix_seed(state->scalars.seed ^ rule->key, rule_state->test_count);
     if (trigger->gate && !trigger->gate(trigger->user, rule->key)) return GSYS_TRIGGER_GATED;
 
-    record = &state->records.data[rule->slot];
-    record->tests++;
-    record->verdicts = (trigger_verdicts){0};
-    trigger_firing *firing = &state->at.firing;
-    *firing = (trigger_firing){rule->key, draw, 0, GSYS_NONE, state->at.message};
+    rule_state = &state->rule_states.data[rule->slot];
+    rule_state->test_count++;
+    rule_state->verdicts = (trigger_verdicts){0};
+    trigger_firing *firing = &state->scalars.firing;
+    *firing = (trigger_firing){
+        .key = rule->key, .random_seed = random_seed, .clock = GSYS_NONE, .message = state->scalars.message};
     bool holds = rule->condition == GSYS_NONE || test_clause(trigger, rule, firing, rule->condition);
     return holds ? GSYS_TRIGGER_FIRED : GSYS_TRIGGER_REFUSED;
 }
 
-static gsys_result offer_message(gsys_trigger *trigger) {
+static gsys_result deliver_to_next_listener(gsys_trigger *trigger) {
     GSYS_TRY(reserve_step(trigger));
     trigger_state *state = &trigger->state;
-    // The rule may have been removed, or replaced, since the message came.
-    const trigger_rule *rule = trigger_find(trigger, state->audience.data[--state->audience.count]);
-    if (!rule || rule->clauses[0].kind->number != state->at.message.kind) return GSYS_OK;
-    trigger->calling = rule;
-    uint32_t outcome = judge(trigger, rule);
-    trigger->calling = NULL;
+    GSYS_ASSERT(state->result_stack.count == 0 && state->listeners.count > 0);
+    // The rule may have been removed or replaced since the message was dequeued.
+    const trigger_rule *rule = trigger_find_rule(trigger, state->listeners.data[--state->listeners.count]);
+    if (!rule || trigger_message_kind(rule)->index != state->scalars.message.kind) return GSYS_OK;
+    trigger->running_rule = rule;
+    uint32_t outcome = evaluate_rule(trigger, rule);
+    trigger->running_rule = NULL;
 
-    trigger_record *record = &state->records.data[rule->slot];
-    record->outcome = outcome;
-    record->heard_at = state->at.times[0];
-    if (outcome != GSYS_TRIGGER_MISMATCH) record->catch_up = TRIGGER_UP_TO_DATE;
+    trigger_rule_state *rule_state = &state->rule_states.data[rule->slot];
+    rule_state->outcome = outcome;
+    rule_state->heard_at = state->scalars.times[0];
+    if (outcome != GSYS_TRIGGER_MISMATCH) rule_state->catch_up_stage = TRIGGER_UP_TO_DATE;
     if (outcome != GSYS_TRIGGER_FIRED) return GSYS_OK;
-    record->firings++;
-    record->fired_at = record->heard_at;
+    rule_state->firings++;
+    rule_state->fired_at = rule_state->heard_at;
     record_event(state, GSYS_TRIGGER_EVENT_FIRED, GSYS_OK);
-    if (rule->result != GSYS_NONE) gsys_array_push(&state->agenda, rule->result);
+    if (rule->result != GSYS_NONE) gsys_array_push(&state->result_stack, rule->result);
     return GSYS_OK;
 }
 
-static const trigger_rule *route_to_target(const gsys_trigger *trigger, const trigger_message *message) {
+// The first rule on the route for a message's target, or NULL.
+static const trigger_rule *first_targeted_rule(const gsys_trigger *trigger, const trigger_message *message) {
     const trigger_kind *kind = trigger->kinds.data[message->kind];
     if (kind->target_field == GSYS_NONE) return NULL;
-    uint32_t slot = gsys_map_get(&trigger->routes, trigger_route(kind, message->fields[kind->target_field]));
+    uint32_t slot =
+        gsys_map_get(&trigger->routes, trigger_route_key(kind, message->fields[kind->target_field]));
     return slot == GSYS_NONE ? NULL : trigger->rules.data[slot];
 }
 
-// Merges the message's two routes into the audience, from their ends.
-static gsys_result gather_audience(gsys_trigger *trigger, const trigger_message *message) {
-    const trigger_rule *firsts[] = {trigger->kinds.data[message->kind]->anyone,
-                                    route_to_target(trigger, message)};
-    const trigger_rule *at[2];
-    for (uint32_t i = 0; i < 2; i++) at[i] = firsts[i] ? firsts[i]->rings[TRIGGER_RING_ROUTE].before : NULL;
-    gsys_u64s *audience = &trigger->state.audience;
-    while (at[0] || at[1]) {
-        gsys_result result = gsys_array_reserve_extra(&trigger->base.env, audience, 1);
+static const trigger_rule *last_on_route(const trigger_rule *first) {
+    return first ? first->links[TRIGGER_LIST_ROUTE].previous : NULL;
+}
+
+// Merges the message's two routes into `listeners`. The merge runs backwards, because `listeners` is a stack.
+static gsys_result collect_listeners(gsys_trigger *trigger, const trigger_message *message) {
+    const trigger_rule *firsts[] = {trigger->kinds.data[message->kind]->first_untargeted,
+                                    first_targeted_rule(trigger, message)};
+    const trigger_rule *cursors[] = {last_on_route(firsts[0]), last_on_route(firsts[1])};
+    gsys_u64s *listeners = &trigger->state.listeners;
+    GSYS_ASSERT(listeners->count == 0);
+    while (cursors[0] || cursors[1]) {
+        gsys_result result = gsys_array_reserve_extra(&trigger->base.env, listeners, 1);
         if (result != GSYS_OK) {
-            audience->count = 0;
+            listeners->count = 0;
             return result;
         }
-        uint32_t later = !at[0] || (at[1] && at[1]->order > at[0]->order);
-        gsys_array_push(audience, at[later]->key);
-        at[later] = at[later] == firsts[later] ? NULL : at[later]->rings[TRIGGER_RING_ROUTE].before;
+        bool is_second_later = !cursors[0] || (cursors[1] && cursors[1]->order > cursors[0]->order);
+        uint32_t route = is_second_later ? 1 : 0;
+        const trigger_rule *rule = cursors[route];
+        gsys_array_push(listeners, rule->key);
+        cursors[route] = rule == firsts[route] ? NULL : rule->links[TRIGGER_LIST_ROUTE].previous;
     }
     return GSYS_OK;
 }
 
-static gsys_result open_message(gsys_trigger *trigger) {
+static gsys_result dequeue_message(gsys_trigger *trigger) {
     trigger_state *state = &trigger->state;
-    GSYS_TRY(gather_audience(trigger, &state->inbox.data[state->at.inbox_head]));
-    state->at.message = state->inbox.data[state->at.inbox_head++];
-    uint32_t left = state->inbox.count - state->at.inbox_head;
-    if (left <= state->at.inbox_head) {
-        gsys_copy(state->inbox.data, state->inbox.data + state->at.inbox_head,
-                  left * sizeof(trigger_message));
-        state->inbox.count = left;
-        state->at.inbox_head = 0;
+    GSYS_ASSERT(state->scalars.queue_head < state->message_queue.count);
+    GSYS_TRY(collect_listeners(trigger, &state->message_queue.data[state->scalars.queue_head]));
+    state->scalars.message = state->message_queue.data[state->scalars.queue_head++];
+    // Once half of the queue has been consumed, the rest moves to the front. The two ranges do not overlap.
+    uint32_t remaining = state->message_queue.count - state->scalars.queue_head;
+    if (remaining <= state->scalars.queue_head) {
+        gsys_copy(state->message_queue.data, state->message_queue.data + state->scalars.queue_head,
+                  remaining * sizeof(trigger_message));
+        state->message_queue.count = remaining;
+        state->scalars.queue_head = 0;
     }
     return GSYS_OK;
 }
 
-gsys_result gsys_trigger_finish_work(gsys_trigger *trigger) {
+gsys_result gsys_trigger_drain_queues(gsys_trigger *trigger) {
     trigger_state *state = &trigger->state;
-    for (uint32_t opened = 0;; opened++) {
-        while (state->agenda.count || state->audience.count) {
-            GSYS_TRY(state->agenda.count ? run_result(trigger) : offer_message(trigger));
+    for (uint32_t dequeued = 0;; dequeued++) {
+        while (state->result_stack.count || state->listeners.count) {
+            GSYS_TRY(state->result_stack.count ? run_next_result(trigger)
+                                               : deliver_to_next_listener(trigger));
         }
-        if (state->inbox.count == 0) return GSYS_OK;
-        if (opened == MAX_MESSAGES_AT_ONCE) return GSYS_ERR_LIMIT;
-        GSYS_TRY(open_message(trigger));
+        if (state->message_queue.count == 0) return GSYS_OK;
+        if (dequeued == MAX_MESSAGES_PER_DRAIN) return GSYS_ERR_LIMIT;
+        GSYS_TRY(dequeue_message(trigger));
     }
 }
 
-// ---- The two ways in: a message, and the clock ----
+// ---- The two entry points: a message from the bus, and the update ----
 
-static trigger_message decode(const trigger_kind *kind, const gsys_bus_message *heard) {
-    trigger_message message = {.sender = heard->sender, .target = heard->target};
+static trigger_message decode_message(const trigger_kind *kind, const gsys_bus_message *bus_message) {
+    trigger_message message = {.sender = bus_message->sender, .target = bus_message->target};
     for (uint32_t i = 0, offset = 0; i < kind->def.parameter_count; i++) {
         uint32_t flags = kind->def.parameters[i].flags;
         if (flags & (GSYS_PARAMETER_SENDER | GSYS_PARAMETER_TARGET)) {
-            message.fields[i] = flags & GSYS_PARAMETER_SENDER ? heard->sender : heard->target;
-        } else if (offset < heard->payload_size) {
-            memcpy(&message.fields[i], (const char *)heard->payload + offset,
-                   GSYS_MIN(heard->payload_size - offset, 8));
-            offset += 8;
+            message.fields[i] = flags & GSYS_PARAMETER_SENDER ? bus_message->sender : bus_message->target;
+        } else if (offset < bus_message->payload_size) {
+            memcpy(&message.fields[i], (const char *)bus_message->payload + offset,
+                   GSYS_MIN(bus_message->payload_size - offset, sizeof(uint64_t)));
+            offset += sizeof(uint64_t);
         }
     }
-    gsys_trigger_tidy_message(kind, &message);
+    gsys_trigger_normalize_message(kind, &message);
     return message;
 }
 
-gsys_result gsys_trigger_hear(void *user, const gsys_bus_message *heard, uint64_t kind_number) {
+gsys_result gsys_trigger_enqueue_message(void *user, const gsys_bus_message *bus_message,
+                                         uint64_t kind_index) {
     gsys_trigger *trigger = user;
-    const trigger_kind *kind = trigger->kinds.data[kind_number];
-    if (!kind->anyone && kind->target_field == GSYS_NONE) return GSYS_OK;
-    trigger_message message = decode(kind, heard);
-    if (!kind->anyone && !route_to_target(trigger, &message)) return GSYS_OK;
-    GSYS_TRY(gsys_array_reserve_extra(&trigger->base.env, &trigger->state.inbox, 1));
-    gsys_array_push(&trigger->state.inbox, message);
+    const trigger_kind *kind = trigger->kinds.data[kind_index];
+    // Returning before the fields are decoded makes a message that no rule listens for a third cheaper.
+    if (!kind->first_untargeted && kind->target_field == GSYS_NONE) return GSYS_OK;
+    trigger_message message = decode_message(kind, bus_message);
+    if (!kind->first_untargeted && !first_targeted_rule(trigger, &message)) return GSYS_OK;
+    GSYS_TRY(gsys_array_reserve_extra(&trigger->base.env, &trigger->state.message_queue, 1));
+    gsys_array_push(&trigger->state.message_queue, message);
     return GSYS_OK;
 }
 
-// This is a handler of its own so that, after it fails, the bus repeats only this and not the taking.
-gsys_result gsys_trigger_respond(void *user, const gsys_bus_message *heard, uint64_t value) {
-    (void)heard, (void)value;
+// This is a separate handler so that, when it runs out of memory, the bus retries it without queueing the
+// message a second time.
+gsys_result gsys_trigger_process_messages(void *user, const gsys_bus_message *bus_message, uint64_t value) {
+    (void)bus_message, (void)value;
     gsys_trigger *trigger = user;
-    const trigger_state *state = &trigger->state;
-    if (!(state->inbox.count | state->audience.count | state->agenda.count) || trigger->base.busy)
-        return GSYS_OK;
+    if (!trigger_has_work(&trigger->state) || trigger->base.busy) return GSYS_OK;
     gsys_zone_begin(&trigger->base.env, "trigger.message");
     trigger->base.busy++;
-    gsys_result result = gsys_trigger_finish_work(trigger);
+    gsys_result result = gsys_trigger_drain_queues(trigger);
     trigger->base.busy--;
     gsys_zone_end(&trigger->base.env);
     return result;
@@ -294,47 +325,49 @@ gsys_result gsys_trigger_respond(void *user, const gsys_bus_message *heard, uint
 static gsys_result resume_delay(gsys_trigger *trigger, uint32_t slot) {
     GSYS_TRY(reserve_step(trigger));
     trigger_state *state = &trigger->state;
+    GSYS_ASSERT(!trigger_has_work(state));
     const trigger_delay *delay = &state->delays.data[slot];
-    const trigger_clause *clause = &trigger_find(trigger, delay->firing.key)->clauses[delay->clause];
-    state->at.firing = delay->firing;
-    gsys_array_push(&state->agenda, (uint32_t)clause->values[TRIGGER_DELAY_DO].integer);
-    gsys_trigger_drop_delay(state, slot);
+    const trigger_clause *clause = &trigger_find_rule(trigger, delay->firing.key)->clauses[delay->clause];
+    state->scalars.firing = delay->firing;
+    gsys_array_push(&state->result_stack, (uint32_t)clause->values[TRIGGER_DELAY_DO].integer);
+    gsys_trigger_remove_delay(state, slot);
     record_event(state, GSYS_TRIGGER_EVENT_RESUMED, GSYS_OK);
-    return gsys_trigger_finish_work(trigger);
+    return gsys_trigger_drain_queues(trigger);
 }
 
-static gsys_result catch_up(gsys_trigger *trigger, uint64_t now) {
+static gsys_result run_update(gsys_trigger *trigger, uint64_t now) {
     trigger_state *state = &trigger->state;
-    // What was held up belongs to the tick at which it stopped.
-    gsys_result held_up = gsys_trigger_finish_work(trigger);
-    state->at.times[0] = now;
-    GSYS_TRY(held_up);
-    if (state->at.has_new_rules) GSYS_TRY(gsys_trigger_give_missed(trigger));
+    // Paused work is finished before the clock is set, because it belongs to the tick at which it stopped.
+    gsys_result paused_result = gsys_trigger_drain_queues(trigger);
+    state->scalars.times[0] = now;
+    GSYS_TRY(paused_result);
+    if (state->scalars.has_new_rules) GSYS_TRY(gsys_trigger_deliver_missed(trigger));
     for (uint32_t clock = 0; clock < trigger->clock_count; clock++) {
         for (uint32_t slot;
-             (slot = gsys_wheel_peek(&state->wheels[clock], state->at.times[clock])) != GSYS_NONE;) {
+             (slot = gsys_wheel_peek(&state->wheels[clock], state->scalars.times[clock])) != GSYS_NONE;) {
             GSYS_TRY(resume_delay(trigger, slot));
         }
     }
-    if (state->at.has_new_rules) gsys_trigger_ask_about_new(trigger);
-    gsys_array published = state->pending.raw;
-    state->pending.raw = state->events.raw;
+    if (state->scalars.has_new_rules) gsys_trigger_find_missed(trigger);
+    gsys_array published = state->pending_events.raw;
+    state->pending_events.raw = state->events.raw;
     state->events.raw = published;
-    state->pending.count = 0;
+    state->pending_events.count = 0;
     return GSYS_OK;
 }
 
 gsys_result gsys_trigger_update(gsys_trigger *trigger, uint64_t now, gsys_error *error) {
     if (!trigger) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     if (trigger->base.busy) return gsys_fail_plain(error, GSYS_ERR_BUSY);
-    if (now < trigger->state.at.times[0]) return gsys_fail_plain(error, GSYS_ERR_TIME);
+    if (now < trigger->state.scalars.times[0]) return gsys_fail_plain(error, GSYS_ERR_TIME);
     gsys_zone_begin(&trigger->base.env, "trigger.update");
     trigger->base.busy++;
-    gsys_result result = catch_up(trigger, now);
+    gsys_result result = run_update(trigger, now);
     trigger->base.busy--;
     gsys_zone_end(&trigger->base.env);
-    if (result != GSYS_ERR_LIMIT || trigger->state.inbox.count == 0) return gsys_fail_plain(error, result);
-    uint32_t next = trigger->state.inbox.data[trigger->state.at.inbox_head].kind;
+    if (result != GSYS_ERR_LIMIT || trigger->state.message_queue.count == 0)
+        return gsys_fail_plain(error, result);
+    uint32_t next_kind = trigger->state.message_queue.data[trigger->state.scalars.queue_head].kind;
     return gsys_fail(error, result, "results have sent %d messages in a row; the next is \"%s\"",
-                     MAX_MESSAGES_AT_ONCE, trigger->kinds.data[next]->def.name);
+                     MAX_MESSAGES_PER_DRAIN, trigger->kinds.data[next_kind]->def.name);
 }

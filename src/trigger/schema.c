@@ -1,7 +1,10 @@
-// The vocabulary as a JSON Schema. Each sort of clause is one definition, which allows its three forms.
+// Exports the vocabulary as a JSON Schema. Each type of clause (message, condition, result) is one
+// definition, which allows the three ways to write a clause: the kind alone, with its first value, or with
+// named values.
 #include "state.h"
 
-// A filter on a message requires none of its fields, so nothing in a message is marked as required.
+// A message filter may leave out any field, so for a message this returns a copy of the parameters, made in
+// `relaxed`, with none required.
 static gsys_signature signature_for_schema(const trigger_kind *kind, gsys_parameter *relaxed) {
     gsys_signature signature = trigger_signature(kind);
     if (kind->type != GSYS_TYPE_MESSAGE) return signature;
@@ -13,15 +16,15 @@ static gsys_signature signature_for_schema(const trigger_kind *kind, gsys_parame
     return signature;
 }
 
-static bool needs_values(gsys_signature signature, uint32_t from) {
-    for (uint32_t i = from; i < signature.count; i++) {
+static bool has_required_parameter(gsys_signature signature, uint32_t first) {
+    for (uint32_t i = first; i < signature.count; i++) {
         if (signature.parameters[i].flags & GSYS_PARAMETER_REQUIRED) return true;
     }
     return false;
 }
 
 static void add_kind_alone(gsys_text *text, const trigger_kind *kind, gsys_signature signature) {
-    if (needs_values(signature, 0)) return;
+    if (has_required_parameter(signature, 0)) return;
     gsys_text_add(text, "{");
     gsys_schema_doc(text, kind->def.doc);
     gsys_text_add(text, "\"const\":");
@@ -34,7 +37,7 @@ static void add_kind_with_values(gsys_text *text, const trigger_kind *kind, gsys
     gsys_text_add(text, ":{");
     gsys_schema_doc(text, kind->def.doc);
     gsys_text_add(text, "\"anyOf\":[");
-    if (signature.count && !needs_values(signature, 1)) {
+    if (signature.count && !has_required_parameter(signature, 1)) {
         gsys_schema_value(text, signature.parameters);
         gsys_text_add(text, ",");
     }
@@ -44,11 +47,12 @@ static void add_kind_with_values(gsys_text *text, const trigger_kind *kind, gsys
 }
 
 static void add_clause_definition(gsys_text *text, const gsys_trigger *trigger, uint32_t type) {
-    const char *word = gsys_trigger_type_word(type);
+    const char *type_name = gsys_trigger_type_name(type);
     gsys_parameter relaxed[GSYS_TRIGGER_MAX_FIELDS];
-    gsys_text_format(text, "\"%s\":{\"anyOf\":[{\"$ref\":\"#/definitions/reference\"},\n", word);
+    gsys_text_format(text, "\"%s\":{\"anyOf\":[{\"$ref\":\"#/definitions/reference\"},\n", type_name);
     if (type != GSYS_TYPE_MESSAGE)
-        gsys_text_format(text, "{\"type\":\"array\",\"items\":{\"$ref\":\"#/definitions/%s\"}},\n", word);
+        gsys_text_format(text, "{\"type\":\"array\",\"items\":{\"$ref\":\"#/definitions/%s\"}},\n",
+                         type_name);
     for (uint32_t i = 0; i < trigger->kinds.count; i++) {
         const trigger_kind *kind = trigger->kinds.data[i];
         if (kind->type == type) add_kind_alone(text, kind, signature_for_schema(kind, relaxed));
@@ -65,7 +69,8 @@ static void add_clause_definition(gsys_text *text, const gsys_trigger *trigger, 
     gsys_text_add(text, "}}]},\n");
 }
 
-// Inside a host's schema a trigger is left open, so that the host can add keys of its own.
+// A closed schema rejects unknown keys in a trigger. The definitions that a host embeds are not closed, so
+// that the host can add keys of its own.
 static void add_definitions(gsys_text *text, const gsys_trigger *trigger, bool is_closed) {
     for (uint32_t type = GSYS_TYPE_MESSAGE; type <= GSYS_TYPE_RESULT; type++)
         add_clause_definition(text, trigger, type);

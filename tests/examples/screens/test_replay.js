@@ -121,7 +121,7 @@ const tests = {
   async a_click_on_a_trigger_shows_why_it_did_or_did_not_fire() {
     await visit("ambush");
     await page.click("#triggers .row", "ambush_warning");
-    await holds("#detail", /has not heard its message/);
+    await holds("#detail", /has not received its message/);
     await page.click("#detail button", "Later");
     assert.equal(await tick(), tickOf("It's an ambush"));
     await holds("#detail", /fired at tick.*has_tag.*: yes/);
