@@ -1,39 +1,41 @@
-// The life of an encounter, its update, and the calls that ask about its objects.
+// Creating and destroying an encounter, its update, and the queries about its objects.
 #include "state.h"
 
 #include "core/fp.h"
 
 enum {
-    MAX_WAKES_AT_ONCE = 4 * GSYS_ENCOUNTER_MAX_OBJECTS // in one update; only a repeating timer can come near
+    MAX_WAKES_PER_UPDATE = 4 * GSYS_ENCOUNTER_MAX_OBJECTS // only a repeating timer can come near this
 };
 
-static uint32_t group_is_open(void *user, gsys_trigger_key key) {
+// The triggers' gate: a trigger in a group cannot fire while the group is inactive.
+static uint32_t is_trigger_group_open(void *user, gsys_trigger_key key) {
     const gsys_encounter *encounter = user;
-    uint32_t trigger = gsys_map_get(&encounter->plan.triggers_by_key, key);
-    uint32_t group = trigger == GSYS_NONE ? GSYS_NONE : encounter->plan.triggers.data[trigger].group;
+    uint32_t trigger = gsys_map_get(&encounter->mission.triggers_by_key, key);
+    uint32_t group = trigger == GSYS_NONE ? GSYS_NONE : encounter->mission.triggers.data[trigger].group;
     return group == GSYS_NONE || encounter->state.objects.data[group].status != GSYS_ENCOUNTER_INACTIVE;
 }
 
-static void lose_index(void *user) {
+static void on_index_destroyed(void *user) {
     ((gsys_encounter *)user)->desc.index = NULL;
 }
 
-static void lose_bus(void *user) {
+static void on_bus_destroyed(void *user) {
     ((gsys_encounter *)user)->desc.bus = NULL;
 }
 
 static gsys_result set_up(gsys_encounter *encounter) {
-    encounter->on_index = (gsys_dependent){NULL, gsys_encounter_note_removal, lose_index, encounter};
-    encounter->on_bus = (gsys_dependent){NULL, NULL, lose_bus, encounter};
-    gsys_instance_add_dependent(gsys_index_instance(encounter->desc.index), &encounter->on_index);
-    gsys_instance_add_dependent(gsys_bus_instance(encounter->desc.bus), &encounter->on_bus);
-    encounter->state.at.seed = encounter->desc.seed;
-    encounter->state.at.free_mark = GSYS_NONE;
+    encounter->index_dependent = (gsys_dependent){
+        .removing = gsys_encounter_on_index_removal, .destroyed = on_index_destroyed, .user = encounter};
+    encounter->bus_dependent = (gsys_dependent){.destroyed = on_bus_destroyed, .user = encounter};
+    gsys_instance_add_dependent(gsys_index_instance(encounter->desc.index), &encounter->index_dependent);
+    gsys_instance_add_dependent(gsys_bus_instance(encounter->desc.bus), &encounter->bus_dependent);
+    encounter->state.scalars.seed = encounter->desc.seed;
+    encounter->state.scalars.free_tag_node = GSYS_NONE;
     gsys_trigger_desc desc = {.size = sizeof desc,
                               .seed = encounter->desc.seed,
                               .host = encounter->desc.host,
                               .bus = encounter->desc.bus,
-                              .gate = group_is_open,
+                              .gate = is_trigger_group_open,
                               .missed = gsys_encounter_has_missed,
                               .missed_user = encounter,
                               .user = encounter};
@@ -46,13 +48,13 @@ static gsys_result set_up(gsys_encounter *encounter) {
 gsys_result gsys_encounter_create(const gsys_encounter_desc *desc, gsys_encounter **encounter) {
     if (!encounter) return GSYS_ERR_ARGUMENT;
     *encounter = NULL;
-    gsys_encounter_desc own;
-    GSYS_TRY(gsys_desc_read(&own, sizeof own, desc));
-    if (!own.bus || !own.index) return GSYS_ERR_ARGUMENT;
+    gsys_encounter_desc settings;
+    GSYS_TRY(gsys_desc_read(&settings, sizeof settings, desc));
+    if (!settings.bus || !settings.index) return GSYS_ERR_ARGUMENT;
     gsys_result result;
-    gsys_encounter *created = gsys_instance_create(&gsys_encounter_module, own.host, &result);
+    gsys_encounter *created = gsys_instance_create(&gsys_encounter_module, settings.host, &result);
     if (!created) return result;
-    created->desc = own;
+    created->desc = settings;
     result = set_up(created);
     if (result == GSYS_OK) {
         *encounter = created;
@@ -62,16 +64,16 @@ gsys_result gsys_encounter_create(const gsys_encounter_desc *desc, gsys_encounte
     return result;
 }
 
-void gsys_encounter_free_mission(gsys_env *env, mission *plan) {
-    gsys_array_free(env, &plan->objects);
-    gsys_array_free(env, &plan->triggers);
-    gsys_array_free(env, &plan->objectives);
-    gsys_array_free(env, &plan->regions);
-    gsys_array_free(env, &plan->families);
-    gsys_visit_free(env, gsys_map_visit, &plan->objects_by_key);
-    gsys_visit_free(env, gsys_map_visit, &plan->triggers_by_key);
-    gsys_visit_free(env, gsys_map_visit, &plan->tags);
-    gsys_arena_free(env, &plan->arena);
+void gsys_encounter_free_mission(gsys_env *env, encounter_mission *mission) {
+    gsys_array_free(env, &mission->objects);
+    gsys_array_free(env, &mission->triggers);
+    gsys_array_free(env, &mission->objectives);
+    gsys_array_free(env, &mission->regions);
+    gsys_array_free(env, &mission->families);
+    gsys_visit_free(env, gsys_map_visit, &mission->objects_by_key);
+    gsys_visit_free(env, gsys_map_visit, &mission->triggers_by_key);
+    gsys_visit_free(env, gsys_map_visit, &mission->named_tags);
+    gsys_arena_free(env, &mission->arena);
 }
 
 gsys_result gsys_encounter_destroy(gsys_encounter *encounter) {
@@ -79,16 +81,17 @@ gsys_result gsys_encounter_destroy(gsys_encounter *encounter) {
     if (encounter->base.busy) return GSYS_ERR_BUSY;
     GSYS_TRY(gsys_trigger_destroy(encounter->trigger));
     const gsys_encounter_desc *desc = &encounter->desc;
-    if (desc->index) gsys_instance_remove_dependent(gsys_index_instance(desc->index), &encounter->on_index);
-    if (desc->bus) gsys_instance_remove_dependent(gsys_bus_instance(desc->bus), &encounter->on_bus);
+    if (desc->index)
+        gsys_instance_remove_dependent(gsys_index_instance(desc->index), &encounter->index_dependent);
+    if (desc->bus) gsys_instance_remove_dependent(gsys_bus_instance(desc->bus), &encounter->bus_dependent);
     gsys_env *env = &encounter->base.env;
-    gsys_encounter_free_mission(env, &encounter->plan);
-    gsys_arena_free(env, &encounter->vocabulary);
+    gsys_encounter_free_mission(env, &encounter->mission);
+    gsys_arena_free(env, &encounter->vocabulary_arena);
     gsys_array_free(env, &encounter->kinds);
-    gsys_array_free(env, &encounter->chosen_units);
-    gsys_array_free(env, &encounter->tags);
-    gsys_array_free(env, &encounter->tag_ids);
-    gsys_array_free(env, &encounter->before_moves);
+    gsys_array_free(env, &encounter->scratch_units);
+    gsys_array_free(env, &encounter->scratch_tags);
+    gsys_array_free(env, &encounter->scratch_tag_ids);
+    gsys_array_free(env, &encounter->move_undo_log);
     gsys_instance_destroy(&encounter->base);
     return GSYS_OK;
 }
@@ -97,50 +100,53 @@ gsys_result gsys_encounter_reserve(gsys_encounter *encounter, uint32_t units, ui
     if (!encounter) return GSYS_ERR_ARGUMENT;
     gsys_env *env = &encounter->base.env;
     encounter_state *state = &encounter->state;
-    GSYS_TRY(gsys_encounter_room_for_units(env, state, units - GSYS_MIN(units, state->units.count)));
-    GSYS_TRY(gsys_array_reserve(env, &encounter->before_moves, units));
-    // The two lists change places at each update. One that the host may be reading must not move.
+    GSYS_TRY(gsys_encounter_reserve_units(env, state, units - GSYS_MIN(units, state->units.count)));
+    GSYS_TRY(gsys_array_reserve(env, &encounter->move_undo_log, units));
+    // The two event arrays are swapped at each update. The published array must not move while it has events,
+    // because the host may be reading them.
     if (state->events.count == 0) GSYS_TRY(gsys_array_reserve(env, &state->events, events));
-    return gsys_array_reserve(env, &state->pending, events);
+    return gsys_array_reserve(env, &state->pending_events, events);
 }
 
 // ---- The update ----
 
-// A reload may have given a time to an object that was running without one.
+// A reload may have given a duration to an object that was active without one. An `occupy` is left out,
+// because evaluating it starts its timer.
 static gsys_result start_missing_timers(gsys_encounter *encounter) {
-    for (uint32_t i = 0;
-         i < encounter->plan.objects.count && encounter->state.at.outcome == GSYS_ENCOUNTER_RUNNING; i++) {
-        const mission_object *object = &encounter->plan.objects.data[i];
-        const object_state *own = &encounter->state.objects.data[i];
-        if (own->status != GSYS_ENCOUNTER_ACTIVE || own->order || !object_time(object) ||
-            object_is(object, KIND_OCCUPY))
-            continue;
-        GSYS_TRY(gsys_encounter_start_timer(encounter, i, object->clock, object_time(object)));
+    if (encounter->state.scalars.outcome != GSYS_ENCOUNTER_RUNNING) return GSYS_OK;
+    for (uint32_t i = 0; i < encounter->mission.objects.count; i++) {
+        const mission_object *object = &encounter->mission.objects.data[i];
+        const encounter_object_state *object_state = &encounter->state.objects.data[i];
+        bool needs_timer = object_state->status == GSYS_ENCOUNTER_ACTIVE && object_duration(object) &&
+                           !object_is(object, KIND_OCCUPY);
+        if (needs_timer && !object_state->timer_order)
+            GSYS_TRY(gsys_encounter_start_timer(encounter, i, object->clock, object_duration(object)));
     }
     return GSYS_OK;
 }
 
-// Starts the objects that are new: all of them at first, and a few after a reload.
-static gsys_result begin_objects(gsys_encounter *encounter) {
+// Activates the new objects that start active. All objects are new at the first update, and some may be new
+// after a reload.
+static gsys_result initialise_objects(gsys_encounter *encounter) {
     encounter_state *state = &encounter->state;
-    const mission *plan = &encounter->plan;
-    if (!state->at.may_begin || !plan->title) return GSYS_OK;
+    const encounter_mission *mission = &encounter->mission;
+    if (!state->scalars.needs_initialising || !mission->title) return GSYS_OK;
     GSYS_TRY(start_missing_timers(encounter));
     GSYS_TRY(gsys_encounter_define_families(encounter));
-    GSYS_TRY(encounter_room_for_events(encounter, 1));
-    GSYS_TRY(encounter_room_for_tasks(encounter, plan->objects.count));
-    if (!state->at.has_started) encounter_record(encounter, GSYS_ENCOUNTER_EVENT_STARTED, 0, 0, 0);
-    for (uint32_t i = 0; i < plan->objects.count; i++) {
-        const mission_object *object = &plan->objects.data[i];
-        bool is_open =
+    GSYS_TRY(encounter_reserve_events(encounter, 1));
+    GSYS_TRY(encounter_reserve_tasks(encounter, mission->objects.count));
+    if (!state->scalars.has_started) encounter_record_event(encounter, GSYS_ENCOUNTER_EVENT_STARTED, 0, 0, 0);
+    for (uint32_t i = 0; i < mission->objects.count; i++) {
+        const mission_object *object = &mission->objects.data[i];
+        bool is_group_active =
             object->group == GSYS_NONE || state->objects.data[object->group].status == GSYS_ENCOUNTER_ACTIVE;
-        if (!state->objects.data[i].has_begun && is_open && object->starts_active)
-            encounter_queue(encounter, i, GSYS_ENCOUNTER_ACTIVATE);
-        state->objects.data[i].has_begun = true;
+        if (!state->objects.data[i].is_initialised && is_group_active && object->starts_active)
+            encounter_queue_signal(encounter, i, GSYS_ENCOUNTER_ACTIVATE);
+        state->objects.data[i].is_initialised = true;
     }
-    state->at.has_started = true;
-    state->at.may_begin = false;
-    return gsys_encounter_settle(encounter);
+    state->scalars.has_started = true;
+    state->scalars.needs_initialising = false;
+    return gsys_encounter_drain_queue(encounter);
 }
 
 static gsys_result run_timers(gsys_encounter *encounter) {
@@ -149,45 +155,52 @@ static gsys_result run_timers(gsys_encounter *encounter) {
     for (uint32_t clock = 0; gsys_trigger_clock_name(encounter->trigger, clock); clock++) {
         uint64_t now = gsys_trigger_time(encounter->trigger, clock);
         for (uint32_t object; (object = gsys_wheel_peek(&state->wheels[clock], now)) != GSYS_NONE;) {
-            if (wakes++ == MAX_WAKES_AT_ONCE) return GSYS_ERR_LIMIT;
-            GSYS_TRY(encounter_room_for_tasks(encounter, 1));
-            gsys_array_push(&state->tasks,
-                            (encounter_task){object, GSYS_ENCOUNTER_WAKE, GSYS_NONE, (uint8_t)clock,
-                                             .due = state->objects.data[object].due});
+            if (wakes++ == MAX_WAKES_PER_UPDATE) return GSYS_ERR_LIMIT;
+            GSYS_TRY(encounter_reserve_tasks(encounter, 1));
+            encounter_task wake = {.object = object,
+                                   .signal = GSYS_ENCOUNTER_WAKE,
+                                   .count = GSYS_NONE,
+                                   .clock = (uint8_t)clock,
+                                   .due = state->objects.data[object].due};
+            gsys_array_push(&state->tasks, wake);
             gsys_encounter_stop_timer(encounter, object);
-            GSYS_TRY(gsys_encounter_settle(encounter));
+            GSYS_TRY(gsys_encounter_drain_queue(encounter));
         }
     }
     return GSYS_OK;
 }
 
-// Objectives are judged before the timers, so that a defence that falls in its last tick is lost, and again
-// after them, for what they have spawned.
-static gsys_result play_tick(gsys_encounter *encounter) {
-    GSYS_TRY(gsys_encounter_settle(encounter));
-    GSYS_TRY(begin_objects(encounter));
+// Objectives are evaluated before the timers run, so that a `defend` whose unit dies in its last tick fails.
+// They are evaluated again afterwards, because a timer's signal may have spawned units.
+static gsys_result run_tick(gsys_encounter *encounter) {
+    GSYS_TRY(gsys_encounter_drain_queue(encounter));
+    GSYS_TRY(initialise_objects(encounter));
     GSYS_TRY(gsys_encounter_report_removals(encounter));
-    GSYS_TRY(gsys_encounter_judge(encounter));
+    GSYS_TRY(gsys_encounter_evaluate_objectives(encounter));
     GSYS_TRY(run_timers(encounter));
-    if (encounter->state.at.is_stirred) GSYS_TRY(gsys_encounter_judge(encounter));
-    GSYS_TRY(gsys_encounter_decide(encounter));
+    if (encounter->state.scalars.are_objectives_dirty)
+        GSYS_TRY(gsys_encounter_evaluate_objectives(encounter));
+    GSYS_TRY(gsys_encounter_update_outcome(encounter));
 
     encounter_state *state = &encounter->state;
-    gsys_encounter_age_units(state);
-    gsys_array published = state->pending.raw;
-    state->pending.raw = state->events.raw;
+    GSYS_ASSERT(state->tasks.count == 0 && state->scalars.posted_count == state->pending_events.count);
+    gsys_encounter_expire_units(state);
+    gsys_array published = state->pending_events.raw;
+    state->pending_events.raw = state->events.raw;
     state->events.raw = published;
-    state->pending.count = state->at.posted = 0;
-    state->at.is_updating = false;
+    state->pending_events.count = state->scalars.posted_count = 0;
+    state->scalars.is_updating = false;
     return GSYS_OK;
 }
 
-// Whether another encounter's mission has started on this one's bus. Each would fire the other's triggers.
+// Whether another encounter has started on the same bus. The two would fire each other's triggers.
 static bool shares_bus(const gsys_encounter *encounter) {
-    for (const gsys_dependent *one = gsys_bus_instance(encounter->desc.bus)->dependents; one;
-         one = one->next) {
-        const gsys_encounter *other = one->destroyed == lose_bus ? one->user : encounter;
-        if (other != encounter && other->state.at.has_started) return true;
+    const gsys_dependent *dependent = gsys_bus_instance(encounter->desc.bus)->dependents;
+    for (; dependent; dependent = dependent->next) {
+        bool is_encounter = dependent->destroyed == on_bus_destroyed;
+        if (!is_encounter) continue;
+        const gsys_encounter *other = dependent->user;
+        if (other != encounter && other->state.scalars.has_started) return true;
     }
     return false;
 }
@@ -195,26 +208,26 @@ static bool shares_bus(const gsys_encounter *encounter) {
 static gsys_result update(gsys_encounter *encounter, uint64_t now, gsys_error *error) {
     if (!encounter->desc.index || !encounter->desc.bus)
         return gsys_fail(error, GSYS_ERR_STATE, "the encounter's index or bus has been destroyed");
-    if (encounter->state.at.may_begin && shares_bus(encounter))
+    if (encounter->state.scalars.needs_initialising && shares_bus(encounter))
         return gsys_fail(error, GSYS_ERR_STATE, "another encounter is playing on this bus; destroy it first");
-    if (encounter->lacked_memory)
-        return gsys_fail(error, GSYS_ERR_MEMORY,
-                         "memory ran out since the last update, and work was held up");
-    // A retry must not update the triggers again, which would wipe their events before the host has seen
+    if (encounter->has_deferred_memory_error)
+        return gsys_fail(error, GSYS_ERR_MEMORY, "memory ran out since the last update, and work was paused");
+    // A retry must not update the triggers again, which would discard their events before the host reads
     // them.
-    bool is_retry = encounter->state.at.is_updating && now == gsys_trigger_time(encounter->trigger, 0);
-    gsys_result result = gsys_encounter_settle(encounter);
+    bool is_retry = encounter->state.scalars.is_updating && now == gsys_trigger_time(encounter->trigger, 0);
+    gsys_result result = gsys_encounter_drain_queue(encounter);
     if (result == GSYS_OK && !is_retry) GSYS_TRY(gsys_trigger_update(encounter->trigger, now, error));
     if (result == GSYS_OK) {
-        encounter->state.at.is_updating = true;
-        result = play_tick(encounter);
+        encounter->state.scalars.is_updating = true;
+        result = run_tick(encounter);
     }
     if (result != GSYS_ERR_LIMIT) return gsys_fail_plain(error, result);
     const encounter_state *state = &encounter->state;
-    uint32_t object = state->tasks.count ? state->tasks.data[state->at.next_task].object : GSYS_NONE;
-    if (object == GSYS_NONE) return gsys_fail(error, result, "too much has fallen due for one update");
+    uint32_t object = state->tasks.count ? state->tasks.data[state->scalars.next_task].object : GSYS_NONE;
+    if (object == GSYS_NONE)
+        return gsys_fail(error, result, "too many timers or despawns are due for one update");
     return gsys_fail(error, result, "objects go on signalling each other; the next is \"%s\"",
-                     encounter->plan.objects.data[object].name);
+                     encounter->mission.objects.data[object].name);
 }
 
 gsys_result gsys_encounter_update(gsys_encounter *encounter, uint64_t now, gsys_error *error) {
@@ -224,13 +237,13 @@ gsys_result gsys_encounter_update(gsys_encounter *encounter, uint64_t now, gsys_
     gsys_zone_begin(&encounter->base.env, "encounter.update");
     encounter->base.busy++;
     gsys_result result = update(encounter, now, error);
-    if (result == GSYS_ERR_MEMORY) encounter->lacked_memory = false;
+    if (result == GSYS_ERR_MEMORY) encounter->has_deferred_memory_error = false;
     encounter->base.busy--;
     gsys_zone_end(&encounter->base.env);
     return result;
 }
 
-// ---- Questions ----
+// ---- Queries ----
 
 gsys_result gsys_encounter_list(const gsys_encounter *encounter, const char *kind, gsys_encounter_key *out,
                                 uint32_t capacity, uint32_t *total) {
@@ -238,8 +251,8 @@ gsys_result gsys_encounter_list(const gsys_encounter *encounter, const char *kin
     const encounter_kind *wanted = kind ? gsys_encounter_find_kind(encounter, kind) : NULL;
     if (kind && !wanted) return GSYS_ERR_NOT_FOUND;
     uint32_t count = 0;
-    for (uint32_t i = 0; i < encounter->plan.objects.count; i++) {
-        const mission_object *object = &encounter->plan.objects.data[i];
+    for (uint32_t i = 0; i < encounter->mission.objects.count; i++) {
+        const mission_object *object = &encounter->mission.objects.data[i];
         if (wanted && object->kind != wanted) continue;
         if (count < capacity) out[count] = object->key;
         count++;
@@ -251,71 +264,72 @@ gsys_result gsys_encounter_list(const gsys_encounter *encounter, const char *kin
 gsys_result gsys_encounter_list_objectives(const gsys_encounter *encounter, gsys_encounter_key *out,
                                            uint32_t capacity, uint32_t *total) {
     if (!encounter || !total || (capacity && !out)) return GSYS_ERR_ARGUMENT;
-    const mission *plan = &encounter->plan;
-    *total = plan->objectives.count;
+    const encounter_mission *mission = &encounter->mission;
+    *total = mission->objectives.count;
     for (uint32_t i = 0; i < GSYS_MIN(capacity, *total); i++)
-        out[i] = plan->objects.data[plan->objectives.data[i]].key;
+        out[i] = mission->objects.data[mission->objectives.data[i]].key;
     return GSYS_OK;
 }
 
 gsys_result gsys_encounter_object_info(const gsys_encounter *encounter, gsys_encounter_key key,
                                        gsys_encounter_object_status *status) {
-    uint32_t number = encounter_find(encounter, key);
-    if (number == GSYS_NONE) return encounter ? GSYS_ERR_NOT_FOUND : GSYS_ERR_ARGUMENT;
-    const mission_object *def = &encounter->plan.objects.data[number];
-    const object_state *state = &encounter->state.objects.data[number];
-    gsys_encounter_object_status own = {
-        .flags = def->kind->def.flags | (def->is_optional ? GSYS_ENCOUNTER_OPTIONAL : 0),
+    uint32_t index = encounter_find_object(encounter, key);
+    if (index == GSYS_NONE) return encounter ? GSYS_ERR_NOT_FOUND : GSYS_ERR_ARGUMENT;
+    const mission_object *object = &encounter->mission.objects.data[index];
+    const encounter_object_state *state = &encounter->state.objects.data[index];
+    gsys_encounter_object_status filled = {
+        .flags = object->kind->def.flags | (object->is_optional ? GSYS_ENCOUNTER_OPTIONAL : 0),
         .status = state->status,
         .state = state->state,
-        .progress = gsys_encounter_progress(encounter, number),
-        .goal = object_time(def) ? object_time(def) : state->goal,
-        .group = def->group == GSYS_NONE ? 0 : encounter->plan.objects.data[def->group].key,
-        .name = def->name,
-        .title = def->title,
-        .kind = &def->kind->def,
-        .values = def->values,
-        .data = def->kind->def.data_size ? encounter->state.data.data + def->data_word : NULL,
-        .missing = state->units.is_stalled ? state->units.missing : 0};
-    return gsys_desc_write(status, &own, sizeof own);
+        .progress = gsys_encounter_progress(encounter, index),
+        .goal = object_duration(object) ? object_duration(object) : state->goal,
+        .group = object->group == GSYS_NONE ? 0 : encounter->mission.objects.data[object->group].key,
+        .name = object->name,
+        .title = object->title,
+        .kind = &object->kind->def,
+        .values = object->values,
+        .data = object->kind->def.data_size ? encounter->state.data.data + object->data_offset : NULL,
+        .missing = state->history.is_stalled ? state->history.missing : 0};
+    return gsys_desc_write(status, &filled, sizeof filled);
 }
 
 gsys_result gsys_encounter_find_value(const gsys_encounter *encounter, gsys_encounter_key key,
                                       const char *parameter, gsys_value *value) {
     if (!encounter || !parameter || !value) return GSYS_ERR_ARGUMENT;
-    uint32_t number = encounter_find(encounter, key);
-    if (number == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
-    const mission_object *object = &encounter->plan.objects.data[number];
-    uint32_t place = gsys_signature_find(object->kind->keys, parameter);
-    if (place >= object->kind->def.parameter_count) return GSYS_ERR_NOT_FOUND;
-    *value = object->values[place];
+    uint32_t index = encounter_find_object(encounter, key);
+    if (index == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
+    const mission_object *object = &encounter->mission.objects.data[index];
+    uint32_t parameter_index = gsys_signature_find(object->kind->keys, parameter);
+    if (parameter_index >= object->kind->def.parameter_count) return GSYS_ERR_NOT_FOUND;
+    *value = object->values[parameter_index];
     return GSYS_OK;
 }
 
 gsys_result gsys_encounter_region_info(const gsys_encounter *encounter, gsys_encounter_key key,
                                        gsys_encounter_region_status *status) {
-    uint32_t number = encounter_find(encounter, key);
-    if (number == GSYS_NONE) return encounter ? GSYS_ERR_NOT_FOUND : GSYS_ERR_ARGUMENT;
-    const mission_object *region = &encounter->plan.objects.data[number];
+    uint32_t index = encounter_find_object(encounter, key);
+    if (index == GSYS_NONE) return encounter ? GSYS_ERR_NOT_FOUND : GSYS_ERR_ARGUMENT;
+    const mission_object *region = &encounter->mission.objects.data[index];
     if (!object_is(region, KIND_REGION)) return GSYS_ERR_ARGUMENT;
-    gsys_encounter_region_status own = {0};
+    gsys_encounter_region_status filled = {0};
     gsys_fp_mode mode = gsys_fp_enter();
-    gsys_encounter_measure(&encounter->plan, region, &own);
+    gsys_encounter_describe_region(&encounter->mission, region, &filled);
     gsys_fp_leave(mode);
-    return gsys_desc_write(status, &own, sizeof own);
+    return gsys_desc_write(status, &filled, sizeof filled);
 }
 
 uint32_t gsys_encounter_outcome(const gsys_encounter *encounter) {
-    return encounter ? encounter->state.at.outcome : 0;
+    return encounter ? encounter->state.scalars.outcome : 0;
 }
 
 const char *gsys_encounter_title(const gsys_encounter *encounter) {
-    return !encounter ? NULL : encounter->plan.title ? encounter->plan.title : "";
+    if (!encounter) return NULL;
+    return encounter->mission.title ? encounter->mission.title : "";
 }
 
 uint64_t gsys_encounter_mission_hash(const gsys_encounter *encounter) {
     if (!encounter) return 0;
-    return gsys_hash_bytes(&encounter->plan.hash, sizeof(uint64_t),
+    return gsys_hash_bytes(&encounter->mission.hash, sizeof(uint64_t),
                            gsys_trigger_definition_hash(encounter->trigger));
 }
 

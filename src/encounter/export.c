@@ -1,9 +1,9 @@
-// A mission for other tools: the vocabulary as a JSON Schema, and the mission's logic as a Graphviz graph.
+// Exports for other tools: the vocabulary as a JSON Schema, and the mission's flow as a Graphviz graph.
 #include "state.h"
 
 // ---- JSON Schema ----
 
-// Apostrophes stand for quotes. It ends inside the list of kinds.
+// The start of the schema, with apostrophes in place of quotes. It ends inside the list of kinds.
 static const char schema_head[] =
     "{'$schema':'http://json-schema.org/draft-07/schema#','title':'A gsys mission or prefab',\n"
     "'type':'object','additionalProperties':false,'properties':{\n"
@@ -21,18 +21,19 @@ static const char schema_head[] =
     "'properties':{'prefab':{'description':'A member of prefabs, or a file.','type':'string'},\n"
     "'kind':{'anyOf':[{'$ref':'#/definitions/reference'}";
 
-static void add_quoted(gsys_text *text, const char *json) {
+// Adds text, turning each apostrophe into a quote.
+static void add_with_quotes(gsys_text *text, const char *json) {
     for (; *json; json++) gsys_text_add(text, *json == '\'' ? "\"" : (char[]){*json, 0});
 }
 
 static void add_kind_schema(gsys_text *text, const encounter_kind *kind) {
-    add_quoted(text, "\n{'if':{'required':['kind'],'properties':{'kind':{'const':");
+    add_with_quotes(text, "\n{'if':{'required':['kind'],'properties':{'kind':{'const':");
     gsys_text_json(text, kind->def.name);
-    add_quoted(text, "}}},'then':{'additionalProperties':false,");
+    add_with_quotes(text, "}}},'then':{'additionalProperties':false,");
     gsys_schema_members(text, kind->keys);
-    add_quoted(text, ",'kind':{},'only_if':{},'unless':{}");
-    if (kind->number == KIND_GROUP)
-        add_quoted(
+    add_with_quotes(text, ",'kind':{},'only_if':{},'unless':{}");
+    if (kind->index == KIND_GROUP)
+        add_with_quotes(
             text, ",'objects':{'$ref':'#/definitions/objects'},'triggers':{'$ref':'#/definitions/triggers'}");
     gsys_text_add(text, "}}}");
 }
@@ -41,7 +42,7 @@ gsys_result gsys_encounter_export_schema(const gsys_encounter *encounter, char *
                                          uint64_t *size) {
     if (!encounter) return GSYS_ERR_ARGUMENT;
     gsys_text text = gsys_text_to(out, capacity);
-    add_quoted(&text, schema_head);
+    add_with_quotes(&text, schema_head);
     for (uint32_t i = 0; i < encounter->kinds.count; i++) {
         gsys_text_add(&text, ",\n{");
         gsys_schema_doc(&text, encounter->kinds.data[i]->def.doc);
@@ -55,10 +56,10 @@ gsys_result gsys_encounter_export_schema(const gsys_encounter *encounter, char *
         add_kind_schema(&text, encounter->kinds.data[i]);
     }
     gsys_text_add(&text, "]},\n");
-    // The triggers write their part straight into what is left of the buffer.
-    uint64_t room = text.size < text.capacity ? text.capacity - text.size : 0, written = 0;
+    // The trigger module writes its definitions directly into the rest of the buffer.
+    uint64_t remaining = text.size < text.capacity ? text.capacity - text.size : 0, written = 0;
     gsys_trigger_export_schema(encounter->trigger, GSYS_TRIGGER_SCHEMA_DEFINITIONS,
-                               room ? out + text.size : NULL, room, &written);
+                               remaining ? out + text.size : NULL, remaining, &written);
     text.size += written;
     gsys_text_add(&text, "}}\n");
     return gsys_text_finish(&text, size);
@@ -66,162 +67,182 @@ gsys_result gsys_encounter_export_schema(const gsys_encounter *encounter, char *
 
 // ---- Graphviz ----
 
-// A node's id is a letter and a key: 'o' for an object, 't' for a trigger, 'n' for a name that joins
-// triggers.
-typedef struct node {
-    char sort;
+// A node's Graphviz id is its type followed by its key.
+typedef struct graph_node {
+    char
+        type; // 'o' for an object, 't' for a trigger, 'n' for another name, such as an event's; 0 for no node
     unsigned long long key;
-} node;
+} graph_node;
 
-typedef struct graph {
+typedef struct graph_writer {
     const gsys_encounter *encounter;
     gsys_text text;
-    gsys_env env; // a copy, because the call is `const`
+    gsys_env env; // a copy of the encounter's, which a `const` call must not change
     GSYS_ARRAY(gsys_trigger_clause) clauses;
-    gsys_result result;
-} graph;
+    gsys_result result; // the first failure
+} graph_writer;
 
 static gsys_signature signature_of(const gsys_trigger_kind *kind) {
     return (gsys_signature){kind->name, kind->parameters, kind->parameter_count};
 }
 
-// Lists a trigger's clauses in the graph's scratch. A trigger that the host has removed has none.
-static void list_clauses(graph *g, gsys_trigger_key key) {
-    uint32_t total = g->clauses.count = 0;
-    gsys_trigger_explain(g->encounter->trigger, key, NULL, 0, &total);
-    if (g->result == GSYS_OK) g->result = gsys_array_reserve(&g->env, &g->clauses, total);
-    if (g->result == GSYS_OK)
-        gsys_trigger_explain(g->encounter->trigger, key, g->clauses.data, total, &g->clauses.count);
+// Lists a trigger's clauses in `graph->clauses`. A trigger that the host has removed has none.
+static void list_clauses(graph_writer *graph, gsys_trigger_key key) {
+    uint32_t total = graph->clauses.count = 0;
+    gsys_trigger_explain(graph->encounter->trigger, key, NULL, 0, &total);
+    if (graph->result == GSYS_OK) graph->result = gsys_array_reserve(&graph->env, &graph->clauses, total);
+    if (graph->result == GSYS_OK)
+        gsys_trigger_explain(graph->encounter->trigger, key, graph->clauses.data, total,
+                             &graph->clauses.count);
 }
 
-static void add_trigger_node(graph *g, gsys_trigger_key key) {
+// The key under which a file writes a top-level clause, or "" for a nested clause.
+static const char *clause_label(const gsys_trigger_clause *clause) {
+    if (clause->depth) return "";
+    if (clause->type == GSYS_TYPE_MESSAGE) return "on ";
+    return clause->type == GSYS_TYPE_CONDITION ? "if " : "do ";
+}
+
+static void add_trigger_node(graph_writer *graph, gsys_trigger_key key) {
     gsys_trigger_status status = {.size = sizeof status};
-    if (gsys_trigger_info(g->encounter->trigger, key, &status) != GSYS_OK) return;
-    list_clauses(g, key);
-    gsys_text_format(&g->text, "t%llx [shape=note, label=\"", (unsigned long long)key);
-    gsys_text_dot(&g->text, status.name);
-    gsys_text_add(&g->text, "\\n");
-    for (uint32_t i = 0; i < g->clauses.count; i++) {
-        const gsys_trigger_clause *clause = &g->clauses.data[i];
-        const char *label = clause->depth                         ? ""
-                            : i == 0                              ? "on "
-                            : clause->type == GSYS_TYPE_CONDITION ? "if "
-                                                                  : "do ";
-        gsys_text_format(&g->text, "%*s%s", (int)clause->depth * 4, "", label);
-        gsys_text_dot(&g->text, clause->kind->name);
-        gsys_values_text(&g->text, signature_of(clause->kind), clause->values, gsys_text_dot);
-        gsys_text_add(&g->text, "\\l");
+    if (gsys_trigger_info(graph->encounter->trigger, key, &status) != GSYS_OK) return;
+    list_clauses(graph, key);
+    gsys_text_format(&graph->text, "t%llx [shape=note, label=\"", (unsigned long long)key);
+    gsys_text_dot(&graph->text, status.name);
+    gsys_text_add(&graph->text, "\\n");
+    for (uint32_t i = 0; i < graph->clauses.count; i++) {
+        const gsys_trigger_clause *clause = &graph->clauses.data[i];
+        gsys_text_format(&graph->text, "%*s%s", (int)clause->depth * 4, "", clause_label(clause));
+        gsys_text_dot(&graph->text, clause->kind->name);
+        gsys_values_text(&graph->text, signature_of(clause->kind), clause->values, gsys_text_dot);
+        gsys_text_add(&graph->text, "\\l");
     }
-    gsys_text_add(&g->text, "\"];\n");
+    gsys_text_add(&graph->text, "\"];\n");
 }
 
-// Adds the objects from `first` up to `end`, each group as a cluster.
-static void add_object_nodes(graph *g, uint32_t first, uint32_t end) {
-    const mission *plan = &g->encounter->plan;
-    for (uint32_t i = first; i < end; i = plan->objects.data[i].end) {
-        const mission_object *object = &plan->objects.data[i];
+static void add_object_node(graph_writer *graph, const mission_object *object) {
+    const char *shape = "box", *corners = "";
+    if (object_is(object, KIND_GROUP)) {
+        shape = "folder";
+    } else if (object_is_objective(object)) {
+        shape = "box, peripheries=2";
+    } else {
+        corners = "rounded,";
+    }
+    gsys_text_format(&graph->text, "o%llx [shape=%s, style=\"%s%s\", label=\"",
+                     (unsigned long long)object->key, shape, corners,
+                     object->starts_active ? "solid" : "dashed");
+    gsys_text_dot(&graph->text, object->name);
+    gsys_text_add(&graph->text, "\\n");
+    gsys_text_dot(&graph->text, object->kind->def.name);
+    if (object->title != object->name) {
+        gsys_text_add(&graph->text, ": ");
+        gsys_text_dot(&graph->text, object->title);
+    }
+    if (object->is_optional) gsys_text_add(&graph->text, " (optional)");
+    gsys_text_add(&graph->text, "\\n");
+    // Only the kind's parameters are shown, and not the keys that the library adds.
+    gsys_signature keys = object->kind->keys;
+    keys.count = object->kind->def.parameter_count;
+    gsys_values_text(&graph->text, keys, object->values, gsys_text_dot);
+    gsys_text_add(&graph->text, "\"];\n");
+}
+
+// Adds the objects from `first` up to `end`. Each group becomes a cluster, with its members and its triggers.
+static void add_object_nodes(graph_writer *graph, uint32_t first, uint32_t end) {
+    const encounter_mission *mission = &graph->encounter->mission;
+    for (uint32_t i = first; i < end; i = mission->objects.data[i].subtree_end) {
+        const mission_object *object = &mission->objects.data[i];
         bool is_group = object_is(object, KIND_GROUP);
-        if (is_group) gsys_text_format(&g->text, "subgraph cluster_%u {\nlabel=\"\";\n", i);
-        const char *shape = is_group ? "folder" : object_is_objective(object) ? "box, peripheries=2" : "box";
-        gsys_text_format(&g->text, "o%llx [shape=%s, style=\"%s%s\", label=\"",
-                         (unsigned long long)object->key, shape,
-                         is_group || object_is_objective(object) ? "" : "rounded,",
-                         object->starts_active ? "solid" : "dashed");
-        gsys_text_dot(&g->text, object->name);
-        gsys_text_add(&g->text, "\\n");
-        gsys_text_dot(&g->text, object->kind->def.name);
-        if (object->title != object->name) {
-            gsys_text_add(&g->text, ": ");
-            gsys_text_dot(&g->text, object->title);
-        }
-        // Its own keys, without the title and the others that every object has.
-        gsys_signature keys = object->kind->keys;
-        keys.count = object->kind->def.parameter_count;
-        if (object->is_optional) gsys_text_add(&g->text, " (optional)");
-        gsys_text_add(&g->text, "\\n");
-        gsys_values_text(&g->text, keys, object->values, gsys_text_dot);
-        gsys_text_add(&g->text, "\"];\n");
+        if (is_group) gsys_text_format(&graph->text, "subgraph cluster_%u {\nlabel=\"\";\n", i);
+        add_object_node(graph, object);
         if (!is_group) continue;
-        add_object_nodes(g, i + 1, object->end);
-        for (uint32_t at = object->last_trigger; at != GSYS_NONE; at = plan->triggers.data[at].earlier) {
-            add_trigger_node(g, plan->triggers.data[at].key);
+        add_object_nodes(graph, i + 1, object->subtree_end);
+        for (uint32_t trigger = object->last_trigger; trigger != GSYS_NONE;
+             trigger = mission->triggers.data[trigger].previous_in_group) {
+            add_trigger_node(graph, mission->triggers.data[trigger].key);
         }
-        gsys_text_add(&g->text, "}\n");
+        gsys_text_add(&graph->text, "}\n");
     }
 }
 
-// The node of a name, which is added if it is neither an object nor a trigger. Its sort is 0 if it has none.
-static node node_of(graph *g, const gsys_parameter *parameter, const gsys_value *name) {
+// The node for a name in a clause. If the name is neither an object's nor a trigger's, this adds the node.
+static graph_node node_of(graph_writer *graph, const gsys_parameter *parameter, const gsys_value *name) {
     const char *domain = parameter->domain;
-    if (!domain || !name->text || name->flags ||
-        gsys_words_find("clock|state|signal|tag", domain) != GSYS_NONE)
-        return (node){0};
-    if (strcmp(domain, "trigger") == 0) return (node){'t', name->id};
-    if (strcmp(domain, "object") == 0 || gsys_encounter_find_kind(g->encounter, domain))
-        return (node){encounter_find(g->encounter, name->id) == GSYS_NONE ? 0 : 'o', name->id};
-    node joint = {'n', name->id ^ gsys_hash_name(domain)};
-    gsys_text_format(&g->text, "n%llx [shape=plain, label=\"", joint.key);
-    gsys_text_dot(&g->text, domain);
-    gsys_text_add(&g->text, " ");
-    gsys_text_dot(&g->text, name->text);
-    gsys_text_add(&g->text, "\"];\n");
-    return joint;
+    if (!domain || !name->text || name->flags) return (graph_node){0};
+    if (gsys_words_find("clock|state|signal|tag", domain) != GSYS_NONE) return (graph_node){0};
+    if (strcmp(domain, "trigger") == 0) return (graph_node){'t', name->id};
+    if (strcmp(domain, "object") == 0 || gsys_encounter_find_kind(graph->encounter, domain))
+        return (graph_node){encounter_find_object(graph->encounter, name->id) == GSYS_NONE ? 0 : 'o',
+                            name->id};
+    graph_node name_node = {'n', name->id ^ gsys_hash_name(domain)};
+    gsys_text_format(&graph->text, "n%llx [shape=plain, label=\"", name_node.key);
+    gsys_text_dot(&graph->text, domain);
+    gsys_text_add(&graph->text, " ");
+    gsys_text_dot(&graph->text, name->text);
+    gsys_text_add(&graph->text, "\"];\n");
+    return name_node;
 }
 
-// Joins a trigger to what one of its clauses hears, tests or acts on. What a clause only uses, such as the
-// region that it picks units from, is left to the label: arrows for those would bury the story.
-static void add_edges(graph *g, const gsys_trigger_clause *clause, bool acts) {
-    node trigger = {'t', clause->key};
+// Adds the arrows between a trigger and the names that one of its clauses listens for, tests or acts on. A
+// result's other names, such as the region that it selects units from, get no arrow, to keep the graph clear.
+static void add_edges(graph_writer *graph, const gsys_trigger_clause *clause, bool is_result) {
+    graph_node trigger = {'t', clause->key};
     for (uint32_t i = 0; i < clause->kind->parameter_count; i++) {
         const gsys_parameter *parameter = &clause->kind->parameters[i];
         const gsys_value *value = &clause->values[i];
-        if (parameter->type != GSYS_TYPE_NAME ||
-            (acts && i > 0 && !(parameter->flags & GSYS_PARAMETER_DECLARES)))
-            continue;
+        if (parameter->type != GSYS_TYPE_NAME) continue;
+        bool is_acted_on = i == 0 || (parameter->flags & GSYS_PARAMETER_DECLARES);
+        if (is_result && !is_acted_on) continue;
         bool is_list = parameter->flags & GSYS_PARAMETER_LIST;
         for (uint32_t j = 0; j < (is_list ? value->count : 1); j++) {
-            node other = node_of(g, parameter, is_list ? &value->items[j] : value);
-            if (!other.sort) continue;
-            node from = acts ? trigger : other, to = acts ? other : trigger;
-            gsys_text_format(&g->text, "%c%llx -> %c%llx [style=%s, label=\"", from.sort, from.key, to.sort,
-                             to.key, clause->type == GSYS_TYPE_CONDITION ? "dashed" : "solid");
-            gsys_text_dot(&g->text, clause->kind->name);
-            gsys_text_add(&g->text, "\"];\n");
+            graph_node other = node_of(graph, parameter, is_list ? &value->items[j] : value);
+            if (!other.type) continue;
+            graph_node from = is_result ? trigger : other, to = is_result ? other : trigger;
+            gsys_text_format(&graph->text, "%c%llx -> %c%llx [style=%s, label=\"", from.type, from.key,
+                             to.type, to.key, clause->type == GSYS_TYPE_CONDITION ? "dashed" : "solid");
+            gsys_text_dot(&graph->text, clause->kind->name);
+            gsys_text_add(&graph->text, "\"];\n");
         }
     }
 }
 
-static void add_all_edges(graph *g) {
-    const mission *plan = &g->encounter->plan;
-    for (uint32_t i = 0; i < plan->objects.count; i++) {
-        const mission_object *object = &plan->objects.data[i];
+static void add_all_edges(graph_writer *graph) {
+    const encounter_mission *mission = &graph->encounter->mission;
+    for (uint32_t i = 0; i < mission->objects.count; i++) {
+        const mission_object *object = &mission->objects.data[i];
         if (object->group == GSYS_NONE || !object->starts_active) continue;
-        gsys_text_format(&g->text, "o%llx -> o%llx;\n",
-                         (unsigned long long)plan->objects.data[object->group].key,
+        gsys_text_format(&graph->text, "o%llx -> o%llx;\n",
+                         (unsigned long long)mission->objects.data[object->group].key,
                          (unsigned long long)object->key);
     }
-    for (uint32_t i = 0; i < plan->triggers.count; i++) {
-        list_clauses(g, plan->triggers.data[i].key);
-        for (uint32_t j = 0; j < g->clauses.count; j++)
-            add_edges(g, &g->clauses.data[j], j > 0 && g->clauses.data[j].type != GSYS_TYPE_CONDITION);
+    for (uint32_t i = 0; i < mission->triggers.count; i++) {
+        list_clauses(graph, mission->triggers.data[i].key);
+        for (uint32_t j = 0; j < graph->clauses.count; j++) {
+            // A message after the first clause is one that a result posts.
+            bool is_result = j > 0 && graph->clauses.data[j].type != GSYS_TYPE_CONDITION;
+            add_edges(graph, &graph->clauses.data[j], is_result);
+        }
     }
 }
 
 gsys_result gsys_encounter_export_graphviz(const gsys_encounter *encounter, char *out, uint64_t capacity,
                                            uint64_t *size) {
     if (!encounter) return GSYS_ERR_ARGUMENT;
-    const mission *plan = &encounter->plan;
-    graph g = {.encounter = encounter, .text = gsys_text_to(out, capacity), .env = encounter->base.env};
-    gsys_text_add(&g.text, "digraph mission {\nrankdir=LR;\nnewrank=true;\nlabelloc=t;\nlabel=\"");
-    gsys_text_dot(&g.text, plan->title);
-    gsys_text_add(&g.text, "\";\n");
-    add_object_nodes(&g, 0, plan->objects.count);
-    for (uint32_t i = 0; i < plan->triggers.count; i++) {
-        if (plan->triggers.data[i].group == GSYS_NONE) add_trigger_node(&g, plan->triggers.data[i].key);
+    const encounter_mission *mission = &encounter->mission;
+    graph_writer graph = {
+        .encounter = encounter, .text = gsys_text_to(out, capacity), .env = encounter->base.env};
+    gsys_text_add(&graph.text, "digraph mission {\nrankdir=LR;\nnewrank=true;\nlabelloc=t;\nlabel=\"");
+    gsys_text_dot(&graph.text, mission->title);
+    gsys_text_add(&graph.text, "\";\n");
+    add_object_nodes(&graph, 0, mission->objects.count);
+    for (uint32_t i = 0; i < mission->triggers.count; i++) {
+        if (mission->triggers.data[i].group == GSYS_NONE)
+            add_trigger_node(&graph, mission->triggers.data[i].key);
     }
-    add_all_edges(&g);
-    gsys_text_add(&g.text, "}\n");
-    gsys_array_free(&g.env, &g.clauses);
-    GSYS_TRY(g.result);
-    return gsys_text_finish(&g.text, size);
+    add_all_edges(&graph);
+    gsys_text_add(&graph.text, "}\n");
+    gsys_array_free(&graph.env, &graph.clauses);
+    GSYS_TRY(graph.result);
+    return gsys_text_finish(&graph.text, size);
 }

@@ -1,11 +1,12 @@
-// Kinds of object: defining one, and the built-in ones, which are defined by the same call.
+// Kinds of object: defining and finding them, and the definitions of the built-in kinds, which go through the
+// same public call as the host's.
 #include "state.h"
 
 enum {
-    MAX_OWN_PARAMETERS = 24,
+    MAX_KIND_PARAMETERS = 24,
     MAX_SPAWN_PARAMETERS = 16,
     MAX_DATA_SIZE = 65536,
-    OBJECT_TYPES = GSYS_TYPE_BIT(GSYS_TYPE_MESSAGE) - 1
+    OBJECT_TYPES = GSYS_TYPE_BIT(GSYS_TYPE_MESSAGE) - 1 // every type of parameter but the clauses
 };
 
 const encounter_kind *gsys_encounter_find_kind(const gsys_encounter *encounter, const char *name) {
@@ -16,18 +17,24 @@ const encounter_kind *gsys_encounter_find_kind(const gsys_encounter *encounter, 
     return NULL;
 }
 
-// Lists a kind's keys in `keys`, and checks them together with those that shape the file.
+// Fills `keys` with a kind's parameters and the keys that the library adds. Checks that they are valid, and
+// that no parameter has the name of a structural key.
 static gsys_result list_keys(encounter_kind *kind, gsys_parameter *keys, gsys_error *error) {
-    static const gsys_parameter common[] = {
+    static const gsys_parameter objective_keys[] = {
         {GSYS_TYPE_TEXT, .name = "title", .doc = "What the player is told. Default: its name."},
-        {GSYS_TYPE_BOOLEAN, .name = "optional", .doc = "It does not count towards winning or losing."},
+        {GSYS_TYPE_BOOLEAN, .name = "optional", .doc = "It does not count towards winning or losing."}};
+    static const gsys_parameter common_keys[ENCOUNTER_COMMON_KEYS] = {
         {GSYS_TYPE_BOOLEAN, .name = "active",
          .doc = "Whether it starts with the mission, or with its group."},
         {GSYS_TYPE_TEXT, .name = "doc"}};
     const gsys_encounter_kind *def = &kind->def;
     uint32_t count = def->parameter_count;
     gsys_copy(keys, def->parameters, count * sizeof *keys);
-    for (uint32_t i = def->flags ? 0 : 2; i < GSYS_COUNT_OF(common); i++) keys[count++] = common[i];
+    if (def->flags & GSYS_ENCOUNTER_OBJECTIVE) {
+        for (uint32_t i = 0; i < GSYS_COUNT_OF(objective_keys); i++) keys[count++] = objective_keys[i];
+    }
+    for (uint32_t i = 0; i < ENCOUNTER_COMMON_KEYS; i++) keys[count++] = common_keys[i];
+    GSYS_ASSERT(count <= GSYS_MAX_PARAMETERS);
     kind->keys = (gsys_signature){def->name, keys, count};
     GSYS_TRY(gsys_signature_check(kind->keys, OBJECT_TYPES, error));
     for (uint32_t i = 0; i < def->parameter_count; i++) {
@@ -39,55 +46,57 @@ static gsys_result list_keys(encounter_kind *kind, gsys_parameter *keys, gsys_er
     return GSYS_OK;
 }
 
-static gsys_result keep_kind(gsys_encounter *encounter, encounter_kind kind) {
+static gsys_result add_kind(gsys_encounter *encounter, encounter_kind kind) {
     gsys_env *env = &encounter->base.env;
-    gsys_arena *arena = &encounter->vocabulary;
+    gsys_arena *arena = &encounter->vocabulary_arena;
     GSYS_TRY(gsys_array_reserve_extra(env, &encounter->kinds, 1));
-    encounter_kind *kept = gsys_arena_alloc(env, arena, sizeof *kept);
+    encounter_kind *copy = gsys_arena_alloc(env, arena, sizeof *copy);
     kind.def.parameters = kind.keys.parameters = gsys_signature_copy(env, arena, kind.keys);
-    if (!kept || !kind.def.parameters) return GSYS_ERR_MEMORY;
+    if (!copy || !kind.def.parameters) return GSYS_ERR_MEMORY;
     const char **texts[] = {&kind.def.name, &kind.def.doc, &kind.def.states, &kind.def.signals};
     for (uint32_t i = 0; i < GSYS_COUNT_OF(texts); i++) {
         if (!gsys_copy_string_field(env, arena, texts[i])) return GSYS_ERR_MEMORY;
     }
     kind.keys.name = kind.def.name;
-    *kept = kind;
-    gsys_array_push(&encounter->kinds, kept);
+    *copy = kind;
+    gsys_array_push(&encounter->kinds, copy);
     return GSYS_OK;
 }
 
 gsys_result gsys_encounter_define_object(gsys_encounter *encounter, const gsys_encounter_kind *kind,
                                          gsys_error *error) {
-    encounter_kind own = {0};
-    const gsys_encounter_kind *def = &own.def;
-    if (!encounter || !kind || gsys_desc_read(&own.def, sizeof own.def, kind) != GSYS_OK || def->reserved ||
-        def->flags > GSYS_ENCOUNTER_OBJECTIVE || (def->parameter_count && !def->parameters))
+    encounter_kind defined = {0};
+    const gsys_encounter_kind *def = &defined.def;
+    if (!encounter || !kind || gsys_desc_read(&defined.def, sizeof defined.def, kind) != GSYS_OK)
         return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
-    if (def->parameter_count > MAX_OWN_PARAMETERS || def->data_size > MAX_DATA_SIZE) {
+    if (def->reserved || def->flags > GSYS_ENCOUNTER_OBJECTIVE || (def->parameter_count && !def->parameters))
+        return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
+    if (def->parameter_count > MAX_KIND_PARAMETERS || def->data_size > MAX_DATA_SIZE) {
         return gsys_fail(error, GSYS_ERR_LIMIT,
                          "a kind of object has at most %d parameters and %d bytes of data",
-                         MAX_OWN_PARAMETERS, MAX_DATA_SIZE);
+                         MAX_KIND_PARAMETERS, MAX_DATA_SIZE);
     }
     gsys_parameter keys[GSYS_MAX_PARAMETERS];
-    GSYS_TRY(list_keys(&own, keys, error));
+    GSYS_TRY(list_keys(&defined, keys, error));
     if (!gsys_words_are_valid(def->states) || !gsys_words_are_valid(def->signals))
         return gsys_fail(error, GSYS_ERR_ARGUMENT, "the states or signals of \"%s\" are not distinct names",
                          def->name);
     if (gsys_encounter_find_kind(encounter, def->name))
         return gsys_fail(error, GSYS_ERR_EXISTS, "there is already a kind of object \"%s\"", def->name);
-    own.number = encounter->kinds.count;
-    return gsys_fail_plain(error, keep_kind(encounter, own));
+    defined.index = encounter->kinds.count;
+    return gsys_fail_plain(error, add_kind(encounter, defined));
 }
 
 // ---- The built-in kinds ----
 
 enum {
-    NEEDED = GSYS_PARAMETER_REQUIRED
+    REQUIRED = GSYS_PARAMETER_REQUIRED
 };
 
-// Lengths and counts stay far enough below 2^53 and 2^32 that no sum of them overflows.
+// Shorthands for parameters. Lengths and counts are limited to far below 2^53 and 2^32, so that their sums
+// cannot overflow.
 #define LENGTH GSYS_TYPE_NUMBER, 0, 0, 1e15
-#define HEADCOUNT GSYS_TYPE_INTEGER, 0, 1, 1e9
+#define UNIT_COUNT GSYS_TYPE_INTEGER, 0, 1, 1e9
 #define TAG(flags, key)                                                                                      \
     { GSYS_TYPE_NAME, flags, .name = (key), .domain = "tag" }
 #define REGION(flags, key)                                                                                   \
@@ -115,28 +124,29 @@ static const gsys_parameter spawner[] = {
     [SPAWNER_IN] = REGION(0, "in"),
     [SPAWNER_COUNT] = {GSYS_TYPE_INTEGER, 0, 0, ENCOUNTER_MAX_WAVE, 1, .name = "count"},
     [SPAWNER_TAGS] = TAG(GSYS_PARAMETER_LIST | GSYS_PARAMETER_DECLARES, "tags")};
-static const gsys_parameter timer[] = {TIMED(NEEDED), [TIMER_REPEAT] = {GSYS_TYPE_BOOLEAN, .name = "repeat"}};
+static const gsys_parameter timer[] = {
+    TIMED(REQUIRED), [TIMER_REPEAT] = {GSYS_TYPE_BOOLEAN, .name = "repeat"}};
 static const gsys_parameter counter[] = {
     [COUNTER_VALUE] = {GSYS_TYPE_INTEGER, .name = "value", .doc = "At the start."}};
-static const gsys_parameter point[] = {{GSYS_TYPE_PLACE, NEEDED, .name = "at"}};
+static const gsys_parameter point[] = {{GSYS_TYPE_PLACE, REQUIRED, .name = "at"}};
 static const gsys_parameter destroy[] = {
-    [DESTROY_UNITS] = TAG(NEEDED, "units"),
-    [DESTROY_COUNT] = {HEADCOUNT, .name = "count", .doc = "Default: all."}};
+    [DESTROY_UNITS] = TAG(REQUIRED, "units"),
+    [DESTROY_COUNT] = {UNIT_COUNT, .name = "count", .doc = "Default: all."}};
 static const gsys_parameter defend[] = {
-    TIMED(0), [DEFEND_UNITS] = TAG(NEEDED, "units"),
-    [DEFEND_AT_LEAST] = {HEADCOUNT, .name = "at_least", .doc = "How many must live. Default: all."}};
+    TIMED(0), [DEFEND_UNITS] = TAG(REQUIRED, "units"),
+    [DEFEND_AT_LEAST] = {UNIT_COUNT, .name = "at_least", .doc = "How many must live. Default: all."}};
 static const gsys_parameter survive[] = {
-    TIMED(NEEDED), [DEFEND_UNITS] = TAG(0, "units"),
-    [DEFEND_AT_LEAST] = {HEADCOUNT, 1, .name = "at_least", .doc = "How many must live. Default: 1."}};
+    TIMED(REQUIRED), [DEFEND_UNITS] = TAG(0, "units"),
+    [DEFEND_AT_LEAST] = {UNIT_COUNT, 1, .name = "at_least", .doc = "How many must live. Default: 1."}};
 static const gsys_parameter reach[] = {
-    [REACH_UNITS] = TAG(NEEDED, "units"),
-    [REACH_REGION] = REGION(NEEDED, "region"),
-    [REACH_COUNT] = {HEADCOUNT, .name = "count", .doc = "Default: all who live."}};
+    [REACH_UNITS] = TAG(REQUIRED, "units"),
+    [REACH_REGION] = REGION(REQUIRED, "region"),
+    [REACH_COUNT] = {UNIT_COUNT, .name = "count", .doc = "Default: all who live."}};
 static const gsys_parameter occupy[] = {
-    TIMED(NEEDED),
-    [OCCUPY_UNITS] = TAG(NEEDED, "units"),
-    [OCCUPY_REGION] = REGION(NEEDED, "region"),
-    [OCCUPY_COUNT] = {HEADCOUNT, 1, .name = "count"},
+    TIMED(REQUIRED),
+    [OCCUPY_UNITS] = TAG(REQUIRED, "units"),
+    [OCCUPY_REGION] = REGION(REQUIRED, "region"),
+    [OCCUPY_COUNT] = {UNIT_COUNT, 1, .name = "count"},
     [OCCUPY_AGAINST] = TAG(0, "against"),
     [OCCUPY_KEEP] = {GSYS_TYPE_BOOLEAN, .name = "keep", .doc = "A break does not start the time again."}};
 

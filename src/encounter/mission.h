@@ -1,7 +1,9 @@
-// A mission's definitions: what its file says, flattened. They never change once read, and are never saved.
+// A mission's definition: the contents of its file, flattened. It never changes once it has been read, and it
+// is never saved. state.h has the state that does change.
 //
-// Objects lie in the file's order, each group before its members, so a group's descendants are the objects
-// from the one after it up to its `end`. Prefabs have become groups, and every name is a full one.
+// The tree of groups is stored in pre-order: objects are in the file's order, each group before its members,
+// so a group's descendants are the objects after it and before its `subtree_end`. Each use of a prefab has
+// become a group, and every name is a full name, such as "extraction.ship".
 #ifndef GSYS_ENCOUNTER_MISSION_H
 #define GSYS_ENCOUNTER_MISSION_H
 
@@ -10,7 +12,7 @@
 
 #include <gsys/encounter.h>
 
-// The built-in kinds' numbers. The host's follow.
+// The indices of the built-in kinds. The host's kinds follow them.
 enum {
     KIND_GROUP,
     KIND_REGION,
@@ -28,7 +30,7 @@ enum {
     KIND_FIRST_HOST
 };
 
-// The places of their values. Kinds that run a time have it first, and so share TIMED_*.
+// The indices of each built-in kind's values. The kinds that have a duration all begin with TIMED_*.
 // clang-format off
 enum { GROUP_EXCLUDES };
 enum { REGION_AT, REGION_RADIUS, REGION_WIDTH, REGION_HEIGHT, REGION_POINTS, REGION_UNITS };
@@ -36,22 +38,24 @@ enum { SPAWNER_AT, SPAWNER_RADIUS, SPAWNER_IN, SPAWNER_COUNT, SPAWNER_TAGS, SPAW
 enum { TIMED_TIME, TIMED_CLOCK, TIMER_REPEAT };
 enum { COUNTER_VALUE };
 enum { DESTROY_UNITS, DESTROY_COUNT };
-enum { DEFEND_UNITS = TIMED_CLOCK + 1, DEFEND_AT_LEAST }; // and survive's
+enum { DEFEND_UNITS = TIMED_CLOCK + 1, DEFEND_AT_LEAST }; // also for `survive`
 enum { REACH_UNITS, REACH_REGION, REACH_COUNT };
 enum { OCCUPY_UNITS = TIMED_CLOCK + 1, OCCUPY_REGION, OCCUPY_COUNT, OCCUPY_AGAINST, OCCUPY_KEEP };
 // clang-format on
 
 enum {
-    ENCOUNTER_MAX_WAVE = 100000 // units that one activation spawns
+    ENCOUNTER_MAX_WAVE = 100000, // units that one activation spawns
+    ENCOUNTER_COMMON_KEYS = 2    // "active" and "doc", which end the keys of every kind
 };
 
 typedef struct encounter_kind {
     gsys_encounter_kind def;
-    uint32_t number;
-    // Its parameters; then "title" and "optional", if it is an objective; then "active" and "doc".
+    uint32_t index; // in the encounter's `kinds`
+    // Its parameters; then "title" and "optional", if it is an objective; then the common keys.
     gsys_signature keys;
 } encounter_kind;
 
+// An axis-aligned bounding box on the ground.
 typedef struct mission_box {
     double low[2], high[2];
 } mission_box;
@@ -61,22 +65,22 @@ typedef struct mission_object {
     const char *name, *title;
     const encounter_kind *kind;
     const gsys_value *values;
-    uint32_t group; // or GSYS_NONE
-    uint32_t end;
-    uint32_t data_word;    // where its saved bytes start
-    uint32_t region;       // a region's place among the regions
-    uint32_t last_trigger; // of a group's own, or GSYS_NONE
-    uint32_t rival_count;
-    uint32_t *rivals; // the groups that a group excludes or is excluded by
-    gsys_trigger_clock clock;
+    uint32_t group;        // the index of the group that contains it, or GSYS_NONE
+    uint32_t subtree_end;  // the index after its last descendant
+    uint32_t data_offset;  // of its saved data, in words of the state's `data`
+    uint32_t region_index; // for a region: its index in `regions`
+    uint32_t last_trigger; // for a group: heads the list of its triggers, or GSYS_NONE
+    uint32_t exclusion_count;
+    uint32_t *exclusions;     // for a group: the groups that it excludes or is excluded by
+    gsys_trigger_clock clock; // that its duration is counted on
     bool starts_active;
     bool is_optional;
 } mission_object;
 
 typedef struct mission_trigger {
     gsys_trigger_key key;
-    uint32_t group;
-    uint32_t earlier; // in the same group, or GSYS_NONE
+    uint32_t group;             // or GSYS_NONE
+    uint32_t previous_in_group; // the index of a trigger, or GSYS_NONE
 } mission_trigger;
 
 typedef struct mission_region {
@@ -85,70 +89,73 @@ typedef struct mission_region {
 } mission_region;
 
 enum {
-    MISSION_STRIPS = 64
+    MISSION_STRIPS = 64 // on each axis
 };
 
-// Each axis is cut into strips, and each strip has a bit for every region whose box reaches into it.
-// A place can only be in the regions that its two strips share.
+// The broad phase for finding the regions at a position. Each axis is cut into strips, and each strip has a
+// bitset of the regions whose bounding boxes overlap it. A position can be only in the regions that are in
+// the bitsets of both its strips. Against testing every box, this makes moving units nearly twice as fast
+// among ten regions, and eight times as fast among a hundred.
 typedef struct mission_strips {
-    double origin[2], scale[2];
-    uint32_t words; // in one strip
-    uint64_t *bits;
+    double origin[2], scale[2]; // from a coordinate to a strip
+    uint32_t words;             // in one bitset
+    uint64_t *bits;             // the bitsets of the x strips, and then those of the y strips
 } mission_strips;
 
-typedef struct mission {
+typedef struct encounter_mission {
     gsys_arena arena;
-    const char *title; // NULL until one is read
-    uint64_t hash;     // of all but what its triggers say
+    const char *title; // NULL until a mission has been read
+    uint64_t hash;     // of everything but the contents of its triggers
     uint32_t data_words;
     GSYS_ARRAY(mission_object) objects;
     gsys_map objects_by_key;
     GSYS_ARRAY(mission_trigger) triggers;
     gsys_map triggers_by_key;
-    gsys_u32s objectives;
+    gsys_u32s objectives; // object indices, ascending
     GSYS_ARRAY(mission_region) regions;
     mission_strips strips;
-    GSYS_ARRAY(const char *) families; // the tags that it uses which end in ".*"
-    gsys_map tags;                     // has a key for each tag that it names: the name's hash
-} mission;
+    GSYS_ARRAY(const char *) families; // the wildcard tags that it uses, such as "enemy.*"
+    gsys_map named_tags;               // a set: the hash of each tag that it names
+} encounter_mission;
 
-void gsys_encounter_free_mission(gsys_env *env, mission *plan);
+void gsys_encounter_free_mission(gsys_env *env, encounter_mission *mission);
 
-// An object's number, or GSYS_NONE.
-static inline uint32_t mission_find(const mission *plan, gsys_encounter_key key) {
-    return gsys_map_get(&plan->objects_by_key, key);
+// An object's index, or GSYS_NONE.
+static inline uint32_t mission_find_object(const encounter_mission *mission, gsys_encounter_key key) {
+    return gsys_map_get(&mission->objects_by_key, key);
 }
 
+// While a mission is being read, an object of an unknown kind has a NULL `kind`.
 static inline bool object_is(const mission_object *object, uint32_t kind) {
-    return object->kind && object->kind->number == kind;
+    return object->kind && object->kind->index == kind;
 }
 
 static inline bool object_is_objective(const mission_object *object) {
     return object->kind->def.flags & GSYS_ENCOUNTER_OBJECTIVE;
 }
 
-// A defence with no end of its own. It holds up no victory, and succeeds with the mission.
-static inline bool object_is_standing(const mission_object *object) {
+// A `defend` with no time limit. It does not delay a win, and it succeeds when the mission is won.
+static inline bool object_is_untimed_defence(const mission_object *object) {
     return object_is(object, KIND_DEFEND) && !gsys_value_is_given(&object->values[TIMED_TIME]);
 }
 
-// An objective that keeps units alive, and so never waits for any.
-static inline bool object_is_vigil(const mission_object *object) {
+// An objective that keeps units alive. It never waits for more units to arrive.
+static inline bool object_protects_units(const mission_object *object) {
     return object_is(object, KIND_DEFEND) || object_is(object, KIND_SURVIVE);
 }
 
-// The fewest units that an objective with a tag asks for.
+// The fewest units with which an objective that has a tag can be met.
 static inline int64_t object_units_needed(const mission_object *object) {
-    uint32_t place = object_is_vigil(object)          ? (uint32_t)DEFEND_AT_LEAST
-                     : object_is(object, KIND_REACH)  ? (uint32_t)REACH_COUNT
-                     : object_is(object, KIND_OCCUPY) ? (uint32_t)OCCUPY_COUNT
-                                                      : (uint32_t)DESTROY_COUNT;
-    return GSYS_MAX(object->values[place].integer, 1);
+    uint32_t count_index = DESTROY_COUNT;
+    if (object_protects_units(object)) count_index = DEFEND_AT_LEAST;
+    if (object_is(object, KIND_REACH)) count_index = REACH_COUNT;
+    if (object_is(object, KIND_OCCUPY)) count_index = OCCUPY_COUNT;
+    return GSYS_MAX(object->values[count_index].integer, 1);
 }
 
-// How long a built-in object runs, or 0.
-static inline uint32_t object_time(const mission_object *object) {
-    uint32_t kind = object->kind->number;
+// The "time" of a built-in object, on its clock; or 0 if it has none.
+static inline uint32_t object_duration(const mission_object *object) {
+    uint32_t kind = object->kind->index;
     bool is_timed = kind == KIND_TIMER || kind == KIND_DEFEND || kind == KIND_SURVIVE || kind == KIND_OCCUPY;
     return is_timed ? (uint32_t)object->values[TIMED_TIME].integer : 0;
 }
@@ -158,20 +165,23 @@ static inline bool tag_is_family(const char *name) {
     return length >= 2 && strcmp(name + length - 2, ".*") == 0;
 }
 
+// The family "enemy.*" covers the tag "enemy", and every tag that starts with "enemy.".
 static inline bool family_covers(const char *family, const char *tag) {
+    GSYS_ASSERT(tag_is_family(family));
     size_t stem = strlen(family) - 2;
     return strncmp(tag, family, stem) == 0 && (tag[stem] == 0 || tag[stem] == '.');
 }
 
 // ---- regions.c ----
 
-// Works out the regions' boxes and the strips.
-gsys_result gsys_encounter_map_regions(gsys_env *env, mission *plan);
+// Computes the regions' bounding boxes, and builds the strips.
+gsys_result gsys_encounter_build_strips(gsys_env *env, encounter_mission *mission);
 
-// These need the default floating-point mode.
-void gsys_encounter_measure(const mission *plan, const mission_object *region,
-                            gsys_encounter_region_status *status);
-bool gsys_encounter_contains(const mission *plan, const mission_object *region, double x, double y);
-const uint64_t *gsys_encounter_strip(const mission_strips *strips, uint32_t axis, double coordinate);
+// These three need the default floating-point mode. The last gives the bitset of a coordinate's strip.
+void gsys_encounter_describe_region(const encounter_mission *mission, const mission_object *region,
+                                    gsys_encounter_region_status *status);
+bool gsys_encounter_region_contains(const encounter_mission *mission, const mission_object *region, double x,
+                                    double y);
+const uint64_t *gsys_encounter_strip_bits(const mission_strips *strips, uint32_t axis, double coordinate);
 
 #endif

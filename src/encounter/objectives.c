@@ -1,22 +1,24 @@
-// Judging the objectives that concern units, and deciding whether the mission is won or lost.
+// Evaluates the objectives that follow units, and decides whether the mission is won or lost.
 //
-// An objective is judged from a census of its tag: who has it now, from the index, and who left play with it,
-// from the tallies. So it makes no difference whether a death came before or after the objective was
-// activated.
+// An objective is evaluated from counts for its tag: the units that have it now, from the index, and the
+// units that left play with it, from the departure counts. So it makes no difference whether a unit died
+// before or after the objective was activated.
 //
-// A unit that only loses the tag may get it back, so it counts as alive until the next tick, and never fails
-// an objective by itself. Judging again when nothing has changed changes nothing, so the tags' versions need
-// not be saved.
+// A unit that only loses the tag may get it back, so it counts as alive until the next tick, and that loss
+// alone never fails an objective.
+//
+// An objective is skipped while the versions of its tags are unchanged and nothing is dirty, which keeps an
+// idle tick cheap. Evaluation is idempotent, so those versions need not be saved.
 #include "state.h"
 
-typedef struct census {
-    int64_t present, unloaded, dead, despawned;
-    int64_t living;    // the present and the unloaded, and those that have only just lost the tag
-    bool has_new_loss; // since the objective was last judged in full
-} census;
+typedef struct unit_counts {
+    int64_t in_play, unloaded, dead, despawned;
+    int64_t living;    // in play, unloaded, or untagged during this tick
+    bool has_new_loss; // since the last evaluation at which no unit had just been untagged
+} unit_counts;
 
-const gsys_value *gsys_encounter_watched_units(const mission_object *object) {
-    switch (object->kind->number) {
+const gsys_value *gsys_encounter_objective_units(const mission_object *object) {
+    switch (object->kind->index) {
     case KIND_DESTROY: return &object->values[DESTROY_UNITS];
     case KIND_DEFEND:
     case KIND_SURVIVE: return &object->values[DEFEND_UNITS];
@@ -26,175 +28,192 @@ const gsys_value *gsys_encounter_watched_units(const mission_object *object) {
     }
 }
 
-const char *gsys_encounter_watched_tag(const mission_object *object) {
-    const gsys_value *units = gsys_encounter_watched_units(object);
+const char *gsys_encounter_objective_tag(const mission_object *object) {
+    const gsys_value *units = gsys_encounter_objective_units(object);
     return units ? units->text : NULL;
 }
 
 gsys_result gsys_encounter_define_families(gsys_encounter *encounter) {
     gsys_tag tag;
-    for (uint32_t i = 0; i < encounter->plan.families.count; i++)
-        GSYS_TRY(gsys_index_define_tag(encounter->desc.index, encounter->plan.families.data[i], &tag));
+    for (uint32_t i = 0; i < encounter->mission.families.count; i++)
+        GSYS_TRY(gsys_index_define_tag(encounter->desc.index, encounter->mission.families.data[i], &tag));
     return GSYS_OK;
 }
 
 // Counts an objective's units, and brings its history up to date.
-static census take_census(const gsys_encounter *encounter, const mission_object *object,
-                          unit_history *history) {
-    const gsys_value *tag = gsys_encounter_watched_units(object);
-    tag_tally tally = gsys_encounter_tally(encounter, tag->text);
-    census units = {.present = gsys_index_member_count(encounter->desc.index, tag->id),
-                    .unloaded = tally.left[GSYS_ENCOUNTER_UNLOAD],
-                    .dead = tally.left[GSYS_ENCOUNTER_DEATH],
-                    .despawned = tally.left[GSYS_ENCOUNTER_DESPAWN]};
-    uint64_t total = (uint64_t)(units.present + units.unloaded + units.dead + units.despawned);
+static unit_counts count_units(const gsys_encounter *encounter, const mission_object *object,
+                               unit_history *history) {
+    const gsys_value *tag = gsys_encounter_objective_units(object);
+    GSYS_ASSERT(tag && tag->text);
+    tag_departures departures = gsys_encounter_departures(encounter, tag->text);
+    unit_counts units = {.in_play = gsys_index_member_count(encounter->desc.index, tag->id),
+                         .unloaded = departures.counts[GSYS_ENCOUNTER_UNLOAD],
+                         .dead = departures.counts[GSYS_ENCOUNTER_DEATH],
+                         .despawned = departures.counts[GSYS_ENCOUNTER_DESPAWN]};
+    uint64_t total = (uint64_t)(units.in_play + units.unloaded + units.dead + units.despawned);
     uint64_t now = gsys_trigger_time(encounter->trigger, 0);
-    if (now > history->dropped_at) history->dropped = 0;
+    // The total falls only when units lose the tag, and a rise first cancels such losses.
+    if (now > history->untagged_tick) history->untagged = 0;
     if (total < history->total) {
-        history->dropped += history->total - total;
+        history->untagged += history->total - total;
     } else {
-        history->dropped -= GSYS_MIN(history->dropped, total - history->total);
+        history->untagged -= GSYS_MIN(history->untagged, total - history->total);
     }
-    history->dropped_at = history->dropped ? now : 0;
+    history->untagged_tick = history->untagged ? now : 0;
     history->total = total;
     history->had_units |= total != 0;
-    units.living = units.present + units.unloaded + (int64_t)history->dropped;
+    units.living = units.in_play + units.unloaded + (int64_t)history->untagged;
 
-    uint64_t losses = (uint64_t)(units.dead + (object_is_vigil(object) ? 0 : units.despawned));
+    // A despawned unit is unharmed, so it is no loss to an objective that protects units.
+    uint64_t losses = (uint64_t)(units.dead + (object_protects_units(object) ? 0 : units.despawned));
     units.has_new_loss = losses && losses != history->losses;
-    if (!history->dropped) history->losses = losses;
+    if (!history->untagged) history->losses = losses;
     return units;
 }
 
-// Each of these returns the signal that the objective has earned, or 0.
+// The evaluate_* functions return the signal to send to the objective, or 0. A count of 0 means all units.
 
-static uint32_t judge_destroy(const gsys_value *values, census units, object_state *own) {
+static uint32_t evaluate_destroy(const gsys_value *values, unit_counts units,
+                                 encounter_object_state *object_state) {
     int64_t count = values[DESTROY_COUNT].integer;
-    own->goal = count ? count : units.living + units.dead + units.despawned;
-    own->progress = GSYS_MIN(units.dead, own->goal);
-    if (units.dead && units.dead >= own->goal) return GSYS_ENCOUNTER_SUCCEED;
-    return !count && !units.living && units.despawned ? GSYS_ENCOUNTER_FAIL : 0;
+    object_state->goal = count ? count : units.living + units.dead + units.despawned;
+    object_state->progress = GSYS_MIN(units.dead, object_state->goal);
+    if (units.dead && units.dead >= object_state->goal) return GSYS_ENCOUNTER_SUCCEED;
+    bool has_one_escaped = !count && !units.living && units.despawned;
+    return has_one_escaped ? GSYS_ENCOUNTER_FAIL : 0;
 }
 
-static uint32_t judge_defend(const gsys_value *values, census units) {
+static uint32_t evaluate_defend(const gsys_value *values, unit_counts units) {
     int64_t at_least = values[DEFEND_AT_LEAST].integer, unharmed = units.living + units.despawned;
-    return units.has_new_loss && (!at_least || unharmed < at_least) ? GSYS_ENCOUNTER_FAIL : 0;
+    bool are_too_few_unharmed = !at_least || unharmed < at_least;
+    return units.has_new_loss && are_too_few_unharmed ? GSYS_ENCOUNTER_FAIL : 0;
 }
 
-// Before any has left, too few only means that they have not all come yet.
-static bool too_few_are_left(census units, int64_t needed) {
+// Without a loss, too few units may only mean that the rest have not spawned yet.
+static bool too_few_are_left(unit_counts units, int64_t needed) {
     return units.has_new_loss && units.living < GSYS_MAX(needed, 1);
 }
 
-static uint32_t judge_reach(const gsys_encounter *encounter, const gsys_value *values, census units,
-                            object_state *own) {
+static uint32_t evaluate_reach(const gsys_encounter *encounter, const gsys_value *values, unit_counts units,
+                               encounter_object_state *object_state) {
     int64_t count = values[REACH_COUNT].integer;
     int64_t inside =
-        gsys_encounter_count(encounter, values[REACH_UNITS].text, values[REACH_REGION].id, NULL, 0);
-    own->goal = count ? count : units.living;
-    own->progress = GSYS_MIN(inside, own->goal);
-    if (inside && inside >= own->goal) return GSYS_ENCOUNTER_SUCCEED;
+        gsys_encounter_count_units(encounter, values[REACH_UNITS].text, values[REACH_REGION].id, NULL, 0);
+    object_state->goal = count ? count : units.living;
+    object_state->progress = GSYS_MIN(inside, object_state->goal);
+    if (inside && inside >= object_state->goal) return GSYS_ENCOUNTER_SUCCEED;
     return too_few_are_left(units, count) ? GSYS_ENCOUNTER_FAIL : 0;
 }
 
-// Runs an occupation's timer while, and only while, the region is held.
-static gsys_result time_occupation(gsys_encounter *encounter, uint32_t number) {
-    const mission_object *object = &encounter->plan.objects.data[number];
+// Runs the timer of an `occupy` while, and only while, its region is held.
+static gsys_result update_occupy_timer(gsys_encounter *encounter, uint32_t index) {
+    const mission_object *object = &encounter->mission.objects.data[index];
     const gsys_value *values = object->values;
     gsys_encounter_key region = values[OCCUPY_REGION].id;
-    const char *against = values[OCCUPY_AGAINST].text;
-    bool is_held = gsys_encounter_count(encounter, values[OCCUPY_UNITS].text, region, NULL, 0) >=
-                       values[OCCUPY_COUNT].integer &&
-                   !(against && gsys_encounter_count(encounter, against, region, NULL, 0));
-    object_state *own = &encounter->state.objects.data[number];
+    const char *enemy_tag = values[OCCUPY_AGAINST].text;
+    uint32_t occupiers = gsys_encounter_count_units(encounter, values[OCCUPY_UNITS].text, region, NULL, 0);
+    bool is_held = occupiers >= values[OCCUPY_COUNT].integer;
+    if (is_held && enemy_tag)
+        is_held = gsys_encounter_count_units(encounter, enemy_tag, region, NULL, 0) == 0;
+    encounter_object_state *object_state = &encounter->state.objects.data[index];
     if (!is_held) {
-        gsys_encounter_stop_timer(encounter, number);
-        if (!values[OCCUPY_KEEP].integer) own->progress = 0;
+        gsys_encounter_stop_timer(encounter, index);
+        if (!values[OCCUPY_KEEP].integer) object_state->progress = 0;
     }
-    if (!is_held || own->order) return GSYS_OK;
-    int64_t time = object_time(object), served = GSYS_MIN(GSYS_MAX(own->progress, 0), time);
-    return gsys_encounter_start_timer(encounter, number, object->clock, (uint32_t)(time - served));
+    if (!is_held || object_state->timer_order) return GSYS_OK;
+    int64_t time = object_duration(object), elapsed = GSYS_MIN(GSYS_MAX(object_state->progress, 0), time);
+    return gsys_encounter_start_timer(encounter, index, object->clock, (uint32_t)(time - elapsed));
 }
 
-// Reports, once, a shortage of units that has lasted into another tick. It needs room for an event.
-static void note_shortage(gsys_encounter *encounter, const mission_object *object, census units,
-                          unit_history *history) {
-    int64_t needed = object_is_vigil(object) ? 0 : object_units_needed(object);
-    int64_t found = units.present + units.unloaded + (object_is(object, KIND_DESTROY) ? units.dead : 0);
+// Reports a shortage of units once it has lasted into a second tick. It needs capacity for one event.
+static void report_shortage(gsys_encounter *encounter, const mission_object *object, unit_counts units,
+                            unit_history *history) {
+    int64_t needed = object_protects_units(object) ? 0 : object_units_needed(object);
+    int64_t available = units.in_play + units.unloaded + (object_is(object, KIND_DESTROY) ? units.dead : 0);
     uint64_t now = gsys_trigger_time(encounter->trigger, 0);
-    if (!history->missing) history->short_from = now;
-    history->missing = (uint64_t)GSYS_MAX(needed - found, 0);
-    if (!history->missing) history->short_from = history->is_stalled = false;
-    if (!history->missing || history->is_stalled || now <= history->short_from) return;
+    if (!history->missing) history->shortage_start = now;
+    history->missing = (uint64_t)GSYS_MAX(needed - available, 0);
+    if (!history->missing) {
+        history->shortage_start = 0;
+        history->is_stalled = false;
+        return;
+    }
+    if (history->is_stalled || now <= history->shortage_start) return;
 
     history->is_stalled = true;
-    encounter_record(encounter, GSYS_ENCOUNTER_EVENT_STALLED, object->key, 0, (int64_t)history->missing);
-    // To wait for a first wave is usual.
+    encounter_record_event(encounter, GSYS_ENCOUNTER_EVENT_STALLED, object->key, 0,
+                           (int64_t)history->missing);
+    // Waiting for the first wave is normal, so that is logged only as information.
     gsys_log(&encounter->base.env, history->had_units ? GSYS_LOG_WARNING : GSYS_LOG_INFO,
              "objective \"%s\" cannot be met now: it needs %u with the tag \"%s\", and has %u", object->name,
-             (uint32_t)needed, gsys_encounter_watched_tag(object), (uint32_t)found);
+             (uint32_t)needed, gsys_encounter_objective_tag(object), (uint32_t)available);
 }
 
-// The versions of an objective's tags, as one number that is not 0.
-static uint64_t tag_versions(const gsys_encounter *encounter, const mission_object *object) {
+// Combines the versions of an objective's tags. Adding 1 keeps the result apart from a new object's 0.
+static uint64_t combined_tag_versions(const gsys_encounter *encounter, const mission_object *object) {
     const gsys_index *index = encounter->desc.index;
-    uint64_t units = gsys_index_tag_version(index, gsys_encounter_watched_units(object)->id);
+    uint64_t units = gsys_index_tag_version(index, gsys_encounter_objective_units(object)->id);
     bool is_contested = object_is(object, KIND_OCCUPY) && object->values[OCCUPY_AGAINST].text;
     uint64_t against = is_contested ? gsys_index_tag_version(index, object->values[OCCUPY_AGAINST].id) : 0;
     return units + (against << 32 | against >> 32) + 1;
 }
 
-static gsys_result judge_one(gsys_encounter *encounter, uint32_t number) {
-    const mission_object *object = &encounter->plan.objects.data[number];
+static gsys_result evaluate_objective(gsys_encounter *encounter, uint32_t index) {
+    const mission_object *object = &encounter->mission.objects.data[index];
     const gsys_value *values = object->values;
-    object_state *own = &encounter->state.objects.data[number];
-    bool awaits_tick = own->units.dropped || (own->units.missing && !own->units.is_stalled);
-    if (!encounter->state.at.is_stirred && !awaits_tick && tag_versions(encounter, object) == own->seen)
-        return GSYS_OK;
+    encounter_object_state *object_state = &encounter->state.objects.data[index];
+    const unit_history *history = &object_state->history;
+    bool changes_with_time = history->untagged || (history->missing && !history->is_stalled);
+    bool needs_evaluation = encounter->state.scalars.are_objectives_dirty || changes_with_time ||
+                            combined_tag_versions(encounter, object) != object_state->tag_versions;
+    if (!needs_evaluation) return GSYS_OK;
 
-    GSYS_TRY(encounter_room_for_tasks(encounter, 1));
-    GSYS_TRY(encounter_room_for_events(encounter, 1));
-    // The host may have removed a family, whose units are still there.
-    if (!gsys_index_tag_version(encounter->desc.index, gsys_encounter_watched_units(object)->id))
+    GSYS_ASSERT(object_state->status == GSYS_ENCOUNTER_ACTIVE);
+    GSYS_TRY(encounter_reserve_tasks(encounter, 1));
+    GSYS_TRY(encounter_reserve_events(encounter, 1));
+    // The host may have removed a family from the index while its units are still there.
+    if (!gsys_index_tag_version(encounter->desc.index, gsys_encounter_objective_units(object)->id))
         GSYS_TRY(gsys_encounter_define_families(encounter));
-    if (object_is(object, KIND_OCCUPY)) GSYS_TRY(time_occupation(encounter, number));
-    census units = take_census(encounter, object, &own->units);
+    if (object_is(object, KIND_OCCUPY)) GSYS_TRY(update_occupy_timer(encounter, index));
+    unit_counts units = count_units(encounter, object, &object_state->history);
     uint32_t signal;
-    switch (object->kind->number) {
-    case KIND_DESTROY: signal = judge_destroy(values, units, own); break;
-    case KIND_REACH: signal = judge_reach(encounter, values, units, own); break;
+    switch (object->kind->index) {
+    case KIND_DESTROY: signal = evaluate_destroy(values, units, object_state); break;
+    case KIND_REACH: signal = evaluate_reach(encounter, values, units, object_state); break;
     case KIND_OCCUPY:
         signal = too_few_are_left(units, values[OCCUPY_COUNT].integer) ? GSYS_ENCOUNTER_FAIL : 0;
         break;
-    default: signal = judge_defend(values, units);
+    default: GSYS_ASSERT(object_protects_units(object)); signal = evaluate_defend(values, units);
     }
-    own->seen = tag_versions(encounter, object);
+    object_state->tag_versions = combined_tag_versions(encounter, object);
     if (signal) {
-        encounter_queue(encounter, number, signal);
+        encounter_queue_signal(encounter, index, signal);
     } else {
-        note_shortage(encounter, object, units, &own->units);
+        report_shortage(encounter, object, units, &object_state->history);
     }
     return GSYS_OK;
 }
 
-gsys_result gsys_encounter_judge(gsys_encounter *encounter) {
+gsys_result gsys_encounter_evaluate_objectives(gsys_encounter *encounter) {
     encounter_state *state = &encounter->state;
-    for (uint32_t i = 0; i < state->watched.count && state->at.outcome == GSYS_ENCOUNTER_RUNNING; i++) {
-        GSYS_TRY(judge_one(encounter, state->watched.data[i]));
+    for (uint32_t i = 0;
+         i < state->tracked_objectives.count && state->scalars.outcome == GSYS_ENCOUNTER_RUNNING; i++) {
+        GSYS_TRY(evaluate_objective(encounter, state->tracked_objectives.data[i]));
     }
-    state->at.is_stirred = false;
-    return gsys_encounter_settle(encounter);
+    state->scalars.are_objectives_dirty = false;
+    return gsys_encounter_drain_queue(encounter);
 }
 
 // ---- The outcome ----
 
-// Whether an inactive objective is no longer waited for.
-static bool is_written_off(const gsys_encounter *encounter, uint32_t number) {
-    for (; number != GSYS_NONE; number = encounter->plan.objects.data[number].group) {
-        const object_state *own = &encounter->state.objects.data[number];
-        if (own->is_dropped || own->status >= GSYS_ENCOUNTER_SUCCEEDED) return true;
-        if (gsys_encounter_is_excluded(encounter, &encounter->plan.objects.data[number]) &&
-            own->status == GSYS_ENCOUNTER_INACTIVE)
+// Whether an inactive objective is not required for a win, because it or a group that contains it has been
+// deactivated, has ended or is excluded.
+static bool is_abandoned(const gsys_encounter *encounter, uint32_t index) {
+    for (; index != GSYS_NONE; index = encounter->mission.objects.data[index].group) {
+        const encounter_object_state *object_state = &encounter->state.objects.data[index];
+        if (object_state->is_deactivated || status_has_ended(object_state->status)) return true;
+        if (gsys_encounter_is_excluded(encounter, &encounter->mission.objects.data[index]) &&
+            object_state->status == GSYS_ENCOUNTER_INACTIVE)
             return true;
     }
     return false;
@@ -202,39 +221,39 @@ static bool is_written_off(const gsys_encounter *encounter, uint32_t number) {
 
 static uint32_t outcome_by_objectives(const gsys_encounter *encounter) {
     bool any_succeeded = false, any_outstanding = false;
-    for (uint32_t i = 0; i < encounter->plan.objectives.count; i++) {
-        uint32_t number = encounter->plan.objectives.data[i];
-        const mission_object *object = &encounter->plan.objects.data[number];
+    for (uint32_t i = 0; i < encounter->mission.objectives.count; i++) {
+        uint32_t index = encounter->mission.objectives.data[i];
+        const mission_object *object = &encounter->mission.objects.data[index];
         if (object->is_optional) continue;
-        switch (encounter->state.objects.data[number].status) {
+        switch (encounter->state.objects.data[index].status) {
         case GSYS_ENCOUNTER_FAILED: return GSYS_ENCOUNTER_LOST;
         case GSYS_ENCOUNTER_SUCCEEDED: any_succeeded = true; break;
-        case GSYS_ENCOUNTER_ACTIVE: any_outstanding |= !object_is_standing(object); break;
-        default: any_outstanding = any_outstanding || !is_written_off(encounter, number);
+        case GSYS_ENCOUNTER_ACTIVE: any_outstanding |= !object_is_untimed_defence(object); break;
+        default: any_outstanding = any_outstanding || !is_abandoned(encounter, index);
         }
     }
     return any_succeeded && !any_outstanding ? GSYS_ENCOUNTER_WON : GSYS_ENCOUNTER_RUNNING;
 }
 
-gsys_result gsys_encounter_end(gsys_encounter *encounter, uint32_t outcome) {
+gsys_result gsys_encounter_end_mission(gsys_encounter *encounter, uint32_t outcome) {
     encounter_state *state = &encounter->state;
-    if (state->at.outcome != GSYS_ENCOUNTER_RUNNING || outcome == GSYS_ENCOUNTER_RUNNING) return GSYS_OK;
-    GSYS_TRY(encounter_room_for_events(encounter, 1));
-    GSYS_TRY(encounter_room_for_tasks(encounter, state->watched.count));
-    state->at.outcome = outcome;
+    if (state->scalars.outcome != GSYS_ENCOUNTER_RUNNING || outcome == GSYS_ENCOUNTER_RUNNING) return GSYS_OK;
+    GSYS_TRY(encounter_reserve_events(encounter, 1));
+    GSYS_TRY(encounter_reserve_tasks(encounter, state->tracked_objectives.count));
+    state->scalars.outcome = outcome;
     bool is_won = outcome == GSYS_ENCOUNTER_WON;
-    encounter_record(encounter, is_won ? GSYS_ENCOUNTER_EVENT_WON : GSYS_ENCOUNTER_EVENT_LOST, 0, 0, 0);
-    for (uint32_t i = 0; is_won && i < state->watched.count; i++) {
-        uint32_t number = state->watched.data[i];
-        if (object_is_standing(&encounter->plan.objects.data[number]))
-            encounter_queue(encounter, number, GSYS_ENCOUNTER_SUCCEED);
+    encounter_record_event(encounter, is_won ? GSYS_ENCOUNTER_EVENT_WON : GSYS_ENCOUNTER_EVENT_LOST, 0, 0, 0);
+    for (uint32_t i = 0; is_won && i < state->tracked_objectives.count; i++) {
+        uint32_t index = state->tracked_objectives.data[i];
+        if (object_is_untimed_defence(&encounter->mission.objects.data[index]))
+            encounter_queue_signal(encounter, index, GSYS_ENCOUNTER_SUCCEED);
     }
     return GSYS_OK;
 }
 
-gsys_result gsys_encounter_decide(gsys_encounter *encounter) {
-    if (encounter->state.at.may_have_ended)
-        GSYS_TRY(gsys_encounter_end(encounter, outcome_by_objectives(encounter)));
-    encounter->state.at.may_have_ended = false;
-    return gsys_encounter_settle(encounter);
+gsys_result gsys_encounter_update_outcome(gsys_encounter *encounter) {
+    if (encounter->state.scalars.is_outcome_dirty)
+        GSYS_TRY(gsys_encounter_end_mission(encounter, outcome_by_objectives(encounter)));
+    encounter->state.scalars.is_outcome_dirty = false;
+    return gsys_encounter_drain_queue(encounter);
 }

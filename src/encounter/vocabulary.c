@@ -1,23 +1,23 @@
-// The messages, conditions and results that an encounter adds to its triggers, through the same calls as a
-// host.
+// The messages, conditions and results that an encounter adds to its triggers. They are defined through the
+// same public calls as the host's. A callback's `values` are in the order of its parameter list below.
 //
-// A trigger built in C has not been through the mission's checker, so any name here may be unknown or of the
-// wrong kind of object. Such a condition does not hold, and such a result fails.
+// A trigger built in C has not been checked against the mission, so any name here may be unknown, or may be
+// an object of the wrong kind. Such a condition does not hold, and such a result fails.
 #include "state.h"
 
-static const object_state *state_of(const gsys_encounter *encounter, const gsys_value *name) {
-    uint32_t number = encounter_find(encounter, name->id);
-    return number == GSYS_NONE ? NULL : &encounter->state.objects.data[number];
+static const encounter_object_state *state_of(const gsys_encounter *encounter, const gsys_value *name) {
+    uint32_t index = encounter_find_object(encounter, name->id);
+    return index == GSYS_NONE ? NULL : &encounter->state.objects.data[index];
 }
 
 static const gsys_encounter_kind *kind_of(const gsys_encounter *encounter, const gsys_value *name) {
-    uint32_t number = encounter_find(encounter, name->id);
-    return number == GSYS_NONE ? NULL : &encounter->plan.objects.data[number].kind->def;
+    uint32_t index = encounter_find_object(encounter, name->id);
+    return index == GSYS_NONE ? NULL : &encounter->mission.objects.data[index].kind->def;
 }
 
 // ---- Conditions ----
 
-// `bounds` are "at_least" and "at_most".
+// `bounds` are the values of "at_least" and "at_most". With neither, the value must be at least 1.
 static bool is_within(int64_t value, const gsys_value *bounds) {
     bool has_low = gsys_value_is_given(&bounds[0]), has_high = gsys_value_is_given(&bounds[1]);
     if (!has_low && !has_high) return value >= 1;
@@ -33,46 +33,48 @@ static uint32_t holds_in_region(void *user, const gsys_trigger_call *call) {
 }
 
 static uint32_t holds_count(void *user, const gsys_trigger_call *call) {
-    return is_within(gsys_encounter_count(user, call->values[0].text, call->values[1].id, NULL, 0),
+    return is_within(gsys_encounter_count_units(user, call->values[0].text, call->values[1].id, NULL, 0),
                      &call->values[2]);
 }
 
 static uint32_t holds_status(void *user, const gsys_trigger_call *call) {
-    const object_state *own = state_of(user, call->values);
+    const encounter_object_state *object_state = state_of(user, call->values);
+    if (!object_state) return 0;
     const gsys_value *statuses = &call->values[1];
-    for (uint32_t i = 0; own && i < statuses->count; i++) {
-        if (statuses->items[i].integer == own->status) return 1;
+    if (!gsys_value_is_given(statuses)) return object_state->status == GSYS_ENCOUNTER_ACTIVE;
+    for (uint32_t i = 0; i < statuses->count; i++) {
+        if (statuses->items[i].integer == object_state->status) return 1;
     }
-    return own && !gsys_value_is_given(statuses) && own->status == GSYS_ENCOUNTER_ACTIVE;
+    return 0;
 }
 
 static uint32_t holds_state(void *user, const gsys_trigger_call *call) {
-    const object_state *own = state_of(user, call->values);
+    const encounter_object_state *object_state = state_of(user, call->values);
     const gsys_encounter_kind *kind = kind_of(user, call->values);
-    return own && kind && gsys_words_find(kind->states, call->values[1].text) == own->state;
+    return object_state && kind && gsys_words_find(kind->states, call->values[1].text) == object_state->state;
 }
 
 static uint32_t holds_counter(void *user, const gsys_trigger_call *call) {
-    const object_state *own = state_of(user, call->values);
-    return own && is_within(own->progress, &call->values[1]);
+    const encounter_object_state *object_state = state_of(user, call->values);
+    return object_state && is_within(object_state->progress, &call->values[1]);
 }
 
 // ---- Results ----
 
-// Work that was held up comes first, so that results take effect in their order.
-static gsys_result catch_up(gsys_encounter *encounter) {
-    return gsys_encounter_settle(encounter) == GSYS_ERR_MEMORY ? GSYS_ERR_MEMORY : GSYS_OK;
+// Each result first finishes any paused tasks, so that results take effect in their order.
+static gsys_result finish_paused_work(gsys_encounter *encounter) {
+    return gsys_encounter_drain_queue(encounter) == GSYS_ERR_MEMORY ? GSYS_ERR_MEMORY : GSYS_OK;
 }
 
 static gsys_result signal_all(gsys_encounter *encounter, const gsys_value *names, uint32_t signal) {
-    GSYS_TRY(catch_up(encounter));
-    GSYS_TRY(encounter_room_for_tasks(encounter, names->count));
+    GSYS_TRY(finish_paused_work(encounter));
+    GSYS_TRY(encounter_reserve_tasks(encounter, names->count));
     for (uint32_t i = 0; i < names->count; i++) {
         if (!state_of(encounter, &names->items[i])) return GSYS_ERR_NOT_FOUND;
     }
     for (uint32_t i = 0; i < names->count; i++)
-        encounter_queue(encounter, encounter_find(encounter, names->items[i].id), signal);
-    return gsys_encounter_follow_through(encounter);
+        encounter_queue_signal(encounter, encounter_find_object(encounter, names->items[i].id), signal);
+    return gsys_encounter_drain_deferring_errors(encounter);
 }
 
 static gsys_result run_activate(void *user, const gsys_trigger_call *call) {
@@ -95,58 +97,61 @@ static gsys_result run_signal(void *user, const gsys_trigger_call *call) {
     const gsys_encounter_kind *kind = kind_of(user, call->values);
     uint32_t signal = kind ? gsys_words_find(kind->signals, call->values[1].text) : GSYS_NONE;
     if (signal == GSYS_NONE) return GSYS_ERR_NOT_FOUND;
-    GSYS_TRY(catch_up(user));
+    GSYS_TRY(finish_paused_work(user));
     return gsys_encounter_signal(user, call->values->id, GSYS_ENCOUNTER_OWN_SIGNALS + signal);
 }
 
 static gsys_result run_spawn(void *user, const gsys_trigger_call *call) {
     gsys_encounter *encounter = user;
     if (!state_of(encounter, call->values)) return GSYS_ERR_NOT_FOUND;
-    GSYS_TRY(catch_up(encounter));
-    GSYS_TRY(encounter_room_for_tasks(encounter, 1));
+    GSYS_TRY(finish_paused_work(encounter));
+    GSYS_TRY(encounter_reserve_tasks(encounter, 1));
     uint32_t count = gsys_value_is_given(&call->values[1]) ? (uint32_t)call->values[1].integer : GSYS_NONE;
     gsys_array_push(&encounter->state.tasks,
-                    (encounter_task){.object = encounter_find(encounter, call->values->id),
+                    (encounter_task){.object = encounter_find_object(encounter, call->values->id),
                                      .signal = GSYS_ENCOUNTER_ACTIVATE,
                                      .count = count});
-    return gsys_encounter_follow_through(encounter);
+    return gsys_encounter_drain_deferring_errors(encounter);
 }
 
-// Lists in the scratch the units that `values` mean, which are "units" and "in".
-static gsys_result choose_units(gsys_encounter *encounter, const gsys_value *values) {
-    gsys_u64s *chosen = &encounter->chosen_units;
+// Lists in `scratch_units` the units that `values` select. Those are the values of "units" and "in".
+static gsys_result select_units(gsys_encounter *encounter, const gsys_value *values) {
+    gsys_u64s *selected = &encounter->scratch_units;
     uint32_t total;
-    GSYS_TRY(catch_up(encounter));
-    chosen->count = 0;
+    GSYS_TRY(finish_paused_work(encounter));
+    selected->count = 0;
     GSYS_TRY(gsys_encounter_list_units(encounter, &values[0], values[1].id, NULL, 0, &total));
-    GSYS_TRY(gsys_array_reserve(&encounter->base.env, chosen, total));
-    return gsys_encounter_list_units(encounter, &values[0], values[1].id, chosen->data, total,
-                                     &chosen->count);
+    GSYS_TRY(gsys_array_reserve(&encounter->base.env, selected, total));
+    return gsys_encounter_list_units(encounter, &values[0], values[1].id, selected->data, total,
+                                     &selected->count);
 }
 
-// A retry after running out of memory no longer finds those who have gone, so none goes twice.
+// A retry after running out of memory does not select the units that have already lost their tags, so no unit
+// is despawned twice.
 static gsys_result run_despawn(void *user, const gsys_trigger_call *call) {
     gsys_encounter *encounter = user;
-    GSYS_TRY(choose_units(encounter, call->values));
-    GSYS_TRY(encounter_room_for_tasks(encounter, encounter->chosen_units.count));
-    for (uint32_t i = 0; i < encounter->chosen_units.count; i++) {
-        gsys_object unit = encounter->chosen_units.data[i];
-        gsys_result result = gsys_encounter_depart(encounter, unit, GSYS_ENCOUNTER_DESPAWN);
+    GSYS_TRY(select_units(encounter, call->values));
+    GSYS_TRY(encounter_reserve_tasks(encounter, encounter->scratch_units.count));
+    for (uint32_t i = 0; i < encounter->scratch_units.count; i++) {
+        gsys_object unit = encounter->scratch_units.data[i];
+        gsys_result result = gsys_encounter_remove_from_play(encounter, unit, GSYS_ENCOUNTER_DESPAWN);
         if (result == GSYS_ERR_STATE) continue; // a wreck that the host has tagged again
         GSYS_TRY(result);
-        gsys_array_push(&encounter->state.tasks, (encounter_task){GSYS_NONE, TASK_DESPAWN, .unit = unit});
+        gsys_array_push(&encounter->state.tasks,
+                        (encounter_task){.object = GSYS_NONE, .signal = TASK_DESPAWN, .unit = unit});
     }
-    return gsys_encounter_follow_through(encounter);
+    return gsys_encounter_drain_deferring_errors(encounter);
 }
 
-static gsys_result change_tag(gsys_encounter *encounter, const gsys_value *values, bool gives) {
-    GSYS_TRY(choose_units(encounter, &values[1]));
+static gsys_result change_tag(gsys_encounter *encounter, const gsys_value *values, bool is_adding) {
+    GSYS_TRY(select_units(encounter, &values[1]));
     gsys_tag tag;
     GSYS_TRY(gsys_index_define_tag(encounter->desc.index, values[0].text, &tag));
-    encounter->state.at.is_stirred = true;
-    const gsys_u64s *chosen = &encounter->chosen_units;
-    return (gives ? gsys_index_tag_many : gsys_index_untag_many)(encounter->desc.index, chosen->data, 0,
-                                                                 chosen->count, tag, NULL);
+    encounter->state.scalars.are_objectives_dirty = true;
+    const gsys_u64s *selected = &encounter->scratch_units;
+    gsys_index *index = encounter->desc.index;
+    if (is_adding) return gsys_index_tag_many(index, selected->data, 0, selected->count, tag, NULL);
+    return gsys_index_untag_many(index, selected->data, 0, selected->count, tag, NULL);
 }
 
 static gsys_result run_tag(void *user, const gsys_trigger_call *call) {
@@ -157,15 +162,15 @@ static gsys_result run_untag(void *user, const gsys_trigger_call *call) {
     return change_tag(user, call->values, false);
 }
 
-// Adds to the counter, or to 0. The sum stops at the ends of its range.
-static gsys_result change_counter(gsys_encounter *encounter, const gsys_value *values, bool adds) {
-    GSYS_TRY(catch_up(encounter));
-    const object_state *own = state_of(encounter, values);
-    if (!own) return GSYS_ERR_NOT_FOUND;
-    int64_t base = adds ? own->progress : 0, amount = values[1].integer;
+// Adds to a counter, or sets it. The sum saturates at the limits of int64_t.
+static gsys_result change_counter(gsys_encounter *encounter, const gsys_value *values, bool is_adding) {
+    GSYS_TRY(finish_paused_work(encounter));
+    const encounter_object_state *object_state = state_of(encounter, values);
+    if (!object_state) return GSYS_ERR_NOT_FOUND;
+    int64_t base = is_adding ? object_state->progress : 0, amount = values[1].integer;
     int64_t sum = amount > 0 ? GSYS_MIN(base, INT64_MAX - amount) + amount
                              : GSYS_MAX(base, INT64_MIN - amount) + amount;
-    return gsys_encounter_set_progress(encounter, values->id, sum, own->goal);
+    return gsys_encounter_set_progress(encounter, values->id, sum, object_state->goal);
 }
 
 static gsys_result run_set(void *user, const gsys_trigger_call *call) {
@@ -177,9 +182,9 @@ static gsys_result run_add(void *user, const gsys_trigger_call *call) {
 }
 
 static gsys_result end_mission(gsys_encounter *encounter, uint32_t outcome) {
-    GSYS_TRY(catch_up(encounter));
-    GSYS_TRY(gsys_encounter_end(encounter, outcome));
-    return gsys_encounter_follow_through(encounter);
+    GSYS_TRY(finish_paused_work(encounter));
+    GSYS_TRY(gsys_encounter_end_mission(encounter, outcome));
+    return gsys_encounter_drain_deferring_errors(encounter);
 }
 
 static gsys_result run_win(void *user, const gsys_trigger_call *call) {
@@ -192,10 +197,10 @@ static gsys_result run_lose(void *user, const gsys_trigger_call *call) {
     return end_mission(user, GSYS_ENCOUNTER_LOST);
 }
 
-// ---- Their definitions ----
+// ---- The definitions ----
 
 enum {
-    NEEDED = GSYS_PARAMETER_REQUIRED
+    REQUIRED = GSYS_PARAMETER_REQUIRED
 };
 
 #define NAME(flags, key, of)                                                                                 \
@@ -220,40 +225,41 @@ static const gsys_parameter of_region[] = {SUBJECT("region"), UNIT(GSYS_PARAMETE
 static const gsys_parameter of_spawner[] = {SUBJECT("spawner"), UNIT(GSYS_PARAMETER_SENDER)};
 static const gsys_parameter of_unit[] = {UNIT(GSYS_PARAMETER_SENDER)};
 
-static const gsys_parameter has_tag[] = {NAME(NEEDED, "tag", "tag"), UNIT(GSYS_PARAMETER_INVOLVED)};
-static const gsys_parameter in_region[] = {NAME(NEEDED, "region", "region"), UNIT(GSYS_PARAMETER_INVOLVED)};
-static const gsys_parameter count[] = {NAME(NEEDED, "units", "tag"), NAME(0, "in", "region"), BOUNDS};
-static const gsys_parameter status[] = {NAME(NEEDED, "of", "object"),
+static const gsys_parameter has_tag[] = {NAME(REQUIRED, "tag", "tag"), UNIT(GSYS_PARAMETER_INVOLVED)};
+static const gsys_parameter in_region[] = {NAME(REQUIRED, "region", "region"), UNIT(GSYS_PARAMETER_INVOLVED)};
+static const gsys_parameter count[] = {NAME(REQUIRED, "units", "tag"), NAME(0, "in", "region"), BOUNDS};
+static const gsys_parameter status[] = {NAME(REQUIRED, "of", "object"),
                                         {GSYS_TYPE_CHOICE, GSYS_PARAMETER_LIST, .name = "is",
                                          .doc = "Default: active.",
                                          .choices = "inactive|active|succeeded|failed"}};
-static const gsys_parameter state[] = {NAME(NEEDED, "of", "object"), NAME(NEEDED, "is", "state")};
-static const gsys_parameter counter[] = {NAME(NEEDED, "of", "counter"), BOUNDS};
+static const gsys_parameter state[] = {NAME(REQUIRED, "of", "object"), NAME(REQUIRED, "is", "state")};
+static const gsys_parameter counter[] = {NAME(REQUIRED, "of", "counter"), BOUNDS};
 
-static const gsys_parameter objects[] = {NAME(NEEDED | GSYS_PARAMETER_LIST, "objects", "object")};
-static const gsys_parameter own_signal[] = {NAME(NEEDED, "to", "object"), NAME(NEEDED, "name", "signal")};
+static const gsys_parameter objects[] = {NAME(REQUIRED | GSYS_PARAMETER_LIST, "objects", "object")};
+static const gsys_parameter custom_signal[] = {NAME(REQUIRED, "to", "object"),
+                                               NAME(REQUIRED, "name", "signal")};
 static const gsys_parameter spawn[] = {
-    NAME(NEEDED, "from", "spawner"),
+    NAME(REQUIRED, "from", "spawner"),
     {GSYS_TYPE_INTEGER, 0, 0, ENCOUNTER_MAX_WAVE, .name = "count", .doc = "Default: the spawner's."}};
 static const gsys_parameter despawn[] = {UNITS_IN};
-static const gsys_parameter tag[] = {NAME(NEEDED | GSYS_PARAMETER_DECLARES, "name", "tag"), UNITS_IN};
-static const gsys_parameter untag[] = {NAME(NEEDED, "name", "tag"), UNITS_IN};
-static const gsys_parameter set[] = {NAME(NEEDED, "counter", "counter"),
-                                     {GSYS_TYPE_INTEGER, NEEDED, .name = "to"}};
-static const gsys_parameter add[] = {NAME(NEEDED, "counter", "counter"),
+static const gsys_parameter tag[] = {NAME(REQUIRED | GSYS_PARAMETER_DECLARES, "name", "tag"), UNITS_IN};
+static const gsys_parameter untag[] = {NAME(REQUIRED, "name", "tag"), UNITS_IN};
+static const gsys_parameter set[] = {NAME(REQUIRED, "counter", "counter"),
+                                     {GSYS_TYPE_INTEGER, REQUIRED, .name = "to"}};
+static const gsys_parameter add[] = {NAME(REQUIRED, "counter", "counter"),
                                      {GSYS_TYPE_INTEGER, .preset = 1, .name = "amount"}};
 
 #define KIND(name, doc, parameters)                                                                          \
     sizeof(gsys_trigger_kind), GSYS_COUNT_OF(parameters), name, doc, parameters
-#define BARE(name, doc) sizeof(gsys_trigger_kind), 0, name, doc, NULL
+#define KIND_WITHOUT_PARAMETERS(name, doc) sizeof(gsys_trigger_kind), 0, name, doc, NULL
 #define MESSAGE(name, doc, fields)                                                                           \
     { KIND(name, doc, fields), .topic = "encounter." name }
 
 // In the order of GSYS_ENCOUNTER_EVENT_*, from 1.
 static const gsys_trigger_kind messages[] = {
-    {BARE("started", "The mission has started."), .topic = "encounter.started"},
-    {BARE("won", "The mission is won."), .topic = "encounter.won"},
-    {BARE("lost", "The mission is lost."), .topic = "encounter.lost"},
+    {KIND_WITHOUT_PARAMETERS("started", "The mission has started."), .topic = "encounter.started"},
+    {KIND_WITHOUT_PARAMETERS("won", "The mission is won."), .topic = "encounter.won"},
+    {KIND_WITHOUT_PARAMETERS("lost", "The mission is lost."), .topic = "encounter.lost"},
     MESSAGE("activated", "An object has become active.", of_object),
     MESSAGE("deactivated", "An object has become inactive.", of_object),
     MESSAGE("succeeded", "An object has succeeded.", of_object),
@@ -277,7 +283,7 @@ static const gsys_trigger_kind conditions[] = {
     {KIND("counter", "A counter is within the bounds. Default: at least 1.", counter),
      .condition = holds_counter}};
 
-// Each with the event that it brings about, for the checker.
+// Each result with the event that it causes, which read/warnings.c uses.
 static const struct {
     gsys_trigger_kind kind;
     uint32_t effect;
@@ -288,15 +294,16 @@ static const struct {
     {{KIND("succeed", "Makes objects succeed.", objects), .result = run_succeed},
      GSYS_ENCOUNTER_EVENT_SUCCEEDED},
     {{KIND("fail", "Makes objects fail.", objects), .result = run_fail}, GSYS_ENCOUNTER_EVENT_FAILED},
-    {{KIND("signal", "Sends an object one of its kind's own signals.", own_signal), .result = run_signal}, 0},
+    {{KIND("signal", "Sends an object one of its kind's own signals.", custom_signal), .result = run_signal},
+     0},
     {{KIND("spawn", "Makes a wave of units.", spawn), .result = run_spawn}, GSYS_ENCOUNTER_EVENT_ACTIVATED},
     {{KIND("despawn", "Takes units out of play, unharmed.", despawn), .result = run_despawn}, 0},
     {{KIND("tag", "Gives units a tag.", tag), .result = run_tag}, 0},
     {{KIND("untag", "Takes a tag from units.", untag), .result = run_untag}, 0},
     {{KIND("set", "Sets a counter.", set), .result = run_set}, GSYS_ENCOUNTER_EVENT_COUNTED},
     {{KIND("add", "Adds to a counter.", add), .result = run_add}, GSYS_ENCOUNTER_EVENT_COUNTED},
-    {{BARE("win", "Wins the mission."), .result = run_win}, GSYS_ENCOUNTER_EVENT_WON},
-    {{BARE("lose", "Loses the mission."), .result = run_lose}, GSYS_ENCOUNTER_EVENT_LOST}};
+    {{KIND_WITHOUT_PARAMETERS("win", "Wins the mission."), .result = run_win}, GSYS_ENCOUNTER_EVENT_WON},
+    {{KIND_WITHOUT_PARAMETERS("lose", "Loses the mission."), .result = run_lose}, GSYS_ENCOUNTER_EVENT_LOST}};
 
 uint32_t gsys_encounter_event_of(const gsys_trigger_kind *message) {
     for (uint32_t i = 0; i < GSYS_COUNT_OF(messages); i++) {

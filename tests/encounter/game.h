@@ -1,4 +1,5 @@
-// A small host for the tests: a bus, an index and an encounter, with the words that the test missions use.
+// The fixture of the encounter tests: a small game with a bus, an index and an encounter, and the vocabulary
+// that the test missions use. Its helpers validate the encounter after each tick, read, signal and load.
 #ifndef TESTS_ENCOUNTER_GAME_H
 #define TESTS_ENCOUNTER_GAME_H
 
@@ -13,7 +14,7 @@ typedef struct test_file {
     const char *path, *text;
 } test_file;
 
-typedef struct game {
+typedef struct test_game {
     test_host host;
     gsys_bus *bus;
     gsys_index *index;
@@ -23,15 +24,15 @@ typedef struct game {
     gsys_trigger_clock rounds;
     uint64_t now;
 
-    const test_file *files; // that prefabs may name, ended by a NULL path; others come from the disk
-    char *opened;
-    uint32_t opens;
-    double wall;        // spawn places with x below it are refused
-    double spawn_shift; // if not 0, the host itself places each new unit, this far along x
+    const test_file *files; // prefab files in memory, ended by a NULL path; other paths are read from disk
+    char *opened_text;
+    uint32_t open_count;
+    double min_spawn_x; // spawn positions with a smaller x are rejected
+    double spawn_shift; // if not 0, the host itself moves each new unit this far along x
     double last_spawn[3];
-    char story[4096];    // what the host's results and callbacks did
-    char findings[8192]; // what the last read reported, a line each
-} game;
+    char transcript[4096];  // the output of the host's results
+    char diagnostics[8192]; // what the last read reported, one line each
+} test_game;
 
 enum {
     SHIP_AWAY,
@@ -41,45 +42,47 @@ enum {
     SHIP_GONE
 };
 
-void game_start(game *g, uint64_t seed);
-void game_finish(game *g);
+void game_start(test_game *game, uint64_t seed);
+void game_finish(test_game *game);
+void game_validate(const test_game *game);
 
-// `desc` is optional; its size and hooks are filled in, but for `place`.
-gsys_result game_read_with(game *g, const char *source, const char *text, gsys_encounter_read_desc *desc);
-gsys_result game_read(game *g, const char *text);
-void game_read_file(game *g, const char *name, const char *arguments);
+// `desc` is optional. This fills in its size, and every hook except `place`.
+gsys_result game_read_with(test_game *game, const char *source, const char *text,
+                           gsys_encounter_read_desc *desc);
+gsys_result game_read(test_game *game, const char *text);
+void game_read_file(test_game *game, const char *name, const char *arguments);
 
-// Starts a game, reads a mission that must be without faults, and plays its first tick.
-void game_play(game *g, const char *text);
+// Starts a game, reads a mission that must have no errors, and runs its first tick.
+void game_start_with(test_game *game, const char *text);
 
-// The caller frees it.
+// A copy of `text` with quotes in place of apostrophes. The caller frees it.
 char *with_quotes(const char *text);
 
-void game_tick(game *g);
-void game_ticks(game *g, uint32_t count);
+void game_tick(test_game *game);
+void game_ticks(test_game *game, uint32_t count);
 
-gsys_object game_add_unit(game *g, const char *tag, double x, double y);
-uint32_t game_count(const game *g, const char *tag);
-gsys_object game_first(const game *g, const char *tag);
-void game_move_all(game *g, const char *tag, double x, double y);
+gsys_object game_add_unit(test_game *game, const char *tag, double x, double y);
+uint32_t game_count(const test_game *game, const char *tag);
+gsys_object game_first(const test_game *game, const char *tag);
+void game_move_all(test_game *game, const char *tag, double x, double y);
 
 // Takes a unit out of play, and out of the index.
-void game_remove(game *g, gsys_object unit, uint32_t how);
-void game_kill_all(game *g, const char *tag);
+void game_remove(test_game *game, gsys_object unit, uint32_t how);
+void game_kill_all(test_game *game, const char *tag);
 
-void game_signal(game *g, const char *name, uint32_t signal);
-gsys_encounter_object_status game_object(const game *g, const char *name);
-uint64_t game_firings(const game *g, const char *trigger);
-uint32_t game_count_events(const game *g, uint32_t kind);
+void game_signal(test_game *game, const char *name, uint32_t signal);
+gsys_encounter_object_status game_object(const test_game *game, const char *name);
+uint64_t game_firings(const test_game *game, const char *trigger);
+uint32_t game_count_events(const test_game *game, uint32_t kind);
 
-#define assert_status(g, name, expected)                                                                     \
-    assert_int_equal(game_object(g, name).status, GSYS_ENCOUNTER_##expected)
-#define assert_outcome(g, expected)                                                                          \
-    assert_int_equal(gsys_encounter_outcome((g)->encounter), GSYS_ENCOUNTER_##expected)
+#define assert_status(game, name, expected)                                                                  \
+    assert_int_equal(game_object(game, name).status, GSYS_ENCOUNTER_##expected)
+#define assert_outcome(game, expected)                                                                       \
+    assert_int_equal(gsys_encounter_outcome((game)->encounter), GSYS_ENCOUNTER_##expected)
 
 // The bus, the index and the encounter together.
-void game_parts(game *g, gsys_part parts[3]);
-uint64_t game_hash(game *g);
-gsys_result game_copy(game *from, game *to, const gsys_load_desc *desc);
+void game_parts(test_game *game, gsys_part parts[3]);
+uint64_t game_hash(test_game *game);
+gsys_result game_copy(test_game *from, test_game *to, const gsys_load_desc *desc);
 
 #endif

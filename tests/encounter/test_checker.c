@@ -1,14 +1,14 @@
-// What the checker tells a designer: faults, hints and warnings.
+// The diagnostics that reading a mission gives a designer: errors, hints and warnings.
 #include "game.h"
 
 #include <stdio.h>
 
-TEST(one_pass_finds_every_fault_with_its_place_and_the_likely_word) {
-    game g;
-    game_start(&g, 1);
+TEST(one_read_reports_every_error_with_its_position_and_a_suggestion) {
+    test_game game;
+    game_start(&game, 1);
     assert_result(
         game_read(
-            &g,
+            &game,
             "{'titel': 'x', 'objects': {\n"
             " 'gate': {'kind': 'regoin', 'at': [0, 0]},\n"
             " 'foes': {'kind': 'spawner', 'at': [0, 0], 'cuont': 2, 'unit': 'radier'},\n"
@@ -21,7 +21,7 @@ TEST(one_pass_finds_every_fault_with_its_place_and_the_likely_word) {
             " 'v': {'on': {'dialogue_ended': 'intro'}, 'do': {'dialog': 'Hi'}}}}"),
         GSYS_ERR_INVALID);
     assert_string_equal(
-        g.findings,
+        game.diagnostics,
         "m.json:1:2: the mission has no key \"titel\"; did you mean \"title\"?\n"
         "m.json:2:19: unknown kind of object \"regoin\"; did you mean \"region\"?\n"
         "m.json:3:44: \"spawner\" has no key \"cuont\"; did you mean \"count\"?\n"
@@ -41,10 +41,10 @@ TEST(one_pass_finds_every_fault_with_its_place_and_the_likely_word) {
         "m.json:9:73: \"has_tag\" needs \"unit\", because no message gives one here\n"
         "m.json:10:33: unknown dialogue \"intro\"\n"
         "m.json:10:50: unknown result \"dialog\"; did you mean \"dialogue\"?\n");
-    game_finish(&g);
+    game_finish(&game);
 }
 
-TEST(each_lesser_fault_names_its_cause) {
+TEST(each_kind_of_error_names_its_cause) {
     const char *const cases[][2] = {
         {"[]", "expected an object"},
         {"{'objects': []}", "\"objects\" must be an object"},
@@ -79,19 +79,19 @@ TEST(each_lesser_fault_names_its_cause) {
         {"{'prefabs': {'p': {'objects': {'x': {'kind': 'point', 'at': 'b'}}}}, 'objects': {'a': {'prefab': "
          "'p'}, 'b': {'kind': 'point', 'at': [0, 0]}}}",
          "only through its parameters"}};
-    game g;
-    game_start(&g, 1);
+    test_game game;
+    game_start(&game, 1);
     for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_result(game_read(&g, cases[i][0]), GSYS_ERR_INVALID);
-        assert_contains(g.findings, cases[i][1]);
+        assert_result(game_read(&game, cases[i][0]), GSYS_ERR_INVALID);
+        assert_contains(game.diagnostics, cases[i][1]);
     }
-    assert_result(game_read(&g, "{'objects': "), GSYS_ERR_SYNTAX);
-    game_finish(&g);
+    assert_result(game_read(&game, "{'objects': "), GSYS_ERR_SYNTAX);
+    game_finish(&game);
 }
 
-TEST(the_checker_warns_of_what_can_never_happen_and_only_checks_if_asked) {
-    game g;
-    game_start(&g, 1);
+TEST(a_check_only_read_warns_of_unreachable_things_and_changes_nothing) {
+    test_game game;
+    game_start(&game, 1);
     char *text = with_quotes(
         "{'objects': {\n"
         " 'idle': {'kind': 'objective', 'active': false},\n"
@@ -100,11 +100,11 @@ TEST(the_checker_warns_of_what_can_never_happen_and_only_checks_if_asked) {
         "'triggers': {'off': {'on': 'started', 'active': false, 'do': {'activate': 'shut'}},\n"
         " 'hen': {'on': {'event': 'egg'}, 'do': [{'post': {'event': 'egg'}}, {'enable': 'off'}]},\n"
         " 'endless': {'on': {'succeeded': 'Idle'}}, 'fine': {'on': {'elapsed': 'Idle'}}}}");
-    uint64_t before = game_hash(&g), definitions = gsys_encounter_mission_hash(g.encounter);
-    assert_ok(
-        game_read_with(&g, "m.json", text, &(gsys_encounter_read_desc){.flags = GSYS_ENCOUNTER_CHECK_ONLY}));
+    uint64_t before = game_hash(&game), definitions = gsys_encounter_mission_hash(game.encounter);
+    assert_ok(game_read_with(&game, "m.json", text,
+                             &(gsys_encounter_read_desc){.flags = GSYS_ENCOUNTER_CHECK_ONLY}));
     assert_string_equal(
-        g.findings,
+        game.diagnostics,
         "warning: m.json:1:1: the mission cannot end: the primary objective \"idle\" cannot succeed, and no "
         "\"win\" can run\n"
         "warning: m.json:2:2: nothing activates the objective \"idle\"\n"
@@ -113,21 +113,22 @@ TEST(the_checker_warns_of_what_can_never_happen_and_only_checks_if_asked) {
         "warning: m.json:5:14: the trigger \"off\" can never fire: nothing enables it\n"
         "warning: m.json:6:2: the trigger \"hen\" can never fire: nothing causes its message\n"
         "warning: m.json:7:2: the trigger \"endless\" can never fire: nothing causes its message\n");
-    assert_int_equal(game_hash(&g), before);
-    assert_int_equal(gsys_encounter_mission_hash(g.encounter), definitions);
-    assert_ok(game_read(&g, "{'objects': {'hold': {'kind': 'defend', 'units': 'red'}}}"));
-    assert_contains(g.findings, "the mission cannot be won");
-    assert_ok(game_read(&g, "{'objects': {'hold': {'kind': 'defend', 'units': 'red.*'}},"
-                            " 'triggers': {'a': {'on': 'died', 'do': {'enable': 'b'}}, 'b': {'on': 'died', "
-                            "'active': false, 'do': 'win'},"
-                            "              'c': {'on': {'succeeded': 'hold'}}}}"));
-    assert_string_equal(g.findings, "");
+    assert_int_equal(game_hash(&game), before);
+    assert_int_equal(gsys_encounter_mission_hash(game.encounter), definitions);
+    assert_ok(game_read(&game, "{'objects': {'hold': {'kind': 'defend', 'units': 'red'}}}"));
+    assert_contains(game.diagnostics, "the mission cannot be won");
+    assert_ok(game_read(&game,
+                        "{'objects': {'hold': {'kind': 'defend', 'units': 'red.*'}},"
+                        " 'triggers': {'a': {'on': 'died', 'do': {'enable': 'b'}}, 'b': {'on': 'died', "
+                        "'active': false, 'do': 'win'},"
+                        "              'c': {'on': {'succeeded': 'hold'}}}}"));
+    assert_string_equal(game.diagnostics, "");
     free(text);
-    game_finish(&g);
+    game_finish(&game);
 }
 
 // Reads a mission of these objects and triggers, beside a spawner "foes" and a prefab "camp".
-static gsys_result read_parts(game *g, const char *objects, const char *triggers) {
+static gsys_result read_parts(test_game *game, const char *objects, const char *triggers) {
     char text[1024];
     snprintf(text, sizeof text,
              "{'parameters': {'n': 1, 'flag': 'false'}, 'prefabs': {'camp': {'objects': {'tent': {'kind': "
@@ -135,25 +136,25 @@ static gsys_result read_parts(game *g, const char *objects, const char *triggers
              " 'objects': {'foes': {'kind': 'spawner', 'at': [0, 0]}, %s},"
              " 'triggers': {'end': {'on': 'died', 'do': 'win'}, %s}}",
              objects, triggers);
-    return game_read(g, text);
+    return game_read(game, text);
 }
 
-// Each case is objects, triggers, and how the one finding ends.
-static void check_findings(const char *const (*cases)[3], uint32_t count, gsys_result result) {
+// Each case is objects, triggers, and the end of the single diagnostic that they must give.
+static void check_diagnostics(const char *const (*cases)[3], uint32_t count, gsys_result result) {
     for (uint32_t i = 0; i < count; i++) {
-        game g;
-        game_start(&g, 1);
-        assert_result(read_parts(&g, cases[i][0], cases[i][1]), result);
+        test_game game;
+        game_start(&game, 1);
+        assert_result(read_parts(&game, cases[i][0], cases[i][1]), result);
         char *ending = with_quotes(cases[i][2]);
-        assert_contains(g.findings, ending);
-        assert_string_equal(strstr(g.findings, ending) + strlen(ending), "\n");
-        assert_ptr_equal(strchr(g.findings, '\n'), strrchr(g.findings, '\n'));
+        assert_contains(game.diagnostics, ending);
+        assert_string_equal(strstr(game.diagnostics, ending) + strlen(ending), "\n");
+        assert_ptr_equal(strchr(game.diagnostics, '\n'), strrchr(game.diagnostics, '\n'));
         free(ending);
-        game_finish(&g);
+        game_finish(&game);
     }
 }
 
-TEST(a_designers_likely_mistake_is_one_fault_that_names_the_cure) {
+TEST(a_common_mistake_gives_one_error_that_names_the_fix) {
     static const char *const cases[][3] = {
         {"'a': {'type': 'tag'}", "", "should 'type' be 'kind'?"},
         {"'a': {'on': 'won'}", "", "a trigger belongs in 'triggers'"},
@@ -179,19 +180,19 @@ TEST(a_designers_likely_mistake_is_one_fault_that_names_the_cure) {
         {"", "'t': {'on': 'died', 'do': {'despawn': 'unit'}}", "unit is '@unit'"},
         {"", "'t': {'on': 'won', 'do': {'spawn': 'foes', 'count': 2}}", "inside the value of 'spawn'"},
         {"", "'t': {'on': 'won', 'do': {'spawn': 'foes', 'sound': 'horn'}}", "put several in a list"}};
-    check_findings(cases, COUNT_OF(cases), GSYS_ERR_INVALID);
+    check_diagnostics(cases, COUNT_OF(cases), GSYS_ERR_INVALID);
 }
 
 TEST(a_bad_value_does_not_hide_a_missing_key) {
-    game g;
-    game_start(&g, 1);
-    assert_result(read_parts(&g, "'a': {'kind': 'region', 'radius': -1}", ""), GSYS_ERR_INVALID);
-    assert_contains(g.findings, "a region has");
-    assert_contains(g.findings, "must be at least 0");
-    game_finish(&g);
+    test_game game;
+    game_start(&game, 1);
+    assert_result(read_parts(&game, "'a': {'kind': 'region', 'radius': -1}", ""), GSYS_ERR_INVALID);
+    assert_contains(game.diagnostics, "a region has");
+    assert_contains(game.diagnostics, "must be at least 0");
+    game_finish(&game);
 }
 
-TEST(what_is_sound_but_cannot_be_meant_is_a_warning) {
+TEST(valid_but_pointless_values_give_a_warning) {
     static const char *const cases[][3] = {
         {"'a': {'kind': 'defend', 'units': 'foes', 'clock': 'rounds'}", "", "does nothing without 'time'"},
         {"'a': {'kind': 'survive', 'time': 1, 'at_least': 2}", "", "does nothing without 'units'"},
@@ -208,22 +209,23 @@ TEST(what_is_sound_but_cannot_be_meant_is_a_warning) {
         {"", "'t': {'on': 'died', 'do': {'random': {'of': 'win', 'weights': [1, 2]}}}",
          "2 weights for 1 results"},
         {"", "'t': {'on': 'died', 'do': {'random': {'of': 'win', 'weights': 0}}}", "that it can choose"}};
-    check_findings(cases, COUNT_OF(cases), GSYS_OK);
+    check_diagnostics(cases, COUNT_OF(cases), GSYS_OK);
 }
 
 TEST(a_mission_whose_targets_never_spawn_cannot_end) {
-    game g;
-    game_start(&g, 1);
-    assert_ok(game_read(&g, "{'objects': {'kill': {'kind': 'destroy', 'units': 'foe'},"
-                            " 'wave': {'kind': 'spawner', 'at': [0, 0], 'tags': 'foe', 'active': false}}}"));
-    assert_contains(g.findings, "the mission cannot end");
-    game_finish(&g);
+    test_game game;
+    game_start(&game, 1);
+    assert_ok(game_read(&game,
+                        "{'objects': {'kill': {'kind': 'destroy', 'units': 'foe'},"
+                        " 'wave': {'kind': 'spawner', 'at': [0, 0], 'tags': 'foe', 'active': false}}}"));
+    assert_contains(game.diagnostics, "the mission cannot end");
+    game_finish(&game);
 }
 
-TEST(near_misses_bring_no_warning) {
-    game g;
-    game_start(&g, 1);
-    assert_ok(read_parts(&g,
+TEST(similar_but_sensible_values_give_no_warning) {
+    test_game game;
+    game_start(&game, 1);
+    assert_ok(read_parts(&game,
                          "'a': {'kind': 'group', 'triggers': {'in': {'on': 'started'}}}, 'b': {'kind': "
                          "'destroy', 'units': 'marked', 'title': '$5 or $none'},"
                          " 'c': {'kind': 'destroy', 'units': 'late'}, 'late': {'kind': 'spawner', 'at': [0, "
@@ -233,20 +235,20 @@ TEST(near_misses_bring_no_warning) {
                          " 'u': {'on': 'died', 'times': 2, 'cooldown': 9, 'if': {'count': {'units': 'foes', "
                          "'at_least': 1, 'at_most': 1}},"
                          " 'do': {'random': {'of': ['win', 'lose'], 'weights': 0}}}"));
-    assert_string_equal(g.findings, "");
-    game_finish(&g);
+    assert_string_equal(game.diagnostics, "");
+    game_finish(&game);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(one_pass_finds_every_fault_with_its_place_and_the_likely_word),
-        cmocka_unit_test(each_lesser_fault_names_its_cause),
-        cmocka_unit_test(the_checker_warns_of_what_can_never_happen_and_only_checks_if_asked),
-        cmocka_unit_test(a_designers_likely_mistake_is_one_fault_that_names_the_cure),
+        cmocka_unit_test(one_read_reports_every_error_with_its_position_and_a_suggestion),
+        cmocka_unit_test(each_kind_of_error_names_its_cause),
+        cmocka_unit_test(a_check_only_read_warns_of_unreachable_things_and_changes_nothing),
+        cmocka_unit_test(a_common_mistake_gives_one_error_that_names_the_fix),
         cmocka_unit_test(a_bad_value_does_not_hide_a_missing_key),
-        cmocka_unit_test(what_is_sound_but_cannot_be_meant_is_a_warning),
+        cmocka_unit_test(valid_but_pointless_values_give_a_warning),
         cmocka_unit_test(a_mission_whose_targets_never_spawn_cannot_end),
-        cmocka_unit_test(near_misses_bring_no_warning),
+        cmocka_unit_test(similar_but_sensible_values_give_no_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
