@@ -7,6 +7,7 @@ PEERS    ?= .peers
 CFLAGS   ?= -O2 -g
 CXXFLAGS ?= $(CFLAGS)
 MIMALLOC ?= 1
+FONT     ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 ASSERTS  ?= $(if $(SANITIZE),1,0)
 
 comma := ,
@@ -76,7 +77,7 @@ endif
 flags_src      := -Iinclude -Isrc -DGSYS_BUILD -DGSYS_MIMALLOC=$(MIMALLOC) -fPIC -fvisibility=hidden \
                   -fno-semantic-interposition -ffunction-sections -fdata-sections $(if $(filter 1,$(ASSERTS)),-DGSYS_ASSERTS=1)
 flags_tests    := -Iinclude -Isrc -Itests -Iexamples -D_XOPEN_SOURCE=700 -DGSYS_ASSERTS=1
-flags_examples := -Iinclude -Iexamples -DSKIRMISH_FOLDER='"$(CURDIR)/examples/skirmish"'
+flags_examples := -Iinclude -Iexamples -DSKIRMISH_FOLDER='"$(CURDIR)/examples/skirmish"' -DDEFAULT_FONT='"$(FONT)"'
 flags_bench    := -Iinclude -Ibench -Iexamples -DNDEBUG -isystem $(PEERS)/include -isystem /usr/include/luajit-2.1
 flags_of = $(flags_$(firstword $(subst /, ,$(1))))
 
@@ -109,6 +110,8 @@ remember = @mkdir -p $(@D); echo '$(subst ',,$(1))' | cmp -s - $@ || echo '$(sub
 SETUP_FIRST := $(filter setup setup-dev clean,$(MAKECMDGOALS))
 $(BUILD)/flags: FORCE | $(SETUP_FIRST)
 	$(call remember,$(CC) $(CXX) $(C_FLAGS) $(CXX_FLAGS) $(LINK_FLAGS) $(flags_src))
+$(BUILD)/font: FORCE | $(SETUP_FIRST)
+	$(call remember,$(FONT))
 $(BUILD)/members: FORCE | $(SETUP_FIRST)
 	$(call remember,$(LIB_SOURCES) $(SQLITE_SOURCES))
 
@@ -199,6 +202,7 @@ $(BUILD)/bench/crowd: $(call objects,$(filter-out examples/crowd/main.c,$(call s
 $(BUILD)/examples/play: $(call objects,$(call sources,examples/play/*) \
                         $(filter-out %/main.c,$(call sources,examples/skirmish/*))) $(BUILD)/libcommon.a $(ARCHIVES)
 	$(call link,-lSDL2)
+$(BUILD)/obj/examples/play/main.c.o: $(BUILD)/font
 
 examples: $(EXAMPLES) ## Build the examples into build/examples
 
@@ -222,7 +226,7 @@ bench-%: $(BUILD)/bench/%
 SCRIPTS := $(filter-out tests/packaging/distribution/% tests/packaging/hosts/% tests/examples/screens/%,\
            $(sort $(wildcard tests/*/test_*.sh tests/*/*/test_*.sh)))
 run_tests = @BUILD='$(BUILD)' CHECKED='$(CHECKED)' CC='$(CC)' CXX='$(CXX)' SANITIZERS='$(SANITIZERS)' PEERS='$(PEERS)' \
-            scripts/run-tests.sh
+            FONT='$(FONT)' scripts/run-tests.sh
 
 test: all $(TESTS) $(EXAMPLES) ## Run all tests
 	$(run_tests) $(TESTS) $(SCRIPTS)
@@ -311,6 +315,7 @@ help: ## Show this list
 	    'ASSERTS=1'                  'check internal invariants, as tests and sanitizer builds do' \
 	    'SANITIZE=address,undefined' 'build with sanitizers (or thread), in a folder of its own' \
 	    'PREFIX, LIBDIR, DESTDIR'    'where to install' \
+	    'FONT=file.ttf'              'the default font of `make play` (DejaVu Sans)' \
 	    'BUILD=folder'               'where to build (build)' \
 	    'LINT="files"'               'lint or format only these' \
 	    'TOOLS="lint peers"'         'which groups of scripts/setup.sh setup-dev installs' \

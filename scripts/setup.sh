@@ -12,8 +12,8 @@ for group in "$@"; do
     case $group in
     lint) packages="$packages clang clang-format clang-tidy shellcheck flake8 mypy lua-check eslint
                    node-typescript libsdl2-dev" ;;
-    play) packages="$packages libsdl2-dev" ;;
-    screens) packages="$packages libsdl2-dev xvfb xauth xdotool chromium" && with_node=true ;;
+    play) packages="$packages libsdl2-dev fonts-dejavu-core" ;;
+    screens) packages="$packages libsdl2-dev fonts-dejavu-core xvfb xauth xdotool chromium" && with_node=true ;;
     hosts) packages="$packages love luajit lua-check mono-mcs mono-runtime libbox2d-dev" && with_peers=true ;;
     fuzz) packages="$packages clang libclang-rt-dev" ;;
     release) packages="$packages clang cmake git abigail-tools" ;;
