@@ -1,9 +1,9 @@
-// GSYS_FSM_SET, which fills a frame and zeroes its padding. fsm.h includes this header.
+// GSYS_FSM_SET, which initialises a state's frame and zeroes its padding. fsm.h includes this header.
 //
-// Frames are saved and hashed as plain bytes, and an initialiser leaves in the padding whatever the stack
-// held. So the frame is zeroed, and then initialised field by field. A struct among the values brings its own
-// padding along, which is cleared afterwards: by a built-in function where there is one, and under clang by a
-// mask of the type's padding.
+// Frames are saved and hashed as plain bytes, but an ordinary initialiser leaves stack garbage in a struct's
+// padding, which would make equal games hash differently. So the frame is first zeroed, and then initialised
+// field by field. If one of the values is itself a struct, its padding is copied too, and is cleared
+// afterwards: by __builtin_clear_padding where that exists, and under clang by a mask of the type's padding.
 #ifndef GSYS_FSM_FRAME_H
 #define GSYS_FSM_FRAME_H
 
@@ -13,8 +13,9 @@
 extern "C" {
 #endif
 
-/// Writes to `frame` a `type` that is initialised with the rest, with zeros in its padding. Each argument is
-/// evaluated once. Use it for the arguments of an order or a goto, and in place of assigning a whole frame.
+/// Initialises a `type` from the remaining arguments, zeroes its padding, and copies it to `frame`. Each
+/// argument is evaluated once. Use it to build the arguments of an order or a goto, and instead of assigning
+/// a whole frame.
 #define GSYS_FSM_SET(frame, type, ...)                                                                       \
     do {                                                                                                     \
         typedef type gsys_type;                                                                              \
@@ -54,16 +55,18 @@ extern "C" {
     { __VA_ARGS__ }                                                                                          \
     _Pragma("clang diagnostic pop")
 
-// A frame of which every byte is `byte`. It is no constant if the type holds a union, a bit-field or a
-// pointer, and such a type gets no mask: the rest of a union would pass for padding.
+// A frame in which every byte is `byte`. This is not a constant expression if the type holds a union, a
+// bit-field or a pointer. Such a type gets no mask, since the unused bytes of a union would be mistaken for
+// padding.
 #define GSYS_FSM_DETAIL_FILLED(byte)                                                                         \
     __builtin_bit_cast(gsys_boxed, (gsys_bytes){{[0 ... sizeof(gsys_type) - 1] = (byte)}})
 #endif
 
 #ifdef __cplusplus
 
-// A constant is stored with zeros in its padding. A bool cannot be 0xFF. The empty asm statement keeps the
-// optimiser from treating that padding as undefined.
+// The mask is a constant whose fields are filled, because the compiler zeroes a constant's padding. The fill
+// is 1 if the type has a bool, which cannot be 0xFF. The empty asm statement keeps the optimiser from
+// treating the padding as undefined.
 #define GSYS_FSM_DETAIL_MASK(value)                                                                          \
     struct gsys_bytes { unsigned char at[sizeof(gsys_type)]; };                                              \
     struct gsys_boxed { gsys_type fields; };                                                                 \
@@ -112,7 +115,8 @@ template <class gsys_type> struct gsys_fsm_detail_storage {
 
 #elif defined(__clang__)
 
-// Clang stores an initialiser that is no constant field by field, in order. So the first can fill them all.
+// Clang stores a non-constant initialiser field by field, in order. So the initialiser of a dummy first field
+// can zero the whole struct before the real fields are stored.
 #define GSYS_FSM_DETAIL_SET(frame, ...)                                                                      \
     _Pragma("clang diagnostic push")                                                                         \
     _Pragma("clang diagnostic ignored \"-Wbraced-scalar-init\"")                                             \
@@ -122,8 +126,9 @@ template <class gsys_type> struct gsys_fsm_detail_storage {
     GSYS_FSM_DETAIL_CLEAR(&gsys_storage.value)                                                               \
     __builtin_memcpy(frame, &gsys_storage.value, sizeof(gsys_type));
 
-// Without braces, a list of zeros goes to each scalar in turn, and the excess is ignored. The bytes that stay
-// 0xFF are padding. An optimiser works all this out at compile time.
+// The mask is a struct that is filled with 0xFF and then initialised with a long list of zeros. Without inner
+// braces, those go to each scalar field in turn, and the excess is ignored. The bytes that stay 0xFF are
+// padding. An optimiser computes all this at compile time.
 #define GSYS_FSM_DETAIL_8(...)                                                                               \
     __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__, __VA_ARGS__
 #define GSYS_FSM_DETAIL_64(...) GSYS_FSM_DETAIL_8(GSYS_FSM_DETAIL_8(__VA_ARGS__))

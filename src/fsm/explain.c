@@ -1,34 +1,35 @@
-// Looking inside: a machine's stack as data and as text, and the transition table as Graphviz.
-#include "state.h"
+// Inspection, for debugging and tools: a machine's status, its stack of states as data and as text, and the
+// transition table as a Graphviz graph.
+#include "internal.h"
 
 #include "core/text.h"
 
 static gsys_result find_machine(const gsys_fsm *fsm, gsys_machine machine, uint32_t *slot) {
     if (!fsm) return GSYS_ERR_ARGUMENT;
-    *slot = fsm_find(&fsm->state, machine);
+    *slot = fsm_find(&fsm->runtime, machine);
     return *slot == GSYS_NONE ? GSYS_ERR_STALE_HANDLE : GSYS_OK;
 }
 
 uint32_t gsys_fsm_state(const gsys_fsm *fsm, gsys_machine machine) {
     uint32_t slot;
-    return find_machine(fsm, machine, &slot) == GSYS_OK ? fsm_task_at(&fsm->state, slot)->state
-                                                        : GSYS_FSM_IDLE;
+    if (find_machine(fsm, machine, &slot) != GSYS_OK) return GSYS_FSM_IDLE;
+    return fsm_task_at(&fsm->runtime, slot)->state;
 }
 
 gsys_result gsys_fsm_list(const gsys_fsm *fsm, gsys_machine *out, uint32_t capacity, uint32_t *total) {
     if (!fsm || !total || (!out && capacity)) return GSYS_ERR_ARGUMENT;
     *total = 0;
-    for (uint32_t slot = 0; slot < fsm->state.tasks.count; slot++) {
-        if (!fsm_is_machine(&fsm->state, slot)) continue;
-        if (*total < capacity) out[*total] = gsys_slots_handle(&fsm->state.slots, slot);
+    for (uint32_t slot = 0; slot < fsm->runtime.tasks.count; slot++) {
+        if (!fsm_is_machine(&fsm->runtime, slot)) continue;
+        if (*total < capacity) out[*total] = gsys_slots_handle(&fsm->runtime.slots, slot);
         ++*total;
     }
     return GSYS_OK;
 }
 
-static uint32_t innermost(const fsm_state *state, uint32_t slot) {
-    FSM_EACH_CHILD (child, state, slot) {
-        if (!fsm_is_vacant(state, child)) return innermost(state, child);
+static uint32_t innermost_task(const fsm_runtime *runtime, uint32_t slot) {
+    FSM_EACH_CHILD (child, runtime, slot) {
+        if (!fsm_is_empty(runtime, child)) return innermost_task(runtime, child);
     }
     return slot;
 }
@@ -37,51 +38,52 @@ gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine,
                                   gsys_fsm_machine_status *status) {
     uint32_t slot;
     GSYS_TRY(find_machine(fsm, machine, &slot));
-    const fsm_state *state = &fsm->state;
-    const fsm_task *task = fsm_task_at(state, slot);
-    const fsm_node *node = fsm_view(state, slot);
-    gsys_fsm_machine_status ours = {
-        .size = sizeof ours,
+    const fsm_runtime *runtime = &fsm->runtime;
+    const fsm_task *task = fsm_task_at(runtime, slot);
+    const fsm_node *node = fsm_node_or_blank(runtime, slot);
+    gsys_fsm_machine_status filled_status = {
+        .size = sizeof filled_status,
         .state = task->state,
-        .inner_state = fsm_task_at(state, innermost(state, slot))->state,
-        .orders = !fsm_is_vacant(state, slot),
-        .paused = task->paused,
+        .inner_state = fsm_task_at(runtime, innermost_task(runtime, slot))->state,
+        .orders = !fsm_is_empty(runtime, slot),
+        .paused = task->is_paused,
         .held_signals = node->held_count,
         .id = task->id,
     };
-    FSM_EACH_NOTE (note, state, node->orders) ours.orders++;
-    return gsys_desc_write(status, &ours, sizeof ours);
+    FSM_EACH_ITEM(item, runtime, node->orders) filled_status.orders++;
+    return gsys_desc_write(status, &filled_status, sizeof filled_status);
 }
 
 // ---- The stack ----
 
 typedef void fsm_entry_fn(const gsys_fsm *fsm, void *context, const gsys_fsm_entry *entry);
 
-static uint32_t ticks_left_to(const gsys_fsm *fsm, uint32_t slot) {
-    const fsm_state *state = &fsm->state;
-    if (fsm_task_at(state, slot)->frozen) return *fsm_spare(state, slot);
-    for (uint32_t i = 0; i < fsm->quick.done; i++) {
-        if (gsys_wheel_peek_batch(&state->wheel).ids[i] == slot) return fsm->quick.rests[i];
+static uint32_t ticks_left_of(const gsys_fsm *fsm, uint32_t slot) {
+    const fsm_runtime *runtime = &fsm->runtime;
+    if (fsm_task_at(runtime, slot)->is_suspended) return *fsm_aux_word(runtime, slot);
+    // The fast path has not yet rescheduled the timers of the tasks that it has run in this batch.
+    for (uint32_t i = 0; i < fsm->fast_path.done_count; i++) {
+        if (gsys_wheel_peek_batch(&runtime->wheel).ids[i] == slot) return fsm->fast_path.wait_ticks[i];
     }
-    return fsm_ticks_left(state, slot);
+    return fsm_ticks_left(runtime, slot);
 }
 
 static gsys_fsm_entry entry_of(const gsys_fsm *fsm, uint32_t slot) {
-    const fsm_state *state = &fsm->state;
-    fsm_task *task = fsm_task_at(state, slot);
-    bool running = slot == fsm_running(fsm);
+    const fsm_runtime *runtime = &fsm->runtime;
+    fsm_task *task = fsm_task_at(runtime, slot);
+    bool is_running = slot == fsm_running_task(fsm);
     gsys_fsm_entry entry = {
         .state = task->state,
-        .point = task->point % FSM_BEGUN,
-        .waits = running && fsm->in_state ? GSYS_FSM_WAITS_TURN : fsm_waits(task),
-        .frame =
-            running && fsm->pinned.data ? fsm->run.frame : fsm_frame(state, task, fsm_script_of(fsm, slot)),
+        .point = fsm_public_point(task),
+        .waits = is_running && fsm->is_in_state ? GSYS_FSM_WAITS_TURN : fsm_public_wait(task),
+        .frame = fsm_frame(runtime, task, fsm_definition_of(fsm, slot)),
         .name = gsys_fsm_state_name(fsm, task->state),
     };
-    entry.timed = entry.waits != GSYS_FSM_WAITS_TURN && (task->frozen || fsm_has_timer(state, slot));
-    if (entry.timed) entry.ticks_left = ticks_left_to(fsm, slot);
-    if (entry.waits == GSYS_FSM_WAITS_MACHINE) entry.machine = fsm_awaited(state, slot);
-    fsm_signals signals = fsm_signals_of(state, slot);
+    if (is_running && fsm->outgrown_array.data) entry.frame = fsm->run.frame;
+    entry.timed = entry.waits != GSYS_FSM_WAITS_TURN && (task->is_suspended || fsm_has_timer(runtime, slot));
+    if (entry.timed) entry.ticks_left = ticks_left_of(fsm, slot);
+    if (entry.waits == GSYS_FSM_WAITS_MACHINE) entry.machine = fsm_awaited_machine(runtime, slot);
+    fsm_signals signals = fsm_signals_of(runtime, slot);
     for (uint32_t i = 0; i < GSYS_FSM_MAX_SIGNALS && signals.numbers[i]; i++) {
         entry.signals[entry.signal_count++] = signals.numbers[i];
     }
@@ -90,20 +92,20 @@ static gsys_fsm_entry entry_of(const gsys_fsm *fsm, uint32_t slot) {
 
 static void visit_tree(const gsys_fsm *fsm, uint32_t slot, uint32_t order, fsm_entry_fn *visit,
                        void *context) {
-    if (fsm_is_vacant(&fsm->state, slot)) return;
+    if (fsm_is_empty(&fsm->runtime, slot)) return;
     gsys_fsm_entry entry = entry_of(fsm, slot);
     entry.order = order;
-    entry.depth = fsm_depth_of(&fsm->state, slot);
+    entry.depth = fsm_depth_of(&fsm->runtime, slot);
     visit(fsm, context, &entry);
-    FSM_EACH_CHILD (child, &fsm->state, slot) visit_tree(fsm, child, order, visit, context);
+    FSM_EACH_CHILD (child, &fsm->runtime, slot) visit_tree(fsm, child, order, visit, context);
 }
 
 static void visit_machine(const gsys_fsm *fsm, uint32_t machine, fsm_entry_fn *visit, void *context) {
-    const fsm_state *state = &fsm->state;
+    const fsm_runtime *runtime = &fsm->runtime;
     uint32_t order = 0;
     visit_tree(fsm, machine, order, visit, context);
-    FSM_EACH_NOTE (note, state, fsm_view(state, machine)->orders) {
-        visit_tree(fsm, state->notes.data[note].task, ++order, visit, context);
+    FSM_EACH_ITEM(item, runtime, fsm_node_or_blank(runtime, machine)->orders) {
+        visit_tree(fsm, runtime->items.data[item].task, ++order, visit, context);
     }
 }
 
@@ -149,7 +151,7 @@ static void describe_wait(const gsys_fsm *fsm, gsys_text *text, const gsys_fsm_e
         break;
     case GSYS_FSM_WAITS_MACHINE:
         gsys_text_format(text, "waits for machine %llu",
-                         (unsigned long long)fsm_task_at(&fsm->state, (uint32_t)entry->machine)->id);
+                         (unsigned long long)fsm_task_at(&fsm->runtime, (uint32_t)entry->machine)->id);
         break;
     case GSYS_FSM_WAITS_ALL: gsys_text_add(text, "waits for"); break;
     default: gsys_text_add(text, "waits for the first of"); break;
@@ -162,8 +164,9 @@ static void describe_wait(const gsys_fsm *fsm, gsys_text *text, const gsys_fsm_e
 
 static void describe_entry(const gsys_fsm *fsm, void *context, const gsys_fsm_entry *entry) {
     gsys_text *text = context;
-    const char *line = entry->depth ? "     " : entry->order ? "then " : "now  ";
-    gsys_text_format(text, "  %s%*s%s", line, (int)entry->depth * 2, "", entry->name);
+    const char *label = entry->order == 0 ? "now  " : "then ";
+    if (entry->depth > 0) label = "     ";
+    gsys_text_format(text, "  %s%*s%s", label, (int)entry->depth * 2, "", entry->name);
     if (entry->point) {
         gsys_text_format(text, " at point %u ", entry->point);
         describe_wait(fsm, text, entry);
@@ -177,12 +180,12 @@ gsys_result gsys_fsm_explain_text(const gsys_fsm *fsm, gsys_machine machine, cha
                                   uint64_t *size) {
     uint32_t slot;
     GSYS_TRY(find_machine(fsm, machine, &slot));
-    const fsm_task *task = fsm_task_at(&fsm->state, slot);
-    uint32_t held = fsm_view(&fsm->state, slot)->held_count;
+    const fsm_task *task = fsm_task_at(&fsm->runtime, slot);
+    uint32_t held = fsm_node_or_blank(&fsm->runtime, slot)->held_count;
     gsys_text text = gsys_text_to(out, capacity);
     gsys_text_format(&text, "machine %llu", (unsigned long long)task->id);
-    if (fsm_is_vacant(&fsm->state, slot)) gsys_text_add(&text, ", idle");
-    if (task->paused) gsys_text_add(&text, ", paused");
+    if (fsm_is_empty(&fsm->runtime, slot)) gsys_text_add(&text, ", idle");
+    if (task->is_paused) gsys_text_add(&text, ", paused");
     if (held) gsys_text_format(&text, ", holding %u signal%s", held, plural_ending(held));
     gsys_text_add(&text, "\n");
     visit_machine(fsm, slot, describe_entry, &text);
@@ -209,7 +212,7 @@ gsys_result gsys_fsm_export_graphviz(const gsys_fsm *fsm, char *out, uint64_t ca
     if (!fsm) return GSYS_ERR_ARGUMENT;
     gsys_text text = gsys_text_to(out, capacity);
     gsys_text_add(&text, "digraph fsm {\n  node [shape=box, style=rounded];\n");
-    for (uint32_t state = 0; state < fsm->scripts.count; state++) {
+    for (uint32_t state = 0; state < fsm->definitions.count; state++) {
         const char *name = gsys_fsm_state_name(fsm, state);
         if (!name) continue;
         gsys_text_format(&text, "  s%u", state);

@@ -1,5 +1,5 @@
-// The instance: creating and destroying it, and its part in snapshots.
-#include "stored.h"
+// The instance: creating and destroying it, its accessors, and its entry points for snapshots.
+#include "save.h"
 
 enum {
     DEFAULT_CHAIN_LIMIT = 10000,
@@ -10,34 +10,35 @@ static const gsys_module fsm_module = {
     .name = "fsm",
     .version = 2,
     .size = sizeof(gsys_fsm),
-    .state_offset = offsetof(gsys_fsm, state),
-    .state_size = sizeof(fsm_state),
-    .visit = gsys_fsm_visit_state,
+    .state_offset = offsetof(gsys_fsm, runtime),
+    .state_size = sizeof(fsm_runtime),
+    .visit = gsys_fsm_visit_runtime,
     .write = gsys_fsm_write,
     .hash = gsys_fsm_write_hashed,
     .prepare = gsys_fsm_prepare,
     .commit = gsys_fsm_commit,
+    .validate = GSYS_VALIDATOR(gsys_fsm_validate),
 };
 
 gsys_result gsys_fsm_create(const gsys_fsm_desc *desc, gsys_fsm **fsm) {
     if (!fsm) return GSYS_ERR_ARGUMENT;
     *fsm = NULL;
-    gsys_fsm_desc ours;
-    GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
-    if (ours.chain_limit > MAX_CHAIN_LIMIT) return GSYS_ERR_LIMIT;
+    gsys_fsm_desc settings;
+    GSYS_TRY(gsys_desc_read(&settings, sizeof settings, desc));
+    if (settings.chain_limit > MAX_CHAIN_LIMIT) return GSYS_ERR_LIMIT;
     gsys_result result;
-    gsys_fsm *made = gsys_instance_create(&fsm_module, ours.host, &result);
-    if (!made) return result;
-    gsys_fsm_start_state(&made->state);
-    made->chain_limit = ours.chain_limit ? ours.chain_limit : DEFAULT_CHAIN_LIMIT;
-    made->user = ours.user;
-    made->run = (gsys_fsm_run){.size = sizeof made->run, .fsm = made};
-    made->running = made->driving = made->first_chore = GSYS_NONE;
-    result = gsys_array_resize(&made->base.env, &made->scripts, GSYS_FSM_IDLE + 1);
+    gsys_fsm *created = gsys_instance_create(&fsm_module, settings.host, &result);
+    if (!created) return result;
+    gsys_fsm_init_runtime(&created->runtime);
+    created->chain_limit = settings.chain_limit ? settings.chain_limit : DEFAULT_CHAIN_LIMIT;
+    created->user = settings.user;
+    created->run = (gsys_fsm_run){.size = sizeof created->run, .fsm = created};
+    created->running_task = created->current_machine = created->first_deferred_cancel = GSYS_NONE;
+    result = gsys_array_resize(&created->base.env, &created->definitions, GSYS_FSM_IDLE + 1);
     if (result == GSYS_OK) {
-        *fsm = made;
+        *fsm = created;
     } else {
-        gsys_instance_destroy(&made->base);
+        gsys_instance_destroy(&created->base);
     }
     return result;
 }
@@ -45,10 +46,10 @@ gsys_result gsys_fsm_create(const gsys_fsm_desc *desc, gsys_fsm **fsm) {
 gsys_result gsys_fsm_destroy(gsys_fsm *fsm) {
     if (!fsm) return GSYS_OK;
     if (fsm->base.busy) return GSYS_ERR_BUSY;
-    fsm->closing = true;
-    for (uint32_t slot = 0; slot < fsm->state.tasks.count; slot++) {
-        if (!fsm_is_machine(&fsm->state, slot)) continue;
-        gsys_fsm_remove(fsm, gsys_slots_handle(&fsm->state.slots, slot));
+    fsm->is_destroying = true;
+    for (uint32_t slot = 0; slot < fsm->runtime.tasks.count; slot++) {
+        if (!fsm_is_machine(&fsm->runtime, slot)) continue;
+        gsys_fsm_remove(fsm, gsys_slots_handle(&fsm->runtime.slots, slot));
     }
     gsys_fsm_free_definitions(fsm);
     gsys_instance_destroy(&fsm->base);
@@ -57,10 +58,11 @@ gsys_result gsys_fsm_destroy(gsys_fsm *fsm) {
 
 gsys_result gsys_fsm_reserve(gsys_fsm *fsm, uint32_t count) {
     if (!fsm) return GSYS_ERR_ARGUMENT;
-    if (!fsm_is_changeable(fsm)) return GSYS_ERR_BUSY;
-    fsm_disturb(fsm);
-    uint32_t live = fsm->state.slots.live_count;
-    return gsys_fsm_room(fsm, &fsm->state, (fsm_needs){.tasks = count > live ? count - live : 0});
+    if (!fsm_may_change(fsm)) return GSYS_ERR_BUSY;
+    fsm_leave_fast_path(fsm);
+    uint32_t live_count = fsm->runtime.slots.live_count;
+    uint32_t extra_tasks = count > live_count ? count - live_count : 0;
+    return gsys_fsm_reserve_extra(fsm, &fsm->runtime, (fsm_reservation){.tasks = extra_tasks});
 }
 
 uint64_t gsys_fsm_memory(const gsys_fsm *fsm) {
@@ -68,19 +70,19 @@ uint64_t gsys_fsm_memory(const gsys_fsm *fsm) {
 }
 
 uint64_t gsys_fsm_now(const gsys_fsm *fsm) {
-    return fsm ? fsm->state.at.now : 0;
+    return fsm ? fsm->runtime.scalars.now : 0;
 }
 
 gsys_result gsys_fsm_events(const gsys_fsm *fsm, gsys_span *events) {
     if (!fsm || !events) return GSYS_ERR_ARGUMENT;
-    *events = gsys_array_span(&fsm->state.events);
-    if (fsm->state.at.unfinished) events->count = 0;
+    *events = gsys_array_span(&fsm->runtime.events);
+    if (fsm->runtime.scalars.is_mid_tick) events->count = 0;
     return GSYS_OK;
 }
 
 gsys_result gsys_fsm_set_trace(gsys_fsm *fsm, gsys_fsm_trace_fn *trace, void *user) {
     if (!fsm) return GSYS_ERR_ARGUMENT;
-    if (fsm->sealed) return GSYS_ERR_BUSY;
+    if (fsm->is_read_only) return GSYS_ERR_BUSY;
     fsm->trace = trace;
     fsm->trace_user = user;
     return GSYS_OK;

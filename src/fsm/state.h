@@ -1,60 +1,106 @@
-// The layout of a gsys_fsm, and what its files share.
+// The data of a gsys_fsm: stackless coroutines in a pool, scheduled by a timer wheel.
 //
-// A task is one state in progress. A machine is the task in its own slot, which holds the outermost state of
-// its current order; children and waiting orders are tasks in further slots, which no handle reaches. So a
-// machine that only waits for ticks is 32 bytes and a timer, and waking it touches one cache line. A task
-// that needs more (relatives, signals, orders) borrows a node. Whether it has one at rest is no part of the
-// logical state.
+// A task is one state in progress, and occupies one slot of the handle pool. A machine is the task in the
+// slot of its handle, which holds the outermost state of its current order. Child states and queued orders
+// are tasks in further slots, for which no handle is issued. A task is empty while it holds no state: it is
+// then an idle machine, or a child that has ended and whose result its parent has yet to read.
 //
-// A task is awake if it belongs to the current order of a machine that is neither paused nor being cancelled.
-// Only awake tasks have timers. Every awake task that is ready has one, due at once, unless its machine is
-// the one being driven. A timed wait that is not awake is frozen, and keeps its time left in its spare word.
+// A machine that waits only for ticks is one 32-byte task and a timer. A task that needs more (a parent,
+// children, several signals, queued orders) also has a node. Whether a task has a node that it does not need
+// is not part of the logical state.
 //
-// Exit handlers never nest: cancelling only marks a machine and lists it as a chore, for when the running
-// callback has returned. Nor can a step fail after its state has run: room for the largest is kept in hand.
+// A task is active if it belongs to the current order of a machine that is neither paused nor cancelled. Only
+// active tasks have timers. An active task that is ready to run has a timer that is due at once, unless the
+// update is running its machine. The timed wait of an inactive task is suspended: it keeps its ticks left in
+// the task's auxiliary word.
+//
+// Exit handlers never nest. Cancelling only marks a machine and adds it to the list of deferred cancels,
+// which is processed when the running callback has returned. A step cannot fail once its state has run,
+// because enough capacity for the largest step is reserved beforehand.
 #ifndef GSYS_FSM_STATE_H
 #define GSYS_FSM_STATE_H
 
-#include "definitions.h"
-
 #include "core/containers/handle_pool.h"
+#include "core/containers/names.h"
 #include "core/containers/timer_wheel.h"
 #include "core/serial/instance.h"
 
+#include <gsys/fsm.h>
+
 enum {
-    FSM_UNIT = 16,                      // the bytes of a task's own frame, and the grain of larger ones
-    FSM_BEGUN = GSYS_FSM_MAX_POINT + 1, // the point of a task in its first run
-    FSM_HANDLE_WORDS = 64,              // of a frame, that can be marked as handles
-    FSM_WAITS_NOTHING = 0,              // the wait of an idle machine or a finished child
-    FSM_WAITS_PAIR = 7 // for one or two signals with no timeout: they are in the spare word, to save a node
+    // A frame of up to this many bytes is inside its task. Larger frames are allocated in units of this size.
+    FSM_FRAME_UNIT = 16,
+    FSM_FIRST_RUN = GSYS_FSM_MAX_POINT + 1, // a task's resume point from its first call until its first wait
+    FSM_HANDLE_WORDS = 64                   // how many 8-byte words of a frame can be marked as handles
 };
 
-// So that adding a duration to the clock never wraps.
+// The kinds of wait and of request that extend the public GSYS_FSM_WAITS_*.
+enum {
+    FSM_WAITS_NOTHING = 0, // the task is empty
+    // A wait for up to two signals, with no timeout. Their numbers are in the auxiliary word and need no
+    // node, which halves the memory of a machine that only waits for a signal.
+    FSM_WAITS_INLINE_SIGNALS = 7,
+    FSM_WAITS_MASK = 7,
+    FSM_REQUEST_FINISH = 8,
+    FSM_REQUEST_GOTO = 9
+};
+
+// The latest value of the clock, chosen so that adding a 32-bit duration never wraps.
 #define FSM_LAST_TICK (UINT64_MAX - UINT32_MAX)
+
+// ---- Definitions, which only grow and are not saved ----
+
+// The definition of a state. It is all zeros for an unused number, and for GSYS_FSM_IDLE.
+typedef struct fsm_definition {
+    gsys_fsm_state_fn *run;
+    void *user;
+    uint64_t points; // a bit for each resume point at which the state may wait
+    uint32_t frame_size;
+    uint32_t version;
+    gsys_fsm_exit_fn *exit;
+    gsys_fsm_migrate_fn *migrate;
+    uint64_t handles;
+} fsm_definition;
+
+// Maps between names and the numbers that the host chose for them.
+typedef struct fsm_name_table {
+    gsys_names names;
+    gsys_u32s numbers;  // by the name's id
+    gsys_u32s name_ids; // by number: the name's id + 1, or 0 if the number is unused
+} fsm_name_table;
+
+// A row of the transition table. Rows with the same `from` and `signal` form a chain, in the order defined.
+typedef struct fsm_chained_row {
+    gsys_fsm_row row;
+    uint32_t next; // or GSYS_NONE
+    uint32_t last; // of the chain; kept up to date only in its first row
+} fsm_chained_row;
+
+// ---- The runtime: all that a load or a checkpoint replaces ----
 
 typedef struct fsm_task {
     union {
-        uint8_t frame[FSM_UNIT];
-        uint32_t heap_frame; // where a larger frame starts, in units
-        struct {
-            uint64_t result; // of the state that was here
+        uint8_t frame[FSM_FRAME_UNIT];
+        uint32_t heap_frame; // for a larger frame: its index in `frame_heap`
+        struct {             // in an empty task: how its last state ended
+            uint64_t result;
             uint64_t was_cancelled;
         };
     };
-    uint64_t id;
-    uint32_t extra; // its node if it is linked, else its spare word
+    uint64_t id;          // the host's id for the machine
+    uint32_t node_or_aux; // the index of its node if it has one, else its auxiliary word (see fsm_links)
     uint16_t state;
-    uint8_t point;
-    uint8_t waits : 3; // GSYS_FSM_WAITS_* or FSM_WAITS_*
-    bool linked : 1;
-    bool frozen : 1;
-    // Of a machine:
-    bool paused : 1;
-    bool cancelled : 1; // listed as a chore, or being unwound
-    bool removed : 1;
+    uint8_t point;     // the resume point; 0 until the state begins
+    uint8_t waits : 3; // GSYS_FSM_WAITS_* or FSM_WAITS_*. GSYS_FSM_WAITS_TURN means ready to run.
+    bool has_node : 1;
+    bool is_suspended : 1;
+    // For a machine only:
+    bool is_paused : 1;
+    bool is_cancelled : 1; // it is in the list of deferred cancels, or its states are being ended
+    bool is_removed : 1;
 } fsm_task;
 
-// Why a task wakes or ends. All zeros stands for a plain start, or for the end of its ticks.
+// Why a task wakes or ends. All zeros means that it starts without a signal, or that its ticks have passed.
 typedef struct fsm_cause {
     uint64_t value;
     uint16_t signal;
@@ -63,414 +109,164 @@ typedef struct fsm_cause {
 } fsm_cause;
 
 typedef struct fsm_signals {
-    uint16_t numbers[GSYS_FSM_MAX_SIGNALS]; // then zeros
+    uint16_t numbers[GSYS_FSM_MAX_SIGNALS]; // unused ones come last, and are 0
 } fsm_signals;
 
-// What goes with a state when it moves to another slot.
-typedef struct fsm_ties {
+// The part of a node that belongs to the state, and moves with it to another slot.
+typedef struct fsm_links {
     union {
-        fsm_cause cause;     // while it is ready
-        fsm_signals signals; // those that it waits for
-        uint32_t note;       // its place among the waiters of another machine
+        fsm_cause cause;     // while the task is ready
+        fsm_signals signals; // while it waits for signals
+        uint32_t item;       // while it waits for a machine: its item in that machine's `waiters`
     };
-    uint32_t parent, child, sibling;
-    // The next chore if it is a cancelled machine; the time left if it is frozen; the hops of the chain that
-    // set its timer, if that was due at once; or the signals of FSM_WAITS_PAIR.
-    uint32_t spare;
-} fsm_ties;
+    uint32_t parent, child, sibling; // slots, or GSYS_NONE; `child` is the first
+    // The auxiliary word. Its meaning depends on the task:
+    //   a cancelled machine          the next machine in the list of deferred cancels
+    //   a suspended wait             the ticks left
+    //   a timer                      the hops of the chain that set it, if it was due at once; else 0
+    //   FSM_WAITS_INLINE_SIGNALS     two 16-bit signal numbers
+    uint32_t aux;
+} fsm_links;
 
-// Lists of notes are rings, known by their first note; GSYS_NONE is an empty one.
+// A list is circular and doubly linked. It is named by the index of its first item, or GSYS_NONE if empty.
 typedef struct fsm_node {
-    fsm_ties ties;
-    uint32_t machine; // or the next free node
-    // Of a machine:
-    uint32_t orders;  // behind the current one
-    uint32_t doomed;  // cancelled orders that are yet to be unwound
-    uint32_t waiters; // tasks that wait for it to finish
-    uint32_t held;    // signals that came while it was paused
+    fsm_links links;
+    union {
+        uint32_t machine; // the slot of the machine that the task belongs to
+        uint32_t next_free;
+    };
+    // For a machine only:
+    uint32_t orders;           // a list: the orders queued behind the current one
+    uint32_t cancelled_orders; // a list: the orders that a deferred cancel has yet to end
+    uint32_t waiters;          // a list: the tasks that wait for this machine to go idle
+    uint32_t held;             // a list: the signals that arrived while it was paused
     uint32_t held_count;
-    uint32_t ahead; // how many of `orders` are interrupts, yet to displace the current one
-    uint32_t unused;
+    uint32_t new_interrupts; // how many at the front of `orders` have yet to displace the current order
+    uint32_t padding;        // to 64 bytes
 } fsm_node;
 
-// An item of a list: a signal, an order or a waiter.
-typedef struct fsm_note {
+// A signal, a queued order or a waiter.
+typedef struct fsm_list_item {
     uint32_t next, previous;
-    gsys_machine machine; // that the signal is for, or that is waited for
-    uint64_t value;
+    gsys_machine machine; // the signal's receiver, or the machine that the waiter waits for
+    uint64_t value;       // the signal's payload
     union {
         uint32_t signal;
-        uint32_t task;
+        uint32_t task; // the slot of the order or of the waiter
     };
-    uint32_t hops;
-} fsm_note;
+    uint32_t hops; // of the chain that sent the signal
+} fsm_list_item;
 
-typedef struct fsm_unit {
-    uint32_t next_free;
-    uint32_t rest[FSM_UNIT / sizeof(uint32_t) - 1];
-} fsm_unit;
+typedef struct fsm_frame_unit {
+    uint32_t next_free; // in the first unit of a free frame
+    uint32_t padding[FSM_FRAME_UNIT / sizeof(uint32_t) - 1];
+} fsm_frame_unit;
 
-// Where an update ran out of memory, if that was in the midst of driving a machine. The next goes on from
-// there.
-typedef struct fsm_stall {
+// The machine that an update was running when it ran out of memory, or 0. The next update continues with it.
+typedef struct fsm_retry {
     gsys_machine machine;
     uint32_t hops, steps;
-} fsm_stall;
+} fsm_retry;
 
-// What a lenient load or import has done to a machine. The next update makes it an event.
-typedef struct fsm_loss {
+// An event that a lenient load or import has caused, and that the next update will report.
+typedef struct fsm_pending_event {
     gsys_machine machine;
     uint64_t value;
     uint32_t kind; // GSYS_FSM_EVENT_IDLE or GSYS_FSM_EVENT_SIGNAL_LOST
-} fsm_loss;
+} fsm_pending_event;
 
-typedef struct fsm_state {
+// Other modules call this struct their state. Here, a state is always a state of a machine.
+typedef struct fsm_runtime {
     gsys_slots slots;
     GSYS_ARRAY(fsm_task) tasks; // by slot
     GSYS_ARRAY(fsm_node) nodes;
-    GSYS_ARRAY(fsm_note) notes;
-    GSYS_ARRAY(fsm_unit) heap;
-    gsys_u32s free_frames; // by their size in units
+    GSYS_ARRAY(fsm_list_item) items;
+    GSYS_ARRAY(fsm_frame_unit) frame_heap;
+    gsys_u32s free_frame_lists; // by size in units: the first free frame, or GSYS_NONE
     GSYS_ARRAY(gsys_fsm_event) events;
-    GSYS_ARRAY(fsm_loss) losses;
-    gsys_wheel wheel;
+    GSYS_ARRAY(fsm_pending_event) pending_events;
+    gsys_wheel wheel; // its ids are slots
     struct {
         uint64_t now;
-        fsm_stall stall;
-        uint32_t signals; // on their way
-        uint32_t free_node, free_nodes;
-        uint32_t free_note, free_notes;
-        bool updated;    // at least once
-        bool unfinished; // the tick is under way or ran out of memory, so its events are not yet to be seen
-        bool has_lost_states; // a lenient load has marked machines as cancelled
-    } at;
-} fsm_state;
+        fsm_retry retry;
+        uint32_t signal_queue; // a list: the signals that are sent and not yet delivered
+        uint32_t free_node, free_node_count;
+        uint32_t free_item, free_item_count;
+        bool has_updated;
+        bool is_mid_tick; // an update is running or ran out of memory, so the host may not see the events yet
+        bool has_machines_to_cancel; // a lenient load has marked some as cancelled, for its commit
+    } scalars;
+} fsm_runtime;
 
-enum {
-    FSM_ASKS_FINISH = FSM_WAITS_PAIR + 1,
-    FSM_ASKS_GOTO
-};
+// ---- The instance ----
 
-// A step is point << 32 | ticks, or this, which stands for the instance's request.
+// A step that waits for ticks is point << 32 | ticks. Every other step has this value, and its details are in
+// the instance's `request`.
 #define FSM_STEP_REQUEST ((gsys_fsm_step)1 << 63)
 
-// What the running state has asked for.
+// The next step of the running state, as its calls have described it so far.
 typedef struct fsm_request {
-    uint32_t kind; // GSYS_FSM_WAITS_* or FSM_ASKS_*
+    uint32_t kind; // GSYS_FSM_WAITS_*, FSM_REQUEST_*, or 0 for none
     uint32_t point;
-    uint64_t value; // a result, a machine or a state
+    uint64_t value; // the result of a finish, the state of a goto, or the machine to wait for
     fsm_signals signals;
-    uint32_t argument_size;
-    uint32_t children, last_child;
+    uint32_t argument_size; // of a goto
+    uint32_t child_count, last_child;
     uint32_t timeout;
-    bool timed;
+    bool is_timed;
 } fsm_request;
 
-// The quick loop's batch: the tasks at the front of the wheel.
-typedef struct fsm_quick {
-    uint64_t point_limit; // a state stays in the loop by waiting at a point below this; 0 outside the loop
-    gsys_fsm_step step;   // of the state that ended the loop
-    uint32_t count;       // of `runs`
-    uint32_t done;        // how many have run. Their timers are set together, from `rests`
-    uint32_t reach;       // how many runs are worth preparing, by how soon the loop was last left
-    uint32_t rests[GSYS_WHEEL_BLOCK];
+// The batch of tasks that fast_path.c is resuming.
+typedef struct fsm_fast_path {
+    // Above every resume point while the fast path is on, and 0 otherwise. One comparison with it therefore
+    // checks both a step's point and that the state has not turned the fast path off.
+    uint64_t point_limit;
+    gsys_fsm_step last_step; // of the state that ended the batch early
+    uint32_t run_count;
+    uint32_t done_count;  // how many of the batch have run; their timers are not yet rescheduled
+    uint32_t batch_limit; // shrinks when a batch ends early, so that few runs are prepared in vain
+    uint32_t wait_ticks[GSYS_WHEEL_BLOCK]; // the new wait of each task that has run
     gsys_fsm_run runs[GSYS_WHEEL_BLOCK];
-} fsm_quick;
+} fsm_fast_path;
 
 struct gsys_fsm {
     gsys_instance base;
-    fsm_state state;
+    fsm_runtime runtime;
 
-    GSYS_ARRAY(fsm_script) scripts; // by state
-    fsm_glossary states, signals;
-    GSYS_ARRAY(fsm_row) rows;
-    gsys_map first_rows;    // by fsm_row_key
-    uint32_t largest_frame; // in units, of those too large for a task
+    GSYS_ARRAY(fsm_definition) definitions; // by state
+    fsm_name_table states, signals;
+    GSYS_ARRAY(fsm_chained_row) rows;
+    gsys_map first_rows;          // from fsm_row_key to the first row of a chain
+    uint32_t largest_frame_units; // 0 if every frame fits inside a task
     uint32_t chain_limit;
     void *user;
     gsys_fsm_trace_fn *trace;
     void *trace_user;
 
-    // The rest has meaning only during a call.
+    // The remaining fields have meaning only during a call.
     gsys_fsm_run run;
-    uint32_t running; // the task that `run` is about
-    uint32_t driving; // the machine that is being run until all its states wait
-    uint32_t first_chore, last_chore;
-    uint32_t steps;    // that `driving` has taken in a row
-    uint32_t hops;     // from machine to machine in this chain, with the present one; 0 outside an update
-    uint64_t fuel;     // the hops left to this update, which stops chains that branch
-    uint32_t branches; // how many frames the signal being offered might need
-    bool in_state;
-    bool sealed; // only `const` calls are allowed
-    bool closing;
-    bool reporting; // an import has added its machines, and is telling the host what it cut
-    bool muted;     // a load is dropping states, and must call nothing
-    // An array that was outgrown while it held the running frame. It lives until the callback returns.
-    gsys_array pinned;
-    size_t pinned_item_size;
-    fsm_quick quick;
+    uint32_t running_task;    // the slot that `run` describes, or GSYS_NONE
+    uint32_t current_machine; // the machine that the update runs until all its states wait, or GSYS_NONE
+    uint32_t first_deferred_cancel, last_deferred_cancel;
+    // Three counters detect endless loops within a tick. A hop is one machine waking another, or itself.
+    uint32_t steps;      // that the current machine has taken in a row
+    uint32_t hops;       // in the chain that leads to the current machine, from 1; 0 outside an update
+    uint64_t hop_budget; // the hops left to the whole update, which stops chains that branch
+    uint32_t offered_task_count; // the tasks that a signal is being offered to; each may need a new frame
+    bool is_in_state;            // the running callback is a state, not an exit handler or a guard
+    bool is_read_only;           // the running callback may make only `const` calls
+    bool is_destroying;
+    bool is_reporting_import; // an import has added its machines, and is calling the host's `left_behind`
+    bool skips_callbacks;     // a load is ending states, and must call no host code
+    // The old block of an array that grew while it held the running frame. It is freed after the callback.
+    gsys_array outgrown_array;
+    size_t outgrown_item_size;
+    fsm_fast_path fast_path;
     fsm_request request;
     uint32_t result_count;
-    uint64_t results[GSYS_FSM_MAX_CHILDREN];
-    gsys_error fault;                      // the update's first
-    uint8_t arguments[GSYS_FSM_MAX_FRAME]; // of a goto
+    uint64_t results[GSYS_FSM_MAX_CHILDREN]; // of the children that the running state waited for
+    gsys_error first_fault;                  // of this tick
+    uint8_t goto_arguments[GSYS_FSM_MAX_FRAME];
 };
-
-// ---- Tasks ----
-
-static inline fsm_task *fsm_task_at(const fsm_state *state, uint32_t slot) {
-    return &state->tasks.data[slot];
-}
-
-// The node of a task that is linked.
-static inline fsm_node *fsm_node_at(const fsm_state *state, uint32_t slot) {
-    return &state->nodes.data[fsm_task_at(state, slot)->extra];
-}
-
-#define FSM_BLANK_NODE                                                                                       \
-    {                                                                                                        \
-        .ties = {.parent = GSYS_NONE, .child = GSYS_NONE, .sibling = GSYS_NONE}, .orders = GSYS_NONE,        \
-        .doomed = GSYS_NONE, .waiters = GSYS_NONE, .held = GSYS_NONE                                         \
-    }
-
-// The node of any task, to read.
-static inline const fsm_node *fsm_view(const fsm_state *state, uint32_t slot) {
-    static const fsm_node blank = FSM_BLANK_NODE;
-    return fsm_task_at(state, slot)->linked ? fsm_node_at(state, slot) : &blank;
-}
-
-static inline uint32_t *fsm_spare(const fsm_state *state, uint32_t slot) {
-    return fsm_task_at(state, slot)->linked ? &fsm_node_at(state, slot)->ties.spare
-                                            : &fsm_task_at(state, slot)->extra;
-}
-
-static inline uint32_t fsm_machine_of(const fsm_state *state, uint32_t slot) {
-    return fsm_task_at(state, slot)->linked ? fsm_node_at(state, slot)->machine : slot;
-}
-
-static inline bool fsm_is_vacant(const fsm_state *state, uint32_t slot) {
-    return fsm_task_at(state, slot)->waits == FSM_WAITS_NOTHING;
-}
-
-static inline bool fsm_has_timer(const fsm_state *state, uint32_t slot) {
-    return gsys_wheel_has(&state->wheel, slot);
-}
-
-static inline void fsm_clear_timer(fsm_state *state, uint32_t slot) {
-    fsm_task_at(state, slot)->frozen = false;
-    if (fsm_has_timer(state, slot)) gsys_wheel_cancel(&state->wheel, slot);
-}
-
-static inline uint32_t fsm_depth_of(const fsm_state *state, uint32_t slot) {
-    uint32_t depth = 0;
-    while ((slot = fsm_view(state, slot)->ties.parent) != GSYS_NONE) depth++;
-    return depth;
-}
-
-static inline bool fsm_is_machine(const fsm_state *state, uint32_t slot) {
-    return gsys_slots_live(&state->slots, slot) && fsm_machine_of(state, slot) == slot &&
-           !fsm_task_at(state, slot)->removed;
-}
-
-// The slot of a live machine, or GSYS_NONE.
-static inline uint32_t fsm_find(const fsm_state *state, gsys_machine machine) {
-    uint32_t slot = gsys_slots_find(&state->slots, machine);
-    return fsm_is_machine(state, slot) ? slot : GSYS_NONE;
-}
-
-static inline void *fsm_frame(const fsm_state *state, fsm_task *task, const fsm_script *script) {
-    return GSYS_LIKELY(script->frame_size <= FSM_UNIT) ? (void *)task->frame
-                                                       : (void *)&state->heap.data[task->heap_frame];
-}
-
-// What a task waits for, as the host knows it.
-static inline uint32_t fsm_waits(const fsm_task *task) {
-    return task->waits == FSM_WAITS_PAIR ? GSYS_FSM_WAITS_SIGNAL : task->waits;
-}
-
-// The signals that any task waits for.
-static inline fsm_signals fsm_signals_of(const fsm_state *state, uint32_t slot) {
-    uint32_t waits = fsm_task_at(state, slot)->waits;
-    if (waits == GSYS_FSM_WAITS_SIGNAL) return fsm_view(state, slot)->ties.signals;
-    uint32_t pair = waits == FSM_WAITS_PAIR ? *fsm_spare(state, slot) : 0;
-    return (fsm_signals){{(uint16_t)pair, (uint16_t)(pair >> 16)}};
-}
-
-// The machine that a task of GSYS_FSM_WAITS_MACHINE waits for.
-static inline gsys_machine fsm_awaited(const fsm_state *state, uint32_t slot) {
-    return state->notes.data[fsm_node_at(state, slot)->ties.note].machine;
-}
-
-// The part of a task that goes with its state to another slot.
-static inline void fsm_copy_state(fsm_task *to, const fsm_task *from) {
-    memcpy(to->frame, from->frame, sizeof to->frame);
-    to->state = from->state;
-    to->point = from->point;
-    to->waits = from->waits;
-    to->frozen = from->frozen;
-}
-
-// The ticks left to a task that has a timer.
-static inline uint32_t fsm_ticks_left(const fsm_state *state, uint32_t slot) {
-    uint64_t due = gsys_wheel_due(&state->wheel, slot);
-    return due > state->at.now ? (uint32_t)(due - state->at.now) : 0;
-}
-
-// The note after `note` in `list`, or GSYS_NONE at its end.
-static inline uint32_t fsm_list_next(const fsm_state *state, uint32_t list, uint32_t note) {
-    uint32_t next = state->notes.data[note].next;
-    return next == list ? GSYS_NONE : next;
-}
-
-#define FSM_EACH_CHILD(name, state, slot)                                                                    \
-    for (uint32_t name = fsm_view(state, slot)->ties.child; name != GSYS_NONE;                               \
-         name = fsm_node_at(state, name)->ties.sibling)
-
-#define FSM_EACH_NOTE(name, state, list)                                                                     \
-    for (uint32_t name = (list); name != GSYS_NONE; name = fsm_list_next(state, list, name))
-
-// The task whose callback is running, or GSYS_NONE. The quick loop does not keep `running` up to date.
-static inline uint32_t fsm_running(const gsys_fsm *fsm) {
-    return fsm->quick.point_limit ? gsys_wheel_peek_batch(&fsm->state.wheel).ids[fsm->quick.done]
-                                  : fsm->running;
-}
-
-// Sets `run`, `running` and the timers of those that have run, as the rest of the code expects them.
-void gsys_fsm_leave_quick_loop(gsys_fsm *fsm);
-
-// Of the host code that runs while the instance is busy, only states, exit handlers and an import's report
-// may change it: after any other, such as a load's report, nothing would do the chores.
-static inline bool fsm_is_changeable(const gsys_fsm *fsm) {
-    return !fsm->sealed && (!fsm->base.busy || fsm_running(fsm) != GSYS_NONE || fsm->reporting);
-}
-
-// Every call that changes the instance begins with this, in case it comes from a state in the quick loop.
-static inline void fsm_disturb(gsys_fsm *fsm) {
-    if (fsm->quick.point_limit) gsys_fsm_leave_quick_loop(fsm);
-}
-
-// ---- Definitions: define.c ----
-
-static inline const fsm_script *fsm_script_of(const gsys_fsm *fsm, uint32_t slot) {
-    return &fsm->scripts.data[fsm_task_at(&fsm->state, slot)->state];
-}
-
-// Whether a state is defined, and these arguments fit its frame.
-gsys_result gsys_fsm_check_arguments(const gsys_fsm *fsm, uint32_t state, const void *arguments,
-                                     uint32_t size);
-void gsys_fsm_free_definitions(gsys_fsm *fsm);
-
-// ---- Memory: pools.c ----
-
-typedef struct fsm_needs {
-    uint32_t tasks;
-    uint64_t nodes, notes, units;
-} fsm_needs;
-
-// The heap units of a frame.
-static inline uint32_t fsm_units(uint32_t frame_size) {
-    return frame_size <= FSM_UNIT ? 0 : (frame_size + FSM_UNIT - 1) / FSM_UNIT;
-}
-
-// Makes room for `needs`, and beyond them for any one step. All that follows takes from that room.
-gsys_result gsys_fsm_room(gsys_fsm *fsm, fsm_state *state, fsm_needs needs);
-
-// Moves the running frame back from the pinned array, and frees that.
-void gsys_fsm_unpin(gsys_fsm *fsm);
-
-void gsys_fsm_start_state(fsm_state *state);
-void gsys_fsm_visit_state(gsys_visitor *visitor, void *data);
-
-// A vacant task: a machine, or with `machine`, a linked part of one.
-uint32_t gsys_fsm_new_task(fsm_state *state, uint64_t id, uint32_t machine);
-void gsys_fsm_free_task(fsm_state *state, uint32_t slot);
-
-// The task's node, which is made if need be.
-fsm_node *gsys_fsm_link(fsm_state *state, uint32_t slot);
-void gsys_fsm_unlink(fsm_state *state, uint32_t slot);
-
-// Gives a task a zeroed frame.
-void *gsys_fsm_new_frame(fsm_state *state, uint32_t slot, uint32_t size);
-void gsys_fsm_free_frame(fsm_state *state, uint32_t slot, uint32_t size);
-
-// Adds a note at the end of a list, and returns it.
-uint32_t gsys_fsm_append(fsm_state *state, uint32_t *list, fsm_note note);
-
-// Takes a note off its list and frees it.
-fsm_note gsys_fsm_take(fsm_state *state, uint32_t *list, uint32_t note);
-
-// One list, of `front` and then `back`.
-uint32_t gsys_fsm_splice(fsm_state *state, uint32_t front, uint32_t back);
-
-// ---- The life of a state: tasks.c ----
-
-// Puts a state in a vacant task, ready to begin.
-void gsys_fsm_begin(gsys_fsm *fsm, uint32_t slot, uint32_t state, const void *arguments, uint32_t size);
-
-// Ends a task's children and then its state, with their exit handlers, and leaves it vacant.
-void gsys_fsm_end(gsys_fsm *fsm, uint32_t slot, fsm_cause cause, uint32_t to);
-
-// Ends a state with a result, and tells whoever waits for that.
-void gsys_fsm_complete(gsys_fsm *fsm, uint32_t slot, uint64_t result, uint32_t signal);
-
-// Ends a task's wait, and makes it ready.
-void gsys_fsm_wake(gsys_fsm *fsm, uint32_t slot, fsm_cause cause);
-
-// Frees the children of a task, which have all ended.
-void gsys_fsm_free_children(fsm_state *state, uint32_t slot);
-
-// Has a task wait for signals. If the wait is timed, the caller sets the timer.
-void gsys_fsm_listen(fsm_state *state, uint32_t slot, fsm_signals signals, bool timed);
-
-// Puts a task among the waiters of a live machine.
-void gsys_fsm_await(fsm_state *state, uint32_t slot, gsys_machine machine);
-
-void gsys_fsm_set_timer(gsys_fsm *fsm, uint32_t slot, uint32_t ticks);
-
-// Moves the end of each timed wait, of a task and those under it, later by `ticks`.
-void gsys_fsm_postpone(fsm_state *state, uint32_t slot, uint64_t ticks);
-
-// Takes the timers from a task and those under it, or gives them back if they are awake.
-void gsys_fsm_freeze(fsm_state *state, uint32_t slot);
-void gsys_fsm_thaw(gsys_fsm *fsm, uint32_t slot);
-
-// ---- Machines: orders.c ----
-
-// Marks all of a machine's orders as cancelled.
-void gsys_fsm_cancel(gsys_fsm *fsm, uint32_t machine);
-
-// Unwinds the cancelled machines.
-void gsys_fsm_do_chores(gsys_fsm *fsm);
-
-// Lets the right order be the current one; if there is none, wakes the waiters. It calls no exit handler, and
-// leaves a cancelled machine for later.
-void gsys_fsm_settle(gsys_fsm *fsm, uint32_t machine);
-
-// ---- Calling the host: calls.c ----
-
-// Fills in `run` for a callback about a task. Closing it puts the frame back if that has moved.
-void gsys_fsm_open_run(gsys_fsm *fsm, uint32_t slot, fsm_cause cause);
-void gsys_fsm_close_run(gsys_fsm *fsm);
-
-void gsys_fsm_tell_trace(gsys_fsm *fsm, uint32_t kind, uint32_t slot, fsm_cause cause, uint32_t to);
-void gsys_fsm_record(gsys_fsm *fsm, uint32_t kind, uint32_t machine, uint32_t state, uint64_t value);
-
-// Reports a fault of a task, and cancels its machine. The message follows the state's name.
-gsys_result gsys_fsm_fault(gsys_fsm *fsm, uint32_t slot, gsys_result result, const char *format, ...)
-    GSYS_PRINTF(4, 5);
-
-// Accounts for `count` things that a task sets off within this tick. In an endless chain that is its fault.
-gsys_result gsys_fsm_hop(gsys_fsm *fsm, uint32_t slot, uint32_t count);
-
-// ---- Steps: steps.c ----
-
-// Does what a state has returned.
-void gsys_fsm_take_step(gsys_fsm *fsm, uint32_t slot, gsys_fsm_step step);
-
-// ---- Signals: signals.c ----
-
-// Offers a signal to a machine that has no state ready. The caller has made room for `branches`.
-void gsys_fsm_offer(gsys_fsm *fsm, uint32_t machine, uint32_t signal, uint64_t value);
-void gsys_fsm_hold(gsys_fsm *fsm, uint32_t machine, fsm_note signal);
 
 #endif

@@ -1,291 +1,206 @@
-// The update: signals first, then timers one by one, with each machine that wakes driven until all its states
-// wait. Most wakes are a state going from one wait for ticks to another, and those have a loop of their own.
-#include "state.h"
+// The update, which is the scheduler. It delivers the queued signals first, and then fires the due timers in
+// order. Each machine that wakes becomes the current machine, and runs until all its states wait. Most wakes
+// go from one wait for ticks to another, and fast_path.c takes those.
+#include "internal.h"
 
 enum {
-    STEP_EVENTS = 3, // a fault, a finished order and an idle machine
-    BASE_FUEL = 1 << 20,
-    FUEL_PER_TASK = 64,
-    NEARER = 2 // how many timers ahead to prefetch a node
+    MAX_EVENTS_PER_STEP = 3, // a fault, a finished order and an idle machine
+    BASE_HOP_BUDGET = 1 << 20,
+    HOP_BUDGET_PER_OBJECT = 64, // for each task and list item
+    NODE_PREFETCH_DISTANCE = 2  // in timers
 };
 
-static gsys_result room_for_step(gsys_fsm *fsm) {
-    GSYS_TRY(gsys_array_reserve_extra(&fsm->base.env, &fsm->state.events, STEP_EVENTS));
-    return gsys_fsm_room(fsm, &fsm->state, (fsm_needs){0});
+static gsys_result reserve_for_step(gsys_fsm *fsm) {
+    GSYS_TRY(gsys_array_reserve_extra(&fsm->base.env, &fsm->runtime.events, MAX_EVENTS_PER_STEP));
+    return fsm_reserve_step(fsm, &fsm->runtime);
 }
 
-// ---- Driving one machine ----
+// ---- Running one machine ----
 
-static uint32_t first_ready(const fsm_state *state, uint32_t slot) {
-    if (fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TURN) return slot;
-    FSM_EACH_CHILD (child, state, slot) {
-        uint32_t ready = first_ready(state, child);
+// The first ready task of a tree in depth-first order, or GSYS_NONE.
+static uint32_t first_ready_task(const fsm_runtime *runtime, uint32_t slot) {
+    if (fsm_task_at(runtime, slot)->waits == GSYS_FSM_WAITS_TURN) return slot;
+    FSM_EACH_CHILD (child, runtime, slot) {
+        uint32_t ready = first_ready_task(runtime, child);
         if (ready != GSYS_NONE) return ready;
     }
     return GSYS_NONE;
 }
 
 static void run_task(gsys_fsm *fsm, uint32_t slot) {
-    fsm_state *state = &fsm->state;
+    fsm_runtime *runtime = &fsm->runtime;
     if (fsm->steps++ >= fsm->chain_limit) {
         gsys_fsm_fault(fsm, slot, GSYS_ERR_LIMIT, "is in an endless chain of steps that take no time");
         return;
     }
-    fsm_clear_timer(state, slot);
-    fsm_task *task = fsm_task_at(state, slot);
-    fsm_cause cause = fsm_view(state, slot)->ties.cause;
-    if (task->point == 0) gsys_fsm_tell_trace(fsm, GSYS_FSM_TRACE_ENTER, slot, cause, GSYS_FSM_IDLE);
-    FSM_EACH_CHILD (child, state, slot) fsm->results[fsm->result_count++] = fsm_task_at(state, child)->result;
-    if (fsm->result_count) gsys_fsm_free_children(state, slot);
+    fsm_clear_timer(runtime, slot);
+    fsm_task *task = fsm_task_at(runtime, slot);
+    GSYS_ASSERT(task->waits == GSYS_FSM_WAITS_TURN);
+    fsm_cause cause = fsm_node_or_blank(runtime, slot)->links.cause;
+    if (task->point == 0) gsys_fsm_call_trace(fsm, GSYS_FSM_TRACE_ENTER, slot, cause, GSYS_FSM_IDLE);
+    FSM_EACH_CHILD (child, runtime, slot)
+        fsm->results[fsm->result_count++] = fsm_task_at(runtime, child)->result;
+    if (fsm->result_count) gsys_fsm_free_children(runtime, slot);
 
-    const fsm_script *script = fsm_script_of(fsm, slot);
+    const fsm_definition *definition = fsm_definition_of(fsm, slot);
     gsys_fsm_open_run(fsm, slot, cause);
-    if (task->point == 0) task->point = FSM_BEGUN;
-    fsm->in_state = true;
-    gsys_fsm_step step = script->run(script->user, &fsm->run);
+    if (task->point == 0) task->point = FSM_FIRST_RUN;
+    fsm->is_in_state = true;
+    gsys_fsm_step step = definition->run(definition->user, &fsm->run);
     gsys_fsm_close_run(fsm);
-    gsys_fsm_take_step(fsm, slot, step);
+    gsys_fsm_apply_step(fsm, slot, step);
 }
 
-// `hops` is that of whatever woke the machine.
-static void take_in_hand(gsys_fsm *fsm, uint32_t machine, uint32_t hops) {
-    fsm->driving = machine;
+// `hops` is the length of the chain that woke the machine.
+static void set_current_machine(gsys_fsm *fsm, uint32_t machine, uint32_t hops) {
+    fsm->current_machine = machine;
     fsm->hops = hops + 1;
     fsm->steps = 0;
 }
 
-static void stall(gsys_fsm *fsm) {
-    uint32_t machine = fsm->driving;
-    fsm->state.at.stall = (fsm_stall){gsys_slots_handle(&fsm->state.slots, machine), fsm->hops, fsm->steps};
-    fsm->driving = GSYS_NONE;
-    gsys_fsm_thaw(fsm, machine);
+// After a failed allocation: records where to continue, and gives the machine's ready tasks their timers.
+static void stop_for_retry(gsys_fsm *fsm) {
+    uint32_t machine = fsm->current_machine;
+    fsm->runtime.scalars.retry =
+        (fsm_retry){gsys_slots_handle(&fsm->runtime.slots, machine), fsm->hops, fsm->steps};
+    fsm->current_machine = GSYS_NONE;
+    gsys_fsm_restart_timers(fsm, machine);
 }
 
-// Runs the machine in hand until none of its states is ready, and lets go of it.
-static gsys_result drive(gsys_fsm *fsm) {
-    const fsm_state *state = &fsm->state;
+// Runs the current machine until none of its states is ready. Afterwards there is no current machine.
+static gsys_result run_current_machine(gsys_fsm *fsm) {
+    const fsm_runtime *runtime = &fsm->runtime;
     for (;;) {
-        if (fsm->first_chore != GSYS_NONE) gsys_fsm_do_chores(fsm);
-        uint32_t machine = fsm->driving;
-        if (machine == GSYS_NONE) break; // it was removed
-        if (fsm_view(state, machine)->orders != GSYS_NONE) gsys_fsm_settle(fsm, machine);
-        uint32_t ready = fsm_task_at(state, machine)->paused ? GSYS_NONE : first_ready(state, machine);
+        if (fsm->first_deferred_cancel != GSYS_NONE) gsys_fsm_run_deferred_cancels(fsm);
+        uint32_t machine = fsm->current_machine;
+        if (machine == GSYS_NONE) break; // a callback has removed it
+        if (fsm_node_or_blank(runtime, machine)->orders != GSYS_NONE) gsys_fsm_advance_orders(fsm, machine);
+        uint32_t ready =
+            fsm_task_at(runtime, machine)->is_paused ? GSYS_NONE : first_ready_task(runtime, machine);
         if (ready == GSYS_NONE) {
-            gsys_fsm_settle(fsm, machine); // to give back a node that it no longer needs
+            gsys_fsm_advance_orders(fsm, machine); // to release its node, if that is not needed
             break;
         }
-        gsys_result result = room_for_step(fsm);
+        gsys_result result = reserve_for_step(fsm);
         if (result != GSYS_OK) {
-            stall(fsm);
+            stop_for_retry(fsm);
             return result;
         }
         run_task(fsm, ready);
     }
-    fsm->driving = GSYS_NONE;
+    fsm->current_machine = GSYS_NONE;
     return GSYS_OK;
 }
 
-static gsys_result go_on_from_stall(gsys_fsm *fsm) {
-    fsm_stall stalled = fsm->state.at.stall;
-    fsm->state.at.stall = (fsm_stall){0};
-    fsm->driving = fsm_find(&fsm->state, stalled.machine);
-    fsm->hops = stalled.hops;
-    fsm->steps = stalled.steps;
-    return drive(fsm);
+static gsys_result retry_machine(gsys_fsm *fsm) {
+    fsm_retry retry = fsm->runtime.scalars.retry;
+    fsm->runtime.scalars.retry = (fsm_retry){0};
+    fsm->current_machine = fsm_find(&fsm->runtime, retry.machine);
+    fsm->hops = retry.hops;
+    fsm->steps = retry.steps;
+    return run_current_machine(fsm);
 }
 
 // ---- Timers ----
 
 static gsys_result fire_timer(gsys_fsm *fsm, uint32_t slot) {
-    const fsm_state *state = &fsm->state;
-    take_in_hand(fsm, fsm_machine_of(state, slot), *fsm_spare(state, slot));
-    if (fsm_task_at(state, slot)->waits != GSYS_FSM_WAITS_TURN) gsys_fsm_wake(fsm, slot, (fsm_cause){0});
-    return drive(fsm);
+    const fsm_runtime *runtime = &fsm->runtime;
+    set_current_machine(fsm, fsm_machine_of(runtime, slot), *fsm_aux_word(runtime, slot));
+    if (fsm_task_at(runtime, slot)->waits != GSYS_FSM_WAITS_TURN) gsys_fsm_wake(fsm, slot, (fsm_cause){0});
+    return run_current_machine(fsm);
 }
 
-// Takes over from the quick loop, after a state has done more than that can deal with.
-static GSYS_NOINLINE gsys_result finish_step(gsys_fsm *fsm, gsys_fsm_step step) {
-    fsm_disturb(fsm);
-    uint32_t slot = fsm->running;
-    gsys_fsm_close_run(fsm);
-    fsm->driving = fsm_machine_of(&fsm->state, slot);
-    fsm->steps++;
-    gsys_fsm_take_step(fsm, slot, step);
-    return drive(fsm);
+static gsys_result fire_timers_by_fast_path(gsys_fsm *fsm) {
+    set_current_machine(fsm, GSYS_NONE, 0);
+    gsys_fsm_run_fast_path(fsm);
+    return run_current_machine(fsm);
 }
 
-// A hint may lie anywhere, which pointer arithmetic does not allow.
-static inline void prefetch_task(const fsm_task *tasks, uint32_t hint) {
-    GSYS_PREFETCH((const void *)((uintptr_t)tasks + hint * sizeof *tasks));
-}
-
-// A state that reads a `run` which has only just been written stalls on it, so a batch's are all written
-// first, up to the first task that does not wait for ticks.
-static GSYS_NOINLINE void prepare_mixed(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
-    fsm_quick *quick = &fsm->quick;
-    uint32_t i = 0;
-    for (gsys_fsm_run *run = quick->runs; i < quick->count && batch->ids[i] != GSYS_NONE; i++, run++) {
-        prefetch_task(fsm->state.tasks.data, batch->prefetch_ids[i]);
-        fsm_task *task = fsm_task_at(&fsm->state, batch->ids[i]);
-        if (task->waits != GSYS_FSM_WAITS_TICKS) break;
-        run->state = task->state;
-        run->point = task->point;
-        run->id = task->id;
-        run->frame = fsm_frame(&fsm->state, task, &fsm->scripts.data[task->state]);
-        GSYS_PREFETCH(run->frame);
-    }
-    quick->count = i;
-}
-
-// The quick loop. It resumes tasks for as long as each makes no call to the instance, and waits for ticks
-// again. Returns whether all did; one that does more is left running, with its step in `quick.step`.
-static GSYS_ALWAYS_INLINE bool resume_runs(gsys_fsm *fsm, const uint32_t *ids) {
-    fsm_quick *quick = &fsm->quick;
-    const gsys_fsm_run *run = quick->runs;
-
-    for (size_t i = 0, count = quick->count; i < count; run++) {
-        fsm_script script = fsm->scripts.data[run->state];
-        gsys_fsm_step step = script.run(script.user, run);
-        uint64_t point = step >> 32;
-        if (GSYS_UNLIKELY((uint32_t)step == 0) || GSYS_UNLIKELY(point >= quick->point_limit) ||
-            GSYS_UNLIKELY(!(script.points >> point & 1))) {
-            quick->step = step;
-            return false;
-        }
-        fsm_task *task = fsm_task_at(&fsm->state, ids[i]);
-        task->point = (uint8_t)point;
-        quick->rests[i] = (uint32_t)step;
-        quick->done = (uint32_t)++i;
-    }
-    return true;
-}
-
-static GSYS_NOINLINE bool resume_batch(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
-    fsm->quick.count = GSYS_MIN(batch->count, fsm->quick.reach);
-
-    prepare_mixed(fsm, batch);
-    return resume_runs(fsm, batch->ids);
-}
-
-static void set_rests(gsys_fsm *fsm) {
-    fsm_quick *quick = &fsm->quick;
-    if (quick->done)
-        gsys_wheel_reschedule_batch(&fsm->state.wheel, fsm->state.at.now, quick->rests, quick->done);
-    quick->done = 0;
-}
-
-void gsys_fsm_leave_quick_loop(gsys_fsm *fsm) {
-    fsm->running = fsm_running(fsm);
-    fsm->run = fsm->quick.runs[fsm->quick.done];
-    fsm->quick.point_limit = 0;
-    fsm->quick.reach = fsm->quick.done;
-    set_rests(fsm);
-}
-
-static gsys_result resume_sleepers(gsys_fsm *fsm) {
-    fsm_state *state = &fsm->state;
-    fsm_quick *quick = &fsm->quick;
-    if (quick->runs->now != state->at.now || !quick->runs->fsm) {
-        gsys_fsm_run run = {.size = sizeof run, .reason = GSYS_FSM_TIMEOUT, .now = state->at.now, .fsm = fsm};
-        for (uint32_t i = 0; i < GSYS_WHEEL_BLOCK; i++) quick->runs[i] = run;
-    }
-    take_in_hand(fsm, GSYS_NONE, 0);
-    fsm->in_state = true;
-    quick->point_limit = GSYS_FSM_MAX_POINT + 1;
-    uint32_t slot;
-    do {
-        gsys_wheel_batch batch = gsys_wheel_peek_batch(&state->wheel);
-        quick->reach = GSYS_MIN(2 * quick->reach + 1, GSYS_WHEEL_BLOCK);
-        if (!resume_batch(fsm, &batch)) return finish_step(fsm, quick->step);
-        set_rests(fsm);
-        slot = gsys_wheel_peek(&state->wheel, state->at.now);
-    } while (slot != GSYS_NONE && fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TICKS);
-    quick->point_limit = 0;
-    gsys_fsm_close_run(fsm);
-    return GSYS_OK;
-}
-
-// For timers that fire one by one. Each call brings in one far task, and the node of one that is nearer.
-static void prefetch_ahead(const fsm_state *state) {
-    gsys_wheel_batch batch = gsys_wheel_peek_batch(&state->wheel);
-    prefetch_task(state->tasks.data, batch.prefetch_ids[0]);
-    GSYS_PREFETCH(
-        (const void *)((uintptr_t)state->wheel.places.data + batch.prefetch_ids[0] * sizeof(uint32_t)));
-    uint32_t nearer = batch.count > NEARER ? batch.ids[NEARER] : GSYS_NONE;
-    if (nearer != GSYS_NONE) GSYS_PREFETCH(fsm_view(state, nearer));
+// For timers that fire one by one, such as timeouts. Each call prefetches a task that is far ahead, and the
+// node of a nearer one. That doubles the speed once the tasks outgrow the cache, as 50,000 do.
+static void prefetch_upcoming_tasks(const fsm_runtime *runtime) {
+    gsys_wheel_batch batch = gsys_wheel_peek_batch(&runtime->wheel);
+    fsm_prefetch(runtime->tasks.data, batch.prefetch_ids[0], sizeof(fsm_task));
+    fsm_prefetch(runtime->wheel.places.data, batch.prefetch_ids[0], sizeof(uint32_t));
+    if (batch.count <= NODE_PREFETCH_DISTANCE) return;
+    uint32_t nearer_slot = batch.ids[NODE_PREFETCH_DISTANCE];
+    if (nearer_slot != GSYS_NONE) GSYS_PREFETCH(fsm_node_or_blank(runtime, nearer_slot));
 }
 
 // ---- Signals ----
 
-static uint32_t count_tasks(const fsm_state *state, uint32_t slot) {
+static uint32_t count_tasks(const fsm_runtime *runtime, uint32_t slot) {
     uint32_t count = 1;
-    FSM_EACH_CHILD (child, state, slot) count += count_tasks(state, child);
+    FSM_EACH_CHILD (child, runtime, slot) count += count_tasks(runtime, child);
     return count;
 }
 
+// Delivers the first queued signal, or runs a ready task that must go before it.
 static gsys_result deliver_signal(gsys_fsm *fsm) {
-    fsm_state *state = &fsm->state;
-    uint32_t machine = fsm_find(state, state->notes.data[state->at.signals].machine);
-    if (machine == GSYS_NONE || fsm_task_at(state, machine)->paused) {
-        fsm_note signal = gsys_fsm_take(state, &state->at.signals, state->at.signals);
-        if (machine != GSYS_NONE) gsys_fsm_hold(fsm, machine, signal);
+    fsm_runtime *runtime = &fsm->runtime;
+    uint32_t machine = fsm_find(runtime, runtime->items.data[runtime->scalars.signal_queue].machine);
+    if (machine == GSYS_NONE || fsm_task_at(runtime, machine)->is_paused) {
+        fsm_list_item signal = fsm_list_pop(runtime, &runtime->scalars.signal_queue);
+        if (machine != GSYS_NONE) gsys_fsm_hold_signal(fsm, machine, signal);
         return GSYS_OK;
     }
-    // An order that was given first must begin first, or it could not hear the signal.
-    uint32_t ready = first_ready(state, machine);
+    // An order that was given before the signal must begin first, or it would not yet wait for the signal.
+    uint32_t ready = first_ready_task(runtime, machine);
     if (ready != GSYS_NONE) return fire_timer(fsm, ready);
 
-    fsm->branches = count_tasks(state, machine);
-    gsys_result result = fsm->branches > 1 ? room_for_step(fsm) : GSYS_OK;
+    fsm->offered_task_count = count_tasks(runtime, machine);
+    gsys_result result = fsm->offered_task_count > 1 ? reserve_for_step(fsm) : GSYS_OK;
     if (result == GSYS_OK) {
-        fsm_note signal = gsys_fsm_take(state, &state->at.signals, state->at.signals);
-        take_in_hand(fsm, machine, signal.hops);
-        gsys_fsm_offer(fsm, machine, signal.signal, signal.value);
+        fsm_list_item signal = fsm_list_pop(runtime, &runtime->scalars.signal_queue);
+        set_current_machine(fsm, machine, signal.hops);
+        gsys_fsm_offer_signal(fsm, machine, signal.signal, signal.value);
     }
-    fsm->branches = 0;
-    return result == GSYS_OK ? drive(fsm) : result;
+    fsm->offered_task_count = 0;
+    return result == GSYS_OK ? run_current_machine(fsm) : result;
 }
 
 // ---- The tick ----
 
-// A machine that the host has since given an order is not idle, and gets no event that says so.
-static gsys_result report_losses(gsys_fsm *fsm) {
-    fsm_state *state = &fsm->state;
-    GSYS_TRY(gsys_array_reserve_extra(&fsm->base.env, &state->events, state->losses.count));
-    for (uint32_t i = 0; i < state->losses.count; i++) {
-        const fsm_loss *loss = &state->losses.data[i];
-        uint32_t machine = fsm_find(state, loss->machine);
+// If the host has given a machine an order since the load, the machine gets no event that it is idle.
+static gsys_result report_pending_events(gsys_fsm *fsm) {
+    fsm_runtime *runtime = &fsm->runtime;
+    GSYS_TRY(gsys_array_reserve_extra(&fsm->base.env, &runtime->events, runtime->pending_events.count));
+    for (uint32_t i = 0; i < runtime->pending_events.count; i++) {
+        const fsm_pending_event *event = &runtime->pending_events.data[i];
+        uint32_t machine = fsm_find(runtime, event->machine);
         if (machine == GSYS_NONE) continue;
-        if (loss->kind == GSYS_FSM_EVENT_IDLE && !fsm_is_vacant(state, machine)) continue;
-        gsys_fsm_record(fsm, loss->kind, machine, fsm_task_at(state, machine)->state, loss->value);
+        if (event->kind == GSYS_FSM_EVENT_IDLE && !fsm_is_empty(runtime, machine)) continue;
+        gsys_fsm_add_event(fsm, event->kind, machine, fsm_task_at(runtime, machine)->state, event->value);
     }
-    state->losses.count = 0;
+    runtime->pending_events.count = 0;
     return GSYS_OK;
 }
 
-// Before the first update, every timed wait is one that was imported, and was counted from tick 0.
-static void start_clock(fsm_state *state, uint64_t now) {
-    for (uint32_t slot = 0; now > 1 && slot < state->tasks.count; slot++) {
-        if (fsm_is_machine(state, slot)) gsys_fsm_postpone(state, slot, now - 1);
+// Before the first update, the only timed waits are imported ones, which were counted from tick 0. They must
+// count from the tick before the first update instead.
+static void start_clock(fsm_runtime *runtime, uint64_t now) {
+    runtime->scalars.has_updated = true;
+    if (now <= 1) return;
+    for (uint32_t slot = 0; slot < runtime->tasks.count; slot++) {
+        if (fsm_is_machine(runtime, slot)) gsys_fsm_postpone_timers(runtime, slot, now - 1);
     }
-    state->at.updated = true;
 }
 
 static gsys_result run_all_due(gsys_fsm *fsm) {
-    fsm_state *state = &fsm->state;
-    if (state->losses.count) GSYS_TRY(report_losses(fsm));
-    if (state->at.stall.machine) GSYS_TRY(go_on_from_stall(fsm));
+    fsm_runtime *runtime = &fsm->runtime;
+    if (runtime->pending_events.count) GSYS_TRY(report_pending_events(fsm));
+    if (runtime->scalars.retry.machine) GSYS_TRY(retry_machine(fsm));
     for (;;) {
-        bool signalled = state->at.signals != GSYS_NONE;
-        uint32_t slot = signalled ? GSYS_NONE : gsys_wheel_peek(&state->wheel, state->at.now);
-        if (!signalled && slot == GSYS_NONE) return GSYS_OK;
-        GSYS_TRY(room_for_step(fsm));
-        if (signalled) {
+        bool has_signal = runtime->scalars.signal_queue != GSYS_NONE;
+        uint32_t slot = has_signal ? GSYS_NONE : gsys_wheel_peek(&runtime->wheel, runtime->scalars.now);
+        if (!has_signal && slot == GSYS_NONE) return GSYS_OK;
+        GSYS_TRY(reserve_for_step(fsm));
+        if (has_signal) {
             GSYS_TRY(deliver_signal(fsm));
-        } else if (fsm_task_at(state, slot)->waits == GSYS_FSM_WAITS_TICKS) {
-            GSYS_TRY(resume_sleepers(fsm));
+        } else if (fsm_task_at(runtime, slot)->waits == GSYS_FSM_WAITS_TICKS) {
+            GSYS_TRY(fire_timers_by_fast_path(fsm));
         } else {
-            prefetch_ahead(state);
+            prefetch_upcoming_tasks(runtime);
             GSYS_TRY(fire_timer(fsm, slot));
         }
     }
@@ -294,21 +209,22 @@ static gsys_result run_all_due(gsys_fsm *fsm) {
 static gsys_result check_update(const gsys_fsm *fsm, uint64_t now, gsys_error *error) {
     if (!fsm) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     if (fsm->base.busy) return gsys_fail_plain(error, GSYS_ERR_BUSY);
-    if (now >= fsm->state.at.now && now <= FSM_LAST_TICK) return GSYS_OK;
+    if (now >= fsm->runtime.scalars.now && now <= FSM_LAST_TICK) return GSYS_OK;
     return gsys_fail(error, GSYS_ERR_TIME, "the clock cannot go from tick %llu to tick %llu",
-                     (unsigned long long)fsm->state.at.now, (unsigned long long)now);
+                     (unsigned long long)fsm->runtime.scalars.now, (unsigned long long)now);
 }
 
 gsys_result gsys_fsm_update(gsys_fsm *fsm, uint64_t now, gsys_error *error) {
     GSYS_TRY(check_update(fsm, now, error));
-    fsm_state *state = &fsm->state;
+    fsm_runtime *runtime = &fsm->runtime;
     gsys_zone_begin(&fsm->base.env, "fsm.update");
-    if (!state->at.unfinished) state->events.count = 0;
-    if (!state->at.updated) start_clock(state, now);
-    state->at.now = now;
-    state->at.unfinished = true;
-    uint32_t notes = state->notes.count - state->at.free_notes;
-    fsm->fuel = BASE_FUEL + FUEL_PER_TASK * ((uint64_t)state->slots.live_count + notes);
+    if (!runtime->scalars.is_mid_tick) runtime->events.count = 0;
+    if (!runtime->scalars.has_updated) start_clock(runtime, now);
+    runtime->scalars.now = now;
+    runtime->scalars.is_mid_tick = true;
+    uint32_t live_items = runtime->items.count - runtime->scalars.free_item_count;
+    uint64_t object_count = (uint64_t)runtime->slots.live_count + live_items;
+    fsm->hop_budget = BASE_HOP_BUDGET + HOP_BUDGET_PER_OBJECT * object_count;
     fsm->base.busy++;
     gsys_result result = run_all_due(fsm);
     fsm->base.busy--;
@@ -316,9 +232,9 @@ gsys_result gsys_fsm_update(gsys_fsm *fsm, uint64_t now, gsys_error *error) {
     gsys_zone_end(&fsm->base.env);
     GSYS_TRY(gsys_fail_plain(error, result));
 
-    state->at.unfinished = false;
-    result = fsm->fault.result;
-    if (result != GSYS_OK && error) *error = fsm->fault;
-    fsm->fault.result = GSYS_OK;
+    runtime->scalars.is_mid_tick = false;
+    result = fsm->first_fault.result;
+    if (result != GSYS_OK && error) *error = fsm->first_fault;
+    fsm->first_fault.result = GSYS_OK;
     return result;
 }

@@ -1,8 +1,8 @@
-// Endless chains, wrong steps, bad arguments and memory.
-#include "stage.h"
+// Faults and errors: endless chains, invalid steps, bad arguments and failed allocations.
+#include "fixture.h"
 
 enum {
-    OWN = FIRST_FREE_STATE
+    CUSTOM = FIRST_FREE_STATE
 };
 
 enum {
@@ -21,29 +21,29 @@ enum {
     LARGE_ARGUMENTS,
     ABANDON_CHILD,
     BAD_POINT,
-    LOST_POINT,
+    UNKNOWN_POINT,
     FOLLOW_SELF
 };
 
 static gsys_fsm_step misbehave(void *user, const gsys_fsm_run *run) {
     static const uint32_t signals[GSYS_FSM_MAX_SIGNALS + 1] = {PING};
-    const pair *my = GSYS_FSM_FRAME(run, pair);
+    const pair *frame = GSYS_FSM_FRAME(run, pair);
     gsys_machine self = gsys_fsm_self(run), added;
-    ((stage *)user)->count++;
-    switch (my->a) {
-    case GOTO_SELF: return gsys_fsm_goto(run, OWN, my, sizeof *my);
+    ((fsm_fixture *)user)->count++;
+    switch (frame->a) {
+    case GOTO_SELF: return gsys_fsm_goto(run, CUSTOM, frame, sizeof *frame);
     case WAIT_NO_TICKS: return gsys_fsm_wait(run, 1, 0);
     case TIME_OUT_AT_ONCE: gsys_fsm_timeout(run, 0); break;
     case SIGNAL_SELF: gsys_fsm_signal(run->fsm, self, PING, 0); break;
     case SIGNAL_SELF_TWICE:
         gsys_fsm_signal_many(run->fsm, (gsys_machine[]){self, self}, 0, 2, PING, 0, NULL);
         break;
-    case ORDER_SELF: gsys_fsm_order(run->fsm, self, GSYS_FSM_REPLACE, OWN, my, sizeof *my); break;
+    case ORDER_SELF: gsys_fsm_order(run->fsm, self, GSYS_FSM_REPLACE, CUSTOM, frame, sizeof *frame); break;
     case ADD_ANOTHER:
         assert_ok(gsys_fsm_add(run->fsm, 1, &added));
-        gsys_fsm_order(run->fsm, added, GSYS_FSM_REPLACE, OWN, my, sizeof *my);
+        gsys_fsm_order(run->fsm, added, GSYS_FSM_REPLACE, CUSTOM, frame, sizeof *frame);
         break;
-    case RECURSE: gsys_fsm_spawn(run, OWN, my, sizeof *my); return gsys_fsm_wait_all(run, 1);
+    case RECURSE: gsys_fsm_spawn(run, CUSTOM, frame, sizeof *frame); return gsys_fsm_wait_all(run, 1);
     case TOO_MANY_CHILDREN:
         for (uint32_t i = 0; i < 100; i++) gsys_fsm_spawn(run, STILL, NULL, 0);
         return gsys_fsm_wait_first(run, 1);
@@ -53,34 +53,36 @@ static gsys_fsm_step misbehave(void *user, const gsys_fsm_run *run) {
     case LARGE_ARGUMENTS: gsys_fsm_spawn(run, SLEEP, signals, sizeof signals); break;
     case ABANDON_CHILD: gsys_fsm_spawn(run, STILL, NULL, 0); return gsys_fsm_finish(run, 0);
     case BAD_POINT: return gsys_fsm_wait(run, 64, 1);
-    case LOST_POINT: return 0;
+    case UNKNOWN_POINT: return 0;
     default: return gsys_fsm_wait_machine(run, 1, self);
     }
     return gsys_fsm_wait_signals(run, 1, signals, 1);
 }
 
-static void check_fault(uint64_t what, gsys_result expected, const char *message) {
-    stage s;
-    stage_open(&s);
-    stage_define(&s, OWN, "rogue", misbehave);
-    gsys_machine rogue = stage_add(&s, 1, OWN, what, 0), bystander = stage_add(&s, 2, SLEEP, 0, 0);
+static void check_fault(uint64_t action, gsys_result expected, const char *message) {
+    fsm_fixture fixture;
+    fixture_start(&fixture);
+    fixture_define(&fixture, CUSTOM, "faulty", misbehave);
+    gsys_machine faulty = fixture_add(&fixture, 1, CUSTOM, action, 0),
+                 unaffected = fixture_add(&fixture, 2, SLEEP, 0, 0);
     gsys_error error;
-    assert_result(gsys_fsm_update(s.fsm, 0, &error), expected);
+    assert_result(gsys_fsm_update(fixture.fsm, 0, &error), expected);
     assert_contains(error.message, message);
-    assert_contains(error.message, "state \"rogue\" ");
+    assert_contains(error.message, "state \"faulty\" ");
     assert_contains(error.message, "the machine with id 1 is stopped");
-    assert_string_equal(s.host.last_log, error.message);
-    assert_contains(stage_events(&s), expected == GSYS_ERR_LIMIT ? "fault:1:rogue:7" : "fault:1:rogue:12");
-    assert_contains(s.journal, "-rogue:");
-    if (what != ADD_ANOTHER) assert_int_equal(gsys_fsm_state(s.fsm, rogue), GSYS_FSM_IDLE);
-    assert_int_equal(gsys_fsm_state(s.fsm, bystander), GSYS_FSM_IDLE);
-    assert_ok(gsys_fsm_update(s.fsm, 1, NULL));
-    stage_close(&s);
+    assert_string_equal(fixture.host.last_log, error.message);
+    assert_contains(fixture_events(&fixture),
+                    expected == GSYS_ERR_LIMIT ? "fault:1:faulty:7" : "fault:1:faulty:12");
+    assert_contains(fixture.log, "-faulty:");
+    if (action != ADD_ANOTHER) assert_int_equal(gsys_fsm_state(fixture.fsm, faulty), GSYS_FSM_IDLE);
+    assert_int_equal(gsys_fsm_state(fixture.fsm, unaffected), GSYS_FSM_IDLE);
+    assert_ok(gsys_fsm_update(fixture.fsm, 1, NULL));
+    fixture_finish(&fixture);
 }
 
 TEST(an_endless_chain_of_instant_steps_is_stopped_and_reported) {
-    for (uint64_t what = GOTO_SELF; what <= ADD_ANOTHER; what++)
-        check_fault(what, GSYS_ERR_LIMIT, "endless chain");
+    for (uint64_t action = GOTO_SELF; action <= ADD_ANOTHER; action++)
+        check_fault(action, GSYS_ERR_LIMIT, "endless chain");
 }
 
 TEST(a_step_past_a_limit_is_a_named_fault) {
@@ -89,13 +91,13 @@ TEST(a_step_past_a_limit_is_a_named_fault) {
     check_fault(TOO_MANY_SIGNALS, GSYS_ERR_LIMIT, "waits for more than 8 signals");
 }
 
-TEST(a_wrong_step_is_a_named_fault) {
+TEST(an_invalid_step_is_a_named_fault) {
     check_fault(UNKNOWN_SIGNAL, GSYS_ERR_INVALID, "waits for signal 0, which is not defined");
     check_fault(UNKNOWN_STATE, GSYS_ERR_INVALID, "asks for state 99, which is not defined");
     check_fault(LARGE_ARGUMENTS, GSYS_ERR_INVALID, "passes 36 bytes to \"sleep\", whose frame has 16");
     check_fault(ABANDON_CHILD, GSYS_ERR_INVALID, "spawns children and does not wait for them");
     check_fault(BAD_POINT, GSYS_ERR_INVALID, "waits at point 64");
-    check_fault(LOST_POINT, GSYS_ERR_INVALID, "does not know resume point 0");
+    check_fault(UNKNOWN_POINT, GSYS_ERR_INVALID, "does not know resume point 0");
     check_fault(FOLLOW_SELF, GSYS_ERR_INVALID, "waits for its own machine");
 }
 
@@ -108,27 +110,27 @@ static gsys_fsm_step two_waits(void *user, const gsys_fsm_run *run) {
 }
 
 TEST(a_wait_beyond_the_last_point_declared_is_a_fault) {
-    stage s;
-    stage_open(&s);
+    fsm_fixture fixture;
+    fixture_start(&fixture);
     gsys_fsm_state_desc desc = {
         .size = sizeof desc, .frame_size = 16, .last_point = 1, .name = "two", .run = two_waits};
-    assert_ok(gsys_fsm_define_state(s.fsm, OWN, &desc));
-    stage_add(&s, 1, OWN, 0, 0);
-    stage_run_to(&s, 0);
-    assert_result(gsys_fsm_update(s.fsm, 1, NULL), GSYS_ERR_INVALID);
-    assert_contains(s.host.last_log, "state \"two\" waits at point 2");
-    stage_close(&s);
+    assert_ok(gsys_fsm_define_state(fixture.fsm, CUSTOM, &desc));
+    fixture_add(&fixture, 1, CUSTOM, 0, 0);
+    fixture_run_to(&fixture, 0);
+    assert_result(gsys_fsm_update(fixture.fsm, 1, NULL), GSYS_ERR_INVALID);
+    assert_contains(fixture.host.last_log, "state \"two\" waits at point 2");
+    fixture_finish(&fixture);
 }
 
 // Answers each ping with one to machine `a` and one to machine `b`.
 static gsys_fsm_step echo(void *user, const gsys_fsm_run *run) {
-    const pair *my = GSYS_FSM_FRAME(run, pair);
+    const pair *frame = GSYS_FSM_FRAME(run, pair);
     GSYS_FSM_BEGIN(run);
     for (;;) {
         GSYS_FSM_WAIT_SIGNAL(run, 1, PING);
-        ((stage *)user)->count++;
-        gsys_fsm_signal(run->fsm, my->b, PING, 0);
-        gsys_fsm_signal(run->fsm, my->a, PING, 0);
+        ((fsm_fixture *)user)->count++;
+        gsys_fsm_signal(run->fsm, frame->b, PING, 0);
+        gsys_fsm_signal(run->fsm, frame->a, PING, 0);
     }
     GSYS_FSM_END(run);
 }
@@ -138,35 +140,37 @@ static void order_again(void *user, const gsys_fsm_run *run) {
     gsys_fsm_order(run->fsm, gsys_fsm_self(run), GSYS_FSM_QUEUE, run->state, run->frame, sizeof(pair));
 }
 
-TEST(a_runaway_pair_harms_no_listener_and_cannot_restart_itself) {
-    stage s;
-    stage_open_bare(&s, 50);
+TEST(an_endless_exchange_stops_no_mere_receiver_and_cannot_restart_itself) {
+    fsm_fixture fixture;
+    fixture_start_bare(&fixture, 50);
     gsys_fsm_state_desc desc = {
         .size = sizeof desc, .frame_size = 16, .name = "echo", .run = echo, .exit = order_again};
-    assert_ok(gsys_fsm_define_state(s.fsm, OWN, &desc));
-    assert_ok(gsys_fsm_define_signal(s.fsm, PING, "ping"));
-    gsys_machine listener = stage_add(&s, 1, OWN, 0, 0), first = stage_add(&s, 2, GSYS_FSM_IDLE, 0, 0);
-    stage_order(&s, first, GSYS_FSM_REPLACE, OWN, stage_add(&s, 3, OWN, first, listener), listener);
-    assert_ok(gsys_fsm_signal(s.fsm, first, PING, 0));
-    assert_result(gsys_fsm_update(s.fsm, 0, NULL), GSYS_ERR_LIMIT);
-    require(s.count >= 50 && s.count <= 110);
-    assert_int_equal(gsys_fsm_state(s.fsm, listener), OWN);
-    assert_ok(gsys_fsm_update(s.fsm, 1, NULL));
-    stage_close(&s);
+    assert_ok(gsys_fsm_define_state(fixture.fsm, CUSTOM, &desc));
+    assert_ok(gsys_fsm_define_signal(fixture.fsm, PING, "ping"));
+    gsys_machine listener = fixture_add(&fixture, 1, CUSTOM, 0, 0),
+                 first = fixture_add(&fixture, 2, GSYS_FSM_IDLE, 0, 0);
+    fixture_order(&fixture, first, GSYS_FSM_REPLACE, CUSTOM,
+                  fixture_add(&fixture, 3, CUSTOM, first, listener), listener);
+    assert_ok(gsys_fsm_signal(fixture.fsm, first, PING, 0));
+    assert_result(gsys_fsm_update(fixture.fsm, 0, NULL), GSYS_ERR_LIMIT);
+    require(fixture.count >= 50 && fixture.count <= 110);
+    assert_int_equal(gsys_fsm_state(fixture.fsm, listener), CUSTOM);
+    assert_ok(gsys_fsm_update(fixture.fsm, 1, NULL));
+    fixture_finish(&fixture);
 }
 
-TEST(a_wide_burst_of_signals_is_no_endless_chain) {
-    stage s;
-    stage_open(&s);
-    stage_define(&s, OWN, "echo", echo);
-    gsys_machine boss = stage_add(&s, 1, OWN, stage_add(&s, 2, OWN, 0, 0), 0);
-    for (uint32_t i = 0; i < 50000; i++) assert_ok(gsys_fsm_signal(s.fsm, boss, PING, 0));
-    stage_run_to(&s, 0);
-    assert_int_equal(s.count, 100000);
-    stage_close(&s);
+TEST(a_large_burst_of_signals_is_not_an_endless_chain) {
+    fsm_fixture fixture;
+    fixture_start(&fixture);
+    fixture_define(&fixture, CUSTOM, "echo", echo);
+    gsys_machine sender = fixture_add(&fixture, 1, CUSTOM, fixture_add(&fixture, 2, CUSTOM, 0, 0), 0);
+    for (uint32_t i = 0; i < 50000; i++) assert_ok(gsys_fsm_signal(fixture.fsm, sender, PING, 0));
+    fixture_run_to(&fixture, 0);
+    assert_int_equal(fixture.count, 100000);
+    fixture_finish(&fixture);
 }
 
-static gsys_fsm_step call_the_forbidden(void *user, const gsys_fsm_run *run) {
+static gsys_fsm_step make_forbidden_calls(void *user, const gsys_fsm_run *run) {
     uint64_t size;
     assert_result(gsys_fsm_update(run->fsm, 9, NULL), GSYS_ERR_BUSY);
     assert_result(gsys_fsm_destroy(run->fsm), GSYS_ERR_BUSY);
@@ -174,82 +178,83 @@ static gsys_fsm_step call_the_forbidden(void *user, const gsys_fsm_run *run) {
     assert_result(gsys_fsm_load(run->fsm, "", 1, NULL), GSYS_ERR_BUSY);
     assert_result(gsys_fsm_define_signal(run->fsm, 9, "late"), GSYS_ERR_BUSY);
     assert_result(gsys_fsm_define_rows(run->fsm, NULL, 0, NULL), GSYS_ERR_BUSY);
-    ((stage *)user)->count++;
+    ((fsm_fixture *)user)->count++;
     return gsys_fsm_goto(run, GSYS_FSM_IDLE, NULL, 0);
 }
 
 TEST(a_state_cannot_update_save_load_define_or_destroy) {
-    stage s;
-    stage_open(&s);
-    stage_define(&s, OWN, "forbidden", call_the_forbidden);
-    stage_add(&s, 1, OWN, 0, 0);
-    stage_run_to(&s, 0);
-    assert_int_equal(s.count, 1);
-    stage_close(&s);
+    fsm_fixture fixture;
+    fixture_start(&fixture);
+    fixture_define(&fixture, CUSTOM, "forbidden", make_forbidden_calls);
+    fixture_add(&fixture, 1, CUSTOM, 0, 0);
+    fixture_run_to(&fixture, 0);
+    assert_int_equal(fixture.count, 1);
+    fixture_finish(&fixture);
 }
 
 TEST(bad_definitions_are_refused) {
-    stage s;
-    stage_open(&s);
+    fsm_fixture fixture;
+    fixture_start(&fixture);
     const gsys_fsm_state_desc good = {.size = sizeof good, .name = "new"};
-    assert_result(gsys_fsm_define_state(s.fsm, 0, &good), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_fsm_define_state(s.fsm, SLEEP, &good), GSYS_ERR_EXISTS);
-    assert_result(gsys_fsm_define_state(s.fsm, GSYS_FSM_MAX_NUMBER + 1, &good), GSYS_ERR_LIMIT);
-    assert_result(gsys_fsm_define_state(s.fsm, OWN, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_define_state(fixture.fsm, 0, &good), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_define_state(fixture.fsm, SLEEP, &good), GSYS_ERR_EXISTS);
+    assert_result(gsys_fsm_define_state(fixture.fsm, GSYS_FSM_MAX_NUMBER + 1, &good), GSYS_ERR_LIMIT);
+    assert_result(gsys_fsm_define_state(fixture.fsm, CUSTOM, NULL), GSYS_ERR_ARGUMENT);
     gsys_fsm_state_desc bad[] = {good, good, good, good, good};
     bad[0].size = 0;
     bad[1].name = "sleep";
     bad[2].frame_size = GSYS_FSM_MAX_FRAME + 1;
     bad[3].last_point = GSYS_FSM_MAX_POINT + 1;
-    bad[4].reserved = &s;
+    bad[4].reserved = &fixture;
     for (uint32_t i = 0; i < COUNT_OF(bad); i++)
-        require(gsys_fsm_define_state(s.fsm, OWN, &bad[i]) != GSYS_OK);
+        require(gsys_fsm_define_state(fixture.fsm, CUSTOM, &bad[i]) != GSYS_OK);
     uint32_t number = 0;
-    assert_result(gsys_fsm_find_state(s.fsm, "new", &number), GSYS_ERR_NOT_FOUND);
-    assert_result(gsys_fsm_find_state(s.fsm, NULL, &number), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_fsm_find_state(s.fsm, "sleep", NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_find_state(fixture.fsm, "new", &number), GSYS_ERR_NOT_FOUND);
+    assert_result(gsys_fsm_find_state(fixture.fsm, NULL, &number), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_find_state(fixture.fsm, "sleep", NULL), GSYS_ERR_ARGUMENT);
     number = 9;
-    assert_ok(gsys_fsm_find_state(s.fsm, gsys_fsm_state_name(s.fsm, GSYS_FSM_IDLE), &number));
-    require(number == GSYS_FSM_IDLE && !gsys_fsm_state_name(s.fsm, OWN));
-    assert_ok(gsys_fsm_define_state(s.fsm, GSYS_FSM_MAX_NUMBER, &good));
-    assert_ok(gsys_fsm_find_state(s.fsm, "new", &number));
+    assert_ok(gsys_fsm_find_state(fixture.fsm, gsys_fsm_state_name(fixture.fsm, GSYS_FSM_IDLE), &number));
+    require(number == GSYS_FSM_IDLE && !gsys_fsm_state_name(fixture.fsm, CUSTOM));
+    assert_ok(gsys_fsm_define_state(fixture.fsm, GSYS_FSM_MAX_NUMBER, &good));
+    assert_ok(gsys_fsm_find_state(fixture.fsm, "new", &number));
     assert_int_equal(number, GSYS_FSM_MAX_NUMBER);
-    assert_result(gsys_fsm_define_signal(s.fsm, 9, "ping"), GSYS_ERR_EXISTS);
-    assert_result(gsys_fsm_define_signal(s.fsm, 9, ""), GSYS_ERR_ARGUMENT);
-    assert_ok(gsys_fsm_find_signal(s.fsm, "pong", &number));
+    assert_result(gsys_fsm_define_signal(fixture.fsm, 9, "ping"), GSYS_ERR_EXISTS);
+    assert_result(gsys_fsm_define_signal(fixture.fsm, 9, ""), GSYS_ERR_ARGUMENT);
+    assert_ok(gsys_fsm_find_signal(fixture.fsm, "pong", &number));
     assert_int_equal(number, PONG);
-    stage_close(&s);
+    fixture_finish(&fixture);
 }
 
 TEST(bad_arguments_are_refused_and_change_nothing) {
-    stage s;
-    stage_open(&s);
-    gsys_machine machine = stage_add(&s, 1, CALL, 50, 0);
-    stage_run_to(&s, 5);
-    uint64_t before = gsys_fsm_hash(s.fsm), large[3] = {0};
-    assert_result(gsys_fsm_update(s.fsm, 4, NULL), GSYS_ERR_TIME);
-    assert_result(gsys_fsm_update(s.fsm, UINT64_MAX, NULL), GSYS_ERR_TIME);
-    assert_result(gsys_fsm_order(s.fsm, machine, 3, SLEEP, NULL, 0), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_fsm_order(s.fsm, machine, 0, GSYS_FSM_IDLE, NULL, 0), GSYS_ERR_NOT_FOUND);
-    assert_result(gsys_fsm_order(s.fsm, machine, 0, SLEEP, large, sizeof large), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_fsm_order(s.fsm, machine, 0, SLEEP, NULL, 4), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_fsm_signal(s.fsm, machine, UINT32_MAX, 0), GSYS_ERR_NOT_FOUND);
-    assert_result(gsys_fsm_stop_many(s.fsm, NULL, 0, 1, NULL), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_fsm_stop_many(s.fsm, &machine, 4, 1, NULL), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_fsm_add(s.fsm, 0, NULL), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_fsm_add_many(s.fsm, large, 0, UINT32_MAX, large), GSYS_ERR_LIMIT);
-    assert_result(gsys_fsm_reserve(s.fsm, UINT32_MAX), GSYS_ERR_LIMIT);
-    assert_result(gsys_fsm_machine_info(s.fsm, machine, NULL), GSYS_ERR_ARGUMENT);
-    const gsys_machine strangers[] = {0, UINT64_MAX, machine + 1 /* its child's slot */,
-                                      machine + (2ull << 32)};
-    for (uint32_t i = 0; i < COUNT_OF(strangers); i++) {
+    fsm_fixture fixture;
+    fixture_start(&fixture);
+    gsys_machine machine = fixture_add(&fixture, 1, CALL, 50, 0);
+    fixture_run_to(&fixture, 5);
+    uint64_t before = gsys_fsm_hash(fixture.fsm), large[3] = {0};
+    assert_result(gsys_fsm_update(fixture.fsm, 4, NULL), GSYS_ERR_TIME);
+    assert_result(gsys_fsm_update(fixture.fsm, UINT64_MAX, NULL), GSYS_ERR_TIME);
+    assert_result(gsys_fsm_order(fixture.fsm, machine, 3, SLEEP, NULL, 0), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_order(fixture.fsm, machine, 0, GSYS_FSM_IDLE, NULL, 0), GSYS_ERR_NOT_FOUND);
+    assert_result(gsys_fsm_order(fixture.fsm, machine, 0, SLEEP, large, sizeof large), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_order(fixture.fsm, machine, 0, SLEEP, NULL, 4), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_signal(fixture.fsm, machine, UINT32_MAX, 0), GSYS_ERR_NOT_FOUND);
+    assert_result(gsys_fsm_stop_many(fixture.fsm, NULL, 0, 1, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_stop_many(fixture.fsm, &machine, 4, 1, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_add(fixture.fsm, 0, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_fsm_add_many(fixture.fsm, large, 0, UINT32_MAX, large), GSYS_ERR_LIMIT);
+    assert_result(gsys_fsm_reserve(fixture.fsm, UINT32_MAX), GSYS_ERR_LIMIT);
+    assert_result(gsys_fsm_machine_info(fixture.fsm, machine, NULL), GSYS_ERR_ARGUMENT);
+    const gsys_machine foreign_handles[] = {0, UINT64_MAX, machine + 1 /* its child's slot */,
+                                            machine + (2ull << 32)};
+    for (uint32_t i = 0; i < COUNT_OF(foreign_handles); i++) {
         uint32_t total;
-        assert_result(gsys_fsm_remove(s.fsm, strangers[i]), GSYS_ERR_STALE_HANDLE);
-        assert_result(gsys_fsm_explain(s.fsm, strangers[i], NULL, 0, &total), GSYS_ERR_STALE_HANDLE);
-        assert_int_equal(gsys_fsm_state(s.fsm, strangers[i]), GSYS_FSM_IDLE);
+        assert_result(gsys_fsm_remove(fixture.fsm, foreign_handles[i]), GSYS_ERR_STALE_HANDLE);
+        assert_result(gsys_fsm_explain(fixture.fsm, foreign_handles[i], NULL, 0, &total),
+                      GSYS_ERR_STALE_HANDLE);
+        assert_int_equal(gsys_fsm_state(fixture.fsm, foreign_handles[i]), GSYS_FSM_IDLE);
     }
-    assert_int_equal(gsys_fsm_hash(s.fsm), before);
-    stage_close(&s);
+    assert_int_equal(gsys_fsm_hash(fixture.fsm), before);
+    fixture_finish(&fixture);
 }
 
 TEST(every_function_takes_null) {
@@ -330,62 +335,62 @@ TEST(each_failed_allocation_changes_nothing) {
 }
 
 TEST(a_steady_tick_and_a_reserved_add_allocate_nothing) {
-    stage s;
-    stage_open(&s);
-    assert_ok(gsys_fsm_reserve(s.fsm, 300));
-    uint64_t allocations = s.host.allocations;
+    fsm_fixture fixture;
+    fixture_start(&fixture);
+    assert_ok(gsys_fsm_reserve(fixture.fsm, 300));
+    uint64_t allocations = fixture.host.allocations;
     gsys_machine machines[300];
-    for (uint32_t i = 0; i < 300; i++) machines[i] = stage_add(&s, i, SLEEP, 1, 0);
-    assert_int_equal(s.host.allocations, allocations);
+    for (uint32_t i = 0; i < 300; i++) machines[i] = fixture_add(&fixture, i, SLEEP, 1, 0);
+    assert_int_equal(fixture.host.allocations, allocations);
     for (uint32_t round = 0; round < 40; round++) {
-        if (round == 10) allocations = s.host.allocations;
+        if (round == 10) allocations = fixture.host.allocations;
         for (uint32_t i = 0; i < 300; i++) {
-            stage_order(&s, machines[i], GSYS_FSM_REPLACE, i % 2 ? RACE : LISTEN, 1000000, 2);
-            assert_ok(gsys_fsm_signal(s.fsm, machines[i], PING, 0));
+            fixture_order(&fixture, machines[i], GSYS_FSM_REPLACE, i % 2 ? RACE : LISTEN, 1000000, 2);
+            assert_ok(gsys_fsm_signal(fixture.fsm, machines[i], PING, 0));
         }
-        stage_run_to(&s, gsys_fsm_now(s.fsm) + 3);
+        fixture_run_to(&fixture, gsys_fsm_now(fixture.fsm) + 3);
     }
-    assert_int_equal(s.host.allocations, allocations);
-    stage_close(&s);
+    assert_int_equal(fixture.host.allocations, allocations);
+    fixture_finish(&fixture);
 }
 
 static gsys_fsm_step wait_long(void *user, const gsys_fsm_run *run) {
     (void)user;
-    const pair *my = GSYS_FSM_FRAME(run, pair);
+    const pair *frame = GSYS_FSM_FRAME(run, pair);
     GSYS_FSM_BEGIN(run);
     GSYS_FSM_YIELD(run, 1);
-    if (my->b) GSYS_FSM_WAIT_SIGNAL_FOR(run, 2, my->a, PING);
-    GSYS_FSM_WAIT(run, 3, (int64_t)my->a);
+    if (frame->b) GSYS_FSM_WAIT_SIGNAL_FOR(run, 2, frame->a, PING);
+    GSYS_FSM_WAIT(run, 3, (int64_t)frame->a);
     GSYS_FSM_END(run);
 }
 
 TEST(ticks_that_do_not_fit_a_wait_are_a_fault) {
-    stage s;
-    stage_open(&s);
-    stage_define(&s, FIRST_FREE_STATE, "long", wait_long);
-    gsys_machine longest = stage_add(&s, 1, FIRST_FREE_STATE, UINT32_MAX, false);
-    stage_add(&s, 2, FIRST_FREE_STATE, (uint64_t)-1, false);
-    stage_add(&s, 3, FIRST_FREE_STATE, 0x100000005, false);
-    stage_add(&s, 4, FIRST_FREE_STATE, 0x100000005, true);
-    stage_run_to(&s, 0);
+    fsm_fixture fixture;
+    fixture_start(&fixture);
+    fixture_define(&fixture, FIRST_FREE_STATE, "long", wait_long);
+    gsys_machine longest = fixture_add(&fixture, 1, FIRST_FREE_STATE, UINT32_MAX, false);
+    fixture_add(&fixture, 2, FIRST_FREE_STATE, (uint64_t)-1, false);
+    fixture_add(&fixture, 3, FIRST_FREE_STATE, 0x100000005, false);
+    fixture_add(&fixture, 4, FIRST_FREE_STATE, 0x100000005, true);
+    fixture_run_to(&fixture, 0);
     gsys_error error;
-    assert_result(gsys_fsm_update(s.fsm, 1, &error), GSYS_ERR_LIMIT);
+    assert_result(gsys_fsm_update(fixture.fsm, 1, &error), GSYS_ERR_LIMIT);
     assert_contains(error.message, "negative number of ticks");
     gsys_span events;
-    assert_ok(gsys_fsm_events(s.fsm, &events));
+    assert_ok(gsys_fsm_events(fixture.fsm, &events));
     assert_int_equal(events.count, 3);
-    assert_contains(stage_explain(&s, longest), "4294967295");
-    stage_close(&s);
+    assert_contains(fixture_explain(&fixture, longest), "4294967295");
+    fixture_finish(&fixture);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_endless_chain_of_instant_steps_is_stopped_and_reported),
         cmocka_unit_test(a_step_past_a_limit_is_a_named_fault),
-        cmocka_unit_test(a_wrong_step_is_a_named_fault),
+        cmocka_unit_test(an_invalid_step_is_a_named_fault),
         cmocka_unit_test(a_wait_beyond_the_last_point_declared_is_a_fault),
-        cmocka_unit_test(a_runaway_pair_harms_no_listener_and_cannot_restart_itself),
-        cmocka_unit_test(a_wide_burst_of_signals_is_no_endless_chain),
+        cmocka_unit_test(an_endless_exchange_stops_no_mere_receiver_and_cannot_restart_itself),
+        cmocka_unit_test(a_large_burst_of_signals_is_not_an_endless_chain),
         cmocka_unit_test(a_state_cannot_update_save_load_define_or_destroy),
         cmocka_unit_test(bad_definitions_are_refused),
         cmocka_unit_test(bad_arguments_are_refused_and_change_nothing),

@@ -28,38 +28,38 @@ struct mission_frame {
 };
 
 struct game {
-    std::string story;
+    std::string log;
 
-    void tell(const gsys_fsm_run *run) {
-        story += std::to_string(run->now) + "=" + std::to_string(run->value) + " ";
+    void log_wake(const gsys_fsm_run *run) {
+        log += std::to_string(run->now) + "=" + std::to_string(run->value) + " ";
     }
 };
 
 gsys_fsm_step mission(void *user, const gsys_fsm_run *run) {
     game &world = *static_cast<game *>(user);
-    auto &my = *GSYS_FSM_FRAME(run, mission_frame);
+    auto &frame = *GSYS_FSM_FRAME(run, mission_frame);
     GSYS_FSM_BEGIN(run);
     GSYS_FSM_YIELD(run, 1);
     {
         std::string local = "begun ";
-        world.story += local;
+        world.log += local;
     }
     GSYS_FSM_WAIT_SIGNAL(run, 2, GO, HALT);
-    world.tell(run);
+    world.log_wake(run);
     GSYS_FSM_WAIT_SIGNAL_FOR(run, 3, 2, HALT);
-    world.tell(run);
+    world.log_wake(run);
     GSYS_FSM_CALL_WITH(run, 4, WALK, walk_frame, 3, 30);
-    world.tell(run);
+    world.log_wake(run);
     GSYS_FSM_CALL(run, 5, WALK);
     GSYS_FSM_SPAWN_WITH(run, WALK, walk_frame, 2, 40);
     gsys_fsm_spawn(run, REST, nullptr, 0);
     GSYS_FSM_WAIT_FIRST(run, 6);
-    world.tell(run);
+    world.log_wake(run);
     for (uint32_t i = 1; i <= 3; i++) GSYS_FSM_SPAWN_WITH(run, WALK, walk_frame, i, i);
     GSYS_FSM_WAIT_ALL(run, 7);
-    world.tell(run);
-    GSYS_FSM_WAIT_MACHINE(run, 8, my.partner);
-    world.tell(run);
+    world.log_wake(run);
+    GSYS_FSM_WAIT_MACHINE(run, 8, frame.partner);
+    world.log_wake(run);
     GSYS_FSM_END(run);
 }
 
@@ -81,10 +81,10 @@ TEST(a_script_reads_top_to_bottom_in_cpp) {
     assert_ok(gsys_fsm_create(&desc, &fsm));
     define(fsm, MISSION, "mission", sizeof(mission_frame), mission);
     define(fsm, WALK, "walk", sizeof(walk_frame), [](void *, const gsys_fsm_run *run) -> gsys_fsm_step {
-        const auto &my = *GSYS_FSM_FRAME(run, walk_frame);
+        const auto &frame = *GSYS_FSM_FRAME(run, walk_frame);
         GSYS_FSM_BEGIN(run);
-        GSYS_FSM_WAIT(run, 1, my.ticks);
-        return gsys_fsm_finish(run, my.result);
+        GSYS_FSM_WAIT(run, 1, frame.ticks);
+        return gsys_fsm_finish(run, frame.result);
         GSYS_FSM_END(run);
     });
     define(fsm, REST, "rest", 0, [](void *, const gsys_fsm_run *run) -> gsys_fsm_step {
@@ -97,16 +97,16 @@ TEST(a_script_reads_top_to_bottom_in_cpp) {
 
     gsys_machine hero = 0;
     mission_frame plan{};
-    walk_frame stroll{20, 50};
+    walk_frame walk{20, 50};
     assert_ok(gsys_fsm_add(fsm, 1, &hero));
     assert_ok(gsys_fsm_add(fsm, 2, &plan.partner));
     assert_ok(gsys_fsm_order(fsm, hero, GSYS_FSM_REPLACE, MISSION, &plan, sizeof plan));
-    assert_ok(gsys_fsm_order(fsm, plan.partner, GSYS_FSM_REPLACE, WALK, &stroll, sizeof stroll));
+    assert_ok(gsys_fsm_order(fsm, plan.partner, GSYS_FSM_REPLACE, WALK, &walk, sizeof walk));
     for (uint64_t tick = 0; tick < 30; tick++) {
         if (tick == 4) assert_ok(gsys_fsm_signal(fsm, hero, GO, 20));
         assert_ok(gsys_fsm_update(fsm, tick, nullptr));
     }
-    assert_string_equal(world.story.c_str(), "begun 4=20 6=0 9=30 11=40 14=3 20=50 ");
+    assert_string_equal(world.log.c_str(), "begun 4=20 6=0 9=30 11=40 14=3 20=50 ");
     assert_ok(gsys_fsm_destroy(fsm));
 }
 

@@ -1,12 +1,12 @@
 // Snapshots: in mid-wait, across builds, and damaged.
-#include "stage.h"
+#include "fixture.h"
 
 enum {
     AIM = FIRST_FREE_STATE
 };
 
 // Loads a save of `from` into `to`.
-static gsys_result transfer(const stage *from, const stage *to, const gsys_load_desc *desc,
+static gsys_result transfer(const fsm_fixture *from, const fsm_fixture *to, const gsys_load_desc *desc,
                             gsys_error *error) {
     uint64_t size;
     uint8_t *bytes = save_instance(gsys_fsm_instance(from->fsm), &size);
@@ -17,36 +17,36 @@ static gsys_result transfer(const stage *from, const stage *to, const gsys_load_
 }
 
 // A machine with 7 ticks of aiming left.
-static gsys_machine open_aiming(stage *s) {
-    stage_open_bare(s, 0);
-    stage_define(s, AIM, "aim", stage_sleep);
-    gsys_machine machine = stage_add(s, 1, AIM, 10, 5);
-    stage_run_to(s, 3);
+static gsys_machine start_aiming(fsm_fixture *fixture) {
+    fixture_start_bare(fixture, 0);
+    fixture_define(fixture, AIM, "aim", fixture_sleep);
+    gsys_machine machine = fixture_add(fixture, 1, AIM, 10, 5);
+    fixture_run_to(fixture, 3);
     return machine;
 }
 
 TEST(a_save_with_7_ticks_of_aiming_left_wakes_after_7) {
-    stage before, after;
-    gsys_machine machine = open_aiming(&before);
-    stage_open(&after);
-    stage_define(&after, 500, "aim", stage_sleep); // a later build numbers it differently
-    stage_add(&after, 2, STILL, 0, 0);
-    stage_run_to(&after, 50);
+    fsm_fixture before, after;
+    gsys_machine machine = start_aiming(&before);
+    fixture_start(&after);
+    fixture_define(&after, 500, "aim", fixture_sleep); // a later build numbers it differently
+    fixture_add(&after, 2, STILL, 0, 0);
+    fixture_run_to(&after, 50);
     assert_ok(transfer(&before, &after, NULL, NULL));
     assert_int_equal(gsys_fsm_state(after.fsm, machine), 500);
     assert_int_equal(gsys_fsm_hash(after.fsm), gsys_fsm_hash(before.fsm));
-    stage_run_to(&after, 9);
-    assert_journal(&after, "");
-    stage_run_to(&after, 10);
-    assert_string_equal(stage_events(&after), "finished:1:aim:5 idle:1:aim:5");
-    stage_close(&before);
-    stage_close(&after);
+    fixture_run_to(&after, 9);
+    assert_log(&after, "");
+    fixture_run_to(&after, 10);
+    assert_string_equal(fixture_events(&after), "finished:1:aim:5 idle:1:aim:5");
+    fixture_finish(&before);
+    fixture_finish(&after);
 }
 
 static void check_refusal(gsys_fsm_state_desc desc, gsys_result expected, const char *message) {
-    stage before, after;
-    open_aiming(&before);
-    stage_open(&after);
+    fsm_fixture before, after;
+    start_aiming(&before);
+    fixture_start(&after);
     desc.size = sizeof desc;
     assert_ok(gsys_fsm_define_state(after.fsm, AIM, &desc));
     uint64_t hash = gsys_fsm_hash(after.fsm);
@@ -54,13 +54,13 @@ static void check_refusal(gsys_fsm_state_desc desc, gsys_result expected, const 
     assert_result(transfer(&before, &after, NULL, &error), expected);
     assert_contains(error.message, message);
     assert_int_equal(gsys_fsm_hash(after.fsm), hash);
-    stage_close(&before);
-    stage_close(&after);
+    fixture_finish(&before);
+    fixture_finish(&after);
 }
 
 static gsys_result refuse(void *user, gsys_fsm_migration *migration) {
     (void)migration;
-    assert_result(gsys_fsm_reserve(((stage *)user)->fsm, 1), GSYS_ERR_BUSY);
+    assert_result(gsys_fsm_reserve(((fsm_fixture *)user)->fsm, 1), GSYS_ERR_BUSY);
     return GSYS_ERR_UNSUPPORTED;
 }
 
@@ -100,17 +100,17 @@ static gsys_fsm_step new_aim(void *user, const gsys_fsm_run *run) {
 }
 
 static gsys_result migrate_aim(void *user, gsys_fsm_migration *migration) {
-    stage_note(user, "version=%u size=%u point=%u", migration->old_version, migration->old_size,
-               migration->point);
+    fixture_log(user, "version=%u size=%u point=%u", migration->old_version, migration->old_size,
+                migration->point);
     ((new_aim_frame *)migration->frame)->result = ((const pair *)migration->old_frame)->b;
     migration->point = 5;
     return GSYS_OK;
 }
 
 TEST(a_hook_migrates_the_frame_and_the_point_and_the_wait_is_kept) {
-    stage before, after;
-    stage_order(&before, open_aiming(&before), GSYS_FSM_QUEUE, AIM, 0, 6);
-    stage_open(&after);
+    fsm_fixture before, after;
+    fixture_order(&before, start_aiming(&before), GSYS_FSM_QUEUE, AIM, 0, 6);
+    fixture_start(&after);
     gsys_fsm_state_desc desc = {.size = sizeof desc,
                                 .frame_size = sizeof(new_aim_frame),
                                 .version = 1,
@@ -119,20 +119,20 @@ TEST(a_hook_migrates_the_frame_and_the_point_and_the_wait_is_kept) {
                                 .migrate = migrate_aim};
     assert_ok(gsys_fsm_define_state(after.fsm, AIM, &desc));
     assert_ok(transfer(&before, &after, NULL, NULL));
-    assert_journal(&after, "version=0 size=16 point=1 version=0 size=16 point=0");
-    stage_run_to(&after, 10);
-    assert_string_equal(stage_events(&after), "finished:1:aim:5");
-    stage_run_to(&after, 110);
-    assert_string_equal(stage_events(&after), "finished:1:aim:6 idle:1:aim:6");
-    stage_close(&before);
-    stage_close(&after);
+    assert_log(&after, "version=0 size=16 point=1 version=0 size=16 point=0");
+    fixture_run_to(&after, 10);
+    assert_string_equal(fixture_events(&after), "finished:1:aim:5");
+    fixture_run_to(&after, 110);
+    assert_string_equal(fixture_events(&after), "finished:1:aim:6 idle:1:aim:6");
+    fixture_finish(&before);
+    fixture_finish(&after);
 }
 
-static void note_dropped(void *user, const char *part, const char *kind, const char *name) {
+static void log_dropped(void *user, const char *part, const char *kind, const char *name) {
     (void)part;
-    stage *s = user;
-    stage_note(s, "%s:%s", kind, name);
-    assert_result(gsys_fsm_remove(s->fsm, s->other), GSYS_ERR_BUSY);
+    fsm_fixture *fixture = user;
+    fixture_log(fixture, "%s:%s", kind, name);
+    assert_result(gsys_fsm_remove(fixture->fsm, fixture->other), GSYS_ERR_BUSY);
 }
 
 static gsys_fsm_step await_mod(void *user, const gsys_fsm_run *run) {
@@ -141,89 +141,91 @@ static gsys_fsm_step await_mod(void *user, const gsys_fsm_run *run) {
 }
 
 TEST(a_lenient_load_idles_the_machines_of_a_removed_mod_and_runs_no_handler) {
-    stage before, after;
-    stage_open(&before);
-    stage_open(&after);
-    stage_define(&before, AIM, "mod state", NULL);
-    stage_define(&before, AIM + 1, "shared", await_mod);
-    stage_define(&after, AIM + 1, "shared", await_mod);
+    fsm_fixture before, after;
+    fixture_start(&before);
+    fixture_start(&after);
+    fixture_define(&before, AIM, "mod state", NULL);
+    fixture_define(&before, AIM + 1, "shared", await_mod);
+    fixture_define(&after, AIM + 1, "shared", await_mod);
     assert_ok(gsys_fsm_define_signal(before.fsm, FIRST_FREE_SIGNAL, "mod signal"));
-    gsys_machine modded = stage_add(&before, 1, AIM, 0, 0), listener = stage_add(&before, 2, AIM + 1, 0, 0);
-    stage_add(&before, 3, FOLLOW, 0, modded);
-    stage_add(&before, 4, AIM, 0, 0);
-    stage_run_to(&before, 0);
-    stage_order(&before, modded, GSYS_FSM_INTERRUPT, CALL, 9, 0);
-    stage_run_to(&before, 1);
+    gsys_machine modded = fixture_add(&before, 1, AIM, 0, 0),
+                 listener = fixture_add(&before, 2, AIM + 1, 0, 0);
+    fixture_add(&before, 3, FOLLOW, 0, modded);
+    fixture_add(&before, 4, AIM, 0, 0);
+    fixture_run_to(&before, 0);
+    fixture_order(&before, modded, GSYS_FSM_INTERRUPT, CALL, 9, 0);
+    fixture_run_to(&before, 1);
     assert_ok(gsys_fsm_signal(before.fsm, listener, FIRST_FREE_SIGNAL, 0));
 
     after.other = listener;
     gsys_load_desc desc = {
-        .size = sizeof desc, .flags = GSYS_LOAD_LENIENT, .dropped = note_dropped, .user = &after};
+        .size = sizeof desc, .flags = GSYS_LOAD_LENIENT, .dropped = log_dropped, .user = &after};
     assert_ok(transfer(&before, &after, &desc, NULL));
-    assert_journal(&after, "state:mod state signal:mod signal");
-    assert_string_equal(stage_explain(&after, modded), "machine 1, idle\n");
-    assert_contains(stage_explain(&after, listener), "waits for \"ping\"\n");
+    assert_log(&after, "state:mod state signal:mod signal");
+    assert_string_equal(fixture_explain(&after, modded), "machine 1, idle\n");
+    assert_contains(fixture_explain(&after, listener), "waits for \"ping\"\n");
     assert_ok(transfer(&after, &before, NULL, NULL));
-    assert_string_equal(stage_events(&after), "");
-    for (stage *s = &after; s; s = s == &after ? &before : NULL) {
-        assert_ok(gsys_fsm_update(s->fsm, 1, NULL));
-        assert_string_equal(stage_events(s),
+    assert_string_equal(fixture_events(&after), "");
+    for (fsm_fixture *fixture = &after; fixture; fixture = fixture == &after ? &before : NULL) {
+        assert_ok(gsys_fsm_update(fixture->fsm, 1, NULL));
+        assert_string_equal(fixture_events(fixture),
                             "idle:1:idle:0 signal_lost:2:shared:0 idle:4:idle:0 signal_lost:2:shared:0 "
                             "finished:3:follow:0 idle:3:follow:0");
     }
-    stage_run_to(&after, 20);
-    assert_journal(&after, "follow#3@1:cancelled=0 -follow:finished");
-    stage_close(&before);
-    stage_close(&after);
+    fixture_run_to(&after, 20);
+    assert_log(&after, "follow#3@1:cancelled=0 -follow:finished");
+    fixture_finish(&before);
+    fixture_finish(&after);
 }
 
-// One of everything that is stored.
-static void open_busy(stage *s) {
-    stage_open(s);
-    gsys_machine leader = stage_add(s, 1, BOTH, 1, 300), paused = stage_add(s, 2, LISTEN, 9, 0);
-    gsys_machine follower = stage_add(s, 3, FOLLOW, 70000, leader);
-    stage_add(s, 4, SLEEP, 1, 0);
-    stage_run_to(s, 0);
-    stage_order(s, follower, GSYS_FSM_INTERRUPT, RACE, 4, 5);
-    assert_ok(gsys_fsm_pause(s->fsm, paused));
-    assert_ok(gsys_fsm_signal(s->fsm, paused, PING, 1));
-    stage_run_to(s, 1);
-    stage_add(s, 5, CALL, 0, 0);
-    assert_ok(gsys_fsm_signal(s->fsm, leader, PONG, 2));
+// An instance with every kind of record that a snapshot holds.
+static void start_with_everything(fsm_fixture *fixture) {
+    fixture_start(fixture);
+    gsys_machine leader = fixture_add(fixture, 1, BOTH, 1, 300),
+                 paused = fixture_add(fixture, 2, LISTEN, 9, 0);
+    gsys_machine follower = fixture_add(fixture, 3, FOLLOW, 70000, leader);
+    fixture_add(fixture, 4, SLEEP, 1, 0);
+    fixture_run_to(fixture, 0);
+    fixture_order(fixture, follower, GSYS_FSM_INTERRUPT, RACE, 4, 5);
+    assert_ok(gsys_fsm_pause(fixture->fsm, paused));
+    assert_ok(gsys_fsm_signal(fixture->fsm, paused, PING, 1));
+    fixture_run_to(fixture, 1);
+    fixture_add(fixture, 5, CALL, 0, 0);
+    assert_ok(gsys_fsm_signal(fixture->fsm, leader, PONG, 2));
 }
 
 static void exercise(void *user) {
-    stage *s = user;
+    fsm_fixture *fixture = user;
     gsys_machine machines[16];
     uint32_t count;
-    assert_ok(gsys_fsm_list(s->fsm, machines, COUNT_OF(machines), &count));
-    for (uint32_t i = 0; i < count; i++) stage_explain(s, machines[i]);
-    assert_ok(gsys_fsm_resume_many(s->fsm, machines, 0, count, NULL));
+    assert_ok(gsys_fsm_list(fixture->fsm, machines, COUNT_OF(machines), &count));
+    for (uint32_t i = 0; i < count; i++) fixture_explain(fixture, machines[i]);
+    assert_ok(gsys_fsm_resume_many(fixture->fsm, machines, 0, count, NULL));
     for (uint64_t step = 1; step < 1000000; step *= 30)
-        gsys_fsm_update(s->fsm, gsys_fsm_now(s->fsm) + step, NULL);
-    assert_ok(gsys_fsm_remove_many(s->fsm, machines, 0, count, NULL));
+        gsys_fsm_update(fixture->fsm, gsys_fsm_now(fixture->fsm) + step, NULL);
+    assert_ok(gsys_fsm_remove_many(fixture->fsm, machines, 0, count, NULL));
 }
 
 TEST(damaged_snapshots_are_refused_or_safe) {
-    stage from, to;
-    open_busy(&from);
-    stage_open(&to);
+    fsm_fixture from, to;
+    start_with_everything(&from);
+    fixture_start(&to);
     check_damaged_snapshots(gsys_fsm_instance(from.fsm), gsys_fsm_instance(to.fsm), exercise, &to);
-    stage_close(&from);
-    stage_close(&to);
+    fixture_finish(&from);
+    fixture_finish(&to);
 }
 
 TEST(the_hash_ignores_capacity_and_sees_a_frames_bytes) {
-    stage a, b;
-    open_busy(&a);
-    open_busy(&b);
+    fsm_fixture a, b;
+    start_with_everything(&a);
+    start_with_everything(&b);
     assert_ok(gsys_fsm_reserve(b.fsm, 10000));
     assert_int_equal(gsys_fsm_hash(a.fsm), gsys_fsm_hash(b.fsm));
-    stage_add(&a, 6, SLEEP, 1, 0);
-    stage_add(&b, 6, SLEEP, 1, 1);
+    fixture_add(&a, 6, SLEEP, 1, 0);
+    fixture_add(&b, 6, SLEEP, 1, 1);
     assert_int_not_equal(gsys_fsm_hash(a.fsm), gsys_fsm_hash(b.fsm));
-    stage_close(&a);
-    stage_close(&b);
+    fixture_finish(&a);
+    fixture_finish(&b);
 }
 
 static gsys_fsm_step await_mod_alone(void *user, const gsys_fsm_run *run) {
@@ -232,123 +234,123 @@ static gsys_fsm_step await_mod_alone(void *user, const gsys_fsm_run *run) {
     return gsys_fsm_wait_signals(run, 2, (const uint32_t[]){FIRST_FREE_SIGNAL}, 1);
 }
 
-TEST(a_wait_that_no_signal_can_end_is_idled_and_a_machine_with_new_orders_is_not_called_idle) {
-    stage before, after;
-    stage_open(&before);
-    stage_open(&after);
-    stage_define(&before, AIM, "wait", await_mod_alone);
-    stage_define(&after, AIM, "wait", await_mod_alone);
+TEST(a_machine_that_no_signal_can_wake_goes_idle_with_an_event_unless_given_new_orders) {
+    fsm_fixture before, after;
+    fixture_start(&before);
+    fixture_start(&after);
+    fixture_define(&before, AIM, "wait", await_mod_alone);
+    fixture_define(&after, AIM, "wait", await_mod_alone);
     assert_ok(gsys_fsm_define_signal(before.fsm, FIRST_FREE_SIGNAL, "mod signal"));
-    stage_add(&before, 1, AIM, 0, 0);
-    stage_add(&before, 2, AIM, true, 0);
-    gsys_machine ordered = stage_add(&before, 3, AIM, 0, 0), removed = stage_add(&before, 4, AIM, 0, 0);
-    stage_run_to(&before, 0);
+    fixture_add(&before, 1, AIM, 0, 0);
+    fixture_add(&before, 2, AIM, true, 0);
+    gsys_machine ordered = fixture_add(&before, 3, AIM, 0, 0), removed = fixture_add(&before, 4, AIM, 0, 0);
+    fixture_run_to(&before, 0);
 
     gsys_load_desc desc = {.size = sizeof desc, .flags = GSYS_LOAD_LENIENT};
     assert_ok_despite_failures(&after.host, gsys_fsm_instance(after.fsm),
                                transfer(&before, &after, &desc, NULL));
-    stage_order(&after, ordered, GSYS_FSM_QUEUE, STILL, 0, 0);
+    fixture_order(&after, ordered, GSYS_FSM_QUEUE, STILL, 0, 0);
     assert_ok(gsys_fsm_remove(after.fsm, removed));
     assert_ok_despite_failures(&after.host, NULL, gsys_fsm_update(after.fsm, 1, NULL));
-    assert_string_equal(stage_events(&after),
+    assert_string_equal(fixture_events(&after),
                         "signal_lost:1:idle:0 idle:1:idle:0 signal_lost:2:wait:0 signal_lost:3:still:0");
-    stage_run_to(&after, 2);
-    assert_string_equal(stage_events(&after), "");
-    stage_close(&before);
-    stage_close(&after);
+    fixture_run_to(&after, 2);
+    assert_string_equal(fixture_events(&after), "");
+    fixture_finish(&before);
+    fixture_finish(&after);
 }
 
-static uint64_t answers_of(const stage *s) {
+static uint64_t hash_of_queries(const fsm_fixture *fixture) {
     gsys_machine machines[8];
     uint32_t count;
-    assert_ok(gsys_fsm_list(s->fsm, machines, COUNT_OF(machines), &count));
+    assert_ok(gsys_fsm_list(fixture->fsm, machines, COUNT_OF(machines), &count));
     uint64_t digest = gsys_hash_bytes(machines, count * sizeof *machines,
-                                      gsys_hash_name(stage_events(s)) + gsys_fsm_now(s->fsm));
+                                      gsys_hash_name(fixture_events(fixture)) + gsys_fsm_now(fixture->fsm));
     for (uint32_t i = 0; i < count; i++) {
         gsys_fsm_machine_status status = {.size = sizeof status};
-        assert_ok(gsys_fsm_machine_info(s->fsm, machines[i], &status));
-        digest =
-            gsys_hash_bytes(&status, sizeof status, digest + gsys_hash_name(stage_explain(s, machines[i])));
+        assert_ok(gsys_fsm_machine_info(fixture->fsm, machines[i], &status));
+        digest = gsys_hash_bytes(&status, sizeof status,
+                                 digest + gsys_hash_name(fixture_explain(fixture, machines[i])));
     }
     return digest;
 }
 
-TEST(events_lists_and_answers_read_the_same_after_a_restore_and_a_load) {
-    stage s, loaded;
-    open_busy(&s);
-    stage_open(&loaded);
-    assert_contains(stage_events(&s), "idle:4");
-    uint64_t answers = answers_of(&s);
-    assert_ok(transfer(&s, &loaded, NULL, NULL));
-    assert_int_equal(answers_of(&loaded), answers);
+TEST(events_and_queries_are_the_same_after_a_restore_and_a_load) {
+    fsm_fixture fixture, loaded;
+    start_with_everything(&fixture);
+    fixture_start(&loaded);
+    assert_contains(fixture_events(&fixture), "idle:4");
+    uint64_t queries = hash_of_queries(&fixture);
+    assert_ok(transfer(&fixture, &loaded, NULL, NULL));
+    assert_int_equal(hash_of_queries(&loaded), queries);
 
     gsys_checkpoint *checkpoint;
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_fsm_instance(s.fsm)}, 1));
-    stage_run_to(&s, 6);
-    stage_define(&s, AIM, "later", NULL);
-    require(answers_of(&s) != answers);
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_fsm_instance(fixture.fsm)}, 1));
+    fixture_run_to(&fixture, 6);
+    fixture_define(&fixture, AIM, "later", NULL);
+    require(hash_of_queries(&fixture) != queries);
     assert_ok(gsys_checkpoint_restore(checkpoint));
-    assert_int_equal(answers_of(&s), answers);
-    assert_string_equal(gsys_fsm_state_name(s.fsm, AIM), "later");
+    assert_int_equal(hash_of_queries(&fixture), queries);
+    assert_string_equal(gsys_fsm_state_name(fixture.fsm, AIM), "later");
     assert_ok(gsys_checkpoint_destroy(checkpoint));
-    stage_close(&s);
-    stage_close(&loaded);
+    fixture_finish(&fixture);
+    fixture_finish(&loaded);
 }
 
 // A state and a signal for each letter, numbered from 1 in that order.
-static void open_version(stage *s, const char *letters) {
-    stage_open_bare(s, 0);
+static void start_version(fsm_fixture *fixture, const char *letters) {
+    fixture_start_bare(fixture, 0);
     for (uint32_t i = 0; letters[i]; i++) {
         const char name[] = {letters[i], 0};
-        stage_define(s, i + 1, name, stage_sleep);
-        assert_ok(gsys_fsm_define_signal(s->fsm, i + 1, name));
+        fixture_define(fixture, i + 1, name, fixture_sleep);
+        assert_ok(gsys_fsm_define_signal(fixture->fsm, i + 1, name));
     }
 }
 
 TEST(a_load_leaves_the_next_versions_numbers_as_it_defined_them) {
     static const char versions[][5] = {"xabc", "cab", "bc"};
-    stage old, next;
-    open_version(&old, "abc");
-    gsys_machine sleeper = stage_add(&old, 1, 2, 9, 0);
-    stage_add(&old, 2, 3, 0, 5);
-    stage_run_to(&old, 0);
-    for (uint32_t v = 0; v < COUNT_OF(versions); v++) {
-        open_version(&next, versions[v]);
+    fsm_fixture old, next;
+    start_version(&old, "abc");
+    gsys_machine sleeper = fixture_add(&old, 1, 2, 9, 0);
+    fixture_add(&old, 2, 3, 0, 5);
+    fixture_run_to(&old, 0);
+    for (uint32_t version = 0; version < COUNT_OF(versions); version++) {
+        start_version(&next, versions[version]);
         assert_ok(transfer(&old, &next, NULL, NULL));
-        for (uint32_t i = 0; versions[v][i]; i++) {
-            assert_int_equal(*gsys_fsm_state_name(next.fsm, i + 1), versions[v][i]);
-            assert_int_equal(*gsys_fsm_signal_name(next.fsm, i + 1), versions[v][i]);
+        for (uint32_t i = 0; versions[version][i]; i++) {
+            assert_int_equal(*gsys_fsm_state_name(next.fsm, i + 1), versions[version][i]);
+            assert_int_equal(*gsys_fsm_signal_name(next.fsm, i + 1), versions[version][i]);
         }
         assert_string_equal(gsys_fsm_state_name(next.fsm, gsys_fsm_state(next.fsm, sleeper)), "b");
-        assert_string_equal(stage_events(&next), "finished:2:c:5 idle:2:c:5");
-        stage_close(&next);
+        assert_string_equal(fixture_events(&next), "finished:2:c:5 idle:2:c:5");
+        fixture_finish(&next);
     }
-    stage_close(&old);
+    fixture_finish(&old);
 }
 
-// Its children fill the room that is kept for a step, so that the next step must allocate.
+// Its children use up the capacity that is reserved for a step, so that the next step must allocate.
 static gsys_fsm_step fail_or_spawn(void *user, const gsys_fsm_run *run) {
-    stage *s = user;
+    fsm_fixture *fixture = user;
     if (run->id == 1) return gsys_fsm_goto(run, 999, NULL, 0);
     for (uint32_t i = 0; i < GSYS_FSM_MAX_CHILDREN; i++) gsys_fsm_spawn(run, STILL, NULL, 0);
-    if (s->count) test_host_fail_after(&s->host, 1);
+    if (fixture->count) test_host_fail_after(&fixture->host, 1);
     return gsys_fsm_wait_all(run, 1);
 }
 
 TEST(a_tick_that_ran_out_of_memory_returns_its_fault_after_a_load) {
-    stage s;
-    stage_open(&s);
-    stage_define(&s, AIM, "risky", fail_or_spawn);
-    for (uint64_t id = 1; id <= 6; id++) stage_add(&s, id, AIM, 0, 0);
-    s.count = 1;
-    assert_result(gsys_fsm_update(s.fsm, 0, NULL), GSYS_ERR_MEMORY);
-    s.count = 0;
-    assert_ok(transfer(&s, &s, NULL, NULL));
+    fsm_fixture fixture;
+    fixture_start(&fixture);
+    fixture_define(&fixture, AIM, "risky", fail_or_spawn);
+    for (uint64_t id = 1; id <= 6; id++) fixture_add(&fixture, id, AIM, 0, 0);
+    fixture.count = 1;
+    assert_result(gsys_fsm_update(fixture.fsm, 0, NULL), GSYS_ERR_MEMORY);
+    fixture.count = 0;
+    assert_ok(transfer(&fixture, &fixture, NULL, NULL));
     gsys_error error;
-    assert_result(gsys_fsm_update(s.fsm, 0, &error), GSYS_ERR_INVALID);
+    assert_result(gsys_fsm_update(fixture.fsm, 0, &error), GSYS_ERR_INVALID);
     assert_contains(error.message, "\"risky\"");
-    stage_close(&s);
+    fixture_finish(&fixture);
 }
 
 int main(void) {
@@ -359,9 +361,8 @@ int main(void) {
         cmocka_unit_test(a_lenient_load_idles_the_machines_of_a_removed_mod_and_runs_no_handler),
         cmocka_unit_test(damaged_snapshots_are_refused_or_safe),
         cmocka_unit_test(the_hash_ignores_capacity_and_sees_a_frames_bytes),
-        cmocka_unit_test(
-            a_wait_that_no_signal_can_end_is_idled_and_a_machine_with_new_orders_is_not_called_idle),
-        cmocka_unit_test(events_lists_and_answers_read_the_same_after_a_restore_and_a_load),
+        cmocka_unit_test(a_machine_that_no_signal_can_wake_goes_idle_with_an_event_unless_given_new_orders),
+        cmocka_unit_test(events_and_queries_are_the_same_after_a_restore_and_a_load),
         cmocka_unit_test(a_load_leaves_the_next_versions_numbers_as_it_defined_them),
         cmocka_unit_test(a_tick_that_ran_out_of_memory_returns_its_fault_after_a_load),
     };
