@@ -1,8 +1,10 @@
-// How triggers and missions scale: a message among unrelated triggers, reading a larger mission, and an idle
-// tick. Each row sets gsys against itself at another size.
+// How triggers and missions scale: a message among unrelated triggers, reading a larger mission, an idle
+// tick, moving units among regions, and counting units. Each row compares gsys with itself on another input.
 #include "bench.hpp"
 
 #include <gsys/encounter.h>
+
+#include <algorithm>
 
 namespace {
 
@@ -19,16 +21,16 @@ struct payload {
 
 // Each of a few targets on one topic has `listeners` triggers. The others listen to other topics, or to other
 // targets of the same topic.
-class crowd {
+class trigger_set {
 public:
-    crowd(uint32_t listeners, uint32_t unrelated) : listeners_(listeners) {
+    trigger_set(uint32_t listeners, uint32_t unrelated) : listeners_(listeners) {
         ok(gsys_bus_create(nullptr, &bus_));
         gsys_trigger_desc desc = {};
         desc.size = sizeof desc;
         desc.bus = bus_;
         ok(gsys_trigger_create(&desc, &trigger_));
-        define_words();
-        // The related ones are spread evenly through the others, as they would be in a file.
+        define_vocabulary();
+        // The related triggers are spread evenly among the others, as they would be in a file.
         uint32_t related = listeners * hot_targets, total = related + unrelated;
         for (uint32_t i = 0, added = 0; i < total; i++) {
             if (uint64_t{i + 1} * related / total > added) {
@@ -38,8 +40,8 @@ public:
             }
         }
     }
-    crowd(const crowd &) = delete;
-    ~crowd() {
+    trigger_set(const trigger_set &) = delete;
+    ~trigger_set() {
         gsys_trigger_destroy(trigger_);
         gsys_bus_destroy(bus_);
     }
@@ -64,7 +66,7 @@ private:
         return {type, flags, 0, 0, 0, name, nullptr, nullptr, nullptr};
     }
 
-    void define_words() {
+    void define_vocabulary() {
         const gsys_parameter fields[] = {parameter(GSYS_TYPE_ID, GSYS_PARAMETER_TARGET, "to"),
                                          parameter(GSYS_TYPE_INTEGER, 0, "amount"),
                                          parameter(GSYS_TYPE_INTEGER, 0, "spare")};
@@ -111,7 +113,7 @@ private:
 void unrelated_triggers(uint32_t listeners) {
     std::string name = "trigger/unrelated-triggers-" + to_string(listeners);
     if (!bench::wanted(name)) return;
-    crowd few(listeners, 100), many(listeners, 100000);
+    trigger_set few(listeners, 100), many(listeners, 100000);
     auto times = bench::medians({[&] { return few.run(); }, [&] { return many.run(); }}, 9);
     bench::row(name, times[1] / times[0],
                "a message among 100,000 " + bench::time_text(times[1]) + ", among 100 " +
@@ -187,16 +189,59 @@ public:
     }
 
     double idle(uint32_t ticks) {
-        return bench::seconds([&] {
-                   for (uint32_t i = 0; i < ticks; i++) {
-                       ok(gsys_encounter_update(encounter_, ++now_, nullptr));
-                       ok(gsys_bus_update(desc_.bus, now_, nullptr));
-                   }
-               }) /
-               ticks;
+        double time = bench::seconds([&] {
+            for (uint32_t i = 0; i < ticks; i++) tick();
+        });
+        return time / ticks;
+    }
+
+    // Reads a mission that is written with apostrophes for quotes, and runs its first tick.
+    void start(std::string text) {
+        std::replace(text.begin(), text.end(), '\'', '"');
+        gsys_json_file file = {text.size(), text.data(), "mission.json"};
+        ok(gsys_encounter_read_mission(encounter_, nullptr, &file, nullptr));
+        tick();
+    }
+
+    // The mean time of a tick in which `count` units walk across a map of 1,000 by 1,000.
+    double move_units(uint32_t count, uint32_t ticks) {
+        while (units_.size() < count) {
+            gsys_encounter_position position = {0, double(units_.size() * 37 % 1000),
+                                                double(units_.size() * 91 % 1000)};
+            ok(gsys_index_add(desc_.index, 0, &position.unit));
+            units_.push_back(position);
+        }
+        double time = bench::seconds([&] {
+            for (uint32_t i = 0; i < ticks; i++) {
+                for (gsys_encounter_position &position : units_)
+                    position.x = position.x < 1000 ? position.x + 0.5 : 0;
+                ok(gsys_encounter_move_many(encounter_, units_.data(), 0, count, nullptr));
+                tick();
+            }
+        });
+        return time / ticks;
+    }
+
+    // The mean time to post a message and deliver it, at 100 messages a tick.
+    double post_messages(const char *topic_name) {
+        gsys_bus_topic topic;
+        ok(gsys_bus_define_topic(desc_.bus, topic_name, &topic));
+        double time = bench::seconds([&] {
+            for (uint32_t i = 0; i < messages; i++) {
+                ok(gsys_bus_post(desc_.bus, topic, 0, 0, nullptr, 0));
+                if (i % 100 == 99) tick();
+            }
+        });
+        return time / messages;
     }
 
 private:
+    void tick() {
+        ok(gsys_encounter_update(encounter_, ++now_, nullptr));
+        ok(gsys_bus_update(desc_.bus, now_, nullptr));
+    }
+
+    std::vector<gsys_encounter_position> units_;
     gsys_encounter_desc desc_ = {};
     gsys_encounter *encounter_ = nullptr;
     uint64_t now_ = 0;
@@ -237,6 +282,67 @@ void idle_tick() {
                    bench::time_text(times[0]));
 }
 
+// ---- Units ----
+
+// Every mission below needs an objective, or reading it would log a warning.
+const std::string objects_head = "{'objects': {'last': {'kind': 'survive', 'time': 4000000000},";
+
+std::string regions_text(uint32_t count) {
+    std::string text = objects_head;
+    for (uint32_t i = 0; i < count; i++) {
+        text += "'r" + to_string(i) + "': {'kind': 'region', 'radius': 20, 'at': [" +
+                to_string(i * 617 % 1000) + ", " + to_string(i * 383 % 997) + "]},";
+    }
+    return text + "}}";
+}
+
+// The strips keep the cost of a move from growing with the number of regions.
+void move_among_regions() {
+    const std::string name = "trigger/move-among-regions-10x";
+    if (!bench::wanted(name)) return;
+    game few, many;
+    few.start(regions_text(10));
+    many.start(regions_text(100));
+    auto times = bench::medians(
+        {[&] { return few.move_units(1000, 200); }, [&] { return many.move_units(1000, 200); }});
+    bench::row(name, times[1] / times[0],
+               "moving 1,000 units among 100 regions " + bench::time_text(times[1]) + ", among 10 " +
+                   bench::time_text(times[0]));
+}
+
+std::string army_text(uint32_t units) {
+    return objects_head + "'army': {'kind': 'spawner', 'at': [0, 0], 'count': " + to_string(units) +
+           "}},"
+           "'triggers': {'rout': {'on': 'died', 'if': {'count': {'units': 'army', 'at_most': 3}}}}}";
+}
+
+// A `count` condition reads the index's count, and does not list the units.
+void count_condition() {
+    const std::string name = "trigger/count-condition-100x";
+    if (!bench::wanted(name)) return;
+    game few, many;
+    few.start(army_text(100));
+    many.start(army_text(10000));
+    auto times = bench::medians({[&] { return few.post_messages("encounter.died"); },
+                                 [&] { return many.post_messages("encounter.died"); }});
+    bench::row(name, times[1] / times[0],
+               "a message whose condition counts 10,000 units " + bench::time_text(times[1]) +
+                   ", 100 units " + bench::time_text(times[0]));
+}
+
+// A game posts many kinds of message that the current mission has no trigger for. Those are not decoded.
+void ignored_message() {
+    const std::string name = "trigger/ignored-message";
+    if (!bench::wanted(name)) return;
+    game quiet;
+    quiet.start(objects_head + "}}");
+    auto times = bench::medians({[&] { return quiet.post_messages("unsubscribed"); },
+                                 [&] { return quiet.post_messages("encounter.died"); }});
+    bench::row(name, times[1] / times[0],
+               "a kind of message that no trigger listens for " + bench::time_text(times[1]) +
+                   ", a topic with no subscriber " + bench::time_text(times[0]));
+}
+
 } // namespace
 
 int main() {
@@ -245,4 +351,7 @@ int main() {
     load_mission("trigger/load-mission-10x", usual_scenes, bench::at_most(12));
     load_mission("trigger/load-mission-100x-over-10x", 10 * usual_scenes, {});
     idle_tick();
+    move_among_regions();
+    count_condition();
+    ignored_message();
 }
