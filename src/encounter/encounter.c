@@ -8,7 +8,7 @@ enum {
 };
 
 // The triggers' gate: a trigger in a group cannot fire while the group is inactive.
-static uint32_t is_trigger_group_open(void *user, gsys_trigger_key key) {
+static uint32_t group_allows_trigger(void *user, gsys_trigger_key key) {
     const gsys_encounter *encounter = user;
     uint32_t trigger = gsys_map_get(&encounter->mission.triggers_by_key, key);
     uint32_t group = trigger == GSYS_NONE ? GSYS_NONE : encounter->mission.triggers.data[trigger].group;
@@ -35,7 +35,7 @@ static gsys_result set_up(gsys_encounter *encounter) {
                               .seed = encounter->desc.seed,
                               .host = encounter->desc.host,
                               .bus = encounter->desc.bus,
-                              .gate = is_trigger_group_open,
+                              .gate = group_allows_trigger,
                               .missed = gsys_encounter_has_missed,
                               .missed_user = encounter,
                               .user = encounter};
@@ -171,7 +171,7 @@ static gsys_result run_timers(gsys_encounter *encounter) {
 }
 
 // Objectives are evaluated before the timers run, so that a `defend` whose unit dies in its last tick fails.
-// They are evaluated again afterwards, because a timer's signal may have spawned units.
+// They are evaluated again afterwards, because the handler of a wake may have spawned or removed units.
 static gsys_result run_tick(gsys_encounter *encounter) {
     GSYS_TRY(gsys_encounter_drain_queue(encounter));
     GSYS_TRY(initialise_objects(encounter));
@@ -209,11 +209,10 @@ static gsys_result update(gsys_encounter *encounter, uint64_t now, gsys_error *e
     if (!encounter->desc.index || !encounter->desc.bus)
         return gsys_fail(error, GSYS_ERR_STATE, "the encounter's index or bus has been destroyed");
     if (encounter->state.scalars.needs_initialising && shares_bus(encounter))
-        return gsys_fail(error, GSYS_ERR_STATE, "another encounter is playing on this bus; destroy it first");
+        return gsys_fail(error, GSYS_ERR_STATE, "another encounter is running on this bus; destroy it first");
     if (encounter->has_deferred_memory_error)
         return gsys_fail(error, GSYS_ERR_MEMORY, "memory ran out since the last update, and work was paused");
-    // A retry must not update the triggers again, which would discard their events before the host reads
-    // them.
+    // A retry must not update the triggers again, because that would discard their unread events.
     bool is_retry = encounter->state.scalars.is_updating && now == gsys_trigger_time(encounter->trigger, 0);
     gsys_result result = gsys_encounter_drain_queue(encounter);
     if (result == GSYS_OK && !is_retry) GSYS_TRY(gsys_trigger_update(encounter->trigger, now, error));
@@ -226,7 +225,7 @@ static gsys_result update(gsys_encounter *encounter, uint64_t now, gsys_error *e
     uint32_t object = state->tasks.count ? state->tasks.data[state->scalars.next_task].object : GSYS_NONE;
     if (object == GSYS_NONE)
         return gsys_fail(error, result, "too many timers or despawns are due for one update");
-    return gsys_fail(error, result, "objects go on signalling each other; the next is \"%s\"",
+    return gsys_fail(error, result, "objects signal each other without end; the next is \"%s\"",
                      encounter->mission.objects.data[object].name);
 }
 

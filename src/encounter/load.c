@@ -82,9 +82,8 @@ static unit_history read_history(gsys_reader *reader) {
 }
 
 static bool is_valid_status(const encounter_object_state *object_state) {
-    if (object_state->timer_order)
-        return object_state->status == GSYS_ENCOUNTER_ACTIVE && !object_state->is_deactivated;
-    if (object_state->is_deactivated) return object_state->status == GSYS_ENCOUNTER_INACTIVE;
+    if (object_state->timer_order && object_state->status != GSYS_ENCOUNTER_ACTIVE) return false;
+    if (object_state->is_deactivated && object_state->status != GSYS_ENCOUNTER_INACTIVE) return false;
     return object_state->status <= GSYS_ENCOUNTER_FAILED;
 }
 
@@ -135,10 +134,10 @@ static void read_object(const encounter_loader *loader) {
     read_data(loader, object, data_version, data, data_size);
 }
 
-static bool was_set_earlier(const void *context, uint32_t a, uint32_t b) {
+static bool was_set_earlier(const void *context, uint32_t first, uint32_t second) {
     const encounter_object_state *objects = context;
-    return objects[a].timer_order != objects[b].timer_order ? objects[a].timer_order < objects[b].timer_order
-                                                            : a < b;
+    if (objects[first].timer_order == objects[second].timer_order) return first < second;
+    return objects[first].timer_order < objects[second].timer_order;
 }
 
 // Rebuilds the timer wheels and `tracked_objectives` from the objects' states. The timers are scheduled in
@@ -303,10 +302,9 @@ static void read_task(const encounter_loader *loader) {
     bool is_custom = task.signal == GSYS_ENCOUNTER_OWN_SIGNALS;
     bool is_valid_signal = is_custom || task.signal <= GSYS_ENCOUNTER_WAKE;
     bool is_valid_count = task.count == GSYS_NONE || task.count <= ENCOUNTER_MAX_WAVE;
-    bool may_be_applied = loader->state->tasks.count == 0 && task.signal != TASK_DESPAWN;
-    if (!gsys_read_check(reader, is_valid_signal && is_valid_count && (may_be_applied || !task.is_applied),
-                         "task"))
-        return;
+    bool is_first = loader->state->tasks.count == 0;
+    bool is_valid_progress = !task.is_applied || (is_first && task.signal != TASK_DESPAWN);
+    if (!gsys_read_check(reader, is_valid_signal && is_valid_count && is_valid_progress, "task")) return;
 
     gsys_trigger_clock clock = 0;
     gsys_trigger_find_clock(loader->encounter->trigger, clock_name, &clock);
@@ -364,9 +362,8 @@ static gsys_result read_state(const encounter_loader *loader) {
 
     read_objects(loader);
     read_units(loader);
-    for (uint32_t remaining = gsys_read_count(reader, MIN_TASK_BYTES); remaining && is_loading(loader);
-         remaining--)
-        read_task(loader);
+    uint32_t task_count = gsys_read_count(reader, MIN_TASK_BYTES);
+    for (uint32_t i = 0; i < task_count && is_loading(loader); i++) read_task(loader);
     read_events(loader, &state->pending_events.raw);
     state->scalars.posted_count = gsys_read_u32(reader);
     gsys_read_check(reader, state->scalars.posted_count <= state->pending_events.count, "count of events");

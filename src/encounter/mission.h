@@ -1,7 +1,7 @@
 // A mission's definition: the contents of its file, flattened. It never changes once it has been read, and it
 // is never saved. state.h has the state that does change.
 //
-// The tree of groups is stored in pre-order: objects are in the file's order, each group before its members,
+// The tree of groups is held in pre-order: objects are in the file's order, each group before its members,
 // so a group's descendants are the objects after it and before its `subtree_end`. Each use of a prefab has
 // become a group, and every name is a full name, such as "extraction.ship".
 #ifndef GSYS_ENCOUNTER_MISSION_H

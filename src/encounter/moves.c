@@ -136,8 +136,8 @@ uint32_t gsys_encounter_count_units(const gsys_encounter *encounter, const char 
     gsys_tag handle = encounter_find_tag(encounter, tag);
     uint32_t count = 0;
     if (!handle) return 0;
-    // The index keeps this count. Without it, a `count` condition on a thousand units takes a third longer,
-    // and its cost grows with their number.
+    // The index keeps a count of each tag. Using a query instead makes a `count` condition on a thousand
+    // units take a third longer, and its cost would grow with their number.
     if (!region && !capacity) return gsys_index_member_count(index, handle);
     if (!region) {
         gsys_index_query query = {.size = sizeof query, .all_count = 1, .all = &handle};

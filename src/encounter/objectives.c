@@ -52,8 +52,8 @@ static unit_counts count_units(const gsys_encounter *encounter, const mission_ob
                          .despawned = departures.counts[GSYS_ENCOUNTER_DESPAWN]};
     uint64_t total = (uint64_t)(units.in_play + units.unloaded + units.dead + units.despawned);
     uint64_t now = gsys_trigger_time(encounter->trigger, 0);
-    // The total falls only when units lose the tag, and a rise first cancels such losses.
     if (now > history->untagged_tick) history->untagged = 0;
+    // The total falls only when units lose the tag, and a rise first cancels such losses.
     if (total < history->total) {
         history->untagged += history->total - total;
     } else {
@@ -183,7 +183,7 @@ static gsys_result evaluate_objective(gsys_encounter *encounter, uint32_t index)
     case KIND_OCCUPY:
         signal = too_few_are_left(units, values[OCCUPY_COUNT].integer) ? GSYS_ENCOUNTER_FAIL : 0;
         break;
-    default: GSYS_ASSERT(object_protects_units(object)); signal = evaluate_defend(values, units);
+    default: signal = evaluate_defend(values, units); // `defend` and `survive`
     }
     object_state->tag_versions = combined_tag_versions(encounter, object);
     if (signal) {
@@ -196,9 +196,9 @@ static gsys_result evaluate_objective(gsys_encounter *encounter, uint32_t index)
 
 gsys_result gsys_encounter_evaluate_objectives(gsys_encounter *encounter) {
     encounter_state *state = &encounter->state;
-    for (uint32_t i = 0;
-         i < state->tracked_objectives.count && state->scalars.outcome == GSYS_ENCOUNTER_RUNNING; i++) {
-        GSYS_TRY(evaluate_objective(encounter, state->tracked_objectives.data[i]));
+    if (state->scalars.outcome == GSYS_ENCOUNTER_RUNNING) {
+        for (uint32_t i = 0; i < state->tracked_objectives.count; i++)
+            GSYS_TRY(evaluate_objective(encounter, state->tracked_objectives.data[i]));
     }
     state->scalars.are_objectives_dirty = false;
     return gsys_encounter_drain_queue(encounter);
@@ -212,27 +212,27 @@ static bool is_abandoned(const gsys_encounter *encounter, uint32_t index) {
     for (; index != GSYS_NONE; index = encounter->mission.objects.data[index].group) {
         const encounter_object_state *object_state = &encounter->state.objects.data[index];
         if (object_state->is_deactivated || status_has_ended(object_state->status)) return true;
-        if (gsys_encounter_is_excluded(encounter, &encounter->mission.objects.data[index]) &&
-            object_state->status == GSYS_ENCOUNTER_INACTIVE)
+        bool is_inactive = object_state->status == GSYS_ENCOUNTER_INACTIVE;
+        if (is_inactive && gsys_encounter_is_excluded(encounter, &encounter->mission.objects.data[index]))
             return true;
     }
     return false;
 }
 
 static uint32_t outcome_by_objectives(const gsys_encounter *encounter) {
-    bool any_succeeded = false, any_outstanding = false;
+    bool has_any_succeeded = false, is_any_required = false;
     for (uint32_t i = 0; i < encounter->mission.objectives.count; i++) {
         uint32_t index = encounter->mission.objectives.data[i];
         const mission_object *object = &encounter->mission.objects.data[index];
         if (object->is_optional) continue;
         switch (encounter->state.objects.data[index].status) {
         case GSYS_ENCOUNTER_FAILED: return GSYS_ENCOUNTER_LOST;
-        case GSYS_ENCOUNTER_SUCCEEDED: any_succeeded = true; break;
-        case GSYS_ENCOUNTER_ACTIVE: any_outstanding |= !object_is_untimed_defence(object); break;
-        default: any_outstanding = any_outstanding || !is_abandoned(encounter, index);
+        case GSYS_ENCOUNTER_SUCCEEDED: has_any_succeeded = true; break;
+        case GSYS_ENCOUNTER_ACTIVE: is_any_required |= !object_is_untimed_defence(object); break;
+        default: is_any_required = is_any_required || !is_abandoned(encounter, index);
         }
     }
-    return any_succeeded && !any_outstanding ? GSYS_ENCOUNTER_WON : GSYS_ENCOUNTER_RUNNING;
+    return has_any_succeeded && !is_any_required ? GSYS_ENCOUNTER_WON : GSYS_ENCOUNTER_RUNNING;
 }
 
 gsys_result gsys_encounter_end_mission(gsys_encounter *encounter, uint32_t outcome) {

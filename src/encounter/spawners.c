@@ -7,7 +7,7 @@
 
 enum {
     DRAWS_PER_ATTEMPT = 256, // samples of a shape's bounding box, to find one inside the shape
-    MAX_SKIPPED_UNITS = 16 // then the wave ends; a large wave with no free space could otherwise take minutes
+    MAX_SKIPPED_UNITS = 16   // ends a wave; a large one with no free space could otherwise take minutes
 };
 
 static double draw_between(gsys_random *random, double low, double high) {
@@ -129,20 +129,17 @@ gsys_result gsys_encounter_signal_spawner(void *user, const gsys_encounter_call 
         if (result == GSYS_ERR_MEMORY) return result;
         task = encounter_current_task(encounter); // the host's callbacks may have moved the queue
         if (result != GSYS_OK && !task->skipped_count) {
-            gsys_log(&encounter->base.env, GSYS_LOG_WARNING, "spawner \"%s\" left a unit out: %s", call->name,
-                     result == GSYS_ERR_NOT_FOUND ? "no place was accepted" : gsys_result_text(result));
+            gsys_log(&encounter->base.env, GSYS_LOG_WARNING, "spawner \"%s\" skipped a unit: %s", call->name,
+                     result == GSYS_ERR_NOT_FOUND ? "no position was accepted" : gsys_result_text(result));
         }
         task->count--;
         if (result != GSYS_OK) task->skipped_count++;
-        *task = (encounter_task){.object = task->object,
-                                 .signal = task->signal,
-                                 .count = task->count,
-                                 .is_applied = true,
-                                 .skipped_count = task->skipped_count};
+        task->unit = 0;
+        task->x = task->y = 0;
         object_state->progress = (uint32_t)object_state->progress + 1;
     }
-    uint32_t object = task->object,
-             signal = task->skipped_count ? GSYS_ENCOUNTER_FAIL : GSYS_ENCOUNTER_SUCCEED;
+    uint32_t object = task->object;
+    uint32_t signal = task->skipped_count ? GSYS_ENCOUNTER_FAIL : GSYS_ENCOUNTER_SUCCEED;
     GSYS_TRY(encounter_reserve_tasks(encounter, 1));
     encounter_queue_signal(encounter, object, signal);
     return GSYS_OK;

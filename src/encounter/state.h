@@ -19,9 +19,9 @@
 
 // What an active objective records about its units from one evaluation to the next.
 typedef struct unit_history {
-    uint64_t total;    // the units with its tag, in play or not
-    uint64_t losses;   // the departures that could have failed it, and that have been evaluated
-    uint64_t untagged; // the units that lost the tag or were removed from the index, and still count as alive
+    uint64_t total;          // the units with its tag, in play or not
+    uint64_t losses;         // the departures that could have failed it, and that have been evaluated
+    uint64_t untagged;       // the units that have just lost the tag or left the index, and count as alive
     uint64_t untagged_tick;  // when that last happened; 0 while `untagged` is 0
     uint64_t missing;        // how many more units it needs than there are
     uint64_t shortage_start; // the tick since which `missing` has been above 0
@@ -60,8 +60,8 @@ typedef struct encounter_task {
     double x, y;           // that unit's position
 } encounter_task;
 
-// A unit's `departure` is GSYS_ENCOUNTER_DEATH, _DESPAWN, _UNLOAD or one of these. The numbers are
-// serialized.
+// A unit's `departure` says whether and how it has left play. It is GSYS_ENCOUNTER_DEATH, _DESPAWN, _UNLOAD
+// or one of these. The numbers are serialized.
 enum {
     DEPARTURE_NONE = 0, // it is in play
     // It was removed from the index without gsys_encounter_remove, which the host may still call.
@@ -121,8 +121,8 @@ typedef struct encounter_state {
     gsys_names tag_names;                         // every tag and family that a unit has left play with
     GSYS_ARRAY(tag_departures) departures_by_tag; // by id in `tag_names`
 
-    GSYS_ARRAY(gsys_encounter_event)
-    events, pending_events; // published by the last update, and recorded since
+    GSYS_ARRAY(gsys_encounter_event) events;         // published by the last update
+    GSYS_ARRAY(gsys_encounter_event) pending_events; // recorded since then
 } encounter_state;
 
 struct gsys_encounter {
@@ -138,9 +138,9 @@ struct gsys_encounter {
     GSYS_ARRAY(encounter_kind *) kinds;
     encounter_mission mission;
 
-    bool is_draining;
-    bool
-        has_deferred_memory_error; // a call ran out of memory and could not return that; the next update does
+    bool is_draining;               // tasks are running
+    bool has_deferred_memory_error; // an earlier call ran out of memory; the next update reports it
+
     // Scratch arrays. No host code runs while one of them is in use.
     gsys_u64s scratch_units, scratch_tags;
     gsys_u32s scratch_tag_ids;

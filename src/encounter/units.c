@@ -1,5 +1,5 @@
 // The records of units, and how units leave play and come back. The array of records is dense: removing one
-// moves the last record into its position.
+// moves the last record into the gap.
 //
 // When a unit leaves, its record gets its tags and every family that covers one of them, whether or not the
 // family is defined. The departure counts are therefore also right for a mission that is edited later.

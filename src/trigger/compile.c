@@ -60,6 +60,17 @@ gsys_signature gsys_trigger_rule_signature(void) {
     return (gsys_signature){"trigger", keys, GSYS_COUNT_OF(keys)};
 }
 
+// These two reserve capacity for one more item or key. If memory runs out, they stop the read and return
+// false.
+#define reserve_item(compiler, array)                                                                        \
+    gsys_diagnostics_try((compiler)->diagnostics,                                                            \
+                         gsys_array_reserve_extra((compiler)->diagnostics->env, array, 1))
+
+static bool reserve_key(rule_compiler *compiler, gsys_map *map) {
+    return gsys_diagnostics_try(compiler->diagnostics,
+                                gsys_map_reserve_extra(compiler->diagnostics->env, map, 1));
+}
+
 // ---- Names ----
 
 static uint64_t name_key(const char *domain, const char *name) {
@@ -68,12 +79,9 @@ static uint64_t name_key(const char *domain, const char *name) {
 
 // Declares a name. Returns false if it was declared already.
 static bool declare(rule_compiler *compiler, const char *domain, const char *name) {
-    gsys_env *env = compiler->diagnostics->env;
     uint64_t key = name_key(domain, name);
     if (gsys_map_get(&compiler->declared_set, key) != GSYS_NONE) return false;
-    if (gsys_diagnostics_try(compiler->diagnostics,
-                             gsys_map_reserve_extra(env, &compiler->declared_set, 1)) &&
-        gsys_diagnostics_try(compiler->diagnostics, gsys_array_reserve_extra(env, &compiler->declared, 1))) {
+    if (reserve_key(compiler, &compiler->declared_set) && reserve_item(compiler, &compiler->declared)) {
         gsys_map_put(&compiler->declared_set, key, 0);
         gsys_array_push(&compiler->declared, (name_reference){domain, name, NULL});
     }
@@ -99,9 +107,7 @@ static bool resolve(void *user, const gsys_parameter *parameter, const gsys_json
     if (!name) return gsys_diagnostics_try(compiler->diagnostics, GSYS_ERR_MEMORY);
     if ((parameter->flags & GSYS_PARAMETER_DECLARES) && !compiler->reader.is_filter) {
         declare(compiler, domain, name);
-    } else if (gsys_diagnostics_try(
-                   compiler->diagnostics,
-                   gsys_array_reserve_extra(compiler->diagnostics->env, &compiler->used, 1))) {
+    } else if (reserve_item(compiler, &compiler->used)) {
         gsys_array_push(&compiler->used, (name_reference){domain, name, json});
     }
     return true;
@@ -218,9 +224,7 @@ static bool begin_clause(rule_compiler *compiler, const trigger_kind *kind, cons
     if (compiler->rule->condition_count > GSYS_TRIGGER_MAX_CONDITIONS)
         gsys_report_limit(compiler->diagnostics, json, "a trigger has at most %d conditions",
                           GSYS_TRIGGER_MAX_CONDITIONS);
-    if (!gsys_diagnostics_try(compiler->diagnostics,
-                              gsys_array_reserve_extra(compiler->diagnostics->env, &compiler->clauses, 1)))
-        return false;
+    if (!reserve_item(compiler, &compiler->clauses)) return false;
     gsys_array_push(&compiler->clauses, clause);
     return true;
 }
@@ -228,10 +232,7 @@ static bool begin_clause(rule_compiler *compiler, const trigger_kind *kind, cons
 // Sets `shares_name` on the delay clauses of one rule that have the same name.
 static void record_delay_name(rule_compiler *compiler, uint32_t index) {
     uint64_t name = compiler->clauses.data[index].values[TRIGGER_DELAY_NAME].id;
-    if (!name ||
-        !gsys_diagnostics_try(compiler->diagnostics, gsys_map_reserve_extra(compiler->diagnostics->env,
-                                                                            &compiler->delays_by_name, 1)))
-        return;
+    if (!name || !reserve_key(compiler, &compiler->delays_by_name)) return;
     uint64_t key = gsys_hash_bytes(&name, sizeof name, compiler->rules.count);
     uint32_t other = gsys_map_get(&compiler->delays_by_name, key);
     if (other < compiler->clauses.count)
@@ -268,7 +269,10 @@ static bool read_clause(void *user, uint32_t type, const gsys_json_value *json, 
     if (trigger_kind_is_delay(kind)) record_delay_name(compiler, index);
     *value = (gsys_value){
         .count = kind->def.parameter_count, .integer = index, .text = kind->def.name, .items = values};
-    gsys_trigger_clause description = {type, compiler->depth, .key = compiler->rule->key, .kind = &kind->def,
+    gsys_trigger_clause description = {.type = type,
+                                       .depth = compiler->depth,
+                                       .key = compiler->rule->key,
+                                       .kind = &kind->def,
                                        .values = values};
     gsys_trigger_check_clause(compiler->diagnostics, &description, error_json);
     if (compiler->desc.clause)
@@ -322,8 +326,7 @@ static void finish_rule(rule_compiler *compiler, const gsys_value *values) {
 
 static trigger_rule *new_rule(rule_compiler *compiler, const char *name) {
     gsys_env *env = compiler->diagnostics->env;
-    if (!gsys_diagnostics_try(compiler->diagnostics, gsys_array_reserve_extra(env, &compiler->rules, 1)))
-        return NULL;
+    if (!reserve_item(compiler, &compiler->rules)) return NULL;
     gsys_arena arena = {0};
     trigger_rule *rule = gsys_arena_alloc(env, &arena, sizeof *rule);
     if (rule) {

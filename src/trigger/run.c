@@ -1,5 +1,5 @@
 // Dispatch: receiving messages from the bus, evaluating conditions and running results. state.h describes
-// the three places in which unfinished work is held.
+// the three arrays that hold unfinished work.
 //
 // The work is done in small steps. Each step reserves the memory that it needs before it calls any of the
 // host's code, so a step happens either completely or not at all.
@@ -59,8 +59,12 @@ static trigger_frame make_frame(gsys_trigger *trigger, const trigger_rule *rule,
                                 uint32_t clause, gsys_value *bound) {
     const trigger_message *message = &firing->message;
     const gsys_value *values = gsys_trigger_bind_fields(trigger, &rule->clauses[clause], message, bound);
-    gsys_trigger_call call = {
-        rule->key, mix_seed(firing->random_seed, clause), message->sender, message->target, trigger, values};
+    gsys_trigger_call call = {.key = rule->key,
+                              .random = mix_seed(firing->random_seed, clause),
+                              .sender = message->sender,
+                              .target = message->target,
+                              .trigger = trigger,
+                              .values = values};
     return (trigger_frame){call, rule, firing, clause};
 }
 
@@ -299,7 +303,7 @@ gsys_result gsys_trigger_enqueue_message(void *user, const gsys_bus_message *bus
                                          uint64_t kind_index) {
     gsys_trigger *trigger = user;
     const trigger_kind *kind = trigger->kinds.data[kind_index];
-    // Returning before the fields are decoded makes a message that no rule listens for a third cheaper.
+    // Returning before the fields are decoded saves a third of the cost of a message with no listeners.
     if (!kind->first_untargeted && kind->target_field == GSYS_NONE) return GSYS_OK;
     trigger_message message = decode_message(kind, bus_message);
     if (!kind->first_untargeted && !first_targeted_rule(trigger, &message)) return GSYS_OK;

@@ -2,7 +2,7 @@
 // the byte layout.
 //
 // Rules, kinds, fields, choices and clocks are saved by name, so a save still loads after they have been
-// edited. State that no longer matches a definition is dropped and reported.
+// edited. State that matches no definition is dropped and reported.
 #include "state.h"
 
 // The fewest bytes that an item takes in any version. They bound the counts that a load accepts.
@@ -213,7 +213,7 @@ static bool read_firing(trigger_loader *loader, const char *rule_name, trigger_f
     return read_message(loader, &firing->message, &kind);
 }
 
-// Records that a saved rule had fired on a message filter that it no longer has. Version 1 does not save the
+// Records that a saved rule had fired on a message filter that has been removed. Version 1 does not save the
 // filter's hash, and passes 0.
 static void record_fired_message(trigger_loader *loader, uint64_t filter_hash) {
     if (!loader->trigger->missed) return;

@@ -8,7 +8,7 @@
 // lists, both in the order of adding: the list of all rules, and the list of its *route*. A route is a kind
 // of message with either one particular target or none, so a message reaches at most two routes.
 //
-// Results never run recursively. Unfinished work is held in three places, and each is emptied before anything
+// Results never run recursively. Unfinished work is held in three arrays, and each is emptied before anything
 // is taken from the next:
 //
 //     result_stack    the results of the current firing that have yet to run
@@ -165,10 +165,11 @@ typedef struct trigger_state {
     gsys_u64s listeners;                        // rule keys; the next to receive the message is last
     GSYS_ARRAY(trigger_message) message_queue;
     gsys_slots delay_slots;
-    GSYS_ARRAY(trigger_delay) delays;                      // by slot
-    gsys_map delays_by_name;                               // to slots
-    gsys_wheel wheels[GSYS_TRIGGER_MAX_CLOCKS];            // by clock: a timer for each delay's slot
-    GSYS_ARRAY(gsys_trigger_event) events, pending_events; // published by the last update, and recorded since
+    GSYS_ARRAY(trigger_delay) delays;              // by slot
+    gsys_map delays_by_name;                       // to slots
+    gsys_wheel wheels[GSYS_TRIGGER_MAX_CLOCKS];    // by clock: a timer for each delay's slot
+    GSYS_ARRAY(gsys_trigger_event) events;         // published by the last update
+    GSYS_ARRAY(gsys_trigger_event) pending_events; // recorded since then
 } trigger_state;
 
 struct gsys_trigger {
@@ -243,9 +244,8 @@ static inline bool trigger_has_work(const trigger_state *state) {
 }
 
 static inline bool trigger_is_enabled(const trigger_rule *rule, const trigger_rule_state *rule_state) {
-    return rule_state->enable_override == TRIGGER_AS_DEFINED
-               ? rule->starts_enabled
-               : rule_state->enable_override == TRIGGER_FORCED_ON;
+    if (rule_state->enable_override == TRIGGER_AS_DEFINED) return rule->starts_enabled;
+    return rule_state->enable_override == TRIGGER_FORCED_ON;
 }
 
 // ---- kinds.c ----

@@ -135,7 +135,7 @@ TEST(the_host_can_reject_spawn_positions_and_a_spawner_with_none_fails) {
     game_signal(&game, "a", GSYS_ENCOUNTER_ACTIVATE);
     assert_int_equal(game_count(&game, "a"), 0);
     assert_status(&game, "a", FAILED);
-    assert_contains(game.host.last_log, "no place was accepted");
+    assert_contains(game.host.last_log, "no position was accepted");
     game_finish(&game);
 }
 

@@ -7,7 +7,7 @@
 #include "expand.h"
 
 enum {
-    MAX_COST = 1 << 19,
+    MAX_COST = 1 << 19, // of one expansion, in JSON values
     MAX_PREFAB_PARAMETERS = 64
 };
 
@@ -39,8 +39,8 @@ void gsys_encounter_find_keys(gsys_diagnostics *diagnostics, const gsys_json_val
 // ---- Substitution ----
 
 static bool is_word_character(char character) {
-    return (gsys_ascii_lower(character) >= 'a' && gsys_ascii_lower(character) <= 'z') ||
-           (character >= '0' && character <= '9') || character == '_';
+    int lower = gsys_ascii_lower(character);
+    return (lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9') || lower == '_';
 }
 
 static bool is_identifier(const char *text) {
@@ -137,7 +137,7 @@ static gsys_json_value substitute_string(mission_expander *expander, const prefa
 
 gsys_json_value gsys_encounter_substitute(mission_expander *expander, const prefab_scope *scope,
                                           const gsys_json_value *json) {
-    // A string is charged for the scope's prefix too, because a name is stored with its prefix.
+    // A string is charged for the scope's prefix too, because a name is copied with its prefix.
     bool is_string = json->type == GSYS_JSON_STRING;
     uint64_t bytes = json->key_length + (is_string ? json->size + strlen(scope->prefix) : 0);
     if (!gsys_encounter_charge(expander, json, 1 + bytes / BYTES_PER_VALUE)) return *json;
@@ -218,8 +218,8 @@ bool gsys_encounter_bind_arguments(mission_expander *expander, prefab_scope *sco
         }
     }
     for (uint32_t i = 0; parameters && i < scope->argument_count; i++) {
-        const gsys_json_value *parameter = &parameters->items[i],
-                              *default_value = default_of(expander, parameter);
+        const gsys_json_value *parameter = &parameters->items[i];
+        const gsys_json_value *default_value = default_of(expander, parameter);
         prefab_argument *bound = &scope->arguments[i];
         bool is_given = bound->value.type > GSYS_JSON_NULL;
         if (is_given) continue;

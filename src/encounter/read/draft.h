@@ -2,8 +2,8 @@
 // the next, so that the designer gets every error at once.
 //
 //     expand.c     flattens groups and prefabs into lists of objects and triggers, and substitutes parameters
-//     read.c       reads each object's values, has the trigger module read the triggers, and installs the
-//     result resolve.c    turns each name and place in those values into a full name or world coordinates
+//     read.c       reads each object's values, then the triggers, and installs the finished mission
+//     resolve.c    turns each name and place in those values into a full name or world coordinates
 //     warnings.c   searches a graph of causes and effects for things that can never happen
 #ifndef GSYS_ENCOUNTER_DRAFT_H
 #define GSYS_ENCOUNTER_DRAFT_H

@@ -80,8 +80,10 @@ static const char *begin_member(mission_expander *expander, prefab_scope *scope,
     gsys_encounter_find_keys(expander->diagnostics, json, keys, NULL, structural);
     // gsys_encounter_find_keys skips null values, but "only_if": null must leave the member out.
     const gsys_json_value *only_if = gsys_json_member(json, "only_if");
-    if ((only_if && !is_truthy(expander, scope, only_if)) ||
-        (structural[KEY_UNLESS] && is_truthy(expander, scope, structural[KEY_UNLESS]))) {
+    const gsys_json_value *unless = structural[KEY_UNLESS];
+    bool is_left_out = only_if && !is_truthy(expander, scope, only_if);
+    if (!is_left_out && unless) is_left_out = is_truthy(expander, scope, unless);
+    if (is_left_out) {
         draft_put(expander->draft, &expander->draft->left_out, draft_scoped_key(scope->prefix, json->key), 0);
         return NULL;
     }

@@ -27,19 +27,20 @@ static void check_keys(mission_draft *draft, const encounter_kind *kind, const g
         CIRCLE = 1 << REGION_AT | 1 << REGION_RADIUS,
         BOX = 1 << REGION_AT | 1 << REGION_WIDTH | 1 << REGION_HEIGHT,
         POLYGON = 1 << REGION_POINTS,
-        POINT = 1 << SPAWNER_AT,
-        DISC = POINT | 1 << SPAWNER_RADIUS,
+        AT_POINT = 1 << SPAWNER_AT,
+        IN_DISC = AT_POINT | 1 << SPAWNER_RADIUS,
         IN_REGION = 1 << SPAWNER_IN
     };
     bool are_all_known = true;
     uint32_t given = given_keys(kind->keys, json, &are_all_known);
-    uint32_t shape = given & (CIRCLE | BOX | POLYGON), spawn_area = given & (DISC | IN_REGION);
+    uint32_t shape = given & (CIRCLE | BOX | POLYGON), spawn_area = given & (IN_DISC | IN_REGION);
     if (!are_all_known) return; // an unknown key may be the missing key, misspelt
     if (kind->index == KIND_REGION && shape != CIRCLE && shape != BOX && shape != POLYGON)
         gsys_report_key_error(
             &draft->diagnostics, json,
             "a region has \"at\" and \"radius\"; or \"at\", \"width\" and \"height\"; or \"points\"");
-    if (kind->index == KIND_SPAWNER && spawn_area != POINT && spawn_area != DISC && spawn_area != IN_REGION)
+    if (kind->index == KIND_SPAWNER && spawn_area != AT_POINT && spawn_area != IN_DISC &&
+        spawn_area != IN_REGION)
         gsys_report_key_error(&draft->diagnostics, json,
                               "a spawner has \"at\", with or without \"radius\"; or else \"in\"");
     bool has_clock_without_time = (given & 1u << TIMED_CLOCK) && !(given & 1u << TIMED_TIME);
@@ -193,13 +194,10 @@ static gsys_result on_triggers_finished(void *user) {
     const char *title = gsys_json_string(gsys_json_member(draft->root, "title"), NULL);
     draft->mission.title = draft_copy_string(draft, title ? title : "");
     draft->mission.hash = hash_mission(&draft->mission);
-    bool is_staged =
-        gsys_diagnostics_try(&draft->diagnostics,
-                             gsys_encounter_build_strips(draft->diagnostics.env, &draft->mission)) &&
-        gsys_diagnostics_try(
-            &draft->diagnostics,
-            gsys_encounter_migrate_state(draft->encounter, &draft->mission, &draft->staged_state));
-    return is_staged ? GSYS_OK : GSYS_ERR_STATE;
+    gsys_result result = gsys_encounter_build_strips(draft->diagnostics.env, &draft->mission);
+    if (!gsys_diagnostics_try(&draft->diagnostics, result)) return GSYS_ERR_STATE;
+    result = gsys_encounter_migrate_state(draft->encounter, &draft->mission, &draft->staged_state);
+    return gsys_diagnostics_try(&draft->diagnostics, result) ? GSYS_OK : GSYS_ERR_STATE;
 }
 
 // ---- Reading and installing ----

@@ -62,7 +62,9 @@ static bool is_inside_failed_prefab(const mission_draft *draft, const char *name
 // Returns false once the budget for hints is spent.
 static bool consider_name(mission_draft *draft, gsys_suggestion *suggestion, const char *known) {
     const char *dot = strrchr(known, '.');
-    if (dot && strcmp(dot + 1, suggestion->typed) == 0 && (!suggestion->best || suggestion->distance > 1))
+    bool matches_last_part = dot && strcmp(dot + 1, suggestion->typed) == 0;
+    bool has_close_match = suggestion->best && suggestion->distance <= 1;
+    if (matches_last_part && !has_close_match)
         *suggestion = (gsys_suggestion){.typed = suggestion->typed, .best = known, .distance = 1};
     return gsys_diagnostics_consider(&draft->diagnostics, suggestion, known);
 }
@@ -70,8 +72,8 @@ static bool consider_name(mission_draft *draft, gsys_suggestion *suggestion, con
 // The index of the object that a name refers to; or GSYS_NONE, after an error.
 static uint32_t find_object(mission_draft *draft, const gsys_json_value *json, const char *written,
                             const encounter_kind *wanted_kind) {
-    const char *name = full_name(draft, json, written),
-               *noun = wanted_kind ? wanted_kind->def.name : "object";
+    const char *name = full_name(draft, json, written);
+    const char *noun = wanted_kind ? wanted_kind->def.name : "object";
     uint32_t index = mission_find_object(&draft->mission, gsys_hash_name(name));
     if (index != GSYS_NONE) {
         const mission_object *object = &draft->mission.objects.data[index];

@@ -1,5 +1,4 @@
-// Warnings about things in a mission that can never happen, found by reachability analysis of an AND/OR
-// graph.
+// Warns about the parts of a mission that can never happen, by reachability analysis of an AND/OR graph.
 //
 // Each node is something that may happen, such as an object's activation, and an edge means that one thing
 // can cause another. Most nodes are reachable if any of their inputs is. A trigger's firing needs all three
@@ -162,7 +161,8 @@ static void count_activation(mission_draft *draft, gsys_encounter_key key, uint6
     }
 }
 
-// A result that is not a known one may activate the objects that it names any number of times.
+// Counts the activations by one result. A result with no known effect, such as one of the host's, is assumed
+// to activate the objects that it names any number of times.
 static void count_activations(mission_draft *draft, uint32_t trigger, const gsys_trigger_clause *clause) {
     const gsys_trigger_kind *kind = clause->kind;
     uint32_t effect = gsys_encounter_effect_of(kind);
@@ -378,16 +378,16 @@ static void warn_of_object(mission_draft *draft, uint32_t index) {
     const mission_object *object = &draft->mission.objects.data[index];
     const gsys_json_value *json = &draft->objects.data[index].json;
     const char *tag = gsys_encounter_objective_tag(object);
-    if (can_happen(draft, object_node(index, ACTIVATED))) {
-        if (tag && can_happen(draft, object_node(index, HAS_UNITS)))
-            warn_of_too_few_units(draft, object, json);
-        if (tag && !can_happen(draft, object_node(index, HAS_UNITS)))
-            gsys_report_warning(&draft->diagnostics, json,
-                                "the objective \"%s\" has no units: nothing spawns or tags \"%s\"",
-                                object->name, tag);
-    } else if (object_is_objective(object)) {
-        gsys_report_warning(&draft->diagnostics, json, "nothing activates the objective \"%s\"",
-                            object->name);
+    if (!can_happen(draft, object_node(index, ACTIVATED))) {
+        if (object_is_objective(object))
+            gsys_report_warning(&draft->diagnostics, json, "nothing activates the objective \"%s\"",
+                                object->name);
+    } else if (tag && can_happen(draft, object_node(index, HAS_UNITS))) {
+        warn_of_too_few_units(draft, object, json);
+    } else if (tag) {
+        gsys_report_warning(&draft->diagnostics, json,
+                            "the objective \"%s\" has no units: nothing spawns or tags \"%s\"", object->name,
+                            tag);
     }
 }
 
