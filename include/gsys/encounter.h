@@ -9,7 +9,7 @@
 // To set up, create the encounter. Define the host's tags in the index; its clocks, messages, conditions and
 // results in gsys_encounter_trigger; and its kinds of object here. Read a mission. Then, each tick:
 //
-//     gsys_encounter_move_many(...) and gsys_encounter_remove(...)    report what the game did
+//     gsys_encounter_move_many(...) and gsys_encounter_remove(...)     report what the game did
 //     gsys_encounter_update(encounter, now, &error)                    timers, objectives, the outcome
 //     gsys_bus_update(bus, now, &error)                                triggers fire
 //
@@ -112,7 +112,7 @@ enum {
     GSYS_ENCOUNTER_SUCCEED = 3,    ///< Ignored by an object that has ended.
     GSYS_ENCOUNTER_FAIL = 4,       ///< Ignored by an object that has ended.
     GSYS_ENCOUNTER_WAKE = 5,       ///< A timer set with gsys_encounter_wake is due. No other call sends it.
-    /// Signal `i` of a kind's `signals` is this number plus `i`. Only an active object receives those.
+    /// Signal `i` of a kind's `signals` is this number plus `i`. Only an active object receives these.
     GSYS_ENCOUNTER_OWN_SIGNALS = 16
 };
 
@@ -197,8 +197,8 @@ typedef struct gsys_encounter_read_desc {
     const char *arguments;          ///< The mission's parameters, as a JSON object: "{\"attackers\": 6}".
     gsys_encounter_open_fn *open;   ///< Default: naming a prefab's file is an error.
     gsys_encounter_place_fn *place; ///< Default: places are written in world coordinates.
-    /// Receives every error and warning, and a line for all that a reload drops. Default: everything but the
-    /// errors is logged.
+    /// Receives every error and warning, and a notice for each piece of state that a reload drops.
+    /// Default: the warnings and notices are logged.
     gsys_report_fn *report;
     void *user;
 } gsys_encounter_read_desc;
@@ -210,8 +210,7 @@ typedef struct gsys_encounter_read_desc {
 /// status that its object already has fires once. Earlier checkpoints cannot be restored. To start afresh,
 /// create a new encounter instead.
 ///
-/// Fails with GSYS_ERR_SYNTAX, GSYS_ERR_INVALID or GSYS_ERR_LIMIT; `error` holds the first error in the
-/// files.
+/// Fails with GSYS_ERR_SYNTAX, GSYS_ERR_INVALID or GSYS_ERR_LIMIT; `error` holds the first error found.
 GSYS_API gsys_result gsys_encounter_read_mission(gsys_encounter *encounter,
                                                  const gsys_encounter_read_desc *desc,
                                                  const gsys_json_file *file, gsys_error *error);
@@ -233,7 +232,7 @@ GSYS_API gsys_result gsys_encounter_export_graphviz(const gsys_encounter *encoun
 
 // ---- Units ----
 
-/// This struct never grows.
+/// Where a unit is. This struct never grows.
 typedef struct gsys_encounter_position {
     gsys_object unit;
     double x, y; ///< On the ground. Regions have no height.
@@ -355,8 +354,8 @@ GSYS_API gsys_result gsys_encounter_set_progress(gsys_encounter *encounter, gsys
 
 /// Sets a timer for an active object of a host's kind: the object receives GSYS_ENCOUNTER_WAKE once `clock`
 /// has advanced by `time`. An object has one timer, so this replaces any earlier one. A `time` of 0 cancels
-/// the timer, and so does the object's ceasing to be active. Fails with GSYS_ERR_STATE if the object is not
-/// active.
+/// the timer. The timer is also cancelled when the object stops being active. Fails with GSYS_ERR_STATE if
+/// the object is not active.
 GSYS_API gsys_result gsys_encounter_wake(gsys_encounter *encounter, gsys_encounter_key key,
                                          gsys_trigger_clock clock, uint32_t time);
 
@@ -369,8 +368,8 @@ GSYS_API gsys_result gsys_encounter_wake(gsys_encounter *encounter, gsys_encount
 /// Fails with GSYS_ERR_TIME if `now` goes back, and with GSYS_ERR_STATE if the index or the bus has been
 /// destroyed, or another encounter has started on the same bus. It stops early with GSYS_ERR_MEMORY, or with
 /// GSYS_ERR_LIMIT when objects signal each other without end; the next update continues from where it
-/// stopped. It also returns GSYS_ERR_MEMORY, once, if memory ran out in the work that an earlier call set
-/// off.
+/// stopped. It also returns GSYS_ERR_MEMORY, once, if an earlier call ran out of memory after it had taken
+/// effect, such as while it posted its events.
 GSYS_API gsys_result gsys_encounter_update(gsys_encounter *encounter, uint64_t now, gsys_error *error);
 
 enum {

@@ -53,7 +53,7 @@ typedef struct gsys_trigger_desc {
     gsys_trigger_gate_fn *gate; ///< Default: every trigger may fire.
     void *user;                 ///< Passed to `gate`.
     /// Called for each trigger that is new after a load or a read. If it returns 1, the trigger receives the
-    /// message that it missed during the second update from then, unless the bus delivers such a message
+    /// message that it missed in the second update after that, unless the bus delivers such a message
     /// first. Default: no trigger has missed a message.
     gsys_trigger_missed_fn *missed;
     void *missed_user; ///< Passed to `missed`.
@@ -107,7 +107,7 @@ typedef struct gsys_trigger_kind {
     void *user;
 } gsys_trigger_kind;
 
-/// Defines a kind of message, and writes the bus topic to post it on to `topic`, which may be NULL.
+/// Defines a kind of message. If `topic` is not NULL, it receives the bus topic to post such messages on.
 ///
 /// The kind's parameters are the message's fields: booleans, integers, numbers, choices, names and ids. One
 /// field may be carried as the bus message's sender, and one as its target. The other fields are in the
@@ -203,7 +203,8 @@ enum {
 typedef struct gsys_trigger_read_desc {
     uint32_t size;
     uint32_t collection; ///< A number that the host chooses for this set of triggers, such as one per file.
-    gsys_report_fn *report; ///< Receives every error and warning, and a line for all that a reload drops.
+    /// Receives every error and warning, and a notice for each piece of state that a reload drops.
+    gsys_report_fn *report;
     /// Called for each name and place as it is written in `json`, and returns a GSYS_TRIGGER_NAME_*. It may
     /// point `value->text` at another name, which is copied, or fill in `value->place`. When this hook is
     /// set, a place may be written as a string, which is in `value->text`, and an id may not be a number.

@@ -34,8 +34,7 @@ enum {
 
 enum {
     GSYS_PARAMETER_REQUIRED = 1, ///< Leaving it out is an error.
-    /// A list of values of the type, in `items` and `count`. A file may write a single value for a list of
-    /// one.
+    /// A list of such values, in `items` and `count`. A file may write one value without brackets.
     GSYS_PARAMETER_LIST = 2,
     /// The name given here is a declaration. If any parameter declares names of a domain, then it is an error
     /// for a file to use a name of that domain without declaring it.

@@ -69,8 +69,8 @@ gsys_result gsys_encounter_export_schema(const gsys_encounter *encounter, char *
 
 // A node's Graphviz id is its type followed by its key.
 typedef struct graph_node {
-    char
-        type; // 'o' for an object, 't' for a trigger, 'n' for another name, such as an event's; 0 for no node
+    // 'o' for an object, 't' for a trigger, 'n' for another name, such as an event's; 0 for no node.
+    char type;
     unsigned long long key;
 } graph_node;
 

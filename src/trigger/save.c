@@ -273,8 +273,8 @@ static void read_rule_state(trigger_loader *loader) {
     if (loader->trigger->has_definitions) {
         gsys_read_dropped(reader, "trigger", name);
     } else {
-        gsys_read_missing(reader, "trigger",
-                          name); // the host has probably loaded before reading its triggers
+        // The host has probably loaded before reading its triggers, so this is an error.
+        gsys_read_missing(reader, "trigger", name);
     }
 }
 

@@ -73,8 +73,8 @@ bool gsys_encounter_is_file_name(const char *name);
 bool gsys_encounter_charge(mission_expander *expander, const gsys_json_value *json, uint64_t cost);
 
 // Sets `found[i]` to the member of `json` whose key is word `i` of `keys`, which are separated by bars.
-// `found` starts zeroed. If `subject` is not NULL, any other member is an error, whose message starts with
-// it.
+// `found` starts zeroed. If `subject` is not NULL, any other member is an error, and `subject` names
+// the object in its message.
 void gsys_encounter_find_keys(gsys_diagnostics *diagnostics, const gsys_json_value *json, const char *keys,
                               const char *subject, const gsys_json_value **found);
 
