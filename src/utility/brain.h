@@ -1,147 +1,148 @@
-// The host's vocabulary, and brains compiled against it.
+// Compiled brains, and the vocabulary that they refer to by name: the host's inputs, target lists and
+// behaviours.
 //
-// A brain is one block that never changes: a filled copy of its descriptor, and beside each action a plan.
-// Inputs are sorted into the order in which they are read, the cheap ones first, and each plan's terms follow
-// that order. So the total of a plan's first terms bounds its score before any callback is asked.
+// A brain is one allocation. It holds a copy of its descriptor with the defaults filled in, and a compiled
+// form of each action. Once compiled it is constant, except that a behaviour which is defined later is
+// written into the actions that name it.
+//
+// A brain's inputs are sorted by kind, the cheapest first. Each action's terms are in the same order, except
+// that callbacks of both kinds stay in the designer's order. So the fields bound an action's score before any
+// callback is called.
 #ifndef GSYS_UTILITY_BRAIN_H
 #define GSYS_UTILITY_BRAIN_H
 
-#include "lanes.h"
+#include "kernels.h"
 
 #include "core/containers/names.h"
 
-typedef enum utility_cost {
-    COST_AGENT_FIELD,
-    COST_TARGET_FIELD,
-    COST_AGENT_CALLBACK,
-    COST_TARGET_CALLBACK,
-    COST_COUNT
-} utility_cost;
+// ---- The vocabulary ----
+
+typedef enum utility_input_kind {
+    INPUT_AGENT_FIELD,
+    INPUT_TARGET_FIELD,
+    INPUT_AGENT_CALLBACK,
+    INPUT_TARGET_CALLBACK,
+    INPUT_KIND_COUNT
+} utility_input_kind;
 
 typedef struct utility_input {
-    utility_cost cost;
-    uint32_t table, offset, type;
+    utility_input_kind kind;
+    uint32_t table, offset, type; // of a field
     const char *name;
-    gsys_utility_input_fn *ask;
+    gsys_utility_input_fn *callback;
     void *user;
-    uint32_t run; // in a brain's copy: the floats that lie side by side from this field on; else 1
+    // How many of a brain's inputs, starting with this one, are floats that are adjacent in the agent's row,
+    // and so are gathered together. It is 1 for any other input, and in the vocabulary.
+    uint32_t gather_width;
 } utility_input;
 
-// A stretch of one field, cut into the sieve's bins.
-typedef struct utility_ruler {
-    uint32_t source;
-    float low, high;
-    float scale;     // bins to a unit of the field
-    float narrowest; // of the ranges that it serves
-} utility_ruler;
-
-typedef struct utility_list {
-    uint32_t capacity;   // the host's cap, or else one more than the limit
-    uint32_t scratch_at; // in a brain's copy: where a worker keeps the candidates, and the answers about them
+typedef struct utility_target_list {
+    uint32_t capacity; // the host's cap; with no cap, one more than the limit, so that an excess shows
+    // In a brain's copy only: where a worker's scratch holds the candidates, and then the cached results of
+    // the callbacks about them.
+    uint32_t scratch_offset;
     const char *name;
-    gsys_utility_targets_fn *list;
+    gsys_utility_targets_fn *callback;
     void *user;
-} utility_list;
+} utility_target_list;
 
-// Each array is indexed by the ids of the names beside it. Nothing is ever removed.
+// Each array is indexed by the ids of the matching table of names. Nothing is ever removed.
 typedef struct utility_vocabulary {
-    gsys_names input_names, list_names, behaviour_names;
+    gsys_names input_names, target_list_names, behaviour_names;
     GSYS_ARRAY(utility_input) inputs;
-    GSYS_ARRAY(utility_list) lists;
-    gsys_u32s behaviours;
+    GSYS_ARRAY(utility_target_list) target_lists;
+    gsys_u32s behaviours; // the host's number for each
 } utility_vocabulary;
-
-typedef struct utility_plan {
-    utility_term *terms;
-    uint32_t agent_fields, fields, term_count; // terms about the agent's fields, about any field, and all
-    uint32_t list;                             // among the brain's, or GSYS_NONE
-    uint32_t timer;                            // among an agent's, or GSYS_NONE
-    uint32_t behaviour;
-    uint32_t tier_end; // the place in `by_tier` after its tier
-    float start;       // the total before any term
-    float least;       // the least score, and above 0
-    uint64_t name_hash;
-    bool sieved;
-    uint8_t doubt, doubt_if_current; // of its weight
-    float log_top;                   // log2 of the score that no doubt stands for, in its tier
-} utility_plan;
-
-// Offsets into a worker's scratch block, which starts with a column for each agent field.
-typedef struct utility_layout {
-    uint32_t totals;        // a column for each action
-    uint32_t agent_weights; // likewise, in an auction
-    uint32_t hopes;         // likewise, for turns
-    uint32_t bins;          // a column of bytes for each ruler, and two more
-    uint32_t answers;       // of each agent callback
-    uint32_t size;
-} utility_layout;
-
-typedef struct utility_brain {
-    gsys_utility_brain_desc desc;
-    utility_plan *plans;
-    const uint32_t *by_tier; // the actions, highest tier first, and in their own order within one
-    utility_input *sources;
-    const utility_list *lists;
-    utility_ruler *rulers; // with room for one a term
-    uint32_t ruler_count;
-    uint32_t first_source[COST_COUNT + 1];
-    uint32_t list_count;
-    uint32_t timer_count;
-    bool calls_host;
-    uint8_t weight_doubts[UTILITY_BINS]; // of an agent's weight, by its share of the greatest
-    utility_layout layout;
-    uint64_t hash;
-    uint64_t bytes;
-} utility_brain;
-
-// Where in a descriptor a fault lies. `key` is the field, as a brain file spells it.
-typedef struct utility_site {
-    uint32_t action, consideration, point; // each may be GSYS_NONE
-    const char *key;
-} utility_site;
-
-typedef void utility_fault_fn(void *user, const utility_site *site, gsys_result result, const char *message);
-
-// Tells `fault` of all that is wrong with a descriptor.
-void gsys_utility_check_brain(const utility_vocabulary *vocabulary, const gsys_utility_brain_desc *desc,
-                              utility_fault_fn *fault, void *user);
-
-// Compiles a descriptor that has no fault.
-gsys_result gsys_utility_compile(gsys_env *env, const utility_vocabulary *vocabulary,
-                                 const gsys_utility_brain_desc *desc, utility_brain **brain);
-
-// A bound on a term's compensated value, for x between `from` and `to`. It is 0 only if the value must be.
-float gsys_utility_ceiling(const utility_term *term, const gsys_utility_curve *curve, float from, float to);
-
-// Picks the actions to sieve, and fills in their tables.
-void gsys_utility_plan_sieve(utility_brain *brain);
-
-// The place of the action with this name, or GSYS_NONE.
-uint32_t gsys_utility_action_named(const utility_brain *brain, const char *name);
 
 void gsys_utility_vocabulary_free(gsys_env *env, utility_vocabulary *vocabulary);
 
-static inline uint32_t utility_source_count(const utility_brain *brain, utility_cost cost) {
-    return brain->first_source[cost + 1] - brain->first_source[cost];
+static inline bool utility_is_about_target(const utility_input *input) {
+    return input->kind == INPUT_TARGET_FIELD || input->kind == INPUT_TARGET_CALLBACK;
 }
 
-// Whether the agents' own fields settle every decision.
-static inline bool utility_is_plain(const utility_brain *brain) {
-    return !brain->calls_host && brain->desc.choose == 1;
-}
-
-// The place in `by_tier` after the tier that starts at `rank`.
-static inline uint32_t utility_tier_end(const utility_brain *brain, uint32_t rank) {
-    return brain->plans[brain->by_tier[rank]].tier_end;
-}
-
-static inline bool utility_is_of_target(const utility_input *input) {
-    return input->cost == COST_TARGET_FIELD || input->cost == COST_TARGET_CALLBACK;
-}
-
+// The size in bytes of a field of type GSYS_UTILITY_FLOAT, GSYS_UTILITY_DOUBLE and so on.
 static inline uint32_t utility_type_size(uint32_t type) {
     static const uint8_t sizes[] = {4, 8, 4, 4, 2, 2, 1, 1};
+    GSYS_ASSERT(type < GSYS_COUNT_OF(sizes));
     return sizes[type];
 }
+
+// ---- Brains ----
+
+// A compiled action. Its weight, inertia and other settings are in the brain's `desc`, at the same index.
+typedef struct utility_action {
+    utility_term *terms; // the agent's fields, then the target's fields, then the callbacks
+    uint32_t first_target_term, first_callback_term, term_count;
+    uint32_t target_list; // an index into the brain's lists, or GSYS_NONE
+    uint32_t timer;       // an index into an agent's cooldown timers, or GSYS_NONE
+    uint32_t behaviour;   // the host's number, or GSYS_NONE
+    uint32_t tier_end;    // the index in `by_tier` after the last action of this one's tier
+    float initial_total;  // before any term
+    float min_score;      // `least_score`, raised to be above 0
+    uint64_t name_hash;
+} utility_action;
+
+// Byte offsets into a worker's scratch. It starts with a column for each agent field, and ends with the
+// target lists.
+typedef struct utility_scratch_layout {
+    uint32_t totals;         // a column for each action
+    uint32_t agent_weights;  // a column for each action
+    uint32_t callback_cache; // the result of each agent callback, for one decision
+    uint32_t size;
+} utility_scratch_layout;
+
+typedef struct utility_brain {
+    gsys_utility_brain_desc desc;
+    utility_action *actions;
+    const uint32_t *by_tier; // action indices, highest tier first, and in rising order within a tier
+    utility_input *inputs;
+    const utility_target_list *target_lists;
+    uint32_t first_input[INPUT_KIND_COUNT + 1]; // of each kind; the last is the number of inputs
+    uint32_t target_list_count;
+    uint32_t timer_count; // the number of actions that have a cooldown
+    bool has_callbacks;   // for an input or for a target list
+    utility_scratch_layout scratch_layout;
+    uint64_t hash;  // of `desc`
+    uint64_t bytes; // of the allocation
+} utility_brain;
+
+static inline uint32_t utility_input_count(const utility_brain *brain, utility_input_kind kind) {
+    return brain->first_input[kind + 1] - brain->first_input[kind];
+}
+
+// The index in `by_tier` after the tier that starts at `tier_start`.
+static inline uint32_t utility_tier_end(const utility_brain *brain, uint32_t tier_start) {
+    GSYS_ASSERT(tier_start < brain->desc.action_count);
+    return brain->actions[brain->by_tier[tier_start]].tier_end;
+}
+
+// False for GSYS_NONE.
+static inline bool utility_is_lasting(const utility_brain *brain, uint32_t action) {
+    return action != GSYS_NONE && (brain->desc.actions[action].flags & GSYS_UTILITY_LASTING);
+}
+
+// ---- check.c ----
+
+// The part of a descriptor that an error is about.
+typedef struct utility_error_site {
+    uint32_t action, consideration, point; // indices; each may be GSYS_NONE
+    const char *key;                       // the field, as a brain file spells it, or NULL
+} utility_error_site;
+
+typedef void utility_error_fn(void *user, const utility_error_site *site, gsys_result result,
+                              const char *message);
+
+// Calls `on_error` for every error in a descriptor.
+void gsys_utility_check_brain(const utility_vocabulary *vocabulary, const gsys_utility_brain_desc *desc,
+                              utility_error_fn *on_error, void *user);
+
+// ---- compile.c ----
+
+// Compiles a descriptor that has passed the check. Fails with GSYS_ERR_LIMIT if it needs too much scratch.
+gsys_result gsys_utility_compile(gsys_env *env, const utility_vocabulary *vocabulary,
+                                 const gsys_utility_brain_desc *desc, utility_brain **brain);
+
+// The index of the action with this name, or GSYS_NONE.
+uint32_t gsys_utility_find_action(const utility_brain *brain, const char *name);
 
 #endif

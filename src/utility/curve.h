@@ -1,7 +1,8 @@
-// Curves made ready to evaluate, and the arithmetic of one value.
+// Response curves, prepared for evaluation, and the formula of each for a single value.
 //
-// lanes_avx2.c repeats each formula here operation for operation, so that both paths round alike. Every
-// function that computes needs the default floating-point mode.
+// The formulas use their own exp2 and log2, because libm's give different bits on different platforms.
+// kernels_avx2.c repeats each formula operation for operation, so that both paths round alike. Every function
+// that computes with floats needs the default floating-point mode.
 #ifndef GSYS_UTILITY_CURVE_H
 #define GSYS_UTILITY_CURVE_H
 
@@ -12,66 +13,84 @@
 
 #include <math.h>
 
-// The public kinds, with the powers that need no logarithm set apart.
-typedef enum utility_form {
-    FORM_LINEAR,
-    FORM_SQUARE,
-    FORM_CUBE,
-    FORM_ROOT,
-    FORM_POWER,
-    FORM_LOGISTIC,
-    FORM_LOGIT,
-    FORM_BELL,
-    FORM_STEP,
-    FORM_PIECEWISE
-} utility_form;
+// The public kinds of curve, with a separate formula for each power that needs no logarithm. Those round
+// differently from FORMULA_POWER, so which one an exponent gets is part of the library's results.
+typedef enum utility_formula {
+    FORMULA_LINEAR,
+    FORMULA_SQUARE,
+    FORMULA_CUBE,
+    FORMULA_SQUARE_ROOT,
+    FORMULA_POWER,
+    FORMULA_LOGISTIC,
+    FORMULA_LOGIT,
+    FORMULA_BELL,
+    FORMULA_STEP,
+    FORMULA_PIECEWISE
+} utility_formula;
 
-// Piece i holds from start[i] until the next starts. The first and the last are level.
-typedef struct utility_pieces {
+// The line segments of a piecewise curve. Segment i applies from start_x[i] up to the start of the next.
+// The first and the last are horizontal.
+typedef struct utility_segments {
     uint32_t count;
-    float start[GSYS_UTILITY_MAX_POINTS + 1];
-    float base[GSYS_UTILITY_MAX_POINTS + 1];
+    float start_x[GSYS_UTILITY_MAX_POINTS + 1];
+    float start_y[GSYS_UTILITY_MAX_POINTS + 1];
     float slope[GSYS_UTILITY_MAX_POINTS + 1];
-} utility_pieces;
+} utility_segments;
 
-typedef struct utility_shape {
-    utility_form form;
-    float rate; // what multiplies the argument of exp2
+// A prepared curve. Its formula turns x into y, both from 0 to 1, and y is then mapped to the output range.
+typedef struct utility_curve {
+    utility_formula formula;
+    float rate; // multiplies the argument of exp2
     float midpoint;
-    float origin, scale;      // stretch a logistic or a logit to go from 0 to 1
-    float below, rise, above; // the parts of 0..1 below, inside and above the logistic that a logit inverts
-    float from, span;
-    const utility_pieces *pieces;
-} utility_shape;
+    // A logistic or a logit is rescaled, by (raw - raw_start) * raw_scale, to go from exactly 0 to exactly 1.
+    float raw_start, raw_scale;
+    // A logit inverts a logistic whose raw values cover only part of 0..1. These are the lengths of the part
+    // below, the part covered and the part above.
+    float gap_below, rise, gap_above;
+    float output_start, output_span;
+    const utility_segments *segments;
+} utility_curve;
 
-// What is wrong with a curve: the field, as a brain file spells it, and its rule. No flaw has no `key`.
-typedef struct utility_flaw {
-    const char *key;
-    const char *rule;
-    uint32_t point; // the one at fault, or GSYS_NONE
-} utility_flaw;
+// The rule that a curve breaks. `key` is NULL for a valid curve.
+typedef struct utility_curve_error {
+    const char *key;  // the field, as a brain file spells it
+    const char *rule; // completes the sentence "<key> must ..."
+    uint32_t point;   // the index of the invalid point, or GSYS_NONE
+} utility_curve_error;
 
-// The curve with its defaults filled in, and zero in the fields that its kind ignores.
-gsys_utility_curve gsys_utility_curve_filled(const gsys_utility_curve *curve);
+// Returns the curve with its defaults filled in, and zero in the fields that its kind ignores.
+gsys_utility_curve gsys_utility_curve_with_defaults(const gsys_utility_curve *curve);
 
-// These take a filled curve. `pieces` is for a piecewise one, and must last as long as the shape.
-utility_flaw gsys_utility_curve_flaw(const gsys_utility_curve *curve);
-utility_shape gsys_utility_curve_prepare(const gsys_utility_curve *curve, utility_pieces *pieces);
+// These two take a curve with its defaults filled in. `segments` is the storage for a piecewise curve, and
+// must last as long as the result.
+utility_curve_error gsys_utility_curve_find_error(const gsys_utility_curve *curve);
+utility_curve gsys_utility_curve_prepare(const gsys_utility_curve *curve, utility_segments *segments);
 
-// The shape's value, before `from` and `span`, for an x from 0 to 1.
-float gsys_utility_shape_at(const utility_shape *shape, float x);
+// Returns the curve's value, in its output range, for an x from 0 to 1.
+float gsys_utility_curve_evaluate(const utility_curve *curve, float x);
 
+// False for NaN.
 static inline bool utility_in_range(float value, float low, float high) {
-    return value >= low && value <= high; // false for NaN
+    return value >= low && value <= high;
 }
 
-// NaN gives 0.
-static inline float utility_clamp(float x) {
-    float raised = x > 0.0f ? x : 0.0f;
-    return raised < 1.0f ? raised : 1.0f;
+// Clamps to 0..1. NaN gives 0.
+static inline float utility_saturate(float x) {
+    float non_negative = x > 0.0f ? x : 0.0f;
+    return non_negative < 1.0f ? non_negative : 1.0f;
 }
 
-// Minimax fits: 2^f on -1/2..1/2, and log2((1 + s) / (1 - s)) on -0.172..0.172, both good to 1.2e-7.
+// `condition ? a : b` with bit masks. A compiler may turn the operator into a branch, and then cannot
+// vectorise the loop around it.
+static inline float utility_select(bool condition, float a, float b) {
+    uint32_t mask = 0u - condition;
+    return gsys_float_from_bits((gsys_float_bits(a) & mask) | (gsys_float_bits(b) & ~mask));
+}
+
+// ---- exp2 and log2 ----
+
+// The coefficients, by degree, of minimax polynomials for 2^f on -1/2..1/2, and for log2((1 + s) / (1 - s))
+// on -0.172..0.172. Both are accurate to 1.2e-7.
 #define EXP2_1 0.693146978f
 #define EXP2_2 0.240222419f
 #define EXP2_3 0.0555073377f
@@ -82,73 +101,82 @@ static inline float utility_clamp(float x) {
 #define LOG2_5 0.595790827f
 
 #define LOG2_E 1.44269504f
-#define ROUNDER 12582912.0f        // adding 1.5 * 2^23 leaves the nearest whole number in the low bits
-#define ROOT_HALF_BITS 0x3F3504F3u // the square root of 1/2
-#define LEAST_EXPONENT (-60.0f)    // a tail stops at 2^-60, so that it never vetoes by underflow
+#define ROUNDING_BIAS 12582912.0f // adding 1.5 * 2^23 leaves the nearest integer in a float's low bits
+#define DECAY_MIN_EXPONENT (-60.0f)
 
-// For t from -126 to 126.
-static inline float utility_exp2(float t) {
-    float shifted = t + ROUNDER;
-    float f = t - (shifted - ROUNDER);
-    float square = f * f;
-    float tail = (EXP2_2 + f * EXP2_3) + square * (EXP2_4 + f * EXP2_5);
-    float power = (1.0f + f * EXP2_1) + square * tail;
-    return gsys_float_from_bits(gsys_float_bits(power) + (gsys_float_bits(shifted) << 23));
+// The IEEE 754 encoding of a float.
+#define MANTISSA_WIDTH 23
+#define MANTISSA_MASK 0x7FFFFFu
+#define EXPONENT_BIAS 127
+#define ONE_BITS 0x3F800000u
+#define SQRT_HALF_BITS 0x3F3504F3u
+
+// For an exponent from -126 to 126. The polynomial gives 2 to its fractional part, and its integer part is
+// added to the result's exponent bits.
+static inline float utility_exp2(float exponent) {
+    float biased = exponent + ROUNDING_BIAS;
+    float fraction = exponent - (biased - ROUNDING_BIAS);
+    float square = fraction * fraction;
+    float high_degrees = (EXP2_2 + fraction * EXP2_3) + square * (EXP2_4 + fraction * EXP2_5);
+    float power = (1.0f + fraction * EXP2_1) + square * high_degrees;
+    uint32_t exponent_bits = gsys_float_bits(biased) << MANTISSA_WIDTH;
+    return gsys_float_from_bits(gsys_float_bits(power) + exponent_bits);
 }
 
-// For x of 0 or more. Zero and the denormals give about -127.
+// For an x of 0 or more, which is split into a power of two and a mantissa from sqrt(1/2) to sqrt(2). Zero
+// and the denormals give about -127.
 static inline float utility_log2(float x) {
-    uint32_t moved = gsys_float_bits(x) + (0x3F800000u - ROOT_HALF_BITS);
-    float whole = (float)((int32_t)(moved >> 23) - 127);
-    float mantissa = gsys_float_from_bits((moved & 0x7FFFFFu) + ROOT_HALF_BITS);
-    float s = (mantissa - 1.0f) / (mantissa + 1.0f);
-    float square = s * s;
-    return whole + s * (LOG2_1 + square * (LOG2_3 + square * LOG2_5));
+    uint32_t shifted_bits = gsys_float_bits(x) + (ONE_BITS - SQRT_HALF_BITS);
+    float exponent = (float)((int32_t)(shifted_bits >> MANTISSA_WIDTH) - EXPONENT_BIAS);
+    float mantissa = gsys_float_from_bits((shifted_bits & MANTISSA_MASK) + SQRT_HALF_BITS);
+    float ratio = (mantissa - 1.0f) / (mantissa + 1.0f);
+    float square = ratio * ratio;
+    return exponent + ratio * (LOG2_1 + square * (LOG2_3 + square * LOG2_5));
 }
 
-// `condition ? a : b`, in a form that compilers do not turn into a branch, which would keep a loop from SIMD.
-static inline float utility_select(bool condition, float a, float b) {
-    uint32_t mask = 0u - condition;
-    return gsys_float_from_bits((gsys_float_bits(a) & mask) | (gsys_float_bits(b) & ~mask));
+// exp2 that stops falling at 2^-60, so that a curve's tail never underflows to 0 and vetoes an action.
+static inline float utility_decay(float exponent) {
+    return utility_exp2(utility_select(exponent > DECAY_MIN_EXPONENT, exponent, DECAY_MIN_EXPONENT));
 }
 
-static inline float utility_decay(float t) {
-    return utility_exp2(utility_select(t > LEAST_EXPONENT, t, LEAST_EXPONENT));
+// ---- The formulas ----
+
+static inline float utility_power(const utility_curve *curve, float x) {
+    return utility_select(x > 0.0f, utility_decay(utility_log2(x) * curve->rate), 0.0f);
 }
 
-static inline float utility_power(const utility_shape *shape, float x) {
-    return utility_select(x > 0.0f, utility_decay(utility_log2(x) * shape->rate), 0.0f);
+static inline float utility_bell(const utility_curve *curve, float x) {
+    float offset = x - curve->midpoint;
+    return utility_decay(offset * offset * curve->rate);
 }
 
-static inline float utility_bell(const utility_shape *shape, float x) {
-    float offset = x - shape->midpoint;
-    return utility_decay(offset * offset * shape->rate);
+static inline float utility_raw_logistic(const utility_curve *curve, float x) {
+    return 1.0f / (1.0f + utility_exp2((x - curve->midpoint) * curve->rate));
 }
 
-static inline float utility_sigmoid(const utility_shape *shape, float x) {
-    return 1.0f / (1.0f + utility_exp2((x - shape->midpoint) * shape->rate));
+static inline float utility_raw_logit(const utility_curve *curve, float x) {
+    float probability = curve->gap_below + x * curve->rise;
+    float complement = curve->gap_above + (1.0f - x) * curve->rise;
+    return utility_log2(probability / complement);
 }
 
-static inline float utility_log_odds(const utility_shape *shape, float x) {
-    return utility_log2((shape->below + x * shape->rise) / (shape->above + (1.0f - x) * shape->rise));
+static inline float utility_rescale(const utility_curve *curve, float raw) {
+    return utility_saturate((raw - curve->raw_start) * curve->raw_scale);
 }
 
-static inline float utility_stretch(const utility_shape *shape, float y) {
-    return utility_clamp((y - shape->origin) * shape->scale);
+static inline float utility_segment_y(const utility_segments *segments, uint32_t segment, float x) {
+    return segments->start_y[segment] + (x - segments->start_x[segment]) * segments->slope[segment];
 }
 
-static inline float utility_piece(const utility_pieces *pieces, uint32_t at, float x) {
-    return pieces->base[at] + (x - pieces->start[at]) * pieces->slope[at];
+static inline float utility_piecewise(const utility_segments *segments, float x) {
+    uint32_t segment = 0;
+    for (uint32_t i = 1; i < segments->count; i++) segment += x >= segments->start_x[i];
+    return utility_saturate(utility_segment_y(segments, segment, x));
 }
 
-static inline float utility_piecewise(const utility_pieces *pieces, float x) {
-    uint32_t at = 0;
-    for (uint32_t i = 1; i < pieces->count; i++) at += x >= pieces->start[i];
-    return utility_clamp(utility_piece(pieces, at, x));
-}
-
-static inline float utility_output(const utility_shape *shape, float y) {
-    return shape->from + y * shape->span;
+// Maps a formula's y to the curve's output range.
+static inline float utility_output(const utility_curve *curve, float y) {
+    return curve->output_start + y * curve->output_span;
 }
 
 #endif

@@ -1,11 +1,15 @@
-// The instance and its agents.
+// The utility AI instance and its agents.
 //
-// An agent is a record by slot. What depends on its brain's size lives in that brain's crowd, in a row that
-// moves when another member leaves: a timer for each action that has a cooldown, and a weight for each
-// action. A crowd has no weights at all until one is set. A lasting action never cools while its agent is
-// doing it.
+// Each agent has a fixed-size record, indexed by its slot. Data whose size depends on the brain lies in dense
+// arrays, one set for each brain (utility_brain_agents), at the agent's `dense_index`. Removing an agent
+// moves the brain's last agent into the gap.
 //
-// Inside the module a brain is known by its place, in the order of definition. The host has its number.
+// Invariants, which validate.c checks:
+// - An agent's target is 0 unless its action has a target list.
+// - The cooldown of a lasting action is never running while the agent is doing that action.
+//
+// A brain has two identifiers. Inside the module it has an index, in order of definition. The host has its
+// number, which is a hash of its name.
 #ifndef GSYS_UTILITY_STATE_H
 #define GSYS_UTILITY_STATE_H
 
@@ -13,197 +17,256 @@
 
 #include "core/serial/instance.h"
 
-#define UTILITY_IDLE 0xFFFFu // an agent's action when it has none
+#define UTILITY_NO_ACTION 0xFFFFu // GSYS_NONE in 16 bits
 
 typedef struct utility_agent {
     uint64_t id;
     uint64_t target;
-    uint64_t draws; // hashed to give its next draw
-    uint32_t member;
-    uint16_t brain;
-    uint16_t action;
+    uint64_t random_counter; // rises with every decision, and is hashed to give a random number
+    uint32_t dense_index;
+    uint16_t brain;  // an index
+    uint16_t action; // an index, or UTILITY_NO_ACTION
 } utility_agent;
 
-typedef struct utility_crowd {
-    gsys_u32s members;  // slots
-    gsys_u64s ready_at; // ticks
-    GSYS_ARRAY(float) weights;
-} utility_crowd;
+// The agents of one brain. Each array is in order of `dense_index`.
+typedef struct utility_brain_agents {
+    gsys_u32s slots;
+    gsys_u64s timers;          // for each agent, the tick at which each of its cooldowns ends
+    GSYS_ARRAY(float) weights; // for each agent, a weight for each action; empty until one is set
+} utility_brain_agents;
 
 typedef GSYS_ARRAY(gsys_utility_event) utility_events;
 
+// Everything that a load or a restore replaces.
 typedef struct utility_state {
     uint64_t now;
     uint64_t seed;
     gsys_slots slots;
     GSYS_ARRAY(utility_agent) agents;
-    GSYS_ARRAY(utility_crowd) crowds; // by brain
-    utility_events events, pending;
-    gsys_u64s early; // agents imported before the first update, whose cooldowns were counted from tick 0
-    bool updated;
+    GSYS_ARRAY(utility_brain_agents) brain_agents; // by brain index
+    utility_events events;                         // visible to the host
+    utility_events pending_events;                 // visible after the next update
+    // The handles of agents imported before the first update. Their timers count from tick 0, and the first
+    // update shifts them to the host's clock.
+    gsys_u64s early_imports;
+    bool has_updated;
 } utility_state;
 
-// A brain, and what a batch notes about it.
-typedef struct utility_shelf {
+// Holds a brain across reloads.
+typedef struct utility_brain_slot {
     utility_brain *brain;
     uint32_t number;
-    uint64_t batch;     // the rest holds for the batch with this number
-    uint32_t row_limit; // the rows that its tables have
-    uint32_t next;      // where its next entry goes, when they are sorted
-} utility_shelf;
+    // The rest is scratch for batch.c.
+    uint64_t checked_batch; // the latest batch whose tables were checked against this brain's inputs
+    uint32_t row_limit;     // in that batch, the number of rows that have all of the brain's agent fields
+    uint32_t sort_cursor;
+} utility_brain_slot;
 
-// An agent in a batch.
-typedef struct utility_entry {
+// One agent in a batch.
+typedef struct utility_batch_item {
     uint32_t slot;
     uint32_t row;
-    uint32_t place; // of its choice
+    uint32_t choice_index; // where its choice goes in the host's array
     uint32_t brain;
-} utility_entry;
+} utility_batch_item;
 
 struct gsys_utility {
     gsys_instance base;
     utility_state state;
 
+    // Definitions, which are not saved.
     utility_vocabulary vocabulary;
-    gsys_names brain_names; // their ids are the brains' places
-    gsys_map by_number;
-    GSYS_ARRAY(utility_shelf) shelves;
-    gsys_u32s by_name; // the brains, in an order that does not depend on when each was defined
+    GSYS_ARRAY(utility_brain_slot) brains;
+    gsys_names brain_names;    // a name's id is the brain's index
+    gsys_map brains_by_number; // to the index
+    gsys_u32s brains_by_name;  // indices sorted by name, an order that is independent of definition order
     utility_kernels kernels;
     void *user;
 
-    char *scratch; // a block for each worker
-    uint32_t scratch_size;
-    uint64_t batches;
-    GSYS_ARRAY(utility_entry) entries;
-    gsys_u64s seen; // a bit for each slot; all clear between calls
+    // Scratch for deciding.
+    char *scratch;         // a block for each worker
+    uint32_t scratch_size; // of one block: the most that any brain needs
+    uint64_t batch_serial; // counts the batches
+    GSYS_ARRAY(utility_batch_item) batch_items;
+    gsys_u64s slots_in_batch; // a bit for each slot; all clear between calls
+
+    // The latest explanation.
     GSYS_ARRAY(gsys_utility_option) options;
     GSYS_ARRAY(gsys_utility_reading) readings;
-    gsys_u32s ranking;
+    gsys_u32s option_order; // as printed
 };
 
-// What a call that changes the instance checks first.
-static inline gsys_result utility_writable(const gsys_utility *utility) {
+// ---- Arguments ----
+
+// The first check of every call that changes the instance.
+static inline gsys_result utility_check_writable(const gsys_utility *utility) {
     if (!utility) return GSYS_ERR_ARGUMENT;
     return utility->base.busy ? GSYS_ERR_BUSY : GSYS_OK;
 }
 
-// The same, for a call that needs a descriptor, which this copies.
-static inline gsys_result utility_open_desc(const gsys_utility *utility, void *ours, uint32_t size,
-                                            const void *theirs, gsys_error *error) {
-    GSYS_TRY(gsys_fail_plain(error, utility_writable(utility)));
-    if (theirs && gsys_desc_read(ours, size, theirs) == GSYS_OK) return GSYS_OK;
+// The same for a call with a required descriptor, which is also copied.
+static inline gsys_result utility_check_and_copy_desc(const gsys_utility *utility, void *copy, uint32_t size,
+                                                      const void *desc, gsys_error *error) {
+    GSYS_TRY(gsys_fail_plain(error, utility_check_writable(utility)));
+    if (desc && gsys_desc_read(copy, size, desc) == GSYS_OK) return GSYS_OK;
     gsys_fail(error, GSYS_ERR_ARGUMENT, "a struct is NULL, or its `size` is not its sizeof");
     return GSYS_ERR_ARGUMENT;
 }
 
-static inline const utility_brain *utility_brain_at(const gsys_utility *utility, uint32_t place) {
-    return utility->shelves.data[place].brain;
+// ---- Brains ----
+
+static inline const utility_brain *utility_brain_at(const gsys_utility *utility, uint32_t brain_index) {
+    GSYS_ASSERT(brain_index < utility->brains.count);
+    return utility->brains.data[brain_index].brain;
 }
 
-// Numbers lie above every place, because the host's bytes in a version 1 snapshot know a brain by its place.
-static inline uint32_t utility_number_of_name(uint64_t hash) {
-    return GSYS_UTILITY_MAX_BRAINS + (uint32_t)(hash % (INT32_MAX - GSYS_UTILITY_MAX_BRAINS));
+// Every number is above every index, so that the public calls can accept either. They must, because a host
+// that saved a version 1 snapshot may have saved brain indices beside it.
+static inline uint32_t utility_number_for_name(const char *name) {
+    uint64_t number_count = INT32_MAX - GSYS_UTILITY_MAX_BRAINS;
+    return GSYS_UTILITY_MAX_BRAINS + (uint32_t)(gsys_hash_name(name) % number_count);
 }
 
-static inline uint32_t utility_brain_number(const gsys_utility *utility, uint32_t place) {
-    return utility->shelves.data[place].number;
+static inline uint32_t utility_brain_number(const gsys_utility *utility, uint32_t brain_index) {
+    GSYS_ASSERT(brain_index < utility->brains.count);
+    return utility->brains.data[brain_index].number;
 }
 
-// The place of a number from the host, which may be a place already; GSYS_NONE if it names no brain.
-static inline uint32_t utility_brain_place(const gsys_utility *utility, uint32_t number) {
-    return number < utility->shelves.count ? number : gsys_map_get(&utility->by_number, number);
+// Turns a number or an index from the host into an index; GSYS_NONE if there is no such brain.
+static inline uint32_t utility_brain_index(const gsys_utility *utility, uint32_t number_or_index) {
+    if (number_or_index < utility->brains.count) return number_or_index;
+    return gsys_map_get(&utility->brains_by_number, number_or_index);
 }
 
-static inline uint32_t utility_action_of(const utility_agent *agent) {
-    return agent->action == UTILITY_IDLE ? GSYS_NONE : agent->action;
+// ---- An agent's action, weights and cooldowns ----
+
+// The action's index, or GSYS_NONE.
+static inline uint32_t utility_current_action(const utility_agent *agent) {
+    return agent->action == UTILITY_NO_ACTION ? GSYS_NONE : agent->action;
 }
 
-static inline uint64_t *utility_timer(const utility_crowd *crowd, const utility_brain *brain, uint32_t member,
-                                      uint32_t action) {
-    return &crowd->ready_at.data[(size_t)member * brain->timer_count + brain->plans[action].timer];
+// Takes a float's bits, so that the floating-point mode cannot affect the test. Floats of 0 or more compare
+// as their bits do, and the bits of NaN and of negative numbers, -0 included, are greater.
+static inline bool utility_is_valid_weight(uint32_t bits) {
+    return bits <= gsys_float_bits(GSYS_UTILITY_MAX_WEIGHT);
 }
 
-static inline float *utility_weights(const utility_crowd *crowd, const utility_brain *brain,
-                                     uint32_t member) {
-    return crowd->weights.count ? &crowd->weights.data[(size_t)member * brain->desc.action_count] : NULL;
+// An agent's weight for each action; NULL if all are 1.
+static inline float *utility_weights(const utility_brain_agents *agents, const utility_brain *brain,
+                                     uint32_t dense_index) {
+    GSYS_ASSERT(dense_index < agents->slots.count);
+    if (!agents->weights.count) return NULL;
+    return &agents->weights.data[(size_t)dense_index * brain->desc.action_count];
 }
 
-static inline uint32_t utility_ticks_left(const utility_state *state, const utility_brain *brain,
-                                          const utility_agent *agent, uint32_t action) {
-    if (brain->plans[action].timer == GSYS_NONE) return 0;
-    uint64_t ready_at = *utility_timer(&state->crowds.data[agent->brain], brain, agent->member, action);
-    return ready_at > state->now ? (uint32_t)(ready_at - state->now) : 0;
+static inline bool utility_has_cooldown(const utility_brain *brain, uint32_t action) {
+    GSYS_ASSERT(action < brain->desc.action_count);
+    return brain->actions[action].timer != GSYS_NONE;
 }
 
-// For an action that has a timer.
-static inline void utility_cool(const utility_state *state, const utility_brain *brain,
-                                const utility_agent *agent, uint32_t action, uint32_t ticks) {
-    uint64_t ready_at = state->now + GSYS_MIN(ticks, UINT64_MAX - state->now);
-    *utility_timer(&state->crowds.data[agent->brain], brain, agent->member, action) = ready_at;
+static inline uint64_t *utility_timer(const utility_brain_agents *agents, const utility_brain *brain,
+                                      uint32_t dense_index, uint32_t action) {
+    GSYS_ASSERT(dense_index < agents->slots.count && utility_has_cooldown(brain, action));
+    return &agents->timers.data[(size_t)dense_index * brain->timer_count + brain->actions[action].timer];
+}
+
+static inline uint64_t *utility_agent_timer(const utility_state *state, const utility_brain *brain,
+                                            const utility_agent *agent, uint32_t action) {
+    return utility_timer(&state->brain_agents.data[agent->brain], brain, agent->dense_index, action);
+}
+
+// The ticks left of a cooldown; 0 for an action that has none.
+static inline uint32_t utility_cooldown_left(const utility_state *state, const utility_brain *brain,
+                                             const utility_agent *agent, uint32_t action) {
+    if (!utility_has_cooldown(brain, action)) return 0;
+    uint64_t end = *utility_agent_timer(state, brain, agent, action);
+    return end > state->now ? (uint32_t)(end - state->now) : 0;
+}
+
+// A cooldown that would pass the last 64-bit tick ends on that tick.
+static inline void utility_set_cooldown_left(const utility_state *state, const utility_brain *brain,
+                                             const utility_agent *agent, uint32_t action, uint32_t ticks) {
+    *utility_agent_timer(state, brain, agent, action) = state->now + GSYS_MIN(ticks, UINT64_MAX - state->now);
 }
 
 static inline void utility_start_cooldown(const utility_state *state, const utility_brain *brain,
                                           const utility_agent *agent, uint32_t action) {
-    utility_cool(state, brain, agent, action, brain->desc.actions[action].cooldown);
+    utility_set_cooldown_left(state, brain, agent, action, brain->desc.actions[action].cooldown);
 }
 
-static inline bool utility_is_lasting(const utility_brain *brain, uint32_t action) {
-    return action != GSYS_NONE && (brain->desc.actions[action].flags & GSYS_UTILITY_LASTING);
+// ---- Events ----
+//
+// Both need reserved capacity in `pending_events`.
+
+static inline void utility_push_action_lost(utility_state *state, uint32_t slot) {
+    GSYS_ASSERT(gsys_slots_live(&state->slots, slot));
+    gsys_utility_event event = {.kind = GSYS_UTILITY_EVENT_ACTION_LOST,
+                                .agent = gsys_slots_handle(&state->slots, slot),
+                                .id = state->agents.data[slot].id};
+    gsys_array_push(&state->pending_events, event);
 }
 
-// Uses reserved room.
-static inline void utility_report_loss(utility_state *state, uint32_t slot) {
-    gsys_utility_event event = {GSYS_UTILITY_EVENT_ACTION_LOST, 0, gsys_slots_handle(&state->slots, slot),
-                                state->agents.data[slot].id};
-    gsys_array_push(&state->pending, event);
+static inline void utility_push_agent_lost(utility_state *state, gsys_utility_agent agent, uint64_t id) {
+    gsys_utility_event event = {.kind = GSYS_UTILITY_EVENT_AGENT_LOST, .agent = agent, .id = id};
+    gsys_array_push(&state->pending_events, event);
 }
 
-// Uses reserved room.
-static inline void utility_report_dropped(utility_state *state, gsys_utility_agent agent, uint64_t id) {
-    gsys_array_push(&state->pending, (gsys_utility_event){GSYS_UTILITY_EVENT_AGENT_LOST, 0, agent, id});
-}
+// ---- utility.c ----
 
-// ---- instance.c ----
+// Reserves slots and records for `extra` more agents.
+gsys_result gsys_utility_reserve_slots(gsys_utility *utility, uint32_t extra);
 
-// Adds an agent in reserved room, and returns its slot.
-uint32_t gsys_utility_seat(gsys_utility *utility, uint32_t brain, uint64_t id);
+// Adds an agent with no action, and returns its slot. Its slot and its entry among the brain's agents must be
+// reserved.
+uint32_t gsys_utility_add_agent(gsys_utility *utility, uint32_t brain_index, uint64_t id);
 
-// ---- crowd.c ----
+// ---- brain_agents.c ----
 
-void gsys_utility_crowd_visit(gsys_visitor *visitor, void *crowd);
+void gsys_utility_brain_agents_visit(gsys_visitor *visitor, void *data);
 
-// Makes room for `total` members, with weights if `weighted` or if the crowd has them.
-gsys_result gsys_utility_crowd_reserve(gsys_env *env, utility_crowd *crowd, const utility_brain *brain,
-                                       uint64_t total, bool weighted);
+// Reserves capacity for `total` agents. That includes weights if `needs_weights`, or if there are any
+// already.
+gsys_result gsys_utility_brain_agents_reserve(gsys_env *env, utility_brain_agents *agents,
+                                              const utility_brain *brain, uint64_t total, bool needs_weights);
 
-// Adds a member in reserved room, with timers of 0 and weights of 1, and returns it.
-uint32_t gsys_utility_crowd_join(utility_crowd *crowd, const utility_brain *brain, uint32_t slot);
+// Adds an agent with no running cooldown and weights of 1, in reserved capacity. Returns its dense index.
+uint32_t gsys_utility_brain_agents_add(utility_brain_agents *agents, const utility_brain *brain,
+                                       uint32_t slot);
 
-gsys_result gsys_utility_crowd_set_weight(gsys_env *env, utility_crowd *crowd, const utility_brain *brain,
-                                          uint32_t member, uint32_t action, float weight);
+void gsys_utility_brain_agents_remove(utility_state *state, const utility_brain *brain,
+                                      const utility_agent *agent);
 
-void gsys_utility_crowd_leave(utility_state *state, const utility_brain *brain, const utility_agent *agent);
+// The first weight that is set for a brain allocates the weights of all its agents.
+gsys_result gsys_utility_brain_agents_set_weight(gsys_env *env, utility_brain_agents *agents,
+                                                 const utility_brain *brain, uint32_t dense_index,
+                                                 uint32_t action, float weight);
 
-// Fits a brain's agents to the brain that is about to replace it, or changes nothing.
-gsys_result gsys_utility_crowd_refit(gsys_utility *utility, uint32_t number, const utility_brain *brain);
-
-// Moves an agent to another brain, or changes nothing.
-gsys_result gsys_utility_crowd_move(gsys_utility *utility, uint32_t slot, uint32_t number);
-
-// Sets an agent's action, which may be GSYS_NONE. Its target stays if the action has targets.
+// Sets an agent's action, which may be GSYS_NONE. The agent keeps its target if the action has a target list.
 void gsys_utility_set_action(utility_agent *agent, const utility_brain *brain, uint32_t action);
 
-// ---- store.c ----
+// Moves one agent to another brain. A failure changes nothing.
+gsys_result gsys_utility_migrate_agent(gsys_utility *utility, uint32_t slot, uint32_t new_brain_index);
+
+// Converts all of a brain's agents for the reloaded brain that is about to replace it. A failure changes
+// nothing.
+gsys_result gsys_utility_migrate_all_agents(gsys_utility *utility, uint32_t brain_index,
+                                            const utility_brain *new_brain);
+
+// ---- define.c ----
+
+// Compiles a descriptor that has passed the check, and adds or reloads the brain. With
+// GSYS_UTILITY_CHECK_ONLY it only reports whether the brain is within the limits. It needs the default
+// floating-point mode.
+gsys_result gsys_utility_install_brain(gsys_utility *utility, const gsys_utility_brain_desc *desc,
+                                       uint32_t flags, uint32_t *number, gsys_error *error);
+
+// ---- save.c ----
 
 void gsys_utility_write(const gsys_instance *instance, gsys_writer *writer);
 gsys_result gsys_utility_prepare(gsys_instance *instance, void *staged, gsys_reader *reader);
 
-// ---- define.c ----
+// ---- validate.c ----
 
-// Compiles a descriptor that has no fault, and adds or reloads the brain; or with GSYS_UTILITY_CHECK_ONLY
-// tells whether it would fit the limits. It needs the default float mode.
-gsys_result gsys_utility_install(gsys_utility *utility, const gsys_utility_brain_desc *desc, uint32_t flags,
-                                 uint32_t *number, gsys_error *error);
+void gsys_utility_validate(const gsys_instance *instance);
 
 #endif

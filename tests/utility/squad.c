@@ -1,18 +1,18 @@
 #include "squad.h"
 
-static float ask_costly(void *user, const gsys_utility_query *query) {
+static float get_costly(void *user, const gsys_utility_query *query) {
     squad *s = user;
     require(query->agent == s->units[query->row].agent && query->id == 100 + query->row);
     require(query->target == 0 && query->target_row == GSYS_NONE);
-    s->costly_asks++;
-    if (s->on_ask) s->on_ask(s);
+    s->costly_calls++;
+    if (s->on_costly_call) s->on_costly_call(s);
     return s->units[query->row].costly;
 }
 
-static float ask_target(void *user, const gsys_utility_query *query) {
+static float get_target_costly(void *user, const gsys_utility_query *query) {
     squad *s = user;
     require(query->target == 100 + query->target_row);
-    s->target_asks++;
+    s->target_calls++;
     return s->units[query->target_row].costly;
 }
 
@@ -20,14 +20,14 @@ static uint32_t list_others(void *user, const gsys_utility_query *query, gsys_ut
                             uint32_t capacity) {
     squad *s = user;
     uint32_t count = 0;
-    s->list_asks++;
+    s->list_calls++;
     for (uint32_t row = 0; row < s->target_count && count < capacity; row++) {
         if (row != query->row) out[count++] = (gsys_utility_candidate){.id = 100 + row, .row = row};
     }
     return count;
 }
 
-void squad_open(squad *s) {
+void squad_start_empty(squad *s) {
     *s = (squad){.target_count = SQUAD_SIZE};
     test_host_start(&s->host);
     gsys_utility_desc desc = {.size = sizeof desc, .host = &s->host.host, .seed = 7, .user = s};
@@ -37,8 +37,8 @@ void squad_open(squad *s) {
         {.name = "b", .offset = offsetof(unit, b)},
         {.name = "c", .offset = offsetof(unit, c)},
         {.name = "target_a", .offset = offsetof(unit, a), .flags = GSYS_UTILITY_OF_TARGET},
-        {.name = "costly", .ask = ask_costly},
-        {.name = "target_costly", .ask = ask_target, .user = s, .flags = GSYS_UTILITY_OF_TARGET},
+        {.name = "costly", .ask = get_costly},
+        {.name = "target_costly", .ask = get_target_costly, .user = s, .flags = GSYS_UTILITY_OF_TARGET},
     };
     for (uint32_t i = 0; i < COUNT_OF(inputs); i++) {
         gsys_utility_input_desc input = inputs[i];
@@ -53,7 +53,7 @@ void squad_open(squad *s) {
 }
 
 void squad_start(squad *s, const char *json) {
-    squad_open(s);
+    squad_start_empty(s);
     if (squad_read(s, json) != GSYS_OK) fail_test(__FILE__, __LINE__, "%s", s->text);
     for (uint32_t i = 0; i < SQUAD_SIZE; i++) {
         assert_ok(gsys_utility_add(s->utility, s->brain, 100 + i, &s->units[i].agent));
@@ -61,6 +61,7 @@ void squad_start(squad *s, const char *json) {
 }
 
 void squad_finish(squad *s) {
+    validate(gsys_utility_instance(s->utility));
     require(gsys_utility_memory(s->utility) == s->host.live_bytes);
     assert_ok(gsys_utility_destroy(s->utility));
     test_host_finish(&s->host);
@@ -69,7 +70,7 @@ void squad_finish(squad *s) {
 char *requote(const char *json) {
     char *text = strdup(json);
     require(text);
-    for (char *at = strchr(text, '\''); at; at = strchr(at, '\'')) *at = '"';
+    for (char *quote = strchr(text, '\''); quote; quote = strchr(quote, '\'')) *quote = '"';
     return text;
 }
 
@@ -80,26 +81,28 @@ gsys_result squad_read(squad *s, const char *json) {
     gsys_result result = gsys_utility_read_brain(s->utility, &desc, &file, &s->brain, &s->error);
     if (result != GSYS_OK) gsys_error_format(&s->error, s->text, sizeof s->text);
     free(text);
+    validate(gsys_utility_instance(s->utility));
     return result;
 }
 
 gsys_utility_choice squad_decide(squad *s, uint32_t row) {
     gsys_utility_choice choice;
     assert_ok(gsys_utility_decide(s->utility, &s->batch, row, &choice, NULL));
+    validate(gsys_utility_instance(s->utility));
     return choice;
 }
 
-const char *squad_pick(squad *s, uint32_t row) {
+const char *squad_decide_name(squad *s, uint32_t row) {
     gsys_utility_choice choice = squad_decide(s, row);
-    gsys_utility_agent_status state = {.size = sizeof state};
-    assert_ok(gsys_utility_agent_info(s->utility, s->units[row].agent, &state));
-    require(state.action == choice.action && state.target == choice.target);
-    require(state.behaviour == choice.behaviour && state.id == 100 + row);
+    gsys_utility_agent_status status = {.size = sizeof status};
+    assert_ok(gsys_utility_agent_info(s->utility, s->units[row].agent, &status));
+    require(status.action == choice.action && status.target == choice.target);
+    require(status.behaviour == choice.behaviour && status.id == 100 + row);
     return choice.action == GSYS_NONE ? "none"
-                                      : gsys_utility_action_name(s->utility, state.brain, choice.action);
+                                      : gsys_utility_action_name(s->utility, status.brain, choice.action);
 }
 
-const char *squad_why(squad *s, uint32_t row, const gsys_utility_choice *made) {
+const char *squad_explain(squad *s, uint32_t row, const gsys_utility_choice *made) {
     assert_ok(
         gsys_utility_explain_text(s->utility, &s->batch, row, made, s->text, sizeof s->text, NULL, NULL));
     return s->text;

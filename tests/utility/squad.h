@@ -1,4 +1,4 @@
-// A small host for the tests: eight units, with a field or a callback of each sort.
+// The tests' fixture: a small host with eight units, and an input of each kind.
 #ifndef TESTS_UTILITY_SQUAD_H
 #define TESTS_UTILITY_SQUAD_H
 
@@ -11,10 +11,10 @@
 typedef struct unit {
     gsys_utility_agent agent;
     float a, b, c; // the inputs "a", "b" and "c"; "target_a" reads a candidate's `a`
-    float costly;  // what the callback "costly" answers; "target_costly" answers the candidate's
+    float costly;  // the callback "costly" returns this, and "target_costly" returns the candidate's
 } unit;
 
-// The list "others" holds the first `target_count` units but for the agent's own. Unit i has the id 100 + i.
+// The list "others" holds the first `target_count` units, except the agent itself. Unit i has the id 100 + i.
 typedef struct squad {
     test_host host;
     gsys_utility *utility;
@@ -23,14 +23,14 @@ typedef struct squad {
     gsys_utility_batch batch;
     uint32_t brain;
     uint32_t target_count;
-    uint32_t costly_asks, target_asks, list_asks;
-    void (*on_ask)(struct squad *); // runs inside "costly"
+    uint32_t costly_calls, target_calls, list_calls;
+    void (*on_costly_call)(struct squad *); // runs inside "costly"
     gsys_error error;
     char text[4096];
 } squad;
 
-// Makes the instance and its vocabulary. The struct must not move afterwards.
-void squad_open(squad *s);
+// Creates the instance and its vocabulary, with no brain. The struct must not move afterwards.
+void squad_start_empty(squad *s);
 
 // The same, with this brain and an agent for each unit.
 void squad_start(squad *s, const char *json);
@@ -45,10 +45,10 @@ char *requote(const char *json);
 gsys_utility_choice squad_decide(squad *s, uint32_t row);
 
 // Decides, and returns the action's name or "none".
-const char *squad_pick(squad *s, uint32_t row);
+const char *squad_decide_name(squad *s, uint32_t row);
 
-// Both are valid until the next.
-const char *squad_why(squad *s, uint32_t row, const gsys_utility_choice *made);
+// The explanation as text, and one option of it. Each is valid until the next call of either.
+const char *squad_explain(squad *s, uint32_t row, const gsys_utility_choice *made);
 const gsys_utility_option *squad_option(squad *s, uint32_t row, uint32_t option);
 
 #endif

@@ -1,4 +1,4 @@
-// Curves on their own, against their formulas in double precision.
+// Response curves without an instance, against their formulas in double precision.
 #include "squad.h"
 
 #include <math.h>
@@ -7,7 +7,7 @@ static double sigmoid(const gsys_utility_curve *curve, double x) {
     return 1 / (1 + exp(-curve->steepness * (x - curve->midpoint)));
 }
 
-// `curve` has no defaults left in it.
+// Every parameter of `curve` must be set, because this applies no defaults.
 static double formula(const gsys_utility_curve *curve, double x) {
     double first = sigmoid(curve, 0), last = sigmoid(curve, 1);
     double above = sigmoid(curve, 2.0 * curve->midpoint - 1);
@@ -65,7 +65,7 @@ TEST(zeros_mean_the_defaults) {
             1);
 }
 
-TEST(from_and_to_turn_and_squeeze_a_curve) {
+TEST(from_and_to_set_a_curves_output_range) {
     gsys_utility_curve falling = {.kind = GSYS_UTILITY_LOGISTIC, .from = 1}, raised = {.from = 0.1f, .to = 1};
     require(value(falling, 0) == 1 && value(falling, 1) == 0);
     require(value(raised, 0) == 0.1f && value(raised, 1) == 1);
@@ -97,11 +97,11 @@ TEST(many_values_take_a_stride_or_work_in_place) {
     require(y[0] == 0.25f && y[1] == 0.0625f && x[2] == 0.0625f && x[3] == 1);
 }
 
-TEST(a_bad_curve_is_refused_by_the_name_of_its_field) {
+TEST(an_invalid_curve_is_refused_with_the_name_of_its_field) {
     static const gsys_utility_point backwards[] = {{0.5f, 0}, {0.2f, 1}}, high[] = {{0, 0}, {1, 2}};
     const struct {
         gsys_utility_curve curve;
-        const char *says;
+        const char *message;
     } cases[] = {
         {{.kind = 7}, "kind"},
         {{.flags = 2}, "flags"},
@@ -119,7 +119,7 @@ TEST(a_bad_curve_is_refused_by_the_name_of_its_field) {
     for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
         gsys_error error;
         assert_result(gsys_utility_curve_check(&cases[i].curve, &error), GSYS_ERR_INVALID);
-        assert_contains(error.message, cases[i].says);
+        assert_contains(error.message, cases[i].message);
         require(value(cases[i].curve, 1) == 0);
     }
     assert_result(gsys_utility_curve_check(NULL, NULL), GSYS_ERR_ARGUMENT);
@@ -135,9 +135,9 @@ TEST(the_hosts_float_mode_changes_no_bit) {
         assert_ok(gsys_utility_curve_value_many(&curve, x, 0, 100, usual));
         set_hostile_float_mode(true);
         for (uint32_t i = 0; i < 100; i++) hostile[i] = gsys_utility_curve_value(&curve, x[i]);
-        bool kept = float_mode_is_hostile();
+        bool is_mode_unchanged = float_mode_is_hostile();
         set_hostile_float_mode(false);
-        require(kept);
+        require(is_mode_unchanged);
         assert_memory_equal(usual, hostile, sizeof usual);
     }
 }
@@ -146,12 +146,12 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(curves_are_within_a_millionth_of_their_formulas_and_exact_at_the_ends),
         cmocka_unit_test(zeros_mean_the_defaults),
-        cmocka_unit_test(from_and_to_turn_and_squeeze_a_curve),
+        cmocka_unit_test(from_and_to_set_a_curves_output_range),
         cmocka_unit_test(x_is_clamped_and_nan_gives_zero),
         cmocka_unit_test(a_narrow_bell_never_reaches_zero),
         cmocka_unit_test(a_piecewise_curve_is_exact_at_its_points_and_jumps),
         cmocka_unit_test(many_values_take_a_stride_or_work_in_place),
-        cmocka_unit_test(a_bad_curve_is_refused_by_the_name_of_its_field),
+        cmocka_unit_test(an_invalid_curve_is_refused_with_the_name_of_its_field),
         cmocka_unit_test(the_hosts_float_mode_changes_no_bit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

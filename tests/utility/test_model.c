@@ -1,8 +1,9 @@
-// Random brains and a random life, against a model that scores every option in full.
+// Random brains and random operations, against a model that scores every option in full.
 //
-// Three instances live the same life: one plainly, one on the portable path with uneven jobs and a hostile
-// float mode, and one on real threads, restored from the first's snapshots. All must make the same choices,
-// bit for bit.
+// Three instances, the twins, receive the same calls. The first has default settings. The second uses the
+// portable kernels, unevenly split jobs and a non-default float mode. The third uses real threads, and is
+// often reloaded from the first's snapshots. All must make the same choices, bit for bit, and pass the
+// validator after every call.
 #include "squad.h"
 
 #include <math.h>
@@ -16,7 +17,7 @@ enum {
     TERMS = 5,
     POINTS = 12,
     TWINS = 3,
-    MOST_CANDIDATES = 150
+    MAX_CANDIDATES = 150
 };
 
 // ---- The host ----
@@ -42,27 +43,27 @@ typedef struct body {
 
 static body bodies[ROWS];
 static float packed[ROWS];
-static atomic_uint asked[ROWS][INPUTS]; // about the agent, or about the first candidate
-static gsys_random dice;
+static atomic_uint call_counts[ROWS][INPUTS]; // of callbacks about the agent, or about its first candidate
+static gsys_random rng;
 static char input_names[INPUTS][4];
 static const char *const action_names[NAMES] = {"a", "b", "c", "d", "e", "f", "g",
                                                 "h", "i", "j", "k", "l", "m"};
 static const char *const brain_names[BRAINS] = {"plain", "costly", "aiming"};
 
-static uint32_t below(uint32_t bound) {
-    return gsys_random_below(&dice, bound);
+static uint32_t random_below(uint32_t bound) {
+    return gsys_random_below(&rng, bound);
 }
 
 // Often a round number, so that ties, zeros and the edges of steps are common.
-static float fraction(void) {
-    return below(2) ? (float)below(5) / 4 : gsys_random_float(&dice);
+static float random_fraction(void) {
+    return random_below(2) ? (float)random_below(5) / 4 : gsys_random_float(&rng);
 }
 
 static float input_value(uint32_t input, uint32_t row, uint32_t target) {
-    const body *b = &bodies[row];
-    const float others[] = {(float)b->wide, (float)b->i32, (float)b->u32, b->i16,
-                            b->u16,         b->i8,         b->u8,         packed[row]};
-    if (input < FIRST_TARGET_FIELD) return input < 6 ? b->floats[input] : others[input - 6];
+    const body *row_body = &bodies[row];
+    const float others[] = {(float)row_body->wide, (float)row_body->i32, (float)row_body->u32, row_body->i16,
+                            row_body->u16,         row_body->i8,         row_body->u8,         packed[row]};
+    if (input < FIRST_TARGET_FIELD) return input < 6 ? row_body->floats[input] : others[input - 6];
     if (input < FIRST_CALLBACK) return input % 2 ? (float)bodies[target].i16 : bodies[target].floats[0];
     if (input < FIRST_TARGET_CALLBACK) return bodies[(row + input) % ROWS].floats[1];
     return bodies[(row + target + input) % ROWS].floats[2];
@@ -79,24 +80,24 @@ static uint32_t list_candidates(void *user, const gsys_utility_query *query, gsy
     return count;
 }
 
-static float ask(void *user, const gsys_utility_query *query) {
+static float input_callback(void *user, const gsys_utility_query *query) {
     uint32_t input = (uint32_t)(uintptr_t)user;
-    if (input < FIRST_TARGET_CALLBACK || query->target_row == query->row) asked[query->row][input]++;
+    if (input < FIRST_TARGET_CALLBACK || query->target_row == query->row) call_counts[query->row][input]++;
     return input_value(input, query->row, query->target_row);
 }
 
-static void stir_bodies(void) {
+static void randomize_bodies(void) {
     for (uint32_t row = 0; row < ROWS; row++) {
-        if (below(2)) continue;
-        body *b = &bodies[row];
-        for (uint32_t i = 0; i < 6; i++) b->floats[i] = fraction() * 10 - 1;
-        if (below(200) == 0) b->floats[below(6)] = below(2) ? NAN : -INFINITY;
-        b->wide = below(500) ? fraction() * 8.1 : NAN;
-        b->i32 = gsys_random_between(&dice, -2, 9);
-        b->i16 = (int16_t)b->i32;
-        b->i8 = (int8_t)b->i32;
-        b->u32 = b->u16 = b->u8 = (uint8_t)below(below(9) ? 9 : 256);
-        packed[row] = fraction() * 8;
+        if (random_below(2)) continue;
+        body *row_body = &bodies[row];
+        for (uint32_t i = 0; i < 6; i++) row_body->floats[i] = random_fraction() * 10 - 1;
+        if (random_below(200) == 0) row_body->floats[random_below(6)] = random_below(2) ? NAN : -INFINITY;
+        row_body->wide = random_below(500) ? random_fraction() * 8.1 : NAN;
+        row_body->i32 = gsys_random_between(&rng, -2, 9);
+        row_body->i16 = (int16_t)row_body->i32;
+        row_body->i8 = (int8_t)row_body->i32;
+        row_body->u32 = row_body->u16 = row_body->u8 = (uint8_t)random_below(random_below(9) ? 9 : 256);
+        packed[row] = random_fraction() * 8;
     }
 }
 
@@ -113,11 +114,11 @@ static void define_vocabulary(gsys_utility *utility) {
         if (i == 13) desc.table = 1;
         if (i == 14) desc.offset = offsetof(body, floats);
         if (i == 15) desc.offset = offsetof(body, i16), desc.type = GSYS_UTILITY_INT16;
-        if (i >= FIRST_CALLBACK) desc.ask = ask;
+        if (i >= FIRST_CALLBACK) desc.ask = input_callback;
         if (i == 14 || i == 15 || i >= FIRST_TARGET_CALLBACK) desc.flags = GSYS_UTILITY_OF_TARGET;
         assert_ok(gsys_utility_define_input(utility, &desc, NULL));
     }
-    gsys_utility_targets_desc targets = {sizeof targets, MOST_CANDIDATES, "near", list_candidates, NULL};
+    gsys_utility_targets_desc targets = {sizeof targets, MAX_CANDIDATES, "near", list_candidates, NULL};
     assert_ok(gsys_utility_define_targets(utility, &targets, NULL));
 }
 
@@ -136,68 +137,71 @@ static model_brain brains[BRAINS];
 
 static gsys_utility_curve random_curve(const model_brain *brain) {
     static const float exponents[] = {0.5f, 1, 2, 3, 0.3f, 4.5f};
-    gsys_utility_curve curve = {.kind = below(7), .points = brain->points};
-    curve.exponent = exponents[below(6)];
-    curve.steepness = 1 + 30 * fraction();
-    curve.midpoint = fraction();
-    curve.width = 0.1f + fraction();
-    curve.point_count = 2 + below(POINTS - 1);
-    if (below(2)) curve.from = fraction(), curve.to = fraction();
+    gsys_utility_curve curve = {.kind = random_below(7), .points = brain->points};
+    curve.exponent = exponents[random_below(6)];
+    curve.steepness = 1 + 30 * random_fraction();
+    curve.midpoint = random_fraction();
+    curve.width = 0.1f + random_fraction();
+    curve.point_count = 2 + random_below(POINTS - 1);
+    if (random_below(2)) curve.from = random_fraction(), curve.to = random_fraction();
     return curve;
 }
 
-static void invent_action(model_brain *brain, uint32_t number, uint32_t place) {
-    gsys_utility_action *action = &brain->actions[place];
-    *action = (gsys_utility_action){.name = action_names[brain->names[place]],
-                                    .considerations = brain->considerations[place]};
-    action->targets = number == 2 && below(2) ? "near" : NULL;
-    action->consideration_count = below(TERMS + 1);
-    action->combine = below(number ? 2 : 8) ? GSYS_UTILITY_PRODUCT : below(4);
-    action->flags = below(2) ? GSYS_UTILITY_LASTING : 0;
-    action->tier = below(5) || !action->consideration_count ? 0 : gsys_random_between(&dice, -1, 2);
-    action->weight = action->consideration_count ? 1 + fraction() : 0.25f;
-    action->inertia = below(2) ? 1 : 1 + fraction();
-    action->least_score = below(3) ? 0 : fraction();
-    action->cooldown = below(3) ? 0 : 1 + below(5);
+static void randomize_action(model_brain *brain, uint32_t brain_index, uint32_t index) {
+    gsys_utility_action *action = &brain->actions[index];
+    *action = (gsys_utility_action){.name = action_names[brain->names[index]],
+                                    .considerations = brain->considerations[index]};
+    action->targets = brain_index == 2 && random_below(2) ? "near" : NULL;
+    action->consideration_count = random_below(TERMS + 1);
+    action->combine = random_below(brain_index ? 2 : 8) ? GSYS_UTILITY_PRODUCT : random_below(4);
+    action->flags = random_below(2) ? GSYS_UTILITY_LASTING : 0;
+    action->tier = random_below(5) || !action->consideration_count ? 0 : gsys_random_between(&rng, -1, 2);
+    action->weight = action->consideration_count ? 1 + random_fraction() : 0.25f;
+    action->inertia = random_below(2) ? 1 : 1 + random_fraction();
+    action->least_score = random_below(3) ? 0 : random_fraction();
+    action->cooldown = random_below(3) ? 0 : 1 + random_below(5);
     for (uint32_t i = 0; i < action->consideration_count; i++) {
-        uint32_t input = below(FIRST_TARGET_FIELD);
-        if (number > 0 && below(4) == 0) input = FIRST_CALLBACK + below(2);
-        if (action->targets && below(2)) input = FIRST_TARGET_FIELD + below(6);
-        bool adds = action->combine == GSYS_UTILITY_SUM || action->combine == GSYS_UTILITY_MAX;
-        gsys_utility_consideration *made = &brain->considerations[place][i];
-        *made = (gsys_utility_consideration){.input = input_names[input], .curve = random_curve(brain)};
-        float start = below(2) ? 0 : 4 * fraction() - 1, end = below(2) ? 8 : start + 0.5f + 8 * fraction();
-        bool rises = below(2);
-        made->low = rises ? start : end;
-        made->high = rises ? end : start;
-        made->flags = adds && below(2) ? GSYS_UTILITY_NO_VETO : 0;
-        brain->inputs[place][i] = input;
+        uint32_t input = random_below(FIRST_TARGET_FIELD);
+        if (brain_index > 0 && random_below(4) == 0) input = FIRST_CALLBACK + random_below(2);
+        if (action->targets && random_below(2)) input = FIRST_TARGET_FIELD + random_below(6);
+        bool is_sum_or_max = action->combine == GSYS_UTILITY_SUM || action->combine == GSYS_UTILITY_MAX;
+        gsys_utility_consideration *consideration = &brain->considerations[index][i];
+        *consideration =
+            (gsys_utility_consideration){.input = input_names[input], .curve = random_curve(brain)};
+        float start = random_below(2) ? 0 : 4 * random_fraction() - 1,
+              end = random_below(2) ? 8 : start + 0.5f + 8 * random_fraction();
+        bool rises = random_below(2);
+        consideration->low = rises ? start : end;
+        consideration->high = rises ? end : start;
+        consideration->flags = is_sum_or_max && random_below(2) ? GSYS_UTILITY_NO_VETO : 0;
+        brain->inputs[index][i] = input;
     }
 }
 
-static void invent_brain(uint32_t number) {
-    model_brain *brain = &brains[number];
-    brain->desc = (gsys_utility_brain_desc){sizeof brain->desc, .name = brain_names[number], brain->actions};
-    brain->desc.action_count = NAMES - below(4);
-    brain->desc.choose = below(4) ? 1 : 3;
-    brain->desc.within = below(2) ? 0 : fraction();
+static void randomize_brain(uint32_t brain_index) {
+    model_brain *brain = &brains[brain_index];
+    brain->desc =
+        (gsys_utility_brain_desc){sizeof brain->desc, .name = brain_names[brain_index], brain->actions};
+    brain->desc.action_count = NAMES - random_below(4);
+    brain->desc.choose = random_below(4) ? 1 : 3;
+    brain->desc.within = random_below(2) ? 0 : random_fraction();
     for (uint32_t i = 0; i < POINTS; i++) {
-        float x = i && below(5) == 0 ? brain->points[i - 1].x : (float)(i + 1) / 16;
-        brain->points[i] = (gsys_utility_point){x, fraction()};
+        float x = i && random_below(5) == 0 ? brain->points[i - 1].x : (float)(i + 1) / 16;
+        brain->points[i] = (gsys_utility_point){x, random_fraction()};
     }
-    for (uint32_t i = 0, first = below(NAMES); i < brain->desc.action_count; i++) {
+    for (uint32_t i = 0, first = random_below(NAMES); i < brain->desc.action_count; i++) {
         brain->names[i] = (first + 2 * i) % NAMES;
-        invent_action(brain, number, i);
+        randomize_action(brain, brain_index, i);
     }
 }
 
 // ---- The model ----
 
-// All is kept by the action's name.
+// Actions are identified by their index in `action_names`, so that a reload moves nothing.
 typedef struct model_agent {
     uint32_t brain, action;
     uint64_t target;
-    uint64_t ready_at[NAMES];
+    uint64_t cooldown_ends[NAMES];
     float weights[NAMES];
 } model_agent;
 
@@ -205,12 +209,12 @@ typedef struct model_option {
     uint32_t action, target_row;
     int32_t tier;
     float score;
-    bool current;
+    bool is_current;
 } model_option;
 
 static model_agent agents[ROWS];
-static uint32_t numbers[BRAINS]; // the same in every twin
-static uint32_t losses;          // of actions, since the last update
+static uint32_t numbers[BRAINS];   // the same in every twin
+static uint32_t lost_action_count; // since the last update
 static uint64_t now;
 
 static const gsys_utility_action *action_named(uint32_t brain, uint32_t name) {
@@ -220,39 +224,42 @@ static const gsys_utility_action *action_named(uint32_t brain, uint32_t name) {
     return NULL;
 }
 
-static void forget_what_is_gone(model_agent *agent) {
+static void migrate_by_name(model_agent *agent) {
     for (uint32_t name = 0; name < NAMES; name++) {
         const gsys_utility_action *action = action_named(agent->brain, name);
         if (!action) agent->weights[name] = 1;
         if (!action || !action->cooldown || (agent->action == name && action->flags))
-            agent->ready_at[name] = 0;
+            agent->cooldown_ends[name] = 0;
         if (agent->action == name && (!action || !action->targets)) agent->target = 0;
-        losses += agent->action == name && !action;
+        lost_action_count += agent->action == name && !action;
         if (agent->action == name && !action) agent->action = GSYS_NONE;
     }
 }
 
-static uint32_t cost_of(uint32_t input) {
+// Agent fields are combined first (0), then target fields (1), then callbacks (2).
+static uint32_t read_order_of(uint32_t input) {
     return (uint32_t)(input >= FIRST_TARGET_FIELD) + (input >= FIRST_CALLBACK);
 }
 
-// With `hopeful`, all but the agent's own fields count as 1.
-static float combined(const model_brain *brain, uint32_t place, uint32_t row, uint32_t target, bool hopeful) {
-    const gsys_utility_action *action = &brain->actions[place];
+// For an upper bound, every input but the agent's fields counts as a value of 1.
+static float combined(const model_brain *brain, uint32_t index, uint32_t row, uint32_t target,
+                      bool is_upper_bound) {
+    const gsys_utility_action *action = &brain->actions[index];
     uint32_t count = action->consideration_count;
     float total =
         count && (action->combine == GSYS_UTILITY_SUM || action->combine == GSYS_UTILITY_MAX) ? 0 : 1;
     for (uint32_t step = 0; step < 3 * count; step++) {
         const gsys_utility_consideration *c = &action->considerations[step % count];
-        uint32_t input = brain->inputs[place][step % count];
-        if (cost_of(input) != step / count) continue;
-        float value = 1, lift = 2 - 1 / (float)count;
-        if (!hopeful || cost_of(input) == 0) {
+        uint32_t input = brain->inputs[index][step % count];
+        if (read_order_of(input) != step / count) continue;
+        float value = 1, linear_factor = 2 - 1 / (float)count;
+        if (!is_upper_bound || read_order_of(input) == 0) {
             float x = (input_value(input, row, target) - c->low) / (c->high - c->low);
             value = gsys_utility_curve_value(&c->curve, x);
             if (isnan(x) || (value == 0 && !c->flags)) return 0;
         }
-        if (action->combine == GSYS_UTILITY_PRODUCT) total *= value * (lift - (lift - 1) * value);
+        if (action->combine == GSYS_UTILITY_PRODUCT)
+            total *= value * (linear_factor - (linear_factor - 1) * value);
         if (action->combine == GSYS_UTILITY_SUM) total += value;
         if (action->combine == GSYS_UTILITY_MIN) total = fminf(total, value);
         if (action->combine == GSYS_UTILITY_MAX) total = fmaxf(total, value);
@@ -262,7 +269,7 @@ static float combined(const model_brain *brain, uint32_t place, uint32_t row, ui
 
 static bool beats(model_option a, model_option b) {
     if (a.tier != b.tier) return a.tier > b.tier;
-    return a.score != b.score ? a.score > b.score : a.current;
+    return a.score != b.score ? a.score > b.score : a.is_current;
 }
 
 // Every option that could be taken, best first.
@@ -270,81 +277,84 @@ static uint32_t list_options(uint32_t row, model_option *options) {
     const model_agent *agent = &agents[row];
     const model_brain *brain = &brains[agent->brain];
     uint32_t count = 0;
-    for (uint32_t place = 0; place < brain->desc.action_count; place++) {
-        const gsys_utility_action *action = &brain->actions[place];
-        uint32_t name = brain->names[place], listed = 1;
-        gsys_utility_candidate candidates[MOST_CANDIDATES] = {{.row = GSYS_NONE}};
+    for (uint32_t index = 0; index < brain->desc.action_count; index++) {
+        const gsys_utility_action *action = &brain->actions[index];
+        uint32_t name = brain->names[index], candidate_count = 1;
+        gsys_utility_candidate candidates[MAX_CANDIDATES] = {{.row = GSYS_NONE}};
         if (action->targets) {
-            listed = list_candidates(NULL, &(gsys_utility_query){.row = row}, candidates, MOST_CANDIDATES);
+            candidate_count =
+                list_candidates(NULL, &(gsys_utility_query){.row = row}, candidates, MAX_CANDIDATES);
         }
-        for (uint32_t i = 0; i < listed && agent->ready_at[name] <= now; i++) {
-            model_option option = {place, candidates[i].row, action->tier, 0,
+        for (uint32_t i = 0; i < candidate_count && agent->cooldown_ends[name] <= now; i++) {
+            model_option option = {index, candidates[i].row, action->tier, 0,
                                    name == agent->action && candidates[i].id == agent->target};
-            option.score = combined(brain, place, row, option.target_row, false) * action->weight *
-                           agent->weights[name] * (option.current ? action->inertia : 1);
+            option.score = combined(brain, index, row, option.target_row, false) * action->weight *
+                           agent->weights[name] * (option.is_current ? action->inertia : 1);
             if (option.score < 0x1p-126f || option.score < action->least_score) continue;
-            uint32_t at = count++;
-            for (; at > 0 && beats(option, options[at - 1]); at--) options[at] = options[at - 1];
-            options[at] = option;
+            uint32_t rank = count++;
+            for (; rank > 0 && beats(option, options[rank - 1]); rank--) options[rank] = options[rank - 1];
+            options[rank] = option;
         }
     }
     return count;
 }
 
-// A callback was asked at most once, and only for an action whose fields left it a hope of winning.
-static void check_asks(uint32_t row, const model_option *best) {
+// Each callback was called at most once, and only for an action whose upper bound could still win.
+static void check_callback_calls(uint32_t row, const model_option *best) {
     const model_agent *agent = &agents[row];
     const model_brain *brain = &brains[agent->brain];
     bool needed[INPUTS] = {false};
-    for (uint32_t place = 0; place < brain->desc.action_count; place++) {
-        const gsys_utility_action *action = &brain->actions[place];
-        uint32_t name = brain->names[place];
-        float hope = combined(brain, place, row, 0, true) * action->weight * agent->weights[name] *
-                     (name == agent->action ? action->inertia : 1);
-        if (hope == 0 || hope < action->least_score || agent->ready_at[name] > now) continue;
+    for (uint32_t index = 0; index < brain->desc.action_count; index++) {
+        const gsys_utility_action *action = &brain->actions[index];
+        uint32_t name = brain->names[index];
+        float upper_bound = combined(brain, index, row, 0, true) * action->weight * agent->weights[name] *
+                            (name == agent->action ? action->inertia : 1);
+        if (upper_bound == 0 || upper_bound < action->least_score || agent->cooldown_ends[name] > now)
+            continue;
         if (best && action->tier < best->tier) continue;
-        if (best && action->tier == best->tier && brain->desc.choose == 1 && hope < best->score) continue;
-        for (uint32_t i = 0; i < action->consideration_count; i++) needed[brain->inputs[place][i]] = true;
+        if (best && action->tier == best->tier && brain->desc.choose == 1 && upper_bound < best->score)
+            continue;
+        for (uint32_t i = 0; i < action->consideration_count; i++) needed[brain->inputs[index][i]] = true;
     }
     for (uint32_t input = FIRST_CALLBACK; input < INPUTS; input++)
-        require(asked[row][input] <= needed[input]);
+        require(call_counts[row][input] <= needed[input]);
 }
 
 static void stop_action(model_agent *agent) {
     const gsys_utility_action *action = action_named(agent->brain, agent->action);
-    if (action && action->flags) agent->ready_at[agent->action] = now + action->cooldown;
+    if (action && action->flags) agent->cooldown_ends[agent->action] = now + action->cooldown;
     agent->action = GSYS_NONE;
     agent->target = 0;
 }
 
-static void check_and_take(uint32_t row, const gsys_utility_choice *choice) {
+static void check_and_apply_choice(uint32_t row, const gsys_utility_choice *choice) {
     model_agent *agent = &agents[row];
     const model_brain *brain = &brains[agent->brain];
-    model_option options[NAMES * MOST_CANDIDATES];
-    uint32_t count = list_options(row, options), at = 0;
-    check_asks(row, count ? options : NULL);
+    model_option options[NAMES * MAX_CANDIDATES];
+    uint32_t count = list_options(row, options), rank = 0;
+    check_callback_calls(row, count ? options : NULL);
     if (count == 0) {
         require(choice->action == GSYS_NONE && choice->changed == (agent->action != GSYS_NONE));
         stop_action(agent);
         return;
     }
-    while (at < count &&
-           (options[at].action != choice->action || options[at].target_row != choice->target_row))
-        at++;
-    require(at < count && at < brain->desc.choose && options[at].tier == options[0].tier);
-    require(choice->score == options[at].score && choice->score >= options[0].score * brain->desc.within);
-    require(choice->changed == !options[at].current);
-    require(at == 0 || !options[0].current || brain->actions[options[0].action].inertia == 1);
+    while (rank < count &&
+           (options[rank].action != choice->action || options[rank].target_row != choice->target_row))
+        rank++;
+    require(rank < count && rank < brain->desc.choose && options[rank].tier == options[0].tier);
+    require(choice->score == options[rank].score && choice->score >= options[0].score * brain->desc.within);
+    require(choice->changed == !options[rank].is_current);
+    require(rank == 0 || !options[0].is_current || brain->actions[options[0].action].inertia == 1);
 
     uint32_t name = brain->names[choice->action];
     if (name != agent->action) stop_action(agent);
     if (!brain->actions[choice->action].flags)
-        agent->ready_at[name] = now + brain->actions[choice->action].cooldown;
+        agent->cooldown_ends[name] = now + brain->actions[choice->action].cooldown;
     agent->action = name;
     agent->target = choice->target;
 }
 
-// ---- A life ----
+// ---- The random run ----
 
 static gsys_utility *twins[TWINS];
 static const gsys_span tables[] = {{bodies, ROWS, sizeof(body)}, {packed, ROWS, 0}};
@@ -353,15 +363,16 @@ static const gsys_utility_batch batch = {sizeof batch, 2, {bodies, ROWS, sizeof(
 #define ON_EACH_TWIN(call)                                                                                   \
     for (uint32_t t = TWINS; t-- > 0;) {                                                                     \
         gsys_utility *twin = twins[t];                                                                       \
-        memset(asked, 0, sizeof asked);                                                                      \
+        memset(call_counts, 0, sizeof call_counts);                                                          \
         set_hostile_float_mode(t == 1);                                                                      \
         gsys_result result = (call);                                                                         \
         set_hostile_float_mode(false);                                                                       \
         assert_ok(result);                                                                                   \
+        validate(gsys_utility_instance(twin));                                                               \
     }
 
 static void add_agent(uint32_t row) {
-    agents[row] = (model_agent){.brain = below(8) ? 0 : below(BRAINS), .action = GSYS_NONE};
+    agents[row] = (model_agent){.brain = random_below(8) ? 0 : random_below(BRAINS), .action = GSYS_NONE};
     for (uint32_t i = 0; i < NAMES; i++) agents[row].weights[i] = 1;
     gsys_utility_agent handles[TWINS];
     ON_EACH_TWIN(gsys_utility_add(twin, numbers[agents[row].brain], row, &handles[t]));
@@ -369,35 +380,35 @@ static void add_agent(uint32_t row) {
     bodies[row].agent = handles[0];
 }
 
-static void meddle_with(uint32_t row) {
+static void change_at_random(uint32_t row) {
     model_agent *agent = &agents[row];
     gsys_utility_agent handle = bodies[row].agent;
-    uint32_t name = below(NAMES), deed = below(5), ticks = below(9);
+    uint32_t name = random_below(NAMES), operation = random_below(5), ticks = random_below(9);
     const gsys_utility_action *action = action_named(agent->brain, name);
-    if (deed == 0) {
+    if (operation == 0) {
         ON_EACH_TWIN(gsys_utility_remove(twin, handle));
         add_agent(row);
-    } else if (deed == 1) {
-        agent->brain = below(2) ? 0 : below(BRAINS);
-        forget_what_is_gone(agent);
+    } else if (operation == 1) {
+        agent->brain = random_below(2) ? 0 : random_below(BRAINS);
+        migrate_by_name(agent);
         ON_EACH_TWIN(gsys_utility_set_brain(twin, handle, numbers[agent->brain]));
-    } else if (deed == 2) {
+    } else if (operation == 2) {
         stop_action(agent);
         ON_EACH_TWIN(gsys_utility_finish(twin, handle));
-    } else if (deed == 3 && action) {
-        agent->weights[name] = 2 * fraction();
+    } else if (operation == 3 && action) {
+        agent->weights[name] = 2 * random_fraction();
         ON_EACH_TWIN(gsys_utility_set_weight(twin, handle, action->name, agent->weights[name]));
     } else if (action && action->cooldown) {
         if (ticks && action->flags && agent->action == name) stop_action(agent);
-        agent->ready_at[name] = now + ticks;
+        agent->cooldown_ends[name] = now + ticks;
         ON_EACH_TWIN(gsys_utility_set_cooldown(twin, handle, action->name, ticks));
     }
 }
 
-static void reload(uint32_t number) {
-    invent_brain(number);
-    ON_EACH_TWIN(gsys_utility_define_brain(twin, &brains[number].desc, &numbers[number], NULL));
-    for (uint32_t row = 0; row < ROWS; row++) forget_what_is_gone(&agents[row]);
+static void reload(uint32_t brain_index) {
+    randomize_brain(brain_index);
+    ON_EACH_TWIN(gsys_utility_define_brain(twin, &brains[brain_index].desc, &numbers[brain_index], NULL));
+    for (uint32_t row = 0; row < ROWS; row++) migrate_by_name(&agents[row]);
 }
 
 static gsys_utility_choice explained(uint32_t row, const gsys_utility_choice *made) {
@@ -408,51 +419,56 @@ static gsys_utility_choice explained(uint32_t row, const gsys_utility_choice *ma
 
 static void decide_for_some(void) {
     static gsys_utility_choice choices[TWINS][ROWS];
-    uint32_t rows[ROWS], count = below(2) ? ROWS : 1 + below(below(2) ? 8 : 100), step = below(2) ? 1 : 7,
-                         first = below(ROWS);
+    uint32_t rows[ROWS], count = ROWS;
+    if (random_below(2)) count = 1 + random_below(random_below(2) ? 8 : 100);
+    uint32_t step = random_below(2) ? 1 : 7, first = random_below(ROWS);
     for (uint32_t i = 0; i < ROWS; i++) rows[i] = (first + i * step) % ROWS;
-    gsys_utility_choice foretold = explained(rows[0], NULL);
+    gsys_utility_choice explained_before = explained(rows[0], NULL);
 
     ON_EACH_TWIN(gsys_utility_decide_many(twin, &batch, rows, 0, count, choices[t], NULL));
-    for (uint32_t t = 1; t < TWINS; t++) assert_memory_equal(choices[0], choices[t], count * sizeof foretold);
-    for (uint32_t i = 0; i < count; i++) check_and_take(rows[i], &choices[0][i]);
+    for (uint32_t t = 1; t < TWINS; t++)
+        assert_memory_equal(choices[0], choices[t], count * sizeof explained_before);
+    for (uint32_t i = 0; i < count; i++) check_and_apply_choice(rows[i], &choices[0][i]);
 
-    assert_memory_equal(&foretold, choices[0], sizeof foretold);
+    assert_memory_equal(&explained_before, choices[0], sizeof explained_before);
     for (uint32_t i = 0; i < count; i += 9) {
-        gsys_utility_choice retold = explained(rows[i], &choices[0][i]);
-        assert_memory_equal(&retold, &choices[0][i], sizeof retold);
+        gsys_utility_choice explained_after = explained(rows[i], &choices[0][i]);
+        assert_memory_equal(&explained_after, &choices[0][i], sizeof explained_after);
     }
 }
 
-static void take_a_detour(gsys_checkpoint *checkpoint) {
+static void change_and_roll_back(gsys_checkpoint *checkpoint) {
     static gsys_utility_choice choices[ROWS];
     gsys_utility_agent extra;
     assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_utility_instance(twins[1])}, 1));
     assert_ok(gsys_utility_update(twins[1], now + 3));
     assert_ok(gsys_utility_decide_many(twins[1], &batch, NULL, 0, ROWS, choices, NULL));
-    assert_ok(gsys_utility_remove_many(twins[1], &bodies->agent, sizeof(body), below(ROWS), NULL));
+    assert_ok(gsys_utility_remove_many(twins[1], &bodies->agent, sizeof(body), random_below(ROWS), NULL));
     assert_ok(gsys_utility_add(twins[1], numbers[0], 0, &extra));
     assert_ok(gsys_utility_set_weight(twins[1], extra, brains[0].actions[0].name, 3));
+    validate(gsys_utility_instance(twins[1]));
     assert_ok(gsys_checkpoint_restore(checkpoint));
+    validate(gsys_utility_instance(twins[1]));
 }
 
-static void live(uint32_t ticks) {
+static void run_ticks(uint32_t ticks) {
     gsys_checkpoint *checkpoint;
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
     for (uint32_t tick = 0; tick < ticks; tick++) {
-        now += below(3);
+        now += random_below(3);
         ON_EACH_TWIN(gsys_utility_update(twin, now));
         for (uint32_t t = 0; t < TWINS; t++) {
             gsys_span events;
             assert_ok(gsys_utility_events(twins[t], &events));
-            assert_int_equal(events.count, losses);
+            assert_int_equal(events.count, lost_action_count);
         }
-        losses = 0;
-        stir_bodies();
-        for (uint32_t i = below(30); i > 0; i--) meddle_with(below(ROWS));
-        if (below(2) == 0) reload(below(BRAINS));
-        if (below(8) == 0) copy_by_snapshot(gsys_utility_instance(twins[0]), gsys_utility_instance(twins[2]));
-        if (below(8) == 0) take_a_detour(checkpoint);
+        lost_action_count = 0;
+        randomize_bodies();
+        for (uint32_t i = random_below(30); i > 0; i--) change_at_random(random_below(ROWS));
+        if (random_below(2) == 0) reload(random_below(BRAINS));
+        if (random_below(8) == 0)
+            copy_by_snapshot(gsys_utility_instance(twins[0]), gsys_utility_instance(twins[2]));
+        if (random_below(8) == 0) change_and_roll_back(checkpoint);
         decide_for_some();
         for (uint32_t t = 1; t < TWINS; t++)
             require(gsys_utility_hash(twins[t]) == gsys_utility_hash(twins[0]));
@@ -462,7 +478,7 @@ static void live(uint32_t ticks) {
 
 TEST(every_path_decides_as_the_model_does) {
     const char *seed = getenv("GSYS_TEST_SEED");
-    gsys_random_seed(&dice, seed ? strtoull(seed, NULL, 10) : 1, 0);
+    gsys_random_seed(&rng, seed ? strtoull(seed, NULL, 10) : 1, 0);
     test_host hosts[TWINS];
     gsys_pool *pool;
     assert_ok(gsys_pool_create(&(gsys_pool_desc){.size = sizeof(gsys_pool_desc), .worker_count = 3}, &pool));
@@ -478,7 +494,7 @@ TEST(every_path_decides_as_the_model_does) {
     for (uint32_t i = 0; i < BRAINS; i++) reload(i);
     for (uint32_t row = 0; row < ROWS; row++) add_agent(row);
 
-    live(400);
+    run_ticks(400);
 
     for (uint32_t t = 0; t < TWINS; t++) {
         assert_ok(gsys_utility_destroy(twins[t]));

@@ -1,4 +1,5 @@
-// What the host holds and reads, across a restore, a load, and a load by the game's next version.
+// Brain numbers, events and query results stay the same across a restore, a load, and a load by the game's
+// next version.
 #include "squad.h"
 
 #include <stdio.h>
@@ -11,8 +12,8 @@ static uint32_t define(squad *s, char name) {
     return s->brain;
 }
 
-// 0 if the number is stale.
-static int name_of(const squad *s, uint32_t brain) {
+// The first letter of a brain's name, or 0 if no brain has that number.
+static int initial_of(const squad *s, uint32_t brain) {
     gsys_utility_brain_desc desc = {.size = sizeof desc};
     return gsys_utility_describe_brain(s->utility, brain, &desc) == GSYS_OK ? desc.name[0] : 0;
 }
@@ -20,20 +21,20 @@ static int name_of(const squad *s, uint32_t brain) {
 TEST(a_brains_number_means_the_same_in_the_next_version_whether_held_or_saved) {
     static const char versions[][5] = {"xabc", "cba", "bc"};
     squad old, next;
-    squad_open(&old);
+    squad_start_empty(&old);
     const uint32_t saved[] = {define(&old, 'a'), define(&old, 'b'), define(&old, 'c')};
     gsys_utility_agent agent;
     assert_ok(gsys_utility_add(old.utility, saved[1], 1, &agent));
     for (uint32_t v = 0; v < COUNT_OF(versions); v++) {
         const char *names = versions[v];
         uint32_t held[4] = {0};
-        squad_open(&next);
+        squad_start_empty(&next);
         for (uint32_t i = 0; names[i]; i++) held[i] = define(&next, names[i]);
         copy_by_snapshot(gsys_utility_instance(old.utility), gsys_utility_instance(next.utility));
-        for (uint32_t i = 0; names[i]; i++) assert_int_equal(name_of(&next, held[i]), names[i]);
+        for (uint32_t i = 0; names[i]; i++) assert_int_equal(initial_of(&next, held[i]), names[i]);
         for (int name = 'a'; name <= 'c'; name++)
-            assert_int_equal(name_of(&next, saved[name - 'a']), strchr(names, name) ? name : 0);
-        assert_int_equal(name_of(&next, 0), names[0]); // as a version 1 save numbers them
+            assert_int_equal(initial_of(&next, saved[name - 'a']), strchr(names, name) ? name : 0);
+        assert_int_equal(initial_of(&next, 0), names[0]); // as a version 1 save numbers them
         gsys_utility_agent_status status = {.size = sizeof status};
         assert_ok(gsys_utility_agent_info(next.utility, agent, &status));
         assert_int_equal(status.brain, saved[1]);
@@ -44,63 +45,64 @@ TEST(a_brains_number_means_the_same_in_the_next_version_whether_held_or_saved) {
 
 TEST(two_brains_cannot_share_a_number) {
     squad s;
-    squad_open(&s);
+    squad_start_empty(&s);
     assert_ok(squad_read(&s, "{'name': 'brain 14245', 'actions': {}}"));
     assert_result(squad_read(&s, "{'name': 'brain 32036', 'actions': {}}"), GSYS_ERR_INVALID);
     assert_contains(s.text, "\"brain 14245\"");
     squad_finish(&s);
 }
 
-static uint64_t answers_of(squad *s) {
+static uint64_t hash_of_queries(squad *s) {
     gsys_span events;
     assert_ok(gsys_utility_events(s->utility, &events));
     uint64_t digest = gsys_hash_bytes(events.data, (uint64_t)events.count * events.stride, 0);
     for (uint32_t row = 0; row < SQUAD_SIZE; row++) {
         gsys_utility_agent_status status = {.size = sizeof status};
         assert_ok(gsys_utility_agent_info(s->utility, s->units[row].agent, &status));
-        digest = gsys_hash_bytes(&status, sizeof status, digest + gsys_hash_name(squad_why(s, row, NULL)));
+        digest =
+            gsys_hash_bytes(&status, sizeof status, digest + gsys_hash_name(squad_explain(s, row, NULL)));
     }
     return digest;
 }
 
-static uint32_t events_at(squad *s, uint64_t now) {
+static uint32_t event_count_at(squad *s, uint64_t now) {
     gsys_span events;
     assert_ok(gsys_utility_update(s->utility, now));
     assert_ok(gsys_utility_events(s->utility, &events));
     return events.count;
 }
 
-TEST(events_and_answers_read_the_same_after_a_restore_and_a_load) {
+TEST(events_and_queries_give_the_same_after_a_restore_and_a_load) {
     squad s, loaded;
-    squad_open(&s);
+    squad_start_empty(&s);
     uint32_t first = define(&s, 'a'), second = define(&s, 'b');
     for (uint32_t row = 0; row < SQUAD_SIZE; row++) {
         assert_ok(gsys_utility_add(s.utility, first, 100 + row, &s.units[row].agent));
         squad_decide(&s, row);
     }
     assert_ok(gsys_utility_set_brain(s.utility, s.units[0].agent, second));
-    assert_int_equal(events_at(&s, 1), 1);
+    assert_int_equal(event_count_at(&s, 1), 1);
     for (uint32_t row = 1; row < 3; row++)
         assert_ok(gsys_utility_set_brain(s.utility, s.units[row].agent, second));
-    uint64_t answers = answers_of(&s);
+    uint64_t query_hash = hash_of_queries(&s);
 
-    squad_open(&loaded);
+    squad_start_empty(&loaded);
     define(&loaded, 'b');
     define(&loaded, 'a');
     memcpy(loaded.units, s.units, sizeof s.units);
     copy_by_snapshot(gsys_utility_instance(s.utility), gsys_utility_instance(loaded.utility));
-    assert_int_equal(answers_of(&loaded), answers);
-    assert_int_equal(events_at(&loaded, 2), 2);
+    assert_int_equal(hash_of_queries(&loaded), query_hash);
+    assert_int_equal(event_count_at(&loaded, 2), 2);
 
     gsys_checkpoint *checkpoint;
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
     assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_utility_instance(s.utility)}, 1));
-    assert_int_equal(events_at(&s, 2), 2);
+    assert_int_equal(event_count_at(&s, 2), 2);
     uint32_t later = define(&s, 'c');
     assert_ok(gsys_checkpoint_restore(checkpoint));
-    assert_int_equal(answers_of(&s), answers);
-    assert_int_equal(events_at(&s, 2), 2);
-    assert_int_equal(name_of(&s, later), 'c');
+    assert_int_equal(hash_of_queries(&s), query_hash);
+    assert_int_equal(event_count_at(&s, 2), 2);
+    assert_int_equal(initial_of(&s, later), 'c');
     assert_ok(gsys_checkpoint_destroy(checkpoint));
     squad_finish(&s);
     squad_finish(&loaded);
@@ -110,7 +112,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_brains_number_means_the_same_in_the_next_version_whether_held_or_saved),
         cmocka_unit_test(two_brains_cannot_share_a_number),
-        cmocka_unit_test(events_and_answers_read_the_same_after_a_restore_and_a_load),
+        cmocka_unit_test(events_and_queries_give_the_same_after_a_restore_and_a_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

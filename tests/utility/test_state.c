@@ -1,18 +1,20 @@
-// Agents' state through reloads, saves and rollbacks; memory; and bad arguments.
+// Agents' state through reloads, saves and rollbacks; failed allocations; and invalid arguments.
 #include "squad.h"
 
 #include <math.h>
 #include <stdio.h>
 
-static const char before[] = "{'inertia': 2, 'actions': {"
-                             "  'throw': {'weight': 9, 'cooldown': 7}, 'flee': {'considerations': {'a': {}}},"
-                             "  'shoot': {'weight': 0.5, 'targets': 'others'}}}";
-static const char after[] = "{'inertia': 2, 'actions': {'new': {'weight': 0.1, 'cooldown': 3},"
-                            "  'shoot': {'weight': 0.5, 'targets': 'others'}, 'throw': {'cooldown': 20}}}";
+static const char old_brain[] =
+    "{'inertia': 2, 'actions': {"
+    "  'throw': {'weight': 9, 'cooldown': 7}, 'flee': {'considerations': {'a': {}}},"
+    "  'shoot': {'weight': 0.5, 'targets': 'others'}}}";
+static const char new_brain[] =
+    "{'inertia': 2, 'actions': {'new': {'weight': 0.1, 'cooldown': 3},"
+    "  'shoot': {'weight': 0.5, 'targets': 'others'}, 'throw': {'cooldown': 20}}}";
 
-// At tick 2, unit 0 shoots with its own weight and unit 1 flees; both have 5 ticks of a cooldown left.
+// At tick 2, unit 0 shoots with a weight of 3 and unit 1 flees; both have 5 ticks of a cooldown left.
 static void start_fight(squad *s) {
-    squad_start(s, before);
+    squad_start(s, old_brain);
     s->units[1].a = 1;
     assert_ok(gsys_utility_set_weight(s->utility, s->units[0].agent, "shoot", 3));
     assert_ok(gsys_utility_remove(s->utility, s->units[5].agent));
@@ -41,7 +43,7 @@ TEST(a_reload_keeps_the_state_of_every_action_that_kept_its_name) {
     squad s;
     start_fight(&s);
     uint32_t number = s.brain;
-    assert_ok(squad_read(&s, after));
+    assert_ok(squad_read(&s, new_brain));
     require(s.brain == number);
     check_fight_under_new_brain(&s);
     squad_finish(&s);
@@ -53,11 +55,11 @@ TEST(a_failed_reload_leaves_the_old_brain) {
     uint64_t hash = gsys_utility_hash(s.utility);
     assert_result(squad_read(&s, "{'actions': {'x': {'weight': -1}}}"), GSYS_ERR_INVALID);
     require(gsys_utility_hash(s.utility) == hash);
-    assert_string_equal(squad_pick(&s, 1), "flee");
+    assert_string_equal(squad_decide_name(&s, 1), "flee");
     squad_finish(&s);
 }
 
-static void note_dropped(void *user, const char *part, const char *kind, const char *name) {
+static void record_dropped(void *user, const char *part, const char *kind, const char *name) {
     (void)part;
     squad *s = user;
     snprintf(s->text, sizeof s->text, "%s %s", kind, name);
@@ -66,7 +68,7 @@ static void note_dropped(void *user, const char *part, const char *kind, const c
 static gsys_result load_from(squad *to, const squad *from, uint32_t flags) {
     uint64_t size;
     uint8_t *bytes = save_instance(gsys_utility_instance(from->utility), &size);
-    gsys_load_desc desc = {.size = sizeof desc, .flags = flags, .dropped = note_dropped, .user = to};
+    gsys_load_desc desc = {.size = sizeof desc, .flags = flags, .dropped = record_dropped, .user = to};
     gsys_part part = {NULL, gsys_utility_instance(to->utility)};
     gsys_result result = gsys_snapshot_load(&part, 1, bytes, size, &desc, &to->error);
     free(bytes);
@@ -77,12 +79,12 @@ static gsys_result load_from(squad *to, const squad *from, uint32_t flags) {
 TEST(a_save_loads_against_a_changed_brain_by_name) {
     squad old, s;
     start_fight(&old);
-    squad_open(&s);
+    squad_start_empty(&s);
     assert_ok(squad_read(&s, "{'name': 'unrelated', 'actions': {}}"));
-    assert_ok(squad_read(&s, after));
+    assert_ok(squad_read(&s, new_brain));
     assert_ok_despite_failures(&s.host, gsys_utility_instance(s.utility), load_from(&s, &old, 0));
     assert_string_equal(s.text, "action flee");
-    assert_ok(squad_read(&old, after));
+    assert_ok(squad_read(&old, new_brain));
     require(gsys_utility_hash(s.utility) == gsys_utility_hash(old.utility));
     check_fight_under_new_brain(&s);
     squad_finish(&old);
@@ -94,13 +96,13 @@ TEST(a_missing_brain_fails_a_load_unless_it_is_lenient) {
     start_fight(&old);
     assert_ok(squad_read(&old, "{'name': 'modded', 'actions': {'throw': {'cooldown': 1}, 'shoot': {}}}"));
     assert_ok(gsys_utility_set_brain(old.utility, old.units[0].agent, old.brain));
-    squad_start(&s, before);
+    squad_start(&s, old_brain);
     assert_result(load_from(&s, &old, 0), GSYS_ERR_NOT_FOUND);
     assert_contains(s.error.message, "modded");
     assert_ok(load_from(&s, &old, GSYS_LOAD_LENIENT));
     assert_string_equal(s.text, "brain modded");
     assert_result(gsys_utility_finish(s.utility, s.units[0].agent), GSYS_ERR_STALE_HANDLE);
-    assert_string_equal(squad_pick(&s, 1), "flee");
+    assert_string_equal(squad_decide_name(&s, 1), "flee");
 
     copy_by_snapshot(gsys_utility_instance(s.utility), gsys_utility_instance(old.utility));
     assert_ok(gsys_utility_update(old.utility, 3));
@@ -113,22 +115,22 @@ TEST(a_missing_brain_fails_a_load_unless_it_is_lenient) {
     squad_finish(&s);
 }
 
-TEST(a_checkpoint_outlives_a_new_brain_and_an_idle_reload_but_not_a_changed_one) {
+TEST(a_checkpoint_survives_a_new_brain_and_an_identical_reload_but_not_a_changed_one) {
     squad s;
     start_fight(&s);
     gsys_checkpoint *checkpoint;
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
     assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_utility_instance(s.utility)}, 1));
     uint64_t hash = gsys_utility_hash(s.utility);
-    assert_ok(squad_read(&s, before));
+    assert_ok(squad_read(&s, old_brain));
     assert_ok(squad_read(&s, "{'name': 'later', 'actions': {'x': {}}}"));
     for (uint32_t round = 0; round < 2; round++) {
         assert_ok(gsys_utility_set_brain(s.utility, s.units[0].agent, s.brain));
-        assert_string_equal(squad_pick(&s, 0), "x");
+        assert_string_equal(squad_decide_name(&s, 0), "x");
         assert_ok(gsys_checkpoint_restore(checkpoint));
         require(gsys_utility_hash(s.utility) == hash);
     }
-    assert_ok(squad_read(&s, after));
+    assert_ok(squad_read(&s, new_brain));
     assert_result(gsys_checkpoint_restore(checkpoint), GSYS_ERR_STATE);
     assert_ok(gsys_checkpoint_destroy(checkpoint));
     squad_finish(&s);
@@ -147,8 +149,8 @@ static void use_what_loaded(void *user) {
 TEST(damaged_snapshots_are_refused_or_harmless) {
     squad from, to;
     start_fight(&from);
-    assert_ok(squad_read(&from, after));
-    squad_start(&to, after);
+    assert_ok(squad_read(&from, new_brain));
+    squad_start(&to, new_brain);
     check_damaged_snapshots(gsys_utility_instance(from.utility), gsys_utility_instance(to.utility),
                             use_what_loaded, &to);
     squad_finish(&from);
@@ -161,7 +163,7 @@ TEST(every_call_survives_every_failed_allocation) {
     static const uint32_t rows[] = {3, 1, 2, 0};
     static const uint64_t ids[40] = {0};
     squad s;
-    squad_start(&s, before);
+    squad_start(&s, old_brain);
     gsys_utility *utility = s.utility;
     gsys_instance *instance = gsys_utility_instance(utility);
     gsys_utility_agent agents[40];
@@ -188,8 +190,8 @@ TEST(every_call_survives_every_failed_allocation) {
 TEST(after_reserving_nothing_allocates) {
     static const uint32_t rows[] = {7, 6, 5, 4, 3, 2, 1, 0};
     squad s;
-    squad_open(&s);
-    assert_ok(squad_read(&s, before));
+    squad_start_empty(&s);
+    assert_ok(squad_read(&s, old_brain));
     uint32_t first = s.brain;
     assert_ok(squad_read(&s, "{'name': 'other', 'actions': {'x': {'considerations': {'costly': {}}}}}"));
     assert_ok(gsys_utility_reserve(s.utility, first, 100));
@@ -209,39 +211,39 @@ TEST(after_reserving_nothing_allocates) {
     squad_finish(&s);
 }
 
-// ---- Bad arguments ----
+// ---- Invalid arguments ----
 
-static void refuse_batch(squad *s, const uint32_t *rows, uint32_t count, gsys_result result, uint32_t item,
-                         const char *says) {
+static void assert_batch_fails(squad *s, const uint32_t *rows, uint32_t count, gsys_result result,
+                               uint32_t item, const char *message) {
     gsys_utility_choice choices[SQUAD_SIZE];
     uint64_t hash = gsys_utility_hash(s->utility);
     assert_result(gsys_utility_decide_many(s->utility, &s->batch, rows, 0, count, choices, &s->error),
                   result);
-    assert_contains(s->error.message, says);
+    assert_contains(s->error.message, message);
     require(s->error.item == item && gsys_utility_hash(s->utility) == hash);
 }
 
-TEST(a_bad_batch_names_its_item_and_decides_for_no_one) {
+TEST(an_invalid_batch_names_its_item_and_changes_no_agent) {
     squad s;
-    squad_start(&s, before);
-    refuse_batch(&s, (uint32_t[]){1, 2, 1}, 3, GSYS_ERR_ARGUMENT, 2, "twice");
-    refuse_batch(&s, NULL, UINT32_MAX, GSYS_ERR_ARGUMENT, 8, "row 8 is beyond the batch's 8 agents");
+    squad_start(&s, old_brain);
+    assert_batch_fails(&s, (uint32_t[]){1, 2, 1}, 3, GSYS_ERR_ARGUMENT, 2, "twice");
+    assert_batch_fails(&s, NULL, UINT32_MAX, GSYS_ERR_ARGUMENT, 8, "row 8 is beyond the batch's 8 agents");
     s.table.count = 3;
-    refuse_batch(&s, NULL, 8, GSYS_ERR_ARGUMENT, 3, "beyond a table of 3 rows");
+    assert_batch_fails(&s, NULL, 8, GSYS_ERR_ARGUMENT, 3, "beyond a table of 3 rows");
     s.table.stride = 0;
-    refuse_batch(&s, NULL, 1, GSYS_ERR_ARGUMENT, 0, "input \"a\" lies beyond the stride of table 0");
+    assert_batch_fails(&s, NULL, 1, GSYS_ERR_ARGUMENT, 0, "input \"a\" lies beyond the stride of table 0");
     s.batch.table_count = 0;
-    refuse_batch(&s, NULL, 1, GSYS_ERR_ARGUMENT, 0, "input \"a\" is in table 0, which the batch lacks");
+    assert_batch_fails(&s, NULL, 1, GSYS_ERR_ARGUMENT, 0, "input \"a\" is in table 0, which the batch lacks");
     assert_ok(gsys_utility_remove(s.utility, s.units[0].agent));
-    refuse_batch(&s, NULL, 1, GSYS_ERR_STALE_HANDLE, 0, "no live agent");
+    assert_batch_fails(&s, NULL, 1, GSYS_ERR_STALE_HANDLE, 0, "no live agent");
     s.batch.size = 0;
-    refuse_batch(&s, NULL, 1, GSYS_ERR_ARGUMENT, GSYS_NONE, "size");
+    assert_batch_fails(&s, NULL, 1, GSYS_ERR_ARGUMENT, GSYS_NONE, "size");
     squad_finish(&s);
 }
 
 TEST(removing_many_is_all_or_nothing) {
     squad s;
-    squad_start(&s, before);
+    squad_start(&s, old_brain);
     gsys_utility_agent agents[] = {s.units[0].agent, s.units[0].agent, 0};
     assert_result(gsys_utility_remove_many(s.utility, agents, 0, 3, &s.error), GSYS_ERR_STALE_HANDLE);
     assert_int_equal(s.error.item, 2);
@@ -250,12 +252,12 @@ TEST(removing_many_is_all_or_nothing) {
     squad_finish(&s);
 }
 
-TEST(a_bad_descriptor_names_the_action_at_fault) {
+TEST(an_invalid_descriptor_names_the_invalid_action) {
     static const gsys_utility_consideration unnamed = {0}, flagged = {.input = "a", .flags = 8};
     const struct {
         gsys_utility_action action;
         gsys_result result;
-        const char *says;
+        const char *message;
     } cases[] = {
         {{0}, GSYS_ERR_INVALID, "an action's name must be"},
         {{.name = "ok"}, GSYS_ERR_INVALID, "action \"ok\": an earlier action has the same name"},
@@ -268,21 +270,21 @@ TEST(a_bad_descriptor_names_the_action_at_fault) {
         {{"x", .considerations = &flagged, 1}, GSYS_ERR_INVALID, "unknown flag"},
     };
     squad s;
-    squad_open(&s);
+    squad_start_empty(&s);
     for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
         gsys_utility_action actions[] = {{.name = "ok"}, cases[i].action};
         gsys_utility_brain_desc desc = {
             .size = sizeof desc, .name = "b", .actions = actions, .action_count = 2};
         assert_result(gsys_utility_define_brain(s.utility, &desc, NULL, &s.error), cases[i].result);
-        assert_contains(s.error.message, cases[i].says);
+        assert_contains(s.error.message, cases[i].message);
         require(s.error.item == 1);
     }
     squad_finish(&s);
 }
 
-TEST(a_bad_vocabulary_is_refused) {
+TEST(an_invalid_vocabulary_is_refused) {
     squad s;
-    squad_open(&s);
+    squad_start_empty(&s);
     gsys_utility_input_desc input = {.size = sizeof input, .name = "a"};
     assert_result(gsys_utility_define_input(s.utility, &input, &s.error), GSYS_ERR_EXISTS);
     assert_string_equal(s.error.message, "there is already an input \"a\"");
@@ -302,7 +304,7 @@ TEST(a_bad_vocabulary_is_refused) {
 
 TEST(the_most_brains_fit_and_one_more_is_refused) {
     squad s;
-    squad_open(&s);
+    squad_start_empty(&s);
     char name[16];
     gsys_utility_brain_desc desc = {.size = sizeof desc, .name = name};
     for (uint32_t i = 0; i <= GSYS_UTILITY_MAX_BRAINS; i++) {
@@ -310,20 +312,20 @@ TEST(the_most_brains_fit_and_one_more_is_refused) {
         assert_result(gsys_utility_define_brain(s.utility, &desc, NULL, NULL),
                       i < GSYS_UTILITY_MAX_BRAINS ? GSYS_OK : GSYS_ERR_LIMIT);
     }
-    assert_result(squad_read(&s, before), GSYS_ERR_LIMIT);
+    assert_result(squad_read(&s, old_brain), GSYS_ERR_LIMIT);
     assert_ok(gsys_utility_find_brain(s.utility, "4095", &s.brain));
     assert_ok(gsys_utility_add(s.utility, s.brain, 100, &s.units[0].agent));
-    assert_string_equal(squad_pick(&s, 0), "none");
+    assert_string_equal(squad_decide_name(&s, 0), "none");
     squad_finish(&s);
 }
 
-static uint32_t list_no_one(void *user, const gsys_utility_query *query, gsys_utility_candidate *out,
-                            uint32_t capacity) {
+static uint32_t list_nothing(void *user, const gsys_utility_query *query, gsys_utility_candidate *out,
+                             uint32_t capacity) {
     (void)user, (void)query, (void)out, (void)capacity;
     return 0;
 }
 
-static float ask_nothing(void *user, const gsys_utility_query *query) {
+static float return_zero(void *user, const gsys_utility_query *query) {
     (void)user, (void)query;
     return 0;
 }
@@ -333,12 +335,12 @@ TEST(a_brain_that_needs_too_much_scratch_is_refused) {
     static gsys_utility_consideration considerations[GSYS_UTILITY_MAX_ACTIONS];
     static gsys_utility_action actions[GSYS_UTILITY_MAX_ACTIONS];
     squad s;
-    squad_open(&s);
+    squad_start_empty(&s);
     for (uint32_t i = 0; i < GSYS_UTILITY_MAX_ACTIONS; i++) {
         snprintf(names[i], sizeof names[i], "%u", i);
-        gsys_utility_targets_desc list = {sizeof list, GSYS_UTILITY_MAX_CANDIDATES, names[i], list_no_one,
+        gsys_utility_targets_desc list = {sizeof list, GSYS_UTILITY_MAX_CANDIDATES, names[i], list_nothing,
                                           NULL};
-        gsys_utility_input_desc input = {sizeof input, GSYS_UTILITY_OF_TARGET, .name = names[i], ask_nothing};
+        gsys_utility_input_desc input = {sizeof input, GSYS_UTILITY_OF_TARGET, .name = names[i], return_zero};
         assert_ok(gsys_utility_define_targets(s.utility, &list, NULL));
         assert_ok(gsys_utility_define_input(s.utility, &input, NULL));
         considerations[i].input = names[i];
@@ -350,9 +352,9 @@ TEST(a_brain_that_needs_too_much_scratch_is_refused) {
     squad_finish(&s);
 }
 
-TEST(nulls_stale_handles_and_wild_numbers_are_refused) {
+TEST(nulls_stale_handles_and_out_of_range_numbers_are_refused) {
     squad s;
-    squad_start(&s, before);
+    squad_start(&s, old_brain);
     gsys_utility *utility = s.utility;
     gsys_utility_agent agent = s.units[0].agent, stale = agent + ((uint64_t)2 << 32);
     gsys_utility_agent_status state = {.size = sizeof state};
@@ -401,8 +403,8 @@ TEST(nulls_stale_handles_and_wild_numbers_are_refused) {
     assert_result(gsys_utility_add_many(utility, s.brain, &hash, 0, UINT32_MAX, &agent), GSYS_ERR_LIMIT);
     require(!gsys_utility_action_name(utility, s.brain, 3) && !gsys_utility_action_name(utility, 1, 0));
     require(!gsys_utility_brain_hash(utility, 1) && !gsys_utility_hash(NULL) && !gsys_utility_memory(NULL));
-    gsys_utility_choice wild = {.action = 999, .previous = 999};
-    assert_result(gsys_utility_explain_text(utility, &s.batch, 0, &wild, NULL, 0, &hash, NULL),
+    gsys_utility_choice invalid_choice = {.action = 999, .previous = 999};
+    assert_result(gsys_utility_explain_text(utility, &s.batch, 0, &invalid_choice, NULL, 0, &hash, NULL),
                   GSYS_ERR_STATE);
     require(gsys_utility_hash(utility) == hash);
     assert_ok(gsys_utility_destroy(NULL));
@@ -421,7 +423,7 @@ TEST(a_choice_that_the_inputs_do_not_lead_to_is_not_explained) {
     squad s;
     squad_start(&s, "{'actions': {'rest': {'weight': 0.5}, 'flee': {'considerations': {'a': {}}}}}");
     gsys_utility_choice made = squad_decide(&s, 0);
-    assert_contains(squad_why(&s, 0, &made), "rest: 0.5, chosen");
+    assert_contains(squad_explain(&s, 0, &made), "rest: 0.5, chosen");
     s.units[0].a = 1;
     gsys_utility_explanation explanation = {.size = sizeof explanation};
     assert_result(gsys_utility_explain(s.utility, &s.batch, 0, &made, &explanation, &s.error),
@@ -436,17 +438,17 @@ int main(void) {
         cmocka_unit_test(a_failed_reload_leaves_the_old_brain),
         cmocka_unit_test(a_save_loads_against_a_changed_brain_by_name),
         cmocka_unit_test(a_missing_brain_fails_a_load_unless_it_is_lenient),
-        cmocka_unit_test(a_checkpoint_outlives_a_new_brain_and_an_idle_reload_but_not_a_changed_one),
+        cmocka_unit_test(a_checkpoint_survives_a_new_brain_and_an_identical_reload_but_not_a_changed_one),
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
         cmocka_unit_test(every_call_survives_every_failed_allocation),
         cmocka_unit_test(after_reserving_nothing_allocates),
-        cmocka_unit_test(a_bad_batch_names_its_item_and_decides_for_no_one),
+        cmocka_unit_test(an_invalid_batch_names_its_item_and_changes_no_agent),
         cmocka_unit_test(removing_many_is_all_or_nothing),
-        cmocka_unit_test(a_bad_descriptor_names_the_action_at_fault),
-        cmocka_unit_test(a_bad_vocabulary_is_refused),
+        cmocka_unit_test(an_invalid_descriptor_names_the_invalid_action),
+        cmocka_unit_test(an_invalid_vocabulary_is_refused),
         cmocka_unit_test(the_most_brains_fit_and_one_more_is_refused),
         cmocka_unit_test(a_brain_that_needs_too_much_scratch_is_refused),
-        cmocka_unit_test(nulls_stale_handles_and_wild_numbers_are_refused),
+        cmocka_unit_test(nulls_stale_handles_and_out_of_range_numbers_are_refused),
         cmocka_unit_test(a_behaviour_that_is_defined_late_reaches_the_actions_that_name_it),
         cmocka_unit_test(a_choice_that_the_inputs_do_not_lead_to_is_not_explained),
     };

@@ -1,4 +1,4 @@
-// Long lists of targets: all are scored, and a cap or the limit never cuts one in silence.
+// Long target lists: every candidate is scored, and reaching a cap or the limit is always reported.
 #include "squad.h"
 
 enum {
@@ -24,7 +24,7 @@ static float worth(void *user, const gsys_utility_query *query) {
 }
 
 static void start(uint32_t capacity, uint32_t length) {
-    squad_open(&s);
+    squad_start_empty(&s);
     gsys_utility_targets_desc crowd = {sizeof crowd, capacity, "crowd", .list = list_crowd};
     gsys_utility_input_desc input = {sizeof input, GSYS_UTILITY_OF_TARGET, .name = "worth", .ask = worth};
     assert_ok(gsys_utility_define_targets(s.utility, &crowd, NULL));
@@ -37,7 +37,7 @@ static void start(uint32_t capacity, uint32_t length) {
     }
 }
 
-static const char *why(uint32_t row) {
+static const char *explain(uint32_t row) {
     static char text[1 << 20];
     assert_ok(gsys_utility_explain_text(s.utility, &s.batch, row, NULL, text, sizeof text, NULL, NULL));
     return text;
@@ -47,7 +47,7 @@ TEST(every_candidate_up_to_the_limit_is_scored) {
     start(0, 1130);
     lengths[1] = LIMIT;
     for (uint32_t row = 0; row < 2; row++) {
-        require(!squad_option(&s, row, lengths[row] - 1)->capped && !strstr(why(row), "candidates"));
+        require(!squad_option(&s, row, lengths[row] - 1)->capped && !strstr(explain(row), "candidates"));
         assert_int_equal(squad_decide(&s, row).target, lengths[row]);
     }
     squad_finish(&s);
@@ -57,7 +57,7 @@ TEST(an_explanation_says_when_the_hosts_cap_is_reached) {
     start(64, 1130);
     lengths[1] = 63;
     require(squad_option(&s, 0, 0)->capped && !squad_option(&s, 1, 0)->capped);
-    assert_contains(why(0),
+    assert_contains(explain(0),
                     "\n  hit: \"crowd\" is at its cap of 64, and any further candidates are not scored\n");
     assert_int_equal(squad_decide(&s, 0).target, 64);
     squad_finish(&s);
@@ -75,7 +75,7 @@ TEST(a_list_past_the_limit_fails_the_batch_by_name_and_changes_nothing) {
                         "the list \"crowd\" has more than 4096 candidates for the agent with id 105");
     require(gsys_utility_hash(s.utility) == hash);
     for (uint32_t i = 0; i < SQUAD_SIZE; i++) require(choices[i].action == GSYS_NONE && !choices[i].changed);
-    assert_contains(why(5), "\"crowd\" is past the limit of 4096 candidates");
+    assert_contains(explain(5), "\"crowd\" is past the limit of 4096 candidates");
     squad_finish(&s);
 }
 

@@ -1,4 +1,4 @@
-// Brain files and overlays: what they can say, and what a designer is told when they are wrong.
+// Brain files and overlays: everything that they can express, and the diagnostics for invalid ones.
 #include "squad.h"
 
 #include <stdio.h>
@@ -6,18 +6,18 @@
 #define IN_ACTION(keys) "{'actions': {'x': {" keys "}}}"
 #define IN_CONSIDERATION(keys) IN_ACTION("'considerations': {'a': {" keys "}}")
 
-static void note_finding(void *user, uint32_t level, const gsys_error *finding) {
+static void append_diagnostic(void *user, uint32_t level, const gsys_error *diagnostic) {
     static const char *const levels[] = {"", "info", "warning", "error"};
     squad *s = user;
     char line[GSYS_ERROR_TEXT_SIZE];
     size_t used = strlen(s->text);
     snprintf(s->text + used, sizeof s->text - used, "%s %s\n", levels[level],
-             gsys_error_format(finding, line, sizeof line));
+             gsys_error_format(diagnostic, line, sizeof line));
     assert_result(gsys_utility_update(s->utility, 0), GSYS_ERR_BUSY);
 }
 
-// Reads a brain and up to two overlays, and leaves every finding in `s->text`.
-static gsys_result read_mods(squad *s, const char *base, const char *first, const char *second) {
+// Reads a brain and up to two overlays, and leaves every diagnostic in `s->text`.
+static gsys_result read_with_overlays(squad *s, const char *base, const char *first, const char *second) {
     const char *given[] = {base, first, second}, *sources[] = {"brain.json", "one.json", "two.json"};
     char *texts[3] = {0};
     gsys_json_file files[3];
@@ -26,19 +26,19 @@ static gsys_result read_mods(squad *s, const char *base, const char *first, cons
         texts[count] = requote(given[count]);
         files[count] = (gsys_json_file){strlen(texts[count]), texts[count], sources[count]};
     }
-    gsys_utility_read_desc desc = {sizeof desc, 0, count - 1, 0, files + 1, "test", note_finding, s};
+    gsys_utility_read_desc desc = {sizeof desc, 0, count - 1, 0, files + 1, "test", append_diagnostic, s};
     s->text[0] = 0;
     gsys_result result = gsys_utility_read_brain(s->utility, &desc, files, &s->brain, &s->error);
     for (uint32_t i = 0; i < count; i++) free(texts[i]);
     return result;
 }
 
-static uint64_t hash_of_mods(squad *s, const char *base, const char *first, const char *second) {
-    if (read_mods(s, base, first, second) != GSYS_OK) fail_test(__FILE__, __LINE__, "%s", s->text);
+static uint64_t hash_with_overlays(squad *s, const char *base, const char *first, const char *second) {
+    if (read_with_overlays(s, base, first, second) != GSYS_OK) fail_test(__FILE__, __LINE__, "%s", s->text);
     return gsys_utility_brain_hash(s->utility, s->brain);
 }
 
-TEST(a_file_says_all_that_a_descriptor_can) {
+TEST(a_file_can_express_everything_that_a_descriptor_can) {
     static const gsys_utility_point points[] = {{0, 1}, {0.5f, 0.25f}};
     static const gsys_utility_consideration considerations[] = {
         {"p", "a", 9, -1, GSYS_UTILITY_NO_VETO, .curve = {GSYS_UTILITY_POWER, .exponent = 3, .from = 1}},
@@ -53,26 +53,26 @@ TEST(a_file_says_all_that_a_descriptor_can) {
     };
     gsys_utility_brain_desc desc = {sizeof desc, 2, 1.5f, 0.5f, 3, 0.75f, "test", actions};
     squad s;
-    squad_open(&s);
+    squad_start_empty(&s);
     assert_ok(gsys_utility_define_behaviour(s.utility, 42, "go", NULL));
     assert_ok(gsys_utility_define_brain(s.utility, &desc, &s.brain, NULL));
     uint64_t hash = gsys_utility_brain_hash(s.utility, s.brain);
-    require(hash ==
-            hash_of_mods(&s,
-                         "{'inertia': 1.5, 'least_score': 0.5, 'choose': 3, 'within': 0.75, 'actions': {"
-                         "'x': {'behaviour': 'go', 'targets': 'others', 'combine': 'sum', 'lasting': true,"
-                         " 'tier': -2, 'weight': 3, 'inertia': 4, 'least_score': 5, 'cooldown': 6,"
-                         " 'doc': 'Anything.', 'considerations': {"
-                         "  'p': {'input': 'a', 'range': [9, -1], 'veto': false, 'curve': 'power',"
-                         "        'exponent': 3, 'output': [1, 0]},"
-                         "  'l': {'input': 'b', 'curve': 'logit', 'midpoint': 0, 'steepness': 4},"
-                         "  'c': {'curve': 'bell', 'midpoint': 0.25, 'width': 2},"
-                         "  'target_a': {'curve': 'piecewise', 'points': [[0, 1], [0.5, 0.25]]}}},"
-                         "'go': {'weight': 0, 'least_score': 0}}}",
-                         NULL, NULL));
+    require(hash == hash_with_overlays(
+                        &s,
+                        "{'inertia': 1.5, 'least_score': 0.5, 'choose': 3, 'within': 0.75, 'actions': {"
+                        "'x': {'behaviour': 'go', 'targets': 'others', 'combine': 'sum', 'lasting': true,"
+                        " 'tier': -2, 'weight': 3, 'inertia': 4, 'least_score': 5, 'cooldown': 6,"
+                        " 'doc': 'Anything.', 'considerations': {"
+                        "  'p': {'input': 'a', 'range': [9, -1], 'veto': false, 'curve': 'power',"
+                        "        'exponent': 3, 'output': [1, 0]},"
+                        "  'l': {'input': 'b', 'curve': 'logit', 'midpoint': 0, 'steepness': 4},"
+                        "  'c': {'curve': 'bell', 'midpoint': 0.25, 'width': 2},"
+                        "  'target_a': {'curve': 'piecewise', 'points': [[0, 1], [0.5, 0.25]]}}},"
+                        "'go': {'weight': 0, 'least_score': 0}}}",
+                        NULL, NULL));
     assert_string_equal(s.text, "");
 
-    // What describe_brain gives defines the same brain again, though the reload frees it.
+    // A descriptor from describe_brain can redefine its brain, although the reload frees what it points to.
     assert_ok(gsys_utility_describe_brain(s.utility, s.brain, &desc));
     require(desc.actions[1].inertia == 1.5f && desc.actions[0].considerations[2].high == 1);
     assert_ok(gsys_utility_define_brain(s.utility, &desc, NULL, NULL));
@@ -82,16 +82,16 @@ TEST(a_file_says_all_that_a_descriptor_can) {
 
 TEST(keys_and_kinds_match_in_any_letter_case) {
     squad s;
-    squad_open(&s);
-    require(hash_of_mods(&s,
-                         "{'ACTIONS': {'x': {'Combine': 'SUM', 'Considerations': {'a': {'CURVE': 'Bell'}}}}}",
-                         NULL, NULL) ==
-            hash_of_mods(&s, IN_ACTION("'combine': 'sum', 'considerations': {'a': {'curve': 'bell'}}"), NULL,
-                         NULL));
+    squad_start_empty(&s);
+    require(hash_with_overlays(
+                &s, "{'ACTIONS': {'x': {'Combine': 'SUM', 'Considerations': {'a': {'CURVE': 'Bell'}}}}}",
+                NULL, NULL) ==
+            hash_with_overlays(&s, IN_ACTION("'combine': 'sum', 'considerations': {'a': {'curve': 'bell'}}"),
+                               NULL, NULL));
     squad_finish(&s);
 }
 
-TEST(each_fault_has_its_place_and_its_cause) {
+TEST(each_error_gives_its_position_and_its_cause) {
     static const char *const cases[][2] = {
         {"[]", "1:1: expected an object, not an array"},
         {"{}", "1:1: a brain needs \"actions\""},
@@ -133,7 +133,7 @@ TEST(each_fault_has_its_place_and_its_cause) {
          "1:86: a point must be two numbers"},
     };
     squad s;
-    squad_open(&s);
+    squad_start_empty(&s);
     for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
         assert_result(squad_read(&s, cases[i][0]), GSYS_ERR_INVALID);
         assert_contains(s.text, cases[i][1]);
@@ -144,14 +144,14 @@ TEST(each_fault_has_its_place_and_its_cause) {
     squad_finish(&s);
 }
 
-TEST(one_pass_reports_every_fault_in_the_order_of_the_text) {
+TEST(one_pass_reports_every_error_in_the_order_of_the_text) {
     squad s;
-    squad_open(&s);
-    assert_result(read_mods(&s,
-                            "{'actions': {\n"
-                            "'x': {'weight': -1, 'lasting': true},\n"
-                            "'X': {'teir': 1, 'considerations': {'a': {'width': 1}}}}}",
-                            NULL, NULL),
+    squad_start_empty(&s);
+    assert_result(read_with_overlays(&s,
+                                     "{'actions': {\n"
+                                     "'x': {'weight': -1, 'lasting': true},\n"
+                                     "'X': {'teir': 1, 'considerations': {'a': {'width': 1}}}}}",
+                                     NULL, NULL),
                   GSYS_ERR_INVALID);
     assert_string_equal(s.text, "error brain.json:2:17: \"weight\" must be from 0 to 1000000000, not -1\n"
                                 "warning brain.json:2:21: \"lasting\" has no effect without a \"cooldown\"\n"
@@ -191,17 +191,17 @@ TEST(a_described_brain_names_each_behaviour_and_can_be_defined_again) {
 }
 
 static gsys_result check_only(squad *s, const char *name, const char *json) {
-    gsys_utility_read_desc desc = {sizeof desc, GSYS_UTILITY_CHECK_ONLY, .name = name, .report = note_finding,
-                                   .user = s};
+    gsys_utility_read_desc desc = {sizeof desc, GSYS_UTILITY_CHECK_ONLY, .name = name,
+                                   .report = append_diagnostic, .user = s};
     s->text[0] = 0;
     return gsys_utility_read_brain(s->utility, &desc, &(gsys_json_file){strlen(json), json, "b.json"},
                                    &s->brain, NULL);
 }
 
-TEST(a_check_reports_faults_and_warnings_and_changes_nothing) {
+TEST(a_check_reports_errors_and_warnings_and_changes_nothing) {
     squad s;
     squad_start(&s, IN_ACTION(""));
-    assert_string_equal(squad_pick(&s, 0), "x");
+    assert_string_equal(squad_decide_name(&s, 0), "x");
     uint64_t brains = gsys_utility_brain_hash(s.utility, GSYS_NONE), state = gsys_utility_hash(s.utility);
     uint64_t bytes = gsys_utility_memory(s.utility);
     uint32_t number = s.brain;
@@ -229,7 +229,7 @@ TEST(the_most_actions_load_and_one_more_is_refused) {
         }
         memcpy(end, "}}", 3);
         assert_result(squad_read(&s, json), extra ? GSYS_ERR_LIMIT : GSYS_OK);
-        assert_string_equal(squad_pick(&s, 0), "a255");
+        assert_string_equal(squad_decide_name(&s, 0), "a255");
     }
     assert_string_equal(s.text, "brain.json:1:5946: there are 257 actions, and the limit is 256");
     squad_finish(&s);
@@ -242,28 +242,28 @@ static const char soldier[] = "{'actions': {'attack': {'weight': 5, 'considerati
 
 TEST(overlays_add_change_and_remove_by_name_and_the_hash_is_of_the_merged_brain) {
     squad s;
-    squad_open(&s);
-    uint64_t plain = hash_of_mods(&s, soldier, NULL, NULL);
-    uint64_t modded = hash_of_mods(
+    squad_start_empty(&s);
+    uint64_t plain = hash_with_overlays(&s, soldier, NULL, NULL);
+    uint64_t modded = hash_with_overlays(
         &s, soldier,
         "{'actions': {'attack': {'considerations': {'a': {'steepness': 9}, 'b': null, 'c': {}}}}}",
         "{'inertia': 2, 'actions': {'flee': null, 'dance': {'weight': 3}, 'attack': {'WEIGHT': null}}}");
     assert_string_equal(s.text, "info brain.json: the action \"flee\" is gone\n");
     require(modded != plain);
-    require(modded ==
-            hash_of_mods(&s,
-                         "{'inertia': 2, 'actions': {'attack': {'considerations': {"
-                         "'a': {'curve': 'logistic', 'steepness': 9}, 'c': {}}}, 'dance': {'weight': 3}}}",
-                         NULL, NULL));
+    require(modded == hash_with_overlays(
+                          &s,
+                          "{'inertia': 2, 'actions': {'attack': {'considerations': {"
+                          "'a': {'curve': 'logistic', 'steepness': 9}, 'c': {}}}, 'dance': {'weight': 3}}}",
+                          NULL, NULL));
     squad_finish(&s);
 }
 
-TEST(a_fault_in_an_overlay_points_into_the_overlay) {
+TEST(an_error_in_an_overlay_points_into_the_overlay) {
     squad s;
-    squad_open(&s);
-    assert_result(read_mods(&s, soldier,
-                            "{'actions': {'attack': {'considerations': {\n'a': {'steepness': 99}}}}}",
-                            "{'actions': {'flea': null,\n'hide': {'considerations': {'d': {}}}}}"),
+    squad_start_empty(&s);
+    assert_result(read_with_overlays(
+                      &s, soldier, "{'actions': {'attack': {'considerations': {\n'a': {'steepness': 99}}}}}",
+                      "{'actions': {'flea': null,\n'hide': {'considerations': {'d': {}}}}}"),
                   GSYS_ERR_INVALID);
     assert_contains(s.text, "one.json:2:20: \"steepness\" must be from 1 to 80\n");
     assert_contains(s.text, "two.json:1:14: there is no \"flea\" to remove; did you mean \"flee\"?\n");
@@ -271,11 +271,11 @@ TEST(a_fault_in_an_overlay_points_into_the_overlay) {
     squad_finish(&s);
 }
 
-TEST(an_overlay_that_breaks_a_sound_part_of_the_base_takes_the_blame) {
+TEST(an_error_that_an_overlay_causes_in_the_base_points_into_the_overlay) {
     const char *base = "{'actions': {'x': {'combine': 'sum', 'targets': 'others', 'considerations': {\n"
                        "'weak': {'input': 'target_a', 'veto': false, 'exponent': 500}}}}}";
     const struct {
-        const char *overlay, *fault;
+        const char *overlay, *message;
     } cases[] = {
         {"{\n'actions': null}", "one.json:2:1: a brain needs \"actions\" (see brain.json:1:1)"},
         {"{'actions': {'x': {\n'combine': 'min'}}}", "one.json:2:1: 0 always vetoes"},
@@ -288,24 +288,26 @@ TEST(an_overlay_that_breaks_a_sound_part_of_the_base_takes_the_blame) {
          "one.json:2:1: \"exponent\" must be from 0.01 to 100 (see brain.json:2:58)"},
     };
     squad s;
-    squad_open(&s);
-    assert_ok(read_mods(&s, base, NULL, NULL));
+    squad_start_empty(&s);
+    assert_ok(read_with_overlays(&s, base, NULL, NULL));
     for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_result(read_mods(&s, base, cases[i].overlay, "{'inertia': 2}"), GSYS_ERR_INVALID);
-        assert_contains(s.text, cases[i].fault);
+        assert_result(read_with_overlays(&s, base, cases[i].overlay, "{'inertia': 2}"), GSYS_ERR_INVALID);
+        assert_contains(s.text, cases[i].message);
     }
     squad_finish(&s);
 }
 
 TEST(a_conflict_names_both_overlays) {
     squad s;
-    squad_open(&s);
+    squad_start_empty(&s);
     const char *first = "{'actions': {'attack': {'weight': 7}}}";
-    assert_result(read_mods(&s, soldier, first, "{'actions': {'attack': {'weight': 8}}}"), GSYS_ERR_INVALID);
+    assert_result(read_with_overlays(&s, soldier, first, "{'actions': {'attack': {'weight': 8}}}"),
+                  GSYS_ERR_INVALID);
     assert_contains(s.error.message, "one.json");
     assert_contains(s.error.message, "two.json");
-    assert_result(read_mods(&s, soldier, first, "{'actions': {'attack': null}}"), GSYS_ERR_INVALID);
-    assert_ok(read_mods(&s, soldier, first, "{'override': true, 'actions': {'attack': {'weight': 8}}}"));
+    assert_result(read_with_overlays(&s, soldier, first, "{'actions': {'attack': null}}"), GSYS_ERR_INVALID);
+    assert_ok(
+        read_with_overlays(&s, soldier, first, "{'override': true, 'actions': {'attack': {'weight': 8}}}"));
     squad_finish(&s);
 }
 
@@ -313,7 +315,7 @@ TEST(the_hash_of_all_brains_ignores_the_order_of_definition) {
     const char *brains[] = {"{'name': 'p', 'actions': {'x': {}}}", "{'name': 'q', 'actions': {'y': {}}}"};
     squad s[2];
     for (uint32_t i = 0; i < 2; i++) {
-        squad_open(&s[i]);
+        squad_start_empty(&s[i]);
         assert_ok(squad_read(&s[i], brains[i]));
         assert_ok(squad_read(&s[i], brains[1 - i]));
     }
@@ -328,29 +330,29 @@ TEST(the_hash_of_all_brains_ignores_the_order_of_definition) {
 TEST(reading_survives_every_failed_allocation) {
     squad s;
     squad_start(&s, soldier);
-    assert_string_equal(squad_pick(&s, 0), "flee");
+    assert_string_equal(squad_decide_name(&s, 0), "flee");
     assert_ok(gsys_utility_set_weight(s.utility, s.units[0].agent, "attack", 2));
     assert_ok_despite_failures(
         &s.host, gsys_utility_instance(s.utility),
-        read_mods(&s, soldier, "{'actions': {'flee': null, 'x': {'cooldown': 1, 'targets': 'others'}}}",
-                  NULL));
-    assert_string_equal(squad_pick(&s, 0), "x");
+        read_with_overlays(&s, soldier,
+                           "{'actions': {'flee': null, 'x': {'cooldown': 1, 'targets': 'others'}}}", NULL));
+    assert_string_equal(squad_decide_name(&s, 0), "x");
     squad_finish(&s);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_file_says_all_that_a_descriptor_can),
+        cmocka_unit_test(a_file_can_express_everything_that_a_descriptor_can),
         cmocka_unit_test(keys_and_kinds_match_in_any_letter_case),
-        cmocka_unit_test(each_fault_has_its_place_and_its_cause),
-        cmocka_unit_test(one_pass_reports_every_fault_in_the_order_of_the_text),
+        cmocka_unit_test(each_error_gives_its_position_and_its_cause),
+        cmocka_unit_test(one_pass_reports_every_error_in_the_order_of_the_text),
         cmocka_unit_test(once_there_are_behaviours_every_action_needs_one),
         cmocka_unit_test(a_described_brain_names_each_behaviour_and_can_be_defined_again),
-        cmocka_unit_test(a_check_reports_faults_and_warnings_and_changes_nothing),
+        cmocka_unit_test(a_check_reports_errors_and_warnings_and_changes_nothing),
         cmocka_unit_test(the_most_actions_load_and_one_more_is_refused),
         cmocka_unit_test(overlays_add_change_and_remove_by_name_and_the_hash_is_of_the_merged_brain),
-        cmocka_unit_test(a_fault_in_an_overlay_points_into_the_overlay),
-        cmocka_unit_test(an_overlay_that_breaks_a_sound_part_of_the_base_takes_the_blame),
+        cmocka_unit_test(an_error_in_an_overlay_points_into_the_overlay),
+        cmocka_unit_test(an_error_that_an_overlay_causes_in_the_base_points_into_the_overlay),
         cmocka_unit_test(a_conflict_names_both_overlays),
         cmocka_unit_test(the_hash_of_all_brains_ignores_the_order_of_definition),
         cmocka_unit_test(reading_survives_every_failed_allocation),

@@ -1,0 +1,424 @@
+// One agent's decision, by branch and bound.
+//
+// An option's upper bound is its score if every term that is not yet applied gave its highest value. An
+// option is pruned as soon as its bound is too low for the shortlist. This keeps the public promise that a
+// callback is called only while an action that uses it can still win. Even with cheap callbacks, it makes a
+// batch 1.5 to 3 times as fast as scoring every option.
+#include "search.h"
+
+// The callback cache holds the bits of floats, and this NaN marks an empty entry. A NaN from a callback is
+// cached as another NaN.
+#define NOT_CACHED 0xFFFFFFFFu
+
+static void clear_cache(uint32_t *cache, size_t count) {
+    memset(cache, 0xFF, count * sizeof *cache);
+}
+
+// Has an entry for each callback about the agent.
+static uint32_t *agent_cache(const utility_search *search) {
+    return (uint32_t *)(void *)(search->scratch + search->brain->scratch_layout.callback_cache);
+}
+
+void gsys_utility_search_begin(utility_search *search, const utility_batch *batch,
+                               const utility_batch_item *item, uint32_t worker) {
+    const utility_state *state = &batch->utility->state;
+    GSYS_ASSERT(gsys_slots_live(&state->slots, item->slot));
+    const utility_agent *agent = &state->agents.data[item->slot];
+    const utility_brain *brain = utility_brain_at(batch->utility, agent->brain);
+    // Field by field, because an initialiser would also clear the two long arrays.
+    search->batch = batch;
+    search->brain = brain;
+    search->agent = agent;
+    search->scratch = utility_worker_scratch(batch->utility, worker);
+    search->query = (gsys_utility_query){.agent = gsys_slots_handle(&state->slots, item->slot),
+                                         .id = agent->id,
+                                         .row = item->row,
+                                         .target_row = GSYS_NONE,
+                                         .worker = worker};
+    search->agent_weights =
+        utility_weights(&state->brain_agents.data[agent->brain], brain, agent->dense_index);
+    search->random_counter = agent->random_counter;
+    search->current_action = utility_current_action(agent);
+    search->current_target = agent->target;
+    search->overlong_list = GSYS_NONE;
+    search->shortlist_count = 0;
+    for (uint32_t i = 0; i < brain->target_list_count; i++) search->candidate_counts[i] = UTILITY_NOT_LISTED;
+    clear_cache(agent_cache(search), utility_input_count(brain, INPUT_AGENT_CALLBACK));
+}
+
+// ---- Inputs and candidates ----
+
+static gsys_utility_candidate *candidates_of(const utility_search *search, const utility_target_list *list) {
+    return (gsys_utility_candidate *)(void *)(search->scratch + list->scratch_offset);
+}
+
+// Has, for each candidate in turn, an entry for each callback about a target.
+static uint32_t *target_cache(const utility_search *search, const utility_target_list *list) {
+    return (uint32_t *)(void *)(candidates_of(search, list) + list->capacity);
+}
+
+static void list_candidates(utility_search *search, uint32_t list_index) {
+    const utility_target_list *list = &search->brain->target_lists[list_index];
+    gsys_fp_leave(search->batch->host_mode);
+    uint32_t count = list->callback(list->user, &search->query, candidates_of(search, list), list->capacity);
+    gsys_fp_enter();
+    count = GSYS_MIN(count, list->capacity);
+    if (count > GSYS_UTILITY_MAX_CANDIDATES && search->overlong_list == GSYS_NONE) {
+        search->overlong_list = list_index;
+    }
+    size_t callback_count = utility_input_count(search->brain, INPUT_TARGET_CALLBACK);
+    clear_cache(target_cache(search, list), count * callback_count);
+    search->candidate_counts[list_index] = (uint16_t)count;
+}
+
+const gsys_utility_candidate *gsys_utility_search_candidates(utility_search *search, uint32_t action,
+                                                             uint32_t *count) {
+    static const gsys_utility_candidate no_target = {.row = GSYS_NONE};
+    uint32_t list_index = search->brain->actions[action].target_list;
+    if (list_index == GSYS_NONE) {
+        *count = 1;
+        return &no_target;
+    }
+    if (search->candidate_counts[list_index] == UTILITY_NOT_LISTED) list_candidates(search, list_index);
+    *count = search->candidate_counts[list_index];
+    return candidates_of(search, &search->brain->target_lists[list_index]);
+}
+
+bool gsys_utility_search_is_capped(const utility_search *search, uint32_t action) {
+    uint32_t list_index = search->brain->actions[action].target_list;
+    if (list_index == GSYS_NONE) return false;
+    GSYS_ASSERT(search->candidate_counts[list_index] != UTILITY_NOT_LISTED);
+    return search->candidate_counts[list_index] == search->brain->target_lists[list_index].capacity;
+}
+
+static float call_once(const utility_search *search, const utility_input *input,
+                       const gsys_utility_query *query, uint32_t *cached_bits) {
+    if (*cached_bits == NOT_CACHED) {
+        gsys_fp_leave(search->batch->host_mode);
+        float value = input->callback(input->user, query);
+        gsys_fp_enter();
+        *cached_bits = gsys_float_is_nan(value) ? GSYS_FLOAT_NAN_BITS : gsys_float_bits(value);
+    }
+    return gsys_float_from_bits(*cached_bits);
+}
+
+// An explanation shows this value, so every NaN is given the same bits.
+static float read_field(const utility_search *search, const utility_input *field, uint32_t row) {
+    float value;
+    bool is_nan = gsys_utility_read_fields(search->batch, field, &row, 1, &value);
+    return is_nan ? gsys_float_from_bits(GSYS_FLOAT_NAN_BITS) : value;
+}
+
+float gsys_utility_search_input(utility_search *search, uint32_t action, uint32_t candidate,
+                                const utility_term *term) {
+    const utility_brain *brain = search->brain;
+    const utility_input *input = &brain->inputs[term->input];
+    uint32_t index_in_kind = term->input - brain->first_input[input->kind];
+    if (input->kind == INPUT_AGENT_FIELD) return read_field(search, input, search->query.row);
+    if (input->kind == INPUT_AGENT_CALLBACK) {
+        return call_once(search, input, &search->query, agent_cache(search) + index_in_kind);
+    }
+    uint32_t list_index = brain->actions[action].target_list;
+    GSYS_ASSERT(list_index != GSYS_NONE && search->candidate_counts[list_index] != UTILITY_NOT_LISTED);
+    GSYS_ASSERT(candidate < search->candidate_counts[list_index]);
+    const utility_target_list *list = &brain->target_lists[list_index];
+    const gsys_utility_candidate *target = &candidates_of(search, list)[candidate];
+    if (input->kind == INPUT_TARGET_FIELD) return read_field(search, input, target->row);
+
+    gsys_utility_query query = search->query;
+    query.target = target->id;
+    query.target_row = target->row;
+    size_t first_entry = (size_t)candidate * utility_input_count(brain, INPUT_TARGET_CALLBACK);
+    return call_once(search, input, &query, target_cache(search, list) + first_entry + index_in_kind);
+}
+
+// ---- The shortlist ----
+
+static bool is_better(utility_option a, utility_option b) {
+    if (a.score != b.score) return a.score > b.score;
+    if (a.is_current != b.is_current) return a.is_current;
+    return a.action != b.action ? a.action < b.action : a.candidate < b.candidate;
+}
+
+// Whether a score reaches the brain's `within` fraction of the best score so far.
+static bool is_close_to_best(const utility_search *search, float score) {
+    GSYS_ASSERT(search->shortlist_count > 0);
+    return score >= search->shortlist[0].score * search->brain->desc.within;
+}
+
+// Whether the best option so far is the current one and has inertia. If it stays the best, the agent keeps it
+// and there is no random choice.
+static bool keeps_current_option(const utility_search *search) {
+    if (search->shortlist_count == 0) return false;
+    const utility_option *best = &search->shortlist[0];
+    return best->is_current && search->brain->desc.actions[best->action].inertia > 1.0f;
+}
+
+static inline bool qualifies_for_shortlist(const utility_search *search, utility_option option) {
+    uint32_t count = search->shortlist_count;
+    if (option.score < search->brain->actions[option.action].min_score) return false;
+    if (count == 0) return true;
+    bool is_full = count == search->brain->desc.choose;
+    if (is_full && !is_better(option, search->shortlist[count - 1])) return false;
+    return is_close_to_best(search, option.score);
+}
+
+// Inserts in sorted order. A full shortlist loses its last option.
+static void insert_in_shortlist(utility_search *search, utility_option option) {
+    GSYS_ASSERT(qualifies_for_shortlist(search, option));
+    const gsys_utility_action *actions = search->brain->desc.actions;
+    GSYS_ASSERT(!search->shortlist_count ||
+                actions[option.action].tier == actions[search->shortlist[0].action].tier);
+    if (search->shortlist_count < search->brain->desc.choose) search->shortlist_count++;
+    uint32_t index = search->shortlist_count - 1;
+    for (; index > 0 && is_better(option, search->shortlist[index - 1]); index--) {
+        search->shortlist[index] = search->shortlist[index - 1];
+    }
+    search->shortlist[index] = option;
+}
+
+void gsys_utility_search_submit(utility_search *search, utility_option option) {
+    if (qualifies_for_shortlist(search, option)) insert_in_shortlist(search, option);
+}
+
+// ---- The result ----
+
+// Weighted random selection: each option's chance is in proportion to its score.
+const utility_option *gsys_utility_search_select(utility_search *search) {
+    const utility_option *options = search->shortlist;
+    if (search->shortlist_count == 0) return NULL;
+    if (search->shortlist_count == 1) return options;
+    if (keeps_current_option(search)) search->shortlist_count = 1;
+    while (!is_close_to_best(search, options[search->shortlist_count - 1].score)) search->shortlist_count--;
+
+    double score_sum = 0;
+    for (uint32_t i = 0; i < search->shortlist_count; i++) score_sum += options[i].score;
+    uint64_t random_53_bits =
+        gsys_hash_bytes(&search->random_counter, sizeof search->random_counter, 0) >> (64 - 53);
+    double remainder = score_sum * 0x1p-53 * (double)random_53_bits;
+    const utility_option *chosen = options, *last = options + search->shortlist_count - 1;
+    for (; chosen < last && remainder >= chosen->score; chosen++) remainder -= chosen->score;
+    return chosen;
+}
+
+gsys_utility_choice gsys_utility_search_choice(utility_search *search, const utility_option *chosen) {
+    gsys_utility_choice choice = {.action = GSYS_NONE,
+                                  .behaviour = GSYS_NONE,
+                                  .target_row = GSYS_NONE,
+                                  .previous = search->current_action,
+                                  .previous_target = search->current_target};
+    if (chosen) {
+        uint32_t count;
+        const gsys_utility_candidate *candidates =
+            gsys_utility_search_candidates(search, chosen->action, &count);
+        GSYS_ASSERT(chosen->candidate < count);
+        choice.action = chosen->action;
+        choice.behaviour = search->brain->actions[chosen->action].behaviour;
+        choice.score = chosen->score;
+        choice.target = candidates[chosen->candidate].id;
+        choice.target_row = candidates[chosen->candidate].row;
+    }
+    choice.changed = !utility_is_current(search, choice.action, choice.target);
+    return choice;
+}
+
+// ---- Best-first search ----
+
+// The upper bound of an option whose terms before `next_term` have given `total`. After the last term, this
+// is the option's score.
+static inline float upper_bound(const utility_search *search, utility_option option, uint32_t next_term,
+                                float total) {
+    const utility_action *action = &search->brain->actions[option.action];
+    for (uint32_t i = next_term; i < action->term_count; i++) {
+        total = utility_combine(&action->terms[i], total, action->terms[i].max_value);
+    }
+    return utility_score(search, option.action, total, option.is_current);
+}
+
+// Takes an option whose bound qualifies, and its total over all fields. Applies its callback terms one by
+// one, and adds the option to the shortlist unless it is pruned on the way.
+static void search_callbacks(utility_search *search, utility_option option, float total) {
+    const utility_action *action = &search->brain->actions[option.action];
+    for (uint32_t i = action->first_callback_term; i < action->term_count; i++) {
+        const utility_term *term = &action->terms[i];
+        float input = gsys_utility_search_input(search, option.action, option.candidate, term);
+        total = utility_apply_term(term, total, input);
+        float bound = upper_bound(search, option, i + 1, total);
+        GSYS_ASSERT(bound <= option.score);
+        option.score = bound;
+        if (!qualifies_for_shortlist(search, option)) return;
+    }
+    insert_in_shortlist(search, option);
+}
+
+// Applies the terms about the target's fields, with a lane for each candidate. With eight candidates for each
+// agent, the kernel makes a batch about a quarter faster than a scalar loop would.
+static void apply_target_fields(const utility_search *search, const utility_action *action,
+                                const gsys_utility_candidate *candidates, uint32_t count, float *totals) {
+    float inputs[UTILITY_MAX_LANES];
+    uint32_t rows[UTILITY_MAX_LANES];
+    for (uint32_t i = 0; i < count; i++) rows[i] = candidates[i].row;
+    for (uint32_t i = count; i < utility_padded_count(count); i++) inputs[i] = 0.0f;
+    for (uint32_t i = action->first_target_term; i < action->first_callback_term; i++) {
+        const utility_term *term = &action->terms[i];
+        const utility_input *field = &search->brain->inputs[term->input];
+        bool has_nan = gsys_utility_read_fields(search->batch, field, rows, count, inputs);
+        search->batch->utility->kernels.apply_term(term, inputs, count, totals);
+        if (has_nan) utility_veto_nans(inputs, count, totals);
+    }
+}
+
+static inline void search_candidate(utility_search *search, uint32_t action, uint32_t candidate,
+                                    uint64_t target, float total) {
+    utility_option option = {
+        .action = action, .candidate = candidate, .is_current = utility_is_current(search, action, target)};
+    option.score = upper_bound(search, option, search->brain->actions[action].first_callback_term, total);
+    if (qualifies_for_shortlist(search, option)) search_callbacks(search, option, total);
+}
+
+// Searches an action that has targets, given its total over the agent's fields.
+static void search_candidates(utility_search *search, uint32_t action, float agent_total) {
+    uint32_t candidate_count;
+    const gsys_utility_candidate *candidates =
+        gsys_utility_search_candidates(search, action, &candidate_count);
+    for (uint32_t first = 0; first < candidate_count; first += UTILITY_MAX_LANES) {
+        uint32_t count = GSYS_MIN(candidate_count - first, UTILITY_MAX_LANES);
+        float totals[UTILITY_MAX_LANES];
+        utility_fill(totals, count, agent_total);
+        apply_target_fields(search, &search->brain->actions[action], candidates + first, count, totals);
+
+        // The candidate with the best fields goes first, so that its score prunes more of the others. With a
+        // callback as costly as a line of sight, that makes a batch up to 1.3 times as fast.
+        uint32_t best = 0;
+        for (uint32_t i = 1; i < count; i++) best = totals[i] > totals[best] ? i : best;
+        search_candidate(search, action, first + best, candidates[first + best].id, totals[best]);
+        for (uint32_t i = 0; i < count; i++) {
+            if (i != best) search_candidate(search, action, first + i, candidates[first + i].id, totals[i]);
+        }
+    }
+}
+
+// An action's sort key packs its bound, whether it is current, and its index into an integer that orders as
+// is_better does. Which action comes next is unpredictable, and the greatest integer is found without
+// branches. That makes a batch with cheap callbacks up to twice as fast as comparing options.
+#define KEY_BOUND_SHIFT 32
+#define KEY_CURRENT_BIT 0x100u
+#define KEY_ACTION_MASK 0xFFu // the index is inverted, so that an earlier action has a greater key
+
+// Returns 0 for an action that cannot reach its least score.
+static uint64_t sort_key(const utility_search *search, uint32_t action_index, float total) {
+    const utility_action *action = &search->brain->actions[action_index];
+    // The current action's bound includes inertia, because the current target may be among its candidates.
+    utility_option option = {.action = action_index, .is_current = action_index == search->current_action};
+    float bound = upper_bound(search, option, action->first_target_term, total);
+    uint32_t tie_break = option.is_current * KEY_CURRENT_BIT | (~action_index & KEY_ACTION_MASK);
+    uint64_t key = (uint64_t)gsys_float_bits(bound) << KEY_BOUND_SHIFT | tie_break;
+    return key * (bound >= action->min_score);
+}
+
+static utility_option option_from_key(uint64_t key) {
+    return (utility_option){.score = gsys_float_from_bits((uint32_t)(key >> KEY_BOUND_SHIFT)),
+                            .action = ~(uint32_t)key & KEY_ACTION_MASK,
+                            .is_current = key & KEY_CURRENT_BIT};
+}
+
+// Returns 0 if there is none.
+static uint64_t greatest_key_below(const uint64_t *keys, uint32_t count, uint64_t limit) {
+    uint64_t greatest = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint64_t key = keys[i] < limit ? keys[i] : 0;
+        greatest = GSYS_MAX(greatest, key);
+    }
+    return greatest;
+}
+
+// Searches the actions of one tier, from the highest upper bound down.
+static void search_tier(utility_search *search, const uint32_t *actions, uint32_t count,
+                        const float *totals) {
+    uint64_t keys[GSYS_UTILITY_MAX_ACTIONS];
+    for (uint32_t i = 0; i < count; i++) {
+        keys[i] = sort_key(search, actions[i], totals[actions[i] * UTILITY_MAX_LANES]);
+    }
+    for (uint64_t key = UINT64_MAX; (key = greatest_key_below(keys, count, key)) != 0;) {
+        // If the highest remaining bound cannot affect the choice, no lower one can.
+        utility_option option = option_from_key(key);
+        if (!qualifies_for_shortlist(search, option)) return;
+        if (keeps_current_option(search) && !is_better(option, search->shortlist[0])) return;
+
+        float total = totals[option.action * UTILITY_MAX_LANES];
+        if (search->brain->actions[option.action].target_list == GSYS_NONE) {
+            search_callbacks(search, option, total);
+        } else {
+            search_candidates(search, option.action, total);
+        }
+    }
+}
+
+void gsys_utility_search_best_first(utility_search *search, const float *totals) {
+    const utility_brain *brain = search->brain;
+    for (uint32_t start = 0, end; start < brain->desc.action_count && !search->shortlist_count; start = end) {
+        end = utility_tier_end(brain, start);
+        search_tier(search, brain->by_tier + start, end - start, totals);
+    }
+}
+
+// ---- Searching fields alone ----
+
+// Scores an action from the agent's `fields`, and submits it. No value is above 1, so a product or a min can
+// only fall, and is pruned once its score so far is too low.
+static inline void search_action(utility_search *search, uint32_t action_index, const float *fields) {
+    const utility_action *action = &search->brain->actions[action_index];
+    if (utility_cooldown_left(&search->batch->utility->state, search->brain, search->agent, action_index)) {
+        return;
+    }
+    const gsys_utility_action *desc = &search->brain->desc.actions[action_index];
+    bool can_only_fall = desc->combine == GSYS_UTILITY_PRODUCT || desc->combine == GSYS_UTILITY_MIN;
+    bool is_full = search->shortlist_count == search->brain->desc.choose;
+    float threshold = is_full ? search->shortlist[search->shortlist_count - 1].score : action->min_score;
+    bool is_current = action_index == search->current_action;
+    float agent_weight = utility_agent_weight(search, action_index),
+          inertia = is_current ? desc->inertia : 1.0f;
+
+    float total = action->initial_total;
+    for (const utility_term *term = action->terms; term < action->terms + action->term_count; term++) {
+        total = utility_apply_term(term, total, fields[term->input]);
+        float score_so_far = total * desc->weight * agent_weight * inertia; // in utility_score's order
+        if (can_only_fall && score_so_far < threshold) return;
+    }
+    float score = utility_score(search, action_index, total, is_current);
+    gsys_utility_search_submit(search, (utility_option){score, action_index, 0, is_current});
+}
+
+// Reads the agent's fields into the scratch, by input index.
+static const float *read_agent_fields(const utility_search *search) {
+    const utility_brain *brain = search->brain;
+    uint32_t field_count = utility_input_count(brain, INPUT_AGENT_FIELD), row = search->query.row;
+    float *fields = (float *)(void *)search->scratch;
+    for (uint32_t i = 0; i < field_count; i += brain->inputs[i].gather_width) {
+        const utility_input *field = &brain->inputs[i];
+        if (field->type == GSYS_UTILITY_FLOAT) {
+            const gsys_span *table = &search->batch->tables[field->table];
+            size_t offset = row * utility_table_stride(table, field) + field->offset;
+            memcpy(&fields[i], (const char *)table->data + offset, field->gather_width * sizeof(float));
+        } else {
+            fields[i] = read_field(search, field, row);
+        }
+    }
+    return fields;
+}
+
+void gsys_utility_search_fields(utility_search *search) {
+    const utility_brain *brain = search->brain;
+    GSYS_ASSERT(!brain->has_callbacks);
+    const float *fields = read_agent_fields(search);
+    uint32_t current = search->current_action;
+    for (uint32_t start = 0, end; start < brain->desc.action_count && !search->shortlist_count; start = end) {
+        end = utility_tier_end(brain, start);
+        // The current action is the likeliest winner, so scoring it first prunes the most.
+        bool is_current_in_tier = current != GSYS_NONE && brain->actions[current].tier_end == end;
+        if (is_current_in_tier) search_action(search, current, fields);
+        for (uint32_t i = start; i < end; i++) {
+            if (brain->by_tier[i] != current) search_action(search, brain->by_tier[i], fields);
+        }
+    }
+}
