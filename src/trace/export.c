@@ -1,11 +1,13 @@
-// The trace as JSON, and as a page. The JSON holds no "<", so it cannot end the script element that it lies
-// in.
+// Exports a trace as JSON, or as an HTML page that holds the viewer and the JSON. Every "<" in the JSON is
+// escaped, so no string can end the script element around it.
 #include "state.h"
 
 #include "viewer.inc"
 
+// Leaves out the comma after the last item.
 static void add_list(gsys_text *text, const char *name, const trace_chars *items) {
     gsys_text_format(text, ",\n\"%s\":[", name);
+    GSYS_ASSERT(items->count == 0 || items->data[items->count - 1] == ',');
     if (items->count) gsys_text_bytes(text, items->data, items->count - 1);
     gsys_text_add(text, "]");
 }

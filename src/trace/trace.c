@@ -1,4 +1,5 @@
-// The instance, and how a record is drafted, kept or taken back. state.h has the layout.
+// A trace's life and clock, and the steps that build, deduplicate, commit and roll back its records. state.h
+// describes the layout.
 #include "state.h"
 
 #include "core/fp.h"
@@ -6,22 +7,25 @@
 enum {
     DEFAULT_MAX_BYTES = 64 << 20,
     DEFAULT_TICKS_PER_SECOND = 60,
-    FACTS_PER_THING = 6 // a unit's id, name, symbol, looks, place and health
+    ENTRIES_PER_THING = 6, // a unit has three strings (id, name, symbol) and three kinds of record
+    MAX_U64_DIGITS = 20
 };
 
-// Seeds that keep a text apart from a record with the same bytes.
+// Hash seeds, so that a string and a subject with the same bytes get different keys.
 enum {
-    ABOUT_TEXT,
-    ABOUT_RECORD
+    TEXT_SEED,
+    RECORD_SEED
 };
 
-// ---- Growing ----
+// ---- Appending ----
+//
+// The small functions here have many callers, and are kept out of line to keep the module small.
 
-// Lengthens `chars` and returns the new part; or NULL, once the call has failed.
+// Lengthens `chars` and returns the new part. Returns NULL if the call has failed, here or earlier.
 static char *extend(gsys_trace *trace, trace_chars *chars, uint64_t size) {
-    bool is_kept = chars == &trace->records || chars == &trace->texts;
-    uint64_t held = is_kept ? (uint64_t)trace->records.count + trace->texts.count : chars->count;
-    if (held + size > trace->max_bytes) gsys_trace_refuse(trace, GSYS_ERR_LIMIT);
+    bool is_exported = chars == &trace->records || chars == &trace->texts;
+    uint64_t used_bytes = is_exported ? (uint64_t)trace->records.count + trace->texts.count : chars->count;
+    if (used_bytes + size > trace->max_bytes) gsys_trace_fail(trace, GSYS_ERR_LIMIT);
     if (trace->result == GSYS_OK) trace->result = gsys_array_reserve_extra(&trace->env, chars, size);
     if (trace->result != GSYS_OK) return NULL;
     chars->count += (uint32_t)size;
@@ -36,13 +40,13 @@ GSYS_NOINLINE static void append(gsys_trace *trace, trace_chars *chars, const ch
 static void append_quoted(gsys_trace *trace, trace_chars *chars, const char *string) {
     gsys_text measure = gsys_text_to(NULL, 0);
     gsys_text_json(&measure, string);
-    // Formatting wants room for a terminator, but a closing quote always follows it.
+    // No capacity is needed for a terminator: the closing quote is written last, and overwrites it.
     gsys_text text = gsys_text_to(extend(trace, chars, measure.size), measure.size);
     gsys_text_json(&text, string);
 }
 
-// Writes a number so that it ends at `end`, and returns where it starts.
-static char *digits_before(char *end, uint64_t number) {
+// Writes a number's decimal digits so that they end just before `end`. Returns the first digit's address.
+static char *format_backwards(char *end, uint64_t number) {
     do {
         *--end = (char)('0' + number % 10);
         number /= 10;
@@ -50,81 +54,93 @@ static char *digits_before(char *end, uint64_t number) {
     return end;
 }
 
-GSYS_NOINLINE static void append_count(gsys_trace *trace, trace_chars *chars, const char *lead,
-                                       uint64_t count) {
-    char digits[20], *end = digits + sizeof digits, *first = digits_before(end, count);
-    append(trace, chars, lead, strlen(lead));
+GSYS_NOINLINE static void append_number(gsys_trace *trace, trace_chars *chars, const char *prefix,
+                                        uint64_t number) {
+    char digits[MAX_U64_DIGITS], *end = digits + sizeof digits, *first = format_backwards(end, number);
+    append(trace, chars, prefix, strlen(prefix));
     append(trace, chars, first, (uint64_t)(end - first));
 }
 
-// ---- Facts ----
+// ---- The deduplication table ----
 
-// Its place, or GSYS_NONE.
-GSYS_NOINLINE static uint32_t find_fact(const gsys_trace *trace, uint64_t subject) {
-    return gsys_map_get(&trace->by_subject, subject);
+// Returns the entry's index, or GSYS_NONE.
+GSYS_NOINLINE static uint32_t find_entry(const gsys_trace *trace, uint64_t key) {
+    return gsys_map_get(&trace->entries_by_key, key);
 }
 
-GSYS_NOINLINE static void add_fact(gsys_trace *trace, uint64_t subject, uint64_t value) {
-    if (trace->result == GSYS_OK) trace->result = gsys_array_reserve_extra(&trace->env, &trace->facts, 1);
-    if (trace->result == GSYS_OK) trace->result = gsys_map_reserve_extra(&trace->env, &trace->by_subject, 1);
+GSYS_NOINLINE static void add_entry(gsys_trace *trace, uint64_t key, uint64_t value) {
+    if (trace->result == GSYS_OK) trace->result = gsys_array_reserve_extra(&trace->env, &trace->entries, 1);
+    if (trace->result == GSYS_OK)
+        trace->result = gsys_map_reserve_extra(&trace->env, &trace->entries_by_key, 1);
     if (trace->result != GSYS_OK) return;
-    gsys_map_put(&trace->by_subject, subject, trace->facts.count);
-    gsys_array_push(&trace->facts, (trace_fact){subject, value});
+    GSYS_ASSERT(find_entry(trace, key) == GSYS_NONE);
+    gsys_map_put(&trace->entries_by_key, key, trace->entries.count);
+    gsys_array_push(&trace->entries, (trace_dedup_entry){key, value});
 }
 
-// ---- Drafting ----
+// ---- Building a record ----
 
-void gsys_trace_put(gsys_trace *trace, const char *json) {
+static void append_to_draft(gsys_trace *trace, const char *json) {
     append(trace, &trace->draft, json, strlen(json));
 }
 
-GSYS_NOINLINE void gsys_trace_put_word(gsys_trace *trace, const char *word) {
-    gsys_trace_put(trace, ",\"");
-    gsys_trace_put(trace, word);
-    gsys_trace_put(trace, "\"");
+GSYS_NOINLINE void gsys_trace_put_keyword(gsys_trace *trace, const char *keyword) {
+    append_to_draft(trace, ",\"");
+    append_to_draft(trace, keyword);
+    append_to_draft(trace, "\"");
 }
 
-void gsys_trace_draft(gsys_trace *trace, const char *kind) {
+void gsys_trace_begin_record(gsys_trace *trace, const char *kind) {
     trace->draft.count = 0;
-    gsys_trace_put_word(trace, kind);
+    gsys_trace_put_keyword(trace, kind);
 }
 
-void gsys_trace_put_count(gsys_trace *trace, uint64_t count) {
-    append_count(trace, &trace->draft, ",", count);
+void gsys_trace_put_null(gsys_trace *trace) {
+    append_to_draft(trace, ",null");
 }
 
-void gsys_trace_put_integer(gsys_trace *trace, int64_t integer) {
-    append_count(trace, &trace->draft, integer < 0 ? ",-" : ",",
-                 integer < 0 ? 0 - (uint64_t)integer : (uint64_t)integer);
+void gsys_trace_put_unsigned(gsys_trace *trace, uint64_t number) {
+    append_number(trace, &trace->draft, ",", number);
 }
 
-GSYS_NOINLINE static void put_thousandths(gsys_trace *trace, const double *distance) {
-    double size = *distance < 0 ? -*distance : *distance;
-    if (size > GSYS_TRACE_MAX_DISTANCE) gsys_trace_refuse(trace, GSYS_ERR_LIMIT);
+void gsys_trace_put_signed(gsys_trace *trace, int64_t number) {
+    uint64_t magnitude = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+    append_number(trace, &trace->draft, number < 0 ? ",-" : ",", magnitude);
+}
+
+// Takes a pointer and is not inlined, so that the compiler cannot move its arithmetic across the caller's
+// change of float mode.
+GSYS_NOINLINE static void put_three_decimals(gsys_trace *trace, const double *distance) {
+    double magnitude = *distance < 0 ? -*distance : *distance;
+    if (magnitude > GSYS_TRACE_MAX_DISTANCE) gsys_trace_fail(trace, GSYS_ERR_LIMIT);
     if (trace->result != GSYS_OK) return;
-    uint64_t thousandths = (uint64_t)(int64_t)(size * 1000 + 0.5);
-    append_count(trace, &trace->draft, *distance < 0 && thousandths ? ",-" : ",", thousandths / 1000);
+    uint64_t thousandths = (uint64_t)(int64_t)(magnitude * 1000 + 0.5);
+    bool needs_sign = *distance < 0 && thousandths != 0;
+    append_number(trace, &trace->draft, needs_sign ? ",-" : ",", thousandths / 1000);
     if (thousandths % 1000 == 0) return;
+
+    // Adding 1000 keeps the leading zeros, and the point then replaces its 1: 50 becomes "1050" and ".050".
     char fraction[4];
     uint32_t length = sizeof fraction;
-    *digits_before(fraction + length, 1000 + thousandths % 1000) = '.';
+    format_backwards(fraction + length, 1000 + thousandths % 1000);
+    fraction[0] = '.';
     while (fraction[length - 1] == '0') length--;
     append(trace, &trace->draft, fraction, length);
 }
 
 void gsys_trace_put_distance(gsys_trace *trace, double distance) {
-    if (!gsys_double_is_finite(distance)) gsys_trace_refuse(trace, GSYS_ERR_ARGUMENT);
-    gsys_fp_mode mode = gsys_fp_enter();
-    put_thousandths(trace, &distance);
-    gsys_fp_leave(mode);
+    if (!gsys_double_is_finite(distance)) gsys_trace_fail(trace, GSYS_ERR_ARGUMENT);
+    gsys_fp_mode host_mode = gsys_fp_enter();
+    put_three_decimals(trace, &distance);
+    gsys_fp_leave(host_mode);
 }
 
-// Puts the number of a text, adding the text if it is new.
-static void put_piece(gsys_trace *trace, const char *bytes, size_t size) {
-    uint64_t subject = gsys_hash_bytes(bytes, size, ABOUT_TEXT);
-    uint32_t known = find_fact(trace, subject);
-    gsys_trace_put_count(trace, known == GSYS_NONE ? trace->text_count : trace->facts.data[known].value);
-    if (known != GSYS_NONE) return;
+// Appends a string's index to the draft, and adds the string to the table if it is new.
+static void put_interned(gsys_trace *trace, const char *bytes, size_t size) {
+    uint64_t key = gsys_hash_bytes(bytes, size, TEXT_SEED);
+    uint32_t entry = find_entry(trace, key);
+    gsys_trace_put_unsigned(trace, entry == GSYS_NONE ? trace->text_count : trace->entries.data[entry].value);
+    if (entry != GSYS_NONE) return;
     trace->scratch.count = 0;
     append(trace, &trace->scratch, bytes, size);
     append(trace, &trace->scratch, "", 1);
@@ -132,72 +148,80 @@ static void put_piece(gsys_trace *trace, const char *bytes, size_t size) {
     append(trace, &trace->texts, "\n", 1);
     append_quoted(trace, &trace->texts, trace->scratch.data);
     append(trace, &trace->texts, ",", 1);
-    add_fact(trace, subject, trace->text_count++);
+    add_entry(trace, key, trace->text_count++);
 }
 
-// An id is stored as a text, since JSON readers round numbers past 2^53.
+// An id is written as a string, because JSON readers round numbers above 2^53.
 void gsys_trace_put_id(gsys_trace *trace, uint64_t id) {
-    char digits[20], *end = digits + sizeof digits, *first = digits_before(end, id);
-    put_piece(trace, first, (size_t)(end - first));
+    char digits[MAX_U64_DIGITS], *end = digits + sizeof digits, *first = format_backwards(end, id);
+    put_interned(trace, first, (size_t)(end - first));
 }
 
 void gsys_trace_put_text(gsys_trace *trace, const char *text) {
-    put_piece(trace, text ? text : "", text ? strlen(text) : 0);
+    put_interned(trace, text ? text : "", text ? strlen(text) : 0);
 }
 
 void gsys_trace_put_lines(gsys_trace *trace, const char *text) {
     while (text && *text && trace->result == GSYS_OK) {
         size_t size = strcspn(text, "\n");
-        put_piece(trace, text, size - (size && text[size - 1] == '\r'));
-        text += size + (text[size] != 0);
+        bool ends_in_return = size && text[size - 1] == '\r';
+        put_interned(trace, text, ends_in_return ? size - 1 : size);
+        text += size;
+        if (*text == '\n') text++;
     }
 }
 
-// ---- Keeping ----
+// ---- Adding a record, and ending a call ----
 
-void gsys_trace_keep(gsys_trace *trace) {
-    append_count(trace, &trace->records, "\n[", trace->now);
+void gsys_trace_add_record(gsys_trace *trace) {
+    append_number(trace, &trace->records, "\n[", trace->now);
     append(trace, &trace->records, trace->draft.data, trace->draft.count);
     append(trace, &trace->records, "],", 2);
 }
 
-void gsys_trace_keep_change(gsys_trace *trace, uint32_t subject_size) {
+void gsys_trace_add_record_if_changed(gsys_trace *trace, uint32_t subject_size) {
     if (trace->result != GSYS_OK) return;
-    uint64_t subject = gsys_hash_bytes(trace->draft.data, subject_size, ABOUT_RECORD);
-    uint64_t value = gsys_hash_bytes(trace->draft.data, trace->draft.count, ABOUT_RECORD);
-    uint32_t known = find_fact(trace, subject);
-    if (known != GSYS_NONE) {
-        trace_fact *latest = &trace->facts.data[known];
+    GSYS_ASSERT(subject_size > 0 && subject_size <= trace->draft.count);
+    uint64_t key = gsys_hash_bytes(trace->draft.data, subject_size, RECORD_SEED);
+    uint64_t value = gsys_hash_bytes(trace->draft.data, trace->draft.count, RECORD_SEED);
+    uint32_t entry = find_entry(trace, key);
+    if (entry != GSYS_NONE) {
+        trace_dedup_entry *latest = &trace->entries.data[entry];
         if (latest->value == value) return;
-        trace->result = gsys_array_reserve_extra(&trace->env, &trace->replaced, 1);
+        trace->result = gsys_array_reserve_extra(&trace->env, &trace->undo_log, 1);
         if (trace->result != GSYS_OK) return;
-        gsys_array_push(&trace->replaced, *latest);
+        gsys_array_push(&trace->undo_log, *latest);
         latest->value = value;
     } else {
-        add_fact(trace, subject, value);
+        add_entry(trace, key, value);
     }
-    gsys_trace_keep(trace);
+    gsys_trace_add_record(trace);
 }
 
-static void take_back(gsys_trace *trace) {
-    while (trace->replaced.count) {
-        trace_fact old = trace->replaced.data[--trace->replaced.count];
-        trace->facts.data[find_fact(trace, old.subject)] = old;
+static void roll_back(gsys_trace *trace) {
+    while (trace->undo_log.count) {
+        trace_dedup_entry old = trace->undo_log.data[--trace->undo_log.count];
+        uint32_t entry = find_entry(trace, old.key);
+        GSYS_ASSERT(entry != GSYS_NONE);
+        trace->entries.data[entry] = old;
     }
-    while (trace->facts.count > trace->before.fact_count) {
-        gsys_map_remove(&trace->by_subject, trace->facts.data[--trace->facts.count].subject);
+    while (trace->entries.count > trace->committed.entry_count) {
+        gsys_map_remove(&trace->entries_by_key, trace->entries.data[--trace->entries.count].key);
     }
-    trace->records.count = trace->before.record_bytes;
-    trace->texts.count = trace->before.text_bytes;
-    trace->text_count = trace->before.text_count;
+    GSYS_ASSERT(trace->records.count >= trace->committed.record_bytes);
+    trace->records.count = trace->committed.record_bytes;
+    trace->texts.count = trace->committed.text_bytes;
+    trace->text_count = trace->committed.text_count;
 }
 
-gsys_result gsys_trace_finish(gsys_trace *trace) {
+gsys_result gsys_trace_end_call(gsys_trace *trace) {
     gsys_result result = trace->result;
-    if (result != GSYS_OK) take_back(trace);
-    trace->before =
-        (trace_extent){trace->records.count, trace->texts.count, trace->text_count, trace->facts.count};
-    trace->replaced.count = 0;
+    if (result != GSYS_OK) roll_back(trace);
+    trace->committed = (trace_sizes){.record_bytes = trace->records.count,
+                                     .text_bytes = trace->texts.count,
+                                     .text_count = trace->text_count,
+                                     .entry_count = trace->entries.count};
+    trace->undo_log.count = 0;
     trace->result = GSYS_OK;
     return result;
 }
@@ -207,16 +231,16 @@ gsys_result gsys_trace_finish(gsys_trace *trace) {
 gsys_result gsys_trace_create(const gsys_trace_desc *desc, gsys_trace **trace) {
     if (!trace) return GSYS_ERR_ARGUMENT;
     *trace = NULL;
-    gsys_trace_desc own;
-    GSYS_TRY(gsys_desc_read(&own, sizeof own, desc));
-    if (own.max_bytes > GSYS_TRACE_MAX_BYTES) return GSYS_ERR_LIMIT;
+    gsys_trace_desc copy;
+    GSYS_TRY(gsys_desc_read(&copy, sizeof copy, desc));
+    if (copy.max_bytes > GSYS_TRACE_MAX_BYTES) return GSYS_ERR_LIMIT;
 
     gsys_result result;
-    gsys_trace *created = gsys_env_create(own.host, sizeof *created, &result);
+    gsys_trace *created = gsys_env_create(copy.host, sizeof *created, &result);
     if (!created) return result;
-    created->max_bytes = own.max_bytes ? own.max_bytes : DEFAULT_MAX_BYTES;
-    created->ticks_per_second = own.ticks_per_second ? own.ticks_per_second : DEFAULT_TICKS_PER_SECOND;
-    append_quoted(created, &created->title, own.title);
+    created->max_bytes = copy.max_bytes ? copy.max_bytes : DEFAULT_MAX_BYTES;
+    created->ticks_per_second = copy.ticks_per_second ? copy.ticks_per_second : DEFAULT_TICKS_PER_SECOND;
+    append_quoted(created, &created->title, copy.title);
     result = created->result;
     if (result == GSYS_OK) {
         *trace = created;
@@ -231,12 +255,12 @@ gsys_result gsys_trace_destroy(gsys_trace *trace) {
     gsys_array_free(&trace->env, &trace->title);
     gsys_array_free(&trace->env, &trace->records);
     gsys_array_free(&trace->env, &trace->texts);
-    gsys_array_free(&trace->env, &trace->facts);
+    gsys_array_free(&trace->env, &trace->entries);
     gsys_array_free(&trace->env, &trace->zones);
-    gsys_array_free(&trace->env, &trace->replaced);
+    gsys_array_free(&trace->env, &trace->undo_log);
     gsys_array_free(&trace->env, &trace->draft);
     gsys_array_free(&trace->env, &trace->scratch);
-    gsys_visit_free(&trace->env, gsys_map_visit, &trace->by_subject);
+    gsys_visit_free(&trace->env, gsys_map_visit, &trace->entries_by_key);
     gsys_env_destroy(&trace->env, sizeof *trace);
     return GSYS_OK;
 }
@@ -244,12 +268,12 @@ gsys_result gsys_trace_destroy(gsys_trace *trace) {
 gsys_result gsys_trace_reserve(gsys_trace *trace, uint32_t things, uint64_t bytes) {
     if (!trace) return GSYS_ERR_ARGUMENT;
     if (bytes > trace->max_bytes || things > trace->max_bytes) return GSYS_ERR_LIMIT;
-    uint32_t facts = things * FACTS_PER_THING;
+    uint32_t entry_count = things * ENTRIES_PER_THING;
     GSYS_TRY(gsys_array_reserve(&trace->env, &trace->records, bytes));
     GSYS_TRY(gsys_array_reserve(&trace->env, &trace->texts, bytes));
-    GSYS_TRY(gsys_array_reserve(&trace->env, &trace->facts, facts));
-    return gsys_map_reserve_extra(&trace->env, &trace->by_subject,
-                                  facts - GSYS_MIN(facts, trace->facts.count));
+    GSYS_TRY(gsys_array_reserve(&trace->env, &trace->entries, entry_count));
+    uint32_t extra = entry_count - GSYS_MIN(entry_count, trace->entries.count);
+    return gsys_map_reserve_extra(&trace->env, &trace->entries_by_key, extra);
 }
 
 uint64_t gsys_trace_memory(const gsys_trace *trace) {

@@ -22,7 +22,7 @@ recording_changes_neither_the_story_nor_the_hash() {
     done
 }
 
-a_replay_goes_on_from_a_save() {
+a_replay_continues_from_a_save() {
     "$skirmish" --ticks 300 --save "$scratch/save" >/dev/null
     same "$("$skirmish" --load "$scratch/save" --replay "$scratch/page.html" | tail -n 1)" "$("$skirmish" | tail -n 1)"
     contains "$scratch/page.html" '[300,"map",'
@@ -40,7 +40,7 @@ END
     diff "$scratch/20" "$scratch/2000"
 }
 
-a_mission_that_breaks_down_still_gets_its_page() {
+a_mission_that_fails_still_writes_its_page() {
     cat >"$scratch/endless.json" <<'END'
 {"objects": {"never": {"kind": "objective", "title": "Wait"}},
  "triggers": {"begin": {"on": "started", "do": {"post": {"event": "echo"}}},
@@ -57,5 +57,5 @@ a_page_that_cannot_be_written_loses_no_save() {
 }
 
 run_tests the_embedded_viewer_is_current recording_changes_neither_the_story_nor_the_hash \
-    a_replay_goes_on_from_a_save ticks_in_which_nothing_happens_add_nothing \
-    a_mission_that_breaks_down_still_gets_its_page a_page_that_cannot_be_written_loses_no_save
+    a_replay_continues_from_a_save ticks_in_which_nothing_happens_add_nothing \
+    a_mission_that_fails_still_writes_its_page a_page_that_cannot_be_written_loses_no_save

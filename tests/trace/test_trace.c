@@ -1,5 +1,6 @@
-// What a trace keeps, what it drops and what it refuses, read back from its JSON.
+// Records into traces, and reads their JSON back to see what was kept, dropped or refused.
 #include "support/support.h"
+#include "trace/state.h"
 
 #include <gsys/json.h>
 #include <gsys/trace.h>
@@ -8,7 +9,9 @@
 
 typedef gsys_result export_fn(const gsys_trace *, char *, uint64_t, uint64_t *);
 
+// Every test reads its trace through this, so each export also validates it.
 static char *exported(const gsys_trace *trace, export_fn *writer) {
+    gsys_trace_validate(trace);
     uint64_t size;
     assert_ok(writer(trace, NULL, 0, &size));
     char *text = malloc(size + 1);
@@ -38,7 +41,7 @@ static uint64_t json_hash(const gsys_trace *trace) {
     return hash;
 }
 
-static void assert_json_holds(const gsys_trace *trace, const char *part) {
+static void assert_json_contains(const gsys_trace *trace, const char *part) {
     char *text = exported(trace, gsys_trace_export_json);
     assert_contains(text, part);
     free(text);
@@ -55,7 +58,7 @@ static uint64_t microsecond_clock(void *user) {
     return *(uint64_t *)user += 1000;
 }
 
-// Retries a call until it succeeds, refusing each of its allocations once if there is a `host`.
+// Retries a call until it succeeds, making each of its allocations fail once if there is a `host`.
 #define RECORD(call)                                                                                         \
     for (uint64_t nth = 1, before = json_hash(trace);; nth++) {                                              \
         if (host) test_host_fail_after(host, nth);                                                           \
@@ -140,7 +143,7 @@ TEST(the_threads_float_mode_changes_nothing) {
     assert_ok(gsys_trace_record_unit(trace, &unit));
     assert_true(float_mode_is_hostile());
     set_hostile_float_mode(false);
-    assert_json_holds(trace, "\"move\",0,1.001,0.002]");
+    assert_json_contains(trace, "\"move\",0,1.001,0.002]");
     gsys_trace_destroy(trace);
 }
 
@@ -157,7 +160,7 @@ TEST(running_out_of_memory_changes_nothing) {
     test_host_finish(&host);
 }
 
-TEST(an_empty_trace_is_sound_json) {
+TEST(an_empty_trace_is_valid_json) {
     gsys_trace *trace;
     assert_ok(gsys_trace_create(NULL, &trace));
     gsys_json *json = parsed(trace);
@@ -197,7 +200,8 @@ TEST(messages_repeat_and_verdicts_do_not) {
     gsys_trace_destroy(trace);
 }
 
-// The model is a list of the moves that should be kept. Some batches end in a bad unit, and keep nothing.
+// The model is a list of the moves that should be kept. Some batches end in an invalid unit, and keep
+// nothing.
 TEST(random_batches_keep_exactly_the_changes) {
     enum {
         UNITS = 40,
@@ -205,54 +209,55 @@ TEST(random_batches_keep_exactly_the_changes) {
         BATCH = 6
     };
     static uint32_t expected[TICKS * BATCH][3];
-    uint32_t places[UNITS] = {0}, kept = 0;
+    uint32_t positions[UNITS] = {0}, expected_count = 0;
     gsys_random random;
     gsys_random_seed(&random, 10, 0);
     gsys_trace *trace = new_trace((gsys_trace_desc){0});
     for (uint32_t tick = 0; tick < TICKS; tick++) {
         struct {
             gsys_trace_unit unit;
-            double hosts_own;
+            double host_field;
         } batch[BATCH];
-        bool is_bad = gsys_random_below(&random, 3) == 0;
+        bool is_invalid = gsys_random_below(&random, 3) == 0;
         for (uint32_t i = 0; i < BATCH; i++) {
             uint32_t id = gsys_random_below(&random, 1 + tick / 10), x = 1 + gsys_random_below(&random, 2);
             batch[i].unit = (gsys_trace_unit){.size = sizeof(gsys_trace_unit), .id = id, .x = x};
-            if (is_bad || places[id] == x) continue;
-            places[id] = x;
-            memcpy(expected[kept++], (uint32_t[3]){tick, id, x}, sizeof *expected);
+            if (is_invalid || positions[id] == x) continue;
+            positions[id] = x;
+            memcpy(expected[expected_count++], (uint32_t[3]){tick, id, x}, sizeof *expected);
         }
-        if (is_bad) batch[BATCH - 1].unit.y = NAN;
+        if (is_invalid) batch[BATCH - 1].unit.y = NAN;
         gsys_error error = {0};
         assert_ok(gsys_trace_update(trace, tick));
         assert_result(gsys_trace_record_unit_many(trace, &batch->unit, sizeof *batch, BATCH, &error),
-                      is_bad ? GSYS_ERR_ARGUMENT : GSYS_OK);
-        if (is_bad) assert_int_equal(error.item, BATCH - 1);
+                      is_invalid ? GSYS_ERR_ARGUMENT : GSYS_OK);
+        gsys_trace_validate(trace);
+        if (is_invalid) assert_int_equal(error.item, BATCH - 1);
     }
 
     gsys_json *json = parsed(trace);
-    uint32_t moves = 0, others = 0;
+    uint32_t move_count = 0, other_count = 0;
     for (uint32_t i = 0; i < gsys_json_count(member(json, "records")); i++) {
         const gsys_json_value *record = gsys_json_at(member(json, "records"), i);
         if (strcmp(gsys_json_string(gsys_json_at(record, 1), NULL), "move") != 0) {
-            others++;
+            other_count++;
             continue;
         }
         uint32_t text = (uint32_t)gsys_json_number(gsys_json_at(record, 2), 1e9);
         const char *id = gsys_json_string(gsys_json_at(member(json, "texts"), text), NULL);
-        require(id && moves < kept);
-        assert_near(gsys_json_number(gsys_json_at(record, 0), -1), expected[moves][0], 0);
-        assert_int_equal(strtoul(id, NULL, 10), expected[moves][1]);
-        assert_near(gsys_json_number(gsys_json_at(record, 3), -1), expected[moves++][2], 0);
+        require(id && move_count < expected_count);
+        assert_near(gsys_json_number(gsys_json_at(record, 0), -1), expected[move_count][0], 0);
+        assert_int_equal(strtoul(id, NULL, 10), expected[move_count][1]);
+        assert_near(gsys_json_number(gsys_json_at(record, 3), -1), expected[move_count++][2], 0);
     }
-    assert_int_equal(moves, kept);
-    for (uint32_t id = 0; id < UNITS; id++) others -= places[id] ? 2 : 0;
-    assert_int_equal(others, 0);
+    assert_int_equal(move_count, expected_count);
+    for (uint32_t id = 0; id < UNITS; id++) other_count -= positions[id] ? 2 : 0;
+    assert_int_equal(other_count, 0);
     gsys_json_destroy(json);
     gsys_trace_destroy(trace);
 }
 
-TEST(text_stays_text) {
+TEST(markup_and_invalid_utf8_are_escaped) {
     const char *text = "\"'\\ </script><!-- <script> &amp; \x01\x7F \xF0\x9F\x98\x80 \xE2\x80\xA8 \xFF\xC3";
     gsys_trace *trace = new_trace((gsys_trace_desc){.title = text});
     assert_ok(gsys_trace_record_message(trace, text, NULL, NULL));
@@ -326,8 +331,8 @@ TEST(bad_input_is_refused_and_changes_nothing) {
     assert_result(gsys_trace_record_profile(trace, NULL), GSYS_ERR_ARGUMENT);
     assert_result(gsys_trace_record_note(NULL, 0, "", ""), GSYS_ERR_ARGUMENT);
     assert_result(gsys_trace_record_message(NULL, "", "", NULL), GSYS_ERR_ARGUMENT);
-    char little[16];
-    assert_result(gsys_trace_export_html(trace, little, sizeof little, NULL), GSYS_ERR_CAPACITY);
+    char small_buffer[16];
+    assert_result(gsys_trace_export_html(trace, small_buffer, sizeof small_buffer, NULL), GSYS_ERR_CAPACITY);
     assert_int_equal(json_hash(trace), before);
     gsys_trace_destroy(trace);
 }
@@ -337,11 +342,11 @@ int main(void) {
         cmocka_unit_test(version_1_of_the_format_is_written_as_documented),
         cmocka_unit_test(the_threads_float_mode_changes_nothing),
         cmocka_unit_test(running_out_of_memory_changes_nothing),
-        cmocka_unit_test(an_empty_trace_is_sound_json),
+        cmocka_unit_test(an_empty_trace_is_valid_json),
         cmocka_unit_test(ticks_within_the_reserve_allocate_nothing),
         cmocka_unit_test(messages_repeat_and_verdicts_do_not),
         cmocka_unit_test(random_batches_keep_exactly_the_changes),
-        cmocka_unit_test(text_stays_text),
+        cmocka_unit_test(markup_and_invalid_utf8_are_escaped),
         cmocka_unit_test(a_full_trace_refuses_changes_and_keeps_what_it_has),
         cmocka_unit_test(bad_input_is_refused_and_changes_nothing),
     };

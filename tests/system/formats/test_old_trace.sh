@@ -15,8 +15,8 @@ read_trace() {
 
 the_kept_trace_means_what_it_did() {
     command -v node >/dev/null || skip "no node to run the viewer with"
-    same "$(read_trace tests/system/formats/kept/trace.json 'trace.title, trace.rate, trace.last, trace.grounds[0].width,
-        unit.looks[0].name, unit.looks[1].state, unit.moves.map(move => move.x), unit.healths[0].most,
+    same "$(read_trace tests/system/formats/kept/trace.json 'trace.title, trace.ticksPerSecond, trace.lastTick, trace.maps[0].width,
+        unit.appearances[0].name, unit.appearances[1].state, unit.moves.map(move => move.x), unit.healths[0].maxHealth,
         unit.notes.get("Orders")[0].lines, trace.objectives[0][0].goal, trace.log.map(entry => entry.text)')" \
         'Raid|30|10|2|Zoë <b>|fallen|1.5,4|5|walk,wait|4|died: Ouch,count'
 }
