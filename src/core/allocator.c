@@ -1,9 +1,9 @@
 // The default allocator: mimalloc where it can be loaded, else libc.
 //
 // Debian's mimalloc exports malloc and operator new, so linking it would take over the host's allocator.
-// It is opened privately instead, once, and never closed: its thread-exit hooks must outlive this library.
-// Where the host has a mimalloc of its own, that one is used. A second copy would call into the host's,
-// and crash if their versions differ.
+// It is opened privately with dlopen instead, once. It is never closed, because its thread-exit hooks must
+// outlive this library. If the host already has a mimalloc, that copy is used: a second copy would call into
+// the host's, and crash if their versions differed.
 #include "compiler.h"
 
 #include <gsys/core.h>
@@ -66,15 +66,18 @@ static void mimalloc_release(void *user, void *block, uint64_t bytes, uint32_t a
 }
 
 // Memory checkers see only libc's blocks, and a fully static program cannot share a libc with what it loads.
-static bool libc_is_needed(void *program) {
+static bool must_use_libc(void *program) {
     static const char *const checkers[] = {"__asan_init", "__hwasan_init", "__lsan_init", "__msan_init",
                                            "__tsan_init"};
     const char *setting = getenv("MIMALLOC"), *preloaded = getenv("LD_PRELOAD");
     if (setting && strcmp(setting, "0") == 0) return true;
     if (preloaded && strstr(preloaded, "vgpreload")) return true;
-    bool needed = !dlsym(program, "malloc");
-    for (uint32_t i = 0; i < GSYS_COUNT_OF(checkers); i++) needed = needed || dlsym(program, checkers[i]);
-    return needed;
+    bool is_static = !dlsym(program, "malloc");
+    if (is_static) return true;
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(checkers); i++) {
+        if (dlsym(program, checkers[i])) return true;
+    }
+    return false;
 }
 
 // A handle through which mimalloc's functions can be looked up, or NULL.
@@ -89,7 +92,7 @@ static void *find_mimalloc(void *program) {
 
 static void load_mimalloc(void) {
     void *program = dlopen(NULL, RTLD_LAZY);
-    void *library = program && !libc_is_needed(program) ? find_mimalloc(program) : NULL;
+    void *library = program && !must_use_libc(program) ? find_mimalloc(program) : NULL;
     void *allocate = library ? dlsym(library, "mi_malloc_aligned") : NULL;
     void *release = library ? dlsym(library, "mi_free") : NULL;
     if (allocate && release) {
@@ -98,7 +101,7 @@ static void load_mimalloc(void) {
         memcpy(&mimalloc.free, &release, sizeof release);
     }
     if (program) dlclose(program);
-    dlerror(); // leave no failed look-up for the host to find
+    dlerror(); // clears the error of a failed look-up, which the host might otherwise read
 }
 
 const gsys_allocator *gsys_allocator_default(void) {

@@ -2,7 +2,7 @@
 // which must give an error instead.
 //
 // They are on when GSYS_ASSERTS is 1, as in the tests and under sanitizers. In any other build the condition
-// is type-checked and no code comes of it.
+// is type-checked but generates no code.
 #ifndef GSYS_CORE_ASSERTION_H
 #define GSYS_CORE_ASSERTION_H
 
@@ -12,7 +12,7 @@
 
 #if GSYS_ASSERTS
 
-// Prints the condition and where it stands, and aborts.
+// Prints the condition and its file and line, and aborts.
 _Noreturn void gsys_assertion_failed(const char *condition, const char *file, int line);
 
 #define GSYS_ASSERT(condition) ((condition) ? (void)0 : gsys_assertion_failed(#condition, __FILE__, __LINE__))

@@ -1,6 +1,6 @@
 // The monotonic clock of Win32 or POSIX.
 #if !defined(_WIN32) && !defined(_POSIX_C_SOURCE)
-#define _POSIX_C_SOURCE 200809L // NOLINT(*-reserved-*): this is how POSIX is asked for
+#define _POSIX_C_SOURCE 200809L // NOLINT(*-reserved-*): this selects the POSIX declarations
 #endif
 
 #include "clock.h"
@@ -10,11 +10,11 @@
 
 uint64_t gsys_clock_now(void *unused) {
     (void)unused;
-    LARGE_INTEGER count, rate;
+    LARGE_INTEGER count, frequency;
     QueryPerformanceCounter(&count);
-    QueryPerformanceFrequency(&rate);
-    uint64_t ticks = (uint64_t)count.QuadPart, per_second = (uint64_t)rate.QuadPart;
-    return ticks / per_second * 1000000000u + ticks % per_second * 1000000000u / per_second;
+    QueryPerformanceFrequency(&frequency);
+    uint64_t ticks = (uint64_t)count.QuadPart, ticks_per_second = (uint64_t)frequency.QuadPart;
+    return ticks / ticks_per_second * 1000000000u + ticks % ticks_per_second * 1000000000u / ticks_per_second;
 }
 
 #else

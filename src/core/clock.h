@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-// Monotonic nanoseconds. It has the shape of a profiler's `clock` hook.
+// Monotonic nanoseconds. It has the signature of a profiler's `clock` hook.
 uint64_t gsys_clock_now(void *unused);
 
 #endif

@@ -4,8 +4,9 @@
 #define GSYS_CORE_COMPILER_H
 
 // On 64-bit Windows, GCC keeps AVX values on a stack that it has not aligned for them, and moves them with
-// instructions that need the alignment (GCC bug 54412). So it may use AVX only where the build has the
-// assembler turn those into unaligned moves, and says so. The Makefile and CMakeLists.txt both do.
+// instructions that need the alignment (GCC bug 54412). So GCC may use AVX there only if the build tells the
+// assembler to turn those into unaligned moves, and defines GSYS_UNALIGNED_VECTOR_MOVES. The Makefile and
+// CMakeLists.txt do both.
 #if defined(__SEH__) && defined(__x86_64__) && !defined(__clang__) && !defined(GSYS_UNALIGNED_VECTOR_MOVES)
 #define GSYS_AVX_IS_UNSAFE
 #pragma GCC target("no-avx")
@@ -29,8 +30,8 @@
 #error "gsys needs a little-endian target"
 #endif
 
-// GCC has no working pragma for this, and clang's -ffp-contract=fast overrides it. Both are caught when an
-// instance is created: see gsys_fp_is_valid.
+// Forbid fused multiply-adds. GCC has no working pragma for this, and clang's -ffp-contract=fast overrides
+// the pragma. Both cases are detected when an instance is created: see gsys_fp_is_valid.
 #if defined(__clang__)
 #pragma STDC FP_CONTRACT OFF
 #elif defined(_MSC_VER)
@@ -59,12 +60,13 @@
 #endif
 
 #if defined(__GNUC__) && !defined(_WIN32)
-#define GSYS_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
+#define GSYS_PRINTF(format_index, first_argument_index)                                                      \
+    __attribute__((format(printf, format_index, first_argument_index)))
 #else
-#define GSYS_PRINTF(format_at, first_at)
+#define GSYS_PRINTF(format_index, first_argument_index)
 #endif
 
-// An AVX2 kernel stands inside `#if GSYS_HAS_AVX2`, is marked GSYS_TARGET_AVX2 and runs only if `env->avx2`.
+// An AVX2 kernel goes inside `#if GSYS_HAS_AVX2`, is marked GSYS_TARGET_AVX2 and runs only if `env->avx2`.
 // FMA is left out on purpose: it rounds differently from the portable path.
 #if defined(GSYS_AVX_IS_UNSAFE)
 #define GSYS_HAS_AVX2 0
@@ -86,13 +88,14 @@ static inline uint32_t gsys_count_bits(uint64_t word) {
 #if defined(__GNUC__)
     return (uint32_t)__builtin_popcountll(word);
 #else
+    // Sums the bits in pairs, then in fours, then in bytes, and then adds the bytes with one multiplication.
     word -= (word >> 1) & 0x5555555555555555u;
     word = (word & 0x3333333333333333u) + ((word >> 2) & 0x3333333333333333u);
     return (uint32_t)((((word + (word >> 4)) & 0x0F0F0F0F0F0F0F0Fu) * 0x0101010101010101u) >> 56);
 #endif
 }
 
-// The place of the lowest set bit. `word` is not 0.
+// The index of the lowest set bit. `word` is not 0.
 static inline uint32_t gsys_lowest_bit(uint64_t word) {
     GSYS_ASSERT(word != 0);
 #if defined(__GNUC__)
@@ -102,7 +105,7 @@ static inline uint32_t gsys_lowest_bit(uint64_t word) {
 #endif
 }
 
-// The place of the highest set bit. `word` is not 0.
+// The index of the highest set bit. `word` is not 0.
 static inline uint32_t gsys_highest_bit(uint64_t word) {
     GSYS_ASSERT(word != 0);
 #if defined(__GNUC__)
@@ -113,7 +116,7 @@ static inline uint32_t gsys_highest_bit(uint64_t word) {
 #endif
 }
 
-// memcpy and memset that take NULL when there is nothing to do, as an empty array's data is.
+// memcpy and memset that accept NULL when the size is 0, since an empty array's data is NULL.
 static inline void gsys_copy(void *to, const void *from, size_t bytes) {
     if (bytes) memcpy(to, from, bytes);
 }

@@ -1,4 +1,4 @@
-// Run-time probes of the processor, and of how this build uses it.
+// Run-time checks: whether the processor has AVX2, and whether this build uses fused multiply-adds.
 #include "cpu.h"
 
 #include "fp.h"
@@ -12,7 +12,9 @@ bool gsys_cpu_has_avx2(void) {
     __cpuid(registers, 0);
     if (registers[0] < 7) return false;
     __cpuid(registers, 1);
-    if ((registers[2] & popcnt_osxsave_avx) != popcnt_osxsave_avx || (_xgetbv(0) & 6) != 6) return false;
+    if ((registers[2] & popcnt_osxsave_avx) != popcnt_osxsave_avx) return false;
+    const unsigned sse_and_avx_state = 1 << 1 | 1 << 2; // the registers that the operating system saves
+    if ((_xgetbv(0) & sse_and_avx_state) != sse_and_avx_state) return false;
     __cpuidex(registers, 7, 0);
     return (registers[1] & bmi_avx2_bmi2) == bmi_avx2_bmi2;
 }
@@ -33,11 +35,11 @@ bool gsys_cpu_has_avx2(void) {
 
 #endif
 
-// (1 + 2^-13)(1 - 2^-13) is 1 - 2^-26, which rounds to 1 as a float. Only a fused operation keeps the rest.
+// (1 + 2^-13)(1 - 2^-13) is 1 - 2^-26, which rounds to 1 as a float. Only a fused operation keeps the 2^-26.
 bool gsys_fp_is_valid(void) {
     gsys_fp_mode mode = gsys_fp_enter();
     volatile float above = 1 + 0x1p-13f, below = 1 - 0x1p-13f, one = 1;
-    volatile float rest = above * below - one;
+    volatile float difference = above * below - one;
     gsys_fp_leave(mode);
-    return rest == 0;
+    return difference == 0;
 }

@@ -1,4 +1,4 @@
-// What the processor can do.
+// CPU feature detection, for choosing a SIMD path at run time.
 #ifndef GSYS_CORE_CPU_H
 #define GSYS_CORE_CPU_H
 

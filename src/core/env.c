@@ -5,9 +5,9 @@
 #include "fp.h"
 #include "text.h"
 
-static gsys_result read_host(gsys_env *env, const gsys_host *given) {
+static gsys_result read_host(gsys_env *env, const gsys_host *host_desc) {
     gsys_host host;
-    GSYS_TRY(gsys_desc_read(&host, sizeof host, given));
+    GSYS_TRY(gsys_desc_read(&host, sizeof host, host_desc));
     if (host.flags & ~(uint32_t)GSYS_HOST_PORTABLE) return GSYS_ERR_ARGUMENT;
     *env = (gsys_env){.profiler = host.profiler, .log = host.log, .log_user = host.log_user};
     env->avx2 = !(host.flags & GSYS_HOST_PORTABLE) && gsys_cpu_has_avx2();
@@ -28,9 +28,9 @@ static gsys_result read_host(gsys_env *env, const gsys_host *given) {
 }
 
 const char *gsys_host_simd(const gsys_host *host) {
-    gsys_host own;
-    if (gsys_desc_read(&own, sizeof own, host) != GSYS_OK) return NULL;
-    return !(own.flags & GSYS_HOST_PORTABLE) && gsys_cpu_has_avx2() ? "avx2" : "portable";
+    gsys_host settings;
+    if (gsys_desc_read(&settings, sizeof settings, host) != GSYS_OK) return NULL;
+    return !(settings.flags & GSYS_HOST_PORTABLE) && gsys_cpu_has_avx2() ? "avx2" : "portable";
 }
 
 void *gsys_env_create(const gsys_host *host, size_t size, gsys_result *result) {
@@ -44,8 +44,8 @@ void *gsys_env_create(const gsys_host *host, size_t size, gsys_result *result) {
 }
 
 void gsys_env_destroy(gsys_env *env, size_t size) {
-    gsys_env last = *env;
-    gsys_free(&last, env, size);
+    gsys_env copy = *env; // `env` is part of the block that is being freed
+    gsys_free(&copy, env, size);
 }
 
 gsys_host gsys_env_host(const gsys_env *env) {
@@ -61,7 +61,8 @@ gsys_host gsys_env_host(const gsys_env *env) {
 // ---- Memory ----
 
 static uint32_t alignment_of(uint64_t bytes) {
-    return bytes < 1024 ? 16 : 64;
+    const uint32_t simd_alignment = 16, cache_line = 64, large_block = 1024;
+    return bytes < large_block ? simd_alignment : cache_line;
 }
 
 void *gsys_alloc(gsys_env *env, uint64_t bytes) {
@@ -79,32 +80,33 @@ void *gsys_alloc_zeroed(gsys_env *env, uint64_t bytes) {
 
 void gsys_free(gsys_env *env, void *block, uint64_t bytes) {
     if (!block) return;
+    GSYS_ASSERT(bytes > 0 && bytes <= env->bytes);
     env->bytes -= bytes;
     env->allocator.release(env->allocator.user, block, bytes, alignment_of(bytes));
 }
 
 // ---- Jobs and the log ----
 
-typedef struct loop {
+typedef struct parallel_loop {
     gsys_job_fn *job;
     void *context;
-} loop;
+} parallel_loop;
 
-// Each of the host's threads has a floating-point mode of its own.
+// Each of the host's threads has its own floating-point mode, so every range sets the default one.
 static void run_range(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    const loop *running = context;
+    const parallel_loop *loop = context;
     gsys_fp_mode mode = gsys_fp_enter();
-    if (begin < end) running->job(running->context, begin, end, worker);
+    if (begin < end) loop->job(loop->context, begin, end, worker);
     gsys_fp_leave(mode);
 }
 
 void gsys_parallel_for(const gsys_env *env, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context) {
-    loop running = {job, context};
+    parallel_loop loop = {job, context};
     grain = GSYS_MAX(grain, 1);
     if (env->jobs.worker_count > 1 && count > grain) {
-        env->jobs.parallel_for(env->jobs.user, count, grain, run_range, &running);
+        env->jobs.parallel_for(env->jobs.user, count, grain, run_range, &loop);
     } else {
-        run_range(&running, 0, count, 0);
+        run_range(&loop, 0, count, 0);
     }
 }
 

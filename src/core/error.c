@@ -1,9 +1,9 @@
-// Error texts, and the structs that carry their own size.
+// Error messages, and the copying of size-prefixed structs.
 #include "error.h"
 
 #include "text.h"
 
-// A larger `size` is far more likely an unset field than a struct from the future.
+// A larger `size` is far more likely an unset field than a struct from a later release.
 enum {
     MAX_STRUCT_SIZE = 4096
 };
@@ -50,7 +50,7 @@ const char *gsys_error_format(const gsys_error *error, char *out, uint64_t capac
 gsys_result gsys_vfail_at(gsys_error *error, gsys_result result, const char *source, uint32_t line,
                           uint32_t column, const char *format, va_list arguments) {
     if (!error) return result;
-    // Built aside, because the arguments may quote the error that this one replaces.
+    // Built in a local, because the arguments may quote the error that this one replaces.
     gsys_error filled = {.result = result, .line = line, .column = column, .item = GSYS_NONE};
     gsys_text name = gsys_text_to(filled.source, sizeof filled.source);
     gsys_text_add(&name, source);
@@ -87,31 +87,31 @@ gsys_result gsys_fail_at(gsys_error *error, gsys_result result, const char *sour
 }
 
 // The size that a host's struct states, or 0 if no struct could have it.
-static uint32_t stated_size(const void *theirs) {
+static uint32_t host_struct_size(const void *host_struct) {
     uint32_t size;
-    memcpy(&size, theirs, sizeof size);
+    memcpy(&size, host_struct, sizeof size);
     return size % sizeof size == 0 && size <= MAX_STRUCT_SIZE ? size : 0;
 }
 
-gsys_result gsys_desc_read(void *ours, uint32_t size, const void *theirs) {
-    memset(ours, 0, size);
-    if (theirs) {
-        uint32_t stated = stated_size(theirs);
-        if (stated == 0) return GSYS_ERR_ARGUMENT;
-        for (uint32_t i = size; i < stated; i++) {
-            if (((const uint8_t *)theirs)[i]) return GSYS_ERR_ARGUMENT;
+gsys_result gsys_desc_read(void *library_struct, uint32_t size, const void *host_struct) {
+    memset(library_struct, 0, size);
+    if (host_struct) {
+        uint32_t host_size = host_struct_size(host_struct);
+        if (host_size == 0) return GSYS_ERR_ARGUMENT;
+        for (uint32_t i = size; i < host_size; i++) {
+            if (((const uint8_t *)host_struct)[i]) return GSYS_ERR_ARGUMENT;
         }
-        memcpy(ours, theirs, GSYS_MIN(stated, size));
+        memcpy(library_struct, host_struct, GSYS_MIN(host_size, size));
     }
-    memcpy(ours, &size, sizeof size);
+    memcpy(library_struct, &size, sizeof size);
     return GSYS_OK;
 }
 
-gsys_result gsys_desc_write(void *theirs, const void *ours, uint32_t size) {
-    uint32_t stated = theirs ? stated_size(theirs) : 0;
-    if (stated == 0) return GSYS_ERR_ARGUMENT;
-    memset(theirs, 0, stated);
-    memcpy(theirs, ours, GSYS_MIN(stated, size));
-    memcpy(theirs, &stated, sizeof stated);
+gsys_result gsys_desc_write(void *host_struct, const void *library_struct, uint32_t size) {
+    uint32_t host_size = host_struct ? host_struct_size(host_struct) : 0;
+    if (host_size == 0) return GSYS_ERR_ARGUMENT;
+    memset(host_struct, 0, host_size);
+    memcpy(host_struct, library_struct, GSYS_MIN(host_size, size));
+    memcpy(host_struct, &host_size, sizeof host_size);
     return GSYS_OK;
 }

@@ -1,4 +1,4 @@
-// Returning errors, and reading the structs that carry their own size.
+// Returning errors, and copying the size-prefixed structs that keep the ABI stable across releases.
 #ifndef GSYS_CORE_ERROR_H
 #define GSYS_CORE_ERROR_H
 
@@ -8,10 +8,11 @@
 
 #include <stdarg.h>
 
+// Returns from the enclosing function if `call` fails.
 #define GSYS_TRY(call)                                                                                       \
     do {                                                                                                     \
-        gsys_result tried = (call);                                                                          \
-        if (GSYS_UNLIKELY(tried != GSYS_OK)) return tried;                                                   \
+        gsys_result gsys_try_result = (call);                                                                \
+        if (GSYS_UNLIKELY(gsys_try_result != GSYS_OK)) return gsys_try_result;                               \
     } while (0)
 
 // Each fills `error`, if there is one, and returns `result`. Formats take no floats, whose text depends on
@@ -24,17 +25,19 @@ gsys_result gsys_fail_at(gsys_error *error, gsys_result result, const char *sour
 gsys_result gsys_vfail_at(gsys_error *error, gsys_result result, const char *source, uint32_t line,
                           uint32_t column, const char *format, va_list arguments) GSYS_PRINTF(6, 0);
 
-// Passes `result` on; a failure fills `error` with the result's own text.
+// Returns `result`. If it is a failure, `error` gets gsys_result_text as its message.
 static inline gsys_result gsys_fail_plain(gsys_error *error, gsys_result result) {
     if (result != GSYS_OK) gsys_fail(error, result, "%s", gsys_result_text(result));
     return result;
 }
 
-// Copies a host's descriptor into this release's struct of `size` bytes. Fields that the host's lacks, or all
-// if it is NULL, become zero. Refuses size 0 and a non-zero unknown tail.
-gsys_result gsys_desc_read(void *ours, uint32_t size, const void *theirs);
+// Copies a host's descriptor into the library's version of the struct, which has `size` bytes. Fields that
+// the host's older version lacks become zero, as do all fields if `host_struct` is NULL. Refuses a stated
+// size of 0, and a newer version whose extra fields are not zero.
+gsys_result gsys_desc_read(void *library_struct, uint32_t size, const void *host_struct);
 
-// Copies this release's struct of `size` bytes into a host's output, up to the size that it states.
-gsys_result gsys_desc_write(void *theirs, const void *ours, uint32_t size);
+// Copies the library's struct of `size` bytes into a host's output struct, up to the size that the host
+// states.
+gsys_result gsys_desc_write(void *host_struct, const void *library_struct, uint32_t size);
 
 #endif

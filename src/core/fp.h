@@ -1,9 +1,10 @@
-// The floating-point mode, square roots, and floats as bits.
+// Floating-point determinism: controlling the rounding and flush-to-zero modes, exact square roots, and
+// access to the bits of floats.
 //
-// A host's thread may round differently or flush denormals to zero. A call that computes with floats does its
-// work between gsys_fp_enter and gsys_fp_leave, and leaves and re-enters around each callback. Compilers keep
-// loads and stores inside that pair but may move arithmetic on plain arguments across it: put such work in
-// a GSYS_NOINLINE function that reads or writes memory.
+// A host's thread may round differently or flush denormals to zero. So a call that computes with floats does
+// its work between gsys_fp_enter and gsys_fp_leave, and leaves and re-enters around each callback. Compilers
+// keep loads and stores between those two calls, but may move arithmetic on plain arguments across them. Put
+// such arithmetic in a GSYS_NOINLINE function that reads or writes memory.
 #ifndef GSYS_CORE_FP_H
 #define GSYS_CORE_FP_H
 
@@ -20,6 +21,8 @@
 #include <intrin.h>
 #endif
 
+// The processor's floating-point control register. GSYS_FP_CONTROL masks the bits that affect results, and
+// GSYS_FP_DEFAULT is their value in the default mode.
 typedef uint64_t gsys_fp_mode;
 
 #if defined(__GNUC__) && defined(__SSE2__)
@@ -91,17 +94,19 @@ static inline void gsys_fp_set(gsys_fp_mode mode) {
 
 // Sets the default mode and returns the host's.
 static inline gsys_fp_mode gsys_fp_enter(void) {
-    gsys_fp_mode host = gsys_fp_get();
-    if (GSYS_UNLIKELY((host & GSYS_FP_CONTROL) != GSYS_FP_DEFAULT)) gsys_fp_set(GSYS_FP_DEFAULT);
-    return host;
+    gsys_fp_mode host_mode = gsys_fp_get();
+    if (GSYS_UNLIKELY((host_mode & GSYS_FP_CONTROL) != GSYS_FP_DEFAULT)) gsys_fp_set(GSYS_FP_DEFAULT);
+    return host_mode;
 }
 
-static inline void gsys_fp_leave(gsys_fp_mode host) {
-    if (GSYS_UNLIKELY((host & GSYS_FP_CONTROL) != GSYS_FP_DEFAULT)) gsys_fp_set(host);
+// Restores the host's mode.
+static inline void gsys_fp_leave(gsys_fp_mode host_mode) {
+    if (GSYS_UNLIKELY((host_mode & GSYS_FP_CONTROL) != GSYS_FP_DEFAULT)) gsys_fp_set(host_mode);
 }
 
-// Correctly rounded square roots. On x86 they name the SSE instruction, because a C library may use the x87
-// unit, as MinGW's does, which rounds twice. The other processors have no wider format to round to first.
+// Correctly rounded square roots. On x86 they use the SSE instruction directly, because a C library may use
+// the x87 unit, as MinGW's does, which rounds twice. The other processors have no wider format to round to
+// first.
 static inline double gsys_sqrt(double x) {
 #if GSYS_HAS_SSE2
     __m128d vector = _mm_set1_pd(x);
@@ -153,10 +158,11 @@ static inline bool gsys_float_is_nan(float value) {
 }
 
 static inline bool gsys_double_is_finite(double value) {
-    return (gsys_double_bits(value) << 1 >> 53) != 0x7FF;
+    uint64_t exponent = gsys_double_bits(value) << 1 >> 53;
+    return exponent != 0x7FF;
 }
 
-// The one NaN of each width that gsys hands out or stores.
+// The canonical NaN of each width: the only one that gsys returns or saves.
 #define GSYS_FLOAT_NAN_BITS 0x7FC00000u
 #define GSYS_DOUBLE_NAN_BITS 0x7FF8000000000000u
 

@@ -1,5 +1,6 @@
-// The profiler. The call tree is an array of nodes under a nameless root, node 0, found by the hash of a name
-// and a parent. The trace is a ring of the latest zones to end.
+// A hierarchical profiler. The call tree is an array of nodes under a nameless root, node 0. A map finds a
+// node by the hash of its name and its parent. The trace is a ring buffer of the zones that ended most
+// recently.
 #include "clock.h"
 #include "core/containers/map.h"
 #include "text.h"
@@ -10,14 +11,14 @@ enum {
 };
 
 typedef struct tree_node {
-    gsys_profiler_zone zone; // `parent` is a node here
+    gsys_profiler_zone zone; // its `parent` is an index in `nodes`
     uint32_t first_child, last_child, next_sibling;
 } tree_node;
 
 typedef struct open_zone {
     uint64_t start;
-    uint64_t inside; // spent in the zones that it holds
-    uint32_t node;   // 0 if it could not be recorded
+    uint64_t child_time; // spent in nested zones
+    uint32_t node;       // 0 if it could not be recorded
 } open_zone;
 
 typedef struct traced_zone {
@@ -28,35 +29,35 @@ typedef struct traced_zone {
 struct gsys_profiler {
     gsys_env env;
     gsys_profiler_desc desc;
-    bool enabled;
-    bool active; // what `enabled` was when the outermost open zone began
+    bool is_enabled;
+    bool is_active; // the value of is_enabled when the outermost open zone began
     uint32_t depth;
     uint32_t current; // the innermost open node
     open_zone open[GSYS_PROFILER_MAX_DEPTH];
     GSYS_ARRAY(tree_node) nodes;
-    gsys_map by_place;
+    gsys_map nodes_by_key;
     GSYS_ARRAY(traced_zone) trace;
-    uint64_t traced; // zones since the last reset
+    uint64_t traced_count; // zones since the last reset
 };
 
 gsys_result gsys_profiler_create(const gsys_profiler_desc *desc, gsys_profiler **profiler) {
     if (!profiler) return GSYS_ERR_ARGUMENT;
     *profiler = NULL;
-    gsys_profiler_desc own;
-    GSYS_TRY(gsys_desc_read(&own, sizeof own, desc));
-    if ((own.flags & ~(uint32_t)GSYS_PROFILER_HOOKS_ONLY) || own.reserved || !own.begin != !own.end) {
-        return GSYS_ERR_ARGUMENT;
-    }
-    if (own.trace_capacity > MAX_TRACE) return GSYS_ERR_LIMIT;
-    if (!own.clock) own.clock = gsys_clock_now;
+    gsys_profiler_desc settings;
+    GSYS_TRY(gsys_desc_read(&settings, sizeof settings, desc));
+    bool has_unknown_flags = settings.flags & ~(uint32_t)GSYS_PROFILER_HOOKS_ONLY;
+    bool has_only_one_hook = !settings.begin != !settings.end;
+    if (has_unknown_flags || settings.reserved || has_only_one_hook) return GSYS_ERR_ARGUMENT;
+    if (settings.trace_capacity > MAX_TRACE) return GSYS_ERR_LIMIT;
+    if (!settings.clock) settings.clock = gsys_clock_now;
 
     gsys_result result;
-    gsys_profiler *created = gsys_env_create(own.host, sizeof *created, &result);
+    gsys_profiler *created = gsys_env_create(settings.host, sizeof *created, &result);
     if (!created) return result;
-    created->desc = own;
-    created->enabled = true;
+    created->desc = settings;
+    created->is_enabled = true;
     if (gsys_array_resize(&created->env, &created->nodes, 1) != GSYS_OK ||
-        gsys_array_reserve(&created->env, &created->trace, own.trace_capacity) != GSYS_OK) {
+        gsys_array_reserve(&created->env, &created->trace, settings.trace_capacity) != GSYS_OK) {
         gsys_profiler_destroy(created);
         return GSYS_ERR_MEMORY;
     }
@@ -68,14 +69,14 @@ gsys_result gsys_profiler_destroy(gsys_profiler *profiler) {
     if (!profiler) return GSYS_OK;
     gsys_array_free(&profiler->env, &profiler->nodes);
     gsys_array_free(&profiler->env, &profiler->trace);
-    gsys_visit_free(&profiler->env, gsys_map_visit, &profiler->by_place);
+    gsys_visit_free(&profiler->env, gsys_map_visit, &profiler->nodes_by_key);
     gsys_env_destroy(&profiler->env, sizeof *profiler);
     return GSYS_OK;
 }
 
 gsys_result gsys_profiler_enable(gsys_profiler *profiler, uint32_t enabled) {
     if (!profiler) return GSYS_ERR_ARGUMENT;
-    profiler->enabled = enabled != 0;
+    profiler->is_enabled = enabled != 0;
     return GSYS_OK;
 }
 
@@ -84,88 +85,95 @@ gsys_result gsys_profiler_reset(gsys_profiler *profiler) {
     if (profiler->depth) return GSYS_ERR_BUSY;
     profiler->nodes.count = 1;
     profiler->nodes.data[0] = (tree_node){0};
-    gsys_map_clear(&profiler->by_place);
-    profiler->traced = 0;
+    gsys_map_clear(&profiler->nodes_by_key);
+    profiler->traced_count = 0;
     return GSYS_OK;
 }
 
 // ---- Recording ----
 
-// The node of this name under the current one, or 0 if there is none and no room for it.
-static uint32_t child_named(gsys_profiler *profiler, const char *name) {
-    uint64_t place = gsys_hash_bytes(name, strlen(name), profiler->current);
-    uint32_t node = gsys_map_get(&profiler->by_place, place);
+// Returns the current node's child of this name, which is added if it is new. Returns 0 if it cannot be
+// added.
+static uint32_t find_or_add_child(gsys_profiler *profiler, const char *name) {
+    uint64_t key = gsys_hash_bytes(name, strlen(name), profiler->current);
+    uint32_t node = gsys_map_get(&profiler->nodes_by_key, key);
     if (node != GSYS_NONE) return node;
     if (profiler->nodes.count > MAX_NODES ||
         gsys_array_reserve_extra(&profiler->env, &profiler->nodes, 1) != GSYS_OK ||
-        gsys_map_reserve_extra(&profiler->env, &profiler->by_place, 1) != GSYS_OK) {
+        gsys_map_reserve_extra(&profiler->env, &profiler->nodes_by_key, 1) != GSYS_OK) {
         return 0;
     }
     node = profiler->nodes.count++;
-    gsys_map_put(&profiler->by_place, place, node);
+    gsys_map_put(&profiler->nodes_by_key, key, node);
     tree_node *nodes = profiler->nodes.data, *parent = &nodes[profiler->current];
     nodes[node] = (tree_node){.zone = {.parent = profiler->current}};
     nodes[node].zone.depth = profiler->current ? parent->zone.depth + 1 : 0;
     gsys_text text = gsys_text_to(nodes[node].zone.name, sizeof nodes[node].zone.name);
     gsys_text_add(&text, name);
     gsys_text_finish(&text, NULL);
-    *(parent->last_child ? &nodes[parent->last_child].next_sibling : &parent->first_child) = node;
+    if (parent->last_child) {
+        nodes[parent->last_child].next_sibling = node;
+    } else {
+        parent->first_child = node;
+    }
     parent->last_child = node;
     return node;
 }
 
-static bool records_at(const gsys_profiler *profiler, uint32_t depth) {
+static bool is_recorded_depth(const gsys_profiler *profiler, uint32_t depth) {
     return depth < GSYS_PROFILER_MAX_DEPTH && !(profiler->desc.flags & GSYS_PROFILER_HOOKS_ONLY);
 }
 
-GSYS_NOINLINE static void open_at(gsys_profiler *profiler, uint32_t depth, const char *name) {
+GSYS_NOINLINE static void begin_zone(gsys_profiler *profiler, uint32_t depth, const char *name) {
     if (profiler->desc.begin) profiler->desc.begin(profiler->desc.user, name);
-    if (!records_at(profiler, depth)) return;
+    if (!is_recorded_depth(profiler, depth)) return;
     open_zone *zone = &profiler->open[depth];
-    *zone = (open_zone){.node = child_named(profiler, name)};
+    *zone = (open_zone){.node = find_or_add_child(profiler, name)};
     if (zone->node) profiler->current = zone->node;
     zone->start = profiler->desc.clock(profiler->desc.user);
 }
 
-static void record(gsys_profiler *profiler, uint32_t depth) {
+static void record_zone(gsys_profiler *profiler, uint32_t depth) {
     const open_zone *open = &profiler->open[depth];
-    uint64_t now = profiler->desc.clock(profiler->desc.user), duration = open->inside;
+    uint64_t now = profiler->desc.clock(profiler->desc.user), duration = open->child_time;
     if (open->node) {
-        duration = GSYS_MAX(now, open->start + open->inside) - open->start; // a host's clock may step back
+        duration =
+            GSYS_MAX(now, open->start + open->child_time) - open->start; // a host's clock may step back
         gsys_profiler_zone *zone = &profiler->nodes.data[open->node].zone;
+        GSYS_ASSERT(profiler->current == open->node);
         zone->calls++;
         zone->total_ns += duration;
-        zone->self_ns += duration - open->inside;
+        zone->self_ns += duration - open->child_time;
         profiler->current = zone->parent;
         if (profiler->desc.trace_capacity) {
-            uint64_t at = profiler->traced++ % profiler->desc.trace_capacity;
-            profiler->trace.data[at] = (traced_zone){open->start, duration, open->node};
+            uint64_t index = profiler->traced_count++ % profiler->desc.trace_capacity;
+            profiler->trace.data[index] = (traced_zone){open->start, duration, open->node};
         }
     }
-    if (depth > 0) profiler->open[depth - 1].inside += duration;
+    if (depth > 0) profiler->open[depth - 1].child_time += duration;
 }
 
-GSYS_NOINLINE static void close_at(gsys_profiler *profiler, uint32_t depth) {
-    if (records_at(profiler, depth)) record(profiler, depth);
+GSYS_NOINLINE static void end_zone(gsys_profiler *profiler, uint32_t depth) {
+    if (is_recorded_depth(profiler, depth)) record_zone(profiler, depth);
     if (profiler->desc.end) profiler->desc.end(profiler->desc.user);
 }
 
 void gsys_profiler_begin(gsys_profiler *profiler, const char *name) {
     if (!profiler) return;
     uint32_t depth = profiler->depth++;
-    if (depth == 0) profiler->active = profiler->enabled;
-    if (profiler->active) open_at(profiler, depth, name ? name : "");
+    if (depth == 0) profiler->is_active = profiler->is_enabled;
+    if (profiler->is_active) begin_zone(profiler, depth, name ? name : "");
 }
 
 void gsys_profiler_end(gsys_profiler *profiler) {
     if (!profiler || profiler->depth == 0) return;
     profiler->depth--;
-    if (profiler->active) close_at(profiler, profiler->depth);
+    if (profiler->is_active) end_zone(profiler, profiler->depth);
 }
 
 // ---- Reading ----
 
-// The node after this one, parents first; 0 at the end.
+// The next node in a pre-order traversal, or 0 at the end.
 static uint32_t next_node(const gsys_profiler *profiler, uint32_t node) {
     const tree_node *nodes = profiler->nodes.data;
     if (nodes[node].first_child) return nodes[node].first_child;
@@ -211,14 +219,15 @@ gsys_result gsys_profiler_export_text(const gsys_profiler *profiler, char *out, 
 gsys_result gsys_profiler_export_trace(const gsys_profiler *profiler, char *out, uint64_t capacity,
                                        uint64_t *size) {
     if (!profiler) return GSYS_ERR_ARGUMENT;
-    uint32_t ring = profiler->desc.trace_capacity, count = (uint32_t)GSYS_MIN(profiler->traced, ring);
+    uint32_t ring_size = profiler->desc.trace_capacity,
+             count = (uint32_t)GSYS_MIN(profiler->traced_count, ring_size);
     uint64_t origin = UINT64_MAX;
     for (uint32_t i = 0; i < count; i++) origin = GSYS_MIN(origin, profiler->trace.data[i].start);
 
     gsys_text text = gsys_text_to(out, capacity);
     gsys_text_add(&text, "{\"traceEvents\":[");
     for (uint32_t i = 0; i < count; i++) {
-        const traced_zone *zone = &profiler->trace.data[(profiler->traced - count + i) % ring];
+        const traced_zone *zone = &profiler->trace.data[(profiler->traced_count - count + i) % ring_size];
         gsys_text_add(&text, i ? ",\n{\"name\":" : "\n{\"name\":");
         gsys_text_json(&text, profiler->nodes.data[zone->node].zone.name);
         gsys_text_add(&text, ",\"ph\":\"X\",\"pid\":1,\"tid\":1,\"ts\":");

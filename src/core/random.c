@@ -1,11 +1,12 @@
-// PCG32, XSH RR (O'Neill, "PCG: A Family of Simple Fast Space-Efficient Statistically Good Algorithms for
-// Random Number Generation", 2014). Saved games depend on these sequences: they never change.
+// Seeded random number streams: PCG32, XSH RR (O'Neill, "PCG: A Family of Simple Fast Space-Efficient
+// Statistically Good Algorithms for Random Number Generation", 2014). Saved games depend on these sequences:
+// they never change.
 #include "compiler.h"
 
 #include <gsys/core.h>
 
 // The SplitMix64 finaliser. Plain PCG streams from neighbouring seeds and stream numbers are correlated.
-static uint64_t scramble(uint64_t value) {
+static uint64_t splitmix64(uint64_t value) {
     value += 0x9E3779B97F4A7C15u;
     value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9u;
     value = (value ^ value >> 27) * 0x94D049BB133111EBu;
@@ -14,16 +15,17 @@ static uint64_t scramble(uint64_t value) {
 
 void gsys_random_seed(gsys_random *random, uint64_t seed, uint64_t stream) {
     if (!random) return;
-    random->stream = scramble(stream);
-    random->state = scramble(scramble(seed) + stream);
+    random->stream = splitmix64(stream);
+    random->state = splitmix64(splitmix64(seed) + stream);
 }
 
 uint32_t gsys_random_u32(gsys_random *random) {
     if (!random) return 0;
     uint64_t state = random->state;
-    random->state = state * 6364136223846793005u + (random->stream | 1);
-    uint32_t mixed = (uint32_t)((state ^ state >> 18) >> 27), turn = (uint32_t)(state >> 59);
-    return mixed >> turn | mixed << ((32 - turn) & 31);
+    const uint64_t multiplier = 6364136223846793005u, increment = random->stream | 1;
+    random->state = state * multiplier + increment;
+    uint32_t xorshifted = (uint32_t)((state ^ state >> 18) >> 27), rotation = (uint32_t)(state >> 59);
+    return xorshifted >> rotation | xorshifted << ((32 - rotation) & 31);
 }
 
 uint64_t gsys_random_u64(gsys_random *random) {
@@ -37,14 +39,17 @@ uint32_t gsys_random_below(gsys_random *random, uint32_t bound) {
     for (;;) {
         uint64_t scaled = (uint64_t)gsys_random_u32(random) * bound;
         uint32_t fraction = (uint32_t)scaled;
-        if (fraction >= bound || fraction >= (0 - bound) % bound) return (uint32_t)(scaled >> 32);
+        // Rejecting the lowest 2^32 % bound fractions removes the bias. The first test usually avoids the
+        // division.
+        bool is_unbiased = fraction >= bound || fraction >= (0 - bound) % bound;
+        if (is_unbiased) return (uint32_t)(scaled >> 32);
     }
 }
 
 int32_t gsys_random_between(gsys_random *random, int32_t low, int32_t high) {
     if (high < low) return low;
-    uint32_t span = (uint32_t)high - (uint32_t)low;
-    uint32_t offset = span == UINT32_MAX ? gsys_random_u32(random) : gsys_random_below(random, span + 1);
+    uint32_t range = (uint32_t)high - (uint32_t)low;
+    uint32_t offset = range == UINT32_MAX ? gsys_random_u32(random) : gsys_random_below(random, range + 1);
     return (int32_t)((int64_t)low + offset);
 }
 

@@ -1,9 +1,15 @@
-// Text under construction holds its first `capacity` bytes, so that finishing can see where a cut falls.
+// The string builder, escaping, number formatting and UTF-8. A builder fills its whole buffer, even the last
+// byte, so that gsys_text_finish can tell whether truncation would split a character.
 #include "text.h"
 
 #include "fp.h"
 
 #include <stdio.h>
+
+// Whether a byte of UTF-8 is any but the first of its character.
+static bool is_continuation(uint8_t byte) {
+    return (byte & 0xC0) == 0x80;
+}
 
 void gsys_text_bytes(gsys_text *text, const char *bytes, uint64_t size) {
     if (text->size < text->capacity) {
@@ -18,8 +24,8 @@ void gsys_text_add(gsys_text *text, const char *string) {
 
 GSYS_PRINTF(2, 0) static void add_formatted(gsys_text *text, const char *format, va_list arguments) {
     // Some C libraries refuse a size past INT_MAX.
-    size_t room = text->size < text->capacity ? (size_t)GSYS_MIN(text->capacity - text->size, INT32_MAX) : 0;
-    int length = vsnprintf(room ? text->out + text->size : NULL, room, format, arguments);
+    size_t space = text->size < text->capacity ? (size_t)GSYS_MIN(text->capacity - text->size, INT32_MAX) : 0;
+    int length = vsnprintf(space ? text->out + text->size : NULL, space, format, arguments);
     if (length > 0) text->size += (uint64_t)length;
 }
 
@@ -38,23 +44,27 @@ gsys_result gsys_text_finish(gsys_text *text, uint64_t *size) {
         return GSYS_OK;
     }
     if (text->capacity) {
-        uint64_t end = text->capacity - 1, last = end;
-        while (last > 0 && end - last < 4 && ((uint8_t)text->out[--last] & 0xC0) == 0x80) continue;
-        bool whole = last == end || gsys_utf8_length((const uint8_t *)text->out + last, end - last) != 0;
-        text->out[whole ? end : last] = 0;
+        const uint8_t *bytes = (const uint8_t *)text->out;
+        uint64_t end = text->capacity - 1, last = end; // `last` moves to the start of the last character
+        while (last > 0 && end - last < 4) {
+            if (!is_continuation(bytes[--last])) break;
+        }
+        bool is_complete = last == end || gsys_utf8_length(bytes + last, end - last) != 0;
+        text->out[is_complete ? end : last] = 0;
     }
     return GSYS_ERR_CAPACITY;
 }
 
 void gsys_text_line(char *out, uint64_t capacity, const char *format, va_list arguments) {
+    GSYS_ASSERT(out && capacity > 0);
     gsys_text text = gsys_text_to(out, capacity);
     add_formatted(&text, format, arguments);
     gsys_text_finish(&text, NULL);
-    for (uint64_t at = 0, size = strlen(out); at < size;) {
-        uint32_t length = gsys_utf8_length((const uint8_t *)out + at, size - at);
-        if (length == 0) out[at] = '?';
-        if ((uint8_t)out[at] < ' ' || out[at] == 0x7F) out[at] = ' ';
-        at += GSYS_MAX(length, 1);
+    for (uint64_t offset = 0, size = strlen(out); offset < size;) {
+        uint32_t length = gsys_utf8_length((const uint8_t *)out + offset, size - offset);
+        if (length == 0) out[offset] = '?';
+        if ((uint8_t)out[offset] < ' ' || out[offset] == 0x7F) out[offset] = ' ';
+        offset += GSYS_MAX(length, 1);
     }
 }
 
@@ -62,12 +72,12 @@ void gsys_text_line(char *out, uint64_t capacity, const char *format, va_list ar
 
 // Adds a string, passing each ASCII character through `escape`. Bytes that are not UTF-8 become U+FFFD.
 static void add_escaped(gsys_text *text, const char *string, void (*escape)(gsys_text *, char)) {
-    for (uint64_t at = 0, size = string ? strlen(string) : 0; at < size;) {
-        uint32_t length = gsys_utf8_length((const uint8_t *)string + at, size - at);
+    for (uint64_t offset = 0, size = string ? strlen(string) : 0; offset < size;) {
+        uint32_t length = gsys_utf8_length((const uint8_t *)string + offset, size - offset);
         if (length == 0) gsys_text_add(text, "\xEF\xBF\xBD");
-        if (length == 1) escape(text, string[at]);
-        if (length > 1) gsys_text_bytes(text, string + at, length);
-        at += GSYS_MAX(length, 1);
+        if (length == 1) escape(text, string[offset]);
+        if (length > 1) gsys_text_bytes(text, string + offset, length);
+        offset += GSYS_MAX(length, 1);
     }
 }
 
@@ -102,9 +112,9 @@ void gsys_text_dot(gsys_text *text, const char *string) {
 
 // ---- Numbers ----
 
-// Rounds a positive number to six digits and drops the zeros at their end. Returns the first one's power of
-// ten.
-static int six_digits(double value, char digits[8]) {
+// Rounds a positive number to six significant digits, and drops trailing zeros. Returns the power of ten of
+// the first digit.
+static int round_to_six_digits(double value, char digits[8]) {
     int power = 5;
     for (; value >= 999999.5; power++) value /= 10;
     for (; value < 99999.95; power--) value *= 10;
@@ -128,7 +138,7 @@ GSYS_NOINLINE static void add_number(gsys_text *text, double value) {
         return;
     }
     char digits[8];
-    int power = six_digits(value, digits), count = (int)strlen(digits);
+    int power = round_to_six_digits(value, digits), count = (int)strlen(digits);
     if (power < -4 || power > 5) {
         gsys_text_format(text, "%c%s%se%+03d", digits[0], count > 1 ? "." : "", digits + 1, power);
     } else if (power < 0) {
@@ -152,33 +162,38 @@ gsys_number gsys_number_text(double value) {
 
 // ---- UTF-8 ----
 
-uint32_t gsys_utf8_length(const uint8_t *bytes, uint64_t left) {
+uint32_t gsys_utf8_length(const uint8_t *bytes, uint64_t available) {
+    GSYS_ASSERT(available > 0);
     uint8_t lead = bytes[0];
     if (lead < 0x80) return 1;
-    uint32_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    if (lead < 0xC2 || lead > 0xF4 || left < length) return 0;
+    uint32_t length = 2u + (lead >= 0xE0) + (lead >= 0xF0);
+    if (lead < 0xC2 || lead > 0xF4 || available < length) return 0;
     // The second byte's range rules out overlong forms, surrogates and codes past U+10FFFF.
-    uint8_t low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-    uint8_t high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+    uint8_t low = 0x80, high = 0xBF;
+    if (lead == 0xE0) low = 0xA0;
+    if (lead == 0xF0) low = 0x90;
+    if (lead == 0xED) high = 0x9F;
+    if (lead == 0xF4) high = 0x8F;
     if (bytes[1] < low || bytes[1] > high) return 0;
     for (uint32_t i = 2; i < length; i++) {
-        if ((bytes[i] & 0xC0) != 0x80) return 0;
+        if (!is_continuation(bytes[i])) return 0;
     }
     return length;
 }
 
 bool gsys_utf8_is_valid(const char *bytes, uint64_t size) {
-    for (uint64_t at = 0; at < size;) {
-        uint32_t length = gsys_utf8_length((const uint8_t *)bytes + at, size - at);
+    for (uint64_t offset = 0; offset < size;) {
+        uint32_t length = gsys_utf8_length((const uint8_t *)bytes + offset, size - offset);
         if (length == 0) return false;
-        at += length;
+        offset += length;
     }
     return true;
 }
 
 uint32_t gsys_utf8_encode(uint32_t code, uint8_t *out) {
     static const uint8_t leads[] = {0, 0, 0xC0, 0xE0, 0xF0};
-    uint32_t length = code < 0x80 ? 1 : code < 0x800 ? 2 : code < 0x10000 ? 3 : 4;
+    GSYS_ASSERT(code <= 0x10FFFF);
+    uint32_t length = 1u + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     for (uint32_t i = length - 1; i > 0; i--, code >>= 6) out[i] = (uint8_t)(0x80 | (code & 0x3F));
     out[0] = (uint8_t)(leads[length] | code);
     return length;

@@ -1,4 +1,4 @@
-// Threads, locks and conditions, over Win32 or POSIX. GSYS_HAS_THREADS is 0 where there are none.
+// Threads, mutexes and condition variables, over Win32 or POSIX. GSYS_HAS_THREADS is 0 where there are none.
 #ifndef GSYS_CORE_THREAD_H
 #define GSYS_CORE_THREAD_H
 
@@ -21,13 +21,13 @@ typedef CONDITION_VARIABLE gsys_condition;
 #define gsys_thread_start(thread, main, argument)                                                            \
     ((*(thread) = CreateThread(NULL, 0, main, argument, 0, NULL)) != NULL)
 #define gsys_thread_join(thread) (WaitForSingleObject(thread, INFINITE), CloseHandle(thread))
-#define gsys_mutex_init(lock) InitializeSRWLock(lock)
-#define gsys_mutex_destroy(lock) ((void)(lock))
-#define gsys_mutex_lock(lock) AcquireSRWLockExclusive(lock)
-#define gsys_mutex_unlock(lock) ReleaseSRWLockExclusive(lock)
+#define gsys_mutex_init(mutex) InitializeSRWLock(mutex)
+#define gsys_mutex_destroy(mutex) ((void)(mutex))
+#define gsys_mutex_lock(mutex) AcquireSRWLockExclusive(mutex)
+#define gsys_mutex_unlock(mutex) ReleaseSRWLockExclusive(mutex)
 #define gsys_condition_init(condition) InitializeConditionVariable(condition)
 #define gsys_condition_destroy(condition) ((void)(condition))
-#define gsys_condition_wait(condition, lock) SleepConditionVariableSRW(condition, lock, INFINITE, 0)
+#define gsys_condition_wait(condition, mutex) SleepConditionVariableSRW(condition, mutex, INFINITE, 0)
 #define gsys_condition_broadcast(condition) WakeAllConditionVariable(condition)
 #define gsys_processor_count() ((long)GetActiveProcessorCount(ALL_PROCESSOR_GROUPS))
 
@@ -44,13 +44,13 @@ typedef pthread_cond_t gsys_condition;
 
 #define gsys_thread_start(thread, main, argument) (pthread_create(thread, NULL, main, argument) == 0)
 #define gsys_thread_join(thread) pthread_join(thread, NULL)
-#define gsys_mutex_init(lock) pthread_mutex_init(lock, NULL)
-#define gsys_mutex_destroy(lock) pthread_mutex_destroy(lock)
-#define gsys_mutex_lock(lock) pthread_mutex_lock(lock)
-#define gsys_mutex_unlock(lock) pthread_mutex_unlock(lock)
+#define gsys_mutex_init(mutex) pthread_mutex_init(mutex, NULL)
+#define gsys_mutex_destroy(mutex) pthread_mutex_destroy(mutex)
+#define gsys_mutex_lock(mutex) pthread_mutex_lock(mutex)
+#define gsys_mutex_unlock(mutex) pthread_mutex_unlock(mutex)
 #define gsys_condition_init(condition) pthread_cond_init(condition, NULL)
 #define gsys_condition_destroy(condition) pthread_cond_destroy(condition)
-#define gsys_condition_wait(condition, lock) pthread_cond_wait(condition, lock)
+#define gsys_condition_wait(condition, mutex) pthread_cond_wait(condition, mutex)
 #define gsys_condition_broadcast(condition) pthread_cond_broadcast(condition)
 #define gsys_processor_count() sysconf(_SC_NPROCESSORS_ONLN)
 

@@ -1,4 +1,5 @@
-// Decimal numbers as text writes them, and their exact conversion.
+// Converting decimal digits to a correctly rounded double or an exact integer. It replaces strtod, which
+// depends on the locale.
 #ifndef GSYS_DATA_DECIMAL_H
 #define GSYS_DATA_DECIMAL_H
 
@@ -9,10 +10,10 @@ enum {
     GSYS_DECIMAL_DIGITS = 780
 };
 
-// digits * 10^exponent. Start one with gsys_decimal_start.
+// The number digits * 10^exponent. Initialise it with gsys_decimal_start.
 typedef struct gsys_decimal {
     uint8_t digits[GSYS_DECIMAL_DIGITS];
-    uint32_t count; // the first is not 0
+    uint32_t count; // of digits; there are no leading zeros
     int64_t exponent;
     bool negative;
 } gsys_decimal;
@@ -29,7 +30,7 @@ void gsys_decimal_append(gsys_decimal *decimal, uint8_t digit);
 // The nearest double, ties to even; an infinity if it is too large. Needs the default floating-point mode.
 double gsys_decimal_to_double(const gsys_decimal *decimal);
 
-// Whether the number is whole and fits, and then its value.
+// Returns whether the number is whole and fits in 64 bits, and if so sets `integer`.
 bool gsys_decimal_to_integer(const gsys_decimal *decimal, int64_t *integer);
 
 #endif

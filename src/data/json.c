@@ -1,4 +1,4 @@
-// JSON documents: taking text in whichever encoding it was saved, and reading values.
+// The public JSON functions: creating a document from UTF-8 or UTF-16 text, and reading its values.
 #include "json.h"
 
 #include "core/text.h"
@@ -10,50 +10,54 @@ enum {
     MAX_BYTES = 1 << 30
 };
 
-// Writes UTF-16 as UTF-8 in reserved room. What is not UTF-16 becomes a byte that is not UTF-8, so that the
-// parser tells where it stood.
-static void transcode(const uint8_t *text, uint32_t size, bool big_endian, gsys_bytes *utf8) {
-    uint32_t high = big_endian ? 0 : 1;
-    for (uint32_t at = 0; at + 1 < size; at += 2) {
-        uint32_t code = (uint32_t)text[at + high] << 8 | text[at + 1 - high];
-        uint32_t next = at + 3 < size ? (uint32_t)text[at + 2 + high] << 8 | text[at + 3 - high] : 0;
-        if (code >> 10 == 0xD800 >> 10 && next >> 10 == 0xDC00 >> 10) {
-            code = 0x10000 + ((code & 0x3FF) << 10 | (next & 0x3FF));
-            at += 2;
+// Converts into reserved capacity. Invalid UTF-16 becomes invalid UTF-8, so that the parser reports its
+// position.
+static void utf16_to_utf8(const uint8_t *text, uint32_t size, bool big_endian, gsys_bytes *utf8) {
+    uint32_t high_byte = big_endian ? 0 : 1;
+    for (uint32_t offset = 0; offset + 1 < size; offset += 2) {
+        uint32_t code = (uint32_t)text[offset + high_byte] << 8 | text[offset + 1 - high_byte];
+        uint32_t next = offset + 3 < size
+                            ? (uint32_t)text[offset + 2 + high_byte] << 8 | text[offset + 3 - high_byte]
+                            : 0;
+        if (gsys_is_high_surrogate(code) && gsys_is_low_surrogate(next)) {
+            code = gsys_join_surrogates(code, next);
+            offset += 2;
         }
         utf8->count += gsys_utf8_encode(code, utf8->data + utf8->count);
     }
+    GSYS_ASSERT(utf8->count <= utf8->capacity);
     if (size % 2) gsys_array_push(utf8, 0xFF);
 }
 
 static gsys_result parse_any_encoding(gsys_json *json, const gsys_json_desc *desc, const uint8_t *text,
                                       uint32_t size, gsys_error *error) {
     if ((desc->flags & GSYS_JSON_STRICT) || size < 2) return gsys_json_parse(json, desc, text, size, error);
-    // Without a byte order mark, the zero half of the first character tells: JSON begins with ASCII.
+    // Without a byte order mark, UTF-16 shows by a zero byte in the first character, which in JSON is ASCII.
     bool big_endian = (text[0] == 0xFE && text[1] == 0xFF) || (text[0] == 0 && text[1] != 0);
     bool little_endian = (text[0] == 0xFF && text[1] == 0xFE) || (text[0] != 0 && text[1] == 0);
     gsys_bytes utf8 = {0};
     if (big_endian || little_endian) {
         gsys_result result = gsys_array_reserve(&json->env, &utf8, size / 2 * 3 + 1);
         if (result != GSYS_OK) return gsys_fail_at(error, result, desc->source, 0, 0, "out of memory");
-        transcode(text, size, big_endian, &utf8);
+        utf16_to_utf8(text, size, big_endian, &utf8);
         text = utf8.data;
         size = utf8.count;
     }
-    uint32_t mark = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    gsys_result result = gsys_json_parse(json, desc, text + mark, size - mark, error);
+    uint32_t bom_size = size >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    gsys_result result = gsys_json_parse(json, desc, text + bom_size, size - bom_size, error);
     gsys_array_free(&json->env, &utf8);
     return result;
 }
 
-static gsys_result read_json_desc(gsys_json_desc *own, const gsys_json_desc *desc) {
-    GSYS_TRY(gsys_desc_read(own, sizeof *own, desc));
-    if ((own->flags & ~(uint32_t)GSYS_JSON_STRICT) || own->reserved) return GSYS_ERR_ARGUMENT;
-    if (own->max_depth > GSYS_JSON_MAX_DEPTH || own->max_bytes > MAX_BYTES) return GSYS_ERR_ARGUMENT;
-    if (own->max_depth == 0) own->max_depth = DEFAULT_DEPTH;
-    if (own->max_bytes == 0) own->max_bytes = DEFAULT_BYTES;
-    if (own->max_values == 0) own->max_values = DEFAULT_VALUES;
-    if (!own->source) own->source = "";
+static gsys_result read_json_desc(gsys_json_desc *settings, const gsys_json_desc *desc) {
+    GSYS_TRY(gsys_desc_read(settings, sizeof *settings, desc));
+    if ((settings->flags & ~(uint32_t)GSYS_JSON_STRICT) || settings->reserved) return GSYS_ERR_ARGUMENT;
+    if (settings->max_depth > GSYS_JSON_MAX_DEPTH || settings->max_bytes > MAX_BYTES)
+        return GSYS_ERR_ARGUMENT;
+    if (settings->max_depth == 0) settings->max_depth = DEFAULT_DEPTH;
+    if (settings->max_bytes == 0) settings->max_bytes = DEFAULT_BYTES;
+    if (settings->max_values == 0) settings->max_values = DEFAULT_VALUES;
+    if (!settings->source) settings->source = "";
     return GSYS_OK;
 }
 
@@ -61,17 +65,17 @@ gsys_result gsys_json_create(const gsys_json_desc *desc, const void *text, uint6
                              gsys_error *error) {
     if (json) *json = NULL;
     if (!json || (!text && size)) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
-    gsys_json_desc own;
-    GSYS_TRY(gsys_fail_plain(error, read_json_desc(&own, desc)));
-    if (size > own.max_bytes) {
-        return gsys_fail_at(error, GSYS_ERR_LIMIT, own.source, 0, 0,
+    gsys_json_desc settings;
+    GSYS_TRY(gsys_fail_plain(error, read_json_desc(&settings, desc)));
+    if (size > settings.max_bytes) {
+        return gsys_fail_at(error, GSYS_ERR_LIMIT, settings.source, 0, 0,
                             "the text has %llu bytes; the limit is %u", (unsigned long long)size,
-                            own.max_bytes);
+                            settings.max_bytes);
     }
     gsys_result result;
-    gsys_json *created = gsys_env_create(own.host, sizeof *created, &result);
+    gsys_json *created = gsys_env_create(settings.host, sizeof *created, &result);
     if (!created) return gsys_fail_plain(error, result);
-    result = parse_any_encoding(created, &own, text ? text : "", (uint32_t)size, error);
+    result = parse_any_encoding(created, &settings, text ? text : "", (uint32_t)size, error);
     if (result == GSYS_OK) {
         *json = created;
     } else {

@@ -1,5 +1,5 @@
-// A JSON document in memory. The items of each array or object lie side by side in one array of values, and
-// all strings lie in one block.
+// A JSON document in memory. The items of each array or object are contiguous in one array of values, and all
+// strings share one buffer.
 #ifndef GSYS_DATA_JSON_H
 #define GSYS_DATA_JSON_H
 
@@ -11,8 +11,8 @@ typedef struct gsys_json_position {
     uint32_t line, column;
 } gsys_json_position;
 
-// Where a value came from. A document's values share one. Copies that are spliced into a tree made of several
-// files, by overlays and prefabs, may have their own.
+// The file that a value came from. All the values of a document share one origin. Overlays and prefabs build
+// trees from several files, and a value that they copy may get an origin of its own.
 typedef struct gsys_json_origin {
     const char *source, *key_source;
     const char *scope; // the prefix of the names written there, or NULL
@@ -21,7 +21,7 @@ typedef struct gsys_json_origin {
 struct gsys_json_value {
     uint8_t type;
     bool is_integer;
-    bool has_error; // it stands for something whose fault was reported, so readers refuse it in silence
+    bool has_error; // a placeholder for something whose error is already reported; readers reject it silently
     uint32_t size;  // a string's bytes, a container's items, or a boolean's 1 or 0
     gsys_json_position position, key_position;
     uint32_t key_length;
@@ -34,7 +34,7 @@ struct gsys_json_value {
         };
         const char *string;
         const gsys_json_value *items;
-        uint32_t first_item; // while the array of values can still move
+        uint32_t first_item; // an index that replaces `items` while the parser is still growing the array
     };
 };
 

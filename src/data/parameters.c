@@ -1,16 +1,16 @@
-// Checking and copying the parameters that a kind declares.
+// Word lists, hints for unknown words, and checking and copying the parameters that a kind declares.
 #include "parameters.h"
 
 #include "core/containers/names.h"
 #include "core/fp.h"
 
-// ---- Words between bars ----
+// ---- Word lists ----
 
 bool gsys_words_next(const char **words, gsys_word *word) {
     if (!*words) return false;
-    size_t length = strcspn(*words, "|"), kept = GSYS_MIN(length, GSYS_MAX_NAME);
-    memcpy(word->text, *words, kept);
-    word->text[kept] = 0;
+    size_t length = strcspn(*words, "|"), copied = GSYS_MIN(length, GSYS_MAX_NAME);
+    memcpy(word->text, *words, copied);
+    word->text[copied] = 0;
     *words = (*words)[length] ? *words + length + 1 : NULL;
     return true;
 }
@@ -46,37 +46,39 @@ bool gsys_words_are_valid(const char *words) {
 
 // ---- Hints ----
 
-// What people write from habit, each before the word that it stands for. Spelling alone would miss these, or
-// would turn "and" into "any".
-static const char habits[] = "and|all|or|any|type|kind|when|on|then|do|actions|do|conditions|if|name|title|"
-                             "description|doc|position|at|center|at|centre|at|complete|succeed|targets|units";
+// Pairs of a word that people write from habit and the word that gsys uses for it. Edit distance alone would
+// miss these, or would suggest "any" for "and".
+static const char synonyms[] =
+    "and|all|or|any|type|kind|when|on|then|do|actions|do|conditions|if|name|title|"
+    "description|doc|position|at|center|at|centre|at|complete|succeed|targets|units";
 
 void gsys_hint_consider(gsys_hint *hint, const char *known) {
-    size_t length = strlen(hint->list), room = sizeof hint->list - length;
-    hint->is_cut |= strlen(known) + sizeof ", " > room;
-    if (!hint->is_cut) {
+    size_t length = strlen(hint->list), space = sizeof hint->list - length;
+    hint->is_truncated |= strlen(known) + sizeof ", " > space;
+    if (!hint->is_truncated) {
         if (length) hint->list[length++] = ',';
         if (length) hint->list[length++] = ' ';
         memcpy(hint->list + length, known, strlen(known) + 1);
     }
 
     gsys_suggestion *suggestion = &hint->suggestion;
-    uint32_t habit = gsys_words_find(habits, suggestion->typed);
-    gsys_word meant;
-    if (habit % 2 == 0 && gsys_words_at(habits, habit + 1, &meant) &&
-        gsys_equal_ignoring_case(meant.text, known)) {
+    uint32_t synonym_index = gsys_words_find(synonyms, suggestion->typed);
+    gsys_word intended;
+    bool is_synonym = synonym_index != GSYS_NONE && synonym_index % 2 == 0;
+    if (is_synonym && gsys_words_at(synonyms, synonym_index + 1, &intended) &&
+        gsys_equal_ignoring_case(intended.text, known)) {
         *suggestion = (gsys_suggestion){.typed = suggestion->typed, .best = known};
     } else {
         gsys_suggestion_consider(suggestion, known);
     }
-    // A word that is suggested is short, and `known` may not last.
+    // `known` may be a temporary, so it is copied. A suggested word is always short enough to fit.
     if (suggestion->best == known) suggestion->best = memcpy(hint->best.text, known, strlen(known) + 1);
 }
 
 const char *gsys_hint_text(gsys_diagnostics *diagnostics, const gsys_hint *hint) {
     if (hint->suggestion.best || !*hint->list) return gsys_did_you_mean(diagnostics, hint->suggestion.best);
     return gsys_diagnostics_format(diagnostics, "; the choices are %s%s", hint->list,
-                                   hint->is_cut ? ", ..." : "");
+                                   hint->is_truncated ? ", ..." : "");
 }
 
 const char *gsys_words_hint(gsys_diagnostics *diagnostics, const char *words, const char *typed) {
@@ -95,26 +97,28 @@ uint32_t gsys_signature_find(gsys_signature signature, const char *name) {
 }
 
 // Whole numbers up to here are exact as doubles, and convert to 64 bits on every platform.
-static bool is_modest(double value) {
+static bool is_in_exact_range(double value) {
     return gsys_double_is_finite(value) && value >= -0x1p53 && value <= 0x1p53;
 }
 
 // What is wrong with a parameter, or NULL.
-static const char *flaw_of(const gsys_parameter *parameter, uint32_t types) {
+static const char *parameter_problem(const gsys_parameter *parameter, uint32_t types) {
     uint32_t type = parameter->type, flags = parameter->flags;
     gsys_word word;
-    if (gsys_name_check(parameter->name) != GSYS_OK) return "its name is not sound";
+    if (gsys_name_check(parameter->name) != GSYS_OK) return "its name is not valid";
     if (type == 0 || type > GSYS_TYPE_RESULT) return "its type is unknown";
     if (!(types & GSYS_TYPE_BIT(type))) return "this sort of kind cannot take its type";
     if (flags >= GSYS_PARAMETER_TARGET * 2) return "it has unknown flags";
-    if (!is_modest(parameter->low) || !is_modest(parameter->high) || !is_modest(parameter->preset))
+    if (!is_in_exact_range(parameter->low) || !is_in_exact_range(parameter->high) ||
+        !is_in_exact_range(parameter->preset))
         return "its range and preset must be within 2^53";
     if (parameter->low > parameter->high) return "its range is empty";
     if ((type == GSYS_TYPE_CHOICE) != (parameter->choices != NULL))
         return "a choice, and no other, has choices";
     if (!gsys_words_are_valid(parameter->choices)) return "its choices are not distinct names";
-    if (parameter->choices && !(parameter->preset >= 0 && parameter->preset < 1e9 &&
-                                gsys_words_at(parameter->choices, (uint32_t)parameter->preset, &word)))
+    bool is_index = parameter->preset >= 0 && parameter->preset < 1e9;
+    if (parameter->choices &&
+        !(is_index && gsys_words_at(parameter->choices, (uint32_t)parameter->preset, &word)))
         return "its preset is not one of its choices";
     if ((flags & GSYS_PARAMETER_DECLARES) && (type != GSYS_TYPE_NAME || !parameter->domain))
         return "only a name with a domain can declare";
@@ -126,16 +130,16 @@ static const char *flaw_of(const gsys_parameter *parameter, uint32_t types) {
 gsys_result gsys_signature_check(gsys_signature signature, uint32_t types, gsys_error *error) {
     if (gsys_name_check(signature.name) != GSYS_OK || (signature.count && !signature.parameters))
         return gsys_fail(error, GSYS_ERR_ARGUMENT,
-                         "a kind needs a sound name, and the parameters that it counts");
+                         "a kind needs a valid name, and an array of parameters if their count is not 0");
     if (signature.count > GSYS_MAX_PARAMETERS)
         return gsys_fail(error, GSYS_ERR_LIMIT, "\"%s\" has too many parameters", signature.name);
     for (uint32_t i = 0; i < signature.count; i++) {
         const gsys_parameter *parameter = &signature.parameters[i];
-        const char *flaw = flaw_of(parameter, types);
-        if (!flaw && gsys_signature_find(signature, parameter->name) != i) flaw = "its name is taken";
-        if (!flaw) continue;
+        const char *problem = parameter_problem(parameter, types);
+        if (!problem && gsys_signature_find(signature, parameter->name) != i) problem = "its name is taken";
+        if (!problem) continue;
         return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "parameter \"%s\" of \"%s\": %s",
-                              parameter->name ? parameter->name : "", signature.name, flaw);
+                              parameter->name ? parameter->name : "", signature.name, problem);
     }
     return GSYS_OK;
 }

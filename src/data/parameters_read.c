@@ -1,18 +1,19 @@
-// Reading typed values from JSON. Each function reports its own faults and goes on, and returns whether it
-// found none.
+// Reading typed parameter values from JSON. Each read_ function reports the errors that it finds, and returns
+// true if there were none.
 #include "parameters.h"
 
 #include "core/containers/names.h"
 #include "json.h"
 
+// A use of a kind allocates a value for every parameter, even those left out, and prefabs multiply the uses.
 enum {
-    MAX_MISSION_VALUES = 1 << 19 // a kind's name alone makes a value for each key, and prefabs multiply that
+    MAX_MISSION_VALUES = 1 << 19
 };
 
-static gsys_value *new_values(gsys_value_reader *reader, uint32_t count, const gsys_json_value *at) {
-    bool counts = reader->is_mission && reader->arena != &reader->diagnostics->arena;
-    if (counts && (reader->diagnostics->values += count) > MAX_MISSION_VALUES)
-        gsys_report_limit(reader->diagnostics, at,
+static gsys_value *new_values(gsys_value_reader *reader, uint32_t count, const gsys_json_value *json) {
+    bool is_scratch = reader->arena == &reader->diagnostics->arena;
+    if (reader->is_mission && !is_scratch && (reader->diagnostics->values += count) > MAX_MISSION_VALUES)
+        gsys_report_limit(reader->diagnostics, json,
                           "there are more than %d values, counting the keys that are left out",
                           MAX_MISSION_VALUES);
     if (reader->diagnostics->stopped != GSYS_OK) return NULL;
@@ -22,21 +23,32 @@ static gsys_value *new_values(gsys_value_reader *reader, uint32_t count, const g
     return values;
 }
 
-static bool keep_text(gsys_value_reader *reader, gsys_value *value) {
-    bool kept = gsys_copy_string_field(reader->diagnostics->env, reader->arena, &value->text);
-    return gsys_diagnostics_try(reader->diagnostics, kept ? GSYS_OK : GSYS_ERR_MEMORY);
+static bool copy_value_text(gsys_value_reader *reader, gsys_value *value) {
+    bool is_copied = gsys_copy_string_field(reader->diagnostics->env, reader->arena, &value->text);
+    return gsys_diagnostics_try(reader->diagnostics, is_copied ? GSYS_OK : GSYS_ERR_MEMORY);
 }
 
-static bool fault_type(gsys_value_reader *reader, const gsys_parameter *parameter,
-                       const gsys_json_value *json) {
-    static const char *const wanted[] = {[GSYS_TYPE_BOOLEAN] = "true or false",
-                                         [GSYS_TYPE_INTEGER] = "a whole number",
-                                         [GSYS_TYPE_NUMBER] = "a number",
-                                         [GSYS_TYPE_TEXT] = "a string",
-                                         [GSYS_TYPE_CHOICE] = "a string",
-                                         [GSYS_TYPE_NAME] = "a name",
-                                         [GSYS_TYPE_ID] = "a field of the message, such as \"@unit\"",
-                                         [GSYS_TYPE_PLACE] = "a place, such as [10, 20]"};
+static const char *describe_json(gsys_diagnostics *diagnostics, const gsys_json_value *json) {
+    switch (json->type) {
+    case GSYS_JSON_STRING: return gsys_diagnostics_format(diagnostics, "the string \"%s\"", json->string);
+    case GSYS_JSON_NUMBER:
+        return gsys_diagnostics_format(diagnostics, "%s", gsys_number_text(json->number).text);
+    case GSYS_JSON_ARRAY: return "a list";
+    default: return gsys_json_type_text(json->type);
+    }
+}
+
+// Always returns false.
+static bool report_wrong_type(gsys_value_reader *reader, const gsys_parameter *parameter,
+                              const gsys_json_value *json) {
+    static const char *const expected[] = {[GSYS_TYPE_BOOLEAN] = "true or false",
+                                           [GSYS_TYPE_INTEGER] = "a whole number",
+                                           [GSYS_TYPE_NUMBER] = "a number",
+                                           [GSYS_TYPE_TEXT] = "a string",
+                                           [GSYS_TYPE_CHOICE] = "a string",
+                                           [GSYS_TYPE_NAME] = "a name",
+                                           [GSYS_TYPE_ID] = "a field of the message, such as \"@unit\"",
+                                           [GSYS_TYPE_PLACE] = "a place, such as [10, 20]"};
     gsys_diagnostics *diagnostics = reader->diagnostics;
     if (parameter->type == GSYS_TYPE_ID && reader->is_filter && reader->is_mission) {
         gsys_report_error(diagnostics, json,
@@ -44,25 +56,22 @@ static bool fault_type(gsys_value_reader *reader, const gsys_parameter *paramete
                           parameter->name);
         return false;
     }
-    const char *found = json->type == GSYS_JSON_STRING
-                            ? gsys_diagnostics_format(diagnostics, "the string \"%s\"", json->string)
-                        : json->type == GSYS_JSON_NUMBER
-                            ? gsys_diagnostics_format(diagnostics, "%s", gsys_number_text(json->number).text)
-                        : json->type == GSYS_JSON_ARRAY ? "a list"
-                                                        : gsys_json_type_text(json->type);
+    GSYS_ASSERT(parameter->type < GSYS_COUNT_OF(expected));
+    const char *found = describe_json(diagnostics, json);
     gsys_report_error(diagnostics, json, "\"%s\" must be %s%s, not %s", parameter->name,
                       parameter->type == GSYS_TYPE_ID && parameter->domain ? "a name or " : "",
-                      wanted[parameter->type], found);
+                      expected[parameter->type], found);
     return false;
 }
 
 // ---- Fields of the message ----
 
-static bool field_fits(uint32_t field, uint32_t wanted) {
-    return field == wanted || (field == GSYS_TYPE_INTEGER && wanted == GSYS_TYPE_NUMBER);
+static bool field_fits(uint32_t field_type, uint32_t parameter_type) {
+    return field_type == parameter_type ||
+           (field_type == GSYS_TYPE_INTEGER && parameter_type == GSYS_TYPE_NUMBER);
 }
 
-static void take_field(const gsys_signature *message, uint32_t field, gsys_value *value) {
+static void refer_to_field(const gsys_signature *message, uint32_t field, gsys_value *value) {
     *value =
         (gsys_value){.flags = GSYS_VALUE_FIELD, .integer = field, .text = message->parameters[field].name};
 }
@@ -75,7 +84,7 @@ static bool read_field(gsys_value_reader *reader, const gsys_parameter *paramete
                           parameter->name);
         return false;
     }
-    if (!message->name) return false;
+    if (!message->name) return false; // the message's own error is already reported
     uint32_t field = gsys_signature_find(*message, json->string + 1);
     if (field == GSYS_NONE) {
         gsys_hint hint = {.suggestion.typed = json->string + 1};
@@ -89,14 +98,14 @@ static bool read_field(gsys_value_reader *reader, const gsys_parameter *paramete
                           parameter->name);
         return false;
     }
-    take_field(message, field, value);
+    refer_to_field(message, field, value);
     return true;
 }
 
-static bool take_involved(const gsys_value_reader *reader, gsys_value *value) {
+static bool refer_to_first_id_field(const gsys_value_reader *reader, gsys_value *value) {
     for (uint32_t i = 0; reader->message && i < reader->message->count; i++) {
         if (reader->message->parameters[i].type != GSYS_TYPE_ID) continue;
-        take_field(reader->message, i, value);
+        refer_to_field(reader->message, i, value);
         return true;
     }
     return false;
@@ -106,9 +115,9 @@ static bool take_involved(const gsys_value_reader *reader, gsys_value *value) {
 
 static bool read_number(gsys_value_reader *reader, const gsys_parameter *parameter,
                         const gsys_json_value *json, gsys_value *value) {
-    bool whole = parameter->type == GSYS_TYPE_INTEGER;
-    if (json->type != GSYS_JSON_NUMBER || (whole && !json->is_integer))
-        return fault_type(reader, parameter, json);
+    bool is_integer = parameter->type == GSYS_TYPE_INTEGER;
+    if (json->type != GSYS_JSON_NUMBER || (is_integer && !json->is_integer))
+        return report_wrong_type(reader, parameter, json);
     bool has_range = parameter->low != 0 || parameter->high != 0;
     if (has_range && (json->number < parameter->low || json->number > parameter->high)) {
         bool is_low = json->number < parameter->low;
@@ -119,12 +128,12 @@ static bool read_number(gsys_value_reader *reader, const gsys_parameter *paramet
         return false;
     }
     value->number = json->number;
-    value->integer = whole ? json->integer : 0;
+    value->integer = is_integer ? json->integer : 0;
     return true;
 }
 
-static bool take_choice(gsys_value_reader *reader, const gsys_parameter *parameter, uint32_t choice,
-                        gsys_value *value) {
+static bool set_choice(gsys_value_reader *reader, const gsys_parameter *parameter, uint32_t choice,
+                       gsys_value *value) {
     gsys_word word;
     gsys_words_at(parameter->choices, choice, &word);
     value->integer = choice;
@@ -135,7 +144,7 @@ static bool take_choice(gsys_value_reader *reader, const gsys_parameter *paramet
 static bool read_choice(gsys_value_reader *reader, const gsys_parameter *parameter,
                         const gsys_json_value *json, gsys_value *value) {
     uint32_t choice = gsys_words_find(parameter->choices, json->string);
-    if (choice != GSYS_NONE) return take_choice(reader, parameter, choice, value);
+    if (choice != GSYS_NONE) return set_choice(reader, parameter, choice, value);
     gsys_report_error(reader->diagnostics, json, "\"%s\" cannot be \"%s\"%s", parameter->name, json->string,
                       gsys_words_hint(reader->diagnostics, parameter->choices, json->string));
     return false;
@@ -144,14 +153,15 @@ static bool read_choice(gsys_value_reader *reader, const gsys_parameter *paramet
 static bool read_name(gsys_value_reader *reader, const gsys_parameter *parameter, const gsys_json_value *json,
                       gsys_value *value) {
     value->text = json->string;
-    bool sound = gsys_name_check(value->text) == GSYS_OK;
-    if (sound && !reader->resolve(reader->user, parameter, json, value)) return false;
-    if (!sound || gsys_name_check(value->text) != GSYS_OK) {
+    // The name is checked again after `resolve`, which may add a prefix to it.
+    bool is_valid = gsys_name_check(value->text) == GSYS_OK;
+    if (is_valid && !reader->resolve(reader->user, parameter, json, value)) return false;
+    if (!is_valid || gsys_name_check(value->text) != GSYS_OK) {
         gsys_report_error(reader->diagnostics, json, "a name has from 1 to %d bytes", GSYS_MAX_NAME);
         return false;
     }
     value->id = gsys_hash_name(value->text);
-    return keep_text(reader, value);
+    return copy_value_text(reader, value);
 }
 
 static bool is_coordinates(const gsys_json_value *json) {
@@ -176,13 +186,13 @@ static bool read_place(gsys_value_reader *reader, const gsys_parameter *paramete
                           "\"%s\" must be a place: two or three numbers, such as [10, 20]", parameter->name);
         return false;
     }
-    bool resolved = reader->resolve(reader->user, parameter, json, value);
+    bool is_resolved = reader->resolve(reader->user, parameter, json, value);
     value->text = NULL;
-    return resolved;
+    return is_resolved;
 }
 
-static bool read_one(gsys_value_reader *reader, const gsys_parameter *parameter, const gsys_json_value *json,
-                     gsys_value *value) {
+static bool read_value(gsys_value_reader *reader, const gsys_parameter *parameter,
+                       const gsys_json_value *json, gsys_value *value) {
     uint32_t type = parameter->type;
     if (json->has_error) return false;
     if (gsys_type_is_clause(type)) return reader->clause(reader->user, type, json, value);
@@ -191,14 +201,15 @@ static bool read_one(gsys_value_reader *reader, const gsys_parameter *parameter,
         gsys_report_error(reader->diagnostics, json, "a string cannot hold \\u0000");
         return false;
     }
-    if (is_string && json->string[0] == '@' && (type <= GSYS_TYPE_NUMBER || type == GSYS_TYPE_ID))
+    bool accepts_field = type <= GSYS_TYPE_NUMBER || type == GSYS_TYPE_ID;
+    bool accepts_name = type == GSYS_TYPE_NAME || (type == GSYS_TYPE_ID && parameter->domain);
+    if (accepts_field && is_string && json->string[0] == '@')
         return read_field(reader, parameter, json, value);
     if (type == GSYS_TYPE_INTEGER || type == GSYS_TYPE_NUMBER)
         return read_number(reader, parameter, json, value);
     if (type == GSYS_TYPE_PLACE) return read_place(reader, parameter, json, value);
     if (type == GSYS_TYPE_CHOICE && is_string) return read_choice(reader, parameter, json, value);
-    if ((type == GSYS_TYPE_NAME || (type == GSYS_TYPE_ID && parameter->domain)) && is_string)
-        return read_name(reader, parameter, json, value);
+    if (accepts_name && is_string) return read_name(reader, parameter, json, value);
     if (type == GSYS_TYPE_BOOLEAN && json->type == GSYS_JSON_BOOLEAN) {
         value->integer = json->size;
     } else if (type == GSYS_TYPE_ID && json->is_integer && !reader->is_mission) {
@@ -206,9 +217,9 @@ static bool read_one(gsys_value_reader *reader, const gsys_parameter *parameter,
     } else if (type == GSYS_TYPE_TEXT && is_string) {
         value->text = json->string;
     } else {
-        return fault_type(reader, parameter, json);
+        return report_wrong_type(reader, parameter, json);
     }
-    return keep_text(reader, value);
+    return copy_value_text(reader, value);
 }
 
 static bool read_list(gsys_value_reader *reader, const gsys_parameter *parameter, const gsys_json_value *json,
@@ -218,11 +229,11 @@ static bool read_list(gsys_value_reader *reader, const gsys_parameter *parameter
     value->count = is_single ? 1 : json->size;
     gsys_value *items = new_values(reader, value->count, json);
     value->items = items;
-    bool sound = items != NULL;
+    bool is_valid = items != NULL;
     for (uint32_t i = 0; items && i < value->count && reader->diagnostics->stopped == GSYS_OK; i++) {
-        sound &= read_one(reader, parameter, is_single ? json : &json->items[i], &items[i]);
+        is_valid &= read_value(reader, parameter, is_single ? json : &json->items[i], &items[i]);
     }
-    return sound;
+    return is_valid;
 }
 
 // ---- A kind's values ----
@@ -232,7 +243,7 @@ static bool read_absent(gsys_value_reader *reader, const gsys_parameter *paramet
     value->flags = GSYS_VALUE_ABSENT;
     if (reader->is_filter) return true;
     if (parameter->flags & GSYS_PARAMETER_INVOLVED) {
-        if (take_involved(reader, value)) return true;
+        if (refer_to_first_id_field(reader, value)) return true;
         if (reader->message && !reader->message->name) return false;
         gsys_report_key_error(reader->diagnostics, owner,
                               "\"%s\" needs \"%s\", because no message gives one here", kind,
@@ -245,7 +256,7 @@ static bool read_absent(gsys_value_reader *reader, const gsys_parameter *paramet
     }
     if (parameter->flags & GSYS_PARAMETER_LIST) return true;
     if (parameter->type == GSYS_TYPE_CHOICE)
-        return take_choice(reader, parameter, (uint32_t)parameter->preset, value);
+        return set_choice(reader, parameter, (uint32_t)parameter->preset, value);
     if (parameter->type == GSYS_TYPE_BOOLEAN) value->integer = parameter->preset != 0;
     if (parameter->type == GSYS_TYPE_INTEGER) value->integer = (int64_t)parameter->preset;
     if (parameter->type == GSYS_TYPE_INTEGER || parameter->type == GSYS_TYPE_NUMBER)
@@ -253,46 +264,52 @@ static bool read_absent(gsys_value_reader *reader, const gsys_parameter *paramet
     return true;
 }
 
-// Finds each member's parameter. A mistyped key is marked in `meant`, so that it is not also called missing.
+// Fills `given` with the member for each parameter. If an unknown key looks like a mistyped parameter, that
+// parameter's bit is set in `mistyped_mask`, so that it is not reported as missing too.
 static bool match_members(gsys_diagnostics *diagnostics, gsys_signature signature,
-                          const gsys_json_value *json, const gsys_json_value **given, uint32_t *meant) {
-    bool sound = true;
+                          const gsys_json_value *json, const gsys_json_value **given,
+                          uint32_t *mistyped_mask) {
+    bool is_valid = true;
     for (uint32_t i = 0; i < json->size && diagnostics->stopped == GSYS_OK; i++) {
         const gsys_json_value *member = &json->items[i];
-        uint32_t at = gsys_signature_find(signature, member->key);
-        if (at != GSYS_NONE && !given[at]) {
-            given[at] = member;
+        uint32_t index = gsys_signature_find(signature, member->key);
+        if (index != GSYS_NONE && !given[index]) {
+            given[index] = member;
             continue;
         }
-        sound = false;
-        if (at != GSYS_NONE) {
+        is_valid = false;
+        if (index != GSYS_NONE) {
             gsys_report_key_error(diagnostics, member, "\"%s\" is given twice", member->key);
             continue;
         }
         gsys_hint hint = {.suggestion.typed = member->key};
         for (uint32_t j = 0; j < signature.count; j++)
             gsys_hint_consider(&hint, signature.parameters[j].name);
-        if (hint.suggestion.best) *meant |= 1u << gsys_signature_find(signature, hint.suggestion.best);
+        if (hint.suggestion.best)
+            *mistyped_mask |= 1u << gsys_signature_find(signature, hint.suggestion.best);
         gsys_report_key_error(diagnostics, member, "\"%s\" has no key \"%s\"%s", signature.name, member->key,
                               gsys_hint_text(diagnostics, &hint));
     }
-    return sound;
+    return is_valid;
 }
 
 const gsys_value *gsys_values_read(gsys_value_reader *reader, gsys_signature signature,
                                    const gsys_json_value *json, const gsys_json_value *owner) {
+    GSYS_ASSERT(signature.count <= GSYS_MAX_PARAMETERS);
     const gsys_json_value *given[GSYS_MAX_PARAMETERS] = {0};
-    uint32_t meant = 0;
-    bool sound = true;
-    // A clause is an object too, so for a kind that takes nothing else an object may be the value itself.
-    bool wraps_clause = signature.count == 1 && gsys_type_is_clause(signature.parameters[0].type) &&
-                        gsys_json_count(json) && !gsys_json_member(json, signature.parameters[0].name);
-    if (gsys_json_type(json) == GSYS_JSON_OBJECT && !wraps_clause) {
-        sound = match_members(reader->diagnostics, signature, json, given, &meant);
+    uint32_t mistyped_mask = 0;
+    bool is_valid = true;
+    // A clause is a JSON object too. So if a kind's only parameter is a clause, `json` may be that clause
+    // itself.
+    bool takes_one_clause = signature.count == 1 && gsys_type_is_clause(signature.parameters[0].type);
+    bool is_bare_clause =
+        takes_one_clause && gsys_json_count(json) && !gsys_json_member(json, signature.parameters[0].name);
+    if (gsys_json_type(json) == GSYS_JSON_OBJECT && !is_bare_clause) {
+        is_valid = match_members(reader->diagnostics, signature, json, given, &mistyped_mask);
     } else if (signature.count == 0 && gsys_json_type(json) > GSYS_JSON_NULL) {
         gsys_report_error(reader->diagnostics, json, "\"%s\" takes no value: write it alone, as a string",
                           signature.name);
-        sound = false;
+        is_valid = false;
     } else {
         given[0] = json;
     }
@@ -300,13 +317,15 @@ const gsys_value *gsys_values_read(gsys_value_reader *reader, gsys_signature sig
     for (uint32_t i = 0; values && i < signature.count; i++) {
         const gsys_parameter *parameter = &signature.parameters[i];
         if (!given[i] || given[i]->type <= GSYS_JSON_NULL) {
-            if (!(meant >> i & 1)) sound &= read_absent(reader, parameter, signature.name, owner, &values[i]);
+            bool is_mistyped = mistyped_mask >> i & 1;
+            if (!is_mistyped) is_valid &= read_absent(reader, parameter, signature.name, owner, &values[i]);
+        } else if (parameter->flags & GSYS_PARAMETER_LIST) {
+            is_valid &= read_list(reader, parameter, given[i], &values[i]);
         } else {
-            bool is_list = parameter->flags & GSYS_PARAMETER_LIST;
-            sound &= (is_list ? read_list : read_one)(reader, parameter, given[i], &values[i]);
+            is_valid &= read_value(reader, parameter, given[i], &values[i]);
         }
     }
-    return sound && reader->diagnostics->stopped == GSYS_OK ? values : NULL;
+    return is_valid && reader->diagnostics->stopped == GSYS_OK ? values : NULL;
 }
 
 const gsys_json_value *gsys_values_find_json(const gsys_json_value *json, const char *name) {

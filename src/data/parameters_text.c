@@ -5,6 +5,7 @@
 
 uint64_t gsys_values_hash(const gsys_value *values, uint32_t count, uint64_t seed) {
     for (uint32_t i = 0; i < count; i++) {
+        // The fields before `text` are plain numbers.
         seed = gsys_hash_bytes(&values[i], offsetof(gsys_value, text), seed ^ gsys_hash_name(values[i].text));
         seed = gsys_values_hash(values[i].items, values[i].count, seed);
     }
@@ -62,7 +63,7 @@ void gsys_schema_doc(gsys_text *text, const char *doc) {
     gsys_text_add(text, ",");
 }
 
-// Bounds are written only if they are whole: six digits of any other might shut out a sound value.
+// Bounds are written only if they are whole: rounding any other to six digits might exclude a valid value.
 static void add_bound(gsys_text *text, const char *keyword, double bound) {
     if (bound == (double)(int64_t)bound) gsys_text_format(text, ",\"%s\":%lld", keyword, (long long)bound);
 }
@@ -82,6 +83,7 @@ static void add_type(gsys_text *text, const gsys_parameter *parameter) {
         [GSYS_TYPE_MESSAGE] = "{\"$ref\":\"#/definitions/message\"",
         [GSYS_TYPE_CONDITION] = "{\"$ref\":\"#/definitions/condition\"",
         [GSYS_TYPE_RESULT] = "{\"$ref\":\"#/definitions/result\""};
+    GSYS_ASSERT(parameter->type > 0 && parameter->type < GSYS_COUNT_OF(schemas));
     gsys_text_add(text, schemas[parameter->type]);
     gsys_word word;
     for (const char *rest = parameter->choices; gsys_words_next(&rest, &word);) {

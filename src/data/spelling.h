@@ -4,6 +4,7 @@
 
 #include "core/compiler.h"
 
+// tolower for ASCII letters alone, whatever the locale.
 static inline int gsys_ascii_lower(char c) {
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
@@ -11,11 +12,12 @@ static inline int gsys_ascii_lower(char c) {
 // Whether two strings are equal but for the case of ASCII letters.
 bool gsys_equal_ignoring_case(const char *a, const char *b);
 
-// Finds the known word that a mistyped one most likely meant: offer each, then read `best`.
+// Finds a "did you mean" suggestion for a mistyped word. Set `typed`, pass each known word to
+// gsys_suggestion_consider, and then read `best`.
 typedef struct gsys_suggestion {
     const char *typed;
-    const char *best; // NULL while none is close enough
-    uint32_t distance;
+    const char *best;  // NULL while none is close enough
+    uint32_t distance; // the edit distance from `typed` to `best`
 } gsys_suggestion;
 
 void gsys_suggestion_consider(gsys_suggestion *suggestion, const char *known);

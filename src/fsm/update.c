@@ -121,7 +121,7 @@ static gsys_result fire_timers_by_fast_path(gsys_fsm *fsm) {
 static void prefetch_upcoming_tasks(const fsm_runtime *runtime) {
     gsys_wheel_batch batch = gsys_wheel_peek_batch(&runtime->wheel);
     fsm_prefetch(runtime->tasks.data, batch.prefetch_ids[0], sizeof(fsm_task));
-    fsm_prefetch(runtime->wheel.places.data, batch.prefetch_ids[0], sizeof(uint32_t));
+    fsm_prefetch(runtime->wheel.locations.data, batch.prefetch_ids[0], sizeof(uint32_t));
     if (batch.count <= NODE_PREFETCH_DISTANCE) return;
     uint32_t nearer_slot = batch.ids[NODE_PREFETCH_DISTANCE];
     if (nearer_slot != GSYS_NONE) GSYS_PREFETCH(fsm_node_or_blank(runtime, nearer_slot));

@@ -1,11 +1,8 @@
-// Host services, descriptors, errors and text.
+// Host services, size-prefixed structs, the version and hashes.
 #include "support/support.h"
 
 #include "core/env.h"
-#include "core/text.h"
-#include "data/spelling.h"
 
-#include <math.h>
 #include <stdio.h>
 
 static gsys_result create_with(const void *desc) {
@@ -42,12 +39,12 @@ TEST(a_descriptor_may_be_older_or_newer_but_not_unsized) {
 }
 
 TEST(an_output_is_written_up_to_its_size) {
-    uint32_t ours[3] = {12, 1, 2}, shorter[3] = {8, 9, 9}, longer[4] = {16, 9, 9, 9};
-    assert_ok(gsys_desc_write(shorter, ours, sizeof ours));
-    assert_ok(gsys_desc_write(longer, ours, sizeof ours));
+    uint32_t library[3] = {12, 1, 2}, shorter[3] = {8, 9, 9}, longer[4] = {16, 9, 9, 9};
+    assert_ok(gsys_desc_write(shorter, library, sizeof library));
+    assert_ok(gsys_desc_write(longer, library, sizeof library));
     assert_memory_equal(shorter, ((uint32_t[]){8, 1, 9}), sizeof shorter);
     assert_memory_equal(longer, ((uint32_t[]){16, 1, 2, 0}), sizeof longer);
-    assert_result(gsys_desc_write(&(uint32_t){0}, ours, sizeof ours), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_desc_write(&(uint32_t){0}, library, sizeof library), GSYS_ERR_ARGUMENT);
 }
 
 TEST(a_malformed_host_is_refused) {
@@ -81,17 +78,17 @@ TEST(the_default_allocator_aligns_and_refuses) {
     assert_null(allocator->allocate(allocator->user, UINT64_MAX - 8, 64));
 }
 
-typedef struct tally {
+typedef struct job_counts {
     uint32_t visits[5000];
     uint32_t by_worker[8];
-    bool hostile[8];
-} tally;
+    bool saw_hostile_mode[8];
+} job_counts;
 
-static void visit(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    tally *counts = context;
+static void count_items(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    job_counts *counts = context;
     for (uint32_t i = begin; i < end; i++) counts->visits[i]++;
     counts->by_worker[worker] += end - begin;
-    counts->hostile[worker] |= float_mode_is_hostile();
+    counts->saw_hostile_mode[worker] |= float_mode_is_hostile();
 }
 
 TEST(the_pool_runs_each_item_once_in_the_default_float_mode) {
@@ -105,11 +102,12 @@ TEST(the_pool_runs_each_item_once_in_the_default_float_mode) {
         gsys_env *env = gsys_env_create(&host, sizeof *env, &result);
         require(env && env->jobs.worker_count == workers);
         for (uint32_t count = 0; count <= 5000; count += 1 + count / 8) {
-            tally counts = {0};
-            gsys_parallel_for(env, count, count % 7, visit, &counts);
+            job_counts counts = {0};
+            gsys_parallel_for(env, count, count % 7, count_items, &counts);
             uint32_t total = 0;
             for (uint32_t i = 0; i < 5000; i++) require(counts.visits[i] == (i < count));
-            for (uint32_t i = 0; i < workers; i++) total += counts.hostile[i] ? 0 : counts.by_worker[i];
+            for (uint32_t i = 0; i < workers; i++)
+                total += counts.saw_hostile_mode[i] ? 0 : counts.by_worker[i];
             assert_int_equal(total, count);
         }
         require(float_mode_is_hostile());
@@ -138,74 +136,10 @@ TEST(the_log_gets_one_clean_line) {
     gsys_env_destroy(env, sizeof *env);
 }
 
-TEST(every_result_has_its_own_text) {
-    for (gsys_result a = GSYS_ERR_UNSUPPORTED - 1; a <= GSYS_OK; a++) {
-        for (gsys_result b = a + 1; b <= GSYS_OK; b++)
-            assert_string_not_equal(gsys_result_text(a), gsys_result_text(b));
-    }
-}
-
-TEST(an_error_is_formatted_with_the_parts_that_it_has) {
-    gsys_error error;
-    char line[GSYS_ERROR_TEXT_SIZE];
-    gsys_fail_at(&error, GSYS_ERR_INVALID, "a.json", 3, 14, "no %s", "unit");
-    assert_string_equal(gsys_error_format(&error, line, sizeof line), "a.json:3:14: no unit");
-    gsys_fail_at(&error, GSYS_ERR_INVALID, error.source, 0, 0, "still %s", error.message);
-    assert_string_equal(gsys_error_format(&error, line, sizeof line), "a.json: still no unit");
-    gsys_fail_item(&error, GSYS_ERR_INVALID, 7, "é😀");
-    require(error.item == 7 && error.result == GSYS_ERR_INVALID);
-    static const char *const cuts[] = {"", "", "é", "é", "é", "é", "é😀"};
-    for (uint32_t i = 0; i < COUNT_OF(cuts); i++)
-        assert_string_equal(gsys_error_format(&error, line, i + 1), cuts[i]);
-}
-
 TEST(names_hash_with_xxh3) {
     assert_int_equal(gsys_hash_name(""), 0x2D06800538D394C2); // the published value for no input
     assert_int_equal(gsys_hash_name("enemy.air"), gsys_hash_bytes("enemy.air", 9, 0));
     assert_int_not_equal(gsys_hash_name("enemy"), gsys_hash_name("Enemy"));
-}
-
-TEST(text_stays_text_in_json_and_graphviz) {
-    char out[128];
-    uint64_t size;
-    gsys_text text = gsys_text_to(out, sizeof out);
-    gsys_text_json(&text, "\"</script>\\%s\n😀\xFF");
-    gsys_text_dot(&text, "\"a\\N&lt;\n\t");
-    assert_ok(gsys_text_finish(&text, &size));
-    assert_string_equal(out, "\"\\\"\\u003c/script\\u003e\\\\%s\\u000a😀\uFFFD\"\\\"a\\\\N&amp;lt;\\n ");
-    assert_int_equal(size, strlen(out));
-}
-
-TEST(numbers_print_as_percent_g_does) {
-    gsys_random rng;
-    gsys_random_seed(&rng, 6, 0);
-    for (int i = 0; i < 20000; i++) {
-        double value =
-            (gsys_random_u32(&rng) / 4294967311.0 - 0.5) * pow(10, gsys_random_between(&rng, -12, 7));
-        char expected[32];
-        snprintf(expected, sizeof expected, "%g", value);
-        if (value != floor(value)) assert_string_equal(gsys_number_text(value).text, expected);
-    }
-    assert_string_equal(gsys_number_text(123456789012).text, "123456789012");
-    assert_string_equal(gsys_number_text(99.9999999).text, "100");
-    assert_string_equal(gsys_number_text(1e300).text, "1e+300");
-    assert_string_equal(gsys_number_text(-INFINITY).text, "-inf");
-    assert_string_equal(gsys_number_text(-NAN).text, "nan");
-}
-
-static const char *suggested(const char *typed) {
-    static const char *const known[] = {"spawn", "despawn", "activate", "deactivate", "tag"};
-    gsys_suggestion suggestion = {.typed = typed};
-    for (uint32_t i = 0; i < COUNT_OF(known); i++) gsys_suggestion_consider(&suggestion, known[i]);
-    return suggestion.best ? suggestion.best : "nothing";
-}
-
-TEST(a_slip_suggests_the_nearest_word_and_nonsense_none) {
-    assert_string_equal(suggested("spwan"), "spawn");
-    assert_string_equal(suggested("DEACTIVTE"), "deactivate");
-    assert_string_equal(suggested("tags"), "tag");
-    assert_string_equal(suggested("explode"), "nothing");
-    require(gsys_equal_ignoring_case("Spawn", "sPAWN") && !gsys_equal_ignoring_case("spawn", "spawns"));
 }
 
 int main(void) {
@@ -219,12 +153,7 @@ int main(void) {
         cmocka_unit_test(the_pool_runs_each_item_once_in_the_default_float_mode),
         cmocka_unit_test(a_pool_has_a_default_size_and_a_limit),
         cmocka_unit_test(the_log_gets_one_clean_line),
-        cmocka_unit_test(every_result_has_its_own_text),
-        cmocka_unit_test(an_error_is_formatted_with_the_parts_that_it_has),
         cmocka_unit_test(names_hash_with_xxh3),
-        cmocka_unit_test(text_stays_text_in_json_and_graphviz),
-        cmocka_unit_test(numbers_print_as_percent_g_does),
-        cmocka_unit_test(a_slip_suggests_the_nearest_word_and_nonsense_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

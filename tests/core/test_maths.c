@@ -9,31 +9,33 @@ static const float special[] = {0,       -0.0f,    1,       -1,        2,       
                                 0.5f,    -0.5f,    1e-45f,  -1e-45f,   1e-39f,   FLT_MAX,   NAN, -FLT_MAX,
                                 88.722f, -103.97f, 0x1p24f, -16777215, INFINITY, -INFINITY, 10,  3.14159274f};
 
-static void assert_within_one_place(float value, double exact) {
+static void assert_within_one_ulp(float value, double exact) {
     uint32_t bits = gsys_float_bits(value), rounded = gsys_float_bits((float)exact);
     if (isnan(exact)) {
         assert_int_equal(bits, GSYS_FLOAT_NAN_BITS);
-    } else if (exact == 0 || isinf(exact) ? bits != rounded : bits - rounded + 1 > 2) {
-        fail_test(__FILE__, __LINE__, "got %a, not %a", (double)value, exact);
+        return;
     }
+    uint32_t allowed = exact == 0 || isinf(exact) ? 0 : 1;
+    uint32_t distance = bits > rounded ? bits - rounded : rounded - bits;
+    if (distance > allowed) fail_test(__FILE__, __LINE__, "got %a, not %a", (double)value, exact);
 }
 
 static void check_all_functions(float a, float b) {
-    assert_within_one_place(gsys_math_sin(a), sin((double)a));
-    assert_within_one_place(gsys_math_cos(a), cos((double)a));
-    assert_within_one_place(gsys_math_exp(a), exp((double)a));
-    assert_within_one_place(gsys_math_log(a), log((double)a));
-    assert_within_one_place(gsys_math_atan2(a, b), atan2((double)a, (double)b));
-    assert_within_one_place(gsys_math_pow(a, b), pow((double)a, (double)b));
+    assert_within_one_ulp(gsys_math_sin(a), sin((double)a));
+    assert_within_one_ulp(gsys_math_cos(a), cos((double)a));
+    assert_within_one_ulp(gsys_math_exp(a), exp((double)a));
+    assert_within_one_ulp(gsys_math_log(a), log((double)a));
+    assert_within_one_ulp(gsys_math_atan2(a, b), atan2((double)a, (double)b));
+    assert_within_one_ulp(gsys_math_pow(a, b), pow((double)a, (double)b));
 }
 
-// Half from the whole float range, half from where games live.
+// Half from the whole float range, and half from -16 to 16.
 static float any_float(gsys_random *rng) {
     if (gsys_random_below(rng, 2)) return gsys_float_from_bits(gsys_random_u32(rng));
     return (float)gsys_random_between(rng, -(1 << 20), 1 << 20) / 65536;
 }
 
-TEST(each_function_is_within_one_place_of_the_truth) {
+TEST(each_function_is_within_one_ulp) {
     gsys_random rng;
     gsys_random_seed(&rng, 2, 0);
     for (int i = 0; i < 200000; i++) {
@@ -108,7 +110,7 @@ TEST(draws_are_even_and_in_range) {
         int32_t face = gsys_random_between(&rng, -3, 3);
         require(face >= -3 && face <= 3);
         faces[face + 3]++;
-        low_third += gsys_random_below(&rng, 0xC0000000) % 3 == 0; // a half, were draws not rejected
+        low_third += gsys_random_below(&rng, 0xC0000000) % 3 == 0; // a biased generator gives a half
         float unit = gsys_random_float(&rng);
         require(unit >= 0 && unit < 1);
     }
@@ -135,7 +137,7 @@ TEST(neighbouring_seeds_and_streams_are_unrelated) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(each_function_is_within_one_place_of_the_truth),
+        cmocka_unit_test(each_function_is_within_one_ulp),
         cmocka_unit_test(zeros_infinities_and_nan_behave_as_in_c),
         cmocka_unit_test(a_square_root_is_rounded_once_whatever_the_float_mode),
         cmocka_unit_test(results_never_change_whatever_the_float_mode),

@@ -22,7 +22,7 @@ static void hook_end(void *user) {
     require(user == &hook_depth && hook_depth-- > 0);
 }
 
-static gsys_profiler *created(gsys_profiler_desc desc) {
+static gsys_profiler *create_profiler(gsys_profiler_desc desc) {
     desc.size = sizeof desc;
     desc.begin = hook_begin;
     desc.end = hook_end;
@@ -58,7 +58,7 @@ static uint32_t zone_count(const gsys_profiler *profiler) {
 }
 
 TEST(the_call_tree_has_calls_total_and_self_time) {
-    gsys_profiler *profiler = created((gsys_profiler_desc){0});
+    gsys_profiler *profiler = create_profiler((gsys_profiler_desc){0});
     play_frame(profiler);
     play_frame(profiler);
     gsys_profiler_zone zones[4];
@@ -81,7 +81,7 @@ TEST(the_call_tree_has_calls_total_and_self_time) {
 }
 
 TEST(the_trace_is_json_of_the_latest_zones) {
-    gsys_profiler *profiler = created((gsys_profiler_desc){.trace_capacity = 2});
+    gsys_profiler *profiler = create_profiler((gsys_profiler_desc){.trace_capacity = 2});
     spend(profiler, "forgotten", 5);
     spend(profiler, "say \"</script>\"", 1500);
     spend(profiler, "last", 20);
@@ -102,7 +102,7 @@ TEST(the_trace_is_json_of_the_latest_zones) {
 }
 
 TEST(hooks_stay_paired_when_switched_in_mid_zone) {
-    gsys_profiler *profiler = created((gsys_profiler_desc){.flags = GSYS_PROFILER_HOOKS_ONLY});
+    gsys_profiler *profiler = create_profiler((gsys_profiler_desc){.flags = GSYS_PROFILER_HOOKS_ONLY});
     gsys_profiler_begin(profiler, "on");
     assert_ok(gsys_profiler_enable(profiler, 0));
     assert_result(gsys_profiler_reset(profiler), GSYS_ERR_BUSY);
@@ -120,7 +120,7 @@ TEST(hooks_stay_paired_when_switched_in_mid_zone) {
 TEST(zones_that_cannot_be_recorded_count_towards_their_parent) {
     test_host host;
     test_host_start(&host);
-    gsys_profiler *profiler = created((gsys_profiler_desc){.host = &host.host});
+    gsys_profiler *profiler = create_profiler((gsys_profiler_desc){.host = &host.host});
     for (int i = 0; i < 100; i++) gsys_profiler_begin(profiler, "deep");
     clock_ns += 7;
     for (int i = 0; i < 99; i++) gsys_profiler_end(profiler);

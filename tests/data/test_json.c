@@ -1,4 +1,4 @@
-// The JSON reader: the public test suite, places, files as people save them, numbers and limits.
+// The JSON reader: the public test suite, positions, encodings and comments, numbers and limits.
 #include "support/support.h"
 
 #include "core/fp.h"
@@ -10,7 +10,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static gsys_json *parsed(const void *text, size_t size) {
+static gsys_json *parse(const void *text, size_t size) {
     gsys_json *json;
     gsys_error error;
     if (gsys_json_create(NULL, text, size, &json, &error) != GSYS_OK) {
@@ -49,15 +49,15 @@ TEST(strict_mode_gets_the_public_test_suite_right) {
         gsys_json_desc desc = {.size = sizeof desc, .flags = GSYS_JSON_STRICT};
         gsys_json *json;
         gsys_error error;
-        bool good = gsys_json_create(&desc, text, size, &json, &error) == GSYS_OK;
-        if (good != (file->d_name[0] == 'y' && !strstr(file->d_name, "duplicated_key"))) {
-            fail_test(__FILE__, __LINE__, "%s: %s", file->d_name, good ? "accepted" : error.message);
+        bool is_accepted = gsys_json_create(&desc, text, size, &json, &error) == GSYS_OK;
+        if (is_accepted != (file->d_name[0] == 'y' && !strstr(file->d_name, "duplicated_key"))) {
+            fail_test(__FILE__, __LINE__, "%s: %s", file->d_name, is_accepted ? "accepted" : error.message);
         }
-        require(good || (error.line > 0 && error.column > 0));
-        *(good ? &accepted : &refused) += 1;
+        require(is_accepted || (error.line > 0 && error.column > 0));
+        *(is_accepted ? &accepted : &refused) += 1;
         gsys_json_destroy(json);
         gsys_json_create(NULL, text, size, &json, NULL);
-        require(json || !good);
+        require(json || !is_accepted);
         gsys_json_destroy(json);
         free(text);
     }
@@ -72,7 +72,8 @@ static const char sample[] = "// A squad\n"
                              "\t\"text\": \"a\\n\\u00e9\\ud83d\\ude00\\u0000b\", \"on\": true,\n"
                              "}";
 
-static void assert_place(const gsys_json_value *value, uint32_t line, uint32_t key_column, uint32_t column) {
+static void assert_position(const gsys_json_value *value, uint32_t line, uint32_t key_column,
+                            uint32_t column) {
     assert_int_equal(gsys_json_line(value), line);
     assert_int_equal(gsys_json_key_line(value), line);
     assert_int_equal(gsys_json_key_column(value), key_column);
@@ -80,13 +81,13 @@ static void assert_place(const gsys_json_value *value, uint32_t line, uint32_t k
 }
 
 static void assert_is_sample(const void *text, size_t size) {
-    gsys_json *json = parsed(text, size);
+    gsys_json *json = parse(text, size);
     const gsys_json_value *root = gsys_json_root(json), *list = gsys_json_get(root, "naïve😀");
     require(gsys_json_count(root) == 3 && gsys_json_count(list) == 3 && list == gsys_json_at(root, 0));
-    assert_place(root, 2, 1, 1);
-    assert_place(list, 3, 3, 13);
-    assert_place(gsys_json_at(list, 2), 3, 36, 36);
-    assert_place(gsys_json_get(root, "on"), 5, 42, 48);
+    assert_position(root, 2, 1, 1);
+    assert_position(list, 3, 3, 13);
+    assert_position(gsys_json_at(list, 2), 3, 36, 36);
+    assert_position(gsys_json_get(root, "on"), 5, 42, 48);
     assert_near(gsys_json_number(gsys_json_at(list, 1), 0), -25, 0);
     assert_int_equal(gsys_json_type(gsys_json_at(list, 2)), GSYS_JSON_NULL);
     assert_int_equal(gsys_json_boolean(gsys_json_get(root, "on"), 0), 1);
@@ -97,7 +98,7 @@ static void assert_is_sample(const void *text, size_t size) {
     gsys_json_destroy(json);
 }
 
-TEST(every_key_and_value_knows_its_place) {
+TEST(every_key_and_value_has_its_line_and_column) {
     assert_is_sample(sample, strlen(sample));
 }
 
@@ -131,7 +132,7 @@ TEST(utf16_reads_like_utf8_in_either_byte_order) {
     assert_result(gsys_json_create(NULL, wide, sizeof wide - 1, &json, &error), GSYS_ERR_SYNTAX);
 }
 
-TEST(errors_name_the_place_and_the_cause) {
+TEST(errors_give_the_position_and_the_cause) {
     assert_refused("", "a.json:1:1: expected a value, but the text ends");
     assert_refused("{\"a\": 1\n \"b\": 2}", "a.json:2:2: expected `,` or `}`, but found `\"`");
     assert_refused("{\"a\": 1,\n \"\\u0061\": 2}", "a.json:2:2: duplicate key \"a\": it is also on line 1");
@@ -150,10 +151,10 @@ TEST(errors_name_the_place_and_the_cause) {
     assert_refused("{} {}", "1:4: expected the end of the text");
 }
 
-TEST(the_same_key_may_stand_in_different_objects) {
+TEST(the_same_key_may_appear_in_different_objects) {
     const char *text =
         "{\"a\": {\"a\": {\"b\": 1}, \"b\": 2}, \"b\": [{\"a\": 3}, {\"a\": 4}], \"a\\u0000\": 5}";
-    gsys_json *json = parsed(text, strlen(text));
+    gsys_json *json = parse(text, strlen(text));
     const gsys_json_value *second = gsys_json_at(gsys_json_get(gsys_json_root(json), "b"), 1);
     assert_near(gsys_json_number(gsys_json_get(second, "a"), 0), 4, 0);
     gsys_json_destroy(json);
@@ -174,7 +175,7 @@ TEST(input_past_a_limit_is_refused) {
 }
 
 static double number_of(const char *text) {
-    gsys_json *json = parsed(text, strlen(text));
+    gsys_json *json = parse(text, strlen(text));
     double number = gsys_json_number(gsys_json_root(json), NAN);
     gsys_json_destroy(json);
     return number;
@@ -216,7 +217,7 @@ TEST(numbers_are_rounded_correctly) {
         snprintf(text, sizeof text, "%.*f", i % 12, gsys_random_u32(&rng) / 4096.0);
         assert_reads_as_strtod(text);
         if (i % 10) continue;
-        // Halfway between two doubles, where a long double holds that; and then a hair more, 900 digits on.
+        // Halfway between two doubles, where a long double holds that; and then more by 1 in the 900th digit.
         snprintf(text, sizeof text, "%.900Le", ((long double)value + nextafter(value, INFINITY)) / 2);
         assert_reads_as_strtod(text);
         strchr(text, 'e')[-1] = '1';
@@ -239,7 +240,7 @@ TEST(whole_numbers_are_exact_to_64_bits) {
     const char *text =
         "[9007199254740993, -9223372036854775808, 12.50e2, -0.0, 9223372036854775808, 1.5, 1e-1, \"1\"]";
     static const int64_t whole[] = {9007199254740993, INT64_MIN, 1250, 0};
-    gsys_json *json = parsed(text, strlen(text));
+    gsys_json *json = parse(text, strlen(text));
     for (uint32_t i = 0; i < 9; i++) {
         int64_t integer = 1;
         gsys_result result = gsys_json_integer(gsys_json_at(gsys_json_root(json), i), &integer);
@@ -256,7 +257,7 @@ TEST(a_missing_value_reads_as_the_fallback) {
     assert_string_equal(gsys_json_type_text(GSYS_JSON_ARRAY), "an array");
 }
 
-TEST(a_failed_allocation_or_a_cut_leaks_nothing) {
+TEST(a_failed_allocation_or_a_truncated_text_leaks_nothing) {
     test_host host;
     test_host_start(&host);
     gsys_json_desc desc = {.size = sizeof desc, .host = &host.host, .source = "squad.json"};
@@ -265,10 +266,11 @@ TEST(a_failed_allocation_or_a_cut_leaks_nothing) {
     assert_string_equal(gsys_json_source(json), "squad.json");
     gsys_json_destroy(json);
     for (size_t size = 1; size < strlen(sample); size++) {
-        char *cut = malloc(size);
-        require(cut);
-        assert_result(gsys_json_create(&desc, memcpy(cut, sample, size), size, &json, NULL), GSYS_ERR_SYNTAX);
-        free(cut);
+        char *truncated = malloc(size);
+        require(truncated);
+        assert_result(gsys_json_create(&desc, memcpy(truncated, sample, size), size, &json, NULL),
+                      GSYS_ERR_SYNTAX);
+        free(truncated);
     }
     test_host_finish(&host);
 }
@@ -276,17 +278,17 @@ TEST(a_failed_allocation_or_a_cut_leaks_nothing) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(strict_mode_gets_the_public_test_suite_right),
-        cmocka_unit_test(every_key_and_value_knows_its_place),
+        cmocka_unit_test(every_key_and_value_has_its_line_and_column),
         cmocka_unit_test(line_endings_and_a_byte_order_mark_change_nothing),
         cmocka_unit_test(utf16_reads_like_utf8_in_either_byte_order),
-        cmocka_unit_test(errors_name_the_place_and_the_cause),
-        cmocka_unit_test(the_same_key_may_stand_in_different_objects),
+        cmocka_unit_test(errors_give_the_position_and_the_cause),
+        cmocka_unit_test(the_same_key_may_appear_in_different_objects),
         cmocka_unit_test(input_past_a_limit_is_refused),
         cmocka_unit_test(numbers_are_rounded_correctly),
         cmocka_unit_test(numbers_read_the_same_in_any_locale_and_float_mode),
         cmocka_unit_test(whole_numbers_are_exact_to_64_bits),
         cmocka_unit_test(a_missing_value_reads_as_the_fallback),
-        cmocka_unit_test(a_failed_allocation_or_a_cut_leaks_nothing),
+        cmocka_unit_test(a_failed_allocation_or_a_truncated_text_leaks_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

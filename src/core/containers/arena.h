@@ -1,5 +1,5 @@
-// Memory for a tree that is built piece by piece and freed at once. All zeros is an empty arena.
-// What it gives never moves.
+// An arena (bump) allocator, for data that is built piece by piece and freed all at once.
+// A zeroed struct is an empty arena. An allocation never moves.
 #ifndef GSYS_CORE_ARENA_H
 #define GSYS_CORE_ARENA_H
 
@@ -7,13 +7,13 @@
 
 typedef struct gsys_arena {
     struct gsys_arena_block *latest;
-    uint64_t left; // bytes of the latest block
+    uint64_t free_bytes; // in the latest block
 } gsys_arena;
 
-// Zeroed and aligned to 8 bytes, or NULL. Asking for 0 bytes succeeds.
+// Returns zeroed memory that is aligned to 8 bytes, or NULL if memory runs out. `bytes` may be 0.
 void *gsys_arena_alloc(gsys_env *env, gsys_arena *arena, uint64_t bytes);
 
-// A copy of a string, or NULL.
+// Copies a string into the arena. Returns NULL if memory runs out.
 char *gsys_arena_strdup(gsys_env *env, gsys_arena *arena, const char *text);
 
 void gsys_arena_free(gsys_env *env, gsys_arena *arena);

@@ -1,18 +1,19 @@
-// The growable array's slow paths.
+// The growable array: growing, resizing and freeing, which are not inlined.
 #include "array.h"
 
 #define MAX_ITEMS (UINT32_MAX - 1) // so that GSYS_NONE is never an index or a count
+#define MIN_BUFFER_SIZE 32         // bytes
 
-// Moves the first `kept` items to a block that holds at least `total`.
-static gsys_result move_to_larger(gsys_env *env, gsys_array *array, size_t item_size, uint64_t total,
-                                  uint32_t kept) {
-    GSYS_ASSERT(kept <= array->capacity && total > array->capacity);
+// Moves the first `copy_count` items to a new buffer that holds at least `total`.
+static gsys_result reallocate_array(gsys_env *env, gsys_array *array, size_t item_size, uint64_t total,
+                                    uint32_t copy_count) {
+    GSYS_ASSERT(copy_count <= array->capacity && total > array->capacity);
     if (total > MAX_ITEMS) return GSYS_ERR_LIMIT;
     uint64_t capacity = GSYS_MIN((uint64_t)array->capacity + array->capacity / 2, MAX_ITEMS);
-    capacity = GSYS_MAX(capacity, GSYS_MAX(total, 32 / item_size));
+    capacity = GSYS_MAX(capacity, GSYS_MAX(total, MIN_BUFFER_SIZE / item_size));
     void *data = gsys_alloc(env, capacity * item_size);
     if (!data) return GSYS_ERR_MEMORY;
-    gsys_copy(data, array->data, kept * item_size);
+    gsys_copy(data, array->data, copy_count * item_size);
     gsys_free(env, array->data, (uint64_t)array->capacity * item_size);
     array->data = data;
     array->capacity = (uint32_t)capacity;
@@ -24,14 +25,14 @@ static void zero_items(gsys_array *array, size_t item_size, uint32_t begin, uint
 }
 
 gsys_result gsys_array_grow(gsys_env *env, gsys_array *array, size_t item_size, uint64_t total) {
-    return move_to_larger(env, array, item_size, total, array->count);
+    return reallocate_array(env, array, item_size, total, array->count);
 }
 
 gsys_result gsys_array_fit_nested(gsys_env *env, gsys_array *array, size_t item_size, uint64_t total) {
-    uint32_t before = array->capacity;
-    if (total <= before) return GSYS_OK;
-    GSYS_TRY(move_to_larger(env, array, item_size, total, before));
-    zero_items(array, item_size, before, array->capacity);
+    uint32_t old_capacity = array->capacity;
+    if (total <= old_capacity) return GSYS_OK;
+    GSYS_TRY(reallocate_array(env, array, item_size, total, old_capacity));
+    zero_items(array, item_size, old_capacity, array->capacity);
     return GSYS_OK;
 }
 

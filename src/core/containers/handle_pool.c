@@ -1,24 +1,26 @@
-// The handle pool's slow paths. Stored as its generations.
+// The handle pool: growing, reusing a slot, serialization and validation. The serialized form is the array of
+// generations.
 #include "handle_pool.h"
 
 gsys_result gsys_slots_grow(gsys_env *env, gsys_slots *slots, uint64_t total) {
     GSYS_TRY(gsys_array_reserve(env, &slots->generations, total));
-    uint64_t room = slots->generations.capacity;
-    GSYS_TRY(gsys_array_resize(env, &slots->free_slots, (room + 63) >> 6));
-    GSYS_TRY(gsys_array_resize(env, &slots->free_words, (room + 4095) >> 12));
-    slots->capacity = (uint32_t)room;
+    uint64_t capacity = slots->generations.capacity;
+    uint64_t word_count = (capacity + 63) / 64, summary_word_count = (word_count + 63) / 64;
+    GSYS_TRY(gsys_array_resize(env, &slots->free_slots, word_count));
+    GSYS_TRY(gsys_array_resize(env, &slots->free_words, summary_word_count));
+    slots->capacity = (uint32_t)capacity;
     return GSYS_OK;
 }
 
 uint32_t gsys_slots_reuse(gsys_slots *slots) {
     GSYS_ASSERT(slots->free_count > 0);
     while (slots->free_words.data[slots->search_from] == 0) slots->search_from++;
-    uint64_t *words = &slots->free_words.data[slots->search_from];
-    uint32_t word = slots->search_from << 6 | gsys_lowest_bit(*words);
+    uint64_t *summary = &slots->free_words.data[slots->search_from];
+    uint32_t word = slots->search_from * 64 + gsys_lowest_bit(*summary);
     uint64_t *bits = &slots->free_slots.data[word];
-    uint32_t slot = word << 6 | gsys_lowest_bit(*bits);
-    *bits &= *bits - 1;
-    if (*bits == 0) *words &= *words - 1;
+    uint32_t slot = word * 64 + gsys_lowest_bit(*bits);
+    *bits &= *bits - 1; // clears the lowest set bit
+    if (*bits == 0) *summary &= *summary - 1;
     slots->free_count--;
     slots->generations.data[slot]++;
     return slot;

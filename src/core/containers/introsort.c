@@ -1,110 +1,124 @@
 // Introsort (Musser, "Introspective Sorting and Selection Algorithms", 1997): quicksort, with insertion sort
-// for short ranges and heapsort for ranges that split badly. One body serves 32-bit and 64-bit items.
+// for short ranges and heapsort for ranges that partition badly. One implementation is inlined into each of
+// the three entry points, where the item width and the comparison become constants.
 #include "introsort.h"
 
 enum {
-    SHORT_RANGE = 20
+    MAX_INSERTION_SORT = 20, // items in a range
+    // Each partition on the way down leaves one range on the stack, and there are at most 2 * 31 of them.
+    RANGE_STACK_SIZE = 66
 };
 
-typedef struct ordering {
+typedef struct sort_array {
     void *items;
-    bool wide;
+    bool is_64_bit;
     gsys_before_fn *before; // NULL for ascending values
     const void *context;
-} ordering;
+} sort_array;
 
-typedef struct range {
-    uint32_t begin, end, splits_left;
-} range;
+typedef struct sort_range {
+    uint32_t begin, end;
+    uint32_t depth_limit; // how many more times it may be partitioned before heapsort takes over
+} sort_range;
 
-static GSYS_ALWAYS_INLINE uint64_t item_at(ordering o, size_t i) {
-    return o.wide ? ((uint64_t *)o.items)[i] : ((uint32_t *)o.items)[i];
+static GSYS_ALWAYS_INLINE uint64_t get_item(sort_array array, size_t index) {
+    return array.is_64_bit ? ((uint64_t *)array.items)[index] : ((uint32_t *)array.items)[index];
 }
 
-static GSYS_ALWAYS_INLINE void put_item(ordering o, size_t i, uint64_t item) {
-    if (o.wide) {
-        ((uint64_t *)o.items)[i] = item;
+static GSYS_ALWAYS_INLINE void set_item(sort_array array, size_t index, uint64_t item) {
+    if (array.is_64_bit) {
+        ((uint64_t *)array.items)[index] = item;
     } else {
-        ((uint32_t *)o.items)[i] = (uint32_t)item;
+        ((uint32_t *)array.items)[index] = (uint32_t)item;
     }
 }
 
-static GSYS_ALWAYS_INLINE bool precedes(ordering o, uint64_t a, uint64_t b) {
-    return o.before ? o.before(o.context, (uint32_t)a, (uint32_t)b) : a < b;
+static GSYS_ALWAYS_INLINE bool precedes(sort_array array, uint64_t a, uint64_t b) {
+    return array.before ? array.before(array.context, (uint32_t)a, (uint32_t)b) : a < b;
 }
 
-static GSYS_ALWAYS_INLINE void insertion_sort(ordering o, range r) {
-    for (uint32_t i = r.begin + 1; i < r.end; i++) {
-        uint64_t item = item_at(o, i);
-        uint32_t at = i;
-        for (; at > r.begin && precedes(o, item, item_at(o, at - 1)); at--)
-            put_item(o, at, item_at(o, at - 1));
-        put_item(o, at, item);
+static GSYS_ALWAYS_INLINE void insertion_sort(sort_array array, sort_range range) {
+    for (uint32_t i = range.begin + 1; i < range.end; i++) {
+        uint64_t item = get_item(array, i);
+        uint32_t hole = i;
+        for (; hole > range.begin && precedes(array, item, get_item(array, hole - 1)); hole--)
+            set_item(array, hole, get_item(array, hole - 1));
+        set_item(array, hole, item);
     }
 }
 
-static void sift_down(ordering o, size_t base, uint64_t at, uint64_t count, uint64_t item) {
-    for (uint64_t child; (child = 2 * at + 1) < count; at = child) {
-        size_t first = base + (size_t)child;
-        if (child + 1 < count && precedes(o, item_at(o, first), item_at(o, first + 1))) child++;
-        if (!precedes(o, item, item_at(o, base + (size_t)child))) break;
-        put_item(o, base + (size_t)at, item_at(o, base + (size_t)child));
+// Puts `item` into the max-heap of `count` items that starts at `base`, at or below its node `hole`.
+static void sift_down(sort_array array, size_t base, uint64_t hole, uint64_t count, uint64_t item) {
+    for (uint64_t child; (child = 2 * hole + 1) < count; hole = child) {
+        size_t left = base + (size_t)child;
+        if (child + 1 < count && precedes(array, get_item(array, left), get_item(array, left + 1))) child++;
+        uint64_t larger = get_item(array, base + (size_t)child);
+        if (!precedes(array, item, larger)) break;
+        set_item(array, base + (size_t)hole, larger);
     }
-    put_item(o, base + (size_t)at, item);
+    set_item(array, base + (size_t)hole, item);
 }
 
-static void heap_sort(ordering o, range r) {
-    uint32_t count = r.end - r.begin;
-    for (uint32_t i = count / 2; i-- > 0;) sift_down(o, r.begin, i, count, item_at(o, r.begin + i));
+static void heap_sort(sort_array array, sort_range range) {
+    uint32_t count = range.end - range.begin;
+    for (uint32_t i = count / 2; i-- > 0;)
+        sift_down(array, range.begin, i, count, get_item(array, range.begin + i));
     while (--count > 0) {
-        uint64_t last = item_at(o, r.begin + count);
-        put_item(o, r.begin + count, item_at(o, r.begin));
-        sift_down(o, r.begin, 0, count, last);
+        uint64_t last = get_item(array, range.begin + count);
+        set_item(array, range.begin + count, get_item(array, range.begin));
+        sift_down(array, range.begin, 0, count, last);
     }
 }
 
-// Hoare's partition round the median of three. Returns where the second part begins; neither part is empty.
-static GSYS_ALWAYS_INLINE uint32_t partition(ordering o, range r) {
-    uint32_t quarter = (r.end - r.begin) / 4, low = r.begin, high = r.end - 1;
-    uint64_t a = item_at(o, low + quarter), b = item_at(o, low + 2 * quarter), c = item_at(o, high - quarter);
-    bool a_first = precedes(o, a, b);
-    uint64_t pivot = a_first == precedes(o, b, c) ? b : a_first == precedes(o, a, c) ? c : a;
+static GSYS_ALWAYS_INLINE uint64_t median_of_three(sort_array array, uint64_t a, uint64_t b, uint64_t c) {
+    bool a_precedes_b = precedes(array, a, b);
+    if (a_precedes_b == precedes(array, b, c)) return b;
+    return a_precedes_b == precedes(array, a, c) ? c : a;
+}
+
+// Hoare's partition. Returns the index at which the second part begins. Neither part is empty.
+static GSYS_ALWAYS_INLINE uint32_t partition(sort_array array, sort_range range) {
+    uint32_t quarter = (range.end - range.begin) / 4, low = range.begin, high = range.end - 1;
+    uint64_t pivot = median_of_three(array, get_item(array, low + quarter),
+                                     get_item(array, low + 2 * quarter), get_item(array, high - quarter));
     for (;; low++, high--) {
-        while (precedes(o, item_at(o, low), pivot)) low++;
-        while (precedes(o, pivot, item_at(o, high))) high--;
+        while (precedes(array, get_item(array, low), pivot)) low++;
+        while (precedes(array, pivot, get_item(array, high))) high--;
         if (low >= high) return low;
-        uint64_t item = item_at(o, low);
-        put_item(o, low, item_at(o, high));
-        put_item(o, high, item);
+        uint64_t item = get_item(array, low);
+        set_item(array, low, get_item(array, high));
+        set_item(array, high, item);
     }
 }
 
-static GSYS_ALWAYS_INLINE void introsort(ordering o, uint32_t count) {
-    range waiting[66]; // one for each split on the way down
-    uint32_t depth = 0;
-    waiting[depth++] = (range){0, count, 2 * gsys_highest_bit(count | 1)};
-    while (depth > 0) {
-        range r = waiting[--depth];
-        if (r.end - r.begin <= SHORT_RANGE) {
-            insertion_sort(o, r);
-        } else if (r.splits_left == 0) {
-            heap_sort(o, r);
+static GSYS_ALWAYS_INLINE void introsort(sort_array array, uint32_t count) {
+    sort_range stack[RANGE_STACK_SIZE];
+    uint32_t stack_size = 0;
+    stack[stack_size++] = (sort_range){.end = count, .depth_limit = 2 * gsys_highest_bit(count | 1)};
+    while (stack_size > 0) {
+        sort_range range = stack[--stack_size];
+        if (range.end - range.begin <= MAX_INSERTION_SORT) {
+            insertion_sort(array, range);
+        } else if (range.depth_limit == 0) {
+            heap_sort(array, range);
         } else {
-            uint32_t middle = partition(o, r);
-            waiting[depth++] = (range){middle, r.end, r.splits_left - 1};
-            waiting[depth++] = (range){r.begin, middle, r.splits_left - 1};
+            uint32_t middle = partition(array, range);
+            GSYS_ASSERT(range.begin < middle && middle < range.end);
+            GSYS_ASSERT(stack_size + 2 <= RANGE_STACK_SIZE);
+            stack[stack_size++] = (sort_range){middle, range.end, range.depth_limit - 1};
+            stack[stack_size++] = (sort_range){range.begin, middle, range.depth_limit - 1};
         }
     }
 }
 
 void gsys_introsort_u32(uint32_t *values, uint32_t count) {
-    introsort((ordering){.items = values}, count);
+    introsort((sort_array){.items = values}, count);
 }
 
 void gsys_introsort_u64(uint64_t *values, uint32_t count) {
-    introsort((ordering){.items = values, .wide = true}, count);
+    introsort((sort_array){.items = values, .is_64_bit = true}, count);
 }
 
 void gsys_introsort_ids(uint32_t *ids, uint32_t count, gsys_before_fn *before, const void *context) {
-    introsort((ordering){.items = ids, .before = before, .context = context}, count);
+    introsort((sort_array){.items = ids, .before = before, .context = context}, count);
 }

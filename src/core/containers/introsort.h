@@ -1,5 +1,5 @@
-// Sorting for the library's own small needs. qsort may allocate, and orders ties differently on each
-// platform.
+// A general in-place sort for the library's internal arrays. It replaces qsort, which may allocate and which
+// orders ties differently on each platform.
 #ifndef GSYS_CORE_INTROSORT_H
 #define GSYS_CORE_INTROSORT_H
 
@@ -9,7 +9,7 @@
 void gsys_introsort_u32(uint32_t *values, uint32_t count);
 void gsys_introsort_u64(uint64_t *values, uint32_t count);
 
-// Orders ids by `before`, which must break every tie (by the ids themselves, if nothing else).
+// Sorts ids by `before`, which must be a strict total order: break ties by the ids, if by nothing else.
 typedef bool gsys_before_fn(const void *context, uint32_t a, uint32_t b);
 void gsys_introsort_ids(uint32_t *ids, uint32_t count, gsys_before_fn *before, const void *context);
 

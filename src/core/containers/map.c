@@ -1,41 +1,44 @@
-// The hash map's slow paths.
+// The hash map: rehashing, removal and validation.
 #include "map.h"
 
 gsys_result gsys_map_grow(gsys_env *env, gsys_map *map, uint64_t total) {
-    uint32_t bits = 3;
+    uint32_t bits = 3; // the smallest table has 8 entries
     while (((uint64_t)1 << bits) < total * 2) bits++;
     gsys_map larger = {.shift = 64 - bits};
     uint64_t size = (uint64_t)1 << bits;
 
-    // A restored checkpoint leaves a small table in a large buffer. The old entries wait at its far end.
-    const gsys_map_entry *old = map->entries.data;
+    // Restoring a checkpoint can leave a small table in a large buffer. Reusing that buffer keeps the
+    // replayed ticks from allocating. The old entries are first copied to the part of it beyond the new
+    // table.
+    const gsys_map_entry *old_entries = map->entries.data;
     uint32_t old_size = map->entries.count;
-    bool in_place = size + old_size <= map->entries.capacity;
-    if (in_place) {
-        gsys_copy(map->entries.data + size, old, old_size * sizeof *old);
-        old += size;
+    bool reuses_buffer = size + old_size <= map->entries.capacity;
+    if (reuses_buffer) {
+        gsys_copy(map->entries.data + size, old_entries, old_size * sizeof *old_entries);
+        old_entries += size;
         larger.entries.raw = (gsys_array){map->entries.data, 0, map->entries.capacity};
     }
     GSYS_TRY(gsys_array_resize(env, &larger.entries, size));
     for (uint32_t i = 0; i < old_size; i++) {
-        if (old[i].used) gsys_map_put(&larger, old[i].key, old[i].value);
+        if (old_entries[i].used) gsys_map_put(&larger, old_entries[i].key, old_entries[i].value);
     }
-    if (!in_place) gsys_array_free(env, &map->entries);
+    if (!reuses_buffer) gsys_array_free(env, &map->entries);
     *map = larger;
     return GSYS_OK;
 }
 
-// Later entries of the run move back into the gap, so the table needs no tombstones.
+// Backward-shift deletion: later entries of the cluster move into the gap, so there are no tombstones.
 uint32_t gsys_map_remove(gsys_map *map, uint64_t key) {
     if (map->count == 0) return GSYS_NONE;
     gsys_map_entry *entries = map->entries.data, *found = gsys_map_probe(map, key);
     if (!found->used) return GSYS_NONE;
     uint32_t value = found->value, mask = map->entries.count - 1, gap = (uint32_t)(found - entries);
-    for (uint32_t at = (gap + 1) & mask; entries[at].used; at = (at + 1) & mask) {
-        uint32_t from_home = (at - gsys_map_home(map, entries[at].key)) & mask;
-        if (from_home < ((at - gap) & mask)) continue;
-        entries[gap] = entries[at];
-        gap = at;
+    for (uint32_t index = (gap + 1) & mask; entries[index].used; index = (index + 1) & mask) {
+        uint32_t distance_from_home = (index - gsys_map_home(map, entries[index].key)) & mask;
+        uint32_t distance_from_gap = (index - gap) & mask;
+        if (distance_from_home < distance_from_gap) continue; // the gap lies before this entry's home
+        entries[gap] = entries[index];
+        gap = index;
     }
     entries[gap] = (gsys_map_entry){0};
     map->count--;

@@ -1,4 +1,5 @@
-// The table of names. Stored as a count and a string for each id up to the last in use; "" is an unused id.
+// The table of names: a handle pool for the ids, an array of strings by id, and a map from hash to id.
+// The serialized form is a count and a string for each id up to the last in use, with "" for an unused id.
 #include "names.h"
 
 #include "core/text.h"
@@ -16,7 +17,7 @@ uint32_t gsys_names_find(const gsys_names *names, const char *name) {
     return id != GSYS_NONE && strcmp(names->entries.data[id].text.data, name) == 0 ? id : GSYS_NONE;
 }
 
-static gsys_result take_id(gsys_env *env, gsys_names *names, uint32_t *id) {
+static gsys_result allocate_id(gsys_env *env, gsys_names *names, uint32_t *id) {
     GSYS_TRY(gsys_slots_reserve_extra(env, &names->ids, 1));
     GSYS_TRY(gsys_array_reserve_nested(env, &names->entries, gsys_slots_needed(&names->ids, 1)));
     *id = gsys_slots_add(&names->ids);
@@ -24,7 +25,7 @@ static gsys_result take_id(gsys_env *env, gsys_names *names, uint32_t *id) {
     return GSYS_OK;
 }
 
-// Ids are not handles, so their generations start again: a slot of this pool never retires.
+// Ids are not handles and need no generation. Resetting it keeps the slot from ever being retired.
 static void release_id(gsys_names *names, uint32_t id) {
     names->ids.generations.data[id] = 1;
     gsys_slots_remove(&names->ids, id);
@@ -34,18 +35,19 @@ gsys_result gsys_names_add(gsys_env *env, gsys_names *names, const char *name, u
     GSYS_TRY(gsys_name_check(name));
     uint64_t hash = gsys_hash_name(name);
     if (gsys_map_get(&names->by_hash, hash) != GSYS_NONE) return GSYS_ERR_EXISTS;
-    uint32_t taken, size = (uint32_t)strlen(name) + 1;
+    uint32_t new_id;
+    uint32_t size = (uint32_t)strlen(name) + 1;
     GSYS_TRY(gsys_map_reserve_extra(env, &names->by_hash, 1));
-    GSYS_TRY(take_id(env, names, &taken));
-    gsys_name_entry *entry = &names->entries.data[taken];
+    GSYS_TRY(allocate_id(env, names, &new_id));
+    gsys_name_entry *entry = &names->entries.data[new_id];
     if (gsys_array_resize(env, &entry->text, size) != GSYS_OK) {
-        release_id(names, taken);
+        release_id(names, new_id);
         return GSYS_ERR_MEMORY;
     }
     memmove(entry->text.data, name, size);
     entry->hash = hash;
-    gsys_map_put(&names->by_hash, hash, taken);
-    if (id) *id = taken;
+    gsys_map_put(&names->by_hash, hash, new_id);
+    if (id) *id = new_id;
     return GSYS_OK;
 }
 
@@ -87,10 +89,11 @@ gsys_result gsys_names_read(gsys_env *env, gsys_names *names, gsys_reader *reade
     uint32_t count = gsys_read_count(reader, sizeof(uint32_t) + 1), id;
     for (uint32_t i = 0; i < count && reader->result == GSYS_OK; i++) {
         const char *name = gsys_read_string(reader);
-        gsys_result result = name[0] ? gsys_names_add(env, names, name, &id) : take_id(env, names, &id);
+        gsys_result result = name[0] ? gsys_names_add(env, names, name, &id) : allocate_id(env, names, &id);
         gsys_read_check(reader, result == GSYS_OK || result == GSYS_ERR_MEMORY, "name");
         gsys_read_try(reader, result);
     }
+    // Unused ids were allocated too, so that each name got its saved id. They can be freed now.
     for (id = 0; id < count && reader->result == GSYS_OK; id++) {
         if (names->entries.data[id].text.count == 0) release_id(names, id);
     }

@@ -1,8 +1,8 @@
-// A table of names, each with a small id. All zeros is an empty one.
+// A string interning table, which gives each name a small id. A zeroed struct is an empty table.
 //
-// The lowest unused id is the next to be given, so a table that only grows numbers its names 0, 1, 2.
-// Adding a name and removing it again leaves the logical state as it was, which is how a call that fails
-// later takes one back. A name's text stays where it is until the name is removed or the table restored.
+// The lowest unused id is always issued next, so a table that only grows numbers its names 0, 1, 2 and so on.
+// Adding a name and removing it again leaves the logical state unchanged, so a call that fails part of the
+// way can undo its add. A name's text does not move until the name is removed or the table is restored.
 #ifndef GSYS_CORE_NAMES_H
 #define GSYS_CORE_NAMES_H
 
@@ -20,18 +20,20 @@ typedef struct gsys_names {
     gsys_map by_hash;
 } gsys_names;
 
-// GSYS_ERR_ARGUMENT for NULL, "" or bad UTF-8; GSYS_ERR_LIMIT past GSYS_MAX_NAME bytes.
+// Fails with GSYS_ERR_ARGUMENT for NULL, "" or invalid UTF-8, and GSYS_ERR_LIMIT past GSYS_MAX_NAME bytes.
 gsys_result gsys_name_check(const char *name);
 
-// The id of a name, or GSYS_NONE. Takes NULL.
+// The id of a name, or GSYS_NONE. `name` may be NULL.
 uint32_t gsys_names_find(const gsys_names *names, const char *name);
 
-// Adds a new name. Fails as gsys_name_check does, and with GSYS_ERR_EXISTS if it or its hash is taken.
+// Adds a new name. Fails as gsys_name_check does, and with GSYS_ERR_EXISTS if the table already has this name
+// or another with the same hash. `id` is optional.
 gsys_result gsys_names_add(gsys_env *env, gsys_names *names, const char *name, uint32_t *id);
 
 // Finds a name, or else adds it.
 gsys_result gsys_names_intern(gsys_env *env, gsys_names *names, const char *name, uint32_t *id);
 
+// Does nothing if the id is not in use.
 void gsys_names_remove(gsys_names *names, uint32_t id);
 
 // The name with this id, or NULL.

@@ -1,4 +1,5 @@
-// The host's own bytes, as the smallest stateful module. Stored as a u32 version, a u32 size and the bytes.
+// A blob holds the host's bytes, so that they are saved with the library's state. It is also the smallest
+// example of a stateful module. The serialized form is a u32 version, a u32 size and the bytes.
 #include "instance.h"
 
 typedef struct blob_state {
@@ -43,11 +44,11 @@ static const gsys_module blob_module = {
 gsys_result gsys_blob_create(const gsys_blob_desc *desc, gsys_blob **blob) {
     if (!blob) return GSYS_ERR_ARGUMENT;
     *blob = NULL;
-    gsys_blob_desc own;
-    GSYS_TRY(gsys_desc_read(&own, sizeof own, desc));
-    if (own.reserved) return GSYS_ERR_ARGUMENT;
+    gsys_blob_desc settings;
+    GSYS_TRY(gsys_desc_read(&settings, sizeof settings, desc));
+    if (settings.reserved) return GSYS_ERR_ARGUMENT;
     gsys_result result;
-    *blob = gsys_instance_create(&blob_module, own.host, &result);
+    *blob = gsys_instance_create(&blob_module, settings.host, &result);
     return result;
 }
 
@@ -61,7 +62,7 @@ gsys_result gsys_blob_destroy(gsys_blob *blob) {
 gsys_result gsys_blob_set(gsys_blob *blob, const void *bytes, uint64_t size, uint32_t version) {
     if (!blob || (!bytes && size)) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_array_reserve(&blob->base.env, &blob->state.bytes, size));
-    if (size) memmove(blob->state.bytes.data, bytes, (size_t)size); // they may be the blob's own
+    if (size) memmove(blob->state.bytes.data, bytes, (size_t)size); // `bytes` may point into the blob
     blob->state.bytes.count = (uint32_t)size;
     blob->state.version = version;
     return GSYS_OK;

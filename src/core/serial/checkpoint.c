@@ -1,34 +1,37 @@
-// A checkpoint is one block that holds each instance's walked state in turn, and a mirror for each
-// instance whose module keeps one.
+// Checkpoints: in-memory copies of a set of instances, for rollback.
+//
+// A checkpoint has one buffer, which holds the visited state of each instance in turn. For each instance
+// whose module has gsys_delta_hooks, it also has a delta checkpoint. Taking and restoring both make two
+// passes: the first reserves memory and may fail, and the second copies and cannot fail.
 #include "instance.h"
 
-typedef struct kept_mirror {
-    const gsys_delta_hooks *kind;
+typedef struct delta_checkpoint {
+    const gsys_delta_hooks *hooks;
     void *data;
-} kept_mirror;
+} delta_checkpoint;
 
 struct gsys_checkpoint {
     gsys_env env;
-    GSYS_ARRAY(gsys_checkpoint_entry) held;
-    GSYS_ARRAY(kept_mirror) mirrors;
+    GSYS_ARRAY(gsys_checkpoint_entry) entries; // one for each instance, inner instances included
+    GSYS_ARRAY(delta_checkpoint) deltas;       // all that were ever needed, kept for reuse
     uint8_t *copy;
-    uint64_t capacity;
+    uint64_t capacity; // of `copy`
 };
 
 gsys_result gsys_checkpoint_create(const gsys_checkpoint_desc *desc, gsys_checkpoint **checkpoint) {
     if (!checkpoint) return GSYS_ERR_ARGUMENT;
     *checkpoint = NULL;
-    gsys_checkpoint_desc own;
-    GSYS_TRY(gsys_desc_read(&own, sizeof own, desc));
-    if (own.reserved) return GSYS_ERR_ARGUMENT;
+    gsys_checkpoint_desc settings;
+    GSYS_TRY(gsys_desc_read(&settings, sizeof settings, desc));
+    if (settings.reserved) return GSYS_ERR_ARGUMENT;
     gsys_result result;
-    *checkpoint = gsys_env_create(own.host, sizeof **checkpoint, &result);
+    *checkpoint = gsys_env_create(settings.host, sizeof **checkpoint, &result);
     return result;
 }
 
 static void link_entries(gsys_checkpoint *checkpoint) {
-    for (uint32_t i = 0; i < checkpoint->held.count; i++) {
-        gsys_checkpoint_entry *entry = &checkpoint->held.data[i];
+    for (uint32_t i = 0; i < checkpoint->entries.count; i++) {
+        gsys_checkpoint_entry *entry = &checkpoint->entries.data[i];
         if (!entry->instance) continue;
         entry->previous = NULL;
         entry->next = entry->instance->checkpoints;
@@ -38,10 +41,15 @@ static void link_entries(gsys_checkpoint *checkpoint) {
 }
 
 static void unlink_entries(gsys_checkpoint *checkpoint) {
-    for (uint32_t i = 0; i < checkpoint->held.count; i++) {
-        const gsys_checkpoint_entry *entry = &checkpoint->held.data[i];
+    for (uint32_t i = 0; i < checkpoint->entries.count; i++) {
+        const gsys_checkpoint_entry *entry = &checkpoint->entries.data[i];
         if (!entry->instance) continue;
-        *(entry->previous ? &entry->previous->next : &entry->instance->checkpoints) = entry->next;
+        if (entry->previous) {
+            entry->previous->next = entry->next;
+        } else {
+            GSYS_ASSERT(entry->instance->checkpoints == entry);
+            entry->instance->checkpoints = entry->next;
+        }
         if (entry->next) entry->next->previous = entry->previous;
     }
 }
@@ -49,13 +57,13 @@ static void unlink_entries(gsys_checkpoint *checkpoint) {
 gsys_result gsys_checkpoint_destroy(gsys_checkpoint *checkpoint) {
     if (!checkpoint) return GSYS_OK;
     unlink_entries(checkpoint);
-    for (uint32_t i = 0; i < checkpoint->mirrors.count; i++) {
-        kept_mirror mirror = checkpoint->mirrors.data[i];
-        mirror.kind->release(&checkpoint->env, mirror.data);
-        gsys_free(&checkpoint->env, mirror.data, mirror.kind->size);
+    for (uint32_t i = 0; i < checkpoint->deltas.count; i++) {
+        delta_checkpoint delta = checkpoint->deltas.data[i];
+        delta.hooks->release(&checkpoint->env, delta.data);
+        gsys_free(&checkpoint->env, delta.data, delta.hooks->size);
     }
-    gsys_array_free(&checkpoint->env, &checkpoint->mirrors);
-    gsys_array_free(&checkpoint->env, &checkpoint->held);
+    gsys_array_free(&checkpoint->env, &checkpoint->deltas);
+    gsys_array_free(&checkpoint->env, &checkpoint->entries);
     gsys_free(&checkpoint->env, checkpoint->copy, checkpoint->capacity);
     gsys_env_destroy(&checkpoint->env, sizeof *checkpoint);
     return GSYS_OK;
@@ -77,88 +85,100 @@ static gsys_result reserve_copy(gsys_checkpoint *checkpoint, uint64_t size) {
     return GSYS_OK;
 }
 
-// Growing moves the entries, so they leave their lists for that time.
+// Growing moves the entries, so they are unlinked from their instances' lists meanwhile.
 static gsys_result reserve_entries(gsys_checkpoint *checkpoint, uint32_t count) {
-    if (count <= checkpoint->held.capacity) return GSYS_OK;
+    if (count <= checkpoint->entries.capacity) return GSYS_OK;
     unlink_entries(checkpoint);
-    gsys_result result = gsys_array_reserve(&checkpoint->env, &checkpoint->held, count);
+    gsys_result result = gsys_array_reserve(&checkpoint->env, &checkpoint->entries, count);
     link_entries(checkpoint);
     return result;
 }
 
-// The first mirror of a kind from place `*next` on, which is made if there is none. NULL if it cannot be.
-static void *next_mirror(gsys_checkpoint *checkpoint, const gsys_delta_hooks *kind, uint32_t *next) {
-    while (*next < checkpoint->mirrors.count && checkpoint->mirrors.data[*next].kind != kind) ++*next;
-    if (*next == checkpoint->mirrors.count) {
-        if (gsys_array_reserve_extra(&checkpoint->env, &checkpoint->mirrors, 1) != GSYS_OK) return NULL;
-        void *data = gsys_alloc_zeroed(&checkpoint->env, kind->size);
+// Returns the first delta checkpoint with these hooks from index `*next` on, and moves `*next` past it. Adds
+// one if there is none. Returns NULL if memory runs out.
+static void *find_or_add_delta(gsys_checkpoint *checkpoint, const gsys_delta_hooks *hooks, uint32_t *next) {
+    while (*next < checkpoint->deltas.count && checkpoint->deltas.data[*next].hooks != hooks) ++*next;
+    if (*next == checkpoint->deltas.count) {
+        if (gsys_array_reserve_extra(&checkpoint->env, &checkpoint->deltas, 1) != GSYS_OK) return NULL;
+        void *data = gsys_alloc_zeroed(&checkpoint->env, hooks->size);
         if (!data) return NULL;
-        gsys_array_push(&checkpoint->mirrors, (kept_mirror){kind, data});
+        gsys_array_push(&checkpoint->deltas, (delta_checkpoint){hooks, data});
     }
-    return checkpoint->mirrors.data[(*next)++].data;
+    return checkpoint->deltas.data[(*next)++].data;
+}
+
+// Reserves all that taking a checkpoint of these parts needs.
+static gsys_result reserve_for_take(gsys_checkpoint *checkpoint, const gsys_part *parts, uint32_t count) {
+    gsys_visitor measure = {.mode = GSYS_VISIT_MEASURE};
+    for (uint32_t i = 0, next = 0; i < count; i++) {
+        for (gsys_instance *instance = parts[i].instance; instance; instance = instance->inner) {
+            const gsys_delta_hooks *hooks = instance->module->delta_hooks;
+            visit_instance(&measure, instance);
+            if (!hooks) continue;
+            void *delta = find_or_add_delta(checkpoint, hooks, &next);
+            if (!delta) return GSYS_ERR_MEMORY;
+            GSYS_TRY(hooks->reserve_take(instance, delta, &checkpoint->env));
+        }
+    }
+    GSYS_TRY(reserve_entries(checkpoint, 2 * count)); // each part may have an inner instance
+    return reserve_copy(checkpoint, measure.offset);
 }
 
 gsys_result gsys_checkpoint_take(gsys_checkpoint *checkpoint, const gsys_part *parts, uint32_t count) {
     if (!checkpoint) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_parts_check(parts, count, NULL));
-    gsys_visitor measure = {.mode = GSYS_VISIT_MEASURE};
-    for (uint32_t i = 0, next = 0; i < count; i++) {
-        for (gsys_instance *one = parts[i].instance; one; one = one->inner) {
-            const gsys_delta_hooks *kind = one->module->delta_hooks;
-            visit_instance(&measure, one);
-            if (!kind) continue;
-            void *mirror = next_mirror(checkpoint, kind, &next);
-            GSYS_TRY(mirror ? kind->reserve_take(one, mirror, &checkpoint->env) : GSYS_ERR_MEMORY);
-        }
-    }
-    GSYS_TRY(reserve_entries(checkpoint, 2 * count));
-    GSYS_TRY(reserve_copy(checkpoint, measure.offset));
+    GSYS_TRY(reserve_for_take(checkpoint, parts, count));
 
     gsys_visitor take = {.mode = GSYS_VISIT_TAKE, .copy = checkpoint->copy};
     unlink_entries(checkpoint);
-    checkpoint->held.count = 0;
+    checkpoint->entries.count = 0;
     for (uint32_t i = 0, next = 0; i < count; i++) {
-        for (gsys_instance *one = parts[i].instance; one; one = one->inner) {
-            const gsys_delta_hooks *kind = one->module->delta_hooks;
-            void *mirror = kind ? next_mirror(checkpoint, kind, &next) : NULL;
-            visit_instance(&take, one);
-            if (kind) kind->take(one, mirror);
-            gsys_checkpoint_entry entry = {.instance = one, .delta = mirror, .epoch = one->epoch};
-            gsys_array_push(&checkpoint->held, entry);
+        for (gsys_instance *instance = parts[i].instance; instance; instance = instance->inner) {
+            const gsys_delta_hooks *hooks = instance->module->delta_hooks;
+            void *delta = hooks ? find_or_add_delta(checkpoint, hooks, &next) : NULL;
+            GSYS_ASSERT(!hooks || delta);
+            visit_instance(&take, instance);
+            if (hooks) hooks->take(instance, delta);
+            gsys_checkpoint_entry entry = {.instance = instance, .delta = delta, .epoch = instance->epoch};
+            gsys_array_push(&checkpoint->entries, entry);
         }
     }
+    GSYS_ASSERT(take.offset <= checkpoint->capacity);
     link_entries(checkpoint);
     return GSYS_OK;
 }
 
 gsys_result gsys_checkpoint_restore(const gsys_checkpoint *checkpoint) {
     if (!checkpoint) return GSYS_ERR_ARGUMENT;
-    const gsys_checkpoint_entry *held = checkpoint->held.data;
-    uint32_t count = checkpoint->held.count;
+    const gsys_checkpoint_entry *entries = checkpoint->entries.data;
+    uint32_t count = checkpoint->entries.count;
     if (count == 0) return GSYS_ERR_STATE;
     for (uint32_t i = 0; i < count; i++) {
-        if (!held[i].instance) return GSYS_ERR_STATE;
-        if (held[i].instance->busy) return GSYS_ERR_BUSY;
-        if (held[i].instance->epoch != held[i].epoch) return GSYS_ERR_STATE;
+        if (!entries[i].instance) return GSYS_ERR_STATE;
+        if (entries[i].instance->busy) return GSYS_ERR_BUSY;
+        if (entries[i].instance->epoch != entries[i].epoch) return GSYS_ERR_STATE;
     }
     gsys_visitor reserve = {.mode = GSYS_VISIT_RESERVE, .copy = checkpoint->copy};
     for (uint32_t i = 0; i < count; i++) {
-        gsys_instance *one = held[i].instance;
-        if (held[i].delta) GSYS_TRY(one->module->delta_hooks->reserve_restore(one, held[i].delta));
-        if (one->module->prepare_restore && reserve.result == GSYS_OK)
-            GSYS_TRY(one->module->prepare_restore(one, &reserve));
-        visit_instance(&reserve, one);
+        gsys_instance *instance = entries[i].instance;
+        if (entries[i].delta)
+            GSYS_TRY(instance->module->delta_hooks->reserve_restore(instance, entries[i].delta));
+        if (instance->module->prepare_restore && reserve.result == GSYS_OK)
+            GSYS_TRY(instance->module->prepare_restore(instance, &reserve));
+        visit_instance(&reserve, instance);
     }
     GSYS_TRY(reserve.result);
 
     gsys_visitor restore = {.mode = GSYS_VISIT_RESTORE, .copy = checkpoint->copy};
     for (uint32_t i = 0; i < count; i++) {
-        gsys_instance *one = held[i].instance;
-        if (held[i].delta) one->module->delta_hooks->restore(one, held[i].delta);
-        visit_instance(&restore, one);
+        gsys_instance *instance = entries[i].instance;
+        if (entries[i].delta) instance->module->delta_hooks->restore(instance, entries[i].delta);
+        visit_instance(&restore, instance);
     }
+    GSYS_ASSERT(restore.offset == reserve.offset);
+    // Commit last, so that an instance that depends on another sees the other's restored state.
     for (uint32_t i = 0; i < count; i++) {
-        if (held[i].instance->module->commit) held[i].instance->module->commit(held[i].instance);
+        if (entries[i].instance->module->commit) entries[i].instance->module->commit(entries[i].instance);
     }
     return GSYS_OK;
 }

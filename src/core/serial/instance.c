@@ -1,4 +1,5 @@
-// The life of a stateful instance, and its own save, load and hash.
+// What all stateful instances share: creation and destruction, the save, load and hash of a single instance,
+// and the checks on a set of parts.
 #include "instance.h"
 
 void *gsys_instance_create(const gsys_module *module, const gsys_host *host, gsys_result *result) {
@@ -10,7 +11,8 @@ void *gsys_instance_create(const gsys_module *module, const gsys_host *host, gsy
 void gsys_instance_destroy(gsys_instance *instance) {
     for (gsys_checkpoint_entry *entry = instance->checkpoints; entry; entry = entry->next)
         entry->instance = NULL;
-    for (gsys_dependent *one = instance->dependents; one; one = one->next) one->destroyed(one->user);
+    for (gsys_dependent *dependent = instance->dependents; dependent; dependent = dependent->next)
+        dependent->destroyed(dependent->user);
     gsys_visit_free(&instance->env, instance->module->visit, gsys_instance_state(instance));
     gsys_env_destroy(&instance->env, instance->module->size);
 }
@@ -48,7 +50,7 @@ uint64_t gsys_instance_hash(const gsys_instance *instance) {
     return instance ? gsys_hash_written(write_hashed, instance) : 0;
 }
 
-static bool overlap(const gsys_instance *a, const gsys_instance *b) {
+static bool share_an_instance(const gsys_instance *a, const gsys_instance *b) {
     return a == b || a->inner == b || a == b->inner;
 }
 
@@ -69,7 +71,8 @@ gsys_result gsys_parts_check(const gsys_part *parts, uint32_t count, gsys_error 
                                   part->instance->module->name);
         }
         for (uint32_t j = 0; j < i; j++) {
-            if (!overlap(parts[j].instance, part->instance) && !names_clash(&parts[j], part)) continue;
+            if (!share_an_instance(parts[j].instance, part->instance) && !names_clash(&parts[j], part))
+                continue;
             return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "parts %u and %u share a name or an instance",
                                   j, i);
         }
@@ -77,8 +80,19 @@ gsys_result gsys_parts_check(const gsys_part *parts, uint32_t count, gsys_error 
     return GSYS_OK;
 }
 
+static void validate_checkpoint_list(const gsys_instance *instance) {
+    const gsys_checkpoint_entry *previous = NULL;
+    for (const gsys_checkpoint_entry *entry = instance->checkpoints; entry; entry = entry->next) {
+        GSYS_ASSERT(entry->instance == instance && entry->previous == previous);
+        GSYS_ASSERT(!entry->delta == !instance->module->delta_hooks);
+        previous = entry;
+    }
+}
+
 void gsys_instance_validate(const gsys_instance *instance) {
     for (; instance; instance = instance->inner) {
+        GSYS_ASSERT(!instance->inner || !instance->inner->inner);
+        validate_checkpoint_list(instance);
         if (instance->module->validate) instance->module->validate(instance);
     }
 }

@@ -1,5 +1,7 @@
-// Saving and loading a set of instances. A load has two halves: every part prepares a staged state, which may
-// fail and changes nothing; then every part takes its staged state, which cannot fail.
+// Snapshots: serializing a set of instances, loading it, and hashing it.
+//
+// A load is a two-phase commit. First every part deserializes a staged state, which may fail and changes
+// nothing. Then every part replaces its state with the staged one, which cannot fail.
 #include "core/containers/names.h"
 #include "core/text.h"
 #include "envelope.h"
@@ -12,10 +14,10 @@ typedef struct staged_state {
 
 typedef struct gsys_load {
     gsys_load_desc desc;
-    gsys_env *env;                   // the first part's, which lends the load its memory
+    gsys_env *env;                   // the first part's, from which the load allocates
     GSYS_ARRAY(staged_state) staged; // for each instance that has begun to prepare
-    GSYS_ARRAY(char) dropped;        // part, kind and name, each terminated, for all that was dropped
-    const char *part;                // the one that is preparing
+    GSYS_ARRAY(char) dropped;        // three strings for each dropped item: its part, kind and name
+    const char *part;                // the name of the part that is being prepared
     uint64_t checksum;
 } gsys_load;
 
@@ -40,14 +42,14 @@ gsys_result gsys_snapshot_save(const gsys_part *parts, uint32_t count, void *out
     gsys_envelope_begin(&writer, count);
     for (uint32_t i = 0; i < count; i++) {
         const gsys_module *module = parts[i].instance->module;
-        uint64_t begun = gsys_section_begin(&writer, module->name, parts[i].name, module->version);
+        uint64_t contents_offset = gsys_section_begin(&writer, module->name, parts[i].name, module->version);
         module->write(parts[i].instance, &writer);
         const gsys_instance *inner = parts[i].instance->inner;
         if (inner) {
             gsys_write_u32(&writer, inner->module->version);
             inner->module->write(inner, &writer);
         }
-        gsys_section_end(&writer, begun);
+        gsys_section_end(&writer, contents_offset);
     }
     GSYS_TRY(gsys_envelope_end(&writer, size));
     for (uint32_t i = 0; out && i < count; i++) {
@@ -59,24 +61,24 @@ gsys_result gsys_snapshot_save(const gsys_part *parts, uint32_t count, void *out
 
 uint64_t gsys_snapshot_hash(const gsys_part *parts, uint32_t count) {
     if (!parts || count > GSYS_MAX_PARTS) return 0;
-    uint64_t all = 0;
+    uint64_t combined = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t one = gsys_instance_hash(parts[i].instance);
-        all = i == 0 ? one : gsys_hash_bytes(&one, sizeof one, all);
+        uint64_t part_hash = gsys_instance_hash(parts[i].instance);
+        combined = i == 0 ? part_hash : gsys_hash_bytes(&part_hash, sizeof part_hash, combined);
     }
-    return all;
+    return combined;
 }
 
-// ---- What a load drops ----
+// ---- Reporting what a load drops ----
 
 gsys_result gsys_read_dropped(gsys_reader *reader, const char *kind, const char *name) {
     gsys_load *load = reader->load;
     if (!load || (!load->desc.dropped && !load->env->log)) return reader->result;
-    const char *words[] = {load->part, kind, name};
-    for (uint32_t i = 0; i < GSYS_COUNT_OF(words); i++) {
-        size_t size = strlen(words[i]) + 1;
+    const char *strings[] = {load->part, kind, name};
+    for (uint32_t i = 0; i < GSYS_COUNT_OF(strings); i++) {
+        size_t size = strlen(strings[i]) + 1;
         GSYS_TRY(gsys_read_try(reader, gsys_array_reserve_extra(load->env, &load->dropped, size)));
-        memcpy(load->dropped.data + load->dropped.count, words[i], size);
+        memcpy(load->dropped.data + load->dropped.count, strings[i], size);
         load->dropped.count += (uint32_t)size;
     }
     return GSYS_OK;
@@ -93,17 +95,15 @@ gsys_result gsys_read_missing(gsys_reader *reader, const char *kind, const char 
 }
 
 static void report_dropped(const gsys_load *load) {
-    for (uint32_t at = 0; at < load->dropped.count;) {
-        const char *words[3];
-        for (uint32_t i = 0; i < GSYS_COUNT_OF(words); i++) {
-            words[i] = load->dropped.data + at;
-            at += (uint32_t)strlen(words[i]) + 1;
-        }
+    for (uint32_t offset = 0; offset < load->dropped.count;) {
+        const char *part = load->dropped.data + offset;
+        const char *kind = part + strlen(part) + 1;
+        const char *name = kind + strlen(kind) + 1;
+        offset += (uint32_t)(name - part) + (uint32_t)strlen(name) + 1;
         if (load->desc.dropped) {
-            load->desc.dropped(load->desc.user, words[0], words[1], words[2]);
+            load->desc.dropped(load->desc.user, part, kind, name);
         } else {
-            gsys_log(load->env, GSYS_LOG_WARNING, "loading \"%s\" dropped the %s \"%s\"", words[0], words[1],
-                     words[2]);
+            gsys_log(load->env, GSYS_LOG_WARNING, "loading \"%s\" dropped the %s \"%s\"", part, kind, name);
         }
     }
 }
@@ -144,7 +144,7 @@ static gsys_result prepare_part(gsys_load *load, const gsys_envelope *envelope, 
     return gsys_section_close(&reader);
 }
 
-static void take_staged(gsys_instance *instance, void *staged) {
+static void commit_staged(gsys_instance *instance, void *staged) {
     const gsys_module *module = instance->module;
     gsys_visit_free(&instance->env, module->visit, gsys_instance_state(instance));
     memcpy(gsys_instance_state(instance), staged, module->state_size);
@@ -152,7 +152,7 @@ static void take_staged(gsys_instance *instance, void *staged) {
     instance->epoch++;
 }
 
-static void drop_staged(gsys_instance *instance, void *staged) {
+static void abort_staged(gsys_instance *instance, void *staged) {
     const gsys_module *module = instance->module;
     if (module->abort) module->abort(instance, staged);
     gsys_visit_free(&instance->env, module->visit, staged);
@@ -166,12 +166,12 @@ static gsys_result load_parts(gsys_load *load, const gsys_envelope *envelope, co
         if (result == GSYS_OK) continue;
         if (envelope->sections.error) envelope->sections.error->item = i;
         for (uint32_t j = load->staged.count; j-- > 0;)
-            drop_staged(load->staged.data[j].instance, load->staged.data[j].state);
+            abort_staged(load->staged.data[j].instance, load->staged.data[j].state);
         return result;
     }
     const staged_state *staged = load->staged.data;
-    for (uint32_t i = 0; i < load->staged.count; i++) take_staged(staged[i].instance, staged[i].state);
-    // Only now, so that an instance that rests on another sees the other's new state.
+    for (uint32_t i = 0; i < load->staged.count; i++) commit_staged(staged[i].instance, staged[i].state);
+    // The hooks run last, so that an instance that depends on another sees the other's new state.
     for (uint32_t i = 0; i < load->staged.count; i++) {
         if (staged[i].instance->module->commit) staged[i].instance->module->commit(staged[i].instance);
     }
@@ -196,7 +196,7 @@ gsys_result gsys_snapshot_load(const gsys_part *parts, uint32_t count, const voi
     GSYS_TRY(gsys_envelope_open(&envelope, bytes, size, "the snapshot", load.desc.source, error));
     load.checksum = checksum_of(bytes, size);
 
-    // Host code runs in migration hooks and in the report. It must not destroy or load what is being loaded.
+    // Host code runs in migration hooks and in `dropped`. It must not destroy or load what is being loaded.
     load.env = &parts[0].instance->env;
     gsys_zone_begin(load.env, "snapshot.load");
     set_busy(parts, count, true);

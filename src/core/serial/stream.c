@@ -1,4 +1,5 @@
-// Strings, arrays and failures of stored bytes. A string is a u32 length, its bytes and a terminator.
+// Serialization streams: strings, arrays and read errors. A string is a u32 length, its bytes and a
+// terminator.
 #include "stream.h"
 
 #include "core/text.h"
@@ -22,6 +23,7 @@ void gsys_write_items(gsys_writer *writer, const gsys_array *array, size_t item_
 
 gsys_result gsys_read_fail(gsys_reader *reader, gsys_result result, const char *format, ...) {
     if (reader->result != GSYS_OK) return reader->result;
+    GSYS_ASSERT(result != GSYS_OK);
     va_list arguments;
     va_start(arguments, format);
     gsys_vfail_at(reader->error, result, reader->source, 0, 0, format, arguments);
@@ -54,9 +56,9 @@ uint32_t gsys_read_count(gsys_reader *reader, uint64_t item_size) {
 const char *gsys_read_string(gsys_reader *reader) {
     uint32_t length = gsys_read_u32(reader);
     const char *text = gsys_read_view(reader, (uint64_t)length + 1);
-    bool sound =
-        text && memchr(text, 0, (size_t)length + 1) == text + length && gsys_utf8_is_valid(text, length);
-    return gsys_read_check(reader, sound, "string") ? text : "";
+    bool ends_at_length = text && memchr(text, 0, (size_t)length + 1) == text + length;
+    bool is_valid = ends_at_length && gsys_utf8_is_valid(text, length);
+    return gsys_read_check(reader, is_valid, "string") ? text : "";
 }
 
 gsys_result gsys_read_items(gsys_reader *reader, gsys_env *env, gsys_array *array, size_t item_size) {
@@ -68,18 +70,18 @@ gsys_result gsys_read_items(gsys_reader *reader, gsys_env *env, gsys_array *arra
     return GSYS_OK;
 }
 
-void gsys_write_prefixes(gsys_writer *writer, const gsys_array *array, size_t item_size, size_t head_size) {
+void gsys_write_prefixes(gsys_writer *writer, const gsys_array *array, size_t item_size, size_t prefix_size) {
     gsys_write_u32(writer, array->count);
     for (uint32_t i = 0; i < array->count; i++)
-        gsys_write_bytes(writer, (char *)array->data + i * item_size, head_size);
+        gsys_write_bytes(writer, (char *)array->data + i * item_size, prefix_size);
 }
 
 gsys_result gsys_read_prefixes(gsys_reader *reader, gsys_env *env, gsys_array *array, size_t item_size,
-                               size_t head_size) {
-    uint32_t count = gsys_read_count(reader, head_size);
+                               size_t prefix_size) {
+    uint32_t count = gsys_read_count(reader, prefix_size);
     array->count = 0;
     GSYS_TRY(gsys_read_try(reader, gsys_array_set_count(env, array, item_size, count)));
     for (uint32_t i = 0; i < count; i++)
-        gsys_read_bytes(reader, (char *)array->data + i * item_size, head_size);
+        gsys_read_bytes(reader, (char *)array->data + i * item_size, prefix_size);
     return GSYS_OK;
 }

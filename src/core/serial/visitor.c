@@ -1,59 +1,40 @@
-// A copy is the walked fields end to end: values as they are, and each array as a count and its items.
+// The state visitor. A checkpoint's copy is the visited fields end to end: a value as its bytes, and an array
+// as its count followed by its items.
 #include "visitor.h"
-
-#if defined(__SSE2__) || (defined(_M_X64) && !defined(_M_ARM64EC))
-#include <emmintrin.h>
-
-// A copy that has grown past this is too large for the caches.
-#define CACHED_MOST (32u << 20)
-
-// Stores that pass the caches by spare the reading of what they replace. memcpy makes them only for a single
-// block that large, and cannot know that these arrays add up to one.
-static void copy_bytes(const gsys_visitor *visitor, uint8_t *to, const uint8_t *from, size_t size) {
-    size_t at = 0;
-    if (size >= 65536 && visitor->offset + size > CACHED_MOST) {
-        at = (0 - (uintptr_t)to) % 64;
-        memcpy(to, from, at);
-        for (; at + 64 <= size; at += 64) {
-            const __m128i *line = (const __m128i *)(const void *)(from + at);
-            for (size_t i = 0; i < 4; i++)
-                _mm_stream_si128((__m128i *)(void *)(to + at) + i, _mm_loadu_si128(line + i));
-        }
-        _mm_sfence();
-    }
-    memcpy(to + at, from + at, size - at);
-}
-#else
-#define copy_bytes(visitor, to, from, size) memcpy(to, from, size)
-#endif
 
 void gsys_visit_bytes(gsys_visitor *visitor, void *bytes, size_t size) {
     if (size == 0) return;
     switch (visitor->mode) {
     case GSYS_VISIT_FREE:
     case GSYS_VISIT_CLEAR: memset(bytes, 0, size); break;
-    case GSYS_VISIT_TAKE: copy_bytes(visitor, visitor->copy + visitor->offset, bytes, size); break;
-    case GSYS_VISIT_RESTORE: copy_bytes(visitor, bytes, visitor->copy + visitor->offset, size); break;
+    case GSYS_VISIT_TAKE: memcpy(visitor->copy + visitor->offset, bytes, size); break;
+    case GSYS_VISIT_RESTORE: memcpy(bytes, visitor->copy + visitor->offset, size); break;
     case GSYS_VISIT_MEASURE:
     case GSYS_VISIT_RESERVE: break;
     }
     visitor->offset += size;
 }
 
-// Walks an array's count, and returns the one that holds on the far side of the walk.
-static uint32_t walk_count(gsys_visitor *visitor, uint32_t count) {
+// Visits a count. Returns the checkpoint's count when reserving or restoring, 0 when freeing or clearing, and
+// otherwise `count` itself.
+static uint32_t visit_count(gsys_visitor *visitor, uint32_t count) {
     if (visitor->mode == GSYS_VISIT_RESERVE) memcpy(&count, visitor->copy + visitor->offset, sizeof count);
     gsys_visit_value(visitor, &count);
     return count;
 }
 
+static uint8_t *array_item(const gsys_array *array, size_t item_size, uint32_t index) {
+    return (uint8_t *)array->data + index * item_size;
+}
+
 void gsys_visit_items(gsys_visitor *visitor, gsys_array *array, size_t item_size) {
     if (visitor->result != GSYS_OK) return;
-    uint32_t count = walk_count(visitor, array->count);
+    uint32_t count = visit_count(visitor, array->count);
     if (visitor->mode == GSYS_VISIT_FREE) gsys_array_release(visitor->env, array, item_size);
     if (visitor->mode == GSYS_VISIT_RESERVE) {
         visitor->result = gsys_array_fit(visitor->env, array, item_size, count);
     } else {
+        GSYS_ASSERT(count <= array->capacity);
         array->count = count;
     }
     gsys_visit_bytes(visitor, array->data, count * item_size);
@@ -61,91 +42,119 @@ void gsys_visit_items(gsys_visitor *visitor, gsys_array *array, size_t item_size
 
 void gsys_visit_capacity(gsys_visitor *visitor, gsys_array *array, size_t item_size) {
     if (visitor->result != GSYS_OK) return;
-    uint32_t capacity = walk_count(visitor, array->capacity);
+    uint32_t capacity = visit_count(visitor, array->capacity);
     if (visitor->mode == GSYS_VISIT_FREE) gsys_array_release(visitor->env, array, item_size);
     if (visitor->mode == GSYS_VISIT_RESERVE)
         visitor->result = gsys_array_fit(visitor->env, array, item_size, capacity);
     if (visitor->mode == GSYS_VISIT_CLEAR || visitor->mode == GSYS_VISIT_RESTORE) array->count = 0;
 }
 
-void gsys_visit_owners(gsys_visitor *visitor, gsys_array *array, size_t item_size,
-                       gsys_visit_fn *visit_item) {
+void gsys_visit_nested_items(gsys_visitor *visitor, gsys_array *array, size_t item_size,
+                             gsys_visit_fn *visit_item) {
     if (visitor->result != GSYS_OK) return;
     if (visitor->mode == GSYS_VISIT_FREE) {
-        for (uint32_t i = 0; i < array->capacity; i++)
-            visit_item(visitor, (char *)array->data + i * item_size);
+        for (uint32_t i = 0; i < array->capacity; i++) visit_item(visitor, array_item(array, item_size, i));
         gsys_array_release(visitor->env, array, item_size);
         return;
     }
-    uint32_t count = walk_count(visitor, array->count);
+    uint32_t count = visit_count(visitor, array->count);
     if (visitor->mode == GSYS_VISIT_RESERVE) {
         visitor->result = gsys_array_fit_nested(visitor->env, array, item_size, count);
     } else {
-        for (uint32_t i = count; i < array->count; i++) {
-            gsys_visit_clear(visit_item, (char *)array->data + i * item_size);
-        }
+        GSYS_ASSERT(count <= array->capacity);
+        for (uint32_t i = count; i < array->count; i++)
+            gsys_visit_clear(visit_item, array_item(array, item_size, i));
         array->count = count;
     }
     for (uint32_t i = 0; i < count && visitor->result == GSYS_OK; i++) {
-        visit_item(visitor, (char *)array->data + i * item_size);
+        visit_item(visitor, array_item(array, item_size, i));
     }
 }
 
-// For the few dozen bytes of an item's head, this is quicker than a call.
-static void copy_head(uint8_t *to, const uint8_t *from, size_t size) {
-    if (size < 16) {
-        memcpy(to, from, size);
-        return;
-    }
-    for (size_t at = 0; at + 16 < size; at += 16) memcpy(to + at, from + at, 16);
-    memcpy(to + size - 16, from + size - 16, 16);
+// ---- Items that are a head of plain fields and a tail of bytes ----
+//
+// The copy holds the count and all the heads. Then comes each tail that is not empty, after its item's index,
+// and last GSYS_NONE.
+
+typedef struct tailed_array {
+    gsys_array *items;
+    size_t item_size, head_size;
+    uint64_t heads_offset; // in the copy
+} tailed_array;
+
+static uint8_t *head_of(tailed_array array, uint32_t index) {
+    return array_item(array.items, array.item_size, index);
 }
 
-static gsys_bytes *tail_of(const gsys_array *array, size_t item_size, size_t head_size, uint32_t index) {
-    return (gsys_bytes *)(void *)((char *)array->data + index * item_size + head_size);
+static gsys_bytes *tail_of(tailed_array array, uint32_t index) {
+    return (gsys_bytes *)(void *)(head_of(array, index) + array.head_size);
 }
 
-// The copy has the count and the heads; then each tail that is not empty, after its item's index; then
-// GSYS_NONE.
-void gsys_visit_heads_and_tails(gsys_visitor *visitor, gsys_array *array, size_t item_size,
-                                size_t head_size) {
-    if (visitor->result != GSYS_OK) return;
-    gsys_visit_mode mode = visitor->mode;
-    if (mode == GSYS_VISIT_FREE) {
-        for (uint32_t i = 0; i < array->capacity; i++)
-            gsys_array_free(visitor->env, tail_of(array, item_size, head_size, i));
-        gsys_array_release(visitor->env, array, item_size);
-        return;
+static uint8_t *copied_head(const gsys_visitor *visitor, tailed_array array, uint32_t index) {
+    return visitor->copy + array.heads_offset + index * array.head_size;
+}
+
+static void measure_or_take_tailed(gsys_visitor *visitor, tailed_array array) {
+    for (uint32_t i = 0; i < array.items->count; i++) {
+        if (visitor->mode == GSYS_VISIT_TAKE)
+            memcpy(copied_head(visitor, array, i), head_of(array, i), array.head_size);
+        if (tail_of(array, i)->count == 0) continue;
+        visit_count(visitor, i);
+        gsys_visit_array(visitor, tail_of(array, i));
     }
-    uint32_t count = walk_count(visitor, array->count), end = GSYS_NONE;
-    uint64_t heads = visitor->offset;
-    visitor->offset += (uint64_t)count * head_size;
-    if (mode == GSYS_VISIT_RESERVE) {
-        visitor->result = gsys_array_fit_nested(visitor->env, array, item_size, count);
-    } else {
-        for (uint32_t i = 0, most = GSYS_MAX(count, array->count); i < most; i++) {
-            gsys_bytes *tail = tail_of(array, item_size, head_size, i);
-            uint8_t *head = (uint8_t *)tail - head_size;
-            if (mode == GSYS_VISIT_TAKE) copy_head(visitor->copy + heads + i * head_size, head, head_size);
-            if (mode == GSYS_VISIT_TAKE || mode == GSYS_VISIT_MEASURE) {
-                if (tail->count == 0) continue;
-                walk_count(visitor, i);
-                gsys_visit_array(visitor, tail);
-                continue;
-            }
-            tail->count = 0;
-            if (i < count) {
-                copy_head(head, visitor->copy + heads + i * head_size, head_size);
-            } else {
-                memset(head, 0, head_size);
-            }
+    visit_count(visitor, GSYS_NONE);
+}
+
+// Restores the first `count` heads, zeroes any later ones, and empties every tail.
+static void restore_heads(const gsys_visitor *visitor, tailed_array array, uint32_t count) {
+    GSYS_ASSERT(count <= array.items->capacity);
+    for (uint32_t i = 0, end = GSYS_MAX(count, array.items->count); i < end; i++) {
+        tail_of(array, i)->count = 0;
+        if (i < count) {
+            memcpy(head_of(array, i), copied_head(visitor, array, i), array.head_size);
+        } else {
+            memset(head_of(array, i), 0, array.head_size);
         }
-        array->count = count;
     }
-    for (uint32_t i;
-         mode != GSYS_VISIT_CLEAR && visitor->result == GSYS_OK && (i = walk_count(visitor, end)) != end;)
-        gsys_visit_array(visitor, tail_of(array, item_size, head_size, i));
+    array.items->count = count;
 }
+
+// Reserves or restores the tails that the copy holds.
+static void visit_copied_tails(gsys_visitor *visitor, tailed_array array) {
+    while (visitor->result == GSYS_OK) {
+        uint32_t index = visit_count(visitor, GSYS_NONE);
+        if (index == GSYS_NONE) return;
+        gsys_visit_array(visitor, tail_of(array, index));
+    }
+}
+
+void gsys_visit_heads_and_tails(gsys_visitor *visitor, gsys_array *items, size_t item_size,
+                                size_t head_size) {
+    GSYS_ASSERT(head_size + sizeof(gsys_bytes) <= item_size);
+    if (visitor->result != GSYS_OK) return;
+    uint32_t count = visit_count(visitor, items->count);
+    tailed_array array = {items, item_size, head_size, visitor->offset};
+    visitor->offset += (uint64_t)count * head_size;
+    switch (visitor->mode) {
+    case GSYS_VISIT_FREE:
+        for (uint32_t i = 0; i < items->capacity; i++) gsys_array_free(visitor->env, tail_of(array, i));
+        gsys_array_release(visitor->env, items, item_size);
+        break;
+    case GSYS_VISIT_CLEAR: restore_heads(visitor, array, 0); break;
+    case GSYS_VISIT_MEASURE:
+    case GSYS_VISIT_TAKE: measure_or_take_tailed(visitor, array); break;
+    case GSYS_VISIT_RESERVE:
+        visitor->result = gsys_array_fit_nested(visitor->env, items, item_size, count);
+        visit_copied_tails(visitor, array);
+        break;
+    case GSYS_VISIT_RESTORE:
+        restore_heads(visitor, array, count);
+        visit_copied_tails(visitor, array);
+        break;
+    }
+}
+
+// ---- Whole structs ----
 
 void gsys_visit_free(gsys_env *env, gsys_visit_fn *visit_data, void *data) {
     visit_data(&(gsys_visitor){.mode = GSYS_VISIT_FREE, .env = env}, data);

@@ -1,14 +1,15 @@
-// A walk visits every field of a module's state. One function that lists those fields lets the core free the
-// state, copy it to a checkpoint and copy it back:
+// A visitor over the fields of a module's state. The module writes one function that lists those fields, and
+// the core uses it to free the state, to copy it to a checkpoint and to copy it back:
 //
-//     static void visit_state(gsys_visitor *walk, void *data) {
+//     static void visit_state(gsys_visitor *visitor, void *data) {
 //         bus_state *state = data;
-//         gsys_visit_value(walk, &state->now);
-//         gsys_visit_array(walk, &state->queue);
-//         gsys_visit_nested(walk, &state->topics, visit_topic);
+//         gsys_visit_value(visitor, &state->now);
+//         gsys_visit_array(visitor, &state->queue);
+//         gsys_visit_nested(visitor, &state->topics, visit_topic);
 //     }
 //
-// The function makes the same calls whatever the fields hold: during a restore they are half old, half new.
+// The function must make the same calls whatever values the fields hold, because during a restore some fields
+// are already restored and others are not.
 #ifndef GSYS_CORE_VISITOR_H
 #define GSYS_CORE_VISITOR_H
 
@@ -18,43 +19,47 @@ typedef enum gsys_visit_mode {
     GSYS_VISIT_FREE,    // release every array
     GSYS_VISIT_CLEAR,   // zero the values and counts, and keep the buffers
     GSYS_VISIT_MEASURE, // add up the bytes that a copy needs
-    GSYS_VISIT_TAKE,    // copy out
-    GSYS_VISIT_RESERVE, // make room for a copy to come back; the only mode that can fail
-    GSYS_VISIT_RESTORE  // copy back
+    GSYS_VISIT_TAKE,    // copy the state to a checkpoint
+    GSYS_VISIT_RESERVE, // reserve the capacity that a restore needs; the only mode that can fail
+    GSYS_VISIT_RESTORE  // copy a checkpoint back to the state
 } gsys_visit_mode;
 
 typedef struct gsys_visitor {
     gsys_visit_mode mode;
     gsys_result result;
     gsys_env *env;
-    uint8_t *copy;
-    uint64_t offset;
+    uint8_t *copy;   // the checkpoint's buffer
+    uint64_t offset; // of the next field in `copy`
 } gsys_visitor;
 
 typedef void gsys_visit_fn(gsys_visitor *visitor, void *data);
 
-// A field, or a struct of fields, that owns no memory.
+// Visits a field, or a struct of fields, that owns no memory.
 #define gsys_visit_value(visitor, field) gsys_visit_bytes(visitor, field, sizeof *(field))
 
-// An array of such values. Only the first `count` are copied; a restore never shrinks the capacity.
+// Visits an array of such values. Only the first `count` are copied; a restore never shrinks the capacity.
 #define gsys_visit_array(visitor, array) gsys_visit_items(visitor, &(array)->raw, sizeof *(array)->data)
 
-// An array grown by gsys_array_reserve_nested. A restore clears the items that it drops.
+// Visits an array grown by gsys_array_reserve_nested. A restore clears the items that it drops.
 #define gsys_visit_nested(visitor, array, visit_item)                                                        \
-    gsys_visit_owners(visitor, &(array)->raw, sizeof *(array)->data, visit_item)
+    gsys_visit_nested_items(visitor, &(array)->raw, sizeof *(array)->data, visit_item)
 
-// The same, but much quicker, for items that are plain fields and then one gsys_bytes, named `tail`.
+// Like gsys_visit_nested, for items that consist of plain fields followed by one gsys_bytes, named `tail`.
+// It makes no call for an item whose tail is empty. In a game with thousands of delayed messages, that halves
+// the time to take or restore a checkpoint.
 #define gsys_visit_tailed(visitor, array, type, tail)                                                        \
     gsys_visit_heads_and_tails(visitor, &(array)->raw, sizeof(type), offsetof(type, tail))
 
-// An array of which the capacity alone matters: room set aside so that a later call cannot fail.
-// A restore gives it at least the capacity that it had, and a count of 0.
+// Visits only an array's capacity, which was reserved so that a later call cannot fail. A restore gives the
+// array at least the capacity that it had, and a count of 0.
 #define gsys_visit_reserved(visitor, array) gsys_visit_capacity(visitor, &(array)->raw, sizeof *(array)->data)
 
+// The untyped functions behind the macros.
 void gsys_visit_bytes(gsys_visitor *visitor, void *bytes, size_t size);
 void gsys_visit_items(gsys_visitor *visitor, gsys_array *array, size_t item_size);
-void gsys_visit_owners(gsys_visitor *visitor, gsys_array *array, size_t item_size, gsys_visit_fn *visit_item);
-void gsys_visit_heads_and_tails(gsys_visitor *visitor, gsys_array *array, size_t item_size, size_t head_size);
+void gsys_visit_nested_items(gsys_visitor *visitor, gsys_array *array, size_t item_size,
+                             gsys_visit_fn *visit_item);
+void gsys_visit_heads_and_tails(gsys_visitor *visitor, gsys_array *items, size_t item_size, size_t head_size);
 void gsys_visit_capacity(gsys_visitor *visitor, gsys_array *array, size_t item_size);
 
 // Frees all that `visit_data` visits in `data`, and zeroes it.

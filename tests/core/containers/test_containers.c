@@ -1,4 +1,4 @@
-// The array, handle pool, map, names and ordering, each against a plain model.
+// The array, handle pool, map, names and introsort, each against a plain model.
 #include "support/support.h"
 
 #include "core/containers/introsort.h"
@@ -10,7 +10,7 @@ static test_host host;
 static gsys_env *env;
 static gsys_random rng;
 
-static int start(void **unused) {
+static int set_up(void **unused) {
     (void)unused;
     test_host_start(&host);
     gsys_result result;
@@ -19,7 +19,7 @@ static int start(void **unused) {
     return result;
 }
 
-static int finish(void **unused) {
+static int tear_down(void **unused) {
     (void)unused;
     assert_int_equal(env->bytes, host.live_bytes);
     gsys_env_destroy(env, sizeof *env);
@@ -47,7 +47,7 @@ TEST(an_array_keeps_its_items_through_growth_and_failure) {
 TEST(the_lowest_free_slot_is_issued_next) {
     enum {
         SLOTS = 9000
-    }; // past two words of the upper bitset
+    }; // past two words of the upper bitmap
     static uint32_t generations[SLOTS];
     gsys_slots slots = {0};
     assert_ok(gsys_slots_reserve_extra(env, &slots, SLOTS));
@@ -65,6 +65,7 @@ TEST(the_lowest_free_slot_is_issued_next) {
             assert_int_equal(gsys_slots_add(&slots), slot);
         }
         assert_int_equal(slots.generations.data[slot], ++generations[slot]);
+        gsys_slots_validate(&slots);
     }
     gsys_visit_free(env, gsys_slots_visit, &slots);
 }
@@ -83,6 +84,8 @@ TEST(a_slot_retires_before_its_generation_wraps_and_stays_retired_when_loaded) {
     gsys_slots_write(&slots, &writer);
     gsys_reader reader = reader_of(&writer);
     assert_ok(gsys_slots_read(env, &loaded, &reader));
+    gsys_slots_validate(&slots);
+    gsys_slots_validate(&loaded);
     assert_int_equal(loaded.live_count, 1);
     assert_int_equal(gsys_slots_add(&slots), 2);
     assert_int_equal(gsys_slots_add(&loaded), 2);
@@ -111,8 +114,10 @@ TEST(the_map_agrees_with_an_array) {
             count++;
         }
         assert_int_equal(map.count, count);
+        gsys_map_validate(&map);
     }
     gsys_map_clear(&map);
+    gsys_map_validate(&map);
     assert_int_equal(gsys_map_get(&map, 0), GSYS_NONE);
     gsys_visit_free(env, gsys_map_visit, &map);
 }
@@ -126,6 +131,7 @@ TEST(a_map_that_was_rolled_back_grows_again_without_allocating) {
         for (uint32_t key = 0; key < (round ? 256u : 512u); key++) {
             assert_ok(gsys_map_reserve_extra(env, &map, 1));
             gsys_map_put(&map, key, key + 1);
+            gsys_map_validate(&map);
         }
     }
     assert_int_equal(host.allocations, allocations);
@@ -142,6 +148,7 @@ TEST(names_keep_their_ids_and_gaps_through_a_save) {
         snprintf(name, sizeof name, "näme %u", i);
         assert_ok_despite_failures(&host, NULL, gsys_names_intern(env, &names, name, &id));
         assert_int_equal(id, i);
+        gsys_names_validate(&names);
     }
     assert_result(gsys_names_add(env, &names, "näme 7", &id), GSYS_ERR_EXISTS);
     assert_int_equal(gsys_names_find(&names, "Näme 7"), GSYS_NONE);
@@ -154,6 +161,8 @@ TEST(names_keep_their_ids_and_gaps_through_a_save) {
     gsys_names_write(&names, &writer);
     gsys_reader reader = reader_of(&writer);
     assert_ok(gsys_names_read(env, &loaded, &reader));
+    gsys_names_validate(&names);
+    gsys_names_validate(&loaded);
     assert_int_equal(gsys_names_find(&loaded, "näme 8"), 8);
     assert_ok(gsys_names_add(env, &loaded, "first gap", &id));
     assert_int_equal(id, 7);
@@ -162,6 +171,36 @@ TEST(names_keep_their_ids_and_gaps_through_a_save) {
     assert_string_equal(gsys_names_text(&loaded, 7), "first gap");
     gsys_visit_free(env, gsys_names_visit, &names);
     gsys_visit_free(env, gsys_names_visit, &loaded);
+}
+
+TEST(the_name_table_agrees_with_an_array_and_issues_the_lowest_unused_id) {
+    enum {
+        NAMES = 40
+    };
+    uint32_t name_of_id[NAMES]; // each name is a number, or GSYS_NONE for an unused id
+    memset(name_of_id, 0xFF, sizeof name_of_id);
+    gsys_names names = {0};
+    for (uint32_t step = 0; step < 3000; step++) {
+        uint32_t number = gsys_random_below(&rng, NAMES), id = GSYS_NONE, lowest_unused = GSYS_NONE;
+        char name[NAMES + 1];
+        snprintf(name, sizeof name, "%0*u", (int)number,
+                 number); // of many lengths, so that buffers must grow
+        for (uint32_t i = NAMES; i-- > 0;) {
+            if (name_of_id[i] == number) id = i;
+            if (name_of_id[i] == GSYS_NONE) lowest_unused = i;
+        }
+        assert_int_equal(gsys_names_find(&names, name), id);
+        if (id == GSYS_NONE) {
+            assert_ok_despite_failures(&host, NULL, gsys_names_add(env, &names, name, &id));
+            require(id == lowest_unused && id < NAMES);
+            name_of_id[id] = number;
+        } else {
+            gsys_names_remove(&names, id);
+            name_of_id[id] = GSYS_NONE;
+        }
+        gsys_names_validate(&names);
+    }
+    gsys_visit_free(env, gsys_names_visit, &names);
 }
 
 TEST(a_name_whose_hash_is_taken_is_refused) {
@@ -186,7 +225,7 @@ static int compare_u64(const void *a, const void *b) {
     return (*(const uint64_t *)a > *(const uint64_t *)b) - (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-TEST(ordering_agrees_with_qsort) {
+TEST(introsort_agrees_with_qsort) {
     static uint64_t wide[600], expected[600];
     static uint32_t narrow[600];
     for (uint32_t count = 0; count < 600; count += 1 + count / 16) {
@@ -207,9 +246,9 @@ TEST(ordering_agrees_with_qsort) {
 
 // McIlroy's adversary decides the values as they are compared, so that every pivot is a bad one.
 enum {
-    VICTIMS = 4000
+    ADVERSARY_ITEMS = 4000
 };
-static uint32_t decided[VICTIMS], decided_count, likely_pivot, comparisons;
+static uint32_t decided[ADVERSARY_ITEMS], decided_count, likely_pivot, comparisons;
 
 static bool adversary(const void *context, uint32_t a, uint32_t b) {
     (void)context;
@@ -220,16 +259,16 @@ static bool adversary(const void *context, uint32_t a, uint32_t b) {
     return decided[a] < decided[b];
 }
 
-TEST(no_input_makes_ordering_quadratic) {
-    static uint32_t ids[VICTIMS];
+TEST(no_input_makes_introsort_quadratic) {
+    static uint32_t ids[ADVERSARY_ITEMS];
     memset(decided, 0xFF, sizeof decided);
-    for (uint32_t i = 0; i < VICTIMS; i++) ids[i] = i;
-    gsys_introsort_ids(ids, VICTIMS, adversary, NULL);
-    for (uint32_t i = 1; i < VICTIMS; i++) require(decided[ids[i - 1]] < decided[ids[i]]);
-    require(comparisons < 60 * VICTIMS);
+    for (uint32_t i = 0; i < ADVERSARY_ITEMS; i++) ids[i] = i;
+    gsys_introsort_ids(ids, ADVERSARY_ITEMS, adversary, NULL);
+    for (uint32_t i = 1; i < ADVERSARY_ITEMS; i++) require(decided[ids[i - 1]] < decided[ids[i]]);
+    require(comparisons < 60 * ADVERSARY_ITEMS);
 }
 
-#define WITH_ENV(test) cmocka_unit_test_setup_teardown(test, start, finish)
+#define WITH_ENV(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(void) {
     const struct CMUnitTest tests[] = {
@@ -239,10 +278,11 @@ int main(void) {
         WITH_ENV(the_map_agrees_with_an_array),
         WITH_ENV(a_map_that_was_rolled_back_grows_again_without_allocating),
         WITH_ENV(names_keep_their_ids_and_gaps_through_a_save),
+        WITH_ENV(the_name_table_agrees_with_an_array_and_issues_the_lowest_unused_id),
         WITH_ENV(a_name_whose_hash_is_taken_is_refused),
         WITH_ENV(a_name_is_utf8_of_a_bounded_length),
-        WITH_ENV(ordering_agrees_with_qsort),
-        WITH_ENV(no_input_makes_ordering_quadratic),
+        WITH_ENV(introsort_agrees_with_qsort),
+        WITH_ENV(no_input_makes_introsort_quadratic),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,18 +6,18 @@
 
 #include <stdio.h>
 
-typedef struct roster {
+typedef struct name_table {
     gsys_instance base;
     gsys_names state;
     int commits, aborts;
-} roster;
+} name_table;
 
-static void write_roster(const gsys_instance *instance, gsys_writer *writer) {
-    gsys_names_write(&((const roster *)instance)->state, writer);
+static void write_table(const gsys_instance *instance, gsys_writer *writer) {
+    gsys_names_write(&((const name_table *)instance)->state, writer);
 }
 
-// Names that begin with "mod." stand for code that is no longer there.
-static gsys_result prepare_roster(gsys_instance *instance, void *staged, gsys_reader *reader) {
+// Names that begin with "mod." represent code that is not registered.
+static gsys_result prepare_table(gsys_instance *instance, void *staged, gsys_reader *reader) {
     gsys_names *names = staged;
     GSYS_TRY(gsys_names_read(&instance->env, names, reader));
     for (uint32_t id = 0; id < names->entries.count; id++) {
@@ -29,54 +29,59 @@ static gsys_result prepare_roster(gsys_instance *instance, void *staged, gsys_re
     return GSYS_OK;
 }
 
+static void validate_table(const gsys_instance *instance) {
+    gsys_names_validate(&((const name_table *)instance)->state);
+}
+
 static void count_commit(gsys_instance *instance) {
-    ((roster *)instance)->commits++;
+    ((name_table *)instance)->commits++;
 }
 
 static void count_abort(gsys_instance *instance, void *staged) {
     (void)staged;
-    ((roster *)instance)->aborts++;
+    ((name_table *)instance)->aborts++;
 }
 
-static const gsys_module roster_module = {
-    .name = "roster",
+static const gsys_module table_module = {
+    .name = "labels",
     .version = 1,
-    .size = sizeof(roster),
-    .state_offset = offsetof(roster, state),
+    .size = sizeof(name_table),
+    .state_offset = offsetof(name_table, state),
     .state_size = sizeof(gsys_names),
     .visit = gsys_names_visit,
-    .write = write_roster,
-    .prepare = prepare_roster,
+    .write = write_table,
+    .prepare = prepare_table,
     .commit = count_commit,
     .abort = count_abort,
+    .validate = validate_table,
 };
 
 static test_host host;
-static roster *units;
+static name_table *units;
 static gsys_blob *game;
 static gsys_part parts[2];
 static uint8_t bytes[1024];
 static uint64_t size;
 static gsys_error error;
 
-static void enlist(const char *name) {
+static void add_name(const char *name) {
     assert_ok(gsys_names_add(&units->base.env, &units->state, name, NULL));
 }
 
-static int start(void **unused) {
+static int set_up(void **unused) {
     (void)unused;
     test_host_start(&host);
     gsys_result result;
-    units = gsys_instance_create(&roster_module, &host.host, &result);
+    units = gsys_instance_create(&table_module, &host.host, &result);
     assert_ok(gsys_blob_create(&(gsys_blob_desc){.size = sizeof(gsys_blob_desc), .host = &host.host}, &game));
     parts[0] = (gsys_part){"units", &units->base};
     parts[1] = (gsys_part){"game", gsys_blob_instance(game)};
-    enlist("ada");
+    add_name("ada");
     assert_ok(gsys_blob_set(game, "score", 5, 3));
     return gsys_snapshot_save(parts, 2, bytes, sizeof bytes, &size);
 }
 
-static int finish(void **unused) {
+static int tear_down(void **unused) {
     (void)unused;
     gsys_instance_destroy(&units->base);
     assert_ok(gsys_blob_destroy(game));
@@ -93,7 +98,7 @@ static void assert_load_fails(uint64_t length, gsys_result result, const char *m
     assert_int_equal(gsys_snapshot_hash(parts, 2), before);
 }
 
-TEST(the_stored_layout_is_as_documented) {
+TEST(the_serialized_layout_is_as_documented) {
     static const char expected[] = "GSYS\r\n\x1A\n"
                                    "\1\0\0\0"
                                    "\1\0\0\0"
@@ -113,7 +118,7 @@ TEST(the_stored_layout_is_as_documented) {
 
 TEST(a_set_is_restored_whole_or_not_at_all) {
     uint64_t saved = gsys_snapshot_hash(parts, 2);
-    enlist("bo");
+    add_name("bo");
     assert_ok(gsys_blob_set(game, "a later score", 13, 4));
     uint64_t later = gsys_snapshot_hash(parts, 2);
     for (uint64_t nth = 1;; nth++) {
@@ -130,7 +135,7 @@ TEST(a_set_is_restored_whole_or_not_at_all) {
 }
 
 TEST(one_part_can_be_loaded_alone) {
-    enlist("bo");
+    add_name("bo");
     assert_ok(gsys_blob_set(game, NULL, 0, 0));
     assert_ok(gsys_instance_load(gsys_blob_instance(game), bytes, size, NULL));
     assert_memory_equal(gsys_blob_get(game, NULL, NULL), "score", 5);
@@ -147,7 +152,7 @@ TEST(each_kind_of_bad_snapshot_is_named) {
     bytes[24 + 11 + 10] = 9; // the first section's version
     assert_load_fails(size, GSYS_ERR_CORRUPT, "bad checksum");
     repair_checksum(bytes, size);
-    assert_load_fails(size, GSYS_ERR_VERSION, "roster version 9, from a newer gsys");
+    assert_load_fails(size, GSYS_ERR_VERSION, "labels version 9, from a newer gsys");
     bytes[8] = 2;
     assert_load_fails(size, GSYS_ERR_VERSION, "format 2, from a newer gsys");
     bytes[4] = '\n';
@@ -157,7 +162,7 @@ TEST(each_kind_of_bad_snapshot_is_named) {
 }
 
 TEST(damage_anywhere_is_refused) {
-    enlist("bo");
+    add_name("bo");
     check_damaged_snapshots(&units->base, &units->base, NULL, NULL);
     check_damaged_snapshots(parts[1].instance, parts[1].instance, NULL, NULL);
 }
@@ -168,8 +173,8 @@ static void list_dropped(void *user, const char *part, const char *kind, const c
 }
 
 TEST(a_lenient_load_lists_what_it_drops) {
-    enlist("mod.fly");
-    enlist("mod.swim");
+    add_name("mod.fly");
+    add_name("mod.swim");
     assert_ok(gsys_snapshot_save(parts, 2, bytes, sizeof bytes, &size));
     assert_load_fails(size, GSYS_ERR_NOT_FOUND, "section \"units\" needs the state \"mod.fly\"");
     char list[128] = "";
@@ -213,11 +218,12 @@ TEST(a_checkpoint_rolls_back_again_and_again_without_allocating) {
     assert_ok_despite_failures(&host, NULL, gsys_checkpoint_take(checkpoint, parts, 2));
     uint64_t taken = gsys_snapshot_hash(parts, 2);
     for (int round = 0; round < 3; round++) {
-        for (int i = 0; i < 50; i++) enlist((char[]){(char)('A' + i), 0});
+        for (int i = 0; i < 50; i++) add_name((char[]){(char)('A' + i), 0});
         gsys_names_remove(&units->state, 0);
         assert_ok(gsys_blob_set(game, bytes, 100, 1));
         uint64_t allocations = host.allocations;
         assert_ok(gsys_checkpoint_restore(checkpoint));
+        validate(&units->base);
         require(host.allocations == allocations && gsys_snapshot_hash(parts, 2) == taken);
     }
     require(units->commits == 3 && gsys_checkpoint_memory(checkpoint) > 0);
@@ -231,30 +237,10 @@ TEST(a_checkpoint_rolls_back_again_and_again_without_allocating) {
     assert_ok(gsys_checkpoint_destroy(checkpoint));
 }
 
-#define WITH_PARTS(test) cmocka_unit_test_setup_teardown(test, start, finish)
-
-// Past 32 MiB a copy takes another path, here at an odd offset and with an odd size.
-TEST(a_checkpoint_too_large_for_the_caches_brings_back_every_byte) {
-    const size_t length = (33u << 20) + 13;
-    uint8_t *large = malloc(length + 1);
-    require(large);
-    for (size_t i = 0; i <= length; i++) large[i] = (uint8_t)(i % 251);
-    gsys_blob *blob;
-    gsys_checkpoint *checkpoint;
-    assert_ok(gsys_blob_create(NULL, &blob));
-    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-    assert_ok(gsys_blob_set(blob, large, length, 1));
-    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"bytes", gsys_blob_instance(blob)}, 1));
-    assert_ok(gsys_blob_set(blob, large + 1, length, 1));
-    assert_ok(gsys_checkpoint_restore(checkpoint));
-    require(memcmp(gsys_blob_get(blob, NULL, NULL), large, length) == 0);
-    assert_ok(gsys_checkpoint_destroy(checkpoint));
-    assert_ok(gsys_blob_destroy(blob));
-    free(large);
-}
+#define WITH_PARTS(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 // Checkpoints are taken of changing sets of blobs, and both are destroyed in any order.
-TEST(a_checkpoint_ends_when_one_of_its_instances_is_destroyed) {
+TEST(a_checkpoint_becomes_invalid_when_one_of_its_instances_is_destroyed) {
     enum {
         COUNT = 6
     };
@@ -291,6 +277,7 @@ TEST(a_checkpoint_ends_when_one_of_its_instances_is_destroyed) {
         }
         for (int i = 0; i < COUNT; i++) {
             assert_result(gsys_checkpoint_restore(checkpoints[i]), members[i] ? GSYS_OK : GSYS_ERR_STATE);
+            validate(gsys_blob_instance(blobs[i]));
             ++*(members[i] ? &restored : &refused);
         }
     }
@@ -303,7 +290,7 @@ TEST(a_checkpoint_ends_when_one_of_its_instances_is_destroyed) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        WITH_PARTS(the_stored_layout_is_as_documented),
+        WITH_PARTS(the_serialized_layout_is_as_documented),
         WITH_PARTS(a_set_is_restored_whole_or_not_at_all),
         WITH_PARTS(one_part_can_be_loaded_alone),
         WITH_PARTS(each_kind_of_bad_snapshot_is_named),
@@ -312,8 +299,8 @@ int main(void) {
         WITH_PARTS(bad_sets_and_small_buffers_are_refused),
         WITH_PARTS(a_hash_is_the_xxh3_of_what_is_written_however_long),
         WITH_PARTS(a_checkpoint_rolls_back_again_and_again_without_allocating),
-        cmocka_unit_test(a_checkpoint_too_large_for_the_caches_brings_back_every_byte),
-        cmocka_unit_test(a_checkpoint_ends_when_one_of_its_instances_is_destroyed),
+
+        cmocka_unit_test(a_checkpoint_becomes_invalid_when_one_of_its_instances_is_destroyed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

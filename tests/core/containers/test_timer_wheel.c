@@ -63,10 +63,12 @@ static void run_against_model(uint64_t now, uint32_t longest_bits) {
                 id = model_pop(&timers, now);
                 assert_int_equal(gsys_wheel_peek(&wheel, now), id);
                 assert_int_equal(gsys_wheel_pop(&wheel, now), id);
+                gsys_wheel_validate(&wheel);
             }
         } else if (step % 8 == 0) {
             reload(env, &wheel);
         }
+        gsys_wheel_validate(&wheel);
     }
     gsys_visit_free(env, gsys_wheel_visit, &wheel);
     gsys_env_destroy(env, sizeof *env);
@@ -88,53 +90,56 @@ TEST(timeouts_that_are_always_cancelled_keep_memory_flat) {
     gsys_result result;
     gsys_env *env = gsys_env_create(NULL, sizeof *env, &result);
     gsys_wheel wheel = {0};
-    uint64_t warm = 0;
+    uint64_t warm_bytes = 0;
     for (uint32_t step = 0; step < 100000; step++) {
         assert_ok(gsys_wheel_reserve_extra(env, &wheel, 10, 1));
         gsys_wheel_set(&wheel, step % 10, 1000000000 + step);
-        if (step == 1000) warm = env->bytes;
+        if (step == 1000) warm_bytes = env->bytes;
     }
-    assert_int_equal(env->bytes, warm);
+    assert_int_equal(env->bytes, warm_bytes);
     gsys_visit_free(env, gsys_wheel_visit, &wheel);
     gsys_env_destroy(env, sizeof *env);
 }
 
 typedef struct record {
-    uint32_t last_set; // when, among all settings
-    uint32_t place;
+    uint32_t last_set; // a sequence number, from the last time that its timer was set
+    uint32_t location;
     uint64_t due;
 } record;
 
-// Every id is set again as it fires, in batches of which any part is taken; now and then one is moved.
-static void repeat_in_batches(uint32_t spread) {
+// Every id is rescheduled as it fires, in whole or partial batches. Every seventh tick, one timer is moved
+// too.
+static void reschedule_in_batches(uint32_t max_wait) {
     static record records[1000];
     memset(records, 0, sizeof records);
     gsys_result result;
     gsys_env *env = gsys_env_create(NULL, sizeof *env, &result);
     gsys_wheel wheel = {0};
-    gsys_wheel_embed_locations(&wheel, &records->place, sizeof *records);
+    gsys_wheel_embed_locations(&wheel, &records->location, sizeof *records);
     assert_ok(gsys_wheel_reserve(env, &wheel, COUNT_OF(records)));
     uint64_t reserved = env->bytes;
     gsys_random random;
-    gsys_random_seed(&random, spread, 0);
-    uint32_t settings = 0;
+    gsys_random_seed(&random, max_wait, 0);
+    uint32_t set_count = 0;
     for (uint64_t now = 0; now < 1500; now++) {
-        for (uint32_t i = 0; i < (now ? now % 7 == 0 : COUNT_OF(records)); i++) {
+        uint32_t new_timers = now == 0 ? COUNT_OF(records) : now % 7 == 0;
+        for (uint32_t i = 0; i < new_timers; i++) {
             uint32_t id = now ? gsys_random_below(&random, COUNT_OF(records)) : i;
-            records[id].last_set = ++settings;
+            records[id].last_set = ++set_count;
             gsys_wheel_set(&wheel, id, records[id].due = now);
         }
         for (uint32_t previous = 0; gsys_wheel_peek(&wheel, now) != GSYS_NONE;) {
             gsys_wheel_batch batch = gsys_wheel_peek_batch(&wheel);
-            uint32_t ticks[GSYS_WHEEL_BLOCK], count = 0, most = 1 + gsys_random_below(&random, 2000);
-            for (; count < batch.count && count < most && batch.ids[count] != GSYS_NONE; count++) {
+            uint32_t ticks[GSYS_WHEEL_BLOCK], count = 0, max_count = 1 + gsys_random_below(&random, 2000);
+            for (; count < batch.count && count < max_count && batch.ids[count] != GSYS_NONE; count++) {
                 record *fired = &records[batch.ids[count]];
                 require(fired->due == now && fired->last_set > previous);
                 previous = fired->last_set;
-                fired->last_set = ++settings;
-                fired->due += ticks[count] = 1 + gsys_random_below(&random, spread);
+                fired->last_set = ++set_count;
+                fired->due += ticks[count] = 1 + gsys_random_below(&random, max_wait);
             }
             gsys_wheel_reschedule_batch(&wheel, now, ticks, count);
+            gsys_wheel_validate(&wheel);
         }
         for (uint32_t id = 0; id < COUNT_OF(records); id++) {
             require(records[id].due > now && gsys_wheel_due(&wheel, id) == records[id].due);
@@ -146,10 +151,10 @@ static void repeat_in_batches(uint32_t spread) {
     gsys_env_destroy(env, sizeof *env);
 }
 
-TEST(batches_with_embedded_places_keep_the_order_and_need_no_more_room) {
-    repeat_in_batches(1);
-    repeat_in_batches(5);
-    repeat_in_batches(900);
+TEST(batches_with_embedded_locations_keep_the_order_and_allocate_nothing) {
+    reschedule_in_batches(1);
+    reschedule_in_batches(5);
+    reschedule_in_batches(900);
 }
 
 int main(void) {
@@ -157,7 +162,7 @@ int main(void) {
         cmocka_unit_test(timers_fire_by_tick_and_then_in_the_order_set),
         cmocka_unit_test(any_delay_works_across_any_boundary),
         cmocka_unit_test(timeouts_that_are_always_cancelled_keep_memory_flat),
-        cmocka_unit_test(batches_with_embedded_places_keep_the_order_and_need_no_more_room),
+        cmocka_unit_test(batches_with_embedded_locations_keep_the_order_and_allocate_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
