@@ -62,7 +62,7 @@ gsys_result gsys_wheel_grow(gsys_env *env, gsys_wheel *wheel, uint64_t id_limit,
     if (id_limit >= GSYS_NONE) return GSYS_ERR_LIMIT;
     if (entries > wheel->scalars.capacity) GSYS_TRY(reserve_blocks(env, wheel, entries));
     if (id_limit <= wheel->scalars.id_limit) return GSYS_OK;
-    if (!wheel->embedded.first) GSYS_TRY(gsys_array_resize(env, &wheel->locations, id_limit));
+    GSYS_TRY(gsys_array_resize(env, &wheel->locations, id_limit));
     wheel->scalars.id_limit = (uint32_t)id_limit;
     return GSYS_OK;
 }
@@ -158,16 +158,14 @@ static inline uint32_t insert_entry(gsys_wheel *wheel, uint64_t due) {
     return location;
 }
 
-static inline void link_entry(gsys_wheel *wheel, gsys_wheel_locations locations, uint32_t id,
-                              uint32_t location) {
+static inline void link_entry(gsys_wheel *wheel, uint32_t id, uint32_t location) {
     wheel->ids.data[location] = id;
-    *gsys_wheel_location(locations, id) = location;
+    wheel->locations.data[id] = location;
 }
 
 // Inserts a bucket's timers again, in order, and drops its cancelled entries. If the horizon has reached the
 // bucket, the timers cascade to lower levels. Otherwise they return to the same bucket.
 static void reinsert_bucket(gsys_wheel *wheel, uint32_t index) {
-    gsys_wheel_locations locations = gsys_wheel_locations_of(wheel);
     gsys_wheel_bucket bucket = wheel->buckets.data[index];
     uint32_t location = first_location(wheel, index);
     uint64_t start = bucket_start(wheel, index);
@@ -179,7 +177,7 @@ static void reinsert_bucket(gsys_wheel *wheel, uint32_t index) {
                 wheel->scalars.cancelled_count--;
             } else {
                 uint64_t due = index < NEAR_BUCKETS ? start : wheel->due_ticks.data[location];
-                link_entry(wheel, locations, id, insert_entry(wheel, due));
+                link_entry(wheel, id, insert_entry(wheel, due));
             }
         }
         block = free_block(wheel, block);
@@ -200,7 +198,7 @@ static void sweep_cancelled(gsys_wheel *wheel) {
 
 bool gsys_wheel_cancel(gsys_wheel *wheel, uint32_t id) {
     if (!gsys_wheel_has(wheel, id)) return false;
-    uint32_t *location = gsys_wheel_location(gsys_wheel_locations_of(wheel), id);
+    uint32_t *location = &wheel->locations.data[id];
     GSYS_ASSERT(wheel->ids.data[*location] == id);
     wheel->ids.data[*location] = GSYS_NONE;
     *location = 0;
@@ -218,7 +216,7 @@ void gsys_wheel_set(gsys_wheel *wheel, uint32_t id, uint64_t due) {
     bool is_full = wheel->scalars.live_count + wheel->scalars.cancelled_count >= wheel->scalars.capacity;
     if (is_full) sweep_cancelled(wheel);
     uint32_t location = insert_entry(wheel, GSYS_MAX(due, wheel->scalars.cursor));
-    link_entry(wheel, gsys_wheel_locations_of(wheel), id, location);
+    link_entry(wheel, id, location);
     wheel->scalars.live_count++;
 }
 
@@ -229,7 +227,7 @@ static uint64_t entry_due(const gsys_wheel *wheel, uint32_t location) {
 
 uint64_t gsys_wheel_due(const gsys_wheel *wheel, uint32_t id) {
     GSYS_ASSERT(gsys_wheel_has(wheel, id));
-    return entry_due(wheel, *gsys_wheel_location(gsys_wheel_locations_of(wheel), id));
+    return entry_due(wheel, wheel->locations.data[id]);
 }
 
 // ---- Firing ----
@@ -297,7 +295,7 @@ uint32_t gsys_wheel_peek(gsys_wheel *wheel, uint64_t now) {
 uint32_t gsys_wheel_pop(gsys_wheel *wheel, uint64_t now) {
     uint32_t id = gsys_wheel_peek(wheel, now);
     if (id == GSYS_NONE) return id;
-    *gsys_wheel_location(gsys_wheel_locations_of(wheel), id) = 0;
+    wheel->locations.data[id] = 0;
     wheel->scalars.popped_count++;
     wheel->scalars.live_count--;
     return id;
@@ -342,7 +340,6 @@ static bool move_first_block(gsys_wheel *wheel, uint64_t due) {
 void gsys_wheel_reschedule_batch(gsys_wheel *wheel, uint64_t now, const uint32_t *ticks, uint32_t count) {
     GSYS_ASSERT(count == 0 || count <= gsys_wheel_peek_batch(wheel).count);
     if (count == BLOCK_SIZE && are_all_equal(ticks) && move_first_block(wheel, now + ticks[0])) return;
-    gsys_wheel_locations locations = gsys_wheel_locations_of(wheel);
     const uint32_t *ids = &wheel->ids.data[first_location(wheel, cursor_bucket(wheel))];
     wheel->scalars.popped_count += count;
     // In a single loop, each load of a bucket's end would stall behind the previous timer's stores. Two loops
@@ -352,7 +349,7 @@ void gsys_wheel_reschedule_batch(gsys_wheel *wheel, uint64_t now, const uint32_t
         GSYS_ASSERT(ids[i] != GSYS_NONE && now + ticks[i] > wheel->scalars.cursor);
         new_locations[i] = insert_entry(wheel, now + ticks[i]);
     }
-    for (uint32_t i = 0; i < count; i++) link_entry(wheel, locations, ids[i], new_locations[i]);
+    for (uint32_t i = 0; i < count; i++) link_entry(wheel, ids[i], new_locations[i]);
 }
 
 // ---- Serialization ----
@@ -414,7 +411,7 @@ typedef struct wheel_totals {
 static void validate_timer(const gsys_wheel *wheel, uint32_t index, uint32_t location) {
     uint32_t id = wheel->ids.data[location];
     GSYS_ASSERT(id < wheel->scalars.id_limit);
-    GSYS_ASSERT(*gsys_wheel_location(gsys_wheel_locations_of(wheel), id) == location);
+    GSYS_ASSERT(wheel->locations.data[id] == location);
     uint64_t due = entry_due(wheel, location);
     GSYS_ASSERT(due >= wheel->scalars.cursor);
     GSYS_ASSERT(index == (is_near_tick(wheel, due) ? near_bucket(due) : far_bucket(wheel, due)));
@@ -469,7 +466,7 @@ static void validate_free_blocks(const gsys_wheel *wheel, uint32_t used_count) {
     GSYS_ASSERT(wheel->blocks.count == 0 || count + 1 == wheel->blocks.count);
 }
 
-// Only ids that have a timer have a location. For embedded locations, the module must check this.
+// Only ids that have a timer have a location.
 static void validate_locations(const gsys_wheel *wheel) {
     uint32_t located_count = 0;
     GSYS_ASSERT(wheel->locations.count == wheel->scalars.id_limit);
@@ -488,7 +485,7 @@ void gsys_wheel_validate(const gsys_wheel *wheel) {
     GSYS_ASSERT(totals.cancelled == wheel->scalars.cancelled_count);
     GSYS_ASSERT(totals.live + totals.cancelled <= wheel->scalars.capacity);
     validate_free_blocks(wheel, totals.blocks);
-    if (!wheel->embedded.first) validate_locations(wheel);
+    validate_locations(wheel);
 }
 
 #endif

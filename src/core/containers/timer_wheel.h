@@ -34,19 +34,12 @@ typedef struct gsys_wheel_bucket {
     uint32_t end;  // the location after the last entry
 } gsys_wheel_bucket;
 
-// A strided array, by id, of the location of each id's timer.
-typedef struct gsys_wheel_locations {
-    char *first;
-    size_t stride;
-} gsys_wheel_locations;
-
 typedef struct gsys_wheel {
     GSYS_ARRAY(gsys_wheel_block) blocks;
     gsys_u32s ids;       // by location; GSYS_NONE where a timer was cancelled
     gsys_u64s due_ticks; // by location; unused in near buckets
     GSYS_ARRAY(gsys_wheel_bucket) buckets;
-    gsys_u32s locations;           // by id; empty if they are embedded
-    gsys_wheel_locations embedded; // see gsys_wheel_embed_locations
+    gsys_u32s locations; // by id; 0 for an id that has no timer
     struct {
         uint64_t cursor;                            // no timer is due before this tick
         uint64_t occupied[GSYS_WHEEL_BUCKETS / 64]; // a bit for each bucket that has a block
@@ -83,25 +76,6 @@ static inline gsys_result gsys_wheel_reserve(gsys_env *env, gsys_wheel *wheel, u
     return gsys_wheel_fit(env, wheel, id_limit, id_limit + id_limit / 8 + 1);
 }
 
-// ---- Locations ----
-
-// Makes the wheel keep each timer's location in a field of the module's record for that id, which saves a
-// cache miss whenever a timer fires. `first` is that field in record 0, and the field starts as 0 in every
-// record. Call this before reserving, and again whenever the records have moved, as after a restore. From
-// then on, pass the wheel only ids that have a record.
-static inline void gsys_wheel_embed_locations(gsys_wheel *wheel, uint32_t *first, size_t stride) {
-    wheel->embedded = (gsys_wheel_locations){(char *)first, stride};
-}
-
-static inline gsys_wheel_locations gsys_wheel_locations_of(const gsys_wheel *wheel) {
-    if (wheel->embedded.first) return wheel->embedded;
-    return (gsys_wheel_locations){(char *)wheel->locations.data, sizeof(uint32_t)};
-}
-
-static inline uint32_t *gsys_wheel_location(gsys_wheel_locations locations, uint32_t id) {
-    return (uint32_t *)(void *)(locations.first + id * locations.stride);
-}
-
 // ---- Timers ----
 
 // Sets an id's timer, and replaces any that it had. Needs reserved capacity. A due tick before the cursor
@@ -112,7 +86,7 @@ void gsys_wheel_set(gsys_wheel *wheel, uint32_t id, uint64_t due);
 bool gsys_wheel_cancel(gsys_wheel *wheel, uint32_t id);
 
 static inline bool gsys_wheel_has(const gsys_wheel *wheel, uint32_t id) {
-    return id < wheel->scalars.id_limit && *gsys_wheel_location(gsys_wheel_locations_of(wheel), id) != 0;
+    return id < wheel->scalars.id_limit && wheel->locations.data[id] != 0;
 }
 
 // The due tick of an id that has a timer.

@@ -103,7 +103,6 @@ TEST(timeouts_that_are_always_cancelled_keep_memory_flat) {
 
 typedef struct record {
     uint32_t last_set; // a sequence number, from the last time that its timer was set
-    uint32_t location;
     uint64_t due;
 } record;
 
@@ -115,7 +114,6 @@ static void reschedule_in_batches(uint32_t max_wait) {
     gsys_result result;
     gsys_env *env = gsys_env_create(NULL, sizeof *env, &result);
     gsys_wheel wheel = {0};
-    gsys_wheel_embed_locations(&wheel, &records->location, sizeof *records);
     assert_ok(gsys_wheel_reserve(env, &wheel, COUNT_OF(records)));
     uint64_t reserved = env->bytes;
     gsys_random random;
@@ -151,7 +149,7 @@ static void reschedule_in_batches(uint32_t max_wait) {
     gsys_env_destroy(env, sizeof *env);
 }
 
-TEST(batches_with_embedded_locations_keep_the_order_and_allocate_nothing) {
+TEST(rescheduling_in_batches_keeps_the_order_and_allocates_nothing) {
     reschedule_in_batches(1);
     reschedule_in_batches(5);
     reschedule_in_batches(900);
@@ -162,7 +160,7 @@ int main(void) {
         cmocka_unit_test(timers_fire_by_tick_and_then_in_the_order_set),
         cmocka_unit_test(any_delay_works_across_any_boundary),
         cmocka_unit_test(timeouts_that_are_always_cancelled_keep_memory_flat),
-        cmocka_unit_test(batches_with_embedded_locations_keep_the_order_and_allocate_nothing),
+        cmocka_unit_test(rescheduling_in_batches_keeps_the_order_and_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
