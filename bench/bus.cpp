@@ -25,8 +25,8 @@ struct listener {
     uint64_t sum = 0;
 
     template <class Event>
-    void receive(const Event &e) {
-        sum += e.a + e.b;
+    void receive(const Event &payload) {
+        sum += payload.a + payload.b;
     }
 };
 
@@ -68,7 +68,7 @@ void run_frames(Emit emit, Flush flush) {
     }
 }
 
-// The peers are all header, so a host can force the whole of one inline, which the compiler alone would not.
+// The peers are header-only, so a host can force them inline entirely, which the compiler alone would not do.
 enum class inlining {
     usual,
     forced
@@ -83,11 +83,11 @@ template <class Emit, class Flush>
 template <inlining How, class Emit, class Flush>
 std::function<double()> contender(std::vector<listener> &listeners, Emit emit, Flush flush) {
     return [&listeners, emit, flush] {
-        for (listener &l : listeners) l.sum = 0;
+        for (listener &each : listeners) each.sum = 0;
         double time = bench::seconds(
             [&] { How == inlining::forced ? run_frames_inlined(emit, flush) : run_frames(emit, flush); });
         uint64_t expected = messages + messages * (per_frame - topic_count) / 2;
-        for (listener &l : listeners) bench::check(l.sum == expected, "a listener missed a message");
+        for (listener &each : listeners) bench::check(each.sum == expected, "a listener missed a message");
         return time / messages;
     };
 }
@@ -96,24 +96,24 @@ void measure_peers(size_t listener_count) {
     namespace signals = boost::signals2;
     std::string suffix = "-" + std::to_string(listener_count);
     std::vector<listener> listeners(listener_count);
-    bus_with_topics ours;
+    bus_with_topics gsys_side;
     entt::dispatcher dispatcher;
     using signal = signals::signal_type<void(const event<0> &),
                                         signals::keywords::mutex_type<signals::dummy_mutex>>::type;
     std::array<signal, topic_count> boosts;
-    for (listener &l : listeners) {
+    for (listener &each : listeners) {
         each_topic([&](auto topic) {
-            bench::ok(gsys_bus_listen(ours.bus, ours.topics[topic], receive, &l, nullptr));
-            dispatcher.sink<event<topic>>().template connect<&listener::receive<event<topic>>>(l);
-            boosts[topic].connect([&l](const event<0> &e) { l.receive(e); });
+            bench::ok(gsys_bus_listen(gsys_side.bus, gsys_side.topics[topic], receive, &each, nullptr));
+            dispatcher.sink<event<topic>>().template connect<&listener::receive<event<topic>>>(each);
+            boosts[topic].connect([&each](const event<0> &payload) { each.receive(payload); });
         });
     }
     auto nothing = [] {};
-    auto post = [bus = ours.bus, topics = ours.topics](size_t topic, auto e) {
-        gsys_bus_post(bus, topics[topic], 0, 0, &e, sizeof e);
+    auto post = [bus = gsys_side.bus, topics = gsys_side.topics](size_t topic, auto payload) {
+        gsys_bus_post(bus, topics[topic], 0, 0, &payload, sizeof payload);
     };
-    auto dispatch = [&] { bench::ok(gsys_bus_dispatch(ours.bus, nullptr)); };
-    auto enqueue = [&](size_t, auto e) { dispatcher.enqueue<decltype(e)>(e.a, e.b); };
+    auto dispatch = [&] { bench::ok(gsys_bus_dispatch(gsys_side.bus, nullptr)); };
+    auto enqueue = [&](size_t, auto payload) { dispatcher.enqueue<decltype(payload)>(payload.a, payload.b); };
     auto update = [&] { dispatcher.update(); };
     if (bench::wanted("bus/post-entt" + suffix + "-inlined")) {
         auto times = bench::medians(
@@ -128,11 +128,13 @@ void measure_peers(size_t listener_count) {
                       "entt::dispatcher, inlined by force");
     }
     if (bench::wanted("bus/send-entt" + suffix) || bench::wanted("bus/send-signals2" + suffix)) {
-        auto send = [bus = ours.bus, topics = ours.topics](size_t topic, auto e) {
-            gsys_bus_send(bus, topics[topic], 0, 0, &e, sizeof e);
+        auto send = [bus = gsys_side.bus, topics = gsys_side.topics](size_t topic, auto payload) {
+            gsys_bus_send(bus, topics[topic], 0, 0, &payload, sizeof payload);
         };
-        auto trigger = [&](size_t, auto e) { dispatcher.trigger(decltype(e){e.a, e.b}); };
-        auto emit = [&](size_t topic, auto e) { boosts[topic]({e.a, e.b}); };
+        auto trigger = [&](size_t, auto payload) {
+            dispatcher.trigger(decltype(payload){payload.a, payload.b});
+        };
+        auto emit = [&](size_t topic, auto payload) { boosts[topic]({payload.a, payload.b}); };
         auto times = bench::medians(
             {
                 contender<inlining::forced>(listeners, send, nothing),
@@ -150,7 +152,7 @@ void measure_peers(size_t listener_count) {
 // One subscription for each of `subscribed` targets, all to one topic. Messages go at random to `addressed`
 // of them.
 struct crowd {
-    bus_with_topics ours;
+    bus_with_topics gsys_side;
     listener all;
     std::vector<uint64_t> targets;
     size_t first = 0;
@@ -158,11 +160,11 @@ struct crowd {
     crowd(uint32_t subscribed, uint32_t addressed) {
         gsys_bus_subscription_desc desc{};
         desc.size = sizeof desc;
-        desc.topic = ours.topics[0];
+        desc.topic = gsys_side.topics[0];
         desc.handler = receive;
         desc.user = &all;
         for (desc.target = 1; desc.target <= subscribed; desc.target++) {
-            bench::ok(gsys_bus_subscribe(ours.bus, &desc, nullptr));
+            bench::ok(gsys_bus_subscribe(gsys_side.bus, &desc, nullptr));
         }
         gsys_random random;
         gsys_random_seed(&random, 1, 0);
@@ -172,13 +174,14 @@ struct crowd {
     }
 
     double operator()() {
-        event<0> e{0, 1};
+        event<0> payload{0, 1};
         all.sum = 0;
         first = (first + messages) % targets.size();
         double time = bench::seconds([&] {
             for (size_t i = 0; i < messages; i++) {
-                gsys_bus_post(ours.bus, ours.topics[0], 0, targets[first + i], &e, sizeof e);
-                if (i % per_frame == per_frame - 1) bench::ok(gsys_bus_dispatch(ours.bus, nullptr));
+                gsys_bus_post(gsys_side.bus, gsys_side.topics[0], 0, targets[first + i], &payload,
+                              sizeof payload);
+                if (i % per_frame == per_frame - 1) bench::ok(gsys_bus_dispatch(gsys_side.bus, nullptr));
             }
         });
         bench::check(all.sum == messages, "a target missed a message");
@@ -197,10 +200,71 @@ void measure_targets() {
                bench::time_text(times[2]) + " when all 100,000 get messages" + among_100);
 }
 
+// Prints the median time of `work`, in nanoseconds for each of its `count` operations.
+template <class Work>
+void time_row(const std::string &name, double count, const char *detail, Work work) {
+    if (!bench::wanted(name)) return;
+    double time = bench::medians({[&] { return bench::seconds(work); }}, runs)[0];
+    bench::row(name, time / count * 1e9, detail);
+}
+
+void post_to_each_topic(const bus_with_topics &subject) {
+    event<0> payload{0, 1};
+    for (gsys_bus_topic topic : subject.topics)
+        bench::ok(gsys_bus_post(subject.bus, topic, 0, 0, &payload, sizeof payload));
+    bench::ok(gsys_bus_dispatch(subject.bus, nullptr));
+}
+
+// The work that the route cache must keep up with: listeners that come and go, and rollbacks.
+void measure_changes() {
+    bus_with_topics subject;
+    std::vector<listener> listeners(500);
+    std::vector<gsys_bus_subscription> handles(listeners.size());
+    auto listen = [&](size_t i) {
+        bench::ok(gsys_bus_listen(subject.bus, subject.topics[0], receive, &listeners[i], &handles[i]));
+    };
+    for (size_t i = 0; i < listeners.size(); i++) listen(i);
+    size_t changed = 0;
+    time_row("bus/resubscribe-ns", 1, "to replace one of 500 listeners, and deliver to all", [&] {
+        changed = (changed + 137) % listeners.size();
+        bench::ok(gsys_bus_unsubscribe(subject.bus, handles[changed]));
+        listen(changed);
+        post_to_each_topic(subject);
+    });
+
+    gsys_checkpoint *checkpoint = nullptr;
+    gsys_part part{.name = "bus", .instance = gsys_bus_instance(subject.bus)};
+    bench::ok(gsys_checkpoint_create(nullptr, &checkpoint));
+    bench::ok(gsys_checkpoint_take(checkpoint, &part, 1));
+    time_row("bus/restore-ns", 1, "to restore a checkpoint, and deliver to 500 listeners", [&] {
+        bench::ok(gsys_checkpoint_restore(checkpoint));
+        post_to_each_topic(subject);
+    });
+    gsys_checkpoint_destroy(checkpoint);
+}
+
+void measure_outbox() {
+    bus_with_topics subject;
+    listener receiver;
+    gsys_bus_outbox *outbox = nullptr;
+    bench::ok(gsys_bus_listen(subject.bus, subject.topics[0], receive, &receiver, nullptr));
+    bench::ok(gsys_bus_add_outbox(subject.bus, 1 << 16, &outbox));
+    time_row("bus/outbox-ns", per_frame, "to post to an outbox, merge and deliver, 1,000 at a time", [&] {
+        for (uint64_t key = 0; key < per_frame; key++) {
+            event<0> payload{key, 1};
+            bench::ok(gsys_bus_outbox_post(outbox, key, subject.topics[0], 0, 0, &payload, sizeof payload));
+        }
+        bench::ok(gsys_bus_merge(subject.bus));
+        bench::ok(gsys_bus_dispatch(subject.bus, nullptr));
+    });
+}
+
 } // namespace
 
 int main() {
     measure_peers(1);
     measure_peers(8);
     measure_targets();
+    measure_changes();
+    measure_outbox();
 }

@@ -27,7 +27,7 @@ struct given_stack {
 struct fibres final : contender {
     std::unique_ptr<char[]> stacks;
     plain_wheel<context::fiber> wheel;
-    uint32_t ticks = 0; // that the fibre which has just run wants to wait
+    uint32_t ticks = 0; // the wait of the fibre that has just run
 
     explicit fibres(workload given) : stacks(new char[stack_size * given.units]) {
         work = given;

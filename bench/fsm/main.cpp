@@ -9,7 +9,8 @@ namespace {
 
 enum {
     SHOOT = 1,
-    LISTEN
+    LISTEN,
+    GUARD
 };
 
 enum {
@@ -22,12 +23,12 @@ struct shoot_frame {
 
 gsys_fsm_step shoot(void *user, const gsys_fsm_run *run) {
     auto *world = static_cast<contender *>(user);
-    shoot_frame *my = GSYS_FSM_FRAME(run, shoot_frame);
+    shoot_frame *frame = GSYS_FSM_FRAME(run, shoot_frame);
     GSYS_FSM_BEGIN(run);
-    my->seed = seed_of(run->id);
+    frame->seed = seed_of(run->id);
     for (;;) {
-        GSYS_FSM_WAIT(run, 1, world->aim(my->seed));
-        GSYS_FSM_WAIT(run, 2, world->fire(my->seed, run->id));
+        GSYS_FSM_WAIT(run, 1, world->aim(frame->seed));
+        GSYS_FSM_WAIT(run, 2, world->fire(frame->seed, run->id));
     }
     GSYS_FSM_END(run);
 }
@@ -38,6 +39,15 @@ gsys_fsm_step listen(void *user, const gsys_fsm_run *run) {
         GSYS_FSM_WAIT_SIGNAL(run, 1, ALARM);
         static_cast<contender *>(user)->tally += run->value;
     }
+    GSYS_FSM_END(run);
+}
+
+// Waits for an alarm that never comes, so each wait ends with its timeout.
+gsys_fsm_step guard(void *user, const gsys_fsm_run *run) {
+    shoot_frame *frame = GSYS_FSM_FRAME(run, shoot_frame);
+    GSYS_FSM_BEGIN(run);
+    frame->seed = seed_of(run->id);
+    for (;;) GSYS_FSM_WAIT_SIGNAL_FOR(run, 1, static_cast<contender *>(user)->aim(frame->seed), ALARM);
     GSYS_FSM_END(run);
 }
 
@@ -52,6 +62,7 @@ struct machines final : contender {
         bench::ok(gsys_fsm_create(&desc, &fsm));
         define(SHOOT, "shoot", shoot, sizeof(shoot_frame));
         define(LISTEN, "listen", listen, 0);
+        define(GUARD, "guard", guard, sizeof(shoot_frame));
         bench::ok(gsys_fsm_define_signal(fsm, ALARM, "alarm"));
         for (uint32_t id = 0; id < work.units; id++) {
             bench::ok(gsys_fsm_add(fsm, id, &handles[id]));
@@ -94,14 +105,14 @@ struct peer {
 // Times gsys beside each peer in turn. The times shown are of a tick, divided by `per`.
 void compare(const std::string &group, workload work, uint32_t ticks, double per,
              const std::vector<peer> &peers) {
-    for (const peer &other : peers) {
-        std::string name = "fsm/" + group + "/" + other.row;
+    for (const peer &rival : peers) {
+        std::string name = "fsm/" + group + "/" + rival.row;
         if (!bench::wanted(name)) continue;
-        machines ours(work, SHOOT);
-        std::unique_ptr<contender> theirs = other.make(work);
-        auto times = bench::medians({ticks_of(ours, ticks), ticks_of(*theirs, ticks)}, 7);
-        bench::check(ours.tally == theirs->tally, "the tallies differ");
-        bench::versus(name, times[0] / per, times[1] / per, other.name, other.limit);
+        machines gsys_side(work, SHOOT);
+        std::unique_ptr<contender> peer_side = rival.make(work);
+        auto times = bench::medians({ticks_of(gsys_side, ticks), ticks_of(*peer_side, ticks)}, 7);
+        bench::check(gsys_side.tally == peer_side->tally, "the tallies differ");
+        bench::versus(name, times[0] / per, times[1] / per, rival.name, rival.limit);
     }
 }
 
@@ -127,22 +138,34 @@ void idle() {
 
 void bytes(const std::string &name, uint32_t state, bench::bound limit) {
     if (!bench::wanted(name)) return;
-    machines ours({1000000, 1, 199}, state);
-    bench::row(name, static_cast<double>(gsys_fsm_memory(ours.fsm)) / ours.work.units,
+    machines gsys_side({1000000, 1, 199}, state);
+    bench::row(name, static_cast<double>(gsys_fsm_memory(gsys_side.fsm)) / gsys_side.work.units,
                "1M machines added one by one, spare capacity included", limit);
 }
 
 void signals() {
     if (!bench::wanted("fsm/signal-ns")) return;
-    machines ours({100000, 1, 1}, LISTEN);
+    machines gsys_side({100000, 1, 1}, LISTEN);
     auto round = [&] {
-        bench::ok(gsys_fsm_signal_many(ours.fsm, ours.handles.data(), 0, ours.work.units, ALARM, 1, nullptr));
-        ours.tick();
+        bench::ok(gsys_fsm_signal_many(gsys_side.fsm, gsys_side.handles.data(), 0, gsys_side.work.units,
+                                       ALARM, 1, nullptr));
+        gsys_side.tick();
     };
     double time = bench::medians({[&] { return bench::seconds(round); }}, 15)[0];
-    bench::check(ours.tally == ours.now * ours.work.units, "a signal was lost");
-    bench::row("fsm/signal-ns", time / ours.work.units * 1e9,
+    bench::check(gsys_side.tally == gsys_side.now * gsys_side.work.units, "a signal was lost");
+    bench::row("fsm/signal-ns", time / gsys_side.work.units * 1e9,
                "to send a signal, wake its machine and wait again");
+}
+
+// The seconds of one wake, for machines whose waits last from 1 to `spread` ticks.
+double seconds_per_wake(uint32_t units, uint32_t spread, uint32_t state) {
+    machines gsys_side({units, 1, spread}, state);
+    double wakes_per_tick = units / ((1 + spread) / 2.0);
+    return bench::medians({ticks_of(gsys_side, 64)}, 9)[0] / wakes_per_tick;
+}
+
+void wakes(const std::string &name, uint32_t units, uint32_t spread, uint32_t state, const char *detail) {
+    if (bench::wanted(name)) bench::row(name, seconds_per_wake(units, spread, state) * 1e9, detail);
 }
 
 } // namespace
@@ -158,4 +181,7 @@ int main() {
     bytes("fsm/bytes-waiting-for-ticks", SHOOT, bench::at_most(96));
     bytes("fsm/bytes-waiting-for-a-signal", LISTEN, bench::at_most(96));
     signals();
+    wakes("fsm/wake-every-tick-10k-ns", 10000, 1, SHOOT, "for each of 10,000 machines");
+    wakes("fsm/wake-after-1-to-60-50k-ns", 50000, 60, SHOOT, "for each wake among 50,000 machines");
+    wakes("fsm/timeout-50k-ns", 50000, 16, GUARD, "for each timed-out wait for a signal, among 50,000");
 }

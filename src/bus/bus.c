@@ -1,5 +1,5 @@
-// The bus's lifetime, and what is registered with it: topics and named handlers.
-#include "state.h"
+// Creating and destroying a bus, and defining its topics and named handlers.
+#include "internal.h"
 
 enum {
     DEFAULT_CASCADE_DEPTH = 1024,
@@ -9,19 +9,19 @@ enum {
 gsys_result gsys_bus_create(const gsys_bus_desc *desc, gsys_bus **bus) {
     if (!bus) return GSYS_ERR_ARGUMENT;
     *bus = NULL;
-    gsys_bus_desc ours;
-    GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
-    if (!ours.max_cascade_depth) ours.max_cascade_depth = DEFAULT_CASCADE_DEPTH;
-    if (!ours.max_cascade_size) ours.max_cascade_size = DEFAULT_CASCADE_SIZE;
+    gsys_bus_desc settings;
+    GSYS_TRY(gsys_desc_read(&settings, sizeof settings, desc));
+    if (!settings.max_cascade_depth) settings.max_cascade_depth = DEFAULT_CASCADE_DEPTH;
+    if (!settings.max_cascade_size) settings.max_cascade_size = DEFAULT_CASCADE_SIZE;
 
     gsys_result result;
-    gsys_bus *created = gsys_instance_create(&gsys_bus_module, ours.host, &result);
+    gsys_bus *created = gsys_instance_create(&gsys_bus_module, settings.host, &result);
     if (!created) return result;
-    created->desc = ours;
+    created->desc = settings;
     created->desc.host = NULL;
-    created->outermost.bus = created;
-    created->most_posted = UINT32_MAX;
-    created->wiring.first_spent = created->wiring.last_spent = GSYS_NONE;
+    created->outermost_message.bus = created;
+    created->cascade_limit = UINT32_MAX;
+    created->rollback.first_spent = created->rollback.last_spent = GSYS_NONE;
     created->recorder.result = GSYS_ERR_STATE;
     *bus = created;
     return GSYS_OK;
@@ -33,49 +33,49 @@ gsys_result gsys_bus_destroy(gsys_bus *bus) {
     gsys_env *env = &bus->base.env;
     while (bus->outboxes.count) gsys_bus_remove_outbox(bus, bus->outboxes.data[bus->outboxes.count - 1]);
     for (uint32_t i = 0; i < bus->routes.count; i++) gsys_array_free(env, &bus->routes.data[i].calls);
-    for (uint32_t level = 0; level < GSYS_BUS_MAX_NESTING; level++) gsys_array_free(env, &bus->plans[level]);
-    gsys_visit_free(env, gsys_bus_roster_visit, &bus->unsaved);
+    for (uint32_t level = 0; level < GSYS_BUS_MAX_NESTING; level++)
+        gsys_array_free(env, &bus->scratch_calls[level]);
+    gsys_visit_free(env, gsys_bus_visit_table, &bus->unsaved);
     gsys_visit_free(env, gsys_names_visit, &bus->topic_names);
     gsys_visit_free(env, gsys_names_visit, &bus->handler_names);
-    gsys_bus_wiring_free(bus);
+    gsys_bus_free_rollback(bus);
     gsys_array_free(env, &bus->routes);
-    gsys_array_free(env, &bus->sizings);
     gsys_array_free(env, &bus->handlers);
     gsys_array_free(env, &bus->outboxes);
     gsys_array_free(env, &bus->recorder.entries);
-    gsys_array_free(env, &bus->player.entries);
-    gsys_array_free(env, &bus->player.topics);
+    gsys_array_free(env, &bus->replayer.entries);
+    gsys_array_free(env, &bus->replayer.topics);
     gsys_array_free(env, &bus->spare_payload);
-    gsys_array_free(env, &bus->order);
-    gsys_array_free(env, &bus->merged);
+    gsys_array_free(env, &bus->scratch_ids);
+    gsys_array_free(env, &bus->merge_locations);
     gsys_instance_destroy(&bus->base);
     return GSYS_OK;
 }
 
-// How many must be added to `have` to make `want`.
-static uint32_t shortfall(uint32_t have, uint32_t want) {
-    return want > have ? want - have : 0;
+static uint32_t shortfall(uint32_t current, uint32_t wanted) {
+    return wanted > current ? wanted - current : 0;
 }
 
 static gsys_result reserve_subscriptions(gsys_bus *bus, uint32_t count) {
-    bus_subscriber widest = {.topic = bus->routes.count, .flags = GSYS_BUS_TARGETED | GSYS_BUS_OWNED};
-    for (uint32_t which = 0; which < BUS_ROSTERS; which++) {
-        bus_roster *roster = bus_roster_of(bus, which);
-        uint32_t more = shortfall(roster->slots.live_count, count);
-        GSYS_TRY(gsys_bus_roster_room(&bus->base.env, roster, &widest, more));
-        if (which == BUS_UNSAVED) GSYS_TRY(gsys_bus_wiring_room(bus, more));
+    bus_subscriber most_demanding = {.topic = bus->routes.count, .flags = GSYS_BUS_TARGETED | GSYS_BUS_OWNED};
+    for (uint32_t table_index = 0; table_index < BUS_TABLE_COUNT; table_index++) {
+        bus_subscription_table *table = bus_table_at(bus, table_index);
+        uint32_t extra = shortfall(table->slots.live_count, count);
+        GSYS_TRY(gsys_bus_reserve_table(&bus->base.env, table, &most_demanding, extra));
+        if (table_index == BUS_UNSAVED) GSYS_TRY(gsys_bus_reserve_rollback_entries(bus, extra));
     }
     return GSYS_OK;
 }
 
 gsys_result gsys_bus_reserve(gsys_bus *bus, uint32_t subscriptions, uint32_t messages, uint32_t delays) {
     if (!bus) return GSYS_ERR_ARGUMENT;
-    uint64_t bytes = (uint64_t)messages * bus_stored_size(BUS_SMALL_PAYLOAD);
+    uint64_t bytes = (uint64_t)messages * bus_queued_size(BUS_SMALL_PAYLOAD);
     GSYS_TRY(gsys_array_reserve(&bus->base.env, &bus->state.posted, bytes));
-    // Running handlers hold pointers into the other queue.
+    // The round cannot grow while handlers are running, since their payloads are in it.
     if (!bus->base.busy) GSYS_TRY(gsys_array_reserve(&bus->base.env, &bus->state.round, bytes));
     if (subscriptions) GSYS_TRY(reserve_subscriptions(bus, subscriptions));
-    return delays ? gsys_bus_delay_room(bus, shortfall(bus->state.delay_slots.live_count, delays)) : GSYS_OK;
+    if (delays == 0) return GSYS_OK;
+    return gsys_bus_reserve_delays(bus, shortfall(bus->state.delay_slots.live_count, delays));
 }
 
 uint64_t gsys_bus_memory(const gsys_bus *bus) {
@@ -89,30 +89,26 @@ gsys_result gsys_bus_define_topic(gsys_bus *bus, const char *name, gsys_bus_topi
     uint32_t id = gsys_names_find(&bus->topic_names, name);
     if (id == GSYS_NONE) {
         GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->routes, 1));
-        GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->sizings, 1));
         GSYS_TRY(gsys_names_add(&bus->base.env, &bus->topic_names, name, &id));
-        gsys_array_push(&bus->sizings, (bus_sizing){NULL, GSYS_NONE});
-        gsys_array_push(&bus->routes, (bus_route){.flags = BUS_ROUTE_STALE});
-        bus_set_recording(bus, bus->recording);
+        gsys_array_push(&bus->routes, (bus_route){.payload_size = GSYS_NONE, .flags = BUS_ROUTE_STALE});
+        bus_set_recording(bus, bus->is_recording); // to update fast_topic_count
     }
     *topic = id + 1;
     return GSYS_OK;
 }
 
-void gsys_bus_forget_topics(gsys_bus *bus, uint32_t keep) {
-    while (bus->routes.count > keep) gsys_names_remove(&bus->topic_names, --bus->routes.count);
-    bus->sizings.count = bus->routes.count;
-    bus_set_recording(bus, bus->recording);
+void gsys_bus_truncate_topics(gsys_bus *bus, uint32_t count) {
+    while (bus->routes.count > count) gsys_names_remove(&bus->topic_names, --bus->routes.count);
+    bus_set_recording(bus, bus->is_recording); // to update fast_topic_count
 }
 
 gsys_result gsys_bus_set_payload_size(gsys_bus *bus, gsys_bus_topic topic, uint32_t size) {
     if (!bus) return GSYS_ERR_ARGUMENT;
-    if (topic - 1 >= bus->routes.count) return GSYS_ERR_NOT_FOUND;
+    if (!bus_has_topic(bus, topic)) return GSYS_ERR_NOT_FOUND;
     if (size > GSYS_BUS_MAX_PAYLOAD) return GSYS_ERR_LIMIT;
-    bus_sizing *sizing = &bus->sizings.data[topic - 1];
-    if (sizing->size != GSYS_NONE) return sizing->size == size ? GSYS_OK : GSYS_ERR_EXISTS;
-    *sizing = (bus_sizing){bus->routes.data[topic - 1].quick, size};
-    bus->routes.data[topic - 1].quick = NULL;
+    bus_route *route = bus_route_of(bus, topic);
+    if (!bus_route_accepts_size(route, size)) return GSYS_ERR_EXISTS;
+    route->payload_size = size;
     return GSYS_OK;
 }
 

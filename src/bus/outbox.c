@@ -1,8 +1,10 @@
-// Outboxes: fixed buffers that worker threads fill, and the merge that empties them in a fixed order.
+// Outboxes: buffers of a fixed size that worker threads post to, and the merge that moves their messages to
+// the queue in a deterministic order.
 //
-// Saves and checkpoints hold what is not yet merged. It comes back in the state's `unmerged`, since the host
-// may have other outboxes by then. The hash leaves it out: which outbox has a message depends on the workers.
-#include "record.h"
+// Snapshots and checkpoints hold the messages that are not yet merged. A load or a restore puts them in the
+// state's `unmerged`, since the host may have other outboxes by then. The hash leaves them out, because which
+// outbox has a message depends on the workers.
+#include "internal.h"
 
 #include "core/containers/introsort.h"
 
@@ -21,7 +23,7 @@ gsys_result gsys_bus_add_outbox(gsys_bus *bus, uint32_t capacity, gsys_bus_outbo
     gsys_bus_outbox *added = gsys_alloc(&bus->base.env, block_size(capacity));
     if (!added) return GSYS_ERR_MEMORY;
     *added = (gsys_bus_outbox){.bus = bus};
-    added->messages.data = (uint8_t *)added->words;
+    added->messages.data = (uint8_t *)added->buffer;
     added->messages.capacity = capacity;
     gsys_array_push(&bus->outboxes, added);
     *outbox = added;
@@ -30,10 +32,11 @@ gsys_result gsys_bus_add_outbox(gsys_bus *bus, uint32_t capacity, gsys_bus_outbo
 
 gsys_result gsys_bus_remove_outbox(gsys_bus *bus, gsys_bus_outbox *outbox) {
     if (!bus || !outbox) return GSYS_ERR_ARGUMENT;
-    uint32_t at = bus->outboxes.count;
-    while (at > 0 && bus->outboxes.data[at - 1] != outbox) at--;
-    if (at == 0) return GSYS_ERR_STALE_HANDLE;
-    for (; at < bus->outboxes.count; at++) bus->outboxes.data[at - 1] = bus->outboxes.data[at];
+    uint32_t next_index = bus->outboxes.count;
+    while (next_index > 0 && bus->outboxes.data[next_index - 1] != outbox) next_index--;
+    if (next_index == 0) return GSYS_ERR_STALE_HANDLE;
+    for (; next_index < bus->outboxes.count; next_index++)
+        bus->outboxes.data[next_index - 1] = bus->outboxes.data[next_index];
     bus->outboxes.count--;
     gsys_free(&bus->base.env, outbox, block_size(outbox->messages.capacity));
     return GSYS_OK;
@@ -55,33 +58,35 @@ gsys_result gsys_bus_outbox_post(gsys_bus_outbox *outbox, uint64_t key, gsys_bus
     return GSYS_OK;
 }
 
-uint32_t gsys_bus_outbox_places(const gsys_bus *bus) {
-    return GSYS_MAX(bus->outboxes.count, bus->state.unmerged.ends.count);
+uint32_t gsys_bus_outbox_list_count(const gsys_bus *bus) {
+    return 2 * GSYS_MAX(bus->outboxes.count, bus->state.unmerged.ends.count);
 }
 
 gsys_bytes gsys_bus_unmerged(const gsys_bus *bus, uint32_t list) {
     const bus_outbox_copy *copy = &bus->state.unmerged;
-    uint32_t place = list / 2;
+    uint32_t outbox_index = list / 2;
     gsys_bytes messages = {0};
-    if (list % 2) return place < bus->outboxes.count ? bus->outboxes.data[place]->messages : messages;
-    if (place >= copy->ends.count) return messages;
-    uint32_t start = place ? copy->ends.data[place - 1] : 0;
-    messages.count = copy->ends.data[place] - start;
+    bool is_posted_list = list % 2;
+    if (is_posted_list)
+        return outbox_index < bus->outboxes.count ? bus->outboxes.data[outbox_index]->messages : messages;
+    if (outbox_index >= copy->ends.count) return messages;
+    uint32_t start = outbox_index ? copy->ends.data[outbox_index - 1] : 0;
+    messages.count = copy->ends.data[outbox_index] - start;
     if (messages.count) messages.data = copy->messages.data + start;
     return messages;
 }
 
 uint32_t gsys_bus_count_keyed(gsys_bytes messages) {
     uint32_t count = 0;
-    for (uint32_t at = 0; at < messages.count; count++)
-        at += bus_keyed_size(bus_keyed_at(&messages, at)->header.size);
+    for (uint32_t offset = 0; offset < messages.count; count++)
+        offset += bus_keyed_size(bus_keyed_at(&messages, offset)->header.size);
     return count;
 }
 
 uint64_t gsys_bus_count_unmerged(const gsys_bus *bus, uint64_t *bytes) {
     uint64_t count = 0;
     *bytes = 0;
-    for (uint32_t list = 0; list < 2 * gsys_bus_outbox_places(bus); list++) {
+    for (uint32_t list = 0; list < gsys_bus_outbox_list_count(bus); list++) {
         gsys_bytes messages = gsys_bus_unmerged(bus, list);
         count += gsys_bus_count_keyed(messages);
         *bytes += messages.count;
@@ -95,54 +100,60 @@ void gsys_bus_empty_outboxes(gsys_bus *bus) {
 
 // ---- Merging ----
 
-static const bus_keyed_header *merged_at(const gsys_bus *bus, uint32_t index) {
-    uint64_t place = bus->merged.data[index];
-    uint32_t list = (uint32_t)(place >> 32), at = (uint32_t)place;
-    if (list % 2) return bus_keyed_at(&bus->outboxes.data[list / 2]->messages, at);
+static const bus_keyed_header *message_to_merge(const gsys_bus *bus, uint32_t index) {
+    uint64_t location = bus->merge_locations.data[index];
+    uint32_t list = (uint32_t)(location >> 32);
+    uint32_t offset = (uint32_t)location;
+    if (list % 2) return bus_keyed_at(&bus->outboxes.data[list / 2]->messages, offset);
     gsys_bytes messages = gsys_bus_unmerged(bus, list);
-    return bus_keyed_at(&messages, at);
+    return bus_keyed_at(&messages, offset);
 }
 
 static bool merges_before(const void *bus, uint32_t a, uint32_t b) {
-    uint64_t key_a = merged_at(bus, a)->key, key_b = merged_at(bus, b)->key;
+    uint64_t key_a = message_to_merge(bus, a)->key;
+    uint64_t key_b = message_to_merge(bus, b)->key;
     return key_a != key_b ? key_a < key_b : a < b;
 }
 
-static gsys_result merge_room(gsys_bus *bus) {
-    uint64_t bytes, count = gsys_bus_count_unmerged(bus, &bytes);
-    bus->order.count = bus->merged.count = 0;
+static gsys_result reserve_merge(gsys_bus *bus) {
+    uint64_t bytes;
+    uint64_t count = gsys_bus_count_unmerged(bus, &bytes);
+    bus->scratch_ids.count = bus->merge_locations.count = 0;
     GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->state.posted, bytes - count * sizeof(uint64_t)));
-    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->order, count));
-    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->merged, count));
-    return gsys_bus_record_room(bus, (uint32_t)count, bytes - count * sizeof(bus_keyed_header));
+    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->scratch_ids, count));
+    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->merge_locations, count));
+    return gsys_bus_reserve_recording(bus, (uint32_t)count, bytes - count * sizeof(bus_keyed_header));
 }
 
-// Lists every message by outbox and order of posting, and returns whether the keys already rise.
+// Lists every message, by outbox and then in the order posted, and returns whether that is already sorted by
+// key. It is when each worker has one range of a loop, and skipping the sort then makes the merge more than
+// twice as fast.
 static bool list_messages(gsys_bus *bus) {
-    bool rising = true;
+    bool is_sorted = true;
     uint64_t last_key = 0;
-    for (uint32_t list = 0; list < 2 * gsys_bus_outbox_places(bus); list++) {
+    for (uint32_t list = 0; list < gsys_bus_outbox_list_count(bus); list++) {
         gsys_bytes messages = gsys_bus_unmerged(bus, list);
-        for (uint32_t at = 0; at < messages.count;) {
-            const bus_keyed_header *keyed = bus_keyed_at(&messages, at);
-            rising &= keyed->key >= last_key;
+        for (uint32_t offset = 0; offset < messages.count;) {
+            const bus_keyed_header *keyed = bus_keyed_at(&messages, offset);
+            is_sorted &= keyed->key >= last_key;
             last_key = keyed->key;
-            gsys_array_push(&bus->order, bus->merged.count);
-            gsys_array_push(&bus->merged, (uint64_t)list << 32 | at);
-            at += bus_keyed_size(keyed->header.size);
+            gsys_array_push(&bus->scratch_ids, bus->merge_locations.count);
+            gsys_array_push(&bus->merge_locations, (uint64_t)list << 32 | offset);
+            offset += bus_keyed_size(keyed->header.size);
         }
     }
-    return rising;
+    return is_sorted;
 }
 
 gsys_result gsys_bus_merge(gsys_bus *bus) {
     if (!bus) return GSYS_ERR_ARGUMENT;
-    GSYS_TRY(merge_room(bus));
+    GSYS_TRY(reserve_merge(bus));
     gsys_zone_begin(&bus->base.env, "bus.merge");
-    if (!list_messages(bus)) gsys_introsort_ids(bus->order.data, bus->order.count, merges_before, bus);
-    for (uint32_t i = 0; i < bus->order.count; i++) {
-        const bus_keyed_header *keyed = merged_at(bus, bus->order.data[i]);
-        if (bus_is_recording(bus)) gsys_bus_record(bus, BUS_DID_POST, 0, &keyed->header, keyed + 1);
+    if (!list_messages(bus))
+        gsys_introsort_ids(bus->scratch_ids.data, bus->scratch_ids.count, merges_before, bus);
+    for (uint32_t i = 0; i < bus->scratch_ids.count; i++) {
+        const bus_keyed_header *keyed = message_to_merge(bus, bus->scratch_ids.data[i]);
+        if (bus_should_record(bus)) gsys_bus_record(bus, BUS_ACTION_POST, 0, &keyed->header, keyed + 1);
         gsys_bus_enqueue(bus, &keyed->header, keyed + 1);
     }
     bus_clear_outbox_copy(&bus->state.unmerged);

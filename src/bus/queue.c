@@ -1,78 +1,82 @@
-// Posting: to the queue, and to the timer wheel for later. A delay's slot is its id in the wheel.
-#include "record.h"
+// Posting a message: to the queue, or as a delayed message to the timer wheel. A delayed message's slot is
+// its id in the wheel.
+#include "internal.h"
 
 // ---- The queue ----
-
-enum {
-    MOST_WORDS = 3 // in the payload of a short post
-};
 
 void gsys_bus_enqueue(gsys_bus *bus, const bus_header *header, const void *payload) {
     gsys_bytes *queue = &bus->state.posted;
     bus_queue_push(queue, header, payload);
-    if (queue->count >= bus->most_posted) bus->disturbed = true;
-    uint32_t end = GSYS_MIN(queue->capacity, bus->most_posted), longest = bus_stored_size(8 * MOST_WORDS);
-    bus->quick_below = end > longest ? end - longest : 0;
+    if (queue->count >= bus->cascade_limit) bus->needs_slow_path = true;
+    // A fast post checks neither the capacity nor the cascade limit, so it must stay short of both.
+    uint32_t end = GSYS_MIN(queue->capacity, bus->cascade_limit);
+    uint32_t largest_message = bus_queued_size(BUS_MAX_FAST_PAYLOAD);
+    bus->fast_post_limit = end > largest_message ? end - largest_message : 0;
 }
 
-static GSYS_NOINLINE gsys_result post_any(gsys_bus *bus, gsys_bus_topic topic, uint64_t sender,
-                                          uint64_t target, const void *payload, uint32_t size) {
+static GSYS_NOINLINE gsys_result post_slow(gsys_bus *bus, gsys_bus_topic topic, uint64_t sender,
+                                           uint64_t target, const void *payload, uint32_t size) {
     GSYS_TRY(bus_check_message(bus, topic, payload, size));
     bus_header header = {topic, size, sender, target};
-    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->state.posted, bus_stored_size(size)));
-    if (bus_is_recording(bus)) GSYS_TRY(gsys_bus_record(bus, BUS_DID_POST, 0, &header, payload));
+    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->state.posted, bus_queued_size(size)));
+    if (bus_should_record(bus)) GSYS_TRY(gsys_bus_record(bus, BUS_ACTION_POST, 0, &header, payload));
     gsys_bus_enqueue(bus, &header, payload);
     return GSYS_OK;
 }
 
-// Adds a message whose payload fills `words` 8-byte words, the last perhaps in part, without a call. Wider
-// moves would be slower: a load that spans two fields which the host has just written waits for both to
-// retire.
-static GSYS_ALWAYS_INLINE gsys_result post_words(gsys_bytes *queue, gsys_bus_topic topic, uint64_t sender,
-                                                 uint64_t target, const uint8_t *payload, size_t size,
-                                                 size_t words) {
-    bus_header *header = (bus_header *)(void *)(queue->data + queue->count);
-    uint8_t *to = (uint8_t *)(header + 1);
-    queue->count += bus_stored_size(8 * (uint32_t)words);
-    bus_set_header(header, topic, (uint32_t)size, sender, target);
-    for (size_t word = 0; word + 1 < words; word++) memcpy(to + 8 * word, payload + 8 * word, 8);
-    if (words) memcpy(to + size - 8, payload + size - 8, 8);
+// Appends a message whose payload takes `word_count` 8-byte words, of which the last may overlap the one
+// before. With one listener and a small payload, this makes a post and its delivery nearly three times as
+// fast as post_slow does, and a third faster than calling memcpy. Wider moves would be slower, because the
+// processor cannot forward two fields that the host has just stored to a single load.
+static GSYS_ALWAYS_INLINE gsys_result post_fast(gsys_bytes *queue, bus_header header, const uint8_t *payload,
+                                                size_t word_count) {
+    uint32_t queued_size = bus_queued_size(8 * (uint32_t)word_count);
+    GSYS_ASSERT(queued_size == bus_queued_size(header.size) && queued_size <= queue->capacity - queue->count);
+    bus_header *queued = (bus_header *)(void *)(queue->data + queue->count);
+    uint8_t *copy = (uint8_t *)(queued + 1);
+    queue->count += queued_size;
+    *queued = header;
+    for (size_t word = 0; word + 1 < word_count; word++) memcpy(copy + 8 * word, payload + 8 * word, 8);
+    if (word_count) memcpy(copy + header.size - 8, payload + header.size - 8, 8);
     return GSYS_OK;
 }
 
 gsys_result gsys_bus_post(gsys_bus *bus, gsys_bus_topic topic, uint64_t sender, uint64_t target,
                           const void *payload, uint32_t size) {
-    if (GSYS_LIKELY(bus && topic - 1 < bus->quick_topics && bus->state.posted.count < bus->quick_below)) {
+    if (GSYS_LIKELY(bus && topic - 1 < bus->fast_topic_count &&
+                    bus->state.posted.count < bus->fast_post_limit)) {
         gsys_bytes *queue = &bus->state.posted;
+        bus_header header = {.topic = topic, .size = size, .sender = sender, .target = target};
         if (GSYS_LIKELY(payload)) {
-            if (GSYS_LIKELY(size == 16)) return post_words(queue, topic, sender, target, payload, 16, 2);
-            if (size - 9 < 8) return post_words(queue, topic, sender, target, payload, size, 2);
-            if (size == 8) return post_words(queue, topic, sender, target, payload, size, 1);
-            if (size - 17 < 8) return post_words(queue, topic, sender, target, payload, size, MOST_WORDS);
+            if (GSYS_LIKELY(size > 8 && size <= 16)) return post_fast(queue, header, payload, 2);
+            if (size == 8) return post_fast(queue, header, payload, 1);
+            if (size > 16 && size <= BUS_MAX_FAST_PAYLOAD) return post_fast(queue, header, payload, 3);
         }
-        if (size == 0) return post_words(queue, topic, sender, target, payload, size, 0);
+        if (size == 0) return post_fast(queue, header, payload, 0);
     }
-    return post_any(bus, topic, sender, target, payload, size);
+    return post_slow(bus, topic, sender, target, payload, size);
 }
 
 uint32_t gsys_bus_queued_count(const gsys_bus *bus) {
     if (!bus) return 0;
-    return bus_queue_length(&bus->state.round, bus_head(bus)) + bus_queue_length(&bus->state.posted, 0);
+    uint32_t left_in_round = bus_queue_length(&bus->state.round, bus_round_offset(bus));
+    return left_in_round + bus_queue_length(&bus->state.posted, 0);
 }
 
-// Drops a topic's messages from `head` on, moves the rest to the front, and returns how many it dropped.
-static uint32_t discard_from(gsys_bytes *queue, uint32_t head, gsys_bus_topic topic) {
+// Drops the delivered messages before `offset`, and after it those of a topic, or with topic 0 all. Moves the
+// rest to the front, and returns how many undelivered messages it dropped.
+static uint32_t discard_from(gsys_bytes *queue, uint32_t offset, gsys_bus_topic topic) {
     uint32_t kept = 0, dropped = 0;
-    while (head < queue->count) {
-        const bus_header *header = bus_header_at(queue->data, head);
-        uint32_t size = bus_stored_size(header->size);
+    while (offset < queue->count) {
+        const bus_header *header = bus_header_at(queue->data, offset);
+        uint32_t size = bus_queued_size(header->size);
         if (topic == 0 || header->topic == topic) {
             dropped++;
         } else {
             memmove(queue->data + kept, header, size);
             kept += size;
         }
-        head += size;
+        offset += size;
     }
     queue->count = kept;
     return dropped;
@@ -82,39 +86,41 @@ gsys_result gsys_bus_discard(gsys_bus *bus, gsys_bus_topic topic, uint32_t *coun
     if (!bus) return GSYS_ERR_ARGUMENT;
     if (bus->base.busy) return GSYS_ERR_BUSY;
     if (topic > bus->routes.count) return GSYS_ERR_NOT_FOUND;
-    gsys_bus_record_removal(bus, BUS_DID_DISCARD, topic, 0);
+    gsys_bus_record_removal(bus, BUS_ACTION_DISCARD, topic, 0);
 
     bus_state *state = &bus->state;
-    if (bus_is_resuming(state) && (!topic || bus_header_at(state->round.data, state->head)->topic == topic)) {
-        state->resume = (bus_resume){0};
+    if (bus_has_retry(state)) {
+        const bus_header *retried = bus_header_at(state->round.data, state->round_offset);
+        if (topic == 0 || retried->topic == topic) state->retry = (bus_retry){0};
     }
     uint32_t dropped =
-        discard_from(&state->round, state->head, topic) + discard_from(&state->posted, 0, topic);
-    state->head = 0;
+        discard_from(&state->round, state->round_offset, topic) + discard_from(&state->posted, 0, topic);
+    state->round_offset = 0;
     if (count) *count = dropped;
     return GSYS_OK;
 }
 
 // ---- Delays ----
 
-gsys_result gsys_bus_delay_room(gsys_bus *bus, uint32_t more) {
+gsys_result gsys_bus_reserve_delays(gsys_bus *bus, uint32_t extra) {
     gsys_env *env = &bus->base.env;
     bus_state *state = &bus->state;
-    uint64_t slots = gsys_slots_needed(&state->delay_slots, more);
+    uint64_t slots = gsys_slots_needed(&state->delay_slots, extra);
     GSYS_TRY(gsys_array_reserve_nested(env, &state->delays, slots));
-    GSYS_TRY(gsys_slots_reserve_extra(env, &state->delay_slots, more));
-    return gsys_wheel_reserve_extra(env, &state->wheel, slots, more);
+    GSYS_TRY(gsys_slots_reserve_extra(env, &state->delay_slots, extra));
+    return gsys_wheel_reserve_extra(env, &state->wheel, slots, extra);
 }
 
-gsys_result gsys_bus_payload_room(gsys_bus *bus, uint32_t size) {
-    return size <= BUS_SMALL_PAYLOAD ? GSYS_OK
-                                     : gsys_array_reserve(&bus->base.env, &bus->spare_payload, size);
+gsys_result gsys_bus_reserve_delayed_payload(gsys_bus *bus, uint32_t size) {
+    if (size <= BUS_SMALL_PAYLOAD) return GSYS_OK;
+    return gsys_array_reserve(&bus->base.env, &bus->spare_payload, size);
 }
 
-void gsys_bus_delayed_set(gsys_bus *bus, bus_delayed *delayed, const bus_header *header,
+void gsys_bus_set_delayed(gsys_bus *bus, bus_delayed *delayed, const bus_header *header,
                           const void *payload) {
     bool is_small = header->size <= BUS_SMALL_PAYLOAD;
     if (!is_small && delayed->large_payload.capacity < header->size) {
+        GSYS_ASSERT(bus->spare_payload.capacity >= header->size);
         gsys_bytes outgrown = delayed->large_payload;
         delayed->large_payload = bus->spare_payload;
         bus->spare_payload = outgrown;
@@ -130,17 +136,19 @@ gsys_result gsys_bus_post_after(gsys_bus *bus, uint32_t ticks, gsys_bus_topic to
     GSYS_TRY(bus_check_message(bus, topic, payload, size));
     bus_state *state = &bus->state;
     bus_header header = {topic, size, sender, target};
-    GSYS_TRY(gsys_bus_delay_room(bus, 1));
-    GSYS_TRY(gsys_bus_payload_room(bus, size));
-    GSYS_TRY(gsys_bus_record(bus, BUS_DID_POST_AFTER, ticks, &header, payload));
+    GSYS_TRY(gsys_bus_reserve_delays(bus, 1));
+    GSYS_TRY(gsys_bus_reserve_delayed_payload(bus, size));
+    GSYS_TRY(gsys_bus_record(bus, BUS_ACTION_POST_AFTER, ticks, &header, payload));
 
     uint32_t slot = gsys_slots_add(&state->delay_slots);
     uint64_t due = gsys_tick_after(state->now, ticks);
     bus_delayed *delayed = &state->delays.data[slot];
     state->delays.count = state->delay_slots.generations.count;
-    gsys_bus_delayed_set(bus, delayed, &header, payload);
-    // Without the hold, a handler that posts itself 0 ticks ahead would never let the update end.
-    delayed->held_through = bus->updating && due == state->now ? state->passes + 1 : 0;
+    gsys_bus_set_delayed(bus, delayed, &header, payload);
+    // A message that is due in the running update must wait for the next one. Otherwise a handler that posts
+    // to itself with a delay of 0 would never let the update end.
+    bool is_due_in_this_update = bus->is_updating && due == state->now;
+    delayed->min_update_serial = is_due_in_this_update ? state->update_serial + 1 : 0;
     gsys_wheel_set(&state->wheel, slot, due);
     if (delay) *delay = gsys_slots_handle(&state->delay_slots, slot);
     return GSYS_OK;
@@ -150,7 +158,7 @@ gsys_result gsys_bus_cancel(gsys_bus *bus, gsys_bus_delay delay) {
     if (!bus) return GSYS_ERR_ARGUMENT;
     uint32_t slot = gsys_slots_find(&bus->state.delay_slots, delay);
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
-    gsys_bus_record_removal(bus, BUS_DID_CANCEL, 0, delay);
+    gsys_bus_record_removal(bus, BUS_ACTION_CANCEL, 0, delay);
     gsys_wheel_cancel(&bus->state.wheel, slot);
     gsys_slots_remove(&bus->state.delay_slots, slot);
     return GSYS_OK;

@@ -2,54 +2,56 @@
 
 #include <stdio.h>
 
-void fixture_start_with(fixture *f, gsys_bus_desc desc) {
+void fixture_start_with(bus_fixture *fixture, gsys_bus_desc desc) {
     static const char *const names[] = {"added", "removed", "moved"};
-    f->heard[0] = 0;
-    test_host_start(&f->host);
+    fixture->log[0] = 0;
+    test_host_start(&fixture->host);
     desc.size = sizeof desc;
-    desc.host = &f->host.host;
-    assert_ok(gsys_bus_create(&desc, &f->bus));
+    desc.host = &fixture->host.host;
+    assert_ok(gsys_bus_create(&desc, &fixture->bus));
     for (uint32_t i = 0; i < COUNT_OF(names); i++) {
         gsys_bus_topic topic;
-        assert_ok(gsys_bus_define_topic(f->bus, names[i], &topic));
+        assert_ok(gsys_bus_define_topic(fixture->bus, names[i], &topic));
         assert_int_equal(topic, ADDED + i);
     }
-    assert_ok(gsys_bus_define_handler(f->bus, "note", note, f));
+    assert_ok(gsys_bus_define_handler(fixture->bus, "log", log_message, fixture));
 }
 
-void fixture_start(fixture *f) {
-    fixture_start_with(f, (gsys_bus_desc){0});
+void fixture_start(bus_fixture *fixture) {
+    fixture_start_with(fixture, (gsys_bus_desc){0});
 }
 
-void fixture_finish(fixture *f) {
-    assert_int_equal(gsys_bus_memory(f->bus), f->host.live_bytes);
-    assert_ok(gsys_bus_destroy(f->bus));
-    test_host_finish(&f->host);
+void fixture_finish(bus_fixture *fixture) {
+    validate(gsys_bus_instance(fixture->bus));
+    assert_int_equal(gsys_bus_memory(fixture->bus), fixture->host.live_bytes);
+    assert_ok(gsys_bus_destroy(fixture->bus));
+    test_host_finish(&fixture->host);
 }
 
-gsys_result note(void *user, const gsys_bus_message *message, uint64_t value) {
-    fixture *f = user;
-    size_t used = strlen(f->heard);
-    snprintf(f->heard + used, sizeof f->heard - used, "%c%u ", (char)value, (unsigned)message->sender);
+gsys_result log_message(void *user, const gsys_bus_message *message, uint64_t value) {
+    bus_fixture *fixture = user;
+    size_t used = strlen(fixture->log);
+    snprintf(fixture->log + used, sizeof fixture->log - used, "%c%u ", (char)value,
+             (unsigned)message->sender);
     return GSYS_OK;
 }
 
-gsys_bus_subscription subscribe(fixture *f, gsys_bus_subscription_desc desc) {
+gsys_bus_subscription subscribe(bus_fixture *fixture, gsys_bus_subscription_desc desc) {
     gsys_bus_subscription subscription;
     desc.size = sizeof desc;
-    desc.user = f;
-    if (!desc.handler && !desc.handler_name) desc.handler = note;
-    assert_ok(gsys_bus_subscribe(f->bus, &desc, &subscription));
+    desc.user = fixture;
+    if (!desc.handler && !desc.handler_name) desc.handler = log_message;
+    assert_ok(gsys_bus_subscribe(fixture->bus, &desc, &subscription));
     return subscription;
 }
 
-void post(fixture *f, gsys_bus_topic topic, uint64_t sender) {
-    assert_ok(gsys_bus_post(f->bus, topic, sender, 0, NULL, 0));
+void post(bus_fixture *fixture, gsys_bus_topic topic, uint64_t sender) {
+    assert_ok(gsys_bus_post(fixture->bus, topic, sender, 0, NULL, 0));
 }
 
-gsys_bus_delay post_after(fixture *f, uint32_t ticks, gsys_bus_topic topic, uint64_t sender) {
+gsys_bus_delay post_after(bus_fixture *fixture, uint32_t ticks, gsys_bus_topic topic, uint64_t sender) {
     gsys_bus_delay delay;
-    assert_ok(gsys_bus_post_after(f->bus, ticks, topic, sender, 0, NULL, 0, &delay));
+    assert_ok(gsys_bus_post_after(fixture->bus, ticks, topic, sender, 0, NULL, 0, &delay));
     return delay;
 }
 

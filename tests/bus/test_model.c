@@ -7,257 +7,271 @@
 #include <gsys/bus.h>
 
 enum {
+    UNSAVED_COUNT = 6,
     TOPICS = 3,
     IDS = 3,
-    MOST = 8192
+    CAPACITY = 8192
 };
 
-typedef struct letter {
+typedef struct model_message {
     gsys_bus_topic topic;
     uint64_t sender, target;
-} letter;
+} model_message;
 
-typedef struct listener {
+typedef struct model_listener {
     gsys_bus_subscription_desc desc;
-    bool live, running;
-} listener;
+    bool is_live, is_running;
+} model_listener;
 
-typedef struct timer {
-    letter letter;
+typedef struct model_timer {
+    model_message message;
     uint64_t due;
-    bool live;
-} timer;
+    bool is_live;
+} model_timer;
 
-// All that the script knows: a rollback restores it with the bus.
-typedef struct script {
+// The script's own variables. A rollback restores them with the bus.
+typedef struct script_state {
     gsys_random random;
     uint64_t digest, now, sent;
     uint32_t depth, subscriptions, delays;
-    uint64_t subscription_handles[MOST], delay_handles[MOST];
-} script;
+    uint64_t subscription_handles[CAPACITY], delay_handles[CAPACITY];
+} script_state;
 
-typedef struct world {
-    script script;
+typedef struct test_world {
+    script_state script;
     gsys_bus *bus; // NULL in the model
-    listener listeners[MOST];
-    timer timers[MOST];
-    letter queue[MOST];
+    model_listener listeners[CAPACITY];
+    model_timer timers[CAPACITY];
+    model_message queue[CAPACITY];
     uint32_t head, tail;
-    uint32_t owed[MOST], owed_count; // the listeners that have yet to get the head of the queue
-} world;
+    uint32_t retry_listeners[CAPACITY], retry_count; // those that have yet to receive the head of the queue
+} test_world;
 
 static gsys_result react(void *user, const gsys_bus_message *message, uint64_t value);
 
 // ---- The model ----
 
-static bool runs_before(const listener *a, const listener *b) {
+static bool runs_before(const model_listener *a, const model_listener *b) {
     if (a->desc.priority != b->desc.priority) return a->desc.priority > b->desc.priority;
     return a->desc.handler_name && !b->desc.handler_name;
 }
 
-static uint32_t model_audience(const world *w, letter l, uint32_t *audience) {
+static uint32_t model_subscribers(const test_world *world, model_message sent, uint32_t *subscribers) {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < w->script.subscriptions; i++) {
-        const listener *who = &w->listeners[i];
-        if (!who->live || (who->desc.topic && who->desc.topic != l.topic)) continue;
-        if (who->desc.target && who->desc.target != l.target) continue;
-        uint32_t at = count++;
-        for (; at > 0 && runs_before(who, &w->listeners[audience[at - 1]]); at--)
-            audience[at] = audience[at - 1];
-        audience[at] = i;
+    for (uint32_t i = 0; i < world->script.subscriptions; i++) {
+        const model_listener *listener = &world->listeners[i];
+        if (!listener->is_live || (listener->desc.topic && listener->desc.topic != sent.topic)) continue;
+        if (listener->desc.target && listener->desc.target != sent.target) continue;
+        uint32_t index = count++;
+        for (; index > 0 && runs_before(listener, &world->listeners[subscribers[index - 1]]); index--)
+            subscribers[index] = subscribers[index - 1];
+        subscribers[index] = i;
     }
     return count;
 }
 
-static gsys_result model_call(world *w, letter l, uint32_t index) {
-    listener *who = &w->listeners[index];
-    if (!who->live || who->running) return GSYS_OK;
-    bool once = who->desc.flags & GSYS_BUS_ONCE;
-    gsys_bus_message message = {l.topic, sizeof l.sender, l.sender, l.target, &l.sender, NULL};
-    who->running = once;
-    gsys_result result = react(w, &message, index);
-    who->running = false;
-    if (once && result >= GSYS_OK) who->live = false;
+static gsys_result model_call(test_world *world, model_message sent, uint32_t index) {
+    model_listener *listener = &world->listeners[index];
+    if (!listener->is_live || listener->is_running) return GSYS_OK;
+    bool is_once = listener->desc.flags & GSYS_BUS_ONCE;
+    gsys_bus_message message = {sent.topic, sizeof sent.sender, sent.sender, sent.target, &sent.sender, NULL};
+    listener->is_running = is_once;
+    gsys_result result = react(world, &message, index);
+    listener->is_running = false;
+    if (is_once && result >= GSYS_OK) listener->is_live = false;
     return result;
 }
 
-static gsys_result model_send(world *w, letter l) {
-    uint32_t audience[MOST];
-    uint32_t count = model_audience(w, l, audience);
+static gsys_result model_send(test_world *world, model_message sent) {
+    uint32_t subscribers[CAPACITY];
+    uint32_t count = model_subscribers(world, sent, subscribers);
     gsys_result outcome = GSYS_OK;
     for (uint32_t i = 0; i < count; i++) {
-        gsys_result result = model_call(w, l, audience[i]);
+        gsys_result result = model_call(world, sent, subscribers[i]);
         if (result == GSYS_BUS_CONSUME) break;
         if (result != GSYS_OK) outcome = result;
     }
     return outcome;
 }
 
-static gsys_result model_drain(world *w) {
-    for (; w->head != w->tail; w->head++, w->owed_count = 0) {
-        letter l = w->queue[w->head % MOST];
-        if (w->owed_count == 0) w->owed_count = model_audience(w, l, w->owed);
-        while (w->owed_count) {
-            gsys_result result = model_call(w, l, w->owed[0]);
+static gsys_result model_drain(test_world *world) {
+    for (; world->head != world->tail; world->head++, world->retry_count = 0) {
+        model_message sent = world->queue[world->head % CAPACITY];
+        if (world->retry_count == 0)
+            world->retry_count = model_subscribers(world, sent, world->retry_listeners);
+        while (world->retry_count) {
+            gsys_result result = model_call(world, sent, world->retry_listeners[0]);
             if (result < GSYS_OK) return result;
             if (result == GSYS_BUS_CONSUME) break;
-            memmove(w->owed, w->owed + 1, --w->owed_count * sizeof *w->owed);
+            memmove(world->retry_listeners, world->retry_listeners + 1,
+                    --world->retry_count * sizeof *world->retry_listeners);
         }
     }
     return GSYS_OK;
 }
 
-static gsys_result model_update(world *w) {
+static gsys_result model_update(test_world *world) {
     for (;;) {
-        gsys_result result = model_drain(w);
+        gsys_result result = model_drain(world);
         if (result != GSYS_OK) return result;
-        timer *next = NULL;
-        for (timer *t = w->timers; t < w->timers + w->script.delays; t++) {
-            if (t->live && t->due <= w->script.now && (!next || t->due < next->due)) next = t;
+        model_timer *next = NULL;
+        for (model_timer *timer = world->timers; timer < world->timers + world->script.delays; timer++) {
+            if (timer->is_live && timer->due <= world->script.now && (!next || timer->due < next->due))
+                next = timer;
         }
         if (!next) return GSYS_OK;
-        next->live = false;
-        w->queue[w->tail++ % MOST] = next->letter;
+        next->is_live = false;
+        world->queue[world->tail++ % CAPACITY] = next->message;
     }
 }
 
 // ---- The script ----
 
-static uint32_t pick(world *w, uint32_t bound) {
-    return gsys_random_below(&w->script.random, bound);
+static uint32_t pick(test_world *world, uint32_t bound) {
+    return gsys_random_below(&world->script.random, bound);
 }
 
-static uint32_t pick_recent(world *w, uint32_t count) {
-    return count - 1 - pick(w, count < 20 ? count : 20);
+static uint32_t pick_recent(test_world *world, uint32_t count) {
+    return count - 1 - pick(world, count < 20 ? count : 20);
 }
 
-static void witness(world *w, uint64_t value) {
-    w->script.digest = gsys_hash_bytes(&value, sizeof value, w->script.digest);
+static void add_to_digest(test_world *world, uint64_t value) {
+    world->script.digest = gsys_hash_bytes(&value, sizeof value, world->script.digest);
 }
 
-static void add_subscription(world *w) {
-    gsys_bus_subscription_desc desc = {.size = sizeof desc, .value = w->script.subscriptions, .user = w};
-    desc.topic = pick(w, TOPICS + 1);
-    desc.target = pick(w, 2) ? pick(w, IDS) : 0;
-    desc.owner = 1 + pick(w, IDS);
-    desc.priority = (int32_t)pick(w, 3) - 1;
-    desc.flags = pick(w, 4) == 0 ? GSYS_BUS_ONCE : 0;
+static void add_subscription(test_world *world) {
+    gsys_bus_subscription_desc desc = {
+        .size = sizeof desc, .value = world->script.subscriptions, .user = world};
+    desc.topic = pick(world, TOPICS + 1);
+    desc.target = pick(world, 2) ? pick(world, IDS) : 0;
+    desc.owner = 1 + pick(world, IDS);
+    desc.priority = (int32_t)pick(world, 3) - 1;
+    desc.flags = pick(world, 4) == 0 ? GSYS_BUS_ONCE : 0;
     // The first few are unsaved and permanent, and the rest are saved.
-    if (w->script.subscriptions < 6) {
+    if (world->script.subscriptions < UNSAVED_COUNT) {
         desc.handler = react;
         desc.owner = desc.flags = 0;
     } else {
         desc.handler_name = "react";
     }
-    if (w->bus) assert_ok(gsys_bus_subscribe(w->bus, &desc, &w->script.subscription_handles[desc.value]));
-    w->listeners[w->script.subscriptions++] = (listener){desc, true, false};
+    if (world->bus)
+        assert_ok(gsys_bus_subscribe(world->bus, &desc, &world->script.subscription_handles[desc.value]));
+    world->listeners[world->script.subscriptions++] = (model_listener){desc, true, false};
 }
 
-static void remove_subscription(world *w) {
-    uint32_t i = pick_recent(w, w->script.subscriptions);
-    if (i < 6) return;
-    witness(w, w->bus ? gsys_bus_unsubscribe(w->bus, w->script.subscription_handles[i]) == GSYS_OK
-                      : w->listeners[i].live);
-    w->listeners[i].live = false;
+static void remove_subscription(test_world *world) {
+    uint32_t i = pick_recent(world, world->script.subscriptions);
+    if (i < UNSAVED_COUNT) return;
+    add_to_digest(
+        world, world->bus ? gsys_bus_unsubscribe(world->bus, world->script.subscription_handles[i]) == GSYS_OK
+                          : world->listeners[i].is_live);
+    world->listeners[i].is_live = false;
 }
 
-static void remove_owner(world *w) {
-    uint32_t owner = 1 + pick(w, IDS), count = 0;
-    if (w->bus) assert_ok(gsys_bus_unsubscribe_owner(w->bus, owner, &count));
-    for (uint32_t i = 0; !w->bus && i < w->script.subscriptions; i++) {
-        if (w->listeners[i].desc.owner != owner) continue;
-        count += w->listeners[i].live;
-        w->listeners[i].live = false;
+static void remove_owner(test_world *world) {
+    uint32_t owner = 1 + pick(world, IDS), count = 0;
+    if (world->bus) assert_ok(gsys_bus_unsubscribe_owner(world->bus, owner, &count));
+    for (uint32_t i = 0; !world->bus && i < world->script.subscriptions; i++) {
+        if (world->listeners[i].desc.owner != owner) continue;
+        count += world->listeners[i].is_live;
+        world->listeners[i].is_live = false;
     }
-    witness(w, count);
+    add_to_digest(world, count);
 }
 
-static void add_delay(world *w, letter l) {
-    uint32_t ticks = 1 + pick(w, pick(w, 8) ? 6 : 600);
-    uint64_t *handle = &w->script.delay_handles[w->script.delays];
-    if (w->bus)
-        assert_ok(gsys_bus_post_after(w->bus, ticks, l.topic, l.sender, l.target, &l.sender, 8, handle));
-    w->timers[w->script.delays++] = (timer){l, w->script.now + ticks, true};
+static void add_delay(test_world *world, model_message sent) {
+    uint32_t ticks = 1 + pick(world, pick(world, 8) ? 6 : 600);
+    uint64_t *handle = &world->script.delay_handles[world->script.delays];
+    if (world->bus)
+        assert_ok(gsys_bus_post_after(world->bus, ticks, sent.topic, sent.sender, sent.target, &sent.sender,
+                                      8, handle));
+    world->timers[world->script.delays++] = (model_timer){sent, world->script.now + ticks, true};
 }
 
-static void cancel_delay(world *w) {
-    if (w->script.delays == 0) return;
-    uint32_t i = pick_recent(w, w->script.delays);
-    witness(w, w->bus ? gsys_bus_cancel(w->bus, w->script.delay_handles[i]) == GSYS_OK : w->timers[i].live);
-    w->timers[i].live = false;
+static void cancel_delay(test_world *world) {
+    if (world->script.delays == 0) return;
+    uint32_t i = pick_recent(world, world->script.delays);
+    add_to_digest(world, world->bus ? gsys_bus_cancel(world->bus, world->script.delay_handles[i]) == GSYS_OK
+                                    : world->timers[i].is_live);
+    world->timers[i].is_live = false;
 }
 
-static void act(world *w) {
-    letter l = {.sender = w->script.sent++};
-    l.topic = 1 + pick(w, TOPICS);
-    l.target = pick(w, IDS);
-    uint32_t choice = pick(w, 32);
-    if (choice < 8 && w->bus) {
-        assert_ok(gsys_bus_post(w->bus, l.topic, l.sender, l.target, &l.sender, 8));
+static void act(test_world *world) {
+    model_message sent = {.sender = world->script.sent++};
+    sent.topic = 1 + pick(world, TOPICS);
+    sent.target = pick(world, IDS);
+    uint32_t choice = pick(world, 32);
+    if (choice < 8 && world->bus) {
+        assert_ok(gsys_bus_post(world->bus, sent.topic, sent.sender, sent.target, &sent.sender, 8));
     } else if (choice < 8) {
-        w->queue[w->tail++ % MOST] = l;
+        world->queue[world->tail++ % CAPACITY] = sent;
     } else if (choice < 13) {
-        witness(w, (uint64_t)(w->bus ? gsys_bus_send(w->bus, l.topic, l.sender, l.target, &l.sender, 8)
-                                     : model_send(w, l)));
+        add_to_digest(world, (uint64_t)(world->bus ? gsys_bus_send(world->bus, sent.topic, sent.sender,
+                                                                   sent.target, &sent.sender, 8)
+                                                   : model_send(world, sent)));
     } else if (choice < 17) {
-        add_delay(w, l);
+        add_delay(world, sent);
     } else if (choice < 19) {
-        cancel_delay(w);
+        cancel_delay(world);
     } else if (choice < 26) {
-        add_subscription(w);
+        add_subscription(world);
     } else if (choice < 31) {
-        remove_subscription(w);
+        remove_subscription(world);
     } else {
-        remove_owner(w);
+        remove_owner(world);
     }
 }
 
 static gsys_result react(void *user, const gsys_bus_message *message, uint64_t value) {
-    world *w = user;
+    test_world *world = user;
     assert_memory_equal(message->payload, &message->sender, 8);
-    witness(w, value << 48 ^ message->sender << 16 ^ message->target << 8 ^ message->topic);
-    w->script.depth++;
-    while (w->script.depth < 4 && pick(w, 6) == 0) act(w);
-    w->script.depth--;
-    uint32_t outcome = pick(w, 50);
-    return outcome == 0 ? GSYS_ERR_IO : outcome < 4 ? GSYS_BUS_CONSUME : GSYS_OK;
+    add_to_digest(world, value << 48 ^ message->sender << 16 ^ message->target << 8 ^ message->topic);
+    world->script.depth++;
+    while (world->script.depth < 4 && pick(world, 6) == 0) act(world);
+    world->script.depth--;
+    uint32_t outcome = pick(world, 50);
+    if (outcome == 0) return GSYS_ERR_IO;
+    return outcome < 4 ? GSYS_BUS_CONSUME : GSYS_OK;
 }
 
-static void step(world *w) {
-    if (pick(w, 4)) {
-        act(w);
+static void step(test_world *world) {
+    if (pick(world, 4)) {
+        act(world);
         return;
     }
-    w->script.now += pick(w, 50) ? pick(w, 3) : 300;
-    witness(w, (uint64_t)(w->bus ? gsys_bus_update(w->bus, w->script.now, NULL) : model_update(w)));
+    world->script.now += pick(world, 50) ? pick(world, 3) : 300;
+    add_to_digest(world, (uint64_t)(world->bus ? gsys_bus_update(world->bus, world->script.now, NULL)
+                                               : model_update(world)));
 }
 
 // ---- The run ----
 
-static world *start_world(uint64_t seed, const gsys_host *host) {
-    world *w = calloc(1, sizeof *w);
-    require(w);
-    gsys_random_seed(&w->script.random, seed, 0);
+static test_world *start_world(uint64_t seed, const gsys_host *host) {
+    test_world *world = calloc(1, sizeof *world);
+    require(world);
+    gsys_random_seed(&world->script.random, seed, 0);
     if (host) {
-        assert_ok(gsys_bus_create(&(gsys_bus_desc){.size = sizeof(gsys_bus_desc), .host = host}, &w->bus));
-        assert_ok(gsys_bus_define_handler(w->bus, "react", react, w));
+        assert_ok(
+            gsys_bus_create(&(gsys_bus_desc){.size = sizeof(gsys_bus_desc), .host = host}, &world->bus));
+        assert_ok(gsys_bus_define_handler(world->bus, "react", react, world));
         gsys_bus_topic topic;
         for (char name[] = "a"; name[0] < 'a' + TOPICS; name[0]++) {
-            assert_ok(gsys_bus_define_topic(w->bus, name, &topic));
+            assert_ok(gsys_bus_define_topic(world->bus, name, &topic));
         }
     }
-    for (uint32_t i = 0; i < 6; i++) add_subscription(w);
-    return w;
+    for (uint32_t i = 0; i < UNSAVED_COUNT; i++) add_subscription(world);
+    return world;
 }
 
-static void run_ahead_and_roll_back(world *w, gsys_checkpoint *checkpoint) {
-    static script before;
-    before = w->script;
-    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"bus", gsys_bus_instance(w->bus)}, 1));
-    pick(w, 2);
-    for (uint32_t i = 0; i < 20; i++) step(w);
+static void run_ahead_and_roll_back(test_world *world, gsys_checkpoint *checkpoint) {
+    static script_state before;
+    before = world->script;
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"bus", gsys_bus_instance(world->bus)}, 1));
+    pick(world, 2);
+    for (uint32_t i = 0; i < 20; i++) step(world);
     assert_ok(gsys_checkpoint_restore(checkpoint));
-    w->script = before;
+    validate(gsys_bus_instance(world->bus));
+    world->script = before;
 }
 
 static void run(uint64_t seed) {
@@ -265,22 +279,23 @@ static void run(uint64_t seed) {
     gsys_checkpoint *checkpoint;
     test_host_start(&host);
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-    world *model = start_world(seed, NULL);
-    world *real[] = {start_world(seed, &host.host), start_world(seed, &host.host),
-                     start_world(seed, &host.host)};
+    test_world *model = start_world(seed, NULL);
+    test_world *buses[] = {start_world(seed, &host.host), start_world(seed, &host.host),
+                           start_world(seed, &host.host)};
     for (uint32_t i = 0; i < 2000; i++) {
-        if (i % 7 == 0) copy_by_snapshot(gsys_bus_instance(real[0]->bus), gsys_bus_instance(real[1]->bus));
-        if (i % 23 == 0) run_ahead_and_roll_back(real[2], checkpoint);
+        if (i % 7 == 0) copy_by_snapshot(gsys_bus_instance(buses[0]->bus), gsys_bus_instance(buses[1]->bus));
+        if (i % 23 == 0) run_ahead_and_roll_back(buses[2], checkpoint);
         step(model);
-        for (uint32_t k = 0; k < COUNT_OF(real); k++) {
-            step(real[k]);
-            assert_int_equal(real[k]->script.digest, model->script.digest);
-            assert_int_equal(gsys_bus_hash(real[k]->bus), gsys_bus_hash(real[0]->bus));
+        for (uint32_t k = 0; k < COUNT_OF(buses); k++) {
+            step(buses[k]);
+            validate(gsys_bus_instance(buses[k]->bus));
+            assert_int_equal(buses[k]->script.digest, model->script.digest);
+            assert_int_equal(gsys_bus_hash(buses[k]->bus), gsys_bus_hash(buses[0]->bus));
         }
     }
-    for (uint32_t k = 0; k < COUNT_OF(real); k++) {
-        assert_ok(gsys_bus_destroy(real[k]->bus));
-        free(real[k]);
+    for (uint32_t k = 0; k < COUNT_OF(buses); k++) {
+        assert_ok(gsys_bus_destroy(buses[k]->bus));
+        free(buses[k]);
     }
     free(model);
     assert_ok(gsys_checkpoint_destroy(checkpoint));

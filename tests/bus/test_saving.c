@@ -1,11 +1,11 @@
 // Snapshots, checkpoints, and running out of memory.
 #include "fixture.h"
 
-static void copy(fixture *from, fixture *to) {
+static void copy(bus_fixture *from, bus_fixture *to) {
     copy_by_snapshot(gsys_bus_instance(from->bus), gsys_bus_instance(to->bus));
 }
 
-static gsys_result load_from(fixture *from, gsys_bus *to, gsys_error *error) {
+static gsys_result load_from(bus_fixture *from, gsys_bus *to, gsys_error *error) {
     uint64_t size;
     uint8_t *bytes = save_instance(gsys_bus_instance(from->bus), &size);
     gsys_result result = gsys_bus_load(to, bytes, size, error);
@@ -14,105 +14,105 @@ static gsys_result load_from(fixture *from, gsys_bus *to, gsys_error *error) {
 }
 
 TEST(a_spent_once_only_subscription_stays_spent_after_a_load) {
-    fixture f, g;
-    fixture_start(&f);
-    fixture_start(&g);
-    SUBSCRIBE(&f, .topic = ADDED, .value = 'A', .flags = GSYS_BUS_ONCE, .handler_name = "note");
-    SUBSCRIBE(&f, .topic = MOVED, .value = 'M', .flags = GSYS_BUS_ONCE, .handler_name = "note");
-    assert_ok(gsys_bus_send(f.bus, ADDED, 1, 0, NULL, 0));
-    copy(&f, &g);
-    post(&g, ADDED, 2);
-    post(&g, MOVED, 3);
-    post(&g, MOVED, 4);
-    assert_ok(gsys_bus_dispatch(g.bus, NULL));
-    assert_heard(&g, "M3 ");
-    fixture_finish(&f);
-    fixture_finish(&g);
+    bus_fixture fixture, loaded;
+    fixture_start(&fixture);
+    fixture_start(&loaded);
+    SUBSCRIBE(&fixture, .topic = ADDED, .value = 'A', .flags = GSYS_BUS_ONCE, .handler_name = "log");
+    SUBSCRIBE(&fixture, .topic = MOVED, .value = 'M', .flags = GSYS_BUS_ONCE, .handler_name = "log");
+    assert_ok(gsys_bus_send(fixture.bus, ADDED, 1, 0, NULL, 0));
+    copy(&fixture, &loaded);
+    post(&loaded, ADDED, 2);
+    post(&loaded, MOVED, 3);
+    post(&loaded, MOVED, 4);
+    assert_ok(gsys_bus_dispatch(loaded.bus, NULL));
+    assert_log(&loaded, "M3 ");
+    fixture_finish(&fixture);
+    fixture_finish(&loaded);
 }
 
 TEST(a_countdown_saved_60_ticks_into_300_ends_240_later) {
-    fixture f, g;
-    fixture_start(&f);
-    fixture_start(&g);
-    post_after(&f, 300, ADDED, 1);
-    gsys_bus_delay other = post_after(&f, 300, ADDED, 2);
-    assert_ok(gsys_bus_update(f.bus, 60, NULL));
-    SUBSCRIBE(&g, .value = 'A');
-    copy(&f, &g);
-    assert_ok(gsys_bus_cancel(g.bus, other));
-    assert_ok(gsys_bus_update(g.bus, gsys_bus_now(g.bus) + 239, NULL));
-    assert_heard(&g, "");
-    assert_ok(gsys_bus_update(g.bus, 300, NULL));
-    assert_heard(&g, "A1 ");
-    fixture_finish(&f);
-    fixture_finish(&g);
+    bus_fixture fixture, loaded;
+    fixture_start(&fixture);
+    fixture_start(&loaded);
+    post_after(&fixture, 300, ADDED, 1);
+    gsys_bus_delay other = post_after(&fixture, 300, ADDED, 2);
+    assert_ok(gsys_bus_update(fixture.bus, 60, NULL));
+    SUBSCRIBE(&loaded, .value = 'A');
+    copy(&fixture, &loaded);
+    assert_ok(gsys_bus_cancel(loaded.bus, other));
+    assert_ok(gsys_bus_update(loaded.bus, gsys_bus_now(loaded.bus) + 239, NULL));
+    assert_log(&loaded, "");
+    assert_ok(gsys_bus_update(loaded.bus, 300, NULL));
+    assert_log(&loaded, "A1 ");
+    fixture_finish(&fixture);
+    fixture_finish(&loaded);
 }
 
 TEST(unsaved_subscriptions_are_neither_hashed_nor_rolled_back) {
-    fixture f;
+    bus_fixture fixture;
     gsys_checkpoint *checkpoint;
-    fixture_start(&f);
+    fixture_start(&fixture);
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-    gsys_bus_subscription gone = SUBSCRIBE(&f, .value = 'G');
-    uint64_t hash = gsys_bus_hash(f.bus);
-    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"bus", gsys_bus_instance(f.bus)}, 1));
-    assert_ok(gsys_bus_unsubscribe(f.bus, gone));
-    gsys_bus_subscription kept = SUBSCRIBE(&f, .value = 'K');
-    assert_int_equal(gsys_bus_hash(f.bus), hash);
-    SUBSCRIBE(&f, .value = 'S', .handler_name = "note");
-    assert_ok(gsys_bus_send(f.bus, ADDED, 1, 0, NULL, 0));
+    gsys_bus_subscription gone = SUBSCRIBE(&fixture, .value = 'G');
+    uint64_t hash = gsys_bus_hash(fixture.bus);
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"bus", gsys_bus_instance(fixture.bus)}, 1));
+    assert_ok(gsys_bus_unsubscribe(fixture.bus, gone));
+    gsys_bus_subscription kept = SUBSCRIBE(&fixture, .value = 'K');
+    assert_int_equal(gsys_bus_hash(fixture.bus), hash);
+    SUBSCRIBE(&fixture, .value = 'S', .handler_name = "log");
+    assert_ok(gsys_bus_send(fixture.bus, ADDED, 1, 0, NULL, 0));
     assert_ok(gsys_checkpoint_restore(checkpoint));
-    assert_ok(gsys_bus_send(f.bus, ADDED, 2, 0, NULL, 0));
-    assert_heard(&f, "S1 K1 K2 ");
-    assert_ok(gsys_bus_unsubscribe(f.bus, kept));
+    assert_ok(gsys_bus_send(fixture.bus, ADDED, 2, 0, NULL, 0));
+    assert_log(&fixture, "S1 K1 K2 ");
+    assert_ok(gsys_bus_unsubscribe(fixture.bus, kept));
     assert_ok(gsys_checkpoint_destroy(checkpoint));
-    fixture_finish(&f);
+    fixture_finish(&fixture);
 }
 
 TEST(topics_are_matched_by_name_and_a_failed_load_defines_none) {
-    fixture f, g;
+    bus_fixture fixture, loaded;
     gsys_bus_topic topic;
     gsys_error error;
-    fixture_start(&f);
-    fixture_start(&g);
-    assert_ok(gsys_bus_define_topic(g.bus, "other", &topic));
-    assert_ok(gsys_bus_define_topic(f.bus, "new", &topic));
-    assert_ok(gsys_bus_define_handler(f.bus, "mod", note, &f));
-    SUBSCRIBE(&f, .topic = topic, .value = 'A', .handler_name = "note");
-    gsys_bus_subscription modded = SUBSCRIBE(&f, .handler_name = "mod");
-    post(&f, topic, 1);
-    assert_result(load_from(&f, g.bus, &error), GSYS_ERR_NOT_FOUND);
+    fixture_start(&fixture);
+    fixture_start(&loaded);
+    assert_ok(gsys_bus_define_topic(loaded.bus, "other", &topic));
+    assert_ok(gsys_bus_define_topic(fixture.bus, "new", &topic));
+    assert_ok(gsys_bus_define_handler(fixture.bus, "mod", log_message, &fixture));
+    SUBSCRIBE(&fixture, .topic = topic, .value = 'A', .handler_name = "log");
+    gsys_bus_subscription modded = SUBSCRIBE(&fixture, .handler_name = "mod");
+    post(&fixture, topic, 1);
+    assert_result(load_from(&fixture, loaded.bus, &error), GSYS_ERR_NOT_FOUND);
     assert_contains(error.message, "mod");
-    assert_int_equal(topic_named(g.bus, "new"), 0);
+    assert_int_equal(topic_named(loaded.bus, "new"), 0);
 
     uint64_t size;
-    uint8_t *bytes = save_instance(gsys_bus_instance(f.bus), &size);
+    uint8_t *bytes = save_instance(gsys_bus_instance(fixture.bus), &size);
     gsys_load_desc lenient = {.size = sizeof lenient, .flags = GSYS_LOAD_LENIENT};
-    assert_ok(
-        gsys_snapshot_load(&(gsys_part){NULL, gsys_bus_instance(g.bus)}, 1, bytes, size, &lenient, NULL));
+    assert_ok(gsys_snapshot_load(&(gsys_part){NULL, gsys_bus_instance(loaded.bus)}, 1, bytes, size, &lenient,
+                                 NULL));
     free(bytes);
-    assert_int_equal(topic_named(g.bus, "new"), topic + 1);
-    assert_ok(gsys_bus_unsubscribe(f.bus, modded));
-    assert_int_equal(gsys_bus_hash(g.bus), gsys_bus_hash(f.bus));
-    assert_ok(gsys_bus_dispatch(g.bus, NULL));
-    assert_heard(&g, "A1 ");
-    fixture_finish(&f);
-    fixture_finish(&g);
+    assert_int_equal(topic_named(loaded.bus, "new"), topic + 1);
+    assert_ok(gsys_bus_unsubscribe(fixture.bus, modded));
+    assert_int_equal(gsys_bus_hash(loaded.bus), gsys_bus_hash(fixture.bus));
+    assert_ok(gsys_bus_dispatch(loaded.bus, NULL));
+    assert_log(&loaded, "A1 ");
+    fixture_finish(&fixture);
+    fixture_finish(&loaded);
 }
 
 TEST(a_load_that_fails_in_another_part_keeps_the_topics) {
-    fixture f;
+    bus_fixture fixture;
     gsys_blob *blob;
     uint64_t size;
-    fixture_start(&f);
+    fixture_start(&fixture);
     assert_ok(gsys_blob_create(NULL, &blob));
-    uint8_t *bytes = save_instance(gsys_bus_instance(f.bus), &size);
-    gsys_part parts[] = {{"absent", gsys_blob_instance(blob)}, {NULL, gsys_bus_instance(f.bus)}};
+    uint8_t *bytes = save_instance(gsys_bus_instance(fixture.bus), &size);
+    gsys_part parts[] = {{"absent", gsys_blob_instance(blob)}, {NULL, gsys_bus_instance(fixture.bus)}};
     assert_result(gsys_snapshot_load(parts, 2, bytes, size, NULL, NULL), GSYS_ERR_NOT_FOUND);
-    assert_int_equal(topic_named(f.bus, "moved"), MOVED);
+    assert_int_equal(topic_named(fixture.bus, "moved"), MOVED);
     free(bytes);
     assert_ok(gsys_blob_destroy(blob));
-    fixture_finish(&f);
+    fixture_finish(&fixture);
 }
 
 static gsys_result widen(void *user, const char *topic, uint32_t version, const void **payload,
@@ -134,7 +134,7 @@ static gsys_result add_up(void *user, const gsys_bus_message *message, uint64_t 
 }
 
 TEST(old_payloads_are_migrated_or_refused) {
-    fixture old, plain, migrating;
+    bus_fixture old, plain, migrating;
     uint32_t wide, sum = 0;
     gsys_error error;
     fixture_start_with(&old, (gsys_bus_desc){.payload_version = 1});
@@ -158,152 +158,156 @@ static gsys_result always_fail(void *user, const gsys_bus_message *message, uint
     return GSYS_ERR_IO;
 }
 
-static void fill(fixture *f) {
-    SUBSCRIBE(f, .topic = ADDED, .value = 'A', .target = 3, .owner = 4, .handler_name = "note");
-    SUBSCRIBE(f, .value = 'B', .flags = GSYS_BUS_ONCE, .handler_name = "note");
-    SUBSCRIBE(f, .topic = REMOVED, .handler = always_fail);
-    post(f, REMOVED, 1);
-    assert_result(gsys_bus_update(f->bus, 5, NULL), GSYS_ERR_IO);
-    assert_ok(gsys_bus_post(f->bus, ADDED, 2, 3, "abc", 3));
-    assert_ok(
-        gsys_bus_post_after(f->bus, 400, MOVED, 3, 0, "a payload too long to be kept in place", 38, NULL));
-    post_after(f, 2, ADDED, 4);
+static void fill(bus_fixture *fixture) {
+    SUBSCRIBE(fixture, .topic = ADDED, .value = 'A', .target = 3, .owner = 4, .handler_name = "log");
+    SUBSCRIBE(fixture, .value = 'B', .flags = GSYS_BUS_ONCE, .handler_name = "log");
+    SUBSCRIBE(fixture, .topic = REMOVED, .handler = always_fail);
+    post(fixture, REMOVED, 1);
+    assert_result(gsys_bus_update(fixture->bus, 5, NULL), GSYS_ERR_IO);
+    assert_ok(gsys_bus_post(fixture->bus, ADDED, 2, 3, "abc", 3));
+    assert_ok(gsys_bus_post_after(fixture->bus, 400, MOVED, 3, 0, "a payload too long to be kept in place",
+                                  38, NULL));
+    post_after(fixture, 2, ADDED, 4);
 }
 
 static void exercise(void *user) {
-    fixture *f = user;
-    f->heard[0] = 0;
-    assert_ok(gsys_bus_send(f->bus, ADDED, 1, 3, NULL, 0));
-    assert_ok(gsys_bus_update(f->bus, UINT64_MAX, NULL));
-    assert_ok(gsys_bus_unsubscribe_owner(f->bus, 4, NULL));
+    bus_fixture *fixture = user;
+    fixture->log[0] = 0;
+    assert_ok(gsys_bus_send(fixture->bus, ADDED, 1, 3, NULL, 0));
+    assert_ok(gsys_bus_update(fixture->bus, UINT64_MAX, NULL));
+    assert_ok(gsys_bus_unsubscribe_owner(fixture->bus, 4, NULL));
 }
 
 TEST(damaged_snapshots_are_refused_or_harmless) {
-    fixture f, g;
-    fixture_start(&f);
-    fixture_start(&g);
-    fill(&f);
-    check_damaged_snapshots(gsys_bus_instance(f.bus), gsys_bus_instance(g.bus), exercise, &g);
-    fixture_finish(&f);
-    fixture_finish(&g);
+    bus_fixture fixture, loaded;
+    fixture_start(&fixture);
+    fixture_start(&loaded);
+    fill(&fixture);
+    check_damaged_snapshots(gsys_bus_instance(fixture.bus), gsys_bus_instance(loaded.bus), exercise, &loaded);
+    fixture_finish(&fixture);
+    fixture_finish(&loaded);
 }
 
 TEST(calls_that_run_out_of_memory_change_nothing) {
-    fixture f, g;
-    fixture_start(&f);
-    fixture_start(&g);
-    gsys_instance *instance = gsys_bus_instance(f.bus);
+    bus_fixture fixture, loaded;
+    fixture_start(&fixture);
+    fixture_start(&loaded);
+    gsys_instance *instance = gsys_bus_instance(fixture.bus);
     gsys_bus_subscription_desc desc = {
         .size = sizeof desc, .target = 1, .owner = 1, .value = 'A', .handler_name = "n"};
     static const char payload[200];
     gsys_bus_topic topic = 0;
     gsys_bus_outbox *outbox = NULL;
     gsys_bus *other = NULL;
-    gsys_bus_desc bus_desc = {.size = sizeof bus_desc, .host = &f.host.host};
-    assert_ok_despite_failures(&f.host, NULL, gsys_bus_create(&bus_desc, &other));
+    gsys_bus_desc bus_desc = {.size = sizeof bus_desc, .host = &fixture.host.host};
+    assert_ok_despite_failures(&fixture.host, NULL, gsys_bus_create(&bus_desc, &other));
     assert_ok(gsys_bus_destroy(other));
-    assert_ok_despite_failures(&f.host, instance, gsys_bus_start_recording(f.bus));
-    assert_ok_despite_failures(&f.host, instance, gsys_bus_define_topic(f.bus, "new", &topic));
-    assert_ok_despite_failures(&f.host, instance, gsys_bus_define_handler(f.bus, "n", note, &f));
-    assert_ok_despite_failures(&f.host, instance, gsys_bus_subscribe(f.bus, &desc, NULL));
-    assert_ok_despite_failures(&f.host, instance, gsys_bus_send(f.bus, topic, 1, 1, payload, 200));
-    assert_ok_despite_failures(&f.host, instance, gsys_bus_post(f.bus, topic, 2, 1, payload, 200));
-    assert_ok_despite_failures(&f.host, instance,
-                               gsys_bus_post_after(f.bus, 0, topic, 4, 1, payload, 200, NULL));
-    assert_ok_despite_failures(&f.host, instance, gsys_bus_add_outbox(f.bus, 1000, &outbox));
+    assert_ok_despite_failures(&fixture.host, instance, gsys_bus_start_recording(fixture.bus));
+    assert_ok_despite_failures(&fixture.host, instance, gsys_bus_define_topic(fixture.bus, "new", &topic));
+    assert_ok_despite_failures(&fixture.host, instance,
+                               gsys_bus_define_handler(fixture.bus, "n", log_message, &fixture));
+    assert_ok_despite_failures(&fixture.host, instance, gsys_bus_subscribe(fixture.bus, &desc, NULL));
+    assert_ok_despite_failures(&fixture.host, instance,
+                               gsys_bus_send(fixture.bus, topic, 1, 1, payload, 200));
+    assert_ok_despite_failures(&fixture.host, instance,
+                               gsys_bus_post(fixture.bus, topic, 2, 1, payload, 200));
+    assert_ok_despite_failures(&fixture.host, instance,
+                               gsys_bus_post_after(fixture.bus, 0, topic, 4, 1, payload, 200, NULL));
+    assert_ok_despite_failures(&fixture.host, instance, gsys_bus_add_outbox(fixture.bus, 1000, &outbox));
     assert_ok(gsys_bus_outbox_post(outbox, 0, topic, 3, 1, payload, 200));
-    assert_ok_despite_failures(&f.host, instance, gsys_bus_merge(f.bus));
-    assert_ok_despite_failures(&f.host, instance, gsys_bus_reserve(f.bus, 100, 100, 100));
-    assert_ok(gsys_bus_define_handler(g.bus, "n", note, &g));
-    assert_ok_despite_failures(&g.host, gsys_bus_instance(g.bus), load_from(&f, g.bus, NULL));
-    assert_ok_despite_failures(&g.host, NULL, gsys_bus_dispatch(g.bus, NULL));
-    assert_heard(&f, "A1 ");
-    assert_heard(&g, "A2 A3 A4 ");
-    fixture_finish(&f);
-    fixture_finish(&g);
+    assert_ok_despite_failures(&fixture.host, instance, gsys_bus_merge(fixture.bus));
+    assert_ok_despite_failures(&fixture.host, instance, gsys_bus_reserve(fixture.bus, 100, 100, 100));
+    assert_ok(gsys_bus_define_handler(loaded.bus, "n", log_message, &loaded));
+    assert_ok_despite_failures(&loaded.host, gsys_bus_instance(loaded.bus),
+                               load_from(&fixture, loaded.bus, NULL));
+    assert_ok_despite_failures(&loaded.host, NULL, gsys_bus_dispatch(loaded.bus, NULL));
+    assert_log(&fixture, "A1 ");
+    assert_log(&loaded, "A2 A3 A4 ");
+    fixture_finish(&fixture);
+    fixture_finish(&loaded);
 }
 
-static gsys_result pass_on(void *user, const gsys_bus_message *message, uint64_t value) {
+static gsys_result forward_message(void *user, const gsys_bus_message *message, uint64_t value) {
     static const char payload[300];
     gsys_result result = gsys_bus_post(message->bus, MOVED, message->sender, 1, payload, sizeof payload);
-    return result == GSYS_OK ? note(user, message, value) : result;
+    return result == GSYS_OK ? log_message(user, message, value) : result;
 }
 
 TEST(an_update_that_runs_out_of_memory_loses_and_repeats_nothing) {
-    bool failed = true;
-    for (uint64_t nth = 1; failed; nth++) {
-        fixture f;
-        fixture_start(&f);
-        SUBSCRIBE(&f, .topic = ADDED, .value = 'A');
-        SUBSCRIBE(&f, .topic = ADDED, .value = 'P', .handler = pass_on);
-        SUBSCRIBE(&f, .topic = MOVED, .value = 'M', .target = 1);
-        post(&f, ADDED, 1);
-        post(&f, ADDED, 2);
-        post_after(&f, 1, ADDED, 3);
-        test_host_fail_after(&f.host, nth);
-        failed = gsys_bus_update(f.bus, 1, NULL) == GSYS_ERR_MEMORY;
-        if (failed) assert_ok(gsys_bus_update(f.bus, 1, NULL));
-        assert_true(failed || nth > 4);
-        assert_heard(&f, "A1 P1 A2 P2 M1 M2 A3 P3 M3 ");
-        fixture_finish(&f);
+    bool has_failed = true;
+    for (uint64_t nth = 1; has_failed; nth++) {
+        bus_fixture fixture;
+        fixture_start(&fixture);
+        SUBSCRIBE(&fixture, .topic = ADDED, .value = 'A');
+        SUBSCRIBE(&fixture, .topic = ADDED, .value = 'P', .handler = forward_message);
+        SUBSCRIBE(&fixture, .topic = MOVED, .value = 'M', .target = 1);
+        post(&fixture, ADDED, 1);
+        post(&fixture, ADDED, 2);
+        post_after(&fixture, 1, ADDED, 3);
+        test_host_fail_after(&fixture.host, nth);
+        has_failed = gsys_bus_update(fixture.bus, 1, NULL) == GSYS_ERR_MEMORY;
+        if (has_failed) assert_ok(gsys_bus_update(fixture.bus, 1, NULL));
+        assert_true(has_failed || nth > 4);
+        assert_log(&fixture, "A1 P1 A2 P2 M1 M2 A3 P3 M3 ");
+        fixture_finish(&fixture);
     }
 }
 
-TEST(a_message_that_is_owed_reaches_its_handler_whatever_else_the_next_process_subscribes) {
+TEST(a_saved_retry_reaches_its_handler_whatever_else_the_next_process_subscribes) {
     for (uint32_t extra = 0; extra < 2; extra++) {
-        fixture f, g;
-        fixture_start(&f);
-        fixture_start(&g);
-        SUBSCRIBE(&f, .topic = ADDED, .priority = 1, .value = 'A');
-        SUBSCRIBE(&f, .topic = ADDED, .handler = always_fail);
-        post(&f, ADDED, 1);
-        assert_result(gsys_bus_dispatch(f.bus, NULL), GSYS_ERR_IO);
-        SUBSCRIBE(&g, .topic = ADDED, .priority = 1, .value = 'A');
-        if (extra) SUBSCRIBE(&g, .topic = MOVED, .value = 'M');
-        SUBSCRIBE(&g, .topic = ADDED, .value = 'B');
-        assert_ok(load_from(&f, g.bus, NULL));
-        assert_int_equal(g.host.logged, extra);
-        assert_ok(gsys_bus_dispatch(g.bus, NULL));
-        assert_heard(&g, "B1 ");
-        fixture_finish(&f);
-        fixture_finish(&g);
+        bus_fixture fixture, loaded;
+        fixture_start(&fixture);
+        fixture_start(&loaded);
+        SUBSCRIBE(&fixture, .topic = ADDED, .priority = 1, .value = 'A');
+        SUBSCRIBE(&fixture, .topic = ADDED, .handler = always_fail);
+        post(&fixture, ADDED, 1);
+        assert_result(gsys_bus_dispatch(fixture.bus, NULL), GSYS_ERR_IO);
+        SUBSCRIBE(&loaded, .topic = ADDED, .priority = 1, .value = 'A');
+        if (extra) SUBSCRIBE(&loaded, .topic = MOVED, .value = 'M');
+        SUBSCRIBE(&loaded, .topic = ADDED, .value = 'B');
+        assert_ok(load_from(&fixture, loaded.bus, NULL));
+        assert_int_equal(loaded.host.logged, extra);
+        assert_ok(gsys_bus_dispatch(loaded.bus, NULL));
+        assert_log(&loaded, "B1 ");
+        fixture_finish(&fixture);
+        fixture_finish(&loaded);
     }
 }
 
-static void check_answers(fixture *f, gsys_bus_delay delay) {
+static void check_queries(bus_fixture *fixture, gsys_bus_delay delay) {
     uint64_t due;
-    assert_ok(gsys_bus_delay_due(f->bus, delay, &due));
-    assert_true(due == 9 && gsys_bus_now(f->bus) == 4 && gsys_bus_queued_count(f->bus) == 2);
+    assert_ok(gsys_bus_delay_due(fixture->bus, delay, &due));
+    assert_true(due == 9 && gsys_bus_now(fixture->bus) == 4 && gsys_bus_queued_count(fixture->bus) == 2);
 }
 
-TEST(answers_read_the_same_after_a_restore_and_a_load_and_no_topic_vanishes) {
-    fixture f, g;
+TEST(queries_are_the_same_after_a_restore_and_a_load_and_no_topic_is_removed) {
+    bus_fixture fixture, loaded;
     gsys_checkpoint *checkpoint;
     gsys_bus_topic newer;
-    fixture_start(&f);
-    fixture_start(&g);
-    assert_ok(gsys_bus_update(f.bus, 4, NULL));
-    gsys_bus_delay delay = post_after(&f, 5, ADDED, 1);
-    post(&f, ADDED, 2);
-    post(&f, MOVED, 3);
+    fixture_start(&fixture);
+    fixture_start(&loaded);
+    assert_ok(gsys_bus_update(fixture.bus, 4, NULL));
+    gsys_bus_delay delay = post_after(&fixture, 5, ADDED, 1);
+    post(&fixture, ADDED, 2);
+    post(&fixture, MOVED, 3);
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_bus_instance(f.bus)}, 1));
-    copy(&f, &g);
-    check_answers(&g, delay);
-    assert_ok(gsys_bus_define_topic(f.bus, "newer", &newer));
-    assert_ok(gsys_bus_update(f.bus, 20, NULL));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_bus_instance(fixture.bus)}, 1));
+    copy(&fixture, &loaded);
+    check_queries(&loaded, delay);
+    assert_ok(gsys_bus_define_topic(fixture.bus, "newer", &newer));
+    assert_ok(gsys_bus_update(fixture.bus, 20, NULL));
     assert_ok(gsys_checkpoint_restore(checkpoint));
-    check_answers(&f, delay);
-    assert_ok(load_from(&g, f.bus, NULL));
-    assert_string_equal(gsys_bus_topic_name(f.bus, newer), "newer");
+    check_queries(&fixture, delay);
+    assert_ok(load_from(&loaded, fixture.bus, NULL));
+    assert_string_equal(gsys_bus_topic_name(fixture.bus, newer), "newer");
     assert_ok(gsys_checkpoint_destroy(checkpoint));
-    fixture_finish(&f);
-    fixture_finish(&g);
+    fixture_finish(&fixture);
+    fixture_finish(&loaded);
 }
 
 TEST(topics_keep_their_numbers_and_messages_in_a_version_with_more_fewer_and_others_first) {
     static const char *const names[] = {"first", "moved", "added"};
-    fixture old, next = {0};
+    bus_fixture old, next = {0};
     gsys_bus_topic topics[COUNT_OF(names)];
     fixture_start(&old);
     for (gsys_bus_topic topic = ADDED; topic <= MOVED; topic++) post(&old, topic, topic);
@@ -317,13 +321,13 @@ TEST(topics_keep_their_numbers_and_messages_in_a_version_with_more_fewer_and_oth
         assert_string_equal(gsys_bus_topic_name(next.bus, topics[i]), names[i]);
     assert_int_equal(topic_named(next.bus, "removed"), 4);
     assert_ok(gsys_bus_dispatch(next.bus, NULL));
-    assert_heard(&next, "a1 m3 ");
+    assert_log(&next, "a1 m3 ");
     assert_ok(gsys_bus_destroy(next.bus));
     fixture_finish(&old);
 }
 
 TEST(a_saved_topic_number_keeps_its_meaning_if_it_is_free_and_is_logged_if_not) {
-    fixture old, same, patched;
+    bus_fixture old, same, patched;
     gsys_bus_topic idle, used, first;
     fixture_start(&old);
     fixture_start(&same);
@@ -354,9 +358,8 @@ int main(void) {
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
         cmocka_unit_test(calls_that_run_out_of_memory_change_nothing),
         cmocka_unit_test(an_update_that_runs_out_of_memory_loses_and_repeats_nothing),
-        cmocka_unit_test(
-            a_message_that_is_owed_reaches_its_handler_whatever_else_the_next_process_subscribes),
-        cmocka_unit_test(answers_read_the_same_after_a_restore_and_a_load_and_no_topic_vanishes),
+        cmocka_unit_test(a_saved_retry_reaches_its_handler_whatever_else_the_next_process_subscribes),
+        cmocka_unit_test(queries_are_the_same_after_a_restore_and_a_load_and_no_topic_is_removed),
         cmocka_unit_test(
             topics_keep_their_numbers_and_messages_in_a_version_with_more_fewer_and_others_first),
         cmocka_unit_test(a_saved_topic_number_keeps_its_meaning_if_it_is_free_and_is_logged_if_not),
