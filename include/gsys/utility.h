@@ -244,8 +244,9 @@ typedef struct gsys_utility_consideration {
 } gsys_utility_consideration;
 
 /// How the values of an action's considerations are combined. Fields about the agent come first, then fields
-/// about the target, then callbacks, each in the order given. In every case, a value of 0 or an input of NaN
-/// vetoes the action, so that it scores 0. With no considerations the result is 1.
+/// about the target, then callbacks, each in the order given. An input of NaN vetoes the action, so that it
+/// scores 0. So does a value of 0, unless the consideration has GSYS_UTILITY_NO_VETO. With no considerations
+/// the result is 1.
 enum {
     /// Each of the n values is first compensated to v + v (1 - v) (1 - 1/n), so that an action is not
     /// penalised for having more considerations.
@@ -334,7 +335,7 @@ GSYS_API gsys_result gsys_utility_read_brain(gsys_utility *utility, const gsys_u
 /// Finds a brain's number by its name. Fails with GSYS_ERR_NOT_FOUND.
 GSYS_API gsys_result gsys_utility_find_brain(const gsys_utility *utility, const char *name, uint32_t *brain);
 
-/// Fills `desc` with a brain's definition, with every default filled in. The arrays and strings that it
+/// Writes a brain's definition to `desc`, with every default filled in. The arrays and strings that it
 /// points to belong to the instance, and are valid until the brain is reloaded. Fails with
 /// GSYS_ERR_NOT_FOUND.
 GSYS_API gsys_result gsys_utility_describe_brain(const gsys_utility *utility, uint32_t brain,
@@ -440,7 +441,8 @@ GSYS_API gsys_result gsys_utility_decide_many(gsys_utility *utility, const gsys_
 //
 // An option is an action, paired with one candidate if the action has targets.
 
-/// An option's verdict: why it was or was not chosen. If several apply, it has the highest number.
+/// An option's verdict: why it was or was not chosen. If several apply, the one with the highest number is
+/// given.
 enum {
     GSYS_UTILITY_CHOSEN = 1,
     GSYS_UTILITY_NOT_DRAWN = 2,  ///< It took part in the random choice, and lost.

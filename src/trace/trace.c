@@ -1,5 +1,5 @@
-// A trace's life and clock, and the steps that build, deduplicate, commit and roll back its records. state.h
-// describes the layout.
+// Creating and destroying a trace, its clock, and the steps that build, deduplicate, commit and roll back its
+// records. state.h describes the layout.
 #include "state.h"
 
 #include "core/fp.h"
@@ -23,8 +23,9 @@ enum {
 
 // Lengthens `chars` and returns the new part. Returns NULL if the call has failed, here or earlier.
 static char *extend(gsys_trace *trace, trace_chars *chars, uint64_t size) {
-    bool is_exported = chars == &trace->records || chars == &trace->texts;
-    uint64_t used_bytes = is_exported ? (uint64_t)trace->records.count + trace->texts.count : chars->count;
+    bool is_records_or_texts = chars == &trace->records || chars == &trace->texts;
+    uint64_t used_bytes =
+        is_records_or_texts ? (uint64_t)trace->records.count + trace->texts.count : chars->count;
     if (used_bytes + size > trace->max_bytes) gsys_trace_fail(trace, GSYS_ERR_LIMIT);
     if (trace->result == GSYS_OK) trace->result = gsys_array_reserve_extra(&trace->env, chars, size);
     if (trace->result != GSYS_OK) return NULL;
@@ -40,7 +41,7 @@ GSYS_NOINLINE static void append(gsys_trace *trace, trace_chars *chars, const ch
 static void append_quoted(gsys_trace *trace, trace_chars *chars, const char *string) {
     gsys_text measure = gsys_text_to(NULL, 0);
     gsys_text_json(&measure, string);
-    // No capacity is needed for a terminator: the closing quote is written last, and overwrites it.
+    // Formatting an escape writes a terminator after it. That always fits, because the closing quote follows.
     gsys_text text = gsys_text_to(extend(trace, chars, measure.size), measure.size);
     gsys_text_json(&text, string);
 }

@@ -20,8 +20,7 @@ static gsys_result check_tables(utility_batch *batch, utility_brain_slot *brain_
         uint64_t field_end = (uint64_t)field->offset + utility_type_size(field->type);
         if (table->count && field_end > utility_table_stride(table, field)) {
             return gsys_fail_item(error, GSYS_ERR_ARGUMENT, item,
-                                  "input \"%s\" lies beyond the stride of table %u", field->name,
-                                  field->table);
+                                  "input \"%s\" is beyond the stride of table %u", field->name, field->table);
         }
         if (field->kind == INPUT_AGENT_FIELD) {
             brain_slot->row_limit = GSYS_MIN(brain_slot->row_limit, table->count);

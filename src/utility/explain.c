@@ -8,19 +8,20 @@
 typedef struct utility_explainer {
     utility_search search;
     const gsys_utility_choice *made; // the decision to explain; NULL for the one that would be made now
-    uint32_t
-        first_option[GSYS_UTILITY_MAX_ACTIONS]; // for each action, an index into the instance's `options`
+    // For each action, an index into the instance's `options`.
+    uint32_t first_option[GSYS_UTILITY_MAX_ACTIONS];
 } utility_explainer;
 
-// The ticks that were left of a cooldown when the decision was made. The action that was taken had none then,
-// and nor had a lasting action that the agent was doing, though the decision may have started either.
+// Returns the ticks that were left of a cooldown just before the decision. The decision may have started two
+// cooldowns, which were both at 0 before it: that of the action taken, and that of the lasting action it
+// ended.
 static uint32_t cooldown_before_decision(const utility_explainer *explainer, uint32_t action) {
     const utility_brain *brain = explainer->search.brain;
     const gsys_utility_choice *made = explainer->made;
     if (made && action == made->action) return 0;
     if (made && action == made->previous && utility_is_lasting(brain, action)) return 0;
-    return utility_cooldown_left(&explainer->search.batch->utility->state, brain, explainer->search.agent,
-                                 action);
+    const utility_state *state = &explainer->search.batch->utility->state;
+    return utility_cooldown_left(state, brain, explainer->search.agent, action);
 }
 
 // Where several verdicts apply, an option gets the one with the highest number.
@@ -183,7 +184,7 @@ typedef struct explanation_printer {
 static gsys_number short_number(float value) {
     if (!utility_in_range(fabsf(value), 1e-30f, 1e6f)) return gsys_number_text(value);
     double scale = 1000;
-    while (fabsf(value) * scale < 100) scale *= 10;
+    while (fabsf(value) * scale < 100) scale *= 10; // until three digits are before the point
     return gsys_number_text(floor(value * scale + 0.5) / scale);
 }
 

@@ -346,18 +346,18 @@ static void log_removed_actions(const gsys_utility *utility, brain_file *file,
     const gsys_utility_brain_desc *old_desc = &utility_brain_at(utility, brain_index)->desc;
     for (uint32_t i = 0; i < old_desc->action_count; i++) {
         if (gsys_json_get(gsys_json_member(file->root, "actions"), old_desc->actions[i].name)) continue;
-        gsys_error note;
-        gsys_fail_at(&note, GSYS_OK, gsys_json_value_source(file->root), 0, 0, "the action \"%s\" is gone",
+        gsys_error message;
+        gsys_fail_at(&message, GSYS_OK, gsys_json_value_source(file->root), 0, 0, "the action \"%s\" is gone",
                      old_desc->actions[i].name);
-        gsys_diagnostics_collect(&file->diagnostics, GSYS_LOG_INFO, &note);
+        gsys_diagnostics_collect(&file->diagnostics, GSYS_LOG_INFO, &message);
     }
 }
 
 // Not inlined, so that the compiler cannot move its arithmetic across the caller's change of float mode.
 static GSYS_NOINLINE void read_and_install(gsys_utility *utility, brain_file *file,
-                                           const gsys_utility_read_desc *options, uint32_t *brain) {
+                                           const gsys_utility_read_desc *read_options, uint32_t *brain) {
     gsys_diagnostics *diagnostics = &file->diagnostics;
-    gsys_utility_brain_desc desc = {.size = sizeof desc, .name = options->name};
+    gsys_utility_brain_desc desc = {.size = sizeof desc, .name = read_options->name};
     read_desc(diagnostics, file->root, &desc);
     if (diagnostics->stopped != GSYS_OK) return;
     if (!gsys_json_member(file->root, "actions")) {
@@ -366,11 +366,11 @@ static GSYS_NOINLINE void read_and_install(gsys_utility *utility, brain_file *fi
     }
     gsys_utility_check_brain(&utility->vocabulary, &desc, report_at_site, file);
     if (!gsys_diagnostics_is_clean(diagnostics)) return;
-    if (!(options->flags & GSYS_UTILITY_CHECK_ONLY)) log_removed_actions(utility, file, &desc);
+    if (!(read_options->flags & GSYS_UTILITY_CHECK_ONLY)) log_removed_actions(utility, file, &desc);
     if (!gsys_diagnostics_is_clean(diagnostics)) return; // logging may have run out of memory
 
     gsys_error error;
-    gsys_result result = gsys_utility_install_brain(utility, &desc, options->flags, brain, &error);
+    gsys_result result = gsys_utility_install_brain(utility, &desc, read_options->flags, brain, &error);
     if (result == GSYS_ERR_LIMIT) gsys_report_limit(diagnostics, file->root, "%s", error.message);
     if (result == GSYS_ERR_EXISTS) {
         gsys_report_error(diagnostics, file->root, "%s", error.message);

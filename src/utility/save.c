@@ -6,6 +6,8 @@
 
 #define SAVED_EVENT_SIZE 20
 
+// ---- Saving ----
+
 static void write_events(const utility_events *events, gsys_writer *writer) {
     gsys_write_u32(writer, events->count);
     for (uint32_t i = 0; i < events->count; i++) {
@@ -86,7 +88,7 @@ void gsys_utility_write(const gsys_instance *instance, gsys_writer *writer) {
 
 typedef struct saved_brain {
     uint32_t brain_index;  // in the instance; GSYS_NONE if it is not defined
-    uint32_t first_action; // an index into the loader's `current_actions`
+    uint32_t first_action; // an index into the loader's `new_action_indices`
     uint32_t action_count;
 } saved_brain;
 
@@ -96,8 +98,9 @@ typedef struct utility_loader {
     utility_state *state; // the staged copy
     gsys_reader *reader;
     GSYS_ARRAY(saved_brain) brains;
-    gsys_map brains_by_hash;   // from the hash of a name to an index into `brains`
-    gsys_u32s current_actions; // for each saved action, its index in the current brain, or GSYS_NONE
+    gsys_map brains_by_hash; // from the hash of a name to an index into `brains`
+    // For each saved action, its index in the instance's brain, or GSYS_NONE.
+    gsys_u32s new_action_indices;
 } utility_loader;
 
 static gsys_result read_events(utility_loader *loader, utility_events *events) {
@@ -118,7 +121,7 @@ static gsys_result read_brain(utility_loader *loader) {
     gsys_reader *reader = loader->reader;
     const char *name = gsys_read_string(reader);
     saved_brain saved = {.brain_index = gsys_names_find(&loader->utility->brain_names, name),
-                         .first_action = loader->current_actions.count,
+                         .first_action = loader->new_action_indices.count,
                          .action_count = gsys_read_u32(reader)};
     bool is_duplicate = gsys_map_get(&loader->brains_by_hash, gsys_hash_name(name)) != GSYS_NONE;
     bool is_valid =
@@ -126,17 +129,17 @@ static gsys_result read_brain(utility_loader *loader) {
     if (!gsys_read_check(reader, is_valid, "brain")) return reader->result;
     if (saved.brain_index == GSYS_NONE) GSYS_TRY(gsys_read_missing(reader, "brain", name));
 
-    GSYS_TRY(gsys_array_reserve_extra(loader->env, &loader->current_actions, saved.action_count));
+    GSYS_TRY(gsys_array_reserve_extra(loader->env, &loader->new_action_indices, saved.action_count));
     for (uint32_t i = 0; i < saved.action_count; i++) {
         const char *action = gsys_read_string(reader);
         GSYS_TRY(reader->result);
-        uint32_t current_index = GSYS_NONE;
+        uint32_t new_index = GSYS_NONE;
         if (saved.brain_index != GSYS_NONE) {
-            current_index =
+            new_index =
                 gsys_utility_find_action(utility_brain_at(loader->utility, saved.brain_index), action);
-            if (current_index == GSYS_NONE) GSYS_TRY(gsys_read_dropped(reader, "action", action));
+            if (new_index == GSYS_NONE) GSYS_TRY(gsys_read_dropped(reader, "action", action));
         }
-        gsys_array_push(&loader->current_actions, current_index);
+        gsys_array_push(&loader->new_action_indices, new_index);
     }
     GSYS_TRY(gsys_array_reserve_extra(loader->env, &loader->brains, 1));
     GSYS_TRY(gsys_map_reserve_extra(loader->env, &loader->brains_by_hash, 1));
@@ -145,19 +148,18 @@ static gsys_result read_brain(utility_loader *loader) {
     return GSYS_OK;
 }
 
-// Maps a saved action to its index in the current brain. Returns GSYS_NONE if the brain lacks it, or if the
-// saved index is invalid, which also fails the reader.
-static uint32_t current_action_index(const utility_loader *loader, const saved_brain *saved,
-                                     uint32_t action) {
+// Maps a saved action to its index in the instance's brain. Returns GSYS_NONE if the brain lacks it, or if
+// the saved index is invalid, which also fails the reader.
+static uint32_t map_saved_action(const utility_loader *loader, const saved_brain *saved, uint32_t action) {
     if (!gsys_read_check(loader->reader, action < saved->action_count, "action")) return GSYS_NONE;
-    return loader->current_actions.data[saved->first_action + action];
+    return loader->new_action_indices.data[saved->first_action + action];
 }
 
 static gsys_result read_cooldowns(utility_loader *loader, const saved_brain *saved,
                                   const utility_agent *agent) {
-    for (uint32_t remaining = gsys_read_u16(loader->reader); remaining && loader->reader->result == GSYS_OK;
-         remaining--) {
-        uint32_t action = current_action_index(loader, saved, gsys_read_u16(loader->reader));
+    uint32_t count = gsys_read_u16(loader->reader);
+    for (uint32_t i = 0; i < count && loader->reader->result == GSYS_OK; i++) {
+        uint32_t action = map_saved_action(loader, saved, gsys_read_u16(loader->reader));
         uint32_t ticks = gsys_read_u32(loader->reader);
         if (action == GSYS_NONE) continue;
         const utility_brain *brain = utility_brain_at(loader->utility, saved->brain_index);
@@ -171,8 +173,9 @@ static gsys_result read_cooldowns(utility_loader *loader, const saved_brain *sav
 
 static gsys_result read_weights(utility_loader *loader, const saved_brain *saved,
                                 const utility_agent *agent) {
-    for (uint32_t remaining = gsys_read_u16(loader->reader); remaining; remaining--) {
-        uint32_t action = current_action_index(loader, saved, gsys_read_u16(loader->reader));
+    uint32_t count = gsys_read_u16(loader->reader);
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t action = map_saved_action(loader, saved, gsys_read_u16(loader->reader));
         uint32_t bits = gsys_read_u32(loader->reader);
         if (!gsys_read_check(loader->reader, utility_is_valid_weight(bits), "weight")) break;
         if (action == GSYS_NONE) continue;
@@ -184,7 +187,7 @@ static gsys_result read_weights(utility_loader *loader, const saved_brain *saved
     return loader->reader->result;
 }
 
-// Adds an agent to its brain's arrays, and turns its saved action into the current brain's.
+// Adds an agent to its brain's arrays, and maps its saved action to the instance's brain.
 static gsys_result attach_to_brain(utility_loader *loader, const saved_brain *saved, uint32_t slot) {
     utility_state *state = loader->state;
     utility_agent *agent = &state->agents.data[slot];
@@ -196,7 +199,7 @@ static gsys_result attach_to_brain(utility_loader *loader, const saved_brain *sa
     agent->dense_index = gsys_utility_brain_agents_add(brain_agents, brain, slot);
 
     bool is_idle = agent->action == UTILITY_NO_ACTION;
-    uint32_t action = is_idle ? GSYS_NONE : current_action_index(loader, saved, agent->action);
+    uint32_t action = is_idle ? GSYS_NONE : map_saved_action(loader, saved, agent->action);
     if (!is_idle && action == GSYS_NONE) {
         GSYS_TRY(gsys_array_reserve_extra(loader->env, &state->pending_events, 1));
         utility_push_action_lost(state, slot);
@@ -260,7 +263,7 @@ gsys_result gsys_utility_prepare(gsys_instance *instance, void *staged, gsys_rea
         .utility = (gsys_utility *)instance, .env = &instance->env, .state = staged, .reader = reader};
     gsys_result result = gsys_read_try(reader, read_state(&loader));
     gsys_array_free(loader.env, &loader.brains);
-    gsys_array_free(loader.env, &loader.current_actions);
+    gsys_array_free(loader.env, &loader.new_action_indices);
     gsys_visit_free(loader.env, gsys_map_visit, &loader.brains_by_hash);
     return result;
 }

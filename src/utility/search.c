@@ -14,7 +14,7 @@ static void clear_cache(uint32_t *cache, size_t count) {
     memset(cache, 0xFF, count * sizeof *cache);
 }
 
-// Has an entry for each callback about the agent.
+// The agent's cache has an entry for each callback about the agent.
 static uint32_t *agent_cache(const utility_search *search) {
     return (uint32_t *)(void *)(search->scratch + search->brain->scratch_layout.callback_cache);
 }
@@ -52,7 +52,8 @@ static gsys_utility_candidate *candidates_of(const utility_search *search, const
     return (gsys_utility_candidate *)(void *)(search->scratch + list->scratch_offset);
 }
 
-// Has, for each candidate in turn, an entry for each callback about a target.
+// A list's cache follows its candidates. For each candidate, it has an entry for each callback about a
+// target.
 static uint32_t *target_cache(const utility_search *search, const utility_target_list *list) {
     return (uint32_t *)(void *)(candidates_of(search, list) + list->capacity);
 }

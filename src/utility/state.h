@@ -1,6 +1,6 @@
 // The utility AI instance and its agents.
 //
-// Each agent has a fixed-size record, indexed by its slot. Data whose size depends on the brain lies in dense
+// Each agent has a fixed-size record, indexed by its slot. Data whose size depends on the brain is in dense
 // arrays, one set for each brain (utility_brain_agents), at the agent's `dense_index`. Removing an agent
 // moves the brain's last agent into the gap.
 //

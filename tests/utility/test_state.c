@@ -231,7 +231,7 @@ TEST(an_invalid_batch_names_its_item_and_changes_no_agent) {
     s.table.count = 3;
     assert_batch_fails(&s, NULL, 8, GSYS_ERR_ARGUMENT, 3, "beyond a table of 3 rows");
     s.table.stride = 0;
-    assert_batch_fails(&s, NULL, 1, GSYS_ERR_ARGUMENT, 0, "input \"a\" lies beyond the stride of table 0");
+    assert_batch_fails(&s, NULL, 1, GSYS_ERR_ARGUMENT, 0, "input \"a\" is beyond the stride of table 0");
     s.batch.table_count = 0;
     assert_batch_fails(&s, NULL, 1, GSYS_ERR_ARGUMENT, 0, "input \"a\" is in table 0, which the batch lacks");
     assert_ok(gsys_utility_remove(s.utility, s.units[0].agent));

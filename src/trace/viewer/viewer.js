@@ -11,7 +11,7 @@ const HELP = [
   "\u2191 \u2193        the previous or next line of the log",
   "Home End   the start, the end",
   "+ - 0      zoom; or use the wheel, and drag",
-  "Esc        select nothing",
+  "Esc        clear the selection",
 ];
 const LOG_PAGE_SIZE = 500; // in lines
 const CAPTION_SECONDS = 3; // for which a story message stays on the map
@@ -133,8 +133,8 @@ function start(trace) {
     const finalStatus = history[history.length - 1].status;
     const firstWithFinalStatus = history.find(({status}) => status === finalStatus) || history[0];
     addRow("objectives", () => seek(firstWithFinalStatus.tick), () => {
-      const now = latest(history, tick), {title, remark, progress, goal} = now || history[0];
-      const status = now ? now.status : "inactive";
+      const current = latest(history, tick), {title, remark, progress, goal} = current || history[0];
+      const status = current ? current.status : "inactive";
       const statusText = status === "active" && goal ? `${progress} / ${goal}` : status;
       return [status, remark ? `${title} (${remark})` : title, statusText];
     });
@@ -149,8 +149,8 @@ function start(trace) {
   }
   for (const unit of trace.units.filter(({appearances}) => !isArea(appearances[0]))) {
     addRow("units", () => select(unit), () => {
-      const now = latest(unit.appearances, tick), {name, colour} = now || unit.appearances[0];
-      return [(now ? now.state : "gone") + selectedClass(unit), name, unitStatus(unit), colour];
+      const current = latest(unit.appearances, tick), {name, colour} = current || unit.appearances[0];
+      return [(current ? current.state : "gone") + selectedClass(unit), name, unitStatus(unit), colour];
     });
   }
 
@@ -338,6 +338,6 @@ addEventListener("DOMContentLoaded", () => {
   try {
     start(readTrace(`${byId("trace").textContent}`));
   } catch (error) {
-    document.body.replaceChildren(createElement("nav", "", `This trace cannot be shownKey. ${error}`));
+    document.body.replaceChildren(createElement("nav", "", `This trace cannot be shown. ${error}`));
   }
 });

@@ -61,7 +61,7 @@ static uint32_t others(void *user, const gsys_utility_query *query, gsys_utility
     return count;
 }
 
-// It has enough actions for most to be sieved out before they are scored.
+// A large brain whose only inputs are fields.
 static void define_large_brain(uint32_t *brain) {
     static const char *const names[] = {"rest", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "l"};
     static const gsys_utility_consideration fields[] = {{.input = "hunger", .high = 100},
