@@ -492,6 +492,7 @@ TEST(every_path_decides_as_the_model_does) {
         define_vocabulary(twins[t]);
     }
     for (uint32_t i = 0; i < BRAINS; i++) reload(i);
+    lost_action_count = 0; // the reloads counted the model's rows, which held no agents yet
     for (uint32_t row = 0; row < ROWS; row++) add_agent(row);
 
     run_ticks(400);

@@ -74,7 +74,7 @@ static gsys_utility_consideration random_consideration(const brain_style *style)
                              .to = falls ? style->lowest : 1,
                              .point_count = COUNT_OF(points),
                              .points = points};
-    consideration.curve.exponent = random_below(2) ? 0.01f + random_fraction() : 100 * random_fraction();
+    consideration.curve.exponent = random_below(2) ? 0.01f + random_fraction() : 1 + 99 * random_fraction();
     consideration.curve.steepness = 1 + 79 * random_fraction();
     consideration.curve.midpoint = random_fraction();
     consideration.curve.width = random_below(2) ? 0.001f : random_fraction() + 0.01f;
