@@ -1,5 +1,5 @@
 // gsys: the systems that every game rewrites. This header includes all of libgsys.
-// Each of the others stands alone, and a program links only the modules that it calls.
+// Each module's header can also be included alone, and a program links only the modules that it calls.
 #ifndef GSYS_H
 #define GSYS_H
 

@@ -1,7 +1,8 @@
-// gsys for C++17: owners, distinct handles, ranges, lambdas and typed messages, over the C API.
+// A header-only C++17 wrapper: RAII owners of instances, type-safe handles, ranges, lambdas as callbacks, and
+// typed messages.
 //
-// An owner converts to its C pointer and a handle to its number, so every C function takes them as they are.
-// Only the calls of a game's main loop have a method here. The C headers give the contracts.
+// An owner converts to its C pointer and a handle converts to its number, so you can pass either to any C
+// function. Only the calls of a game's main loop have a method here. The C headers give the contracts.
 //
 // Nothing here throws, or needs exceptions or RTTI. A lambda that lets an exception out ends the program
 // through std::terminate, because C code lies between it and any `catch`: catch inside the lambda.
@@ -22,7 +23,7 @@ namespace gsys {
 
 // ---- Values ----
 
-/// What a call has made, or why it could not. After a failure the value is zero.
+/// A call's output value together with its result code. After a failure the value is zero.
 template <class T>
 struct [[nodiscard]] result {
     gsys_result code = GSYS_OK;
@@ -33,7 +34,8 @@ struct [[nodiscard]] result {
     T operator*() && { return std::move(value); }
 };
 
-/// A handle that no other kind converts to. Make one from an event's number with braces: gsys::object{n}.
+/// A type-safe handle: handles of different kinds do not convert to each other. Make one from an event's
+/// number with braces: gsys::object{n}.
 template <class Kind>
 struct handle {
     uint64_t raw = 0;
@@ -82,8 +84,8 @@ struct span : gsys_span {
 
 // ---- Lambdas ----
 
-/// Makes a lambda the target of any C callback and its user pointer. The lambda must outlive their use:
-/// gsys::bind(query.filter, query.user, is_hostile).
+/// Makes a lambda the target of any C callback and its user pointer. The lambda must outlive the callback's
+/// use: gsys::bind(query.filter, query.user, is_hostile).
 template <class Lambda, class Result, class... Arguments>
 void bind(Result (*&function)(void *, Arguments...), void *&user, Lambda &lambda) {
     user = const_cast<void *>(static_cast<const void *>(&lambda));
@@ -94,11 +96,11 @@ void bind(Result (*&function)(void *, Arguments...), void *&user, Lambda &lambda
 
 namespace detail {
 
-// A lambda on the heap, in its owner's list. A subscription holds it too, and so does a call of it that is
-// under way, so that a handler can end its own subscription.
+// A reference-counted lambda on the heap. The references are its owner's list, a subscription, and any call
+// of the lambda in progress, so a handler can safely end its own subscription.
 struct closure {
     closure *next = nullptr;
-    closure **back = nullptr; // what points here, while it is listed
+    closure **back = nullptr; // the link that points to this closure, or null if it is not in a list
     uint32_t holders = 1;
 
     virtual ~closure() = default;
@@ -124,7 +126,7 @@ struct closure_of final : closure {
 
 // ---- Owners ----
 
-/// Owns one instance, and can be moved. One whose creation failed is null, and every call on it fails.
+/// Owns one instance, and can be moved. If creation failed, the owner is null, and every call on it fails.
 /// Destroying or assigning to an owner inside one of its own callbacks ends the program through
 /// std::terminate.
 template <class T, class Desc, gsys_result (*Create)(const Desc *, T **), gsys_result (*Destroy)(T *)>
@@ -137,18 +139,20 @@ public:
     owner &operator=(owner &&other) noexcept { return owner(std::move(other)).swap(*this), *this; }
 
     ~owner() {
-        if (Destroy(raw) == GSYS_ERR_BUSY) std::terminate(); // first, since exit handlers may still run
-        // All are marked before any is freed, since a lambda may hold a subscription.
+        if (Destroy(raw) == GSYS_ERR_BUSY)
+            std::terminate(); // before the lambdas go: exit handlers may call them
+        // All closures are unlinked before any is freed, since a lambda may hold a subscription.
         for (detail::closure *each = closures; each; each = each->next) each->back = nullptr;
         while (closures) std::exchange(closures, closures->next)->release();
     }
 
     operator T *() const { return raw; }
 
-    /// Why it is null.
+    /// The result of creating the instance, which explains a null owner.
     gsys_result status() const { return created; }
 
-    /// gsys::bind, with a copy of the lambda that lives as long as the instance. It comes from `new`.
+    /// gsys::bind, with a copy of the lambda that lives as long as the instance. The copy is allocated with
+    /// `new`.
     template <class Function, class Lambda>
     gsys_result bind(Function *&function, void *&user, Lambda lambda) {
         auto *kept = keep(std::move(lambda));
@@ -254,8 +258,9 @@ struct index : GSYS_OWNER(index) {
     span<gsys_index_event> events() const { return view<gsys_index_event>(gsys_index_events); }
 };
 
-/// The objects with all, any and none of some tags, as a range. The loop's body may change the index. A query
-/// that is kept allocates only at its first use; nested loops need one each.
+/// A range over the objects that have all of one set of tags, any of a second, and none of a third. The
+/// loop's body may change the index. A query that is reused allocates only the first time. Nested loops need
+/// a query each.
 ///
 ///     for (gsys::object o : gsys::query(index, {enemy}, {}, {dead})) ...
 class query {
@@ -294,7 +299,7 @@ public:
     }
     iterator end() { return {this, {}}; }
 
-    /// Why the last loop was empty, if it failed.
+    /// The result of starting the last loop. A loop that failed to start is empty.
     gsys_result status() const { return begun; }
     operator const gsys_index_query *() const { return &plain; }
 
@@ -318,8 +323,8 @@ struct topic {
     constexpr operator gsys_bus_topic() const { return raw; }
 };
 
-/// Unsubscribes when it goes out of scope. It may do so inside its own handler, and may outlive its bus. Once
-/// another has replaced it after a rollback, it does nothing.
+/// Unsubscribes when it goes out of scope. It may be destroyed inside its own handler, and may outlive its
+/// bus. If a new subscription has replaced it after a rollback, destroying it does nothing.
 class subscription {
 public:
     subscription() = default;
@@ -367,13 +372,15 @@ struct bus : GSYS_OWNER(bus) {
         return {code, {code == GSYS_OK ? number : 0}};
     }
 
-    /// `handler` takes the payload, and the gsys_bus_message after it if it likes. It returns nothing, or a
+    /// `handler` takes the payload, and optionally the gsys_bus_message after it. It returns void or a
     /// handler's result. `desc` can give a priority, a target or flags. A lambda has no name, so the
-    /// subscription is not saved, and outlives a load and a restore.
+    /// subscription is not saved, and survives a load and a restore.
     ///
-    /// After a restore it replaces one that was made since the checkpoint from the same lambda expression and
-    /// `desc`, with equal captures. Where captures cannot be compared as bytes, as a std::string's cannot, it
-    /// replaces one that was made in the same tick. A `desc.key` is compared in place of either.
+    /// Replaying ticks after a rollback does not subscribe twice. After a restore, this call replaces a
+    /// subscription that was made since the checkpoint from the same lambda expression and `desc`, with equal
+    /// captures. If the captures cannot be compared as bytes (a std::string, for example), it replaces one
+    /// that was made in the same tick. If `desc.key` is set, the key is compared instead of the captures or
+    /// the tick.
     template <class Payload, class Handler>
     result<subscription> subscribe(topic<Payload> to, Handler handler, gsys_bus_subscription_desc desc = {}) {
         result<subscription> made;
@@ -396,7 +403,8 @@ struct bus : GSYS_OWNER(bus) {
         return made;
     }
 
-    /// A payload that is sent is never saved, so it may be of a type whose padding cannot be found.
+    /// `send` delivers at once and never saves its payload, so it may be of a type whose padding cannot be
+    /// found.
     template <class P>
     gsys_result send(topic<P> to, const typename topic<P>::payload &payload, uint64_t sender = 0,
                      uint64_t target = 0) {
@@ -430,7 +438,7 @@ struct bus : GSYS_OWNER(bus) {
     gsys_result update(uint64_t now, gsys_error *error = nullptr) { return gsys_bus_update(raw, now, error); }
 
 private:
-    // The lambda's type is compared through `deliver`. Never 0, which would stand for the closure's address.
+    // The lambda's type is compared through `deliver`. Never 0, which would select the closure's address.
     template <class Handler>
     uint64_t key_of(const Handler &handler) const {
         if constexpr (detail::can_clear_padding<Handler>()) {
@@ -517,7 +525,7 @@ struct fsm : GSYS_OWNER(fsm) {
     span<gsys_fsm_event> events() const { return view<gsys_fsm_event>(gsys_fsm_events); }
 
 private:
-    // A state has one user pointer, which leads here.
+    // A state has only one user pointer, which points to this struct.
     template <class Frame, class Script>
     struct state_code {
         Script script;

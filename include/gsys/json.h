@@ -1,4 +1,5 @@
-// A JSON reader that knows where every key and value stood.
+// A JSON parser for hand-edited files. It records the line and column of every key and value, for error
+// messages.
 //
 // It reads files as people save them: with comments, trailing commas, any line ending, a byte order mark, and
 // in UTF-8 or UTF-16. It refuses duplicate keys. Numbers are rounded correctly, whatever the locale.
@@ -29,7 +30,8 @@ enum {
 };
 
 enum {
-    GSYS_JSON_STRICT = 1 ///< RFC 8259 alone: UTF-8 with no byte order mark, comments or trailing commas.
+    GSYS_JSON_STRICT =
+        1 ///< Accept only RFC 8259: UTF-8 with no byte order mark, comments or trailing commas.
 };
 
 #define GSYS_JSON_MAX_DEPTH 512
@@ -45,7 +47,7 @@ typedef struct gsys_json_desc {
     const char *source; ///< The file's name, for errors. Copied.
 } gsys_json_desc;
 
-/// Reads `size` bytes, which need no terminator and are not kept. O(size).
+/// Parses `size` bytes, which need no terminator and are not kept. O(size).
 /// Fails with GSYS_ERR_SYNTAX or GSYS_ERR_LIMIT, and the error gives the line and column.
 GSYS_API gsys_result gsys_json_create(const gsys_json_desc *desc, const void *text, uint64_t size,
                                       gsys_json **json, gsys_error *error);
@@ -64,7 +66,7 @@ GSYS_API const char *gsys_json_type_text(uint32_t type);
 
 // ---- Arrays and objects ----
 
-/// The items of an array or the members of an object; 0 for anything else.
+/// The number of items in an array or members in an object; 0 for anything else.
 GSYS_API uint32_t gsys_json_count(const gsys_json_value *value);
 
 /// Item or member `i`, in the file's order; NULL past the end. O(1).
@@ -89,10 +91,10 @@ GSYS_API double gsys_json_number(const gsys_json_value *value, double otherwise)
 GSYS_API gsys_result gsys_json_integer(const gsys_json_value *value, int64_t *integer);
 
 /// Valid UTF-8 with a terminator, or NULL if the value is not a string. The optional `length` counts
-/// bytes, and sees past a "\u0000".
+/// bytes, including any "\u0000" in the string and all that follows it.
 GSYS_API const char *gsys_json_string(const gsys_json_value *value, uint32_t *length);
 
-// ---- Places ----
+// ---- Positions in the text ----
 
 /// Where a value starts. Both count from 1, and a column counts characters. 0 for a missing value.
 GSYS_API uint32_t gsys_json_line(const gsys_json_value *value);
@@ -102,20 +104,21 @@ GSYS_API uint32_t gsys_json_column(const gsys_json_value *value);
 GSYS_API uint32_t gsys_json_key_line(const gsys_json_value *member);
 GSYS_API uint32_t gsys_json_key_column(const gsys_json_value *member);
 
-/// The name of the file that a value stood in, or "".
+/// The name of the file that a value came from, or "".
 GSYS_API const char *gsys_json_value_source(const gsys_json_value *value);
 
 // ---- Designers' files ----
 
-/// The contents of a mission, a brain or an overlay. Nothing is kept. This struct never grows.
+/// The text of a mission (encounter.h), a brain (utility.h), or an overlay, which is a patch on one of those.
+/// The library keeps no pointer to it. This struct never grows.
 typedef struct gsys_json_file {
     uint64_t size;
     const void *text;   ///< It needs no terminator.
     const char *source; ///< The file's name, for errors. Optional.
 } gsys_json_file;
 
-/// Told of each thing that a reader found in such files, in the order of their text. `level` is
-/// GSYS_LOG_ERROR, GSYS_LOG_WARNING, or GSYS_LOG_INFO for what a reload dropped.
+/// Receives each diagnostic for such files, in the order of their text. `level` is GSYS_LOG_ERROR,
+/// GSYS_LOG_WARNING, or GSYS_LOG_INFO for something that a reload dropped.
 typedef void gsys_report_fn(void *user, uint32_t level, const gsys_error *finding);
 
 #ifdef __cplusplus

@@ -1,9 +1,9 @@
 // Finding and zeroing the padding of a C++17 type. gsys.hpp includes this header.
-//
-// Payloads, frames and blobs are saved and hashed as bytes, so every call of gsys.hpp that takes one zeroes
-// its padding. gcc 11 and MSVC 19.29 find it in any type, and clang in one without pointers, unions and
-// bit-fields. A type whose padding cannot be found does not compile. The unused bytes of a union are not
-// padding: zero those yourself.
+// Message payloads, state machines' frames and blobs are saved and hashed as raw bytes, so uninitialised
+// padding would cause a desync. Every call of gsys.hpp that takes such a value therefore zeroes its padding.
+// gcc 11 and MSVC 19.29 can find the padding of any type, and clang that of a type without pointers, unions
+// or bit-fields. A call with a type whose padding cannot be found does not compile. The unused bytes of a
+// union are not padding: zero those yourself.
 #ifndef GSYS_PADDING_HPP
 #define GSYS_PADDING_HPP
 
@@ -94,11 +94,11 @@ void clear_padding([[maybe_unused]] T &value) {
 
 namespace detail {
 
-// An empty struct's one byte has no value, and would spoil the hash.
+// An empty struct's one byte has no value, and would make the hash nondeterministic.
 template <class T>
 inline constexpr uint32_t size_of = std::is_empty_v<T> ? 0 : sizeof(T);
 
-// Calls `use` with the address of a value's bytes, among which the padding is zero.
+// Calls `use` with the address of the value, or of a copy of it whose padding is zeroed.
 template <class T, class Use>
 auto with_clear_padding(const T &value, Use use) {
     if constexpr (has_no_padding<T>) {

@@ -1,8 +1,7 @@
-// A profiler of nested zones: the library's, and the host's own around and inside them.
-//
-// Put one in gsys_host, and each instance opens zones such as "sleep.update". A profiler belongs to one
-// thread: gsys opens zones only on the thread that called it, and never in a `const` call.
-// Without a profiler a zone costs one test of a pointer.
+// A hierarchical CPU profiler, which shows where a frame's time goes. A zone is a named, timed scope. The
+// library's zones and the host's zones nest in one call tree. Put a profiler in gsys_host, and each instance
+// opens zones such as "sleep.update". A profiler belongs to one thread: gsys opens zones only on the thread
+// that called it, and never in a `const` call. Without a profiler a zone costs one test of a pointer.
 #ifndef GSYS_PROFILER_H
 #define GSYS_PROFILER_H
 
@@ -16,7 +15,7 @@ enum {
     GSYS_PROFILER_HOOKS_ONLY = 1 ///< Call `begin` and `end`, but read no clock and record nothing.
 };
 
-/// Zones nested deeper than this count towards the zone that holds them.
+/// Zones nested deeper than this count towards the deepest recorded zone.
 #define GSYS_PROFILER_MAX_DEPTH 64
 
 typedef struct gsys_profiler_desc {
@@ -25,8 +24,8 @@ typedef struct gsys_profiler_desc {
     uint32_t trace_capacity; ///< How many of the latest zones to keep for a trace. Default: none.
     uint32_t reserved;
     const gsys_host *host;
-    /// Hooks for an engine's own profiler: both or neither. They are always called in pairs.
-    /// The library's zone names are string literals.
+    /// Hooks that forward zones to an engine's profiler. Set both or neither. They are always called in
+    /// pairs. The library's zone names are string literals.
     void (*begin)(void *user, const char *name);
     void (*end)(void *user);
     /// Nanoseconds from any origin. Default: the system's monotonic clock.
@@ -41,28 +40,29 @@ GSYS_API gsys_result gsys_profiler_destroy(gsys_profiler *profiler);
 /// Switches recording and the hooks on or off, from the next outermost zone.
 GSYS_API gsys_result gsys_profiler_enable(gsys_profiler *profiler, uint32_t enabled);
 
-/// Opens a zone inside the open one. The name is copied the first time that it is seen there; if memory for
-/// that runs out, the zone counts towards its parent. `profiler` may be NULL, so calls can stay in a game.
+/// Opens a zone inside the current one. The name is copied the first time that it appears under that parent.
+/// If that allocation fails, the zone's time counts towards its parent. `profiler` may be NULL, so the calls
+/// can stay in a shipped game.
 GSYS_API void gsys_profiler_begin(gsys_profiler *profiler, const char *name);
 
 /// Closes the innermost open zone, if there is one.
 GSYS_API void gsys_profiler_end(gsys_profiler *profiler);
 
-/// Forgets all counts and the trace, and keeps the memory. Fails with GSYS_ERR_BUSY while a zone is open.
+/// Clears all counts and the trace, and keeps the memory. Fails with GSYS_ERR_BUSY while a zone is open.
 GSYS_API gsys_result gsys_profiler_reset(gsys_profiler *profiler);
 
-/// One place in the call tree. This struct never grows.
+/// One node of the call tree. This struct never grows.
 typedef struct gsys_profiler_zone {
     uint64_t calls;
-    uint64_t total_ns; ///< With the zones inside it.
-    uint64_t self_ns;  ///< Without them.
-    uint32_t parent;   ///< Its place in the list, or GSYS_NONE.
+    uint64_t total_ns; ///< Including nested zones.
+    uint64_t self_ns;  ///< Excluding nested zones.
+    uint32_t parent;   ///< The parent's index in the list, or GSYS_NONE.
     uint32_t depth;    ///< 0 for an outermost zone.
-    char name[64];     ///< Longer names are cut.
+    char name[64];     ///< Longer names are truncated.
 } gsys_profiler_zone;
 
 /// Lists the call tree: each zone before those inside it, siblings in the order first seen.
-/// A call counts when it ends.
+/// A call is counted when its zone closes.
 GSYS_API gsys_result gsys_profiler_list_zones(const gsys_profiler *profiler, gsys_profiler_zone *out,
                                               uint32_t capacity, uint32_t *total);
 
