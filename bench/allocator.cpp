@@ -1,8 +1,8 @@
 // What mimalloc gains as the default allocator: the same work on it and on libc's.
 //
-// A level is objects with two of 64 tags each and a place in the world, built and then destroyed. A load
-// restores a snapshot of such a level over the one before. A walk streams generated chunks round a focus.
-// A steady tick has no row, because it allocates nothing.
+// The "level" rows build and destroy objects that each have two of 64 tags and a position. The "load" rows
+// load a snapshot of such a level over the level itself. The "walk" row streams generated chunks round a
+// moving focus. A steady tick has no row, because it allocates nothing.
 #include "bench.hpp"
 
 #include <gsys/gsys.h>
@@ -85,7 +85,7 @@ gsys_result slope(void * /*user*/, int32_t /*x*/, int32_t /*y*/, uint32_t edge, 
     return GSYS_OK;
 }
 
-double walk(const gsys_host *host, uint32_t ticks) {
+double stream_chunks(const gsys_host *host, uint32_t ticks) {
     gsys_grid_desc desc{};
     desc.size = sizeof desc;
     desc.host = host;
@@ -125,5 +125,5 @@ int main() {
     compare("allocator/level_1M", build_level, 1000000);
     compare("allocator/load_20k", load_level, 20000);
     compare("allocator/load_1M", load_level, 1000000);
-    compare("allocator/walk", walk, 1000);
+    compare("allocator/walk", stream_chunks, 1000);
 }

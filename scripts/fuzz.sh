@@ -41,7 +41,7 @@ for target in ${FUZZ_ONLY:-$all}; do
     case $target in
     json | mission) cat tests/system/fuzz/json.dict tests/system/fuzz/mission.dict ;;
     brain) cat tests/system/fuzz/json.dict tests/system/fuzz/brain.dict ;;
-    *) cat tests/system/fuzz/stored.dict ;;
+    *) cat tests/system/fuzz/binary.dict ;;
     esac >"$words"
     if FUZZ_TARGET=$target FUZZ_SEEDS=$corpus "$folder/fuzzer" -max_total_time="$seconds" -max_len=4096 -timeout=20 \
         -detect_leaks=0 -print_funcs=0 -entropic=0 -dict="$words" -artifact_prefix="$folder/findings/$target-" "$corpus" >"$log" 2>&1; then

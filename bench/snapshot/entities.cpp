@@ -1,6 +1,6 @@
 // Index, fsm, utility, sleep and bus together. Every entity has tags, a machine in a timed wait, an agent
-// with a cooldown, a place, a saved subscription and a delayed message. About one in a hundred is busy in a
-// tick.
+// with a cooldown, a position, a saved subscription and a delayed message. About one in a hundred is busy in
+// a tick.
 #include "parts.hpp"
 
 #include <cstring>
@@ -31,7 +31,7 @@ gsys_result remind(void *, const gsys_bus_message *message, uint64_t) {
 }
 
 template <class Desc>
-Desc described() {
+Desc default_desc() {
     Desc desc{};
     desc.size = sizeof desc;
     if constexpr (requires { desc.host; }) desc.host = &counted_host;
@@ -71,11 +71,11 @@ struct world {
     }
 
     void create() {
-        auto index_desc = described<gsys_index_desc>();
-        auto fsm_desc = described<gsys_fsm_desc>();
-        auto utility_desc = described<gsys_utility_desc>();
-        auto sleep_desc = described<gsys_sleep_desc>();
-        auto bus_desc = described<gsys_bus_desc>();
+        auto index_desc = default_desc<gsys_index_desc>();
+        auto fsm_desc = default_desc<gsys_fsm_desc>();
+        auto utility_desc = default_desc<gsys_utility_desc>();
+        auto sleep_desc = default_desc<gsys_sleep_desc>();
+        auto bus_desc = default_desc<gsys_bus_desc>();
         sleep_desc.dimensions = 2;
         sleep_desc.range = static_cast<float>(side / 36);
         bench::ok(gsys_index_create(&index_desc, &index));
@@ -93,19 +93,19 @@ struct world {
     void define() {
         for (size_t i = 0; i < std::size(tags); i++)
             bench::ok(gsys_index_define_tag(index, ("tag" + std::to_string(i)).c_str(), &tags[i]));
-        auto query = described<gsys_index_query>();
+        auto query = default_desc<gsys_index_query>();
         query.all = tags + 6;
         query.all_count = 2;
         gsys_index_watch watch;
         bench::ok(gsys_index_add_watch(index, &query, &watch));
 
-        auto state = described<gsys_fsm_state_desc>();
+        auto state = default_desc<gsys_fsm_state_desc>();
         state.name = "work";
         state.frame_size = 16;
         state.run = work;
         bench::ok(gsys_fsm_define_state(fsm, 1, &state));
 
-        auto input = described<gsys_utility_input_desc>();
+        auto input = default_desc<gsys_utility_input_desc>();
         input.name = "hunger";
         input.offset = offsetof(unit, hunger);
         gsys_json_file file = {sizeof brain_text - 1, brain_text, "villager"};
@@ -120,26 +120,26 @@ struct world {
 
     void add(uint32_t row, gsys_random *random) {
         const uint64_t id = row + 1;
-        unit &one = units[row];
-        one.hunger = gsys_random_float(random);
-        one.x = gsys_random_float(random) * static_cast<float>(side);
-        one.y = gsys_random_float(random) * static_cast<float>(side);
-        bench::ok(gsys_index_add(index, id, &one.object));
-        bench::ok(gsys_index_tag(index, one.object, tags[gsys_random_below(random, 4)]));
-        bench::ok(gsys_index_tag(index, one.object, tags[4 + gsys_random_below(random, 3)]));
+        unit &entity_data = units[row];
+        entity_data.hunger = gsys_random_float(random);
+        entity_data.x = gsys_random_float(random) * static_cast<float>(side);
+        entity_data.y = gsys_random_float(random) * static_cast<float>(side);
+        bench::ok(gsys_index_add(index, id, &entity_data.object));
+        bench::ok(gsys_index_tag(index, entity_data.object, tags[gsys_random_below(random, 4)]));
+        bench::ok(gsys_index_tag(index, entity_data.object, tags[4 + gsys_random_below(random, 3)]));
 
         gsys_machine machine;
         bench::ok(gsys_fsm_add(fsm, id, &machine));
         bench::ok(gsys_fsm_order(fsm, machine, GSYS_FSM_REPLACE, 1, nullptr, 0));
-        bench::ok(gsys_utility_add(utility, brain, id, &one.agent));
+        bench::ok(gsys_utility_add(utility, brain, id, &entity_data.agent));
 
-        auto entity = described<gsys_sleep_entity_desc>();
+        auto entity = default_desc<gsys_sleep_entity_desc>();
         entity.id = id;
-        entity.position[0] = one.x;
-        entity.position[1] = one.y;
-        bench::ok(gsys_sleep_add(sleep, &entity, &one.sleeper));
+        entity.position[0] = entity_data.x;
+        entity.position[1] = entity_data.y;
+        bench::ok(gsys_sleep_add(sleep, &entity, &entity_data.sleeper));
 
-        auto subscription = described<gsys_bus_subscription_desc>();
+        auto subscription = default_desc<gsys_bus_subscription_desc>();
         subscription.topic = topic;
         subscription.target = subscription.owner = id;
         subscription.handler_name = "remind";
@@ -148,11 +148,11 @@ struct world {
         bench::ok(gsys_bus_post_after(bus, ticks, topic, 0, id, &id, sizeof id, nullptr));
     }
 
-    // The observers walk. Those awake fidget, decide, and are tagged by what they chose.
+    // The observers move. Each entity that is awake moves a little, decides, and is tagged by its choice.
     void tick(uint64_t now) {
         for (uint32_t i = 0; i < std::size(observers); i++) {
-            const double place[3] = {side / 10 + static_cast<double>(now) / 2, side * (i + 1) / 5};
-            bench::ok(gsys_sleep_move_observer(sleep, observers[i], place));
+            const double position[3] = {side / 10 + static_cast<double>(now) / 2, side * (i + 1) / 5};
+            bench::ok(gsys_sleep_move_observer(sleep, observers[i], position));
         }
         gsys_span due;
         bench::ok(gsys_sleep_update(sleep, now));
@@ -168,11 +168,12 @@ struct world {
         bench::ok(
             gsys_utility_decide_many(utility, &batch, rows.data(), 0, due.count, choices.data(), nullptr));
         for (size_t i = 0; i < rows.size(); i++) {
-            const unit &one = units[rows[i]];
-            const double place[3] = {one.x + static_cast<double>(now % 2), one.y};
-            bench::ok(gsys_sleep_move(sleep, one.sleeper, place));
+            const unit &entity_data = units[rows[i]];
+            const double position[3] = {entity_data.x + static_cast<double>(now % 2), entity_data.y};
+            bench::ok(gsys_sleep_move(sleep, entity_data.sleeper, position));
             if (!choices[i].changed) continue;
-            bench::ok((choices[i].action ? gsys_index_untag : gsys_index_tag)(index, one.object, tags[7]));
+            bench::ok(
+                (choices[i].action ? gsys_index_untag : gsys_index_tag)(index, entity_data.object, tags[7]));
         }
         bench::ok(gsys_index_update(index, now));
         bench::ok(gsys_fsm_update(fsm, now, nullptr));
@@ -180,7 +181,7 @@ struct world {
     }
 };
 
-void bench_stored(const world &game, const std::string &prefix, size_t runs) {
+void bench_serialization(const world &game, const std::string &prefix, size_t runs) {
     const gsys_part *parts = game.parts.data();
     const auto count = static_cast<uint32_t>(game.parts.size());
     const auto entities = static_cast<double>(game.units.size());
@@ -208,6 +209,24 @@ void bench_stored(const world &game, const std::string &prefix, size_t runs) {
 
 } // namespace
 
+void bench_parcel() {
+    const uint32_t squad = 8, exports = 5000;
+    const world game(1000);
+    char bytes[4096];
+    uint64_t size, allocations_before = allocations;
+    auto export_squads = [&] {
+        for (uint32_t i = 0; i < exports; i++) {
+            const gsys_object *first = &game.units[i % 100 * squad].object;
+            bench::ok(gsys_index_export(game.index, first, sizeof(unit), squad, bytes, sizeof bytes, &size,
+                                        nullptr));
+        }
+    };
+    double time = bench::medians({[&] { return cpu_seconds(export_squads); }})[0] / exports;
+    bench::row("snapshot/parcel-of-8-ns", time * 1e9, "to export 8 objects of an index");
+    bench::row("snapshot/parcel-of-8-allocations", static_cast<double>(allocations - allocations_before),
+               "in all the exports", bench::at_most(0));
+}
+
 void bench_entities(uint32_t count, const std::string &label) {
     const std::string prefix = "snapshot/" + label + "-";
     const size_t runs = count > 100000 ? 5 : 101;
@@ -226,5 +245,5 @@ void bench_entities(uint32_t count, const std::string &label) {
     bench::row(prefix + "warm-allocations", static_cast<double>(times.warm_allocations),
                "in " + std::to_string(runs) + " takes and restores", bench::at_most(0));
     bench::row(prefix + "live-bytes-per-entity", static_cast<double>(times.bytes) / count, "in a checkpoint");
-    bench_stored(game, prefix, count > 100000 ? 5 : 21);
+    bench_serialization(game, prefix, count > 100000 ? 5 : 21);
 }

@@ -1,4 +1,5 @@
-// Checkpoints and stored snapshots, beside a memcpy of as many bytes as the instances' state takes.
+// Checkpoints, snapshots and parcels. Checkpoints are compared with a memcpy of as many bytes as the
+// instances' state takes.
 #include "parts.hpp"
 
 #include <cstring>
@@ -27,8 +28,8 @@ double median(std::vector<double> times) {
 
 const gsys_host counted_host = {sizeof counted_host, 0, &counted, nullptr, nullptr, nullptr, nullptr};
 
-// Each run takes a checkpoint, plays some ticks, restores it and plays them again, as a late input would have
-// it. The first tick is timed both times, and the difference is charged to the restore.
+// Each run takes a checkpoint, plays some ticks, restores it and plays them again, as rollback netcode does
+// after a late input. The first tick is timed both times, and the difference is charged to the restore.
 rollback_times time_rollback(const std::vector<gsys_part> &parts, const std::function<void(uint64_t)> &tick,
                              uint64_t &now, size_t runs) {
     const uint64_t depth = 4, warm_up = 3;
@@ -54,7 +55,8 @@ rollback_times time_rollback(const std::vector<gsys_part> &parts, const std::fun
             result.warm_allocations += allocations - before;
             return time;
         };
-        // There and back, so that its bytes are as warm as the instances' and the checkpoint's.
+        // The memcpy runs in both directions, so that its bytes are as warm as the instances' and the
+        // checkpoint's.
         auto copy = [&](std::vector<char> &out, const std::vector<char> &in) {
             copies.push_back(
                 cpu_seconds([&] { bench::keep(std::memcpy(out.data(), in.data(), in.size())); }));
@@ -82,6 +84,7 @@ rollback_times time_rollback(const std::vector<gsys_part> &parts, const std::fun
 int main() {
     if (bench::wanted("snapshot/10k")) bench_entities(10000, "10k");
     if (bench::wanted("snapshot/1M")) bench_entities(1000000, "1M");
+    if (bench::wanted("snapshot/parcel")) bench_parcel();
     for (int32_t side : {1024, 4096}) {
         if (bench::wanted("snapshot/grid-" + std::to_string(side))) bench_grid(side);
     }

@@ -7,7 +7,7 @@
 
 #include <gsys/gsys.h>
 
-// The thread's own time. These calls last long enough for a busy machine to interrupt them.
+// The thread's CPU time. These calls last long enough for a busy machine to interrupt them.
 template <class Work>
 double cpu_seconds(Work &&work) {
     timespec start, end;
@@ -28,9 +28,10 @@ struct rollback_times {
     uint64_t warm_allocations;
 };
 
-// `tick(now)` must depend on nothing but `now` and the parts. `now` moves on.
+// `tick(now)` must depend on nothing but `now` and the parts. `now` is advanced.
 rollback_times time_rollback(const std::vector<gsys_part> &parts, const std::function<void(uint64_t)> &tick,
                              uint64_t &now, size_t runs);
 
 void bench_entities(uint32_t count, const std::string &label);
+void bench_parcel();
 void bench_grid(int32_t side);

@@ -1,19 +1,20 @@
+// Truncates and corrupts an envelope with one section. src/core/serial/envelope.h gives the layout.
 #include "damage.h"
 
 enum {
-    TOTAL_SIZE_AT = 16,
-    KIND_AT = 24,
+    TOTAL_SIZE_OFFSET = 16,
+    KIND_OFFSET = 24,
     CHECKSUM_SIZE = 8
 };
 
-// Where the only section's size is stored: after its kind, its name and its version.
-static uint64_t section_size_at(const uint8_t *bytes) {
-    uint64_t at = KIND_AT;
+// The offset of the only section's size, which comes after its kind, its name and its version.
+static uint64_t section_size_offset(const uint8_t *bytes) {
+    uint64_t offset = KIND_OFFSET;
     for (uint32_t i = 0, length; i < 2; i++) {
-        memcpy(&length, bytes + at, sizeof length);
-        at += sizeof length + length + 1;
+        memcpy(&length, bytes + offset, sizeof length);
+        offset += sizeof length + length + 1;
     }
-    return at + sizeof(uint32_t);
+    return offset + sizeof(uint32_t);
 }
 
 // An exact copy, so that a sanitizer sees any read past the end.
@@ -50,22 +51,23 @@ void check_damaged_bytes(const damage_trial *trial, const uint8_t *bytes, uint64
     assert_ok(gsys_checkpoint_take(start, &(gsys_part){NULL, trial->instance}, 1));
     assert_ok(attempt(trial, start, copy_of(bytes, size), size));
 
-    for (uint64_t at = 0; at < size; at++) {
-        assert_result(attempt(trial, start, copy_of(bytes, at), at), GSYS_ERR_CORRUPT);
+    for (uint64_t offset = 0; offset < size; offset++) {
+        assert_result(attempt(trial, start, copy_of(bytes, offset), offset), GSYS_ERR_CORRUPT);
         for (uint32_t i = 0; i < 2 * COUNT_OF(flips); i++) {
             uint8_t *changed = copy_of(bytes, size);
-            changed[at] ^= flips[i / 2];
+            changed[offset] ^= flips[i / 2];
             if (i % 2) repair_checksum(changed, size);
             require(attempt(trial, start, changed, size) != GSYS_OK || i % 2);
         }
     }
-    uint64_t size_at = section_size_at(bytes), overhead = size_at + sizeof(uint64_t) + CHECKSUM_SIZE;
+    uint64_t size_offset = section_size_offset(bytes),
+             overhead = size_offset + sizeof(uint64_t) + CHECKSUM_SIZE;
     for (uint64_t shorter = overhead; shorter < size; shorter++) {
-        uint8_t *cut = copy_of(bytes, shorter);
-        memcpy(cut + TOTAL_SIZE_AT, &shorter, sizeof shorter);
-        memcpy(cut + size_at, &(uint64_t){shorter - overhead}, sizeof(uint64_t));
-        repair_checksum(cut, shorter);
-        assert_result(attempt(trial, start, cut, shorter), GSYS_ERR_CORRUPT);
+        uint8_t *truncated = copy_of(bytes, shorter);
+        memcpy(truncated + TOTAL_SIZE_OFFSET, &shorter, sizeof shorter);
+        memcpy(truncated + size_offset, &(uint64_t){shorter - overhead}, sizeof(uint64_t));
+        repair_checksum(truncated, shorter);
+        assert_result(attempt(trial, start, truncated, shorter), GSYS_ERR_CORRUPT);
     }
     assert_ok(gsys_checkpoint_destroy(start));
 }

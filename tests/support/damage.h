@@ -1,4 +1,4 @@
-// Damaging stored bytes in every simple way, for formats that add to an instance.
+// Tests with damaged input, for serialized formats that add to an instance, such as parcels.
 #ifndef TESTS_DAMAGE_H
 #define TESTS_DAMAGE_H
 
@@ -11,9 +11,10 @@ typedef struct damage_trial {
     void *user;
 } damage_trial;
 
-// Reads the bytes cut at every length, and with each byte changed: all must be refused. Then again with their
-// sizes and checksum repaired, when a changed byte may be accepted. A refusal must give its cause and leave
-// the instance as it was. Each trial starts from the same state.
+// Reads the bytes truncated at every length, and with each byte changed: all must be refused. It then repeats
+// this with the sizes and checksum repaired, and a changed byte may then be accepted. A refusal must give its
+// cause and leave the instance unchanged. Each attempt starts from the same state, and the instance is
+// validated after each.
 void check_damaged_bytes(const damage_trial *trial, const uint8_t *bytes, uint64_t size);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct block_header {
     uint64_t bytes, alignment;
 } block_header;
 
-// A block asked for at 16 gets no more than that, so that code which counts on more is found out.
+// A block that needs an alignment of 16 gets no more than that, which exposes code that assumes more.
 static size_t header_size(uint32_t alignment) {
     return alignment > sizeof(block_header) ? alignment : sizeof(block_header);
 }
@@ -42,7 +42,7 @@ static void release_checked(void *user, void *block, uint64_t bytes, uint32_t al
     free(header);
 }
 
-static void keep_log(void *user, uint32_t level, const char *message) {
+static void record_log_line(void *user, uint32_t level, const char *message) {
     test_host *host = user;
     require(level >= GSYS_LOG_INFO && level <= GSYS_LOG_ERROR);
     host->logged++;
@@ -52,11 +52,11 @@ static void keep_log(void *user, uint32_t level, const char *message) {
 void test_host_start(test_host *host) {
     *host = (test_host){.allocator = {sizeof(gsys_allocator), 0, allocate_checked, release_checked, host}};
     host->host = (gsys_host){.size = sizeof(gsys_host), .allocator = &host->allocator};
-    host->host.log = keep_log;
+    host->host.log = record_log_line;
     host->host.log_user = host;
 }
 
-// Takes ranges from either end of what is left.
+// A parallel-for that takes ranges of random sizes from either end of the remaining items.
 static void run_shuffled(void *user, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context) {
     static gsys_random random = {1, 1};
     static bool running;
@@ -99,18 +99,19 @@ failure_run failure_run_start(test_host *host, gsys_instance *instance) {
 }
 
 bool failure_run_next(failure_run *run, gsys_result result, const char *file, int line) {
-    bool refused = run->host->allocations >= run->host->fail_at;
+    bool has_failed = run->host->allocations >= run->host->fail_at;
     test_host_fail_after(run->host, 0);
     validate(run->instance);
     if (result == GSYS_OK) return false;
-    if (result != GSYS_ERR_MEMORY || !refused) {
-        fail_test(file, line, "got \"%s\" with allocation %d to be refused", gsys_result_text(result),
+    if (result != GSYS_ERR_MEMORY || !has_failed) {
+        fail_test(file, line, "got \"%s\" with allocation %d set to fail", gsys_result_text(result),
                   (int)run->nth);
     }
     if (hash_of(run->instance) != run->hash) {
-        fail_test(file, line, "the state changed when allocation %d was refused", (int)run->nth);
+        fail_test(file, line, "the state changed when allocation %d failed", (int)run->nth);
     }
-    // A call may keep what it reserved before it failed, and then its next allocation is an earlier one.
+    // A failed call may keep the memory that it had reserved. The retry then makes fewer allocations before
+    // the same point, so counting starts again from 1.
     run->nth = run->host->live_bytes > run->live_bytes ? 1 : run->nth + 1;
     if (run->host->live_bytes > run->live_bytes) run->live_bytes = run->host->live_bytes;
     test_host_fail_after(run->host, run->nth);

@@ -60,16 +60,16 @@ void check_damaged_snapshots(gsys_instance *from, gsys_instance *to, void (*exer
     uint64_t size, before = hash_of(to);
     uint8_t *bytes = save_instance(from, &size);
     gsys_error error;
-    for (uint64_t at = 0; at < size; at++) {
-        assert_result(load_instance(to, bytes, at, &error), GSYS_ERR_CORRUPT);
-        bytes[at] ^= (uint8_t)(1 << at % 8);
+    for (uint64_t offset = 0; offset < size; offset++) {
+        assert_result(load_instance(to, bytes, offset, &error), GSYS_ERR_CORRUPT);
+        bytes[offset] ^= (uint8_t)(1 << offset % 8);
         require(load_instance(to, bytes, size, &error) != GSYS_OK);
-        bytes[at] ^= (uint8_t)(1 << at % 8);
+        bytes[offset] ^= (uint8_t)(1 << offset % 8);
     }
     require(hash_of(to) == before);
-    for (uint64_t at = 0; at + sizeof(uint64_t) < size; at++) {
+    for (uint64_t offset = 0; offset + sizeof(uint64_t) < size; offset++) {
         for (uint32_t i = 0; i < COUNT_OF(flips); i++) {
-            bytes[at] ^= flips[i];
+            bytes[offset] ^= flips[i];
             repair_checksum(bytes, size);
             if (load_instance(to, bytes, size, &error) == GSYS_OK) {
                 if (exercise) exercise(user);
@@ -77,7 +77,7 @@ void check_damaged_snapshots(gsys_instance *from, gsys_instance *to, void (*exer
                 before = hash_of(to);
             }
             require(hash_of(to) == before);
-            bytes[at] ^= flips[i];
+            bytes[offset] ^= flips[i];
         }
     }
     free(bytes);

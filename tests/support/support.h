@@ -55,8 +55,8 @@ typedef struct test_host {
     gsys_allocator allocator;
     gsys_jobs jobs;
     uint64_t live_bytes;
-    uint64_t allocations; // asked for so far, refused ones too
-    uint64_t fail_at;     // the allocation with this number is refused; 0 for none
+    uint64_t allocations; // requested so far, including those that failed
+    uint64_t fail_at;     // the allocation with this number fails; 0 for none
     uint32_t logged;
     char last_log[512];
 } test_host;
@@ -67,14 +67,15 @@ void test_host_start(test_host *host);
 // worker indices, differently each time. Use gsys_pool for real threads.
 void test_host_use_workers(test_host *host, uint32_t count);
 
-// Refuses the nth allocation from now, counting from 1. 0 refuses none.
+// Makes the nth allocation from now fail, counting from 1. With 0, none fails.
 void test_host_fail_after(test_host *host, uint64_t nth);
 
 // Checks that everything was released.
 void test_host_finish(const test_host *host);
 
-// Runs `call` with its first allocation refused, then its second, and so on until it succeeds. Each failure
-// must be GSYS_ERR_MEMORY and leave the hash of `instance` as it was.
+// Runs `call` with its first allocation failing, then its second, and so on until it succeeds. Each failure
+// must be GSYS_ERR_MEMORY and leave the hash of `instance` unchanged. The instance is validated after every
+// attempt.
 #define assert_ok_despite_failures(host, instance, call)                                                     \
     do {                                                                                                     \
         failure_run failing = failure_run_start(host, instance);                                             \
@@ -103,15 +104,17 @@ uint64_t hash_of(gsys_instance *instance);
 // A snapshot of one instance. The caller frees it.
 uint8_t *save_instance(gsys_instance *instance, uint64_t *size);
 
-// Saves `from` and loads it into `to`, which must then have the same hash and save the same bytes.
+// Saves `from` and loads it into `to`, which must then have the same hash and save the same bytes. Validates
+// both.
 void copy_by_snapshot(gsys_instance *from, gsys_instance *to);
 
-// Makes the checksum of edited stored bytes right again.
+// Recomputes the checksum of serialized bytes that have been edited.
 void repair_checksum(uint8_t *bytes, uint64_t size);
 
-// Loads a snapshot of `from` into `to`: cut at every length, and with each byte changed. All must be refused
-// and leave `to` as it was. Then again with the checksum repaired: a load may succeed, and `exercise`, if
-// given, then uses the instance. Costs the square of the snapshot's size, so keep it to a few kilobytes.
+// Loads damaged snapshots of `from` into `to`: truncated at every length, and with each byte changed. All
+// must be refused and leave `to` unchanged. It then repeats the byte changes with the checksum repaired. Such
+// a load may succeed, and the optional `exercise` then uses the instance. `to` is validated after every load
+// and exercise. The cost is the square of the snapshot's size, so keep that to a few kilobytes.
 void check_damaged_snapshots(gsys_instance *from, gsys_instance *to, void (*exercise)(void *user),
                              void *user);
 

@@ -1,5 +1,4 @@
 // The table of names: a handle pool for the ids, an array of strings by id, and a map from hash to id.
-// The serialized form is a count and a string for each id up to the last in use, with "" for an unused id.
 #include "names.h"
 
 #include "core/text.h"
@@ -75,29 +74,6 @@ void gsys_names_visit(gsys_visitor *visitor, void *data) {
     gsys_slots_visit(visitor, &names->ids);
     gsys_visit_nested(visitor, &names->entries, visit_name);
     gsys_map_visit(visitor, &names->by_hash);
-}
-
-void gsys_names_write(const gsys_names *names, gsys_writer *writer) {
-    uint32_t count = names->entries.count;
-    while (count > 0 && !gsys_slots_live(&names->ids, count - 1)) count--;
-    gsys_write_u32(writer, count);
-    for (uint32_t id = 0; id < count; id++) gsys_write_string(writer, gsys_names_text(names, id));
-}
-
-gsys_result gsys_names_read(gsys_env *env, gsys_names *names, gsys_reader *reader) {
-    GSYS_ASSERT(names->entries.count == 0);
-    uint32_t count = gsys_read_count(reader, sizeof(uint32_t) + 1), id;
-    for (uint32_t i = 0; i < count && reader->result == GSYS_OK; i++) {
-        const char *name = gsys_read_string(reader);
-        gsys_result result = name[0] ? gsys_names_add(env, names, name, &id) : allocate_id(env, names, &id);
-        gsys_read_check(reader, result == GSYS_OK || result == GSYS_ERR_MEMORY, "name");
-        gsys_read_try(reader, result);
-    }
-    // Unused ids were allocated too, so that each name got its saved id. They can be freed now.
-    for (id = 0; id < count && reader->result == GSYS_OK; id++) {
-        if (names->entries.data[id].text.count == 0) release_id(names, id);
-    }
-    return reader->result;
 }
 
 #if GSYS_ASSERTS

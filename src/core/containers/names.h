@@ -42,8 +42,6 @@ static inline const char *gsys_names_text(const gsys_names *names, uint32_t id) 
 }
 
 void gsys_names_visit(gsys_visitor *visitor, void *data);
-void gsys_names_write(const gsys_names *names, gsys_writer *writer);
-gsys_result gsys_names_read(gsys_env *env, gsys_names *names, gsys_reader *reader); // into an empty table
 
 #if GSYS_ASSERTS
 // Asserts the invariants of the table.

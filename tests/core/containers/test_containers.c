@@ -140,8 +140,8 @@ TEST(a_map_that_was_rolled_back_grows_again_without_allocating) {
     gsys_visit_free(env, gsys_map_visit, &map);
 }
 
-TEST(names_keep_their_ids_and_gaps_through_a_save) {
-    gsys_names names = {0}, loaded = {0};
+TEST(names_are_numbered_in_order_and_reuse_the_gaps) {
+    gsys_names names = {0};
     uint32_t id = 0;
     for (uint32_t i = 0; i < 40; i++) {
         char name[16];
@@ -156,21 +156,14 @@ TEST(names_keep_their_ids_and_gaps_through_a_save) {
     gsys_names_remove(&names, 39);
     assert_null(gsys_names_text(&names, 7));
 
-    uint8_t bytes[1024];
-    gsys_writer writer = gsys_writer_to(bytes, sizeof bytes);
-    gsys_names_write(&names, &writer);
-    gsys_reader reader = reader_of(&writer);
-    assert_ok(gsys_names_read(env, &loaded, &reader));
-    gsys_names_validate(&names);
-    gsys_names_validate(&loaded);
-    assert_int_equal(gsys_names_find(&loaded, "näme 8"), 8);
-    assert_ok(gsys_names_add(env, &loaded, "first gap", &id));
+    assert_int_equal(gsys_names_find(&names, "näme 8"), 8);
+    assert_ok(gsys_names_add(env, &names, "first gap", &id));
     assert_int_equal(id, 7);
-    assert_ok(gsys_names_add(env, &loaded, "second gap", &id));
+    assert_ok(gsys_names_add(env, &names, "second gap", &id));
     assert_int_equal(id, 39);
-    assert_string_equal(gsys_names_text(&loaded, 7), "first gap");
+    assert_string_equal(gsys_names_text(&names, 7), "first gap");
+    gsys_names_validate(&names);
     gsys_visit_free(env, gsys_names_visit, &names);
-    gsys_visit_free(env, gsys_names_visit, &loaded);
 }
 
 TEST(the_name_table_agrees_with_an_array_and_issues_the_lowest_unused_id) {
@@ -277,7 +270,7 @@ int main(void) {
         WITH_ENV(a_slot_retires_before_its_generation_wraps_and_stays_retired_when_loaded),
         WITH_ENV(the_map_agrees_with_an_array),
         WITH_ENV(a_map_that_was_rolled_back_grows_again_without_allocating),
-        WITH_ENV(names_keep_their_ids_and_gaps_through_a_save),
+        WITH_ENV(names_are_numbered_in_order_and_reuse_the_gaps),
         WITH_ENV(the_name_table_agrees_with_an_array_and_issues_the_lowest_unused_id),
         WITH_ENV(a_name_whose_hash_is_taken_is_refused),
         WITH_ENV(a_name_is_utf8_of_a_bounded_length),

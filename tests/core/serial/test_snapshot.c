@@ -13,20 +13,24 @@ typedef struct name_table {
 } name_table;
 
 static void write_table(const gsys_instance *instance, gsys_writer *writer) {
-    gsys_names_write(&((const name_table *)instance)->state, writer);
+    const gsys_names *names = &((const name_table *)instance)->state;
+    gsys_write_u32(writer, names->ids.live_count);
+    for (uint32_t id = 0; id < names->entries.count; id++) {
+        if (gsys_names_text(names, id)) gsys_write_string(writer, gsys_names_text(names, id));
+    }
 }
 
 // Names that begin with "mod." represent code that is not registered.
 static gsys_result prepare_table(gsys_instance *instance, void *staged, gsys_reader *reader) {
-    gsys_names *names = staged;
-    GSYS_TRY(gsys_names_read(&instance->env, names, reader));
-    for (uint32_t id = 0; id < names->entries.count; id++) {
-        const char *name = gsys_names_text(names, id);
-        if (!name || strncmp(name, "mod.", 4) != 0) continue;
-        GSYS_TRY(gsys_read_missing(reader, "state", name));
-        gsys_names_remove(names, id);
+    for (uint32_t left = gsys_read_count(reader, sizeof(uint32_t)); left > 0; left--) {
+        const char *name = gsys_read_string(reader);
+        if (strncmp(name, "mod.", 4) == 0) {
+            GSYS_TRY(gsys_read_missing(reader, "state", name));
+        } else {
+            GSYS_TRY(gsys_read_try(reader, gsys_names_add(&instance->env, staged, name, NULL)));
+        }
     }
-    return GSYS_OK;
+    return reader->result;
 }
 
 static void validate_table(const gsys_instance *instance) {

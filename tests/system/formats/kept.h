@@ -5,15 +5,15 @@
 #include "system/world/sections.h"
 
 #define CAP (256 << 20)
-#define MOST_SECTIONS 24
+#define MAX_SECTIONS 24
 
 // The parcels hold this many of the crowd, from its second on.
-#define TRAVELLERS 5
+#define PARCEL_ENTITIES 5
 
 extern const char *const parcel_names[SCENES];
 
 // The caller frees it.
-stored read_kept(const char *name);
+byte_buffer read_kept(const char *name);
 
 // Starts a world, whose store holds the kept records, and opens a scene.
 void open_scene(world *w, uint32_t scene_number);
@@ -22,10 +22,10 @@ void open_scene(world *w, uint32_t scene_number);
 void load_scene(world *w, uint32_t scene_number);
 
 // Copies a kept file to a new one, for SQLite to open. `path` is a template for mkstemp.
-void write_scratch(char *path, stored contents);
+void write_scratch(char *path, byte_buffer contents);
 
-// Copies kept records to a log with the one at byte `at` replaced, and repairs the links that lead to it.
-void replace_record(stored records, uint64_t at, stored record, record_log *log);
+// Copies kept records to a log with the one at byte `offset` replaced, and repairs the links that lead to it.
+void replace_record(byte_buffer records, uint64_t offset, byte_buffer record, record_log *log);
 
 // Writes each file that `folder` lacks, from this release. Returns how many.
 uint32_t make_missing_files(const char *folder);

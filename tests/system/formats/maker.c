@@ -11,7 +11,7 @@ static const char *destination;
 static uint32_t made;
 
 // Frees the contents.
-static void keep(const char *name, stored contents) {
+static void keep(const char *name, byte_buffer contents) {
     char path[1024];
     snprintf(path, sizeof path, "%s/%s", destination, name);
     FILE *file = fopen(path, "wbx");
@@ -26,30 +26,30 @@ static void keep(const char *name, stored contents) {
 
 static void keep_scenes(void) {
     static world worlds[SCENES];
-    gsys_part parts[MOST_SECTIONS];
+    gsys_part parts[MAX_SECTIONS];
     uint32_t count = 0;
     for (uint32_t i = 0; i < SCENES; i++) {
         world *w = &worlds[i];
         world_start(w, CAP);
-        if (i) w->cast = w[-1].cast;
+        if (i) w->handles = w[-1].handles;
         scenes[i]->open(w);
         scenes[i]->fill(w);
         for (uint32_t j = 0; j < w->part_count; j++) parts[count++] = w->parts[j];
-        if (parcel_names[i]) keep(parcel_names[i], export_parcel(w, i, crowd_of(w, i) + 1, TRAVELLERS));
+        if (parcel_names[i]) keep(parcel_names[i], export_parcel(w, i, crowd_of(w, i) + 1, PARCEL_ENTITIES));
     }
     gsys_blob *blob;
     assert_ok(gsys_blob_create(NULL, &blob));
-    assert_ok(gsys_blob_set(blob, &worlds[SCENES - 1].cast, sizeof(cast), 1));
+    assert_ok(gsys_blob_set(blob, &worlds[SCENES - 1].handles, sizeof(kept_handles), 1));
     parts[count++] = (gsys_part){"cast", gsys_blob_instance(blob)};
     keep("world.snapshot", save_parts(parts, count));
     assert_ok(gsys_blob_destroy(blob));
 
     const record_log *log = &worlds[GRID].log;
-    stored records = {malloc(log->size), log->size};
+    byte_buffer records = {malloc(log->size), log->size};
     require(records.bytes);
     memcpy(records.bytes, log->bytes, log->size);
     keep("store.records", records);
-    keep("named.parcel", export_parcel(&worlds[INDEX], INDEX, worlds[INDEX].cast.objects, 1));
+    keep("named.parcel", export_parcel(&worlds[INDEX], INDEX, worlds[INDEX].handles.objects, 1));
 
     interrupt_grid(&worlds[GRID]);
     interrupt_trigger(&worlds[TRIGGER]);
@@ -67,7 +67,7 @@ static void keep_sqlite_store(void) {
     char path[] = "/tmp/gsys-store-XXXXXX";
     world w;
     gsys_sqlite *sqlite;
-    stored file = {(uint8_t *)path, 0};
+    byte_buffer file = {(uint8_t *)path, 0};
     write_scratch(path, file);
     assert_ok(gsys_sqlite_create(&(gsys_sqlite_desc){sizeof(gsys_sqlite_desc), .path = path}, &sqlite, NULL));
     world_start(&w, CAP);
@@ -105,7 +105,7 @@ static void keep_trace(void) {
     assert_ok(gsys_trace_record_unit(trace, &unit));
     assert_ok(gsys_trace_record_message(trace, "died", "Ouch", &id));
     assert_ok(gsys_trace_record_trigger(trace, "count", GSYS_TRACE_TRIGGER_FIRED, 1, "has_tag"));
-    stored json;
+    byte_buffer json;
     assert_ok(gsys_trace_export_json(trace, NULL, 0, &json.size));
     require(json.bytes = malloc(json.size + 1));
     assert_ok(gsys_trace_export_json(trace, (char *)json.bytes, json.size + 1, &json.size));
@@ -117,7 +117,7 @@ static void keep_trace(void) {
 static void keep_index_2(void) {
     static world w;
     gsys_index_watch watch;
-    stored old = read_kept("world.snapshot");
+    byte_buffer old = read_kept("world.snapshot");
     open_scene(&w, INDEX);
     assert_ok(gsys_index_add_watch(w.index,
                                    &(gsys_index_query){sizeof(gsys_index_query), .all_count = 1,
@@ -167,18 +167,18 @@ static void keep_entities_2(void) {
     uint64_t arrived[CROWD];
     uint32_t total;
     gsys_fsm *idled;
-    stored old = read_kept("world.snapshot"), parcel = read_kept("sleep.parcel");
+    byte_buffer old = read_kept("world.snapshot"), parcel = read_kept("sleep.parcel");
 
     load_scene(&wreck, SLEEP); // a leader and its rider are removed
     assert_ok(
-        gsys_sleep_remove_many(wreck.sleep, &wreck.cast.sleepers[1], 3 * sizeof(gsys_sleeper), 2, NULL));
+        gsys_sleep_remove_many(wreck.sleep, &wreck.handles.sleepers[1], 3 * sizeof(gsys_sleeper), 2, NULL));
 
     open_scene(&sleepers, SLEEP); // an import before any update
     assert_ok(import_parcel(&sleepers, SLEEP, parcel, NULL, arrived, &total, NULL));
     free(parcel.bytes);
 
     load_scene(&villagers, UTILITY); // the same, of an agent with a cooldown
-    parcel = export_parcel(&villagers, UTILITY, villagers.cast.agents, 1);
+    parcel = export_parcel(&villagers, UTILITY, villagers.handles.agents, 1);
     open_scene(&agents, UTILITY);
     assert_ok(import_parcel(&agents, UTILITY, parcel, NULL, arrived, &total, NULL));
 
@@ -231,11 +231,11 @@ static void keep_grid_2(void) {
     assert_ok(open_streaming_grid(&w, 0));
     raise_mound(&w, 35);
     for (uint32_t now = 0; now < 4; now++) assert_ok(gsys_grid_update(w.grid, now, NULL));
-    assert_ok(gsys_grid_add_pin(w.grid, &(gsys_grid_rect){80, 80, 81, 81}, &w.cast.pin));
+    assert_ok(gsys_grid_add_pin(w.grid, &(gsys_grid_rect){80, 80, 81, 81}, &w.handles.pin));
     assert_ok(gsys_grid_update(w.grid, 4, NULL));
     keep("grid-2.snapshot", save_parts(&(gsys_part){"grid", gsys_grid_instance(w.grid)}, 1));
 
-    stored piece = {malloc(4096), 0};
+    byte_buffer piece = {malloc(4096), 0};
     require(piece.bytes);
     assert_ok(gsys_grid_export_revision(w.grid, gsys_grid_revision(w.grid), &(uint64_t){0}, piece.bytes, 4096,
                                         &piece.size, NULL));
@@ -245,7 +245,7 @@ static void keep_grid_2(void) {
         assert_ok(gsys_grid_flush(w.grid, NULL));
     }
     world_finish(&w);
-    stored records = {malloc(w.log.size), w.log.size};
+    byte_buffer records = {malloc(w.log.size), w.log.size};
     require(records.bytes);
     memcpy(records.bytes, w.log.bytes, w.log.size);
     keep("store-2.records", records);

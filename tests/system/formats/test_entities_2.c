@@ -5,9 +5,9 @@
 static world w;
 
 static void load_part(uint32_t scene_number, const char *name) {
-    stored file = read_kept("entities-2.snapshot");
-    section sections[MOST_SECTIONS];
-    for (uint32_t i = list_sections(file, sections, MOST_SECTIONS); i--;)
+    byte_buffer file = read_kept("entities-2.snapshot");
+    section sections[MAX_SECTIONS];
+    for (uint32_t i = list_sections(file, sections, MAX_SECTIONS); i--;)
         assert_int_equal(sections[i].version, 2);
     open_scene(&w, scene_number);
     assert_ok(
@@ -54,7 +54,7 @@ TEST(an_agent_that_was_imported_before_any_update_keeps_its_cooldown) {
     gsys_span table;
     gsys_utility_explanation why = {.size = sizeof why};
     load_part(UTILITY, "agents");
-    w.cast.agents[0] = (uint64_t)1 << 32; // the first handle of an instance
+    w.handles.agents[0] = (uint64_t)1 << 32; // the first handle of an instance
     gsys_utility_batch batch = batch_of_needs(&w, &table);
     assert_ok(gsys_utility_update(w.utility, 5001));
     assert_ok(gsys_utility_explain(w.utility, &batch, 0, NULL, &why, NULL));

@@ -9,7 +9,7 @@
 static world w;
 
 static void load_parts(const char *name, const gsys_part *parts, uint32_t count) {
-    stored file = read_kept(name);
+    byte_buffer file = read_kept(name);
     assert_ok(gsys_snapshot_load(parts, count, file.bytes, file.size, NULL, NULL));
     free(file.bytes);
 }

@@ -28,16 +28,16 @@ static void note_left_behind(void *user, const gsys_reference *reference) {
     world_note(&w, reference->id);
 }
 
-// Opens an empty scene, and imports its parcel to the places that the entities had in the crowd.
+// Opens an empty scene, and imports its parcel to the indices that the entities had in the crowd.
 static void import_kept(uint32_t scene_number) {
     uint64_t arrived[CROWD];
     uint32_t total;
-    stored parcel = read_kept(parcel_names[scene_number]);
+    byte_buffer parcel = read_kept(parcel_names[scene_number]);
     gsys_import_desc desc = {sizeof desc, .left_behind = note_left_behind};
     open_scene(&w, scene_number);
     assert_ok(import_parcel(&w, scene_number, parcel, &desc, arrived, &total, NULL));
-    assert_int_equal(total, TRAVELLERS);
-    memcpy(crowd_of(&w, scene_number) + 1, arrived, TRAVELLERS * sizeof *arrived);
+    assert_int_equal(total, PARCEL_ENTITIES);
+    memcpy(crowd_of(&w, scene_number) + 1, arrived, PARCEL_ENTITIES * sizeof *arrived);
     free(parcel.bytes);
 }
 
@@ -65,7 +65,7 @@ static void note_index_events(void) {
     assert_ok(gsys_index_events(w.index, &events));
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_index_event *event = GSYS_SPAN_AT(gsys_index_event, events, i);
-        assert_int_equal(event->watch, w.cast.watch);
+        assert_int_equal(event->watch, w.handles.watch);
         world_note(&w, event->kind);
         world_note(&w, event->id);
     }
@@ -78,8 +78,8 @@ TEST(an_index_keeps_its_tags_names_watch_and_search) {
     assert_noted(&w, 101, 102, 105, 108);
     note_members("unit.*");
     assert_noted(&w, 100, 101, 102, 103, 104, 105, 106, 107, 108, 109, 110);
-    assert_string_equal(gsys_index_name(w.index, w.cast.objects[0]), "h\xC3\xA9ros");
-    assert_false(gsys_index_exists(w.index, w.cast.objects[CROWD - 1]));
+    assert_string_equal(gsys_index_name(w.index, w.handles.objects[0]), "h\xC3\xA9ros");
+    assert_false(gsys_index_exists(w.index, w.handles.objects[CROWD - 1]));
 
     note_index_events();
     assert_noted(&w, GSYS_INDEX_EVENT_ENTERED, 105, GSYS_INDEX_EVENT_ENTERED, 111);
@@ -88,7 +88,7 @@ TEST(an_index_keeps_its_tags_names_watch_and_search) {
     note_index_events();
     assert_noted(&w, GSYS_INDEX_EVENT_LEFT, 111, GSYS_INDEX_EVENT_ENTERED, 101);
 
-    assert_ok(gsys_index_step_search(w.index, w.cast.search, 6, score_by_id, NULL, &search));
+    assert_ok(gsys_index_step_search(w.index, w.handles.search, 6, score_by_id, NULL, &search));
     assert_true(search.done && search.scored == CROWD - 1 && search.id == 104);
     world_finish(&w);
 }
@@ -102,7 +102,7 @@ TEST(a_parcel_of_objects_keeps_their_tags) {
 
     gsys_object arrived[CROWD];
     uint32_t total;
-    stored named = read_kept("named.parcel");
+    byte_buffer named = read_kept("named.parcel");
     assert_ok(import_parcel(&w, INDEX, named, NULL, arrived, &total, NULL));
     assert_string_equal(gsys_index_name(w.index, arrived[0]), "h\xC3\xA9ros");
     free(named.bytes);
@@ -111,10 +111,10 @@ TEST(a_parcel_of_objects_keeps_their_tags) {
 
 // ---- Sleep ----
 
-static gsys_sleep_entity_status sleeper(uint32_t place) {
+static gsys_sleep_entity_status sleeper(uint32_t index) {
     gsys_sleep_entity_status status = {.size = sizeof status};
-    assert_ok(gsys_sleep_entity_info(w.sleep, w.cast.sleepers[place], &status));
-    assert_int_equal(status.id, FIRST_ID + place);
+    assert_ok(gsys_sleep_entity_info(w.sleep, w.handles.sleepers[index], &status));
+    assert_int_equal(status.id, FIRST_ID + index);
     return status;
 }
 
@@ -135,10 +135,11 @@ TEST(sleep_keeps_its_groups_holds_observers_and_pending_changes) {
         if (sleeper(i).awake) world_note(&w, i);
     }
     assert_noted(&w, 0, 1, 2, 3, 4, 6, 7, 9);
-    assert_true(sleeper(4).rides && sleeper(4).position[0] == 10 && sleeper(9).leader == w.cast.sleepers[1]);
+    assert_true(sleeper(4).rides && sleeper(4).position[0] == 10 &&
+                sleeper(9).leader == w.handles.sleepers[1]);
     assert_true(sleeper(1).band == 0 && sleeper(3).band == 1 && sleeper(3).range == 35);
-    assert_ok(gsys_sleep_observer_info(w.sleep, w.cast.observers[1], &watcher));
-    assert_true(watcher.follow == w.cast.sleepers[8] && watcher.radius == 12 && watcher.seen == 3);
+    assert_ok(gsys_sleep_observer_info(w.sleep, w.handles.observers[1], &watcher));
+    assert_true(watcher.follow == w.handles.sleepers[8] && watcher.radius == 12 && watcher.seen == 3);
 
     note_sleep_events(SAVED_AT + 1, GSYS_SLEEP_EVENT_WOKE);
     assert_noted(&w, 105, 110);
@@ -149,9 +150,9 @@ TEST(sleep_keeps_its_groups_holds_observers_and_pending_changes) {
     world_finish(&w);
 }
 
-TEST(a_parcel_of_sleepers_keeps_their_places_group_and_hold) {
+TEST(a_parcel_of_sleepers_keeps_their_positions_group_and_hold) {
     import_kept(SLEEP);
-    assert_true(sleeper(4).rides && sleeper(4).leader == w.cast.sleepers[1]);
+    assert_true(sleeper(4).rides && sleeper(4).leader == w.handles.sleepers[1]);
     assert_true(sleeper(3).position[0] == 30 && sleeper(3).position[1] == 0.5 &&
                 sleeper(3).position[2] == -2);
     note_sleep_events(1, GSYS_SLEEP_EVENT_WOKE);
@@ -161,20 +162,20 @@ TEST(a_parcel_of_sleepers_keeps_their_places_group_and_hold) {
 
 // ---- Utility AI ----
 
-static gsys_utility_agent_status agent(uint32_t place) {
+static gsys_utility_agent_status agent(uint32_t index) {
     gsys_utility_agent_status status = {.size = sizeof status};
-    assert_ok(gsys_utility_agent_info(w.utility, w.cast.agents[place], &status));
-    assert_int_equal(status.id, FIRST_ID + place);
+    assert_ok(gsys_utility_agent_info(w.utility, w.handles.agents[index], &status));
+    assert_int_equal(status.id, FIRST_ID + index);
     return status;
 }
 
-static gsys_utility_option option_of(uint32_t row, uint32_t place) {
+static gsys_utility_option option_of(uint32_t row, uint32_t index) {
     gsys_span table;
     gsys_utility_batch batch = batch_of_needs(&w, &table);
     gsys_utility_explanation why = {.size = sizeof why};
     assert_ok(gsys_utility_explain(w.utility, &batch, row, NULL, &why, NULL));
-    require(place < why.options.count);
-    return *GSYS_SPAN_AT(gsys_utility_option, why.options, place);
+    require(index < why.options.count);
+    return *GSYS_SPAN_AT(gsys_utility_option, why.options, index);
 }
 
 static void check_helper_and_weight(void) {
@@ -224,12 +225,12 @@ static void play_machines(uint64_t from, uint64_t to) {
 
 TEST(machines_go_on_from_every_kind_of_wait) {
     load_scene(&w, FSM);
-    assert_int_equal(gsys_fsm_state(w.fsm, w.cast.machines[6]), STUNNED);
+    assert_int_equal(gsys_fsm_state(w.fsm, w.handles.machines[6]), STUNNED);
     play_machines(11, 15); // a signal on its way, a new order, a queued one and an interruption
     assert_noted(&w, 11, 103, 33, 12, 109, 12, 13, 103, 13, 15, 104, 15);
     play_machines(16, 60); // a walk and its escort, two races, and the timeout of what was interrupted
     assert_noted(&w, 20, 100, 20, 20, 101, 20, 26, 102, 726, 34, 108, 1534, 58, 104, 0);
-    assert_ok(gsys_fsm_resume(w.fsm, w.cast.machines[5]));
+    assert_ok(gsys_fsm_resume(w.fsm, w.handles.machines[5]));
     play_machines(61, 61);
     assert_noted(&w, 61, 105, 55);
     world_finish(&w);
@@ -278,13 +279,13 @@ TEST(a_grid_keeps_its_cells_obstacles_watches_and_revision) {
     assert_true(centre[0] == -7.75 && centre[1] == 0.25);
     assert_true(cell(SOIL, 41, 1) == 9 && cell(GSYS_GRID_HEIGHT, 42, 1) == 30 && cell(SOIL, 80, 80) == 2);
     check_data(10, "camp");
-    assert_ok(gsys_grid_obstacle_info(w.grid, w.cast.obstacle, &box));
+    assert_ok(gsys_grid_obstacle_info(w.grid, w.handles.obstacle, &box));
     assert_int_equal(box.id, 77);
 
     // The obstacle came after the last update, and the focus's next chunk is on its way.
-    assert_true(gsys_grid_is_sighted(w.grid, w.cast.sight) && !gsys_grid_is_loaded(w.grid, 12, 0));
+    assert_true(gsys_grid_is_sighted(w.grid, w.handles.sight) && !gsys_grid_is_loaded(w.grid, 12, 0));
     assert_ok(gsys_grid_update(w.grid, SAVED_AT + 1, NULL));
-    assert_true(!gsys_grid_is_sighted(w.grid, w.cast.sight) && gsys_grid_is_loaded(w.grid, 12, 0));
+    assert_true(!gsys_grid_is_sighted(w.grid, w.handles.sight) && gsys_grid_is_loaded(w.grid, 12, 0));
     assert_false(gsys_grid_is_loaded(w.grid, 0, 0));
     check_stored_chunks(25);
     world_finish(&w);
@@ -299,7 +300,7 @@ TEST(a_stores_records_open_at_the_last_flush) {
 TEST(a_sqlite_store_opens_and_has_the_snapshots_revision) {
     char path[] = "/tmp/gsys-store-XXXXXX";
     gsys_sqlite *sqlite;
-    stored file = read_kept("store.sqlite"), snapshot = read_kept("world.snapshot");
+    byte_buffer file = read_kept("store.sqlite"), snapshot = read_kept("world.snapshot");
     write_scratch(path, file);
     gsys_sqlite_desc desc = {sizeof desc, GSYS_SQLITE_MUST_EXIST, .path = path};
     assert_ok(gsys_sqlite_create(&desc, &sqlite, NULL));
@@ -319,9 +320,9 @@ TEST(a_sqlite_store_opens_and_has_the_snapshots_revision) {
 
 // ---- Paths ----
 
-static gsys_paths_answer answer_to(uint32_t place) {
+static gsys_paths_answer answer_to(uint32_t index) {
     gsys_paths_answer answer;
-    assert_ok(gsys_paths_request_info(w.paths, w.cast.requests[place], &answer));
+    assert_ok(gsys_paths_request_info(w.paths, w.handles.requests[index], &answer));
     return answer;
 }
 
@@ -343,7 +344,7 @@ TEST(paths_keep_their_answers_and_finish_their_searches) {
 }
 
 TEST(paths_of_version_2_keep_an_empty_list_of_goals) {
-    stored saved = read_kept("paths-2.snapshot");
+    byte_buffer saved = read_kept("paths-2.snapshot");
     gsys_span events;
     load_scene(&w, PATHS);
     assert_ok(gsys_snapshot_load(w.parts, 1, saved.bytes, saved.size, NULL, NULL));
@@ -374,19 +375,19 @@ TEST(lists_keep_their_orders_and_finish_a_sort) {
     gsys_sort_view view = {sizeof view, .direction = {1, 0, 0}};
     gsys_sort_list_status status = {.size = sizeof status};
     load_scene(&w, SORT);
-    assert_true(falls_along(w.cast.lists[0], 0) && falls_along(w.cast.lists[2], 1));
-    assert_ok(gsys_sort_list_info(w.sort, w.cast.lists[1], &status));
-    assert_true(status.under_way && !falls_along(w.cast.lists[1], 0));
+    assert_true(falls_along(w.handles.lists[0], 0) && falls_along(w.handles.lists[2], 1));
+    assert_ok(gsys_sort_list_info(w.sort, w.handles.lists[1], &status));
+    assert_true(status.under_way && !falls_along(w.handles.lists[1], 0));
     for (uint32_t i = 0; i < 4; i++)
-        assert_ok(gsys_sort_refresh(w.sort, w.cast.lists[1], &points, &view, NULL, NULL));
-    assert_true(falls_along(w.cast.lists[1], 0));
+        assert_ok(gsys_sort_refresh(w.sort, w.handles.lists[1], &points, &view, NULL, NULL));
+    assert_true(falls_along(w.handles.lists[1], 0));
     world_finish(&w);
 }
 
 TEST(a_direction_table_gives_its_orders) {
     gsys_sort_table *table;
     gsys_sort_list list;
-    stored file = read_kept("directions.table");
+    byte_buffer file = read_kept("directions.table");
     open_scene(&w, SORT);
     assert_ok(gsys_sort_table_load(w.sort, file.bytes, file.size, &table, NULL));
     assert_ok(gsys_sort_add_list(w.sort, NULL, &list));
@@ -406,9 +407,9 @@ TEST(a_direction_table_gives_its_orders) {
 TEST(a_bus_delivers_what_waited_to_those_who_subscribed) {
     uint64_t due;
     load_scene(&w, BUS);
-    assert_ok(gsys_bus_delay_due(w.bus, w.cast.delays[1], &due));
+    assert_ok(gsys_bus_delay_due(w.bus, w.handles.delays[1], &due));
     assert_int_equal(due, SAVED_AT + 5000);
-    assert_result(gsys_bus_cancel(w.bus, w.cast.delays[2]), GSYS_ERR_STALE_HANDLE);
+    assert_result(gsys_bus_cancel(w.bus, w.handles.delays[2]), GSYS_ERR_STALE_HANDLE);
     assert_ok(gsys_bus_update(w.bus, SAVED_AT + 4, NULL));
     assert_noted(&w, 201, 101, 302);
     assert_ok(gsys_bus_update(w.bus, due, NULL));
@@ -418,7 +419,7 @@ TEST(a_bus_delivers_what_waited_to_those_who_subscribed) {
 
 TEST(a_recording_plays_to_its_end) {
     uint32_t finished;
-    stored file = read_kept("bus.recording");
+    byte_buffer file = read_kept("bus.recording");
     open_scene(&w, BUS);
     assert_ok(gsys_bus_start_replay(w.bus, file.bytes, file.size, NULL));
     assert_ok(gsys_bus_replay(w.bus, UINT64_MAX, &finished, NULL));
@@ -474,7 +475,7 @@ TEST(a_mission_goes_on_and_is_won) {
     assert_int_equal(object_named("last").status, GSYS_ENCOUNTER_ACTIVE);
 
     assert_ok(gsys_index_add(w.index, 0, raiders));
-    assert_ok(gsys_encounter_restore(w.encounter, w.cast.unloaded, raiders[0]));
+    assert_ok(gsys_encounter_restore(w.encounter, w.handles.unloaded, raiders[0]));
     assert_ok(
         gsys_encounter_list_units(w.encounter, &(gsys_value){.text = "raiders"}, 0, raiders, 3, &count));
     assert_int_equal(count, 3);
@@ -489,7 +490,7 @@ TEST(a_mission_goes_on_and_is_won) {
 // ---- Work that was half done ----
 
 static void load_interrupted(uint32_t scene_number) {
-    stored file = read_kept("interrupted.snapshot");
+    byte_buffer file = read_kept("interrupted.snapshot");
     open_scene(&w, scene_number);
     assert_ok(gsys_snapshot_load(w.parts, w.part_count, file.bytes, file.size, NULL, NULL));
     free(file.bytes);
@@ -552,7 +553,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test(an_index_keeps_its_tags_names_watch_and_search),
         cmocka_unit_test(a_parcel_of_objects_keeps_their_tags),
         cmocka_unit_test(sleep_keeps_its_groups_holds_observers_and_pending_changes),
-        cmocka_unit_test(a_parcel_of_sleepers_keeps_their_places_group_and_hold),
+        cmocka_unit_test(a_parcel_of_sleepers_keeps_their_positions_group_and_hold),
         cmocka_unit_test(agents_keep_their_actions_cooldowns_weights_and_events),
         cmocka_unit_test(a_parcel_of_agents_keeps_their_actions_and_weights),
         cmocka_unit_test(machines_go_on_from_every_kind_of_wait),

@@ -23,13 +23,13 @@ static void flush_a_few(void) {
     }
 }
 
-static gsys_result load_grid(stored snapshot) {
+static gsys_result load_grid(byte_buffer snapshot) {
     return gsys_snapshot_load(&(gsys_part){"grid", gsys_grid_instance(w.grid)}, 1, snapshot.bytes,
                               snapshot.size, NULL, NULL);
 }
 
 static void open_second_store(void) {
-    stored records = read_kept("store-2.records");
+    byte_buffer records = read_kept("store-2.records");
     world_start(&w, CAP);
     memcpy(w.log.bytes, records.bytes, records.size);
     w.log.size = records.size;
@@ -38,7 +38,7 @@ static void open_second_store(void) {
 }
 
 TEST(every_revision_of_a_version_1_store_counts_as_marked) {
-    stored snapshot = read_kept("world.snapshot");
+    byte_buffer snapshot = read_kept("world.snapshot");
     open_scene(&w, GRID);
     assert_ok(
         gsys_grid_release_save(w.grid, snapshot.bytes, snapshot.size, NULL)); // another slot may share it
@@ -56,7 +56,7 @@ TEST(every_revision_of_a_version_1_store_counts_as_marked) {
 }
 
 TEST(a_version_1_store_that_is_only_read_is_not_written) {
-    stored snapshot = read_kept("world.snapshot");
+    byte_buffer snapshot = read_kept("world.snapshot");
     open_scene(&w, GRID);
     uint64_t size = w.log.size;
     assert_int_equal(mound(), 20);
@@ -71,7 +71,7 @@ TEST(a_version_1_store_that_is_only_read_is_not_written) {
 
 TEST(a_version_2_store_has_its_flushes_obstacles_and_marks) {
     gsys_grid_box box;
-    stored first = read_kept("world.snapshot"), second = read_kept("grid-2.snapshot");
+    byte_buffer first = read_kept("world.snapshot"), second = read_kept("grid-2.snapshot");
     open_second_store();
     assert_int_equal(mound(), 42);
     assert_ok(gsys_grid_obstacle_info(w.grid, gsys_grid_obstacle_at(w.grid, 3, 3), &box));
@@ -91,7 +91,7 @@ TEST(a_version_2_store_has_its_flushes_obstacles_and_marks) {
 }
 
 TEST(a_piece_brings_the_revision_of_a_version_2_snapshot) {
-    stored piece = read_kept("revision.piece"), snapshot = read_kept("grid-2.snapshot");
+    byte_buffer piece = read_kept("revision.piece"), snapshot = read_kept("grid-2.snapshot");
     uint32_t is_complete, total;
     gsys_span events;
     world_start(&w, CAP);

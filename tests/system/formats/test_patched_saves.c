@@ -12,20 +12,21 @@ static void note_dropped(void *user, const char *part, const char *kind, const c
 }
 
 static void load(const char *name) {
-    stored file = read_kept(name);
+    byte_buffer file = read_kept(name);
     gsys_load_desc desc = {sizeof desc, .dropped = note_dropped};
     dropped[0] = 0;
     assert_ok(gsys_snapshot_load(w.parts, w.part_count, file.bytes, file.size, &desc, NULL));
     free(file.bytes);
 }
 
-// `text` with `insertion` after the first `place` in it. It lasts until the next call.
-static const char *patched(const char *text, const char *place, const char *insertion) {
+// `text` with `insertion` after the first `marker` in it. It lasts until the next call.
+static const char *patched(const char *text, const char *marker, const char *insertion) {
     static char out[2048];
-    const char *at = strstr(text, place);
-    require(at);
-    at += strlen(place);
-    require(snprintf(out, sizeof out, "%.*s%s%s", (int)(at - text), text, insertion, at) < (int)sizeof out);
+    const char *found = strstr(text, marker);
+    require(found);
+    found += strlen(marker);
+    require(snprintf(out, sizeof out, "%.*s%s%s", (int)(found - text), text, insertion, found) <
+            (int)sizeof out);
     return out;
 }
 

@@ -1,5 +1,5 @@
-// Stored bytes that must be refused by name: those of a newer release, and those that claim gigabytes.
-// Each is a kept file with one field changed, behind a sound checksum.
+// Serialized data that must be refused by name: those of a newer release, and those that claim gigabytes.
+// Each is a kept file with one field changed, and its checksum repaired.
 #include "kept.h"
 
 #include <gsys/sqlite.h>
@@ -15,22 +15,22 @@ static gsys_error error;
 typedef struct format {
     const char *name;
     uint32_t scene_number;
-    gsys_result (*read)(const struct format *self, stored bytes);
-    uint64_t at; // of a store's record among the others
+    gsys_result (*read)(const struct format *self, byte_buffer bytes);
+    uint64_t offset; // of a store's record among the others
 } format;
 
-static gsys_result read_snapshot(const format *self, stored bytes) {
+static gsys_result read_snapshot(const format *self, byte_buffer bytes) {
     (void)self;
     return gsys_snapshot_load(w.parts, w.part_count, bytes.bytes, bytes.size, NULL, &error);
 }
 
-static gsys_result read_parcel(const format *self, stored bytes) {
+static gsys_result read_parcel(const format *self, byte_buffer bytes) {
     uint64_t arrived[CROWD];
     uint32_t total;
     return import_parcel(&w, self->scene_number, bytes, NULL, arrived, &total, &error);
 }
 
-static gsys_result read_table(const format *self, stored bytes) {
+static gsys_result read_table(const format *self, byte_buffer bytes) {
     (void)self;
     gsys_sort_table *table;
     gsys_result result = gsys_sort_table_load(w.sort, bytes.bytes, bytes.size, &table, &error);
@@ -38,23 +38,23 @@ static gsys_result read_table(const format *self, stored bytes) {
     return result;
 }
 
-static gsys_result read_recording(const format *self, stored bytes) {
+static gsys_result read_recording(const format *self, byte_buffer bytes) {
     (void)self;
     return gsys_bus_start_replay(w.bus, bytes.bytes, bytes.size, &error);
 }
 
-static gsys_result read_piece(const format *self, stored bytes) {
+static gsys_result read_piece(const format *self, byte_buffer bytes) {
     (void)self;
     return gsys_grid_import_revision(w.grid, bytes.bytes, bytes.size, NULL, &error);
 }
 
-static stored records, grid_snapshot;
+static byte_buffer records, grid_snapshot;
 
 // Opens the store, and reads the chunks of its last flush and of the snapshot's revision.
-static gsys_result read_record(const format *self, stored bytes) {
+static gsys_result read_record(const format *self, byte_buffer bytes) {
     const gsys_grid_rect stored_cells = {-4, 0, 3, 3};
     assert_ok(gsys_grid_destroy(w.grid));
-    replace_record(records, self->at, bytes, &w.log);
+    replace_record(records, self->offset, bytes, &w.log);
     w.message[0] = 0;
     gsys_result result = error.result = open_streaming_grid(&w, 0);
     memcpy(error.message, w.message, sizeof error.message - 1);
@@ -64,32 +64,32 @@ static gsys_result read_record(const format *self, stored bytes) {
 }
 
 // The sections of the kept snapshot that the open scene reads.
-static stored cut_out_scene(void) {
-    section all[MOST_SECTIONS], own[COUNT_OF(w.parts)];
-    stored file = read_kept("world.snapshot");
+static byte_buffer cut_out_scene(void) {
+    section all[MAX_SECTIONS], own[COUNT_OF(w.parts)];
+    byte_buffer file = read_kept("world.snapshot");
     uint32_t count = 0;
-    for (uint32_t i = 0, total = list_sections(file, all, MOST_SECTIONS); i < total; i++) {
+    for (uint32_t i = 0, total = list_sections(file, all, MAX_SECTIONS); i < total; i++) {
         if (count < w.part_count && strcmp(all[i].name, w.parts[count].name) == 0) own[count++] = all[i];
     }
-    stored scene_alone = wrap_sections(own, count);
+    byte_buffer scene_alone = wrap_sections(own, count);
     free(file.bytes);
     return scene_alone;
 }
 
-typedef void trial_fn(const format *how, stored sound);
+typedef void trial_fn(const format *file_format, byte_buffer valid);
 
 static void try_records(trial_fn *trial) {
     uint64_t head[2], size;
     uint32_t tried = 0;
     records = read_kept("store.records");
-    for (uint64_t at = 0; at < records.size; at += sizeof head + head[1]) {
-        memcpy(head, records.bytes + at, sizeof head);
+    for (uint64_t offset = 0; offset < records.size; offset += sizeof head + head[1]) {
+        memcpy(head, records.bytes + offset, sizeof head);
         open_scene(&w, GRID);
         grid_snapshot = cut_out_scene();
-        bool is_current = log_find(&w.log, head[0], &size) == w.log.bytes + at + sizeof head;
+        bool is_current = log_find(&w.log, head[0], &size) == w.log.bytes + offset + sizeof head;
         if (is_current && head[0] != 1) { // key 1 is only a signature
-            trial(&(format){"a record", GRID, read_record, at},
-                  (stored){records.bytes + at + sizeof head, size});
+            trial(&(format){"a record", GRID, read_record, offset},
+                  (byte_buffer){records.bytes + offset + sizeof head, size});
             tried++;
         }
         free(grid_snapshot.bytes);
@@ -108,43 +108,45 @@ static void try_every_format(trial_fn *trial) {
         formats[count++] = (format){scenes[i]->kind, i, read_snapshot, 0};
         if (parcel_names[i]) formats[count++] = (format){parcel_names[i], i, read_parcel, 0};
     }
-    for (const format *how = formats; how < formats + count; how++) {
-        open_scene(&w, how->scene_number);
-        stored sound = how->read == read_snapshot ? cut_out_scene() : read_kept(how->name);
-        trial(how, sound);
-        free(sound.bytes);
+    for (const format *file_format = formats; file_format < formats + count; file_format++) {
+        open_scene(&w, file_format->scene_number);
+        byte_buffer valid =
+            file_format->read == read_snapshot ? cut_out_scene() : read_kept(file_format->name);
+        trial(file_format, valid);
+        free(valid.bytes);
         world_finish(&w);
     }
     try_records(trial);
 }
 
-static gsys_result read_changed(const format *how, stored sound, uint64_t at, const void *field,
-                                size_t size) {
-    stored changed = {malloc(sound.size), sound.size};
+static gsys_result read_changed(const format *file_format, byte_buffer valid, uint64_t offset,
+                                const void *field, size_t size) {
+    byte_buffer changed = {malloc(valid.size), valid.size};
     require(changed.bytes);
-    memcpy(changed.bytes, sound.bytes, sound.size);
-    memcpy(changed.bytes + at, field, size);
+    memcpy(changed.bytes, valid.bytes, valid.size);
+    memcpy(changed.bytes + offset, field, size);
     repair_checksum(changed.bytes, changed.size);
     error = (gsys_error){0};
-    gsys_result result = how->read(how, changed);
+    gsys_result result = file_format->read(file_format, changed);
     free(changed.bytes);
     return result;
 }
 
 // ---- Newer releases ----
 
-static void check_newer(const format *how, stored sound, uint64_t at, const char *subject) {
-    assert_result(read_changed(how, sound, at, &(uint32_t){NEWER}, sizeof(uint32_t)), GSYS_ERR_VERSION);
+static void check_newer(const format *file_format, byte_buffer valid, uint64_t offset, const char *subject) {
+    assert_result(read_changed(file_format, valid, offset, &(uint32_t){NEWER}, sizeof(uint32_t)),
+                  GSYS_ERR_VERSION);
     assert_contains(error.message, "from a newer gsys");
     assert_contains(error.message, subject);
 }
 
-static void raise_each_version(const format *how, stored sound) {
-    section sections[MOST_SECTIONS];
-    check_newer(how, sound, FORMAT_OFFSET, "format 1000");
-    for (uint32_t i = 0, count = list_sections(sound, sections, MOST_SECTIONS); i < count; i++)
-        check_newer(how, sound, (uint64_t)(sections[i].bytes - sound.bytes) - 12, sections[i].kind);
-    assert_ok(how->read(how, sound));
+static void raise_each_version(const format *file_format, byte_buffer valid) {
+    section sections[MAX_SECTIONS];
+    check_newer(file_format, valid, FORMAT_OFFSET, "format 1000");
+    for (uint32_t i = 0, count = list_sections(valid, sections, MAX_SECTIONS); i < count; i++)
+        check_newer(file_format, valid, (uint64_t)(sections[i].bytes - valid.bytes) - 12, sections[i].kind);
+    assert_ok(file_format->read(file_format, valid));
 }
 
 TEST(a_newer_envelope_or_section_is_refused_by_name) {
@@ -155,25 +157,26 @@ TEST(a_newer_envelope_or_section_is_refused_by_name) {
 TEST(newer_triggers_inside_a_mission_are_refused_by_name) {
     section mission[COUNT_OF(w.parts)], triggers;
     uint8_t bytes[4096];
-    stored alone = {bytes, 0};
+    byte_buffer alone = {bytes, 0};
     load_scene(&w, ENCOUNTER);
-    stored saved = save_parts(w.parts, w.part_count);
+    byte_buffer saved = save_parts(w.parts, w.part_count);
     assert_ok(gsys_trigger_save(w.trigger, bytes, sizeof bytes, &alone.size));
     list_sections(saved, mission, COUNT_OF(mission));
     list_sections(alone, &triggers, 1);
-    uint64_t at = (uint64_t)(mission->bytes - saved.bytes) + mission->size - triggers.size - sizeof(uint32_t);
-    check_newer(&(format){.read = read_snapshot}, saved, at, "encounter");
+    uint64_t offset =
+        (uint64_t)(mission->bytes - saved.bytes) + mission->size - triggers.size - sizeof(uint32_t);
+    check_newer(&(format){.read = read_snapshot}, saved, offset, "encounter");
     free(saved.bytes);
     world_finish(&w);
 }
 
 // Sets a byte of the SQLite file's header, whose numbers are big-endian. The refusal must leave the file
 // alone.
-static void check_sqlite_refuses(uint32_t at, gsys_result expected, const char *cause) {
+static void check_sqlite_refuses(uint32_t offset, gsys_result expected, const char *cause) {
     char path[] = "/tmp/gsys-store-XXXXXX";
     gsys_sqlite *sqlite;
-    stored file = read_kept("store.sqlite");
-    file.bytes[at] = 0x7F;
+    byte_buffer file = read_kept("store.sqlite");
+    file.bytes[offset] = 0x7F;
     write_scratch(path, file);
     gsys_sqlite_desc desc = {sizeof desc, .path = path};
     assert_result(gsys_sqlite_create(&desc, &sqlite, &error), expected);
@@ -192,16 +195,17 @@ TEST(a_newer_sqlite_store_is_refused_by_name) {
 
 // ---- Claims ----
 
-static void claim_a_large_size(const format *how, stored sound) {
-    section first[MOST_SECTIONS];
+static void claim_a_large_size(const format *file_format, byte_buffer valid) {
+    section first[MAX_SECTIONS];
     const uint64_t size = (uint64_t)5 << 30;
-    list_sections(sound, first, MOST_SECTIONS);
-    assert_result(read_changed(how, sound, SIZE_OFFSET, &size, sizeof size), GSYS_ERR_CORRUPT);
+    list_sections(valid, first, MAX_SECTIONS);
+    assert_result(read_changed(file_format, valid, SIZE_OFFSET, &size, sizeof size), GSYS_ERR_CORRUPT);
     assert_contains(error.message, "should have 5368709120");
-    assert_result(read_changed(how, sound, (uint64_t)(first->bytes - sound.bytes) - 8, &size, 8),
+    assert_result(read_changed(file_format, valid, (uint64_t)(first->bytes - valid.bytes) - 8, &size, 8),
                   GSYS_ERR_CORRUPT);
     assert_contains(error.message, "ends too soon");
-    assert_result(read_changed(how, sound, FORMAT_OFFSET + 4, &(uint32_t){UINT32_MAX}, 4), GSYS_ERR_CORRUPT);
+    assert_result(read_changed(file_format, valid, FORMAT_OFFSET + 4, &(uint32_t){UINT32_MAX}, 4),
+                  GSYS_ERR_CORRUPT);
     assert_contains(error.message, "is damaged");
 }
 
@@ -212,16 +216,16 @@ TEST(a_header_that_claims_gigabytes_is_refused_by_name) {
 
 // Any four bytes may be a count. Where they are not, the file may be as good as before. The lower claim is
 // within most stated limits.
-static void claim_a_large_count_everywhere(const format *how, stored sound) {
+static void claim_a_large_count_everywhere(const format *file_format, byte_buffer valid) {
     static const uint32_t claims[] = {0x3FFFFFF0, 0x00F00000};
-    for (uint64_t at = SIZE_OFFSET + 8; at + 12 <= sound.size; at++) {
+    for (uint64_t offset = SIZE_OFFSET + 8; offset + 12 <= valid.size; offset++) {
         for (uint32_t i = 0; i < COUNT_OF(claims); i++) {
-            gsys_result result = read_changed(how, sound, at, &claims[i], sizeof *claims);
+            gsys_result result = read_changed(file_format, valid, offset, &claims[i], sizeof *claims);
             if (result == GSYS_OK ||
                 (result != GSYS_ERR_MEMORY && error.result == result && error.message[0]))
                 continue;
-            fail_test(__FILE__, __LINE__, "%s, with %u at byte %d: %s", how->name, claims[i], (int)at,
-                      gsys_result_text(result));
+            fail_test(__FILE__, __LINE__, "%s, with %u at byte %d: %s", file_format->name, claims[i],
+                      (int)offset, gsys_result_text(result));
         }
     }
 }

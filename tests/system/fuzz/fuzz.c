@@ -9,9 +9,10 @@ const fuzz_target *const fuzz_targets[] = {
     &json_target,  &mission_target, &brain_target, &snapshot_target,  &parcel_target,
     &store_target, &import_target,  &table_target, &recording_target, NULL};
 
-static const uint8_t *find_divider(const uint8_t *at, const uint8_t *end) {
-    for (; (size_t)(end - at) >= DIVIDER_SIZE; at++) {
-        if (at[0] == '\n' && at[1] == '-' && memcmp(at, DIVIDER, DIVIDER_SIZE) == 0) return at;
+static const uint8_t *find_divider(const uint8_t *cursor, const uint8_t *end) {
+    for (; (size_t)(end - cursor) >= DIVIDER_SIZE; cursor++) {
+        if (cursor[0] == '\n' && cursor[1] == '-' && memcmp(cursor, DIVIDER, DIVIDER_SIZE) == 0)
+            return cursor;
     }
     return end;
 }
@@ -20,13 +21,13 @@ bool run_target(const fuzz_target *target, const uint8_t *bytes, size_t size) {
     if (size == 0) return false;
     input in = {.options = bytes[0]};
     const uint8_t *end = bytes + size;
-    for (const uint8_t *at = bytes + 1; in.count < MOST_PIECES; at += DIVIDER_SIZE) {
-        stored *piece = &in.pieces[in.count++];
-        piece->size = (uint64_t)(find_divider(at, end) - at);
+    for (const uint8_t *cursor = bytes + 1; in.count < MAX_PIECES; cursor += DIVIDER_SIZE) {
+        byte_buffer *piece = &in.pieces[in.count++];
+        piece->size = (uint64_t)(find_divider(cursor, end) - cursor);
         require(piece->bytes = malloc(piece->size ? piece->size : 1));
-        memcpy(piece->bytes, at, piece->size);
-        at += piece->size;
-        if (at == end) break;
+        memcpy(piece->bytes, cursor, piece->size);
+        cursor += piece->size;
+        if (cursor == end) break;
     }
     bool accepted = target->run(&in);
     for (uint32_t i = 0; i < in.count; i++) free(in.pieces[i].bytes);
@@ -58,9 +59,9 @@ void seed_add_file(seed *s, const char *path) {
     free(text);
 }
 
-void seed_add_sections(seed *s, stored whole) {
-    section sections[MOST_PIECES];
-    for (uint32_t i = 0, count = list_sections(whole, sections, MOST_PIECES); i < count; i++) {
+void seed_add_sections(seed *s, byte_buffer whole) {
+    section sections[MAX_PIECES];
+    for (uint32_t i = 0, count = list_sections(whole, sections, MAX_PIECES); i < count; i++) {
         seed_add(s, &sections[i].version, sizeof sections[i].version);
         append(s, sections[i].bytes, sections[i].size);
     }
@@ -74,13 +75,13 @@ void seed_keep(seed *s, uint32_t options, seed_fn *keep) {
 
 // ---- Checks ----
 
-section section_of(stored piece, const char *kind, const char *name) {
-    section one = {kind, name, .version = 1};
-    if (piece.size < sizeof one.version) return one;
-    memcpy(&one.version, piece.bytes, sizeof one.version);
-    one.bytes = piece.bytes + sizeof one.version;
-    one.size = piece.size - sizeof one.version;
-    return one;
+section section_of(byte_buffer piece, const char *kind, const char *name) {
+    section parsed = {kind, name, .version = 1};
+    if (piece.size < sizeof parsed.version) return parsed;
+    memcpy(&parsed.version, piece.bytes, sizeof parsed.version);
+    parsed.bytes = piece.bytes + sizeof parsed.version;
+    parsed.size = piece.size - sizeof parsed.version;
+    return parsed;
 }
 
 void check_refusal(gsys_result result, const gsys_error *error) {
@@ -101,7 +102,7 @@ void check_permutation(const uint32_t *order, uint32_t count) {
 void check_round_trip(world *w) {
     gsys_error error;
     uint64_t hash = world_hash(w);
-    stored saved = save_parts(w->parts, w->part_count);
+    byte_buffer saved = save_parts(w->parts, w->part_count);
     gsys_result result =
         validated(w, gsys_snapshot_load(w->parts, w->part_count, saved.bytes, saved.size, NULL, &error));
     free(saved.bytes);

@@ -2,20 +2,20 @@
 //
 // An input is a byte of options, then pieces with DIVIDER between them: files, sections or records. A target
 // puts the lengths and checksums round its pieces itself, so that mutations reach the code behind them. A
-// piece of stored bytes is its section's u32 version and contents.
+// piece of serialized data is its section's u32 version and contents.
 #ifndef FUZZ_H
 #define FUZZ_H
 
 #include "system/world/sections.h"
 
 #define DIVIDER "\n----\n"
-#define MOST_PIECES 12
-#define MEMORY_CAP (2 << 20) // so that a large claim fails, and does not thrash
+#define MAX_PIECES 12
+#define MEMORY_CAP (2 << 20) // so that a huge count fails quickly, and does not cause swapping
 
 typedef struct input {
     uint8_t options;
     uint32_t count;
-    stored pieces[MOST_PIECES]; // each in a block of its own size, so that a read past its end is caught
+    byte_buffer pieces[MAX_PIECES]; // each in a block of its own size, so that a read past its end is caught
 } input;
 
 typedef void seed_fn(const uint8_t *bytes, size_t size);
@@ -48,9 +48,9 @@ void seed_add_text(seed *s, const char *text);
 void seed_add_file(seed *s, const char *path);
 
 // Adds a piece for each section, and frees the bytes.
-void seed_add_sections(seed *s, stored whole);
+void seed_add_sections(seed *s, byte_buffer whole);
 
-// Hands the seed over with these options. It can be handed over again.
+// Passes the seed to `keep`, with these options. The same seed can be passed again.
 void seed_keep(seed *s, uint32_t options, seed_fn *keep);
 
 // ---- For running ----
@@ -61,7 +61,7 @@ static inline gsys_result validated(const world *w, gsys_result result) {
     return result;
 }
 
-section section_of(stored piece, const char *kind, const char *name);
+section section_of(byte_buffer piece, const char *kind, const char *name);
 
 // Checks that a refusal says what went wrong, in one line of UTF-8.
 void check_refusal(gsys_result result, const gsys_error *error);

@@ -8,15 +8,15 @@
 
 static char written[1 << 14];
 
-static void check_finding(void *user, uint32_t level, const gsys_error *finding) {
+static void check_diagnostic(void *user, uint32_t level, const gsys_error *diagnostic) {
     (void)user;
     char line[GSYS_ERROR_TEXT_SIZE];
-    require(level >= GSYS_LOG_INFO && level <= GSYS_LOG_ERROR && finding->message[0]);
-    gsys_error_format(finding, line, sizeof line);
+    require(level >= GSYS_LOG_INFO && level <= GSYS_LOG_ERROR && diagnostic->message[0]);
+    gsys_error_format(diagnostic, line, sizeof line);
     require(gsys_utf8_is_valid(line, strlen(line)) && !strchr(line, '\n'));
 }
 
-static gsys_json_file file_of(stored piece, const char *source) {
+static gsys_json_file file_of(byte_buffer piece, const char *source) {
     return (gsys_json_file){piece.size, piece.bytes, source};
 }
 
@@ -28,7 +28,7 @@ enum {
     SMALL = 4 // low limits
 };
 
-static uint64_t walk_value(const gsys_json_value *value) {
+static uint64_t check_and_hash_value(const gsys_json_value *value) {
     uint32_t length = 0, key_length = 0;
     int64_t whole = 0;
     const char *text = gsys_json_string(value, &length), *key = gsys_json_key(value, &key_length);
@@ -45,7 +45,7 @@ static uint64_t walk_value(const gsys_json_value *value) {
         const gsys_json_value *item = gsys_json_at(value, i);
         key = gsys_json_key(item, &key_length);
         if (key && i < 8 && strlen(key) == key_length) require(gsys_json_get(value, key) == item);
-        uint64_t inner = walk_value(item);
+        uint64_t inner = check_and_hash_value(item);
         hash = gsys_hash_bytes(&inner, sizeof inner, hash);
     }
     return hash;
@@ -53,7 +53,7 @@ static uint64_t walk_value(const gsys_json_value *value) {
 
 static gsys_result read_as_triggers(world *w, const gsys_json_value *root) {
     gsys_error error;
-    gsys_trigger_read_desc desc = {sizeof desc, .report = check_finding};
+    gsys_trigger_read_desc desc = {sizeof desc, .report = check_diagnostic};
     trigger_scene.open(w);
     trigger_scene.fill(w);
     uint64_t hash = world_hash(w);
@@ -72,7 +72,7 @@ static bool run_json(const input *in) {
     world w;
     gsys_error error;
     gsys_json *json = NULL, *relaxed;
-    stored text = in->pieces[0];
+    byte_buffer text = in->pieces[0];
     world_start(&w, MEMORY_CAP);
     gsys_json_desc desc = {sizeof desc, in->options & STRICT, .host = &w.host, .source = "a.json"};
     if (in->options & DEEP) desc.max_depth = GSYS_JSON_MAX_DEPTH;
@@ -85,10 +85,10 @@ static bool run_json(const input *in) {
         // What is strictly JSON means the same to the relaxed reader.
         desc.flags = 0;
         assert_ok(gsys_json_create(&desc, text.bytes, text.size, &relaxed, NULL));
-        require(walk_value(gsys_json_root(json)) == walk_value(gsys_json_root(relaxed)));
+        require(check_and_hash_value(gsys_json_root(json)) == check_and_hash_value(gsys_json_root(relaxed)));
         assert_ok(gsys_json_destroy(relaxed));
     } else {
-        walk_value(gsys_json_root(json));
+        check_and_hash_value(gsys_json_root(json));
         if (in->count > 1) result = read_as_triggers(&w, gsys_json_root(json));
     }
     assert_ok(gsys_json_destroy(json));
@@ -162,7 +162,7 @@ static bool run_mission(const input *in) {
     } else {
         open_encounter_without_mission(&w);
     }
-    stored given = in->pieces[ARGUMENTS];
+    byte_buffer given = in->pieces[ARGUMENTS];
     char *arguments = given.size ? strndup((const char *)given.bytes, given.size) : NULL;
     gsys_encounter_read_desc desc = {sizeof desc,
                                      in->options & CHECK_ONLY ? GSYS_ENCOUNTER_CHECK_ONLY : 0,
@@ -170,7 +170,7 @@ static bool run_mission(const input *in) {
                                      .overlays = overlays,
                                      .arguments = arguments,
                                      .open = open_prefab,
-                                     .report = check_finding,
+                                     .report = check_diagnostic,
                                      .user = (void *)in};
     uint64_t hash = world_hash(&w), size;
     gsys_result result = validated(&w, gsys_encounter_read_mission(w.encounter, &desc, &file, &error));
@@ -232,13 +232,13 @@ static uint64_t play_brain(const input *in, uint32_t host_flags) {
     if (in->options & BEHAVIOURS)
         assert_ok(validated(&w, gsys_utility_define_behaviour(w.utility, 1, "eat", NULL)));
     gsys_utility_read_desc desc = {sizeof desc, 0,        list_overlays(in, overlays),
-                                   0,           overlays, .report = check_finding};
+                                   0,           overlays, .report = check_diagnostic};
     uint64_t before = world_hash(&w), after = 0;
     uint32_t brain;
     gsys_result result = validated(&w, gsys_utility_read_brain(w.utility, &desc, &file, &brain, &error));
     if (result == GSYS_OK) {
         for (uint32_t i = in->options & RELOAD ? CROWD - 1 : 0; i < CROWD; i++) {
-            assert_ok(validated(&w, gsys_utility_add(w.utility, brain, FIRST_ID + i, &w.cast.agents[i])));
+            assert_ok(validated(&w, gsys_utility_add(w.utility, brain, FIRST_ID + i, &w.handles.agents[i])));
             w.needs[i].hunger = i == 5 ? NAN : 11 * (float)i;
             w.needs[i].fear = (float)i / 8;
         }

@@ -8,14 +8,14 @@ static gsys_bus *bus;
 static gsys_bus_topic topics[3];
 static gsys_bus_outbox *outboxes[GSYS_MAX_WORKERS];
 
-static struct { gsys_bus_delay delays[32]; } my;
+static struct { gsys_bus_delay delays[32]; } saved_state;
 
 static gsys_result hear(void *user, const gsys_bus_message *message, uint64_t value) {
     (void)user;
     const uint64_t facts[] = {message->topic, message->sender, message->target, value, gsys_bus_now(bus)};
-    note(facts, sizeof facts);
-    note(message->payload, message->payload_size);
-    if (one_in(16)) MUST(gsys_bus_post(bus, topics[2], value, below(LISTENERS), facts, sizeof facts));
+    hash_output(facts, sizeof facts);
+    hash_output(message->payload, message->payload_size);
+    if (one_in(16)) MUST(gsys_bus_post(bus, topics[2], value, random_below(LISTENERS), facts, sizeof facts));
     return one_in(10) ? GSYS_BUS_CONSUME : GSYS_OK;
 }
 
@@ -26,16 +26,16 @@ static void open_scene(void) {
     for (uint32_t i = 0; i < host.jobs->worker_count; i++) MUST(gsys_bus_add_outbox(bus, 4096, &outboxes[i]));
     MUST(gsys_bus_define_handler(bus, "hear", hear, NULL));
     MUST(gsys_bus_listen(bus, topics[2], hear, NULL, NULL));
-    enrol("bus", gsys_bus_instance(bus));
+    add_part("bus", gsys_bus_instance(bus));
 }
 
 static void subscribe(uint32_t owner) {
     gsys_bus_subscription_desc desc = {sizeof desc, GSYS_BUS_OWNED, .owner = owner, .handler_name = "hear"};
     if (one_in(4)) desc.flags |= GSYS_BUS_ONCE;
-    desc.topic = below(COUNT_OF(topics) + 1);
-    desc.priority = between(-2, 2);
+    desc.topic = random_below(COUNT_OF(topics) + 1);
+    desc.priority = random_between(-2, 2);
     desc.target = owner < 4 ? 0 : owner;
-    desc.value = below(1000);
+    desc.value = random_below(1000);
     MUST(gsys_bus_subscribe(bus, &desc, NULL));
 }
 
@@ -48,19 +48,20 @@ static void tick(uint32_t now) {
     uint32_t payload[24];
     for (uint32_t i = 0; i < COUNT_OF(payload); i++) payload[i] = now * i;
     for (uint32_t i = 0; now == 0 && i < 3 * LISTENERS; i++) subscribe(i % LISTENERS);
-    uint32_t owner = below(LISTENERS);
+    uint32_t owner = random_below(LISTENERS);
     if (one_in(3)) MUST(gsys_bus_unsubscribe_owner(bus, owner, NULL));
     subscribe(owner);
 
     MUST(gsys_bus_update(bus, now, &error));
     MUST(gsys_bus_send(bus, topics[0], now, owner, payload, 8));
     for (uint32_t i = 0; i < 4; i++) {
-        uint32_t size = below(sizeof payload);
-        uint32_t ticks = below(i == 0 ? 3000 : 40);
-        gsys_bus_delay *delay = &my.delays[below(COUNT_OF(my.delays))];
-        if (i == 1) note_number(gsys_bus_cancel(bus, *delay) == GSYS_OK);
-        MUST(gsys_bus_post_after(bus, ticks, topics[i % 2], now, below(LISTENERS), payload, size, delay));
-        MUST(gsys_bus_post(bus, topics[i % 2], now, below(LISTENERS), payload, size));
+        uint32_t size = random_below(sizeof payload);
+        uint32_t ticks = random_below(i == 0 ? 3000 : 40);
+        gsys_bus_delay *delay = &saved_state.delays[random_below(COUNT_OF(saved_state.delays))];
+        if (i == 1) hash_number(gsys_bus_cancel(bus, *delay) == GSYS_OK);
+        MUST(gsys_bus_post_after(bus, ticks, topics[i % 2], now, random_below(LISTENERS), payload, size,
+                                 delay));
+        MUST(gsys_bus_post(bus, topics[i % 2], now, random_below(LISTENERS), payload, size));
     }
     if (now % 25) return;
     host.jobs->parallel_for(host.jobs->user, JOBS, 1, post_from_workers, &now);
@@ -71,4 +72,4 @@ static void close_scene(void) {
     MUST(gsys_bus_destroy(bus));
 }
 
-const scene bus_scene = {"bus", true, &my, sizeof my, open_scene, tick, close_scene};
+const scene bus_scene = {"bus", true, &saved_state, sizeof saved_state, open_scene, tick, close_scene};

@@ -34,15 +34,15 @@ static gsys_encounter *encounter;
 static struct {
     uint64_t count;
     gsys_encounter_position positions[UNITS];
-} my;
+} saved_state;
 
 static gsys_result spawn(void *user, const gsys_encounter_spawn *where, gsys_object *unit) {
     (void)user;
-    if (my.count == UNITS) return GSYS_ERR_LIMIT;
-    note(where->place, sizeof where->place);
+    if (saved_state.count == UNITS) return GSYS_ERR_LIMIT;
+    hash_output(where->place, sizeof where->place);
     MUST(gsys_index_add(units, where->number, unit));
     // On whole numbers, so that the steps below are exact.
-    my.positions[my.count++] =
+    saved_state.positions[saved_state.count++] =
         (gsys_encounter_position){*unit, (int32_t)where->place[0], (int32_t)where->place[1]};
     return GSYS_OK;
 }
@@ -55,30 +55,30 @@ static void open_scene(void) {
     MUST(gsys_encounter_create(&desc, &encounter));
     gsys_json_file file = {.size = sizeof mission - 1, .text = mission};
     MUST(gsys_encounter_read_mission(encounter, NULL, &file, &error));
-    enrol("encounter.bus", gsys_bus_instance(bus));
-    enrol("encounter.index", gsys_index_instance(units));
-    enrol("encounter", gsys_encounter_instance(encounter));
+    add_part("encounter.bus", gsys_bus_instance(bus));
+    add_part("encounter.index", gsys_index_instance(units));
+    add_part("encounter", gsys_encounter_instance(encounter));
 }
 
 static void tick(uint32_t now) {
-    for (uint32_t i = 0; i < my.count; i++) {
-        my.positions[i].x += float_between(-1, 1);
-        my.positions[i].y += float_between(-1, 1);
+    for (uint32_t i = 0; i < saved_state.count; i++) {
+        saved_state.positions[i].x += float_between(-1, 1);
+        saved_state.positions[i].y += float_between(-1, 1);
     }
-    MUST(gsys_encounter_move_many(encounter, my.positions, 0, (uint32_t)my.count, &error));
-    if (my.count > 25 && one_in(8)) {
-        gsys_encounter_position *victim = &my.positions[below((uint32_t)my.count)];
+    MUST(gsys_encounter_move_many(encounter, saved_state.positions, 0, (uint32_t)saved_state.count, &error));
+    if (saved_state.count > 25 && one_in(8)) {
+        gsys_encounter_position *victim = &saved_state.positions[random_below((uint32_t)saved_state.count)];
         uint32_t how = one_in(6) ? GSYS_ENCOUNTER_DESPAWN : GSYS_ENCOUNTER_DEATH;
         MUST(gsys_encounter_remove(encounter, victim->unit, how));
         MUST(gsys_index_remove(units, victim->unit));
-        *victim = my.positions[--my.count];
+        *victim = saved_state.positions[--saved_state.count];
     }
     gsys_span events;
     MUST(gsys_encounter_update(encounter, now, &error));
     MUST(gsys_encounter_events(encounter, &events));
-    note_span(events);
+    hash_span(events);
     MUST(gsys_bus_update(bus, now, &error));
-    if (now == 0) note_number(gsys_encounter_mission_hash(encounter));
+    if (now == 0) hash_number(gsys_encounter_mission_hash(encounter));
 }
 
 static void close_scene(void) {
@@ -87,4 +87,5 @@ static void close_scene(void) {
     MUST(gsys_bus_destroy(bus));
 }
 
-const scene encounter_scene = {"encounter", false, &my, sizeof my, open_scene, tick, close_scene};
+const scene encounter_scene = {"encounter", false, &saved_state, sizeof saved_state,
+                               open_scene,  tick,  close_scene};

@@ -26,12 +26,12 @@ typedef struct patrol_frame {
 
 static gsys_fsm *fsm;
 
-static struct { gsys_machine machines[MACHINES]; } my;
+static struct { gsys_machine machines[MACHINES]; } saved_state;
 
 static void note_run(void *user, const gsys_fsm_run *run) {
     (void)user;
     const uint64_t facts[] = {run->id, run->state, run->point, run->reason, run->value, run->now};
-    note(facts, sizeof facts);
+    hash_output(facts, sizeof facts);
 }
 
 static gsys_fsm_step walk(void *user, const gsys_fsm_run *run) {
@@ -48,7 +48,7 @@ static gsys_fsm_step patrol(void *user, const gsys_fsm_run *run) {
     note_run(user, run);
     GSYS_FSM_BEGIN(run);
     for (; frame->post < COUNT_OF(frame->seen); frame->post++) {
-        GSYS_FSM_CALL_WITH(run, 1, WALK, walk_frame, 2, below(9));
+        GSYS_FSM_CALL_WITH(run, 1, WALK, walk_frame, 2, random_below(9));
         GSYS_FSM_WAIT_SIGNAL_FOR(run, 2, one_in(20) ? 5000 : 15, SPOTTED);
         frame->seen[frame->post] = (uint32_t)run->value;
     }
@@ -58,7 +58,7 @@ static gsys_fsm_step patrol(void *user, const gsys_fsm_run *run) {
 static gsys_fsm_step race(void *user, const gsys_fsm_run *run) {
     note_run(user, run);
     GSYS_FSM_BEGIN(run);
-    for (uint32_t i = 0; i < 3; i++) GSYS_FSM_SPAWN_WITH(run, WALK, walk_frame, 3, below(12));
+    for (uint32_t i = 0; i < 3; i++) GSYS_FSM_SPAWN_WITH(run, WALK, walk_frame, 3, random_below(12));
     GSYS_FSM_WAIT_FIRST(run, 1);
     GSYS_FSM_SPAWN_WITH(run, WALK, walk_frame, 1 + run->child, 300);
     GSYS_FSM_SPAWN_WITH(run, WALK, walk_frame, 4, 2);
@@ -71,8 +71,8 @@ static gsys_fsm_step escort(void *user, const gsys_fsm_run *run) {
     note_run(user, run);
     GSYS_FSM_BEGIN(run);
     gsys_fsm_timeout(run, 90);
-    GSYS_FSM_WAIT_MACHINE(run, 1, my.machines[(run->id + 1) % MACHINES]);
-    MUST(gsys_fsm_signal(run->fsm, my.machines[below(MACHINES)], SPOTTED, run->id));
+    GSYS_FSM_WAIT_MACHINE(run, 1, saved_state.machines[(run->id + 1) % MACHINES]);
+    MUST(gsys_fsm_signal(run->fsm, saved_state.machines[random_below(MACHINES)], SPOTTED, run->id));
     GSYS_FSM_END(run);
 }
 
@@ -93,29 +93,31 @@ static void open_scene(void) {
     MUST(gsys_fsm_define_signal(fsm, SPOTTED, "spotted"));
     MUST(gsys_fsm_define_signal(fsm, HIT, "hit"));
     MUST(gsys_fsm_define_rows(fsm, rows, COUNT_OF(rows), &error));
-    enrol("fsm", gsys_fsm_instance(fsm));
+    add_part("fsm", gsys_fsm_instance(fsm));
 }
 
 static void order(gsys_machine machine, uint32_t mode) {
-    MUST(gsys_fsm_order(fsm, machine, mode, PATROL + below(4), NULL, 0));
+    MUST(gsys_fsm_order(fsm, machine, mode, PATROL + random_below(4), NULL, 0));
 }
 
 static void add(uint32_t i) {
-    MUST(gsys_fsm_add(fsm, i, &my.machines[i]));
-    order(my.machines[i], GSYS_FSM_REPLACE);
+    MUST(gsys_fsm_add(fsm, i, &saved_state.machines[i]));
+    order(saved_state.machines[i], GSYS_FSM_REPLACE);
 }
 
-static void meddle(uint32_t i) {
-    gsys_machine machine = my.machines[i];
-    switch (below(12)) {
-    case 0: order(machine, below(3)); break;
+static void issue_random_command(uint32_t i) {
+    gsys_machine machine = saved_state.machines[i];
+    switch (random_below(12)) {
+    case 0: order(machine, random_below(3)); break;
     case 1: MUST(gsys_fsm_signal(fsm, machine, HIT, 0)); break;
     case 2: MUST(gsys_fsm_pause(fsm, machine)); break;
     case 3:
         MUST(gsys_fsm_remove(fsm, machine));
         add(i);
         break;
-    default: MUST(gsys_fsm_resume(fsm, machine)); MUST(gsys_fsm_signal(fsm, machine, SPOTTED, below(100)));
+    default:
+        MUST(gsys_fsm_resume(fsm, machine));
+        MUST(gsys_fsm_signal(fsm, machine, SPOTTED, random_below(100)));
     }
 }
 
@@ -124,17 +126,17 @@ static void tick(uint32_t now) {
     gsys_span events;
     MUST(gsys_fsm_update(fsm, now + now / 500 * 70, &error)); // the clock jumps at times
     MUST(gsys_fsm_events(fsm, &events));
-    note_span(events);
+    hash_span(events);
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_fsm_event *event = GSYS_SPAN_AT(gsys_fsm_event, events, i);
         if (event->kind == GSYS_FSM_EVENT_IDLE) order(event->machine, GSYS_FSM_QUEUE);
     }
-    for (uint32_t i = 0; i < 6; i++) meddle(below(MACHINES));
-    if (now % 7 == 0) HAND_OVER(fsm, fsm, &my.machines[now % MACHINES]);
+    for (uint32_t i = 0; i < 6; i++) issue_random_command(random_below(MACHINES));
+    if (now % 7 == 0) HAND_OVER(fsm, fsm, &saved_state.machines[now % MACHINES]);
 }
 
 static void close_scene(void) {
     MUST(gsys_fsm_destroy(fsm));
 }
 
-const scene fsm_scene = {"fsm", false, &my, sizeof my, open_scene, tick, close_scene};
+const scene fsm_scene = {"fsm", false, &saved_state, sizeof saved_state, open_scene, tick, close_scene};

@@ -11,7 +11,7 @@ static struct {
     gsys_grid_focus focus;
     gsys_grid_marker markers[MARKERS];
     gsys_grid_obstacle obstacles[12];
-} my;
+} saved_state;
 
 static gsys_result generate(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge, void *const *cells) {
     (void)user;
@@ -38,36 +38,36 @@ static void open_scene(void) {
                            .generate = generate};
     MUST(gsys_grid_create(&desc, &grid));
     MUST(gsys_grid_define_layer(grid, "moisture", GSYS_GRID_F32, 0, &moisture));
-    enrol("grid", gsys_grid_instance(grid));
+    add_part("grid", gsys_grid_instance(grid));
 }
 
 static gsys_grid_point point_near(gsys_grid_cell centre, int32_t reach) {
     gsys_grid_point point = {0};
-    point.x = centre.x + between(-reach, reach);
-    point.y = centre.y + between(-reach, reach);
-    point.height = between(1, 30);
+    point.x = centre.x + random_between(-reach, reach);
+    point.y = centre.y + random_between(-reach, reach);
+    point.height = random_between(1, 30);
     return point;
 }
 
 static void populate(gsys_grid_cell centre) {
-    MUST(gsys_grid_add_focus(grid, centre.x, centre.y, 40, &my.focus));
+    MUST(gsys_grid_add_focus(grid, centre.x, centre.y, 40, &saved_state.focus));
     for (uint32_t i = 0; i < MARKERS; i++) {
         gsys_grid_point point = point_near(centre, 30);
-        MUST(gsys_grid_add_marker(grid, &point, i, &my.markers[i]));
+        MUST(gsys_grid_add_marker(grid, &point, i, &saved_state.markers[i]));
         for (uint32_t j = i % 2; j < i; j += 2)
-            MUST(gsys_grid_add_watch(grid, my.markers[i], my.markers[j], 50, NULL));
+            MUST(gsys_grid_add_watch(grid, saved_state.markers[i], saved_state.markers[j], 50, NULL));
     }
 }
 
 static void edit(gsys_grid_cell centre) {
-    gsys_grid_point at = point_near(centre, 30);
-    gsys_grid_box box = {.rect = {at.x, at.y, at.x + 2, at.y + 3}, .top = at.height};
-    gsys_grid_obstacle *obstacle = &my.obstacles[below(COUNT_OF(my.obstacles))];
+    gsys_grid_point point = point_near(centre, 30);
+    gsys_grid_box box = {.rect = {point.x, point.y, point.x + 2, point.y + 3}, .top = point.height};
+    gsys_grid_obstacle *obstacle = &saved_state.obstacles[random_below(COUNT_OF(saved_state.obstacles))];
     gsys_result result = GSYS_OK;
-    switch (below(4)) {
-    case 0: result = gsys_grid_fill(grid, GSYS_GRID_TERRAIN, &box.rect, at.height - 15); break;
-    case 1: result = gsys_grid_set_float(grid, moisture, at.x, at.y, denormal()); break;
-    case 2: result = gsys_grid_set_data(grid, at.x / 16, at.y / 16, &at, sizeof at); break;
+    switch (random_below(4)) {
+    case 0: result = gsys_grid_fill(grid, GSYS_GRID_TERRAIN, &box.rect, point.height - 15); break;
+    case 1: result = gsys_grid_set_float(grid, moisture, point.x, point.y, denormal()); break;
+    case 2: result = gsys_grid_set_data(grid, point.x / 16, point.y / 16, &point, sizeof point); break;
     default:
         if (*obstacle) MUST(gsys_grid_remove_obstacle(grid, *obstacle));
         MUST(gsys_grid_add_obstacle(grid, &box, obstacle));
@@ -83,12 +83,12 @@ static void look(gsys_grid_cell centre) {
         rays[i].to = point_near(centre, 45);
     }
     MUST(gsys_grid_line_of_sight_many(grid, rays, 0, COUNT_OF(rays), sights, &error));
-    note(sights, sizeof sights);
+    hash_output(sights, sizeof sights);
 
     uint8_t seen[(2 * VIEW + 1) * (2 * VIEW + 1)];
     gsys_grid_point viewer = point_near(centre, 5);
     MUST(gsys_grid_field_of_view(grid, &viewer, VIEW, 2, seen, sizeof seen));
-    note(seen, sizeof seen);
+    hash_output(seen, sizeof seen);
 
     static gsys_grid_vertex vertices[2000];
     uint32_t total = 0;
@@ -96,7 +96,7 @@ static void look(gsys_grid_cell centre) {
     gsys_grid_outline_desc shore = {.size = sizeof shore, .layer = moisture, .value = 0.37, .rect = &rect};
     gsys_result result = gsys_grid_outline(grid, &shore, vertices, COUNT_OF(vertices), &total);
     if (result != GSYS_ERR_NOT_LOADED) MUST(result);
-    note(vertices, (total < COUNT_OF(vertices) ? total : COUNT_OF(vertices)) * sizeof *vertices);
+    hash_output(vertices, (total < COUNT_OF(vertices) ? total : COUNT_OF(vertices)) * sizeof *vertices);
 }
 
 static void tick(uint32_t now) {
@@ -104,15 +104,15 @@ static void tick(uint32_t now) {
     float angle = (float)now / 128;
     gsys_grid_cell centre = {(int32_t)(gsys_math_sin(angle) * 64), (int32_t)(gsys_math_cos(angle) * 64)};
     if (now == 0) populate(centre);
-    MUST(gsys_grid_move_focus(grid, my.focus, centre.x, centre.y));
+    MUST(gsys_grid_move_focus(grid, saved_state.focus, centre.x, centre.y));
     for (uint32_t i = 0; i < (now % 40 ? 1 : MARKERS); i++) {
         gsys_grid_point point = point_near(centre, 30);
-        MUST(gsys_grid_move_marker(grid, my.markers[(now + i) % MARKERS], &point));
+        MUST(gsys_grid_move_marker(grid, saved_state.markers[(now + i) % MARKERS], &point));
     }
     gsys_span events;
     MUST(gsys_grid_update(grid, now, &error));
     MUST(gsys_grid_events(grid, &events));
-    note_span(events);
+    hash_span(events);
     if (one_in(3)) edit(centre);
     if (now % 40 == 20) look(centre);
 }
@@ -121,4 +121,4 @@ static void close_scene(void) {
     MUST(gsys_grid_destroy(grid));
 }
 
-const scene grid_scene = {"grid", true, &my, sizeof my, open_scene, tick, close_scene};
+const scene grid_scene = {"grid", true, &saved_state, sizeof saved_state, open_scene, tick, close_scene};

@@ -12,35 +12,41 @@ static struct {
     gsys_object objects[OBJECTS];
     gsys_tag tags[COUNT_OF(names)], units;
     gsys_index_search search;
-} my;
+} saved_state;
 
 static void open_scene(void) {
     MUST(gsys_index_create(&(gsys_index_desc){.size = sizeof(gsys_index_desc), .host = &host}, &things));
-    enrol("index", gsys_index_instance(things));
+    add_part("index", gsys_index_instance(things));
 }
 
 static void add(uint32_t i) {
-    MUST(gsys_index_add(things, gsys_random_u64(dice()), &my.objects[i]));
+    MUST(gsys_index_add(things, gsys_random_u64(rng()), &saved_state.objects[i]));
     for (uint32_t tag = 0; tag < COUNT_OF(names); tag++) {
-        if (one_in(rarities[tag])) MUST(gsys_index_tag(things, my.objects[i], my.tags[tag]));
+        if (one_in(rarities[tag]))
+            MUST(gsys_index_tag(things, saved_state.objects[i], saved_state.tags[tag]));
     }
 }
 
 static gsys_index_query query_number(uint32_t number) {
-    gsys_index_query query = {.size = sizeof query, .all = my.tags, .any = my.tags + 3, .none = my.tags + 3};
+    gsys_index_query query = {.size = sizeof query,
+                              .all = saved_state.tags,
+                              .any = saved_state.tags + 3,
+                              .none = saved_state.tags + 3};
     if (number % 4 < 2) query.all_count = 2;
     if (number % 4 == 1) query.none_count = 1;
     if (number % 4 == 2) query.any_count = 3;
     if (number % 4 == 3)
-        query.all = my.tags + 3, query.all_count = 2, query.any = &my.units, query.any_count = 1;
+        query.all = saved_state.tags + 3, query.all_count = 2, query.any = &saved_state.units,
+        query.any_count = 1;
     return query;
 }
 
 static void populate(void) {
-    for (uint32_t i = 0; i < COUNT_OF(names); i++) MUST(gsys_index_define_tag(things, names[i], &my.tags[i]));
-    MUST(gsys_index_define_tag(things, "unit.*", &my.units));
+    for (uint32_t i = 0; i < COUNT_OF(names); i++)
+        MUST(gsys_index_define_tag(things, names[i], &saved_state.tags[i]));
+    MUST(gsys_index_define_tag(things, "unit.*", &saved_state.units));
     for (uint32_t i = 0; i < OBJECTS; i++) add(i);
-    MUST(gsys_index_set_name(things, my.objects[0], "hero"));
+    MUST(gsys_index_set_name(things, saved_state.objects[0], "hero"));
     for (uint32_t i = 1; i < 4; i++) {
         gsys_index_watch watch;
         gsys_index_query query = query_number(i);
@@ -58,49 +64,49 @@ static uint32_t score(void *user, gsys_object object, uint64_t id, double *value
 static void search(const gsys_index_query *query) {
     gsys_index_search_desc desc = {.size = sizeof desc, .query = query};
     gsys_index_search_status status = {.size = sizeof status};
-    if (!my.search) MUST(gsys_index_add_search(things, &desc, &my.search));
-    MUST(gsys_index_step_search(things, my.search, 25, score, NULL, &status));
-    note_number(status.object + status.scored);
+    if (!saved_state.search) MUST(gsys_index_add_search(things, &desc, &saved_state.search));
+    MUST(gsys_index_step_search(things, saved_state.search, 25, score, NULL, &status));
+    hash_number(status.object + status.scored);
     if (!status.done) return;
-    MUST(gsys_index_remove_search(things, my.search));
-    my.search = 0;
+    MUST(gsys_index_remove_search(things, saved_state.search));
+    saved_state.search = 0;
 }
 
 static void tick(uint32_t now) {
     static gsys_object found[OBJECTS];
     if (now == 0) populate();
     for (uint32_t change = 0; change < 12; change++) {
-        uint32_t i = below(OBJECTS);
-        uint32_t tag = below(COUNT_OF(names));
+        uint32_t i = random_below(OBJECTS);
+        uint32_t tag = random_below(COUNT_OF(names));
         if (change < 2) {
-            MUST(gsys_index_remove(things, my.objects[i]));
+            MUST(gsys_index_remove(things, saved_state.objects[i]));
             add(i);
         } else if (one_in(rarities[tag])) {
-            MUST(gsys_index_tag(things, my.objects[i], my.tags[tag]));
+            MUST(gsys_index_tag(things, saved_state.objects[i], saved_state.tags[tag]));
         } else {
-            MUST(gsys_index_untag(things, my.objects[i], my.tags[tag]));
+            MUST(gsys_index_untag(things, saved_state.objects[i], saved_state.tags[tag]));
         }
     }
-    if (now % 20 == 0) HAND_OVER(index, things, &my.objects[now]);
+    if (now % 20 == 0) HAND_OVER(index, things, &saved_state.objects[now]);
     uint32_t total;
     gsys_index_query query = query_number(now);
     MUST(gsys_index_list(things, &query, found, OBJECTS, &total));
-    note(found, total * sizeof *found);
-    MUST(gsys_index_pick(things, &query, dice(), found));
-    note_number(found[0]);
+    hash_output(found, total * sizeof *found);
+    MUST(gsys_index_pick(things, &query, rng(), found));
+    hash_number(found[0]);
     search(&query);
 
     const uint64_t *ids;
-    MUST(gsys_index_member_ids(things, my.tags[4], &ids, &total));
-    note(ids, total * sizeof *ids);
+    MUST(gsys_index_member_ids(things, saved_state.tags[4], &ids, &total));
+    hash_output(ids, total * sizeof *ids);
     gsys_span events;
     MUST(gsys_index_update(things, now));
     MUST(gsys_index_events(things, &events));
-    note_span(events);
+    hash_span(events);
 }
 
 static void close_scene(void) {
     MUST(gsys_index_destroy(things));
 }
 
-const scene index_scene = {"index", false, &my, sizeof my, open_scene, tick, close_scene};
+const scene index_scene = {"index", false, &saved_state, sizeof saved_state, open_scene, tick, close_scene};

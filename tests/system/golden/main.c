@@ -27,10 +27,10 @@ gsys_error error;
 static struct {
     uint64_t now;
     uint64_t hashes[SCENES];
-    gsys_random dice[SCENES];
+    gsys_random rng[SCENES];
 } progress;
 
-static uint32_t running; // the scene
+static uint32_t current_scene;
 
 static void fail(const char *what, const char *why) {
     fprintf(stderr, "golden: %s: %s\n", what, why);
@@ -43,89 +43,98 @@ void must(gsys_result result, const char *call) {
     fail(call, error.result == result ? error.message : gsys_result_text(result));
 }
 
-void note(const void *bytes, size_t size) {
-    if (size) progress.hashes[running] = gsys_hash_bytes(bytes, size, progress.hashes[running]);
+void hash_output(const void *bytes, size_t size) {
+    if (size) progress.hashes[current_scene] = gsys_hash_bytes(bytes, size, progress.hashes[current_scene]);
 }
 
-void note_number(uint64_t number) {
-    note(&number, sizeof number);
+void hash_number(uint64_t number) {
+    hash_output(&number, sizeof number);
 }
 
-void note_span(gsys_span span) {
-    note(span.data, (size_t)span.count * span.stride);
+void hash_span(gsys_span span) {
+    hash_output(span.data, (size_t)span.count * span.stride);
 }
 
-gsys_random *dice(void) {
-    return &progress.dice[running];
+gsys_random *rng(void) {
+    return &progress.rng[current_scene];
 }
 
 // ---- Parts: a blob for the store, one for the progress and one for each scene; then the instances ----
 
-#define BLOBS (2 + SCENES)
+enum {
+    STORE_BLOB,
+    PROGRESS_BLOB,
+    FIRST_SCENE_BLOB
+};
+#define BLOBS (FIRST_SCENE_BLOB + SCENES)
 
 static gsys_blob *blobs[BLOBS];
 static gsys_part parts[BLOBS + 2 * SCENES];
 static uint32_t part_scenes[COUNT_OF(parts)], part_count;
 
-void enrol(const char *name, gsys_instance *instance) {
+void add_part(const char *name, gsys_instance *instance) {
     if (part_count == COUNT_OF(parts)) fail(name, "too many instances");
-    part_scenes[part_count] = running;
+    part_scenes[part_count] = current_scene;
     parts[part_count++] = (gsys_part){name, instance};
 }
 
-static void *bytes_of_blob(uint32_t blob, size_t *size) {
-    *size = blob == 0   ? offsetof(record_log, bytes) + (size_t)store_log.size
-            : blob == 1 ? sizeof progress
-                        : scenes[blob - 2]->saved_size;
-    return blob == 0 ? &store_log : blob == 1 ? (void *)&progress : scenes[blob - 2]->saved;
+// The host's memory that a blob saves.
+typedef struct blob_source {
+    const char *name;
+    void *bytes;
+    size_t size;
+} blob_source;
+
+static blob_source source_of(uint32_t blob) {
+    if (blob == STORE_BLOB)
+        return (blob_source){"store", &store_log, offsetof(record_log, bytes) + (size_t)store_log.size};
+    if (blob == PROGRESS_BLOB) return (blob_source){"all", &progress, sizeof progress};
+    const scene *owner = scenes[blob - FIRST_SCENE_BLOB];
+    return (blob_source){owner->name, owner->saved, owner->saved_size};
 }
 
 static void fill_blobs(uint32_t first) {
     for (uint32_t i = first; i < BLOBS; i++) {
-        size_t size;
-        const void *bytes = bytes_of_blob(i, &size);
-        MUST(gsys_blob_set(blobs[i], bytes, size, 1));
+        blob_source source = source_of(i);
+        MUST(gsys_blob_set(blobs[i], source.bytes, source.size, 1));
     }
 }
 
 static void read_blobs(uint32_t first) {
     for (uint32_t i = first; i < BLOBS; i++) {
-        size_t room;
+        blob_source source = source_of(i);
         uint64_t size;
-        void *to = bytes_of_blob(i, &room);
-        const void *from = gsys_blob_get(blobs[i], &size, NULL);
-        if (i == 0 ? size > sizeof store_log : size != room) fail(parts[i].name, "saved by another scenario");
-        if (size) memcpy(to, from, (size_t)size);
+        const void *saved = gsys_blob_get(blobs[i], &size, NULL);
+        bool fits = i == STORE_BLOB ? size <= sizeof store_log : size == source.size;
+        if (!fits) fail(parts[i].name, "saved by another scenario");
+        if (size) memcpy(source.bytes, saved, (size_t)size);
     }
 }
 
 static void create_blobs(void) {
     static char names[BLOBS][32];
     for (uint32_t i = 0; i < BLOBS; i++) {
-        snprintf(names[i], sizeof names[i], "host.%s",
-                 i == 0   ? "store"
-                 : i == 1 ? "all"
-                          : scenes[i - 2]->name);
+        snprintf(names[i], sizeof names[i], "host.%s", source_of(i).name);
         MUST(gsys_blob_create(NULL, &blobs[i]));
-        enrol(names[i], gsys_blob_instance(blobs[i]));
+        add_part(names[i], gsys_blob_instance(blobs[i]));
     }
 }
 
 static void open_scenes(void) {
-    for (running = 0; running < SCENES; running++) {
-        if (scenes[running]->open) scenes[running]->open();
+    for (current_scene = 0; current_scene < SCENES; current_scene++) {
+        if (scenes[current_scene]->open) scenes[current_scene]->open();
     }
 }
 
 static void start(void) {
     for (uint32_t i = 0; i < SCENES; i++)
-        gsys_random_seed(&progress.dice[i], 1, gsys_hash_name(scenes[i]->name));
+        gsys_random_seed(&progress.rng[i], 1, gsys_hash_name(scenes[i]->name));
     open_scenes();
 }
 
 static void save(const char *path) {
     uint64_t size;
-    fill_blobs(0);
+    fill_blobs(STORE_BLOB);
     MUST(gsys_snapshot_save(parts, part_count, NULL, 0, &size));
     void *bytes = malloc((size_t)size);
     MUST(bytes ? gsys_snapshot_save(parts, part_count, bytes, size, &size) : GSYS_ERR_MEMORY);
@@ -142,7 +151,7 @@ static void load(const char *path) {
     void *bytes = size > 0 && fseek(file, 0, SEEK_SET) == 0 ? malloc((size_t)size) : NULL;
     if (!bytes || fread(bytes, (size_t)size, 1, file) != 1 || fclose(file) != 0) fail(path, "cannot read");
     MUST(gsys_snapshot_load(parts, BLOBS, bytes, (uint64_t)size, NULL, &error));
-    read_blobs(0);
+    read_blobs(STORE_BLOB);
     open_scenes();
     MUST(gsys_snapshot_load(parts, part_count, bytes, (uint64_t)size, NULL, &error));
     free(bytes);
@@ -154,17 +163,18 @@ static uint32_t parallel_loops[SCENES];
 
 static void count_loop(void *pool, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context) {
     const gsys_jobs *jobs = gsys_pool_jobs(pool);
-    parallel_loops[running]++;
+    parallel_loops[current_scene]++;
     jobs->parallel_for(jobs->user, count, grain, job, context);
 }
 
-// Where there are no threads, the workers take turns, and do the last items first.
-static void take_turns(void *unused, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context) {
+// Where there are no threads, the workers run one after another, starting with the last items.
+static void run_workers_in_sequence(void *unused, uint32_t count, uint32_t grain, gsys_job_fn *job,
+                                    void *context) {
     (void)unused;
-    parallel_loops[running]++;
-    for (uint32_t end = count, turn = 0; end > 0; turn++) {
+    parallel_loops[current_scene]++;
+    for (uint32_t end = count, range_number = 0; end > 0; range_number++) {
         uint32_t begin = end > grain ? end - grain : 0;
-        job(context, begin, end, turn % host.jobs->worker_count);
+        job(context, begin, end, range_number % host.jobs->worker_count);
         end = begin;
     }
 }
@@ -174,7 +184,7 @@ static gsys_pool *start_workers(uint32_t count) {
     gsys_pool *pool;
     MUST(gsys_pool_create(&(gsys_pool_desc){.size = sizeof(gsys_pool_desc), .worker_count = count}, &pool));
     bool has_threads = gsys_pool_jobs(pool)->worker_count == count;
-    jobs = (gsys_jobs){sizeof jobs, count, has_threads ? count_loop : take_turns, pool};
+    jobs = (gsys_jobs){sizeof jobs, count, has_threads ? count_loop : run_workers_in_sequence, pool};
     host.jobs = &jobs;
     return pool;
 }
@@ -197,100 +207,103 @@ static bool is_flushing(void) {
 // ---- Playing ----
 
 static void tick(void) {
-    for (running = 0; running < SCENES; running++) scenes[running]->tick((uint32_t)progress.now);
+    for (current_scene = 0; current_scene < SCENES; current_scene++)
+        scenes[current_scene]->tick((uint32_t)progress.now);
     if (++progress.now % HASH_EVERY) return;
     for (uint32_t i = BLOBS; i < part_count; i++) {
-        running = part_scenes[i];
-        note_number(gsys_snapshot_hash(&parts[i], 1));
+        current_scene = part_scenes[i];
+        hash_number(gsys_snapshot_hash(&parts[i], 1));
     }
 }
 
-// Plays a few ticks of another future, and takes them back. Two checkpoints take turns, as in a ring.
-static void stray(gsys_checkpoint *const ring[2]) {
+// Plays a few ticks with different random numbers, and rolls them back. Two checkpoints alternate, as in a
+// ring buffer. The store is never rolled back.
+static void mispredict_and_roll_back(gsys_checkpoint *const ring[2]) {
     gsys_checkpoint *checkpoint = ring[progress.now % 2];
-    fill_blobs(1);
+    fill_blobs(PROGRESS_BLOB);
     MUST(gsys_checkpoint_take(checkpoint, parts + 1, part_count - 1));
-    for (uint32_t i = 0; i < SCENES; i++) gsys_random_u32(&progress.dice[i]);
+    for (uint32_t i = 0; i < SCENES; i++) gsys_random_u32(&progress.rng[i]);
     for (uint64_t left = 1 + progress.now % 12; left > 0; left--) tick();
     MUST(gsys_checkpoint_restore(checkpoint));
-    read_blobs(1);
+    read_blobs(PROGRESS_BLOB);
 }
 
 typedef struct options {
     uint32_t workers, save_tick;
     const char *save_path, *load_path, *disturbed;
-    bool flushes, rolls_back;
+    bool flushes_to_zero, rolls_back;
 } options;
 
-static void play(const options *asked) {
+static void play(const options *chosen) {
     gsys_checkpoint *ring[2];
     for (uint32_t i = 0; i < 2; i++) MUST(gsys_checkpoint_create(NULL, &ring[i]));
     while (progress.now < TICKS) {
-        if (asked->save_path && progress.now == asked->save_tick) save(asked->save_path);
-        if (asked->rolls_back && progress.now % ROLL_BACK_EVERY == 0) stray(ring);
-        for (uint32_t i = 0; asked->disturbed && progress.now == TICKS - HASH_EVERY && i < SCENES; i++) {
-            if (strcmp(scenes[i]->name, asked->disturbed) == 0) progress.dice[i].state ^= (uint64_t)1 << 40;
+        if (chosen->save_path && progress.now == chosen->save_tick) save(chosen->save_path);
+        if (chosen->rolls_back && progress.now % ROLL_BACK_EVERY == 0) mispredict_and_roll_back(ring);
+        for (uint32_t i = 0; chosen->disturbed && progress.now == TICKS - HASH_EVERY && i < SCENES; i++) {
+            if (strcmp(scenes[i]->name, chosen->disturbed) == 0) progress.rng[i].state ^= (uint64_t)1 << 40;
         }
         tick();
     }
     for (uint32_t i = 0; i < 2; i++) MUST(gsys_checkpoint_destroy(ring[i]));
 }
 
-static uint32_t read_number(const char *text, uint32_t least, uint32_t most) {
+static uint32_t read_number(const char *text, uint32_t minimum, uint32_t maximum) {
     char *end;
     unsigned long number = strtoul(text, &end, 10);
-    if (end == text || *end || number < least || number > most) fail(text, "not a number within range");
+    if (end == text || *end || number < minimum || number > maximum) fail(text, "not a number within range");
     return (uint32_t)number;
 }
 
-static options read_options(char **words) {
-    options asked = {.workers = 1};
-    for (const char *word; (word = *words++) != NULL;) {
-        if (strcmp(word, "--portable") == 0) {
+// This does not use getopt_long, which MSVC and console toolchains lack.
+static options read_options(char **arguments) {
+    options chosen = {.workers = 1};
+    for (const char *argument; (argument = *arguments++) != NULL;) {
+        if (strcmp(argument, "--portable") == 0) {
             host.flags |= GSYS_HOST_PORTABLE;
-        } else if (strcmp(word, "--flush-to-zero") == 0) {
-            asked.flushes = true;
-        } else if (strcmp(word, "--roll-back") == 0) {
-            asked.rolls_back = true;
-        } else if (strcmp(word, "--workers") == 0 && words[0]) {
-            asked.workers = read_number(*words++, 1, GSYS_MAX_WORKERS);
-        } else if (strcmp(word, "--save") == 0 && words[0] && words[1]) {
-            asked.save_tick = read_number(*words++, 0, TICKS - 1);
-            asked.save_path = *words++;
-        } else if (strcmp(word, "--load") == 0 && words[0]) {
-            asked.load_path = *words++;
-        } else if (strcmp(word, "--disturb") == 0 && words[0]) {
-            asked.disturbed = *words++;
+        } else if (strcmp(argument, "--flush-to-zero") == 0) {
+            chosen.flushes_to_zero = true;
+        } else if (strcmp(argument, "--roll-back") == 0) {
+            chosen.rolls_back = true;
+        } else if (strcmp(argument, "--workers") == 0 && arguments[0]) {
+            chosen.workers = read_number(*arguments++, 1, GSYS_MAX_WORKERS);
+        } else if (strcmp(argument, "--save") == 0 && arguments[0] && arguments[1]) {
+            chosen.save_tick = read_number(*arguments++, 0, TICKS - 1);
+            chosen.save_path = *arguments++;
+        } else if (strcmp(argument, "--load") == 0 && arguments[0]) {
+            chosen.load_path = *arguments++;
+        } else if (strcmp(argument, "--disturb") == 0 && arguments[0]) {
+            chosen.disturbed = *arguments++;
         } else {
             fputs(usage, stderr);
             exit(2);
         }
     }
-    return asked;
+    return chosen;
 }
 
 int main(int argc, char **argv) {
-    options asked = read_options(argv + (argc > 0));
-    if (asked.flushes) flush_to_zero();
-    if (asked.flushes && !is_flushing()) fail("--flush-to-zero", "this platform has no such mode");
-    gsys_pool *pool = start_workers(asked.workers);
+    options chosen = read_options(argv + (argc > 0));
+    if (chosen.flushes_to_zero) flush_to_zero();
+    if (chosen.flushes_to_zero && !is_flushing()) fail("--flush-to-zero", "this platform has no such mode");
+    gsys_pool *pool = start_workers(chosen.workers);
     create_blobs();
-    if (asked.load_path) {
-        load(asked.load_path);
+    if (chosen.load_path) {
+        load(chosen.load_path);
     } else {
         start();
     }
-    play(&asked);
-    if (is_flushing() != asked.flushes) fail("the floating-point mode", "it was not put back");
+    play(&chosen);
+    if (is_flushing() != chosen.flushes_to_zero) fail("the floating-point mode", "it was not restored");
 
     for (uint32_t i = 0; i < SCENES; i++) {
-        if (asked.workers > 1 && !asked.load_path && scenes[i]->is_parallel && !parallel_loops[i])
+        if (chosen.workers > 1 && !chosen.load_path && scenes[i]->is_parallel && !parallel_loops[i])
             fail(scenes[i]->name, "it never reached the workers");
         printf("%-9s %016" PRIx64 "\n", scenes[i]->name, progress.hashes[i]);
     }
     printf("%-9s %016" PRIx64 "\n", "golden", gsys_hash_bytes(progress.hashes, sizeof progress.hashes, 0));
-    for (running = 0; running < SCENES; running++) {
-        if (scenes[running]->close) scenes[running]->close();
+    for (current_scene = 0; current_scene < SCENES; current_scene++) {
+        if (scenes[current_scene]->close) scenes[current_scene]->close();
     }
     for (uint32_t i = 0; i < BLOBS; i++) MUST(gsys_blob_destroy(blobs[i]));
     MUST(gsys_pool_destroy(pool));

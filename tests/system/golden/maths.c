@@ -2,7 +2,7 @@
 #include "scene.h"
 
 static float any_float(uint32_t sort) {
-    if (sort == 0) return float_of_bits(gsys_random_u32(dice()));
+    if (sort == 0) return float_of_bits(gsys_random_u32(rng()));
     return sort == 1 ? denormal() : float_between(-110, 110);
 }
 
@@ -10,12 +10,12 @@ static void tick(uint32_t now) {
     for (uint32_t i = 0; i < 16; i++) {
         float x = any_float(i % 4);
         float y = any_float(i / 4);
-        const float results[] = {gsys_math_sin(x),         gsys_math_cos(x),      gsys_math_exp(x),
-                                 gsys_math_log(x),         gsys_math_atan2(y, x), gsys_math_pow(x, y),
-                                 gsys_random_float(dice())};
-        note(results, sizeof results);
+        const float results[] = {gsys_math_sin(x),        gsys_math_cos(x),      gsys_math_exp(x),
+                                 gsys_math_log(x),        gsys_math_atan2(y, x), gsys_math_pow(x, y),
+                                 gsys_random_float(rng())};
+        hash_output(results, sizeof results);
     }
-    note_number(gsys_random_u64(dice()) + now);
+    hash_number(gsys_random_u64(rng()) + now);
 }
 
 const scene maths_scene = {.name = "maths", .tick = tick};

@@ -8,7 +8,7 @@ static gsys_grid *ground;
 static gsys_paths *paths;
 static uint32_t soil, profiles[3];
 
-static struct { uint64_t waiting; } my;
+static struct { uint64_t waiting; } saved_state;
 
 static void open_scene(void) {
     static const uint8_t costs[] = {1, 0, 3, 7};
@@ -27,26 +27,26 @@ static void open_scene(void) {
     profile.moves = GSYS_PATHS_FOUR_WAYS;
     profile.unit_size = 2;
     MUST(gsys_paths_define_profile(paths, "cart", &profile, &profiles[2]));
-    enrol("paths.grid", gsys_grid_instance(ground));
-    enrol("paths", gsys_paths_instance(paths));
+    add_part("paths.grid", gsys_grid_instance(ground));
+    add_part("paths", gsys_paths_instance(paths));
 }
 
 static gsys_grid_cell any_cell(void) {
-    int32_t x = between(0, SIDE - 8);
-    return (gsys_grid_cell){x, between(0, SIDE - 8)};
+    int32_t x = random_between(0, SIDE - 8);
+    return (gsys_grid_cell){x, random_between(0, SIDE - 8)};
 }
 
 static void dig(void) {
     gsys_grid_cell at = any_cell();
-    int32_t width = between(0, 6);
+    int32_t width = random_between(0, 6);
     gsys_grid_rect rect = {at.x, at.y, at.x + width, at.y + 6 - width};
-    MUST(gsys_grid_fill(ground, soil, &rect, one_in(2) ? 0 : 1 + below(3)));
+    MUST(gsys_grid_fill(ground, soil, &rect, one_in(2) ? 0 : 1 + random_below(3)));
 }
 
 static gsys_paths_query any_query(void) {
     gsys_paths_query query = {.size = sizeof query, .layer = soil, .value = 3};
-    query.kind = one_in(2) ? GSYS_PATHS_PATH : below(4);
-    query.profile = profiles[below(COUNT_OF(profiles))];
+    query.kind = one_in(2) ? GSYS_PATHS_PATH : random_below(4);
+    query.profile = profiles[random_below(COUNT_OF(profiles))];
     query.from = any_cell();
     query.to = any_cell();
     query.radius = query.kind == GSYS_PATHS_FLOW ? 14 : 0;
@@ -59,11 +59,12 @@ static gsys_paths_query any_query(void) {
 }
 
 static void note_answer(const gsys_paths_answer *answer) {
-    note(answer, offsetof(gsys_paths_answer, cells));
-    note(answer->cells, answer->count * sizeof *answer->cells);
+    hash_output(answer, offsetof(gsys_paths_answer, cells));
+    hash_output(answer->cells, answer->count * sizeof *answer->cells);
     if (!answer->costs) return;
     gsys_grid_rect area = answer->area;
-    note(answer->costs, (size_t)(area.x1 - area.x0 + 1) * (size_t)(area.y1 - area.y0 + 1) * sizeof(uint32_t));
+    hash_output(answer->costs,
+                (size_t)(area.x1 - area.x0 + 1) * (size_t)(area.y1 - area.y0 + 1) * sizeof(uint32_t));
 }
 
 static void tick(uint32_t now) {
@@ -72,15 +73,15 @@ static void tick(uint32_t now) {
     for (uint32_t i = 0; now == 0 && i < 500; i++) dig();
     if (one_in(20)) dig();
     MUST(gsys_grid_update(ground, now, &error));
-    for (gsys_paths_request request; my.waiting < 3; my.waiting++) {
+    for (gsys_paths_request request; saved_state.waiting < 3; saved_state.waiting++) {
         queries[0] = any_query();
         MUST(gsys_paths_add_request(paths, queries, &request));
     }
     gsys_span events;
     MUST(gsys_paths_update(paths, now));
     MUST(gsys_paths_events(paths, &events));
-    note_span(events);
-    for (uint32_t i = 0; i < events.count; i++, my.waiting--) {
+    hash_span(events);
+    for (uint32_t i = 0; i < events.count; i++, saved_state.waiting--) {
         gsys_paths_request request = GSYS_SPAN_AT(gsys_paths_event, events, i)->request;
         MUST(gsys_paths_request_info(paths, request, answers));
         note_answer(answers);
@@ -97,4 +98,4 @@ static void close_scene(void) {
     MUST(gsys_grid_destroy(ground));
 }
 
-const scene paths_scene = {"paths", true, &my, sizeof my, open_scene, tick, close_scene};
+const scene paths_scene = {"paths", true, &saved_state, sizeof saved_state, open_scene, tick, close_scene};

@@ -1,9 +1,10 @@
-// The golden scenario: a scene for each module, all played side by side, through the public API alone.
+// The determinism test, or golden scenario: a scene for each module, all played side by side, through the
+// public API alone.
 //
-// Scenes share nothing, so a hash that differs names the module at fault. Each keeps all that outlasts a tick
-// in its instances and in one plain struct. A scene's own code must give the same bits under any compiler
-// and in any floating-point mode, so it draws one random number in a statement, and makes floats only by
-// exact operations: from whole numbers, scaled by powers of two.
+// Scenes share nothing, so a hash that differs names the module that diverged. Each scene keeps all its
+// lasting state in its instances and in one plain struct. A scene's own code must give the same bits under
+// any compiler and in any floating-point mode, so it draws one random number in a statement, and makes floats
+// only by exact operations: from whole numbers, scaled by powers of two.
 #ifndef GOLDEN_SCENE_H
 #define GOLDEN_SCENE_H
 
@@ -34,44 +35,44 @@ extern gsys_error error;
 #define MUST(call) must(call, #call)
 void must(gsys_result result, const char *call);
 
-// Has an instance of the scene that is opening saved, rolled back and hashed.
-void enrol(const char *name, gsys_instance *instance);
+// Adds an instance of the current scene to the set that is saved, rolled back and hashed.
+void add_part(const char *name, gsys_instance *instance);
 
-// Folds an output into the running scene's hash. Not for callbacks that may run on workers.
-void note(const void *bytes, size_t size);
-void note_number(uint64_t number);
-void note_span(gsys_span span);
+// Adds an output to the current scene's hash. Do not call these from callbacks that may run on workers.
+void hash_output(const void *bytes, size_t size);
+void hash_number(uint64_t number);
+void hash_span(gsys_span span);
 
-// Sends an entity out as a parcel and takes it back, under a new handle.
+// Exports an entity as a parcel, removes it, and imports it again under a new handle.
 #define HAND_OVER(module, instance, handle)                                                                  \
     do {                                                                                                     \
         uint8_t parcel[4096];                                                                                \
         uint64_t size;                                                                                       \
         uint32_t imported;                                                                                   \
         MUST(gsys_##module##_export(instance, handle, 0, 1, parcel, sizeof parcel, &size, &error));          \
-        note(parcel, (size_t)size);                                                                          \
+        hash_output(parcel, (size_t)size);                                                                   \
         MUST(gsys_##module##_remove(instance, *(handle)));                                                   \
         MUST(gsys_##module##_import(instance, parcel, size, NULL, handle, 1, &imported, &error));            \
     } while (0)
 
 // The running scene's random stream.
-gsys_random *dice(void);
+gsys_random *rng(void);
 
-static inline uint32_t below(uint32_t bound) {
-    return gsys_random_below(dice(), bound);
+static inline uint32_t random_below(uint32_t bound) {
+    return gsys_random_below(rng(), bound);
 }
 
-static inline int32_t between(int32_t low, int32_t high) {
-    return gsys_random_between(dice(), low, high);
+static inline int32_t random_between(int32_t low, int32_t high) {
+    return gsys_random_between(rng(), low, high);
 }
 
 static inline bool one_in(uint32_t chances) {
-    return below(chances) == 0;
+    return random_below(chances) == 0;
 }
 
 // A float from `low` to `high`, in steps of 2^-12.
 static inline float float_between(int32_t low, int32_t high) {
-    return (float)between(low * 4096, high * 4096) / 4096;
+    return (float)random_between(low * 4096, high * 4096) / 4096;
 }
 
 static inline float float_of_bits(uint32_t bits) {
@@ -80,12 +81,12 @@ static inline float float_of_bits(uint32_t bits) {
     return value;
 }
 
-// What flush-to-zero would take for 0.
+// A float that flush-to-zero would treat as 0.
 static inline float denormal(void) {
-    return float_of_bits(1 + below(0x7FFFFF));
+    return float_of_bits(1 + random_below(0x7FFFFF));
 }
 
-// The grid's store is a log of records. It travels with a snapshot, and is never rolled back.
+// The grid's store is a log of records. It is saved with a snapshot, but is never rolled back.
 typedef struct record_log {
     uint64_t size;
     uint8_t bytes[16 << 20];

@@ -9,10 +9,10 @@ static gsys_sleep *town;
 
 static struct {
     gsys_sleeper entities[ENTITIES];
-    double places[ENTITIES][3];
-    gsys_observer observers[OBSERVERS], throng[48];
+    double positions[ENTITIES][3];
+    gsys_observer observers[OBSERVERS], add_dense_crowd[48];
     double eyes[OBSERVERS][3];
-} my;
+} saved_state;
 
 static void open_scene(void) {
     const gsys_sleep_band bands[] = {{20, 1}, {45, 3}, {0, 8}};
@@ -21,62 +21,63 @@ static void open_scene(void) {
     desc.bands = bands;
     desc.band_count = COUNT_OF(bands);
     MUST(gsys_sleep_create(&desc, &town));
-    enrol("sleep", gsys_sleep_instance(town));
+    add_part("sleep", gsys_sleep_instance(town));
 }
 
-static void scatter(double place[3]) {
-    for (uint32_t axis = 0; axis < 3; axis++) place[axis] = FAR + float_between(0, axis < 2 ? 1000 : 30);
+static void scatter(double position[3]) {
+    for (uint32_t axis = 0; axis < 3; axis++) position[axis] = FAR + float_between(0, axis < 2 ? 1000 : 30);
 }
 
-static void step(double place[3], int32_t most) {
-    for (uint32_t axis = 0; axis < 2; axis++) place[axis] += float_between(-most, most);
+static void step(double position[3], int32_t max_step) {
+    for (uint32_t axis = 0; axis < 2; axis++) position[axis] += float_between(-max_step, max_step);
 }
 
 static void add(uint32_t i) {
     gsys_sleep_entity_desc desc = {.size = sizeof desc, .id = i, .layers = 1 + i % 3};
     desc.policy = i % 16 == 0 ? GSYS_SLEEP_ALWAYS : i % 50 == 1 ? GSYS_SLEEP_MANUAL : GSYS_SLEEP_IN_RANGE;
     if (one_in(4)) desc.range = float_between(5, 150);
-    scatter(my.places[i]);
-    memcpy(desc.position, my.places[i], sizeof desc.position);
-    MUST(gsys_sleep_add(town, &desc, &my.entities[i]));
+    scatter(saved_state.positions[i]);
+    memcpy(desc.position, saved_state.positions[i], sizeof desc.position);
+    MUST(gsys_sleep_add(town, &desc, &saved_state.entities[i]));
 }
 
 static void populate(void) {
     for (uint32_t i = 0; i < ENTITIES; i++) add(i);
     for (uint32_t i = 0; i < 300; i += 3) {
-        MUST(gsys_sleep_set_leader(town, my.entities[i + 1], my.entities[i], 0));
-        MUST(gsys_sleep_set_leader(town, my.entities[i + 2], my.entities[i], GSYS_SLEEP_RIDE));
+        MUST(gsys_sleep_set_leader(town, saved_state.entities[i + 1], saved_state.entities[i], 0));
+        MUST(gsys_sleep_set_leader(town, saved_state.entities[i + 2], saved_state.entities[i],
+                                   GSYS_SLEEP_RIDE));
     }
     for (uint32_t i = 0; i < OBSERVERS; i++) {
         gsys_sleep_observer_desc desc = {sizeof desc, .flags = i % 4, .id = i, .layers = i % 3};
         desc.scale = i % 2 ? 1.3f : 1;
         desc.radius = i == 4 ? 77.7f : 0;
-        scatter(my.eyes[i]);
-        MUST(gsys_sleep_add_observer(town, &desc, &my.observers[i]));
+        scatter(saved_state.eyes[i]);
+        MUST(gsys_sleep_add_observer(town, &desc, &saved_state.observers[i]));
     }
 }
 
 // For a few ticks there are enough pairs to share among workers.
-static void throng(uint32_t phase) {
-    for (uint32_t i = 0; i < COUNT_OF(my.throng) && phase <= 3; i++) {
+static void add_dense_crowd(uint32_t phase) {
+    for (uint32_t i = 0; i < COUNT_OF(saved_state.add_dense_crowd) && phase <= 3; i++) {
         gsys_sleep_observer_desc desc = {sizeof desc, GSYS_SLEEP_WATCH_ONLY, .radius = 260};
         scatter(desc.position);
-        if (phase == 0) MUST(gsys_sleep_add_observer(town, &desc, &my.throng[i]));
-        if (phase == 3) MUST(gsys_sleep_remove_observer(town, my.throng[i]));
+        if (phase == 0) MUST(gsys_sleep_add_observer(town, &desc, &saved_state.add_dense_crowd[i]));
+        if (phase == 3) MUST(gsys_sleep_remove_observer(town, saved_state.add_dense_crowd[i]));
     }
 }
 
 static void move_those_due(void) {
-    static double places[ENTITIES][3];
+    static double positions[ENTITIES][3];
     gsys_span due;
     MUST(gsys_sleep_due(town, &due));
-    note_span(due);
+    hash_span(due);
     for (uint32_t i = 0; i < due.count; i++) {
-        double *place = my.places[GSYS_SPAN_AT(gsys_sleep_turn, due, i)->id];
-        step(place, 1);
-        memcpy(places[i], place, sizeof places[i]);
+        double *position = saved_state.positions[GSYS_SPAN_AT(gsys_sleep_turn, due, i)->id];
+        step(position, 1);
+        memcpy(positions[i], position, sizeof positions[i]);
     }
-    MUST(gsys_sleep_move_many(town, due.data, due.stride, places[0], 0, due.count, &error));
+    MUST(gsys_sleep_move_many(town, due.data, due.stride, positions[0], 0, due.count, &error));
 }
 
 static void look_around(uint32_t now) {
@@ -87,35 +88,37 @@ static void look_around(uint32_t now) {
     if (now % 3 == 0) MUST(gsys_sleep_list_within(town, &query, hits, COUNT_OF(hits), &total));
     if (now % 3 == 1) MUST(gsys_sleep_list_nearest(town, &query, hits, 5, &total));
     if (now % 3 == 2)
-        MUST(gsys_sleep_list_seen(town, my.observers[below(OBSERVERS)], hits, COUNT_OF(hits), &total));
-    note(hits, (total < COUNT_OF(hits) ? total : COUNT_OF(hits)) * sizeof *hits);
+        MUST(gsys_sleep_list_seen(town, saved_state.observers[random_below(OBSERVERS)], hits, COUNT_OF(hits),
+                                  &total));
+    hash_output(hits, (total < COUNT_OF(hits) ? total : COUNT_OF(hits)) * sizeof *hits);
 }
 
 static void tick(uint32_t now) {
     if (now == 0) populate();
-    throng(now % 600);
+    add_dense_crowd(now % 600);
     for (uint32_t i = 0; i < OBSERVERS; i++) {
-        step(my.eyes[i], 4);
-        if (one_in(150)) scatter(my.eyes[i]);
+        step(saved_state.eyes[i], 4);
+        if (one_in(150)) scatter(saved_state.eyes[i]);
     }
-    MUST(gsys_sleep_move_observer_many(town, my.observers, 0, my.eyes[0], 0, OBSERVERS, &error));
+    MUST(gsys_sleep_move_observer_many(town, saved_state.observers, 0, saved_state.eyes[0], 0, OBSERVERS,
+                                       &error));
     gsys_span events;
     MUST(gsys_sleep_update(town, now));
     MUST(gsys_sleep_events(town, &events));
-    note_span(events);
+    hash_span(events);
     move_those_due();
     look_around(now);
-    if (now % 20 == 0) HAND_OVER(sleep, town, &my.entities[now]);
+    if (now % 20 == 0) HAND_OVER(sleep, town, &saved_state.entities[now]);
 
-    uint32_t i = below(ENTITIES);
-    MUST(gsys_sleep_remove(town, my.entities[i]));
+    uint32_t i = random_below(ENTITIES);
+    MUST(gsys_sleep_remove(town, saved_state.entities[i]));
     add(i);
-    i = below(ENTITIES);
-    MUST(gsys_sleep_wake(town, my.entities[i], 1 + below(40)));
+    i = random_below(ENTITIES);
+    MUST(gsys_sleep_wake(town, saved_state.entities[i], 1 + random_below(40)));
 }
 
 static void close_scene(void) {
     MUST(gsys_sleep_destroy(town));
 }
 
-const scene sleep_scene = {"sleep", true, &my, sizeof my, open_scene, tick, close_scene};
+const scene sleep_scene = {"sleep", true, &saved_state, sizeof saved_state, open_scene, tick, close_scene};

@@ -1,7 +1,7 @@
 // The sort: keys of every type and spread, a mesh, lists under a budget, and a direction table.
 #include "scene.h"
 
-#define MOST_KEYS 140000
+#define MAX_KEYS 140000
 #define POINTS 1500
 #define TRIANGLES 70000
 
@@ -10,11 +10,11 @@ static gsys_sort_table *table;
 static float positions[POINTS][3], biases[POINTS];
 static int32_t layers[POINTS];
 static uint16_t corners[TRIANGLES][3];
-static uint32_t order[MOST_KEYS];
+static uint32_t order[MAX_KEYS];
 
 static const gsys_sort_geometry points = {.size = sizeof points, .count = POINTS, .positions = positions[0]};
 
-static struct { gsys_sort_list lazy, spread, baked; } my;
+static struct { gsys_sort_list lazy, spread, baked; } saved_state;
 
 static void open_scene(void) {
     gsys_random own;
@@ -29,33 +29,33 @@ static void open_scene(void) {
     MUST(gsys_sort_create(&(gsys_sort_desc){.size = sizeof(gsys_sort_desc), .host = &host}, &sort));
     gsys_sort_table_desc desc = {.size = sizeof desc, .tolerance = 0.1f};
     MUST(gsys_sort_table_create(sort, &points, &desc, &table, &error));
-    enrol("sort", gsys_sort_instance(sort));
+    add_part("sort", gsys_sort_instance(sort));
 }
 
 static void add_lists(void) {
     gsys_sort_list_desc lazy = {.size = sizeof lazy, .turn_threshold = 0.2f, .move_threshold = 9};
     gsys_sort_list_desc spread = {.size = sizeof spread, .budget = 400};
-    MUST(gsys_sort_add_list(sort, &lazy, &my.lazy));
-    MUST(gsys_sort_add_list(sort, &spread, &my.spread));
-    MUST(gsys_sort_add_list(sort, NULL, &my.baked));
+    MUST(gsys_sort_add_list(sort, &lazy, &saved_state.lazy));
+    MUST(gsys_sort_add_list(sort, &spread, &saved_state.spread));
+    MUST(gsys_sort_add_list(sort, NULL, &saved_state.baked));
 }
 
 static void sort_keys(uint32_t kind, uint32_t count) {
-    static float floats[MOST_KEYS];
-    static uint32_t words[MOST_KEYS];
-    static uint64_t longs[MOST_KEYS];
-    uint32_t flags = below(2);
+    static float floats[MAX_KEYS];
+    static uint32_t words[MAX_KEYS];
+    static uint64_t longs[MAX_KEYS];
+    uint32_t flags = random_below(2);
     for (uint32_t i = 0; i < count; i++) {
         if (kind == 0) floats[i] = float_between(-50, 50);
-        if (kind == 1) floats[i] = float_of_bits(gsys_random_u32(dice()));
-        if (kind == 2) floats[i] = i % 2 ? denormal() : (float)between(-2, 2);
-        if (kind == 3) words[i] = gsys_random_u32(dice()) >> i % 32;
-        if (kind == 4) longs[i] = gsys_random_u64(dice()) >> i % 3 * 28;
+        if (kind == 1) floats[i] = float_of_bits(gsys_random_u32(rng()));
+        if (kind == 2) floats[i] = i % 2 ? denormal() : (float)random_between(-2, 2);
+        if (kind == 3) words[i] = gsys_random_u32(rng()) >> i % 32;
+        if (kind == 4) longs[i] = gsys_random_u64(rng()) >> i % 3 * 28;
     }
     if (kind < 3) MUST(gsys_sort_floats(sort, floats, count, flags, order));
     if (kind == 3) MUST(gsys_sort_u32(sort, words, count, flags, order));
     if (kind == 4) MUST(gsys_sort_u64(sort, longs, count, flags | GSYS_SORT_SIGNED, order));
-    note(order, count * sizeof *order);
+    hash_output(order, count * sizeof *order);
 }
 
 static void sort_mesh(const gsys_sort_view *view, uint32_t count) {
@@ -66,14 +66,14 @@ static void sort_mesh(const gsys_sort_view *view, uint32_t count) {
     mesh.index_size = sizeof(uint16_t);
     mesh.indices = corners;
     MUST(gsys_sort_mesh(sort, &mesh, view, sorted, &error));
-    note(sorted, count * sizeof *sorted);
+    hash_output(sorted, count * sizeof *sorted);
 }
 
-// A refresh may also say `changed` after a load or a rollback, so the hash cannot rest on that.
+// A refresh may also say `changed` after a load or a rollback, so the hash must not depend on that.
 static void note_list(gsys_sort_list list) {
     uint32_t count;
     const uint32_t *indices = gsys_sort_order(sort, list, &count);
-    note(indices, count * sizeof *indices);
+    hash_output(indices, count * sizeof *indices);
 }
 
 static void tick(uint32_t now) {
@@ -84,19 +84,19 @@ static void tick(uint32_t now) {
         .flags = now / 100 % 4,
         .eye = {(float)(now % 256) / 4, 30, 7},
         .direction = {gsys_math_sin(angle), gsys_math_sin(angle / 8), gsys_math_cos(angle)}};
-    sort_keys(now % 5, now % 451 == 0 ? MOST_KEYS : below(now % 16 ? 100 : 5000));
+    sort_keys(now % 5, now % 451 == 0 ? MAX_KEYS : random_below(now % 16 ? 100 : 5000));
     if (now % 10 == 0) sort_mesh(&view, now % 950 == 0 ? TRIANGLES : 500);
 
     gsys_sort_geometry sprites = points;
     sprites.count -= now / 70 % 5;
     sprites.layers = layers;
     sprites.biases = biases;
-    MUST(gsys_sort_refresh(sort, my.lazy, &points, &view, NULL, &error));
-    note_list(my.lazy);
-    MUST(gsys_sort_refresh(sort, my.spread, &sprites, &view, NULL, &error));
-    note_list(my.spread);
-    MUST(gsys_sort_follow_table(sort, my.baked, table, view.direction, NULL));
-    note_list(my.baked);
+    MUST(gsys_sort_refresh(sort, saved_state.lazy, &points, &view, NULL, &error));
+    note_list(saved_state.lazy);
+    MUST(gsys_sort_refresh(sort, saved_state.spread, &sprites, &view, NULL, &error));
+    note_list(saved_state.spread);
+    MUST(gsys_sort_follow_table(sort, saved_state.baked, table, view.direction, NULL));
+    note_list(saved_state.baked);
 }
 
 static void close_scene(void) {
@@ -104,4 +104,4 @@ static void close_scene(void) {
     MUST(gsys_sort_destroy(sort));
 }
 
-const scene sort_scene = {"sort", true, &my, sizeof my, open_scene, tick, close_scene};
+const scene sort_scene = {"sort", true, &saved_state, sizeof saved_state, open_scene, tick, close_scene};

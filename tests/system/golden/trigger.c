@@ -24,8 +24,8 @@ static gsys_trigger_clock rounds;
 
 static gsys_result say(void *user, const gsys_trigger_call *call) {
     (void)user;
-    note(&call->values[0].number, sizeof(double));
-    note_number(call->key ^ call->random);
+    hash_output(&call->values[0].number, sizeof(double));
+    hash_number(call->key ^ call->random);
     return GSYS_OK;
 }
 
@@ -46,8 +46,8 @@ static void open_scene(void) {
     MUST(gsys_json_create(NULL, file, sizeof file - 1, &json, &error));
     MUST(gsys_trigger_read_triggers(trigger, NULL, gsys_json_root(json), &error));
     gsys_json_destroy(json);
-    enrol("trigger.bus", gsys_bus_instance(bus));
-    enrol("trigger", gsys_trigger_instance(trigger));
+    add_part("trigger.bus", gsys_bus_instance(bus));
+    add_part("trigger", gsys_trigger_instance(trigger));
 }
 
 static void tick(uint32_t now) {
@@ -55,11 +55,11 @@ static void tick(uint32_t now) {
     MUST(gsys_trigger_update(trigger, now, &error));
     MUST(gsys_bus_update(bus, now, &error));
     MUST(gsys_trigger_events(trigger, &events));
-    note_span(events);
-    if (now == 0) note_number(gsys_trigger_definition_hash(trigger));
+    hash_span(events);
+    if (now == 0) hash_number(gsys_trigger_definition_hash(trigger));
     if (one_in(10)) MUST(gsys_trigger_advance(trigger, rounds, 1));
     double damage = float_between(0, 40);
-    uint64_t denormal_bits = below(5000);
+    uint64_t denormal_bits = random_below(5000);
     MUST(gsys_bus_post(bus, hit, 0, 0, one_in(5) ? (void *)&denormal_bits : &damage, sizeof damage));
 }
 

@@ -17,7 +17,7 @@ typedef struct unit {
 static gsys_utility *utility;
 static uint32_t brains[4];
 
-static struct { unit units[AGENTS]; } my;
+static struct { unit units[AGENTS]; } saved_state;
 
 static const char *const texts[] = {
     "{\"name\": \"social\", \"inertia\": 1.3, \"choose\": 3, \"within\": 0.6, \"actions\": {"
@@ -47,7 +47,7 @@ static const char *const texts[] = {
 
 static float luck(void *user, const gsys_utility_query *query) {
     (void)user;
-    return (float)((query->id * 37 + my.units[query->row].stamina) % 1024) / 1024;
+    return (float)((query->id * 37 + saved_state.units[query->row].stamina) % 1024) / 1024;
 }
 
 static uint32_t others(void *user, const gsys_utility_query *query, gsys_utility_candidate *out,
@@ -112,57 +112,58 @@ static void open_scene(void) {
         MUST(gsys_utility_read_brain(utility, NULL, &file, &brains[i], &error));
     }
     define_large_brain(&brains[3]);
-    enrol("utility", gsys_utility_instance(utility));
+    add_part("utility", gsys_utility_instance(utility));
 }
 
-static void stir(unit *one) {
-    one->wealth = (double)below(1100u << 20) / (1 << 20);
-    one->hunger = one_in(200) ? float_of_bits(0xFFC00001) : float_between(-5, 105);
-    one->fear = one_in(8) ? denormal() : float_between(0, 1);
-    one->debt = between(-12000, 12000);
-    one->stamina = (uint16_t)below(65536);
-    one->mood = (int8_t)between(-128, 127);
-    one->ammo = (uint8_t)below(256);
+static void change_inputs(unit *subject) {
+    subject->wealth = (double)random_below(1100u << 20) / (1 << 20);
+    subject->hunger = one_in(200) ? float_of_bits(0xFFC00001) : float_between(-5, 105);
+    subject->fear = one_in(8) ? denormal() : float_between(0, 1);
+    subject->debt = random_between(-12000, 12000);
+    subject->stamina = (uint16_t)random_below(65536);
+    subject->mood = (int8_t)random_between(-128, 127);
+    subject->ammo = (uint8_t)random_below(256);
 }
 
 static void add(uint32_t row) {
-    uint32_t brain = row < SOCIAL ? 0 : row < 1400 ? 1 : row < 2500 ? 3 : 1 + below(3);
-    MUST(gsys_utility_add(utility, brains[brain], row, &my.units[row].agent));
+    uint32_t brain = row < SOCIAL ? 0 : row < 1400 ? 1 : row < 2500 ? 3 : 1 + random_below(3);
+    MUST(gsys_utility_add(utility, brains[brain], row, &saved_state.units[row].agent));
     if (brain % 2 && row % 5 == 0)
-        MUST(gsys_utility_set_weight(utility, my.units[row].agent, "rest", float_between(0, 3)));
-    stir(&my.units[row]);
+        MUST(gsys_utility_set_weight(utility, saved_state.units[row].agent, "rest", float_between(0, 3)));
+    change_inputs(&saved_state.units[row]);
 }
 
 static void tick(uint32_t now) {
     static gsys_utility_choice choices[AGENTS];
     static uint32_t rows[AGENTS];
     for (uint32_t row = 0; now == 0 && row < AGENTS; row++) add(row);
-    for (uint32_t i = 0; i < 30; i++) stir(&my.units[below(AGENTS)]);
-    uint32_t row = below(AGENTS);
-    MUST(gsys_utility_remove(utility, my.units[row].agent));
+    for (uint32_t i = 0; i < 30; i++) change_inputs(&saved_state.units[random_below(AGENTS)]);
+    uint32_t row = random_below(AGENTS);
+    MUST(gsys_utility_remove(utility, saved_state.units[row].agent));
     add(row);
-    MUST(gsys_utility_finish(utility, my.units[below(AGENTS)].agent));
-    if (now % 20 == 0) HAND_OVER(utility, utility, &my.units[row / 2].agent);
+    MUST(gsys_utility_finish(utility, saved_state.units[random_below(AGENTS)].agent));
+    if (now % 20 == 0) HAND_OVER(utility, utility, &saved_state.units[row / 2].agent);
     MUST(gsys_utility_update(utility, now));
 
-    gsys_span table = {my.units, AGENTS, sizeof(unit)};
+    gsys_span table = {saved_state.units, AGENTS, sizeof(unit)};
     gsys_utility_batch batch = {.size = sizeof batch, .table_count = 1, .agents = table, .tables = &table};
     // Mostly a scattered few; at times all, or all that have no callbacks.
     bool is_all = now % 50 == 0, is_plain = now % 50 == 25;
-    uint32_t count = is_all ? AGENTS : is_plain ? AGENTS - SOCIAL : 1 + below(60);
+    uint32_t count = is_all ? AGENTS : is_plain ? AGENTS - SOCIAL : 1 + random_below(60);
     for (uint32_t i = 0; i < count; i++) rows[i] = is_plain ? SOCIAL + i : (row + i * 43) % AGENTS;
     MUST(gsys_utility_decide_many(utility, &batch, is_all ? NULL : rows, 0, count, choices, &error));
-    note(choices, count * sizeof *choices);
+    hash_output(choices, count * sizeof *choices);
 
     gsys_utility_explanation why = {.size = sizeof why};
     MUST(gsys_utility_explain(utility, &batch, row, NULL, &why, &error));
-    note_span(why.options);
+    hash_span(why.options);
     MUST(gsys_utility_decide(utility, &batch, row, choices, &error));
-    note(choices, sizeof *choices);
+    hash_output(choices, sizeof *choices);
 }
 
 static void close_scene(void) {
     MUST(gsys_utility_destroy(utility));
 }
 
-const scene utility_scene = {"utility", true, &my, sizeof my, open_scene, tick, close_scene};
+const scene utility_scene = {"utility",  true, &saved_state, sizeof saved_state,
+                             open_scene, tick, close_scene};

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Writes C that calls every public function with one argument or field spoilt. See trial.h and valid.txt.
+"""Writes C that calls every public function with one argument or field mutated. See trial.h and valid.txt.
 
 It stops at a parameter for which valid.txt has no value, so a new function cannot go untested.
 """
@@ -55,12 +55,12 @@ def is_input(variable: api.Variable) -> bool:
     return variable.type.startswith("const") and variable.pointers == 1
 
 
-def is_lent(owner: str, variable: api.Variable) -> bool:
+def is_copied(owner: str, variable: api.Variable) -> bool:
     """Whether it points to the caller's own memory, so that a trial passes a copy of the right length."""
     is_code = variable.signature or variable.base in CALLBACKS
     is_made = variable.base in OPAQUE and variable.pointers == 1 or rule("direct", owner, variable)
-    is_host_own = variable.name.endswith("user") or variable.name == "reserved"
-    return bool(variable.pointers) and not (is_code or is_made or is_host_own or is_text(variable))
+    is_opaque_to_gsys = variable.name.endswith("user") or variable.name == "reserved"
+    return bool(variable.pointers) and not (is_code or is_made or is_opaque_to_gsys or is_text(variable))
 
 
 def shape(owner: str, variable: api.Variable, all_of: list[api.Variable]) -> str:
@@ -83,24 +83,24 @@ def shape(owner: str, variable: api.Variable, all_of: list[api.Variable]) -> str
     return f"1, 0, {item}"
 
 
-def spoil_value(label: str, variable: api.Variable, place: str, role: str) -> str:
-    """A statement that may spoil the number, handle or struct at an address."""
+def mutate_value(label: str, variable: api.Variable, address: str, role: str) -> str:
+    """A statement that may mutate the number, handle or struct at an address."""
     if variable.base in STRUCTS:
         if variable.base not in wanted:
             wanted.append(variable.base)
-        return f"spoil_{variable.base}(t, (void *)({place}));"
+        return f"mutate_{variable.base}(t, (void *)({address}));"
     if ALIASES.get(variable.base) == "uint64_t":
         stale = rule("stale", label, variable)
         if not stale:
             raise SystemExit(f"valid.txt: no stale {variable.base}")
-        return f'spoil_handle(t, "{label}", (void *)({place}), {stale});'
+        return f'mutate_handle(t, "{label}", (void *)({address}), {stale});'
     number = NUMBERS[ALIASES.get(variable.base, variable.base)]
-    return f'spoil_{number}(t, "{label}", (void *)({place}){", " + role if number in ("u32", "u64") else ""});'
+    return f'mutate_{number}(t, "{label}", (void *)({address}){", " + role if number in ("u32", "u64") else ""});'
 
 
-def spoil_all(owner: str, variables: list[api.Variable]) -> list[str]:
-    """Statements that may spoil one of the members of `*it`: numbers first, as arrays must fit them."""
-    shapes = {v.name: shape(owner, v, variables) for v in variables if is_lent(owner, v)}
+def mutate_all(owner: str, variables: list[api.Variable]) -> list[str]:
+    """Statements that may mutate one of the members of `*it`: numbers first, as arrays must fit them."""
+    shapes = {v.name: shape(owner, v, variables) for v in variables if is_copied(owner, v)}
     lines = [f"const shape had_{name} = {{{text}}};" for name, text in shapes.items()]
     is_sized = owner in STRUCTS and STRUCTS[owner].is_sized
     for v in variables[is_sized:]:
@@ -109,26 +109,26 @@ def spoil_all(owner: str, variables: list[api.Variable]) -> list[str]:
         is_count = any(re.search(rf"it->{v.name}\b", text) for text in shapes.values())
         role = ("STRIDE" if v.name.endswith("stride") else "COUNT" if is_count else
                 v.name.upper() if v.name in ("flags", "reserved") else "NUMBER")
-        place = f"it->{v.name} + {v.length} - 1" if v.length else f"&it->{v.name}"
-        lines.append(spoil_value(f"{owner}.{v.name}", v, place, role))
+        address = f"it->{v.name} + {v.length} - 1" if v.length else f"&it->{v.name}"
+        lines.append(mutate_value(f"{owner}.{v.name}", v, address, role))
     for v in variables:
         label, member = f"{owner}.{v.name}", f"it->{v.name}"
         if v.name in shapes:
             fitted = f"(shape){{{shapes[v.name]}}}"
-            lines.append(f"{member} = lend(t, {member}, {int(is_input(v))}, had_{v.name}, {fitted});")
+            lines.append(f"{member} = make_array(t, {member}, {int(is_input(v))}, had_{v.name}, {fitted});")
             last = f"last_item({member}, had_{v.name})"
             if is_input(v) and v.base != "void":
-                lines.append(f"if (is_open(t, {member}, had_{v.name})) {spoil_value(label, v, last, 'NUMBER')}")
+                lines.append(f"if (is_open(t, {member}, had_{v.name})) {mutate_value(label, v, last, 'NUMBER')}")
             elif v.pointers == 1 and v.base in STRUCTS and STRUCTS[v.base].is_sized:
                 lines.append(f"if ({member}) {member}->size = sizeof *{member};")
-                lines.append(f'if ({member}) spoil_size(t, "{label}", {member}, sizeof *{member}, 12);')
+                lines.append(f'if ({member}) mutate_size(t, "{label}", {member}, sizeof *{member}, 12);')
         if is_text(v):
-            lines.append(f'spoil_text(t, "{label}", &{member});')
+            lines.append(f'mutate_text(t, "{label}", &{member});')
         elif v.pointers and not v.name.endswith("user"):
-            lines.append(f'if ({member} && spoils_pointer(t, "{label}")) {member} = NULL;')
+            lines.append(f'if ({member} && mutates_pointer(t, "{label}")) {member} = NULL;')
     # A callback that is cut off from its user pointer would crash by itself.
     short = "8" if variables and variables[-1].name == "user" else "sizeof *it - 8"
-    return lines + [f'spoil_size(t, "{owner}", it, sizeof *it, {short});'] * is_sized
+    return lines + [f'mutate_size(t, "{owner}", it, sizeof *it, {short});'] * is_sized
 
 
 def is_plain(base: str) -> bool:
@@ -168,15 +168,15 @@ def note_outputs(function: api.Function, parameters: list[api.Variable]) -> list
     has_value = result.type not in ("void", "gsys_result")
     lines = [note_value(name, replace(result, name="result"), "result")] if has_value else []
     for v in parameters:
-        if is_lent(name, v) and not is_input(v) and v.base != "gsys_error":
+        if is_copied(name, v) and not is_input(v) and v.base != "gsys_error":
             lines.append(note_value(name, v, f"(*it->{v.name})") if v.pointers == 2 else
                          note_items(v.base, f"it->{v.name}", f"had_{v.name}.count"))
     return lines
 
 
 def valid_value(function: api.Function, variable: api.Variable) -> str:
-    if is_lent(function.name, variable) and not is_input(variable):
-        return "NULL"  # an output, which is lent
+    if is_copied(function.name, variable) and not is_input(variable):
+        return "NULL"  # an output, for which an array is made
     if value := rule("direct", function.name, variable) or rule("valid", function.name, variable):
         return value
     raise SystemExit(f"valid.txt: no valid value for {function.name}.{variable.name}")
@@ -196,7 +196,7 @@ def attempt(function: api.Function) -> str:
     members = "".join(f"{v.type} {v.name}; " for v in parameters) or "int none; "
     lines = [f"struct {{ {members}}} arguments, *it = &arguments;"]
     lines += [f"it->{v.name} = {valid_value(function, v)};" for v in parameters]
-    lines += spoil_all(name, parameters) + ["begin_call(t);"]
+    lines += mutate_all(name, parameters) + ["begin_call(t);"]
     call = f"{name}({', '.join('it->' + v.name for v in parameters)})"
     if result.type == "void":
         lines += [f"{call};", "end_call(t, GSYS_OK, true);"]
@@ -224,21 +224,21 @@ def entry(function: api.Function) -> str:
         traits.append("GIVES_RESULT")
     if note_outputs(function, parameters_of(function)):
         traits.append("ANSWERS")
-    facts = [rule("district", name), " | ".join(traits) or "0", f"first_{name}", f"try_{name}",
+    facts = [rule("subsystem", name), " | ".join(traits) or "0", f"first_{name}", f"try_{name}",
              rule("inside", name) or "NULL"]
     return "".join(f'    {{"{name}", {form}, {", ".join(facts)}}},\n' for form in range(int(rule("forms", name) or 1)))
 
 
 def main() -> None:
     attempts = [attempt(function) for function in FUNCTIONS]
-    heads, spoilers = [], []
+    heads, mutators = [], []
     for name in wanted:  # which grows meanwhile
-        heads.append(f"static void spoil_{name}(trial *t, {name} *it)")
-        spoilers.append(block(heads[-1], spoil_all(name, STRUCTS[name].fields)))
+        heads.append(f"static void mutate_{name}(trial *t, {name} *it)")
+        mutators.append(block(heads[-1], mutate_all(name, STRUCTS[name].fields)))
     for name in noted:  # as does this
         heads.append(f"static void note_{name}(trial *t, const {name} *it)")
-        spoilers.append(block(heads[-1], [note_value(name, v, f"it->{v.name}") for v in STRUCTS[name].fields]))
-    print('#include "samples.h"\n', *(head + ";" for head in heads), *spoilers, *attempts, sep="\n")
+        mutators.append(block(heads[-1], [note_value(name, v, f"it->{v.name}") for v in STRUCTS[name].fields]))
+    print('#include "samples.h"\n', *(head + ";" for head in heads), *mutators, *attempts, sep="\n")
     print(f"const function functions[] = {{\n{''.join(map(entry, FUNCTIONS))}}};")
     print("const uint32_t function_count = COUNT_OF(functions);")
 

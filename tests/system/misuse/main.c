@@ -1,12 +1,14 @@
 // Tries every public function, or those whose names hold the first argument:
-//
-//   - The valid call must succeed, so that a spoilt value is really reached.
-//   - Each of its allocations is refused in turn: an error, the same hash, and then the same outcome on
-//   retry.
-//   - Each spoilt call must return. If it fails, the hash is as it was. If it succeeds, the game goes on,
-//     and can be saved and loaded.
-//   - After all the calls that fail, one scene must go on just as if they had never been made.
-//   - A function with an output must answer the same after a restore or a load. See restores.c.
+//   - The valid call must succeed, which shows that each mutated value is really reached.
+//   - Each of its allocations fails in turn. The call must return an error and leave the hash unchanged, and
+//   a
+//     retry must give the normal outcome.
+//   - Each call with a mutated value must return. If it fails, the hash must be unchanged. If it succeeds,
+//   the
+//     game must be able to continue, save and load.
+//   - After all the calls that fail, the game must continue just as if they had never been made.
+//   - A function with an output must give the same output after a restore or a load. See restores.c.
+//   - Every instance must pass its validator after every call.
 //
 // Trials run in a child process, so that a crash is reported by name and the rest still run.
 #define _DEFAULT_SOURCE // NOLINT(*-reserved-*): for MAP_ANONYMOUS
@@ -18,62 +20,62 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define MOST_WAYS 2048
+#define MAX_MUTATIONS 2048
 #define HANG_SECONDS 10 // of processor time, for one call and its ticks
 
 // Shared with the child.
 static struct progress {
-    uint32_t function, first_way;
-    bool is_spoiling;
-    uint32_t functions, valid, spoilt, refused, starved, restored, faults;
+    uint32_t function, first_mutation;
+    bool is_mutating;
+    uint32_t functions, valid, mutated, refused, failed_allocation_calls, restored, problems;
     char label[LABEL_SIZE];
 } * progress;
 
-static void report(const function *f, const char *fault) {
-    printf("%s, form %u, with %s: %s\n", f->name, f->form, progress->label, fault);
+static void report(const function *f, const char *problem) {
+    printf("%s, form %u, with %s: %s\n", f->name, f->form, progress->label, problem);
     fflush(stdout);
-    progress->faults++;
+    progress->problems++;
 }
 
 static void open_for(scene *s, const function *f) {
-    scene_open(s, f->district, f->form, f->traits & BARE);
+    scene_open(s, f->subsystem, f->form, f->traits & BARE);
     f->first(&(trial){.scene = s});
 }
 
-static trial attempt(scene *s, const function *f, uint32_t way, uint64_t refused_allocation) {
-    trial t = {s, f, way, .refused_allocation = refused_allocation, .label = progress->label};
+static trial attempt(scene *s, const function *f, uint32_t mutation, uint64_t failing_allocation) {
+    trial t = {s, f, mutation, .failing_allocation = failing_allocation, .label = progress->label};
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {HANG_SECONDS, 0}}, NULL);
     (f->inside ? f->inside : f->attempt)(&t);
-    take_back_loans(&t);
+    free_arrays(&t);
     town_validate(&s->town);
-    if (!t.was_called) town_fail(f->name, "it was never called");
+    if (!t.was_called) town_abort(f->name, "it was never called");
     return t;
 }
 
-// Goes on with the game, and closes the scene. Gives a digest of how it went.
+// Continues the game, and closes the scene. Returns a hash of the outcome.
 static uint64_t play_out(scene *s, const function *f) {
-    s->town.is_lenient = true; // the call may have removed something, or moved the clock
-    if (f->traits & BARE) s->district->fill(&s->town);
-    const char *fault = scene_round_trip(s);
+    s->town.allows_errors = true; // the call may have removed something, or moved the clock
+    if (f->traits & BARE) s->subsystem->fill(&s->town);
+    const char *problem = scene_round_trip(s);
     scene_play(s);
-    if (!fault) fault = scene_round_trip(s);
-    if (fault) report(f, fault);
-    uint64_t digest = fold(town_hash(&s->town), s->town.callbacks);
+    if (!problem) problem = scene_round_trip(s);
+    if (problem) report(f, problem);
+    uint64_t digest = mix_hash(town_hash(&s->town), s->town.callbacks);
     scene_close(s);
     return digest;
 }
 
 static bool may_have_changed(const trial *t) {
-    bool was_turned_away = t->result == GSYS_ERR_ARGUMENT || t->result == GSYS_ERR_TIME;
-    if (t->function->inside || ((t->function->traits & PARTIAL) && !was_turned_away)) return true;
+    bool was_rejected = t->result == GSYS_ERR_ARGUMENT || t->result == GSYS_ERR_TIME;
+    if (t->function->inside || ((t->function->traits & PARTIAL) && !was_rejected)) return true;
     return t->result == GSYS_OK && (t->function->traits & CHANGES);
 }
 
-// A call may do without the memory that it is refused, such as for a cache.
-static void refuse_allocations(const function *f, uint64_t count, uint64_t outcome) {
-    for (uint64_t nth = 1; nth <= count; nth++, progress->starved++) {
+// A call may succeed despite a failed allocation, if the memory was only for a cache.
+static void fail_each_allocation(const function *f, uint64_t count, uint64_t outcome) {
+    for (uint64_t nth = 1; nth <= count; nth++, progress->failed_allocation_calls++) {
         scene s;
-        snprintf(progress->label, LABEL_SIZE, "allocation %d refused", (int)nth);
+        snprintf(progress->label, LABEL_SIZE, "allocation %d failing", (int)nth);
         open_for(&s, f);
         uint64_t hash = town_hash(&s.town);
         trial t = attempt(&s, f, VALID_CALL, nth);
@@ -87,18 +89,18 @@ static void refuse_allocations(const function *f, uint64_t count, uint64_t outco
     }
 }
 
-static void spoil_each_value(const function *f, uint32_t ways, bool *is_refused) {
+static void mutate_each_value(const function *f, uint32_t mutations, bool *was_rejected) {
     scene s;
     open_for(&s, f);
     uint64_t hash = town_hash(&s.town);
-    for (uint32_t way = progress->first_way; way < ways; way++) {
-        progress->first_way = way + 1;
-        progress->spoilt++;
-        trial t = attempt(&s, f, way, 0);
+    for (uint32_t mutation = progress->first_mutation; mutation < mutations; mutation++) {
+        progress->first_mutation = mutation + 1;
+        progress->mutated++;
+        trial t = attempt(&s, f, mutation, 0);
         progress->refused += t.result != GSYS_OK;
         if (t.must_fail && t.result == GSYS_OK && !(f->traits & TOLERANT)) report(f, "it succeeded");
         if (!may_have_changed(&t) && town_hash(&s.town) == hash) {
-            is_refused[way] = t.result != GSYS_OK && t.result != GSYS_ERR_MEMORY;
+            was_rejected[mutation] = t.result != GSYS_OK && t.result != GSYS_ERR_MEMORY;
             if (t.result != GSYS_ERR_MEMORY) continue;
         } else if (!may_have_changed(&t)) {
             report(f, "it changed the hash");
@@ -111,35 +113,36 @@ static void spoil_each_value(const function *f, uint32_t ways, bool *is_refused)
 
 static void compare_across_restores(const function *f) {
     snprintf(progress->label, LABEL_SIZE, "valid arguments");
-    const char *fault = check_restores(f);
-    if (fault) report(f, fault);
+    const char *problem = check_restores(f);
+    if (problem) report(f, problem);
     progress->restored++;
 }
 
 static void try_function(const function *f) {
     scene s;
-    bool is_refused[MOST_WAYS] = {0};
+    bool was_rejected[MAX_MUTATIONS] = {0};
     snprintf(progress->label, LABEL_SIZE, "valid arguments");
     open_for(&s, f);
     trial valid = attempt(&s, f, VALID_CALL, 0);
     uint64_t outcome = play_out(&s, f);
-    if (valid.result != GSYS_OK || valid.has_answer == !!(f->traits & ZERO) || valid.offered > MOST_WAYS) {
-        report(f, valid.result ? gsys_result_text(valid.result) : "a wrong answer, or too many ways");
+    if (valid.result != GSYS_OK || valid.has_answer == !!(f->traits & ZERO) ||
+        valid.offered > MAX_MUTATIONS) {
+        report(f, valid.result ? gsys_result_text(valid.result) : "a wrong answer, or too many mutations");
         return;
     }
-    if (progress->first_way == 0) {
+    if (progress->first_mutation == 0) {
         progress->valid++;
         progress->functions += f->form == 0;
-        if (!f->inside) refuse_allocations(f, valid.allocations, outcome);
+        if (!f->inside) fail_each_allocation(f, valid.allocations, outcome);
         if (f->traits & ANSWERS) compare_across_restores(f);
     }
-    progress->is_spoiling = true;
-    spoil_each_value(f, valid.offered, is_refused);
-    progress->is_spoiling = false;
+    progress->is_mutating = true;
+    mutate_each_value(f, valid.offered, was_rejected);
+    progress->is_mutating = false;
 
     open_for(&s, f);
-    for (uint32_t way = 0; way < valid.offered; way++) {
-        if (is_refused[way]) attempt(&s, f, way, 0);
+    for (uint32_t mutation = 0; mutation < valid.offered; mutation++) {
+        if (was_rejected[mutation]) attempt(&s, f, mutation, 0);
     }
     snprintf(progress->label, LABEL_SIZE, "valid arguments after all that were refused");
     if (attempt(&s, f, VALID_CALL, 0).result != GSYS_OK) report(f, "it failed");
@@ -149,27 +152,28 @@ static void try_function(const function *f) {
 int main(int argc, char **argv) {
     const char *word = argc > 1 ? argv[1] : "";
     progress = mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (progress == MAP_FAILED) town_fail("mmap", "it failed");
+    if (progress == MAP_FAILED) town_abort("mmap", "it failed");
     while (progress->function < function_count) {
         int status;
         pid_t child = fork();
         if (child == 0) {
-            for (; progress->function < function_count; progress->function++, progress->first_way = 0) {
+            for (; progress->function < function_count; progress->function++, progress->first_mutation = 0) {
                 if (strstr(functions[progress->function].name, word))
                     try_function(&functions[progress->function]);
             }
             return 0;
         }
-        if (child < 0 || waitpid(child, &status, 0) < 0) town_fail("a child process", "it did not run");
+        if (child < 0 || waitpid(child, &status, 0) < 0) town_abort("a child process", "it did not run");
         if (status == 0) break;
-        if (progress->function == function_count) town_fail("the trials", "they failed as they ended");
+        if (progress->function == function_count) town_abort("the trials", "they failed as they ended");
         bool has_hung = WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
         report(&functions[progress->function], has_hung ? "it hung" : "it crashed");
-        if (!progress->is_spoiling) progress->function++, progress->first_way = 0;
-        progress->is_spoiling = false;
+        if (!progress->is_mutating) progress->function++, progress->first_mutation = 0;
+        progress->is_mutating = false;
     }
-    printf("%u functions: %u valid calls, %u with an allocation refused, and %u spoilt, of which %u failed\n",
-           progress->functions, progress->valid, progress->starved, progress->spoilt, progress->refused);
+    printf("%u functions: %u valid calls, %u with a failed allocation, and %u mutated, of which %u failed\n",
+           progress->functions, progress->valid, progress->failed_allocation_calls, progress->mutated,
+           progress->refused);
     printf("%u valid calls were compared across restores and loads\n", progress->restored);
-    return progress->faults > 0 || progress->valid == 0;
+    return progress->problems > 0 || progress->valid == 0;
 }

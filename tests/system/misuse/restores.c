@@ -15,21 +15,21 @@ typedef struct saved_town {
     gsys_utility_choice choices[CITIZENS];
 } saved_town;
 
-// The district's instance, after those that it depends on.
+// The subsystem's instance, after those that it depends on.
 static void list_parts(scene *s, saved_town *saved) {
     town *w = &s->town;
     const gsys_part all[] = {{"map", gsys_grid_instance(w->map)},
                              {"trigger_bus", gsys_bus_instance(w->trigger_bus)},
                              {"mission_bus", gsys_bus_instance(w->mission_bus)},
                              {"units", gsys_index_instance(w->units)},
-                             {"district", s->district->instance(w)}};
+                             {"subsystem", s->subsystem->instance(w)}};
     for (uint32_t i = 0; i < COUNT_OF(all); i++) {
         if (all[i].instance) saved->parts[saved->count++] = all[i];
     }
 }
 
 static void must(gsys_result result, const char *what) {
-    if (result != GSYS_OK) town_fail(what, gsys_result_text(result));
+    if (result != GSYS_OK) town_abort(what, gsys_result_text(result));
 }
 
 static void save_town(scene *s, saved_town *saved, bool as_snapshot) {
@@ -69,44 +69,44 @@ static gsys_result restore_town(scene *s, saved_town *saved) {
 static trial call(scene *s, const function *f) {
     trial t = {s, f, VALID_CALL, .notes_answer = true};
     f->attempt(&t);
-    take_back_loans(&t);
+    free_arrays(&t);
     town_validate(&s->town);
     return t;
 }
 
 static void play(scene *s, uint32_t ticks) {
-    for (; ticks > 0; ticks--, s->town.now++) s->district->tick(&s->town);
+    for (; ticks > 0; ticks--, s->town.now++) s->subsystem->tick(&s->town);
 }
 
 static const char *check_with(const function *f, bool as_snapshot, bool *saw_items) {
-    const char *fault = NULL;
+    const char *problem = NULL;
     scene s;
-    scene_open(&s, f->district, f->form, false);
+    scene_open(&s, f->subsystem, f->form, false);
     f->first(&(trial){.scene = &s});
-    s.town.is_lenient = true;
-    for (uint32_t tick = 0; tick < TICKS && !fault; tick++) {
+    s.town.allows_errors = true;
+    for (uint32_t tick = 0; tick < TICKS && !problem; tick++) {
         saved_town saved;
         save_town(&s, &saved, as_snapshot);
         trial before = call(&s, f);
         play(&s, 1 + tick % 3);
-        if (restore_town(&s, &saved) != GSYS_OK) fault = "the game could not be put back";
+        if (restore_town(&s, &saved) != GSYS_OK) problem = "the game could not be put back";
         trial after = call(&s, f);
-        if (!fault && (after.result != before.result || after.answer != before.answer))
-            fault =
+        if (!problem && (after.result != before.result || after.answer != before.answer))
+            problem =
                 as_snapshot ? "it answered otherwise after a load" : "it answered otherwise after a restore";
         *saw_items |= before.saw_items;
-        // Things come and go from half way, when the scene's own handles have had their turn.
+        // Things come and go from half way, after the scene's handles have been tested.
         s.town.churns = tick >= TICKS / 2;
         play(&s, 1);
     }
     scene_close(&s);
-    return fault;
+    return problem;
 }
 
 const char *check_restores(const function *f) {
     bool saw_items = false;
-    const char *fault = check_with(f, false, &saw_items);
-    if (!fault) fault = check_with(f, true, &saw_items);
-    if (!fault && !saw_items && strstr(f->name, "_events")) fault = "it never had an event to compare";
-    return fault;
+    const char *problem = check_with(f, false, &saw_items);
+    if (!problem) problem = check_with(f, true, &saw_items);
+    if (!problem && !saw_items && strstr(f->name, "_events")) problem = "it never had an event to compare";
+    return problem;
 }

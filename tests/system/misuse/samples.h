@@ -6,18 +6,18 @@
 
 static const uint8_t zeros[1024];
 static const uint64_t ids[FEW] = {100, 101, 102};
-static const uint32_t places[FEW] = {2, 0, 1};
+static const uint32_t permutation[FEW] = {2, 0, 1};
 static const float biases[FEW] = {0.5f, 0.25f, 1};
 static const double positions[3 * FEW] = {1, 2, 0, 4, 5, 0, 7, 8, 0};
 static const gsys_json_file empty_overlay = {2, "{}", "mod.json"};
 
 static void ignore_reference(void *user, const gsys_reference *reference) {}
-static void ignore_report(void *user, uint32_t level, const gsys_error *finding) {}
+static void ignore_report(void *user, uint32_t level, const gsys_error *diagnostic) {}
 static void ignore_trace(void *user, const gsys_fsm_trace *trace) {}
 static void ignore_begin(void *user, const char *name) {}
 static void ignore_end(void *user) {}
 
-static uint64_t tell_time(void *user) {
+static uint64_t fixed_clock(void *user) {
     return 1;
 }
 

@@ -1,4 +1,4 @@
-// What a function is tried on: one district of a small town in mid-game, and what else it needs.
+// What a function is tried on: one subsystem of a small town in mid-game, and what else it needs.
 #ifndef MISUSE_SCENE_H
 #define MISUSE_SCENE_H
 
@@ -11,11 +11,11 @@
 
 typedef struct scene {
     town town;
-    const district *district;
+    const subsystem *subsystem;
     uint32_t form;
     gsys_jobs jobs;
 
-    uint64_t handles[FEW], stale; // of the district's chief sort of member
+    uint64_t handles[FEW], stale; // of the subsystem's chief sort of member
     uint64_t stale_tag, stale_watch, stale_search, stale_observer, stale_obstacle, stale_focus, stale_pin,
         stale_delay;
 
@@ -42,14 +42,14 @@ typedef struct scene {
     gsys_sort_table *table;
 } scene;
 
-// A bare scene lacks the district's instance.
-void scene_open(scene *s, enum district_number number, uint32_t form, bool is_bare);
+// A bare scene lacks the subsystem's instance.
+void scene_open(scene *s, enum subsystem_number number, uint32_t form, bool is_bare);
 void scene_close(scene *s);
 
-// Plays a few ticks that reach all that the district does.
+// Plays a few ticks that reach all that the subsystem does.
 void scene_play(scene *s);
 
-// Saves the district and loads it again. Returns what went wrong, or NULL.
+// Saves the subsystem and loads it again. Returns what went wrong, or NULL.
 const char *scene_round_trip(scene *s);
 
 // For the section [first] of valid.txt.
@@ -60,7 +60,7 @@ void make_parts(scene *s);
 void make_sqlite(scene *s);
 void make_stores(scene *s);
 void save_table(scene *s);
-void save_district(scene *s);
+void save_subsystem(scene *s);
 void export_citizens(scene *s);
 void change_topics(scene *s);
 void record(scene *s);

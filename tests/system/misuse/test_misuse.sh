@@ -1,5 +1,5 @@
 #!/bin/sh
-# Every public function takes bad arguments, and a refusal of each allocation. main.c says what is checked.
+# Every public function survives bad arguments, and a failure of each allocation. main.c says what is checked.
 # With an argument, this tries only the functions whose names hold it.
 . tests/support/script.sh
 

@@ -1,7 +1,8 @@
-// A trial is one call of a public function: with valid arguments, but for at most one spoilt value.
+// A trial is one call of a public function. Its arguments are valid, except for at most one mutated value.
 //
-// The generated code offers each value in turn to a spoil_ function, which counts the ways to spoil it and
-// applies the one whose number is `wanted`. So a valid call tells how many ways a function has.
+// The generated code passes each value in turn to a mutate_ function. That function adds its number of
+// possible mutations to `offered`, and applies the one whose number is `wanted`. So a valid call counts a
+// function's mutations.
 #ifndef MISUSE_TRIAL_H
 #define MISUSE_TRIAL_H
 
@@ -25,7 +26,7 @@ enum trait {
 typedef struct function {
     const char *name;
     uint32_t form; // of its valid call, from 0
-    enum district_number district;
+    enum subsystem_number subsystem;
     unsigned traits;
     void (*first)(trial *);
     void (*attempt)(trial *);
@@ -39,15 +40,15 @@ struct trial {
     scene *scene;
     const function *function;
     uint32_t wanted, offered;
-    uint64_t refused_allocation; // counted from the start of the call
-    char *label;                 // what was spoilt, and how
-    bool must_fail, lends_no_arrays;
+    uint64_t failing_allocation; // counted from the start of the call
+    char *label;                 // what was mutated, and how
+    bool must_fail, passes_null_arrays;
 
-    struct loan {
+    struct trial_array {
         void *block;
         size_t mapped_size; // 0 if it is from the heap
-    } loans[96];
-    uint32_t loan_count;
+    } arrays[96];
+    uint32_t array_count;
 
     gsys_result result;
     bool was_called, has_answer;
@@ -67,28 +68,29 @@ enum role {
     RESERVED
 };
 
-void spoil_u8(trial *t, const char *name, uint8_t *value);
-void spoil_u32(trial *t, const char *name, uint32_t *value, enum role role);
-void spoil_u64(trial *t, const char *name, uint64_t *value, enum role role);
-void spoil_i32(trial *t, const char *name, int32_t *value);
-void spoil_i64(trial *t, const char *name, int64_t *value);
-void spoil_float(trial *t, const char *name, float *value);
-void spoil_double(trial *t, const char *name, double *value);
-void spoil_handle(trial *t, const char *name, uint64_t *handle, uint64_t stale);
-void spoil_text(trial *t, const char *name, const char **text);
-void spoil_size(trial *t, const char *name, void *sized, uint32_t size, uint32_t short_size);
-bool spoils_pointer(trial *t, const char *name);
+void mutate_u8(trial *t, const char *name, uint8_t *value);
+void mutate_u32(trial *t, const char *name, uint32_t *value, enum role role);
+void mutate_u64(trial *t, const char *name, uint64_t *value, enum role role);
+void mutate_i32(trial *t, const char *name, int32_t *value);
+void mutate_i64(trial *t, const char *name, int64_t *value);
+void mutate_float(trial *t, const char *name, float *value);
+void mutate_double(trial *t, const char *name, double *value);
+void mutate_handle(trial *t, const char *name, uint64_t *handle, uint64_t stale);
+void mutate_text(trial *t, const char *name, const char **text);
+void mutate_size(trial *t, const char *name, void *sized, uint32_t size, uint32_t short_size);
+bool mutates_pointer(trial *t, const char *name);
 
 typedef struct shape {
     uint64_t count, stride, item_size;
 } shape;
 
-// Memory of just the `wanted` shape, filled with the items of `source` over and over, or zeros for an output.
-// A length is never a lie: a vast array is address space, and one that cannot be had is NULL.
-void *lend(trial *t, const void *source, bool is_input, shape had, shape wanted);
-void take_back_loans(trial *t);
+// Allocates an array of exactly the `wanted` shape. An input repeats the items of `source`, and an output is
+// zeroed. The length is always honest: a huge array is mapped address space, or NULL if even that is
+// unavailable.
+void *make_array(trial *t, const void *source, bool is_input, shape had, shape wanted);
+void free_arrays(trial *t);
 
-// Whether an array has an item, and nothing is spoilt yet.
+// Whether an array has an item, and nothing is mutated yet.
 bool is_open(const trial *t, const void *items, shape had);
 const void *last_item(const void *items, shape had);
 

@@ -19,7 +19,7 @@
 #define VALIDATION_INTERVAL 101
 
 // Plays until a tick, and gives the most memory that was held after any on the way.
-static uint64_t peak_until(town *t, const district *which, uint64_t end) {
+static uint64_t peak_until(town *t, const subsystem *which, uint64_t end) {
     uint64_t peak = 0;
     for (; t->now < end; t->now++) {
         which->tick(t);
@@ -29,39 +29,41 @@ static uint64_t peak_until(town *t, const district *which, uint64_t end) {
     return peak;
 }
 
-// The margin is for a queue that meets its longest day late. The rarest churn is a reload, every 4,096 ticks,
-// and in a million a leak of 24 bytes in that would pass it.
+// The margin allows for a queue that reaches its greatest length late. The rarest churn is a reload, every
+// 4,096 ticks. Over a million ticks, a leak of 24 bytes in each reload would exceed the margin.
 TEST(churn_keeps_memory_flat) {
-    for (uint32_t i = 0; i < DISTRICTS; i++) {
+    for (uint32_t i = 0; i < SUBSYSTEMS; i++) {
         town t;
         town_start(&t, CITIZENS);
         t.churns = true;
-        town_open(&t, districts[i]);
-        uint64_t early = peak_until(&t, districts[i], TICKS / 5), late = peak_until(&t, districts[i], TICKS);
-        printf("%-9s %d ticks: at most %d bytes in the first fifth, and %d after\n", districts[i]->name,
+        town_open(&t, subsystems[i]);
+        uint64_t early = peak_until(&t, subsystems[i], TICKS / 5),
+                 late = peak_until(&t, subsystems[i], TICKS);
+        printf("%-9s %d ticks: at most %d bytes in the first fifth, and %d after\n", subsystems[i]->name,
                TICKS, (int)early, (int)late);
         require(late <= early + 4096);
         town_finish(&t);
     }
 }
 
-// Dice that never repeated would now and then make a busier tick than any before, which may allocate.
-static void repeat_days(town *t, const district *which, uint32_t days) {
+// The random numbers repeat each day. Otherwise they would sometimes make a busier tick than any before,
+// which may allocate.
+static void repeat_days(town *t, const subsystem *which, uint32_t days) {
     for (uint32_t day = 0; day < days; day++) {
-        gsys_random_seed(&t->dice, 1, 0);
+        gsys_random_seed(&t->rng, 1, 0);
         peak_until(t, which, t->now + 1280);
     }
 }
 
 TEST(a_steady_tick_allocates_nothing) {
-    for (uint32_t i = 0; i < DISTRICTS; i++) {
+    for (uint32_t i = 0; i < SUBSYSTEMS; i++) {
         town t;
         town_start(&t, CITIZENS);
-        town_open(&t, districts[i]);
-        repeat_days(&t, districts[i], 12);
+        town_open(&t, subsystems[i]);
+        repeat_days(&t, subsystems[i], 12);
         uint64_t allocations = t.allocations;
-        repeat_days(&t, districts[i], 20);
-        if (t.allocations != allocations) fail_test(__FILE__, __LINE__, "%s allocated", districts[i]->name);
+        repeat_days(&t, subsystems[i], 20);
+        if (t.allocations != allocations) fail_test(__FILE__, __LINE__, "%s allocated", subsystems[i]->name);
         town_finish(&t);
     }
 }
@@ -69,21 +71,20 @@ TEST(a_steady_tick_allocates_nothing) {
 static gsys_result make_rubble(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
                                void *const *cells) {
     uint8_t *ground = cells[*(const uint32_t *)user];
-    gsys_random dice;
-    gsys_random_seed(&dice, (uint32_t)chunk_x, (uint32_t)chunk_y);
-    for (uint32_t i = 0; i < edge * edge / 20; i++) ground[gsys_random_below(&dice, edge * edge)] = 1 + i % 2;
+    gsys_random rng;
+    gsys_random_seed(&rng, (uint32_t)chunk_x, (uint32_t)chunk_y);
+    for (uint32_t i = 0; i < edge * edge / 20; i++) ground[gsys_random_below(&rng, edge * edge)] = 1 + i % 2;
     return GSYS_OK;
 }
 
 // Any kind of query, to a cell that is often not loaded.
-static gsys_paths_query ask_near(gsys_random *dice, gsys_grid_cell here, const uint32_t profiles[2]) {
-    gsys_paths_query query = {sizeof query, .profile = profiles[gsys_random_below(dice, 2)], .from = here};
-    int32_t reach = gsys_random_below(dice, 2) ? 60 : 400;
-    query.to.x = here.x + gsys_random_between(dice, -reach, reach);
-    query.to.y = here.y + gsys_random_between(dice, -reach, reach);
-    query.kind =
-        gsys_random_below(dice, 4) ? GSYS_PATHS_PATH : gsys_random_below(dice, GSYS_PATHS_NEAREST + 1);
-    if (query.kind == GSYS_PATHS_PATH && gsys_random_below(dice, 4) == 0)
+static gsys_paths_query random_query_near(gsys_random *rng, gsys_grid_cell here, const uint32_t profiles[2]) {
+    gsys_paths_query query = {sizeof query, .profile = profiles[gsys_random_below(rng, 2)], .from = here};
+    int32_t reach = gsys_random_below(rng, 2) ? 60 : 400;
+    query.to.x = here.x + gsys_random_between(rng, -reach, reach);
+    query.to.y = here.y + gsys_random_between(rng, -reach, reach);
+    query.kind = gsys_random_below(rng, 4) ? GSYS_PATHS_PATH : gsys_random_below(rng, GSYS_PATHS_NEAREST + 1);
+    if (query.kind == GSYS_PATHS_PATH && gsys_random_below(rng, 4) == 0)
         query.flags = GSYS_PATHS_PARTIAL | GSYS_PATHS_SMOOTH;
     if (query.kind == GSYS_PATHS_NEAREST) query.flags = GSYS_PATHS_CONNECTED;
     if (query.kind != GSYS_PATHS_PATH) query.radius = 12;
@@ -98,7 +99,7 @@ TEST(an_endless_walk_with_paths_keeps_memory_flat) {
     gsys_paths *paths;
     gsys_grid_focus focus;
     gsys_paths_request request = 0;
-    gsys_random dice = {1, 1};
+    gsys_random rng = {1, 1};
     uint32_t ground, profiles[2], found = 0;
     assert_ok(gsys_grid_create(
         &(gsys_grid_desc){sizeof(gsys_grid_desc), .chunk_edge = 32, .generate = make_rubble, .user = &ground},
@@ -116,7 +117,7 @@ TEST(an_endless_walk_with_paths_keeps_memory_flat) {
     uint64_t peaks[2] = {0};
     for (int32_t tick = 0; tick < ticks; tick++) {
         gsys_grid_cell here = {5 * tick, -2 * tick};
-        gsys_paths_query query = ask_near(&dice, here, profiles);
+        gsys_paths_query query = random_query_near(&rng, here, profiles);
         gsys_paths_answer answer;
         assert_ok(gsys_grid_move_focus(grid, focus, here.x, here.y));
         assert_ok(gsys_grid_update(grid, (uint64_t)tick, NULL));

@@ -1,5 +1,5 @@
 // Real threads on all that may be shared. Each test compares its answers with those of one thread, and
-// ThreadSanitizer finds what that misses: make test-units TESTED=threads SANITIZE=thread
+// ThreadSanitizer finds what that misses: make test-units TESTED=system/threads SANITIZE=thread
 #include "system/town/town.h"
 
 #include "support/support.h"
@@ -47,9 +47,10 @@ static void share_out(void *loops, uint32_t count, uint32_t grain, gsys_job_fn *
     ++*(uint32_t *)loops;
 }
 
-// Does some work in a district, first alone and then on threads. It must reach them at least `least_loops`
-// times more than opening the district does.
-static void check_jobs(const district *which, uint32_t citizens, uint32_t least_loops, void (*work)(town *)) {
+// Does some work in a subsystem, first alone and then on threads. It must reach them at least `least_loops`
+// times more than opening the subsystem does.
+static void check_jobs(const subsystem *which, uint32_t citizens, uint32_t least_loops,
+                       void (*work)(town *)) {
     uint64_t digests[2];
     uint32_t loops = 0;
     const gsys_jobs jobs = {sizeof jobs, THREADS, share_out, &loops};
@@ -60,7 +61,7 @@ static void check_jobs(const district *which, uint32_t citizens, uint32_t least_
         town_open(&t, which);
         loops = 0;
         work(&t);
-        digests[i] = fold(town_hash(&t), t.callbacks);
+        digests[i] = mix_hash(town_hash(&t), t.callbacks);
         town_finish(&t);
     }
     assert_in_range(loops, least_loops, UINT32_MAX);
@@ -89,7 +90,7 @@ static void decide_with_callbacks_and_without(town *t) {
 }
 
 TEST(utility_decides_on_threads) {
-    check_jobs(&utility_district, 5003, 3, decide_with_callbacks_and_without);
+    check_jobs(&utility_subsystem, 5003, 3, decide_with_callbacks_and_without);
 }
 
 static void watch_a_crowd(town *t) {
@@ -99,8 +100,8 @@ static void watch_a_crowd(town *t) {
     for (; t->now < 6; t->now++) {
         gsys_span events;
         for (uint32_t i = 0; i < t->count; i += 3)
-            assert_ok(
-                gsys_sleep_move(t->sleep, t->citizens[i].sleeper, (double[3]){roll(t, 32), roll(t, 32)}));
+            assert_ok(gsys_sleep_move(t->sleep, t->citizens[i].sleeper,
+                                      (double[3]){random_below(t, 32), random_below(t, 32)}));
         assert_ok(gsys_sleep_update(t->sleep, t->now));
         assert_ok(gsys_sleep_events(t->sleep, &events));
         note(t, events.data, (size_t)events.count * events.stride);
@@ -108,7 +109,7 @@ static void watch_a_crowd(town *t) {
 }
 
 TEST(sleep_scans_on_threads) {
-    check_jobs(&sleep_district, 6000, 3, watch_a_crowd);
+    check_jobs(&sleep_subsystem, 6000, 3, watch_a_crowd);
 }
 
 static void generate_watch_and_look(town *t) {
@@ -123,7 +124,7 @@ static void generate_watch_and_look(town *t) {
 }
 
 TEST(the_grid_generates_and_traces_on_threads) {
-    check_jobs(&grid_district, 1200, 4, generate_watch_and_look);
+    check_jobs(&grid_subsystem, 1200, 4, generate_watch_and_look);
 }
 
 // The second batch finds some of the caches filled, and some out of date.
@@ -147,14 +148,14 @@ static void search_in_batches(town *t) {
 }
 
 TEST(paths_are_searched_on_threads) {
-    check_jobs(&paths_district, 8, 2, search_in_batches);
+    check_jobs(&paths_subsystem, 8, 2, search_in_batches);
 }
 
 static void sort_keys_and_a_mesh(town *t) {
     static uint64_t keys[140000];
     static uint32_t order[COUNT_OF(keys)];
     static uint16_t corners[3 * COUNT_OF(keys)], sorted[COUNT_OF(corners)];
-    for (uint32_t i = 0; i < COUNT_OF(keys); i++) keys[i] = gsys_random_u64(&t->dice) >> i % 2 * 40;
+    for (uint32_t i = 0; i < COUNT_OF(keys); i++) keys[i] = gsys_random_u64(&t->rng) >> i % 2 * 40;
     for (uint32_t i = 0; i < COUNT_OF(corners); i++) corners[i] = (uint16_t)(i * 7919u % t->count);
     assert_ok(gsys_sort_u64(t->sort, keys, COUNT_OF(keys), 0, order));
     note(t, order, sizeof order);
@@ -168,7 +169,7 @@ static void sort_keys_and_a_mesh(town *t) {
 }
 
 TEST(the_sort_runs_on_threads) {
-    check_jobs(&sort_district, 1000, 8, sort_keys_and_a_mesh);
+    check_jobs(&sort_subsystem, 1000, 8, sort_keys_and_a_mesh);
 }
 
 // ---- Outboxes ----
@@ -185,7 +186,7 @@ static void *post_share(void *item) {
     const poster *mine = item;
     for (uint32_t i = mine->first; i < POSTS; i += mine->step) {
         if (gsys_bus_outbox_post(mine->outbox, i, mine->topic, i, 0, &i, sizeof i) != GSYS_OK)
-            town_fail("an outbox", "it refused a message");
+            town_abort("an outbox", "it refused a message");
     }
     return NULL;
 }
@@ -198,7 +199,7 @@ TEST(outboxes_fill_while_the_bus_delivers) {
         pthread_t threads[THREADS];
         uint32_t count = run ? THREADS : 1;
         town_start(&t, 8);
-        town_open(&t, &bus_district);
+        town_open(&t, &bus_subsystem);
         for (uint32_t i = 0; i < count; i++) {
             posters[i] = (poster){NULL, t.topics[1], i, count};
             assert_ok(gsys_bus_add_outbox(t.bus, POSTS * 48, &posters[i].outbox));
@@ -231,8 +232,8 @@ typedef struct reader {
 static void *read_all(void *item) {
     reader *mine = item;
     mine->digest = gsys_json_line(gsys_json_get(gsys_json_root(mine->json), "triggers"));
-    for (uint32_t i = 0; i < DISTRICTS; i++)
-        mine->digest = fold(mine->digest, districts[i]->read(mine->town));
+    for (uint32_t i = 0; i < SUBSYSTEMS; i++)
+        mine->digest = mix_hash(mine->digest, subsystems[i]->read(mine->town));
     return NULL;
 }
 
@@ -277,7 +278,7 @@ static void *play_world(void *item) {
     t.runner = mine->runner;
     town_open_all(&t);
     while (t.now < mine->ticks) town_tick_all(&t);
-    mine->digest = fold(town_hash(&t), t.callbacks);
+    mine->digest = mix_hash(town_hash(&t), t.callbacks);
     town_finish(&t);
     return NULL;
 }

@@ -1,15 +1,16 @@
-// A town's host and its life: the allocator, opening and closing, and calls that must succeed.
+// What all of a town shares: the allocator, opening and closing, and calls that must succeed.
 #include "town.h"
 
 #include "core/serial/instance.h"
 
 #include <stdio.h>
 
-const district *const districts[DISTRICTS] = {
-    &index_district, &fsm_district, &utility_district, &sleep_district,     &grid_district, &paths_district,
-    &sort_district,  &bus_district, &trigger_district, &encounter_district, &trace_district};
+const subsystem *const subsystems[SUBSYSTEMS] = {&index_subsystem,     &fsm_subsystem,  &utility_subsystem,
+                                                 &sleep_subsystem,     &grid_subsystem, &paths_subsystem,
+                                                 &sort_subsystem,      &bus_subsystem,  &trigger_subsystem,
+                                                 &encounter_subsystem, &trace_subsystem};
 
-void town_fail(const char *what, const char *why) {
+void town_abort(const char *what, const char *why) {
     fprintf(stderr, "%s: %s\n", what, why);
     abort();
 }
@@ -18,9 +19,9 @@ void town_fail(const char *what, const char *why) {
 static void *allocate_counted(void *user, uint64_t bytes, uint32_t alignment) {
     town *t = user;
     uint64_t number = atomic_fetch_add_explicit(&t->allocations, 1, memory_order_relaxed) + 1;
-    uint64_t room = TOWN_MEMORY_CAP - atomic_load_explicit(&t->live_bytes, memory_order_relaxed);
+    uint64_t available = TOWN_MEMORY_CAP - atomic_load_explicit(&t->live_bytes, memory_order_relaxed);
     void *block;
-    if (number == t->refused_allocation || bytes > room) return NULL;
+    if (number == t->failing_allocation || bytes > available) return NULL;
     if (posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, bytes)) return NULL;
     atomic_fetch_add_explicit(&t->live_bytes, bytes, memory_order_relaxed);
     return block;
@@ -32,22 +33,22 @@ static void release_counted(void *user, void *block, uint64_t bytes, uint32_t al
     free(block);
 }
 
-void town_refuse(town *t, uint64_t nth) {
+void town_fail_allocation(town *t, uint64_t nth) {
     if (nth == 1) t->live_before = t->live_bytes;
     t->nth = nth;
-    t->refused_allocation = nth ? t->allocations + nth : 0;
+    t->failing_allocation = nth ? t->allocations + nth : 0;
 }
 
 bool town_must_repeat(town *t, gsys_result result, const char *call) {
-    if (t->is_stingy && result == GSYS_ERR_MEMORY && t->nth < 1000) {
-        // A call may keep what it reserved before it failed, and then its next allocation is an earlier one.
-        town_refuse(t, t->live_bytes > t->live_before ? 1 : t->nth + 1);
-        t->refusals++;
+    if (t->fails_allocations && result == GSYS_ERR_MEMORY && t->nth < 1000) {
+        // A failed call may keep the memory that it had reserved, so counting then starts again from 1.
+        town_fail_allocation(t, t->live_bytes > t->live_before ? 1 : t->nth + 1);
+        t->failure_count++;
         return true;
     }
-    if (t->is_stingy) town_refuse(t, 0);
-    if (result == GSYS_OK || t->is_lenient) return false;
-    town_fail(call, t->error.result == result ? t->error.message : gsys_result_text(result));
+    if (t->fails_allocations) town_fail_allocation(t, 0);
+    if (result == GSYS_OK || t->allows_errors) return false;
+    town_abort(call, t->error.result == result ? t->error.message : gsys_result_text(result));
 }
 
 void town_start(town *t, uint32_t count) {
@@ -57,26 +58,27 @@ void town_start(town *t, uint32_t count) {
     t->count = count;
     t->citizens = calloc(count, sizeof *t->citizens);
     t->choices = calloc(count, sizeof *t->choices);
-    if (!t->citizens || !t->choices) town_fail("a town", "out of memory");
-    gsys_random_seed(&t->dice, 1, 0);
+    if (!t->citizens || !t->choices) town_abort("a town", "out of memory");
+    gsys_random_seed(&t->rng, 1, 0);
     for (uint32_t i = 0; i < count; i++) {
-        for (uint32_t axis = 0; axis < 3; axis++) t->citizens[i].position[axis] = (float)roll(t, TOWN_SIDE);
-        t->citizens[i].hunger = (float)roll(t, 100);
+        for (uint32_t axis = 0; axis < 3; axis++)
+            t->citizens[i].position[axis] = (float)random_below(t, TOWN_SIDE);
+        t->citizens[i].hunger = (float)random_below(t, 100);
     }
 }
 
-void town_open(town *t, const district *which) {
+void town_open(town *t, const subsystem *which) {
     if (which->prepare) which->prepare(t);
     which->create(t);
     which->fill(t);
 }
 
 void town_open_all(town *t) {
-    for (uint32_t i = 0; i < DISTRICTS; i++) town_open(t, districts[i]);
+    for (uint32_t i = 0; i < SUBSYSTEMS; i++) town_open(t, subsystems[i]);
 }
 
 void town_tick_all(town *t) {
-    for (uint32_t i = 0; i < DISTRICTS; i++) districts[i]->tick(t);
+    for (uint32_t i = 0; i < SUBSYSTEMS; i++) subsystems[i]->tick(t);
     t->now++;
 }
 
@@ -125,5 +127,5 @@ void town_finish(town *t) {
     gsys_trace_destroy(t->trace);
     free(t->citizens);
     free(t->choices);
-    if (t->live_bytes) town_fail("a town", "memory was not released");
+    if (t->live_bytes) town_abort("a town", "memory was not released");
 }

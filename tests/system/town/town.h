@@ -1,6 +1,6 @@
 // A town: a small game that uses every module, for the soak, thread and misuse tests.
 //
-// It has a district for each module, which can be opened alone. All its state is in one struct, so that
+// It has a subsystem for each module, which can be opened alone. All its state is in one struct, so that
 // towns can run side by side on threads. It uses no cmocka, and only the public API and the validators.
 #ifndef TESTS_TOWN_H
 #define TESTS_TOWN_H
@@ -20,7 +20,7 @@
 #define TOWN_MEMORY_CAP ((uint64_t)256 << 20)
 #define TOWN_SIDE 32 // of the bounded map, in cells
 
-enum district_number {
+enum subsystem_number {
     INDEX,
     FSM,
     UTILITY,
@@ -32,7 +32,7 @@ enum district_number {
     TRIGGER,
     ENCOUNTER,
     TRACE,
-    DISTRICTS
+    SUBSYSTEMS
 };
 
 enum town_state {
@@ -63,18 +63,18 @@ typedef struct town {
     // Set these after town_start.
     gsys_host host;
     const gsys_grid_runner *runner;
-    bool churns;     // things come and go, and chunks stream; otherwise they only move and change
-    bool is_lenient; // a call may fail
-    bool is_stingy;  // each call has its first allocation refused, then its second, until it succeeds
+    bool churns;            // things come and go, and chunks stream; otherwise they only move and change
+    bool allows_errors;     // a call may fail
+    bool fails_allocations; // each call has its first allocation fail, then its second, until it succeeds
 
     gsys_allocator allocator;
     _Atomic uint64_t live_bytes, allocations;
-    uint64_t refused_allocation; // by its number; 0 for none
-    uint64_t nth, live_before, refusals;
+    uint64_t failing_allocation; // by its number; 0 for none
+    uint64_t nth, live_before, failure_count;
 
     uint64_t now;
     uint64_t callbacks; // a digest of those that have run on the town's own thread, in order
-    gsys_random dice;
+    gsys_random rng;
     gsys_error error;
     uint32_t count;
     citizen *citizens;
@@ -130,9 +130,9 @@ typedef struct town {
     gsys_trace *trace;
 } town;
 
-// In the order of calling. `prepare` makes what the instance depends on. `read` makes `const` calls alone,
-// and gives a digest of their answers.
-typedef struct district {
+// The code that drives one module, in the order in which it is called. `prepare` makes what the instance
+// depends on. `read` makes `const` calls alone, and gives a digest of their answers.
+typedef struct subsystem {
     const char *name;
     void (*prepare)(town *);
     void (*create)(town *);
@@ -140,15 +140,15 @@ typedef struct district {
     void (*tick)(town *);
     uint64_t (*read)(const town *);
     gsys_instance *(*instance)(town *);
-} district;
+} subsystem;
 
-extern const district index_district, fsm_district, utility_district, sleep_district, grid_district,
-    paths_district, sort_district, bus_district, trigger_district, encounter_district, trace_district;
-extern const district *const districts[DISTRICTS];
+extern const subsystem index_subsystem, fsm_subsystem, utility_subsystem, sleep_subsystem, grid_subsystem,
+    paths_subsystem, sort_subsystem, bus_subsystem, trigger_subsystem, encounter_subsystem, trace_subsystem;
+extern const subsystem *const subsystems[SUBSYSTEMS];
 
 // Gives a town `count` citizens, at least 8, and a host whose allocator counts. It must not move afterwards.
 void town_start(town *t, uint32_t count);
-void town_open(town *t, const district *which);
+void town_open(town *t, const subsystem *which);
 void town_open_all(town *t);
 void town_tick_all(town *t);
 uint64_t town_hash(town *t);
@@ -159,36 +159,37 @@ void town_validate(town *t);
 // Destroys whatever is open, and checks that all memory was released.
 void town_finish(town *t);
 
-// ---- For districts ----
+// ---- For subsystems ----
 
-// Makes a call, which must succeed. In a stingy town it is repeated, so its arguments must change nothing.
-#define SURE(t, call)                                                                                        \
+// Makes a call, which must succeed. If `fails_allocations` is set, it is repeated, so its arguments must
+// change nothing.
+#define MUST_SUCCEED(t, call)                                                                                \
     do {                                                                                                     \
-        if ((t)->is_stingy) town_refuse(t, 1);                                                               \
+        if ((t)->fails_allocations) town_fail_allocation(t, 1);                                              \
         while (town_must_repeat(t, call, #call)) continue;                                                   \
     } while (0)
 
-void town_refuse(town *t, uint64_t nth);
+void town_fail_allocation(town *t, uint64_t nth);
 bool town_must_repeat(town *t, gsys_result result, const char *call);
 
 // Ends the program.
-_Noreturn void town_fail(const char *what, const char *why);
+_Noreturn void town_abort(const char *what, const char *why);
 
-static inline uint32_t roll(town *t, uint32_t bound) {
-    return gsys_random_below(&t->dice, bound);
+static inline uint32_t random_below(town *t, uint32_t bound) {
+    return gsys_random_below(&t->rng, bound);
 }
 
-static inline uint64_t fold(uint64_t digest, uint64_t value) {
+static inline uint64_t mix_hash(uint64_t digest, uint64_t value) {
     return (digest ^ value) * 0x9E3779B97F4A7C15u + 1;
 }
 
 // For the answers of `read`, whose calls must succeed.
-static inline uint64_t fold_answer(uint64_t digest, gsys_result result, const void *bytes, size_t size) {
-    if (result != GSYS_OK) town_fail("a reader", gsys_result_text(result));
+static inline uint64_t mix_answer(uint64_t digest, gsys_result result, const void *bytes, size_t size) {
+    if (result != GSYS_OK) town_abort("a reader", gsys_result_text(result));
     return gsys_hash_bytes(bytes, size, digest);
 }
 
-// The code and the files that the districts define.
+// The code and the files that the subsystems define.
 gsys_fsm_state_fn town_patrol;
 gsys_index_score_fn town_score;
 gsys_utility_input_fn town_luck;

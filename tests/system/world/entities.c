@@ -9,7 +9,7 @@ static void open_index(world *w) {
     gsys_tag tag;
     assert_ok(gsys_index_create(&(gsys_index_desc){sizeof(gsys_index_desc), .host = &w->host}, &w->index));
     for (uint32_t i = 0; i < COUNT_OF(names); i++) assert_ok(gsys_index_define_tag(w->index, names[i], &tag));
-    world_enrol(w, "index", gsys_index_instance(w->index));
+    world_add_part(w, "index", gsys_index_instance(w->index));
 }
 
 uint32_t score_by_id(void *user, gsys_object object, uint64_t id, double *score) {
@@ -19,7 +19,7 @@ uint32_t score_by_id(void *user, gsys_object object, uint64_t id, double *score)
 }
 
 static void fill_index(world *w) {
-    gsys_object *objects = w->cast.objects;
+    gsys_object *objects = w->handles.objects;
     gsys_tag ways[2], hurt, units, gone;
     assert_ok(gsys_index_find_tag(w->index, "unit.foot", &ways[0]));
     assert_ok(gsys_index_find_tag(w->index, "unit.air", &ways[1]));
@@ -34,15 +34,15 @@ static void fill_index(world *w) {
     }
     assert_ok(gsys_index_set_name(w->index, objects[0], "h\xC3\xA9ros"));
     gsys_index_query query = {sizeof query, 1, 1, 1, .all = &hurt, .any = &units, .none = &ways[0]};
-    assert_ok(gsys_index_add_watch(w->index, &query, &w->cast.watch));
+    assert_ok(gsys_index_add_watch(w->index, &query, &w->handles.watch));
     assert_ok(gsys_index_update(w->index, SAVED_AT));
 
     assert_ok(gsys_index_remove(w->index, objects[CROWD - 1]));
     assert_ok(gsys_index_tag(w->index, objects[1], hurt));
     query = (gsys_index_query){sizeof query, .all_count = 1, .all = &units};
     gsys_index_search_desc search = {sizeof search, .query = &query};
-    assert_ok(gsys_index_add_search(w->index, &search, &w->cast.search));
-    assert_ok(gsys_index_step_search(w->index, w->cast.search, 6, score_by_id, NULL, NULL));
+    assert_ok(gsys_index_add_search(w->index, &search, &w->handles.search));
+    assert_ok(gsys_index_step_search(w->index, w->handles.search, 6, score_by_id, NULL, NULL));
 }
 
 const scene index_scene = {"index", open_index, fill_index};
@@ -54,11 +54,11 @@ static void open_sleep(world *w) {
     gsys_sleep_desc desc = {sizeof desc,     .range = 35,    .least_awake = 3, .wake_cap = 8,
                             .band_count = 2, .bands = bands, .host = &w->host};
     assert_ok(gsys_sleep_create(&desc, &w->sleep));
-    world_enrol(w, "sleep", gsys_sleep_instance(w->sleep));
+    world_add_part(w, "sleep", gsys_sleep_instance(w->sleep));
 }
 
 static void fill_sleep(world *w) {
-    gsys_sleeper *row = w->cast.sleepers;
+    gsys_sleeper *row = w->handles.sleepers;
     for (uint32_t i = 0; i < CROWD; i++) {
         gsys_sleep_entity_desc desc = {sizeof desc, .id = FIRST_ID + i, .position = {10 * i, 0.5, -2}};
         desc.policy = i == 7 ? GSYS_SLEEP_ALWAYS : i == 6 ? GSYS_SLEEP_MANUAL : GSYS_SLEEP_IN_RANGE;
@@ -72,13 +72,13 @@ static void fill_sleep(world *w) {
         {sizeof *observers, GSYS_SLEEP_WATCH_ONLY, .radius = 12, .id = 2, .follow = row[8]},
         {sizeof *observers, GSYS_SLEEP_OWN_EVENTS, .scale = 0.5f, .id = 3}};
     for (uint32_t i = 0; i < COUNT_OF(observers); i++)
-        assert_ok(gsys_sleep_add_observer(w->sleep, &observers[i], &w->cast.observers[i]));
+        assert_ok(gsys_sleep_add_observer(w->sleep, &observers[i], &w->handles.observers[i]));
     assert_ok(gsys_sleep_update(w->sleep, 1));
     assert_ok(gsys_sleep_wake(w->sleep, row[6], 20));
     assert_ok(gsys_sleep_update(w->sleep, SAVED_AT));
 
     assert_ok(gsys_sleep_remove(w->sleep, row[CROWD - 1]));
-    assert_ok(gsys_sleep_remove_observer(w->sleep, w->cast.observers[2]));
+    assert_ok(gsys_sleep_remove_observer(w->sleep, w->handles.observers[2]));
     assert_ok(gsys_sleep_move(w->sleep, row[10], (const double[]){5, 5, 5}));
     assert_ok(gsys_sleep_wake(w->sleep, row[5], 2));
 }
@@ -119,7 +119,7 @@ void open_utility_without_brains(world *w) {
         assert_ok(gsys_utility_define_input(w->utility, &inputs[i], NULL));
     gsys_utility_targets_desc targets = {sizeof targets, 2, "neighbours", .list = list_neighbours};
     assert_ok(gsys_utility_define_targets(w->utility, &targets, NULL));
-    world_enrol(w, "utility", gsys_utility_instance(w->utility));
+    world_add_part(w, "utility", gsys_utility_instance(w->utility));
     w->needs[0].hunger = 80;
     w->needs[2].fear = 1;
 }
@@ -141,13 +141,13 @@ static void open_utility(world *w) {
 }
 
 gsys_utility_batch batch_of_needs(world *w, gsys_span *table) {
-    for (uint32_t i = 0; i < CROWD; i++) w->needs[i].agent = w->cast.agents[i];
+    for (uint32_t i = 0; i < CROWD; i++) w->needs[i].agent = w->handles.agents[i];
     *table = (gsys_span){w->needs, CROWD, sizeof *w->needs};
     return (gsys_utility_batch){sizeof(gsys_utility_batch), 1, *table, table};
 }
 
 static void fill_utility(world *w) {
-    gsys_utility_agent *agents = w->cast.agents;
+    gsys_utility_agent *agents = w->handles.agents;
     gsys_utility_choice choices[CROWD];
     gsys_span table;
     uint32_t brains[] = {define_brain(w, villager_brain), define_brain(w, sheep_brain)};
@@ -233,16 +233,16 @@ static void open_fsm(world *w) {
     assert_ok(gsys_fsm_define_signal(w->fsm, SPOTTED, "spotted"));
     assert_ok(gsys_fsm_define_signal(w->fsm, HIT, "hit"));
     assert_ok(gsys_fsm_define_rows(w->fsm, rows, COUNT_OF(rows), NULL));
-    world_enrol(w, "fsm", gsys_fsm_instance(w->fsm));
+    world_add_part(w, "fsm", gsys_fsm_instance(w->fsm));
 }
 
-static void order_walk(world *w, uint32_t place, uint32_t mode, uint32_t steps, uint32_t pace) {
+static void order_walk(world *w, uint32_t index, uint32_t mode, uint32_t steps, uint32_t pace) {
     walk_frame frame = {steps, pace};
-    assert_ok(gsys_fsm_order(w->fsm, w->cast.machines[place], mode, WALK, &frame, sizeof frame));
+    assert_ok(gsys_fsm_order(w->fsm, w->handles.machines[index], mode, WALK, &frame, sizeof frame));
 }
 
 static void fill_fsm(world *w) {
-    gsys_machine *machines = w->cast.machines;
+    gsys_machine *machines = w->handles.machines;
     for (uint32_t i = 0; i < CROWD; i++) assert_ok(gsys_fsm_add(w->fsm, FIRST_ID + i, &machines[i]));
     order_walk(w, 0, GSYS_FSM_REPLACE, 4, 5);
     assert_ok(gsys_fsm_order(w->fsm, machines[1], GSYS_FSM_REPLACE, ESCORT, machines, sizeof *machines));

@@ -19,7 +19,7 @@ static void create_bus(world *w) {
 static void open_bus(world *w) {
     create_bus(w);
     assert_ok(gsys_bus_define_handler(w->bus, "hear", hear, w));
-    world_enrol(w, "bus", gsys_bus_instance(w->bus));
+    world_add_part(w, "bus", gsys_bus_instance(w->bus));
 }
 
 static void fill_bus(world *w) {
@@ -34,21 +34,21 @@ static void fill_bus(world *w) {
         {sizeof *descs, 0, noise, .target = 7, .value = 300, .handler_name = "hear"}};
     assert_ok(gsys_bus_update(bus, SAVED_AT, NULL));
     for (uint32_t i = 0; i < COUNT_OF(descs); i++)
-        assert_ok(gsys_bus_subscribe(bus, &descs[i], &w->cast.subscriptions[i]));
+        assert_ok(gsys_bus_subscribe(bus, &descs[i], &w->handles.subscriptions[i]));
     assert_ok(gsys_bus_post(bus, hit, 1, 2, "\1", 1));
     assert_ok(gsys_bus_post(bus, noise, 1, 7, "\2", 1));
-    assert_ok(gsys_bus_post_after(bus, 5, hit, 1, 2, "\3", 1, &w->cast.delays[0]));
-    assert_ok(gsys_bus_post_after(bus, 5000, noise, 1, 7, long_payload, 40, &w->cast.delays[1]));
-    assert_ok(gsys_bus_post_after(bus, 1, hit, 1, 2, NULL, 0, &w->cast.delays[2]));
-    assert_ok(gsys_bus_cancel(bus, w->cast.delays[2]));
+    assert_ok(gsys_bus_post_after(bus, 5, hit, 1, 2, "\3", 1, &w->handles.delays[0]));
+    assert_ok(gsys_bus_post_after(bus, 5000, noise, 1, 7, long_payload, 40, &w->handles.delays[1]));
+    assert_ok(gsys_bus_post_after(bus, 1, hit, 1, 2, NULL, 0, &w->handles.delays[2]));
+    assert_ok(gsys_bus_cancel(bus, w->handles.delays[2]));
 }
 
 const scene bus_scene = {"bus", open_bus, fill_bus};
 
-stored make_recording(world *w) {
+byte_buffer make_recording(world *w) {
     gsys_bus *bus = w->bus;
     gsys_bus_topic hit;
-    stored recording;
+    byte_buffer recording;
     assert_ok(gsys_bus_start_recording(bus));
     fill_bus(w);
     assert_ok(gsys_bus_find_topic(bus, "hit", &hit));
@@ -58,7 +58,7 @@ stored make_recording(world *w) {
     assert_ok(gsys_bus_discard(bus, hit, NULL));
     assert_ok(gsys_bus_unsubscribe_owner(bus, 9, NULL));
     assert_ok(gsys_bus_update(bus, 6000, NULL));
-    assert_ok(gsys_bus_unsubscribe(bus, w->cast.subscriptions[2]));
+    assert_ok(gsys_bus_unsubscribe(bus, w->handles.subscriptions[2]));
     assert_ok(gsys_bus_stop_recording(bus));
     assert_ok(gsys_bus_export_recording(bus, NULL, 0, &recording.size));
     require(recording.bytes = malloc(recording.size));
@@ -78,7 +78,7 @@ const char scene_triggers[] =
     " \"last\": {\"on\": \"hit\", \"times\": 3, \"do\": {\"post\": {\"event\": \"alarm\"}}}}";
 
 static gsys_result say(void *user, const gsys_trigger_call *call) {
-    if (((world *)user)->refuses) return GSYS_ERR_MEMORY;
+    if (((world *)user)->reports_out_of_memory) return GSYS_ERR_MEMORY;
     world_note(user, (uint64_t)call->values[0].integer);
     return GSYS_OK;
 }
@@ -110,8 +110,8 @@ static void open_trigger(world *w) {
     assert_ok(gsys_json_create(NULL, scene_triggers, sizeof scene_triggers - 1, &json, NULL));
     assert_ok(gsys_trigger_read_triggers(w->trigger, NULL, gsys_json_root(json), NULL));
     assert_ok(gsys_json_destroy(json));
-    world_enrol(w, "trigger", gsys_trigger_instance(w->trigger));
-    world_enrol(w, "trigger.bus", gsys_bus_instance(w->bus));
+    world_add_part(w, "trigger", gsys_trigger_instance(w->trigger));
+    world_add_part(w, "trigger.bus", gsys_bus_instance(w->bus));
 }
 
 static void fill_trigger(world *w) {
@@ -126,11 +126,11 @@ static void fill_trigger(world *w) {
 
 void interrupt_trigger(world *w) {
     gsys_bus_topic hit;
-    w->refuses = true;
+    w->reports_out_of_memory = true;
     assert_ok(gsys_bus_find_topic(w->bus, "hit", &hit));
     assert_result(gsys_trigger_update(w->trigger, 21, NULL), GSYS_ERR_MEMORY);
     assert_result(gsys_bus_send(w->bus, hit, 0, 0, &(int64_t){6}, sizeof(int64_t)), GSYS_ERR_MEMORY);
-    w->refuses = false;
+    w->reports_out_of_memory = false;
 }
 
 const scene trigger_scene = {"trigger", open_trigger, fill_trigger};
@@ -168,11 +168,11 @@ static gsys_result fly(void *user, const gsys_encounter_call *call) {
     return GSYS_OK;
 }
 
-// Like any game, this one has room for only so many.
+// Like any game, this one limits the number of units.
 static gsys_result spawn_unit(void *user, const gsys_encounter_spawn *spawn, gsys_object *unit) {
     world *w = user;
     uint32_t count;
-    if (w->refuses) return GSYS_ERR_MEMORY;
+    if (w->reports_out_of_memory) return GSYS_ERR_MEMORY;
     assert_ok(gsys_index_count(w->index, NULL, &count));
     return count < 64 ? gsys_index_add(w->index, spawn->number, unit) : GSYS_ERR_LIMIT;
 }
@@ -192,9 +192,9 @@ void open_encounter_without_mission(world *w) {
                                 .parameters = &at,     .states = "away|landing|landed|leaving|gone",
                                 .signals = "take_off", .signal = fly};
     assert_ok(gsys_encounter_define_object(w->encounter, &ship, NULL));
-    world_enrol(w, "encounter", gsys_encounter_instance(w->encounter));
-    world_enrol(w, "encounter.bus", gsys_bus_instance(w->bus));
-    world_enrol(w, "encounter.index", gsys_index_instance(w->index));
+    world_add_part(w, "encounter", gsys_encounter_instance(w->encounter));
+    world_add_part(w, "encounter.bus", gsys_bus_instance(w->bus));
+    world_add_part(w, "encounter.index", gsys_index_instance(w->index));
 }
 
 static void open_encounter(world *w) {
@@ -212,18 +212,18 @@ static void remove_a_raider(world *w, uint32_t how, gsys_object *unit) {
 
 static void fill_encounter(world *w) {
     for (uint32_t now = 0; now <= SAVED_AT; now++) {
-        if (now == 9) remove_a_raider(w, GSYS_ENCOUNTER_DEATH, &w->cast.dead);
+        if (now == 9) remove_a_raider(w, GSYS_ENCOUNTER_DEATH, &w->handles.dead);
         assert_ok(gsys_encounter_update(w->encounter, now, NULL));
         assert_ok(gsys_bus_update(w->bus, now, NULL));
     }
-    remove_a_raider(w, GSYS_ENCOUNTER_UNLOAD, &w->cast.unloaded);
+    remove_a_raider(w, GSYS_ENCOUNTER_UNLOAD, &w->handles.unloaded);
 }
 
 void interrupt_encounter(world *w) {
-    w->refuses = true;
+    w->reports_out_of_memory = true;
     assert_ok(gsys_encounter_signal(w->encounter, gsys_hash_name("squad"), GSYS_ENCOUNTER_ACTIVATE));
     assert_ok(gsys_encounter_signal(w->encounter, gsys_hash_name("ship"), GSYS_ENCOUNTER_OWN_SIGNALS));
-    w->refuses = false;
+    w->reports_out_of_memory = false;
 }
 
 const scene encounter_scene = {"encounter", open_encounter, fill_encounter};

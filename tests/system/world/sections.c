@@ -1,56 +1,58 @@
 #include "sections.h"
 
-static const uint8_t *take(const uint8_t *at, void *out, size_t size) {
-    memcpy(out, at, size);
-    return at + size;
+static const uint8_t *read_bytes(const uint8_t *cursor, void *out, size_t size) {
+    memcpy(out, cursor, size);
+    return cursor + size;
 }
 
-static const uint8_t *take_string(const uint8_t *at, const char **text) {
+static const uint8_t *read_string(const uint8_t *cursor, const char **text) {
     uint32_t length;
-    at = take(at, &length, sizeof length);
-    *text = (const char *)at;
-    return at + length + 1;
+    cursor = read_bytes(cursor, &length, sizeof length);
+    *text = (const char *)cursor;
+    return cursor + length + 1;
 }
 
-uint32_t list_sections(stored whole, section *out, uint32_t capacity) {
+uint32_t list_sections(byte_buffer whole, section *out, uint32_t capacity) {
     uint32_t count;
-    const uint8_t *at = take(whole.bytes + FORMAT_OFFSET + 4, &count, sizeof count) + 8;
+    const uint8_t *cursor = read_bytes(whole.bytes + FORMAT_OFFSET + 4, &count, sizeof count) + 8;
     require(count <= capacity);
-    for (section *one = out; one < out + count; one++) {
-        at = take_string(take_string(at, &one->kind), &one->name);
-        one->bytes = take(take(at, &one->version, 4), &one->size, 8);
-        at = one->bytes + one->size;
+    for (section *entry = out; entry < out + count; entry++) {
+        cursor = read_string(read_string(cursor, &entry->kind), &entry->name);
+        entry->bytes = read_bytes(read_bytes(cursor, &entry->version, 4), &entry->size, 8);
+        cursor = entry->bytes + entry->size;
     }
-    require(at + 8 == whole.bytes + whole.size);
+    require(cursor + 8 == whole.bytes + whole.size);
     return count;
 }
 
-static uint8_t *put(uint8_t *at, const void *bytes, size_t size) {
-    if (size) memcpy(at, bytes, size);
-    return at + size;
+static uint8_t *write_bytes(uint8_t *cursor, const void *bytes, size_t size) {
+    if (size) memcpy(cursor, bytes, size);
+    return cursor + size;
 }
 
-static uint8_t *put_string(uint8_t *at, const char *text) {
+static uint8_t *write_string(uint8_t *cursor, const char *text) {
     uint32_t length = (uint32_t)strlen(text);
-    return put(put(at, &length, sizeof length), text, length + 1);
+    return write_bytes(write_bytes(cursor, &length, sizeof length), text, length + 1);
 }
 
-stored wrap_sections(const section *sections, uint32_t count) {
-    stored whole = {.size = 32};
-    for (const section *one = sections; one < sections + count; one++)
-        whole.size += 22 + strlen(one->kind) + strlen(one->name) + one->size;
+byte_buffer wrap_sections(const section *sections, uint32_t count) {
+    byte_buffer whole = {.size = 32};
+    for (const section *entry = sections; entry < sections + count; entry++)
+        whole.size += 22 + strlen(entry->kind) + strlen(entry->name) + entry->size;
     require(whole.bytes = malloc(whole.size));
-    uint8_t *at = put(put(whole.bytes, "GSYS\r\n\x1A\n\1\0\0\0", 12), &count, sizeof count) + 8;
-    for (const section *one = sections; one < sections + count; one++) {
-        at = put_string(put_string(at, one->kind), one->name);
-        at = put(put(put(at, &one->version, 4), &one->size, 8), one->bytes, one->size);
+    uint8_t *cursor =
+        write_bytes(write_bytes(whole.bytes, "GSYS\r\n\x1A\n\1\0\0\0", 12), &count, sizeof count) + 8;
+    for (const section *entry = sections; entry < sections + count; entry++) {
+        cursor = write_string(write_string(cursor, entry->kind), entry->name);
+        cursor = write_bytes(write_bytes(write_bytes(cursor, &entry->version, 4), &entry->size, 8),
+                             entry->bytes, entry->size);
     }
-    seal(whole);
+    repair_envelope(whole);
     return whole;
 }
 
-void seal(stored whole) {
+void repair_envelope(byte_buffer whole) {
     if (whole.size < 32) return;
-    put(whole.bytes + SIZE_OFFSET, &whole.size, sizeof whole.size);
+    write_bytes(whole.bytes + SIZE_OFFSET, &whole.size, sizeof whole.size);
     repair_checksum(whole.bytes, whole.size);
 }

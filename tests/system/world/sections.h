@@ -1,4 +1,5 @@
-// Taking stored bytes apart into sections and wrapping sections up again, from docs/saving.md alone.
+// Splitting an envelope into sections and building one from sections. It follows docs/formats.md, and shares
+// no code with the library.
 #ifndef FORMATS_SECTIONS_H
 #define FORMATS_SECTIONS_H
 
@@ -14,12 +15,12 @@ typedef struct section {
     uint64_t size;
 } section;
 
-// The sections of sound bytes, which they point into. Returns their number.
-uint32_t list_sections(stored whole, section *out, uint32_t capacity);
+// Lists the sections of a valid envelope, and returns their number. They point into the envelope.
+uint32_t list_sections(byte_buffer whole, section *out, uint32_t capacity);
 
-stored wrap_sections(const section *sections, uint32_t count);
+byte_buffer wrap_sections(const section *sections, uint32_t count);
 
-// Makes the header's size and the checksum right, if there is room for them.
-void seal(stored whole);
+// Recomputes the header's size and the checksum, if the bytes are long enough to hold them.
+void repair_envelope(byte_buffer whole);
 
 #endif

@@ -1,11 +1,11 @@
-// The world's host, its store, and the calls that write stored bytes.
+// The world's host, its store, and the calls that serialize it.
 #include "world.h"
 
 #include <stdio.h>
 
 static void open_blob(world *w) {
     assert_ok(gsys_blob_create(&(gsys_blob_desc){sizeof(gsys_blob_desc), .host = &w->host}, &w->blob));
-    world_enrol(w, "blob", gsys_blob_instance(w->blob));
+    world_add_part(w, "blob", gsys_blob_instance(w->blob));
 }
 
 static void fill_blob(world *w) {
@@ -46,22 +46,22 @@ static void keep_message(void *user, uint32_t level, const char *message) {
 
 const uint8_t *log_find(const record_log *log, uint64_t key, uint64_t *size) {
     const uint8_t *found = NULL;
-    uint64_t head[2];
-    for (uint64_t at = 0; at < log->size; at += sizeof head + head[1]) {
-        memcpy(head, log->bytes + at, sizeof head);
-        if (head[0] != key) continue;
-        found = head[1] ? log->bytes + at + sizeof head : NULL;
-        *size = head[1];
+    uint64_t header[2];
+    for (uint64_t offset = 0; offset < log->size; offset += sizeof header + header[1]) {
+        memcpy(header, log->bytes + offset, sizeof header);
+        if (header[0] != key) continue;
+        found = header[1] ? log->bytes + offset + sizeof header : NULL;
+        *size = header[1];
     }
     return found;
 }
 
 bool log_append(record_log *log, uint64_t key, const void *bytes, uint64_t size) {
-    const uint64_t head[2] = {key, size};
-    if (sizeof head + size > sizeof log->bytes - log->size) return false;
-    memcpy(log->bytes + log->size, head, sizeof head);
-    if (size) memcpy(log->bytes + log->size + sizeof head, bytes, size);
-    log->size += sizeof head + size;
+    const uint64_t header[2] = {key, size};
+    if (sizeof header + size > sizeof log->bytes - log->size) return false;
+    memcpy(log->bytes + log->size, header, sizeof header);
+    if (size) memcpy(log->bytes + log->size + sizeof header, bytes, size);
+    log->size += sizeof header + size;
     return true;
 }
 
@@ -114,7 +114,7 @@ void world_finish(world *w) {
     require(w->live_bytes == 0);
 }
 
-void world_enrol(world *w, const char *name, gsys_instance *instance) {
+void world_add_part(world *w, const char *name, gsys_instance *instance) {
     require(w->part_count < COUNT_OF(w->parts));
     w->parts[w->part_count++] = (gsys_part){name, instance};
 }
@@ -137,10 +137,10 @@ void world_validate(const world *w) {
     for (uint32_t i = 0; i < COUNT_OF(instances); i++) validate(instances[i]);
 }
 
-// ---- Stored bytes ----
+// ---- Serialized bytes ----
 
-stored save_parts(const gsys_part *parts, uint32_t count) {
-    stored saved;
+byte_buffer save_parts(const gsys_part *parts, uint32_t count) {
+    byte_buffer saved;
     assert_ok(gsys_snapshot_save(parts, count, NULL, 0, &saved.size));
     require(saved.bytes = malloc(saved.size));
     assert_ok(gsys_snapshot_save(parts, count, saved.bytes, saved.size, &saved.size));
@@ -148,12 +148,13 @@ stored save_parts(const gsys_part *parts, uint32_t count) {
 }
 
 uint64_t *crowd_of(world *w, uint32_t scene_number) {
-    uint64_t *const crowds[] = {w->cast.objects, w->cast.sleepers, w->cast.agents, w->cast.machines};
+    uint64_t *const crowds[] = {w->handles.objects, w->handles.sleepers, w->handles.agents,
+                                w->handles.machines};
     return crowds[scene_number - INDEX];
 }
 
 static gsys_result export_to(const world *w, uint32_t scene_number, const uint64_t *handles, uint32_t count,
-                             stored *out) {
+                             byte_buffer *out) {
     void *to = out->bytes;
     switch (scene_number) {
     case INDEX: return gsys_index_export(w->index, handles, 0, count, to, out->size, &out->size, NULL);
@@ -163,15 +164,15 @@ static gsys_result export_to(const world *w, uint32_t scene_number, const uint64
     }
 }
 
-stored export_parcel(const world *w, uint32_t scene_number, const uint64_t *handles, uint32_t count) {
-    stored parcel = {0};
+byte_buffer export_parcel(const world *w, uint32_t scene_number, const uint64_t *handles, uint32_t count) {
+    byte_buffer parcel = {0};
     assert_ok(export_to(w, scene_number, handles, count, &parcel));
     require(parcel.bytes = malloc(parcel.size));
     assert_ok(export_to(w, scene_number, handles, count, &parcel));
     return parcel;
 }
 
-gsys_result import_parcel(world *w, uint32_t scene_number, stored parcel, const gsys_import_desc *desc,
+gsys_result import_parcel(world *w, uint32_t scene_number, byte_buffer parcel, const gsys_import_desc *desc,
                           uint64_t out[CROWD], uint32_t *total, gsys_error *error) {
     const void *from = parcel.bytes;
     switch (scene_number) {

@@ -14,8 +14,8 @@
 #define SAVED_AT 10  // the tick at which a scene's `fill` ends
 #define POINTS 24    // that the sort orders
 
-// The handles that the host keeps. It is the blob's contents.
-typedef struct cast {
+// The handles that the host keeps. The kept snapshot has them in its blob.
+typedef struct kept_handles {
     uint64_t objects[CROWD], sleepers[CROWD], agents[CROWD], machines[CROWD];
     uint64_t watch, search;
     uint64_t observers[3];
@@ -24,7 +24,7 @@ typedef struct cast {
     uint64_t lists[3];
     uint64_t subscriptions[3], delays[3];
     uint64_t dead, unloaded;
-} cast;
+} kept_handles;
 
 // A grid's store that only appends: each record is a u64 key, a u64 size and its bytes.
 typedef struct record_log {
@@ -41,9 +41,9 @@ typedef struct world {
     gsys_host host;
     gsys_allocator allocator;
     uint64_t live_bytes, cap;
-    gsys_grid_store store; // over `log`, unless it is replaced before the grid opens
-    char message[512];     // the last that was logged
-    bool refuses;          // the host's results and spawns say that they are out of memory
+    gsys_grid_store store;      // over `log`, unless it is replaced before the grid opens
+    char message[512];          // the last that was logged
+    bool reports_out_of_memory; // the host's results and spawns say that they are out of memory
 
     gsys_blob *blob;
     gsys_index *index;
@@ -56,10 +56,10 @@ typedef struct world {
     gsys_bus *bus;
     gsys_trigger *trigger;
     gsys_encounter *encounter;
-    gsys_part parts[3]; // the scene's own instance, then those that it rests on
+    gsys_part parts[3]; // the scene's main instance, then those that it depends on
     uint32_t part_count;
 
-    cast cast;
+    kept_handles handles;
     needs needs[CROWD];
     uint32_t note_count;
     uint64_t notes[32]; // the first numbers that handlers and results have noted
@@ -91,13 +91,13 @@ extern const scene *const scenes[SCENES];
 extern const scene index_scene, sleep_scene, utility_scene, fsm_scene, grid_scene, paths_scene, sort_scene,
     bus_scene, trigger_scene, encounter_scene;
 
-// The allocator refuses to lend more than `cap` bytes in all. The world must not move once it is started.
+// Allocations fail beyond `cap` bytes in all. The world must not move once it is started.
 void world_start(world *w, uint64_t cap);
 
-// Destroys the instances, and checks that all their memory has come back.
+// Destroys the instances, and checks that all their memory has been freed.
 void world_finish(world *w);
 
-void world_enrol(world *w, const char *name, gsys_instance *instance);
+void world_add_part(world *w, const char *name, gsys_instance *instance);
 void world_note(world *w, uint64_t number);
 uint64_t world_hash(const world *w);
 
@@ -108,24 +108,24 @@ void world_validate(const world *w);
 const uint8_t *log_find(const record_log *log, uint64_t key, uint64_t *size);
 bool log_append(record_log *log, uint64_t key, const void *bytes, uint64_t size);
 
-// ---- Stored bytes. The caller frees them. ----
+// ---- Serialized bytes. The caller frees them. ----
 
-typedef struct stored {
+typedef struct byte_buffer {
     uint8_t *bytes;
     uint64_t size;
-} stored;
+} byte_buffer;
 
-stored save_parts(const gsys_part *parts, uint32_t count);
+byte_buffer save_parts(const gsys_part *parts, uint32_t count);
 
 // For the scenes INDEX to FSM.
-stored export_parcel(const world *w, uint32_t scene_number, const uint64_t *handles, uint32_t count);
-gsys_result import_parcel(world *w, uint32_t scene_number, stored parcel, const gsys_import_desc *desc,
+byte_buffer export_parcel(const world *w, uint32_t scene_number, const uint64_t *handles, uint32_t count);
+gsys_result import_parcel(world *w, uint32_t scene_number, byte_buffer parcel, const gsys_import_desc *desc,
                           uint64_t out[CROWD], uint32_t *total, gsys_error *error);
 uint64_t *crowd_of(world *w, uint32_t scene_number);
 
 // These need the sort's scene and the bus's to be open, and not filled.
-stored make_table(world *w, uint32_t directions);
-stored make_recording(world *w);
+byte_buffer make_table(world *w, uint32_t directions);
+byte_buffer make_recording(world *w);
 
 // ---- What the scenes define ----
 

@@ -1,5 +1,5 @@
-// libFuzzer's way in. FUZZ_TARGET names the target. If FUZZ_SEEDS names a folder, the seeds are first written
-// there.
+// The entry points for libFuzzer. FUZZ_TARGET names the target. If FUZZ_SEEDS names a folder, the seeds are
+// first written there.
 //
 // Most of libFuzzer's own mutations shift every later field or break the syntax, and are refused at once. So
 // most mutations here change one field in place, or one whole JSON value.
@@ -10,16 +10,16 @@
 size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
 
 // Not the library's generator, whose code would count towards coverage.
-static unsigned dice;
+static unsigned rng;
 
 static size_t below(size_t bound) {
-    return (size_t)rand_r(&dice) % bound;
+    return (size_t)rand_r(&rng) % bound;
 }
 
-// ---- Stored bytes ----
+// ---- Binary data ----
 
 static void change_a_field(uint8_t *bytes, size_t size) {
-    // The ends of integers; and as floats and doubles: NaN, infinity, the greatest, 1e20 and a negative.
+    // The extreme integers; and as floats and doubles: NaN, infinity, the greatest, 1e20 and a negative.
     static const uint64_t edges[] = {0,
                                      0xFFFFFFFF,
                                      0xFFFFFFFE,
@@ -78,9 +78,9 @@ static void read_words(const char *path) {
     char *dictionary = read_test_file(path, NULL), word[32];
     require(dictionary);
     while (words[word_count][0]) word_count++;
-    for (const char *at = dictionary; (at = strstr(at, "\n\"\\\"")) != NULL && word_count < COUNT_OF(words);
-         at++) {
-        if (sscanf(at + 4, "%31[^\\]", word) == 1)
+    for (const char *cursor = dictionary;
+         (cursor = strstr(cursor, "\n\"\\\"")) != NULL && word_count < COUNT_OF(words); cursor++) {
+        if (sscanf(cursor + 4, "%31[^\\]", word) == 1)
             snprintf(words[word_count++], sizeof *words, "\"%s\"", word);
     }
     free(dictionary);
@@ -156,7 +156,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned number) {
-    dice = number;
+    rng = number;
     if (size < 16 || below(chosen == &json_target ? 2 : 5) == 0)
         return LLVMFuzzerMutate(bytes, size, capacity);
     if (chosen->words) return change_a_value(bytes, size, capacity);

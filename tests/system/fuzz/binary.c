@@ -1,4 +1,4 @@
-// The targets for stored bytes: snapshots, parcels, a grid's store and its imports, direction tables and
+// The fuzz targets for binary data: snapshots, parcels, a grid's store and its imports, direction tables and
 // recordings.
 #include "fuzz.h"
 
@@ -10,33 +10,33 @@ enum {
     WHOLE = 128    // the first piece is the whole snapshot, with its header and its sections' lengths
 };
 
-// A scene as it stands when it is filled.
-typedef struct start {
-    stored snapshot;
-    cast cast;
+// A scene just after it is filled.
+typedef struct initial_state {
+    byte_buffer snapshot;
+    kept_handles handles;
     record_log log;
-} start;
+} initial_state;
 
-static const start *start_of(uint32_t scene_number) {
-    static start starts[SCENES];
-    start *made = &starts[scene_number];
-    if (made->snapshot.bytes) return made;
+static const initial_state *initial_state_of(uint32_t scene_number) {
+    static initial_state starts[SCENES];
+    initial_state *state = &starts[scene_number];
+    if (state->snapshot.bytes) return state;
     world w;
     world_start(&w, MEMORY_CAP);
     scenes[scene_number]->open(&w);
     scenes[scene_number]->fill(&w);
-    made->snapshot = save_parts(w.parts, w.part_count);
-    made->cast = w.cast;
-    memcpy(&made->log, &w.log, offsetof(record_log, bytes) + w.log.size);
+    state->snapshot = save_parts(w.parts, w.part_count);
+    state->handles = w.handles;
+    memcpy(&state->log, &w.log, offsetof(record_log, bytes) + w.log.size);
     world_finish(&w);
-    return made;
+    return state;
 }
 
 static void open_world(world *w, uint32_t scene_number, uint32_t options) {
-    const start *from = start_of(scene_number);
+    const initial_state *from = initial_state_of(scene_number);
     world_start(w, MEMORY_CAP);
     w->host.flags = options & PORTABLE ? GSYS_HOST_PORTABLE : 0;
-    w->cast = from->cast;
+    w->handles = from->handles;
     memcpy(&w->log, &from->log, offsetof(record_log, bytes) + from->log.size);
     scenes[scene_number]->open(w);
     if (!(options & FILLED)) return;
@@ -44,33 +44,34 @@ static void open_world(world *w, uint32_t scene_number, uint32_t options) {
                                               from->snapshot.size, NULL, NULL)));
 }
 
-static stored wrap_piece(stored piece, const char *kind) {
+static byte_buffer wrap_piece(byte_buffer piece, const char *kind) {
     section one = section_of(piece, kind, "");
     return wrap_sections(&one, 1);
 }
 
-// ---- Snapshots: a piece for each of the scene's parts. Those left out are the scene's own. ----
+// ---- Snapshots: a piece for each of the scene's parts. A missing piece is the scene's unchanged section.
+// ----
 
 static void read_dropped(void *user, const char *part, const char *kind, const char *name) {
     world_note(user, strlen(part) + strlen(kind) + strlen(name));
 }
 
-static stored snapshot_of(const input *in, uint32_t scene_number) {
+static byte_buffer snapshot_of(const input *in, uint32_t scene_number) {
     if (in->options & WHOLE) {
-        stored whole = {malloc(in->pieces[0].size + 1), in->pieces[0].size};
+        byte_buffer whole = {malloc(in->pieces[0].size + 1), in->pieces[0].size};
         require(whole.bytes);
         memcpy(whole.bytes, in->pieces[0].bytes, whole.size);
-        seal(whole);
+        repair_envelope(whole);
         return whole;
     }
-    section sections[MOST_PIECES];
-    uint32_t count = list_sections(start_of(scene_number)->snapshot, sections, MOST_PIECES);
+    section sections[MAX_PIECES];
+    uint32_t count = list_sections(initial_state_of(scene_number)->snapshot, sections, MAX_PIECES);
     for (uint32_t i = 0; i < count && i < in->count; i++)
         sections[i] = section_of(in->pieces[i], sections[i].kind, sections[i].name);
     return wrap_sections(sections, count);
 }
 
-// A checkpoint taken straight after a load must take back all that follows.
+// A checkpoint taken straight after a load must undo all that follows.
 static void exercise_and_roll_back(world *w, uint32_t scene_number) {
     gsys_checkpoint *checkpoint;
     uint64_t hash = world_hash(w);
@@ -87,7 +88,7 @@ static bool run_snapshot(const input *in) {
     gsys_error error;
     uint32_t scene_number = (in->options & 15u) % SCENES;
     open_world(&w, scene_number, in->options);
-    stored snapshot = snapshot_of(in, scene_number);
+    byte_buffer snapshot = snapshot_of(in, scene_number);
     gsys_load_desc desc = {sizeof desc, in->options & LENIENT ? GSYS_LOAD_LENIENT : 0, "save", read_dropped,
                            &w};
     uint64_t hash = world_hash(&w);
@@ -135,7 +136,7 @@ static void make_snapshot_seeds(seed_fn *keep) {
         seed_keep(&later, i | PORTABLE, keep);
         world_finish(&w);
 
-        seed_add(&whole, start_of(i)->snapshot.bytes, start_of(i)->snapshot.size);
+        seed_add(&whole, initial_state_of(i)->snapshot.bytes, initial_state_of(i)->snapshot.size);
         if (i == BLOB || i == TRIGGER) seed_keep(&whole, i | WHOLE, keep);
     }
 }
@@ -149,16 +150,17 @@ static void read_reference(void *user, const gsys_reference *reference) {
     world_note(user, strlen(reference->kind) + strlen(reference->name));
 }
 
-// What came in must be able to go out again, and to come in elsewhere.
-static void pass_on(world *w, uint32_t scene_number, const uint64_t *arrived, uint32_t total) {
+// Imported entities must export again, and that parcel must import into another world.
+static void export_and_import_again(world *w, uint32_t scene_number, const uint64_t *imported,
+                                    uint32_t total) {
     uint64_t handles[CROWD];
     uint32_t count = 0;
     for (uint32_t i = 0; i < total; i++) {
-        if (arrived[i]) handles[count++] = arrived[i];
+        if (imported[i]) handles[count++] = imported[i];
     }
     world other;
     gsys_error error;
-    stored parcel = export_parcel(w, scene_number, handles, count);
+    byte_buffer parcel = export_parcel(w, scene_number, handles, count);
     open_world(&other, scene_number, 0);
     if (validated(&other, import_parcel(&other, scene_number, parcel, NULL, handles, &total, &error)) !=
         GSYS_OK)
@@ -172,23 +174,23 @@ static bool run_parcel(const input *in) {
     static const char *const kinds[] = {"index.parcel", "sleep.parcel", "utility.parcel", "fsm.parcel"};
     world w;
     gsys_error error;
-    uint64_t arrived[CROWD];
+    uint64_t imported[CROWD];
     uint32_t scene_number = INDEX + in->options % COUNT_OF(kinds), total;
     open_world(&w, scene_number, in->options);
-    stored parcel = wrap_piece(in->pieces[0], kinds[scene_number - INDEX]);
+    byte_buffer parcel = wrap_piece(in->pieces[0], kinds[scene_number - INDEX]);
     gsys_import_desc desc = {sizeof desc, in->options & LENIENT ? GSYS_LOAD_LENIENT : 0,
                              .left_behind = read_reference, .user = &w};
     uint64_t hash = world_hash(&w);
     gsys_result result =
-        validated(&w, import_parcel(&w, scene_number, parcel, &desc, arrived, &total, &error));
+        validated(&w, import_parcel(&w, scene_number, parcel, &desc, imported, &total, &error));
     free(parcel.bytes);
     if (result != GSYS_OK) {
         check_refusal(result, &error);
         require(world_hash(&w) == hash);
     } else {
-        memcpy(crowd_of(&w, scene_number), arrived, total * sizeof *arrived);
+        memcpy(crowd_of(&w, scene_number), imported, total * sizeof *imported);
         if (in->options & PORTABLE) check_round_trip(&w);
-        pass_on(&w, scene_number, arrived, total);
+        export_and_import_again(&w, scene_number, imported, total);
         exercise(&w, scene_number);
         check_round_trip(&w);
     }
@@ -222,24 +224,25 @@ const fuzz_target parcel_target = {"parcel", run_parcel, make_parcel_seeds, NULL
 
 #define LINK "<-link->"
 #define SIZE "<-size->"
-#define OBSTACLES "\0\0\0\x80\0\0\0\x80" // the place that their record begins with
+#define OBSTACLES "\0\0\0\x80\0\0\0\x80" // the chunk coordinates that begin the obstacles' record
 
-static void fill_links(const record_log *log, stored piece) {
-    for (uint8_t *at = piece.bytes; at + 20 <= piece.bytes + piece.size; at++) {
-        if (at[8] != '<' || (memcmp(at + 8, LINK, 8) != 0 && memcmp(at + 8, SIZE, 8) != 0)) continue;
+static void fill_links(const record_log *log, byte_buffer piece) {
+    for (uint8_t *cursor = piece.bytes; cursor + 20 <= piece.bytes + piece.size; cursor++) {
+        if (cursor[8] != '<' || (memcmp(cursor + 8, LINK, 8) != 0 && memcmp(cursor + 8, SIZE, 8) != 0))
+            continue;
         uint64_t key, size;
-        memcpy(&key, at, sizeof key);
+        memcpy(&key, cursor, sizeof key);
         const uint8_t *record = log_find(log, key, &size);
         if (!record || size < 8) continue;
-        if (at[10] == 'l') memcpy(at + 16, &size, sizeof(uint32_t));
-        memcpy(at + 8, record + size - 8, 8);
+        if (cursor[10] == 'l') memcpy(cursor + 16, &size, sizeof(uint32_t));
+        memcpy(cursor + 8, record + size - 8, 8);
     }
 }
 
 static void store_pieces(record_log *log, const input *in) {
     for (uint32_t i = 1; i <= in->count; i++) {
         uint32_t key = i % in->count; // the head last
-        stored piece = in->pieces[key];
+        byte_buffer piece = in->pieces[key];
         if (key == 1 || piece.size == 0) {
             log_append(log, key, piece.bytes, piece.size);
             continue;
@@ -248,7 +251,7 @@ static void store_pieces(record_log *log, const input *in) {
         bool is_log = key > 1 && in->options >> (key - 2) & 1;
         section one = section_of(piece, key == 0 ? "grid.head" : is_log ? "grid.log" : "grid.chunk", "");
         if (one.size >= 8 && memcmp(one.bytes, OBSTACLES, 8) == 0) one.name = "obstacles";
-        stored record = wrap_sections(&one, 1);
+        byte_buffer record = wrap_sections(&one, 1);
         log_append(log, key, record.bytes, record.size);
         free(record.bytes);
     }
@@ -260,8 +263,8 @@ static bool use_store(world *w) {
     uint32_t count;
     gsys_result fetched = validated(w, gsys_grid_fetch(w->grid, &(gsys_grid_rect){-4, 0, 3, 3}, &error));
     if (fetched != GSYS_OK) check_refusal(fetched, &error);
-    world_enrol(w, "grid", gsys_grid_instance(w->grid));
-    validated(w, gsys_grid_add_focus(w->grid, 0, 0, 2, &w->cast.focus));
+    world_add_part(w, "grid", gsys_grid_instance(w->grid));
+    validated(w, gsys_grid_add_focus(w->grid, 0, 0, 2, &w->handles.focus));
     validated(w, gsys_grid_set(w->grid, SOIL, 0, 0, 7));
     exercise(w, GRID);
     assert_ok(gsys_grid_list_revisions(w->grid, revisions, COUNT_OF(revisions), &count));
@@ -289,15 +292,15 @@ static bool run_store(const input *in) {
 
 static void keep_store(const record_log *log, seed_fn *keep) {
     seed s = {0};
-    uint64_t size, checksums[MOST_PIECES] = {0};
+    uint64_t size, checksums[MAX_PIECES] = {0};
     uint32_t options = 0;
-    for (uint32_t key = 0; key < MOST_PIECES; key++) {
+    for (uint32_t key = 0; key < MAX_PIECES; key++) {
         const uint8_t *record = log_find(log, key, &size);
         if (!record || key == 1) {
             seed_add(&s, "GSYS", key == 1 ? 4 : 0);
             continue;
         }
-        stored copy = {malloc(size), size};
+        byte_buffer copy = {malloc(size), size};
         require(copy.bytes);
         memcpy(copy.bytes, record, size);
         memcpy(&checksums[key], record + size - 8, 8);
@@ -306,9 +309,9 @@ static void keep_store(const record_log *log, seed_fn *keep) {
         if (key > 1 && strcmp(one.kind, "grid.log") == 0) options |= 1u << (key - 2);
         seed_add_sections(&s, copy);
     }
-    for (uint32_t key = 2; key < MOST_PIECES; key++) {
-        for (uint8_t *at = s.bytes; checksums[key] && at < s.bytes + s.size; at++) {
-            if (memcmp(at, &checksums[key], 8) == 0) memcpy(at, LINK, 8);
+    for (uint32_t key = 2; key < MAX_PIECES; key++) {
+        for (uint8_t *cursor = s.bytes; checksums[key] && cursor < s.bytes + s.size; cursor++) {
+            if (memcmp(cursor, &checksums[key], 8) == 0) memcpy(cursor, LINK, 8);
         }
     }
     seed_keep(&s, options, keep);
@@ -347,15 +350,15 @@ static bool run_import(const input *in) {
     grid_scene.open(&w);
     uint64_t hash = world_hash(&w);
     for (uint32_t i = 0; i < in->count; i++) {
-        stored piece = wrap_piece(in->pieces[i], "grid.piece");
+        byte_buffer piece = wrap_piece(in->pieces[i], "grid.piece");
         gsys_result result =
             validated(&w, gsys_grid_import_revision(w.grid, piece.bytes, piece.size, &is_complete, &error));
         if (result != GSYS_OK) check_refusal(result, &error);
         free(piece.bytes);
     }
     require(world_hash(&w) == hash);
-    stored snapshot = start_of(GRID)->snapshot;
-    w.cast = start_of(GRID)->cast;
+    byte_buffer snapshot = initial_state_of(GRID)->snapshot;
+    w.handles = initial_state_of(GRID)->handles;
     if (validated(&w, gsys_grid_load(w.grid, snapshot.bytes, snapshot.size, NULL)) == GSYS_OK)
         exercise(&w, GRID);
     gsys_grid_discard(w.grid); // the store may be full
@@ -372,7 +375,7 @@ static void make_import_seeds(seed_fn *keep) {
         seed s = {0};
         uint64_t cursor = 0;
         do {
-            stored piece = {malloc(capacity), 0};
+            byte_buffer piece = {malloc(capacity), 0};
             require(piece.bytes);
             assert_ok(gsys_grid_export_revision(w.grid, gsys_grid_revision(w.grid), &cursor, piece.bytes,
                                                 capacity, &piece.size, NULL));
@@ -387,7 +390,7 @@ const fuzz_target import_target = {"import", run_import, make_import_seeds, NULL
 
 // ---- Direction tables ----
 
-static void use_table(world *w, const gsys_sort_table *table, stored from) {
+static void use_table(world *w, const gsys_sort_table *table, byte_buffer from) {
     static const float directions[][3] = {{1, 1, 1}, {-1, 1, -1}, {0, -1, 0}, {1, 0, -1}};
     gsys_sort_list list;
     assert_ok(validated(w, gsys_sort_add_list(w->sort, NULL, &list)));
@@ -398,7 +401,7 @@ static void use_table(world *w, const gsys_sort_table *table, stored from) {
         require(count == gsys_sort_table_count(table));
         check_permutation(order, count);
     }
-    stored again = {malloc(from.size), from.size};
+    byte_buffer again = {malloc(from.size), from.size};
     assert_ok(gsys_sort_table_save(table, again.bytes, again.size, &again.size));
     require(again.size == from.size && memcmp(again.bytes, from.bytes, from.size) == 0);
     free(again.bytes);
@@ -410,7 +413,7 @@ static bool run_table(const input *in) {
     gsys_error error;
     gsys_sort_table *table;
     open_world(&w, SORT, in->options & PORTABLE);
-    stored bytes = wrap_piece(in->pieces[0], "sort-table");
+    byte_buffer bytes = wrap_piece(in->pieces[0], "sort-table");
     gsys_result result = validated(&w, gsys_sort_table_load(w.sort, bytes.bytes, bytes.size, &table, &error));
     if (result == GSYS_OK) {
         use_table(&w, table, bytes);
@@ -442,7 +445,7 @@ static bool run_recording(const input *in) {
     world w;
     gsys_error error;
     open_world(&w, BUS, in->options & FILLED);
-    stored recording = wrap_piece(in->pieces[0], "bus-recording");
+    byte_buffer recording = wrap_piece(in->pieces[0], "bus-recording");
     uint64_t hash = world_hash(&w);
     gsys_result result = validated(&w, gsys_bus_start_replay(w.bus, recording.bytes, recording.size, &error));
     free(recording.bytes);

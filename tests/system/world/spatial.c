@@ -23,12 +23,12 @@ gsys_result open_streaming_grid(world *w, uint32_t flags) {
 
 static void open_grid(world *w) {
     assert_ok(open_streaming_grid(w, GSYS_GRID_LOCKSTEP));
-    world_enrol(w, "grid", gsys_grid_instance(w->grid));
+    world_add_part(w, "grid", gsys_grid_instance(w->grid));
 }
 
 static void fill_grid(world *w) {
     gsys_grid *grid = w->grid;
-    cast *my = &w->cast;
+    kept_handles *my = &w->handles;
     assert_ok(gsys_grid_fetch(grid, &(gsys_grid_rect){-4, 0, 3, 3}, NULL));
     assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 1, 2, 20));
     assert_ok(gsys_grid_set_float(grid, MOISTURE, -3, 1, 0.75f));
@@ -78,8 +78,8 @@ static void open_paths(world *w) {
                                         .layer = "soil", .costs = costs};
     assert_ok(gsys_paths_define_profile(w->paths, "cart", &profile, &number));
     assert_ok(gsys_paths_define_filter(w->paths, "diagonal", is_on_diagonal, NULL, &number));
-    world_enrol(w, "paths", gsys_paths_instance(w->paths));
-    world_enrol(w, "paths.grid", gsys_grid_instance(w->grid));
+    world_add_part(w, "paths", gsys_paths_instance(w->paths));
+    world_add_part(w, "paths.grid", gsys_grid_instance(w->grid));
 }
 
 static void fill_paths(world *w) {
@@ -98,7 +98,7 @@ static void fill_paths(world *w) {
     assert_ok(gsys_grid_update(w->grid, 0, NULL));
     for (uint32_t i = 0; i < COUNT_OF(queries); i++) {
         if (i == 4) assert_ok(gsys_paths_update(w->paths, 0));
-        assert_ok(gsys_paths_add_request(w->paths, &queries[i], &w->cast.requests[i]));
+        assert_ok(gsys_paths_add_request(w->paths, &queries[i], &w->handles.requests[i]));
     }
     assert_ok(gsys_paths_set_budget(w->paths, 12));
     assert_ok(gsys_paths_update(w->paths, SAVED_AT));
@@ -106,7 +106,7 @@ static void fill_paths(world *w) {
 
 const scene paths_scene = {"paths", open_paths, fill_paths};
 
-// ---- The sort: point i stands at x = 7i mod POINTS. One list is whole, one half sorted, one from a table
+// ---- The sort: point i is at x = 7i mod POINTS. One list is whole, one half sorted, one from a table
 // ----
 
 gsys_sort_geometry sort_points(void) {
@@ -120,7 +120,7 @@ gsys_sort_geometry sort_points(void) {
 
 static void open_sort(world *w) {
     assert_ok(gsys_sort_create(&(gsys_sort_desc){sizeof(gsys_sort_desc), .host = &w->host}, &w->sort));
-    world_enrol(w, "sort", gsys_sort_instance(w->sort));
+    world_add_part(w, "sort", gsys_sort_instance(w->sort));
 }
 
 static gsys_sort_table *bake(world *w, uint32_t directions) {
@@ -131,8 +131,8 @@ static gsys_sort_table *bake(world *w, uint32_t directions) {
     return table;
 }
 
-stored make_table(world *w, uint32_t directions) {
-    stored saved;
+byte_buffer make_table(world *w, uint32_t directions) {
+    byte_buffer saved;
     gsys_sort_table *table = bake(w, directions);
     assert_ok(gsys_sort_table_save(table, NULL, 0, &saved.size));
     require(saved.bytes = malloc(saved.size));
@@ -147,11 +147,11 @@ static void fill_sort(world *w) {
     gsys_sort_geometry points = sort_points();
     gsys_sort_view view = {sizeof view, .direction = {1, 0, 0}};
     for (uint32_t i = 0; i < COUNT_OF(descs); i++) {
-        assert_ok(gsys_sort_add_list(w->sort, &descs[i], &w->cast.lists[i]));
-        if (i < 2) assert_ok(gsys_sort_refresh(w->sort, w->cast.lists[i], &points, &view, NULL, NULL));
+        assert_ok(gsys_sort_add_list(w->sort, &descs[i], &w->handles.lists[i]));
+        if (i < 2) assert_ok(gsys_sort_refresh(w->sort, w->handles.lists[i], &points, &view, NULL, NULL));
     }
     gsys_sort_table *table = bake(w, 26);
-    assert_ok(gsys_sort_follow_table(w->sort, w->cast.lists[2], table, (const float[]){0, 1, 0}, NULL));
+    assert_ok(gsys_sort_follow_table(w->sort, w->handles.lists[2], table, (const float[]){0, 1, 0}, NULL));
     assert_ok(gsys_sort_table_destroy(table));
 }
 
