@@ -1,16 +1,13 @@
 // What every gsys module shares: error codes, hooks for the engine's allocator, job system and log, a thread
-// pool, hashes, seeded random numbers and deterministic maths. "The host" is the game or engine that calls
-// gsys.
+// pool, hashes, seeded random numbers and deterministic maths. "The host" is the game or engine that uses it.
 //
 // These rules hold in every gsys header:
 //
 //   Instances    gsys_x_create(&desc, &x) makes one and gsys_x_destroy(x) frees it. Destroying NULL does
-//   nothing.
-//                gsys_x_memory(x) returns the bytes that the instance has allocated.
+//                nothing. gsys_x_memory(x) returns the bytes that the instance has allocated.
 //   Descriptors  A descriptor is a struct of settings. Set its `size` to its sizeof. A field that is zero
-//   takes
-//                its default, and a NULL descriptor means all defaults. A descriptor is copied, so it need
-//                not outlive the call.
+//                takes its default, and a NULL descriptor means all defaults. A descriptor is copied, so it
+//                need not outlive the call.
 //   Outputs      If an output struct has a `size` field, set it before the call. No more bytes than that are
 //                written.
 //   Errors       A failed call changes nothing, unless its comment says how far it got. Any call may fail
@@ -21,11 +18,10 @@
 //                gives GSYS_ERR_STALE_HANDLE.
 //   Lists        `(..., out, capacity, &total)` writes up to `capacity` items, and sets `total` to the number
 //                that exist.
-//   Text, bytes  `(..., out, capacity, &size)` only sets `size` when `out` is NULL, and fails with
+//   Text, bytes  `(..., out, capacity, &size)` sets `size`. Pass a NULL `out` to measure. It fails with
 //                GSYS_ERR_CAPACITY when `out` is too small. Text needs one extra byte, for its terminator.
 //   Events       gsys_x_events returns the events of the last update. They are valid until the next update,
-//   load
-//                or restore. Ignore kinds of event that you do not know.
+//                load or restore. Ignore kinds of event that you do not know.
 //   Strides      A stride is the distance in bytes from one of the host's items to the next. 0 means packed.
 //   Threads      One thread at a time may change an instance. While no thread is changing it, any number of
 //                threads may call the functions that take it as `const`.
@@ -253,6 +249,7 @@ GSYS_API int32_t gsys_random_between(gsys_random *random, int32_t low, int32_t h
 GSYS_API float gsys_random_float(gsys_random *random);
 
 // ---- Deterministic maths ----
+//
 // libm's results differ between platforms. These functions give the same bits everywhere, whatever the
 // thread's rounding or flush-to-zero mode. Each is accurate to one unit in the last place (ULP) over the
 // whole float range, and treats zeros and infinities as C does. Every NaN that they return is 0x7FC00000.

@@ -1,4 +1,5 @@
 // Finding and zeroing the padding of a C++17 type. gsys.hpp includes this header.
+//
 // Message payloads, state machines' frames and blobs are saved and hashed as raw bytes, so uninitialised
 // padding would cause a desync. Every call of gsys.hpp that takes such a value therefore zeroes its padding.
 // gcc 11 and MSVC 19.29 can find the padding of any type, and clang that of a type without pointers, unions

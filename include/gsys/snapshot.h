@@ -2,8 +2,7 @@
 // desync. Each works on any set of instances together.
 //
 //   Snapshot    The serialized state of the set, as bytes to save or send. It loads on every platform and in
-//   every
-//               later release.
+//               every later release.
 //   Checkpoint  A fast copy of the set in memory. It restores only the instances that it was taken from.
 //   Parcel      Chosen entities of one instance, serialized so that they can move to another instance.
 //
@@ -70,11 +69,13 @@ GSYS_API gsys_result gsys_snapshot_load(const gsys_part *parts, uint32_t count, 
 GSYS_API uint64_t gsys_snapshot_hash(const gsys_part *parts, uint32_t count);
 
 // ---- Parcels ----
+//
 // A parcel holds chosen entities of one instance in serialized form: for a player who logs out, a hand-over
 // between servers, or a chunk that unloads. index, fsm, utility and sleep each have this pair of calls:
 //
 //     gsys_x_export(x, entities, stride, count, out, capacity, &size, &error)
 //     gsys_x_import(x, bytes, size, &desc, out, capacity, &total, &error)
+//
 // An export changes nothing, so remove the entities yourself once the bytes are safe. An export of more than
 // 32 entities allocates temporary memory, on the calling thread.
 //

@@ -88,8 +88,7 @@ static inline void gsys_fp_set(gsys_fp_mode mode) {
     (void)mode;
 }
 #else
-#error                                                                                                       \
-    "gsys cannot set this processor's floating-point mode: it knows x86 with SSE2, ARM with an FPU, and wasm"
+#error "gsys cannot set this processor's floating-point mode: it needs SSE2, ARM with an FPU, or wasm"
 #endif
 
 // Sets the default mode and returns the host's.

@@ -1,4 +1,5 @@
 // A recursive-descent parser of RFC 8259, with comments and trailing commas unless it is strict.
+//
 // The items of open arrays and objects are kept on a stack, and move to the document together when their
 // container closes. No decoded string is longer than its source text, so one buffer holds all the strings and
 // never has to grow.
@@ -77,9 +78,8 @@ static gsys_result parse_error(json_parser *parser, gsys_result result, gsys_jso
 }
 
 static gsys_result check_allocation(json_parser *parser, gsys_result result) {
-    return result == GSYS_OK
-               ? result
-               : parse_error(parser, result, current_position(parser), "%s", gsys_result_text(result));
+    if (result == GSYS_OK) return result;
+    return parse_error(parser, result, current_position(parser), "%s", gsys_result_text(result));
 }
 
 static gsys_result encoding_error(json_parser *parser) {

@@ -4,8 +4,7 @@
 //     struct gsys_bus {
 //         gsys_instance base; // always first
 //         bus_state state;    // all that a load or a restore replaces: values and arrays, but no pointers
-//         ...                 // registered code, scratch memory and caches, which survive a load or a
-//         restore
+//         ...                 // registered code, scratch memory and caches, which survive both
 //     };
 //
 // A load is a two-phase commit. It first deserializes a second, staged state for each instance. Only when all

@@ -18,7 +18,7 @@ byte_buffer read_kept(const char *name);
 // Starts a world, whose store holds the kept records, and opens a scene.
 void open_scene(world *w, uint32_t scene_number);
 
-// The same, and loads the scene and the cast from the kept snapshot.
+// The same, and loads the scene and the handles from the kept snapshot.
 void load_scene(world *w, uint32_t scene_number);
 
 // Copies a kept file to a new one, for SQLite to open. `path` is a template for mkstemp.

@@ -25,9 +25,9 @@ static gsys_result read_snapshot(const format *self, byte_buffer bytes) {
 }
 
 static gsys_result read_parcel(const format *self, byte_buffer bytes) {
-    uint64_t arrived[CROWD];
+    uint64_t imported[CROWD];
     uint32_t total;
-    return import_parcel(&w, self->scene_number, bytes, NULL, arrived, &total, &error);
+    return import_parcel(&w, self->scene_number, bytes, NULL, imported, &total, &error);
 }
 
 static gsys_result read_table(const format *self, byte_buffer bytes) {
@@ -64,14 +64,14 @@ static gsys_result read_record(const format *self, byte_buffer bytes) {
 }
 
 // The sections of the kept snapshot that the open scene reads.
-static byte_buffer cut_out_scene(void) {
-    section all[MAX_SECTIONS], own[COUNT_OF(w.parts)];
+static byte_buffer extract_scene(void) {
+    section all[MAX_SECTIONS], selected[COUNT_OF(w.parts)];
     byte_buffer file = read_kept("world.snapshot");
     uint32_t count = 0;
     for (uint32_t i = 0, total = list_sections(file, all, MAX_SECTIONS); i < total; i++) {
-        if (count < w.part_count && strcmp(all[i].name, w.parts[count].name) == 0) own[count++] = all[i];
+        if (count < w.part_count && strcmp(all[i].name, w.parts[count].name) == 0) selected[count++] = all[i];
     }
-    byte_buffer scene_alone = wrap_sections(own, count);
+    byte_buffer scene_alone = wrap_sections(selected, count);
     free(file.bytes);
     return scene_alone;
 }
@@ -85,7 +85,7 @@ static void try_records(trial_fn *trial) {
     for (uint64_t offset = 0; offset < records.size; offset += sizeof head + head[1]) {
         memcpy(head, records.bytes + offset, sizeof head);
         open_scene(&w, GRID);
-        grid_snapshot = cut_out_scene();
+        grid_snapshot = extract_scene();
         bool is_current = log_find(&w.log, head[0], &size) == w.log.bytes + offset + sizeof head;
         if (is_current && head[0] != 1) { // key 1 is only a signature
             trial(&(format){"a record", GRID, read_record, offset},
@@ -111,7 +111,7 @@ static void try_every_format(trial_fn *trial) {
     for (const format *file_format = formats; file_format < formats + count; file_format++) {
         open_scene(&w, file_format->scene_number);
         byte_buffer valid =
-            file_format->read == read_snapshot ? cut_out_scene() : read_kept(file_format->name);
+            file_format->read == read_snapshot ? extract_scene() : read_kept(file_format->name);
         trial(file_format, valid);
         free(valid.bytes);
         world_finish(&w);
@@ -230,7 +230,7 @@ static void claim_a_large_count_everywhere(const format *file_format, byte_buffe
     }
 }
 
-TEST(no_count_is_believed_before_its_items_are_there) {
+TEST(a_count_larger_than_the_data_allocates_nothing_large) {
     try_every_format(claim_a_large_count_everywhere);
 }
 
@@ -240,7 +240,7 @@ int main(void) {
         cmocka_unit_test(newer_triggers_inside_a_mission_are_refused_by_name),
         cmocka_unit_test(a_newer_sqlite_store_is_refused_by_name),
         cmocka_unit_test(a_header_that_claims_gigabytes_is_refused_by_name),
-        cmocka_unit_test(no_count_is_believed_before_its_items_are_there),
+        cmocka_unit_test(a_count_larger_than_the_data_allocates_nothing_large),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,11 +1,10 @@
 // Tries every public function, or those whose names hold the first argument:
+//
 //   - The valid call must succeed, which shows that each mutated value is really reached.
-//   - Each of its allocations fails in turn. The call must return an error and leave the hash unchanged, and
-//   a
-//     retry must give the normal outcome.
+//   - Each of its allocations fails in turn. The call must return an error and leave the hash unchanged,
+//     and a retry must give the normal outcome.
 //   - Each call with a mutated value must return. If it fails, the hash must be unchanged. If it succeeds,
-//   the
-//     game must be able to continue, save and load.
+//     the game must be able to continue, save and load.
 //   - After all the calls that fail, the game must continue just as if they had never been made.
 //   - A function with an output must give the same output after a restore or a load. See restores.c.
 //   - Every instance must pass its validator after every call.

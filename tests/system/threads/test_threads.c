@@ -33,12 +33,13 @@ typedef struct share {
 } share;
 
 static void *do_share(void *item) {
-    const share *mine = item;
-    if (mine->begin < mine->end) mine->job(mine->context, mine->begin, mine->end, mine->worker);
+    const share *self = item;
+    if (self->begin < self->end) self->job(self->context, self->begin, self->end, self->worker);
     return NULL;
 }
 
-static void share_out(void *loops, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context) {
+static void run_on_dedicated_threads(void *loops, uint32_t count, uint32_t grain, gsys_job_fn *job,
+                                     void *context) {
     (void)grain;
     share shares[THREADS];
     for (uint32_t i = 0; i < THREADS; i++)
@@ -47,13 +48,12 @@ static void share_out(void *loops, uint32_t count, uint32_t grain, gsys_job_fn *
     ++*(uint32_t *)loops;
 }
 
-// Does some work in a subsystem, first alone and then on threads. It must reach them at least `least_loops`
+// Does some work in a subsystem, first alone and then on threads. It must reach them at least `min_loops`
 // times more than opening the subsystem does.
-static void check_jobs(const subsystem *which, uint32_t citizens, uint32_t least_loops,
-                       void (*work)(town *)) {
+static void check_jobs(const subsystem *which, uint32_t citizens, uint32_t min_loops, void (*work)(town *)) {
     uint64_t digests[2];
     uint32_t loops = 0;
-    const gsys_jobs jobs = {sizeof jobs, THREADS, share_out, &loops};
+    const gsys_jobs jobs = {sizeof jobs, THREADS, run_on_dedicated_threads, &loops};
     for (uint32_t i = 0; i < 2; i++) {
         town t;
         town_start(&t, citizens);
@@ -64,17 +64,17 @@ static void check_jobs(const subsystem *which, uint32_t citizens, uint32_t least
         digests[i] = mix_hash(town_hash(&t), t.callbacks);
         town_finish(&t);
     }
-    assert_in_range(loops, least_loops, UINT32_MAX);
+    assert_in_range(loops, min_loops, UINT32_MAX);
     assert_int_equal(digests[0], digests[1]);
 }
 
-static void note(town *t, const void *bytes, size_t size) {
+static void hash_output(town *t, const void *bytes, size_t size) {
     t->callbacks = gsys_hash_bytes(bytes, size, t->callbacks);
 }
 
 static void decide_for_all(town *t) {
     assert_ok(gsys_utility_decide_many(t->utility, &t->batch, NULL, 0, t->count, t->choices, NULL));
-    note(t, t->choices, t->count * sizeof *t->choices);
+    hash_output(t, t->choices, t->count * sizeof *t->choices);
 }
 
 // Without callbacks the jobs take another path, and commit their own choices.
@@ -104,7 +104,7 @@ static void watch_a_crowd(town *t) {
                                       (double[3]){random_below(t, 32), random_below(t, 32)}));
         assert_ok(gsys_sleep_update(t->sleep, t->now));
         assert_ok(gsys_sleep_events(t->sleep, &events));
-        note(t, events.data, (size_t)events.count * events.stride);
+        hash_output(t, events.data, (size_t)events.count * events.stride);
     }
 }
 
@@ -120,7 +120,7 @@ static void generate_watch_and_look(town *t) {
     for (int32_t i = 0; i < (int32_t)COUNT_OF(rays); i++)
         rays[i] = (gsys_grid_ray){{i % 17, i % 5, 1, 0}, {-(i % 23), i % 29, 2, 0}};
     assert_ok(gsys_grid_line_of_sight_many(t->grid, rays, 0, COUNT_OF(rays), sights, NULL));
-    note(t, sights, sizeof sights);
+    hash_output(t, sights, sizeof sights);
 }
 
 TEST(the_grid_generates_and_traces_on_threads) {
@@ -142,7 +142,7 @@ static void search_in_batches(town *t) {
         }
         assert_ok(gsys_paths_search_many(t->paths, queries, 0, COUNT_OF(queries), answers, NULL));
         for (uint32_t i = 0; i < COUNT_OF(answers); i++)
-            note(t, &answers[i], offsetof(gsys_paths_answer, cells));
+            hash_output(t, &answers[i], offsetof(gsys_paths_answer, cells));
         assert_ok(gsys_grid_fill(t->map, t->soil, &(gsys_grid_rect){20, 0, 20, 31}, 1));
     }
 }
@@ -158,14 +158,14 @@ static void sort_keys_and_a_mesh(town *t) {
     for (uint32_t i = 0; i < COUNT_OF(keys); i++) keys[i] = gsys_random_u64(&t->rng) >> i % 2 * 40;
     for (uint32_t i = 0; i < COUNT_OF(corners); i++) corners[i] = (uint16_t)(i * 7919u % t->count);
     assert_ok(gsys_sort_u64(t->sort, keys, COUNT_OF(keys), 0, order));
-    note(t, order, sizeof order);
+    hash_output(t, order, sizeof order);
     gsys_sort_geometry mesh = t->points;
     mesh.count = COUNT_OF(keys);
     mesh.vertex_count = t->count;
     mesh.index_size = sizeof *corners;
     mesh.indices = corners;
     assert_ok(gsys_sort_mesh(t->sort, &mesh, DESC(gsys_sort_view, .direction = {1, 2, 3}), sorted, NULL));
-    note(t, sorted, sizeof sorted);
+    hash_output(t, sorted, sizeof sorted);
 }
 
 TEST(the_sort_runs_on_threads) {
@@ -183,9 +183,9 @@ typedef struct poster {
 #define POSTS 2000
 
 static void *post_share(void *item) {
-    const poster *mine = item;
-    for (uint32_t i = mine->first; i < POSTS; i += mine->step) {
-        if (gsys_bus_outbox_post(mine->outbox, i, mine->topic, i, 0, &i, sizeof i) != GSYS_OK)
+    const poster *self = item;
+    for (uint32_t i = self->first; i < POSTS; i += self->step) {
+        if (gsys_bus_outbox_post(self->outbox, i, self->topic, i, 0, &i, sizeof i) != GSYS_OK)
             town_abort("an outbox", "it refused a message");
     }
     return NULL;
@@ -230,10 +230,10 @@ typedef struct reader {
 } reader;
 
 static void *read_all(void *item) {
-    reader *mine = item;
-    mine->digest = gsys_json_line(gsys_json_get(gsys_json_root(mine->json), "triggers"));
+    reader *self = item;
+    self->digest = gsys_json_line(gsys_json_get(gsys_json_root(self->json), "triggers"));
     for (uint32_t i = 0; i < SUBSYSTEMS; i++)
-        mine->digest = mix_hash(mine->digest, subsystems[i]->read(mine->town));
+        self->digest = mix_hash(self->digest, subsystems[i]->read(self->town));
     return NULL;
 }
 
@@ -269,16 +269,16 @@ typedef struct world {
 } world;
 
 static void *play_world(void *item) {
-    world *mine = item;
+    world *self = item;
     town t;
-    town_start(&t, mine->citizens);
+    town_start(&t, self->citizens);
     t.churns = true;
     t.host.allocator = NULL; // the default one, which is looked up once
-    t.host.jobs = mine->jobs;
-    t.runner = mine->runner;
+    t.host.jobs = self->jobs;
+    t.runner = self->runner;
     town_open_all(&t);
-    while (t.now < mine->ticks) town_tick_all(&t);
-    mine->digest = mix_hash(town_hash(&t), t.callbacks);
+    while (t.now < self->ticks) town_tick_all(&t);
+    self->digest = mix_hash(town_hash(&t), t.callbacks);
     town_finish(&t);
     return NULL;
 }
@@ -297,11 +297,11 @@ TEST(separate_towns_run_on_separate_threads_and_share_a_pool) {
 TEST(a_grid_stores_on_a_thread_of_its_own) {
     gsys_grid_thread *thread;
     assert_ok(gsys_grid_thread_create(NULL, &thread));
-    world alone = {.citizens = 8, .ticks = 2600}, helped = alone;
-    helped.runner = gsys_grid_thread_runner(thread);
+    world alone = {.citizens = 8, .ticks = 2600}, threaded = alone;
+    threaded.runner = gsys_grid_thread_runner(thread);
     play_world(&alone);
-    play_world(&helped);
-    assert_int_equal(helped.digest, alone.digest);
+    play_world(&threaded);
+    assert_int_equal(threaded.digest, alone.digest);
     assert_ok(gsys_grid_thread_destroy(thread));
 }
 
