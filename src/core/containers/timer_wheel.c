@@ -12,7 +12,7 @@
 #include "timer_wheel.h"
 
 enum {
-    BLOCK_SIZE = GSYS_WHEEL_BLOCK,
+    BLOCK_ENTRIES = GSYS_WHEEL_BLOCK,
     PAGE_BITS = 8,
     PAGE_TICKS = 1 << PAGE_BITS,
     LEVEL_BITS = 8, // of a page number
@@ -24,12 +24,12 @@ enum {
 // ---- Blocks ----
 
 static uint32_t new_block(gsys_wheel *wheel) {
-    GSYS_ASSERT(wheel->ids.capacity - wheel->ids.count >= BLOCK_SIZE);
-    GSYS_ASSERT(wheel->due_ticks.capacity - wheel->due_ticks.count >= BLOCK_SIZE);
+    GSYS_ASSERT(wheel->ids.capacity - wheel->ids.count >= BLOCK_ENTRIES);
+    GSYS_ASSERT(wheel->due_ticks.capacity - wheel->due_ticks.count >= BLOCK_ENTRIES);
     // A batch's prefetch_ids may point at the unused end of a block, so that must be initialised.
-    memset(&wheel->ids.data[wheel->ids.count], 0, BLOCK_SIZE * sizeof *wheel->ids.data);
-    wheel->ids.count += BLOCK_SIZE;
-    wheel->due_ticks.count += BLOCK_SIZE;
+    memset(&wheel->ids.data[wheel->ids.count], 0, BLOCK_ENTRIES * sizeof *wheel->ids.data);
+    wheel->ids.count += BLOCK_ENTRIES;
+    wheel->due_ticks.count += BLOCK_ENTRIES;
     gsys_array_push(&wheel->blocks, (gsys_wheel_block){0});
     return wheel->blocks.count - 1;
 }
@@ -44,14 +44,14 @@ static uint32_t free_block(gsys_wheel *wheel, uint32_t block) {
 
 static gsys_result reserve_blocks(gsys_env *env, gsys_wheel *wheel, uint64_t entries) {
     entries = GSYS_MAX(entries, (uint64_t)wheel->scalars.capacity + wheel->scalars.capacity / 4);
-    const uint64_t full_blocks = entries / BLOCK_SIZE;
+    const uint64_t full_blocks = entries / BLOCK_ENTRIES;
     const uint64_t partial_blocks = GSYS_MIN(entries, GSYS_WHEEL_BUCKETS);
     const uint64_t spare_blocks = 3; // block 0, a block that is firing, and a block that is cascading
     const uint64_t blocks = full_blocks + partial_blocks + spare_blocks;
-    if (blocks > UINT32_MAX / BLOCK_SIZE) return GSYS_ERR_LIMIT;
+    if (blocks > UINT32_MAX / BLOCK_ENTRIES) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_reserve(env, &wheel->blocks, blocks));
-    GSYS_TRY(gsys_array_reserve(env, &wheel->ids, blocks * BLOCK_SIZE));
-    GSYS_TRY(gsys_array_reserve(env, &wheel->due_ticks, blocks * BLOCK_SIZE));
+    GSYS_TRY(gsys_array_reserve(env, &wheel->ids, blocks * BLOCK_ENTRIES));
+    GSYS_TRY(gsys_array_reserve(env, &wheel->due_ticks, blocks * BLOCK_ENTRIES));
     GSYS_TRY(gsys_array_resize(env, &wheel->buckets, GSYS_WHEEL_BUCKETS));
     if (wheel->blocks.count == 0) new_block(wheel);
     wheel->scalars.capacity = (uint32_t)entries;
@@ -105,12 +105,12 @@ static uint64_t bucket_start(const gsys_wheel *wheel, uint32_t index) {
 // The location of a bucket's first entry that has not been popped.
 static uint32_t first_location(const gsys_wheel *wheel, uint32_t index) {
     uint32_t popped_count = index == cursor_bucket(wheel) ? wheel->scalars.popped_count : 0;
-    return wheel->buckets.data[index].head * BLOCK_SIZE + popped_count;
+    return wheel->buckets.data[index].head * BLOCK_ENTRIES + popped_count;
 }
 
 // The location after the last entry of a block.
 static uint32_t block_end(const gsys_wheel *wheel, uint32_t block, uint32_t bucket_end) {
-    return wheel->blocks.data[block].next ? (block + 1) * BLOCK_SIZE : bucket_end;
+    return wheel->blocks.data[block].next ? (block + 1) * BLOCK_ENTRIES : bucket_end;
 }
 
 // Adds a block at the end of a bucket, and returns the block's first location.
@@ -123,14 +123,14 @@ static GSYS_NOINLINE uint32_t append_block(gsys_wheel *wheel, uint32_t index) {
     }
     wheel->blocks.data[block] = (gsys_wheel_block){.bucket = index};
     if (end) {
-        uint32_t last_block = end / BLOCK_SIZE - 1;
+        uint32_t last_block = end / BLOCK_ENTRIES - 1;
         wheel->blocks.data[last_block].next = block;
     } else {
         wheel->buckets.data[index].head = block;
         wheel->scalars.occupied[index / 64] |= (uint64_t)1 << index % 64;
         wheel->scalars.occupied_words |= (uint64_t)1 << index / 64;
     }
-    return block * BLOCK_SIZE;
+    return block * BLOCK_ENTRIES;
 }
 
 // Marks a bucket as empty. The caller deals with its blocks.
@@ -144,7 +144,7 @@ static void clear_bucket(gsys_wheel *wheel, uint32_t index) {
 
 static inline uint32_t append_entry(gsys_wheel *wheel, uint32_t index) {
     uint32_t location = wheel->buckets.data[index].end;
-    if (GSYS_UNLIKELY(location % BLOCK_SIZE == 0)) location = append_block(wheel, index);
+    if (GSYS_UNLIKELY(location % BLOCK_ENTRIES == 0)) location = append_block(wheel, index);
     wheel->buckets.data[index].end = location + 1;
     return location;
 }
@@ -181,7 +181,7 @@ static void reinsert_bucket(gsys_wheel *wheel, uint32_t index) {
             }
         }
         block = free_block(wheel, block);
-        location = block * BLOCK_SIZE;
+        location = block * BLOCK_ENTRIES;
     }
 }
 
@@ -221,7 +221,7 @@ void gsys_wheel_set(gsys_wheel *wheel, uint32_t id, uint64_t due) {
 }
 
 static uint64_t entry_due(const gsys_wheel *wheel, uint32_t location) {
-    uint32_t index = wheel->blocks.data[location / BLOCK_SIZE].bucket;
+    uint32_t index = wheel->blocks.data[location / BLOCK_ENTRIES].bucket;
     return index < NEAR_BUCKETS ? bucket_start(wheel, index) : wheel->due_ticks.data[location];
 }
 
@@ -270,7 +270,7 @@ static uint32_t first_due_id(gsys_wheel *wheel) {
     if (!is_occupied) return GSYS_NONE;
     gsys_wheel_bucket *bucket = &wheel->buckets.data[index];
     while (bucket->head) {
-        uint32_t location = bucket->head * BLOCK_SIZE + wheel->scalars.popped_count;
+        uint32_t location = bucket->head * BLOCK_ENTRIES + wheel->scalars.popped_count;
         for (uint32_t end = block_end(wheel, bucket->head, bucket->end); location < end; location++) {
             if (wheel->ids.data[location] != GSYS_NONE) return wheel->ids.data[location];
             wheel->scalars.cancelled_count--;
@@ -304,17 +304,17 @@ uint32_t gsys_wheel_pop(gsys_wheel *wheel, uint64_t now) {
 gsys_wheel_batch gsys_wheel_peek_batch(const gsys_wheel *wheel) {
     GSYS_ASSERT(wheel->scalars.live_count > 0 && wheel->buckets.data[cursor_bucket(wheel)].head != 0);
     gsys_wheel_bucket bucket = wheel->buckets.data[cursor_bucket(wheel)];
-    uint32_t location = bucket.head * BLOCK_SIZE + wheel->scalars.popped_count;
+    uint32_t location = bucket.head * BLOCK_ENTRIES + wheel->scalars.popped_count;
     uint32_t next_block = wheel->blocks.data[bucket.head].next; // or block 0, whose ids are all 0
     return (gsys_wheel_batch){.ids = &wheel->ids.data[location],
                               .prefetch_ids =
-                                  &wheel->ids.data[next_block * BLOCK_SIZE + wheel->scalars.popped_count],
+                                  &wheel->ids.data[next_block * BLOCK_ENTRIES + wheel->scalars.popped_count],
                               .count = block_end(wheel, bucket.head, bucket.end) - location};
 }
 
-static bool are_all_equal(const uint32_t ticks[BLOCK_SIZE]) {
+static bool are_all_equal(const uint32_t ticks[BLOCK_ENTRIES]) {
     uint32_t differences = 0;
-    for (uint32_t i = 0; i < BLOCK_SIZE; i++) differences |= ticks[i] ^ ticks[0];
+    for (uint32_t i = 0; i < BLOCK_ENTRIES; i++) differences |= ticks[i] ^ ticks[0];
     return differences == 0;
 }
 
@@ -325,26 +325,26 @@ static bool are_all_equal(const uint32_t ticks[BLOCK_SIZE]) {
 static bool move_first_block(gsys_wheel *wheel, uint64_t due) {
     uint32_t index = near_bucket(due);
     gsys_wheel_bucket *from = &wheel->buckets.data[cursor_bucket(wheel)], *to = &wheel->buckets.data[index];
-    bool ends_with_full_block = to->end != 0 && to->end % BLOCK_SIZE == 0;
+    bool ends_with_full_block = to->end != 0 && to->end % BLOCK_ENTRIES == 0;
     if (!is_near_tick(wheel, due) || !ends_with_full_block) return false;
     GSYS_ASSERT(from != to && wheel->scalars.popped_count == 0);
-    uint32_t block = from->head, last_block = to->end / BLOCK_SIZE - 1;
+    uint32_t block = from->head, last_block = to->end / BLOCK_ENTRIES - 1;
     from->head = wheel->blocks.data[block].next;
     if (from->head == 0) clear_bucket(wheel, cursor_bucket(wheel));
     wheel->blocks.data[block] = (gsys_wheel_block){.bucket = index};
     wheel->blocks.data[last_block].next = block;
-    to->end = (block + 1) * BLOCK_SIZE;
+    to->end = (block + 1) * BLOCK_ENTRIES;
     return true;
 }
 
 void gsys_wheel_reschedule_batch(gsys_wheel *wheel, uint64_t now, const uint32_t *ticks, uint32_t count) {
     GSYS_ASSERT(count == 0 || count <= gsys_wheel_peek_batch(wheel).count);
-    if (count == BLOCK_SIZE && are_all_equal(ticks) && move_first_block(wheel, now + ticks[0])) return;
+    if (count == BLOCK_ENTRIES && are_all_equal(ticks) && move_first_block(wheel, now + ticks[0])) return;
     const uint32_t *ids = &wheel->ids.data[first_location(wheel, cursor_bucket(wheel))];
     wheel->scalars.popped_count += count;
     // In a single loop, each load of a bucket's end would stall behind the previous timer's stores. Two loops
     // make an update of thousands of state machines with short, mixed waits at least a third faster.
-    uint32_t new_locations[BLOCK_SIZE];
+    uint32_t new_locations[BLOCK_ENTRIES];
     for (uint32_t i = 0; i < count; i++) {
         GSYS_ASSERT(ids[i] != GSYS_NONE && now + ticks[i] > wheel->scalars.cursor);
         new_locations[i] = insert_entry(wheel, now + ticks[i]);
@@ -380,7 +380,7 @@ void gsys_wheel_write(const gsys_wheel *wheel, gsys_writer *writer) {
                 gsys_write_u64(writer, entry_due(wheel, location));
             }
             block = wheel->blocks.data[block].next;
-            location = block * BLOCK_SIZE;
+            location = block * BLOCK_ENTRIES;
         }
     }
 }
@@ -426,7 +426,7 @@ static void validate_bucket(const gsys_wheel *wheel, uint32_t index, wheel_total
         GSYS_ASSERT(block < wheel->blocks.count && totals->blocks < wheel->blocks.count);
         GSYS_ASSERT(wheel->blocks.data[block].bucket == index);
         uint32_t end = block_end(wheel, block, bucket.end);
-        GSYS_ASSERT(location <= end && (end - 1) / BLOCK_SIZE == block);
+        GSYS_ASSERT(location <= end && (end - 1) / BLOCK_ENTRIES == block);
         for (; location < end; location++) {
             if (wheel->ids.data[location] == GSYS_NONE) {
                 totals->cancelled++;
@@ -436,7 +436,7 @@ static void validate_bucket(const gsys_wheel *wheel, uint32_t index, wheel_total
             }
         }
         block = wheel->blocks.data[block].next;
-        location = block * BLOCK_SIZE;
+        location = block * BLOCK_ENTRIES;
     }
 }
 
@@ -475,7 +475,7 @@ static void validate_locations(const gsys_wheel *wheel) {
 }
 
 void gsys_wheel_validate(const gsys_wheel *wheel) {
-    GSYS_ASSERT(wheel->ids.count == wheel->blocks.count * BLOCK_SIZE);
+    GSYS_ASSERT(wheel->ids.count == wheel->blocks.count * BLOCK_ENTRIES);
     GSYS_ASSERT(wheel->due_ticks.count == wheel->ids.count);
     GSYS_ASSERT(wheel->buckets.count == (wheel->scalars.capacity ? GSYS_WHEEL_BUCKETS : 0));
     wheel_totals totals = {0};
