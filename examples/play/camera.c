@@ -1,65 +1,81 @@
-// The camera: the place at the middle of the window, and a whole number of pixels to a cell.
+// The camera: the position at the centre of the window, and a zoom that is a whole number of pixels per cell.
 #include "play.h"
 
-static const int zooms[] = {MIN_ZOOM, 6, 9, 13, 18, 24, 30, 40, 54};
+static const int zoom_levels[] = {MIN_ZOOM, 6, 9, 13, 18, 24, 30, 40, 54};
 
-// The map's corner lies on a whole pixel, so that the land can be copied from its tiles.
-static vec origin(const app *a) {
-    return (vec){roundf((float)a->canvas.width / 2 - a->camera.x * (float)a->zoom),
-                 roundf((float)a->canvas.height / 2 - a->camera.y * (float)a->zoom)};
+// The pixel at the map's top left corner. It is a whole number, so that the land can be copied from cached
+// tiles.
+static vec2 map_origin(const play_app *app) {
+    return vec(roundf((float)app->canvas.width / 2 - app->camera.x * (float)app->zoom),
+               roundf((float)app->canvas.height / 2 - app->camera.y * (float)app->zoom));
 }
 
-vec to_screen(const app *a, vec place) {
-    return plus(origin(a), place, (float)a->zoom);
+vec2 to_screen(const play_app *app, vec2 position) {
+    return add_scaled(map_origin(app), position, (float)app->zoom);
 }
 
-vec to_world(const app *a, vec pixel) {
-    return plus((vec){0, 0}, plus(pixel, origin(a), -1), 1 / (float)a->zoom);
+vec2 to_world(const play_app *app, vec2 pixel) {
+    vec2 offset = subtract(pixel, map_origin(app));
+    float cells_per_pixel = 1 / (float)app->zoom;
+    return vec(offset.x * cells_per_pixel, offset.y * cells_per_pixel);
 }
 
-gsys_grid_rect cells_on_screen(const app *a) {
-    vec low = to_world(a, (vec){0, 0}),
-        high = to_world(a, (vec){(float)a->canvas.width, (float)a->canvas.height});
-    float right = (float)a->session->width - 1, bottom = (float)a->session->height - 1;
-    return (gsys_grid_rect){(int32_t)clamp(low.x - 1, 0, right), (int32_t)clamp(low.y - 1, 0, bottom),
-                            (int32_t)clamp(high.x + 1, 0, right), (int32_t)clamp(high.y + 1, 0, bottom)};
+// The map's cells that are in the window, with a margin of one.
+gsys_grid_rect cells_on_screen(const play_app *app) {
+    vec2 low = to_world(app, vec(0, 0));
+    vec2 high = to_world(app, vec((float)app->canvas.width, (float)app->canvas.height));
+    float last_x = (float)app->session->width - 1, last_y = (float)app->session->height - 1;
+    return (gsys_grid_rect){
+        .x0 = (int32_t)clamp(low.x - 1, 0, last_x),
+        .y0 = (int32_t)clamp(low.y - 1, 0, last_y),
+        .x1 = (int32_t)clamp(high.x + 1, 0, last_x),
+        .y1 = (int32_t)clamp(high.y + 1, 0, last_y),
+    };
 }
 
-// The view may pass the map's edge by enough to bring any cell out from under the panels.
-static float kept_on_map(float at, int32_t cells, int pixels, int zoom) {
-    float half = fminf(0.39f * (float)pixels / (float)zoom, (float)cells / 2);
-    return clamp(at, half, (float)cells - half);
+// The view can go a little past the map's edge, so that any cell can be brought out from under the panels.
+static float clamp_to_map(float coordinate, int32_t map_cells, int window_pixels, int zoom) {
+    float margin = fminf(0.39f * (float)window_pixels / (float)zoom, (float)map_cells / 2);
+    return clamp(coordinate, margin, (float)map_cells - margin);
 }
 
-void camera_move(app *a, vec place) {
-    a->camera = (vec){kept_on_map(place.x, a->session->width, a->canvas.width, a->zoom),
-                      kept_on_map(place.y, a->session->height, a->canvas.height, a->zoom)};
+void camera_move(play_app *app, vec2 position) {
+    app->camera = vec(clamp_to_map(position.x, app->session->width, app->canvas.width, app->zoom),
+                      clamp_to_map(position.y, app->session->height, app->canvas.height, app->zoom));
 }
 
-// What lies under `pixel` stays there.
-void camera_zoom(app *a, int steps, vec pixel) {
-    int level = 0, last = (int)COUNT_OF(zooms) - 1;
-    while (level < last && zooms[level] < a->zoom) level++;
-    vec held = to_world(a, pixel);
-    a->zoom = zooms[(int)clamp((float)(level + steps), 0, (float)last)];
-    camera_move(a, a->follows ? a->camera : plus(a->camera, plus(held, to_world(a, pixel), -1), 1));
+// Zooms about `pixel`, or about the centre while the camera follows the squad.
+void camera_zoom(play_app *app, int steps, vec2 pixel) {
+    int level = 0, last_level = (int)COUNT_OF(zoom_levels) - 1;
+    while (level < last_level && zoom_levels[level] < app->zoom) level++;
+    vec2 before = to_world(app, pixel);
+    app->zoom = zoom_levels[(int)clamp((float)(level + steps), 0, (float)last_level)];
+    vec2 drift = subtract(to_world(app, pixel), before);
+    camera_move(app, app->camera_follows_squad ? app->camera : subtract(app->camera, drift));
 }
 
-// Goes a share of the way to the nearest group of the player's units, and the enemies that they face.
-void camera_follow(app *a, float share) {
-    const game_state *state = &a->session->game.state;
-    vec nearest = {1e9f, 1e9f}, sum = {0, 0};
+// Moves a fraction of the way to the centre of the action: the visible units around the player's nearest
+// mobile unit.
+void camera_follow(play_app *app, float fraction) {
+    const game_state *state = &app->session->game.state;
+    vec2 nearest = vec(1e9f, 1e9f);
     for (uint32_t id = 0; id < state->unit_count; id++) {
-        const unit *u = &state->units[id];
-        if (u->fate != IN_PLAY || u->team != PLAYER || !unit_types[u->type].pace) continue;
-        if (distance(figure_at(a, id), a->camera) < distance(nearest, a->camera)) nearest = figure_at(a, id);
+        const unit_data *unit = &state->units[id];
+        if (unit->status != UNIT_ALIVE || unit->team != PLAYER || !unit_types[unit->type].step_ticks) {
+            continue;
+        }
+        vec2 position = figure_position(app, id);
+        if (distance(position, app->camera) < distance(nearest, app->camera)) nearest = position;
     }
-    float total = 0;
+    vec2 sum = vec(0, 0);
+    float total_weight = 0;
     for (uint32_t id = 0; id < state->unit_count; id++) {
-        if (!is_shown(a, id)) continue;
-        float weight = ramp(distance(figure_at(a, id), nearest), SIGHT_RANGE + 4, SIGHT_RANGE - 2);
-        sum = plus(sum, figure_at(a, id), weight);
-        total += weight;
+        if (!is_shown(app, id)) continue;
+        vec2 position = figure_position(app, id);
+        float weight = ramp(distance(position, nearest), SIGHT_RANGE + 4, SIGHT_RANGE - 2);
+        sum = add_scaled(sum, position, weight);
+        total_weight += weight;
     }
-    if (total > 0) camera_move(a, between(a->camera, (vec){sum.x / total, sum.y / total}, share));
+    if (total_weight <= 0) return;
+    camera_move(app, lerp(app->camera, vec(sum.x / total_weight, sum.y / total_weight), fraction));
 }

@@ -1,277 +1,229 @@
-// A stroke font, so that text needs no file. Each glyph is drawn once for each size, with its stems on whole
-// pixels. Accented Latin letters lose their accents, and other characters show as a box.
-//
-// In a glyph's path the baseline is 0, small letters are 10 high and capitals 14. M moves, L draws a line, Q
-// a parabola, and h and v a quarter ellipse that sets out horizontally or vertically.
-#include "canvas.h"
+// Draws text with stb_truetype, one glyph for each Unicode character, from left to right. That is enough for
+// Latin, Greek, Cyrillic, Armenian and Georgian, but not for scripts whose letters join or run from right to
+// left.
+#include "font.h"
 
+#include "../common/common.h"
+
+#include <SDL2/SDL_endian.h>
+#include <SDL2/SDL_stdinc.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define STBTT_STATIC
+#ifndef __clang_analyzer__ // keeps stb's code out of the linter's report
+#define STB_TRUETYPE_IMPLEMENTATION
+#endif
+#ifdef __GNUC__
+#pragma GCC diagnostic ignored "-Wunused-function"
+#endif
+#include <stb/stb_truetype.h>
+
 enum {
-    UNKNOWN = 127,
-    GLYPH_COUNT = 128,
-    GLYPH_EDGE = 64, // of the largest bitmap
-    BASELINE = 46,   // its row in the bitmap
-    MARGIN = 4,
-    MAX_POINTS = 160
+    MAX_FONT_SIZE = 64 << 20,
+    MAX_CHARACTER_BYTES = 4,
+    REPLACEMENT_CHARACTER = 0xFFFD
 };
 
-static const char *const paths[GLYPH_COUNT] = {
-    ['!'] = "M0 14 L0 4.5 M0 .6 L0 0",
-    ['"'] = "M0 14 L0 10 M3.5 14 L3.5 10",
-    ['#'] = "M3.5 14 L1.5 0 M8.5 14 L6.5 0 M.5 10 L10 10 M0 4 L9.5 4",
-    ['$'] = "M7.5 12 Q6 13 4 13 h0 10 Q0 8 4 7 Q8 6 8 4 v4 1 Q2 1 0 2.5 M4 15.5 L4 -1.5",
-    ['%'] = "M2 14 h4 11 v2 8 h0 11 v2 14 M10 6 h12 3 v10 0 h8 3 v10 6 M10 14 L2 0",
-    ['&'] = "M10 0 L2.5 9 Q0 14 4.5 14 Q9 13 4 8.5 Q0 6 0 3.5 v4 0 Q8 0 10 6",
-    ['\''] = "M0 14 L0 10",
-    ['('] = "M3 15 Q0 11 0 6 Q0 1 3 -3",
-    [')'] = "M0 15 Q3 11 3 6 Q3 1 0 -3",
-    ['*'] = "M3 14 L3 7 M0 12.3 L6 8.7 M0 8.7 L6 12.3",
-    ['+'] = "M4 10 L4 2 M0 6 L8 6",
-    [','] = "M1 .8 L0 -2.5",
-    ['-'] = "M0 6 L5 6",
-    ['.'] = "M0 .6 L0 0",
-    ['/'] = "M6 14 L0 -1",
-    ['0'] = "M4 14 h8 8.5 L8 5.5 v4 0 h0 5.5 L0 8.5 v4 14",
-    ['1'] = "M.5 11.5 L4.5 14 L4.5 0 M1 0 L8 0",
-    ['2'] = "M.3 12 Q1.5 14 4 14 h7.7 10.3 Q7.7 8 5 5.3 L0 0 L8 0",
-    ['3'] = "M.4 12.6 Q1.7 14 4 14 h7.5 10.8 v3 7.4 h8 3.7 v3.8 0 Q1.5 0 0 1.5",
-    ['4'] = "M6.3 0 L6.3 14 L0 4 L8.4 4",
-    ['5'] = "M7.3 14 L1.2 14 L.6 7.8 Q2 8.7 3.8 8.7 h8 4.4 v3.6 0 Q1.5 0 0 1.3",
-    ['6'] = "M6.8 13.6 Q6 14 5 14 h0 7 L0 4.5 v4 0 h8 4.3 v4.2 8.6 Q1 8.6 0 5.5",
-    ['7'] = "M0 14 L8 14 L2.6 0",
-    ['8'] = "M4 7.5 h7.5 10.8 v4 14 h.5 10.8 v4 7.5 h8 3.7 v4 0 h0 3.7 v4 7.5",
-    ['9'] = "M1.2 .4 Q2 0 3 0 h8 7 L8 9.5 v4 14 h0 9.7 v3.8 5.4 Q7 5.4 8 8.5",
-    [':'] = "M0 .6 L0 0 M0 9 L0 8.4",
-    [';'] = "M1 .8 L0 -2.5 M1 9 L1 8.4",
-    ['<'] = "M7 10.5 L0 6 L7 1.5",
-    ['='] = "M0 8.5 L8 8.5 M0 3.5 L8 3.5",
-    ['>'] = "M0 10.5 L7 6 L0 1.5",
-    ['?'] = "M0 12.5 Q1.2 14 3.5 14 h7 11 Q7 9 5 7.8 Q3.2 6.7 3.2 4.5 M3.2 .6 L3.2 0",
-    ['@'] = "M9 9 L6.5 9 h4 5.5 v6.3 3 Q9 3 9 6 M9 9 L9 4.5 Q13 0 13 7 v6.5 13.5 h0 6 v7 -1.5 L9 -1.3",
-    ['A'] = "M0 0 L5.5 14 L11 0 M1.8 4.4 L9.2 4.4",
-    ['B'] = "M0 7.4 L4.5 7.4 h8.2 10.7 v4.5 14 L0 14 L0 0 L5 0 h9 3.7 v4.5 7.4",
-    ['C'] = "M10 12.6 Q8.5 14 6 14 h0 7 v6 0 Q8.5 0 10 1.4",
-    ['D'] = "M0 0 L0 14 L3.8 14 h10 7 v3.8 0 L0 0",
-    ['E'] = "M8 14 L0 14 L0 0 L8 0 M0 7.4 L7 7.4",
-    ['F'] = "M8 14 L0 14 L0 0 M0 7.4 L7 7.4",
-    ['G'] = "M10 12.7 Q8.5 14 6.2 14 h0 7 v6 0 Q8.7 0 10.5 1.3 L10.5 6.4 L6.3 6.4",
-    ['H'] = "M0 0 L0 14 M10 0 L10 14 M0 7.4 L10 7.4",
-    ['I'] = "M0 0 L0 14",
-    ['J'] = "M5.5 14 L5.5 3.5 v2.2 0 Q1 0 0 .6",
-    ['K'] = "M0 0 L0 14 M8.7 14 L0 5 M3.2 8 L9 0",
-    ['L'] = "M0 14 L0 0 L7.5 0",
-    ['M'] = "M0 0 L0 14 L6.3 2.5 L12.6 14 L12.6 0",
-    ['N'] = "M0 0 L0 14 L10 0 L10 14",
-    ['O'] = "M5.8 14 h11.6 7 v5.8 0 h0 7 v5.8 14",
-    ['P'] = "M0 0 L0 14 L4.4 14 h8.6 10 v4.4 5.8 L0 5.8",
-    ['Q'] = "M5.8 14 h11.6 7 v5.8 0 h0 7 v5.8 14 M7 3 L11.4 -1.8",
-    ['R'] = "M0 0 L0 14 L4.4 14 h8.6 10.2 v4.4 6.4 L0 6.4 M4.8 6.4 L9 0",
-    ['S'] = "M8.2 12.9 Q6.7 14 4.4 14 h.3 10.6 Q.3 8.2 4.4 7.2 Q8.8 6.1 8.8 3.6 v4.2 0 Q1.7 0 0 1.4",
-    ['T'] = "M0 14 L10 14 M5 14 L5 0",
-    ['U'] = "M0 14 L0 5 v5 0 h10 5 L10 14",
-    ['V'] = "M0 14 L5.3 0 L10.6 14",
-    ['W'] = "M0 14 L3.6 0 L7.8 13 L12 0 L15.6 14",
-    ['X'] = "M0 0 L9.6 14 M0 14 L9.6 0",
-    ['Y'] = "M0 14 L5 6 L10 14 M5 6 L5 0",
-    ['Z'] = "M.3 14 L9 14 L0 0 L9 0",
-    ['['] = "M3.5 15 L0 15 L0 -3 L3.5 -3",
-    ['\\'] = "M0 14 L6 -1",
-    [']'] = "M0 15 L3.5 15 L3.5 -3 L0 -3",
-    ['^'] = "M0 9 L3.5 14 L7 9",
-    ['_'] = "M0 -2.5 L8 -2.5",
-    ['`'] = "M0 15 L2.5 12",
-    ['a'] = "M.8 9.2 Q2 10 3.7 10 h7 6.8 L7 0 M7 5.6 L3.6 5.6 h0 2.7 v3 0 Q5.8 0 7 2.4",
-    ['b'] = "M0 14.5 L0 0 M0 7 Q1.2 10 4 10 h7.6 5 v4 0 Q1.2 0 0 3",
-    ['c'] = "M6.6 9.2 Q5.6 10 4.2 10 h0 5 v4.2 0 Q5.6 0 6.6 .8",
-    ['d'] = "M7.6 14.5 L7.6 0 M7.6 7 Q6.4 10 3.6 10 h0 5 v3.6 0 Q6.4 0 7.6 3",
-    ['e'] = "M0 5.4 L7.6 5.4 v3.9 10 h0 5 v4.2 0 Q5.8 0 7 .8",
-    ['f'] = "M5.2 14.5 L4.2 14.5 h1.6 11.6 L1.6 0 M0 10 L4.8 10",
-    ['g'] = "M7.6 10 L7.6 -.3 v3.7 -4 Q2 -4 .9 -3.3 M7.6 7 Q6.4 10 3.6 10 h0 5 v3.6 0 Q6.4 0 7.6 3",
-    ['h'] = "M0 14.5 L0 0 M0 7 Q1.3 10 4 10 h7.2 6.5 L7.2 0",
-    ['i'] = "M0 10 L0 0 M0 14.4 L0 14",
-    ['j'] = "M2.4 10 L2.4 -1.6 v0 -4 M2.4 14.4 L2.4 14",
-    ['k'] = "M0 14.5 L0 0 M6.3 10 L0 3.8 M2.6 6 L6.8 0",
-    ['l'] = "M0 14.5 L0 2 v1.8 0",
-    ['m'] = "M0 10 L0 0 M0 7.4 Q1 10 3.3 10 h6 7 L6 0 M6 7.4 Q7 10 9.3 10 h12 7 L12 0",
-    ['n'] = "M0 10 L0 0 M0 7 Q1.3 10 4 10 h7.2 6.5 L7.2 0",
-    ['o'] = "M4 10 h8 5 v4 0 h0 5 v4 10",
-    ['p'] = "M0 10 L0 -4 M0 7 Q1.2 10 4 10 h7.6 5 v4 0 Q1.2 0 0 3",
-    ['q'] = "M7.6 10 L7.6 -4 M7.6 7 Q6.4 10 3.6 10 h0 5 v3.6 0 Q6.4 0 7.6 3",
-    ['r'] = "M0 10 L0 0 M0 6.4 Q1.2 10 4.5 10",
-    ['s'] = "M6.1 9.3 Q5 10 3.3 10 h.2 7.5 Q.2 5.8 3.3 5.1 Q6.6 4.4 6.6 2.6 v3.1 0 Q1.3 0 0 .9",
-    ['t'] = "M1.6 13 L1.6 2.6 v4 0 L5 0 M0 10 L5 10",
-    ['u'] = "M7.2 10 L7.2 0 M7.2 3 Q5.9 0 3.2 0 h0 3.5 L0 10",
-    ['v'] = "M0 10 L3.9 0 L7.8 10",
-    ['w'] = "M0 10 L2.8 0 L6 9.5 L9.2 0 L12 10",
-    ['x'] = "M0 10 L7.2 0 M0 0 L7.2 10",
-    ['y'] = "M0 10 L4 0 M7.8 10 L3.3 -2 Q2.5 -4 .7 -4",
-    ['z'] = "M.2 10 L6.8 10 L0 0 L6.8 0",
-    ['{'] = "M5 15 h2.4 12.5 L2.4 8.5 v0 6 h2.4 3.5 L2.4 -.5 v5 -3",
-    ['|'] = "M0 15 L0 -3",
-    ['}'] = "M0 15 h2.6 12.5 L2.6 8.5 v5 6 h2.6 3.5 L2.6 -.5 v0 -3",
-    ['~'] = "M0 5.5 Q2 8.5 4 6 Q6 3.5 8 6.5",
-    [UNKNOWN] = "M0 0 L0 12 L7 12 L7 0 L0 0",
-};
-
+// One font file serves every style. Bold glyphs are drawn twice, the second time further to the right.
 static const struct {
-    float capital, small; // heights
-    float stroke;
-    int gap, space;
-} sizes[FONT_COUNT] = {
-    [SMALL] = {8, 6, 1.1f, 2, 4},  [PLAIN] = {10, 7, 1.25f, 3, 4}, [BOLD] = {10, 7, 1.7f, 3, 5},
-    [LARGE] = {13, 9, 2.1f, 4, 6}, [BANNER] = {34, 24, 5, 11, 14},
+    float em_size, bold_offset;
+} styles[TEXT_STYLE_COUNT] = {
+    [TEXT_SMALL] = {.em_size = 11},
+    [TEXT_PLAIN] = {.em_size = 13},
+    [TEXT_BOLD] = {.em_size = 13, .bold_offset = 0.5f},
+    [TEXT_LARGE] = {.em_size = 16.5f, .bold_offset = 0.6f},
+    [TEXT_BANNER] = {.em_size = 48, .bold_offset = 1.5f},
 };
 
-typedef struct glyph {
-    int advance; // 0 until it has been drawn
-    int top, bottom, right;
-    uint8_t cover[GLYPH_EDGE][GLYPH_EDGE];
-} glyph;
+static unsigned char *font_bytes; // `font` points into these
+static stbtt_fontinfo font;
+static SDL_iconv_t utf8_decoder;
 
-typedef struct outline {
-    uint32_t count;
-    vec points[MAX_POINTS];
-    bool joined[MAX_POINTS]; // to the point before
-} outline;
+// ---- Loading ----
 
-static vec read_point(char **path) {
-    float x = strtof(*path, path);
-    return (vec){x, strtof(*path, path)};
+static uint64_t read_big_endian(const unsigned char *bytes, int size) {
+    uint64_t value = 0;
+    for (int i = 0; i < size; i++) value = value << 8 | bytes[i];
+    return value;
 }
 
-static void trace(char *path, outline *out) {
-    for (vec pen = {0, 0}; *path; path += *path == ' ') {
-        char command = *path++;
-        vec control = read_point(&path), to = command == 'Q' ? read_point(&path) : control;
-        if (command == 'h') control.y = pen.y;
-        if (command == 'v') control.x = pen.x;
-        float pull = command == 'Q' ? 2.0f / 3 : 0.58f;
-        vec first = between(pen, control, pull), second = between(to, control, pull);
-        for (int steps = command == 'M' || command == 'L' ? 1 : 10, i = 1; i <= steps; i++) {
-            float t = (float)i / (float)steps;
-            vec middle = between(first, second, t);
-            out->points[out->count] = between(between(between(pen, first, t), middle, t),
-                                              between(middle, between(second, to, t), t), t);
-            out->joined[out->count++] = command != 'M';
-        }
-        pen = to;
+// stb_truetype is never told the file's size, so it would read past the end of a truncated font. A font
+// starts with a directory of its tables: a 12-byte header with their count, and then 16 bytes for each, with
+// its offset and length.
+static bool tables_are_in_file(const unsigned char *bytes, size_t size) {
+    if (size < 12) return false;
+    uint64_t table_count = read_big_endian(bytes + 4, 2);
+    if (size < 12 + 16 * table_count) return false;
+    for (uint64_t i = 0; i < table_count; i++) {
+        const unsigned char *entry = bytes + 12 + 16 * i;
+        if (read_big_endian(entry + 8, 4) + read_big_endian(entry + 12, 4) > size) return false;
     }
+    return true;
 }
 
-static const glyph *glyph_of(font f, int character) {
-    static glyph glyphs[FONT_COUNT][GLYPH_COUNT];
-    glyph *g = &glyphs[f][character];
-    if (g->advance) return g;
-    outline line = {0};
-    if (paths[character]) trace((char *)paths[character], &line);
-    float natural = 0.01f, small = sizes[f].small, capital = sizes[f].capital;
-    for (uint32_t i = 0; i < line.count; i++) natural = fmaxf(natural, line.points[i].x);
-    float width = roundf(natural * capital / 14 + 0.2f);
+static bool read_font(const char *path) {
+    size_t size;
+    font_bytes = (unsigned char *)file_read(path, MAX_FONT_SIZE, &size);
+    if (!font_bytes) return false;
+    if (tables_are_in_file(font_bytes, size) && stbtt_InitFont(&font, font_bytes, 0)) return true;
+    fprintf(stderr, "%s: this is not a complete TrueType font\n", path);
+    free(font_bytes);
+    return false;
+}
 
-    colour pixels[GLYPH_EDGE * GLYPH_EDGE] = {0};
-    for (uint32_t i = 0; i < line.count; i++) {
-        vec *p = &line.points[i];
-        float rise = p->y <= 10 ? p->y / 10 * small : small + (p->y - 10) / 4 * (capital - small);
-        *p = (vec){MARGIN + 0.5f + p->x / natural * width, BASELINE - 0.5f - rise};
-        if (!line.joined[i]) continue;
-        // Strokes overlap, and the greater cover counts.
-        memset(pixels, 0, sizeof pixels);
-        draw_line(&(canvas){pixels, GLYPH_EDGE, GLYPH_EDGE, NULL}, p[-1], *p, sizes[f].stroke, 0xFF);
-        for (int at = 0; at < GLYPH_EDGE * GLYPH_EDGE; at++) {
-            uint8_t *cover = &g->cover[at / GLYPH_EDGE][at % GLYPH_EDGE];
-            if (pixels[at] > *cover) *cover = (uint8_t)pixels[at];
+bool font_load(const char *path) {
+    if (!read_font(path)) {
+        fprintf(stderr, "play: install the package fonts-dejavu-core, or name another font with --font\n");
+        return false;
+    }
+    utf8_decoder = SDL_iconv_open("UCS-4LE", "UTF-8");
+    if ((intptr_t)utf8_decoder != -1) return true;
+    fprintf(stderr, "play: SDL cannot decode UTF-8\n");
+    free(font_bytes);
+    return false;
+}
+
+void font_unload(void) {
+    SDL_iconv_close(utf8_decoder);
+    free(font_bytes);
+}
+
+// ---- Characters ----
+
+// Decodes the character at `*text`, which must be before `end`, and moves past it. A control character
+// becomes a space, and a byte that is not valid UTF-8 becomes the replacement character.
+static int next_character(const char **text, const char *end) {
+    uint32_t decoded = 0;
+    char *output = (char *)&decoded;
+    size_t output_left = sizeof decoded; // so the decoder stops after one character
+    size_t input_left = (size_t)SDL_min(end - *text, MAX_CHARACTER_BYTES);
+    SDL_iconv(utf8_decoder, text, &input_left, &output, &output_left);
+    if (output_left > 0) {
+        *text += 1;
+        return REPLACEMENT_CHARACTER;
+    }
+    int character = (int)SDL_SwapLE32(decoded);
+    return character < ' ' ? ' ' : character;
+}
+
+static float scale_of(text_style style) {
+    return stbtt_ScaleForMappingEmToPixels(&font, styles[style].em_size);
+}
+
+// How far the pen moves after a character. A combining accent does not move it.
+static float advance_of(text_style style, int character) {
+    int advance;
+    stbtt_GetCodepointHMetrics(&font, character, &advance, NULL);
+    return advance == 0 ? 0 : (float)advance * scale_of(style) + styles[style].bold_offset;
+}
+
+// The baseline snaps to a whole pixel, to keep it sharp. Along it, a glyph may start between pixels.
+static void draw_glyph(bitmap *canvas, text_style style, vec2 pen, colour paint, int character) {
+    float scale = scale_of(style), pen_x = floorf(pen.x);
+    int width, height, offset_x, offset_y;
+    unsigned char *coverage = stbtt_GetCodepointBitmapSubpixel(
+        &font, scale, scale, pen.x - pen_x, 0, character, &width, &height, &offset_x, &offset_y);
+    if (!coverage) return;
+
+    int left = (int)pen_x + offset_x, top = (int)floorf(pen.y) + offset_y;
+    for (int row = 0; row < height; row++) {
+        for (int column = 0; column < width; column++) {
+            int x = left + column, y = top + row;
+            if (x < 0 || x >= canvas->width || y < 0 || y >= canvas->height) continue;
+            uint32_t weight = coverage[row * width + column] * (alpha_of(paint) + 1) / 255;
+            colour *pixel = &canvas->pixels[y * canvas->width + x];
+            *pixel = mix_256(*pixel, paint, weight);
         }
     }
-    g->advance = line.count ? (int)width + sizes[f].gap : sizes[f].space;
-    g->top = BASELINE - (int)(capital * 1.15f) - MARGIN;
-    g->bottom = BASELINE + (int)(capital * 0.3f) + MARGIN;
-    g->right = (int)width + 2 * MARGIN;
-    return g;
+    stbtt_FreeBitmap(coverage, NULL);
 }
 
-// Takes one UTF-8 character off a text, and returns the glyph that stands for it.
-static int next_character(const char **text) {
-    static const char latin[] = "AAAAAAACEEEEIIIIDNOOOOOxOUUUUYPsaaaaaaaceeeeiiiidnooooo/ouuuuypy";
-    static const char punctuation[] = "------|_'','\"\"\"\"";
-    uint32_t code = (unsigned char)*(*text)++;
-    if (code < 0x80) return code < ' ' ? ' ' : (int)code;
-    code &= code < 0xE0 ? 0x1F : 0x0F;
-    while ((**text & 0xC0) == 0x80) code = code << 6 | (uint32_t)(*(*text)++ & 0x3F);
-    if (code >= 0xC0 && code <= 0xFF) return latin[code - 0xC0];
-    if (code >= 0x2010 && code <= 0x201F) return punctuation[code - 0x2010];
-    return code == 0xA0 ? ' ' : UNKNOWN;
-}
+// ---- Lines ----
 
-static void draw_glyph(canvas *c, const glyph *g, int left, int top, colour paint) {
-    uint32_t opacity = 256 - (paint >> 24);
-    for (int y = g->top; y < g->bottom; y++) {
-        for (int x = 0; x < g->right && top + y >= 0 && top + y < c->height; x++) {
-            if (!g->cover[y][x] || left + x < 0 || left + x >= c->width) continue;
-            colour *pixel = &c->pixels[(top + y) * c->width + left + x];
-            *pixel = mix_256(*pixel, paint, g->cover[y][x] * opacity / 255);
-        }
-    }
-}
-
-static float draw_span(canvas *c, font f, vec at, colour paint, const char *text, const char *end) {
-    int width = 0, left = (int)floorf(clamp(at.x, -1e6f, 1e6f)), top = (int)floorf(clamp(at.y, -1e6f, 1e6f));
+// Draws the characters from `text` up to `end`, and returns their width. With no canvas it only measures.
+static float draw_span(bitmap *canvas, text_style style, vec2 position, colour paint, const char *text,
+                       const char *end) {
+    // A label far off the screen must still have coordinates that fit an int.
+    vec2 start = vec(roundf(clamp(position.x, -1e6f, 1e6f)), clamp(position.y, -1e6f, 1e6f));
+    float width = 0, bold_offset = styles[style].bold_offset;
     while (text < end) {
-        const glyph *g = glyph_of(f, next_character(&text));
-        if (c) draw_glyph(c, g, left + width - MARGIN, top - BASELINE, paint);
-        width += g->advance;
+        int character = next_character(&text, end);
+        vec2 pen = offset_by(start, width, 0);
+        if (canvas) draw_glyph(canvas, style, pen, paint, character);
+        if (canvas && bold_offset > 0) {
+            draw_glyph(canvas, style, offset_by(pen, bold_offset, 0), paint, character);
+        }
+        width += advance_of(style, character);
     }
-    return (float)(width ? width - sizes[f].gap + 1 : 0);
+    return ceilf(width);
 }
 
-static void transcribe(const canvas *c, const char *text) {
-    if (!c || !c->transcript) return;
-    fputs("text ", c->transcript);
-    for (; *text; text++) fputc((unsigned char)*text < ' ' ? ' ' : *text, c->transcript);
-    fputc('\n', c->transcript);
+static void write_transcript(const bitmap *canvas, const char *text) {
+    if (!canvas || !canvas->transcript) return;
+    fputs("text ", canvas->transcript);
+    for (; *text; text++) fputc((unsigned char)*text < ' ' ? ' ' : *text, canvas->transcript);
+    fputc('\n', canvas->transcript);
 }
 
-float draw_text(canvas *c, font f, vec at, colour paint, const char *text) {
-    transcribe(c, text);
-    return draw_span(c, f, at, paint, text, text + strlen(text));
+float text_width(text_style style, const char *text) {
+    return draw_span(NULL, style, vec(0, 0), 0, text, text + strlen(text));
 }
 
-float text_width(font f, const char *text) {
-    return draw_text(NULL, f, (vec){0, 0}, 0, text);
+float draw_text(bitmap *canvas, text_style style, vec2 position, colour paint, const char *text) {
+    write_transcript(canvas, text);
+    return draw_span(canvas, style, position, paint, text, text + strlen(text));
 }
 
-float draw_text_centred(canvas *c, font f, vec at, colour paint, const char *text) {
-    return draw_text(c, f, shifted(at, -text_width(f, text) / 2, 0), paint, text);
+float draw_text_centred(bitmap *canvas, text_style style, vec2 position, colour paint, const char *text) {
+    return draw_text(canvas, style, offset_by(position, -text_width(style, text) / 2, 0), paint, text);
 }
 
-float draw_text_right(canvas *c, font f, vec at, colour paint, const char *text) {
-    return draw_text(c, f, shifted(at, -text_width(f, text), 0), paint, text);
+float draw_text_right(bitmap *canvas, text_style style, vec2 position, colour paint, const char *text) {
+    return draw_text(canvas, style, offset_by(position, -text_width(style, text), 0), paint, text);
 }
 
-// Where a line ends: at the text's end, after the last word that fits, or inside a word that is too long.
-static const char *end_of_line(font f, const char *text, float width) {
-    const char *space = NULL;
-    for (const char *at = text, *next = text; *at; at = next) {
-        int character = next_character(&next);
-        if (character == ' ' && at > text) space = at;
-        width -= (float)glyph_of(f, character)->advance;
-        if (width < 0 && at > text) return space ? space : at;
+// ---- Paragraphs ----
+
+// Returns where the first line ends: at the end of the text, at the space after the last word that fits, or
+// inside a word that is too long for a line. A line always has at least one character.
+static const char *find_line_end(text_style style, const char *text, const char *end, float max_width) {
+    const char *last_space = NULL;
+    float width = 0;
+    for (const char *next = text; next < end;) {
+        const char *current = next;
+        int character = next_character(&next, end);
+        width += advance_of(style, character);
+        if (current == text) continue;
+        if (character == ' ') last_space = current;
+        if (width > max_width) return last_space ? last_space : current;
     }
-    return text + strlen(text);
+    return end;
 }
 
-int draw_paragraph(canvas *c, font f, vec at, float width, int most, colour paint, const char *text) {
-    static const char more[] = "...";
+int draw_paragraph(bitmap *canvas, text_style style, vec2 position, float width, int max_lines, colour paint,
+                   const char *text) {
+    static const char ellipsis[] = "...";
+    write_transcript(canvas, text);
+    const char *end = text + strlen(text);
     int lines = 0;
-    transcribe(c, text);
-    for (; *text && lines < most; lines++, at.y += LINE_HEIGHT) {
-        const char *end = end_of_line(f, text, width);
-        bool is_cut = *end && lines + 1 == most;
-        if (is_cut) end = end_of_line(f, text, width - text_width(f, more) - 4);
-        float used = draw_span(c, f, at, paint, text, end);
-        if (is_cut) draw_span(c, f, shifted(at, used + 3, 0), paint, more, more + strlen(more));
-        text = end + (*end == ' ');
+    while (text < end && lines < max_lines) {
+        lines++;
+        const char *line_end = find_line_end(style, text, end, width);
+        bool is_truncated = line_end < end && lines == max_lines;
+        if (is_truncated) line_end = find_line_end(style, text, end, width - text_width(style, ellipsis) - 1);
+
+        float line_width = draw_span(canvas, style, position, paint, text, line_end);
+        if (is_truncated) {
+            draw_span(canvas, style, offset_by(position, line_width, 0), paint, ellipsis,
+                      ellipsis + strlen(ellipsis));
+        }
+        text = *line_end == ' ' ? line_end + 1 : line_end;
+        position.y += LINE_HEIGHT;
     }
     return lines;
+}
+
+int paragraph_lines(text_style style, float width, int max_lines, const char *text) {
+    return draw_paragraph(NULL, style, vec(0, 0), width, max_lines, 0, text);
 }

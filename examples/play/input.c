@@ -1,220 +1,258 @@
-// The mouse and the keys.
+// Turns the mouse and the keyboard into selections, orders and movements of the camera.
 #include "play.h"
 
 #include <SDL2/SDL.h>
 #include <stdarg.h>
+#include <string.h>
 
 enum {
-    CLICK_SLACK = 5 // pixels that a click may slip before it is a drag
+    DRAG_THRESHOLD = 5 // a click that moves by more pixels than this is a drag
 };
 
-void notify(app *a, const char *format, ...) {
+// Shows a notice in the window for a moment, and prints it.
+void notify(play_app *app, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(a->notice, sizeof a->notice, format, arguments);
+    vsnprintf(app->notice, sizeof app->notice, format, arguments);
     va_end(arguments);
-    a->notice_left = 2.5f;
-    tell(&a->session->game, "[%s]", a->notice);
+    app->notice_seconds_left = 2.5f;
+    story_print(&app->session->game, "[%s]", app->notice);
 }
 
 // ---- Selecting ----
 
-// The nearest unit that shows there, or GSYS_NONE.
-uint32_t unit_under(const app *a, vec pixel) {
-    const game_state *state = &a->session->game.state;
+// Returns the nearest visible unit whose pick radius contains the pixel, or GSYS_NONE.
+uint32_t unit_under(const play_app *app, vec2 pixel) {
+    const game_state *state = &app->session->game.state;
     uint32_t found = GSYS_NONE;
-    float nearest = 1;
+    float nearest = 1; // as a fraction of the radius
     for (uint32_t id = 0; id < state->unit_count; id++) {
-        float reach = fmaxf((state->units[id].walls ? 1.9f : 0.95f) * (float)a->zoom, 10);
-        float gap = distance(to_screen(a, figure_at(a, id)), pixel) / reach;
-        if (is_shown(a, id) && gap < nearest) nearest = gap, found = id;
+        if (!is_shown(app, id)) continue;
+        float radius = fmaxf((state->units[id].walls ? 1.9f : 0.95f) * (float)app->zoom, 10);
+        float fraction = distance(to_screen(app, figure_position(app, id)), pixel) / radius;
+        if (fraction >= nearest) continue;
+        nearest = fraction;
+        found = id;
     }
     return found;
 }
 
-static bool is_players(const app *a, uint32_t id) {
-    return is_shown(a, id) && a->session->game.state.units[id].team == PLAYER;
+static bool belongs_to_player(const play_app *app, uint32_t id) {
+    return is_shown(app, id) && app->session->game.state.units[id].team == PLAYER;
 }
 
-// Any unit can be picked alone, to see its scores. With shift, a click adds it or takes it away.
-static void select_one(app *a, uint32_t picked) {
-    for (uint32_t id = 0; id < MAX_UNITS; id++) {
-        a->selected[id] = (a->shift && a->selected[id]) != (id == picked);
-    }
+// A click can select a unit of any team, to show its scores. With Shift, it toggles that unit and keeps the
+// others.
+static void select_one(play_app *app, uint32_t id) {
+    if (!app->is_shift_down) memset(app->selected, 0, sizeof app->selected);
+    if (id != GSYS_NONE) app->selected[id] = !app->selected[id];
 }
 
-static void select_between(app *a, vec from, vec to) {
+static void select_between(play_app *app, vec2 from, vec2 to) {
     box area = box_between(from, to);
     for (uint32_t id = 0; id < MAX_UNITS; id++) {
-        bool inside = is_players(a, id) && box_holds(area, to_screen(a, figure_at(a, id)));
-        a->selected[id] = inside || (a->shift && a->selected[id]);
+        bool is_inside =
+            belongs_to_player(app, id) && box_contains(area, to_screen(app, figure_position(app, id)));
+        app->selected[id] = is_inside || (app->is_shift_down && app->selected[id]);
     }
 }
 
-// ---- Ordering ----
+// ---- Giving orders ----
 
-static gsys_grid_cell free_cell_near(session *s, vec place) {
-    gsys_grid_cell cell = {(int32_t)clamp(place.x, 0, (float)s->width - 1),
-                           (int32_t)clamp(place.y, 0, (float)s->height - 1)};
-    return terrain_nearest_free(&s->game, cell);
+static gsys_grid_cell free_cell_near(game_session *session, vec2 position) {
+    gsys_grid_cell cell = {.x = (int32_t)clamp(position.x, 0, (float)session->width - 1),
+                           .y = (int32_t)clamp(position.y, 0, (float)session->height - 1)};
+    return terrain_nearest_free(&session->game, cell);
 }
 
-// The first goes to the place itself, and the rest to a spiral round it.
-static gsys_grid_cell place_in_group(session *s, vec place, uint32_t rank) {
-    float radius = rank ? 1 + 0.9f * sqrtf((float)rank) : 0;
-    return free_cell_near(s, plus(centre_of(free_cell_near(s, place)), heading(2.4f * (float)rank), radius));
+// The first unit of a group goes to the position itself, and the rest to a spiral round it.
+static gsys_grid_cell formation_cell(game_session *session, vec2 position, uint32_t index) {
+    vec2 centre = centre_of(free_cell_near(session, position));
+    float radius = index == 0 ? 0 : 1 + 0.9f * sqrtf((float)index);
+    return free_cell_near(session, add_scaled(centre, direction_of(GOLDEN_ANGLE * (float)index), radius));
 }
 
-static void order(app *a, vec place, uint32_t target) {
-    game *g = &a->session->game;
-    bool attacks = target != GSYS_NONE && g->state.units[target].team == ENEMY;
-    uint32_t asked = 0, ordered = 0;
-    for (uint32_t id = 0; id < g->state.unit_count && !session_is_over(a); id++) {
-        if (!a->selected[id] || !is_players(a, id)) continue;
-        player_command command = {STATE_ENGAGE, .target = target};
-        if (!attacks) command = (player_command){STATE_GO, .to = place_in_group(a->session, place, ordered)};
-        ordered += player_order(g, &g->state.units[id], &command, a->shift);
-        asked++;
+// Orders the selected units to attack `target` if it is an enemy, and otherwise to go to `position`.
+static void give_orders(play_app *app, vec2 position, uint32_t target) {
+    if (session_is_over(app)) return;
+    skirmish_game *game = &app->session->game;
+    bool is_attack = target != GSYS_NONE && game->state.units[target].team == ENEMY;
+    uint32_t selected_count = 0, ordered_count = 0;
+    for (uint32_t id = 0; id < game->state.unit_count; id++) {
+        if (!app->selected[id] || !belongs_to_player(app, id)) continue;
+        player_command command = {.state = STATE_ENGAGE, .target = target};
+        if (!is_attack) {
+            command = (player_command){.state = STATE_GO,
+                                       .to = formation_cell(app->session, position, ordered_count)};
+        }
+        selected_count++;
+        if (player_order(game, &game->state.units[id], &command, app->is_shift_down)) ordered_count++;
     }
-    a->has_ordered = a->has_ordered || ordered;
-    if (ordered || session_is_over(a)) return;
-    notify(a, !asked ? "Select one of your units first" : attacks ? "It has no weapon" : "It cannot move");
+    if (ordered_count > 0) {
+        app->has_given_order = true;
+    } else if (selected_count == 0) {
+        notify(app, "Select one of your units first");
+    } else {
+        notify(app, is_attack ? "It has no weapon" : "It cannot move");
+    }
 }
 
-// With nothing selected, this is for every unit.
-static void hand_back(app *a) {
-    game *g = &a->session->game;
-    bool any = false;
-    for (uint32_t id = 0; id < g->state.unit_count; id++) any = any || (a->selected[id] && is_players(a, id));
-    for (uint32_t id = 0; id < g->state.unit_count; id++) {
-        if (is_players(a, id) && (a->selected[id] || !any)) player_release(g, &g->state.units[id]);
+// This applies to the player's selected units, or to all of them if none is selected.
+static void return_to_mission(play_app *app) {
+    skirmish_game *game = &app->session->game;
+    bool has_selection = false;
+    for (uint32_t id = 0; id < game->state.unit_count; id++) {
+        if (app->selected[id] && belongs_to_player(app, id)) has_selection = true;
     }
-    notify(a, "Following the mission's orders");
+    for (uint32_t id = 0; id < game->state.unit_count; id++) {
+        if (!belongs_to_player(app, id) || (has_selection && !app->selected[id])) continue;
+        player_cancel_control(game, &game->state.units[id]);
+    }
+    notify(app, "Following the mission's orders");
 }
 
 // ---- The mouse ----
 
-static vec place_on_minimap(const app *a) {
-    box map = minimap_box(a);
-    return (vec){(a->mouse.x - map.x) / map.width * (float)a->session->width,
-                 (a->mouse.y - map.y) / map.height * (float)a->session->height};
+// The position in the world that the mouse points to on the minimap.
+static vec2 minimap_position(const play_app *app) {
+    box minimap = minimap_box(app);
+    return vec((app->mouse.x - minimap.x) / minimap.width * (float)app->session->width,
+               (app->mouse.y - minimap.y) / minimap.height * (float)app->session->height);
 }
 
-static void move_mouse(app *a, int x, int y) {
-    vec to = {(float)x, (float)y}, moved = plus(to, a->mouse, -1);
-    a->mouse = to;
-    if (a->drag != DRAG_PANS && a->drag != DRAG_ON_MAP) return;
-    a->follows = false;
-    camera_move(a, a->drag == DRAG_PANS ? plus(a->camera, moved, -1 / (float)a->zoom) : place_on_minimap(a));
+static void move_mouse(play_app *app, int x, int y) {
+    vec2 previous = app->mouse;
+    app->mouse = vec((float)x, (float)y);
+    if (app->drag == DRAG_PAN) {
+        app->camera_follows_squad = false;
+        camera_move(app, add_scaled(app->camera, subtract(previous, app->mouse), 1 / (float)app->zoom));
+    } else if (app->drag == DRAG_MINIMAP) {
+        app->camera_follows_squad = false;
+        camera_move(app, minimap_position(app));
+    }
 }
 
-static void press(app *a, const SDL_MouseButtonEvent *button) {
-    move_mouse(a, button->x, button->y);
-    bool on_map = box_holds(minimap_box(a), a->mouse);
-    uint32_t card = card_under(a, a->mouse);
-    if (button->button == SDL_BUTTON_RIGHT) {
-        order(a, on_map ? place_on_minimap(a) : to_world(a, a->mouse),
-              on_map ? GSYS_NONE : unit_under(a, a->mouse));
+static void press_button(play_app *app, const SDL_MouseButtonEvent *button) {
+    move_mouse(app, button->x, button->y);
+    bool is_on_minimap = box_contains(minimap_box(app), app->mouse);
+    uint32_t card = card_under(app, app->mouse);
+    if (button->button == SDL_BUTTON_RIGHT && is_on_minimap) {
+        give_orders(app, minimap_position(app), GSYS_NONE);
+    } else if (button->button == SDL_BUTTON_RIGHT) {
+        give_orders(app, to_world(app, app->mouse), unit_under(app, app->mouse));
     } else if (button->button == SDL_BUTTON_MIDDLE) {
-        a->drag = DRAG_PANS;
+        app->drag = DRAG_PAN;
     } else if (button->button == SDL_BUTTON_LEFT && card != GSYS_NONE) {
-        select_one(a, card);
+        select_one(app, card);
     } else if (button->button == SDL_BUTTON_LEFT) {
-        a->drag = on_map ? DRAG_ON_MAP : DRAG_SELECTS;
-        a->grabbed = a->mouse;
-        move_mouse(a, button->x, button->y);
+        app->drag = is_on_minimap ? DRAG_MINIMAP : DRAG_SELECT;
+        app->drag_start = app->mouse;
+        move_mouse(app, button->x, button->y); // a click on the minimap moves the camera at once
     }
 }
 
-static void release(app *a, const SDL_MouseButtonEvent *button) {
-    if (button->button != (a->drag == DRAG_PANS ? SDL_BUTTON_MIDDLE : SDL_BUTTON_LEFT)) return;
-    move_mouse(a, button->x, button->y);
-    if (a->drag == DRAG_SELECTS && distance(a->grabbed, a->mouse) > CLICK_SLACK) {
-        select_between(a, a->grabbed, a->mouse);
-    } else if (a->drag == DRAG_SELECTS) {
-        select_one(a, unit_under(a, a->mouse));
+static void release_button(play_app *app, const SDL_MouseButtonEvent *button) {
+    if (button->button != (app->drag == DRAG_PAN ? SDL_BUTTON_MIDDLE : SDL_BUTTON_LEFT)) return;
+    move_mouse(app, button->x, button->y);
+    if (app->drag == DRAG_SELECT && distance(app->drag_start, app->mouse) > DRAG_THRESHOLD) {
+        select_between(app, app->drag_start, app->mouse);
+    } else if (app->drag == DRAG_SELECT) {
+        select_one(app, unit_under(app, app->mouse));
     }
-    a->drag = NO_DRAG;
+    app->drag = DRAG_NONE;
 }
 
 // ---- The keys ----
 
-// Right, down, left and up, twice. These and the digits go by their place on the keyboard, whatever its
-// layout.
-static const SDL_Scancode pan_keys[] = {SDL_SCANCODE_RIGHT, SDL_SCANCODE_DOWN, SDL_SCANCODE_LEFT,
-                                        SDL_SCANCODE_UP,    SDL_SCANCODE_D,    SDL_SCANCODE_S,
-                                        SDL_SCANCODE_A,     SDL_SCANCODE_W};
+// These and the digits are scancodes, which name positions on the keyboard, so that they suit any layout.
+static const struct {
+    SDL_Scancode scancode;
+    float x, y;
+} pan_keys[] = {
+    {.scancode = SDL_SCANCODE_RIGHT, .x = 1}, {.scancode = SDL_SCANCODE_D, .x = 1},
+    {.scancode = SDL_SCANCODE_LEFT, .x = -1}, {.scancode = SDL_SCANCODE_A, .x = -1},
+    {.scancode = SDL_SCANCODE_DOWN, .y = 1},  {.scancode = SDL_SCANCODE_S, .y = 1},
+    {.scancode = SDL_SCANCODE_UP, .y = -1},   {.scancode = SDL_SCANCODE_W, .y = -1},
+};
 
-vec input_pan(const app *a) {
-    uint32_t down = a->pan_keys | a->pan_keys >> 4;
-    return (vec){(float)(down & 1) - (float)(down >> 2 & 1), (float)(down >> 1 & 1) - (float)(down >> 3 & 1)};
+vec2 input_pan_direction(const play_app *app) {
+    vec2 sum = vec(0, 0);
+    for (uint32_t i = 0; i < COUNT_OF(pan_keys); i++) {
+        if (app->pan_keys & (1u << i)) sum = offset_by(sum, pan_keys[i].x, pan_keys[i].y);
+    }
+    return vec(clamp(sum.x, -1, 1), clamp(sum.y, -1, 1));
 }
 
-static void press_key(app *a, SDL_Keysym key) {
+// For the keys that do not repeat while they are held.
+static void press_key(play_app *app, SDL_Keysym key) {
     int overlay = (int)key.scancode - SDL_SCANCODE_1;
     if (overlay >= 0 && overlay < OVERLAY_COUNT) {
-        a->overlays[overlay] = !a->overlays[overlay];
+        app->overlays[overlay] = !app->overlays[overlay];
         return;
     }
     switch (key.sym) {
-    case SDLK_SPACE: a->paused = !a->paused; break;
+    case SDLK_SPACE: app->is_paused = !app->is_paused; break;
     case SDLK_EQUALS:
     case SDLK_PLUS:
-    case SDLK_KP_PLUS: a->speed *= a->speed < MAX_SPEED ? 2 : 1; break;
+    case SDLK_KP_PLUS: app->speed = SDL_min(app->speed * 2, MAX_SPEED); break;
     case SDLK_MINUS:
-    case SDLK_KP_MINUS: a->speed /= a->speed > 1 ? 2 : 1; break;
+    case SDLK_KP_MINUS: app->speed = SDL_max(app->speed / 2, 1); break;
     case SDLK_TAB:
-        for (uint32_t id = 0; id < MAX_UNITS; id++) a->selected[id] = is_players(a, id);
+        for (uint32_t id = 0; id < MAX_UNITS; id++) app->selected[id] = belongs_to_player(app, id);
         break;
     case SDLK_ESCAPE:
-        memset(a->selected, 0, sizeof a->selected);
-        a->fault_count = 0;
+        memset(app->selected, 0, sizeof app->selected);
+        app->diagnostic_count = 0;
         break;
-    case SDLK_g: hand_back(a); break;
+    case SDLK_g: return_to_mission(app); break;
     case SDLK_f:
-        a->follows = true;
-        camera_follow(a, 1);
+        app->camera_follows_squad = true;
+        camera_follow(app, 1);
         break;
-    case SDLK_F2: a->wants_report = true; break;
-    case SDLK_F5: session_save(a); break;
-    case SDLK_F9: session_load(a); break;
-    case SDLK_F12: a->wants_image = true; break;
+    case SDLK_F2: app->report_requested = true; break;
+    case SDLK_F5: session_save(app); break;
+    case SDLK_F9: session_load(app); break;
+    case SDLK_F12: app->image_requested = true; break;
     case SDLK_RETURN:
-        if (session_is_over(a) && session_start(a)) a->paused = false, a->speed = 1;
+        if (!session_is_over(app) || !session_start(app)) break;
+        app->is_paused = false;
+        app->speed = 1;
         break;
-    case SDLK_q: a->quits = (key.mod & KMOD_CTRL) || session_is_over(a); break;
+    case SDLK_q: app->quit_requested = (key.mod & KMOD_CTRL) || session_is_over(app); break;
     default: break;
     }
 }
 
-static void handle_key(app *a, const SDL_KeyboardEvent *key) {
-    bool down = key->state == SDL_PRESSED;
-    // SDL_GetModState may be ahead of the queue, and would then misjudge a click that waits in it.
-    a->shift = (key->keysym.mod & KMOD_SHIFT) != 0;
+static void handle_key(play_app *app, const SDL_KeyboardEvent *key) {
+    bool is_down = key->state == SDL_PRESSED;
+    // SDL_GetModState gives the latest state, which may be wrong for a click that is still in the event
+    // queue.
+    app->is_shift_down = (key->keysym.mod & KMOD_SHIFT) != 0;
     for (uint32_t i = 0; i < COUNT_OF(pan_keys); i++) {
-        if (key->keysym.scancode == pan_keys[i])
-            a->pan_keys = (a->pan_keys & ~(1u << i)) | (uint32_t)down << i;
+        if (key->keysym.scancode != pan_keys[i].scancode) continue;
+        app->pan_keys = is_down ? app->pan_keys | (1u << i) : app->pan_keys & ~(1u << i);
     }
-    if (down && key->keysym.sym == SDLK_r) {
-        session_rewind(a, key->repeat ? 1 : TICKS_PER_SECOND);
-    } else if (down && key->keysym.sym == SDLK_PERIOD) {
-        session_tick(a);
-        a->paused = true;
-        a->fraction = 1;
-    } else if (down && !key->repeat) {
-        press_key(a, key->keysym);
+    if (!is_down) return;
+    if (key->keysym.sym == SDLK_r) {
+        session_rewind(app, key->repeat ? 1 : TICKS_PER_SECOND);
+    } else if (key->keysym.sym == SDLK_PERIOD) {
+        session_tick(app);
+        app->is_paused = true;
+        app->tick_fraction = 1;
+    } else if (!key->repeat) {
+        press_key(app, key->keysym);
     }
 }
 
-void input_handle(app *a, const SDL_Event *event) {
+void input_handle(play_app *app, const SDL_Event *event) {
     switch (event->type) {
-    case SDL_QUIT: a->quits = true; break;
-    case SDL_MOUSEMOTION: move_mouse(a, event->motion.x, event->motion.y); break;
-    case SDL_MOUSEBUTTONDOWN: press(a, &event->button); break;
-    case SDL_MOUSEBUTTONUP: release(a, &event->button); break;
-    case SDL_MOUSEWHEEL: camera_zoom(a, (event->wheel.y > 0) - (event->wheel.y < 0), a->mouse); break;
+    case SDL_QUIT: app->quit_requested = true; break;
+    case SDL_MOUSEMOTION: move_mouse(app, event->motion.x, event->motion.y); break;
+    case SDL_MOUSEBUTTONDOWN: press_button(app, &event->button); break;
+    case SDL_MOUSEBUTTONUP: release_button(app, &event->button); break;
+    case SDL_MOUSEWHEEL: camera_zoom(app, SDL_clamp(event->wheel.y, -1, 1), app->mouse); break;
     case SDL_KEYDOWN:
-    case SDL_KEYUP: handle_key(a, &event->key); break;
+    case SDL_KEYUP: handle_key(app, &event->key); break;
     default: break;
     }
 }

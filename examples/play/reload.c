@@ -1,80 +1,93 @@
-// Live reload. When a designer saves the brain, the mission, a mod or a prefab, the running game takes the
-// new text and keeps its state. If any file has a fault, the game goes on under the old ones and shows the
-// fault.
+// Hot reloading. When a designer saves the brain, the mission, a mod or a prefab, the running game switches
+// to the new files and keeps its state. If any file has an error, the game continues with the old ones and
+// shows the error.
 #include "play.h"
 
 #include <string.h>
 
-void note_fault(void *user, const char *line) {
-    app *a = user;
-    for (uint32_t i = 0; i < a->fault_count && i < MAX_FAULTS; i++) {
-        if (strcmp(a->faults[i], line) == 0) return;
+// Keeps a line for the window to show, unless it is there already.
+void add_diagnostic(void *user, const char *line) {
+    play_app *app = user;
+    for (uint32_t i = 0; i < app->diagnostic_count && i < MAX_DIAGNOSTICS; i++) {
+        if (strcmp(app->diagnostics[i], line) == 0) return;
     }
-    if (a->fault_count < MAX_FAULTS) snprintf(a->faults[a->fault_count], sizeof a->faults[0], "%s", line);
-    a->fault_count++;
+    if (app->diagnostic_count < MAX_DIAGNOSTICS) {
+        snprintf(app->diagnostics[app->diagnostic_count], sizeof app->diagnostics[0], "%s", line);
+    }
+    app->diagnostic_count++;
 }
 
-// What the readers of files say goes to the terminal alone. Returns false.
-static bool note_unread(app *a, const char *path) {
+// file_read prints its errors only to the terminal, so this adds one for the window. Returns false.
+static bool report_unreadable(play_app *app, const char *path) {
     char line[GSYS_ERROR_TEXT_SIZE];
     snprintf(line, sizeof line, "%s: cannot read it", path);
-    note_fault(a, line);
+    add_diagnostic(app, line);
     return false;
 }
 
-// Both are checked first, so that both change or neither does.
-static bool take_files(app *a) {
-    game *g = &a->session->game;
-    bool brain_is_sound = brain_read(g, GSYS_UTILITY_CHECK_ONLY);
-    if (!mission_read(g, GSYS_ENCOUNTER_CHECK_ONLY) || !brain_is_sound) return false;
-    a->fault_count = 0; // reading gives the same warnings again
-    return brain_read(g, 0) && mission_read(g, 0);
-}
-
-// Reads the same files again, into the live scenario.
-static bool read_files(app *a, const scenario *old) {
-    scenario *live = a->scenario;
+// Fills the app's scenario from the paths in `old`, which has taken ownership of the old files.
+static bool read_files_again(play_app *app, const game_scenario *old) {
+    game_scenario *scenario = app->scenario;
     const char *brain = old->files[BRAIN_FILE].source, *mission = old->files[MISSION_FILE].source;
     mod_list mods = {.count = old->mod_count};
     for (uint32_t i = 0; i < mods.count; i++) mods.paths[i] = old->mods[i].source;
-    live->file_count = live->mod_count = 0;
-    if (!scenario_read_brain(live, brain)) return note_unread(a, brain);
-    if (!scenario_read_mission(live, mission)) return note_unread(a, mission);
-    return scenario_read_mods(live, &mods) || note_unread(a, mods.paths[live->mod_count]);
+    scenario->file_count = 0;
+    scenario->mod_count = 0;
+    if (!scenario_read_brain(scenario, brain)) return report_unreadable(app, brain);
+    if (!scenario_read_mission(scenario, mission)) return report_unreadable(app, mission);
+    if (!scenario_read_mods(scenario, &mods)) return report_unreadable(app, mods.paths[scenario->mod_count]);
+    return true;
 }
 
-static bool reload(app *a) {
-    scenario *live = a->scenario, old = *live;
-    a->fault_count = 0;
-    bool all_read = read_files(a, &old), taken = all_read && take_files(a);
-
-    scenario_free(&a->refused);
-    a->refused = taken ? old : *live;
-    a->refused.map = (tile_map){0}; // the live scenario keeps it
-    if (!taken) *live = old;
-    // A refused mission may name new prefabs, so its files are the ones to watch.
-    if (taken || !all_read) scenario_free(&a->refused);
-    if (taken) session_forget_history(a->session);
-    a->faults_are_warnings = taken;
-    notify(a, taken ? "Reloaded the mission and the brain" : "Not reloaded: the game goes on as it was");
-    return taken;
+// The brain and the mission are both checked first, so that either both change or neither does.
+static bool apply_files(play_app *app) {
+    skirmish_game *game = &app->session->game;
+    bool brain_is_valid = brain_read(game, GSYS_UTILITY_CHECK_ONLY);
+    bool mission_is_valid = mission_read(game, GSYS_ENCOUNTER_CHECK_ONLY);
+    if (!brain_is_valid || !mission_is_valid) return false;
+    app->diagnostic_count = 0; // the real read repeats the warnings
+    return brain_read(game, 0) && mission_read(game, 0);
 }
 
-void reload_reset(app *a) {
-    scenario_free(&a->refused);
-    a->tried = a->noticed = scenario_hash(a->scenario);
+// `disk_hash` is that of the files as they were just polled.
+static void reload(play_app *app, uint64_t disk_hash) {
+    game_scenario old = *app->scenario;
+    app->diagnostic_count = 0;
+    bool all_were_read = read_files_again(app, &old);
+    bool is_applied = all_were_read && apply_files(app);
+
+    // Record the hash of what was read, because a further save may have changed the files since the poll.
+    app->attempted_hash = all_were_read ? scenario_hash(app->scenario) : disk_hash;
+
+    game_scenario unused = is_applied ? old : *app->scenario;
+    unused.map = (tile_map){0}; // the map always stays with the app's scenario
+    if (!is_applied) *app->scenario = old;
+    scenario_free(&app->rejected);
+    if (all_were_read && !is_applied) {
+        app->rejected = unused; // a rejected mission may name new prefabs, so these are the files to poll
+    } else {
+        scenario_free(&unused);
+    }
+
+    if (is_applied) session_reset_history(app->session);
+    app->has_only_warnings = is_applied;
+    notify(app,
+           is_applied ? "Reloaded the mission and the brain" : "Not reloaded: the game goes on as it was");
 }
 
-// An editor may take a moment to write a file, so a change counts once it has been seen twice.
-// Returns whether it tried to reload.
-bool reload_poll(app *a) {
-    uint64_t hash = scenario_hash_on_disk(a->refused.file_count ? &a->refused : a->scenario),
-             before = a->noticed;
-    a->noticed = hash;
-    if (hash == a->tried || hash != before) return false;
-    // What was read counts, and not what is there now, which a further save may have changed.
-    a->tried = reload(a)               ? scenario_hash(a->scenario)
-               : a->refused.file_count ? scenario_hash(&a->refused)
-                                       : hash;
+void reload_reset(play_app *app) {
+    scenario_free(&app->rejected);
+    app->attempted_hash = scenario_hash(app->scenario);
+    app->polled_hash = app->attempted_hash;
+}
+
+// Returns whether it tried to reload. An editor may take a moment to write a file, so a change counts only
+// when two polls in a row find the same contents.
+bool reload_poll(play_app *app) {
+    uint64_t hash = scenario_hash_on_disk(app->rejected.file_count ? &app->rejected : app->scenario);
+    bool is_stable = hash == app->polled_hash;
+    app->polled_hash = hash;
+    if (!is_stable || hash == app->attempted_hash) return false;
+    reload(app, hash);
     return true;
 }

@@ -1,5 +1,6 @@
-// A game in time. A quick save is one snapshot of the game and its scene; rewinding restores checkpoints of
-// the same parts, which are plain copies and cheap enough to take several times a second.
+// Starts, ticks, saves and rewinds a game. A quick save is one snapshot of the game and its scene. Rewinding
+// restores checkpoints of the same parts, which are copies in memory and cheap enough to take several times a
+// second.
 #include "play.h"
 
 #include <errno.h>
@@ -10,186 +11,210 @@
 enum {
     HISTORY_TICKS = 60 * TICKS_PER_SECOND,
     HISTORY_BYTES = 192 << 20,
-    MAX_SAVE_BYTES = 512 << 20
+    MAX_SAVE_SIZE = 512 << 20
 };
 
-// ---- Checkpoints ----
+// ---- The scene as a part of a snapshot or checkpoint ----
 
-static gsys_part scene_part(session *s) {
-    MUST(gsys_blob_set(s->saved_scene, s->scene, s->scene_size, SCENE_VERSION));
-    return (gsys_part){"scene", gsys_blob_instance(s->saved_scene)};
+// Copies the scene into its blob.
+static gsys_part scene_part(game_session *session) {
+    CHECK(gsys_blob_set(session->scene_blob, session->scene, session->scene_size, SCENE_VERSION));
+    return (gsys_part){.name = "scene", .instance = gsys_blob_instance(session->scene_blob)};
 }
 
-static bool take_scene(session *s) {
+// Copies the scene back from its blob. Returns false if the blob has another version or size.
+static bool restore_scene(game_session *session) {
     uint64_t size;
     uint32_t version;
-    const scene *saved = gsys_blob_get(s->saved_scene, &size, &version);
-    if (version != SCENE_VERSION || size != s->scene_size) return false;
-    memcpy(s->scene, saved, s->scene_size);
-    for (speech *said = s->scene->speeches; said < s->scene->speeches + MAX_SPEECHES; said++) {
-        said->speaker[sizeof said->speaker - 1] = said->line[sizeof said->line - 1] = 0;
+    const scene_data *saved = gsys_blob_get(session->scene_blob, &size, &version);
+    if (version != SCENE_VERSION || size != session->scene_size) return false;
+    memcpy(session->scene, saved, session->scene_size);
+    for (uint32_t i = 0; i < MAX_DIALOGUE_LINES; i++) { // a damaged save may lack the terminators
+        dialogue_line *line = &session->scene->dialogue[i];
+        line->speaker[sizeof line->speaker - 1] = '\0';
+        line->text[sizeof line->text - 1] = '\0';
     }
     return true;
 }
 
-static uint32_t newest(const session *s) {
-    return (s->history_start + s->history_count - 1) % s->history_capacity;
+// ---- Rewinding ----
+
+static history_entry *newest_entry(game_session *session) {
+    return &session
+                ->history[(session->history_start + session->history_count - 1) % session->history_capacity];
 }
 
-static void take_checkpoint(session *s) {
-    if (s->history_count < s->history_capacity) {
-        s->history_count++;
+static void take_checkpoint(game_session *session) {
+    if (session->history_count < session->history_capacity) {
+        session->history_count++;
     } else {
-        s->history_start = (s->history_start + 1) % s->history_capacity;
+        session->history_start = (session->history_start + 1) % session->history_capacity;
     }
-    gsys_checkpoint **checkpoint = &s->history[newest(s)].checkpoint;
-    gsys_part parts[1 + GAME_PART_COUNT] = {scene_part(s)};
-    game_list_parts(&s->game, parts + 1);
-    if (!*checkpoint) MUST(gsys_checkpoint_create(NULL, checkpoint));
-    MUST(gsys_checkpoint_take(*checkpoint, parts, COUNT_OF(parts)));
-    s->history[newest(s)].tick = s->game.state.now;
+    gsys_part parts[1 + GAME_PART_COUNT] = {scene_part(session)};
+    game_list_parts(&session->game, parts + 1);
+    history_entry *entry = newest_entry(session);
+    if (!entry->checkpoint) CHECK(gsys_checkpoint_create(NULL, &entry->checkpoint));
+    CHECK(gsys_checkpoint_take(entry->checkpoint, parts, COUNT_OF(parts)));
+    entry->tick = session->game.state.now;
 }
 
-// A load or a reload voids older checkpoints. The size of the first new one tells how many to keep,
-// so on a large map they lie further apart.
-void session_forget_history(session *s) {
-    s->history_start = s->history_count = 0;
-    s->history_capacity = MAX_CHECKPOINTS;
-    take_checkpoint(s);
-    uint64_t affordable = 1 + HISTORY_BYTES / gsys_checkpoint_memory(s->history[0].checkpoint);
-    if (affordable < MAX_CHECKPOINTS) s->history_capacity = (uint32_t)affordable;
-    s->checkpoint_ticks = HISTORY_TICKS / s->history_capacity;
+// A load or a reload invalidates the older checkpoints. The size of the first new one decides how many fit in
+// HISTORY_BYTES, so on a large map they are further apart.
+void session_reset_history(game_session *session) {
+    session->history_start = 0;
+    session->history_count = 0;
+    session->history_capacity = MAX_CHECKPOINTS;
+    take_checkpoint(session);
+    uint64_t affordable = 1 + HISTORY_BYTES / gsys_checkpoint_memory(session->history[0].checkpoint);
+    if (affordable < MAX_CHECKPOINTS) session->history_capacity = (uint32_t)affordable;
+    session->checkpoint_interval = HISTORY_TICKS / session->history_capacity;
 }
 
-void session_rewind(app *a, uint32_t ticks) {
-    session *s = a->session;
-    uint64_t from = s->game.state.now;
-    while (s->history_count > 1 && s->history[newest(s)].tick + ticks > from) s->history_count--;
-    MUST(gsys_checkpoint_restore(s->history[newest(s)].checkpoint));
-    MUST(game_take_state(&s->game) && take_scene(s) ? GSYS_OK : GSYS_ERR_CORRUPT);
-    a->paused = true;
-    a->fraction = 1;
-    if (a->follows) camera_follow(a, 0.5f);
-    if (s->game.state.now == from && ticks == 1) return; // the key is still held
-    notify(a, "%s tick %" PRIu64, s->game.state.now < from ? "Rewound to" : "Nothing is kept before",
-           s->game.state.now);
+// Restores the newest checkpoint that is at least `ticks` old, or else the oldest.
+void session_rewind(play_app *app, uint32_t ticks) {
+    game_session *session = app->session;
+    uint64_t old_tick = session->game.state.now;
+    while (session->history_count > 1 && newest_entry(session)->tick + ticks > old_tick) {
+        session->history_count--;
+    }
+    CHECK(gsys_checkpoint_restore(newest_entry(session)->checkpoint));
+    if (!game_restore_state(&session->game) || !restore_scene(session)) CHECK(GSYS_ERR_CORRUPT);
+    app->is_paused = true;
+    app->tick_fraction = 1;
+    if (app->camera_follows_squad) camera_follow(app, 0.5f);
+
+    uint64_t new_tick = session->game.state.now;
+    if (new_tick < old_tick) {
+        notify(app, "Rewound to tick %" PRIu64, new_tick);
+    } else if (ticks > 1) { // a held key repeats with 1 tick, and should not repeat the notice
+        notify(app, "Nothing is kept before tick %" PRIu64, new_tick);
+    }
 }
 
 // ---- Starting and playing ----
 
-static session *session_create(scenario *from) {
-    session *s = must_allocate(1, sizeof *s);
-    if (!game_create(&s->game, from, &(gsys_host){.size = sizeof(gsys_host)})) {
-        session_destroy(s);
+static game_session *session_create(game_scenario *scenario) {
+    game_session *session = allocate_or_exit(1, sizeof *session);
+    gsys_host host = {.size = sizeof host};
+    if (!game_create(&session->game, scenario, &host)) {
+        session_destroy(session);
         return NULL;
     }
     gsys_grid_status grid = {.size = sizeof grid};
-    MUST(gsys_grid_info(s->game.grid, &grid));
-    s->width = grid.bounds.x1 + 1;
-    s->height = grid.bounds.y1 + 1;
-    s->scene_size = sizeof(scene) + (size_t)s->width * (size_t)s->height;
-    s->scene = must_allocate(1, s->scene_size);
-    s->game.on_cue = scene_hear;
-    s->game.audience = s;
-    MUST(gsys_blob_create(NULL, &s->saved_scene));
-    return s;
+    CHECK(gsys_grid_info(session->game.grid, &grid));
+    session->width = grid.bounds.x1 + 1;
+    session->height = grid.bounds.y1 + 1;
+    session->scene_size = sizeof(scene_data) + (size_t)session->width * (size_t)session->height;
+    session->scene = allocate_or_exit(1, session->scene_size);
+    session->game.on_cue = scene_receive_cue;
+    session->game.cue_user = session;
+    CHECK(gsys_blob_create(NULL, &session->scene_blob));
+    return session;
 }
 
-void session_destroy(session *s) {
-    if (!s) return;
-    for (uint32_t i = 0; i < MAX_CHECKPOINTS; i++) gsys_checkpoint_destroy(s->history[i].checkpoint);
-    gsys_blob_destroy(s->saved_scene);
-    game_destroy(&s->game);
-    free(s->scene);
-    free(s);
+void session_destroy(game_session *session) {
+    if (!session) return;
+    for (uint32_t i = 0; i < MAX_CHECKPOINTS; i++) gsys_checkpoint_destroy(session->history[i].checkpoint);
+    gsys_blob_destroy(session->scene_blob);
+    game_destroy(&session->game);
+    free(session->scene);
+    free(session);
 }
 
-static void switch_to(app *a, session *s) {
-    session_destroy(a->session);
-    a->session = s;
-    a->fraction = 1;
-    a->follows = true;
-    land_forget(a);
-    session_forget_history(s);
-    camera_move(a, centre_of(s->game.state.camera));
-    camera_follow(a, 1);
+static void replace_session(play_app *app, game_session *session) {
+    session_destroy(app->session);
+    app->session = session;
+    app->tick_fraction = 1;
+    app->camera_follows_squad = true;
+    land_clear_cache(app);
+    session_reset_history(session);
+    camera_move(app, centre_of(session->game.state.camera));
+    camera_follow(app, 1);
 }
 
-bool session_start(app *a) {
-    session *s = session_create(a->scenario);
-    // The first tick starts the mission, and puts its units on the field.
-    if (!s || !game_tick(&s->game)) {
-        session_destroy(s);
+bool session_start(play_app *app) {
+    game_session *session = session_create(app->scenario);
+    // The first tick starts the mission, and spawns its units.
+    if (!session || !game_tick(&session->game)) {
+        session_destroy(session);
         return false;
     }
-    scene_update(s);
-    memset(a->selected, 0, sizeof a->selected);
-    switch_to(a, s);
+    scene_update(session);
+    memset(app->selected, 0, sizeof app->selected);
+    replace_session(app, session);
     return true;
 }
 
-bool session_is_over(const app *a) {
-    return gsys_encounter_outcome(a->session->game.encounter) != GSYS_ENCOUNTER_RUNNING;
+bool session_is_over(const play_app *app) {
+    return gsys_encounter_outcome(app->session->game.encounter) != GSYS_ENCOUNTER_RUNNING;
 }
 
-void session_tick(app *a) {
-    session *s = a->session;
-    if (session_is_over(a)) return;
-    if (!game_tick(&s->game)) {
-        a->paused = true;
-        a->faults_are_warnings = false;
+void session_tick(play_app *app) {
+    game_session *session = app->session;
+    if (session_is_over(app)) return;
+    if (!game_tick(&session->game)) {
+        app->is_paused = true;
+        app->has_only_warnings = false;
     }
-    scene_update(s);
-    if (s->game.state.now % s->checkpoint_ticks == 0) take_checkpoint(s);
+    scene_update(session);
+    if (session->game.state.now % session->checkpoint_interval == 0) take_checkpoint(session);
 }
 
 // ---- Quick saves ----
 
-void session_save(app *a) {
-    gsys_part part = scene_part(a->session);
-    if (game_save_with(&a->session->game, &part, a->save_path)) {
-        notify(a, "Saved to %s", a->save_path);
+void session_save(play_app *app) {
+    gsys_part part = scene_part(app->session);
+    if (game_save_with(&app->session->game, &part, app->save_path)) {
+        notify(app, "Saved to %s", app->save_path);
     } else {
-        notify(a, "Cannot save to %s", a->save_path);
+        notify(app, "Cannot save to %s", app->save_path);
     }
 }
 
-static bool load_into(session *s, const void *bytes, size_t size, const char *path) {
-    if (!game_load(&s->game, bytes, size, path)) return false;
-    // The headless game saves no scene, and then the map starts unexplored.
-    gsys_part part = scene_part(s);
-    bool has_scene = gsys_snapshot_load(&part, 1, bytes, size, NULL, NULL) == GSYS_OK && take_scene(s);
-    if (!has_scene) scene_update(s);
-    return true;
+// Fills `scenario`, which must be empty, from a save, and returns a new session that continues the save, or
+// NULL.
+static game_session *session_from_save(game_scenario *scenario, const void *bytes, size_t size,
+                                       const char *path) {
+    if (!scenario_deserialize(scenario, bytes, size, path)) return NULL;
+    game_session *session = session_create(scenario);
+    if (!session || !game_load(&session->game, bytes, size, path)) {
+        session_destroy(session);
+        return NULL;
+    }
+    // A save from the headless game has no scene, so its map starts unexplored.
+    gsys_part part = scene_part(session);
+    bool has_scene =
+        gsys_snapshot_load(&part, 1, bytes, size, NULL, NULL) == GSYS_OK && restore_scene(session);
+    if (!has_scene) scene_update(session);
+    return session;
 }
 
-// A save holds its own map and files, so it is loaded into a new game, which replaces this one only if all
-// goes well.
-void session_load(app *a) {
+// A save holds its own map and files, so it is loaded into a new session, which replaces the old one only on
+// success.
+void session_load(play_app *app) {
     size_t size;
     errno = 0;
-    char *bytes = file_read(a->save_path, MAX_SAVE_BYTES, &size);
+    char *bytes = file_read(app->save_path, MAX_SAVE_SIZE, &size);
     if (!bytes) {
-        notify(a, errno == ENOENT ? "There is no save yet at %s" : "Cannot read %s", a->save_path);
+        notify(app, errno == ENOENT ? "There is no save yet at %s" : "Cannot read %s", app->save_path);
         return;
     }
-    a->fault_count = 0;
-    scenario *saved = must_allocate(1, sizeof *saved);
-    *saved = (scenario){.program = a->scenario->program, .map_path = a->save_path};
-    session *s = scenario_unpack(saved, bytes, size, a->save_path) ? session_create(saved) : NULL;
-    scenario *unused = saved;
-    if (s && load_into(s, bytes, size, a->save_path)) {
-        switch_to(a, s);
-        unused = a->scenario;
-        a->scenario = saved;
-        reload_reset(a);
-        notify(a, "Loaded tick %" PRIu64, s->game.state.now);
+    app->diagnostic_count = 0;
+    game_scenario *scenario = allocate_or_exit(1, sizeof *scenario);
+    *scenario = (game_scenario){.map_path = app->save_path, .program = app->scenario->program};
+    game_session *session = session_from_save(scenario, bytes, size, app->save_path);
+    free(bytes);
+
+    game_scenario *unused = session ? app->scenario : scenario;
+    app->has_only_warnings = session != NULL;
+    if (session) {
+        replace_session(app, session);
+        app->scenario = scenario;
+        reload_reset(app);
+        notify(app, "Loaded tick %" PRIu64, session->game.state.now);
     } else {
-        session_destroy(s);
-        notify(a, "Cannot load %s: it is damaged, or not a saved game", a->save_path);
+        notify(app, "Cannot load %s: it is damaged, or not a saved game", app->save_path);
     }
-    a->faults_are_warnings = unused != saved;
     scenario_free(unused);
     free(unused);
-    free(bytes);
 }

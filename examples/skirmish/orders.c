@@ -1,4 +1,6 @@
-// How units do what they chose: coroutines that read from top to bottom, and are saved in mid-wait.
+// The state machines that carry out a unit's actions. Each state is a coroutine, which can be saved during a
+// wait. The code before GSYS_FSM_BEGIN runs every time that the state resumes. The number after `run` in each
+// wait or call is its resume point.
 #include "game.h"
 
 enum {
@@ -8,75 +10,83 @@ enum {
     AIM_TICKS = 6,
     HEAL_TICKS = 14,
     HEAL_RANGE = 3,
-    HEAL_AMOUNT = 40
+    HEAL_AMOUNT = 40,
+    RETRY_TICKS = 8
 };
 
 // ---- Walking ----
 
+// A state's frame holds its arguments, and the variables that must survive a wait.
 typedef struct walk_frame {
     gsys_grid_cell to;
-    uint32_t range;    // anywhere this near will do
-    int32_t eye_on;    // if not 0, the goal must see this height above `to`
-    uint32_t is_chase; // the goal moves, so walk only a part of the way
+    uint32_t range;       // any cell this near to `to` is a goal
+    int32_t sight_height; // if not 0, a goal needs a line of sight to this height above `to`
+    uint32_t is_chase;    // the target moves, so walk only a part of the path
     uint32_t step;
     gsys_paths_request request; // the library keeps and saves the path
 } walk_frame;
 
-static void request_path(game *g, const unit *me, walk_frame *my) {
-    gsys_paths_query query = {.size = sizeof query, .profile = g->on_foot, .id = id_of(g, me)};
-    query.from = me->cell;
-    query.to = my->to;
-    query.range = my->range;
-    query.flags = GSYS_PATHS_PARTIAL | (my->eye_on ? GSYS_PATHS_NEED_SIGHT : 0);
-    query.eye_height = EYE_HEIGHT;
-    query.target_height = my->eye_on;
-    MUST(gsys_paths_add_request(g->paths, &query, &my->request));
+static void request_path(skirmish_game *game, const unit_data *unit, walk_frame *frame) {
+    gsys_paths_query query = {
+        .size = sizeof query,
+        .profile = game->on_foot_profile,
+        .flags = GSYS_PATHS_PARTIAL | (frame->sight_height ? GSYS_PATHS_NEED_SIGHT : 0),
+        .from = unit->cell,
+        .to = frame->to,
+        .range = frame->range,
+        .eye_height = EYE_HEIGHT,
+        .target_height = frame->sight_height,
+        .id = unit_id(game, unit),
+    };
+    CHECK(gsys_paths_add_request(game->paths, &query, &frame->request));
 }
 
-static bool can_step(game *g, const gsys_grid_cell step[2]) {
-    uint32_t good;
-    MUST(gsys_paths_check(g->paths, g->on_foot, step, 0, 2, &good));
-    return good == 2;
+static bool can_step(skirmish_game *game, const gsys_grid_cell step[2]) {
+    uint32_t walkable_count;
+    CHECK(gsys_paths_check(game->paths, game->on_foot_profile, step, 0, 2, &walkable_count));
+    return walkable_count == 2;
 }
 
-// Finishes with 1 if the unit has arrived.
+// Finishes with 1 if the unit has reached the end of its path, and with 0 if it should search again.
 static gsys_fsm_step walk(void *user, const gsys_fsm_run *run) {
-    game *g = user;
-    unit *me = &g->state.units[run->id];
-    walk_frame *my = GSYS_FSM_FRAME(run, walk_frame);
+    skirmish_game *game = user;
+    unit_data *unit = &game->state.units[run->id];
+    walk_frame *frame = GSYS_FSM_FRAME(run, walk_frame);
     gsys_paths_answer path = {.status = GSYS_PATHS_PENDING};
-    if (my->request) MUST(gsys_paths_request_info(g->paths, my->request, &path));
+    if (frame->request) CHECK(gsys_paths_request_info(game->paths, frame->request, &path));
 
     GSYS_FSM_BEGIN(run);
-    request_path(g, me, my);
+    request_path(game, unit, frame);
     while (path.status == GSYS_PATHS_PENDING) GSYS_FSM_WAIT_SIGNAL(run, 1, SIGNAL_PATH_READY);
-    for (my->step = 1; my->step < path.count; my->step++) {
-        GSYS_FSM_WAIT(run, 2, unit_types[me->type].pace);
-        // A building may have gone up across the path.
-        if (!path.cells || !can_step(g, &path.cells[my->step - 1])) return gsys_fsm_finish(run, 0);
-        unit_move(g, me, path.cells[my->step]);
-        if (my->is_chase && my->step > 3 + path.count / 4) return gsys_fsm_finish(run, 0);
+    for (frame->step = 1; frame->step < path.count; frame->step++) {
+        GSYS_FSM_WAIT(run, 2, unit_types[unit->type].step_ticks);
+        // A building may have been spawned across the path.
+        if (!path.cells || !can_step(game, &path.cells[frame->step - 1])) return gsys_fsm_finish(run, 0);
+        unit_move(game, unit, path.cells[frame->step]);
+        if (frame->is_chase && frame->step > 3 + path.count / 4) return gsys_fsm_finish(run, 0);
     }
-    if (path.count < 2) GSYS_FSM_WAIT(run, 3, 8); // nowhere to go: do not ask again at once
+    if (path.count < 2) GSYS_FSM_WAIT(run, 3, RETRY_TICKS); // so that a caller does not search every tick
     return gsys_fsm_finish(run, 1);
     GSYS_FSM_END(run);
 }
 
-static void forget_path(void *user, const gsys_fsm_run *run) {
-    game *g = user;
-    MUST(gsys_paths_remove_request(g->paths, GSYS_FSM_FRAME(run, walk_frame)->request));
+// The exit handler of `walk`, which runs however the state ends.
+static void remove_path_request(void *user, const gsys_fsm_run *run) {
+    skirmish_game *game = user;
+    CHECK(gsys_paths_remove_request(game->paths, GSYS_FSM_FRAME(run, walk_frame)->request));
 }
 
-// The cells that a unit has yet to step on, if it is walking.
-uint32_t orders_path(const game *g, const unit *u, const gsys_grid_cell **cells_left) {
+// Gives the cells that a unit has yet to walk to, and returns their number, which is 0 if it is not walking.
+uint32_t orders_remaining_path(const skirmish_game *game, const unit_data *unit,
+                               const gsys_grid_cell **cells_left) {
     gsys_fsm_entry stack[3];
     uint32_t total = 0;
-    gsys_fsm_explain(g->fsm, u->machine, stack, COUNT_OF(stack), &total);
+    gsys_fsm_explain(game->fsm, unit->machine, stack, COUNT_OF(stack), &total);
     for (uint32_t i = 0; i < total && i < COUNT_OF(stack); i++) {
         if (stack[i].state != STATE_WALK) continue;
         const walk_frame *walking = stack[i].frame;
         gsys_paths_answer path;
-        if (gsys_paths_request_info(g->paths, walking->request, &path) != GSYS_OK) break;
+        if (gsys_paths_request_info(game->paths, walking->request, &path) != GSYS_OK) break;
         if (!path.cells || walking->step >= path.count) break;
         *cells_left = path.cells + walking->step;
         return path.count - walking->step;
@@ -84,84 +94,92 @@ uint32_t orders_path(const game *g, const unit *u, const gsys_grid_cell **cells_
     return 0;
 }
 
-// ---- The three choices ----
+// ---- The actions that a brain chooses ----
 
-typedef struct order_frame {
+typedef struct action_frame {
     uint64_t target;
-} order_frame;
+} action_frame;
 
-// The first unit that has the tag that this one was told to seek, or NULL.
-static const unit *sought_by(const game *g, const unit *me) {
-    gsys_index_query query = {.size = sizeof query, .all = &me->seek, .all_count = 1};
+// Returns the first unit that has the tag that `unit` was ordered to seek, or NULL.
+static const unit_data *find_sought_unit(const skirmish_game *game, const unit_data *unit) {
+    gsys_index_query query = {.size = sizeof query, .all_count = 1, .all = &unit->seek_tag};
     gsys_object found = 0;
-    if (me->seek) MUST(gsys_index_first(g->index, &query, &found));
-    return found ? &g->state.units[gsys_index_id(g->index, found)] : NULL;
+    if (unit->seek_tag) CHECK(gsys_index_first(game->index, &query, &found));
+    return found ? &game->state.units[gsys_index_id(game->index, found)] : NULL;
 }
 
+// Carries out the mission's standing order.
 static gsys_fsm_step advance(void *user, const gsys_fsm_run *run) {
-    game *g = user;
-    unit *me = &g->state.units[run->id];
-    const unit *sought = sought_by(g, me);
+    skirmish_game *game = user;
+    unit_data *unit = &game->state.units[run->id];
+    const unit_data *sought = find_sought_unit(game, unit);
 
     GSYS_FSM_BEGIN(run);
     while (sought) {
         GSYS_FSM_CALL_WITH(run, 1, STATE_WALK, walk_frame, .to = sought->cell, .range = 3,
-                           .eye_on = EYE_HEIGHT, .is_chase = 1);
+                           .sight_height = EYE_HEIGHT, .is_chase = 1);
     }
-    while (!me->seek) {
-        GSYS_FSM_CALL_WITH(run, 2, STATE_WALK, walk_frame, .to = me->rally, .range = 2);
-        if (run->value) break;
+    while (!unit->seek_tag) {
+        GSYS_FSM_CALL_WITH(run, 2, STATE_WALK, walk_frame, .to = unit->destination, .range = 2);
+        if (run->value) break; // the result of the walk: it has arrived
     }
-    me->has_order = false;
+    unit->has_order = false;
     GSYS_FSM_END(run);
 }
 
-static void fire(game *g, const unit *me, unit *target) {
-    const unit_type *type = &unit_types[me->type];
-    bool hit = gsys_random_below(&g->state.dice, 100) < type->accuracy;
-    int32_t damage = gsys_random_between(&g->state.dice, type->damage / 2, type->damage);
-    smoke_add(g, me->cell, 1, 5, 235);
-    if (me->type == MORTAR) {
+static void fire(skirmish_game *game, const unit_data *unit, unit_data *target) {
+    const unit_type *type = &unit_types[unit->type];
+    bool is_hit = gsys_random_below(&game->state.random, 100) < type->accuracy;
+    int32_t damage = gsys_random_between(&game->state.random, type->damage / 2, type->damage);
+    smoke_add(game, unit->cell, SMOKE_GUNSHOT);
+    if (unit->type == MORTAR) {
         gsys_grid_cell crater = target->cell;
-        if (!hit) crater.x += gsys_random_between(&g->state.dice, -2, 2);
-        if (!hit) crater.y += gsys_random_between(&g->state.dice, -2, 2);
-        terrain_mark(g, crater, MARK_CRATER);
-        smoke_add(g, crater, 3, 14, 110);
+        if (!is_hit) {
+            crater.x += gsys_random_between(&game->state.random, -2, 2);
+            crater.y += gsys_random_between(&game->state.random, -2, 2);
+        }
+        terrain_mark(game, crater, MARK_CRATER);
+        smoke_add(game, crater, SMOKE_SHELL);
     }
-    give_cue(g, (cue){hit ? CUE_HIT : CUE_MISS, .from = me, .to = target});
-    if (hit) unit_change_health(g, target, -damage, me);
+    send_cue(game, (game_cue){.kind = is_hit ? CUE_HIT : CUE_MISS, .from = unit, .to = target});
+    if (is_hit) unit_change_health(game, target, -damage, unit);
 }
 
-// Units can pass through each other, but do not stay to fight on one cell.
-static void make_room(game *g, unit *me) {
-    bool crowded = false;
-    for (const unit *other = g->state.units; other < me; other++) {
-        crowded = crowded || (other->fate == IN_PLAY && within(other->cell, me->cell, 0));
+// Of the units on one cell, this is true for all but the first.
+static bool shares_its_cell(const skirmish_game *game, const unit_data *unit) {
+    for (uint32_t id = 0; id < unit_id(game, unit); id++) {
+        const unit_data *other = &game->state.units[id];
+        if (other->status == UNIT_ALIVE && is_within(other->cell, unit->cell, 0)) return true;
     }
-    if (!crowded || unit_types[me->type].pace == 0) return;
-    gsys_grid_cell step[2] = {me->cell, me->cell};
-    step[1].x += gsys_random_between(&g->state.dice, -1, 1);
-    step[1].y += gsys_random_between(&g->state.dice, -1, 1);
-    if (can_step(g, step)) unit_move(g, me, step[1]);
+    return false;
+}
+
+// Units can pass through each other, but they spread out while they fight.
+static void step_aside(skirmish_game *game, unit_data *unit) {
+    if (!shares_its_cell(game, unit) || unit_types[unit->type].step_ticks == 0) return;
+    gsys_grid_cell step[2] = {unit->cell, unit->cell};
+    step[1].x += gsys_random_between(&game->state.random, -1, 1);
+    step[1].y += gsys_random_between(&game->state.random, -1, 1);
+    if (can_step(game, step)) unit_move(game, unit, step[1]);
 }
 
 static gsys_fsm_step attack(void *user, const gsys_fsm_run *run) {
-    game *g = user;
-    unit *me = &g->state.units[run->id];
-    unit *target = &g->state.units[GSYS_FSM_FRAME(run, order_frame)->target];
-    if (target->fate != IN_PLAY || target->team == me->team) return gsys_fsm_finish(run, 0);
+    skirmish_game *game = user;
+    unit_data *unit = &game->state.units[run->id];
+    unit_data *target = &game->state.units[GSYS_FSM_FRAME(run, action_frame)->target];
+    if (target->status != UNIT_ALIVE || target->team == unit->team) return gsys_fsm_finish(run, 0);
 
     GSYS_FSM_BEGIN(run);
     for (;;) {
-        if (unit_can_hit(g, me, target)) {
+        if (unit_can_hit(game, unit, target)) {
             GSYS_FSM_WAIT(run, 1, AIM_TICKS);
-            if (unit_can_hit(g, me, target)) fire(g, me, target);
-            GSYS_FSM_WAIT(run, 2, unit_types[me->type].reload);
-            make_room(g, me);
-        } else if (unit_types[me->type].pace) {
-            GSYS_FSM_CALL_WITH(run, 3, STATE_WALK, walk_frame, .to = target->cell,
-                               .range = unit_types[me->type].range - 1, .is_chase = 1,
-                               .eye_on = target->walls ? ROOF_HEIGHT + EYE_HEIGHT : EYE_HEIGHT);
+            if (unit_can_hit(game, unit, target)) fire(game, unit, target);
+            GSYS_FSM_WAIT(run, 2, unit_types[unit->type].reload_ticks);
+            step_aside(game, unit);
+        } else if (unit_types[unit->type].step_ticks) {
+            GSYS_FSM_CALL_WITH(
+                run, 3, STATE_WALK, walk_frame, .to = target->cell, .range = unit_types[unit->type].range - 1,
+                .sight_height = target->walls ? ROOF_HEIGHT + EYE_HEIGHT : EYE_HEIGHT, .is_chase = 1);
         } else {
             break;
         }
@@ -170,21 +188,21 @@ static gsys_fsm_step attack(void *user, const gsys_fsm_run *run) {
 }
 
 static gsys_fsm_step heal(void *user, const gsys_fsm_run *run) {
-    game *g = user;
-    unit *me = &g->state.units[run->id];
-    unit *patient = &g->state.units[GSYS_FSM_FRAME(run, order_frame)->target];
-    if (patient->fate != IN_PLAY || me->medkits == 0) return gsys_fsm_finish(run, 0);
+    skirmish_game *game = user;
+    unit_data *unit = &game->state.units[run->id];
+    unit_data *patient = &game->state.units[GSYS_FSM_FRAME(run, action_frame)->target];
+    if (patient->status != UNIT_ALIVE || unit->medkits == 0) return gsys_fsm_finish(run, 0);
 
     GSYS_FSM_BEGIN(run);
-    while (!within(me->cell, patient->cell, HEAL_RANGE)) {
+    while (!is_within(unit->cell, patient->cell, HEAL_RANGE)) {
         GSYS_FSM_CALL_WITH(run, 1, STATE_WALK, walk_frame, .to = patient->cell, .range = 1, .is_chase = 1);
     }
     GSYS_FSM_WAIT(run, 2, HEAL_TICKS);
-    me->medkits--;
-    give_cue(g, (cue){CUE_HEAL, .from = me, .to = patient});
-    unit_change_health(g, patient, HEAL_AMOUNT, me);
-    tell(g, "%s heals %s, to %d hit points.", name_of(me).text,
-         patient == me ? "a wound" : name_of(patient).text, patient->hit_points);
+    unit->medkits--;
+    send_cue(game, (game_cue){.kind = CUE_HEAL, .from = unit, .to = patient});
+    unit_change_health(game, patient, HEAL_AMOUNT, unit);
+    story_print(game, "%s heals %s, to %d hit points.", unit_name(unit).text,
+                patient == unit ? "a wound" : unit_name(patient).text, patient->hit_points);
     GSYS_FSM_END(run);
 }
 
@@ -192,79 +210,80 @@ static gsys_fsm_step heal(void *user, const gsys_fsm_run *run) {
 
 static gsys_fsm_step go(void *user, const gsys_fsm_run *run) {
     (void)user;
-    const player_command *my = GSYS_FSM_FRAME(run, player_command);
+    const player_command *frame = GSYS_FSM_FRAME(run, player_command);
 
     GSYS_FSM_BEGIN(run);
     do {
-        GSYS_FSM_CALL_WITH(run, 1, STATE_WALK, walk_frame, .to = my->to);
+        GSYS_FSM_CALL_WITH(run, 1, STATE_WALK, walk_frame, .to = frame->to);
     } while (!run->value);
     GSYS_FSM_END(run);
 }
 
 static gsys_fsm_step engage(void *user, const gsys_fsm_run *run) {
     (void)user;
-    const player_command *my = GSYS_FSM_FRAME(run, player_command);
+    const player_command *frame = GSYS_FSM_FRAME(run, player_command);
 
     GSYS_FSM_BEGIN(run);
-    GSYS_FSM_CALL_WITH(run, 1, STATE_ATTACK, order_frame, .target = my->target % MAX_UNITS);
+    GSYS_FSM_CALL_WITH(run, 1, STATE_ATTACK, action_frame, .target = frame->target % MAX_UNITS);
     GSYS_FSM_END(run);
 }
 
-// ---- The machines ----
+// ---- Defining and running the machines ----
 
-void orders_define(game *g) {
-    const gsys_fsm_state_desc states[] = {
-        [STATE_ADVANCE] = {.name = "advance",
-                           .run = advance,
-                           .frame_size = sizeof(order_frame),
-                           .last_point = 2},
-        [STATE_ATTACK] = {.name = "attack",
-                          .run = attack,
-                          .frame_size = sizeof(order_frame),
-                          .last_point = 3},
-        [STATE_HEAL] = {.name = "heal", .run = heal, .frame_size = sizeof(order_frame), .last_point = 2},
-        [STATE_WALK] = {.name = "walk",
+void orders_define(skirmish_game *game) {
+    // With `last_point`, a load can reject a saved resume point that the state does not have.
+    gsys_fsm_state_desc states[] = {
+        [STATE_ADVANCE] = {.frame_size = sizeof(action_frame),
+                           .last_point = 2,
+                           .name = "advance",
+                           .run = advance},
+        [STATE_ATTACK] = {.frame_size = sizeof(action_frame),
+                          .last_point = 3,
+                          .name = "attack",
+                          .run = attack},
+        [STATE_HEAL] = {.frame_size = sizeof(action_frame), .last_point = 2, .name = "heal", .run = heal},
+        [STATE_WALK] = {.frame_size = sizeof(walk_frame),
+                        .last_point = 3,
+                        .name = "walk",
                         .run = walk,
-                        .exit = forget_path,
-                        .frame_size = sizeof(walk_frame),
-                        .last_point = 3},
-        [STATE_GO] = {.name = "go", .run = go, .frame_size = sizeof(player_command), .last_point = 1},
-        [STATE_ENGAGE] = {.name = "engage",
-                          .run = engage,
-                          .frame_size = sizeof(player_command),
-                          .last_point = 1},
+                        .exit = remove_path_request},
+        [STATE_GO] = {.frame_size = sizeof(player_command), .last_point = 1, .name = "go", .run = go},
+        [STATE_ENGAGE] = {.frame_size = sizeof(player_command),
+                          .last_point = 1,
+                          .name = "engage",
+                          .run = engage},
     };
     for (uint32_t state = STATE_ADVANCE; state < COUNT_OF(states); state++) {
-        gsys_fsm_state_desc desc = states[state];
-        desc.size = sizeof desc;
-        MUST(gsys_fsm_define_state(g->fsm, state, &desc));
+        states[state].size = sizeof *states;
+        CHECK(gsys_fsm_define_state(game->fsm, state, &states[state]));
     }
-    MUST(gsys_fsm_define_signal(g->fsm, SIGNAL_PATH_READY, "path ready"));
+    CHECK(gsys_fsm_define_signal(game->fsm, SIGNAL_PATH_READY, "path ready"));
 }
 
-void orders_give(game *g, unit *u, uint32_t state, uint64_t target) {
-    order_frame frame = {target};
-    MUST(gsys_fsm_order(g->fsm, u->machine, GSYS_FSM_REPLACE, state, &frame, sizeof frame));
+void orders_give(skirmish_game *game, unit_data *unit, uint32_t state, uint64_t target) {
+    action_frame frame = {.target = target};
+    CHECK(gsys_fsm_order(game->fsm, unit->machine, GSYS_FSM_REPLACE, state, &frame, sizeof frame));
 }
 
-bool orders_update(game *g) {
+// Runs the pathfinder, signals the machines whose paths are ready, and then runs the machines.
+bool orders_update(skirmish_game *game) {
     gsys_span events;
-    MUST(gsys_paths_update(g->paths, g->state.now));
-    MUST(gsys_paths_events(g->paths, &events));
+    CHECK(gsys_paths_update(game->paths, game->state.now));
+    CHECK(gsys_paths_events(game->paths, &events));
     for (uint32_t i = 0; i < events.count; i++) {
-        const unit *u = &g->state.units[GSYS_SPAN_AT(gsys_paths_event, events, i)->id];
-        MUST(gsys_fsm_signal(g->fsm, u->machine, SIGNAL_PATH_READY, 0));
+        const unit_data *unit = &game->state.units[GSYS_SPAN_AT(gsys_paths_event, events, i)->id];
+        CHECK(gsys_fsm_signal(game->fsm, unit->machine, SIGNAL_PATH_READY, 0));
     }
 
     gsys_error error;
-    if (gsys_fsm_update(g->fsm, g->state.now, &error) != GSYS_OK) return complain(&error);
-    MUST(gsys_fsm_events(g->fsm, &events));
+    if (gsys_fsm_update(game->fsm, game->state.now, &error) != GSYS_OK) return report_error(&error);
+    CHECK(gsys_fsm_events(game->fsm, &events));
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_fsm_event *event = GSYS_SPAN_AT(gsys_fsm_event, events, i);
-        unit *u = &g->state.units[event->id];
-        if (event->kind != GSYS_FSM_EVENT_IDLE || u->fate != IN_PLAY) continue;
-        MUST(gsys_utility_finish(g->utility, u->agent));
-        if (event->state == STATE_GO || event->state == STATE_ENGAGE) player_orders_done(g, u);
+        unit_data *unit = &game->state.units[event->id];
+        if (event->kind != GSYS_FSM_EVENT_IDLE || unit->status != UNIT_ALIVE) continue;
+        CHECK(gsys_utility_finish(game->utility, unit->agent)); // the action is over, so it chooses afresh
+        if (event->state == STATE_GO || event->state == STATE_ENGAGE) player_orders_done(game, unit);
     }
     return true;
 }

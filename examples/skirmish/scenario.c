@@ -1,5 +1,7 @@
-// Finding the game's files, and packing them for a save. Packed, a scenario is a header and then pieces, each
-// a 64-bit size and its bytes: the tiles, then the name and text of every file and of every mod.
+// Finds and reads the game's files, and serializes them for a save.
+//
+// A serialized scenario is a series of records, each a 64-bit size and then that many bytes: a
+// `saved_header`, the map's tiles, and then the name and the text of every file and of every mod.
 #include "scenario.h"
 
 #include <stdio.h>
@@ -8,26 +10,26 @@
 #include <sys/stat.h>
 
 enum {
-    PACKED_VERSION = 1,
+    SAVED_VERSION = 1,
     MAX_FILE_SIZE = 16 << 20,
     MAX_PATH_SIZE = 4096
 };
 
-typedef struct packed_header {
+typedef struct saved_header {
     uint64_t seed;
     int32_t width, height;
     uint32_t file_count, mod_count;
-} packed_header;
+} saved_header;
 
 // ---- Finding files ----
 
-static bool exists(const char *path) {
+static bool can_open(const char *path) {
     FILE *file = fopen(path, "rb");
     if (file) fclose(file);
     return file != NULL;
 }
 
-// The length of a path's folder, with its last slash.
+// The length of a path's folder, including its last slash.
 static int folder_length(const char *path) {
     int length = 0;
     for (int i = 0; path[i]; i++) {
@@ -36,16 +38,18 @@ static int folder_length(const char *path) {
     return length;
 }
 
-// The game's own files lie beside this source file. That may have been compiled by a relative path, so they
-// are also looked for from the program's folder and the few above it.
-static void find_own_file(const scenario *s, const char *name, char path[MAX_PATH_SIZE]) {
-    const char *source = __FILE__, *ups = "../../../";
-    for (int up = 0; up <= 3; up++) {
-        snprintf(path, MAX_PATH_SIZE, "%.*s%s", folder_length(source), source, name);
-        if (exists(path)) return;
-        snprintf(path, MAX_PATH_SIZE, "%.*s%.*s%.*s%s", folder_length(s->program), s->program, 3 * up, ups,
+// The files that ship with the game are beside this source file. The compiler may have been given a relative
+// path to it, so that path is tried from the current folder, from the program's folder, and from the three
+// folders above.
+static void find_shipped_file(const game_scenario *scenario, const char *name, char path[MAX_PATH_SIZE]) {
+    static const char *const parents[] = {"", "../", "../../", "../../../"};
+    const char *source = __FILE__, *program = scenario->program;
+    snprintf(path, MAX_PATH_SIZE, "%.*s%s", folder_length(source), source, name);
+    if (can_open(path)) return;
+    for (size_t i = 0; i < sizeof parents / sizeof *parents; i++) {
+        snprintf(path, MAX_PATH_SIZE, "%.*s%s%.*s%s", folder_length(program), program, parents[i],
                  folder_length(source), source, name);
-        if (exists(path)) return;
+        if (can_open(path)) return;
     }
 #ifdef SKIRMISH_FOLDER
     snprintf(path, MAX_PATH_SIZE, "%s/%s", SKIRMISH_FOLDER, name);
@@ -54,65 +58,75 @@ static void find_own_file(const scenario *s, const char *name, char path[MAX_PAT
 #endif
 }
 
-// ---- Keeping them ----
+// A mission in another folder can still use the prefabs that ship with the game. Returns `path`, `buffer` or
+// NULL.
+static const char *find_prefab(const game_scenario *scenario, const char *path, char buffer[MAX_PATH_SIZE]) {
+    if (can_open(path)) return path;
+    char name[MAX_PATH_SIZE];
+    snprintf(name, sizeof name, "missions/prefabs/%s", path + folder_length(path));
+    find_shipped_file(scenario, name, buffer);
+    return can_open(buffer) ? buffer : NULL;
+}
 
-static char *copy_of(const void *bytes, size_t size) {
+// ---- Reading files ----
+
+// The copy ends with an extra null byte.
+static char *copy_bytes(const void *bytes, size_t size) {
     char *copy = calloc(size + 1, 1);
     return copy ? memcpy(copy, bytes, size) : NULL;
 }
 
-// Takes `text` over.
-static bool keep_file(gsys_json_file *file, const char *name, size_t name_length, char *text, size_t size) {
-    char *source = text ? copy_of(name, name_length) : NULL;
-    if (!source) {
+// Takes ownership of `name` and `text`. Fails if either is NULL.
+static bool set_file(gsys_json_file *file, char *name, char *text, size_t size) {
+    if (!name || !text) {
+        free(name);
         free(text);
         return false;
     }
-    *file = (gsys_json_file){size, text, source};
+    *file = (gsys_json_file){.size = size, .text = text, .source = name};
     return true;
 }
 
 static bool read_file(gsys_json_file *file, const char *name, const char *path) {
-    size_t size = 0;
+    size_t size;
     char *text = file_read(path, MAX_FILE_SIZE, &size);
-    return keep_file(file, name, strlen(name), text, size);
+    return set_file(file, copy_bytes(name, strlen(name)), text, size);
 }
 
-static bool read_file_as(scenario *s, const char *name, const char *path) {
-    if (s->file_count == MAX_FILES) {
+// Reads `path`, and appends it to the scenario's files under `name`.
+static bool add_file(game_scenario *scenario, const char *name, const char *path) {
+    if (scenario->file_count == MAX_FILES) {
         fprintf(stderr, "a mission can use at most %d files\n", MAX_FILES - 1);
         return false;
     }
-    if (!read_file(&s->files[s->file_count], name, path)) return false;
-    s->file_count++;
+    if (!read_file(&scenario->files[scenario->file_count], name, path)) return false;
+    scenario->file_count++;
     return true;
 }
 
-static void forget_from(gsys_json_file *files, uint32_t *count, uint32_t first) {
-    while (*count > first) {
-        gsys_json_file *file = &files[--*count];
-        free((void *)file->text);
-        free((void *)file->source);
+static bool add_shipped_file(game_scenario *scenario, const char *name) {
+    char path[MAX_PATH_SIZE];
+    find_shipped_file(scenario, name, path);
+    return add_file(scenario, path, path);
+}
+
+// Frees the files from index `first` on.
+static void drop_files(gsys_json_file *files, uint32_t *count, uint32_t first) {
+    for (; *count > first; *count -= 1) {
+        free((void *)files[*count - 1].text);
+        free((void *)files[*count - 1].source);
     }
 }
 
-// The files, and then the mods.
-static const gsys_json_file *file_at(const scenario *s, uint32_t i) {
-    return i < s->file_count ? &s->files[i] : &s->mods[i - s->file_count];
+bool scenario_read_brain(game_scenario *scenario, const char *path) {
+    drop_files(scenario->files, &scenario->file_count, BRAIN_FILE);
+    return add_file(scenario, path, path);
 }
 
-bool scenario_read_mission(scenario *s, const char *path) {
-    char own[MAX_PATH_SIZE];
-    forget_from(s->files, &s->file_count, MISSION_FILE);
-    find_own_file(s, "brains/unit.json", own);
-    if (s->file_count == BRAIN_FILE && !read_file_as(s, own, own)) return false;
-    find_own_file(s, "missions/ambush.json", own);
-    return read_file_as(s, path ? path : own, path ? path : own);
-}
-
-bool scenario_read_brain(scenario *s, const char *path) {
-    forget_from(s->files, &s->file_count, BRAIN_FILE);
-    return read_file_as(s, path, path);
+bool scenario_read_mission(game_scenario *scenario, const char *path) {
+    drop_files(scenario->files, &scenario->file_count, MISSION_FILE);
+    if (scenario->file_count == 0 && !add_shipped_file(scenario, "brains/unit.json")) return false;
+    return path ? add_file(scenario, path, path) : add_shipped_file(scenario, "missions/ambush.json");
 }
 
 bool mod_list_add(mod_list *mods, const char *path) {
@@ -124,143 +138,180 @@ bool mod_list_add(mod_list *mods, const char *path) {
     return true;
 }
 
-bool scenario_read_mods(scenario *s, const mod_list *mods) {
-    forget_from(s->mods, &s->mod_count, 0);
-    for (; s->mod_count < mods->count; s->mod_count++) {
-        const char *path = mods->paths[s->mod_count];
-        if (!read_file(&s->mods[s->mod_count], path, path)) return false;
+bool scenario_read_mods(game_scenario *scenario, const mod_list *mods) {
+    drop_files(scenario->mods, &scenario->mod_count, 0);
+    for (; scenario->mod_count < mods->count; scenario->mod_count++) {
+        const char *path = mods->paths[scenario->mod_count];
+        if (!read_file(&scenario->mods[scenario->mod_count], path, path)) return false;
     }
     return true;
 }
 
-// A mission that lies elsewhere can still use the game's own prefabs.
-static const char *find_prefab(const scenario *s, const char *path, char own[MAX_PATH_SIZE]) {
-    char name[MAX_PATH_SIZE];
-    snprintf(name, sizeof name, "missions/prefabs/%s", path + folder_length(path));
-    find_own_file(s, name, own);
-    return exists(path) ? path : exists(own) ? own : NULL;
-}
-
-const gsys_json_file *scenario_open(scenario *s, const char *path) {
-    for (uint32_t i = MISSION_FILE + 1; i < s->file_count; i++) {
-        if (strcmp(s->files[i].source, path) == 0) return &s->files[i];
+const gsys_json_file *scenario_open_prefab(game_scenario *scenario, const char *path) {
+    for (uint32_t i = FIRST_PREFAB_FILE; i < scenario->file_count; i++) {
+        if (strcmp(scenario->files[i].source, path) == 0) return &scenario->files[i];
     }
-    char own[MAX_PATH_SIZE];
-    const char *found = find_prefab(s, path, own);
-    return found && read_file_as(s, path, found) ? &s->files[s->file_count - 1] : NULL;
+    char buffer[MAX_PATH_SIZE];
+    const char *found = find_prefab(scenario, path, buffer);
+    if (!found || !add_file(scenario, path, found)) return NULL;
+    return &scenario->files[scenario->file_count - 1];
 }
 
-uint64_t scenario_hash(const scenario *s) {
+void scenario_free(game_scenario *scenario) {
+    drop_files(scenario->mods, &scenario->mod_count, 0);
+    drop_files(scenario->files, &scenario->file_count, 0);
+    tile_map_free(&scenario->map);
+}
+
+// ---- Noticing edits ----
+
+// Indexes the files and then the mods as one list.
+static const gsys_json_file *file_at(const game_scenario *scenario, uint32_t index) {
+    return index < scenario->file_count ? &scenario->files[index]
+                                        : &scenario->mods[index - scenario->file_count];
+}
+
+uint64_t scenario_hash(const game_scenario *scenario) {
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < s->file_count + s->mod_count; i++)
-        hash = gsys_hash_bytes(file_at(s, i)->text, file_at(s, i)->size, hash);
+    for (uint32_t i = 0; i < scenario->file_count + scenario->mod_count; i++) {
+        const gsys_json_file *file = file_at(scenario, i);
+        hash = gsys_hash_bytes(file->text, file->size, hash);
+    }
     return hash;
 }
 
-uint64_t scenario_hash_on_disk(const scenario *s) {
+// The window polls the files several times a second. This check keeps file_read from printing an error at
+// each poll, and from blocking on a pipe.
+static bool is_readable_file(const char *path) {
+    struct stat status;
+    if (stat(path, &status) != 0) return false;
+    return S_ISREG(status.st_mode) && status.st_size <= MAX_FILE_SIZE && can_open(path);
+}
+
+uint64_t scenario_hash_on_disk(const game_scenario *scenario) {
     uint64_t hash = 0;
-    for (uint32_t i = 0; i < s->file_count + s->mod_count; i++) {
-        char own[MAX_PATH_SIZE];
-        const char *path = file_at(s, i)->source;
-        if (i > MISSION_FILE && i < s->file_count) path = find_prefab(s, path, own);
-        struct stat status;
-        bool readable = path && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-                        status.st_size <= MAX_FILE_SIZE && exists(path);
+    for (uint32_t i = 0; i < scenario->file_count + scenario->mod_count; i++) {
+        char buffer[MAX_PATH_SIZE];
+        const char *path = file_at(scenario, i)->source;
+        bool is_prefab = i >= FIRST_PREFAB_FILE && i < scenario->file_count;
+        if (is_prefab) path = find_prefab(scenario, path, buffer);
+
         size_t size = 0;
-        char *text = readable ? file_read(path, MAX_FILE_SIZE, &size) : NULL;
-        hash = text ? gsys_hash_bytes(text, size, hash) : ~hash;
+        char *text = path && is_readable_file(path) ? file_read(path, MAX_FILE_SIZE, &size) : NULL;
+        hash = text ? gsys_hash_bytes(text, size, hash) : ~hash; // a missing file changes the hash too
         free(text);
     }
     return hash;
 }
 
-void scenario_free(scenario *s) {
-    forget_from(s->mods, &s->mod_count, 0);
-    forget_from(s->files, &s->file_count, 0);
-    tile_map_free(&s->map);
+// ---- Serialization ----
+
+// Returns the offset after the record. If `out` is NULL, it only measures.
+static size_t write_record(char *out, size_t offset, const void *bytes, uint64_t size) {
+    if (out) memcpy(out + offset, &size, sizeof size);
+    if (out && size) memcpy(out + offset + sizeof size, bytes, (size_t)size);
+    return offset + sizeof size + (size_t)size;
 }
 
-// ---- Packing ----
-
-// Returns where the piece ends. With no `out` it only measures.
-static size_t put_piece(char *out, size_t at, const void *bytes, uint64_t size) {
-    if (out) memcpy(out + at, &size, sizeof size);
-    if (out && size) memcpy(out + at + sizeof size, bytes, (size_t)size);
-    return at + sizeof size + (size_t)size;
-}
-
-static size_t put_scenario(const scenario *s, char *out) {
-    packed_header header = {s->seed, s->map.width, s->map.height, s->file_count, s->mod_count};
-    size_t at = put_piece(out, 0, &header, sizeof header);
-    at = put_piece(out, at, s->map.tiles, (uint64_t)s->map.width * (uint64_t)s->map.height);
-    for (uint32_t i = 0; i < s->file_count + s->mod_count; i++) {
-        const gsys_json_file *file = file_at(s, i);
-        at = put_piece(out, at, file->source, strlen(file->source));
-        at = put_piece(out, at, file->text, file->size);
+// Returns the size. If `out` is NULL, it only measures.
+static size_t write_scenario(const game_scenario *scenario, char *out) {
+    const tile_map *map = &scenario->map;
+    saved_header header = {
+        .seed = scenario->seed,
+        .width = map->width,
+        .height = map->height,
+        .file_count = scenario->file_count,
+        .mod_count = scenario->mod_count,
+    };
+    size_t offset = write_record(out, 0, &header, sizeof header);
+    offset = write_record(out, offset, map->tiles, (uint64_t)map->width * (uint64_t)map->height);
+    for (uint32_t i = 0; i < scenario->file_count + scenario->mod_count; i++) {
+        const gsys_json_file *file = file_at(scenario, i);
+        offset = write_record(out, offset, file->source, strlen(file->source));
+        offset = write_record(out, offset, file->text, file->size);
     }
-    return at;
+    return offset;
 }
 
-bool scenario_pack(const scenario *s, gsys_blob *blob) {
-    char *bytes = malloc(put_scenario(s, NULL));
-    bool packed = bytes && gsys_blob_set(blob, bytes, put_scenario(s, bytes), PACKED_VERSION) == GSYS_OK;
+bool scenario_serialize(const game_scenario *scenario, gsys_blob *blob) {
+    size_t size = write_scenario(scenario, NULL);
+    char *bytes = malloc(size);
+    if (!bytes) return false;
+    write_scenario(scenario, bytes);
+    gsys_result result = gsys_blob_set(blob, bytes, size, SAVED_VERSION);
     free(bytes);
-    return packed;
+    return result == GSYS_OK;
 }
 
-typedef struct piece {
+typedef struct byte_range {
     const char *bytes;
     uint64_t size;
-} piece;
+} byte_range;
 
-static bool take_piece(piece *rest, piece *taken) {
-    if (rest->size < sizeof taken->size) return false;
-    memcpy(&taken->size, rest->bytes, sizeof taken->size);
-    taken->bytes = rest->bytes + sizeof taken->size;
-    if (taken->size > rest->size - sizeof taken->size) return false;
-    *rest = (piece){taken->bytes + taken->size, rest->size - sizeof taken->size - taken->size};
+// Takes the next record off the front of `input`. Fails if the input is too short.
+static bool read_record(byte_range *input, byte_range *record) {
+    uint64_t size;
+    if (input->size < sizeof size) return false;
+    memcpy(&size, input->bytes, sizeof size);
+    if (size > input->size - sizeof size) return false;
+    *record = (byte_range){.bytes = input->bytes + sizeof size, .size = size};
+    input->bytes += sizeof size + size;
+    input->size -= sizeof size + size;
     return true;
 }
 
-static bool take_files(piece *rest, gsys_json_file *files, uint32_t *count, uint32_t wanted) {
-    for (piece name, text; *count < wanted; ++*count) {
-        if (!take_piece(rest, &name) || !take_piece(rest, &text)) return false;
-        size_t size = (size_t)text.size;
-        if (!keep_file(&files[*count], name.bytes, (size_t)name.size, copy_of(text.bytes, size), size))
-            return false;
+static char *copy_record(byte_range record) {
+    return copy_bytes(record.bytes, (size_t)record.size);
+}
+
+static bool read_saved_files(byte_range *input, gsys_json_file *files, uint32_t *count,
+                             uint32_t saved_count) {
+    for (; *count < saved_count; *count += 1) {
+        byte_range name, text;
+        if (!read_record(input, &name) || !read_record(input, &text)) return false;
+        if (!set_file(&files[*count], copy_record(name), copy_record(text), (size_t)text.size)) return false;
     }
     return true;
 }
 
-static bool take_scenario(scenario *s, piece rest) {
-    packed_header header;
-    piece first, tiles;
-    if (!take_piece(&rest, &first) || first.size != sizeof header || !take_piece(&rest, &tiles)) return false;
-    memcpy(&header, first.bytes, sizeof header);
-    if ((uint32_t)header.width > TILE_MAP_MAX_EDGE || (uint32_t)header.height > TILE_MAP_MAX_EDGE)
-        return false;
-    if (tiles.size != (uint64_t)header.width * (uint64_t)header.height) return false;
-    s->seed = header.seed;
-    if (tiles.size)
-        s->map = (tile_map){header.width, header.height, copy_of(tiles.bytes, (size_t)tiles.size)};
-    if (tiles.size && !s->map.tiles) return false;
-    if (header.file_count <= MISSION_FILE || header.file_count > MAX_FILES || header.mod_count > MAX_MODS)
-        return false;
-    return take_files(&rest, s->files, &s->file_count, header.file_count) &&
-           take_files(&rest, s->mods, &s->mod_count, header.mod_count);
+static bool header_is_valid(const saved_header *header) {
+    if (header->width < 0 || header->width > TILE_MAP_MAX_EDGE) return false;
+    if (header->height < 0 || header->height > TILE_MAP_MAX_EDGE) return false;
+    return header->file_count > MISSION_FILE && header->file_count <= MAX_FILES &&
+           header->mod_count <= MAX_MODS;
 }
 
-bool scenario_unpack(scenario *s, const void *bytes, size_t size, const char *path) {
+static bool read_scenario(game_scenario *scenario, byte_range input) {
+    saved_header header;
+    byte_range header_record, tiles;
+    if (!read_record(&input, &header_record) || header_record.size != sizeof header) return false;
+    memcpy(&header, header_record.bytes, sizeof header);
+    if (!header_is_valid(&header) || !read_record(&input, &tiles)) return false;
+    if (tiles.size != (uint64_t)header.width * (uint64_t)header.height) return false;
+
+    scenario->seed = header.seed;
+    if (tiles.size > 0) {
+        scenario->map =
+            (tile_map){.width = header.width, .height = header.height, .tiles = copy_record(tiles)};
+        if (!scenario->map.tiles) return false;
+    }
+    return read_saved_files(&input, scenario->files, &scenario->file_count, header.file_count) &&
+           read_saved_files(&input, scenario->mods, &scenario->mod_count, header.mod_count);
+}
+
+// Only the part "scenario" is loaded from the save. The rest can be loaded once a game has been created from
+// it.
+bool scenario_deserialize(game_scenario *scenario, const void *bytes, size_t size, const char *path) {
     gsys_blob *blob;
     if (gsys_blob_create(NULL, &blob) != GSYS_OK) return false;
-    gsys_part part = {"scenario", gsys_blob_instance(blob)};
+    gsys_part part = {.name = "scenario", .instance = gsys_blob_instance(blob)};
     gsys_error error = {.message = "this is not a game that this version of skirmish saved"};
-    bool sound = gsys_snapshot_load(&part, 1, bytes, size, NULL, &error) == GSYS_OK;
+    bool ok = gsys_snapshot_load(&part, 1, bytes, size, NULL, &error) == GSYS_OK;
     uint32_t version;
-    piece packed;
-    packed.bytes = gsys_blob_get(blob, &packed.size, &version);
-    sound = sound && version == PACKED_VERSION && take_scenario(s, packed);
-    if (!sound) fprintf(stderr, "%s: %s\n", path, error.message);
+    byte_range saved;
+    saved.bytes = gsys_blob_get(blob, &saved.size, &version);
+    ok = ok && version == SAVED_VERSION && read_scenario(scenario, saved);
+    if (!ok) fprintf(stderr, "%s: %s\n", path, error.message);
     gsys_blob_destroy(blob);
-    return sound;
+    return ok;
 }

@@ -1,5 +1,5 @@
-// What a game starts from: a seed, a map and the designers' files. A saved game holds a copy of all of it,
-// so that it loads with nothing beside it. A function that fails has said why.
+// A scenario is what a game starts from: a seed, a map and the designer's files. A saved game holds a copy of
+// all of it, so that it loads without any other file. A function that fails has printed the reason.
 #ifndef SKIRMISH_SCENARIO_H
 #define SKIRMISH_SCENARIO_H
 
@@ -8,13 +8,15 @@
 #include <gsys/json.h>
 #include <gsys/snapshot.h>
 
-// The order of the files. Prefabs follow, as the mission asks for them.
+// Indices into `files`. Prefabs follow the mission, in the order in which it opens them.
 enum {
     BRAIN_FILE,
     MISSION_FILE,
-    MAX_FILES = 64
+    FIRST_PREFAB_FILE
 };
+
 enum {
+    MAX_FILES = 64,
     MAX_MODS = 32
 };
 
@@ -26,37 +28,41 @@ typedef struct mod_list {
 
 bool mod_list_add(mod_list *mods, const char *path);
 
-typedef struct scenario {
+// A scenario owns its map, and the names and texts of its files and mods.
+typedef struct game_scenario {
     uint64_t seed;
-    tile_map map;         // with no tiles, the map is generated from the seed
-    const char *map_path; // for errors
-    const char *program;  // the path that the game was started by, for finding its own files
+    tile_map map;         // if it has no tiles, the map is generated from the seed
+    const char *map_path; // for error messages
+    const char *program;  // argv[0], for finding the files that ship with the game
     uint32_t file_count, mod_count;
-    gsys_json_file files[MAX_FILES]; // their names and texts are owned
-    gsys_json_file mods[MAX_MODS];   // likewise; laid over the mission in this order
-} scenario;
+    gsys_json_file files[MAX_FILES];
+    gsys_json_file mods[MAX_MODS]; // applied to the mission in this order
+} game_scenario;
 
-// Reads a brain in place of the game's own, and forgets the mission.
-bool scenario_read_brain(scenario *s, const char *path);
+// Replaces the brain, and drops the mission and its prefabs.
+bool scenario_read_brain(game_scenario *scenario, const char *path);
 
-// Reads the brain if there is none yet, and a mission in place of any other. NULL is the default mission.
-bool scenario_read_mission(scenario *s, const char *path);
+// Replaces the mission. A NULL path means the default mission. If there is no brain yet, reads the default
+// brain.
+bool scenario_read_mission(game_scenario *scenario, const char *path);
 
-// Reads mods in place of any others.
-bool scenario_read_mods(scenario *s, const mod_list *mods);
+// Replaces all the mods.
+bool scenario_read_mods(game_scenario *scenario, const mod_list *mods);
 
-// A prefab's file, read the first time that it is asked for; or NULL.
-const gsys_json_file *scenario_open(scenario *s, const char *path);
+// Returns a prefab's file, which is read on first use, or NULL if it cannot be found or read.
+const gsys_json_file *scenario_open_prefab(game_scenario *scenario, const char *path);
 
-// A hash of the files as they were read, and as they are now. The two differ once a designer has saved one.
-uint64_t scenario_hash(const scenario *s);
-uint64_t scenario_hash_on_disk(const scenario *s);
+// Hashes of the files as they were read, and as they are on disk. The two differ once a designer has edited a
+// file.
+uint64_t scenario_hash(const game_scenario *scenario);
+uint64_t scenario_hash_on_disk(const game_scenario *scenario);
 
-bool scenario_pack(const scenario *s, gsys_blob *blob);
+// Fails only if memory runs out, and then prints nothing.
+bool scenario_serialize(const game_scenario *scenario, gsys_blob *blob);
 
-// Fills an empty scenario from a saved game.
-bool scenario_unpack(scenario *s, const void *bytes, size_t size, const char *path);
+// Fills an empty scenario from the bytes of a saved game.
+bool scenario_deserialize(game_scenario *scenario, const void *bytes, size_t size, const char *path);
 
-void scenario_free(scenario *s);
+void scenario_free(game_scenario *scenario);
 
 #endif

@@ -1,4 +1,5 @@
-// The story, a line at a time. The mission's part of it comes from listening on the bus.
+// Prints the narration of the game, a line at a time. The mission's events come from subscriptions to the
+// bus.
 #include "replay.h"
 
 #include <ctype.h>
@@ -6,55 +7,59 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-unit_name name_of(const unit *u) {
-    unit_name name;
-    snprintf(name.text, sizeof name.text, "%s %u", unit_types[u->type].name, u->number);
+unit_label unit_name(const unit_data *unit) {
+    unit_label name;
+    snprintf(name.text, sizeof name.text, "%s %u", unit_types[unit->type].name, unit->number);
     return name;
 }
 
-void tell(const game *g, const char *format, ...) {
+void story_print(const skirmish_game *game, const char *format, ...) {
     char line[2048];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
-    // A designer's text stays on its line, and sends the terminal no commands.
+    // Control characters in a designer's text could break the line, or send commands to the terminal.
     for (char *c = line; *c; c++) {
         if (iscntrl((unsigned char)*c)) *c = ' ';
     }
     line[0] = (char)toupper((unsigned char)line[0]);
-    printf("%6" PRIu64 "  %s\n", g->state.now, line);
-    replay_line(g, line);
+    printf("%6" PRIu64 "  %s\n", game->state.now, line);
+    replay_record_line(game, line);
 }
 
 static const struct {
     const char *topic;
-    const char *news;
-} happenings[] = {
-    {"encounter.started", "Mission"},          {"encounter.won", "Mission won"},
-    {"encounter.lost", "Mission lost"},        {"encounter.activated", "New objective"},
-    {"encounter.succeeded", "Objective done"}, {"encounter.failed", "Objective failed"},
+    const char *label;
+} mission_events[] = {
+    {.topic = "encounter.started", .label = "Mission"},
+    {.topic = "encounter.won", .label = "Mission won"},
+    {.topic = "encounter.lost", .label = "Mission lost"},
+    {.topic = "encounter.activated", .label = "New objective"},
+    {.topic = "encounter.succeeded", .label = "Objective done"},
+    {.topic = "encounter.failed", .label = "Objective failed"},
 };
 
-static gsys_result tell_happening(void *user, const gsys_bus_message *message, uint64_t which) {
-    const game *g = user;
+// A message's target is the key of an object, or 0 for the mission as a whole.
+static gsys_result print_mission_event(void *user, const gsys_bus_message *message, uint64_t event_index) {
+    const skirmish_game *game = user;
     gsys_encounter_object_status object = {.size = sizeof object};
     if (!message->target) {
-        tell(g, "%s: %s", happenings[which].news, gsys_encounter_title(g->encounter));
-    } else if (gsys_encounter_object_info(g->encounter, message->target, &object) == GSYS_OK &&
+        story_print(game, "%s: %s", mission_events[event_index].label, gsys_encounter_title(game->encounter));
+    } else if (gsys_encounter_object_info(game->encounter, message->target, &object) == GSYS_OK &&
                (object.flags & GSYS_ENCOUNTER_OBJECTIVE)) {
-        tell(g, "%s: %s%s", happenings[which].news, object.title,
-             object.flags & GSYS_ENCOUNTER_OPTIONAL ? " (optional)" : "");
+        story_print(game, "%s: %s%s", mission_events[event_index].label, object.title,
+                    object.flags & GSYS_ENCOUNTER_OPTIONAL ? " (optional)" : "");
     }
     return GSYS_OK;
 }
 
-void story_listen(game *g) {
-    for (uint32_t i = 0; i < COUNT_OF(happenings); i++) {
-        // Ahead of the triggers, so that a cause is told before its effects.
+void story_listen(skirmish_game *game) {
+    for (uint32_t i = 0; i < COUNT_OF(mission_events); i++) {
+        // The priority puts this ahead of the triggers, so that a cause is printed before its effects.
         gsys_bus_subscription_desc desc = {
-            .size = sizeof desc, .priority = 1, .handler = tell_happening, .user = g, .value = i};
-        MUST(gsys_bus_define_topic(g->bus, happenings[i].topic, &desc.topic));
-        MUST(gsys_bus_subscribe(g->bus, &desc, NULL));
+            .size = sizeof desc, .priority = 1, .value = i, .handler = print_mission_event, .user = game};
+        CHECK(gsys_bus_define_topic(game->bus, mission_events[i].topic, &desc.topic));
+        CHECK(gsys_bus_subscribe(game->bus, &desc, NULL));
     }
 }

@@ -1,4 +1,5 @@
-// The battlefield as a grid: from a Moving AI map, or from noise. Then places on it.
+// The battlefield as a grid, read from a Moving AI map or generated from noise, and searches for the nearest
+// cell that is free or can take a building.
 #include "game.h"
 
 #include <stdio.h>
@@ -7,44 +8,61 @@
 enum {
     GENERATED_WIDTH = 128,
     GENERATED_HEIGHT = 128,
-    SITE_SEARCH = 24
+    SITE_SEARCH_RADIUS = 24,
+
+    // Thresholds on the noise.
+    WATER_LEVEL = 220,
+    PLATEAU_LEVEL = 760,
+    WOOD_LEVEL = 2150
 };
 
-// Smooth noise from 0 to 999, with bumps about `scale` cells across.
+// ---- Generating a map ----
+
+// A smoothstep that falls from scale^3, at a distance of 0, to 0 at a distance of `scale`.
+static int64_t falloff(int32_t distance, int32_t scale) {
+    int64_t t = scale - abs(distance);
+    return t * t * (3 * scale - 2 * t);
+}
+
+// Value noise from 0 to 999, on a lattice of points `scale` cells apart. It uses only integers, so that every
+// machine generates the same map.
 static int32_t noise(uint64_t seed, int32_t scale, int32_t x, int32_t y) {
-    int64_t sum = 0, whole = (int64_t)scale * scale * scale;
-    for (int32_t corner = 0; corner < 4; corner++) {
-        int32_t at[3] = {x / scale + corner % 2, y / scale + corner / 2, scale};
-        int64_t weight = 1;
-        for (int axis = 0; axis < 2; axis++) {
-            int64_t t = scale - abs((axis ? y : x) - at[axis] * scale);
-            weight *= t * t * (3 * scale - 2 * t);
+    int64_t sum = 0;
+    for (int32_t row = y / scale; row <= y / scale + 1; row++) {
+        for (int32_t column = x / scale; column <= x / scale + 1; column++) {
+            int32_t key[3] = {column, row, scale};
+            int64_t value = (int64_t)(gsys_hash_bytes(key, sizeof key, seed) % 1000);
+            sum += value * falloff(x - column * scale, scale) * falloff(y - row * scale, scale);
         }
-        sum += weight * (int64_t)(gsys_hash_bytes(at, sizeof at, seed) % 1000);
     }
-    return (int32_t)(sum / (whole * whole));
+    int64_t full_weight = falloff(0, scale) * falloff(0, scale);
+    return (int32_t)(sum / full_weight);
 }
 
 // Rolling hills, with lakes in the hollows, cliffs round the tops, and woods.
 static void generate_cell(uint64_t seed, int32_t x, int32_t y, uint8_t *ground, int16_t *height) {
-    int32_t land = (4 * noise(seed, 26, x, y) + noise(seed, 7, x, y)) / 5;
-    bool wooded = 2 * noise(seed, 11, x, y) + noise(seed, 2, x, y) > 2150;
-    *ground = land < 220 ? GROUND_WATER : wooded ? GROUND_TREE : GROUND_OPEN;
-    *height = (int16_t)((land < 220 ? 220 : land) / 10 + (land > 760 ? CLIFF_HEIGHT : 0));
+    int32_t elevation = (4 * noise(seed, 26, x, y) + noise(seed, 7, x, y)) / 5;
+    bool is_wooded = 2 * noise(seed, 11, x, y) + noise(seed, 2, x, y) > WOOD_LEVEL;
+    *ground = is_wooded ? GROUND_TREE : GROUND_OPEN;
+    if (elevation < WATER_LEVEL) {
+        *ground = GROUND_WATER;
+        elevation = WATER_LEVEL;
+    }
+    *height = (int16_t)(elevation / 10 + (elevation > PLATEAU_LEVEL ? CLIFF_HEIGHT : 0));
 }
 
-static uint8_t ground_of(char tile) {
-    return tile_is_open(tile) ? GROUND_OPEN
-           : tile == 'T'      ? GROUND_TREE
-           : tile == 'W'      ? GROUND_WATER
-                              : GROUND_ROCK;
+static uint8_t ground_of_tile(char tile) {
+    if (tile_is_open(tile)) return GROUND_OPEN;
+    if (tile == 'T') return GROUND_TREE;
+    if (tile == 'W') return GROUND_WATER;
+    return GROUND_ROCK;
 }
 
 static void *allocate_cells(gsys_grid_rect bounds, size_t cell_size) {
-    return must_allocate((size_t)(bounds.x1 + 1) * (size_t)(bounds.y1 + 1), cell_size);
+    return allocate_or_exit((size_t)(bounds.x1 + 1) * (size_t)(bounds.y1 + 1), cell_size);
 }
 
-// ---- The mainland ----
+// ---- Finding the mainland: the largest connected area of walkable cells ----
 
 enum {
     BLOCKED,
@@ -53,165 +71,200 @@ enum {
     MAINLAND
 };
 
-// Changes the stretch of cells that are joined to `start` to the mark `to`, and returns its size.
-static uint32_t flood(uint8_t *cells, uint32_t width, uint32_t count, uint32_t *queue, uint32_t start,
-                      uint8_t to) {
-    uint8_t from = cells[start];
-    uint32_t queued = 0;
-    cells[queue[queued++] = start] = to;
-    for (uint32_t i = 0; i < queued; i++) {
-        uint32_t at = queue[i], x = at % width;
-        uint32_t neighbours[] = {x > 0 ? at - 1 : count, x + 1 < width ? at + 1 : count, at - width,
-                                 at + width};
-        for (uint32_t n = 0; n < COUNT_OF(neighbours); n++) {
-            if (neighbours[n] < count && cells[neighbours[n]] == from)
-                cells[queue[queued++] = neighbours[n]] = to;
+typedef struct label_map {
+    uint8_t *labels; // row by row
+    uint32_t width, cell_count;
+    uint32_t *queue; // after a flood fill, the cells that it reached
+} label_map;
+
+// Gives a new label to the connected cells that share the label of `start`, and returns how many there are.
+static uint32_t flood_fill(const label_map *map, uint32_t start, uint8_t new_label) {
+    uint8_t old_label = map->labels[start];
+    uint32_t count = 0;
+    map->labels[start] = new_label;
+    map->queue[count++] = start;
+    for (uint32_t next = 0; next < count; next++) {
+        uint32_t cell = map->queue[next], x = cell % map->width;
+        uint32_t neighbours[] = {
+            x > 0 ? cell - 1 : GSYS_NONE,
+            x + 1 < map->width ? cell + 1 : GSYS_NONE,
+            cell >= map->width ? cell - map->width : GSYS_NONE,
+            cell + map->width < map->cell_count ? cell + map->width : GSYS_NONE,
+        };
+        for (uint32_t i = 0; i < COUNT_OF(neighbours); i++) {
+            if (neighbours[i] == GSYS_NONE || map->labels[neighbours[i]] != old_label) continue;
+            map->labels[neighbours[i]] = new_label;
+            map->queue[count++] = neighbours[i];
         }
     }
-    return queued;
+    return count;
 }
 
-static bool find_mainland(game *g, gsys_grid_rect bounds, const uint8_t *ground) {
-    uint32_t width = (uint32_t)bounds.x1 + 1, count = width * ((uint32_t)bounds.y1 + 1), largest = 0,
-             start = 0;
+static gsys_grid_rect bounds_of_fill(const label_map *map, uint32_t count) {
+    gsys_grid_rect bounds = {.x0 = INT32_MAX, .y0 = INT32_MAX, .x1 = 0, .y1 = 0};
+    for (uint32_t i = 0; i < count; i++) {
+        int32_t x = (int32_t)(map->queue[i] % map->width), y = (int32_t)(map->queue[i] / map->width);
+        if (x < bounds.x0) bounds.x0 = x;
+        if (y < bounds.y0) bounds.y0 = y;
+        if (x > bounds.x1) bounds.x1 = x;
+        if (y > bounds.y1) bounds.y1 = y;
+    }
+    return bounds;
+}
+
+// Returns false if no cell is walkable.
+static bool find_mainland(skirmish_game *game, gsys_grid_rect bounds, const uint8_t *ground) {
+    uint32_t width = (uint32_t)bounds.x1 + 1, height = (uint32_t)bounds.y1 + 1;
+    label_map map = {
+        .labels = allocate_cells(bounds, sizeof *map.labels),
+        .width = width,
+        .cell_count = width * height,
+        .queue = allocate_cells(bounds, sizeof *map.queue),
+    };
     uint16_t *steepness = allocate_cells(bounds, sizeof *steepness);
-    uint32_t *queue = allocate_cells(bounds, sizeof *queue);
-    uint8_t *cells = g->mainland = allocate_cells(bounds, 1);
-    MUST(gsys_grid_copy_out(g->grid, GSYS_GRID_STEEPNESS, &bounds, steepness, 0));
-    for (uint32_t i = 0; i < count; i++) {
-        cells[i] = ground[i] == GROUND_OPEN && steepness[i] <= MAX_SLOPE ? UNVISITED : BLOCKED;
+    CHECK(gsys_grid_copy_out(game->grid, GSYS_GRID_STEEPNESS, &bounds, steepness, 0));
+    for (uint32_t cell = 0; cell < map.cell_count; cell++) {
+        bool is_walkable = ground[cell] == GROUND_OPEN && steepness[cell] <= MAX_STEEPNESS;
+        map.labels[cell] = is_walkable ? UNVISITED : BLOCKED;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t size = cells[i] == UNVISITED ? flood(cells, width, count, queue, i, VISITED) : 0;
-        if (size > largest) largest = size, start = i;
-    }
-    if (largest) flood(cells, width, count, queue, start, MAINLAND);
-
-    gsys_grid_rect *box = &g->mainland_bounds;
-    *box = (gsys_grid_rect){bounds.x1, (int32_t)(start / width), 0, 0};
-    for (uint32_t i = 0; i < largest; i++) {
-        int32_t x = (int32_t)(queue[i] % width), y = (int32_t)(queue[i] / width);
-        if (x < box->x0) box->x0 = x;
-        if (x > box->x1) box->x1 = x;
-        if (y > box->y1) box->y1 = y;
-    }
-    free(queue);
     free(steepness);
-    return largest > 0;
-}
 
-// ---- Places ----
-
-static bool is_land(const game *g, int32_t x, int32_t y) {
-    const gsys_grid_rect *box = &g->mainland_bounds;
-    if (x < box->x0 || x > box->x1 || y < box->y0 || y > box->y1) return false;
-    int32_t width = g->scenario->map.tiles ? g->scenario->map.width : GENERATED_WIDTH;
-    return g->mainland[y * width + x] == MAINLAND;
-}
-
-static bool is_free(const game *g, int32_t x, int32_t y) {
-    return is_land(g, x, y) && !gsys_grid_obstacle_at(g->grid, x, y);
-}
-
-// A building is three cells square. With a free path all round it, it cannot cut the mainland in two.
-bool terrain_is_site(const game *g, gsys_grid_cell centre) {
-    for (int32_t i = 0; i < 25; i++) {
-        if (!is_free(g, centre.x - 2 + i % 5, centre.y - 2 + i / 5)) return false;
+    uint32_t largest_size = 0, largest_start = 0;
+    for (uint32_t cell = 0; cell < map.cell_count; cell++) {
+        if (map.labels[cell] != UNVISITED) continue;
+        uint32_t size = flood_fill(&map, cell, VISITED);
+        if (size <= largest_size) continue;
+        largest_size = size;
+        largest_start = cell;
     }
-    for (uint32_t id = 0; id < g->state.unit_count; id++) {
-        if (g->state.units[id].fate == IN_PLAY && within(g->state.units[id].cell, centre, 2)) return false;
+    if (largest_size > 0) flood_fill(&map, largest_start, MAINLAND);
+    game->mainland = map.labels;
+    game->mainland_bounds = bounds_of_fill(&map, largest_size);
+    free(map.queue);
+    return largest_size > 0;
+}
+
+// ---- Searching for the nearest suitable cell ----
+
+static bool is_land(const skirmish_game *game, int32_t x, int32_t y) {
+    const gsys_grid_rect *bounds = &game->mainland_bounds;
+    if (x < bounds->x0 || x > bounds->x1 || y < bounds->y0 || y > bounds->y1) return false;
+    int32_t width = game->scenario->map.tiles ? game->scenario->map.width : GENERATED_WIDTH;
+    return game->mainland[y * width + x] == MAINLAND;
+}
+
+static bool is_free(const skirmish_game *game, int32_t x, int32_t y) {
+    return is_land(game, x, y) && !gsys_grid_obstacle_at(game->grid, x, y);
+}
+
+// Whether a building, which is 3 cells square, can be centred here. It needs free cells all round it, so that
+// it cannot cut the mainland in two.
+bool terrain_is_site(const skirmish_game *game, gsys_grid_cell centre) {
+    for (int32_t y = centre.y - 2; y <= centre.y + 2; y++) {
+        for (int32_t x = centre.x - 2; x <= centre.x + 2; x++) {
+            if (!is_free(game, x, y)) return false;
+        }
+    }
+    for (uint32_t id = 0; id < game->state.unit_count; id++) {
+        const unit_data *unit = &game->state.units[id];
+        if (unit->status == UNIT_ALIVE && is_within(unit->cell, centre, 2)) return false;
     }
     return true;
 }
 
-static uint32_t accept_land(void *g, uint64_t id, int32_t x, int32_t y) {
+// These three are filters, which a search for the nearest cell calls to test each cell.
+static uint32_t accept_land(void *game, uint64_t id, int32_t x, int32_t y) {
     (void)id;
-    return is_land(g, x, y);
+    return is_land(game, x, y);
 }
 
-static uint32_t accept_free(void *g, uint64_t id, int32_t x, int32_t y) {
+static uint32_t accept_free(void *game, uint64_t id, int32_t x, int32_t y) {
     (void)id;
-    return is_free(g, x, y);
+    return is_free(game, x, y);
 }
 
-static uint32_t accept_site(void *g, uint64_t id, int32_t x, int32_t y) {
+static uint32_t accept_site(void *game, uint64_t id, int32_t x, int32_t y) {
     (void)id;
-    return terrain_is_site(g, (gsys_grid_cell){x, y});
+    return terrain_is_site(game, (gsys_grid_cell){.x = x, .y = y});
 }
 
-static bool find_nearest(game *g, gsys_grid_cell around, uint32_t filter, uint32_t radius,
+// If no cell passes the filter, this returns false and sets `found` to `around`.
+static bool find_nearest(skirmish_game *game, gsys_grid_cell around, uint32_t filter, uint32_t radius,
                          gsys_grid_cell *found) {
     gsys_paths_query query = {
-        .size = sizeof query, .kind = GSYS_PATHS_NEAREST, .from = around, .filter = filter};
-    query.radius = radius;
+        .size = sizeof query, .kind = GSYS_PATHS_NEAREST, .from = around, .radius = radius, .filter = filter};
     gsys_paths_answer answer;
-    MUST(gsys_paths_search(g->paths, &query, &answer));
+    CHECK(gsys_paths_search(game->paths, &query, &answer));
     *found = answer.status == GSYS_PATHS_FOUND ? answer.cells[0] : around;
     return answer.status == GSYS_PATHS_FOUND;
 }
 
-gsys_grid_cell terrain_nearest_free(game *g, gsys_grid_cell around) {
-    find_nearest(g, around, g->free_ground, TILE_MAP_MAX_EDGE, &around);
+gsys_grid_cell terrain_nearest_free(skirmish_game *game, gsys_grid_cell around) {
+    find_nearest(game, around, game->free_ground_filter, TILE_MAP_MAX_EDGE, &around);
     return around;
 }
 
-// Buildings do not count, so a mission's places are the same whenever it is read.
-gsys_grid_cell terrain_nearest_land(game *g, gsys_grid_cell around) {
-    find_nearest(g, around, g->any_land, TILE_MAP_MAX_EDGE, &around);
+// This ignores buildings, so that a mission's positions snap to the same cells when it is reloaded.
+gsys_grid_cell terrain_nearest_land(skirmish_game *game, gsys_grid_cell around) {
+    find_nearest(game, around, game->any_land_filter, TILE_MAP_MAX_EDGE, &around);
     return around;
 }
 
-bool terrain_find_site(game *g, gsys_grid_cell around, gsys_grid_cell *site) {
-    return find_nearest(g, around, g->building_site, SITE_SEARCH, site);
+bool terrain_find_site(skirmish_game *game, gsys_grid_cell around, gsys_grid_cell *site) {
+    return find_nearest(game, around, game->building_site_filter, SITE_SEARCH_RADIUS, site);
 }
 
 // Rubble covers craters, and craters cover tracks.
-void terrain_mark(game *g, gsys_grid_cell cell, uint32_t mark) {
-    int64_t old;
-    if (gsys_grid_get(g->grid, g->marks_layer, cell.x, cell.y, &old) != GSYS_OK || old >= mark) return;
-    MUST(gsys_grid_set(g->grid, g->marks_layer, cell.x, cell.y, mark));
+void terrain_mark(skirmish_game *game, gsys_grid_cell cell, uint32_t mark) {
+    int64_t old_mark;
+    bool is_on_map = gsys_grid_get(game->grid, game->marks_layer, cell.x, cell.y, &old_mark) == GSYS_OK;
+    if (!is_on_map || old_mark >= mark) return;
+    CHECK(gsys_grid_set(game->grid, game->marks_layer, cell.x, cell.y, mark));
 }
 
 // ---- Setting up ----
 
-static void create_paths(game *g) {
-    gsys_paths_desc desc = {.size = sizeof desc, .host = &g->host, .grid = g->grid};
-    MUST(gsys_paths_create(&desc, &g->paths));
+static void create_paths(skirmish_game *game) {
+    gsys_paths_desc desc = {.size = sizeof desc, .host = &game->host, .grid = game->grid};
+    CHECK(gsys_paths_create(&desc, &game->paths));
     gsys_paths_profile_desc on_foot = {.size = sizeof on_foot,
-                                       .layer = "ground",
                                        .flags = GSYS_PATHS_LIMIT_SLOPE,
-                                       .max_steepness = MAX_SLOPE};
-    MUST(gsys_paths_define_profile(g->paths, "on foot", &on_foot, &g->on_foot));
-    MUST(gsys_paths_define_filter(g->paths, "free ground", accept_free, g, &g->free_ground));
-    MUST(gsys_paths_define_filter(g->paths, "building site", accept_site, g, &g->building_site));
-    MUST(gsys_paths_define_filter(g->paths, "any land", accept_land, g, &g->any_land));
+                                       .max_steepness = MAX_STEEPNESS,
+                                       .layer = "ground"};
+    CHECK(gsys_paths_define_profile(game->paths, "on foot", &on_foot, &game->on_foot_profile));
+    CHECK(gsys_paths_define_filter(game->paths, "free ground", accept_free, game, &game->free_ground_filter));
+    CHECK(gsys_paths_define_filter(game->paths, "building site", accept_site, game,
+                                   &game->building_site_filter));
+    CHECK(gsys_paths_define_filter(game->paths, "any land", accept_land, game, &game->any_land_filter));
 }
 
-bool terrain_create(game *g) {
-    const tile_map *map = &g->scenario->map;
-    gsys_grid_rect bounds = {0, 0, (map->tiles ? map->width : GENERATED_WIDTH) - 1,
-                             (map->tiles ? map->height : GENERATED_HEIGHT) - 1};
+bool terrain_create(skirmish_game *game) {
+    const tile_map *map = &game->scenario->map;
+    int32_t width = map->tiles ? map->width : GENERATED_WIDTH;
+    int32_t height = map->tiles ? map->height : GENERATED_HEIGHT;
+    gsys_grid_rect bounds = {.x0 = 0, .y0 = 0, .x1 = width - 1, .y1 = height - 1};
     uint8_t *ground = allocate_cells(bounds, sizeof *ground);
     int16_t *heights = allocate_cells(bounds, sizeof *heights);
-    for (int32_t y = 0, i = 0; y <= bounds.y1; y++) {
-        for (int32_t x = 0; x <= bounds.x1; x++, i++) {
-            if (map->tiles) ground[i] = ground_of(map->tiles[i]);
-            if (!map->tiles) generate_cell(g->scenario->seed, x, y, &ground[i], &heights[i]);
-            if (ground[i] == GROUND_ROCK || ground[i] == GROUND_TREE) heights[i] += WALL_HEIGHT;
+    for (int32_t cell = 0; cell < width * height; cell++) {
+        if (map->tiles) {
+            ground[cell] = ground_of_tile(map->tiles[cell]);
+        } else {
+            generate_cell(game->scenario->seed, cell % width, cell / width, &ground[cell], &heights[cell]);
         }
+        if (ground[cell] == GROUND_ROCK || ground[cell] == GROUND_TREE) heights[cell] += WALL_HEIGHT;
     }
-    gsys_grid_desc desc = {.size = sizeof desc, .host = &g->host, .bounds = &bounds};
-    MUST(gsys_grid_create(&desc, &g->grid));
-    MUST(gsys_grid_define_layer(g->grid, "ground", GSYS_GRID_U8, GROUND_OPEN, &g->ground_layer));
-    MUST(gsys_grid_define_layer(g->grid, "marks", GSYS_GRID_U8, MARK_NONE, &g->marks_layer));
-    MUST(gsys_grid_copy_in(g->grid, g->ground_layer, &bounds, ground, 0));
-    MUST(gsys_grid_copy_in(g->grid, GSYS_GRID_TERRAIN, &bounds, heights, 0));
-    create_paths(g);
+    gsys_grid_desc desc = {.size = sizeof desc, .host = &game->host, .bounds = &bounds};
+    CHECK(gsys_grid_create(&desc, &game->grid));
+    CHECK(gsys_grid_define_layer(game->grid, "ground", GSYS_GRID_U8, GROUND_OPEN, &game->ground_layer));
+    CHECK(gsys_grid_define_layer(game->grid, "marks", GSYS_GRID_U8, MARK_NONE, &game->marks_layer));
+    CHECK(gsys_grid_copy_in(game->grid, game->ground_layer, &bounds, ground, 0));
+    CHECK(gsys_grid_copy_in(game->grid, GSYS_GRID_TERRAIN, &bounds, heights, 0));
+    create_paths(game);
 
-    bool has_room = find_mainland(g, bounds, ground);
-    if (!has_room) fprintf(stderr, "%s: the map has no open ground\n", g->scenario->map_path);
-    g->state.camera = (gsys_grid_cell){bounds.x1 / 2, bounds.y1 / 2};
+    bool has_mainland = find_mainland(game, bounds, ground);
+    if (!has_mainland) fprintf(stderr, "%s: the map has no open ground\n", game->scenario->map_path);
+    game->state.camera = (gsys_grid_cell){.x = bounds.x1 / 2, .y = bounds.y1 / 2};
     free(heights);
     free(ground);
-    return has_room;
+    return has_mainland;
 }

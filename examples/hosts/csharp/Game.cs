@@ -1,5 +1,5 @@
-// gsys from C#, shaped as a Unity behaviour: OnEnable, FixedUpdate and OnDisable. Wolves wake as the player
-// comes near, and howl on the bus. Main stands in for the engine.
+// gsys from C#, in the form of a Unity MonoBehaviour: OnEnable, FixedUpdate and OnDisable. Wolves wake as the player
+// comes near, and post a message to the bus. Main plays the part of the engine.
 using System;
 using System.Collections.Generic;
 using System.Runtime.InteropServices;
@@ -10,7 +10,7 @@ unsafe class Forest {
         public ulong ticksAsleep;
     }
 
-    // Static and kept in a field: IL2CPP needs the first, and the garbage collector the second.
+    // The callback is static because IL2CPP requires that, and is kept in a field so that it is not garbage collected.
     static readonly gsys_bus_handler_fn onHowl = OnHowl;
 
     readonly List<string> wolves = new List<string>();
@@ -34,11 +34,11 @@ unsafe class Forest {
     public void OnEnable() {
         self = GCHandle.Alloc(this);
         var desc = new gsys_sleep_desc { size = (uint)sizeof(gsys_sleep_desc), dimensions = 2, range = 20 };
-        var eyes = new gsys_sleep_observer_desc { size = (uint)sizeof(gsys_sleep_observer_desc) };
-        fixed (gsys_sleep** made = &sleep) Check(gsys_sleep_create(&desc, made));
-        fixed (ulong* made = &player) Check(gsys_sleep_add_observer(sleep, &eyes, made));
-        fixed (gsys_bus** made = &bus) Check(gsys_bus_create(null, made));
-        fixed (uint* made = &howl) Check(gsys_bus_define_topic(bus, "howl", made));
+        var observer = new gsys_sleep_observer_desc { size = (uint)sizeof(gsys_sleep_observer_desc) };
+        fixed (gsys_sleep** result = &sleep) Check(gsys_sleep_create(&desc, result));
+        fixed (ulong* result = &player) Check(gsys_sleep_add_observer(sleep, &observer, result));
+        fixed (gsys_bus** result = &bus) Check(gsys_bus_create(null, result));
+        fixed (uint* result = &howl) Check(gsys_bus_define_topic(bus, "howl", result));
         Check(gsys_bus_listen(bus, howl, onHowl, (void*)GCHandle.ToIntPtr(self), null));
     }
 
@@ -59,10 +59,10 @@ unsafe class Forest {
         gsys_span events;
         Check(gsys_sleep_events(sleep, &events));
         for (uint i = 0; i < events.count; i++) {
-            var each = (gsys_sleep_event*)((byte*)events.data + i * events.stride);
-            if (each->kind != GSYS_SLEEP_EVENT_WOKE) continue;
-            var payload = new Howl { ticksAsleep = each->ticks };
-            Check(gsys_bus_post(bus, howl, each->id, 0, &payload, (uint)sizeof(Howl)));
+            var sleepEvent = (gsys_sleep_event*)((byte*)events.data + i * events.stride);
+            if (sleepEvent->kind != GSYS_SLEEP_EVENT_WOKE) continue;
+            var payload = new Howl { ticksAsleep = sleepEvent->ticks };
+            Check(gsys_bus_post(bus, howl, sleepEvent->id, 0, &payload, (uint)sizeof(Howl)));
         }
         Check(gsys_bus_update(bus, now, null));
     }

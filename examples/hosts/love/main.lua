@@ -17,13 +17,13 @@ local alarm_only = ffi.new("uint32_t[1]", ALARM)
 ---@param run ffi.cdata*
 ---@return ffi.cdata* step
 local function patrol(_, run)
-    local my = ffi.cast("patrol_frame *", run.frame)
+    local frame = ffi.cast("patrol_frame *", run.frame)
     if run.signal == ALARM then
         gsys.fsm_spawn(run, HIDE, nil, 0)
         return gsys.fsm_wait_all(run, 2)
     end
-    if run.point == 1 then my.x = my.x + my.direction end
-    if my.x <= 0 then my.direction = 1 elseif my.x >= STEPS then my.direction = -1 end
+    if run.point == 1 then frame.x = frame.x + frame.direction end
+    if frame.x <= 0 then frame.direction = 1 elseif frame.x >= STEPS then frame.direction = -1 end
     gsys.fsm_timeout(run, 1 + run.id) -- each guard has a pace of his own
     return gsys.fsm_wait_signals(run, 1, alarm_only, 1)
 end
@@ -39,11 +39,11 @@ end
 local function advance(ticks)
     for _ = 1, ticks do gsys.check(gsys.fsm_update(fsm, gsys.fsm_now(fsm) + 1, nil)) end
 end
-jit.off(advance) -- it calls back into Lua
+jit.off(advance) -- gsys calls back into Lua here, which compiled code may not allow
 
 ---@param guard ffi.cdata*
----@return integer x, string doing
-local function look_at(guard)
+---@return integer x, string state
+local function position_and_state(guard)
     local stack, depth = ffi.new("gsys_fsm_entry[2]"), ffi.new("uint32_t[1]")
     gsys.check(gsys.fsm_explain(fsm, guard, stack, 2, depth))
     return ffi.cast("const patrol_frame *", stack[0].frame).x, ffi.string(stack[depth[0] - 1].name)
@@ -67,12 +67,12 @@ function love.keypressed(key)
 end
 
 local function play_by_script()
-    ---@param what string
+    ---@param label string
     ---@param ticks integer
-    local function after(what, ticks)
+    local function after(label, ticks)
         advance(ticks)
-        local x, doing = look_at(guards[1])
-        print(("%s, tick %d: %s at %d"):format(what, tonumber(gsys.fsm_now(fsm)), doing, x))
+        local x, state = position_and_state(guards[1])
+        print(("%s, tick %d: %s at %d"):format(label, tonumber(gsys.fsm_now(fsm)), state, x))
     end
     after("start", 21)
     love.mousepressed()
@@ -86,9 +86,9 @@ local function play_by_script()
 end
 
 function love.load()
-    local made = ffi.new("gsys_fsm *[1]")
-    gsys.check(gsys.fsm_create(nil, made))
-    fsm = made[0]
+    local out = ffi.new("gsys_fsm *[1]")
+    gsys.check(gsys.fsm_create(nil, out))
+    fsm = out[0]
     gsys.check(gsys.fsm_define_signal(fsm, ALARM, "alarm"))
     gsys.check(gsys.fsm_define_state(fsm, HIDE, gsys.sized("gsys_fsm_state_desc", { name = "hide", run = hide })))
     gsys.check(gsys.fsm_define_state(fsm, PATROL, gsys.sized("gsys_fsm_state_desc", {
@@ -110,8 +110,8 @@ end
 function love.draw()
     love.graphics.print("Click: alarm    S: save    L: load", 20, 20)
     for id, guard in ipairs(guards) do
-        local x, doing = look_at(guard)
-        love.graphics.circle(doing == "hide" and "line" or "fill", 80 + 16 * x, 40 + 90 * id, 14)
+        local x, state = position_and_state(guard)
+        love.graphics.circle(state == "hide" and "line" or "fill", 80 + 16 * x, 40 + 90 * id, 14)
     end
 end
 

@@ -1,4 +1,4 @@
-// Two things that an engine already has, and the few lines that lend them to gsys.
+// An engine's own allocator and thread pool, and the adapters through which gsys uses them.
 #pragma once
 
 #include <gsys/gsys.hpp>
@@ -11,7 +11,7 @@
 
 struct counting_allocator {
     uint64_t bytes = 0;
-    gsys_allocator lent = gsys::sized<gsys_allocator>();
+    gsys_allocator adapter = gsys::sized<gsys_allocator>();
 };
 
 // Runs a task once on each of its threads, and waits for them.
@@ -38,21 +38,21 @@ public:
     }
 
     uint32_t size() const { return static_cast<uint32_t>(threads.size()); }
-    uint64_t loops() const { return round; }
+    uint64_t run_count() const { return round; }
 
-    gsys_jobs lent = gsys::sized<gsys_jobs>();
+    gsys_jobs adapter = gsys::sized<gsys_jobs>();
 
 private:
     void serve(uint32_t worker) {
         for (uint64_t done = 0;; done++) {
             std::unique_lock lock(mutex);
             changed.wait(lock, [&] { return round > done; });
-            bool ending = !task;
+            bool is_ending = !task;
             lock.unlock();
-            if (!ending) task(worker);
+            if (!is_ending) task(worker);
             lock.lock();
             if (--unfinished == 0) changed.notify_all();
-            if (ending) return;
+            if (is_ending) return;
         }
     }
 
@@ -65,27 +65,31 @@ private:
 };
 
 inline gsys_host make_host(counting_allocator &memory, thread_pool &pool) {
-    memory.lent.user = &memory.bytes;
-    memory.lent.allocate = [](void *held, uint64_t bytes, uint32_t alignment) {
+    memory.adapter.user = &memory.bytes;
+    memory.adapter.allocate = [](void *total, uint64_t bytes, uint32_t alignment) {
         void *block = operator new (bytes, std::align_val_t{alignment}, std::nothrow);
-        if (block) *static_cast<uint64_t *>(held) += bytes;
+        if (block) *static_cast<uint64_t *>(total) += bytes;
         return block;
     };
-    memory.lent.release = [](void *held, void *block, uint64_t bytes, uint32_t alignment) {
-        *static_cast<uint64_t *>(held) -= bytes;
+    memory.adapter.release = [](void *total, void *block, uint64_t bytes, uint32_t alignment) {
+        *static_cast<uint64_t *>(total) -= bytes;
         operator delete (block, std::align_val_t{alignment});
     };
 
-    pool.lent.user = &pool;
-    pool.lent.worker_count = pool.size();
-    pool.lent.parallel_for = [](void *user, uint32_t count, uint32_t, gsys_job_fn *job, void *context) {
+    pool.adapter.user = &pool;
+    pool.adapter.worker_count = pool.size();
+    pool.adapter.parallel_for = [](void *user, uint32_t count, uint32_t, gsys_job_fn *job, void *context) {
         auto &threads = *static_cast<thread_pool *>(user);
-        auto edge = [&](uint64_t worker) { return static_cast<uint32_t>(count * worker / threads.size()); };
-        threads.run([&](uint32_t worker) { job(context, edge(worker), edge(worker + 1), worker); });
+        // Each worker gets an equal range of the items.
+        auto range_start = [&](uint64_t worker) {
+            return static_cast<uint32_t>(count * worker / threads.size());
+        };
+        threads.run(
+            [&](uint32_t worker) { job(context, range_start(worker), range_start(worker + 1), worker); });
     };
 
     auto host = gsys::sized<gsys_host>();
-    host.allocator = &memory.lent;
-    host.jobs = &pool.lent;
+    host.allocator = &memory.adapter;
+    host.jobs = &pool.adapter;
     return host;
 }

@@ -1,5 +1,5 @@
-// A game on EnTT and Box2D, with its own allocator and thread pool. Crates drift along a long road. gsys says
-// which are near the player, and Box2D simulates only those.
+// A game on EnTT and Box2D, with its own allocator and thread pool. Crates drift along a long road. gsys
+// reports which are near the player, and Box2D simulates only those.
 #include "engine.hpp"
 
 #include <box2d/box2d.h>
@@ -11,7 +11,7 @@
 namespace {
 
 constexpr int crate_count = 5000;
-constexpr float spacing = 4, step = 1.0f / 60;
+constexpr float spacing = 4, time_step = 1.0f / 60;
 
 struct crate {
     b2Body *body;
@@ -23,7 +23,7 @@ struct parked {
     b2Vec2 velocity;
 };
 
-struct game {
+struct road_game {
     counting_allocator memory;
     thread_pool threads{4};
     gsys_host host = make_host(memory, threads);
@@ -47,7 +47,7 @@ struct game {
 
         entt::entity entity = registry.create();
         gsys_sleep_entity_desc desc{};
-        desc.id = entt::to_integral(entity); // comes back in every event
+        desc.id = entt::to_integral(entity); // gsys returns this in every event
         desc.range = 30;
         desc.position[0] = x;
         gsys::result<gsys::sleeper> sleeper = sleep.add(desc);
@@ -67,7 +67,7 @@ struct game {
     void park(entt::entity entity) {
         b2Body *body = registry.get<crate>(entity).body;
         registry.emplace<parked>(entity, body->GetLinearVelocity());
-        body->SetAwake(false); // which stops it
+        body->SetAwake(false); // this also zeroes its velocity
         body->SetEnabled(false);
         slept++;
     }
@@ -79,7 +79,7 @@ struct game {
             if (event.kind == GSYS_SLEEP_EVENT_WOKE) wake(static_cast<entt::entity>(event.id));
             if (event.kind == GSYS_SLEEP_EVENT_SLEPT) park(static_cast<entt::entity>(event.id));
         }
-        world.Step(step, 8, 3);
+        world.Step(time_step, 8, 3);
         for (const gsys_sleep_turn &turn : sleep.due()) {
             const crate &moved = registry.get<crate>(static_cast<entt::entity>(turn.id));
             sleep.move(moved.sleeper, {moved.body->GetPosition().x, moved.body->GetPosition().y, 0});
@@ -103,15 +103,17 @@ struct game {
     // threads.
     bool burst() {
         std::vector<float> depths;
-        for (auto [entity, each] : registry.view<crate>().each()) {
-            for (int i = 0; i < 100; i++)
-                depths.push_back(each.body->GetPosition().x + static_cast<float>(i) / 99);
+        for (auto [entity, data] : registry.view<crate>().each()) {
+            for (int i = 0; i < 100; i++) {
+                depths.push_back(data.body->GetPosition().x + static_cast<float>(i) / 99);
+            }
         }
         std::vector<uint32_t> order(depths.size());
         gsys::sort sort(&host);
         auto count = static_cast<uint32_t>(depths.size());
-        if (gsys_sort_floats(sort, depths.data(), count, GSYS_SORT_DESCENDING, order.data()) != GSYS_OK)
+        if (gsys_sort_floats(sort, depths.data(), count, GSYS_SORT_DESCENDING, order.data()) != GSYS_OK) {
             return false;
+        }
         std::printf("the farthest of %u splinters is at x = %.0f\n", count,
                     static_cast<double>(depths[order[0]]));
         return true;
@@ -121,14 +123,17 @@ struct game {
 } // namespace
 
 int main() {
-    game g;
+    road_game game;
     for (int i = 0; i < crate_count; i++) {
-        if (!g.add_crate(static_cast<float>(i) * spacing)) return 1;
+        if (!game.add_crate(static_cast<float>(i) * spacing)) return 1;
     }
-    if (!g.walk(0, 0) || !g.walk(0, 200) || !g.walk(200, 400) || !g.walk(400, 0) || !g.burst()) return 1;
-    std::printf("%d wakes and %d sleeps among %d crates\n", g.woke, g.slept, crate_count);
+    if (!game.walk(0, 0) || !game.walk(0, 200) || !game.walk(200, 400) || !game.walk(400, 0) ||
+        !game.burst()) {
+        return 1;
+    }
+    std::printf("%d wakes and %d sleeps among %d crates\n", game.woke, game.slept, crate_count);
     std::printf("gsys used the engine's threads: %s; its allocator: %s\n",
-                g.threads.loops() > 0 ? "yes" : "no",
-                g.memory.bytes == gsys_sleep_memory(g.sleep) ? "yes" : "no");
+                game.threads.run_count() > 0 ? "yes" : "no",
+                game.memory.bytes == gsys_sleep_memory(game.sleep) ? "yes" : "no");
     return 0;
 }

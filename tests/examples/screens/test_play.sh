@@ -1,6 +1,6 @@
 #!/bin/sh
-# The window, driven by real input events on an X server of its own. Nothing here waits for a time: each step
-# reads the program's output until it says what is awaited, and F2 makes it report its state and its frame.
+# The window, driven by real input events on an X server of its own. No test sleeps: each step reads the
+# program's output until the expected line appears. F2 makes the program report its state and the texts in its frame.
 . tests/support/script.sh
 
 play=$BUILD/examples/play
@@ -16,13 +16,13 @@ trap 'exit 1' HUP INT TERM
 read -r number <"$server/display" || fail "Xvfb did not start: $(cat "$server/log")"
 export DISPLAY=":$number" SDL_VIDEODRIVER=x11 SDL_FRAMEBUFFER_ACCELERATION=0
 
-# await TEXT: reads the program's lines into $scratch/heard, up to one that holds TEXT.
+# await TEXT: reads the program's lines into $scratch/lines, up to one that contains TEXT.
 await() {
     while IFS= read -r line <&3; do
         printf '%s\n' "$line"
         case $line in *"$1"*) return ;; esac
-    done >"$scratch/heard"
-    fail "the program ended before it said '$1': $(tail -n 5 "$scratch/heard") $(cat "$scratch/errors")"
+    done >"$scratch/lines"
+    fail "the program ended before it printed '$1': $(tail -n 5 "$scratch/lines") $(cat "$scratch/errors")"
 }
 
 # open ARGUMENTS...: plays copies of the game's files, which a test may edit.
@@ -49,7 +49,7 @@ close() {
 look() {
     xdotool "$@" key F2
     await ' scene='
-    sed -n '/^report$/,$p' "$scratch/heard" >"$scratch/report"
+    sed -n '/^report$/,$p' "$scratch/lines" >"$scratch/report"
 }
 
 # value LINE KEY: from the report's line that starts with LINE.
@@ -57,7 +57,7 @@ value() {
     sed -n "s/^$1.* $2=\([^ ]*\).*/\1/p" "$scratch/report" | head -n 1
 }
 
-# The whole state: the tick, and the hashes of the game and of what is only seen.
+# The whole state: the tick, and the hashes of the game and of the scene.
 state() {
     sed -n 's/^game \(.*\) paused=./\1/p' "$scratch/report"
 }
@@ -199,7 +199,7 @@ time_pauses_saves_loads_and_rewinds() {
     close
 }
 
-# toggles KEY TEXT: the key adds TEXT to the frame and then takes all that it added away again.
+# toggles KEY TEXT: pressing the key adds TEXT to the frame, and pressing it again restores the frame.
 toggles() {
     lacks "$2"
     before=$(grep -v '^unit ' "$scratch/report")
@@ -209,7 +209,7 @@ toggles() {
     same "$(grep -v '^unit ' "$scratch/report")" "$before"
 }
 
-overlays_come_and_go_and_the_camera_moves() {
+overlays_toggle_and_the_camera_moves() {
     open --ticks 250
     look key Tab
     same "$(grep -c 'team=enemy shown=0' "$scratch/report")" 7
@@ -225,7 +225,7 @@ overlays_come_and_go_and_the_camera_moves() {
     close
 }
 
-saved_files_are_reloaded_and_faults_are_shown() {
+edited_files_are_reloaded_and_errors_are_shown() {
     open --ticks 272
     look key Tab key 4
     before=$(state)
@@ -236,7 +236,7 @@ saved_files_are_reloaded_and_faults_are_shown() {
     same "$(state)" "$before"
     edit ambush.json "s/medik/medic/; s/It's an ambush/Take cover/" 'Reloaded'
     shows 'text Stay alive'
-    lacks fault
+    lacks 'Fix the file'
     same "$(value game tick)" 272
 
     edit unit.json 's/"weight": 0.15/"weight": 0.42,,/' 'Not reloaded'
@@ -244,7 +244,7 @@ saved_files_are_reloaded_and_faults_are_shown() {
     shows 'text 0.19'
     edit unit.json 's/,,//; s/"inertia": 1.25/"inertia": 1/' 'Reloaded'
     shows 'text 0.42'
-    lacks fault
+    lacks 'Fix the file'
     edit prefabs/dropship.json 's/"kind": "point"/"kind": "pint"/' 'Not reloaded'
     shows 'dropship.json:'
     edit prefabs/dropship.json 's/"pint"/"point"/' 'Reloaded'
@@ -285,7 +285,7 @@ a_mod_is_reloaded_and_comes_back_with_a_save() {
     close
 }
 
-a_new_brain_stops_what_it_lacks_and_leaves_orders_alone() {
+a_new_brain_stops_the_actions_that_it_lacks_but_not_orders() {
     open --ticks 60
     look
     point_at soldier1
@@ -298,7 +298,7 @@ a_new_brain_stops_what_it_lacks_and_leaves_orders_alone() {
     close
 }
 
-left_alone_it_ends_as_the_headless_game_does() {
+without_input_it_ends_as_the_headless_game_does() {
     open --ticks 880
     xdotool key plus key plus key space
     await 'Mission won'
@@ -311,16 +311,52 @@ left_alone_it_ends_as_the_headless_game_does() {
     close
 }
 
+# Each edit changes one accent or letter. If both versions were drawn as boxes, the picture would not change.
+dialogue_is_drawn_in_polish_greek_and_russian() {
+    cp tests/examples/screens/languages.json "$scratch"
+    pictures=
+    for change in '' 's/jaźń/jażń/' 's/στενό/στενώ/' 's/ещё/ещэ/'; do
+        sed -i "$change" "$scratch/languages.json"
+        open --ticks 5 --mission "$scratch/languages.json"
+        look
+        for text in 'text Zażółć gęślą' 'text Ξεσκεπάζω την' 'text Съешь же'; do shows "$text"; done
+        pictures="$pictures $(value view picture)"
+        close
+    done
+    same "$(echo "$pictures" | xargs -n 1 | sort -u | wc -l)" 4
+}
+
+# A line keeps 399 bytes, which is 199 and a half of these letters.
+long_dialogue_is_truncated_between_characters() {
+    sed "s/Съешь[^\"]*/$(printf 'ж%.0s' $(seq 300))/" tests/examples/screens/languages.json >"$scratch/long.json"
+    open --ticks 5 --mission "$scratch/long.json"
+    look
+    same "$(grep '^text ж' "$scratch/report")" "text $(printf 'ж%.0s' $(seq 199))"
+    close
+}
+
+a_missing_or_damaged_font_is_named_with_its_package() {
+    head -c 5000 "${FONT:?run make test-screens}" >"$scratch/truncated.ttf"
+    : >"$scratch/empty.ttf"
+    for font in "$scratch/none.ttf" "$scratch" "$scratch/truncated.ttf" "$scratch/empty.ttf" README.md; do
+        refuses "$font: " "$play" --font "$font"
+        contains "$scratch/refused.err" fonts-dejavu-core
+        same "$status" 1
+    done
+}
+
 bad_options_and_a_missing_display_are_named() {
-    refuses 'unknown option "--sede"' "$play" --sede 1
+    refuses "unrecognized option '--sede'" "$play" --sede 1
+    same "$status" 2
     refuses '--fps takes a whole number from 1 to 240' "$play" --fps 0
-    refuses '--brain needs a value' "$play" --brain
+    refuses "'--brain' requires an argument" "$play" --brain
     refuses 'none.json: cannot read it' "$play" --mission "$scratch/none.json"
     refuses 'cannot draw in a window' env -u DISPLAY "$play"
 }
 
 run_tests units_are_selected_moved_and_given_a_queue an_attack_overrules_the_brain_and_the_mission \
-    bars_ease_and_puddles_spread time_pauses_saves_loads_and_rewinds overlays_come_and_go_and_the_camera_moves \
-    saved_files_are_reloaded_and_faults_are_shown a_mod_is_reloaded_and_comes_back_with_a_save \
-    a_new_brain_stops_what_it_lacks_and_leaves_orders_alone left_alone_it_ends_as_the_headless_game_does \
-    bad_options_and_a_missing_display_are_named
+    bars_ease_and_puddles_spread time_pauses_saves_loads_and_rewinds overlays_toggle_and_the_camera_moves \
+    edited_files_are_reloaded_and_errors_are_shown a_mod_is_reloaded_and_comes_back_with_a_save \
+    a_new_brain_stops_the_actions_that_it_lacks_but_not_orders without_input_it_ends_as_the_headless_game_does \
+    dialogue_is_drawn_in_polish_greek_and_russian long_dialogue_is_truncated_between_characters \
+    a_missing_or_damaged_font_is_named_with_its_package bad_options_and_a_missing_display_are_named

@@ -1,5 +1,5 @@
 #!/bin/sh
-# What a designer does with skirmish and no C: mods, the schema and the graph.
+# What a designer can do with skirmish without writing C: mods, the schema and the graph.
 . tests/support/script.sh
 
 skirmish=$BUILD/examples/skirmish
@@ -10,7 +10,7 @@ write_mod() {
     echo "{$2}" >"$scratch/$1.json"
 }
 
-the_shipped_mod_is_sound_and_changes_the_game() {
+the_shipped_mod_is_valid_and_changes_the_game() {
     "$skirmish" --check --mod "$mod" >"$scratch/log" 2>&1
     same "$(sed 's|.*/||' "$scratch/log" | xargs)" 'ambush.json: no faults reinforcements.json: no faults'
     "$skirmish" --mod "$mod" >"$scratch/log"
@@ -19,7 +19,7 @@ the_shipped_mod_is_sound_and_changes_the_game() {
     done
 }
 
-mods_are_laid_on_in_order_and_a_conflict_names_both() {
+mods_are_applied_in_order_and_a_conflict_names_both() {
     write_mod one '"title": "First"'
     write_mod two '"title": "Second", "override": true'
     "$skirmish" --mod "$scratch/one.json" --mod="$scratch/two.json" --ticks 1 >"$scratch/log"
@@ -28,12 +28,12 @@ mods_are_laid_on_in_order_and_a_conflict_names_both() {
     contains "$scratch/refused.err" two.json
 }
 
-a_bad_mod_is_named_with_its_place() {
+a_bad_mod_is_named_with_its_position() {
     write_mod bad '"objects": {"rifles": {"unit": "soldjer"}}'
     refuses 'bad.json:1:33: ' "$skirmish" --check --mod "$mod" --mod "$scratch/bad.json"
     contains "$scratch/refused.err" 'did you mean "soldier"'
     refuses 'none.json: cannot read it' "$skirmish" --mod "$mod" --mod "$scratch/none.json"
-    refuses '--mod needs a value' "$skirmish" --mod
+    refuses "'--mod' requires an argument" "$skirmish" --mod
     write_mod empty ''
     for _ in $(seq 32); do set -- "$@" --mod "$scratch/empty.json"; done
     quietly "$skirmish" --check "$@"
@@ -54,7 +54,7 @@ a_save_keeps_its_mods_and_their_prefabs() {
     same "$(tail -n 1 "$scratch/log")" "$(tail -n 1 "$scratch/whole")"
 }
 
-a_save_goes_on_under_other_mods_or_keeps_them_under_another_mission() {
+a_save_continues_under_other_mods_or_keeps_them_under_another_mission() {
     quietly "$skirmish" --mod "$mod" --ticks 50 --save "$scratch/game"
     sed "s/It's an ambush/Take cover/" examples/skirmish/missions/ambush.json >"$scratch/mission.json"
     quietly "$skirmish" --load "$scratch/game" --mission "$scratch/mission.json"
@@ -66,7 +66,7 @@ a_save_goes_on_under_other_mods_or_keeps_them_under_another_mission() {
     ! grep 'right behind you' "$scratch/said" || fail "the saved mod still plays"
 }
 
-the_schema_and_the_graph_are_written_in_place_of_a_run() {
+the_schema_and_the_graph_are_written_without_a_run() {
     "$skirmish" --mod "$mod" --schema "$scratch/schema.json" --graph "$scratch/graph.dot" >"$scratch/log"
     same "$(xargs <"$scratch/log")" "Wrote the schema to $scratch/schema.json Wrote the graph to $scratch/graph.dot"
     for word in json-schema.org '"dropship"' '"change_team"' '"mortar"'; do contains "$scratch/schema.json" "$word"; done
@@ -79,7 +79,7 @@ the_schema_and_the_graph_are_written_in_place_of_a_run() {
     refuses 'a.dot: cannot write it' "$skirmish" --graph "$scratch/none/a.dot"
 }
 
-run_tests the_shipped_mod_is_sound_and_changes_the_game mods_are_laid_on_in_order_and_a_conflict_names_both \
-    a_bad_mod_is_named_with_its_place a_save_keeps_its_mods_and_their_prefabs \
-    a_save_goes_on_under_other_mods_or_keeps_them_under_another_mission \
-    the_schema_and_the_graph_are_written_in_place_of_a_run
+run_tests the_shipped_mod_is_valid_and_changes_the_game mods_are_applied_in_order_and_a_conflict_names_both \
+    a_bad_mod_is_named_with_its_position a_save_keeps_its_mods_and_their_prefabs \
+    a_save_continues_under_other_mods_or_keeps_them_under_another_mission \
+    the_schema_and_the_graph_are_written_without_a_run

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Skirmish reads files as people save them, and names the file and the cause when it cannot.
+# Skirmish reads files in any common encoding, and names the file and the cause when it cannot.
 . tests/support/script.sh
 
 skirmish=$BUILD/examples/skirmish
@@ -9,8 +9,8 @@ write_map() {
     printf 'type octile\nheight 3\nwidth 4\nmap\n....\n.@T.\n....\n' >"$scratch/a.map"
 }
 
-# as_saved FILE: writes FILE.1 and so on, as other editors would save it.
-as_saved() {
+# write_variants FILE: writes FILE.1 and so on, with the encodings and line endings of other editors.
+write_variants() {
     { printf '\357\273\277' && sed 's/$/\r/' "$1"; } >"$1.1"
     tr '\n' '\r' <"$1" >"$1.2"
     { echo && sed 's/$/ \n/' "$1"; } >"$1.3"
@@ -18,17 +18,17 @@ as_saved() {
     iconv -f UTF-8 -t UTF-16BE "$1" >"$1.5"
 }
 
-a_map_reads_the_same_however_it_was_saved() {
+a_map_reads_the_same_however_it_wwrite_variants() {
     write_map
-    as_saved "$scratch/a.map"
+    write_variants "$scratch/a.map"
     sed 's/type octile/TYPE  Octile/; s/width /Width\t/; s/T\./t./' "$scratch/a.map" >"$scratch/a.map.6"
     "$skirmish" --map "$scratch/a.map" >"$scratch/expected"
     for map in "$scratch"/a.map.?; do "$skirmish" --map "$map" | diff "$scratch/expected" -; done
 }
 
-a_mission_reads_the_same_however_it_was_saved() {
+a_mission_reads_the_same_however_it_wwrite_variants() {
     cp "$ambush" "$scratch/a.json"
-    as_saved "$scratch/a.json"
+    write_variants "$scratch/a.json"
     sed 's/"kind": "spawner"/"Kind": "SPAWNER"/; s/"dialogue"/"Dialogue"/' "$ambush" >"$scratch/a.json.6"
     "$skirmish" >"$scratch/expected"
     for mission in "$scratch"/a.json.?; do "$skirmish" --mission "$mission" | diff "$scratch/expected" -; done
@@ -62,7 +62,7 @@ the_checker_passes_the_shipped_missions_and_plays_nothing() {
     done
 }
 
-the_checker_reports_every_fault_with_its_place() {
+the_checker_reports_every_error_with_its_position() {
     sed 's/"unit": "medic"/"unit": "medik"/; s/"activate": "extraction"/"activate": "extracton"/; s/0\.08/8/' \
         "$ambush" >"$scratch/a.json"
     refuses 'did you mean "medic"' "$skirmish" --check --mission "$scratch/a.json"
@@ -92,7 +92,7 @@ a_damaged_or_foreign_save_is_refused() {
     refuses 'saved with another map' "$skirmish" --load "$scratch/game" --map "$scratch/a.map"
 }
 
-a_save_goes_on_under_a_changed_mission() {
+a_save_continues_under_a_changed_mission() {
     "$skirmish" --ticks 50 --save "$scratch/game" >/dev/null
     sed "/no_losses/d; s/It's an ambush/Take cover/" "$ambush" >"$scratch/a.json"
     "$skirmish" --load "$scratch/game" --mission "$scratch/a.json" >"$scratch/log" 2>"$scratch/notes"
@@ -100,18 +100,33 @@ a_save_goes_on_under_a_changed_mission() {
     contains "$scratch/notes" '"no_losses" is no longer in the mission'
 }
 
-bad_options_are_named() {
-    "$skirmish" --help | grep -q '^usage: skirmish'
-    refuses 'unknown option "--sede"' "$skirmish" --sede 1
-    refuses '--map needs a value' "$skirmish" --map --portable
-    refuses '--seed takes a whole number' "$skirmish" --seed -1
-    refuses '--ticks takes a whole number' "$skirmish" --ticks 10x
-    refuses '--workers takes a whole number from 1 to 256' "$skirmish" --workers 0
-    refuses 'game: cannot write it' "$skirmish" --ticks 1 --save "$scratch/none/game"
-    refuses 'a.png: cannot write it' "$skirmish" --ticks 1 --image "$scratch/none/a.png"
+# refuses_options TEXT ARGUMENTS...: a bad command line has exit status 2.
+refuses_options() {
+    text=$1
+    shift
+    refuses "$text" "$skirmish" "$@"
+    same "$status" 2
 }
 
-run_tests a_map_reads_the_same_however_it_was_saved a_mission_reads_the_same_however_it_was_saved \
+bad_options_are_named() {
+    for help in --help -h; do "$skirmish" $help | grep -q '^usage: skirmish'; done
+    refuses_options "unrecognized option '--sede'" --sede 1
+    refuses_options "'--map' requires an argument" --map --portable
+    refuses_options "'--check' doesn't allow an argument" --check=yes
+    refuses_options "unexpected argument 'ambush.json'" ambush.json
+    refuses_options '--seed takes a whole number' --seed -1
+    refuses_options '--ticks takes a whole number' --ticks=10x
+    refuses_options '--workers takes a whole number from 1 to 256' --workers 0
+}
+
+a_file_that_cannot_be_written_is_named() {
+    refuses 'game: cannot write it' "$skirmish" --ticks 1 --save "$scratch/none/game"
+    refuses 'a.png: cannot write it' "$skirmish" --ticks 1 --image "$scratch/none/a.png"
+    same "$status" 1
+}
+
+run_tests a_map_reads_the_same_however_it_wwrite_variants a_mission_reads_the_same_however_it_wwrite_variants \
     a_bad_map_is_named_with_its_line_and_cause the_checker_passes_the_shipped_missions_and_plays_nothing \
-    the_checker_reports_every_fault_with_its_place dialogue_stays_text_on_one_line \
-    a_damaged_or_foreign_save_is_refused a_save_goes_on_under_a_changed_mission bad_options_are_named
+    the_checker_reports_every_error_with_its_position dialogue_stays_text_on_one_line \
+    a_damaged_or_foreign_save_is_refused a_save_continues_under_a_changed_mission bad_options_are_named \
+    a_file_that_cannot_be_written_is_named

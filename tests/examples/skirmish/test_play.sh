@@ -13,7 +13,7 @@ last_tick() {
     sed -n 's/^result=.* tick=\([0-9]*\) .*/\1/p' "$1"
 }
 
-# play LOG ARGUMENTS...: the run ends in a win or a loss, and has nothing to complain of.
+# play LOG ARGUMENTS...: the run ends in a win or a loss, and prints no error or warning.
 play() {
     log=$1
     shift
@@ -76,7 +76,7 @@ every_mission_ends_on_cramped_maps() {
     done
 }
 
-# resumes_the_same STOPS ARGUMENTS...: one game, saved and loaded in a new process at so many ticks on the way.
+# resumes_the_same STOPS ARGUMENTS...: one game, saved and loaded in a new process about STOPS times.
 resumes_the_same() {
     stops=$1
     shift
@@ -93,7 +93,7 @@ resumes_the_same() {
 }
 
 # STOPS=100000 stops at every tick.
-a_saved_game_goes_on_as_the_unbroken_one() {
+a_saved_game_continues_as_an_uninterrupted_one() {
     resumes_the_same "${STOPS:-100}"
     resumes_the_same "${STOPS:-30}" --seed 2 --mission "$missions/escort.json"
     resumes_the_same "${STOPS:-30}" --seed 3 --mission "$missions/branching.json"
@@ -134,5 +134,5 @@ the_picture_is_a_png_of_the_same_game_after_a_load() {
 
 run_tests the_ambush_tells_its_story_in_order seeds_differ_and_some_lose the_branching_mission_takes_every_branch \
     every_mission_ends_on_every_public_map every_mission_ends_on_cramped_maps \
-    a_saved_game_goes_on_as_the_unbroken_one a_save_needs_neither_its_map_nor_its_mission \
+    a_saved_game_continues_as_an_uninterrupted_one a_save_needs_neither_its_map_nor_its_mission \
     simd_workers_and_the_profiler_change_nothing the_picture_is_a_png_of_the_same_game_after_a_load
