@@ -478,6 +478,7 @@ void gsys_wheel_validate(const gsys_wheel *wheel) {
     GSYS_ASSERT(wheel->ids.count == wheel->blocks.count * BLOCK_ENTRIES);
     GSYS_ASSERT(wheel->due_ticks.count == wheel->ids.count);
     GSYS_ASSERT(wheel->buckets.count == (wheel->scalars.capacity ? GSYS_WHEEL_BUCKETS : 0));
+    GSYS_ASSERT(wheel->scalars.popped_count == 0 || wheel->buckets.data[cursor_bucket(wheel)].head != 0);
     wheel_totals totals = {0};
     for (uint32_t word = 0; word < wheel->buckets.count / 64; word++)
         validate_bitmap_word(wheel, word, &totals);

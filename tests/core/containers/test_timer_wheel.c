@@ -101,6 +101,24 @@ TEST(timeouts_that_are_always_cancelled_keep_memory_flat) {
     gsys_env_destroy(env, sizeof *env);
 }
 
+TEST(a_sweep_in_the_middle_of_a_tick_loses_no_timer) {
+    gsys_result result;
+    gsys_env *env = gsys_env_create(NULL, sizeof *env, &result);
+    gsys_wheel wheel = {0};
+    assert_ok(gsys_wheel_reserve(env, &wheel, 100));
+    for (uint32_t id = 0; id < 100; id++) gsys_wheel_set(&wheel, id, 5);
+    for (uint32_t id = 0; id < 3; id++) assert_int_equal(gsys_wheel_pop(&wheel, 5), id);
+    for (uint32_t id = 10; id < 100; id++) {
+        require(gsys_wheel_cancel(&wheel, id));
+        gsys_wheel_validate(&wheel);
+    }
+    require(wheel.scalars.cancelled_count < 90);
+    for (uint32_t id = 3; id < 10; id++) assert_int_equal(gsys_wheel_pop(&wheel, 5), id);
+    assert_int_equal(gsys_wheel_pop(&wheel, 5), GSYS_NONE);
+    gsys_visit_free(env, gsys_wheel_visit, &wheel);
+    gsys_env_destroy(env, sizeof *env);
+}
+
 typedef struct record {
     uint32_t last_set; // a sequence number, from the last time that its timer was set
     uint64_t due;
@@ -160,6 +178,7 @@ int main(void) {
         cmocka_unit_test(timers_fire_by_tick_and_then_in_the_order_set),
         cmocka_unit_test(any_delay_works_across_any_boundary),
         cmocka_unit_test(timeouts_that_are_always_cancelled_keep_memory_flat),
+        cmocka_unit_test(a_sweep_in_the_middle_of_a_tick_loses_no_timer),
         cmocka_unit_test(rescheduling_in_batches_keeps_the_order_and_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -59,11 +59,11 @@ typedef struct world {
     gsys_part parts[3]; // the scene's main instance, then those that it depends on
     uint32_t part_count;
 
-    kept_handles handles;
-    needs needs[CROWD];
     uint32_t note_count;
     uint64_t notes[32]; // the first numbers that handlers and results have noted
-    record_log log;     // last, and left unwritten beyond its size
+    kept_handles handles;
+    needs needs[CROWD];
+    record_log log; // last, and left unwritten beyond its size
 } world;
 
 typedef struct scene {
