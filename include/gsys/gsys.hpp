@@ -101,12 +101,12 @@ namespace detail {
 struct closure {
     closure *next = nullptr;
     closure **back = nullptr; // the link that points to this closure, or null if it is not in a list
-    uint32_t holders = 1;
+    uint32_t reference_count = 1;
 
     virtual ~closure() = default;
 
     void release() {
-        if (--holders == 0) delete this;
+        if (--reference_count == 0) delete this;
     }
 
     void unlist() {
@@ -132,8 +132,8 @@ struct closure_of final : closure {
 template <class T, class Desc, gsys_result (*Create)(const Desc *, T **), gsys_result (*Destroy)(T *)>
 class owner {
 public:
-    owner() { created = Create(nullptr, &raw); }
-    explicit owner(Desc desc) { created = Create(&(desc = sized(desc)), &raw); }
+    owner() { create_result = Create(nullptr, &raw); }
+    explicit owner(Desc desc) { create_result = Create(&(desc = sized(desc)), &raw); }
     explicit owner(const gsys_host *host) : owner(with_host(host)) {}
     owner(owner &&other) noexcept { swap(other); }
     owner &operator=(owner &&other) noexcept { return owner(std::move(other)).swap(*this), *this; }
@@ -149,25 +149,25 @@ public:
     operator T *() const { return raw; }
 
     /// The result of creating the instance, which explains a null owner.
-    gsys_result status() const { return created; }
+    gsys_result status() const { return create_result; }
 
     /// gsys::bind, with a copy of the lambda that lives as long as the instance. The copy is allocated with
     /// `new`.
     template <class Function, class Lambda>
     gsys_result bind(Function *&function, void *&user, Lambda lambda) {
-        auto *kept = keep(std::move(lambda));
-        if (kept) gsys::bind(function, user, kept->lambda);
-        return kept ? GSYS_OK : GSYS_ERR_MEMORY;
+        auto *closure = keep(std::move(lambda));
+        if (closure) gsys::bind(function, user, closure->lambda);
+        return closure ? GSYS_OK : GSYS_ERR_MEMORY;
     }
 
 protected:
     template <class Lambda>
     detail::closure_of<Lambda> *keep(Lambda lambda) {
-        auto *kept = new (std::nothrow) detail::closure_of<Lambda>(std::move(lambda));
-        if (!kept) return nullptr;
-        if ((kept->next = closures) != nullptr) closures->back = &kept->next;
-        *(kept->back = &closures) = kept;
-        return kept;
+        auto *closure = new (std::nothrow) detail::closure_of<Lambda>(std::move(lambda));
+        if (!closure) return nullptr;
+        if ((closure->next = closures) != nullptr) closures->back = &closure->next;
+        *(closure->back = &closures) = closure;
+        return closure;
     }
 
     // Calls a C function whose last argument is an output.
@@ -196,13 +196,13 @@ private:
 
     void swap(owner &other) {
         std::swap(raw, other.raw);
-        std::swap(created, other.created);
+        std::swap(create_result, other.create_result);
         std::swap(closures, other.closures);
         if (closures) closures->back = &closures;
         if (other.closures) other.closures->back = &other.closures;
     }
 
-    gsys_result created = GSYS_ERR_STATE;
+    gsys_result create_result = GSYS_ERR_STATE;
     detail::closure *closures = nullptr;
 };
 
@@ -268,7 +268,7 @@ public:
     using tags = std::initializer_list<tag>;
 
     query(const gsys_index *in, tags all, tags any = {}, tags none = {}, const gsys_host *host = nullptr)
-        : over(in), loop(host) {
+        : queried_index(in), c_iterator(host) {
         uint32_t used = 0;
         auto copy = [&](tags from, const gsys_tag *&first, uint32_t &count) {
             first = terms + used;
@@ -277,9 +277,9 @@ public:
                 if (used < GSYS_INDEX_MAX_TERMS) terms[used++] = t;
             }
         };
-        copy(all, plain.all, plain.all_count);
-        copy(any, plain.any, plain.any_count);
-        copy(none, plain.none, plain.none_count);
+        copy(all, c_query.all, c_query.all_count);
+        copy(any, c_query.any, c_query.any_count);
+        copy(none, c_query.none, c_query.none_count);
     }
     query(const query &) = delete;
     query &operator=(const query &) = delete;
@@ -289,25 +289,28 @@ public:
         object at;
 
         object operator*() const { return at; }
-        iterator &operator++() { return at = object{gsys_index_next(of->over, of->loop)}, *this; }
+        iterator &operator++() {
+            return at = object{gsys_index_next(of->queried_index, of->c_iterator)}, *this;
+        }
         bool operator!=(const iterator &other) const { return at.raw != other.at.raw; }
     };
 
     iterator begin() {
-        begun = loop ? gsys_index_iterate(over, &plain, loop) : loop.status();
+        start_result =
+            c_iterator ? gsys_index_iterate(queried_index, &c_query, c_iterator) : c_iterator.status();
         return ++iterator{this, {}};
     }
     iterator end() { return {this, {}}; }
 
     /// The result of starting the last loop. A loop that failed to start is empty.
-    gsys_result status() const { return begun; }
-    operator const gsys_index_query *() const { return &plain; }
+    gsys_result status() const { return start_result; }
+    operator const gsys_index_query *() const { return &c_query; }
 
 private:
-    const gsys_index *over;
-    GSYS_OWNER(index_iterator) loop;
-    gsys_result begun = GSYS_OK;
-    gsys_index_query plain = sized<gsys_index_query>();
+    const gsys_index *queried_index;
+    GSYS_OWNER(index_iterator) c_iterator;
+    gsys_result start_result = GSYS_OK;
+    gsys_index_query c_query = sized<gsys_index_query>();
     gsys_tag terms[GSYS_INDEX_MAX_TERMS];
 };
 
@@ -336,28 +339,28 @@ public:
         reset();
         in = other.in;
         raw = other.raw;
-        held = std::exchange(other.held, nullptr);
+        handler_closure = std::exchange(other.handler_closure, nullptr);
         return *this;
     }
 
     void reset() {
-        if (held && held->back) {
+        if (handler_closure && handler_closure->back) {
             gsys_bus_unsubscribe(in, raw);
-            held->unlist();
+            handler_closure->unlist();
         }
         detach();
     }
 
     /// Leaves the handler subscribed for as long as the bus lives.
     void detach() {
-        if (held) std::exchange(held, nullptr)->release();
+        if (handler_closure) std::exchange(handler_closure, nullptr)->release();
     }
 
 private:
     friend struct bus;
     gsys_bus *in = nullptr;
     gsys_bus_subscription raw = 0;
-    detail::closure *held = nullptr;
+    detail::closure *handler_closure = nullptr;
 };
 
 struct bus : GSYS_OWNER(bus) {
@@ -387,17 +390,17 @@ struct bus : GSYS_OWNER(bus) {
         made.code = gsys_bus_set_payload_size(raw, to, detail::size_of<Payload>);
         if (!made) return made;
         if (!desc.key) desc.key = key_of(handler);
-        auto *kept = keep(std::move(handler));
-        if (!kept) return {GSYS_ERR_MEMORY, {}};
+        auto *closure = keep(std::move(handler));
+        if (!closure) return {GSYS_ERR_MEMORY, {}};
         void *replaced = nullptr;
         desc.topic = to;
         desc.handler = deliver<Payload, Handler>;
-        desc.user = static_cast<detail::closure *>(kept);
+        desc.user = static_cast<detail::closure *>(closure);
         desc.replaced_user = &replaced;
         made.code = gsys_bus_subscribe(raw, &(desc = sized(desc)), &made.value.raw);
         made.value.in = raw;
-        made.value.held = kept;
-        kept->holders++;
+        made.value.handler_closure = closure;
+        closure->reference_count++;
         if (!made) made.value.reset();
         if (replaced) static_cast<detail::closure *>(replaced)->unlist();
         return made;
@@ -454,20 +457,20 @@ private:
         Payload payload{};
         if (!std::is_empty_v<Payload>)
             std::memcpy(static_cast<void *>(&payload), message->payload, sizeof payload);
-        auto *kept = static_cast<detail::closure_of<Handler> *>(static_cast<detail::closure *>(user));
+        auto *closure = static_cast<detail::closure_of<Handler> *>(static_cast<detail::closure *>(user));
         auto call = [&] {
             if constexpr (std::is_invocable_v<Handler &, const Payload &>)
-                return kept->lambda(payload);
+                return closure->lambda(payload);
             else
-                return kept->lambda(payload, *message);
+                return closure->lambda(payload, *message);
         };
         gsys_result code = GSYS_OK;
-        kept->holders++;
+        closure->reference_count++;
         if constexpr (std::is_void_v<decltype(call())>)
             call();
         else
             code = call();
-        kept->release();
+        closure->release();
         return code;
     }
 };
@@ -493,14 +496,14 @@ struct fsm : GSYS_OWNER(fsm) {
                                       gsys_fsm_state_desc desc = {}) {
         static_assert(std::is_trivially_copyable_v<Frame>, "a frame is moved, and saved, as plain bytes");
         using code_type = state_code<Frame, Script>;
-        auto *kept = keep(code_type{std::move(script), desc.exit, desc.migrate, desc.user});
-        if (!kept) return {GSYS_ERR_MEMORY, {}};
+        auto *closure = keep(code_type{std::move(script), desc.exit, desc.migrate, desc.user});
+        if (!closure) return {GSYS_ERR_MEMORY, {}};
         desc.name = name;
         desc.frame_size = detail::size_of<Frame>;
         desc.run = code_type::run;
         if (desc.exit) desc.exit = code_type::exit;
         if (desc.migrate) desc.migrate = code_type::migrate;
-        desc.user = &kept->lambda;
+        desc.user = &closure->lambda;
         gsys_result code = gsys_fsm_define_state(raw, number, &(desc = sized(desc)));
         return {code, {code == GSYS_OK ? number : 0}};
     }

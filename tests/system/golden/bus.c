@@ -8,7 +8,7 @@ static gsys_bus *bus;
 static gsys_bus_topic topics[3];
 static gsys_bus_outbox *outboxes[GSYS_MAX_WORKERS];
 
-static struct { gsys_bus_delay delays[32]; } saved_state;
+static struct { gsys_bus_delay delays[32]; } saved;
 
 static gsys_result hear(void *user, const gsys_bus_message *message, uint64_t value) {
     (void)user;
@@ -57,7 +57,7 @@ static void tick(uint32_t now) {
     for (uint32_t i = 0; i < 4; i++) {
         uint32_t size = random_below(sizeof payload);
         uint32_t ticks = random_below(i == 0 ? 3000 : 40);
-        gsys_bus_delay *delay = &saved_state.delays[random_below(COUNT_OF(saved_state.delays))];
+        gsys_bus_delay *delay = &saved.delays[random_below(COUNT_OF(saved.delays))];
         if (i == 1) hash_number(gsys_bus_cancel(bus, *delay) == GSYS_OK);
         MUST(gsys_bus_post_after(bus, ticks, topics[i % 2], now, random_below(LISTENERS), payload, size,
                                  delay));
@@ -72,4 +72,4 @@ static void close_scene(void) {
     MUST(gsys_bus_destroy(bus));
 }
 
-const scene bus_scene = {"bus", true, &saved_state, sizeof saved_state, open_scene, tick, close_scene};
+const scene bus_scene = {"bus", true, &saved, sizeof saved, open_scene, tick, close_scene};

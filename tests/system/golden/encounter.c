@@ -34,15 +34,15 @@ static gsys_encounter *encounter;
 static struct {
     uint64_t count;
     gsys_encounter_position positions[UNITS];
-} saved_state;
+} saved;
 
 static gsys_result spawn(void *user, const gsys_encounter_spawn *where, gsys_object *unit) {
     (void)user;
-    if (saved_state.count == UNITS) return GSYS_ERR_LIMIT;
+    if (saved.count == UNITS) return GSYS_ERR_LIMIT;
     hash_output(where->place, sizeof where->place);
     MUST(gsys_index_add(units, where->number, unit));
     // On whole numbers, so that the steps below are exact.
-    saved_state.positions[saved_state.count++] =
+    saved.positions[saved.count++] =
         (gsys_encounter_position){*unit, (int32_t)where->place[0], (int32_t)where->place[1]};
     return GSYS_OK;
 }
@@ -61,17 +61,17 @@ static void open_scene(void) {
 }
 
 static void tick(uint32_t now) {
-    for (uint32_t i = 0; i < saved_state.count; i++) {
-        saved_state.positions[i].x += float_between(-1, 1);
-        saved_state.positions[i].y += float_between(-1, 1);
+    for (uint32_t i = 0; i < saved.count; i++) {
+        saved.positions[i].x += float_between(-1, 1);
+        saved.positions[i].y += float_between(-1, 1);
     }
-    MUST(gsys_encounter_move_many(encounter, saved_state.positions, 0, (uint32_t)saved_state.count, &error));
-    if (saved_state.count > 25 && one_in(8)) {
-        gsys_encounter_position *victim = &saved_state.positions[random_below((uint32_t)saved_state.count)];
+    MUST(gsys_encounter_move_many(encounter, saved.positions, 0, (uint32_t)saved.count, &error));
+    if (saved.count > 25 && one_in(8)) {
+        gsys_encounter_position *victim = &saved.positions[random_below((uint32_t)saved.count)];
         uint32_t how = one_in(6) ? GSYS_ENCOUNTER_DESPAWN : GSYS_ENCOUNTER_DEATH;
         MUST(gsys_encounter_remove(encounter, victim->unit, how));
         MUST(gsys_index_remove(units, victim->unit));
-        *victim = saved_state.positions[--saved_state.count];
+        *victim = saved.positions[--saved.count];
     }
     gsys_span events;
     MUST(gsys_encounter_update(encounter, now, &error));
@@ -87,5 +87,4 @@ static void close_scene(void) {
     MUST(gsys_bus_destroy(bus));
 }
 
-const scene encounter_scene = {"encounter", false, &saved_state, sizeof saved_state,
-                               open_scene,  tick,  close_scene};
+const scene encounter_scene = {"encounter", false, &saved, sizeof saved, open_scene, tick, close_scene};

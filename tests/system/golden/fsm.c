@@ -26,9 +26,9 @@ typedef struct patrol_frame {
 
 static gsys_fsm *fsm;
 
-static struct { gsys_machine machines[MACHINES]; } saved_state;
+static struct { gsys_machine machines[MACHINES]; } saved;
 
-static void note_run(void *user, const gsys_fsm_run *run) {
+static void hash_run(void *user, const gsys_fsm_run *run) {
     (void)user;
     const uint64_t facts[] = {run->id, run->state, run->point, run->reason, run->value, run->now};
     hash_output(facts, sizeof facts);
@@ -36,7 +36,7 @@ static void note_run(void *user, const gsys_fsm_run *run) {
 
 static gsys_fsm_step walk(void *user, const gsys_fsm_run *run) {
     walk_frame *frame = run->frame;
-    note_run(user, run);
+    hash_run(user, run);
     GSYS_FSM_BEGIN(run);
     for (; frame->steps > 0; frame->steps--) GSYS_FSM_WAIT(run, 1, frame->pace);
     return gsys_fsm_finish(run, run->now);
@@ -45,7 +45,7 @@ static gsys_fsm_step walk(void *user, const gsys_fsm_run *run) {
 
 static gsys_fsm_step patrol(void *user, const gsys_fsm_run *run) {
     patrol_frame *frame = run->frame;
-    note_run(user, run);
+    hash_run(user, run);
     GSYS_FSM_BEGIN(run);
     for (; frame->post < COUNT_OF(frame->seen); frame->post++) {
         GSYS_FSM_CALL_WITH(run, 1, WALK, walk_frame, 2, random_below(9));
@@ -56,7 +56,7 @@ static gsys_fsm_step patrol(void *user, const gsys_fsm_run *run) {
 }
 
 static gsys_fsm_step race(void *user, const gsys_fsm_run *run) {
-    note_run(user, run);
+    hash_run(user, run);
     GSYS_FSM_BEGIN(run);
     for (uint32_t i = 0; i < 3; i++) GSYS_FSM_SPAWN_WITH(run, WALK, walk_frame, 3, random_below(12));
     GSYS_FSM_WAIT_FIRST(run, 1);
@@ -68,16 +68,16 @@ static gsys_fsm_step race(void *user, const gsys_fsm_run *run) {
 }
 
 static gsys_fsm_step escort(void *user, const gsys_fsm_run *run) {
-    note_run(user, run);
+    hash_run(user, run);
     GSYS_FSM_BEGIN(run);
     gsys_fsm_timeout(run, 90);
-    GSYS_FSM_WAIT_MACHINE(run, 1, saved_state.machines[(run->id + 1) % MACHINES]);
-    MUST(gsys_fsm_signal(run->fsm, saved_state.machines[random_below(MACHINES)], SPOTTED, run->id));
+    GSYS_FSM_WAIT_MACHINE(run, 1, saved.machines[(run->id + 1) % MACHINES]);
+    MUST(gsys_fsm_signal(run->fsm, saved.machines[random_below(MACHINES)], SPOTTED, run->id));
     GSYS_FSM_END(run);
 }
 
 static void define(uint32_t state, const char *name, gsys_fsm_state_fn *run, uint32_t frame_size) {
-    gsys_fsm_state_desc desc = {sizeof desc, frame_size, .name = name, .run = run, .exit = note_run};
+    gsys_fsm_state_desc desc = {sizeof desc, frame_size, .name = name, .run = run, .exit = hash_run};
     MUST(gsys_fsm_define_state(fsm, state, &desc));
 }
 
@@ -101,12 +101,12 @@ static void order(gsys_machine machine, uint32_t mode) {
 }
 
 static void add(uint32_t i) {
-    MUST(gsys_fsm_add(fsm, i, &saved_state.machines[i]));
-    order(saved_state.machines[i], GSYS_FSM_REPLACE);
+    MUST(gsys_fsm_add(fsm, i, &saved.machines[i]));
+    order(saved.machines[i], GSYS_FSM_REPLACE);
 }
 
 static void issue_random_command(uint32_t i) {
-    gsys_machine machine = saved_state.machines[i];
+    gsys_machine machine = saved.machines[i];
     switch (random_below(12)) {
     case 0: order(machine, random_below(3)); break;
     case 1: MUST(gsys_fsm_signal(fsm, machine, HIT, 0)); break;
@@ -132,11 +132,11 @@ static void tick(uint32_t now) {
         if (event->kind == GSYS_FSM_EVENT_IDLE) order(event->machine, GSYS_FSM_QUEUE);
     }
     for (uint32_t i = 0; i < 6; i++) issue_random_command(random_below(MACHINES));
-    if (now % 7 == 0) HAND_OVER(fsm, fsm, &saved_state.machines[now % MACHINES]);
+    if (now % 7 == 0) HAND_OVER(fsm, fsm, &saved.machines[now % MACHINES]);
 }
 
 static void close_scene(void) {
     MUST(gsys_fsm_destroy(fsm));
 }
 
-const scene fsm_scene = {"fsm", false, &saved_state, sizeof saved_state, open_scene, tick, close_scene};
+const scene fsm_scene = {"fsm", false, &saved, sizeof saved, open_scene, tick, close_scene};

@@ -11,7 +11,7 @@ static struct {
     gsys_grid_focus focus;
     gsys_grid_marker markers[MARKERS];
     gsys_grid_obstacle obstacles[12];
-} saved_state;
+} saved;
 
 static gsys_result generate(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge, void *const *cells) {
     (void)user;
@@ -50,19 +50,19 @@ static gsys_grid_point point_near(gsys_grid_cell centre, int32_t reach) {
 }
 
 static void populate(gsys_grid_cell centre) {
-    MUST(gsys_grid_add_focus(grid, centre.x, centre.y, 40, &saved_state.focus));
+    MUST(gsys_grid_add_focus(grid, centre.x, centre.y, 40, &saved.focus));
     for (uint32_t i = 0; i < MARKERS; i++) {
         gsys_grid_point point = point_near(centre, 30);
-        MUST(gsys_grid_add_marker(grid, &point, i, &saved_state.markers[i]));
+        MUST(gsys_grid_add_marker(grid, &point, i, &saved.markers[i]));
         for (uint32_t j = i % 2; j < i; j += 2)
-            MUST(gsys_grid_add_watch(grid, saved_state.markers[i], saved_state.markers[j], 50, NULL));
+            MUST(gsys_grid_add_watch(grid, saved.markers[i], saved.markers[j], 50, NULL));
     }
 }
 
 static void edit(gsys_grid_cell centre) {
     gsys_grid_point point = point_near(centre, 30);
     gsys_grid_box box = {.rect = {point.x, point.y, point.x + 2, point.y + 3}, .top = point.height};
-    gsys_grid_obstacle *obstacle = &saved_state.obstacles[random_below(COUNT_OF(saved_state.obstacles))];
+    gsys_grid_obstacle *obstacle = &saved.obstacles[random_below(COUNT_OF(saved.obstacles))];
     gsys_result result = GSYS_OK;
     switch (random_below(4)) {
     case 0: result = gsys_grid_fill(grid, GSYS_GRID_TERRAIN, &box.rect, point.height - 15); break;
@@ -104,10 +104,10 @@ static void tick(uint32_t now) {
     float angle = (float)now / 128;
     gsys_grid_cell centre = {(int32_t)(gsys_math_sin(angle) * 64), (int32_t)(gsys_math_cos(angle) * 64)};
     if (now == 0) populate(centre);
-    MUST(gsys_grid_move_focus(grid, saved_state.focus, centre.x, centre.y));
+    MUST(gsys_grid_move_focus(grid, saved.focus, centre.x, centre.y));
     for (uint32_t i = 0; i < (now % 40 ? 1 : MARKERS); i++) {
         gsys_grid_point point = point_near(centre, 30);
-        MUST(gsys_grid_move_marker(grid, saved_state.markers[(now + i) % MARKERS], &point));
+        MUST(gsys_grid_move_marker(grid, saved.markers[(now + i) % MARKERS], &point));
     }
     gsys_span events;
     MUST(gsys_grid_update(grid, now, &error));
@@ -121,4 +121,4 @@ static void close_scene(void) {
     MUST(gsys_grid_destroy(grid));
 }
 
-const scene grid_scene = {"grid", true, &saved_state, sizeof saved_state, open_scene, tick, close_scene};
+const scene grid_scene = {"grid", true, &saved, sizeof saved, open_scene, tick, close_scene};

@@ -4,19 +4,19 @@
 #define SIDE 140
 #define BATCH 6
 
-static gsys_grid *ground;
+static gsys_grid *grid;
 static gsys_paths *paths;
 static uint32_t soil, profiles[3];
 
-static struct { uint64_t waiting; } saved_state;
+static struct { uint64_t waiting; } saved;
 
 static void open_scene(void) {
     static const uint8_t costs[] = {1, 0, 3, 7};
     const gsys_grid_rect bounds = {0, 0, SIDE - 1, SIDE - 1};
     gsys_grid_desc grid_desc = {.size = sizeof grid_desc, .chunk_edge = 32, .host = &host, .bounds = &bounds};
-    MUST(gsys_grid_create(&grid_desc, &ground));
-    MUST(gsys_grid_define_layer(ground, "soil", GSYS_GRID_U8, 0, &soil));
-    gsys_paths_desc desc = {.size = sizeof desc, .budget = 120, .host = &host, .grid = ground};
+    MUST(gsys_grid_create(&grid_desc, &grid));
+    MUST(gsys_grid_define_layer(grid, "soil", GSYS_GRID_U8, 0, &soil));
+    gsys_paths_desc desc = {.size = sizeof desc, .budget = 120, .host = &host, .grid = grid};
     MUST(gsys_paths_create(&desc, &paths));
 
     gsys_paths_profile_desc profile = {.size = sizeof profile, .layer = "soil"};
@@ -27,7 +27,7 @@ static void open_scene(void) {
     profile.moves = GSYS_PATHS_FOUR_WAYS;
     profile.unit_size = 2;
     MUST(gsys_paths_define_profile(paths, "cart", &profile, &profiles[2]));
-    add_part("paths.grid", gsys_grid_instance(ground));
+    add_part("paths.grid", gsys_grid_instance(grid));
     add_part("paths", gsys_paths_instance(paths));
 }
 
@@ -36,11 +36,11 @@ static gsys_grid_cell any_cell(void) {
     return (gsys_grid_cell){x, random_between(0, SIDE - 8)};
 }
 
-static void dig(void) {
-    gsys_grid_cell at = any_cell();
+static void change_terrain(void) {
+    gsys_grid_cell corner = any_cell();
     int32_t width = random_between(0, 6);
-    gsys_grid_rect rect = {at.x, at.y, at.x + width, at.y + 6 - width};
-    MUST(gsys_grid_fill(ground, soil, &rect, one_in(2) ? 0 : 1 + random_below(3)));
+    gsys_grid_rect rect = {corner.x, corner.y, corner.x + width, corner.y + 6 - width};
+    MUST(gsys_grid_fill(grid, soil, &rect, one_in(2) ? 0 : 1 + random_below(3)));
 }
 
 static gsys_paths_query any_query(void) {
@@ -58,7 +58,7 @@ static gsys_paths_query any_query(void) {
     return query;
 }
 
-static void note_answer(const gsys_paths_answer *answer) {
+static void hash_answer(const gsys_paths_answer *answer) {
     hash_output(answer, offsetof(gsys_paths_answer, cells));
     hash_output(answer->cells, answer->count * sizeof *answer->cells);
     if (!answer->costs) return;
@@ -70,10 +70,10 @@ static void note_answer(const gsys_paths_answer *answer) {
 static void tick(uint32_t now) {
     gsys_paths_query queries[BATCH];
     gsys_paths_answer answers[BATCH];
-    for (uint32_t i = 0; now == 0 && i < 500; i++) dig();
-    if (one_in(20)) dig();
-    MUST(gsys_grid_update(ground, now, &error));
-    for (gsys_paths_request request; saved_state.waiting < 3; saved_state.waiting++) {
+    for (uint32_t i = 0; now == 0 && i < 500; i++) change_terrain();
+    if (one_in(20)) change_terrain();
+    MUST(gsys_grid_update(grid, now, &error));
+    for (gsys_paths_request request; saved.waiting < 3; saved.waiting++) {
         queries[0] = any_query();
         MUST(gsys_paths_add_request(paths, queries, &request));
     }
@@ -81,21 +81,21 @@ static void tick(uint32_t now) {
     MUST(gsys_paths_update(paths, now));
     MUST(gsys_paths_events(paths, &events));
     hash_span(events);
-    for (uint32_t i = 0; i < events.count; i++, saved_state.waiting--) {
+    for (uint32_t i = 0; i < events.count; i++, saved.waiting--) {
         gsys_paths_request request = GSYS_SPAN_AT(gsys_paths_event, events, i)->request;
         MUST(gsys_paths_request_info(paths, request, answers));
-        note_answer(answers);
+        hash_answer(answers);
         MUST(gsys_paths_remove_request(paths, request));
     }
     if (now % 50) return;
     for (uint32_t i = 0; i < BATCH; i++) queries[i] = any_query();
     MUST(gsys_paths_search_many(paths, queries, 0, BATCH, answers, &error));
-    for (uint32_t i = 0; i < BATCH; i++) note_answer(&answers[i]);
+    for (uint32_t i = 0; i < BATCH; i++) hash_answer(&answers[i]);
 }
 
 static void close_scene(void) {
     MUST(gsys_paths_destroy(paths));
-    MUST(gsys_grid_destroy(ground));
+    MUST(gsys_grid_destroy(grid));
 }
 
-const scene paths_scene = {"paths", true, &saved_state, sizeof saved_state, open_scene, tick, close_scene};
+const scene paths_scene = {"paths", true, &saved, sizeof saved, open_scene, tick, close_scene};

@@ -14,7 +14,7 @@ static uint32_t order[MAX_KEYS];
 
 static const gsys_sort_geometry points = {.size = sizeof points, .count = POINTS, .positions = positions[0]};
 
-static struct { gsys_sort_list lazy, spread, baked; } saved_state;
+static struct { gsys_sort_list lazy, spread, baked; } saved;
 
 static void open_scene(void) {
     gsys_random own;
@@ -35,9 +35,9 @@ static void open_scene(void) {
 static void add_lists(void) {
     gsys_sort_list_desc lazy = {.size = sizeof lazy, .turn_threshold = 0.2f, .move_threshold = 9};
     gsys_sort_list_desc spread = {.size = sizeof spread, .budget = 400};
-    MUST(gsys_sort_add_list(sort, &lazy, &saved_state.lazy));
-    MUST(gsys_sort_add_list(sort, &spread, &saved_state.spread));
-    MUST(gsys_sort_add_list(sort, NULL, &saved_state.baked));
+    MUST(gsys_sort_add_list(sort, &lazy, &saved.lazy));
+    MUST(gsys_sort_add_list(sort, &spread, &saved.spread));
+    MUST(gsys_sort_add_list(sort, NULL, &saved.baked));
 }
 
 static void sort_keys(uint32_t kind, uint32_t count) {
@@ -70,7 +70,7 @@ static void sort_mesh(const gsys_sort_view *view, uint32_t count) {
 }
 
 // A refresh may also say `changed` after a load or a rollback, so the hash must not depend on that.
-static void note_list(gsys_sort_list list) {
+static void hash_list(gsys_sort_list list) {
     uint32_t count;
     const uint32_t *indices = gsys_sort_order(sort, list, &count);
     hash_output(indices, count * sizeof *indices);
@@ -91,12 +91,12 @@ static void tick(uint32_t now) {
     sprites.count -= now / 70 % 5;
     sprites.layers = layers;
     sprites.biases = biases;
-    MUST(gsys_sort_refresh(sort, saved_state.lazy, &points, &view, NULL, &error));
-    note_list(saved_state.lazy);
-    MUST(gsys_sort_refresh(sort, saved_state.spread, &sprites, &view, NULL, &error));
-    note_list(saved_state.spread);
-    MUST(gsys_sort_follow_table(sort, saved_state.baked, table, view.direction, NULL));
-    note_list(saved_state.baked);
+    MUST(gsys_sort_refresh(sort, saved.lazy, &points, &view, NULL, &error));
+    hash_list(saved.lazy);
+    MUST(gsys_sort_refresh(sort, saved.spread, &sprites, &view, NULL, &error));
+    hash_list(saved.spread);
+    MUST(gsys_sort_follow_table(sort, saved.baked, table, view.direction, NULL));
+    hash_list(saved.baked);
 }
 
 static void close_scene(void) {
@@ -104,4 +104,4 @@ static void close_scene(void) {
     MUST(gsys_sort_destroy(sort));
 }
 
-const scene sort_scene = {"sort", true, &saved_state, sizeof saved_state, open_scene, tick, close_scene};
+const scene sort_scene = {"sort", true, &saved, sizeof saved, open_scene, tick, close_scene};

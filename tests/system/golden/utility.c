@@ -17,7 +17,7 @@ typedef struct unit {
 static gsys_utility *utility;
 static uint32_t brains[4];
 
-static struct { unit units[AGENTS]; } saved_state;
+static struct { unit units[AGENTS]; } saved;
 
 static const char *const texts[] = {
     "{\"name\": \"social\", \"inertia\": 1.3, \"choose\": 3, \"within\": 0.6, \"actions\": {"
@@ -47,7 +47,7 @@ static const char *const texts[] = {
 
 static float luck(void *user, const gsys_utility_query *query) {
     (void)user;
-    return (float)((query->id * 37 + saved_state.units[query->row].stamina) % 1024) / 1024;
+    return (float)((query->id * 37 + saved.units[query->row].stamina) % 1024) / 1024;
 }
 
 static uint32_t others(void *user, const gsys_utility_query *query, gsys_utility_candidate *out,
@@ -127,25 +127,25 @@ static void change_inputs(unit *subject) {
 
 static void add(uint32_t row) {
     uint32_t brain = row < SOCIAL ? 0 : row < 1400 ? 1 : row < 2500 ? 3 : 1 + random_below(3);
-    MUST(gsys_utility_add(utility, brains[brain], row, &saved_state.units[row].agent));
+    MUST(gsys_utility_add(utility, brains[brain], row, &saved.units[row].agent));
     if (brain % 2 && row % 5 == 0)
-        MUST(gsys_utility_set_weight(utility, saved_state.units[row].agent, "rest", float_between(0, 3)));
-    change_inputs(&saved_state.units[row]);
+        MUST(gsys_utility_set_weight(utility, saved.units[row].agent, "rest", float_between(0, 3)));
+    change_inputs(&saved.units[row]);
 }
 
 static void tick(uint32_t now) {
     static gsys_utility_choice choices[AGENTS];
     static uint32_t rows[AGENTS];
     for (uint32_t row = 0; now == 0 && row < AGENTS; row++) add(row);
-    for (uint32_t i = 0; i < 30; i++) change_inputs(&saved_state.units[random_below(AGENTS)]);
+    for (uint32_t i = 0; i < 30; i++) change_inputs(&saved.units[random_below(AGENTS)]);
     uint32_t row = random_below(AGENTS);
-    MUST(gsys_utility_remove(utility, saved_state.units[row].agent));
+    MUST(gsys_utility_remove(utility, saved.units[row].agent));
     add(row);
-    MUST(gsys_utility_finish(utility, saved_state.units[random_below(AGENTS)].agent));
-    if (now % 20 == 0) HAND_OVER(utility, utility, &saved_state.units[row / 2].agent);
+    MUST(gsys_utility_finish(utility, saved.units[random_below(AGENTS)].agent));
+    if (now % 20 == 0) HAND_OVER(utility, utility, &saved.units[row / 2].agent);
     MUST(gsys_utility_update(utility, now));
 
-    gsys_span table = {saved_state.units, AGENTS, sizeof(unit)};
+    gsys_span table = {saved.units, AGENTS, sizeof(unit)};
     gsys_utility_batch batch = {.size = sizeof batch, .table_count = 1, .agents = table, .tables = &table};
     // Mostly a scattered few; at times all, or all that have no callbacks.
     bool is_all = now % 50 == 0, is_plain = now % 50 == 25;
@@ -165,5 +165,4 @@ static void close_scene(void) {
     MUST(gsys_utility_destroy(utility));
 }
 
-const scene utility_scene = {"utility",  true, &saved_state, sizeof saved_state,
-                             open_scene, tick, close_scene};
+const scene utility_scene = {"utility", true, &saved, sizeof saved, open_scene, tick, close_scene};
