@@ -1,129 +1,151 @@
-// The awake list and the due list. A waker goes on the end of the awake list, and the last takes a sleeper's
-// place, unless that would put a rider before its leader. If every interval is 1 that list is the due list
-// too, and `duties` is empty.
+// The awake list, and the due list that is drawn from it: time slicing of updates by distance band.
 //
-// Each band deals out its phases in turn, so that every tick has an even share of those that join it.
-#include "state.h"
+// An entity that wakes is appended to the awake list. When an entity sleeps, the last entry takes its index,
+// and is then swapped with its leader if it is a rider that would come first. If every band's interval is 1,
+// there are no schedules, and the awake list is the due list too.
+//
+// Each band assigns its phases round-robin, so that the entities that join it are spread evenly over ticks.
+#include "internal.h"
 
-static uint32_t elapsed_since(uint64_t then, uint64_t now) {
-    return (uint32_t)GSYS_MIN(now - then, UINT32_MAX);
+static uint32_t elapsed_since(uint64_t tick, uint64_t now) {
+    return (uint32_t)GSYS_MIN(now - tick, UINT32_MAX);
 }
 
-// The ticks from one whose remainder is `from` to the first, it included, whose remainder is `phase`.
-static uint32_t ticks_to_phase(uint32_t from, uint32_t phase, uint32_t interval) {
-    return phase >= from ? phase - from : interval - (from - phase);
+// The wait from a tick of phase `from` until a tick of phase `to`, which is 0 if they are equal.
+static uint32_t ticks_between_phases(uint32_t from, uint32_t to, uint32_t interval) {
+    GSYS_ASSERT(from < interval && to < interval);
+    return to >= from ? to - from : interval - (from - to);
 }
 
-gsys_result gsys_sleep_reserve_awake(gsys_env *env, sleep_state *state, uint32_t more) {
+// ---- The awake list ----
+
+gsys_result gsys_sleep_reserve_extra_awake(gsys_env *env, sleep_state *state, uint32_t more) {
     uint64_t total = (uint64_t)state->awake.count + more;
     GSYS_TRY(gsys_array_reserve(env, &state->awake, total));
-    GSYS_TRY(gsys_array_reserve(env, &state->awake_hots, total));
-    if (!state->at.banded) return GSYS_OK;
-    GSYS_TRY(gsys_array_reserve(env, &state->duties, total));
+    GSYS_TRY(gsys_array_reserve(env, &state->awake_hot_indices, total));
+    if (!state->scalars.has_schedules) return GSYS_OK;
+    GSYS_TRY(gsys_array_reserve(env, &state->schedules, total));
     GSYS_TRY(gsys_array_reserve(env, &state->due, total));
-    return gsys_array_reserve(env, &state->due_hots, total);
+    return gsys_array_reserve(env, &state->due_hot_indices, total);
 }
 
-// A change of band never puts a turn off, or one that changed often would never be due.
-static void deal_phase(sleep_state *state, sleep_duty *duty, uint32_t band, uint64_t now) {
+// A new phase never postpones the next turn. Otherwise an entity that changed band often would never be due.
+static void assign_phase(sleep_state *state, sleep_schedule *schedule, uint32_t band, uint64_t now) {
     uint32_t interval = state->settings.bands[band].interval;
-    duty->phase = state->at.phases[band];
-    state->at.phases[band] = duty->phase + 1 == interval ? 0 : duty->phase + 1;
-    uint64_t next = gsys_tick_after(now, ticks_to_phase((uint32_t)(now % interval), duty->phase, interval));
-    duty->next = GSYS_MIN(duty->next, next);
+    schedule->phase = state->scalars.next_phases[band];
+    state->scalars.next_phases[band] = schedule->phase + 1 == interval ? 0 : schedule->phase + 1;
+    uint32_t wait = ticks_between_phases((uint32_t)(now % interval), schedule->phase, interval);
+    schedule->next_due = GSYS_MIN(schedule->next_due, gsys_tick_after(now, wait));
 }
 
-void gsys_sleep_enlist(sleep_state *state, uint32_t slot, uint32_t band, uint64_t now) {
+void gsys_sleep_append_awake(sleep_state *state, uint32_t slot, uint32_t band, uint64_t now) {
     const sleep_entity *entity = &state->entities.data[slot];
-    uint32_t place = state->statuses.data[entity->hot].place = state->awake.count;
-    gsys_array_push(&state->awake, (gsys_sleep_turn){sleep_handle_of(state, slot), entity->id, 0, band});
-    gsys_array_push(&state->awake_hots, entity->hot);
-    if (!state->at.banded) return;
-    gsys_array_push(&state->duties, (sleep_duty){.next = UINT64_MAX, .last = now});
-    deal_phase(state, &state->duties.data[place], band, now);
+    GSYS_ASSERT(!entity->is_awake && band < state->settings.band_count);
+    uint32_t awake_index = state->awake.count;
+    sleep_status_of(state, entity)->awake_index = awake_index;
+    gsys_sleep_turn turn = {.entity = sleep_entity_handle(state, slot), .id = entity->id, .band = band};
+    gsys_array_push(&state->awake, turn);
+    gsys_array_push(&state->awake_hot_indices, entity->hot);
+    if (!state->scalars.has_schedules) return;
+    gsys_array_push(&state->schedules, (sleep_schedule){.next_due = UINT64_MAX, .last_due = now});
+    assign_phase(state, &state->schedules.data[awake_index], band, now);
 }
 
-void gsys_sleep_set_band(sleep_state *state, uint32_t place, uint32_t band, uint64_t now) {
-    if (state->awake.data[place].band == band) return;
-    state->awake.data[place].band = band;
-    if (state->at.banded) deal_phase(state, &state->duties.data[place], band, now);
+void gsys_sleep_set_band(sleep_state *state, uint32_t awake_index, uint32_t band, uint64_t now) {
+    if (state->awake.data[awake_index].band == band) return;
+    state->awake.data[awake_index].band = band;
+    if (state->scalars.has_schedules) assign_phase(state, &state->schedules.data[awake_index], band, now);
 }
 
-#define SWAP(type, array, a, b)                                                                              \
+#define SWAP_ITEMS(type, array, a, b)                                                                        \
     do {                                                                                                     \
-        type kept = (array).data[a];                                                                         \
+        type swapped = (array).data[a];                                                                      \
         (array).data[a] = (array).data[b];                                                                   \
-        (array).data[b] = kept;                                                                              \
+        (array).data[b] = swapped;                                                                           \
     } while (0)
 
-// The leader only ever moves forwards, so its other riders stay behind it.
-void gsys_sleep_follow_leader(sleep_state *state, const sleep_entity *rider) {
-    const sleep_entity *leader = &state->entities.data[sleep_leader_of(state, rider)];
-    if (!leader->awake) return;
-    uint32_t first = state->statuses.data[rider->hot].place, second = state->statuses.data[leader->hot].place;
-    if (first > second) return;
-    SWAP(gsys_sleep_turn, state->awake, first, second);
-    SWAP(uint32_t, state->awake_hots, first, second);
-    if (state->at.banded) SWAP(sleep_duty, state->duties, first, second);
-    state->statuses.data[leader->hot].place = first;
-    state->statuses.data[rider->hot].place = second;
-    state->at.shuffled |= state->awake.data[first].elapsed != state->awake.data[second].elapsed;
+// The swap moves the leader towards the front of the list, so its other riders still come after it.
+void gsys_sleep_order_after_leader(sleep_state *state, const sleep_entity *rider) {
+    GSYS_ASSERT(rider->is_rider && rider->is_awake);
+    const sleep_entity *leader = &state->entities.data[sleep_leader_slot(state, rider)];
+    if (!leader->is_awake) return;
+    uint32_t earlier = sleep_status_of(state, rider)->awake_index;
+    uint32_t later = sleep_status_of(state, leader)->awake_index;
+    if (earlier > later) return;
+    SWAP_ITEMS(gsys_sleep_turn, state->awake, earlier, later);
+    SWAP_ITEMS(uint32_t, state->awake_hot_indices, earlier, later);
+    if (state->scalars.has_schedules) SWAP_ITEMS(sleep_schedule, state->schedules, earlier, later);
+    sleep_status_of(state, leader)->awake_index = earlier;
+    sleep_status_of(state, rider)->awake_index = later;
+    const gsys_sleep_turn *turns = state->awake.data;
+    state->scalars.is_awake_list_reordered |= turns[earlier].elapsed != turns[later].elapsed;
 }
 
-uint64_t gsys_sleep_delist(sleep_state *state, uint32_t place) {
-    state->awake.data[place] = state->awake.data[--state->awake.count];
-    uint32_t moved = state->awake_hots.data[place] = state->awake_hots.data[--state->awake_hots.count];
-    state->statuses.data[moved].place = place;
-    if (!state->at.banded) return state->at.now;
-    uint64_t last = state->duties.data[place].last;
-    state->duties.data[place] = state->duties.data[--state->duties.count];
-    return last;
+uint64_t gsys_sleep_remove_awake(sleep_state *state, uint32_t awake_index) {
+    GSYS_ASSERT(awake_index < state->awake.count);
+    uint32_t moved_hot = state->awake_hot_indices.data[--state->awake_hot_indices.count];
+    state->awake_hot_indices.data[awake_index] = moved_hot;
+    state->awake.data[awake_index] = state->awake.data[--state->awake.count];
+    state->hot_statuses.data[moved_hot].awake_index = awake_index;
+    if (!state->scalars.has_schedules) return state->scalars.now;
+    uint64_t last_due = state->schedules.data[awake_index].last_due;
+    state->schedules.data[awake_index] = state->schedules.data[--state->schedules.count];
+    return last_due;
 }
 
-// All share the last update's `elapsed` but those that it woke, which are at the end. So a steady clock
-// rewrites only those.
-void gsys_sleep_age_awake(sleep_state *state, uint64_t now) {
-    if (state->at.banded) return;
-    uint32_t elapsed = elapsed_since(state->at.now, now);
+// ---- The due list ----
+
+// Without schedules, every entry has the same `elapsed`, except that the entities that the last update woke
+// have 0 and are at the end. So while the clock advances steadily only those are rewritten, and an update
+// does not cost by the number of awake entities.
+void gsys_sleep_update_elapsed(sleep_state *state, uint64_t now) {
+    if (state->scalars.has_schedules) return;
+    uint32_t elapsed = elapsed_since(state->scalars.now, now);
     gsys_sleep_turn *turns = state->awake.data;
     uint32_t count = state->awake.count;
-    bool steady = count && turns[0].elapsed == elapsed && !state->at.shuffled;
-    state->at.shuffled = false;
-    for (; count && !(steady && elapsed && turns[count - 1].elapsed); count--)
-        turns[count - 1].elapsed = elapsed;
+    bool is_clock_steady = count > 0 && elapsed != 0 && turns[0].elapsed == elapsed;
+    if (is_clock_steady && !state->scalars.is_awake_list_reordered) {
+        for (; turns[count - 1].elapsed == 0; count--) turns[count - 1].elapsed = elapsed;
+    } else {
+        for (uint32_t i = 0; i < count; i++) turns[i].elapsed = elapsed;
+    }
+    state->scalars.is_awake_list_reordered = false;
 }
 
-void gsys_sleep_list_due(sleep_state *state, uint64_t now) {
-    if (!state->at.banded) return;
+void gsys_sleep_build_due_list(sleep_state *state, uint64_t now) {
+    if (!state->scalars.has_schedules) return;
     const gsys_sleep_band *bands = state->settings.bands;
-    uint32_t following[GSYS_SLEEP_MAX_BANDS] = {0}; // the remainder of the next tick
+    uint32_t next_tick_phases[GSYS_SLEEP_MAX_BANDS] = {0};
     for (uint32_t band = 0; band < state->settings.band_count; band++) {
-        following[band] = (uint32_t)((now % bands[band].interval + 1) % bands[band].interval);
+        next_tick_phases[band] = (uint32_t)((now % bands[band].interval + 1) % bands[band].interval);
     }
-    // Places first, without a branch: which are due is as good as random.
-    uint32_t *hots = state->due_hots.data, count = 0;
-    for (uint32_t place = 0; place < state->duties.count; place++) {
-        hots[count] = place;
-        count += state->duties.data[place].next <= now;
+    // The first loop has no branch, because which entities are due is hard to predict. It borrows
+    // `due_hot_indices` for their indices in the awake list, which the second loop replaces.
+    GSYS_ASSERT(state->schedules.count <= state->due_hot_indices.capacity);
+    uint32_t *awake_indices = state->due_hot_indices.data, due_count = 0;
+    for (uint32_t i = 0; i < state->schedules.count; i++) {
+        awake_indices[due_count] = i;
+        due_count += state->schedules.data[i].next_due <= now;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        sleep_duty *duty = &state->duties.data[hots[i]];
+    for (uint32_t i = 0; i < due_count; i++) {
+        uint32_t awake_index = awake_indices[i];
+        sleep_schedule *schedule = &state->schedules.data[awake_index];
         gsys_sleep_turn *turn = &state->due.data[i];
-        *turn = state->awake.data[hots[i]];
-        turn->elapsed = elapsed_since(duty->last, now);
+        *turn = state->awake.data[awake_index];
+        turn->elapsed = elapsed_since(schedule->last_due, now);
         uint32_t interval = bands[turn->band].interval;
-        // An interval of 1 is due at every update, even one that repeats its tick.
-        uint32_t wait = ticks_to_phase(following[turn->band], duty->phase, interval) + (interval > 1);
-        duty->next = gsys_tick_after(now, wait);
-        duty->last = now;
-        hots[i] = state->awake_hots.data[hots[i]];
+        // With an interval of 1 the wait is 0, so the entity is due even in an update that repeats a tick.
+        uint32_t wait = ticks_between_phases(next_tick_phases[turn->band], schedule->phase, interval);
+        schedule->next_due = gsys_tick_after(now, wait + (interval > 1));
+        schedule->last_due = now;
+        state->due_hot_indices.data[i] = state->awake_hot_indices.data[awake_index];
     }
-    state->due.count = state->due_hots.count = count;
+    state->due.count = state->due_hot_indices.count = due_count;
 }
 
 gsys_result gsys_sleep_due(const gsys_sleep *sleep, gsys_span *turns) {
     if (!sleep || !turns) return GSYS_ERR_ARGUMENT;
     const sleep_state *state = &sleep->state;
-    *turns = state->at.banded ? gsys_array_span(&state->due) : gsys_array_span(&state->awake);
+    *turns = state->scalars.has_schedules ? gsys_array_span(&state->due) : gsys_array_span(&state->awake);
     return GSYS_OK;
 }

@@ -1,51 +1,53 @@
-// Adding, removing and changing entities. Each change is made at once, and marks the entity for the next
-// update.
-#include "state.h"
+// Adding, removing, changing and inspecting entities. A change to an entity's data is made at once. Its
+// effect on visibility and waking is left to the next update, for which the entity is marked.
+#include "internal.h"
 
 // ---- Adding ----
 
-// Returns what is wrong with the descriptor, or NULL.
-static const char *read_desc(const sleep_state *state, const gsys_sleep_entity_desc *desc,
-                             sleep_entity *entity) {
-    gsys_sleep_entity_desc own;
-    if (gsys_desc_read(&own, sizeof own, desc) != GSYS_OK) return "size";
+// Fills `entity` from a descriptor. Returns the name of the first invalid field, or NULL if all are valid.
+static const char *read_entity_desc(const sleep_state *state, const gsys_sleep_entity_desc *desc,
+                                    sleep_entity *entity) {
+    gsys_sleep_entity_desc full_desc;
+    if (gsys_desc_read(&full_desc, sizeof full_desc, desc) != GSYS_OK) return "size";
     *entity = (sleep_entity){
-        .ball.range = sleep_is_zero(own.range) ? state->settings.range : own.range,
-        .id = own.id,
-        .since = state->at.now,
-        .layers = own.layers ? own.layers : 1,
+        .sphere.range = sleep_is_zero(full_desc.range) ? state->settings.range : full_desc.range,
+        .id = full_desc.id,
+        .since = state->scalars.now,
+        .layers = full_desc.layers ? full_desc.layers : 1,
         .hot = GSYS_NONE,
-        .link = SLEEP_NO_LINK,
-        .policy = own.policy & 3,
+        .member = SLEEP_NO_MEMBER,
+        .policy = full_desc.policy & SLEEP_POLICY_MASK,
     };
-    if (!sleep_read_position(state->settings.dimensions, own.position, entity->ball.at)) return "position";
-    if (!sleep_range_is_sound(entity->ball.range)) return "range";
-    return own.policy > GSYS_SLEEP_MANUAL ? "policy" : NULL;
+    if (!sleep_read_position(state->settings.dimensions, full_desc.position, entity->sphere.centre))
+        return "position";
+    if (!sleep_is_valid_range(entity->sphere.range)) return "range";
+    return full_desc.policy > GSYS_SLEEP_MANUAL ? "policy" : NULL;
 }
 
-gsys_result gsys_sleep_entity_room(gsys_env *env, sleep_state *state, uint32_t more) {
+gsys_result gsys_sleep_reserve_extra_entities(gsys_env *env, sleep_state *state, uint32_t more) {
     GSYS_TRY(gsys_sleep_reserve_entities(env, state, gsys_slots_needed(&state->slots, more)));
     return gsys_slots_reserve_extra(env, &state->slots, more);
 }
 
-gsys_sleeper gsys_sleep_insert(gsys_env *env, sleep_state *state, const sleep_entity *entity) {
+gsys_sleeper gsys_sleep_add_reserved(gsys_env *env, sleep_state *state, const sleep_entity *entity) {
     uint32_t slot = gsys_slots_add(&state->slots);
+    GSYS_ASSERT(slot < state->entities.capacity);
     state->entities.count = state->slots.generations.count;
     state->entities.data[slot] = *entity;
     state->entities.data[slot].generation = state->slots.generations.data[slot];
-    state->at.unfiled++;
-    gsys_sleep_anchor(env, state, slot, entity->ball.at, 0);
-    if (entity->policy == GSYS_SLEEP_ALWAYS) sleep_set_add(&state->touched, slot);
-    return sleep_handle_of(state, slot);
+    state->scalars.unindexed_count++;
+    gsys_sleep_reinsert(env, state, slot, entity->sphere.centre, 0);
+    if (entity->policy == GSYS_SLEEP_ALWAYS) sleep_set_add(&state->unresolved, slot);
+    return sleep_entity_handle(state, slot);
 }
 
 gsys_result gsys_sleep_add(gsys_sleep *sleep, const gsys_sleep_entity_desc *desc, gsys_sleeper *entity) {
     if (!sleep) return GSYS_ERR_ARGUMENT;
-    sleep_entity own;
-    if (read_desc(&sleep->state, desc, &own)) return GSYS_ERR_ARGUMENT;
-    GSYS_TRY(gsys_sleep_entity_room(&sleep->base.env, &sleep->state, 1));
-    gsys_sleeper added = gsys_sleep_insert(&sleep->base.env, &sleep->state, &own);
-    if (entity) *entity = added;
+    sleep_entity added;
+    if (read_entity_desc(&sleep->state, desc, &added) != NULL) return GSYS_ERR_ARGUMENT;
+    GSYS_TRY(gsys_sleep_reserve_extra_entities(&sleep->base.env, &sleep->state, 1));
+    gsys_sleeper handle = gsys_sleep_add_reserved(&sleep->base.env, &sleep->state, &added);
+    if (entity) *entity = handle;
     return GSYS_OK;
 }
 
@@ -55,20 +57,20 @@ gsys_result gsys_sleep_add_many(gsys_sleep *sleep, const gsys_sleep_entity_desc 
     if (count > GSYS_SLEEP_MAX_ENTITIES) return gsys_fail_plain(error, GSYS_ERR_LIMIT);
     if (count && !stride) stride = descs->size;
     gsys_env *env = &sleep->base.env;
-    sleep_entity own;
+    sleep_entity added;
     for (uint32_t i = 0; i < count; i++) {
-        const char *fault = read_desc(&sleep->state, sleep_item(descs, stride, i), &own);
-        if (fault)
-            return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "entity %u of the array has a bad %s", i,
-                                  fault);
+        const char *bad_field = read_entity_desc(&sleep->state, sleep_strided_item(descs, stride, i), &added);
+        if (!bad_field) continue;
+        return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "entity %u of the array has a bad %s", i,
+                              bad_field);
     }
-    GSYS_TRY(gsys_fail_plain(error, gsys_sleep_entity_room(env, &sleep->state, count)));
+    GSYS_TRY(gsys_fail_plain(error, gsys_sleep_reserve_extra_entities(env, &sleep->state, count)));
 
     gsys_zone_begin(env, "sleep.add");
     for (uint32_t i = 0; i < count; i++) {
-        read_desc(&sleep->state, sleep_item(descs, stride, i), &own);
-        gsys_sleeper added = gsys_sleep_insert(env, &sleep->state, &own);
-        if (entities) entities[i] = added;
+        read_entity_desc(&sleep->state, sleep_strided_item(descs, stride, i), &added);
+        gsys_sleeper handle = gsys_sleep_add_reserved(env, &sleep->state, &added);
+        if (entities) entities[i] = handle;
     }
     gsys_zone_end(env);
     return GSYS_OK;
@@ -76,25 +78,26 @@ gsys_result gsys_sleep_add_many(gsys_sleep *sleep, const gsys_sleep_entity_desc 
 
 // ---- Removing ----
 
-static void set_spot_layers(sleep_state *state, const sleep_entity *entity, uint32_t layers) {
+// Sets the layers that visibility tests read, if the entity is hot.
+static void set_hot_layers(sleep_state *state, const sleep_entity *entity, uint32_t layers) {
     if (entity->hot == GSYS_NONE) return;
-    sleep_stir_spot(state, entity->hot);
-    state->spots.data[entity->hot].layers = layers;
-    state->at.doubtful_pairs += state->statuses.data[entity->hot].pairs;
+    sleep_mark_region_dirty(state, entity->hot);
+    state->hot_positions.data[entity->hot].layers = layers;
+    state->scalars.stale_pair_count += sleep_status_of(state, entity)->pair_count;
 }
 
-// On no layer, the entity leaves every observer's sight in the ordinary way.
+// The entity is put on no layer, so that the next update's ordinary scan gives its left events.
 static void remove_entity(sleep_state *state, uint32_t slot) {
     sleep_entity *entity = &state->entities.data[slot];
-    if (entity->removed) return;
-    gsys_sleep_part(state, slot);
-    gsys_sleep_unanchor(state, slot);
-    set_spot_layers(state, entity, 0);
-    entity->removed = true;
-    gsys_sleep_note_role(state, entity);
-    state->at.unfiled--;
-    state->at.removed++;
-    sleep_set_add(&state->touched, slot);
+    if (entity->is_removed) return;
+    gsys_sleep_leave_group(state, slot);
+    gsys_sleep_unindex(state, slot);
+    set_hot_layers(state, entity, 0);
+    entity->is_removed = true;
+    gsys_sleep_update_budget_sign(state, entity);
+    state->scalars.unindexed_count--; // that count leaves out removed entities
+    state->scalars.removed_count++;
+    sleep_set_add(&state->unresolved, slot);
 }
 
 gsys_result gsys_sleep_remove(gsys_sleep *sleep, gsys_sleeper entity) {
@@ -105,13 +108,13 @@ gsys_result gsys_sleep_remove_many(gsys_sleep *sleep, const gsys_sleeper *entiti
                                    uint32_t count, gsys_error *error) {
     if (!sleep || (count && !entities)) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     if (!stride) stride = sizeof *entities;
-    uint32_t slot;
     for (uint32_t i = 0; i < count; i++) {
-        if (sleep_find(sleep, sleep_handle_at(entities, stride, i), &slot) == GSYS_OK) continue;
+        uint32_t slot;
+        if (sleep_find_entity(sleep, sleep_strided_handle(entities, stride, i), &slot) == GSYS_OK) continue;
         return gsys_fail_item(error, GSYS_ERR_STALE_HANDLE, i, "entity %u of the array does not exist", i);
     }
     for (uint32_t i = 0; i < count; i++) {
-        remove_entity(&sleep->state, (uint32_t)sleep_handle_at(entities, stride, i));
+        remove_entity(&sleep->state, (uint32_t)sleep_strided_handle(entities, stride, i));
     }
     return GSYS_OK;
 }
@@ -120,101 +123,102 @@ gsys_result gsys_sleep_remove_many(gsys_sleep *sleep, const gsys_sleeper *entiti
 
 gsys_result gsys_sleep_set_policy(gsys_sleep *sleep, gsys_sleeper entity, uint32_t policy) {
     uint32_t slot;
-    GSYS_TRY(sleep_find(sleep, entity, &slot));
+    GSYS_TRY(sleep_find_entity(sleep, entity, &slot));
     if (policy > GSYS_SLEEP_MANUAL) return GSYS_ERR_ARGUMENT;
-    sleep->state.entities.data[slot].policy = policy & 3;
-    sleep_set_add(&sleep->state.touched, slot);
+    sleep->state.entities.data[slot].policy = policy & SLEEP_POLICY_MASK;
+    sleep_set_add(&sleep->state.unresolved, slot);
     return GSYS_OK;
 }
 
 gsys_result gsys_sleep_set_range(gsys_sleep *sleep, gsys_sleeper entity, float range) {
     uint32_t slot;
-    GSYS_TRY(sleep_find(sleep, entity, &slot));
+    GSYS_TRY(sleep_find_entity(sleep, entity, &slot));
     sleep_state *state = &sleep->state;
     if (sleep_is_zero(range)) range = state->settings.range;
-    if (!sleep_range_is_sound(range)) return GSYS_ERR_ARGUMENT;
+    if (!sleep_is_valid_range(range)) return GSYS_ERR_ARGUMENT;
 
-    sleep_entity *own = &state->entities.data[slot];
-    gsys_sleep_unanchor(state, slot);
-    own->ball.range = range;
-    if (own->hot != GSYS_NONE) {
-        sleep_stir_spot(state, own->hot);
-        state->spots.data[own->hot].range = range;
+    sleep_entity *changed = &state->entities.data[slot];
+    gsys_sleep_unindex(state, slot);
+    changed->sphere.range = range;
+    if (changed->hot != GSYS_NONE) {
+        sleep_mark_region_dirty(state, changed->hot);
+        state->hot_positions.data[changed->hot].range = range;
     }
-    gsys_sleep_anchor(&sleep->base.env, state, slot, sleep_position(state, own), 0);
+    gsys_sleep_reinsert(&sleep->base.env, state, slot, sleep_entity_position(state, changed), 0);
     return GSYS_OK;
 }
 
 gsys_result gsys_sleep_set_layers(gsys_sleep *sleep, gsys_sleeper entity, uint32_t layers) {
     uint32_t slot;
-    GSYS_TRY(sleep_find(sleep, entity, &slot));
-    sleep_entity *own = &sleep->state.entities.data[slot];
-    own->layers = layers;
-    set_spot_layers(&sleep->state, own, layers);
-    sleep_set_add(&sleep->state.arrived, slot);
+    GSYS_TRY(sleep_find_entity(sleep, entity, &slot));
+    sleep_entity *changed = &sleep->state.entities.data[slot];
+    changed->layers = layers;
+    set_hot_layers(&sleep->state, changed, layers);
+    sleep_set_add(&sleep->state.needs_pairing, slot);
     return GSYS_OK;
 }
 
 gsys_result gsys_sleep_wake(gsys_sleep *sleep, gsys_sleeper entity, uint32_t ticks) {
     uint32_t slot;
-    GSYS_TRY(sleep_find(sleep, entity, &slot));
+    GSYS_TRY(sleep_find_entity(sleep, entity, &slot));
     if (ticks == 0) return GSYS_ERR_ARGUMENT;
     sleep_state *state = &sleep->state;
-    GSYS_TRY(gsys_sleep_heat(&sleep->base.env, state, slot));
-    sleep_status *status = &state->statuses.data[state->entities.data[slot].hot];
-    status->hold = GSYS_MAX(status->hold, ticks);
-    state->at.holds |= ticks != GSYS_SLEEP_FOREVER;
-    sleep_set_add(&state->touched, slot);
+    GSYS_TRY(gsys_sleep_promote(&sleep->base.env, state, slot));
+    sleep_hot_status *status = sleep_status_of(state, &state->entities.data[slot]);
+    status->pending_hold = GSYS_MAX(status->pending_hold, ticks);
+    state->scalars.uses_timers |= ticks != GSYS_SLEEP_FOREVER;
+    sleep_set_add(&state->unresolved, slot);
     return GSYS_OK;
 }
 
 gsys_result gsys_sleep_rest(gsys_sleep *sleep, gsys_sleeper entity) {
     uint32_t slot;
-    GSYS_TRY(sleep_find(sleep, entity, &slot));
+    GSYS_TRY(sleep_find_entity(sleep, entity, &slot));
     sleep_state *state = &sleep->state;
     uint32_t hot = state->entities.data[slot].hot;
-    if (hot == GSYS_NONE) return GSYS_OK;
-    state->statuses.data[hot].hold = 0;
-    state->statuses.data[hot].held_until = 0;
+    if (hot == GSYS_NONE) return GSYS_OK; // only a hot entity can have a hold
+    state->hot_statuses.data[hot].pending_hold = 0;
+    state->hot_statuses.data[hot].held_until = 0;
     gsys_wheel_cancel(&state->timers, hot);
-    sleep_set_add(&state->touched, slot);
+    sleep_set_add(&state->unresolved, slot);
     return GSYS_OK;
 }
 
-// ---- Asking ----
+// ---- Inspecting ----
 
 gsys_result gsys_sleep_entity_info(const gsys_sleep *sleep, gsys_sleeper entity,
                                    gsys_sleep_entity_status *status) {
     uint32_t slot;
-    GSYS_TRY(sleep_find(sleep, entity, &slot));
-    const sleep_state *all = &sleep->state;
-    const sleep_entity *own = &all->entities.data[slot];
-    uint32_t leader = sleep_leader_of(all, own);
+    GSYS_TRY(sleep_find_entity(sleep, entity, &slot));
+    const sleep_state *state = &sleep->state;
+    const sleep_entity *found = &state->entities.data[slot];
+    uint32_t leader_slot = sleep_leader_slot(state, found);
+    bool is_since_before_tick_0 = found->since > state->scalars.now;
     gsys_sleep_entity_status info = {
         .size = sizeof info,
-        .policy = own->policy,
-        .range = own->ball.range,
-        .layers = own->layers,
-        .awake = own->awake,
-        .band = sleep_band_of(all, own),
-        .covers = own->hot == GSYS_NONE ? 0 : sleep_cover_count(all, own->hot),
-        .rides = own->rides,
-        .since = own->since > all->at.now ? 0 : own->since,
-        .held_until = sleep_held_until(all, own),
-        .id = own->id,
-        .leader = leader == GSYS_NONE ? 0 : sleep_handle_of(all, leader),
+        .policy = found->policy,
+        .range = found->sphere.range,
+        .layers = found->layers,
+        .awake = found->is_awake,
+        .band = sleep_band_of(state, found),
+        .covers = found->hot == GSYS_NONE ? 0 : sleep_total_observer_count(state, found->hot),
+        .rides = found->is_rider,
+        .since = is_since_before_tick_0 ? 0 : found->since,
+        .held_until = sleep_held_until(state, found),
+        .id = found->id,
+        .leader = leader_slot == GSYS_NONE ? 0 : sleep_entity_handle(state, leader_slot),
     };
-    sleep_set_point(info.position, sleep_position(all, own));
+    sleep_copy_position(info.position, sleep_entity_position(state, found));
     return gsys_desc_write(status, &info, sizeof info);
 }
 
 uint32_t gsys_sleep_is_awake(const gsys_sleep *sleep, gsys_sleeper entity) {
     uint32_t slot;
-    return sleep_find(sleep, entity, &slot) == GSYS_OK && sleep->state.entities.data[slot].awake;
+    return sleep_find_entity(sleep, entity, &slot) == GSYS_OK && sleep->state.entities.data[slot].is_awake;
 }
 
 uint32_t gsys_sleep_count(const gsys_sleep *sleep) {
-    return sleep ? sleep->state.slots.live_count - sleep->state.at.removed : 0;
+    return sleep ? sleep->state.slots.live_count - sleep->state.scalars.removed_count : 0;
 }
 
 uint32_t gsys_sleep_awake_count(const gsys_sleep *sleep) {

@@ -1,72 +1,78 @@
-// Hot numbers: an entity takes one when it comes to matter, and gives it up when it no longer does.
-// While it is hot its position is in its spot, and its ball stays where it was filed.
-#include "state.h"
+// Promoting and demoting entities: giving them an index into the dense arrays that a tick touches, and taking
+// it away again. Free hot indices form a list through sleep_hot_status.awake_index.
+#include "internal.h"
 
-gsys_result gsys_sleep_hot_room(gsys_env *env, sleep_state *state, uint32_t more) {
-    uint64_t total = (uint64_t)state->spots.count + more;
+gsys_result gsys_sleep_reserve_extra_hot(gsys_env *env, sleep_state *state, uint32_t more) {
+    uint64_t total = (uint64_t)state->hot_positions.count + more;
     if (total > SLEEP_MAX_HOT) return GSYS_ERR_LIMIT;
-    GSYS_TRY(gsys_array_reserve(env, &state->spots, total));
-    GSYS_TRY(gsys_array_reserve(env, &state->leashes, total));
-    GSYS_TRY(gsys_array_reserve(env, &state->statuses, total));
-    return gsys_array_reserve(env, &state->covers, total * state->settings.band_count);
+    GSYS_TRY(gsys_array_reserve(env, &state->hot_positions, total));
+    GSYS_TRY(gsys_array_reserve(env, &state->move_budgets, total));
+    GSYS_TRY(gsys_array_reserve(env, &state->hot_statuses, total));
+    return gsys_array_reserve(env, &state->observer_counts, total * state->settings.band_count);
 }
 
-static gsys_result add_hot(gsys_env *env, sleep_state *state) {
-    uint32_t hot = state->spots.count;
-    GSYS_TRY(gsys_sleep_hot_room(env, state, 1));
-    GSYS_TRY(gsys_array_resize(env, &state->covers, (uint64_t)(hot + 1) * state->settings.band_count));
-    state->spots.count++;
-    state->leashes.count++;
-    state->statuses.count++;
+// Lengthens the dense arrays by one free hot index.
+static gsys_result append_free_hot(gsys_env *env, sleep_state *state) {
+    uint32_t hot = state->hot_positions.count;
+    uint64_t observer_count_total = (uint64_t)(hot + 1) * state->settings.band_count;
+    GSYS_TRY(gsys_sleep_reserve_extra_hot(env, state, 1));
+    GSYS_TRY(gsys_array_resize(env, &state->observer_counts, observer_count_total));
+    state->hot_positions.count++;
+    state->move_budgets.count++;
+    gsys_array_push(&state->hot_statuses, (sleep_hot_status){.slot = GSYS_NONE});
     gsys_sleep_free_hot(state, hot);
     return GSYS_OK;
 }
 
-gsys_result gsys_sleep_heat(gsys_env *env, sleep_state *state, uint32_t slot) {
+gsys_result gsys_sleep_promote(gsys_env *env, sleep_state *state, uint32_t slot) {
     sleep_entity *entity = &state->entities.data[slot];
     if (entity->hot != GSYS_NONE) return GSYS_OK;
-    if (state->at.free_hot == GSYS_NONE) GSYS_TRY(add_hot(env, state));
-    uint32_t hot = entity->hot = state->at.free_hot;
-    state->at.free_hot = state->statuses.data[hot].place;
-    state->statuses.data[hot] = (sleep_status){.slot = slot};
-    state->leashes.data[hot] = SLEEP_LEAST_LEASH;
+    if (state->scalars.free_hot == GSYS_NONE) GSYS_TRY(append_free_hot(env, state));
+    uint32_t hot = entity->hot = state->scalars.free_hot;
+    state->scalars.free_hot = state->hot_statuses.data[hot].awake_index;
+    state->hot_statuses.data[hot] = (sleep_hot_status){.slot = slot};
+    state->move_budgets.data[hot] = SLEEP_MIN_MOVE_BUDGET;
 
-    sleep_spot *spot = &state->spots.data[hot];
-    sleep_set_point(spot->at, entity->ball.at);
-    spot->range = entity->ball.range;
-    spot->layers = entity->removed ? 0 : entity->layers;
-    gsys_sleep_note_role(state, entity);
+    sleep_hot_position *hot_position = &state->hot_positions.data[hot];
+    sleep_copy_position(hot_position->position, entity->sphere.centre);
+    hot_position->range = entity->sphere.range;
+    hot_position->layers = entity->is_removed ? 0 : entity->layers;
+    gsys_sleep_update_budget_sign(state, entity);
     return GSYS_OK;
 }
 
-gsys_result gsys_sleep_resume_hold(gsys_env *env, sleep_state *state, uint32_t slot, uint64_t until,
-                                   uint32_t hold) {
-    GSYS_TRY(gsys_sleep_heat(env, state, slot));
-    sleep_status *status = &state->statuses.data[state->entities.data[slot].hot];
-    status->held_until = until;
-    status->hold = hold;
-    state->at.holds = true;
-    sleep_set_add(&state->touched, slot);
+gsys_result gsys_sleep_resume_hold(gsys_env *env, sleep_state *state, uint32_t slot, uint64_t held_until,
+                                   uint32_t pending_hold) {
+    GSYS_TRY(gsys_sleep_promote(env, state, slot));
+    sleep_hot_status *status = sleep_status_of(state, &state->entities.data[slot]);
+    status->held_until = held_until;
+    status->pending_hold = pending_hold;
+    state->scalars.uses_timers = true;
+    sleep_set_add(&state->unresolved, slot);
     return GSYS_OK;
 }
 
-// The forest is not told: the position is within a leash of where the entity was filed.
-void gsys_sleep_cool(sleep_state *state, sleep_entity *entity) {
-    sleep_status *status = &state->statuses.data[entity->hot];
-    sleep_set_point(entity->ball.at, state->spots.data[entity->hot].at);
+// The entity's entry in the octrees stays valid, because the entity is still within its slack.
+void gsys_sleep_demote(sleep_state *state, sleep_entity *entity) {
+    GSYS_ASSERT(!entity->is_awake && sleep_total_observer_count(state, entity->hot) == 0);
+    sleep_hot_status *status = sleep_status_of(state, entity);
+    sleep_copy_position(entity->sphere.centre, state->hot_positions.data[entity->hot].position);
     status->slot = GSYS_NONE;
-    if (status->pairs == 0) gsys_sleep_free_hot(state, entity->hot);
+    if (status->pair_count == 0) gsys_sleep_free_hot(state, entity->hot);
     entity->hot = GSYS_NONE;
 }
 
 void gsys_sleep_free_hot(sleep_state *state, uint32_t hot) {
-    state->statuses.data[hot].place = state->at.free_hot;
-    state->at.free_hot = hot;
+    sleep_hot_status *status = &state->hot_statuses.data[hot];
+    GSYS_ASSERT(status->slot == GSYS_NONE && status->pair_count == 0);
+    status->awake_index = state->scalars.free_hot;
+    state->scalars.free_hot = hot;
 }
 
-void gsys_sleep_note_role(sleep_state *state, const sleep_entity *entity) {
+// A negative budget keeps an entity off the fast path of gsys_sleep_move_many, which only writes positions.
+void gsys_sleep_update_budget_sign(sleep_state *state, const sleep_entity *entity) {
     if (entity->hot == GSYS_NONE) return;
-    bool ridden = entity->link != SLEEP_NO_LINK && state->links.data[entity->link].riders;
-    double leash = sleep_leash(state, entity->hot);
-    state->leashes.data[entity->hot] = entity->removed || entity->rides || ridden ? -leash : leash;
+    bool needs_slow_path = entity->is_removed || entity->is_rider || sleep_has_riders(state, entity);
+    double budget = sleep_move_budget(state, entity->hot);
+    state->move_budgets.data[entity->hot] = needs_slow_path ? -budget : budget;
 }

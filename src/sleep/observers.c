@@ -1,58 +1,61 @@
-// Adding, removing and changing observers. These calls only record; the next update does the work.
-#include "state.h"
+// Adding, removing, changing and inspecting observers. These calls only record a change. The next update
+// works out what the observer then sees.
+#include "internal.h"
 
-static sleep_eye *eye_of(gsys_sleep *sleep, uint32_t slot) {
-    return &sleep->state.observers.data[slot].eye;
-}
-
-static gsys_result read_reach(sleep_eye *eye, float scale, float radius) {
-    eye->scale = sleep_is_zero(scale) ? 1 : scale;
-    eye->radius = sleep_is_zero(radius) ? 0 : radius;
-    return sleep_reach_is_sound(eye->scale, eye->radius) ? GSYS_OK : GSYS_ERR_ARGUMENT;
+// Applies the defaults to a scale and a radius, and returns whether they are valid.
+static bool normalize_reach(float *scale, float *radius) {
+    if (sleep_is_zero(*scale)) *scale = 1;
+    if (sleep_is_zero(*radius)) *radius = 0; // and not -0
+    return sleep_is_valid_reach(*scale, *radius);
 }
 
 gsys_result gsys_sleep_add_observer(gsys_sleep *sleep, const gsys_sleep_observer_desc *desc,
                                     gsys_observer *observer) {
     if (!sleep) return GSYS_ERR_ARGUMENT;
     sleep_state *state = &sleep->state;
-    gsys_sleep_observer_desc own;
-    GSYS_TRY(gsys_desc_read(&own, sizeof own, desc));
-    sleep_eye eye = {
-        .id = own.id,
-        .follow = own.follow,
-        .layers = own.layers ? own.layers : UINT32_MAX,
-        .flags = own.flags,
+    gsys_sleep_observer_desc full_desc;
+    GSYS_TRY(gsys_desc_read(&full_desc, sizeof full_desc, desc));
+    sleep_observer added = {
+        .id = full_desc.id,
+        .follow = full_desc.follow,
+        .scale = full_desc.scale,
+        .radius = full_desc.radius,
+        .layers = full_desc.layers ? full_desc.layers : UINT32_MAX,
+        .flags = full_desc.flags,
     };
-    GSYS_TRY(read_reach(&eye, own.scale, own.radius));
-    if (own.reserved || own.flags & ~(uint32_t)SLEEP_OBSERVER_FLAGS) return GSYS_ERR_ARGUMENT;
-    if (!sleep_read_position(state->settings.dimensions, own.position, eye.position))
+    if (!normalize_reach(&added.scale, &added.radius)) return GSYS_ERR_ARGUMENT;
+    if (full_desc.reserved || added.flags & ~(uint32_t)SLEEP_OBSERVER_FLAGS) return GSYS_ERR_ARGUMENT;
+    if (!sleep_read_position(state->settings.dimensions, full_desc.position, added.given_position))
         return GSYS_ERR_ARGUMENT;
-    uint32_t slot;
-    if (own.follow) GSYS_TRY(sleep_find(sleep, own.follow, &slot));
+    uint32_t followed_slot;
+    if (added.follow) GSYS_TRY(sleep_find_entity(sleep, added.follow, &followed_slot));
 
     uint64_t total = gsys_slots_needed(&state->observer_slots, 1);
     if (total > GSYS_SLEEP_MAX_OBSERVERS) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_reserve_nested(&sleep->base.env, &state->observers, total));
     GSYS_TRY(gsys_slots_reserve_extra(&sleep->base.env, &state->observer_slots, 1));
-    slot = gsys_slots_add(&state->observer_slots);
+
+    uint32_t slot = gsys_slots_add(&state->observer_slots);
     state->observers.count = (uint32_t)total;
-    sleep_set_point(eye.at, sleep_eye_position(state, &eye));
-    *eye_of(sleep, slot) = eye;
+    sleep_copy_position(added.update_position, sleep_observer_position(state, &added));
+    added.pairs = state->observers.data[slot].pairs; // the memory that the slot has kept
+    GSYS_ASSERT(added.pairs.count == 0);
+    state->observers.data[slot] = added;
     if (observer) *observer = gsys_slots_handle(&state->observer_slots, slot);
     return GSYS_OK;
 }
 
-static void set_layers(gsys_sleep *sleep, uint32_t slot, uint32_t layers) {
-    gsys_sleep_unfile_observer(&sleep->state, slot);
-    eye_of(sleep, slot)->layers = layers;
+static void set_observer_layers(sleep_state *state, uint32_t slot, uint32_t layers) {
+    gsys_sleep_invalidate_list(state, slot);
+    state->observers.data[slot].layers = layers;
 }
 
-// Blind, the observer loses sight of everything in the ordinary way.
+// The observer is given no layers, so that the next update's ordinary scan gives its left events.
 gsys_result gsys_sleep_remove_observer(gsys_sleep *sleep, gsys_observer observer) {
     uint32_t slot;
     GSYS_TRY(sleep_find_observer(sleep, observer, &slot));
-    set_layers(sleep, slot, 0);
-    eye_of(sleep, slot)->removed = true;
+    set_observer_layers(&sleep->state, slot, 0);
+    sleep->state.observers.data[slot].is_removed = true;
     return GSYS_OK;
 }
 
@@ -67,60 +70,61 @@ gsys_result gsys_sleep_move_observer_many(gsys_sleep *sleep, const gsys_observer
     GSYS_TRY(gsys_sleep_read_moves(sleep, &moves, error));
     GSYS_TRY(gsys_sleep_check_moves(sleep, &moves, true, error));
     for (uint32_t i = 0; i < count; i++) {
-        sleep_eye *eye = eye_of(sleep, (uint32_t)sleep_handle_at(observers, moves.stride, i));
-        sleep_read_position(sleep->state.settings.dimensions, sleep_item(positions, moves.position_stride, i),
-                            eye->position);
-        eye->follow = 0;
+        uint32_t slot = (uint32_t)sleep_strided_handle(observers, moves.handle_stride, i);
+        const void *position = sleep_strided_item(positions, moves.position_stride, i);
+        sleep_observer *moved = &sleep->state.observers.data[slot];
+        sleep_read_position(sleep->state.settings.dimensions, position, moved->given_position);
+        moved->follow = 0;
     }
     return GSYS_OK;
 }
 
 gsys_result gsys_sleep_follow(gsys_sleep *sleep, gsys_observer observer, gsys_sleeper entity) {
-    uint32_t slot, followed;
+    uint32_t slot, followed_slot;
     GSYS_TRY(sleep_find_observer(sleep, observer, &slot));
-    if (entity) GSYS_TRY(sleep_find(sleep, entity, &followed));
-    sleep_eye *eye = eye_of(sleep, slot);
-    sleep_set_point(eye->position, sleep_eye_position(&sleep->state, eye));
-    eye->follow = entity;
+    if (entity) GSYS_TRY(sleep_find_entity(sleep, entity, &followed_slot));
+    sleep_observer *changed = &sleep->state.observers.data[slot];
+    sleep_copy_position(changed->given_position, sleep_observer_position(&sleep->state, changed));
+    changed->follow = entity;
     return GSYS_OK;
 }
 
 gsys_result gsys_sleep_set_observer_reach(gsys_sleep *sleep, gsys_observer observer, float scale,
                                           float radius) {
     uint32_t slot;
-    sleep_eye wanted;
     GSYS_TRY(sleep_find_observer(sleep, observer, &slot));
-    GSYS_TRY(read_reach(&wanted, scale, radius));
-    sleep_eye *eye = eye_of(sleep, slot);
-    if (eye->scale == wanted.scale && eye->radius == wanted.radius) return GSYS_OK;
-    gsys_sleep_unfile_observer(&sleep->state, slot);
-    eye->scale = wanted.scale;
-    eye->radius = wanted.radius;
+    if (!normalize_reach(&scale, &radius)) return GSYS_ERR_ARGUMENT;
+    sleep_observer *changed = &sleep->state.observers.data[slot];
+    if (changed->scale == scale && changed->radius == radius) return GSYS_OK;
+    gsys_sleep_invalidate_list(&sleep->state, slot);
+    changed->scale = scale;
+    changed->radius = radius;
     return GSYS_OK;
 }
 
 gsys_result gsys_sleep_set_observer_layers(gsys_sleep *sleep, gsys_observer observer, uint32_t layers) {
     uint32_t slot;
     GSYS_TRY(sleep_find_observer(sleep, observer, &slot));
-    if (eye_of(sleep, slot)->layers != layers) set_layers(sleep, slot, layers);
+    if (sleep->state.observers.data[slot].layers != layers) set_observer_layers(&sleep->state, slot, layers);
     return GSYS_OK;
 }
 
 gsys_result gsys_sleep_observer_info(const gsys_sleep *sleep, gsys_observer observer,
                                      gsys_sleep_observer_status *status) {
-    uint32_t slot;
+    uint32_t slot, followed_slot;
     GSYS_TRY(sleep_find_observer(sleep, observer, &slot));
-    const sleep_eye *eye = &sleep->state.observers.data[slot].eye;
+    const sleep_observer *found = &sleep->state.observers.data[slot];
+    bool follows_live_entity = sleep_find_entity(sleep, found->follow, &followed_slot) == GSYS_OK;
     gsys_sleep_observer_status info = {
         .size = sizeof info,
-        .flags = eye->flags,
-        .scale = eye->scale,
-        .radius = eye->radius,
-        .layers = eye->layers,
-        .seen = eye->seen,
-        .id = eye->id,
-        .follow = sleep_find(sleep, eye->follow, &slot) == GSYS_OK ? eye->follow : 0,
+        .flags = found->flags,
+        .scale = found->scale,
+        .radius = found->radius,
+        .layers = found->layers,
+        .seen = found->seen_count,
+        .id = found->id,
+        .follow = follows_live_entity ? found->follow : 0,
     };
-    sleep_set_point(info.position, sleep_eye_position(&sleep->state, eye));
+    sleep_copy_position(info.position, sleep_observer_position(&sleep->state, found));
     return gsys_desc_write(status, &info, sizeof info);
 }

@@ -1,162 +1,189 @@
-// Queries. The caller's array is a heap of the nearest hits so far, with the furthest on top, and is sorted
-// at the end. Until then a hit's distance is squared.
-#include "state.h"
+// Radius queries, k-nearest-neighbour queries, and the list of what an observer sees.
+//
+// Each is a heapsort in the caller's array. While a query runs, the array is a max-heap of the nearest hits
+// so far, and a hit's `distance` is squared.
+#include "internal.h"
 
-#include <math.h>
-
-typedef struct ranking {
-    const sleep_entity *entities;
+typedef struct hit_heap {
+    const sleep_entity *entities; // for breaking ties
     gsys_sleep_hit *hits;
     uint32_t capacity, count;
-    uint32_t total;
-} ranking;
+    uint32_t total; // also counts the hits that did not fit
+} hit_heap;
 
-// A rider is exactly as far as its leader, and goes after it.
-static inline bool is_further(const ranking *best, const gsys_sleep_hit *a, const gsys_sleep_hit *b) {
+// Ties go by slot, with riders last: a rider is exactly as far away as its leader, and must come after it.
+static inline bool comes_after(const hit_heap *heap, const gsys_sleep_hit *a, const gsys_sleep_hit *b) {
     if (GSYS_LIKELY(a->distance != b->distance)) return a->distance > b->distance;
-    const sleep_entity *first = &best->entities[(uint32_t)a->entity],
-                       *second = &best->entities[(uint32_t)b->entity];
-    return first->rides != second->rides ? first->rides : first > second;
+    uint32_t slot_a = (uint32_t)a->entity, slot_b = (uint32_t)b->entity;
+    bool is_a_rider = heap->entities[slot_a].is_rider, is_b_rider = heap->entities[slot_b].is_rider;
+    return is_a_rider != is_b_rider ? is_a_rider : slot_a > slot_b;
 }
 
-// Puts `hit` in the place of the top of a heap.
-static void replace_top(const ranking *best, uint32_t count, gsys_sleep_hit hit) {
-    gsys_sleep_hit *heap = best->hits;
-    uint32_t at = 0;
-    for (uint32_t child; (child = 2 * at + 1) < count; at = child) {
-        child += child + 1 < count && is_further(best, &heap[child + 1], &heap[child]);
-        if (!is_further(best, &heap[child], &hit)) break;
-        heap[at] = heap[child];
+// Replaces the top of the heap's first `count` hits with `hit`, and sifts it down.
+static void replace_top(const hit_heap *heap, uint32_t count, gsys_sleep_hit hit) {
+    gsys_sleep_hit *hits = heap->hits;
+    uint32_t gap = 0;
+    for (uint32_t child; (child = 2 * gap + 1) < count; gap = child) {
+        child += child + 1 < count && comes_after(heap, &hits[child + 1], &hits[child]);
+        if (!comes_after(heap, &hits[child], &hit)) break;
+        hits[gap] = hits[child];
     }
-    heap[at] = hit;
+    hits[gap] = hit;
 }
 
-static void rank(ranking *best, gsys_sleep_hit hit) {
-    best->total++;
-    if (best->count < best->capacity) {
-        uint32_t at = best->count++;
-        for (; at && is_further(best, &hit, &best->hits[(at - 1) / 2]); at = (at - 1) / 2) {
-            best->hits[at] = best->hits[(at - 1) / 2];
+static void add_hit(hit_heap *heap, gsys_sleep_hit hit) {
+    heap->total++;
+    if (heap->count < heap->capacity) {
+        uint32_t gap = heap->count++;
+        while (gap > 0) {
+            uint32_t parent = (gap - 1) / 2;
+            if (!comes_after(heap, &hit, &heap->hits[parent])) break;
+            heap->hits[gap] = heap->hits[parent];
+            gap = parent;
         }
-        best->hits[at] = hit;
-    } else if (best->count && is_further(best, &best->hits[0], &hit)) {
-        replace_top(best, best->count, hit);
+        heap->hits[gap] = hit;
+    } else if (heap->count && comes_after(heap, &heap->hits[0], &hit)) {
+        replace_top(heap, heap->count, hit);
     }
 }
 
-static GSYS_NOINLINE void sort_hits(const ranking *best) {
-    for (uint32_t count = best->count; count--;) {
-        gsys_sleep_hit furthest = best->hits[0];
-        replace_top(best, count, best->hits[count]);
+// Sorts the hits, nearest first, and takes the square roots of their distances.
+static GSYS_NOINLINE void sort_hits(const hit_heap *heap) {
+    for (uint32_t count = heap->count; count--;) {
+        gsys_sleep_hit furthest = heap->hits[0];
+        replace_top(heap, count, heap->hits[count]);
         furthest.distance = gsys_sqrt(furthest.distance);
-        best->hits[count] = furthest;
+        heap->hits[count] = furthest;
     }
 }
 
 static gsys_sleep_hit hit_of(const sleep_state *state, uint32_t slot, double distance_squared,
                              uint32_t band) {
     const sleep_entity *entity = &state->entities.data[slot];
-    return (gsys_sleep_hit){sleep_handle_of(state, slot), entity->id, distance_squared, band, entity->awake};
+    return (gsys_sleep_hit){
+        .entity = sleep_entity_handle(state, slot),
+        .id = entity->id,
+        .distance = distance_squared,
+        .band = band,
+        .awake = entity->is_awake,
+    };
 }
 
 // ---- What an observer sees ----
 
 gsys_result gsys_sleep_list_seen(const gsys_sleep *sleep, gsys_observer observer, gsys_sleep_hit *out,
                                  uint32_t capacity, uint32_t *total) {
-    uint32_t own;
-    GSYS_TRY(sleep_find_observer(sleep, observer, &own));
+    uint32_t observer_slot;
+    GSYS_TRY(sleep_find_observer(sleep, observer, &observer_slot));
     if (!total || (capacity && !out)) return GSYS_ERR_ARGUMENT;
     const sleep_state *state = &sleep->state;
-    const gsys_u64s *pairs = &state->observers.data[own].pairs;
-    const double *from = sleep_eye_position(state, &state->observers.data[own].eye);
-    ranking best = {.entities = state->entities.data, .hits = out, .capacity = capacity};
+    const gsys_u64s *pairs = &state->observers.data[observer_slot].pairs;
+    const double *origin = sleep_observer_position(state, &state->observers.data[observer_slot]);
+    hit_heap heap = {.entities = state->entities.data, .hits = out, .capacity = capacity};
     gsys_fp_mode mode = gsys_fp_enter();
     for (uint32_t i = 0; i < pairs->count; i++) {
-        uint32_t slot = sleep_pair_slot(pairs->data[i]), sight = sleep_pair_sight(pairs->data[i]);
-        if (i + SLEEP_AHEAD < pairs->count) {
-            GSYS_PREFETCH(&state->entities.data[sleep_pair_slot(pairs->data[i + SLEEP_AHEAD])]);
+        if (i + SLEEP_PREFETCH_DISTANCE < pairs->count) {
+            GSYS_PREFETCH(&state->entities.data[sleep_pair_slot(pairs->data[i + SLEEP_PREFETCH_DISTANCE])]);
         }
-        if (!sight || state->entities.data[slot].removed) continue;
-        const double *at = state->spots.data[sleep_pair_hot(pairs->data[i])].at;
-        rank(&best, hit_of(state, slot, sleep_distance_squared(at, from), sleep_sight_band(sight)));
+        sleep_pair pair = pairs->data[i];
+        uint32_t slot = sleep_pair_slot(pair), visibility = sleep_pair_visibility(pair);
+        if (!visibility || state->entities.data[slot].is_removed) continue;
+        const double *position = state->hot_positions.data[sleep_pair_hot(pair)].position;
+        double distance_squared = sleep_distance_squared(position, origin);
+        add_hit(&heap, hit_of(state, slot, distance_squared, sleep_visibility_band(visibility)));
     }
-    sort_hits(&best);
+    sort_hits(&heap);
     gsys_fp_leave(mode);
-    *total = best.total;
+    *total = heap.total;
     return GSYS_OK;
 }
 
 // ---- Around a point ----
 
-#define ACROSS_THE_WORLD (4 * GSYS_SLEEP_MAX_COORDINATE)
+// Longer than the distance between any two valid positions.
+#define UNLIMITED_RADIUS (4 * GSYS_SLEEP_MAX_COORDINATE)
 
-typedef struct inquiry {
-    sleep_search search; // first
+typedef struct query_context {
+    sleep_search search; // first, so that the callback can cast its argument
     const sleep_state *state;
     gsys_sleep_query query;
-    double limit; // squared
-    ranking best;
+    double max_distance_squared; // a nearest-neighbour query lowers it once the heap is full
+    hit_heap heap;
     gsys_fp_mode host_mode;
-} inquiry;
+} query_context;
 
-static bool passes_filter(inquiry *own, const gsys_sleep_hit *hit) {
-    if (!own->query.filter) return true;
-    gsys_fp_leave(own->host_mode);
-    bool passes = own->query.filter(own->query.user, hit->entity, hit->id) != 0;
-    own->host_mode = gsys_fp_enter();
+static bool passes_filter(query_context *context, const gsys_sleep_hit *hit) {
+    if (!context->query.filter) return true;
+    gsys_fp_leave(context->host_mode);
+    bool passes = context->query.filter(context->query.user, hit->entity, hit->id) != 0;
+    context->host_mode = gsys_fp_enter();
     return passes;
 }
 
-static void consider(sleep_search *search, const uint32_t *slots, uint32_t count) {
-    inquiry *own = (inquiry *)search;
-    const sleep_state *state = own->state;
+static void test_candidates(sleep_search *search, const uint32_t *slots, uint32_t count) {
+    query_context *context = (query_context *)search;
+    const sleep_state *state = context->state;
+    const gsys_sleep_query *query = &context->query;
+    hit_heap *heap = &context->heap;
     for (uint32_t i = 0; i < count; i++) GSYS_PREFETCH(&state->entities.data[slots[i]]);
     for (uint32_t i = 0; i < count; i++) {
         const sleep_entity *entity = &state->entities.data[slots[i]];
-        if (own->query.flags & (entity->awake ? GSYS_SLEEP_SKIP_AWAKE : GSYS_SLEEP_SKIP_ASLEEP)) continue;
-        if (own->query.layers && !(own->query.layers & entity->layers)) continue;
-        double distance = sleep_distance_squared(sleep_position(state, entity), search->at);
-        if (distance > own->limit) continue;
-        gsys_sleep_hit hit = hit_of(state, slots[i], distance, sleep_band_of(state, entity));
-        if (!passes_filter(own, &hit)) continue;
-        rank(&own->best, hit);
-        if (search->nearest_first && own->best.count == own->best.capacity)
-            own->limit = own->best.hits[0].distance;
+        GSYS_ASSERT(!entity->is_removed);
+        if (query->flags & (entity->is_awake ? GSYS_SLEEP_SKIP_AWAKE : GSYS_SLEEP_SKIP_ASLEEP)) continue;
+        if (query->layers && !(query->layers & entity->layers)) continue;
+        double distance_squared =
+            sleep_distance_squared(sleep_entity_position(state, entity), search->position);
+        if (distance_squared > context->max_distance_squared) continue;
+        gsys_sleep_hit hit = hit_of(state, slots[i], distance_squared, sleep_band_of(state, entity));
+        if (!passes_filter(context, &hit)) continue;
+        add_hit(heap, hit);
+        if (search->is_nearest_first && heap->count == heap->capacity)
+            context->max_distance_squared = heap->hits[0].distance;
     }
-    if (search->nearest_first) search->radius = gsys_sqrt(own->limit);
+    if (search->is_nearest_first) search->radius = gsys_sqrt(context->max_distance_squared);
 }
 
-static GSYS_NOINLINE void inquire(inquiry *own) {
-    const sleep_state *state = own->state;
-    bool endless = own->search.nearest_first && own->query.radius == 0;
-    own->search.radius = endless ? ACROSS_THE_WORLD : GSYS_MIN(own->query.radius, ACROSS_THE_WORLD);
-    own->limit = own->search.radius * own->search.radius;
-    gsys_sleep_search(&state->forest, &own->search);
-    for (uint32_t slot = 0; state->at.unfiled && slot < state->entities.count; slot++) {
+// Not inlined, so that the compiler cannot move its arithmetic across the change of floating-point mode.
+static GSYS_NOINLINE void collect_hits(query_context *context) {
+    const sleep_state *state = context->state;
+    sleep_search *search = &context->search;
+    bool is_unlimited = search->is_nearest_first && context->query.radius == 0;
+    search->radius = is_unlimited ? UNLIMITED_RADIUS : GSYS_MIN(context->query.radius, UNLIMITED_RADIUS);
+    context->max_distance_squared = search->radius * search->radius;
+    gsys_sleep_octrees_search(&state->entity_octrees, search);
+    // The octrees lack the entities for which they had no memory.
+    for (uint32_t slot = 0; state->scalars.unindexed_count && slot < state->entities.count; slot++) {
         const sleep_entity *entity = &state->entities.data[slot];
-        if (!entity->removed && !entity->ball.block) consider(&own->search, &slot, 1);
+        if (!entity->is_removed && !entity->sphere.block) test_candidates(search, &slot, 1);
     }
-    sort_hits(&own->best);
+    sort_hits(&context->heap);
 }
 
-static gsys_result run_query(const gsys_sleep *sleep, const gsys_sleep_query *query, bool nearest,
+// Whether a radius is finite and not negative, which allows -0.
+static bool is_valid_query_radius(double radius) {
+    uint64_t bits = gsys_double_bits(radius);
+    return bits <= gsys_double_bits(DBL_MAX) || bits << 1 == 0;
+}
+
+static gsys_result run_query(const gsys_sleep *sleep, const gsys_sleep_query *query, bool is_nearest_query,
                              gsys_sleep_hit *out, uint32_t capacity, uint32_t *count) {
     if (!sleep || !count || (capacity && !out)) return GSYS_ERR_ARGUMENT;
-    inquiry own = {
-        .search = {.nearest_first = nearest, .visit = consider},
+    query_context context = {
+        .search = {.is_nearest_first = is_nearest_query, .receive = test_candidates},
         .state = &sleep->state,
-        .best = {.entities = sleep->state.entities.data, .hits = out, .capacity = capacity},
+        .heap = {.entities = sleep->state.entities.data, .hits = out, .capacity = capacity},
     };
-    GSYS_TRY(gsys_desc_read(&own.query, sizeof own.query, query));
-    uint64_t radius = gsys_double_bits(own.query.radius);
-    bool sound = sleep_read_position(sleep->state.settings.dimensions, own.query.position, own.search.at) &&
-                 (radius <= gsys_double_bits(DBL_MAX) || radius << 1 == 0) && !own.query.reserved &&
-                 own.query.flags <= (GSYS_SLEEP_SKIP_ASLEEP | GSYS_SLEEP_SKIP_AWAKE);
-    if (!sound) return GSYS_ERR_ARGUMENT;
-    own.host_mode = gsys_fp_enter();
-    if (capacity || !nearest) inquire(&own);
-    gsys_fp_leave(own.host_mode);
-    *count = nearest ? own.best.count : own.best.total;
+    GSYS_TRY(gsys_desc_read(&context.query, sizeof context.query, query));
+    if (!sleep_read_position(sleep->state.settings.dimensions, context.query.position,
+                             context.search.position))
+        return GSYS_ERR_ARGUMENT;
+    if (!is_valid_query_radius(context.query.radius) || context.query.reserved) return GSYS_ERR_ARGUMENT;
+    if (context.query.flags > (GSYS_SLEEP_SKIP_ASLEEP | GSYS_SLEEP_SKIP_AWAKE)) return GSYS_ERR_ARGUMENT;
+
+    context.host_mode = gsys_fp_enter();
+    if (capacity || !is_nearest_query) collect_hits(&context);
+    gsys_fp_leave(context.host_mode);
+    *count = is_nearest_query ? context.heap.count : context.heap.total;
     return GSYS_OK;
 }
 

@@ -1,78 +1,76 @@
-// Keeping riders behind their leaders: in what an observer sees, and in the order of events.
+// Making sure that an observer sees a rider only while it sees the rider's leader.
 //
-// A scan judges each pair alone. A rider and its leader mostly flip together, and its flips are then right as
-// they are. Where they would leave a rider seen without its leader, the list is scanned again.
-#include "view.h"
+// The scan tests each pair alone. A rider and its leader usually change visibility together, and the scan's
+// result is then right as it is. If it would leave a rider seen without its leader, the list is scanned again
+// here, with a slower test that includes the leader.
+#include "visibility.h"
 
-// A rider leaves before its leader. So does one that rode at the last update, since the host may only know
-// of that ride: unless it has riders of its own now, who go first.
-uint32_t gsys_sleep_leaving_pass(const sleep_state *state, uint32_t slot) {
-    const sleep_entity *entity = &state->entities.data[slot];
-    bool rode = sleep_set_has(&state->alighted, slot);
-    if (!rode) return entity->rides ? 1 : 3;
-    return sleep_leads(state, entity) && state->links.data[entity->link].riders ? 2 : 0;
-}
+typedef struct rider_check {
+    const sleep_state *state;
+    const sleep_observer *observer;
+    sleep_view view;
+} rider_check;
 
-// The entity of a pair, if it is in a group and rides or has riders. The leash tells that without a cache
-// miss.
-static const sleep_entity *rider_or_leader(const sleep_state *state, sleep_pair pair) {
-    if (state->leashes.data[sleep_pair_hot(pair)] > 0) return NULL;
+// The entity of a pair if it is a rider or has riders, else NULL. The sign of the move budget rules out most
+// entities without a cache miss.
+static const sleep_entity *rider_or_carrier(const sleep_state *state, sleep_pair pair) {
+    if (state->move_budgets.data[sleep_pair_hot(pair)] > 0) return NULL;
     const sleep_entity *entity = &state->entities.data[sleep_pair_slot(pair)];
-    return entity->link == SLEEP_NO_LINK ? NULL : entity;
+    return sleep_is_in_group(entity) ? entity : NULL;
 }
 
-static bool is_in_sight(const sleep_state *state, const sleep_view *eye, const sleep_observer *observer,
-                        uint32_t slot) {
-    uint32_t hot = state->entities.data[slot].hot;
-    const sleep_pair *pair = hot == GSYS_NONE ? NULL : sleep_find_pair(observer, slot, hot);
-    return pair && sleep_sight_of(eye, state->spots.data, *pair);
+// Whether the observer sees an entity by distance and layers alone.
+static bool passes_visibility_test(const rider_check *check, uint32_t slot) {
+    const sleep_pair *pair = sleep_find_pair(check->observer, slot, check->state->entities.data[slot].hot);
+    return pair && sleep_test_visibility(&check->view, check->state->hot_positions.data, *pair);
 }
 
-static bool is_rider_without_leader(const sleep_state *state, const sleep_view *eye,
-                                    const sleep_observer *observer, sleep_pair pair) {
-    const sleep_entity *entity = rider_or_leader(state, pair);
-    return entity && entity->rides && !is_in_sight(state, eye, observer, sleep_leader_of(state, entity));
+static bool is_rider_of_unseen_leader(const rider_check *check, sleep_pair pair) {
+    const sleep_entity *entity = rider_or_carrier(check->state, pair);
+    if (!entity || !entity->is_rider) return false;
+    return !passes_visibility_test(check, sleep_leader_slot(check->state, entity));
 }
 
-static bool has_rider_in_sight(const sleep_state *state, const sleep_view *eye,
-                               const sleep_observer *observer, sleep_pair pair) {
-    const sleep_entity *entity = rider_or_leader(state, pair);
-    uint32_t first = entity && sleep_leads(state, entity) ? entity->link : SLEEP_NO_LINK;
-    for (uint32_t link = first; link != SLEEP_NO_LINK; link = sleep_next_link(state, link, first)) {
-        uint32_t slot = state->links.data[link].slot;
-        if (state->entities.data[slot].rides && is_in_sight(state, eye, observer, slot)) return true;
+static bool is_leader_of_seen_rider(const rider_check *check, sleep_pair pair) {
+    const sleep_state *state = check->state;
+    const sleep_entity *entity = rider_or_carrier(state, pair);
+    if (!entity || !sleep_is_leader(state, entity)) return false;
+    SLEEP_FOR_EACH_MEMBER(member, state, entity->member) {
+        uint32_t slot = state->members.data[member].slot;
+        if (state->entities.data[slot].is_rider && passes_visibility_test(check, slot)) return true;
     }
     return false;
 }
 
-static bool leaves_rider_alone(const sleep_state *state, const sleep_view *eye,
-                               const sleep_observer *observer, const sleep_flip *flips, uint32_t count) {
-    const sleep_pair *pairs = observer->pairs.data;
+static bool would_see_rider_alone(const rider_check *check, const sleep_change *changes, uint32_t count) {
+    const gsys_u64s *pairs = &check->observer->pairs;
     for (uint32_t i = 0; i < count; i++) {
-        sleep_pair pair = pairs[flips[i] >> 5];
-        if (flips[i] & SLEEP_SIGHT_BITS ? is_rider_without_leader(state, eye, observer, pair)
-                                        : has_rider_in_sight(state, eye, observer, pair))
-            return true;
+        sleep_pair pair = pairs->data[sleep_change_pair_index(changes[i])];
+        bool will_be_seen = sleep_change_visibility(changes[i]) != 0;
+        if (will_be_seen && is_rider_of_unseen_leader(check, pair)) return true;
+        if (!will_be_seen && is_leader_of_seen_rider(check, pair)) return true;
     }
-    for (uint32_t i = 0; state->at.boarded && i < observer->pairs.count; i++) {
-        if (sleep_pair_sight(pairs[i]) && is_rider_without_leader(state, eye, observer, pairs[i]))
-            return true;
+    // An entity that was seen already may have started to ride an unseen leader, which gives no change.
+    if (!check->state->scalars.has_new_riders) return false;
+    for (uint32_t i = 0; i < pairs->count; i++) {
+        sleep_pair pair = pairs->data[i];
+        if (sleep_pair_visibility(pair) && is_rider_of_unseen_leader(check, pair)) return true;
     }
     return false;
 }
 
-uint32_t gsys_sleep_hide_riders(const sleep_state *state, sleep_observer *observer, sleep_flip *flips,
-                                uint32_t count) {
-    if (count == 0 && !state->at.boarded) return 0;
-    sleep_view eye = sleep_view_of(&state->settings, &observer->eye);
-    if (!leaves_rider_alone(state, &eye, observer, flips, count)) return count;
+uint32_t gsys_sleep_hide_riders(const sleep_state *state, const sleep_observer *observer,
+                                sleep_change *changes, uint32_t count) {
+    GSYS_ASSERT(observer->sorted_count == observer->pairs.count);
+    if (count == 0 && !state->scalars.has_new_riders) return 0;
+    rider_check check = {state, observer, sleep_view_of(&state->settings, observer)};
+    if (!would_see_rider_alone(&check, changes, count)) return count;
     count = 0;
     for (uint32_t i = 0; i < observer->pairs.count; i++) {
         sleep_pair pair = observer->pairs.data[i];
-        uint32_t sight = sleep_sight_of(&eye, state->spots.data, pair);
-        if (sight && is_rider_without_leader(state, &eye, observer, pair)) sight = 0;
-        if (sight != sleep_pair_sight(pair)) flips[count++] = i << 5 | sight;
+        uint32_t visibility = sleep_test_visibility(&check.view, state->hot_positions.data, pair);
+        if (visibility && is_rider_of_unseen_leader(&check, pair)) visibility = 0;
+        if (visibility != sleep_pair_visibility(pair)) changes[count++] = sleep_change_of(i, visibility);
     }
-    sleep_void_fringe(&observer->eye); // which knows nothing of riders
     return count;
 }

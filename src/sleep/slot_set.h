@@ -1,55 +1,63 @@
-// A set of slots that lists them in order. It has a bit for every slot, so adding one never allocates.
+// A two-level bitset of entities' slots, which lists its members in ascending order. It has a bit for every
+// slot, so adding a member never allocates.
 #ifndef GSYS_SLEEP_SLOT_SET_H
 #define GSYS_SLEEP_SLOT_SET_H
 
 #include "core/serial/visitor.h"
 
 typedef struct sleep_slot_set {
-    gsys_u64s words;
+    gsys_u64s words;   // a bit for each slot; there are 64 of these words for each word of the summary
     gsys_u64s summary; // a bit for each non-zero word
     uint32_t count;
 } sleep_slot_set;
 
-// Lets the set hold any slot below `limit`.
-static inline gsys_result sleep_set_cover(gsys_env *env, sleep_slot_set *set, uint64_t limit) {
-    if (GSYS_LIKELY(limit <= (uint64_t)set->words.count * 64)) return GSYS_OK;
-    uint64_t groups = (limit + 4095) / 4096;
-    GSYS_TRY(gsys_array_reserve(env, &set->words, groups * 64));
-    GSYS_TRY(gsys_array_resize(env, &set->summary, groups));
-    return gsys_array_resize(env, &set->words, groups * 64);
-}
-
-static inline void sleep_set_add(sleep_slot_set *set, uint32_t slot) {
-    set->count += (uint32_t)(~set->words.data[slot >> 6] >> (slot & 63) & 1);
-    set->words.data[slot >> 6] |= (uint64_t)1 << (slot & 63);
-    set->summary.data[slot >> 12] |= (uint64_t)1 << (slot >> 6 & 63);
+// Lets the set hold any slot below `slot_limit`.
+static inline gsys_result sleep_set_reserve(gsys_env *env, sleep_slot_set *set, uint64_t slot_limit) {
+    if (GSYS_LIKELY(slot_limit <= (uint64_t)set->words.count * 64)) return GSYS_OK;
+    uint64_t summary_words = (slot_limit + 4095) / 4096;
+    GSYS_TRY(gsys_array_reserve(env, &set->words, summary_words * 64));
+    GSYS_TRY(gsys_array_resize(env, &set->summary, summary_words));
+    return gsys_array_resize(env, &set->words, summary_words * 64);
 }
 
 static inline bool sleep_set_has(const sleep_slot_set *set, uint32_t slot) {
-    return set->words.data[slot >> 6] >> (slot & 63) & 1;
+    GSYS_ASSERT(slot / 64 < set->words.count);
+    return set->words.data[slot / 64] >> slot % 64 & 1;
 }
 
-// `slot` is in the set.
+// The slot may be in the set already.
+static inline void sleep_set_add(sleep_slot_set *set, uint32_t slot) {
+    uint32_t word = slot / 64;
+    set->count += !sleep_set_has(set, slot);
+    set->words.data[word] |= (uint64_t)1 << slot % 64;
+    set->summary.data[word / 64] |= (uint64_t)1 << word % 64;
+}
+
 static inline void sleep_set_remove(sleep_slot_set *set, uint32_t slot) {
-    uint64_t word = set->words.data[slot >> 6] &= ~((uint64_t)1 << (slot & 63));
-    set->summary.data[slot >> 12] &= ~((uint64_t)(word == 0) << (slot >> 6 & 63));
+    GSYS_ASSERT(sleep_set_has(set, slot));
+    uint32_t word = slot / 64;
+    set->words.data[word] &= ~((uint64_t)1 << slot % 64);
+    uint64_t is_word_empty = set->words.data[word] == 0;
+    set->summary.data[word / 64] &= ~(is_word_empty << word % 64);
     set->count--;
 }
 
 static inline void sleep_set_clear(sleep_slot_set *set) {
-    for (uint32_t group = 0; set->count && group < set->summary.count; group++) {
-        if (set->summary.data[group]) memset(&set->words.data[group * 64], 0, 64 * sizeof(uint64_t));
-        set->summary.data[group] = 0;
+    if (set->count == 0) return;
+    for (uint32_t i = 0; i < set->summary.count; i++) {
+        if (set->summary.data[i]) memset(&set->words.data[i * 64], 0, 64 * sizeof(uint64_t));
+        set->summary.data[i] = 0;
     }
     set->count = 0;
 }
 
-// Replaces the contents of `out`, which has room for them all.
+// Replaces the contents of `out` with the members.
 static inline void sleep_set_list(const sleep_slot_set *set, gsys_u32s *out) {
+    GSYS_ASSERT(set->count <= out->capacity);
     uint32_t count = 0;
-    for (uint32_t group = 0; count < set->count; group++) {
-        for (uint64_t words = set->summary.data[group]; words; words &= words - 1) {
-            uint32_t word = group * 64 + gsys_lowest_bit(words);
+    for (uint32_t i = 0; count < set->count; i++) {
+        for (uint64_t summary = set->summary.data[i]; summary; summary &= summary - 1) {
+            uint32_t word = i * 64 + gsys_lowest_bit(summary);
             for (uint64_t bits = set->words.data[word]; bits; bits &= bits - 1) {
                 out->data[count++] = word * 64 + gsys_lowest_bit(bits);
             }

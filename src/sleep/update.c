@@ -1,155 +1,193 @@
-// The update. All that can fail comes first and changes only caches: refresh the lists, scan them for flips,
-// and reserve for the worst that those can bring. Then the flips become sight, and the touched entities are
-// judged.
-#include "state.h"
+// The update, in two phases.
+//
+// The first phase does all that can fail, and changes only caches. It refreshes the neighbour lists, scans
+// them for visibility changes, and reserves memory for the most that those changes can bring. The second
+// phase applies the changes, resolves who wakes and sleeps, and makes the events and the due list.
+#include "internal.h"
 
-static sleep_pair *pair_of(const gsys_sleep *sleep, const sleep_scan *scan, sleep_flip flip) {
-    return &sleep->state.observers.data[scan->observer].pairs.data[flip >> 5];
+static sleep_observer *observer_of_scan(const gsys_sleep *sleep, const sleep_scan *scan) {
+    return &sleep->state.observers.data[scan->observer_slot];
 }
 
-// Marks the entities whose cover will change, and returns how many events observers will get at most.
-static uint64_t touch_flips(gsys_sleep *sleep) {
-    sleep_state *state = &sleep->state;
-    uint64_t events = 0;
-    for (uint32_t i = 0; i < sleep->scans.count; i++) {
-        const sleep_scan *scan = &sleep->scans.data[i];
-        if (scan->count == 0) continue;
-        uint32_t flags = state->observers.data[scan->observer].eye.flags;
-        if (flags & GSYS_SLEEP_OWN_EVENTS) events += scan->count;
-        for (uint32_t k = 0; !(flags & GSYS_SLEEP_WATCH_ONLY) && k < scan->count; k++) {
-            sleep_set_add(&state->touched,
-                          sleep_pair_slot(*pair_of(sleep, scan, sleep->flips.data[scan->first + k])));
+static sleep_change change_of_scan(const gsys_sleep *sleep, const sleep_scan *scan, uint32_t i) {
+    return sleep->changes.data[scan->first_change + i];
+}
+
+static sleep_pair *changed_pair(const sleep_observer *observer, sleep_change change) {
+    GSYS_ASSERT(sleep_change_pair_index(change) < observer->pairs.count);
+    return &observer->pairs.data[sleep_change_pair_index(change)];
+}
+
+// ---- Preparing ----
+
+// Adds the entities whose observer counts will change to `unresolved`. Returns an upper bound on the entered
+// and left events.
+static uint64_t mark_changed_entities(gsys_sleep *sleep) {
+    uint64_t max_events = 0;
+    for (uint32_t scan_index = 0; scan_index < sleep->scans.count; scan_index++) {
+        const sleep_scan *scan = &sleep->scans.data[scan_index];
+        if (scan->change_count == 0) continue;
+        const sleep_observer *observer = observer_of_scan(sleep, scan);
+        if (observer->flags & GSYS_SLEEP_OWN_EVENTS) max_events += scan->change_count;
+        if (observer->flags & GSYS_SLEEP_WATCH_ONLY) continue;
+        for (uint32_t i = 0; i < scan->change_count; i++) {
+            sleep_pair pair = *changed_pair(observer, change_of_scan(sleep, scan, i));
+            sleep_set_add(&sleep->state.unresolved, sleep_pair_slot(pair));
         }
     }
-    return events;
+    return max_events;
 }
 
-static gsys_result prepare(gsys_sleep *sleep) {
+static gsys_result prepare_update(gsys_sleep *sleep) {
     GSYS_TRY(gsys_sleep_refresh_lists(sleep));
     GSYS_TRY(gsys_sleep_scan_lists(sleep));
-    uint64_t events = touch_flips(sleep);
-    uint32_t judged;
-    GSYS_TRY(gsys_sleep_prepare_judging(sleep, &judged));
-    return gsys_array_reserve(&sleep->base.env, &sleep->state.events, events + judged);
+    uint64_t max_observer_events = mark_changed_entities(sleep);
+    uint32_t max_entity_events;
+    GSYS_TRY(gsys_sleep_prepare_resolve(sleep, &max_entity_events));
+    return gsys_array_reserve(&sleep->base.env, &sleep->state.events,
+                              max_observer_events + max_entity_events);
 }
 
-// Until name_events, an event has only its entity's slot.
-static void add_event(sleep_state *state, uint32_t kind, uint32_t observer, sleep_pair pair) {
-    const sleep_eye *eye = &state->observers.data[observer].eye;
-    gsys_array_push(&state->events, (gsys_sleep_event){
-                                        .kind = kind,
-                                        .flags = eye->removed ? GSYS_SLEEP_OBSERVER_REMOVED : 0,
-                                        .entity = sleep_pair_slot(pair),
-                                        .observer = gsys_slots_handle(&state->observer_slots, observer),
-                                        .observer_id = eye->id,
-                                    });
+// ---- Entered and left events ----
+
+// The event's `entity` is only a slot, until complete_observer_events.
+static void add_observer_event(sleep_state *state, uint32_t kind, uint32_t observer_slot,
+                               uint32_t entity_slot) {
+    const sleep_observer *observer = &state->observers.data[observer_slot];
+    gsys_sleep_event event = {
+        .kind = kind,
+        .flags = observer->is_removed ? GSYS_SLEEP_OBSERVER_REMOVED : 0,
+        .entity = entity_slot,
+        .observer = gsys_slots_handle(&state->observer_slots, observer_slot),
+        .observer_id = observer->id,
+    };
+    gsys_array_push(&state->events, event);
 }
 
-// Gives handles and ids to the events from `first`. In a loop of their own, the cache misses overlap.
-static void name_events(sleep_state *state, uint32_t first) {
+// Fills in the entities' side of the events from `first` on. In a loop of their own, the cache misses
+// overlap.
+static void complete_observer_events(sleep_state *state, uint32_t first) {
     for (uint32_t i = first; i < state->events.count; i++) {
         gsys_sleep_event *event = &state->events.data[i];
-        const sleep_entity *entity = &state->entities.data[event->entity];
-        event->flags |= entity->removed ? GSYS_SLEEP_ENTITY_REMOVED : 0;
+        uint32_t slot = (uint32_t)event->entity;
+        const sleep_entity *entity = &state->entities.data[slot];
+        event->flags |= entity->is_removed ? GSYS_SLEEP_ENTITY_REMOVED : 0;
         event->id = entity->id;
-        event->entity = sleep_handle_of(state, (uint32_t)event->entity);
+        event->entity = sleep_entity_handle(state, slot);
     }
 }
 
-// Reports those that leave an observer's sight, each rider before its leader.
-static void report_leaving_with_riders(gsys_sleep *sleep, const sleep_scan *scan) {
-    for (uint32_t pass = 0; pass < SLEEP_LEAVING_PASSES; pass++) {
-        for (uint32_t i = 0; i < scan->count; i++) {
-            sleep_flip flip = sleep->flips.data[scan->first + i];
-            if (flip & SLEEP_SIGHT_BITS) continue;
-            sleep_pair pair = *pair_of(sleep, scan, flip);
-            if (gsys_sleep_leaving_pass(&sleep->state, sleep_pair_slot(pair)) == pass)
-                add_event(&sleep->state, GSYS_SLEEP_EVENT_LEFT, scan->observer, pair);
+// Each rider's event comes before its leader's.
+static void add_left_events(gsys_sleep *sleep, const sleep_scan *scan) {
+    sleep_state *state = &sleep->state;
+    const sleep_observer *observer = observer_of_scan(sleep, scan);
+    for (uint32_t pass = sleep_first_leaving_pass(state); pass < SLEEP_LEAVING_PASSES; pass++) {
+        for (uint32_t i = 0; i < scan->change_count; i++) {
+            sleep_change change = change_of_scan(sleep, scan, i);
+            if (sleep_change_visibility(change)) continue;
+            uint32_t slot = sleep_pair_slot(*changed_pair(observer, change));
+            if (sleep_leaving_pass(state, slot) == pass)
+                add_observer_event(state, GSYS_SLEEP_EVENT_LEFT, scan->observer_slot, slot);
         }
     }
 }
 
-// Reports those that enter it, each rider after its leader.
-static void report_entering(gsys_sleep *sleep, const sleep_scan *scan) {
+// Adds the events either of the riders or of the other entities, among the changes that apply_changes kept.
+static void add_entered_events(gsys_sleep *sleep, const sleep_scan *scan, bool of_riders) {
     sleep_state *state = &sleep->state;
-    uint32_t passes = sleep_may_have_riders(state) ? SLEEP_ENTERING_PASSES : 1;
-    for (uint32_t pass = 0; pass < passes; pass++) {
-        for (uint32_t i = 0; i < scan->count; i++) {
-            sleep_pair pair = *pair_of(sleep, scan, sleep->flips.data[scan->first + i]);
-            if (passes == 1 || state->entities.data[sleep_pair_slot(pair)].rides == pass)
-                add_event(state, GSYS_SLEEP_EVENT_ENTERED, scan->observer, pair);
+    const sleep_observer *observer = observer_of_scan(sleep, scan);
+    bool may_have_riders = sleep_may_have_riders(state);
+    if (of_riders && !may_have_riders) return;
+    for (uint32_t i = 0; i < scan->change_count; i++) {
+        uint32_t slot = sleep_pair_slot(*changed_pair(observer, change_of_scan(sleep, scan, i)));
+        bool is_rider = may_have_riders && state->entities.data[slot].is_rider;
+        if (is_rider == of_riders)
+            add_observer_event(state, GSYS_SLEEP_EVENT_ENTERED, scan->observer_slot, slot);
+    }
+}
+
+// ---- Committing ----
+
+// Writes one scan's changes to the observer's list and to the observer counts, and adds its left events.
+// Afterwards the scan holds only the changes that need an entered event.
+static void apply_changes(gsys_sleep *sleep, sleep_scan *scan) {
+    sleep_state *state = &sleep->state;
+    sleep_observer *observer = observer_of_scan(sleep, scan);
+    bool has_events = observer->flags & GSYS_SLEEP_OWN_EVENTS;
+    bool can_wake = !(observer->flags & GSYS_SLEEP_WATCH_ONLY);
+    if (has_events && scan->change_count) add_left_events(sleep, scan);
+    uint32_t entered_count = 0;
+    for (uint32_t i = 0; i < scan->change_count; i++) {
+        sleep_change change = change_of_scan(sleep, scan, i);
+        sleep_pair *pair = changed_pair(observer, change);
+        uint32_t old_visibility = sleep_pair_visibility(*pair),
+                 new_visibility = sleep_change_visibility(change);
+        GSYS_ASSERT(old_visibility != new_visibility);
+        *pair ^= old_visibility ^ new_visibility;
+        observer->seen_count += (uint32_t)(old_visibility == 0) - (uint32_t)(new_visibility == 0);
+        if (can_wake) {
+            uint32_t *observer_counts = sleep_observer_counts(state, sleep_pair_hot(*pair));
+            if (old_visibility) observer_counts[sleep_visibility_band(old_visibility)]--;
+            if (new_visibility) observer_counts[sleep_visibility_band(new_visibility)]++;
         }
+        if (has_events && !old_visibility) sleep->changes.data[scan->first_change + entered_count++] = change;
     }
+    scan->change_count = entered_count;
+    observer->needs_scan = false;
 }
 
-// Makes one observer's flips its sight, and reports those that left. Only those that entered stay in the
-// scan.
-static void apply_flips(gsys_sleep *sleep, sleep_scan *scan) {
-    sleep_state *state = &sleep->state;
-    sleep_eye *eye = &state->observers.data[scan->observer].eye;
-    bool reports = eye->flags & GSYS_SLEEP_OWN_EVENTS, wakes = !(eye->flags & GSYS_SLEEP_WATCH_ONLY);
-    bool by_slot = reports && !sleep_may_have_riders(state);
-    if (reports && !by_slot) report_leaving_with_riders(sleep, scan);
-    uint32_t entered = 0;
-    for (uint32_t i = 0; i < scan->count; i++) {
-        sleep_flip flip = sleep->flips.data[scan->first + i];
-        sleep_pair *pair = pair_of(sleep, scan, flip);
-        uint32_t old = sleep_pair_sight(*pair), sight = flip & SLEEP_SIGHT_BITS;
-        *pair ^= old ^ sight;
-        eye->seen += (uint32_t)(old == 0) - (uint32_t)(sight == 0);
-        if (wakes && old) sleep_covers(state, sleep_pair_hot(*pair))[sleep_sight_band(old)]--;
-        if (wakes && sight) sleep_covers(state, sleep_pair_hot(*pair))[sleep_sight_band(sight)]++;
-        if (reports && !old) sleep->flips.data[scan->first + entered++] = flip;
-        if (by_slot && !sight) add_event(state, GSYS_SLEEP_EVENT_LEFT, scan->observer, *pair);
-    }
-    scan->count = entered;
-    eye->stirred = false;
-    if (eye->follow && state->entities.data[(uint32_t)eye->follow].removed) {
-        sleep_set_point(eye->position, sleep_eye_position(state, eye));
-        eye->follow = 0;
-    }
+static void stop_following_if_removed(const sleep_state *state, sleep_observer *observer) {
+    if (!observer->follow || !state->entities.data[(uint32_t)observer->follow].is_removed) return;
+    sleep_copy_position(observer->given_position, sleep_observer_position(state, observer));
+    observer->follow = 0;
 }
 
-static void commit(gsys_sleep *sleep, uint64_t now) {
+// The order of the steps gives the order of the events: left, slept, woke, entered.
+static void commit_update(gsys_sleep *sleep, uint64_t now) {
     sleep_state *state = &sleep->state;
-    if (!state->at.updated) gsys_sleep_start_clock(state, now);
+    if (!state->scalars.has_updated) gsys_sleep_start_clock(state, now);
     state->events.count = 0;
-    for (uint32_t i = 0; i < sleep->scans.count; i++) apply_flips(sleep, &sleep->scans.data[i]);
-    name_events(state, 0);
+    for (uint32_t i = 0; i < sleep->scans.count; i++) {
+        apply_changes(sleep, &sleep->scans.data[i]);
+        stop_following_if_removed(state, observer_of_scan(sleep, &sleep->scans.data[i]));
+    }
+    complete_observer_events(state, 0);
 
-    gsys_sleep_age_awake(state, now);
-    gsys_sleep_judge(sleep, now);
-    gsys_sleep_list_due(state, now);
+    gsys_sleep_update_elapsed(state, now);
+    gsys_sleep_resolve(sleep, now);
+    gsys_sleep_build_due_list(state, now);
 
-    uint32_t first = state->events.count;
+    uint32_t first_entered_event = state->events.count;
     for (uint32_t i = 0; i < sleep->scans.count; i++) {
         const sleep_scan *scan = &sleep->scans.data[i];
-        if (scan->count) report_entering(sleep, scan);
-        if (state->observers.data[scan->observer].eye.removed)
-            gsys_sleep_forget_observer(state, scan->observer);
+        if (scan->change_count) {
+            add_entered_events(sleep, scan, false);
+            add_entered_events(sleep, scan, true);
+        }
+        if (observer_of_scan(sleep, scan)->is_removed) gsys_sleep_free_observer(state, scan->observer_slot);
     }
-    name_events(state, first);
-    sleep_set_clear(&state->alighted);
-    state->at.boarded = false;
-    state->at.now = now;
+    complete_observer_events(state, first_entered_event);
+
+    GSYS_ASSERT(state->scalars.removed_count == 0);
+    sleep_set_clear(&state->dismounted);
+    state->scalars.has_new_riders = false;
+    state->scalars.now = now;
 }
 
 gsys_result gsys_sleep_update(gsys_sleep *sleep, uint64_t now) {
     if (!sleep) return GSYS_ERR_ARGUMENT;
     if (sleep->base.busy) return GSYS_ERR_BUSY;
     sleep_state *state = &sleep->state;
-    if (now < state->at.now) return GSYS_ERR_TIME;
+    if (now < state->scalars.now) return GSYS_ERR_TIME;
     gsys_zone_begin(&sleep->base.env, "sleep.update");
     gsys_fp_mode mode = gsys_fp_enter();
-    gsys_result result = prepare(sleep);
+    gsys_result result = prepare_update(sleep);
     if (result == GSYS_OK) {
-        commit(sleep, now);
+        commit_update(sleep, now);
     } else {
-        // The next attempt looks for pairs only in the sorted part of a list. A fringe may be a scan ahead.
-        for (uint32_t slot = 0; slot < state->observers.count; slot++) {
+        // The next attempt looks for existing pairs only in the sorted part of each list.
+        for (uint32_t slot = 0; slot < state->observers.count; slot++)
             gsys_sleep_sort_list(&state->observers.data[slot]);
-            sleep_void_fringe(&state->observers.data[slot].eye);
-        }
     }
     gsys_fp_leave(mode);
     gsys_zone_end(&sleep->base.env);

@@ -2,10 +2,10 @@
 
 void scene_start(scene *world, const gsys_sleep_desc *desc) {
     test_host_start(&world->host);
-    gsys_sleep_desc own = desc ? *desc : *SETTINGS();
-    own.host = &world->host.host;
+    gsys_sleep_desc with_host = desc ? *desc : *SETTINGS();
+    with_host.host = &world->host.host;
     world->now = 0;
-    assert_ok(gsys_sleep_create(&own, &world->sleep));
+    assert_ok(gsys_sleep_create(&with_host, &world->sleep));
 }
 
 void scene_finish(scene *world) {
@@ -41,7 +41,9 @@ gsys_span scene_due(const scene *world) {
 
 const char *scene_step(scene *world) {
     static char text[256];
+    validate(gsys_sleep_instance(world->sleep));
     assert_ok(gsys_sleep_update(world->sleep, ++world->now));
+    validate(gsys_sleep_instance(world->sleep));
     gsys_span events = scene_events(world);
     size_t length = 0;
     for (uint32_t i = 0; i < events.count && length + 6 < sizeof text; i++) {

@@ -1,4 +1,5 @@
-// A small world on a line, for tests that tell a story. Each entity's and observer's id is a letter.
+// A small world along the x axis, for tests that spell out each tick's events. The id of each entity and
+// observer is a letter.
 #ifndef TESTS_SLEEP_SCENE_H
 #define TESTS_SLEEP_SCENE_H
 
@@ -6,7 +7,7 @@
 
 #include <gsys/sleep.h>
 
-// It must not move once it is started.
+// A scene must not move in memory once it is started.
 typedef struct scene {
     test_host host;
     gsys_sleep *sleep;
@@ -19,15 +20,16 @@ typedef struct scene {
 #define QUERY(...) (&(gsys_sleep_query){.size = sizeof(gsys_sleep_query), __VA_ARGS__})
 #define AT(x) ((const double[3]){x, 0, 0})
 
-// `desc` may be NULL: a range of 100, and a leave range of 110.
+// `desc` may be NULL for the defaults, with which an entity enters at a distance of 100 and leaves past 110.
 void scene_start(scene *world, const gsys_sleep_desc *desc);
 void scene_finish(scene *world);
 
 gsys_sleeper scene_add(scene *world, char id, double x);
 gsys_observer scene_add_observer(scene *world, char id, double x, uint32_t flags);
 
-// Updates at the next tick, and gives the events in short: "+a" woke, "-a" slept, "P+a" entered P's sight,
-// and "P-a" left it. A "!" follows one that is marked as removed. The text lasts until the next call.
+// Updates at the next tick, validates, and returns the events as text. "+a" means that a woke, "-a" that it
+// slept, "P+a" that it entered the sight of P, and "P-a" that it left. A "!" follows an event whose entity or
+// observer was removed. The text is valid until the next call.
 const char *scene_step(scene *world);
 
 gsys_span scene_events(const scene *world);

@@ -1,6 +1,6 @@
-// Seeded random runs against the model. Beside the first instance runs a twin that differs in all that must
-// not matter: it is portable, has workers, runs in a hostile float mode, and often loses its caches to a
-// load.
+// Seeded random runs against the model. A twin runs beside the primary instance, and differs in everything
+// that must not affect a result: it takes the portable path, has workers, runs in a hostile floating-point
+// mode, and often loses its caches in a load. Both are validated after every change.
 #include "model.h"
 
 #include "support/support.h"
@@ -11,39 +11,39 @@ typedef struct scenario {
     gsys_sleep_desc desc;
     uint32_t entities, observers, ticks;
     double origin, side;
-    bool calm;    // few changes a tick, and observers that mostly stand still
-    bool smooth;  // all take small steps, and little else changes, so that fringes last
-    bool lattice; // whole numbers only, so that distances tie and fall on the edges of ranges
-    bool mixed;   // ranges that differ 10,000-fold
-    bool convoys; // many entities ride, and often change vehicles
-    bool scarce;  // allocations fail at random
+    bool is_calm;                // few changes a tick, and observers that mostly stand still
+    bool has_small_steps;        // little else changes, so that margins and move budgets last long
+    bool has_whole_numbers;      // so that distances tie, and fall exactly on the edges of ranges
+    bool has_mixed_ranges;       // ranges that differ 10,000-fold
+    bool has_many_riders;        // which often change leaders
+    bool has_failed_allocations; // at random
 } scenario;
 
 static struct {
     scenario rules;
     gsys_random random;
     test_host host, twin_host;
-    gsys_sleep *first, *twin;
+    gsys_sleep *primary, *twin;
     model world, saved_world;
     model_events events;
-    uint32_t kinds[5]; // of event, counted
+    uint32_t event_counts[5]; // by kind
 } trial;
 
-static uint32_t below(uint32_t bound) {
+static uint32_t random_below(uint32_t bound) {
     return gsys_random_below(&trial.random, bound);
 }
 
-static double between(double low, double high) {
+static double random_between(double low, double high) {
     double value = low + (high - low) * gsys_random_float(&trial.random);
-    return trial.rules.lattice ? round(value) : value;
+    return trial.rules.has_whole_numbers ? round(value) : value;
 }
 
-// Makes a call on both instances, which it names `sleep`.
+// Makes a call on both instances. Inside `call`, the instance is named `sleep`.
 #define ON_BOTH(call, expected)                                                                              \
     do {                                                                                                     \
-        gsys_sleep *sleep = trial.first;                                                                     \
+        gsys_sleep *sleep = trial.primary;                                                                   \
         gsys_result result = (call);                                                                         \
-        if (result == GSYS_ERR_MEMORY && trial.rules.scarce) result = (call);                                \
+        if (result == GSYS_ERR_MEMORY && trial.rules.has_failed_allocations) result = (call);                \
         assert_result(result, expected);                                                                     \
         sleep = trial.twin;                                                                                  \
         set_hostile_float_mode(true);                                                                        \
@@ -54,37 +54,46 @@ static double between(double low, double high) {
     } while (0)
 #define BOTH(call) ON_BOTH(call, GSYS_OK)
 
-// ---- Random things ----
+static void validate_both(void) {
+    validate(gsys_sleep_instance(trial.primary));
+    validate(gsys_sleep_instance(trial.twin));
+}
 
-static void pick_place(double position[3]) {
+// ---- Random values ----
+
+static void pick_position(double position[3]) {
     position[2] = 0;
     for (uint32_t axis = 0; axis < trial.rules.desc.dimensions; axis++) {
-        position[axis] = trial.rules.origin + between(-trial.rules.side / 2, trial.rules.side / 2);
+        position[axis] = trial.rules.origin + random_between(-trial.rules.side / 2, trial.rules.side / 2);
     }
 }
 
-// Mostly a short step in a direction of the mover's own, so that it crosses skins and margins.
+// Usually a short step, in a direction that depends on the mover's id, so that movers use up their move
+// budgets and margins. Rarely a teleport.
 static void pick_step(const double from[3], uint64_t mover, double position[3]) {
-    double speed = trial.rules.lattice ? 1 : 0.02 * (double)(1 << mover % 6) / (trial.rules.smooth ? 5 : 1);
+    double speed = trial.rules.has_whole_numbers
+                       ? 1
+                       : 0.02 * (double)(1 << mover % 6) / (trial.rules.has_small_steps ? 5 : 1);
     position[2] = 0;
     for (uint32_t axis = 0; axis < trial.rules.desc.dimensions; axis++) {
-        position[axis] = from[axis] + between(0, mover >> axis & 8 ? speed : -speed);
+        position[axis] = from[axis] + random_between(0, mover >> axis & 8 ? speed : -speed);
     }
-    if (below(trial.rules.smooth ? 4000 : 60) == 0) pick_place(position);
+    if (random_below(trial.rules.has_small_steps ? 4000 : 60) == 0) pick_position(position);
 }
 
 static float pick_range(void) {
-    if (trial.rules.mixed && below(2)) return gsys_math_pow(10, (float)between(-1.5, 2.5));
-    return (float)between(5, 20);
+    if (trial.rules.has_mixed_ranges && random_below(2))
+        return gsys_math_pow(10, (float)random_between(-1.5, 2.5));
+    return (float)random_between(5, 20);
 }
 
 static uint32_t pick_layers(void) {
-    return below(3) ? 1 : below(8);
+    return random_below(3) ? 1 : random_below(8);
 }
 
 static model_entity *pick_entity(void) {
-    model_entity *entity = &trial.world.entities[below(trial.rules.entities)];
-    return entity->handle && !entity->removed ? entity : NULL;
+    model_entity *entity = &trial.world.entities[random_below(trial.rules.entities)];
+    return entity->handle && !entity->is_removed ? entity : NULL;
 }
 
 // ---- Random changes ----
@@ -94,9 +103,9 @@ static void add_entity(void) {
     while (slot < trial.rules.entities && trial.world.entities[slot].handle) slot++;
     if (slot == trial.rules.entities) return;
     gsys_sleep_entity_desc desc = {.size = sizeof desc, .range = pick_range(), .layers = 1 | pick_layers()};
-    desc.policy = below(12) ? GSYS_SLEEP_IN_RANGE : below(3);
+    desc.policy = random_below(12) ? GSYS_SLEEP_IN_RANGE : random_below(3);
     desc.id = gsys_random_u64(&trial.random);
-    pick_place(desc.position);
+    pick_position(desc.position);
     gsys_sleeper handles[2];
     BOTH(gsys_sleep_add(sleep, &desc, &handles[sleep == trial.twin]));
     require(handles[0] == handles[1] && (uint32_t)handles[0] == slot);
@@ -105,25 +114,27 @@ static void add_entity(void) {
 
 static void change_group(model_entity *entity) {
     const model_entity *leader =
-        below(4) ? &trial.world.entities[below(trial.rules.convoys ? 200 : 12)] : NULL;
-    if (leader && (!leader->handle || leader->removed || leader == entity)) return;
-    bool rides = below(2), nests = leader && (leader->leader || model_leads(&trial.world, entity));
+        random_below(4) ? &trial.world.entities[random_below(trial.rules.has_many_riders ? 200 : 12)] : NULL;
+    if (leader && (!leader->handle || leader->is_removed || leader == entity)) return;
+    bool is_rider = random_below(2),
+         would_nest = leader && (leader->leader || model_is_leader(&trial.world, entity));
     gsys_sleeper handle = leader ? leader->handle : 0;
-    ON_BOTH(gsys_sleep_set_leader(sleep, entity->handle, handle, rides), nests ? GSYS_ERR_STATE : GSYS_OK);
-    if (!nests) model_set_leader(&trial.world, entity, handle, rides);
+    ON_BOTH(gsys_sleep_set_leader(sleep, entity->handle, handle, is_rider),
+            would_nest ? GSYS_ERR_STATE : GSYS_OK);
+    if (!would_nest) model_set_leader(&trial.world, entity, handle, is_rider);
 }
 
 static void change_entity(model_entity *entity) {
     double position[3];
-    uint32_t ticks = below(20) ? 1 + below(30) : GSYS_SLEEP_FOREVER;
-    switch (below(14)) {
+    uint32_t ticks = random_below(20) ? 1 + random_below(30) : GSYS_SLEEP_FOREVER;
+    switch (random_below(14)) {
     case 0:
         BOTH(gsys_sleep_remove(sleep, entity->handle));
         model_set_leader(&trial.world, entity, 0, false);
-        entity->removed = true;
+        entity->is_removed = true;
         break;
     case 1:
-        entity->desc.policy = below(4) ? GSYS_SLEEP_IN_RANGE : below(3);
+        entity->desc.policy = random_below(4) ? GSYS_SLEEP_IN_RANGE : random_below(3);
         BOTH(gsys_sleep_set_policy(sleep, entity->handle, entity->desc.policy));
         break;
     case 2:
@@ -136,14 +147,14 @@ static void change_entity(model_entity *entity) {
         break;
     case 4:
         BOTH(gsys_sleep_wake(sleep, entity->handle, ticks));
-        if (ticks > entity->hold) entity->hold = ticks;
+        if (ticks > entity->pending_hold) entity->pending_hold = ticks;
         break;
     case 5:
         BOTH(gsys_sleep_rest(sleep, entity->handle));
-        entity->held_until = entity->hold = 0;
+        entity->held_until = entity->pending_hold = 0;
         break;
     case 6:
-        if (below(3) == 0 || entity->leader) change_group(entity);
+        if (random_below(3) == 0 || entity->leader) change_group(entity);
         break;
     default:
         pick_step(entity->desc.position, entity->desc.id, position);
@@ -157,12 +168,12 @@ static void add_observer(void) {
     while (slot < trial.world.observer_limit && trial.world.observers[slot].handle) slot++;
     if (slot == trial.world.observer_limit) return;
     gsys_sleep_observer_desc desc = {
-        .size = sizeof desc, .flags = below(4), .scale = 1, .layers = 1 | pick_layers()};
+        .size = sizeof desc, .flags = random_below(4), .scale = 1, .layers = 1 | pick_layers()};
     desc.id = gsys_random_u64(&trial.random);
-    if (below(3) == 0) desc.radius = (float)between(3, 25);
-    const model_entity *followed = below(4) ? NULL : pick_entity();
+    if (random_below(3) == 0) desc.radius = (float)random_between(3, 25);
+    const model_entity *followed = random_below(4) ? NULL : pick_entity();
     if (followed) desc.follow = followed->handle;
-    pick_place(desc.position);
+    pick_position(desc.position);
     gsys_observer handles[2];
     BOTH(gsys_sleep_add_observer(sleep, &desc, &handles[sleep == trial.twin]));
     require(handles[0] == handles[1] && (uint32_t)handles[0] == slot);
@@ -173,14 +184,14 @@ static void change_observer(model_observer *observer) {
     gsys_sleep_observer_desc *desc = &observer->desc;
     const model_entity *followed = pick_entity();
     double position[3];
-    switch (below(trial.rules.calm ? 30 : 300)) {
+    switch (random_below(trial.rules.is_calm ? 30 : 300)) {
     case 0:
         BOTH(gsys_sleep_remove_observer(sleep, observer->handle));
-        observer->removed = true;
+        observer->is_removed = true;
         break;
     case 1:
-        desc->scale = 0.5f * (float)(1 + below(4));
-        desc->radius = below(2) ? 0 : (float)between(3, 25);
+        desc->scale = 0.5f * (float)(1 + random_below(4));
+        desc->radius = random_below(2) ? 0 : (float)random_between(3, 25);
         BOTH(gsys_sleep_set_observer_reach(sleep, observer->handle, desc->scale, desc->radius));
         break;
     case 2:
@@ -193,7 +204,7 @@ static void change_observer(model_observer *observer) {
         BOTH(gsys_sleep_follow(sleep, observer->handle, desc->follow));
         break;
     default:
-        if (desc->follow && below(50)) break;
+        if (desc->follow && random_below(50)) break;
         pick_step(desc->position, desc->id, position);
         BOTH(gsys_sleep_move_observer(sleep, observer->handle, position));
         memcpy(desc->position, position, sizeof position);
@@ -201,19 +212,20 @@ static void change_observer(model_observer *observer) {
     }
 }
 
-// Moves the due entities in their own order, as far as the first that is removed, and then a few others.
+// Moves the due entities in the order of the due list, leaving out any that are removed, and then a few other
+// entities.
 static void move_due(void) {
     static gsys_sleeper handles[MODEL_ENTITIES + 8];
     static double positions[MODEL_ENTITIES + 8][3];
     gsys_span due;
-    assert_ok(gsys_sleep_due(trial.first, &due));
+    assert_ok(gsys_sleep_due(trial.primary, &due));
     uint32_t count = 0;
-    uint32_t others = trial.rules.smooth && below(20) ? 0 : 8;
+    uint32_t others = trial.rules.has_small_steps && random_below(20) ? 0 : 8;
     for (uint32_t i = 0; i < due.count + others; i++) {
         model_entity *entity =
             i < due.count ? &trial.world.entities[(uint32_t)GSYS_SPAN_AT(gsys_sleep_turn, due, i)->entity]
                           : pick_entity();
-        if (!entity || entity->removed) continue;
+        if (!entity || entity->is_removed) continue;
         handles[count] = entity->handle;
         pick_step(entity->desc.position, entity->desc.id, positions[count]);
         model_move(&trial.world, entity, positions[count++]);
@@ -221,24 +233,35 @@ static void move_due(void) {
     BOTH(gsys_sleep_move_many(sleep, handles, 0, positions[0], sizeof positions[0], count, NULL));
 }
 
-static void change_things(void) {
-    if (!trial.rules.calm) move_due();
-    for (uint32_t left = trial.rules.convoys && below(4) == 0 ? 30 : 0; left; left--) {
-        model_entity *entity = pick_entity();
-        if (entity) change_group(entity);
+static void make_random_changes(void) {
+    if (!trial.rules.is_calm) {
+        move_due();
+        validate_both();
     }
-    for (uint32_t changes = trial.rules.smooth ? below(5) / 4 : below(trial.rules.calm ? 4 : 16); changes;
-         changes--) {
+    for (uint32_t left = trial.rules.has_many_riders && random_below(4) == 0 ? 30 : 0; left; left--) {
+        model_entity *entity = pick_entity();
+        if (!entity) continue;
+        change_group(entity);
+        validate_both();
+    }
+    for (uint32_t changes = trial.rules.has_small_steps ? random_below(5) / 4
+                                                        : random_below(trial.rules.is_calm ? 4 : 16);
+         changes; changes--) {
         model_entity *entity = pick_entity();
         if (entity) change_entity(entity);
-        if (below(8) == 0) add_entity();
+        validate_both();
+        if (random_below(8) != 0) continue;
+        add_entity();
+        validate_both();
     }
     for (model_observer *observer = trial.world.observers;
          observer < trial.world.observers + trial.world.observer_limit; observer++) {
-        if (observer->handle && !observer->removed && !(trial.rules.calm && below(20)))
+        if (observer->handle && !observer->is_removed && !(trial.rules.is_calm && random_below(20)))
             change_observer(observer);
     }
-    if (below(20) == 0) add_observer();
+    if (random_below(20) == 0) add_observer();
+    // No call on an observer changes what another has changed, so one validation covers them all.
+    validate_both();
 }
 
 // ---- Checks ----
@@ -246,19 +269,19 @@ static void change_things(void) {
 static int compare_hits(const void *a, const void *b) {
     const gsys_sleep_hit *left = a, *right = b;
     if (left->distance != right->distance) return left->distance < right->distance ? -1 : 1;
-    bool rides = trial.world.entities[(uint32_t)left->entity].rides;
-    if (rides != trial.world.entities[(uint32_t)right->entity].rides) return rides ? 1 : -1;
+    bool is_rider = trial.world.entities[(uint32_t)left->entity].is_rider;
+    if (is_rider != trial.world.entities[(uint32_t)right->entity].is_rider) return is_rider ? 1 : -1;
     return (uint32_t)left->entity < (uint32_t)right->entity ? -1 : 1;
 }
 
-// `wanted` has squared distances, in any order.
-static void check_hits(gsys_sleep_hit *wanted, uint32_t count, gsys_sleep_hit got[2][MODEL_ENTITIES],
+// `expected` has squared distances, and may be in any order.
+static void check_hits(gsys_sleep_hit *expected, uint32_t count, gsys_sleep_hit actual[2][MODEL_ENTITIES],
                        uint32_t capacity) {
-    qsort(wanted, count, sizeof *wanted, compare_hits);
+    qsort(expected, count, sizeof *expected, compare_hits);
     for (uint32_t i = 0; i < count && i < capacity; i++) {
-        wanted[i].distance = sqrt(wanted[i].distance);
-        assert_memory_equal(&got[0][i], &wanted[i], sizeof *wanted);
-        assert_memory_equal(&got[1][i], &wanted[i], sizeof *wanted);
+        expected[i].distance = sqrt(expected[i].distance);
+        assert_memory_equal(&actual[0][i], &expected[i], sizeof *expected);
+        assert_memory_equal(&actual[1][i], &expected[i], sizeof *expected);
     }
 }
 
@@ -268,107 +291,112 @@ static uint32_t has_odd_id(void *user, gsys_sleeper entity, uint64_t id) {
 }
 
 static void check_query(void) {
-    static gsys_sleep_hit wanted[MODEL_ENTITIES], got[2][MODEL_ENTITIES];
-    gsys_sleep_query query = {.size = sizeof query, .flags = below(3), .layers = below(4), .user = &trial};
-    bool nearest = below(2);
-    query.radius = below(3) ? between(0, 40) : 0;
-    if (below(2)) query.filter = has_odd_id;
-    pick_place(query.position);
-    uint32_t count = 0, capacity = below(2) ? below(12) : MODEL_ENTITIES, totals[2];
+    static gsys_sleep_hit expected[MODEL_ENTITIES], actual[2][MODEL_ENTITIES];
+    gsys_sleep_query query = {
+        .size = sizeof query, .flags = random_below(3), .layers = random_below(4), .user = &trial};
+    bool is_nearest_query = random_below(2);
+    query.radius = random_below(3) ? random_between(0, 40) : 0;
+    if (random_below(2)) query.filter = has_odd_id;
+    pick_position(query.position);
+    uint32_t count = 0, capacity = random_below(2) ? random_below(12) : MODEL_ENTITIES, totals[2];
     for (const model_entity *entity = trial.world.entities; entity < trial.world.entities + MODEL_ENTITIES;
          entity++) {
         double distance = model_distance_squared(entity->desc.position, query.position);
-        if (!entity->handle || entity->removed || (query.filter && !(entity->desc.id & 1))) continue;
-        if (query.flags == (entity->awake ? GSYS_SLEEP_SKIP_AWAKE : GSYS_SLEEP_SKIP_ASLEEP)) continue;
+        if (!entity->handle || entity->is_removed || (query.filter && !(entity->desc.id & 1))) continue;
+        if (query.flags == (entity->is_awake ? GSYS_SLEEP_SKIP_AWAKE : GSYS_SLEEP_SKIP_ASLEEP)) continue;
         if (query.layers && !(query.layers & entity->desc.layers)) continue;
-        if (distance > query.radius * query.radius && !(nearest && query.radius == 0)) continue;
-        wanted[count++] =
-            (gsys_sleep_hit){entity->handle, entity->desc.id, distance, entity->band, entity->awake};
+        if (distance > query.radius * query.radius && !(is_nearest_query && query.radius == 0)) continue;
+        expected[count++] =
+            (gsys_sleep_hit){entity->handle, entity->desc.id, distance, entity->band, entity->is_awake};
     }
-    BOTH((nearest ? gsys_sleep_list_nearest : gsys_sleep_list_within)(
-        sleep, &query, got[sleep == trial.twin], capacity, &totals[sleep == trial.twin]));
-    require(totals[0] == totals[1] && totals[0] == (nearest && count > capacity ? capacity : count));
-    check_hits(wanted, count, got, capacity);
+    BOTH((is_nearest_query ? gsys_sleep_list_nearest : gsys_sleep_list_within)(
+        sleep, &query, actual[sleep == trial.twin], capacity, &totals[sleep == trial.twin]));
+    require(totals[0] == totals[1] && totals[0] == (is_nearest_query && count > capacity ? capacity : count));
+    check_hits(expected, count, actual, capacity);
 }
 
 static void check_seen(const model_observer *observer) {
-    static gsys_sleep_hit wanted[MODEL_ENTITIES], got[2][MODEL_ENTITIES];
-    if (!observer->handle || observer->removed) return;
-    uint32_t count = 0, capacity = below(2) ? below(12) : MODEL_ENTITIES, totals[2];
-    for (uint32_t e = 0; e < MODEL_ENTITIES; e++) {
-        const model_entity *entity = &trial.world.entities[e];
-        if (!observer->sight[e] || entity->removed) continue;
+    static gsys_sleep_hit expected[MODEL_ENTITIES], actual[2][MODEL_ENTITIES];
+    if (!observer->handle || observer->is_removed) return;
+    uint32_t count = 0, capacity = random_below(2) ? random_below(12) : MODEL_ENTITIES, totals[2];
+    for (uint32_t slot = 0; slot < MODEL_ENTITIES; slot++) {
+        const model_entity *entity = &trial.world.entities[slot];
+        if (!observer->visibility[slot] || entity->is_removed) continue;
         double distance =
             model_distance_squared(entity->desc.position, model_observer_position(&trial.world, observer));
-        wanted[count++] = (gsys_sleep_hit){entity->handle, entity->desc.id, distance, observer->sight[e] - 1u,
-                                           entity->awake};
+        expected[count++] = (gsys_sleep_hit){entity->handle, entity->desc.id, distance,
+                                             observer->visibility[slot] - 1u, entity->is_awake};
     }
-    BOTH(gsys_sleep_list_seen(sleep, observer->handle, got[sleep == trial.twin], capacity,
+    BOTH(gsys_sleep_list_seen(sleep, observer->handle, actual[sleep == trial.twin], capacity,
                               &totals[sleep == trial.twin]));
     require(totals[0] == count && totals[1] == count);
-    check_hits(wanted, count, got, capacity);
+    check_hits(expected, count, actual, capacity);
 }
 
 static void check_entity(const model_entity *entity) {
     if (!entity) return;
     gsys_sleep_entity_status info = {.size = sizeof info};
-    assert_ok(gsys_sleep_entity_info(trial.first, entity->handle, &info));
-    require(info.awake == entity->awake && gsys_sleep_is_awake(trial.first, entity->handle) == entity->awake);
-    require(info.band == entity->band && info.since == entity->since && info.rides == entity->rides);
+    assert_ok(gsys_sleep_entity_info(trial.primary, entity->handle, &info));
+    require(info.awake == entity->is_awake &&
+            gsys_sleep_is_awake(trial.primary, entity->handle) == entity->is_awake);
+    require(info.band == entity->band && info.since == entity->since && info.rides == entity->is_rider);
     require(info.held_until == (entity->held_until > trial.world.now ? entity->held_until : 0));
-    require(info.leader == (model_leads(&trial.world, entity) ? entity->handle : entity->leader));
+    require(info.leader == (model_is_leader(&trial.world, entity) ? entity->handle : entity->leader));
     require(model_distance_squared(info.position, entity->desc.position) == 0);
 }
 
-// The model leaves the choice of phase to the library, and checks that no one waits longer than its interval.
+// The model does not predict phases. It checks that no entity waits longer than the longest interval.
 static void check_due(void) {
     gsys_span due[2];
     BOTH(gsys_sleep_due(sleep, &due[sleep == trial.twin]));
     require(due[0].count == due[1].count);
-    bool listed[MODEL_ENTITIES] = {0}, behind_a_rider[MODEL_ENTITIES] = {0};
+    bool is_listed[MODEL_ENTITIES] = {0}, has_listed_rider[MODEL_ENTITIES] = {0};
     for (uint32_t i = 0; i < due[0].count; i++) {
         const gsys_sleep_turn *turn = GSYS_SPAN_AT(gsys_sleep_turn, due[0], i);
         assert_memory_equal(turn, GSYS_SPAN_AT(gsys_sleep_turn, due[1], i), sizeof *turn);
         model_entity *entity = &trial.world.entities[(uint32_t)turn->entity];
-        require(entity->handle == turn->entity && entity->awake && !listed[(uint32_t)turn->entity]);
+        require(entity->handle == turn->entity && entity->is_awake && !is_listed[(uint32_t)turn->entity]);
         require(turn->id == entity->desc.id && turn->band == entity->band);
         require(turn->elapsed == trial.world.now - entity->last_due);
-        require(!behind_a_rider[(uint32_t)turn->entity]);
-        behind_a_rider[(uint32_t)entity->leader] |= entity->rides;
-        listed[(uint32_t)turn->entity] = true;
+        require(!has_listed_rider[(uint32_t)turn->entity]);
+        has_listed_rider[(uint32_t)entity->leader] |= entity->is_rider;
+        is_listed[(uint32_t)turn->entity] = true;
         entity->last_due = trial.world.now;
     }
-    uint32_t awake = 0;
+    uint32_t is_awake = 0;
     const gsys_sleep_desc *desc = &trial.world.desc;
-    for (uint32_t e = 0; e < MODEL_ENTITIES; e++) {
-        const model_entity *entity = &trial.world.entities[e];
-        awake += entity->awake;
-        if (!entity->awake || listed[e]) continue;
+    for (uint32_t slot = 0; slot < MODEL_ENTITIES; slot++) {
+        const model_entity *entity = &trial.world.entities[slot];
+        is_awake += entity->is_awake;
+        if (!entity->is_awake || is_listed[slot]) continue;
         require(desc->bands[entity->band].interval > 1);
         require(trial.world.now - entity->last_due < desc->bands[desc->band_count - 1].interval);
     }
-    require(awake == gsys_sleep_awake_count(trial.first));
+    require(is_awake == gsys_sleep_awake_count(trial.primary));
 }
 
 static void update(void) {
-    uint64_t now = trial.world.now + (below(10) ? 1 : below(4) ? below(3) : below(100));
-    if (trial.rules.scarce) {
-        assert_ok_despite_failures(&trial.host, gsys_sleep_instance(trial.first),
-                                   gsys_sleep_update(trial.first, now));
+    uint64_t now = trial.world.now + (random_below(10)  ? 1
+                                      : random_below(4) ? random_below(3)
+                                                        : random_below(100));
+    if (trial.rules.has_failed_allocations) {
+        assert_ok_despite_failures(&trial.host, gsys_sleep_instance(trial.primary),
+                                   gsys_sleep_update(trial.primary, now));
         assert_ok(gsys_sleep_update(trial.twin, now));
     } else {
         BOTH(gsys_sleep_update(sleep, now));
     }
+    validate_both();
     model_update(&trial.world, now, &trial.events);
     gsys_span events[2];
     BOTH(gsys_sleep_events(sleep, &events[sleep == trial.twin]));
     assert_int_equal(events[0].count, trial.events.count);
     assert_int_equal(events[1].count, trial.events.count);
     for (uint32_t i = 0; i < trial.events.count; i++) {
-        const gsys_sleep_event *wanted = &trial.events.items[i];
-        assert_memory_equal(GSYS_SPAN_AT(gsys_sleep_event, events[0], i), wanted, sizeof *wanted);
-        assert_memory_equal(GSYS_SPAN_AT(gsys_sleep_event, events[1], i), wanted, sizeof *wanted);
-        trial.kinds[wanted->kind]++;
+        const gsys_sleep_event *expected = &trial.events.items[i];
+        assert_memory_equal(GSYS_SPAN_AT(gsys_sleep_event, events[0], i), expected, sizeof *expected);
+        assert_memory_equal(GSYS_SPAN_AT(gsys_sleep_event, events[1], i), expected, sizeof *expected);
+        trial.event_counts[expected->kind]++;
     }
     check_due();
 }
@@ -378,7 +406,7 @@ static void update(void) {
 static void start(const scenario *rules, uint64_t seed) {
     static const gsys_sleep_band every_tick = {0, 1};
     memset(&trial.world, 0, sizeof trial.world);
-    memset(trial.kinds, 0, sizeof trial.kinds);
+    memset(trial.event_counts, 0, sizeof trial.event_counts);
     trial.rules = *rules;
     gsys_random_seed(&trial.random, seed, 0);
     test_host_start(&trial.host);
@@ -389,7 +417,7 @@ static void start(const scenario *rules, uint64_t seed) {
     gsys_sleep_desc desc = rules->desc;
     desc.size = sizeof desc;
     desc.host = &trial.host.host;
-    assert_ok(gsys_sleep_create(&desc, &trial.first));
+    assert_ok(gsys_sleep_create(&desc, &trial.primary));
     desc.host = &trial.twin_host.host;
     assert_ok(gsys_sleep_create(&desc, &trial.twin));
     if (!desc.band_count) desc.bands = &every_tick;
@@ -404,122 +432,132 @@ static void play_seed(const scenario *rules, uint64_t seed) {
     start(rules, seed);
     gsys_checkpoint *checkpoint;
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-    gsys_part part = {"sleep", gsys_sleep_instance(trial.first)};
+    gsys_part part = {"sleep", gsys_sleep_instance(trial.primary)};
     for (uint32_t tick = 0; tick < rules->ticks; tick++) {
-        if (rules->scarce) {
-            // A load leaves no spare room, so that the calls after it must allocate.
+        if (rules->has_failed_allocations) {
+            // A load leaves no spare capacity, so the calls after it have to allocate.
             if (tick % 8 == 0) copy_by_snapshot(gsys_sleep_instance(trial.twin), part.instance);
-            test_host_fail_after(&trial.host, 1 + below(2));
+            test_host_fail_after(&trial.host, 1 + random_below(2));
         }
-        change_things();
+        make_random_changes();
         test_host_fail_after(&trial.host, 0);
         check_query();
-        check_seen(&trial.world.observers[below(trial.world.observer_limit)]);
+        check_seen(&trial.world.observers[random_below(trial.world.observer_limit)]);
         check_entity(pick_entity());
-        if (!rules->scarce && tick % 100 == 70) {
+        if (!rules->has_failed_allocations && tick % 100 == 70) {
             assert_ok(gsys_checkpoint_take(checkpoint, &part, 1));
             trial.saved_world = trial.world;
-        } else if (!rules->scarce && tick % 100 == 85) {
+        } else if (!rules->has_failed_allocations && tick % 100 == 85) {
             assert_ok(gsys_checkpoint_restore(checkpoint));
             trial.world = trial.saved_world;
         }
-        if (tick % 100 == 85 || below(25) == 0)
+        if (tick % 100 == 85 || random_below(25) == 0)
             copy_by_snapshot(part.instance, gsys_sleep_instance(trial.twin));
         update();
-        if (tick % 4 == 0) require(gsys_sleep_hash(trial.first) == gsys_sleep_hash(trial.twin));
+        if (tick % 4 == 0) require(gsys_sleep_hash(trial.primary) == gsys_sleep_hash(trial.twin));
     }
     for (uint32_t kind = GSYS_SLEEP_EVENT_WOKE; kind <= GSYS_SLEEP_EVENT_LEFT; kind++)
-        require(trial.kinds[kind] > 10);
+        require(trial.event_counts[kind] > 10);
     assert_ok(gsys_checkpoint_destroy(checkpoint));
     BOTH(gsys_sleep_destroy(sleep));
     test_host_finish(&trial.host);
     test_host_finish(&trial.twin_host);
 }
 
-// GSYS_SEEDS in the environment asks for a longer hunt.
+// Set GSYS_SEEDS in the environment to run each scenario with that many seeds.
 static void play(scenario rules) {
     const char *seeds = getenv("GSYS_SEEDS");
     for (uint64_t seed = seeds ? strtoull(seeds, NULL, 10) : 1; seed; seed--) play_seed(&rules, seed);
 }
 
 static const gsys_sleep_band bands[] = {{4, 1}, {9, 3}, {0, 8}};
-static const gsys_sleep_desc plain = {.dimensions = 2, .leave_scale = 1.25f};
-static const gsys_sleep_desc full = {
+static const gsys_sleep_desc basic_settings = {.dimensions = 2, .leave_scale = 1.25f};
+static const gsys_sleep_desc all_features = {
     .dimensions = 3, .leave_scale = 1.1f, .least_awake = 6, .wake_cap = 5, .band_count = 3, .bands = bands};
 
-TEST(a_flat_world_matches_the_model) {
-    play((scenario){plain, .entities = 1000, .observers = 8, .ticks = 300, .side = 200});
+TEST(a_2d_world_matches_the_model) {
+    play((scenario){basic_settings, .entities = 1000, .observers = 8, .ticks = 300, .side = 200});
 }
 
 TEST(bands_holds_and_a_wake_cap_match_the_model) {
-    play((scenario){full, .entities = 1000, .observers = 8, .ticks = 300, .side = 80});
+    play((scenario){all_features, .entities = 1000, .observers = 8, .ticks = 300, .side = 80});
 }
 
 TEST(a_world_that_is_mostly_awake_matches_the_model) {
-    gsys_sleep_desc desc = plain;
+    gsys_sleep_desc desc = basic_settings;
     play((scenario){desc, .entities = 1000, .observers = 12, .ticks = 200, .side = 60});
     desc.dimensions = 3;
     play((scenario){desc, .entities = 1000, .observers = 16, .ticks = 200, .side = 40});
 }
 
 TEST(small_steps_for_hundreds_of_ticks_match_the_model) {
-    gsys_sleep_desc desc = plain;
-    play((scenario){desc, .entities = 1000, .observers = 8, .ticks = 500, .side = 75, .smooth = true});
-    play((scenario){desc, .entities = 600, .observers = 8, .ticks = 100, .side = 50, .smooth = true,
-                    .scarce = true});
+    gsys_sleep_desc desc = basic_settings;
+    play((scenario){desc, .entities = 1000, .observers = 8, .ticks = 500, .side = 75,
+                    .has_small_steps = true});
+    play((scenario){desc, .entities = 600, .observers = 8, .ticks = 100, .side = 50, .has_small_steps = true,
+                    .has_failed_allocations = true});
     desc.dimensions = 3;
     desc.leave_scale = 1;
     play((scenario){desc, .entities = 1000, .observers = 12, .ticks = 300, .origin = 4.5e12, .side = 45,
-                    .smooth = true});
+                    .has_small_steps = true});
 }
 
 TEST(many_observers_match_the_model) {
-    play((scenario){plain, .entities = 600, .observers = 150, .ticks = 120, .side = 250, .mixed = true});
-    play((scenario){full, .entities = 300, .observers = 150, .ticks = 150, .side = 70, .calm = true});
+    play((scenario){basic_settings, .entities = 600, .observers = 150, .ticks = 120, .side = 250,
+                    .has_mixed_ranges = true});
+    play((scenario){all_features, .entities = 300, .observers = 150, .ticks = 150, .side = 70,
+                    .is_calm = true});
 }
 
 TEST(a_calm_world_matches_the_model) {
-    play((scenario){full, .entities = 400, .observers = 20, .ticks = 1200, .side = 45, .calm = true});
+    play((scenario){all_features, .entities = 400, .observers = 20, .ticks = 1200, .side = 45,
+                    .is_calm = true});
 }
 
 TEST(ties_and_exact_edges_match_the_model) {
-    gsys_sleep_desc desc = full;
+    gsys_sleep_desc desc = all_features;
     desc.dimensions = 2;
     desc.leave_scale = 1;
-    play((scenario){desc, .entities = 500, .observers = 8, .ticks = 300, .side = 64, .lattice = true});
+    play((scenario){desc, .entities = 500, .observers = 8, .ticks = 300, .side = 64,
+                    .has_whole_numbers = true});
 }
 
 TEST(ranges_that_differ_ten_thousand_fold_match_the_model) {
-    play((scenario){plain, .entities = 1000, .observers = 8, .ticks = 300, .side = 300, .mixed = true});
+    play((scenario){basic_settings, .entities = 1000, .observers = 8, .ticks = 300, .side = 300,
+                    .has_mixed_ranges = true});
 }
 
 TEST(a_world_30_au_from_the_origin_matches_the_model) {
-    play((scenario){full, .entities = 1000, .observers = 8, .ticks = 300, .origin = -4.5e12, .side = 80});
+    play((scenario){all_features, .entities = 1000, .observers = 8, .ticks = 300, .origin = -4.5e12,
+                    .side = 80});
 }
 
 TEST(a_world_at_the_limit_of_precision_matches_the_model) {
-    play((scenario){plain, .entities = 1000, .observers = 8, .ticks = 200, .origin = 3e16, .side = 150});
+    play((scenario){basic_settings, .entities = 1000, .observers = 8, .ticks = 200, .origin = 3e16,
+                    .side = 150});
 }
 
 TEST(running_out_of_memory_alters_no_result) {
-    play((scenario){full, .entities = 250, .observers = 8, .ticks = 400, .side = 50, .mixed = true,
-                    .scarce = true});
-    play((scenario){plain, .entities = 120, .observers = 140, .ticks = 40, .side = 150, .scarce = true});
+    play((scenario){all_features, .entities = 250, .observers = 8, .ticks = 400, .side = 50,
+                    .has_mixed_ranges = true, .has_failed_allocations = true});
+    play((scenario){basic_settings, .entities = 120, .observers = 140, .ticks = 40, .side = 150,
+                    .has_failed_allocations = true});
 }
 
 TEST(riders_that_change_vehicles_match_the_model) {
-    play((scenario){plain, .entities = 500, .observers = 14, .ticks = 300, .side = 70, .convoys = true});
-    play((scenario){plain, .entities = 500, .observers = 14, .ticks = 400, .side = 60, .smooth = true,
-                    .convoys = true});
-    play((scenario){full, .entities = 300, .observers = 20, .ticks = 400, .side = 40, .calm = true,
-                    .convoys = true});
-    play((scenario){full, .entities = 250, .observers = 14, .ticks = 100, .side = 50, .convoys = true,
-                    .scarce = true});
+    play((scenario){basic_settings, .entities = 500, .observers = 14, .ticks = 300, .side = 70,
+                    .has_many_riders = true});
+    play((scenario){basic_settings, .entities = 500, .observers = 14, .ticks = 400, .side = 60,
+                    .has_small_steps = true, .has_many_riders = true});
+    play((scenario){all_features, .entities = 300, .observers = 20, .ticks = 400, .side = 40, .is_calm = true,
+                    .has_many_riders = true});
+    play((scenario){all_features, .entities = 250, .observers = 14, .ticks = 100, .side = 50,
+                    .has_many_riders = true, .has_failed_allocations = true});
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_flat_world_matches_the_model),
+        cmocka_unit_test(a_2d_world_matches_the_model),
         cmocka_unit_test(bands_holds_and_a_wake_cap_match_the_model),
         cmocka_unit_test(a_world_that_is_mostly_awake_matches_the_model),
         cmocka_unit_test(small_steps_for_hundreds_of_ticks_match_the_model),

@@ -1,22 +1,22 @@
-// Moving entities between instances.
+// Exporting entities as a parcel, and importing them into another instance.
 #include "scene.h"
 
 #include "support/damage.h"
 
 enum {
-    MOST = 100
+    MAX_ENTITIES = 100
 };
 
 static scene from, to;
 
 // The latest export, and what its import gave.
 static struct {
-    uint8_t bytes[MOST * 80];
+    uint8_t bytes[MAX_ENTITIES * 80];
     uint64_t size;
-    gsys_sleeper entities[MOST];
+    gsys_sleeper entities[MAX_ENTITIES];
     uint32_t count;
-    gsys_reference cut[MOST];
-    uint32_t cut_count;
+    gsys_reference left_behind[MAX_ENTITIES];
+    uint32_t left_behind_count;
 } parcel;
 
 static const gsys_sleep_band bands[] = {{20, 1}, {0, 8}};
@@ -35,7 +35,7 @@ static void jump_to(scene *world, uint64_t now) {
     assert_ok(gsys_sleep_update(world->sleep, world->now = now));
 }
 
-static void pack(const gsys_sleeper *entities, uint32_t count) {
+static void export_entities(const gsys_sleeper *entities, uint32_t count) {
     uint64_t hash = gsys_sleep_hash(from.sleep), measured;
     assert_ok(gsys_sleep_export(from.sleep, entities, 0, count, NULL, 0, &measured, NULL));
     assert_ok(gsys_sleep_export(from.sleep, entities, 0, count, parcel.bytes, sizeof parcel.bytes,
@@ -43,27 +43,27 @@ static void pack(const gsys_sleeper *entities, uint32_t count) {
     require(parcel.size == measured && gsys_sleep_hash(from.sleep) == hash);
 }
 
-static void note_cut(void *user, const gsys_reference *reference) {
-    parcel.cut[parcel.cut_count++] = *reference;
+static void record_left_behind(void *user, const gsys_reference *reference) {
+    parcel.left_behind[parcel.left_behind_count++] = *reference;
     assert_result(gsys_sleep_update(user, UINT64_MAX), GSYS_ERR_BUSY);
     assert_result(gsys_sleep_destroy(user), GSYS_ERR_BUSY);
 }
 
-static gsys_result read_parcel(void *user, const uint8_t *bytes, uint64_t size, gsys_error *error) {
-    gsys_import_desc desc = {.size = sizeof desc, .left_behind = note_cut, .user = user};
-    parcel.cut_count = 0;
-    return gsys_sleep_import(user, bytes, size, &desc, parcel.entities, MOST, &parcel.count, error);
+static gsys_result import_parcel(void *user, const uint8_t *bytes, uint64_t size, gsys_error *error) {
+    gsys_import_desc desc = {.size = sizeof desc, .left_behind = record_left_behind, .user = user};
+    parcel.left_behind_count = 0;
+    return gsys_sleep_import(user, bytes, size, &desc, parcel.entities, MAX_ENTITIES, &parcel.count, error);
 }
 
-static void send(const gsys_sleeper *entities, uint32_t count) {
-    pack(entities, count);
-    assert_ok(read_parcel(to.sleep, parcel.bytes, parcel.size, NULL));
+static void transfer(const gsys_sleeper *entities, uint32_t count) {
+    export_entities(entities, count);
+    assert_ok(import_parcel(to.sleep, parcel.bytes, parcel.size, NULL));
     require(parcel.count == count);
 }
 
-static gsys_sleep_entity_status arrived(uint32_t place) {
+static gsys_sleep_entity_status imported(uint32_t index) {
     gsys_sleep_entity_status status = {.size = sizeof status};
-    assert_ok(gsys_sleep_entity_info(to.sleep, parcel.entities[place], &status));
+    assert_ok(gsys_sleep_entity_info(to.sleep, parcel.entities[index], &status));
     return status;
 }
 
@@ -80,23 +80,23 @@ TEST(an_entity_keeps_its_settings_in_an_instance_with_other_defaults) {
         &entities[1]));
     entities[0] = scene_add(&from, 'a', 0);
     assert_ok(gsys_sleep_set_layers(from.sleep, entities[0], 0));
-    send(entities, 2);
-    gsys_sleep_entity_status hidden = arrived(0), far = arrived(1);
+    transfer(entities, 2);
+    gsys_sleep_entity_status hidden = imported(0), far = imported(1);
     require(hidden.id == 'a' && hidden.layers == 0 && hidden.range == 7);
     require(far.id == UINT64_MAX && far.policy == GSYS_SLEEP_MANUAL && far.layers == 6);
     require(far.position[0] == 4.5e12 && far.position[1] == -0.1 && far.position[2] == 3);
-    require(parcel.cut_count == 0);
+    require(parcel.left_behind_count == 0);
     finish();
 }
 
-TEST(a_flat_world_drops_the_third_coordinate) {
+TEST(a_2d_world_drops_the_third_coordinate) {
     start(NULL, SETTINGS(.dimensions = 2));
     gsys_sleeper bird;
     assert_ok(gsys_sleep_add(from.sleep, ENTITY(.id = 'b', .position = {1, 2, 5000}), &bird));
     scene_add_observer(&to, 'P', 0, GSYS_SLEEP_OWN_EVENTS);
     assert_step(&to, "");
-    send(&bird, 1);
-    require(arrived(0).position[1] == 2 && arrived(0).position[2] == 0);
+    transfer(&bird, 1);
+    require(imported(0).position[1] == 2 && imported(0).position[2] == 0);
     assert_step(&to, "+b P+b");
     finish();
 }
@@ -112,14 +112,14 @@ TEST(holds_go_on_with_the_time_that_they_had_left) {
     assert_step(&from, "+a +c");
     assert_step(&from, "");
     assert_ok(gsys_sleep_wake(from.sleep, entities[1], 3));
-    send(entities, 3);
+    transfer(entities, 3);
     assert_step(&from, "+b");
     assert_step(&to, "+a +b +c");
     for (const char *const *events = (const char *const[]){"", "-a", "-b", "", NULL}; *events; events++) {
         assert_step(&from, *events);
         assert_step(&to, *events);
     }
-    require(arrived(2).held_until == UINT64_MAX);
+    require(imported(2).held_until == UINT64_MAX);
     finish();
 }
 
@@ -132,8 +132,8 @@ TEST(no_tick_is_lost_even_to_a_clock_that_is_behind) {
     jump_to(&from, 1003);
     require(scene_due(&from).count == 0);
     jump_to(&to, 10);
-    send(entities, 2);
-    require(arrived(0).since == 0 && arrived(1).since == 7);
+    transfer(entities, 2);
+    require(imported(0).since == 0 && imported(1).since == 7);
 
     copy_by_snapshot(gsys_sleep_instance(to.sleep), gsys_sleep_instance(to.sleep));
     assert_ok(gsys_sleep_add_observer(to.sleep, OBSERVER(.radius = 1e4f), NULL));
@@ -142,38 +142,40 @@ TEST(no_tick_is_lost_even_to_a_clock_that_is_behind) {
     finish();
 }
 
-// Lone entities pad the parcel, because a large one finds its leaders another way.
+// The parcel is padded with ungrouped entities to `count`, because a large export looks up its leaders in a
+// map.
 static void check_groups(uint32_t count) {
     start(NULL, NULL);
-    gsys_sleeper entities[MOST], captain = scene_add(&from, 'C', 0);
+    gsys_sleeper entities[MAX_ENTITIES], captain = scene_add(&from, 'C', 0);
     for (uint32_t i = 0; i < count; i++) entities[i] = scene_add(&from, (char)('a' + i % 26), 1e4 * (i + 1));
     assert_ok(gsys_sleep_set_leader(from.sleep, entities[0], entities[2], GSYS_SLEEP_RIDE));
     assert_ok(gsys_sleep_set_leader(from.sleep, entities[1], entities[2], 0));
     assert_ok(gsys_sleep_set_leader(from.sleep, scene_add(&from, 'D', 0), entities[2], 0));
     assert_ok(gsys_sleep_set_leader(from.sleep, entities[3], captain, GSYS_SLEEP_RIDE));
     scene_add(&to, 'x', 1e9);
-    send(entities, count);
+    transfer(entities, count);
 
-    require(arrived(0).leader == parcel.entities[2] && arrived(0).rides);
-    require(arrived(1).leader == parcel.entities[2] && !arrived(1).rides);
-    require(arrived(3).leader == 0 && !arrived(3).rides);
-    require(parcel.cut_count == 1 && parcel.cut[0].item == 3 && parcel.cut[0].id == 'C');
-    assert_string_equal(parcel.cut[0].kind, "leader");
+    require(imported(0).leader == parcel.entities[2] && imported(0).rides);
+    require(imported(1).leader == parcel.entities[2] && !imported(1).rides);
+    require(imported(3).leader == 0 && !imported(3).rides);
+    require(parcel.left_behind_count == 1 && parcel.left_behind[0].item == 3 &&
+            parcel.left_behind[0].id == 'C');
+    assert_string_equal(parcel.left_behind[0].kind, "leader");
     assert_ok(gsys_sleep_move(to.sleep, parcel.entities[2], AT(-700)));
-    require(arrived(0).position[0] == -700);
+    require(imported(0).position[0] == -700);
     scene_add_observer(&to, 'P', -700, 0);
     assert_step(&to, "+b +c +a");
     finish();
 }
 
-TEST(groups_come_along_and_a_leader_left_behind_is_listed) {
+TEST(groups_are_kept_and_a_leader_outside_the_parcel_is_reported) {
     check_groups(4);
-    check_groups(MOST);
+    check_groups(MAX_ENTITIES);
 }
 
-TEST(an_import_tells_its_count_and_takes_new_ids) {
+TEST(an_import_reports_its_count_and_takes_new_ids) {
     start(NULL, NULL);
-    pack((gsys_sleeper[]){scene_add(&from, 'a', 0), scene_add(&from, 'b', 0)}, 2);
+    export_entities((gsys_sleeper[]){scene_add(&from, 'a', 0), scene_add(&from, 'b', 0)}, 2);
     gsys_import_desc desc = {.size = sizeof desc, .ids = (const uint64_t[]){70, 80}};
     uint32_t total;
     assert_ok(gsys_sleep_import(to.sleep, parcel.bytes, parcel.size, NULL, NULL, 0, &total, NULL));
@@ -183,8 +185,8 @@ TEST(an_import_tells_its_count_and_takes_new_ids) {
     require(total == 2 && gsys_sleep_count(to.sleep) == 0);
     assert_ok(
         gsys_sleep_import(to.sleep, parcel.bytes, parcel.size, &desc, parcel.entities, 2, &total, NULL));
-    require(arrived(0).id == 70 && arrived(1).id == 80);
-    send(NULL, 0);
+    require(imported(0).id == 70 && imported(1).id == 80);
+    transfer(NULL, 0);
     finish();
 }
 
@@ -202,14 +204,14 @@ TEST(bad_arguments_are_refused) {
     assert_result(gsys_sleep_export(from.sleep, &entity, 0, 1, parcel.bytes, 60, &size, NULL),
                   GSYS_ERR_CAPACITY);
     assert_result(gsys_sleep_export(NULL, &entity, 0, 1, NULL, 0, &size, NULL), GSYS_ERR_ARGUMENT);
-    assert_result(read_parcel(NULL, parcel.bytes, size, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(import_parcel(NULL, parcel.bytes, size, NULL), GSYS_ERR_ARGUMENT);
     assert_ok(gsys_sleep_save(from.sleep, parcel.bytes, sizeof parcel.bytes, &size));
-    assert_result(read_parcel(to.sleep, parcel.bytes, size, NULL), GSYS_ERR_NOT_FOUND);
+    assert_result(import_parcel(to.sleep, parcel.bytes, size, NULL), GSYS_ERR_NOT_FOUND);
     finish();
 }
 
-// Groups of three, the last of which has lost its leader; some are held.
-static void pack_a_crowd(gsys_sleeper *entities, uint32_t groups) {
+// Exports groups of three, each with one held member. The leader of the last group is left out of the parcel.
+static void export_groups(gsys_sleeper *entities, uint32_t groups) {
     for (uint32_t i = 0; i < 3 * groups; i++) entities[i] = scene_add(&from, 'a', 10.0 * i);
     for (uint32_t i = 0; i < 3 * groups; i += 3) {
         assert_ok(gsys_sleep_set_leader(from.sleep, entities[i], entities[i + 2], GSYS_SLEEP_RIDE));
@@ -217,31 +219,33 @@ static void pack_a_crowd(gsys_sleeper *entities, uint32_t groups) {
         assert_ok(gsys_sleep_wake(from.sleep, entities[i], 9));
     }
     scene_step(&from);
-    pack(entities, 3 * groups - 1);
+    export_entities(entities, 3 * groups - 1);
 }
 
-TEST(each_refused_allocation_leaves_both_instances_as_they_were) {
+TEST(each_failed_allocation_leaves_both_instances_as_they_were) {
     start(NULL, SETTINGS(.bands = bands, .band_count = 2));
     gsys_sleeper entities[60];
-    pack_a_crowd(entities, 20);
+    export_groups(entities, 20);
     assert_ok_despite_failures(&from.host, gsys_sleep_instance(from.sleep),
                                gsys_sleep_export(from.sleep, entities, 0, 59, parcel.bytes,
                                                  sizeof parcel.bytes, &parcel.size, NULL));
-    // A new instance each time: one that had kept room from a failure would skip some allocations.
-    for (uint64_t nth = 1, refused = 1; refused; nth++) {
+    // Each attempt gets a new instance, since capacity left from a failed attempt would skip some
+    // allocations.
+    for (uint64_t nth = 1, has_failed = 1; has_failed; nth++) {
         scene_finish(&to);
         scene_start(&to, SETTINGS(.bands = bands, .band_count = 2));
         uint64_t hash = gsys_sleep_hash(to.sleep), before = to.host.allocations;
         test_host_fail_after(&to.host, nth);
-        gsys_result result = read_parcel(to.sleep, parcel.bytes, parcel.size, NULL);
+        gsys_result result = import_parcel(to.sleep, parcel.bytes, parcel.size, NULL);
         test_host_fail_after(&to.host, 0);
-        refused = to.host.allocations - before >= nth;
+        has_failed = to.host.allocations - before >= nth;
         if (result != GSYS_OK) {
-            require(result == GSYS_ERR_MEMORY && gsys_sleep_hash(to.sleep) == hash && parcel.cut_count == 0);
-            assert_ok(read_parcel(to.sleep, parcel.bytes, parcel.size, NULL));
+            require(result == GSYS_ERR_MEMORY && gsys_sleep_hash(to.sleep) == hash &&
+                    parcel.left_behind_count == 0);
+            assert_ok(import_parcel(to.sleep, parcel.bytes, parcel.size, NULL));
         }
         scene_step(&to);
-        require(parcel.cut_count == 2 && gsys_sleep_count(to.sleep) == 59 &&
+        require(parcel.left_behind_count == 2 && gsys_sleep_count(to.sleep) == 59 &&
                 gsys_sleep_awake_count(to.sleep) == 58);
     }
     finish();
@@ -260,11 +264,11 @@ static void exercise(void *user) {
 TEST(damaged_parcels_are_refused_or_harmless) {
     start(NULL, SETTINGS(.bands = bands, .band_count = 2, .wake_cap = 2));
     gsys_sleeper entities[6];
-    pack_a_crowd(entities, 2);
+    export_groups(entities, 2);
     scene_add(&to, 'x', 0);
     scene_add_observer(&to, 'P', 0, GSYS_SLEEP_OWN_EVENTS);
     scene_step(&to);
-    check_damaged_bytes(&(damage_trial){gsys_sleep_instance(to.sleep), read_parcel, exercise, to.sleep},
+    check_damaged_bytes(&(damage_trial){gsys_sleep_instance(to.sleep), import_parcel, exercise, to.sleep},
                         parcel.bytes, parcel.size);
     finish();
 }
@@ -276,7 +280,7 @@ TEST(an_import_before_the_first_update_counts_from_the_tick_before_that) {
     assert_ok(gsys_sleep_wake(from.sleep, held, 8));
     jump_to(&from, 11);
     jump_to(&from, 12);
-    send(&held, 1);
+    transfer(&held, 1);
     copy_by_snapshot(gsys_sleep_instance(to.sleep), gsys_sleep_instance(from.sleep));
     for (uint32_t loaded = 0; loaded < 2; loaded++) {
         scene *world = loaded ? &from : &to;
@@ -292,13 +296,13 @@ TEST(an_import_before_the_first_update_counts_from_the_tick_before_that) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_entity_keeps_its_settings_in_an_instance_with_other_defaults),
-        cmocka_unit_test(a_flat_world_drops_the_third_coordinate),
+        cmocka_unit_test(a_2d_world_drops_the_third_coordinate),
         cmocka_unit_test(holds_go_on_with_the_time_that_they_had_left),
         cmocka_unit_test(no_tick_is_lost_even_to_a_clock_that_is_behind),
-        cmocka_unit_test(groups_come_along_and_a_leader_left_behind_is_listed),
-        cmocka_unit_test(an_import_tells_its_count_and_takes_new_ids),
+        cmocka_unit_test(groups_are_kept_and_a_leader_outside_the_parcel_is_reported),
+        cmocka_unit_test(an_import_reports_its_count_and_takes_new_ids),
         cmocka_unit_test(bad_arguments_are_refused),
-        cmocka_unit_test(each_refused_allocation_leaves_both_instances_as_they_were),
+        cmocka_unit_test(each_failed_allocation_leaves_both_instances_as_they_were),
         cmocka_unit_test(damaged_parcels_are_refused_or_harmless),
         cmocka_unit_test(an_import_before_the_first_update_counts_from_the_tick_before_that),
     };

@@ -1,4 +1,4 @@
-// What the host can read is the same after a restore or a load as when the state was taken.
+// After a restore or a load, every call gives the answer that it gave when the state was saved.
 #include "scene.h"
 
 enum {
@@ -10,13 +10,13 @@ static gsys_observer client;
 
 static const gsys_sleep_band bands[] = {{20, 1}, {0, 2}};
 
-static uint64_t fold_span(uint64_t digest, gsys_span span) {
+static uint64_t hash_span(uint64_t digest, gsys_span span) {
     return gsys_hash_bytes(span.data, (uint64_t)span.count * span.stride, digest);
 }
 
-static uint64_t answers_of(const scene *world) {
+static uint64_t hash_answers(const scene *world) {
     uint64_t digest = gsys_sleep_count(world->sleep) * 100 + gsys_sleep_awake_count(world->sleep);
-    digest = fold_span(fold_span(digest, scene_events(world)), scene_due(world));
+    digest = hash_span(hash_span(digest, scene_events(world)), scene_due(world));
     for (uint32_t i = 0; i < ENTITIES; i++) {
         gsys_sleep_entity_status entity = {.size = sizeof entity};
         digest += (uint64_t)gsys_sleep_entity_info(world->sleep, entities[i], &entity);
@@ -31,7 +31,7 @@ static uint64_t answers_of(const scene *world) {
     return gsys_hash_bytes(hits, sizeof hits, gsys_hash_bytes(&observer, sizeof observer, digest));
 }
 
-// It has events, a due list, a group, and changes that await an update.
+// Starts a scene that has events, a due list, a group, and changes that await an update.
 static void start_busy(scene *world, const gsys_sleep_desc *desc) {
     scene_start(world, desc);
     for (uint32_t i = 0; i < ENTITIES; i++) entities[i] = scene_add(world, (char)('a' + i), 25 * i);
@@ -44,21 +44,21 @@ static void start_busy(scene *world, const gsys_sleep_desc *desc) {
 }
 
 TEST(events_lists_and_answers_read_the_same_after_a_restore_and_a_load) {
-    for (uint32_t banded = 0; banded < 2; banded++) {
+    for (uint32_t has_bands = 0; has_bands < 2; has_bands++) {
         scene world, loaded;
-        start_busy(&world, banded ? SETTINGS(.bands = bands, .band_count = 2) : NULL);
-        uint64_t answers = answers_of(&world);
+        start_busy(&world, has_bands ? SETTINGS(.bands = bands, .band_count = 2) : NULL);
+        uint64_t answers = hash_answers(&world);
         scene_start(&loaded, NULL);
         copy_by_snapshot(gsys_sleep_instance(world.sleep), gsys_sleep_instance(loaded.sleep));
-        assert_int_equal(answers_of(&loaded), answers);
+        assert_int_equal(hash_answers(&loaded), answers);
 
         gsys_checkpoint *checkpoint;
         assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
         assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_sleep_instance(world.sleep)}, 1));
         scene_step(&world);
-        require(answers_of(&world) != answers);
+        require(hash_answers(&world) != answers);
         assert_ok(gsys_checkpoint_restore(checkpoint));
-        assert_int_equal(answers_of(&world), answers);
+        assert_int_equal(hash_answers(&world), answers);
         assert_ok(gsys_checkpoint_destroy(checkpoint));
         scene_finish(&world);
         scene_finish(&loaded);

@@ -1,12 +1,13 @@
-// A rider is never ahead of its leader: in sight, in events or in lists. Riders get the lower slots here, so
-// that slot order alone would be wrong for entering; where it would be wrong for leaving, a test says so.
+// An observer never learns of a rider before its leader or without it, in events or in lists. The usual rider
+// here has a lower slot than its leader, so slot order alone would be wrong for entering. Some tests add a
+// rider with a higher slot, for which it would be wrong for leaving.
 #include "scene.h"
 
 static scene world;
 static gsys_sleeper rider, truck;
 static gsys_observer client;
 
-static void start_with(float rider_range, double x) {
+static void start_with_rider(float rider_range, double x) {
     scene_start(&world, NULL);
     assert_ok(gsys_sleep_add(world.sleep, ENTITY(.id = 'r', .range = rider_range), &rider));
     truck = scene_add(&world, 't', x);
@@ -19,7 +20,7 @@ static void drive_to(double x) {
 }
 
 TEST(a_rider_enters_after_its_leader_and_leaves_before_it) {
-    start_with(100, 300);
+    start_with_rider(100, 300);
     gsys_sleeper later = scene_add(&world, 'l', 0); // after the truck by slot
     assert_ok(gsys_sleep_set_leader(world.sleep, later, truck, GSYS_SLEEP_RIDE));
     assert_step(&world, "");
@@ -31,7 +32,7 @@ TEST(a_rider_enters_after_its_leader_and_leaves_before_it) {
 }
 
 TEST(a_rider_with_a_longer_range_is_seen_only_with_its_leader) {
-    start_with(150, 140);
+    start_with_rider(150, 140);
     assert_step(&world, "");
     drive_to(100);
     assert_step(&world, "+t +r P+t P+r");
@@ -45,7 +46,7 @@ TEST(a_rider_with_a_longer_range_is_seen_only_with_its_leader) {
 }
 
 TEST(hiding_a_leader_hides_its_riders) {
-    start_with(100, 0);
+    start_with_rider(100, 0);
     assert_step(&world, "+t +r P+t P+r");
     assert_ok(gsys_sleep_set_layers(world.sleep, truck, 0));
     assert_step(&world, "P-r P-t -r -t");
@@ -55,19 +56,19 @@ TEST(hiding_a_leader_hides_its_riders) {
 }
 
 TEST(riders_that_are_removed_with_their_leader_leave_first_even_after_a_load) {
-    for (uint32_t loaded = 0; loaded < 2; loaded++) {
-        start_with(100, 0);
+    for (uint32_t is_loaded = 0; is_loaded < 2; is_loaded++) {
+        start_with_rider(100, 0);
         gsys_sleeper later = scene_add(&world, 'l', 0);
         assert_ok(gsys_sleep_set_leader(world.sleep, later, truck, GSYS_SLEEP_RIDE));
         scene_step(&world);
         assert_ok(gsys_sleep_remove_many(world.sleep, (gsys_sleeper[]){truck, later, rider}, 0, 3, NULL));
-        if (loaded) copy_by_snapshot(gsys_sleep_instance(world.sleep), gsys_sleep_instance(world.sleep));
+        if (is_loaded) copy_by_snapshot(gsys_sleep_instance(world.sleep), gsys_sleep_instance(world.sleep));
         assert_step(&world, "P-r! P-l! P-t! -r! -l! -t!");
         scene_finish(&world);
     }
 }
 
-// Groups do not nest, so a chain is of rides that follow one another between two updates.
+// Groups do not nest, so a chain can only be a ride that ends and another that starts between two updates.
 TEST(a_chain_of_rides_leaves_from_its_last_rider) {
     scene_start(&world, NULL);
     gsys_sleeper ferry = scene_add(&world, 'f', 0), car = scene_add(&world, 'c', 0);
@@ -83,8 +84,8 @@ TEST(a_chain_of_rides_leaves_from_its_last_rider) {
     scene_finish(&world);
 }
 
-TEST(a_list_with_room_for_one_holds_the_leader) {
-    start_with(100, 10);
+TEST(a_list_with_capacity_for_one_holds_the_leader) {
+    start_with_rider(100, 10);
     scene_step(&world);
     gsys_sleep_hit hits[3];
     uint32_t total;
@@ -95,10 +96,10 @@ TEST(a_list_with_room_for_one_holds_the_leader) {
     scene_finish(&world);
 }
 
-static const gsys_sleep_turn *turn(uint32_t place) {
+static const gsys_sleep_turn *turn(uint32_t index) {
     gsys_span due = scene_due(&world);
-    require(place < due.count);
-    return GSYS_SPAN_AT(gsys_sleep_turn, due, place);
+    require(index < due.count);
+    return GSYS_SPAN_AT(gsys_sleep_turn, due, index);
 }
 
 TEST(a_leader_that_wakes_for_its_rider_is_due_first_and_both_keep_their_time) {
@@ -123,7 +124,7 @@ int main(void) {
         cmocka_unit_test(hiding_a_leader_hides_its_riders),
         cmocka_unit_test(riders_that_are_removed_with_their_leader_leave_first_even_after_a_load),
         cmocka_unit_test(a_chain_of_rides_leaves_from_its_last_rider),
-        cmocka_unit_test(a_list_with_room_for_one_holds_the_leader),
+        cmocka_unit_test(a_list_with_capacity_for_one_holds_the_leader),
         cmocka_unit_test(a_leader_that_wakes_for_its_rider_is_due_first_and_both_keep_their_time),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,11 +1,11 @@
-// Who wakes, who sleeps, and what each observer hears.
+// Which entities wake and sleep, and which events each observer gets.
 #include "scene.h"
 
-static uint64_t first_ticks(const scene *world) {
+static uint64_t ticks_of_first_event(const scene *world) {
     return GSYS_SPAN_AT(gsys_sleep_event, scene_events(world), 0)->ticks;
 }
 
-// ---- Faults that other engines have had ----
+// ---- Bugs that other engines have had ----
 
 TEST(an_entity_teleported_away_and_registered_anew_leaves_exactly_once) {
     scene world;
@@ -68,11 +68,11 @@ TEST(a_100_m_range_30_au_from_the_origin_gives_the_events_of_brute_force) {
     enum {
         COUNT = 2000
     };
-    static double places[COUNT];
-    static bool awake[COUNT];
+    static double positions[COUNT];
+    static bool is_awake[COUNT];
     scene world;
     scene_start(&world, SETTINGS(.leave_scale = 1));
-    for (uint32_t i = 0; i < COUNT; i++) scene_add(&world, 'a', places[i] = 4.5e12 + i * 0.2509765625);
+    for (uint32_t i = 0; i < COUNT; i++) scene_add(&world, 'a', positions[i] = 4.5e12 + i * 0.2509765625);
     gsys_observer observer = scene_add_observer(&world, 'P', 0, 0);
     for (uint32_t tick = 0; tick < 300; tick++) {
         double x = 4.5e12 - 120 + tick * 2.0009765625;
@@ -81,16 +81,16 @@ TEST(a_100_m_range_30_au_from_the_origin_gives_the_events_of_brute_force) {
         gsys_span events = scene_events(&world);
         for (uint32_t i = 0; i < events.count; i++) {
             const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
-            require(awake[(uint32_t)event->entity] == (event->kind == GSYS_SLEEP_EVENT_SLEPT));
-            awake[(uint32_t)event->entity] = event->kind == GSYS_SLEEP_EVENT_WOKE;
+            require(is_awake[(uint32_t)event->entity] == (event->kind == GSYS_SLEEP_EVENT_SLEPT));
+            is_awake[(uint32_t)event->entity] = event->kind == GSYS_SLEEP_EVENT_WOKE;
         }
         for (uint32_t i = 0; i < COUNT; i++)
-            require(awake[i] == (places[i] - x <= 100 && x - places[i] <= 100));
+            require(is_awake[i] == (positions[i] - x <= 100 && x - positions[i] <= 100));
     }
     scene_finish(&world);
 }
 
-// Quadratic time here would be hours.
+// An algorithm with quadratic time would take hours here.
 TEST(a_million_entities_on_one_point_are_added_and_removed) {
     enum {
         COUNT = 1000000
@@ -112,7 +112,7 @@ TEST(a_million_entities_on_one_point_are_added_and_removed) {
 
 // ---- Policies and holds ----
 
-TEST(each_policy_has_its_own_cause_to_wake) {
+TEST(each_policy_has_its_own_reason_to_wake) {
     scene world;
     scene_start(&world, NULL);
     gsys_sleeper manual;
@@ -130,7 +130,7 @@ TEST(each_policy_has_its_own_cause_to_wake) {
     scene_finish(&world);
 }
 
-TEST(a_hold_lasts_its_ticks_and_the_woke_event_tells_how_long_the_entity_slept) {
+TEST(a_hold_lasts_its_ticks_and_the_woke_event_gives_the_time_asleep) {
     scene world;
     scene_start(&world, NULL);
     gsys_sleeper entity = scene_add(&world, 'a', 0);
@@ -138,14 +138,14 @@ TEST(a_hold_lasts_its_ticks_and_the_woke_event_tells_how_long_the_entity_slept) 
     assert_ok(gsys_sleep_wake(world.sleep, entity, 3));
     assert_ok(gsys_sleep_wake(world.sleep, entity, 1));
     assert_step(&world, "+a");
-    require(first_ticks(&world) == 41);
+    require(ticks_of_first_event(&world) == 41);
     assert_step(&world, "");
     assert_step(&world, "");
     assert_step(&world, "-a");
     world.now += 5000000000;
     assert_ok(gsys_sleep_wake(world.sleep, entity, 1));
     assert_step(&world, "+a");
-    require(first_ticks(&world) == 5000000001);
+    require(ticks_of_first_event(&world) == 5000000001);
     scene_finish(&world);
 }
 
@@ -164,7 +164,7 @@ TEST(an_entity_stays_awake_for_the_least_time) {
 
 // ---- Observers ----
 
-TEST(scale_radius_and_layers_say_who_is_noticed) {
+TEST(scale_radius_and_layers_decide_what_is_seen) {
     scene world;
     scene_start(&world, NULL);
     assert_ok(gsys_sleep_add(world.sleep, ENTITY(.id = 'p', .range = 3e6f, .position = {2e6}), NULL));
@@ -204,7 +204,7 @@ TEST(an_observer_follows_an_entity_and_stays_where_that_was_removed) {
     scene_finish(&world);
 }
 
-// The crowd makes the host's batch large enough to be moved without a note of each step.
+// 400 entities are enough for the batch to take the fast path, which records no dirty regions.
 TEST(a_jump_from_the_middle_of_a_list_shows_at_once_among_small_steps) {
     static double positions[400][3];
     for (uint32_t observers = 1; observers <= 2; observers++) {
@@ -271,7 +271,7 @@ TEST(a_wake_cap_takes_the_nearest_first) {
     scene_finish(&world);
 }
 
-TEST(a_group_larger_than_the_wake_cap_takes_an_update_to_itself) {
+TEST(a_group_larger_than_the_wake_cap_wakes_alone) {
     scene world;
     scene_start(&world, SETTINGS(.wake_cap = 2));
     scene_add(&world, 'a', 1);
@@ -351,16 +351,16 @@ int main(void) {
         cmocka_unit_test(an_entity_removed_while_observed_leaves_each_observer_with_its_id),
         cmocka_unit_test(a_100_m_range_30_au_from_the_origin_gives_the_events_of_brute_force),
         cmocka_unit_test(a_million_entities_on_one_point_are_added_and_removed),
-        cmocka_unit_test(each_policy_has_its_own_cause_to_wake),
-        cmocka_unit_test(a_hold_lasts_its_ticks_and_the_woke_event_tells_how_long_the_entity_slept),
+        cmocka_unit_test(each_policy_has_its_own_reason_to_wake),
+        cmocka_unit_test(a_hold_lasts_its_ticks_and_the_woke_event_gives_the_time_asleep),
         cmocka_unit_test(an_entity_stays_awake_for_the_least_time),
-        cmocka_unit_test(scale_radius_and_layers_say_who_is_noticed),
+        cmocka_unit_test(scale_radius_and_layers_decide_what_is_seen),
         cmocka_unit_test(an_observer_follows_an_entity_and_stays_where_that_was_removed),
         cmocka_unit_test(a_jump_from_the_middle_of_a_list_shows_at_once_among_small_steps),
         cmocka_unit_test(steps_too_small_for_a_float_add_up),
         cmocka_unit_test(a_ship_and_its_crew_move_by_one_write_and_wake_as_one),
         cmocka_unit_test(a_wake_cap_takes_the_nearest_first),
-        cmocka_unit_test(a_group_larger_than_the_wake_cap_takes_an_update_to_itself),
+        cmocka_unit_test(a_group_larger_than_the_wake_cap_wakes_alone),
         cmocka_unit_test(each_band_is_spread_evenly_over_its_interval),
         cmocka_unit_test(an_entity_that_keeps_changing_band_is_still_due),
         cmocka_unit_test(an_observer_lists_what_it_sees_with_its_own_bands),

@@ -1,4 +1,4 @@
-// Bad arguments, no memory, damaged snapshots, real threads, and memory over a long run.
+// Invalid arguments, failed allocations, damaged snapshots, real threads, and memory over a long run.
 #include "scene.h"
 
 #include <math.h>
@@ -7,14 +7,15 @@ static const gsys_sleep_band bands[] = {{20, 1}, {0, 4}};
 
 // ---- Arguments ----
 
-TEST(unsound_settings_are_refused) {
-    static const gsys_sleep_band backwards[] = {{20, 1}, {10, 2}, {0, 4}}, endless[] = {{NAN, 1}, {0, 2}};
+TEST(invalid_settings_are_refused) {
+    static const gsys_sleep_band backwards[] = {{20, 1}, {10, 2}, {0, 4}},
+                                 not_a_number[] = {{NAN, 1}, {0, 2}};
     const gsys_sleep_desc *bad[] = {
         SETTINGS(.dimensions = 4),     SETTINGS(.range = -1),
         SETTINGS(.range = NAN),        SETTINGS(.range = INFINITY),
         SETTINGS(.leave_scale = 0.9f), SETTINGS(.reserved = 1),
         SETTINGS(.band_count = 1),     SETTINGS(.band_count = 3, .bands = backwards),
-        &(gsys_sleep_desc){.size = 0}, SETTINGS(.band_count = 2, .bands = endless),
+        &(gsys_sleep_desc){.size = 0}, SETTINGS(.band_count = 2, .bands = not_a_number),
     };
     gsys_sleep *sleep;
     for (uint32_t i = 0; i < COUNT_OF(bad); i++)
@@ -100,7 +101,7 @@ TEST(a_handle_is_stale_from_the_moment_that_it_is_removed) {
     scene_finish(&world);
 }
 
-TEST(unsound_numbers_are_refused_and_change_nothing) {
+TEST(invalid_numbers_are_refused_and_change_nothing) {
     scene world;
     scene_start(&world, NULL);
     gsys_sleep *sleep = world.sleep;
@@ -142,45 +143,46 @@ TEST(unsound_numbers_are_refused_and_change_nothing) {
 }
 
 enum {
-    CROWD = 403
+    ENTITY_COUNT = 403
 };
 
 static void check_all_or_nothing(uint32_t dimensions, uint32_t flags) {
-    static gsys_sleep_entity_desc descs[CROWD];
-    static gsys_sleeper entities[CROWD];
+    static gsys_sleep_entity_desc descs[ENTITY_COUNT];
+    static gsys_sleeper entities[ENTITY_COUNT];
     gsys_sleep *sleep;
     gsys_host host = {.size = sizeof host, .flags = flags};
     assert_ok(gsys_sleep_create(SETTINGS(.dimensions = dimensions, .host = &host), &sleep));
-    for (uint32_t i = 0; i < CROWD; i++) descs[i] = *ENTITY(.policy = GSYS_SLEEP_ALWAYS, .id = i);
-    descs[CROWD - 1].range = -1;
-    assert_result(gsys_sleep_add_many(sleep, descs, 0, CROWD, entities, NULL), GSYS_ERR_ARGUMENT);
+    for (uint32_t i = 0; i < ENTITY_COUNT; i++) descs[i] = *ENTITY(.policy = GSYS_SLEEP_ALWAYS, .id = i);
+    descs[ENTITY_COUNT - 1].range = -1;
+    assert_result(gsys_sleep_add_many(sleep, descs, 0, ENTITY_COUNT, entities, NULL), GSYS_ERR_ARGUMENT);
     require(gsys_sleep_count(sleep) == 0);
-    descs[CROWD - 1].range = 0;
-    assert_ok(gsys_sleep_add_many(sleep, descs, 0, CROWD, entities, NULL));
+    descs[ENTITY_COUNT - 1].range = 0;
+    assert_ok(gsys_sleep_add_many(sleep, descs, 0, ENTITY_COUNT, entities, NULL));
     assert_ok(gsys_sleep_update(sleep, 1));
 
     // Packed and of the exact size, so that a sanitizer sees any read past the last coordinate.
-    uint32_t count = CROWD * dimensions;
+    uint32_t count = ENTITY_COUNT * dimensions;
     double *positions = malloc(count * sizeof *positions);
     require(positions);
     gsys_span due;
     assert_ok(gsys_sleep_due(sleep, &due));
-    const gsys_sleeper *listed = &GSYS_SPAN_AT(gsys_sleep_turn, due, 0)->entity;
+    const gsys_sleeper *due_entities = &GSYS_SPAN_AT(gsys_sleep_turn, due, 0)->entity;
     for (uint32_t round = 1; round <= 3; round++) {
         for (uint32_t i = 0; i < count; i++) positions[i] = round * 0.001 * i;
-        assert_ok(gsys_sleep_move_many(sleep, listed, due.stride, positions, 0, CROWD, NULL));
+        assert_ok(gsys_sleep_move_many(sleep, due_entities, due.stride, positions, 0, ENTITY_COUNT, NULL));
     }
     gsys_sleep_entity_status info = {.size = sizeof info};
     assert_ok(gsys_sleep_entity_info(sleep, entities[100], &info));
     assert_memory_equal(info.position, &positions[100 * dimensions], dimensions * sizeof *positions);
-    assert_ok(gsys_sleep_remove(sleep, entities[CROWD - 1]));
+    assert_ok(gsys_sleep_remove(sleep, entities[ENTITY_COUNT - 1]));
     uint64_t hash = gsys_sleep_hash(sleep);
     positions[0] = 77;
-    assert_result(gsys_sleep_move_many(sleep, listed, due.stride, positions, 0, CROWD, NULL),
+    assert_result(gsys_sleep_move_many(sleep, due_entities, due.stride, positions, 0, ENTITY_COUNT, NULL),
                   GSYS_ERR_STALE_HANDLE);
-    assert_result(gsys_sleep_remove_many(sleep, entities, 0, CROWD, NULL), GSYS_ERR_STALE_HANDLE);
+    assert_result(gsys_sleep_remove_many(sleep, entities, 0, ENTITY_COUNT, NULL), GSYS_ERR_STALE_HANDLE);
     positions[count - dimensions - 1] = NAN;
-    assert_result(gsys_sleep_move_many(sleep, entities, 0, positions, 0, CROWD - 1, NULL), GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sleep_move_many(sleep, entities, 0, positions, 0, ENTITY_COUNT - 1, NULL),
+                  GSYS_ERR_ARGUMENT);
     require(gsys_sleep_hash(sleep) == hash);
     free(positions);
     assert_ok(gsys_sleep_destroy(sleep));
@@ -199,26 +201,26 @@ static void check_error(const gsys_error *error, gsys_result result, uint32_t it
     assert_contains(error->message, words);
 }
 
-TEST(array_calls_name_the_item_at_fault) {
+TEST(array_calls_name_the_invalid_item) {
     scene world;
     scene_start(&world, NULL);
     gsys_sleep *sleep = world.sleep;
     const gsys_sleep_entity_desc descs[] = {*ENTITY(), *ENTITY(.range = -1)};
     const gsys_sleeper entities[] = {scene_add(&world, 'a', 0), scene_add(&world, 'b', 0), 0};
     const gsys_observer observers[] = {scene_add_observer(&world, 'P', 0, 0), 0};
-    const double sound[9] = {0}, unsound[9] = {[5] = NAN};
+    const double valid[9] = {0}, invalid[9] = {[5] = NAN};
     gsys_error error;
     gsys_sleep_add_many(sleep, descs, 0, 2, NULL, &error);
     check_error(&error, GSYS_ERR_ARGUMENT, 1, "bad range");
     gsys_sleep_remove_many(sleep, entities, 0, 3, &error);
     check_error(&error, GSYS_ERR_STALE_HANDLE, 2, "entity 2");
-    gsys_sleep_move_many(sleep, entities, 0, unsound, 0, 3, &error);
+    gsys_sleep_move_many(sleep, entities, 0, invalid, 0, 3, &error);
     check_error(&error, GSYS_ERR_ARGUMENT, 1, "bad position");
-    gsys_sleep_move_many(sleep, entities, 0, sound, 0, 3, &error);
+    gsys_sleep_move_many(sleep, entities, 0, valid, 0, 3, &error);
     check_error(&error, GSYS_ERR_STALE_HANDLE, 2, "entity 2");
-    gsys_sleep_move_many(sleep, entities, 0, sound, 3, 2, &error);
+    gsys_sleep_move_many(sleep, entities, 0, valid, 3, 2, &error);
     check_error(&error, GSYS_ERR_ARGUMENT, GSYS_NONE, "strides are in bytes");
-    gsys_sleep_move_observer_many(sleep, observers, 0, sound, 0, 2, &error);
+    gsys_sleep_move_observer_many(sleep, observers, 0, valid, 0, 2, &error);
     check_error(&error, GSYS_ERR_STALE_HANDLE, 1, "observer 1");
     scene_finish(&world);
 }
@@ -252,7 +254,7 @@ TEST(the_largest_and_smallest_numbers_work) {
 
 // ---- Memory ----
 
-// A little of everything, some of it awaiting the next update.
+// Gives a scene some of every feature, including changes that await the next update.
 static void fill(scene *world) {
     gsys_sleeper entities[7];
     for (uint32_t i = 0; i < COUNT_OF(entities); i++) entities[i] = scene_add(world, 'a', 25.0 * i);
@@ -267,7 +269,7 @@ static void fill(scene *world) {
     assert_ok(gsys_sleep_remove_observer(world->sleep, observer));
 }
 
-TEST(each_refused_allocation_changes_nothing) {
+TEST(each_failed_allocation_changes_nothing) {
     scene from, to;
     scene_start(&from, SETTINGS(.bands = bands, .band_count = 2, .least_awake = 2));
     fill(&from);
@@ -295,30 +297,30 @@ TEST(each_refused_allocation_changes_nothing) {
 }
 
 TEST(removing_allocates_nothing) {
-    static gsys_sleeper entities[CROWD];
+    static gsys_sleeper entities[ENTITY_COUNT];
     scene world;
     scene_start(&world, NULL);
-    for (uint32_t i = 0; i < CROWD; i++) entities[i] = scene_add(&world, 'a', i * 0.125);
+    for (uint32_t i = 0; i < ENTITY_COUNT; i++) entities[i] = scene_add(&world, 'a', i * 0.125);
     for (uint32_t i = 1; i < 50; i++)
         assert_ok(gsys_sleep_set_leader(world.sleep, entities[i], entities[0], 0));
     gsys_observer observer = scene_add_observer(&world, 'P', 0, GSYS_SLEEP_OWN_EVENTS);
     scene_step(&world);
     uint64_t allocations = world.host.allocations;
-    assert_ok(gsys_sleep_remove_many(world.sleep, entities, 0, CROWD, NULL));
+    assert_ok(gsys_sleep_remove_many(world.sleep, entities, 0, ENTITY_COUNT, NULL));
     assert_ok(gsys_sleep_remove_observer(world.sleep, observer));
     require(world.host.allocations == allocations);
     scene_step(&world);
-    require(scene_events(&world).count == 2 * CROWD);
+    require(scene_events(&world).count == 2 * ENTITY_COUNT);
     scene_finish(&world);
 }
 
 TEST(a_move_with_no_memory_still_shows_in_queries) {
     scene world;
     scene_start(&world, NULL);
-    static gsys_sleeper entities[CROWD];
-    for (uint32_t i = 0; i < CROWD; i++) entities[i] = scene_add(&world, 'a', 0);
+    static gsys_sleeper entities[ENTITY_COUNT];
+    for (uint32_t i = 0; i < ENTITY_COUNT; i++) entities[i] = scene_add(&world, 'a', 0);
     uint64_t allocations = world.host.allocations;
-    for (uint32_t i = 0; i < CROWD; i++) {
+    for (uint32_t i = 0; i < ENTITY_COUNT; i++) {
         test_host_fail_after(&world.host, 1);
         assert_ok(gsys_sleep_set_range(world.sleep, entities[i], ldexpf(1, (int)(i % 50))));
         test_host_fail_after(&world.host, 1);
@@ -328,15 +330,16 @@ TEST(a_move_with_no_memory_still_shows_in_queries) {
     require(world.host.allocations > allocations);
     uint32_t total;
     assert_ok(gsys_sleep_list_within(world.sleep, QUERY(.position = {1000}), NULL, 0, &total));
-    require(total == CROWD);
+    require(total == ENTITY_COUNT);
     scene_add_observer(&world, 'P', 1000, 0);
     assert_ok_despite_failures(&world.host, gsys_sleep_instance(world.sleep),
                                gsys_sleep_update(world.sleep, 1));
-    require(gsys_sleep_awake_count(world.sleep) == CROWD);
+    require(gsys_sleep_awake_count(world.sleep) == ENTITY_COUNT);
     scene_finish(&world);
 }
 
-// A stream of entities passes an observer that stands still, while another walks and a third comes and goes.
+// A stream of entities passes an observer that stands still, while a second observer walks and a third is
+// removed and added again in every tick.
 TEST(a_steady_tick_allocates_nothing) {
     static gsys_sleeper entities[200];
     scene world;
@@ -369,7 +372,7 @@ static void exercise(void *user) {
     uint32_t total;
     assert_ok(gsys_sleep_list_nearest(sleep, NULL, hits, COUNT_OF(hits), &total));
     for (uint32_t i = 0; i < total; i += 2) assert_ok(gsys_sleep_move(sleep, hits[i].entity, AT(90)));
-    gsys_sleep_update(sleep, 3); // which a damaged clock may refuse
+    gsys_sleep_update(sleep, 3); // this may fail, if the saved tick was damaged
     for (uint32_t i = 0; i < total; i += 3) assert_ok(gsys_sleep_remove(sleep, hits[i].entity));
     gsys_sleep_update(sleep, 20);
     assert_ok(gsys_sleep_update(sleep, UINT64_MAX));
@@ -389,6 +392,23 @@ TEST(damaged_snapshots_are_refused_or_harmless) {
         scene_finish(&from);
         scene_finish(&to);
     }
+}
+
+TEST(a_saved_rider_that_is_apart_from_its_leader_is_refused) {
+    scene world;
+    scene_start(&world, NULL);
+    const double x = 1234.5;
+    gsys_sleeper leader = scene_add(&world, 'l', x);
+    assert_ok(gsys_sleep_set_leader(world.sleep, scene_add(&world, 'r', 0), leader, GSYS_SLEEP_RIDE));
+    uint64_t size;
+    uint8_t *bytes = save_instance(gsys_sleep_instance(world.sleep), &size);
+    uint64_t offset = 0;
+    while (memcmp(bytes + offset, (const void *)&x, sizeof x) != 0) require(++offset + sizeof x <= size);
+    bytes[offset] ^= 1;
+    repair_checksum(bytes, size);
+    assert_result(gsys_sleep_load(world.sleep, bytes, size, NULL), GSYS_ERR_CORRUPT);
+    free(bytes);
+    scene_finish(&world);
 }
 
 // ---- Threads ----
@@ -426,18 +446,19 @@ TEST(threads_give_the_same_events_in_the_same_order) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(unsound_settings_are_refused),
+        cmocka_unit_test(invalid_settings_are_refused),
         cmocka_unit_test(a_null_instance_is_refused),
         cmocka_unit_test(a_handle_is_stale_from_the_moment_that_it_is_removed),
-        cmocka_unit_test(unsound_numbers_are_refused_and_change_nothing),
+        cmocka_unit_test(invalid_numbers_are_refused_and_change_nothing),
         cmocka_unit_test(array_calls_do_all_or_nothing),
-        cmocka_unit_test(array_calls_name_the_item_at_fault),
+        cmocka_unit_test(array_calls_name_the_invalid_item),
         cmocka_unit_test(the_largest_and_smallest_numbers_work),
-        cmocka_unit_test(each_refused_allocation_changes_nothing),
+        cmocka_unit_test(each_failed_allocation_changes_nothing),
         cmocka_unit_test(removing_allocates_nothing),
         cmocka_unit_test(a_move_with_no_memory_still_shows_in_queries),
         cmocka_unit_test(a_steady_tick_allocates_nothing),
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
+        cmocka_unit_test(a_saved_rider_that_is_apart_from_its_leader_is_refused),
         cmocka_unit_test(threads_give_the_same_events_in_the_same_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

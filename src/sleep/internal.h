@@ -1,0 +1,317 @@
+// What the files of the sleep module share: small accessors of the state, and then each file's functions.
+#ifndef GSYS_SLEEP_INTERNAL_H
+#define GSYS_SLEEP_INTERNAL_H
+
+#include "arguments.h"
+
+#include <math.h>
+
+// ---- Positions ----
+
+static inline void sleep_copy_position(double to[3], const double from[3]) {
+    to[0] = from[0];
+    to[1] = from[1];
+    to[2] = from[2];
+}
+
+static inline bool sleep_is_same_position(const double a[3], const double b[3]) {
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
+}
+
+static inline const double *sleep_entity_position(const sleep_state *state, const sleep_entity *entity) {
+    return entity->hot == GSYS_NONE ? entity->sphere.centre : state->hot_positions.data[entity->hot].position;
+}
+
+static inline const double *sleep_observer_position(const sleep_state *state,
+                                                    const sleep_observer *observer) {
+    if (!observer->follow) return observer->given_position;
+    return sleep_entity_position(state, &state->entities.data[(uint32_t)observer->follow]);
+}
+
+// ---- Entities ----
+
+// How many iterations ahead a loop over scattered entities prefetches them.
+#define SLEEP_PREFETCH_DISTANCE 12
+
+static inline gsys_sleeper sleep_entity_handle(const sleep_state *state, uint32_t slot) {
+    return (uint64_t)state->entities.data[slot].generation << 32 | slot;
+}
+
+static inline sleep_hot_status *sleep_status_of(const sleep_state *state, const sleep_entity *entity) {
+    GSYS_ASSERT(entity->hot < state->hot_statuses.count);
+    return &state->hot_statuses.data[entity->hot];
+}
+
+// 0 for a sleeping entity.
+static inline uint32_t sleep_band_of(const sleep_state *state, const sleep_entity *entity) {
+    return entity->is_awake ? state->awake.data[sleep_status_of(state, entity)->awake_index].band : 0;
+}
+
+// 0 for a hold that has ended. Demotion discards such a tick, so it must not show in any result.
+static inline uint64_t sleep_held_until(const sleep_state *state, const sleep_entity *entity) {
+    uint64_t until = entity->hot == GSYS_NONE ? 0 : sleep_status_of(state, entity)->held_until;
+    return until > state->scalars.now ? until : 0;
+}
+
+static inline uint32_t sleep_pending_hold(const sleep_state *state, const sleep_entity *entity) {
+    return entity->hot == GSYS_NONE ? 0 : sleep_status_of(state, entity)->pending_hold;
+}
+
+// A hot entity's observer counts, one for each band.
+static inline uint32_t *sleep_observer_counts(const sleep_state *state, uint32_t hot) {
+    return &state->observer_counts.data[(size_t)hot * state->settings.band_count];
+}
+
+static inline uint32_t sleep_total_observer_count(const sleep_state *state, uint32_t hot) {
+    uint32_t total = 0;
+    for (uint32_t band = 0; band < state->settings.band_count; band++)
+        total += sleep_observer_counts(state, hot)[band];
+    return total;
+}
+
+// An entity that is not hot has no move budget.
+static inline double sleep_move_budget(const sleep_state *state, uint32_t hot) {
+    return hot == GSYS_NONE ? 0 : fabs(state->move_budgets.data[hot]);
+}
+
+// Records a dirty region around a hot entity. Call it before changing the entity's sleep_hot_position.
+static inline void sleep_mark_region_dirty(sleep_state *state, uint32_t hot) {
+    if (state->scalars.dirty_region_count >= SLEEP_MAX_DIRTY_REGIONS) {
+        state->scalars.dirty_region_count = SLEEP_ALL_DIRTY;
+        return;
+    }
+    sleep_dirty_region *region = &state->dirty_regions[state->scalars.dirty_region_count++];
+    sleep_copy_position(region->position, state->hot_positions.data[hot].position);
+    region->range = state->hot_positions.data[hot].range;
+    region->move_budget = sleep_move_budget(state, hot);
+}
+
+// ---- Groups ----
+
+static inline bool sleep_is_in_group(const sleep_entity *entity) {
+    return entity->member != SLEEP_NO_MEMBER;
+}
+
+static inline bool sleep_is_leader(const sleep_state *state, const sleep_entity *entity) {
+    return sleep_is_in_group(entity) && state->members.data[entity->member].leader == entity->member;
+}
+
+// Whether an entity is in a group that another entity leads.
+static inline bool sleep_is_led(const sleep_state *state, const sleep_entity *entity) {
+    return sleep_is_in_group(entity) && !sleep_is_leader(state, entity);
+}
+
+static inline bool sleep_has_riders(const sleep_state *state, const sleep_entity *entity) {
+    return sleep_is_in_group(entity) && state->members.data[entity->member].rider_count != 0;
+}
+
+// The slot of the leader of an entity's group, or GSYS_NONE if the entity is in no group.
+static inline uint32_t sleep_leader_slot(const sleep_state *state, const sleep_entity *entity) {
+    if (!sleep_is_in_group(entity)) return GSYS_NONE;
+    return state->members.data[state->members.data[entity->member].leader].slot;
+}
+
+// Loops `member` over a whole group, starting at its member `first`. SLEEP_NO_MEMBER is an empty group.
+#define SLEEP_FOR_EACH_MEMBER(member, state, first)                                                          \
+    for (uint32_t member = (first); (member) != SLEEP_NO_MEMBER;                                             \
+         (member) = sleep_next_member(state, member, first))
+
+static inline uint32_t sleep_next_member(const sleep_state *state, uint32_t member, uint32_t first) {
+    uint32_t next = state->members.data[member].next;
+    return next == first ? SLEEP_NO_MEMBER : next;
+}
+
+static inline sleep_entity *sleep_member_entity(const sleep_state *state, uint32_t member) {
+    return &state->entities.data[state->members.data[member].slot];
+}
+
+// ---- Neighbour lists ----
+
+// A binary search of the sorted part of a list. Returns NULL if the entity is not there.
+static inline const sleep_pair *sleep_find_pair(const sleep_observer *observer, uint32_t slot, uint32_t hot) {
+    if (hot == GSYS_NONE || observer->sorted_count == 0) return NULL;
+    sleep_pair upper_bound = sleep_pair_of(slot, hot, SLEEP_VISIBILITY_MASK);
+    const sleep_pair *pair = observer->pairs.data;
+    for (uint32_t count = observer->sorted_count; count > 1; count -= count / 2) {
+        pair += pair[count / 2] <= upper_bound ? count / 2 : 0;
+    }
+    return (*pair | SLEEP_VISIBILITY_MASK) == upper_bound ? pair : NULL;
+}
+
+// ---- sleep.c ----
+
+// Gives a zeroed state its settings. Returns false if they are invalid.
+bool gsys_sleep_init_state(sleep_state *state, const sleep_settings *settings);
+
+// Reserves `total` items in each array that is indexed by an entity's slot, except those of the handle pool.
+gsys_result gsys_sleep_reserve_entities(gsys_env *env, sleep_state *state, uint64_t total);
+
+// ---- entities.c ----
+
+// Makes sure that the next `more` calls of gsys_sleep_add_reserved have a slot.
+gsys_result gsys_sleep_reserve_extra_entities(gsys_env *env, sleep_state *state, uint32_t more);
+gsys_sleeper gsys_sleep_add_reserved(gsys_env *env, sleep_state *state, const sleep_entity *entity);
+
+// ---- hot.c ----
+
+// Makes sure that the next `more` promotions succeed.
+gsys_result gsys_sleep_reserve_extra_hot(gsys_env *env, sleep_state *state, uint32_t more);
+
+// Makes an entity hot, unless it is already.
+gsys_result gsys_sleep_promote(gsys_env *env, sleep_state *state, uint32_t slot);
+
+// Promotes an entity, and gives it a hold from a snapshot or a parcel.
+gsys_result gsys_sleep_resume_hold(gsys_env *env, sleep_state *state, uint32_t slot, uint64_t held_until,
+                                   uint32_t pending_hold);
+
+// Takes away an entity's hot index. The index is freed once no neighbour list holds it.
+void gsys_sleep_demote(sleep_state *state, sleep_entity *entity);
+void gsys_sleep_free_hot(sleep_state *state, uint32_t hot);
+
+// Sets the sign of an entity's move budget. Call it when the entity is removed, starts or stops riding, or
+// gains or loses riders.
+void gsys_sleep_update_budget_sign(sleep_state *state, const sleep_entity *entity);
+
+// ---- move.c ----
+
+// Gives an entity a position and a new move budget, inserts it in the octrees there, and adds it to
+// `needs_pairing`. An entity that is in no octree must be counted in `unindexed_count` before the call.
+void gsys_sleep_reinsert(gsys_env *env, sleep_state *state, uint32_t slot, const double position[3],
+                         float move_budget);
+
+// Removes an entity from the octrees, and counts it in `unindexed_count`.
+void gsys_sleep_unindex(sleep_state *state, uint32_t slot);
+
+// Moves one entity alone, even if it is a rider.
+void gsys_sleep_set_position(gsys_env *env, sleep_state *state, uint32_t slot, const double position[3]);
+
+// Moves an entity and its riders. It does nothing if the entity is a rider itself.
+void gsys_sleep_move_with_riders(gsys_env *env, sleep_state *state, uint32_t slot, const double position[3]);
+
+// Each move shrinks a budget by this factor too. That is more than rounding could give back, so a long
+// series of tiny steps cannot go unnoticed.
+#define SLEEP_BUDGET_DECAY (1 - 0x1p-40)
+
+static inline double sleep_budget_after_step(double move_budget, double step) {
+    return move_budget * SLEEP_BUDGET_DECAY - step;
+}
+
+// ---- move_many.c ----
+
+// The arguments of a call that moves many entities or observers.
+typedef struct sleep_moves {
+    const uint64_t *handles;
+    const double *positions;
+    size_t handle_stride, position_stride;
+    uint32_t count;
+} sleep_moves;
+
+// Checks the arrays and their strides, and replaces a stride of 0 with the size of a packed item.
+gsys_result gsys_sleep_read_moves(const gsys_sleep *sleep, sleep_moves *moves, gsys_error *error);
+
+// Fails at the first move that has a stale handle or an invalid position, and names that move in `error`.
+gsys_result gsys_sleep_check_moves(const gsys_sleep *sleep, const sleep_moves *moves, bool are_observers,
+                                   gsys_error *error);
+
+// ---- groups.c ----
+
+// The entity must be in no group, and `members` must have capacity for two more.
+void gsys_sleep_join_group(sleep_state *state, uint32_t slot, uint32_t leader_slot, bool is_rider);
+
+// Takes an entity out of its group, if it has one. The group ends if the entity leads it, or if only the
+// leader would remain.
+void gsys_sleep_leave_group(sleep_state *state, uint32_t slot);
+
+// ---- riders.c ----
+
+// Left and slept events are made in these passes, so that a rider's event comes before its leader's. Within a
+// pass, entities go in slot order.
+enum {
+    SLEEP_PASS_DISMOUNTED,
+    SLEEP_PASS_RIDERS,
+    SLEEP_PASS_DISMOUNTED_WITH_RIDERS,
+    SLEEP_PASS_OTHERS,
+    SLEEP_LEAVING_PASSES
+};
+
+// While this is false, every entity belongs to SLEEP_PASS_OTHERS.
+static inline bool sleep_may_have_riders(const sleep_state *state) {
+    return state->members.count || state->dismounted.count;
+}
+
+static inline uint32_t sleep_first_leaving_pass(const sleep_state *state) {
+    return sleep_may_have_riders(state) ? 0 : SLEEP_PASS_OTHERS;
+}
+
+static inline uint32_t sleep_leaving_pass(const sleep_state *state, uint32_t slot) {
+    if (!sleep_may_have_riders(state)) return SLEEP_PASS_OTHERS;
+    const sleep_entity *entity = &state->entities.data[slot];
+    if (!sleep_set_has(&state->dismounted, slot))
+        return entity->is_rider ? SLEEP_PASS_RIDERS : SLEEP_PASS_OTHERS;
+    // The host may not know yet that the ride has ended, so the entity still precedes its former leader. If
+    // it has riders of its own by now, they precede it in turn.
+    return sleep_has_riders(state, entity) ? SLEEP_PASS_DISMOUNTED_WITH_RIDERS : SLEEP_PASS_DISMOUNTED;
+}
+
+// Corrects the changes that a scan has found, so that the observer sees no rider without its leader. Returns
+// the new number of changes.
+uint32_t gsys_sleep_hide_riders(const sleep_state *state, const sleep_observer *observer,
+                                sleep_change *changes, uint32_t count);
+
+// ---- parcel.c ----
+
+// Call at the first update. It makes the times of `early_imports` count from the tick before that update.
+void gsys_sleep_start_clock(sleep_state *state, uint64_t now);
+
+// ---- neighbour_lists.c ----
+
+// Restores the invariant of state.h, and sets `needs_scan` where it applies. It changes only caches.
+gsys_result gsys_sleep_refresh_lists(gsys_sleep *sleep);
+
+// Merges an observer's new pairs into the sorted part of its list.
+void gsys_sleep_sort_list(sleep_observer *observer);
+
+// Makes the next update rebuild an observer's list. Call it before changing the observer's reach.
+void gsys_sleep_invalidate_list(sleep_state *state, uint32_t slot);
+
+// Empties the list of a removed observer, and frees its slot.
+void gsys_sleep_free_observer(sleep_state *state, uint32_t slot);
+
+// ---- scan.c ----
+
+// Fills `scans` and `changes`. It changes only caches.
+gsys_result gsys_sleep_scan_lists(gsys_sleep *sleep);
+
+// ---- resolve.c ----
+
+// Promotes every entity that may wake, and reserves all that gsys_sleep_resolve needs except the events.
+// `max_events` gets an upper bound on the entities that wake or sleep. It changes only caches.
+gsys_result gsys_sleep_prepare_resolve(gsys_sleep *sleep, uint32_t *max_events);
+void gsys_sleep_resolve(gsys_sleep *sleep, uint64_t now);
+
+// ---- due.c ----
+
+gsys_result gsys_sleep_reserve_extra_awake(gsys_env *env, sleep_state *state, uint32_t more);
+void gsys_sleep_append_awake(sleep_state *state, uint32_t slot, uint32_t band, uint64_t now);
+void gsys_sleep_set_band(sleep_state *state, uint32_t awake_index, uint32_t band, uint64_t now);
+
+// Swaps an awake rider with its leader in the awake list, if the leader is awake and comes later.
+void gsys_sleep_order_after_leader(sleep_state *state, const sleep_entity *rider);
+
+// Removes an entry from the awake list, and returns the tick at which its entity was last due.
+uint64_t gsys_sleep_remove_awake(sleep_state *state, uint32_t awake_index);
+
+// An update calls the first before it changes the awake list, and the second afterwards.
+void gsys_sleep_update_elapsed(sleep_state *state, uint64_t now);
+void gsys_sleep_build_due_list(sleep_state *state, uint64_t now);
+
+// ---- save.c ----
+
+void gsys_sleep_write(const gsys_instance *instance, gsys_writer *writer);
+gsys_result gsys_sleep_prepare(gsys_instance *instance, void *staged, gsys_reader *reader);
+
+// ---- validate.c ----
+
+void gsys_sleep_validate(const gsys_instance *instance);
+
+#endif

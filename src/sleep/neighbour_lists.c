@@ -1,0 +1,407 @@
+// Keeping each observer's Verlet neighbour list complete. See state.h for the invariant.
+//
+// The invariant is restored from whichever side has moved too far. An observer that has left its margin
+// rebuilds its list, by a search of the entities' octrees. An entity in `needs_pairing` searches for the
+// observers near it, and joins their lists. New pairs are appended, and are merged in before the list is
+// scanned. If memory runs out, the work that remains is still marked, so the next update continues it.
+#include "internal.h"
+
+#include "core/containers/introsort.h"
+
+// A margin that covers the rounding of the sums below, and of the float that holds an observer's reach.
+#define ROUNDING (1 + 1e-6)
+
+// Costs, in units of the scan of one pair.
+#define REBUILD_FIXED_COST 1500
+#define REBUILD_COST_PER_PAIR 20
+#define DIRTY_REGION_COST 128 // of finding the observers near one region
+
+// How far ahead of a moving observer its anchor is put, as a share of its margin.
+#define ANCHOR_LEAD 0.75
+
+// A margin is at most this many of the observer's steps.
+#define MAX_MARGIN_STEPS 128
+
+// Up to this many new pairs are merged into a list; with more, the whole list is sorted.
+#define MAX_MERGED_PAIRS 512
+
+static sleep_octrees *octrees_of(sleep_state *state, const sleep_observer *observer) {
+    return observer->radius > 0 ? &state->radius_observer_octrees : &state->scale_observer_octrees;
+}
+
+void gsys_sleep_invalidate_list(sleep_state *state, uint32_t slot) {
+    sleep_octrees *octrees = octrees_of(state, &state->observers.data[slot]);
+    gsys_sleep_octrees_remove(octrees, sleep_spheres_of(&state->observers), slot);
+}
+
+// For iteration `i` of a loop over scattered entities. The first iteration prefetches all that come before
+// the usual distance too. With the prefetches in prune_list, this makes a tick among 200,000 entities up
+// to 1.2 times as fast.
+static inline void prefetch_entities(const sleep_state *state, const gsys_u32s *slots, uint32_t i) {
+    uint32_t last = i + SLEEP_PREFETCH_DISTANCE;
+    for (uint32_t ahead = i == 0 ? 0 : last; ahead <= last && ahead < slots->count; ahead++) {
+        GSYS_PREFETCH(&state->entities.data[slots->data[ahead]]);
+    }
+}
+
+// ---- Adding and removing pairs ----
+
+// Whether the invariant requires an entity with these values to be in the observer's list.
+static inline bool is_neighbour(const sleep_observer *observer, const double position[3], float range,
+                                double move_budget, uint32_t layers) {
+    double reach = (double)(observer->radius > 0 ? observer->radius : range) * observer->scale;
+    double limit = (reach + observer->margin + move_budget) * ROUNDING;
+    bool is_near = sleep_distance_squared(observer->sphere.centre, position) <= limit * limit;
+    bool shares_layer = (layers & observer->layers) != 0;
+    return is_near & shares_layer;
+}
+
+// If an entity is a neighbour of the observer, this makes sure that it is in the list and will be scanned.
+static gsys_result pair_if_neighbour(gsys_env *env, sleep_state *state, sleep_observer *observer,
+                                     uint32_t slot) {
+    const sleep_entity *entity = &state->entities.data[slot];
+    GSYS_ASSERT(!entity->is_removed);
+    const double *position = sleep_entity_position(state, entity);
+    double move_budget = sleep_move_budget(state, entity->hot);
+    if (!is_neighbour(observer, position, entity->sphere.range, move_budget, entity->layers)) return GSYS_OK;
+    observer->needs_scan = true;
+    if (sleep_find_pair(observer, slot, entity->hot)) return GSYS_OK;
+    GSYS_TRY(gsys_array_reserve_extra(env, &observer->pairs, 1));
+    GSYS_TRY(gsys_sleep_promote(env, state, slot));
+    gsys_array_push(&observer->pairs, sleep_pair_of(slot, entity->hot, 0));
+    sleep_status_of(state, entity)->pair_count++;
+    state->scalars.pair_count++;
+    return GSYS_OK;
+}
+
+// Updates the counts for a pair that leaves its list. An entity that is then in no list is resolved, which
+// demotes it unless it is awake.
+static inline void release_pair(sleep_state *state, sleep_pair pair) {
+    uint32_t hot = sleep_pair_hot(pair);
+    sleep_hot_status *status = &state->hot_statuses.data[hot];
+    GSYS_ASSERT(sleep_pair_visibility(pair) == 0 && status->pair_count > 0);
+    state->scalars.pair_count--;
+    if (--status->pair_count) return;
+    if (status->slot == GSYS_NONE) {
+        gsys_sleep_free_hot(state, hot);
+    } else {
+        sleep_set_add(&state->unresolved, sleep_pair_slot(pair));
+    }
+}
+
+// Removes the unseen pairs that are no longer neighbours.
+static void prune_list(sleep_state *state, sleep_observer *observer) {
+    GSYS_ASSERT(observer->sorted_count == observer->pairs.count);
+    const sleep_pair obsolete_bit = 1; // no visibility uses this bit
+    sleep_pair *pairs = observer->pairs.data;
+    uint32_t count = observer->pairs.count, kept = 0;
+    // Marking has a loop of its own. In a single loop, each pair's new index would depend on the test before.
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t hot = sleep_pair_hot(pairs[i]);
+        const sleep_hot_position *entity = &state->hot_positions.data[hot];
+        double move_budget = fabs(state->move_budgets.data[hot]);
+        bool is_far = !is_neighbour(observer, entity->position, entity->range, move_budget, entity->layers);
+        bool is_unseen = sleep_pair_visibility(pairs[i]) == 0;
+        pairs[i] |= obsolete_bit * (is_far & is_unseen);
+    }
+    // Swapping keeps the order of the pairs that stay, and gathers the obsolete pairs at the end.
+    for (uint32_t i = 0; i < count; i++) {
+        sleep_pair pair = pairs[i];
+        pairs[i] = pairs[kept];
+        pairs[kept] = pair;
+        kept += (pair & obsolete_bit) == 0;
+    }
+    for (uint32_t i = kept; i < count; i++) {
+        GSYS_PREFETCH(&state->hot_statuses.data[sleep_pair_hot(pairs[i])]);
+        GSYS_PREFETCH(&state->unresolved.words.data[sleep_pair_slot(pairs[i]) / 64]);
+    }
+    for (uint32_t i = kept; i < count; i++) release_pair(state, pairs[i] & ~obsolete_bit);
+    observer->sorted_count = observer->pairs.count = kept;
+}
+
+// A list usually gains only a few pairs. Merging them in, instead of sorting the whole list, makes a tick
+// among a few thousand entities about 1.25 times as fast.
+void gsys_sleep_sort_list(sleep_observer *observer) {
+    sleep_pair *pairs = observer->pairs.data, new_pairs[MAX_MERGED_PAIRS];
+    uint32_t old_count = observer->sorted_count, new_count = observer->pairs.count - old_count;
+    if (new_count == 0) return;
+    observer->sorted_count = observer->pairs.count;
+    if (new_count > MAX_MERGED_PAIRS) {
+        gsys_introsort_u64(pairs, old_count + new_count);
+        return;
+    }
+    memcpy(new_pairs, pairs + old_count, new_count * sizeof *new_pairs);
+    gsys_introsort_u64(new_pairs, new_count);
+    // The merge runs backwards, so that it overwrites no pair that it has yet to read.
+    for (; new_count; new_count--) {
+        sleep_pair highest_new = new_pairs[new_count - 1];
+        for (; old_count && pairs[old_count - 1] > highest_new; old_count--)
+            pairs[old_count + new_count - 1] = pairs[old_count - 1];
+        pairs[old_count + new_count - 1] = highest_new;
+    }
+}
+
+void gsys_sleep_free_observer(sleep_state *state, uint32_t slot) {
+    sleep_observer *observer = &state->observers.data[slot];
+    GSYS_ASSERT(observer->is_removed && !observer->sphere.block);
+    for (uint32_t i = 0; i < observer->pairs.count; i++) release_pair(state, observer->pairs.data[i]);
+    observer->pairs.count = 0;
+    *observer = (sleep_observer){.pairs = observer->pairs}; // the slot keeps the list's memory
+    gsys_slots_remove(&state->observer_slots, slot);
+}
+
+// ---- Searching ----
+
+typedef struct candidate_search {
+    sleep_search search; // first, so that the callback can cast its argument
+    gsys_sleep *sleep;
+    gsys_result result;
+} candidate_search;
+
+static void append_candidates(sleep_search *search, const uint32_t *items, uint32_t count) {
+    candidate_search *context = (candidate_search *)search;
+    gsys_u32s *candidates = &context->sleep->candidates;
+    if (context->result != GSYS_OK) return;
+    context->result = gsys_array_reserve_extra(&context->sleep->base.env, candidates, count);
+    if (context->result != GSYS_OK) return;
+    memcpy(candidates->data + candidates->count, items, count * sizeof *items);
+    candidates->count += count;
+}
+
+// Appends the results of a search to `candidates`.
+static gsys_result search_octrees(gsys_sleep *sleep, const sleep_octrees *octrees, const double position[3],
+                                  double scale, double radius) {
+    if (!octrees->scalars.occupied_classes) return GSYS_OK;
+    candidate_search context = {
+        .search = {.scale = scale * ROUNDING, .radius = radius * ROUNDING, .receive = append_candidates},
+        .sleep = sleep,
+        .result = GSYS_OK,
+    };
+    sleep_copy_position(context.search.position, position);
+    gsys_sleep_octrees_search(octrees, &context.search);
+    return context.result;
+}
+
+static bool uses_strip_table(const sleep_state *state) {
+    return state->observers.count <= SLEEP_STRIP_MAX_OBSERVERS;
+}
+
+// An observer that is in no octree is left out of the table too, since its list is about to be rebuilt.
+static gsys_result build_strip_table(gsys_sleep *sleep) {
+    const sleep_state *state = &sleep->state;
+    const double *anchors[SLEEP_STRIP_MAX_OBSERVERS];
+    double max_scale = 0, max_radius = 0;
+    for (uint32_t slot = 0; slot < state->observers.count; slot++) {
+        const sleep_observer *observer = &state->observers.data[slot];
+        anchors[slot] = observer->sphere.block ? observer->sphere.centre : NULL;
+        if (observer->radius == 0) max_scale = GSYS_MAX(max_scale, observer->scale);
+        max_radius = GSYS_MAX(max_radius, (double)observer->radius * observer->scale + observer->margin);
+    }
+    sleep->strip_table.max_scale = max_scale;
+    sleep->strip_table.max_radius = max_radius;
+    sleep_strip_table_build(&sleep->strip_table, anchors, state->observers.count);
+    return gsys_array_reserve(&sleep->base.env, &sleep->candidates, state->observers.count);
+}
+
+// Fills `candidates` with at least the observers that can have the entity of `region` within `reach_factor`
+// times their reach.
+static gsys_result find_observers(gsys_sleep *sleep, const sleep_dirty_region *region, double reach_factor) {
+    const sleep_state *state = &sleep->state;
+    sleep->candidates.count = 0;
+    if (uses_strip_table(state)) {
+        const sleep_strip_table *table = &sleep->strip_table;
+        double max_reach = table->max_scale * region->range + table->max_radius;
+        double limit = (max_reach * reach_factor + region->move_budget) * ROUNDING;
+        sleep_strip_table_search(table, region->position, limit, &sleep->candidates);
+        return GSYS_OK;
+    }
+    GSYS_TRY(search_octrees(sleep, &state->scale_observer_octrees, region->position,
+                            region->range * reach_factor, region->move_budget));
+    return search_octrees(sleep, &state->radius_observer_octrees, region->position, reach_factor,
+                          region->move_budget);
+}
+
+// ---- From the entities' side ----
+
+// Tries again to insert the entities for which the octrees had no memory.
+static gsys_result insert_unindexed(gsys_env *env, sleep_state *state) {
+    for (uint32_t slot = 0; state->scalars.unindexed_count; slot++) {
+        GSYS_ASSERT(slot < state->entities.count);
+        const sleep_entity *entity = &state->entities.data[slot];
+        if (entity->is_removed || entity->sphere.block) continue;
+        // The entity may have moved since the attempt that failed, so it starts again with no budget.
+        gsys_sleep_reinsert(env, state, slot, sleep_entity_position(state, entity), 0);
+        if (!entity->sphere.block) return GSYS_ERR_MEMORY;
+    }
+    return GSYS_OK;
+}
+
+static gsys_result pair_entity(gsys_sleep *sleep, uint32_t slot) {
+    sleep_state *state = &sleep->state;
+    const sleep_entity *entity = &state->entities.data[slot];
+    if (entity->is_removed) return GSYS_OK;
+    sleep_dirty_region region = {
+        .range = entity->sphere.range,
+        .move_budget = sleep_move_budget(state, entity->hot),
+    };
+    sleep_copy_position(region.position, sleep_entity_position(state, entity));
+    GSYS_TRY(find_observers(sleep, &region, 1));
+    for (uint32_t i = 0; i < sleep->candidates.count; i++) {
+        sleep_observer *observer = &state->observers.data[sleep->candidates.data[i]];
+        GSYS_TRY(pair_if_neighbour(&sleep->base.env, state, observer, slot));
+    }
+    return GSYS_OK;
+}
+
+static gsys_result pair_marked_entities(gsys_sleep *sleep) {
+    sleep_state *state = &sleep->state;
+    gsys_u32s *slots = &sleep->work_slots;
+    // After a load and in a new world, every list is about to be rebuilt, which finds these entities too.
+    bool has_valid_list = state->scale_observer_octrees.scalars.occupied_classes ||
+                          state->radius_observer_octrees.scalars.occupied_classes;
+    if (!has_valid_list) sleep_set_clear(&state->needs_pairing);
+    GSYS_TRY(gsys_array_reserve(&sleep->base.env, slots, state->needs_pairing.count));
+    sleep_set_list(&state->needs_pairing, slots);
+    for (uint32_t i = 0; i < slots->count; i++) {
+        prefetch_entities(state, slots, i);
+        GSYS_TRY(pair_entity(sleep, slots->data[i]));
+        sleep_set_remove(&state->needs_pairing, slots->data[i]);
+    }
+    return GSYS_OK;
+}
+
+// Sets `needs_scan` in the observers near each dirty region, or in all observers if that is cheaper.
+static gsys_result process_dirty_regions(gsys_sleep *sleep) {
+    sleep_state *state = &sleep->state;
+    uint32_t *count = &state->scalars.dirty_region_count;
+    if (*count == SLEEP_ALL_DIRTY || (uint64_t)*count * DIRTY_REGION_COST > state->scalars.pair_count) {
+        for (uint32_t slot = 0; slot < state->observers.count; slot++)
+            state->observers.data[slot].needs_scan = true;
+        *count = 0;
+    }
+    for (; *count; --*count) {
+        GSYS_TRY(find_observers(sleep, &state->dirty_regions[*count - 1], state->settings.leave_scale));
+        for (uint32_t i = 0; i < sleep->candidates.count; i++) {
+            state->observers.data[sleep->candidates.data[i]].needs_scan = true;
+        }
+    }
+    return GSYS_OK;
+}
+
+// ---- From the observers' side ----
+
+static bool is_outside_margin(const sleep_observer *observer) {
+    double margin = observer->margin;
+    return sleep_distance_squared(observer->update_position, observer->sphere.centre) > margin * margin;
+}
+
+// Records an observer's position for this update, and invalidates its list if it has left its margin.
+static void update_observer_position(sleep_state *state, uint32_t slot) {
+    sleep_observer *observer = &state->observers.data[slot];
+    // The step after the scan is what ends the following of a removed entity.
+    if (observer->follow && state->entities.data[(uint32_t)observer->follow].is_removed)
+        observer->needs_scan = true;
+    const double *position = sleep_observer_position(state, observer);
+    if (sleep_is_same_position(position, observer->update_position)) return;
+    observer->needs_scan = true;
+    observer->previous_step = observer->step;
+    observer->step = (float)gsys_sqrt(sleep_distance_squared(position, observer->update_position));
+    sleep_copy_position(observer->previous_position, observer->update_position);
+    sleep_copy_position(observer->update_position, position);
+    if (is_outside_margin(observer)) gsys_sleep_invalidate_list(state, slot);
+}
+
+// A wide margin makes rebuilds rare but lists long. Each rebuild adjusts the margin towards the width at
+// which the two cost about the same.
+static float choose_margin(const sleep_state *state, uint32_t slot) {
+    const sleep_observer *observer = &state->observers.data[slot];
+    double step = GSYS_MIN(observer->step, observer->previous_step); // which ignores a single teleport
+    float range =
+        observer->radius > 0 ? observer->radius : gsys_sleep_octrees_max_range(&state->entity_octrees);
+    double max_margin = (double)range * observer->scale / 2;
+    if (step == 0 || step > max_margin) return 0;
+
+    double margin;
+    if (observer->margin == 0) {
+        // From 4 to 8 steps, by slot, so that observers that start together do not rebuild in the same ticks.
+        margin = step * (4 + slot % 61 / 15.0);
+    } else {
+        double updates_per_rebuild = observer->margin * (1 + ANCHOR_LEAD) / step;
+        double unseen_scan_cost = updates_per_rebuild * (observer->pairs.count - observer->seen_count);
+        double rebuild_cost = REBUILD_FIXED_COST + (double)REBUILD_COST_PER_PAIR * observer->pairs.count;
+        double growth = unseen_scan_cost < rebuild_cost ? 1.2 : 0.8;
+        if (unseen_scan_cost < rebuild_cost / 4) growth = 2;
+        margin = observer->margin * growth;
+    }
+    return (float)GSYS_MIN(margin, GSYS_MIN(MAX_MARGIN_STEPS * step, max_margin));
+}
+
+// Most observers keep their direction, so a list lasts longer if the anchor is ahead of the observer.
+static void choose_anchor(sleep_observer *observer) {
+    bool can_lead = observer->step > 0 && observer->step < observer->margin;
+    double steps_ahead = can_lead ? ANCHOR_LEAD * observer->margin / observer->step : 0;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        double velocity = observer->update_position[axis] - observer->previous_position[axis];
+        observer->sphere.centre[axis] = observer->update_position[axis] + velocity * steps_ahead;
+    }
+    // Far from the origin, rounding can put that point outside the margin.
+    if (is_outside_margin(observer)) sleep_copy_position(observer->sphere.centre, observer->update_position);
+}
+
+static gsys_result rebuild_list(gsys_sleep *sleep, uint32_t slot) {
+    gsys_env *env = &sleep->base.env;
+    sleep_state *state = &sleep->state;
+    sleep_observer *observer = &state->observers.data[slot];
+    observer->needs_scan = true;
+    if (observer->is_removed) return GSYS_OK;
+    bool has_radius = observer->radius > 0;
+    observer->margin = choose_margin(state, slot);
+    observer->sphere.range = has_radius ? observer->radius * observer->scale : observer->scale;
+    choose_anchor(observer);
+    prune_list(state, observer);
+
+    gsys_u32s *candidates = &sleep->candidates;
+    candidates->count = 0;
+    double range_scale = has_radius ? 0 : observer->scale;
+    double radius = (double)observer->radius * observer->scale + observer->margin;
+    GSYS_TRY(search_octrees(sleep, &state->entity_octrees, observer->sphere.centre, range_scale, radius));
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        prefetch_entities(state, candidates, i);
+        GSYS_TRY(pair_if_neighbour(env, state, observer, candidates->data[i]));
+    }
+    return gsys_sleep_octrees_insert(env, octrees_of(state, observer), sleep_spheres_of(&state->observers),
+                                     slot, observer->margin);
+}
+
+// ---- All lists ----
+
+static gsys_result refresh_lists(gsys_sleep *sleep) {
+    sleep_state *state = &sleep->state;
+    // An observer that stands still never rebuilds its list. Without this pruning, the entities that have
+    // moved away from it would stay hot for ever.
+    bool must_prune = state->scalars.stale_pair_count > 2 * state->scalars.pair_count;
+    if (must_prune) state->scalars.stale_pair_count = 0;
+    for (uint32_t slot = 0; slot < state->observers.count; slot++) {
+        if (!gsys_slots_live(&state->observer_slots, slot)) continue;
+        if (must_prune) prune_list(state, &state->observers.data[slot]);
+        update_observer_position(state, slot);
+    }
+    GSYS_TRY(insert_unindexed(&sleep->base.env, state));
+    bool will_find_observers = state->scalars.dirty_region_count || state->needs_pairing.count;
+    if (will_find_observers && uses_strip_table(state)) GSYS_TRY(build_strip_table(sleep));
+    GSYS_TRY(process_dirty_regions(sleep));
+    GSYS_TRY(pair_marked_entities(sleep));
+    for (uint32_t slot = 0; slot < state->observers.count; slot++) {
+        bool has_valid_list = state->observers.data[slot].sphere.block != 0;
+        if (!has_valid_list && gsys_slots_live(&state->observer_slots, slot))
+            GSYS_TRY(rebuild_list(sleep, slot));
+    }
+    return GSYS_OK;
+}
+
+gsys_result gsys_sleep_refresh_lists(gsys_sleep *sleep) {
+    gsys_zone_begin(&sleep->base.env, "sleep.lists");
+    gsys_result result = refresh_lists(sleep);
+    gsys_zone_end(&sleep->base.env);
+    return result;
+}

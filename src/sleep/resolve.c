@@ -1,0 +1,319 @@
+// Resolving: deciding which entities wake, which sleep, and which band each is in. Only the entities in
+// `unresolved` are considered, in slot order.
+//
+// Each gets a wake reason and a band from its own policy, hold and observers. Every group then shares its
+// strongest reason and its nearest band, the wake cap defers some entities, and the other decisions are
+// applied. A deferred entity stays in `unresolved` for the next update.
+#include "internal.h"
+
+#include "core/containers/introsort.h"
+
+static sleep_entity *work_entity(const gsys_sleep *sleep, uint32_t i) {
+    return &sleep->state.entities.data[sleep->work_slots.data[i]];
+}
+
+static sleep_hot_status *member_status(const sleep_state *state, uint32_t member) {
+    return sleep_status_of(state, sleep_member_entity(state, member));
+}
+
+// ---- Preparing ----
+
+// Extends `unresolved` to whole groups, and lists it in `work_slots`.
+static void list_unresolved(gsys_sleep *sleep) {
+    sleep_state *state = &sleep->state;
+    sleep_set_list(&state->unresolved, &sleep->work_slots);
+    if (state->members.count == 0) return;
+    sleep_member *members = state->members.data;
+    for (uint32_t i = 0; i < sleep->work_slots.count; i++) {
+        const sleep_entity *entity = work_entity(sleep, i);
+        if (!sleep_is_in_group(entity)) continue;
+        uint32_t leader = members[entity->member].leader;
+        if (members[leader].is_visited) continue;
+        members[leader].is_visited = true;
+        SLEEP_FOR_EACH_MEMBER(member, state, leader) {
+            sleep_set_add(&state->unresolved, members[member].slot);
+        }
+    }
+    sleep_set_list(&state->unresolved, &sleep->work_slots);
+    for (uint32_t i = 0; i < sleep->work_slots.count; i++) {
+        const sleep_entity *entity = work_entity(sleep, i);
+        if (sleep_is_in_group(entity)) members[entity->member].is_visited = false;
+    }
+}
+
+// An entity that is seen or held is hot already. Any other can wake only by its policy or with its group.
+static gsys_result promote_unresolved(gsys_sleep *sleep) {
+    list_unresolved(sleep);
+    for (uint32_t i = 0; i < sleep->work_slots.count; i++) {
+        const sleep_entity *entity = work_entity(sleep, i);
+        if (entity->policy != GSYS_SLEEP_ALWAYS && !sleep_is_in_group(entity)) continue;
+        GSYS_TRY(gsys_sleep_promote(&sleep->base.env, &sleep->state, sleep->work_slots.data[i]));
+    }
+    return GSYS_OK;
+}
+
+gsys_result gsys_sleep_prepare_resolve(gsys_sleep *sleep, uint32_t *max_events) {
+    gsys_env *env = &sleep->base.env;
+    sleep_state *state = &sleep->state;
+    // Groups, and later the timers that fire, add entities to `unresolved`.
+    uint32_t timer_count = state->timers.scalars.live_count;
+    uint64_t max_unresolved = (uint64_t)state->unresolved.count + state->members.count + timer_count;
+    GSYS_TRY(gsys_array_reserve(env, &sleep->work_slots, GSYS_MIN(max_unresolved, state->entities.count)));
+    GSYS_TRY(promote_unresolved(sleep));
+
+    // A timer's entity is awake, and so is the group that it brings along. All of them are hot already.
+    uint32_t hot_count = state->hot_positions.count;
+    uint32_t max_added_by_timers = timer_count && state->members.count ? state->awake.count : timer_count;
+    *max_events = GSYS_MIN(state->unresolved.count + max_added_by_timers, hot_count);
+
+    if (state->scalars.uses_timers)
+        GSYS_TRY(gsys_wheel_reserve_extra(env, &state->timers, hot_count, *max_events));
+    if (state->settings.wake_cap) {
+        GSYS_TRY(gsys_array_reserve(env, &sleep->candidates, *max_events));
+        GSYS_TRY(gsys_array_reserve(env, &sleep->nearest_distances, hot_count));
+    }
+    return gsys_sleep_reserve_extra_awake(env, state, GSYS_MIN(state->unresolved.count, hot_count));
+}
+
+// ---- Wake reasons and bands ----
+
+static void start_pending_hold(sleep_hot_status *status, uint64_t now) {
+    if (!status->pending_hold) return;
+    bool is_forever = status->pending_hold == GSYS_SLEEP_FOREVER;
+    uint64_t until = is_forever ? UINT64_MAX : gsys_tick_after(now, status->pending_hold);
+    status->held_until = GSYS_MAX(status->held_until, until);
+    status->pending_hold = 0;
+}
+
+// Sets a hot entity's wake reason and band, without regard to its group.
+static void decide_alone(sleep_state *state, const sleep_entity *entity, uint64_t now) {
+    sleep_hot_status *status = sleep_status_of(state, entity);
+    start_pending_hold(status, now);
+    // The nearest band that has an observer, or else the last band.
+    const uint32_t *observer_counts = sleep_observer_counts(state, entity->hot);
+    uint32_t band = 0;
+    while (band + 1 < state->settings.band_count && !observer_counts[band]) band++;
+
+    bool is_always_awake = entity->policy == GSYS_SLEEP_ALWAYS;
+    bool is_woken_by_observer = observer_counts[band] && entity->policy == GSYS_SLEEP_IN_RANGE;
+    status->band = is_always_awake ? 0 : (uint8_t)band;
+    status->wake_reason = is_woken_by_observer ? SLEEP_REASON_SEEN : SLEEP_REASON_NONE;
+    if (is_always_awake || status->held_until > now) status->wake_reason = SLEEP_REASON_FORCED;
+    if (entity->is_removed) status->wake_reason = SLEEP_REASON_NONE;
+}
+
+static void share_within_group(sleep_state *state, uint32_t leader) {
+    uint8_t reason = SLEEP_REASON_NONE, band = GSYS_SLEEP_MAX_BANDS;
+    bool is_any_awake = false;
+    SLEEP_FOR_EACH_MEMBER(member, state, leader) {
+        const sleep_hot_status *status = member_status(state, member);
+        if (status->wake_reason > reason) reason = status->wake_reason;
+        if (status->band < band) band = status->band;
+        is_any_awake |= sleep_member_entity(state, member)->is_awake;
+    }
+    // The wake cap does not delay a new member of a group that is awake already.
+    if (reason != SLEEP_REASON_NONE && is_any_awake) reason = SLEEP_REASON_FORCED;
+    SLEEP_FOR_EACH_MEMBER(member, state, leader) {
+        member_status(state, member)->wake_reason = reason;
+        member_status(state, member)->band = band;
+    }
+}
+
+// ---- The wake cap ----
+
+static bool is_subject_to_cap(const sleep_state *state, const sleep_entity *entity) {
+    return entity->hot != GSYS_NONE && !entity->is_awake &&
+           sleep_status_of(state, entity)->wake_reason == SLEEP_REASON_SEEN;
+}
+
+// Gives each hot entity the squared distance to the nearest observer that sees it and can wake it. A leader
+// that is subject to the cap gets the least distance of its whole group.
+static void measure_nearest_distances(gsys_sleep *sleep) {
+    const sleep_state *state = &sleep->state;
+    double *nearest = sleep->nearest_distances.data;
+    for (uint32_t hot = 0; hot < state->hot_positions.count; hot++) nearest[hot] = INFINITY;
+    for (uint32_t slot = 0; slot < state->observers.count; slot++) {
+        const sleep_observer *observer = &state->observers.data[slot];
+        if (observer->flags & GSYS_SLEEP_WATCH_ONLY) continue;
+        for (uint32_t i = 0; i < observer->pairs.count; i++) {
+            if (!sleep_pair_visibility(observer->pairs.data[i])) continue;
+            uint32_t hot = sleep_pair_hot(observer->pairs.data[i]);
+            double distance_squared =
+                sleep_distance_squared(state->hot_positions.data[hot].position, observer->update_position);
+            nearest[hot] = GSYS_MIN(nearest[hot], distance_squared);
+        }
+    }
+    for (uint32_t i = 0; i < sleep->work_slots.count; i++) {
+        const sleep_entity *entity = work_entity(sleep, i);
+        if (!sleep_is_in_group(entity) || !is_subject_to_cap(state, entity)) continue;
+        uint32_t leader_hot = state->entities.data[sleep_leader_slot(state, entity)].hot;
+        nearest[leader_hot] = GSYS_MIN(nearest[leader_hot], nearest[entity->hot]);
+    }
+}
+
+// Orders hot indices by distance, and then by slot.
+static bool is_nearer(const void *context, uint32_t a, uint32_t b) {
+    const gsys_sleep *sleep = context;
+    const double *nearest = sleep->nearest_distances.data;
+    if (nearest[a] != nearest[b]) return nearest[a] < nearest[b];
+    return sleep->state.hot_statuses.data[a].slot < sleep->state.hot_statuses.data[b].slot;
+}
+
+// Sets the wake reason of an entity and of its whole group, and returns how many entities that is.
+static uint32_t set_group_reason(sleep_state *state, uint32_t hot, uint8_t reason) {
+    sleep_hot_status *status = &state->hot_statuses.data[hot];
+    uint32_t first = state->entities.data[status->slot].member, count = 0;
+    status->wake_reason = reason;
+    SLEEP_FOR_EACH_MEMBER(member, state, first) {
+        member_status(state, member)->wake_reason = reason;
+        count++;
+    }
+    return GSYS_MAX(count, 1);
+}
+
+static void apply_wake_cap(gsys_sleep *sleep) {
+    sleep_state *state = &sleep->state;
+    gsys_u32s *queue = &sleep->candidates; // the hot indices of leaders, and of entities in no group
+    queue->count = 0;
+    uint32_t waiting_count = 0;
+    for (uint32_t i = 0; i < sleep->work_slots.count; i++) {
+        const sleep_entity *entity = work_entity(sleep, i);
+        if (!is_subject_to_cap(state, entity)) continue;
+        waiting_count++;
+        if (!sleep_is_led(state, entity)) gsys_array_push(queue, entity->hot);
+    }
+    if (waiting_count <= state->settings.wake_cap) return;
+    measure_nearest_distances(sleep);
+    gsys_introsort_ids(queue->data, queue->count, is_nearer, sleep);
+    uint32_t count_so_far = 0;
+    for (uint32_t i = 0; i < queue->count; i++) {
+        count_so_far += set_group_reason(state, queue->data[i], SLEEP_REASON_SEEN);
+        // The first group always wakes, even if it is larger than the cap.
+        if (i > 0 && count_so_far > state->settings.wake_cap)
+            set_group_reason(state, queue->data[i], SLEEP_REASON_DEFERRED);
+    }
+}
+
+// ---- Applying the decisions ----
+
+static void add_entity_event(sleep_state *state, uint32_t kind, uint32_t slot, uint64_t ticks) {
+    const sleep_entity *entity = &state->entities.data[slot];
+    gsys_sleep_event event = {
+        .kind = kind,
+        .flags = entity->is_removed ? (uint32_t)GSYS_SLEEP_ENTITY_REMOVED : 0u,
+        .entity = sleep_entity_handle(state, slot),
+        .id = entity->id,
+        .ticks = ticks,
+    };
+    gsys_array_push(&state->events, event);
+}
+
+static bool must_sleep(const sleep_state *state, const sleep_entity *entity) {
+    return entity->is_awake && sleep_status_of(state, entity)->wake_reason == SLEEP_REASON_NONE;
+}
+
+static void put_to_sleep(sleep_state *state, uint32_t slot, uint64_t now) {
+    sleep_entity *entity = &state->entities.data[slot];
+    uint32_t awake_index = sleep_status_of(state, entity)->awake_index;
+    uint64_t last_due = gsys_sleep_remove_awake(state, awake_index);
+    add_entity_event(state, GSYS_SLEEP_EVENT_SLEPT, slot, now - last_due);
+    if (state->timers.scalars.live_count) gsys_wheel_cancel(&state->timers, entity->hot);
+    entity->is_awake = false;
+    entity->since = now;
+
+    // The entry that has filled the gap may be a rider that has passed its leader.
+    if (!state->members.count || awake_index == state->awake.count) return;
+    const sleep_entity *moved = &state->entities.data[(uint32_t)state->awake.data[awake_index].entity];
+    if (moved->is_rider) gsys_sleep_order_after_leader(state, moved);
+}
+
+static void wake_or_keep_awake(sleep_state *state, uint32_t slot, uint64_t now) {
+    sleep_entity *entity = &state->entities.data[slot];
+    sleep_hot_status *status = sleep_status_of(state, entity);
+    if (entity->is_awake) {
+        gsys_sleep_set_band(state, status->awake_index, status->band, now);
+    } else {
+        add_entity_event(state, GSYS_SLEEP_EVENT_WOKE, slot, now - entity->since);
+        gsys_sleep_append_awake(state, slot, status->band, now);
+        status->held_until = GSYS_MAX(status->held_until, gsys_tick_after(now, state->settings.least_awake));
+        entity->is_awake = true;
+        entity->since = now;
+    }
+    // A timer fires early if the hold was extended after it was set, and is then set again here.
+    bool will_hold_end = status->held_until > now && status->held_until != UINT64_MAX;
+    if (!will_hold_end || gsys_wheel_has(&state->timers, entity->hot)) return;
+    // An entity that an observer keeps awake needs no timer yet. It is resolved again when that stops.
+    bool is_kept_by_observer =
+        entity->policy == GSYS_SLEEP_IN_RANGE && sleep_total_observer_count(state, entity->hot) != 0;
+    if (!is_kept_by_observer) gsys_wheel_set(&state->timers, entity->hot, status->held_until);
+}
+
+// The last step for an unresolved entity: wakes it, changes its band, demotes it or frees its slot.
+static void finish_resolving(sleep_state *state, uint32_t slot, uint64_t now) {
+    sleep_entity *entity = &state->entities.data[slot];
+    if (entity->hot != GSYS_NONE) {
+        const sleep_hot_status *status = sleep_status_of(state, entity);
+        if (status->wake_reason == SLEEP_REASON_DEFERRED) return;
+        if (status->wake_reason != SLEEP_REASON_NONE) {
+            wake_or_keep_awake(state, slot, now);
+        } else if (status->pair_count == 0 || entity->is_removed) {
+            gsys_sleep_demote(state, entity);
+        }
+    }
+    sleep_set_remove(&state->unresolved, slot);
+    if (entity->is_removed) {
+        GSYS_ASSERT(entity->hot == GSYS_NONE && state->scalars.removed_count > 0);
+        gsys_slots_remove(&state->slots, slot);
+        state->scalars.removed_count--;
+    }
+}
+
+// Riders sleep before their leaders, and wake after them.
+static void apply_decisions(gsys_sleep *sleep, uint64_t now) {
+    sleep_state *state = &sleep->state;
+    const gsys_u32s *slots = &sleep->work_slots;
+    for (uint32_t pass = sleep_first_leaving_pass(state); pass < SLEEP_LEAVING_PASSES; pass++) {
+        for (uint32_t i = 0; i < slots->count; i++) {
+            if (must_sleep(state, work_entity(sleep, i)) && sleep_leaving_pass(state, slots->data[i]) == pass)
+                put_to_sleep(state, slots->data[i], now);
+        }
+    }
+    for (uint32_t i = 0; i < slots->count; i++) {
+        if (!work_entity(sleep, i)->is_rider) finish_resolving(state, slots->data[i], now);
+    }
+    if (!sleep_may_have_riders(state)) return;
+    for (uint32_t i = 0; i < slots->count; i++) {
+        const sleep_entity *entity = work_entity(sleep, i);
+        if (!entity->is_rider) continue;
+        finish_resolving(state, slots->data[i], now);
+        if (entity->is_awake) gsys_sleep_order_after_leader(state, entity);
+    }
+}
+
+// Adds the entities whose timers are due to `unresolved`, and to `work_slots`.
+static void fire_timers(gsys_sleep *sleep, uint64_t now) {
+    sleep_state *state = &sleep->state;
+    if (!state->scalars.uses_timers) return;
+    for (uint32_t hot; (hot = gsys_wheel_pop(&state->timers, now)) != GSYS_NONE;) {
+        sleep_set_add(&state->unresolved, state->hot_statuses.data[hot].slot);
+    }
+    if (state->unresolved.count != sleep->work_slots.count) list_unresolved(sleep);
+}
+
+void gsys_sleep_resolve(gsys_sleep *sleep, uint64_t now) {
+    sleep_state *state = &sleep->state;
+    gsys_zone_begin(&sleep->base.env, "sleep.resolve");
+    fire_timers(sleep, now);
+    GSYS_ASSERT(sleep->work_slots.count == state->unresolved.count);
+    for (uint32_t i = 0; i < sleep->work_slots.count; i++) {
+        const sleep_entity *entity = work_entity(sleep, i);
+        if (entity->hot != GSYS_NONE) decide_alone(state, entity, now);
+    }
+    for (uint32_t i = 0; state->members.count && i < sleep->work_slots.count; i++) {
+        const sleep_entity *entity = work_entity(sleep, i);
+        if (sleep_is_leader(state, entity)) share_within_group(state, entity->member);
+    }
+    if (state->settings.wake_cap) apply_wake_cap(sleep);
+    apply_decisions(sleep, now);
+    gsys_zone_end(&sleep->base.env);
+}

@@ -1,0 +1,459 @@
+// The validator: it asserts the invariants of state.h and octrees.h, and that the redundant structures agree.
+// It exists only in builds with assertions.
+#include "visibility.h"
+
+#if GSYS_ASSERTS
+
+#include <stdlib.h>
+
+// A margin for comparing distances that were rounded in different ways.
+#define TOLERANCE (1 + 1e-5)
+
+// ---- Slot sets ----
+
+static void validate_slot_set(const sleep_slot_set *set, const gsys_slots *slots) {
+    GSYS_ASSERT((uint64_t)set->words.count * 64 >= slots->generations.count);
+    uint32_t count = 0;
+    for (uint32_t word = 0; word < set->words.count; word++) {
+        uint64_t bits = set->words.data[word];
+        GSYS_ASSERT((set->summary.data[word / 64] >> word % 64 & 1) == (bits != 0));
+        for (; bits; bits &= bits - 1, count++)
+            GSYS_ASSERT(gsys_slots_live(slots, word * 64 + gsys_lowest_bit(bits)));
+    }
+    GSYS_ASSERT(count == set->count);
+}
+
+// ---- Octrees ----
+
+typedef struct octree_check {
+    const sleep_octrees *octrees;
+    sleep_spheres spheres;
+    uint32_t sphere_count;
+    uint32_t range_class;                          // of the tree that is being checked
+    uint32_t node_count, block_count, entry_count; // found so far
+} octree_check;
+
+static void validate_entry(const octree_check *check, uint32_t block_index, uint32_t entry) {
+    const sleep_block *block = &check->octrees->blocks.data[block_index];
+    const sleep_node *parent = &check->octrees->nodes.data[block->parent_link / 8];
+    const sleep_octree *tree = &check->octrees->scalars.trees[check->range_class];
+    GSYS_ASSERT(block->items[entry] < check->sphere_count);
+    const sleep_sphere *sphere = sleep_sphere_of(check->spheres, block->items[entry]);
+    uint32_t code = block->codes[entry];
+    GSYS_ASSERT(sphere->block == block_index);
+    GSYS_ASSERT(sleep_range_class(sphere->range) == check->range_class && sphere->range <= tree->max_range);
+    GSYS_ASSERT((code & SLEEP_CODE_RANGE_BITS) == sleep_range_code(sphere->range));
+
+    // A search relies on the item being within one step, plus its slack, of the point that its code stands
+    // for.
+    double step = parent->half_side / (double)SLEEP_CODE_STEPS, error_squared = 0;
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        double from_corner = sphere->centre[axis] - sleep_octant_corner(parent, block->parent_link % 8, axis);
+        double error = from_corner - ((code >> 8 * axis & 255) + 0.5) * step;
+        error_squared += error * error;
+    }
+    double max_error = (step + (code & SLEEP_CODE_HAS_SLACK ? tree->max_slack : 0)) * TOLERANCE;
+    GSYS_ASSERT(error_squared <= max_error * max_error);
+}
+
+static void validate_leaf(octree_check *check, uint32_t first, uint32_t parent_link) {
+    const sleep_block *blocks = check->octrees->blocks.data;
+    uint32_t leaf_count = 0;
+    for (uint32_t index = first; index; index = blocks[index].next) {
+        check->block_count++;
+        GSYS_ASSERT(index < check->octrees->blocks.count &&
+                    check->block_count < check->octrees->blocks.count);
+        const sleep_block *block = &blocks[index];
+        GSYS_ASSERT(block->parent_link == parent_link);
+        GSYS_ASSERT(block->count >= 1 && block->count <= SLEEP_BLOCK_ENTRIES);
+        GSYS_ASSERT(index == first || block->count == SLEEP_BLOCK_ENTRIES);
+        for (uint32_t entry = 0; entry < block->count; entry++) validate_entry(check, index, entry);
+        leaf_count += block->count;
+    }
+    GSYS_ASSERT(leaf_count > 0 && leaf_count == blocks[first].leaf_count);
+    check->entry_count += leaf_count;
+}
+
+static void validate_node(octree_check *check, uint32_t index, uint32_t parent_link) {
+    GSYS_ASSERT(index != 0 && index < check->octrees->nodes.count);
+    const sleep_node *node = &check->octrees->nodes.data[index];
+    GSYS_ASSERT(node->parent_link == parent_link);
+    if (parent_link) {
+        const sleep_node *parent = &check->octrees->nodes.data[parent_link / 8];
+        GSYS_ASSERT(node->half_side <= parent->half_side / 2);
+        for (uint32_t axis = 0; axis < 3; axis++) {
+            double corner = sleep_octant_corner(parent, parent_link % 8, axis);
+            GSYS_ASSERT(node->centre[axis] - node->half_side >= corner);
+            GSYS_ASSERT(node->centre[axis] + node->half_side <= corner + parent->half_side);
+        }
+    }
+    check->node_count++;
+    uint32_t child_count = 0;
+    for (uint32_t octant = 0; octant < 8; octant++) {
+        uint32_t child = node->children[octant];
+        child_count += child != 0;
+        if (child & SLEEP_LEAF_BIT) {
+            validate_leaf(check, child & ~SLEEP_LEAF_BIT, index * 8 + octant);
+        } else if (child) {
+            validate_node(check, child, index * 8 + octant);
+        }
+    }
+    GSYS_ASSERT(child_count > 0);
+}
+
+// Returns the number of entries.
+static uint32_t validate_octrees(const sleep_octrees *octrees, sleep_spheres spheres, uint32_t sphere_count) {
+    octree_check check = {.octrees = octrees, .spheres = spheres, .sphere_count = sphere_count};
+    for (; check.range_class < SLEEP_RANGE_CLASSES; check.range_class++) {
+        uint32_t root = octrees->scalars.trees[check.range_class].root;
+        GSYS_ASSERT((octrees->scalars.occupied_classes >> check.range_class & 1) == (root != 0));
+        if (root) validate_node(&check, root, 0);
+    }
+    // Every node and block but index 0 is either in a tree or in a free list.
+    for (uint32_t node = octrees->scalars.free_node; node; node = octrees->nodes.data[node].parent_link) {
+        check.node_count++;
+        GSYS_ASSERT(node < octrees->nodes.count && check.node_count < octrees->nodes.count);
+    }
+    for (uint32_t block = octrees->scalars.free_block; block; block = octrees->blocks.data[block].next) {
+        check.block_count++;
+        GSYS_ASSERT(block < octrees->blocks.count && check.block_count < octrees->blocks.count);
+    }
+    GSYS_ASSERT(check.node_count + 1 == GSYS_MAX(octrees->nodes.count, 1));
+    GSYS_ASSERT(check.block_count + 1 == GSYS_MAX(octrees->blocks.count, 1));
+    return check.entry_count;
+}
+
+// ---- Entities ----
+
+static void validate_hot_entity(const sleep_state *state, uint32_t slot) {
+    const sleep_entity *entity = &state->entities.data[slot];
+    const sleep_hot_status *status = sleep_status_of(state, entity);
+    const sleep_hot_position *hot_position = &state->hot_positions.data[entity->hot];
+    GSYS_ASSERT(status->slot == slot);
+    GSYS_ASSERT(hot_position->range == entity->sphere.range);
+    GSYS_ASSERT(hot_position->layers == (entity->is_removed ? 0 : entity->layers));
+
+    double signed_budget = state->move_budgets.data[entity->hot];
+    bool needs_slow_path = entity->is_removed || entity->is_rider || sleep_has_riders(state, entity);
+    GSYS_ASSERT(needs_slow_path ? signed_budget < 0 : signed_budget > 0);
+    if (!entity->sphere.block) return;
+    // Spending the rest of its budget cannot take the entity out of its slack.
+    double slack = state->entity_octrees.scalars.trees[sleep_range_class(entity->sphere.range)].max_slack;
+    double slack_left = slack * TOLERANCE + SLEEP_MIN_MOVE_BUDGET - fabs(signed_budget);
+    GSYS_ASSERT(slack_left >= 0);
+    GSYS_ASSERT(sleep_distance_squared(hot_position->position, entity->sphere.centre) <=
+                slack_left * slack_left);
+}
+
+// An entity that is not in `unresolved` must be as resolving would leave it.
+static void validate_resolved_entity(const sleep_state *state, const sleep_entity *entity) {
+    GSYS_ASSERT(!entity->is_removed);
+    if (entity->hot == GSYS_NONE) {
+        GSYS_ASSERT(entity->policy != GSYS_SLEEP_ALWAYS);
+        return;
+    }
+    const sleep_hot_status *status = sleep_status_of(state, entity);
+    bool is_seen = entity->policy == GSYS_SLEEP_IN_RANGE && sleep_total_observer_count(state, entity->hot);
+    bool is_held = status->held_until > state->scalars.now,
+         is_held_for_ever = status->held_until == UINT64_MAX;
+    bool has_own_reason = is_seen || is_held || entity->policy == GSYS_SLEEP_ALWAYS;
+    GSYS_ASSERT(status->pending_hold == 0);
+    GSYS_ASSERT(entity->is_awake || !has_own_reason);
+    // A group is resolved, and promoted, as a whole as soon as any one member is unresolved.
+    if (!sleep_is_in_group(entity)) {
+        GSYS_ASSERT(!entity->is_awake || has_own_reason || is_held_for_ever);
+        GSYS_ASSERT(entity->is_awake || status->pair_count > 0);
+    }
+    if (is_held && !is_held_for_ever && !is_seen) GSYS_ASSERT(gsys_wheel_has(&state->timers, entity->hot));
+}
+
+static void validate_entities(const sleep_state *state) {
+    GSYS_ASSERT(state->entities.count == state->slots.generations.count);
+    uint32_t removed_count = 0, indexed_count = 0, awake_count = 0;
+    for (uint32_t slot = 0; slot < state->entities.count; slot++) {
+        const sleep_entity *entity = &state->entities.data[slot];
+        if (entity->is_removed) GSYS_ASSERT(!entity->sphere.block && !sleep_is_in_group(entity));
+        if (!gsys_slots_live(&state->slots, slot)) {
+            GSYS_ASSERT(entity->is_removed && !entity->is_awake && entity->hot == GSYS_NONE);
+            continue;
+        }
+        GSYS_ASSERT(entity->generation == state->slots.generations.data[slot]);
+        GSYS_ASSERT(entity->policy <= GSYS_SLEEP_MANUAL && sleep_is_valid_range(entity->sphere.range));
+        GSYS_ASSERT(!entity->is_rider || sleep_is_led(state, entity));
+        if (entity->hot != GSYS_NONE) validate_hot_entity(state, slot);
+        if (!sleep_set_has(&state->unresolved, slot)) validate_resolved_entity(state, entity);
+        removed_count += entity->is_removed;
+        indexed_count += entity->sphere.block != 0;
+        awake_count += entity->is_awake;
+    }
+    GSYS_ASSERT(removed_count == state->scalars.removed_count && awake_count == state->awake.count);
+    GSYS_ASSERT(removed_count + indexed_count + state->scalars.unindexed_count == state->slots.live_count);
+    uint32_t entry_count =
+        validate_octrees(&state->entity_octrees, sleep_spheres_of(&state->entities), state->entities.count);
+    GSYS_ASSERT(entry_count == indexed_count);
+}
+
+// Every hot index belongs to an entity, or is free, or is held only by the lists of a removed entity.
+static void validate_hot_indices(const sleep_state *state) {
+    uint32_t hot_count = state->hot_positions.count, unused_count = 0, timer_count = 0;
+    GSYS_ASSERT(state->move_budgets.count == hot_count && state->hot_statuses.count == hot_count);
+    GSYS_ASSERT(state->observer_counts.count == (uint64_t)hot_count * state->settings.band_count);
+    for (uint32_t hot = 0; hot < hot_count; hot++) {
+        const sleep_hot_status *status = &state->hot_statuses.data[hot];
+        if (status->slot == GSYS_NONE) {
+            unused_count += status->pair_count == 0;
+            GSYS_ASSERT(status->pair_count == 0 || state->hot_positions.data[hot].layers == 0);
+            continue;
+        }
+        GSYS_ASSERT(status->slot < state->entities.count);
+        const sleep_entity *entity = &state->entities.data[status->slot];
+        GSYS_ASSERT(entity->hot == hot);
+        timer_count += entity->is_awake && gsys_wheel_has(&state->timers, hot);
+    }
+    GSYS_ASSERT(timer_count == state->timers.scalars.live_count);
+    GSYS_ASSERT(timer_count == 0 || state->scalars.uses_timers);
+    for (uint32_t hot = state->scalars.free_hot; hot != GSYS_NONE; unused_count--) {
+        GSYS_ASSERT(hot < hot_count && unused_count > 0);
+        const sleep_hot_status *status = &state->hot_statuses.data[hot];
+        GSYS_ASSERT(status->slot == GSYS_NONE && status->pair_count == 0);
+        hot = status->awake_index;
+    }
+    GSYS_ASSERT(unused_count == 0);
+}
+
+// ---- Groups ----
+
+// Returns the number of members.
+static uint32_t validate_group(const sleep_state *state, const sleep_entity *leader) {
+    const sleep_member *members = state->members.data;
+    uint32_t count = 0, rider_count = 0;
+    SLEEP_FOR_EACH_MEMBER(member, state, leader->member) {
+        count++;
+        GSYS_ASSERT(member < state->members.count && count <= state->members.count);
+        GSYS_ASSERT(members[member].leader == leader->member && !members[member].is_visited);
+        GSYS_ASSERT(members[members[member].next].previous == member);
+        GSYS_ASSERT(member == leader->member || members[member].rider_count == 0);
+        const sleep_entity *entity = sleep_member_entity(state, member);
+        GSYS_ASSERT(entity->member == member);
+        if (!entity->is_rider) continue;
+        rider_count++;
+        GSYS_ASSERT(sleep_is_same_position(sleep_entity_position(state, entity),
+                                           sleep_entity_position(state, leader)));
+        if (entity->is_awake && leader->is_awake && !state->scalars.has_new_riders)
+            GSYS_ASSERT(sleep_status_of(state, entity)->awake_index >
+                        sleep_status_of(state, leader)->awake_index);
+    }
+    GSYS_ASSERT(count >= 2 && rider_count == members[leader->member].rider_count);
+    return count;
+}
+
+static void validate_groups(const sleep_state *state) {
+    uint32_t grouped_count = 0, member_count = 0;
+    for (uint32_t slot = 0; slot < state->entities.count; slot++) {
+        const sleep_entity *entity = &state->entities.data[slot];
+        if (!sleep_is_in_group(entity)) continue;
+        GSYS_ASSERT(entity->member < state->members.count);
+        grouped_count++;
+        if (sleep_is_leader(state, entity)) member_count += validate_group(state, entity);
+    }
+    GSYS_ASSERT(member_count == grouped_count);
+    for (uint32_t member = state->scalars.free_member; member != SLEEP_NO_MEMBER; member_count++) {
+        GSYS_ASSERT(member < state->members.count && member_count < state->members.count);
+        member = state->members.data[member].next;
+    }
+    GSYS_ASSERT(member_count == state->members.count);
+}
+
+// ---- The awake list and the due list ----
+
+// Returns the index of the turn's entity in the awake list.
+static uint32_t validate_turn(const sleep_state *state, const gsys_sleep_turn *turn, uint32_t hot) {
+    GSYS_ASSERT(gsys_slots_find(&state->slots, turn->entity) != GSYS_NONE);
+    const sleep_entity *entity = &state->entities.data[(uint32_t)turn->entity];
+    GSYS_ASSERT(entity->is_awake && entity->hot == hot && entity->id == turn->id);
+    GSYS_ASSERT(turn->band < state->settings.band_count && turn->band == sleep_band_of(state, entity));
+    return sleep_status_of(state, entity)->awake_index;
+}
+
+static void validate_awake_list(const sleep_state *state) {
+    bool has_schedules = state->scalars.has_schedules;
+    GSYS_ASSERT(state->awake_hot_indices.count == state->awake.count);
+    GSYS_ASSERT(state->schedules.count == (has_schedules ? state->awake.count : 0));
+    for (uint32_t i = 0; i < state->awake.count; i++) {
+        const gsys_sleep_turn *turn = &state->awake.data[i];
+        uint32_t awake_index = validate_turn(state, turn, state->awake_hot_indices.data[i]);
+        GSYS_ASSERT(awake_index == i);
+        if (has_schedules) {
+            GSYS_ASSERT(state->schedules.data[i].last_due <= state->scalars.now);
+            GSYS_ASSERT(state->schedules.data[i].phase < state->settings.bands[turn->band].interval);
+        } else if (i > 0 && !state->scalars.is_awake_list_reordered) {
+            GSYS_ASSERT(turn->elapsed == turn[-1].elapsed || turn->elapsed == 0);
+        }
+    }
+}
+
+static void validate_due_list(const sleep_state *state) {
+    GSYS_ASSERT(state->due_hot_indices.count == state->due.count);
+    GSYS_ASSERT(state->scalars.has_schedules || state->due.count == 0);
+    for (uint32_t i = 0, min_awake_index = 0; i < state->due.count; i++) {
+        uint32_t awake_index = validate_turn(state, &state->due.data[i], state->due_hot_indices.data[i]);
+        GSYS_ASSERT(awake_index >= min_awake_index);
+        min_awake_index = awake_index + 1;
+    }
+}
+
+// ---- Observers and their neighbour lists ----
+
+// What the lists add up to, for comparison with the counts that the state keeps.
+typedef struct pair_totals {
+    uint32_t *pair_counts;     // by hot index
+    uint32_t *observer_counts; // by hot index, then by band
+} pair_totals;
+
+static void validate_pairs(const sleep_state *state, const sleep_observer *observer, pair_totals totals) {
+    GSYS_ASSERT(observer->sorted_count == observer->pairs.count);
+    uint32_t seen_count = 0, band_count = state->settings.band_count;
+    for (uint32_t i = 0; i < observer->pairs.count; i++) {
+        sleep_pair pair = observer->pairs.data[i];
+        uint32_t hot = sleep_pair_hot(pair), visibility = sleep_pair_visibility(pair);
+        GSYS_ASSERT(i == 0 || (observer->pairs.data[i - 1] | SLEEP_VISIBILITY_MASK) < pair);
+        GSYS_ASSERT(hot < state->hot_statuses.count);
+        uint32_t slot = state->hot_statuses.data[hot].slot;
+        GSYS_ASSERT(slot == sleep_pair_slot(pair) || (slot == GSYS_NONE && !visibility));
+        totals.pair_counts[hot]++;
+        if (!visibility) continue;
+        uint32_t band = sleep_visibility_band(visibility);
+        GSYS_ASSERT(visibility == sleep_seen_in_band(band) && band < band_count);
+        seen_count++;
+        if (!(observer->flags & GSYS_SLEEP_WATCH_ONLY))
+            totals.observer_counts[(size_t)hot * band_count + band]++;
+    }
+    GSYS_ASSERT(seen_count == observer->seen_count);
+}
+
+typedef struct completeness_check {
+    sleep_search search; // first, so that the callback can cast its argument
+    const sleep_state *state;
+    const sleep_observer *observer;
+} completeness_check;
+
+static void validate_neighbours_are_listed(sleep_search *search, const uint32_t *slots, uint32_t count) {
+    const sleep_state *state = ((const completeness_check *)search)->state;
+    const sleep_observer *observer = ((const completeness_check *)search)->observer;
+    for (uint32_t i = 0; i < count; i++) {
+        const sleep_entity *entity = &state->entities.data[slots[i]];
+        if (sleep_set_has(&state->needs_pairing, slots[i]) || !(entity->layers & observer->layers)) continue;
+        double reach =
+            (double)(observer->radius > 0 ? observer->radius : entity->sphere.range) * observer->scale;
+        double limit = reach + observer->margin + sleep_move_budget(state, entity->hot);
+        if (sleep_distance_squared(sleep_entity_position(state, entity), search->position) <= limit * limit)
+            GSYS_ASSERT(sleep_find_pair(observer, slots[i], entity->hot));
+    }
+}
+
+// The invariant at the top of state.h. The octrees, which were validated before, supply the candidates.
+static void validate_list_is_complete(const sleep_state *state, const sleep_observer *observer) {
+    double margin = observer->margin;
+    GSYS_ASSERT(sleep_distance_squared(observer->update_position, observer->sphere.centre) <=
+                margin * margin);
+    completeness_check check = {.state = state, .observer = observer};
+    sleep_copy_position(check.search.position, observer->sphere.centre);
+    check.search.scale = observer->radius > 0 ? 0 : observer->scale;
+    check.search.radius = (double)observer->radius * observer->scale + margin;
+    check.search.receive = validate_neighbours_are_listed;
+    gsys_sleep_octrees_search(&state->entity_octrees, &check.search);
+}
+
+// If nothing marks a list for a scan, then a scan must find no change in it.
+static void validate_visibilities(const sleep_state *state, const sleep_observer *observer) {
+    if (observer->needs_scan || state->scalars.dirty_region_count || state->needs_pairing.count) return;
+    sleep_view view = sleep_view_of(&state->settings, observer);
+    for (uint32_t i = 0; i < observer->pairs.count; i++) {
+        sleep_pair pair = observer->pairs.data[i];
+        uint32_t expected = sleep_test_visibility(&view, state->hot_positions.data, pair);
+        const sleep_entity *entity = &state->entities.data[sleep_pair_slot(pair)];
+        if (expected && entity->is_rider) {
+            uint32_t leader = sleep_leader_slot(state, entity);
+            const sleep_pair *leader_pair =
+                sleep_find_pair(observer, leader, state->entities.data[leader].hot);
+            if (!leader_pair || !sleep_pair_visibility(*leader_pair)) expected = 0;
+        }
+        GSYS_ASSERT(sleep_pair_visibility(pair) == expected);
+    }
+}
+
+static void validate_observer(const sleep_state *state, const sleep_observer *observer) {
+    GSYS_ASSERT(sleep_is_valid_reach(observer->scale, observer->radius));
+    GSYS_ASSERT(!observer->follow || gsys_slots_find(&state->slots, observer->follow) != GSYS_NONE);
+    GSYS_ASSERT(!observer->is_removed || (observer->layers == 0 && !observer->sphere.block));
+    if (!observer->sphere.block) return;
+    GSYS_ASSERT(observer->sphere.range == (observer->radius > 0 ? observer->radius : 1) * observer->scale);
+    validate_list_is_complete(state, observer);
+    validate_visibilities(state, observer);
+}
+
+static void validate_observers(const sleep_state *state) {
+    GSYS_ASSERT(state->observers.count == state->observer_slots.generations.count);
+    uint32_t with_scale_count = 0, with_radius_count = 0;
+    for (uint32_t slot = 0; slot < state->observers.count; slot++) {
+        const sleep_observer *observer = &state->observers.data[slot];
+        if (!gsys_slots_live(&state->observer_slots, slot)) {
+            GSYS_ASSERT(observer->pairs.count == 0 && !observer->sphere.block);
+            continue;
+        }
+        validate_observer(state, observer);
+        with_scale_count += observer->sphere.block && observer->radius == 0;
+        with_radius_count += observer->sphere.block && observer->radius > 0;
+    }
+    sleep_spheres spheres = sleep_spheres_of(&state->observers);
+    uint32_t scale_entries =
+        validate_octrees(&state->scale_observer_octrees, spheres, state->observers.count);
+    uint32_t radius_entries =
+        validate_octrees(&state->radius_observer_octrees, spheres, state->observers.count);
+    GSYS_ASSERT(scale_entries == with_scale_count && radius_entries == with_radius_count);
+}
+
+static void validate_lists(const sleep_state *state) {
+    uint32_t hot_count = state->hot_statuses.count;
+    uint32_t *counts = calloc((size_t)hot_count + state->observer_counts.count + 1, sizeof *counts);
+    if (!counts) return;
+    pair_totals totals = {.pair_counts = counts, .observer_counts = counts + hot_count};
+    uint64_t pair_count = 0;
+    for (uint32_t slot = 0; slot < state->observers.count; slot++) {
+        validate_pairs(state, &state->observers.data[slot], totals);
+        pair_count += state->observers.data[slot].pairs.count;
+    }
+    GSYS_ASSERT(pair_count == state->scalars.pair_count);
+    for (uint32_t hot = 0; hot < hot_count; hot++)
+        GSYS_ASSERT(totals.pair_counts[hot] == state->hot_statuses.data[hot].pair_count);
+    for (uint32_t i = 0; i < state->observer_counts.count; i++)
+        GSYS_ASSERT(totals.observer_counts[i] == state->observer_counts.data[i]);
+    free(counts);
+}
+
+// ---- The instance ----
+
+void gsys_sleep_validate(const gsys_instance *instance) {
+    const sleep_state *state = &((const gsys_sleep *)instance)->state;
+    gsys_slots_validate(&state->slots);
+    gsys_slots_validate(&state->observer_slots);
+    gsys_wheel_validate(&state->timers);
+    validate_slot_set(&state->needs_pairing, &state->slots);
+    validate_slot_set(&state->unresolved, &state->slots);
+    validate_slot_set(&state->dismounted, &state->slots);
+    validate_slot_set(&state->early_imports, &state->slots);
+    GSYS_ASSERT(!state->scalars.has_updated || state->early_imports.count == 0);
+    GSYS_ASSERT(state->scalars.dirty_region_count <= SLEEP_ALL_DIRTY);
+
+    gsys_fp_mode mode = gsys_fp_enter();
+    validate_hot_indices(state);
+    validate_groups(state);
+    validate_entities(state);
+    validate_awake_list(state);
+    validate_due_list(state);
+    validate_lists(state);
+    validate_observers(state);
+    gsys_fp_leave(mode);
+}
+
+#endif

@@ -1,0 +1,50 @@
+// The visibility test: whether one observer sees one entity, and in which band, by distance and layers alone.
+#ifndef GSYS_SLEEP_VISIBILITY_H
+#define GSYS_SLEEP_VISIBILITY_H
+
+#include "internal.h"
+
+// An observer's side of the test, worked out once for a whole list. The product of two floats is exact in a
+// double, so range, scale and leave scale give the same bits in whichever order they are multiplied.
+typedef struct sleep_view {
+    double position[3];
+    double reach[2]; // for an unseen and for a seen entity; multiplied by its range if `uses_entity_range`
+    double band_ends_squared[GSYS_SLEEP_MAX_BANDS - 1];
+    uint32_t band_end_count;
+    uint32_t layers;
+    bool uses_entity_range, has_z;
+} sleep_view;
+
+static inline sleep_view sleep_view_of(const sleep_settings *settings, const sleep_observer *observer) {
+    double reach = observer->radius > 0 ? (double)observer->radius * observer->scale : observer->scale;
+    sleep_view view = {
+        .reach = {reach, reach * settings->leave_scale},
+        .band_end_count = settings->band_count - 1,
+        .layers = observer->layers,
+        .uses_entity_range = observer->radius == 0,
+        .has_z = settings->dimensions == 3,
+    };
+    sleep_copy_position(view.position, observer->update_position);
+    for (uint32_t band = 0; band < view.band_end_count; band++) {
+        double end = (double)settings->bands[band].distance * observer->scale;
+        view.band_ends_squared[band] = end * end;
+    }
+    return view;
+}
+
+// The visibility that a pair should have. It takes no branch on the result, which would be hard to predict.
+static GSYS_ALWAYS_INLINE uint32_t sleep_test_visibility(const sleep_view *view,
+                                                         const sleep_hot_position *hot_positions,
+                                                         sleep_pair pair) {
+    const sleep_hot_position *entity = &hot_positions[sleep_pair_hot(pair)];
+    bool was_seen = sleep_pair_visibility(pair) != 0;
+    double distance_squared = sleep_distance_squared(entity->position, view->position);
+    double reach = view->reach[was_seen] * (view->uses_entity_range ? entity->range : 1);
+    uint32_t band = 0;
+    for (uint32_t i = 0; i < view->band_end_count; i++) band += distance_squared > view->band_ends_squared[i];
+    uint32_t is_in_reach = distance_squared <= reach * reach;
+    uint32_t shares_layer = (entity->layers & view->layers) != 0;
+    return sleep_seen_in_band(band) * (is_in_reach & shares_layer);
+}
+
+#endif
