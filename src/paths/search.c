@@ -1,293 +1,302 @@
-// The course of a search: setting out, asking the regions, and what follows when there is no path.
-#include "search.h"
+// The phases of a search: setting it up for its query, running A*, and deciding the status if there is no
+// path.
+//
+//     A* finds a path, or completes a field  ->  ended
+//     the connectivity check rules a path out  ->  no path
+//     A* runs out of nodes  ->  with an overlay, flood fills from the goals and from the start  ->  no path
+//     no path  ->  for a partial path, a flood fill from the start, and A* again to the nearest cell  ->
+//     ended
+#include "heuristic.h"
 
 enum {
-    // After this much work a search asks the regions whether it can succeed. Short ones never pay for that.
-    WORK_BEFORE_JUDGING = 128,
-    FEW_GOALS = 32,
-    // A band of the queue is 1 << this wide: for a path, about that times the least cost. With no estimate,
-    // any band narrower than a step keeps the order exact.
-    PATH_BAND_SHIFT = 8,
-    FIELD_BAND_SHIFT = 9
+    // A search that succeeds within this much work never pays for a connectivity check.
+    WORK_BEFORE_CONNECTIVITY_CHECK = 128,
+    // A bucket of the open list spans 1 << shift of f cost. For A* that is scaled by the profile's lowest
+    // cost. For Dijkstra's algorithm, any span below the cost of one step keeps the order of expansion exact.
+    ASTAR_BUCKET_SHIFT = 8,
+    DIJKSTRA_BUCKET_SHIFT = 9
 };
 
-static paths_box centre_of(const gsys_paths_query *query, uint32_t unit_size) {
-    return query->kind == GSYS_PATHS_FLOW ? paths_target(query, unit_size)
-                                          : paths_box_at(query->from.x, query->from.y);
-}
+// ---- Ending ----
 
-paths_box gsys_paths_window(const gsys_grid *grid, const gsys_paths_query *query, uint32_t unit_size) {
-    paths_box square = paths_box_grown(centre_of(query, unit_size), query->radius, query->radius);
-    return paths_box_cut(square, paths_bounds_for(grid, unit_size));
-}
-
-// ---- Goals ----
-
-void gsys_paths_each_goal(const paths_ground *ground, const gsys_paths_query *query, paths_goal_fn *visit,
-                          void *context) {
-    paths_box bounds = paths_bounds_for(ground->grid, ground->profile.unit_size);
-    for (uint32_t i = 0; i < query->goal_count; i++) {
-        gsys_grid_cell goal = query->goals[i];
-        if (paths_box_has(bounds, goal.x, goal.y)) visit(context, paths_box_at(goal.x, goal.y));
-    }
-    if (paths_lists_goals(query)) return;
-    paths_box target = paths_target(query, ground->profile.unit_size);
-    int64_t range = query->range, half = 0;
-    for (int64_t y = target.y0 - range; y <= target.y1 + range; y++) {
-        int64_t dy = GSYS_MAX(GSYS_MAX(target.y0 - y, y - target.y1), 0);
-        while (half * half + dy * dy < range * range) half++;
-        while (half * half + dy * dy > range * range) half--;
-        paths_box stretch = paths_box_cut((paths_box){target.x0 - half, y, target.x1 + half, y}, bounds);
-        if (!paths_box_is_empty(stretch)) visit(context, stretch);
-    }
-}
-
-bool gsys_paths_goal_sees(const paths_ground *ground, const gsys_paths_query *query, int64_t x, int64_t y) {
-    if (!(query->flags & GSYS_PATHS_NEED_SIGHT)) return true;
-    int64_t more = ground->profile.unit_size - 1;
-    gsys_grid_point eye = {(int32_t)GSYS_MIN(GSYS_MAX(x, query->to.x), x + more),
-                           (int32_t)GSYS_MIN(GSYS_MAX(y, query->to.y), y + more), query->eye_height, 0};
-    gsys_grid_point target = {query->to.x, query->to.y, query->target_height, 0};
-    gsys_grid_sight sight;
-    return gsys_grid_line_of_sight(ground->grid, &eye, &target, &sight) == GSYS_OK &&
-           sight.answer == GSYS_GRID_VISIBLE;
-}
-
-static paths_box in_window(const paths_search *search, paths_box cells) {
-    return paths_box_moved(cells, -search->origin_x, -search->origin_y);
-}
-
-static paths_box cell_in_window(const paths_search *search, gsys_grid_cell cell) {
-    return in_window(search, paths_box_at(cell.x, cell.y));
-}
-
-// The part of a stretch of goals that is in the window.
-static paths_box cut_goals(paths_search *search, paths_box stretch) {
-    stretch = in_window(search, stretch);
-    search->met_window |= !paths_box_covers(search->window, stretch);
-    return paths_box_cut(stretch, search->window);
-}
-
-static void aim_at_goals(void *context, paths_box stretch) {
-    paths_search *search = context;
-    stretch = cut_goals(search, stretch);
-    if (paths_box_is_empty(stretch)) return;
-    search->goal = paths_box_joined(search->goal, stretch);
-    if (!search->has_stops) return;
-    gsys_paths_paint_goals(search, stretch);
-    gsys_paths_paint_stops(search, stretch);
-    if (search->query.range == 0) return;
-    paths_box target =
-        in_window(search, paths_target(&search->query, search->access.ground->profile.unit_size));
-    int64_t dx = GSYS_MAX(GSYS_MAX(target.x0 - stretch.x0, stretch.x1 - target.x1), 0);
-    int64_t dy = GSYS_MAX(GSYS_MAX(target.y0 - stretch.y0, stretch.y0 - target.y1), 0);
-    uint32_t furthest = paths_line_cost(search->access.ground, (int32_t)dx, (int32_t)dy);
-    search->slack = GSYS_MAX(search->slack, furthest);
-}
-
-// ---- Setting out ----
-
-static void end(paths_search *search, uint32_t status) {
+// A partial path keeps the status which says why the real goals were not reached.
+static void end_search(paths_search *search, uint32_t status) {
     search->phase = PATHS_ENDED;
     if (!search->is_partial) search->status = status;
 }
 
-static void give_up(paths_search *search, uint32_t status) {
-    end(search, status);
+// Ends the search, unless the query asks for a partial path instead.
+static void report_no_path(paths_search *search, uint32_t status) {
+    end_search(search, status);
     if ((search->query.flags & GSYS_PATHS_PARTIAL) && !search->is_partial)
         gsys_paths_begin_flood(search, PATHS_FLOODING_PARTIAL);
 }
 
-// Why a cell of the window cannot be stood on; GSYS_PATHS_FOUND if it can.
-static uint32_t standing(paths_search *search, paths_box cell) {
-    if (gsys_paths_cost_at(search, cell.x0, cell.y0)) return GSYS_PATHS_FOUND;
-    const paths_page *page =
-        paths_box_covers(search->window, cell) ? paths_find_page(search, cell.x0, cell.y0) : NULL;
-    bool is_unloaded = page && paths_bit(page->tile->unloaded, cell.x0 - page->x0, cell.y0 - page->y0);
+// ---- Setting up ----
+
+static paths_box cell_in_window(const paths_search *search, gsys_grid_cell cell) {
+    return paths_grid_to_window(search, paths_box_at(cell.x, cell.y));
+}
+
+static paths_box target_in_window(const paths_search *search) {
+    return paths_grid_to_window(search,
+                                paths_target(&search->query, search->access.cache->profile.unit_size));
+}
+
+// Converts a row of goals to window coordinates, and clips it to the window.
+static paths_box clip_goals(paths_search *search, paths_box goals) {
+    goals = paths_grid_to_window(search, goals);
+    search->hit_window_edge |= !paths_box_contains_box(search->window, goals);
+    return paths_box_intersect(goals, search->window);
+}
+
+// GSYS_PATHS_FOUND if the unit can stand at these window coordinates, or else the status that says why not.
+static uint32_t cell_status(paths_search *search, int64_t x, int64_t y) {
+    if (gsys_paths_cell_cost(search, x, y)) return GSYS_PATHS_FOUND;
+    if (!paths_box_contains(search->window, x, y)) return GSYS_PATHS_UNREACHABLE;
+    const paths_search_tile *tile = paths_find_search_tile(search, x, y);
+    bool is_unloaded = tile && paths_bitmap_get(tile->cached->unloaded, x - tile->x0, y - tile->y0);
     return is_unloaded ? GSYS_PATHS_NOT_LOADED : GSYS_PATHS_UNREACHABLE;
 }
 
-// Queues `from`, or ends the search.
-static bool start(paths_search *search) {
-    paths_box from = cell_in_window(search, search->query.from);
-    uint32_t status = standing(search, from);
+// Opens the start node. If the unit cannot stand there, ends the search and returns false.
+static bool open_start_node(paths_search *search) {
+    paths_box start = cell_in_window(search, search->query.from);
+    uint32_t status = cell_status(search, start.x0, start.y0);
     if (status != GSYS_PATHS_FOUND) {
-        end(search, status);
+        end_search(search, status);
         return false;
     }
-    gsys_paths_reset_queue(search, paths_at(from.x0, from.y0));
-    if (search->access.result == GSYS_OK)
-        gsys_paths_reach_cell(search, paths_at(from.x0, from.y0), PATHS_NOWHERE, 0, 0);
+    uint32_t position = paths_pack_position(start.x0, start.y0);
+    gsys_paths_reset_nodes(search, position);
+    if (search->access.result == GSYS_OK) gsys_paths_relax_cell(search, position, PATHS_NO_DIRECTION, 0, 0);
     return true;
 }
 
-static void begin_path(paths_search *search) {
-    const gsys_paths_query *query = &search->query;
-    const paths_ground *ground = search->access.ground;
-    paths_box target = in_window(search, paths_target(query, ground->profile.unit_size));
-    bool has_one_goal = query->goal_count <= 1 && query->range == 0 && target.x0 == target.x1;
+// A paths_goal_fn. Marks the goals of a path, and fits the heuristic to them.
+static void add_path_goals(void *context, paths_box goals) {
+    paths_search *search = context;
+    goals = clip_goals(search, goals);
+    if (paths_box_is_empty(goals)) return;
+    search->goal_box = paths_box_union(search->goal_box, goals);
+    if (!search->has_stop_cells) return;
+    gsys_paths_mark_goals(search, goals);
+    if (search->query.range == 0) return;
 
-    search->has_stops =
-        !search->jumps || !has_one_goal || query->overlay_count || (query->flags & GSYS_PATHS_NEED_SIGHT);
-    search->is_local = !search->has_stops && query->radius <= PATHS_LOCAL_RADIUS;
-    search->has_few_goals = query->goal_count > 1 && query->goal_count <= FEW_GOALS;
-    search->straight = paths_line_cost(ground, 1, 0);
-    search->slant = paths_line_cost(ground, 1, 1) - search->straight;
-    search->bucket_shift = PATH_BAND_SHIFT + gsys_highest_bit(ground->profile.least_cost);
-
-    search->goal = PATHS_NO_BOX;
-    gsys_paths_each_goal(ground, query, aim_at_goals, search);
-    bool has_goal = !paths_box_is_empty(search->goal);
-    if (!has_goal) search->goal = cell_in_window(search, query->from);
-    if (has_goal && query->range) search->goal = target;
-    if (!search->has_stops) search->stops = search->goal;
-    if (!start(search)) return;
-
-    uint32_t status = search->met_window ? GSYS_PATHS_BOUNDED : GSYS_PATHS_UNREACHABLE;
-    if (has_goal) status = has_one_goal ? standing(search, search->goal) : GSYS_PATHS_FOUND;
-    if (status != GSYS_PATHS_FOUND) give_up(search, status);
+    // With a range the heuristic measures to the target, so it must be discounted to be 0 at every goal.
+    paths_box target = target_in_window(search);
+    int64_t dx = GSYS_MAX(GSYS_MAX(target.x0 - goals.x0, goals.x1 - target.x1), 0);
+    int64_t dy = paths_distance_to_interval(goals.y0, target.y0, target.y1);
+    uint32_t cost_from_furthest_goal =
+        paths_open_terrain_cost(&search->access.cache->profile, (int32_t)dx, (int32_t)dy);
+    search->range_discount = GSYS_MAX(search->range_discount, cost_from_furthest_goal);
 }
 
-static void seed_flow(void *context, paths_box stretch) {
+static void set_up_path(paths_search *search) {
+    const gsys_paths_query *query = &search->query;
+    const paths_profile *profile = &search->access.cache->profile;
+    paths_box target = target_in_window(search);
+    bool has_one_goal = query->goal_count <= 1 && query->range == 0 && paths_box_width(target) == 1;
+    bool is_plain_query = has_one_goal && !query->overlay_count && !(query->flags & GSYS_PATHS_NEED_SIGHT);
+
+    search->has_stop_cells = !(search->uses_jump_points && is_plain_query);
+    search->is_local = !search->has_stop_cells && query->radius <= PATHS_LOCAL_RADIUS;
+    search->has_few_goals = query->goal_count > 1 && query->goal_count <= PATHS_FEW_GOALS;
+    search->straight_cost = paths_open_terrain_cost(profile, 1, 0);
+    search->diagonal_extra_cost = paths_open_terrain_cost(profile, 1, 1) - search->straight_cost;
+    search->open_list.bucket_shift = ASTAR_BUCKET_SHIFT + gsys_highest_bit(profile->min_cost);
+
+    search->goal_box = PATHS_EMPTY_BOX;
+    gsys_paths_for_each_goal(search->access.cache, query, add_path_goals, search);
+    bool has_goal_in_window = !paths_box_is_empty(search->goal_box);
+    if (!has_goal_in_window) {
+        search->goal_box = cell_in_window(search, query->from);
+    } else if (query->range) {
+        search->goal_box = target;
+    }
+    if (!search->has_stop_cells) search->stop_box = search->goal_box;
+    if (!open_start_node(search)) return;
+
+    if (!has_goal_in_window) {
+        report_no_path(search, search->hit_window_edge ? GSYS_PATHS_BOUNDED : GSYS_PATHS_UNREACHABLE);
+    } else if (has_one_goal) {
+        uint32_t status = cell_status(search, search->goal_box.x0, search->goal_box.y0);
+        if (status != GSYS_PATHS_FOUND) report_no_path(search, status);
+    }
+}
+
+// A paths_goal_fn. A flow field is searched backwards, so its goals are its start nodes.
+static void open_flow_goals(void *context, paths_box goals) {
     paths_search *search = context;
-    stretch = cut_goals(search, stretch);
-    for (int64_t x = stretch.x0, y = stretch.y0; x <= stretch.x1 && y <= stretch.y1; x++) {
-        uint32_t status = standing(search, paths_box_at(x, y));
+    goals = clip_goals(search, goals);
+    if (paths_box_is_empty(goals)) return;
+    for (int64_t x = goals.x0, y = goals.y0; x <= goals.x1; x++) {
+        uint32_t status = cell_status(search, x, y);
         if (status == GSYS_PATHS_NOT_LOADED) search->status = status;
         if (status != GSYS_PATHS_FOUND) continue;
-        if (gsys_paths_goal_sees(search->access.ground, &search->query, search->origin_x + x,
-                                 search->origin_y + y)) {
-            gsys_paths_reach_cell(search, paths_at(x, y), PATHS_NOWHERE, 0, 0);
-        }
+        if (gsys_paths_goal_has_sight(search->access.cache, &search->query, search->origin_x + x,
+                                      search->origin_y + y))
+            gsys_paths_relax_cell(search, paths_pack_position(x, y), PATHS_NO_DIRECTION, 0, 0);
     }
 }
 
-static void begin_flow(paths_search *search) {
-    const gsys_paths_query *query = &search->query;
-    for (uint32_t i = 0; i < query->group_count; i++) {
-        paths_box member = cell_in_window(search, query->group[i]);
-        if (!gsys_paths_cost_at(search, member.x0, member.y0)) continue;
-        paths_page *page = paths_find_page(search, member.x0, member.y0);
-        search->group_left += !paths_bit(page->goals, member.x0 - page->x0, member.y0 - page->y0);
-        page->goals[member.y0 - page->y0] |= (uint64_t)1 << (member.x0 - page->x0);
+// Marks and counts the distinct walkable cells of a flow field's group.
+static void mark_group(paths_search *search) {
+    for (uint32_t i = 0; i < search->query.group_count; i++) {
+        paths_box member = cell_in_window(search, search->query.group[i]);
+        if (!gsys_paths_cell_cost(search, member.x0, member.y0)) continue;
+        paths_search_tile *tile = paths_find_search_tile(search, member.x0, member.y0);
+        int64_t x = member.x0 - tile->x0, y = member.y0 - tile->y0;
+        search->group_remaining += !paths_bitmap_get(tile->goals, x, y);
+        tile->goals[y] |= (uint64_t)1 << x;
     }
+}
+
+static void set_up_flow_field(paths_search *search) {
+    mark_group(search);
     search->status = GSYS_PATHS_UNREACHABLE;
-    gsys_paths_reset_queue(search, 0);
+    gsys_paths_reset_nodes(search, 0);
     if (search->access.result == GSYS_OK)
-        gsys_paths_each_goal(search->access.ground, query, seed_flow, search);
-    if (search->queued == 0) end(search, search->met_window ? GSYS_PATHS_BOUNDED : search->status);
+        gsys_paths_for_each_goal(search->access.cache, &search->query, open_flow_goals, search);
+    if (search->open_list.count == 0)
+        end_search(search, search->hit_window_edge ? GSYS_PATHS_BOUNDED : search->status);
 }
 
-static void set_out(paths_search *search, uint32_t max_cost) {
-    const gsys_paths_query *query = &search->query;
+// Sets everything up for Dijkstra's algorithm. set_up_path then adds a heuristic.
+static void reset_algorithm(paths_search *search, uint32_t max_cost) {
+    const paths_profile *profile = &search->access.cache->profile;
+    bool is_path = search->query.kind == GSYS_PATHS_PATH;
     search->phase = PATHS_EXPANDING;
-    const paths_ground *ground = search->access.ground;
-    uint8_t runs = paths_has_diagonals(ground) ? PATHS_STRAIGHT_WAYS : 1 << PATHS_WEST | 1 << PATHS_EAST;
-    search->jumps = query->kind == GSYS_PATHS_PATH && ground->profile.least_cost == ground->profile.most_cost;
-    search->glides = query->kind == GSYS_PATHS_PATH && !search->jumps ? runs : 0;
-    search->is_local = search->has_stops = search->has_few_goals = search->met_window = false;
-    search->goal = paths_box_at(0, 0);
-    search->stops = PATHS_NO_BOX;
-    search->slack = search->straight = search->slant = search->best = 0;
-    search->group_left = search->group_cost = 0;
-    search->limit = max_cost + 1;
-    search->entries.count = 0;
-    search->bucket_shift = FIELD_BAND_SHIFT;
+    search->uses_jump_points = is_path && paths_has_uniform_cost(profile);
+    search->bounded_jump_directions = 0;
+    if (is_path && !search->uses_jump_points) {
+        search->bounded_jump_directions =
+            paths_has_diagonals(profile) ? PATHS_STRAIGHT_DIRECTIONS : PATHS_HORIZONTAL_DIRECTIONS;
+    }
+    search->is_local = search->has_stop_cells = search->has_few_goals = search->hit_window_edge = false;
+    search->goal_box = paths_box_at(0, 0);
+    search->stop_box = PATHS_EMPTY_BOX;
+    search->straight_cost = search->diagonal_extra_cost = search->range_discount = 0;
+    search->group_remaining = search->group_max_cost = 0;
+    search->cost_limit = max_cost + 1;
+    search->best_node = 0;
+    search->nodes.count = 0;
+    search->open_list.bucket_shift = DIJKSTRA_BUCKET_SHIFT;
+}
+
+// Runs when a search begins, and again when it turns to a partial path.
+static void set_up(paths_search *search, uint32_t max_cost) {
+    const gsys_paths_query *query = &search->query;
+    const paths_nav_cache *cache = search->access.cache;
+    reset_algorithm(search, max_cost);
     search->work +=
         1 + (uint64_t)query->goal_count + query->overlay_count + query->group_count + query->range;
-    search->judge_at = query->kind == GSYS_PATHS_PATH && !search->is_partial
-                           ? search->work + WORK_BEFORE_JUDGING
-                           : UINT64_MAX;
+    bool may_be_disconnected = query->kind == GSYS_PATHS_PATH && !search->is_partial;
+    search->connectivity_check_at =
+        may_be_disconnected ? search->work + WORK_BEFORE_CONNECTIVITY_CHECK : UINT64_MAX;
 
-    paths_box window = gsys_paths_window(ground->grid, query, ground->profile.unit_size);
-    paths_box centre = centre_of(query, ground->profile.unit_size);
-    gsys_paths_open_window(search, paths_box_is_empty(window) ? paths_box_at(centre.x1, centre.y1) : window);
+    paths_box window = gsys_paths_search_window(cache->grid, query, cache->profile.unit_size);
+    if (paths_box_is_empty(window)) {
+        // The query lies outside the grid. A window of one blocked cell gives the right status.
+        paths_box centre = paths_window_centre(query, cache->profile.unit_size);
+        window = paths_box_at(centre.x1, centre.y1);
+    }
+    gsys_paths_set_window(search, window);
     if (search->access.result != GSYS_OK) return;
-    if (paths_lists_goals(query) && query->goal_count == 0) {
-        end(search, GSYS_PATHS_UNREACHABLE);
+    if (paths_has_goal_list(query) && query->goal_count == 0) {
+        end_search(search, GSYS_PATHS_UNREACHABLE);
         return;
     }
-    paths_box seen = search->seen;
-    gsys_paths_paint_overlay(search);
-    if (query->kind == GSYS_PATHS_PATH) begin_path(search);
-    if (query->kind == GSYS_PATHS_REACH) start(search);
-    if (query->kind == GSYS_PATHS_FLOW) begin_flow(search);
-    // A box round the query's own cells could span the window, so a digest takes those one by one.
-    search->seen =
-        query->kind == GSYS_PATHS_FLOW ? seen : paths_box_joined(seen, cell_in_window(search, query->from));
+    paths_box explored_before = search->explored;
+    gsys_paths_apply_overlay(search);
+    if (query->kind == GSYS_PATHS_PATH) set_up_path(search);
+    if (query->kind == GSYS_PATHS_REACH) open_start_node(search);
+    if (query->kind == GSYS_PATHS_FLOW) set_up_flow_field(search);
+    // A box round the goals and the overlay could span the whole window, and then any edit would restart a
+    // request. So those cells are left out of `explored`, and digest.c takes their tiles one by one.
+    search->explored = explored_before;
+    if (query->kind != GSYS_PATHS_FLOW)
+        search->explored = paths_box_union(search->explored, cell_in_window(search, query->from));
 }
 
-void gsys_paths_begin(paths_search *search, paths_access access, const gsys_paths_query *query,
-                      uint32_t verdict) {
+void gsys_paths_begin_search(paths_search *search, paths_access access, const gsys_paths_query *query,
+                             uint32_t connectivity) {
+    GSYS_ASSERT(access.cache && query->kind != GSYS_PATHS_NEAREST);
+    GSYS_ASSERT(query->radius >= 1 && query->radius <= GSYS_PATHS_MAX_RADIUS &&
+                query->max_cost <= GSYS_PATHS_MAX_COST);
     search->access = access;
     search->query = *query;
-    search->verdict = verdict;
+    search->connectivity = connectivity;
     search->status = GSYS_PATHS_PENDING;
     search->work = 0;
     search->is_partial = false;
-    search->seen = PATHS_NO_BOX;
-    set_out(search, query->max_cost);
+    search->explored = PATHS_EMPTY_BOX;
+    set_up(search, query->max_cost);
 }
 
-// ---- Going on ----
+// ---- From phase to phase ----
 
-static bool is_hopeless(paths_search *search) {
-    if (search->verdict == GSYS_PATHS_PENDING)
-        search->verdict = gsys_paths_judge(&search->access, &search->query, false);
-    return paths_is_hopeless(search->verdict);
+// Runs the connectivity check, unless its result is known.
+static bool check_disconnected(paths_search *search) {
+    if (search->connectivity == GSYS_PATHS_PENDING)
+        search->connectivity = gsys_paths_check_connectivity(&search->access, &search->query, false);
+    return paths_is_disconnected(search->connectivity);
 }
 
-static void conclude(paths_search *search) {
+static void finish_expanding(paths_search *search) {
     if (search->query.kind != GSYS_PATHS_PATH) {
-        bool covers_group = search->query.group_count && search->group_left == 0;
-        end(search, search->met_window && !covers_group ? GSYS_PATHS_BOUNDED : GSYS_PATHS_FOUND);
-    } else if (search->best || search->is_partial) {
-        end(search, GSYS_PATHS_FOUND);
-    } else if (is_hopeless(search)) {
-        give_up(search, search->verdict);
+        bool covers_group = search->query.group_count && search->group_remaining == 0;
+        end_search(search, search->hit_window_edge && !covers_group ? GSYS_PATHS_BOUNDED : GSYS_PATHS_FOUND);
+    } else if (search->best_node || search->is_partial) {
+        end_search(search, GSYS_PATHS_FOUND);
+    } else if (check_disconnected(search)) {
+        report_no_path(search, search->connectivity);
     } else if (search->query.overlay_count) {
         search->status = GSYS_PATHS_BOUNDED;
         gsys_paths_begin_flood(search, PATHS_FLOODING_GOALS);
     } else {
-        give_up(search, GSYS_PATHS_BOUNDED);
+        report_no_path(search, GSYS_PATHS_BOUNDED);
     }
 }
 
-// The regions know nothing of the overlay, so floods of cells apply their rule, to each side in turn.
-static void judge_flood(paths_search *search) {
+// The connectivity check ignores the overlay. So flood fills apply the same rule with the overlay included,
+// first to the goals and then to the start.
+static void finish_enclosure_flood(paths_search *search) {
     if (gsys_paths_flood_is_enclosed(search))
-        search->status = search->met_unloaded ? GSYS_PATHS_NOT_LOADED : GSYS_PATHS_UNREACHABLE;
+        search->status = search->hit_unloaded ? GSYS_PATHS_NOT_LOADED : GSYS_PATHS_UNREACHABLE;
     if (search->phase == PATHS_FLOODING_GOALS && search->status != GSYS_PATHS_UNREACHABLE) {
         gsys_paths_begin_flood(search, PATHS_FLOODING_START);
     } else {
-        give_up(search, search->status);
+        report_no_path(search, search->status);
     }
 }
 
-// The search for a list of goals finds the cheapest of them.
-static void head_for_ends(paths_search *search) {
-    gsys_paths_find_ends(search);
+// Searches again with the nearest reachable cells as the goals, and so finds the cheapest of them.
+static void begin_partial_path(paths_search *search) {
+    gsys_paths_find_partial_goals(search);
     if (search->access.result != GSYS_OK) return;
+    GSYS_ASSERT(search->partial_goals.count > 0); // the start, at least, is reachable
     search->is_partial = true;
-    search->query.to = search->ends.data[0];
-    search->query.goals = search->ends.data;
-    search->query.goal_count = search->ends.count;
+    search->query.to = search->partial_goals.data[0];
+    search->query.goals = search->partial_goals.data;
+    search->query.goal_count = search->partial_goals.count;
     search->query.range = 0;
     search->query.flags &= ~(uint32_t)GSYS_PATHS_NEED_SIGHT;
-    set_out(search, GSYS_PATHS_MAX_COST);
+    set_up(search, GSYS_PATHS_MAX_COST);
 }
 
-void gsys_paths_run(paths_search *search, uint64_t until) {
-    while (search->phase != PATHS_ENDED && search->work < until && search->access.result == GSYS_OK) {
+void gsys_paths_run_search(paths_search *search, uint64_t work_limit) {
+    while (search->phase != PATHS_ENDED && search->work < work_limit && search->access.result == GSYS_OK) {
         if (search->phase == PATHS_FLOODING_PARTIAL) {
-            if (gsys_paths_flood(search, until)) head_for_ends(search);
+            if (gsys_paths_run_flood(search, work_limit)) begin_partial_path(search);
         } else if (search->phase != PATHS_EXPANDING) {
-            if (gsys_paths_flood(search, until)) judge_flood(search);
-        } else if (gsys_paths_expand(search, GSYS_MIN(until, search->judge_at))) {
-            conclude(search);
-        } else if (search->work == search->judge_at) {
-            search->judge_at = UINT64_MAX;
-            if (!search->best && is_hopeless(search)) give_up(search, search->verdict);
+            if (gsys_paths_run_flood(search, work_limit)) finish_enclosure_flood(search);
+        } else if (gsys_paths_expand_nodes(search, GSYS_MIN(work_limit, search->connectivity_check_at))) {
+            finish_expanding(search);
+        } else if (search->work == search->connectivity_check_at) {
+            search->connectivity_check_at = UINT64_MAX;
+            if (!search->best_node && check_disconnected(search))
+                report_no_path(search, search->connectivity);
         }
     }
 }

@@ -1,31 +1,47 @@
-// The instance behind gsys_paths. Its state is the requests alone: profiles and filters are registered like
-// code, and grounds and searches are caches.
+// Pathfinding on a grid: the instance behind gsys_paths, and a map of the module.
+//
+//     The public calls       paths.c, profiles.c, query.c, batch.c, request.c, save.c
+//     What a query means     goals.h
+//     The navigation cache   nav_cache.h; nav_read.c decides what is walkable, and nav_sync.c follows edits
+//     Reachability           components.c, connectivity.c; flood_fill.c, which respects the overlay
+//     A* and Dijkstra        search.h, astar.c, heuristic.h, open_list.h, search_tiles.c
+//     Jump point search      jump_points.h, jump_scan.c, jump_cache.c
+//     Results                answer.c, smooth.c
+//     The nearest cell       nearest.h
+//
+// Only the requests are logical state, which is saved and hashed. Profiles and filters are registered like
+// code. Navigation caches and searches can be discarded at any time, without changing any result.
 #ifndef GSYS_PATHS_STATE_H
 #define GSYS_PATHS_STATE_H
 
-#include "search.h"
+#include "nearest.h"
 
-// How far a pending request has come.
+#include "core/containers/handle_pool.h"
+#include "core/containers/names.h"
+#include "core/serial/instance.h"
+
+// How far a pending request has come. It is serialized as it lies in memory.
 typedef struct paths_progress {
     uint64_t work;
     union {
-        uint64_t digest; // of the ground that the search has seen, and of all else that its course depends on
-        uint64_t changes; // for the nearest cell: how many of the grid's it has followed
+        uint64_t digest;       // of everything that the search has depended on so far; see digest.c
+        uint64_t change_count; // for the nearest cell: the grid's, when the request last ran
     };
-    gsys_grid_rect seen; // in tiles
-    uint32_t restarts;
-    paths_rings rings;
+    gsys_grid_rect explored_tiles;
+    uint32_t restart_count;
+    paths_nearest_progress nearest;
 } paths_progress;
 
-// Pointers in `query` and `answer` are NULL; the arrays stand in for them.
+// A request is pending while its answer's status is GSYS_PATHS_PENDING, and answered after that. The pointers
+// in `query` and `answer` are NULL, and the arrays below hold their data.
 typedef struct paths_request {
-    gsys_paths_query query; // means nothing once it is answered
-    uint64_t layer_name;    // the hash of it: a layer's number may differ after a load
+    gsys_paths_query query; // meaningless once the request is answered
+    uint64_t layer_hash;    // replaces the query's `layer`, since a layer's number may differ after a load
     paths_progress progress;
     gsys_paths_answer answer;
     GSYS_ARRAY(gsys_grid_cell) goals, group;
     GSYS_ARRAY(gsys_paths_overlay) overlay;
-    paths_output output; // means nothing while the request is pending
+    paths_output output; // meaningless while the request is pending
 } paths_request;
 
 typedef struct paths_state {
@@ -33,36 +49,41 @@ typedef struct paths_state {
     uint32_t budget;
     gsys_slots slots;
     GSYS_ARRAY(paths_request) requests; // by slot
-    gsys_u32s queue;                    // the pending ones, oldest first
+    gsys_u32s queue;                    // the slot of each pending request, oldest first
     GSYS_ARRAY(gsys_paths_event) events;
 } paths_state;
 
-// What an update has done for one request, before it is sure to succeed.
-typedef struct paths_turn {
+// What an update has done for one request. It is committed only if the whole update succeeds.
+typedef struct paths_staged_result {
     paths_progress progress;
     gsys_paths_answer answer;
-} paths_turn;
+} paths_staged_result;
 
-// One query of a batch.
+// A query that is answered at once, alone or in a batch.
 typedef struct paths_job {
     gsys_paths_query query;
     gsys_paths_answer answer;
     gsys_result result;
-    uint32_t verdict;
+    uint32_t connectivity; // or GSYS_PATHS_PENDING
     uint32_t worker;
-    uint32_t first_cell, first_cost, cost_count; // in that worker's output, and later in the instance's
+    uint32_t first_cell, first_cost, cost_count; // in that worker's output, and later in the calling thread's
 } paths_job;
 
+// One thread's working memory.
 typedef struct paths_worker {
-    paths_search *search;
+    paths_search *search; // NULL until it is needed
     paths_output output;
 } paths_worker;
 
-// Profiles or filters. Inside the library each goes by its place, from 1, which is one above its name's id.
-typedef struct paths_definitions {
+// The names of the profiles, or of the filters.
+//
+// The host is given a number that is a hash of the name. Inside the library, and in a checked query, each has
+// an ordinal instead: 1 for the first one defined, and so on, which is its name's id plus 1. Ordinal 0 is
+// none.
+typedef struct paths_registry {
     gsys_names names;
-    gsys_map places; // by the number that the host is given
-} paths_definitions;
+    gsys_map ordinals; // by the host's number
+} paths_registry;
 
 struct gsys_paths {
     gsys_instance base;
@@ -70,81 +91,105 @@ struct gsys_paths {
     const gsys_grid *grid;
     uint64_t cache_limit;
 
-    paths_definitions defined_profiles, defined_filters;
-    GSYS_ARRAY(paths_ground *) grounds;
-    GSYS_ARRAY(paths_filter) filters;
+    paths_registry profile_registry, filter_registry;
+    GSYS_ARRAY(paths_nav_cache *) caches; // by a profile's ordinal - 1
+    GSYS_ARRAY(paths_filter) filters;     // by a filter's ordinal - 1
 
-    paths_worker own; // for the calling thread
+    // For queries that are answered at once.
+    paths_worker calling_thread;
     GSYS_ARRAY(paths_worker) workers;
     GSYS_ARRAY(paths_job) jobs;
-    GSYS_ARRAY(gsys_grid_cell) listed_cells; // an earlier answer's, while a batch reads them as its lists
-    paths_search *trickle;
-    gsys_paths_request trickling;               // the request that `trickle` is half way through, or 0
-    uint64_t trickle_changes, trickle_restores; // the grid's counts when it last ran
-    GSYS_ARRAY(paths_turn) turns;
-    paths_request spare; // lists for the next request
+    GSYS_ARRAY(gsys_grid_cell)
+    previous_cells; // the last answer's, while a batch uses them as goals or a group
+
+    // For requests.
+    paths_search *request_search;
+    gsys_paths_request active_request;     // the request that `request_search` can be resumed for, or 0
+    grid_change_counters request_counters; // the grid's, when `request_search` last ran
+    GSYS_ARRAY(paths_staged_result) staged_results;
+    paths_request spare_request; // only its lists are used; see gsys_paths_add_request
 };
 
-extern const gsys_module gsys_paths_module;
-
-// GSYS_OK if the instance may be changed now.
-static inline gsys_result paths_ready(const gsys_paths *paths) {
-    return !paths ? GSYS_ERR_ARGUMENT : paths->base.busy ? GSYS_ERR_BUSY : GSYS_OK;
+static inline gsys_result paths_check_writable(const gsys_paths *paths) {
+    if (!paths) return GSYS_ERR_ARGUMENT;
+    return paths->base.busy ? GSYS_ERR_BUSY : GSYS_OK;
 }
 
-// The place of a number from the host, which may be a place already; GSYS_NONE if it names nothing.
-static inline uint32_t paths_place_of(const paths_definitions *defined, uint32_t number) {
-    return number <= defined->places.count ? number : gsys_map_get(&defined->places, number);
+// Converts a number from the host, which may be an ordinal already. GSYS_NONE if nothing has that number.
+static inline uint32_t paths_ordinal_of(const paths_registry *registry, uint32_t number) {
+    return number <= registry->ordinals.count ? number : gsys_map_get(&registry->ordinals, number);
 }
 
-static inline paths_ground *paths_ground_of(const gsys_paths *paths, uint32_t profile) {
-    return profile ? paths->grounds.data[profile - 1] : NULL;
+static inline paths_nav_cache *paths_cache_of(const gsys_paths *paths, uint32_t profile_ordinal) {
+    GSYS_ASSERT(profile_ordinal <= paths->caches.count);
+    return profile_ordinal ? paths->caches.data[profile_ordinal - 1] : NULL;
 }
 
-static inline const paths_filter *paths_filter_of(const gsys_paths *paths, uint32_t filter) {
-    return filter ? &paths->filters.data[filter - 1] : NULL;
+static inline const paths_filter *paths_filter_of(const gsys_paths *paths, uint32_t filter_ordinal) {
+    GSYS_ASSERT(filter_ordinal <= paths->filters.count);
+    return filter_ordinal ? &paths->filters.data[filter_ordinal - 1] : NULL;
 }
 
-// Points an answer at its arrays.
-static inline void paths_attach(gsys_paths_answer *answer, const paths_output *output, uint32_t first_cell,
-                                uint32_t first_cost, uint32_t cost_count) {
+// A pending request's query, with its pointers set to the request's lists.
+static inline gsys_paths_query paths_query_of(const paths_request *request) {
+    gsys_paths_query query = request->query;
+    query.goals = request->goals.data;
+    query.group = request->group.data;
+    query.overlay = request->overlay.data;
+    return query;
+}
+
+static inline void paths_set_answer_pointers(gsys_paths_answer *answer, const paths_output *output,
+                                             uint32_t first_cell, uint32_t first_cost, uint32_t cost_count) {
+    GSYS_ASSERT(first_cell + answer->count <= output->cells.count &&
+                first_cost + cost_count <= output->costs.count);
     answer->cells = answer->count ? output->cells.data + first_cell : NULL;
     answer->costs = cost_count ? output->costs.data + first_cost : NULL;
     answer->steps = cost_count ? output->steps.data + first_cost : NULL;
 }
 
-static inline void paths_empty_output(paths_output *output) {
+static inline void paths_clear_output(paths_output *output) {
     output->cells.count = output->costs.count = output->steps.count = 0;
 }
 
-// ---- path_instance.c ----
+// ---- paths.c ----
 
-// Drops the caches of ground that has unloaded, and all if they have outgrown their limit. No search may be
-// running, and any may be freed.
-void gsys_paths_trim(gsys_paths *paths);
+// Evicts the tiles whose chunks have unloaded, and clears all caches if they exceed the limit. No search may
+// be running, since this may free any of them.
+void gsys_paths_trim_caches(gsys_paths *paths);
 
-// The calling thread's access to a profile's ground, which is brought up to date. Profile 0 has none.
-paths_access gsys_paths_access(gsys_paths *paths, uint32_t profile);
+// Brings a profile's cache up to date, and returns the calling thread's access to it. Ordinal 0 has no cache.
+paths_access gsys_paths_sync_and_access(gsys_paths *paths, uint32_t profile_ordinal);
 
-// Allocates `*search` unless it is there.
-gsys_result gsys_paths_need_search(gsys_paths *paths, paths_search **search);
+// Allocates `*search` if it is NULL.
+gsys_result gsys_paths_ensure_search(gsys_paths *paths, paths_search **search);
 
-// ---- path_query.c ----
+// ---- query.c ----
 
-// Checks all of a query but its layer, fills in its defaults, and turns its numbers into places.
+// Checks all of a query except its layer, fills in its defaults, and converts its numbers to ordinals.
 gsys_result gsys_paths_check_query(const gsys_paths *paths, gsys_paths_query *query, gsys_error *error);
 
-// Copies a host's query, and checks it.
-gsys_result gsys_paths_read_query(const gsys_paths *paths, const void *theirs, gsys_paths_query *query,
+// Copies a host's query, and checks all of it.
+gsys_result gsys_paths_read_query(const gsys_paths *paths, const void *host_query, gsys_paths_query *query,
                                   gsys_error *error);
 
-// Adds the cell that a search for the nearest has found, if any, to an answer with that status.
-void gsys_paths_write_nearest(paths_access *access, const paths_rings *rings, paths_output *output,
-                              gsys_paths_answer *answer);
+// ---- digest.c ----
 
-// ---- path_save.c ----
+// The tiles that a search has explored.
+gsys_grid_rect gsys_paths_explored_tiles(const paths_search *search);
 
-void gsys_paths_visit_output(gsys_visitor *visitor, void *output);
-void gsys_paths_walk_request(gsys_visitor *visitor, void *request);
+// A hash of everything in the grid that a search has depended on, given the tiles that it has explored.
+uint64_t gsys_paths_digest(paths_access *access, const gsys_paths_query *query, uint32_t connectivity,
+                           gsys_grid_rect explored_tiles);
+
+// ---- save.c, validate.c ----
+
+extern const gsys_module gsys_paths_module;
+
+void gsys_paths_visit_output(gsys_visitor *visitor, void *data);
+void gsys_paths_visit_request(gsys_visitor *visitor, void *data);
+
+void gsys_paths_validate(const gsys_instance *instance);
+void gsys_paths_validate_cache(const paths_nav_cache *cache);
 
 #endif

@@ -1,13 +1,16 @@
-// What the tests of paths share: a small world, and a slow model of every search that reads it cell by cell.
-#ifndef TESTS_GRID_PATH_WORLD_H
-#define TESTS_GRID_PATH_WORLD_H
+// What the tests of pathfinding share: small worlds (world.c), and a slow reference model (model.c).
+#ifndef TESTS_PATHS_WORLD_H
+#define TESTS_PATHS_WORLD_H
 
 #include "support/support.h"
 
 #include <gsys/grid_path.h>
 #include <gsys/grid_sight.h>
 
-// Values of the "ground" layer, and what they cost to the profiles that tell them apart.
+#define STEP GSYS_PATHS_STEP
+#define DIAGONAL GSYS_PATHS_DIAGONAL_STEP
+
+// The values of the layer "ground".
 enum {
     PATH_GRASS,
     PATH_WALL,
@@ -27,6 +30,9 @@ enum {
     PATH_EVERY_NTH = 1 // accepts the cells where x + 3y is a multiple of the query's id
 };
 
+extern const gsys_paths_profile_desc path_profiles[PATH_PROFILES];
+uint32_t path_every_nth(void *user, uint64_t id, int32_t x, int32_t y);
+
 typedef struct path_world {
     gsys_grid *grid;
     gsys_paths *paths;
@@ -37,14 +43,19 @@ typedef struct path_world {
 path_world path_world_create(const gsys_grid_rect *bounds, uint32_t chunk_edge, const gsys_host *host);
 
 // From rows of '.' for grass, '#' for wall and '~' for swamp, ending with NULL.
-path_world path_world_drawn(const char *const *rows);
+path_world path_world_from_rows(const char *const *rows);
 
-// A square world with a pillar on every third cell each way, so that every search has many corners.
+// A square world with a pillar on every third cell each way, so that every search has many jump points.
 path_world path_world_forest(int32_t side, const gsys_host *host);
 
 // Another instance over the same grid. `desc` may be NULL.
 gsys_paths *path_world_twin(const path_world *world, const gsys_paths_desc *desc);
 
+// A generator for chunks of edge 32: grass, with an endless wall along x = 64.
+gsys_result path_generate_long_wall(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
+                                    void *const *cells);
+
+void path_validate(gsys_paths *paths);
 void path_world_destroy(path_world *world);
 
 void path_fill(const path_world *world, int32_t x0, int32_t y0, int32_t x1, int32_t y1, int64_t value);
@@ -58,12 +69,17 @@ gsys_paths_request path_add(gsys_paths *paths, gsys_paths_query query);
 // Updates until the request is answered. `ticks` may be NULL.
 gsys_paths_answer path_await(gsys_paths *paths, gsys_paths_request request, uint32_t *ticks);
 
-void path_assert_cell(gsys_grid_cell cell, int32_t x, int32_t y);
-void path_assert_same(const gsys_paths_answer *a, const gsys_paths_answer *b);
+// Adds five requests, which cover every kind. Two are then answered, one is half done, and two are waiting.
+void path_fill_queue(const path_world *world);
 
-// Checks an answer against the model. `area` covers all that is loaded, and a cell round it where more could
-// be.
-void path_assert_right(const path_world *world, gsys_grid_rect area, const gsys_paths_query *query,
-                       const gsys_paths_answer *answer);
+size_t path_cell_count(gsys_grid_rect area);
+
+void path_assert_cell(gsys_grid_cell cell, int32_t x, int32_t y);
+void path_assert_same_answer(const gsys_paths_answer *a, const gsys_paths_answer *b);
+
+// Checks an answer against the model. `area` covers all that is loaded, and one cell more on each side where
+// more could be loaded.
+void path_assert_matches_model(const path_world *world, gsys_grid_rect area, const gsys_paths_query *query,
+                               const gsys_paths_answer *answer);
 
 #endif

@@ -1,0 +1,187 @@
+// The scans of jump point search, which find a node's successors. See jump_points.h for the terms.
+//
+// Two techniques come from "Improving Jump Point Search" (Harabor and Grastien, 2014). Block-based scanning
+// tests a tile's whole row or column of 62 cells at once. Intermediate jump points are pruned: a cell on a
+// diagonal gets no node, and the jump points found from it become successors of the diagonal's start.
+#include "search.h"
+
+// A scan for the cache treats the cell where a straight jump reaches `max_distance` as a jump point, so that
+// the continuation of a long jump is cached too.
+static bool is_for_cache(const paths_scan *scan) {
+    return !scan->diagonal_limits;
+}
+
+// The search tile that holds the stop cells for a tile of the cache, or NULL if there are none.
+static inline const paths_search_tile *find_stop_cells(const paths_scan *scan, const paths_tile *tile) {
+    const paths_search *search = scan->stop_at;
+    if (GSYS_LIKELY(!search)) return NULL;
+    int64_t x = (int64_t)tile->x * PATHS_TILE_INTERIOR - search->origin_x;
+    int64_t y = (int64_t)tile->y * PATHS_TILE_INTERIOR - search->origin_y;
+    bool is_in_window = x >= 0 && y >= 0 && x <= search->window.x1 && y <= search->window.y1;
+    return is_in_window ? paths_find_search_tile(search, x, y) : NULL;
+}
+
+static void add_jump(paths_scan *scan, paths_tile_cell end, int32_t dx, int32_t dy, uint32_t direction,
+                     bool is_jump_point) {
+    GSYS_ASSERT(scan->jump_count < PATHS_MAX_SUCCESSORS);
+    GSYS_ASSERT(paths_abs(dx) <= scan->max_distance && paths_abs(dy) <= scan->max_distance);
+    scan->jumps[scan->jump_count++] =
+        (paths_jump){end, (int16_t)dx, (int16_t)dy, (uint8_t)direction, is_jump_point};
+}
+
+static inline void note_distance(paths_scan *scan, uint32_t side, int32_t distance) {
+    scan->furthest[side] = GSYS_MAX(scan->furthest[side], distance);
+}
+
+// The first set bit that comes after bit `offset`, in ascending or descending order.
+static inline int32_t next_set_bit(uint64_t bits, int32_t offset, bool is_ascending) {
+    uint64_t ahead = is_ascending ? bits & (UINT64_MAX - 1) << offset : bits & ~(UINT64_MAX << offset);
+    GSYS_ASSERT(ahead != 0);
+    return (int32_t)(is_ascending ? gsys_lowest_bit(ahead) : gsys_highest_bit(ahead));
+}
+
+// Scans along a row or a column from a cell that is (dx, dy) from the start of the whole scan. Adds a jump,
+// unless the line ends at a wall. It is inlined so that each direction is compiled with constants.
+static GSYS_ALWAYS_INLINE void scan_straight(paths_scan *scan, paths_tile_cell from, int32_t dx, int32_t dy,
+                                             uint32_t direction) {
+    bool is_vertical = paths_dy[direction] != 0, is_ascending = direction >= PATHS_EAST;
+    int32_t sign = is_ascending ? 1 : -1;
+    int32_t line = is_vertical ? from.x : from.y;   // which row or column
+    int32_t offset = is_vertical ? from.y : from.x; // which bit of it
+    // How far bit 0 of the line is from the start of the whole scan, measured in `direction`.
+    int32_t distance_to_bit_0 = sign * ((is_vertical ? dy : dx) - offset);
+
+    for (paths_tile *tile = from.tile; tile; tile = paths_get_neighbour(scan->access, tile, direction)) {
+        const uint64_t *lines = is_vertical ? tile->columns : tile->rows;
+        const paths_search_tile *search_tile = find_stop_cells(scan, tile);
+        uint64_t stops = 0;
+        if (search_tile) stops = is_vertical ? search_tile->stop_columns[line] : search_tile->stop_rows[line];
+        uint64_t forced = paths_forced_neighbour_mask(lines, line, is_ascending);
+        uint64_t blocked = ~lines[line], border = ~PATHS_INTERIOR_BITS;
+        offset = next_set_bit(forced | stops | blocked | border, offset, is_ascending);
+
+        int32_t distance = distance_to_bit_0 + sign * offset;
+        if (GSYS_UNLIKELY(distance > scan->max_distance)) {
+            offset -= sign * (distance - scan->max_distance);
+            distance = scan->max_distance;
+        }
+        bool is_walkable = lines[line] >> offset & 1;
+        bool is_in_border = offset == (is_ascending ? PATHS_TILE_LAST : 0);
+        if (is_walkable && is_in_border) {
+            // Go on from the next tile's opposite border.
+            offset = PATHS_TILE_LAST - offset;
+            distance_to_bit_0 += PATHS_TILE_INTERIOR;
+            continue;
+        }
+        note_distance(scan, direction, distance);
+        if (!is_walkable) return;
+        bool is_jump_point = is_for_cache(scan) || ((forced & ~stops) >> offset & 1);
+        if (is_vertical) {
+            add_jump(scan, (paths_tile_cell){tile, line, offset}, dx, sign * distance, direction,
+                     is_jump_point);
+        } else {
+            add_jump(scan, (paths_tile_cell){tile, offset, line}, sign * distance, dy, direction,
+                     is_jump_point);
+        }
+        return;
+    }
+}
+
+// Moves `cell` by one step, into another tile if need be. Returns false if the step is not possible.
+static GSYS_ALWAYS_INLINE bool try_step(paths_access *access, paths_tile_cell *cell, int32_t dx, int32_t dy) {
+    const uint64_t *rows = cell->tile->rows;
+    int32_t x = cell->x + dx, y = cell->y + dy;
+    // The new cell must be walkable, and so must the two beside a diagonal step.
+    uint64_t is_clear = (rows[y] & rows[cell->y]) >> x & rows[y] >> cell->x & 1;
+    if (!is_clear) return false;
+    if (GSYS_UNLIKELY((uint32_t)(x - 1) >= PATHS_TILE_INTERIOR)) {
+        cell->tile = paths_get_neighbour(access, cell->tile, x ? PATHS_EAST : PATHS_WEST);
+        x -= dx * PATHS_TILE_INTERIOR;
+    }
+    if (GSYS_UNLIKELY((uint32_t)(y - 1) >= PATHS_TILE_INTERIOR) && cell->tile) {
+        cell->tile = paths_get_neighbour(access, cell->tile, y ? PATHS_SOUTH : PATHS_NORTH);
+        y -= dy * PATHS_TILE_INTERIOR;
+    }
+    cell->x = x;
+    cell->y = y;
+    return cell->tile != NULL;
+}
+
+// Steps diagonally (with four-way movement, vertically), and makes two straight scans from each cell.
+static void scan_diagonal(paths_scan *scan, paths_tile_cell cell, uint32_t direction) {
+    int32_t dx = paths_dx[direction], dy = paths_dy[direction];
+    int32_t steps = 0, max_steps = scan->max_distance;
+    if (!is_for_cache(scan)) max_steps = GSYS_MIN(max_steps, scan->diagonal_limits[direction]);
+    while (try_step(scan->access, &cell, dx, dy)) {
+        steps++;
+        const paths_search_tile *search_tile = find_stop_cells(scan, cell.tile);
+        bool is_stop_cell = search_tile && paths_bitmap_get(search_tile->stop_rows, cell.x, cell.y);
+        if (steps == max_steps || is_stop_cell) {
+            // Only a cell that was entered in a straight direction can have a jump list.
+            add_jump(scan, cell, dx * steps, dy * steps, direction, is_for_cache(scan) && dx == 0);
+            break;
+        }
+        if (dx <= 0) scan_straight(scan, cell, dx * steps, dy * steps, PATHS_WEST);
+        if (dx >= 0) scan_straight(scan, cell, dx * steps, dy * steps, PATHS_EAST);
+        if (dx && dy < 0) scan_straight(scan, cell, dx * steps, dy * steps, PATHS_NORTH);
+        if (dx && dy > 0) scan_straight(scan, cell, dx * steps, dy * steps, PATHS_SOUTH);
+    }
+    if (dx) note_distance(scan, dx > 0 ? PATHS_EAST : PATHS_WEST, steps);
+    note_distance(scan, dy > 0 ? PATHS_SOUTH : PATHS_NORTH, steps);
+}
+
+paths_scan_extent gsys_paths_scan(paths_scan *scan, paths_tile_cell from, uint32_t entry_direction) {
+    const paths_profile *profile = &scan->access->cache->profile;
+    GSYS_ASSERT(paths_has_uniform_cost(profile) && scan->max_distance <= PATHS_MAX_JUMP);
+    bool has_diagonals = paths_has_diagonals(profile);
+    uint32_t directions =
+        paths_successor_directions(from.tile->rows, from.x, from.y, entry_direction, profile->direction_mask);
+    for (; directions; directions &= directions - 1) {
+        uint32_t direction = gsys_lowest_bit(directions);
+        bool is_diagonal_leg = paths_dy[direction] && (paths_dx[direction] || !has_diagonals);
+        if (is_diagonal_leg) {
+            scan_diagonal(scan, from, direction);
+        } else {
+            scan_straight(scan, from, 0, 0, direction);
+        }
+    }
+    // A scan also reads the cells beside those that it passes.
+    const int32_t *furthest = scan->furthest;
+    return (paths_scan_extent){(int8_t)(-furthest[PATHS_WEST] - 1), (int8_t)(-furthest[PATHS_NORTH] - 1),
+                               (int8_t)(furthest[PATHS_EAST] + 1), (int8_t)(furthest[PATHS_SOUTH] + 1)};
+}
+
+// ---- Direct paths ----
+
+// How many straight steps are possible, up to `max_steps`.
+static int32_t count_clear_steps(paths_access *access, paths_tile_cell from, uint32_t direction,
+                                 int32_t max_steps) {
+    bool is_vertical = paths_dy[direction] != 0, is_ascending = direction >= PATHS_EAST;
+    int32_t line = is_vertical ? from.x : from.y, offset = is_vertical ? from.y : from.x;
+    int32_t steps = 0;
+    for (paths_tile *tile = from.tile; tile; tile = paths_get_neighbour(access, tile, direction)) {
+        uint64_t walkable = is_vertical ? tile->columns[line] : tile->rows[line];
+        int32_t wall_or_border = next_set_bit(~(walkable & PATHS_INTERIOR_BITS), offset, is_ascending);
+        steps += paths_abs(wall_or_border - offset) - 1;
+        if (steps >= max_steps || !(walkable >> wall_or_border & 1)) break;
+        offset = PATHS_TILE_LAST - wall_or_border;
+    }
+    return GSYS_MIN(steps, max_steps);
+}
+
+static uint32_t straight_leg_direction(paths_legs legs) {
+    if (legs.straight_dx) return legs.straight_dx > 0 ? PATHS_EAST : PATHS_WEST;
+    return legs.straight_dy > 0 ? PATHS_SOUTH : PATHS_NORTH;
+}
+
+bool gsys_paths_has_direct_path(paths_access *access, paths_tile_cell from, int32_t dx, int32_t dy,
+                                int32_t *steps_taken) {
+    paths_legs legs = paths_split_into_legs(&access->cache->profile, dx, dy);
+    int32_t steps = 0;
+    while (steps < legs.diagonal_steps && try_step(access, &from, legs.diagonal_dx, legs.diagonal_dy))
+        steps++;
+    if (steps == legs.diagonal_steps)
+        steps += count_clear_steps(access, from, straight_leg_direction(legs), legs.straight_steps);
+    *steps_taken = steps;
+    return steps == legs.diagonal_steps + legs.straight_steps;
+}

@@ -1,0 +1,242 @@
+// Reads the grid into a tile of the navigation cache. This is where a movement profile's rules are applied:
+// its cost table, its slope limit, obstacles, and the size of the unit.
+//
+// The cost of each cell is first read into a buffer. For a large unit, the blocked cells are then dilated by
+// the unit's size, so that every search can treat the unit as a single cell. The tile's bitmaps come last.
+#include "nav_cache.h"
+
+enum {
+    BUFFER_SIDE = PATHS_TILE_SIDE + GSYS_PATHS_MAX_UNIT_SIZE
+};
+
+// The costs of a box of the grid, row by row from its low corner. 0 is blocked.
+typedef struct cost_buffer {
+    paths_box box;
+    uint8_t costs[BUFFER_SIDE][BUFFER_SIDE];
+} cost_buffer;
+
+// ---- The costs of cells ----
+
+// A rectangle of cells within one chunk, and where their costs go.
+typedef struct chunk_part {
+    uint32_t slot;
+    uint32_t chunk_edge;
+    uint32_t first_index; // of the rectangle's low corner, in the chunk's layers
+    uint32_t width, height;
+    uint8_t *costs; // of that corner, in a cost_buffer
+} chunk_part;
+
+static uint8_t cost_of_value(const paths_profile *profile, int64_t value) {
+    return value >= 0 && value < (int64_t)sizeof profile->costs ? profile->costs[value] : 0;
+}
+
+static void apply_cost_table(const paths_nav_cache *cache, chunk_part part) {
+    const paths_profile *profile = &cache->profile;
+    grid_layer_view layer = {0}; // without a cost layer, every cell has the value 0
+    if (profile->cost_layer != GSYS_NONE)
+        layer = gsys_grid_read_layer_view(cache->grid, profile->cost_layer, part.slot);
+    for (size_t y = 0; y < part.height; y++) {
+        uint8_t *costs = part.costs + y * BUFFER_SIDE;
+        uint32_t first = part.first_index + (uint32_t)y * part.chunk_edge;
+        if (!layer.values) {
+            memset(costs, cost_of_value(profile, grid_view_integer(&layer, first)), part.width);
+        } else if (layer.type == GSYS_GRID_U8) {
+            // The usual type of layer has a loop of its own, which makes a search from cold a fifth faster.
+            const uint8_t *values = layer.values + first;
+            for (uint32_t x = 0; x < part.width; x++) costs[x] = profile->costs[values[x]];
+        } else {
+            for (uint32_t x = 0; x < part.width; x++)
+                costs[x] = cost_of_value(profile, grid_view_integer(&layer, first + x));
+        }
+    }
+}
+
+static void block_steep_cells(const paths_nav_cache *cache, chunk_part part) {
+    grid_layer_view layer = gsys_grid_read_layer_view(cache->grid, GSYS_GRID_STEEPNESS, part.slot);
+    uint32_t max_steepness = cache->profile.max_steepness;
+    GSYS_ASSERT(layer.type == GSYS_GRID_U16);
+    for (size_t y = 0; y < part.height; y++) {
+        uint8_t *costs = part.costs + y * BUFFER_SIDE;
+        size_t first = part.first_index + y * part.chunk_edge;
+        for (uint32_t x = 0; x < part.width; x++) {
+            uint32_t steepness =
+                layer.values ? grid_load_bits(layer.values, 1, first + x) : layer.uniform_bits;
+            costs[x] = steepness > max_steepness ? 0 : costs[x];
+        }
+    }
+}
+
+// Fills the buffer. Sets a bit in `unloaded`, whose origin is the buffer's, for each position at which the
+// unit would cover a cell that is not loaded.
+static void read_costs(const paths_nav_cache *cache, cost_buffer *buffer, uint64_t *unloaded) {
+    const gsys_grid *grid = cache->grid;
+    const paths_profile *profile = &cache->profile;
+    uint32_t edge = gsys_grid_read_chunk_edge(grid);
+    paths_box in_bounds = paths_box_intersect(buffer->box, paths_grid_bounds(grid));
+    paths_box chunks = paths_chunk_range(grid, in_bounds);
+    paths_box unit_bounds =
+        paths_box_translate(paths_unit_bounds(grid, profile->unit_size), -buffer->box.x0, -buffer->box.y0);
+    unit_bounds = paths_box_intersect(unit_bounds, PATHS_WHOLE_TILE);
+    GSYS_ASSERT(paths_box_width(buffer->box) < BUFFER_SIDE && paths_box_height(buffer->box) < BUFFER_SIDE);
+    memset(buffer->costs, 0, (size_t)paths_box_height(buffer->box) * BUFFER_SIDE);
+
+    for (int64_t chunk_y = chunks.y0; chunk_y <= chunks.y1; chunk_y++) {
+        for (int64_t chunk_x = chunks.x0; chunk_x <= chunks.x1; chunk_x++) {
+            paths_box chunk = paths_chunk_cells(chunk_x, chunk_y, edge);
+            paths_box cells = paths_box_intersect(chunk, in_bounds);
+            paths_box local = paths_box_translate(cells, -buffer->box.x0, -buffer->box.y0);
+            uint32_t slot = gsys_grid_find_available_chunk(grid, (int32_t)chunk_x, (int32_t)chunk_y);
+            if (slot == GSYS_NONE) {
+                paths_box positions =
+                    paths_box_intersect(paths_positions_covering(local, profile->unit_size), unit_bounds);
+                for (int64_t y = positions.y0; y <= positions.y1; y++)
+                    unloaded[y] |= paths_box_row_mask(positions, y);
+                continue;
+            }
+            chunk_part part = {.slot = slot,
+                               .chunk_edge = edge,
+                               .first_index = (uint32_t)((cells.y0 - chunk.y0) * edge + cells.x0 - chunk.x0),
+                               .width = (uint32_t)paths_box_width(cells),
+                               .height = (uint32_t)paths_box_height(cells),
+                               .costs = (uint8_t *)buffer->costs + local.y0 * BUFFER_SIDE + local.x0};
+            apply_cost_table(cache, part);
+            if (profile->flags & GSYS_PATHS_LIMIT_SLOPE) block_steep_cells(cache, part);
+            bool obstacles_block = !(profile->flags & GSYS_PATHS_IGNORE_OBSTACLES);
+            if (obstacles_block && gsys_grid_read_chunk_info(grid, slot).may_have_obstacles)
+                gsys_grid_zero_under_obstacles(grid, paths_box_to_rect(cells), part.costs, BUFFER_SIDE);
+        }
+    }
+}
+
+// ---- Large units ----
+
+// Blocked if either cost is, and otherwise the higher. Subtracting 1 wraps "blocked" round to the maximum.
+static uint8_t worse_cost(uint8_t a, uint8_t b) {
+    return (uint8_t)(a - 1) > (uint8_t)(b - 1) ? a : b;
+}
+
+// Turns the costs for a unit of one size into those for a unit that is one cell larger.
+static void dilate(cost_buffer *buffer) {
+    int64_t height = paths_box_height(buffer->box);
+    for (int64_t y = 0; y < height; y++) {
+        uint8_t *row = buffer->costs[y];
+        for (int x = 0; x < BUFFER_SIDE - 1; x++) row[x] = worse_cost(row[x], row[x + 1]);
+        if (y == 0) continue;
+        uint8_t *previous_row = buffer->costs[y - 1];
+        for (int x = 0; x < BUFFER_SIDE; x++) previous_row[x] = worse_cost(previous_row[x], row[x]);
+    }
+}
+
+// ---- Bitmaps ----
+
+// Compares two arrays of 64 bytes, eight at a time. Bit i of the result is set if their bytes i differ.
+static uint64_t difference_mask(const uint8_t *a, const uint8_t *b) {
+    const uint64_t low_seven_bits = 0x7F7F7F7F7F7F7F7Fu;
+    const uint64_t gather_top_bits = 0x0002040810204081u; // a product with this has them all in its top byte
+    uint64_t mask = 0;
+    for (uint32_t offset = 0; offset < 64; offset += 8) {
+        uint64_t word_a, word_b;
+        memcpy(&word_a, a + offset, 8);
+        memcpy(&word_b, b + offset, 8);
+        uint64_t difference = word_a ^ word_b;
+        // The top bit of each byte that is not zero.
+        uint64_t top_bits = (((difference & low_seven_bits) + low_seven_bits) | difference) & ~low_seven_bits;
+        mask |= (top_bits * gather_top_bits) >> 56 << offset;
+    }
+    return mask;
+}
+
+// Transposes a bitmap by swapping ever smaller blocks across the diagonal (Warren, Hacker's Delight, 7-3).
+static void transpose(const uint64_t *rows, uint64_t *columns) {
+    memcpy(columns, rows, 64 * sizeof *rows);
+    uint64_t mask = 0xFFFFFFFFu;
+    for (uint32_t width = 32; width > 0; width /= 2, mask ^= mask << width) {
+        for (uint32_t i = 0; i < 64; i = (i + width + 1) & ~width) {
+            uint64_t swapped = ((columns[i] >> width) ^ columns[i + width]) & mask;
+            columns[i] ^= swapped << width;
+            columns[i + width] ^= swapped;
+        }
+    }
+}
+
+static void find_cost_boundaries(paths_tile *tile, int64_t first_row, int64_t last_row) {
+    for (int64_t y = GSYS_MAX(first_row, 1); y <= GSYS_MIN(last_row, PATHS_TILE_INTERIOR); y++) {
+        // The comparisons read one byte past a row, which affects only a border bit that is masked off. Past
+        // the last row, that byte is the first of `boundaries`.
+        const uint8_t *row = (const uint8_t *)tile->costs + y * PATHS_TILE_SIDE;
+        uint64_t boundaries = 0;
+        for (int64_t dy = -1; dy <= 1; dy++) {
+            const uint8_t *other_row = row + dy * PATHS_TILE_SIDE;
+            uint64_t walkable = tile->rows[y + dy];
+            boundaries |= difference_mask(row, other_row) & walkable;            // the same column
+            boundaries |= difference_mask(row, other_row + 1) & walkable >> 1;   // the column to the east
+            boundaries |= (difference_mask(row + 1, other_row) & walkable) << 1; // the column to the west
+        }
+        tile->costs->boundaries[y] = boundaries & tile->rows[y] & PATHS_INTERIOR_BITS;
+    }
+}
+
+// ---- Tiles ----
+
+// Hashes the stamps of the chunks that a tile is read from. `is_unloaded` receives whether none is loaded.
+static uint64_t hash_chunk_stamps(const paths_nav_cache *cache, const paths_tile *tile, bool *is_unloaded) {
+    const gsys_grid *grid = cache->grid;
+    gsys_grid_rect bounds = gsys_grid_read_bounds(grid);
+    uint64_t hash = gsys_hash_bytes(&bounds, sizeof bounds, gsys_grid_read_chunk_edge(grid));
+    paths_box cells =
+        paths_cells_covered(paths_tile_to_grid(tile, PATHS_WHOLE_TILE), cache->profile.unit_size);
+    paths_box chunks = paths_chunk_range(grid, cells);
+    *is_unloaded = true;
+    for (int64_t y = chunks.y0; y <= chunks.y1; y++) {
+        for (int64_t x = chunks.x0; x <= chunks.x1; x++) {
+            uint32_t slot = gsys_grid_find_available_chunk(grid, (int32_t)x, (int32_t)y);
+            *is_unloaded &= slot == GSYS_NONE;
+            uint64_t stamp = slot == GSYS_NONE ? UINT64_MAX : gsys_grid_read_chunk_info(grid, slot).stamp;
+            hash = paths_hash_combine(hash, stamp);
+        }
+    }
+    return hash;
+}
+
+bool gsys_paths_tile_chunks_are_unchanged(const paths_nav_cache *cache, const paths_tile *tile) {
+    bool is_unloaded;
+    return tile->chunk_stamps_hash == hash_chunk_stamps(cache, tile, &is_unloaded);
+}
+
+paths_box gsys_paths_read_tile(const paths_nav_cache *cache, paths_tile *tile, paths_box local) {
+    static const uint8_t blocked_row[PATHS_TILE_SIDE] = {0};
+    GSYS_ASSERT(!paths_box_is_empty(local) && paths_box_contains_box(PATHS_WHOLE_TILE, local));
+    uint32_t unit_size = cache->profile.unit_size;
+    uint64_t unloaded[PATHS_TILE_SIDE] = {0};
+    cost_buffer buffer;
+    buffer.box = paths_tile_to_grid(tile, paths_cells_covered(local, unit_size));
+    read_costs(cache, &buffer, unloaded);
+    for (uint32_t size = 1; size < unit_size; size++) dilate(&buffer);
+
+    uint64_t column_mask = paths_bit_range(local.x0, local.x1);
+    size_t width = (size_t)paths_box_width(local);
+    paths_box changed_box = PATHS_EMPTY_BOX;
+    bool costs_changed = false;
+    for (int64_t y = local.y0; y <= local.y1; y++) {
+        const uint8_t *costs = buffer.costs[y - local.y0];
+        uint64_t walkable = difference_mask(costs, blocked_row) << local.x0;
+        uint64_t walkable_changes = (walkable ^ tile->rows[y]) & column_mask;
+        uint64_t unloaded_changes = (unloaded[y - local.y0] << local.x0 ^ tile->unloaded[y]) & column_mask;
+        tile->rows[y] ^= walkable_changes;
+        tile->unloaded[y] ^= unloaded_changes;
+        uint64_t changes = walkable_changes | unloaded_changes;
+        if (changes) {
+            paths_box changed_in_row = {gsys_lowest_bit(changes), y, gsys_highest_bit(changes), y};
+            changed_box = paths_box_union(changed_box, changed_in_row);
+        }
+        if (!tile->costs) continue;
+        uint8_t *cached_costs = tile->costs->cells + y * PATHS_TILE_SIDE + local.x0;
+        costs_changed = costs_changed || memcmp(cached_costs, costs, width) != 0;
+        memcpy(cached_costs, costs, width);
+    }
+    if (costs_changed) find_cost_boundaries(tile, local.y0 - 1, local.y1 + 1);
+    if (!paths_box_is_empty(changed_box)) transpose(tile->rows, tile->columns);
+    tile->chunk_stamps_hash = hash_chunk_stamps(cache, tile, &tile->is_unloaded);
+    tile->content_hash = 0;
+    return changed_box;
+}

@@ -1,0 +1,168 @@
+// Asserts the invariants of the registries, the requests and the paused search. The navigation caches have a
+// validator of their own, in validate_cache.c.
+#include "heuristic.h"
+#include "state.h"
+
+#if GSYS_ASSERTS
+
+#include <stdlib.h>
+
+static void validate_registry(const paths_registry *registry, uint32_t definition_count) {
+    gsys_names_validate(&registry->names);
+    gsys_map_validate(&registry->ordinals);
+    GSYS_ASSERT(registry->names.entries.count == definition_count &&
+                registry->ordinals.count == definition_count);
+}
+
+// ---- Requests ----
+
+static void validate_pending_request(const gsys_paths *paths, const paths_request *request) {
+    const gsys_paths_query *query = &request->query;
+    GSYS_ASSERT(!query->goals && !query->group && !query->overlay && query->layer == 0);
+    GSYS_ASSERT(query->goal_count == request->goals.count && query->group_count == request->group.count);
+    GSYS_ASSERT(query->overlay_count == request->overlay.count);
+    GSYS_ASSERT(query->profile <= paths->caches.count && query->filter <= paths->filters.count);
+    // The query is valid, and has its defaults filled in.
+    gsys_paths_query checked = paths_query_of(request);
+    gsys_result result = gsys_paths_check_query(paths, &checked, NULL);
+    GSYS_ASSERT(result == GSYS_OK && checked.radius == query->radius && checked.max_cost == query->max_cost);
+    GSYS_ASSERT(checked.to.x == query->to.x && checked.to.y == query->to.y);
+
+    const paths_nearest_progress *nearest = &request->progress.nearest;
+    GSYS_ASSERT(nearest->ring <= query->radius && nearest->side < 4);
+    if (nearest->has_best)
+        GSYS_ASSERT(paths_box_contains(paths_box_around(query->from, query->radius), nearest->best.x,
+                                       nearest->best.y));
+}
+
+static void validate_answered_request(const paths_request *request) {
+    const gsys_paths_answer *answer = &request->answer;
+    const paths_output *output = &request->output;
+    GSYS_ASSERT(answer->status <= GSYS_PATHS_NOT_LOADED);
+    GSYS_ASSERT(!answer->cells && !answer->costs && !answer->steps);
+    GSYS_ASSERT(answer->count == output->cells.count && output->steps.count == output->costs.count);
+    if (output->costs.count)
+        GSYS_ASSERT(output->costs.count == paths_box_area(paths_box_from_rect(answer->area)));
+    GSYS_ASSERT(request->goals.count == 0 && request->group.count == 0 && request->overlay.count == 0);
+}
+
+// The queue holds each pending request exactly once, and nothing else.
+static void validate_requests(const gsys_paths *paths) {
+    const paths_state *state = &paths->state;
+    gsys_slots_validate(&state->slots);
+    GSYS_ASSERT(state->requests.count == state->slots.generations.count);
+    bool *is_queued = calloc((size_t)state->requests.count + 1, sizeof *is_queued);
+    if (!is_queued) return;
+    for (uint32_t i = 0; i < state->queue.count; i++) {
+        uint32_t slot = state->queue.data[i];
+        GSYS_ASSERT(gsys_slots_live(&state->slots, slot) && !is_queued[slot]);
+        is_queued[slot] = true;
+    }
+    for (uint32_t slot = 0; slot < state->requests.count; slot++) {
+        if (!gsys_slots_live(&state->slots, slot)) continue;
+        const paths_request *request = &state->requests.data[slot];
+        GSYS_ASSERT(is_queued[slot] == (request->answer.status == GSYS_PATHS_PENDING));
+        if (is_queued[slot]) {
+            validate_pending_request(paths, request);
+        } else {
+            validate_answered_request(request);
+        }
+    }
+    free(is_queued);
+}
+
+// ---- The paused search ----
+
+static void validate_search_tiles(const paths_search *search) {
+    GSYS_ASSERT(search->active_tile_count <= search->tiles.count);
+    uint32_t listed_count = 0, stacked_count = 0;
+    for (uint32_t i = 0; i < search->directory.count; i++) listed_count += search->directory.data[i] != NULL;
+    GSYS_ASSERT(listed_count == search->active_tile_count);
+    for (uint32_t i = 0; i < search->active_tile_count; i++) {
+        const paths_search_tile *tile = search->tiles.data[i];
+        GSYS_ASSERT(tile->index == i && paths_find_search_tile(search, tile->x0 + 1, tile->y0 + 1) == tile);
+        int64_t grid_x = search->origin_x + tile->x0 + 1, grid_y = search->origin_y + tile->y0 + 1;
+        GSYS_ASSERT(tile->cached ==
+                    paths_find_tile(search->access.cache, paths_tile_of(grid_x), paths_tile_of(grid_y)));
+        stacked_count += tile->is_in_flood_stack;
+    }
+    if (search->phase == PATHS_EXPANDING || search->phase == PATHS_ENDED) return;
+    GSYS_ASSERT(stacked_count == search->flood_stack.count);
+    for (uint32_t i = 0; i < search->flood_stack.count; i++)
+        GSYS_ASSERT(search->tiles.data[search->flood_stack.data[i]]->is_in_flood_stack);
+}
+
+// The nodes form a tree, and no edge of it is cheaper than open terrain.
+static void validate_nodes(const paths_search *search) {
+    const paths_profile *profile = &search->access.cache->profile;
+    for (uint32_t i = 1; i < search->nodes.count; i++) {
+        const paths_node *node = &search->nodes.data[i];
+        GSYS_ASSERT(node->parent < i &&
+                    paths_box_contains(search->window, paths_x(node->position), paths_y(node->position)));
+        if (!node->parent) {
+            GSYS_ASSERT(node->g_cost == 0);
+            continue;
+        }
+        const paths_node *parent = &search->nodes.data[node->parent];
+        int32_t dx = paths_x(node->position) - paths_x(parent->position);
+        int32_t dy = paths_y(node->position) - paths_y(parent->position);
+        GSYS_ASSERT(node->g_cost >= parent->g_cost + paths_open_terrain_cost(profile, dx, dy));
+    }
+    if (search->best_node) GSYS_ASSERT(search->cost_limit == search->nodes.data[search->best_node].g_cost);
+}
+
+static uint64_t best_g_of(const paths_search *search, uint32_t key) {
+    uint32_t vertex = paths_key_vertex(key);
+    if (!(key & PATHS_CELL_KEY)) {
+        GSYS_ASSERT(vertex < search->jump_point_best_g.count);
+        return search->jump_point_best_g.data[vertex];
+    }
+    GSYS_ASSERT(vertex / PATHS_TILE_CELLS < search->active_tile_count);
+    return search->tiles.data[vertex / PATHS_TILE_CELLS]->cost_tile->best_g[vertex % PATHS_TILE_CELLS];
+}
+
+// No node is in a later bucket than its f cost calls for, which is what keeps paths optimal.
+static void validate_open_list(const paths_search *search) {
+    const paths_open_list *list = &search->open_list;
+    uint32_t count = 0;
+    for (uint32_t ahead = 0; ahead < PATHS_BUCKET_COUNT; ahead++) {
+        uint32_t bucket_number = list->current_bucket + ahead, bucket = bucket_number % PATHS_BUCKET_COUNT;
+        GSYS_ASSERT((list->occupied[bucket / 64] >> bucket % 64 & 1) == (list->heads[bucket] != 0));
+        for (uint32_t i = list->heads[bucket]; i; i = search->nodes.data[i].next, count++) {
+            GSYS_ASSERT(i < search->nodes.count);
+            const paths_node *node = &search->nodes.data[i];
+            GSYS_ASSERT(node->next < i);
+            uint64_t f_cost = node->g_cost + paths_heuristic(search, node->position);
+            GSYS_ASSERT(f_cost >> list->bucket_shift >= bucket_number);
+            uint64_t best_g = best_g_of(search, node->key);
+            GSYS_ASSERT(best_g >= search->generation && best_g <= search->generation + node->g_cost);
+        }
+    }
+    GSYS_ASSERT(count == list->count);
+}
+
+static void validate_paused_search(const gsys_paths *paths) {
+    const paths_state *state = &paths->state;
+    uint32_t slot = gsys_slots_find(&state->slots, paths->active_request);
+    if (slot == GSYS_NONE || state->requests.data[slot].answer.status != GSYS_PATHS_PENDING) return;
+    const paths_request *request = &state->requests.data[slot];
+    const paths_search *search = paths->request_search;
+    GSYS_ASSERT(slot == state->queue.data[0]);
+    GSYS_ASSERT(search->access.result == GSYS_OK &&
+                search->access.cache == paths_cache_of(paths, request->query.profile));
+    GSYS_ASSERT(search->work >= request->progress.work);
+    validate_search_tiles(search);
+    validate_nodes(search);
+    if (search->phase == PATHS_EXPANDING) validate_open_list(search);
+}
+
+void gsys_paths_validate(const gsys_instance *instance) {
+    const gsys_paths *paths = (const gsys_paths *)instance;
+    validate_registry(&paths->profile_registry, paths->caches.count);
+    validate_registry(&paths->filter_registry, paths->filters.count);
+    validate_requests(paths);
+    validate_paused_search(paths);
+    for (uint32_t i = 0; i < paths->caches.count; i++) gsys_paths_validate_cache(paths->caches.data[i]);
+}
+
+#endif
