@@ -10,7 +10,8 @@ namespace {
 enum {
     SHOOT = 1,
     LISTEN,
-    GUARD
+    GUARD,
+    SHOUT
 };
 
 enum {
@@ -51,6 +52,18 @@ gsys_fsm_step guard(void *user, const gsys_fsm_run *run) {
     GSYS_FSM_END(run);
 }
 
+// Calls the instance at each wake, which takes it off the fast path.
+gsys_fsm_step shout(void *user, const gsys_fsm_run *run) {
+    shoot_frame *frame = GSYS_FSM_FRAME(run, shoot_frame);
+    GSYS_FSM_BEGIN(run);
+    frame->seed = seed_of(run->id);
+    for (;;) {
+        GSYS_FSM_WAIT(run, 1, static_cast<contender *>(user)->aim(frame->seed));
+        gsys_fsm_signal(run->fsm, gsys_fsm_self(run), ALARM, 0);
+    }
+    GSYS_FSM_END(run);
+}
+
 // Machines are added one by one, with nothing reserved, so that the bytes include what growth leaves spare.
 struct machines final : contender {
     gsys_fsm *fsm = nullptr;
@@ -63,6 +76,7 @@ struct machines final : contender {
         define(SHOOT, "shoot", shoot, sizeof(shoot_frame));
         define(LISTEN, "listen", listen, 0);
         define(GUARD, "guard", guard, sizeof(shoot_frame));
+        define(SHOUT, "shout", shout, sizeof(shoot_frame));
         bench::ok(gsys_fsm_define_signal(fsm, ALARM, "alarm"));
         for (uint32_t id = 0; id < work.units; id++) {
             bench::ok(gsys_fsm_add(fsm, id, &handles[id]));
@@ -183,5 +197,6 @@ int main() {
     signals();
     wakes("fsm/wake-every-tick-10k-ns", 10000, 1, SHOOT, "for each of 10,000 machines");
     wakes("fsm/wake-after-1-to-60-50k-ns", 50000, 60, SHOOT, "for each wake among 50,000 machines");
+    wakes("fsm/wake-and-signal-10k-ns", 10000, 16, SHOUT, "for each wake that sends a signal, among 10,000");
     wakes("fsm/timeout-50k-ns", 50000, 16, GUARD, "for each timed-out wait for a signal, among 50,000");
 }

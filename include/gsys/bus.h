@@ -1,5 +1,4 @@
-// An event bus, for publish and subscribe: one system reports what happened, and need not know which others
-// listen.
+// An event bus, for publish and subscribe: one system reports what happened, and any others can listen.
 //
 // A message has a topic (its type), a sender, a target and a payload of plain bytes. There are three ways to
 // publish it. Sending delivers it at once. Posting queues it for the next update. Posting with a delay

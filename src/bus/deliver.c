@@ -24,7 +24,7 @@ static GSYS_ALWAYS_INLINE const bus_call *call_fast(const gsys_bus *bus, const g
         *result = call->handler.call(call->handler.user, message, call->value);
         if (GSYS_UNLIKELY(((uint32_t)*result | bus->needs_slow_path) != 0)) return call;
         call++;
-    } while (call->handler.call);
+    } while (GSYS_UNLIKELY(call->handler.call)); // many topics have one listener
     return NULL;
 }
 
@@ -38,7 +38,7 @@ static const bus_call *call_slow(const gsys_bus_message *message, const bus_call
     return *result < GSYS_OK ? call : NULL;
 }
 
-// Ends an outermost delivery that took the slow path. No route is being read any more, so all pins lapse.
+// Ends an outermost delivery that took the slow path. No route is being read any more, so none stays pinned.
 static void end_slow_delivery(gsys_bus *bus) {
     bus->needs_slow_path = false;
     bus->slow_delivery_count++;
@@ -107,7 +107,8 @@ static GSYS_ALWAYS_INLINE gsys_result send_to(gsys_bus *bus, const gsys_bus_mess
 gsys_result gsys_bus_send_checked(gsys_bus *bus, const bus_header *header, const void *payload,
                                   gsys_result *outcome) {
     GSYS_TRY(bus_check_message(bus, header->topic, payload, header->size));
-    if (bus->base.busy <= 1) bus->is_refusing_sends = false;
+    bool is_outermost_caller = bus->base.busy <= 1; // the host, or the outermost handler
+    if (is_outermost_caller) bus->is_refusing_sends = false;
     if (bus->is_refusing_sends) return GSYS_ERR_LIMIT;
     if (bus->base.busy >= GSYS_BUS_MAX_NESTING) return stop_nested_sends(bus);
     bus->sent_topics[bus->base.busy] = header->topic;
@@ -202,7 +203,8 @@ static GSYS_ALWAYS_INLINE bool deliver_next(gsys_bus *bus, const uint8_t **curso
                                             gsys_error *error) {
     const bus_header *header = bus_header_at(*cursor, 0);
     const bus_call *calls = bus_fast_calls(bus, header->topic, header->size);
-    if (GSYS_UNLIKELY(!calls) && (calls = find_calls_for_queued(bus, header)) == NULL) {
+    if (GSYS_UNLIKELY(!calls)) calls = find_calls_for_queued(bus, header);
+    if (GSYS_UNLIKELY(!calls)) {
         *result = gsys_fail_plain(error, GSYS_ERR_MEMORY);
         return false;
     }
@@ -227,12 +229,11 @@ static GSYS_ALWAYS_INLINE bool deliver_next(gsys_bus *bus, const uint8_t **curso
 static GSYS_NOINLINE gsys_result deliver_round(gsys_bus *bus, gsys_error *error) {
     GSYS_ASSERT(bus->state.round_offset < bus->state.round.count);
     bus_state *state = &bus->state;
-    const uint8_t *cursor = state->round.data + state->round_offset,
-                  *end = state->round.data + state->round.count;
+    const uint8_t *cursor = state->round.data + state->round_offset;
+    const uint8_t *end = state->round.data + state->round.count;
     gsys_result result = GSYS_OK;
     bus->prefetched_until = 0;
-    // Only the first message can be a retry. Invalidating its route makes it go through
-    // find_calls_for_queued.
+    // Only the first message can be a retry. A stale route sends it through find_calls_for_queued.
     if (bus_has_retry(state)) gsys_bus_invalidate_routes(bus, bus_header_at(cursor, 0)->topic, 0);
     while (deliver_next(bus, &cursor, &result, error) && GSYS_LIKELY(cursor != end)) continue;
     state->round_offset = (uint32_t)(cursor - state->round.data);
@@ -276,14 +277,14 @@ static void swap_queues(gsys_bus *bus) {
     state->posted.count = state->round_offset = bus->fast_post_limit = 0;
 }
 
-// Delivers round after round until no message is queued. `reply_budget` is the bytes of replies still
-// allowed.
+// Delivers round after round, until no message is queued.
 static gsys_result deliver_queue(gsys_bus *bus, gsys_error *error) {
     bus_state *state = &bus->state;
-    uint32_t reply_budget = bus->desc.max_cascade_size, swap_count = 0;
+    uint32_t reply_budget = bus->desc.max_cascade_size; // the bytes of replies that are still allowed
+    uint32_t swap_count = 0;
     for (uint32_t depth = 0; state->round_offset != state->round.count || state->posted.count; depth++) {
-        if (depth > bus->desc.max_cascade_depth || reply_budget == 0)
-            return stop_cascade(bus, depth - 1, error);
+        bool is_past_limit = depth > bus->desc.max_cascade_depth || reply_budget == 0;
+        if (is_past_limit) return stop_cascade(bus, depth - 1, error);
         if (state->round_offset == state->round.count) {
             swap_queues(bus);
             swap_count++;
@@ -312,8 +313,9 @@ static gsys_result deliver_all_due(gsys_bus *bus, gsys_error *error) {
     for (;;) {
         GSYS_TRY(deliver_queue(bus, error));
         uint32_t slot = gsys_wheel_peek(&state->wheel, state->now);
-        if (slot == GSYS_NONE || state->delays.data[slot].min_update_serial > state->update_serial) break;
+        if (slot == GSYS_NONE) break;
         const bus_delayed *delayed = &state->delays.data[slot];
+        if (delayed->min_update_serial > state->update_serial) break; // it was posted in this update
         uint32_t size = bus_queued_size(delayed->header.size);
         GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve_extra(&bus->base.env, &state->posted, size)));
         bus_queue_push(&state->posted, &delayed->header, bus_delayed_payload(delayed));
@@ -331,8 +333,8 @@ gsys_result gsys_bus_update(gsys_bus *bus, uint64_t now, gsys_error *error) {
     if (!bus) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     if (bus->base.busy) return gsys_fail_plain(error, GSYS_ERR_BUSY);
     if (now < bus->state.now) return gsys_fail_plain(error, GSYS_ERR_TIME);
-    GSYS_TRY(gsys_fail_plain(error,
-                             gsys_bus_record(bus, BUS_ACTION_UPDATE, 0, &(bus_header){.sender = now}, NULL)));
+    bus_header recorded = {.sender = now};
+    GSYS_TRY(gsys_fail_plain(error, gsys_bus_record(bus, BUS_ACTION_UPDATE, 0, &recorded, NULL)));
 
     gsys_zone_begin(&bus->base.env, "bus.update");
     if (now > bus->state.now) bus->state.update_serial++;

@@ -28,7 +28,7 @@ static inline gsys_result bus_check_message(const gsys_bus *bus, gsys_bus_topic 
 }
 
 static inline bool bus_route_accepts_size(const bus_route *route, uint32_t size) {
-    return route->payload_size == GSYS_NONE || route->payload_size == size;
+    return GSYS_LIKELY(route->payload_size == GSYS_NONE) || route->payload_size == size;
 }
 
 static inline bool bus_has_valid_size(const gsys_bus *bus, const bus_header *header) {
@@ -136,8 +136,7 @@ static inline uint32_t bus_table_index_of_rank(uint64_t rank) {
     return rank >> BUS_SEQUENCE_BITS & 1;
 }
 
-// A pair of cutoffs, one sequence number for each table, stands for the subscriptions made before some
-// moment.
+// Cutoffs are a sequence number for each table. They select the subscriptions made before some moment.
 static inline bool bus_is_before_cutoff(const uint64_t cutoffs[BUS_TABLE_COUNT], uint64_t rank) {
     return (rank & BUS_SEQUENCE_MASK) < cutoffs[bus_table_index_of_rank(rank)];
 }
@@ -204,7 +203,8 @@ static inline gsys_bus_topic bus_source_topic(uint32_t source, gsys_bus_topic to
 static GSYS_ALWAYS_INLINE const bus_call *bus_fast_calls(const gsys_bus *bus, gsys_bus_topic topic,
                                                          uint32_t payload_size) {
     const bus_route *route = bus_route_of(bus, topic);
-    return GSYS_LIKELY(bus_route_accepts_size(route, payload_size)) ? route->fast_calls : NULL;
+    if (GSYS_UNLIKELY(!bus_route_accepts_size(route, payload_size))) return NULL;
+    return route->fast_calls;
 }
 
 // The list for a message that has no subscriber. Its one call does nothing, so no list of calls is empty.

@@ -104,7 +104,8 @@ static const bus_keyed_header *message_to_merge(const gsys_bus *bus, uint32_t in
     uint64_t location = bus->merge_locations.data[index];
     uint32_t list = (uint32_t)(location >> 32);
     uint32_t offset = (uint32_t)location;
-    if (list % 2) return bus_keyed_at(&bus->outboxes.data[list / 2]->messages, offset);
+    bool is_posted_list = list % 2;
+    if (is_posted_list) return bus_keyed_at(&bus->outboxes.data[list / 2]->messages, offset);
     gsys_bytes messages = gsys_bus_unmerged(bus, list);
     return bus_keyed_at(&messages, offset);
 }
@@ -119,10 +120,12 @@ static gsys_result reserve_merge(gsys_bus *bus) {
     uint64_t bytes;
     uint64_t count = gsys_bus_count_unmerged(bus, &bytes);
     bus->scratch_ids.count = bus->merge_locations.count = 0;
-    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->state.posted, bytes - count * sizeof(uint64_t)));
+    uint64_t bytes_without_keys = bytes - count * sizeof(uint64_t);
+    uint64_t payload_bytes = bytes - count * sizeof(bus_keyed_header);
+    GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->state.posted, bytes_without_keys));
     GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->scratch_ids, count));
     GSYS_TRY(gsys_array_reserve_extra(&bus->base.env, &bus->merge_locations, count));
-    return gsys_bus_reserve_recording(bus, (uint32_t)count, bytes - count * sizeof(bus_keyed_header));
+    return gsys_bus_reserve_recording(bus, (uint32_t)count, payload_bytes);
 }
 
 // Lists every message, by outbox and then in the order posted, and returns whether that is already sorted by

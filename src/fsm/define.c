@@ -125,8 +125,8 @@ const char *gsys_fsm_signal_name(const gsys_fsm *fsm, uint32_t signal) {
 gsys_result gsys_fsm_check_arguments(const gsys_fsm *fsm, uint32_t state, const void *arguments,
                                      uint32_t size) {
     if (!fsm_is_defined(&fsm->states, state)) return GSYS_ERR_NOT_FOUND;
-    bool do_fit = size <= fsm->definitions.data[state].frame_size && (arguments || size == 0);
-    return do_fit ? GSYS_OK : GSYS_ERR_ARGUMENT;
+    bool are_valid = size <= fsm->definitions.data[state].frame_size && (arguments || size == 0);
+    return are_valid ? GSYS_OK : GSYS_ERR_ARGUMENT;
 }
 
 // ---- Rows ----

@@ -21,33 +21,39 @@ static void set_common_run_fields(gsys_fsm *fsm) {
 
 // Fills in a run for each task of the batch, up to the first that does not wait for ticks. This is a pass of
 // its own because the processor stalls when a state reads a run that has only just been written.
-static GSYS_NOINLINE void prepare_runs(gsys_fsm *fsm, const gsys_wheel_batch *batch) {
+//
+// The prefetches gain little while the machines fit in the cache. In a world of a million, of which some
+// thousands wake in each tick, they nearly double the speed.
+static GSYS_NOINLINE void prepare_runs(gsys_fsm *fsm, gsys_wheel_batch batch) {
     const fsm_runtime *runtime = &fsm->runtime;
     fsm_fast_path *fast_path = &fsm->fast_path;
-    uint32_t limit = GSYS_MIN(batch->count, fast_path->batch_limit);
-    uint32_t count = 0;
-    for (; count < limit && batch->ids[count] != GSYS_NONE; count++) {
-        fsm_prefetch(runtime->tasks.data, batch->prefetch_ids[count], sizeof(fsm_task));
-        fsm_task *task = fsm_task_at(runtime, batch->ids[count]);
-        if (task->waits != GSYS_FSM_WAITS_TICKS) break;
-        gsys_fsm_run *run = &fast_path->runs[count];
+    fsm_task *tasks = runtime->tasks.data;
+    const fsm_definition *definitions = fsm->definitions.data;
+    gsys_fsm_run *run = fast_path->runs;
+    size_t limit = GSYS_MIN(batch.count, fast_path->batch_limit);
+    size_t count = 0;
+    for (; count < limit && GSYS_LIKELY(batch.ids[count] != GSYS_NONE); count++, run++) {
+        fsm_prefetch_timer(runtime, batch.prefetch_ids[count]);
+        fsm_task *task = &tasks[batch.ids[count]];
+        if (GSYS_UNLIKELY(task->waits != GSYS_FSM_WAITS_TICKS)) break;
         run->state = task->state;
         run->point = task->point;
         run->id = task->id;
-        run->frame = fsm_frame(runtime, task, &fsm->definitions.data[task->state]);
+        run->frame = fsm_frame(runtime, task, &definitions[task->state]);
         GSYS_PREFETCH(run->frame);
     }
     GSYS_ASSERT(count > 0);
-    fast_path->run_count = count;
+    fast_path->run_count = (uint32_t)count;
 }
 
 // Calls the state of each prepared run, and returns whether they all simply waited for ticks again. The first
 // that does not is left as the running task, and its step is in `last_step`.
 static GSYS_NOINLINE bool call_states(gsys_fsm *fsm, const uint32_t *slots) {
     fsm_fast_path *fast_path = &fsm->fast_path;
+    const fsm_definition *definitions = fsm->definitions.data; // no callback can define a state
     const gsys_fsm_run *run = fast_path->runs;
     for (size_t i = 0, count = fast_path->run_count; i < count; i++, run++) {
-        const fsm_definition *definition = &fsm->definitions.data[run->state];
+        const fsm_definition *definition = &definitions[run->state];
         gsys_fsm_step step = definition->run(definition->user, run);
         uint64_t point = step >> 32;
         uint32_t ticks = (uint32_t)step;
@@ -102,7 +108,7 @@ void gsys_fsm_run_fast_path(gsys_fsm *fsm) {
     do {
         gsys_wheel_batch batch = gsys_wheel_peek_batch(&runtime->wheel);
         fast_path->batch_limit = GSYS_MIN(2 * fast_path->batch_limit + 1, GSYS_WHEEL_BLOCK);
-        prepare_runs(fsm, &batch);
+        prepare_runs(fsm, batch);
         if (!call_states(fsm, batch.ids)) {
             apply_last_step(fsm);
             return;

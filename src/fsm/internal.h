@@ -322,6 +322,12 @@ static inline void fsm_prefetch(const void *array, uint32_t index, size_t item_s
     GSYS_PREFETCH((const void *)((uintptr_t)array + index * item_size));
 }
 
+// Prefetches the two things that firing a timer touches: its task, and the wheel's record of its location.
+static GSYS_ALWAYS_INLINE void fsm_prefetch_timer(const fsm_runtime *runtime, uint32_t slot) {
+    fsm_prefetch(runtime->tasks.data, slot, sizeof(fsm_task));
+    fsm_prefetch(runtime->wheel.locations.data, slot, sizeof(uint32_t));
+}
+
 // ---- Invariants: validate.c ----
 
 void gsys_fsm_validate(const gsys_instance *instance);

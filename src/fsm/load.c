@@ -11,7 +11,7 @@ enum {
     MIN_WAITER_BYTES = 8,
     MIN_SIGNAL_BYTES = 22,
     MIN_EVENT_BYTES = 21,
-    MIN_LOSS_BYTES = 17
+    MIN_PENDING_EVENT_BYTES = 17
 };
 
 static gsys_result expect(const fsm_loader *loader, bool is_valid, const char *subject) {
@@ -166,8 +166,8 @@ static gsys_result read_frame(fsm_loader *loader, uint32_t slot) {
     void *frame = gsys_fsm_new_frame(loader->runtime, slot, definition->frame_size);
     bool has_same_layout = saved.version == definition->version && saved.frame_size == definition->frame_size;
     if (has_same_layout) gsys_copy(frame, saved_frame, saved.frame_size);
-    if (has_same_layout && (task->point == 0 || fsm_has_point(definition->points, task->point)))
-        return GSYS_OK;
+    bool has_point = task->point == 0 || fsm_has_point(definition->points, task->point);
+    if (has_same_layout && has_point) return GSYS_OK;
     return definition->migrate ? migrate(loader, task, &saved, saved_frame)
                                : refuse_frame(loader, &saved, task->point);
 }
@@ -228,6 +228,7 @@ static gsys_result read_wait(fsm_loader *loader, uint32_t slot) {
     }
     if (waits == GSYS_FSM_WAITS_SIGNAL) return read_awaited_signals(loader, slot);
     if (waits == GSYS_FSM_WAITS_MACHINE) {
+        // read_waiters, or the import, replaces this index with the list item.
         uint32_t index = loader->context ? gsys_read_u32(reader) : GSYS_NONE;
         gsys_fsm_ensure_node(runtime, slot)->links.item = index;
         loader->waiter_count++;
@@ -367,8 +368,8 @@ static gsys_result read_machine(fsm_loader *loader) {
 
 static gsys_result read_waiters(fsm_loader *loader) {
     fsm_runtime *runtime = loader->runtime;
-    GSYS_TRY(
-        expect(loader, gsys_read_count(loader->reader, MIN_WAITER_BYTES) == loader->waiter_count, "waiters"));
+    uint32_t count = gsys_read_count(loader->reader, MIN_WAITER_BYTES);
+    GSYS_TRY(expect(loader, count == loader->waiter_count, "waiters"));
     for (uint32_t i = 0; i < loader->waiter_count; i++) {
         uint32_t machine = gsys_read_u32(loader->reader);
         uint32_t slot = gsys_read_u32(loader->reader);
@@ -409,7 +410,7 @@ static gsys_result read_events(fsm_loader *loader) {
 static gsys_result read_pending_events(fsm_loader *loader) {
     gsys_reader *reader = loader->reader;
     fsm_runtime *runtime = loader->runtime;
-    uint32_t count = reader->version >= 2 ? gsys_read_count(reader, MIN_LOSS_BYTES) : 0;
+    uint32_t count = reader->version >= 2 ? gsys_read_count(reader, MIN_PENDING_EVENT_BYTES) : 0;
     GSYS_TRY(gsys_array_reserve(&loader->fsm->base.env, &runtime->pending_events,
                                 (uint64_t)count + loader->pending_events.count));
     for (uint32_t i = 0; i < count; i++) {
@@ -443,10 +444,8 @@ static gsys_result read_runtime(fsm_loader *loader) {
     for (uint32_t slot = 0; slot < slot_count; slot++)
         gsys_array_push(&runtime->tasks, (fsm_task){.is_removed = true});
     GSYS_TRY(gsys_wheel_read(env, &runtime->wheel, slot_count, reader));
-    GSYS_TRY(
-        expect(loader,
-               runtime->wheel.scalars.cursor <= runtime->scalars.now && runtime->scalars.now <= FSM_LAST_TICK,
-               "clock"));
+    uint64_t now = runtime->scalars.now;
+    GSYS_TRY(expect(loader, runtime->wheel.scalars.cursor <= now && now <= FSM_LAST_TICK, "clock"));
 
     uint32_t machine_count = gsys_read_count(reader, MIN_MACHINE_BYTES);
     for (uint32_t i = 0; i < machine_count; i++) GSYS_TRY(read_machine(loader));
@@ -506,7 +505,7 @@ void gsys_fsm_commit(gsys_instance *instance) {
     for (uint32_t slot = 0; slot < runtime->tasks.count; slot++) {
         fsm_task *task = fsm_task_at(runtime, slot);
         if (!task->is_cancelled) continue;
-        task->is_cancelled = false; // or gsys_fsm_cancel would take it for listed already
+        task->is_cancelled = false; // gsys_fsm_cancel skips a machine that has this flag
         gsys_fsm_cancel(fsm, slot);
     }
     fsm->skips_callbacks = true;

@@ -23,8 +23,8 @@ static uint32_t slot_at(fsm_host_array array, uint32_t i) {
 }
 
 static gsys_result begin_change(gsys_fsm *fsm, fsm_host_array array) {
-    bool do_values_overlap = array.stride != 0 && array.stride < sizeof(uint64_t);
-    if (!fsm || (!array.values && array.count) || do_values_overlap) return GSYS_ERR_ARGUMENT;
+    bool is_stride_too_small = array.stride != 0 && array.stride < sizeof(uint64_t);
+    if (!fsm || (!array.values && array.count) || is_stride_too_small) return GSYS_ERR_ARGUMENT;
     if (!fsm_may_change(fsm)) return GSYS_ERR_BUSY;
     fsm_leave_fast_path(fsm);
     return GSYS_OK;

@@ -27,7 +27,7 @@ static gsys_result check_next_state(gsys_fsm *fsm, uint32_t state, const void *a
     if (result == GSYS_OK) return result;
     if (result == GSYS_ERR_NOT_FOUND) {
         return gsys_fsm_fault(fsm, fsm->running_task, GSYS_ERR_INVALID,
-                              "asks for state %u, which is not defined", state);
+                              "tries to begin state %u, which is not defined", state);
     }
     return gsys_fsm_fault(fsm, fsm->running_task, GSYS_ERR_INVALID,
                           "passes %u bytes%s to \"%s\", whose frame has %u", size,
@@ -148,7 +148,7 @@ static gsys_result check_request(gsys_fsm *fsm, uint32_t slot, const fsm_request
     }
     if (request->kind == FSM_REQUEST_FINISH || request->kind == FSM_REQUEST_GOTO) return GSYS_OK;
     if (request->kind == 0) {
-        return gsys_fsm_fault(fsm, slot, GSYS_ERR_INVALID, "does not know resume point %u", fsm->run.point);
+        return gsys_fsm_fault(fsm, slot, GSYS_ERR_INVALID, "has no resume point %u", fsm->run.point);
     }
     if (!fsm_has_point(fsm_definition_of(fsm, slot)->points, request->point)) {
         return gsys_fsm_fault(fsm, slot, GSYS_ERR_INVALID,

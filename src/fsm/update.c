@@ -10,7 +10,7 @@ enum {
     NODE_PREFETCH_DISTANCE = 2  // in timers
 };
 
-static gsys_result reserve_for_step(gsys_fsm *fsm) {
+static gsys_result reserve_step_and_events(gsys_fsm *fsm) {
     GSYS_TRY(gsys_array_reserve_extra(&fsm->base.env, &fsm->runtime.events, MAX_EVENTS_PER_STEP));
     return fsm_reserve_step(fsm, &fsm->runtime);
 }
@@ -21,15 +21,16 @@ static gsys_result reserve_for_step(gsys_fsm *fsm) {
 static uint32_t first_ready_task(const fsm_runtime *runtime, uint32_t slot) {
     if (fsm_task_at(runtime, slot)->waits == GSYS_FSM_WAITS_TURN) return slot;
     FSM_EACH_CHILD (child, runtime, slot) {
-        uint32_t ready = first_ready_task(runtime, child);
-        if (ready != GSYS_NONE) return ready;
+        uint32_t ready_task = first_ready_task(runtime, child);
+        if (ready_task != GSYS_NONE) return ready_task;
     }
     return GSYS_NONE;
 }
 
 static void run_task(gsys_fsm *fsm, uint32_t slot) {
     fsm_runtime *runtime = &fsm->runtime;
-    if (fsm->steps++ >= fsm->chain_limit) {
+    fsm->steps++;
+    if (fsm->steps > fsm->chain_limit) {
         gsys_fsm_fault(fsm, slot, GSYS_ERR_LIMIT, "is in an endless chain of steps that take no time");
         return;
     }
@@ -61,8 +62,8 @@ static void set_current_machine(gsys_fsm *fsm, uint32_t machine, uint32_t hops) 
 // After a failed allocation: records where to continue, and gives the machine's ready tasks their timers.
 static void stop_for_retry(gsys_fsm *fsm) {
     uint32_t machine = fsm->current_machine;
-    fsm->runtime.scalars.retry =
-        (fsm_retry){gsys_slots_handle(&fsm->runtime.slots, machine), fsm->hops, fsm->steps};
+    gsys_machine handle = gsys_slots_handle(&fsm->runtime.slots, machine);
+    fsm->runtime.scalars.retry = (fsm_retry){.machine = handle, .hops = fsm->hops, .steps = fsm->steps};
     fsm->current_machine = GSYS_NONE;
     gsys_fsm_restart_timers(fsm, machine);
 }
@@ -75,18 +76,18 @@ static gsys_result run_current_machine(gsys_fsm *fsm) {
         uint32_t machine = fsm->current_machine;
         if (machine == GSYS_NONE) break; // a callback has removed it
         if (fsm_node_or_blank(runtime, machine)->orders != GSYS_NONE) gsys_fsm_advance_orders(fsm, machine);
-        uint32_t ready =
-            fsm_task_at(runtime, machine)->is_paused ? GSYS_NONE : first_ready_task(runtime, machine);
-        if (ready == GSYS_NONE) {
+        bool is_paused = fsm_task_at(runtime, machine)->is_paused;
+        uint32_t ready_task = is_paused ? GSYS_NONE : first_ready_task(runtime, machine);
+        if (ready_task == GSYS_NONE) {
             gsys_fsm_advance_orders(fsm, machine); // to release its node, if that is not needed
             break;
         }
-        gsys_result result = reserve_for_step(fsm);
+        gsys_result result = reserve_step_and_events(fsm);
         if (result != GSYS_OK) {
             stop_for_retry(fsm);
             return result;
         }
-        run_task(fsm, ready);
+        run_task(fsm, ready_task);
     }
     fsm->current_machine = GSYS_NONE;
     return GSYS_OK;
@@ -105,7 +106,8 @@ static gsys_result retry_machine(gsys_fsm *fsm) {
 
 static gsys_result fire_timer(gsys_fsm *fsm, uint32_t slot) {
     const fsm_runtime *runtime = &fsm->runtime;
-    set_current_machine(fsm, fsm_machine_of(runtime, slot), *fsm_aux_word(runtime, slot));
+    uint32_t hops = *fsm_aux_word(runtime, slot);
+    set_current_machine(fsm, fsm_machine_of(runtime, slot), hops);
     if (fsm_task_at(runtime, slot)->waits != GSYS_FSM_WAITS_TURN) gsys_fsm_wake(fsm, slot, (fsm_cause){0});
     return run_current_machine(fsm);
 }
@@ -120,8 +122,7 @@ static gsys_result fire_timers_by_fast_path(gsys_fsm *fsm) {
 // node of a nearer one. That doubles the speed once the tasks outgrow the cache, as 50,000 do.
 static void prefetch_upcoming_tasks(const fsm_runtime *runtime) {
     gsys_wheel_batch batch = gsys_wheel_peek_batch(&runtime->wheel);
-    fsm_prefetch(runtime->tasks.data, batch.prefetch_ids[0], sizeof(fsm_task));
-    fsm_prefetch(runtime->wheel.locations.data, batch.prefetch_ids[0], sizeof(uint32_t));
+    fsm_prefetch_timer(runtime, batch.prefetch_ids[0]);
     if (batch.count <= NODE_PREFETCH_DISTANCE) return;
     uint32_t nearer_slot = batch.ids[NODE_PREFETCH_DISTANCE];
     if (nearer_slot != GSYS_NONE) GSYS_PREFETCH(fsm_node_or_blank(runtime, nearer_slot));
@@ -145,11 +146,12 @@ static gsys_result deliver_signal(gsys_fsm *fsm) {
         return GSYS_OK;
     }
     // An order that was given before the signal must begin first, or it would not yet wait for the signal.
-    uint32_t ready = first_ready_task(runtime, machine);
-    if (ready != GSYS_NONE) return fire_timer(fsm, ready);
+    uint32_t ready_task = first_ready_task(runtime, machine);
+    if (ready_task != GSYS_NONE) return fire_timer(fsm, ready_task);
 
+    // A row may give each task a new frame. The caller has reserved only for one.
     fsm->offered_task_count = count_tasks(runtime, machine);
-    gsys_result result = fsm->offered_task_count > 1 ? reserve_for_step(fsm) : GSYS_OK;
+    gsys_result result = fsm->offered_task_count > 1 ? reserve_step_and_events(fsm) : GSYS_OK;
     if (result == GSYS_OK) {
         fsm_list_item signal = fsm_list_pop(runtime, &runtime->scalars.signal_queue);
         set_current_machine(fsm, machine, signal.hops);
@@ -194,7 +196,7 @@ static gsys_result run_all_due(gsys_fsm *fsm) {
         bool has_signal = runtime->scalars.signal_queue != GSYS_NONE;
         uint32_t slot = has_signal ? GSYS_NONE : gsys_wheel_peek(&runtime->wheel, runtime->scalars.now);
         if (!has_signal && slot == GSYS_NONE) return GSYS_OK;
-        GSYS_TRY(reserve_for_step(fsm));
+        GSYS_TRY(reserve_step_and_events(fsm));
         if (has_signal) {
             GSYS_TRY(deliver_signal(fsm));
         } else if (fsm_task_at(runtime, slot)->waits == GSYS_FSM_WAITS_TICKS) {

@@ -165,7 +165,7 @@ static void fill(bus_fixture *fixture) {
     post(fixture, REMOVED, 1);
     assert_result(gsys_bus_update(fixture->bus, 5, NULL), GSYS_ERR_IO);
     assert_ok(gsys_bus_post(fixture->bus, ADDED, 2, 3, "abc", 3));
-    assert_ok(gsys_bus_post_after(fixture->bus, 400, MOVED, 3, 0, "a payload too long to be kept in place",
+    assert_ok(gsys_bus_post_after(fixture->bus, 400, MOVED, 3, 0, "a payload too long to be held inline..",
                                   38, NULL));
     post_after(fixture, 2, ADDED, 4);
 }

@@ -93,11 +93,11 @@ TEST(a_step_past_a_limit_is_a_named_fault) {
 
 TEST(an_invalid_step_is_a_named_fault) {
     check_fault(UNKNOWN_SIGNAL, GSYS_ERR_INVALID, "waits for signal 0, which is not defined");
-    check_fault(UNKNOWN_STATE, GSYS_ERR_INVALID, "asks for state 99, which is not defined");
+    check_fault(UNKNOWN_STATE, GSYS_ERR_INVALID, "tries to begin state 99, which is not defined");
     check_fault(LARGE_ARGUMENTS, GSYS_ERR_INVALID, "passes 36 bytes to \"sleep\", whose frame has 16");
     check_fault(ABANDON_CHILD, GSYS_ERR_INVALID, "spawns children and does not wait for them");
     check_fault(BAD_POINT, GSYS_ERR_INVALID, "waits at point 64");
-    check_fault(UNKNOWN_POINT, GSYS_ERR_INVALID, "does not know resume point 0");
+    check_fault(UNKNOWN_POINT, GSYS_ERR_INVALID, "has no resume point 0");
     check_fault(FOLLOW_SELF, GSYS_ERR_INVALID, "waits for its own machine");
 }
 
