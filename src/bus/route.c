@@ -32,9 +32,8 @@ void gsys_bus_restore_routes(gsys_bus *bus) {
     gsys_bus_invalidate_routes(bus, 0, BUS_ROUTE_REORDERED);
 }
 
-// Wraps the handler of a once-only or replaceable subscription, so that the delivery loops need no test for
-// those. The high half of `value` is the low half of the subscriber's rank, and the low half is its
-// reference.
+// Wraps the handler of a once-only or replaceable subscription, so that the delivery loops need not test for
+// those. `value` is rank << 32 | reference, which keeps the low 32 bits of the rank.
 static gsys_result call_guarded(void *user, const gsys_bus_message *message, uint64_t value) {
     gsys_bus *bus = user;
     uint32_t reference = (uint32_t)value;
@@ -128,12 +127,12 @@ static gsys_result merge_gathered(gsys_bus *bus, bus_calls *calls) {
     return GSYS_OK;
 }
 
-static gsys_result ignore(void *user, const gsys_bus_message *message, uint64_t value) {
+static gsys_result ignore_message(void *user, const gsys_bus_message *message, uint64_t value) {
     (void)user, (void)message, (void)value;
     return GSYS_OK;
 }
 
-const bus_call gsys_bus_no_calls[2] = {{.handler.call = ignore}};
+const bus_call gsys_bus_no_calls[2] = {{.handler.call = ignore_message}};
 
 static const bus_call *untargeted_calls(const bus_route *route) {
     return route->calls.count ? route->calls.data : gsys_bus_no_calls;

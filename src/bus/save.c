@@ -139,11 +139,11 @@ gsys_result gsys_bus_migrate(const gsys_bus *bus, uint32_t version, bus_header *
                              gsys_reader *reader) {
     if (version == bus->desc.payload_version) return GSYS_OK;
     const char *topic = gsys_bus_topic_name(bus, header->topic);
-    gsys_result result = header->size ? GSYS_ERR_VERSION : GSYS_OK;
+    gsys_result result = header->size ? GSYS_ERR_VERSION : GSYS_OK; // an empty payload needs no hook
     if (bus->desc.migrate) result = bus->desc.migrate(bus->desc.user, topic, version, payload, &header->size);
     if (result >= GSYS_OK) result = bus_check_message(bus, header->topic, *payload, header->size);
     if (result == GSYS_OK) return GSYS_OK;
-    return gsys_read_fail(reader, result, "a payload of \"%s\" cannot be brought from version %u to %u",
+    return gsys_read_fail(reader, result, "a payload of \"%s\" cannot be migrated from version %u to %u",
                           topic, version, bus->desc.payload_version);
 }
 
@@ -249,12 +249,12 @@ static gsys_result read_subscribers(bus_loader *loader) {
     gsys_reader *reader = loader->reader;
     bus_subscription_table *table = &loader->state->saved;
     GSYS_TRY(gsys_slots_read(loader->env, &table->slots, reader));
-    uint32_t slots = table->slots.generations.count;
+    uint32_t slot_count = table->slots.generations.count;
     table->next_sequence = gsys_read_u64(reader);
     if (!gsys_read_check(reader, table->next_sequence <= BUS_SEQUENCE_MASK, "sequence"))
         return reader->result;
-    GSYS_TRY(gsys_read_try(reader, gsys_array_resize(loader->env, &table->subscribers, slots)));
-    for (uint32_t slot = 0; slot < slots; slot++) {
+    GSYS_TRY(gsys_read_try(reader, gsys_array_resize(loader->env, &table->subscribers, slot_count)));
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
         if (gsys_slots_live(&table->slots, slot)) GSYS_TRY(read_subscriber(loader, slot));
     }
     return GSYS_OK;
@@ -263,7 +263,8 @@ static gsys_result read_subscribers(bus_loader *loader) {
 static gsys_result read_delayed(bus_loader *loader, bus_delayed *delayed) {
     bus_header header = {0};
     const void *payload = NULL;
-    delayed->min_update_serial = gsys_read_u8(loader->reader) != 0;
+    bool waits_for_next_update = gsys_read_u8(loader->reader) != 0;
+    delayed->min_update_serial = waits_for_next_update ? 1 : 0; // a loaded state's update_serial is 0
     GSYS_TRY(read_message(loader, &header, &payload));
     GSYS_TRY(gsys_read_try(loader->reader, gsys_bus_reserve_delayed_payload(loader->bus, header.size)));
     gsys_bus_set_delayed(loader->bus, delayed, &header, payload);
@@ -274,21 +275,21 @@ static gsys_result read_delays(bus_loader *loader) {
     gsys_reader *reader = loader->reader;
     bus_state *state = loader->state;
     GSYS_TRY(gsys_slots_read(loader->env, &state->delay_slots, reader));
-    uint32_t slots = state->delay_slots.generations.count;
-    GSYS_TRY(gsys_read_try(reader, gsys_array_reserve_nested(loader->env, &state->delays, slots)));
-    state->delays.count = slots;
-    for (uint32_t slot = 0; slot < slots; slot++) {
+    uint32_t slot_count = state->delay_slots.generations.count;
+    GSYS_TRY(gsys_read_try(reader, gsys_array_reserve_nested(loader->env, &state->delays, slot_count)));
+    state->delays.count = slot_count;
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
         if (gsys_slots_live(&state->delay_slots, slot))
             GSYS_TRY(read_delayed(loader, &state->delays.data[slot]));
     }
-    GSYS_TRY(gsys_wheel_read(loader->env, &state->wheel, slots, reader));
+    GSYS_TRY(gsys_wheel_read(loader->env, &state->wheel, slot_count, reader));
     bool is_valid = state->wheel.scalars.cursor <= state->now;
-    for (uint32_t slot = 0; slot < slots; slot++) {
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
         is_valid &= gsys_slots_live(&state->delay_slots, slot) == gsys_wheel_has(&state->wheel, slot);
     }
     if (!gsys_read_check(reader, is_valid, "delays")) return reader->result;
     // Remove the messages that a lenient load has dropped.
-    for (uint32_t slot = 0; slot < slots; slot++) {
+    for (uint32_t slot = 0; slot < slot_count; slot++) {
         if (!gsys_slots_live(&state->delay_slots, slot) || state->delays.data[slot].header.topic) continue;
         gsys_wheel_cancel(&state->wheel, slot);
         gsys_slots_remove(&state->delay_slots, slot);
@@ -320,9 +321,8 @@ static gsys_result read_retry(bus_loader *loader) {
     retry->from_rank = gsys_read_u64(loader->reader);
     gsys_read_bytes(loader->reader, retry->cutoffs, sizeof retry->cutoffs);
     if (loader->has_dropped_first) *retry = (bus_retry){0};
-    if (!gsys_read_check(loader->reader, loader->state->round.count || !bus_has_retry(loader->state),
-                         "retry"))
-        return loader->reader->result;
+    bool lacks_message = bus_has_retry(loader->state) && loader->state->round.count == 0;
+    if (!gsys_read_check(loader->reader, !lacks_message, "retry")) return loader->reader->result;
     uint64_t cutoff = retry->cutoffs[BUS_UNSAVED];
     if (cutoff == 0 || cutoff == BUS_SEQUENCE_MASK) return GSYS_OK;
 

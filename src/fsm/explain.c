@@ -50,7 +50,7 @@ gsys_result gsys_fsm_machine_info(const gsys_fsm *fsm, gsys_machine machine,
         .held_signals = node->held_count,
         .id = task->id,
     };
-    FSM_EACH_ITEM(item, runtime, node->orders) filled_status.orders++;
+    FSM_EACH_ITEM (item, runtime, node->orders) filled_status.orders++;
     return gsys_desc_write(status, &filled_status, sizeof filled_status);
 }
 
@@ -104,7 +104,7 @@ static void visit_machine(const gsys_fsm *fsm, uint32_t machine, fsm_entry_fn *v
     const fsm_runtime *runtime = &fsm->runtime;
     uint32_t order = 0;
     visit_tree(fsm, machine, order, visit, context);
-    FSM_EACH_ITEM(item, runtime, fsm_node_or_blank(runtime, machine)->orders) {
+    FSM_EACH_ITEM (item, runtime, fsm_node_or_blank(runtime, machine)->orders) {
         visit_tree(fsm, runtime->items.data[item].task, ++order, visit, context);
     }
 }

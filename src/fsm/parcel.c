@@ -38,9 +38,9 @@ static void write_cuts_of_tree(const fsm_saver *saver, uint32_t slot) {
     const fsm_definition *definition = fsm_definition_of(saver->fsm, slot);
     if (task->waits == GSYS_FSM_WAITS_MACHINE)
         write_if_cut(saver, CUT_AWAITED, fsm_awaited_machine(runtime, slot));
+    const void *frame = fsm_frame(runtime, task, definition);
     for (uint32_t i = 0; i < definition->frame_size / sizeof(gsys_machine); i++) {
-        write_if_cut(saver, CUT_FRAME,
-                     fsm_handle_in_frame(fsm_frame(runtime, task, definition), definition, i));
+        write_if_cut(saver, CUT_FRAME, fsm_handle_in_frame(frame, definition, i));
     }
     FSM_EACH_CHILD (child, runtime, slot) write_cuts_of_tree(saver, child);
 }
@@ -49,8 +49,8 @@ static void write_cuts(const fsm_saver *saver, uint32_t machine) {
     const fsm_runtime *runtime = &saver->fsm->runtime;
     const fsm_node *node = fsm_node_or_blank(runtime, machine);
     write_cuts_of_tree(saver, machine);
-    FSM_EACH_ITEM(item, runtime, node->orders) write_cuts_of_tree(saver, runtime->items.data[item].task);
-    FSM_EACH_ITEM(item, runtime, node->waiters) {
+    FSM_EACH_ITEM (item, runtime, node->orders) write_cuts_of_tree(saver, runtime->items.data[item].task);
+    FSM_EACH_ITEM (item, runtime, node->waiters) {
         uint32_t waiter = fsm_machine_of(runtime, runtime->items.data[item].task);
         write_if_cut(saver, CUT_WAITER, gsys_slots_handle(&runtime->slots, waiter));
     }
@@ -59,7 +59,7 @@ static void write_cuts(const fsm_saver *saver, uint32_t machine) {
 
 static void write_signals(const fsm_saver *saver, uint32_t list) {
     const fsm_runtime *runtime = &saver->fsm->runtime;
-    FSM_EACH_ITEM(item_index, runtime, list) {
+    FSM_EACH_ITEM (item_index, runtime, list) {
         const fsm_list_item *item = &runtime->items.data[item_index];
         uint32_t index = gsys_export_index_of(saver->context, item->machine);
         if (index == GSYS_NONE) continue;
@@ -82,7 +82,8 @@ static void export_machines(const gsys_instance *instance, const gsys_export_con
     // Held signals are written as if they were queued. If their machine is still paused, it will hold them
     // again.
     for (uint32_t index = 0; index < context->count; index++) {
-        write_signals(&saver, fsm_node_or_blank(runtime, (uint32_t)gsys_export_handle(context, index))->held);
+        uint32_t machine = (uint32_t)gsys_export_handle(context, index);
+        write_signals(&saver, fsm_node_or_blank(runtime, machine)->held);
     }
     write_signals(&saver, runtime->scalars.signal_queue);
     gsys_write_u32(writer, GSYS_NONE);
@@ -165,7 +166,8 @@ static void await_imported_machine(const fsm_loader *loader, uint32_t slot, uint
 static void copy_tree(const fsm_loader *loader, uint32_t staged_slot, uint32_t slot) {
     const fsm_runtime *staged = loader->runtime;
     fsm_runtime *runtime = &loader->fsm->runtime;
-    fsm_task *original = fsm_task_at(staged, staged_slot), *task = fsm_task_at(runtime, slot);
+    fsm_task *original = fsm_task_at(staged, staged_slot);
+    fsm_task *task = fsm_task_at(runtime, slot);
     fsm_copy_state(task, original);
     if (fsm_is_empty(staged, staged_slot)) return;
     copy_frame(loader, original, slot);
@@ -196,7 +198,7 @@ static void copy_machine(const fsm_loader *loader, uint32_t index) {
         return;
     }
     copy_tree(loader, index, machine);
-    FSM_EACH_ITEM(item, staged, fsm_node_or_blank(staged, index)->orders) {
+    FSM_EACH_ITEM (item, staged, fsm_node_or_blank(staged, index)->orders) {
         uint32_t order = gsys_fsm_new_task(runtime, task->id, machine);
         gsys_fsm_list_append(runtime, &gsys_fsm_ensure_node(runtime, machine)->orders,
                              (fsm_list_item){.task = order});
@@ -209,8 +211,8 @@ static gsys_result add_machines(const fsm_loader *loader) {
     const fsm_runtime *staged = loader->runtime;
     fsm_runtime *runtime = &loader->fsm->runtime;
     gsys_import_context *context = loader->context;
-    uint64_t waiter_count =
-        loader->waiter_count; // each takes an item, and may give the awaited machine a node
+    // Each waiter takes an item, and may give the awaited machine a node.
+    uint64_t waiter_count = loader->waiter_count;
     fsm_reservation extra = {.tasks = staged->tasks.count,
                              .nodes = staged->nodes.count + waiter_count,
                              .items = staged->items.count + waiter_count,
@@ -224,7 +226,7 @@ static gsys_result add_machines(const fsm_loader *loader) {
         context->handles[index] = gsys_slots_handle(&runtime->slots, machine);
     }
     for (uint32_t index = 0; index < context->count; index++) copy_machine(loader, index);
-    FSM_EACH_ITEM(index, staged, staged->scalars.signal_queue) {
+    FSM_EACH_ITEM (index, staged, staged->scalars.signal_queue) {
         fsm_list_item item = staged->items.data[index];
         item.machine = context->handles[item.machine];
         gsys_fsm_list_append(runtime, &runtime->scalars.signal_queue, item);

@@ -35,7 +35,7 @@ static void write_timer(const fsm_saver *saver, uint32_t slot) {
 
 static uint32_t list_length(const fsm_runtime *runtime, uint32_t list) {
     uint32_t length = 0;
-    FSM_EACH_ITEM(item, runtime, list) length++;
+    FSM_EACH_ITEM (item, runtime, list) length++;
     return length;
 }
 
@@ -110,7 +110,7 @@ static void write_task(const fsm_saver *saver, uint32_t slot) {
 static void write_signals(const fsm_saver *saver, uint32_t list) {
     const fsm_runtime *runtime = &saver->fsm->runtime;
     gsys_write_u32(saver->writer, list_length(runtime, list));
-    FSM_EACH_ITEM(index, runtime, list) {
+    FSM_EACH_ITEM (index, runtime, list) {
         const fsm_list_item *item = &runtime->items.data[index];
         gsys_write_u64(saver->writer, item->machine);
         write_name(saver, &saver->fsm->signals, item->signal);
@@ -124,7 +124,7 @@ void gsys_fsm_write_orders(const fsm_saver *saver, uint32_t machine) {
     uint32_t orders = fsm_node_or_blank(runtime, machine)->orders;
     write_task(saver, machine);
     gsys_write_u32(saver->writer, list_length(runtime, orders));
-    FSM_EACH_ITEM(item, runtime, orders) {
+    FSM_EACH_ITEM (item, runtime, orders) {
         if (!saver->context) gsys_write_u32(saver->writer, runtime->items.data[item].task);
         write_task(saver, runtime->items.data[item].task);
     }
@@ -156,7 +156,7 @@ static void write_machines(const fsm_saver *saver) {
     gsys_write_u32(saver->writer, waiter_count);
     for (uint32_t slot = 0; waiter_count && slot < runtime->tasks.count; slot++) {
         if (!fsm_is_machine(runtime, slot)) continue;
-        FSM_EACH_ITEM(item, runtime, fsm_node_or_blank(runtime, slot)->waiters) {
+        FSM_EACH_ITEM (item, runtime, fsm_node_or_blank(runtime, slot)->waiters) {
             gsys_write_u32(saver->writer, slot);
             gsys_write_u32(saver->writer, runtime->items.data[item].task);
         }

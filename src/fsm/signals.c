@@ -68,7 +68,7 @@ void gsys_fsm_offer_signal(gsys_fsm *fsm, uint32_t machine, uint32_t signal, uin
     GSYS_ASSERT(machine == fsm->current_machine);
     if (offer_to_tree(fsm, machine, cause, true) || try_rows(fsm, machine, GSYS_FSM_ANY, cause)) return;
     uint32_t orders = fsm_node_or_blank(runtime, machine)->orders;
-    FSM_EACH_ITEM(item, runtime, orders) {
+    FSM_EACH_ITEM (item, runtime, orders) {
         if (offer_to_tree(fsm, runtime->items.data[item].task, cause, false)) return;
     }
     gsys_fsm_call_trace(fsm, GSYS_FSM_TRACE_DROPPED, machine, cause, GSYS_FSM_IDLE);

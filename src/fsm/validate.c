@@ -53,7 +53,7 @@ static void validate_rows(const gsys_fsm *fsm) {
 // Returns the list's length.
 static uint32_t validate_list(const fsm_runtime *runtime, uint32_t list, fsm_usage *usage) {
     uint32_t length = 0;
-    FSM_EACH_ITEM(index, runtime, list) {
+    FSM_EACH_ITEM (index, runtime, list) {
         GSYS_ASSERT(index < runtime->items.count && runtime->items.data[index].next < runtime->items.count);
         GSYS_ASSERT(runtime->items.data[runtime->items.data[index].next].previous == index);
         length++;
@@ -65,7 +65,7 @@ static uint32_t validate_list(const fsm_runtime *runtime, uint32_t list, fsm_usa
 static uint32_t validate_signal_list(const gsys_fsm *fsm, uint32_t list, fsm_usage *usage) {
     const fsm_runtime *runtime = &fsm->runtime;
     uint32_t length = validate_list(runtime, list, usage);
-    FSM_EACH_ITEM(index, runtime, list) {
+    FSM_EACH_ITEM (index, runtime, list) {
         GSYS_ASSERT(fsm_is_defined(&fsm->signals, runtime->items.data[index].signal));
     }
     return length;
@@ -74,7 +74,7 @@ static uint32_t validate_signal_list(const gsys_fsm *fsm, uint32_t list, fsm_usa
 static void validate_waiters(const fsm_runtime *runtime, uint32_t machine, fsm_usage *usage) {
     uint32_t waiters = fsm_node_or_blank(runtime, machine)->waiters;
     usage->waiter_items += validate_list(runtime, waiters, usage);
-    FSM_EACH_ITEM(index, runtime, waiters) {
+    FSM_EACH_ITEM (index, runtime, waiters) {
         uint32_t waiter = runtime->items.data[index].task;
         GSYS_ASSERT(gsys_slots_live(&runtime->slots, waiter) && fsm_machine_of(runtime, waiter) != machine);
         GSYS_ASSERT(fsm_node_at(runtime, waiter)->links.item == index);
@@ -168,7 +168,7 @@ static void validate_machine(const gsys_fsm *fsm, uint32_t machine, fsm_usage *u
     validate_tree(fsm, machine, machine, !is_paused, usage);
 
     validate_list(runtime, node->orders, usage);
-    FSM_EACH_ITEM(index, runtime, node->orders) {
+    FSM_EACH_ITEM (index, runtime, node->orders) {
         uint32_t order = runtime->items.data[index].task;
         GSYS_ASSERT(order != machine && !fsm_is_empty(runtime, order));
         GSYS_ASSERT(fsm_parent_of(runtime, order) == GSYS_NONE);
