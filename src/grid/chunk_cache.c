@@ -1,94 +1,131 @@
-// Keeping the shortcuts in step with the planes. See shortcuts.h.
-#include "parts.h"
+// Keeps the chunk cache in step with the loaded chunks. See chunk_cache.h.
+#include "internal.h"
 
-// A place is 20 bits of a chunk's coordinates at most.
-#define MAX_PLACES (1u << 20)
+// grid_cache_index keeps only 64 - GRID_RECIPROCAL_BITS bits of a chunk's coordinate.
+#define MAX_TABLE_SIZE (1u << (64 - GRID_RECIPROCAL_BITS))
 
-// How many chunks are offered a place each time that one is unloaded.
-#define SWEPT_AT_ONCE 4
+#define RETRIES_PER_UNLOAD 4
 
-static grid_shortcut make_shortcut(const gsys_grid *grid, uint32_t layer, int32_t chunk_x, int32_t chunk_y,
-                                   uint32_t slot) {
+// `chunk_index` is GSYS_NONE for a chunk that is not loaded.
+static grid_cache_entry make_entry(const gsys_grid *grid, uint32_t layer, int32_t chunk_x, int32_t chunk_y,
+                                   uint32_t chunk_index) {
     const grid_shape *shape = &grid->state.shape;
-    gsys_grid_rect cells = gsys_grid_cells_of(shape, chunk_x, chunk_y);
-    grid_shortcut shortcut = {
-        NULL, cells.x0, cells.y0, (uint16_t)grid_rect_width(cells), (uint16_t)grid_rect_height(cells), 0};
-    if (slot == GSYS_NONE) return shortcut;
-    const grid_plane *plane = grid_plane_of(grid, layer, slot);
-    uint32_t first =
-        grid_within(shape, cells.y0, chunk_y) * shape->edge + grid_within(shape, cells.x0, chunk_x);
-    shortcut.index_mask = plane->cells.count ? UINT32_MAX : 0;
-    shortcut.values = plane->cells.count ? plane->cells.data + (first << grid->state.layers[layer].shift)
-                                         : (const uint8_t *)&plane->uniform;
-    return shortcut;
+    gsys_grid_rect cells = grid_chunk_cells(shape, chunk_x, chunk_y);
+    grid_cache_entry entry = {.x0 = cells.x0,
+                              .y0 = cells.y0,
+                              .width = (uint16_t)grid_rect_width(cells),
+                              .height = (uint16_t)grid_rect_height(cells)};
+    if (chunk_index == GSYS_NONE) return entry;
+    const grid_chunk_layer *chunk_layer = grid_effective_layer(grid, layer, chunk_index);
+    if (grid_is_dense(chunk_layer)) {
+        uint32_t first_cell_index = grid_cell_index(shape, cells.x0, cells.y0, chunk_x, chunk_y);
+        entry.values = chunk_layer->cells.data + (first_cell_index << grid->state.layers[layer].shift);
+        entry.index_mask = UINT32_MAX;
+    } else {
+        entry.values = (const uint8_t *)&chunk_layer->uniform_bits;
+    }
+    return entry;
 }
 
-void gsys_grid_heights_by_map(const gsys_grid *grid, int32_t x, int32_t y, grid_shortcut *heights) {
+void gsys_grid_build_height_entry(const gsys_grid *grid, int32_t x, int32_t y, grid_cache_entry *entry) {
+    GSYS_ASSERT(grid_in_bounds(&grid->state.shape, x, y));
     int32_t chunk_x = grid_chunk_of(&grid->state.shape, x), chunk_y = grid_chunk_of(&grid->state.shape, y);
-    *heights = make_shortcut(grid, GSYS_GRID_HEIGHT, chunk_x, chunk_y, grid_slot(grid, chunk_x, chunk_y));
+    *entry = make_entry(grid, GSYS_GRID_HEIGHT, chunk_x, chunk_y, grid_find_chunk(grid, chunk_x, chunk_y));
 }
 
-// Finds a chunk's place, and returns whether it is free or the chunk's own.
-static bool find_place(const gsys_grid *grid, const grid_chunk *chunk, size_t *place) {
-    gsys_grid_rect cells = gsys_grid_cells_of(&grid->state.shape, chunk->x, chunk->y);
-    *place = grid_place_of(&grid->shortcuts.wrap, cells.x0, cells.y0);
-    const grid_shortcut *there = &grid->shortcuts.tables[0][*place];
-    return there->width == 0 || grid_shortcut_leads_to(there, cells.x0, cells.y0);
+// Finds a chunk's index in the tables. Returns false if another chunk occupies that entry.
+static bool find_entry(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y, size_t *entry_index) {
+    gsys_grid_rect cells = grid_chunk_cells(&grid->state.shape, chunk_x, chunk_y);
+    *entry_index = grid_cache_index(&grid->chunk_cache.mapping, cells.x0, cells.y0);
+    const grid_cache_entry *entry = &grid->chunk_cache.tables[0][*entry_index];
+    return entry->width == 0 || grid_entry_contains(entry, cells.x0, cells.y0);
 }
 
-void gsys_grid_link(gsys_grid *grid, uint32_t slot) {
-    const grid_chunk *chunk = &grid->state.chunks.data[slot];
-    size_t place;
-    if (!find_place(grid, chunk, &place)) return;
-    for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
-        grid->shortcuts.tables[layer][place] = make_shortcut(grid, layer, chunk->x, chunk->y, slot);
-    }
-}
-
-void gsys_grid_unlink(gsys_grid *grid, const grid_chunk *chunk) {
-    size_t place;
-    if (!find_place(grid, chunk, &place)) return;
+void gsys_grid_cache_chunk(gsys_grid *grid, uint32_t chunk_index) {
+    const grid_chunk *chunk = &grid->state.chunks.data[chunk_index];
+    size_t entry_index;
+    if (!find_entry(grid, chunk->x, chunk->y, &entry_index)) return;
     for (uint32_t layer = 0; layer < grid->state.layer_count; layer++)
-        grid->shortcuts.tables[layer][place] = (grid_shortcut){0};
+        grid->chunk_cache.tables[layer][entry_index] =
+            make_entry(grid, layer, chunk->x, chunk->y, chunk_index);
 }
 
-void gsys_grid_link_some(gsys_grid *grid) {
-    for (uint32_t i = 0; i < GSYS_MIN(SWEPT_AT_ONCE, grid->state.chunks.count); i++) {
-        gsys_grid_link(grid, grid->shortcuts.sweep++ % grid->state.chunks.count);
-    }
+void gsys_grid_uncache_chunk(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
+    size_t entry_index;
+    if (!find_entry(grid, chunk_x, chunk_y, &entry_index)) return;
+    for (uint32_t layer = 0; layer < grid->state.layer_count; layer++)
+        grid->chunk_cache.tables[layer][entry_index] = (grid_cache_entry){0};
 }
 
-static uint64_t chunks_in_bounds(const grid_shape *shape) {
-    return grid_rect_width(shape->chunk_bounds) * grid_rect_height(shape->chunk_bounds);
+void gsys_grid_retry_uncached_chunks(gsys_grid *grid) {
+    uint32_t chunk_count = grid->state.chunks.count;
+    for (uint32_t i = 0; i < GSYS_MIN(RETRIES_PER_UNLOAD, chunk_count); i++)
+        gsys_grid_cache_chunk(grid, grid->chunk_cache.retry_cursor++ % chunk_count);
 }
 
-void gsys_grid_link_all(gsys_grid *grid) {
-    grid_shortcuts *shortcuts = &grid->shortcuts;
-    const grid_shape *shape = &grid->state.shape;
-    uint32_t size = shortcuts->size;
-    // No two chunks of a square this wide share a place; nor do any of a world that fits, laid out row by
-    // row.
-    uint64_t columns = (uint64_t)1 << (gsys_highest_bit(size) + 1) / 2;
-    if (chunks_in_bounds(shape) <= size) columns = grid_rect_width(shape->chunk_bounds);
-    shortcuts->wrap = (grid_wrap){0x80000000u / shape->edge * shape->edge,
-                                  (((uint64_t)1 << 44) + shape->edge - 1) / shape->edge, columns, size - 1};
-    for (uint32_t layer = 0; layer < shortcuts->storage.count / size; layer++)
-        shortcuts->tables[layer] = shortcuts->storage.data + (size_t)layer * size;
-    gsys_zero(shortcuts->storage.data, shortcuts->storage.count * sizeof(grid_shortcut));
-    for (uint32_t slot = 0; slot < grid->state.chunks.count; slot++) gsys_grid_link(grid, slot);
+// If the whole world fits in a table, its chunks are laid out row by row and never collide. Otherwise the
+// table is treated as a square that tiles the world, so that nearby chunks do not collide.
+static grid_cache_mapping choose_mapping(const grid_shape *shape, uint32_t table_size) {
+    bool does_world_fit = grid_rect_area(shape->chunk_bounds) <= table_size;
+    uint64_t square_side = (uint64_t)1 << (gsys_highest_bit(table_size) + 1) / 2;
+    return (grid_cache_mapping){
+        .bias = 0x80000000u / shape->edge * shape->edge,
+        .reciprocal = (((uint64_t)1 << GRID_RECIPROCAL_BITS) + shape->edge - 1) / shape->edge,
+        .columns = does_world_fit ? grid_rect_width(shape->chunk_bounds) : square_side,
+        .mask = table_size - 1};
 }
 
-// Neither the size nor the count of tables ever falls, so they serve any state that a load or a restore
-// brings back.
-gsys_result gsys_grid_shortcut_room(gsys_grid *grid, uint64_t chunks, uint32_t layers) {
-    grid_shortcuts *shortcuts = &grid->shortcuts;
-    uint64_t wanted = GSYS_MIN(chunks + chunks / 2, chunks_in_bounds(&grid->state.shape));
-    uint32_t size = GSYS_MAX(shortcuts->size, 1), tables = shortcuts->storage.count / size;
-    while (size < GSYS_MIN(wanted, MAX_PLACES)) size *= 2;
-    if (size == shortcuts->size && layers <= tables) return GSYS_OK;
-    GSYS_TRY(
-        gsys_array_resize(&grid->base.env, &shortcuts->storage, (uint64_t)size * GSYS_MAX(layers, tables)));
-    shortcuts->size = size;
-    gsys_grid_link_all(grid);
+void gsys_grid_rebuild_cache(gsys_grid *grid) {
+    grid_chunk_cache *cache = &grid->chunk_cache;
+    GSYS_ASSERT(cache->table_size > 0);
+    cache->mapping = choose_mapping(&grid->state.shape, cache->table_size);
+    for (uint32_t layer = 0; layer < cache->storage.count / cache->table_size; layer++)
+        cache->tables[layer] = cache->storage.data + (size_t)layer * cache->table_size;
+    gsys_zero(cache->storage.data, cache->storage.count * sizeof(grid_cache_entry));
+    for (uint32_t chunk_index = 0; chunk_index < grid->state.chunks.count; chunk_index++)
+        gsys_grid_cache_chunk(grid, chunk_index);
+}
+
+// Neither the size nor the number of tables ever decreases, so they are enough for any earlier state that a
+// restore or a failed load brings back.
+gsys_result gsys_grid_reserve_cache(gsys_grid *grid, uint64_t chunk_count, uint32_t layer_count) {
+    grid_chunk_cache *cache = &grid->chunk_cache;
+    uint64_t entries_needed =
+        GSYS_MIN(chunk_count + chunk_count / 2, grid_rect_area(grid->state.shape.chunk_bounds));
+    uint32_t table_size = GSYS_MAX(cache->table_size, 1);
+    uint32_t table_count = cache->storage.count / table_size;
+    while (table_size < GSYS_MIN(entries_needed, MAX_TABLE_SIZE)) table_size *= 2;
+    if (table_size == cache->table_size && layer_count <= table_count) return GSYS_OK;
+    table_count = GSYS_MAX(layer_count, table_count);
+    GSYS_TRY(gsys_array_resize(&grid->base.env, &cache->storage, (uint64_t)table_size * table_count));
+    cache->table_size = table_size;
+    gsys_grid_rebuild_cache(grid);
     return GSYS_OK;
 }
+
+#if GSYS_ASSERTS
+
+void gsys_grid_validate_cache(const gsys_grid *grid) {
+    const grid_chunk_cache *cache = &grid->chunk_cache;
+    const grid_shape *shape = &grid->state.shape;
+    GSYS_ASSERT(cache->storage.count / cache->table_size >= grid->state.layer_count);
+    for (uint32_t entry_index = 0; entry_index < cache->table_size; entry_index++) {
+        const grid_cache_entry *first = &cache->tables[0][entry_index];
+        int32_t chunk_x = grid_chunk_of(shape, first->x0), chunk_y = grid_chunk_of(shape, first->y0);
+        GSYS_ASSERT(first->width == 0 ||
+                    grid_cache_index(&cache->mapping, first->x0, first->y0) == entry_index);
+        for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
+            const grid_cache_entry *entry = &cache->tables[layer][entry_index];
+            grid_cache_entry expected = {0};
+            if (first->width) {
+                uint32_t chunk_index = grid_loaded_chunk(grid, grid_pack_key(chunk_x, chunk_y));
+                expected = make_entry(grid, layer, chunk_x, chunk_y, chunk_index);
+            }
+            GSYS_ASSERT(entry->values == expected.values && entry->index_mask == expected.index_mask);
+            GSYS_ASSERT(entry->x0 == expected.x0 && entry->y0 == expected.y0);
+            GSYS_ASSERT(entry->width == expected.width && entry->height == expected.height);
+        }
+    }
+}
+
+#endif

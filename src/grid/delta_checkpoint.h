@@ -1,41 +1,46 @@
-// Checkpoints that cost by the change.
+// Delta checkpoints: taking or restoring one copies only what has changed.
 //
-// The bulk of a grid is its chunks, the pages of its sky and its obstacles. A checkpoint keeps its own mirror
-// of these from one take to the next, and the grid notes when each was last written. Whatever has not been
-// written since the two were last alike is alike still, and is passed over. A restore is a write like any
-// other.
+// Most of a grid's memory, called its bulk here, is its chunks, its max-height pages and its obstacles. Each
+// checkpoint keeps its copy of the bulk from one take to the next, and the grid stamps each item whenever it
+// is written. An item that has not been written since the grid and the checkpoint were last in sync is still
+// the same in both, and is skipped. A restore counts as a write, so that other checkpoints notice it.
 #ifndef GSYS_GRID_DELTA_CHECKPOINT_H
 #define GSYS_GRID_DELTA_CHECKPOINT_H
 
 #include "core/containers/map.h"
 #include "core/serial/instance.h"
 
-#define GRID_WRITES_GROUP 64
+#define GRID_STAMP_GROUP 64
 
-// When each item of an array, and any in each group of them, was last written, by the grid's `last_stamp`.
-typedef struct grid_writes {
-    gsys_u64s items, groups;
-} grid_writes;
+// When each item of an array was last written, as a value of the grid's `last_stamp`.
+typedef struct grid_stamp_table {
+    gsys_u64s items;
+    gsys_u64s groups; // the latest stamp among each GRID_STAMP_GROUP items, so that a scan can skip them
+} grid_stamp_table;
 
-// None of this is state: it outlives loads and restores.
-typedef struct grid_written {
-    grid_writes chunks, pages;
-    uint64_t obstacles;
-    uint64_t layout;  // when a chunk last came or went
-    gsys_map mirrors; // the addresses of those that have been taken from this grid
-} grid_written;
+// This is not part of the state: loads and restores do not replace it.
+typedef struct grid_write_stamps {
+    grid_stamp_table chunks, pages;
+    uint64_t obstacles;         // when any obstacle last changed
+    uint64_t chunk_set;         // when a chunk was last loaded or unloaded
+    gsys_map known_checkpoints; // the addresses of the checkpoints that were taken from this grid, as keys
+} grid_write_stamps;
 
-gsys_result gsys_grid_writes_room(gsys_env *env, grid_writes *writes, uint32_t total);
+gsys_result gsys_grid_reserve_stamps(gsys_env *env, grid_stamp_table *table, uint32_t item_count);
 
-static inline void grid_note_write(grid_writes *writes, uint32_t item, uint64_t stamp) {
-    writes->items.data[item] = writes->groups.data[item / GRID_WRITES_GROUP] = stamp;
+static inline void grid_set_stamp(grid_stamp_table *table, uint32_t item, uint64_t stamp) {
+    GSYS_ASSERT(item < table->items.count);
+    table->items.data[item] = table->groups.data[item / GRID_STAMP_GROUP] = stamp;
 }
 
-// The first item from `item` on that was written after `since`, or GSYS_NONE.
-uint32_t gsys_grid_next_write(const grid_writes *writes, uint32_t item, uint64_t since);
+// Returns the first item from `item` on that was written after the stamp `since`, or GSYS_NONE.
+uint32_t gsys_grid_next_written(const grid_stamp_table *table, uint32_t item, uint64_t since);
 
-void gsys_grid_free_written(gsys_env *env, grid_written *written);
+void gsys_grid_free_write_stamps(gsys_env *env, grid_write_stamps *write_stamps);
 
-extern const gsys_delta_hooks gsys_grid_mirroring;
+// The store revision that a checkpoint refers to.
+uint64_t gsys_grid_checkpoint_revision(const void *checkpoint);
+
+extern const gsys_delta_hooks gsys_grid_delta_hooks;
 
 #endif

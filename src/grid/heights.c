@@ -1,197 +1,204 @@
-// The cached height and steepness, worked out again only where something changed.
+// Computes the two derived layers, and recomputes them only around a change.
 //
-// Both are functions of the loaded terrain and the obstacles alone, so no order of edits or loads shows in
-// them.
-#include "parts.h"
+//     height     the terrain, or the roof of the tallest obstacle on the cell if that is higher
+//     steepness  the greatest drop in height from the cell to one of its eight neighbours
+//
+// Both are functions of the loaded terrain and the obstacles alone, so the order of edits and loads does not
+// affect them.
+#include "internal.h"
 
-// No cell drops to one that is not there.
-#define NO_NEIGHBOUR INT16_MAX
-
-static bool has_obstacle(const gsys_grid *grid, gsys_grid_rect cells) {
-    grid_area_search search = grid_areas_search(&grid->state.obstacles.areas, cells);
-    return gsys_grid_areas_next(&search) != GSYS_NONE;
-}
-
-void gsys_grid_fit_heights(gsys_grid *grid, uint32_t slot) {
+void gsys_grid_fit_height_buffers(gsys_grid *grid, uint32_t chunk_index) {
     const grid_shape *shape = &grid->state.shape;
-    const grid_chunk *chunk = &grid->state.chunks.data[slot];
-    gsys_grid_rect cells = gsys_grid_cells_of(shape, chunk->x, chunk->y);
-    grid_plane *height = grid_own_plane(grid, GSYS_GRID_HEIGHT, slot);
-    grid_plane *steepness = grid_own_plane(grid, GSYS_GRID_STEEPNESS, slot);
-    const grid_plane *terrain = grid_own_plane(grid, GSYS_GRID_TERRAIN, slot);
+    const grid_chunk *chunk = &grid->state.chunks.data[chunk_index];
+    gsys_grid_rect cells = grid_chunk_cells(shape, chunk->x, chunk->y);
+    grid_chunk_layer *height = grid_raw_layer(grid, GSYS_GRID_HEIGHT, chunk_index);
+    grid_chunk_layer *steepness = grid_raw_layer(grid, GSYS_GRID_STEEPNESS, chunk_index);
+    const grid_chunk_layer *terrain = grid_raw_layer(grid, GSYS_GRID_TERRAIN, chunk_index);
 
-    bool built_on = has_obstacle(grid, cells);
-    if (!built_on) {
-        gsys_grid_flatten(grid, height, 1, 0);
-    } else if (height->cells.count == 0) {
-        height->uniform = terrain->uniform;
-        gsys_grid_expand(grid, height, 1);
+    bool has_obstacle = grid_has_obstacle(grid, cells);
+    if (!has_obstacle) {
+        gsys_grid_make_uniform(grid, height, GRID_HEIGHT_SHIFT, 0);
+    } else if (!grid_is_dense(height)) {
+        // The heights start as a copy of the terrain, which may be uniform or dense.
+        height->uniform_bits = terrain->uniform_bits;
+        gsys_grid_make_dense(grid, height, GRID_HEIGHT_SHIFT);
         gsys_copy(height->cells.data, terrain->cells.data, terrain->cells.count);
     }
-    if (built_on || has_obstacle(grid, grid_rect_grow(cells, 1, shape->bounds))) {
-        gsys_grid_expand(grid, steepness, 1);
-    } else if (grid_bits(steepness, 1, 0) == 0) {
-        gsys_grid_flatten_if_uniform(grid, steepness, 1);
+    if (has_obstacle || grid_has_obstacle(grid, grid_with_border(shape, cells))) {
+        gsys_grid_make_dense(grid, steepness, GRID_HEIGHT_SHIFT);
+    } else if (grid_cell_bits(steepness, GRID_HEIGHT_SHIFT, 0) == 0) {
+        gsys_grid_compact_layer(grid, steepness, GRID_HEIGHT_SHIFT);
     }
 }
 
 // ---- Height ----
 
-// `heights` starts at cell `first` of the chunk.
-static void raise_row(int16_t *heights, uint32_t count, const gsys_grid_box *box, const grid_plane *terrain,
-                      uint32_t first) {
-    if (!(box->flags & GSYS_GRID_ABOVE_GROUND)) {
-        int16_t top = (int16_t)box->top;
-        for (uint32_t x = 0; x < count; x++) heights[x] = (int16_t)GSYS_MAX(heights[x], top);
-        return;
-    }
-    for (uint32_t x = 0; x < count; x++) {
-        int32_t top = grid_top_of(box, (int16_t)grid_bits(terrain, 1, first + x));
-        heights[x] = (int16_t)GSYS_MAX(heights[x], top);
+// Raises to the box's roof those of a subrect's cells that the box covers. `heights` is the whole chunk's.
+static void raise_to_roof(const gsys_grid *grid, const grid_subrect *subrect, const gsys_grid_box *box,
+                          int16_t *heights) {
+    const grid_shape *shape = &grid->state.shape;
+    const grid_chunk_layer *terrain = grid_raw_layer(grid, GSYS_GRID_TERRAIN, subrect->chunk_index);
+    gsys_grid_rect covered = grid_rect_intersect(box->rect, subrect->cells);
+    uint32_t width = (uint32_t)grid_rect_width(covered);
+    uint32_t row_start = grid_cell_index(shape, covered.x0, covered.y0, subrect->chunk_x, subrect->chunk_y);
+    for (uint64_t row = 0; row < grid_rect_height(covered); row++, row_start += shape->edge) {
+        for (uint32_t cell_index = row_start; cell_index < row_start + width; cell_index++) {
+            int32_t roof = grid_roof_height(box, grid_height_in(terrain, cell_index));
+            heights[cell_index] = (int16_t)GSYS_MAX(heights[cell_index], roof);
+        }
     }
 }
 
-static void raise_piece(gsys_grid *grid, const grid_piece *piece) {
-    const grid_obstacles *obstacles = &grid->state.obstacles;
-    const grid_plane *plane = grid_own_plane(grid, GSYS_GRID_HEIGHT, piece->slot);
-    if (plane->cells.count == 0) return;
-    uint32_t edge = grid->state.shape.edge;
-    const grid_plane *terrain = grid_own_plane(grid, GSYS_GRID_TERRAIN, piece->slot);
-    int16_t *heights = (int16_t *)(void *)plane->cells.data;
-    for (uint32_t row = 0, first = piece->first; row < piece->height; row++, first += edge)
-        grid_copy_heights(heights + first, terrain, first, piece->width);
-    grid_area_search search = grid_areas_search(&obstacles->areas, piece->cells);
-    for (uint32_t found; (found = gsys_grid_areas_next(&search)) != GSYS_NONE;) {
-        const gsys_grid_box *box = &obstacles->boxes.data[found];
-        gsys_grid_rect under = grid_rect_clip(box->rect, piece->cells);
-        uint32_t first = piece->first + (uint32_t)(under.y0 - piece->cells.y0) * edge +
-                         (uint32_t)(under.x0 - piece->cells.x0);
-        for (uint64_t rows = grid_rect_height(under); rows > 0; rows--, first += edge)
-            raise_row(heights + first, (uint32_t)grid_rect_width(under), box, terrain, first);
+static void recompute_height(gsys_grid *grid, const grid_subrect *subrect) {
+    const grid_chunk_layer *height_layer = grid_raw_layer(grid, GSYS_GRID_HEIGHT, subrect->chunk_index);
+    if (!grid_is_dense(height_layer)) return; // the chunk has no obstacle, and uses its terrain
+    const grid_chunk_layer *terrain = grid_raw_layer(grid, GSYS_GRID_TERRAIN, subrect->chunk_index);
+    int16_t *heights = (int16_t *)(void *)height_layer->cells.data;
+    for (uint32_t row = 0; row < subrect->height; row++) {
+        uint32_t row_start = subrect->first_cell_index + row * grid->state.shape.edge;
+        grid_copy_heights(heights + row_start, terrain, row_start, subrect->width);
     }
+    const grid_obstacles *obstacles = &grid->state.obstacles;
+    grid_rect_query query = grid_query_rects(&obstacles->rect_index, subrect->cells);
+    for (uint32_t slot; (slot = gsys_grid_next_rect(&query)) != GSYS_NONE;)
+        raise_to_roof(grid, subrect, &obstacles->boxes.data[slot], heights);
 }
 
 // ---- Steepness ----
 
-// The heights of a piece's columns and one more on each side, in row `y`, which may lie beyond the bounds.
-static void read_wide_row(const gsys_grid *grid, const grid_piece *piece, int64_t y, int16_t *out) {
-    const grid_shape *shape = &grid->state.shape;
-    int64_t sides[2] = {(int64_t)piece->cells.x0 - 1, (int64_t)piece->cells.x1 + 1};
-    uint32_t index = 0, slot = GSYS_NONE;
-    for (uint32_t side = 0; side < 2; side++) {
-        slot = grid_in_bounds(shape, sides[side], y)
-                   ? grid_locate(grid, (int32_t)sides[side], (int32_t)y, &index)
-                   : GSYS_NONE;
-        out[side * (piece->width + 1)] =
-            (int16_t)(slot == GSYS_NONE ? NO_NEIGHBOUR : grid_height(grid, slot, index));
-    }
-    slot = grid_in_bounds(shape, piece->cells.x0, y) ? grid_locate(grid, piece->cells.x0, (int32_t)y, &index)
-                                                     : GSYS_NONE;
-    const grid_plane missing = {.uniform = NO_NEIGHBOUR};
-    grid_copy_heights(out + 1, slot == GSYS_NONE ? &missing : grid_plane_of(grid, GSYS_GRID_HEIGHT, slot),
-                      index, piece->width);
+// A neighbour that is out of bounds or not loaded counts as this high, so that there is no drop to it.
+static const grid_chunk_layer missing_heights = {.uniform_bits = INT16_MAX};
+
+// Returns the heights of the chunk that contains a cell, which may be out of bounds.
+static const grid_chunk_layer *find_neighbour(const gsys_grid *grid, int64_t x, int64_t y,
+                                              uint32_t *cell_index) {
+    *cell_index = 0;
+    if (!grid_in_bounds(&grid->state.shape, x, y)) return &missing_heights;
+    uint32_t chunk_index = grid_find_cell(grid, (int32_t)x, (int32_t)y, cell_index);
+    return chunk_index == GSYS_NONE ? &missing_heights
+                                    : grid_effective_layer(grid, GSYS_GRID_HEIGHT, chunk_index);
 }
 
-// Rows are worked on in whole groups of this many cells, which compilers turn into vector code.
-#define GROUP 16
-#define WIDE_ROW (GSYS_GRID_MAX_EDGE + 2)
+// Reads the heights in row `y` for a subrect's columns, and for one more column on each side.
+static void read_padded_row(const gsys_grid *grid, const grid_subrect *subrect, int64_t y, int16_t *out) {
+    uint32_t cell_index;
+    const grid_chunk_layer *left = find_neighbour(grid, (int64_t)subrect->cells.x0 - 1, y, &cell_index);
+    out[0] = grid_height_in(left, cell_index);
+    const grid_chunk_layer *middle = find_neighbour(grid, subrect->cells.x0, y, &cell_index);
+    grid_copy_heights(out + 1, middle, cell_index, subrect->width);
+    const grid_chunk_layer *right = find_neighbour(grid, (int64_t)subrect->cells.x1 + 1, y, &cell_index);
+    out[subrect->width + 1] = grid_height_in(right, cell_index);
+}
 
-static void find_drops(const int16_t *restrict above, const int16_t *restrict row,
-                       const int16_t *restrict below, uint32_t groups, uint16_t *restrict drops) {
-    for (size_t x = 0; x < (size_t)groups * GROUP; x++) {
+// Computes one row of steepness from three padded rows of heights.
+static void compute_steepness_row(const int16_t *restrict above, const int16_t *restrict row,
+                                  const int16_t *restrict below, uint32_t width, uint16_t *restrict out) {
+    for (size_t x = 0; x < width; x++) {
         int16_t lowest = row[x + 1];
-        const int16_t around[8] = {above[x],   above[x + 1], above[x + 2], row[x],
-                                   row[x + 2], below[x],     below[x + 1], below[x + 2]};
-        for (size_t i = 0; i < 8; i++) lowest = (int16_t)GSYS_MIN(lowest, around[i]);
-        drops[x] = (uint16_t)(row[x + 1] - lowest);
+        const int16_t neighbours[8] = {above[x],   above[x + 1], above[x + 2], row[x],
+                                       row[x + 2], below[x],     below[x + 1], below[x + 2]};
+        for (size_t i = 0; i < 8; i++) lowest = (int16_t)GSYS_MIN(lowest, neighbours[i]);
+        out[x] = (uint16_t)(row[x + 1] - lowest);
     }
 }
 
-// Whether a piece is level, with no steepness and nothing lower around it, as most of a flat world is.
-static bool stays_level(const gsys_grid *grid, const grid_piece *piece) {
-    const grid_plane *own = grid_plane_of(grid, GSYS_GRID_HEIGHT, piece->slot);
-    if (own->cells.count || grid_plane_of(grid, GSYS_GRID_STEEPNESS, piece->slot)->cells.count) return false;
-    gsys_grid_rect with_seams = grid_rect_grow(piece->cells, 1, grid->state.shape.bounds);
-    for (grid_piece other = gsys_grid_pieces(grid, with_seams); gsys_grid_next_piece(grid, &other);) {
-        const grid_plane *plane =
-            other.slot == GSYS_NONE ? own : grid_plane_of(grid, GSYS_GRID_HEIGHT, other.slot);
-        if (plane->cells.count || (int16_t)plane->uniform < (int16_t)own->uniform) return false;
+// Whether a subrect's steepness is 0 and stays 0, because its chunk is flat and no neighbour is lower.
+// Skipping such subrects makes streaming a flat world about five times as fast (grid/stream-flat).
+static bool stays_flat(const gsys_grid *grid, const grid_subrect *subrect) {
+    const grid_chunk_layer *heights = grid_effective_layer(grid, GSYS_GRID_HEIGHT, subrect->chunk_index);
+    const grid_chunk_layer *steepness = grid_raw_layer(grid, GSYS_GRID_STEEPNESS, subrect->chunk_index);
+    if (grid_is_dense(heights) || grid_is_dense(steepness)) return false;
+    gsys_grid_rect with_border = grid_with_border(&grid->state.shape, subrect->cells);
+    for (grid_subrect other = gsys_grid_split_rect(grid, with_border);
+         gsys_grid_next_subrect(grid, &other);) {
+        if (other.chunk_index == GSYS_NONE) continue;
+        const grid_chunk_layer *other_heights =
+            grid_effective_layer(grid, GSYS_GRID_HEIGHT, other.chunk_index);
+        if (grid_is_dense(other_heights) || grid_height_in(other_heights, 0) < grid_height_in(heights, 0))
+            return false;
     }
     return true;
 }
 
-// Returns whether any changed.
-static bool refresh_steepness(gsys_grid *grid, const grid_piece *piece) {
-    static const uint16_t level[GSYS_GRID_MAX_EDGE] = {0};
-    if (stays_level(grid, piece)) return false;
-    grid_plane *plane = grid_own_plane(grid, GSYS_GRID_STEEPNESS, piece->slot);
-    int16_t rows[3][WIDE_ROW] = {{0}};
-    uint16_t drops[GSYS_GRID_MAX_EDGE];
-    bool changed = false;
-    read_wide_row(grid, piece, (int64_t)piece->cells.y0 - 1, rows[0]);
-    read_wide_row(grid, piece, piece->cells.y0, rows[1]);
-    for (uint32_t y = 0; y < piece->height; y++) {
-        read_wide_row(grid, piece, (int64_t)piece->cells.y0 + y + 1, rows[(y + 2) % 3]);
-        find_drops(rows[y % 3], rows[(y + 1) % 3], rows[(y + 2) % 3], (piece->width + GROUP - 1) / GROUP,
-                   drops);
-        size_t at = (piece->first + y * grid->state.shape.edge) * sizeof *drops,
-               size = piece->width * sizeof *drops;
-        if (memcmp(drops, plane->cells.count ? (const void *)(plane->cells.data + at) : level, size) == 0)
-            continue;
-        gsys_grid_expand(grid, plane, 1);
-        memcpy(plane->cells.data + at, drops, size);
-        changed = true;
+// Returns whether any value changed. A uniform layer becomes dense only if some steepness is not 0.
+static bool recompute_steepness(gsys_grid *grid, const grid_subrect *subrect) {
+    static const uint16_t zeros[GSYS_GRID_MAX_EDGE] = {0};
+    if (stays_flat(grid, subrect)) return false;
+    grid_chunk_layer *steepness = grid_raw_layer(grid, GSYS_GRID_STEEPNESS, subrect->chunk_index);
+    int16_t rows[3][GSYS_GRID_MAX_EDGE + 2]; // a sliding window, used as a ring
+    uint16_t new_values[GSYS_GRID_MAX_EDGE];
+    size_t row_size = subrect->width * sizeof *new_values;
+    bool has_changed = false;
+    read_padded_row(grid, subrect, (int64_t)subrect->cells.y0 - 1, rows[0]);
+    read_padded_row(grid, subrect, subrect->cells.y0, rows[1]);
+    for (uint32_t y = 0; y < subrect->height; y++) {
+        read_padded_row(grid, subrect, (int64_t)subrect->cells.y0 + y + 1, rows[(y + 2) % 3]);
+        compute_steepness_row(rows[y % 3], rows[(y + 1) % 3], rows[(y + 2) % 3], subrect->width, new_values);
+        size_t offset = (subrect->first_cell_index + y * grid->state.shape.edge) * sizeof *new_values;
+        const void *old_values =
+            grid_is_dense(steepness) ? (const void *)(steepness->cells.data + offset) : zeros;
+        if (memcmp(new_values, old_values, row_size) == 0) continue;
+        gsys_grid_make_dense(grid, steepness, GRID_HEIGHT_SHIFT);
+        memcpy(steepness->cells.data + offset, new_values, row_size);
+        has_changed = true;
     }
-    return changed;
+    return has_changed;
 }
 
 // ---- After a change ----
 
-uint64_t gsys_grid_steepness_needs(const gsys_grid *grid, gsys_grid_rect rect, bool levelled) {
-    gsys_grid_rect bounds = grid->state.shape.bounds;
-    uint64_t planes = 0;
-    for (grid_piece piece = gsys_grid_pieces(grid, grid_rect_grow(rect, 1, bounds));
-         gsys_grid_next_piece(grid, &piece);) {
-        if (piece.slot == GSYS_NONE || grid_plane_of(grid, GSYS_GRID_STEEPNESS, piece.slot)->cells.count)
-            continue;
-        planes += !levelled || !grid_rect_holds(rect, grid_rect_grow(piece.cells, 1, bounds));
+uint64_t gsys_grid_count_steepness_buffers(const gsys_grid *grid, gsys_grid_rect rect, bool is_fill) {
+    const grid_shape *shape = &grid->state.shape;
+    gsys_grid_rect with_border = grid_with_border(shape, rect);
+    uint64_t buffer_count = 0;
+    for (grid_subrect subrect = gsys_grid_split_rect(grid, with_border);
+         gsys_grid_next_subrect(grid, &subrect);) {
+        if (subrect.chunk_index == GSYS_NONE) continue;
+        if (grid_is_dense(grid_raw_layer(grid, GSYS_GRID_STEEPNESS, subrect.chunk_index))) continue;
+        bool is_inside_fill = is_fill && grid_rect_contains(rect, grid_with_border(shape, subrect.cells));
+        buffer_count += !is_inside_fill;
     }
-    return planes;
+    return buffer_count;
 }
 
-void gsys_grid_refresh_heights(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers) {
-    gsys_grid_rect with_rim = grid_rect_grow(rect, 1, grid->state.shape.bounds);
-    for (grid_piece piece = gsys_grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);) {
-        if (piece.slot == GSYS_NONE) continue;
-        raise_piece(grid, &piece);
-        gsys_grid_touch(grid, piece.slot, 1u << GSYS_GRID_HEIGHT);
-        gsys_grid_disturb_watches(grid, piece.cells);
-    }
-    for (grid_piece piece = gsys_grid_pieces(grid, with_rim); gsys_grid_next_piece(grid, &piece);) {
-        if (piece.slot == GSYS_NONE || !refresh_steepness(grid, &piece)) continue;
-        gsys_grid_touch(grid, piece.slot, 1u << GSYS_GRID_STEEPNESS);
-        gsys_grid_link(grid, piece.slot);
-    }
-    gsys_grid_refresh_sky(grid, rect);
-    gsys_grid_journal(grid, with_rim, layers | GRID_HEIGHT_LAYERS);
+uint64_t gsys_grid_count_load_buffers(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
+    const uint64_t for_new_chunk = 2; // its height and its steepness
+    gsys_grid_rect cells = grid_chunk_cells(&grid->state.shape, chunk_x, chunk_y);
+    return for_new_chunk + gsys_grid_count_steepness_buffers(grid, cells, false);
 }
 
-uint64_t gsys_grid_arrival_needs(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
-    return 2 +
-           gsys_grid_steepness_needs(grid, gsys_grid_cells_of(&grid->state.shape, chunk_x, chunk_y), false);
+void gsys_grid_refresh_heights(gsys_grid *grid, gsys_grid_rect rect, uint32_t other_layers) {
+    for (grid_subrect subrect = gsys_grid_split_rect(grid, rect); gsys_grid_next_subrect(grid, &subrect);) {
+        if (subrect.chunk_index == GSYS_NONE) continue;
+        recompute_height(grid, &subrect);
+        gsys_grid_record_edit(grid, subrect.chunk_index, 1u << GSYS_GRID_HEIGHT);
+        gsys_grid_invalidate_watches(grid, subrect.cells);
+    }
+    gsys_grid_rect with_border = grid_with_border(&grid->state.shape, rect);
+    for (grid_subrect subrect = gsys_grid_split_rect(grid, with_border);
+         gsys_grid_next_subrect(grid, &subrect);) {
+        if (subrect.chunk_index == GSYS_NONE || !recompute_steepness(grid, &subrect)) continue;
+        gsys_grid_record_edit(grid, subrect.chunk_index, 1u << GSYS_GRID_STEEPNESS);
+        gsys_grid_cache_chunk(grid, subrect.chunk_index);
+    }
+    gsys_grid_refresh_max_heights(grid, rect);
+    gsys_grid_add_to_journal(grid, with_border, other_layers | GRID_DERIVED_LAYERS);
 }
 
-void gsys_grid_refresh_chunk(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
-    gsys_grid_rect cells = gsys_grid_cells_of(&grid->state.shape, chunk_x, chunk_y);
-    grid_piece own = gsys_grid_pieces(grid, cells);
-    if (gsys_grid_next_piece(grid, &own) && own.slot != GSYS_NONE) {
-        gsys_grid_fit_heights(grid, own.slot);
-        raise_piece(grid, &own);
+void gsys_grid_refresh_heights_at_chunk(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
+    gsys_grid_rect cells = grid_chunk_cells(&grid->state.shape, chunk_x, chunk_y);
+    grid_subrect whole_chunk = gsys_grid_split_rect(grid, cells);
+    gsys_grid_next_subrect(grid, &whole_chunk);
+    bool was_removed = whole_chunk.chunk_index == GSYS_NONE;
+    if (!was_removed) {
+        gsys_grid_fit_height_buffers(grid, whole_chunk.chunk_index);
+        recompute_height(grid, &whole_chunk);
     }
-    gsys_grid_rect with_seams = grid_rect_grow(cells, 1, grid->state.shape.bounds);
-    for (grid_piece piece = gsys_grid_pieces(grid, with_seams); gsys_grid_next_piece(grid, &piece);) {
-        if (piece.slot == GSYS_NONE || !refresh_steepness(grid, &piece)) continue;
-        if (own.slot == GSYS_NONE) gsys_grid_fit_heights(grid, piece.slot);
-        gsys_grid_restamp(grid, piece.slot);
+    gsys_grid_rect with_border = grid_with_border(&grid->state.shape, cells);
+    for (grid_subrect subrect = gsys_grid_split_rect(grid, with_border);
+         gsys_grid_next_subrect(grid, &subrect);) {
+        if (subrect.chunk_index == GSYS_NONE || !recompute_steepness(grid, &subrect)) continue;
+        if (was_removed) gsys_grid_fit_height_buffers(grid, subrect.chunk_index);
+        gsys_grid_restamp_and_cache(grid, subrect.chunk_index);
     }
 }

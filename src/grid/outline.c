@@ -1,17 +1,22 @@
-// Outlines by marching squares (Lorensen and Cline's marching cubes, in two dimensions).
+// Traces the outlines of a region of cells, by marching squares (the two-dimensional form of Lorensen and
+// Cline's marching cubes).
 //
-// A vertex lies between a cell inside the region and a neighbour outside it. A loop goes from one such pair
-// to the next, keeping the region on its left. Cells that touch only at a corner are apart, as they are for
-// paths. The scratch is a byte for each cell, with a ring of outside cells round the rectangle.
-#include "parts.h"
+// Each vertex lies between a cell inside the region and a neighbour outside it. A loop moves from one such
+// pair to the next, keeping the region on its left. Cells that touch only at a corner are not connected, as
+// in pathfinding. The scratch memory has a byte of flags for each cell, and a border of outside cells.
+#include "internal.h"
 
 enum {
     INSIDE = 1,
-    LEFT_DONE = 2, // a loop has passed this cell's side towards -x
-    RIGHT_DONE = 4
+    LEFT_TRACED = 2, // a loop has passed this cell's left side
+    RIGHT_TRACED = 4
 };
 
-// Sides, anticlockwise from +x.
+// A cell's four sides, anticlockwise with y upwards, and the direction in which each faces.
+enum {
+    SIDE_RIGHT = 0,
+    SIDE_LEFT = 2
+};
 static const int8_t side_x[4] = {1, 0, -1, 0}, side_y[4] = {0, 1, 0, -1};
 
 typedef struct outline_job {
@@ -19,40 +24,41 @@ typedef struct outline_job {
     gsys_grid_outline_desc desc;
     gsys_grid_rect rect;
     int32_t width, height;
-    uint8_t *marks; // of the rectangle's first cell
+    uint8_t *flags; // points at the flags of the rectangle's first cell
     gsys_grid_vertex *out;
-    uint32_t capacity, total, loops;
+    uint32_t capacity, total, loop_count;
 } outline_job;
 
-static uint8_t *mark_at(const outline_job *job, int32_t x, int32_t y) {
-    return job->marks + (ptrdiff_t)y * (job->width + 2) + x;
+static uint8_t *flags_at(const outline_job *job, int32_t x, int32_t y) {
+    return job->flags + (ptrdiff_t)y * (job->width + 2) + x;
 }
 
-static double value_at(const outline_job *job, uint32_t slot, uint32_t index) {
+static double value_at(const outline_job *job, uint32_t chunk_index, uint32_t cell_index) {
     const grid_layer *layer = &job->grid->state.layers[job->desc.layer];
-    return grid_real(layer->type,
-                     grid_bits(grid_plane_of(job->grid, job->desc.layer, slot), layer->shift, index));
+    return grid_bits_to_double(layer->type,
+                               grid_cell_bits(grid_effective_layer(job->grid, job->desc.layer, chunk_index),
+                                              layer->shift, cell_index));
 }
 
-static void mark_masked(const outline_job *job) {
+static void classify_by_mask(const outline_job *job) {
     size_t stride = job->desc.mask_stride ? job->desc.mask_stride : (size_t)job->width;
     for (int32_t y = 0; y < job->height; y++) {
         for (int32_t x = 0; x < job->width; x++)
-            *mark_at(job, x, y) = job->desc.mask[(size_t)y * stride + (size_t)x] != 0;
+            *flags_at(job, x, y) = job->desc.mask[(size_t)y * stride + (size_t)x] != 0;
     }
 }
 
-static gsys_result mark_layer(const outline_job *job) {
+static gsys_result classify_by_layer(const outline_job *job) {
     uint32_t edge = job->grid->state.shape.edge;
-    for (grid_piece piece = gsys_grid_pieces(job->grid, job->rect);
-         gsys_grid_next_piece(job->grid, &piece);) {
-        if (piece.slot == GSYS_NONE) return GSYS_ERR_NOT_LOADED;
-        for (uint32_t y = 0; y < piece.height; y++) {
-            uint8_t *marks =
-                mark_at(job, piece.cells.x0 - job->rect.x0, piece.cells.y0 - job->rect.y0 + (int32_t)y);
-            for (uint32_t x = 0; x < piece.width; x++) {
-                double value = value_at(job, piece.slot, piece.first + y * edge + x);
-                marks[x] = job->desc.kind == GSYS_GRID_OUTLINE_LEVEL ? value >= job->desc.value
+    for (grid_subrect subrect = gsys_grid_split_rect(job->grid, job->rect);
+         gsys_grid_next_subrect(job->grid, &subrect);) {
+        if (subrect.chunk_index == GSYS_NONE) return GSYS_ERR_NOT_LOADED;
+        for (uint32_t y = 0; y < subrect.height; y++) {
+            uint8_t *flags =
+                flags_at(job, subrect.cells.x0 - job->rect.x0, subrect.cells.y0 - job->rect.y0 + (int32_t)y);
+            for (uint32_t x = 0; x < subrect.width; x++) {
+                double value = value_at(job, subrect.chunk_index, subrect.first_cell_index + y * edge + x);
+                flags[x] = job->desc.kind == GSYS_GRID_OUTLINE_LEVEL ? value >= job->desc.value
                                                                      : value == job->desc.value;
             }
         }
@@ -60,75 +66,80 @@ static gsys_result mark_layer(const outline_job *job) {
     return GSYS_OK;
 }
 
-// How far the outline is from the centre of the inside cell towards that of the outside one.
-static double crossing(const outline_job *job, int32_t x, int32_t y, uint32_t side) {
+// Where the outline crosses from the centre of inside cell (x, y), at 0, to that of its outside neighbour,
+// at 1.
+static double crossing_fraction(const outline_job *job, int32_t x, int32_t y, uint32_t side) {
     int32_t next_x = x + side_x[side], next_y = y + side_y[side];
     bool has_next = next_x >= 0 && next_x < job->width && next_y >= 0 && next_y < job->height;
     if (job->desc.kind != GSYS_GRID_OUTLINE_LEVEL || !has_next) return 0.5;
-    uint32_t index, slot = grid_locate(job->grid, job->rect.x0 + x, job->rect.y0 + y, &index);
-    double inside = value_at(job, slot, index);
-    slot = grid_locate(job->grid, job->rect.x0 + next_x, job->rect.y0 + next_y, &index);
-    double part = (inside - job->desc.value) / (inside - value_at(job, slot, index));
-    return part >= 0 && part <= 1 ? part : 0.5; // a cell may be infinite or NaN
+    uint32_t cell_index,
+        chunk_index = grid_find_cell(job->grid, job->rect.x0 + x, job->rect.y0 + y, &cell_index);
+    double inside = value_at(job, chunk_index, cell_index);
+    chunk_index = grid_find_cell(job->grid, job->rect.x0 + next_x, job->rect.y0 + next_y, &cell_index);
+    double fraction = (inside - job->desc.value) / (inside - value_at(job, chunk_index, cell_index));
+    return fraction >= 0 && fraction <= 1 ? fraction : 0.5; // a cell's value may be infinite or NaN
 }
 
 static void add_vertex(outline_job *job, int32_t x, int32_t y, uint32_t side, bool is_hole) {
     if (job->total++ >= job->capacity) return;
     const grid_shape *shape = &job->grid->state.shape;
-    double part = crossing(job, x, y, side);
+    double fraction = crossing_fraction(job, x, y, side);
     job->out[job->total - 1] = (gsys_grid_vertex){
-        shape->origin_x + (job->rect.x0 + x + 0.5 + side_x[side] * part) * shape->cell_size,
-        shape->origin_y + (job->rect.y0 + y + 0.5 + side_y[side] * part) * shape->cell_size, job->loops,
-        is_hole};
+        shape->origin_x + (job->rect.x0 + x + 0.5 + side_x[side] * fraction) * shape->cell_size,
+        shape->origin_y + (job->rect.y0 + y + 0.5 + side_y[side] * fraction) * shape->cell_size,
+        job->loop_count, is_hole};
 }
 
-// A scan along the rows meets an outer loop first at a left side, and a hole first at a right side.
-static void follow_loop(outline_job *job, int32_t first_x, int32_t first_y, uint32_t first_side) {
+// A row-by-row scan first meets an outer loop at a cell's left side, and a hole at a cell's right side.
+static void trace_loop(outline_job *job, int32_t first_x, int32_t first_y, uint32_t first_side) {
     int32_t x = first_x, y = first_y;
     uint32_t side = first_side;
     do {
-        add_vertex(job, x, y, side, first_side == 0);
-        *mark_at(job, x, y) |= side == 0 ? RIGHT_DONE : side == 2 ? LEFT_DONE : 0;
+        add_vertex(job, x, y, side, first_side == SIDE_RIGHT);
+        if (side == SIDE_RIGHT) *flags_at(job, x, y) |= RIGHT_TRACED;
+        if (side == SIDE_LEFT) *flags_at(job, x, y) |= LEFT_TRACED;
         uint32_t ahead = (side + 1) % 4;
-        if (!(*mark_at(job, x + side_x[ahead], y + side_y[ahead]) & INSIDE)) {
-            side = ahead;
+        if (!(*flags_at(job, x + side_x[ahead], y + side_y[ahead]) & INSIDE)) {
+            side = ahead; // a convex corner: turn left around this cell
             continue;
         }
         x += side_x[ahead];
         y += side_y[ahead];
-        if (!(*mark_at(job, x + side_x[side], y + side_y[side]) & INSIDE)) continue;
+        if (!(*flags_at(job, x + side_x[side], y + side_y[side]) & INSIDE)) continue; // a straight edge
+        // A concave corner: turn right onto the diagonal neighbour.
         x += side_x[side];
         y += side_y[side];
         side = (side + 3) % 4;
     } while (x != first_x || y != first_y || side != first_side);
-    job->loops++;
+    job->loop_count++;
 }
 
 static GSYS_NOINLINE gsys_result trace_outlines(outline_job *job) {
     if (job->desc.kind == GSYS_GRID_OUTLINE_MASK) {
-        mark_masked(job);
+        classify_by_mask(job);
     } else {
-        GSYS_TRY(mark_layer(job));
+        GSYS_TRY(classify_by_layer(job));
     }
     for (int32_t y = 0; y < job->height; y++) {
         for (int32_t x = 0; x < job->width; x++) {
-            const uint8_t *mark = mark_at(job, x, y);
-            if ((mark[0] & (INSIDE | LEFT_DONE)) == INSIDE && !(mark[-1] & INSIDE)) follow_loop(job, x, y, 2);
-            if ((mark[0] & (INSIDE | RIGHT_DONE)) == INSIDE && !(mark[1] & INSIDE)) follow_loop(job, x, y, 0);
+            const uint8_t *flags = flags_at(job, x, y);
+            if (!(flags[0] & INSIDE)) continue;
+            if (!(flags[0] & LEFT_TRACED) && !(flags[-1] & INSIDE)) trace_loop(job, x, y, SIDE_LEFT);
+            if (!(flags[0] & RIGHT_TRACED) && !(flags[1] & INSIDE)) trace_loop(job, x, y, SIDE_RIGHT);
         }
     }
     return GSYS_OK;
 }
 
 static gsys_result check_outline(const gsys_grid *grid, const gsys_grid_outline_desc *desc) {
-    if (!desc->rect || !grid_rect_is_sound(*desc->rect) || desc->kind > GSYS_GRID_OUTLINE_MASK)
+    if (!desc->rect || !grid_rect_is_valid(*desc->rect) || desc->kind > GSYS_GRID_OUTLINE_MASK)
         return GSYS_ERR_ARGUMENT;
     uint64_t width = grid_rect_width(*desc->rect);
     if (grid_rect_height(*desc->rect) > GSYS_GRID_MAX_OUTLINE_CELLS / width) return GSYS_ERR_LIMIT;
     // A mask may reach beyond the bounds, as a field of view does.
     if (desc->kind == GSYS_GRID_OUTLINE_MASK) {
-        return desc->mask && (desc->mask_stride == 0 || desc->mask_stride >= width) ? GSYS_OK
-                                                                                    : GSYS_ERR_ARGUMENT;
+        bool is_stride_valid = desc->mask_stride == 0 || desc->mask_stride >= width;
+        return desc->mask && is_stride_valid ? GSYS_OK : GSYS_ERR_ARGUMENT;
     }
     if (desc->layer >= grid->state.layer_count || !gsys_double_is_finite(desc->value))
         return GSYS_ERR_ARGUMENT;
@@ -145,10 +156,10 @@ gsys_result gsys_grid_outline(gsys_grid *grid, const gsys_grid_outline_desc *des
     job.rect = *job.desc.rect;
     job.width = (int32_t)grid_rect_width(job.rect);
     job.height = (int32_t)grid_rect_height(job.rect);
-    grid->outline_marks.count = 0;
-    GSYS_TRY(gsys_array_resize(&grid->base.env, &grid->outline_marks,
+    grid->outline_flags.count = 0;
+    GSYS_TRY(gsys_array_resize(&grid->base.env, &grid->outline_flags,
                                (uint64_t)(job.width + 2) * (uint64_t)(job.height + 2)));
-    job.marks = grid->outline_marks.data + job.width + 3;
+    job.flags = grid->outline_flags.data + (job.width + 2) + 1; // past the border's first row and column
 
     gsys_zone_begin(&grid->base.env, "grid.outline");
     gsys_fp_mode mode = gsys_fp_enter();

@@ -2,7 +2,8 @@
 // includes, and the grid's struct stays opaque here.
 //
 // A chunk is "available" if it is loaded and is not leaving (about to be unloaded). Pathfinding treats every
-// other chunk as not loaded. A slot, and any pointer returned here, is valid until the grid next changes.
+// other chunk as not loaded. A chunk index, and any pointer returned here, is valid until the grid next
+// changes.
 #ifndef GSYS_GRID_READ_H
 #define GSYS_GRID_READ_H
 
@@ -35,11 +36,11 @@ typedef struct grid_chunk_info {
     bool may_have_obstacles;
 } grid_chunk_info;
 
-// The loaded chunks have the slots from 0 up to this count.
+// The loaded chunks have the indices from 0 up to this count.
 uint32_t gsys_grid_read_chunk_count(const gsys_grid *grid);
-grid_chunk_info gsys_grid_read_chunk_info(const gsys_grid *grid, uint32_t slot);
+grid_chunk_info gsys_grid_read_chunk_info(const gsys_grid *grid, uint32_t chunk_index);
 
-// The slot of a chunk, or GSYS_NONE if it is not available.
+// The index of a chunk, or GSYS_NONE if it is not available.
 uint32_t gsys_grid_find_available_chunk(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y);
 
 // ---- Cells ----
@@ -52,32 +53,32 @@ typedef struct grid_layer_view {
     uint32_t shift; // a value takes 1 << shift bytes
 } grid_layer_view;
 
-grid_layer_view gsys_grid_read_layer_view(const gsys_grid *grid, uint32_t layer, uint32_t slot);
+grid_layer_view gsys_grid_read_layer_view(const gsys_grid *grid, uint32_t layer, uint32_t chunk_index);
 
-// A value's bits, in the low bytes.
-static inline uint32_t grid_load_bits(const uint8_t *values, uint32_t shift, size_t index) {
-    uint16_t two;
-    uint32_t four;
-    if (shift == 0) return values[index];
+// Reads a value from a layer's cells, and returns its bits in the low bytes.
+static inline uint32_t grid_load_bits(const uint8_t *values, uint32_t shift, size_t cell_index) {
+    uint16_t bits16;
+    uint32_t bits32;
+    if (shift == 0) return values[cell_index];
     if (shift == 1) {
-        memcpy(&two, values + index * 2, sizeof two);
-        return two;
+        memcpy(&bits16, values + cell_index * 2, sizeof bits16);
+        return bits16;
     }
-    memcpy(&four, values + index * 4, sizeof four);
-    return four;
+    memcpy(&bits32, values + cell_index * 4, sizeof bits32);
+    return bits32;
 }
 
 // The integer that a cell's bits stand for.
-static inline int64_t grid_number(uint32_t type, uint32_t bits) {
+static inline int64_t grid_bits_to_integer(uint32_t type, uint32_t bits) {
     if (type == GSYS_GRID_I8) return (int8_t)bits;
     if (type == GSYS_GRID_I16) return (int16_t)bits;
     return type == GSYS_GRID_I32 ? (int64_t)(int32_t)bits : (int64_t)bits;
 }
 
 // The value of a cell in a layer of integers.
-static inline int64_t grid_view_integer(const grid_layer_view *view, uint32_t index) {
-    uint32_t bits = view->values ? grid_load_bits(view->values, view->shift, index) : view->uniform_bits;
-    return grid_number(view->type, bits);
+static inline int64_t grid_view_integer(const grid_layer_view *view, uint32_t cell_index) {
+    uint32_t bits = view->values ? grid_load_bits(view->values, view->shift, cell_index) : view->uniform_bits;
+    return grid_bits_to_integer(view->type, bits);
 }
 
 // `bytes` has a byte for each of `cells`, which lie in one chunk. Zeroes the bytes of cells under an
@@ -92,15 +93,16 @@ void gsys_grid_zero_under_obstacles(const gsys_grid *grid, gsys_grid_rect cells,
 
 typedef struct grid_change_counters {
     uint64_t change_count; // logical state: it is saved and hashed
-    uint64_t
-        restore_count;   // of loads and checkpoint restores; use it to drop caches, never to decide a result
-    uint64_t last_stamp; // of the latest write to any chunk
+    // Counts snapshot loads and checkpoint restores. Use it to drop caches, and never to decide a result.
+    uint64_t restore_count;
+    uint64_t last_stamp;   // of the latest write to any chunk
     uint64_t layout_stamp; // of the latest load or unload of a chunk
 } grid_change_counters;
 
-// Cells whose values may have changed. A terrain edit or an obstacle names the height and the steepness too,
-// with a rectangle that covers all three. A load or an unload names every layer, over the chunk and one cell
-// round it. So does a chunk that starts or ceases to leave, over its own cells.
+// An entry of the journal: cells whose values may have changed. A change to the terrain or to an obstacle
+// also includes the height and steepness layers, with a rectangle that covers all three. Loading or unloading
+// a chunk includes every layer, over the chunk and a border of one cell. A chunk that starts or stops leaving
+// includes every layer, over its own cells.
 typedef struct grid_change {
     gsys_grid_rect rect; // within the bounds
     uint32_t layers;     // a bit for each
@@ -114,7 +116,7 @@ grid_change_counters gsys_grid_read_change_counters(const gsys_grid *grid);
 bool gsys_grid_journal_reaches(const gsys_grid *grid, uint64_t first);
 const grid_change *gsys_grid_read_change(const gsys_grid *grid, uint64_t number);
 
-// The first slot from `slot` on whose chunk was written after `stamp`, or GSYS_NONE.
-uint32_t gsys_grid_next_written_chunk(const gsys_grid *grid, uint32_t slot, uint64_t stamp);
+// Returns the index of the first chunk, from `chunk_index` on, that was written after `stamp`, or GSYS_NONE.
+uint32_t gsys_grid_next_written_chunk(const gsys_grid *grid, uint32_t chunk_index, uint64_t stamp);
 
 #endif

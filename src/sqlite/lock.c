@@ -1,6 +1,6 @@
 // Lock files, over Win32 or POSIX. See lock.h.
 #if !defined(_WIN32) && !defined(__APPLE__) && !defined(_DEFAULT_SOURCE)
-#define _DEFAULT_SOURCE // NOLINT(*-reserved-*): this is how flock is asked for
+#define _DEFAULT_SOURCE // NOLINT(*-reserved-*): this macro makes the C library declare flock
 #endif
 
 #include "lock.h"
@@ -14,7 +14,7 @@
 #endif
 #include <windows.h>
 
-// A file that is open for writing, and not shared for it, is the lock.
+// The lock is the file being open for writing, without FILE_SHARE_WRITE.
 gsys_lock_outcome gsys_lock_file(const char *path, intptr_t *handle) {
     WCHAR wide[2048]; // SQLite's own paths are shorter
     if (!MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, sizeof wide / sizeof *wide)) return GSYS_LOCK_FAILED;
@@ -58,7 +58,7 @@ gsys_lock_outcome gsys_lock_file(const char *path, intptr_t *handle) {
     if (flock(file, LOCK_EX | LOCK_NB) != 0) {
         outcome = errno == EWOULDBLOCK ? GSYS_LOCK_HELD_BY_ANOTHER : GSYS_LOCK_FAILED;
     } else if (!is_at_path(file, path)) {
-        outcome = GSYS_LOCK_HELD_BY_ANOTHER; // which removed the file after it was opened here
+        outcome = GSYS_LOCK_HELD_BY_ANOTHER; // the last holder removed the file after this call opened it
     }
     if (outcome != GSYS_LOCK_TAKEN) close(file);
     *handle = file;

@@ -1,8 +1,8 @@
-// The lock that keeps a store to one opener, in this process or any other.
+// A lock that lets a store be open only once at a time, in this process or any other.
 //
-// It is the system's lock on an empty file beside the store, so a crash releases it. SQLite's own locks will
-// not do: holding one would shut out readers such as a backup tool, and on POSIX a process loses them all
-// when it closes any handle to the file, as a host does that copies its save.
+// It is the operating system's lock on an empty file beside the store, so a crash releases it. SQLite's own
+// locks are not suitable. Holding one would shut out readers such as a backup tool. And on POSIX a process
+// loses them all when it closes any handle to the file, which happens whenever the host copies its save.
 #ifndef GSYS_SQLITE_LOCK_H
 #define GSYS_SQLITE_LOCK_H
 

@@ -33,12 +33,12 @@ static gsys_result write_mock(void *user, const gsys_grid_record *records, uint3
     uint32_t cut = store->is_full ? 0 : store->cut_after;
     store->cut_after = GSYS_NONE;
     store->writes++;
-    store->is_unreadable |= store->goes_away && cut != GSYS_NONE;
+    store->is_unreadable |= store->is_unreadable_after_failure && cut != GSYS_NONE;
     for (uint32_t i = 0, deletions = 0; i < count && i < cut; i++) {
         require(records[i].key < MOCK_MAX_KEYS && (records[i].size || store->records[records[i].key]));
         put_record(store, records[i].key, (const char *)bytes + records[i].offset, records[i].size);
         deletions += records[i].size == 0;
-        if (deletions > store->most_deletions) store->most_deletions = deletions;
+        if (deletions > store->max_deletions) store->max_deletions = deletions;
         if (store->after_record) store->after_record(store);
     }
     memcpy(error->message, "the disk is full", sizeof "the disk is full");
@@ -89,10 +89,10 @@ int64_t cell_value(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y) 
     return value;
 }
 
-gsys_grid_status summary_of(const gsys_grid *grid) {
-    gsys_grid_status summary = {.size = sizeof summary};
-    assert_ok(gsys_grid_info(grid, &summary));
-    return summary;
+gsys_grid_status grid_status_of(const gsys_grid *grid) {
+    gsys_grid_status status = {.size = sizeof status};
+    assert_ok(gsys_grid_info(grid, &status));
+    return status;
 }
 
 uint32_t count_events(const gsys_grid *grid, uint32_t kind) {

@@ -1,4 +1,5 @@
-// A store that tests can copy, break and damage, and a runner whose task waits until it is told to run.
+// A store that tests can copy, damage and cause to fail, and a runner whose task runs only when the test says
+// so.
 #ifndef TESTS_GRID_MOCK_STORE_H
 #define TESTS_GRID_MOCK_STORE_H
 
@@ -8,8 +9,8 @@
 
 #define MOCK_MAX_KEYS 8192
 
-// It has no transactions: a write that is cut off leaves its first records. It must not move once it is
-// started. It fails the test if it is asked to delete a record that it lacks.
+// It has no transactions, so an interrupted write leaves its first records in the store. Deleting a record
+// that does not exist fails the test. The struct must not be moved.
 typedef struct mock_store {
     gsys_grid_store calls;
     uint8_t *records[MOCK_MAX_KEYS];
@@ -17,9 +18,9 @@ typedef struct mock_store {
     uint32_t record_count, writes;
     uint32_t cut_after; // the next write fails after this many records, or at its end; GSYS_NONE for never
     bool is_full, is_unreadable;
-    bool goes_away;                                       // a write that fails makes it unreadable
-    uint32_t most_deletions;                              // in one write
-    void (*after_record)(const struct mock_store *store); // optional: sees what a crash would leave
+    bool is_unreadable_after_failure;                     // a failed write also sets `is_unreadable`
+    uint32_t max_deletions;                               // the most that any one write has had
+    void (*after_record)(const struct mock_store *store); // optional: called wherever a crash could occur
 } mock_store;
 
 mock_store *mock_store_create(const mock_store *original); // a copy, or with NULL an empty one
@@ -35,10 +36,10 @@ typedef struct mock_runner {
 void mock_runner_start(mock_runner *runner);
 void mock_runner_run(mock_runner *runner);
 
-// ---- Looking at a grid ----
+// ---- Inspecting a grid ----
 
 int64_t cell_value(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y);
-gsys_grid_status summary_of(const gsys_grid *grid);
+gsys_grid_status grid_status_of(const gsys_grid *grid);
 uint32_t count_events(const gsys_grid *grid, uint32_t kind);
 
 #endif

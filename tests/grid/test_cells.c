@@ -1,6 +1,6 @@
-// Cells, layers, heights and outlines, in grids that do not stream.
+// Coordinates, cells and layers, in grids that do not stream.
 #include "mock_store.h"
-#include "plain_grid.h"
+#include "unstreamed_grid.h"
 
 #include <gsys/grid_sight.h>
 
@@ -78,7 +78,7 @@ TEST(each_type_holds_its_whole_range_and_no_more) {
     finish(grid);
 }
 
-TEST(a_layer_of_one_value_takes_no_cell_memory) {
+TEST(a_uniform_layer_takes_no_cell_memory) {
     gsys_grid *grid = make_grid(100, RECT(0, 0, 999, 999));
     uint32_t layer = define(grid, "ground", GSYS_GRID_U32, 0);
     assert_ok(gsys_grid_fill(grid, layer, RECT(0, 0, 999, 999), 5));
@@ -113,99 +113,6 @@ TEST(each_changed_chunk_is_reported_once_with_its_layers) {
     assert_ok(gsys_grid_update(grid, 2, NULL));
     require(count_events(grid, GSYS_GRID_EVENT_CHANGED) == 0);
     assert_result(gsys_grid_update(grid, 1, NULL), GSYS_ERR_TIME);
-    finish(grid);
-}
-
-TEST(when_the_taller_building_falls_the_shorter_gives_the_height) {
-    gsys_grid *grid = make_grid(4, RECT(0, 0, 11, 11));
-    gsys_grid_obstacle tall = 0, low;
-    gsys_grid_box box = {{2, 2, 5, 5}, 90, 0, 77};
-    assert_ok_despite_failures(&host, gsys_grid_instance(grid), gsys_grid_add_obstacle(grid, &box, &tall));
-    assert_ok(gsys_grid_add_obstacle(grid, &(gsys_grid_box){{5, 5, 7, 7}, 30, 0, 0}, &low));
-    require(cell_value(grid, GSYS_GRID_HEIGHT, 5, 5) == 90 && gsys_grid_obstacle_at(grid, 5, 5) == tall);
-    require(gsys_grid_obstacle_info(grid, tall, &box) == GSYS_OK && box.id == 77);
-    assert_ok(gsys_grid_remove_obstacle(grid, tall));
-    require(cell_value(grid, GSYS_GRID_HEIGHT, 5, 5) == 30 && gsys_grid_obstacle_at(grid, 5, 5) == low &&
-            !gsys_grid_obstacle_at(grid, 2, 2));
-    assert_result(gsys_grid_remove_obstacle(grid, tall), GSYS_ERR_STALE_HANDLE);
-    finish(grid);
-}
-
-TEST(a_wall_above_the_ground_follows_the_terrain) {
-    gsys_grid *grid = make_grid(4, &(gsys_grid_rect){0, 0, 9, 9});
-    gsys_grid_obstacle wall, roof;
-    gsys_grid_box box = {{0, 2, 9, 2}, 5, GSYS_GRID_ABOVE_GROUND, 0};
-    const int16_t terrain[3] = {-40, 100, INT16_MAX - 1}, heights[3] = {-35, 105, INT16_MAX};
-    int16_t found[3];
-    assert_ok(gsys_grid_add_obstacle(grid, &box, &wall));
-    assert_ok(gsys_grid_copy_in(grid, GSYS_GRID_TERRAIN, &(gsys_grid_rect){3, 2, 5, 2}, terrain, 0));
-    assert_ok(gsys_grid_copy_out(grid, GSYS_GRID_HEIGHT, &(gsys_grid_rect){3, 2, 5, 2}, found, 0));
-    assert_memory_equal(found, heights, sizeof found);
-    assert_ok(gsys_grid_add_obstacle(grid, &(gsys_grid_box){.rect = box.rect, .top = 50}, &roof));
-    require(gsys_grid_obstacle_at(grid, 3, 2) == roof && gsys_grid_obstacle_at(grid, 4, 2) == wall);
-    box.top = -1;
-    assert_result(gsys_grid_set_obstacle(grid, wall, &box), GSYS_ERR_ARGUMENT);
-    assert_result(gsys_grid_set_obstacle(grid, wall, &(gsys_grid_box){.flags = 2}), GSYS_ERR_ARGUMENT);
-    finish(grid);
-}
-
-// The signed area of each loop must agree with its flag. Returns their sum.
-static double area_of(const gsys_grid_vertex *vertices, uint32_t count) {
-    double total = 0;
-    for (uint32_t first = 0, end = 0; first < count; first = end) {
-        double area = 0;
-        while (end < count && vertices[end].loop == vertices[first].loop) end++;
-        for (uint32_t i = first; i < end; i++) {
-            const gsys_grid_vertex *next = &vertices[i + 1 < end ? i + 1 : first];
-            area += (vertices[i].x * next->y - next->x * vertices[i].y) / 2;
-        }
-        require((area < 0) == vertices[first].is_hole);
-        total += area;
-    }
-    return total;
-}
-
-TEST(outlines_enclose_the_area_of_their_squares) {
-    gsys_grid *grid = make_grid(4, NULL);
-    gsys_random random;
-    gsys_random_seed(&random, 1, 1);
-    for (uint32_t round = 0; round < 100; round++) {
-        uint8_t mask[12][12] = {{0}};
-        gsys_grid_vertex vertices[400];
-        uint32_t count = 0;
-        double expected = 0;
-        for (uint32_t i = 0; i < 100; i++)
-            mask[1 + i / 10][1 + i % 10] = gsys_random_below(&random, 100) < round;
-        for (uint32_t y = 0; y < 11; y++) {
-            for (uint32_t x = 0; x < 11; x++) {
-                int corners = mask[y][x] + mask[y][x + 1] + mask[y + 1][x] + mask[y + 1][x + 1];
-                expected += corners == 2 && mask[y][x] == mask[y + 1][x + 1]
-                                ? 0.25
-                                : (double[]){0, 0.125, 0.5, 0.875, 1}[corners];
-            }
-        }
-        gsys_grid_outline_desc desc = {sizeof desc, GSYS_GRID_OUTLINE_MASK, .mask_stride = 12,
-                                       .rect = RECT(-5, -5, 4, 4), .mask = &mask[1][1]};
-        assert_ok_despite_failures(&host, NULL, gsys_grid_outline(grid, &desc, vertices, 400, &count));
-        assert_near(area_of(vertices, count), expected, 0);
-    }
-    finish(grid);
-}
-
-TEST(a_level_lies_between_cells_by_interpolation) {
-    gsys_grid *grid = make_grid(4, NULL);
-    gsys_grid_vertex vertices[4];
-    uint32_t count;
-    gsys_grid_outline_desc desc = {sizeof desc, .layer = GSYS_GRID_TERRAIN, .value = 30,
-                                   .rect = RECT(-1, -1, 1, 1)};
-    assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 0, 0, 40));
-    assert_result(gsys_grid_outline(grid, &desc, vertices, 4, &count), GSYS_ERR_NOT_LOADED);
-    assert_ok(gsys_grid_fetch(grid, desc.rect, NULL));
-    assert_ok(gsys_grid_outline(grid, &desc, vertices, 4, &count));
-    require(count == 4 && vertices[0].x == 0.25 && vertices[0].y == 0.5 && area_of(vertices, 4) == 0.125);
-    desc.kind = GSYS_GRID_OUTLINE_EQUAL;
-    desc.value = 0;
-    require(gsys_grid_outline(grid, &desc, NULL, 0, &count) == GSYS_OK && count == 16);
     finish(grid);
 }
 
@@ -303,12 +210,8 @@ int main(void) {
         cmocka_unit_test(negative_cells_round_down_to_their_chunk),
         cmocka_unit_test(a_negative_position_rounds_down_to_its_cell),
         cmocka_unit_test(each_type_holds_its_whole_range_and_no_more),
-        cmocka_unit_test(a_layer_of_one_value_takes_no_cell_memory),
+        cmocka_unit_test(a_uniform_layer_takes_no_cell_memory),
         cmocka_unit_test(each_changed_chunk_is_reported_once_with_its_layers),
-        cmocka_unit_test(when_the_taller_building_falls_the_shorter_gives_the_height),
-        cmocka_unit_test(a_wall_above_the_ground_follows_the_terrain),
-        cmocka_unit_test(outlines_enclose_the_area_of_their_squares),
-        cmocka_unit_test(a_level_lies_between_cells_by_interpolation),
         cmocka_unit_test(a_load_matches_layers_by_name),
         cmocka_unit_test(reserved_chunks_are_made_without_allocating),
         cmocka_unit_test(bad_arguments_are_refused),

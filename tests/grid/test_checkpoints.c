@@ -1,4 +1,4 @@
-// Checkpoints of a grid, which copy only what has changed. test_model.c rolls back at random.
+// Delta checkpoints of a grid, which copy only what has changed. test_model.c rolls back at random.
 #include "town_world.h"
 
 static gsys_grid *make_field(const gsys_host *host, uint32_t edge, int64_t value) {
@@ -29,7 +29,7 @@ TEST(a_chunk_that_has_not_changed_is_neither_taken_nor_restored) {
     gsys_span cells;
     assert_ok(take(checkpoint, grid));
 
-    // A mark made behind the grid's back would be spread or wiped out by any copy of its chunk.
+    // The grid does not see this write, so the value shows whether its chunk is copied in either direction.
     assert_ok(gsys_grid_view_chunk(grid, TOWN, 5, 0, &cells));
     *(uint8_t *)cells.data = 77;
     assert_ok(gsys_grid_set(grid, TOWN, 0, 0, 2));
@@ -45,7 +45,7 @@ TEST(a_chunk_that_has_not_changed_is_neither_taken_nor_restored) {
 }
 
 // The later grids have the same history as the first, and are likely to have its address.
-TEST(a_checkpoint_that_served_another_grid_keeps_nothing_of_it) {
+TEST(a_checkpoint_reused_for_another_grid_keeps_nothing_of_the_first) {
     gsys_checkpoint *checkpoint = make_checkpoint(NULL);
     for (int64_t value = 1; value <= 20; value++) {
         gsys_grid *grid = make_field(NULL, value % 7 ? 10 : 64, value);
@@ -58,7 +58,7 @@ TEST(a_checkpoint_that_served_another_grid_keeps_nothing_of_it) {
     assert_ok(gsys_checkpoint_destroy(checkpoint));
 }
 
-TEST(two_grids_can_change_places_in_a_checkpoint) {
+TEST(two_grids_can_swap_order_in_a_checkpoint) {
     gsys_grid *grids[2] = {make_field(NULL, 10, 1), make_field(NULL, 10, 2)};
     gsys_checkpoint *checkpoint = make_checkpoint(NULL);
     for (uint32_t first = 0; first < 2; first++) {
@@ -108,7 +108,7 @@ TEST(steady_rollback_allocates_nothing) {
         if (round == 3) allocations = host.allocations;
         assert_ok(take(checkpoint, grid));
         assert_ok(
-            gsys_grid_fill(grid, TOWN, &(gsys_grid_rect){0, 0, 29, 9}, 4)); // takes three chunks' cells away
+            gsys_grid_fill(grid, TOWN, &(gsys_grid_rect){0, 0, 29, 9}, 4)); // makes three chunks uniform
         assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 300, 50, 9));
         assert_ok(gsys_grid_add_obstacle(grid, &(gsys_grid_box){{42, 42, 45, 45}, 5, 0, 0}, NULL));
         assert_ok(gsys_grid_update(grid, 1, NULL));
@@ -139,8 +139,8 @@ TEST(a_checkpoint_whose_revision_was_released_is_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_chunk_that_has_not_changed_is_neither_taken_nor_restored),
-        cmocka_unit_test(a_checkpoint_that_served_another_grid_keeps_nothing_of_it),
-        cmocka_unit_test(two_grids_can_change_places_in_a_checkpoint),
+        cmocka_unit_test(a_checkpoint_reused_for_another_grid_keeps_nothing_of_the_first),
+        cmocka_unit_test(two_grids_can_swap_order_in_a_checkpoint),
         cmocka_unit_test(a_take_or_a_restore_that_runs_out_of_memory_loses_nothing),
         cmocka_unit_test(steady_rollback_allocates_nothing),
         cmocka_unit_test(a_checkpoint_whose_revision_was_released_is_refused),

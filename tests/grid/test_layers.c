@@ -49,7 +49,10 @@ static uint32_t number_of(const char *name) {
 
 static void walk_to(int32_t x) {
     assert_ok(gsys_grid_move_focus(game.grid, game.focus, x, 0));
-    for (uint32_t i = 0; i < 3; i++) assert_ok(gsys_grid_update(game.grid, ++game.now, NULL));
+    for (uint32_t i = 0; i < 3; i++) {
+        validate(gsys_grid_instance(game.grid));
+        assert_ok(gsys_grid_update(game.grid, ++game.now, NULL));
+    }
 }
 
 static void restart(uint32_t flags) {
@@ -116,7 +119,7 @@ TEST(a_load_generates_the_layer_that_clean_and_changed_chunks_lack) {
     check_ore_and_edits();
     assert_ok(gsys_grid_update(game.grid, ++game.now, NULL));
     require(count_events(game.grid, GSYS_GRID_EVENT_CHANGED) == 0 &&
-            summary_of(game.grid).unstored_chunks == 1);
+            grid_status_of(game.grid).unstored_chunks == 1);
     check_after_a_walk();
     finish();
 }
@@ -142,7 +145,7 @@ TEST(a_stored_chunk_gets_the_layer_that_it_lacks_by_streaming_or_fetching) {
                                    fetches ? gsys_grid_fetch(game.grid, &(gsys_grid_rect){-4, 0, 7, 3}, NULL)
                                            : gsys_grid_update(game.grid, 1, NULL));
         check_ore_and_edits();
-        require(summary_of(game.grid).unstored_chunks == 0);
+        require(grid_status_of(game.grid).unstored_chunks == 0);
         require(fetches || count_events(game.grid, GSYS_GRID_EVENT_LOADED) == 1);
         finish();
     }
@@ -207,12 +210,12 @@ TEST(a_layer_saved_or_flushed_before_it_is_generated_is_still_generated) {
 }
 
 TEST(an_edit_of_a_new_layer_is_never_generated_over) {
-    for (uint32_t way = 0; way < 4; way++) {
+    for (uint32_t variant = 0; variant < 4; variant++) {
         void *cells;
         start();
-        if (way % 2) upgrade_by_snapshot(0);
-        uint32_t ore = way % 2 ? number_of("ore") : define("ore");
-        if (way < 2) {
+        if (variant % 2) upgrade_by_snapshot(0);
+        uint32_t ore = variant % 2 ? number_of("ore") : define("ore");
+        if (variant < 2) {
             assert_ok(gsys_grid_set(game.grid, ore, 5, 2, 0)); // the default
         } else {
             assert_ok(gsys_grid_edit_chunk(game.grid, ore, 1, 0, &cells));
@@ -282,7 +285,8 @@ TEST(a_stored_chunk_waits_for_a_generator_that_fails) {
 
 // ---- Numbers ----
 
-// Each letter is a layer. A version with `next` loads the save of one with "abc", and then has `expected`.
+// Each letter is a layer. A game that defines the layers in `next` loads a save with the layers "abc". Its
+// layers must then be in the order of `expected`.
 static void check_numbers(const char *next, const char *expected, uint32_t warnings) {
     uint64_t size;
     gsys_span events;
@@ -299,7 +303,8 @@ static void check_numbers(const char *next, const char *expected, uint32_t warni
     for (const char *name = next; *name; name++) define((char[]){*name, 0});
     game.host.logged = 0;
     assert_ok(gsys_grid_load(game.grid, save, size, NULL));
-    require(game.host.logged == warnings && summary_of(game.grid).layer_count == SOIL + 1 + strlen(expected));
+    require(game.host.logged == warnings &&
+            grid_status_of(game.grid).layer_count == SOIL + 1 + strlen(expected));
     for (uint32_t i = 0; expected[i]; i++) {
         require(number_of((char[]){expected[i], 0}) == SOIL + 1 + i);
         require(cell_value(game.grid, SOIL + 1 + i, 0, 0) == (expected[i] == 'x' ? 0 : expected[i]));

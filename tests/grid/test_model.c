@@ -1,5 +1,6 @@
-// Seeded random games against flat arrays. A twin, restored from snapshots and served by a slower runner,
-// plays beside the grid and must keep its hash and events; now and then both roll back.
+// Seeded random games, checked after every operation against a model of flat arrays. A twin grid, which is
+// loaded from snapshots and has a slower runner, plays the same game and must have the same hash and events.
+// Now and then both are rolled back.
 #include "mock_store.h"
 
 #include <gsys/grid_sight.h>
@@ -19,8 +20,8 @@ typedef struct flat_world {
     gsys_grid_obstacle obstacles[BOXES];
     gsys_grid_point points[MARKERS];
     uint64_t now;
-    uint64_t events;             // a hash of the last update's
-    bool is_leaving[SIDE][SIDE]; // by chunk from the first, as the events have told
+    uint64_t events;             // a hash of the last update's events
+    bool is_leaving[SIDE][SIDE]; // by chunk, counted from the first, according to the events
     bool is_fetched;             // since the last update
 } flat_world;
 
@@ -51,23 +52,23 @@ static int32_t pick(model_game *game, int32_t low, int32_t high) {
     return gsys_random_between(&game->random, low, high);
 }
 
-static gsys_grid_rect pick_rect(model_game *game, int32_t most) {
-    int32_t x = pick(game, 0, SIDE - 1), y = pick(game, 0, SIDE - 1), right = x + pick(game, 0, most),
-            top = y + pick(game, 0, most);
+static gsys_grid_rect pick_rect(model_game *game, int32_t max_size) {
+    int32_t x = pick(game, 0, SIDE - 1), y = pick(game, 0, SIDE - 1), right = x + pick(game, 0, max_size),
+            top = y + pick(game, 0, max_size);
     gsys_grid_rect b = game->bounds;
     return (gsys_grid_rect){b.x0 + x, b.y0 + y, b.x0 + (right < SIDE ? right : SIDE - 1),
                             b.y0 + (top < SIDE ? top : SIDE - 1)};
 }
 
 static gsys_grid_point pick_point(model_game *game) {
-    gsys_grid_rect place = pick_rect(game, 0);
-    return (gsys_grid_point){place.x0, place.y0, pick(game, 0, 30) ? pick(game, 0, 12) : 40000,
+    gsys_grid_rect position = pick_rect(game, 0);
+    return (gsys_grid_point){position.x0, position.y0, pick(game, 0, 30) ? pick(game, 0, 12) : 40000,
                              pick(game, 0, 5) == 0};
 }
 
 // ---- The model ----
 
-static void work_out_heights(model_game *game) {
+static void compute_heights(model_game *game) {
     for (int32_t i = 0; i < SIDE * SIDE; i++) {
         int32_t x = game->bounds.x0 + i % SIDE, y = game->bounds.y0 + i / SIDE,
                 terrain = game->model.terrain[i / SIDE][i % SIDE], height = terrain;
@@ -95,12 +96,12 @@ static int64_t steepness_of(const model_game *game, int32_t x, int32_t y) {
     return drop;
 }
 
-// A line's nearest row or column at a step. Midway between two, `up` chooses.
+// The row or column that is nearest to a line at a step. If the line is midway between two, `up` chooses.
 static int32_t nearest(int32_t from, int32_t distance, int32_t steps, int32_t step, bool up) {
     return (2 * (from * steps + step * distance) + steps - !up) / (2 * steps);
 }
 
-static gsys_grid_sight look(const model_game *game, gsys_grid_point from, gsys_grid_point to) {
+static gsys_grid_sight model_sight(const model_game *game, gsys_grid_point from, gsys_grid_point to) {
     int32_t x = from.x - game->bounds.x0, y = from.y - game->bounds.y0, dx = to.x - from.x,
             dy = to.y - from.y;
     int32_t n = abs(dx) > abs(dy) ? abs(dx) : abs(dy), start = game->heights[y][x],
@@ -121,9 +122,11 @@ static gsys_grid_sight look(const model_game *game, gsys_grid_point from, gsys_g
             a = abs(dx) == n ? (gsys_grid_cell){before.x, after.y} : (gsys_grid_cell){after.x, before.y};
             b = (gsys_grid_cell){before.x + after.x - a.x, before.y + after.y - a.y};
         }
-        int64_t one = game->heights[a.y][a.x], other = game->heights[b.y][b.x];
-        if ((one < other ? one : other) * 2 * n <= start * (2 * n - half) + end * half) continue;
-        if (one != INT32_MAX && other != INT32_MAX)
+        int64_t first_height = game->heights[a.y][a.x], second_height = game->heights[b.y][b.x];
+        if ((first_height < second_height ? first_height : second_height) * 2 * n <=
+            start * (2 * n - half) + end * half)
+            continue;
+        if (first_height != INT32_MAX && second_height != INT32_MAX)
             return (gsys_grid_sight){GSYS_GRID_BLOCKED, {game->bounds.x0 + a.x, game->bounds.y0 + a.y}};
         sight.answer = GSYS_GRID_UNKNOWN;
     }
@@ -152,7 +155,7 @@ static void check_cells(const model_game *game, const gsys_grid *grid) {
 static void check_sight(model_game *game, const gsys_grid *grid) {
     for (uint32_t i = 0; i < 30; i++) {
         gsys_grid_point from = pick_point(game), to = pick_point(game);
-        gsys_grid_sight there, back, expected = look(game, from, to);
+        gsys_grid_sight there, back, expected = model_sight(game, from, to);
         assert_ok(gsys_grid_line_of_sight(grid, &from, &to, &there));
         assert_ok(gsys_grid_line_of_sight(grid, &to, &from, &back));
         require(there.answer == expected.answer && back.answer == expected.answer);
@@ -169,10 +172,10 @@ static void check_sight(model_game *game, const gsys_grid *grid) {
         int32_t dx = i % side - radius, dy = i / side - radius, x = viewer.x - game->bounds.x0 + dx,
                 y = viewer.y - game->bounds.y0 + dy;
         bool counts = dx * dx + dy * dy <= radius * radius && x >= 0 && y >= 0 && x < SIDE && y < SIDE;
-        require(view[i] ==
-                (counts
-                     ? look(game, viewer, (gsys_grid_point){viewer.x + dx, viewer.y + dy, height, 0}).answer
-                     : 0));
+        require(view[i] == (counts ? model_sight(game, viewer,
+                                                 (gsys_grid_point){viewer.x + dx, viewer.y + dy, height, 0})
+                                         .answer
+                                   : 0));
     }
 }
 
@@ -188,7 +191,7 @@ static gsys_grid_cell first_chunk(const model_game *game) {
     return chunk;
 }
 
-static void follow_events(model_game *game, gsys_span events) {
+static void apply_events(model_game *game, gsys_span events) {
     gsys_grid_cell first = first_chunk(game);
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_grid_event *event = GSYS_SPAN_AT(gsys_grid_event, events, i);
@@ -201,7 +204,7 @@ static void follow_events(model_game *game, gsys_span events) {
     game->model.is_fetched = false;
 }
 
-// A fetch calls departures off before the events tell of it.
+// A fetch cancels a chunk's leaving before any event reports that.
 static void check_events(const model_game *game, const gsys_grid *grid) {
     gsys_grid_cell first = first_chunk(game);
     require(hash_events(grid) == game->model.events);
@@ -213,6 +216,10 @@ static void check_events(const model_game *game, const gsys_grid *grid) {
     }
 }
 
+static void validate_both(const model_game *game) {
+    for (uint32_t i = 0; i < 2; i++) validate(gsys_grid_instance(game->grids[i]));
+}
+
 static void update_both(model_game *game) {
     gsys_span events[2] = {{0}};
     game->model.now += (uint64_t)pick(game, 0, 2);
@@ -222,18 +229,20 @@ static void update_both(model_game *game) {
     require(events[0].count == events[1].count);
     if (events[0].count)
         assert_memory_equal(events[0].data, events[1].data, events[0].count * events[0].stride);
-    follow_events(game, events[0]);
+    apply_events(game, events[0]);
     game->loads += count_events(game->grids[0], GSYS_GRID_EVENT_LOADED);
-    work_out_heights(game);
+    compute_heights(game);
     for (uint32_t i = 0; i < MARKERS; i++) {
-        bool is_seen = look(game, game->model.points[i], game->model.points[(i + 1) % MARKERS]).answer ==
-                       GSYS_GRID_VISIBLE;
+        bool is_seen =
+            model_sight(game, game->model.points[i], game->model.points[(i + 1) % MARKERS]).answer ==
+            GSYS_GRID_VISIBLE;
         require(gsys_grid_is_sighted(game->grids[0], game->watches[i]) == is_seen);
     }
-    require(!game->desc.memory_limit || summary_of(game->grids[0]).charged_bytes <= game->desc.memory_limit);
+    require(!game->desc.memory_limit ||
+            grid_status_of(game->grids[0]).charged_bytes <= game->desc.memory_limit);
 }
 
-// ---- Moves ----
+// ---- Operations ----
 
 static void edit_cells(model_game *game) {
     gsys_grid_rect rect = pick_rect(game, pick(game, 0, 3) ? 3 : 25);
@@ -299,19 +308,19 @@ static void renew_twin(model_game *game) {
     copy_by_snapshot(gsys_grid_instance(game->grids[0]), gsys_grid_instance(game->grids[1]));
 }
 
-static void make_a_move(model_game *game) {
-    int32_t move = pick(game, 0, 19), marker = pick(game, 0, MARKERS - 1);
+static void do_random_operation(model_game *game) {
+    int32_t operation = pick(game, 0, 19), marker = pick(game, 0, MARKERS - 1);
     gsys_grid_point point = pick_point(game);
-    if (move < 5) {
+    if (operation < 5) {
         edit_cells(game);
-    } else if (move < 8) {
+    } else if (operation < 8) {
         edit_obstacle(game);
-    } else if (move == 8) {
+    } else if (operation == 8) {
         ON_BOTH(game, gsys_grid_move_marker(grid, game->markers[marker], &point));
         game->model.points[marker] = point;
-    } else if (move == 9) {
+    } else if (operation == 9) {
         ON_BOTH(game, gsys_grid_move_focus(grid, game->focus, point.x, point.y));
-    } else if (move == 10 && game->desc.store && marker < 2) {
+    } else if (operation == 10 && game->desc.store && marker < 2) {
         ON_BOTH(game, marker ? gsys_grid_flush(grid, NULL) : gsys_grid_begin_flush(grid));
     } else {
         update_both(game);
@@ -326,7 +335,7 @@ static void take_checkpoint(model_game *game, int32_t i) {
     game->revisions[i] = gsys_grid_revision(grid);
 }
 
-// To any of the checkpoints, which may be of a timeline that was left.
+// Restores any of the checkpoints, which may belong to a timeline that was abandoned.
 static void roll_back(model_game *game) {
     int32_t i = pick(game, 0, CHECKPOINTS - 1);
     if (game->desc.store && pick(game, 0, 1))
@@ -336,22 +345,26 @@ static void roll_back(model_game *game) {
     require(gsys_grid_hash(game->grids[0]) == game->hashes[i]);
 }
 
-static void play(model_game *game, uint32_t moves) {
+static void play(model_game *game, uint32_t operation_count) {
     for (int32_t i = 0; i < CHECKPOINTS; i++) {
         assert_ok(gsys_checkpoint_create(NULL, &game->checkpoints[i]));
         take_checkpoint(game, i);
     }
-    for (uint32_t move = 0; move < moves; move++) {
+    for (uint32_t operation = 0; operation < operation_count; operation++) {
         bool rolls_back = pick(game, 0, 14) == 0;
         if (pick(game, 0, 2) == 0) take_checkpoint(game, pick(game, 0, 5) ? pick(game, 0, 1) : 2);
         if (rolls_back) roll_back(game);
-        if (rolls_back || move % 17 == 0) renew_twin(game);
-        make_a_move(game);
+        if (rolls_back || operation % 17 == 0) {
+            renew_twin(game);
+            validate_both(game);
+        }
+        do_random_operation(game);
+        validate_both(game);
         require(gsys_grid_hash(game->grids[0]) == gsys_grid_hash(game->grids[1]));
         for (uint32_t i = 0; i < 2; i++) check_events(game, game->grids[i]);
-        work_out_heights(game);
-        check_cells(game, game->grids[move % 3 == 0]);
-        check_sight(game, game->grids[move % 3 == 1]);
+        compute_heights(game);
+        check_cells(game, game->grids[operation % 3 == 0]);
+        check_sight(game, game->grids[operation % 3 == 1]);
     }
     for (int32_t i = 0; i < CHECKPOINTS; i++) assert_ok(gsys_checkpoint_destroy(game->checkpoints[i]));
 }
@@ -406,7 +419,7 @@ TEST(a_streamed_world_matches_the_model) {
     run_game(5, -20, -23, true, 0);
     run_game(9, 230, 0, true, 0);
     run_game(7, -1, -1, true, 20000);
-    run_game(4, 224, 222, true, 0); // pages of the sky come and go
+    run_game(4, 224, 222, true, 0); // pages of the max-height map are created and removed
 }
 
 TEST(the_largest_and_smallest_coordinates_do_not_overflow) {

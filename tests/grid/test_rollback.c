@@ -1,5 +1,5 @@
-// Rolling a grid back through a ring of checkpoints. These tests read every cell, since a grid's hash trusts
-// each chunk's own.
+// Rolling a grid back through a ring of checkpoints. These tests read every cell, because a grid's hash
+// relies on each chunk's cached hash, and would not show a cell that a restore had missed.
 #include "support/support.h"
 
 #include <gsys/grid_sight.h>
@@ -20,24 +20,24 @@ static gsys_grid *create_grid(const gsys_host *host, const gsys_grid_store *stor
     return grid;
 }
 
-// All that can be read from the grid, by way of its shortcuts and its sky.
+// A hash of all that can be read from the grid, through its chunk cache and its max-height map.
 static uint64_t contents_of(const gsys_grid *grid) {
-    static int64_t facts[SIDE * SIDE][6];
-    memset(facts, 0, sizeof facts);
+    static int64_t values[SIDE * SIDE][6];
+    memset(values, 0, sizeof values);
     for (int32_t i = 0; i < SIDE * SIDE; i++) {
         int32_t x = i % SIDE, y = i / SIDE;
-        for (uint32_t layer = 0; layer <= SOIL; layer++) gsys_grid_get(grid, layer, x, y, &facts[i][layer]);
+        for (uint32_t layer = 0; layer <= SOIL; layer++) gsys_grid_get(grid, layer, x, y, &values[i][layer]);
         if (i % 19) continue;
         gsys_grid_sight sight;
         assert_ok(gsys_grid_line_of_sight(grid, &(gsys_grid_point){x, y, 3, 0},
                                           &(gsys_grid_point){SIDE - 1 - y, x, 9, 0}, &sight));
-        facts[i][4] = sight.answer;
+        values[i][4] = sight.answer;
         const void *data;
         uint64_t size;
         if (gsys_grid_get_data(grid, x / 8, y / 8, &data, &size) == GSYS_OK)
-            facts[i][5] = (int64_t)gsys_hash_bytes(data, size, 0);
+            values[i][5] = (int64_t)gsys_hash_bytes(data, size, 0);
     }
-    return gsys_hash_bytes(facts, sizeof facts, gsys_grid_hash(grid));
+    return gsys_hash_bytes(values, sizeof values, gsys_grid_hash(grid));
 }
 
 static void edit(gsys_grid *grid, gsys_random *random) {
@@ -90,6 +90,7 @@ static void run_a_ring(const gsys_grid_store *store) {
             assert_ok_despite_failures(&host, part.instance, gsys_checkpoint_restore(ring[which]));
             assert_int_equal(contents_of(grid), expected[which]);
         }
+        validate(part.instance);
     }
     for (uint32_t i = 0; i < 3; i++) assert_ok(gsys_checkpoint_destroy(ring[i]));
     assert_ok(gsys_grid_destroy(grid));
@@ -107,24 +108,24 @@ TEST(a_ring_of_checkpoints_brings_back_chunks_that_streamed_out) {
     assert_ok(gsys_grid_memory_store_destroy(store));
 }
 
-static void *allocate_in_turn(void *used, uint64_t bytes, uint32_t alignment) {
+static void *allocate_from_arena(void *used, uint64_t bytes, uint32_t alignment) {
     static _Alignas(64) uint8_t arena[1 << 20];
     (void)alignment;
-    uint64_t at = *(uint64_t *)used;
+    uint64_t offset = *(uint64_t *)used;
     *(uint64_t *)used += (bytes + 63) / 64 * 64;
-    return at + bytes <= sizeof arena ? arena + at : NULL;
+    return offset + bytes <= sizeof arena ? arena + offset : NULL;
 }
 
 static void release_nothing(void *used, void *block, uint64_t bytes, uint32_t alignment) {
     (void)used, (void)block, (void)bytes, (void)alignment;
 }
 
-TEST(a_new_grid_at_an_old_ones_address_is_copied_afresh) {
+TEST(a_new_grid_at_the_address_of_an_old_one_is_copied_in_full) {
     gsys_checkpoint *checkpoint;
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
     for (int64_t match = 1; match <= 2; match++) {
         uint64_t used = 0;
-        gsys_allocator allocator = {sizeof allocator, 0, allocate_in_turn, release_nothing, &used};
+        gsys_allocator allocator = {sizeof allocator, 0, allocate_from_arena, release_nothing, &used};
         gsys_grid *grid = create_grid(&(gsys_host){.size = sizeof(gsys_host), .allocator = &allocator}, NULL);
         assert_ok(gsys_grid_set(grid, SOIL, 5, 5, match));
         assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"grid", gsys_grid_instance(grid)}, 1));
@@ -138,7 +139,7 @@ TEST(a_new_grid_at_an_old_ones_address_is_copied_afresh) {
     assert_ok(gsys_checkpoint_destroy(checkpoint));
 }
 
-TEST(restoring_a_chunk_that_was_levelled_allocates_nothing) {
+TEST(restoring_a_chunk_that_became_uniform_allocates_nothing) {
     test_host host;
     test_host_start(&host);
     gsys_grid *grid = create_grid(&host.host, NULL);
@@ -163,8 +164,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_ring_of_checkpoints_brings_back_every_cell),
         cmocka_unit_test(a_ring_of_checkpoints_brings_back_chunks_that_streamed_out),
-        cmocka_unit_test(a_new_grid_at_an_old_ones_address_is_copied_afresh),
-        cmocka_unit_test(restoring_a_chunk_that_was_levelled_allocates_nothing),
+        cmocka_unit_test(a_new_grid_at_the_address_of_an_old_one_is_copied_in_full),
+        cmocka_unit_test(restoring_a_chunk_that_became_uniform_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -35,6 +35,7 @@ void start(gsys_grid_desc desc) {
 }
 
 void finish(void) {
+    if (world.grid) validate(gsys_grid_instance(world.grid));
     assert_ok(gsys_grid_discard(world.grid));
     mock_store_destroy(world.store);
     test_host_finish(&world.host);
@@ -47,7 +48,9 @@ gsys_result quit(void) {
 }
 
 gsys_result tick(gsys_error *error) {
-    return gsys_grid_update(world.grid, ++world.now, error);
+    gsys_result result = gsys_grid_update(world.grid, ++world.now, error);
+    validate(gsys_grid_instance(world.grid));
+    return result;
 }
 
 void walk_to(int32_t x) {

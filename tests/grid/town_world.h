@@ -1,5 +1,6 @@
-// What the tests of streaming and of storage share: a generated world on a mock store, with a focus, and a
-// town at its origin.
+// The fixture for the tests of streaming and storage: a generated world on a mock store, with one focus. The
+// "town" is a value that tests write to two chunks at the origin, and then look for after unloading, saving
+// or restarting.
 #ifndef TESTS_GRID_TOWN_WORLD_H
 #define TESTS_GRID_TOWN_WORLD_H
 
@@ -42,7 +43,7 @@ gsys_result tick(gsys_error *error);
 // Moves the focus, and updates until streaming has caught up.
 void walk_to(int32_t x);
 
-// The town is one value, in two chunks.
+// Writes the town's value, and reads it.
 void build(int64_t size);
 int64_t town(void);
 
@@ -56,7 +57,7 @@ town_save save_town(void);
 gsys_result load_town(town_save save);
 gsys_result release_town(town_save save);
 
-// The town that a new grid finds. It replaces the grid.
+// Replaces the grid with a new one on the same store, and returns the town's value there.
 int64_t town_after_restart(void);
 uint32_t count_revisions(void);
 

@@ -1,4 +1,5 @@
-// The store's file among other programs and after a power cut, through the store's own two calls.
+// The store's file when other programs use it and after a power cut, tested through `read` and `write`
+// directly.
 #include "support/support.h"
 
 #include <gsys/sqlite.h>
@@ -108,14 +109,16 @@ TEST(a_store_in_a_folder_that_cannot_be_written_to_can_be_read) {
 
 // ---- Waiting for other programs ----
 
-// SQLite sleeps through its default file system. This one adds up the time asked for, and does not wait.
+// SQLite sleeps by calling its default VFS. The replacement below adds up the requested time, and does not
+// wait.
 static int64_t slept_us;
-static sqlite3 *leaves_after_a_second;
+static sqlite3 *reader_that_commits_later;
 
 static int count_sleep(sqlite3_vfs *system, int microseconds) {
     (void)system;
     slept_us += microseconds;
-    if (leaves_after_a_second && slept_us >= 1000000) sqlite3_exec(leaves_after_a_second, "COMMIT", 0, 0, 0);
+    if (reader_that_commits_later && slept_us >= 1000000)
+        sqlite3_exec(reader_that_commits_later, "COMMIT", 0, 0, 0);
     return microseconds;
 }
 
@@ -135,9 +138,9 @@ TEST(a_whole_write_waits_for_a_reader_once) {
     assert_ok(read_noise(sqlite, 1, 0));
 
     slept_us = 0;
-    leaves_after_a_second = reader;
+    reader_that_commits_later = reader;
     gsys_result result = write_noise(sqlite, RECORDS, 1, RECORD_SIZE);
-    leaves_after_a_second = NULL;
+    reader_that_commits_later = NULL;
     assert_ok(result);
     assert_ok(read_noise(sqlite, RECORDS, RECORDS));
     sqlite3_close(reader);
@@ -166,7 +169,7 @@ TEST(a_write_is_refused_once_another_program_has_changed_the_file) {
 // ---- Power cuts, paths and size ----
 
 // Ends a process in the middle of a transaction that has changed the first page and spilled to the file.
-static void cut_a_write_off(void) {
+static void interrupt_a_write(void) {
     pid_t child = fork();
     if (child == 0) {
         connect_and_run("PRAGMA cache_size = 1; BEGIN; PRAGMA user_version = 1;"
@@ -182,7 +185,7 @@ TEST(a_first_page_that_was_torn_is_repaired_from_the_journal) {
     for (uint32_t i = 0; i < COUNT_OF(sectors); i++) {
         gsys_sqlite *sqlite = new_store();
         assert_ok(gsys_sqlite_destroy(sqlite));
-        cut_a_write_off();
+        interrupt_a_write();
         FILE *file = fopen(path, "r+b");
         require(file && fwrite(sectors[i], 1, sizeof zeros, file) == sizeof zeros && fclose(file) == 0);
         assert_ok(open_at(path, GSYS_SQLITE_MUST_EXIST, &sqlite));

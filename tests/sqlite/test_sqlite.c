@@ -38,8 +38,8 @@ static void close_world(world *opened) {
     assert_ok(gsys_sqlite_destroy(opened->sqlite));
 }
 
-// Each save is noise of its own, with its number in the first cell.
-static void draw_save(int16_t number, int16_t *cells) {
+// Each save is different random noise, with its number in the first cell.
+static void generate_save(int16_t number, int16_t *cells) {
     gsys_random random;
     gsys_random_seed(&random, (uint64_t)number, 0);
     for (uint32_t i = 0; i < SIDE * SIDE; i++)
@@ -48,7 +48,7 @@ static void draw_save(int16_t number, int16_t *cells) {
 
 static gsys_result save(world *opened, int16_t number) {
     int16_t cells[SIDE * SIDE];
-    draw_save(number, cells);
+    generate_save(number, cells);
     gsys_result result = gsys_grid_copy_in(opened->grid, GSYS_GRID_TERRAIN, &all, cells, 0);
     return result == GSYS_OK ? gsys_grid_flush(opened->grid, &opened->error) : result;
 }
@@ -66,7 +66,7 @@ static int32_t saved_number(void) {
     gsys_result result = open_world(&opened, (gsys_sqlite_desc){.flags = GSYS_SQLITE_MUST_EXIST});
     if (result == GSYS_OK) {
         assert_ok(gsys_grid_copy_out(opened.grid, GSYS_GRID_TERRAIN, &all, cells, 0));
-        draw_save(cells[0], expected);
+        generate_save(cells[0], expected);
         require(memcmp(cells, expected, sizeof cells) == 0);
     }
     close_world(&opened);
@@ -118,7 +118,7 @@ TEST(a_file_that_is_not_a_store_is_refused_and_left_as_it_was) {
     assert_result(gsys_sqlite_create(NULL, &(gsys_sqlite *){0}, NULL), GSYS_ERR_ARGUMENT);
 }
 
-TEST(a_copy_of_an_open_store_is_complete_and_released_room_is_used_again) {
+TEST(a_copy_of_an_open_store_is_complete_and_released_space_is_reused) {
     world opened;
     uint64_t size, later_size;
     start_with_first_save(&opened, (gsys_sqlite_desc){0});
@@ -143,7 +143,7 @@ TEST(a_store_stays_open_until_its_grid_has_flushed) {
     world opened;
     int16_t cells[SIDE * SIDE];
     start_with_first_save(&opened, (gsys_sqlite_desc){0});
-    draw_save(2, cells);
+    generate_save(2, cells);
     assert_ok(gsys_grid_copy_in(opened.grid, GSYS_GRID_TERRAIN, &all, cells, 0));
     assert_result(gsys_sqlite_destroy(opened.sqlite), GSYS_ERR_STATE);
     assert_ok(gsys_grid_destroy(opened.grid));
@@ -151,7 +151,7 @@ TEST(a_store_stays_open_until_its_grid_has_flushed) {
     require(saved_number() == 2);
 }
 
-// Saves for ever, and tells the pipe of each save that it has finished.
+// Saves for ever, and writes the number of each finished save to the pipe.
 static void keep_saving(int16_t number, int pipe_end) {
     world opened;
     if (open_world(&opened, (gsys_sqlite_desc){0}) != GSYS_OK) _exit(1);
@@ -210,7 +210,7 @@ TEST(a_full_disk_fails_the_save_and_keeps_the_one_before) {
     }
 }
 
-TEST(a_file_at_its_limit_can_be_given_room_back) {
+TEST(releasing_revisions_frees_space_in_a_file_at_its_limit) {
     for (uint64_t limit = 112000; limit < 216000; limit += 16384) {
         world opened;
         start_with_first_save(&opened, (gsys_sqlite_desc){.max_bytes = limit});
@@ -218,7 +218,7 @@ TEST(a_file_at_its_limit_can_be_given_room_back) {
              number++)
             require(number < 20);
         close_world(&opened);
-        // Small flushes take up what room the large ones have left.
+        // Small flushes use up the space that the large ones have left.
         assert_ok(open_world(&opened, (gsys_sqlite_desc){.max_bytes = limit}));
         for (int32_t i = 0;
              gsys_grid_flush(opened.grid, NULL) == GSYS_OK && keep_revision(&opened) == GSYS_OK; i++)
@@ -241,33 +241,33 @@ TEST(a_damaged_file_gives_an_error_or_the_whole_save_and_never_new_chunks) {
     uint32_t errors = 0;
     start_with_first_save(&opened, (gsys_sqlite_desc){0});
     close_world(&opened);
-    char *sound = read_test_file(path, &size);
-    require(sound);
-    for (uint64_t at = 0; at < size; at++) {
-        // A page's structure lies at its two ends.
-        if (at % 16384 >= 112 && at % 16384 < 16384 - 24 && at % 499) continue;
+    char *intact = read_test_file(path, &size);
+    require(intact);
+    for (uint64_t offset = 0; offset < size; offset++) {
+        // A page's structure is at its two ends.
+        if (offset % 16384 >= 112 && offset % 16384 < 16384 - 24 && offset % 499) continue;
         FILE *file = fopen(path, "r+b");
-        require(file && fwrite(sound, 1, size, file) == size && fseek(file, (long)at, SEEK_SET) == 0);
-        require(fputc(sound[at] ^ 1 << at % 7, file) != EOF && fclose(file) == 0);
+        require(file && fwrite(intact, 1, size, file) == size && fseek(file, (long)offset, SEEK_SET) == 0);
+        require(fputc(intact[offset] ^ 1 << offset % 7, file) != EOF && fclose(file) == 0);
         errors += saved_number() < 0;
     }
     require(errors > 50);
     for (uint64_t length = 0; length < size; length += 4096) {
-        write_file(sound, length);
+        write_file(intact, length);
         require(saved_number() < 0);
     }
-    free(sound);
+    free(intact);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_file_that_is_not_a_store_is_refused_and_left_as_it_was),
-        cmocka_unit_test(a_copy_of_an_open_store_is_complete_and_released_room_is_used_again),
+        cmocka_unit_test(a_copy_of_an_open_store_is_complete_and_released_space_is_reused),
         cmocka_unit_test(a_store_stays_open_until_its_grid_has_flushed),
         cmocka_unit_test(a_writer_killed_at_any_moment_leaves_its_last_save_or_the_next),
         cmocka_unit_test(a_full_disk_fails_the_save_and_keeps_the_one_before),
         cmocka_unit_test(a_damaged_file_gives_an_error_or_the_whole_save_and_never_new_chunks),
-        cmocka_unit_test(a_file_at_its_limit_can_be_given_room_back),
+        cmocka_unit_test(releasing_revisions_frees_space_in_a_file_at_its_limit),
         cmocka_unit_test(a_save_that_cannot_be_opened_is_not_reported_as_absent),
     };
     if (!mkdtemp(folder)) return 1;

@@ -1,336 +1,373 @@
-// Lines of sight.
+// Line of sight over a height map, by a fixed-point DDA (digital differential analyser). grid_sight.h defines
+// exactly when a cell blocks a line.
 //
-// A line takes one step for each cell along its longer axis. Its place and its height advance in 32.32 fixed
-// point, which is enough for rounding them down to be exact on any line within the limits. It passes over
-// each stretch of steps whose ceilings in the sky are below it, and reads cells only where it is in doubt.
+// The major axis is the one along which the line is longer, and the line takes one step for each cell along
+// it. Its position on the minor axis and its height advance in 32.32 fixed point. That is precise enough for
+// rounding down to give the exact cell and height on any line within the limits.
 //
-// Where it moves aside between two steps it passes between two cells that touch at a corner. Both have to be
-// above it to block it, so it is enough to show that the first, beside the earlier step, is not.
+// A trace alternates between two phases. The broad phase skips each span of four steps for which the
+// max-height map is below the line. The narrow phase then tests the next few steps cell by cell.
 //
-// Most of a line's time is spent waiting for those cells. So a batch follows several lines in turn, and each
-// asks for its cells a turn before it reads them; and a line alone sets out before it has read its ends.
-#include "grid/parts.h"
+// When the minor coordinate changes between two steps, the line passes between two cells that touch at a
+// corner. They block it only if both are above it. So to show that a corner is clear, it is enough to test
+// its first cell: the one beside the earlier step.
+#include "grid/internal.h"
 
-#define ONE ((int64_t)1 << 32)
-#define STRETCH GRID_TILE
-#define WALK (2 * STRETCH) // the steps that are read together, from a stretch in doubt
+#define FIXED_ONE ((int64_t)1 << 32)
+#define SPAN_STEPS GRID_TILE_EDGE
+#define NARROW_PHASE_STEPS (2 * SPAN_STEPS)
 
-// From this many steps, it pays to guess the heights of a line's ends while they are being fetched.
-#define LONG_LINE 32
-#define LINES_AT_ONCE 16
+// A position within this distance of a cell boundary is exactly on it. The value is more than the rounding
+// error that a line can accumulate, and less than the distance between two of its exact positions.
+#define MIDWAY_TOLERANCE 0x10000u
 
-// More than the error that a line's steps can gather, and less than the distance between its exact places.
-#define MIDWAY_SLACK 0x10000u
-
-// "Ahead" is along the longer axis, and "aside" along the other. Sums aside may wrap, where a stretch reaches
-// past the end of a line at the edge of the world.
+// Sums on the minor axis are unsigned because they may wrap around, where a span extends past the end of a
+// line at the edge of the world.
 typedef struct sight_line {
     const gsys_grid *grid;
-    int64_t ahead, backwards; // at step 0; all ones if it falls, or 0
-    uint64_t aside;           // at step 0; where it is midway, it rounds to the cell that it drifts towards
-    int64_t drift;
-    int64_t z, climb;
+    bool is_x_major;
+    int64_t major_start;
+    int64_t major_sign_mask; // all ones if the major coordinate decreases, and otherwise 0
+    // Fixed point. Exactly midway between two cells, it rounds to the cell that the line is moving towards.
+    uint64_t minor_start;
+    int64_t minor_slope;      // fixed point, for each step
+    int64_t z_start, z_slope; // fixed point: the line's height
+    // Throughout a span that begins at step s, the line is no lower than min_z_start + min_z_slope * s.
+    int64_t min_z_start, min_z_slope;
 
-    int64_t steps;
-    int64_t step;               // the first of the next stretch; the line is done once it reaches `steps`
-    int64_t least, least_climb; // no stretch that begins at step s is lower than least + least_climb * s
-    bool along_x;
-    gsys_grid_sight sight; // so far
+    int64_t step_count;
+    int64_t step; // the first step of the next span; the trace is finished when it reaches `step_count`
+    gsys_grid_sight sight; // the answer so far
 } sight_line;
 
-static inline int32_t whole(uint64_t fixed) {
+static inline int32_t integer_part(uint64_t fixed) {
     return (int32_t)(uint32_t)(fixed >> 32);
 }
 
-static inline int32_t ahead_at(const sight_line *line, int64_t step) {
-    return (int32_t)(line->ahead + ((step ^ line->backwards) - line->backwards));
+// Negates `value` if `sign_mask` is all ones, without a branch.
+static inline int64_t apply_sign(int64_t value, int64_t sign_mask) {
+    return (value ^ sign_mask) - sign_mask;
 }
 
-static inline uint64_t aside_at(const sight_line *line, int64_t step) {
-    return line->aside + (uint64_t)(line->drift * step);
+static inline int32_t major_at(const sight_line *line, int64_t step) {
+    return (int32_t)(line->major_start + apply_sign(step, line->major_sign_mask));
 }
 
-static inline gsys_grid_cell cell_of(const sight_line *line, int32_t ahead, int32_t aside) {
-    return line->along_x ? (gsys_grid_cell){ahead, aside} : (gsys_grid_cell){aside, ahead};
+static inline uint64_t minor_at(const sight_line *line, int64_t step) {
+    return line->minor_start + (uint64_t)(line->minor_slope * step);
 }
 
-static inline bool is_midway(const sight_line *line, uint64_t aside) {
-    return (uint32_t)(aside ^ (uint64_t)(line->drift >> 63)) < MIDWAY_SLACK;
+static inline int64_t z_at(const sight_line *line, int64_t step) {
+    return line->z_start + line->z_slope * step;
 }
 
-// Rounded up, as every pace is.
-static inline int64_t half_of(int64_t climb) {
-    return (climb + 1) >> 1;
+static inline gsys_grid_cell cell_from_axes(const sight_line *line, int32_t major, int32_t minor) {
+    return line->is_x_major ? (gsys_grid_cell){major, minor} : (gsys_grid_cell){minor, major};
 }
 
-// Returns whether two cells, which may be the same, are both above `z`. The first is then the blocker.
-static inline bool judge_pair(sight_line *line, gsys_grid_cell first, gsys_grid_cell second, int64_t z) {
+static inline gsys_grid_cell cell_at_step(const sight_line *line, int64_t step) {
+    return cell_from_axes(line, major_at(line, step), integer_part(minor_at(line, step)));
+}
+
+// Whether a position on the minor axis is exactly midway between the centres of two cells.
+static inline bool is_midway(const sight_line *line, uint64_t minor) {
+    uint64_t minor_sign_mask = (uint64_t)(line->minor_slope >> 63);
+    return (uint32_t)(minor ^ minor_sign_mask) < MIDWAY_TOLERANCE;
+}
+
+// The change in height over half a step. It is rounded up, as slopes are.
+static inline int64_t half_slope(int64_t z_slope) {
+    return (z_slope + 1) >> 1;
+}
+
+// ---- The exact tests ----
+
+// Returns whether two cells, which may be the same, are both above height `z`. The first is then the blocker.
+// If only cells that are not loaded could block the line, its answer becomes unknown, and the trace goes on.
+static inline bool test_cell_pair(sight_line *line, gsys_grid_cell first, gsys_grid_cell second, int64_t z) {
     const gsys_grid_cell cells[2] = {first, second};
-    gsys_grid_sight here = {GSYS_GRID_BLOCKED, first};
+    gsys_grid_sight result = {GSYS_GRID_BLOCKED, first};
     for (uint32_t i = 2; i-- > 0;) {
         int32_t height;
         if (!grid_height_at(line->grid, cells[i].x, cells[i].y, &height)) {
-            here = (gsys_grid_sight){GSYS_GRID_UNKNOWN, cells[i]};
-        } else if (height * ONE <= z) {
+            result = (gsys_grid_sight){GSYS_GRID_UNKNOWN, cells[i]};
+        } else if (height * FIXED_ONE <= z) {
             return false;
         }
     }
-    if (here.answer == GSYS_GRID_BLOCKED || line->sight.answer == GSYS_GRID_VISIBLE) line->sight = here;
-    return here.answer == GSYS_GRID_BLOCKED;
+    if (result.answer == GSYS_GRID_BLOCKED || line->sight.answer == GSYS_GRID_VISIBLE) line->sight = result;
+    return result.answer == GSYS_GRID_BLOCKED;
 }
 
-// The cell of a step, or its two. Returns whether it is blocked.
-static GSYS_NOINLINE bool judge_cell(sight_line *line, int64_t step) {
-    uint64_t aside = aside_at(line, step);
-    int32_t ahead = ahead_at(line, step), midway = is_midway(line, aside);
-    int32_t higher = whole(aside) + (line->drift < 0 ? midway : 0);
-    return step > 0 && judge_pair(line, cell_of(line, ahead, higher), cell_of(line, ahead, higher - midway),
-                                  line->z + line->climb * step);
+// Returns whether a step's cell blocks the line; or its two cells, where the line is midway between them.
+static GSYS_NOINLINE bool test_step(sight_line *line, int64_t step) {
+    if (step == 0) return false; // the cells at the ends never block
+    uint64_t minor = minor_at(line, step);
+    int32_t major = major_at(line, step), gap = is_midway(line, minor);
+    int32_t upper_minor = integer_part(minor) + (line->minor_slope < 0 ? gap : 0);
+    return test_cell_pair(line, cell_from_axes(line, major, upper_minor),
+                          cell_from_axes(line, major, upper_minor - gap), z_at(line, step));
 }
 
-// The corner between a step and the next, if there is one. Returns whether it is blocked.
-static GSYS_NOINLINE bool judge_corner(sight_line *line, int64_t step) {
-    uint64_t aside = aside_at(line, step);
-    int32_t after = whole(aside_at(line, step + 1));
-    if (after == whole(aside) && !is_midway(line, aside)) return false;
-    int32_t before = line->drift < 0 ? after + 1 : after - 1;
-    return judge_pair(line, cell_of(line, ahead_at(line, step), after),
-                      cell_of(line, ahead_at(line, step + 1), before),
-                      line->z + line->climb * step + half_of(line->climb));
+// Returns whether the line passes a corner between this step and the next, and is blocked there.
+static GSYS_NOINLINE bool test_corner(sight_line *line, int64_t step) {
+    uint64_t minor = minor_at(line, step);
+    int32_t minor_after = integer_part(minor_at(line, step + 1));
+    if (minor_after == integer_part(minor) && !is_midway(line, minor)) return false;
+    int32_t minor_before = line->minor_slope < 0 ? minor_after + 1 : minor_after - 1;
+    return test_cell_pair(line, cell_from_axes(line, major_at(line, step), minor_after),
+                          cell_from_axes(line, major_at(line, step + 1), minor_before),
+                          z_at(line, step) + half_slope(line->z_slope));
 }
 
-// ---- Cells ----
+// ---- The narrow phase ----
 
-typedef enum walk_end {
-    WALK_CLEAR,
-    WALK_AT_CELL,  // the step's cell is above the line
-    WALK_AT_CORNER // it is not, but the first cell of the corner after it is, or lies in another chunk
-} walk_end;
+typedef enum scan_result {
+    SCAN_CLEAR,
+    SCAN_STOPPED_AT_CELL,  // the step's cell is above the line
+    SCAN_STOPPED_AT_CORNER // the first cell of the corner after the step is above the line, or in another
+                           // chunk
+} scan_result;
 
-// Moves `*step` on through one loaded chunk, as far as `end`, while the line is sure to be clear.
-static GSYS_ALWAYS_INLINE walk_end visit_chunk(const sight_line *line, const grid_shortcut *chunk,
-                                               int64_t *step, int64_t end) {
-    const bool along_x = line->along_x;
-    const int64_t x_stride = chunk->index_mask & 1,
-                  y_stride = chunk->index_mask & line->grid->state.shape.edge;
-    const int64_t ahead_stride = along_x ? x_stride : y_stride, aside_stride = along_x ? y_stride : x_stride;
-    const int64_t pace = (ahead_stride ^ line->backwards) - line->backwards;
-    const int64_t ahead = (int64_t)ahead_at(line, *step) - (along_x ? chunk->x0 : chunk->y0);
-    const int64_t room = line->backwards ? ahead + 1 : (along_x ? chunk->width : chunk->height) - ahead;
-    const uint64_t breadth = along_x ? chunk->height : chunk->width;
+// Advances `*step` through one loaded chunk, up to `end_step`, for as long as the line is certainly clear.
+// This loop makes lines about 1.4 times as fast as running the exact tests at every step (grid/sight).
+static GSYS_ALWAYS_INLINE scan_result scan_chunk(const sight_line *line, const grid_cache_entry *chunk,
+                                                 int64_t *step, int64_t end_step) {
+    const bool is_x_major = line->is_x_major;
     const int16_t *heights = (const void *)chunk->values;
-    const int64_t half = half_of(line->climb), last = GSYS_MIN(end, *step + room);
-    uint64_t aside = aside_at(line, *step) - ((uint64_t)(along_x ? chunk->y0 : chunk->x0) << 32);
-    int64_t z = line->z + line->climb * *step;
-    for (int64_t column = ahead * ahead_stride, row = (int64_t)(aside >> 32) * aside_stride; *step < last;
-         ++*step, column += pace, z += line->climb) {
-        if (heights[column + row] > z >> 32) return WALK_AT_CELL;
-        aside += (uint64_t)line->drift;
-        row = (int64_t)(aside >> 32) * aside_stride;
-        if (aside >> 32 >= breadth || heights[column + row] > (z + half) >> 32) return WALK_AT_CORNER;
+    // Both strides are 0 if the chunk's heights are uniform.
+    const int64_t x_stride = chunk->index_mask & 1;
+    const int64_t y_stride = chunk->index_mask & line->grid->state.shape.edge;
+    const int64_t major_stride = is_x_major ? x_stride : y_stride;
+    const int64_t minor_stride = is_x_major ? y_stride : x_stride;
+    const int64_t step_stride = apply_sign(major_stride, line->major_sign_mask);
+    const int64_t major_size = is_x_major ? chunk->width : chunk->height;
+    const uint64_t minor_size = is_x_major ? chunk->height : chunk->width;
+
+    // These two coordinates are relative to the chunk.
+    const int64_t major = (int64_t)major_at(line, *step) - (is_x_major ? chunk->x0 : chunk->y0);
+    uint64_t minor = minor_at(line, *step) - ((uint64_t)(is_x_major ? chunk->y0 : chunk->x0) << 32);
+    const int64_t steps_in_chunk = line->major_sign_mask ? major + 1 : major_size - major;
+    const int64_t stop_step = GSYS_MIN(end_step, *step + steps_in_chunk);
+    const int64_t z_to_corner = half_slope(line->z_slope);
+    int64_t z = z_at(line, *step);
+    int64_t major_offset = major * major_stride, minor_offset = (int64_t)(minor >> 32) * minor_stride;
+    for (; *step < stop_step; ++*step, major_offset += step_stride, z += line->z_slope) {
+        if (heights[major_offset + minor_offset] > z >> 32) return SCAN_STOPPED_AT_CELL;
+        minor += (uint64_t)line->minor_slope;
+        minor_offset = (int64_t)(minor >> 32) * minor_stride;
+        if (minor >> 32 >= minor_size) return SCAN_STOPPED_AT_CORNER;
+        if (heights[major_offset + minor_offset] > (z + z_to_corner) >> 32) return SCAN_STOPPED_AT_CORNER;
     }
-    return WALK_CLEAR;
+    return SCAN_CLEAR;
 }
 
-// Returns whether one of the steps from `step` to `end` is blocked, or the corner after one.
-static inline bool walk_cells(sight_line *line, int64_t step, int64_t end) {
-    while (step < end) {
-        gsys_grid_cell cell = cell_of(line, ahead_at(line, step), whole(aside_at(line, step)));
-        grid_shortcut spare;
-        const grid_shortcut *chunk = grid_find_heights(line->grid, cell.x, cell.y, &spare);
-        walk_end met = chunk->values ? visit_chunk(line, chunk, &step, end) : WALK_AT_CELL;
-        if (met == WALK_CLEAR) continue;
-        if (met == WALK_AT_CELL) {
-            uint64_t aside = aside_at(line, step);
-            if (GSYS_LIKELY(chunk->values && step > 0 && !is_midway(line, aside))) {
-                line->sight =
-                    (gsys_grid_sight){GSYS_GRID_BLOCKED, cell_of(line, ahead_at(line, step), whole(aside))};
+// Returns whether the line is blocked at a step from `step` up to `end_step`, or at the corner after one.
+static inline bool test_steps(sight_line *line, int64_t step, int64_t end_step) {
+    while (step < end_step) {
+        gsys_grid_cell cell = cell_at_step(line, step);
+        grid_cache_entry fallback;
+        const grid_cache_entry *chunk = grid_find_heights(line->grid, cell.x, cell.y, &fallback);
+        scan_result result = chunk->values ? scan_chunk(line, chunk, &step, end_step) : SCAN_STOPPED_AT_CELL;
+        if (result == SCAN_CLEAR) continue;
+        if (result == SCAN_STOPPED_AT_CELL) {
+            if (GSYS_LIKELY(chunk->values && step > 0 && !is_midway(line, minor_at(line, step)))) {
+                line->sight = (gsys_grid_sight){GSYS_GRID_BLOCKED, cell_at_step(line, step)};
                 return true;
             }
-            if (judge_cell(line, step)) return true;
+            if (test_step(line, step)) return true;
         }
-        if (judge_corner(line, step++)) return true;
+        if (test_corner(line, step++)) return true;
     }
     return false;
 }
 
-// ---- The sky ----
+// Tests the next few steps cell by cell. A blocker finishes the trace.
+static void run_narrow_phase(sight_line *line) {
+    int64_t end_step = GSYS_MIN(line->step + NARROW_PHASE_STEPS, line->step_count);
+    bool is_blocked = test_steps(line, GSYS_MAX(line->step, 0), end_step);
+    line->step = is_blocked ? line->step_count : end_step;
+}
 
-// Moves on to the next stretch that is in doubt, and returns whether there is one. A stretch is the steps
-// that cross one row or column of tiles, with the first cell of the corner after each, and so takes cells of
-// two tiles at most. The first and the last may reach past the line's ends.
-static bool skip_clear_stretches(sight_line *line) {
-    const grid_sky *sky = &line->grid->state.sky;
-    const bool along_x = line->along_x;
-    const int64_t backwards = line->backwards, drift = line->drift, climb = line->least_climb;
-    const uint64_t lowest = line->aside + (uint64_t)(GSYS_MIN(drift, 0) * STRETCH);
-    const uint64_t spread = (uint64_t)(GSYS_MAX(drift, -drift) * STRETCH);
-    const int64_t ahead_stride = along_x ? 1 : GRID_PAGE_ROW, aside_stride = GRID_PAGE_ROW + 1 - ahead_stride;
-    const int64_t tile_stride = (ahead_stride ^ backwards) - backwards;
-    for (int64_t step = line->step; (line->step = step) < line->steps;) {
-        int32_t ahead = ahead_at(line, step);
-        uint64_t aside = lowest + (uint64_t)(drift * step);
-        uint64_t key = grid_key(ahead >> GRID_PAGE_BITS, whole(aside) >> GRID_PAGE_BITS);
-        uint32_t page = gsys_map_get(&sky->places, along_x ? key : key << 32 | key >> 32);
-        if (GSYS_UNLIKELY(page == GSYS_NONE)) return true;
-        const int16_t *ceilings = sky->pages.data[page].ceilings;
-        int64_t tile = ((ahead & (GRID_PAGE - 1)) >> GRID_TILE_BITS) * ahead_stride,
-                z = line->least + climb * step;
-        int64_t end = GSYS_MIN(line->steps, step + GRID_PAGE - ((ahead ^ backwards) & (GRID_PAGE - 1)));
-        aside &= GRID_PAGE * ONE - 1;
-        // Most lines stay in the page as far as its end, and so need no test of that at each stretch.
-        if (aside + (uint64_t)(drift * (end - 1 - step)) >= GRID_PAGE * ONE)
-            end = step + 1 +
-                  (int64_t)(drift < 0 ? aside : GRID_PAGE * ONE - 1 - aside) / GSYS_MAX(drift, -drift);
-        for (; step < end; step += STRETCH) {
-            int32_t one = ceilings[tile + (int64_t)(aside >> (32 + GRID_TILE_BITS)) * aside_stride];
-            int32_t other =
-                ceilings[tile + (int64_t)((aside + spread) >> (32 + GRID_TILE_BITS)) * aside_stride];
-            if (GSYS_UNLIKELY(GSYS_MAX(one, other) > z >> 32)) {
+// ---- The broad phase ----
+
+// Advances the line to the next span that the max-height map cannot show to be clear, and returns whether
+// there is one. A span is the steps that cross one row or column of tiles, together with the first cell of
+// the corner after each, so its cells lie in at most two tiles. The first and last spans may extend past the
+// line's ends.
+static bool skip_clear_spans(sight_line *line) {
+    const grid_max_heights *max_heights = &line->grid->state.max_heights;
+    const bool is_x_major = line->is_x_major;
+    const int64_t sign_mask = line->major_sign_mask, minor_slope = line->minor_slope,
+                  z_slope = line->min_z_slope;
+    const int64_t abs_minor_slope = GSYS_MAX(minor_slope, -minor_slope);
+    // On the minor axis, a span that begins at step 0 covers `span_width` from `span_low_start` upwards.
+    const uint64_t span_low_start = line->minor_start + (uint64_t)(GSYS_MIN(minor_slope, 0) * SPAN_STEPS);
+    const uint64_t span_width = (uint64_t)(abs_minor_slope * SPAN_STEPS);
+    const int64_t major_stride = is_x_major ? 1 : GRID_PAGE_STRIDE;
+    const int64_t minor_stride = is_x_major ? GRID_PAGE_STRIDE : 1;
+    const int64_t span_stride = apply_sign(major_stride, sign_mask);
+    const uint64_t page_width = GRID_PAGE_EDGE * FIXED_ONE;
+
+    // Each pass of this loop crosses one page.
+    for (int64_t step = line->step; (line->step = step) < line->step_count;) {
+        int32_t major = major_at(line, step);
+        uint64_t span_low = span_low_start + (uint64_t)(minor_slope * step);
+        gsys_grid_cell page =
+            cell_from_axes(line, major >> GRID_PAGE_BITS, integer_part(span_low) >> GRID_PAGE_BITS);
+        uint32_t page_index = gsys_map_get(&max_heights->page_by_key, grid_pack_key(page.x, page.y));
+        if (GSYS_UNLIKELY(page_index == GSYS_NONE)) return true;
+        const int16_t *tile_max = max_heights->pages.data[page_index].tile_max;
+
+        // Find the step at which the line leaves the page, so that the inner loop needs no test for that.
+        int64_t steps_in_page = GRID_PAGE_EDGE - ((major ^ sign_mask) & (GRID_PAGE_EDGE - 1));
+        int64_t end_step = GSYS_MIN(line->step_count, step + steps_in_page);
+        span_low &= page_width - 1;
+        bool leaves_sideways = span_low + (uint64_t)(minor_slope * (end_step - 1 - step)) >= page_width;
+        if (leaves_sideways) {
+            uint64_t distance_to_side = minor_slope < 0 ? span_low : page_width - 1 - span_low;
+            end_step = step + 1 + (int64_t)distance_to_side / abs_minor_slope;
+        }
+
+        int64_t major_offset = ((major & (GRID_PAGE_EDGE - 1)) >> GRID_TILE_BITS) * major_stride;
+        int64_t min_z = line->min_z_start + z_slope * step;
+        for (; step < end_step; step += SPAN_STEPS) {
+            int64_t low_tile = (int64_t)(span_low >> (32 + GRID_TILE_BITS));
+            int64_t high_tile = (int64_t)((span_low + span_width) >> (32 + GRID_TILE_BITS));
+            GSYS_ASSERT(high_tile < GRID_PAGE_STRIDE);
+            int32_t low_tile_max = tile_max[major_offset + low_tile * minor_stride];
+            int32_t high_tile_max = tile_max[major_offset + high_tile * minor_stride];
+            if (GSYS_UNLIKELY(GSYS_MAX(low_tile_max, high_tile_max) > min_z >> 32)) {
                 line->step = step;
                 return true;
             }
-            tile += tile_stride;
-            aside += (uint64_t)(drift * STRETCH);
-            z += climb * STRETCH;
+            major_offset += span_stride;
+            span_low += (uint64_t)(minor_slope * SPAN_STEPS);
+            min_z += z_slope * SPAN_STEPS;
         }
     }
     return false;
 }
 
-// ---- Following a line ----
+// ---- One line ----
 
-// Never below its exact value, so that a place which is exactly whole does not round down past it.
-static inline int64_t pace_of(int64_t distance, int64_t steps) {
-    return distance * ONE / steps + (distance > 0);
+// The result is never below the exact slope, so a position that is exactly an integer never rounds down past
+// it.
+static inline int64_t fixed_slope(int64_t distance, int64_t step_count) {
+    return distance * FIXED_ONE / step_count + (distance > 0);
 }
 
-static void aim_line(sight_line *line, const gsys_grid *grid, const gsys_grid_point *from,
-                     const gsys_grid_point *to) {
-    int64_t dx = to->x - from->x, dy = to->y - from->y, width = GSYS_MAX(dx, -dx), height = GSYS_MAX(dy, -dy);
-    bool along_x = width >= height;
-    int64_t falls = (along_x ? dy : dx) >> 63; // such a line is the mirror image of one that rises
+static inline void set_heights(sight_line *line, int32_t from_height, int32_t to_height) {
+    line->z_start = from_height * FIXED_ONE;
+    line->min_z_slope = line->z_slope = fixed_slope(to_height - from_height, line->step_count);
+    // A falling line is lowest at a span's last corner.
+    int64_t fall = GSYS_MIN(line->z_slope, 0);
+    line->min_z_start = line->z_start + fall * (SPAN_STEPS - 1) + half_slope(fall);
+    if (GSYS_LIKELY(GSYS_MAX(from_height, to_height) < GRID_UNKNOWN_MAX)) return;
+    // A line that is higher than GRID_UNKNOWN_MAX must still not skip the tiles that are not loaded.
+    line->min_z_start = GSYS_MIN(GSYS_MIN(from_height, to_height), GRID_UNKNOWN_MAX - 1) * FIXED_ONE;
+    line->min_z_slope = 0;
+}
+
+// If either end is not loaded, the trace is finished at once.
+static void start_line(sight_line *line, const gsys_grid *grid, const gsys_grid_point *from,
+                       const gsys_grid_point *to) {
+    int64_t dx = to->x - from->x, dy = to->y - from->y;
+    int64_t abs_dx = GSYS_MAX(dx, -dx), abs_dy = GSYS_MAX(dy, -dy);
+    GSYS_ASSERT(abs_dx <= GSYS_GRID_MAX_RAY && abs_dy <= GSYS_GRID_MAX_RAY);
+    bool is_x_major = abs_dx >= abs_dy;
+    // A line whose minor coordinate decreases is rounded as the reflection of one whose coordinate increases.
+    int64_t minor_sign_mask = (is_x_major ? dy : dx) >> 63;
     line->grid = grid;
-    line->steps = GSYS_MAX(GSYS_MAX(width, height), 1);
-    line->along_x = along_x;
-    line->ahead = along_x ? from->x : from->y;
-    line->backwards = (along_x ? dx : dy) >> 63;
-    line->aside = (uint64_t)((along_x ? from->y : from->x) * ONE + ONE / 2 + falls);
-    line->drift = (pace_of(GSYS_MIN(width, height), line->steps) ^ falls) - falls;
-    line->z = line->climb = line->least = line->least_climb = 0;
-    line->step = -((line->ahead ^ line->backwards) & (STRETCH - 1));
-    line->sight = (gsys_grid_sight){GSYS_GRID_VISIBLE, {to->x, to->y}};
-}
+    line->is_x_major = is_x_major;
+    line->step_count = GSYS_MAX(GSYS_MAX(abs_dx, abs_dy), 1);
+    line->major_start = is_x_major ? from->x : from->y;
+    line->major_sign_mask = (is_x_major ? dx : dy) >> 63;
+    line->minor_start =
+        (uint64_t)((is_x_major ? from->y : from->x) * FIXED_ONE + FIXED_ONE / 2 + minor_sign_mask);
+    line->minor_slope = apply_sign(fixed_slope(GSYS_MIN(abs_dx, abs_dy), line->step_count), minor_sign_mask);
 
-static inline void raise_line(sight_line *line, int32_t start, int32_t end) {
-    line->z = start * ONE;
-    line->least_climb = line->climb = pace_of(end - start, line->steps);
-    int64_t fall = GSYS_MIN(line->climb, 0);
-    line->least = line->z + fall * (STRETCH - 1) + half_of(fall);
-    if (GSYS_LIKELY(GSYS_MAX(start, end) < GRID_NO_CEILING)) return;
-    // So high a line must still not pass over what is not loaded.
-    line->least = GSYS_MIN(GSYS_MIN(start, end), GRID_NO_CEILING - 1) * ONE;
-    line->least_climb = 0;
-}
-
-// Raises the line to its ends' heights, which it gives; or finishes it, if one is not loaded.
-static void read_ends(sight_line *line, const gsys_grid_point *from, const gsys_grid_point *to,
-                      int32_t heights[2]) {
-    bool has_start = grid_height_of_point(line->grid, from, &heights[0]);
-    if (GSYS_LIKELY(has_start && grid_height_of_point(line->grid, to, &heights[1]))) {
-        raise_line(line, heights[0], heights[1]);
-        return;
+    int32_t from_height, to_height;
+    bool is_from_loaded = grid_height_of_point(grid, from, &from_height);
+    if (GSYS_LIKELY(is_from_loaded && grid_height_of_point(grid, to, &to_height))) {
+        set_heights(line, from_height, to_height);
+        // Spans are aligned to tiles, so the first may begin before step 0.
+        line->step = -((line->major_start ^ line->major_sign_mask) & (SPAN_STEPS - 1));
+        line->sight = (gsys_grid_sight){GSYS_GRID_VISIBLE, {to->x, to->y}};
+    } else {
+        const gsys_grid_point *missing = is_from_loaded ? to : from;
+        set_heights(line, 0, 0);
+        line->step = line->step_count;
+        line->sight = (gsys_grid_sight){GSYS_GRID_UNKNOWN, {missing->x, missing->y}};
     }
-    const gsys_grid_point *missing = has_start ? to : from;
-    line->sight = (gsys_grid_sight){GSYS_GRID_UNKNOWN, {missing->x, missing->y}};
-    line->step = line->steps;
-    heights[0] = heights[1] = INT32_MAX;
 }
 
-static inline const grid_shortcut *likely_heights(const gsys_grid *grid, int32_t x, int32_t y) {
-    return &grid->shortcuts.tables[GSYS_GRID_HEIGHT][grid_place_of(&grid->shortcuts.wrap, x, y)];
-}
-
-// If the shortcut does not lead to the cell, this fetches the wrong address, which is harmless.
-static GSYS_ALWAYS_INLINE void ask_for_height(const grid_shortcut *chunk, uint32_t index) {
-    size_t offset = index * sizeof(int16_t);
-    GSYS_PREFETCH((const void *)((uintptr_t)chunk->values + offset)); // NOLINT(performance-no-int-to-ptr)
-}
-
-static void ask_for_ends(const gsys_grid *grid, const gsys_grid_point *from, const gsys_grid_point *to) {
-    const grid_shortcut *start = likely_heights(grid, from->x, from->y),
-                        *end = likely_heights(grid, to->x, to->y);
-    ask_for_height(start, grid_shortcut_index(start, grid->state.shape.edge, from->x, from->y));
-    ask_for_height(end, grid_shortcut_index(end, grid->state.shape.edge, to->x, to->y));
-}
-
-// Returns whether the line is still in doubt, and if so starts to fetch the cells that will tell.
-static bool find_doubt(sight_line *line) {
-    if (!skip_clear_stretches(line)) return false;
-    uint64_t aside = aside_at(line, line->step);
-    gsys_grid_cell cell = cell_of(line, ahead_at(line, line->step), whole(aside));
-    const grid_shortcut *chunk = likely_heights(line->grid, cell.x, cell.y);
-    const uint32_t edge = line->grid->state.shape.edge;
-    const uint32_t x_stride = chunk->index_mask & 1, y_stride = chunk->index_mask & edge;
-    const uint32_t aside_stride = line->along_x ? y_stride : x_stride;
-    const uint32_t pace = (x_stride + y_stride - aside_stride) * (uint32_t)(line->backwards | 1);
-    uint32_t index =
-        grid_shortcut_index(chunk, edge, cell.x, cell.y) - (uint32_t)(aside >> 32) * aside_stride;
-    for (uint32_t i = 0; i < WALK; i++, index += pace, aside += (uint64_t)line->drift)
-        ask_for_height(chunk, index + (uint32_t)(aside >> 32) * aside_stride);
-    return true;
-}
-
-static void read_cells(sight_line *line) {
-    int64_t end = GSYS_MIN(line->step + WALK, line->steps);
-    line->step = walk_cells(line, GSYS_MAX(line->step, 0), end) ? line->steps : end;
-}
-
-// A height that an end is unlikely to be below: most cells are near their tile's ceiling.
-static inline int32_t guess_height(const grid_sky *sky, const gsys_grid_point *point) {
-    uint32_t page =
-        gsys_map_get(&sky->places, grid_key(point->x >> GRID_PAGE_BITS, point->y >> GRID_PAGE_BITS));
-    if (page == GSYS_NONE || (point->flags & GSYS_GRID_ABSOLUTE)) return point->height;
-    int32_t column = (point->x & (GRID_PAGE - 1)) / GRID_TILE, row = (point->y & (GRID_PAGE - 1)) / GRID_TILE;
-    return sky->pages.data[page].ceilings[row * GRID_PAGE_ROW + column] + point->height - point->height / 4;
-}
-
-gsys_grid_sight gsys_grid_trace(const gsys_grid *grid, const gsys_grid_point *from,
-                                const gsys_grid_point *to) {
+gsys_grid_sight gsys_grid_trace_line(const gsys_grid *grid, const gsys_grid_point *from,
+                                     const gsys_grid_point *to) {
     sight_line line;
-    int32_t guesses[2] = {INT32_MIN, INT32_MIN}, heights[2];
-    ask_for_ends(grid, from, to);
-    aim_line(&line, grid, from, to);
-    int64_t first_step = line.step;
-    if (line.steps >= LONG_LINE) {
-        guesses[0] = guess_height(&grid->state.sky, from);
-        guesses[1] = guess_height(&grid->state.sky, to);
-        raise_line(&line, guesses[0], guesses[1]);
-        find_doubt(&line);
-    }
-    // What a lower line has passed over, so has this one.
-    read_ends(&line, from, to, heights);
-    if (heights[0] < guesses[0] || heights[1] < guesses[1]) line.step = first_step;
-    while (line.step < line.steps && skip_clear_stretches(&line)) read_cells(&line);
+    start_line(&line, grid, from, to);
+    while (line.step < line.step_count && skip_clear_spans(&line)) run_narrow_phase(&line);
     return line.sight;
 }
 
-// ---- The host's lines ----
-
 static gsys_result check_ray(const gsys_grid *grid, const gsys_grid_point *from, const gsys_grid_point *to) {
-    if (!grid_point_is_sound(&grid->state.shape, from) || !grid_point_is_sound(&grid->state.shape, to))
+    if (!grid_point_is_valid(&grid->state.shape, from) || !grid_point_is_valid(&grid->state.shape, to))
         return GSYS_ERR_ARGUMENT;
-    bool is_short = (uint64_t)((int64_t)to->x - from->x + GSYS_GRID_MAX_RAY) <= 2 * GSYS_GRID_MAX_RAY &&
-                    (uint64_t)((int64_t)to->y - from->y + GSYS_GRID_MAX_RAY) <= 2 * GSYS_GRID_MAX_RAY;
-    return is_short ? GSYS_OK : GSYS_ERR_LIMIT;
+    int64_t dx = (int64_t)to->x - from->x, dy = (int64_t)to->y - from->y;
+    if (dx < -GSYS_GRID_MAX_RAY || dx > GSYS_GRID_MAX_RAY) return GSYS_ERR_LIMIT;
+    return dy < -GSYS_GRID_MAX_RAY || dy > GSYS_GRID_MAX_RAY ? GSYS_ERR_LIMIT : GSYS_OK;
 }
 
 gsys_result gsys_grid_line_of_sight(const gsys_grid *grid, const gsys_grid_point *from,
                                     const gsys_grid_point *to, gsys_grid_sight *sight) {
     if (!grid || !from || !to || !sight) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(check_ray(grid, from, to));
-    *sight = gsys_grid_trace(grid, from, to);
+    *sight = gsys_grid_trace_line(grid, from, to);
     return GSYS_OK;
+}
+
+// ---- Batches ----
+//
+// On a large map, a line spends most of its time waiting for memory. So a batch interleaves several lines,
+// and prefetches the cells of each one a round before it reads them. On a map of 2048 by 2048 cells that
+// is 1.3 to 2 times as fast as tracing the lines one by one (grid/sight-*-many).
+
+#define INTERLEAVED_LINES 16
+#define MIN_RAYS_PER_JOB 256
+
+// If the cache entry holds another chunk, this prefetches a wrong address, which is harmless.
+static GSYS_ALWAYS_INLINE void prefetch_height(const grid_cache_entry *chunk, uint32_t cell_index) {
+    size_t offset = cell_index * sizeof(int16_t);
+    GSYS_PREFETCH((const void *)((uintptr_t)chunk->values + offset)); // NOLINT(performance-no-int-to-ptr)
+}
+
+static GSYS_ALWAYS_INLINE void prefetch_point(const gsys_grid *grid, const gsys_grid_point *point) {
+    const grid_cache_entry *chunk =
+        grid_cache_probe(&grid->chunk_cache, GSYS_GRID_HEIGHT, point->x, point->y);
+    prefetch_height(chunk, grid_entry_cell_index(chunk, grid->state.shape.edge, point->x, point->y));
+}
+
+// Runs the broad phase. If the line then needs the narrow phase, prefetches the cells for it and returns
+// true.
+static bool skip_and_prefetch(sight_line *line) {
+    if (line->step >= line->step_count || !skip_clear_spans(line)) return false;
+    gsys_grid_cell cell = cell_at_step(line, line->step);
+    const grid_cache_entry *chunk =
+        grid_cache_probe(&line->grid->chunk_cache, GSYS_GRID_HEIGHT, cell.x, cell.y);
+    const uint32_t edge = line->grid->state.shape.edge;
+    const uint32_t x_stride = chunk->index_mask & 1, y_stride = chunk->index_mask & edge;
+    const uint32_t minor_stride = line->is_x_major ? y_stride : x_stride;
+    const uint32_t step_stride =
+        (uint32_t)apply_sign(line->is_x_major ? x_stride : y_stride, line->major_sign_mask);
+    uint64_t minor = minor_at(line, line->step);
+    uint32_t major_offset =
+        grid_entry_cell_index(chunk, edge, cell.x, cell.y) - (uint32_t)(minor >> 32) * minor_stride;
+    for (uint32_t i = 0; i < NARROW_PHASE_STEPS; i++) {
+        prefetch_height(chunk, major_offset + (uint32_t)(minor >> 32) * minor_stride);
+        major_offset += step_stride;
+        minor += (uint64_t)line->minor_slope;
+    }
+    return true;
 }
 
 typedef struct ray_batch {
@@ -340,37 +377,42 @@ typedef struct ray_batch {
     gsys_grid_sight *sights;
 } ray_batch;
 
-static gsys_grid_ray ray_at(const ray_batch *batch, uint32_t i) {
+static gsys_grid_ray ray_at(const ray_batch *batch, uint32_t index) {
     gsys_grid_ray ray;
-    memcpy(&ray, batch->rays + (size_t)i * batch->stride, sizeof ray);
+    memcpy(&ray, batch->rays + (size_t)index * batch->stride, sizeof ray);
     return ray;
 }
 
+// Traces `count` rays from index `first`, and prefetches the ends of the next group's, which stop at `end`.
+static void trace_interleaved(const ray_batch *batch, uint32_t first, uint32_t count, uint32_t end) {
+    sight_line lines[INTERLEAVED_LINES];
+    uint32_t unfinished[INTERLEAVED_LINES], unfinished_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = first + i;
+        gsys_grid_ray ray = ray_at(batch, index);
+        gsys_grid_ray upcoming = ray_at(batch, index + GSYS_MIN(INTERLEAVED_LINES, end - 1 - index));
+        prefetch_point(batch->grid, &upcoming.from);
+        prefetch_point(batch->grid, &upcoming.to);
+        start_line(&lines[i], batch->grid, &ray.from, &ray.to);
+        if (skip_and_prefetch(&lines[i])) unfinished[unfinished_count++] = i;
+    }
+    while (unfinished_count > 0) {
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < unfinished_count; i++) {
+            sight_line *line = &lines[unfinished[i]];
+            run_narrow_phase(line);
+            if (skip_and_prefetch(line)) unfinished[kept++] = unfinished[i];
+        }
+        unfinished_count = kept;
+    }
+    for (uint32_t i = 0; i < count; i++) batch->sights[first + i] = lines[i].sight;
+}
+
 static void trace_rays(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
-    const ray_batch *batch = context;
-    sight_line lines[LINES_AT_ONCE];
-    uint32_t doubtful[LINES_AT_ONCE];
     (void)worker;
-    for (uint32_t count; begin < end; begin += count) {
-        uint32_t left = 0;
-        count = GSYS_MIN(end - begin, LINES_AT_ONCE);
-        for (uint32_t i = 0; i < count; i++) {
-            gsys_grid_ray ray = ray_at(batch, begin + i);
-            gsys_grid_ray later = ray_at(batch, begin + i + GSYS_MIN(LINES_AT_ONCE, end - 1 - begin - i));
-            ask_for_ends(batch->grid, &later.from, &later.to);
-            aim_line(&lines[i], batch->grid, &ray.from, &ray.to);
-            read_ends(&lines[i], &ray.from, &ray.to, (int32_t[2]){0});
-            if (find_doubt(&lines[i])) doubtful[left++] = i;
-        }
-        for (uint32_t turns = left; turns > 0; turns = left) {
-            left = 0;
-            for (uint32_t i = 0; i < turns; i++) {
-                sight_line *line = &lines[doubtful[i]];
-                read_cells(line);
-                if (line->step < line->steps && find_doubt(line)) doubtful[left++] = doubtful[i];
-            }
-        }
-        for (uint32_t i = 0; i < count; i++) batch->sights[begin + i] = lines[i].sight;
+    for (uint32_t first = begin, count; first < end; first += count) {
+        count = GSYS_MIN(end - first, INTERLEAVED_LINES);
+        trace_interleaved(context, first, count, end);
     }
 }
 
@@ -383,11 +425,11 @@ gsys_result gsys_grid_line_of_sight_many(const gsys_grid *grid, const gsys_grid_
         gsys_grid_ray ray = ray_at(&batch, i);
         gsys_result result = check_ray(grid, &ray.from, &ray.to);
         if (result == GSYS_OK) continue;
-        const char *fault = result == GSYS_ERR_LIMIT
-                                ? "is too long"
-                                : "has an end out of bounds, too high or with unknown flags";
-        return gsys_fail_item(error, result, i, "ray %u %s", i, fault);
+        const char *problem = result == GSYS_ERR_LIMIT
+                                  ? "is too long"
+                                  : "has an end out of bounds, too high or with unknown flags";
+        return gsys_fail_item(error, result, i, "ray %u %s", i, problem);
     }
-    gsys_parallel_for(&grid->base.env, count, 256, trace_rays, &batch);
+    gsys_parallel_for(&grid->base.env, count, MIN_RAYS_PER_JOB, trace_rays, &batch);
     return GSYS_OK;
 }

@@ -1,127 +1,158 @@
-// The sky: the greatest height in each tile of 4 by 4 cells, over which a line of sight can pass unread.
+// The max-height map: the greatest height in each tile of 4 by 4 cells. It is like one level of a maximum
+// mipmap. A line of sight that is above a tile's maximum need not read the tile's cells, which makes lines
+// from 1.2 times as fast near the ground to 3 times as fast from a tower (the benchmarks grid/sight).
 //
-// Tiles and their pages are aligned to the world and not to chunks, so that a line's speed does not depend on
-// the chunk edge. A page exists while a loaded chunk touches it. A ceiling that is too high costs time, and
-// no more.
-#include "grid/parts.h"
-
-// The cells under a row of a page's ceilings, in whole groups that compilers turn into vector code.
-#define GROUP 16
-typedef int16_t sky_band[GRID_TILE][GRID_PAGE + GROUP];
-
-static gsys_grid_rect pages_under(gsys_grid_rect cells) {
-    return (gsys_grid_rect){cells.x0 >> GRID_PAGE_BITS, cells.y0 >> GRID_PAGE_BITS,
-                            cells.x1 >> GRID_PAGE_BITS, cells.y1 >> GRID_PAGE_BITS};
-}
+// Tiles are grouped in pages of 256 by 256 cells. Both are aligned to the world and not to chunks, so a
+// line's speed does not depend on the chunk edge. A page exists while a loaded chunk overlaps it. A maximum
+// is never too low. It may be too high, which costs time but changes no result.
+#include "grid/internal.h"
 
 // ---- Pages ----
 
-gsys_result gsys_grid_sky_room(gsys_grid *grid, gsys_grid_rect cells) {
-    grid_sky *sky = &grid->state.sky;
-    gsys_grid_rect pages = pages_under(cells);
-    uint32_t more = (uint32_t)(grid_rect_width(pages) * grid_rect_height(pages));
-    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &sky->pages, more));
-    GSYS_TRY(gsys_grid_writes_room(&grid->base.env, &grid->written.pages, sky->pages.capacity));
-    return gsys_map_reserve_extra(&grid->base.env, &sky->places, more);
+gsys_result gsys_grid_reserve_pages(gsys_grid *grid, gsys_grid_rect cells) {
+    gsys_env *env = &grid->base.env;
+    grid_max_heights *max_heights = &grid->state.max_heights;
+    uint32_t page_count = (uint32_t)grid_rect_area(grid_pages_under(cells));
+    GSYS_TRY(gsys_array_reserve_extra(env, &max_heights->pages, page_count));
+    GSYS_TRY(gsys_grid_reserve_stamps(env, &grid->write_stamps.pages, max_heights->pages.capacity));
+    return gsys_map_reserve_extra(env, &max_heights->page_by_key, page_count);
 }
 
-static void count_user(gsys_grid *grid, uint64_t key, bool arrives) {
-    grid_sky *sky = &grid->state.sky;
-    uint32_t place = gsys_map_get(&sky->places, key);
-    if (place == GSYS_NONE) {
-        place = sky->pages.count++;
-        sky->pages.data[place].key = key;
-        sky->pages.data[place].users = 0;
-        gsys_grid_fill_values(sky->pages.data[place].ceilings, 1, GRID_NO_CEILING,
-                              GRID_PAGE_ROW * GRID_PAGE_ROW);
-        gsys_map_put(&sky->places, key, place);
+static void retain_page(gsys_grid *grid, uint64_t key) {
+    grid_max_heights *max_heights = &grid->state.max_heights;
+    uint32_t page_index = gsys_map_get(&max_heights->page_by_key, key);
+    if (page_index == GSYS_NONE) {
+        GSYS_ASSERT(max_heights->pages.count < max_heights->pages.capacity);
+        page_index = max_heights->pages.count++;
+        grid_max_height_page *page = &max_heights->pages.data[page_index];
+        page->key = key;
+        page->chunk_count = 0;
+        gsys_grid_fill_values(page->tile_max, GRID_HEIGHT_SHIFT, GRID_UNKNOWN_MAX,
+                              GRID_PAGE_STRIDE * GRID_PAGE_STRIDE);
+        gsys_map_put(&max_heights->page_by_key, key, page_index);
     }
-    grid_page *page = grid_write_page(grid, place);
-    if (arrives ? ++page->users : --page->users) return;
-    const grid_page *last = grid_write_page(grid, --sky->pages.count);
-    gsys_map_put(&sky->places, last->key, place);
-    gsys_map_remove(&sky->places, key);
+    grid_page_for_write(grid, page_index)->chunk_count++;
+}
+
+// When a page is removed, the last page moves into the gap.
+static void release_page(gsys_grid *grid, uint64_t key) {
+    grid_max_heights *max_heights = &grid->state.max_heights;
+    uint32_t page_index = gsys_map_get(&max_heights->page_by_key, key);
+    grid_max_height_page *page = grid_page_for_write(grid, page_index);
+    GSYS_ASSERT(page->chunk_count > 0);
+    if (--page->chunk_count > 0) return;
+    const grid_max_height_page *last = grid_page_for_write(grid, max_heights->pages.count - 1);
+    max_heights->pages.count--;
+    gsys_map_put(&max_heights->page_by_key, last->key, page_index);
+    gsys_map_remove(&max_heights->page_by_key, key);
     memmove(page, last, sizeof *page);
 }
 
-void gsys_grid_count_sky_user(gsys_grid *grid, gsys_grid_rect cells, bool arrives) {
-    gsys_grid_rect pages = pages_under(cells);
+void gsys_grid_retain_pages(gsys_grid *grid, gsys_grid_rect cells) {
+    gsys_grid_rect pages = grid_pages_under(cells);
     for (int32_t y = pages.y0; y <= pages.y1; y++) {
-        for (int32_t x = pages.x0; x <= pages.x1; x++) count_user(grid, grid_key(x, y), arrives);
+        for (int32_t x = pages.x0; x <= pages.x1; x++) retain_page(grid, grid_pack_key(x, y));
     }
 }
 
-// ---- Ceilings ----
+void gsys_grid_release_pages(gsys_grid *grid, gsys_grid_rect cells) {
+    gsys_grid_rect pages = grid_pages_under(cells);
+    for (int32_t y = pages.y0; y <= pages.y1; y++) {
+        for (int32_t x = pages.x0; x <= pages.x1; x++) release_page(grid, grid_pack_key(x, y));
+    }
+}
 
-// Reads `width` columns from cell (x, y), of which some are within the bounds. The rest are as low as can be.
-static void read_band(const gsys_grid *grid, int64_t x, int64_t y, uint32_t width, sky_band band) {
+// ---- Computing the maxima ----
+
+// Columns are reduced in whole groups of this many, which compilers vectorize. That makes streaming a flat
+// world 1.6 times as fast as reducing tile by tile (grid/stream-flat).
+#define VECTOR_WIDTH 16
+
+// The heights of the cells under one row of a page's tiles.
+typedef int16_t tile_row_heights[GRID_TILE_EDGE][GRID_PAGE_EDGE + VECTOR_WIDTH];
+
+// Reads `width` columns of a row of tiles, starting at cell (x, y). At least one of the cells must be within
+// the bounds. Those outside get the lowest height, so that they do not affect a maximum.
+static void read_tile_row(const gsys_grid *grid, int64_t x, int64_t y, uint32_t width,
+                          tile_row_heights heights) {
+    static const grid_chunk_layer not_loaded = {.uniform_bits = GRID_UNKNOWN_MAX};
     const grid_shape *shape = &grid->state.shape;
-    gsys_grid_rect cells = grid_rect_within(shape->bounds, x, y, x + width - 1, y + GRID_TILE - 1);
-    bool is_cut = grid_rect_width(cells) < width || grid_rect_height(cells) < GRID_TILE;
-    for (uint32_t row = 0; is_cut && row < GRID_TILE; row++)
-        gsys_grid_fill_values(band[row], 1, (uint16_t)INT16_MIN, width);
-    for (grid_piece piece = gsys_grid_pieces(grid, cells); gsys_grid_next_piece(grid, &piece);) {
-        const grid_plane missing = {.uniform = GRID_NO_CEILING};
-        const grid_plane *plane =
-            piece.slot == GSYS_NONE ? &missing : grid_plane_of(grid, GSYS_GRID_HEIGHT, piece.slot);
-        for (uint32_t row = 0; row < piece.height; row++) {
-            grid_copy_heights(&band[piece.cells.y0 - y + row][piece.cells.x0 - x], plane,
-                              piece.first + row * shape->edge, piece.width);
+    gsys_grid_rect cells = grid_rect_clamp(shape->bounds, x, y, x + width - 1, y + GRID_TILE_EDGE - 1);
+    if (grid_rect_width(cells) < width || grid_rect_height(cells) < GRID_TILE_EDGE) {
+        for (uint32_t row = 0; row < GRID_TILE_EDGE; row++)
+            gsys_grid_fill_values(heights[row], GRID_HEIGHT_SHIFT, (uint16_t)INT16_MIN, width);
+    }
+    for (grid_subrect subrect = gsys_grid_split_rect(grid, cells); gsys_grid_next_subrect(grid, &subrect);) {
+        const grid_chunk_layer *source = &not_loaded;
+        if (subrect.chunk_index != GSYS_NONE)
+            source = grid_effective_layer(grid, GSYS_GRID_HEIGHT, subrect.chunk_index);
+        for (uint32_t row = 0; row < subrect.height; row++) {
+            int16_t *out = &heights[subrect.cells.y0 - y + row][subrect.cells.x0 - x];
+            grid_copy_heights(out, source, subrect.first_cell_index + row * shape->edge, subrect.width);
         }
     }
 }
 
-static void find_ceilings(sky_band band, uint32_t count, int16_t *ceilings) {
-    int16_t *columns = band[0];
-    for (uint32_t group = 0; group < count * GRID_TILE; group += GROUP) {
-        for (size_t i = 0, x = group; i < GROUP; i++, x++) {
-            int16_t low = (int16_t)GSYS_MAX(band[0][x], band[1][x]),
-                    high = (int16_t)GSYS_MAX(band[2][x], band[3][x]);
-            band[0][x] = (int16_t)GSYS_MAX(low, high);
+// Reduces each column to its maximum, in the first row of `heights`, and then each four columns to a tile's.
+static void reduce_tile_row(tile_row_heights heights, uint32_t tile_count, int16_t *tile_max) {
+    for (uint32_t group_start = 0; group_start < tile_count * GRID_TILE_EDGE; group_start += VECTOR_WIDTH) {
+        for (size_t lane = 0, x = group_start; lane < VECTOR_WIDTH; lane++, x++) {
+            int16_t first_pair = (int16_t)GSYS_MAX(heights[0][x], heights[1][x]);
+            int16_t second_pair = (int16_t)GSYS_MAX(heights[2][x], heights[3][x]);
+            heights[0][x] = (int16_t)GSYS_MAX(first_pair, second_pair);
         }
     }
-    for (uint32_t i = 0; i < count; i++, columns += GRID_TILE) {
+    const int16_t *columns = heights[0];
+    for (uint32_t tile = 0; tile < tile_count; tile++, columns += GRID_TILE_EDGE) {
         int32_t left = GSYS_MAX(columns[0], columns[1]), right = GSYS_MAX(columns[2], columns[3]);
-        ceilings[i] = (int16_t)GSYS_MAX(left, right);
+        tile_max[tile] = (int16_t)GSYS_MAX(left, right);
     }
 }
 
-// Works out the ceilings of the tiles under those of `cells` that lie in a page.
-static void refresh_page(const gsys_grid *grid, grid_page *page, gsys_grid_rect cells) {
-    int64_t x = (int64_t)grid_unkey(page->key).x * GRID_PAGE,
-            y = (int64_t)grid_unkey(page->key).y * GRID_PAGE;
-    cells = grid_rect_within(cells, x, y, x + GRID_PAGE + GRID_TILE - 1, y + GRID_PAGE + GRID_TILE - 1);
-    int64_t first_column = (cells.x0 - x) / GRID_TILE, first_row = (cells.y0 - y) / GRID_TILE;
-    uint32_t columns = (uint32_t)((cells.x1 - x) / GRID_TILE - first_column + 1);
-    sky_band band = {{0}};
-    for (int64_t row = first_row; row <= (cells.y1 - y) / GRID_TILE; row++) {
-        read_band(grid, x + first_column * GRID_TILE, y + row * GRID_TILE, columns * GRID_TILE, band);
-        find_ceilings(band, columns, page->ceilings + row * GRID_PAGE_ROW + first_column);
+// Recomputes those of a page's tiles that overlap `cells`.
+static void refresh_page(const gsys_grid *grid, grid_max_height_page *page, gsys_grid_rect cells) {
+    const int64_t covered_edge = GRID_PAGE_STRIDE * GRID_TILE_EDGE;
+    int64_t page_x = (int64_t)grid_unpack_key(page->key).x * GRID_PAGE_EDGE;
+    int64_t page_y = (int64_t)grid_unpack_key(page->key).y * GRID_PAGE_EDGE;
+    cells = grid_rect_clamp(cells, page_x, page_y, page_x + covered_edge - 1, page_y + covered_edge - 1);
+    int64_t first_column = (cells.x0 - page_x) / GRID_TILE_EDGE,
+            last_column = (cells.x1 - page_x) / GRID_TILE_EDGE;
+    int64_t first_row = (cells.y0 - page_y) / GRID_TILE_EDGE, last_row = (cells.y1 - page_y) / GRID_TILE_EDGE;
+    uint32_t tile_count = (uint32_t)(last_column - first_column + 1);
+    tile_row_heights heights = {{0}};
+    for (int64_t row = first_row; row <= last_row; row++) {
+        read_tile_row(grid, page_x + first_column * GRID_TILE_EDGE, page_y + row * GRID_TILE_EDGE,
+                      tile_count * GRID_TILE_EDGE, heights);
+        reduce_tile_row(heights, tile_count, page->tile_max + row * GRID_PAGE_STRIDE + first_column);
     }
 }
 
-void gsys_grid_refresh_sky(gsys_grid *grid, gsys_grid_rect cells) {
-    grid_sky *sky = &grid->state.sky;
-    gsys_grid_rect pages =
-        pages_under(grid_rect_within(grid->state.shape.bounds, (int64_t)cells.x0 - GRID_TILE,
-                                     (int64_t)cells.y0 - GRID_TILE, cells.x1, cells.y1));
+void gsys_grid_refresh_max_heights(gsys_grid *grid, gsys_grid_rect cells) {
+    // A page's first tiles are copied in the pages before it, so those pages may need refreshing too.
+    gsys_grid_rect extended = grid_rect_clamp(grid->state.shape.bounds, (int64_t)cells.x0 - GRID_TILE_EDGE,
+                                              (int64_t)cells.y0 - GRID_TILE_EDGE, cells.x1, cells.y1);
+    gsys_grid_rect pages = grid_pages_under(extended);
     for (int32_t y = pages.y0; y <= pages.y1; y++) {
         for (int32_t x = pages.x0; x <= pages.x1; x++) {
-            uint32_t place = gsys_map_get(&sky->places, grid_key(x, y));
-            if (place != GSYS_NONE) refresh_page(grid, grid_write_page(grid, place), cells);
+            uint32_t page_index = gsys_map_get(&grid->state.max_heights.page_by_key, grid_pack_key(x, y));
+            if (page_index != GSYS_NONE) refresh_page(grid, grid_page_for_write(grid, page_index), cells);
         }
     }
 }
 
-// Small scattered chunks go one by one, so that each costs by its own cells and not by a page's.
-void gsys_grid_refresh_whole_sky(gsys_grid *grid) {
+// If the loaded chunks cover less than an eighth of their pages, they are refreshed one by one. The cost is
+// then bounded by the loaded cells, however small and scattered the chunks are.
+void gsys_grid_refresh_all_max_heights(gsys_grid *grid) {
     const grid_state *state = &grid->state;
-    uint64_t cells = (uint64_t)state->chunks.count * state->shape.edge * state->shape.edge;
-    bool is_sparse = cells / (GRID_PAGE * GRID_PAGE / 8) < state->sky.pages.count;
-    for (uint32_t i = 0; is_sparse && i < state->chunks.count; i++) {
-        const grid_chunk *chunk = &state->chunks.data[i];
-        gsys_grid_refresh_sky(grid, gsys_grid_cells_of(&state->shape, chunk->x, chunk->y));
+    uint64_t loaded_cells = (uint64_t)state->chunks.count * state->shape.edge * state->shape.edge;
+    bool is_sparse = loaded_cells / (GRID_PAGE_EDGE * GRID_PAGE_EDGE / 8) < state->max_heights.pages.count;
+    if (is_sparse) {
+        for (uint32_t chunk_index = 0; chunk_index < state->chunks.count; chunk_index++) {
+            const grid_chunk *chunk = &state->chunks.data[chunk_index];
+            gsys_grid_refresh_max_heights(grid, grid_chunk_cells(&state->shape, chunk->x, chunk->y));
+        }
+    } else {
+        for (uint32_t page_index = 0; page_index < state->max_heights.pages.count; page_index++)
+            refresh_page(grid, grid_page_for_write(grid, page_index), state->shape.bounds);
     }
-    for (uint32_t i = 0; !is_sparse && i < state->sky.pages.count; i++)
-        refresh_page(grid, grid_write_page(grid, i), state->shape.bounds);
 }

@@ -1,13 +1,18 @@
-// The catalogue: what a store holds, kept in memory so that no question about it needs a read.
+// The catalogue: an index of everything in a store. It is kept in memory, so a look-up never has to read the
+// store.
 //
-// In the store, the head record leads to a chain of logs. The first describes the whole catalogue, and each
-// later one what has changed. Every link holds the size and checksum of what it leads to, so a record that is
-// lost, stale or misplaced is known to be damage, and only the catalogue can say that a chunk was never
-// stored. docs/storage.md gives the fields.
+// In the store it is an append-only chain of logs, and the head record links to the last of them. The first
+// is a full log, which describes the whole catalogue. Each later one is a delta log, which lists changes.
+// Every link holds the size and checksum of its target, so a record that is lost, stale or misplaced is
+// detected as damage, and is never mistaken for a chunk that was never stored. docs/formats.md gives the
+// bytes.
 //
-// A new revision enters the catalogue once it is written. Any other change is made in memory first, and waits
-// in `unlogged` until a write succeeds. A record is deleted only after a head whose logs do not need it, so a
-// write may fail at any record, with or without effect, and the next one simply replaces its head.
+// A new revision enters the catalogue after it has been written. Any other change is made in memory first,
+// and stays in `unlogged` until a write succeeds.
+//
+// The store needs no transactions. A record is deleted only after a head has been written that does not need
+// it. So a write may fail at any record, with or without taking effect, and the next write simply replaces
+// the head.
 #ifndef GSYS_GRID_CATALOGUE_H
 #define GSYS_GRID_CATALOGUE_H
 
@@ -16,28 +21,32 @@
 
 #include <gsys/grid_store.h>
 
+// The largest sizes of records, in bytes.
 #define GRID_MAX_RECORD (1u << 30)
 #define GRID_MAX_CHUNK_RECORD                                                                                \
     (GSYS_GRID_MAX_DATA + GSYS_GRID_MAX_LAYERS * GSYS_GRID_MAX_EDGE * GSYS_GRID_MAX_EDGE * 4)
 
-// A revision's obstacles are stored as if they were this chunk, whose coordinates no chunk can have.
+// A revision's obstacles are stored as if they were a chunk with this key. No real chunk has these
+// coordinates.
 #define GRID_OBSTACLES_KEY 0x8000000080000000u
 
-#define GRID_MAX_MARKS 1024 // of one revision
+#define GRID_MAX_REFS_PER_REVISION 1024
 
 #define GRID_HEAD_KIND "grid.head"
 #define GRID_LOG_KIND "grid.log"
 #define GRID_CATALOGUE_VERSION 2
 
-// Key 1 holds "GSYS". It follows the first head, and so tells a store that has lost its head from a new one.
+// The record with key 1 holds "GSYS". It is written after the first head, and so distinguishes a store that
+// has lost its head from a new one. All later keys are issued in increasing order.
 #define GRID_SIGNATURE_KEY 1
 #define GRID_FIRST_KEY 2
 
+// Serialized sizes, in bytes.
 enum {
     GRID_SIGNATURE_SIZE = 4,
-    GRID_ENTRY_SIZE = 21,    // in a log, without a revision's versions
-    GRID_VERSION_SIZE = 32,  // in a log
-    GRID_WRAPPING_ROOM = 160 // enough for a head, or for a log without its lists
+    GRID_ENTRY_SIZE = 21,     // of a log entry, without the versions that follow a revision's
+    GRID_VERSION_SIZE = 32,   // of a version in a log
+    GRID_MAX_FIXED_SIZE = 160 // at least that of a head, or of a log without its lists
 };
 
 typedef struct grid_flush {
@@ -49,147 +58,158 @@ typedef struct grid_head {
     grid_link last_log;
     uint64_t next_key;
     grid_flush flush;
-    grid_flush previous_flush; // the one that gsys_grid_destroy last replaced; the last log holds it
+    grid_flush previous_flush; // the flush that gsys_grid_destroy last replaced; it is stored in the last log
 } grid_head;
 
-// The saves with one checksum. The imports of a revision count as saves whose checksum is its id.
-typedef struct grid_mark {
+// A reference from a save to the revision that it needs. A save is identified by its checksum, and identical
+// saves are counted. An import counts as a save whose checksum is the revision's id.
+typedef struct grid_save_ref {
     uint64_t save;
     uint64_t revision;
     uint32_t count;
-} grid_mark;
+} grid_save_ref;
 
-// The kinds of entry in a log, with what `key` and `value` are in each.
+// The kinds of log entry. `subject` is a revision's id, except in the last.
 enum {
-    GRID_ENTRY_REVISION = 1, // the parent's id, or else its place in this log; versions follow
-    GRID_ENTRY_MARK = 2,     // a save's checksum, and the new count
-    GRID_ENTRY_RETAIN = 3,   // nothing, and GRID_RETAIN_*
-    GRID_ENTRY_RELEASE = 4,
-    GRID_ENTRY_UNSEEN = 5 // a version that the sweep removed: its record's key, with its chunk as `subject`
+    // Adds a revision, whose versions follow. `key` is its parent's id. If that is 0, `value` is its parent's
+    // index among the revisions in this log, or GSYS_NONE.
+    GRID_ENTRY_REVISION = 1,
+    GRID_ENTRY_SAVE_REF = 2,      // `key` is a save's checksum, and `value` the new count of that save
+    GRID_ENTRY_RETAIN = 3,        // `value` is one of GRID_RETAIN_*
+    GRID_ENTRY_RELEASE = 4,       // releases the revision
+    GRID_ENTRY_REMOVE_VERSION = 5 // `subject` is a chunk's key, and `key` that of an unreachable record of it
 };
 
-typedef struct grid_entry {
+typedef struct grid_log_entry {
     uint8_t kind;
-    uint64_t subject; // a revision's id
+    uint64_t subject;
     uint64_t key;
     uint32_t value;
-} grid_entry;
+} grid_log_entry;
 
 typedef struct grid_catalogue {
     grid_head head;
-    grid_tree tree;
-    GSYS_ARRAY(grid_mark) marks;
-    gsys_map mark_places; // by save
+    grid_revision_tree tree;
+    GSYS_ARRAY(grid_save_ref) refs;
+    gsys_map ref_by_save; // from a save's checksum to an index in `refs`
     uint64_t newest_save; // the checksum of the last save that continued the store's world, or 0
-    gsys_u64s logs;       // their keys
-    uint64_t log_bytes;
+    gsys_u64s logs;       // the keys of the logs in the chain
+    uint64_t log_bytes;   // their total size
 
-    GSYS_ARRAY(grid_entry) unlogged;
-    uint32_t logged_garbage;     // the logs list the tree's garbage up to here
-    bool needs_whole_log;        // there are changes that `unlogged` does not have
-    bool has_unlogged_retention; // among them, a revision may have become one that is always retained
-    bool garbage_in_doubt;       // some of it may be deleted already
+    GSYS_ARRAY(grid_log_entry) unlogged; // the changes for the next delta log
+    uint32_t logged_garbage;             // the logs list this many of the tree's garbage keys
+    bool needs_full_log;                 // some changes are neither in the logs nor in `unlogged`
+    bool has_unlogged_retention;         // those changes may have made a revision GRID_RETAIN_ALWAYS
+    bool garbage_may_be_deleted;         // a failed write or a crash may have deleted some garbage already
 } grid_catalogue;
 
-// One write to the store: chunks' records, a log, the head, and deletions.
+// One write to the store: the chunks' records, a log, the head, and deletions, in that order.
 typedef struct grid_batch {
     gsys_bytes bytes;
     GSYS_ARRAY(gsys_grid_record) records;
     grid_head head;
-    uint64_t parent, revision; // that the chunks' records make; 0 for none
+    uint64_t parent, revision; // the revision that the chunks' records create, or 0, and its parent
 
-    // What gsys_grid_catalogue_complete put in it.
+    // gsys_grid_complete_batch sets the rest, to record what the batch covers.
     uint64_t first_key, newest_save;
     uint32_t chunk_bytes, entry_count, garbage_count, deletion_count;
-    bool has_whole_log, garbage_in_doubt;
+    bool has_full_log, garbage_may_be_deleted;
 } grid_batch;
 
-// ---- Records (catalogue.c) ----
+// ---- Records ----
 
-// The checksum that closes a record.
+// A record ends with its checksum.
 static inline uint64_t grid_checksum_of(const uint8_t *record, uint64_t size) {
     uint64_t checksum;
+    GSYS_ASSERT(size >= sizeof checksum);
     memcpy(&checksum, record + size - sizeof checksum, sizeof checksum);
     return checksum;
 }
 
-// These call the store and allocate nothing, so a runner's task may use them. Each fills `error`, which is
-// not NULL.
+// The fields of a chunk's record that the catalogue uses.
+typedef struct grid_record_header {
+    uint64_t chunk_key;
+    uint32_t size;      // of the record
+    uint32_t data_size; // of the host's data
+} grid_record_header;
+
+// Returns false if the bytes do not start with a whole record of a chunk. (record_format.c)
+bool gsys_grid_read_record_header(const uint8_t *bytes, uint64_t size, grid_record_header *header);
+
+// ---- Calling the host's store (catalogue.c) ----
+//
+// These allocate nothing, so the I/O task may use them. `error` must not be NULL.
+
 gsys_result gsys_grid_read_link(const gsys_grid_store *store, grid_link link, uint8_t *out,
                                 gsys_error *error);
 gsys_result gsys_grid_read_head(const gsys_grid_store *store, grid_head *head, gsys_error *error);
 gsys_result gsys_grid_write_batch(const gsys_grid_store *store, grid_batch *batch, gsys_error *error);
 
-// ---- The catalogue (catalogue.c) ----
+// ---- The catalogue in memory (catalogue.c) ----
 
 gsys_result gsys_grid_catalogue_open(gsys_env *env, grid_catalogue *catalogue, const gsys_grid_store *store,
                                      gsys_error *error);
 void gsys_grid_catalogue_free(gsys_env *env, grid_catalogue *catalogue);
 
+// Every store has revision 0, the empty world.
 static inline bool grid_catalogue_has(const grid_catalogue *catalogue, uint64_t revision) {
     return revision == 0 || grid_tree_slot(&catalogue->tree, revision) != GSYS_NONE;
 }
 
-// NULL for a revision that is 0, or that the catalogue lacks.
+// Returns NULL for revision 0, and for a revision that the catalogue lacks.
 static inline grid_revision *grid_catalogue_revision(const grid_catalogue *catalogue, uint64_t revision) {
     uint32_t slot = grid_tree_slot(&catalogue->tree, revision);
     return slot == GSYS_NONE ? NULL : &catalogue->tree.revisions.data[slot];
 }
 
-static inline const grid_mark *grid_catalogue_mark(const grid_catalogue *catalogue, uint64_t save) {
-    uint32_t place = gsys_map_get(&catalogue->mark_places, save);
-    return place == GSYS_NONE ? NULL : &catalogue->marks.data[place];
+static inline const grid_save_ref *grid_catalogue_ref(const grid_catalogue *catalogue, uint64_t save) {
+    uint32_t index = gsys_map_get(&catalogue->ref_by_save, save);
+    return index == GSYS_NONE ? NULL : &catalogue->refs.data[index];
 }
 
-// Makes room for `count` more changes, and for as many marks.
-gsys_result gsys_grid_catalogue_room(gsys_env *env, grid_catalogue *catalogue, uint32_t count);
+// Reserves capacity for `count` more changes, and for as many references.
+gsys_result gsys_grid_catalogue_reserve_extra(gsys_env *env, grid_catalogue *catalogue, uint32_t count);
 
-// Makes a change in reserved room, for the next log to hold. The entry is of any kind but a revision.
-void gsys_grid_catalogue_change(grid_catalogue *catalogue, grid_entry entry);
+// Applies a change of any kind but GRID_ENTRY_REVISION, and queues it for the next log in reserved capacity.
+void gsys_grid_catalogue_change(grid_catalogue *catalogue, grid_log_entry entry);
 
-// Removes the marks of revisions that were released from the tree directly.
-void gsys_grid_catalogue_drop_marks(grid_catalogue *catalogue);
+// Removes the references to revisions that were released from the tree directly, without a log entry.
+void gsys_grid_catalogue_drop_orphan_refs(grid_catalogue *catalogue);
 
 // ---- Batches (batch.c) ----
 
-// No log is larger, so a damaged link cannot ask for much memory. Each revision and version in a whole log
-// has used up a key before the log's own, and a revision's marks take less than this.
+// An upper bound on the size of the log with this key, so that a damaged link cannot cause a huge allocation.
+// Each revision and version in a log has used up a lower key, and takes at most this much, with its
+// references.
 static inline uint64_t grid_max_log_size(uint64_t key) {
-    return (GSYS_MIN(key, GRID_MAX_RECORD) + 1) * (GRID_MAX_MARKS + 8) * GRID_ENTRY_SIZE;
+    const uint64_t max_size_per_key = (GRID_MAX_REFS_PER_REVISION + 8) * GRID_ENTRY_SIZE;
+    return (GSYS_MIN(key, GRID_MAX_RECORD) + 1) * max_size_per_key;
 }
 
-// Returns the size, which is the same for every head. `out` has GRID_WRAPPING_ROOM bytes.
+// Serializes a head into GRID_MAX_FIXED_SIZE bytes at `out`. Returns its size, which is the same for every
+// head.
 uint64_t gsys_grid_write_head(const grid_head *head, uint8_t *out);
 
 // Enough bytes for a head and a log that adds this many chunks, if little else has changed.
-static inline uint64_t grid_catalogue_room(uint64_t chunks) {
-    return 2048 + 48 * chunks;
+static inline uint64_t grid_estimate_catalogue_bytes(uint64_t chunk_count) {
+    return 2048 + 48 * chunk_count;
 }
 
-// Makes room to complete and accept a batch that has no chunks or deletions, after `changes` more changes.
-gsys_result gsys_grid_batch_room(gsys_env *env, grid_catalogue *catalogue, grid_batch *batch,
-                                 uint32_t changes);
+// Reserves all that is needed to complete and accept a batch without chunks or deletions, after up to
+// `change_count` more changes.
+gsys_result gsys_grid_reserve_ref_batch(gsys_env *env, grid_catalogue *catalogue, grid_batch *batch,
+                                        uint32_t change_count);
 
-// Completes a batch that has its head, parent and revision, and whose bytes are the chunks' records. It
-// leaves those out if the catalogue has the revision already. With no `deletions` it does not replace the
-// chain of logs unless it has to, so that gsys_grid_batch_room is enough.
-gsys_result gsys_grid_catalogue_complete(gsys_env *env, grid_catalogue *catalogue, grid_batch *batch,
-                                         uint64_t deletions);
+// Adds the log, the head and the deletions to a batch. The caller has set its head, parent and revision, and
+// its bytes are the chunks' records. Those are left out if the catalogue already has the revision. If
+// `min_deletions` is 0, a full log is written only where it must be, so that gsys_grid_reserve_ref_batch is
+// enough.
+gsys_result gsys_grid_complete_batch(gsys_env *env, grid_catalogue *catalogue, grid_batch *batch,
+                                     uint64_t min_deletions);
 
-// One of these follows the write, and cannot fail. The keys of a failed batch that may have taken effect are
-// not used again.
-void gsys_grid_catalogue_accept(grid_catalogue *catalogue, const grid_batch *batch);
-void gsys_grid_catalogue_reject(grid_catalogue *catalogue, const grid_batch *batch, bool may_have_effect);
-
-// ---- A chunk's record (see format.c) ----
-
-typedef struct grid_record_label {
-    uint64_t chunk;
-    uint32_t size;
-    uint32_t data_size;
-} grid_record_label;
-
-// Tells of the first of several records that lie end to end, or returns false if they do not.
-bool gsys_grid_record_label(const uint8_t *bytes, uint64_t size, grid_record_label *label);
+// Update the catalogue after the write has succeeded or failed. Neither can fail. If a failed batch may have
+// taken effect, its keys become garbage, and are not used again.
+void gsys_grid_accept_batch(grid_catalogue *catalogue, const grid_batch *batch);
+void gsys_grid_reject_batch(grid_catalogue *catalogue, const grid_batch *batch, bool may_have_effect);
 
 #endif

@@ -1,38 +1,45 @@
-// The grid's dealings with its store. See transfer.h.
-#include "io.h"
+// Opens and closes the store, and does all reading and writing of chunks: either at once, or through the I/O
+// task.
+//
+// At most one task exists at a time. It reads the records for the load requests, and then does the pending
+// write. It runs on the host's runner if there is one, and otherwise on the calling thread. It allocates
+// nothing: its buffers are prepared before it starts, and its results are collected after it ends.
+#include "record_format.h"
+#include "store.h"
+#include "user_count.h"
 
-#include "users.h"
-
-// Buffers for larger batches than this are given back after use.
-#define BATCH_BYTES_KEPT (1u << 20)
+// A batch's buffer is freed after use if it is larger than this.
+#define MAX_KEPT_BATCH_BYTES (1u << 20)
 
 // ---- Opening and closing ----
 
-// A host that wraps one of our stores may have copied `reserved`, and not pass the read on.
-static void join_store(grid_transfer *transfer) {
-    const gsys_grid_store *store = &transfer->store;
+// A host that wraps one of the library's stores may have copied `reserved` without forwarding this read, so a
+// failure is not an error.
+static void count_as_user(grid_store_io *io) {
+    const gsys_grid_store *store = &io->store;
     gsys_error unused;
     uint32_t *count;
     if (store->reserved != GSYS_STORE_COUNTS_USERS) return;
     if (store->read(store->user, GSYS_STORE_USERS_KEY, &count, sizeof count, &unused) != GSYS_OK) return;
-    transfer->grid_count = count;
-    transfer->came_second = ++*count > 1;
+    io->grid_count = count;
+    io->is_second_user = ++*count > 1;
 }
 
-// A write would reclaim what the other grid has not flushed, and make all its own writes fail.
-static gsys_result check_may_write(grid_transfer *transfer, gsys_error *error) {
-    transfer->came_second = transfer->came_second && *transfer->grid_count > 1;
-    return transfer->came_second ? gsys_fail(error, GSYS_ERR_STATE, "another grid is using the store")
-                                 : GSYS_OK;
+// A write by a second grid would reclaim the revisions that the first has not flushed, and would make all of
+// the first grid's later writes fail.
+static gsys_result check_may_write(grid_store_io *io, gsys_error *error) {
+    io->is_second_user = io->is_second_user && *io->grid_count > 1;
+    return io->is_second_user ? gsys_fail(error, GSYS_ERR_STATE, "another grid is using the store") : GSYS_OK;
 }
 
+// Chooses the revision that a new grid starts from, and reads its obstacles.
 static gsys_result start_from_flush(gsys_grid *grid, gsys_error *error) {
-    grid_transfer *transfer = grid->transfer;
-    const grid_head *head = &transfer->catalogue.head;
+    grid_store_io *io = grid->io;
+    const grid_head *head = &io->catalogue.head;
     bool is_previous = grid->flags & GSYS_GRID_PREVIOUS_FLUSH, is_new = grid->flags & GSYS_GRID_NEW_WORLD;
     grid_flush flush = is_previous ? head->previous_flush : head->flush;
-    // A new world in a store that has none has nothing to replace.
-    transfer->continues = !is_previous && (!is_new || flush.edge == 0);
+    // A new world counts as the store's if the store has none yet, since flushing it replaces nothing.
+    io->continues_world = !is_previous && (!is_new || flush.edge == 0);
     if (is_previous && flush.edge == 0)
         return gsys_fail(error, GSYS_ERR_NOT_FOUND, "the store has no previous flush");
     if (is_new || flush.revision == 0) return GSYS_OK;
@@ -44,32 +51,32 @@ static gsys_result start_from_flush(gsys_grid *grid, gsys_error *error) {
     const grid_version *obstacles = gsys_grid_stored_version(grid, GRID_OBSTACLES_KEY);
     if (!obstacles) return GSYS_OK;
     GSYS_TRY(gsys_grid_read_now(grid, obstacles->link, error));
-    GSYS_TRY(gsys_grid_read_obstacle_record(grid, &transfer->fetched, error));
-    gsys_array_free(&grid->base.env, &transfer->fetched);
+    GSYS_TRY(gsys_grid_read_obstacle_record(grid, &io->read_buffer, error));
+    gsys_array_free(&grid->base.env, &io->read_buffer);
     return GSYS_OK;
 }
 
 GSYS_COLD gsys_result gsys_grid_open_store(gsys_grid *grid, const gsys_grid_store *store,
                                            const gsys_grid_runner *runner) {
     gsys_env *env = &grid->base.env;
-    grid_transfer *transfer = grid->transfer = gsys_alloc_zeroed(env, sizeof *transfer);
-    if (!transfer) return GSYS_ERR_MEMORY;
-    transfer->env = env;
-    GSYS_TRY(gsys_desc_read(&transfer->store, sizeof transfer->store, store));
-    GSYS_TRY(gsys_desc_read(&transfer->runner, sizeof transfer->runner, runner));
-    gsys_grid_count_runner_user(&transfer->runner, 1);
-    if (!transfer->store.read || !transfer->store.write) return GSYS_ERR_ARGUMENT;
-    if (runner && (!transfer->runner.submit || !transfer->runner.complete)) return GSYS_ERR_ARGUMENT;
-    GSYS_TRY(gsys_grid_create_lock(transfer));
-    join_store(transfer);
+    grid_store_io *io = grid->io = gsys_alloc_zeroed(env, sizeof *io);
+    if (!io) return GSYS_ERR_MEMORY;
+    io->env = env;
+    GSYS_TRY(gsys_desc_read(&io->store, sizeof io->store, store));
+    GSYS_TRY(gsys_desc_read(&io->runner, sizeof io->runner, runner));
+    gsys_grid_count_runner_user(&io->runner, 1);
+    if (!io->store.read || !io->store.write) return GSYS_ERR_ARGUMENT;
+    if (runner && (!io->runner.submit || !io->runner.complete)) return GSYS_ERR_ARGUMENT;
+    GSYS_TRY(gsys_grid_create_lock(io));
+    count_as_user(io);
 
     gsys_error error;
-    gsys_result result = gsys_grid_catalogue_open(env, &transfer->catalogue, &transfer->store, &error);
-    const grid_head *head = &transfer->catalogue.head;
-    transfer->possible_heads[0] = transfer->possible_heads[1] = *head;
-    transfer->next_key = head->next_key;
+    gsys_result result = gsys_grid_catalogue_open(env, &io->catalogue, &io->store, &error);
+    const grid_head *head = &io->catalogue.head;
+    io->possible_heads[0] = io->possible_heads[1] = *head;
+    io->next_key = head->next_key;
     if (result == GSYS_OK) result = start_from_flush(grid, &error);
-    if (result == GSYS_OK) result = gsys_fail_plain(&error, gsys_grid_reserve_marks(grid));
+    if (result == GSYS_OK) result = gsys_fail_plain(&error, gsys_grid_reserve_refs(grid));
     char text[GSYS_ERROR_TEXT_SIZE];
     if (result != GSYS_OK) gsys_log(env, GSYS_LOG_ERROR, "%s", gsys_error_format(&error, text, sizeof text));
     return result;
@@ -87,28 +94,28 @@ static void free_batch(gsys_env *env, grid_batch *batch) {
 
 GSYS_COLD void gsys_grid_close_store(gsys_grid *grid) {
     gsys_env *env = &grid->base.env;
-    grid_transfer *transfer = grid->transfer;
-    if (!transfer) return;
-    gsys_grid_collect(grid, true);
-    gsys_grid_catalogue_free(env, &transfer->catalogue);
-    gsys_grid_destroy_lock(transfer);
-    gsys_grid_count_runner_user(&transfer->runner, -1);
-    if (transfer->grid_count) --*transfer->grid_count;
-    free_batch(env, &transfer->batch);
-    free_batch(env, &transfer->mark_batch);
-    free_reads(env, &transfer->reading);
-    free_reads(env, &transfer->ready);
-    gsys_visit_free(env, gsys_map_visit, &transfer->ready_places);
-    gsys_array_free(env, &transfer->fetched);
-    gsys_free(env, transfer, sizeof *transfer);
+    grid_store_io *io = grid->io;
+    if (!io) return;
+    gsys_grid_collect_task(grid, true);
+    gsys_grid_catalogue_free(env, &io->catalogue);
+    gsys_grid_destroy_lock(io);
+    gsys_grid_count_runner_user(&io->runner, -1);
+    if (io->grid_count) --*io->grid_count;
+    free_batch(env, &io->batch);
+    free_batch(env, &io->ref_batch);
+    free_reads(env, &io->task_reads);
+    free_reads(env, &io->finished_reads);
+    gsys_visit_free(env, gsys_map_visit, &io->finished_read_by_chunk);
+    gsys_array_free(env, &io->read_buffer);
+    gsys_free(env, io, sizeof *io);
 }
 
 gsys_result gsys_grid_check_store(const gsys_grid *grid, gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, grid_check_writable(grid)));
-    return grid->transfer ? GSYS_OK : gsys_fail(error, GSYS_ERR_STATE, "the grid has no store");
+    return grid->io ? GSYS_OK : gsys_fail(error, GSYS_ERR_STATE, "the grid has no store");
 }
 
-// ---- The catalogue ----
+// ---- Querying the catalogue ----
 
 uint64_t gsys_grid_revision(const gsys_grid *grid) {
     return grid ? grid->state.stream.revision : 0;
@@ -116,17 +123,16 @@ uint64_t gsys_grid_revision(const gsys_grid *grid) {
 
 gsys_result gsys_grid_check_revision(const gsys_grid *grid, gsys_error *error) {
     uint64_t revision = grid->state.stream.revision;
-    if (grid->transfer ? grid_catalogue_has(&grid->transfer->catalogue, revision) : revision == 0)
-        return GSYS_OK;
+    bool is_available = grid->io ? grid_catalogue_has(&grid->io->catalogue, revision) : revision == 0;
+    if (is_available) return GSYS_OK;
     return gsys_fail(error, GSYS_ERR_NOT_FOUND, "revision %016llx %s", (unsigned long long)revision,
-                     grid->transfer ? "was released, or is another store's"
-                                    : "needs a store, and this grid has none");
+                     grid->io ? "was released, or is another store's"
+                              : "needs a store, and this grid has none");
 }
 
-const grid_version *gsys_grid_stored_version(gsys_grid *grid, uint64_t chunk) {
-    return grid->transfer
-               ? gsys_grid_tree_find(&grid->transfer->catalogue.tree, grid->state.stream.revision, chunk)
-               : NULL;
+const grid_version *gsys_grid_stored_version(gsys_grid *grid, uint64_t chunk_key) {
+    if (!grid->io) return NULL;
+    return gsys_grid_tree_find(&grid->io->catalogue.tree, grid->state.stream.revision, chunk_key);
 }
 
 static bool is_same_head(const grid_head *a, const grid_head *b) {
@@ -134,269 +140,280 @@ static bool is_same_head(const grid_head *a, const grid_head *b) {
            a->flush.revision == b->flush.revision;
 }
 
-bool gsys_grid_flush_is_in_doubt(const grid_transfer *transfer) {
-    uint64_t flush = transfer->catalogue.head.flush.revision;
-    return transfer->possible_heads[0].flush.revision != flush ||
-           transfer->possible_heads[1].flush.revision != flush;
+bool gsys_grid_flush_is_uncertain(const grid_store_io *io) {
+    uint64_t flush = io->catalogue.head.flush.revision;
+    return io->possible_heads[0].flush.revision != flush || io->possible_heads[1].flush.revision != flush;
 }
 
-static bool outgoing_replaces_flush(const gsys_grid *grid) {
-    const grid_outgoing *outgoing = &grid->state.stream.outgoing;
-    const grid_transfer *transfer = grid->transfer;
-    return outgoing->is_flush && !(transfer->ignores_flush && transfer->ignored_flush == outgoing->revision);
+static bool pending_write_replaces_flush(const gsys_grid *grid) {
+    const grid_pending_write *pending_write = &grid->state.stream.pending_write;
+    const grid_store_io *io = grid->io;
+    bool is_ignored = io->ignores_flush && io->ignored_flush_revision == pending_write->revision;
+    return pending_write->is_flush && !is_ignored;
 }
 
-bool gsys_grid_outgoing_is_stored(const gsys_grid *grid) {
-    const grid_outgoing *outgoing = &grid->state.stream.outgoing;
-    const grid_transfer *transfer = grid->transfer;
-    if (!outgoing_replaces_flush(grid)) return grid_catalogue_has(&transfer->catalogue, outgoing->revision);
-    // A write that is under way, or one that failed, may name another flush.
-    return !transfer->writing && transfer->catalogue.head.flush.revision == outgoing->revision &&
-           !gsys_grid_flush_is_in_doubt(transfer);
+bool gsys_grid_pending_write_is_stored(const gsys_grid *grid) {
+    const grid_pending_write *pending_write = &grid->state.stream.pending_write;
+    const grid_store_io *io = grid->io;
+    if (!pending_write_replaces_flush(grid))
+        return grid_catalogue_has(&io->catalogue, pending_write->revision);
+    // A write that is in progress, or one that failed, may give the store a different flush.
+    return !io->task_has_write && io->catalogue.head.flush.revision == pending_write->revision &&
+           !gsys_grid_flush_is_uncertain(io);
 }
 
 // ---- Writing ----
 
-GSYS_COLD gsys_result gsys_grid_ready_to_write(gsys_grid *grid, gsys_error *error) {
-    gsys_grid_collect(grid, true);
-    GSYS_TRY(check_may_write(grid->transfer, error));
+GSYS_COLD gsys_result gsys_grid_prepare_to_write(gsys_grid *grid, gsys_error *error) {
+    gsys_grid_collect_task(grid, true);
+    GSYS_TRY(check_may_write(grid->io, error));
     return gsys_grid_check_revision(grid, error);
 }
 
-static void empty_batch(const grid_transfer *transfer, grid_batch *batch) {
-    batch->head = transfer->catalogue.head;
-    batch->head.next_key = transfer->next_key;
+static void reset_batch(const grid_store_io *io, grid_batch *batch) {
+    batch->head = io->catalogue.head;
+    batch->head.next_key = io->next_key;
     batch->bytes.count = 0;
     batch->parent = batch->revision = 0;
 }
 
 void gsys_grid_begin_batch(gsys_grid *grid) {
-    gsys_grid_collect(grid, true);
-    empty_batch(grid->transfer, &grid->transfer->batch);
+    gsys_grid_collect_task(grid, true);
+    reset_batch(grid->io, &grid->io->batch);
 }
 
-static gsys_result complete_batch(gsys_grid *grid, uint64_t deletions) {
-    grid_transfer *transfer = grid->transfer;
+static gsys_result reclaim_and_complete_batch(gsys_grid *grid, uint64_t min_deletions) {
+    GSYS_ASSERT(!grid->io->is_task_running);
+    grid_store_io *io = grid->io;
     GSYS_TRY(gsys_grid_reclaim(grid));
-    GSYS_TRY(
-        gsys_grid_catalogue_complete(&grid->base.env, &transfer->catalogue, &transfer->batch, deletions));
-    return gsys_grid_reserve_marks(grid);
+    GSYS_TRY(gsys_grid_complete_batch(&grid->base.env, &io->catalogue, &io->batch, min_deletions));
+    return gsys_grid_reserve_refs(grid);
 }
 
-// Writing over a head that this grid does not know would cut off what another has stored.
-static GSYS_COLD gsys_result write_checked(grid_transfer *transfer, grid_batch *batch, gsys_error *error) {
+// An unexpected head means that another grid has written to the store. Replacing it would lose that grid's
+// data.
+static GSYS_COLD gsys_result write_if_head_is_known(grid_store_io *io, grid_batch *batch, gsys_error *error) {
     grid_head before, after;
     gsys_error unused;
-    GSYS_TRY(gsys_grid_read_head(&transfer->store, &before, error));
-    if (!is_same_head(&before, &transfer->possible_heads[0]) &&
-        !is_same_head(&before, &transfer->possible_heads[1])) {
+    GSYS_TRY(gsys_grid_read_head(&io->store, &before, error));
+    if (!is_same_head(&before, &io->possible_heads[0]) && !is_same_head(&before, &io->possible_heads[1])) {
         return gsys_fail(error, GSYS_ERR_STATE, "the store has changed since this grid opened it");
     }
-    gsys_result result = gsys_grid_write_batch(&transfer->store, batch, error);
-    // If the head is as it was, the next try has the same keys, so that failures do not fill the store.
-    bool had_no_effect = result != GSYS_OK &&
-                         gsys_grid_read_head(&transfer->store, &after, &unused) == GSYS_OK &&
+    gsys_result result = gsys_grid_write_batch(&io->store, batch, error);
+    // If a failed write left the head unchanged, the next attempt reuses its keys, so that repeated failures
+    // do not fill the store.
+    bool had_no_effect = result != GSYS_OK && gsys_grid_read_head(&io->store, &after, &unused) == GSYS_OK &&
                          is_same_head(&before, &after);
-    transfer->possible_heads[0] = result == GSYS_OK ? batch->head : before;
-    transfer->possible_heads[1] = had_no_effect ? before : batch->head;
-    if (!had_no_effect) transfer->next_key = batch->head.next_key;
+    io->possible_heads[0] = result == GSYS_OK ? batch->head : before;
+    io->possible_heads[1] = had_no_effect ? before : batch->head;
+    if (!had_no_effect) io->next_key = batch->head.next_key;
     return result;
 }
 
-static bool has_open_revision(const grid_tree *tree) {
-    for (uint32_t i = 0; i < tree->candidates.count; i++) {
-        if (tree->revisions.data[tree->candidates.data[i]].retention == GRID_RETAIN_OPEN) return true;
+static bool has_deferred_refs(const grid_revision_tree *tree) {
+    for (uint32_t i = 0; i < tree->release_candidates.count; i++) {
+        if (tree->revisions.data[tree->release_candidates.data[i]].retention == GRID_RETAIN_REFS_DEFERRED)
+            return true;
     }
     return false;
 }
 
-static void end_batch(grid_transfer *transfer, const grid_batch *batch, gsys_result result) {
+static void end_batch(grid_store_io *io, const grid_batch *batch, gsys_result result) {
     if (result == GSYS_OK) {
-        gsys_grid_catalogue_accept(&transfer->catalogue, batch);
-        transfer->needs_last_write = transfer->catalogue.unlogged.count ||
-                                     transfer->catalogue.newest_save != batch->newest_save ||
-                                     has_open_revision(&transfer->catalogue.tree);
+        gsys_grid_accept_batch(&io->catalogue, batch);
+        io->needs_write_on_close = io->catalogue.unlogged.count ||
+                                   io->catalogue.newest_save != batch->newest_save ||
+                                   has_deferred_refs(&io->catalogue.tree);
     } else {
-        gsys_grid_catalogue_reject(&transfer->catalogue, batch, transfer->next_key != batch->first_key);
+        gsys_grid_reject_batch(&io->catalogue, batch, io->next_key != batch->first_key);
     }
 }
 
 static void trim_batch(gsys_grid *grid) {
-    grid_batch *batch = &grid->transfer->batch;
-    if (batch->bytes.capacity > BATCH_BYTES_KEPT) free_batch(&grid->base.env, batch);
+    grid_batch *batch = &grid->io->batch;
+    if (batch->bytes.capacity > MAX_KEPT_BATCH_BYTES) free_batch(&grid->base.env, batch);
 }
 
-GSYS_COLD gsys_result gsys_grid_write_now(gsys_grid *grid, uint64_t deletions, gsys_error *error) {
-    grid_transfer *transfer = grid->transfer;
+GSYS_COLD gsys_result gsys_grid_write_now(gsys_grid *grid, uint64_t min_deletions, gsys_error *error) {
+    grid_store_io *io = grid->io;
     gsys_error cause;
-    GSYS_TRY(check_may_write(transfer, error));
-    GSYS_TRY(gsys_fail_plain(error, complete_batch(grid, deletions)));
+    GSYS_TRY(check_may_write(io, error));
+    GSYS_TRY(gsys_fail_plain(error, reclaim_and_complete_batch(grid, min_deletions)));
     grid->base.busy++;
-    gsys_result result = write_checked(transfer, &transfer->batch, &cause);
+    gsys_result result = write_if_head_is_known(io, &io->batch, &cause);
     grid->base.busy--;
-    end_batch(transfer, &transfer->batch, result);
+    end_batch(io, &io->batch, result);
     trim_batch(grid);
     if (result != GSYS_OK && error) *error = cause;
     return result;
 }
 
-GSYS_COLD gsys_result gsys_grid_write_marks(grid_transfer *transfer, gsys_error *error) {
-    grid_batch *batch = &transfer->mark_batch;
-    GSYS_TRY(check_may_write(transfer, error));
-    empty_batch(transfer, batch);
-    GSYS_TRY(
-        gsys_fail_plain(error, gsys_grid_catalogue_complete(transfer->env, &transfer->catalogue, batch, 0)));
-    gsys_result result = write_checked(transfer, batch, error);
-    end_batch(transfer, batch, result);
+GSYS_COLD gsys_result gsys_grid_write_refs(grid_store_io *io, gsys_error *error) {
+    GSYS_ASSERT(!io->is_task_running);
+    grid_batch *batch = &io->ref_batch;
+    GSYS_TRY(check_may_write(io, error));
+    reset_batch(io, batch);
+    GSYS_TRY(gsys_fail_plain(error, gsys_grid_complete_batch(io->env, &io->catalogue, batch, 0)));
+    gsys_result result = write_if_head_is_known(io, batch, error);
+    end_batch(io, batch, result);
     return result;
 }
 
 // ---- Reading ----
 
-const grid_read *gsys_grid_ready_read(const gsys_grid *grid, const grid_version *version) {
-    const grid_transfer *transfer = grid->transfer;
-    uint32_t place = gsys_map_get(&transfer->ready_places, version->chunk);
-    return place != GSYS_NONE && transfer->ready.data[place].link.key == version->link.key
-               ? &transfer->ready.data[place]
-               : NULL;
+const grid_read *gsys_grid_find_finished_read(const gsys_grid *grid, const grid_version *version) {
+    const grid_store_io *io = grid->io;
+    uint32_t index = gsys_map_get(&io->finished_read_by_chunk, version->chunk_key);
+    if (index == GSYS_NONE) return NULL;
+    const grid_read *read = &io->finished_reads.data[index];
+    return read->link.key == version->link.key ? read : NULL;
 }
 
-// Each keeps a buffer for its next use.
+// Reads are swapped and not overwritten, so that every array element keeps a buffer for reuse.
 static void swap_reads(grid_read *a, grid_read *b) {
     grid_read first = *a;
     *a = *b;
     *b = first;
 }
 
-void gsys_grid_forget_read(gsys_grid *grid, uint64_t chunk) {
-    grid_transfer *transfer = grid->transfer;
-    uint32_t place = transfer ? gsys_map_remove(&transfer->ready_places, chunk) : GSYS_NONE;
-    if (place == GSYS_NONE || place == --transfer->ready.count) return;
-    swap_reads(&transfer->ready.data[place], &transfer->ready.data[transfer->ready.count]);
-    gsys_map_put(&transfer->ready_places, transfer->ready.data[place].chunk, place);
+void gsys_grid_discard_read(gsys_grid *grid, uint64_t chunk_key) {
+    grid_store_io *io = grid->io;
+    uint32_t index = io ? gsys_map_remove(&io->finished_read_by_chunk, chunk_key) : GSYS_NONE;
+    if (index == GSYS_NONE) return;
+    uint32_t last = --io->finished_reads.count;
+    if (index == last) return;
+    swap_reads(&io->finished_reads.data[index], &io->finished_reads.data[last]);
+    gsys_map_put(&io->finished_read_by_chunk, io->finished_reads.data[index].chunk_key, index);
 }
 
-void gsys_grid_forget_reads(gsys_grid *grid) {
-    while (grid->transfer && grid->transfer->ready.count)
-        gsys_grid_forget_read(grid, grid->transfer->ready.data[0].chunk);
+void gsys_grid_discard_reads(gsys_grid *grid) {
+    while (grid->io && grid->io->finished_reads.count)
+        gsys_grid_discard_read(grid, grid->io->finished_reads.data[0].chunk_key);
 }
 
 gsys_result gsys_grid_read_now(gsys_grid *grid, grid_link link, gsys_error *error) {
-    grid_transfer *transfer = grid->transfer;
-    GSYS_TRY(gsys_fail_plain(error, gsys_array_resize(&grid->base.env, &transfer->fetched, link.size)));
-    gsys_grid_collect(grid, true);
+    grid_store_io *io = grid->io;
+    GSYS_TRY(gsys_fail_plain(error, gsys_array_resize(&grid->base.env, &io->read_buffer, link.size)));
+    gsys_grid_collect_task(grid, true);
     grid->base.busy++;
-    gsys_result result = gsys_grid_read_link(&transfer->store, link, transfer->fetched.data, error);
+    gsys_result result = gsys_grid_read_link(&io->store, link, io->read_buffer.data, error);
     grid->base.busy--;
     return result;
 }
 
-// ---- The task ----
+// ---- The I/O task ----
 
 static void run_task(void *context) {
-    grid_transfer *transfer = context;
-    for (uint32_t i = 0; i < transfer->reading.count; i++) {
-        grid_read *read = &transfer->reading.data[i];
-        read->result = gsys_grid_read_link(&transfer->store, read->link, read->bytes.data, &read->error);
+    grid_store_io *io = context;
+    for (uint32_t i = 0; i < io->task_reads.count; i++) {
+        grid_read *read = &io->task_reads.data[i];
+        read->result = gsys_grid_read_link(&io->store, read->link, read->bytes.data, &read->error);
     }
-    if (transfer->writing)
-        transfer->task_result = write_checked(transfer, &transfer->batch, &transfer->write_error);
+    if (io->task_has_write) io->task_result = write_if_head_is_known(io, &io->batch, &io->write_error);
 }
 
-// Takes in the task's write, once it has ended.
-static void poll_task(grid_transfer *transfer, bool wait) {
-    if (!transfer->is_running) return;
-    if (transfer->runner.complete && !transfer->runner.complete(transfer->runner.user, wait) && !wait) return;
-    if (transfer->writing)
-        end_batch(transfer, &transfer->batch, transfer->write_result = transfer->task_result);
-    transfer->is_running = transfer->writing = false;
+// If the task has ended, applies the outcome of its write to the catalogue.
+static void poll_task(grid_store_io *io, bool wait) {
+    if (!io->is_task_running) return;
+    bool has_ended = !io->runner.complete || io->runner.complete(io->runner.user, wait) || wait;
+    if (!has_ended) return;
+    if (io->task_has_write) {
+        io->write_result = io->task_result;
+        end_batch(io, &io->batch, io->write_result);
+    }
+    io->is_task_running = io->task_has_write = false;
 }
 
-void gsys_grid_finish_task(grid_transfer *transfer) {
-    poll_task(transfer, true);
+void gsys_grid_wait_for_task(grid_store_io *io) {
+    poll_task(io, true);
 }
 
-void gsys_grid_collect(gsys_grid *grid, bool wait) {
-    grid_transfer *transfer = grid->transfer;
-    if (!transfer->busy) return;
+void gsys_grid_collect_task(gsys_grid *grid, bool wait) {
+    grid_store_io *io = grid->io;
+    if (!io->has_task) return;
     grid->base.busy++;
-    poll_task(transfer, wait);
+    poll_task(io, wait);
     grid->base.busy--;
-    if (transfer->is_running) return;
+    if (io->is_task_running) return;
     trim_batch(grid);
-    transfer->busy = false;
-    for (uint32_t i = 0; i < transfer->reading.count; i++) {
-        uint64_t chunk = transfer->reading.data[i].chunk;
-        if (gsys_map_get(&grid->state.requested, chunk) == GSYS_NONE) continue;
-        gsys_grid_forget_read(grid, chunk);
-        gsys_map_put(&transfer->ready_places, chunk, transfer->ready.count);
-        swap_reads(&transfer->ready.data[transfer->ready.count++], &transfer->reading.data[i]);
+    io->has_task = false;
+    for (uint32_t i = 0; i < io->task_reads.count; i++) {
+        uint64_t chunk_key = io->task_reads.data[i].chunk_key;
+        if (gsys_map_get(&grid->state.request_by_chunk, chunk_key) == GSYS_NONE) continue;
+        gsys_grid_discard_read(grid, chunk_key);
+        gsys_map_put(&io->finished_read_by_chunk, chunk_key, io->finished_reads.count);
+        swap_reads(&io->finished_reads.data[io->finished_reads.count++], &io->task_reads.data[i]);
     }
-    transfer->reading.count = 0;
+    io->task_reads.count = 0;
 }
 
+// Lists the records that the next task should read, and reserves the memory for them.
 static gsys_result prepare_reads(gsys_grid *grid) {
     gsys_env *env = &grid->base.env;
-    grid_transfer *transfer = grid->transfer;
+    grid_store_io *io = grid->io;
     const grid_state *state = &grid->state;
-    for (uint32_t i = 0; i < state->requests.count; i++) {
-        const grid_request *request = &state->requests.data[i];
-        bool is_wanted = gsys_map_get(&state->requested, request->chunk) != GSYS_NONE;
-        if (!is_wanted || (request->failed && state->stream.now < request->due)) continue;
-        const grid_version *version = gsys_grid_stored_version(grid, request->chunk);
-        if (!version || gsys_grid_ready_read(grid, version)) continue;
-        GSYS_TRY(gsys_array_reserve_nested(env, &transfer->reading, (uint64_t)transfer->reading.count + 1));
-        grid_read *read = &transfer->reading.data[transfer->reading.count++];
-        read->chunk = request->chunk;
+    for (uint32_t i = 0; i < state->load_requests.count; i++) {
+        const grid_load_request *request = &state->load_requests.data[i];
+        bool is_requested = gsys_map_get(&state->request_by_chunk, request->chunk_key) != GSYS_NONE;
+        bool is_waiting_to_retry = request->has_failed && state->stream.now < request->due_tick;
+        if (!is_requested || is_waiting_to_retry) continue;
+        const grid_version *version = gsys_grid_stored_version(grid, request->chunk_key);
+        if (!version || gsys_grid_find_finished_read(grid, version)) continue;
+        GSYS_TRY(gsys_array_reserve_nested(env, &io->task_reads, (uint64_t)io->task_reads.count + 1));
+        grid_read *read = &io->task_reads.data[io->task_reads.count++];
+        read->chunk_key = request->chunk_key;
         read->link = version->link;
         GSYS_TRY(gsys_array_resize(env, &read->bytes, version->link.size));
     }
-    GSYS_TRY(gsys_array_reserve_nested(env, &transfer->ready,
-                                       (uint64_t)transfer->ready.count + transfer->reading.count));
-    return gsys_map_reserve_extra(env, &transfer->ready_places, transfer->reading.count);
+    GSYS_TRY(gsys_array_reserve_nested(env, &io->finished_reads,
+                                       (uint64_t)io->finished_reads.count + io->task_reads.count));
+    return gsys_map_reserve_extra(env, &io->finished_read_by_chunk, io->task_reads.count);
 }
 
+// Builds the batch for the pending write, if the next task should attempt it.
 static gsys_result prepare_write(gsys_grid *grid) {
-    grid_transfer *transfer = grid->transfer;
+    GSYS_ASSERT(!grid->io->has_task);
+    grid_store_io *io = grid->io;
     const grid_state *state = &grid->state;
-    const grid_outgoing *outgoing = &state->stream.outgoing;
-    if (!outgoing->active || transfer->write_result != GSYS_OK || gsys_grid_outgoing_is_stored(grid))
+    const grid_pending_write *pending_write = &state->stream.pending_write;
+    if (!pending_write->is_active || io->write_result != GSYS_OK || gsys_grid_pending_write_is_stored(grid))
         return GSYS_OK;
-    if (outgoing->failed && state->stream.now < outgoing->due) return GSYS_OK;
-    transfer->batch_revision = outgoing->revision;
-    transfer->write_result = gsys_grid_ready_to_write(grid, &transfer->write_error);
-    if (transfer->write_result != GSYS_OK) return GSYS_OK;
+    if (pending_write->has_failed && state->stream.now < pending_write->due_tick) return GSYS_OK;
+    io->batch_revision = pending_write->revision;
+    io->write_result = gsys_grid_prepare_to_write(grid, &io->write_error);
+    if (io->write_result != GSYS_OK) return GSYS_OK;
     gsys_grid_begin_batch(grid);
-    transfer->batch.parent = state->stream.revision;
-    transfer->batch.revision = outgoing->revision;
-    if (outgoing_replaces_flush(grid))
-        transfer->batch.head.flush = (grid_flush){outgoing->revision, state->shape.edge};
-    // A copy, since a load may free the state while the task runs.
-    GSYS_TRY(gsys_array_resize(&grid->base.env, &transfer->batch.bytes, state->outgoing_bytes.count));
-    gsys_copy(transfer->batch.bytes.data, state->outgoing_bytes.data, state->outgoing_bytes.count);
-    GSYS_TRY(complete_batch(grid, GRID_DELETIONS_PER_WRITE));
-    transfer->writing = true;
+    io->batch.parent = state->stream.revision;
+    io->batch.revision = pending_write->revision;
+    if (pending_write_replaces_flush(grid))
+        io->batch.head.flush = (grid_flush){pending_write->revision, state->shape.edge};
+    // The task gets a copy of the bytes, because loading a snapshot may free the state while the task is
+    // running.
+    GSYS_TRY(gsys_array_resize(&grid->base.env, &io->batch.bytes, state->pending_write_bytes.count));
+    gsys_copy(io->batch.bytes.data, state->pending_write_bytes.data, state->pending_write_bytes.count);
+    GSYS_TRY(reclaim_and_complete_batch(grid, GRID_DELETIONS_PER_WRITE));
+    io->task_has_write = true;
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_pump(gsys_grid *grid) {
-    grid_transfer *transfer = grid->transfer;
-    gsys_grid_collect(grid, false);
-    GSYS_TRY(grid_room_for_marks(grid));
-    if (transfer->busy) return GSYS_OK;
+gsys_result gsys_grid_advance_io(gsys_grid *grid) {
+    grid_store_io *io = grid->io;
+    gsys_grid_collect_task(grid, false);
+    GSYS_TRY(grid_ensure_ref_capacity(grid));
+    if (io->has_task) return GSYS_OK;
     gsys_result result = prepare_reads(grid);
     if (result == GSYS_OK) result = prepare_write(grid);
-    if (result != GSYS_OK) transfer->reading.count = 0;
-    if (!transfer->writing && transfer->reading.count == 0) return result;
+    if (result != GSYS_OK) io->task_reads.count = 0;
+    if (!io->task_has_write && io->task_reads.count == 0) return result;
 
-    transfer->busy = transfer->is_running = true;
+    io->has_task = io->is_task_running = true;
     grid->base.busy++;
-    if (transfer->runner.submit) {
-        transfer->runner.submit(transfer->runner.user, run_task, transfer);
+    if (io->runner.submit) {
+        io->runner.submit(io->runner.user, run_task, io);
     } else {
-        run_task(transfer);
+        run_task(io);
     }
     grid->base.busy--;
-    gsys_grid_collect(grid, false);
+    gsys_grid_collect_task(grid, false);
     return GSYS_OK;
 }

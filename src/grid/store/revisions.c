@@ -1,68 +1,70 @@
 // The tree of revisions. See revisions.h.
 #include "revisions.h"
 
-void gsys_grid_tree_start(grid_tree *tree) {
-    *tree = (grid_tree){.free_revision = GSYS_NONE,
-                        .free_version = GSYS_NONE,
-                        .oldest = GSYS_NONE,
-                        .latest = GSYS_NONE,
-                        .viewed = GSYS_NONE};
+void gsys_grid_tree_init(grid_revision_tree *tree) {
+    *tree = (grid_revision_tree){.free_revision = GSYS_NONE,
+                                 .free_version = GSYS_NONE,
+                                 .oldest = GSYS_NONE,
+                                 .latest = GSYS_NONE,
+                                 .selected = GSYS_NONE};
 }
 
-GSYS_COLD void gsys_grid_tree_free(gsys_env *env, grid_tree *tree) {
+GSYS_COLD void gsys_grid_tree_free(gsys_env *env, grid_revision_tree *tree) {
     gsys_array_free(env, &tree->revisions);
-    gsys_array_free(env, &tree->groups);
+    gsys_array_free(env, &tree->lists);
     gsys_array_free(env, &tree->versions);
-    gsys_visit_free(env, gsys_map_visit, &tree->by_id);
-    gsys_visit_free(env, gsys_map_visit, &tree->newest);
-    gsys_array_free(env, &tree->candidates);
+    gsys_visit_free(env, gsys_map_visit, &tree->revision_by_id);
+    gsys_visit_free(env, gsys_map_visit, &tree->newest_version_by_chunk);
+    gsys_array_free(env, &tree->release_candidates);
     gsys_array_free(env, &tree->garbage);
 }
 
-gsys_result gsys_grid_tree_room(gsys_env *env, grid_tree *tree, uint32_t revisions, uint32_t versions,
-                                uint64_t keys) {
-    uint64_t all_revisions = (uint64_t)tree->revision_count + revisions,
-             all_versions = (uint64_t)tree->version_count + versions;
-    GSYS_TRY(gsys_array_reserve(env, &tree->revisions, all_revisions));
-    GSYS_TRY(gsys_array_reserve(env, &tree->groups, all_revisions));
-    GSYS_TRY(gsys_array_reserve(env, &tree->candidates, all_revisions));
-    GSYS_TRY(gsys_array_reserve(env, &tree->versions, all_versions));
-    GSYS_TRY(gsys_array_reserve_extra(env, &tree->garbage, all_versions + keys));
-    GSYS_TRY(gsys_map_reserve_extra(env, &tree->by_id, revisions));
-    return gsys_map_reserve_extra(env, &tree->newest, versions);
+gsys_result gsys_grid_tree_reserve_extra(gsys_env *env, grid_revision_tree *tree, uint32_t revisions,
+                                         uint32_t versions, uint64_t garbage_keys) {
+    uint64_t total_revisions = (uint64_t)tree->revision_count + revisions;
+    uint64_t total_versions = (uint64_t)tree->version_count + versions;
+    GSYS_TRY(gsys_array_reserve(env, &tree->revisions, total_revisions));
+    GSYS_TRY(gsys_array_reserve(env, &tree->lists, total_revisions));
+    GSYS_TRY(gsys_array_reserve(env, &tree->release_candidates, total_revisions));
+    GSYS_TRY(gsys_array_reserve(env, &tree->versions, total_versions));
+    GSYS_TRY(gsys_array_reserve_extra(env, &tree->garbage, total_versions + garbage_keys));
+    GSYS_TRY(gsys_map_reserve_extra(env, &tree->revision_by_id, revisions));
+    return gsys_map_reserve_extra(env, &tree->newest_version_by_chunk, versions);
 }
 
 // ---- Versions ----
 
-static void join_group(grid_tree *tree, uint32_t slot, uint32_t number) {
+static void add_to_list(grid_revision_tree *tree, uint32_t slot, uint32_t list_index) {
     grid_version *versions = tree->versions.data;
-    grid_group *group = &tree->groups.data[number];
-    versions[slot].group = number;
+    grid_version_list *list = &tree->lists.data[list_index];
+    versions[slot].list = list_index;
     versions[slot].previous = GSYS_NONE;
-    versions[slot].next = group->first;
-    if (group->first != GSYS_NONE) versions[group->first].previous = slot;
-    group->first = slot;
-    group->count++;
+    versions[slot].next = list->first;
+    if (list->first != GSYS_NONE) versions[list->first].previous = slot;
+    list->first = slot;
+    list->count++;
 }
 
-static void leave_group(grid_tree *tree, uint32_t slot) {
+static void remove_from_list(grid_revision_tree *tree, uint32_t slot) {
     grid_version *versions = tree->versions.data, *version = &versions[slot];
-    grid_group *group = &tree->groups.data[version->group];
-    *(version->previous == GSYS_NONE ? &group->first : &versions[version->previous].next) = version->next;
+    grid_version_list *list = &tree->lists.data[version->list];
+    if (version->previous == GSYS_NONE) list->first = version->next;
+    if (version->previous != GSYS_NONE) versions[version->previous].next = version->next;
     if (version->next != GSYS_NONE) versions[version->next].previous = version->previous;
-    group->count--;
+    list->count--;
 }
 
-void gsys_grid_tree_remove_version(grid_tree *tree, uint32_t slot) {
+void gsys_grid_tree_remove_version(grid_revision_tree *tree, uint32_t slot) {
+    GSYS_ASSERT(tree->versions.data[slot].link.key != 0);
     grid_version *versions = tree->versions.data, *version = &versions[slot];
-    leave_group(tree, slot);
+    remove_from_list(tree, slot);
     if (version->older != GSYS_NONE) versions[version->older].newer = version->newer;
     if (version->newer != GSYS_NONE) {
         versions[version->newer].older = version->older;
     } else if (version->older != GSYS_NONE) {
-        gsys_map_put(&tree->newest, version->chunk, version->older);
+        gsys_map_put(&tree->newest_version_by_chunk, version->chunk_key, version->older);
     } else {
-        gsys_map_remove(&tree->newest, version->chunk);
+        gsys_map_remove(&tree->newest_version_by_chunk, version->chunk_key);
     }
     gsys_array_push(&tree->garbage, version->link.key);
     *version = (grid_version){.next = tree->free_version};
@@ -70,49 +72,53 @@ void gsys_grid_tree_remove_version(grid_tree *tree, uint32_t slot) {
     tree->version_count--;
 }
 
-void gsys_grid_tree_add_version(grid_tree *tree, uint64_t chunk, grid_link link, uint32_t data_size) {
+void gsys_grid_tree_add_version(grid_revision_tree *tree, uint64_t chunk_key, grid_link link,
+                                uint32_t data_size) {
+    GSYS_ASSERT(tree->latest != GSYS_NONE && tree->version_count < tree->versions.capacity);
     grid_version *versions = tree->versions.data;
-    uint32_t slot = tree->free_version, older = gsys_map_get(&tree->newest, chunk),
-             group = tree->revisions.data[tree->latest].group;
+    uint32_t older = gsys_map_get(&tree->newest_version_by_chunk, chunk_key);
+    uint32_t slot = tree->free_version;
+    uint32_t list = tree->revisions.data[tree->latest].list;
     if (slot == GSYS_NONE) {
         slot = tree->versions.count++;
     } else {
         tree->free_version = versions[slot].next;
     }
-    versions[slot] = (grid_version){chunk, link, data_size, .older = older, .newer = GSYS_NONE};
-    join_group(tree, slot, group);
-    gsys_map_put(&tree->newest, chunk, slot);
+    versions[slot] = (grid_version){chunk_key, link, data_size, .older = older, .newer = GSYS_NONE};
+    add_to_list(tree, slot, list);
+    gsys_map_put(&tree->newest_version_by_chunk, chunk_key, slot);
     tree->version_count++;
     if (older == GSYS_NONE) return;
     versions[older].newer = slot;
-    // Bytes from elsewhere may give a chunk twice.
-    if (versions[older].group == group) gsys_grid_tree_remove_version(tree, older);
+    // An imported piece or a damaged log may list a chunk twice in one revision. The later version wins.
+    if (versions[older].list == list) gsys_grid_tree_remove_version(tree, older);
 }
 
-// A group's version of the same chunk as the one in `slot`, or GSYS_NONE.
-static uint32_t version_in_group(const grid_tree *tree, uint32_t slot, uint32_t group, bool is_newer) {
+// Returns the version in `list` of the same chunk as the version in `slot`, or GSYS_NONE.
+static uint32_t find_in_list(const grid_revision_tree *tree, uint32_t slot, uint32_t list,
+                             bool search_newer) {
     const grid_version *versions = tree->versions.data;
-    do slot = is_newer ? versions[slot].newer : versions[slot].older;
-    while (slot != GSYS_NONE && versions[slot].group != group);
+    do slot = search_newer ? versions[slot].newer : versions[slot].older;
+    while (slot != GSYS_NONE && versions[slot].list != list);
     return slot;
 }
 
 // ---- Revisions ----
 
-static void join_parent(grid_tree *tree, uint32_t slot, uint32_t parent) {
+static void attach_to_parent(grid_revision_tree *tree, uint32_t slot, uint32_t parent) {
     grid_revision *revisions = tree->revisions.data;
     revisions[slot].parent = parent;
     revisions[slot].next_sibling = parent == GSYS_NONE ? GSYS_NONE : revisions[parent].first_child;
     if (parent != GSYS_NONE) revisions[parent].first_child = slot;
 }
 
-uint32_t gsys_grid_tree_add_revision(grid_tree *tree, uint64_t id, uint32_t parent) {
+uint32_t gsys_grid_tree_add_revision(grid_revision_tree *tree, uint64_t id, uint32_t parent) {
     grid_revision *revisions = tree->revisions.data;
     uint32_t slot = tree->free_revision;
     if (slot == GSYS_NONE) {
         slot = tree->revisions.count;
-        gsys_array_push(&tree->revisions, (grid_revision){.group = slot});
-        gsys_array_push(&tree->groups, (grid_group){slot, GSYS_NONE, 0});
+        gsys_array_push(&tree->revisions, (grid_revision){.list = slot});
+        gsys_array_push(&tree->lists, (grid_version_list){slot, GSYS_NONE, 0});
     } else {
         tree->free_revision = revisions[slot].later;
     }
@@ -120,114 +126,131 @@ uint32_t gsys_grid_tree_add_revision(grid_tree *tree, uint64_t id, uint32_t pare
                                       .first_child = GSYS_NONE,
                                       .earlier = tree->latest,
                                       .later = GSYS_NONE,
-                                      .group = revisions[slot].group,
+                                      .list = revisions[slot].list,
                                       .is_used = true,
-                                      .is_candidate = revisions[slot].is_candidate};
-    join_parent(tree, slot, parent);
-    *(tree->latest == GSYS_NONE ? &tree->oldest : &revisions[tree->latest].later) = slot;
+                                      .is_release_candidate = revisions[slot].is_release_candidate};
+    attach_to_parent(tree, slot, parent);
+    if (tree->latest == GSYS_NONE) tree->oldest = slot;
+    if (tree->latest != GSYS_NONE) revisions[tree->latest].later = slot;
     tree->latest = slot;
     tree->revision_count++;
-    if (id) gsys_map_put(&tree->by_id, id, slot);
+    if (id) gsys_map_put(&tree->revision_by_id, id, slot);
     grid_tree_add_candidate(tree, slot);
     return slot;
 }
 
-// Its group is empty.
-static void free_revision(grid_tree *tree, uint32_t slot) {
+static void free_revision(grid_revision_tree *tree, uint32_t slot) {
+    GSYS_ASSERT(tree->lists.data[tree->revisions.data[slot].list].count == 0);
     grid_revision *revisions = tree->revisions.data, *revision = &revisions[slot];
     if (revision->parent != GSYS_NONE) {
         uint32_t *link = &revisions[revision->parent].first_child;
         while (*link != slot) link = &revisions[*link].next_sibling;
         *link = revision->next_sibling;
     }
-    *(revision->earlier == GSYS_NONE ? &tree->oldest : &revisions[revision->earlier].later) = revision->later;
-    *(revision->later == GSYS_NONE ? &tree->latest : &revisions[revision->later].earlier) = revision->earlier;
-    if (tree->viewed == slot) tree->viewed = revision->parent;
+    uint32_t *link_from_earlier =
+        revision->earlier == GSYS_NONE ? &tree->oldest : &revisions[revision->earlier].later;
+    uint32_t *link_from_later =
+        revision->later == GSYS_NONE ? &tree->latest : &revisions[revision->later].earlier;
+    *link_from_earlier = revision->later;
+    *link_from_later = revision->earlier;
+    if (tree->selected == slot) tree->selected = revision->parent;
     revision->is_used = false;
     revision->later = tree->free_revision;
     tree->free_revision = slot;
     tree->revision_count--;
 }
 
-// Leaves the parent's group empty.
-static void merge_into_child(grid_tree *tree, uint32_t parent, uint32_t child) {
+// Moves the shorter list of versions into the longer, and gives that to the child. Where both own a version
+// of a chunk, the parent's is removed. The parent is left with an empty list.
+static void merge_into_child(grid_revision_tree *tree, uint32_t parent, uint32_t child) {
     grid_revision *revisions = tree->revisions.data;
-    grid_group *groups = tree->groups.data;
-    bool moves_child = groups[revisions[child].group].count < groups[revisions[parent].group].count;
-    uint32_t from = revisions[moves_child ? child : parent].group,
-             to = revisions[moves_child ? parent : child].group;
-    while (groups[from].first != GSYS_NONE) {
-        uint32_t moved = groups[from].first, other = version_in_group(tree, moved, to, !moves_child);
-        leave_group(tree, moved);
-        join_group(tree, moved, to);
-        if (other != GSYS_NONE) gsys_grid_tree_remove_version(tree, moves_child ? other : moved);
+    grid_version_list *lists = tree->lists.data;
+    bool is_child_shorter = lists[revisions[child].list].count < lists[revisions[parent].list].count;
+    uint32_t from = revisions[is_child_shorter ? child : parent].list;
+    uint32_t to = revisions[is_child_shorter ? parent : child].list;
+    while (lists[from].first != GSYS_NONE) {
+        uint32_t moved = lists[from].first;
+        uint32_t same_chunk = find_in_list(tree, moved, to, !is_child_shorter);
+        remove_from_list(tree, moved);
+        add_to_list(tree, moved, to);
+        if (same_chunk != GSYS_NONE)
+            gsys_grid_tree_remove_version(tree, is_child_shorter ? same_chunk : moved);
     }
-    revisions[parent].group = from;
-    revisions[child].group = to;
-    groups[from].revision = parent;
-    groups[to].revision = child;
-    join_parent(tree, child, revisions[parent].parent);
+    revisions[parent].list = from;
+    revisions[child].list = to;
+    lists[from].revision = parent;
+    lists[to].revision = child;
+    attach_to_parent(tree, child, revisions[parent].parent);
 }
 
-void gsys_grid_tree_release(grid_tree *tree, uint32_t slot) {
+void gsys_grid_tree_release(grid_revision_tree *tree, uint32_t slot) {
+    GSYS_ASSERT(tree->revisions.data[slot].is_used);
     grid_revision *revisions = tree->revisions.data;
-    gsys_map_remove(&tree->by_id, revisions[slot].id);
+    gsys_map_remove(&tree->revision_by_id, revisions[slot].id);
     revisions[slot].id = 0;
-    revisions[slot].marks = 0;
+    revisions[slot].ref_count = 0;
     revisions[slot].retention = GRID_RETAIN_NONE;
     for (; slot != GSYS_NONE && revisions[slot].id == 0; slot = revisions[slot].parent) {
         uint32_t child = revisions[slot].first_child;
-        if (child != GSYS_NONE && revisions[child].next_sibling != GSYS_NONE) return;
+        bool has_several_children = child != GSYS_NONE && revisions[child].next_sibling != GSYS_NONE;
+        if (has_several_children) return;
         if (child != GSYS_NONE) merge_into_child(tree, slot, child);
-        const grid_group *group = &tree->groups.data[revisions[slot].group];
-        while (group->first != GSYS_NONE) gsys_grid_tree_remove_version(tree, group->first);
+        const grid_version_list *list = &tree->lists.data[revisions[slot].list];
+        while (list->first != GSYS_NONE) gsys_grid_tree_remove_version(tree, list->first);
         free_revision(tree, slot);
     }
 }
 
-// A depth-first search below the version's revision, which does not enter a branch that has replaced it.
-bool gsys_grid_tree_is_unseen(const grid_tree *tree, uint32_t version) {
+// A depth-first search from the version's owner, which skips each branch that has replaced the version.
+bool gsys_grid_tree_is_unreachable(const grid_revision_tree *tree, uint32_t version) {
     const grid_revision *revisions = tree->revisions.data;
     if (tree->versions.data[version].link.key == 0) return false;
-    uint32_t top = tree->groups.data[tree->versions.data[version].group].revision, at = top;
+    uint32_t owner = tree->lists.data[tree->versions.data[version].list].revision;
+    uint32_t current = owner;
     for (;;) {
-        bool sees = at == top || version_in_group(tree, version, revisions[at].group, true) == GSYS_NONE;
-        if (sees && revisions[at].id) return false;
-        if (sees && revisions[at].first_child != GSYS_NONE) {
-            at = revisions[at].first_child;
+        bool inherits =
+            current == owner || find_in_list(tree, version, revisions[current].list, true) == GSYS_NONE;
+        if (inherits && revisions[current].id) return false;
+        if (inherits && revisions[current].first_child != GSYS_NONE) {
+            current = revisions[current].first_child;
             continue;
         }
-        while (at != top && revisions[at].next_sibling == GSYS_NONE) at = revisions[at].parent;
-        if (at == top) return true;
-        at = revisions[at].next_sibling;
+        while (current != owner && revisions[current].next_sibling == GSYS_NONE)
+            current = revisions[current].parent;
+        if (current == owner) return true;
+        current = revisions[current].next_sibling;
     }
 }
 
 // ---- Finding versions ----
 
-// Costs the distance through the tree from the revision viewed before.
-static void view_revision(grid_tree *tree, uint32_t slot) {
+// Flags the path from a revision to the root, so that a look-up can tell in O(1) whether a version's owner is
+// an ancestor. It takes time in proportion to the distance through the tree from the revision selected
+// before.
+static void select_revision(grid_revision_tree *tree, uint32_t slot) {
     grid_revision *revisions = tree->revisions.data;
-    uint32_t shared = slot;
-    for (; shared != GSYS_NONE && !revisions[shared].in_view; shared = revisions[shared].parent)
-        revisions[shared].in_view = true;
-    for (uint32_t old = tree->viewed; old != shared; old = revisions[old].parent)
-        revisions[old].in_view = false;
-    tree->viewed = slot;
+    uint32_t common_ancestor = slot;
+    for (; common_ancestor != GSYS_NONE && !revisions[common_ancestor].is_on_selected_path;
+         common_ancestor = revisions[common_ancestor].parent)
+        revisions[common_ancestor].is_on_selected_path = true;
+    for (uint32_t old = tree->selected; old != common_ancestor; old = revisions[old].parent)
+        revisions[old].is_on_selected_path = false;
+    tree->selected = slot;
 }
 
-const grid_version *gsys_grid_tree_find(grid_tree *tree, uint64_t revision, uint64_t chunk) {
+const grid_version *gsys_grid_tree_find(grid_revision_tree *tree, uint64_t revision, uint64_t chunk_key) {
     const grid_version *versions = tree->versions.data;
-    view_revision(tree, grid_tree_slot(tree, revision));
-    for (uint32_t at = gsys_map_get(&tree->newest, chunk); at != GSYS_NONE; at = versions[at].older) {
-        if (tree->revisions.data[tree->groups.data[versions[at].group].revision].in_view)
-            return &versions[at];
+    select_revision(tree, grid_tree_slot(tree, revision));
+    for (uint32_t slot = gsys_map_get(&tree->newest_version_by_chunk, chunk_key); slot != GSYS_NONE;
+         slot = versions[slot].older) {
+        uint32_t owner = tree->lists.data[versions[slot].list].revision;
+        if (tree->revisions.data[owner].is_on_selected_path) return &versions[slot];
     }
     return NULL;
 }
 
-bool gsys_grid_tree_descends(grid_tree *tree, uint64_t revision, uint64_t ancestor) {
+bool gsys_grid_tree_descends(grid_revision_tree *tree, uint64_t revision, uint64_t ancestor) {
     uint32_t slot = grid_tree_slot(tree, ancestor);
-    view_revision(tree, grid_tree_slot(tree, revision));
-    return slot == GSYS_NONE ? ancestor == 0 : tree->revisions.data[slot].in_view;
+    select_revision(tree, grid_tree_slot(tree, revision));
+    return slot == GSYS_NONE ? ancestor == 0 : tree->revisions.data[slot].is_on_selected_path;
 }

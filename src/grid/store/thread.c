@@ -1,6 +1,6 @@
-// A runner with a thread of its own, which sleeps between tasks.
+// A ready-made runner: a background thread that runs a grid's I/O tasks, and sleeps between them.
 #include "core/thread.h"
-#include "io.h"
+#include "store.h"
 
 struct gsys_grid_thread {
     gsys_env env;
@@ -8,79 +8,79 @@ struct gsys_grid_thread {
     uint32_t grid_count;
 #if GSYS_HAS_THREADS
     gsys_thread thread;
-    gsys_mutex lock;
+    gsys_mutex mutex;
     gsys_condition changed;
-    gsys_grid_task_fn *task; // from its submission until it has returned
+    gsys_grid_task_fn *task; // set from when a task is submitted until it has returned
     void *context;
-    bool stopping;
+    bool is_stopping;
 #endif
 };
 
 #if GSYS_HAS_THREADS
 
-static GSYS_THREAD_MAIN(serve_tasks, argument) {
+static GSYS_THREAD_MAIN(thread_main, argument) {
     gsys_grid_thread *thread = argument;
-    gsys_mutex_lock(&thread->lock);
-    while (thread->task || !thread->stopping) {
+    gsys_mutex_lock(&thread->mutex);
+    while (thread->task || !thread->is_stopping) {
         if (!thread->task) {
-            gsys_condition_wait(&thread->changed, &thread->lock);
+            gsys_condition_wait(&thread->changed, &thread->mutex);
             continue;
         }
-        gsys_mutex_unlock(&thread->lock);
+        gsys_mutex_unlock(&thread->mutex);
         thread->task(thread->context);
-        gsys_mutex_lock(&thread->lock);
+        gsys_mutex_lock(&thread->mutex);
         thread->task = NULL;
         gsys_condition_broadcast(&thread->changed);
     }
-    gsys_mutex_unlock(&thread->lock);
+    gsys_mutex_unlock(&thread->mutex);
     return 0;
 }
 
 static void submit_task(void *user, gsys_grid_task_fn *task, void *context) {
     gsys_grid_thread *thread = user;
-    gsys_mutex_lock(&thread->lock);
-    while (thread->task) gsys_condition_wait(&thread->changed, &thread->lock);
+    gsys_mutex_lock(&thread->mutex);
+    while (thread->task) gsys_condition_wait(&thread->changed, &thread->mutex);
     thread->task = task;
     thread->context = context;
     gsys_condition_broadcast(&thread->changed);
-    gsys_mutex_unlock(&thread->lock);
+    gsys_mutex_unlock(&thread->mutex);
 }
 
 static uint32_t complete_task(void *user, uint32_t wait) {
     gsys_grid_thread *thread = user;
-    gsys_mutex_lock(&thread->lock);
-    while (wait && thread->task) gsys_condition_wait(&thread->changed, &thread->lock);
+    gsys_mutex_lock(&thread->mutex);
+    while (wait && thread->task) gsys_condition_wait(&thread->changed, &thread->mutex);
     bool is_done = !thread->task;
-    gsys_mutex_unlock(&thread->lock);
+    gsys_mutex_unlock(&thread->mutex);
     return is_done;
 }
 
 static void count_grids(gsys_grid_thread *thread, int32_t change) {
-    gsys_mutex_lock(&thread->lock);
+    gsys_mutex_lock(&thread->mutex);
     thread->grid_count += (uint32_t)change;
-    gsys_mutex_unlock(&thread->lock);
+    gsys_mutex_unlock(&thread->mutex);
 }
 
-static void finish_locks(gsys_grid_thread *thread) {
+static void destroy_mutex_and_condition(gsys_grid_thread *thread) {
     gsys_condition_destroy(&thread->changed);
-    gsys_mutex_destroy(&thread->lock);
+    gsys_mutex_destroy(&thread->mutex);
 }
 
-static bool start_serving(gsys_grid_thread *thread) {
-    gsys_mutex_init(&thread->lock);
+static bool start_thread(gsys_grid_thread *thread) {
+    gsys_mutex_init(&thread->mutex);
     gsys_condition_init(&thread->changed);
-    if (gsys_thread_start(&thread->thread, serve_tasks, thread)) return true;
-    finish_locks(thread);
+    if (gsys_thread_start(&thread->thread, thread_main, thread)) return true;
+    destroy_mutex_and_condition(thread);
     return false;
 }
 
-static void stop_serving(gsys_grid_thread *thread) {
-    gsys_mutex_lock(&thread->lock);
-    thread->stopping = true;
+static void stop_thread(gsys_grid_thread *thread) {
+    gsys_mutex_lock(&thread->mutex);
+    thread->is_stopping = true;
     gsys_condition_broadcast(&thread->changed);
-    gsys_mutex_unlock(&thread->lock);
+    gsys_mutex_unlock(&thread->mutex);
     gsys_thread_join(thread->thread);
-    finish_locks(thread);
+    destroy_mutex_and_condition(thread);
 }
 
 #else
@@ -97,8 +97,8 @@ static uint32_t complete_task(void *user, uint32_t wait) {
 }
 
 #define count_grids(thread, change) ((thread)->grid_count += (uint32_t)(change))
-#define start_serving(thread) true
-#define stop_serving(thread) ((void)0)
+#define start_thread(thread) true
+#define stop_thread(thread) ((void)0)
 
 #endif
 
@@ -108,16 +108,16 @@ void gsys_grid_count_runner_user(const gsys_grid_runner *runner, int32_t change)
 }
 
 GSYS_COLD gsys_result gsys_grid_thread_create(const gsys_grid_thread_desc *desc, gsys_grid_thread **thread) {
-    gsys_grid_thread_desc ours;
+    gsys_grid_thread_desc settings;
     gsys_result result;
     if (!thread) return GSYS_ERR_ARGUMENT;
     *thread = NULL;
-    GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
-    if (ours.reserved) return GSYS_ERR_ARGUMENT;
-    gsys_grid_thread *created = gsys_env_create(ours.host, sizeof *created, &result);
+    GSYS_TRY(gsys_desc_read(&settings, sizeof settings, desc));
+    if (settings.reserved) return GSYS_ERR_ARGUMENT;
+    gsys_grid_thread *created = gsys_env_create(settings.host, sizeof *created, &result);
     if (!created) return result;
     created->runner = (gsys_grid_runner){sizeof created->runner, 0, submit_task, complete_task, created};
-    if (!start_serving(created)) {
+    if (!start_thread(created)) {
         gsys_env_destroy(&created->env, sizeof *created);
         return GSYS_ERR_MEMORY;
     }
@@ -128,7 +128,7 @@ GSYS_COLD gsys_result gsys_grid_thread_create(const gsys_grid_thread_desc *desc,
 gsys_result gsys_grid_thread_destroy(gsys_grid_thread *thread) {
     if (!thread) return GSYS_OK;
     if (thread->grid_count) return GSYS_ERR_STATE;
-    stop_serving(thread);
+    stop_thread(thread);
     gsys_env_destroy(&thread->env, sizeof *thread);
     return GSYS_OK;
 }

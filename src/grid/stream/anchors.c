@@ -1,118 +1,124 @@
-// Foci and pins, which hold chunks in memory.
+// Anchors: the foci and pins that keep chunks loaded. streaming.h explains the ranks that they give to
+// chunks.
 //
-// A change here only makes notes for the next update: the hold is hungry, and the chunks that it let go are
-// suspects.
-#include "grid/parts.h"
+// Adding, moving or removing an anchor loads and unloads nothing. It only leaves work for the next update:
+// the anchor is marked as needing a load, and the chunks that it has left become eviction candidates.
+#include "grid/internal.h"
 
-// An offset in chunks along one axis, after a step of one chunk towards 0.
-static int64_t step_nearer(int64_t offset) {
+// Reduces the magnitude of an offset, in chunks, by one.
+static int64_t step_towards_zero(int64_t offset) {
     return offset - (offset > 0) + (offset < 0);
 }
 
-// Whether a chunk has a cell within the radius of some cell in the focus's chunk. Their nearest cells are
-// further apart than the whole chunks between them, so the comparison is strict.
-static bool is_within(int64_t dx, int64_t dy, int64_t radius) {
-    int64_t between_x = step_nearer(dx), between_y = step_nearer(dy);
+// Whether the chunk at an offset from a focus's chunk has a cell within `radius` chunks of any cell in the
+// focus's. Their nearest cells are further apart than the whole chunks between them, so the comparison is
+// strict.
+static bool is_within_radius(int64_t dx, int64_t dy, int64_t radius) {
+    int64_t between_x = step_towards_zero(dx), between_y = step_towards_zero(dy);
     return between_x * between_x + between_y * between_y < radius * radius || (dx == 0 && dy == 0);
 }
 
-uint32_t gsys_grid_hold_distance(const grid_hold *hold, int32_t chunk_x, int32_t chunk_y) {
-    if (hold->is_pin)
-        return grid_rect_holds(hold->chunks, grid_rect_at(chunk_x, chunk_y)) ? GRID_PINNED : GSYS_NONE;
-    int64_t dx = (int64_t)chunk_x - hold->chunks.x0, dy = (int64_t)chunk_y - hold->chunks.y0;
-    uint64_t squared = (uint64_t)(dx * dx + dy * dy);
-    if (is_within(dx, dy, hold->radius)) return (uint32_t)squared + 1;
-    // It is kept if the focus would want it from a neighbouring chunk, a diagonal one included.
-    bool is_kept = is_within(step_nearer(dx), step_nearer(dy), hold->radius);
-    return is_kept ? GRID_MARGIN + (uint32_t)squared : GSYS_NONE;
+uint32_t gsys_grid_anchor_rank(const grid_anchor *anchor, int32_t chunk_x, int32_t chunk_y) {
+    if (anchor->is_pin)
+        return grid_rect_contains(anchor->chunks, grid_rect_of_cell(chunk_x, chunk_y)) ? GRID_RANK_PINNED
+                                                                                       : GSYS_NONE;
+    int64_t dx = (int64_t)chunk_x - anchor->chunks.x0, dy = (int64_t)chunk_y - anchor->chunks.y0;
+    uint64_t squared_distance = (uint64_t)(dx * dx + dy * dy);
+    if (is_within_radius(dx, dy, anchor->radius)) return (uint32_t)squared_distance + 1;
+    // The margin is the chunks that the focus would need if it moved to any of its eight neighbouring chunks.
+    bool is_kept = is_within_radius(step_towards_zero(dx), step_towards_zero(dy), anchor->radius);
+    return is_kept ? GRID_RANK_MARGIN + (uint32_t)squared_distance : GSYS_NONE;
 }
 
-uint32_t gsys_grid_nearest_hold(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
-    const grid_holds *holds = &grid->state.holds;
-    grid_area_search search = grid_areas_search(&holds->areas, grid_rect_at(chunk_x, chunk_y));
-    uint32_t nearest = GSYS_NONE;
-    for (uint32_t slot; (slot = gsys_grid_areas_next(&search)) != GSYS_NONE;) {
-        uint32_t distance = gsys_grid_hold_distance(&holds->list.data[slot], chunk_x, chunk_y);
-        nearest = GSYS_MIN(nearest, distance);
+uint32_t gsys_grid_best_rank(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
+    const grid_anchors *anchors = &grid->state.anchors;
+    grid_rect_query query = grid_query_rects(&anchors->rect_index, grid_rect_of_cell(chunk_x, chunk_y));
+    uint32_t best_rank = GSYS_NONE;
+    for (uint32_t slot; (slot = gsys_grid_next_rect(&query)) != GSYS_NONE;) {
+        uint32_t rank = gsys_grid_anchor_rank(&anchors->by_slot.data[slot], chunk_x, chunk_y);
+        best_rank = GSYS_MIN(best_rank, rank);
     }
-    return nearest;
+    return best_rank;
 }
 
-static void make_hungry(grid_holds *holds, uint32_t slot) {
-    if (!holds->list.data[slot].hungry) gsys_array_push(&holds->hungry, slot);
-    holds->list.data[slot].hungry = true;
+static void mark_needs_load(grid_anchors *anchors, uint32_t slot) {
+    if (!anchors->by_slot.data[slot].needs_load) gsys_array_push(&anchors->needs_load_slots, slot);
+    anchors->by_slot.data[slot].needs_load = true;
 }
 
-void gsys_grid_starve_holds(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
-    grid_holds *holds = &grid->state.holds;
-    grid_area_search search = grid_areas_search(&holds->areas, grid_rect_at(chunk_x, chunk_y));
-    for (uint32_t slot; (slot = gsys_grid_areas_next(&search)) != GSYS_NONE;) {
-        if (gsys_grid_hold_distance(&holds->list.data[slot], chunk_x, chunk_y) < GRID_MARGIN)
-            make_hungry(holds, slot);
+void gsys_grid_mark_anchors_for_reload(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
+    grid_anchors *anchors = &grid->state.anchors;
+    grid_rect_query query = grid_query_rects(&anchors->rect_index, grid_rect_of_cell(chunk_x, chunk_y));
+    for (uint32_t slot; (slot = gsys_grid_next_rect(&query)) != GSYS_NONE;) {
+        if (gsys_grid_anchor_rank(&anchors->by_slot.data[slot], chunk_x, chunk_y) < GRID_RANK_MARGIN)
+            mark_needs_load(anchors, slot);
     }
 }
 
-static gsys_result reserve_holds(gsys_env *env, grid_holds *holds, uint64_t total) {
-    GSYS_TRY(gsys_grid_areas_reserve(env, &holds->areas, total));
-    GSYS_TRY(gsys_array_reserve(env, &holds->hungry, total));
-    return gsys_array_resize(env, &holds->list, GSYS_MAX(total, holds->list.count));
+gsys_result gsys_grid_reserve_anchors(gsys_env *env, grid_anchors *anchors, uint64_t slot_count) {
+    GSYS_TRY(gsys_grid_rect_index_reserve(env, &anchors->rect_index, slot_count));
+    GSYS_TRY(gsys_array_reserve(env, &anchors->needs_load_slots, slot_count));
+    return gsys_array_resize(env, &anchors->by_slot, GSYS_MAX(slot_count, anchors->by_slot.count));
 }
 
-static void place_hold(gsys_grid *grid, uint32_t slot, grid_hold hold) {
-    grid_holds *holds = &grid->state.holds;
-    hold.hungry = holds->list.data[slot].hungry;
-    holds->list.data[slot] = hold;
-    int64_t reach = hold.is_pin ? 0 : hold.radius + 1;
-    gsys_grid_areas_insert(&holds->areas, slot,
-                           grid_rect_grow(hold.chunks, reach, grid->state.shape.chunk_bounds));
-    make_hungry(holds, slot);
-    grid->stalled = false;
+void gsys_grid_insert_anchor(gsys_grid *grid, uint32_t slot, grid_anchor anchor) {
+    GSYS_ASSERT(gsys_slots_live(&grid->state.anchors.slots, slot) &&
+                gsys_grid_anchor_is_within_limits(&anchor));
+    grid_anchors *anchors = &grid->state.anchors;
+    anchor.needs_load = anchors->by_slot.data[slot].needs_load;
+    anchors->by_slot.data[slot] = anchor;
+
+    gsys_grid_rect_index_insert(&anchors->rect_index, slot,
+                                grid_anchor_extent(&anchor, grid->state.shape.chunk_bounds));
+    mark_needs_load(anchors, slot);
+    grid->is_plan_idle = false;
 }
 
-// Takes a hold out of the index, and suspects the chunks round it but for those that `next` keeps.
-static void lift_hold(gsys_grid *grid, uint32_t slot, const grid_hold *next) {
-    gsys_grid_rect area = grid->state.holds.areas.items.data[slot].rect;
-    gsys_grid_areas_remove(&grid->state.holds.areas, slot);
-    for (int32_t y = area.y0; y <= area.y1; y++) {
-        for (int32_t x = area.x0; x <= area.x1; x++) {
-            if (next && gsys_grid_hold_distance(next, x, y) != GSYS_NONE) continue;
-            uint32_t chunk = grid_slot(grid, x, y);
-            if (chunk != GSYS_NONE) gsys_grid_suspect(grid, chunk);
+// Removes an anchor from the spatial index, and makes eviction candidates of the chunks around it. If the
+// anchor is being moved, the chunks that its `replacement` keeps are left out.
+static void remove_from_index(gsys_grid *grid, uint32_t slot, const grid_anchor *replacement) {
+    gsys_grid_rect extent = grid->state.anchors.rect_index.items.data[slot].rect;
+    gsys_grid_rect_index_remove(&grid->state.anchors.rect_index, slot);
+    for (int32_t y = extent.y0; y <= extent.y1; y++) {
+        for (int32_t x = extent.x0; x <= extent.x1; x++) {
+            if (replacement && gsys_grid_anchor_rank(replacement, x, y) != GSYS_NONE) continue;
+            uint32_t chunk_index = grid_find_chunk(grid, x, y);
+            if (chunk_index != GSYS_NONE) gsys_grid_add_eviction_candidate(grid, chunk_index);
         }
     }
-    grid->stalled = false;
+    grid->is_plan_idle = false;
 }
 
-static bool is_small_hold(const grid_hold *hold) {
-    uint64_t side = GSYS_MAX(grid_rect_width(hold->chunks), grid_rect_height(hold->chunks));
-    return hold->radius <= GSYS_GRID_MAX_FOCUS_CHUNKS &&
-           side <= (hold->is_pin ? 2 * GSYS_GRID_MAX_FOCUS_CHUNKS : 1);
+bool gsys_grid_anchor_is_within_limits(const grid_anchor *anchor) {
+    uint64_t side = GSYS_MAX(grid_rect_width(anchor->chunks), grid_rect_height(anchor->chunks));
+    uint64_t max_side = anchor->is_pin ? 2 * GSYS_GRID_MAX_FOCUS_CHUNKS : 1;
+    return anchor->radius <= GSYS_GRID_MAX_FOCUS_CHUNKS && side <= max_side;
 }
 
-static gsys_result add_hold(gsys_grid *grid, grid_hold hold, uint64_t *handle) {
-    grid_holds *holds = &grid->state.holds;
+static gsys_result add_anchor(gsys_grid *grid, grid_anchor anchor, uint64_t *handle) {
+    grid_anchors *anchors = &grid->state.anchors;
     if (!handle) return GSYS_ERR_ARGUMENT;
-    if (!is_small_hold(&hold)) return GSYS_ERR_LIMIT;
-    GSYS_TRY(gsys_slots_reserve_extra(&grid->base.env, &holds->slots, 1));
-    GSYS_TRY(reserve_holds(&grid->base.env, holds, gsys_slots_needed(&holds->slots, 1)));
-    uint32_t slot = gsys_slots_add(&holds->slots);
-    place_hold(grid, slot, hold);
-    *handle = gsys_slots_handle(&holds->slots, slot);
+    if (!gsys_grid_anchor_is_within_limits(&anchor)) return GSYS_ERR_LIMIT;
+    GSYS_TRY(gsys_slots_reserve_extra(&grid->base.env, &anchors->slots, 1));
+    GSYS_TRY(gsys_grid_reserve_anchors(&grid->base.env, anchors, gsys_slots_needed(&anchors->slots, 1)));
+    uint32_t slot = gsys_slots_add(&anchors->slots);
+    gsys_grid_insert_anchor(grid, slot, anchor);
+    *handle = gsys_slots_handle(&anchors->slots, slot);
     return GSYS_OK;
 }
 
-static gsys_result find_hold(const gsys_grid *grid, uint64_t handle, bool is_pin, uint32_t *slot) {
+static gsys_result find_anchor(const gsys_grid *grid, uint64_t handle, bool is_pin, uint32_t *slot) {
     GSYS_TRY(grid_check_writable(grid));
-    *slot = gsys_slots_find(&grid->state.holds.slots, handle);
-    return *slot != GSYS_NONE && grid->state.holds.list.data[*slot].is_pin == is_pin ? GSYS_OK
-                                                                                     : GSYS_ERR_STALE_HANDLE;
+    *slot = gsys_slots_find(&grid->state.anchors.slots, handle);
+    if (*slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
+    return grid->state.anchors.by_slot.data[*slot].is_pin == is_pin ? GSYS_OK : GSYS_ERR_STALE_HANDLE;
 }
 
-static gsys_result remove_hold(gsys_grid *grid, uint64_t handle, bool is_pin) {
+static gsys_result remove_anchor(gsys_grid *grid, uint64_t handle, bool is_pin) {
     uint32_t slot;
-    GSYS_TRY(find_hold(grid, handle, is_pin, &slot));
-    lift_hold(grid, slot, NULL);
-    gsys_slots_remove(&grid->state.holds.slots, slot);
+    GSYS_TRY(find_anchor(grid, handle, is_pin, &slot));
+    remove_from_index(grid, slot, NULL);
+    gsys_slots_remove(&grid->state.anchors.slots, slot);
     return GSYS_OK;
 }
 
@@ -121,67 +127,36 @@ gsys_result gsys_grid_add_focus(gsys_grid *grid, int32_t x, int32_t y, uint32_t 
     GSYS_TRY(grid_check_writable(grid));
     const grid_shape *shape = &grid->state.shape;
     if (!grid_in_bounds(shape, x, y)) return GSYS_ERR_ARGUMENT;
-    uint32_t chunks = radius / shape->edge + (radius % shape->edge != 0);
-    return add_hold(
-        grid, (grid_hold){.chunks = grid_chunks_under(shape, grid_rect_at(x, y)), .radius = chunks}, focus);
+    uint32_t radius_in_chunks = radius / shape->edge + (radius % shape->edge != 0);
+    grid_anchor anchor = {.chunks = grid_chunks_under(shape, grid_rect_of_cell(x, y)),
+                          .radius = radius_in_chunks};
+    return add_anchor(grid, anchor, focus);
 }
 
 gsys_result gsys_grid_move_focus(gsys_grid *grid, gsys_grid_focus focus, int32_t x, int32_t y) {
     uint32_t slot;
-    GSYS_TRY(find_hold(grid, focus, false, &slot));
+    GSYS_TRY(find_anchor(grid, focus, false, &slot));
     if (!grid_in_bounds(&grid->state.shape, x, y)) return GSYS_ERR_ARGUMENT;
-    grid_hold moved = grid->state.holds.list.data[slot];
-    gsys_grid_rect chunk = grid_chunks_under(&grid->state.shape, grid_rect_at(x, y));
-    if (grid_rect_holds(moved.chunks, chunk)) return GSYS_OK;
+    grid_anchor moved = grid->state.anchors.by_slot.data[slot];
+    gsys_grid_rect chunk = grid_chunks_under(&grid->state.shape, grid_rect_of_cell(x, y));
+    if (grid_rect_contains(moved.chunks, chunk)) return GSYS_OK;
     moved.chunks = chunk;
-    lift_hold(grid, slot, &moved);
-    place_hold(grid, slot, moved);
+    remove_from_index(grid, slot, &moved);
+    gsys_grid_insert_anchor(grid, slot, moved);
     return GSYS_OK;
 }
 
 gsys_result gsys_grid_remove_focus(gsys_grid *grid, gsys_grid_focus focus) {
-    return remove_hold(grid, focus, false);
+    return remove_anchor(grid, focus, false);
 }
 
 gsys_result gsys_grid_add_pin(gsys_grid *grid, const gsys_grid_rect *rect, gsys_grid_pin *pin) {
     GSYS_TRY(grid_check_writable(grid));
     GSYS_TRY(gsys_grid_check_rect(grid, rect));
-    return add_hold(grid, (grid_hold){.chunks = grid_chunks_under(&grid->state.shape, *rect), .is_pin = true},
-                    pin);
+    grid_anchor anchor = {.chunks = grid_chunks_under(&grid->state.shape, *rect), .is_pin = true};
+    return add_anchor(grid, anchor, pin);
 }
 
 gsys_result gsys_grid_remove_pin(gsys_grid *grid, gsys_grid_pin pin) {
-    return remove_hold(grid, pin, true);
-}
-
-// ---- Snapshots ----
-
-void gsys_grid_write_holds(const gsys_grid *grid, gsys_writer *writer) {
-    const grid_holds *holds = &grid->state.holds;
-    gsys_slots_write(&holds->slots, writer);
-    for (uint32_t slot = 0; slot < holds->slots.generations.count; slot++) {
-        if (!gsys_slots_live(&holds->slots, slot)) continue;
-        const grid_hold *hold = &holds->list.data[slot];
-        gsys_write_bytes(writer, &hold->chunks, sizeof hold->chunks);
-        gsys_write_u32(writer, hold->is_pin ? GSYS_NONE : hold->radius);
-    }
-}
-
-GSYS_COLD gsys_result gsys_grid_read_holds(gsys_grid *grid, gsys_reader *reader) {
-    grid_holds *holds = &grid->state.holds;
-    GSYS_TRY(gsys_slots_read(&grid->base.env, &holds->slots, reader));
-    GSYS_TRY(gsys_read_try(reader, reserve_holds(&grid->base.env, holds, holds->slots.generations.count)));
-    for (uint32_t slot = 0; slot < holds->list.count; slot++) {
-        if (!gsys_slots_live(&holds->slots, slot)) continue;
-        grid_hold hold = {0};
-        gsys_read_bytes(reader, &hold.chunks, sizeof hold.chunks);
-        uint32_t radius = gsys_read_u32(reader);
-        hold.is_pin = radius == GSYS_NONE;
-        hold.radius = hold.is_pin ? 0 : radius;
-        bool placed =
-            grid_rect_is_sound(hold.chunks) && grid_rect_holds(grid->state.shape.chunk_bounds, hold.chunks);
-        if (!gsys_read_check(reader, placed && is_small_hold(&hold), "focus or pin")) break;
-        place_hold(grid, slot, hold);
-    }
-    return reader->result;
+    return remove_anchor(grid, pin, true);
 }

@@ -1,177 +1,201 @@
-// Running the host's generator, for new chunks and for the layers that a chunk lacks.
+// Calls the host's procedural generator, for new chunks and for the layers that a loaded chunk lacks.
 //
-// The generator always gets a whole chunk of defaults, so no edit changes how a layer comes out.
+// The generator always writes to a whole staged chunk of default values, so the host's edits cannot affect
+// what it generates.
 //
-// A loaded chunk lacks a layer that was defined after it loaded, or that its snapshot did not have. That
-// layer is in its `unfilled_layers` until the next update, or until the host edits it there. So an unfilled
-// layer never holds an edit, and filling it overwrites none.
-#include "grid/parts.h"
+// A loaded chunk lacks a layer if the layer was defined after the chunk was loaded, or if the snapshot that
+// the chunk came from did not have it. Such a layer is "unfilled" until the next update, or until just before
+// the host edits it in that chunk. An unfilled layer therefore never holds an edit, and filling it overwrites
+// none.
+#include "grid/internal.h"
 
-// ---- Drafts ----
+// ---- Staged chunks ----
 
-gsys_result gsys_grid_add_draft(gsys_grid *grid, uint64_t chunk) {
-    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &grid->drafts, 1));
-    gsys_grid_cell place = grid_unkey(chunk);
-    gsys_grid_start_draft(grid, &grid->drafts.data[grid->drafts.count++], place.x, place.y);
+gsys_result gsys_grid_stage_chunk(gsys_grid *grid, uint64_t chunk_key) {
+    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &grid->staged_chunks, 1));
+    gsys_grid_cell coordinates = grid_unpack_key(chunk_key);
+    gsys_grid_init_staged(grid, &grid->staged_chunks.data[grid->staged_chunks.count++], coordinates.x,
+                          coordinates.y);
     return GSYS_OK;
 }
 
-gsys_result gsys_grid_expand_draft(gsys_grid *grid, grid_draft *draft) {
-    for (uint32_t layer = 0; grid->generate && layer < grid->state.layer_count; layer++) {
-        if (grid_is_derived(layer)) continue;
-        GSYS_TRY(gsys_grid_spare_room(grid, grid->state.layers[layer].shift, 1));
-        gsys_grid_expand(grid, &draft->planes[layer], grid->state.layers[layer].shift);
+gsys_result gsys_grid_prepare_for_generator(gsys_grid *grid) {
+    GSYS_ASSERT(grid->staged_chunks.count > 0);
+    if (!grid->generate) return GSYS_OK;
+    grid_staged_chunk *staged = &grid->staged_chunks.data[grid->staged_chunks.count - 1];
+    for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
+        if (grid_is_derived_layer(layer)) continue;
+        GSYS_TRY(gsys_grid_reserve_buffers(grid, grid->state.layers[layer].shift, 1));
+        gsys_grid_make_dense(grid, &staged->layers[layer], grid->state.layers[layer].shift);
     }
     return GSYS_OK;
 }
 
-void gsys_grid_discard_drafts(gsys_grid *grid) {
-    while (grid->drafts.count) gsys_grid_discard_draft(grid, &grid->drafts.data[--grid->drafts.count]);
+void gsys_grid_clear_staged(gsys_grid *grid) {
+    while (grid->staged_chunks.count)
+        gsys_grid_free_staged(grid, &grid->staged_chunks.data[--grid->staged_chunks.count]);
 }
 
-static void generate_drafts(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+static void generate_staged(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const gsys_grid *grid = context;
     (void)worker;
-    for (grid_draft *draft = grid->drafts.data + begin; draft < grid->drafts.data + end; draft++) {
-        if (draft->origin != GSYS_GRID_EVENT_GENERATED || draft->result != GSYS_OK) continue;
+    for (grid_staged_chunk *staged = grid->staged_chunks.data + begin;
+         staged < grid->staged_chunks.data + end; staged++) {
+        if (staged->event_kind != GSYS_GRID_EVENT_GENERATED || staged->result != GSYS_OK) continue;
         void *cells[GSYS_GRID_MAX_LAYERS];
         for (uint32_t layer = 0; layer < GSYS_GRID_MAX_LAYERS; layer++)
-            cells[layer] = draft->planes[layer].cells.data;
-        gsys_result result = grid->generate(grid->user, draft->x, draft->y, grid->state.shape.edge, cells);
-        // To the host, only negative results are errors.
-        draft->result = result > 0 ? GSYS_ERR_INVALID : result;
+            cells[layer] = staged->layers[layer].cells.data;
+        gsys_result result = grid->generate(grid->user, staged->x, staged->y, grid->state.shape.edge, cells);
+        // Any result but GSYS_OK is a failure, and the host recognises only negative ones as errors.
+        staged->result = result > 0 ? GSYS_ERR_INVALID : result;
     }
 }
 
 void gsys_grid_run_generator(gsys_grid *grid) {
-    if (!grid->generate || grid->drafts.count == 0) return;
+    if (!grid->generate || grid->staged_chunks.count == 0) return;
     gsys_zone_begin(&grid->base.env, "grid.generate");
     grid->base.busy++;
-    gsys_parallel_for(&grid->base.env, grid->drafts.count, 1, generate_drafts, grid);
+    gsys_parallel_for(&grid->base.env, grid->staged_chunks.count, 1, generate_staged, grid);
     grid->base.busy--;
     gsys_zone_end(&grid->base.env);
 }
 
-void gsys_grid_name_failure(const grid_draft *draft, const gsys_error *cause, grid_trouble *trouble) {
-    gsys_error own, error;
+void gsys_grid_keep_chunk_error(const grid_staged_chunk *staged, const gsys_error *cause,
+                                grid_first_error *first_error) {
+    gsys_error generator_error, error;
     if (!cause) {
-        gsys_fail(&own, draft->result, "the generator failed: %s", gsys_result_text(draft->result));
-        cause = &own;
+        gsys_fail(&generator_error, staged->result, "the generator failed: %s",
+                  gsys_result_text(staged->result));
+        cause = &generator_error;
     }
-    gsys_fail_at(&error, cause->result, cause->source, 0, 0, "chunk (%d, %d): %s", draft->x, draft->y,
+    gsys_fail_at(&error, cause->result, cause->source, 0, 0, "chunk (%d, %d): %s", staged->x, staged->y,
                  cause->message);
-    grid_note_trouble(trouble, &error);
+    grid_keep_first_error(first_error, &error);
 }
 
 // ---- Unfilled layers ----
 
-typedef struct filling {
-    uint32_t layers; // those to fill, where a chunk lacks them
-    // Takes in a generated draft, which may have failed.
-    gsys_result (*take)(gsys_grid *grid, grid_draft *draft, uint32_t slot, const struct filling *filling);
-    grid_trouble *trouble;
-} filling;
+typedef struct fill_job {
+    uint32_t layers; // a mask of the layers to fill, wherever they are unfilled
+    // Applies a staged chunk, whose generation may have failed, to the loaded chunk with the same
+    // coordinates.
+    gsys_result (*apply)(gsys_grid *grid, grid_staged_chunk *staged, uint32_t chunk_index,
+                         const struct fill_job *fill_job);
+    grid_first_error *first_error;
+} fill_job;
 
-static gsys_result take_drafts(gsys_grid *grid, const filling *fill) {
+static gsys_result generate_and_apply(gsys_grid *grid, const fill_job *job) {
     gsys_result result = GSYS_OK;
     gsys_grid_run_generator(grid);
-    for (uint32_t i = 0; i < grid->drafts.count && result == GSYS_OK; i++) {
-        grid_draft *draft = &grid->drafts.data[i];
-        uint32_t slot = grid_slot(grid, draft->x, draft->y);
-        result = draft->result == GSYS_ERR_MEMORY ? GSYS_ERR_MEMORY : fill->take(grid, draft, slot, fill);
+    for (uint32_t i = 0; i < grid->staged_chunks.count && result == GSYS_OK; i++) {
+        grid_staged_chunk *staged = &grid->staged_chunks.data[i];
+        uint32_t chunk_index = grid_loaded_chunk(grid, grid_pack_key(staged->x, staged->y));
+        result =
+            staged->result == GSYS_ERR_MEMORY ? GSYS_ERR_MEMORY : job->apply(grid, staged, chunk_index, job);
     }
-    gsys_grid_discard_drafts(grid);
+    gsys_grid_clear_staged(grid);
     return result;
 }
 
-// Adds a draft for a chunk that needs one. A failure leaves no drafts.
-static gsys_result offer_chunk(gsys_grid *grid, uint32_t slot, const filling *fill) {
-    const grid_chunk *chunk = &grid->state.chunks.data[slot];
-    if (!(chunk->unfilled_layers & fill->layers)) return GSYS_OK;
-    gsys_result result = gsys_grid_add_draft(grid, grid_key(chunk->x, chunk->y));
-    if (result == GSYS_OK) result = gsys_grid_expand_draft(grid, &grid->drafts.data[grid->drafts.count - 1]);
-    if (result != GSYS_OK) gsys_grid_discard_drafts(grid);
-    return grid->drafts.count == GRID_DRAFTS_AT_ONCE ? take_drafts(grid, fill) : result;
+// Stages a chunk if it lacks one of the job's layers, and generates the group once it is full. After a
+// failure, no chunks are staged.
+static gsys_result stage_if_unfilled(gsys_grid *grid, uint32_t chunk_index, const fill_job *job) {
+    const grid_chunk *chunk = &grid->state.chunks.data[chunk_index];
+    if (!(chunk->unfilled_layers & job->layers)) return GSYS_OK;
+    gsys_result result = gsys_grid_stage_chunk(grid, grid_pack_key(chunk->x, chunk->y));
+    if (result == GSYS_OK) result = gsys_grid_prepare_for_generator(grid);
+    if (result != GSYS_OK) gsys_grid_clear_staged(grid);
+    return grid->staged_chunks.count == GRID_MAX_STAGED_CHUNKS ? generate_and_apply(grid, job) : result;
 }
 
-static gsys_result fill_every_chunk(gsys_grid *grid, const filling *fill) {
-    for (uint32_t slot = 0; slot < grid->state.chunks.count; slot++) GSYS_TRY(offer_chunk(grid, slot, fill));
-    return take_drafts(grid, fill);
+static gsys_result fill_every_chunk(gsys_grid *grid, const fill_job *job) {
+    for (uint32_t chunk_index = 0; chunk_index < grid->state.chunks.count; chunk_index++)
+        GSYS_TRY(stage_if_unfilled(grid, chunk_index, job));
+    return generate_and_apply(grid, job);
 }
 
-static bool has_same_values(const grid_plane *a, const grid_plane *b) {
+static bool has_same_values(const grid_chunk_layer *a, const grid_chunk_layer *b) {
     if (a->cells.count != b->cells.count) return false;
     return a->cells.count ? memcmp(a->cells.data, b->cells.data, a->cells.count) == 0
-                          : a->uniform == b->uniform;
+                          : a->uniform_bits == b->uniform_bits;
 }
 
-// Moves some of a draft's planes into a chunk, and returns those that differ from what it had.
-static uint32_t move_planes(gsys_grid *grid, grid_draft *draft, uint32_t slot, uint32_t layers) {
-    uint32_t changed = 0;
-    for (uint32_t left = grid->generate ? layers : 0; left; left &= left - 1) {
-        uint32_t layer = gsys_lowest_bit(left), shift = grid->state.layers[layer].shift;
-        grid_plane *own = grid_own_plane(grid, layer, slot), old = *own;
-        gsys_grid_flatten_if_uniform(grid, &draft->planes[layer], shift);
-        if (!has_same_values(own, &draft->planes[layer])) changed |= 1u << layer;
-        *own = draft->planes[layer];
-        draft->planes[layer] = old;
+// Swaps some of a staged chunk's layers into the loaded chunk. Returns a mask of those whose values changed.
+static uint32_t swap_in_layers(gsys_grid *grid, grid_staged_chunk *staged, uint32_t chunk_index,
+                               uint32_t layers) {
+    uint32_t changed_layers = 0;
+    for (uint32_t remaining = grid->generate ? layers : 0; remaining; remaining &= remaining - 1) {
+        uint32_t layer = gsys_lowest_bit(remaining), shift = grid->state.layers[layer].shift;
+        grid_chunk_layer *current = grid_raw_layer(grid, layer, chunk_index);
+        grid_chunk_layer old = *current;
+        gsys_grid_compact_layer(grid, &staged->layers[layer], shift);
+        if (!has_same_values(current, &staged->layers[layer])) changed_layers |= 1u << layer;
+        *current = staged->layers[layer];
+        staged->layers[layer] = old;
     }
-    gsys_grid_restamp(grid, slot);
-    return changed;
+    gsys_grid_restamp_and_cache(grid, chunk_index);
+    return changed_layers;
 }
 
-static void settle_layers(gsys_grid *grid, grid_draft *draft, uint32_t slot, uint32_t layers) {
-    layers &= grid->state.chunks.data[slot].unfilled_layers;
-    uint32_t changed = move_planes(grid, draft, slot, layers);
-    grid_write_chunk(grid, slot)->unfilled_layers &= ~layers;
-    if (grid->flags & GSYS_GRID_STORE_GENERATED) gsys_grid_touch(grid, slot, 0);
-    if (changed == 0) return;
-    gsys_grid_note_change(grid, slot, changed);
-    gsys_grid_journal(grid, gsys_grid_cells_of(&grid->state.shape, draft->x, draft->y), changed);
+static void apply_generated_layers(gsys_grid *grid, grid_staged_chunk *staged, uint32_t chunk_index,
+                                   uint32_t layers) {
+    layers &= grid->state.chunks.data[chunk_index].unfilled_layers;
+    uint32_t changed_layers = swap_in_layers(grid, staged, chunk_index, layers);
+    grid_chunk_for_write(grid, chunk_index)->unfilled_layers &= ~layers;
+    if (grid->flags & GSYS_GRID_STORE_GENERATED) gsys_grid_record_edit(grid, chunk_index, 0);
+    if (changed_layers == 0) return;
+    gsys_grid_record_generated_layers(grid, chunk_index, changed_layers);
+    gsys_grid_add_to_journal(grid, grid_chunk_cells(&grid->state.shape, staged->x, staged->y),
+                             changed_layers);
 }
 
-static gsys_result take_in_update(gsys_grid *grid, grid_draft *draft, uint32_t slot, const filling *fill) {
+static gsys_result apply_in_update(gsys_grid *grid, grid_staged_chunk *staged, uint32_t chunk_index,
+                                   const fill_job *job) {
     grid_state *state = &grid->state;
-    if (draft->result == GSYS_OK) {
-        settle_layers(grid, draft, slot, fill->layers);
+    if (staged->result == GSYS_OK) {
+        apply_generated_layers(grid, staged, chunk_index, job->layers);
         return GSYS_OK;
     }
-    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &state->pending, 1));
-    grid_push_event(grid, GSYS_GRID_EVENT_LOAD_FAILED, draft->x, draft->y, draft->result);
-    state->pending.data[state->pending.count - 1].layers = state->chunks.data[slot].unfilled_layers;
-    state->stream.fill_due = grid_ticks_from_now(grid, GSYS_GRID_RETRY_TICKS);
-    gsys_grid_name_failure(draft, NULL, fill->trouble);
+    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &state->pending_events, 1));
+    grid_push_event(grid, GSYS_GRID_EVENT_LOAD_FAILED, staged->x, staged->y, staged->result);
+    state->pending_events.data[state->pending_events.count - 1].layers =
+        state->chunks.data[chunk_index].unfilled_layers;
+    state->stream.fill_retry_tick = grid_ticks_from_now(&state->stream, GSYS_GRID_RETRY_TICKS);
+    gsys_grid_keep_chunk_error(staged, NULL, job->first_error);
     return GSYS_OK;
 }
 
-GSYS_COLD gsys_result gsys_grid_fill_in_update(gsys_grid *grid, grid_trouble *trouble) {
-    grid_stream *stream = &grid->state.stream;
-    if (stream->now < stream->fill_due) return GSYS_OK;
-    GSYS_TRY(fill_every_chunk(grid, &(filling){GRID_ALL_LAYERS, take_in_update, trouble}));
-    stream->has_unfilled = trouble->result != GSYS_OK;
+GSYS_COLD gsys_result gsys_grid_fill_layers_in_update(gsys_grid *grid, grid_first_error *first_error) {
+    grid_stream_scalars *stream = &grid->state.stream;
+    if (stream->now < stream->fill_retry_tick) return GSYS_OK;
+    GSYS_TRY(fill_every_chunk(grid, &(fill_job){GRID_ALL_LAYERS, apply_in_update, first_error}));
+    stream->has_unfilled_layers = first_error->result != GSYS_OK;
     return GSYS_OK;
 }
 
-// The layers stay unfilled, so that the first update generates them again: the generator may depend on a seed
-// that the host has yet to take from the same save. That update also reports a failure.
-static gsys_result take_in_load(gsys_grid *grid, grid_draft *draft, uint32_t slot, const filling *fill) {
-    if (draft->result == GSYS_OK && move_planes(grid, draft, slot, fill->layers))
-        gsys_grid_rehash(grid, slot);
+// The layers stay marked as unfilled, so that the first update generates them again: the generator may depend
+// on a seed that the host has yet to read from the same save. That update also reports any failure.
+static gsys_result apply_in_load(gsys_grid *grid, grid_staged_chunk *staged, uint32_t chunk_index,
+                                 const fill_job *job) {
+    if (staged->result == GSYS_OK && swap_in_layers(grid, staged, chunk_index, job->layers))
+        gsys_grid_rehash_chunk(grid, chunk_index);
     return GSYS_OK;
 }
 
-GSYS_COLD gsys_result gsys_grid_fill_in_load(gsys_grid *grid, uint32_t layers) {
-    return fill_every_chunk(grid, &(filling){layers, take_in_load, NULL});
+GSYS_COLD gsys_result gsys_grid_fill_layers_in_load(gsys_grid *grid, uint32_t layers) {
+    return fill_every_chunk(grid, &(fill_job){layers, apply_in_load, NULL});
 }
 
-static gsys_result take_before_edit(gsys_grid *grid, grid_draft *draft, uint32_t slot, const filling *fill) {
-    if (draft->result == GSYS_OK) settle_layers(grid, draft, slot, fill->layers);
-    return draft->result;
+static gsys_result apply_before_edit(gsys_grid *grid, grid_staged_chunk *staged, uint32_t chunk_index,
+                                     const fill_job *job) {
+    if (staged->result == GSYS_OK) apply_generated_layers(grid, staged, chunk_index, job->layers);
+    return staged->result;
 }
 
-GSYS_COLD gsys_result gsys_grid_fill_before_edit(gsys_grid *grid, uint32_t layer, gsys_grid_rect rect) {
-    const filling fill = {1u << layer, take_before_edit, NULL};
-    for (grid_piece piece = gsys_grid_pieces(grid, rect); gsys_grid_next_piece(grid, &piece);)
-        GSYS_TRY(offer_chunk(grid, piece.slot, &fill));
-    return take_drafts(grid, &fill);
+GSYS_COLD gsys_result gsys_grid_fill_layers_before_edit(gsys_grid *grid, uint32_t layer,
+                                                        gsys_grid_rect rect) {
+    const fill_job job = {1u << layer, apply_before_edit, NULL};
+    for (grid_subrect subrect = gsys_grid_split_rect(grid, rect); gsys_grid_next_subrect(grid, &subrect);)
+        GSYS_TRY(stage_if_unfilled(grid, subrect.chunk_index, &job));
+    return generate_and_apply(grid, &job);
 }

@@ -1,209 +1,252 @@
-// Deciding which chunks to load and which to let go.
+// Plans streaming: chooses which chunks to load and which to unload.
 //
-// A plan looks only at the hungry holds and the suspect chunks. Both lists may hold more than they need to,
-// and a load fills them with everything, so every choice is made in the order of distances and keys alone.
-// When the memory limit cannot hold all that is wanted, the loaded chunks are ranked with the missing ones,
-// and the nearest win.
-#include "grid/store/io.h"
+// A plan examines only the anchors that need a load and the eviction candidates. Both lists may hold more
+// than they have to, and loading a snapshot puts everything in them. So that this cannot change a result,
+// every choice is ordered by rank and key alone.
+//
+// If the memory limit cannot hold every chunk that is needed, the loaded chunks are ranked together with the
+// missing ones, and those with the best ranks get the memory.
+#include "grid/store/store.h"
 
 #include "core/containers/introsort.h"
 
-// A chunk's entries in the grid's lists and maps, which are counted the same on every platform.
-#define CHUNK_OVERHEAD 192
-#define PLANE_OVERHEAD 96
+// ---- The memory limit ----
 
-// So that a slow store does not queue up chunks that a focus has long since left.
-#define TICKS_OF_REQUESTS 4
+// Bytes of bookkeeping. They are constants, so that the limit gives the same results on every platform.
+#define CHUNK_OVERHEAD 192
+#define LAYER_OVERHEAD 96
 
 uint64_t gsys_grid_chunk_charge(const gsys_grid *grid) {
-    uint64_t charge =
-        CHUNK_OVERHEAD + grid_plane_bytes(&grid->state.shape, 0) / 4; // with its share of the sky
-    for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
-        charge += PLANE_OVERHEAD + grid_plane_bytes(&grid->state.shape, grid->state.layers[layer].shift);
-    }
+    const grid_state *state = &grid->state;
+    uint64_t max_height_share = state->shape.edge * state->shape.edge / 4;
+    uint64_t charge = CHUNK_OVERHEAD + max_height_share;
+    for (uint32_t layer = 0; layer < state->layer_count; layer++)
+        charge += LAYER_OVERHEAD + grid_buffer_size(&state->shape, state->layers[layer].shift);
     return charge;
 }
 
-uint64_t gsys_grid_arrival_charge(gsys_grid *grid, uint64_t chunk) {
-    const grid_version *version = gsys_grid_stored_version(grid, chunk);
+uint64_t gsys_grid_load_charge(gsys_grid *grid, uint64_t chunk_key) {
+    const grid_version *version = gsys_grid_stored_version(grid, chunk_key);
     return gsys_grid_chunk_charge(grid) + (version ? version->data_size : 0);
 }
 
-// ---- Candidates ----
+uint64_t gsys_grid_charged_bytes(const gsys_grid *grid) {
+    return grid->state.chunks.count * gsys_grid_chunk_charge(grid) + grid->state.stream.data_bytes;
+}
 
-static gsys_result offer_missing(gsys_grid *grid, uint64_t chunk, uint32_t distance) {
-    uint32_t place = gsys_map_get(&grid->candidate_places, chunk);
-    if (place != GSYS_NONE) {
-        grid->candidates.data[place].distance = GSYS_MIN(grid->candidates.data[place].distance, distance);
+static uint64_t charge_of(gsys_grid *grid, const grid_ranked_chunk *ranked) {
+    if (ranked->chunk_index == GSYS_NONE) return gsys_grid_load_charge(grid, ranked->chunk_key);
+    return gsys_grid_chunk_charge(grid) + grid->state.chunks.data[ranked->chunk_index].data.count;
+}
+
+// ---- Ranking chunks ----
+
+// A chunk that several anchors need is listed once, with its best rank.
+static gsys_result add_missing_chunk(gsys_grid *grid, uint64_t chunk_key, uint32_t rank) {
+    grid_plan *plan = &grid->plan;
+    uint32_t index = gsys_map_get(&plan->index_by_key, chunk_key);
+    if (index != GSYS_NONE) {
+        plan->chunks.data[index].rank = GSYS_MIN(plan->chunks.data[index].rank, rank);
         return GSYS_OK;
     }
-    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &grid->candidates, 1));
-    GSYS_TRY(gsys_map_reserve_extra(&grid->base.env, &grid->candidate_places, 1));
-    gsys_map_put(&grid->candidate_places, chunk, grid->candidates.count);
-    gsys_array_push(&grid->candidates, (grid_candidate){chunk, distance, GSYS_NONE});
+    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &plan->chunks, 1));
+    GSYS_TRY(gsys_map_reserve_extra(&grid->base.env, &plan->index_by_key, 1));
+    gsys_map_put(&plan->index_by_key, chunk_key, plan->chunks.count);
+    gsys_array_push(&plan->chunks, (grid_ranked_chunk){chunk_key, rank, GSYS_NONE});
     return GSYS_OK;
 }
 
-static gsys_result offer_wanted(gsys_grid *grid, uint32_t slot, bool *hungry) {
-    const grid_holds *holds = &grid->state.holds;
-    gsys_grid_rect area = holds->areas.items.data[slot].rect;
-    for (int32_t y = area.y0; y <= area.y1; y++) {
-        for (int32_t x = area.x0; x <= area.x1; x++) {
-            uint32_t distance = gsys_grid_hold_distance(&holds->list.data[slot], x, y);
-            if (distance >= GRID_MARGIN || grid_slot(grid, x, y) != GSYS_NONE) continue;
-            GSYS_TRY(offer_missing(grid, grid_key(x, y), distance));
-            *hungry = true;
+// Lists the chunks that an anchor needs and that are not loaded. Sets `*has_missing` if there are any.
+static gsys_result list_missing_for_anchor(gsys_grid *grid, const grid_anchor *anchor, bool *has_missing) {
+    gsys_grid_rect extent = grid_anchor_extent(anchor, grid->state.shape.chunk_bounds);
+    for (int32_t y = extent.y0; y <= extent.y1; y++) {
+        for (int32_t x = extent.x0; x <= extent.x1; x++) {
+            uint32_t rank = gsys_grid_anchor_rank(anchor, x, y);
+            if (rank >= GRID_RANK_MARGIN || grid_find_chunk(grid, x, y) != GSYS_NONE) continue;
+            GSYS_TRY(add_missing_chunk(grid, grid_pack_key(x, y), rank));
+            *has_missing = true;
         }
     }
     return GSYS_OK;
 }
 
-static gsys_result gather_missing(gsys_grid *grid) {
-    grid_holds *holds = &grid->state.holds;
-    while (grid->candidates.count)
-        gsys_map_remove(&grid->candidate_places, grid->candidates.data[--grid->candidates.count].chunk);
-    for (uint32_t i = holds->hungry.count; i-- > 0;) {
-        uint32_t slot = holds->hungry.data[i];
-        bool hungry = false;
-        if (gsys_slots_live(&holds->slots, slot)) GSYS_TRY(offer_wanted(grid, slot, &hungry));
-        if (hungry) continue;
-        holds->list.data[slot].hungry = false;
-        holds->hungry.data[i] = holds->hungry.data[--holds->hungry.count];
+// Starts the plan with the missing chunks, and clears `needs_load` on each anchor that has none.
+static gsys_result list_missing_chunks(gsys_grid *grid) {
+    grid_plan *plan = &grid->plan;
+    grid_anchors *anchors = &grid->state.anchors;
+    gsys_u32s *slots = &anchors->needs_load_slots;
+    while (plan->chunks.count)
+        gsys_map_remove(&plan->index_by_key, plan->chunks.data[--plan->chunks.count].chunk_key);
+    for (uint32_t i = slots->count; i-- > 0;) {
+        grid_anchor *anchor = &anchors->by_slot.data[slots->data[i]];
+        bool has_missing = false;
+        if (gsys_slots_live(&anchors->slots, slots->data[i]))
+            GSYS_TRY(list_missing_for_anchor(grid, anchor, &has_missing));
+        if (has_missing) continue;
+        anchor->needs_load = false;
+        slots->data[i] = slots->data[--slots->count];
     }
-    grid->state.stream.missing_count = grid->candidates.count;
+    grid->state.stream.missing_count = plan->chunks.count;
     return GSYS_OK;
 }
 
-static uint64_t charge_of(gsys_grid *grid, const grid_candidate *candidate) {
-    if (candidate->slot == GSYS_NONE) return gsys_grid_arrival_charge(grid, candidate->chunk);
-    return gsys_grid_chunk_charge(grid) + grid->state.chunks.data[candidate->slot].data.count;
-}
-
-// Adds the loaded chunks to the candidates, if they and the missing ones do not all fit.
-static gsys_result gather_rivals(gsys_grid *grid) {
+// If the loaded and the missing chunks do not all fit in the memory limit, adds the loaded ones to the plan.
+static gsys_result list_loaded_chunks_if_over_limit(gsys_grid *grid) {
+    grid_plan *plan = &grid->plan;
     if (grid->memory_limit == 0) return GSYS_OK;
-    uint64_t wanted = grid_charged_bytes(grid);
-    for (uint32_t i = 0; i < grid->candidates.count; i++)
-        wanted += charge_of(grid, &grid->candidates.data[i]);
-    if (wanted <= grid->memory_limit) return GSYS_OK;
-    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &grid->candidates, grid->state.chunks.count));
-    for (uint32_t slot = 0; slot < grid->state.chunks.count; slot++) {
-        const grid_chunk *chunk = &grid->state.chunks.data[slot];
-        grid_candidate rival = {grid_key(chunk->x, chunk->y),
-                                gsys_grid_nearest_hold(grid, chunk->x, chunk->y), slot};
-        gsys_array_push(&grid->candidates, rival);
+    uint64_t total_charge = gsys_grid_charged_bytes(grid);
+    for (uint32_t i = 0; i < plan->chunks.count; i++) total_charge += charge_of(grid, &plan->chunks.data[i]);
+    if (total_charge <= grid->memory_limit) return GSYS_OK;
+    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &plan->chunks, grid->state.chunks.count));
+    for (uint32_t chunk_index = 0; chunk_index < grid->state.chunks.count; chunk_index++) {
+        const grid_chunk *chunk = &grid->state.chunks.data[chunk_index];
+        uint32_t rank = gsys_grid_best_rank(grid, chunk->x, chunk->y);
+        gsys_array_push(&plan->chunks,
+                        (grid_ranked_chunk){grid_pack_key(chunk->x, chunk->y), rank, chunk_index});
     }
     return GSYS_OK;
 }
 
-static bool is_nearer(const void *context, uint32_t a, uint32_t b) {
-    const grid_candidate *candidates = context;
-    if (candidates[a].distance != candidates[b].distance)
-        return candidates[a].distance < candidates[b].distance;
-    return candidates[a].chunk < candidates[b].chunk;
+static bool has_better_rank(const void *context, uint32_t a, uint32_t b) {
+    const grid_ranked_chunk *chunks = context;
+    if (chunks[a].rank != chunks[b].rank) return chunks[a].rank < chunks[b].rank;
+    return chunks[a].chunk_key < chunks[b].chunk_key;
 }
 
-// Lists the missing chunks that deserve room in `admitted`, nearest first, and marks the loaded ones that do
-// not.
-static gsys_result rank_candidates(gsys_grid *grid) {
-    gsys_u32s *admitted = &grid->admitted;
-    admitted->count = 0;
-    GSYS_TRY(gsys_array_reserve(&grid->base.env, admitted, grid->candidates.count));
-    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &grid->state.pending,
-                                      (uint64_t)grid->state.suspects.count + grid->candidates.count));
-    for (uint32_t i = 0; i < grid->candidates.count; i++) admitted->data[i] = i;
-    gsys_introsort_ids(admitted->data, grid->candidates.count, is_nearer, grid->candidates.data);
-    uint64_t charged = 0;
-    for (uint32_t i = 0; i < grid->candidates.count; i++) {
-        const grid_candidate *candidate = &grid->candidates.data[admitted->data[i]];
-        if (grid->memory_limit) charged += charge_of(grid, candidate);
-        bool fits = charged <= grid->memory_limit || candidate->distance == GRID_PINNED || i == 0;
-        if (fits && candidate->slot == GSYS_NONE) gsys_array_push(admitted, admitted->data[i]);
-        if (fits || candidate->slot == GSYS_NONE) continue;
-        grid_write_chunk(grid, candidate->slot)->flags |= GRID_CROWDED;
-        gsys_grid_suspect(grid, candidate->slot);
+// Gives memory to the plan's chunks in order of rank. The missing chunks that get some form `load_order`, and
+// the loaded chunks that get none are marked for eviction. Pinned chunks and the first chunk always get
+// memory.
+static gsys_result allot_memory(gsys_grid *grid) {
+    grid_plan *plan = &grid->plan;
+    gsys_u32s *order = &plan->load_order;
+    order->count = 0;
+    GSYS_TRY(gsys_array_reserve(&grid->base.env, order, plan->chunks.count));
+    for (uint32_t i = 0; i < plan->chunks.count; i++) order->data[i] = i;
+    gsys_introsort_ids(order->data, plan->chunks.count, has_better_rank, plan->chunks.data);
+    uint64_t total_charge = 0;
+    for (uint32_t i = 0; i < plan->chunks.count; i++) {
+        uint32_t index = order->data[i];
+        const grid_ranked_chunk *ranked = &plan->chunks.data[index];
+        if (grid->memory_limit) total_charge += charge_of(grid, ranked);
+        bool gets_memory = total_charge <= grid->memory_limit || ranked->rank == GRID_RANK_PINNED || i == 0;
+        bool is_loaded = ranked->chunk_index != GSYS_NONE;
+        if (gets_memory && !is_loaded) {
+            gsys_array_push(order, index); // in place, at or before element `i`
+        } else if (!gets_memory && is_loaded) {
+            grid_chunk_for_write(grid, ranked->chunk_index)->flags |= GRID_CHUNK_EVICTED_BY_LIMIT;
+            gsys_grid_add_eviction_candidate(grid, ranked->chunk_index);
+        }
     }
     return GSYS_OK;
 }
 
-// ---- Leaving and loading ----
+// ---- Starting unloads and loads ----
 
-// Takes room for an event for each suspect. Those that remain are leaving, or wait for the budget to.
-static void review_suspects(gsys_grid *grid) {
+// Drops the eviction candidates that have to stay, and makes the others leave, up to `chunks_per_tick` in a
+// tick. Capacity for one event for each candidate must have been reserved.
+static void review_eviction_candidates(gsys_grid *grid) {
     grid_state *state = &grid->state;
-    uint32_t left = 0;
-    gsys_introsort_u64(state->suspects.data, state->suspects.count);
-    for (uint32_t i = 0; i < state->suspects.count; i++) {
-        uint32_t slot = gsys_map_get(&state->slots, state->suspects.data[i]);
-        grid_chunk *chunk = grid_write_chunk(grid, slot);
-        bool is_held =
-            !(chunk->flags & GRID_CROWDED) && gsys_grid_nearest_hold(grid, chunk->x, chunk->y) != GSYS_NONE;
-        chunk->flags &= ~(uint32_t)GRID_CROWDED;
-        if (is_held || (!grid->transfer && (chunk->flags & GRID_DIRTY))) {
-            gsys_grid_set_leaving(grid, slot, false);
-            chunk->flags &= ~(uint32_t)GRID_SUSPECT;
+    gsys_u64s *candidates = &state->eviction_candidates;
+    uint32_t kept = 0;
+    gsys_introsort_u64(candidates->data, candidates->count);
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        uint32_t chunk_index = grid_loaded_chunk(grid, candidates->data[i]);
+        grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
+        bool is_anchored = !(chunk->flags & GRID_CHUNK_EVICTED_BY_LIMIT) &&
+                           gsys_grid_best_rank(grid, chunk->x, chunk->y) != GSYS_NONE;
+        bool would_lose_edits = !grid->io && (chunk->flags & GRID_CHUNK_DIRTY);
+        chunk->flags &= ~(uint32_t)GRID_CHUNK_EVICTED_BY_LIMIT;
+        if (is_anchored || would_lose_edits) {
+            gsys_grid_set_leaving(grid, chunk_index, false);
+            chunk->flags &= ~(uint32_t)GRID_CHUNK_EVICTION_CANDIDATE;
             continue;
         }
-        state->suspects.data[left++] = state->suspects.data[i];
-        if ((chunk->flags & GRID_LEAVING) || state->stream.departures >= grid->chunks_per_tick) continue;
-        state->stream.departures++;
-        gsys_grid_set_leaving(grid, slot, true);
+        candidates->data[kept++] = candidates->data[i];
+        if ((chunk->flags & GRID_CHUNK_LEAVING) || state->stream.unloads_begun >= grid->chunks_per_tick)
+            continue;
+        state->stream.unloads_begun++;
+        gsys_grid_set_leaving(grid, chunk_index, true);
     }
-    state->suspects.count = left;
+    candidates->count = kept;
 }
 
-static gsys_result request_admitted(gsys_grid *grid) {
+// Requests are limited to this many ticks' worth beyond the lockstep delay. Otherwise a slow store would
+// build up a queue of chunks that the focus left long ago.
+#define MAX_BACKLOG_TICKS 4
+
+static gsys_result add_load_request(gsys_grid *grid, uint64_t chunk_key) {
     grid_state *state = &grid->state;
-    uint64_t charged = grid_charged_bytes(grid), under_way = 0;
-    uint64_t most = (uint64_t)grid->chunks_per_tick * ((uint64_t)grid->lockstep_delay + TICKS_OF_REQUESTS);
-    for (uint32_t i = 0; i < state->requests.count; i++) {
-        charged += gsys_grid_arrival_charge(grid, state->requests.data[i].chunk);
-        under_way += !state->requests.data[i].failed;
+    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &state->load_requests, 1));
+    GSYS_TRY(gsys_map_reserve_extra(&grid->base.env, &state->request_by_chunk, 1));
+    uint64_t due_tick = grid_ticks_from_now(&state->stream, grid->lockstep_delay);
+    gsys_map_put(&state->request_by_chunk, chunk_key, state->load_requests.count);
+    gsys_array_push(&state->load_requests, (grid_load_request){.chunk_key = chunk_key, .due_tick = due_tick});
+    state->stream.loads_begun++;
+    return GSYS_OK;
+}
+
+// Requests the chunks of `load_order`, until it reaches the limit on memory, on rate or on the backlog.
+static gsys_result request_loads(gsys_grid *grid) {
+    const grid_state *state = &grid->state;
+    const grid_plan *plan = &grid->plan;
+    uint64_t total_charge = gsys_grid_charged_bytes(grid), in_flight = 0;
+    uint64_t max_in_flight = grid->chunks_per_tick * ((uint64_t)grid->lockstep_delay + MAX_BACKLOG_TICKS);
+    for (uint32_t i = 0; i < state->load_requests.count; i++) {
+        total_charge += gsys_grid_load_charge(grid, state->load_requests.data[i].chunk_key);
+        in_flight += !state->load_requests.data[i].has_failed;
     }
-    for (uint32_t i = 0; i < grid->admitted.count && under_way < most; i++) {
-        uint64_t chunk = grid->candidates.data[grid->admitted.data[i]].chunk;
-        if (gsys_map_get(&state->requested, chunk) != GSYS_NONE) continue;
-        charged += gsys_grid_arrival_charge(grid, chunk);
-        if (grid->memory_limit && charged > grid->memory_limit) {
-            grid->jammed = under_way == 0 && (state->suspects.count == 0 || state->stream.outgoing.failed);
+    for (uint32_t i = 0; i < plan->load_order.count && in_flight < max_in_flight; i++) {
+        uint64_t chunk_key = plan->chunks.data[plan->load_order.data[i]].chunk_key;
+        if (gsys_map_get(&state->request_by_chunk, chunk_key) != GSYS_NONE) continue;
+        total_charge += gsys_grid_load_charge(grid, chunk_key);
+        if (grid->memory_limit && total_charge > grid->memory_limit) {
+            bool will_free_memory =
+                state->eviction_candidates.count > 0 && !state->stream.pending_write.has_failed;
+            grid->is_over_budget = in_flight == 0 && !will_free_memory;
             break;
         }
-        grid->stalled = false;
-        if (state->stream.loads >= grid->chunks_per_tick) break;
-        GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &state->requests, 1));
-        GSYS_TRY(gsys_map_reserve_extra(&grid->base.env, &state->requested, 1));
-        gsys_map_put(&state->requested, chunk, state->requests.count);
-        gsys_array_push(&state->requests,
-                        (grid_request){chunk, grid_ticks_from_now(grid, grid->lockstep_delay), false});
-        state->stream.loads++;
-        under_way++;
+        grid->is_plan_idle = false;
+        if (state->stream.loads_begun >= grid->chunks_per_tick) break;
+        GSYS_TRY(add_load_request(grid, chunk_key));
+        in_flight++;
     }
     return GSYS_OK;
 }
 
-static gsys_result make_plan(gsys_grid *grid, grid_trouble *trouble) {
-    GSYS_TRY(gather_missing(grid));
-    GSYS_TRY(gather_rivals(grid));
-    GSYS_TRY(rank_candidates(grid));
-    review_suspects(grid);
-    grid->stalled = grid->state.suspects.count == 0 && grid->state.requests.count == 0;
-    grid->jammed = false;
-    GSYS_TRY(gsys_grid_depart(grid, trouble));
-    return request_admitted(grid);
+// Chunks are unloaded before loads are requested, so that the loads can use the freed memory.
+static gsys_result plan_and_unload(gsys_grid *grid, grid_first_error *first_error) {
+    grid_state *state = &grid->state;
+    GSYS_TRY(list_missing_chunks(grid));
+    GSYS_TRY(list_loaded_chunks_if_over_limit(grid));
+    uint64_t max_events = (uint64_t)state->eviction_candidates.count + grid->plan.chunks.count;
+    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &state->pending_events, max_events));
+    GSYS_TRY(allot_memory(grid));
+    review_eviction_candidates(grid);
+    grid->is_plan_idle = state->eviction_candidates.count == 0 && state->load_requests.count == 0;
+    grid->is_over_budget = false;
+    GSYS_TRY(gsys_grid_unload_chunks(grid, first_error));
+    return request_loads(grid);
 }
 
-gsys_result gsys_grid_stream(gsys_grid *grid, grid_trouble *trouble) {
-    gsys_result result = grid->stalled ? gsys_grid_depart(grid, trouble) : make_plan(grid, trouble);
-    if (result == GSYS_OK) result = gsys_grid_arrive(grid, trouble);
-    if (result != GSYS_OK) grid->stalled = false;
-    if (result != GSYS_OK || !grid->jammed) return result;
-
+static void report_over_budget(const gsys_grid *grid, grid_first_error *first_error) {
     const char *reason = "by chunks that are pinned or changed";
-    if (grid->state.stream.outgoing.failed) reason = "by changed chunks that cannot be stored";
+    if (grid->state.stream.pending_write.has_failed) reason = "by changed chunks that cannot be stored";
     if (grid->state.chunks.count == 0) reason = "by less than one chunk";
     gsys_error cause;
     gsys_fail(&cause, GSYS_ERR_LIMIT, "loading has stopped: the memory limit of %llu bytes is filled %s",
               (unsigned long long)grid->memory_limit, reason);
-    grid_note_trouble(trouble, &cause);
-    return GSYS_OK;
+    grid_keep_first_error(first_error, &cause);
+}
+
+gsys_result gsys_grid_update_streaming(gsys_grid *grid, grid_first_error *first_error) {
+    // Even an idle grid may have a flush to complete, which is part of unloading.
+    gsys_result result =
+        grid->is_plan_idle ? gsys_grid_unload_chunks(grid, first_error) : plan_and_unload(grid, first_error);
+    if (result == GSYS_OK) result = gsys_grid_load_chunks(grid, first_error);
+    if (result != GSYS_OK) {
+        grid->is_plan_idle = false;
+    } else if (grid->is_over_budget) {
+        report_over_budget(grid, first_error);
+    }
+    return result;
 }

@@ -1,6 +1,6 @@
 // Lines of sight, fields of view and watches, against a model that reads every cell.
 #include "grid/mock_store.h"
-#include "grid/plain_grid.h"
+#include "grid/unstreamed_grid.h"
 
 #include <gsys/grid_sight.h>
 
@@ -23,19 +23,19 @@ static uint32_t both_ways(const gsys_grid *grid, const gsys_grid_point *a, const
 typedef struct model_line {
     const gsys_grid *grid;
     gsys_grid_point from, to;
-    int64_t steps, start, end; // and the heights of its ends
-    bool along_x;
+    int64_t steps, start, end; // `start` and `end` are the heights of its ends
+    bool is_x_major;
     gsys_grid_sight sight;
 } model_line;
 
 // Steps and rows count from `from` towards `to`.
 static gsys_grid_cell model_cell(const model_line *line, int64_t step, int64_t row) {
-    int64_t dx = line->along_x ? step : row, dy = line->along_x ? row : step;
+    int64_t dx = line->is_x_major ? step : row, dy = line->is_x_major ? row : step;
     return (gsys_grid_cell){(int32_t)(line->from.x + (line->to.x < line->from.x ? -dx : dx)),
                             (int32_t)(line->from.y + (line->to.y < line->from.y ? -dy : dy))};
 }
 
-// Passes between two cells, or over one, after this many half steps.
+// Tests where the line passes between two cells, or over one, after this many half steps.
 static void model_pass(model_line *line, int64_t halves, gsys_grid_cell first, gsys_grid_cell second) {
     int64_t a, b, whole = 2 * line->steps, z = line->start * (whole - halves) + line->end * halves;
     bool has_a = gsys_grid_get(line->grid, GSYS_GRID_HEIGHT, first.x, first.y, &a) == GSYS_OK;
@@ -58,7 +58,7 @@ static gsys_grid_sight model_sight(const gsys_grid *grid, gsys_grid_point from, 
     line.start = from.height + (from.flags ? 0 : line.start);
     line.end = to.height + (to.flags ? 0 : line.end);
     for (int64_t i = 0; i < n && line.sight.answer != GSYS_GRID_BLOCKED; i++) {
-        // The first two differ only midway between cells.
+        // `near` and `far` differ only where the line is midway between two cells.
         int64_t near = (2 * i * rows + n - 1) / (2 * n), far = (2 * i * rows + n) / (2 * n),
                 next = (2 * (i + 1) * rows + n) / (2 * n);
         gsys_grid_cell a = model_cell(&line, i, near), b = model_cell(&line, i, far);
@@ -123,8 +123,8 @@ TEST(lines_that_graze_a_hillside_miss_no_blocker) {
     finish(grid);
 }
 
-// The ground is rough, so that guesses at the ends' heights are often wrong, and spans nine pages of the sky.
-TEST(long_lines_in_every_direction_name_their_first_blocker) {
+// The ground is rough, and spans nine pages of the max-height map.
+TEST(long_lines_in_every_direction_report_their_first_blocker) {
     enum {
         SIDE = 400,
         LOW = -70,
@@ -213,10 +213,10 @@ TEST(a_watch_is_tested_only_when_an_end_or_the_ground_between_changes) {
     assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 22, 20, 50));
     assert_ok(gsys_grid_move_marker(grid, thief, POINT(40, 40, 2)));
     assert_ok(gsys_grid_update(grid, 2, NULL));
-    require(summary_of(grid).sight_tests == 1);
+    require(grid_status_of(grid).sight_tests == 1);
     assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 20, 20, 50));
     assert_ok(gsys_grid_update(grid, 3, NULL));
-    require(summary_of(grid).sight_tests == 2 && count_events(grid, GSYS_GRID_EVENT_LOST) == 1);
+    require(grid_status_of(grid).sight_tests == 2 && count_events(grid, GSYS_GRID_EVENT_LOST) == 1);
 
     uint64_t allocations = 0;
     for (int32_t i = 0, y = 0; i < 6; y = ++i % 2) { // in range, and then just out of it
@@ -240,7 +240,7 @@ TEST(a_watch_is_tested_only_when_an_end_or_the_ground_between_changes) {
 // ---- Corners ----
 
 TEST(two_blockers_that_touch_at_a_corner_block_a_line_below_both) {
-    gsys_grid *grid = make_grid(4, RECT(0, 0, 7, 7)); // the four cells round the corner are in four chunks
+    gsys_grid *grid = make_grid(4, RECT(0, 0, 7, 7)); // the four cells around the corner are in four chunks
     assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 4, 3, 20));
     assert_int_equal(both_ways(grid, POINT(3, 3, 1), POINT(4, 4, 1)), GSYS_GRID_VISIBLE);
     assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 3, 4, 10));
@@ -252,7 +252,7 @@ TEST(two_blockers_that_touch_at_a_corner_block_a_line_below_both) {
     finish(grid);
 }
 
-TEST(a_corner_is_unknown_while_a_cell_that_could_close_it_is_not_loaded) {
+TEST(a_corner_is_unknown_while_a_cell_that_could_block_it_is_not_loaded) {
     gsys_grid *grid = make_grid(4, NULL);
     assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 0, 0, 1));
     assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, 7, 7, 1));
@@ -265,17 +265,18 @@ TEST(a_corner_is_unknown_while_a_cell_that_could_close_it_is_not_loaded) {
     finish(grid);
 }
 
-// The wall is a diamond, and each place of it meets the chunks and the sky's tiles differently.
-TEST(nothing_is_seen_through_a_slanting_wall_one_cell_thick) {
+// The wall is a diamond, and each of its positions lines up differently with the chunks and the max-height
+// tiles.
+TEST(nothing_is_seen_through_a_diagonal_wall_one_cell_thick) {
     enum {
         WALL = 9,
         RADIUS = 40,
         WIDTH = 2 * RADIUS + 1
     };
     static uint8_t view[WIDTH * WIDTH];
-    for (int32_t place = 0; place < 16; place++) {
-        int32_t x0 = place % 4 - 6, y0 = place / 4 - 6, x = place % 5 - 2, y = place % 7 - 3;
-        gsys_grid *grid = make_grid(4 + (uint32_t)place, RECT(-50, -50, 50, 50));
+    for (int32_t position = 0; position < 16; position++) {
+        int32_t x0 = position % 4 - 6, y0 = position / 4 - 6, x = position % 5 - 2, y = position % 7 - 3;
+        gsys_grid *grid = make_grid(4 + (uint32_t)position, RECT(-50, -50, 50, 50));
         for (int32_t i = -WALL; i <= WALL; i++) {
             assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, x0 + i, y0 + WALL - abs(i), 3));
             assert_ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, x0 + i, y0 - WALL + abs(i), 3));
@@ -332,13 +333,13 @@ static void check_view(const gsys_grid *grid, gsys_grid_point viewer, int32_t ra
     }
 }
 
-// Chunks come into being as they are edited, so at first many are missing.
+// Chunks are created as they are edited, so at first many are missing.
 TEST(lines_batches_views_and_watches_match_the_model_as_the_ground_changes) {
-    static const gsys_grid_cell places[] = {
+    static const gsys_grid_cell origins[] = {
         {-20, -20}, {INT32_MAX - SPAN + 1, INT32_MIN}, {INT32_MIN, INT32_MAX - SPAN + 1}, {230, -280}};
     uint32_t answers[3] = {0};
     for (uint32_t seed = 0; seed < 12; seed++) {
-        gsys_grid_cell low = places[seed % COUNT_OF(places)];
+        gsys_grid_cell low = origins[seed % COUNT_OF(origins)];
         gsys_grid *grid = make_grid((const uint32_t[]){4, 7, 16}[seed % 3], NULL);
         gsys_random random;
         gsys_random_seed(&random, seed, 5);
@@ -355,6 +356,7 @@ TEST(lines_batches_views_and_watches_match_the_model_as_the_ground_changes) {
         for (uint64_t tick = 0; tick < 250; tick++) {
             gsys_grid_sight sights[WATCHES];
             edit_ground(grid, &random, low);
+            validate(gsys_grid_instance(grid));
             assert_ok(gsys_grid_update(grid, tick, NULL));
             assert_ok(gsys_grid_line_of_sight_many(grid, rays, 0, WATCHES, sights, NULL));
             for (uint32_t i = 0; i < WATCHES; i++) {
@@ -409,12 +411,12 @@ int main(void) {
         cmocka_unit_test(sight_past_a_wall_is_the_same_both_ways),
         cmocka_unit_test(the_longest_lines_are_exact),
         cmocka_unit_test(lines_that_graze_a_hillside_miss_no_blocker),
-        cmocka_unit_test(long_lines_in_every_direction_name_their_first_blocker),
+        cmocka_unit_test(long_lines_in_every_direction_report_their_first_blocker),
         cmocka_unit_test(batches_and_wide_views_agree_with_single_lines),
         cmocka_unit_test(a_watch_is_tested_only_when_an_end_or_the_ground_between_changes),
         cmocka_unit_test(two_blockers_that_touch_at_a_corner_block_a_line_below_both),
-        cmocka_unit_test(a_corner_is_unknown_while_a_cell_that_could_close_it_is_not_loaded),
-        cmocka_unit_test(nothing_is_seen_through_a_slanting_wall_one_cell_thick),
+        cmocka_unit_test(a_corner_is_unknown_while_a_cell_that_could_block_it_is_not_loaded),
+        cmocka_unit_test(nothing_is_seen_through_a_diagonal_wall_one_cell_thick),
         cmocka_unit_test(lines_batches_views_and_watches_match_the_model_as_the_ground_changes),
         cmocka_unit_test(watches_read_the_same_after_a_restore_and_a_load),
     };

@@ -1,6 +1,7 @@
 // Seeded random games of edits, saves, loads, rollbacks and restarts, on a store without transactions whose
-// writes sometimes fail. After every record that it is given, a copy of the store is opened as after a crash:
-// it must have a whole flush and every save, and be able to give back all the rest.
+// writes sometimes fail. After each record is written, a copy of the store is opened as if the game had
+// crashed there. That copy must hold a complete flush and every save, and everything else in it must be
+// reclaimable.
 #include "grid/mock_store.h"
 
 enum {
@@ -8,7 +9,7 @@ enum {
     EDGE = 4,
     SLOTS = 3,
     CHECKPOINTS = 2,
-    MOST_FLUSHES = 32
+    MAX_FLUSHES = 32
 };
 
 static const gsys_grid_rect all = {0, 0, CHUNKS *EDGE - 1, 0};
@@ -34,7 +35,7 @@ static struct {
     gsys_grid *grid;
     uint64_t now;
     contents world;
-    contents flushes[MOST_FLUSHES]; // the last that succeeded, and those that were tried since
+    contents flushes[MAX_FLUSHES]; // the last that succeeded, and those that were tried since
     uint32_t flush_count;
     slot slots[SLOTS];
     gsys_checkpoint *checkpoints[CHECKPOINTS];
@@ -89,6 +90,7 @@ static void overwrite(gsys_grid *grid) {
 static void check_crash(const mock_store *store) {
     mock_store *copy = mock_store_create(store);
     gsys_grid *grid = open_grid(copy, NULL, NULL);
+    validate(gsys_grid_instance(grid));
     check_flush(grid);
     overwrite(grid);
     for (const slot *save = game.slots; save < game.slots + SLOTS; save++) {
@@ -106,7 +108,7 @@ static void check_crash(const mock_store *store) {
     game.crashes++;
 }
 
-// ---- Moves ----
+// ---- Operations ----
 
 static bool has_succeeded(gsys_result result) {
     require(result == GSYS_OK || result == GSYS_ERR_IO);
@@ -127,7 +129,7 @@ static void edit(void) {
 }
 
 static void update(void) {
-    for (uint32_t left = 1 + pick(4); left > 0; left--) {
+    for (uint32_t remaining = 1 + pick(4); remaining > 0; remaining--) {
         game.now += pick(2) ? 1 : GSYS_GRID_RETRY_TICKS;
         has_succeeded(gsys_grid_update(game.grid, game.now, NULL));
         if (pick(2)) mock_runner_run(&game.runner);
@@ -135,7 +137,7 @@ static void update(void) {
 }
 
 static void try_flush(void) {
-    require(game.flush_count < MOST_FLUSHES);
+    require(game.flush_count < MAX_FLUSHES);
     game.flushes[game.flush_count++] = game.world;
 }
 
@@ -183,10 +185,11 @@ static void load(const slot *save) {
 }
 
 static void restart(bool saves) {
-    bool flushes = saves && summary_of(game.grid).continues_store;
+    bool flushes = saves && grid_status_of(game.grid).continues_store;
     if (flushes) try_flush();
-    bool has_ended_well = has_succeeded(saves ? gsys_grid_destroy(game.grid) : gsys_grid_discard(game.grid));
-    if (flushes && has_ended_well) end_flush(game.world);
+    bool has_quit_cleanly =
+        has_succeeded(saves ? gsys_grid_destroy(game.grid) : gsys_grid_discard(game.grid));
+    if (flushes && has_quit_cleanly) end_flush(game.world);
     game.grid = open_grid(game.store, &game.host.host, game.has_runner ? &game.runner.calls : NULL);
     end_flush(game.world = check_flush(game.grid));
     memset(game.can_restore, 0, sizeof game.can_restore);
@@ -204,24 +207,24 @@ static void use_checkpoint(uint32_t i, bool takes) {
     }
 }
 
-static void make_a_move(bool writes_fail) {
-    uint32_t move = pick(40);
+static void do_random_operation(bool writes_fail) {
+    uint32_t operation = pick(40);
     if (writes_fail && pick(6) == 0) game.store->cut_after = pick(9);
-    if (move < 10) {
+    if (operation < 10) {
         edit();
-    } else if (move < 19) {
+    } else if (operation < 19) {
         update();
-    } else if (move < 22) {
+    } else if (operation < 22) {
         flush();
-    } else if (move < 26) {
+    } else if (operation < 26) {
         save_over(&game.slots[pick(SLOTS)]);
-    } else if (move < 27) {
+    } else if (operation < 27) {
         release(&game.slots[pick(SLOTS)]);
-    } else if (move < 29) {
+    } else if (operation < 29) {
         load(&game.slots[pick(SLOTS)]);
-    } else if (move < 36) {
-        use_checkpoint(pick(CHECKPOINTS), move < 32);
-    } else if (move < 37) {
+    } else if (operation < 36) {
+        use_checkpoint(pick(CHECKPOINTS), operation < 32);
+    } else if (operation < 37) {
         restart(pick(2));
     } else {
         require(are_equal(read_contents(game.grid), game.world));
@@ -252,7 +255,10 @@ static void play(uint64_t seed, bool writes_fail, bool crashes) {
     game.flush_count = 1;
     game.grid = open_grid(game.store, &game.host.host, game.has_runner ? &game.runner.calls : NULL);
     for (uint32_t i = 0; i < CHECKPOINTS; i++) assert_ok(gsys_checkpoint_create(NULL, &game.checkpoints[i]));
-    for (uint32_t move = 0; move < (crashes ? 400u : 2000u); move++) make_a_move(writes_fail);
+    for (uint32_t operation = 0; operation < (crashes ? 400u : 2000u); operation++) {
+        do_random_operation(writes_fail);
+        validate(gsys_grid_instance(game.grid));
+    }
     require(!crashes || game.crashes > 300);
 
     game.store->after_record = NULL;

@@ -4,7 +4,7 @@
 enum {
     WIDTH = 12, // chunks
     PIECE = 400,
-    MOST_PIECES = 16
+    MAX_PIECES = 16
 };
 
 static const gsys_grid_rect street = {0, 0, WIDTH *EDGE - 1, 0};
@@ -15,8 +15,8 @@ typedef struct player {
 } player;
 
 typedef struct pieces {
-    uint8_t bytes[MOST_PIECES][PIECE];
-    uint64_t sizes[MOST_PIECES];
+    uint8_t bytes[MAX_PIECES][PIECE];
+    uint64_t sizes[MAX_PIECES];
     uint32_t count;
 } pieces;
 
@@ -37,7 +37,7 @@ static void finish_player(player joiner) {
     mock_store_destroy(joiner.store);
 }
 
-// Paves the street from a chunk on, and has it stored and unloaded.
+// Fills the street with a value from chunk `from` on, and then lets it be stored and unloaded.
 static void pave(int32_t from, int64_t value) {
     assert_ok(gsys_grid_fetch(world.grid, &street, NULL));
     assert_ok(gsys_grid_fill(world.grid, TOWN, &(gsys_grid_rect){from * EDGE, 0, street.x1, 0}, value));
@@ -63,7 +63,7 @@ static const pieces *export_all(void) {
     uint64_t cursor = 0;
     all.count = 0;
     do {
-        require(all.count < MOST_PIECES);
+        require(all.count < MAX_PIECES);
         assert_ok(gsys_grid_export_revision(world.grid, gsys_grid_revision(world.grid), &cursor,
                                             all.bytes[all.count], PIECE, &all.sizes[all.count], NULL));
         all.count++;
@@ -75,6 +75,7 @@ static gsys_result import(player joiner, const pieces *all, uint32_t i) {
     uint32_t is_complete = 2;
     gsys_result result =
         gsys_grid_import_revision(joiner.grid, all->bytes[i], all->sizes[i], &is_complete, NULL);
+    validate(gsys_grid_instance(joiner.grid));
     require(is_complete == (result == GSYS_OK ? i + 1 == all->count : 2u));
     return result;
 }
@@ -147,7 +148,7 @@ TEST(an_import_is_kept_until_its_snapshot_is_released) {
         assert_ok_despite_failures(&world.host, gsys_grid_instance(joiner.grid), import(joiner, all, i));
     uint32_t records = joiner.store->record_count;
     for (uint32_t i = 0; i < all->count; i++) assert_ok(import(joiner, all, i));
-    require(joiner.store->record_count <= records + 1); // the second import only marks it
+    require(joiner.store->record_count <= records + 1); // the second import only adds a reference
     for (uint32_t i = 0; i < 2; i++) {
         open_player(&joiner);
         assert_ok(gsys_grid_flush(joiner.grid, NULL));
@@ -186,10 +187,10 @@ TEST(a_piece_that_is_out_of_order_or_damaged_is_refused) {
     assert_result(import(joiner, &all, 2), GSYS_ERR_STATE);
     assert_result(gsys_grid_import_revision(joiner.grid, save.bytes, save.size, NULL, NULL),
                   GSYS_ERR_NOT_FOUND);
-    for (uint64_t at = 0; at < all.sizes[1]; at++) {
-        all.bytes[1][at] ^= 16;
+    for (uint64_t offset = 0; offset < all.sizes[1]; offset++) {
+        all.bytes[1][offset] ^= 16;
         require(import(joiner, &all, 1) != GSYS_OK);
-        all.bytes[1][at] ^= 16;
+        all.bytes[1][offset] ^= 16;
     }
     for (uint32_t i = 1; i + 1 < all.count; i++) assert_ok(import(joiner, &all, i));
     uint32_t last = all.count - 1;
@@ -204,16 +205,16 @@ TEST(a_piece_that_is_out_of_order_or_damaged_is_refused) {
     finish();
 }
 
-TEST(an_export_tells_the_size_that_it_needs_and_passes_on_no_damage) {
+TEST(an_export_reports_the_size_that_it_needs_and_refuses_a_damaged_store) {
     uint8_t piece[PIECE];
-    uint64_t cursor = 0, least, size;
+    uint64_t cursor = 0, min_size, size;
     free(start_server().bytes);
     uint64_t revision = gsys_grid_revision(world.grid);
-    assert_ok(gsys_grid_export_revision(world.grid, revision, &cursor, NULL, 0, &least, NULL));
-    assert_result(gsys_grid_export_revision(world.grid, revision, &cursor, piece, least - 1, &size, NULL),
+    assert_ok(gsys_grid_export_revision(world.grid, revision, &cursor, NULL, 0, &min_size, NULL));
+    assert_result(gsys_grid_export_revision(world.grid, revision, &cursor, piece, min_size - 1, &size, NULL),
                   GSYS_ERR_CAPACITY);
-    require(size == least && cursor == 0);
-    assert_ok(gsys_grid_export_revision(world.grid, revision, &cursor, piece, least, &size, NULL));
+    require(size == min_size && cursor == 0);
+    assert_ok(gsys_grid_export_revision(world.grid, revision, &cursor, piece, min_size, &size, NULL));
     uint64_t before = cursor;
     mock_store_delete(world.store, 3);
     assert_result(gsys_grid_export_revision(world.grid, revision, &cursor, piece, PIECE, &size, NULL),
@@ -240,7 +241,7 @@ int main(void) {
         cmocka_unit_test(an_import_is_kept_until_its_snapshot_is_released),
         cmocka_unit_test(an_import_that_is_cut_off_can_go_on_or_be_abandoned),
         cmocka_unit_test(a_piece_that_is_out_of_order_or_damaged_is_refused),
-        cmocka_unit_test(an_export_tells_the_size_that_it_needs_and_passes_on_no_damage),
+        cmocka_unit_test(an_export_reports_the_size_that_it_needs_and_refuses_a_damaged_store),
         cmocka_unit_test(a_world_with_nothing_stored_is_one_empty_piece),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
-// What a store keeps for saves and checkpoints, and what it gives back. test_crashes.c plays at random.
+// What a store keeps for saves and checkpoints, and what it reclaims. test_crashes.c tests the same at
+// random.
 #include "grid/town_world.h"
 
 // Stores a town by walking away from it.
@@ -9,7 +10,7 @@ static void store_town(int64_t size) {
 }
 
 // Enough writes to reclaim all that was not needed before them. They leave the last two flushes.
-static void flush_a_few(void) {
+static void flush_until_reclaimed(void) {
     walk_to(0);
     for (int64_t size = 100; size < 104; size++) {
         build(size);
@@ -28,7 +29,7 @@ static town_save save_with(uint32_t number) {
     town_save save = {malloc(16384), 0};
     assert_ok(gsys_blob_create(NULL, &blob));
     assert_ok(gsys_blob_set(blob, &number, sizeof number, 0));
-    gsys_part parts[] = {{"own", gsys_blob_instance(blob)}, {"map", gsys_grid_instance(world.grid)}};
+    gsys_part parts[] = {{"game", gsys_blob_instance(blob)}, {"map", gsys_grid_instance(world.grid)}};
     require(save.bytes);
     uint64_t allocations = world.host.allocations;
     assert_ok(gsys_snapshot_save(parts, 2, save.bytes, 16384, &save.size));
@@ -39,8 +40,8 @@ static town_save save_with(uint32_t number) {
 
 // Replaces the store with what a crash would leave of it.
 static void crash(void) {
-    mock_store *left = mock_store_create(world.store), *old = world.store;
-    world.store = left;
+    mock_store *after_crash = mock_store_create(world.store), *old = world.store;
+    world.store = after_crash;
     assert_ok(reopen(DEFAULTS));
     mock_store_destroy(old);
 }
@@ -84,10 +85,10 @@ TEST(a_large_world_is_reclaimed_a_little_at_each_write) {
     require(world.store->record_count > 1000);
     assert_ok(reopen(DESC(.flags = GSYS_GRID_NEW_WORLD)));
     for (uint32_t session = 0; session < 6; session++) {
-        flush_a_few();
+        flush_until_reclaimed();
         crash();
     }
-    require(world.store->record_count <= 40 && world.store->most_deletions <= 70);
+    require(world.store->record_count <= 40 && world.store->max_deletions <= 70);
     finish();
 }
 
@@ -122,7 +123,7 @@ TEST(a_save_outlives_a_crash_and_the_release_of_another) {
     store_town(2);
     town_save second = save_town();
     crash();
-    flush_a_few();
+    flush_until_reclaimed();
     require(town_of(second) == 2);
     crash();
     assert_ok(release_town(second));
@@ -145,7 +146,7 @@ TEST(two_slots_of_one_revision_are_released_one_by_one) {
         crash();
         assert_ok(release_town(slots[0]));
         if (differ) assert_result(release_town(slots[0]), GSYS_ERR_NOT_FOUND);
-        flush_a_few();
+        flush_until_reclaimed();
         require(town_of(slots[1]) == 1);
         crash();
         assert_ok(release_town(slots[1]));
@@ -156,25 +157,25 @@ TEST(two_slots_of_one_revision_are_released_one_by_one) {
     }
 }
 
-TEST(a_size_a_hash_or_a_save_that_does_not_fit_marks_nothing) {
-    uint8_t little[64];
+TEST(a_size_query_a_hash_or_a_save_that_does_not_fit_adds_no_reference) {
+    uint8_t too_small[64];
     uint64_t size;
     start(DEFAULTS);
     town_save blank = save_town();
     assert_ok(release_town(blank));
-    require(world.store->writes == 1); // which says that it is the newest
+    require(world.store->writes == 1); // which records that this save is the newest
     store_town(1);
     uint32_t writes = world.store->writes;
     assert_ok(gsys_grid_save(world.grid, NULL, 0, &size));
-    assert_result(gsys_grid_save(world.grid, little, sizeof little, &size), GSYS_ERR_CAPACITY);
+    assert_result(gsys_grid_save(world.grid, too_small, sizeof too_small, &size), GSYS_ERR_CAPACITY);
     require(gsys_grid_hash(world.grid) && world.store->writes == writes);
-    flush_a_few();
+    flush_until_reclaimed();
     require(count_revisions() == 2);
     free(blank.bytes);
     finish();
 }
 
-TEST(a_save_whose_mark_cannot_be_written_fails_and_marks_nothing) {
+TEST(a_save_whose_reference_cannot_be_written_fails_and_adds_none) {
     static uint8_t bytes[16384];
     for (uint32_t cut = 0; cut <= 2; cut++) { // a log and the head
         uint64_t size;
@@ -183,7 +184,7 @@ TEST(a_save_whose_mark_cannot_be_written_fails_and_marks_nothing) {
         world.store->cut_after = cut;
         assert_result(gsys_grid_save(world.grid, bytes, sizeof bytes, &size), GSYS_ERR_IO);
         assert_contains(world.host.last_log, "the disk is full");
-        flush_a_few();
+        flush_until_reclaimed();
         crash();
         require(count_revisions() == 2);
         finish();
@@ -194,7 +195,7 @@ TEST(a_release_that_cannot_be_written_is_written_later) {
     start(DEFAULTS);
     store_town(1);
     town_save save = save_town();
-    flush_a_few();
+    flush_until_reclaimed();
     world.store->is_full = true;
     assert_ok(release_town(save));
     assert_contains(world.host.last_log, "waits for the next write");
@@ -242,32 +243,32 @@ TEST(a_host_that_saves_at_every_tick_seldom_waits_for_the_store) {
     require(world.store->writes - writes < 20);
     assert_ok(reopen(DEFAULTS));
     for (uint32_t i = 0; i < 4; i++) {
-        flush_a_few();
+        flush_until_reclaimed();
         require(town_of(ring[i]) == 1);
         assert_ok(reopen(DEFAULTS));
         assert_ok(release_town(ring[i]));
         free(ring[i].bytes);
     }
-    flush_a_few();
+    flush_until_reclaimed();
     require(count_revisions() == 2);
     finish();
 }
 
-TEST(a_crash_loses_no_save_whose_mark_was_waiting) {
+TEST(a_crash_loses_no_save_whose_reference_was_deferred) {
     town_save saves[20];
     start(DEFAULTS);
     store_town(1);
     for (uint32_t i = 0; i < 20; i++) saves[i] = save_with(i);
     crash();
     for (uint32_t i = 0; i < 19; i++) assert_ok(release_town(saves[i]));
-    flush_a_few();
+    flush_until_reclaimed();
     crash();
     require(town_of(saves[19]) == 1);
     for (uint32_t i = 0; i < 20; i++) free(saves[i].bytes);
     finish();
 }
 
-TEST(saves_that_are_never_released_take_bounded_room_for_a_revision) {
+TEST(unreleased_saves_of_one_revision_take_bounded_memory) {
     for (uint32_t updates = 0; updates < 2; updates++) {
         uint64_t memory = 0;
         start(DEFAULTS);
@@ -279,7 +280,7 @@ TEST(saves_that_are_never_released_take_bounded_room_for_a_revision) {
         }
         town_save last = save_town();
         require(gsys_grid_memory(world.grid) == memory && world.store->record_count < 20);
-        flush_a_few();
+        flush_until_reclaimed();
         crash();
         require(town_of(last) == 1);
         crash();
@@ -295,7 +296,7 @@ TEST(a_listed_revision_stays_until_a_list_leaves_it_out) {
     store_town(1);
     uint64_t revision = gsys_grid_revision(world.grid);
     assert_ok(gsys_grid_release_revisions(world.grid, &revision, 1, NULL));
-    flush_a_few();
+    flush_until_reclaimed();
     crash();
     assert_ok(gsys_grid_release_revisions(world.grid, &revision, 1, NULL));
     assert_ok(gsys_grid_release_revisions(world.grid, NULL, 0, NULL));
@@ -316,18 +317,18 @@ TEST(a_checkpoint_keeps_its_revision_until_it_is_retaken_or_destroyed) {
         store_town(1);
         uint64_t revision = gsys_grid_revision(world.grid);
         assert_ok(gsys_checkpoint_take(checkpoint, &part, 1));
-        flush_a_few();
+        flush_until_reclaimed();
         assert_ok(gsys_checkpoint_restore(checkpoint));
         walk_to(0);
         require(town() == 1);
-        flush_a_few();
+        flush_until_reclaimed();
         require(count_revisions() == 3);
         if (ending == 0) assert_ok(gsys_checkpoint_destroy(checkpoint));
         if (ending == 1)
             assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){NULL, gsys_blob_instance(blob)}, 1));
         if (ending == 2) assert_ok(gsys_checkpoint_take(checkpoint, &part, 1));
         if (ending == 3) assert_ok(reopen(DEFAULTS));
-        flush_a_few();
+        flush_until_reclaimed();
         assert_result(gsys_grid_release_revisions(world.grid, &revision, 1, NULL), GSYS_ERR_NOT_FOUND);
         if (ending != 0) assert_ok(gsys_checkpoint_destroy(checkpoint));
         assert_ok(gsys_blob_destroy(blob));
@@ -343,13 +344,13 @@ int main(void) {
         cmocka_unit_test(a_version_that_every_branch_has_replaced_is_reclaimed),
         cmocka_unit_test(a_save_outlives_a_crash_and_the_release_of_another),
         cmocka_unit_test(two_slots_of_one_revision_are_released_one_by_one),
-        cmocka_unit_test(a_size_a_hash_or_a_save_that_does_not_fit_marks_nothing),
-        cmocka_unit_test(a_save_whose_mark_cannot_be_written_fails_and_marks_nothing),
+        cmocka_unit_test(a_size_query_a_hash_or_a_save_that_does_not_fit_adds_no_reference),
+        cmocka_unit_test(a_save_whose_reference_cannot_be_written_fails_and_adds_none),
         cmocka_unit_test(a_release_that_cannot_be_written_is_written_later),
         cmocka_unit_test(a_save_waits_for_the_runner_and_changes_no_hash),
         cmocka_unit_test(a_host_that_saves_at_every_tick_seldom_waits_for_the_store),
-        cmocka_unit_test(a_crash_loses_no_save_whose_mark_was_waiting),
-        cmocka_unit_test(saves_that_are_never_released_take_bounded_room_for_a_revision),
+        cmocka_unit_test(a_crash_loses_no_save_whose_reference_was_deferred),
+        cmocka_unit_test(unreleased_saves_of_one_revision_take_bounded_memory),
         cmocka_unit_test(a_listed_revision_stays_until_a_list_leaves_it_out),
         cmocka_unit_test(a_checkpoint_keeps_its_revision_until_it_is_retaken_or_destroyed),
     };

@@ -1,7 +1,7 @@
 // Stores and revisions, and all that can go wrong with them.
 #include "grid/town_world.h"
 
-TEST(a_razed_town_stands_again_after_loading_the_save) {
+TEST(loading_a_save_brings_back_its_unloaded_chunks) {
     gsys_grid_memory_store *memory = NULL;
     uint64_t sizes[3], revisions[3], listed[8];
     uint8_t *saves[3];
@@ -47,28 +47,28 @@ TEST(a_razed_town_stands_again_after_loading_the_save) {
 }
 
 TEST(nothing_is_generated_over_a_record_that_is_lost_or_damaged) {
-    for (uint32_t fault = 0; fault < 4; fault++) {
+    for (uint32_t damage = 0; damage < 4; damage++) {
         gsys_error error;
         start(DEFAULTS);
         walk_to(0);
         build(5);
         walk_to(FAR);
-        mock_store *sound = mock_store_create(world.store);
-        if (fault == 0) mock_store_delete(world.store, 2);
-        if (fault == 1) world.store->records[2][90] ^= 4;
-        if (fault == 2) memcpy(world.store->records[2], world.store->records[3], world.store->sizes[2]);
-        world.store->is_unreadable = fault == 3;
+        mock_store *intact = mock_store_create(world.store);
+        if (damage == 0) mock_store_delete(world.store, 2);
+        if (damage == 1) world.store->records[2][90] ^= 4;
+        if (damage == 2) memcpy(world.store->records[2], world.store->records[3], world.store->sizes[2]);
+        world.store->is_unreadable = damage == 3;
         assert_ok(gsys_grid_move_focus(world.grid, world.focus, 0, 0));
-        assert_result(tick(&error), fault == 3 ? GSYS_ERR_IO : GSYS_ERR_CORRUPT);
+        assert_result(tick(&error), damage == 3 ? GSYS_ERR_IO : GSYS_ERR_CORRUPT);
         assert_contains(error.message, "chunk (0, 0)");
         require(count_events(world.grid, GSYS_GRID_EVENT_GENERATED) == 7 &&
                 count_events(world.grid, GSYS_GRID_EVENT_LOAD_FAILED) >= 1);
         require(gsys_grid_fetch(world.grid, &(gsys_grid_rect){0}, NULL) != GSYS_OK &&
                 !gsys_grid_is_loaded(world.grid, 0, 0));
         free(world.store->records[2]);
-        world.store->records[2] = sound->records[2];
-        sound->records[2] = NULL;
-        mock_store_destroy(sound);
+        world.store->records[2] = intact->records[2];
+        intact->records[2] = NULL;
+        mock_store_destroy(intact);
         world.store->is_unreadable = false;
         world.now += GSYS_GRID_RETRY_TICKS;
         walk_to(0);
@@ -167,12 +167,12 @@ TEST(a_flipped_bit_in_any_record_gives_an_error) {
     assert_ok(gsys_grid_flush(world.grid, NULL));
     for (uint32_t key = 0; key < world.store->record_count; key++) {
         if (key == 1) continue; // the signature, of which only the presence counts
-        for (uint64_t at = 0; at < world.store->sizes[key]; at++) {
-            world.store->records[key][at] ^= 16;
+        for (uint64_t offset = 0; offset < world.store->sizes[key]; offset++) {
+            world.store->records[key][offset] ^= 16;
             gsys_result result = reopen(DEFAULTS);
             require(result != GSYS_OK ||
                     gsys_grid_fetch(world.grid, &(gsys_grid_rect){-1, 0, 0, 0}, NULL) != GSYS_OK);
-            world.store->records[key][at] ^= 16;
+            world.store->records[key][offset] ^= 16;
         }
     }
     finish();
@@ -204,7 +204,7 @@ TEST(a_first_save_that_is_cut_off_leaves_a_new_store_or_the_save) {
     }
 }
 
-TEST(a_stored_layer_that_is_not_defined_is_not_lost_unasked) {
+TEST(a_stored_layer_that_is_not_defined_is_not_silently_lost) {
     const gsys_grid_rect origin = {0};
     gsys_error error;
     uint32_t mines;
@@ -242,11 +242,12 @@ TEST(saving_goes_on_after_a_release_is_cut_off) {
             free(save_town().bytes);
         }
         world.store->cut_after = cut;
-        world.store->goes_away = round % 2;
+        world.store->is_unreadable_after_failure = round % 2;
         assert_result(gsys_grid_release_revisions(world.grid, NULL, 0, NULL), GSYS_ERR_IO);
         build(3);
-        if (world.store->goes_away) assert_result(gsys_grid_flush(world.grid, NULL), GSYS_ERR_IO);
-        world.store->goes_away = world.store->is_unreadable = false;
+        if (world.store->is_unreadable_after_failure)
+            assert_result(gsys_grid_flush(world.grid, NULL), GSYS_ERR_IO);
+        world.store->is_unreadable_after_failure = world.store->is_unreadable = false;
         walk_to(FAR);
         assert_ok(gsys_grid_flush(world.grid, NULL));
         assert_ok(reopen(DEFAULTS));
@@ -304,7 +305,7 @@ TEST(a_flush_is_not_taken_as_done_when_a_failed_one_may_have_replaced_it) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_razed_town_stands_again_after_loading_the_save),
+        cmocka_unit_test(loading_a_save_brings_back_its_unloaded_chunks),
         cmocka_unit_test(nothing_is_generated_over_a_record_that_is_lost_or_damaged),
         cmocka_unit_test(a_second_save_that_is_cut_off_leaves_the_first_or_the_second),
         cmocka_unit_test(a_store_is_not_written_over_another_grid_or_read_with_another_edge),
@@ -313,7 +314,7 @@ int main(void) {
         cmocka_unit_test(a_flipped_bit_in_any_record_gives_an_error),
         cmocka_unit_test(a_store_that_has_lost_its_head_is_not_taken_for_a_new_one),
         cmocka_unit_test(a_first_save_that_is_cut_off_leaves_a_new_store_or_the_save),
-        cmocka_unit_test(a_stored_layer_that_is_not_defined_is_not_lost_unasked),
+        cmocka_unit_test(a_stored_layer_that_is_not_defined_is_not_silently_lost),
         cmocka_unit_test(saving_goes_on_after_a_release_is_cut_off),
         cmocka_unit_test(writes_that_keep_failing_do_not_fill_the_store),
         cmocka_unit_test(an_earlier_flush_is_not_reported_as_the_one_that_was_begun_last),

@@ -7,19 +7,19 @@ TEST(chunks_load_nearest_first_within_the_budget) {
     assert_ok(gsys_grid_add_pin(world.grid, &(gsys_grid_rect){FAR, 0, FAR, 0}, &pin));
     assert_ok(tick(NULL));
     assert_ok(gsys_grid_update(world.grid, world.now, NULL));
-    require(summary_of(world.grid).loaded_chunks == 5 && summary_of(world.grid).missing_chunks == 5);
+    require(grid_status_of(world.grid).loaded_chunks == 5 && grid_status_of(world.grid).missing_chunks == 5);
     require(gsys_grid_is_loaded(world.grid, FAR / EDGE, 0) && gsys_grid_is_loaded(world.grid, 0, 0) &&
             !gsys_grid_is_loaded(world.grid, -1, -1));
     assert_result(gsys_grid_remove_focus(world.grid, pin), GSYS_ERR_STALE_HANDLE);
     assert_ok(gsys_grid_remove_focus(world.grid, world.focus));
     for (uint32_t i = 0; i < 2; i++) assert_ok(tick(NULL));
     require(count_events(world.grid, GSYS_GRID_EVENT_UNLOADED) == 4 &&
-            summary_of(world.grid).loaded_chunks == 1 && world.store->writes == 0);
+            grid_status_of(world.grid).loaded_chunks == 1 && world.store->writes == 0);
     assert_ok(gsys_grid_remove_pin(world.grid, pin));
     finish();
 }
 
-TEST(steepness_at_a_seam_is_the_same_in_either_load_order) {
+TEST(steepness_at_a_chunk_border_is_the_same_in_either_load_order) {
     for (int32_t first = 0; first < 2; first++) {
         start(DEFAULTS);
         for (int32_t i = 0; i < 2; i++)
@@ -69,7 +69,7 @@ TEST(an_edit_made_while_a_chunk_is_being_written_is_stored_too) {
     finish();
 }
 
-TEST(lockstep_fixes_the_tick_of_arrival_whatever_the_store_does) {
+TEST(lockstep_fixes_the_tick_of_each_load_whatever_the_store_does) {
     gsys_grid_thread *thread;
     uint64_t hashes[3];
     assert_ok(gsys_grid_thread_create(NULL, &thread));
@@ -94,14 +94,15 @@ TEST(lockstep_fixes_the_tick_of_arrival_whatever_the_store_does) {
     assert_ok(gsys_grid_thread_destroy(thread));
 }
 
-static uint32_t waits; // for a task that had yet to run
+static uint32_t waits; // how often the grid waited for a task that had not run yet
 
 static uint32_t complete_and_count(void *user, uint32_t wait) {
     waits += wait && world.runner.task;
     return world.runner.calls.complete(user, wait);
 }
 
-// Walks out and back while building, and folds the hash of each tick. The runner's task takes `lag` ticks.
+// Walks out and back while building, and combines the hashes of all ticks. The runner's task takes `lag`
+// ticks.
 static uint64_t play_with_lag(gsys_grid_desc desc, uint32_t lag) {
     uint64_t folded = 0;
     mock_runner_start(&world.runner);
@@ -136,7 +137,7 @@ TEST(by_default_the_speed_of_a_runner_changes_nothing_and_an_ordinary_one_is_not
     require(play_with_lag(desc, 1) == hash);
 }
 
-TEST(a_grid_that_takes_chunks_when_they_are_ready_never_waits) {
+TEST(a_grid_that_loads_chunks_when_they_are_ready_never_waits) {
     gsys_grid_desc desc = {.flags = GSYS_GRID_WHEN_READY, .runner = &world.runner.calls};
     uint64_t hash = play_with_lag(desc, 1);
     require(play_with_lag(desc, 99) != hash && waits == 0);
@@ -152,7 +153,7 @@ static uint64_t delay_with(gsys_grid_desc desc) {
     return world.now - 1;
 }
 
-TEST(only_a_runner_or_the_lockstep_flag_brings_a_delay) {
+TEST(only_a_runner_or_the_lockstep_flag_causes_a_delay) {
     const gsys_grid_runner *runner = &world.runner.calls;
     require(delay_with(DEFAULTS) == 0 && delay_with(DESC(.lockstep_delay = 2)) == 0);
     require(delay_with(DESC(.runner = runner)) == GSYS_GRID_RUNNER_DELAY);
@@ -161,7 +162,7 @@ TEST(only_a_runner_or_the_lockstep_flag_brings_a_delay) {
     require(delay_with(DESC(.flags = GSYS_GRID_WHEN_READY, .lockstep_delay = 2, .runner = runner)) == 0);
 }
 
-TEST(the_cue_to_store_objects_and_a_watch_s_event_outlive_a_restore_and_a_load) {
+TEST(leaving_and_watch_events_survive_a_restore_and_a_load) {
     for (uint32_t loads = 0; loads < 2; loads++) {
         gsys_checkpoint *checkpoint;
         gsys_grid_marker marker;
@@ -200,7 +201,7 @@ TEST(changed_chunks_that_cannot_be_stored_stop_loading_and_are_kept) {
     gsys_error error;
     start(DEFAULTS);
     walk_to(0);
-    uint64_t limit = summary_of(world.grid).charged_bytes;
+    uint64_t limit = grid_status_of(world.grid).charged_bytes;
     assert_ok(reopen(DESC(.memory_limit = limit)));
     walk_to(0);
     build(5);
@@ -212,14 +213,14 @@ TEST(changed_chunks_that_cannot_be_stored_stop_loading_and_are_kept) {
     require(count_events(world.grid, GSYS_GRID_EVENT_STORE_FAILED) == 1);
     assert_result(tick(&error), GSYS_ERR_LIMIT);
     assert_contains(error.message, "cannot be stored");
-    require(town() == 5 && summary_of(world.grid).charged_bytes <= limit &&
-            summary_of(world.grid).unstored_chunks == 2);
+    require(town() == 5 && grid_status_of(world.grid).charged_bytes <= limit &&
+            grid_status_of(world.grid).unstored_chunks == 2);
     world.store->is_full = false;
     world.now += GSYS_GRID_RETRY_TICKS;
     walk_to(0);
     walk_to(FAR);
     walk_to(0);
-    require(town() == 5 && summary_of(world.grid).unstored_chunks == 0);
+    require(town() == 5 && grid_status_of(world.grid).unstored_chunks == 0);
     finish();
 }
 
@@ -228,9 +229,9 @@ TEST(a_generator_that_fails_is_tried_again) {
     world.generator_result = GSYS_ERR_IO;
     require(tick(NULL) == GSYS_ERR_IO && count_events(world.grid, GSYS_GRID_EVENT_LOAD_FAILED) == 9);
     world.generator_result = GSYS_OK;
-    require(tick(NULL) == GSYS_OK && summary_of(world.grid).loaded_chunks == 0);
+    require(tick(NULL) == GSYS_OK && grid_status_of(world.grid).loaded_chunks == 0);
     world.now += GSYS_GRID_RETRY_TICKS;
-    require(tick(NULL) == GSYS_OK && summary_of(world.grid).loaded_chunks == 9);
+    require(tick(NULL) == GSYS_OK && grid_status_of(world.grid).loaded_chunks == 9);
     finish();
 }
 
@@ -295,15 +296,15 @@ TEST(damaged_snapshots_are_refused_or_harmless) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(chunks_load_nearest_first_within_the_budget),
-        cmocka_unit_test(steepness_at_a_seam_is_the_same_in_either_load_order),
+        cmocka_unit_test(steepness_at_a_chunk_border_is_the_same_in_either_load_order),
         cmocka_unit_test(data_set_when_a_chunk_is_leaving_comes_back_with_it),
         cmocka_unit_test(an_edit_made_while_a_chunk_is_being_written_is_stored_too),
-        cmocka_unit_test(lockstep_fixes_the_tick_of_arrival_whatever_the_store_does),
+        cmocka_unit_test(lockstep_fixes_the_tick_of_each_load_whatever_the_store_does),
         cmocka_unit_test(
             by_default_the_speed_of_a_runner_changes_nothing_and_an_ordinary_one_is_not_waited_for),
-        cmocka_unit_test(a_grid_that_takes_chunks_when_they_are_ready_never_waits),
-        cmocka_unit_test(only_a_runner_or_the_lockstep_flag_brings_a_delay),
-        cmocka_unit_test(the_cue_to_store_objects_and_a_watch_s_event_outlive_a_restore_and_a_load),
+        cmocka_unit_test(a_grid_that_loads_chunks_when_they_are_ready_never_waits),
+        cmocka_unit_test(only_a_runner_or_the_lockstep_flag_causes_a_delay),
+        cmocka_unit_test(leaving_and_watch_events_survive_a_restore_and_a_load),
         cmocka_unit_test(changed_chunks_that_cannot_be_stored_stop_loading_and_are_kept),
         cmocka_unit_test(a_generator_that_fails_is_tried_again),
         cmocka_unit_test(any_allocation_in_an_update_can_fail_and_lose_nothing),

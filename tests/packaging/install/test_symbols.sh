@@ -83,7 +83,7 @@ a_module_includes_no_other_modules_internals() {
         allowed=$(with_needs "$module" | grep -xE "core|data|$module" | sed 's|$|/|' | paste -s -d '|')
         case $module in
         paths) allowed="$allowed|grid/read.h" ;;
-        sqlite) allowed="$allowed|grid/store/users.h" ;;
+        sqlite) allowed="$allowed|grid/store/user_count.h" ;;
         esac
         if grep -rE '^#include "(\.\./|[a-z]+/)' "src/$module" | grep -vE "\"($allowed)"; then fail "in $module"; fi
     done

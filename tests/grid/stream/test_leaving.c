@@ -1,4 +1,4 @@
-// Ground that the grid closes to searches: the cells under obstacles, and chunks that are leaving.
+// The cells that pathfinding must avoid: those in chunks that are leaving, and those under obstacles.
 #include "grid/town_world.h"
 
 #include <gsys/grid_path.h>
@@ -39,19 +39,19 @@ static bool leads_outside(uint32_t kind, const gsys_paths_answer *answer) {
     return gsys_paths_follow(answer, outside.x, outside.y, NULL) != GSYS_NONE;
 }
 
-static void check_searches(bool is_open) {
-    const gsys_grid_cell way[] = {home, {3, 1}, {2, 1}, outside};
+static void check_searches(bool is_available) {
+    const gsys_grid_cell path[] = {home, {3, 1}, {2, 1}, outside};
     uint32_t status, good;
     for (uint32_t kind = GSYS_PATHS_PATH; kind <= GSYS_PATHS_NEAREST; kind++) {
         gsys_paths_answer answer;
         gsys_paths_query query = query_of(kind);
         assert_ok(gsys_paths_search(paths, &query, &answer));
-        require(leads_outside(kind, &answer) == is_open);
+        require(leads_outside(kind, &answer) == is_available);
     }
     assert_ok(gsys_paths_connected(paths, walker, &home, &outside, &status));
-    assert_ok(gsys_paths_check(paths, walker, way, 0, COUNT_OF(way), &good));
-    require((status == GSYS_PATHS_FOUND) == is_open && good == (is_open ? COUNT_OF(way) : 1));
-    require(gsys_grid_is_loaded(world.grid, 0, 0) && gsys_grid_is_leaving(world.grid, 0, 0) == !is_open);
+    assert_ok(gsys_paths_check(paths, walker, path, 0, COUNT_OF(path), &good));
+    require((status == GSYS_PATHS_FOUND) == is_available && good == (is_available ? COUNT_OF(path) : 1));
+    require(gsys_grid_is_loaded(world.grid, 0, 0) && gsys_grid_is_leaving(world.grid, 0, 0) == !is_available);
 }
 
 static void move_focus(int32_t x) {
@@ -76,7 +76,7 @@ TEST(no_search_enters_a_chunk_from_its_leaving_event_until_it_unloads) {
     finish_with_paths();
 }
 
-TEST(a_chunk_that_is_wanted_again_opens_again) {
+TEST(a_leaving_chunk_that_is_needed_again_becomes_available) {
     start_with_paths();
     move_focus(FAR);
     assert_ok(tick(NULL));
@@ -87,7 +87,7 @@ TEST(a_chunk_that_is_wanted_again_opens_again) {
     finish_with_paths();
 }
 
-TEST(a_fetch_opens_a_leaving_chunk_and_a_second_cue_comes_before_it_unloads) {
+TEST(a_fetch_cancels_leaving_and_a_second_event_comes_before_the_unload) {
     start_with_paths();
     move_focus(FAR);
     check_searches(false);
@@ -101,7 +101,7 @@ TEST(a_fetch_opens_a_leaving_chunk_and_a_second_cue_comes_before_it_unloads) {
     finish_with_paths();
 }
 
-TEST(a_restore_closes_or_opens_a_chunk_as_it_was) {
+TEST(a_restore_brings_back_whether_a_chunk_was_leaving) {
     gsys_checkpoint *checkpoints[2];
     start_with_paths();
     for (uint32_t i = 0; i < 2; i++) {
@@ -120,8 +120,8 @@ TEST(a_restore_closes_or_opens_a_chunk_as_it_was) {
     finish_with_paths();
 }
 
-// The chunk closes, or opens, after each amount of work in turn.
-static void check_pending_request(uint32_t kind, bool ends_open) {
+// The chunk starts or stops leaving in the middle of a path request, at every possible point in turn.
+static void check_pending_request(uint32_t kind, bool ends_available) {
     bool was_pending = true;
     for (uint32_t budget = 0; was_pending; budget++) {
         gsys_paths_request request;
@@ -129,24 +129,24 @@ static void check_pending_request(uint32_t kind, bool ends_open) {
         uint64_t now = 0;
         start_with_paths();
         gsys_paths_query query = query_of(kind);
-        if (ends_open) move_focus(FAR);
+        if (ends_available) move_focus(FAR);
         assert_ok(gsys_paths_set_budget(paths, budget));
         assert_ok(gsys_paths_add_request(paths, &query, &request));
         assert_ok(gsys_paths_update(paths, ++now));
         assert_ok(gsys_paths_request_info(paths, request, &answer));
         was_pending = answer.status == GSYS_PATHS_PENDING;
-        move_focus(ends_open ? 0 : FAR);
+        move_focus(ends_available ? 0 : FAR);
         assert_ok(gsys_paths_set_budget(paths, 3));
         while (answer.status == GSYS_PATHS_PENDING) {
             assert_ok(gsys_paths_update(paths, ++now));
             assert_ok(gsys_paths_request_info(paths, request, &answer));
         }
-        require(!was_pending || leads_outside(kind, &answer) == ends_open);
+        require(!was_pending || leads_outside(kind, &answer) == ends_available);
         finish_with_paths();
     }
 }
 
-TEST(a_pending_request_follows_a_chunk_that_closes_or_opens) {
+TEST(a_pending_request_follows_a_chunk_that_starts_or_stops_leaving) {
     for (uint32_t kind = GSYS_PATHS_PATH; kind <= GSYS_PATHS_NEAREST; kind++) {
         check_pending_request(kind, false);
         check_pending_request(kind, true);
@@ -154,17 +154,17 @@ TEST(a_pending_request_follows_a_chunk_that_closes_or_opens) {
 }
 
 TEST(no_chunk_stays_leaving_in_a_grid_that_does_not_stream) {
-    gsys_grid *resident;
+    gsys_grid *unstreamed;
     uint64_t size;
     start(DESC(.bounds = &(gsys_grid_rect){0, 0, FAR, 3}));
     walk_to(0);
     move_focus(FAR);
     require(gsys_grid_is_leaving(world.grid, 0, 0));
     uint8_t *save = save_instance(gsys_grid_instance(world.grid), &size);
-    assert_ok(gsys_grid_create(NULL, &resident));
-    assert_ok(gsys_grid_load(resident, save, size, NULL));
-    require(gsys_grid_is_loaded(resident, 0, 0) && !gsys_grid_is_leaving(resident, 0, 0));
-    assert_ok(gsys_grid_destroy(resident));
+    assert_ok(gsys_grid_create(NULL, &unstreamed));
+    assert_ok(gsys_grid_load(unstreamed, save, size, NULL));
+    require(gsys_grid_is_loaded(unstreamed, 0, 0) && !gsys_grid_is_leaving(unstreamed, 0, 0));
+    assert_ok(gsys_grid_destroy(unstreamed));
     free(save);
     finish();
 }
@@ -200,10 +200,10 @@ TEST(a_wall_blocks_walking_whatever_its_top) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_search_enters_a_chunk_from_its_leaving_event_until_it_unloads),
-        cmocka_unit_test(a_chunk_that_is_wanted_again_opens_again),
-        cmocka_unit_test(a_fetch_opens_a_leaving_chunk_and_a_second_cue_comes_before_it_unloads),
-        cmocka_unit_test(a_restore_closes_or_opens_a_chunk_as_it_was),
-        cmocka_unit_test(a_pending_request_follows_a_chunk_that_closes_or_opens),
+        cmocka_unit_test(a_leaving_chunk_that_is_needed_again_becomes_available),
+        cmocka_unit_test(a_fetch_cancels_leaving_and_a_second_event_comes_before_the_unload),
+        cmocka_unit_test(a_restore_brings_back_whether_a_chunk_was_leaving),
+        cmocka_unit_test(a_pending_request_follows_a_chunk_that_starts_or_stops_leaving),
         cmocka_unit_test(no_chunk_stays_leaving_in_a_grid_that_does_not_stream),
         cmocka_unit_test(a_wall_blocks_walking_whatever_its_top),
     };

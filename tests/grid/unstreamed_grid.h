@@ -1,6 +1,6 @@
 // A grid that does not stream, on a host that counts its memory.
-#ifndef TESTS_GRID_PLAIN_GRID_H
-#define TESTS_GRID_PLAIN_GRID_H
+#ifndef TESTS_GRID_UNSTREAMED_GRID_H
+#define TESTS_GRID_UNSTREAMED_GRID_H
 
 #include "support/support.h"
 
@@ -20,6 +20,7 @@ static inline gsys_grid *make_grid(uint32_t edge, const gsys_grid_rect *bounds) 
 }
 
 static inline void finish(gsys_grid *grid) {
+    validate(gsys_grid_instance(grid));
     require(gsys_grid_memory(grid) == host.live_bytes);
     assert_ok(gsys_grid_destroy(grid));
     test_host_finish(&host);

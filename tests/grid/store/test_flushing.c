@@ -1,5 +1,4 @@
-// What the next grid on a store starts from: after a quit, after a trial of another world, and with
-// obstacles.
+// What the next grid on a store starts from: after quitting, after trying another world, and with obstacles.
 #include "grid/town_world.h"
 
 static void start_with_flush(int64_t size) {
@@ -10,7 +9,7 @@ static void start_with_flush(int64_t size) {
 }
 
 static bool continues(void) {
-    return summary_of(world.grid).continues_store;
+    return grid_status_of(world.grid).continues_store;
 }
 
 // ---- Quitting ----
@@ -21,7 +20,7 @@ TEST(destroying_a_grid_keeps_edits_that_are_loaded_or_unloaded) {
         walk_to(0);
         walk_to(0);
         build(7);
-        if (round % 2) walk_to(FAR); // under the runner, the write has not ended
+        if (round % 2) walk_to(FAR); // with the runner, the write has not ended
         assert_ok(quit());
         require(town_after_restart() == 7);
         finish();
@@ -78,7 +77,7 @@ TEST(a_grid_that_changed_nothing_writes_nothing) {
     finish();
 }
 
-TEST(a_quit_that_cannot_flush_frees_the_grid_and_says_so) {
+TEST(a_quit_that_cannot_flush_frees_the_grid_and_reports_the_error) {
     start_with_flush(1);
     build(2);
     world.store->is_full = true;
@@ -128,7 +127,7 @@ TEST(trying_an_old_slot_replaces_nothing_until_it_is_flushed) {
         build(2);
         town_save old = save_town();
         build(3);
-        // It is old beside a flush, or beside another save.
+        // A later flush, or a later save, makes the slot an old one.
         if (round % 3 == 0) assert_ok(gsys_grid_flush(world.grid, NULL));
         if (round % 3 == 1) assert_ok(quit());
         if (round % 3 == 2) free(save_town().bytes);
@@ -175,7 +174,7 @@ static void require_slot_continues(town_save slot) {
     finish();
 }
 
-TEST(the_newest_slot_continues_the_world_after_a_crash_though_it_needs_no_mark) {
+TEST(the_newest_slot_continues_the_world_after_a_crash_though_it_needs_no_reference) {
     for (uint32_t round = 0; round < 2; round++) {
         start(DEFAULTS);
         walk_to(0);
@@ -188,7 +187,7 @@ TEST(the_newest_slot_continues_the_world_after_a_crash_though_it_needs_no_mark) 
         town_save old = save_town();
         build(2);
         town_save newest = save_town();
-        world.store->is_full = true; // so that nothing is written on leaving
+        world.store->is_full = true; // so that nothing is written on closing
         assert_ok(reopen(DEFAULTS));
         world.store->is_full = false;
         assert_ok(load_town(old));
@@ -198,7 +197,7 @@ TEST(the_newest_slot_continues_the_world_after_a_crash_though_it_needs_no_mark) 
     }
 }
 
-TEST(frequent_saves_that_need_no_mark_are_logged_on_leaving) {
+TEST(frequent_saves_that_need_no_reference_are_logged_on_closing) {
     start(DEFAULTS);
     walk_to(0);
     for (int64_t size = 1; size < 40; size++) {
@@ -210,7 +209,7 @@ TEST(frequent_saves_that_need_no_mark_are_logged_on_leaving) {
     require_slot_continues(save_town());
 }
 
-TEST(a_save_that_needs_no_mark_is_good_on_a_full_disk) {
+TEST(a_save_that_needs_no_reference_is_good_on_a_full_disk) {
     start(DEFAULTS);
     walk_to(0);
     build(1);
@@ -323,8 +322,8 @@ TEST(every_kind_of_flush_keeps_obstacles_and_their_handles) {
         gsys_grid_box box;
         uint32_t total;
         start(DEFAULTS);
-        gsys_grid_obstacle razed = add(house), kept[2] = {add(house), add(tower)};
-        assert_ok(gsys_grid_remove_obstacle(world.grid, razed));
+        gsys_grid_obstacle removed = add(house), kept[2] = {add(house), add(tower)};
+        assert_ok(gsys_grid_remove_obstacle(world.grid, removed));
         assert_ok(round == 0   ? gsys_grid_flush(world.grid, NULL)
                   : round == 1 ? gsys_grid_begin_flush(world.grid)
                                : quit());
@@ -336,14 +335,14 @@ TEST(every_kind_of_flush_keeps_obstacles_and_their_handles) {
         assert_memory_equal(&box, &tower, sizeof box);
         walk_to(0);
         require(cell_value(world.grid, GSYS_GRID_HEIGHT, 1, 1) == 30);
-        require(add((gsys_grid_box){{9, 9, 9, 9}, 1, 0, 0}) != razed);
+        require(add((gsys_grid_box){{9, 9, 9, 9}, 1, 0, 0}) != removed);
         assert_ok(reopen(DESC(.flags = GSYS_GRID_NEW_WORLD)));
         require(count_obstacles() == 0);
         finish();
     }
 }
 
-TEST(a_razed_obstacle_stays_razed_and_an_unflushed_one_is_not_kept) {
+TEST(a_removed_obstacle_stays_removed_and_an_unflushed_one_is_not_kept) {
     start(DEFAULTS);
     gsys_grid_obstacle only = add(house);
     assert_ok(gsys_grid_flush(world.grid, NULL));
@@ -372,7 +371,7 @@ TEST(a_host_that_adds_its_buildings_again_gets_no_duplicates) {
         require(add(house) == first[0] && count_obstacles() == 4);
         require(gsys_grid_obstacle_info(world.grid, first[3], &found) == GSYS_OK && found.id == renamed.id);
     }
-    add(house); // each stands for one addition only
+    add(house); // each obstacle from the flush is matched only once
     require(count_obstacles() == 5);
     finish();
 }
@@ -399,7 +398,7 @@ TEST(which_obstacles_were_added_again_is_saved_and_rolled_back) {
     finish();
 }
 
-TEST(a_stored_obstacle_beyond_the_bounds_is_not_lost_unasked) {
+TEST(a_stored_obstacle_beyond_the_bounds_is_not_silently_lost) {
     start(DEFAULTS);
     add(tower);
     assert_ok(quit());
@@ -414,24 +413,24 @@ int main(void) {
         cmocka_unit_test(discarding_a_grid_leaves_the_last_flush),
         cmocka_unit_test(the_flush_that_a_quit_replaces_is_kept_until_the_next_such_quit),
         cmocka_unit_test(a_grid_that_changed_nothing_writes_nothing),
-        cmocka_unit_test(a_quit_that_cannot_flush_frees_the_grid_and_says_so),
+        cmocka_unit_test(a_quit_that_cannot_flush_frees_the_grid_and_reports_the_error),
         cmocka_unit_test(trying_a_new_world_replaces_nothing_until_it_is_flushed),
         cmocka_unit_test(the_first_world_of_a_store_is_flushed_though_it_is_new),
         cmocka_unit_test(trying_an_old_slot_replaces_nothing_until_it_is_flushed),
         cmocka_unit_test(the_newest_slot_continues_the_world),
-        cmocka_unit_test(the_newest_slot_continues_the_world_after_a_crash_though_it_needs_no_mark),
-        cmocka_unit_test(frequent_saves_that_need_no_mark_are_logged_on_leaving),
-        cmocka_unit_test(a_save_that_needs_no_mark_is_good_on_a_full_disk),
+        cmocka_unit_test(the_newest_slot_continues_the_world_after_a_crash_though_it_needs_no_reference),
+        cmocka_unit_test(frequent_saves_that_need_no_reference_are_logged_on_closing),
+        cmocka_unit_test(a_save_that_needs_no_reference_is_good_on_a_full_disk),
         cmocka_unit_test(only_edits_between_a_save_and_a_quit_make_the_slot_old),
         cmocka_unit_test(an_obstacle_added_between_a_save_and_a_quit_makes_the_slot_old),
         cmocka_unit_test(a_slot_of_another_world_continues_once_that_world_is_flushed_as_it_was_saved),
         cmocka_unit_test(an_old_slot_saved_during_a_flush_does_not_undo_a_later_one),
         cmocka_unit_test(a_quit_after_a_rollback_across_a_flush_keeps_what_was_played_last),
         cmocka_unit_test(every_kind_of_flush_keeps_obstacles_and_their_handles),
-        cmocka_unit_test(a_razed_obstacle_stays_razed_and_an_unflushed_one_is_not_kept),
+        cmocka_unit_test(a_removed_obstacle_stays_removed_and_an_unflushed_one_is_not_kept),
         cmocka_unit_test(a_host_that_adds_its_buildings_again_gets_no_duplicates),
         cmocka_unit_test(which_obstacles_were_added_again_is_saved_and_rolled_back),
-        cmocka_unit_test(a_stored_obstacle_beyond_the_bounds_is_not_lost_unasked),
+        cmocka_unit_test(a_stored_obstacle_beyond_the_bounds_is_not_silently_lost),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,85 @@
+// Tracks what has changed, for four readers:
+//   - the host, which gets one GSYS_GRID_EVENT_CHANGED for each entry of `changed_chunks` at the next update;
+//   - pathfinding, which reads the journal and the chunks' stamps;
+//   - the store, to which the dirty chunks are written;
+//   - gsys_grid_hash, which uses each chunk's cached hash while that is valid.
+#include "grid/store/record_format.h"
+
+#include "core/containers/introsort.h"
+
+void gsys_grid_rehash_chunk(gsys_grid *grid, uint32_t chunk_index) {
+    grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
+    chunk->hash = gsys_grid_hash_contents(grid, chunk_index);
+    chunk->flags |= GRID_CHUNK_HASH_VALID;
+}
+
+void gsys_grid_restamp_and_cache(gsys_grid *grid, uint32_t chunk_index) {
+    grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
+    chunk->stamp = grid->last_stamp;
+    gsys_grid_cache_chunk(grid, chunk_index);
+}
+
+static inline void add_to_changed_chunks(gsys_grid *grid, grid_chunk *chunk, uint32_t layers) {
+    chunk->stamp = grid->last_stamp;
+    if (!(chunk->flags & GRID_CHUNK_CHANGED))
+        gsys_array_push(&grid->state.changed_chunks, grid_pack_key(chunk->x, chunk->y));
+    chunk->flags |= GRID_CHUNK_CHANGED;
+    chunk->changed_layers |= layers;
+}
+
+void gsys_grid_record_generated_layers(gsys_grid *grid, uint32_t chunk_index, uint32_t layers) {
+    grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
+    chunk->flags &= ~(uint32_t)GRID_CHUNK_HASH_VALID;
+    add_to_changed_chunks(grid, chunk, layers);
+}
+
+void gsys_grid_record_edit(gsys_grid *grid, uint32_t chunk_index, uint32_t layers) {
+    grid_state *state = &grid->state;
+    grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
+    bool is_host_data = layers == 0;
+    if (is_host_data || (layers & ~GRID_DERIVED_LAYERS)) {
+        state->stream.edit_stamp = grid->last_stamp;
+        state->stream.dirty_count += !(chunk->flags & GRID_CHUNK_DIRTY);
+        chunk->flags |= GRID_CHUNK_DIRTY;
+        chunk->flags &= ~(uint32_t)(GRID_CHUNK_IN_PENDING_WRITE | GRID_CHUNK_HASH_VALID);
+    }
+    add_to_changed_chunks(grid, chunk, layers);
+}
+
+void gsys_grid_add_to_journal(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers) {
+    GSYS_ASSERT(grid_rect_is_valid(rect) && grid_rect_contains(grid->state.shape.bounds, rect));
+    grid->state.journal[grid->state.change_count++ % GRID_JOURNAL_SIZE] = (grid_change){rect, layers};
+}
+
+// Frees the buffers of those `layers` that edits have left with a single value.
+static void compact_chunk(gsys_grid *grid, uint32_t chunk_index, uint32_t layers) {
+    for (uint32_t remaining = layers & ~GRID_DERIVED_LAYERS; remaining; remaining &= remaining - 1) {
+        uint32_t layer = gsys_lowest_bit(remaining);
+        gsys_grid_compact_layer(grid, grid_raw_layer(grid, layer, chunk_index),
+                                grid->state.layers[layer].shift);
+    }
+    if (layers & GRID_DERIVED_LAYERS) gsys_grid_fit_height_buffers(grid, chunk_index);
+    gsys_grid_restamp_and_cache(grid, chunk_index);
+}
+
+gsys_result gsys_grid_report_changes(gsys_grid *grid) {
+    grid_state *state = &grid->state;
+    GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &state->pending_events, state->changed_chunks.count));
+    gsys_introsort_u64(state->changed_chunks.data, state->changed_chunks.count);
+    for (uint32_t i = 0; i < state->changed_chunks.count; i++) {
+        uint32_t chunk_index = grid_loaded_chunk(grid, state->changed_chunks.data[i]);
+        grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
+        if (chunk->changed_layers) {
+            gsys_grid_event event = {.kind = GSYS_GRID_EVENT_CHANGED,
+                                     .chunk = {chunk->x, chunk->y},
+                                     .layers = chunk->changed_layers};
+            gsys_array_push(&state->pending_events, event);
+        }
+        compact_chunk(grid, chunk_index, chunk->changed_layers);
+        if (!(chunk->flags & GRID_CHUNK_HASH_VALID)) gsys_grid_rehash_chunk(grid, chunk_index);
+        chunk->changed_layers = 0;
+        chunk->flags &= ~(uint32_t)GRID_CHUNK_CHANGED;
+    }
+    state->changed_chunks.count = 0;
+    return GSYS_OK;
+}
