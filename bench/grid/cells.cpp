@@ -1,4 +1,4 @@
-// Random cell reads against an unordered_map of chunks, and the memory that a cell takes.
+// Random cell reads and writes against an unordered_map of chunks, and the memory that a cell takes.
 #include "parts.hpp"
 
 #include <array>
@@ -65,9 +65,9 @@ void time_reads(const std::string &name, int32_t side, bench::bound limit = {}) 
         cell = {gsys_random_between(&random, -side / 2, side / 2 - 1),
                 gsys_random_between(&random, -side / 2, side / 2 - 1)};
 
-    std::vector<uint8_t> singly(read_count), together(read_count), theirs(read_count);
+    std::vector<uint8_t> read_singly(read_count), read_together(read_count), by_peer(read_count);
     auto by_get = [&] {
-        uint8_t *to = singly.data();
+        uint8_t *to = read_singly.data();
         const gsys_grid *world = grid;
         const uint32_t ground = layer;
         for (gsys_grid_cell cell : cells) {
@@ -77,16 +77,49 @@ void time_reads(const std::string &name, int32_t side, bench::bound limit = {}) 
         }
     };
     auto by_many = [&] {
-        bench::ok(gsys_grid_get_many(grid, layer, cells.data(), 0, read_count, together.data()));
+        bench::ok(gsys_grid_get_many(grid, layer, cells.data(), 0, read_count, read_together.data()));
     };
     auto by_map = [&] {
-        uint8_t *to = theirs.data();
+        uint8_t *to = by_peer.data();
         for (gsys_grid_cell cell : cells) *to++ = map.get(cell.x, cell.y);
     };
     auto times = bench::medians({warmed(by_get), warmed(by_many), warmed(by_map)}, 9);
-    bench::check(singly == theirs && together == theirs, "the cells differ");
+    bench::check(read_singly == by_peer && read_together == by_peer, "the cells differ");
     bench::versus(name, times[0] / read_count, times[2] / read_count, "unordered_map", limit);
     bench::versus(name + "-many", times[1] / read_count, times[2] / read_count, "unordered_map", limit);
+    gsys_grid_destroy(grid);
+}
+
+// The peer only stores each value. The grid also tracks the change for events, paths, saving and rollback.
+void time_writes(const std::string &name, int32_t side) {
+    if (!bench::wanted(name)) return;
+    uint32_t layer;
+    gsys_grid *grid = make_world(side, 64, &layer);
+    chunk_map<64> map;
+    gsys_random random;
+    gsys_random_seed(&random, 3, 0);
+    std::vector<gsys_grid_cell> cells(10000);
+    for (auto &cell : cells)
+        cell = {gsys_random_between(&random, -side / 2, side / 2 - 1),
+                gsys_random_between(&random, -side / 2, side / 2 - 1)};
+    uint8_t grid_value = 0, map_value = 0;
+    auto by_set = [&] {
+        grid_value++;
+        for (gsys_grid_cell cell : cells) gsys_grid_set(grid, layer, cell.x, cell.y, grid_value);
+    };
+    auto by_map = [&] {
+        map_value++;
+        for (gsys_grid_cell cell : cells)
+            map.chunks[map.key(cell.x, cell.y)][map.index(cell.x, cell.y)] = map_value;
+    };
+    auto times = bench::medians({warmed(by_set), warmed(by_map)}, 9);
+    for (gsys_grid_cell cell : cells) {
+        int64_t value;
+        bench::ok(gsys_grid_get(grid, layer, cell.x, cell.y, &value));
+        bench::check(value == map.get(cell.x, cell.y), "the cells differ");
+    }
+    auto count = static_cast<double>(cells.size());
+    bench::versus(name, times[0] / count, times[1] / count, "unordered_map");
     gsys_grid_destroy(grid);
 }
 
@@ -96,9 +129,9 @@ void report_memory(uint32_t edge) {
     constexpr int32_t side = 3200;
     uint32_t layer;
     gsys_grid *grid = make_world(side, edge, &layer);
-    auto report = [&](const char *suffix, const char *what) {
+    auto report = [&](const char *suffix, const char *description) {
         for (uint64_t tick = 0; tick < 2; tick++) bench::ok(gsys_grid_update(grid, 1, nullptr));
-        bench::row(name + suffix, static_cast<double>(gsys_grid_memory(grid)) / (side * side), what);
+        bench::row(name + suffix, static_cast<double>(gsys_grid_memory(grid)) / (side * side), description);
     };
     report("", "one byte-wide layer on flat ground");
     gsys_grid_rect all = {-side / 2, -side / 2, side / 2 - 1, side / 2 - 1};
@@ -121,5 +154,6 @@ void bench_cells() {
     time_reads<10>("grid/reads-2048-edge-10", 2048, bench::at_least(2));
     time_reads<100>("grid/reads-2048-edge-100", 2048, bench::at_least(2));
     time_reads<64>("grid/reads-8192-edge-64", 8192);
+    time_writes("grid/writes-256", 256);
     for (uint32_t edge : {10u, 64u}) report_memory(edge);
 }

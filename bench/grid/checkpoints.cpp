@@ -60,11 +60,11 @@ struct hills {
         bench::ok(gsys_grid_update(grid, 0, nullptr));
     }
 
-    // Any question brings the paths' caches up to date.
-    void ask() {
+    // Any query brings the paths' caches up to date.
+    void query_paths() {
         gsys_grid_cell cell = {0, 0};
-        uint32_t good;
-        bench::ok(gsys_paths_check(paths, profile, &cell, 0, 1, &good));
+        uint32_t valid_count;
+        bench::ok(gsys_paths_check(paths, profile, &cell, 0, 1, &valid_count));
     }
 };
 
@@ -78,9 +78,9 @@ void time_checkpoints(int32_t side) {
     uint64_t hash = 0;
     auto take = [&] { bench::ok(gsys_checkpoint_take(checkpoint, &part, 1)); };
     auto restore = [&] { bench::ok(gsys_checkpoint_restore(checkpoint)); };
-    auto restore_and_ask = [&] {
+    auto restore_and_query = [&] {
         restore();
-        world.ask();
+        world.query_paths();
     };
     auto after_edits = [&](const std::function<void()> &work) -> std::function<double()> {
         return [&world, &hash, &take, work] {
@@ -89,7 +89,7 @@ void time_checkpoints(int32_t side) {
             hash = gsys_grid_hash(world.grid);
             for (int round = 0; round < rounds; round++) {
                 world.edit();
-                world.ask();
+                world.query_paths();
                 time += bench::seconds(work);
             }
             return time / rounds;
@@ -103,7 +103,7 @@ void time_checkpoints(int32_t side) {
         });
     };
     auto times =
-        bench::medians({after_edits(take), after_edits(restore), after_edits(restore_and_ask), by_memcpy});
+        bench::medians({after_edits(take), after_edits(restore), after_edits(restore_and_query), by_memcpy});
     bench::check(gsys_grid_hash(world.grid) == hash, "the restored grid differs");
     bench::versus(name + "-take", times[0], times[3], "memcpy of the grid");
     bench::versus(name + "-restore", times[1], times[3], "memcpy of the grid");

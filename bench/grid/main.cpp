@@ -1,9 +1,9 @@
-// The grid beside its peers: sight, cell reads, checkpoints, storage and paths.
+// The grid beside its peers: sight, cell reads and writes, checkpoints, streaming, storage and paths.
 #include "parts.hpp"
 
 namespace {
 
-uint32_t scatter(int32_t x, int32_t y, uint32_t seed) {
+uint32_t hash_cell(int32_t x, int32_t y, uint32_t seed) {
     uint64_t mixed =
         (uint64_t{static_cast<uint32_t>(y)} << 32 | static_cast<uint32_t>(x)) + seed * 0x9E3779B97F4A7C15u;
     mixed = (mixed ^ mixed >> 30) * 0xBF58476D1CE4E5B9u;
@@ -14,7 +14,7 @@ uint32_t scatter(int32_t x, int32_t y, uint32_t seed) {
 // Smooth value noise from 0 to 1, with features 2^scale cells across.
 double noise(int32_t x, int32_t y, uint32_t scale) {
     auto corner = [&](int32_t right, int32_t up) {
-        return scatter((x >> scale) + right, (y >> scale) + up, scale) / 4294967296.0;
+        return hash_cell((x >> scale) + right, (y >> scale) + up, scale) / 4294967296.0;
     };
     auto ease = [&](int32_t along) {
         double t = (along & ((1 << scale) - 1)) / static_cast<double>(1 << scale);
@@ -32,13 +32,14 @@ int16_t hill_height(int32_t x, int32_t y) {
 }
 
 uint8_t ground_kind(int32_t x, int32_t y) {
-    return scatter(x, y, 0) % 50 == 0 ? 7 : static_cast<uint8_t>(6 * noise(x, y, 4));
+    return hash_cell(x, y, 0) % 50 == 0 ? 7 : static_cast<uint8_t>(6 * noise(x, y, 4));
 }
 
 int main() {
     bench_sight();
     bench_cells();
     bench_checkpoints();
+    bench_streaming();
     bench_storage();
     bench_paths();
 }

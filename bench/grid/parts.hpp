@@ -8,6 +8,7 @@
 void bench_sight();
 void bench_cells();
 void bench_checkpoints();
+void bench_streaming();
 void bench_storage();
 void bench_paths();
 
@@ -18,7 +19,8 @@ int16_t hill_height(int32_t x, int32_t y);
 // Ground in patches of a few kinds, with scattered rocks.
 uint8_t ground_kind(int32_t x, int32_t y);
 
-// A contender that first runs untimed, so that it finds its own data in the caches and not the last one's.
+// Wraps work so that it runs once untimed and then once timed. The processor's caches then hold its own data,
+// and not that of the work timed before it.
 template <class Work>
 std::function<double()> warmed(Work work) {
     return [work] {

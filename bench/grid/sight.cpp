@@ -1,5 +1,4 @@
-// Lines of sight and fields of view on hills with buildings, against a walk over a flat array of cached
-// heights.
+// Lines of sight and fields of view on hills with buildings, against a DDA over a flat array of heights.
 #include "parts.hpp"
 
 #include <gsys/grid_sight.h>
@@ -20,44 +19,49 @@ struct flat_heights {
 
     // Counts the steps before one whose cell, or the first cell of whose corner, may be above the line.
     // As a function of its own, the loop keeps all that it needs in registers.
-    [[gnu::noinline]] static int64_t clear_steps(const int16_t *at, int64_t most, int64_t ahead,
-                                                 int64_t aside, int64_t offset, int64_t slope, int64_t z,
-                                                 int64_t climb) {
-        int64_t left = most, cell = (offset >> 40) * aside;
-        for (; left > 0 && at[cell] <= z >> 32; left--, at += ahead, z += climb) {
+    [[gnu::noinline]] static int64_t clear_steps(const int16_t *column, int64_t max_steps,
+                                                 int64_t major_stride, int64_t minor_stride, int64_t offset,
+                                                 int64_t slope, int64_t z, int64_t z_slope) {
+        int64_t remaining = max_steps, cell = (offset >> 40) * minor_stride;
+        for (; remaining > 0 && column[cell] <= z >> 32; remaining--, column += major_stride, z += z_slope) {
             offset += slope;
-            cell = (offset >> 40) * aside;
-            if (at[cell] > z >> 32) break;
+            cell = (offset >> 40) * minor_stride;
+            if (column[cell] > z >> 32) break;
         }
-        return most - left;
+        return max_steps - remaining;
     }
 
-    gsys_grid_sight look(const gsys_grid_point &from, const gsys_grid_point &to) const {
-        const int16_t *at = &heights[static_cast<size_t>(from.y * stride + from.x)];
+    gsys_grid_sight trace(const gsys_grid_point &from, const gsys_grid_point &to) const {
+        const int16_t *column = &heights[static_cast<size_t>(from.y * stride + from.x)];
         int64_t dx = to.x - from.x, dy = to.y - from.y, steps = std::max(std::abs(dx), std::abs(dy));
-        int64_t start = *at + from.height, rise = at[dy * stride + dx] + to.height - start;
+        int64_t start = *column + from.height, rise = column[dy * stride + dx] + to.height - start;
         if (steps == 0) return {GSYS_GRID_VISIBLE, {to.x, to.y}};
-        bool along_x = std::abs(dx) == steps;
-        int64_t sign = (along_x ? dx : dy) < 0 ? -1 : 1, turn = (along_x ? dy : dx) < 0 ? -1 : 1;
-        int64_t ahead = along_x ? sign : sign * stride, aside = along_x ? turn * stride : turn;
-        int64_t slope = std::abs(along_x ? dy : dx) * (int64_t{1} << 40) / steps + 1,
-                climb = rise * (int64_t{1} << 32) / steps + 1;
+        bool is_x_major = std::abs(dx) == steps;
+        int64_t major_sign = (is_x_major ? dx : dy) < 0 ? -1 : 1,
+                minor_sign = (is_x_major ? dy : dx) < 0 ? -1 : 1;
+        int64_t major_stride = is_x_major ? major_sign : major_sign * stride,
+                minor_stride = is_x_major ? minor_sign * stride : minor_sign;
+        int64_t slope = std::abs(is_x_major ? dy : dx) * (int64_t{1} << 40) / steps + 1,
+                z_slope = rise * (int64_t{1} << 32) / steps + 1;
         auto blocked = [&](int64_t step, int64_t row) -> gsys_grid_sight {
-            auto major = static_cast<int32_t>(step * sign), minor = static_cast<int32_t>(row * turn);
+            auto major = static_cast<int32_t>(step * major_sign),
+                 minor = static_cast<int32_t>(row * minor_sign);
             return {GSYS_GRID_BLOCKED,
-                    {from.x + (along_x ? major : minor), from.y + (along_x ? minor : major)}};
+                    {from.x + (is_x_major ? major : minor), from.y + (is_x_major ? minor : major)}};
         };
-        const int64_t half = (climb + 1) >> 1, dip = std::min<int64_t>(half, 0);
+        const int64_t half = (z_slope + 1) >> 1, dip = std::min<int64_t>(half, 0);
         int64_t offset = int64_t{1} << 39, z = start * (int64_t{1} << 32);
-        for (int64_t i = 0;; i++, at += ahead, offset += slope, z += climb) {
-            int64_t clear = clear_steps(at, steps - i, ahead, aside, offset, slope, z + dip, climb);
+        for (int64_t i = 0;; i++, column += major_stride, offset += slope, z += z_slope) {
+            int64_t clear =
+                clear_steps(column, steps - i, major_stride, minor_stride, offset, slope, z + dip, z_slope);
             if (i + clear == steps) return {GSYS_GRID_VISIBLE, {to.x, to.y}};
-            i += clear, at += clear * ahead, offset += clear * slope, z += clear * climb;
+            i += clear, column += clear * major_stride, offset += clear * slope, z += clear * z_slope;
             int64_t row = offset >> 40, next = (offset + slope) >> 40, corner = (z + half) >> 32;
             int64_t before = row - ((offset & ((int64_t{1} << 40) - 1)) < 1 << 20); // differs if it is midway
-            if (i > 0 && std::min(at[row * aside], at[before * aside]) > z >> 32)
-                return blocked(i, turn > 0 ? row : before);
-            if (next != before && std::min(at[next * aside], at[ahead + before * aside]) > corner)
+            if (i > 0 && std::min(column[row * minor_stride], column[before * minor_stride]) > z >> 32)
+                return blocked(i, minor_sign > 0 ? row : before);
+            if (next != before &&
+                std::min(column[next * minor_stride], column[major_stride + before * minor_stride]) > corner)
                 return blocked(i, next);
         }
     }
@@ -101,14 +105,14 @@ struct landscape {
 
     // Rays of `length` steps, in every direction.
     std::vector<gsys_grid_ray> rays(int32_t length, int32_t eye, int32_t target) {
-        std::vector<gsys_grid_ray> made(ray_count);
-        for (auto &ray : made) {
+        std::vector<gsys_grid_ray> result(ray_count);
+        for (auto &ray : result) {
             int32_t x = between(length, side - 1 - length), y = between(length, side - 1 - length);
             int32_t dx = between(0, 1) ? length : -length, dy = between(-length, length);
             if (between(0, 1)) std::swap(dx, dy);
             ray = {{x, y, eye, 0}, {x + dx, y + dy, target, 0}};
         }
-        return made;
+        return result;
     }
 
     double set_up_seconds = 0;
@@ -117,27 +121,27 @@ struct landscape {
 void time_rays(landscape &land, const std::string &name, const std::vector<gsys_grid_ray> &rays,
                bench::bound limit = {}) {
     if (!bench::wanted(name)) return;
-    std::vector<gsys_grid_sight> ours(rays.size()), batched(rays.size()), theirs(rays.size());
+    std::vector<gsys_grid_sight> by_grid(rays.size()), batched(rays.size()), by_peer(rays.size());
     auto by_gsys = [&] {
         for (size_t i = 0; i < rays.size(); i++)
-            gsys_grid_line_of_sight(land.grid, &rays[i].from, &rays[i].to, &ours[i]);
+            gsys_grid_line_of_sight(land.grid, &rays[i].from, &rays[i].to, &by_grid[i]);
     };
-    auto by_walk = [&] {
-        for (size_t i = 0; i < rays.size(); i++) theirs[i] = land.flat.look(rays[i].from, rays[i].to);
+    auto by_flat_array = [&] {
+        for (size_t i = 0; i < rays.size(); i++) by_peer[i] = land.flat.trace(rays[i].from, rays[i].to);
     };
     auto by_many = [&] {
         bench::ok(
             gsys_grid_line_of_sight_many(land.grid, rays.data(), 0, ray_count, batched.data(), nullptr));
     };
-    auto times = bench::medians({warmed(by_gsys), warmed(by_walk), warmed(by_many)}, 7);
-    bench::check(std::memcmp(ours.data(), batched.data(), ray_count * sizeof ours[0]) == 0,
+    auto times = bench::medians({warmed(by_gsys), warmed(by_flat_array), warmed(by_many)}, 7);
+    bench::check(std::memcmp(by_grid.data(), batched.data(), ray_count * sizeof by_grid[0]) == 0,
                  "the batch differs");
     size_t clear = 0;
     for (size_t i = 0; i < rays.size(); i++) {
-        bench::check(ours[i].answer == theirs[i].answer && ours[i].cell.x == theirs[i].cell.x &&
-                         ours[i].cell.y == theirs[i].cell.y,
+        bench::check(by_grid[i].answer == by_peer[i].answer && by_grid[i].cell.x == by_peer[i].cell.x &&
+                         by_grid[i].cell.y == by_peer[i].cell.y,
                      "the sights differ");
-        clear += ours[i].answer == GSYS_GRID_VISIBLE;
+        clear += by_grid[i].answer == GSYS_GRID_VISIBLE;
     }
     std::string peer = "(" + std::to_string(100 * clear / rays.size()) + "% clear) cell walk";
     bench::versus(name, times[0] / ray_count, times[1] / ray_count, peer, limit);
@@ -149,26 +153,26 @@ void time_views(landscape &land, const std::string &name, int32_t radius) {
     std::vector<gsys_grid_ray> viewers = land.rays(radius, 18, 18);
     viewers.resize(static_cast<size_t>(4000 / radius));
     const size_t area = static_cast<size_t>(2 * radius + 1) * static_cast<size_t>(2 * radius + 1);
-    std::vector<uint8_t> ours(area * viewers.size()), theirs(ours.size());
+    std::vector<uint8_t> by_grid(area * viewers.size()), by_peer(by_grid.size());
     auto by_gsys = [&] {
         for (size_t i = 0; i < viewers.size(); i++) {
             bench::ok(gsys_grid_field_of_view(land.grid, &viewers[i].from, static_cast<uint32_t>(radius), 18,
-                                              &ours[i * area], area));
+                                              &by_grid[i * area], area));
         }
     };
-    auto by_walk = [&] {
-        uint8_t *out = theirs.data();
+    auto by_flat_array = [&] {
+        uint8_t *out = by_peer.data();
         for (const auto &[from, unused] : viewers) {
             for (int32_t y = -radius; y <= radius; y++) {
                 for (int32_t x = -radius; x <= radius; x++) {
                     *out++ = x * x + y * y <= radius * radius &&
-                             land.flat.look(from, {from.x + x, from.y + y, 18, 0}).answer;
+                             land.flat.trace(from, {from.x + x, from.y + y, 18, 0}).answer;
                 }
             }
         }
     };
-    auto times = bench::medians({warmed(by_gsys), warmed(by_walk)});
-    bench::check(ours == theirs, "the fields of view differ");
+    auto times = bench::medians({warmed(by_gsys), warmed(by_flat_array)});
+    bench::check(by_grid == by_peer, "the fields of view differ");
     auto count = static_cast<double>(viewers.size());
     bench::versus(name, times[0] / count, times[1] / count, "a walk to each cell");
 }
