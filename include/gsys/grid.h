@@ -1,13 +1,18 @@
-// The grid: a game's map as layers of cells, kept in square chunks that can stream in and out.
+// A tile map for a game's world: layers of cells, terrain heights and obstacles. The cells are kept in square
+// chunks, which can be streamed in and out for an open world that is larger than memory.
 //
-// Cells have any 32-bit coordinates. A chunk is either loaded or not, and every query tells which.
+// Cells have any 32-bit coordinates. Which chunks are loaded depends on the grid's descriptor:
 //
-//   With bounds, and no store or generator    Every chunk is loaded, from creation on.
-//   With none of the three                    A chunk comes into being when it is first written to.
-//   With a store or a generator               Chunks load around foci and pins, and unload elsewhere.
+//   Bounds, and no store or generator    Every chunk is loaded, from creation on.
+//   No bounds, store or generator        A chunk is created when it is first written to.
+//   A store or a generator               Chunks load around foci and pins (see Streaming), and unload
+//   elsewhere.
 //
-// A cell outside the bounds gives GSYS_ERR_ARGUMENT, and one that is not loaded GSYS_ERR_NOT_LOADED.
-// Edits take effect at once. See also grid_sight.h, grid_path.h and grid_store.h.
+// A cell outside the bounds gives GSYS_ERR_ARGUMENT, and a cell that is not loaded gives GSYS_ERR_NOT_LOADED.
+// Edits take effect at once.
+//
+// See also grid_sight.h for line of sight and field of view, grid_path.h for pathfinding, and grid_store.h
+// for keeping chunks on disk.
 #ifndef GSYS_GRID_H
 #define GSYS_GRID_H
 
@@ -24,26 +29,28 @@ typedef struct gsys_grid_cell {
     int32_t x, y;
 } gsys_grid_cell;
 
-/// The cells from (x0, y0) to (x1, y1), both included. x0 <= x1 and y0 <= y1. This struct never grows.
+/// The cells from (x0, y0) to (x1, y1), inclusive. It must have x0 <= x1 and y0 <= y1. This struct never
+/// grows.
 typedef struct gsys_grid_rect {
     int32_t x0, y0, x1, y1;
 } gsys_grid_rect;
 
 #define GSYS_GRID_MIN_EDGE 4
 #define GSYS_GRID_MAX_EDGE 256
-#define GSYS_GRID_MAX_LAYERS 32        ///< Counting the three that every grid has.
+#define GSYS_GRID_MAX_LAYERS 32        ///< Including the three built-in layers.
 #define GSYS_GRID_MAX_CHUNKS 4194304   ///< Loaded at once, or covered by one rectangle.
-#define GSYS_GRID_MAX_DATA 67108864    ///< The host's bytes in one chunk.
+#define GSYS_GRID_MAX_DATA 67108864    ///< Bytes of the host's data in one chunk.
 #define GSYS_GRID_MAX_FOCUS_CHUNKS 256 ///< A focus's radius, and half a pin's side, in chunks.
 
 // ---- The instance ----
 
-/// Fills a chunk that the store does not have. `cells[layer]` is that layer's `edge * edge` values, row by
-/// row from cell (chunk_x * edge, chunk_y * edge), set to the default; it is NULL for the height and the
-/// steepness. It may run on any worker, and must give the same cells every time. A failure is tried
-/// again later.
+/// The host's procedural generator, which fills a chunk that the store does not have. `cells[layer]` points
+/// to that layer's `edge * edge` values, row by row from cell (chunk_x * edge, chunk_y * edge), already set
+/// to the layer's default. It is NULL for the height and steepness layers. The function may run on any
+/// worker, and must produce the same cells every time. If it fails, it is called again later.
 ///
-/// It is also called for a stored, saved or loaded chunk that lacks a layer. Only that layer is then taken.
+/// It is also called when a stored, saved or loaded chunk lacks a layer. Only that layer of its output is
+/// used.
 typedef gsys_result gsys_grid_generate_fn(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
                                           void *const *cells);
 
@@ -53,54 +60,58 @@ typedef struct gsys_grid_runner gsys_grid_runner;
 
 enum {
     GSYS_GRID_LOCKSTEP = 1,        ///< Use `lockstep_delay` as given, even if it is 0 or there is no runner.
-    GSYS_GRID_STORE_GENERATED = 2, ///< Store generated chunks, changed or not.
-    GSYS_GRID_NEW_WORLD = 4,       ///< Start with no stored chunks, and not from the store's last flush.
-    /// Load a stored chunk without the layers that this grid does not define, so that storing it again loses
-    /// them. By default such a chunk fails to load, with GSYS_ERR_INVALID.
+    GSYS_GRID_STORE_GENERATED = 2, ///< Store generated chunks even if they have not changed.
+    GSYS_GRID_NEW_WORLD = 4,       ///< Start an empty world, and not from the store's last flush.
+    /// If a stored chunk has layers that this grid does not define, load it without them. They are lost when
+    /// the chunk is stored again. By default such a chunk fails to load, with GSYS_ERR_INVALID.
     GSYS_GRID_DROP_UNKNOWN_LAYERS = 8,
-    /// Take each read and write when the runner has finished it, so that an update never waits. The tick at
-    /// which a chunk arrives then differs from run to run. Not with GSYS_GRID_LOCKSTEP.
+    /// Complete each read and write whenever the runner finishes it, so that an update never waits. The tick
+    /// at which a chunk loads then differs from run to run. It cannot be combined with GSYS_GRID_LOCKSTEP.
     GSYS_GRID_WHEN_READY = 16,
-    /// Start from the flush that gsys_grid_destroy last replaced. Fails with GSYS_ERR_NOT_FOUND if there is
-    /// none. Not with GSYS_GRID_NEW_WORLD.
+    /// Start from the flush that gsys_grid_destroy last replaced. Creation fails with GSYS_ERR_NOT_FOUND if
+    /// there is none. It cannot be combined with GSYS_GRID_NEW_WORLD.
     GSYS_GRID_PREVIOUS_FLUSH = 32
 };
 
-#define GSYS_GRID_RUNNER_DELAY 8 ///< The default `lockstep_delay` under a runner.
+#define GSYS_GRID_RUNNER_DELAY 8 ///< The default `lockstep_delay` with a runner.
 
 typedef struct gsys_grid_desc {
     uint32_t size;
-    uint32_t flags;           ///< GSYS_GRID_LOCKSTEP and the like.
-    uint32_t chunk_edge;      ///< In cells, from 4 to 256. Default: 64.
-    uint32_t chunks_per_tick; ///< How many may start to load, and how many to leave, in a tick. Default: 16.
-    /// Under a runner, each load and write ends this many ticks after it began, and the update waits for the
-    /// store if need be. Default: GSYS_GRID_RUNNER_DELAY. Without a runner there is no delay.
+    uint32_t flags;      ///< Any of the flags above, such as GSYS_GRID_LOCKSTEP.
+    uint32_t chunk_edge; ///< In cells, from 4 to 256. Default: 64.
+    /// In one tick, at most this many chunks start to load, and at most this many start to leave.
+    /// Default: 16.
+    uint32_t chunks_per_tick;
+    /// With a runner, each load and each write completes this many ticks after it began, and that tick's
+    /// update waits for the store if necessary. This keeps streaming deterministic. Default:
+    /// GSYS_GRID_RUNNER_DELAY. Without a runner there is no delay, unless GSYS_GRID_LOCKSTEP is set.
     uint32_t lockstep_delay;
     uint32_t reserved;
-    /// Streaming keeps the loaded chunks within this many bytes, counting each as if no layer were all one
-    /// value, so that no edit of cells can pass it. Default: no limit.
+    /// Streaming keeps the loaded chunks within this many bytes. Each chunk counts at its full, uncompressed
+    /// size, so editing cells can never exceed the limit. Default: no limit.
     uint64_t memory_limit;
     double cell_size;          ///< In world units. Default: 1.
-    double origin_x, origin_y; ///< Where the low corner of cell (0, 0) lies in the world.
+    double origin_x, origin_y; ///< The world position of the low corner of cell (0, 0).
     const gsys_host *host;
     const gsys_grid_rect *bounds;    ///< Default: none.
-    const gsys_grid_store *store;    ///< Default: none, so changed chunks stay loaded.
-    const gsys_grid_runner *runner;  ///< Default: the store is called on the calling thread.
+    const gsys_grid_store *store;    ///< Keeps unloaded chunks. Default: none; changed chunks stay loaded.
+    const gsys_grid_runner *runner;  ///< Runs storage I/O on another thread. Default: the calling thread.
     gsys_grid_generate_fn *generate; ///< Default: a new chunk holds the layers' defaults.
-    void *user;                      ///< For `generate`.
+    void *user;                      ///< Passed to `generate`.
 } gsys_grid_desc;
 
-/// With a store, this reads its catalogue and the last flush's obstacles, and can fail as the store does. It
-/// fails with GSYS_ERR_INVALID if the flush has another chunk edge, or an obstacle beyond the bounds. The
-/// host's log is told the cause.
+/// With a store, this reads the store's index and the obstacles of its last flush, and returns any error from
+/// the store. It fails with GSYS_ERR_INVALID if that flush has a different chunk edge, or an obstacle beyond
+/// the bounds. The cause is written to the host's log.
 GSYS_API gsys_result gsys_grid_create(const gsys_grid_desc *desc, gsys_grid **grid);
 
-/// Flushes a grid that continues its store's world (see grid_store.h), and frees it. The store keeps the
-/// flush that this replaces. If flushing fails, the grid is freed all the same, the failure is returned, and
-/// the host's log is told the cause. gsys_grid_discard frees a grid without flushing it.
+/// Frees a grid. If the grid continues its store's world (see grid_store.h), its changes are first flushed to
+/// the store, which also keeps the flush that this one replaces. If flushing fails, the grid is still freed,
+/// the error is returned, and its cause is written to the host's log. gsys_grid_discard frees a grid without
+/// flushing.
 GSYS_API gsys_result gsys_grid_destroy(gsys_grid *grid);
 
-/// Makes room for this many loaded chunks, with cells in every layer defined so far.
+/// Reserves memory for this many loaded chunks, with full cells in every layer that is defined so far.
 GSYS_API gsys_result gsys_grid_reserve(gsys_grid *grid, uint32_t chunk_count);
 
 GSYS_API uint64_t gsys_grid_memory(const gsys_grid *grid);
@@ -111,11 +122,11 @@ typedef struct gsys_grid_status {
     uint32_t layer_count;
     uint32_t loaded_chunks;
     uint32_t unstored_chunks; ///< Loaded, and changed since they were last stored.
-    uint32_t missing_chunks;  ///< Wanted by a focus or a pin, and not loaded, as of the last update.
-    gsys_grid_rect bounds;    ///< Every cell, in a grid without bounds.
-    uint64_t charged_bytes;   ///< What counts against the memory limit.
-    uint64_t sight_tests;     ///< How often updates have tested a watch. It is not saved.
-    uint32_t continues_store; ///< Whether gsys_grid_destroy would flush it. It is not saved.
+    uint32_t missing_chunks;  ///< Needed by a focus or a pin but not loaded, as of the last update.
+    gsys_grid_rect bounds;    ///< The whole 32-bit range, in a grid without bounds.
+    uint64_t charged_bytes;   ///< The bytes that count against the memory limit.
+    uint64_t sight_tests;     ///< How many times updates have tested a watch. It is not saved.
+    uint32_t continues_store; ///< Whether gsys_grid_destroy would flush the grid. It is not saved.
     uint32_t reserved;
 } gsys_grid_status;
 
@@ -123,14 +134,14 @@ GSYS_API gsys_result gsys_grid_info(const gsys_grid *grid, gsys_grid_status *sta
 
 // ---- Coordinates ----
 
-/// The cell that holds a world position: with cells of size 1, -1.2 lies in cell -2.
-/// Fails with GSYS_ERR_ARGUMENT if it is not finite, or lies beyond 32 bits of cells.
+/// Finds the cell that contains a world position: with cells of size 1, -1.2 is in cell -2. Fails with
+/// GSYS_ERR_ARGUMENT if the position is not finite, or if the cell's coordinates do not fit in 32 bits.
 GSYS_API gsys_result gsys_grid_cell_at(const gsys_grid *grid, double x, double y, gsys_grid_cell *cell);
 
 /// The world position of a cell's centre.
 GSYS_API gsys_result gsys_grid_cell_centre(const gsys_grid *grid, int32_t x, int32_t y, double position[2]);
 
-/// The chunk that holds a cell: with an edge of 16, cells -16 to -1 lie in chunk -1.
+/// Finds the chunk that contains a cell: with an edge of 16, cells -16 to -1 are in chunk -1.
 GSYS_API gsys_result gsys_grid_chunk_at(const gsys_grid *grid, int32_t x, int32_t y, gsys_grid_cell *chunk);
 
 // ---- Layers ----
@@ -146,19 +157,23 @@ enum {
     GSYS_GRID_F32 = 6
 };
 
-/// The layers that every grid has. Heights are whole numbers, in a unit of the host's choice.
+/// The layers that every grid has. Heights are integers, in a unit of the host's choice.
 enum {
     GSYS_GRID_TERRAIN = 0, ///< "terrain", I16: the height of the bare ground.
-    GSYS_GRID_HEIGHT = 1,  ///< "height", I16, read-only: the terrain, or the tallest obstacle on it.
-    /// "steepness", U16, read-only: the greatest drop in height to one of the eight neighbours that is
-    /// loaded. The rim of a cliff or a roof is steep, and the ground at its foot is not.
+    GSYS_GRID_HEIGHT = 1,  ///< "height", I16, read-only: the terrain, or the top of an obstacle on it.
+    /// "steepness", U16, read-only: the greatest drop in height to any of the eight neighbouring cells,
+    /// ignoring those that are not loaded. So the top edge of a cliff is steep, and the ground at its foot is
+    /// not.
     GSYS_GRID_STEEPNESS = 2
 };
 
-/// Adds a layer, at any time; numbers count up from 3, and hold for the life of the grid. Across versions of
-/// a game, only the name identifies it. The type must hold `default_value`. In the chunks that are loaded,
-/// the generator fills it at the next update, or before an earlier edit of it. Older checkpoints can no
-/// longer be restored. Fails with GSYS_ERR_EXISTS or GSYS_ERR_LIMIT.
+/// Adds a layer, at any time, and gives its number. Numbers count up from 3, and stay valid for the life of
+/// the grid. Across versions of a game, only the name identifies a layer. The type must be able to represent
+/// `default_value`. Fails with GSYS_ERR_EXISTS if the name is taken, and with GSYS_ERR_LIMIT beyond
+/// GSYS_GRID_MAX_LAYERS.
+///
+/// In the chunks that are already loaded, the generator fills the layer at the next update, or just before
+/// the host edits it if that comes first. Checkpoints taken before this call cannot be restored after it.
 GSYS_API gsys_result gsys_grid_define_layer(gsys_grid *grid, const char *name, uint32_t type,
                                             double default_value, uint32_t *layer);
 
@@ -175,22 +190,22 @@ GSYS_API gsys_result gsys_grid_layer_info(const gsys_grid *grid, uint32_t layer,
                                           gsys_grid_layer_status *status);
 
 // ---- Cells ----
-//
-// The plain calls are for layers of whole numbers, and the _float calls for GSYS_GRID_F32. The wrong kind of
-// layer, a value that it cannot hold, and NaN give GSYS_ERR_ARGUMENT.
+// get, set and fill are for integer layers, and their _float forms are for GSYS_GRID_F32. They fail with
+// GSYS_ERR_ARGUMENT for the wrong kind of layer, for a value that the layer cannot represent, and for NaN.
 
-/// O(1). A cell that is not loaded gives the layer's default, as well as GSYS_ERR_NOT_LOADED.
+/// O(1). If the cell is not loaded, `value` receives the layer's default, and the result is
+/// GSYS_ERR_NOT_LOADED.
 GSYS_API gsys_result gsys_grid_get(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y,
                                    int64_t *value);
 GSYS_API gsys_result gsys_grid_get_float(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y,
                                          float *value);
 
-/// Reads `count` cells into an array of the layer's type. Those that are not loaded or lie outside the bounds
-/// give the default, and the result is then GSYS_ERR_NOT_LOADED.
+/// Reads `count` cells into an array of the layer's type. Cells that are not loaded, or are outside the
+/// bounds, give the default, and the result is then GSYS_ERR_NOT_LOADED.
 GSYS_API gsys_result gsys_grid_get_many(const gsys_grid *grid, uint32_t layer, const gsys_grid_cell *cells,
                                         uint32_t stride, uint32_t count, void *values);
 
-/// O(1). Setting the value that a cell has is no change.
+/// O(1). Setting a cell to the value that it already has does not count as a change.
 GSYS_API gsys_result gsys_grid_set(gsys_grid *grid, uint32_t layer, int32_t x, int32_t y, int64_t value);
 GSYS_API gsys_result gsys_grid_set_float(gsys_grid *grid, uint32_t layer, int32_t x, int32_t y, float value);
 
@@ -209,62 +224,68 @@ GSYS_API gsys_result gsys_grid_copy_in(gsys_grid *grid, uint32_t layer, const gs
                                        const void *values, uint64_t row_stride);
 
 // ---- Chunks ----
-//
-// These take chunk coordinates. A pointer that they give is valid until the next call that changes the grid.
+// These take chunk coordinates. Any pointer that they return is valid until the next call that changes the
+// grid.
 
 GSYS_API uint32_t gsys_grid_is_loaded(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y);
 
-/// Whether a chunk is between its GSYS_GRID_EVENT_LEAVING and its unloading or staying. Its cells and data
-/// can be read and changed, but searches treat it as not loaded.
+/// Whether a chunk is about to be unloaded. That lasts from its GSYS_GRID_EVENT_LEAVING until it is unloaded
+/// or is needed again. Its cells and data can still be read and changed, but pathfinding treats it as not
+/// loaded.
 GSYS_API uint32_t gsys_grid_is_leaving(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y);
 
 /// Lists the loaded chunks.
 GSYS_API gsys_result gsys_grid_list_chunks(const gsys_grid *grid, gsys_grid_cell *out, uint32_t capacity,
                                            uint32_t *total);
 
-/// One layer of a chunk in place: `edge * edge` values, row by row. The stride is 0 where all are one value.
+/// Gives one layer of a chunk without copying it: `edge * edge` values, row by row. The span's stride is 0 if
+/// the layer is kept as a single value for all its cells.
 GSYS_API gsys_result gsys_grid_view_chunk(const gsys_grid *grid, uint32_t layer, int32_t chunk_x,
                                           int32_t chunk_y, gsys_span *cells);
 
-/// The same cells, packed, to change in place before any other call on the grid or its paths. All count as
-/// changed. Not for the three built-in layers, which depend on each other.
+/// Gives the same cells as a packed array, to change in place. Finish changing them before any other call on
+/// the grid or on its paths. All of the cells count as changed. The three built-in layers are refused,
+/// because they depend on each other.
 GSYS_API gsys_result gsys_grid_edit_chunk(gsys_grid *grid, uint32_t layer, int32_t chunk_x, int32_t chunk_y,
                                           void **cells);
 
-/// Replaces the host's own bytes in a chunk, such as the objects that stand in it. They are stored, loaded
-/// and hashed with it.
+/// Replaces a chunk's data: bytes of the host's choice, such as the serialized objects in that chunk. The
+/// data is stored, loaded and hashed together with the chunk.
 GSYS_API gsys_result gsys_grid_set_data(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y, const void *bytes,
                                         uint64_t size);
 
-/// Those bytes, aligned to 16.
+/// Gives a chunk's data, aligned to 16 bytes.
 GSYS_API gsys_result gsys_grid_get_data(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y,
                                         const void **bytes, uint64_t *size);
 
 // ---- Obstacles ----
 
-/// A building or a wall. It blocks walking on all its cells, and raises the height of those that lie below
-/// its top. Obstacles may overlap, and may stand on chunks that are not loaded. Snapshots and flushes
-/// hold them, with their handles.
+/// A box on the map, such as a building or a wall. It blocks movement on all of its cells, and raises their
+/// height to its top wherever they are lower. Obstacles may overlap, and may be on chunks that are not
+/// loaded. Snapshots and flushes hold them, and preserve their handles.
 typedef uint64_t gsys_grid_obstacle;
 
 enum {
-    /// `top` is 0 or more, and is measured from the terrain of each cell, up to a height of 32767.
+    /// Measure `top` from the terrain of each cell, so that the obstacle follows the ground. `top` must then
+    /// be 0 or more, and the resulting height is capped at 32767.
     GSYS_GRID_ABOVE_GROUND = 1
 };
 
 /// This struct never grows.
 typedef struct gsys_grid_box {
     gsys_grid_rect rect;
-    int32_t top;    ///< The height of its roof, from -32768 to 32767, measured as the terrain is.
+    int32_t top;    ///< The height of its roof, from -32768 to 32767, on the same scale as the terrain.
     uint32_t flags; ///< GSYS_GRID_ABOVE_GROUND, or 0.
-    uint64_t id;
+    uint64_t id;    ///< Any value of the host's.
 } gsys_grid_box;
 
-/// Each costs by the chunks that the box covers, and by their cells where loaded. `obstacle` may be NULL.
+/// Adding, changing and removing take time in proportion to the chunks that the box covers, and to its loaded
+/// cells. `obstacle` may be NULL.
 ///
-/// An obstacle that came from the store's flush can be added again once, without making a second. A box with
-/// its rectangle, top and flags gives its handle, and replaces its id. Among several, the same id is
-/// preferred.
+/// A host may add its buildings again after loading a world, without creating duplicates. If the box has the
+/// same rectangle, top and flags as an obstacle that came from the store's flush, this gives that obstacle's
+/// handle and replaces its id. Each such obstacle is matched only once. If several match, one with the same
+/// id is preferred.
 GSYS_API gsys_result gsys_grid_add_obstacle(gsys_grid *grid, const gsys_grid_box *box,
                                             gsys_grid_obstacle *obstacle);
 GSYS_API gsys_result gsys_grid_set_obstacle(gsys_grid *grid, gsys_grid_obstacle obstacle,
@@ -274,88 +295,97 @@ GSYS_API gsys_result gsys_grid_remove_obstacle(gsys_grid *grid, gsys_grid_obstac
 GSYS_API gsys_result gsys_grid_obstacle_info(const gsys_grid *grid, gsys_grid_obstacle obstacle,
                                              gsys_grid_box *box);
 
-/// Lists all the obstacles, on loaded chunks or not.
+/// Lists all the obstacles, whether or not their chunks are loaded.
 GSYS_API gsys_result gsys_grid_list_obstacles(const gsys_grid *grid, gsys_grid_obstacle *out,
                                               uint32_t capacity, uint32_t *total);
 
-/// The tallest obstacle on a cell, or 0. Where the cell is not loaded, its terrain counts as 0.
+/// Returns the tallest obstacle on a cell, or 0 if there is none. If the cell is not loaded, its terrain
+/// counts as 0.
 GSYS_API gsys_grid_obstacle gsys_grid_obstacle_at(const gsys_grid *grid, int32_t x, int32_t y);
 
 // ---- Streaming ----
 
-/// A place to keep loaded, such as a player's.
+/// A point around which chunks are kept loaded, such as a player's or a camera's position.
 typedef uint64_t gsys_grid_focus;
 
-/// Updates load every cell within `radius` cells of any cell in the focus's chunk, nearest first. The radius
-/// is rounded up to whole chunks. A chunk stays while a focus in one of the eight neighbouring chunks would
-/// load it, so a walk that spans no more than a chunk's edge each way loads nothing twice.
+/// Updates load every cell within `radius` cells of any cell in the focus's chunk, nearest chunks first. The
+/// radius is rounded up to whole chunks. A loaded chunk stays loaded as long as the focus would need it from
+/// any of the eight neighbouring chunks. So moving back and forth by up to one chunk's edge loads nothing
+/// twice.
 GSYS_API gsys_result gsys_grid_add_focus(gsys_grid *grid, int32_t x, int32_t y, uint32_t radius,
                                          gsys_grid_focus *focus);
 
-/// Costs next to nothing while the focus stays in one chunk.
+/// O(1) while the focus stays in the same chunk.
 GSYS_API gsys_result gsys_grid_move_focus(gsys_grid *grid, gsys_grid_focus focus, int32_t x, int32_t y);
 GSYS_API gsys_result gsys_grid_remove_focus(gsys_grid *grid, gsys_grid_focus focus);
 
+/// A rectangle that is kept loaded, such as a base that must keep running.
 typedef uint64_t gsys_grid_pin;
 
-/// Updates load the chunks under a rectangle of cells before all others, and never unload them.
+/// Updates load the chunks under a rectangle of cells before all others, and do not unload them while the pin
+/// exists.
 GSYS_API gsys_result gsys_grid_add_pin(gsys_grid *grid, const gsys_grid_rect *rect, gsys_grid_pin *pin);
 GSYS_API gsys_result gsys_grid_remove_pin(gsys_grid *grid, gsys_grid_pin pin);
 
-/// Loads the chunks under a rectangle of cells now, waiting for the store, whatever the budget. They leave
-/// again unless a focus or a pin holds them. One that is leaving gets GSYS_GRID_EVENT_STAYING, and is open to
-/// searches at once. After a failure, those already loaded stay.
-/// Fails with GSYS_ERR_LIMIT if they would pass the memory limit.
+/// Loads the chunks under a rectangle of cells at once, waiting for the store and ignoring `chunks_per_tick`.
+/// Later updates unload them again unless a focus or a pin keeps them. A chunk that was leaving gets
+/// GSYS_GRID_EVENT_STAYING, and is available to pathfinding at once. Fails with GSYS_ERR_LIMIT if the chunks
+/// would exceed the memory limit. After any other failure, the chunks that were loaded before it stay loaded.
 GSYS_API gsys_result gsys_grid_fetch(gsys_grid *grid, const gsys_grid_rect *rect, gsys_error *error);
 
 // ---- Updates and events ----
 
-/// Streams, tests the watches that need it, and publishes the events. With nothing to do it is O(1).
+/// Loads and unloads chunks, tests the watches whose answers may have changed, and publishes the events. It
+/// is O(1) when there is nothing to do.
 ///
-/// A failure of the store or the generator is returned, and is an event too. The rest of the update is still
-/// done, its events are there to read, and what failed is tried again after GSYS_GRID_RETRY_TICKS. So it is
-/// with GSYS_ERR_LIMIT: loading has stopped, as chunks that are pinned or cannot be stored fill the memory
-/// limit. After GSYS_ERR_MEMORY there are no new events, and the next update goes on from there.
+/// If the store or the generator fails, the error is returned and is also reported as an event. The rest of
+/// the update is still done, its events can be read, and the failed work is retried after
+/// GSYS_GRID_RETRY_TICKS.
+///
+/// GSYS_ERR_LIMIT means that loading has stopped, because the memory limit is filled by chunks that are
+/// pinned or cannot be stored. The rest of the update is still done in that case too. After GSYS_ERR_MEMORY
+/// there are no new events, and the next update continues the work.
 GSYS_API gsys_result gsys_grid_update(gsys_grid *grid, uint64_t now, gsys_error *error);
 
 #define GSYS_GRID_RETRY_TICKS 30
 
 /// The kinds of event.
 enum {
-    GSYS_GRID_EVENT_LOADED = 1,    ///< A chunk came from the store.
-    GSYS_GRID_EVENT_GENERATED = 2, ///< A chunk was made new.
-    GSYS_GRID_EVENT_LEAVING = 3,   ///< A chunk is closed to searches, and about to unload: set its data now.
-    GSYS_GRID_EVENT_STAYING = 4,   ///< A chunk that was leaving is wanted again.
+    GSYS_GRID_EVENT_LOADED = 1,    ///< A chunk was loaded from the store.
+    GSYS_GRID_EVENT_GENERATED = 2, ///< A chunk was created, by the generator or with default values.
+    GSYS_GRID_EVENT_LEAVING = 3,   ///< A chunk is about to unload, and paths avoid it. Set its data now.
+    GSYS_GRID_EVENT_STAYING = 4,   ///< A chunk that was leaving is needed again.
     GSYS_GRID_EVENT_UNLOADED = 5,
-    GSYS_GRID_EVENT_CHANGED = 6,      ///< Cells of a chunk changed: one event for all since the last update.
-    GSYS_GRID_EVENT_LOAD_FAILED = 7,  ///< A chunk, or the `layers` that a loaded one lacks, could not be had.
+    GSYS_GRID_EVENT_CHANGED = 6,      ///< Cells of a chunk have changed. There is one event for each chunk.
+    GSYS_GRID_EVENT_LOAD_FAILED = 7,  ///< A chunk, or the `layers` that a loaded one lacks, failed to load.
     GSYS_GRID_EVENT_STORE_FAILED = 8, ///< Changed chunks could not be stored, and stay loaded.
-    GSYS_GRID_EVENT_FLUSHED = 9,      ///< What gsys_grid_begin_flush last began is stored.
+    GSYS_GRID_EVENT_FLUSHED = 9,      ///< The flush from the last gsys_grid_begin_flush is complete.
     GSYS_GRID_EVENT_SIGHTED = 10,     ///< A watch's viewer now sees its target.
-    GSYS_GRID_EVENT_LOST = 11         ///< It no longer does.
+    GSYS_GRID_EVENT_LOST = 11         ///< A watch's viewer has lost sight of its target.
 };
 
 /// Fields that a kind does not use are 0.
 typedef struct gsys_grid_event {
-    uint32_t kind;      ///< GSYS_GRID_EVENT_*.
-    gsys_result result; ///< Of a failure.
-    gsys_grid_cell chunk;
-    uint32_t layers; ///< A bit for each layer that changed, or that failed.
+    uint32_t kind;        ///< GSYS_GRID_EVENT_*.
+    gsys_result result;   ///< The error, in an event that reports a failure.
+    gsys_grid_cell chunk; ///< In chunk coordinates.
+    uint32_t layers;      ///< A bit for each layer that changed, or that failed.
     uint32_t reserved;
     uint64_t watch;
     uint64_t viewer_id, target_id;
 } gsys_grid_event;
 
-/// The last update's gsys_grid_event items: changed chunks and streaming, and then watches. The span is valid
-/// until the next update, load or restore. Snapshots and checkpoints hold the events.
+/// Gives the last update's events, as gsys_grid_event items. Those about chunks come before those about
+/// watches. The span is valid until the next update, load or restore. Snapshots and checkpoints hold the
+/// events.
 GSYS_API gsys_result gsys_grid_events(const gsys_grid *grid, gsys_span *events);
 
 // ---- Outlines ----
 
 enum {
-    GSYS_GRID_OUTLINE_LEVEL = 0, ///< Round the cells at or above `value`, placed by interpolation.
-    GSYS_GRID_OUTLINE_EQUAL = 1, ///< Round the cells that equal `value`.
-    GSYS_GRID_OUTLINE_MASK = 2   ///< Round the cells whose byte in `mask` is not 0.
+    GSYS_GRID_OUTLINE_LEVEL = 0, ///< A contour line: around the cells at or above `value`, interpolated.
+    GSYS_GRID_OUTLINE_EQUAL = 1, ///< Around the cells that equal `value`.
+    GSYS_GRID_OUTLINE_MASK = 2   ///< Around the cells whose byte in `mask` is not 0.
 };
 
 #define GSYS_GRID_MAX_OUTLINE_CELLS 67108864
@@ -366,7 +396,7 @@ typedef struct gsys_grid_outline_desc {
     uint32_t layer;
     uint32_t mask_stride; ///< The bytes from one row of `mask` to the next.
     double value;
-    const gsys_grid_rect *rect; ///< All beyond it counts as outside, so every loop is closed.
+    const gsys_grid_rect *rect; ///< Cells beyond it are outside the region, so every loop is closed.
     const uint8_t *mask;        ///< A byte for each cell of `rect`, such as a field of view.
 } gsys_grid_outline_desc;
 
@@ -374,33 +404,35 @@ typedef struct gsys_grid_outline_desc {
 typedef struct gsys_grid_vertex {
     double x, y;      ///< In world units.
     uint32_t loop;    ///< Counts up from 0. A loop's last vertex joins its first.
-    uint32_t is_hole; ///< Whether the loop has the region outside it.
+    uint32_t is_hole; ///< Whether the loop surrounds a hole in the region.
 } gsys_grid_vertex;
 
-/// Lists the vertices of a region's outlines, found by marching squares, loop after loop. With y upwards the
-/// region lies to the left of each. O(cells of the rectangle). It changes nothing but the grid's scratch
-/// memory.
+/// Lists the vertices of a region's outlines, one loop after another, found by marching squares. With y
+/// upwards, the region is to the left of each loop. O(cells in the rectangle). It changes nothing but the
+/// grid's scratch memory.
 GSYS_API gsys_result gsys_grid_outline(gsys_grid *grid, const gsys_grid_outline_desc *desc,
                                        gsys_grid_vertex *out, uint32_t capacity, uint32_t *total);
 
 // ---- Saving ----
 
-/// A snapshot holds the loaded chunks, and names the revision of the store that has the rest. Writing one
-/// marks that revision in the store, until gsys_grid_release_save. So it may wait for the store, and fail as
-/// the store does; the host's log is told the cause. Asking for the size marks nothing.
+/// Serializes the grid. The snapshot holds the loaded chunks, and refers to the revision of the store that
+/// holds the rest (see grid_store.h). The store records that reference, and keeps the revision until
+/// gsys_grid_release_save. So this call may wait for the store, and may return the store's errors, whose
+/// cause is written to the host's log. A call that only queries the size records nothing.
 GSYS_API gsys_result gsys_grid_save(const gsys_grid *grid, void *out, uint64_t capacity, uint64_t *size);
 
 /// The chunk edge, bounds, cell size and origin become the snapshot's. Layers are matched by name: those
-/// defined here keep their numbers, and the snapshot's others are added. The generator fills those that the
-/// snapshot lacks. Fails with GSYS_ERR_INVALID if a layer's type differs, and with GSYS_ERR_NOT_FOUND if the
-/// store does not have the revision.
+/// already defined keep their numbers, and the snapshot's others are added. The generator fills those that
+/// the snapshot lacks. Fails with GSYS_ERR_INVALID if a layer's type differs, and with GSYS_ERR_NOT_FOUND if
+/// the store does not have the revision.
 GSYS_API gsys_result gsys_grid_load(gsys_grid *grid, const void *bytes, uint64_t size, gsys_error *error);
 
-/// Reads the cells of only those chunks that changed since the last update.
+/// A hash of the grid's state. It reads the cells only of the chunks that have changed since the last update.
 GSYS_API uint64_t gsys_grid_hash(const gsys_grid *grid);
 
-/// A checkpoint that is used again costs by the chunks that have changed since its last take or restore. Its
-/// restore fails with GSYS_ERR_STATE if the store's revision has been released.
+/// The grid as a part of a snapshot or a checkpoint. Reusing a checkpoint copies only the chunks that have
+/// changed since it was last taken or restored. Restoring fails with GSYS_ERR_STATE if the checkpoint's
+/// revision of the store has been released.
 GSYS_API gsys_instance *gsys_grid_instance(gsys_grid *grid);
 
 #ifdef __cplusplus
