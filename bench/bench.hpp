@@ -98,8 +98,8 @@ inline void ok(gsys_result result) {
     if (result != GSYS_OK) check(false, gsys_result_text(result));
 }
 
-// Whether to run a case. If the environment variable BENCH_ONLY is set, only cases whose names contain it are
-// run.
+// Whether to run a case.
+// If the environment variable BENCH_ONLY is set, only cases whose names contain it are run.
 inline bool wanted(const std::string &name) {
     const char *only = std::getenv("BENCH_ONLY");
     return !only || name.find(only) != std::string::npos;

@@ -82,8 +82,8 @@ void report_spread(const std::string &name, std::vector<double> times, size_t wa
                bench::at_most(3));
 }
 
-// Divides all the library's memory by the creatures that are asleep, though it includes chunks, caches and
-// those awake.
+// Divides all the library's memory by the creatures that are asleep, though it
+// includes chunks, caches and those awake.
 void report_bytes(const std::string &name, const crowd_game &game) {
     memory_use bytes = game_memory_use(&game);
     double sleepers = game.world.creatures - gsys_sleep_awake_count(game.sleep);

@@ -1,5 +1,5 @@
-// The crowd game without gsys. Its whole map is generated before the clock starts, so it pays nothing for
-// streaming.
+// The crowd game without gsys.
+// Its whole map is generated before the clock starts, so it pays nothing for streaming.
 #include "plain.hpp"
 
 #include <gsys/grid_path.h>
@@ -173,8 +173,8 @@ void game::put_to_sleep(uint32_t id) {
 
 // ---- A tick ----
 
-// Whether any player is in range. The compiler vectorises the loop: it has a fixed length, no branch, and no
-// minimum of floats.
+// Whether any player is in range.
+// The compiler vectorises the loop: it has a fixed length, no branch, and no minimum of floats.
 static bool is_within(float range, float x, float y, const float *player_x, const float *player_y) {
     int32_t near = 0;
 #pragma GCC unroll 16

@@ -1,6 +1,6 @@
-// The crowd example's game without gsys, as a competent programmer would first write it. It shares
-// the example's rules.c. Each tick, every creature checks its distance to the players, and each that is awake
-// is polled.
+// The crowd example's game without gsys, as a competent programmer would first write it.
+// It shares the example's rules.c.
+// Each tick, every creature checks its distance to the players, and each that is awake is polled.
 #pragma once
 
 #include "crowd/rules.h"

@@ -1,6 +1,6 @@
-// Publish and subscribe on the message bus. A delayed message sets off a grenade three ticks after it is
-// thrown. A shield is a one-shot subscription with a higher priority, which consumes the first hit on its
-// bearer.
+// Publish and subscribe on the message bus.
+// A delayed message sets off a grenade three ticks after it is thrown.
+// A shield is a one-shot subscription with a higher priority, which consumes the first hit on its bearer.
 #include <gsys/bus.h>
 
 #include <stdio.h>

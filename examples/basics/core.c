@@ -1,5 +1,4 @@
-// The core by itself: read settings from JSON, draw random numbers that a save can reproduce, and profile
-// both.
+// The core by itself: reading settings from JSON, random numbers that can be saved, and the profiler.
 #include <gsys/json.h>
 #include <gsys/profiler.h>
 

@@ -1,6 +1,6 @@
-// State machines written as coroutines. A guard patrols three posts, is interrupted to fire at an intruder,
-// and then resumes the patrol. The number after `run` in each wait or call is its resume point, unique in its
-// state.
+// State machines written as coroutines.
+// A guard patrols three posts, is interrupted to fire at an intruder, and then resumes the patrol.
+// The number after `run` in each wait or call is its resume point, unique in its state.
 #include <gsys/fsm.h>
 
 #include <stdio.h>

@@ -13,8 +13,8 @@ extern "C" {
 
 // ---- Files ----
 
-// Reads a whole file of at most `limit` bytes, and adds a null byte. The caller frees it. Returns NULL on
-// failure.
+// Reads a whole file of at most `limit` bytes, and adds a null byte. The caller frees it.
+// Returns NULL on failure.
 char *file_read(const char *path, size_t limit, size_t *size);
 
 // Writes a temporary file and then renames it, so that a failure does not damage an existing file.
@@ -32,8 +32,8 @@ typedef struct line_reader {
 
 bool lines_open(line_reader *lines, const char *path, size_t limit);
 
-// Returns the next line that is not blank, trimmed of spaces, or NULL at the end. The caller may modify the
-// line.
+// Returns the next line that is not blank, trimmed of spaces, or NULL at the end.
+// The caller may modify the line.
 char *lines_next(line_reader *lines);
 
 // Prints "path:line: message", and returns false.

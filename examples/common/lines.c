@@ -1,5 +1,5 @@
-// Splits the plain-text formats (maps, scenarios, meshes) into lines and words. Only ASCII has meaning in
-// them.
+// Splits the plain-text formats (maps, scenarios, meshes) into lines and words.
+// Only ASCII has meaning in them.
 #include "common.h"
 
 #include <ctype.h>

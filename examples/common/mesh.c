@@ -16,8 +16,8 @@ typedef struct mesh_reader {
     uint32_t vertex_capacity, triangle_capacity;
 } mesh_reader;
 
-// Returns the statement's next word, or NULL. A backslash continues a statement on the next line, and '#'
-// ends it.
+// Returns the statement's next word, or NULL.
+// A backslash continues a statement on the next line, and '#' ends it.
 static char *next_value(mesh_reader *reader) {
     char *word = reader->rest ? next_word(&reader->rest) : NULL;
     while (word && strcmp(word, "\\") == 0) {

@@ -1,5 +1,5 @@
-// Reads the Moving AI map format: the lines "type octile", "height H", "width W" and "map", then H rows of W
-// tiles.
+// Reads the Moving AI map format.
+// A map has the lines "type octile", "height H", "width W" and "map", and then H rows of W tiles.
 #include "common.h"
 
 #include <ctype.h>

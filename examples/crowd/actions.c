@@ -1,5 +1,5 @@
-// The creatures' actions, as coroutines. Each is a state with the same number as its `action_kind`, and costs
-// no time while it waits.
+// The creatures' actions, as coroutines.
+// Each is a state with the same number as its `action_kind`, and costs no time while it waits.
 #include "game.h"
 
 enum {
@@ -66,8 +66,8 @@ static uint32_t start_route(crowd_game *game, body_data *body, travel_frame *fra
     return ticks;
 }
 
-// The state waits once for the whole trip. The body catches up along its route whenever the creature is
-// updated.
+// The state waits once for the whole trip.
+// The body catches up along its route whenever the creature is updated.
 static gsys_fsm_step travel(void *user, const gsys_fsm_run *run) {
     crowd_game *game = user;
     travel_frame *frame = GSYS_FSM_FRAME(run, travel_frame);
@@ -78,8 +78,8 @@ static gsys_fsm_step travel(void *user, const gsys_fsm_run *run) {
     GSYS_FSM_END(run);
 }
 
-// The exit handler runs however the trip ends: on arrival, on a change of action, or when the creature falls
-// asleep.
+// The exit handler runs however the trip ends: on arrival, on a change of
+// action, or when the creature falls asleep.
 static void end_travel(void *user, const gsys_fsm_run *run) {
     crowd_game *game = user;
     const travel_frame *frame = GSYS_FSM_FRAME(run, travel_frame);
@@ -176,8 +176,8 @@ static void find_paths(crowd_game *game) {
     check(gsys_fsm_signal_many(game->fsm, game->machines, 0, count, PATH_ANSWERED, 0, NULL));
 }
 
-// A finished action loses its inertia (its bonus for being the current one), so the next decision starts
-// afresh.
+// A finished action loses its inertia (its bonus for being the current one),
+// so the next decision starts afresh.
 static void run_machines(crowd_game *game) {
     gsys_span events;
     check(gsys_fsm_update(game->fsm, game->now, NULL));

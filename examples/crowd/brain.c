@@ -1,6 +1,6 @@
-// The creatures' utility AI. Each tick, the sleep module lists the creatures that are due for an update. They
-// move and sense, one batched call decides for them all, and each changed choice starts a state on a state
-// machine.
+// The creatures' utility AI. Each tick, the sleep module lists the creatures that are due for
+// an update. They move and sense, one batched call decides for them all, and each changed
+// choice starts a state on a state machine.
 #include "game.h"
 
 #define PREFETCH_DISTANCE 8
@@ -60,8 +60,8 @@ static void prefetch_actor(const actor_data *actor) {
 #endif
 }
 
-// The actors that are due are scattered in memory. Without the prefetch, cache misses would take most of the
-// time.
+// The actors that are due are scattered in memory.
+// Without the prefetch, cache misses would take most of the time.
 static void walk_and_sense(crowd_game *game, gsys_span due) {
     for (uint32_t i = 0; i < due.count; i++) {
         game->due_rows[i] = game->creatures[GSYS_SPAN_AT(gsys_sleep_turn, due, i)->id].row;
@@ -78,7 +78,7 @@ static void walk_and_sense(crowd_game *game, gsys_span due) {
         game->positions[i][0] = body->cell.x;
         game->positions[i][1] = body->cell.y;
     }
-    // The handles are passed straight from the list of those due, which needs no copy.
+    // With a stride, the handles are read straight from the due list.
     const gsys_sleeper *sleepers = &GSYS_SPAN_AT(gsys_sleep_turn, due, 0)->entity;
     check(gsys_sleep_move_many(game->sleep, sleepers, due.stride, game->positions[0], 0, due.count, NULL));
 }

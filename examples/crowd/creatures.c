@@ -1,5 +1,5 @@
 // Adds the creatures, and wakes them and puts them to sleep. A creature gets an actor, a utility agent and a
-// state machine when it wakes, and loses them when it sleeps. Only its position, hunger and tags last.
+// state machine when it wakes, and loses them when it sleeps. Only its position, hunger and tags are kept.
 #include "game.h"
 
 enum {
@@ -77,9 +77,11 @@ static void wake(crowd_game *game, uint32_t id, gsys_sleeper sleeper) {
     creature_data *creature = &game->creatures[id];
     gsys_sleep_entity_status status = {.size = sizeof status};
     check(gsys_sleep_entity_info(game->sleep, sleeper, &status));
-    creature_traits traits = {.cell = {.x = (int32_t)status.position[0], .y = (int32_t)status.position[1]},
-                              .hunger = creature->hunger,
-                              .is_boar = gsys_index_has(game->index, creature->object, game->boar)};
+    creature_traits traits = {
+        .cell = {.x = (int32_t)status.position[0], .y = (int32_t)status.position[1]},
+        .hunger = creature->hunger,
+        .is_boar = gsys_index_has(game->index, creature->object, game->boar) != 0,
+    };
     bool is_wary = gsys_index_has(game->index, creature->object, game->wary);
 
     creature->row = allocate_row(game);
@@ -90,8 +92,8 @@ static void wake(crowd_game *game, uint32_t id, gsys_sleeper sleeper) {
     game->totals.wakes++;
 }
 
-// Removes the machines of the creatures that fell asleep. Their exit handlers use the actors, so this comes
-// first.
+// Removes the machines of the creatures that fell asleep.
+// Their exit handlers use the actors, so this comes first.
 static void remove_machines(crowd_game *game, gsys_span events) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < events.count; i++) {

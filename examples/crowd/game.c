@@ -93,8 +93,8 @@ static void add_players(crowd_game *game) {
     }
 }
 
-// The initial load, as behind a loading screen: all chunks near players arrive, and all their creatures wake
-// at once.
+// The initial load, as behind a loading screen: all chunks near players arrive,
+// and all their creatures wake at once.
 static void load_surroundings(crowd_game *game) {
     gsys_grid_status status = {.size = sizeof status};
     do {

@@ -16,8 +16,8 @@
 extern "C" {
 #endif
 
-// What the game keeps for every creature, awake or not. The sleep module holds its position, and the index
-// its tags.
+// What the game keeps for every creature, awake or not.
+// The sleep module holds its position, and the index its tags.
 typedef struct creature_data {
     gsys_object object;
     uint32_t row; // its index in `actors`, or GSYS_NONE while it sleeps

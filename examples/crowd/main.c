@@ -1,5 +1,5 @@
 // 64 players travel and teleport among a million creatures, or any number. This times the ticks, and prints
-// what they did, the memory and the profile. game.h is the place to start reading.
+// what they did, the memory and the profile. Read game.h first.
 #include "game.h"
 
 #include "common/options.h"

@@ -57,8 +57,8 @@ crowd_world world_for_creatures(uint32_t creatures, uint64_t seed) {
     return (crowd_world){.seed = seed, .creatures = creatures, .side = chunks * CHUNK_EDGE};
 }
 
-// A plot's rock, relative to the plot's corner. The first row and column stay free, so all the grass is
-// connected.
+// A plot's rock, relative to the plot's corner.
+// The first row and column stay free, so all the grass is connected.
 static gsys_grid_rect rock_of(const crowd_world *world, int32_t plot_x, int32_t plot_y) {
     uint64_t key[] = {STREAM_PLOT, (uint64_t)plot_x << 32 | (uint32_t)plot_y};
     uint64_t bits = gsys_hash_bytes(key, sizeof key, world->seed);

@@ -19,7 +19,7 @@ enum {
     CHUNK_EDGE = 32,
     PATH_RADIUS = 32,
 
-    // Level of detail: within each range of a player, a creature is updated once in that many ticks.
+    // Level of detail: a creature within a range of a player is updated once in each interval of ticks.
     NEAR_RANGE = 12,
     NEAR_INTERVAL = 3,
     MIDDLE_RANGE = 24,

@@ -3,8 +3,8 @@
 
 static const int zoom_levels[] = {MIN_ZOOM, 6, 9, 13, 18, 24, 30, 40, 54};
 
-// The pixel at the map's top left corner. It is a whole number, so that the land can be copied from cached
-// tiles.
+// The pixel at the map's top left corner.
+// It is a whole number, so that the land can be copied from cached tiles.
 static vec2 map_origin(const play_app *app) {
     return vec(roundf((float)app->canvas.width / 2 - app->camera.x * (float)app->zoom),
                roundf((float)app->canvas.height / 2 - app->camera.y * (float)app->zoom));
@@ -54,8 +54,8 @@ void camera_zoom(play_app *app, int steps, vec2 pixel) {
     camera_move(app, app->camera_follows_squad ? app->camera : subtract(app->camera, drift));
 }
 
-// Moves a fraction of the way to the centre of the action: the visible units around the player's nearest
-// mobile unit.
+// Moves a fraction of the way to the centre of the action: the visible units
+// around the player's nearest mobile unit.
 void camera_follow(play_app *app, float fraction) {
     const game_state *state = &app->session->game.state;
     vec2 nearest = vec(1e9f, 1e9f);

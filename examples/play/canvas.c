@@ -44,8 +44,8 @@ void draw_shape(bitmap *canvas, shape form, colour paint) {
     vec2 extent = vec(fabsf(axis.x) * core.x + fabsf(axis.y) * core.y + form.corner_radius + margin,
                       fabsf(axis.y) * core.x + fabsf(axis.x) * core.y + form.corner_radius + margin);
 
-    // In a box that is not rotated, a row's pixels within this distance of the centre all have the same
-    // coverage.
+    // In a box that is not rotated, a row's pixels within this distance of
+    // the centre all have the same coverage.
     float flat_extent = form.angle == 0 ? form.half_size.x - larger(form.corner_radius, margin) : 0;
 
     int top = clip(form.centre.y - extent.y, canvas->height);

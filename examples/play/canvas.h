@@ -1,6 +1,6 @@
-// A software renderer for antialiased shapes, so that the game looks the same on every machine. It also holds
-// the vector and colour arithmetic that the drawing code shares. Lengths are in pixels, and angles in
-// radians.
+// A software renderer for antialiased shapes, so that the game looks the same on every machine.
+// It also holds the vector and colour arithmetic that the drawing code shares.
+// Lengths are in pixels, and angles in radians.
 #ifndef PLAY_CANVAS_H
 #define PLAY_CANVAS_H
 
@@ -102,8 +102,8 @@ static inline colour fade(colour paint, float opacity) {
     return (paint & 0xFFFFFF) | (255 - alpha) << 24;
 }
 
-// Blends from `a`, at a weight of 0, to `b`, at 256. The result is opaque. Red and blue share one
-// multiplication.
+// Blends from `a`, at a weight of 0, to `b`, at 256. The result is opaque.
+// Red and blue share one multiplication.
 static inline colour mix_256(colour a, colour b, uint32_t weight) {
     uint32_t red_blue = (a & 0xFF00FF) * (256 - weight) + (b & 0xFF00FF) * weight;
     uint32_t green = (a & 0xFF00) * (256 - weight) + (b & 0xFF00) * weight;

@@ -15,8 +15,8 @@ enum {
 
 static const gsys_grid_rect puddle_bounds = {.x0 = 0, .y0 = 0, .x1 = PUDDLE_EDGE - 1, .y1 = PUDDLE_EDGE - 1};
 
-// The grid is centred on the origin, so that its outlines are offsets from the puddle's centre, in the map's
-// cells.
+// The grid is centred on the origin, so that its outlines are offsets from the
+// puddle's centre, in the map's cells.
 static void create_puddle_grid(play_app *app) {
     const double cell_size = 1.0 / PUDDLE_DETAIL, origin = -cell_size * PUDDLE_EDGE / 2;
     gsys_grid_desc desc = {

@@ -1,5 +1,5 @@
-// Draws units and dropships from above. A model is a list of rounded boxes, measured in cells and facing
-// along x.
+// Draws units and dropships from above.
+// A model is a list of rounded boxes, measured in cells and facing along x.
 #include "play.h"
 
 const colour team_colours[TEAM_COUNT] = {[PLAYER] = 0x3F9BFF, [ENEMY] = 0xF2493E, [NEUTRAL] = 0xE8C14A};
@@ -276,8 +276,8 @@ static void draw_rotors(bitmap *canvas, figure_pose pose, float age) {
     }
 }
 
-// A ship flies in a straight line through its landing point. Higher up it is larger, and its shadow is
-// further off.
+// A ship flies in a straight line through its landing point.
+// Higher up it is larger, and its shadow is further off.
 static void draw_ship(play_app *app, vec2 landing_point, uint32_t state, float age) {
     const float facing = -0.5f, flight_cells = 45;
     float progress =

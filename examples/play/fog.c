@@ -1,6 +1,6 @@
-// The fog of war. On each tick, the fields of view of the player's units brighten cells, and the other cells
-// fade to LIGHT_EXPLORED. On each frame, that light is blurred, scaled up to pixels, and used to darken the
-// picture.
+// The fog of war. On each tick, the fields of view of the player's units brighten cells, and
+// the other cells fade to LIGHT_EXPLORED. On each frame, that light is blurred, scaled up to
+// pixels, and used to darken the picture.
 #include "play.h"
 
 #include <string.h>
@@ -82,8 +82,8 @@ static int32_t darkness_at(const game_session *session, int32_t x, int32_t y) {
     return ((full_sum - sum) * MAX_DARKNESS / full_sum) << 16;
 }
 
-// Darkens `length` pixels of a row, starting at `x`, with a darkness that goes linearly from `left` to
-// `right`.
+// Darkens `length` pixels of a row, starting at `x`, with a darkness that
+// goes linearly from `left` to `right`.
 static void darken_span(bitmap *canvas, int x, int y, int length, int32_t left, int32_t right) {
     if (left == 0 && right == 0) return;
     int first = x < 0 ? 0 : x;

@@ -1,6 +1,6 @@
-// Draws text with stb_truetype, one glyph for each Unicode character, from left to right. That is enough for
-// Latin, Greek, Cyrillic, Armenian and Georgian, but not for scripts whose letters join or run from right to
-// left.
+// Draws text with stb_truetype, one glyph for each Unicode character, from left to right. That
+// is enough for Latin, Greek, Cyrillic, Armenian and Georgian, but not for scripts whose
+// letters join or run from right to left.
 #include "font.h"
 
 #include "../common/common.h"
@@ -48,9 +48,9 @@ static uint64_t read_big_endian(const unsigned char *bytes, int size) {
     return value;
 }
 
-// stb_truetype is never told the file's size, so it would read past the end of a truncated font. A font
-// starts with a directory of its tables: a 12-byte header with their count, and then 16 bytes for each, with
-// its offset and length.
+// stb_truetype does not take the file's size, so it would read past the end of a truncated font. A
+// font starts with a directory of its tables: a 12-byte header with their count, and then 16 bytes
+// for each, with its offset and length.
 static bool tables_are_in_file(const unsigned char *bytes, size_t size) {
     if (size < 12) return false;
     uint64_t table_count = read_big_endian(bytes + 4, 2);

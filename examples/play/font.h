@@ -24,15 +24,15 @@ void font_unload(void);
 
 float text_width(text_style style, const char *text);
 
-// These return the text's width. The last two put the middle, or the right end, of the baseline at
-// `position`.
+// These return the text's width.
+// The last two put the middle, or the right end, of the baseline at `position`.
 float draw_text(bitmap *canvas, text_style style, vec2 position, colour paint, const char *text);
 float draw_text_centred(bitmap *canvas, text_style style, vec2 position, colour paint, const char *text);
 float draw_text_right(bitmap *canvas, text_style style, vec2 position, colour paint, const char *text);
 
-// Wraps a text at spaces into lines no wider than `width`. A word that is too long for a line is broken
-// between characters, and a text that is too long for `max_lines` ends in an ellipsis. Returns the number of
-// lines.
+// Wraps a text at spaces into lines no wider than `width`. A word that is too long for a line
+// is broken between characters, and a text that is too long for `max_lines` ends in an
+// ellipsis. Returns the number of lines.
 int draw_paragraph(bitmap *canvas, text_style style, vec2 position, float width, int max_lines, colour paint,
                    const char *text);
 

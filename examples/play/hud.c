@@ -142,7 +142,7 @@ static void draw_squad(play_app *app) {
         bool is_truck = unit->type == TRUCK;
         figure_pose portrait = {
             .centre = offset_by(position, -21, is_truck ? 0 : 4),
-            .scale = is_truck ? 14 : 20,
+            .scale = is_truck ? 14.0f : 20.0f,
             .facing = -FULL_TURN / 4,
             .opacity = 1,
         };

@@ -41,8 +41,8 @@ static bool belongs_to_player(const play_app *app, uint32_t id) {
     return is_shown(app, id) && app->session->game.state.units[id].team == PLAYER;
 }
 
-// A click can select a unit of any team, to show its scores. With Shift, it toggles that unit and keeps the
-// others.
+// A click can select a unit of any team, to show its scores.
+// With Shift, it toggles that unit and keeps the others.
 static void select_one(play_app *app, uint32_t id) {
     if (!app->is_shift_down) memset(app->selected, 0, sizeof app->selected);
     if (id != GSYS_NONE) app->selected[id] = !app->selected[id];
@@ -225,8 +225,8 @@ static void press_key(play_app *app, SDL_Keysym key) {
 
 static void handle_key(play_app *app, const SDL_KeyboardEvent *key) {
     bool is_down = key->state == SDL_PRESSED;
-    // SDL_GetModState gives the latest state, which may be wrong for a click that is still in the event
-    // queue.
+    // SDL_GetModState gives the latest state, which may be wrong for a
+    // click that is still in the event queue.
     app->is_shift_down = (key->keysym.mod & KMOD_SHIFT) != 0;
     for (uint32_t i = 0; i < COUNT_OF(pan_keys); i++) {
         if (key->keysym.scancode != pan_keys[i].scancode) continue;

@@ -23,8 +23,8 @@ bool next_object(object_list *list) {
     return true;
 }
 
-// gsys_fsm_explain lists the states of the running order (order 0), outermost first, and then the queued
-// orders.
+// gsys_fsm_explain lists the states of the running order (order 0),
+// outermost first, and then the queued orders.
 unit_activity activity_of(const skirmish_game *game, const unit_data *unit) {
     unit_activity activity = {.states = "idle"};
     gsys_fsm_entry entries[COUNT_OF(activity.commands)];

@@ -1,6 +1,6 @@
-// Draws the terrain. It never changes, so it is painted into cached tiles as they come into view. To paint a
-// tile, a few scalar fields are computed for the cells under it, interpolated to each pixel, and shaded with
-// some noise.
+// Draws the terrain. It never changes, so it is painted into cached tiles as they come into
+// view. To paint a tile, a few scalar fields are computed for the cells under it, interpolated
+// to each pixel, and shaded with some noise.
 #include "play.h"
 
 #include <stdlib.h>
@@ -126,8 +126,8 @@ typedef struct land_sample {
     float edge_width; // a ramp this wide in a field spans about a pixel, which antialiases an edge
 } land_sample;
 
-// Grass is paler higher up and on slopes that face the sun, and has a contour line at every 8 units of
-// height.
+// Grass is paler higher up and on slopes that face the sun, and has a
+// contour line at every 8 units of height.
 static colour shade_grass(const land_sample *sample) {
     float elevation = sample->fields[ELEVATION], slope = sample->fields[SLOPE];
     float noisy_elevation = elevation + 12 * sample->coarse_noise + 4 * sample->fine_noise;
@@ -182,8 +182,8 @@ static colour shade(land_sample *sample) {
 
 // ---- Painting a tile ----
 
-// Gives the weights of a quadratic B-spline for three cells in a row, and returns the coordinate of the
-// first.
+// Gives the weights of a quadratic B-spline for three cells in a row, and
+// returns the coordinate of the first.
 static int spline_weights(float coordinate, float weights[3]) {
     float t = coordinate - floorf(coordinate);
     weights[0] = (1 - t) * (1 - t) / 2;

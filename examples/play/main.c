@@ -1,5 +1,5 @@
-// The command line, the window and the main loop. The game ticks at a fixed rate, and a frame is drawn only
-// when something has changed.
+// The command line, the window and the main loop.
+// The game ticks at a fixed rate, and a frame is drawn only when something has changed.
 #include "play.h"
 
 #include "../common/options.h"
@@ -130,8 +130,8 @@ static bool present_frame(play_app *app, SDL_Window *window) {
 
 // ---- The loop. The next three functions return whether the picture may have changed. ----
 
-// Stops at a request for a report or a screenshot, so that the frame shows only the input that came before
-// it.
+// Stops at a request for a report or a screenshot, so that the frame shows
+// only the input that came before it.
 static bool handle_events(play_app *app) {
     bool had_event = false;
     SDL_Event event;

@@ -1,5 +1,5 @@
-// The minimap: the whole map in a corner, with the fog, the units, the mission's regions and the camera's
-// view.
+// The minimap: the whole map in a corner, with the fog, the units, the
+// mission's regions and the camera's view.
 #include "play.h"
 
 enum {

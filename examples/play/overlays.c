@@ -1,5 +1,5 @@
-// Lines and labels over the map: the mission's regions, the player's orders, and debug views of chunks, sleep
-// and paths.
+// Lines and labels over the map: the mission's regions, the player's orders, and
+// debug views of chunks, sleep and paths.
 #include "play.h"
 
 #include <SDL2/SDL_stdinc.h>
@@ -114,8 +114,8 @@ static bool chunk_changed_this_tick(const gsys_grid *grid, int32_t x, int32_t y)
     return false;
 }
 
-// Outlines the grid's chunks, and from close up its cells too. A chunk that has just changed has a gold
-// label.
+// Outlines the grid's chunks, and from close up its cells too.
+// A chunk that has just changed has a gold label.
 static void draw_chunks(play_app *app) {
     const gsys_grid *grid = app->session->game.grid;
     gsys_grid_status status = {.size = sizeof status};
@@ -142,8 +142,8 @@ static void draw_chunks(play_app *app) {
     }
 }
 
-// Labels every other unit as awake or asleep, even in the fog, and rings the range within which the player's
-// wake them.
+// Each of the player's units gets a ring at the range within which it wakes others.
+// The other units are labelled as awake or asleep, even in the fog.
 static void draw_sleepers(play_app *app) {
     const skirmish_game *game = &app->session->game;
     float scale = (float)app->zoom;

@@ -1,8 +1,8 @@
 // Skirmish in a window. docs/play.md describes it, and main.c is the file to read first.
 //
-// The rules are those of examples/skirmish. This program turns input into orders, and draws each frame from
-// the game and from a scene. The scene is state that only the graphics need, and is saved and rewound with
-// the game.
+// The rules are those of examples/skirmish.
+// This program turns input into orders, and draws each frame from the game and from a scene.
+// The scene is state that only the graphics need, and is saved and rewound with the game.
 #ifndef PLAY_H
 #define PLAY_H
 

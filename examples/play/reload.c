@@ -1,6 +1,6 @@
-// Hot reloading. When a designer saves the brain, the mission, a mod or a prefab, the running game switches
-// to the new files and keeps its state. If any file has an error, the game continues with the old ones and
-// shows the error.
+// Hot reloading. When a designer saves the brain, the mission, a mod or a prefab, the running
+// game switches to the new files and keeps its state. If any file has an error, the game
+// continues with the old ones and shows the error.
 #include "play.h"
 
 #include <string.h>

@@ -81,8 +81,8 @@ static bool find_look_target(const game_session *session, uint32_t id, vec2 *tar
         *target = centre_of(path[steps > 2 ? 2 : steps - 1]);
         return true;
     }
-    // Under the player's orders, `attack_target` is the brain's old choice, and the latest shot is a better
-    // guide.
+    // Under the player's orders, `attack_target` is the brain's old choice,
+    // and the latest shot is a better guide.
     const figure_data *figure = &session->scene->figures[id];
     bool follows_brain = unit->attack_target < MAX_UNITS && !player_has_orders(game, unit);
     uint32_t target_id = figure->shot_tick && !follows_brain ? figure->shot_target : unit->attack_target;
@@ -91,8 +91,8 @@ static bool find_look_target(const game_session *session, uint32_t id, vec2 *tar
     return true;
 }
 
-// Each tick, a figure covers a fixed fraction of the way to where it should stand, and of the turn to its
-// target.
+// Each tick, a figure covers a fixed fraction of the way to where it should
+// stand, and of the turn to its target.
 static void move_figure(game_session *session, uint32_t id) {
     const unit_data *unit = &session->game.state.units[id];
     figure_data *figure = &session->scene->figures[id];
@@ -125,7 +125,7 @@ static figure_data new_figure(const unit_data *unit, uint32_t id) {
     return (figure_data){
         .position = centre_of(unit->cell),
         .facing = 0.6f + (unit->team == PLAYER ? 0 : GOLDEN_ANGLE * (float)id),
-        .opacity = unit->team == PLAYER && unit->status == UNIT_ALIVE ? 1 : 0,
+        .opacity = unit->team == PLAYER && unit->status == UNIT_ALIVE ? 1.0f : 0.0f,
         .health_from = unit->health,
         .health_to = unit->health,
     };

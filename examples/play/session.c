@@ -1,6 +1,6 @@
-// Starts, ticks, saves and rewinds a game. A quick save is one snapshot of the game and its scene. Rewinding
-// restores checkpoints of the same parts, which are copies in memory and cheap enough to take several times a
-// second.
+// Starts, ticks, saves and rewinds a game. A quick save is one snapshot of the game and its
+// scene. Rewinding restores checkpoints of the same parts, which are copies in memory and cheap
+// enough to take several times a second.
 #include "play.h"
 
 #include <errno.h>
@@ -171,8 +171,8 @@ void session_save(play_app *app) {
     }
 }
 
-// Fills `scenario`, which must be empty, from a save, and returns a new session that continues the save, or
-// NULL.
+// Fills `scenario`, which must be empty, from a save, and returns a new
+// session that continues the save, or NULL.
 static game_session *session_from_save(game_scenario *scenario, const void *bytes, size_t size,
                                        const char *path) {
     if (!scenario_deserialize(scenario, bytes, size, path)) return NULL;
@@ -189,8 +189,8 @@ static game_session *session_from_save(game_scenario *scenario, const void *byte
     return session;
 }
 
-// A save holds its own map and files, so it is loaded into a new session, which replaces the old one only on
-// success.
+// A save holds its own map and files, so it is loaded into a new session, which
+// replaces the old one only on success.
 void session_load(play_app *app) {
     size_t size;
     errno = 0;

@@ -145,8 +145,8 @@ gsys_utility_batch brain_batch(const skirmish_game *game, gsys_span *table) {
         .size = sizeof(gsys_utility_batch), .table_count = 1, .agents = agents, .tables = table};
 }
 
-// Decides for all the units that the sleep module lists as due, except those that have orders from the
-// player.
+// Decides for all the units that the sleep module lists as due, except
+// those that have orders from the player.
 void brain_update(skirmish_game *game) {
     CHECK(gsys_utility_update(game->utility, game->state.now));
     stop_lost_actions(game);

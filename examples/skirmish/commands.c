@@ -16,7 +16,7 @@ enum {
 #define REGION_PARAMETER                                                                                     \
     { .type = GSYS_TYPE_NAME, .name = "in", .doc = "Only those inside this region.", .domain = "region" }
 
-// `values` are those that follow the first two.
+// `values` starts at the result's third parameter.
 typedef void command_fn(skirmish_game *game, unit_data *unit, const gsys_value *values);
 
 static gsys_result for_each_unit(skirmish_game *game, const gsys_trigger_call *call, command_fn *command) {
@@ -150,7 +150,7 @@ static const gsys_parameter dialogue_ended_fields[] = {
     {.type = GSYS_TYPE_NAME, .flags = GSYS_PARAMETER_TARGET, .name = "name", .domain = "dialogue"},
 };
 
-// ---- Defining them ----
+// ---- Defining the messages and results ----
 
 static gsys_trigger_kind make_kind(skirmish_game *game, const char *name, const char *doc,
                                    const gsys_parameter *parameters, uint32_t parameter_count,

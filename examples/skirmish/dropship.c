@@ -1,6 +1,6 @@
-// The dropship: a kind of mission object that the game defines. missions/prefabs/dropship.json builds an
-// extraction round it. The encounter keeps and saves each dropship's state and timer, and calls on_signal to
-// change them.
+// The dropship: a kind of mission object that the game defines. missions/prefabs/dropship.json
+// builds an extraction round it. The encounter keeps and saves each dropship's state and timer,
+// and calls on_signal to change them.
 #include "game.h"
 
 enum {

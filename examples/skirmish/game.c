@@ -45,7 +45,7 @@ void report_diagnostic(void *user, uint32_t level, const gsys_error *diagnostic)
 // ---- Creating and destroying ----
 
 static void create_modules(skirmish_game *game, const gsys_host *host) {
-    // A unit that is awake is due to think every 4 ticks, at any distance.
+    // A unit that is awake is due for a decision every 4 ticks, at any distance.
     gsys_sleep_band band = {.interval = 4};
     gsys_sleep_desc sleep = {
         .size = sizeof sleep,
@@ -176,8 +176,8 @@ bool game_save_with(skirmish_game *game, const gsys_part *extra, const char *pat
     return is_written;
 }
 
-// gsys validates its own parts of a save. The game must validate every value of its state that it uses as an
-// index.
+// gsys validates its own parts of a save.
+// The game must validate every value of its state that it uses as an index.
 static bool state_is_valid(const game_state *state) {
     if (state->unit_count > MAX_UNITS || state->puff_count > MAX_PUFFS) return false;
     for (uint32_t i = 0; i < MAX_UNITS; i++) {
@@ -198,7 +198,7 @@ bool game_restore_state(skirmish_game *game) {
     return true;
 }
 
-// The load calls this for each saved object or trigger that the present mission lacks.
+// The load calls this for each saved object or trigger that the current mission lacks.
 static void print_dropped(void *path, const char *part, const char *kind, const char *name) {
     (void)part;
     fprintf(stderr, "%s: note: the %s \"%s\" is no longer in the mission\n", (const char *)path, kind, name);

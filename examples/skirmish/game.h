@@ -1,5 +1,5 @@
-// Skirmish: a small tactics game that uses every gsys module. docs/skirmish.md describes it, and game.c is
-// the file to read first.
+// Skirmish: a small tactics game that uses every gsys module. docs/skirmish.md describes it,
+// and game.c is the file to read first.
 //
 // Everything that changes is in a gsys instance or in `game_state`, so one snapshot holds the whole game.
 // A unit's id, which every module returns in its events, is its index in `state.units`.
@@ -12,7 +12,7 @@
 
 #define COUNT_OF(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
 
-// Distances are in cells, times in ticks.
+// Ranges are in cells, and heights in the grid's units of height.
 enum {
     MAX_UNITS = 256,
     MAX_PUFFS = 256,
@@ -108,8 +108,8 @@ enum {
     STATE_ENGAGE
 };
 
-// A player's order. It is also the frame (the arguments and saved variables) of the state that carries it
-// out.
+// A player's order.
+// It is also the frame (the arguments and saved variables) of the state that carries it out.
 typedef struct player_command {
     uint32_t state;    // STATE_GO or STATE_ENGAGE
     uint32_t target;   // for STATE_ENGAGE: the id of the unit to attack
@@ -157,7 +157,8 @@ enum {
     MARK_RUBBLE
 };
 
-// A cue tells the window of something to show, such as a shot, that leaves no record in the game's state.
+// A cue is a notification for the window, of something such as a shot that
+// leaves no record in the game's state.
 typedef struct game_cue {
     enum {
         CUE_HIT,
@@ -241,9 +242,9 @@ uint64_t game_hash(skirmish_game *game);
 bool game_save(skirmish_game *game, const char *path);
 bool game_load(skirmish_game *game, const void *bytes, size_t size, const char *path);
 
-// For the window, which saves and rewinds its own state together with the game's. Restoring the parts puts
-// the game's state in its blob. game_restore_state then copies it to `state`, or returns false if it is
-// invalid.
+// For the window, which saves and rewinds its own state together with the game's. Restoring
+// the parts puts the game's state in its blob. game_restore_state then copies it to
+// `state`, or returns false if it is invalid.
 enum {
     GAME_PART_COUNT = 10
 };

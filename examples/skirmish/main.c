@@ -171,8 +171,8 @@ static bool play(skirmish_game *game, const command_line *options) {
     if (options->replay) replay_start(game);
     bool ticks_succeeded = run_ticks(game, options->ticks);
 
-    // The replay is written even if a tick failed, and the game is saved even if the replay cannot be
-    // written.
+    // The replay is written even if a tick failed, and the game is saved
+    // even if the replay cannot be written.
     bool replay_is_written = options->replay && replay_finish(game, options->replay);
     if (replay_is_written) printf("Wrote the replay to %s; open it in a browser\n", options->replay);
     if (!ticks_succeeded) return false;

@@ -61,8 +61,8 @@ static bool find_garrison(const skirmish_game *game, uint32_t team, gsys_grid_ce
     return false;
 }
 
-// The encounter proposes a position for a unit. This moves it to a suitable cell, or returns 0 to reject the
-// spawn.
+// The encounter proposes a position for a unit.
+// This moves it to a suitable cell, or returns 0 to reject the spawn.
 static uint32_t accept_spawn(void *user, gsys_encounter_spawn *spawn) {
     skirmish_game *game = user;
     if (game->state.unit_count == MAX_UNITS) return 0;
@@ -122,8 +122,8 @@ bool mission_create(skirmish_game *game) {
     return mission_read(game, 0);
 }
 
-// Reads the scenario's mission and mods. A mission in progress keeps its state, and continues under the new
-// files.
+// Reads the scenario's mission and mods.
+// A mission in progress keeps its state, and continues under the new files.
 bool mission_read(skirmish_game *game, uint32_t flags) {
     const game_scenario *scenario = game->scenario;
     gsys_encounter_read_desc desc = {

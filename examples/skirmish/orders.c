@@ -19,18 +19,20 @@ enum {
 // A state's frame holds its arguments, and the variables that must survive a wait.
 typedef struct walk_frame {
     gsys_grid_cell to;
-    uint32_t range;       // any cell this near to `to` is a goal
-    int32_t sight_height; // if not 0, a goal needs a line of sight to this height above `to`
-    uint32_t is_chase;    // the target moves, so walk only a part of the path
-    uint32_t step;
+    uint32_t range;             // any cell this near to `to` is a goal
+    int32_t sight_height;       // if not 0, a goal needs a line of sight to this height above `to`
+    uint32_t is_chase;          // the target moves, so walk only a part of the path
+    uint32_t step;              // the index in the path of the next cell
     gsys_paths_request request; // the library keeps and saves the path
 } walk_frame;
 
 static void request_path(skirmish_game *game, const unit_data *unit, walk_frame *frame) {
+    uint32_t flags = GSYS_PATHS_PARTIAL; // if there is no path, go as near as possible
+    if (frame->sight_height) flags |= GSYS_PATHS_NEED_SIGHT;
     gsys_paths_query query = {
         .size = sizeof query,
         .profile = game->on_foot_profile,
-        .flags = GSYS_PATHS_PARTIAL | (frame->sight_height ? GSYS_PATHS_NEED_SIGHT : 0),
+        .flags = flags,
         .from = unit->cell,
         .to = frame->to,
         .range = frame->range,
@@ -63,7 +65,8 @@ static gsys_fsm_step walk(void *user, const gsys_fsm_run *run) {
         // A building may have been spawned across the path.
         if (!path.cells || !can_step(game, &path.cells[frame->step - 1])) return gsys_fsm_finish(run, 0);
         unit_move(game, unit, path.cells[frame->step]);
-        if (frame->is_chase && frame->step > 3 + path.count / 4) return gsys_fsm_finish(run, 0);
+        bool should_search_again = frame->is_chase && frame->step > 3 + path.count / 4;
+        if (should_search_again) return gsys_fsm_finish(run, 0);
     }
     if (path.count < 2) GSYS_FSM_WAIT(run, 3, RETRY_TICKS); // so that a caller does not search every tick
     return gsys_fsm_finish(run, 1);

@@ -1,5 +1,5 @@
-// Draws the battlefield to a PNG file: the whole map on the left, and a close-up round the camera on the
-// right.
+// Draws the battlefield to a PNG file: the whole map on the left, and a
+// close-up round the camera on the right.
 #include "game.h"
 
 #include <math.h>

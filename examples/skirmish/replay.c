@@ -1,5 +1,5 @@
-// Records the game in a gsys_trace. Everything is recorded on every tick, and the trace keeps only what has
-// changed.
+// Records the game in a gsys_trace.
+// Everything is recorded on every tick, and the trace keeps only what has changed.
 #include "replay.h"
 
 #include <stdio.h>
@@ -97,16 +97,18 @@ static uint32_t trace_state(const skirmish_game *game, const unit_data *unit) {
 }
 
 static void record_unit(const skirmish_game *game, gsys_trace *trace, const unit_data *unit) {
-    static const uint32_t colours[TEAM_COUNT] = {0x6CB2FF, 0xFF6B5E, 0xE6C850};
+    static const uint32_t colours[TEAM_COUNT] = {
+        [PLAYER] = 0x6CB2FF, [ENEMY] = 0xFF6B5E, [NEUTRAL] = 0xE6C850};
     static const char *const symbols[TYPE_COUNT] = {[MEDIC] = "+", [MORTAR] = "M", [TURRET] = "T"};
     unit_label name = unit_name(unit);
+    uint32_t flags = unit->type == BUILDING || unit->type == TRUCK ? GSYS_TRACE_BOX : 0;
     gsys_trace_unit record = {
         .size = sizeof record,
-        .flags = unit->type == BUILDING || unit->type == TRUCK ? GSYS_TRACE_BOX : 0,
+        .flags = flags,
         .id = unit_id(game, unit),
         .x = unit->cell.x + 0.5,
         .y = unit->cell.y + 0.5,
-        .width = unit->walls ? 3 : 1,
+        .width = unit->walls ? 3.0 : 1.0,
         .state = trace_state(game, unit),
         .colour = colours[unit->team],
         .health = (uint32_t)unit->hit_points,
@@ -136,12 +138,14 @@ static void record_landmark(const skirmish_game *game, gsys_trace *trace, gsys_e
             .shape = GSYS_ENCOUNTER_BOX, .x = position.place[0], .y = position.place[1], .width = 4};
         is_shown = object->state == SHIP_LANDED || object->state == SHIP_LEAVING;
     } else if (gsys_encounter_region_info(game->encounter, key, &area) != GSYS_OK || area.corners.count) {
-        return;
+        return; // it is not a region, or it is a polygon
     }
     if (area.width > GSYS_TRACE_MAX_DISTANCE || area.height > GSYS_TRACE_MAX_DISTANCE) return;
+    uint32_t flags = GSYS_TRACE_AREA;
+    if (area.shape == GSYS_ENCOUNTER_BOX) flags |= GSYS_TRACE_BOX;
     gsys_trace_unit record = {
         .size = sizeof record,
-        .flags = area.shape == GSYS_ENCOUNTER_BOX ? GSYS_TRACE_AREA | GSYS_TRACE_BOX : GSYS_TRACE_AREA,
+        .flags = flags,
         .id = key,
         .x = area.x,
         .y = area.y,
@@ -174,7 +178,7 @@ static uint32_t trace_verdict(const gsys_trigger_status *status) {
     return status->outcome == GSYS_TRIGGER_FIRED ? GSYS_TRACE_TRIGGER_FIRED : GSYS_TRACE_TRIGGER_REFUSED;
 }
 
-// Records the triggers that have received a message in this tick, or at the start of the replay, all of them.
+// Records the triggers that have received a message in this tick. At the start of a replay, records all.
 static void record_triggers(const skirmish_game *game, gsys_trace *trace, bool is_start) {
     const gsys_trigger *triggers = gsys_encounter_trigger(game->encounter);
     for (uint32_t i = 0; i < game->replay->trigger_count; i++) {
@@ -195,8 +199,8 @@ static void record_triggers(const skirmish_game *game, gsys_trace *trace, bool i
 
 // ---- The log ----
 
-// This searches the game's array, because a dead unit has been removed from the index. Returns NULL if none
-// matches.
+// This searches the game's array, because a dead unit has been removed from the index.
+// Returns NULL if none matches.
 static const unit_data *unit_with_handle(const skirmish_game *game, gsys_object object) {
     for (uint32_t id = 0; object && id < game->state.unit_count; id++) {
         if (game->state.units[id].object == object) return &game->state.units[id];
@@ -210,8 +214,8 @@ static gsys_result before_triggers(void *user, const gsys_bus_message *message, 
     const skirmish_game *game = user;
     gsys_trace *trace = current_trace(game);
     if (!trace) return GSYS_OK;
-    const unit_data *sender = unit_with_handle(game, message->sender),
-                    *target = unit_with_handle(game, message->target);
+    const unit_data *sender = unit_with_handle(game, message->sender);
+    const unit_data *target = unit_with_handle(game, message->target);
     gsys_encounter_object_status object = {.size = sizeof object};
     bool target_is_object = gsys_encounter_object_info(game->encounter, message->target, &object) == GSYS_OK;
     char text[2 * GSYS_MAX_NAME];
@@ -280,8 +284,8 @@ void replay_start(skirmish_game *game) {
                               &replay->object_count));
     CHECK(gsys_trigger_list(triggers, replay->triggers, replay->trigger_count, &replay->trigger_count));
 
-    // These receive every topic. Their handlers have no names, so they are not saved and do not change the
-    // hash.
+    // These receive every topic.
+    // Their handlers have no names, so they are not saved and do not change the hash.
     gsys_bus_subscription_desc first = {
         .size = sizeof first, .priority = INT16_MAX, .handler = before_triggers, .user = game};
     gsys_bus_subscription_desc last = {

@@ -15,10 +15,10 @@ enum {
 };
 
 #ifdef __GNUC__
-__attribute__((format(printf, 2, 3)))
+static void append(replay_note *note, const char *format, ...) __attribute__((format(printf, 2, 3)));
 #endif
-static void
-append(replay_note *note, const char *format, ...) {
+
+static void append(replay_note *note, const char *format, ...) {
     size_t used = strlen(note->text);
     va_list arguments;
     va_start(arguments, format);

@@ -38,9 +38,9 @@ static int folder_length(const char *path) {
     return length;
 }
 
-// The files that ship with the game are beside this source file. The compiler may have been given a relative
-// path to it, so that path is tried from the current folder, from the program's folder, and from the three
-// folders above.
+// The files that ship with the game are beside this source file. The compiler may have been given
+// a relative path to it, so that path is tried from the current folder, from the program's
+// folder, and from the three folders above.
 static void find_shipped_file(const game_scenario *scenario, const char *name, char path[MAX_PATH_SIZE]) {
     static const char *const parents[] = {"", "../", "../../", "../../../"};
     const char *source = __FILE__, *program = scenario->program;
@@ -58,8 +58,8 @@ static void find_shipped_file(const game_scenario *scenario, const char *name, c
 #endif
 }
 
-// A mission in another folder can still use the prefabs that ship with the game. Returns `path`, `buffer` or
-// NULL.
+// A mission in another folder can still use the prefabs that ship with the game.
+// Returns `path`, `buffer` or NULL.
 static const char *find_prefab(const game_scenario *scenario, const char *path, char buffer[MAX_PATH_SIZE]) {
     if (can_open(path)) return path;
     char name[MAX_PATH_SIZE];
@@ -299,8 +299,8 @@ static bool read_scenario(game_scenario *scenario, byte_range input) {
            read_saved_files(&input, scenario->mods, &scenario->mod_count, header.mod_count);
 }
 
-// Only the part "scenario" is loaded from the save. The rest can be loaded once a game has been created from
-// it.
+// Only the part "scenario" is loaded from the save.
+// The rest can be loaded once a game has been created from it.
 bool scenario_deserialize(game_scenario *scenario, const void *bytes, size_t size, const char *path) {
     gsys_blob *blob;
     if (gsys_blob_create(NULL, &blob) != GSYS_OK) return false;

@@ -42,8 +42,8 @@ typedef struct game_scenario {
 // Replaces the brain, and drops the mission and its prefabs.
 bool scenario_read_brain(game_scenario *scenario, const char *path);
 
-// Replaces the mission. A NULL path means the default mission. If there is no brain yet, reads the default
-// brain.
+// Replaces the mission. A NULL path means the default mission.
+// If there is no brain yet, reads the default brain.
 bool scenario_read_mission(game_scenario *scenario, const char *path);
 
 // Replaces all the mods.
@@ -52,8 +52,8 @@ bool scenario_read_mods(game_scenario *scenario, const mod_list *mods);
 // Returns a prefab's file, which is read on first use, or NULL if it cannot be found or read.
 const gsys_json_file *scenario_open_prefab(game_scenario *scenario, const char *path);
 
-// Hashes of the files as they were read, and as they are on disk. The two differ once a designer has edited a
-// file.
+// Hashes of the files as they were read, and as they are on disk.
+// The two differ once a designer has edited a file.
 uint64_t scenario_hash(const game_scenario *scenario);
 uint64_t scenario_hash_on_disk(const game_scenario *scenario);
 

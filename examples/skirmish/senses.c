@@ -10,8 +10,7 @@ gsys_grid_point unit_eye(const skirmish_game *game, const unit_data *unit) {
     // A building's point is well above its roof, so that its own walls do not hide it.
     if (unit->walls) return (gsys_grid_point){.x = x, .y = y, .height = ROOF_HEIGHT + EYE_HEIGHT};
 
-    // Other units get an absolute height, so that a unit inside a building is not lifted on to its
-    // roof.
+    // Other units get an absolute height, so that one inside a building is not lifted on to its roof.
     int64_t ground_height = 0;
     gsys_grid_get(game->grid, GSYS_GRID_TERRAIN, x, y, &ground_height);
     return (gsys_grid_point){
@@ -60,8 +59,8 @@ static void wake_and_sleep(skirmish_game *game) {
         unit_data *unit = &game->state.units[event->id];
         if (unit->status != UNIT_ALIVE) continue;
         if (event->kind == GSYS_SLEEP_EVENT_WOKE) {
-            bool is_worth_telling = unit->team == ENEMY && unit->type != BUILDING && event->ticks > 1;
-            if (is_worth_telling) story_print(game, "%s wakes.", unit_name(unit).text);
+            bool is_narrated = unit->team == ENEMY && unit->type != BUILDING && event->ticks > 1;
+            if (is_narrated) story_print(game, "%s wakes.", unit_name(unit).text);
             CHECK(gsys_fsm_resume(game->fsm, unit->machine));
             senses_add_marker(game, unit);
         } else if (event->kind == GSYS_SLEEP_EVENT_SLEPT) {

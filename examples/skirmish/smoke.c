@@ -30,8 +30,8 @@ void smoke_add(skirmish_game *game, gsys_grid_cell cell, smoke_kind kind) {
     }
 }
 
-// The position is in cells: east, south and up. A puff drifts east by a cell in 64 ticks, and rises by one
-// in 32.
+// The position is in cells: east, south and up.
+// A puff drifts east by a cell in 64 ticks, and rises by one in 32.
 void smoke_position(const skirmish_game *game, const smoke_puff *puff, float position[3]) {
     float age = (float)(int32_t)((uint32_t)game->state.now - puff->start_tick);
     position[0] = (float)puff->x / SUBCELLS + age / 64;

@@ -1,5 +1,5 @@
-// Prints the narration of the game, a line at a time. The mission's events come from subscriptions to the
-// bus.
+// Prints the narration of the game, a line at a time.
+// The mission's events come from subscriptions to the bus.
 #include "replay.h"
 
 #include <ctype.h>
@@ -20,8 +20,8 @@ void story_print(const skirmish_game *game, const char *format, ...) {
     vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
     // Control characters in a designer's text could break the line, or send commands to the terminal.
-    for (char *c = line; *c; c++) {
-        if (iscntrl((unsigned char)*c)) *c = ' ';
+    for (size_t i = 0; line[i]; i++) {
+        if (iscntrl((unsigned char)line[i])) line[i] = ' ';
     }
     line[0] = (char)toupper((unsigned char)line[0]);
     printf("%6" PRIu64 "  %s\n", game->state.now, line);

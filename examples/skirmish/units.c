@@ -1,5 +1,5 @@
 // Adds, moves, damages and removes units. A unit has a handle in each module that it needs. The modules are
-// independent of each other, so the game tells each one of a change.
+// independent of each other, so the game passes each change to all that it affects.
 #include "game.h"
 
 const unit_type unit_types[TYPE_COUNT] = {

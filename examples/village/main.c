@@ -223,8 +223,8 @@ static void move_wolf(village_state *village) {
     }
 }
 
-// Of the ticks that share a symbol the last one shows, except that a meal, which takes one tick, is never
-// hidden.
+// Of the ticks that share a symbol the last one shows, except that a meal,
+// which takes one tick, is never hidden.
 static void write_diary(villager *person, uint32_t tick_of_day, const gsys_utility_choice *choice) {
     char *symbol = &person->diary[tick_of_day / TICKS_PER_SYMBOL];
     if (tick_of_day % TICKS_PER_SYMBOL == 0) *symbol = ' ';

@@ -99,8 +99,8 @@ struct road_game {
         return true;
     }
 
-    // Every crate bursts into 100 splinters, drawn back to front. A sort this large uses the engine's
-    // threads.
+    // Every crate bursts into 100 splinters, drawn back to front.
+    // A sort this large uses the engine's threads.
     bool burst() {
         std::vector<float> depths;
         for (auto [entity, data] : registry.view<crate>().each()) {

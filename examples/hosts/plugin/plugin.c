@@ -44,8 +44,8 @@ int plugin_play(saved_game *saved) {
     }
     if (result == GSYS_OK) result = gsys_fsm_save(fsm, saved->bytes, sizeof saved->bytes, &saved->size);
 
-    // Instances and threads hold pointers to this plugin's code, so they must be destroyed before it is
-    // unloaded.
+    // Instances and threads hold pointers to this plugin's code, so they must
+    // be destroyed before it is unloaded.
     gsys_fsm_destroy(fsm);
     gsys_pool_destroy(pool);
     return result != GSYS_OK;

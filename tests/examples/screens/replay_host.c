@@ -1,5 +1,5 @@
-// Records traces that skirmish cannot, and prints one as a page for test_replay.js: "awkward", "long" or
-// "empty".
+// Records traces that skirmish cannot, and prints one as a page for
+// test_replay.js: "awkward", "long" or "empty".
 #include <gsys/trace.h>
 
 #include <stdio.h>
@@ -12,8 +12,8 @@ static void check(gsys_result result) {
     if (result != GSYS_OK) exit(1);
 }
 
-// Puts the same text in every field that takes one. Two units share a position, and a JavaScript number could
-// not tell their ids apart.
+// Puts the same text in every field that takes one.
+// Two units share a position, and a JavaScript number could not tell their ids apart.
 static void record_awkward(gsys_trace *trace) {
     gsys_trace_unit unit = {
         .size = sizeof unit, .id = UINT64_MAX, .x = -5e9, .name = awkward, .symbol = awkward};

@@ -23,10 +23,10 @@ async function visit(name) {
 }
 
 const tick = async () => Number((await page.text("#clock")).split(" ")[1]);
-const holds = async (selector, pattern) => assert.match(await page.text(selector), pattern);
+const matches = async (selector, pattern) => assert.match(await page.text(selector), pattern);
 
 // Where a unit is on the screen at a tick, while the whole map is in view.
-async function placeOf(name, at) {
+async function positionOf(name, at) {
   const id = trace.records.find(([, kind, , text]) => kind === "unit" && trace.texts[text] === name)[2];
   const [, , , x, y] = trace.records.filter(([when, kind, who]) => kind === "move" && who === id && when <= at).pop();
   const [, , , , width, height] = trace.records.find(([, kind]) => kind === "map");
@@ -42,13 +42,13 @@ const colourAt = (x, y) => page.run((left, top) => {
 const tests = {
   async the_log_tells_the_story_in_order_with_causes_first() {
     await visit("ambush");
-    await holds("#title", /^Ambush at the pass$/);
+    await matches("#title", /^Ambush at the pass$/);
     assert.deepEqual(await page.texts("#log .story"), story.map(each => each.tick + each.line));
-    await holds("#log .row", /\d+sighted: .*\n\d+ambush_warningfired\n\d+Squad: "Contact!/);
+    await matches("#log .row", /\d+sighted: .*\n\d+ambush_warningfired\n\d+Squad: "Contact!/);
     await page.click("#message");
     assert.deepEqual(await page.texts("#log .message"), []);
     await page.click("#message");
-    await holds("#log .message", /encounter\.died: raider/);
+    await matches("#log .message", /encounter\.died: raider/);
   },
 
   async the_slider_and_the_keys_move_the_clock() {
@@ -76,7 +76,7 @@ const tests = {
     await page.click("#play");
     await until(/tick [1-9]/);
     await page.press(" ");
-    await holds("#play", /Play/);
+    await matches("#play", /Play/);
     await page.press("End");
     await page.press("ArrowLeft");
     await page.press(" ");
@@ -86,13 +86,13 @@ const tests = {
 
   async objectives_follow_the_clock() {
     await visit("ambush");
-    await holds("#objectives .inactive", /Destroy the ambushers/);
+    await matches("#objectives .inactive", /Destroy the ambushers/);
     await page.click("#log .story", "New objective: Destroy");
     await page.press("ArrowRight");
-    await holds("#objectives .active", /Destroy the ambushers0 \/ 7/);
+    await matches("#objectives .active", /Destroy the ambushers0 \/ 7/);
     await page.click("#objectives .row", "Destroy");
     assert.equal(await tick(), tickOf("Objective done: Destroy"));
-    await holds("#objectives .succeeded", /Destroy the ambushers/);
+    await matches("#objectives .succeeded", /Destroy the ambushers/);
   },
 
   async a_click_on_a_unit_shows_its_stack_and_why_it_chose() {
@@ -101,51 +101,51 @@ const tests = {
     const [, name, target] = line.toLowerCase().match(/(.*) chooses to attack (.*)\./);
     await visit("ambush");
     await page.click("#log .story", line);
-    const place = await placeOf(name, at);
-    assert.deepEqual(await colourAt(...place), [0x6c, 0xb2, 0xff]);
+    const position = await positionOf(name, at);
+    assert.deepEqual(await colourAt(...position), [0x6c, 0xb2, 0xff]);
     // Others may stand on the same cell.
-    for (let clicks = 0; clicks < 5 && !(await page.text("#detail h1")).startsWith(name); clicks++) await page.clickAt(...place);
-    await holds("#detail h1", new RegExp(`^${name}`));
-    await holds("#detail h2, #detail p", /State stack.*\nattack[^]*Why it chose/);
-    await holds("#detail p", new RegExp(`attack ${target}: chosen\n +target_threat`));
+    for (let clicks = 0; clicks < 5 && !(await page.text("#detail h1")).startsWith(name); clicks++) await page.clickAt(...position);
+    await matches("#detail h1", new RegExp(`^${name}`));
+    await matches("#detail h2, #detail p", /State stack.*\nattack[^]*Why it chose/);
+    await matches("#detail p", new RegExp(`attack ${target}: chosen\n +target_threat`));
     await page.press("ArrowLeft", true);
-    await holds("#detail p", /^advance.*\n {2}walk[^]*advance: chosen/);
+    await matches("#detail p", /^advance.*\n {2}walk[^]*advance: chosen/);
 
     await page.press("+");
     const box = await page.box("#map");
     assert.deepEqual(await colourAt(box.x + box.width / 2 - 3, box.y + box.height / 2), [0x6c, 0xb2, 0xff]);
     await page.clickAt(box.x + 20, box.y + 100);
-    await holds("#detail", /Click a unit/);
+    await matches("#detail", /Click a unit/);
   },
 
   async a_click_on_a_trigger_shows_why_it_did_or_did_not_fire() {
     await visit("ambush");
     await page.click("#triggers .row", "ambush_warning");
-    await holds("#detail", /has not received its message/);
+    await matches("#detail", /has not received its message/);
     await page.click("#detail button", "Later");
     assert.equal(await tick(), tickOf("It's an ambush"));
-    await holds("#detail", /fired at tick.*has_tag.*: yes/);
+    await matches("#detail", /fired at tick.*has_tag.*: yes/);
     await page.click("#log .refused", "ambush_warning");
-    await holds("#detail", /did not fire at tick \d+: it had fired as often as it may/);
+    await matches("#detail", /did not fire at tick \d+: it had fired as often as it may/);
     await page.click("#detail button", "Earlier");
-    await holds("#detail h1", /ambush_warningfired/);
+    await matches("#detail h1", /ambush_warningfired/);
   },
 
   async the_call_tree_nests_and_folds() {
     await visit("ambush");
     await page.click("#show-profile");
-    await holds("#profile > details > summary", new RegExp(`^tick${lastTick}\\d+\\.\\d{3}`, "m"));
-    await holds("#profile > details > details > summary", /^sleep\.update/m);
+    await matches("#profile > details > summary", new RegExp(`^tick${lastTick}\\d+\\.\\d{3}`, "m"));
+    await matches("#profile > details > details > summary", /^sleep\.update/m);
     await page.click("#profile summary", "tick");
-    await holds("#profile details:not([open]) > summary", /^tick/);
+    await matches("#profile details:not([open]) > summary", /^tick/);
     await page.click("#show-log");
   },
 
   async a_replay_of_a_loaded_game_starts_where_it_was_saved() {
     await visit("loaded");
     assert.equal(await tick(), 300);
-    await holds("#triggers .fired", /briefing/);
-    await holds("#units", /soldier 1.*raider 5/);
+    await matches("#triggers .fired", /briefing/);
+    await matches("#units", /soldier 1.*raider 5/);
     assert.deepEqual(await page.texts("#log .story"), story.filter(each => each.tick > 300).map(each => each.tick + each.line));
   },
 
@@ -155,8 +155,8 @@ const tests = {
     assert.equal(await page.text("#objectives span"), "<!-- <script> \"Goal\" &amp;");
     await page.click("#log .story", "<i>Ann</i>: \"</script><img src=x> \u{1F600}\"");
     await page.click("#triggers .refused", "too_few");
-    await holds("#detail p", /its condition did not hold[^]*count.*: no/);
-    await holds("#detail b.no", /^no$/);
+    await matches("#detail p", /its condition did not hold[^]*count.*: no/);
+    await matches("#detail b.no", /^no$/);
   },
 
   async any_hosts_text_stays_text() {
@@ -164,8 +164,8 @@ const tests = {
     const shows = async (selector, whole = text) => assert.ok((await page.texts(selector)).includes(whole), selector);
     await visit("awkward");
     assert.equal(await tick(), Number.MAX_SAFE_INTEGER);
-    for (const place of ["title", "#title", "#caption", "#units span", "#triggers span", "#log .story span", "#profile span"]) {
-      await shows(place);
+    for (const selector of ["title", "#title", "#caption", "#units span", "#triggers span", "#log .story span", "#profile span"]) {
+      await shows(selector);
     }
     await shows("#objectives span", `${text} (${text})`);
     await shows("#log .message span", `${text}: ${text}`);
@@ -173,7 +173,7 @@ const tests = {
     await shows("#detail h2", `${text}since tick ${Number.MAX_SAFE_INTEGER}`);
     await shows("#detail p");
     await page.click("#map");
-    await holds("#detail h1", /^18446744073709551614/);
+    await matches("#detail h1", /^18446744073709551614/);
     await page.click("#log .trigger");
     await shows("#detail p");
     assert.deepEqual(await page.texts("img"), []);
@@ -188,7 +188,7 @@ const tests = {
     await page.click("#log .row", "501fired");
     assert.equal(await tick(), 501);
     await page.press("End");
-    await holds("#log .row", /^50000fired$/);
+    await matches("#log .row", /^50000fired$/);
     assert.deepEqual(await colourAt(...right), [0, 0, 255]);
 
     // Zoomed in and dragged to the right, the map shows only its red half.
@@ -201,9 +201,9 @@ const tests = {
 
   async an_empty_trace_opens_and_a_newer_one_is_refused() {
     await visit("empty");
-    await holds("#clock", /tick 0 of 0/);
+    await matches("#clock", /tick 0 of 0/);
     await visit("newer");
-    await holds("body", /cannot be shown.*version 1/);
+    await matches("body", /cannot be shown.*version 1/);
   },
 };
 
@@ -224,7 +224,7 @@ async function main() {
   for (const [name, test] of Object.entries(tests)) {
     try {
       await test();
-      assert.deepEqual(page.faults, []);
+      assert.deepEqual(page.errors, []);
       assert.equal(page.requests.length, 1, `it loads more than itself: ${page.requests}`);
       console.log(`[       OK ] ${name}`);
     } catch (error) {

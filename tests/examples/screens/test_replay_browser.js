@@ -17,7 +17,7 @@ async function launch(program, profileFolder) {
                       {stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"]});
   const exited = once(child, "exit");
   const waiting = new Map();
-  const faults = [], requests = [];
+  const errors = [], requests = [];
   let sent = 0, unread = "", onLoad = () => {};
 
   function receive({id, result, error, method, params}) {
@@ -25,7 +25,7 @@ async function launch(program, profileFolder) {
     if (method === "Page.loadEventFired") onLoad();
     if (method === "Network.requestWillBeSent") requests.push(params.request.url);
     const isError = method === "Log.entryAdded" && params.entry.level === "error";
-    if (isError || method === "Runtime.exceptionThrown") faults.push(JSON.stringify(params));
+    if (isError || method === "Runtime.exceptionThrown") errors.push(JSON.stringify(params));
   }
   child.stdio[4].setEncoding("utf8").on("data", data => {
     const messages = (unread + data).split("\0");
@@ -58,12 +58,12 @@ async function launch(program, profileFolder) {
   const page = {
     run,
     mouse,
-    faults,
+    errors,
     requests,
     resize: (width, height) => send("Emulation.setDeviceMetricsOverride", {width, height, deviceScaleFactor: 1, mobile: false}),
 
     async open(path) {
-      faults.length = requests.length = 0;
+      errors.length = requests.length = 0;
       await Promise.all([new Promise(resolve => onLoad = resolve), send("Page.navigate", {url: pathToFileURL(path).href})]);
     },
 
