@@ -14,10 +14,17 @@
 
 namespace {
 
-constexpr uint32_t object_count = 1'000'000;
+constexpr uint32_t million = 1'000'000;
+uint32_t object_count; // main sets this and the next for each size of world
+std::string row_prefix;
 constexpr uint32_t tag_count = 64;
 constexpr uint32_t tags_per_object = 4;
 const char *const peer = "EnTT " ENTT_VERSION;
+
+// The floors apply to the world of a million objects.
+bench::bound floor_of(double ratio) {
+    return object_count == million ? bench::at_least(ratio) : bench::bound{};
+}
 
 // ---- The two sides ----
 
@@ -31,7 +38,7 @@ struct counting_allocator {
     counting_allocator(const counting_allocator<Other> &) {}
     bool operator==(const counting_allocator &) const = default;
 
-    // Both sides draw on one allocator, so that neither pays for page faults that the other is spared.
+    // Both sides use one allocator, so that page faults cost them the same.
     T *allocate(size_t count) {
         const gsys_allocator *source = gsys_allocator_default();
         entt_bytes += count * sizeof(T);
@@ -48,12 +55,12 @@ using registry_type = entt::basic_registry<entt::entity, counting_allocator<entt
 using storage_type = registry_type::storage_for_type<void>;
 
 // Both worlds number their objects from 0, and offer the same calls.
-struct their_world {
+struct entt_world {
     using handle = entt::entity;
     registry_type registry;
     std::vector<storage_type *> tags;
 
-    explicit their_world(uint32_t count) {
+    explicit entt_world(uint32_t count) {
         for (uint32_t i = 0; i < count; i++) tags.push_back(&registry.storage<void>(i));
     }
     void reserve() { registry.storage<entt::entity>().reserve(object_count); }
@@ -65,13 +72,13 @@ struct their_world {
     size_t count(uint32_t tag) const { return tags[tag]->size(); }
 };
 
-struct our_world {
+struct gsys_world {
     using handle = gsys_object;
     std::unique_ptr<gsys_index, decltype(&gsys_index_destroy)> owner{nullptr, gsys_index_destroy};
     gsys_index *index = nullptr;
     std::vector<gsys_tag> tags;
 
-    explicit our_world(uint32_t count) : tags(count) {
+    explicit gsys_world(uint32_t count) : tags(count) {
         bench::ok(gsys_index_create(nullptr, &index));
         owner.reset(index);
         for (uint32_t i = 0; i < count; i++) {
@@ -106,16 +113,16 @@ Items shuffled(Items items, uint32_t seed) {
 }
 
 // Each object gets different tags, drawn evenly.
-memberships spread(uint32_t tags, uint32_t seed) {
+memberships random_memberships(uint32_t tags, uint32_t seed) {
     std::mt19937 random(seed);
     memberships result;
     for (uint32_t object = 0; object < object_count; object++) {
-        for (uint32_t given = 0; given < tags_per_object;) {
+        for (uint32_t added = 0; added < tags_per_object;) {
             auto tag = static_cast<uint32_t>(random() % tags);
             auto same = [&](membership other) { return other.tag == tag; };
-            if (std::any_of(result.end() - given, result.end(), same)) continue;
+            if (std::any_of(result.end() - added, result.end(), same)) continue;
             result.push_back({object, tag});
-            given++;
+            added++;
         }
     }
     return result;
@@ -125,9 +132,9 @@ template <class World>
 struct populated : World {
     std::vector<typename World::handle> objects;
 
-    populated(uint32_t tag_total, const memberships &given) : World(tag_total), objects(object_count) {
+    populated(uint32_t tag_total, const memberships &added) : World(tag_total), objects(object_count) {
         for (uint32_t i = 0; i < object_count; i++) objects[i] = this->create(i);
-        for (membership item : given) this->tag(objects[item.object], item.tag);
+        for (membership item : added) this->tag(objects[item.object], item.tag);
     }
 
     uint64_t digest() const {
@@ -151,12 +158,12 @@ struct step {
 // Runs `work` for each kind of world. It gives an outcome for each step, and each step becomes a row.
 template <class Work>
 void compare(const std::vector<step> &steps, Work work) {
-    auto wanted = [](const step &one) { return bench::wanted("index/" + one.name); };
+    auto wanted = [](const step &item) { return bench::wanted(row_prefix + item.name); };
     if (std::none_of(steps.begin(), steps.end(), wanted)) return;
-    std::vector<std::vector<outcome>> ours, theirs;
+    std::vector<std::vector<outcome>> gsys_side, entt_side;
     for (size_t run = 0; run < 5; run++) {
-        ours.push_back(work.template operator()<our_world>());
-        theirs.push_back(work.template operator()<their_world>());
+        gsys_side.push_back(work.template operator()<gsys_world>());
+        entt_side.push_back(work.template operator()<entt_world>());
     }
     for (size_t i = 0; i < steps.size(); i++) {
         auto median = [&](std::vector<std::vector<outcome>> &runs) {
@@ -164,15 +171,15 @@ void compare(const std::vector<step> &steps, Work work) {
                       [&](auto &a, auto &b) { return a[i].seconds < b[i].seconds; });
             return runs[runs.size() / 2][i].seconds / double(steps[i].calls);
         };
-        bench::check(ours[0][i].answer == theirs[0][i].answer, steps[i].name.c_str());
-        bench::versus("index/" + steps[i].name, median(ours), median(theirs), peer, steps[i].limit);
+        bench::check(gsys_side[0][i].answer == entt_side[0][i].answer, steps[i].name.c_str());
+        bench::versus(row_prefix + steps[i].name, median(gsys_side), median(entt_side), peer, steps[i].limit);
     }
 }
 
 // ---- Edits ----
 
 void creating(const std::string &name, bool reserved) {
-    compare({{name, object_count, bench::at_least(0.9)}}, [&]<class World>() {
+    compare({{name, object_count, floor_of(0.9)}}, [&]<class World>() {
         World world(tag_count);
         std::vector<typename World::handle> objects(object_count);
         if (reserved) world.reserve();
@@ -184,13 +191,13 @@ void creating(const std::string &name, bool reserved) {
 }
 
 void retagging(const std::string &suffix, uint32_t tags, bool shuffle) {
-    auto limit = [&](double value) { return tags == tag_count ? bench::at_least(value) : bench::bound{}; };
-    memberships given = spread(tags, 1), asked = spread(tags, 2), taken = given;
-    if (shuffle) given = shuffled(given, 3), asked = shuffled(asked, 4), taken = shuffled(taken, 5);
-    std::vector<step> steps{{"add-" + suffix, given.size(), limit(0.9)},
-                            {"has-" + suffix, asked.size(), limit(0.9)},
-                            {"has-one-tag-" + suffix, asked.size(), {}},
-                            {"remove-" + suffix, taken.size(), limit(4)}};
+    auto limit = [&](double value) { return tags == tag_count ? floor_of(value) : bench::bound{}; };
+    memberships added = random_memberships(tags, 1), tested = random_memberships(tags, 2), removed = added;
+    if (shuffle) added = shuffled(added, 3), tested = shuffled(tested, 4), removed = shuffled(removed, 5);
+    std::vector<step> steps{{"add-" + suffix, added.size(), limit(0.9)},
+                            {"has-" + suffix, tested.size(), limit(0.9)},
+                            {"has-one-tag-" + suffix, tested.size(), {}},
+                            {"remove-" + suffix, removed.size(), limit(4)}};
     compare(steps, [&]<class World>() {
         populated<World> world(tags, {});
         auto each = [&](const memberships &items, auto call) {
@@ -211,20 +218,20 @@ void retagging(const std::string &suffix, uint32_t tags, bool shuffle) {
             return outcome{time, held + world.digest()};
         };
         return std::vector{
-            each(given, [&](auto object, uint32_t tag) { return world.tag(object, tag), false; }),
-            each(asked, [&](auto object, uint32_t tag) { return world.has(object, tag); }),
-            each(asked, [&](auto object, uint32_t) { return world.has(object, 0); }),
-            each(taken, [&](auto object, uint32_t tag) { return world.untag(object, tag), false; })};
+            each(added, [&](auto object, uint32_t tag) { return world.tag(object, tag), false; }),
+            each(tested, [&](auto object, uint32_t tag) { return world.has(object, tag); }),
+            each(tested, [&](auto object, uint32_t) { return world.has(object, 0); }),
+            each(removed, [&](auto object, uint32_t tag) { return world.untag(object, tag), false; })};
     });
 }
 
 void destroying(const std::string &name, bool shuffle) {
-    memberships given = spread(tag_count, 1);
-    compare({{name, object_count, bench::at_least(8)}}, [&]<class World>() {
-        populated<World> world(tag_count, given);
-        auto doomed = shuffle ? shuffled(world.objects, 6) : world.objects;
+    memberships added = random_memberships(tag_count, 1);
+    compare({{name, object_count, floor_of(8)}}, [&]<class World>() {
+        populated<World> world(tag_count, added);
+        auto to_destroy = shuffle ? shuffled(world.objects, 6) : world.objects;
         double time = bench::seconds([&] {
-            for (auto object : doomed) world.destroy(object);
+            for (auto object : to_destroy) world.destroy(object);
         });
         return std::vector<outcome>{{time, world.digest()}};
     });
@@ -244,27 +251,27 @@ double repeated(Work &&work) {
 
 // Tags 0, 1 and 2 are each given to an object with the same chance. Both sides fill an array.
 void querying(const std::string &label, double density, bool shuffle) {
-    std::string name = "index/query-" + label + (shuffle ? "-shuffled" : "-ordered");
+    std::string name = row_prefix + "query-" + label + (shuffle ? "-shuffled" : "-ordered");
     if (!bench::wanted(name)) return;
     std::mt19937 random(7);
-    memberships given = spread(tag_count, 1);
-    std::erase_if(given, [](membership item) { return item.tag < 3; });
+    memberships added = random_memberships(tag_count, 1);
+    std::erase_if(added, [](membership item) { return item.tag < 3; });
     for (uint32_t i = 0; i < object_count * 3; i++) {
-        if (std::bernoulli_distribution(density)(random)) given.push_back({i / 3, i % 3});
+        if (std::bernoulli_distribution(density)(random)) added.push_back({i / 3, i % 3});
     }
-    if (shuffle) given = shuffled(given, 8);
-    populated<our_world> ours(tag_count, given);
-    populated<their_world> theirs(tag_count, given);
+    if (shuffle) added = shuffled(added, 8);
+    populated<gsys_world> gsys_side(tag_count, added);
+    populated<entt_world> entt_side(tag_count, added);
 
-    gsys_index_query query{sizeof query, 2, 0, 1, &ours.tags[0], nullptr, &ours.tags[2]};
-    storage_type &a = *theirs.tags[0], &b = *theirs.tags[1], &c = *theirs.tags[2];
+    gsys_index_query query{sizeof query, 2, 0, 1, &gsys_side.tags[0], nullptr, &gsys_side.tags[2]};
+    storage_type &a = *entt_side.tags[0], &b = *entt_side.tags[1], &c = *entt_side.tags[2];
     entt::basic_view<entt::get_t<storage_type, storage_type>, entt::exclude_t<storage_type>> view{a, b, c};
     std::vector<gsys_object> found(object_count);
     std::vector<entt::entity> expected(object_count);
     uint32_t found_count = 0;
     entt::entity *end = nullptr;
     auto list = [&] {
-        bench::ok(gsys_index_list(ours.index, &query, found.data(), object_count, &found_count));
+        bench::ok(gsys_index_list(gsys_side.index, &query, found.data(), object_count, &found_count));
     };
     auto by_view = [&] {
         entt::entity *out = expected.data();
@@ -273,8 +280,8 @@ void querying(const std::string &label, double density, bool shuffle) {
     };
     auto by_hand = [&] {
         entt::entity *out = expected.data();
-        for (const entt::entity *at = a.data(), *last = at + a.size(); at != last; at++) {
-            if (b.contains(*at) && !c.contains(*at)) *out++ = *at;
+        for (const entt::entity *next = a.data(), *last = next + a.size(); next != last; next++) {
+            if (b.contains(*next) && !c.contains(*next)) *out++ = *next;
         }
         bench::keep(end = out);
     };
@@ -283,19 +290,20 @@ void querying(const std::string &label, double density, bool shuffle) {
                                 9);
 
     std::sort(expected.data(), end);
-    auto same = [](gsys_object one, entt::entity other) { return uint32_t(one) == entt::to_entity(other); };
+    auto same = [](gsys_object item, entt::entity other) { return uint32_t(item) == entt::to_entity(other); };
     bench::check(std::equal(found.data(), found.data() + found_count, expected.data(), end, same), "query");
-    bench::versus(name, times[0], std::min(times[1], times[2]), peer, bench::at_least(2.5));
+    bench::versus(name, times[0], std::min(times[1], times[2]), peer, floor_of(2.5));
 }
 
-// Each side hands every member of one tag to the same sum.
+// Each side adds up the handles of all the members of one tag.
 void iterating() {
-    if (!bench::wanted("index/iterate-unchanged index/iterate-changed index/iterate-safely")) return;
-    memberships given = spread(tag_count, 1);
-    populated<our_world> ours(tag_count, given);
-    populated<their_world> theirs(tag_count, given);
-    membership some = given.back();
-    gsys_index_query query{sizeof query, 1, 0, 0, &ours.tags[some.tag], nullptr, nullptr};
+    const std::string name = row_prefix + "iterate-";
+    if (!bench::wanted(name + "unchanged " + name + "changed " + name + "safely")) return;
+    memberships added = random_memberships(tag_count, 1);
+    populated<gsys_world> gsys_side(tag_count, added);
+    populated<entt_world> entt_side(tag_count, added);
+    membership sample = added.back();
+    gsys_index_query query{sizeof query, 1, 0, 0, &gsys_side.tags[sample.tag], nullptr, nullptr};
     gsys_index_iterator *iterator;
     bench::ok(gsys_index_iterator_create(nullptr, &iterator));
 
@@ -303,27 +311,28 @@ void iterating() {
     auto by_array = [&] {
         const gsys_object *objects;
         uint32_t count;
-        bench::ok(gsys_index_members(ours.index, ours.tags[some.tag], &objects, &count));
+        bench::ok(gsys_index_members(gsys_side.index, gsys_side.tags[sample.tag], &objects, &count));
         uint64_t sum = 0;
-        for (const gsys_object *at = objects, *end = at + count; at != end; at++) sum += uint32_t(*at);
+        for (const gsys_object *next = objects, *end = next + count; next != end; next++)
+            sum += uint32_t(*next);
         bench::keep(sums[0] = sum);
     };
     auto after_a_change = [&] {
-        ours.untag(ours.objects[some.object], some.tag);
-        ours.tag(ours.objects[some.object], some.tag);
+        gsys_side.untag(gsys_side.objects[sample.object], sample.tag);
+        gsys_side.tag(gsys_side.objects[sample.object], sample.tag);
         by_array();
     };
     auto by_iterator = [&] {
-        bench::ok(gsys_index_iterate(ours.index, &query, iterator));
+        bench::ok(gsys_index_iterate(gsys_side.index, &query, iterator));
         uint64_t sum = 0;
-        while (gsys_object object = gsys_index_next(ours.index, iterator)) sum += uint32_t(object);
+        while (gsys_object object = gsys_index_next(gsys_side.index, iterator)) sum += uint32_t(object);
         bench::keep(sums[1] = sum);
     };
     auto by_storage = [&] {
-        const storage_type &storage = *theirs.tags[some.tag];
+        const storage_type &storage = *entt_side.tags[sample.tag];
         uint64_t sum = 0;
-        for (const entt::entity *at = storage.data(), *end = at + storage.size(); at != end; at++) {
-            sum += uint32_t(*at);
+        for (const entt::entity *next = storage.data(), *end = next + storage.size(); next != end; next++) {
+            sum += uint32_t(*next);
         }
         bench::keep(sums[2] = sum);
     };
@@ -333,25 +342,25 @@ void iterating() {
                        15);
     gsys_index_iterator_destroy(iterator);
     bench::check(sums[0] == sums[2] && sums[1] == sums[2], "iteration");
-    bench::versus("index/iterate-unchanged", times[1], times[0], peer, bench::at_least(0.8));
-    bench::versus("index/iterate-changed", times[2], times[0], peer);
-    bench::versus("index/iterate-safely", times[3], times[0], peer);
+    bench::versus(name + "unchanged", times[1], times[0], peer, floor_of(0.8));
+    bench::versus(name + "changed", times[2], times[0], peer);
+    bench::versus(name + "safely", times[3], times[0], peer);
 }
 
 // ---- Memory ----
 
 void measuring() {
     if (!bench::wanted("index/bytes-per-object index/bytes-per-small-tag")) return;
-    memberships given = spread(tag_count, 1);
-    populated<our_world> ours(tag_count, given);
-    populated<their_world> theirs(tag_count, given);
+    memberships added = random_memberships(tag_count, 1);
+    populated<gsys_world> gsys_side(tag_count, added);
+    populated<entt_world> entt_side(tag_count, added);
     std::string detail = std::string(peer) + " " + std::to_string(entt_bytes / object_count);
-    auto bytes = [&] { return double(gsys_index_memory(ours.index)) / object_count; };
+    auto bytes = [&] { return double(gsys_index_memory(gsys_side.index)) / object_count; };
     bench::row("index/bytes-per-object", bytes(), detail, bench::at_most(48));
-    for (gsys_tag tag : ours.tags) {
+    for (gsys_tag tag : gsys_side.tags) {
         const gsys_object *objects;
         uint32_t count;
-        bench::ok(gsys_index_members(ours.index, tag, &objects, &count));
+        bench::ok(gsys_index_members(gsys_side.index, tag, &objects, &count));
     }
     bench::row("index/bytes-per-object-with-64-arrays", bytes(), detail);
 
@@ -359,7 +368,7 @@ void measuring() {
     memberships few;
     std::mt19937 random(9);
     for (uint32_t i = 0; i < small_tags * 4; i++) few.push_back({uint32_t(random() % object_count), i / 4});
-    populated<our_world> bare(0, {}), tagged(small_tags, few);
+    populated<gsys_world> bare(0, {}), tagged(small_tags, few);
     bench::row("index/bytes-per-small-tag",
                double(gsys_index_memory(tagged.index) - gsys_index_memory(bare.index)) / small_tags,
                "100,000 tags of 4 members, names included");
@@ -368,6 +377,24 @@ void measuring() {
 } // namespace
 
 int main() {
+    // A size that games usually have. These rows exercise the fast paths of src/index.
+    object_count = 20'000;
+    row_prefix = "index/20k-";
+    querying("50%", 0.5, true);
+    querying("5%", 0.05, true);
+    querying("1%", 0.01, true);
+    creating("create", false);
+    retagging("shuffled", tag_count, true);
+    retagging("128-tags", 128, true);
+    destroying("destroy-shuffled", true);
+    iterating();
+
+    object_count = 200'000;
+    row_prefix = "index/200k-";
+    querying("0.2%", 0.002, true);
+
+    object_count = million;
+    row_prefix = "index/";
     for (bool shuffle : {true, false}) {
         querying("50%", 0.5, shuffle);
         querying("5%", 0.05, shuffle);

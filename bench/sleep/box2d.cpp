@@ -1,4 +1,4 @@
-// Box2D's dynamic tree, as an index of everything. It is 2D.
+// Box2D's dynamic tree, as an index of all entities. It is 2D only.
 #include "world.hpp"
 
 #include <box2d/b2_dynamic_tree.h>
@@ -9,12 +9,12 @@
 namespace {
 
 // Box2D widens every box by 0.1, which also covers the rounding to floats.
-b2AABB box_of(const point &at, double half) {
-    return {{static_cast<float>(at[0] - half), static_cast<float>(at[1] - half)},
-            {static_cast<float>(at[0] + half), static_cast<float>(at[1] + half)}};
+b2AABB box_of(const point &position, double half) {
+    return {{static_cast<float>(position[0] - half), static_cast<float>(position[1] - half)},
+            {static_cast<float>(position[0] + half), static_cast<float>(position[1] + half)}};
 }
 
-class box2d_tree final : public tree_of_everything {
+class box2d_tree final : public spatial_tree {
     b2DynamicTree tree;
     std::vector<int32> proxies;
     double slack;
@@ -37,7 +37,7 @@ public:
         }
     }
 
-    // Box2D stretches a box ahead by four times the displacement that it is told.
+    // Box2D stretches a box ahead by four times the displacement that it is given.
     void move(uint32_t entity, const point &from, const point &to) override {
         double stretch = std::max(1.0, slack / b2_aabbMultiplier / std::sqrt(distance_squared(from, to)));
         b2Vec2 ahead(static_cast<float>((to[0] - from[0]) * stretch),
@@ -47,14 +47,14 @@ public:
             tree.MoveProxy(proxies[entity], box, ahead);
     }
 
-    void search(const point &at, double range, std::vector<uint32_t> &found) override {
+    void search(const point &position, double range, std::vector<uint32_t> &found) override {
         collector into{tree, found};
-        tree.Query(&into, box_of(at, range + 0.01));
+        tree.Query(&into, box_of(position, range + 0.01));
     }
 };
 
 } // namespace
 
-std::unique_ptr<tree_of_everything> make_box2d_tree(const world &start, double slack) {
+std::unique_ptr<spatial_tree> make_box2d_tree(const world &start, double slack) {
     return std::make_unique<box2d_tree>(start, slack);
 }

@@ -1,8 +1,9 @@
 // Range sleep beside Boost's R-tree and Box2D's dynamic tree. Every contender plays the same world, and their
 // events are compared at every tick. A tick's time covers the moves, the update and the reading of events.
 //
-// A peer that takes milliseconds a tick plays only its first 40, unless BENCH_FULL is set. That spares it the
-// wear of its tree, and keeps the whole benchmark short. gsys always plays at least 600.
+// A peer that takes milliseconds a tick plays only its first 40 ticks, unless BENCH_FULL is set. That keeps
+// the benchmark short, and favours the peer, whose tree has no time to degrade. gsys always plays at least
+// 600.
 #include "contenders.hpp"
 
 #include <ctime>
@@ -26,9 +27,9 @@ constexpr double peer_slack = 8;
 
 struct scenario {
     world start;
-    uint32_t teleport_every = 0; // ticks, for each observer
-    std::vector<point> havens;   // where observers start and land
-    std::function<bool(const point &at, const point &haven)> may_walk;
+    uint32_t teleport_every = 0;     // ticks, for each observer
+    std::vector<point> destinations; // where observers start and land
+    std::function<bool(const point &position, const point &home)> may_walk;
 };
 
 // One of 4,096 directions, by an entity's or an observer's number.
@@ -38,9 +39,9 @@ const point &heading(uint32_t dimensions, uint32_t number) {
         std::normal_distribution<double> normal;
         std::vector<point> all;
         for (uint32_t i = 0; i < 2 * 4096; i++) {
-            point own{normal(random), normal(random), i < 4096 ? 0 : normal(random)};
-            double length = std::sqrt(distance_squared(own, {}));
-            all.push_back({own[0] / length, own[1] / length, own[2] / length});
+            point direction{normal(random), normal(random), i < 4096 ? 0 : normal(random)};
+            double length = std::sqrt(distance_squared(direction, {}));
+            all.push_back({direction[0] / length, direction[1] / length, direction[2] / length});
         }
         return all;
     }();
@@ -51,7 +52,7 @@ point advanced(const point &from, const point &direction, double by) {
     return {from[0] + direction[0] * by, from[1] + direction[1] * by, from[2] + direction[2] * by};
 }
 
-double ball_volume(uint32_t dimensions, double radius) {
+double sphere_volume(uint32_t dimensions, double radius) {
     return std::numbers::pi * std::pow(radius, dimensions) * (dimensions == 2 ? 1 : 4.0 / 3);
 }
 
@@ -60,35 +61,36 @@ point in_cube(std::mt19937_64 &random, uint32_t dimensions, double low, double h
     return {along(random), along(random), dimensions == 3 ? along(random) : 0};
 }
 
-// At this density 64 observers keep 10,000 awake.
-scenario even_world(uint32_t dimensions, uint32_t entities, uint32_t teleport_every) {
+// At the default density, 64 observers keep 10,000 entities awake.
+scenario uniform_world(uint32_t dimensions, uint32_t entities, uint32_t teleport_every,
+                       double entities_in_reach = 10000.0 / observer_count) {
     std::mt19937_64 random(2);
-    double volume = ball_volume(dimensions, usual_range) * observer_count * entities / 10000;
+    double volume = sphere_volume(dimensions, usual_range) * entities / entities_in_reach;
     double side = std::pow(volume, 1.0 / dimensions);
-    auto clear_of_the_edge = [=](const point &at, const point &) {
-        return std::all_of(at.begin(), at.begin() + dimensions,
+    auto clear_of_the_edge = [=](const point &position, const point &) {
+        return std::all_of(position.begin(), position.begin() + dimensions,
                            [=](double along) { return along >= usual_range && along <= side - usual_range; });
     };
-    scenario own{{}, teleport_every, {}, clear_of_the_edge};
-    own.start.dimensions = dimensions;
-    own.start.ranges.assign(entities, usual_range);
+    scenario result{{}, teleport_every, {}, clear_of_the_edge};
+    result.start.dimensions = dimensions;
+    result.start.ranges.assign(entities, usual_range);
     for (uint32_t i = 0; i < entities; i++)
-        own.start.positions.push_back(in_cube(random, dimensions, 0, side));
+        result.start.positions.push_back(in_cube(random, dimensions, 0, side));
     for (uint32_t i = 0; i < million / 4; i++) {
-        own.havens.push_back(in_cube(random, dimensions, usual_range, side - usual_range));
+        result.destinations.push_back(in_cube(random, dimensions, usual_range, side - usual_range));
     }
-    own.start.observers.resize(observer_count);
-    return own;
+    result.start.observers.resize(observer_count);
+    return result;
 }
 
 // 10,000 watchers that see 32 entities each, while 10,000 entities move.
 scenario watched_world(uint32_t dimensions, uint32_t teleport_every) {
-    scenario own = even_world(dimensions, million, teleport_every);
-    own.start.vision =
+    scenario result = uniform_world(dimensions, million, teleport_every);
+    result.start.vision =
         static_cast<float>(usual_range * std::pow(32.0 * observer_count / 10000, 1.0 / dimensions));
-    own.start.movers = 10000;
-    own.start.observers.resize(10000);
-    return own;
+    result.start.movers = 10000;
+    result.start.observers.resize(10000);
+    return result;
 }
 
 // 200 towns, with the observers in them. Ranges run from 1 to 10,000, and the long ones are the rarer.
@@ -102,17 +104,33 @@ scenario town_world(uint32_t dimensions, uint32_t teleport_every) {
         point offset{spread(random), spread(random), dimensions == 3 ? spread(random) : 0};
         return advanced(towns[random() % towns.size()], offset, 1);
     };
-    scenario own{
-        {}, teleport_every, {}, [](const point &at, const point &haven) { return within(at, haven, 400); }};
-    own.start.dimensions = dimensions;
-    own.start.mixed_ranges = true;
+    scenario result{{}, teleport_every, {}, [](const point &position, const point &home) {
+                        return within(position, home, 400);
+                    }};
+    result.start.dimensions = dimensions;
+    result.start.mixed_ranges = true;
     for (uint32_t i = 0; i < million; i++) {
-        own.start.positions.push_back(in_town());
-        own.start.ranges.push_back(static_cast<float>(std::pow(rarity(random), -1 / 0.6)));
+        result.start.positions.push_back(in_town());
+        result.start.ranges.push_back(static_cast<float>(std::pow(rarity(random), -1 / 0.6)));
     }
-    for (uint32_t i = 0; i < million / 4; i++) own.havens.push_back(in_town());
-    own.start.observers.resize(observer_count);
-    return own;
+    for (uint32_t i = 0; i < million / 4; i++) result.destinations.push_back(in_town());
+    result.start.observers.resize(observer_count);
+    return result;
+}
+
+// A world of a usual game's size, with about 150 entities in reach of each observer.
+scenario small_world(uint32_t entities, uint32_t observers) {
+    scenario result = uniform_world(2, entities, 0, 150);
+    result.start.observers.resize(observers);
+    return result;
+}
+
+// Every entity moves in every tick, and the observers have their own events.
+scenario moving_world(uint32_t entities, uint32_t observers) {
+    scenario result = small_world(entities, observers);
+    result.start.vision = usual_range;
+    result.start.movers = entities;
+    return result;
 }
 
 // ---- Playing ----
@@ -127,34 +145,34 @@ double thread_seconds() {
 // The host's side of one contender's game.
 class game {
     const scenario &rules;
-    std::unique_ptr<contender> player;
+    std::unique_ptr<contender> runner;
     std::vector<point> positions, observers, homes, moved;
-    std::vector<uint32_t> awake, bearings;
-    size_t landings = 0;
+    std::vector<uint32_t> awake, heading_indices;
+    size_t teleport_count = 0;
     double run_time = 0;
 
     void move_observers() {
         size_t tick = answers.size();
         for (uint32_t i = 0; i < observers.size(); i++) {
             if (tick == 0 || (rules.teleport_every && (tick + i) % rules.teleport_every == 0)) {
-                observers[i] = homes[i] = rules.havens[landings++ % rules.havens.size()];
+                observers[i] = homes[i] = rules.destinations[teleport_count++ % rules.destinations.size()];
             }
             auto step = [&] {
-                return advanced(observers[i], heading(rules.start.dimensions, bearings[i] + 61 * i),
+                return advanced(observers[i], heading(rules.start.dimensions, heading_indices[i] + 61 * i),
                                 observer_speed);
             };
-            while (!rules.may_walk(step(), homes[i])) bearings[i]++;
+            while (!rules.may_walk(step(), homes[i])) heading_indices[i]++;
             observers[i] = step();
         }
     }
 
 public:
-    std::vector<answer> answers;
+    std::vector<event_digest> answers;
     std::vector<double> means;
 
-    game(const scenario &own, std::unique_ptr<contender> who, uint32_t warm_ticks = 40)
-        : rules(own), player(std::move(who)), positions(own.start.positions), observers(own.start.observers),
-          homes(observers), bearings(observers.size()) {
+    game(const scenario &played, std::unique_ptr<contender> implementation, uint32_t warm_ticks = 40)
+        : rules(played), runner(std::move(implementation)), positions(played.start.positions),
+          observers(played.start.observers), homes(observers), heading_indices(observers.size()) {
         play(warm_ticks);
         run_time = 0;
     }
@@ -163,7 +181,7 @@ public:
         for (uint32_t tick = 0; tick < ticks; tick++) {
             awake.clear();
             moved.clear();
-            player->list_awake(awake);
+            runner->list_awake(awake);
             for (uint32_t entity : awake) {
                 positions[entity] =
                     advanced(positions[entity], heading(rules.start.dimensions, entity), entity_speed);
@@ -171,9 +189,9 @@ public:
             }
             move_observers();
             double start = thread_seconds();
-            answer own = player->tick(moved, observers);
+            event_digest digest = runner->tick(moved, observers);
             run_time += thread_seconds() - start;
-            answers.push_back(own);
+            answers.push_back(digest);
         }
     }
 
@@ -189,7 +207,7 @@ public:
 };
 
 struct entrant {
-    game *own;
+    game *played;
     uint32_t ticks; // in each run
 };
 
@@ -198,42 +216,44 @@ void race(const std::vector<entrant> &entrants) {
     constexpr uint32_t turns = 10;
     for (uint32_t run = 0; run < runs; run++) {
         for (uint32_t turn = 0; turn < turns; turn++) {
-            for (auto [own, ticks] : entrants) own->play(ticks * (turn + 1) / turns - ticks * turn / turns);
+            for (auto [played, ticks] : entrants)
+                played->play(ticks * (turn + 1) / turns - ticks * turn / turns);
         }
-        for (auto [own, ticks] : entrants) own->end_run(ticks);
+        for (auto [played, ticks] : entrants) played->end_run(ticks);
     }
 }
 
 // ---- Rows ----
 
-struct rival {
+struct peer {
     std::string row, name;
     bench::bound limit;
     std::function<std::unique_ptr<contender>(const world &)> make;
     uint32_t ticks = run_ticks; // in each of its runs
 };
 
-void compare(const std::string &suffix, const std::function<scenario()> &make, std::vector<rival> rivals,
-             uint32_t our_ticks = run_ticks, bool own_order = false) {
-    std::erase_if(rivals, [&](const rival &other) { return !bench::wanted("sleep/" + other.row + suffix); });
-    if (rivals.empty()) return;
+void compare(const std::string &suffix, const std::function<scenario()> &make, std::vector<peer> peers,
+             uint32_t gsys_ticks = run_ticks, bool uses_host_order = false) {
+    std::erase_if(peers, [&](const peer &other) { return !bench::wanted("sleep/" + other.row + suffix); });
+    if (peers.empty()) return;
     scenario rules = make();
-    game own(rules, std::make_unique<ours>(rules.start, own_order));
-    std::vector<game> theirs;
-    theirs.reserve(rivals.size());
-    for (const rival &other : rivals)
-        theirs.emplace_back(rules, other.make(rules.start), std::min(other.ticks / 2, 40u));
-    std::vector<entrant> entrants{{&own, our_ticks}};
-    for (size_t i = 0; i < rivals.size(); i++) entrants.push_back({&theirs[i], rivals[i].ticks});
+    game gsys_game(rules, std::make_unique<gsys_contender>(rules.start, uses_host_order));
+    std::vector<game> peer_games;
+    peer_games.reserve(peers.size());
+    for (const peer &other : peers)
+        peer_games.emplace_back(rules, other.make(rules.start), std::min(other.ticks / 2, 40u));
+    std::vector<entrant> entrants{{&gsys_game, gsys_ticks}};
+    for (size_t i = 0; i < peers.size(); i++) entrants.push_back({&peer_games[i], peers[i].ticks});
     race(entrants);
-    for (size_t i = 0; i < rivals.size(); i++) {
-        const std::vector<answer> &answers = theirs[i].answers;
-        bench::check(std::equal(answers.begin(), answers.end(), own.answers.begin()), "the events differ");
-        bench::row("sleep/" + rivals[i].row + suffix, theirs[i].median() / own.median(),
-                   "gsys " + bench::time_text(own.median()) + ", " + rivals[i].name + " " +
-                       bench::time_text(theirs[i].median()) + ", " + std::to_string(own.awake_count()) +
-                       " awake",
-                   rivals[i].limit);
+    for (size_t i = 0; i < peers.size(); i++) {
+        const std::vector<event_digest> &answers = peer_games[i].answers;
+        bench::check(std::equal(answers.begin(), answers.end(), gsys_game.answers.begin()),
+                     "the events differ");
+        bench::row("sleep/" + peers[i].row + suffix, peer_games[i].median() / gsys_game.median(),
+                   "gsys " + bench::time_text(gsys_game.median()) + ", " + peers[i].name + " " +
+                       bench::time_text(peer_games[i].median()) + ", " +
+                       std::to_string(gsys_game.awake_count()) + " awake",
+                   peers[i].limit);
     }
 }
 
@@ -242,9 +262,9 @@ auto on_tree(double slack) {
     return [slack](const world &start) { return std::make_unique<Player>(start, MakeTree(start, slack)); };
 }
 
-// A lazy tree files a mover again only when it has strayed, as gsys does.
-std::vector<rival> even_rivals(uint32_t dimensions) {
-    std::vector<rival> all = {
+// A lazy tree reinserts a moving entity only when that has used up its slack, as gsys does.
+std::vector<peer> uniform_peers(uint32_t dimensions) {
+    std::vector<peer> all = {
         {"sleepers", "R-tree of sleepers", bench::at_least(2), make_rtree_of_sleepers},
         {"all-rtree", "R-tree", bench::at_least(25), on_tree<stamped_tree, make_rtree>(0), slow_ticks},
         {"lazy-rtree", "lazy R-tree", {}, on_tree<stamped_tree, make_rtree>(peer_slack), lazy_ticks},
@@ -261,8 +281,9 @@ std::vector<rival> even_rivals(uint32_t dimensions) {
 void compare_sizes(const std::string &space, uint32_t dimensions) {
     std::string name = "sleep/ten-million" + space;
     if (!bench::wanted(name + "-walking") && !bench::wanted(name + "-teleporting")) return;
-    scenario few = even_world(dimensions, million, 0), many = even_world(dimensions, 10 * million, 0);
-    game small(few, std::make_unique<ours>(few.start)), large(many, std::make_unique<ours>(many.start));
+    scenario few = uniform_world(dimensions, million, 0), many = uniform_world(dimensions, 10 * million, 0);
+    game small(few, std::make_unique<gsys_contender>(few.start)),
+        large(many, std::make_unique<gsys_contender>(many.start));
     for (uint32_t every : {0u, teleport_ticks}) {
         few.teleport_every = many.teleport_every = every;
         small.means.clear();
@@ -277,24 +298,74 @@ void compare_sizes(const std::string &space, uint32_t dimensions) {
 void measure_bytes(const std::string &suffix, const std::function<scenario()> &make) {
     if (!bench::wanted("sleep/bytes" + suffix)) return;
     scenario rules = make();
-    auto player = std::make_unique<ours>(rules.start);
-    const gsys_sleep *sleep = player->instance();
-    game own(rules, std::move(player));
-    own.play(run_ticks);
+    auto runner = std::make_unique<gsys_contender>(rules.start);
+    const gsys_sleep *sleep = runner->instance();
+    game gsys_game(rules, std::move(runner));
+    gsys_game.play(run_ticks);
     double sleepers = gsys_sleep_count(sleep) - gsys_sleep_awake_count(sleep);
     bench::row("sleep/bytes" + suffix, static_cast<double>(gsys_sleep_memory(sleep)) / sleepers,
                "all memory over the sleepers, added one by one with no reserve", bench::at_most(96));
 }
 
+// The sizes that games usually have. These rows exercise the fast paths of src/sleep.
+void compare_game_sizes() {
+    const peer sleepers{"game", "R-tree of sleepers", {}, make_rtree_of_sleepers};
+    compare(
+        "-2k-host-order", [] { return small_world(2000, 8); }, {sleepers}, run_ticks, true);
+    compare("-20k-due-order", [] { return small_world(20000, 8); }, {sleepers});
+    compare("-200k-due-order", [] { return small_world(200000, 64); }, {sleepers});
+    compare(
+        "-20k-all-move", [] { return moving_world(20000, 8); },
+        {{"game", "R-tree query each", {}, on_tree<query_each, make_rtree>(peer_slack), lazy_ticks}},
+        short_ticks, true);
+}
+
+// Radius queries at random points, each of which finds about 13 entities.
+void compare_radius_queries() {
+    const std::string name = "sleep/game-200k-radius-query";
+    if (!bench::wanted(name)) return;
+    constexpr double radius = 30;
+    constexpr uint32_t query_count = 10000;
+    scenario rules = small_world(200000, 1);
+    gsys_contender library(rules.start);
+    std::unique_ptr<spatial_tree> tree = make_rtree(rules.start, 0);
+    uint64_t gsys_total = 0, peer_total = 0;
+    auto by_gsys = [&] {
+        for (uint32_t i = 0; i < query_count; i++) {
+            const point &centre = rules.destinations[i];
+            gsys_sleep_query query{sizeof query, 0,       0,      0, {centre[0], centre[1], 0},
+                                   radius,       nullptr, nullptr};
+            gsys_sleep_hit hits[64];
+            uint32_t total;
+            bench::ok(gsys_sleep_list_within(library.instance(), &query, hits, 64, &total));
+            gsys_total += total;
+        }
+    };
+    std::vector<uint32_t> found;
+    auto by_rtree = [&] {
+        for (uint32_t i = 0; i < query_count; i++) {
+            found.clear();
+            tree->search(rules.destinations[i], radius, found);
+            peer_total += found.size();
+        }
+    };
+    auto times =
+        bench::medians({[&] { return bench::seconds(by_gsys); }, [&] { return bench::seconds(by_rtree); }});
+    bench::check(gsys_total == peer_total, "the queries differ");
+    bench::versus(name, times[0] / query_count, times[1] / query_count, "R-tree, unsorted");
+}
+
 } // namespace
 
 int main() {
+    compare_game_sizes();
+    compare_radius_queries();
     for (uint32_t dimensions : {2u, 3u}) {
         std::string space = dimensions == 2 ? "-2d" : "-3d";
         for (uint32_t every : {0u, teleport_ticks}) {
             std::string suffix = space + (every ? "-teleporting" : "-walking");
             compare(
-                suffix, [=] { return even_world(dimensions, million, every); }, even_rivals(dimensions));
+                suffix, [=] { return uniform_world(dimensions, million, every); }, uniform_peers(dimensions));
             compare(suffix, [=] { return town_world(dimensions, every); },
                     {{"towns", "R-tree of sleepers", bench::at_least(1.5), make_rtree_of_sleepers}});
             compare(
@@ -304,14 +375,14 @@ int main() {
                 short_ticks);
         }
         compare(
-            space, [=] { return even_world(dimensions, million, 1); },
+            space, [=] { return uniform_world(dimensions, million, 1); },
             {{"teleport-every-tick", "R-tree of sleepers", {}, make_rtree_of_sleepers, 20}}, 20);
         compare(
-            space, [=] { return even_world(dimensions, million, 0); },
+            space, [=] { return uniform_world(dimensions, million, 0); },
             {{"own-order", "R-tree of sleepers", {}, make_rtree_of_sleepers, short_ticks}}, short_ticks,
             true);
         compare_sizes(space, dimensions);
-        measure_bytes(space, [=] { return even_world(dimensions, million, 0); });
+        measure_bytes(space, [=] { return uniform_world(dimensions, million, 0); });
         measure_bytes(space + "-towns", [=] { return town_world(dimensions, 0); });
     }
 }

@@ -1,6 +1,6 @@
-// The worlds that every contender plays, and what a contender must do.
+// The worlds of the benchmark, and the interface of a contender: gsys, or a peer.
 //
-// All use a leave range equal to the range, so that each has one right answer that a peer can give cheaply.
+// Every world has a leave scale of 1, so that each tick has one right answer that a peer can compute cheaply.
 #pragma once
 
 #include <array>
@@ -16,14 +16,14 @@ struct world {
     std::vector<float> ranges;
     bool mixed_ranges = false;
     std::vector<point> observers;
-    // If not 0, observers only watch, this far, and have their own events; the first `movers` are always
-    // awake.
+    // If `vision` is not 0, it is every observer's radius, and observers have their own events and wake
+    // nothing. The first `movers` entities are always awake.
     float vision = 0;
     uint32_t movers = 0;
 };
 
-// One tick's answer, in a form that does not depend on order.
-struct answer {
+// A checksum of one tick's events, which does not depend on their order.
+struct event_digest {
     uint64_t sum = 0;
     uint64_t count = 0;
 
@@ -33,7 +33,7 @@ struct answer {
         count++;
     }
 
-    bool operator==(const answer &) const = default;
+    bool operator==(const event_digest &) const = default;
 };
 
 struct contender {
@@ -43,7 +43,7 @@ struct contender {
     virtual void list_awake(std::vector<uint32_t> &entities) = 0;
 
     // Takes their new positions, in that order, and those of the observers.
-    virtual answer tick(const std::vector<point> &moved, const std::vector<point> &observers) = 0;
+    virtual event_digest tick(const std::vector<point> &moved, const std::vector<point> &observers) = 0;
 };
 
 inline double distance_squared(const point &a, const point &b) {
@@ -55,15 +55,16 @@ inline bool within(const point &a, const point &b, double range) {
     return distance_squared(a, b) <= range * range;
 }
 
-// A tree that holds movers at most `slack` from where they are, and files one again when it strays further.
-struct tree_of_everything {
-    virtual ~tree_of_everything() = default;
+// A tree of all entities. It reinserts a moving entity only when that is more than `slack` from where it was
+// inserted.
+struct spatial_tree {
+    virtual ~spatial_tree() = default;
     virtual void move(uint32_t entity, const point &from, const point &to) = 0;
 
     // Adds to `found` at least the entities within `range`.
-    virtual void search(const point &at, double range, std::vector<uint32_t> &found) = 0;
+    virtual void search(const point &position, double range, std::vector<uint32_t> &found) = 0;
 };
 
 std::unique_ptr<contender> make_rtree_of_sleepers(const world &start);
-std::unique_ptr<tree_of_everything> make_rtree(const world &start, double slack);
-std::unique_ptr<tree_of_everything> make_box2d_tree(const world &start, double slack);
+std::unique_ptr<spatial_tree> make_rtree(const world &start, double slack);
+std::unique_ptr<spatial_tree> make_box2d_tree(const world &start, double slack);

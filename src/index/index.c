@@ -1,4 +1,5 @@
-// The instance: making, freeing, saving and restoring it. The layout is in state.h.
+// The instance: creating and destroying it, and its gsys_module, through which the core saves and restores
+// it. See state.h for the layout.
 #include "state.h"
 
 static void visit_objects(gsys_visitor *visitor, index_state *state) {
@@ -7,15 +8,15 @@ static void visit_objects(gsys_visitor *visitor, index_state *state) {
     gsys_visit_array(visitor, &state->ids);
     gsys_visit_array(visitor, &state->live_counts);
     gsys_visit_array(visitor, &state->masks);
-    gsys_visit_array(visitor, &state->roots);
-    gsys_visit_array(visitor, &state->links);
-    gsys_visit_value(visitor, &state->free_link);
-    gsys_visit_value(visitor, &state->links_in_use);
-    gsys_visit_value(visitor, &state->object_room);
-    gsys_visit_value(visitor, &state->reserved);
-    gsys_visit_value(visitor, &state->layer_count);
-    gsys_visit_value(visitor, &state->columns_in_use);
-    gsys_visit_value(visitor, &state->column_owners);
+    gsys_visit_array(visitor, &state->membership_roots);
+    gsys_visit_array(visitor, &state->memberships);
+    gsys_visit_value(visitor, &state->free_membership);
+    gsys_visit_value(visitor, &state->membership_count);
+    gsys_visit_value(visitor, &state->object_capacity);
+    gsys_visit_value(visitor, &state->reserved_objects);
+    gsys_visit_value(visitor, &state->mask_layer_count);
+    gsys_visit_value(visitor, &state->used_mask_bits);
+    gsys_visit_value(visitor, &state->set_by_mask_bit);
     gsys_names_visit(visitor, &state->object_names);
     gsys_visit_array(visitor, &state->object_by_name);
     gsys_map_visit(visitor, &state->name_by_object);
@@ -23,16 +24,16 @@ static void visit_objects(gsys_visitor *visitor, index_state *state) {
 
 void gsys_index_visit_state(gsys_visitor *visitor, void *data) {
     index_state *state = data;
-    gsys_visit_value(visitor, &state->last_serial); // first, for gsys_index_prepare_restore
-    gsys_visit_value(visitor, &state->edits);
+    gsys_visit_value(visitor, &state->max_tag_serial); // gsys_index_prepare_restore needs it first
+    gsys_visit_value(visitor, &state->edit_count);
     gsys_visit_value(visitor, &state->now);
     visit_objects(visitor, state);
 
     gsys_visit_nested(visitor, &state->tags, gsys_index_visit_tag);
     gsys_names_visit(visitor, &state->tag_names);
-    gsys_visit_array(visitor, &state->tag_hints);
-    gsys_visit_value(visitor, &state->hint_mask);
-    gsys_map_visit(visitor, &state->tag_by_old_handle);
+    gsys_visit_array(visitor, &state->tag_cache);
+    gsys_visit_value(visitor, &state->tag_cache_mask);
+    gsys_map_visit(visitor, &state->tag_by_v1_handle);
     gsys_slots_visit(visitor, &state->ranks);
     gsys_visit_array(visitor, &state->tag_by_rank);
     gsys_visit_value(visitor, &state->first_dotted);
@@ -42,18 +43,19 @@ void gsys_index_visit_state(gsys_visitor *visitor, void *data) {
     gsys_visit_nested(visitor, &state->watches, gsys_index_visit_watch);
     gsys_map_visit(visitor, &state->watch_by_handle);
     gsys_visit_array(visitor, &state->setup_watches);
-    gsys_visit_value(visitor, &state->later_watches);
+    gsys_visit_value(visitor, &state->later_watch_count);
     gsys_visit_value(visitor, &state->has_updated);
     gsys_visit_array(visitor, &state->dirty);
-    gsys_visit_value(visitor, &state->updated);
-    gsys_visit_value(visitor, &state->open_watches);
-    gsys_visit_value(visitor, &state->has_news);
+    gsys_visit_value(visitor, &state->edit_count_at_update);
+    gsys_visit_value(visitor, &state->untagged_watch_count);
+    gsys_visit_value(visitor, &state->needs_update);
     gsys_visit_array(visitor, &state->events);
 
     gsys_slots_visit(visitor, &state->search_slots);
     gsys_visit_nested(visitor, &state->searches, gsys_index_visit_search);
 }
 
+// Runs after every load and restore.
 static void commit(gsys_instance *instance) {
     gsys_index *index = (gsys_index *)instance;
     if (index->merged) {
@@ -62,8 +64,8 @@ static void commit(gsys_instance *instance) {
         *index->merged = restored;
         gsys_index_free_merged(index);
     }
-    for (uint32_t i = 0; i < index->rosters.count; i++) index->rosters.data[i].built = 0;
-    index->restores++;
+    for (uint32_t i = 0; i < index->member_arrays.count; i++) index->member_arrays.data[i].version = 0;
+    index->restore_count++;
 }
 
 static const gsys_module index_module = {
@@ -77,18 +79,19 @@ static const gsys_module index_module = {
     .prepare = gsys_index_prepare,
     .commit = commit,
     .prepare_restore = gsys_index_prepare_restore,
+    .validate = GSYS_VALIDATOR(gsys_index_validate),
 };
 
 gsys_result gsys_index_create(const gsys_index_desc *desc, gsys_index **index) {
     if (!index) return GSYS_ERR_ARGUMENT;
     *index = NULL;
-    gsys_index_desc ours;
-    GSYS_TRY(gsys_desc_read(&ours, sizeof ours, desc));
-    if (ours.reserved) return GSYS_ERR_ARGUMENT;
+    gsys_index_desc full_desc;
+    GSYS_TRY(gsys_desc_read(&full_desc, sizeof full_desc, desc));
+    if (full_desc.reserved) return GSYS_ERR_ARGUMENT;
     gsys_result result = GSYS_OK;
-    gsys_index *created = gsys_instance_create(&index_module, ours.host, &result);
+    gsys_index *created = gsys_instance_create(&index_module, full_desc.host, &result);
     if (!created) return result;
-    result = gsys_index_room_for_tags(&created->base.env, &created->state, 0);
+    result = gsys_index_reserve_tags(&created->base.env, &created->state, 0);
     if (result == GSYS_OK) {
         *index = created;
     } else {
@@ -101,8 +104,9 @@ gsys_result gsys_index_destroy(gsys_index *index) {
     if (!index) return GSYS_OK;
     if (index->base.busy) return GSYS_ERR_BUSY;
     gsys_env *env = &index->base.env;
-    for (uint32_t i = 0; i < index->rosters.count; i++) gsys_array_free(env, &index->rosters.data[i].values);
-    gsys_array_free(env, &index->rosters);
+    for (uint32_t i = 0; i < index->member_arrays.count; i++)
+        gsys_array_free(env, &index->member_arrays.data[i].values);
+    gsys_array_free(env, &index->member_arrays);
     gsys_array_free(env, &index->next_events);
     gsys_array_free(env, &index->dirty_words);
     gsys_index_free_merged(index);

@@ -1,98 +1,122 @@
-// A set of object slots, and each object's record of the sets that hold it.
+// Sets of object slots, and each object's record of the sets that hold it. The types are in state.h.
 //
-// A set of few members is a sorted list. A larger one is a bitmap under a summary, and the largest have a
-// column too. A set changes form only when room is made in it, so taking a member out never allocates.
+// A set with few members is a sorted list, which keeps a tag's memory in proportion to its members. A larger
+// set is a two-level bitmap, and has a mask bit if one is free. A set changes its representation only when
+// capacity is reserved in it, so removing a member never allocates.
 #ifndef GSYS_INDEX_SET_H
 #define GSYS_INDEX_SET_H
 
 #include "state.h"
 
-// Makes sure that `more` slots, up to `highest`, fit. That may use up links, so make room in all the sets
-// that a call will change, and only then add up index_links_needed for gsys_index_link_room.
-gsys_result gsys_index_set_room(gsys_env *env, index_state *state, index_set *set, uint32_t more,
-                                uint32_t highest);
-gsys_result gsys_index_link_room(gsys_env *env, index_state *state, uint64_t more);
+// ---- Reserving ----
 
-static inline uint32_t index_links_needed(const index_set *set, uint32_t more) {
-    return set->column ? 0 : more;
+// Makes sure that `more` slots, up to `max_slot`, can be added to a set. A change of representation can use
+// up membership nodes. So first reserve in every set that a call will change, and only then add up
+// index_memberships_needed for gsys_index_reserve_memberships.
+gsys_result gsys_index_set_reserve_extra(gsys_env *env, index_state *state, index_set *set, uint32_t more,
+                                         uint32_t max_slot);
+gsys_result gsys_index_reserve_memberships(gsys_env *env, index_state *state, uint64_t more);
+
+static inline uint32_t index_memberships_needed(const index_set *set, uint32_t more) {
+    return set->mask_bit ? 0 : more;
 }
 
-// Adds a slot that is not in the set, or drops one that is, and keeps the object's record.
-void gsys_index_set_add(index_state *state, index_set *set, uint32_t slot);
-void gsys_index_set_drop(index_state *state, index_set *set, uint32_t slot);
+// ---- Reading ----
 
-// Takes a slot out of every set without a column.
-void gsys_index_drop_links(index_state *state, uint32_t slot);
-
-// Empties a set and frees its column. Its memory stays.
-void gsys_index_set_clear(index_state *state, index_set *set);
-void gsys_index_visit_set(gsys_visitor *visitor, void *data);
-
-// The first place in a sorted list, from `from` on, whose slot is at least `slot`.
-uint32_t gsys_index_set_place(const index_set *set, uint32_t from, uint32_t slot);
+// The first index of a sorted list, from `first` on, whose slot is at least `slot`.
+uint32_t gsys_index_set_lower_bound(const index_set *set, uint32_t first, uint32_t slot);
 
 // The lowest member that is at least `slot`, or GSYS_NONE.
 uint32_t gsys_index_set_next(const index_set *set, uint32_t slot);
 
-static inline uint64_t index_bit(uint32_t place) {
-    return (uint64_t)1 << (place & 63);
+// Loops `slot` over a set's members in ascending order. The body may remove the current member.
+#define INDEX_FOR_EACH_MEMBER(slot, set)                                                                     \
+    for (uint32_t slot = 0; ((slot) = gsys_index_set_next(set, slot)) != GSYS_NONE; (slot)++)
+
+// The bit for a slot within its word, or for a word within its block.
+static inline uint64_t index_bit(uint32_t index) {
+    return (uint64_t)1 << index % 64;
 }
 
-// Whether the set is a bitmap that reaches this slot.
-static inline bool index_set_reaches(const index_set *set, uint32_t slot) {
-    return slot >> 6 < set->words.count;
+static inline bool index_set_is_bitmap(const index_set *set) {
+    return set->words.count != 0;
+}
+
+// Whether the set is a bitmap that is long enough for this slot.
+static inline bool index_bitmap_covers(const index_set *set, uint32_t slot) {
+    return slot / 64 < set->words.count;
 }
 
 static inline bool index_bitmap_has(const index_set *set, uint32_t slot) {
-    return set->words.data[slot >> 6] >> (slot & 63) & 1;
+    GSYS_ASSERT(index_bitmap_covers(set, slot));
+    return set->words.data[slot / 64] >> slot % 64 & 1;
 }
 
 static inline bool index_set_has(const index_set *set, uint32_t slot) {
-    if (index_set_reaches(set, slot)) return index_bitmap_has(set, slot);
-    uint32_t place = gsys_index_set_place(set, 0, slot);
-    return place < set->sorted.count && set->sorted.data[place] == slot;
+    if (index_bitmap_covers(set, slot)) return index_bitmap_has(set, slot);
+    uint32_t found = gsys_index_set_lower_bound(set, 0, slot);
+    return found < set->sorted.count && set->sorted.data[found] == slot;
 }
 
+// ---- Changing ----
+
+// Adds a slot that is not in the set, or removes a slot that is, and updates the object's record of its sets.
+void gsys_index_set_add(index_state *state, index_set *set, uint32_t slot);
+void gsys_index_set_remove(index_state *state, index_set *set, uint32_t slot);
+
+// Takes an object that is being removed out of every set in its membership tree.
+void gsys_index_remove_memberships(index_state *state, uint32_t slot);
+
+// Empties a set and frees its mask bit. The set keeps its memory.
+void gsys_index_set_clear(index_state *state, index_set *set);
+void gsys_index_visit_set(gsys_visitor *visitor, void *data);
+
+// These two change only the bitmap, and leave the counts and the object's record to the caller.
 static inline void index_bitmap_add(index_set *set, uint32_t slot) {
-    set->words.data[slot >> 6] |= index_bit(slot);
-    set->summary.data[slot >> 12] |= index_bit(slot >> 6);
+    GSYS_ASSERT(!index_bitmap_has(set, slot));
+    set->words.data[slot / 64] |= index_bit(slot);
+    set->summary.data[slot / INDEX_BLOCK_SLOTS] |= index_bit(slot / 64);
 }
 
-// No branch: the word is often still on its way from memory, and a wrong guess would stall the calls behind.
-static inline void index_bitmap_drop(index_set *set, uint32_t slot) {
-    uint64_t word = set->words.data[slot >> 6] ^= index_bit(slot);
-    set->summary.data[slot >> 12] ^= (uint64_t)(word == 0) << (slot >> 6 & 63);
+// It has no branch, because the word is often a cache miss, and a misprediction would stall the next calls.
+static inline void index_bitmap_remove(index_set *set, uint32_t slot) {
+    GSYS_ASSERT(index_bitmap_has(set, slot));
+    uint64_t is_word_empty = (set->words.data[slot / 64] ^= index_bit(slot)) == 0;
+    set->summary.data[slot / INDEX_BLOCK_SLOTS] ^= is_word_empty << slot / 64 % 64;
 }
 
-// A visit to each set that holds an object, in no useful order.
-typedef struct index_tour {
-    uint32_t column_count;
-    uint32_t link_count;
-    uint32_t owners[INDEX_COLUMNS];
-    uint32_t links[34];
-} index_tour;
-
-void gsys_index_start_tour(index_tour *tour, const index_state *state, uint32_t slot);
-
-// The next set's owner, or GSYS_NONE.
-static inline uint32_t index_next_owner(index_tour *tour, const index_state *state) {
-    if (tour->column_count) return tour->owners[--tour->column_count];
-    if (tour->link_count == 0) return GSYS_NONE;
-    const index_link *link = &state->links.data[tour->links[--tour->link_count] - 1];
-    if (link->below[0]) tour->links[tour->link_count++] = link->below[0];
-    if (link->below[1]) tour->links[tour->link_count++] = link->below[1];
-    return link->owner;
-}
-
-// Tells a set that it has lost an object that is being removed. A watch keeps what its event will need.
-static inline void index_note_departure(index_state *state, index_set *set, uint32_t slot) {
+// Updates a set's counts for an object that is being removed. A watch records the object for its left event.
+static inline void index_count_removal(index_state *state, index_set *set, uint32_t slot) {
     set->count--;
-    set->edited = state->edits;
-    if (GSYS_LIKELY(!(set->owner & INDEX_WATCH_BIT))) return;
-    index_watch *watch = &state->watches.data[set->owner & ~INDEX_WATCH_BIT];
-    gsys_array_push(&watch->departed,
-                    (index_departure){gsys_slots_handle(&state->objects, slot), state->ids.data[slot]});
-    state->has_news = 1;
+    set->last_edit = state->edit_count;
+    if (GSYS_LIKELY(!(set->id & INDEX_WATCH_BIT))) return;
+    index_watch *watch = &state->watches.data[set->id & ~INDEX_WATCH_BIT];
+    index_removal removal = {.object = gsys_slots_handle(&state->objects, slot), .id = state->ids.data[slot]};
+    gsys_array_push(&watch->removals, removal);
+    state->needs_update = true;
+}
+
+// ---- The sets of one object ----
+
+// A cursor over the sets that hold an object, in no particular order.
+typedef struct index_set_cursor {
+    uint32_t masked_count;
+    uint32_t stack_count;
+    uint32_t masked_set_ids[INDEX_MAX_MASKED_SETS];
+    uint32_t stack[34]; // the membership nodes still to visit: at most one more than the depth of the tree
+} index_set_cursor;
+
+void gsys_index_start_cursor(index_set_cursor *cursor, const index_state *state, uint32_t slot);
+
+// The id of the next set, or GSYS_NONE.
+static inline uint32_t index_next_set_id(index_set_cursor *cursor, const index_state *state) {
+    if (cursor->masked_count) return cursor->masked_set_ids[--cursor->masked_count];
+    if (cursor->stack_count == 0) return GSYS_NONE;
+    const index_membership *node = &state->memberships.data[cursor->stack[--cursor->stack_count] - 1];
+    GSYS_ASSERT(cursor->stack_count + 2 <= GSYS_COUNT_OF(cursor->stack));
+    if (node->children[0]) cursor->stack[cursor->stack_count++] = node->children[0];
+    if (node->children[1]) cursor->stack[cursor->stack_count++] = node->children[1];
+    return node->set_id;
 }
 
 #endif

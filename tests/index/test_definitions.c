@@ -1,4 +1,5 @@
-// Tags, families and watches, when a save meets another version of the game and when a game is taken back.
+// What happens to tags, families and watches when another version of the game loads a save, and in a
+// rollback.
 #include "world.h"
 
 static uint8_t saved[4096];
@@ -16,7 +17,7 @@ static void load(void) {
                                gsys_index_load(world, saved, saved_size, NULL));
 }
 
-static gsys_checkpoint *take(void) {
+static gsys_checkpoint *take_checkpoint(void) {
     gsys_checkpoint *checkpoint;
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
     assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"index", gsys_index_instance(world)}, 1));
@@ -28,7 +29,7 @@ static void restore(const gsys_checkpoint *checkpoint) {
 }
 
 // The names of all the tags, in their order.
-static const char *listed(void) {
+static const char *tag_list_text(void) {
     static char text[256];
     gsys_tag tags[16];
     uint32_t count;
@@ -40,17 +41,17 @@ static const char *listed(void) {
     return text;
 }
 
-// The watch of the last update's event at this place.
-static gsys_index_watch reporter(uint32_t place) {
+// The watch of the last update's event at this index.
+static gsys_index_watch watch_of_event(uint32_t index) {
     gsys_span events;
     assert_ok(gsys_index_events(world, &events));
-    require(place < events.count);
-    return GSYS_SPAN_AT(gsys_index_event, events, place)->watch;
+    require(index < events.count);
+    return GSYS_SPAN_AT(gsys_index_event, events, index)->watch;
 }
 
 // ---- Tags and families ----
 
-TEST(held_and_stored_tags_outlast_a_version_with_more_fewer_or_reordered_ones) {
+TEST(held_and_stored_tags_survive_a_version_with_more_fewer_or_reordered_ones) {
     const char *const versions[][3] = {{"burning", "tree", "red"}, {"red", "tree"}, {"red"}};
     const char *const lists[] = {"tree red burning", "tree red", "tree red"};
     gsys_tag tree = define("tree"), red = define("red");
@@ -69,7 +70,7 @@ TEST(held_and_stored_tags_outlast_a_version_with_more_fewer_or_reordered_ones) {
             assert_int_equal(gsys_index_has(world, oak, held[i]), strcmp(names[i], "tree") == 0);
         }
         require(gsys_index_has(world, oak, tree) && gsys_index_has(world, brick, red));
-        assert_string_equal(listed(), lists[version]);
+        assert_string_equal(tag_list_text(), lists[version]);
         assert_int_equal(gsys_index_hash(world), hash);
     }
 }
@@ -86,10 +87,10 @@ TEST(a_new_family_gathers_the_members_of_a_save_and_a_new_tag_is_saved_once_used
     require(gsys_index_has(world, boat, sea));
 }
 
-TEST(tags_and_families_outlast_a_restore_to_a_time_before_them) {
+TEST(tags_and_families_survive_a_restore_to_a_time_before_them) {
     populate(100, define("enemy.air"));
     uint64_t hash = gsys_index_hash(world);
-    gsys_checkpoint *checkpoint = take();
+    gsys_checkpoint *checkpoint = take_checkpoint();
     gsys_tag enemies = define("enemy.*"), late = define("late");
     add(100, late);
     restore(checkpoint);
@@ -100,8 +101,8 @@ TEST(tags_and_families_outlast_a_restore_to_a_time_before_them) {
     gsys_checkpoint_destroy(checkpoint);
 }
 
-TEST(tags_from_a_wrong_guess_change_neither_the_hash_nor_the_order_of_the_replay) {
-    gsys_checkpoint *checkpoint = take();
+TEST(tags_from_a_misprediction_change_neither_the_hash_nor_the_order_of_the_replay) {
+    gsys_checkpoint *checkpoint = take_checkpoint();
     add(1, define("first"));
     define("second");
     uint64_t hash = gsys_index_hash(world);
@@ -111,15 +112,15 @@ TEST(tags_from_a_wrong_guess_change_neither_the_hash_nor_the_order_of_the_replay
     add(1, define("first"));
     define("second");
     assert_int_equal(gsys_index_hash(world), hash);
-    assert_string_equal(listed(), "first second guess");
+    assert_string_equal(tag_list_text(), "first second guess");
     gsys_checkpoint_destroy(checkpoint);
 }
 
-TEST(a_later_checkpoint_gets_its_room_back_after_an_earlier_one_was_restored) {
-    gsys_checkpoint *earlier = take();
+TEST(a_later_checkpoint_gets_its_capacity_back_after_an_earlier_one_was_restored) {
+    gsys_checkpoint *earlier = take_checkpoint();
     assert_ok(gsys_index_reserve(world, 5000));
     gsys_tag tag = define("unit");
-    gsys_checkpoint *later = take();
+    gsys_checkpoint *later = take_checkpoint();
     restore(earlier);
     restore(later);
     uint64_t allocations = host.allocations;
@@ -133,7 +134,7 @@ TEST(a_later_checkpoint_gets_its_room_back_after_an_earlier_one_was_restored) {
 TEST(a_tags_version_changes_with_its_members_and_at_a_restore) {
     gsys_tag tag = define("flag.red"), family = define("flag.*"), other = define("other");
     gsys_object first = add(1, tag), second = add(2, 0);
-    gsys_checkpoint *checkpoint = take();
+    gsys_checkpoint *checkpoint = take_checkpoint();
     uint64_t versions[5][2];
     for (uint32_t step = 0; step < COUNT_OF(versions); step++) {
         if (step == 1 || step == 3) {
@@ -155,7 +156,7 @@ TEST(a_tags_version_changes_with_its_members_and_at_a_restore) {
 
 // ---- Watches ----
 
-TEST(held_and_stored_watches_outlast_a_version_with_more_fewer_or_reordered_ones) {
+TEST(held_and_stored_watches_survive_a_version_with_more_fewer_or_reordered_ones) {
     gsys_tag tree = define("tree"), red = define("red");
     gsys_index_watch trees = watch(WITH(tree)), reds = watch(WITH(red)), again = watch(WITH(tree));
     add(1, tree);
@@ -168,9 +169,9 @@ TEST(held_and_stored_watches_outlast_a_version_with_more_fewer_or_reordered_ones
     tree = define("tree");
     require(watch(WITH(tree)) == trees && watch(WITH(tree)) == again && trees != again);
     load();
-    require(reporter(0) == trees && reporter(1) == again);
+    require(watch_of_event(0) == trees && watch_of_event(1) == again);
     assert_string_equal(update(), "+2 +1 +2");
-    require(reporter(0) == reds && reporter(1) == all && reporter(2) == all);
+    require(watch_of_event(0) == reds && watch_of_event(1) == all && watch_of_event(2) == all);
     reload();
     assert_string_equal(update(), "");
 }
@@ -185,15 +186,15 @@ TEST(a_watch_that_the_saved_game_removed_stays_removed) {
     assert_result(gsys_index_remove_watch(world, held), GSYS_ERR_STALE_HANDLE);
 }
 
-static void note_dropped(void *user, const char *part, const char *kind, const char *name) {
+static void record_dropped(void *user, const char *part, const char *kind, const char *name) {
     stpcpy(stpcpy(stpcpy(user, part), kind), name);
 }
 
-TEST(a_watch_added_in_play_is_taken_back_and_its_handle_never_means_another_query) {
+TEST(a_watch_added_in_play_is_rolled_back_and_its_handle_never_means_another_query) {
     gsys_tag tree = define("tree"), red = define("red");
     update();
     assert_ok(gsys_index_save(world, saved, sizeof saved, &saved_size));
-    gsys_checkpoint *checkpoint = take();
+    gsys_checkpoint *checkpoint = take_checkpoint();
     gsys_index_watch trees = watch(WITH(tree));
     restore(checkpoint);
     watch(WITH(red));
@@ -202,7 +203,7 @@ TEST(a_watch_added_in_play_is_taken_back_and_its_handle_never_means_another_quer
     assert_int_equal(watch(WITH(tree)), trees);
 
     char dropped[64] = "";
-    gsys_load_desc desc = {sizeof desc, .dropped = note_dropped, .user = dropped};
+    gsys_load_desc desc = {.size = sizeof desc, .dropped = record_dropped, .user = dropped};
     assert_ok(gsys_snapshot_load(&(gsys_part){NULL, gsys_index_instance(world)}, 1, saved, saved_size, &desc,
                                  NULL));
     assert_string_equal(dropped, "indexwatchtree");
@@ -226,28 +227,28 @@ TEST(events_read_the_same_after_a_restore_and_a_load) {
     watch(NULL);
     add(1, 0);
     update();
-    gsys_index_watch first = reporter(0);
-    gsys_checkpoint *checkpoint = take();
+    gsys_index_watch first = watch_of_event(0);
+    gsys_checkpoint *checkpoint = take_checkpoint();
     define("late");
     assert_string_equal(update(), "");
     restore(checkpoint);
-    assert_int_equal(reporter(0), first);
+    assert_int_equal(watch_of_event(0), first);
     reload();
-    assert_int_equal(reporter(0), first);
+    assert_int_equal(watch_of_event(0), first);
     gsys_checkpoint_destroy(checkpoint);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        WORLD_TEST(held_and_stored_tags_outlast_a_version_with_more_fewer_or_reordered_ones),
+        WORLD_TEST(held_and_stored_tags_survive_a_version_with_more_fewer_or_reordered_ones),
         WORLD_TEST(a_new_family_gathers_the_members_of_a_save_and_a_new_tag_is_saved_once_used),
-        WORLD_TEST(tags_and_families_outlast_a_restore_to_a_time_before_them),
-        WORLD_TEST(tags_from_a_wrong_guess_change_neither_the_hash_nor_the_order_of_the_replay),
-        WORLD_TEST(a_later_checkpoint_gets_its_room_back_after_an_earlier_one_was_restored),
+        WORLD_TEST(tags_and_families_survive_a_restore_to_a_time_before_them),
+        WORLD_TEST(tags_from_a_misprediction_change_neither_the_hash_nor_the_order_of_the_replay),
+        WORLD_TEST(a_later_checkpoint_gets_its_capacity_back_after_an_earlier_one_was_restored),
         WORLD_TEST(a_tags_version_changes_with_its_members_and_at_a_restore),
-        WORLD_TEST(held_and_stored_watches_outlast_a_version_with_more_fewer_or_reordered_ones),
+        WORLD_TEST(held_and_stored_watches_survive_a_version_with_more_fewer_or_reordered_ones),
         WORLD_TEST(a_watch_that_the_saved_game_removed_stays_removed),
-        WORLD_TEST(a_watch_added_in_play_is_taken_back_and_its_handle_never_means_another_query),
+        WORLD_TEST(a_watch_added_in_play_is_rolled_back_and_its_handle_never_means_another_query),
         WORLD_TEST(a_removed_watchs_handle_is_not_issued_again),
         WORLD_TEST(events_read_the_same_after_a_restore_and_a_load),
     };

@@ -1,20 +1,20 @@
-// Objects, tags, families, loops and watches, one behaviour at a time.
+// Objects, tags, families, iterators and watches, one behaviour at a time.
 #include "index/state.h"
 #include "world.h"
 
-static gsys_index_iterator *start_loop(const gsys_index_query *query) {
-    gsys_index_iterator *loop;
+static gsys_index_iterator *start_iterator(const gsys_index_query *query) {
+    gsys_index_iterator *iterator;
     gsys_index_iterator_desc desc = {.size = sizeof desc, .host = &host.host};
-    assert_ok(gsys_index_iterator_create(&desc, &loop));
-    assert_ok(gsys_index_iterate(world, query, loop));
-    return loop;
+    assert_ok(gsys_index_iterator_create(&desc, &iterator));
+    assert_ok(gsys_index_iterate(world, query, iterator));
+    return iterator;
 }
 
-// Checks the last object of a loop, and that it is the last.
-static void finish_loop(gsys_index_iterator *loop, gsys_object last) {
-    assert_int_equal(gsys_index_next(world, loop), last);
-    assert_int_equal(gsys_index_next(world, loop), 0);
-    assert_ok(gsys_index_iterator_destroy(loop));
+// Checks that an iterator returns `last` and then ends, and destroys it.
+static void finish_iterator(gsys_index_iterator *iterator, gsys_object last) {
+    assert_int_equal(gsys_index_next(world, iterator), last);
+    assert_int_equal(gsys_index_next(world, iterator), 0);
+    assert_ok(gsys_index_iterator_destroy(iterator));
 }
 
 // ---- Objects and tags ----
@@ -37,7 +37,7 @@ TEST(a_slot_that_has_retired_matches_nothing) {
     populate(3, 0);
     world->state.objects.generations.data[1] = UINT32_MAX;
     assert_ok(gsys_index_remove(world, (uint64_t)UINT32_MAX << 32 | 1));
-    assert_int_equal(add(3, 0), first_in(3));
+    assert_int_equal(add(3, 0), first_handle_in(3));
     uint64_t ids[4];
     uint32_t total;
     assert_ok(gsys_index_list_ids(world, WITHOUT(tag), ids, 4, &total));
@@ -88,7 +88,7 @@ TEST(a_removed_tag_is_stale_and_its_successor_is_empty) {
     require(count == 1 && listed[0] == kept);
 
     gsys_tag successor = define("new");
-    assert_result(gsys_index_tag(world, first_in(0), old), GSYS_ERR_STALE_HANDLE);
+    assert_result(gsys_index_tag(world, first_handle_in(0), old), GSYS_ERR_STALE_HANDLE);
     assert_result(gsys_index_find_tag(world, "old", &old), GSYS_ERR_NOT_FOUND);
     assert_string_equal(gsys_index_tag_name(world, successor), "new");
     assert_ok(gsys_index_members(world, successor, &members, &count));
@@ -129,7 +129,7 @@ TEST(one_stale_handle_fails_an_array_call_and_is_named) {
     assert_int_equal(gsys_index_hash(world), hash);
 }
 
-TEST(an_array_of_members_is_left_alone_by_edits) {
+TEST(an_array_of_members_is_not_changed_by_edits) {
     gsys_tag tag = define("unit");
     populate(300, tag);
     const gsys_object *members;
@@ -137,7 +137,7 @@ TEST(an_array_of_members_is_left_alone_by_edits) {
     uint32_t count, id_count;
     assert_ok(gsys_index_members(world, tag, &members, &count));
     for (uint32_t i = 0; i < count; i++) {
-        assert_int_equal(members[i], first_in(i));
+        assert_int_equal(members[i], first_handle_in(i));
         assert_ok(gsys_index_remove(world, members[i]));
         add(1000 + i, tag);
         assert_ok(gsys_index_member_ids(world, tag, &ids, &id_count));
@@ -154,12 +154,12 @@ TEST(a_rollback_does_not_revive_an_array_from_another_timeline) {
     for (uint32_t slot = 0; slot < 2; slot++) {
         const gsys_object *members;
         uint32_t count;
-        assert_ok(gsys_index_tag(world, first_in(slot), tag));
+        assert_ok(gsys_index_tag(world, first_handle_in(slot), tag));
         assert_ok(gsys_index_members(world, tag, &members, &count));
-        require(count == 1 && members[0] == first_in(slot));
-        gsys_index_iterator *loop = start_loop(NULL);
+        require(count == 1 && members[0] == first_handle_in(slot));
+        gsys_index_iterator *iterator = start_iterator(NULL);
         assert_ok(gsys_checkpoint_restore(checkpoint));
-        finish_loop(loop, 0);
+        finish_iterator(iterator, 0);
     }
     gsys_checkpoint_destroy(checkpoint);
 }
@@ -176,7 +176,7 @@ TEST(a_family_covers_its_stem_and_what_nests_under_it) {
     gsys_tag after = define("enemy.*"), exact = define("enemy");
     require(count_of(WITH(before)) == 2 && count_of(WITH(after)) == 4 && count_of(WITH(exact)) == 1);
     assert_ok(gsys_index_remove_tag(world, before));
-    assert_ok(gsys_index_untag(world, first_in(2), define("enemy.air.drone")));
+    assert_ok(gsys_index_untag(world, first_handle_in(2), define("enemy.air.drone")));
     assert_int_equal(gsys_index_member_count(world, after), 3);
 }
 
@@ -208,38 +208,38 @@ TEST(names_nest_as_deep_as_they_are_long) {
     assert_int_equal(gsys_index_member_count(world, families[0]), 0);
 }
 
-// ---- Loops ----
+// ---- Iterators ----
 
 TEST(an_object_untagged_and_tagged_again_is_visited_once) {
     gsys_tag tag = define("unit");
-    gsys_object x = add(1, tag);
-    assert_ok(gsys_index_untag(world, x, tag));
-    assert_ok(gsys_index_tag(world, x, tag));
-    finish_loop(start_loop(WITH(tag)), x);
+    gsys_object object = add(1, tag);
+    assert_ok(gsys_index_untag(world, object, tag));
+    assert_ok(gsys_index_tag(world, object, tag));
+    finish_iterator(start_iterator(WITH(tag)), object);
 }
 
 TEST(an_object_made_in_a_removed_ones_slot_is_visited_by_the_next_loop_alone) {
     gsys_tag tag = define("unit");
-    gsys_object first = add(0, tag), x = add(1, tag);
-    gsys_index_iterator *outer = start_loop(WITH(tag));
+    gsys_object first = add(0, tag), object = add(1, tag);
+    gsys_index_iterator *outer = start_iterator(WITH(tag));
     assert_int_equal(gsys_index_next(world, outer), first);
-    assert_ok(gsys_index_remove(world, x));
-    gsys_object y = add(2, tag);
-    assert_int_equal((uint32_t)y, (uint32_t)x);
-    gsys_index_iterator *inner = start_loop(WITH(tag));
+    assert_ok(gsys_index_remove(world, object));
+    gsys_object successor = add(2, tag);
+    assert_int_equal((uint32_t)successor, (uint32_t)object);
+    gsys_index_iterator *inner = start_iterator(WITH(tag));
     assert_int_equal(gsys_index_next(world, inner), first);
-    finish_loop(inner, y);
-    finish_loop(outer, 0);
+    finish_iterator(inner, successor);
+    finish_iterator(outer, 0);
 }
 
 TEST(a_loop_outlives_its_tags) {
     gsys_tag tag = define("unit");
     add(0, tag);
-    gsys_object plain = add(1, 0);
-    gsys_index_iterator *with = start_loop(WITH(tag)), *without = start_loop(WITHOUT(tag));
+    gsys_object untagged = add(1, 0);
+    gsys_index_iterator *with = start_iterator(WITH(tag)), *without = start_iterator(WITHOUT(tag));
     assert_ok(gsys_index_remove_tag(world, tag));
-    finish_loop(with, 0);
-    finish_loop(without, plain);
+    finish_iterator(with, 0);
+    finish_iterator(without, untagged);
 }
 
 // ---- Watches ----
@@ -269,16 +269,16 @@ TEST(a_removed_object_leaves_with_its_id_though_its_slot_is_in_use_again) {
     assert_string_equal(update(), "x1 +2 x1 +2");
 }
 
-TEST(a_watch_sees_a_tag_that_was_large_before_it_came) {
+TEST(a_watch_reports_a_tag_that_was_on_the_fast_path_before) {
     gsys_tag tag = define("unit");
     populate(200, tag);
     gsys_index_watch added = watch(WITHOUT(tag));
     assert_string_equal(update(), "");
-    assert_ok(gsys_index_untag(world, first_in(150), tag));
+    assert_ok(gsys_index_untag(world, first_handle_in(150), tag));
     add(200, 0);
     assert_string_equal(update(), "+150 +200");
     assert_result(gsys_index_remove_tag(world, tag), GSYS_ERR_STATE);
-    assert_ok(gsys_index_remove(world, first_in(150)));
+    assert_ok(gsys_index_remove(world, first_handle_in(150)));
     assert_ok(gsys_index_remove_watch(world, added));
     assert_string_equal(update(), "");
     assert_ok(gsys_index_remove_tag(world, tag));
@@ -293,7 +293,7 @@ int main(void) {
         WORLD_TEST(a_removed_tag_is_stale_and_its_successor_is_empty),
         WORLD_TEST(array_forms_read_the_hosts_structs),
         WORLD_TEST(one_stale_handle_fails_an_array_call_and_is_named),
-        WORLD_TEST(an_array_of_members_is_left_alone_by_edits),
+        WORLD_TEST(an_array_of_members_is_not_changed_by_edits),
         WORLD_TEST(a_rollback_does_not_revive_an_array_from_another_timeline),
         WORLD_TEST(a_family_covers_its_stem_and_what_nests_under_it),
         WORLD_TEST(an_object_stays_in_a_family_until_its_last_tag_there_goes),
@@ -303,7 +303,7 @@ int main(void) {
         WORLD_TEST(a_loop_outlives_its_tags),
         WORLD_TEST(a_watch_reports_the_net_change),
         WORLD_TEST(a_removed_object_leaves_with_its_id_though_its_slot_is_in_use_again),
-        WORLD_TEST(a_watch_sees_a_tag_that_was_large_before_it_came),
+        WORLD_TEST(a_watch_reports_a_tag_that_was_on_the_fast_path_before),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

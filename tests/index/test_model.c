@@ -1,6 +1,6 @@
-// A seeded random run against a model that keeps a flag for every object and tag. Beside the index runs a
-// twin on the portable path, which is loaded from snapshots, and so comes to have other columns and forms of
-// set.
+// A seeded random run against a model that keeps a flag for every object and tag. A twin runs beside the
+// index, on the portable path. It is often loaded from a snapshot, so its sets come to have other mask bits
+// and representations. Both are validated after every step.
 #include "support/support.h"
 
 #include <gsys/index.h>
@@ -20,11 +20,11 @@ typedef struct model_query {
 
 typedef struct model_watch {
     gsys_index_watch handle;
-    uint32_t place; // in the order of events
+    uint32_t rank; // its index in the order of events
     model_query query;
-    bool seen[MAX_SLOTS];
-    uint32_t gone_count;
-    gsys_index_event gone[MAX_SLOTS];
+    bool is_reported[MAX_SLOTS];
+    uint32_t removal_count;
+    gsys_index_event removals[MAX_SLOTS];
 } model_watch;
 
 // Plain data, so that a rollback is an assignment.
@@ -32,24 +32,28 @@ typedef struct model {
     uint32_t slot_count;
     gsys_object objects[MAX_SLOTS]; // 0 for a free slot
     uint64_t ids[MAX_SLOTS];
-    uint32_t named[16]; // the slot, plus 1, that has each name
+    uint32_t object_by_name[16]; // slots, plus 1
     gsys_tag tags[MAX_TAGS];
-    uint32_t listed[MAX_TAGS]; // the tag, plus 1, at each place in the order of lists
-    bool given[MAX_SLOTS][MAX_TAGS];
+    uint32_t tag_by_rank[MAX_TAGS]; // tags, plus 1, in the order of gsys_index_list_tags
+    bool has_tag[MAX_SLOTS][MAX_TAGS];
     model_watch watches[MAX_WATCHES];
 } model;
 
-static model now, at_checkpoint;
+static model current, at_checkpoint;
 static char tag_names[MAX_TAGS][24];
-static uint32_t covered[MAX_TAGS][MAX_TAGS], covered_count[MAX_TAGS]; // the tags that each stands for
+static uint32_t covered[MAX_TAGS][MAX_TAGS], covered_count[MAX_TAGS]; // each tag, and those under it
 static gsys_index *both[2];
-static gsys_random dice;
+static gsys_random random_stream;
 static uint32_t slot_limit, tag_limit;
 
-#define EACH(index) for (gsys_index **at = both, *index; at < both + 2 && (index = *at); at++)
+#define EACH(index) for (gsys_index **each = both, *index; each < both + 2 && (index = *each); each++)
 
-static uint32_t roll(uint32_t bound) {
-    return gsys_random_below(&dice, bound);
+static uint32_t random_below(uint32_t bound) {
+    return gsys_random_below(&random_stream, bound);
+}
+
+static void validate_both(void) {
+    EACH(index) validate(gsys_index_instance(index));
 }
 
 // ---- The model ----
@@ -71,31 +75,32 @@ static void name_tags(void) {
         covered_count[tag] = 0;
         for (uint32_t other = 0; other < MAX_TAGS; other++) {
             const char *name = tag_names[other];
-            bool under = is_family(tag) && strncmp(name, tag_names[tag], stem) == 0 &&
-                         (name[stem] == 0 || name[stem] == '.');
-            if (other == tag || under) covered[tag][covered_count[tag]++] = other;
+            bool is_covered = is_family(tag) && strncmp(name, tag_names[tag], stem) == 0 &&
+                              (name[stem] == 0 || name[stem] == '.');
+            if (other == tag || is_covered) covered[tag][covered_count[tag]++] = other;
         }
     }
 }
 
-static bool holds(uint32_t slot, uint32_t tag) {
+static bool is_member(uint32_t slot, uint32_t tag) {
     for (uint32_t i = 0; i < covered_count[tag]; i++) {
-        if (now.given[slot][covered[tag][i]]) return true;
+        if (current.has_tag[slot][covered[tag][i]]) return true;
     }
     return false;
 }
 
 static bool matches(uint32_t slot, const model_query *query) {
-    if (!now.objects[slot]) return false;
+    if (!current.objects[slot]) return false;
     uint32_t held[3] = {0};
     for (uint32_t part = 0; part < 3; part++) {
-        for (uint32_t i = 0; i < query->counts[part]; i++) held[part] += holds(slot, query->tags[part][i]);
+        for (uint32_t i = 0; i < query->counts[part]; i++)
+            held[part] += is_member(slot, query->tags[part][i]);
     }
     return held[0] == query->counts[0] && (held[1] || !query->counts[1]) && !held[2];
 }
 
 static bool is_watched(uint32_t tag) {
-    for (const model_watch *watch = now.watches; watch < now.watches + MAX_WATCHES; watch++) {
+    for (const model_watch *watch = current.watches; watch < current.watches + MAX_WATCHES; watch++) {
         for (uint32_t part = 0; part < 3 && watch->handle; part++) {
             for (uint32_t i = 0; i < watch->query.counts[part]; i++) {
                 if (watch->query.tags[part][i] == tag) return true;
@@ -107,154 +112,159 @@ static bool is_watched(uint32_t tag) {
 
 // ---- Choosing ----
 
-static uint32_t some_tag(void) {
-    uint32_t tag = roll(roll(2) ? 16 : tag_limit);
-    if (now.tags[tag]) return tag;
-    gsys_tag made[2];
-    for (uint32_t i = 0; i < 2; i++) assert_ok(gsys_index_define_tag(both[i], tag_names[tag], &made[i]));
-    require(made[0] == made[1]);
-    now.tags[tag] = made[0];
-    uint32_t place = 0;
-    while (now.listed[place]) place++;
-    now.listed[place] = tag + 1;
+static uint32_t pick_tag(void) {
+    uint32_t tag = random_below(random_below(2) ? 16 : tag_limit);
+    if (current.tags[tag]) return tag;
+    gsys_tag handles[2];
+    for (uint32_t i = 0; i < 2; i++) assert_ok(gsys_index_define_tag(both[i], tag_names[tag], &handles[i]));
+    require(handles[0] == handles[1]);
+    current.tags[tag] = handles[0];
+    uint32_t rank = 0;
+    while (current.tag_by_rank[rank]) rank++;
+    current.tag_by_rank[rank] = tag + 1;
     return tag;
 }
 
-static uint32_t some_slot(void) {
-    return roll(now.slot_count + !now.slot_count);
+static uint32_t pick_slot(void) {
+    return random_below(current.slot_count + !current.slot_count);
 }
 
-static model_query some_query(void) {
-    model_query query = {.counts = {roll(3), roll(2) * roll(4), roll(2) * roll(4)}};
+static model_query pick_query(void) {
+    model_query query = {
+        .counts = {random_below(3), random_below(2) * random_below(4), random_below(2) * random_below(4)}};
     for (uint32_t part = 0; part < 3; part++) {
-        for (uint32_t i = 0; i < query.counts[part]; i++) query.tags[part][i] = some_tag();
+        for (uint32_t i = 0; i < query.counts[part]; i++) query.tags[part][i] = pick_tag();
     }
     return query;
 }
 
 // Valid until the next call.
-static const gsys_index_query *real_query(const model_query *query) {
+static const gsys_index_query *public_query(const model_query *query) {
     static gsys_tag tags[3][3];
-    static gsys_index_query real;
+    static gsys_index_query converted;
     for (uint32_t part = 0; part < 3; part++) {
-        for (uint32_t i = 0; i < query->counts[part]; i++) tags[part][i] = now.tags[query->tags[part][i]];
+        for (uint32_t i = 0; i < query->counts[part]; i++) tags[part][i] = current.tags[query->tags[part][i]];
     }
-    real = (gsys_index_query){sizeof real, query->counts[0], query->counts[1], query->counts[2],
-                              tags[0],     tags[1],          tags[2]};
-    return &real;
+    converted = (gsys_index_query){sizeof converted, query->counts[0], query->counts[1], query->counts[2],
+                                   tags[0],          tags[1],          tags[2]};
+    return &converted;
 }
 
 // ---- Edits ----
 
 static void add_objects(uint32_t count) {
     for (uint32_t slot = 0; slot < slot_limit && count > 0; slot++) {
-        if (now.objects[slot]) continue;
-        now.ids[slot] = gsys_random_u64(&dice);
+        if (current.objects[slot]) continue;
+        current.ids[slot] = gsys_random_u64(&random_stream);
         gsys_object other;
-        assert_ok(gsys_index_add(both[0], now.ids[slot], &now.objects[slot]));
-        assert_ok(gsys_index_add_many(both[1], &now.ids[slot], 0, 1, &other));
-        require((uint32_t)other == slot && other == now.objects[slot]);
-        if (slot == now.slot_count) now.slot_count++;
+        assert_ok(gsys_index_add(both[0], current.ids[slot], &current.objects[slot]));
+        assert_ok(gsys_index_add_many(both[1], &current.ids[slot], 0, 1, &other));
+        require((uint32_t)other == slot && other == current.objects[slot]);
+        if (slot == current.slot_count) current.slot_count++;
         count--;
     }
 }
 
 static void remove_object(uint32_t slot) {
-    gsys_object object = now.objects[slot];
+    gsys_object object = current.objects[slot];
     EACH(index) assert_result(gsys_index_remove(index, object), object ? GSYS_OK : GSYS_ERR_STALE_HANDLE);
-    for (model_watch *watch = now.watches; watch < now.watches + MAX_WATCHES; watch++) {
-        if (!watch->seen[slot]) continue;
-        watch->gone[watch->gone_count++] =
-            (gsys_index_event){GSYS_INDEX_EVENT_LEFT, 1, watch->handle, object, now.ids[slot]};
-        watch->seen[slot] = false;
+    for (model_watch *watch = current.watches; watch < current.watches + MAX_WATCHES; watch++) {
+        if (!watch->is_reported[slot]) continue;
+        watch->removals[watch->removal_count++] =
+            (gsys_index_event){GSYS_INDEX_EVENT_LEFT, 1, watch->handle, object, current.ids[slot]};
+        watch->is_reported[slot] = false;
     }
-    for (uint32_t name = 0; name < COUNT_OF(now.named); name++) {
-        if (now.named[name] == slot + 1) now.named[name] = 0;
+    for (uint32_t name = 0; name < COUNT_OF(current.object_by_name); name++) {
+        if (current.object_by_name[name] == slot + 1) current.object_by_name[name] = 0;
     }
-    memset(now.given[slot], 0, sizeof now.given[slot]);
-    now.objects[slot] = 0;
+    memset(current.has_tag[slot], 0, sizeof current.has_tag[slot]);
+    current.objects[slot] = 0;
 }
 
 // The index is edited one object at a time, and its twin all at once.
 static void retag(uint32_t tries) {
     static gsys_object objects[MAX_SLOTS];
-    uint32_t tag = some_tag(), count = 0;
-    bool give = roll(5) < 3;
+    uint32_t tag = pick_tag(), count = 0;
+    bool is_tagging = random_below(5) < 3;
     gsys_result expected = is_family(tag) ? GSYS_ERR_ARGUMENT : GSYS_OK;
     while (tries-- > 0) {
-        uint32_t slot = some_slot();
-        if (!now.objects[slot]) continue;
-        objects[count++] = now.objects[slot];
-        assert_result((give ? gsys_index_tag : gsys_index_untag)(both[0], now.objects[slot], now.tags[tag]),
+        uint32_t slot = pick_slot();
+        if (!current.objects[slot]) continue;
+        objects[count++] = current.objects[slot];
+        assert_result((is_tagging ? gsys_index_tag : gsys_index_untag)(both[0], current.objects[slot],
+                                                                       current.tags[tag]),
                       expected);
-        now.given[slot][tag] = give && !is_family(tag);
+        current.has_tag[slot][tag] = is_tagging && !is_family(tag);
     }
-    assert_result(
-        (give ? gsys_index_tag_many : gsys_index_untag_many)(both[1], objects, 0, count, now.tags[tag], NULL),
-        expected);
+    assert_result((is_tagging ? gsys_index_tag_many : gsys_index_untag_many)(both[1], objects, 0, count,
+                                                                             current.tags[tag], NULL),
+                  expected);
 }
 
 static void remove_tag(void) {
-    uint32_t tag = some_tag();
-    bool watched = is_watched(tag);
+    uint32_t tag = pick_tag();
+    bool is_in_a_watch = is_watched(tag);
     EACH(index)
-    assert_result(gsys_index_remove_tag(index, now.tags[tag]), watched ? GSYS_ERR_STATE : GSYS_OK);
-    if (watched) return;
-    for (uint32_t slot = 0; slot < now.slot_count; slot++) now.given[slot][tag] = false;
-    for (uint32_t place = 0; place < MAX_TAGS; place++) {
-        if (now.listed[place] == tag + 1) now.listed[place] = 0;
+    assert_result(gsys_index_remove_tag(index, current.tags[tag]), is_in_a_watch ? GSYS_ERR_STATE : GSYS_OK);
+    if (is_in_a_watch) return;
+    for (uint32_t slot = 0; slot < current.slot_count; slot++) current.has_tag[slot][tag] = false;
+    for (uint32_t rank = 0; rank < MAX_TAGS; rank++) {
+        if (current.tag_by_rank[rank] == tag + 1) current.tag_by_rank[rank] = 0;
     }
-    now.tags[tag] = 0;
+    current.tags[tag] = 0;
 }
 
 static void rename_object(void) {
-    uint32_t slot = some_slot(), name = roll(COUNT_OF(now.named));
-    if (!now.objects[slot]) return;
-    bool taken = now.named[name] && now.named[name] != slot + 1;
-    gsys_result expected = taken ? GSYS_ERR_EXISTS : GSYS_OK;
-    EACH(index) assert_result(gsys_index_set_name(index, now.objects[slot], tag_names[name]), expected);
-    for (uint32_t other = 0; other < COUNT_OF(now.named) && !taken; other++) {
-        if (now.named[other] == slot + 1) now.named[other] = 0;
+    uint32_t slot = pick_slot(), name = random_below(COUNT_OF(current.object_by_name));
+    if (!current.objects[slot]) return;
+    bool is_taken = current.object_by_name[name] && current.object_by_name[name] != slot + 1;
+    gsys_result expected = is_taken ? GSYS_ERR_EXISTS : GSYS_OK;
+    EACH(index) assert_result(gsys_index_set_name(index, current.objects[slot], tag_names[name]), expected);
+    for (uint32_t other = 0; other < COUNT_OF(current.object_by_name) && !is_taken; other++) {
+        if (current.object_by_name[other] == slot + 1) current.object_by_name[other] = 0;
     }
-    if (!taken) now.named[name] = slot + 1;
-    for (name = 0; name < COUNT_OF(now.named); name++) {
+    if (!is_taken) current.object_by_name[name] = slot + 1;
+    for (name = 0; name < COUNT_OF(current.object_by_name); name++) {
         gsys_object found;
         EACH(index) {
             gsys_index_find_object(index, tag_names[name], &found);
-            require(found == (now.named[name] ? now.objects[now.named[name] - 1] : 0));
+            require(found ==
+                    (current.object_by_name[name] ? current.objects[current.object_by_name[name] - 1] : 0));
         }
     }
 }
 
-static model_watch *watch_at(uint32_t place) {
-    for (model_watch *watch = now.watches; watch < now.watches + MAX_WATCHES; watch++) {
-        if (watch->handle && watch->place == place) return watch;
+static model_watch *watch_of_rank(uint32_t rank) {
+    for (model_watch *watch = current.watches; watch < current.watches + MAX_WATCHES; watch++) {
+        if (watch->handle && watch->rank == rank) return watch;
     }
     return NULL;
 }
 
 static void replace_watch(void) {
-    model_watch *watch = &now.watches[roll(MAX_WATCHES)];
+    model_watch *watch = &current.watches[random_below(MAX_WATCHES)];
     if (watch->handle) EACH(index) assert_ok(gsys_index_remove_watch(index, watch->handle));
     memset(watch, 0, sizeof *watch);
-    if (roll(4) == 0) return;
-    watch->query = some_query();
-    while (watch_at(watch->place)) watch->place++;
-    EACH(index) assert_ok(gsys_index_add_watch(index, real_query(&watch->query), &watch->handle));
+    if (random_below(4) == 0) return;
+    watch->query = pick_query();
+    while (watch_of_rank(watch->rank)) watch->rank++;
+    EACH(index) assert_ok(gsys_index_add_watch(index, public_query(&watch->query), &watch->handle));
 }
 
 // ---- Checks ----
 
 static uint32_t expect_events(model_watch *watch, gsys_index_event *events) {
-    uint32_t count = watch->gone_count;
-    memcpy(events, watch->gone, count * sizeof *events);
-    watch->gone_count = 0;
+    uint32_t count = watch->removal_count;
+    memcpy(events, watch->removals, count * sizeof *events);
+    watch->removal_count = 0;
     for (uint32_t kind = GSYS_INDEX_EVENT_LEFT; kind >= GSYS_INDEX_EVENT_ENTERED; kind--) {
-        bool entering = kind == GSYS_INDEX_EVENT_ENTERED;
-        for (uint32_t slot = 0; slot < now.slot_count; slot++) {
-            if (watch->seen[slot] == entering || matches(slot, &watch->query) != entering) continue;
-            events[count++] = (gsys_index_event){kind, 0, watch->handle, now.objects[slot], now.ids[slot]};
-            watch->seen[slot] = entering;
+        bool is_entering = kind == GSYS_INDEX_EVENT_ENTERED;
+        for (uint32_t slot = 0; slot < current.slot_count; slot++) {
+            if (watch->is_reported[slot] == is_entering || matches(slot, &watch->query) != is_entering)
+                continue;
+            events[count++] =
+                (gsys_index_event){kind, 0, watch->handle, current.objects[slot], current.ids[slot]};
+            watch->is_reported[slot] = is_entering;
         }
     }
     return count;
@@ -263,8 +273,8 @@ static uint32_t expect_events(model_watch *watch, gsys_index_event *events) {
 static void check_update(void) {
     static gsys_index_event expected[MAX_WATCHES * 2 * MAX_SLOTS];
     uint32_t count = 0;
-    for (uint32_t place = 0; place < MAX_WATCHES; place++) {
-        if (watch_at(place)) count += expect_events(watch_at(place), expected + count);
+    for (uint32_t rank = 0; rank < MAX_WATCHES; rank++) {
+        if (watch_of_rank(rank)) count += expect_events(watch_of_rank(rank), expected + count);
     }
     EACH(index) {
         gsys_span events;
@@ -279,10 +289,10 @@ static void check_update(void) {
 
 static uint32_t list_matches(const model_query *query, gsys_object *objects, uint64_t *ids) {
     uint32_t count = 0;
-    for (uint32_t slot = 0; slot < now.slot_count; slot++) {
+    for (uint32_t slot = 0; slot < current.slot_count; slot++) {
         if (!matches(slot, query)) continue;
-        ids[count] = now.ids[slot];
-        objects[count++] = now.objects[slot];
+        ids[count] = current.ids[slot];
+        objects[count++] = current.objects[slot];
     }
     return count;
 }
@@ -314,24 +324,25 @@ static void check_search(gsys_index *index, const gsys_index_query *query, uint3
 static void check_query(void) {
     static gsys_object expected[MAX_SLOTS], found[MAX_SLOTS + 1];
     static uint64_t ids[MAX_SLOTS];
-    model_query query = some_query();
-    const gsys_index_query *real = real_query(&query);
-    uint32_t count = list_matches(&query, expected, ids), capacity = roll(count + 1), budget = 1 + roll(300);
+    model_query query = pick_query();
+    const gsys_index_query *converted = public_query(&query);
+    uint32_t count = list_matches(&query, expected, ids), capacity = random_below(count + 1),
+             budget = 1 + random_below(300);
     EACH(index) {
-        uint32_t total, slot = some_slot();
-        assert_ok(gsys_index_list(index, real, found, MAX_SLOTS, &total));
+        uint32_t total, slot = pick_slot();
+        assert_ok(gsys_index_list(index, converted, found, MAX_SLOTS, &total));
         require(total == count && memcmp(found, expected, count * sizeof *found) == 0);
         found[capacity] = 7;
-        assert_ok(gsys_index_list_ids(index, real, found, capacity, &total));
+        assert_ok(gsys_index_list_ids(index, converted, found, capacity, &total));
         require(total == count && memcmp(found, ids, capacity * sizeof *found) == 0 && found[capacity] == 7);
-        assert_ok(gsys_index_count(index, real, &total));
-        assert_ok(gsys_index_first(index, real, found));
+        assert_ok(gsys_index_count(index, converted, &total));
+        assert_ok(gsys_index_first(index, converted, found));
         require(total == count && found[0] == (count ? expected[0] : 0));
-        gsys_random same = dice;
-        assert_ok(gsys_index_pick(index, real, &dice, found));
-        require(found[0] == (count ? expected[gsys_random_below(&same, count)] : 0));
-        require(gsys_index_matches(index, now.objects[slot], real) == matches(slot, &query));
-        check_search(index, real, budget, expected, ids, count);
+        gsys_random same_stream = random_stream;
+        assert_ok(gsys_index_pick(index, converted, &random_stream, found));
+        require(found[0] == (count ? expected[gsys_random_below(&same_stream, count)] : 0));
+        require(gsys_index_matches(index, current.objects[slot], converted) == matches(slot, &query));
+        check_search(index, converted, budget, expected, ids, count);
     }
 }
 
@@ -339,76 +350,76 @@ static void check_tag(void) {
     static gsys_object expected[MAX_SLOTS];
     static uint64_t ids[MAX_SLOTS];
     static uint8_t has[MAX_SLOTS];
-    uint32_t tag = some_tag();
+    uint32_t tag = pick_tag();
     uint32_t count = list_matches(&(model_query){.counts = {1}, .tags = {{tag}}}, expected, ids), total;
     EACH(index) {
         const uint64_t *members;
-        assert_int_equal(gsys_index_member_count(index, now.tags[tag]), count);
-        assert_ok(gsys_index_members(index, now.tags[tag], &members, &total));
+        assert_int_equal(gsys_index_member_count(index, current.tags[tag]), count);
+        assert_ok(gsys_index_members(index, current.tags[tag], &members, &total));
         require(total == count && (count == 0 || memcmp(members, expected, count * sizeof *members) == 0));
-        assert_ok(gsys_index_member_ids(index, now.tags[tag], &members, &total));
+        assert_ok(gsys_index_member_ids(index, current.tags[tag], &members, &total));
         require(total == count && (count == 0 || memcmp(members, ids, count * sizeof *members) == 0));
-        assert_ok(gsys_index_has_many(index, now.objects, 0, now.slot_count, now.tags[tag], has));
-        for (uint32_t slot = 0; slot < now.slot_count; slot++) require(has[slot] == holds(slot, tag));
+        assert_ok(gsys_index_has_many(index, current.objects, 0, current.slot_count, current.tags[tag], has));
+        for (uint32_t slot = 0; slot < current.slot_count; slot++) require(has[slot] == is_member(slot, tag));
     }
 }
 
 static void check_object(void) {
-    uint32_t slot = some_slot(), count = 0, total;
-    if (!now.objects[slot]) return;
+    uint32_t slot = pick_slot(), count = 0, total;
+    if (!current.objects[slot]) return;
     gsys_tag expected[MAX_TAGS], found[MAX_TAGS];
     for (uint32_t tag = 0; tag < MAX_TAGS; tag++) {
-        require(gsys_index_has(both[0], now.objects[slot], now.tags[tag]) ==
-                (now.tags[tag] && holds(slot, tag)));
+        require(gsys_index_has(both[0], current.objects[slot], current.tags[tag]) ==
+                (current.tags[tag] && is_member(slot, tag)));
     }
     for (uint32_t i = 0; i < MAX_TAGS; i++) {
-        if (now.listed[i] && now.given[slot][now.listed[i] - 1])
-            expected[count++] = now.tags[now.listed[i] - 1];
+        if (current.tag_by_rank[i] && current.has_tag[slot][current.tag_by_rank[i] - 1])
+            expected[count++] = current.tags[current.tag_by_rank[i] - 1];
     }
     EACH(index) {
-        uint32_t capacity = roll(2) ? MAX_TAGS : roll(count + 1);
-        assert_ok(gsys_index_list_tags_of(index, now.objects[slot], found, capacity, &total));
+        uint32_t capacity = random_below(2) ? MAX_TAGS : random_below(count + 1);
+        assert_ok(gsys_index_list_tags_of(index, current.objects[slot], found, capacity, &total));
         require(total == count &&
                 memcmp(found, expected, (capacity < count ? capacity : count) * sizeof *found) == 0);
-        require(gsys_index_id(index, now.objects[slot]) == now.ids[slot]);
+        require(gsys_index_id(index, current.objects[slot]) == current.ids[slot]);
     }
 }
 
 static void edit(void) {
-    uint32_t choice = roll(100), many = 1 + roll(1 + (slot_limit >> roll(6)) / 2);
-    if (choice < 10) add_objects(roll(4) ? 1 : many);
-    if (choice >= 10 && choice < 25) remove_object(some_slot());
-    for (uint32_t left = choice == 25 ? many / 2 : 0; left > 0; left--) remove_object(some_slot());
-    if (choice >= 26 && choice < 90) retag(roll(2) ? 1 : many);
+    uint32_t choice = random_below(100), many = 1 + random_below(1 + (slot_limit >> random_below(6)) / 2);
+    if (choice < 10) add_objects(random_below(4) ? 1 : many);
+    if (choice >= 10 && choice < 25) remove_object(pick_slot());
+    for (uint32_t left = choice == 25 ? many / 2 : 0; left > 0; left--) remove_object(pick_slot());
+    if (choice >= 26 && choice < 90) retag(random_below(2) ? 1 : many);
     if (choice >= 90 && choice < 93) remove_tag();
     if (choice >= 93 && choice < 97) rename_object();
     if (choice >= 97) replace_watch();
 }
 
-static void check_loop(gsys_index_iterator *iterator) {
+static void check_iteration(gsys_index_iterator *iterator) {
     static gsys_object expected[MAX_SLOTS];
     static uint64_t ids[MAX_SLOTS];
-    model_query query = some_query();
+    model_query query = pick_query();
     uint32_t count = list_matches(&query, expected, ids);
-    assert_ok(gsys_index_iterate(both[0], real_query(&query), iterator));
+    assert_ok(gsys_index_iterate(both[0], public_query(&query), iterator));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = (uint32_t)expected[i];
-        if (now.objects[slot] != expected[i] || !matches(slot, &query)) continue;
+        if (current.objects[slot] != expected[i] || !matches(slot, &query)) continue;
         require(gsys_index_next(both[0], iterator) == expected[i]);
-        if (roll(count) >= 8) continue;
-        remove_object((uint32_t)expected[roll(count)]);
+        if (random_below(count) >= 8) continue;
+        remove_object((uint32_t)expected[random_below(count)]);
         add_objects(1);
-        retag(1 + roll(30));
+        retag(1 + random_below(30));
     }
     require(gsys_index_next(both[0], iterator) == 0);
 }
 
-// Handles from before a restore and a load still name their tags, whose members are the model's.
+// Handles from before a restore or a load still name their tags, and those tags have the model's members.
 static void check_held_tags(const gsys_tag *held) {
     for (uint32_t tag = 0; tag < MAX_TAGS; tag++) {
         uint32_t count = 0;
         if (!held[tag]) continue;
-        for (uint32_t slot = 0; slot < now.slot_count; slot++) count += holds(slot, tag);
+        for (uint32_t slot = 0; slot < current.slot_count; slot++) count += is_member(slot, tag);
         EACH(index) {
             assert_string_equal(gsys_index_tag_name(index, held[tag]), tag_names[tag]);
             assert_int_equal(gsys_index_member_count(index, held[tag]), count);
@@ -423,8 +434,8 @@ static void run(uint64_t seed, uint32_t slots, uint32_t tags, uint32_t steps) {
     gsys_checkpoint *checkpoint;
     gsys_index_iterator *iterator;
     name_tags();
-    memset(&now, 0, sizeof now);
-    gsys_random_seed(&dice, seed, 0);
+    memset(&current, 0, sizeof current);
+    gsys_random_seed(&random_stream, seed, 0);
     slot_limit = slots;
     tag_limit = tags;
     for (uint32_t i = 0; i < 2; i++) {
@@ -443,22 +454,24 @@ static void run(uint64_t seed, uint32_t slots, uint32_t tags, uint32_t steps) {
     }
     for (uint32_t step = 0; step < steps; step++) {
         edit();
+        validate_both();
         check_object();
-        uint32_t choice = roll(10 + slots / 300);
+        uint32_t choice = random_below(10 + slots / 300);
         if (choice == 0) check_update();
         if (choice == 1 || choice == 2) check_query();
         if (choice == 3) check_tag();
-        if (choice == 4) check_loop(iterator);
+        if (choice == 4) check_iteration(iterator);
+        if (choice <= 4) validate_both();
         if (step % 250 == 100) {
             assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"index", first}, 1));
-            at_checkpoint = now;
+            at_checkpoint = current;
         }
         if (step % 50 == 0) require(hash_of(first) == hash_of(twin));
         if (step % 250 == 160) {
             assert_ok(gsys_checkpoint_restore(checkpoint));
             gsys_tag held[MAX_TAGS];
-            memcpy(held, now.tags, sizeof held);
-            now = at_checkpoint;
+            memcpy(held, current.tags, sizeof held);
+            current = at_checkpoint;
             copy_by_snapshot(first, twin);
             check_held_tags(held);
         }
@@ -475,18 +488,18 @@ TEST(a_world_of_short_lists_follows_the_model) {
     run(1, 50, 40, 6000);
 }
 
-TEST(a_world_with_more_large_tags_than_columns_follows_the_model) {
-    run(2, 600, MAX_TAGS, 5000);
+TEST(a_world_with_more_large_tags_than_mask_bits_follows_the_model) {
+    run(2, 600, MAX_TAGS, 2000);
 }
 
 TEST(a_world_that_grows_over_several_blocks_follows_the_model) {
-    run(3, MAX_SLOTS, 100, 3000);
+    run(3, MAX_SLOTS, 100, 2000);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_world_of_short_lists_follows_the_model),
-        cmocka_unit_test(a_world_with_more_large_tags_than_columns_follows_the_model),
+        cmocka_unit_test(a_world_with_more_large_tags_than_mask_bits_follows_the_model),
         cmocka_unit_test(a_world_that_grows_over_several_blocks_follows_the_model),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

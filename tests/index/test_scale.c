@@ -4,26 +4,27 @@
 #include <stdio.h>
 
 enum {
-    LARGE = 600000 // more than twice the 262,144 slots that a scan takes in hand at once
+    LARGE = 600000 // more than twice the 262,144 slots of a superblock in a scan
 };
 
 // Tags every `step`th object of a world that has only grown.
-static gsys_tag multiples(uint32_t step, uint32_t end) {
+static gsys_tag tag_multiples(uint32_t step, uint32_t end) {
     gsys_tag tag = define_numbered("every", step);
-    for (uint32_t slot = 0; slot < end; slot += step) assert_ok(gsys_index_tag(world, first_in(slot), tag));
+    for (uint32_t slot = 0; slot < end; slot += step)
+        assert_ok(gsys_index_tag(world, first_handle_in(slot), tag));
     return tag;
 }
 
 static const uint32_t steps[] = {2, 21, 997, 30011, 70001};
 
-static void check_arithmetic(const gsys_tag *tags, uint32_t a, uint32_t b, uint32_t c, bool either) {
+static void check_arithmetic(const gsys_tag *tags, uint32_t a, uint32_t b, uint32_t c, bool is_union) {
     static uint64_t ids[LARGE];
     gsys_tag pair[] = {tags[a], tags[b]};
-    gsys_index_query query = {sizeof query, either ? 0 : 2, either ? 2 : 0, 1, pair, pair, &tags[c]};
+    gsys_index_query query = {sizeof query, is_union ? 0 : 2, is_union ? 2 : 0, 1, pair, pair, &tags[c]};
     uint32_t total, expected = 0;
     assert_ok(gsys_index_list_ids(world, &query, ids, LARGE, &total));
     for (uint32_t next_a = 0, next_b = 0, slot = 0; slot < LARGE; slot = next_a < next_b ? next_a : next_b) {
-        if ((either || next_a == next_b) && slot % steps[c]) require(ids[expected++] == slot);
+        if ((is_union || next_a == next_b) && slot % steps[c]) require(ids[expected++] == slot);
         if (next_a == slot) next_a += steps[a];
         if (next_b == slot) next_b += steps[b];
     }
@@ -33,7 +34,7 @@ static void check_arithmetic(const gsys_tag *tags, uint32_t a, uint32_t b, uint3
 TEST(queries_over_a_large_world_agree_with_arithmetic_on_both_paths) {
     gsys_tag tags[COUNT_OF(steps)];
     populate(LARGE, 0);
-    for (uint32_t i = 0; i < COUNT_OF(steps); i++) tags[i] = multiples(steps[i], LARGE);
+    for (uint32_t i = 0; i < COUNT_OF(steps); i++) tags[i] = tag_multiples(steps[i], LARGE);
     for (uint32_t path = 0; path < 2; path++) {
         for (uint32_t a = 0; a < COUNT_OF(steps); a++) {
             for (uint32_t b = 0; b < a; b++) {
@@ -52,22 +53,22 @@ TEST(a_hundred_thousand_small_tags_cost_by_their_members) {
     for (uint32_t i = 0; i < 100000; i++) {
         gsys_tag tag = define_numbered("squad", i);
         for (uint32_t member = 0; member < 3; member++) {
-            assert_ok(gsys_index_tag(world, first_in(member * (LARGE / 3) + i), tag));
+            assert_ok(gsys_index_tag(world, first_handle_in(member * (LARGE / 3) + i), tag));
         }
-        assert_ok(gsys_index_tag(world, first_in(LARGE - 1), tag));
+        assert_ok(gsys_index_tag(world, first_handle_in(LARGE - 1), tag));
     }
     require(gsys_index_memory(world) - before < 100000 * 500);
     assert_int_equal(gsys_index_memory(world), host.live_bytes);
 
     uint32_t total;
-    assert_ok(gsys_index_list_tags_of(world, first_in(LARGE - 1), NULL, 0, &total));
+    assert_ok(gsys_index_list_tags_of(world, first_handle_in(LARGE - 1), NULL, 0, &total));
     assert_int_equal(total, 100000);
     for (uint32_t i = 0; i < 50000; i++)
-        assert_ok(gsys_index_untag(world, first_in(LARGE - 1), define_numbered("squad", i)));
+        assert_ok(gsys_index_untag(world, first_handle_in(LARGE - 1), define_numbered("squad", i)));
     gsys_tag lowest[2];
-    assert_ok(gsys_index_list_tags_of(world, first_in(LARGE - 1), lowest, 2, &total));
+    assert_ok(gsys_index_list_tags_of(world, first_handle_in(LARGE - 1), lowest, 2, &total));
     require(total == 50000 && lowest[0] == define("squad50000") && lowest[1] == define("squad50001"));
-    assert_ok(gsys_index_remove(world, first_in(LARGE - 1)));
+    assert_ok(gsys_index_remove(world, first_handle_in(LARGE - 1)));
     assert_int_equal(gsys_index_member_count(world, define("squad99999")), 3);
 }
 
@@ -95,7 +96,7 @@ TEST(each_of_many_families_finds_its_own_tags) {
     assert_int_equal(gsys_index_member_count(world, everyone), count);
     for (uint32_t i = 0; i < SQUADS; i++) {
         assert_ok(gsys_index_remove_tag(world, squad(i, ".*")));
-        assert_ok(gsys_index_untag(world, first_in(i * 3), squad(i, "")));
+        assert_ok(gsys_index_untag(world, first_handle_in(i * 3), squad(i, "")));
     }
     assert_int_equal(gsys_index_member_count(world, everyone), count - SQUADS);
 }
@@ -107,7 +108,7 @@ TEST(a_world_that_has_emptied_lists_the_few_that_are_left) {
         if (slot == left[kept]) {
             kept++;
         } else {
-            assert_ok(gsys_index_remove(world, first_in(slot)));
+            assert_ok(gsys_index_remove(world, first_handle_in(slot)));
         }
     }
     gsys_tag tag = define("unit");
@@ -123,7 +124,8 @@ TEST(tags_that_were_dense_in_a_small_world_stay_cheap_when_it_grows) {
     populate(100, 0);
     for (uint32_t i = 0; i < COUNT_OF(tags); i++) {
         tags[i] = define_numbered("tag", i);
-        for (uint32_t slot = 0; slot < 100; slot++) assert_ok(gsys_index_tag(world, first_in(slot), tags[i]));
+        for (uint32_t slot = 0; slot < 100; slot++)
+            assert_ok(gsys_index_tag(world, first_handle_in(slot), tags[i]));
     }
     populate(LARGE, 0);
     gsys_object last = add(0, 0);
@@ -131,10 +133,10 @@ TEST(tags_that_were_dense_in_a_small_world_stay_cheap_when_it_grows) {
     for (uint32_t i = 0; i < COUNT_OF(tags); i++) {
         assert_ok_despite_failures(&host, NULL, gsys_index_tag(world, last, tags[i]));
     }
-    require(gsys_index_memory(world) - before < LARGE * 24); // a bitmap for each would take 125 an object
-    assert_ok(gsys_index_remove(world, first_in(7)));
+    require(gsys_index_memory(world) - before < LARGE * 24); // bitmaps would take 125 bytes an object
+    assert_ok(gsys_index_remove(world, first_handle_in(7)));
     for (uint32_t i = 0; i < COUNT_OF(tags); i++) {
-        assert_ok(gsys_index_untag(world, first_in(8), tags[i]));
+        assert_ok(gsys_index_untag(world, first_handle_in(8), tags[i]));
         require(gsys_index_member_count(world, tags[i]) == 99 && gsys_index_has(world, last, tags[i]));
     }
 }
@@ -149,12 +151,12 @@ TEST(a_steady_tick_allocates_nothing) {
     populate(5000, common);
     watch(WITH(family));
     watch(WITHOUT(rare));
-    gsys_index_iterator *loop;
+    gsys_index_iterator *iterator;
     assert_ok(gsys_index_iterator_create(
-        &(gsys_index_iterator_desc){sizeof(gsys_index_iterator_desc), 0, &host.host}, &loop));
-    uint64_t warm = 0;
+        &(gsys_index_iterator_desc){sizeof(gsys_index_iterator_desc), 0, &host.host}, &iterator));
+    uint64_t warm_allocations = 0;
     for (uint32_t tick = 0; tick < 300; tick++) {
-        if (tick == 10) warm = host.allocations;
+        if (tick == 10) warm_allocations = host.allocations;
         const gsys_object *members;
         uint32_t count;
         assert_ok(gsys_index_members(world, common, &members, &count));
@@ -162,7 +164,7 @@ TEST(a_steady_tick_allocates_nothing) {
         populate(10, common);
         assert_ok(gsys_index_set_name(world, members[4000], tick % 2 ? "odd" : "even"));
         assert_ok((tick % 2 ? gsys_index_untag : gsys_index_tag)(world, members[4000], rare));
-        assert_ok(gsys_index_iterate(world, WITH(family), loop));
+        assert_ok(gsys_index_iterate(world, WITH(family), iterator));
         gsys_index_search search;
         gsys_index_search_desc desc = {.size = sizeof desc, .query = WITH(family)};
         assert_ok(gsys_index_add_search(world, &desc, &search));
@@ -170,41 +172,41 @@ TEST(a_steady_tick_allocates_nothing) {
         assert_ok(gsys_index_remove_search(world, search));
         assert_ok(gsys_index_update(world, tick));
     }
-    assert_int_equal(host.allocations, warm);
-    gsys_index_iterator_destroy(loop);
+    assert_int_equal(host.allocations, warm_allocations);
+    gsys_index_iterator_destroy(iterator);
 }
 
-TEST(reserved_room_takes_objects_without_allocating) {
+TEST(reserved_capacity_takes_objects_without_allocating) {
     assert_ok(gsys_index_reserve(world, 10000));
     uint64_t before = host.allocations;
     populate(10000, 0);
     assert_int_equal(host.allocations, before);
 }
 
-typedef struct reading {
+typedef struct shared_query {
     gsys_tag tags[2];
     uint32_t answers[16];
-} reading;
+} shared_query;
 
 static void read_world(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
-    reading *shared = context;
+    shared_query *shared = context;
     gsys_index_query query = {.size = sizeof query, .all_count = 2, .all = shared->tags};
-    gsys_index_iterator *loop;
-    if (gsys_index_iterator_create(NULL, &loop) != GSYS_OK) return;
+    gsys_index_iterator *iterator;
+    if (gsys_index_iterator_create(NULL, &iterator) != GSYS_OK) return;
     for (uint32_t i = begin; i < end; i++) {
         gsys_index_count(world, &query, &shared->answers[i]);
-        gsys_index_iterate(world, WITH(shared->tags[0]), loop);
-        for (gsys_object object; (object = gsys_index_next(world, loop)) != 0;) {
+        gsys_index_iterate(world, WITH(shared->tags[0]), iterator);
+        for (gsys_object object; (object = gsys_index_next(world, iterator)) != 0;) {
             shared->answers[i] += gsys_index_has(world, object, shared->tags[1]);
         }
     }
-    gsys_index_iterator_destroy(loop);
+    gsys_index_iterator_destroy(iterator);
 }
 
 TEST(many_threads_read_at_once_and_change_nothing) {
     populate(60000, 0);
-    reading shared = {.tags = {multiples(2, 60000), multiples(3, 60000)}};
+    shared_query shared = {.tags = {tag_multiples(2, 60000), tag_multiples(3, 60000)}};
     uint64_t before = host.allocations;
     gsys_pool *pool;
     assert_ok(gsys_pool_create(&(gsys_pool_desc){.size = sizeof(gsys_pool_desc), .worker_count = 4}, &pool));
@@ -223,7 +225,7 @@ int main(void) {
         WORLD_TEST(a_world_that_has_emptied_lists_the_few_that_are_left),
         WORLD_TEST(tags_that_were_dense_in_a_small_world_stay_cheap_when_it_grows),
         WORLD_TEST(a_steady_tick_allocates_nothing),
-        WORLD_TEST(reserved_room_takes_objects_without_allocating),
+        WORLD_TEST(reserved_capacity_takes_objects_without_allocating),
         WORLD_TEST(many_threads_read_at_once_and_change_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

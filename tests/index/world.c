@@ -21,6 +21,7 @@ int start_world(void **unused) {
 
 int finish_world(void **unused) {
     (void)unused;
+    validate(gsys_index_instance(world));
     assert_ok(gsys_index_destroy(world));
     test_host_finish(&host);
     return 0;
@@ -65,11 +66,13 @@ const char *update(void) {
     static char text[256];
     gsys_span events;
     assert_ok(gsys_index_update(world, 0));
+    validate(gsys_index_instance(world));
     assert_ok(gsys_index_events(world, &events));
     text[0] = 0;
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_index_event *event = GSYS_SPAN_AT(gsys_index_event, events, i);
-        int sign = event->kind == GSYS_INDEX_EVENT_ENTERED ? '+' : event->removed ? 'x' : '-';
+        int sign = event->kind == GSYS_INDEX_EVENT_ENTERED ? '+' : '-';
+        if (event->removed) sign = 'x';
         size_t used = strlen(text);
         snprintf(text + used, sizeof text - used, "%s%c%u", i ? " " : "", sign, (unsigned)event->id);
     }

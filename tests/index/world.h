@@ -1,4 +1,4 @@
-// An index on a test host, and short ways to fill and read it.
+// The fixture of the index tests: an index on a test host, and short functions that fill and read it.
 #ifndef TESTS_INDEX_WORLD_H
 #define TESTS_INDEX_WORLD_H
 
@@ -6,7 +6,7 @@
 
 #include <gsys/index.h>
 
-// Both are new for each WORLD_TEST, which also checks that nothing leaks.
+// Each WORLD_TEST gets both anew. It ends by validating the index, and checking that nothing has leaked.
 extern test_host host;
 extern gsys_index *world;
 
@@ -28,14 +28,14 @@ gsys_object add(uint64_t id, gsys_tag tag);
 void populate(uint32_t count, gsys_tag tag);
 
 // The handle of the first object that a slot ever held.
-static inline gsys_object first_in(uint32_t slot) {
+static inline gsys_object first_handle_in(uint32_t slot) {
     return (uint64_t)1 << 32 | slot;
 }
 
 uint32_t count_of(const gsys_index_query *query);
 gsys_index_watch watch(const gsys_index_query *query);
 
-// Updates, and gives the events as text: "+7" for id 7 entering, "-7" for leaving, "x7" for being removed.
+// Updates, and returns the events as text: "+7" if id 7 entered, "-7" if it left, and "x7" if it was removed.
 const char *update(void);
 
 // Replaces `world` with a new index that has loaded its snapshot.

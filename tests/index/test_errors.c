@@ -1,4 +1,4 @@
-// Allocations that fail, damaged snapshots and bad arguments.
+// Failed allocations, damaged snapshots and invalid arguments.
 #include "world.h"
 
 #define DESPITE_FAILURES(call) assert_ok_despite_failures(&host, gsys_index_instance(world), call)
@@ -11,12 +11,12 @@ static uint32_t score_by_id(void *user, gsys_object object, uint64_t id, double 
 
 static gsys_index_watch watches[2];
 
-// Builds a world with something of everything, and events still to come.
-static void build(uint32_t count, bool refusing) {
+// Builds a world that has some of every feature, and changes that await an update.
+static void build(uint32_t count, bool with_failures) {
 #define DO(call)                                                                                             \
     do {                                                                                                     \
-        if (refusing) DESPITE_FAILURES(call);                                                                \
-        if (!refusing) assert_ok(call);                                                                      \
+        if (with_failures) DESPITE_FAILURES(call);                                                           \
+        if (!with_failures) assert_ok(call);                                                                 \
     } while (0)
     static gsys_object objects[400];
     static const uint64_t ids[200] = {5, 6, 7};
@@ -63,41 +63,41 @@ TEST(every_allocation_may_fail_and_be_tried_again) {
     assert_int_equal(gsys_index_hash(world), expected);
     free(bytes);
 
-    gsys_index_iterator *loop;
-    gsys_index_iterator_desc loop_desc = {.size = sizeof loop_desc, .host = &host.host};
+    gsys_index_iterator *iterator;
+    gsys_index_iterator_desc iterator_desc = {.size = sizeof iterator_desc, .host = &host.host};
     gsys_tag air = define("enemy.air");
-    DESPITE_FAILURES(gsys_index_iterator_create(&loop_desc, &loop));
-    DESPITE_FAILURES(gsys_index_iterate(world, WITH(air), loop));
-    assert_int_equal(gsys_index_next(world, loop), first_in(0));
-    gsys_index_iterator_destroy(loop);
+    DESPITE_FAILURES(gsys_index_iterator_create(&iterator_desc, &iterator));
+    DESPITE_FAILURES(gsys_index_iterate(world, WITH(air), iterator));
+    assert_int_equal(gsys_index_next(world, iterator), first_handle_in(0));
+    gsys_index_iterator_destroy(iterator);
 }
 
-static void take_everything_away(void) {
+static void remove_everything(void) {
     uint64_t before = host.allocations;
     gsys_tag air = define("enemy.air");
     for (uint32_t slot = 0; slot < 400; slot++) {
-        gsys_index_untag(world, first_in(slot), air);
-        gsys_index_remove(world, first_in(slot));
+        gsys_index_untag(world, first_handle_in(slot), air);
+        gsys_index_remove(world, first_handle_in(slot));
     }
     assert_ok(gsys_index_remove_watch(world, watches[0]));
     assert_ok(gsys_index_remove_watch(world, watches[1]));
-    assert_ok(gsys_index_remove_search(world, first_in(0)));
+    assert_ok(gsys_index_remove_search(world, first_handle_in(0)));
     assert_ok(gsys_index_remove_tag(world, air));
     assert_int_equal(count_of(NULL), 0);
     assert_int_equal(host.allocations, before);
 }
 
-TEST(taking_things_away_never_allocates_even_after_a_rollback_or_a_load) {
+TEST(removing_never_allocates_even_after_a_rollback_or_a_load) {
     build(200, false);
     gsys_checkpoint *checkpoint;
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
     assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"index", gsys_index_instance(world)}, 1));
-    take_everything_away();
+    remove_everything();
     DESPITE_FAILURES(gsys_checkpoint_restore(checkpoint));
-    take_everything_away();
+    remove_everything();
     assert_ok(gsys_checkpoint_restore(checkpoint));
     reload();
-    take_everything_away();
+    remove_everything();
     gsys_checkpoint_destroy(checkpoint);
 }
 
@@ -106,7 +106,7 @@ static void exercise(void *user) {
     gsys_object objects[16];
     gsys_tag tags[8];
     uint32_t object_count, tag_count;
-    gsys_index_step_search(index, first_in(0), 100, score_by_id, NULL, NULL);
+    gsys_index_step_search(index, first_handle_in(0), 100, score_by_id, NULL, NULL);
     assert_ok(gsys_index_list(index, NULL, objects, 16, &object_count));
     assert_ok(gsys_index_list_tags(index, tags, 8, &tag_count));
     for (uint32_t i = 0; i < object_count && i < 16; i++) {
@@ -154,8 +154,8 @@ TEST(an_empty_index_answers_and_is_saved) {
     assert_string_equal(update(), "");
 }
 
-// Every call that takes an object or a tag; one of the three arguments is bad.
-static void refuse(gsys_index *index, gsys_object object, gsys_tag tag, gsys_result expected) {
+// Makes every call that takes an object or a tag. One of the first three arguments is invalid.
+static void check_calls_fail(gsys_index *index, gsys_object object, gsys_tag tag, gsys_result expected) {
     assert_result(gsys_index_tag(index, object, tag), expected);
     assert_result(gsys_index_untag(index, object, tag), expected);
     assert_result(gsys_index_tag_many(index, &object, 0, 1, tag, NULL), expected);
@@ -191,15 +191,21 @@ static void refuse(gsys_index *index, gsys_object object, gsys_tag tag, gsys_res
 }
 
 TEST(handles_that_were_never_issued_are_refused) {
-    gsys_tag gone = define("gone"), tag = define("unit");
+    gsys_tag removed = define("gone"), tag = define("unit");
     populate(100, tag);
-    assert_ok(gsys_index_remove_tag(world, gone));
-    assert_ok(gsys_index_remove(world, first_in(0)));
+    assert_ok(gsys_index_remove_tag(world, removed));
+    assert_ok(gsys_index_remove(world, first_handle_in(0)));
     uint64_t hash = gsys_index_hash(world);
-    const uint64_t bad[] = {0, 1, first_in(0), 2 * first_in(0), first_in(100), first_in(1) * 3, UINT64_MAX};
+    const uint64_t bad[] = {0,
+                            1,
+                            first_handle_in(0),
+                            2 * first_handle_in(0),
+                            first_handle_in(100),
+                            first_handle_in(1) * 3,
+                            UINT64_MAX};
     for (uint32_t i = 0; i < COUNT_OF(bad); i++) {
-        refuse(world, bad[i], tag, GSYS_ERR_STALE_HANDLE);
-        refuse(world, first_in(1), bad[i], GSYS_ERR_STALE_HANDLE);
+        check_calls_fail(world, bad[i], tag, GSYS_ERR_STALE_HANDLE);
+        check_calls_fail(world, first_handle_in(1), bad[i], GSYS_ERR_STALE_HANDLE);
     }
     assert_int_equal(gsys_index_hash(world), hash);
 }
@@ -209,7 +215,7 @@ TEST(null_is_refused) {
     gsys_object object = add(1, tag);
     uint32_t count;
     uint64_t out;
-    refuse(NULL, object, tag, GSYS_ERR_ARGUMENT);
+    check_calls_fail(NULL, object, tag, GSYS_ERR_ARGUMENT);
     const gsys_result results[] = {
         gsys_index_create(NULL, NULL),
         gsys_index_reserve(NULL, 1),
@@ -280,7 +286,7 @@ TEST(bad_names_sizes_and_counts_are_refused) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         WORLD_TEST(every_allocation_may_fail_and_be_tried_again),
-        WORLD_TEST(taking_things_away_never_allocates_even_after_a_rollback_or_a_load),
+        WORLD_TEST(removing_never_allocates_even_after_a_rollback_or_a_load),
         WORLD_TEST(damaged_snapshots_do_no_harm),
         WORLD_TEST(an_update_may_repeat_a_tick_but_not_go_back),
         WORLD_TEST(an_empty_index_answers_and_is_saved),
