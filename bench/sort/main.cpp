@@ -16,13 +16,14 @@ namespace {
 
 // ---- Inputs ----
 
-// Fewer keys than triangles are an even sample. More are a school of such meshes, each turned its own way.
+// With fewer keys than triangles, this samples the mesh evenly. With more, it repeats the mesh, turned
+// differently each time.
 void fill_from_mesh(const triangle_mesh &mesh, gsys_random &random, float *depths, uint32_t count) {
-    direction looking{};
+    direction view_direction{};
     float distance = 0;
     for (uint32_t i = 0; i < count; i++) {
         if (i % mesh.triangle_count == 0) {
-            looking = random_direction(random);
+            view_direction = random_direction(random);
             distance = 20 + gsys_random_float(&random) * 10;
         }
         size_t triangle =
@@ -30,7 +31,8 @@ void fill_from_mesh(const triangle_mesh &mesh, gsys_random &random, float *depth
         float sum = 0;
         for (size_t corner = 0; corner < 3; corner++) {
             const float *position = mesh.positions + size_t{mesh.indices[triangle * 3 + corner]} * 3;
-            sum += position[0] * looking[0] + position[1] * looking[1] + position[2] * looking[2];
+            sum += position[0] * view_direction[0] + position[1] * view_direction[1] +
+                   position[2] * view_direction[2];
         }
         depths[i] = distance + sum / 3;
     }
@@ -64,9 +66,9 @@ struct depth_and_index {
 };
 
 template <class Sort>
-sorter on_pairs(uint32_t most, Sort sort) {
-    return [pairs = std::vector<depth_and_index>(most), sort](const float *depths, uint32_t count,
-                                                              uint32_t *order) mutable {
+sorter on_pairs(uint32_t max_count, Sort sort) {
+    return [pairs = std::vector<depth_and_index>(max_count), sort](const float *depths, uint32_t count,
+                                                                   uint32_t *order) mutable {
         for (uint32_t i = 0; i < count; i++) pairs[i] = {depths[i], i};
         sort(pairs.data(), count);
         for (uint32_t i = 0; i < count; i++) order[i] = pairs[i].index;
@@ -109,10 +111,10 @@ std::vector<double> race(const std::vector<sorter> &sorters, const std::vector<f
                          size_t runs) {
     std::vector<uint32_t> order(count), expected(count);
     std::vector<std::function<double()>> contenders;
-    for (size_t at = 0; at < inputs.size(); at += count) {
-        sorters[0](&inputs[at], count, expected.data());
+    for (size_t first = 0; first < inputs.size(); first += count) {
+        sorters[0](&inputs[first], count, expected.data());
         for (size_t i = 1; i < sorters.size(); i++) {
-            sorters[i](&inputs[at], count, order.data());
+            sorters[i](&inputs[first], count, order.data());
             bench::check(order == expected, "the orders differ");
         }
     }
@@ -120,7 +122,8 @@ std::vector<double> race(const std::vector<sorter> &sorters, const std::vector<f
     for (const sorter &sort : sorters) {
         contenders.emplace_back([&] {
             double time = bench::seconds([&] {
-                for (size_t at = 0; at < inputs.size(); at += count) sort(&inputs[at], count, order.data());
+                for (size_t first = 0; first < inputs.size(); first += count)
+                    sort(&inputs[first], count, order.data());
             });
             return time * count / static_cast<double>(inputs.size());
         });
@@ -134,7 +137,7 @@ struct totals {
     std::vector<double> ratios; // against vqsort, from 1k
     double worst = INFINITY;
     std::string worst_name;
-    double most_scratch = 0;
+    double max_scratch = 0;
 };
 
 void measure(const std::string &shape, const std::string &size, uint32_t count, const triangle_mesh &mesh,
@@ -143,41 +146,42 @@ void measure(const std::string &shape, const std::string &size, uint32_t count, 
     gsys_random random;
     gsys_random_seed(&random, count, 0);
     std::vector<float> inputs(size_t{count} * std::max(1u, 300000 / count));
-    for (size_t at = 0; at < inputs.size(); at += count) fill(shape, mesh, random, &inputs[at], count);
+    for (size_t first = 0; first < inputs.size(); first += count)
+        fill(shape, mesh, random, &inputs[first], count);
 
-    instance ours(0), portable(GSYS_HOST_PORTABLE);
+    instance with_simd(0), portable(GSYS_HOST_PORTABLE);
     std::vector<uint64_t> packed(count);
     sorter vqsort = [&](const float *depths, uint32_t n, uint32_t *order) {
         vqsort_depths(depths, n, packed.data(), order);
     };
     if (bench::wanted(name + "-vqsort")) {
         if (vqsort_has_avx512()) {
-            auto times = race({std::cref(ours), vqsort}, inputs, count, 11);
+            auto times = race({std::cref(with_simd), vqsort}, inputs, count, 11);
             bench::versus(name + "-vqsort-avx512", times[0], times[1], "vqsort, free");
         }
         vqsort_hold_to_avx2(true);
-        auto times = race({std::cref(ours), vqsort}, inputs, count, 11);
+        auto times = race({std::cref(with_simd), vqsort}, inputs, count, 11);
         double ratio = times[1] / times[0];
         bench::versus(name + "-vqsort", times[0], times[1], "vqsort", bench::at_least(0.8));
         if (count >= 1000) all.ratios.push_back(ratio);
         if (ratio < all.worst) all.worst_name = shape + "-" + size;
         all.worst = std::min(all.worst, ratio);
         if (count >= 1000) {
-            all.most_scratch =
-                std::max(all.most_scratch, static_cast<double>(gsys_sort_memory(ours.sort)) / count);
+            all.max_scratch =
+                std::max(all.max_scratch, static_cast<double>(gsys_sort_memory(with_simd.sort)) / count);
         }
         if (shape == "uniform" && count == 1000000) {
-            bench::row("sort/scratch-1M", static_cast<double>(gsys_sort_memory(ours.sort)) / count,
+            bench::row("sort/scratch-1M", static_cast<double>(gsys_sort_memory(with_simd.sort)) / count,
                        "bytes for each key", bench::at_most(16));
         }
     }
     if (!bench::wanted(name + "-stable_sort") && !bench::wanted(name + "-qsort")) return;
-    auto times = race(
-        {std::cref(ours), on_pairs(count, by_stable_sort), on_pairs(count, by_qsort), std::cref(portable)},
-        inputs, count, 5);
-    bool must = shape == "uniform" && count >= 1000;
+    auto times = race({std::cref(with_simd), on_pairs(count, by_stable_sort), on_pairs(count, by_qsort),
+                       std::cref(portable)},
+                      inputs, count, 5);
+    bool has_floor = shape == "uniform" && count >= 1000;
     bench::versus(name + "-stable_sort", times[0], times[1], "std::stable_sort",
-                  must ? bench::at_least(10) : bench::bound{});
+                  has_floor ? bench::at_least(10) : bench::bound{});
     bench::versus(name + "-qsort", times[0], times[2], "qsort");
     if (shape == "uniform") bench::versus(name + "-portable", times[3], times[1], "std::stable_sort");
 }
@@ -203,10 +207,10 @@ int main() {
                    "geometric mean over 1k to 1M, vqsort",
                    shape == "uniform" ? bench::at_least(1.8) : bench::bound{});
     }
-    if (all.most_scratch > 0) {
+    if (all.max_scratch > 0) {
         bench::row("sort/worst-row", all.worst, all.worst_name + ", vqsort", bench::at_least(0.8));
-        bench::row("sort/scratch-most", all.most_scratch,
-                   "bytes for each key, the instance included, from 1k", bench::at_most(16));
+        bench::row("sort/scratch-most", all.max_scratch, "bytes for each key, the instance included, from 1k",
+                   bench::at_most(16));
     }
     if (mesh.triangle_count) measure_mesh(mesh);
     mesh_free(&mesh);

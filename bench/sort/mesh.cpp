@@ -1,4 +1,4 @@
-// A whole mesh: what its direction tables cost and how right they are, and the time of each way to order it.
+// A whole mesh: the size and the accuracy of its direction tables, and the time of each way to order it.
 #include "sort.hpp"
 
 namespace {
@@ -21,30 +21,31 @@ direction unit(direction a) {
 constexpr int screen = 1024;
 
 // The vertices as seen along a direction, in pixels.
-std::vector<std::array<double, 2>> project(const triangle_mesh &mesh, const direction &looking) {
-    direction right = unit(cross(looking, {0.3f, 0.9f, 0.1f})), up = unit(cross(right, looking));
-    std::vector<std::array<double, 2>> seen(mesh.vertex_count);
+std::vector<std::array<double, 2>> project(const triangle_mesh &mesh, const direction &view_direction) {
+    direction right = unit(cross(view_direction, {0.3f, 0.9f, 0.1f})),
+              up = unit(cross(right, view_direction));
+    std::vector<std::array<double, 2>> projected(mesh.vertex_count);
     double low[2] = {INFINITY, INFINITY}, extent = 0;
-    for (size_t i = 0; i < seen.size(); i++) {
-        seen[i] = {dot(right, mesh.positions + i * 3), dot(up, mesh.positions + i * 3)};
-        for (size_t axis = 0; axis < 2; axis++) low[axis] = std::min(low[axis], seen[i][axis]);
+    for (size_t i = 0; i < projected.size(); i++) {
+        projected[i] = {dot(right, mesh.positions + i * 3), dot(up, mesh.positions + i * 3)};
+        for (size_t axis = 0; axis < 2; axis++) low[axis] = std::min(low[axis], projected[i][axis]);
     }
-    for (const auto &point : seen) extent = std::max({extent, point[0] - low[0], point[1] - low[1]});
-    for (auto &point : seen) {
+    for (const auto &point : projected) extent = std::max({extent, point[0] - low[0], point[1] - low[1]});
+    for (auto &point : projected) {
         for (size_t axis = 0; axis < 2; axis++)
             point[axis] = (point[axis] - low[axis]) / extent * (screen - 1);
     }
-    return seen;
+    return projected;
 }
 
 // The pairs of triangles that cover a common pixel.
-pair_list overlapping_pairs(const triangle_mesh &mesh, const direction &looking) {
-    auto seen = project(mesh, looking);
+pair_list overlapping_pairs(const triangle_mesh &mesh, const direction &view_direction) {
+    auto projected = project(mesh, view_direction);
     std::vector<uint32_t> latest(size_t{screen} * screen, GSYS_NONE);
     pair_list fragments, pairs; // a fragment is a triangle and the pixel's earlier fragment
     for (uint32_t triangle = 0; triangle < mesh.triangle_count; triangle++) {
         const uint32_t *corners = mesh.indices + size_t{triangle} * 3;
-        auto a = seen[corners[0]], b = seen[corners[1]], c = seen[corners[2]];
+        auto a = projected[corners[0]], b = projected[corners[1]], c = projected[corners[2]];
         auto [left, right] = std::minmax({a[0], b[0], c[0]});
         auto [top, bottom] = std::minmax({a[1], b[1], c[1]});
         for (int y = static_cast<int>(top); y <= bottom; y++) {
@@ -54,8 +55,9 @@ pair_list overlapping_pairs(const triangle_mesh &mesh, const direction &looking)
                 };
                 if (side(a, b) * side(b, c) <= 0 || side(a, b) * side(c, a) <= 0) continue;
                 uint32_t &pixel = latest[static_cast<size_t>(y) * screen + static_cast<size_t>(x)];
-                for (uint32_t at = pixel; at != GSYS_NONE; at = fragments[at].second) {
-                    pairs.emplace_back(fragments[at].first, triangle);
+                for (uint32_t fragment = pixel; fragment != GSYS_NONE;
+                     fragment = fragments[fragment].second) {
+                    pairs.emplace_back(fragments[fragment].first, triangle);
                 }
                 fragments.emplace_back(triangle, pixel);
                 pixel = static_cast<uint32_t>(fragments.size() - 1);
@@ -67,8 +69,8 @@ pair_list overlapping_pairs(const triangle_mesh &mesh, const direction &looking)
     return pairs;
 }
 
-gsys_sort_view view_along(const direction &looking) {
-    return {sizeof(gsys_sort_view), 0, {}, {looking[0], looking[1], looking[2]}};
+gsys_sort_view view_along(const direction &view_direction) {
+    return {sizeof(gsys_sort_view), 0, {}, {view_direction[0], view_direction[1], view_direction[2]}};
 }
 
 std::vector<direction> table_directions(uint32_t count) {
@@ -80,12 +82,12 @@ std::vector<direction> table_directions(uint32_t count) {
     return directions;
 }
 
-struct subject {
+struct mesh_sorter {
     const triangle_mesh &mesh;
     gsys_sort_geometry geometry{};
     gsys_sort *sort = nullptr;
 
-    explicit subject(const triangle_mesh &of) : mesh(of) {
+    explicit mesh_sorter(const triangle_mesh &source) : mesh(source) {
         geometry.size = sizeof geometry;
         geometry.count = mesh.triangle_count;
         geometry.vertex_count = mesh.vertex_count;
@@ -94,8 +96,8 @@ struct subject {
         geometry.indices = mesh.indices;
         bench::ok(gsys_sort_create(nullptr, &sort));
     }
-    subject(const subject &) = delete;
-    ~subject() { gsys_sort_destroy(sort); }
+    mesh_sorter(const mesh_sorter &) = delete;
+    ~mesh_sorter() { gsys_sort_destroy(sort); }
 
     gsys_sort_table *bake(uint32_t directions, float tolerance) const {
         gsys_sort_table_desc desc{sizeof desc, directions, tolerance, 0};
@@ -115,20 +117,20 @@ struct subject {
     double wrong_pairs(const gsys_sort_table *table, const std::vector<direction> &views,
                        bool lossless) const {
         gsys_sort_list list = add_list();
-        std::vector<uint32_t> exact(geometry.count), exact_place(exact), table_place(exact);
+        std::vector<uint32_t> exact(geometry.count), exact_rank(exact), table_rank(exact);
         double wrong = 0, all = 0;
-        for (const direction &looking : views) {
-            gsys_sort_view view = view_along(looking);
+        for (const direction &view_direction : views) {
+            gsys_sort_view view = view_along(view_direction);
             bench::ok(gsys_sort_items(sort, &geometry, &view, exact.data(), nullptr));
-            bench::ok(gsys_sort_follow_table(sort, list, table, looking.data(), nullptr));
+            bench::ok(gsys_sort_follow_table(sort, list, table, view_direction.data(), nullptr));
             const uint32_t *order = gsys_sort_order(sort, list, nullptr);
             if (lossless) {
                 bench::check(std::equal(exact.begin(), exact.end(), order), "a lossless table is not exact");
                 continue;
             }
-            for (uint32_t i = 0; i < geometry.count; i++) exact_place[exact[i]] = table_place[order[i]] = i;
-            for (auto [a, b] : overlapping_pairs(mesh, looking)) {
-                wrong += (exact_place[a] < exact_place[b]) != (table_place[a] < table_place[b]);
+            for (uint32_t i = 0; i < geometry.count; i++) exact_rank[exact[i]] = table_rank[order[i]] = i;
+            for (auto [a, b] : overlapping_pairs(mesh, view_direction)) {
+                wrong += (exact_rank[a] < exact_rank[b]) != (table_rank[a] < table_rank[b]);
                 all++;
             }
         }
@@ -152,36 +154,38 @@ std::string percent(double value) {
     return text;
 }
 
-void measure_table(const subject &s, uint32_t directions, float tolerance) {
+void measure_table(const mesh_sorter &sorter, uint32_t directions, float tolerance) {
     std::string name = "sort/table-" + std::to_string(directions) + (tolerance > 0 ? "-lossy" : "-lossless");
     if (!bench::wanted(name)) return;
-    gsys_sort_table *table = s.bake(directions, tolerance);
+    gsys_sort_table *table = sorter.bake(directions, tolerance);
     uint64_t size;
     bench::ok(gsys_sort_table_save(table, nullptr, 0, &size));
     gsys_random random;
     gsys_random_seed(&random, 1, 0);
     std::vector<direction> any_views(20);
     for (direction &view : any_views) view = random_direction(random);
-    bench::row(name, static_cast<double>(size) / directions / s.geometry.count,
+    bench::row(name, static_cast<double>(size) / directions / sorter.geometry.count,
                "bytes for each triangle and direction; overlapping pairs wrong: " +
-                   percent(s.wrong_pairs(table, table_directions(directions), tolerance == 0)) +
-                   " along them, " + percent(s.wrong_pairs(table, any_views, false)) + " in random views",
+                   percent(sorter.wrong_pairs(table, table_directions(directions), tolerance == 0)) +
+                   " along them, " + percent(sorter.wrong_pairs(table, any_views, false)) +
+                   " in random views",
                tolerance > 0 ? bench::bound{} : bench::at_most(1));
     gsys_sort_table_destroy(table);
 }
 
-// Each way of getting an order, over the exact sort of the mesh to an order.
-void measure_ways(const subject &s) {
+// Each way of getting an order, timed against gsys_sort_items on the same mesh.
+void measure_ways(const mesh_sorter &sorter) {
     if (!bench::wanted("sort/way-")) return;
     auto views = table_directions(26);
-    gsys_sort_table *table = s.bake(26, 0);
-    gsys_sort_list following = s.add_list(), lazy = s.add_list(0, INFINITY),
-                   spread = s.add_list(s.geometry.count / 4);
-    std::vector<uint32_t> out(size_t{s.geometry.count} * 3);
+    gsys_sort_table *table = sorter.bake(26, 0);
+    gsys_sort_list following = sorter.add_list(), lazy = sorter.add_list(0, INFINITY),
+                   incremental = sorter.add_list(sorter.geometry.count / 4);
+    std::vector<uint32_t> out(size_t{sorter.geometry.count} * 3);
     auto each_view = [&](auto work) {
         return [&, work] {
             return bench::seconds([&] {
-                       for (const direction &looking : views) bench::ok(work(view_along(looking)));
+                       for (const direction &view_direction : views)
+                           bench::ok(work(view_along(view_direction)));
                    }) /
                    static_cast<double>(views.size());
         };
@@ -189,18 +193,24 @@ void measure_ways(const subject &s) {
     using view = const gsys_sort_view &;
     auto times = bench::medians(
         {
-            each_view([&](view v) { return gsys_sort_items(s.sort, &s.geometry, &v, out.data(), nullptr); }),
-            each_view([&](view v) { return gsys_sort_mesh(s.sort, &s.geometry, &v, out.data(), nullptr); }),
             each_view([&](view v) {
-                return gsys_sort_follow_table(s.sort, following, table, v.direction, nullptr);
+                return gsys_sort_items(sorter.sort, &sorter.geometry, &v, out.data(), nullptr);
             }),
-            each_view(
-                [&](view v) { return gsys_sort_refresh(s.sort, spread, &s.geometry, &v, nullptr, nullptr); }),
-            each_view(
-                [&](view v) { return gsys_sort_refresh(s.sort, lazy, &s.geometry, &v, nullptr, nullptr); }),
+            each_view([&](view v) {
+                return gsys_sort_mesh(sorter.sort, &sorter.geometry, &v, out.data(), nullptr);
+            }),
+            each_view([&](view v) {
+                return gsys_sort_follow_table(sorter.sort, following, table, v.direction, nullptr);
+            }),
+            each_view([&](view v) {
+                return gsys_sort_refresh(sorter.sort, incremental, &sorter.geometry, &v, nullptr, nullptr);
+            }),
+            each_view([&](view v) {
+                return gsys_sort_refresh(sorter.sort, lazy, &sorter.geometry, &v, nullptr, nullptr);
+            }),
         },
         11);
-    const char *const names[] = {"", "index-buffer", "table-expansion", "16th-of-a-spread-sort",
+    const char *const names[] = {"", "index-buffer", "table-expansion", "16th-of-an-incremental-sort",
                                  "lazy-frame"};
     for (size_t i = 1; i < times.size(); i++) {
         bench::versus(std::string("sort/way-") + names[i], times[i], times[0], "gsys_sort_items");
@@ -211,10 +221,10 @@ void measure_ways(const subject &s) {
 } // namespace
 
 void measure_mesh(const triangle_mesh &mesh) {
-    subject s(mesh);
+    mesh_sorter sorter(mesh);
     for (uint32_t directions : {8u, 26u}) {
-        measure_table(s, directions, 0);
-        measure_table(s, directions, s.mean_edge() / 4);
+        measure_table(sorter, directions, 0);
+        measure_table(sorter, directions, sorter.mean_edge() / 4);
     }
-    measure_ways(s);
+    measure_ways(sorter);
 }

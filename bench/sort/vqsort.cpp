@@ -1,4 +1,5 @@
-// The peer. Its packing and unpacking are vectorised too, so that it is at its best.
+// The peer: Highway's vqsort on 64-bit words of key and index. Its packing and unpacking are vectorised too,
+// so that it is at its best.
 #include "sort.hpp"
 
 #include <hwy/contrib/sort/vqsort.h>

@@ -1,25 +1,26 @@
-// The portable kernels. Their inner loops have a fixed length and no branches, so that compilers vectorise
-// them for whatever the target has.
+// The portable kernels of the bucket sort; kernels.h describes each. Their inner loops have a fixed length
+// and no branches, so that compilers vectorise them for any target.
 #include "kernels.h"
 
-static GSYS_ALWAYS_INLINE void load_codes(const sort_input *input, size_t at, int32_t codes[SORT_LANES]) {
+static GSYS_ALWAYS_INLINE void load_codes(const sort_input *input, size_t first, int32_t codes[SORT_LANES]) {
     uint32_t bits[SORT_LANES];
     if (input->kind == SORT_PAIRS) {
-        const sort_pair *pairs = (const sort_pair *)input->data + at;
+        const sort_pair *pairs = (const sort_pair *)input->data + first;
         for (size_t lane = 0; lane < SORT_LANES; lane++) codes[lane] = pairs[lane].code;
         return;
     }
-    memcpy(bits, (const uint8_t *)input->data + at * sizeof *bits, sizeof bits);
+    memcpy(bits, (const uint8_t *)input->data + first * sizeof *bits, sizeof bits);
     if (input->kind == SORT_FLOATS) {
         for (size_t lane = 0; lane < SORT_LANES; lane++)
-            codes[lane] = sort_float_code(bits[lane] ^ input->flip);
+            codes[lane] = sort_code_of_float(bits[lane] ^ input->xor_mask);
     } else {
-        for (size_t lane = 0; lane < SORT_LANES; lane++) codes[lane] = (int32_t)(bits[lane] ^ input->flip);
+        for (size_t lane = 0; lane < SORT_LANES; lane++)
+            codes[lane] = (int32_t)(bits[lane] ^ input->xor_mask);
     }
 }
 
-// The last step of each loop overlaps the one before it, in place of a tail.
-static void bound(const sort_input *input, uint32_t begin, uint32_t count, sort_bounds *bounds) {
+// In these three kernels, the last group of lanes overlaps the one before it, so no loop needs a scalar tail.
+static void find_bounds(const sort_input *input, uint32_t begin, uint32_t count, sort_bounds *bounds) {
     sort_bounds found;
     load_codes(input, begin + count - SORT_LANES, found.low);
     memcpy(found.high, found.low, sizeof found.high);
@@ -34,54 +35,54 @@ static void bound(const sort_input *input, uint32_t begin, uint32_t count, sort_
     *bounds = found;
 }
 
-static void map(const sort_input *input, uint32_t begin, uint32_t count, const sort_mapping *mapping,
-                uint32_t *buckets) {
-    const sort_mapping m = *mapping;
+static void map_to_buckets(const sort_input *input, uint32_t begin, uint32_t count,
+                           const sort_mapping *mapping, uint32_t *buckets) {
+    const sort_mapping map = *mapping;
     for (uint32_t i = 0; i < count; i += SORT_LANES) {
-        size_t at = GSYS_MIN(i, count - SORT_LANES);
+        size_t first = GSYS_MIN(i, count - SORT_LANES);
         int32_t codes[SORT_LANES];
-        float places[SORT_LANES];
-        load_codes(input, begin + at, codes);
-        for (size_t lane = 0; lane < SORT_LANES; lane++) codes[lane] = GSYS_MAX(codes[lane], m.low);
-        for (size_t lane = 0; lane < SORT_LANES; lane++) codes[lane] = GSYS_MIN(codes[lane], m.high);
-        if (m.by_value) {
+        float offsets[SORT_LANES];
+        load_codes(input, begin + first, codes);
+        for (size_t lane = 0; lane < SORT_LANES; lane++) codes[lane] = GSYS_MAX(codes[lane], map.low);
+        for (size_t lane = 0; lane < SORT_LANES; lane++) codes[lane] = GSYS_MIN(codes[lane], map.high);
+        if (map.is_by_value) {
             for (size_t lane = 0; lane < SORT_LANES; lane++)
-                places[lane] = sort_code_value(codes[lane]) - m.origin;
+                offsets[lane] = sort_float_of_code(codes[lane]) - map.origin;
         } else {
             for (size_t lane = 0; lane < SORT_LANES; lane++) {
-                places[lane] = (float)(int32_t)(((uint32_t)codes[lane] - (uint32_t)m.low) >> m.shift);
+                offsets[lane] = (float)(int32_t)(((uint32_t)codes[lane] - (uint32_t)map.low) >> map.shift);
             }
         }
         for (size_t lane = 0; lane < SORT_LANES; lane++) {
-            int32_t bucket = (int32_t)(places[lane] * m.scale);
-            buckets[at + lane] = (uint32_t)GSYS_MIN(bucket, m.last_bucket);
+            int32_t bucket = (int32_t)(offsets[lane] * map.scale);
+            buckets[first + lane] = (uint32_t)GSYS_MIN(bucket, map.last_bucket);
         }
     }
 }
 
-static void pair(const sort_input *input, uint32_t begin, uint32_t count, sort_pair *pairs) {
+static void make_pairs(const sort_input *input, uint32_t begin, uint32_t count, sort_pair *pairs) {
     for (uint32_t i = 0; i < count; i += SORT_LANES) {
-        uint32_t at = GSYS_MIN(i, count - SORT_LANES);
+        uint32_t first = GSYS_MIN(i, count - SORT_LANES);
         int32_t codes[SORT_LANES];
-        sort_pair *out = pairs + at;
-        load_codes(input, begin + at, codes);
+        sort_pair *out = pairs + first;
+        load_codes(input, begin + first, codes);
         for (uint32_t lane = 0; lane < SORT_LANES; lane++) {
             out[lane].code = codes[lane];
-            out[lane].index = begin + at + lane;
+            out[lane].index = begin + first + lane;
         }
     }
 }
 
-static uint32_t accumulate(uint32_t *counts, uint32_t count, uint32_t *offset) {
-    uint32_t sum = *offset, most = 0;
+static uint32_t prefix_sum(uint32_t *counts, uint32_t count, uint32_t *offset) {
+    uint32_t sum = *offset, largest = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t here = counts[i];
+        uint32_t bucket_size = counts[i];
         counts[i] = sum;
-        sum += here;
-        most = GSYS_MAX(most, here);
+        sum += bucket_size;
+        largest = GSYS_MAX(largest, bucket_size);
     }
     *offset = sum;
-    return most;
+    return largest;
 }
 
 // Half of SORT_LANES: the width of SSE2, NEON and wasm vectors.
@@ -89,17 +90,18 @@ enum {
     STEP = 4
 };
 
-// An item moves up for each later one that is less, and down for each earlier one that is greater.
-// `codes` has `reach` sentinels before it, and `reach` + STEP after.
-static void place(const sort_pair *pairs, const int32_t *codes, uint32_t count, uint32_t reach,
-                  uint32_t *order) {
+// A rank sort within a window. A key's final index is its present index, plus the number of later keys that
+// are less, minus the number of earlier keys that are greater. `codes` has `max_distance` sentinels before
+// it, and `max_distance` + STEP after it.
+static void rank_within_window(const sort_pair *pairs, const int32_t *codes, uint32_t count,
+                               uint32_t max_distance, uint32_t *order) {
     for (uint32_t i = 0; i < count; i += STEP) {
-        const int32_t *own = codes + i;
+        const int32_t *current = codes + i;
         int32_t moves[STEP] = {0};
-        for (uint32_t distance = 1; distance <= reach; distance++) {
-            const int32_t *later = own + distance, *earlier = own - distance;
+        for (uint32_t distance = 1; distance <= max_distance; distance++) {
+            const int32_t *later = current + distance, *earlier = current - distance;
             for (size_t lane = 0; lane < STEP; lane++) {
-                moves[lane] += (later[lane] < own[lane]) - (earlier[lane] > own[lane]);
+                moves[lane] += (later[lane] < current[lane]) - (earlier[lane] > current[lane]);
             }
         }
         for (uint32_t lane = 0; lane < GSYS_MIN(STEP, count - i); lane++) {
@@ -108,27 +110,32 @@ static void place(const sort_pair *pairs, const int32_t *codes, uint32_t count, 
     }
 }
 
-static void rank_nearby(const sort_pair *pairs, uint32_t count, uint32_t reach, uint32_t *order) {
-    int32_t padded[SORT_GROUP * SORT_BUCKET_MOST + 2 * SORT_BUCKET_MOST + STEP];
-    int32_t *codes = padded + reach;
-    for (uint32_t i = 0; i < reach; i++) padded[i] = INT32_MIN;
+static void sort_nearly_sorted(const sort_pair *pairs, uint32_t count, uint32_t max_distance,
+                               uint32_t *order) {
+    GSYS_ASSERT(count <= SORT_GROUP_SIZE * SORT_MAX_SMALL_BUCKET && max_distance < SORT_MAX_SMALL_BUCKET);
+    int32_t padded[SORT_GROUP_SIZE * SORT_MAX_SMALL_BUCKET + 2 * SORT_MAX_SMALL_BUCKET + STEP];
+    int32_t *codes = padded + max_distance;
+    for (uint32_t i = 0; i < max_distance; i++) padded[i] = INT32_MIN;
     for (uint32_t i = 0; i < count; i++) codes[i] = pairs[i].code;
-    for (uint32_t i = 0; i < reach + STEP; i++) codes[count + i] = INT32_MAX;
-    place(pairs, codes, count, reach, order);
+    for (uint32_t i = 0; i < max_distance + STEP; i++) codes[count + i] = INT32_MAX;
+    rank_within_window(pairs, codes, count, max_distance, order);
 }
 
-static void rank(const sort_pair *pairs, uint32_t count, uint32_t *order) {
-    int32_t codes[SORT_RANK_MOST] = {0};
+// A rank sort: each key's final index is found by comparing it with all the others.
+static void sort_small(const sort_pair *pairs, uint32_t count, uint32_t *order) {
+    GSYS_ASSERT(count <= SORT_MAX_SMALL);
+    int32_t codes[SORT_MAX_SMALL] = {0};
     for (uint32_t i = 0; i < count; i++) codes[i] = pairs[i].code;
     for (uint32_t i = 0; i < count; i += STEP) {
-        const int32_t *own = codes + i;
+        const int32_t *current = codes + i;
         int32_t moves[STEP] = {0};
         for (uint32_t j = 0; j < i; j++) {
-            for (size_t lane = 0; lane < STEP; lane++) moves[lane] -= codes[j] > own[lane];
+            for (size_t lane = 0; lane < STEP; lane++) moves[lane] -= codes[j] > current[lane];
         }
         for (uint32_t j = i; j < count; j++) {
             for (int32_t lane = 0; lane < STEP; lane++) {
-                moves[lane] += (codes[j] < own[lane]) + ((codes[j] == own[lane]) & ((int32_t)(j - i) < lane));
+                int32_t is_earlier_tie = (codes[j] == current[lane]) & ((int32_t)(j - i) < lane);
+                moves[lane] += (codes[j] < current[lane]) + is_earlier_tie;
             }
         }
         for (uint32_t lane = 0; lane < GSYS_MIN(STEP, count - i); lane++) {
@@ -137,4 +144,5 @@ static void rank(const sort_pair *pairs, uint32_t count, uint32_t *order) {
     }
 }
 
-const sort_kernels gsys_sort_kernels = {bound, map, pair, accumulate, rank, rank_nearby};
+const sort_kernels gsys_sort_kernels = {find_bounds, map_to_buckets, make_pairs,
+                                        prefix_sum,  sort_small,     sort_nearly_sorted};

@@ -1,36 +1,39 @@
-// Lists: orders that last, and are sorted again only when the view or the data asks for it.
+// Lists: draw orders that are kept from frame to frame, and sorted again only when the view or the items
+// change.
 //
-// A refresh does all that can fail, measuring included, before it changes the list.
+// A refresh does everything that can fail, including computing depths, before it modifies the list.
 #include "state.h"
 
 #define DEFAULT_HYSTERESIS 0.05f
 #define PI 3.14159265f
 
-// ---- Members ----
+// ---- Adding, configuring and reading lists ----
 
-bool gsys_sort_list_desc_is_sound(const gsys_sort_list_desc *desc) {
-    return sort_is_distance(desc->turn_threshold) && sort_is_distance(desc->move_threshold) &&
+bool gsys_sort_list_desc_is_valid(const gsys_sort_list_desc *desc) {
+    return sort_is_non_negative(desc->turn_threshold) && sort_is_non_negative(desc->move_threshold) &&
            gsys_float_is_finite(desc->hysteresis) && !desc->reserved;
 }
 
-static gsys_result read_desc(const gsys_sort_list_desc *theirs, gsys_sort_list_desc *desc) {
-    GSYS_TRY(gsys_desc_read(desc, sizeof *desc, theirs));
-    if (gsys_float_bits(desc->hysteresis) << 1 == 0) desc->hysteresis = DEFAULT_HYSTERESIS;
-    return gsys_sort_list_desc_is_sound(desc) ? GSYS_OK : GSYS_ERR_ARGUMENT;
+static gsys_result read_desc(const gsys_sort_list_desc *host_desc, gsys_sort_list_desc *desc) {
+    GSYS_TRY(gsys_desc_read(desc, sizeof *desc, host_desc));
+    bool hysteresis_is_zero = (gsys_float_bits(desc->hysteresis) & ~SORT_SIGN_BIT) == 0;
+    if (hysteresis_is_zero) desc->hysteresis = DEFAULT_HYSTERESIS;
+    return gsys_sort_list_desc_is_valid(desc) ? GSYS_OK : GSYS_ERR_ARGUMENT;
 }
 
 gsys_result gsys_sort_add_list(gsys_sort *sort, const gsys_sort_list_desc *desc, gsys_sort_list *list) {
     if (!sort || !list) return GSYS_ERR_ARGUMENT;
     sort_state *state = &sort->state;
-    gsys_sort_list_desc ours;
-    GSYS_TRY(read_desc(desc, &ours));
+    gsys_sort_list_desc checked;
+    GSYS_TRY(read_desc(desc, &checked));
     GSYS_TRY(gsys_array_reserve_nested(&sort->base.env, &state->lists, gsys_slots_needed(&state->slots, 1)));
     GSYS_TRY(gsys_slots_reserve_extra(&sort->base.env, &state->slots, 1));
     uint32_t slot = gsys_slots_add(&state->slots);
     state->lists.count = state->slots.generations.count;
-    state->lists.data[slot].at.desc = ours;
-    state->lists.data[slot].at.stale = true;
-    state->lists.data[slot].shown = state->lists.data[slot].at.stamp = 0;
+    sort_list *added = &state->lists.data[slot];
+    added->scalars.desc = checked;
+    added->scalars.needs_sort = true;
+    added->reported_version = added->scalars.version = 0;
     *list = gsys_slots_handle(&state->slots, slot);
     return GSYS_OK;
 }
@@ -48,9 +51,9 @@ gsys_result gsys_sort_configure_list(gsys_sort *sort, gsys_sort_list list, const
     if (!sort) return GSYS_ERR_ARGUMENT;
     sort_list *found = sort_find_list(sort, list);
     if (!found) return GSYS_ERR_STALE_HANDLE;
-    gsys_sort_list_desc ours;
-    GSYS_TRY(read_desc(desc, &ours));
-    found->at.desc = ours;
+    gsys_sort_list_desc checked;
+    GSYS_TRY(read_desc(desc, &checked));
+    found->scalars.desc = checked;
     return GSYS_OK;
 }
 
@@ -58,7 +61,7 @@ gsys_result gsys_sort_mark_changed(gsys_sort *sort, gsys_sort_list list) {
     if (!sort) return GSYS_ERR_ARGUMENT;
     sort_list *found = sort_find_list(sort, list);
     if (!found) return GSYS_ERR_STALE_HANDLE;
-    found->at.stale = true;
+    found->scalars.needs_sort = true;
     return GSYS_OK;
 }
 
@@ -72,12 +75,12 @@ gsys_result gsys_sort_list_info(const gsys_sort *sort, gsys_sort_list list, gsys
     if (!sort || !status) return GSYS_ERR_ARGUMENT;
     const sort_list *found = sort_find_list(sort, list);
     if (!found) return GSYS_ERR_STALE_HANDLE;
-    uint64_t work = found->spread.at.work;
-    gsys_sort_list_status ours = {
-        .size = sizeof ours, .under_way = work != 0, .work = work, .sorts = found->at.sorts};
-    memcpy(ours.direction, found->at.camera.direction, sizeof ours.direction);
-    memcpy(ours.eye, found->at.camera.eye, sizeof ours.eye);
-    return gsys_desc_write(status, &ours, sizeof ours);
+    uint64_t work = found->incremental.scalars.work;
+    gsys_sort_list_status info = {
+        .size = sizeof info, .under_way = work != 0, .work = work, .sorts = found->scalars.sort_count};
+    memcpy(info.direction, found->scalars.camera.direction, sizeof info.direction);
+    memcpy(info.eye, found->scalars.camera.eye, sizeof info.eye);
+    return gsys_desc_write(status, &info, sizeof info);
 }
 
 // ---- Refreshing ----
@@ -87,27 +90,29 @@ static double distance_squared(const float *a, const float *b) {
     return x * x + y * y + z * z;
 }
 
-// Turns are measured by the chord between two unit vectors, which unlike a cosine is accurate when small.
+// A turn is measured by the chord between the two unit directions. Unlike a cosine, that is accurate for
+// small angles.
 static GSYS_NOINLINE bool is_past_threshold(const sort_list *list, const sort_camera *camera) {
-    double move = list->at.desc.move_threshold;
-    if (distance_squared(camera->eye, list->at.camera.eye) > move * move) return true;
-    double turned = distance_squared(camera->direction, list->at.camera.direction);
-    if (turned == 0 || list->at.desc.turn_threshold >= PI) return false;
-    double chord = 2.0 * gsys_math_sin(list->at.desc.turn_threshold / 2);
-    return turned > chord * chord;
+    double max_move = list->scalars.desc.move_threshold;
+    if (distance_squared(camera->eye, list->scalars.camera.eye) > max_move * max_move) return true;
+    double chord_squared = distance_squared(camera->direction, list->scalars.camera.direction);
+    if (chord_squared == 0 || list->scalars.desc.turn_threshold >= PI) return false;
+    double max_chord = 2.0 * gsys_math_sin(list->scalars.desc.turn_threshold / 2);
+    return chord_squared > max_chord * max_chord;
 }
 
 static bool needs_sorting(const sort_list *list, const sort_camera *camera, uint32_t count) {
-    if (list->at.stale || list->at.table || list->order.count != count) return true;
-    if (list->at.camera.flags != camera->flags) return true;
+    if (list->scalars.needs_sort || list->scalars.table_hash || list->order.count != count) return true;
+    if (list->scalars.camera.flags != camera->flags) return true;
     gsys_fp_mode mode = gsys_fp_enter();
-    bool past = is_past_threshold(list, camera);
+    bool is_past = is_past_threshold(list, camera);
     gsys_fp_leave(mode);
-    return past;
+    return is_past;
 }
 
-// Makes an order a permutation of `count` items, in reserved room.
-static void fit(gsys_u32s *order, uint32_t count) {
+// Makes an order a permutation of `count` items: new items go last, and removed ones drop out.
+static void resize_order(gsys_u32s *order, uint32_t count) {
+    GSYS_ASSERT(count <= order->capacity);
     while (order->count < count) {
         order->data[order->count] = order->count;
         order->count++;
@@ -120,70 +125,87 @@ static void fit(gsys_u32s *order, uint32_t count) {
     order->count = count;
 }
 
-bool gsys_sort_is_the_order(const sort_list *list, const uint32_t *order, uint32_t count) {
+bool gsys_sort_list_has_order(const sort_list *list, const uint32_t *order, uint32_t count) {
     return list->order.count == count &&
            (count == 0 || memcmp(list->order.data, order, count * sizeof *order) == 0);
 }
 
-bool gsys_sort_publish(sort_list *list, const uint32_t *order, uint32_t count) {
-    gsys_sort_spread_end(&list->spread);
-    list->at.sorts++;
-    if (gsys_sort_is_the_order(list, order, count)) return false;
+bool gsys_sort_set_list_order(sort_list *list, const uint32_t *order, uint32_t count) {
+    GSYS_ASSERT(count <= list->order.capacity);
+    gsys_sort_incremental_reset(&list->incremental);
+    list->scalars.sort_count++;
+    if (gsys_sort_list_has_order(list, order, count)) return false;
     gsys_copy(list->order.data, order, count * sizeof *order);
     list->order.count = count;
     return true;
 }
 
-static void note_beginning(sort_list *list, const sort_camera *camera) {
-    list->at.camera = *camera;
-    list->at.stale = false;
-    list->at.table = 0;
+static void record_sort_start(sort_list *list, const sort_camera *camera) {
+    list->scalars.camera = *camera;
+    list->scalars.needs_sort = false;
+    list->scalars.table_hash = 0;
 }
 
 static gsys_result sort_at_once(gsys_sort *sort, sort_list *list, const gsys_sort_geometry *geometry,
                                 const sort_camera *camera, bool *changed, gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve(&sort->base.env, &sort->order, geometry->count)));
-    GSYS_TRY(gsys_sort_geometry_order(sort, geometry, camera, sort->order.data, error));
-    note_beginning(list, camera);
-    *changed = gsys_sort_publish(list, sort->order.data, geometry->count);
+    GSYS_TRY(gsys_sort_checked_geometry(sort, geometry, camera, sort->order.data, error));
+    record_sort_start(list, camera);
+    *changed = gsys_sort_set_list_order(list, sort->order.data, geometry->count);
     return GSYS_OK;
 }
 
-// A sort goes on through changes of count, and its result is fitted at the end. To start again each time
+static void add_keys(sort_list *list, const gsys_sort_geometry *geometry, const float *depths,
+                     uint32_t count) {
+    bool is_descending = !(list->scalars.camera.flags & GSYS_SORT_FRONT_TO_BACK);
+    size_t first_item = list->incremental.keys.count;
+    for (uint32_t i = 0; i < count; i++) {
+        int32_t layer = sort_layer_at(geometry->layers, geometry->layer_stride, first_item + i);
+        gsys_sort_incremental_add_key(&list->incremental,
+                                      gsys_sort_incremental_key(layer, depths[i], is_descending));
+    }
+}
+
+// Swaps the finished order into the list. Returns whether it differs from the old one.
+static bool finish_incremental_sort(sort_list *list, uint32_t count) {
+    sort_incremental *radix = &list->incremental;
+    resize_order(&radix->source, count);
+    bool differs = !gsys_sort_list_has_order(list, radix->source.data, count);
+    gsys_u32s finished = radix->source;
+    radix->source = list->order;
+    list->order = finished;
+    list->scalars.sort_count++;
+    gsys_sort_incremental_reset(radix);
+    return differs;
+}
+
+// A sort continues when the count of items changes, and its result is resized at the end. Restarting instead
 // would starve a list of particles, whose count changes every frame.
-static gsys_result sort_a_little(gsys_sort *sort, sort_list *list, const gsys_sort_geometry *geometry,
-                                 const sort_camera *camera, bool *changed, gsys_error *error) {
-    sort_spread *spread = &list->spread;
-    bool beginning = spread->at.work == 0;
-    uint32_t count = geometry->count, first = spread->keys.count;
-    uint32_t goal = beginning ? count : GSYS_MAX(first, GSYS_MIN(spread->at.count, count));
-    uint32_t measured = GSYS_MIN(goal - first, list->at.desc.budget);
-    GSYS_TRY(gsys_fail_plain(error, gsys_sort_spread_room(&sort->base.env, spread, GSYS_MAX(goal, count))));
-    GSYS_TRY(
-        gsys_sort_measure(sort, geometry, beginning ? camera : &list->at.camera, first, measured, error));
+static gsys_result sort_incrementally(gsys_sort *sort, sort_list *list, const gsys_sort_geometry *geometry,
+                                      const sort_camera *camera, bool *changed, gsys_error *error) {
+    sort_incremental *radix = &list->incremental;
+    bool is_new_sort = radix->scalars.work == 0;
+    uint32_t count = geometry->count, budget = list->scalars.desc.budget;
+    // A sort under way takes on no new items. It drops removed ones, unless it already has their keys.
+    uint32_t key_count = radix->keys.count;
+    uint32_t items_to_sort = is_new_sort ? count : GSYS_MAX(key_count, GSYS_MIN(radix->scalars.count, count));
+    uint32_t new_key_count = GSYS_MIN(items_to_sort - key_count, budget);
+    const sort_camera *camera_of_sort = is_new_sort ? camera : &list->scalars.camera;
+    GSYS_TRY(gsys_fail_plain(
+        error, gsys_sort_incremental_reserve(&sort->base.env, radix, GSYS_MAX(items_to_sort, count))));
+    GSYS_TRY(gsys_sort_compute_depths(sort, geometry, camera_of_sort, key_count, new_key_count, error));
 
     *changed = list->order.count != count;
-    fit(&list->order, count);
-    list->at.stale |= *changed;
-    if (beginning) {
-        note_beginning(list, camera);
-        gsys_sort_spread_begin(spread, count);
+    resize_order(&list->order, count);
+    list->scalars.needs_sort |= *changed;
+    if (is_new_sort) {
+        record_sort_start(list, camera);
+        gsys_sort_incremental_begin(radix, count);
     }
-    spread->at.count = goal;
-    bool descending = !(list->at.camera.flags & GSYS_SORT_FRONT_TO_BACK);
-    for (uint32_t i = 0; i < measured; i++) {
-        int32_t layer = sort_layer_at(geometry->layers, geometry->layer_stride, (size_t)first + i);
-        gsys_sort_spread_add(spread, gsys_sort_spread_key(layer, sort->depths.data[i], descending));
-    }
-    if (!gsys_sort_spread_deal(spread, list->at.desc.budget - measured)) return GSYS_OK;
-
-    fit(&spread->from, count);
-    *changed |= !gsys_sort_is_the_order(list, spread->from.data, count);
-    gsys_u32s finished = spread->from;
-    spread->from = list->order;
-    list->order = finished;
-    list->at.sorts++;
-    gsys_sort_spread_end(spread);
+    radix->scalars.count = items_to_sort;
+    add_keys(list, geometry, sort->depths.data, new_key_count);
+    if (gsys_sort_incremental_run(radix, budget - new_key_count))
+        *changed |= finish_incremental_sort(list, count);
     return GSYS_OK;
 }
 
@@ -192,22 +214,23 @@ gsys_result gsys_sort_refresh(gsys_sort *sort, gsys_sort_list list, const gsys_s
     if (!sort) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     sort_list *found = sort_find_list(sort, list);
     if (!found) return gsys_fail_plain(error, GSYS_ERR_STALE_HANDLE);
-    gsys_sort_geometry ours = {0};
+    gsys_sort_geometry checked = {0};
     sort_camera camera = {0};
-    GSYS_TRY(gsys_sort_read_geometry(geometry, &ours, error));
+    GSYS_TRY(gsys_sort_read_geometry(geometry, &checked, error));
     GSYS_TRY(gsys_sort_read_view(view, &camera, error));
 
-    bool is_new = false;
-    if (found->spread.at.work || needs_sorting(found, &camera, ours.count)) {
-        GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve(&sort->base.env, &found->order, ours.count)));
-        uint32_t budget = found->at.desc.budget;
-        bool at_once = budget == 0 || budget / SORT_MOST_WORK >= ours.count;
+    bool order_changed = false;
+    if (found->incremental.scalars.work || needs_sorting(found, &camera, checked.count)) {
+        GSYS_TRY(gsys_fail_plain(error, gsys_array_reserve(&sort->base.env, &found->order, checked.count)));
+        uint32_t budget = found->scalars.desc.budget;
+        bool budget_covers_whole_sort = budget == 0 || budget / SORT_MAX_WORK_PER_ITEM >= checked.count;
         gsys_zone_begin(&sort->base.env, "sort.refresh");
-        gsys_result result =
-            (at_once ? sort_at_once : sort_a_little)(sort, found, &ours, &camera, &is_new, error);
+        gsys_result result = budget_covers_whole_sort
+                                 ? sort_at_once(sort, found, &checked, &camera, &order_changed, error)
+                                 : sort_incrementally(sort, found, &checked, &camera, &order_changed, error);
         gsys_zone_end(&sort->base.env);
         GSYS_TRY(result);
     }
-    sort_tell_changed(sort, found, is_new, changed);
+    sort_report_change(sort, found, order_changed, changed);
     return GSYS_OK;
 }

@@ -1,4 +1,4 @@
-// Decoding, saving and loading a direction table. It is stored as one section:
+// Decodes, saves and loads a direction table. Its serialized form is one section:
 //
 //     u32 items, u32 axes, u32 levels for each axis, u32 end of each stream, and the streams (see table.h)
 #include "table.h"
@@ -32,72 +32,80 @@ uint64_t gsys_sort_table_memory(const gsys_sort_table *table) {
 
 typedef struct bit_reader {
     const uint8_t *bytes;
-    uint64_t at, end;
-    uint32_t k;
+    uint64_t position, end; // in bits
+    uint32_t k;             // the order of the current block's code
 } bit_reader;
 
 static bit_reader open_stream(const gsys_sort_table *table, uint32_t stream) {
-    uint64_t begin = stream ? table->ends[stream - 1] : 0;
-    return (bit_reader){table->streams.data, begin * 8, (uint64_t)table->ends[stream] * 8, 0};
+    uint64_t begin = stream ? table->stream_ends[stream - 1] : 0;
+    return (bit_reader){table->streams.data, begin * 8, (uint64_t)table->stream_ends[stream] * 8, 0};
 }
 
-// The next 57 bits or more.
-static GSYS_ALWAYS_INLINE uint64_t bits_at(const bit_reader *reader, uint64_t at) {
+// At least 57 bits of the streams, from this bit on.
+static GSYS_ALWAYS_INLINE uint64_t bits_at(const bit_reader *reader, uint64_t position) {
     uint64_t word;
-    memcpy(&word, reader->bytes + (size_t)(at / 8), sizeof word);
-    return word >> (at % 8);
+    memcpy(&word, reader->bytes + (size_t)(position / 8), sizeof word);
+    return word >> (position % 8);
 }
 
 static GSYS_ALWAYS_INLINE void begin_block(bit_reader *reader) {
-    reader->k = (uint32_t)bits_at(reader, reader->at) & ((1u << TABLE_K_BITS) - 1);
-    reader->at += TABLE_K_BITS;
+    reader->k = (uint32_t)bits_at(reader, reader->position) & ((1u << TABLE_K_BITS) - 1);
+    reader->position += TABLE_K_BITS;
 }
 
-// Moves on by at most 94 bits, whatever the stream holds.
+// Reads one exponential Golomb code. It advances by at most 94 bits even in a corrupted stream, which
+// TABLE_PADDING allows for.
 static GSYS_ALWAYS_INLINE uint32_t read_number(bit_reader *reader) {
-    uint32_t zeros = gsys_lowest_bit(bits_at(reader, reader->at) | 0x80000000u);
-    uint64_t top = (uint64_t)1 << (zeros + reader->k);
-    uint64_t rest = bits_at(reader, reader->at + zeros + 1) & (top - 1);
-    reader->at += 2 * zeros + reader->k + 1;
-    return (uint32_t)(top + rest - ((uint64_t)1 << reader->k));
+    uint32_t zeros = gsys_lowest_bit(bits_at(reader, reader->position) | 0x80000000u);
+    uint64_t leading_one = (uint64_t)1 << (zeros + reader->k);
+    uint64_t low_bits = bits_at(reader, reader->position + zeros + 1) & (leading_one - 1);
+    reader->position += 2 * zeros + reader->k + 1;
+    return (uint32_t)(leading_one + low_bits - ((uint64_t)1 << reader->k));
+}
+
+static uint32_t zigzag_decode(uint32_t number) {
+    return (number >> 1) ^ (0u - (number & 1));
 }
 
 bool gsys_sort_table_decode(const gsys_sort_table *table, uint32_t axis, uint32_t *levels, uint32_t *counts) {
-    bit_reader parents = open_stream(table, 0), steps = open_stream(table, 1 + axis);
-    uint32_t count = table->count, level_count = table->levels[axis];
+    GSYS_ASSERT(axis < table->axis_count);
+    bit_reader parents = open_stream(table, 0), differences = open_stream(table, 1 + axis);
+    uint32_t count = table->count, level_count = table->level_counts[axis];
     gsys_zero(counts, level_count * sizeof *counts);
     for (uint32_t item = 0; item < count; item++) {
-        if (item % TABLE_BLOCK == 0) {
+        if (item % TABLE_BLOCK_SIZE == 0) {
             begin_block(&parents);
-            begin_block(&steps);
+            begin_block(&differences);
         }
-        uint32_t back = read_number(&parents), step = read_number(&steps);
-        uint32_t level = (back < item ? levels[item - 1 - back] : 0) + ((step >> 1) ^ (0u - (step & 1)));
-        if (level >= level_count || parents.at > parents.end || steps.at > steps.end) return false;
+        uint32_t items_between = read_number(&parents), difference = read_number(&differences);
+        uint32_t parent_level = items_between < item ? levels[item - 1 - items_between] : 0;
+        uint32_t level = parent_level + zigzag_decode(difference);
+        if (level >= level_count || parents.position > parents.end || differences.position > differences.end)
+            return false;
         levels[item] = level;
         counts[level]++;
     }
     return true;
 }
 
-// ---- The stored form ----
+// ---- Serialization ----
 
 static void write_table(const void *subject, gsys_writer *writer) {
     const gsys_sort_table *table = subject;
     gsys_write_u32(writer, table->count);
-    gsys_write_u32(writer, table->axes);
-    gsys_write_bytes(writer, table->levels, table->axes * sizeof *table->levels);
-    gsys_write_bytes(writer, table->ends, (1 + table->axes) * sizeof *table->ends);
+    gsys_write_u32(writer, table->axis_count);
+    gsys_write_bytes(writer, table->level_counts, table->axis_count * sizeof *table->level_counts);
+    gsys_write_bytes(writer, table->stream_ends, (1 + table->axis_count) * sizeof *table->stream_ends);
     gsys_write_bytes(writer, table->streams.data, table->streams.count);
 }
 
-gsys_result gsys_sort_table_seal(gsys_sort_table *table) {
-    gsys_bytes exact = {0};
-    GSYS_TRY(gsys_array_resize(&table->env, &exact, (uint64_t)table->streams.count + TABLE_PADDING));
-    exact.count = table->streams.count;
-    gsys_copy(exact.data, table->streams.data, exact.count);
+gsys_result gsys_sort_table_finish(gsys_sort_table *table) {
+    gsys_bytes trimmed = {0};
+    GSYS_TRY(gsys_array_resize(&table->env, &trimmed, (uint64_t)table->streams.count + TABLE_PADDING));
+    trimmed.count = table->streams.count;
+    gsys_copy(trimmed.data, table->streams.data, trimmed.count);
     gsys_array_free(&table->env, &table->streams);
-    table->streams = exact;
+    table->streams = trimmed;
     table->hash = gsys_hash_written(write_table, table) | 1;
     return GSYS_OK;
 }
@@ -112,33 +120,35 @@ gsys_result gsys_sort_table_save(const gsys_sort_table *table, void *out, uint64
     return gsys_envelope_end(&writer, size);
 }
 
-// Each item takes a bit at least, so a damaged count cannot claim much memory.
-static bool has_sound_sizes(const gsys_sort_table *table) {
-    bool sound = table->count <= GSYS_SORT_MAX_COUNT && table->count / 8 <= table->ends[0];
-    for (uint32_t axis = 0; axis < table->axes; axis++) {
-        sound &= table->levels[axis] <= table->count && table->ends[axis] <= table->ends[1 + axis];
+// Each item takes at least one bit, so a corrupted count cannot cause a huge allocation.
+static bool has_valid_sizes(const gsys_sort_table *table) {
+    bool is_valid = table->count <= GSYS_SORT_MAX_COUNT && table->count / 8 <= table->stream_ends[0];
+    for (uint32_t axis = 0; axis < table->axis_count; axis++) {
+        is_valid &= table->level_counts[axis] <= table->count &&
+                    table->stream_ends[axis] <= table->stream_ends[1 + axis];
     }
-    return sound;
+    return is_valid;
 }
 
 static gsys_result read_table(gsys_sort *sort, gsys_sort_table *table, gsys_reader *reader) {
     table->count = gsys_read_u32(reader);
-    table->axes = gsys_read_u32(reader);
-    bool known = table->axes == TABLE_OCTANT_AXES || table->axes == TABLE_MOST_AXES;
-    if (!gsys_read_check(reader, known, "number of directions")) return reader->result;
-    gsys_read_bytes(reader, table->levels, table->axes * sizeof *table->levels);
-    gsys_read_bytes(reader, table->ends, (1 + table->axes) * sizeof *table->ends);
-    uint32_t size = table->ends[table->axes];
-    if (!gsys_read_check(reader, has_sound_sizes(table) && size == reader->left, "sizes"))
+    table->axis_count = gsys_read_u32(reader);
+    bool has_valid_axis_count = table->axis_count == TABLE_OCTANT_AXES || table->axis_count == TABLE_MAX_AXES;
+    if (!gsys_read_check(reader, has_valid_axis_count, "number of directions")) return reader->result;
+    gsys_read_bytes(reader, table->level_counts, table->axis_count * sizeof *table->level_counts);
+    gsys_read_bytes(reader, table->stream_ends, (1 + table->axis_count) * sizeof *table->stream_ends);
+    uint32_t size = table->stream_ends[table->axis_count];
+    if (!gsys_read_check(reader, has_valid_sizes(table) && size == reader->left, "sizes"))
         return reader->result;
 
     GSYS_TRY(gsys_read_try(reader, gsys_array_resize(&table->env, &table->streams, size)));
     gsys_read_bytes(reader, table->streams.data, size);
-    GSYS_TRY(gsys_read_try(reader, gsys_sort_table_seal(table)));
-    GSYS_TRY(gsys_read_try(reader, gsys_array_reserve(&sort->base.env, &sort->digits, table->count)));
+    GSYS_TRY(gsys_read_try(reader, gsys_sort_table_finish(table)));
+    GSYS_TRY(gsys_read_try(reader, gsys_array_reserve(&sort->base.env, &sort->stage_keys, table->count)));
     GSYS_TRY(gsys_read_try(reader, gsys_array_reserve(&sort->base.env, &sort->run_order, table->count)));
-    for (uint32_t axis = 0; axis < table->axes; axis++) {
-        gsys_read_check(reader, gsys_sort_table_decode(table, axis, sort->digits.data, sort->run_order.data),
+    for (uint32_t axis = 0; axis < table->axis_count; axis++) {
+        gsys_read_check(reader,
+                        gsys_sort_table_decode(table, axis, sort->stage_keys.data, sort->run_order.data),
                         "order");
     }
     return reader->result;

@@ -58,6 +58,7 @@ int start_shared(void **unused) {
 
 int finish_shared(void **unused) {
     (void)unused;
+    validate(gsys_sort_instance(shared));
     assert_ok(gsys_sort_destroy(shared));
     test_host_finish(&shared_host);
     return 0;

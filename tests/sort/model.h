@@ -1,4 +1,4 @@
-// The slow, plain sort that the real ones are compared with, and what the sort's tests share.
+// What the tests of sorting share. Their model is the definition of a stable order, checked pair by pair.
 #ifndef TESTS_SORT_MODEL_H
 #define TESTS_SORT_MODEL_H
 
@@ -9,11 +9,11 @@
 // Whether item `a` belongs strictly before item `b`.
 typedef bool model_before_fn(const void *context, uint32_t a, uint32_t b);
 
-// Checks that `order` is the one stable order: a permutation, sorted, with ties by rising index.
+// Checks that `order` is the unique stable order: a permutation, sorted, with ties by rising index.
 void check_order(const uint32_t *order, uint32_t count, model_before_fn *before, const void *context);
 void check_permutation(const uint32_t *order, uint32_t count);
 
-// NaN is last either way.
+// NaN is last in both directions.
 bool float_before(float a, float b, bool descending);
 
 gsys_sort *create_sort(test_host *host);

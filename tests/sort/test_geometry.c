@@ -58,9 +58,10 @@ TEST(layers_outrank_depth_and_a_bias_is_in_world_units) {
 }
 
 static bool sprite_before(const void *context, uint32_t a, uint32_t b) {
-    const sprite *s = context;
-    if (s[a].layer != s[b].layer) return s[a].layer < s[b].layer;
-    return float_before(s[a].position[1] + s[a].bias, s[b].position[1] + s[b].bias, true);
+    const sprite *sprites = context;
+    if (sprites[a].layer != sprites[b].layer) return sprites[a].layer < sprites[b].layer;
+    return float_before(sprites[a].position[1] + sprites[a].bias, sprites[b].position[1] + sprites[b].bias,
+                        true);
 }
 
 TEST(many_sprites_match_the_model_on_workers_in_a_hostile_float_mode) {
@@ -122,17 +123,17 @@ TEST(an_index_past_the_last_vertex_names_the_first_such_triangle) {
     free(positions), free(indices), free(sorted);
 }
 
-typedef struct soup {
+typedef struct indexed_mesh {
     const float *positions;
     const uint32_t *indices;
-} soup;
+} indexed_mesh;
 
 static bool triangle_before(const void *context, uint32_t a, uint32_t b) {
-    const soup *s = context;
+    const indexed_mesh *mesh = context;
     float sums[2] = {0};
     for (size_t corner = 0; corner < 3; corner++) {
-        sums[0] += s->positions[(size_t)s->indices[(size_t)a * 3 + corner] * 3];
-        sums[1] += s->positions[(size_t)s->indices[(size_t)b * 3 + corner] * 3];
+        sums[0] += mesh->positions[(size_t)mesh->indices[(size_t)a * 3 + corner] * 3];
+        sums[1] += mesh->positions[(size_t)mesh->indices[(size_t)b * 3 + corner] * 3];
     }
     return sums[0] < sums[1];
 }
@@ -152,7 +153,7 @@ TEST(triangles_sort_by_centroid_and_keep_their_winding) {
     gsys_sort_geometry mesh = mesh_of(positions, VERTICES, indices, 4, COUNT);
     gsys_sort_view view = view_along(-1, 0, 0);
     assert_ok(gsys_sort_items(shared, &mesh, &view, order, NULL));
-    check_order(order, COUNT, triangle_before, &(soup){positions, indices});
+    check_order(order, COUNT, triangle_before, &(indexed_mesh){positions, indices});
     assert_ok_despite_failures(&shared_host, NULL, gsys_sort_mesh(shared, &mesh, &view, sorted, NULL));
     for (size_t i = 0; i < COUNT; i++)
         require(memcmp(sorted + i * 3, indices + (size_t)order[i] * 3, 12) == 0);

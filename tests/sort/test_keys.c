@@ -46,31 +46,31 @@ TEST(the_two_zeros_are_equal) {
 
 // ---- Against the model ----
 
-typedef struct keyed {
+typedef struct key_array {
     const void *keys;
     uint32_t flags;
-} keyed;
+} key_array;
 
 static bool floats_before(const void *context, uint32_t a, uint32_t b) {
-    const keyed *k = context;
-    const float *keys = k->keys;
-    return float_before(keys[a], keys[b], k->flags & GSYS_SORT_DESCENDING);
+    const key_array *array = context;
+    const float *keys = array->keys;
+    return float_before(keys[a], keys[b], array->flags & GSYS_SORT_DESCENDING);
 }
 
 static bool u32s_before(const void *context, uint32_t a, uint32_t b) {
-    const keyed *k = context;
-    const uint32_t *keys = k->keys;
-    uint32_t x = keys[k->flags & GSYS_SORT_DESCENDING ? b : a],
-             y = keys[k->flags & GSYS_SORT_DESCENDING ? a : b];
-    return k->flags & GSYS_SORT_SIGNED ? (int32_t)x < (int32_t)y : x < y;
+    const key_array *array = context;
+    const uint32_t *keys = array->keys;
+    uint32_t x = keys[array->flags & GSYS_SORT_DESCENDING ? b : a],
+             y = keys[array->flags & GSYS_SORT_DESCENDING ? a : b];
+    return array->flags & GSYS_SORT_SIGNED ? (int32_t)x < (int32_t)y : x < y;
 }
 
 static bool u64s_before(const void *context, uint32_t a, uint32_t b) {
-    const keyed *k = context;
-    const uint64_t *keys = k->keys;
-    uint64_t x = keys[k->flags & GSYS_SORT_DESCENDING ? b : a],
-             y = keys[k->flags & GSYS_SORT_DESCENDING ? a : b];
-    return k->flags & GSYS_SORT_SIGNED ? (int64_t)x < (int64_t)y : x < y;
+    const key_array *array = context;
+    const uint64_t *keys = array->keys;
+    uint64_t x = keys[array->flags & GSYS_SORT_DESCENDING ? b : a],
+             y = keys[array->flags & GSYS_SORT_DESCENDING ? a : b];
+    return array->flags & GSYS_SORT_SIGNED ? (int64_t)x < (int64_t)y : x < y;
 }
 
 TEST(keys_that_span_the_whole_float_range_sort_exactly) {
@@ -79,7 +79,7 @@ TEST(keys_that_span_the_whole_float_range_sort_exactly) {
     for (int i = 4; i < 1000; i++) keys[i] = ldexpf(i % 2 ? 1.0f : -1.0f, i * 37 % 277 - 149);
     for (int infinities = 0; infinities < 2; infinities++) {
         sort_floats(keys, 1000, GSYS_SORT_DESCENDING, order);
-        check_order(order, 1000, floats_before, &(keyed){keys, GSYS_SORT_DESCENDING});
+        check_order(order, 1000, floats_before, &(key_array){keys, GSYS_SORT_DESCENDING});
         keys[500] = INFINITY;
         keys[501] = -INFINITY;
     }
@@ -98,31 +98,35 @@ static uint32_t bits_of(float value) {
 }
 
 static uint32_t shaped_key(uint32_t shape, uint32_t i, uint32_t count, gsys_random *random) {
-    static const uint32_t edges[] = {0,          1,          0x7F7FFFFF, 0x7F800000, 0x7F800001, 0x7FFFFFFF,
-                                     0x80000000, 0x80000001, 0xFF7FFFFF, 0xFF800000, 0xFFC00000, 0xFFFFFFFF};
-    uint32_t any = gsys_random_u32(random);
+    static const uint32_t special_values[] = {0,          1,          0x7F7FFFFF, 0x7F800000,
+                                              0x7F800001, 0x7FFFFFFF, 0x80000000, 0x80000001,
+                                              0xFF7FFFFF, 0xFF800000, 0xFFC00000, 0xFFFFFFFF};
+    uint32_t random_bits = gsys_random_u32(random);
     float unit = gsys_random_float(random);
     switch (shape) {
-    case 0: return any;
+    case 0: return random_bits;
     case 1: return bits_of(unit * 200 - 100);
-    case 2: return bits_of((float)(any % 8) * 100 + unit);
+    case 2: return bits_of((float)(random_bits % 8) * 100 + unit);
     case 3: return bits_of(i == count / 3 ? 1e30f : unit);
-    case 4: return bits_of((float)(any % 16));
+    case 4: return bits_of((float)(random_bits % 16));
     case 5: return bits_of(7);
     case 6: return bits_of((float)i);
     case 7: return bits_of((float)(count - i + i % 3));
-    case 8: return edges[any % COUNT_OF(edges)];
-    case 9: return any % 3 ? bits_of(unit) : edges[any / 3 % COUNT_OF(edges)];
-    case 10: return (any % 300) | (any & 0x80000000u);                       // denormals
-    case 11: return 0x3F800000 + (any % 50 ? any % 2 : any >> (8 + i % 24)); // crowds within crowds
-    case 12: return bits_of((float)(i % 8) * 1000 + unit * 7001);            // lanes that barely overlap
-    case 13: return i == count / 2 ? 0xFFFFFFFF : any % 1000;
+    case 8: return special_values[random_bits % COUNT_OF(special_values)];
+    case 9:
+        return random_bits % 3 ? bits_of(unit) : special_values[random_bits / 3 % COUNT_OF(special_values)];
+    case 10: return (random_bits % 300) | (random_bits & 0x80000000u); // denormals
+    case 11:
+        return 0x3F800000 +
+               (random_bits % 50 ? random_bits % 2 : random_bits >> (8 + i % 24)); // nested clusters
+    case 12: return bits_of((float)(i % 8) * 1000 + unit * 7001); // lanes that barely overlap
+    case 13: return i == count / 2 ? 0xFFFFFFFF : random_bits % 1000;
     case 14: return bits_of((unit - 0.5f) * FLT_MAX * 2);
     default: return bits_of(unit * unit * unit * unit);
     }
 }
 
-static void check_shape(gsys_sort *sort, uint32_t shape, uint32_t count, uint32_t flags, bool hostile) {
+static void check_shape(gsys_sort *sort, uint32_t shape, uint32_t count, uint32_t flags, bool is_hostile) {
     gsys_random random;
     gsys_random_seed(&random, count, shape);
     uint32_t *narrow = allocate(count, 4), *order = allocate(count, 4);
@@ -134,15 +138,15 @@ static void check_shape(gsys_sort *sort, uint32_t shape, uint32_t count, uint32_
             (uint64_t)narrow[i] << (count % 3 * 16) ^ shaped_key((shape + count) % SHAPES, i, count, &random);
     }
     memcpy(floats, narrow, (size_t)count * 4);
-    set_hostile_float_mode(hostile);
+    set_hostile_float_mode(is_hostile);
     assert_ok(gsys_sort_floats(sort, floats, count, flags, order));
-    assert_int_equal(float_mode_is_hostile(), hostile);
+    assert_int_equal(float_mode_is_hostile(), is_hostile);
     set_hostile_float_mode(false);
-    check_order(order, count, floats_before, &(keyed){floats, flags});
+    check_order(order, count, floats_before, &(key_array){floats, flags});
     assert_ok(gsys_sort_u32(sort, narrow, count, flags, order));
-    check_order(order, count, u32s_before, &(keyed){narrow, flags});
+    check_order(order, count, u32s_before, &(key_array){narrow, flags});
     assert_ok(gsys_sort_u64(sort, wide, count, flags, order));
-    check_order(order, count, u64s_before, &(keyed){wide, flags});
+    check_order(order, count, u64s_before, &(key_array){wide, flags});
     free(narrow), free(order), free(wide), free(floats);
 }
 
@@ -188,7 +192,7 @@ TEST(real_threads_sort_a_million_keys) {
     assert_ok(gsys_pool_destroy(pool));
 }
 
-// ---- Memory and refusals ----
+// ---- Memory and errors ----
 
 TEST(scratch_stays_under_16_bytes_a_key_and_reserving_is_enough) {
     for (uint32_t count = 1000; count <= 1000000; count = count * 3 / 2) {
@@ -208,7 +212,7 @@ TEST(scratch_stays_under_16_bytes_a_key_and_reserving_is_enough) {
     }
 }
 
-TEST(a_sort_without_memory_leaves_the_order_alone) {
+TEST(a_failed_allocation_leaves_the_order_unchanged) {
     test_host host;
     test_host_start(&host);
     gsys_sort *sort = NULL;
@@ -256,7 +260,7 @@ int main(void) {
         cmocka_unit_test(workers_give_the_same_order),
         cmocka_unit_test(real_threads_sort_a_million_keys),
         cmocka_unit_test(scratch_stays_under_16_bytes_a_key_and_reserving_is_enough),
-        cmocka_unit_test(a_sort_without_memory_leaves_the_order_alone),
+        cmocka_unit_test(a_failed_allocation_leaves_the_order_unchanged),
         cmocka_unit_test(bad_arguments_are_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,80 +1,85 @@
-// Lists: lazy sorting, sorts spread over frames, and saving both.
+// Lists: lazy sorting, incremental sorts, and saving both.
 #include "model.h"
 
 #include <math.h>
 
 #define DEGREE (3.14159265f / 180)
 
-typedef struct scene {
+typedef struct list_fixture {
     test_host host;
     gsys_sort *sort;
     gsys_sort_list list;
     float *positions;
     gsys_sort_geometry points;
     gsys_sort_view view;
-    bool replaced;     // by a load or a restore, since the last refresh
-    uint64_t uploaded; // the hash of the order that the host was last told to upload
-} scene;
+    bool was_replaced;      // by a load or a restore, since the last refresh
+    uint64_t uploaded_hash; // the hash of the order at the last refresh that reported a change
+} list_fixture;
 
-static void start(scene *s, uint32_t count, gsys_sort_list_desc desc) {
-    test_host_start(&s->host);
-    s->sort = create_sort(&s->host);
-    s->replaced = false;
-    s->uploaded = 0;
+static void start(list_fixture *fixture, uint32_t count, gsys_sort_list_desc desc) {
+    test_host_start(&fixture->host);
+    fixture->sort = create_sort(&fixture->host);
+    fixture->was_replaced = false;
+    fixture->uploaded_hash = 0;
     desc.size = sizeof desc;
-    assert_ok_despite_failures(&s->host, gsys_sort_instance(s->sort),
-                               gsys_sort_add_list(s->sort, &desc, &s->list));
-    s->positions = random_positions(count, 7);
-    s->points = points_of(s->positions, count);
-    s->view = view_along(0, 0, 1);
+    assert_ok_despite_failures(&fixture->host, gsys_sort_instance(fixture->sort),
+                               gsys_sort_add_list(fixture->sort, &desc, &fixture->list));
+    fixture->positions = random_positions(count, 7);
+    fixture->points = points_of(fixture->positions, count);
+    fixture->view = view_along(0, 0, 1);
 }
 
-static void finish(scene *s) {
-    assert_int_equal(gsys_sort_memory(s->sort), s->host.live_bytes);
-    assert_ok(gsys_sort_destroy(s->sort));
-    test_host_finish(&s->host);
-    free(s->positions);
+static void finish(list_fixture *fixture) {
+    assert_int_equal(gsys_sort_memory(fixture->sort), fixture->host.live_bytes);
+    assert_ok(gsys_sort_destroy(fixture->sort));
+    test_host_finish(&fixture->host);
+    free(fixture->positions);
 }
 
-static gsys_sort_list_status status_of(const scene *s) {
+static gsys_sort_list_status status_of(const list_fixture *fixture) {
     gsys_sort_list_status status = {.size = sizeof status};
-    assert_ok(gsys_sort_list_info(s->sort, s->list, &status));
+    assert_ok(gsys_sort_list_info(fixture->sort, fixture->list, &status));
     return status;
 }
 
-static uint64_t hash_of_order(const scene *s) {
+static uint64_t hash_of_order(const list_fixture *fixture) {
     uint32_t count;
-    const uint32_t *order = gsys_sort_order(s->sort, s->list, &count);
+    const uint32_t *order = gsys_sort_order(fixture->sort, fixture->list, &count);
     return count ? gsys_hash_bytes(order, count * sizeof *order, 0) : 0;
 }
 
-// Also checks that the order is whole, and that `changed` tells the truth.
-static bool refresh(scene *s) {
+// Also checks that the order is a permutation, and that `changed` is right.
+static bool refresh(list_fixture *fixture) {
     uint32_t changed = 7, count;
-    uint64_t before = hash_of_order(s);
-    assert_ok_despite_failures(&s->host, gsys_sort_instance(s->sort),
-                               gsys_sort_refresh(s->sort, s->list, &s->points, &s->view, &changed, NULL));
-    const uint32_t *order = gsys_sort_order(s->sort, s->list, &count);
-    assert_int_equal(count, s->points.count);
+    uint64_t before = hash_of_order(fixture);
+    validate(gsys_sort_instance(fixture->sort)); // after whatever the test has done since the last refresh
+    assert_ok_despite_failures(
+        &fixture->host, gsys_sort_instance(fixture->sort),
+        gsys_sort_refresh(fixture->sort, fixture->list, &fixture->points, &fixture->view, &changed, NULL));
+    validate(gsys_sort_instance(fixture->sort));
+    const uint32_t *order = gsys_sort_order(fixture->sort, fixture->list, &count);
+    assert_int_equal(count, fixture->points.count);
     check_permutation(order, count);
-    if (!s->replaced) assert_int_equal(changed, hash_of_order(s) != before);
-    if (changed) s->uploaded = hash_of_order(s);
-    assert_int_equal(s->uploaded, hash_of_order(s));
-    s->replaced = false;
+    if (!fixture->was_replaced) assert_int_equal(changed, hash_of_order(fixture) != before);
+    if (changed) fixture->uploaded_hash = hash_of_order(fixture);
+    assert_int_equal(fixture->uploaded_hash, hash_of_order(fixture));
+    fixture->was_replaced = false;
     return changed;
 }
 
-static void assert_exact(scene *s, const gsys_sort_view *view) {
-    uint32_t *exact = allocate(s->points.count, sizeof *exact);
-    assert_ok(gsys_sort_items(s->sort, &s->points, view, exact, NULL));
-    if (s->points.count)
-        assert_memory_equal(gsys_sort_order(s->sort, s->list, NULL), exact, s->points.count * 4ul);
+static void assert_exact(list_fixture *fixture, const gsys_sort_view *view) {
+    uint32_t *exact = allocate(fixture->points.count, sizeof *exact);
+    assert_ok(gsys_sort_items(fixture->sort, &fixture->points, view, exact, NULL));
+    if (fixture->points.count)
+        assert_memory_equal(gsys_sort_order(fixture->sort, fixture->list, NULL), exact,
+                            fixture->points.count * 4ul);
     free(exact);
 }
 
-static void settle(scene *s) {
-    for (uint64_t sorts = UINT64_MAX; sorts != status_of(s).sorts || status_of(s).under_way; refresh(s)) {
-        sorts = status_of(s).sorts;
+static void refresh_until_sorted(list_fixture *fixture) {
+    for (uint64_t sorts = UINT64_MAX; sorts != status_of(fixture).sorts || status_of(fixture).under_way;
+         refresh(fixture)) {
+        sorts = status_of(fixture).sorts;
     }
 }
 
@@ -85,217 +90,220 @@ static gsys_sort_view heading(float degrees) {
 // ---- Lazy sorting ----
 
 TEST(small_turns_add_up_to_the_threshold) {
-    scene s;
-    start(&s, 500, (gsys_sort_list_desc){.turn_threshold = 5 * DEGREE});
-    assert_true(refresh(&s));
+    list_fixture fixture;
+    start(&fixture, 500, (gsys_sort_list_desc){.turn_threshold = 5 * DEGREE});
+    assert_true(refresh(&fixture));
     for (int frame = 1; frame < 50; frame++) {
-        s.view = heading((float)frame * 0.1f);
-        assert_false(refresh(&s));
+        fixture.view = heading((float)frame * 0.1f);
+        assert_false(refresh(&fixture));
     }
-    s.view = heading(5.1f);
-    assert_true(refresh(&s));
-    assert_exact(&s, &s.view);
-    s.view = heading(10);
-    assert_false(refresh(&s));
-    assert_int_equal(status_of(&s).sorts, 2);
-    finish(&s);
+    fixture.view = heading(5.1f);
+    assert_true(refresh(&fixture));
+    assert_exact(&fixture, &fixture.view);
+    fixture.view = heading(10);
+    assert_false(refresh(&fixture));
+    assert_int_equal(status_of(&fixture).sorts, 2);
+    finish(&fixture);
 }
 
 TEST(a_tiny_turn_threshold_is_still_accurate) {
-    scene s;
-    start(&s, 10, (gsys_sort_list_desc){.turn_threshold = 0.001f * DEGREE});
-    refresh(&s);
-    s.view = heading(0.0009f);
-    refresh(&s);
-    assert_int_equal(status_of(&s).sorts, 1);
-    s.view = heading(0.0011f);
-    assert_false(refresh(&s));
-    assert_int_equal(status_of(&s).sorts, 2);
-    finish(&s);
+    list_fixture fixture;
+    start(&fixture, 10, (gsys_sort_list_desc){.turn_threshold = 0.001f * DEGREE});
+    refresh(&fixture);
+    fixture.view = heading(0.0009f);
+    refresh(&fixture);
+    assert_int_equal(status_of(&fixture).sorts, 1);
+    fixture.view = heading(0.0011f);
+    assert_false(refresh(&fixture));
+    assert_int_equal(status_of(&fixture).sorts, 2);
+    finish(&fixture);
 }
 
-TEST(moving_marking_recounting_and_other_flags_each_cause_a_sort) {
-    scene s;
-    start(&s, 500, (gsys_sort_list_desc){.turn_threshold = INFINITY, .move_threshold = 2});
-    s.view.flags = GSYS_SORT_BY_DISTANCE;
-    assert_true(refresh(&s));
-    s.view.eye[0] = 2;
-    s.view.direction[2] = -1;
-    s.positions[0] = 1000;
-    assert_false(refresh(&s));
-    assert_ok(gsys_sort_mark_changed(s.sort, s.list));
-    assert_true(refresh(&s));
-    s.view.eye[1] = 2.01f;
-    assert_true(refresh(&s));
-    assert_near(status_of(&s).eye[1], 2.01f, 0);
-    s.points.count--;
-    assert_true(refresh(&s));
-    s.view.flags = 0;
-    assert_true(refresh(&s));
-    assert_exact(&s, &s.view);
-    assert_int_equal(status_of(&s).sorts, 5);
-    finish(&s);
+TEST(a_moved_eye_changed_items_a_new_count_and_new_flags_each_cause_a_sort) {
+    list_fixture fixture;
+    start(&fixture, 500, (gsys_sort_list_desc){.turn_threshold = INFINITY, .move_threshold = 2});
+    fixture.view.flags = GSYS_SORT_BY_DISTANCE;
+    assert_true(refresh(&fixture));
+    fixture.view.eye[0] = 2;
+    fixture.view.direction[2] = -1;
+    fixture.positions[0] = 1000;
+    assert_false(refresh(&fixture));
+    assert_ok(gsys_sort_mark_changed(fixture.sort, fixture.list));
+    assert_true(refresh(&fixture));
+    fixture.view.eye[1] = 2.01f;
+    assert_true(refresh(&fixture));
+    assert_near(status_of(&fixture).eye[1], 2.01f, 0);
+    fixture.points.count--;
+    assert_true(refresh(&fixture));
+    fixture.view.flags = 0;
+    assert_true(refresh(&fixture));
+    assert_exact(&fixture, &fixture.view);
+    assert_int_equal(status_of(&fixture).sorts, 5);
+    finish(&fixture);
 }
 
-// ---- Spread over frames ----
+// ---- Incremental sorts ----
 
-TEST(a_spread_sort_keeps_to_its_budget_and_to_the_view_that_it_began_with) {
-    scene s;
-    start(&s, 1000, (gsys_sort_list_desc){.budget = 300});
-    s.positions[2] = NAN;
-    gsys_sort_view first = s.view;
-    assert_true(refresh(&s));
+TEST(an_incremental_sort_keeps_to_its_budget_and_to_the_view_that_it_began_with) {
+    list_fixture fixture;
+    start(&fixture, 1000, (gsys_sort_list_desc){.budget = 300});
+    fixture.positions[2] = NAN;
+    gsys_sort_view first = fixture.view;
+    assert_true(refresh(&fixture));
     for (uint32_t frame = 1; frame < 13; frame++) {
-        assert_int_equal(status_of(&s).work, frame * 300);
-        s.view = heading((float)frame);
-        assert_ok(gsys_sort_mark_changed(s.sort, s.list));
-        assert_false(refresh(&s));
+        assert_int_equal(status_of(&fixture).work, frame * 300);
+        fixture.view = heading((float)frame);
+        assert_ok(gsys_sort_mark_changed(fixture.sort, fixture.list));
+        assert_false(refresh(&fixture));
     }
-    assert_true(refresh(&s));
-    assert_false(status_of(&s).under_way);
-    assert_exact(&s, &first);
-    settle(&s);
-    assert_exact(&s, &s.view);
-    finish(&s);
+    assert_true(refresh(&fixture));
+    assert_false(status_of(&fixture).under_way);
+    assert_exact(&fixture, &first);
+    refresh_until_sorted(&fixture);
+    assert_exact(&fixture, &fixture.view);
+    finish(&fixture);
 }
 
 TEST(no_stale_index_is_handed_out_when_the_count_shrinks_in_mid_sort) {
     for (uint32_t frames = 1; frames <= 14; frames++) {
-        scene s;
-        start(&s, 1000, (gsys_sort_list_desc){.budget = 300});
-        for (uint32_t i = 0; i < frames; i++) refresh(&s);
+        list_fixture fixture;
+        start(&fixture, 1000, (gsys_sort_list_desc){.budget = 300});
+        for (uint32_t i = 0; i < frames; i++) refresh(&fixture);
         // A smaller array, so that the sanitizer sees any read past the new count.
-        free(s.positions);
-        s.positions = random_positions(400, 7);
-        s.points = points_of(s.positions, 400);
-        assert_true(refresh(&s));
-        settle(&s);
-        assert_exact(&s, &s.view);
-        finish(&s);
+        free(fixture.positions);
+        fixture.positions = random_positions(400, 7);
+        fixture.points = points_of(fixture.positions, 400);
+        assert_true(refresh(&fixture));
+        refresh_until_sorted(&fixture);
+        assert_exact(&fixture, &fixture.view);
+        finish(&fixture);
     }
 }
 
 TEST(a_count_that_changes_every_frame_does_not_starve_the_sort) {
-    scene s;
-    start(&s, 1000, (gsys_sort_list_desc){.budget = 500});
+    list_fixture fixture;
+    start(&fixture, 1000, (gsys_sort_list_desc){.budget = 500});
     for (uint32_t frame = 0; frame < 40; frame++) {
-        s.points.count = 900 + frame * 37 % 100;
-        refresh(&s);
+        fixture.points.count = 900 + frame * 37 % 100;
+        refresh(&fixture);
     }
-    assert_true(status_of(&s).sorts >= 5);
-    finish(&s);
+    assert_true(status_of(&fixture).sorts >= 5);
+    finish(&fixture);
 }
 
 TEST(a_bad_triangle_in_mid_sort_changes_nothing) {
-    scene s;
+    list_fixture fixture;
     gsys_error error;
     uint16_t indices[300] = {[3 * 70] = 9};
-    start(&s, 9, (gsys_sort_list_desc){.budget = 50});
-    s.points = (gsys_sort_geometry){sizeof s.points, 100, 9, 2, .positions = s.positions, .indices = indices};
-    refresh(&s);
-    uint64_t hash = gsys_sort_hash(s.sort);
-    s.points.count = 90;
-    assert_result(gsys_sort_refresh(s.sort, s.list, &s.points, &s.view, NULL, &error), GSYS_ERR_INVALID);
+    start(&fixture, 9, (gsys_sort_list_desc){.budget = 50});
+    fixture.points = (gsys_sort_geometry){sizeof fixture.points, 100, 9, 2, .positions = fixture.positions,
+                                          .indices = indices};
+    refresh(&fixture);
+    uint64_t hash = gsys_sort_hash(fixture.sort);
+    fixture.points.count = 90;
+    assert_result(gsys_sort_refresh(fixture.sort, fixture.list, &fixture.points, &fixture.view, NULL, &error),
+                  GSYS_ERR_INVALID);
     assert_int_equal(error.item, 70);
-    assert_int_equal(gsys_sort_hash(s.sort), hash);
-    finish(&s);
+    assert_int_equal(gsys_sort_hash(fixture.sort), hash);
+    finish(&fixture);
 }
 
 TEST(a_steady_frame_allocates_nothing) {
     for (uint32_t budget = 0; budget <= 900; budget += 900) {
-        scene s;
-        start(&s, 1000, (gsys_sort_list_desc){.budget = budget});
-        settle(&s);
-        uint64_t allocations = s.host.allocations;
+        list_fixture fixture;
+        start(&fixture, 1000, (gsys_sort_list_desc){.budget = budget});
+        refresh_until_sorted(&fixture);
+        uint64_t allocations = fixture.host.allocations;
         for (int frame = 1; frame < 50; frame++) {
-            s.view = heading((float)frame);
-            refresh(&s);
+            fixture.view = heading((float)frame);
+            refresh(&fixture);
         }
-        assert_int_equal(s.host.allocations, allocations);
-        finish(&s);
+        assert_int_equal(fixture.host.allocations, allocations);
+        finish(&fixture);
     }
 }
 
 // ---- A random run ----
 
 enum {
-    MOST = 300
+    MAX_ITEMS = 300
 };
 
-static void random_frame(scene *s, gsys_random *random) {
+static void random_frame(list_fixture *fixture, gsys_random *random) {
     uint32_t choice = gsys_random_below(random, 40);
-    if (choice < 3) s->points.count = gsys_random_below(random, 8) ? gsys_random_below(random, MOST + 1) : 0;
-    if (choice == 3) s->view.flags = gsys_random_below(random, 4);
-    if (choice == 4) assert_ok(gsys_sort_mark_changed(s->sort, s->list));
-    if (choice > 4 && choice < 12) s->view.direction[choice % 2] = gsys_random_float(random);
-    if (choice == 12) s->view.eye[2] = gsys_random_float(random);
+    if (choice < 3)
+        fixture->points.count = gsys_random_below(random, 8) ? gsys_random_below(random, MAX_ITEMS + 1) : 0;
+    if (choice == 3) fixture->view.flags = gsys_random_below(random, 4);
+    if (choice == 4) assert_ok(gsys_sort_mark_changed(fixture->sort, fixture->list));
+    if (choice > 4 && choice < 12) fixture->view.direction[choice % 2] = gsys_random_float(random);
+    if (choice == 12) fixture->view.eye[2] = gsys_random_float(random);
     if (choice == 13 || choice == 14) {
         gsys_sort_list_desc desc = {.size = sizeof desc, .budget = gsys_random_below(random, 5) * 97};
-        if (choice == 14) s->uploaded = 0;
-        if (choice == 14) assert_ok(gsys_sort_remove_list(s->sort, s->list));
-        assert_ok(choice == 14 ? gsys_sort_add_list(s->sort, &desc, &s->list)
-                               : gsys_sort_configure_list(s->sort, s->list, &desc));
+        if (choice == 14) fixture->uploaded_hash = 0;
+        if (choice == 14) assert_ok(gsys_sort_remove_list(fixture->sort, fixture->list));
+        assert_ok(choice == 14 ? gsys_sort_add_list(fixture->sort, &desc, &fixture->list)
+                               : gsys_sort_configure_list(fixture->sort, fixture->list, &desc));
     }
-    refresh(s);
+    refresh(fixture);
     if (choice != 15) return;
-    settle(s);
-    assert_exact(s, &s->view);
+    refresh_until_sorted(fixture);
+    assert_exact(fixture, &fixture->view);
 }
 
-static void run_ahead_and_roll_back(scene *s, gsys_checkpoint *checkpoint, uint64_t seed) {
-    gsys_sort_list list = s->list;
-    gsys_sort_geometry points = s->points;
-    gsys_sort_view view = s->view;
+static void run_ahead_and_roll_back(list_fixture *fixture, gsys_checkpoint *checkpoint, uint64_t seed) {
+    gsys_sort_list list = fixture->list;
+    gsys_sort_geometry points = fixture->points;
+    gsys_sort_view view = fixture->view;
     gsys_random random;
     gsys_random_seed(&random, seed, 1);
-    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"sort", gsys_sort_instance(s->sort)}, 1));
-    for (int i = 0; i < 6; i++) random_frame(s, &random);
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"sort", gsys_sort_instance(fixture->sort)}, 1));
+    for (int i = 0; i < 6; i++) random_frame(fixture, &random);
     assert_ok(gsys_checkpoint_restore(checkpoint));
-    s->replaced = true;
-    s->list = list;
-    s->points = points;
-    s->view = view;
+    fixture->was_replaced = true;
+    fixture->list = list;
+    fixture->points = points;
+    fixture->view = view;
 }
 
 TEST(a_loaded_twin_and_a_rolled_back_one_keep_in_step) {
-    scene scenes[3];
+    list_fixture fixtures[3];
     gsys_random randoms[3];
     gsys_checkpoint *checkpoint;
-    int32_t layers[MOST];
-    for (int32_t i = 0; i < MOST; i++) layers[i] = i % 7 ? i % 2 : (i - 150) * 14000001;
+    int32_t layers[MAX_ITEMS];
+    for (int32_t i = 0; i < MAX_ITEMS; i++) layers[i] = i % 7 ? i % 2 : (i - 150) * 14000001;
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-    for (int k = 0; k < 3; k++) {
-        start(&scenes[k], MOST, (gsys_sort_list_desc){.budget = 100});
-        scenes[k].points.layers = layers;
-        gsys_random_seed(&randoms[k], 5, 0);
+    for (int twin = 0; twin < 3; twin++) {
+        start(&fixtures[twin], MAX_ITEMS, (gsys_sort_list_desc){.budget = 100});
+        fixtures[twin].points.layers = layers;
+        gsys_random_seed(&randoms[twin], 5, 0);
     }
     for (uint32_t frame = 0; frame < 3000; frame++) {
         if (frame % 3 == 0) {
-            copy_by_snapshot(gsys_sort_instance(scenes[0].sort), gsys_sort_instance(scenes[1].sort));
-            scenes[1].replaced = true;
+            copy_by_snapshot(gsys_sort_instance(fixtures[0].sort), gsys_sort_instance(fixtures[1].sort));
+            fixtures[1].was_replaced = true;
         }
-        if (frame % 11 == 0) run_ahead_and_roll_back(&scenes[2], checkpoint, frame);
-        for (int k = 0; k < 3; k++) {
-            random_frame(&scenes[k], &randoms[k]);
-            assert_int_equal(gsys_sort_hash(scenes[k].sort), gsys_sort_hash(scenes[0].sort));
+        if (frame % 11 == 0) run_ahead_and_roll_back(&fixtures[2], checkpoint, frame);
+        for (int twin = 0; twin < 3; twin++) {
+            random_frame(&fixtures[twin], &randoms[twin]);
+            assert_int_equal(gsys_sort_hash(fixtures[twin].sort), gsys_sort_hash(fixtures[0].sort));
         }
     }
     assert_ok(gsys_checkpoint_destroy(checkpoint));
-    for (int k = 0; k < 3; k++) finish(&scenes[k]);
+    for (int twin = 0; twin < 3; twin++) finish(&fixtures[twin]);
 }
 
-// ---- Faults ----
+// ---- Errors and restores ----
 
 static void exercise(void *user) {
-    scene *s = user;
-    if (gsys_sort_mark_changed(s->sort, s->list) != GSYS_OK) return;
-    s->replaced = true;
-    for (int frame = 0; frame < 8; frame++) refresh(s);
+    list_fixture *fixture = user;
+    if (gsys_sort_mark_changed(fixture->sort, fixture->list) != GSYS_OK) return;
+    fixture->was_replaced = true;
+    for (int frame = 0; frame < 8; frame++) refresh(fixture);
 }
 
 TEST(damaged_snapshots_are_refused_or_harmless) {
     for (uint32_t frames = 1; frames <= 3; frames += 2) {
-        scene from, to;
+        list_fixture from, to;
         uint64_t size;
         uint8_t bytes[1024];
         start(&from, 20, (gsys_sort_list_desc){.budget = 15});
@@ -311,11 +319,11 @@ TEST(damaged_snapshots_are_refused_or_harmless) {
 }
 
 TEST(bad_settings_and_stale_lists_are_refused) {
-    scene s;
+    list_fixture fixture;
     gsys_sort_list list;
     gsys_sort_list_status status = {.size = sizeof status};
     uint32_t count = 7;
-    start(&s, 10, (gsys_sort_list_desc){0});
+    start(&fixture, 10, (gsys_sort_list_desc){0});
     const gsys_sort_list_desc bad[] = {
         {0},
         {.size = sizeof *bad, .turn_threshold = -1},
@@ -323,54 +331,55 @@ TEST(bad_settings_and_stale_lists_are_refused) {
         {.size = sizeof *bad, .hysteresis = INFINITY},
     };
     for (uint32_t i = 0; i < COUNT_OF(bad); i++) {
-        assert_result(gsys_sort_add_list(s.sort, &bad[i], &list), GSYS_ERR_ARGUMENT);
-        assert_result(gsys_sort_configure_list(s.sort, s.list, &bad[i]), GSYS_ERR_ARGUMENT);
+        assert_result(gsys_sort_add_list(fixture.sort, &bad[i], &list), GSYS_ERR_ARGUMENT);
+        assert_result(gsys_sort_configure_list(fixture.sort, fixture.list, &bad[i]), GSYS_ERR_ARGUMENT);
     }
-    refresh(&s);
-    assert_ok(gsys_sort_remove_list(s.sort, s.list));
+    refresh(&fixture);
+    assert_ok(gsys_sort_remove_list(fixture.sort, fixture.list));
     for (int pass = 0; pass < 2; pass++) {
-        gsys_sort *sort = pass ? NULL : s.sort;
+        gsys_sort *sort = pass ? NULL : fixture.sort;
         gsys_result expected = pass ? GSYS_ERR_ARGUMENT : GSYS_ERR_STALE_HANDLE;
-        assert_result(gsys_sort_remove_list(sort, s.list), expected);
-        assert_result(gsys_sort_configure_list(sort, s.list, NULL), expected);
-        assert_result(gsys_sort_mark_changed(sort, s.list), expected);
-        assert_result(gsys_sort_list_info(sort, s.list, &status), expected);
-        assert_result(gsys_sort_refresh(sort, s.list, &s.points, &s.view, NULL, NULL), expected);
-        assert_null(gsys_sort_order(sort, s.list, &count));
+        assert_result(gsys_sort_remove_list(sort, fixture.list), expected);
+        assert_result(gsys_sort_configure_list(sort, fixture.list, NULL), expected);
+        assert_result(gsys_sort_mark_changed(sort, fixture.list), expected);
+        assert_result(gsys_sort_list_info(sort, fixture.list, &status), expected);
+        assert_result(gsys_sort_refresh(sort, fixture.list, &fixture.points, &fixture.view, NULL, NULL),
+                      expected);
+        assert_null(gsys_sort_order(sort, fixture.list, &count));
         assert_int_equal(count, 0);
     }
-    finish(&s);
+    finish(&fixture);
 }
 
-static uint64_t answers_of(const scene *s) {
-    gsys_sort_list_status status = status_of(s);
-    return gsys_hash_bytes(&status, sizeof status, hash_of_order(s));
+static uint64_t hash_of_status_and_order(const list_fixture *fixture) {
+    gsys_sort_list_status status = status_of(fixture);
+    return gsys_hash_bytes(&status, sizeof status, hash_of_order(fixture));
 }
 
-TEST(a_restore_or_a_load_gives_the_same_answers_and_another_order_is_uploaded) {
-    scene s, loaded;
-    start(&s, 50, (gsys_sort_list_desc){0});
+TEST(a_restore_or_a_load_brings_the_order_back_and_reports_the_change) {
+    list_fixture fixture, loaded;
+    start(&fixture, 50, (gsys_sort_list_desc){0});
     start(&loaded, 50, (gsys_sort_list_desc){0});
-    refresh(&s);
-    uint64_t answers = answers_of(&s);
-    copy_by_snapshot(gsys_sort_instance(s.sort), gsys_sort_instance(loaded.sort));
-    loaded.replaced = true;
+    refresh(&fixture);
+    uint64_t expected_hash = hash_of_status_and_order(&fixture);
+    copy_by_snapshot(gsys_sort_instance(fixture.sort), gsys_sort_instance(loaded.sort));
+    loaded.was_replaced = true;
     gsys_checkpoint *checkpoint;
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"sort", gsys_sort_instance(s.sort)}, 1));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"sort", gsys_sort_instance(fixture.sort)}, 1));
     assert_ok(gsys_checkpoint_restore(checkpoint));
-    require(!refresh(&s));
-    s.view = heading(90);
-    require(refresh(&s));
+    require(!refresh(&fixture));
+    fixture.view = heading(90);
+    require(refresh(&fixture));
     assert_ok(gsys_checkpoint_restore(checkpoint));
-    s.view = loaded.view;
-    s.replaced = true;
-    for (scene *each = &s; each; each = each == &s ? &loaded : NULL) {
-        assert_int_equal(answers_of(each), answers);
-        require(refresh(each));
-        require(!refresh(each));
-        assert_int_equal(answers_of(each), answers);
-        finish(each);
+    fixture.view = loaded.view;
+    fixture.was_replaced = true;
+    for (list_fixture *current = &fixture; current; current = current == &fixture ? &loaded : NULL) {
+        assert_int_equal(hash_of_status_and_order(current), expected_hash);
+        require(refresh(current));
+        require(!refresh(current));
+        assert_int_equal(hash_of_status_and_order(current), expected_hash);
+        finish(current);
     }
     assert_ok(gsys_checkpoint_destroy(checkpoint));
 }
@@ -379,8 +388,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(small_turns_add_up_to_the_threshold),
         cmocka_unit_test(a_tiny_turn_threshold_is_still_accurate),
-        cmocka_unit_test(moving_marking_recounting_and_other_flags_each_cause_a_sort),
-        cmocka_unit_test(a_spread_sort_keeps_to_its_budget_and_to_the_view_that_it_began_with),
+        cmocka_unit_test(a_moved_eye_changed_items_a_new_count_and_new_flags_each_cause_a_sort),
+        cmocka_unit_test(an_incremental_sort_keeps_to_its_budget_and_to_the_view_that_it_began_with),
         cmocka_unit_test(no_stale_index_is_handed_out_when_the_count_shrinks_in_mid_sort),
         cmocka_unit_test(a_count_that_changes_every_frame_does_not_starve_the_sort),
         cmocka_unit_test(a_bad_triangle_in_mid_sort_changes_nothing),
@@ -388,7 +397,7 @@ int main(void) {
         cmocka_unit_test(a_loaded_twin_and_a_rolled_back_one_keep_in_step),
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
         cmocka_unit_test(bad_settings_and_stale_lists_are_refused),
-        cmocka_unit_test(a_restore_or_a_load_gives_the_same_answers_and_another_order_is_uploaded),
+        cmocka_unit_test(a_restore_or_a_load_brings_the_order_back_and_reports_the_change),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,4 +1,4 @@
-// Direction tables.
+// Direction tables: baking, saving and loading them, and giving their orders to lists.
 #include "model.h"
 
 #include "common/mesh.h"
@@ -25,6 +25,7 @@ static bool follow(gsys_sort_list list, const gsys_sort_table *table, const floa
     uint32_t changed = 7;
     assert_ok_despite_failures(&shared_host, NULL,
                                gsys_sort_follow_table(shared, list, table, direction, &changed));
+    validate(gsys_sort_instance(shared));
     return changed;
 }
 
@@ -89,35 +90,35 @@ TEST(the_fish_takes_under_a_byte_for_each_triangle_and_direction) {
 TEST(a_tolerance_bounds_the_error_and_shrinks_the_table) {
     float *positions = random_positions(2000, 2);
     gsys_sort_geometry points = points_of(positions, 2000);
-    gsys_sort_table *exact = bake(&points, 26, 0), *rough = bake(&points, 26, 0.5f);
-    assert_true(gsys_sort_table_memory(rough) < gsys_sort_table_memory(exact) / 2);
+    gsys_sort_table *exact = bake(&points, 26, 0), *lossy = bake(&points, 26, 0.5f);
+    assert_true(gsys_sort_table_memory(lossy) < gsys_sort_table_memory(exact) / 2);
     gsys_sort_list list = add_list(0);
-    for (int way = -1; way <= 1; way += 2) {
-        follow(list, rough, (const float[]){(float)way, 0, 0});
+    for (int sign = -1; sign <= 1; sign += 2) {
+        follow(list, lossy, (const float[]){(float)sign, 0, 0});
         const uint32_t *order = gsys_sort_order(shared, list, NULL);
         check_permutation(order, 2000);
         float nearest = INFINITY;
         for (uint32_t i = 0; i < 2000; i++) {
-            float depth = positions[(size_t)order[i] * 3] * (float)way;
+            float depth = positions[(size_t)order[i] * 3] * (float)sign;
             require(depth < nearest + 0.5f);
             nearest = fminf(nearest, depth);
         }
     }
     assert_ok(gsys_sort_table_destroy(exact));
-    assert_ok(gsys_sort_table_destroy(rough));
+    assert_ok(gsys_sort_table_destroy(lossy));
     free(positions);
 }
 
-// The border between two of the 26 directions lies at 22.5 degrees.
-TEST(a_view_that_trembles_on_a_border_expands_nothing_even_after_a_load) {
+// The boundary between two of the 26 directions lies at 22.5 degrees.
+TEST(a_view_that_jitters_between_two_directions_decodes_nothing_even_after_a_load) {
     float *positions = random_positions(200, 3);
     gsys_sort_geometry points = points_of(positions, 200);
     gsys_sort_table *table = bake(&points, 0, 0);
-    gsys_sort_list list = add_list(4 * DEGREE), eager = add_list(-1);
+    gsys_sort_list list = add_list(4 * DEGREE), without_hysteresis = add_list(-1);
     assert_true(follow_heading(list, table, 0));
     for (int frame = 0; frame < 10; frame++) {
         assert_false(follow_heading(list, table, frame % 2 ? 22 : 24.4f));
-        assert_true(follow_heading(eager, table, frame % 2 ? 22 : 23));
+        assert_true(follow_heading(without_hysteresis, table, frame % 2 ? 22 : 23));
         copy_by_snapshot(gsys_sort_instance(shared), gsys_sort_instance(shared));
     }
     assert_true(follow_heading(list, table, 24.6f));
@@ -155,22 +156,24 @@ TEST(baking_gives_the_same_bytes_on_every_path_and_after_running_out_of_memory) 
     uint64_t sizes[2];
     float *positions = random_positions(500, 5);
     gsys_sort_geometry points = points_of(positions, 500);
-    for (int odd = 0; odd < 2; odd++) {
-        test_host own;
-        test_host_start(&own);
-        own.host.flags = odd ? GSYS_HOST_PORTABLE : 0;
-        gsys_sort *baker = create_sort(&own);
+    for (int is_unusual_host = 0; is_unusual_host < 2; is_unusual_host++) {
+        test_host host;
+        test_host_start(&host);
+        host.host.flags = is_unusual_host ? GSYS_HOST_PORTABLE : 0;
+        gsys_sort *baker = create_sort(&host);
         gsys_sort_table *table = NULL, *loaded = NULL;
-        set_hostile_float_mode(odd);
-        assert_ok_despite_failures(&own, NULL, gsys_sort_table_create(baker, &points, NULL, &table, NULL));
+        set_hostile_float_mode(is_unusual_host);
+        assert_ok_despite_failures(&host, NULL, gsys_sort_table_create(baker, &points, NULL, &table, NULL));
         set_hostile_float_mode(false);
         assert_ok(gsys_sort_destroy(baker));
-        assert_ok(gsys_sort_table_save(table, bytes[odd], sizeof bytes[odd], &sizes[odd]));
-        assert_ok_despite_failures(&shared_host, NULL,
-                                   gsys_sort_table_load(shared, bytes[odd], sizes[odd], &loaded, NULL));
+        assert_ok(gsys_sort_table_save(table, bytes[is_unusual_host], sizeof bytes[is_unusual_host],
+                                       &sizes[is_unusual_host]));
+        assert_ok_despite_failures(
+            &shared_host, NULL,
+            gsys_sort_table_load(shared, bytes[is_unusual_host], sizes[is_unusual_host], &loaded, NULL));
         assert_ok(gsys_sort_table_destroy(table));
         assert_ok(gsys_sort_table_destroy(loaded));
-        test_host_finish(&own);
+        test_host_finish(&host);
     }
     assert_int_equal(sizes[0], sizes[1]);
     assert_memory_equal(bytes[0], bytes[1], sizes[0]);
@@ -234,7 +237,7 @@ int main(void) {
         SORT_TEST(each_order_is_the_exact_one_ties_included),
         SORT_TEST(the_fish_takes_under_a_byte_for_each_triangle_and_direction),
         SORT_TEST(a_tolerance_bounds_the_error_and_shrinks_the_table),
-        SORT_TEST(a_view_that_trembles_on_a_border_expands_nothing_even_after_a_load),
+        SORT_TEST(a_view_that_jitters_between_two_directions_decodes_nothing_even_after_a_load),
         SORT_TEST(a_list_can_change_tables_and_go_back_to_exact_sorting),
         SORT_TEST(baking_gives_the_same_bytes_on_every_path_and_after_running_out_of_memory),
         SORT_TEST(damaged_tables_are_refused_or_still_whole_permutations),
