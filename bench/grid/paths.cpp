@@ -1,4 +1,4 @@
-// Paths on the Moving AI maps, through the public API and with every cell of each path returned.
+// Pathfinding on the Moving AI maps, through the public API and with every cell of each path returned.
 //
 // The peers take milliseconds for a query, so they and gsys race on scenarios taken at even steps through
 // each file, which is sorted by length. The rows on edits have no peer, and run every scenario.
@@ -45,12 +45,12 @@ level read_level(const std::string &name) {
 }
 
 trips sample(const trips &all, size_t count) {
-    trips some;
-    for (size_t i = 0; i < count; i++) some.push_back(all[(2 * i + 1) * all.size() / (2 * count)]);
-    return some;
+    trips sampled;
+    for (size_t i = 0; i < count; i++) sampled.push_back(all[(2 * i + 1) * all.size() / (2 * count)]);
+    return sampled;
 }
 
-// Gives the open cells one of four costs by smooth noise, in patches some `scale` cells across.
+// Gives the walkable cells one of four costs by smooth noise, in patches some `scale` cells across.
 level with_costs(level plain, const std::string &name, int scale) {
     auto noise = [](int x, int y) {
         int point[2] = {x, y};
@@ -118,26 +118,26 @@ public:
     }
 
     void set(gsys_grid_cell cell, int cost) { bench::ok(gsys_grid_set(grid, layer, cell.x, cell.y, cost)); }
-    void forget() { bench::ok(gsys_paths_drop_caches(paths)); }
+    void drop_caches() { bench::ok(gsys_paths_drop_caches(paths)); }
     void prepare() { bench::ok(gsys_paths_prepare(paths, query.profile, &bounds)); }
     double bytes() const { return static_cast<double>(gsys_paths_memory(paths)); }
 
     gsys_paths_answer answer{};
+    gsys_paths_query query{};
+    gsys_grid *grid = nullptr;
+    gsys_paths *paths = nullptr;
 
 private:
     gsys_grid_rect bounds;
-    gsys_grid *grid = nullptr;
-    gsys_paths *paths = nullptr;
     uint32_t layer = 0;
-    gsys_paths_query query{};
 };
 
 // ---- Races ----
 
 // The mean time of a query. Each cost must be the one that gsys gives, to within `tolerance` of it.
-std::function<double()> runner(world &ours, const finder &find, const trips &course, double tolerance = 0) {
+std::function<double()> runner(world &tested, const finder &find, const trips &course, double tolerance = 0) {
     std::vector<uint32_t> expected;
-    for (const trip &wanted : course) expected.push_back(ours.find(wanted));
+    for (const trip &wanted : course) expected.push_back(tested.find(wanted));
     return [&find, course, expected, tolerance] {
         std::vector<uint32_t> costs(course.size());
         double time = bench::seconds(
@@ -158,24 +158,26 @@ struct ratios {
 
 // A short trial of all the peers picks the faster of the two exact ones for the race.
 ratios race(const level &map, const std::string &row, bool has_costs) {
-    world ours(map.ground), fresh(map.ground);
-    ours.prepare();
-    finder gsys = ours.as_finder(), cold = fresh.as_finder();
+    world tested(map.ground), fresh(map.ground);
+    tested.prepare();
+    finder gsys = tested.as_finder(), cold = fresh.as_finder();
     finder heap = heap_finder(map.ground), boost = boost_finder(map.ground), tcod = tcod_finder(map.ground);
     trips few = sample(map.scenarios, trial_trips),
           course = sample(map.scenarios, has_costs ? costly_trips : race_trips);
-    std::vector contenders = {runner(ours, gsys, few), runner(ours, heap, few), runner(ours, boost, few)};
-    // libtcod sums floats, so its paths may be a little dearer; with terrain costs they are not the cheapest.
-    if (!has_costs) contenders.push_back(runner(ours, tcod, few, 0.001));
+    std::vector contenders = {runner(tested, gsys, few), runner(tested, heap, few),
+                              runner(tested, boost, few)};
+    // libtcod sums floats, so its paths may be a little more expensive; with terrain costs they are not the
+    // cheapest.
+    if (!has_costs) contenders.push_back(runner(tested, tcod, few, 0.001));
     auto trial = bench::medians(contenders);
     bool heap_wins = trial[1] <= trial[2];
-    std::function<double()> run = runner(ours, cold, course);
+    std::function<double()> run = runner(tested, cold, course);
     auto from_cold = [&] {
-        fresh.forget();
+        fresh.drop_caches();
         return run();
     };
     auto times = bench::medians(
-        {runner(ours, gsys, course), runner(ours, heap_wins ? heap : boost, course), from_cold});
+        {runner(tested, gsys, course), runner(tested, heap_wins ? heap : boost, course), from_cold});
     bench::versus(row, times[0], times[1], heap_wins ? "heap A*" : "Boost",
                   has_costs ? bench::at_least(1) : bench::bound{});
     return {times[1] / times[0], times[1] / times[2], trial[1] / trial[0], trial[2] / trial[0],
@@ -183,14 +185,14 @@ ratios race(const level &map, const std::string &row, bool has_costs) {
 }
 
 void report_preparation(const level &map) {
-    world ours(map.ground);
+    world tested(map.ground);
     double time = bench::medians({[&] {
-        ours.forget();
-        return bench::seconds([&] { ours.prepare(); });
+        tested.drop_caches();
+        return bench::seconds([&] { tested.prepare(); });
     }})[0];
-    for (const trip &wanted : sample(map.scenarios, race_trips)) ours.find(wanted);
+    for (const trip &wanted : sample(map.scenarios, race_trips)) tested.find(wanted);
     bench::row("grid/paths-bytes-per-cell-" + map.name,
-               ours.bytes() / static_cast<double>(map.ground.costs.size()),
+               tested.bytes() / static_cast<double>(map.ground.costs.size()),
                "caches and working memory; preparing the whole map takes " + bench::time_text(time));
 }
 
@@ -200,9 +202,9 @@ void bench_uniform(const std::vector<level> &maps) {
         if (!bench::wanted("grid/paths-map-" + map.name) && !bench::wanted("grid/paths-mean") &&
             !bench::wanted("grid/paths-worst"))
             continue;
-        ratios got = race(map, "grid/paths-map-" + map.name, false);
-        warm.push_back(got.warm), cold.push_back(got.cold);
-        heap.push_back(got.heap), boost.push_back(got.boost), tcod.push_back(got.tcod);
+        ratios result = race(map, "grid/paths-map-" + map.name, false);
+        warm.push_back(result.warm), cold.push_back(result.cold);
+        heap.push_back(result.heap), boost.push_back(result.boost), tcod.push_back(result.tcod);
     }
     if (warm.size() < maps.size()) return;
     auto worst = std::min_element(warm.begin(), warm.end());
@@ -220,24 +222,24 @@ void bench_uniform(const std::vector<level> &maps) {
 
 // ---- Edits ----
 
-// A query, and the open cells to block before it is asked again.
-struct closure {
+// A query, and the walkable cells to block before it runs again.
+struct blockage {
     trip wanted;
     uint32_t cost;
     std::vector<gsys_grid_cell> cells;
 };
 
-// Each blocks the middle of the path, which sends it round; or, for `sealing`, walls in its goal.
-std::vector<closure> closures_of(world &ours, const level &map, bool sealing) {
-    std::vector<closure> all;
+// Each blocks the middle of its path, which forces a detour. With `sealing`, each walls in its goal instead.
+std::vector<blockage> blockages_of(world &tested, const level &map, bool sealing) {
+    std::vector<blockage> all;
     for (const trip &wanted : sealing ? sample(map.scenarios, map.scenarios.size() / 10) : map.scenarios) {
-        closure next{wanted, ours.find(wanted), {}};
-        bench::check(ours.answer.count > 0, "every scenario has a path");
+        blockage next{wanted, tested.find(wanted), {}};
+        bench::check(tested.answer.count > 0, "every scenario has a path");
         auto [x, y] = wanted.to;
         for (gsys_grid_cell cell : {gsys_grid_cell{x - 1, y}, {x + 1, y}, {x, y - 1}, {x, y + 1}}) {
             if (sealing && map.ground.at(cell.x, cell.y)) next.cells.push_back(cell);
         }
-        if (!sealing) next.cells.push_back(ours.answer.cells[ours.answer.count / 2]);
+        if (!sealing) next.cells.push_back(tested.answer.cells[tested.answer.count / 2]);
         all.push_back(next);
     }
     return all;
@@ -254,36 +256,138 @@ struct edit_times {
     }
 };
 
-// The cells are blocked and opened again, with the query after each edit.
-// To be as warm, the query alone is also run twice.
+// The cells are blocked and cleared again, with the query after each edit.
+// The query without edits also runs twice, so that its caches are as warm.
 edit_times time_edits(const level &map, bool sealing) {
-    world ours(map.ground);
-    ours.prepare();
-    std::vector<closure> closures = closures_of(ours, map, sealing);
+    world tested(map.ground);
+    tested.prepare();
+    std::vector<blockage> blockages = blockages_of(tested, map, sealing);
     auto pass = [&](bool edits) {
         return bench::seconds([&] {
-            for (const closure &next : closures) {
-                for (size_t i = 0; edits && i < next.cells.size(); i++) ours.set(next.cells[i], 0);
-                uint32_t least = edits && sealing && next.cost ? GSYS_NONE : next.cost;
-                bench::check(ours.find(next.wanted) >= least, "a wall is in the way");
-                for (size_t i = 0; edits && i < next.cells.size(); i++) ours.set(next.cells[i], 1);
-                bench::check(ours.find(next.wanted) == next.cost, "a reopened path costs the same");
+            for (const blockage &next : blockages) {
+                for (size_t i = 0; edits && i < next.cells.size(); i++) tested.set(next.cells[i], 0);
+                uint32_t min_cost = edits && sealing && next.cost ? GSYS_NONE : next.cost;
+                bench::check(tested.find(next.wanted) >= min_cost, "a wall is in the way");
+                for (size_t i = 0; edits && i < next.cells.size(); i++) tested.set(next.cells[i], 1);
+                bench::check(tested.find(next.wanted) == next.cost, "a reopened path costs the same");
             }
         });
     };
     auto times = bench::medians({[&] { return pass(false); }, [&] { return pass(true); }});
-    return {times[0], times[1], 2 * static_cast<double>(closures.size())};
+    return {times[0], times[1], 2 * static_cast<double>(blockages.size())};
 }
 
 void bench_edits(const std::vector<level> &maps, const std::string &name, bool sealing) {
     if (!bench::wanted(name)) return;
     edit_times total;
     for (const level &map : maps) {
-        edit_times own = time_edits(map, sealing);
-        if (!sealing) own.report(name + "-" + map.name);
-        total = {total.alone + own.alone, total.edited + own.edited, total.queries + own.queries};
+        edit_times map_times = time_edits(map, sealing);
+        if (!sealing) map_times.report(name + "-" + map.name);
+        total = {total.alone + map_times.alone, total.edited + map_times.edited,
+                 total.queries + map_times.queries};
     }
     total.report(name, bench::at_most(3));
+}
+
+// ---- Other queries ----
+//
+// Each row compares a way of asking with the plainer way that a game could use instead.
+
+// Trips of 16 steps all over the map, from empty caches.
+void bench_short_trips(const level &map) {
+    if (!bench::wanted("grid/paths-short-trips")) return;
+    world local(map.ground), cached(map.ground);
+    local.query.radius = 32;
+    trips course;
+    for (const trip &scenario : sample(map.scenarios, race_trips)) {
+        cached.find(scenario);
+        for (uint32_t i = 16; i < cached.answer.count; i += 16)
+            course.push_back({cached.answer.cells[i - 16], cached.answer.cells[i]});
+    }
+    cached.query.radius = 33;
+    auto from_cold = [&](world &tested) {
+        return [&, run = &tested] {
+            run->drop_caches();
+            return bench::seconds([&] {
+                       for (const trip &wanted : course)
+                           bench::check(run->find(wanted) != GSYS_NONE, "a short trip has a path");
+                   }) /
+                   static_cast<double>(course.size());
+        };
+    };
+    auto times = bench::medians({from_cold(local), from_cold(cached)});
+    bench::versus("grid/paths-short-trips", times[0], times[1], "a radius of 33, which caches jumps");
+}
+
+void bench_nearest_of_goals(const level &map) {
+    if (!bench::wanted("grid/paths-nearest-of-8-goals")) return;
+    world listed(map.ground), separate(map.ground);
+    trips course = sample(map.scenarios, race_trips);
+    std::vector<gsys_grid_cell> goals;
+    for (const trip &scenario : sample(map.scenarios, 8)) goals.push_back(scenario.to);
+    listed.query.goals = goals.data();
+    listed.query.goal_count = static_cast<uint32_t>(goals.size());
+    finder by_list = listed.as_finder(), one_by_one = [&](const trip &wanted) {
+        uint32_t cheapest = GSYS_NONE;
+        for (gsys_grid_cell goal : goals) cheapest = std::min(cheapest, separate.find({wanted.from, goal}));
+        return cheapest;
+    };
+    auto times = bench::medians({runner(listed, by_list, course), runner(listed, one_by_one, course)});
+    bench::versus("grid/paths-nearest-of-8-goals", times[0], times[1], "a search for each goal");
+}
+
+// For one scenario in 20, a wall is built at the goal and then removed.
+void bench_connected(const level &map) {
+    if (!bench::wanted("grid/paths-connected-while-building")) return;
+    world tested(map.ground);
+    tested.prepare();
+    auto pass = [&](auto is_connected) {
+        return [&, is_connected] {
+            return bench::seconds([&] {
+                       for (size_t i = 0; i < map.scenarios.size(); i++) {
+                           if (i % 20 == 0) tested.set(map.scenarios[i].to, 0);
+                           bench::keep(is_connected(map.scenarios[i]));
+                           if (i % 20 == 0) tested.set(map.scenarios[i].to, 1);
+                       }
+                   }) /
+                   static_cast<double>(map.scenarios.size());
+        };
+    };
+    auto times = bench::medians({pass([&](const trip &wanted) {
+                                     uint32_t status;
+                                     bench::ok(gsys_paths_connected(tested.paths, tested.query.profile,
+                                                                    &wanted.from, &wanted.to, &status));
+                                     return status == GSYS_PATHS_FOUND;
+                                 }),
+                                 pass([&](const trip &wanted) { return tested.find(wanted) != GSYS_NONE; })});
+    bench::versus("grid/paths-connected-while-building", times[0], times[1], "a search for the path");
+}
+
+// An edit is undone by a checkpoint restore, or by a second edit. A short path is found after each step.
+void bench_rollback(const level &map) {
+    if (!bench::wanted("grid/paths-after-a-rollback")) return;
+    world tested(map.ground);
+    tested.prepare();
+    gsys_checkpoint *checkpoint;
+    gsys_part part{"grid", gsys_grid_instance(tested.grid)};
+    bench::ok(gsys_checkpoint_create(nullptr, &checkpoint));
+    bench::ok(gsys_checkpoint_take(checkpoint, &part, 1));
+    trips course(map.scenarios.begin(), map.scenarios.begin() + race_trips);
+    auto pass = [&](bool restores) {
+        return bench::seconds([&] {
+                   for (const trip &wanted : course) {
+                       tested.set(wanted.to, 0);
+                       tested.find(wanted);
+                       if (restores) bench::ok(gsys_checkpoint_restore(checkpoint));
+                       if (!restores) tested.set(wanted.to, 1);
+                       bench::check(tested.find(wanted) != GSYS_NONE, "the edit is undone");
+                   }
+               }) /
+               static_cast<double>(course.size());
+    };
+    auto times = bench::medians({[&] { return pass(true); }, [&] { return pass(false); }});
+    bench::versus("grid/paths-after-a-rollback", times[0], times[1], "undoing the edit with another");
+    bench::ok(gsys_checkpoint_destroy(checkpoint));
 }
 
 } // namespace
@@ -308,6 +412,10 @@ void bench_paths() {
     }
     bench_edits(maps, "grid/paths-edit", false);
     bench_edits(maps, "grid/paths-edit-sealing-the-goal", true);
+    bench_short_trips(maps[6]);
+    bench_nearest_of_goals(maps[0]);
+    bench_connected(maps[0]);
+    bench_rollback(maps[0]);
     maps.push_back(costly[0]);
     for (const level &map : maps) {
         if (bench::wanted("grid/paths-bytes-per-cell-" + map.name)) report_preparation(map);

@@ -23,9 +23,9 @@ struct visitor : boost::default_astar_visitor {
     uint32_t goal;
     std::vector<uint32_t> *visited;
 
-    void discover_vertex(uint32_t at, const graph &) const { visited->push_back(at); }
-    void examine_vertex(uint32_t at, const graph &) const {
-        if (at == goal) throw arrived();
+    void discover_vertex(uint32_t vertex, const graph &) const { visited->push_back(vertex); }
+    void examine_vertex(uint32_t vertex, const graph &) const {
+        if (vertex == goal) throw arrived();
     }
 };
 
@@ -34,9 +34,9 @@ graph graph_of(const terrain &ground) {
     std::vector<step> steps;
     for (int y = 0; y < ground.height; y++) {
         for (int x = 0; x < ground.width; x++) {
-            for (int way = 0; way < 9; way++) {
-                int dx = way % 3 - 1, dy = way / 3 - 1;
-                if (way == 4 || !ground.step(x, y, dx, dy)) continue;
+            for (int neighbour = 0; neighbour < 9; neighbour++) {
+                int dx = neighbour % 3 - 1, dy = neighbour / 3 - 1;
+                if (neighbour == 4 || !ground.step(x, y, dx, dy)) continue;
                 edges.emplace_back(ground.index(x, y), ground.index(x + dx, y + dy));
                 steps.push_back({ground.step(x, y, dx, dy)});
             }
@@ -50,23 +50,24 @@ struct boost_astar {
     const terrain &ground;
     graph steps = graph_of(ground);
     std::vector<uint32_t> distances = std::vector<uint32_t>(ground.costs.size(), GSYS_NONE);
-    std::vector<uint32_t> ranks = distances, parents = distances, visited = {}, path = {};
+    std::vector<uint32_t> f_costs = distances, parents = distances, visited = {}, path = {};
     std::vector<boost::default_color_type> colours = std::vector(ground.costs.size(), boost::white_color);
 
     uint32_t find(const trip &wanted) {
-        for (uint32_t at : visited) distances[at] = ranks[at] = GSYS_NONE, colours[at] = boost::white_color;
+        for (uint32_t vertex : visited)
+            distances[vertex] = f_costs[vertex] = GSYS_NONE, colours[vertex] = boost::white_color;
         visited.clear();
         uint32_t start = ground.index(wanted.from.x, wanted.from.y),
                  goal = ground.index(wanted.to.x, wanted.to.y);
-        auto estimate = [&](uint32_t at) {
-            return octile(static_cast<int>(at) % ground.width - wanted.to.x,
-                          static_cast<int>(at) / ground.width - wanted.to.y);
+        auto heuristic = [&](uint32_t vertex) {
+            return octile(static_cast<int>(vertex) % ground.width - wanted.to.x,
+                          static_cast<int>(vertex) / ground.width - wanted.to.y);
         };
         distances[start] = 0;
-        ranks[start] = estimate(start);
+        f_costs[start] = heuristic(start);
         try {
-            boost::astar_search_no_init(steps, start, estimate, visitor{{}, goal, &visited}, parents.data(),
-                                        ranks.data(), distances.data(), boost::get(&step::cost, steps),
+            boost::astar_search_no_init(steps, start, heuristic, visitor{{}, goal, &visited}, parents.data(),
+                                        f_costs.data(), distances.data(), boost::get(&step::cost, steps),
                                         colours.data(), boost::get(boost::vertex_index, steps), std::less<>(),
                                         boost::closed_plus<uint32_t>(), GSYS_NONE, 0u);
         } catch (const arrived &) {

@@ -1,3 +1,4 @@
+// Two peers for pathfinding: a tuned A* with a binary heap, and libtcod.
 #include "paths_peers.hpp"
 
 #include <libtcod/path.h>
@@ -8,7 +9,7 @@
 namespace paths {
 namespace {
 
-constexpr int way_x[8] = {1, -1, 0, 0, 1, 1, -1, -1}, way_y[8] = {0, 0, 1, -1, 1, -1, 1, -1};
+constexpr int direction_x[8] = {1, -1, 0, 0, 1, 1, -1, -1}, direction_y[8] = {0, 0, 1, -1, 1, -1, 1, -1};
 
 // A* as one would tune it by hand: each cell's legal steps are worked out beforehand, nothing is cleared
 // between searches, heap items are single words, and ties go to the node nearer the goal.
@@ -19,35 +20,41 @@ public:
           cells(static_cast<size_t>(ground.height) << shift) {
         for (int y = 0; y < ground.height; y++) {
             for (int x = 0; x < ground.width; x++) {
-                cell &own = cells[index({x, y})];
-                own.weight = static_cast<uint8_t>(ground.at(x, y));
-                for (int way = 0; way < 8; way++)
-                    own.ways |= static_cast<uint8_t>((ground.step(x, y, way_x[way], way_y[way]) != 0) << way);
+                cell &current = cells[index({x, y})];
+                current.weight = static_cast<uint8_t>(ground.at(x, y));
+                for (int direction = 0; direction < 8; direction++)
+                    current.direction_mask |= static_cast<uint8_t>(
+                        (ground.step(x, y, direction_x[direction], direction_y[direction]) != 0)
+                        << direction);
             }
         }
     }
 
     uint32_t operator()(const trip &wanted) {
-        stamp += 2;
+        generation += 2;
         heap.clear();
         uint32_t start = index(wanted.from), goal = index(wanted.to);
-        reach(start, 0, 0, octile(wanted.from.x - wanted.to.x, wanted.from.y - wanted.to.y));
+        open_node(start, 0, 0, octile(wanted.from.x - wanted.to.x, wanted.from.y - wanted.to.y));
         while (!heap.empty()) {
             std::pop_heap(heap.begin(), heap.end(), std::greater<>());
-            uint32_t at = static_cast<uint32_t>(heap.back()) & ((1u << index_bits) - 1);
+            uint32_t node = static_cast<uint32_t>(heap.back()) & ((1u << index_bits) - 1);
             heap.pop_back();
-            cell &own = cells[at];
-            if (own.stamp != stamp) continue;
-            own.stamp = stamp + 1;
-            if (at == goal) return trace(start, wanted.to);
-            int x = static_cast<int>(at) & ((1 << shift) - 1), y = static_cast<int>(at >> shift);
-            for (unsigned ways = own.ways; ways; ways &= ways - 1) {
-                int way = std::countr_zero(ways);
-                uint32_t next = index({x + way_x[way], y + way_y[way]});
-                uint32_t cost = own.cost + cells[next].weight *
-                                               (way < 4 ? 1u * GSYS_PATHS_STEP : GSYS_PATHS_DIAGONAL_STEP);
-                if (cells[next].stamp >= stamp && cells[next].cost <= cost) continue;
-                reach(next, way, cost, octile(x + way_x[way] - wanted.to.x, y + way_y[way] - wanted.to.y));
+            cell &current = cells[node];
+            if (current.generation != generation) continue;
+            current.generation = generation + 1;
+            if (node == goal) return reconstruct_path(start, wanted.to);
+            int x = static_cast<int>(node) & ((1 << shift) - 1), y = static_cast<int>(node >> shift);
+            for (unsigned direction_mask = current.direction_mask; direction_mask;
+                 direction_mask &= direction_mask - 1) {
+                int direction = std::countr_zero(direction_mask);
+                uint32_t next = index({x + direction_x[direction], y + direction_y[direction]});
+                uint32_t cost =
+                    current.cost +
+                    cells[next].weight * (direction < 4 ? 1u * GSYS_PATHS_STEP : GSYS_PATHS_DIAGONAL_STEP);
+                if (cells[next].generation >= generation && cells[next].cost <= cost) continue;
+                open_node(next, direction, cost,
+                          octile(x + direction_x[direction] - wanted.to.x,
+                                 y + direction_y[direction] - wanted.to.y));
             }
         }
         return GSYS_NONE;
@@ -57,32 +64,32 @@ private:
     static constexpr int index_bits = 20;
 
     struct cell {
-        uint32_t cost, stamp;
-        uint8_t weight, ways, entered;
+        uint32_t cost, generation;
+        uint8_t weight, direction_mask, entry_direction;
     };
 
-    uint32_t index(gsys_grid_cell at) const { return static_cast<uint32_t>((at.y << shift) + at.x); }
+    uint32_t index(gsys_grid_cell node) const { return static_cast<uint32_t>((node.y << shift) + node.x); }
 
-    void reach(uint32_t at, int way, uint32_t cost, uint32_t estimate) {
-        cells[at].cost = cost;
-        cells[at].stamp = stamp;
-        cells[at].entered = static_cast<uint8_t>(way);
-        heap.push_back(uint64_t{cost + estimate} << 32 | uint64_t{estimate >> 8} << index_bits | at);
+    void open_node(uint32_t node, int direction, uint32_t cost, uint32_t heuristic) {
+        cells[node].cost = cost;
+        cells[node].generation = generation;
+        cells[node].entry_direction = static_cast<uint8_t>(direction);
+        heap.push_back(uint64_t{cost + heuristic} << 32 | uint64_t{heuristic >> 8} << index_bits | node);
         std::push_heap(heap.begin(), heap.end(), std::greater<>());
     }
 
-    uint32_t trace(uint32_t start, gsys_grid_cell goal) {
+    uint32_t reconstruct_path(uint32_t start, gsys_grid_cell goal) {
         path.assign(1, goal);
-        for (gsys_grid_cell at = goal; index(at) != start; path.push_back(at)) {
-            int way = cells[index(at)].entered;
-            at = {at.x - way_x[way], at.y - way_y[way]};
+        for (gsys_grid_cell node = goal; index(node) != start; path.push_back(node)) {
+            int direction = cells[index(node)].entry_direction;
+            node = {node.x - direction_x[direction], node.y - direction_y[direction]};
         }
         std::reverse(path.begin(), path.end());
         return cells[index(goal)].cost;
     }
 
     int shift;
-    uint32_t stamp = 0;
+    uint32_t generation = 0;
     std::vector<cell> cells;
     std::vector<uint64_t> heap;
     std::vector<gsys_grid_cell> path;
@@ -101,16 +108,16 @@ finder heap_finder(const terrain &ground) {
 }
 
 finder tcod_finder(const terrain &ground) {
-    TCOD_path_t made = TCOD_path_new_using_function(ground.width, ground.height, tcod_cost,
-                                                    const_cast<terrain *>(&ground), 1.41421356f);
-    std::shared_ptr<void> owner(made, [](TCOD_path_t path) { TCOD_path_delete(path); });
-    return [owner, made, &ground](const trip &wanted) {
-        if (!TCOD_path_compute(made, wanted.from.x, wanted.from.y, wanted.to.x, wanted.to.y))
+    TCOD_path_t tcod_path = TCOD_path_new_using_function(ground.width, ground.height, tcod_cost,
+                                                         const_cast<terrain *>(&ground), 1.41421356f);
+    std::shared_ptr<void> owner(tcod_path, [](TCOD_path_t path) { TCOD_path_delete(path); });
+    return [owner, tcod_path, &ground](const trip &wanted) {
+        if (!TCOD_path_compute(tcod_path, wanted.from.x, wanted.from.y, wanted.to.x, wanted.to.y))
             return GSYS_NONE;
         uint32_t cost = 0;
-        for (gsys_grid_cell at = wanted.from, next; TCOD_path_walk(made, &next.x, &next.y, false);
-             at = next) {
-            cost += ground.step(at.x, at.y, next.x - at.x, next.y - at.y);
+        for (gsys_grid_cell node = wanted.from, next; TCOD_path_walk(tcod_path, &next.x, &next.y, false);
+             node = next) {
+            cost += ground.step(node.x, node.y, next.x - node.x, next.y - node.y);
         }
         return cost;
     };
