@@ -34,6 +34,10 @@ check_program() {
     [ ! -e "${1%.*}.out" ] || diff "${1%.*}.out" "$1.printed" || fail "$2 prints something else"
 }
 
+check_as_cpp() {
+    $CXX -std=c++20 -pedantic-errors -Iinclude -fsyntax-only -x c++ "$1" || fail "$2 is not C++20"
+}
+
 # A file as one line, without indentation or blank lines.
 flattened() {
     sed 's/^[[:space:]]*//; /^$/d' "$1" | tr '\n' '\001'
@@ -55,6 +59,15 @@ programs_in_the_manual_run_as_shown() {
     for_each_block check_program c cpp
 }
 
+c_programs_in_the_manual_paste_into_cpp20() {
+    for_each_block check_as_cpp c
+}
+
+initialisers_in_the_manual_and_the_headers_name_their_size_field() {
+    # shellcheck disable=SC2086 # a list of patterns
+    if grep -n '{ *sizeof' $PAGES include/gsys/*.h; then fail "write .size = sizeof"; fi
+}
+
 excerpts_in_the_manual_match_their_files() {
     for_each_block check_excerpt excerpt
 }
@@ -63,11 +76,18 @@ json_in_the_manual_comes_from_a_tested_file() {
     for_each_block refuse_block unchecked
 }
 
+# The anchors that a page's headings make.
+anchors_of() {
+    sed -n 's/^##* //p' "$1" | tr 'A-Z ' 'a-z-' | tr -cd 'a-z0-9_\n-'
+}
+
 links_in_the_manual_lead_somewhere() {
     for page in $PAGES; do
         # shellcheck disable=SC2016 # these backticks are Markdown's
-        sed '/^```/,/^```/d' "$page" | grep -o '\]([^):#]*[)#]' | sed 's/^..//; s/.$//' | while read -r link; do
-            [ -e "$(dirname "$page")/$link" ] || fail "$page links to $link"
+        sed '/^```/,/^```/d' "$page" | grep -o '\]([^):]*)' | sed 's/^..//; s/.$//' | while IFS='#' read -r file anchor; do
+            target=$(dirname "$page")/${file:-$(basename "$page")}
+            [ -e "$target" ] || fail "$page links to $file"
+            [ -z "$anchor" ] || anchors_of "$target" | grep -qx -- "$anchor" || fail "$page links to $file#$anchor"
         done
     done
 }
@@ -89,6 +109,7 @@ the_tutorial_prints_what_its_page_shows() {
     sed -n '/^The whole run prints/,/^```$/p' docs/tutorial.md | sed '1,3d; $d' | diff - "$scratch/printed"
 }
 
-run_tests programs_in_the_manual_run_as_shown excerpts_in_the_manual_match_their_files \
+run_tests programs_in_the_manual_run_as_shown c_programs_in_the_manual_paste_into_cpp20 \
+    initialisers_in_the_manual_and_the_headers_name_their_size_field excerpts_in_the_manual_match_their_files \
     json_in_the_manual_comes_from_a_tested_file links_in_the_manual_lead_somewhere \
     functions_named_in_the_manual_exist the_tutorial_prints_what_its_page_shows
