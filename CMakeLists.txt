@@ -83,6 +83,14 @@ if((WIN32 OR CYGWIN) AND CMAKE_C_COMPILER_ID STREQUAL GNU)
     endif()
 endif()
 
+# In an optimised build, the cold files are compiled for size.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/cold_files.txt)
+file(STRINGS src/cold_files.txt cold_patterns REGEX "^[a-z]")
+list(TRANSFORM cold_patterns PREPEND src/)
+file(GLOB cold_files ${cold_patterns})
+set_source_files_properties(${cold_files} PROPERTIES
+    COMPILE_OPTIONS "$<$<CONFIG:Release,RelWithDebInfo>:$<IF:$<BOOL:${MSVC}>,/Os,-Os>>")
+
 function(gsys_add_library name alias)
     set(patterns)
     foreach(module IN LISTS modules_of_${name})

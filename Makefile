@@ -81,6 +81,10 @@ flags_examples := -Iinclude -Iexamples -DSKIRMISH_FOLDER='"$(CURDIR)/examples/sk
 flags_bench    := -Iinclude -Ibench -Iexamples -DNDEBUG -isystem $(PEERS)/include -isystem /usr/include/luajit-2.1
 flags_of = $(flags_$(firstword $(subst /, ,$(1))))
 
+# Cold files are compiled for size, unless the build is not optimised for speed in the first place.
+COLD_FILES := $(wildcard $(addprefix src/,$(shell grep '^[a-z]' src/cold_files.txt)))
+for_size = $(if $(and $(filter $(1),$(COLD_FILES)),$(filter -O2 -O3,$(lastword $(filter -O%,$(CFLAGS))))),-Os)
+
 LIBS        := -lm -ldl -pthread
 SQLITE_LIBS := -lsqlite3 -lzstd
 ARCHIVES    := $(if $(SQLITE_SOURCES),$(BUILD)/libgsys-sqlite.a) $(BUILD)/libgsys.a
@@ -109,7 +113,7 @@ all: $(foreach name,$(LIBRARIES),$(BUILD)/lib$(name).a $(BUILD)/lib$(name).so) #
 remember = @mkdir -p $(@D); echo '$(subst ',,$(1))' | cmp -s - $@ || echo '$(subst ',,$(1))' >$@
 SETUP_FIRST := $(filter setup setup-dev clean,$(MAKECMDGOALS))
 $(BUILD)/flags: FORCE | $(SETUP_FIRST)
-	$(call remember,$(CC) $(CXX) $(C_FLAGS) $(CXX_FLAGS) $(LINK_FLAGS) $(flags_src))
+	$(call remember,$(CC) $(CXX) $(C_FLAGS) $(CXX_FLAGS) $(LINK_FLAGS) $(flags_src) $(COLD_FILES))
 $(BUILD)/font: FORCE | $(SETUP_FIRST)
 	$(call remember,$(FONT))
 $(BUILD)/members: FORCE | $(SETUP_FIRST)
@@ -117,11 +121,11 @@ $(BUILD)/members: FORCE | $(SETUP_FIRST)
 
 $(BUILD)/obj/%.c.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(call quiet,CC) $(CC) $(call flags_of,$<) $(C_FLAGS) -MMD -MP -c $< -o $@
+	$(call quiet,CC) $(CC) $(call flags_of,$<) $(C_FLAGS) $(call for_size,$<) -MMD -MP -c $< -o $@
 
 $(BUILD)/checked/obj/%.c.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(call quiet,CC) $(CC) $(call flags_of,$<) -DGSYS_ASSERTS=1 $(C_FLAGS) -MMD -MP -c $< -o $@
+	$(call quiet,CC) $(CC) $(call flags_of,$<) -DGSYS_ASSERTS=1 $(C_FLAGS) $(call for_size,$<) -MMD -MP -c $< -o $@
 
 $(BUILD)/obj/%.cpp.o: %.cpp $(BUILD)/flags
 	@mkdir -p $(@D)
