@@ -16,7 +16,7 @@ typedef struct gsys_name_entry {
 
 typedef struct gsys_names {
     gsys_slots ids;
-    GSYS_ARRAY(gsys_name_entry) entries; // by id; its count is above every id in use
+    GSYS_ARRAY(gsys_name_entry) entries; // by id, unused ids included; ids.live_count counts the names
     gsys_map by_hash;
 } gsys_names;
 
