@@ -82,6 +82,7 @@ GSYS_API uint64_t gsys_sleep_memory(const gsys_sleep *sleep);
 GSYS_API gsys_result gsys_sleep_set_wake_cap(gsys_sleep *sleep, uint32_t cap);
 
 // ---- Entities ----
+//
 // Queries reflect a change at once. Its events appear, and entities wake and sleep, at the next update.
 
 /// Policies: what makes an entity awake.
@@ -110,9 +111,9 @@ GSYS_API gsys_result gsys_sleep_add_many(gsys_sleep *sleep, const gsys_sleep_ent
                                          uint32_t stride, uint32_t count, gsys_sleeper *entities,
                                          gsys_error *error);
 
-/// Removes an entity. The next update gives its last events, with the flag GSYS_SLEEP_ENTITY_REMOVED: it
-/// leaves each observer that saw it, and sleeps if it was awake. Removing a leader ends its group. Never
-/// allocates.
+/// Removes an entity. The next update gives its last events, with the flag GSYS_SLEEP_ENTITY_REMOVED: a left
+/// event for each observer that saw it, and a slept event if it was awake. Removing a leader ends its group.
+/// Never allocates.
 GSYS_API gsys_result gsys_sleep_remove(gsys_sleep *sleep, gsys_sleeper entity);
 
 /// Removes all the entities, or none if a handle is stale. A handle may appear twice.
@@ -131,6 +132,7 @@ GSYS_API gsys_result gsys_sleep_move_many(gsys_sleep *sleep, const gsys_sleeper 
                                           const double *positions, uint32_t position_stride, uint32_t count,
                                           gsys_error *error);
 
+/// `policy` is GSYS_SLEEP_IN_RANGE, GSYS_SLEEP_ALWAYS or GSYS_SLEEP_MANUAL.
 GSYS_API gsys_result gsys_sleep_set_policy(gsys_sleep *sleep, gsys_sleeper entity, uint32_t policy);
 
 /// A `range` of 0 means the instance's range.

@@ -167,6 +167,7 @@ static gsys_result read_parcel(gsys_instance *instance, gsys_import_context *con
     gsys_result result = prepare_import(&plan);
     if (result == GSYS_OK) result = gsys_import_finish_reading(context);
     if (result == GSYS_OK) commit_import(index, &plan);
+    // The names were added while reading, to find duplicates. A failure takes them out again.
     for (uint32_t item = 0; result != GSYS_OK && item < plan.name_ids.count; item++) {
         gsys_names_remove(&index->state.object_names, plan.name_ids.data[item]);
     }

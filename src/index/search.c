@@ -132,7 +132,7 @@ static index_scored_object best_match(const index_state *state, const index_sear
     return (index_scored_object){0};
 }
 
-static void finish(index_search *search, index_scored_object answer) {
+static void finish_search(index_search *search, index_scored_object answer) {
     search->best.count = 0;
     if (answer.object) gsys_array_push(&search->best, answer);
     search->progress.is_done = 1;
@@ -173,27 +173,26 @@ static void score_object(index_state *state, index_search *search, uint32_t slot
     if (!is_accepted || is_nan(scored.score)) return;
     if (progress->flags & GSYS_INDEX_SEARCH_FIRST) {
         gsys_index_query query = gsys_index_terms_query(&search->terms);
-        if (gsys_index_object_matches(state, scored.object, &query)) finish(search, scored);
+        if (gsys_index_object_matches(state, scored.object, &query)) finish_search(search, scored);
     } else {
         insert_best(search, scored);
     }
 }
 
-static gsys_result advance(gsys_index *index, index_search *search, uint32_t budget,
-                           gsys_index_score_fn *score, void *user) {
+static gsys_result step_search(gsys_index *index, index_search *search, uint32_t budget,
+                               gsys_index_score_fn *score, void *user) {
     index_state *state = &index->state;
     index_search_progress *progress = &search->progress;
     while (!progress->is_done) {
         GSYS_TRY(gsys_array_reserve(&index->base.env, &search->best, progress->max_best));
-        // This looks for a match even with no budget left, so that the step that scores the last match ends
-        // the search.
+        // Look ahead even with no budget left, so that the step that scores the last match ends the search.
         uint32_t slots[LOOK_AHEAD];
         uint32_t limit = budget ? GSYS_MIN(budget, (uint32_t)LOOK_AHEAD) : 1;
         uint32_t count = list_next_matches(index, search, slots, limit);
         if (count == 0) {
             index_scored_object best = best_match(state, search);
             if (best.object || !progress->has_overflowed) {
-                finish(search, best);
+                finish_search(search, best);
             } else {
                 start_pass(state, search);
             }
@@ -221,7 +220,7 @@ gsys_result gsys_index_step_search(gsys_index *index, gsys_index_search search, 
     if (slot == GSYS_NONE) return GSYS_ERR_STALE_HANDLE;
     gsys_zone_begin(&index->base.env, "index.search");
     index->base.busy++;
-    gsys_result result = advance(index, &index->state.searches.data[slot], budget, score, user);
+    gsys_result result = step_search(index, &index->state.searches.data[slot], budget, score, user);
     index->base.busy--;
     gsys_zone_end(&index->base.env);
     return status && result == GSYS_OK ? gsys_index_search_info(index, search, status) : result;

@@ -4,8 +4,7 @@
 // Each object can also find the sets that hold it, so that removing it costs by those sets alone:
 //
 // - Up to 256 large sets each have a bit in a 64-bit mask that every object has. The bits are assigned in
-// four
-//   layers, so up to four sets share one bit.
+//   four layers, so up to four sets share one bit.
 // - For any other set, the object has a node in its own membership tree.
 //
 // A mask bit only means that the object may be in a set. It is shared between layers, and it stays set when

@@ -298,7 +298,7 @@ static bool is_outside_margin(const sleep_observer *observer) {
 // Records an observer's position for this update, and invalidates its list if it has left its margin.
 static void update_observer_position(sleep_state *state, uint32_t slot) {
     sleep_observer *observer = &state->observers.data[slot];
-    // The step after the scan is what ends the following of a removed entity.
+    // An update detaches an observer from a removed entity only if it scans that observer.
     if (observer->follow && state->entities.data[(uint32_t)observer->follow].is_removed)
         observer->needs_scan = true;
     const double *position = sleep_observer_position(state, observer);

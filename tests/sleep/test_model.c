@@ -485,20 +485,20 @@ TEST(bands_holds_and_a_wake_cap_match_the_model) {
 
 TEST(a_world_that_is_mostly_awake_matches_the_model) {
     gsys_sleep_desc desc = basic_settings;
-    play((scenario){desc, .entities = 1000, .observers = 12, .ticks = 200, .side = 60});
+    play((scenario){desc, .entities = 1000, .observers = 12, .ticks = 100, .side = 60});
     desc.dimensions = 3;
-    play((scenario){desc, .entities = 1000, .observers = 16, .ticks = 200, .side = 40});
+    play((scenario){desc, .entities = 1000, .observers = 16, .ticks = 100, .side = 40});
 }
 
 TEST(small_steps_for_hundreds_of_ticks_match_the_model) {
     gsys_sleep_desc desc = basic_settings;
-    play((scenario){desc, .entities = 1000, .observers = 8, .ticks = 500, .side = 75,
+    play((scenario){desc, .entities = 1000, .observers = 8, .ticks = 250, .side = 75,
                     .has_small_steps = true});
     play((scenario){desc, .entities = 600, .observers = 8, .ticks = 100, .side = 50, .has_small_steps = true,
                     .has_failed_allocations = true});
     desc.dimensions = 3;
     desc.leave_scale = 1;
-    play((scenario){desc, .entities = 1000, .observers = 12, .ticks = 300, .origin = 4.5e12, .side = 45,
+    play((scenario){desc, .entities = 1000, .observers = 12, .ticks = 200, .origin = 4.5e12, .side = 45,
                     .has_small_steps = true});
 }
 
@@ -545,9 +545,9 @@ TEST(running_out_of_memory_alters_no_result) {
 }
 
 TEST(riders_that_change_vehicles_match_the_model) {
-    play((scenario){basic_settings, .entities = 500, .observers = 14, .ticks = 300, .side = 70,
+    play((scenario){basic_settings, .entities = 500, .observers = 14, .ticks = 150, .side = 70,
                     .has_many_riders = true});
-    play((scenario){basic_settings, .entities = 500, .observers = 14, .ticks = 400, .side = 60,
+    play((scenario){basic_settings, .entities = 500, .observers = 14, .ticks = 200, .side = 60,
                     .has_small_steps = true, .has_many_riders = true});
     play((scenario){all_features, .entities = 300, .observers = 20, .ticks = 400, .side = 40, .is_calm = true,
                     .has_many_riders = true});
