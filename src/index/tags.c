@@ -240,8 +240,8 @@ gsys_result gsys_index_list_tags(const gsys_index *index, gsys_tag *out, uint32_
     const index_state *state = &index->state;
     uint32_t written = 0;
     for (uint32_t rank = 0; rank < state->ranks.generations.count && written < capacity; rank++) {
-        const index_tag *tag = index_tag_at_rank(state, rank);
-        if (tag) out[written++] = tag->handle;
+        if (gsys_slots_live(&state->ranks, rank))
+            out[written++] = state->tags.data[state->tag_by_rank.data[rank]].handle;
     }
     for (uint32_t slot = 0; slot < state->tags.count && written < capacity; slot++) {
         const index_tag *tag = &state->tags.data[slot];

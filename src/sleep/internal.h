@@ -248,8 +248,8 @@ static inline uint32_t sleep_leaving_pass(const sleep_state *state, uint32_t slo
     const sleep_entity *entity = &state->entities.data[slot];
     if (!sleep_set_has(&state->dismounted, slot))
         return entity->is_rider ? SLEEP_PASS_RIDERS : SLEEP_PASS_OTHERS;
-    // The host may not know yet that the ride has ended, so the entity still precedes its former leader. If
-    // it has riders of its own by now, they precede it in turn.
+    // A client may not have been sent the end of the ride yet, so the entity still precedes its former
+    // leader. If it has riders of its own by now, they precede it in turn.
     return sleep_has_riders(state, entity) ? SLEEP_PASS_DISMOUNTED_WITH_RIDERS : SLEEP_PASS_DISMOUNTED;
 }
 

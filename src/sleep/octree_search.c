@@ -54,7 +54,8 @@ static void test_block(search_context *context, queued_leaf leaf, const sleep_bl
         float z = (float)(codes[i] >> 16 & 255) * leaf.position_step - leaf.position[2];
         uint32_t range_steps = (codes[i] >> SLEEP_CODE_RANGE_SHIFT & 127) + 1; // rounded up
         float range = (float)range_steps * leaf.range_step;
-        float slack = (float)(codes[i] / SLEEP_CODE_HAS_SLACK) * leaf.slack;
+        uint32_t has_slack = codes[i] / SLEEP_CODE_HAS_SLACK;
+        float slack = (float)has_slack * leaf.slack;
         float reach = GSYS_MIN(range, leaf.max_range) + slack + leaf.base_reach;
         is_in_reach[i] = x * x + y * y + z * z <= reach * reach;
     }

@@ -283,7 +283,8 @@ void gsys_sleep_octrees_remove(sleep_octrees *octrees, sleep_spheres spheres, ui
     uint32_t next = free_block(octrees, *leaf & ~SLEEP_LEAF_BIT);
     if (next) {
         *leaf = next | SLEEP_LEAF_BIT;
-        octrees->blocks.data[next].leaf_count = leaf_count;
+        // The next block still has the count from when it was first, and the leaf is that size again.
+        GSYS_ASSERT(octrees->blocks.data[next].leaf_count == leaf_count);
     } else {
         *leaf = 0;
         collapse(octrees, sleep_range_class(sphere->range), link / 8);

@@ -50,7 +50,7 @@ typedef struct sleep_block {
     uint32_t next; // the next block of the leaf, or of the free list
     uint32_t parent_link;
     uint32_t count;      // only the first block of a leaf can be less than full
-    uint32_t leaf_count; // the entries of the whole leaf; kept in its first block only
+    uint32_t leaf_count; // the entries of this block and the later blocks of its leaf
     uint32_t codes[SLEEP_BLOCK_ENTRIES];
     uint32_t items[SLEEP_BLOCK_ENTRIES];
 } sleep_block;
