@@ -19,6 +19,7 @@
 extern "C" {
 #endif
 
+/// A pathfinder for one grid. It holds the profiles, their caches, and the queue of requests.
 typedef struct gsys_paths gsys_paths;
 
 /// A step costs one of these two lengths, times the cost of the cell that it enters.
@@ -92,7 +93,7 @@ typedef struct gsys_paths_profile_desc {
 GSYS_API gsys_result gsys_paths_define_profile(gsys_paths *paths, const char *name,
                                                const gsys_paths_profile_desc *desc, uint32_t *profile);
 
-/// Fails with GSYS_ERR_NOT_FOUND.
+/// Gets a profile's number from its name. Fails with GSYS_ERR_NOT_FOUND.
 GSYS_API gsys_result gsys_paths_find_profile(const gsys_paths *paths, const char *name, uint32_t *profile);
 
 /// Returns nonzero if a loaded cell is acceptable to a GSYS_PATHS_NEAREST query. `id` is the query's.
@@ -109,13 +110,11 @@ GSYS_API gsys_result gsys_paths_define_filter(gsys_paths *paths, const char *nam
 enum {
     /// The cheapest path from `from` to a goal.
     GSYS_PATHS_PATH = 0,
-    /// A "reach", or movement range: every cell that costs at most `max_cost` to reach from `from`, and the
-    /// paths.
+    /// A movement range, called a "reach": every cell with a path from `from` that costs at most `max_cost`.
     GSYS_PATHS_REACH = 1,
     /// A flow field: for every cell, the cost of reaching a goal and the next step towards it.
     GSYS_PATHS_FLOW = 2,
-    /// The matching cell nearest to `from` in a straight line. Ties go to the lowest y, and then the lowest
-    /// x.
+    /// The matching cell nearest to `from` in a straight line. Ties go to the lowest y, then lowest x.
     GSYS_PATHS_NEAREST = 3
 };
 
@@ -150,7 +149,7 @@ typedef struct gsys_paths_overlay {
 typedef struct gsys_paths_query {
     uint32_t size;
     uint32_t kind;    ///< GSYS_PATHS_PATH, _REACH, _FLOW or _NEAREST.
-    uint32_t profile; ///< Required, except for the nearest cell. There it accepts only walkable cells.
+    uint32_t profile; ///< Required, except for the nearest cell. There, the cell must be walkable for it.
     uint32_t flags;   ///< GSYS_PATHS_NEED_SIGHT and the like.
     gsys_grid_cell from;
     gsys_grid_cell to;

@@ -18,7 +18,7 @@ void *gsys_paths_alloc_zeroed(paths_access *access, size_t bytes) {
 
 // A tile and its costs share one block.
 static size_t tile_block_size(const paths_nav_cache *cache) {
-    return sizeof(paths_tile) + (paths_has_uniform_cost(&cache->profile) ? 0 : sizeof(paths_tile_costs));
+    return sizeof(paths_tile) + (paths_has_uniform_cost(&cache->profile) ? 0 : sizeof(paths_terrain_costs));
 }
 
 static size_t jump_point_table_size(const paths_tile *tile) {
@@ -60,7 +60,7 @@ static paths_tile *build_tile(paths_access *access, int64_t x, int64_t y) {
     tile->x = (int32_t)x;
     tile->y = (int32_t)y;
     tile->dependency_bounds = PATHS_EMPTY_BOX;
-    if (!paths_has_uniform_cost(&cache->profile)) tile->costs = (paths_tile_costs *)(tile + 1);
+    if (!paths_has_uniform_cost(&cache->profile)) tile->costs = (paths_terrain_costs *)(tile + 1);
     gsys_paths_read_tile(cache, tile, PATHS_WHOLE_TILE);
 
     link_neighbours(cache, tile);

@@ -29,12 +29,12 @@ typedef struct paths_profile {
     uint32_t direction_mask;
     uint32_t unit_size;
     uint32_t max_steepness;
-    uint32_t min_cost, max_cost; // of a walkable cell
+    uint32_t min_cell_cost, max_cell_cost; // among the walkable cells
 } paths_profile;
 
 // Jump point search applies only where every walkable cell has the same cost.
 static inline bool paths_has_uniform_cost(const paths_profile *profile) {
-    return profile->min_cost == profile->max_cost;
+    return profile->min_cell_cost == profile->max_cell_cost;
 }
 
 static inline bool paths_has_diagonals(const paths_profile *profile) {
@@ -51,7 +51,7 @@ enum {
     PATHS_MAX_JUMP = 126 // cells along one axis; a scan reads one cell further, and that still fits an int8_t
 };
 
-#define PATHS_INTERIOR_BITS 0x7FFFFFFFFFFFFFFEu // of a row
+#define PATHS_INTERIOR_BITS 0x7FFFFFFFFFFFFFFEu // a row without its two border bits
 #define PATHS_WHOLE_TILE ((paths_box){0, 0, PATHS_TILE_LAST, PATHS_TILE_LAST})
 
 // A connected component of the walkable cells in one tile's interior.
@@ -78,24 +78,25 @@ typedef struct paths_jump_dependency {
 } paths_jump_dependency;
 
 // The part of a tile that only a profile with terrain costs has.
-typedef struct paths_tile_costs {
+typedef struct paths_terrain_costs {
     uint8_t cells[PATHS_TILE_CELLS];
     uint64_t boundaries[PATHS_TILE_SIDE]; // a bitmap of the cells with a walkable neighbour of another cost
-} paths_tile_costs;
+} paths_terrain_costs;
 
 typedef struct paths_tile {
     uint64_t rows[PATHS_TILE_SIDE];     // a bitmap of the walkable cells: where the whole unit can stand
     uint64_t columns[PATHS_TILE_SIDE];  // the same, transposed
     struct paths_tile *neighbours[8];   // by direction, straight ones only; NULL if that tile is not cached
     int32_t x, y;                       // in tiles
-    paths_tile_costs *costs;            // NULL if the profile has a uniform cost
+    paths_terrain_costs *costs;         // NULL if the profile has a uniform cost
     uint64_t unloaded[PATHS_TILE_SIDE]; // a bitmap of where the unit would cover a cell that is not loaded
     uint64_t chunk_stamps_hash;         // identifies the versions of the chunks that the tile was read from
-    uint64_t content_hash;              // of the bitmaps and costs; 0 until it is needed
+    uint64_t content_hash;              // a hash of the bitmaps and costs; 0 until it is needed
     uint64_t counted_bytes;             // the tile's share of the cache's `tile_bytes`
 
-    uint16_t *jump_point_at;  // by cell: 1 + an index in `jump_point_ids`, or 0; NULL before the first
-    gsys_u32s jump_point_ids; // unique within the cache
+    // By cell: 1 + its index in `jump_point_ids`, or 0 if it has none. NULL until the tile has a jump point.
+    uint16_t *jump_point_at;
+    gsys_u32s jump_point_ids;                       // each id is unique within the whole cache
     GSYS_ARRAY(paths_jump_dependency) dependencies; // one for each cached list of these jump points
     paths_box dependency_bounds; // contains the boxes of all `dependencies`, in grid coordinates
 
@@ -103,7 +104,9 @@ typedef struct paths_tile {
     bool is_unloaded;         // none of its chunks is loaded, so no jump or portal leads into the tile
     bool is_in_eviction_list; // this stays set if a chunk loads again
 
-    bool has_components; // the fields below are up to date. A "run" is consecutive walkable cells in a row
+    // The fields below are up to date only while `has_components` is set. A "run" is a row's consecutive
+    // walkable cells.
+    bool has_components;
     uint16_t first_run[PATHS_TILE_SIDE]; // by row: the index of its first run
     GSYS_ARRAY(uint16_t) run_components; // by run, in reading order: an index in `components`
     GSYS_ARRAY(paths_component) components;
@@ -158,7 +161,7 @@ typedef struct paths_nav_cache {
     paths_profile profile;
     const gsys_grid *grid;
     grid_change_counters synced;             // the grid's counters at the last sync
-    uint8_t uniform_costs[PATHS_TILE_CELLS]; // all `min_cost`; used for tiles that have no `costs`
+    uint8_t uniform_costs[PATHS_TILE_CELLS]; // all `min_cell_cost`, for tiles that have no `costs`
 
     GSYS_ARRAY(paths_tile *) tiles;
     gsys_map tile_indices;    // paths_tile_key -> index in `tiles`

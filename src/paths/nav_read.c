@@ -41,7 +41,7 @@ static void apply_cost_table(const paths_nav_cache *cache, chunk_part part) {
         if (!layer.values) {
             memset(costs, cost_of_value(profile, grid_view_integer(&layer, first)), part.width);
         } else if (layer.type == GSYS_GRID_U8) {
-            // The usual type of layer has a loop of its own, which makes a search from cold a fifth faster.
+            // The usual type of layer has a loop of its own, which speeds up a first search by a fifth.
             const uint8_t *values = layer.values + first;
             for (uint32_t x = 0; x < part.width; x++) costs[x] = profile->costs[values[x]];
         } else {

@@ -5,7 +5,8 @@
 enum {
     DEFAULT_BUDGET = 10000,
     DEFAULT_CACHE_LIMIT = 128 << 20,
-    // Tiles that never had a loaded chunk are kept up to this number. Otherwise a game that asks every tick
+    // Tiles that never had a loaded chunk are kept up to this number. Otherwise a game that searches every
+    // tick
     // for a path to a goal that is not loaded would allocate every tick.
     MAX_KEPT_UNLOADED_TILES = 64,
     // A cache that has had this many tiles is cleared once it is down to a quarter of its peak.
@@ -149,6 +150,7 @@ static gsys_result access_profile(gsys_paths *paths, uint32_t profile, bool othe
     if (!other_arguments_are_valid || ordinal == 0 || ordinal == GSYS_NONE) return GSYS_ERR_ARGUMENT;
     gsys_paths_trim_caches(paths);
     *access = gsys_paths_sync_and_access(paths, ordinal);
+    GSYS_ASSERT(access->cache);
     return GSYS_OK;
 }
 

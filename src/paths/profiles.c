@@ -16,6 +16,7 @@ static gsys_result register_name(gsys_env *env, paths_registry *registry, const 
     GSYS_TRY(gsys_map_reserve_extra(env, &registry->ordinals, 1));
     uint32_t name_id;
     GSYS_TRY(gsys_names_add(env, &registry->names, name, &name_id));
+    GSYS_ASSERT(name_id == registry->ordinals.count); // no name is ever removed
     *number = number_for_name(name);
     gsys_map_put(&registry->ordinals, *number, name_id + 1);
     return GSYS_OK;
@@ -35,14 +36,14 @@ static gsys_result read_cost_table(const gsys_grid *grid, const gsys_paths_profi
     }
     profile->costs[0] = 1; // the default table
     gsys_copy(profile->costs, desc->costs, desc->cost_count);
-    profile->min_cost = UINT8_MAX;
+    profile->min_cell_cost = UINT8_MAX;
     for (uint32_t value = 0; value < sizeof profile->costs; value++) {
         uint32_t cost = profile->costs[value];
         if (cost == 0) continue;
-        profile->min_cost = GSYS_MIN(profile->min_cost, cost);
-        profile->max_cost = GSYS_MAX(profile->max_cost, cost);
+        profile->min_cell_cost = GSYS_MIN(profile->min_cell_cost, cost);
+        profile->max_cell_cost = GSYS_MAX(profile->max_cell_cost, cost);
     }
-    bool blocks_everything = profile->max_cost == 0;
+    bool blocks_everything = profile->max_cell_cost == 0;
     return blocks_everything ? GSYS_ERR_ARGUMENT : GSYS_OK;
 }
 
@@ -85,7 +86,7 @@ GSYS_COLD gsys_result gsys_paths_define_profile(gsys_paths *paths, const char *n
     cache->profile = checked;
     cache->grid = paths->grid;
     cache->first_valid_label = cache->next_label = 1; // a new component has label 0
-    memset(cache->uniform_costs, (int)checked.min_cost, sizeof cache->uniform_costs);
+    memset(cache->uniform_costs, (int)checked.min_cell_cost, sizeof cache->uniform_costs);
     gsys_array_push(&paths->caches, cache);
     return GSYS_OK;
 }

@@ -104,7 +104,7 @@ static void set_up_path(paths_search *search) {
     search->has_few_goals = query->goal_count > 1 && query->goal_count <= PATHS_FEW_GOALS;
     search->straight_cost = paths_open_terrain_cost(profile, 1, 0);
     search->diagonal_extra_cost = paths_open_terrain_cost(profile, 1, 1) - search->straight_cost;
-    search->open_list.bucket_shift = ASTAR_BUCKET_SHIFT + gsys_highest_bit(profile->min_cost);
+    search->open_list.bucket_shift = ASTAR_BUCKET_SHIFT + gsys_highest_bit(profile->min_cell_cost);
 
     search->goal_box = PATHS_EMPTY_BOX;
     gsys_paths_for_each_goal(search->access.cache, query, add_path_goals, search);

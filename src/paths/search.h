@@ -8,6 +8,14 @@
 //
 // All four share one loop (astar.c). Dijkstra's algorithm is A* with a heuristic of zero.
 //
+//     vertex      a cell or a jump point that a path can pass through
+//     node        one path to a vertex: its last step, its parent node, and its g cost
+//     g cost      the cost from the start to a node
+//     f cost      the g cost plus the heuristic, which estimates the cost from the node to a goal
+//     reach       the public name of a movement range
+//     overlay     the cells that one query treats as blocked or more expensive
+//     stop cell   a goal, or a cell in or beside the overlay; no jump may pass over one
+//
 // A search stays within a window of the grid, and uses 16-bit "window coordinates" whose origin is at the
 // corner of a tile. Where it needs single cells, it keeps a search tile: a private copy of a tile of the
 // navigation cache, on which the query's goals and overlay are marked. Nodes are never freed or reused during
@@ -31,11 +39,11 @@ enum {
 };
 
 typedef struct paths_node {
-    uint32_t key;      // see jump_points.h
-    uint32_t position; // see paths_pack_position
-    uint32_t g_cost;   // of the path from the start to this node
-    uint32_t parent;   // an index in the search's `nodes`, or 0 for none
-    uint32_t next;     // in the same bucket of the open list, or 0
+    uint32_t key;      // its vertex, and the direction of its last step; see jump_points.h
+    uint32_t position; // its window coordinates; see paths_pack_position
+    uint32_t g_cost;
+    uint32_t parent; // an index in the search's `nodes`, or 0 for none
+    uint32_t next;   // the next node in the same bucket of the open list, or 0
 } paths_node;
 
 // The open list: a circular bucket queue of nodes, ordered by f cost. See open_list.h.
@@ -67,13 +75,14 @@ typedef struct paths_search_tile {
 
     uint64_t walkable[PATHS_TILE_SIDE];
     // The bitmaps from here on are zeroed together.
-    uint64_t
-        unpruned[PATHS_TILE_SIDE]; // cells at a change of cost or by the overlay, where pruning is invalid
+    // Cells at a change of cost or near the overlay. Pruning is not valid there, so all their neighbours are
+    // searched.
+    uint64_t unpruned[PATHS_TILE_SIDE];
     union {
         uint64_t goals[PATHS_TILE_SIDE];   // for a flow field, the cells of the group
         uint64_t flooded[PATHS_TILE_SIDE]; // during a flood fill
     };
-    // Stop cells, which no jump may pass over: the goals, and the cells in and beside the overlay.
+    // The stop cells. With terrain costs, `stop_rows` also has the cells that end a bounded jump.
     uint64_t stop_rows[PATHS_TILE_SIDE];
     uint64_t stop_columns[PATHS_TILE_SIDE]; // transposed
 } paths_search_tile;
@@ -117,24 +126,29 @@ struct paths_search {
     paths_box window;
     paths_box goal_box; // what the heuristic measures to: the goals' bounding box, or a range's target
     paths_box stop_box; // contains every stop cell; or without stop cells, the one goal
-    paths_box explored; // touches every tile that the search has read, apart from those in digest.c's lists
-    paths_box flood_bounds; // the window; or to find a status, the part of it that `max_cost` could reach
+    // Overlaps every tile that the search has read, except those read only to mark the goals, overlay or
+    // group.
+    paths_box explored;
+    // For a partial path this is the window. For a test of enclosure, it is the part within reach of
+    // `max_cost`.
+    paths_box flood_bounds;
 
     // The heuristic is long axis * straight_cost + short axis * diagonal_extra_cost - range_discount.
-    uint32_t straight_cost; // of the cheapest straight step; all three are 0 for Dijkstra's algorithm
-    uint32_t diagonal_extra_cost;
-    uint32_t range_discount; // the most that the heuristic could give from any goal within range
+    // All three are 0 for Dijkstra's algorithm.
+    uint32_t straight_cost;       // the cheapest straight step
+    uint32_t diagonal_extra_cost; // how much more the cheapest diagonal step costs
+    uint32_t range_discount;      // the most that the heuristic could give from any goal within range
 
     uint32_t cost_limit;      // nodes with this f cost or more are discarded
     uint32_t best_node;       // the end of the cheapest path found so far, or 0
     uint32_t group_remaining; // the cells of a flow field's group that have not been expanded
-    uint32_t group_max_cost;  // of those that have
+    uint32_t group_max_cost;  // the highest g cost among the cells of the group that have
 
     // There is no closed list. Each vertex has a `best_g`, which is `generation` plus its lowest g cost so
     // far. Every search has a lower generation than the last, so old values count as infinite and need no
     // clearing.
     uint64_t generation;
-    gsys_u64s jump_point_best_g;  // by vertex; cells have theirs in the cost tiles
+    gsys_u64s jump_point_best_g;  // by vertex; the values for cells are in the cost tiles
     GSYS_ARRAY(paths_node) nodes; // index 0 is unused
 
     GSYS_ARRAY(paths_search_tile *) tiles; // the first `active_tile_count` are in use, and the rest are spare
@@ -185,7 +199,7 @@ static inline uint32_t paths_open_terrain_cost(const paths_profile *profile, int
     uint32_t diagonal_extra =
         paths_has_diagonals(profile) ? GSYS_PATHS_DIAGONAL_STEP - GSYS_PATHS_STEP : GSYS_PATHS_STEP;
     return (GSYS_MAX(width, height) * GSYS_PATHS_STEP + GSYS_MIN(width, height) * diagonal_extra) *
-           profile->min_cost;
+           profile->min_cell_cost;
 }
 
 // ---- Search tiles (search_tiles.c) ----

@@ -10,7 +10,7 @@
 static void validate_registry(const paths_registry *registry, uint32_t definition_count) {
     gsys_names_validate(&registry->names);
     gsys_map_validate(&registry->ordinals);
-    GSYS_ASSERT(registry->names.entries.count == definition_count &&
+    GSYS_ASSERT(registry->names.ids.live_count == definition_count &&
                 registry->ordinals.count == definition_count);
 }
 

@@ -43,7 +43,7 @@ static bool is_synced(const paths_nav_cache *cache) {
 
 // Edits have left the tile as it would be if it were built now.
 static void validate_tile_against_grid(const paths_nav_cache *cache, const paths_tile *tile) {
-    paths_tile_costs fresh_costs = {0};
+    paths_terrain_costs fresh_costs = {0};
     paths_tile fresh = {.x = tile->x, .y = tile->y, .costs = tile->costs ? &fresh_costs : NULL};
     gsys_paths_read_tile(cache, &fresh, PATHS_WHOLE_TILE);
     GSYS_ASSERT(memcmp(tile->rows, fresh.rows, sizeof fresh.rows) == 0);

@@ -42,7 +42,7 @@ static void write_bits(bit_writer *writer, uint64_t bits, uint32_t count) {
     }
 }
 
-// The bits that follow the leading one in a number's code. The whole code has 2 * this - k + 1 bits.
+// How many bits follow the leading one in a number's code. The whole code has 2 * width - k + 1 bits.
 static uint32_t code_width(uint32_t number, uint32_t k) {
     return gsys_highest_bit((uint64_t)number + ((uint64_t)1 << k));
 }
@@ -73,8 +73,7 @@ static gsys_result write_stream(table_baker *baker, uint32_t stream) {
         write_bits(&writer, k, TABLE_K_BITS);
         for (uint32_t i = 0; i < count; i++) {
             uint32_t width = code_width(numbers[i], k);
-            // As many zeros as the width exceeds k, a one, and the bits of number + 2^k below its leading
-            // one.
+            // The code is width - k zeros, a one, and then the low `width` bits of number + 2^k.
             write_bits(&writer, (uint64_t)1 << (width - k), width - k + 1);
             write_bits(&writer, numbers[i] + ((uint64_t)1 << k) - ((uint64_t)1 << width), width);
         }
@@ -109,7 +108,8 @@ static gsys_result write_axis(table_baker *baker, uint32_t axis) {
     double level_start_depth = 0;
     for (uint32_t i = 0; i < count; i++) {
         double depth = baker->sort->depths.data[baker->order[i]];
-        if (i == 0 || (depth > level_start_depth && depth - level_start_depth >= baker->tolerance)) {
+        bool is_new_level = depth > level_start_depth && depth - level_start_depth >= baker->tolerance;
+        if (i == 0 || is_new_level) {
             level_start_depth = depth;
             level_count++;
         }
@@ -178,12 +178,13 @@ static uint32_t best_parent(const table_baker *baker, uint32_t index) {
     uint32_t item = baker->order[index], best = item - 1;
     uint64_t lowest_cost = UINT64_MAX;
     for (uint32_t step = 1; step <= CANDIDATES; step++) {
-        uint32_t candidates[] = {item - step, index >= step ? baker->order[index - step] : GSYS_NONE,
-                                 index + step < baker->geometry.count ? baker->order[index + step]
-                                                                      : GSYS_NONE};
+        uint32_t before_on_curve = index >= step ? baker->order[index - step] : GSYS_NONE;
+        uint32_t after_on_curve =
+            index + step < baker->geometry.count ? baker->order[index + step] : GSYS_NONE;
+        uint32_t candidates[] = {item - step, before_on_curve, after_on_curve};
         for (uint32_t i = 0; i < GSYS_COUNT_OF(candidates); i++) {
-            if (candidates[i] >= item)
-                continue; // a parent must be decoded first; this also skips those out of range
+            // A parent must be decoded before its item. This also skips the candidates that are out of range.
+            if (candidates[i] >= item) continue;
             uint64_t cost = parent_cost(baker, item, candidates[i]);
             if (cost >= lowest_cost) continue;
             lowest_cost = cost;
