@@ -5,8 +5,7 @@
 //
 //   Bounds, and no store or generator    Every chunk is loaded, from creation on.
 //   No bounds, store or generator        A chunk is created when it is first written to.
-//   A store or a generator               Chunks load around foci and pins (see Streaming), and unload
-//   elsewhere.
+//   A store or a generator               Chunks are streamed: they are loaded only around foci and pins.
 //
 // A cell outside the bounds gives GSYS_ERR_ARGUMENT, and a cell that is not loaded gives GSYS_ERR_NOT_LOADED.
 // Edits take effect at once.
@@ -29,8 +28,7 @@ typedef struct gsys_grid_cell {
     int32_t x, y;
 } gsys_grid_cell;
 
-/// The cells from (x0, y0) to (x1, y1), inclusive. It must have x0 <= x1 and y0 <= y1. This struct never
-/// grows.
+/// The cells from (x0, y0) to (x1, y1) inclusive, with x0 <= x1 and y0 <= y1. This struct never grows.
 typedef struct gsys_grid_rect {
     int32_t x0, y0, x1, y1;
 } gsys_grid_rect;
@@ -100,9 +98,9 @@ typedef struct gsys_grid_desc {
     void *user;                      ///< Passed to `generate`.
 } gsys_grid_desc;
 
-/// With a store, this reads the store's index and the obstacles of its last flush, and returns any error from
-/// the store. It fails with GSYS_ERR_INVALID if that flush has a different chunk edge, or an obstacle beyond
-/// the bounds. The cause is written to the host's log.
+/// With a store, this reads the store's catalogue and the obstacles of its last flush, and returns any error
+/// from the store. It fails with GSYS_ERR_INVALID if that flush has a different chunk edge, or an obstacle
+/// beyond the bounds. The cause is written to the host's log.
 GSYS_API gsys_result gsys_grid_create(const gsys_grid_desc *desc, gsys_grid **grid);
 
 /// Frees a grid. If the grid continues its store's world (see grid_store.h), its changes are first flushed to
@@ -190,6 +188,7 @@ GSYS_API gsys_result gsys_grid_layer_info(const gsys_grid *grid, uint32_t layer,
                                           gsys_grid_layer_status *status);
 
 // ---- Cells ----
+//
 // get, set and fill are for integer layers, and their _float forms are for GSYS_GRID_F32. They fail with
 // GSYS_ERR_ARGUMENT for the wrong kind of layer, for a value that the layer cannot represent, and for NaN.
 
@@ -200,8 +199,8 @@ GSYS_API gsys_result gsys_grid_get(const gsys_grid *grid, uint32_t layer, int32_
 GSYS_API gsys_result gsys_grid_get_float(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y,
                                          float *value);
 
-/// Reads `count` cells into an array of the layer's type. Cells that are not loaded, or are outside the
-/// bounds, give the default, and the result is then GSYS_ERR_NOT_LOADED.
+/// Reads `count` cells into an array of the layer's type. A cell that is not loaded, or is outside the
+/// bounds, gives the layer's default, and the result is then GSYS_ERR_NOT_LOADED.
 GSYS_API gsys_result gsys_grid_get_many(const gsys_grid *grid, uint32_t layer, const gsys_grid_cell *cells,
                                         uint32_t stride, uint32_t count, void *values);
 
@@ -224,6 +223,7 @@ GSYS_API gsys_result gsys_grid_copy_in(gsys_grid *grid, uint32_t layer, const gs
                                        const void *values, uint64_t row_stride);
 
 // ---- Chunks ----
+//
 // These take chunk coordinates. Any pointer that they return is valid until the next call that changes the
 // grid.
 
@@ -238,8 +238,8 @@ GSYS_API uint32_t gsys_grid_is_leaving(const gsys_grid *grid, int32_t chunk_x, i
 GSYS_API gsys_result gsys_grid_list_chunks(const gsys_grid *grid, gsys_grid_cell *out, uint32_t capacity,
                                            uint32_t *total);
 
-/// Gives one layer of a chunk without copying it: `edge * edge` values, row by row. The span's stride is 0 if
-/// the layer is kept as a single value for all its cells.
+/// Gives read access to one layer of a chunk, without copying it: `edge * edge` values, row by row. The
+/// span's stride is 0 if the layer is kept as a single value for all its cells.
 GSYS_API gsys_result gsys_grid_view_chunk(const gsys_grid *grid, uint32_t layer, int32_t chunk_x,
                                           int32_t chunk_y, gsys_span *cells);
 
@@ -421,10 +421,10 @@ GSYS_API gsys_result gsys_grid_outline(gsys_grid *grid, const gsys_grid_outline_
 /// cause is written to the host's log. A call that only queries the size records nothing.
 GSYS_API gsys_result gsys_grid_save(const gsys_grid *grid, void *out, uint64_t capacity, uint64_t *size);
 
-/// The chunk edge, bounds, cell size and origin become the snapshot's. Layers are matched by name: those
-/// already defined keep their numbers, and the snapshot's others are added. The generator fills those that
-/// the snapshot lacks. Fails with GSYS_ERR_INVALID if a layer's type differs, and with GSYS_ERR_NOT_FOUND if
-/// the store does not have the revision.
+/// Replaces the grid's state with a snapshot. The chunk edge, bounds, cell size and origin become the
+/// snapshot's. Layers are matched by name: those already defined keep their numbers, and the snapshot's
+/// others are added. The generator fills those that the snapshot lacks. Fails with GSYS_ERR_INVALID if a
+/// layer's type differs, and with GSYS_ERR_NOT_FOUND if the store does not have the revision.
 GSYS_API gsys_result gsys_grid_load(gsys_grid *grid, const void *bytes, uint64_t size, gsys_error *error);
 
 /// A hash of the grid's state. It reads the cells only of the chunks that have changed since the last update.

@@ -6,8 +6,7 @@
 //   - A cell blocks the line if the cell's height is above the line there. The two end cells never block.
 //   - Where the line passes exactly midway between two cells, it is blocked only if both are above it.
 //   - Where it passes between two cells that touch at a corner, it is blocked if both are above it at that
-//   corner.
-//     So a diagonal wall that is one cell thick blocks it.
+//     corner. So a diagonal wall that is one cell thick blocks it.
 //
 // The test uses exact integer arithmetic, so it is symmetric: both directions give the same answer.
 #ifndef GSYS_GRID_SIGHT_H

@@ -2,9 +2,9 @@
 // of save slots in one store.
 //
 // A "store" is a key-value store, which holds records of bytes under 64-bit keys. The grid adds everything
-// else: checksums, versioning, and an index that distinguishes a chunk that was never stored from one that
-// has been lost. This header has a store in memory, and sqlite.h has one on disk. Only one grid at a time
-// writes to a store.
+// else: checksums, versioning, and a "catalogue" that lists the stored chunks, so that a lost chunk is never
+// mistaken for one that was never stored. This header has a store in memory, and sqlite.h has one on disk.
+// Only one grid at a time writes to a store.
 //
 // Each batch of chunks that the grid stores creates a "revision": the whole stored world at that moment. A
 // snapshot or a checkpoint refers to the revision that was current, so loading it also brings back the
@@ -16,8 +16,7 @@
 // quitting overwrites nothing. A grid continues the world:
 //   - if it was created from the last flush, or on a store that had none;
 //   - once the host has flushed it;
-//   - after loading a snapshot, only if that is the newest snapshot of the world and no flush has later
-//   changes.
+//   - after loading a snapshot, only if it is the world's newest and no flush has later changes.
 #ifndef GSYS_GRID_STORE_H
 #define GSYS_GRID_STORE_H
 
@@ -88,9 +87,8 @@ GSYS_API gsys_result gsys_grid_export_revision(gsys_grid *grid, uint64_t revisio
 /// After the last piece, the optional `is_complete` is 1, and a snapshot that refers to the revision can be
 /// loaded. The store keeps the revision until that snapshot is released. A first piece abandons any import
 /// that is in progress.
-///
-/// Fails with GSYS_ERR_STATE for a piece out of order, and with GSYS_ERR_CORRUPT for a damaged one. A
-/// piece that has failed can be passed again.
+/// Fails with GSYS_ERR_STATE for a piece that is out of order, and with GSYS_ERR_CORRUPT for a damaged one.
+/// After a failure, the same piece can be imported again.
 GSYS_API gsys_result gsys_grid_import_revision(gsys_grid *grid, const void *bytes, uint64_t size,
                                                uint32_t *is_complete, gsys_error *error);
 

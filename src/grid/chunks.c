@@ -6,6 +6,7 @@
 grid_subrect gsys_grid_split_rect(const gsys_grid *grid, gsys_grid_rect rect) {
     GSYS_ASSERT(grid_rect_is_valid(rect) && grid_rect_contains(grid->state.shape.bounds, rect));
     gsys_grid_rect chunks = grid_chunks_under(&grid->state.shape, rect);
+    // It starts one chunk before the first, since gsys_grid_next_subrect advances before it reads.
     return (grid_subrect){.whole = rect, .chunks = chunks, .chunk_x = chunks.x0 - 1, .chunk_y = chunks.y0};
 }
 
@@ -26,6 +27,11 @@ bool gsys_grid_next_subrect(const gsys_grid *grid, grid_subrect *subrect) {
 }
 
 // ---- Inserting and removing ----
+
+// Returns a layer's buffer, if it has one, to the pool.
+static void release_buffer(gsys_grid *grid, grid_chunk_layer *chunk_layer, uint32_t shift) {
+    gsys_grid_make_uniform(grid, chunk_layer, shift, 0);
+}
 
 // The cache entries of uniform layers point into the `per_chunk` arrays. So if any array moves, the cache is
 // rebuilt, even if a later array then fails to grow.
@@ -64,7 +70,7 @@ void gsys_grid_init_staged(const gsys_grid *grid, grid_staged_chunk *staged, int
 
 void gsys_grid_free_staged(gsys_grid *grid, grid_staged_chunk *staged) {
     for (uint32_t layer = 0; layer < grid->state.layer_count; layer++) {
-        gsys_grid_make_uniform(grid, &staged->layers[layer], grid->state.layers[layer].shift, 0);
+        release_buffer(grid, &staged->layers[layer], grid->state.layers[layer].shift);
     }
     gsys_array_free(&grid->base.env, &staged->data);
 }
@@ -86,14 +92,14 @@ gsys_result gsys_grid_insert_chunk(gsys_grid *grid, grid_staged_chunk *staged, u
     staged->data = (gsys_bytes){0};
     for (uint32_t number = 0; number < state->layer_count; number++) {
         grid_layer *layer = &state->layers[number];
-        gsys_grid_make_uniform(grid, &layer->per_chunk.data[chunk_index], layer->shift, 0);
+        release_buffer(grid, &layer->per_chunk.data[chunk_index], layer->shift);
         gsys_array_push(&layer->per_chunk, staged->layers[number]);
         staged->layers[number] = (grid_chunk_layer){0};
     }
     gsys_map_put(&state->chunk_by_key, grid_pack_key(chunk->x, chunk->y), chunk_index);
     grid->write_stamps.chunk_set = ++grid->last_stamp;
     state->stream.data_bytes += chunk->data.count;
-    state->stream.dirty_count += flags & GRID_CHUNK_DIRTY;
+    state->stream.dirty_count += (flags & GRID_CHUNK_DIRTY) != 0;
     gsys_grid_retain_pages(grid, cells);
     gsys_grid_refresh_heights_at_chunk(grid, chunk->x, chunk->y);
     gsys_grid_restamp_and_cache(grid, chunk_index);
@@ -115,13 +121,13 @@ void gsys_grid_remove_chunk(gsys_grid *grid, uint32_t chunk_index) {
     state->chunks.data[last_index] = (grid_chunk){0};
     for (uint32_t number = 0; number < state->layer_count; number++) {
         grid_layer *layer = &state->layers[number];
-        gsys_grid_make_uniform(grid, &layer->per_chunk.data[chunk_index], layer->shift, 0);
+        release_buffer(grid, &layer->per_chunk.data[chunk_index], layer->shift);
         layer->per_chunk.data[chunk_index] = layer->per_chunk.data[last_index];
         layer->per_chunk.data[last_index] = (grid_chunk_layer){0};
         layer->per_chunk.count--;
     }
     state->stream.data_bytes -= removed.data.count;
-    state->stream.dirty_count -= removed.flags & GRID_CHUNK_DIRTY;
+    state->stream.dirty_count -= (removed.flags & GRID_CHUNK_DIRTY) != 0;
     gsys_array_free(&grid->base.env, &removed.data);
     gsys_grid_release_pages(grid, grid_chunk_cells(&state->shape, removed.x, removed.y));
     if (chunk_index != last_index) gsys_grid_cache_chunk(grid, chunk_index);
@@ -165,14 +171,14 @@ gsys_result gsys_grid_list_chunks(const gsys_grid *grid, gsys_grid_cell *out, ui
     if (!grid || !total || (capacity && !out)) return GSYS_ERR_ARGUMENT;
     *total = grid->state.chunks.count;
     for (uint32_t chunk_index = 0; chunk_index < GSYS_MIN(capacity, *total); chunk_index++) {
-        out[chunk_index] =
-            (gsys_grid_cell){grid->state.chunks.data[chunk_index].x, grid->state.chunks.data[chunk_index].y};
+        const grid_chunk *chunk = &grid->state.chunks.data[chunk_index];
+        out[chunk_index] = (gsys_grid_cell){chunk->x, chunk->y};
     }
     return GSYS_OK;
 }
 
-static gsys_result find_chunk(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y,
-                              uint32_t *chunk_index) {
+static gsys_result find_chunk_for_host(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y,
+                                       uint32_t *chunk_index) {
     if (!grid || !grid_chunk_in_bounds(&grid->state.shape, chunk_x, chunk_y)) return GSYS_ERR_ARGUMENT;
     *chunk_index = grid_find_chunk(grid, chunk_x, chunk_y);
     return *chunk_index == GSYS_NONE ? GSYS_ERR_NOT_LOADED : GSYS_OK;
@@ -182,7 +188,7 @@ gsys_result gsys_grid_view_chunk(const gsys_grid *grid, uint32_t layer, int32_t 
                                  gsys_span *cells) {
     uint32_t chunk_index;
     if (!grid || !cells || layer >= grid->state.layer_count) return GSYS_ERR_ARGUMENT;
-    GSYS_TRY(find_chunk(grid, chunk_x, chunk_y, &chunk_index));
+    GSYS_TRY(find_chunk_for_host(grid, chunk_x, chunk_y, &chunk_index));
     const grid_chunk_layer *chunk_layer = grid_effective_layer(grid, layer, chunk_index);
     uint32_t cell_count = grid->state.shape.edge * grid->state.shape.edge;
     if (grid_is_dense(chunk_layer)) {
@@ -197,7 +203,7 @@ gsys_result gsys_grid_get_data(const gsys_grid *grid, int32_t chunk_x, int32_t c
                                uint64_t *size) {
     uint32_t chunk_index;
     if (!bytes || !size) return GSYS_ERR_ARGUMENT;
-    GSYS_TRY(find_chunk(grid, chunk_x, chunk_y, &chunk_index));
+    GSYS_TRY(find_chunk_for_host(grid, chunk_x, chunk_y, &chunk_index));
     *bytes = grid->state.chunks.data[chunk_index].data.data;
     *size = grid->state.chunks.data[chunk_index].data.count;
     return GSYS_OK;

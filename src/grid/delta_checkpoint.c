@@ -52,6 +52,7 @@ typedef struct bulk_copy {
     uint64_t since; // items written after this stamp are copied; 0 copies everything
 } bulk_copy;
 
+// Loops over the indices, below `count`, of the chunks or pages that have been written since `copy->since`.
 #define FOR_EACH_WRITTEN(copy, kind, item, count)                                                            \
     for (uint32_t item = 0;                                                                                  \
          (item = gsys_grid_next_written(&(copy)->grid->write_stamps.kind, item, (copy)->since)) < (count);   \
@@ -98,10 +99,11 @@ static void copy_bytes(gsys_bytes *to, const gsys_bytes *from) {
 
 static void copy_chunk(const bulk_copy *copy, uint32_t chunk_index) {
     bool is_unchanged = has_same_contents(copy, chunk_index);
-    memcpy(&copy->to->chunks.data[chunk_index], &copy->from->chunks.data[chunk_index],
-           offsetof(grid_chunk, data));
+    const grid_chunk *from_chunk = &copy->from->chunks.data[chunk_index];
+    grid_chunk *to_chunk = &copy->to->chunks.data[chunk_index];
+    memcpy(to_chunk, from_chunk, offsetof(grid_chunk, data)); // every field before `data`, which is the last
     if (is_unchanged) return;
-    copy_bytes(&copy->to->chunks.data[chunk_index].data, &copy->from->chunks.data[chunk_index].data);
+    copy_bytes(&to_chunk->data, &from_chunk->data);
     for (uint32_t layer = 0; layer < copy->grid->state.layer_count; layer++) {
         const grid_chunk_layer *from = &copy->from->layers[layer].per_chunk.data[chunk_index];
         grid_chunk_layer *to = &copy->to->layers[layer].per_chunk.data[chunk_index];

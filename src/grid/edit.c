@@ -200,7 +200,7 @@ static void write_bits(void *values, uint32_t shift, uint32_t cell_index, uint32
 // A cell in a dense layer that the host defined is written directly, since nothing has to be reserved or
 // recomputed. That is about ten times as fast as filling a rectangle of one cell (the benchmark grid/writes).
 static gsys_result set_bits(gsys_grid *grid, uint32_t layer, int32_t x, int32_t y, uint32_t bits) {
-    gsys_grid_rect cell = grid_rect_of_cell(x, y);
+    gsys_grid_rect cell = grid_unit_rect(x, y);
     uint32_t cell_index, chunk_index = grid_find_cell(grid, x, y, &cell_index);
     bool needs_general_edit = chunk_index == GSYS_NONE || layer < GRID_BUILT_IN_LAYERS || grid->base.busy ||
                               grid->state.stream.has_unfilled_layers;

@@ -114,7 +114,7 @@ GSYS_COLD gsys_result gsys_grid_reserve(gsys_grid *grid, uint32_t chunk_count) {
     for (const grid_layer *layer = state->layers; layer < state->layers + state->layer_count; layer++) {
         buffers_needed[layer->shift] += total;
         for (uint32_t chunk_index = 0; chunk_index < state->chunks.count; chunk_index++)
-            buffers_in_use[layer->shift] += layer->per_chunk.data[chunk_index].cells.count != 0;
+            buffers_in_use[layer->shift] += grid_is_dense(&layer->per_chunk.data[chunk_index]);
     }
     for (uint32_t shift = 0; shift < GRID_SHIFT_COUNT; shift++) {
         uint32_t lacking = buffers_needed[shift] - buffers_in_use[shift];
@@ -161,6 +161,15 @@ static void publish_events(gsys_grid *grid) {
     }
 }
 
+static gsys_result run_update(gsys_grid *grid, grid_first_error *first_error) {
+    if (grid->state.stream.has_unfilled_layers) GSYS_TRY(gsys_grid_fill_layers_in_update(grid, first_error));
+    GSYS_TRY(gsys_grid_report_changes(grid));
+    if (!grid_is_always_loaded(grid)) GSYS_TRY(gsys_grid_update_streaming(grid, first_error));
+    GSYS_TRY(gsys_grid_test_watches(grid));
+    publish_events(grid);
+    return GSYS_OK;
+}
+
 gsys_result gsys_grid_update(gsys_grid *grid, uint64_t now, gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, grid_check_writable(grid)));
     grid_stream_scalars *stream = &grid->state.stream;
@@ -171,13 +180,7 @@ gsys_result gsys_grid_update(gsys_grid *grid, uint64_t now, gsys_error *error) {
 
     gsys_zone_begin(&grid->base.env, "grid.update");
     grid_first_error first_error = {GSYS_OK, error};
-    gsys_result result =
-        stream->has_unfilled_layers ? gsys_grid_fill_layers_in_update(grid, &first_error) : GSYS_OK;
-    if (result == GSYS_OK) result = gsys_grid_report_changes(grid);
-    if (result == GSYS_OK && !grid_is_always_loaded(grid))
-        result = gsys_grid_update_streaming(grid, &first_error);
-    if (result == GSYS_OK) result = gsys_grid_test_watches(grid);
-    if (result == GSYS_OK) publish_events(grid);
+    gsys_result result = run_update(grid, &first_error);
     gsys_grid_trim_buffer_pools(grid);
     gsys_zone_end(&grid->base.env);
     return result == GSYS_OK ? first_error.result : gsys_fail_plain(error, result);

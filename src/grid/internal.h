@@ -10,8 +10,10 @@
 
 #include "state.h"
 
-// ---- The kind of grid ----
+// ---- Checks, and the kinds of grid ----
 
+// `busy` is above 0 while the grid is calling the host's generator, store or runner, which must not change
+// it.
 static inline gsys_result grid_check_writable(const gsys_grid *grid) {
     if (!grid) return GSYS_ERR_ARGUMENT;
     return grid->base.busy ? GSYS_ERR_BUSY : GSYS_OK;
@@ -104,7 +106,7 @@ static inline size_t grid_offset_in_host_array(const grid_subrect *subrect, uint
 
 gsys_result gsys_grid_add_layer(gsys_grid *grid, const char *name, uint32_t type, uint32_t default_bits);
 
-// These two take a NULL grid.
+// These two return false for a NULL grid.
 static inline bool grid_has_integer_layer(const gsys_grid *grid, uint32_t layer) {
     return grid && layer < grid->state.layer_count && grid->state.layers[layer].type != GSYS_GRID_F32;
 }

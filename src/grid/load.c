@@ -347,7 +347,7 @@ static gsys_result read_state(gsys_grid *grid, const grid_state *old_state, gsys
     GSYS_TRY(read_events(grid, &mapping, reader));
     warn_of_renumbered_layers(grid, &mapping);
     uint32_t missing_layers = gsys_grid_missing_layers(grid, &mapping);
-    return gsys_read_try(reader, gsys_grid_fill_layers_in_load(grid, missing_layers));
+    return gsys_read_try(reader, gsys_grid_fill_layers_in_snapshot(grid, missing_layers));
 }
 
 // The new state is built inside the grid, by the same code that inserts chunks during a game, and the old

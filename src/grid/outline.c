@@ -12,11 +12,13 @@ enum {
     RIGHT_TRACED = 4
 };
 
-// A cell's four sides, anticlockwise with y upwards, and the direction in which each faces.
+// A cell's four sides are numbered anticlockwise, with y upwards.
 enum {
     SIDE_RIGHT = 0,
     SIDE_LEFT = 2
 };
+
+// The direction in which each side faces.
 static const int8_t side_x[4] = {1, 0, -1, 0}, side_y[4] = {0, 1, 0, -1};
 
 typedef struct outline_job {
@@ -35,9 +37,8 @@ static uint8_t *flags_at(const outline_job *job, int32_t x, int32_t y) {
 
 static double value_at(const outline_job *job, uint32_t chunk_index, uint32_t cell_index) {
     const grid_layer *layer = &job->grid->state.layers[job->desc.layer];
-    return grid_bits_to_double(layer->type,
-                               grid_cell_bits(grid_effective_layer(job->grid, job->desc.layer, chunk_index),
-                                              layer->shift, cell_index));
+    const grid_chunk_layer *chunk_layer = grid_effective_layer(job->grid, job->desc.layer, chunk_index);
+    return grid_bits_to_double(layer->type, grid_cell_bits(chunk_layer, layer->shift, cell_index));
 }
 
 static void classify_by_mask(const outline_job *job) {
@@ -66,14 +67,13 @@ static gsys_result classify_by_layer(const outline_job *job) {
     return GSYS_OK;
 }
 
-// Where the outline crosses from the centre of inside cell (x, y), at 0, to that of its outside neighbour,
-// at 1.
+// How far the outline is from the centre of inside cell (x, y), as a fraction of the way to its neighbour's.
 static double crossing_fraction(const outline_job *job, int32_t x, int32_t y, uint32_t side) {
     int32_t next_x = x + side_x[side], next_y = y + side_y[side];
     bool has_next = next_x >= 0 && next_x < job->width && next_y >= 0 && next_y < job->height;
     if (job->desc.kind != GSYS_GRID_OUTLINE_LEVEL || !has_next) return 0.5;
-    uint32_t cell_index,
-        chunk_index = grid_find_cell(job->grid, job->rect.x0 + x, job->rect.y0 + y, &cell_index);
+    uint32_t cell_index;
+    uint32_t chunk_index = grid_find_cell(job->grid, job->rect.x0 + x, job->rect.y0 + y, &cell_index);
     double inside = value_at(job, chunk_index, cell_index);
     chunk_index = grid_find_cell(job->grid, job->rect.x0 + next_x, job->rect.y0 + next_y, &cell_index);
     double fraction = (inside - job->desc.value) / (inside - value_at(job, chunk_index, cell_index));

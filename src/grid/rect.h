@@ -6,7 +6,8 @@
 
 #include <gsys/grid.h>
 
-static inline gsys_grid_rect grid_rect_of_cell(int32_t x, int32_t y) {
+// The rectangle that contains only (x, y).
+static inline gsys_grid_rect grid_unit_rect(int32_t x, int32_t y) {
     return (gsys_grid_rect){x, y, x, y};
 }
 

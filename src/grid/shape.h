@@ -53,7 +53,7 @@ static inline bool grid_in_bounds(const grid_shape *shape, int64_t x, int64_t y)
 }
 
 static inline bool grid_chunk_in_bounds(const grid_shape *shape, int32_t chunk_x, int32_t chunk_y) {
-    return grid_rect_contains(shape->chunk_bounds, grid_rect_of_cell(chunk_x, chunk_y));
+    return grid_rect_contains(shape->chunk_bounds, grid_unit_rect(chunk_x, chunk_y));
 }
 
 // The chunks that overlap a rectangle of cells.

@@ -94,14 +94,14 @@ static void validate_height_buffers(const gsys_grid *grid, uint32_t chunk_index,
 static int32_t expected_height(const gsys_grid *grid, int32_t x, int32_t y, int32_t terrain,
                                bool has_obstacle) {
     int32_t height = terrain;
-    grid_rect_query query = grid_query_rects(&grid->state.obstacles.rect_index, grid_rect_of_cell(x, y));
+    grid_rect_query query = grid_query_rects(&grid->state.obstacles.rect_index, grid_unit_rect(x, y));
     for (uint32_t slot; has_obstacle && (slot = gsys_grid_next_rect(&query)) != GSYS_NONE;)
         height = GSYS_MAX(height, grid_roof_height(&grid->state.obstacles.boxes.data[slot], terrain));
     return height;
 }
 
 static uint32_t expected_steepness(const gsys_grid *grid, int32_t x, int32_t y, int32_t height) {
-    gsys_grid_rect around = grid_with_border(&grid->state.shape, grid_rect_of_cell(x, y));
+    gsys_grid_rect around = grid_with_border(&grid->state.shape, grid_unit_rect(x, y));
     int32_t lowest = height, other;
     for (int64_t other_y = around.y0; other_y <= around.y1; other_y++) {
         for (int64_t other_x = around.x0; other_x <= around.x1; other_x++) {

@@ -25,8 +25,7 @@ typedef struct view_job {
     uint32_t sector_bits;                  // an octant has 1 << sector_bits sectors
     gsys_grid_cell major_axis, minor_axis; // unit vectors, for the current octant
     int32_t last_row; // the current column's last row that is inside both the octant and the circle
-    // The slope from the eye to each cell of the current column. It is infinite for a cell that is not
-    // loaded.
+    // The slope from the eye to each cell of the current column, or infinity if the cell is not loaded.
     double column_slopes[GSYS_GRID_MAX_VIEW_RADIUS + 1];
     // The heights of the last two columns, relative to the eye, indexed by the parity of their distance. Each
     // includes one cell beyond its last row, which may lie outside the octant.
@@ -39,9 +38,8 @@ typedef struct view_job {
 static uint8_t classify_target(const view_job *job, uint32_t sector, double slope, int32_t x, int32_t y) {
     if (slope >= job->horizons[sector].upper) return GSYS_GRID_VISIBLE;
     if (slope < job->horizons[sector].lower) return GSYS_GRID_BLOCKED;
-    return (uint8_t)gsys_grid_trace_line(job->grid, job->viewer,
-                                         &(gsys_grid_point){x, y, job->target_height, 0})
-        .answer;
+    gsys_grid_point target = {.x = x, .y = y, .height = job->target_height};
+    return (uint8_t)gsys_grid_trace_line(job->grid, job->viewer, &target).answer;
 }
 
 // Reads the heights of the column at `distance`.
@@ -59,10 +57,10 @@ static void read_column(view_job *job, int32_t distance) {
             chunk = is_readable ? *grid_find_heights(grid, (int32_t)x, (int32_t)y, &fallback)
                                 : (grid_cache_entry){0};
         }
-        uint32_t index = grid_entry_cell_index(&chunk, grid->state.shape.edge, (int32_t)x, (int32_t)y);
-        heights[row] = chunk.values
-                           ? (int16_t)grid_load_bits(chunk.values, GRID_HEIGHT_SHIFT, index) - job->eye_height
-                           : HEIGHT_NOT_LOADED;
+        uint32_t cell_index = grid_entry_cell_index(&chunk, grid->state.shape.edge, (int32_t)x, (int32_t)y);
+        heights[row] = chunk.values ? (int16_t)grid_load_bits(chunk.values, GRID_HEIGHT_SHIFT, cell_index) -
+                                          job->eye_height
+                                    : HEIGHT_NOT_LOADED;
     }
 }
 
@@ -79,6 +77,7 @@ static void add_corners_to_horizons(view_job *job, uint32_t distance) {
         int32_t height = GSYS_MIN(near_heights[row + 1], far_heights[row]);
         if (GSYS_LIKELY(2 * height <= near_heights[row] + far_heights[row + 1] + target_depth)) continue;
         double slope = height / (distance - 0.5);
+        // The corner's position on the minor axis, scaled so that dividing by a distance gives a sector.
         uint32_t corner_position = (2 * row + 1) << (bits - 1);
         uint32_t last = distance > 1 ? GSYS_MIN(corner_position / (distance - 1), last_sector) : last_sector;
         for (uint32_t sector = corner_position / distance; sector <= last; sector++)
@@ -119,8 +118,9 @@ static void add_column_to_horizons(view_job *job, uint32_t distance) {
         uint32_t first = (sector * distance + half - 1) >> bits;
         uint32_t last = ((sector + 1) * distance + half) >> bits;
         uint32_t middle = (first + last) / 2;
-        double first_slope = job->column_slopes[first], middle_slope = job->column_slopes[middle],
-               last_slope = job->column_slopes[last];
+        double first_slope = job->column_slopes[first];
+        double middle_slope = job->column_slopes[middle];
+        double last_slope = job->column_slopes[last];
         double lower = GSYS_MIN(first_slope, middle_slope), upper = GSYS_MAX(first_slope, middle_slope);
         lower = GSYS_MIN(lower, last_slope);
         upper = GSYS_MAX(upper, last_slope);
@@ -130,6 +130,7 @@ static void add_column_to_horizons(view_job *job, uint32_t distance) {
     }
 }
 
+// An octant's three bits choose the sign of each axis, and which of them is the major one.
 static GSYS_NOINLINE void sweep_octants(view_job *job) {
     for (uint32_t octant = 0; octant < 8; octant++) {
         int32_t major_sign = octant & 1 ? -1 : 1, minor_sign = octant & 2 ? -1 : 1;

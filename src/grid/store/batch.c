@@ -105,9 +105,11 @@ static uint32_t write_full_entries(grid_catalogue *catalogue, gsys_writer *write
         revision->log_index = revision_count++;
         write_entry(writer, (grid_log_entry){GRID_ENTRY_REVISION, revision->id, 0, parent});
         gsys_write_u32(writer, list->count);
-        for (uint32_t version = list->first; version != GSYS_NONE; version = versions[version].next)
-            write_version(writer, versions[version].chunk_key, versions[version].link,
-                          versions[version].data_size);
+        for (uint32_t version_slot = list->first; version_slot != GSYS_NONE;) {
+            const grid_version *version = &versions[version_slot];
+            write_version(writer, version->chunk_key, version->link, version->data_size);
+            version_slot = version->next;
+        }
         if (revision->retention == GRID_RETAIN_NONE) continue;
         write_entry(writer, (grid_log_entry){GRID_ENTRY_RETAIN, revision->id, 0, revision->retention});
         retention_count++;
@@ -157,12 +159,12 @@ static void write_new_revision(grid_batch *batch, uint32_t chunk_count, gsys_wri
 // of the earlier logs themselves.
 static void write_garbage(const grid_catalogue *catalogue, bool is_full_log, gsys_writer *writer) {
     const gsys_u64s *garbage = &catalogue->tree.garbage;
-    uint32_t kept = is_full_log ? 0 : catalogue->logged_garbage,
-             logs = is_full_log ? catalogue->logs.count : 0;
+    uint32_t kept = is_full_log ? 0 : catalogue->logged_garbage;
+    uint32_t old_log_count = is_full_log ? catalogue->logs.count : 0;
     gsys_write_u32(writer, kept);
-    gsys_write_u32(writer, garbage->count - kept + logs);
+    gsys_write_u32(writer, garbage->count - kept + old_log_count);
     for (uint32_t i = kept; i < garbage->count; i++) gsys_write_u64(writer, garbage->data[i]);
-    for (uint32_t i = 0; i < logs; i++) gsys_write_u64(writer, catalogue->logs.data[i]);
+    for (uint32_t i = 0; i < old_log_count; i++) gsys_write_u64(writer, catalogue->logs.data[i]);
 }
 
 static void add_log(grid_catalogue *catalogue, grid_batch *batch, uint32_t chunk_count) {
@@ -267,6 +269,7 @@ GSYS_COLD void gsys_grid_accept_batch(grid_catalogue *catalogue, const grid_batc
 GSYS_COLD void gsys_grid_reject_batch(grid_catalogue *catalogue, const grid_batch *batch,
                                       bool may_have_effect) {
     catalogue->garbage_may_be_deleted = true;
-    for (uint64_t key = batch->first_key; may_have_effect && key < batch->head.next_key; key++)
+    if (!may_have_effect) return;
+    for (uint64_t key = batch->first_key; key < batch->head.next_key; key++)
         gsys_array_push(&catalogue->tree.garbage, key);
 }

@@ -275,8 +275,8 @@ static gsys_result read_log(gsys_env *env, grid_catalogue *catalogue, grid_link 
     return gsys_section_close(&reader);
 }
 
-// Each log links to the one before, but they must be applied oldest first. So all are read first, newest
-// first.
+// Each log links to the one before it, but they must be applied oldest first. So the whole chain is read into
+// this struct, from the newest log back, before any is applied.
 typedef struct log_chain {
     GSYS_ARRAY(grid_link) links;
     gsys_bytes bytes;

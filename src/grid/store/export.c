@@ -122,16 +122,16 @@ static gsys_result read_piece(const void *bytes, uint64_t size, imported_piece *
     piece->records = reader.cursor;
     gsys_read_check(&reader, reader.left <= GRID_MAX_RECORD, "size");
     while (reader.left > sizeof piece->revision_checksum_sum) {
-        if (!gsys_read_check(&reader, gsys_grid_read_record_header(reader.cursor, reader.left, &header),
-                             "record"))
-            break;
+        bool has_record = gsys_grid_read_record_header(reader.cursor, reader.left, &header);
+        if (!gsys_read_check(&reader, has_record, "record")) break;
         const uint8_t *start = gsys_read_view(&reader, header.size);
         GSYS_TRY(gsys_envelope_open(&record, start, header.size, "a record of the piece", NULL, error));
         piece->checksum_sum += grid_checksum_of(start, header.size);
         piece->size += header.size;
     }
     piece->revision_checksum_sum = gsys_read_u64(&reader);
-    gsys_read_check(&reader, piece->revision || (piece->size == 0 && piece->end == 0), "revision");
+    bool is_empty_and_last = piece->size == 0 && piece->end == 0; // as the only piece of revision 0 is
+    gsys_read_check(&reader, piece->revision != 0 || is_empty_and_last, "revision");
     return gsys_section_close(&reader);
 }
 
@@ -157,16 +157,17 @@ GSYS_COLD gsys_result gsys_grid_import_revision(gsys_grid *grid, const void *byt
     GSYS_TRY(gsys_grid_check_store(grid, error));
     GSYS_TRY(read_piece(bytes, size, &piece, error));
     grid_store_io *io = grid->io;
-    grid_import import = piece.first ? io->import : (grid_import){.revision = piece.revision};
+    bool is_first = piece.first == 0, is_last = piece.end == 0;
+    grid_import import = is_first ? (grid_import){.revision = piece.revision} : io->import;
     if (import.revision != piece.revision || import.cursor != piece.first)
         return gsys_fail(error, GSYS_ERR_STATE, "the piece does not follow the last one that was imported");
     import.cursor = piece.end;
     import.checksum_sum += piece.checksum_sum;
-    if (piece.end == 0 && import.checksum_sum != piece.revision_checksum_sum)
+    if (is_last && import.checksum_sum != piece.revision_checksum_sum)
         return gsys_fail(error, GSYS_ERR_CORRUPT, "the pieces do not make up their revision");
     GSYS_TRY(store_piece(grid, &piece, &import, error));
-    if (piece.end == 0 && piece.revision) GSYS_TRY(gsys_grid_add_import_ref(grid, piece.revision, error));
-    io->import = piece.end ? import : (grid_import){0};
-    if (is_complete) *is_complete = piece.end == 0;
+    if (is_last && piece.revision) GSYS_TRY(gsys_grid_add_import_ref(grid, piece.revision, error));
+    io->import = is_last ? (grid_import){0} : import;
+    if (is_complete) *is_complete = is_last;
     return GSYS_OK;
 }

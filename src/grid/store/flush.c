@@ -3,9 +3,9 @@
 // Destroying a grid flushes it too.
 #include "store.h"
 
-// Decides which save counts as the newest of the store's world, given a flush that will create `revision`. It
-// is this grid's last save if nothing has been edited since. If the flush stores later edits, it is none,
-// because loading that save and quitting would undo them.
+// A flush is about to create `revision`. If nothing has been edited since this grid's last save, that save is
+// the newest of the store's world. If the flush stores later edits, no save is the newest any more, because
+// loading one and then quitting would undo those edits.
 static void update_newest_save(gsys_grid *grid, uint64_t revision) {
     grid_store_io *io = grid->io;
     grid_catalogue *catalogue = &io->catalogue;

@@ -218,6 +218,7 @@ static bool has_deferred_refs(const grid_revision_tree *tree) {
     return false;
 }
 
+// Updates the catalogue with the outcome of a write.
 static void end_batch(grid_store_io *io, const grid_batch *batch, gsys_result result) {
     if (result == GSYS_OK) {
         gsys_grid_accept_batch(&io->catalogue, batch);
@@ -225,7 +226,8 @@ static void end_batch(grid_store_io *io, const grid_batch *batch, gsys_result re
                                    io->catalogue.newest_save != batch->newest_save ||
                                    has_deferred_refs(&io->catalogue.tree);
     } else {
-        gsys_grid_reject_batch(&io->catalogue, batch, io->next_key != batch->first_key);
+        bool may_have_effect = io->next_key != batch->first_key; // as write_if_head_is_known has left it
+        gsys_grid_reject_batch(&io->catalogue, batch, may_have_effect);
     }
 }
 

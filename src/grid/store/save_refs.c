@@ -1,5 +1,5 @@
 // Reference counts from saves to revisions. A snapshot holds only the loaded chunks, so the store must keep
-// the revision with the others for as long as the host may load that snapshot.
+// the revision that holds the other chunks for as long as the host may load that snapshot.
 //
 // A save is identified by its checksum. Saving is a const call that allocates nothing, so it holds a lock,
 // and uses capacity that the grid's other calls have reserved.
@@ -86,7 +86,7 @@ GSYS_COLD gsys_result gsys_grid_reserve_refs(gsys_grid *grid) {
 // Counts a save, and returns whether saves are frequent: at this revision, or at the one before it.
 static bool count_save(grid_save_rate *rate, uint64_t revision) {
     if (rate->revision != revision) *rate = (grid_save_rate){revision, 0, rate->count > FREQUENT_SAVES};
-    rate->count += rate->count <= FREQUENT_SAVES;
+    if (rate->count <= FREQUENT_SAVES) rate->count++;
     return rate->was_frequent || rate->count > FREQUENT_SAVES;
 }
 
@@ -125,8 +125,9 @@ static gsys_result add_ref(grid_store_io *io, uint64_t id, uint64_t save, bool s
     // This allocates only if an earlier gsys_grid_reserve_refs has failed.
     GSYS_TRY(gsys_fail_plain(error, gsys_grid_catalogue_reserve_extra(io->env, catalogue, 2)));
     io->has_ref_capacity = false;
-    if (io->reserved_refs_left == 0 || revision->ref_count == GRID_MAX_REFS_PER_REVISION ||
-        count == UINT32_MAX) {
+    bool can_count =
+        io->reserved_refs_left > 0 && revision->ref_count < GRID_MAX_REFS_PER_REVISION && count < UINT32_MAX;
+    if (!can_count) {
         set_retention(catalogue, id, GRID_RETAIN_ALWAYS);
     } else {
         set_ref_count(catalogue, id, save, count + 1);
@@ -135,7 +136,7 @@ static gsys_result add_ref(grid_store_io *io, uint64_t id, uint64_t save, bool s
     }
     gsys_result result = is_retained_in_store ? GSYS_OK : gsys_grid_write_refs(io, error);
     if (result == GSYS_OK) {
-        io->reserved_refs_left -= io->reserved_refs_left != 0;
+        if (io->reserved_refs_left > 0) io->reserved_refs_left--;
         return GSYS_OK;
     }
     // Undo the changes, and log neither them nor their undoing.
@@ -200,7 +201,7 @@ gsys_result gsys_grid_after_save(const gsys_instance *instance, uint64_t checksu
     return result;
 }
 
-GSYS_COLD void gsys_grid_after_load(gsys_grid *grid) {
+GSYS_COLD void gsys_grid_after_snapshot_load(gsys_grid *grid) {
     grid_store_io *io = grid->io;
     if (!io) return;
     grid_catalogue *catalogue = &io->catalogue;
@@ -239,7 +240,8 @@ static gsys_result find_snapshot_ref(const grid_catalogue *catalogue, const void
     }
     *save = 0;
     if (needs_no_ref) return GSYS_OK;
-    return gsys_fail(error, GSYS_ERR_NOT_FOUND, "the snapshot was released already, or is not of this store");
+    return gsys_fail(error, GSYS_ERR_NOT_FOUND,
+                     "the snapshot was released already, or is not from this store");
 }
 
 // A failure is only a warning: the release holds in memory, and the next write logs it.

@@ -225,7 +225,7 @@ gsys_result gsys_grid_add_import_ref(gsys_grid *grid, uint64_t revision, gsys_er
 
 // These run after a snapshot has been written, and after one has been loaded.
 gsys_result gsys_grid_after_save(const gsys_instance *instance, uint64_t checksum);
-void gsys_grid_after_load(gsys_grid *grid);
+void gsys_grid_after_snapshot_load(gsys_grid *grid);
 
 #if GSYS_ASSERTS
 void gsys_grid_validate_store(const gsys_grid *grid);

@@ -42,8 +42,9 @@ gsys_result gsys_grid_serialize_listed_chunks(gsys_grid *grid, bool is_flush, gs
     uint64_t size = obstacle_measure.size;
     for (uint32_t i = 0; i < grid->chunks_to_write.count; i++)
         size += gsys_grid_record_size(grid, grid->chunks_to_write.data[i]);
-    GSYS_TRY(gsys_array_reserve(&grid->base.env, bytes,
-                                size + grid_estimate_catalogue_bytes(grid->chunks_to_write.count)));
+    // With this allowance, a batch can usually add its log and head without moving the records.
+    size += grid_estimate_catalogue_bytes(grid->chunks_to_write.count);
+    GSYS_TRY(gsys_array_reserve(&grid->base.env, bytes, size));
     bytes->count = 0;
     for (uint32_t i = 0; i < grid->chunks_to_write.count; i++)
         gsys_grid_append_record(grid, grid->chunks_to_write.data[i], bytes);
@@ -72,10 +73,8 @@ gsys_result gsys_grid_begin_pending_write(gsys_grid *grid, bool is_flush) {
     grid_state *state = &grid->state;
     GSYS_TRY(gsys_grid_serialize_listed_chunks(grid, is_flush, &state->pending_write_bytes));
     grid_pending_write *pending_write = &state->stream.pending_write;
-    *pending_write =
-        (grid_pending_write){.due_tick = grid_ticks_from_now(&grid->state.stream, grid->lockstep_delay),
-                             .is_active = true,
-                             .is_flush = is_flush};
+    uint64_t due_tick = grid_ticks_from_now(&state->stream, grid->lockstep_delay);
+    *pending_write = (grid_pending_write){.due_tick = due_tick, .is_active = true, .is_flush = is_flush};
     gsys_grid_revision_after(state->stream.revision, &state->pending_write_bytes, &pending_write->revision);
     for (uint32_t i = 0; i < grid->chunks_to_write.count; i++)
         grid_chunk_for_write(grid, grid->chunks_to_write.data[i])->flags |= GRID_CHUNK_IN_PENDING_WRITE;
@@ -84,7 +83,7 @@ gsys_result gsys_grid_begin_pending_write(gsys_grid *grid, bool is_flush) {
 
 void gsys_grid_mark_clean(gsys_grid *grid, uint32_t chunk_index) {
     grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
-    grid->state.stream.dirty_count -= chunk->flags & GRID_CHUNK_DIRTY;
+    grid->state.stream.dirty_count -= (chunk->flags & GRID_CHUNK_DIRTY) != 0;
     chunk->flags &= ~(uint32_t)(GRID_CHUNK_DIRTY | GRID_CHUNK_IN_PENDING_WRITE);
 }
 
@@ -99,6 +98,7 @@ void gsys_grid_advance_revision(gsys_grid *grid, uint64_t revision) {
     state->pending_write_bytes.count = 0;
 }
 
+// Marks as clean each chunk of the write that has not been edited since, and moves to the write's revision.
 static void complete_pending_write(gsys_grid *grid) {
     grid_state *state = &grid->state;
     const gsys_bytes *records = &state->pending_write_bytes;

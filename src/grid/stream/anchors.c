@@ -1,5 +1,4 @@
-// Anchors: the foci and pins that keep chunks loaded. streaming.h explains the ranks that they give to
-// chunks.
+// Anchors: the foci and pins that keep chunks loaded. streaming.h explains how they rank chunks.
 //
 // Adding, moving or removing an anchor loads and unloads nothing. It only leaves work for the next update:
 // the anchor is marked as needing a load, and the chunks that it has left become eviction candidates.
@@ -10,18 +9,19 @@ static int64_t step_towards_zero(int64_t offset) {
     return offset - (offset > 0) + (offset < 0);
 }
 
-// Whether the chunk at an offset from a focus's chunk has a cell within `radius` chunks of any cell in the
-// focus's. Their nearest cells are further apart than the whole chunks between them, so the comparison is
-// strict.
+// (dx, dy) is a chunk's offset from a focus's chunk. Returns whether any two of their cells are within
+// `radius` chunks of each other. The nearest cells are slightly further apart than the gap of whole chunks
+// between them, which is why the comparison is strict.
 static bool is_within_radius(int64_t dx, int64_t dy, int64_t radius) {
-    int64_t between_x = step_towards_zero(dx), between_y = step_towards_zero(dy);
-    return between_x * between_x + between_y * between_y < radius * radius || (dx == 0 && dy == 0);
+    int64_t gap_x = step_towards_zero(dx), gap_y = step_towards_zero(dy);
+    return gap_x * gap_x + gap_y * gap_y < radius * radius || (dx == 0 && dy == 0);
 }
 
 uint32_t gsys_grid_anchor_rank(const grid_anchor *anchor, int32_t chunk_x, int32_t chunk_y) {
-    if (anchor->is_pin)
-        return grid_rect_contains(anchor->chunks, grid_rect_of_cell(chunk_x, chunk_y)) ? GRID_RANK_PINNED
-                                                                                       : GSYS_NONE;
+    if (anchor->is_pin) {
+        bool is_covered = grid_rect_contains(anchor->chunks, grid_unit_rect(chunk_x, chunk_y));
+        return is_covered ? GRID_RANK_PINNED : GSYS_NONE;
+    }
     int64_t dx = (int64_t)chunk_x - anchor->chunks.x0, dy = (int64_t)chunk_y - anchor->chunks.y0;
     uint64_t squared_distance = (uint64_t)(dx * dx + dy * dy);
     if (is_within_radius(dx, dy, anchor->radius)) return (uint32_t)squared_distance + 1;
@@ -32,7 +32,7 @@ uint32_t gsys_grid_anchor_rank(const grid_anchor *anchor, int32_t chunk_x, int32
 
 uint32_t gsys_grid_best_rank(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
     const grid_anchors *anchors = &grid->state.anchors;
-    grid_rect_query query = grid_query_rects(&anchors->rect_index, grid_rect_of_cell(chunk_x, chunk_y));
+    grid_rect_query query = grid_query_rects(&anchors->rect_index, grid_unit_rect(chunk_x, chunk_y));
     uint32_t best_rank = GSYS_NONE;
     for (uint32_t slot; (slot = gsys_grid_next_rect(&query)) != GSYS_NONE;) {
         uint32_t rank = gsys_grid_anchor_rank(&anchors->by_slot.data[slot], chunk_x, chunk_y);
@@ -48,7 +48,7 @@ static void mark_needs_load(grid_anchors *anchors, uint32_t slot) {
 
 void gsys_grid_mark_anchors_for_reload(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
     grid_anchors *anchors = &grid->state.anchors;
-    grid_rect_query query = grid_query_rects(&anchors->rect_index, grid_rect_of_cell(chunk_x, chunk_y));
+    grid_rect_query query = grid_query_rects(&anchors->rect_index, grid_unit_rect(chunk_x, chunk_y));
     for (uint32_t slot; (slot = gsys_grid_next_rect(&query)) != GSYS_NONE;) {
         if (gsys_grid_anchor_rank(&anchors->by_slot.data[slot], chunk_x, chunk_y) < GRID_RANK_MARGIN)
             mark_needs_load(anchors, slot);
@@ -62,12 +62,10 @@ gsys_result gsys_grid_reserve_anchors(gsys_env *env, grid_anchors *anchors, uint
 }
 
 void gsys_grid_insert_anchor(gsys_grid *grid, uint32_t slot, grid_anchor anchor) {
-    GSYS_ASSERT(gsys_slots_live(&grid->state.anchors.slots, slot) &&
-                gsys_grid_anchor_is_within_limits(&anchor));
     grid_anchors *anchors = &grid->state.anchors;
-    anchor.needs_load = anchors->by_slot.data[slot].needs_load;
+    GSYS_ASSERT(gsys_slots_live(&anchors->slots, slot) && gsys_grid_anchor_is_within_limits(&anchor));
+    anchor.needs_load = anchors->by_slot.data[slot].needs_load; // the slot may be listed already
     anchors->by_slot.data[slot] = anchor;
-
     gsys_grid_rect_index_insert(&anchors->rect_index, slot,
                                 grid_anchor_extent(&anchor, grid->state.shape.chunk_bounds));
     mark_needs_load(anchors, slot);
@@ -128,7 +126,7 @@ gsys_result gsys_grid_add_focus(gsys_grid *grid, int32_t x, int32_t y, uint32_t 
     const grid_shape *shape = &grid->state.shape;
     if (!grid_in_bounds(shape, x, y)) return GSYS_ERR_ARGUMENT;
     uint32_t radius_in_chunks = radius / shape->edge + (radius % shape->edge != 0);
-    grid_anchor anchor = {.chunks = grid_chunks_under(shape, grid_rect_of_cell(x, y)),
+    grid_anchor anchor = {.chunks = grid_chunks_under(shape, grid_unit_rect(x, y)),
                           .radius = radius_in_chunks};
     return add_anchor(grid, anchor, focus);
 }
@@ -138,7 +136,7 @@ gsys_result gsys_grid_move_focus(gsys_grid *grid, gsys_grid_focus focus, int32_t
     GSYS_TRY(find_anchor(grid, focus, false, &slot));
     if (!grid_in_bounds(&grid->state.shape, x, y)) return GSYS_ERR_ARGUMENT;
     grid_anchor moved = grid->state.anchors.by_slot.data[slot];
-    gsys_grid_rect chunk = grid_chunks_under(&grid->state.shape, grid_rect_of_cell(x, y));
+    gsys_grid_rect chunk = grid_chunks_under(&grid->state.shape, grid_unit_rect(x, y));
     if (grid_rect_contains(moved.chunks, chunk)) return GSYS_OK;
     moved.chunks = chunk;
     remove_from_index(grid, slot, &moved);

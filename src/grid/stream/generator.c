@@ -39,14 +39,14 @@ void gsys_grid_clear_staged(gsys_grid *grid) {
 static void generate_staged(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     const gsys_grid *grid = context;
     (void)worker;
-    for (grid_staged_chunk *staged = grid->staged_chunks.data + begin;
-         staged < grid->staged_chunks.data + end; staged++) {
+    for (uint32_t i = begin; i < end; i++) {
+        grid_staged_chunk *staged = &grid->staged_chunks.data[i];
         if (staged->event_kind != GSYS_GRID_EVENT_GENERATED || staged->result != GSYS_OK) continue;
         void *cells[GSYS_GRID_MAX_LAYERS];
         for (uint32_t layer = 0; layer < GSYS_GRID_MAX_LAYERS; layer++)
             cells[layer] = staged->layers[layer].cells.data;
         gsys_result result = grid->generate(grid->user, staged->x, staged->y, grid->state.shape.edge, cells);
-        // Any result but GSYS_OK is a failure, and the host recognises only negative ones as errors.
+        // A positive result is a failure too. It is replaced, because the library's errors are negative.
         staged->result = result > 0 ? GSYS_ERR_INVALID : result;
     }
 }
@@ -80,7 +80,7 @@ typedef struct fill_job {
     // Applies a staged chunk, whose generation may have failed, to the loaded chunk with the same
     // coordinates.
     gsys_result (*apply)(gsys_grid *grid, grid_staged_chunk *staged, uint32_t chunk_index,
-                         const struct fill_job *fill_job);
+                         const struct fill_job *job);
     grid_first_error *first_error;
 } fill_job;
 
@@ -90,8 +90,8 @@ static gsys_result generate_and_apply(gsys_grid *grid, const fill_job *job) {
     for (uint32_t i = 0; i < grid->staged_chunks.count && result == GSYS_OK; i++) {
         grid_staged_chunk *staged = &grid->staged_chunks.data[i];
         uint32_t chunk_index = grid_loaded_chunk(grid, grid_pack_key(staged->x, staged->y));
-        result =
-            staged->result == GSYS_ERR_MEMORY ? GSYS_ERR_MEMORY : job->apply(grid, staged, chunk_index, job);
+        bool is_out_of_memory = staged->result == GSYS_ERR_MEMORY;
+        result = is_out_of_memory ? GSYS_ERR_MEMORY : job->apply(grid, staged, chunk_index, job);
     }
     gsys_grid_clear_staged(grid);
     return result;
@@ -142,6 +142,7 @@ static void apply_generated_layers(gsys_grid *grid, grid_staged_chunk *staged, u
     layers &= grid->state.chunks.data[chunk_index].unfilled_layers;
     uint32_t changed_layers = swap_in_layers(grid, staged, chunk_index, layers);
     grid_chunk_for_write(grid, chunk_index)->unfilled_layers &= ~layers;
+    // An edit of no layers only makes the chunk dirty, so that it is stored with its new layers.
     if (grid->flags & GSYS_GRID_STORE_GENERATED) gsys_grid_record_edit(grid, chunk_index, 0);
     if (changed_layers == 0) return;
     gsys_grid_record_generated_layers(grid, chunk_index, changed_layers);
@@ -157,9 +158,11 @@ static gsys_result apply_in_update(gsys_grid *grid, grid_staged_chunk *staged, u
         return GSYS_OK;
     }
     GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &state->pending_events, 1));
-    grid_push_event(grid, GSYS_GRID_EVENT_LOAD_FAILED, staged->x, staged->y, staged->result);
-    state->pending_events.data[state->pending_events.count - 1].layers =
-        state->chunks.data[chunk_index].unfilled_layers;
+    gsys_grid_event event = {.kind = GSYS_GRID_EVENT_LOAD_FAILED,
+                             .result = staged->result,
+                             .chunk = {staged->x, staged->y},
+                             .layers = state->chunks.data[chunk_index].unfilled_layers};
+    gsys_array_push(&state->pending_events, event);
     state->stream.fill_retry_tick = grid_ticks_from_now(&state->stream, GSYS_GRID_RETRY_TICKS);
     gsys_grid_keep_chunk_error(staged, NULL, job->first_error);
     return GSYS_OK;
@@ -175,15 +178,15 @@ GSYS_COLD gsys_result gsys_grid_fill_layers_in_update(gsys_grid *grid, grid_firs
 
 // The layers stay marked as unfilled, so that the first update generates them again: the generator may depend
 // on a seed that the host has yet to read from the same save. That update also reports any failure.
-static gsys_result apply_in_load(gsys_grid *grid, grid_staged_chunk *staged, uint32_t chunk_index,
-                                 const fill_job *job) {
+static gsys_result apply_in_snapshot(gsys_grid *grid, grid_staged_chunk *staged, uint32_t chunk_index,
+                                     const fill_job *job) {
     if (staged->result == GSYS_OK && swap_in_layers(grid, staged, chunk_index, job->layers))
         gsys_grid_rehash_chunk(grid, chunk_index);
     return GSYS_OK;
 }
 
-GSYS_COLD gsys_result gsys_grid_fill_layers_in_load(gsys_grid *grid, uint32_t layers) {
-    return fill_every_chunk(grid, &(fill_job){layers, apply_in_load, NULL});
+GSYS_COLD gsys_result gsys_grid_fill_layers_in_snapshot(gsys_grid *grid, uint32_t layers) {
+    return fill_every_chunk(grid, &(fill_job){layers, apply_in_snapshot, NULL});
 }
 
 static gsys_result apply_before_edit(gsys_grid *grid, grid_staged_chunk *staged, uint32_t chunk_index,

@@ -237,7 +237,7 @@ static uint64_t charge_of_requests_outside(gsys_grid *grid, gsys_grid_rect rect)
     for (uint32_t i = 0; i < grid->state.load_requests.count; i++) {
         uint64_t chunk_key = grid->state.load_requests.data[i].chunk_key;
         gsys_grid_cell chunk = grid_unpack_key(chunk_key);
-        if (!grid_rect_contains(chunks, grid_rect_of_cell(chunk.x, chunk.y)))
+        if (!grid_rect_contains(chunks, grid_unit_rect(chunk.x, chunk.y)))
             charge += gsys_grid_load_charge(grid, chunk_key);
     }
     return charge;

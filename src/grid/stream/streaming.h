@@ -184,7 +184,7 @@ void gsys_grid_keep_chunk_error(const grid_staged_chunk *staged, const gsys_erro
 // These generate the unfilled layers of loaded chunks: in an update, while a snapshot is loaded, or before an
 // edit. Only the last returns the generator's errors.
 gsys_result gsys_grid_fill_layers_in_update(gsys_grid *grid, grid_first_error *first_error);
-gsys_result gsys_grid_fill_layers_in_load(gsys_grid *grid, uint32_t layers);
+gsys_result gsys_grid_fill_layers_in_snapshot(gsys_grid *grid, uint32_t layers);
 gsys_result gsys_grid_fill_layers_before_edit(gsys_grid *grid, uint32_t layer, gsys_grid_rect rect);
 
 #if GSYS_ASSERTS

@@ -1,9 +1,9 @@
-// Unloads chunks. A chunk goes through these stages:
+// Unloads chunks. A chunk goes through four stages:
 //
-//     eviction candidate   an anchor has moved away, so the next plan checks whether any other keeps the
-//     chunk leaving              none does; pathfinding treats the chunk as not loaded leaving, reported the
-//     host has been given the event, and can put its objects into the chunk's data unloaded             at a
-//     later update, once the chunk is not dirty
+//  1. Eviction candidate: an anchor has moved away. The next plan checks whether another keeps the chunk.
+//  2. Leaving: no anchor keeps it. From here on, pathfinding treats the chunk as not loaded.
+//  3. Leaving and reported: the host has the event, and can put its objects into the chunk's data.
+//  4. Unloaded: at a later update, as soon as the chunk is not dirty.
 //
 // A chunk that is needed again before the last stage stays loaded.
 #include "grid/store/store.h"
