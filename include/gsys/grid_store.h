@@ -87,6 +87,7 @@ GSYS_API gsys_result gsys_grid_export_revision(gsys_grid *grid, uint64_t revisio
 /// After the last piece, the optional `is_complete` is 1, and a snapshot that refers to the revision can be
 /// loaded. The store keeps the revision until that snapshot is released. A first piece abandons any import
 /// that is in progress.
+///
 /// Fails with GSYS_ERR_STATE for a piece that is out of order, and with GSYS_ERR_CORRUPT for a damaged one.
 /// After a failure, the same piece can be imported again.
 GSYS_API gsys_result gsys_grid_import_revision(gsys_grid *grid, const void *bytes, uint64_t size,

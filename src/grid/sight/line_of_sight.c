@@ -25,7 +25,6 @@
 // line at the edge of the world.
 typedef struct sight_line {
     const gsys_grid *grid;
-    bool is_x_major;
     int64_t major_start;
     int64_t major_sign_mask; // all ones if the major coordinate decreases, and otherwise 0
     // Fixed point. Exactly midway between two cells, it rounds to the cell that the line is moving towards.
@@ -38,6 +37,7 @@ typedef struct sight_line {
     int64_t step_count;
     int64_t step; // the first step of the next span; the trace is finished when it reaches `step_count`
     gsys_grid_sight sight; // the answer so far
+    bool is_x_major;
 } sight_line;
 
 static inline int32_t integer_part(uint64_t fixed) {

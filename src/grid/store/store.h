@@ -54,8 +54,6 @@ struct grid_store_io {
     gsys_env *env; // the grid's
     gsys_grid_store store;
     gsys_grid_runner runner; // zeroed if there is none
-    uint32_t *grid_count;    // the store's count of the grids that use it, or NULL; see user_count.h
-    bool is_second_user;     // another grid opened the store first, and may still be using it
     grid_catalogue catalogue;
     grid_import import;
 
@@ -63,6 +61,9 @@ struct grid_store_io {
     // these.
     grid_head possible_heads[2];
     uint64_t next_key; // above every key that such a write may have used
+
+    uint32_t *grid_count; // the store's count of the grids that use it, or NULL; see user_count.h
+    bool is_second_user;  // another grid opened the store first, and may still be using it
 
     // Whether the grid continues the store's world, so that destroying it flushes (see grid_store.h).
     bool continues_world;
@@ -80,8 +81,8 @@ struct grid_store_io {
     grid_save_rate save_rate;
     uint64_t last_save;            // the checksum of the latest save of this grid's world, or 0
     uint64_t last_save_edit_stamp; // the state's `edit_stamp` when that save was made
-    bool has_ref_capacity;         // none of the capacity from gsys_grid_reserve_refs has been used
     uint32_t reserved_refs_left;
+    bool has_ref_capacity; // none of the capacity from gsys_grid_reserve_refs has been used
     // The store may lack a reference, a release or the newest save, or may have a revision whose references
     // are deferred.
     bool needs_write_on_close;

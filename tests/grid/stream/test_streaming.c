@@ -224,6 +224,21 @@ TEST(changed_chunks_that_cannot_be_stored_stop_loading_and_are_kept) {
     finish();
 }
 
+TEST(a_chunk_evicted_by_the_memory_limit_is_loaded_again_when_memory_is_free) {
+    gsys_grid_pin pin;
+    start(DEFAULTS);
+    walk_to(0);
+    assert_ok(reopen(DESC(.memory_limit = grid_status_of(world.grid).charged_bytes)));
+    walk_to(0);
+    assert_ok(gsys_grid_add_pin(world.grid, &(gsys_grid_rect){FAR, 0, FAR, 0}, &pin));
+    walk_to(0);
+    require(gsys_grid_is_loaded(world.grid, FAR / EDGE, 0) && !gsys_grid_is_loaded(world.grid, -1, -1));
+    assert_ok(gsys_grid_remove_pin(world.grid, pin));
+    walk_to(0);
+    require(gsys_grid_is_loaded(world.grid, -1, -1) && grid_status_of(world.grid).missing_chunks == 0);
+    finish();
+}
+
 TEST(a_generator_that_fails_is_tried_again) {
     start(DEFAULTS);
     world.generator_result = GSYS_ERR_IO;
@@ -306,6 +321,7 @@ int main(void) {
         cmocka_unit_test(only_a_runner_or_the_lockstep_flag_causes_a_delay),
         cmocka_unit_test(leaving_and_watch_events_survive_a_restore_and_a_load),
         cmocka_unit_test(changed_chunks_that_cannot_be_stored_stop_loading_and_are_kept),
+        cmocka_unit_test(a_chunk_evicted_by_the_memory_limit_is_loaded_again_when_memory_is_free),
         cmocka_unit_test(a_generator_that_fails_is_tried_again),
         cmocka_unit_test(any_allocation_in_an_update_can_fail_and_lose_nothing),
         cmocka_unit_test(a_steady_walk_allocates_nothing),
