@@ -156,7 +156,8 @@ typedef struct gsys_bus_subscription_desc {
     uint64_t key;
 } gsys_bus_subscription_desc;
 
-/// O(1). `subscription` is optional. Fails with GSYS_ERR_NOT_FOUND for an unknown topic or handler name.
+/// Subscribes a handler. O(1), or O(topics) for a subscription to every topic. `subscription` is optional.
+/// Fails with GSYS_ERR_NOT_FOUND for an unknown topic or handler name.
 GSYS_API gsys_result gsys_bus_subscribe(gsys_bus *bus, const gsys_bus_subscription_desc *desc,
                                         gsys_bus_subscription *subscription);
 

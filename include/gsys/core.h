@@ -111,8 +111,8 @@ GSYS_API const char *gsys_error_format(const gsys_error *error, char *out, uint6
 
 // ---- Spans ----
 
-/// A view of items that an instance owns, such as its events. Step by `stride`: items may grow in later
-/// releases. This struct never grows.
+/// A view of an array, such as an instance's events. Step by `stride`, because the library's items may grow
+/// in later releases. This struct never grows.
 typedef struct gsys_span {
     const void *data;
     uint32_t count;

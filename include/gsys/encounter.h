@@ -249,7 +249,7 @@ GSYS_API gsys_result gsys_encounter_move(gsys_encounter *encounter, gsys_object 
 /// The ways in which a unit leaves play.
 enum {
     GSYS_ENCOUNTER_DEATH = 1,   ///< It counts as destroyed.
-    GSYS_ENCOUNTER_DESPAWN = 2, ///< It is gone for good, but does not count as destroyed.
+    GSYS_ENCOUNTER_DESPAWN = 2, ///< It has left permanently, but does not count as destroyed.
     GSYS_ENCOUNTER_UNLOAD = 3   ///< It is streamed out of memory but still alive, and objectives wait for it.
 };
 

@@ -112,7 +112,7 @@ GSYS_API const char *gsys_json_value_source(const gsys_json_value *value);
 /// The text of a mission (encounter.h), a brain (utility.h), or an overlay, which is a patch on one of those.
 /// The library keeps no pointer to it. This struct never grows.
 typedef struct gsys_json_file {
-    uint64_t size;
+    uint64_t size;      ///< The length of `text` in bytes, and not the size of this struct.
     const void *text;   ///< It needs no terminator.
     const char *source; ///< The file's name, for errors. Optional.
 } gsys_json_file;
