@@ -5,7 +5,10 @@
 //
 //   Bounds, and no store or generator    Every chunk is loaded, from creation on.
 //   No bounds, store or generator        A chunk is created when it is first written to.
-//   A store or a generator               Chunks are streamed: they are loaded only around foci and pins.
+//   A store or a generator               Chunks are streamed: they are loaded only where they are needed.
+//
+// A "store" keeps the chunks that are not loaded, and a "generator" is the host's function that fills new
+// ones. Chunks are needed around each "focus", such as a player, and under each "pin", a fixed rectangle.
 //
 // A cell outside the bounds gives GSYS_ERR_ARGUMENT, and a cell that is not loaded gives GSYS_ERR_NOT_LOADED.
 // Edits take effect at once.
@@ -38,7 +41,7 @@ typedef struct gsys_grid_rect {
 #define GSYS_GRID_MAX_LAYERS 32        ///< Including the three built-in layers.
 #define GSYS_GRID_MAX_CHUNKS 4194304   ///< Loaded at once, or covered by one rectangle.
 #define GSYS_GRID_MAX_DATA 67108864    ///< Bytes of the host's data in one chunk.
-#define GSYS_GRID_MAX_FOCUS_CHUNKS 256 ///< A focus's radius, and half a pin's side, in chunks.
+#define GSYS_GRID_MAX_FOCUS_CHUNKS 256 ///< In chunks: a focus's radius. A pin's side may be twice this.
 
 // ---- The instance ----
 
@@ -59,15 +62,15 @@ typedef struct gsys_grid_runner gsys_grid_runner;
 enum {
     GSYS_GRID_LOCKSTEP = 1,        ///< Use `lockstep_delay` as given, even if it is 0 or there is no runner.
     GSYS_GRID_STORE_GENERATED = 2, ///< Store generated chunks even if they have not changed.
-    GSYS_GRID_NEW_WORLD = 4,       ///< Start an empty world, and not from the store's last flush.
+    GSYS_GRID_NEW_WORLD = 4,       ///< Start with an empty world, ignoring the store's last flush.
     /// If a stored chunk has layers that this grid does not define, load it without them. They are lost when
     /// the chunk is stored again. By default such a chunk fails to load, with GSYS_ERR_INVALID.
     GSYS_GRID_DROP_UNKNOWN_LAYERS = 8,
     /// Complete each read and write whenever the runner finishes it, so that an update never waits. The tick
     /// at which a chunk loads then differs from run to run. It cannot be combined with GSYS_GRID_LOCKSTEP.
     GSYS_GRID_WHEN_READY = 16,
-    /// Start from the flush that gsys_grid_destroy last replaced. Creation fails with GSYS_ERR_NOT_FOUND if
-    /// there is none. It cannot be combined with GSYS_GRID_NEW_WORLD.
+    /// Start from the backup that gsys_grid_destroy keeps: the flush that it last replaced. Creation fails
+    /// with GSYS_ERR_NOT_FOUND if there is none. It cannot be combined with GSYS_GRID_NEW_WORLD.
     GSYS_GRID_PREVIOUS_FLUSH = 32
 };
 
@@ -123,7 +126,7 @@ typedef struct gsys_grid_status {
     uint32_t missing_chunks;  ///< Needed by a focus or a pin but not loaded, as of the last update.
     gsys_grid_rect bounds;    ///< The whole 32-bit range, in a grid without bounds.
     uint64_t charged_bytes;   ///< The bytes that count against the memory limit.
-    uint64_t sight_tests;     ///< How many times updates have tested a watch. It is not saved.
+    uint64_t sight_tests;     ///< The lines of sight that updates have tested for watches. It is not saved.
     uint32_t continues_store; ///< Whether gsys_grid_destroy would flush the grid. It is not saved.
     uint32_t reserved;
 } gsys_grid_status;
@@ -309,9 +312,9 @@ GSYS_API gsys_grid_obstacle gsys_grid_obstacle_at(const gsys_grid *grid, int32_t
 typedef uint64_t gsys_grid_focus;
 
 /// Updates load every cell within `radius` cells of any cell in the focus's chunk, nearest chunks first. The
-/// radius is rounded up to whole chunks. A loaded chunk stays loaded as long as the focus would need it from
-/// any of the eight neighbouring chunks. So moving back and forth by up to one chunk's edge loads nothing
-/// twice.
+/// radius is rounded up to whole chunks. A loaded chunk stays loaded if the focus would need it after moving
+/// by one chunk in any of the eight directions. So moving back and forth by up to one chunk's edge loads
+/// nothing twice.
 GSYS_API gsys_result gsys_grid_add_focus(gsys_grid *grid, int32_t x, int32_t y, uint32_t radius,
                                          gsys_grid_focus *focus);
 
@@ -427,7 +430,7 @@ GSYS_API gsys_result gsys_grid_save(const gsys_grid *grid, void *out, uint64_t c
 /// layer's type differs, and with GSYS_ERR_NOT_FOUND if the store does not have the revision.
 GSYS_API gsys_result gsys_grid_load(gsys_grid *grid, const void *bytes, uint64_t size, gsys_error *error);
 
-/// A hash of the grid's state. It reads the cells only of the chunks that have changed since the last update.
+/// A hash of the grid's state. Only the chunks that have changed since the last update are hashed again.
 GSYS_API uint64_t gsys_grid_hash(const gsys_grid *grid);
 
 /// The grid as a part of a snapshot or a checkpoint. Reusing a checkpoint copies only the chunks that have

@@ -132,8 +132,8 @@ enum {
     GSYS_PATHS_MATCH_VALUE = 8,
     /// Nearest: a unit of the query's profile must have a path between the cell and `to`.
     GSYS_PATHS_CONNECTED = 16,
-    /// Path, flow: treat a NULL `goals` as an empty list, and not as no list. An empty std::vector's data may
-    /// be NULL.
+    /// Path, flow: the goals are the list in `goals`, even if that pointer is NULL, as an empty std::vector's
+    /// data may be. Without this flag, a NULL `goals` makes `to` the goal.
     GSYS_PATHS_ANY_GOAL = 32
 };
 
@@ -149,7 +149,7 @@ typedef struct gsys_paths_overlay {
 typedef struct gsys_paths_query {
     uint32_t size;
     uint32_t kind;    ///< GSYS_PATHS_PATH, _REACH, _FLOW or _NEAREST.
-    uint32_t profile; ///< Required, except for the nearest cell. There, the cell must be walkable for it.
+    uint32_t profile; ///< Required. For the nearest cell it is optional, and accepts only walkable cells.
     uint32_t flags;   ///< GSYS_PATHS_NEED_SIGHT and the like.
     gsys_grid_cell from;
     gsys_grid_cell to;
@@ -169,10 +169,11 @@ typedef struct gsys_paths_query {
     uint64_t id;   ///< The host's value. It is passed to the filter, and returned in a request's event.
     /// The first goal replaces `to`. A list cannot be combined with `range` or GSYS_PATHS_NEED_SIGHT.
     const gsys_grid_cell *goals;
-    /// Not for the nearest cell. In a path or a reach, the cells that the unit covers at `from` are ignored.
+    /// Path, reach, flow: cells to block or to make more expensive. A path or a reach ignores any that the
+    /// unit covers at `from`.
     const gsys_paths_overlay *overlay;
-    /// Flow: the units' cells. The search stops once the field covers them all. Default: it covers every
-    /// cell.
+    /// Flow: the cells of the units that will follow the field. The search stops once the field covers them
+    /// all. Default: it covers every cell.
     const gsys_grid_cell *group;
     const void *reserved;
 } gsys_paths_query;
@@ -262,10 +263,12 @@ GSYS_API gsys_result gsys_paths_set_budget(gsys_paths *paths, uint32_t budget);
 /// point.
 ///
 /// A request ends with the answer that gsys_paths_search would give in the same update. If cells that it has
-/// explored change, it may restart. After three restarts it keeps the work already spent, and repeats that
-/// work outside the budget. A filter is called again for the best cell so far and for edited cells, but not
-/// for other cells that it has rejected. Fails with GSYS_ERR_TIME if `now` is earlier than in the last
-/// update.
+/// explored change, it may restart. After three restarts, the work that it has to repeat is not charged to
+/// the budget, so constant edits cannot starve it. When a nearest-cell request resumes, its filter is called
+/// again for the best cell so far and for edited cells, but not for the other cells that the filter has
+/// rejected.
+///
+/// Fails with GSYS_ERR_TIME if `now` is earlier than in the last update.
 GSYS_API gsys_result gsys_paths_update(gsys_paths *paths, uint64_t now);
 
 /// The kinds of event.
@@ -300,8 +303,8 @@ GSYS_API gsys_result gsys_paths_drop_caches(gsys_paths *paths);
 GSYS_API gsys_result gsys_paths_save(const gsys_paths *paths, void *out, uint64_t capacity, uint64_t *size);
 
 /// After a load, the next update replays a half-done search up to where it was, outside the budget. Fails
-/// with GSYS_ERR_NOT_FOUND if a pending request's profile or filter is not defined. A lenient load drops that
-/// request.
+/// with GSYS_ERR_NOT_FOUND if a pending request's profile or filter is not defined. With GSYS_LOAD_LENIENT
+/// (see snapshot.h), that request is dropped instead.
 GSYS_API gsys_result gsys_paths_load(gsys_paths *paths, const void *bytes, uint64_t size, gsys_error *error);
 
 GSYS_API uint64_t gsys_paths_hash(const gsys_paths *paths);

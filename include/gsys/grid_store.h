@@ -16,7 +16,8 @@
 // quitting overwrites nothing. A grid continues the world:
 //   - if it was created from the last flush, or on a store that had none;
 //   - once the host has flushed it;
-//   - after loading a snapshot, only if it is the world's newest and no flush has later changes.
+//   - after loading a snapshot, only if that snapshot is the world's newest save, and no flush has stored
+//     changes that were made after it.
 #ifndef GSYS_GRID_STORE_H
 #define GSYS_GRID_STORE_H
 

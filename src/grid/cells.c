@@ -39,8 +39,8 @@ gsys_result gsys_grid_get(const gsys_grid *grid, uint32_t layer, int32_t x, int3
         return GSYS_OK;
     }
     if (type == GSYS_GRID_F32) return GSYS_ERR_ARGUMENT;
-    *value = grid_bits_to_integer(type,
-                                  grid_load_bits(entry->values, grid->state.layers[layer].shift, cell_index));
+    *value =
+        grid_bits_to_integer(type, grid_bits_at(entry->values, grid->state.layers[layer].shift, cell_index));
     return GSYS_OK;
 }
 

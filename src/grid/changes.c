@@ -1,5 +1,5 @@
 // Tracks what has changed, for four readers:
-//   - the host, which gets one GSYS_GRID_EVENT_CHANGED for each entry of `changed_chunks` at the next update;
+//   - the host, which gets one GSYS_GRID_EVENT_CHANGED at the next update for each chunk whose cells changed;
 //   - pathfinding, which reads the journal and the chunks' stamps;
 //   - the store, to which the dirty chunks are written;
 //   - gsys_grid_hash, which uses each chunk's cached hash while that is valid.
@@ -15,25 +15,25 @@ void gsys_grid_rehash_chunk(gsys_grid *grid, uint32_t chunk_index) {
 
 void gsys_grid_restamp_and_cache(gsys_grid *grid, uint32_t chunk_index) {
     grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
-    chunk->stamp = grid->last_stamp;
+    chunk->content_stamp = grid->last_stamp;
     gsys_grid_cache_chunk(grid, chunk_index);
 }
 
 static inline void add_to_changed_chunks(gsys_grid *grid, grid_chunk *chunk, uint32_t layers) {
-    chunk->stamp = grid->last_stamp;
+    chunk->content_stamp = grid->last_stamp;
     if (!(chunk->flags & GRID_CHUNK_CHANGED))
         gsys_array_push(&grid->state.changed_chunks, grid_pack_key(chunk->x, chunk->y));
     chunk->flags |= GRID_CHUNK_CHANGED;
     chunk->changed_layers |= layers;
 }
 
-void gsys_grid_record_generated_layers(gsys_grid *grid, uint32_t chunk_index, uint32_t layers) {
+void gsys_grid_mark_generated(gsys_grid *grid, uint32_t chunk_index, uint32_t layers) {
     grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
     chunk->flags &= ~(uint32_t)GRID_CHUNK_HASH_VALID;
     add_to_changed_chunks(grid, chunk, layers);
 }
 
-void gsys_grid_record_edit(gsys_grid *grid, uint32_t chunk_index, uint32_t layers) {
+void gsys_grid_mark_edited(gsys_grid *grid, uint32_t chunk_index, uint32_t layers) {
     grid_state *state = &grid->state;
     grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
     bool is_host_data = layers == 0;

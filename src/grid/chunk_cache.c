@@ -67,7 +67,7 @@ void gsys_grid_retry_uncached_chunks(gsys_grid *grid) {
 // table is treated as a square that tiles the world, so that nearby chunks do not collide.
 static grid_cache_mapping choose_mapping(const grid_shape *shape, uint32_t table_size) {
     bool does_world_fit = grid_rect_area(shape->chunk_bounds) <= table_size;
-    uint64_t square_side = (uint64_t)1 << (gsys_highest_bit(table_size) + 1) / 2;
+    uint64_t square_side = (uint64_t)1 << ((gsys_highest_bit(table_size) + 1) / 2); // about its square root
     return (grid_cache_mapping){
         .bias = 0x80000000u / shape->edge * shape->edge,
         .reciprocal = (((uint64_t)1 << GRID_RECIPROCAL_BITS) + shape->edge - 1) / shape->edge,
@@ -86,8 +86,8 @@ void gsys_grid_rebuild_cache(gsys_grid *grid) {
         gsys_grid_cache_chunk(grid, chunk_index);
 }
 
-// Neither the size nor the number of tables ever decreases, so they are enough for any earlier state that a
-// restore or a failed load brings back.
+// Neither the size nor the number of tables ever decreases, so they are enough for any earlier state that is
+// brought back by restoring a checkpoint, or by failing to load a snapshot.
 gsys_result gsys_grid_reserve_cache(gsys_grid *grid, uint64_t chunk_count, uint32_t layer_count) {
     grid_chunk_cache *cache = &grid->chunk_cache;
     uint64_t entries_needed =

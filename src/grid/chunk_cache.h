@@ -3,7 +3,7 @@
 // Each layer has a direct-mapped table: a chunk's coordinates determine the one entry that can hold it. In a
 // bounded world with no more chunks than entries, every chunk has an entry to itself. Elsewhere two chunks
 // may collide, and the one that came later is found through the hash map `chunk_by_key` instead. The entries
-// hold pointers, so the cache is not part of the state, and is rebuilt when a load replaces the state.
+// hold pointers, so the cache is not part of the state, and is rebuilt when a snapshot replaces the state.
 //
 // Random reads are two to seven times as fast as through the hash map, and lines of sight a third faster or
 // more (the benchmarks grid/reads and grid/sight).
@@ -19,7 +19,7 @@ typedef struct grid_cache_entry {
     const uint8_t *values;  // points at the value of cell (x0, y0)
     int32_t x0, y0;         // in cells
     uint16_t width, height; // 0 in an empty entry
-    uint32_t index_mask;    // all ones if the layer is dense; 0 if it is uniform, so every cell reads value 0
+    uint32_t index_mask;    // all ones if the layer is dense; 0 if it is uniform, so every cell has index 0
 } grid_cache_entry;
 
 // Dividing by the chunk edge is done by multiplying with its reciprocal, which has this many fraction bits.

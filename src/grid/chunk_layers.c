@@ -62,7 +62,7 @@ void gsys_grid_fill_values(void *values, uint32_t shift, uint32_t bits, uint32_t
     }
     for (; offset + sizeof pattern <= size; offset += sizeof pattern)
         memcpy(bytes + offset, &pattern, sizeof pattern);
-    for (; offset < size; offset++) bytes[offset] = (uint8_t)(pattern >> offset % 8 * 8);
+    for (; offset < size; offset++) bytes[offset] = (uint8_t)(pattern >> (offset % 8 * 8));
 }
 
 gsys_result gsys_grid_attach_buffer(gsys_grid *grid, grid_chunk_layer *chunk_layer, uint32_t shift) {

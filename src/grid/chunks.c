@@ -82,7 +82,7 @@ gsys_result gsys_grid_insert_chunk(gsys_grid *grid, grid_staged_chunk *staged, u
     GSYS_TRY(gsys_grid_reserve_extra_chunks(grid, 1));
     GSYS_TRY(gsys_grid_reserve_pages(grid, cells));
     GSYS_TRY(gsys_grid_reserve_buffers(grid, GRID_HEIGHT_SHIFT,
-                                       gsys_grid_count_load_buffers(grid, staged->x, staged->y)));
+                                       gsys_grid_count_insertion_buffers(grid, staged->x, staged->y)));
 
     // After a checkpoint is restored, the array element beyond the last chunk may still own memory.
     uint32_t chunk_index = state->chunks.count++;

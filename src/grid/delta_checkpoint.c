@@ -1,8 +1,8 @@
 // Copies the bulk of a grid to and from a delta checkpoint. See delta_checkpoint.h.
 #include "grid/store/store.h"
 
-// The grid is not notified when a checkpoint is destroyed. At this many addresses it clears its set of them,
-// and the next take of each checkpoint is a full copy.
+// The grid is not notified when a checkpoint is destroyed, so `known_checkpoints` would grow without limit.
+// It is cleared at this size, and the next take of each checkpoint is then a full copy.
 #define MAX_KNOWN_CHECKPOINTS 4096
 
 typedef struct grid_delta_checkpoint {
@@ -62,7 +62,8 @@ typedef struct bulk_copy {
 // this test, restoring two checkpoints in turn would copy every chunk that either had ever restored.
 static bool has_same_contents(const bulk_copy *copy, uint32_t chunk_index) {
     return copy->since && chunk_index < copy->to->chunks.count &&
-           copy->to->chunks.data[chunk_index].stamp == copy->from->chunks.data[chunk_index].stamp;
+           copy->to->chunks.data[chunk_index].content_stamp ==
+               copy->from->chunks.data[chunk_index].content_stamp;
 }
 
 static gsys_result reserve_contents(const bulk_copy *copy, uint32_t chunk_index) {

@@ -18,11 +18,11 @@ typedef struct grid_stamp_table {
     gsys_u64s groups; // the latest stamp among each GRID_STAMP_GROUP items, so that a scan can skip them
 } grid_stamp_table;
 
-// This is not part of the state: loads and restores do not replace it.
+// This is not part of the state: snapshots and checkpoints do not replace it.
 typedef struct grid_write_stamps {
     grid_stamp_table chunks, pages;
     uint64_t obstacles;         // when any obstacle last changed
-    uint64_t chunk_set;         // when a chunk was last loaded or unloaded
+    uint64_t chunk_set;         // when the set of loaded chunks last changed
     gsys_map known_checkpoints; // the addresses of the checkpoints that were taken from this grid, as keys
 } grid_write_stamps;
 

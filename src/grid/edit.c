@@ -138,7 +138,7 @@ static gsys_result apply_edit(gsys_grid *grid, const cell_edit *edit) {
     for (grid_subrect subrect = gsys_grid_split_rect(grid, edit->rect);
          gsys_grid_next_subrect(grid, &subrect);) {
         if (!write_subrect(grid, edit, &subrect)) continue;
-        gsys_grid_record_edit(grid, subrect.chunk_index, 1u << edit->layer);
+        gsys_grid_mark_edited(grid, subrect.chunk_index, 1u << edit->layer);
         gsys_grid_cache_chunk(grid, subrect.chunk_index);
         has_changed = true;
     }
@@ -200,7 +200,7 @@ static void write_bits(void *values, uint32_t shift, uint32_t cell_index, uint32
 // A cell in a dense layer that the host defined is written directly, since nothing has to be reserved or
 // recomputed. That is about ten times as fast as filling a rectangle of one cell (the benchmark grid/writes).
 static gsys_result set_bits(gsys_grid *grid, uint32_t layer, int32_t x, int32_t y, uint32_t bits) {
-    gsys_grid_rect cell = grid_unit_rect(x, y);
+    gsys_grid_rect cell = grid_rect_at(x, y);
     uint32_t cell_index, chunk_index = grid_find_cell(grid, x, y, &cell_index);
     bool needs_general_edit = chunk_index == GSYS_NONE || layer < GRID_BUILT_IN_LAYERS || grid->base.busy ||
                               grid->state.stream.has_unfilled_layers;
@@ -210,7 +210,7 @@ static gsys_result set_bits(gsys_grid *grid, uint32_t layer, int32_t x, int32_t 
     uint32_t shift = grid->state.layers[layer].shift;
     if (grid_cell_bits(chunk_layer, shift, cell_index) == bits) return GSYS_OK;
     write_bits(chunk_layer->cells.data, shift, cell_index, bits);
-    gsys_grid_record_edit(grid, chunk_index, 1u << layer);
+    gsys_grid_mark_edited(grid, chunk_index, 1u << layer);
     gsys_grid_add_to_journal(grid, cell, 1u << layer);
     return GSYS_OK;
 }
@@ -241,7 +241,7 @@ gsys_result gsys_grid_edit_chunk(gsys_grid *grid, uint32_t layer, int32_t chunk_
 
     uint32_t chunk_index = grid_find_chunk(grid, chunk_x, chunk_y);
     gsys_grid_make_dense(grid, grid_raw_layer(grid, layer, chunk_index), shift);
-    gsys_grid_record_edit(grid, chunk_index, 1u << layer);
+    gsys_grid_mark_edited(grid, chunk_index, 1u << layer);
     gsys_grid_cache_chunk(grid, chunk_index);
     gsys_grid_add_to_journal(grid, rect, 1u << layer);
     *cells = grid_raw_layer(grid, layer, chunk_index)->cells.data;
@@ -266,7 +266,7 @@ gsys_result gsys_grid_set_data(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y
     if (size) memmove(data->data, bytes, (size_t)size);
     state->stream.data_bytes += size - data->count;
     data->count = (uint32_t)size;
-    gsys_grid_record_edit(grid, chunk_index, 0);
+    gsys_grid_mark_edited(grid, chunk_index, 0);
     grid->is_plan_idle = false; // the data counts against the memory limit
     return GSYS_OK;
 }

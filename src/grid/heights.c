@@ -161,7 +161,7 @@ uint64_t gsys_grid_count_steepness_buffers(const gsys_grid *grid, gsys_grid_rect
     return buffer_count;
 }
 
-uint64_t gsys_grid_count_load_buffers(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
+uint64_t gsys_grid_count_insertion_buffers(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
     const uint64_t for_new_chunk = 2; // its height and its steepness
     gsys_grid_rect cells = grid_chunk_cells(&grid->state.shape, chunk_x, chunk_y);
     return for_new_chunk + gsys_grid_count_steepness_buffers(grid, cells, false);
@@ -171,14 +171,14 @@ void gsys_grid_refresh_heights(gsys_grid *grid, gsys_grid_rect rect, uint32_t ot
     for (grid_subrect subrect = gsys_grid_split_rect(grid, rect); gsys_grid_next_subrect(grid, &subrect);) {
         if (subrect.chunk_index == GSYS_NONE) continue;
         recompute_height(grid, &subrect);
-        gsys_grid_record_edit(grid, subrect.chunk_index, 1u << GSYS_GRID_HEIGHT);
+        gsys_grid_mark_edited(grid, subrect.chunk_index, 1u << GSYS_GRID_HEIGHT);
         gsys_grid_invalidate_watches(grid, subrect.cells);
     }
     gsys_grid_rect with_border = grid_with_border(&grid->state.shape, rect);
     for (grid_subrect subrect = gsys_grid_split_rect(grid, with_border);
          gsys_grid_next_subrect(grid, &subrect);) {
         if (subrect.chunk_index == GSYS_NONE || !recompute_steepness(grid, &subrect)) continue;
-        gsys_grid_record_edit(grid, subrect.chunk_index, 1u << GSYS_GRID_STEEPNESS);
+        gsys_grid_mark_edited(grid, subrect.chunk_index, 1u << GSYS_GRID_STEEPNESS);
         gsys_grid_cache_chunk(grid, subrect.chunk_index);
     }
     gsys_grid_refresh_max_heights(grid, rect);

@@ -132,7 +132,7 @@ static inline double grid_bits_to_double(uint32_t type, uint32_t bits) {
 // Returns false if the integer type cannot represent the value.
 static inline bool grid_integer_to_bits(uint32_t type, int64_t value, uint32_t *bits) {
     uint32_t bit_count = 8u << grid_shift_of_type(type);
-    *bits = (uint32_t)value & 0xFFFFFFFFu >> (32 - bit_count);
+    *bits = (uint32_t)value & (UINT32_MAX >> (32 - bit_count));
     return grid_bits_to_integer(type, *bits) == value;
 }
 
@@ -160,12 +160,12 @@ static inline uint32_t grid_cell_bits(const grid_chunk_layer *chunk_layer, uint3
                                       uint32_t cell_index) {
     if (!grid_is_dense(chunk_layer)) return chunk_layer->uniform_bits;
     GSYS_ASSERT(cell_index < chunk_layer->cells.count >> shift);
-    return grid_load_bits(chunk_layer->cells.data, shift, cell_index);
+    return grid_bits_at(chunk_layer->cells.data, shift, cell_index);
 }
 
 // The bytes in a dense layer's buffer.
 static inline uint32_t grid_buffer_size(const grid_shape *shape, uint32_t shift) {
-    return shape->edge * shape->edge << shift;
+    return (shape->edge * shape->edge) << shift;
 }
 
 // Trimming leaves this many buffers in each pool: enough for an edit at a corner of four chunks, or for
@@ -179,7 +179,7 @@ gsys_result gsys_grid_reserve_buffers(gsys_grid *grid, uint32_t shift, uint64_t 
 void gsys_grid_trim_buffer_pools(gsys_grid *grid);
 void gsys_grid_free_buffer_pools(gsys_grid *grid);
 
-// Gives a layer that has no buffer one for later use. The layer stays uniform.
+// Attaches a buffer to a layer that has none, for later use. The layer stays uniform.
 gsys_result gsys_grid_attach_buffer(gsys_grid *grid, grid_chunk_layer *chunk_layer, uint32_t shift);
 
 // Makes a layer dense without changing its values. A buffer must have been reserved.
@@ -188,7 +188,7 @@ void gsys_grid_make_dense(gsys_grid *grid, grid_chunk_layer *chunk_layer, uint32
 // Sets every cell to `bits`, and returns the layer's buffer to the pool.
 void gsys_grid_make_uniform(gsys_grid *grid, grid_chunk_layer *chunk_layer, uint32_t shift, uint32_t bits);
 
-// Whether all cells are equal, whether the layer is uniform or dense.
+// Whether all cells are equal. That is true of every uniform layer, and may be true of a dense one.
 bool gsys_grid_has_one_value(const grid_chunk_layer *chunk_layer, uint32_t shift);
 
 // Makes a layer uniform if all of its cells are equal.
@@ -228,17 +228,17 @@ static inline void grid_push_event(gsys_grid *grid, uint32_t kind, int32_t chunk
 //
 // Wherever a parameter is called `layers`, it is a mask with a bit for each layer.
 
-// Records that some of a chunk's layers have changed, or with no `layers` that the host's data has. The chunk
+// Marks some of a chunk's layers as changed. If `layers` is 0, the host's data has changed. The chunk
 // becomes dirty, unless only derived layers changed. The caller adds the change to the journal.
-void gsys_grid_record_edit(gsys_grid *grid, uint32_t chunk_index, uint32_t layers);
+void gsys_grid_mark_edited(gsys_grid *grid, uint32_t chunk_index, uint32_t layers);
 
 // The same for layers that the generator has filled, which do not make the chunk dirty.
-void gsys_grid_record_generated_layers(gsys_grid *grid, uint32_t chunk_index, uint32_t layers);
+void gsys_grid_mark_generated(gsys_grid *grid, uint32_t chunk_index, uint32_t layers);
 
 void gsys_grid_add_to_journal(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers);
 
-// Gives a chunk a new stamp and updates its cache entries. Call it after one of its layers has become dense
-// or uniform.
+// Gives a chunk a new content stamp and updates its cache entries. Call it after one of its layers has become
+// dense or uniform.
 void gsys_grid_restamp_and_cache(gsys_grid *grid, uint32_t chunk_index);
 void gsys_grid_rehash_chunk(gsys_grid *grid, uint32_t chunk_index);
 
@@ -257,7 +257,7 @@ static inline uint64_t grid_oldest_change(const grid_state *state) {
 
 // ---- Height and steepness (heights.c) ----
 
-// Reads a cell of one of the two layers of signed heights.
+// Reads a cell of the terrain layer or the height layer.
 static inline int16_t grid_height_in(const grid_chunk_layer *heights, uint32_t cell_index) {
     return (int16_t)grid_cell_bits(heights, GRID_HEIGHT_SHIFT, cell_index);
 }
@@ -287,7 +287,7 @@ static inline bool grid_height_at(const gsys_grid *grid, int32_t x, int32_t y, i
     const grid_cache_entry *entry = grid_find_heights(grid, x, y, &fallback);
     if (!entry->values) return false;
     uint32_t cell_index = grid_entry_cell_index(entry, grid->state.shape.edge, x, y);
-    *height = (int16_t)grid_load_bits(entry->values, GRID_HEIGHT_SHIFT, cell_index);
+    *height = (int16_t)grid_bits_at(entry->values, GRID_HEIGHT_SHIFT, cell_index);
     return true;
 }
 
@@ -304,7 +304,7 @@ static inline bool grid_height_of_point(const gsys_grid *grid, const gsys_grid_p
 uint64_t gsys_grid_count_steepness_buffers(const gsys_grid *grid, gsys_grid_rect rect, bool is_fill);
 
 // How many height and steepness layers may have to become dense when a chunk is inserted.
-uint64_t gsys_grid_count_load_buffers(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y);
+uint64_t gsys_grid_count_insertion_buffers(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y);
 
 // Recomputes the height and the steepness after the terrain or the obstacles in `rect` have changed. The
 // journal gets one change, for those two layers and `other_layers`.
@@ -349,8 +349,8 @@ void gsys_grid_visit_obstacles(gsys_visitor *visitor, grid_obstacles *obstacles)
 void gsys_grid_write_boxes(const grid_obstacles *obstacles, gsys_writer *writer);
 gsys_result gsys_grid_read_boxes(gsys_grid *grid, bool is_flush, gsys_reader *reader);
 
-// The module's `prepare` hook.
-gsys_result gsys_grid_prepare_load(gsys_instance *instance, void *staged_state, gsys_reader *reader);
+// Deserializes a snapshot into `staged_state`. It is the module's `prepare` hook.
+gsys_result gsys_grid_read_snapshot(gsys_instance *instance, void *staged_state, gsys_reader *reader);
 
 // Reads the grid's section of a snapshot only as far as the store revision that it refers to.
 uint64_t gsys_grid_read_saved_revision(gsys_reader *reader);

@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-GSYS_COLD gsys_result gsys_grid_add_layer(gsys_grid *grid, const char *name, uint32_t type,
-                                          uint32_t default_bits) {
+gsys_result gsys_grid_add_layer(gsys_grid *grid, const char *name, uint32_t type, uint32_t default_bits) {
     grid_state *state = &grid->state;
     if (state->layer_count == GSYS_GRID_MAX_LAYERS) return GSYS_ERR_LIMIT;
     grid_layer *layer = &state->layers[state->layer_count];
@@ -39,8 +38,8 @@ static GSYS_NOINLINE bool default_to_bits(uint32_t type, double value, uint32_t 
     return is_small_integer && grid_integer_to_bits(type, (int64_t)value, bits);
 }
 
-GSYS_COLD gsys_result gsys_grid_define_layer(gsys_grid *grid, const char *name, uint32_t type,
-                                             double default_value, uint32_t *layer) {
+gsys_result gsys_grid_define_layer(gsys_grid *grid, const char *name, uint32_t type, double default_value,
+                                   uint32_t *layer) {
     GSYS_TRY(grid_check_writable(grid));
     if (type > GSYS_GRID_F32 || !layer) return GSYS_ERR_ARGUMENT;
     uint32_t bits;

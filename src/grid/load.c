@@ -30,8 +30,10 @@ typedef struct saved_layer {
     uint32_t type, default_bits;
 } saved_layer;
 
-// Chooses which saved layer gets `number`: the one that was saved with it; or else one whose own number is
-// taken already; or else the last, which is the least likely to find its own number free.
+// Chooses which of the saved layers in `layers_to_add` gets `number`. In order of preference:
+//  1. the layer that was saved with that number;
+//  2. a layer whose saved number is taken already;
+//  3. the layer with the highest saved number, which is the least likely to be able to keep it.
 static uint32_t choose_layer_for_number(uint32_t layers_to_add, uint32_t number) {
     if ((uint64_t)layers_to_add >> number & 1) return number;
     uint32_t lowest = gsys_lowest_bit(layers_to_add);
@@ -67,7 +69,8 @@ static gsys_result read_layers(gsys_grid *grid, const grid_state *old_state, gri
     for (uint32_t i = GRID_BUILT_IN_LAYERS; i < count; i++) {
         const char *name = gsys_read_string(reader);
         uint32_t type = gsys_read_u8(reader), bits = gsys_read_u32(reader);
-        bool does_default_fit = (uint64_t)bits >> (8 << grid_shift_of_type(type)) == 0;
+        uint32_t bit_count = 8u << grid_shift_of_type(type);
+        bool does_default_fit = ((uint64_t)bits >> bit_count) == 0;
         bool is_valid = gsys_name_check(name) == GSYS_OK && does_default_fit;
         if (!gsys_read_check(reader, is_valid, "layer")) return reader->result;
         saved[i] = (saved_layer){name, type, bits};
@@ -353,8 +356,8 @@ static gsys_result read_state(gsys_grid *grid, const grid_state *old_state, gsys
 // The new state is built inside the grid, by the same code that inserts chunks during a game, and the old
 // state is put back afterwards. The pooled buffers are sized for one chunk edge, so the pools are emptied
 // both times.
-GSYS_COLD gsys_result gsys_grid_prepare_load(gsys_instance *instance, void *staged_state,
-                                             gsys_reader *reader) {
+GSYS_COLD gsys_result gsys_grid_read_snapshot(gsys_instance *instance, void *staged_state,
+                                              gsys_reader *reader) {
     gsys_grid *grid = (gsys_grid *)instance;
     GSYS_TRY(grid_ensure_ref_capacity(grid));
     if (grid->io) grid->io->loading_checksum = gsys_load_checksum(reader);

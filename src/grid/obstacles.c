@@ -55,7 +55,7 @@ static void clear_from_flush(gsys_grid *grid, uint32_t slot) {
 static uint32_t find_from_flush(const grid_obstacles *obstacles, const gsys_grid_box *box) {
     if (obstacles->from_flush_count == 0) return GSYS_NONE;
     grid_rect_query query =
-        grid_query_rects(&obstacles->rect_index, grid_unit_rect(box->rect.x0, box->rect.y0));
+        grid_query_rects(&obstacles->rect_index, grid_rect_at(box->rect.x0, box->rect.y0));
     uint32_t slot_with_same_id = GSYS_NONE, slot_with_any_id = GSYS_NONE;
     for (uint32_t slot; (slot = gsys_grid_next_rect(&query)) != GSYS_NONE;) {
         const gsys_grid_box *other = &obstacles->boxes.data[slot];
@@ -154,7 +154,7 @@ gsys_result gsys_grid_list_obstacles(const gsys_grid *grid, gsys_grid_obstacle *
 gsys_grid_obstacle gsys_grid_obstacle_at(const gsys_grid *grid, int32_t x, int32_t y) {
     if (!grid) return 0;
     const grid_obstacles *obstacles = &grid->state.obstacles;
-    grid_rect_query query = grid_query_rects(&obstacles->rect_index, grid_unit_rect(x, y));
+    grid_rect_query query = grid_query_rects(&obstacles->rect_index, grid_rect_at(x, y));
     uint32_t tallest = GSYS_NONE;
     int32_t tallest_top = INT32_MIN;
     int64_t terrain = 0;

@@ -7,7 +7,7 @@
 #include <gsys/grid.h>
 
 // The rectangle that contains only (x, y).
-static inline gsys_grid_rect grid_unit_rect(int32_t x, int32_t y) {
+static inline gsys_grid_rect grid_rect_at(int32_t x, int32_t y) {
     return (gsys_grid_rect){x, y, x, y};
 }
 

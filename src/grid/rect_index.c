@@ -3,7 +3,8 @@
 
 static uint32_t level_of_rect(gsys_grid_rect rect) {
     uint64_t extent = GSYS_MAX(grid_rect_width(rect), grid_rect_height(rect)) - 1;
-    return extent >> GRID_FINEST_BUCKET_BITS ? gsys_highest_bit(extent) + 1 - GRID_FINEST_BUCKET_BITS : 0;
+    bool fits_finest_bucket = extent < (1u << GRID_FINEST_BUCKET_BITS);
+    return fits_finest_bucket ? 0 : gsys_highest_bit(extent) + 1 - GRID_FINEST_BUCKET_BITS;
 }
 
 // The bucket's column or row. Buckets are counted from INT32_MIN, so the result is from 0 to 2^28 - 1.

@@ -28,7 +28,8 @@ static inline gsys_grid_cell grid_unpack_key(uint64_t key) {
     return (gsys_grid_cell){(int32_t)(uint32_t)key, (int32_t)(uint32_t)(key >> 32)};
 }
 
-// Floor division: cell -1 belongs to chunk -1, where C's `/` would give 0.
+// Floor division: cell -1 belongs to chunk -1, where C's `/` would give 0. A negative cell is complemented
+// before the division and after it, which needs no branch.
 static inline int32_t grid_chunk_of(const grid_shape *shape, int32_t cell) {
     uint32_t sign_mask = cell < 0 ? 0xFFFFFFFFu : 0;
     return (int32_t)((((uint32_t)cell ^ sign_mask) / shape->edge) ^ sign_mask);
@@ -47,13 +48,13 @@ static inline uint32_t grid_cell_index(const grid_shape *shape, int32_t x, int32
     return row * shape->edge + column;
 }
 
-// A chunk on the border also has cells beyond the bounds. Their values mean nothing.
+// A chunk that the bounds cut through also has cells beyond them. Their values mean nothing.
 static inline bool grid_in_bounds(const grid_shape *shape, int64_t x, int64_t y) {
     return x >= shape->bounds.x0 && x <= shape->bounds.x1 && y >= shape->bounds.y0 && y <= shape->bounds.y1;
 }
 
 static inline bool grid_chunk_in_bounds(const grid_shape *shape, int32_t chunk_x, int32_t chunk_y) {
-    return grid_rect_contains(shape->chunk_bounds, grid_unit_rect(chunk_x, chunk_y));
+    return grid_rect_contains(shape->chunk_bounds, grid_rect_at(chunk_x, chunk_y));
 }
 
 // The chunks that overlap a rectangle of cells.

@@ -1,4 +1,4 @@
-// The grid's data: a tile map of several layers, cut into square chunks.
+// The grid's data: a tile map of several layers, cut into square chunks. internal.h has its functions.
 //
 //     grid/          cells, chunks, layers, heights, obstacles, outlines, snapshots and checkpoints
 //     grid/sight/    line of sight, field of view, watches, and the max-height map that speeds them up
@@ -12,6 +12,9 @@
 // Change a chunk or a max-height page only through grid_chunk_for_write or grid_page_for_write. Otherwise
 // checkpoints miss the change.
 //
+// Two different things are loaded: a chunk, by streaming (stream/), and a snapshot of the whole grid
+// (load.c). A "stamp" is a value of the counter `last_stamp`, and records when something was written.
+//
 // The height and steepness layers are always up to date, and depend only on the loaded terrain and the
 // obstacles.
 #ifndef GSYS_GRID_STATE_H
@@ -21,9 +24,9 @@
 #include "core/containers/names.h"
 #include "core/serial/instance.h"
 #include "delta_checkpoint.h"
+#include "for_paths.h"
 #include "grid/sight/sight.h"
 #include "grid/stream/streaming.h"
-#include "read.h"
 
 // ---- Layers ----
 
@@ -54,7 +57,7 @@ typedef struct grid_layer {
 typedef struct grid_buffer_pool {
     void *first;
     uint32_t count;
-    uint32_t host_reserved_count; // set by gsys_grid_reserve; trimming keeps this many more
+    uint32_t host_reserved_count; // set by gsys_grid_reserve; trimming leaves this many extra buffers
 } grid_buffer_pool;
 
 // ---- Chunks ----
@@ -77,9 +80,9 @@ typedef struct grid_chunk {
     uint32_t flags;
     uint32_t changed_layers;  // a bit for each layer that has changed since the last update
     uint32_t unfilled_layers; // a bit for each layer that the generator has yet to fill; see generator.c
-    // A version number, which is renewed whenever the cells or the data change. No value is ever used twice,
-    // even after a rollback.
-    uint64_t stamp;
+    // Identifies these cells and data: it is renewed whenever they change, and is never reused, even after a
+    // rollback. The chunk's entry in `write_stamps` differs, because a change of flags renews that too.
+    uint64_t content_stamp;
     uint64_t hash;   // of the cells and the data
     gsys_bytes data; // the host's bytes, from gsys_grid_set_data
 } grid_chunk;
@@ -141,7 +144,7 @@ typedef struct grid_state {
     grid_events published_events; // the last update published these
 
     // The journal is a ring buffer of the latest changes, from which pathfinding updates its caches (see
-    // read.h). It is logical state: it is saved, hashed and restored.
+    // for_paths.h). It is logical state: it is saved, hashed and restored.
     uint64_t change_count;
     grid_change journal[GRID_JOURNAL_SIZE]; // change number n is at index n % GRID_JOURNAL_SIZE
 } grid_state;
@@ -151,8 +154,8 @@ typedef struct grid_store_io grid_store_io;
 struct gsys_grid {
     gsys_instance base;
     grid_state state;
-    // Increases whenever a load or a checkpoint replaces the state, which may change the shape too. It is not
-    // logical state: use it to drop caches, and never to decide a result.
+    // Increases whenever a snapshot or a checkpoint replaces the state, which may change the shape too. It is
+    // not logical state: use it to drop caches, and never to decide a result.
     uint64_t restore_count;
 
     // Settings from the descriptor.
@@ -169,9 +172,8 @@ struct gsys_grid {
     uint64_t sight_tests;
     grid_buffer_pool buffer_pools[GRID_SHIFT_COUNT]; // by shift
     bool is_loading_snapshot;
-    bool is_plan_idle;   // a new streaming plan would do nothing, until an anchor or a chunk changes
-    bool is_over_budget; // the memory limit kept the last plan from loading, and no memory is about to be
-                         // freed
+    bool is_plan_idle;        // a new streaming plan would do nothing, until an anchor or a chunk changes
+    bool is_stalled_by_limit; // the memory limit stopped the last plan's loads, and nothing will be freed
 
     // Scratch memory, kept so that a steady tick allocates nothing.
     GSYS_ARRAY(grid_staged_chunk) staged_chunks;

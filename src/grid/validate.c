@@ -5,8 +5,8 @@
 
 #if GSYS_ASSERTS
 
-// Checking every cell of a large grid after every operation would make the tests too slow. So the values of
-// cells are checked in about this many of them, in chunks that vary from call to call.
+// Checking every cell of a large grid after every operation would make the tests too slow. So each call
+// checks about this many cells, in chunks that vary from call to call.
 #define MAX_CHECKED_CELLS 4096
 
 static void validate_layers(const grid_state *state) {
@@ -46,7 +46,7 @@ static void validate_chunks(const gsys_grid *grid) {
         GSYS_ASSERT((uint64_t)(chunk->changed_layers | chunk->unfilled_layers) >> state->layer_count == 0);
         GSYS_ASSERT(chunk->changed_layers == 0 || (chunk->flags & GRID_CHUNK_CHANGED));
         GSYS_ASSERT(chunk->flags & (GRID_CHUNK_HASH_VALID | GRID_CHUNK_CHANGED));
-        GSYS_ASSERT(chunk->stamp <= grid->last_stamp && chunk->data.count <= GSYS_GRID_MAX_DATA);
+        GSYS_ASSERT(chunk->content_stamp <= grid->last_stamp && chunk->data.count <= GSYS_GRID_MAX_DATA);
         changed_count += (chunk->flags & GRID_CHUNK_CHANGED) != 0;
     }
     GSYS_ASSERT(state->changed_chunks.count == changed_count);
@@ -94,14 +94,14 @@ static void validate_height_buffers(const gsys_grid *grid, uint32_t chunk_index,
 static int32_t expected_height(const gsys_grid *grid, int32_t x, int32_t y, int32_t terrain,
                                bool has_obstacle) {
     int32_t height = terrain;
-    grid_rect_query query = grid_query_rects(&grid->state.obstacles.rect_index, grid_unit_rect(x, y));
+    grid_rect_query query = grid_query_rects(&grid->state.obstacles.rect_index, grid_rect_at(x, y));
     for (uint32_t slot; has_obstacle && (slot = gsys_grid_next_rect(&query)) != GSYS_NONE;)
         height = GSYS_MAX(height, grid_roof_height(&grid->state.obstacles.boxes.data[slot], terrain));
     return height;
 }
 
 static uint32_t expected_steepness(const gsys_grid *grid, int32_t x, int32_t y, int32_t height) {
-    gsys_grid_rect around = grid_with_border(&grid->state.shape, grid_unit_rect(x, y));
+    gsys_grid_rect around = grid_with_border(&grid->state.shape, grid_rect_at(x, y));
     int32_t lowest = height, other;
     for (int64_t other_y = around.y0; other_y <= around.y1; other_y++) {
         for (int64_t other_x = around.x0; other_x <= around.x1; other_x++) {
@@ -124,7 +124,7 @@ static void validate_cell(const gsys_grid *grid, uint32_t chunk_index, int32_t x
     GSYS_ASSERT(height == expected_height(grid, x, y, terrain, has_obstacle));
     GSYS_ASSERT(grid_cell_bits(steepness, GRID_HEIGHT_SHIFT, cell_index) ==
                 expected_steepness(grid, x, y, height));
-    gsys_grid_validate_tile_max(grid, x, y, height);
+    gsys_grid_validate_patch_max(grid, x, y, height);
 }
 
 static void validate_contents(const gsys_grid *grid) {

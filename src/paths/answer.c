@@ -5,7 +5,7 @@
 
 // ---- Paths ----
 
-static gsys_grid_cell grid_cell_at(const paths_search *search, uint32_t position) {
+static gsys_grid_cell cell_at_position(const paths_search *search, uint32_t position) {
     return (gsys_grid_cell){(int32_t)(search->origin_x + paths_x(position)),
                             (int32_t)(search->origin_y + paths_y(position))};
 }
@@ -27,8 +27,8 @@ static gsys_grid_cell *write_leg_backwards(gsys_grid_cell *out, gsys_grid_cell *
     return out;
 }
 
-// Writes the path after the cells in `output`, without counting them in. Returns their count; 0 after a
-// failure.
+// Writes the path's cells after those in `output`, but leaves the array's count unchanged. Returns the
+// number written, or 0 after a failure.
 static uint32_t reconstruct_path(paths_search *search, paths_output *output) {
     const paths_node *nodes = search->nodes.data, *last = &nodes[search->best_node];
     uint32_t count = 1;
@@ -39,7 +39,7 @@ static uint32_t reconstruct_path(paths_search *search, paths_output *output) {
     if (!paths_reserve_extra(&search->access, &output->cells, count)) return 0;
 
     gsys_grid_cell *cells = output->cells.data + output->cells.count, *out = cells + count;
-    gsys_grid_cell cell = grid_cell_at(search, last->position);
+    gsys_grid_cell cell = cell_at_position(search, last->position);
     for (const paths_node *node = last; node->parent; node = &nodes[node->parent]) {
         paths_legs legs = legs_from_parent(search, node);
         out = write_leg_backwards(out, &cell, legs.straight_dx, legs.straight_dy, legs.straight_steps);

@@ -11,16 +11,16 @@
 #include "open_list.h"
 
 enum {
-    MIN_SCAN_DISTANCE = 16,
-    MIN_DIAGONAL_LIMIT = 12,
-    MAX_BOUNDED_JUMP = 16
+    MIN_SCAN_DISTANCE = 16,  // in cells; see expand_by_scanning
+    MIN_DIAGONAL_LIMIT = 12, // in steps; see limit_diagonal_scans
+    MAX_BOUNDED_JUMP = 16    // in steps; see relax_with_bounded_jump
 };
 
 GSYS_NOINLINE uint64_t gsys_paths_heuristic_to_each_goal(const paths_search *search, int64_t x, int64_t y) {
     int64_t lowest = INT64_MAX;
     for (uint32_t i = 0; i < search->query.goal_count; i++) {
         int64_t dx = search->query.goals[i].x - x, dy = search->query.goals[i].y - y;
-        lowest = GSYS_MIN(lowest, paths_heuristic_across(search, GSYS_MAX(dx, -dx), GSYS_MAX(dy, -dy)));
+        lowest = GSYS_MIN(lowest, paths_heuristic_for_offset(search, GSYS_MAX(dx, -dx), GSYS_MAX(dy, -dy)));
     }
     return (uint64_t)lowest;
 }
@@ -197,8 +197,8 @@ static void expand_by_scanning(paths_search *search, uint32_t node_index, paths_
     }
 }
 
-// A cached jump list takes no account of the query, so its jumps may pass over a goal or the overlay. Expands
-// the node in another way if they could. Returns false if the list should be used after all.
+// A cached jump list takes no account of the query, so its jumps may pass over a goal or the overlay. If they
+// could, this expands the node without the list and returns true.
 static bool try_expanding_without_cache(paths_search *search, uint32_t node_index, paths_box list_extent) {
     uint32_t position = search->nodes.data[node_index].position;
     if (!search->has_stop_cells)
@@ -254,7 +254,7 @@ static inline void relax_with_bounded_jump(paths_search *search, const paths_sea
                                            uint32_t direction, paths_node node) {
     uint64_t *best_g = tile->cost_tile->best_g, generation = search->generation;
     uint32_t step_cost = GSYS_PATHS_STEP * tile->costs[cell];
-    uint32_t steps_left = search->bounded_jump_directions >> direction & 1 ? MAX_BOUNDED_JUMP : 0;
+    uint32_t steps_left = ((search->bounded_jump_directions >> direction) & 1) ? MAX_BOUNDED_JUMP : 0;
     for (; steps_left; steps_left--) {
         if (paths_bitmap_get(tile->stop_rows, cell % PATHS_TILE_SIDE, cell / PATHS_TILE_SIDE)) break;
         best_g[cell] = generation + node.g_cost;
@@ -278,7 +278,7 @@ static inline void expand_by_stepping(paths_search *search, uint32_t node_index,
     // A step is charged for the cell that the unit enters. A flow field is searched backwards, so there the
     // unit enters this cell, and not the neighbour.
     bool is_backwards = search->query.kind == GSYS_PATHS_FLOW;
-    bool neighbours_are_in_tile = tile->inner_columns >> x & tile->inner_rows >> y & 1;
+    bool neighbours_are_in_tile = (tile->inner_columns >> x) & (tile->inner_rows >> y) & 1;
 
     for (; directions; directions &= directions - 1) {
         uint32_t direction = gsys_lowest_bit(directions);
@@ -301,8 +301,8 @@ static inline void expand_by_stepping(paths_search *search, uint32_t node_index,
 static bool visit_goal(paths_search *search, uint32_t node_index, paths_search_tile *tile,
                        paths_tile_cell cell) {
     paths_node node = search->nodes.data[node_index];
-    int64_t grid_x = search->origin_x + paths_x(node.position),
-            grid_y = search->origin_y + paths_y(node.position);
+    int64_t grid_x = search->origin_x + paths_x(node.position);
+    int64_t grid_y = search->origin_y + paths_y(node.position);
     if (search->query.kind == GSYS_PATHS_FLOW) {
         // The field is complete once it covers the whole group.
         GSYS_ASSERT(search->group_remaining > 0);

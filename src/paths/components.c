@@ -14,7 +14,7 @@ enum {
 static uint32_t run_at(const paths_tile *tile, uint32_t x, uint32_t y) {
     GSYS_ASSERT(paths_bitmap_get(tile->rows, x, y));
     uint64_t starts = paths_run_starts(tile->rows[y] & PATHS_INTERIOR_BITS);
-    uint32_t starts_up_to_x = gsys_count_bits(starts << (PATHS_TILE_LAST - x));
+    uint32_t starts_up_to_x = gsys_count_bits(starts << (PATHS_TILE_LAST - x)); // the shift drops later bits
     return tile->first_run[y] + starts_up_to_x - 1;
 }
 
@@ -71,7 +71,7 @@ static void find_portals(paths_tile *tile) {
                                                      : gsys_paths_component_at(tile, edge_line, offset);
             portal_count++;
             GSYS_ASSERT(portal_count < GSYS_COUNT_OF(tile->portals));
-            tile->portals[portal_count] = (paths_portal){.side = side,
+            tile->portals[portal_count] = (paths_portal){.direction = side,
                                                          .x = edge_is_row ? offset : line_in_neighbour,
                                                          .y = edge_is_row ? line_in_neighbour : offset,
                                                          .next = component->first_portal};

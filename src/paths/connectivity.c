@@ -2,8 +2,8 @@
 // for a goal that cannot be reached.
 //
 // The check is a bidirectional search over the tiles' connected components (components.c), not over cells.
-// One side starts from the start and one from the goals. They take turns until they meet, or until one side
-// has nothing left to visit.
+// One side begins at the start, and the other at the goals. They take turns until they meet, or until one
+// side has nothing left to visit.
 //
 // When the sides meet, the components on the way get a common label. A later check between two components
 // with one label ends at once, which is several times as fast on a map of rooms. An edit that may have
@@ -107,12 +107,13 @@ static void expand_side(connectivity_check *check, search_side *side) {
     const paths_tile *tile = from.tile;
     for (uint32_t i = from.component->first_portal; i && !check->is_connected; i = tile->portals[i].next) {
         paths_portal portal = tile->portals[i];
-        int32_t dx = paths_dx[portal.side], dy = paths_dy[portal.side];
+        int32_t dx = paths_dx[portal.direction], dy = paths_dy[portal.direction];
         if (!paths_box_contains(check->window_tiles, tile->x + dx, tile->y + dy)) {
             side->leaves_window = true;
             continue;
         }
-        paths_tile_cell beyond = {paths_get_neighbour(check->access, tile, portal.side), portal.x, portal.y};
+        paths_tile_cell beyond = {paths_get_neighbour(check->access, tile, portal.direction), portal.x,
+                                  portal.y};
         paths_component *component = paths_get_component(check->access, beyond);
         bool leads_towards_target = dx * (side->target_x - tile->x) + dy * (side->target_y - tile->y) > 0;
         if (component)

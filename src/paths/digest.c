@@ -39,7 +39,7 @@ static void hash_tiles(digest_builder *builder, paths_box tiles) {
 static void hash_tiles_of_marked_cells(void *context, paths_box cells) {
     digest_builder *builder = context;
     paths_box positions = paths_positions_covering(cells, builder->access->cache->profile.unit_size);
-    // One cell more for the stop cells round the overlay, and another for the tiles' borders.
+    // One cell more for the stop cells around the overlay, and another for the tiles' borders.
     hash_tiles(builder, gsys_paths_tile_range(paths_box_inflate(positions, 2, 2)));
 }
 
@@ -64,7 +64,7 @@ static uint64_t hash_heights(uint64_t hash, const gsys_grid *grid, const gsys_pa
 uint64_t gsys_paths_digest(paths_access *access, const gsys_paths_query *query, uint32_t connectivity,
                            gsys_grid_rect explored_tiles) {
     const paths_nav_cache *cache = access->cache;
-    gsys_grid_rect bounds = gsys_grid_read_bounds(cache->grid);
+    gsys_grid_rect bounds = gsys_grid_get_bounds(cache->grid);
     // The other results of the connectivity check depend on what is cached, and do not affect the search.
     uint32_t seed = paths_is_disconnected(connectivity) ? connectivity : 0;
     digest_builder builder = {.access = access,

@@ -18,7 +18,7 @@ static uint64_t fill_row(uint64_t seeds, uint64_t walkable) {
     uint64_t filled = (((walkable + seeds) ^ walkable) & walkable) | seeds;
     // Towards lower bits, the distance covered doubles with each step.
     for (uint32_t shift = 1; shift < 64; shift *= 2) {
-        filled |= filled >> shift & walkable;
+        filled |= (filled >> shift) & walkable;
         walkable &= walkable >> shift;
     }
     return filled;
@@ -52,7 +52,7 @@ static void add_seeds(paths_search *search, int64_t x, int64_t y, uint64_t cells
     paths_search_tile *tile = paths_get_search_tile(search, x, y);
     if (!tile) return;
     uint64_t *row = &tile->flooded[y - tile->y0];
-    uint64_t new_cells = cells << (x - tile->x0) & ~*row;
+    uint64_t new_cells = (cells << (x - tile->x0)) & ~*row;
     if (!new_cells) return;
     *row |= new_cells;
     if (tile->is_in_flood_stack || !paths_reserve_extra(&search->access, &search->flood_stack, 1)) return;
@@ -190,7 +190,7 @@ static uint64_t nearest_bits(uint64_t row, int64_t first, int64_t last) {
     return within | highest_below | lowest_above;
 }
 
-// Along one axis: the squared distance from `value` to an interval, less that from `start`. The squares
+// Along one axis: the squared distance from `value` to an interval, minus that from `start`. The squares
 // themselves could overflow for a distant target, but this difference cannot.
 static int64_t relative_distance_squared(int64_t value, int64_t start, int64_t first, int64_t last) {
     int64_t from_value = paths_distance_to_interval(value, first, last);

@@ -2,7 +2,7 @@
 #ifndef GSYS_PATHS_GEOMETRY_H
 #define GSYS_PATHS_GEOMETRY_H
 
-#include "grid/read.h"
+#include "grid/for_paths.h"
 
 // ---- Directions ----
 
@@ -25,6 +25,8 @@ enum {
 
 static const int32_t paths_dx[9] = {-1, 0, 1, -1, 1, -1, 0, 1, 0};
 static const int32_t paths_dy[9] = {-1, -1, -1, 0, 0, 1, 1, 1, 0};
+
+// The four straight directions.
 static const uint8_t paths_sides[4] = {PATHS_NORTH, PATHS_WEST, PATHS_EAST, PATHS_SOUTH};
 
 static inline uint32_t paths_opposite(uint32_t direction) {
@@ -126,7 +128,7 @@ static inline bool paths_box_contains_box(paths_box outer, paths_box inner) {
 // ---- The grid as boxes ----
 
 static inline paths_box paths_grid_bounds(const gsys_grid *grid) {
-    return paths_box_from_rect(gsys_grid_read_bounds(grid));
+    return paths_box_from_rect(gsys_grid_get_bounds(grid));
 }
 
 // The positions at which a unit lies wholly within the grid's bounds. A unit's position is its low corner.
@@ -153,7 +155,7 @@ static inline paths_box paths_chunk_cells(int64_t chunk_x, int64_t chunk_y, int6
 static inline paths_box paths_chunk_range(const gsys_grid *grid, paths_box cells) {
     cells = paths_box_intersect(cells, paths_grid_bounds(grid));
     if (paths_box_is_empty(cells)) return PATHS_EMPTY_BOX;
-    return paths_box_from_rect(gsys_grid_read_chunk_range(grid, paths_box_to_rect(cells)));
+    return paths_box_from_rect(gsys_grid_get_chunk_range(grid, paths_box_to_rect(cells)));
 }
 
 // ---- Bit masks ----

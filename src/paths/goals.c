@@ -1,4 +1,4 @@
-// Turns a query into cells: its search window, and its goals, which are a list or a disc round a target.
+// Turns a query into cells: its search window, and its goals, which are a list or a disc around a target.
 #include "goals.h"
 
 #include <gsys/grid_sight.h>

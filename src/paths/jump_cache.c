@@ -165,7 +165,7 @@ static void compact_jump_items(paths_nav_cache *cache) {
     paths_jump_item *items = cache->jump_items.data;
     uint32_t *starts = cache->jump_list_starts.data;
     // Moving a list needs a link from its header back to its entry in `starts`. The link takes the bytes of
-    // the header's extent, and those bytes are parked in the entry meanwhile.
+    // the header's extent, and the entry holds those bytes meanwhile.
     for (uint32_t list = 0; list < cache->jump_list_starts.count; list++) {
         uint32_t start = starts[list];
         if (!start) continue;

@@ -39,7 +39,7 @@ static inline uint32_t paths_key_direction(uint32_t key) {
 }
 
 // The index in a cache's `jump_list_starts` for a jump point's key. A jump point is always entered in a
-// straight direction, and halving those gives 0 to 3.
+// straight direction. Those are numbered 1, 3, 4 and 6, so halving one gives 0 to 3.
 static inline uint32_t paths_jump_list_of(uint32_t key) {
     GSYS_ASSERT(!(key & PATHS_CELL_KEY) && (PATHS_STRAIGHT_DIRECTIONS >> paths_key_direction(key) & 1));
     return paths_key_vertex(key) * PATHS_LISTS_PER_JUMP_POINT + paths_key_direction(key) / 2;
@@ -134,7 +134,7 @@ static inline paths_legs paths_split_into_legs(const paths_profile *profile, int
 // ---- Scanning for jump points (jump_scan.c) ----
 
 enum {
-    // Four diagonals, each with a straight jump to both sides of every cell, and the eight ends.
+    // Two straight jumps from each cell of the four diagonals, and one jump in each of the eight directions.
     PATHS_MAX_SUCCESSORS = 8 * PATHS_MAX_JUMP + 8
 };
 

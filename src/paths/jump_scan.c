@@ -35,7 +35,7 @@ static inline void note_distance(paths_scan *scan, uint32_t side, int32_t distan
 
 // The first set bit that comes after bit `offset`, in ascending or descending order.
 static inline int32_t next_set_bit(uint64_t bits, int32_t offset, bool is_ascending) {
-    uint64_t ahead = is_ascending ? bits & (UINT64_MAX - 1) << offset : bits & ~(UINT64_MAX << offset);
+    uint64_t ahead = is_ascending ? bits & ((UINT64_MAX - 1) << offset) : bits & ~(UINT64_MAX << offset);
     GSYS_ASSERT(ahead != 0);
     return (int32_t)(is_ascending ? gsys_lowest_bit(ahead) : gsys_highest_bit(ahead));
 }
@@ -92,8 +92,9 @@ static GSYS_ALWAYS_INLINE bool try_step(paths_access *access, paths_tile_cell *c
     const uint64_t *rows = cell->tile->rows;
     int32_t x = cell->x + dx, y = cell->y + dy;
     // The new cell must be walkable, and so must the two beside a diagonal step.
-    uint64_t is_clear = (rows[y] & rows[cell->y]) >> x & rows[y] >> cell->x & 1;
-    if (!is_clear) return false;
+    uint64_t in_new_column = (rows[y] & rows[cell->y]) >> x; // bit 0: walkable in the new row and the old
+    uint64_t in_old_column = rows[y] >> cell->x;             // bit 0: walkable in the new row
+    if (!(in_new_column & in_old_column & 1)) return false;
     if (GSYS_UNLIKELY((uint32_t)(x - 1) >= PATHS_TILE_INTERIOR)) {
         cell->tile = paths_get_neighbour(access, cell->tile, x ? PATHS_EAST : PATHS_WEST);
         x -= dx * PATHS_TILE_INTERIOR;

@@ -5,7 +5,7 @@
 //   - its connected components, which show quickly that a goal is unreachable (components.c);
 //   - its jump points, each with the cached jumps that lead on from it (jump_cache.c).
 //
-// A tile has an interior of 62 by 62 cells, at local coordinates 1 to 62. Round that lies a border, at 0 and
+// A tile has an interior of 62 by 62 cells, at local coordinates 1 to 62. Around that is a border, at 0 and
 // 63, which repeats cells of the neighbouring tiles. So a row is one 64-bit word, and all eight neighbours of
 // an interior cell are in the same tile.
 //
@@ -66,9 +66,9 @@ typedef struct paths_component {
 
 // An opening from a component into a neighbouring tile.
 typedef struct paths_portal {
-    uint8_t side; // the direction of that tile
-    uint8_t x, y; // a cell just beyond the opening, in that tile's coordinates
-    uint8_t next; // the component's next portal, or 0
+    uint8_t direction; // towards that tile
+    uint8_t x, y;      // a cell just beyond the opening, in that tile's coordinates
+    uint8_t next;      // the component's next portal, or 0
 } paths_portal;
 
 // Records which cells a cached jump list was computed from, so that an edit of one can invalidate the list.
@@ -130,7 +130,8 @@ typedef struct paths_scan_extent {
 // by `header.count` jumps, all of which are items of this type.
 typedef union paths_jump_item {
     struct {
-        uint32_t key; // of the successor (see paths_node); for a plain cell, only the flag and the direction
+        // The successor's key (see jump_points.h). For a plain cell it has only the flag and the direction.
+        uint32_t key;
         int8_t dx, dy;
         uint8_t long_axis, short_axis; // the greater and the lesser of |dx| and |dy|
     };
@@ -172,7 +173,7 @@ typedef struct paths_nav_cache {
 
     paths_tile *eviction_list; // holds every tile that `is_unloaded`, and perhaps others
     uint32_t eviction_list_length;
-    bool needs_eviction; // a tile in that list had a loaded chunk before
+    bool needs_eviction; // a tile entered that list because its chunks were unloaded
 
     gsys_u32s free_jump_point_ids; // has capacity for every id, so that an eviction allocates nothing
     gsys_u32s jump_list_starts;    // by paths_jump_list_of: the header's index in `jump_items`, or 0
@@ -295,7 +296,7 @@ void gsys_paths_clear_cache(gsys_env *env, paths_nav_cache *cache);
 // whose walkable or unloaded bit changed.
 paths_box gsys_paths_read_tile(const paths_nav_cache *cache, paths_tile *tile, paths_box local);
 
-// Whether the tile's chunks are the very versions that it was read from, whatever has been restored since.
+// Whether the tile's chunks have the same content stamps as when it was read. This is valid after a rollback.
 bool gsys_paths_tile_chunks_are_unchanged(const paths_nav_cache *cache, const paths_tile *tile);
 
 // ---- Following the grid's changes (nav_sync.c) ----
@@ -327,8 +328,10 @@ static inline paths_component *paths_get_component(paths_access *access, paths_t
 // otherwise. This rule does not depend on where the edges of tiles fall.
 //
 // Any other case gives GSYS_PATHS_FOUND or GSYS_PATHS_BOUNDED. Unless `is_exact` is set, the choice between
-// those two depends on what is cached, so only a search can decide. With `is_exact`, if the first goal is not
-// connected, it and all components found connected to it get a new label, which nearest.c uses to skip them.
+// those two depends on what is cached, so only a search can decide.
+//
+// With `is_exact`, a check that finds no connection gives a new label to every component that it reached from
+// the first goal. nearest.c skips the components with such labels.
 uint32_t gsys_paths_check_connectivity(paths_access *access, const gsys_paths_query *query, bool is_exact);
 
 static inline bool paths_is_disconnected(uint32_t connectivity) {

@@ -6,7 +6,8 @@
 #include "nav_cache.h"
 
 enum {
-    BUFFER_SIDE = PATHS_TILE_SIDE + GSYS_PATHS_MAX_UNIT_SIZE
+    BUFFER_SIDE = PATHS_TILE_SIDE + GSYS_PATHS_MAX_UNIT_SIZE,
+    U16_SHIFT = 1 // a value takes 1 << shift bytes
 };
 
 // The costs of a box of the grid, row by row from its low corner. 0 is blocked.
@@ -19,7 +20,7 @@ typedef struct cost_buffer {
 
 // A rectangle of cells within one chunk, and where their costs go.
 typedef struct chunk_part {
-    uint32_t slot;
+    uint32_t chunk_index;
     uint32_t chunk_edge;
     uint32_t first_index; // of the rectangle's low corner, in the chunk's layers
     uint32_t width, height;
@@ -34,7 +35,7 @@ static void apply_cost_table(const paths_nav_cache *cache, chunk_part part) {
     const paths_profile *profile = &cache->profile;
     grid_layer_view layer = {0}; // without a cost layer, every cell has the value 0
     if (profile->cost_layer != GSYS_NONE)
-        layer = gsys_grid_read_layer_view(cache->grid, profile->cost_layer, part.slot);
+        layer = gsys_grid_get_layer_view(cache->grid, profile->cost_layer, part.chunk_index);
     for (size_t y = 0; y < part.height; y++) {
         uint8_t *costs = part.costs + y * BUFFER_SIDE;
         uint32_t first = part.first_index + (uint32_t)y * part.chunk_edge;
@@ -52,7 +53,7 @@ static void apply_cost_table(const paths_nav_cache *cache, chunk_part part) {
 }
 
 static void block_steep_cells(const paths_nav_cache *cache, chunk_part part) {
-    grid_layer_view layer = gsys_grid_read_layer_view(cache->grid, GSYS_GRID_STEEPNESS, part.slot);
+    grid_layer_view layer = gsys_grid_get_layer_view(cache->grid, GSYS_GRID_STEEPNESS, part.chunk_index);
     uint32_t max_steepness = cache->profile.max_steepness;
     GSYS_ASSERT(layer.type == GSYS_GRID_U16);
     for (size_t y = 0; y < part.height; y++) {
@@ -60,7 +61,7 @@ static void block_steep_cells(const paths_nav_cache *cache, chunk_part part) {
         size_t first = part.first_index + y * part.chunk_edge;
         for (uint32_t x = 0; x < part.width; x++) {
             uint32_t steepness =
-                layer.values ? grid_load_bits(layer.values, 1, first + x) : layer.uniform_bits;
+                layer.values ? grid_bits_at(layer.values, U16_SHIFT, first + x) : layer.uniform_bits;
             costs[x] = steepness > max_steepness ? 0 : costs[x];
         }
     }
@@ -71,7 +72,7 @@ static void block_steep_cells(const paths_nav_cache *cache, chunk_part part) {
 static void read_costs(const paths_nav_cache *cache, cost_buffer *buffer, uint64_t *unloaded) {
     const gsys_grid *grid = cache->grid;
     const paths_profile *profile = &cache->profile;
-    uint32_t edge = gsys_grid_read_chunk_edge(grid);
+    uint32_t edge = gsys_grid_get_chunk_edge(grid);
     paths_box in_bounds = paths_box_intersect(buffer->box, paths_grid_bounds(grid));
     paths_box chunks = paths_chunk_range(grid, in_bounds);
     paths_box unit_bounds =
@@ -85,15 +86,15 @@ static void read_costs(const paths_nav_cache *cache, cost_buffer *buffer, uint64
             paths_box chunk = paths_chunk_cells(chunk_x, chunk_y, edge);
             paths_box cells = paths_box_intersect(chunk, in_bounds);
             paths_box local = paths_box_translate(cells, -buffer->box.x0, -buffer->box.y0);
-            uint32_t slot = gsys_grid_find_available_chunk(grid, (int32_t)chunk_x, (int32_t)chunk_y);
-            if (slot == GSYS_NONE) {
+            uint32_t chunk_index = gsys_grid_find_available_chunk(grid, (int32_t)chunk_x, (int32_t)chunk_y);
+            if (chunk_index == GSYS_NONE) {
                 paths_box positions =
                     paths_box_intersect(paths_positions_covering(local, profile->unit_size), unit_bounds);
                 for (int64_t y = positions.y0; y <= positions.y1; y++)
                     unloaded[y] |= paths_box_row_mask(positions, y);
                 continue;
             }
-            chunk_part part = {.slot = slot,
+            chunk_part part = {.chunk_index = chunk_index,
                                .chunk_edge = edge,
                                .first_index = (uint32_t)((cells.y0 - chunk.y0) * edge + cells.x0 - chunk.x0),
                                .width = (uint32_t)paths_box_width(cells),
@@ -102,7 +103,7 @@ static void read_costs(const paths_nav_cache *cache, cost_buffer *buffer, uint64
             apply_cost_table(cache, part);
             if (profile->flags & GSYS_PATHS_LIMIT_SLOPE) block_steep_cells(cache, part);
             bool obstacles_block = !(profile->flags & GSYS_PATHS_IGNORE_OBSTACLES);
-            if (obstacles_block && gsys_grid_read_chunk_info(grid, slot).may_have_obstacles)
+            if (obstacles_block && gsys_grid_get_chunk_info(grid, chunk_index).may_have_obstacles)
                 gsys_grid_zero_under_obstacles(grid, paths_box_to_rect(cells), part.costs, BUFFER_SIDE);
         }
     }
@@ -110,7 +111,7 @@ static void read_costs(const paths_nav_cache *cache, cost_buffer *buffer, uint64
 
 // ---- Large units ----
 
-// Blocked if either cost is, and otherwise the higher. Subtracting 1 wraps "blocked" round to the maximum.
+// Blocked if either cost is, and otherwise the higher. Subtracting 1 wraps "blocked" around to the maximum.
 static uint8_t worse_cost(uint8_t a, uint8_t b) {
     return (uint8_t)(a - 1) > (uint8_t)(b - 1) ? a : b;
 }
@@ -141,7 +142,8 @@ static uint64_t difference_mask(const uint8_t *a, const uint8_t *b) {
         uint64_t difference = word_a ^ word_b;
         // The top bit of each byte that is not zero.
         uint64_t top_bits = (((difference & low_seven_bits) + low_seven_bits) | difference) & ~low_seven_bits;
-        mask |= (top_bits * gather_top_bits) >> 56 << offset;
+        uint64_t eight_bits = (top_bits * gather_top_bits) >> 56;
+        mask |= eight_bits << offset;
     }
     return mask;
 }
@@ -169,7 +171,7 @@ static void find_cost_boundaries(paths_tile *tile, int64_t first_row, int64_t la
             const uint8_t *other_row = row + dy * PATHS_TILE_SIDE;
             uint64_t walkable = tile->rows[y + dy];
             boundaries |= difference_mask(row, other_row) & walkable;            // the same column
-            boundaries |= difference_mask(row, other_row + 1) & walkable >> 1;   // the column to the east
+            boundaries |= difference_mask(row, other_row + 1) & (walkable >> 1); // the column to the east
             boundaries |= (difference_mask(row + 1, other_row) & walkable) << 1; // the column to the west
         }
         tile->costs->boundaries[y] = boundaries & tile->rows[y] & PATHS_INTERIOR_BITS;
@@ -181,17 +183,19 @@ static void find_cost_boundaries(paths_tile *tile, int64_t first_row, int64_t la
 // Hashes the stamps of the chunks that a tile is read from. `is_unloaded` receives whether none is loaded.
 static uint64_t hash_chunk_stamps(const paths_nav_cache *cache, const paths_tile *tile, bool *is_unloaded) {
     const gsys_grid *grid = cache->grid;
-    gsys_grid_rect bounds = gsys_grid_read_bounds(grid);
-    uint64_t hash = gsys_hash_bytes(&bounds, sizeof bounds, gsys_grid_read_chunk_edge(grid));
+    gsys_grid_rect bounds = gsys_grid_get_bounds(grid);
+    uint64_t hash = gsys_hash_bytes(&bounds, sizeof bounds, gsys_grid_get_chunk_edge(grid));
     paths_box cells =
         paths_cells_covered(paths_tile_to_grid(tile, PATHS_WHOLE_TILE), cache->profile.unit_size);
     paths_box chunks = paths_chunk_range(grid, cells);
     *is_unloaded = true;
     for (int64_t y = chunks.y0; y <= chunks.y1; y++) {
         for (int64_t x = chunks.x0; x <= chunks.x1; x++) {
-            uint32_t slot = gsys_grid_find_available_chunk(grid, (int32_t)x, (int32_t)y);
-            *is_unloaded &= slot == GSYS_NONE;
-            uint64_t stamp = slot == GSYS_NONE ? UINT64_MAX : gsys_grid_read_chunk_info(grid, slot).stamp;
+            uint32_t chunk_index = gsys_grid_find_available_chunk(grid, (int32_t)x, (int32_t)y);
+            *is_unloaded &= chunk_index == GSYS_NONE;
+            uint64_t stamp = chunk_index == GSYS_NONE
+                                 ? UINT64_MAX
+                                 : gsys_grid_get_chunk_info(grid, chunk_index).content_stamp;
             hash = paths_hash_combine(hash, stamp);
         }
     }
@@ -221,7 +225,7 @@ paths_box gsys_paths_read_tile(const paths_nav_cache *cache, paths_tile *tile, p
         const uint8_t *costs = buffer.costs[y - local.y0];
         uint64_t walkable = difference_mask(costs, blocked_row) << local.x0;
         uint64_t walkable_changes = (walkable ^ tile->rows[y]) & column_mask;
-        uint64_t unloaded_changes = (unloaded[y - local.y0] << local.x0 ^ tile->unloaded[y]) & column_mask;
+        uint64_t unloaded_changes = ((unloaded[y - local.y0] << local.x0) ^ tile->unloaded[y]) & column_mask;
         tile->rows[y] ^= walkable_changes;
         tile->unloaded[y] ^= unloaded_changes;
         uint64_t changes = walkable_changes | unloaded_changes;

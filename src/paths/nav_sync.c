@@ -11,11 +11,12 @@ typedef enum refresh_mode {
 
 // How often a line of cells changes between walkable and blocked, from bit `first` to bit `last`.
 static uint32_t count_transitions(uint64_t line, int64_t first, int64_t last) {
-    return gsys_count_bits((line ^ line >> 1) & paths_bit_range(first, last - 1));
+    return gsys_count_bits((line ^ (line >> 1)) & paths_bit_range(first, last - 1));
 }
 
 // Whether an edit within a box of a tile may have disconnected cells outside the box. It has not if the
-// walkable cells round the box form a single arc, since any path through the box can follow that arc instead.
+// walkable cells around the box form a single arc, since any path through the box can follow that arc
+// instead.
 //
 // Keeping the labels after such an edit more than halves the time of connectivity checks while a player
 // builds.
@@ -71,33 +72,34 @@ static void refresh_cells(paths_nav_cache *cache, paths_box cells, refresh_mode 
     }
 }
 
-// For a restore, or more edits than the journal holds. Looking only at the chunks that were written makes a
-// rollback cost in proportion to what changed: with a million cells cached, a third of checking every tile.
+// For a restore, or more edits than the journal holds. Only the chunks that were written are examined, so a
+// rollback takes time in proportion to what changed. With a million cells cached, that is three times as fast
+// as checking every tile.
 static void sync_without_journal(paths_nav_cache *cache, grid_change_counters counters) {
     const gsys_grid *grid = cache->grid;
     uint64_t synced_stamp = cache->synced.last_stamp;
-    bool chunks_loaded_or_unloaded = counters.layout_stamp > synced_stamp;
+    bool chunks_loaded_or_unloaded = counters.chunk_set_stamp > synced_stamp;
     if (chunks_loaded_or_unloaded) {
         refresh_cells(cache, (paths_box){INT32_MIN, INT32_MIN, INT32_MAX, INT32_MAX}, REREAD_CHANGED_TILES);
         return;
     }
-    uint32_t edge = gsys_grid_read_chunk_edge(grid);
-    for (uint32_t slot = gsys_grid_next_written_chunk(grid, 0, synced_stamp); slot != GSYS_NONE;
-         slot = gsys_grid_next_written_chunk(grid, slot + 1, synced_stamp)) {
-        grid_chunk_info chunk = gsys_grid_read_chunk_info(grid, slot);
+    uint32_t edge = gsys_grid_get_chunk_edge(grid);
+    for (uint32_t chunk_index = gsys_grid_next_written_chunk(grid, 0, synced_stamp); chunk_index != GSYS_NONE;
+         chunk_index = gsys_grid_next_written_chunk(grid, chunk_index + 1, synced_stamp)) {
+        grid_chunk_info chunk = gsys_grid_get_chunk_info(grid, chunk_index);
         refresh_cells(cache, paths_chunk_cells(chunk.x, chunk.y, edge), REREAD_CHANGED_TILES);
     }
 }
 
 void gsys_paths_sync_cache(paths_nav_cache *cache) {
     const gsys_grid *grid = cache->grid;
-    grid_change_counters counters = gsys_grid_read_change_counters(grid);
+    grid_change_counters counters = gsys_grid_get_change_counters(grid);
     bool was_restored = cache->synced.restore_count != counters.restore_count;
     if (was_restored || !gsys_grid_journal_reaches(grid, cache->synced.change_count)) {
         sync_without_journal(cache, counters);
     } else {
         for (uint64_t number = cache->synced.change_count; number < counters.change_count; number++) {
-            const grid_change *change = gsys_grid_read_change(grid, number);
+            const grid_change *change = gsys_grid_get_change(grid, number);
             if (change->layers & cache->profile.layers_read)
                 refresh_cells(cache, paths_box_from_rect(change->rect), REREAD_CELLS);
         }

@@ -51,12 +51,12 @@ static ring_search make_ring_search(const paths_nearest_args *args) {
 
 static GSYS_NOINLINE void find_chunk(ring_search *search, gsys_grid_cell cell) {
     const gsys_grid *grid = search->grid;
-    gsys_grid_rect chunk = gsys_grid_read_chunk_range(grid, (gsys_grid_rect){cell.x, cell.y, cell.x, cell.y});
-    uint32_t slot = gsys_grid_find_available_chunk(grid, chunk.x0, chunk.y0);
-    search->chunk_cells = paths_chunk_cells(chunk.x0, chunk.y0, gsys_grid_read_chunk_edge(grid));
-    search->chunk_is_loaded = slot != GSYS_NONE;
+    gsys_grid_rect chunk = gsys_grid_get_chunk_range(grid, (gsys_grid_rect){cell.x, cell.y, cell.x, cell.y});
+    uint32_t chunk_index = gsys_grid_find_available_chunk(grid, chunk.x0, chunk.y0);
+    search->chunk_cells = paths_chunk_cells(chunk.x0, chunk.y0, gsys_grid_get_chunk_edge(grid));
+    search->chunk_is_loaded = chunk_index != GSYS_NONE;
     if (search->chunk_is_loaded && (search->query->flags & GSYS_PATHS_MATCH_VALUE))
-        search->chunk_values = gsys_grid_read_layer_view(grid, search->query->layer, slot);
+        search->chunk_values = gsys_grid_get_layer_view(grid, search->query->layer, chunk_index);
 }
 
 // Also makes the cell's chunk the current one. The cell is within the grid's bounds.
@@ -160,9 +160,9 @@ static bool is_all_loaded(const gsys_grid *grid, paths_box cells) {
 }
 
 static bool has_loaded_cell_outside(const gsys_grid *grid, paths_box window, paths_box searched) {
-    uint32_t edge = gsys_grid_read_chunk_edge(grid), chunk_count = gsys_grid_read_chunk_count(grid);
-    for (uint32_t slot = 0; slot < chunk_count; slot++) {
-        grid_chunk_info chunk = gsys_grid_read_chunk_info(grid, slot);
+    uint32_t edge = gsys_grid_get_chunk_edge(grid), chunk_count = gsys_grid_get_chunk_count(grid);
+    for (uint32_t chunk_index = 0; chunk_index < chunk_count; chunk_index++) {
+        grid_chunk_info chunk = gsys_grid_get_chunk_info(grid, chunk_index);
         if (!chunk.is_available) continue;
         paths_box cells = paths_box_intersect(paths_chunk_cells(chunk.x, chunk.y, edge), window);
         if (!paths_box_is_empty(cells) && !paths_box_contains_box(searched, cells)) return true;
@@ -230,15 +230,15 @@ static uint32_t relevant_layers(const ring_search *search) {
     return 1u << layer | (search->profile ? search->profile->layers_read : 0);
 }
 
-// Tests up to `max_cells` edited cells. Returns false if a better cell may have been missed all the same.
+// Tests up to `max_cells` edited cells. Returns false if a better cell may still have been missed.
 static bool test_edited_cells(ring_search *search, uint64_t first_change, uint64_t max_cells) {
     const gsys_grid *grid = search->grid;
     if (!gsys_grid_journal_reaches(grid, first_change)) return false;
     paths_box searched =
         paths_box_intersect(paths_box_around(search->query->from, search->progress->ring), search->window);
-    uint64_t change_count = gsys_grid_read_change_counters(grid).change_count;
+    uint64_t change_count = gsys_grid_get_change_counters(grid).change_count;
     for (uint64_t number = first_change; number < change_count; number++) {
-        const grid_change *change = gsys_grid_read_change(grid, number);
+        const grid_change *change = gsys_grid_get_change(grid, number);
         // A door that opens anywhere may connect cells that were rejected.
         bool may_change_connectivity = search->profile && (change->layers & search->profile->layers_read);
         if (may_change_connectivity && search->progress->has_rejected_unconnected) return false;

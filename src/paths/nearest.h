@@ -9,7 +9,7 @@ typedef struct paths_filter {
     void *user;
 } paths_filter;
 
-// How far the search has come. All zeros is its start. It is serialized as it lies in memory.
+// How far the search has come. All zeros is its start. It is serialized byte for byte.
 typedef struct paths_nearest_progress {
     uint32_t ring, side, offset; // of the next cell to test
     uint32_t has_best;

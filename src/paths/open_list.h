@@ -2,7 +2,7 @@
 // paths about 1.4 times as fast as with a binary heap.
 //
 // Each bucket is a stack of the nodes in a narrow range of f costs, so nodes come out only roughly in order.
-// Paths are optimal all the same. A vertex that is reached more cheaply is opened again, and the search goes
+// Paths are still optimal. A vertex that is reached more cheaply is opened again, and the search goes
 // on after it finds a path, until no bucket could hold a cheaper one.
 #ifndef GSYS_PATHS_OPEN_LIST_H
 #define GSYS_PATHS_OPEN_LIST_H

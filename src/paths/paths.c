@@ -5,9 +5,8 @@
 enum {
     DEFAULT_BUDGET = 10000,
     DEFAULT_CACHE_LIMIT = 128 << 20,
-    // Tiles that never had a loaded chunk are kept up to this number. Otherwise a game that searches every
-    // tick
-    // for a path to a goal that is not loaded would allocate every tick.
+    // Tiles that never had a loaded chunk are kept up to this number. Otherwise, repeating a search
+    // for a goal that is not loaded would allocate at every tick.
     MAX_KEPT_UNLOADED_TILES = 64,
     // A cache that has had this many tiles is cleared once it is down to a quarter of its peak.
     MIN_PEAK_TO_SHRINK = 32
@@ -57,7 +56,7 @@ static void evict_unloaded_tiles(gsys_paths *paths, paths_nav_cache *cache) {
 // Keeps a cache's memory in proportion to the part of a streamed world that is loaded now.
 static void shrink_to_loaded_world(gsys_paths *paths, paths_nav_cache *cache) {
     bool chunks_loaded_or_unloaded =
-        gsys_grid_read_change_counters(paths->grid).layout_stamp > cache->synced.last_stamp;
+        gsys_grid_get_change_counters(paths->grid).chunk_set_stamp > cache->synced.last_stamp;
     if (cache->tiles.count && chunks_loaded_or_unloaded) gsys_paths_sync_cache(cache);
     evict_unloaded_tiles(paths, cache);
     if (cache->peak_tile_count < MIN_PEAK_TO_SHRINK || cache->tiles.count >= cache->peak_tile_count / 4)

@@ -68,8 +68,8 @@ static gsys_result read_profile(const gsys_grid *grid, const gsys_paths_profile_
     return read_cost_table(grid, &desc, profile);
 }
 
-GSYS_COLD gsys_result gsys_paths_define_profile(gsys_paths *paths, const char *name,
-                                                const gsys_paths_profile_desc *desc, uint32_t *profile) {
+gsys_result gsys_paths_define_profile(gsys_paths *paths, const char *name,
+                                      const gsys_paths_profile_desc *desc, uint32_t *profile) {
     GSYS_TRY(paths_check_writable(paths));
     if (!profile) return GSYS_ERR_ARGUMENT;
     gsys_env *env = &paths->base.env;
@@ -100,8 +100,8 @@ gsys_result gsys_paths_find_profile(const gsys_paths *paths, const char *name, u
 
 // ---- Filters ----
 
-GSYS_COLD gsys_result gsys_paths_define_filter(gsys_paths *paths, const char *name,
-                                               gsys_paths_filter_fn *accepts, void *user, uint32_t *filter) {
+gsys_result gsys_paths_define_filter(gsys_paths *paths, const char *name, gsys_paths_filter_fn *accepts,
+                                     void *user, uint32_t *filter) {
     GSYS_TRY(paths_check_writable(paths));
     if (!accepts || !filter) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(gsys_array_reserve_extra(&paths->base.env, &paths->filters, 1));

@@ -73,7 +73,7 @@ gsys_result gsys_paths_add_request(gsys_paths *paths, const gsys_paths_query *qu
     added->query.overlay = NULL;
     added->query.layer = 0;
     if (checked.flags & GSYS_PATHS_MATCH_VALUE)
-        added->layer_hash = gsys_grid_read_layer_hash(paths->grid, checked.layer);
+        added->layer_hash = gsys_grid_get_layer_hash(paths->grid, checked.layer);
     gsys_array_push(&state->queue, slot);
     *request = gsys_slots_handle(&state->slots, slot);
     return GSYS_OK;
@@ -132,8 +132,8 @@ gsys_result gsys_paths_events(const gsys_paths *paths, gsys_span *events) {
 //
 // These functions write to `staged` and to the request's output, and subtract the work charged from `budget`.
 
-// After a few restarts a request keeps the work that it has been charged, and its next search gets that much
-// free. So constant edits cannot starve it.
+// After MAX_RESTARTS, a request keeps its progress, so its next search repeats that much work without being
+// charged for it. Constant edits therefore cannot starve it.
 static void restart_progress(paths_progress *progress) {
     if (progress->restart_count < MAX_RESTARTS)
         *progress = (paths_progress){.restart_count = progress->restart_count + 1};
@@ -155,7 +155,7 @@ static gsys_result run_nearest_request(gsys_paths *paths, paths_request *request
                                &progress->nearest};
     gsys_paths_recheck_nearest(&args, progress->change_count, progress->work);
     if (progress->nearest.is_outdated) restart_progress(progress);
-    progress->change_count = gsys_grid_read_change_counters(paths->grid).change_count;
+    progress->change_count = gsys_grid_get_change_counters(paths->grid).change_count;
 
     uint64_t work_charged = progress->work, work_limit = work_charged + *budget;
     uint32_t status = gsys_paths_run_nearest(&args, &progress->work, work_limit);
@@ -190,7 +190,7 @@ static gsys_result run_search_request(gsys_paths *paths, uint32_t slot, paths_st
 
     // Decide whether to resume the paused search, to replay it, or to restart the request.
     gsys_paths_request handle = gsys_slots_handle(&paths->state.slots, slot);
-    grid_change_counters counters = gsys_grid_read_change_counters(paths->grid);
+    grid_change_counters counters = gsys_grid_get_change_counters(paths->grid);
     bool can_resume = paths->active_request == handle;
     bool grid_has_changed = counters.change_count != paths->request_counters.change_count ||
                             counters.restore_count != paths->request_counters.restore_count;
@@ -214,7 +214,8 @@ static gsys_result run_search_request(gsys_paths *paths, uint32_t slot, paths_st
     uint64_t work_limit = progress->work + *budget;
     gsys_paths_run_search(search, work_limit);
     GSYS_TRY(search->access.result);
-    // Setting up and flood filling are charged in lumps, so a search may end with more work than is paid for.
+    // Setting up and flood filling add many units of work at once, so a search may end beyond the limit. Its
+    // answer then waits until later budgets have covered that work.
     if (search->phase == PATHS_ENDED && search->work <= work_limit) {
         *budget = work_limit - GSYS_MAX(search->work, progress->work);
         gsys_paths_write_answer(search, &request->output, &staged->answer);

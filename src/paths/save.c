@@ -39,7 +39,7 @@ static void visit_state(gsys_visitor *visitor, void *data) {
 
 // ---- Layout ----
 
-// The parts of each struct that are serialized as they lie in memory: fixed-width numbers with no padding
+// The parts of each struct that are serialized byte for byte: fixed-width numbers with no padding
 // between them.
 #define QUERY_SCALAR_BYTES (offsetof(gsys_paths_query, filter) - offsetof(gsys_paths_query, flags))
 #define ANSWER_SCALAR_BYTES offsetof(gsys_paths_answer, cells)

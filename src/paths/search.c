@@ -1,18 +1,20 @@
 // The phases of a search: setting it up for its query, running A*, and deciding the status if there is no
 // path.
 //
-//     A* finds a path, or completes a field  ->  ended
-//     the connectivity check rules a path out  ->  no path
-//     A* runs out of nodes  ->  with an overlay, flood fills from the goals and from the start  ->  no path
-//     no path  ->  for a partial path, a flood fill from the start, and A* again to the nearest cell  ->
-//     ended
+//  1. A* runs. If it finds a path or completes a field, the search ends. After a little work, the
+//     connectivity check may show that there is no path, which skips to step 3.
+//  2. If A* runs out of nodes and the query has an overlay, flood fills from the goals and from the start
+//     test whether the overlay encloses either. That decides the status.
+//  3. There is no path. For a partial path, a flood fill from the start finds the reachable cells nearest to
+//     the target, and A* runs again with those cells as its goals.
 #include "heuristic.h"
 
 enum {
     // A search that succeeds within this much work never pays for a connectivity check.
     WORK_BEFORE_CONNECTIVITY_CHECK = 128,
-    // A bucket of the open list spans 1 << shift of f cost. For A* that is scaled by the profile's lowest
-    // cost. For Dijkstra's algorithm, any span below the cost of one step keeps the order of expansion exact.
+    // A bucket of the open list holds 1 << shift consecutive f costs. For A* that is scaled by the profile's
+    // lowest cost. For Dijkstra's algorithm, any span below the cost of one step keeps the order of expansion
+    // exact.
     ASTAR_BUCKET_SHIFT = 8,
     DIJKSTRA_BUCKET_SHIFT = 9
 };
@@ -212,7 +214,7 @@ static void set_up(paths_search *search, uint32_t max_cost) {
     if (query->kind == GSYS_PATHS_PATH) set_up_path(search);
     if (query->kind == GSYS_PATHS_REACH) open_start_node(search);
     if (query->kind == GSYS_PATHS_FLOW) set_up_flow_field(search);
-    // A box round the goals and the overlay could span the whole window, and then any edit would restart a
+    // A box around the goals and the overlay could span the whole window, and then any edit would restart a
     // request. So those cells are left out of `explored`, and digest.c takes their tiles one by one.
     search->explored = explored_before;
     if (query->kind != GSYS_PATHS_FLOW)

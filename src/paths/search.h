@@ -49,7 +49,7 @@ typedef struct paths_node {
 // The open list: a circular bucket queue of nodes, ordered by f cost. See open_list.h.
 typedef struct paths_open_list {
     uint32_t bucket_shift;   // an f cost's bucket number is f >> bucket_shift
-    uint32_t current_bucket; // the number of the bucket being emptied, before it wraps round
+    uint32_t current_bucket; // the number of the bucket being emptied; take it modulo PATHS_BUCKET_COUNT
     uint32_t count;
     uint64_t occupied[PATHS_BUCKET_COUNT / 64]; // a bit for each bucket that is not empty
     uint32_t heads[PATHS_BUCKET_COUNT];         // the node on top of each bucket's stack, or 0
@@ -74,7 +74,9 @@ typedef struct paths_search_tile {
     bool is_in_flood_stack;
 
     uint64_t walkable[PATHS_TILE_SIDE];
+
     // The bitmaps from here on are zeroed together.
+
     // Cells at a change of cost or near the overlay. Pruning is not valid there, so all their neighbours are
     // searched.
     uint64_t unpruned[PATHS_TILE_SIDE];
@@ -129,8 +131,8 @@ struct paths_search {
     // Overlaps every tile that the search has read, except those read only to mark the goals, overlay or
     // group.
     paths_box explored;
-    // For a partial path this is the window. For a test of enclosure, it is the part within reach of
-    // `max_cost`.
+    // Limits a flood fill. For a partial path it is the window. For a test of enclosure, it is the part of
+    // the window that a path within `max_cost` could enter.
     paths_box flood_bounds;
 
     // The heuristic is long axis * straight_cost + short axis * diagonal_extra_cost - range_discount.
@@ -142,7 +144,7 @@ struct paths_search {
     uint32_t cost_limit;      // nodes with this f cost or more are discarded
     uint32_t best_node;       // the end of the cheapest path found so far, or 0
     uint32_t group_remaining; // the cells of a flow field's group that have not been expanded
-    uint32_t group_max_cost;  // the highest g cost among the cells of the group that have
+    uint32_t group_max_cost;  // the highest g cost among the group's expanded cells
 
     // There is no closed list. Each vertex has a `best_g`, which is `generation` plus its lowest g cost so
     // far. Every search has a lower generation than the last, so old values count as infinite and need no
@@ -216,7 +218,7 @@ static inline paths_search_tile *paths_find_search_tile(const paths_search *sear
     return search->directory.data[row * search->directory_width + column];
 }
 
-// These three return NULL after a failure.
+// These two, and paths_get_search_tile, return NULL after a failure.
 paths_search_tile *gsys_paths_activate_search_tile(paths_search *search, int64_t x, int64_t y);
 paths_cost_tile *gsys_paths_add_cost_tile(paths_access *access, paths_search_tile *tile);
 

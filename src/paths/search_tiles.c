@@ -26,14 +26,14 @@ void gsys_paths_set_window(paths_search *search, paths_box window) {
     for (uint32_t i = 0; i < search->active_tile_count; i++)
         search->directory.data[search->tiles.data[i]->directory_index] = NULL;
     search->active_tile_count = 0;
-    if (search->generation == 0) clear_all_best_g(search); // it is about to wrap round
+    if (search->generation == 0) clear_all_best_g(search); // it is about to wrap around
     search->generation -= GENERATION_STEP;
 
     paths_box tiles = gsys_paths_tile_range(window);
     search->origin_x = tiles.x0 * PATHS_TILE_INTERIOR;
     search->origin_y = tiles.y0 * PATHS_TILE_INTERIOR;
     search->window = paths_grid_to_window(search, window);
-    // A jump may end outside the window, and its packed position must not wrap round into the window.
+    // A jump may end outside the window, and its packed position must not wrap around into the window.
     GSYS_ASSERT(GSYS_MAX(search->window.x1, search->window.y1) < UINT16_MAX - PATHS_MAX_JUMP);
     search->directory_width = (uint32_t)paths_box_width(tiles);
     uint32_t directory_size = (uint32_t)paths_box_area(tiles);
@@ -64,9 +64,9 @@ static uint64_t inner_mask(int64_t window_first, int64_t window_last) {
 static void mark_bounded_jump_stops(paths_search_tile *tile) {
     for (uint32_t y = 1; y <= PATHS_TILE_INTERIOR; y++) {
         uint64_t clear_columns = tile->walkable[y - 1] & tile->walkable[y] & tile->walkable[y + 1];
-        uint64_t clear_all_round = clear_columns & clear_columns << 1 & clear_columns >> 1;
+        uint64_t clear_all_around = clear_columns & (clear_columns << 1) & (clear_columns >> 1);
         uint64_t inner = tile->inner_rows >> y & 1 ? tile->inner_columns : 0;
-        tile->stop_rows[y] = ~(clear_all_round & inner) | tile->unpruned[y];
+        tile->stop_rows[y] = ~(clear_all_around & inner) | tile->unpruned[y];
     }
 }
 

@@ -86,6 +86,7 @@ typedef struct shortcut {
 static inline uint32_t read_cell_cost(shortcut *line, int64_t grid_x, int64_t grid_y) {
     int64_t x = grid_x - line->search->origin_x, y = grid_y - line->search->origin_y;
     const paths_search_tile *tile = line->last_tile;
+    // One comparison tests that both offsets are from 0 to 63.
     bool is_in_last_tile = tile && (uint64_t)((x - tile->x0) | (y - tile->y0)) < PATHS_TILE_SIDE;
     if (GSYS_UNLIKELY(!is_in_last_tile)) tile = line->last_tile = paths_get_search_tile(line->search, x, y);
     return tile ? paths_search_tile_cost(tile, x, y) : 0;
@@ -104,7 +105,8 @@ static bool keeps_direction(gsys_grid_cell previous, gsys_grid_cell cell, gsys_g
 
 // Each turn of the path is joined to the earliest waypoint from which a shortcut leads to it, and the
 // waypoints in between are dropped. A shortcut may not cross a cell that costs more than the cheapest cell of
-// the part that it replaces. The end of the path tries every waypoint, and a turn only the last few.
+// the part that it replaces. Every waypoint is tried for the end of the path, but only the last few for a
+// turn.
 uint32_t gsys_paths_smooth(paths_search *search, gsys_grid_cell *cells, uint32_t count) {
     search->segment_min_costs.count = 0;
     if (count <= 2 || !paths_reserve_extra(&search->access, &search->segment_min_costs, count)) return count;

@@ -1,13 +1,15 @@
 // Pathfinding on a grid: the instance behind gsys_paths, and a map of the module.
 //
-//     The public calls       paths.c, profiles.c, query.c, batch.c, request.c, save.c
-//     What a query means     goals.h
+//     The instance           paths.c, profiles.c, save.c
+//     Queries                query.c checks one; goals.h gives its goals and its search window
+//     Running a query        immediate.c, at once; request.c, over several ticks, with digest.c
 //     The navigation cache   nav_cache.h; nav_read.c decides what is walkable, and nav_sync.c follows edits
 //     Reachability           components.c, connectivity.c; flood_fill.c, which respects the overlay
 //     A* and Dijkstra        search.h, astar.c, heuristic.h, open_list.h, search_tiles.c
 //     Jump point search      jump_points.h, jump_scan.c, jump_cache.c
 //     Results                answer.c, smooth.c
 //     The nearest cell       nearest.h
+//     Directions and boxes   geometry.h
 //
 // Only the requests are logical state, which is saved and hashed. Profiles and filters are registered like
 // code. Navigation caches and searches can be discarded at any time, without changing any result.
@@ -20,7 +22,7 @@
 #include "core/containers/names.h"
 #include "core/serial/instance.h"
 
-// How far a pending request has come. It is serialized as it lies in memory.
+// How far a pending request has come. It is serialized byte for byte.
 typedef struct paths_progress {
     uint64_t work;
     union {
@@ -64,7 +66,7 @@ typedef struct paths_job {
     gsys_paths_query query;
     gsys_paths_answer answer;
     gsys_result result;
-    uint32_t connectivity; // or GSYS_PATHS_PENDING
+    uint32_t connectivity; // the result of the connectivity check, or GSYS_PATHS_PENDING before it
     uint32_t worker;
     uint32_t first_cell, first_cost, cost_count; // in that worker's output, and later in the calling thread's
 } paths_job;
@@ -99,8 +101,8 @@ struct gsys_paths {
     paths_worker calling_thread;
     GSYS_ARRAY(paths_worker) workers;
     GSYS_ARRAY(paths_job) jobs;
-    GSYS_ARRAY(gsys_grid_cell)
-    previous_cells; // the last answer's, while a batch uses them as goals or a group
+    // The last answer's cells, while a batch uses them as goals or a group.
+    GSYS_ARRAY(gsys_grid_cell) previous_cells;
 
     // For requests.
     paths_search *request_search;

@@ -36,7 +36,7 @@ static void validate_tile_list(const paths_nav_cache *cache) {
 }
 
 static bool is_synced(const paths_nav_cache *cache) {
-    grid_change_counters counters = gsys_grid_read_change_counters(cache->grid);
+    grid_change_counters counters = gsys_grid_get_change_counters(cache->grid);
     return counters.change_count == cache->synced.change_count &&
            counters.restore_count == cache->synced.restore_count;
 }
@@ -79,7 +79,7 @@ static void validate_components(const paths_nav_cache *cache, const paths_tile *
         GSYS_ASSERT(component->label < cache->next_label);
         for (uint32_t index = component->first_portal; index; index = tile->portals[index].next) {
             paths_portal portal = tile->portals[index];
-            const paths_tile *neighbour = tile->neighbours[portal.side];
+            const paths_tile *neighbour = tile->neighbours[portal.direction];
             GSYS_ASSERT(portal.next < index);
             GSYS_ASSERT(!neighbour || paths_bitmap_get(neighbour->rows, portal.x, portal.y));
         }

@@ -58,21 +58,25 @@ static void read_column(view_job *job, int32_t distance) {
                                 : (grid_cache_entry){0};
         }
         uint32_t cell_index = grid_entry_cell_index(&chunk, grid->state.shape.edge, (int32_t)x, (int32_t)y);
-        heights[row] = chunk.values ? (int16_t)grid_load_bits(chunk.values, GRID_HEIGHT_SHIFT, cell_index) -
-                                          job->eye_height
-                                    : HEIGHT_NOT_LOADED;
+        if (chunk.values) {
+            int16_t height = (int16_t)grid_bits_at(chunk.values, GRID_HEIGHT_SHIFT, cell_index);
+            heights[row] = height - job->eye_height;
+        } else {
+            heights[row] = HEIGHT_NOT_LOADED;
+        }
     }
 }
 
 // Raises the upper bounds for the corners between this column and the one before. The corner between rows
 // `row` and `row + 1` lies half a step before the column, and is as high as the lower of its two cells.
 //
-// Most corners can be skipped. A line that passes a corner also clears the cells before and after it, or ends
-// above one of them, so at the corner it is at least as high as their mean.
+// Most corners can be skipped. A line that passes a corner either clears or ends at the cells before and
+// after the corner, so at the corner the line is at least as high as the mean of those two cells.
 static void add_corners_to_horizons(view_job *job, uint32_t distance) {
-    const int32_t *near_heights = job->heights[~distance & 1], *far_heights = job->heights[distance & 1];
+    const int32_t *near_heights = job->heights[(distance - 1) & 1];
+    const int32_t *far_heights = job->heights[distance & 1];
     uint32_t bits = job->sector_bits, last_sector = (1u << bits) - 1;
-    int32_t target_depth = GSYS_MIN(job->target_height, 0);
+    int32_t target_depth = GSYS_MIN(job->target_height, 0); // a line may end below the ground
     for (uint32_t row = 0; row < (uint32_t)job->last_row; row++) {
         int32_t height = GSYS_MIN(near_heights[row + 1], far_heights[row]);
         if (GSYS_LIKELY(2 * height <= near_heights[row] + far_heights[row + 1] + target_depth)) continue;
@@ -112,7 +116,7 @@ static void classify_column(view_job *job, int32_t distance) {
 // `first` to `last`, or two of them if it passes midway.
 static void add_column_to_horizons(view_job *job, uint32_t distance) {
     uint32_t bits = job->sector_bits, half = 1u << (bits - 1);
-    // The remaining sectors have already left the circle.
+    // Any sectors beyond these are outside the circle at this distance.
     uint32_t sector_count = GSYS_MIN(((uint32_t)job->last_row << bits) / distance + 1, 1u << bits);
     for (uint32_t sector = 0; sector < sector_count; sector++) {
         uint32_t first = (sector * distance + half - 1) >> bits;

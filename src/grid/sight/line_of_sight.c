@@ -10,11 +10,11 @@
 //
 // When the minor coordinate changes between two steps, the line passes between two cells that touch at a
 // corner. They block it only if both are above it. So to show that a corner is clear, it is enough to test
-// its first cell: the one beside the earlier step.
+// its "first cell": the one that has the same major coordinate as the earlier step.
 #include "grid/internal.h"
 
 #define FIXED_ONE ((int64_t)1 << 32)
-#define SPAN_STEPS GRID_TILE_EDGE
+#define SPAN_STEPS GRID_PATCH_EDGE
 #define NARROW_PHASE_STEPS (2 * SPAN_STEPS)
 
 // A position within this distance of a cell boundary is exactly on it. The value is more than the rounding
@@ -84,10 +84,11 @@ static inline int64_t half_slope(int64_t z_slope) {
 
 // Returns whether two cells, which may be the same, are both above height `z`. The first is then the blocker.
 // If only cells that are not loaded could block the line, its answer becomes unknown, and the trace goes on.
-static inline bool test_cell_pair(sight_line *line, gsys_grid_cell first, gsys_grid_cell second, int64_t z) {
+static inline bool cell_pair_blocks_line(sight_line *line, gsys_grid_cell first, gsys_grid_cell second,
+                                         int64_t z) {
     const gsys_grid_cell cells[2] = {first, second};
     gsys_grid_sight result = {GSYS_GRID_BLOCKED, first};
-    for (uint32_t i = 2; i-- > 0;) {
+    for (uint32_t i = 2; i-- > 0;) { // backwards, so that `first` is reported if neither is loaded
         int32_t height;
         if (!grid_height_at(line->grid, cells[i].x, cells[i].y, &height)) {
             result = (gsys_grid_sight){GSYS_GRID_UNKNOWN, cells[i]};
@@ -99,25 +100,26 @@ static inline bool test_cell_pair(sight_line *line, gsys_grid_cell first, gsys_g
     return result.answer == GSYS_GRID_BLOCKED;
 }
 
-// Returns whether a step's cell blocks the line; or its two cells, where the line is midway between them.
-static GSYS_NOINLINE bool test_step(sight_line *line, int64_t step) {
+// Returns whether a step's cell blocks the line. Where the line is midway between two cells, both must.
+static GSYS_NOINLINE bool step_blocks_line(sight_line *line, int64_t step) {
     if (step == 0) return false; // the cells at the ends never block
     uint64_t minor = minor_at(line, step);
-    int32_t major = major_at(line, step), gap = is_midway(line, minor);
+    int32_t major = major_at(line, step);
+    int32_t gap = is_midway(line, minor) ? 1 : 0; // between the two cells that are tested
     int32_t upper_minor = integer_part(minor) + (line->minor_slope < 0 ? gap : 0);
-    return test_cell_pair(line, cell_from_axes(line, major, upper_minor),
-                          cell_from_axes(line, major, upper_minor - gap), z_at(line, step));
+    return cell_pair_blocks_line(line, cell_from_axes(line, major, upper_minor),
+                                 cell_from_axes(line, major, upper_minor - gap), z_at(line, step));
 }
 
 // Returns whether the line passes a corner between this step and the next, and is blocked there.
-static GSYS_NOINLINE bool test_corner(sight_line *line, int64_t step) {
+static GSYS_NOINLINE bool corner_blocks_line(sight_line *line, int64_t step) {
     uint64_t minor = minor_at(line, step);
     int32_t minor_after = integer_part(minor_at(line, step + 1));
     if (minor_after == integer_part(minor) && !is_midway(line, minor)) return false;
     int32_t minor_before = line->minor_slope < 0 ? minor_after + 1 : minor_after - 1;
-    return test_cell_pair(line, cell_from_axes(line, major_at(line, step), minor_after),
-                          cell_from_axes(line, major_at(line, step + 1), minor_before),
-                          z_at(line, step) + half_slope(line->z_slope));
+    return cell_pair_blocks_line(line, cell_from_axes(line, major_at(line, step), minor_after),
+                                 cell_from_axes(line, major_at(line, step + 1), minor_before),
+                                 z_at(line, step) + half_slope(line->z_slope));
 }
 
 // ---- The narrow phase ----
@@ -125,8 +127,7 @@ static GSYS_NOINLINE bool test_corner(sight_line *line, int64_t step) {
 typedef enum scan_result {
     SCAN_CLEAR,
     SCAN_STOPPED_AT_CELL,  // the step's cell is above the line
-    SCAN_STOPPED_AT_CORNER // the first cell of the corner after the step is above the line, or in another
-                           // chunk
+    SCAN_STOPPED_AT_CORNER // the next corner's first cell is above the line, or is in another chunk
 } scan_result;
 
 // Advances `*step` through one loaded chunk, up to `end_step`, for as long as the line is certainly clear.
@@ -163,7 +164,7 @@ static GSYS_ALWAYS_INLINE scan_result scan_chunk(const sight_line *line, const g
 }
 
 // Returns whether the line is blocked at a step from `step` up to `end_step`, or at the corner after one.
-static inline bool test_steps(sight_line *line, int64_t step, int64_t end_step) {
+static inline bool steps_block_line(sight_line *line, int64_t step, int64_t end_step) {
     while (step < end_step) {
         gsys_grid_cell cell = cell_at_step(line, step);
         grid_cache_entry fallback;
@@ -175,9 +176,9 @@ static inline bool test_steps(sight_line *line, int64_t step, int64_t end_step) 
                 line->sight = (gsys_grid_sight){GSYS_GRID_BLOCKED, cell_at_step(line, step)};
                 return true;
             }
-            if (test_step(line, step)) return true;
+            if (step_blocks_line(line, step)) return true;
         }
-        if (test_corner(line, step++)) return true;
+        if (corner_blocks_line(line, step++)) return true;
     }
     return false;
 }
@@ -185,21 +186,22 @@ static inline bool test_steps(sight_line *line, int64_t step, int64_t end_step) 
 // Tests the next few steps cell by cell. A blocker finishes the trace.
 static void run_narrow_phase(sight_line *line) {
     int64_t end_step = GSYS_MIN(line->step + NARROW_PHASE_STEPS, line->step_count);
-    bool is_blocked = test_steps(line, GSYS_MAX(line->step, 0), end_step);
+    bool is_blocked = steps_block_line(line, GSYS_MAX(line->step, 0), end_step);
     line->step = is_blocked ? line->step_count : end_step;
 }
 
 // ---- The broad phase ----
 
 // Advances the line to the next span that the max-height map cannot show to be clear, and returns whether
-// there is one. A span is the steps that cross one row or column of tiles, together with the first cell of
-// the corner after each, so its cells lie in at most two tiles. The first and last spans may extend past the
-// line's ends.
+// there is one. A span is the steps that cross one row or column of patches, together with the first cell of
+// the corner after each, so its cells lie in at most two patches. The first and last spans may extend past
+// the line's ends.
 static bool skip_clear_spans(sight_line *line) {
     const grid_max_heights *max_heights = &line->grid->state.max_heights;
     const bool is_x_major = line->is_x_major;
-    const int64_t sign_mask = line->major_sign_mask, minor_slope = line->minor_slope,
-                  z_slope = line->min_z_slope;
+    const int64_t sign_mask = line->major_sign_mask;
+    const int64_t minor_slope = line->minor_slope;
+    const int64_t z_slope = line->min_z_slope;
     const int64_t abs_minor_slope = GSYS_MAX(minor_slope, -minor_slope);
     // On the minor axis, a span that begins at step 0 covers `span_width` from `span_low_start` upwards.
     const uint64_t span_low_start = line->minor_start + (uint64_t)(GSYS_MIN(minor_slope, 0) * SPAN_STEPS);
@@ -217,10 +219,11 @@ static bool skip_clear_spans(sight_line *line) {
             cell_from_axes(line, major >> GRID_PAGE_BITS, integer_part(span_low) >> GRID_PAGE_BITS);
         uint32_t page_index = gsys_map_get(&max_heights->page_by_key, grid_pack_key(page.x, page.y));
         if (GSYS_UNLIKELY(page_index == GSYS_NONE)) return true;
-        const int16_t *tile_max = max_heights->pages.data[page_index].tile_max;
+        const int16_t *patch_max = max_heights->pages.data[page_index].patch_max;
 
         // Find the step at which the line leaves the page, so that the inner loop needs no test for that.
-        int64_t steps_in_page = GRID_PAGE_EDGE - ((major ^ sign_mask) & (GRID_PAGE_EDGE - 1));
+        int64_t steps_since_page_edge = (major ^ sign_mask) & (GRID_PAGE_EDGE - 1);
+        int64_t steps_in_page = GRID_PAGE_EDGE - steps_since_page_edge;
         int64_t end_step = GSYS_MIN(line->step_count, step + steps_in_page);
         span_low &= page_width - 1;
         bool leaves_sideways = span_low + (uint64_t)(minor_slope * (end_step - 1 - step)) >= page_width;
@@ -229,15 +232,15 @@ static bool skip_clear_spans(sight_line *line) {
             end_step = step + 1 + (int64_t)distance_to_side / abs_minor_slope;
         }
 
-        int64_t major_offset = ((major & (GRID_PAGE_EDGE - 1)) >> GRID_TILE_BITS) * major_stride;
+        int64_t major_offset = ((major & (GRID_PAGE_EDGE - 1)) >> GRID_PATCH_BITS) * major_stride;
         int64_t min_z = line->min_z_start + z_slope * step;
         for (; step < end_step; step += SPAN_STEPS) {
-            int64_t low_tile = (int64_t)(span_low >> (32 + GRID_TILE_BITS));
-            int64_t high_tile = (int64_t)((span_low + span_width) >> (32 + GRID_TILE_BITS));
-            GSYS_ASSERT(high_tile < GRID_PAGE_STRIDE);
-            int32_t low_tile_max = tile_max[major_offset + low_tile * minor_stride];
-            int32_t high_tile_max = tile_max[major_offset + high_tile * minor_stride];
-            if (GSYS_UNLIKELY(GSYS_MAX(low_tile_max, high_tile_max) > min_z >> 32)) {
+            int64_t low_patch = (int64_t)(span_low >> (32 + GRID_PATCH_BITS));
+            int64_t high_patch = (int64_t)((span_low + span_width) >> (32 + GRID_PATCH_BITS));
+            GSYS_ASSERT(high_patch < GRID_PAGE_STRIDE);
+            int32_t low_patch_max = patch_max[major_offset + low_patch * minor_stride];
+            int32_t high_patch_max = patch_max[major_offset + high_patch * minor_stride];
+            if (GSYS_UNLIKELY(GSYS_MAX(low_patch_max, high_patch_max) > min_z >> 32)) {
                 line->step = step;
                 return true;
             }
@@ -264,7 +267,7 @@ static inline void set_heights(sight_line *line, int32_t from_height, int32_t to
     int64_t fall = GSYS_MIN(line->z_slope, 0);
     line->min_z_start = line->z_start + fall * (SPAN_STEPS - 1) + half_slope(fall);
     if (GSYS_LIKELY(GSYS_MAX(from_height, to_height) < GRID_UNKNOWN_MAX)) return;
-    // A line that is higher than GRID_UNKNOWN_MAX must still not skip the tiles that are not loaded.
+    // A line that is higher than GRID_UNKNOWN_MAX must still not skip the patches that are not loaded.
     line->min_z_start = GSYS_MIN(GSYS_MIN(from_height, to_height), GRID_UNKNOWN_MAX - 1) * FIXED_ONE;
     line->min_z_slope = 0;
 }
@@ -291,8 +294,9 @@ static void start_line(sight_line *line, const gsys_grid *grid, const gsys_grid_
     bool is_from_loaded = grid_height_of_point(grid, from, &from_height);
     if (GSYS_LIKELY(is_from_loaded && grid_height_of_point(grid, to, &to_height))) {
         set_heights(line, from_height, to_height);
-        // Spans are aligned to tiles, so the first may begin before step 0.
-        line->step = -((line->major_start ^ line->major_sign_mask) & (SPAN_STEPS - 1));
+        // Spans are aligned to patches, so the first may begin before step 0.
+        int64_t steps_since_patch_edge = (line->major_start ^ line->major_sign_mask) & (SPAN_STEPS - 1);
+        line->step = -steps_since_patch_edge;
         line->sight = (gsys_grid_sight){GSYS_GRID_VISIBLE, {to->x, to->y}};
     } else {
         const gsys_grid_point *missing = is_from_loaded ? to : from;
@@ -383,7 +387,8 @@ static gsys_grid_ray ray_at(const ray_batch *batch, uint32_t index) {
     return ray;
 }
 
-// Traces `count` rays from index `first`, and prefetches the ends of the next group's, which stop at `end`.
+// Traces `count` rays from index `first`. It also prefetches the end cells of the next group of rays, as far
+// as index `end`.
 static void trace_interleaved(const ray_batch *batch, uint32_t first, uint32_t count, uint32_t end) {
     sight_line lines[INTERLEAVED_LINES];
     uint32_t unfinished[INTERLEAVED_LINES], unfinished_count = 0;

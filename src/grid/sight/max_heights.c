@@ -1,8 +1,8 @@
-// The max-height map: the greatest height in each tile of 4 by 4 cells. It is like one level of a maximum
-// mipmap. A line of sight that is above a tile's maximum need not read the tile's cells, which makes lines
+// The max-height map: the greatest height in each patch of 4 by 4 cells. It is like one level of a maximum
+// mipmap. A line of sight that is above a patch's maximum need not read the patch's cells, which makes lines
 // from 1.2 times as fast near the ground to 3 times as fast from a tower (the benchmarks grid/sight).
 //
-// Tiles are grouped in pages of 256 by 256 cells. Both are aligned to the world and not to chunks, so a
+// Patches are grouped in pages of 256 by 256 cells. Both are aligned to the world and not to chunks, so a
 // line's speed does not depend on the chunk edge. A page exists while a loaded chunk overlaps it. A maximum
 // is never too low. It may be too high, which costs time but changes no result.
 #include "grid/internal.h"
@@ -27,7 +27,7 @@ static void retain_page(gsys_grid *grid, uint64_t key) {
         grid_max_height_page *page = &max_heights->pages.data[page_index];
         page->key = key;
         page->chunk_count = 0;
-        gsys_grid_fill_values(page->tile_max, GRID_HEIGHT_SHIFT, GRID_UNKNOWN_MAX,
+        gsys_grid_fill_values(page->patch_max, GRID_HEIGHT_SHIFT, GRID_UNKNOWN_MAX,
                               GRID_PAGE_STRIDE * GRID_PAGE_STRIDE);
         gsys_map_put(&max_heights->page_by_key, key, page_index);
     }
@@ -65,21 +65,21 @@ void gsys_grid_release_pages(gsys_grid *grid, gsys_grid_rect cells) {
 // ---- Computing the maxima ----
 
 // Columns are reduced in whole groups of this many, which compilers vectorize. That makes streaming a flat
-// world 1.6 times as fast as reducing tile by tile (grid/stream-flat).
+// world 1.6 times as fast as reducing patch by patch (grid/stream-flat).
 #define VECTOR_WIDTH 16
 
-// The heights of the cells under one row of a page's tiles.
-typedef int16_t tile_row_heights[GRID_TILE_EDGE][GRID_PAGE_EDGE + VECTOR_WIDTH];
+// The heights of the cells under one row of a page's patches.
+typedef int16_t patch_row_heights[GRID_PATCH_EDGE][GRID_PAGE_EDGE + VECTOR_WIDTH];
 
-// Reads `width` columns of a row of tiles, starting at cell (x, y). At least one of the cells must be within
-// the bounds. Those outside get the lowest height, so that they do not affect a maximum.
-static void read_tile_row(const gsys_grid *grid, int64_t x, int64_t y, uint32_t width,
-                          tile_row_heights heights) {
+// Reads `width` columns of a row of patches, starting at cell (x, y). At least one of the cells must be
+// within the bounds. Those outside get the lowest height, so that they do not affect a maximum.
+static void read_patch_row(const gsys_grid *grid, int64_t x, int64_t y, uint32_t width,
+                           patch_row_heights heights) {
     static const grid_chunk_layer not_loaded = {.uniform_bits = GRID_UNKNOWN_MAX};
     const grid_shape *shape = &grid->state.shape;
-    gsys_grid_rect cells = grid_rect_clamp(shape->bounds, x, y, x + width - 1, y + GRID_TILE_EDGE - 1);
-    if (grid_rect_width(cells) < width || grid_rect_height(cells) < GRID_TILE_EDGE) {
-        for (uint32_t row = 0; row < GRID_TILE_EDGE; row++)
+    gsys_grid_rect cells = grid_rect_clamp(shape->bounds, x, y, x + width - 1, y + GRID_PATCH_EDGE - 1);
+    if (grid_rect_width(cells) < width || grid_rect_height(cells) < GRID_PATCH_EDGE) {
+        for (uint32_t row = 0; row < GRID_PATCH_EDGE; row++)
             gsys_grid_fill_values(heights[row], GRID_HEIGHT_SHIFT, (uint16_t)INT16_MIN, width);
     }
     for (grid_subrect subrect = gsys_grid_split_rect(grid, cells); gsys_grid_next_subrect(grid, &subrect);) {
@@ -93,9 +93,9 @@ static void read_tile_row(const gsys_grid *grid, int64_t x, int64_t y, uint32_t 
     }
 }
 
-// Reduces each column to its maximum, in the first row of `heights`, and then each four columns to a tile's.
-static void reduce_tile_row(tile_row_heights heights, uint32_t tile_count, int16_t *tile_max) {
-    for (uint32_t group_start = 0; group_start < tile_count * GRID_TILE_EDGE; group_start += VECTOR_WIDTH) {
+// Reduces each column to its maximum, in the first row of `heights`, and then each four columns to a patch's.
+static void reduce_patch_row(patch_row_heights heights, uint32_t patch_count, int16_t *patch_max) {
+    for (uint32_t group_start = 0; group_start < patch_count * GRID_PATCH_EDGE; group_start += VECTOR_WIDTH) {
         for (size_t lane = 0, x = group_start; lane < VECTOR_WIDTH; lane++, x++) {
             int16_t first_pair = (int16_t)GSYS_MAX(heights[0][x], heights[1][x]);
             int16_t second_pair = (int16_t)GSYS_MAX(heights[2][x], heights[3][x]);
@@ -103,34 +103,35 @@ static void reduce_tile_row(tile_row_heights heights, uint32_t tile_count, int16
         }
     }
     const int16_t *columns = heights[0];
-    for (uint32_t tile = 0; tile < tile_count; tile++, columns += GRID_TILE_EDGE) {
+    for (uint32_t patch = 0; patch < patch_count; patch++, columns += GRID_PATCH_EDGE) {
         int32_t left = GSYS_MAX(columns[0], columns[1]), right = GSYS_MAX(columns[2], columns[3]);
-        tile_max[tile] = (int16_t)GSYS_MAX(left, right);
+        patch_max[patch] = (int16_t)GSYS_MAX(left, right);
     }
 }
 
-// Recomputes those of a page's tiles that overlap `cells`.
+// Recomputes those of a page's patches that overlap `cells`.
 static void refresh_page(const gsys_grid *grid, grid_max_height_page *page, gsys_grid_rect cells) {
-    const int64_t covered_edge = GRID_PAGE_STRIDE * GRID_TILE_EDGE;
+    const int64_t covered_edge = GRID_PAGE_STRIDE * GRID_PATCH_EDGE;
     int64_t page_x = (int64_t)grid_unpack_key(page->key).x * GRID_PAGE_EDGE;
     int64_t page_y = (int64_t)grid_unpack_key(page->key).y * GRID_PAGE_EDGE;
     cells = grid_rect_clamp(cells, page_x, page_y, page_x + covered_edge - 1, page_y + covered_edge - 1);
-    int64_t first_column = (cells.x0 - page_x) / GRID_TILE_EDGE,
-            last_column = (cells.x1 - page_x) / GRID_TILE_EDGE;
-    int64_t first_row = (cells.y0 - page_y) / GRID_TILE_EDGE, last_row = (cells.y1 - page_y) / GRID_TILE_EDGE;
-    uint32_t tile_count = (uint32_t)(last_column - first_column + 1);
-    tile_row_heights heights = {{0}};
+    int64_t first_column = (cells.x0 - page_x) / GRID_PATCH_EDGE;
+    int64_t last_column = (cells.x1 - page_x) / GRID_PATCH_EDGE;
+    int64_t first_row = (cells.y0 - page_y) / GRID_PATCH_EDGE;
+    int64_t last_row = (cells.y1 - page_y) / GRID_PATCH_EDGE;
+    uint32_t patch_count = (uint32_t)(last_column - first_column + 1);
+    patch_row_heights heights = {{0}};
     for (int64_t row = first_row; row <= last_row; row++) {
-        read_tile_row(grid, page_x + first_column * GRID_TILE_EDGE, page_y + row * GRID_TILE_EDGE,
-                      tile_count * GRID_TILE_EDGE, heights);
-        reduce_tile_row(heights, tile_count, page->tile_max + row * GRID_PAGE_STRIDE + first_column);
+        read_patch_row(grid, page_x + first_column * GRID_PATCH_EDGE, page_y + row * GRID_PATCH_EDGE,
+                       patch_count * GRID_PATCH_EDGE, heights);
+        reduce_patch_row(heights, patch_count, page->patch_max + row * GRID_PAGE_STRIDE + first_column);
     }
 }
 
 void gsys_grid_refresh_max_heights(gsys_grid *grid, gsys_grid_rect cells) {
-    // A page's first tiles are copied in the pages before it, so those pages may need refreshing too.
-    gsys_grid_rect extended = grid_rect_clamp(grid->state.shape.bounds, (int64_t)cells.x0 - GRID_TILE_EDGE,
-                                              (int64_t)cells.y0 - GRID_TILE_EDGE, cells.x1, cells.y1);
+    // The pages before a page hold copies of its first patches, so those pages may need refreshing too.
+    gsys_grid_rect extended = grid_rect_clamp(grid->state.shape.bounds, (int64_t)cells.x0 - GRID_PATCH_EDGE,
+                                              (int64_t)cells.y0 - GRID_PATCH_EDGE, cells.x1, cells.y1);
     gsys_grid_rect pages = grid_pages_under(extended);
     for (int32_t y = pages.y0; y <= pages.y1; y++) {
         for (int32_t x = pages.x0; x <= pages.x1; x++) {

@@ -26,23 +26,25 @@ gsys_grid_sight gsys_grid_trace_line(const gsys_grid *grid, const gsys_grid_poin
                                      const gsys_grid_point *to);
 
 // ---- The max-height map ----
+//
+// It holds the greatest height in each "patch" of 4 by 4 cells. Patches are grouped in square "pages".
 
-#define GRID_TILE_BITS 2
-#define GRID_TILE_EDGE (1 << GRID_TILE_BITS) // in cells
+#define GRID_PATCH_BITS 2
+#define GRID_PATCH_EDGE (1 << GRID_PATCH_BITS) // in cells
 #define GRID_PAGE_BITS 8
 #define GRID_PAGE_EDGE (1 << GRID_PAGE_BITS) // in cells
 
-// The tiles in a row or a column of a page. Each ends with a copy of the next page's first tile, so that a
-// line on the boundary reads only one page.
-#define GRID_PAGE_STRIDE (GRID_PAGE_EDGE / GRID_TILE_EDGE + 1)
+// The number of patches in a row or a column of a page. The last of them is a copy of the next page's first,
+// so that a line on the boundary reads only one page.
+#define GRID_PAGE_STRIDE (GRID_PAGE_EDGE / GRID_PATCH_EDGE + 1)
 
-// The maximum of a tile that has a cell which is not loaded. No line skips such a tile.
+// The maximum of a patch that has a cell which is not loaded. No line skips such a patch.
 #define GRID_UNKNOWN_MAX INT16_MAX
 
 typedef struct grid_max_height_page {
-    uint64_t key;                                          // its packed coordinates, in pages
-    uint32_t chunk_count;                                  // of the loaded chunks that overlap it
-    int16_t tile_max[GRID_PAGE_STRIDE * GRID_PAGE_STRIDE]; // each tile's greatest height, row by row
+    uint64_t key;                                           // its packed coordinates, in pages
+    uint32_t chunk_count;                                   // of the loaded chunks that overlap it
+    int16_t patch_max[GRID_PAGE_STRIDE * GRID_PAGE_STRIDE]; // each patch's greatest height, row by row
 } grid_max_height_page;
 
 typedef struct grid_max_heights {
@@ -62,7 +64,7 @@ gsys_result gsys_grid_reserve_pages(gsys_grid *grid, gsys_grid_rect cells);
 void gsys_grid_retain_pages(gsys_grid *grid, gsys_grid_rect cells);
 void gsys_grid_release_pages(gsys_grid *grid, gsys_grid_rect cells);
 
-// Recomputes the tiles over `cells`, after their heights have changed or they have been loaded or unloaded.
+// Recomputes the patches over `cells`, after their heights have changed or they have been loaded or unloaded.
 void gsys_grid_refresh_max_heights(gsys_grid *grid, gsys_grid_rect cells);
 void gsys_grid_refresh_all_max_heights(gsys_grid *grid);
 
@@ -140,8 +142,8 @@ gsys_result gsys_grid_test_watches(gsys_grid *grid);
 #if GSYS_ASSERTS
 void gsys_grid_validate_sight(const gsys_grid *grid);
 
-// Asserts that every copy of the tile over a loaded cell has a maximum of at least `height`.
-void gsys_grid_validate_tile_max(const gsys_grid *grid, int32_t x, int32_t y, int32_t height);
+// Asserts that every copy of the patch over a loaded cell has a maximum of at least `height`.
+void gsys_grid_validate_patch_max(const gsys_grid *grid, int32_t x, int32_t y, int32_t height);
 #endif
 
 #endif

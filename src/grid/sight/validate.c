@@ -5,17 +5,17 @@
 
 #if GSYS_ASSERTS
 
-void gsys_grid_validate_tile_max(const gsys_grid *grid, int32_t x, int32_t y, int32_t height) {
+void gsys_grid_validate_patch_max(const gsys_grid *grid, int32_t x, int32_t y, int32_t height) {
     const grid_max_heights *max_heights = &grid->state.max_heights;
     gsys_grid_rect pages = grid_pages_under(grid_rect_clamp(
-        grid->state.shape.bounds, (int64_t)x - GRID_TILE_EDGE, (int64_t)y - GRID_TILE_EDGE, x, y));
+        grid->state.shape.bounds, (int64_t)x - GRID_PATCH_EDGE, (int64_t)y - GRID_PATCH_EDGE, x, y));
     for (int32_t page_y = pages.y0; page_y <= pages.y1; page_y++) {
         for (int32_t page_x = pages.x0; page_x <= pages.x1; page_x++) {
             uint32_t page_index = gsys_map_get(&max_heights->page_by_key, grid_pack_key(page_x, page_y));
             if (page_index == GSYS_NONE) continue;
-            int64_t column = (x - (int64_t)page_x * GRID_PAGE_EDGE) / GRID_TILE_EDGE;
-            int64_t row = (y - (int64_t)page_y * GRID_PAGE_EDGE) / GRID_TILE_EDGE;
-            GSYS_ASSERT(max_heights->pages.data[page_index].tile_max[row * GRID_PAGE_STRIDE + column] >=
+            int64_t column = (x - (int64_t)page_x * GRID_PAGE_EDGE) / GRID_PATCH_EDGE;
+            int64_t row = (y - (int64_t)page_y * GRID_PAGE_EDGE) / GRID_PATCH_EDGE;
+            GSYS_ASSERT(max_heights->pages.data[page_index].patch_max[row * GRID_PAGE_STRIDE + column] >=
                         height);
         }
     }

@@ -3,7 +3,7 @@
 // A watch becomes stale when one of its markers moves, or when the heights along its line change, and the
 // next update tests it. A marker finds its watches through a linked list of their ends. A change of height
 // finds them through a spatial index of their bounding boxes. Testing a watch needlessly gives the same
-// answer, so a snapshot does not record which watches are stale: after a load, all are.
+// answer, so a snapshot does not record which watches are stale: after one is loaded, all are.
 #include "grid/internal.h"
 
 #include "core/containers/introsort.h"

@@ -22,7 +22,7 @@ static void write_link(gsys_writer *writer, grid_link link) {
 uint64_t gsys_grid_write_head(const grid_head *head, uint8_t *out) {
     gsys_writer writer = gsys_writer_to(out, GRID_MAX_FIXED_SIZE);
     gsys_envelope_begin(&writer, 1);
-    uint64_t section_start = gsys_section_begin(&writer, GRID_HEAD_KIND, "", GRID_CATALOGUE_VERSION);
+    uint64_t section_start = gsys_section_begin(&writer, GRID_HEAD_KIND, "", GRID_CATALOGUE_FORMAT_VERSION);
     gsys_write_u64(&writer, head->next_key);
     gsys_write_u64(&writer, head->flush.revision);
     gsys_write_u32(&writer, head->flush.edge);
@@ -34,13 +34,14 @@ uint64_t gsys_grid_write_head(const grid_head *head, uint8_t *out) {
 
 // ---- Sizes ----
 
-// This and the next are upper bounds, which leave out the versions of the batch's own revision.
+// The sizes of a full log and of a delta log are upper bounds, which leave out the versions of the batch's
+// own revision.
 static uint64_t full_log_size(const grid_catalogue *catalogue) {
     const grid_revision_tree *tree = &catalogue->tree;
     // A revision has its own entry, a count of versions, and perhaps an entry for its retention.
     uint64_t revision_bytes = ((uint64_t)tree->revision_count + 1) * (2 * GRID_ENTRY_SIZE + sizeof(uint32_t));
     uint64_t ref_bytes = (uint64_t)catalogue->refs.count * GRID_ENTRY_SIZE;
-    uint64_t version_bytes = (uint64_t)tree->version_count * GRID_VERSION_SIZE;
+    uint64_t version_bytes = (uint64_t)tree->version_count * GRID_CHUNK_VERSION_SIZE;
     uint64_t garbage_bytes = ((uint64_t)tree->garbage.count + catalogue->logs.count) * sizeof(uint64_t);
     return GRID_MAX_FIXED_SIZE + revision_bytes + ref_bytes + version_bytes + garbage_bytes;
 }
@@ -96,7 +97,7 @@ static void write_version(gsys_writer *writer, uint64_t chunk_key, grid_link lin
 // Returns the number of entries. Revisions are written oldest first, so each parent precedes its children.
 static uint32_t write_full_entries(grid_catalogue *catalogue, gsys_writer *writer) {
     grid_revision *revisions = catalogue->tree.revisions.data;
-    const grid_version *versions = catalogue->tree.versions.data;
+    const grid_chunk_version *versions = catalogue->tree.versions.data;
     uint32_t revision_count = 0, retention_count = 0;
     for (uint32_t slot = catalogue->tree.oldest; slot != GSYS_NONE; slot = revisions[slot].later) {
         grid_revision *revision = &revisions[slot];
@@ -106,7 +107,7 @@ static uint32_t write_full_entries(grid_catalogue *catalogue, gsys_writer *write
         write_entry(writer, (grid_log_entry){GRID_ENTRY_REVISION, revision->id, 0, parent});
         gsys_write_u32(writer, list->count);
         for (uint32_t version_slot = list->first; version_slot != GSYS_NONE;) {
-            const grid_version *version = &versions[version_slot];
+            const grid_chunk_version *version = &versions[version_slot];
             write_version(writer, version->chunk_key, version->link, version->data_size);
             version_slot = version->next;
         }
@@ -171,7 +172,7 @@ static void add_log(grid_catalogue *catalogue, grid_batch *batch, uint32_t chunk
     gsys_writer writer =
         gsys_writer_to(batch->bytes.data + batch->chunk_bytes, batch->bytes.capacity - batch->chunk_bytes);
     gsys_envelope_begin(&writer, 1);
-    uint64_t section_start = gsys_section_begin(&writer, GRID_LOG_KIND, "", GRID_CATALOGUE_VERSION);
+    uint64_t section_start = gsys_section_begin(&writer, GRID_LOG_KIND, "", GRID_CATALOGUE_FORMAT_VERSION);
     write_link(&writer, batch->has_full_log ? (grid_link){0} : catalogue->head.last_log);
     gsys_write_u64(&writer, batch->head.previous_flush.revision);
     gsys_write_u32(&writer, batch->head.previous_flush.edge);
@@ -193,8 +194,8 @@ static void add_log(grid_catalogue *catalogue, grid_batch *batch, uint32_t chunk
 
 // ---- Batches ----
 
-GSYS_COLD gsys_result gsys_grid_complete_batch(gsys_env *env, grid_catalogue *catalogue, grid_batch *batch,
-                                               uint64_t min_deletions) {
+gsys_result gsys_grid_complete_batch(gsys_env *env, grid_catalogue *catalogue, grid_batch *batch,
+                                     uint64_t min_deletions) {
     const gsys_u64s *garbage = &catalogue->tree.garbage;
     if (grid_catalogue_has(catalogue, batch->revision)) batch->revision = batch->bytes.count = 0;
     batch->chunk_bytes = batch->bytes.count;
@@ -217,7 +218,7 @@ GSYS_COLD gsys_result gsys_grid_complete_batch(gsys_env *env, grid_catalogue *ca
     batch->deletion_count = (uint32_t)GSYS_MIN(garbage->count, max_deletions);
     uint64_t log_size = batch->has_full_log ? full_log_size(catalogue) : delta_log_size(catalogue);
     uint64_t new_garbage = (uint64_t)chunk_count + 1 + (batch->has_full_log ? catalogue->logs.count : 0);
-    GSYS_TRY(reserve_batch(env, batch, log_size + (uint64_t)chunk_count * GRID_VERSION_SIZE,
+    GSYS_TRY(reserve_batch(env, batch, log_size + (uint64_t)chunk_count * GRID_CHUNK_VERSION_SIZE,
                            (uint64_t)chunk_count + batch->deletion_count));
     GSYS_TRY(gsys_array_reserve_extra(env, &catalogue->logs, 1));
     GSYS_TRY(
@@ -246,7 +247,7 @@ static void add_new_revision(grid_revision_tree *tree, const grid_batch *batch) 
 }
 
 // A save may have added references since the batch was completed, but no revision has been released.
-GSYS_COLD void gsys_grid_accept_batch(grid_catalogue *catalogue, const grid_batch *batch) {
+void gsys_grid_accept_batch(grid_catalogue *catalogue, const grid_batch *batch) {
     GSYS_ASSERT(batch->entry_count <= catalogue->unlogged.count);
     GSYS_ASSERT(batch->garbage_count <= catalogue->tree.garbage.count);
     gsys_u64s *garbage = &catalogue->tree.garbage;
@@ -266,8 +267,7 @@ GSYS_COLD void gsys_grid_accept_batch(grid_catalogue *catalogue, const grid_batc
     catalogue->head = batch->head;
 }
 
-GSYS_COLD void gsys_grid_reject_batch(grid_catalogue *catalogue, const grid_batch *batch,
-                                      bool may_have_effect) {
+void gsys_grid_reject_batch(grid_catalogue *catalogue, const grid_batch *batch, bool may_have_effect) {
     catalogue->garbage_may_be_deleted = true;
     if (!may_have_effect) return;
     for (uint64_t key = batch->first_key; key < batch->head.next_key; key++)

@@ -17,7 +17,7 @@ static gsys_result open_record(const uint8_t *bytes, uint64_t size, const char *
                                gsys_error *error) {
     gsys_envelope envelope;
     GSYS_TRY(gsys_envelope_open(&envelope, bytes, size, "the store's catalogue", NULL, error));
-    gsys_result result = gsys_envelope_find(&envelope, kind, "", GRID_CATALOGUE_VERSION, reader);
+    gsys_result result = gsys_envelope_find(&envelope, kind, "", GRID_CATALOGUE_FORMAT_VERSION, reader);
     return result == GSYS_ERR_NOT_FOUND ? gsys_fail(error, GSYS_ERR_CORRUPT, "the store is not a grid's")
                                         : result;
 }
@@ -64,7 +64,7 @@ static gsys_result check_store_is_new(const gsys_grid_store *store, gsys_error *
     return result == GSYS_ERR_NOT_FOUND ? GSYS_OK : result;
 }
 
-GSYS_COLD gsys_result gsys_grid_read_head(const gsys_grid_store *store, grid_head *head, gsys_error *error) {
+gsys_result gsys_grid_read_head(const gsys_grid_store *store, grid_head *head, gsys_error *error) {
     uint8_t bytes[GRID_MAX_FIXED_SIZE];
     gsys_reader reader;
     *head = (grid_head){.next_key = GRID_FIRST_KEY};
@@ -186,7 +186,7 @@ void gsys_grid_catalogue_change(grid_catalogue *catalogue, grid_log_entry entry)
 static gsys_result read_revision(gsys_env *env, grid_catalogue *catalogue, uint64_t id, uint32_t parent,
                                  uint64_t log_key, gsys_reader *reader) {
     grid_revision_tree *tree = &catalogue->tree;
-    uint32_t count = gsys_read_count(reader, GRID_VERSION_SIZE);
+    uint32_t count = gsys_read_count(reader, GRID_CHUNK_VERSION_SIZE);
     bool is_new = id == 0 || !grid_catalogue_has(catalogue, id);
     bool has_valid_parent =
         parent == GSYS_NONE || (parent < tree->revisions.count && tree->revisions.data[parent].is_used);
@@ -205,14 +205,14 @@ static gsys_result read_revision(gsys_env *env, grid_catalogue *catalogue, uint6
     return reader->result;
 }
 
-// A log of version 1 only adds revisions. It does not record which saves refer to them, so all are kept for
-// good.
-static gsys_result read_log_version_1(gsys_env *env, grid_catalogue *catalogue, uint64_t log_key,
-                                      gsys_reader *reader) {
+// A log of format version 1 only adds revisions. It does not record which saves refer to them, so all are
+// kept permanently.
+static gsys_result read_log_format_1(gsys_env *env, grid_catalogue *catalogue, uint64_t log_key,
+                                     gsys_reader *reader) {
     grid_revision_tree *tree = &catalogue->tree;
     const uint32_t min_revision_size = 16;
     uint32_t count = gsys_read_count(reader, min_revision_size);
-    gsys_read_count(reader, GRID_VERSION_SIZE); // the total number of versions, which is not needed
+    gsys_read_count(reader, GRID_CHUNK_VERSION_SIZE); // the total number of versions, which is not needed
     for (uint32_t i = 0; i < count; i++) {
         uint64_t id = gsys_read_u64(reader);
         GSYS_TRY(read_revision(env, catalogue, id, gsys_read_u32(reader), log_key, reader));
@@ -238,8 +238,8 @@ static gsys_result read_entry(gsys_env *env, grid_catalogue *catalogue, uint64_t
     return reader->result;
 }
 
-static gsys_result read_log_version_2(gsys_env *env, grid_catalogue *catalogue, uint64_t log_key,
-                                      gsys_reader *reader) {
+static gsys_result read_log_format_2(gsys_env *env, grid_catalogue *catalogue, uint64_t log_key,
+                                     gsys_reader *reader) {
     gsys_u64s *garbage = &catalogue->tree.garbage;
     catalogue->head.previous_flush.revision = gsys_read_u64(reader);
     catalogue->head.previous_flush.edge = gsys_read_u32(reader);
@@ -270,8 +270,8 @@ static gsys_result read_log(gsys_env *env, grid_catalogue *catalogue, grid_link 
     GSYS_TRY(gsys_read_try(&reader, gsys_array_reserve_extra(env, &catalogue->logs, 1)));
     gsys_array_push(&catalogue->logs, log.key);
     catalogue->log_bytes += log.size;
-    GSYS_TRY(reader.version == 1 ? read_log_version_1(env, catalogue, log.key, &reader)
-                                 : read_log_version_2(env, catalogue, log.key, &reader));
+    GSYS_TRY(reader.version == 1 ? read_log_format_1(env, catalogue, log.key, &reader)
+                                 : read_log_format_2(env, catalogue, log.key, &reader));
     return gsys_section_close(&reader);
 }
 
@@ -316,15 +316,15 @@ static void finish_opening(grid_catalogue *catalogue) {
         grid_revision *revision = &tree->revisions.data[slot];
         // The grid that deferred this revision's references has crashed, and those references are lost.
         if (revision->retention == GRID_RETAIN_REFS_DEFERRED) revision->retention = GRID_RETAIN_ALWAYS;
-        // Logs of version 1 hold released revisions that were never merged.
+        // Logs of format version 1 hold released revisions that were never merged.
         if (revision->is_used && revision->id == 0) gsys_grid_tree_release(tree, slot);
     }
     catalogue->needs_full_log |= tree->revision_count != count;
     catalogue->garbage_may_be_deleted = tree->garbage.count != 0;
 }
 
-GSYS_COLD gsys_result gsys_grid_catalogue_open(gsys_env *env, grid_catalogue *catalogue,
-                                               const gsys_grid_store *store, gsys_error *error) {
+gsys_result gsys_grid_catalogue_open(gsys_env *env, grid_catalogue *catalogue, const gsys_grid_store *store,
+                                     gsys_error *error) {
     log_chain chain = {0};
     gsys_grid_tree_init(&catalogue->tree);
     GSYS_TRY(gsys_grid_read_head(store, &catalogue->head, error));
@@ -335,7 +335,7 @@ GSYS_COLD gsys_result gsys_grid_catalogue_open(gsys_env *env, grid_catalogue *ca
     return result;
 }
 
-GSYS_COLD void gsys_grid_catalogue_free(gsys_env *env, grid_catalogue *catalogue) {
+void gsys_grid_catalogue_free(gsys_env *env, grid_catalogue *catalogue) {
     gsys_grid_tree_free(env, &catalogue->tree);
     gsys_array_free(env, &catalogue->refs);
     gsys_visit_free(env, gsys_map_visit, &catalogue->ref_by_save);

@@ -34,7 +34,7 @@
 
 #define GRID_HEAD_KIND "grid.head"
 #define GRID_LOG_KIND "grid.log"
-#define GRID_CATALOGUE_VERSION 2
+#define GRID_CATALOGUE_FORMAT_VERSION 2
 
 // The record with key 1 holds "GSYS". It is written after the first head, and so distinguishes a store that
 // has lost its head from a new one. All later keys are issued in increasing order.
@@ -44,9 +44,9 @@
 // Serialized sizes, in bytes.
 enum {
     GRID_SIGNATURE_SIZE = 4,
-    GRID_ENTRY_SIZE = 21,     // of a log entry, without the versions that follow a revision's
-    GRID_VERSION_SIZE = 32,   // of a version in a log
-    GRID_MAX_FIXED_SIZE = 160 // at least that of a head, or of a log without its lists
+    GRID_ENTRY_SIZE = 21,         // of a log entry, without the versions that follow a revision's
+    GRID_CHUNK_VERSION_SIZE = 32, // of a version in a log
+    GRID_MAX_FIXED_SIZE = 160     // enough for a head, or for a log without its lists
 };
 
 typedef struct grid_flush {
@@ -69,7 +69,7 @@ typedef struct grid_save_ref {
     uint32_t count;
 } grid_save_ref;
 
-// The kinds of log entry. `subject` is a revision's id, except in the last.
+// The kinds of log entry. `subject` is a revision's id, except in GRID_ENTRY_REMOVE_VERSION.
 enum {
     // Adds a revision, whose versions follow. `key` is its parent's id. If that is 0, `value` is its parent's
     // index among the revisions in this log, or GSYS_NONE.
@@ -77,7 +77,7 @@ enum {
     GRID_ENTRY_SAVE_REF = 2,      // `key` is a save's checksum, and `value` the new count of that save
     GRID_ENTRY_RETAIN = 3,        // `value` is one of GRID_RETAIN_*
     GRID_ENTRY_RELEASE = 4,       // releases the revision
-    GRID_ENTRY_REMOVE_VERSION = 5 // `subject` is a chunk's key, and `key` that of an unreachable record of it
+    GRID_ENTRY_REMOVE_VERSION = 5 // `subject` is a chunk's key, and `key` is its unreachable record's
 };
 
 typedef struct grid_log_entry {
@@ -179,7 +179,7 @@ void gsys_grid_catalogue_drop_orphan_refs(grid_catalogue *catalogue);
 // ---- Batches (batch.c) ----
 
 // An upper bound on the size of the log with this key, so that a damaged link cannot cause a huge allocation.
-// Each revision and version in a log has used up a lower key, and takes at most this much, with its
+// Each revision and version in a log has used up a lower key, and takes at most `max_size_per_key`, with its
 // references.
 static inline uint64_t grid_max_log_size(uint64_t key) {
     const uint64_t max_size_per_key = (GRID_MAX_REFS_PER_REVISION + 8) * GRID_ENTRY_SIZE;
@@ -192,7 +192,8 @@ uint64_t gsys_grid_write_head(const grid_head *head, uint8_t *out);
 
 // Enough bytes for a head and a log that adds this many chunks, if little else has changed.
 static inline uint64_t grid_estimate_catalogue_bytes(uint64_t chunk_count) {
-    return 2048 + 48 * chunk_count;
+    const uint64_t fixed_bytes = 2048, bytes_per_chunk = 48;
+    return fixed_bytes + bytes_per_chunk * chunk_count;
 }
 
 // Reserves all that is needed to complete and accept a batch without chunks or deletions, after up to
@@ -202,13 +203,13 @@ gsys_result gsys_grid_reserve_ref_batch(gsys_env *env, grid_catalogue *catalogue
 
 // Adds the log, the head and the deletions to a batch. The caller has set its head, parent and revision, and
 // its bytes are the chunks' records. Those are left out if the catalogue already has the revision. If
-// `min_deletions` is 0, a full log is written only where it must be, so that gsys_grid_reserve_ref_batch is
-// enough.
+// `min_deletions` is 0, nothing is deleted and the chain of logs is not compacted, so the capacity from
+// gsys_grid_reserve_ref_batch is enough.
 gsys_result gsys_grid_complete_batch(gsys_env *env, grid_catalogue *catalogue, grid_batch *batch,
                                      uint64_t min_deletions);
 
-// Update the catalogue after the write has succeeded or failed. Neither can fail. If a failed batch may have
-// taken effect, its keys become garbage, and are not used again.
+// These update the catalogue after the write has succeeded or failed. Neither can fail. If a failed batch may
+// have taken effect, its keys become garbage, and are not used again.
 void gsys_grid_accept_batch(grid_catalogue *catalogue, const grid_batch *batch);
 void gsys_grid_reject_batch(grid_catalogue *catalogue, const grid_batch *batch, bool may_have_effect);
 

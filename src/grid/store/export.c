@@ -17,7 +17,7 @@
 // of slots.
 static uint32_t next_version_of(grid_revision_tree *tree, uint64_t revision, uint32_t slot) {
     for (; slot < tree->versions.count; slot++) {
-        const grid_version *version = &tree->versions.data[slot];
+        const grid_chunk_version *version = &tree->versions.data[slot];
         if (version->link.key && gsys_grid_tree_find(tree, revision, version->chunk_key) == version) break;
     }
     return slot;
@@ -69,9 +69,8 @@ static uint32_t measure_piece(gsys_grid *grid, uint64_t revision, uint32_t first
     return end;
 }
 
-GSYS_COLD gsys_result gsys_grid_export_revision(gsys_grid *grid, uint64_t revision, uint64_t *cursor,
-                                                void *out, uint64_t capacity, uint64_t *size,
-                                                gsys_error *error) {
+gsys_result gsys_grid_export_revision(gsys_grid *grid, uint64_t revision, uint64_t *cursor, void *out,
+                                      uint64_t capacity, uint64_t *size, gsys_error *error) {
     if (!cursor || !size) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     GSYS_TRY(gsys_grid_check_store(grid, error));
     gsys_grid_collect_task(grid, true);
@@ -130,7 +129,7 @@ static gsys_result read_piece(const void *bytes, uint64_t size, imported_piece *
         piece->size += header.size;
     }
     piece->revision_checksum_sum = gsys_read_u64(&reader);
-    bool is_empty_and_last = piece->size == 0 && piece->end == 0; // as the only piece of revision 0 is
+    bool is_empty_and_last = piece->size == 0 && piece->end == 0; // revision 0 has only such a piece
     gsys_read_check(&reader, piece->revision != 0 || is_empty_and_last, "revision");
     return gsys_section_close(&reader);
 }
@@ -151,8 +150,8 @@ static gsys_result store_piece(gsys_grid *grid, const imported_piece *piece, gri
     return gsys_grid_write_now(grid, GRID_DELETIONS_PER_WRITE, error);
 }
 
-GSYS_COLD gsys_result gsys_grid_import_revision(gsys_grid *grid, const void *bytes, uint64_t size,
-                                                uint32_t *is_complete, gsys_error *error) {
+gsys_result gsys_grid_import_revision(gsys_grid *grid, const void *bytes, uint64_t size,
+                                      uint32_t *is_complete, gsys_error *error) {
     imported_piece piece;
     GSYS_TRY(gsys_grid_check_store(grid, error));
     GSYS_TRY(read_piece(bytes, size, &piece, error));

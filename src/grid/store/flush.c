@@ -32,7 +32,7 @@ static void drop_flushed_events(grid_events *pending) {
     pending->count = kept;
 }
 
-GSYS_COLD gsys_result gsys_grid_begin_flush(gsys_grid *grid) {
+gsys_result gsys_grid_begin_flush(gsys_grid *grid) {
     GSYS_TRY(gsys_grid_check_store(grid, NULL));
     // This replaces any pending write. That write's chunks are still dirty, so they are included.
     GSYS_TRY(gsys_grid_list_dirty_chunks(grid, true));
@@ -69,7 +69,7 @@ static gsys_result flush_and_wait(gsys_grid *grid, gsys_error *error) {
     return GSYS_OK;
 }
 
-GSYS_COLD gsys_result gsys_grid_flush(gsys_grid *grid, gsys_error *error) {
+gsys_result gsys_grid_flush(gsys_grid *grid, gsys_error *error) {
     GSYS_TRY(gsys_grid_check_store(grid, error));
     gsys_zone_begin(&grid->base.env, "grid.flush");
     gsys_result result = flush_and_wait(grid, error);
@@ -95,7 +95,7 @@ static gsys_result write_last_batch(gsys_grid *grid, bool should_flush, gsys_err
     return gsys_grid_write_now(grid, GRID_DELETIONS_PER_WRITE, error);
 }
 
-GSYS_COLD gsys_result gsys_grid_write_on_close(gsys_grid *grid, bool may_flush) {
+gsys_result gsys_grid_write_on_close(gsys_grid *grid, bool may_flush) {
     if (!grid->io) return GSYS_OK;
     gsys_env *env = &grid->base.env;
     gsys_error error;

@@ -48,7 +48,7 @@ static gsys_result start_from_flush(gsys_grid *grid, gsys_error *error) {
                          grid->state.shape.edge);
     }
     grid->state.stream.revision = flush.revision;
-    const grid_version *obstacles = gsys_grid_stored_version(grid, GRID_OBSTACLES_KEY);
+    const grid_chunk_version *obstacles = gsys_grid_stored_version(grid, GRID_OBSTACLES_KEY);
     if (!obstacles) return GSYS_OK;
     GSYS_TRY(gsys_grid_read_now(grid, obstacles->link, error));
     GSYS_TRY(gsys_grid_read_obstacle_record(grid, &io->read_buffer, error));
@@ -130,7 +130,7 @@ gsys_result gsys_grid_check_revision(const gsys_grid *grid, gsys_error *error) {
                               : "needs a store, and this grid has none");
 }
 
-const grid_version *gsys_grid_stored_version(gsys_grid *grid, uint64_t chunk_key) {
+const grid_chunk_version *gsys_grid_stored_version(gsys_grid *grid, uint64_t chunk_key) {
     if (!grid->io) return NULL;
     return gsys_grid_tree_find(&grid->io->catalogue.tree, grid->state.stream.revision, chunk_key);
 }
@@ -263,7 +263,7 @@ GSYS_COLD gsys_result gsys_grid_write_refs(grid_store_io *io, gsys_error *error)
 
 // ---- Reading ----
 
-const grid_read *gsys_grid_find_finished_read(const gsys_grid *grid, const grid_version *version) {
+const grid_read *gsys_grid_find_finished_read(const gsys_grid *grid, const grid_chunk_version *version) {
     const grid_store_io *io = grid->io;
     uint32_t index = gsys_map_get(&io->finished_read_by_chunk, version->chunk_key);
     if (index == GSYS_NONE) return NULL;
@@ -317,6 +317,7 @@ static void run_task(void *context) {
 // If the task has ended, applies the outcome of its write to the catalogue.
 static void poll_task(grid_store_io *io, bool wait) {
     if (!io->is_task_running) return;
+    // Without a runner the task has already run. After waiting, it has ended whatever the runner returns.
     bool has_ended = !io->runner.complete || io->runner.complete(io->runner.user, wait) || wait;
     if (!has_ended) return;
     if (io->task_has_write) {
@@ -359,7 +360,7 @@ static gsys_result prepare_reads(gsys_grid *grid) {
         bool is_requested = gsys_map_get(&state->request_by_chunk, request->chunk_key) != GSYS_NONE;
         bool is_waiting_to_retry = request->has_failed && state->stream.now < request->due_tick;
         if (!is_requested || is_waiting_to_retry) continue;
-        const grid_version *version = gsys_grid_stored_version(grid, request->chunk_key);
+        const grid_chunk_version *version = gsys_grid_stored_version(grid, request->chunk_key);
         if (!version || gsys_grid_find_finished_read(grid, version)) continue;
         GSYS_TRY(gsys_array_reserve_nested(env, &io->task_reads, (uint64_t)io->task_reads.count + 1));
         grid_read *read = &io->task_reads.data[io->task_reads.count++];

@@ -54,7 +54,7 @@ static gsys_result sweep_versions(gsys_env *env, grid_catalogue *catalogue) {
     if (tree->revision_count == tree->revision_by_id.count) return GSYS_OK;
     for (uint32_t remaining = GSYS_MIN(VERSIONS_SWEPT_PER_WRITE, tree->versions.count); remaining > 0;
          remaining--) {
-        const grid_version *version = &tree->versions.data[tree->sweep_cursor];
+        const grid_chunk_version *version = &tree->versions.data[tree->sweep_cursor];
         if (gsys_grid_tree_is_unreachable(tree, tree->sweep_cursor)) {
             GSYS_TRY(gsys_array_reserve_extra(env, &catalogue->unlogged, 1));
             gsys_grid_catalogue_change(catalogue, (grid_log_entry){GRID_ENTRY_REMOVE_VERSION,
@@ -65,7 +65,7 @@ static gsys_result sweep_versions(gsys_env *env, grid_catalogue *catalogue) {
     return GSYS_OK;
 }
 
-GSYS_COLD gsys_result gsys_grid_reclaim(gsys_grid *grid) {
+gsys_result gsys_grid_reclaim(gsys_grid *grid) {
     GSYS_ASSERT(!grid->io->task_has_write);
     grid_catalogue *catalogue = &grid->io->catalogue;
     grid_revision_tree *tree = &catalogue->tree;
@@ -136,8 +136,8 @@ static gsys_result delete_all_garbage(gsys_grid *grid, gsys_error *error) {
     return grid->io->catalogue.tree.garbage.count ? gsys_grid_write_now(grid, UINT32_MAX, error) : GSYS_OK;
 }
 
-GSYS_COLD gsys_result gsys_grid_release_revisions(gsys_grid *grid, const uint64_t *keep, uint32_t count,
-                                                  gsys_error *error) {
+gsys_result gsys_grid_release_revisions(gsys_grid *grid, const uint64_t *keep, uint32_t count,
+                                        gsys_error *error) {
     if (count && !keep) return gsys_fail_plain(error, GSYS_ERR_ARGUMENT);
     GSYS_TRY(gsys_grid_check_store(grid, error));
     GSYS_TRY(gsys_grid_prepare_to_write(grid, error));

@@ -9,7 +9,7 @@ void gsys_grid_tree_init(grid_revision_tree *tree) {
                                  .selected = GSYS_NONE};
 }
 
-GSYS_COLD void gsys_grid_tree_free(gsys_env *env, grid_revision_tree *tree) {
+void gsys_grid_tree_free(gsys_env *env, grid_revision_tree *tree) {
     gsys_array_free(env, &tree->revisions);
     gsys_array_free(env, &tree->lists);
     gsys_array_free(env, &tree->versions);
@@ -35,7 +35,7 @@ gsys_result gsys_grid_tree_reserve_extra(gsys_env *env, grid_revision_tree *tree
 // ---- Versions ----
 
 static void add_to_list(grid_revision_tree *tree, uint32_t slot, uint32_t list_index) {
-    grid_version *versions = tree->versions.data;
+    grid_chunk_version *versions = tree->versions.data;
     grid_version_list *list = &tree->lists.data[list_index];
     versions[slot].list = list_index;
     versions[slot].previous = GSYS_NONE;
@@ -46,7 +46,7 @@ static void add_to_list(grid_revision_tree *tree, uint32_t slot, uint32_t list_i
 }
 
 static void remove_from_list(grid_revision_tree *tree, uint32_t slot) {
-    grid_version *versions = tree->versions.data, *version = &versions[slot];
+    grid_chunk_version *versions = tree->versions.data, *version = &versions[slot];
     grid_version_list *list = &tree->lists.data[version->list];
     if (version->previous == GSYS_NONE) list->first = version->next;
     if (version->previous != GSYS_NONE) versions[version->previous].next = version->next;
@@ -56,7 +56,7 @@ static void remove_from_list(grid_revision_tree *tree, uint32_t slot) {
 
 void gsys_grid_tree_remove_version(grid_revision_tree *tree, uint32_t slot) {
     GSYS_ASSERT(tree->versions.data[slot].link.key != 0);
-    grid_version *versions = tree->versions.data, *version = &versions[slot];
+    grid_chunk_version *versions = tree->versions.data, *version = &versions[slot];
     remove_from_list(tree, slot);
     if (version->older != GSYS_NONE) versions[version->older].newer = version->newer;
     if (version->newer != GSYS_NONE) {
@@ -67,7 +67,7 @@ void gsys_grid_tree_remove_version(grid_revision_tree *tree, uint32_t slot) {
         gsys_map_remove(&tree->newest_version_by_chunk, version->chunk_key);
     }
     gsys_array_push(&tree->garbage, version->link.key);
-    *version = (grid_version){.next = tree->free_version};
+    *version = (grid_chunk_version){.next = tree->free_version};
     tree->free_version = slot;
     tree->version_count--;
 }
@@ -75,7 +75,7 @@ void gsys_grid_tree_remove_version(grid_revision_tree *tree, uint32_t slot) {
 void gsys_grid_tree_add_version(grid_revision_tree *tree, uint64_t chunk_key, grid_link link,
                                 uint32_t data_size) {
     GSYS_ASSERT(tree->latest != GSYS_NONE && tree->version_count < tree->versions.capacity);
-    grid_version *versions = tree->versions.data;
+    grid_chunk_version *versions = tree->versions.data;
     uint32_t older = gsys_map_get(&tree->newest_version_by_chunk, chunk_key);
     uint32_t slot = tree->free_version;
     uint32_t list = tree->revisions.data[tree->latest].list;
@@ -84,7 +84,7 @@ void gsys_grid_tree_add_version(grid_revision_tree *tree, uint64_t chunk_key, gr
     } else {
         tree->free_version = versions[slot].next;
     }
-    versions[slot] = (grid_version){chunk_key, link, data_size, .older = older, .newer = GSYS_NONE};
+    versions[slot] = (grid_chunk_version){chunk_key, link, data_size, .older = older, .newer = GSYS_NONE};
     add_to_list(tree, slot, list);
     gsys_map_put(&tree->newest_version_by_chunk, chunk_key, slot);
     tree->version_count++;
@@ -97,9 +97,10 @@ void gsys_grid_tree_add_version(grid_revision_tree *tree, uint64_t chunk_key, gr
 // Returns the version in `list` of the same chunk as the version in `slot`, or GSYS_NONE.
 static uint32_t find_in_list(const grid_revision_tree *tree, uint32_t slot, uint32_t list,
                              bool search_newer) {
-    const grid_version *versions = tree->versions.data;
-    do slot = search_newer ? versions[slot].newer : versions[slot].older;
-    while (slot != GSYS_NONE && versions[slot].list != list);
+    const grid_chunk_version *versions = tree->versions.data;
+    do {
+        slot = search_newer ? versions[slot].newer : versions[slot].older;
+    } while (slot != GSYS_NONE && versions[slot].list != list);
     return slot;
 }
 
@@ -238,8 +239,9 @@ static void select_revision(grid_revision_tree *tree, uint32_t slot) {
     tree->selected = slot;
 }
 
-const grid_version *gsys_grid_tree_find(grid_revision_tree *tree, uint64_t revision, uint64_t chunk_key) {
-    const grid_version *versions = tree->versions.data;
+const grid_chunk_version *gsys_grid_tree_find(grid_revision_tree *tree, uint64_t revision,
+                                              uint64_t chunk_key) {
+    const grid_chunk_version *versions = tree->versions.data;
     select_revision(tree, grid_tree_slot(tree, revision));
     for (uint32_t slot = gsys_map_get(&tree->newest_version_by_chunk, chunk_key); slot != GSYS_NONE;
          slot = versions[slot].older) {

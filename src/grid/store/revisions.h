@@ -52,19 +52,19 @@ typedef struct grid_version_list {
 } grid_version_list;
 
 // One stored copy of one chunk.
-typedef struct grid_version {
+typedef struct grid_chunk_version {
     uint64_t chunk_key;
     grid_link link;     // its key is 0 in a free slot
     uint32_t data_size; // of the host's data in the chunk
     uint32_t list;
     uint32_t next, previous; // in its list; `next` also links the free slots
     uint32_t older, newer;   // other versions of the same chunk; an ancestor's is older than a descendant's
-} grid_version;
+} grid_chunk_version;
 
 typedef struct grid_revision_tree {
     GSYS_ARRAY(grid_revision) revisions;
     GSYS_ARRAY(grid_version_list) lists; // one for each slot of `revisions`
-    GSYS_ARRAY(grid_version) versions;
+    GSYS_ARRAY(grid_chunk_version) versions;
     gsys_map revision_by_id;
     gsys_map newest_version_by_chunk;
     // Every revision that might be reclaimed, and perhaps others. It has capacity for every revision.
@@ -98,9 +98,9 @@ static inline void grid_tree_add_candidate(grid_revision_tree *tree, uint32_t sl
     tree->revisions.data[slot].is_release_candidate = true;
 }
 
-// Returns the version of a chunk that a revision owns or inherits, or NULL if there is none. `revision` is an
-// id.
-const grid_version *gsys_grid_tree_find(grid_revision_tree *tree, uint64_t revision, uint64_t chunk_key);
+// Returns the version of a chunk that the revision with this id owns or inherits, or NULL if there is none.
+const grid_chunk_version *gsys_grid_tree_find(grid_revision_tree *tree, uint64_t revision,
+                                              uint64_t chunk_key);
 
 // Whether `ancestor` is `revision` or one of its ancestors. Both are ids, and 0 is the ancestor of all.
 bool gsys_grid_tree_descends(grid_revision_tree *tree, uint64_t revision, uint64_t ancestor);

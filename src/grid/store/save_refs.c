@@ -7,12 +7,12 @@
 // A reference is normally written to the store at once. A host that saves at every tick cannot wait for that.
 // So after several saves of one revision, the store records that the revision's references are deferred.
 // Further references and releases then wait for the next write, until the grid moves on to another revision.
-// If the game crashes in the meantime the count is unknown, and the revision is kept for good.
+// If the game crashes in the meantime the count is unknown, and the revision is kept permanently.
 #include "store.h"
 
 #include "core/thread.h"
 
-// Capacity is reserved for this many references between one update, write, load or restore and the next.
+// Capacity is reserved for this many references at each update, write, load or restore.
 #define RESERVED_REFS 64
 
 // References are deferred once a revision has been saved more than this many times.
@@ -29,14 +29,14 @@ struct grid_lock {
     gsys_mutex mutex;
 };
 
-GSYS_COLD gsys_result gsys_grid_create_lock(grid_store_io *io) {
+gsys_result gsys_grid_create_lock(grid_store_io *io) {
     io->lock = gsys_alloc(io->env, sizeof *io->lock);
     if (!io->lock) return GSYS_ERR_MEMORY;
     gsys_mutex_init(&io->lock->mutex);
     return GSYS_OK;
 }
 
-GSYS_COLD void gsys_grid_destroy_lock(grid_store_io *io) {
+void gsys_grid_destroy_lock(grid_store_io *io) {
     if (!io->lock) return;
     gsys_mutex_destroy(&io->lock->mutex);
     gsys_free(io->env, io->lock, sizeof *io->lock);
@@ -73,7 +73,7 @@ void gsys_grid_unlock(const grid_store_io *io) {
 
 // ---- Adding references ----
 
-GSYS_COLD gsys_result gsys_grid_reserve_refs(gsys_grid *grid) {
+gsys_result gsys_grid_reserve_refs(gsys_grid *grid) {
     grid_store_io *io = grid->io;
     uint32_t change_count = RESERVED_REFS + 4; // the revision's retention may change as well
     GSYS_TRY(gsys_grid_catalogue_reserve_extra(&grid->base.env, &io->catalogue, change_count));
@@ -85,7 +85,8 @@ GSYS_COLD gsys_result gsys_grid_reserve_refs(gsys_grid *grid) {
 
 // Counts a save, and returns whether saves are frequent: at this revision, or at the one before it.
 static bool count_save(grid_save_rate *rate, uint64_t revision) {
-    if (rate->revision != revision) *rate = (grid_save_rate){revision, 0, rate->count > FREQUENT_SAVES};
+    if (rate->revision != revision)
+        *rate = (grid_save_rate){.revision = revision, .was_frequent = rate->count > FREQUENT_SAVES};
     if (rate->count <= FREQUENT_SAVES) rate->count++;
     return rate->was_frequent || rate->count > FREQUENT_SAVES;
 }
@@ -103,15 +104,15 @@ static void set_retention(grid_catalogue *catalogue, uint64_t revision, uint32_t
     gsys_grid_catalogue_change(catalogue, (grid_log_entry){GRID_ENTRY_RETAIN, revision, 0, retention});
 }
 
-// Whether the store itself records that it keeps a revision for good, so that saves of it need not be
+// Whether the store itself records that it keeps a revision permanently, so that saves of it need not be
 // counted.
-static bool is_retained_for_good(const grid_catalogue *catalogue, uint64_t id) {
+static bool is_retained_permanently(const grid_catalogue *catalogue, uint64_t id) {
     const grid_revision *revision = grid_catalogue_revision(catalogue, id);
     return revision && revision->retention == GRID_RETAIN_ALWAYS && !catalogue->has_unlogged_retention;
 }
 
-// Adds a reference, or retains the revision for good if no more can be counted. It returns only when a crash
-// can no longer lose the revision. After a failure, the catalogue is unchanged.
+// Adds a reference, or retains the revision permanently if no more can be counted. It returns only when a
+// crash can no longer lose the revision. After a failure, the catalogue is unchanged.
 static gsys_result add_ref(grid_store_io *io, uint64_t id, uint64_t save, bool should_defer,
                            gsys_error *error) {
     grid_catalogue *catalogue = &io->catalogue;
@@ -139,7 +140,7 @@ static gsys_result add_ref(grid_store_io *io, uint64_t id, uint64_t save, bool s
         if (io->reserved_refs_left > 0) io->reserved_refs_left--;
         return GSYS_OK;
     }
-    // Undo the changes, and log neither them nor their undoing.
+    // Undo the changes. Both the changes and the entries that undo them are dropped from `unlogged`.
     catalogue->unlogged.count = unlogged_count;
     set_ref_count(catalogue, id, save, count);
     set_retention(catalogue, id, retention);
@@ -149,7 +150,7 @@ static gsys_result add_ref(grid_store_io *io, uint64_t id, uint64_t save, bool s
 
 gsys_result gsys_grid_add_import_ref(gsys_grid *grid, uint64_t revision, gsys_error *error) {
     gsys_error cause;
-    if (is_retained_for_good(&grid->io->catalogue, revision)) return GSYS_OK;
+    if (is_retained_permanently(&grid->io->catalogue, revision)) return GSYS_OK;
     GSYS_TRY(gsys_fail_plain(error, grid_ensure_ref_capacity(grid)));
     grid->base.busy++;
     gsys_result result = add_ref(grid->io, revision, revision, false, &cause);
@@ -179,7 +180,7 @@ gsys_result gsys_grid_after_save(const gsys_instance *instance, uint64_t checksu
     uint64_t old_newest_save = catalogue->newest_save;
     if (io->continues_world) catalogue->newest_save = checksum;
     bool is_frequent = count_save(&io->save_rate, revision);
-    bool needs_ref = revision && !is_retained_for_good(catalogue, revision);
+    bool needs_ref = revision && !is_retained_permanently(catalogue, revision);
     gsys_result result = needs_ref ? add_ref(io, revision, checksum, is_frequent, &error) : GSYS_OK;
     gsys_result log_result = GSYS_OK;
     if (!needs_ref && catalogue->newest_save != old_newest_save)
@@ -201,7 +202,7 @@ gsys_result gsys_grid_after_save(const gsys_instance *instance, uint64_t checksu
     return result;
 }
 
-GSYS_COLD void gsys_grid_after_snapshot_load(gsys_grid *grid) {
+void gsys_grid_after_snapshot_load(gsys_grid *grid) {
     grid_store_io *io = grid->io;
     if (!io) return;
     grid_catalogue *catalogue = &io->catalogue;
@@ -220,7 +221,7 @@ GSYS_COLD void gsys_grid_after_snapshot_load(gsys_grid *grid) {
 
 // Finds the key of the reference that keeps a snapshot's revision: the snapshot's checksum, or else the id of
 // the revision if that was imported. `*save` is 0 if no reference is needed, because the revision is 0 or is
-// retained for good.
+// retained permanently.
 static gsys_result find_snapshot_ref(const grid_catalogue *catalogue, const void *bytes, uint64_t size,
                                      uint64_t *save, gsys_error *error) {
     gsys_envelope envelope;
@@ -255,8 +256,7 @@ static void log_release(gsys_grid *grid) {
              gsys_error_format(&error, text, sizeof text));
 }
 
-GSYS_COLD gsys_result gsys_grid_release_save(gsys_grid *grid, const void *bytes, uint64_t size,
-                                             gsys_error *error) {
+gsys_result gsys_grid_release_save(gsys_grid *grid, const void *bytes, uint64_t size, gsys_error *error) {
     GSYS_TRY(gsys_grid_check_store(grid, error));
     grid_catalogue *catalogue = &grid->io->catalogue;
     uint64_t save;

@@ -41,9 +41,9 @@ typedef struct grid_save_rate {
 
 // An import that is in progress. See export.c.
 typedef struct grid_import {
-    uint64_t revision;         // that it will create; 0 if no import is in progress
-    uint64_t partial_revision; // that holds the pieces so far
-    uint64_t cursor;           // at which the next piece begins
+    uint64_t revision;         // the revision that it will create; 0 if no import is in progress
+    uint64_t partial_revision; // the revision that holds the pieces so far
+    uint64_t cursor;           // where the next piece begins
     uint64_t checksum_sum;     // over the records so far
 } grid_import;
 
@@ -83,8 +83,8 @@ struct grid_store_io {
     uint64_t last_save_edit_stamp; // the state's `edit_stamp` when that save was made
     uint32_t reserved_refs_left;
     bool has_ref_capacity; // none of the capacity from gsys_grid_reserve_refs has been used
-    // The store may lack a reference, a release or the newest save, or may have a revision whose references
-    // are deferred.
+    // The store is behind the catalogue: it may lack a reference, a release or the newest save, or it may
+    // still mark a revision's references as deferred.
     bool needs_write_on_close;
     bool is_closing;           // the grid is being freed, so no references may stay deferred
     uint64_t loading_checksum; // of the snapshot that is being loaded
@@ -97,7 +97,7 @@ struct grid_store_io {
     // thread changes none of them.
     bool task_has_write;
     grid_batch batch;
-    uint64_t batch_revision; // that the pending write in `batch` creates
+    uint64_t batch_revision; // the revision that the pending write in `batch` creates
     gsys_result task_result;
     gsys_error write_error;
     grid_reads task_reads;
@@ -127,7 +127,7 @@ void gsys_grid_count_runner_user(const gsys_grid_runner *runner, int32_t change)
 gsys_result gsys_grid_check_revision(const gsys_grid *grid, gsys_error *error);
 
 // Returns a chunk's version in the current revision, or NULL if the chunk has never been stored.
-const grid_version *gsys_grid_stored_version(gsys_grid *grid, uint64_t chunk_key);
+const grid_chunk_version *gsys_grid_stored_version(gsys_grid *grid, uint64_t chunk_key);
 
 // Whether a failed write may have left the store with a different flush from the one in the catalogue.
 bool gsys_grid_flush_is_uncertain(const grid_store_io *io);
@@ -144,13 +144,13 @@ void gsys_grid_collect_task(gsys_grid *grid, bool wait);
 gsys_result gsys_grid_advance_io(gsys_grid *grid);
 
 // Returns the task's finished read of this version, or NULL.
-const grid_read *gsys_grid_find_finished_read(const gsys_grid *grid, const grid_version *version);
+const grid_read *gsys_grid_find_finished_read(const gsys_grid *grid, const grid_chunk_version *version);
 void gsys_grid_discard_read(gsys_grid *grid, uint64_t chunk_key);
 void gsys_grid_discard_reads(gsys_grid *grid);
 
 // ---- Blocking reads and writes (io.c) ----
 //
-// Each of these first waits for the I/O task.
+// None of these runs at the same time as the I/O task: each waits for it, or follows a call that has.
 
 // Reads a record into `read_buffer`.
 gsys_result gsys_grid_read_now(gsys_grid *grid, grid_link link, gsys_error *error);
@@ -167,8 +167,8 @@ gsys_result gsys_grid_write_now(gsys_grid *grid, uint64_t min_deletions, gsys_er
 
 #define GRID_DELETIONS_PER_WRITE 64
 
-// These two are for a save, which must not change the grid's own struct. The second writes only the
-// catalogue's unlogged changes, and must follow the first.
+// These two are for a save, which must not change the gsys_grid. gsys_grid_write_refs writes only the
+// catalogue's unlogged changes, and requires that no task is running.
 void gsys_grid_wait_for_task(grid_store_io *io);
 gsys_result gsys_grid_write_refs(grid_store_io *io, gsys_error *error);
 

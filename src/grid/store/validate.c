@@ -59,7 +59,7 @@ static void validate_release_candidates(const grid_revision_tree *tree) {
 
 // Checks a version's links to the other versions of its chunk.
 static void validate_version(const grid_revision_tree *tree, uint32_t slot) {
-    const grid_version *versions = tree->versions.data, *version = &versions[slot];
+    const grid_chunk_version *versions = tree->versions.data, *version = &versions[slot];
     GSYS_ASSERT(version->link.key >= GRID_FIRST_KEY && version->data_size < version->link.size);
     if (version->newer == GSYS_NONE) {
         GSYS_ASSERT(gsys_map_get(&tree->newest_version_by_chunk, version->chunk_key) == slot);
@@ -67,13 +67,13 @@ static void validate_version(const grid_revision_tree *tree, uint32_t slot) {
         GSYS_ASSERT(versions[version->newer].older == slot);
     }
     if (version->older == GSYS_NONE) return;
-    const grid_version *older = &versions[version->older];
+    const grid_chunk_version *older = &versions[version->older];
     GSYS_ASSERT(older->newer == slot && older->chunk_key == version->chunk_key &&
                 older->list != version->list);
 }
 
 static void validate_version_lists(const grid_revision_tree *tree) {
-    const grid_version *versions = tree->versions.data;
+    const grid_chunk_version *versions = tree->versions.data;
     uint32_t version_count = 0, chunk_count = 0;
     GSYS_ASSERT(tree->lists.count == tree->revisions.count);
     for (uint32_t owner = 0; owner < tree->revisions.count; owner++) {

@@ -27,7 +27,7 @@ gsys_result gsys_grid_list_dirty_chunks(gsys_grid *grid, bool is_flush) {
 
 // Appends the obstacles' record, into reserved capacity, unless the current revision has the same record.
 static void append_changed_obstacles(gsys_grid *grid, gsys_bytes *bytes) {
-    const grid_version *stored = gsys_grid_stored_version(grid, GRID_OBSTACLES_KEY);
+    const grid_chunk_version *stored = gsys_grid_stored_version(grid, GRID_OBSTACLES_KEY);
     if (!stored && grid->state.obstacles.slots.generations.count == 0) return;
     gsys_writer writer = gsys_writer_to(bytes->data + bytes->count, bytes->capacity - bytes->count);
     gsys_grid_write_obstacle_record(grid, &writer);

@@ -19,7 +19,7 @@ static bool is_within_radius(int64_t dx, int64_t dy, int64_t radius) {
 
 uint32_t gsys_grid_anchor_rank(const grid_anchor *anchor, int32_t chunk_x, int32_t chunk_y) {
     if (anchor->is_pin) {
-        bool is_covered = grid_rect_contains(anchor->chunks, grid_unit_rect(chunk_x, chunk_y));
+        bool is_covered = grid_rect_contains(anchor->chunks, grid_rect_at(chunk_x, chunk_y));
         return is_covered ? GRID_RANK_PINNED : GSYS_NONE;
     }
     int64_t dx = (int64_t)chunk_x - anchor->chunks.x0, dy = (int64_t)chunk_y - anchor->chunks.y0;
@@ -32,7 +32,7 @@ uint32_t gsys_grid_anchor_rank(const grid_anchor *anchor, int32_t chunk_x, int32
 
 uint32_t gsys_grid_best_rank(const gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
     const grid_anchors *anchors = &grid->state.anchors;
-    grid_rect_query query = grid_query_rects(&anchors->rect_index, grid_unit_rect(chunk_x, chunk_y));
+    grid_rect_query query = grid_query_rects(&anchors->rect_index, grid_rect_at(chunk_x, chunk_y));
     uint32_t best_rank = GSYS_NONE;
     for (uint32_t slot; (slot = gsys_grid_next_rect(&query)) != GSYS_NONE;) {
         uint32_t rank = gsys_grid_anchor_rank(&anchors->by_slot.data[slot], chunk_x, chunk_y);
@@ -48,7 +48,7 @@ static void mark_needs_load(grid_anchors *anchors, uint32_t slot) {
 
 void gsys_grid_mark_anchors_for_reload(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
     grid_anchors *anchors = &grid->state.anchors;
-    grid_rect_query query = grid_query_rects(&anchors->rect_index, grid_unit_rect(chunk_x, chunk_y));
+    grid_rect_query query = grid_query_rects(&anchors->rect_index, grid_rect_at(chunk_x, chunk_y));
     for (uint32_t slot; (slot = gsys_grid_next_rect(&query)) != GSYS_NONE;) {
         if (gsys_grid_anchor_rank(&anchors->by_slot.data[slot], chunk_x, chunk_y) < GRID_RANK_MARGIN)
             mark_needs_load(anchors, slot);
@@ -126,8 +126,7 @@ gsys_result gsys_grid_add_focus(gsys_grid *grid, int32_t x, int32_t y, uint32_t 
     const grid_shape *shape = &grid->state.shape;
     if (!grid_in_bounds(shape, x, y)) return GSYS_ERR_ARGUMENT;
     uint32_t radius_in_chunks = radius / shape->edge + (radius % shape->edge != 0);
-    grid_anchor anchor = {.chunks = grid_chunks_under(shape, grid_unit_rect(x, y)),
-                          .radius = radius_in_chunks};
+    grid_anchor anchor = {.chunks = grid_chunks_under(shape, grid_rect_at(x, y)), .radius = radius_in_chunks};
     return add_anchor(grid, anchor, focus);
 }
 
@@ -136,7 +135,7 @@ gsys_result gsys_grid_move_focus(gsys_grid *grid, gsys_grid_focus focus, int32_t
     GSYS_TRY(find_anchor(grid, focus, false, &slot));
     if (!grid_in_bounds(&grid->state.shape, x, y)) return GSYS_ERR_ARGUMENT;
     grid_anchor moved = grid->state.anchors.by_slot.data[slot];
-    gsys_grid_rect chunk = grid_chunks_under(&grid->state.shape, grid_unit_rect(x, y));
+    gsys_grid_rect chunk = grid_chunks_under(&grid->state.shape, grid_rect_at(x, y));
     if (grid_rect_contains(moved.chunks, chunk)) return GSYS_OK;
     moved.chunks = chunk;
     remove_from_index(grid, slot, &moved);

@@ -13,8 +13,8 @@
 // The generator fills the second, which then supplies those layers.
 
 // Deserializes a chunk's record. If the I/O task has not read the record already, this waits for the store.
-static gsys_result read_stored_chunk(gsys_grid *grid, const grid_version *version, grid_staged_chunk *staged,
-                                     gsys_error *cause) {
+static gsys_result read_stored_chunk(gsys_grid *grid, const grid_chunk_version *version,
+                                     grid_staged_chunk *staged, gsys_error *cause) {
     const grid_read *read = gsys_grid_find_finished_read(grid, version);
     if (!read) {
         GSYS_TRY(gsys_grid_read_now(grid, version->link, cause));
@@ -33,7 +33,7 @@ static gsys_result stage_for_load(gsys_grid *grid, uint64_t chunk_key, grid_firs
     gsys_error cause;
     gsys_result result = gsys_grid_check_revision(grid, &cause);
     if (result == GSYS_OK) {
-        const grid_version *version = gsys_grid_stored_version(grid, chunk_key);
+        const grid_chunk_version *version = gsys_grid_stored_version(grid, chunk_key);
         if (!version) return gsys_grid_prepare_for_generator(grid);
         result = read_stored_chunk(grid, version, staged, &cause);
         gsys_grid_discard_read(grid, chunk_key);
@@ -150,7 +150,7 @@ static gsys_result complete_due_requests(gsys_grid *grid, grid_first_error *firs
             end_request(grid, request.chunk_key);
             continue;
         }
-        const grid_version *version = gsys_grid_stored_version(grid, request.chunk_key);
+        const grid_chunk_version *version = gsys_grid_stored_version(grid, request.chunk_key);
         bool is_read_late = version && !gsys_grid_find_finished_read(grid, version);
         if (is_read_late) {
             if (!(grid->flags & GSYS_GRID_LOCKSTEP)) continue;
@@ -185,7 +185,7 @@ gsys_result gsys_grid_load_chunks(gsys_grid *grid, grid_first_error *first_error
 
 // ---- Fetching: loading a rectangle at once ----
 
-// Fetched chunks become eviction candidates, since no anchor may be keeping them.
+// Fetched chunks become eviction candidates, since they may be outside every anchor.
 static gsys_result insert_fetched_group(gsys_grid *grid, grid_first_error *first_error) {
     generate_and_merge(grid);
     for (uint32_t i = 0; i < grid->staged_chunks.count; i++) {
@@ -237,7 +237,7 @@ static uint64_t charge_of_requests_outside(gsys_grid *grid, gsys_grid_rect rect)
     for (uint32_t i = 0; i < grid->state.load_requests.count; i++) {
         uint64_t chunk_key = grid->state.load_requests.data[i].chunk_key;
         gsys_grid_cell chunk = grid_unpack_key(chunk_key);
-        if (!grid_rect_contains(chunks, grid_unit_rect(chunk.x, chunk.y)))
+        if (!grid_rect_contains(chunks, grid_rect_at(chunk.x, chunk.y)))
             charge += gsys_grid_load_charge(grid, chunk_key);
     }
     return charge;

@@ -1,8 +1,8 @@
 // Plans streaming: chooses which chunks to load and which to unload.
 //
-// A plan examines only the anchors that need a load and the eviction candidates. Both lists may hold more
-// than they have to, and loading a snapshot puts everything in them. So that this cannot change a result,
-// every choice is ordered by rank and key alone.
+// A plan examines only the anchors that need a load and the eviction candidates. Either list may have
+// needless entries: loading a snapshot lists every anchor and every chunk. Choices are ordered by rank and
+// key alone, so those entries cannot change a result.
 //
 // If the memory limit cannot hold every chunk that is needed, the loaded chunks are ranked together with the
 // missing ones, and those with the best ranks get the memory.
@@ -26,7 +26,7 @@ uint64_t gsys_grid_chunk_charge(const gsys_grid *grid) {
 }
 
 uint64_t gsys_grid_load_charge(gsys_grid *grid, uint64_t chunk_key) {
-    const grid_version *version = gsys_grid_stored_version(grid, chunk_key);
+    const grid_chunk_version *version = gsys_grid_stored_version(grid, chunk_key);
     return gsys_grid_chunk_charge(grid) + (version ? version->data_size : 0);
 }
 
@@ -116,7 +116,7 @@ static bool has_better_rank(const void *context, uint32_t a, uint32_t b) {
 // Gives memory to the plan's chunks in order of rank. The missing chunks that get some form `load_order`, and
 // the loaded chunks that get none are marked for eviction. Pinned chunks and the first chunk always get
 // memory.
-static gsys_result allot_memory(gsys_grid *grid) {
+static gsys_result assign_memory(gsys_grid *grid) {
     grid_plan *plan = &grid->plan;
     gsys_u32s *order = &plan->load_order;
     order->count = 0;
@@ -128,7 +128,8 @@ static gsys_result allot_memory(gsys_grid *grid) {
         uint32_t index = order->data[i];
         const grid_ranked_chunk *ranked = &plan->chunks.data[index];
         if (grid->memory_limit) total_charge += charge_of(grid, ranked);
-        bool gets_memory = total_charge <= grid->memory_limit || ranked->rank == GRID_RANK_PINNED || i == 0;
+        bool is_within_limit = grid->memory_limit == 0 || total_charge <= grid->memory_limit;
+        bool gets_memory = is_within_limit || ranked->rank == GRID_RANK_PINNED || i == 0;
         bool is_loaded = ranked->chunk_index != GSYS_NONE;
         if (gets_memory && !is_loaded) {
             gsys_array_push(order, index); // in place, at or before element `i`
@@ -202,7 +203,7 @@ static gsys_result request_loads(gsys_grid *grid) {
         if (grid->memory_limit && total_charge > grid->memory_limit) {
             bool will_free_memory =
                 state->eviction_candidates.count > 0 && !state->stream.pending_write.has_failed;
-            grid->is_over_budget = in_flight == 0 && !will_free_memory;
+            grid->is_stalled_by_limit = in_flight == 0 && !will_free_memory;
             break;
         }
         grid->is_plan_idle = false;
@@ -220,15 +221,15 @@ static gsys_result plan_and_unload(gsys_grid *grid, grid_first_error *first_erro
     GSYS_TRY(list_loaded_chunks_if_over_limit(grid));
     uint64_t max_events = (uint64_t)state->eviction_candidates.count + grid->plan.chunks.count;
     GSYS_TRY(gsys_array_reserve_extra(&grid->base.env, &state->pending_events, max_events));
-    GSYS_TRY(allot_memory(grid));
+    GSYS_TRY(assign_memory(grid));
     review_eviction_candidates(grid);
     grid->is_plan_idle = state->eviction_candidates.count == 0 && state->load_requests.count == 0;
-    grid->is_over_budget = false;
+    grid->is_stalled_by_limit = false;
     GSYS_TRY(gsys_grid_unload_chunks(grid, first_error));
     return request_loads(grid);
 }
 
-static void report_over_budget(const gsys_grid *grid, grid_first_error *first_error) {
+static void report_stalled_by_limit(const gsys_grid *grid, grid_first_error *first_error) {
     const char *reason = "by chunks that are pinned or changed";
     if (grid->state.stream.pending_write.has_failed) reason = "by changed chunks that cannot be stored";
     if (grid->state.chunks.count == 0) reason = "by less than one chunk";
@@ -245,8 +246,8 @@ gsys_result gsys_grid_update_streaming(gsys_grid *grid, grid_first_error *first_
     if (result == GSYS_OK) result = gsys_grid_load_chunks(grid, first_error);
     if (result != GSYS_OK) {
         grid->is_plan_idle = false;
-    } else if (grid->is_over_budget) {
-        report_over_budget(grid, first_error);
+    } else if (grid->is_stalled_by_limit) {
+        report_stalled_by_limit(grid, first_error);
     }
     return result;
 }

@@ -61,7 +61,7 @@ static inline void grid_keep_first_error(grid_first_error *first_error, const gs
     if (first_error->error) *first_error->error = *cause;
 }
 
-// The sum saturates.
+// The tick that is `ticks` from now, or UINT64_MAX if the sum would overflow.
 static inline uint64_t grid_ticks_from_now(const grid_stream_scalars *stream, uint32_t ticks) {
     return stream->now + GSYS_MIN(ticks, UINT64_MAX - stream->now);
 }
@@ -131,9 +131,11 @@ typedef struct grid_plan {
     gsys_u32s load_order;                 // indices into `chunks`: those to load, best rank first
 } grid_plan;
 
-// A chunk's charge is the bytes that it counts for against the memory limit. The first function leaves out
-// the host's data, and the second adds the data that the store holds for the chunk.
+// A chunk's "charge" is the bytes that count against the memory limit. This is the charge of any chunk,
+// without the host's data.
 uint64_t gsys_grid_chunk_charge(const gsys_grid *grid);
+
+// The charge of a chunk that is not loaded yet, with the host's data that the store holds for it.
 uint64_t gsys_grid_load_charge(gsys_grid *grid, uint64_t chunk_key);
 
 // The charge of all loaded chunks, with their data.
@@ -149,7 +151,7 @@ gsys_result gsys_grid_load_chunks(gsys_grid *grid, grid_first_error *first_error
 
 // ---- Unloading (unload_chunks.c) ----
 
-// Has the next plan decide whether a chunk should be unloaded.
+// Lists a chunk for the next plan, which decides whether to unload it.
 void gsys_grid_add_eviction_candidate(gsys_grid *grid, uint32_t chunk_index);
 
 // Starts or cancels a chunk's leaving, and notifies the host and pathfinding. Capacity for one event must

@@ -266,7 +266,7 @@ TEST(a_corner_is_unknown_while_a_cell_that_could_block_it_is_not_loaded) {
 }
 
 // The wall is a diamond, and each of its positions lines up differently with the chunks and the max-height
-// tiles.
+// patches.
 TEST(nothing_is_seen_through_a_diagonal_wall_one_cell_thick) {
     enum {
         WALL = 9,

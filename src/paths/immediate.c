@@ -1,7 +1,8 @@
-// Queries that are answered at once: one on the calling thread, or a batch on the host's worker threads.
+// Queries that are answered at once (gsys_paths_search and _search_many): one on the calling thread, or a
+// batch on the host's worker threads.
 //
 // A worker can neither allocate nor add to a navigation cache, so it fails a job that needs to. A batch
-// therefore runs in rounds. After each round the calling thread retries the failed jobs, which warms the
+// therefore runs in rounds. After each around the calling thread retries the failed jobs, which warms the
 // caches for the next round. The rounds grow as long as few jobs fail.
 #include "state.h"
 
