@@ -1,268 +1,8 @@
-// Seeded random runs against the model. A twin runs beside the primary instance, and differs in everything
-// that must not affect a result: it takes the portable path, has workers, runs in a hostile floating-point
-// mode, and often loses its caches in a load. Both are validated after every change.
-#include "model.h"
-
-#include "support/support.h"
+// Seeded random runs, in which every event and query of two instances must match the brute-force model.
+// trial.c makes the random changes.
+#include "trial.h"
 
 #include <math.h>
-
-typedef struct scenario {
-    gsys_sleep_desc desc;
-    uint32_t entities, observers, ticks;
-    double origin, side;
-    bool is_calm;                // few changes a tick, and observers that mostly stand still
-    bool has_small_steps;        // little else changes, so that margins and move budgets last long
-    bool has_whole_numbers;      // so that distances tie, and fall exactly on the edges of ranges
-    bool has_mixed_ranges;       // ranges that differ 10,000-fold
-    bool has_many_riders;        // which often change leaders
-    bool has_failed_allocations; // at random
-} scenario;
-
-static struct {
-    scenario rules;
-    gsys_random random;
-    test_host host, twin_host;
-    gsys_sleep *primary, *twin;
-    model world, saved_world;
-    model_events events;
-    uint32_t event_counts[5]; // by kind
-} trial;
-
-static uint32_t random_below(uint32_t bound) {
-    return gsys_random_below(&trial.random, bound);
-}
-
-static double random_between(double low, double high) {
-    double value = low + (high - low) * gsys_random_float(&trial.random);
-    return trial.rules.has_whole_numbers ? round(value) : value;
-}
-
-// Makes a call on both instances. Inside `call`, the instance is named `sleep`.
-#define ON_BOTH(call, expected)                                                                              \
-    do {                                                                                                     \
-        gsys_sleep *sleep = trial.primary;                                                                   \
-        gsys_result result = (call);                                                                         \
-        if (result == GSYS_ERR_MEMORY && trial.rules.has_failed_allocations) result = (call);                \
-        assert_result(result, expected);                                                                     \
-        sleep = trial.twin;                                                                                  \
-        set_hostile_float_mode(true);                                                                        \
-        result = (call);                                                                                     \
-        require(float_mode_is_hostile());                                                                    \
-        set_hostile_float_mode(false);                                                                       \
-        assert_result(result, expected);                                                                     \
-    } while (0)
-#define BOTH(call) ON_BOTH(call, GSYS_OK)
-
-static void validate_both(void) {
-    validate(gsys_sleep_instance(trial.primary));
-    validate(gsys_sleep_instance(trial.twin));
-}
-
-// ---- Random values ----
-
-static void pick_position(double position[3]) {
-    position[2] = 0;
-    for (uint32_t axis = 0; axis < trial.rules.desc.dimensions; axis++) {
-        position[axis] = trial.rules.origin + random_between(-trial.rules.side / 2, trial.rules.side / 2);
-    }
-}
-
-// Usually a short step, in a direction that depends on the mover's id, so that movers use up their move
-// budgets and margins. Rarely a teleport.
-static void pick_step(const double from[3], uint64_t mover, double position[3]) {
-    double speed = trial.rules.has_whole_numbers
-                       ? 1
-                       : 0.02 * (double)(1 << mover % 6) / (trial.rules.has_small_steps ? 5 : 1);
-    position[2] = 0;
-    for (uint32_t axis = 0; axis < trial.rules.desc.dimensions; axis++) {
-        position[axis] = from[axis] + random_between(0, mover >> axis & 8 ? speed : -speed);
-    }
-    if (random_below(trial.rules.has_small_steps ? 4000 : 60) == 0) pick_position(position);
-}
-
-static float pick_range(void) {
-    if (trial.rules.has_mixed_ranges && random_below(2))
-        return gsys_math_pow(10, (float)random_between(-1.5, 2.5));
-    return (float)random_between(5, 20);
-}
-
-static uint32_t pick_layers(void) {
-    return random_below(3) ? 1 : random_below(8);
-}
-
-static model_entity *pick_entity(void) {
-    model_entity *entity = &trial.world.entities[random_below(trial.rules.entities)];
-    return entity->handle && !entity->is_removed ? entity : NULL;
-}
-
-// ---- Random changes ----
-
-static void add_entity(void) {
-    uint32_t slot = 0;
-    while (slot < trial.rules.entities && trial.world.entities[slot].handle) slot++;
-    if (slot == trial.rules.entities) return;
-    gsys_sleep_entity_desc desc = {.size = sizeof desc, .range = pick_range(), .layers = 1 | pick_layers()};
-    desc.policy = random_below(12) ? GSYS_SLEEP_IN_RANGE : random_below(3);
-    desc.id = gsys_random_u64(&trial.random);
-    pick_position(desc.position);
-    gsys_sleeper handles[2];
-    BOTH(gsys_sleep_add(sleep, &desc, &handles[sleep == trial.twin]));
-    require(handles[0] == handles[1] && (uint32_t)handles[0] == slot);
-    trial.world.entities[slot] = (model_entity){.handle = handles[0], .desc = desc, .since = trial.world.now};
-}
-
-static void change_group(model_entity *entity) {
-    const model_entity *leader =
-        random_below(4) ? &trial.world.entities[random_below(trial.rules.has_many_riders ? 200 : 12)] : NULL;
-    if (leader && (!leader->handle || leader->is_removed || leader == entity)) return;
-    bool is_rider = random_below(2),
-         would_nest = leader && (leader->leader || model_is_leader(&trial.world, entity));
-    gsys_sleeper handle = leader ? leader->handle : 0;
-    ON_BOTH(gsys_sleep_set_leader(sleep, entity->handle, handle, is_rider),
-            would_nest ? GSYS_ERR_STATE : GSYS_OK);
-    if (!would_nest) model_set_leader(&trial.world, entity, handle, is_rider);
-}
-
-static void change_entity(model_entity *entity) {
-    double position[3];
-    uint32_t ticks = random_below(20) ? 1 + random_below(30) : GSYS_SLEEP_FOREVER;
-    switch (random_below(14)) {
-    case 0:
-        BOTH(gsys_sleep_remove(sleep, entity->handle));
-        model_set_leader(&trial.world, entity, 0, false);
-        entity->is_removed = true;
-        break;
-    case 1:
-        entity->desc.policy = random_below(4) ? GSYS_SLEEP_IN_RANGE : random_below(3);
-        BOTH(gsys_sleep_set_policy(sleep, entity->handle, entity->desc.policy));
-        break;
-    case 2:
-        entity->desc.range = pick_range();
-        BOTH(gsys_sleep_set_range(sleep, entity->handle, entity->desc.range));
-        break;
-    case 3:
-        entity->desc.layers = pick_layers();
-        BOTH(gsys_sleep_set_layers(sleep, entity->handle, entity->desc.layers));
-        break;
-    case 4:
-        BOTH(gsys_sleep_wake(sleep, entity->handle, ticks));
-        if (ticks > entity->pending_hold) entity->pending_hold = ticks;
-        break;
-    case 5:
-        BOTH(gsys_sleep_rest(sleep, entity->handle));
-        entity->held_until = entity->pending_hold = 0;
-        break;
-    case 6:
-        if (random_below(3) == 0 || entity->leader) change_group(entity);
-        break;
-    default:
-        pick_step(entity->desc.position, entity->desc.id, position);
-        BOTH(gsys_sleep_move(sleep, entity->handle, position));
-        model_move(&trial.world, entity, position);
-    }
-}
-
-static void add_observer(void) {
-    uint32_t slot = 0;
-    while (slot < trial.world.observer_limit && trial.world.observers[slot].handle) slot++;
-    if (slot == trial.world.observer_limit) return;
-    gsys_sleep_observer_desc desc = {
-        .size = sizeof desc, .flags = random_below(4), .scale = 1, .layers = 1 | pick_layers()};
-    desc.id = gsys_random_u64(&trial.random);
-    if (random_below(3) == 0) desc.radius = (float)random_between(3, 25);
-    const model_entity *followed = random_below(4) ? NULL : pick_entity();
-    if (followed) desc.follow = followed->handle;
-    pick_position(desc.position);
-    gsys_observer handles[2];
-    BOTH(gsys_sleep_add_observer(sleep, &desc, &handles[sleep == trial.twin]));
-    require(handles[0] == handles[1] && (uint32_t)handles[0] == slot);
-    trial.world.observers[slot] = (model_observer){.handle = handles[0], .desc = desc};
-}
-
-static void change_observer(model_observer *observer) {
-    gsys_sleep_observer_desc *desc = &observer->desc;
-    const model_entity *followed = pick_entity();
-    double position[3];
-    switch (random_below(trial.rules.is_calm ? 30 : 300)) {
-    case 0:
-        BOTH(gsys_sleep_remove_observer(sleep, observer->handle));
-        observer->is_removed = true;
-        break;
-    case 1:
-        desc->scale = 0.5f * (float)(1 + random_below(4));
-        desc->radius = random_below(2) ? 0 : (float)random_between(3, 25);
-        BOTH(gsys_sleep_set_observer_reach(sleep, observer->handle, desc->scale, desc->radius));
-        break;
-    case 2:
-        desc->layers = pick_layers();
-        BOTH(gsys_sleep_set_observer_layers(sleep, observer->handle, desc->layers));
-        break;
-    case 3:
-        memmove(desc->position, model_observer_position(&trial.world, observer), sizeof position);
-        desc->follow = followed ? followed->handle : 0;
-        BOTH(gsys_sleep_follow(sleep, observer->handle, desc->follow));
-        break;
-    default:
-        if (desc->follow && random_below(50)) break;
-        pick_step(desc->position, desc->id, position);
-        BOTH(gsys_sleep_move_observer(sleep, observer->handle, position));
-        memcpy(desc->position, position, sizeof position);
-        desc->follow = 0;
-    }
-}
-
-// Moves the due entities in the order of the due list, leaving out any that are removed, and then a few other
-// entities.
-static void move_due(void) {
-    static gsys_sleeper handles[MODEL_ENTITIES + 8];
-    static double positions[MODEL_ENTITIES + 8][3];
-    gsys_span due;
-    assert_ok(gsys_sleep_due(trial.primary, &due));
-    uint32_t count = 0;
-    uint32_t others = trial.rules.has_small_steps && random_below(20) ? 0 : 8;
-    for (uint32_t i = 0; i < due.count + others; i++) {
-        model_entity *entity =
-            i < due.count ? &trial.world.entities[(uint32_t)GSYS_SPAN_AT(gsys_sleep_turn, due, i)->entity]
-                          : pick_entity();
-        if (!entity || entity->is_removed) continue;
-        handles[count] = entity->handle;
-        pick_step(entity->desc.position, entity->desc.id, positions[count]);
-        model_move(&trial.world, entity, positions[count++]);
-    }
-    BOTH(gsys_sleep_move_many(sleep, handles, 0, positions[0], sizeof positions[0], count, NULL));
-}
-
-static void make_random_changes(void) {
-    if (!trial.rules.is_calm) {
-        move_due();
-        validate_both();
-    }
-    for (uint32_t left = trial.rules.has_many_riders && random_below(4) == 0 ? 30 : 0; left; left--) {
-        model_entity *entity = pick_entity();
-        if (!entity) continue;
-        change_group(entity);
-        validate_both();
-    }
-    for (uint32_t changes = trial.rules.has_small_steps ? random_below(5) / 4
-                                                        : random_below(trial.rules.is_calm ? 4 : 16);
-         changes; changes--) {
-        model_entity *entity = pick_entity();
-        if (entity) change_entity(entity);
-        validate_both();
-        if (random_below(8) != 0) continue;
-        add_entity();
-        validate_both();
-    }
-    for (model_observer *observer = trial.world.observers;
-         observer < trial.world.observers + trial.world.observer_limit; observer++) {
-        if (observer->handle && !observer->is_removed && !(trial.rules.is_calm && random_below(20)))
-            change_observer(observer);
-    }
-    if (random_below(20) == 0) add_observer();
-    // No call on an observer changes what another has changed, so one validation covers them all.
-    validate_both();
-}
 
 // ---- Checks ----
 
@@ -363,22 +103,26 @@ static void check_due(void) {
         is_listed[(uint32_t)turn->entity] = true;
         entity->last_due = trial.world.now;
     }
-    uint32_t is_awake = 0;
+    uint32_t awake_count = 0;
     const gsys_sleep_desc *desc = &trial.world.desc;
     for (uint32_t slot = 0; slot < MODEL_ENTITIES; slot++) {
         const model_entity *entity = &trial.world.entities[slot];
-        is_awake += entity->is_awake;
+        awake_count += entity->is_awake;
         if (!entity->is_awake || is_listed[slot]) continue;
         require(desc->bands[entity->band].interval > 1);
         require(trial.world.now - entity->last_due < desc->bands[desc->band_count - 1].interval);
     }
-    require(is_awake == gsys_sleep_awake_count(trial.primary));
+    require(awake_count == gsys_sleep_awake_count(trial.primary));
+}
+
+// Usually 1, sometimes 0 to 2, and rarely a long jump.
+static uint32_t pick_elapsed_ticks(void) {
+    if (random_below(10)) return 1;
+    return random_below(4) ? random_below(3) : random_below(100);
 }
 
 static void update(void) {
-    uint64_t now = trial.world.now + (random_below(10)  ? 1
-                                      : random_below(4) ? random_below(3)
-                                                        : random_below(100));
+    uint64_t now = trial.world.now + pick_elapsed_ticks();
     if (trial.rules.has_failed_allocations) {
         assert_ok_despite_failures(&trial.host, gsys_sleep_instance(trial.primary),
                                    gsys_sleep_update(trial.primary, now));
@@ -449,6 +193,7 @@ static void play_seed(const scenario *rules, uint64_t seed) {
             trial.saved_world = trial.world;
         } else if (!rules->has_failed_allocations && tick % 100 == 85) {
             assert_ok(gsys_checkpoint_restore(checkpoint));
+            validate(part.instance);
             trial.world = trial.saved_world;
         }
         if (tick % 100 == 85 || random_below(25) == 0)
