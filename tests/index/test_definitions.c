@@ -51,7 +51,7 @@ static gsys_index_watch watch_of_event(uint32_t index) {
 
 // ---- Tags and families ----
 
-TEST(held_and_stored_tags_survive_a_version_with_more_fewer_or_reordered_ones) {
+TEST(held_and_saved_tags_survive_a_version_with_more_fewer_or_reordered_ones) {
     const char *const versions[][3] = {{"burning", "tree", "red"}, {"red", "tree"}, {"red"}};
     const char *const lists[] = {"tree red burning", "tree red", "tree red"};
     gsys_tag tree = define("tree"), red = define("red");
@@ -156,7 +156,7 @@ TEST(a_tags_version_changes_with_its_members_and_at_a_restore) {
 
 // ---- Watches ----
 
-TEST(held_and_stored_watches_survive_a_version_with_more_fewer_or_reordered_ones) {
+TEST(held_and_saved_watches_survive_a_version_with_more_fewer_or_reordered_ones) {
     gsys_tag tree = define("tree"), red = define("red");
     gsys_index_watch trees = watch(WITH(tree)), reds = watch(WITH(red)), again = watch(WITH(tree));
     add(1, tree);
@@ -238,19 +238,54 @@ TEST(events_read_the_same_after_a_restore_and_a_load) {
     gsys_checkpoint_destroy(checkpoint);
 }
 
+TEST(a_save_whose_list_of_set_up_watches_disagrees_with_its_watches_is_refused) {
+    // Two set-up watches, and the handle that version 1 would have given to the first.
+    gsys_index_watch watches[2];
+    const gsys_index_watch v1_handle = (uint64_t)1 << 32;
+    for (uint32_t i = 0; i < 2; i++) assert_ok(gsys_index_add_watch(world, NULL, &watches[i]));
+    save_and_restart();
+
+    // The first watch's handle is serialized twice: before its version 1 handle, and then in the list.
+    uint8_t *found[2] = {0};
+    for (uint64_t offset = 0, count = 0; count < 2; offset++) {
+        require(offset + sizeof *watches <= saved_size);
+        if (memcmp(saved + offset, &watches[0], sizeof *watches) == 0) found[count++] = saved + offset;
+    }
+    memcpy(found[0] + sizeof *watches, &v1_handle, sizeof v1_handle);
+    uint8_t *list = found[1];
+    assert_memory_equal(list, watches, sizeof watches);
+
+    const gsys_index_watch invalid_lists[][2] = {
+        {watches[0], watches[0]}, {v1_handle, watches[1]}, {watches[0], 0}};
+    uint64_t hash = gsys_index_hash(world);
+    for (uint32_t i = 0; i < COUNT_OF(invalid_lists); i++) {
+        gsys_error error;
+        memcpy(list, invalid_lists[i], sizeof watches);
+        repair_checksum(saved, saved_size);
+        assert_result(gsys_index_load(world, saved, saved_size, &error), GSYS_ERR_CORRUPT);
+        assert_contains(error.message, "bad handle of a watch");
+        assert_int_equal(gsys_index_hash(world), hash);
+        validate(gsys_index_instance(world));
+    }
+    memcpy(list, watches, sizeof watches);
+    repair_checksum(saved, saved_size);
+    load();
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
-        WORLD_TEST(held_and_stored_tags_survive_a_version_with_more_fewer_or_reordered_ones),
+        WORLD_TEST(held_and_saved_tags_survive_a_version_with_more_fewer_or_reordered_ones),
         WORLD_TEST(a_new_family_gathers_the_members_of_a_save_and_a_new_tag_is_saved_once_used),
         WORLD_TEST(tags_and_families_survive_a_restore_to_a_time_before_them),
         WORLD_TEST(tags_from_a_misprediction_change_neither_the_hash_nor_the_order_of_the_replay),
         WORLD_TEST(a_later_checkpoint_gets_its_capacity_back_after_an_earlier_one_was_restored),
         WORLD_TEST(a_tags_version_changes_with_its_members_and_at_a_restore),
-        WORLD_TEST(held_and_stored_watches_survive_a_version_with_more_fewer_or_reordered_ones),
+        WORLD_TEST(held_and_saved_watches_survive_a_version_with_more_fewer_or_reordered_ones),
         WORLD_TEST(a_watch_that_the_saved_game_removed_stays_removed),
         WORLD_TEST(a_watch_added_in_play_is_rolled_back_and_its_handle_never_means_another_query),
         WORLD_TEST(a_removed_watchs_handle_is_not_issued_again),
         WORLD_TEST(events_read_the_same_after_a_restore_and_a_load),
+        WORLD_TEST(a_save_whose_list_of_set_up_watches_disagrees_with_its_watches_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -273,6 +273,36 @@ TEST(damaged_parcels_are_refused_or_harmless) {
     finish();
 }
 
+TEST(a_rider_that_is_apart_from_its_leader_is_refused) {
+    enum {
+        RECORD_SIZE = 64, // of an entity; it starts with the x coordinate
+        CHECKSUM_SIZE = 8
+    };
+    start(NULL, NULL);
+    gsys_sleeper cart = scene_add(&from, 'c', 5), member = scene_add(&from, 'm', 5);
+    for (uint32_t is_rider = 0; is_rider < 2; is_rider++) {
+        assert_ok(gsys_sleep_set_leader(from.sleep, member, cart, is_rider ? GSYS_SLEEP_RIDE : 0));
+        transfer((gsys_sleeper[]){cart, member}, 2);
+        const double other_x = 6;
+        memcpy(parcel.bytes + parcel.size - CHECKSUM_SIZE - RECORD_SIZE, &other_x, sizeof other_x);
+        repair_checksum(parcel.bytes, parcel.size);
+
+        gsys_error error;
+        uint64_t hash = gsys_sleep_hash(to.sleep);
+        gsys_result result = import_parcel(to.sleep, parcel.bytes, parcel.size, &error);
+        validate(gsys_sleep_instance(to.sleep));
+        if (is_rider) {
+            assert_result(result, GSYS_ERR_CORRUPT);
+            assert_contains(error.message, "bad entity");
+            assert_int_equal(gsys_sleep_hash(to.sleep), hash);
+        } else { // a member that does not ride may be anywhere
+            assert_ok(result);
+            assert_near(imported(1).position[0], other_x, 0);
+        }
+    }
+    finish();
+}
+
 TEST(an_import_before_the_first_update_counts_from_the_tick_before_that) {
     start(NULL, NULL);
     gsys_sleeper held = scene_add(&from, 'h', 0);
@@ -304,6 +334,7 @@ int main(void) {
         cmocka_unit_test(bad_arguments_are_refused),
         cmocka_unit_test(each_failed_allocation_leaves_both_instances_as_they_were),
         cmocka_unit_test(damaged_parcels_are_refused_or_harmless),
+        cmocka_unit_test(a_rider_that_is_apart_from_its_leader_is_refused),
         cmocka_unit_test(an_import_before_the_first_update_counts_from_the_tick_before_that),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
