@@ -79,7 +79,7 @@ double load_level(const gsys_host *host, uint32_t count) {
         [&] { bench::ok(gsys_snapshot_load(parts, 2, bytes.data(), size, nullptr, nullptr)); });
 }
 
-gsys_result slope(void * /*user*/, int32_t /*x*/, int32_t /*y*/, uint32_t edge, void *const *cells) {
+gsys_result generate_slope(void * /*user*/, int32_t /*x*/, int32_t /*y*/, uint32_t edge, void *const *cells) {
     auto *terrain = static_cast<int16_t *>(cells[GSYS_GRID_TERRAIN]);
     for (uint32_t i = 0; i < edge * edge; i++) terrain[i] = static_cast<int16_t>(i % edge);
     return GSYS_OK;
@@ -89,7 +89,7 @@ double stream_chunks(const gsys_host *host, uint32_t ticks) {
     gsys_grid_desc desc{};
     desc.size = sizeof desc;
     desc.host = host;
-    desc.generate = slope;
+    desc.generate = generate_slope;
     return bench::seconds([&] {
         gsys_grid *grid;
         gsys_grid_focus focus;

@@ -18,7 +18,7 @@ constexpr size_t runs = 301;
 
 template <size_t Topic>
 struct event {
-    uint64_t a, b;
+    uint64_t first_word, second_word;
 };
 
 struct listener {
@@ -26,7 +26,7 @@ struct listener {
 
     template <class Event>
     void receive(const Event &payload) {
-        sum += payload.a + payload.b;
+        sum += payload.first_word + payload.second_word;
     }
 };
 
@@ -83,11 +83,12 @@ template <class Emit, class Flush>
 template <inlining How, class Emit, class Flush>
 std::function<double()> contender(std::vector<listener> &listeners, Emit emit, Flush flush) {
     return [&listeners, emit, flush] {
-        for (listener &each : listeners) each.sum = 0;
+        for (listener &receiver : listeners) receiver.sum = 0;
         double time = bench::seconds(
             [&] { How == inlining::forced ? run_frames_inlined(emit, flush) : run_frames(emit, flush); });
         uint64_t expected = messages + messages * (per_frame - topic_count) / 2;
-        for (listener &each : listeners) bench::check(each.sum == expected, "a listener missed a message");
+        for (listener &receiver : listeners)
+            bench::check(receiver.sum == expected, "a listener missed a message");
         return time / messages;
     };
 }
@@ -100,20 +101,22 @@ void measure_peers(size_t listener_count) {
     entt::dispatcher dispatcher;
     using signal = signals::signal_type<void(const event<0> &),
                                         signals::keywords::mutex_type<signals::dummy_mutex>>::type;
-    std::array<signal, topic_count> boosts;
-    for (listener &each : listeners) {
+    std::array<signal, topic_count> boost_signals;
+    for (listener &receiver : listeners) {
         each_topic([&](auto topic) {
-            bench::ok(gsys_bus_listen(gsys_side.bus, gsys_side.topics[topic], receive, &each, nullptr));
-            dispatcher.sink<event<topic>>().template connect<&listener::receive<event<topic>>>(each);
-            boosts[topic].connect([&each](const event<0> &payload) { each.receive(payload); });
+            bench::ok(gsys_bus_listen(gsys_side.bus, gsys_side.topics[topic], receive, &receiver, nullptr));
+            dispatcher.sink<event<topic>>().template connect<&listener::receive<event<topic>>>(receiver);
+            boost_signals[topic].connect([&receiver](const event<0> &payload) { receiver.receive(payload); });
         });
     }
-    auto nothing = [] {};
+    auto no_flush = [] {};
     auto post = [bus = gsys_side.bus, topics = gsys_side.topics](size_t topic, auto payload) {
         gsys_bus_post(bus, topics[topic], 0, 0, &payload, sizeof payload);
     };
     auto dispatch = [&] { bench::ok(gsys_bus_dispatch(gsys_side.bus, nullptr)); };
-    auto enqueue = [&](size_t, auto payload) { dispatcher.enqueue<decltype(payload)>(payload.a, payload.b); };
+    auto enqueue = [&](size_t, auto payload) {
+        dispatcher.enqueue<decltype(payload)>(payload.first_word, payload.second_word);
+    };
     auto update = [&] { dispatcher.update(); };
     if (bench::wanted("bus/post-entt" + suffix + "-inlined")) {
         auto times = bench::medians(
@@ -132,14 +135,16 @@ void measure_peers(size_t listener_count) {
             gsys_bus_send(bus, topics[topic], 0, 0, &payload, sizeof payload);
         };
         auto trigger = [&](size_t, auto payload) {
-            dispatcher.trigger(decltype(payload){payload.a, payload.b});
+            dispatcher.trigger(decltype(payload){payload.first_word, payload.second_word});
         };
-        auto emit = [&](size_t topic, auto payload) { boosts[topic]({payload.a, payload.b}); };
+        auto emit = [&](size_t topic, auto payload) {
+            boost_signals[topic]({payload.first_word, payload.second_word});
+        };
         auto times = bench::medians(
             {
-                contender<inlining::forced>(listeners, send, nothing),
-                contender<inlining::forced>(listeners, trigger, nothing),
-                contender<inlining::forced>(listeners, emit, nothing),
+                contender<inlining::forced>(listeners, send, no_flush),
+                contender<inlining::forced>(listeners, trigger, no_flush),
+                contender<inlining::forced>(listeners, emit, no_flush),
             },
             runs);
         bench::versus("bus/send-entt" + suffix, times[0], times[1], "EnTT's trigger, inlined by force",
@@ -151,18 +156,18 @@ void measure_peers(size_t listener_count) {
 
 // One subscription for each of `subscribed` targets, all to one topic. Messages go at random to `addressed`
 // of them.
-struct crowd {
+struct targeted_subscribers {
     bus_with_topics gsys_side;
-    listener all;
+    listener receiver;
     std::vector<uint64_t> targets;
     size_t first = 0;
 
-    crowd(uint32_t subscribed, uint32_t addressed) {
+    targeted_subscribers(uint32_t subscribed, uint32_t addressed) {
         gsys_bus_subscription_desc desc{};
         desc.size = sizeof desc;
         desc.topic = gsys_side.topics[0];
         desc.handler = receive;
-        desc.user = &all;
+        desc.user = &receiver;
         for (desc.target = 1; desc.target <= subscribed; desc.target++) {
             bench::ok(gsys_bus_subscribe(gsys_side.bus, &desc, nullptr));
         }
@@ -175,7 +180,7 @@ struct crowd {
 
     double operator()() {
         event<0> payload{0, 1};
-        all.sum = 0;
+        receiver.sum = 0;
         first = (first + messages) % targets.size();
         double time = bench::seconds([&] {
             for (size_t i = 0; i < messages; i++) {
@@ -184,14 +189,14 @@ struct crowd {
                 if (i % per_frame == per_frame - 1) bench::ok(gsys_bus_dispatch(gsys_side.bus, nullptr));
             }
         });
-        bench::check(all.sum == messages, "a target missed a message");
+        bench::check(receiver.sum == messages, "a target missed a message");
         return time / messages;
     }
 };
 
 void measure_targets() {
     if (!bench::wanted("bus/targeted-100k-scattered")) return;
-    crowd few(100, 100), many(100000, 100), scattered(100000, 100000);
+    targeted_subscribers few(100, 100), many(100000, 100), scattered(100000, 100000);
     auto times = bench::medians({std::ref(few), std::ref(many), std::ref(scattered)}, runs);
     std::string among_100 = ", " + bench::time_text(times[0]) + " among 100";
     bench::row("bus/targeted-100k", times[1] / times[0],

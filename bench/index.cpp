@@ -21,8 +21,8 @@ constexpr uint32_t tag_count = 64;
 constexpr uint32_t tags_per_object = 4;
 const char *const peer = "EnTT " ENTT_VERSION;
 
-// The floors apply to the world of a million objects.
-bench::bound floor_of(double ratio) {
+// The bounds apply only to the world of a million objects.
+bench::bound bound_at_a_million(double ratio) {
     return object_count == million ? bench::at_least(ratio) : bench::bound{};
 }
 
@@ -168,7 +168,7 @@ void compare(const std::vector<step> &steps, Work work) {
     for (size_t i = 0; i < steps.size(); i++) {
         auto median = [&](std::vector<std::vector<outcome>> &runs) {
             std::sort(runs.begin(), runs.end(),
-                      [&](auto &a, auto &b) { return a[i].seconds < b[i].seconds; });
+                      [&](auto &left, auto &right) { return left[i].seconds < right[i].seconds; });
             return runs[runs.size() / 2][i].seconds / double(steps[i].calls);
         };
         bench::check(gsys_side[0][i].answer == entt_side[0][i].answer, steps[i].name.c_str());
@@ -178,8 +178,8 @@ void compare(const std::vector<step> &steps, Work work) {
 
 // ---- Edits ----
 
-void creating(const std::string &name, bool reserved) {
-    compare({{name, object_count, floor_of(0.9)}}, [&]<class World>() {
+void bench_creation(const std::string &name, bool reserved) {
+    compare({{name, object_count, bound_at_a_million(0.9)}}, [&]<class World>() {
         World world(tag_count);
         std::vector<typename World::handle> objects(object_count);
         if (reserved) world.reserve();
@@ -190,17 +190,21 @@ void creating(const std::string &name, bool reserved) {
     });
 }
 
-void retagging(const std::string &suffix, uint32_t tags, bool shuffle) {
-    auto limit = [&](double value) { return tags == tag_count ? floor_of(value) : bench::bound{}; };
+void bench_tagging(const std::string &suffix, uint32_t tags, bool shuffle) {
+    auto limit = [&](double value) { return tags == tag_count ? bound_at_a_million(value) : bench::bound{}; };
     memberships added = random_memberships(tags, 1), tested = random_memberships(tags, 2), removed = added;
-    if (shuffle) added = shuffled(added, 3), tested = shuffled(tested, 4), removed = shuffled(removed, 5);
+    if (shuffle) {
+        added = shuffled(added, 3);
+        tested = shuffled(tested, 4);
+        removed = shuffled(removed, 5);
+    }
     std::vector<step> steps{{"add-" + suffix, added.size(), limit(0.9)},
                             {"has-" + suffix, tested.size(), limit(0.9)},
                             {"has-one-tag-" + suffix, tested.size(), {}},
                             {"remove-" + suffix, removed.size(), limit(4)}};
     compare(steps, [&]<class World>() {
         populated<World> world(tags, {});
-        auto each = [&](const memberships &items, auto call) {
+        auto time_each = [&](const memberships &items, auto call) {
             // Laid out beforehand and tightly, so that the benchmark's own tables stay out of the time.
             std::vector<typename World::handle> objects;
             std::vector<uint8_t> numbers;
@@ -208,26 +212,26 @@ void retagging(const std::string &suffix, uint32_t tags, bool shuffle) {
                 objects.push_back(world.objects[item.object]);
                 numbers.push_back(static_cast<uint8_t>(item.tag));
             }
-            uint64_t held = 0;
+            uint64_t true_count = 0;
             double time = bench::seconds([&] {
                 uint64_t sum = 0;
                 const uint8_t *number = numbers.data();
                 for (auto object : objects) sum += call(object, *number++);
-                held = sum;
+                true_count = sum;
             });
-            return outcome{time, held + world.digest()};
+            return outcome{time, true_count + world.digest()};
         };
         return std::vector{
-            each(added, [&](auto object, uint32_t tag) { return world.tag(object, tag), false; }),
-            each(tested, [&](auto object, uint32_t tag) { return world.has(object, tag); }),
-            each(tested, [&](auto object, uint32_t) { return world.has(object, 0); }),
-            each(removed, [&](auto object, uint32_t tag) { return world.untag(object, tag), false; })};
+            time_each(added, [&](auto object, uint32_t tag) { return world.tag(object, tag), false; }),
+            time_each(tested, [&](auto object, uint32_t tag) { return world.has(object, tag); }),
+            time_each(tested, [&](auto object, uint32_t) { return world.has(object, 0); }),
+            time_each(removed, [&](auto object, uint32_t tag) { return world.untag(object, tag), false; })};
     });
 }
 
-void destroying(const std::string &name, bool shuffle) {
+void bench_destruction(const std::string &name, bool shuffle) {
     memberships added = random_memberships(tag_count, 1);
-    compare({{name, object_count, floor_of(8)}}, [&]<class World>() {
+    compare({{name, object_count, bound_at_a_million(8)}}, [&]<class World>() {
         populated<World> world(tag_count, added);
         auto to_destroy = shuffle ? shuffled(world.objects, 6) : world.objects;
         double time = bench::seconds([&] {
@@ -241,7 +245,7 @@ void destroying(const std::string &name, bool shuffle) {
 
 // The mean time of `work`, over enough calls to take a few milliseconds.
 template <class Work>
-double repeated(Work &&work) {
+double mean_seconds(Work &&work) {
     auto repeats = static_cast<uint32_t>(0.003 / std::max(bench::seconds(work), 1e-7)) + 1;
     return bench::seconds([&] {
                for (uint32_t i = 0; i < repeats; i++) work();
@@ -250,7 +254,7 @@ double repeated(Work &&work) {
 }
 
 // Tags 0, 1 and 2 are each given to an object with the same chance. Both sides fill an array.
-void querying(const std::string &label, double density, bool shuffle) {
+void bench_query(const std::string &label, double density, bool shuffle) {
     std::string name = row_prefix + "query-" + label + (shuffle ? "-shuffled" : "-ordered");
     if (!bench::wanted(name)) return;
     std::mt19937 random(7);
@@ -264,8 +268,10 @@ void querying(const std::string &label, double density, bool shuffle) {
     populated<entt_world> entt_side(tag_count, added);
 
     gsys_index_query query{sizeof query, 2, 0, 1, &gsys_side.tags[0], nullptr, &gsys_side.tags[2]};
-    storage_type &a = *entt_side.tags[0], &b = *entt_side.tags[1], &c = *entt_side.tags[2];
-    entt::basic_view<entt::get_t<storage_type, storage_type>, entt::exclude_t<storage_type>> view{a, b, c};
+    storage_type &required = *entt_side.tags[0], &also_required = *entt_side.tags[1],
+                 &excluded = *entt_side.tags[2];
+    entt::basic_view<entt::get_t<storage_type, storage_type>, entt::exclude_t<storage_type>> view{
+        required, also_required, excluded};
     std::vector<gsys_object> found(object_count);
     std::vector<entt::entity> expected(object_count);
     uint32_t found_count = 0;
@@ -280,23 +286,24 @@ void querying(const std::string &label, double density, bool shuffle) {
     };
     auto by_hand = [&] {
         entt::entity *out = expected.data();
-        for (const entt::entity *next = a.data(), *last = next + a.size(); next != last; next++) {
-            if (b.contains(*next) && !c.contains(*next)) *out++ = *next;
+        for (const entt::entity *next = required.data(), *last = next + required.size(); next != last;
+             next++) {
+            if (also_required.contains(*next) && !excluded.contains(*next)) *out++ = *next;
         }
         bench::keep(end = out);
     };
-    auto times = bench::medians({[&] { return repeated(list); }, [&] { return repeated(by_view); },
-                                 [&] { return repeated(by_hand); }},
+    auto times = bench::medians({[&] { return mean_seconds(list); }, [&] { return mean_seconds(by_view); },
+                                 [&] { return mean_seconds(by_hand); }},
                                 9);
 
     std::sort(expected.data(), end);
     auto same = [](gsys_object item, entt::entity other) { return uint32_t(item) == entt::to_entity(other); };
     bench::check(std::equal(found.data(), found.data() + found_count, expected.data(), end, same), "query");
-    bench::versus(name, times[0], std::min(times[1], times[2]), peer, floor_of(2.5));
+    bench::versus(name, times[0], std::min(times[1], times[2]), peer, bound_at_a_million(2.5));
 }
 
 // Each side adds up the handles of all the members of one tag.
-void iterating() {
+void bench_iteration() {
     const std::string name = row_prefix + "iterate-";
     if (!bench::wanted(name + "unchanged " + name + "changed " + name + "safely")) return;
     memberships added = random_memberships(tag_count, 1);
@@ -336,20 +343,20 @@ void iterating() {
         }
         bench::keep(sums[2] = sum);
     };
-    auto times =
-        bench::medians({[&] { return repeated(by_storage); }, [&] { return repeated(by_array); },
-                        [&] { return repeated(after_a_change); }, [&] { return repeated(by_iterator); }},
-                       15);
+    auto times = bench::medians(
+        {[&] { return mean_seconds(by_storage); }, [&] { return mean_seconds(by_array); },
+         [&] { return mean_seconds(after_a_change); }, [&] { return mean_seconds(by_iterator); }},
+        15);
     gsys_index_iterator_destroy(iterator);
     bench::check(sums[0] == sums[2] && sums[1] == sums[2], "iteration");
-    bench::versus(name + "unchanged", times[1], times[0], peer, floor_of(0.8));
+    bench::versus(name + "unchanged", times[1], times[0], peer, bound_at_a_million(0.8));
     bench::versus(name + "changed", times[2], times[0], peer);
     bench::versus(name + "safely", times[3], times[0], peer);
 }
 
 // ---- Memory ----
 
-void measuring() {
+void report_memory() {
     if (!bench::wanted("index/bytes-per-object index/bytes-per-small-tag")) return;
     memberships added = random_memberships(tag_count, 1);
     populated<gsys_world> gsys_side(tag_count, added);
@@ -380,33 +387,33 @@ int main() {
     // A size that games usually have. These rows exercise the fast paths of src/index.
     object_count = 20'000;
     row_prefix = "index/20k-";
-    querying("50%", 0.5, true);
-    querying("5%", 0.05, true);
-    querying("1%", 0.01, true);
-    creating("create", false);
-    retagging("shuffled", tag_count, true);
-    retagging("128-tags", 128, true);
-    destroying("destroy-shuffled", true);
-    iterating();
+    bench_query("50%", 0.5, true);
+    bench_query("5%", 0.05, true);
+    bench_query("1%", 0.01, true);
+    bench_creation("create", false);
+    bench_tagging("shuffled", tag_count, true);
+    bench_tagging("128-tags", 128, true);
+    bench_destruction("destroy-shuffled", true);
+    bench_iteration();
 
     object_count = 200'000;
     row_prefix = "index/200k-";
-    querying("0.2%", 0.002, true);
+    bench_query("0.2%", 0.002, true);
 
     object_count = million;
     row_prefix = "index/";
     for (bool shuffle : {true, false}) {
-        querying("50%", 0.5, shuffle);
-        querying("5%", 0.05, shuffle);
-        querying("0.1%", 0.001, shuffle);
+        bench_query("50%", 0.5, shuffle);
+        bench_query("5%", 0.05, shuffle);
+        bench_query("0.1%", 0.001, shuffle);
     }
-    creating("create", false);
-    creating("create-reserved", true);
-    retagging("shuffled", tag_count, true);
-    retagging("ordered", tag_count, false);
-    retagging("128-tags", 128, true);
-    destroying("destroy-shuffled", true);
-    destroying("destroy-ordered", false);
-    iterating();
-    measuring();
+    bench_creation("create", false);
+    bench_creation("create-reserved", true);
+    bench_tagging("shuffled", tag_count, true);
+    bench_tagging("ordered", tag_count, false);
+    bench_tagging("128-tags", 128, true);
+    bench_destruction("destroy-shuffled", true);
+    bench_destruction("destroy-ordered", false);
+    bench_iteration();
+    report_memory();
 }

@@ -13,7 +13,7 @@ using std::to_string;
 
 // ---- A message among unrelated triggers ----
 
-constexpr uint32_t topic_count = 8, hot_targets = 16, messages = 200000;
+constexpr uint32_t topic_count = 8, addressed_targets = 16, messages = 200000;
 
 struct payload {
     int64_t amount, spare;
@@ -31,10 +31,10 @@ public:
         ok(gsys_trigger_create(&desc, &trigger_));
         define_vocabulary();
         // The related triggers are spread evenly among the others, as they would be in a file.
-        uint32_t related = listeners * hot_targets, total = related + unrelated;
+        uint32_t related = listeners * addressed_targets, total = related + unrelated;
         for (uint32_t i = 0, added = 0; i < total; i++) {
             if (uint64_t{i + 1} * related / total > added) {
-                add(i, 0, 1 + added++ % hot_targets);
+                add(i, 0, 1 + added++ % addressed_targets);
             } else {
                 add(i, i % 2 ? 0 : 1 + i / 2 % (topic_count - 1), 1000 + i);
             }
@@ -51,7 +51,7 @@ public:
         double time = bench::seconds([&] {
             for (uint32_t i = 0; i < messages; i++) {
                 payload body = {3, 0};
-                ok(gsys_bus_post(bus_, topics_[0], 0, 1 + i % hot_targets, &body, sizeof body));
+                ok(gsys_bus_post(bus_, topics_[0], 0, 1 + i % addressed_targets, &body, sizeof body));
                 if (i % 100 != 99) continue;
                 ok(gsys_trigger_update(trigger_, ++now_, nullptr));
                 ok(gsys_bus_update(bus_, now_, nullptr));
@@ -149,10 +149,14 @@ std::string mission_text(uint32_t scenes) {
     std::string text = head;
     for (const char *part : {scene_objects, scene_triggers}) {
         for (uint32_t scene = 1; scene <= scenes; scene++) {
-            for (const char *c = part; *c; c++) {
-                text += *c == '#'   ? to_string(scene)
-                        : *c == '%' ? to_string(scene % scenes + 1)
-                                    : std::string(1, *c);
+            for (const char *cursor = part; *cursor; cursor++) {
+                if (*cursor == '#') {
+                    text += to_string(scene);
+                } else if (*cursor == '%') {
+                    text += to_string(scene % scenes + 1);
+                } else {
+                    text += *cursor;
+                }
             }
         }
         text += part == scene_objects ? "}, \"triggers\": {" : "}}";
@@ -296,7 +300,7 @@ std::string regions_text(uint32_t count) {
     return text + "}}";
 }
 
-// The strips keep the cost of a move from growing with the number of regions.
+// The encounter's broad phase keeps the cost of a move from growing with the number of regions.
 void move_among_regions() {
     const std::string name = "trigger/move-among-regions-10x";
     if (!bench::wanted(name)) return;

@@ -40,30 +40,35 @@ std::unique_ptr<curve> make_curve(Formula formula) {
     return std::make_unique<formula_curve>(formula);
 }
 
-std::unique_ptr<curve> peer_curve(const gsys_utility_curve &c) {
-    float k = c.steepness, m = c.midpoint;
-    float first = 1 / (1 + std::exp(k * m)), rise = 1 / (1 + std::exp(k * (m - 1))) - first;
-    switch (c.kind) {
+std::unique_ptr<curve> peer_curve(const gsys_utility_curve &desc) {
+    float steepness = desc.steepness, midpoint = desc.midpoint;
+    // The logistic function at 0, and its increase from there to 1.
+    float at_zero = 1 / (1 + std::exp(steepness * midpoint));
+    float rise = 1 / (1 + std::exp(steepness * (midpoint - 1))) - at_zero;
+    switch (desc.kind) {
     case GSYS_UTILITY_POWER:
-        if (c.exponent == 2) return make_curve([](float x) { return x * x; });
-        return make_curve([e = c.exponent](float x) { return std::pow(x, e); });
+        if (desc.exponent == 2) return make_curve([](float x) { return x * x; });
+        return make_curve([exponent = desc.exponent](float x) { return std::pow(x, exponent); });
     case GSYS_UTILITY_LOGISTIC:
-        return make_curve(
-            [=, scale = 1 / rise](float x) { return (1 / (1 + std::exp(k * (m - x))) - first) * scale; });
+        return make_curve([=, scale = 1 / rise](float x) {
+            return (1 / (1 + std::exp(steepness * (midpoint - x))) - at_zero) * scale;
+        });
     case GSYS_UTILITY_LOGIT:
-        return make_curve([=, scale = 1 / k](float x) {
-            float p = first + x * rise;
-            return m + std::log(p / (1 - p)) * scale;
+        return make_curve([=, scale = 1 / steepness](float x) {
+            float probability = at_zero + x * rise;
+            return midpoint + std::log(probability / (1 - probability)) * scale;
         });
     case GSYS_UTILITY_BELL:
-        return make_curve(
-            [m, rate = -4 / (c.width * c.width)](float x) { return std::exp2((x - m) * (x - m) * rate); });
-    case GSYS_UTILITY_STEP: return make_curve([m](float x) { return x >= m ? 1.0f : 0.0f; });
+        return make_curve([midpoint, rate = -4 / (desc.width * desc.width)](float x) {
+            return std::exp2((x - midpoint) * (x - midpoint) * rate);
+        });
+    case GSYS_UTILITY_STEP: return make_curve([midpoint](float x) { return x >= midpoint ? 1.0f : 0.0f; });
     case GSYS_UTILITY_PIECEWISE:
-        return make_curve([p = c.points, last = c.point_count - 1](float x) {
+        return make_curve([points = desc.points, last = desc.point_count - 1](float x) {
             uint32_t i = 1;
-            while (i < last && x >= p[i].x) i++;
-            return p[i - 1].y + (p[i].y - p[i - 1].y) * (x - p[i - 1].x) / (p[i].x - p[i - 1].x);
+            while (i < last && x >= points[i].x) i++;
+            return points[i - 1].y +
+                   (points[i].y - points[i - 1].y) * (x - points[i - 1].x) / (points[i].x - points[i - 1].x);
         });
     default: return make_curve([](float x) { return x; });
     }
@@ -76,29 +81,33 @@ public:
         for (uint32_t i = 0; i < desc.action_count; i++) {
             action &added = actions.emplace_back(action{desc.actions[i].weight, {}});
             for (uint32_t j = 0; j < desc.actions[i].consideration_count; j++) {
-                const gsys_utility_consideration &c = desc.actions[i].considerations[j];
+                const gsys_utility_consideration &consideration = desc.actions[i].considerations[j];
                 term &added_term = added.terms.emplace_back();
-                added_term.input = static_cast<uint32_t>(std::stoul(c.input));
-                added_term.low = c.low;
-                added_term.scale = 1 / (c.high - c.low);
-                added_term.shape = peer_curve(c.curve);
+                added_term.input = static_cast<uint32_t>(std::stoul(consideration.input));
+                added_term.low = consideration.low;
+                added_term.scale = 1 / (consideration.high - consideration.low);
+                added_term.shape = peer_curve(consideration.curve);
             }
         }
     }
 
     // The current action is likely to win again, so scoring it first prunes the most.
     template <uint32_t Combine, bool HasMinimum>
-    void decide(const unit &u, const float *weights, gsys_utility_choice &choice) const {
+    void decide(const unit &subject, const float *weights, gsys_utility_choice &choice) const {
         uint32_t current = choice.action, winner = GSYS_NONE;
         float best = 0;
         if (current != GSYS_NONE) {
-            best = score<Combine, HasMinimum>(u, current, weights ? weights[current] * inertia : inertia, 0);
+            best = score<Combine, HasMinimum>(subject, current,
+                                              weights ? weights[current] * inertia : inertia, 0);
             if (best > 0) winner = current;
         }
         for (uint32_t i = 0; i < actions.size(); i++) {
             if (i == current) continue;
-            float action_score = score<Combine, HasMinimum>(u, i, weights ? weights[i] : 1, best);
-            if (action_score > best) best = action_score, winner = i;
+            float action_score = score<Combine, HasMinimum>(subject, i, weights ? weights[i] : 1, best);
+            if (action_score > best) {
+                best = action_score;
+                winner = i;
+            }
         }
         choice.action = winner;
         choice.score = best;
@@ -118,14 +127,14 @@ private:
     float inertia, min_value;
 
     template <uint32_t Combine, bool HasMinimum>
-    float score(const unit &u, uint32_t i, float bonus, float best) const {
+    float score(const unit &subject, uint32_t i, float bonus, float best) const {
         // `total` is the score if every term still to come gives 1.
-        float weight = actions[i].weight * bonus,
-              total = Combine == GSYS_UTILITY_SUM ? weight * term_count : weight;
-        for (const term &t : actions[i].terms) {
+        float weight = actions[i].weight * bonus;
+        float total = Combine == GSYS_UTILITY_SUM ? weight * term_count : weight;
+        for (const term &factor : actions[i].terms) {
             if (total <= best) return 0;
-            float value =
-                t.shape->evaluate(std::min(std::max((u.inputs[t.input] - t.low) * t.scale, 0.0f), 1.0f));
+            float normalized = (subject.inputs[factor.input] - factor.low) * factor.scale;
+            float value = factor.shape->evaluate(std::min(std::max(normalized, 0.0f), 1.0f));
             if (HasMinimum) value = min_value + value * (1 - min_value);
             if (Combine == GSYS_UTILITY_PRODUCT)
                 total *= value + value * (1 - value) * (1 - 1.0f / term_count);
@@ -143,7 +152,7 @@ struct variant {
     bench::bound limit{};
     uint32_t host_flags = 0;
     bool has_agent_weights = false;
-    uint32_t callback_count = 0; // inputs that gsys gets by callback; the peer still reads them in place
+    uint32_t callback_count = 0; // inputs that gsys gets by callback; the peer still reads them as fields
     bool is_scattered = false;   // the rows come in a random order
     uint64_t seed = 1;
     float inertia = 1.25f;
@@ -217,8 +226,10 @@ private:
         consideration.low = random_between(0, 10);
         consideration.high = random_between(80, 100);
         if (gsys_random_below(&rng, 2)) std::swap(consideration.low, consideration.high);
-        if (number < 4 * term_count)
-            consideration.low *= settings.stretch, consideration.high *= settings.stretch;
+        if (number < 4 * term_count) {
+            consideration.low *= settings.stretch;
+            consideration.high *= settings.stretch;
+        }
         if (settings.combine == GSYS_UTILITY_SUM) consideration.flags = GSYS_UTILITY_NO_VETO;
         consideration.curve.kind = settings.kind == GSYS_NONE ? number % 7 : settings.kind;
         consideration.curve.from = settings.min_value;
@@ -270,8 +281,8 @@ private:
     }
 
     double time_gsys() {
-        for (unit &u : units) {
-            for (float &input : u.inputs) {
+        for (unit &subject : units) {
+            for (float &input : subject.inputs) {
                 float drifted = input - random_between(-10, 10);
                 input = std::abs(100 - std::abs(100 - drifted)); // reflected back into 0..100
             }
@@ -385,9 +396,9 @@ void choose_targets(const char *name, bool has_callback) {
     bench::ok(gsys_utility_define_brain(utility, &desc, &brain, nullptr));
     gsys_random rng;
     gsys_random_seed(&rng, 1, 0);
-    for (unit &u : units) {
-        bench::ok(gsys_utility_add(utility, brain, 0, &u.agent));
-        for (float &input : u.inputs) input = gsys_random_float(&rng);
+    for (unit &subject : units) {
+        bench::ok(gsys_utility_add(utility, brain, 0, &subject.agent));
+        for (float &input : subject.inputs) input = gsys_random_float(&rng);
     }
 
     std::vector<gsys_utility_choice> choices(agent_count);

@@ -90,7 +90,7 @@ class Header:
     items: list[Item]
 
 
-def squeezed(code: str) -> str:
+def compact_code(code: str) -> str:
     return " ".join(re.sub(r"//.*", "", code).split())
 
 
@@ -105,8 +105,8 @@ def variable(code: str) -> Variable:
     return Variable(found[3], found[2], found[1].strip(), found[1].count("*"), found[4] or "")
 
 
-def signature(head: str, listed: str) -> tuple[Variable, list[Variable]]:
-    return variable(head), [variable(part) for part in listed.split(",") if part != "void"]
+def signature(head: str, parameters: str) -> tuple[Variable, list[Variable]]:
+    return variable(head), [variable(part) for part in parameters.split(",") if part != "void"]
 
 
 def members(body: str, end: str) -> Iterator[tuple[str, str]]:
@@ -114,7 +114,7 @@ def members(body: str, end: str) -> Iterator[tuple[str, str]]:
     pattern = rf"\s*((?:///[^<].*\n\s*|///\n\s*)*)([^{end}/]+){end}?((?:\s*///<.*)*)"
     for above, code, beside in re.findall(pattern, body):
         if code.strip():
-            yield squeezed(code), comment_text(above).strip() + squeezed(comment_text(beside.strip()))
+            yield compact_code(code), comment_text(above).strip() + compact_code(comment_text(beside.strip()))
 
 
 def fields(body: str) -> Iterator[Variable]:
@@ -132,7 +132,7 @@ def fields(body: str) -> Iterator[Variable]:
 
 
 def declaration(text: str) -> Item:
-    code = squeezed(text)
+    code = compact_code(text)
     body = text[text.find("{") + 1:text.rfind("}")]
     if found := re.fullmatch(r"#define (\w+) (.+)", code):
         return Constant(found[1], value=found[2])
@@ -166,10 +166,10 @@ PIECE = re.compile(
 def read_header(path: Path) -> Header:
     text = path.read_text()
     opening, closing = 'extern "C" {\n#endif\n', "#ifdef __cplusplus\n}"
-    at, end = text.index(opening) + len(opening), text.index(closing)
+    offset, end = text.index(opening) + len(opening), text.index(closing)
     items: list[Item] = []
-    while at < end:
-        piece = PIECE.match(text, at)
+    while offset < end:
+        piece = PIECE.match(text, offset)
         try:
             if not piece:
                 raise ValueError("cannot read this")
@@ -183,10 +183,10 @@ def read_header(path: Path) -> Header:
                 beside = re.search(r"///< (.*)\Z", item.text)
                 item.doc = beside[1] if beside else comment_text(piece["doc"])
                 items.append(item)
-        except ValueError as fault:
-            line = text.count("\n", 0, at) + 1
-            raise SystemExit(f"{path}:{line}: {fault}")
-        at = piece.end()
+        except ValueError as error:
+            line = text.count("\n", 0, offset) + 1
+            raise SystemExit(f"{path}:{line}: {error}")
+        offset = piece.end()
     return Header(path.name, comment_text(text[:text.index("#ifndef")]), items)
 
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes the whole API's declarations for LuaJIT (gsys.lua) and C# (Gsys.cs). Run by `make bindings`.
 
-Both keep the C names and types, so the headers and the manual apply to them as they stand.
+Both keep the C names and types, so the headers and the manual apply to them unchanged.
 """
 import re
 import sys
@@ -100,7 +100,7 @@ def lua() -> Iterator[str]:
     yield LUA_OPENING.rstrip()
     for item in ITEMS:
         if not isinstance(item, (api.Constant, api.Macro)):
-            code = api.squeezed(item.text).removeprefix("GSYS_API ")
+            code = api.compact_code(item.text).removeprefix("GSYS_API ")
             yield re.sub(r"\[(.+?)\]", lambda length: f"[{value_of(length[1])}]", code)
     yield "]]\n\nlocal gsys = {"
     yield from (f"    {name.removeprefix('GSYS_')} = {value_of(value)}," for name, value in CONSTANTS.items())
@@ -110,7 +110,7 @@ def lua() -> Iterator[str]:
 
 # ---- C# ----
 
-SHARP_OPENING = f"""\
+CSHARP_OPENING = f"""\
 // gsys for C#. {NOTICE}
 //
 // Compile with unsafe code allowed, and write `using static Gsys;`. Keep a delegate alive for as long as gsys
@@ -120,51 +120,51 @@ using System.Runtime.InteropServices;
 
 public static unsafe class Gsys {{"""
 
-SHARP_TYPES = {
+CSHARP_TYPES = {
     "void": "void", "char": "byte", "float": "float", "double": "double", "uint8_t": "byte", "int8_t": "sbyte",
     "uint16_t": "ushort", "int16_t": "short", "uint32_t": "uint", "int32_t": "int", "uint64_t": "ulong",
     "int64_t": "long",
 }
-SHARP_KEYWORDS = {"base", "checked", "default", "event", "fixed", "in", "is", "lock", "object", "operator", "out",
-                  "params", "ref", "string"}
+CSHARP_KEYWORDS = {"base", "checked", "default", "event", "fixed", "in", "is", "lock", "object", "operator", "out",
+                   "params", "ref", "string"}
 ALIASES = {item.name: item.base for item in ITEMS if isinstance(item, api.Alias)}
 CALLBACKS = {item.name for item in ITEMS if isinstance(item, api.Callback)}
 STRUCTS = {item.name for item in ITEMS if isinstance(item, api.Struct)}
 
 
-def sharp_type(variable: api.Variable) -> str:
+def csharp_type(variable: api.Variable) -> str:
     if variable.signature or variable.base in CALLBACKS:
         return "IntPtr"
     base = ALIASES.get(variable.base, variable.base)
-    return SHARP_TYPES.get(base, base) + "*" * variable.pointers
+    return CSHARP_TYPES.get(base, base) + "*" * variable.pointers
 
 
-def sharp_name(variable: api.Variable) -> str:
-    return "@" * (variable.name in SHARP_KEYWORDS) + variable.name
+def csharp_name(variable: api.Variable) -> str:
+    return "@" * (variable.name in CSHARP_KEYWORDS) + variable.name
 
 
-def sharp_signature(name: str, function: api.Function, is_import: bool) -> str:
+def csharp_signature(name: str, function: api.Function, is_import: bool) -> str:
     def parameter(variable: api.Variable) -> str:
         if is_import and variable.type == "const char *":
-            return f"[MarshalAs(UnmanagedType.LPUTF8Str)] string {sharp_name(variable)}"
+            return f"[MarshalAs(UnmanagedType.LPUTF8Str)] string {csharp_name(variable)}"
         if is_import and variable.base in CALLBACKS:
-            return f"{variable.base} {sharp_name(variable)}"
-        return f"{sharp_type(variable)}{'*' * bool(variable.length)} {sharp_name(variable)}"
+            return f"{variable.base} {csharp_name(variable)}"
+        return f"{csharp_type(variable)}{'*' * bool(variable.length)} {csharp_name(variable)}"
 
-    return f"{sharp_type(function.result)} {name}({', '.join(map(parameter, function.parameters))});"
+    return f"{csharp_type(function.result)} {name}({', '.join(map(parameter, function.parameters))});"
 
 
-def sharp_delegate(name: str, function: api.Function) -> Iterator[str]:
+def csharp_delegate(name: str, function: api.Function) -> Iterator[str]:
     yield "[UnmanagedFunctionPointer(CallingConvention.Cdecl)]"
-    yield f"public delegate {sharp_signature(name, function, False)}"
+    yield f"public delegate {csharp_signature(name, function, False)}"
 
 
-def sharp_doc(doc: str) -> Iterator[str]:
+def csharp_doc(doc: str) -> Iterator[str]:
     if doc:
         yield f"/// <summary>{escape(' '.join(doc.split()), quote=False)}</summary>"
 
 
-def sharp_constant(constant: api.Constant) -> str:
+def csharp_constant(constant: api.Constant) -> str:
     value = value_of(constant.value)
     if isinstance(value, float):
         kind = "float" if constant.value.endswith("f") else "double"
@@ -174,41 +174,41 @@ def sharp_constant(constant: api.Constant) -> str:
     return f"public const {kind} {constant.name} = {value};"
 
 
-def sharp_struct(struct: api.Struct) -> Iterator[str]:
+def csharp_struct(struct: api.Struct) -> Iterator[str]:
     yield "[StructLayout(LayoutKind.Sequential)]"
     yield f"public struct {struct.name} {{"
     for member in struct.fields:
-        yield from ("    " + line for line in sharp_doc(member.doc))
+        yield from ("    " + line for line in csharp_doc(member.doc))
         fixed, length = ("fixed ", f"[{value_of(member.length)}]") if member.length else ("", "")
-        yield f"    public {fixed}{sharp_type(member)} {sharp_name(member)}{length};"
+        yield f"    public {fixed}{csharp_type(member)} {csharp_name(member)}{length};"
     yield "}"
     for member in struct.fields:
         if member.signature:
-            yield from sharp_delegate(f"{struct.name}_{member.name}_fn", member.signature)
+            yield from csharp_delegate(f"{struct.name}_{member.name}_fn", member.signature)
 
 
-def sharp_item(item: api.Item) -> Iterator[str]:
+def csharp_item(item: api.Item) -> Iterator[str]:
     if isinstance(item, (api.Macro, api.Alias)) or (isinstance(item, api.Opaque) and item.name in STRUCTS):
         return
     yield ""
-    yield from sharp_doc(item.doc)
+    yield from csharp_doc(item.doc)
     if isinstance(item, api.Constant):
-        yield sharp_constant(item)
+        yield csharp_constant(item)
     elif isinstance(item, api.Opaque):
         yield f"public struct {item.name} {{}}"
     elif isinstance(item, api.Struct):
-        yield from sharp_struct(item)
+        yield from csharp_struct(item)
     elif isinstance(item, api.Callback):
-        yield from sharp_delegate(item.name, item)
+        yield from csharp_delegate(item.name, item)
     elif isinstance(item, api.Function):
         library = "gsys-sqlite" if is_sqlite(item) else "gsys"
         yield f'[DllImport("{library}", CallingConvention = CallingConvention.Cdecl)]'
-        yield f"public static extern {sharp_signature(item.name, item, True)}"
+        yield f"public static extern {csharp_signature(item.name, item, True)}"
 
 
-def sharp() -> Iterator[str]:
-    yield SHARP_OPENING
-    yield from (f"    {line}".rstrip() for item in ITEMS for line in sharp_item(item))
+def csharp() -> Iterator[str]:
+    yield CSHARP_OPENING
+    yield from (f"    {line}".rstrip() for item in ITEMS for line in csharp_item(item))
     yield "}"
 
 
@@ -216,4 +216,4 @@ if __name__ == "__main__":
     folder = Path(sys.argv[1])
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "gsys.lua").write_text("\n".join(lua()) + "\n")
-    (folder / "Gsys.cs").write_text("\n".join(sharp()) + "\n")
+    (folder / "Gsys.cs").write_text("\n".join(csharp()) + "\n")

@@ -4,7 +4,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-least=95
+minimum=95
 build=${BUILD:-build}/coverage
 
 # The thread tests are left out, because gcov's counters are not atomic.
@@ -18,7 +18,7 @@ BUILD=$build CHECKED=$build CC=gcc SANITIZERS=--coverage scripts/run-tests.sh te
 
 # A line of a header counts once, and is covered if any file that includes it ran it.
 find src -name '*.c' | sort | sed "s|.*|$build/obj/&.o|" | xargs "${GCOV:-gcov}" --stdout 2>"$build/gcov.log" |
-    awk -F : -v least="$least" -v missed="$build/missed.txt" '
+    awk -F : -v minimum="$minimum" -v missed="$build/missed.txt" '
     function row(name, covered, all) {
         printf "%-10s %6d of %6d lines  %5.1f%%\n", name, covered, all, int(1000 * covered / all) / 10
     }
@@ -53,8 +53,8 @@ find src -name '*.c' | sort | sed "s|.*|$build/obj/&.o|" | xargs "${GCOV:-gcov}"
         }
         if (total) row("all", total_covered, total)
         print "The lines that no test ran are in " missed
-        if (total && 100 * total_covered >= least * total) exit 0
-        print "That is under " least "%."
+        if (total && 100 * total_covered >= minimum * total) exit 0
+        print "That is under " minimum "%."
         exit 1
     }'
 exit "$status"

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Builds gsys for each target, in $BUILD/cross/TARGET, and gets the golden hashes from it. Then each target
-# goes on from the snapshot of every other. Run by `make cross`; arguments name other targets, or `all`.
+# continues from the snapshot of every other. Run by `make cross`; arguments name other targets, or `all`.
 set -eu
 cd "$(dirname "$0")/.."
 
@@ -96,8 +96,8 @@ continue_the_others() {
     done
 }
 
-# side_by_side FUNCTION WORDS: runs it for every target at once, and shows the log of each that fails.
-side_by_side() {
+# in_parallel FUNCTION WORDS: runs it for every target at once, and shows the log of each that fails.
+in_parallel() {
     started=
     for target in $targets; do
         mkdir -p "$out/$target"
@@ -142,6 +142,6 @@ case " $targets " in *' windows'*)
     ;;
 esac
 
-side_by_side build_and_play 'gives the golden hash'
-side_by_side continue_the_others 'goes on from each snapshot'
+in_parallel build_and_play 'gives the golden hash'
+in_parallel continue_the_others 'continues from each snapshot'
 grep '^golden' tests/system/golden/hashes.txt

@@ -12,7 +12,7 @@ libdir_to_prefix=$(realpath -ms --relative-to="$libdir" -- "$prefix")
 headers=$destdir$prefix/include/gsys
 libraries=$destdir$libdir
 
-describe() {
+print_pkg_config() {
     cat <<END
 libdir=\${pcfiledir}/..
 prefix=\${libdir}/$(printf '%s\n' "$libdir_to_prefix" | sed 's/[ #"]/\\&/g')
@@ -51,7 +51,7 @@ install_all() {
         install -m 755 "$build/lib$name.so.$version" "$libraries"
         ln -sf "lib$name.so.$version" "$libraries/lib$name.so.$major"
         ln -sf "lib$name.so.$version" "$libraries/lib$name.so"
-        describe "$name" >"$libraries/pkgconfig/$name.pc"
+        print_pkg_config "$name" >"$libraries/pkgconfig/$name.pc"
     done
     for file in gsys-config.cmake gsys-config-version.cmake; do
         fill_in "scripts/$file.in" >"$libraries/cmake/gsys/$file"

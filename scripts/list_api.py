@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints a line for each fact about the headers that a program may rely on. `make abi` keeps every line true.
 
-This covers what abidiff cannot see, or is told to allow: constants, macros, and which structs may grow.
+This covers what abidiff cannot see, or is configured to allow: constants, macros, and which structs may grow.
 """
 from typing import Iterator
 
@@ -22,10 +22,10 @@ def facts(item: api.Item) -> Iterator[str]:
     if isinstance(item, api.Function):
         yield f"{item.name} is {prototype(item)}"
     elif isinstance(item, api.Struct):
-        for place, member in enumerate(item.fields):
+        for index, member in enumerate(item.fields):
             # A reserved field may be put to use, under any name.
             if not member.name.startswith("reserved"):
-                yield f"{item.name} field {place} is {type_of(member)} {member.name}"
+                yield f"{item.name} field {index} is {type_of(member)} {member.name}"
         if item.is_fixed:
             yield f"{item.name} has {len(item.fields)} fields"
     elif isinstance(item, api.Alias):

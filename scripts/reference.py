@@ -61,7 +61,7 @@ class Reference:
                 yield f'<h2 id="{anchor(item.name)}">{escape(item.name)}</h2>' if item.name else ""
                 yield from self.prose(item.doc)
                 continue
-            code = re.sub(r"(///<?.*)", r"<i>\1</i>", self.linked(unexported(item.text)))
+            code = re.sub(r"(///<?.*)", r"<i>\1</i>", self.linked(without_api_macro(item.text)))
             yield "<article>" + "".join(f'<span id="{name}"></span>' for name in names_in(item))
             yield f"<pre>{code}</pre>"
             if item.doc not in item.text:
@@ -96,10 +96,10 @@ class Reference:
             self.write_page(folder / f"{header.name}tml", header.name, self.entries(header))
 
 
-def unexported(code: str) -> str:
+def without_api_macro(code: str) -> str:
     """A prototype without its GSYS_API, and with its later lines still aligned."""
-    mark = "GSYS_API "
-    return code[len(mark):].replace("\n" + " " * len(mark), "\n") if code.startswith(mark) else code
+    macro = "GSYS_API "
+    return code[len(macro):].replace("\n" + " " * len(macro), "\n") if code.startswith(macro) else code
 
 
 if __name__ == "__main__":

@@ -17,19 +17,19 @@ printf '%s\n' "$@" | xargs -P "$(getconf _NPROCESSORS_ONLN)" -I {} sh -c '
 passed=0 failed=0 skipped=0
 for test in "$@"; do
     log=$logs/$(echo "$test" | tr / _)
-    good=$(grep -c '^\[       OK \]' "$log")
+    passes=$(grep -c '^\[       OK \]' "$log")
     skips=$(grep '^\[  SKIPPED \] [a-z]' "$log" | sort -u | wc -l)
-    bad=$(grep '^\[  FAILED  \] [a-z]' "$log" | sort -u | wc -l)
+    failures=$(grep '^\[  FAILED  \] [a-z]' "$log" | sort -u | wc -l)
     # A crash names no test, and neither does a program that ran none.
-    if [ "$bad" -eq 0 ] && { [ -e "$log.failed" ] || [ $((good + skips)) -eq 0 ]; }; then bad=1; fi
-    if [ "$bad" -gt 0 ]; then
+    if [ "$failures" -eq 0 ] && { [ -e "$log.failed" ] || [ $((passes + skips)) -eq 0 ]; }; then failures=1; fi
+    if [ "$failures" -gt 0 ]; then
         grep -v '^\[       OK \]' "$log"
         echo "FAIL $test"
     else
-        echo "ok   $test ($good in $(cat "$log.seconds") s)"
+        echo "ok   $test ($passes in $(cat "$log.seconds") s)"
         grep '^skipped: ' "$log" | sort -u | sed 's/^/     /'
     fi
-    passed=$((passed + good)) failed=$((failed + bad)) skipped=$((skipped + skips))
+    passed=$((passed + passes)) failed=$((failed + failures)) skipped=$((skipped + skips))
 done
 
 echo "$passed passed, $failed failed, $skipped skipped"

@@ -46,7 +46,7 @@ void compare_amounts(const activity_counts &with_gsys, const activity_counts &wi
         {"awake", &activity_counts::awake},         {"wakes", &activity_counts::wakes},
         {"decisions", &activity_counts::decisions}, {"paths", &activity_counts::paths},
         {"steps", &activity_counts::steps},         {"messages", &activity_counts::messages}};
-    bool agree = with_gsys.teleports == without_gsys.teleports;
+    bool amounts_agree = with_gsys.teleports == without_gsys.teleports;
     for (auto [name, field] : amounts) {
         double gsys_count = static_cast<double>(with_gsys.*field),
                plain_count = static_cast<double>(without_gsys.*field);
@@ -54,9 +54,9 @@ void compare_amounts(const activity_counts &with_gsys, const activity_counts &wi
         std::snprintf(text, sizeof text, "in a tick: gsys %.1f, plain %.1f",
                       gsys_count / static_cast<double>(ticks), plain_count / static_cast<double>(ticks));
         bench::row(std::string("crowd/same-game-") + name, gsys_count / plain_count, text);
-        agree = agree && gsys_count > 0.95 * plain_count && gsys_count < 1.1 * plain_count;
+        amounts_agree = amounts_agree && gsys_count > 0.95 * plain_count && gsys_count < 1.1 * plain_count;
     }
-    bench::check(agree, "gsys must play from 95% to 110% as much as the plain game");
+    bench::check(amounts_agree, "gsys must play from 95% to 110% as much as the plain game");
 }
 
 void against_plain() {
@@ -71,12 +71,12 @@ void against_plain() {
 }
 
 // Leaves out the ticks of the first run, which warms up.
-void report_spread(const std::string &name, std::vector<double> times, size_t warm_up) {
+void report_percentiles(const std::string &name, std::vector<double> times, size_t warm_up) {
     times.erase(times.begin(), times.begin() + static_cast<ptrdiff_t>(warm_up));
     std::sort(times.begin(), times.end());
-    double median = times[times.size() / 2], high = times[times.size() * 99 / 100];
-    bench::row(name, high / median,
-               "median " + bench::time_text(median) + ", 99th percentile " + bench::time_text(high) +
+    double median = times[times.size() / 2], percentile_99 = times[times.size() * 99 / 100];
+    bench::row(name, percentile_99 / median,
+               "median " + bench::time_text(median) + ", 99th percentile " + bench::time_text(percentile_99) +
                    ", worst " + bench::time_text(times.back()) + " of " + std::to_string(times.size()) +
                    " ticks",
                bench::at_most(3));
@@ -105,8 +105,8 @@ void at_scale() {
                    std::to_string(large->totals.awake / large_times.size()) + " and " +
                    std::to_string(small->totals.awake / small_times.size()) + " awake",
                bench::at_most(1.5));
-    report_spread("crowd/scale-1M-p99-over-median", small_times, ticks);
-    report_spread("crowd/scale-10M-p99-over-median", large_times, ticks);
+    report_percentiles("crowd/scale-1M-p99-over-median", small_times, ticks);
+    report_percentiles("crowd/scale-10M-p99-over-median", large_times, ticks);
     report_bytes("crowd/scale-1M-bytes-per-sleeper", *small);
     report_bytes("crowd/scale-10M-bytes-per-sleeper", *large);
 }

@@ -70,9 +70,9 @@ bool pathfinder::find(const uint8_t *ground, int32_t side, gsys_grid_cell from, 
         for (int i = 0; i < 2; i++) {
             if (can_step_x[i]) relax(next_x[i], y, current.g_cost + GSYS_PATHS_STEP, index);
             if (can_step_y[i]) relax(x, next_y[i], current.g_cost + GSYS_PATHS_STEP, index);
-            for (int k = 0; k < 2; k++) {
-                if (!can_step_x[i] || !can_step_y[k] || !is_walkable(next_x[i], next_y[k])) continue;
-                relax(next_x[i], next_y[k], current.g_cost + GSYS_PATHS_DIAGONAL_STEP, index);
+            for (int j = 0; j < 2; j++) {
+                if (!can_step_x[i] || !can_step_y[j] || !is_walkable(next_x[i], next_y[j])) continue;
+                relax(next_x[i], next_y[j], current.g_cost + GSYS_PATHS_DIAGONAL_STEP, index);
             }
         }
     }
@@ -82,8 +82,8 @@ bool pathfinder::find(const uint8_t *ground, int32_t side, gsys_grid_cell from, 
 // ---- Deciding: the example's brain, written out ----
 
 // The product of two considerations, with the compensation that gsys applies for their number.
-static float combine(float a, float b) {
-    return (a + a * (1 - a) * 0.5f) * (b + b * (1 - b) * 0.5f);
+static float combine(float first, float second) {
+    return (first + first * (1 - first) * 0.5f) * (second + second * (1 - second) * 0.5f);
 }
 
 static action_kind choose(const body_data &body, action_kind current, bool is_busy) {
@@ -100,12 +100,12 @@ static action_kind choose(const body_data &body, action_kind current, bool is_bu
 
 // ---- Acting ----
 
-void game::notify_herd(uint32_t id, void (*hear)(body_data *, gsys_grid_cell), gsys_grid_cell cell) {
+void game::notify_herd(uint32_t id, void (*receive)(body_data *, gsys_grid_cell), gsys_grid_cell cell) {
     uint32_t first = id - id % HERD_SIZE;
     for (uint32_t mate = first; mate < first + HERD_SIZE && mate < world.creatures; mate++) {
         if (mate == id) continue;
         totals.messages++;
-        if (rows[mate] != GSYS_NONE) hear(&actors[rows[mate]].body, cell);
+        if (rows[mate] != GSYS_NONE) receive(&actors[rows[mate]].body, cell);
     }
 }
 

@@ -60,7 +60,7 @@ private:
     void put_to_sleep(uint32_t id);
     void start_action(uint32_t id, actor_data &actor, action_kind chosen);
     void next_stage(uint32_t id, actor_data &actor);
-    void notify_herd(uint32_t id, void (*hear)(body_data *, gsys_grid_cell), gsys_grid_cell cell);
+    void notify_herd(uint32_t id, void (*receive)(body_data *, gsys_grid_cell), gsys_grid_cell cell);
 
     crowd_world world;
     uint32_t now = 0;

@@ -12,7 +12,7 @@ namespace context = boost::context;
 // Enough to unwind on, and no multiple of a page, so that the tops of the stacks spread over the cache.
 constexpr size_t stack_size = 8192 + 256;
 
-struct given_stack {
+struct preallocated_stack {
     char *top;
 
     context::stack_context allocate() const {
@@ -41,7 +41,8 @@ struct fibres final : contender {
                 }
                 return std::move(scheduler);
             };
-            wake(context::fiber(std::allocator_arg, given_stack{&stacks[0] + stack_size * (id + 1)}, unit));
+            wake(context::fiber(std::allocator_arg, preallocated_stack{&stacks[0] + stack_size * (id + 1)},
+                                unit));
         }
     }
 

@@ -26,16 +26,16 @@ local function unit(id, seed)
     end
 end
 
-local function wait(co, due)
+local function wait(routine, due)
     local i = band(due, 255)
     local count = counts[i] + 1
-    buckets[i][count], counts[i] = co, count
+    buckets[i][count], counts[i] = routine, count
 end
 
 for id = 0, units - 1 do
-    local co = coroutine.create(unit)
-    local _, ticks = resume(co, id, seed_of(id))
-    wait(co, ticks)
+    local routine = coroutine.create(unit)
+    local _, ticks = resume(routine, id, seed_of(id))
+    wait(routine, ticks)
 end
 collectgarbage("stop")
 
@@ -43,9 +43,9 @@ return function(now)
     local i = band(now, 255)
     local due = buckets[i]
     for k = 1, counts[i] do
-        local co = due[k]
-        local _, ticks = resume(co)
-        wait(co, now + ticks)
+        local routine = due[k]
+        local _, ticks = resume(routine)
+        wait(routine, now + ticks)
     end
     counts[i] = 0
     local added = tally

@@ -64,7 +64,7 @@ gsys_fsm_step shout(void *user, const gsys_fsm_run *run) {
     GSYS_FSM_END(run);
 }
 
-// Machines are added one by one, with nothing reserved, so that the bytes include what growth leaves spare.
+// Machines are added one by one, with nothing reserved, so that the bytes include the spare capacity.
 struct machines final : contender {
     gsys_fsm *fsm = nullptr;
     std::vector<gsys_machine> handles;
@@ -116,17 +116,17 @@ struct peer {
     bench::bound limit;
 };
 
-// Times gsys beside each peer in turn. The times shown are of a tick, divided by `per`.
-void compare(const std::string &group, workload work, uint32_t ticks, double per,
+// Times gsys beside each peer in turn. The times shown are of a tick, divided by `divisor`.
+void compare(const std::string &group, workload work, uint32_t ticks, double divisor,
              const std::vector<peer> &peers) {
-    for (const peer &rival : peers) {
-        std::string name = "fsm/" + group + "/" + rival.row;
+    for (const peer &other : peers) {
+        std::string name = "fsm/" + group + "/" + other.row;
         if (!bench::wanted(name)) continue;
         machines gsys_side(work, SHOOT);
-        std::unique_ptr<contender> peer_side = rival.make(work);
+        std::unique_ptr<contender> peer_side = other.make(work);
         auto times = bench::medians({ticks_of(gsys_side, ticks), ticks_of(*peer_side, ticks)}, 7);
         bench::check(gsys_side.tally == peer_side->tally, "the tallies differ");
-        bench::versus(name, times[0] / per, times[1] / per, rival.name, rival.limit);
+        bench::versus(name, times[0] / divisor, times[1] / divisor, other.name, other.limit);
     }
 }
 

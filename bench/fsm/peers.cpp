@@ -16,8 +16,8 @@ namespace {
 
 // ---- C++20 coroutines on a timer wheel ----
 
-// Tuned, their frames lie side by side in an arena and are prefetched. Otherwise they come from `new`.
-template <bool tuned>
+// When tuned, their frames are adjacent in an arena and are prefetched. Otherwise they come from `new`.
+template <bool is_tuned>
 struct cpp20 final : contender {
     std::pmr::monotonic_buffer_resource arena;
     plain_wheel<std::coroutine_handle<>> wheel;
@@ -25,10 +25,10 @@ struct cpp20 final : contender {
     struct script {
         struct promise_type {
             static void *operator new(size_t size, cpp20 &world, uint64_t) {
-                return tuned ? world.arena.allocate(size, 64) : ::operator new(size);
+                return is_tuned ? world.arena.allocate(size, 64) : ::operator new(size);
             }
             static void operator delete(void *frame) {
-                if (!tuned) ::operator delete(frame);
+                if (!is_tuned) ::operator delete(frame);
             }
             script get_return_object() { return {}; }
             std::suspend_never initial_suspend() { return {}; }
@@ -67,7 +67,7 @@ struct cpp20 final : contender {
 
     void tick() override {
         auto prefetch = [](std::coroutine_handle<> handle) {
-            if (!tuned) return;
+            if (!is_tuned) return;
             __builtin_prefetch(handle.address());
             __builtin_prefetch(static_cast<char *>(handle.address()) + 64);
         };
@@ -92,8 +92,8 @@ struct flat_switch final : contender {
         fire
     };
     struct unit {
-        step doing, next;
-        uint32_t left, seed;
+        step current, next;
+        uint32_t ticks_left, seed;
     };
     std::vector<unit> units;
 
@@ -105,31 +105,34 @@ struct flat_switch final : contender {
         }
     }
 
-    static void wait(unit &it, uint32_t ticks, step next) {
-        it.left = ticks - 1;
-        it.next = next;
-        it.doing = it.left ? step::waiting : next;
+    static void wait(unit &subject, uint32_t ticks, step next) {
+        subject.ticks_left = ticks - 1;
+        subject.next = next;
+        subject.current = subject.ticks_left ? step::waiting : next;
     }
 
     void tick() override {
         unit *first = units.data();
-        for (unit *it = first, *end = first + units.size(); it != end; it++) {
-            switch (it->doing) {
-                [[likely]] case step::waiting : if (--it->left == 0) [[unlikely]] it->doing = it->next;
+        for (unit *subject = first, *end = first + units.size(); subject != end; subject++) {
+            switch (subject->current) {
+                [[likely]] case step::waiting : if (--subject->ticks_left == 0)
+                                                    [[unlikely]] subject->current = subject->next;
                 break;
-            case step::aim: wait(*it, aim(it->seed), step::fire); break;
-            case step::fire: wait(*it, fire(it->seed, static_cast<uint64_t>(it - first)), step::aim); break;
+            case step::aim: wait(*subject, aim(subject->seed), step::fire); break;
+            case step::fire:
+                wait(*subject, fire(subject->seed, static_cast<uint64_t>(subject - first)), step::aim);
+                break;
             }
         }
     }
 };
 
-// Tighter still: the switch is reached only when a unit is due, and the others cost one read and one
+// A faster way to poll: the switch is reached only when a unit is due, and the others cost one read and one
 // comparison.
 struct deadline_scan final : contender {
     struct unit {
         uint32_t due;
-        phase doing;
+        phase current;
         uint32_t seed;
     };
     std::vector<unit> units;
@@ -145,18 +148,18 @@ struct deadline_scan final : contender {
     void tick() override {
         auto tick = static_cast<uint32_t>(++now);
         unit *first = units.data();
-        for (unit *it = first, *end = first + units.size(); it != end; it++) {
-            if (it->due != tick) [[likely]] {
+        for (unit *subject = first, *end = first + units.size(); subject != end; subject++) {
+            if (subject->due != tick) [[likely]] {
                 continue;
             }
-            switch (it->doing) {
+            switch (subject->current) {
             case phase::aiming:
-                it->due = tick + fire(it->seed, static_cast<uint64_t>(it - first));
-                it->doing = phase::firing;
+                subject->due = tick + fire(subject->seed, static_cast<uint64_t>(subject - first));
+                subject->current = phase::firing;
                 break;
             case phase::firing:
-                it->due = tick + aim(it->seed);
-                it->doing = phase::aiming;
+                subject->due = tick + aim(subject->seed);
+                subject->current = phase::aiming;
                 break;
             }
         }
@@ -165,7 +168,7 @@ struct deadline_scan final : contender {
 
 struct shooter final : behaviour {
     uint32_t id, seed, due;
-    phase doing = phase::aiming;
+    phase current = phase::aiming;
 
     shooter(contender &world, uint32_t given) : id(given), seed(seed_of(given)), due(world.aim(seed)) {}
 
@@ -173,8 +176,8 @@ struct shooter final : behaviour {
         if (due != tick) [[likely]] {
             return;
         }
-        due = tick + (doing == phase::aiming ? world.fire(seed, id) : world.aim(seed));
-        doing = doing == phase::aiming ? phase::firing : phase::aiming;
+        due = tick + (current == phase::aiming ? world.fire(seed, id) : world.aim(seed));
+        current = current == phase::aiming ? phase::firing : phase::aiming;
     }
 };
 
@@ -197,8 +200,8 @@ struct virtual_update final : contender {
 
 } // namespace
 
-std::unique_ptr<contender> make_cpp20(workload work, bool tuned) {
-    if (tuned) return std::make_unique<cpp20<true>>(work);
+std::unique_ptr<contender> make_cpp20(workload work, bool is_tuned) {
+    if (is_tuned) return std::make_unique<cpp20<true>>(work);
     return std::make_unique<cpp20<false>>(work);
 }
 

@@ -10,7 +10,7 @@
 
 struct workload {
     uint32_t units;
-    uint32_t shortest; // wait, in ticks
+    uint32_t shortest; // the shortest wait, in ticks
     uint32_t spread;   // how many lengths of wait there are, at most 256
 };
 
@@ -52,11 +52,11 @@ struct plain_wheel {
     // Calls `wake` on each item that is due, and `prefetch` on it some time before.
     template <class Wake, class Prefetch>
     void fire(uint64_t now, Wake wake, Prefetch prefetch) {
-        constexpr size_t ahead = 24;
+        constexpr size_t prefetch_distance = 24;
         std::vector<Item> &due = buckets[now & 255];
         Item *items = due.data();
         for (size_t i = 0, count = due.size(); i < count; i++) {
-            if (i + ahead < count) prefetch(items[i + ahead]);
+            if (i + prefetch_distance < count) prefetch(items[i + prefetch_distance]);
             wake(items[i]);
         }
         due.clear();
@@ -72,7 +72,7 @@ struct plain_wheel {
 
 std::unique_ptr<contender> make_boost_context(workload work);
 std::unique_ptr<contender> make_luajit(workload work);
-std::unique_ptr<contender> make_cpp20(workload work, bool tuned);
+std::unique_ptr<contender> make_cpp20(workload work, bool is_tuned);
 std::unique_ptr<contender> make_flat_switch(workload work);
 std::unique_ptr<contender> make_deadline_scan(workload work);
 std::unique_ptr<contender> make_virtual_update(workload work);

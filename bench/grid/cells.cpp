@@ -67,21 +67,21 @@ void time_reads(const std::string &name, int32_t side, bench::bound limit = {}) 
 
     std::vector<uint8_t> read_singly(read_count), read_together(read_count), by_peer(read_count);
     auto by_get = [&] {
-        uint8_t *to = read_singly.data();
+        uint8_t *out = read_singly.data();
         const gsys_grid *world = grid;
         const uint32_t ground = layer;
         for (gsys_grid_cell cell : cells) {
             int64_t value;
             gsys_grid_get(world, ground, cell.x, cell.y, &value);
-            *to++ = static_cast<uint8_t>(value);
+            *out++ = static_cast<uint8_t>(value);
         }
     };
     auto by_many = [&] {
         bench::ok(gsys_grid_get_many(grid, layer, cells.data(), 0, read_count, read_together.data()));
     };
     auto by_map = [&] {
-        uint8_t *to = by_peer.data();
-        for (gsys_grid_cell cell : cells) *to++ = map.get(cell.x, cell.y);
+        uint8_t *out = by_peer.data();
+        for (gsys_grid_cell cell : cells) *out++ = map.get(cell.x, cell.y);
     };
     auto times = bench::medians({warmed(by_get), warmed(by_many), warmed(by_map)}, 9);
     bench::check(read_singly == by_peer && read_together == by_peer, "the cells differ");

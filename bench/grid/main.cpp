@@ -16,9 +16,9 @@ double noise(int32_t x, int32_t y, uint32_t scale) {
     auto corner = [&](int32_t right, int32_t up) {
         return hash_cell((x >> scale) + right, (y >> scale) + up, scale) / 4294967296.0;
     };
-    auto ease = [&](int32_t along) {
-        double t = (along & ((1 << scale) - 1)) / static_cast<double>(1 << scale);
-        return t * t * (3 - 2 * t);
+    auto ease = [&](int32_t coordinate) {
+        double fraction = (coordinate & ((1 << scale) - 1)) / static_cast<double>(1 << scale);
+        return fraction * fraction * (3 - 2 * fraction);
     };
     return std::lerp(std::lerp(corner(0, 0), corner(1, 0), ease(x)),
                      std::lerp(corner(0, 1), corner(1, 1), ease(x)), ease(y));

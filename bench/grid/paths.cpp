@@ -1,7 +1,7 @@
 // Pathfinding on the Moving AI maps, through the public API and with every cell of each path returned.
 //
-// The peers take milliseconds for a query, so they and gsys race on scenarios taken at even steps through
-// each file, which is sorted by length. The rows on edits have no peer, and run every scenario.
+// The peers take milliseconds for a query, so they are compared with gsys on scenarios taken at even steps
+// through each file, which is sorted by length. The rows on edits have no peer, and run every scenario.
 #include "bench.hpp"
 #include "common/common.h"
 #include "paths_peers.hpp"
@@ -13,16 +13,16 @@ void bench_paths();
 namespace paths {
 namespace {
 
-using trips = std::vector<trip>;
+using path_requests = std::vector<path_request>;
 
-constexpr size_t race_trips = 100, costly_trips = 40, trial_trips = 8;
+constexpr size_t compared_count = 100, costly_count = 40, trial_count = 8;
 
 // ---- Worlds ----
 
 struct level {
     std::string name;
     terrain ground;
-    trips scenarios;
+    path_requests scenarios;
 };
 
 level read_level(const std::string &name) {
@@ -36,16 +36,16 @@ level read_level(const std::string &name) {
     std::ifstream file(path + ".scen");
     std::string unused;
     std::getline(file, unused);
-    for (trip next; file >> unused >> unused >> unused >> unused >> next.from.x >> next.from.y >> next.to.x >>
-                    next.to.y >> unused;) {
+    for (path_request next; file >> unused >> unused >> unused >> unused >> next.from.x >> next.from.y >>
+                            next.to.x >> next.to.y >> unused;) {
         read.scenarios.push_back(next);
     }
     bench::check(!read.scenarios.empty(), "reading a scenario file");
     return read;
 }
 
-trips sample(const trips &all, size_t count) {
-    trips sampled;
+path_requests sample(const path_requests &all, size_t count) {
+    path_requests sampled;
     for (size_t i = 0; i < count; i++) sampled.push_back(all[(2 * i + 1) * all.size() / (2 * count)]);
     return sampled;
 }
@@ -60,11 +60,11 @@ level with_costs(level plain, const std::string &name, int scale) {
         for (int x = 0; x < plain.ground.width; x++) {
             int column = x / scale, row = y / scale;
             double across = 1.0 * (x % scale) / scale, down = 1.0 * (y % scale) / scale;
-            double value =
-                std::lerp(std::lerp(noise(column, row), noise(column + 1, row), across),
-                          std::lerp(noise(column, row + 1), noise(column + 1, row + 1), across), down);
+            double upper = std::lerp(noise(column, row), noise(column + 1, row), across);
+            double lower = std::lerp(noise(column, row + 1), noise(column + 1, row + 1), across);
+            double value = std::lerp(upper, lower, down);
             static const uint8_t bands[] = {1, 1, 2, 3, 5};
-            if (plain.ground.at(x, y))
+            if (plain.ground.cost_at(x, y))
                 plain.ground.costs[plain.ground.index(x, y)] = bands[static_cast<int>(value * 5)];
         }
     }
@@ -106,15 +106,15 @@ public:
         gsys_grid_destroy(grid);
     }
 
-    uint32_t find(const trip &wanted) {
-        query.from = wanted.from;
-        query.to = wanted.to;
+    uint32_t find(const path_request &request) {
+        query.from = request.from;
+        query.to = request.to;
         bench::ok(gsys_paths_search(paths, &query, &answer));
         return answer.status == GSYS_PATHS_FOUND ? answer.cost : GSYS_NONE;
     }
 
     finder as_finder() {
-        return [this](const trip &wanted) { return find(wanted); };
+        return [this](const path_request &request) { return find(request); };
     }
 
     void set(gsys_grid_cell cell, int cost) { bench::ok(gsys_grid_set(grid, layer, cell.x, cell.y, cost)); }
@@ -132,22 +132,22 @@ private:
     uint32_t layer = 0;
 };
 
-// ---- Races ----
+// ---- Comparisons with the peers ----
 
 // The mean time of a query. Each cost must be the one that gsys gives, to within `tolerance` of it.
-std::function<double()> runner(world &tested, const finder &find, const trips &course, double tolerance = 0) {
+std::function<double()> runner(world &tested, const finder &find, const path_requests &requests,
+                               double tolerance = 0) {
     std::vector<uint32_t> expected;
-    for (const trip &wanted : course) expected.push_back(tested.find(wanted));
-    return [&find, course, expected, tolerance] {
-        std::vector<uint32_t> costs(course.size());
+    for (const path_request &request : requests) expected.push_back(tested.find(request));
+    return [&find, requests, expected, tolerance] {
+        std::vector<uint32_t> costs(requests.size());
         double time = bench::seconds(
-            [&] { std::transform(course.begin(), course.end(), costs.begin(), std::cref(find)); });
+            [&] { std::transform(requests.begin(), requests.end(), costs.begin(), std::cref(find)); });
         for (size_t i = 0; i < costs.size(); i++) {
-            bench::check(costs[i] != GSYS_NONE && costs[i] >= expected[i] &&
-                             costs[i] <= expected[i] * (1 + tolerance),
-                         "the paths' costs agree");
+            bool is_within_tolerance = costs[i] >= expected[i] && costs[i] <= expected[i] * (1 + tolerance);
+            bench::check(costs[i] != GSYS_NONE && is_within_tolerance, "the paths' costs agree");
         }
-        return time / static_cast<double>(course.size());
+        return time / static_cast<double>(requests.size());
     };
 }
 
@@ -156,29 +156,29 @@ struct ratios {
     double heap, boost, tcod; // in the trial
 };
 
-// A short trial of all the peers picks the faster of the two exact ones for the race.
-ratios race(const level &map, const std::string &row, bool has_costs) {
+// A short trial of all the peers picks the faster of the two exact ones for the full comparison.
+ratios compare_with_peers(const level &map, const std::string &row, bool has_costs) {
     world tested(map.ground), fresh(map.ground);
     tested.prepare();
     finder gsys = tested.as_finder(), cold = fresh.as_finder();
     finder heap = heap_finder(map.ground), boost = boost_finder(map.ground), tcod = tcod_finder(map.ground);
-    trips few = sample(map.scenarios, trial_trips),
-          course = sample(map.scenarios, has_costs ? costly_trips : race_trips);
-    std::vector contenders = {runner(tested, gsys, few), runner(tested, heap, few),
-                              runner(tested, boost, few)};
+    path_requests trial_requests = sample(map.scenarios, trial_count),
+                  requests = sample(map.scenarios, has_costs ? costly_count : compared_count);
+    std::vector contenders = {runner(tested, gsys, trial_requests), runner(tested, heap, trial_requests),
+                              runner(tested, boost, trial_requests)};
     // libtcod sums floats, so its paths may be a little more expensive; with terrain costs they are not the
     // cheapest.
-    if (!has_costs) contenders.push_back(runner(tested, tcod, few, 0.001));
+    if (!has_costs) contenders.push_back(runner(tested, tcod, trial_requests, 0.001));
     auto trial = bench::medians(contenders);
-    bool heap_wins = trial[1] <= trial[2];
-    std::function<double()> run = runner(tested, cold, course);
+    bool is_heap_faster = trial[1] <= trial[2];
+    std::function<double()> run = runner(tested, cold, requests);
     auto from_cold = [&] {
         fresh.drop_caches();
         return run();
     };
     auto times = bench::medians(
-        {runner(tested, gsys, course), runner(tested, heap_wins ? heap : boost, course), from_cold});
-    bench::versus(row, times[0], times[1], heap_wins ? "heap A*" : "Boost",
+        {runner(tested, gsys, requests), runner(tested, is_heap_faster ? heap : boost, requests), from_cold});
+    bench::versus(row, times[0], times[1], is_heap_faster ? "heap A*" : "Boost",
                   has_costs ? bench::at_least(1) : bench::bound{});
     return {times[1] / times[0], times[1] / times[2], trial[1] / trial[0], trial[2] / trial[0],
             trial.back() / trial[0]};
@@ -190,7 +190,7 @@ void report_preparation(const level &map) {
         tested.drop_caches();
         return bench::seconds([&] { tested.prepare(); });
     }})[0];
-    for (const trip &wanted : sample(map.scenarios, race_trips)) tested.find(wanted);
+    for (const path_request &request : sample(map.scenarios, compared_count)) tested.find(request);
     bench::row("grid/paths-bytes-per-cell-" + map.name,
                tested.bytes() / static_cast<double>(map.ground.costs.size()),
                "caches and working memory; preparing the whole map takes " + bench::time_text(time));
@@ -202,9 +202,12 @@ void bench_uniform(const std::vector<level> &maps) {
         if (!bench::wanted("grid/paths-map-" + map.name) && !bench::wanted("grid/paths-mean") &&
             !bench::wanted("grid/paths-worst"))
             continue;
-        ratios result = race(map, "grid/paths-map-" + map.name, false);
-        warm.push_back(result.warm), cold.push_back(result.cold);
-        heap.push_back(result.heap), boost.push_back(result.boost), tcod.push_back(result.tcod);
+        ratios result = compare_with_peers(map, "grid/paths-map-" + map.name, false);
+        warm.push_back(result.warm);
+        cold.push_back(result.cold);
+        heap.push_back(result.heap);
+        boost.push_back(result.boost);
+        tcod.push_back(result.tcod);
     }
     if (warm.size() < maps.size()) return;
     auto worst = std::min_element(warm.begin(), warm.end());
@@ -224,22 +227,24 @@ void bench_uniform(const std::vector<level> &maps) {
 
 // A query, and the walkable cells to block before it runs again.
 struct blockage {
-    trip wanted;
+    path_request request;
     uint32_t cost;
     std::vector<gsys_grid_cell> cells;
 };
 
-// Each blocks the middle of its path, which forces a detour. With `sealing`, each walls in its goal instead.
-std::vector<blockage> blockages_of(world &tested, const level &map, bool sealing) {
+// Each blocks the middle of its path, which forces a detour. With `encloses_goal`, each surrounds its goal
+// with walls instead.
+std::vector<blockage> blockages_of(world &tested, const level &map, bool encloses_goal) {
     std::vector<blockage> all;
-    for (const trip &wanted : sealing ? sample(map.scenarios, map.scenarios.size() / 10) : map.scenarios) {
-        blockage next{wanted, tested.find(wanted), {}};
+    for (const path_request &request :
+         encloses_goal ? sample(map.scenarios, map.scenarios.size() / 10) : map.scenarios) {
+        blockage next{request, tested.find(request), {}};
         bench::check(tested.answer.count > 0, "every scenario has a path");
-        auto [x, y] = wanted.to;
+        auto [x, y] = request.to;
         for (gsys_grid_cell cell : {gsys_grid_cell{x - 1, y}, {x + 1, y}, {x, y - 1}, {x, y + 1}}) {
-            if (sealing && map.ground.at(cell.x, cell.y)) next.cells.push_back(cell);
+            if (encloses_goal && map.ground.cost_at(cell.x, cell.y)) next.cells.push_back(cell);
         }
-        if (!sealing) next.cells.push_back(tested.answer.cells[tested.answer.count / 2]);
+        if (!encloses_goal) next.cells.push_back(tested.answer.cells[tested.answer.count / 2]);
         all.push_back(next);
     }
     return all;
@@ -258,18 +263,18 @@ struct edit_times {
 
 // The cells are blocked and cleared again, with the query after each edit.
 // The query without edits also runs twice, so that its caches are as warm.
-edit_times time_edits(const level &map, bool sealing) {
+edit_times time_edits(const level &map, bool encloses_goal) {
     world tested(map.ground);
     tested.prepare();
-    std::vector<blockage> blockages = blockages_of(tested, map, sealing);
-    auto pass = [&](bool edits) {
+    std::vector<blockage> blockages = blockages_of(tested, map, encloses_goal);
+    auto pass = [&](bool makes_edits) {
         return bench::seconds([&] {
             for (const blockage &next : blockages) {
-                for (size_t i = 0; edits && i < next.cells.size(); i++) tested.set(next.cells[i], 0);
-                uint32_t min_cost = edits && sealing && next.cost ? GSYS_NONE : next.cost;
-                bench::check(tested.find(next.wanted) >= min_cost, "a wall is in the way");
-                for (size_t i = 0; edits && i < next.cells.size(); i++) tested.set(next.cells[i], 1);
-                bench::check(tested.find(next.wanted) == next.cost, "a reopened path costs the same");
+                for (size_t i = 0; makes_edits && i < next.cells.size(); i++) tested.set(next.cells[i], 0);
+                uint32_t min_cost = makes_edits && encloses_goal && next.cost ? GSYS_NONE : next.cost;
+                bench::check(tested.find(next.request) >= min_cost, "a wall is in the way");
+                for (size_t i = 0; makes_edits && i < next.cells.size(); i++) tested.set(next.cells[i], 1);
+                bench::check(tested.find(next.request) == next.cost, "a reopened path costs the same");
             }
         });
     };
@@ -277,12 +282,12 @@ edit_times time_edits(const level &map, bool sealing) {
     return {times[0], times[1], 2 * static_cast<double>(blockages.size())};
 }
 
-void bench_edits(const std::vector<level> &maps, const std::string &name, bool sealing) {
+void bench_edits(const std::vector<level> &maps, const std::string &name, bool encloses_goal) {
     if (!bench::wanted(name)) return;
     edit_times total;
     for (const level &map : maps) {
-        edit_times map_times = time_edits(map, sealing);
-        if (!sealing) map_times.report(name + "-" + map.name);
+        edit_times map_times = time_edits(map, encloses_goal);
+        if (!encloses_goal) map_times.report(name + "-" + map.name);
         total = {total.alone + map_times.alone, total.edited + map_times.edited,
                  total.queries + map_times.queries};
     }
@@ -291,28 +296,28 @@ void bench_edits(const std::vector<level> &maps, const std::string &name, bool s
 
 // ---- Other queries ----
 //
-// Each row compares a way of asking with the plainer way that a game could use instead.
+// Each row compares a kind of query with the simpler queries that a game could use instead.
 
-// Trips of 16 steps all over the map, from empty caches.
-void bench_short_trips(const level &map) {
+// Paths of 16 steps all over the map, from empty caches.
+void bench_short_paths(const level &map) {
     if (!bench::wanted("grid/paths-short-trips")) return;
     world local(map.ground), cached(map.ground);
     local.query.radius = 32;
-    trips course;
-    for (const trip &scenario : sample(map.scenarios, race_trips)) {
+    path_requests requests;
+    for (const path_request &scenario : sample(map.scenarios, compared_count)) {
         cached.find(scenario);
         for (uint32_t i = 16; i < cached.answer.count; i += 16)
-            course.push_back({cached.answer.cells[i - 16], cached.answer.cells[i]});
+            requests.push_back({cached.answer.cells[i - 16], cached.answer.cells[i]});
     }
     cached.query.radius = 33;
     auto from_cold = [&](world &tested) {
         return [&, run = &tested] {
             run->drop_caches();
             return bench::seconds([&] {
-                       for (const trip &wanted : course)
-                           bench::check(run->find(wanted) != GSYS_NONE, "a short trip has a path");
+                       for (const path_request &request : requests)
+                           bench::check(run->find(request) != GSYS_NONE, "a short trip has a path");
                    }) /
-                   static_cast<double>(course.size());
+                   static_cast<double>(requests.size());
         };
     };
     auto times = bench::medians({from_cold(local), from_cold(cached)});
@@ -322,17 +327,17 @@ void bench_short_trips(const level &map) {
 void bench_nearest_of_goals(const level &map) {
     if (!bench::wanted("grid/paths-nearest-of-8-goals")) return;
     world listed(map.ground), separate(map.ground);
-    trips course = sample(map.scenarios, race_trips);
+    path_requests requests = sample(map.scenarios, compared_count);
     std::vector<gsys_grid_cell> goals;
-    for (const trip &scenario : sample(map.scenarios, 8)) goals.push_back(scenario.to);
+    for (const path_request &scenario : sample(map.scenarios, 8)) goals.push_back(scenario.to);
     listed.query.goals = goals.data();
     listed.query.goal_count = static_cast<uint32_t>(goals.size());
-    finder by_list = listed.as_finder(), one_by_one = [&](const trip &wanted) {
+    finder by_list = listed.as_finder(), one_by_one = [&](const path_request &request) {
         uint32_t cheapest = GSYS_NONE;
-        for (gsys_grid_cell goal : goals) cheapest = std::min(cheapest, separate.find({wanted.from, goal}));
+        for (gsys_grid_cell goal : goals) cheapest = std::min(cheapest, separate.find({request.from, goal}));
         return cheapest;
     };
-    auto times = bench::medians({runner(listed, by_list, course), runner(listed, one_by_one, course)});
+    auto times = bench::medians({runner(listed, by_list, requests), runner(listed, one_by_one, requests)});
     bench::versus("grid/paths-nearest-of-8-goals", times[0], times[1], "a search for each goal");
 }
 
@@ -353,13 +358,14 @@ void bench_connected(const level &map) {
                    static_cast<double>(map.scenarios.size());
         };
     };
-    auto times = bench::medians({pass([&](const trip &wanted) {
-                                     uint32_t status;
-                                     bench::ok(gsys_paths_connected(tested.paths, tested.query.profile,
-                                                                    &wanted.from, &wanted.to, &status));
-                                     return status == GSYS_PATHS_FOUND;
-                                 }),
-                                 pass([&](const trip &wanted) { return tested.find(wanted) != GSYS_NONE; })});
+    auto times = bench::medians(
+        {pass([&](const path_request &request) {
+             uint32_t status;
+             bench::ok(gsys_paths_connected(tested.paths, tested.query.profile, &request.from, &request.to,
+                                            &status));
+             return status == GSYS_PATHS_FOUND;
+         }),
+         pass([&](const path_request &request) { return tested.find(request) != GSYS_NONE; })});
     bench::versus("grid/paths-connected-while-building", times[0], times[1], "a search for the path");
 }
 
@@ -372,18 +378,18 @@ void bench_rollback(const level &map) {
     gsys_part part{"grid", gsys_grid_instance(tested.grid)};
     bench::ok(gsys_checkpoint_create(nullptr, &checkpoint));
     bench::ok(gsys_checkpoint_take(checkpoint, &part, 1));
-    trips course(map.scenarios.begin(), map.scenarios.begin() + race_trips);
+    path_requests requests(map.scenarios.begin(), map.scenarios.begin() + compared_count);
     auto pass = [&](bool restores) {
         return bench::seconds([&] {
-                   for (const trip &wanted : course) {
-                       tested.set(wanted.to, 0);
-                       tested.find(wanted);
+                   for (const path_request &request : requests) {
+                       tested.set(request.to, 0);
+                       tested.find(request);
                        if (restores) bench::ok(gsys_checkpoint_restore(checkpoint));
-                       if (!restores) tested.set(wanted.to, 1);
-                       bench::check(tested.find(wanted) != GSYS_NONE, "the edit is undone");
+                       if (!restores) tested.set(request.to, 1);
+                       bench::check(tested.find(request) != GSYS_NONE, "the edit is undone");
                    }
                }) /
-               static_cast<double>(course.size());
+               static_cast<double>(requests.size());
     };
     auto times = bench::medians({[&] { return pass(true); }, [&] { return pass(false); }});
     bench::versus("grid/paths-after-a-rollback", times[0], times[1], "undoing the edit with another");
@@ -408,11 +414,11 @@ void bench_paths() {
     std::vector<level> costly = {with_costs(maps[1], "costs-patches", 32),
                                  with_costs(maps[2], "costs-speckled", 1)};
     for (const level &map : costly) {
-        if (bench::wanted("grid/paths-" + map.name)) race(map, "grid/paths-" + map.name, true);
+        if (bench::wanted("grid/paths-" + map.name)) compare_with_peers(map, "grid/paths-" + map.name, true);
     }
     bench_edits(maps, "grid/paths-edit", false);
     bench_edits(maps, "grid/paths-edit-sealing-the-goal", true);
-    bench_short_trips(maps[6]);
+    bench_short_paths(maps[6]);
     bench_nearest_of_goals(maps[0]);
     bench_connected(maps[0]);
     bench_rollback(maps[0]);

@@ -17,7 +17,7 @@ using graph = boost::compressed_sparse_row_graph<boost::directedS, boost::no_pro
                                                  boost::no_property, uint32_t, uint32_t>;
 
 // Boost's way to stop a search.
-struct arrived {};
+struct goal_reached {};
 
 struct visitor : boost::default_astar_visitor {
     uint32_t goal;
@@ -25,7 +25,7 @@ struct visitor : boost::default_astar_visitor {
 
     void discover_vertex(uint32_t vertex, const graph &) const { visited->push_back(vertex); }
     void examine_vertex(uint32_t vertex, const graph &) const {
-        if (vertex == goal) throw arrived();
+        if (vertex == goal) throw goal_reached();
     }
 };
 
@@ -53,15 +53,17 @@ struct boost_astar {
     std::vector<uint32_t> f_costs = distances, parents = distances, visited = {}, path = {};
     std::vector<boost::default_color_type> colours = std::vector(ground.costs.size(), boost::white_color);
 
-    uint32_t find(const trip &wanted) {
-        for (uint32_t vertex : visited)
-            distances[vertex] = f_costs[vertex] = GSYS_NONE, colours[vertex] = boost::white_color;
+    uint32_t find(const path_request &request) {
+        for (uint32_t vertex : visited) {
+            distances[vertex] = f_costs[vertex] = GSYS_NONE;
+            colours[vertex] = boost::white_color;
+        }
         visited.clear();
-        uint32_t start = ground.index(wanted.from.x, wanted.from.y),
-                 goal = ground.index(wanted.to.x, wanted.to.y);
+        uint32_t start = ground.index(request.from.x, request.from.y),
+                 goal = ground.index(request.to.x, request.to.y);
         auto heuristic = [&](uint32_t vertex) {
-            return octile(static_cast<int>(vertex) % ground.width - wanted.to.x,
-                          static_cast<int>(vertex) / ground.width - wanted.to.y);
+            return octile(static_cast<int>(vertex) % ground.width - request.to.x,
+                          static_cast<int>(vertex) / ground.width - request.to.y);
         };
         distances[start] = 0;
         f_costs[start] = heuristic(start);
@@ -70,7 +72,7 @@ struct boost_astar {
                                         f_costs.data(), distances.data(), boost::get(&step::cost, steps),
                                         colours.data(), boost::get(boost::vertex_index, steps), std::less<>(),
                                         boost::closed_plus<uint32_t>(), GSYS_NONE, 0u);
-        } catch (const arrived &) {
+        } catch (const goal_reached &) {
             for (path.assign(1, goal); path.back() != start;) path.push_back(parents[path.back()]);
             std::reverse(path.begin(), path.end());
         }
@@ -81,8 +83,8 @@ struct boost_astar {
 } // namespace
 
 finder boost_finder(const terrain &ground) {
-    return [search = std::make_shared<boost_astar>(boost_astar{ground})](const trip &wanted) {
-        return search->find(wanted);
+    return [search = std::make_shared<boost_astar>(boost_astar{ground})](const path_request &request) {
+        return search->find(request);
     };
 }
 

@@ -21,20 +21,20 @@ public:
         for (int y = 0; y < ground.height; y++) {
             for (int x = 0; x < ground.width; x++) {
                 cell &current = cells[index({x, y})];
-                current.weight = static_cast<uint8_t>(ground.at(x, y));
-                for (int direction = 0; direction < 8; direction++)
-                    current.direction_mask |= static_cast<uint8_t>(
-                        (ground.step(x, y, direction_x[direction], direction_y[direction]) != 0)
-                        << direction);
+                current.weight = static_cast<uint8_t>(ground.cost_at(x, y));
+                for (int direction = 0; direction < 8; direction++) {
+                    bool can_step = ground.step(x, y, direction_x[direction], direction_y[direction]) != 0;
+                    current.direction_mask |= static_cast<uint8_t>(can_step << direction);
+                }
             }
         }
     }
 
-    uint32_t operator()(const trip &wanted) {
+    uint32_t operator()(const path_request &request) {
         generation += 2;
         heap.clear();
-        uint32_t start = index(wanted.from), goal = index(wanted.to);
-        open_node(start, 0, 0, octile(wanted.from.x - wanted.to.x, wanted.from.y - wanted.to.y));
+        uint32_t start = index(request.from), goal = index(request.to);
+        open_node(start, 0, 0, octile(request.from.x - request.to.x, request.from.y - request.to.y));
         while (!heap.empty()) {
             std::pop_heap(heap.begin(), heap.end(), std::greater<>());
             uint32_t node = static_cast<uint32_t>(heap.back()) & ((1u << index_bits) - 1);
@@ -42,7 +42,7 @@ public:
             cell &current = cells[node];
             if (current.generation != generation) continue;
             current.generation = generation + 1;
-            if (node == goal) return reconstruct_path(start, wanted.to);
+            if (node == goal) return reconstruct_path(start, request.to);
             int x = static_cast<int>(node) & ((1 << shift) - 1), y = static_cast<int>(node >> shift);
             for (unsigned direction_mask = current.direction_mask; direction_mask;
                  direction_mask &= direction_mask - 1) {
@@ -53,8 +53,8 @@ public:
                     cells[next].weight * (direction < 4 ? 1u * GSYS_PATHS_STEP : GSYS_PATHS_DIAGONAL_STEP);
                 if (cells[next].generation >= generation && cells[next].cost <= cost) continue;
                 open_node(next, direction, cost,
-                          octile(x + direction_x[direction] - wanted.to.x,
-                                 y + direction_y[direction] - wanted.to.y));
+                          octile(x + direction_x[direction] - request.to.x,
+                                 y + direction_y[direction] - request.to.y));
             }
         }
         return GSYS_NONE;
@@ -98,7 +98,7 @@ private:
 // libtcod scales diagonal steps itself.
 float tcod_cost(int x, int y, int to_x, int to_y, void *user) {
     const terrain &ground = *static_cast<const terrain *>(user);
-    return ground.step(x, y, to_x - x, to_y - y) ? static_cast<float>(ground.at(to_x, to_y)) : 0;
+    return ground.step(x, y, to_x - x, to_y - y) ? static_cast<float>(ground.cost_at(to_x, to_y)) : 0;
 }
 
 } // namespace
@@ -111,11 +111,11 @@ finder tcod_finder(const terrain &ground) {
     TCOD_path_t tcod_path = TCOD_path_new_using_function(ground.width, ground.height, tcod_cost,
                                                          const_cast<terrain *>(&ground), 1.41421356f);
     std::shared_ptr<void> owner(tcod_path, [](TCOD_path_t path) { TCOD_path_delete(path); });
-    return [owner, tcod_path, &ground](const trip &wanted) {
-        if (!TCOD_path_compute(tcod_path, wanted.from.x, wanted.from.y, wanted.to.x, wanted.to.y))
+    return [owner, tcod_path, &ground](const path_request &request) {
+        if (!TCOD_path_compute(tcod_path, request.from.x, request.from.y, request.to.x, request.to.y))
             return GSYS_NONE;
         uint32_t cost = 0;
-        for (gsys_grid_cell node = wanted.from, next; TCOD_path_walk(tcod_path, &next.x, &next.y, false);
+        for (gsys_grid_cell node = request.from, next; TCOD_path_walk(tcod_path, &next.x, &next.y, false);
              node = next) {
             cost += ground.step(node.x, node.y, next.x - node.x, next.y - node.y);
         }

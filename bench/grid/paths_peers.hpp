@@ -11,7 +11,7 @@
 
 namespace paths {
 
-struct trip {
+struct path_request {
     gsys_grid_cell from, to;
 };
 
@@ -21,14 +21,14 @@ struct terrain {
     std::vector<uint8_t> costs;
 
     uint32_t index(int x, int y) const { return static_cast<uint32_t>(y * width + x); }
-    uint32_t at(int x, int y) const {
+    uint32_t cost_at(int x, int y) const {
         return x < 0 || y < 0 || x >= width || y >= height ? 0 : costs[index(x, y)];
     }
 
     // 0 if the step is blocked or would cut a corner.
     uint32_t step(int x, int y, int dx, int dy) const {
-        if (!at(x, y) || !at(x + dx, y) || !at(x, y + dy)) return 0;
-        return at(x + dx, y + dy) * (dx && dy ? GSYS_PATHS_DIAGONAL_STEP : GSYS_PATHS_STEP);
+        if (!cost_at(x, y) || !cost_at(x + dx, y) || !cost_at(x, y + dy)) return 0;
+        return cost_at(x + dx, y + dy) * (dx && dy ? GSYS_PATHS_DIAGONAL_STEP : GSYS_PATHS_STEP);
     }
 };
 
@@ -40,7 +40,7 @@ inline uint32_t octile(int dx, int dy) {
 }
 
 // Finds a path and returns its cost, or GSYS_NONE. The terrain must outlive it.
-using finder = std::function<uint32_t(const trip &)>;
+using finder = std::function<uint32_t(const path_request &)>;
 
 finder heap_finder(const terrain &ground);
 finder boost_finder(const terrain &ground);

@@ -12,7 +12,7 @@ constexpr int32_t ray_length = 200;
 constexpr uint32_t ray_count = 100000;
 
 // The peer. Its rows are padded so that a column does not fall into one cache set, and it steps in fixed
-// point.
+// point: `offset` and `slope` have 40 fractional bits, and `z` and `z_slope` have 32.
 struct flat_heights {
     static constexpr int64_t stride = side + 32;
     std::vector<int16_t> heights = std::vector<int16_t>(stride * side);
@@ -37,32 +37,37 @@ struct flat_heights {
         int64_t start = *column + from.height, rise = column[dy * stride + dx] + to.height - start;
         if (steps == 0) return {GSYS_GRID_VISIBLE, {to.x, to.y}};
         bool is_x_major = std::abs(dx) == steps;
-        int64_t major_sign = (is_x_major ? dx : dy) < 0 ? -1 : 1,
-                minor_sign = (is_x_major ? dy : dx) < 0 ? -1 : 1;
-        int64_t major_stride = is_x_major ? major_sign : major_sign * stride,
-                minor_stride = is_x_major ? minor_sign * stride : minor_sign;
-        int64_t slope = std::abs(is_x_major ? dy : dx) * (int64_t{1} << 40) / steps + 1,
-                z_slope = rise * (int64_t{1} << 32) / steps + 1;
+        int64_t major_sign = (is_x_major ? dx : dy) < 0 ? -1 : 1;
+        int64_t minor_sign = (is_x_major ? dy : dx) < 0 ? -1 : 1;
+        int64_t major_stride = is_x_major ? major_sign : major_sign * stride;
+        int64_t minor_stride = is_x_major ? minor_sign * stride : minor_sign;
+        int64_t slope = std::abs(is_x_major ? dy : dx) * (int64_t{1} << 40) / steps + 1;
+        int64_t z_slope = rise * (int64_t{1} << 32) / steps + 1;
         auto blocked = [&](int64_t step, int64_t row) -> gsys_grid_sight {
             auto major = static_cast<int32_t>(step * major_sign),
                  minor = static_cast<int32_t>(row * minor_sign);
             return {GSYS_GRID_BLOCKED,
                     {from.x + (is_x_major ? major : minor), from.y + (is_x_major ? minor : major)}};
         };
-        const int64_t half = (z_slope + 1) >> 1, dip = std::min<int64_t>(half, 0);
+        const int64_t half_z_step = (z_slope + 1) >> 1, lowest_z_offset = std::min<int64_t>(half_z_step, 0);
         int64_t offset = int64_t{1} << 39, z = start * (int64_t{1} << 32);
         for (int64_t i = 0;; i++, column += major_stride, offset += slope, z += z_slope) {
-            int64_t clear =
-                clear_steps(column, steps - i, major_stride, minor_stride, offset, slope, z + dip, z_slope);
+            int64_t clear = clear_steps(column, steps - i, major_stride, minor_stride, offset, slope,
+                                        z + lowest_z_offset, z_slope);
             if (i + clear == steps) return {GSYS_GRID_VISIBLE, {to.x, to.y}};
-            i += clear, column += clear * major_stride, offset += clear * slope, z += clear * z_slope;
-            int64_t row = offset >> 40, next = (offset + slope) >> 40, corner = (z + half) >> 32;
-            int64_t before = row - ((offset & ((int64_t{1} << 40) - 1)) < 1 << 20); // differs if it is midway
-            if (i > 0 && std::min(column[row * minor_stride], column[before * minor_stride]) > z >> 32)
-                return blocked(i, minor_sign > 0 ? row : before);
-            if (next != before &&
-                std::min(column[next * minor_stride], column[major_stride + before * minor_stride]) > corner)
-                return blocked(i, next);
+            i += clear;
+            column += clear * major_stride;
+            offset += clear * slope;
+            z += clear * z_slope;
+            int64_t row = offset >> 40, next_row = (offset + slope) >> 40;
+            int64_t corner_z = (z + half_z_step) >> 32;
+            bool is_between_rows = (offset & ((int64_t{1} << 40) - 1)) < 1 << 20;
+            int64_t other_row = row - is_between_rows;
+            if (i > 0 && std::min(column[row * minor_stride], column[other_row * minor_stride]) > z >> 32)
+                return blocked(i, minor_sign > 0 ? row : other_row);
+            if (next_row != other_row && std::min(column[next_row * minor_stride],
+                                                  column[major_stride + other_row * minor_stride]) > corner_z)
+                return blocked(i, next_row);
         }
     }
 };
@@ -88,9 +93,9 @@ struct landscape {
             bench::ok(
                 gsys_grid_copy_in(grid, GSYS_GRID_TERRAIN, &bounds, flat.heights.data(), flat.stride * 2));
             for (int i = 0; i < 2000; i++) {
-                int32_t x = between(0, side - 17), y = between(0, side - 17);
-                gsys_grid_box box = {{x, y, x + between(5, 15), y + between(5, 15)},
-                                     hill_height(x, y) + between(40, 120),
+                int32_t x = random_between(0, side - 17), y = random_between(0, side - 17);
+                gsys_grid_box box = {{x, y, x + random_between(5, 15), y + random_between(5, 15)},
+                                     hill_height(x, y) + random_between(40, 120),
                                      0,
                                      0};
                 bench::ok(gsys_grid_add_obstacle(grid, &box, nullptr));
@@ -101,16 +106,17 @@ struct landscape {
     landscape(const landscape &) = delete;
     ~landscape() { gsys_grid_destroy(grid); }
 
-    int32_t between(int32_t low, int32_t high) { return gsys_random_between(&random, low, high); }
+    int32_t random_between(int32_t low, int32_t high) { return gsys_random_between(&random, low, high); }
 
     // Rays of `length` steps, in every direction.
-    std::vector<gsys_grid_ray> rays(int32_t length, int32_t eye, int32_t target) {
+    std::vector<gsys_grid_ray> rays(int32_t length, int32_t eye_height, int32_t target_height) {
         std::vector<gsys_grid_ray> result(ray_count);
         for (auto &ray : result) {
-            int32_t x = between(length, side - 1 - length), y = between(length, side - 1 - length);
-            int32_t dx = between(0, 1) ? length : -length, dy = between(-length, length);
-            if (between(0, 1)) std::swap(dx, dy);
-            ray = {{x, y, eye, 0}, {x + dx, y + dy, target, 0}};
+            int32_t x = random_between(length, side - 1 - length),
+                    y = random_between(length, side - 1 - length);
+            int32_t dx = random_between(0, 1) ? length : -length, dy = random_between(-length, length);
+            if (random_between(0, 1)) std::swap(dx, dy);
+            ray = {{x, y, eye_height, 0}, {x + dx, y + dy, target_height, 0}};
         }
         return result;
     }

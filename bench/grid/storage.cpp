@@ -24,7 +24,7 @@ struct chunk_bytes {
         return {chunk % columns * edge, chunk / columns * edge, (chunk % columns + 1) * edge - 1,
                 (chunk / columns + 1) * edge - 1};
     }
-    uint8_t *at(int32_t chunk) { return &bytes[static_cast<size_t>(chunk) * cells * 3]; }
+    uint8_t *bytes_of(int32_t chunk) { return &bytes[static_cast<size_t>(chunk) * cells * 3]; }
 };
 
 chunk_bytes make_chunks(int32_t edge) {
@@ -33,8 +33,8 @@ chunk_bytes make_chunks(int32_t edge) {
         for (int32_t i = 0; i < edge * edge; i++) {
             int32_t x = chunks.rect(chunk).x0 + i % edge, y = chunks.rect(chunk).y0 + i / edge;
             int16_t height = hill_height(x, y);
-            std::memcpy(chunks.at(chunk) + 2 * i, &height, sizeof height);
-            chunks.at(chunk)[2 * edge * edge + i] = ground_kind(x, y);
+            std::memcpy(chunks.bytes_of(chunk) + 2 * i, &height, sizeof height);
+            chunks.bytes_of(chunk)[2 * edge * edge + i] = ground_kind(x, y);
         }
     }
     return chunks;
@@ -72,8 +72,9 @@ double save_by_gsys(const fs::path &path, chunk_bytes &chunks) {
     stored_world world(path, chunks.edge);
     for (int32_t chunk = 0; chunk < columns * rows; chunk++) {
         gsys_grid_rect rect = chunks.rect(chunk);
-        bench::ok(gsys_grid_copy_in(world.grid, GSYS_GRID_TERRAIN, &rect, chunks.at(chunk), 0));
-        bench::ok(gsys_grid_copy_in(world.grid, world.ground, &rect, chunks.at(chunk) + 2 * chunks.cells, 0));
+        bench::ok(gsys_grid_copy_in(world.grid, GSYS_GRID_TERRAIN, &rect, chunks.bytes_of(chunk), 0));
+        bench::ok(
+            gsys_grid_copy_in(world.grid, world.ground, &rect, chunks.bytes_of(chunk) + 2 * chunks.cells, 0));
     }
     return bench::seconds([&] { bench::ok(gsys_grid_flush(world.grid, nullptr)); });
 }
@@ -87,9 +88,9 @@ double save_as_files(const fs::path &folder, chunk_bytes &chunks) {
     double time = bench::seconds([&] {
         for (int32_t chunk = 0; chunk < columns * rows; chunk++) {
             int file = openat(directory, std::to_string(chunk).c_str(), O_WRONLY | O_CREAT, 0600);
-            bool written =
-                write(file, chunks.at(chunk), chunks.cells * 3) == static_cast<ssize_t>(chunks.cells * 3);
-            bench::check(written && fdatasync(file) == 0 && close(file) == 0, "a file cannot be written");
+            bool is_written = write(file, chunks.bytes_of(chunk), chunks.cells * 3) ==
+                              static_cast<ssize_t>(chunks.cells * 3);
+            bench::check(is_written && fdatasync(file) == 0 && close(file) == 0, "a file cannot be written");
         }
         bench::check(fsync(directory) == 0, "the folder cannot be synced");
     });
@@ -104,7 +105,7 @@ void check_saved(const fs::path &path, chunk_bytes &chunks) {
         gsys_grid_rect rect = chunks.rect(chunk);
         bench::ok(gsys_grid_copy_out(world.grid, GSYS_GRID_TERRAIN, &rect, read.data(), 0));
         bench::ok(gsys_grid_copy_out(world.grid, world.ground, &rect, &read[2 * chunks.cells], 0));
-        bench::check(std::equal(read.begin(), read.end(), chunks.at(chunk)), "a saved chunk differs");
+        bench::check(std::equal(read.begin(), read.end(), chunks.bytes_of(chunk)), "a saved chunk differs");
     }
 }
 

@@ -144,11 +144,12 @@ class query_each final : public contender {
     void compare(uint32_t observer, event_digest &events) {
         const std::vector<uint32_t> &before = seen[observer];
         for (size_t old = 0, current = 0; old < before.size() || current < found.size();) {
-            uint32_t a = old < before.size() ? before[old] : UINT32_MAX;
-            uint32_t b = current < found.size() ? found[current] : UINT32_MAX;
-            if (a != b) events.add(b < a, std::min(a, b), observer);
-            old += a <= b;
-            current += b <= a;
+            uint32_t old_entity = old < before.size() ? before[old] : UINT32_MAX;
+            uint32_t new_entity = current < found.size() ? found[current] : UINT32_MAX;
+            if (old_entity != new_entity)
+                events.add(new_entity < old_entity, std::min(old_entity, new_entity), observer);
+            old += old_entity <= new_entity;
+            current += new_entity <= old_entity;
         }
         seen[observer].swap(found);
     }

@@ -28,7 +28,7 @@ constexpr double peer_slack = 8;
 struct scenario {
     world start;
     uint32_t teleport_every = 0;     // ticks, for each observer
-    std::vector<point> destinations; // where observers start and land
+    std::vector<point> destinations; // where observers start, and where they teleport to
     std::function<bool(const point &position, const point &home)> may_walk;
 };
 
@@ -48,8 +48,9 @@ const point &heading(uint32_t dimensions, uint32_t number) {
     return table[(dimensions - 2) * 4096 + number % 4096];
 }
 
-point advanced(const point &from, const point &direction, double by) {
-    return {from[0] + direction[0] * by, from[1] + direction[1] * by, from[2] + direction[2] * by};
+point advanced(const point &from, const point &direction, double distance) {
+    return {from[0] + direction[0] * distance, from[1] + direction[1] * distance,
+            from[2] + direction[2] * distance};
 }
 
 double sphere_volume(uint32_t dimensions, double radius) {
@@ -57,8 +58,8 @@ double sphere_volume(uint32_t dimensions, double radius) {
 }
 
 point in_cube(std::mt19937_64 &random, uint32_t dimensions, double low, double high) {
-    std::uniform_real_distribution<double> along(low, high);
-    return {along(random), along(random), dimensions == 3 ? along(random) : 0};
+    std::uniform_real_distribution<double> coordinate(low, high);
+    return {coordinate(random), coordinate(random), dimensions == 3 ? coordinate(random) : 0};
 }
 
 // At the default density, 64 observers keep 10,000 entities awake.
@@ -68,8 +69,9 @@ scenario uniform_world(uint32_t dimensions, uint32_t entities, uint32_t teleport
     double volume = sphere_volume(dimensions, usual_range) * entities / entities_in_reach;
     double side = std::pow(volume, 1.0 / dimensions);
     auto clear_of_the_edge = [=](const point &position, const point &) {
-        return std::all_of(position.begin(), position.begin() + dimensions,
-                           [=](double along) { return along >= usual_range && along <= side - usual_range; });
+        return std::all_of(position.begin(), position.begin() + dimensions, [=](double coordinate) {
+            return coordinate >= usual_range && coordinate <= side - usual_range;
+        });
     };
     scenario result{{}, teleport_every, {}, clear_of_the_edge};
     result.start.dimensions = dimensions;
@@ -206,20 +208,20 @@ public:
     size_t awake_count() const { return awake.size(); }
 };
 
-struct entrant {
+struct timed_game {
     game *played;
     uint32_t ticks; // in each run
 };
 
 // The games take turns ten times within each run, so that all meet the same load on the machine.
-void race(const std::vector<entrant> &entrants) {
+void play_interleaved(const std::vector<timed_game> &games) {
     constexpr uint32_t turns = 10;
     for (uint32_t run = 0; run < runs; run++) {
         for (uint32_t turn = 0; turn < turns; turn++) {
-            for (auto [played, ticks] : entrants)
+            for (auto [played, ticks] : games)
                 played->play(ticks * (turn + 1) / turns - ticks * turn / turns);
         }
-        for (auto [played, ticks] : entrants) played->end_run(ticks);
+        for (auto [played, ticks] : games) played->end_run(ticks);
     }
 }
 
@@ -242,9 +244,9 @@ void compare(const std::string &suffix, const std::function<scenario()> &make, s
     peer_games.reserve(peers.size());
     for (const peer &other : peers)
         peer_games.emplace_back(rules, other.make(rules.start), std::min(other.ticks / 2, 40u));
-    std::vector<entrant> entrants{{&gsys_game, gsys_ticks}};
-    for (size_t i = 0; i < peers.size(); i++) entrants.push_back({&peer_games[i], peers[i].ticks});
-    race(entrants);
+    std::vector<timed_game> games{{&gsys_game, gsys_ticks}};
+    for (size_t i = 0; i < peers.size(); i++) games.push_back({&peer_games[i], peers[i].ticks});
+    play_interleaved(games);
     for (size_t i = 0; i < peers.size(); i++) {
         const std::vector<event_digest> &answers = peer_games[i].answers;
         bench::check(std::equal(answers.begin(), answers.end(), gsys_game.answers.begin()),
@@ -284,12 +286,12 @@ void compare_sizes(const std::string &space, uint32_t dimensions) {
     scenario few = uniform_world(dimensions, million, 0), many = uniform_world(dimensions, 10 * million, 0);
     game small(few, std::make_unique<gsys_contender>(few.start)),
         large(many, std::make_unique<gsys_contender>(many.start));
-    for (uint32_t every : {0u, teleport_ticks}) {
-        few.teleport_every = many.teleport_every = every;
+    for (uint32_t teleport_every : {0u, teleport_ticks}) {
+        few.teleport_every = many.teleport_every = teleport_every;
         small.means.clear();
         large.means.clear();
-        race({{&small, run_ticks}, {&large, run_ticks}});
-        bench::row(name + (every ? "-teleporting" : "-walking"), large.median() / small.median(),
+        play_interleaved({{&small, run_ticks}, {&large, run_ticks}});
+        bench::row(name + (teleport_every ? "-teleporting" : "-walking"), large.median() / small.median(),
                    "10M " + bench::time_text(large.median()) + ", 1M " + bench::time_text(small.median()),
                    bench::at_most(1.5));
     }
@@ -362,14 +364,15 @@ int main() {
     compare_radius_queries();
     for (uint32_t dimensions : {2u, 3u}) {
         std::string space = dimensions == 2 ? "-2d" : "-3d";
-        for (uint32_t every : {0u, teleport_ticks}) {
-            std::string suffix = space + (every ? "-teleporting" : "-walking");
+        for (uint32_t teleport_every : {0u, teleport_ticks}) {
+            std::string suffix = space + (teleport_every ? "-teleporting" : "-walking");
             compare(
-                suffix, [=] { return uniform_world(dimensions, million, every); }, uniform_peers(dimensions));
-            compare(suffix, [=] { return town_world(dimensions, every); },
+                suffix, [=] { return uniform_world(dimensions, million, teleport_every); },
+                uniform_peers(dimensions));
+            compare(suffix, [=] { return town_world(dimensions, teleport_every); },
                     {{"towns", "R-tree of sleepers", bench::at_least(1.5), make_rtree_of_sleepers}});
             compare(
-                suffix, [=] { return watched_world(dimensions, every); },
+                suffix, [=] { return watched_world(dimensions, teleport_every); },
                 {{"watchers", "R-tree query each", bench::at_least(3),
                   on_tree<query_each, make_rtree>(peer_slack / 2), slow_ticks}},
                 short_ticks);

@@ -14,14 +14,14 @@ namespace bgi = boost::geometry::index;
 // Of linear, quadratic and R*, with 8 to 32 entries, none was clearly quicker on these worlds.
 using split = bgi::quadratic<16>;
 
-template <size_t D>
+template <size_t Dimensions>
 struct space {
-    using tree_point = bg::model::point<double, D, bg::cs::cartesian>;
+    using tree_point = bg::model::point<double, Dimensions, bg::cs::cartesian>;
     using box = bg::model::box<tree_point>;
 
     static tree_point tree_point_of(const point &position, double shift = 0) {
         tree_point value(position[0] + shift, position[1] + shift);
-        if constexpr (D == 3) bg::set<2>(value, position[2] + shift);
+        if constexpr (Dimensions == 3) bg::set<2>(value, position[2] + shift);
         return value;
     }
 
@@ -32,7 +32,7 @@ struct space {
 
     static point point_of(const tree_point &value) {
         point position{bg::get<0>(value), bg::get<1>(value), 0};
-        if constexpr (D == 3) position[2] = bg::get<2>(value);
+        if constexpr (Dimensions == 3) position[2] = bg::get<2>(value);
         return position;
     }
 };
@@ -40,10 +40,10 @@ struct space {
 // Each observer searches the tree, and the entities that it wakes are removed from the tree. Awake entities
 // are in a dense array, and each first tests the observer that last kept it awake. With one range for all,
 // the tree holds points. With mixed ranges, it holds each entity's bounding box.
-template <size_t D, bool Mixed>
+template <size_t Dimensions, bool HasMixedRanges>
 class rtree_of_sleepers final : public contender {
-    using geometry = space<D>;
-    using shape = std::conditional_t<Mixed, typename geometry::box, typename geometry::tree_point>;
+    using geometry = space<Dimensions>;
+    using shape = std::conditional_t<HasMixedRanges, typename geometry::box, typename geometry::tree_point>;
     using value = std::pair<shape, uint32_t>;
 
     struct body {
@@ -60,7 +60,7 @@ class rtree_of_sleepers final : public contender {
     float range;
 
     static value value_of(const body &entry) {
-        if constexpr (Mixed) {
+        if constexpr (HasMixedRanges) {
             return {geometry::box_of(entry.position, entry.range), entry.entity};
         } else {
             return {geometry::tree_point_of(entry.position), entry.entity};
@@ -68,7 +68,7 @@ class rtree_of_sleepers final : public contender {
     }
 
     body body_of(const value &entry) const {
-        if constexpr (Mixed) {
+        if constexpr (HasMixedRanges) {
             return sleeping[entry.second];
         } else {
             return {geometry::point_of(entry.first), range, entry.second};
@@ -89,7 +89,7 @@ class rtree_of_sleepers final : public contender {
             if (last_observer < observers.size()) continue;
             events.add(false, entry.entity);
             tree.insert(value_of(entry));
-            if (Mixed) sleeping[entry.entity] = entry;
+            if (HasMixedRanges) sleeping[entry.entity] = entry;
             entry = awake.back();
             last_observers[i] = last_observers.back();
             awake.pop_back();
@@ -107,7 +107,7 @@ class rtree_of_sleepers final : public contender {
             events.add(true, entry.entity);
         });
         woken.clear();
-        tree.query(bgi::intersects(geometry::box_of(position, Mixed ? 0 : range)), consider);
+        tree.query(bgi::intersects(geometry::box_of(position, HasMixedRanges ? 0 : range)), consider);
         tree.remove(woken.begin(), woken.end());
     }
 
@@ -117,7 +117,7 @@ public:
         for (uint32_t entity = 0; entity < start.positions.size(); entity++) {
             body entry{start.positions[entity], start.ranges[entity], entity};
             values.push_back(value_of(entry));
-            if (Mixed) sleeping.push_back(entry);
+            if (HasMixedRanges) sleeping.push_back(entry);
         }
         tree = decltype(tree)(values);
     }
@@ -136,9 +136,9 @@ public:
     }
 };
 
-template <size_t D>
+template <size_t Dimensions>
 class rtree_of_all final : public spatial_tree {
-    using geometry = space<D>;
+    using geometry = space<Dimensions>;
     using value = std::pair<typename geometry::tree_point, uint32_t>;
 
     bgi::rtree<value, split> tree;

@@ -186,11 +186,11 @@ void bench_serialization(const world &game, const std::string &prefix, size_t ru
     const auto count = static_cast<uint32_t>(game.parts.size());
     const auto entities = static_cast<double>(game.units.size());
     uint64_t size, hash = gsys_snapshot_hash(parts, count);
-    std::string shares;
+    std::string bytes_by_part;
     for (const gsys_part &part : game.parts) {
         bench::ok(gsys_snapshot_save(&part, 1, nullptr, 0, &size));
-        shares += (shares.empty() ? "" : ", ") + std::string(part.name) + " " +
-                  std::to_string(std::lround(static_cast<double>(size) / entities));
+        bytes_by_part += (bytes_by_part.empty() ? "" : ", ") + std::string(part.name) + " " +
+                         std::to_string(std::lround(static_cast<double>(size) / entities));
     }
     bench::ok(gsys_snapshot_save(parts, count, nullptr, 0, &size));
     std::vector<char> bytes(size);
@@ -200,7 +200,7 @@ void bench_serialization(const world &game, const std::string &prefix, size_t ru
          timed([&] { return gsys_snapshot_load(parts, count, bytes.data(), size, nullptr, nullptr); }),
          timed([&] { return gsys_snapshot_hash(parts, count) == hash ? GSYS_OK : GSYS_ERR_CORRUPT; })},
         runs);
-    bench::row(prefix + "stored-bytes-per-entity", static_cast<double>(size) / entities, shares);
+    bench::row(prefix + "stored-bytes-per-entity", static_cast<double>(size) / entities, bytes_by_part);
     const char *const names[] = {"save", "load", "hash"};
     for (size_t i = 0; i < std::size(names); i++)
         bench::row(prefix + names[i] + "-ns-per-entity", times[i] * 1e9 / entities,
@@ -235,7 +235,7 @@ void bench_entities(uint32_t count, const std::string &label) {
     while (now < 10) game.tick(now++);
 
     rollback_times times = time_rollback(
-        game.parts, [&](uint64_t at) { game.tick(at); }, now, runs);
+        game.parts, [&](uint64_t tick_number) { game.tick(tick_number); }, now, runs);
     std::string copy = ", memcpy " + bench::time_text(times.copy);
     bench::row(prefix + "take", times.take / times.copy, "gsys " + bench::time_text(times.take) + copy,
                bench::at_most(3));

@@ -23,15 +23,15 @@ void bench_grid(int32_t side) {
     bench::ok(gsys_grid_update(grid, now++, nullptr));
 
     for (uint32_t edits : {1u, 16u}) {
-        auto tick = [&](uint64_t at) {
+        auto tick = [&](uint64_t tick_number) {
             gsys_random random;
-            gsys_random_seed(&random, at, 1);
+            gsys_random_seed(&random, tick_number, 1);
             for (uint32_t i = 0; i < edits; i++) {
                 int32_t x = gsys_random_between(&random, 0, side - 1);
                 int32_t y = gsys_random_between(&random, 0, side - 1);
                 bench::ok(gsys_grid_set(grid, GSYS_GRID_TERRAIN, x, y, -1));
             }
-            bench::ok(gsys_grid_update(grid, at, nullptr));
+            bench::ok(gsys_grid_update(grid, tick_number, nullptr));
         };
         rollback_times times = time_rollback({{"grid", gsys_grid_instance(grid)}}, tick, now, 21);
         std::string name =

@@ -49,7 +49,7 @@ rollback_times time_rollback(const std::vector<gsys_part> &parts, const std::fun
             for (auto *times : {&takes, &restores, &ticks, &copies}) times->clear();
             result.warm_allocations = 0;
         }
-        auto counting = [&](const std::function<gsys_result()> &call) {
+        auto time_and_count_allocations = [&](const std::function<gsys_result()> &call) {
             uint64_t before = allocations;
             double time = cpu_seconds([&] { bench::ok(call()); });
             result.warm_allocations += allocations - before;
@@ -63,12 +63,13 @@ rollback_times time_rollback(const std::vector<gsys_part> &parts, const std::fun
         };
         copy(to, from);
         copy(from, to);
-        takes.push_back(counting([&] { return gsys_checkpoint_take(checkpoint, parts.data(), count); }));
+        takes.push_back(time_and_count_allocations(
+            [&] { return gsys_checkpoint_take(checkpoint, parts.data(), count); }));
         ticks.push_back(cpu_seconds([&] { tick(now); }));
         for (uint64_t i = 1; i < depth; i++) tick(now + i);
         uint64_t expected = run == 0 ? gsys_snapshot_hash(parts.data(), count) : 0;
 
-        double restore = counting([&] { return gsys_checkpoint_restore(checkpoint); });
+        double restore = time_and_count_allocations([&] { return gsys_checkpoint_restore(checkpoint); });
         restores.push_back(restore + std::max(0.0, cpu_seconds([&] { tick(now); }) - ticks.back()));
         for (uint64_t i = 1; i < depth; i++) tick(now + i);
         if (run == 0) bench::check(gsys_snapshot_hash(parts.data(), count) == expected, "the replay differs");

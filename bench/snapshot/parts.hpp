@@ -1,4 +1,4 @@
-// What the two halves of the snapshot benchmark share: a counting host, and the timing of a rollback.
+// What the parts of the snapshot benchmark share: a counting host, and the timing of a rollback.
 #pragma once
 
 #include "bench.hpp"

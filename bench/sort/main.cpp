@@ -7,9 +7,9 @@
 #include <numeric>
 
 direction random_direction(gsys_random &random) {
-    float z = gsys_random_float(&random) * 2 - 1, turn = gsys_random_float(&random) * 6.2831853f;
-    float across = std::sqrt(1 - z * z);
-    return {across * std::cos(turn), across * std::sin(turn), z};
+    float z = gsys_random_float(&random) * 2 - 1, angle = gsys_random_float(&random) * 6.2831853f;
+    float radius = std::sqrt(1 - z * z);
+    return {radius * std::cos(angle), radius * std::sin(angle), z};
 }
 
 namespace {
@@ -40,18 +40,19 @@ void fill_from_mesh(const triangle_mesh &mesh, gsys_random &random, float *depth
 
 void fill(const std::string &shape, const triangle_mesh &mesh, gsys_random &random, float *depths,
           uint32_t count) {
-    auto unit = [&] { return gsys_random_float(&random); };
+    auto random_fraction = [&] { return gsys_random_float(&random); };
     float centres[16];
-    for (float &centre : centres) centre = 10 + unit() * 980;
+    for (float &centre : centres) centre = 10 + random_fraction() * 980;
     if (shape == "mesh") {
         fill_from_mesh(mesh, random, depths, count);
     } else if (shape == "clusters") {
-        std::generate_n(depths, count,
-                        [&] { return centres[gsys_random_below(&random, 8)] + unit() + unit(); });
+        std::generate_n(depths, count, [&] {
+            return centres[gsys_random_below(&random, 8)] + random_fraction() + random_fraction();
+        });
     } else if (shape == "16-values") {
         std::generate_n(depths, count, [&] { return centres[gsys_random_below(&random, 16)]; });
     } else {
-        std::generate_n(depths, count, [&] { return 1 + unit() * 999; });
+        std::generate_n(depths, count, [&] { return 1 + random_fraction() * 999; });
         if (shape == "outlier") depths[gsys_random_below(&random, count)] = 1e9f;
     }
 }
@@ -84,7 +85,8 @@ void by_qsort(depth_and_index *pairs, uint32_t count) {
     std::qsort(pairs, count, sizeof *pairs, [](const void *left, const void *right) {
         auto a = *static_cast<const depth_and_index *>(left),
              b = *static_cast<const depth_and_index *>(right);
-        return a.depth != b.depth ? (a.depth > b.depth ? -1 : 1) : (a.index > b.index) - (a.index < b.index);
+        if (a.depth != b.depth) return a.depth > b.depth ? -1 : 1;
+        return (a.index > b.index) - (a.index < b.index);
     });
 }
 
@@ -107,8 +109,8 @@ struct instance {
 };
 
 // The median seconds for one sort by each contender, after checking that all agree on every input.
-std::vector<double> race(const std::vector<sorter> &sorters, const std::vector<float> &inputs, uint32_t count,
-                         size_t runs) {
+std::vector<double> time_sorters(const std::vector<sorter> &sorters, const std::vector<float> &inputs,
+                                 uint32_t count, size_t runs) {
     std::vector<uint32_t> order(count), expected(count);
     std::vector<std::function<double()>> contenders;
     for (size_t first = 0; first < inputs.size(); first += count) {
@@ -151,16 +153,16 @@ void measure(const std::string &shape, const std::string &size, uint32_t count, 
 
     instance with_simd(0), portable(GSYS_HOST_PORTABLE);
     std::vector<uint64_t> packed(count);
-    sorter vqsort = [&](const float *depths, uint32_t n, uint32_t *order) {
-        vqsort_depths(depths, n, packed.data(), order);
+    sorter vqsort = [&](const float *depths, uint32_t key_count, uint32_t *order) {
+        vqsort_depths(depths, key_count, packed.data(), order);
     };
     if (bench::wanted(name + "-vqsort")) {
         if (vqsort_has_avx512()) {
-            auto times = race({std::cref(with_simd), vqsort}, inputs, count, 11);
+            auto times = time_sorters({std::cref(with_simd), vqsort}, inputs, count, 11);
             bench::versus(name + "-vqsort-avx512", times[0], times[1], "vqsort, free");
         }
-        vqsort_hold_to_avx2(true);
-        auto times = race({std::cref(with_simd), vqsort}, inputs, count, 11);
+        vqsort_limit_to_avx2(true);
+        auto times = time_sorters({std::cref(with_simd), vqsort}, inputs, count, 11);
         double ratio = times[1] / times[0];
         bench::versus(name + "-vqsort", times[0], times[1], "vqsort", bench::at_least(0.8));
         if (count >= 1000) all.ratios.push_back(ratio);
@@ -176,12 +178,12 @@ void measure(const std::string &shape, const std::string &size, uint32_t count, 
         }
     }
     if (!bench::wanted(name + "-stable_sort") && !bench::wanted(name + "-qsort")) return;
-    auto times = race({std::cref(with_simd), on_pairs(count, by_stable_sort), on_pairs(count, by_qsort),
-                       std::cref(portable)},
-                      inputs, count, 5);
-    bool has_floor = shape == "uniform" && count >= 1000;
+    auto times = time_sorters({std::cref(with_simd), on_pairs(count, by_stable_sort),
+                               on_pairs(count, by_qsort), std::cref(portable)},
+                              inputs, count, 5);
+    bool has_bound = shape == "uniform" && count >= 1000;
     bench::versus(name + "-stable_sort", times[0], times[1], "std::stable_sort",
-                  has_floor ? bench::at_least(10) : bench::bound{});
+                  has_bound ? bench::at_least(10) : bench::bound{});
     bench::versus(name + "-qsort", times[0], times[2], "qsort");
     if (shape == "uniform") bench::versus(name + "-portable", times[3], times[1], "std::stable_sort");
 }

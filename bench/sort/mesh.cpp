@@ -13,17 +13,17 @@ float dot(const direction &a, const float *b) {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-direction unit(direction a) {
+direction normalized(direction a) {
     float length = std::sqrt(dot(a, a.data()));
     return {a[0] / length, a[1] / length, a[2] / length};
 }
 
-constexpr int screen = 1024;
+constexpr int screen_size = 1024;
 
 // The vertices as seen along a direction, in pixels.
 std::vector<std::array<double, 2>> project(const triangle_mesh &mesh, const direction &view_direction) {
-    direction right = unit(cross(view_direction, {0.3f, 0.9f, 0.1f})),
-              up = unit(cross(right, view_direction));
+    direction right = normalized(cross(view_direction, {0.3f, 0.9f, 0.1f})),
+              up = normalized(cross(right, view_direction));
     std::vector<std::array<double, 2>> projected(mesh.vertex_count);
     double low[2] = {INFINITY, INFINITY}, extent = 0;
     for (size_t i = 0; i < projected.size(); i++) {
@@ -33,7 +33,7 @@ std::vector<std::array<double, 2>> project(const triangle_mesh &mesh, const dire
     for (const auto &point : projected) extent = std::max({extent, point[0] - low[0], point[1] - low[1]});
     for (auto &point : projected) {
         for (size_t axis = 0; axis < 2; axis++)
-            point[axis] = (point[axis] - low[axis]) / extent * (screen - 1);
+            point[axis] = (point[axis] - low[axis]) / extent * (screen_size - 1);
     }
     return projected;
 }
@@ -41,7 +41,7 @@ std::vector<std::array<double, 2>> project(const triangle_mesh &mesh, const dire
 // The pairs of triangles that cover a common pixel.
 pair_list overlapping_pairs(const triangle_mesh &mesh, const direction &view_direction) {
     auto projected = project(mesh, view_direction);
-    std::vector<uint32_t> latest(size_t{screen} * screen, GSYS_NONE);
+    std::vector<uint32_t> last_fragments(size_t{screen_size} * screen_size, GSYS_NONE);
     pair_list fragments, pairs; // a fragment is a triangle and the pixel's earlier fragment
     for (uint32_t triangle = 0; triangle < mesh.triangle_count; triangle++) {
         const uint32_t *corners = mesh.indices + size_t{triangle} * 3;
@@ -50,11 +50,12 @@ pair_list overlapping_pairs(const triangle_mesh &mesh, const direction &view_dir
         auto [top, bottom] = std::minmax({a[1], b[1], c[1]});
         for (int y = static_cast<int>(top); y <= bottom; y++) {
             for (int x = static_cast<int>(left); x <= right; x++) {
-                auto side = [&](auto p, auto q) {
-                    return (q[0] - p[0]) * (y - p[1]) - (q[1] - p[1]) * (x - p[0]);
+                auto side = [&](auto from, auto to) {
+                    return (to[0] - from[0]) * (y - from[1]) - (to[1] - from[1]) * (x - from[0]);
                 };
                 if (side(a, b) * side(b, c) <= 0 || side(a, b) * side(c, a) <= 0) continue;
-                uint32_t &pixel = latest[static_cast<size_t>(y) * screen + static_cast<size_t>(x)];
+                uint32_t &pixel =
+                    last_fragments[static_cast<size_t>(y) * screen_size + static_cast<size_t>(x)];
                 for (uint32_t fragment = pixel; fragment != GSYS_NONE;
                      fragment = fragments[fragment].second) {
                     pairs.emplace_back(fragments[fragment].first, triangle);
@@ -77,7 +78,8 @@ std::vector<direction> table_directions(uint32_t count) {
     std::vector<direction> directions;
     for (int i = 0; i < 27; i++) {
         int x = i % 3 - 1, y = i / 3 % 3 - 1, z = i / 9 - 1;
-        if (count == 8 ? x && y && z : x || y || z) directions.push_back({float(x), float(y), float(z)});
+        bool is_corner = x && y && z, is_centre = !x && !y && !z;
+        if (count == 8 ? is_corner : !is_centre) directions.push_back({float(x), float(y), float(z)});
     }
     return directions;
 }
@@ -99,7 +101,7 @@ struct mesh_sorter {
     mesh_sorter(const mesh_sorter &) = delete;
     ~mesh_sorter() { gsys_sort_destroy(sort); }
 
-    gsys_sort_table *bake(uint32_t directions, float tolerance) const {
+    gsys_sort_table *create_table(uint32_t directions, float tolerance) const {
         gsys_sort_table_desc desc{sizeof desc, directions, tolerance, 0};
         gsys_sort_table *table;
         bench::ok(gsys_sort_table_create(sort, &geometry, &desc, &table, nullptr));
@@ -115,26 +117,26 @@ struct mesh_sorter {
 
     // The percentage of overlapping pairs that a table orders otherwise than an exact sort of the same view.
     double wrong_pairs(const gsys_sort_table *table, const std::vector<direction> &views,
-                       bool lossless) const {
+                       bool is_lossless) const {
         gsys_sort_list list = add_list();
         std::vector<uint32_t> exact(geometry.count), exact_rank(exact), table_rank(exact);
-        double wrong = 0, all = 0;
+        double wrong_count = 0, pair_count = 0;
         for (const direction &view_direction : views) {
             gsys_sort_view view = view_along(view_direction);
             bench::ok(gsys_sort_items(sort, &geometry, &view, exact.data(), nullptr));
             bench::ok(gsys_sort_follow_table(sort, list, table, view_direction.data(), nullptr));
             const uint32_t *order = gsys_sort_order(sort, list, nullptr);
-            if (lossless) {
+            if (is_lossless) {
                 bench::check(std::equal(exact.begin(), exact.end(), order), "a lossless table is not exact");
                 continue;
             }
             for (uint32_t i = 0; i < geometry.count; i++) exact_rank[exact[i]] = table_rank[order[i]] = i;
             for (auto [a, b] : overlapping_pairs(mesh, view_direction)) {
-                wrong += (exact_rank[a] < exact_rank[b]) != (table_rank[a] < table_rank[b]);
-                all++;
+                wrong_count += (exact_rank[a] < exact_rank[b]) != (table_rank[a] < table_rank[b]);
+                pair_count++;
             }
         }
-        return lossless ? 0 : 100 * wrong / all;
+        return is_lossless ? 0 : 100 * wrong_count / pair_count;
     }
 
     float mean_edge() const {
@@ -157,7 +159,7 @@ std::string percent(double value) {
 void measure_table(const mesh_sorter &sorter, uint32_t directions, float tolerance) {
     std::string name = "sort/table-" + std::to_string(directions) + (tolerance > 0 ? "-lossy" : "-lossless");
     if (!bench::wanted(name)) return;
-    gsys_sort_table *table = sorter.bake(directions, tolerance);
+    gsys_sort_table *table = sorter.create_table(directions, tolerance);
     uint64_t size;
     bench::ok(gsys_sort_table_save(table, nullptr, 0, &size));
     gsys_random random;
@@ -174,10 +176,10 @@ void measure_table(const mesh_sorter &sorter, uint32_t directions, float toleran
 }
 
 // Each way of getting an order, timed against gsys_sort_items on the same mesh.
-void measure_ways(const mesh_sorter &sorter) {
+void measure_methods(const mesh_sorter &sorter) {
     if (!bench::wanted("sort/way-")) return;
     auto views = table_directions(26);
-    gsys_sort_table *table = sorter.bake(26, 0);
+    gsys_sort_table *table = sorter.create_table(26, 0);
     gsys_sort_list following = sorter.add_list(), lazy = sorter.add_list(0, INFINITY),
                    incremental = sorter.add_list(sorter.geometry.count / 4);
     std::vector<uint32_t> out(size_t{sorter.geometry.count} * 3);
@@ -193,20 +195,21 @@ void measure_ways(const mesh_sorter &sorter) {
     using view = const gsys_sort_view &;
     auto times = bench::medians(
         {
-            each_view([&](view v) {
-                return gsys_sort_items(sorter.sort, &sorter.geometry, &v, out.data(), nullptr);
+            each_view([&](view camera) {
+                return gsys_sort_items(sorter.sort, &sorter.geometry, &camera, out.data(), nullptr);
             }),
-            each_view([&](view v) {
-                return gsys_sort_mesh(sorter.sort, &sorter.geometry, &v, out.data(), nullptr);
+            each_view([&](view camera) {
+                return gsys_sort_mesh(sorter.sort, &sorter.geometry, &camera, out.data(), nullptr);
             }),
-            each_view([&](view v) {
-                return gsys_sort_follow_table(sorter.sort, following, table, v.direction, nullptr);
+            each_view([&](view camera) {
+                return gsys_sort_follow_table(sorter.sort, following, table, camera.direction, nullptr);
             }),
-            each_view([&](view v) {
-                return gsys_sort_refresh(sorter.sort, incremental, &sorter.geometry, &v, nullptr, nullptr);
+            each_view([&](view camera) {
+                return gsys_sort_refresh(sorter.sort, incremental, &sorter.geometry, &camera, nullptr,
+                                         nullptr);
             }),
-            each_view([&](view v) {
-                return gsys_sort_refresh(sorter.sort, lazy, &sorter.geometry, &v, nullptr, nullptr);
+            each_view([&](view camera) {
+                return gsys_sort_refresh(sorter.sort, lazy, &sorter.geometry, &camera, nullptr, nullptr);
             }),
         },
         11);
@@ -226,5 +229,5 @@ void measure_mesh(const triangle_mesh &mesh) {
         measure_table(sorter, directions, 0);
         measure_table(sorter, directions, sorter.mean_edge() / 4);
     }
-    measure_ways(sorter);
+    measure_methods(sorter);
 }

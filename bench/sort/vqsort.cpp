@@ -36,10 +36,10 @@ void vqsort_depths(const float *depths, uint32_t count, uint64_t *packed, uint32
 static const int64_t beyond_avx2 = HWY_ARCH_X86 ? HWY_AVX2 - 1 : 0;
 
 bool vqsort_has_avx512() {
-    vqsort_hold_to_avx2(false);
+    vqsort_limit_to_avx2(false);
     return (hwy::SupportedTargets() & beyond_avx2) != 0;
 }
 
-void vqsort_hold_to_avx2(bool held) {
-    hwy::DisableTargets(held ? beyond_avx2 : 0);
+void vqsort_limit_to_avx2(bool is_limited) {
+    hwy::DisableTargets(is_limited ? beyond_avx2 : 0);
 }
