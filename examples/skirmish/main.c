@@ -194,9 +194,9 @@ static bool use_game(skirmish_game *game, const command_line *options, const voi
     if (!write_export(game, gsys_encounter_export_graphviz, "graph", options->graph)) return false;
     if (options->only_checks) { // creating the game has checked the files
         const game_scenario *scenario = game->scenario;
-        printf("%s: no faults\n", scenario->files[MISSION_FILE].source);
+        printf("%s: no errors\n", scenario->files[MISSION_FILE].source);
         for (uint32_t i = 0; i < scenario->mod_count; i++) {
-            printf("%s: no faults\n", scenario->mods[i].source);
+            printf("%s: no errors\n", scenario->mods[i].source);
         }
         return true;
     }

@@ -309,7 +309,7 @@ static const gsys_json_value *find_cause(const gsys_json_value *overlay, const g
 // the first position too.
 static void report_at_site(void *user, const utility_error_site *site, gsys_result result,
                            const char *message) {
-    (void)result; // always GSYS_ERR_INVALID, because passing a limit stops the reading before the check
+    (void)result; // always GSYS_ERR_INVALID, because passing a limit stops the reader before the check
     brain_file *file = user;
     const gsys_json_value *action = gsys_json_at(gsys_json_member(file->root, "actions"), site->action);
     const gsys_json_value *consideration =

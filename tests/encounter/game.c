@@ -100,11 +100,11 @@ static void define_vocabulary(test_game *game) {
     for (uint32_t i = 0; i < COUNT_OF(results); i++)
         assert_ok(gsys_trigger_define_result(game->trigger, &results[i], NULL));
 
-    const gsys_parameter at = {GSYS_TYPE_PLACE, GSYS_PARAMETER_REQUIRED, .name = "at"};
-    gsys_encounter_kind ship = {sizeof ship,           .parameter_count = 1,
-                                .data_size = 4,        .name = "dropship",
-                                .parameters = &at,     .states = "away|landing|landed|leaving|gone",
-                                .signals = "take_off", .signal = signal_dropship};
+    const gsys_parameter position = {GSYS_TYPE_PLACE, GSYS_PARAMETER_REQUIRED, .name = "at"};
+    gsys_encounter_kind ship = {
+        sizeof ship,           .parameter_count = 1,     .data_size = 4,
+        .name = "dropship",    .parameters = &position,  .states = "away|landing|landed|leaving|gone",
+        .signals = "take_off", .signal = signal_dropship};
     assert_ok(gsys_encounter_define_object(game->encounter, &ship, NULL));
     assert_ok(gsys_trigger_define_clock(game->trigger, "rounds", &game->rounds));
 }

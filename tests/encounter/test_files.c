@@ -155,7 +155,7 @@ static gsys_result read_repeated(test_game *game, const char *head, const char *
     return result;
 }
 
-// A short name inside a prefab is stored with the long prefix of the prefab's use.
+// A short name inside a prefab is kept with the long prefix of the prefab's use.
 TEST(names_count_at_their_full_length) {
     char head[320];
     sprintf(head,

@@ -216,10 +216,9 @@ TEST(a_family_that_a_patch_adds_counts_each_unit_that_left_before_once) {
     game_finish(&game);
 }
 
-static gsys_result migrate_crate(void *user, uint32_t version, const void *stored, uint32_t size,
-                                 void *data) {
+static gsys_result migrate_crate(void *user, uint32_t version, const void *saved, uint32_t size, void *data) {
     (void)user;
-    *(uint64_t *)data = version * 100 + size + *(const uint8_t *)stored;
+    *(uint64_t *)data = version * 100 + size + *(const uint8_t *)saved;
     return GSYS_OK;
 }
 

@@ -10,7 +10,8 @@ enum {
 // The offset of the only section's size, which comes after its kind, its name and its version.
 static uint64_t section_size_offset(const uint8_t *bytes) {
     uint64_t offset = KIND_OFFSET;
-    for (uint32_t i = 0, length; i < 2; i++) {
+    for (uint32_t i = 0; i < 2; i++) {
+        uint32_t length;
         memcpy(&length, bytes + offset, sizeof length);
         offset += sizeof length + length + 1;
     }
@@ -24,10 +25,10 @@ static uint8_t *copy_of(const uint8_t *bytes, uint64_t size) {
     return memcpy(copy, bytes, size);
 }
 
-// Frees the bytes.
+// Reads the bytes, frees them, and returns the instance to the checkpoint `start`.
 static gsys_result attempt(const damage_trial *trial, const gsys_checkpoint *start, uint8_t *bytes,
                            uint64_t size) {
-    uint64_t before = hash_of(trial->instance);
+    uint64_t hash_before = hash_of(trial->instance);
     gsys_error error = {0};
     gsys_result result = trial->read(trial->user, bytes, size, &error);
     free(bytes);
@@ -40,7 +41,7 @@ static gsys_result attempt(const damage_trial *trial, const gsys_checkpoint *sta
     } else {
         require(error.result == result && error.message[0]);
     }
-    require(hash_of(trial->instance) == before);
+    require(hash_of(trial->instance) == hash_before);
     return result;
 }
 
@@ -53,21 +54,23 @@ void check_damaged_bytes(const damage_trial *trial, const uint8_t *bytes, uint64
 
     for (uint64_t offset = 0; offset < size; offset++) {
         assert_result(attempt(trial, start, copy_of(bytes, offset), offset), GSYS_ERR_CORRUPT);
-        for (uint32_t i = 0; i < 2 * COUNT_OF(flips); i++) {
+        for (uint32_t i = 0; i < COUNT_OF(flips); i++) {
             uint8_t *changed = copy_of(bytes, size);
-            changed[offset] ^= flips[i / 2];
-            if (i % 2) repair_checksum(changed, size);
-            require(attempt(trial, start, changed, size) != GSYS_OK || i % 2);
+            changed[offset] ^= flips[i];
+            uint8_t *repaired = copy_of(changed, size);
+            repair_checksum(repaired, size);
+            require(attempt(trial, start, changed, size) != GSYS_OK);
+            attempt(trial, start, repaired, size); // may succeed
         }
     }
-    uint64_t size_offset = section_size_offset(bytes),
-             overhead = size_offset + sizeof(uint64_t) + CHECKSUM_SIZE;
-    for (uint64_t shorter = overhead; shorter < size; shorter++) {
-        uint8_t *truncated = copy_of(bytes, shorter);
-        memcpy(truncated + TOTAL_SIZE_OFFSET, &shorter, sizeof shorter);
-        memcpy(truncated + size_offset, &(uint64_t){shorter - overhead}, sizeof(uint64_t));
-        repair_checksum(truncated, shorter);
-        assert_result(attempt(trial, start, truncated, shorter), GSYS_ERR_CORRUPT);
+    uint64_t size_offset = section_size_offset(bytes);
+    uint64_t overhead = size_offset + sizeof(uint64_t) + CHECKSUM_SIZE;
+    for (uint64_t truncated_size = overhead; truncated_size < size; truncated_size++) {
+        uint8_t *truncated = copy_of(bytes, truncated_size);
+        memcpy(truncated + TOTAL_SIZE_OFFSET, &truncated_size, sizeof truncated_size);
+        memcpy(truncated + size_offset, &(uint64_t){truncated_size - overhead}, sizeof(uint64_t));
+        repair_checksum(truncated, truncated_size);
+        assert_result(attempt(trial, start, truncated, truncated_size), GSYS_ERR_CORRUPT);
     }
     assert_ok(gsys_checkpoint_destroy(start));
 }

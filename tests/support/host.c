@@ -10,6 +10,8 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
 #endif
 
+#define MAX_BLOCK_SIZE ((uint64_t)1 << 31)
+
 typedef struct block_header {
     uint64_t bytes, alignment;
 } block_header;
@@ -21,8 +23,10 @@ static size_t header_size(uint32_t alignment) {
 
 static void *allocate_checked(void *user, uint64_t bytes, uint32_t alignment) {
     test_host *host = user;
-    require(bytes > 0 && alignment > 0 && alignment <= 64 && (alignment & (alignment - 1)) == 0);
-    if (++host->allocations == host->fail_at || bytes > (uint64_t)1 << 31) return NULL;
+    bool is_power_of_two = alignment > 0 && (alignment & (alignment - 1)) == 0;
+    require(bytes > 0 && is_power_of_two && alignment <= 64);
+    host->allocations++;
+    if (host->allocations == host->fail_at || bytes > MAX_BLOCK_SIZE) return NULL;
     void *base;
     size_t header = header_size(alignment);
     require(posix_memalign(&base, 64, header + bytes) == 0);
@@ -59,11 +63,11 @@ void test_host_start(test_host *host) {
 // A parallel-for that takes ranges of random sizes from either end of the remaining items.
 static void run_shuffled(void *user, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context) {
     static gsys_random random = {1, 1};
-    static bool running;
+    static bool is_running;
     test_host *host = user;
     uint64_t allocations = host->allocations;
-    require(!running && grain > 0);
-    running = true;
+    require(!is_running && grain > 0);
+    is_running = true;
     for (uint32_t begin = 0, end = count; begin < end;) {
         uint32_t size = 1 + gsys_random_below(&random, count / host->jobs.worker_count + 1);
         uint32_t worker = gsys_random_below(&random, host->jobs.worker_count);
@@ -76,7 +80,7 @@ static void run_shuffled(void *user, uint32_t count, uint32_t grain, gsys_job_fn
             end -= size;
         }
     }
-    running = false;
+    is_running = false;
     require(host->allocations == allocations);
 }
 
@@ -112,8 +116,9 @@ bool failure_run_next(failure_run *run, gsys_result result, const char *file, in
     }
     // A failed call may keep the memory that it had reserved. The retry then makes fewer allocations before
     // the same point, so counting starts again from 1.
-    run->nth = run->host->live_bytes > run->live_bytes ? 1 : run->nth + 1;
-    if (run->host->live_bytes > run->live_bytes) run->live_bytes = run->host->live_bytes;
+    bool has_kept_memory = run->host->live_bytes > run->live_bytes;
+    run->nth = has_kept_memory ? 1 : run->nth + 1;
+    if (has_kept_memory) run->live_bytes = run->host->live_bytes;
     test_host_fail_after(run->host, run->nth);
     return true;
 }

@@ -43,10 +43,10 @@ void copy_by_snapshot(gsys_instance *from, gsys_instance *to) {
     gsys_error error;
     if (load_instance(to, bytes, size, &error) != GSYS_OK) fail_test(__FILE__, __LINE__, "%s", error.message);
     require(hash_of(to) == hash);
-    uint8_t *again = save_instance(to, &size_again);
-    require(size_again == size && memcmp(bytes, again, size) == 0);
+    uint8_t *bytes_again = save_instance(to, &size_again);
+    require(size_again == size && memcmp(bytes, bytes_again, size) == 0);
     free(bytes);
-    free(again);
+    free(bytes_again);
 }
 
 void repair_checksum(uint8_t *bytes, uint64_t size) {
@@ -57,7 +57,7 @@ void repair_checksum(uint8_t *bytes, uint64_t size) {
 void check_damaged_snapshots(gsys_instance *from, gsys_instance *to, void (*exercise)(void *user),
                              void *user) {
     static const uint8_t flips[] = {0x01, 0x02, 0x80, 0xFF};
-    uint64_t size, before = hash_of(to);
+    uint64_t size, expected_hash = hash_of(to);
     uint8_t *bytes = save_instance(from, &size);
     gsys_error error;
     for (uint64_t offset = 0; offset < size; offset++) {
@@ -66,7 +66,7 @@ void check_damaged_snapshots(gsys_instance *from, gsys_instance *to, void (*exer
         require(load_instance(to, bytes, size, &error) != GSYS_OK);
         bytes[offset] ^= (uint8_t)(1 << offset % 8);
     }
-    require(hash_of(to) == before);
+    require(hash_of(to) == expected_hash);
     for (uint64_t offset = 0; offset + sizeof(uint64_t) < size; offset++) {
         for (uint32_t i = 0; i < COUNT_OF(flips); i++) {
             bytes[offset] ^= flips[i];
@@ -74,9 +74,9 @@ void check_damaged_snapshots(gsys_instance *from, gsys_instance *to, void (*exer
             if (load_instance(to, bytes, size, &error) == GSYS_OK) {
                 if (exercise) exercise(user);
                 validate(to);
-                before = hash_of(to);
+                expected_hash = hash_of(to);
             }
-            require(hash_of(to) == before);
+            require(hash_of(to) == expected_hash);
             bytes[offset] ^= flips[i];
         }
     }

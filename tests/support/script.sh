@@ -32,12 +32,12 @@ contains() {
     grep -qF -- "$2" "$1" || fail "no '$2' in: $(head -c 2000 "$1")"
 }
 
-# quietly COMMAND...: keeps what it prints in $scratch/said, and shows that only if it fails.
+# quietly COMMAND...: keeps what it prints in $scratch/last_output, and shows that only if it fails.
 quietly() {
-    "$@" >"$scratch/said" 2>&1 || fail "$* failed: $(tail -n 40 "$scratch/said")"
+    "$@" >"$scratch/last_output" 2>&1 || fail "$* failed: $(tail -n 40 "$scratch/last_output")"
 }
 
-# refuses TEXT COMMAND...: the command exits with an error, not a crash, and says TEXT on standard error.
+# refuses TEXT COMMAND...: the command exits with an error, not a crash, and prints TEXT on standard error.
 refuses() {
     expected=$1
     shift

@@ -60,9 +60,10 @@ const char *data_path_or_skip(const char *name) {
 #define FLUSH_TO_ZERO 0x8040u // and denormals-are-zero
 #endif
 
-void set_hostile_float_mode(bool on) {
-    fesetround(on ? FE_TOWARDZERO : FE_TONEAREST);
-    gsys_fp_set(on ? gsys_fp_get() | FLUSH_TO_ZERO : gsys_fp_get() & ~(gsys_fp_mode)FLUSH_TO_ZERO);
+void set_hostile_float_mode(bool is_hostile) {
+    fesetround(is_hostile ? FE_TOWARDZERO : FE_TONEAREST);
+    gsys_fp_mode other_bits = gsys_fp_get() & ~(gsys_fp_mode)FLUSH_TO_ZERO;
+    gsys_fp_set(is_hostile ? other_bits | FLUSH_TO_ZERO : other_bits);
 }
 
 bool float_mode_is_hostile(void) {

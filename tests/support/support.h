@@ -128,7 +128,7 @@ char *read_test_file(const char *path, uint64_t *size);
 const char *data_path_or_skip(const char *name);
 
 // Turns flush-to-zero and rounding towards zero on or off for this thread, as a careless plugin might.
-void set_hostile_float_mode(bool on);
+void set_hostile_float_mode(bool is_hostile);
 bool float_mode_is_hostile(void);
 
 #ifdef __cplusplus

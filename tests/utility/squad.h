@@ -15,7 +15,7 @@ typedef struct unit {
 } unit;
 
 // The list "others" holds the first `target_count` units, except the agent itself. Unit i has the id 100 + i.
-typedef struct squad {
+typedef struct test_squad {
     test_host host;
     gsys_utility *utility;
     unit units[SQUAD_SIZE];
@@ -24,31 +24,31 @@ typedef struct squad {
     uint32_t brain;
     uint32_t target_count;
     uint32_t costly_calls, target_calls, list_calls;
-    void (*on_costly_call)(struct squad *); // runs inside "costly"
+    void (*on_costly_call)(struct test_squad *); // runs inside "costly"
     gsys_error error;
     char text[4096];
-} squad;
+} test_squad;
 
 // Creates the instance and its vocabulary, with no brain. The struct must not move afterwards.
-void squad_start_empty(squad *s);
+void squad_start_empty(test_squad *squad);
 
 // The same, with this brain and an agent for each unit.
-void squad_start(squad *s, const char *json);
-void squad_finish(squad *s);
+void squad_start(test_squad *squad, const char *json);
+void squad_finish(test_squad *squad);
 
 // Reads JSON in which ' stands for ". The brain is called "test" unless the text has a 'name'.
-gsys_result squad_read(squad *s, const char *json);
+gsys_result squad_read(test_squad *squad, const char *json);
 
 // A copy with " for each '. The caller frees it.
 char *requote(const char *json);
 
-gsys_utility_choice squad_decide(squad *s, uint32_t row);
+gsys_utility_choice squad_decide(test_squad *squad, uint32_t row);
 
 // Decides, and returns the action's name or "none".
-const char *squad_decide_name(squad *s, uint32_t row);
+const char *squad_decide_name(test_squad *squad, uint32_t row);
 
 // The explanation as text, and one option of it. Each is valid until the next call of either.
-const char *squad_explain(squad *s, uint32_t row, const gsys_utility_choice *made);
-const gsys_utility_option *squad_option(squad *s, uint32_t row, uint32_t option);
+const char *squad_explain(test_squad *squad, uint32_t row, const gsys_utility_choice *made);
+const gsys_utility_option *squad_option(test_squad *squad, uint32_t row, uint32_t option);
 
 #endif

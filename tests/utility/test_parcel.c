@@ -16,7 +16,7 @@ static const char veteran[] =
     "  'throw': {'weight': 9, 'cooldown': 7}}}";
 
 typedef struct transfer {
-    squad from, to;
+    test_squad from, to;
     uint8_t bytes[4096];
     uint64_t size;
     uint32_t flags;

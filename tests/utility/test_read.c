@@ -8,16 +8,17 @@
 
 static void append_diagnostic(void *user, uint32_t level, const gsys_error *diagnostic) {
     static const char *const levels[] = {"", "info", "warning", "error"};
-    squad *s = user;
+    test_squad *squad = user;
     char line[GSYS_ERROR_TEXT_SIZE];
-    size_t used = strlen(s->text);
-    snprintf(s->text + used, sizeof s->text - used, "%s %s\n", levels[level],
+    size_t used = strlen(squad->text);
+    snprintf(squad->text + used, sizeof squad->text - used, "%s %s\n", levels[level],
              gsys_error_format(diagnostic, line, sizeof line));
-    assert_result(gsys_utility_update(s->utility, 0), GSYS_ERR_BUSY);
+    assert_result(gsys_utility_update(squad->utility, 0), GSYS_ERR_BUSY);
 }
 
 // Reads a brain and up to two overlays, and leaves every diagnostic in `s->text`.
-static gsys_result read_with_overlays(squad *s, const char *base, const char *first, const char *second) {
+static gsys_result read_with_overlays(test_squad *squad, const char *base, const char *first,
+                                      const char *second) {
     const char *given[] = {base, first, second}, *sources[] = {"brain.json", "one.json", "two.json"};
     char *texts[3] = {0};
     gsys_json_file files[3];
@@ -26,16 +27,18 @@ static gsys_result read_with_overlays(squad *s, const char *base, const char *fi
         texts[count] = requote(given[count]);
         files[count] = (gsys_json_file){strlen(texts[count]), texts[count], sources[count]};
     }
-    gsys_utility_read_desc desc = {sizeof desc, 0, count - 1, 0, files + 1, "test", append_diagnostic, s};
-    s->text[0] = 0;
-    gsys_result result = gsys_utility_read_brain(s->utility, &desc, files, &s->brain, &s->error);
+    gsys_utility_read_desc desc = {sizeof desc, 0, count - 1, 0, files + 1, "test", append_diagnostic, squad};
+    squad->text[0] = 0;
+    gsys_result result = gsys_utility_read_brain(squad->utility, &desc, files, &squad->brain, &squad->error);
     for (uint32_t i = 0; i < count; i++) free(texts[i]);
     return result;
 }
 
-static uint64_t hash_with_overlays(squad *s, const char *base, const char *first, const char *second) {
-    if (read_with_overlays(s, base, first, second) != GSYS_OK) fail_test(__FILE__, __LINE__, "%s", s->text);
-    return gsys_utility_brain_hash(s->utility, s->brain);
+static uint64_t hash_with_overlays(test_squad *squad, const char *base, const char *first,
+                                   const char *second) {
+    if (read_with_overlays(squad, base, first, second) != GSYS_OK)
+        fail_test(__FILE__, __LINE__, "%s", squad->text);
+    return gsys_utility_brain_hash(squad->utility, squad->brain);
 }
 
 TEST(a_file_can_express_everything_that_a_descriptor_can) {
@@ -52,13 +55,13 @@ TEST(a_file_can_express_everything_that_a_descriptor_can) {
         {.name = "go", .flags = GSYS_UTILITY_ZERO_WEIGHT | GSYS_UTILITY_ZERO_LEAST_SCORE},
     };
     gsys_utility_brain_desc desc = {sizeof desc, 2, 1.5f, 0.5f, 3, 0.75f, "test", actions};
-    squad s;
-    squad_start_empty(&s);
-    assert_ok(gsys_utility_define_behaviour(s.utility, 42, "go", NULL));
-    assert_ok(gsys_utility_define_brain(s.utility, &desc, &s.brain, NULL));
-    uint64_t hash = gsys_utility_brain_hash(s.utility, s.brain);
+    test_squad squad;
+    squad_start_empty(&squad);
+    assert_ok(gsys_utility_define_behaviour(squad.utility, 42, "go", NULL));
+    assert_ok(gsys_utility_define_brain(squad.utility, &desc, &squad.brain, NULL));
+    uint64_t hash = gsys_utility_brain_hash(squad.utility, squad.brain);
     require(hash == hash_with_overlays(
-                        &s,
+                        &squad,
                         "{'inertia': 1.5, 'least_score': 0.5, 'choose': 3, 'within': 0.75, 'actions': {"
                         "'x': {'behaviour': 'go', 'targets': 'others', 'combine': 'sum', 'lasting': true,"
                         " 'tier': -2, 'weight': 3, 'inertia': 4, 'least_score': 5, 'cooldown': 6,"
@@ -70,25 +73,26 @@ TEST(a_file_can_express_everything_that_a_descriptor_can) {
                         "  'target_a': {'curve': 'piecewise', 'points': [[0, 1], [0.5, 0.25]]}}},"
                         "'go': {'weight': 0, 'least_score': 0}}}",
                         NULL, NULL));
-    assert_string_equal(s.text, "");
+    assert_string_equal(squad.text, "");
 
     // A descriptor from describe_brain can redefine its brain, although the reload frees what it points to.
-    assert_ok(gsys_utility_describe_brain(s.utility, s.brain, &desc));
+    assert_ok(gsys_utility_describe_brain(squad.utility, squad.brain, &desc));
     require(desc.actions[1].inertia == 1.5f && desc.actions[0].considerations[2].high == 1);
-    assert_ok(gsys_utility_define_brain(s.utility, &desc, NULL, NULL));
-    require(gsys_utility_brain_hash(s.utility, s.brain) == hash);
-    squad_finish(&s);
+    assert_ok(gsys_utility_define_brain(squad.utility, &desc, NULL, NULL));
+    require(gsys_utility_brain_hash(squad.utility, squad.brain) == hash);
+    squad_finish(&squad);
 }
 
 TEST(keys_and_kinds_match_in_any_letter_case) {
-    squad s;
-    squad_start_empty(&s);
+    test_squad squad;
+    squad_start_empty(&squad);
     require(hash_with_overlays(
-                &s, "{'ACTIONS': {'x': {'Combine': 'SUM', 'Considerations': {'a': {'CURVE': 'Bell'}}}}}",
+                &squad, "{'ACTIONS': {'x': {'Combine': 'SUM', 'Considerations': {'a': {'CURVE': 'Bell'}}}}}",
                 NULL, NULL) ==
-            hash_with_overlays(&s, IN_ACTION("'combine': 'sum', 'considerations': {'a': {'curve': 'bell'}}"),
+            hash_with_overlays(&squad,
+                               IN_ACTION("'combine': 'sum', 'considerations': {'a': {'curve': 'bell'}}"),
                                NULL, NULL));
-    squad_finish(&s);
+    squad_finish(&squad);
 }
 
 TEST(each_error_gives_its_position_and_its_cause) {
@@ -132,107 +136,114 @@ TEST(each_error_gives_its_position_and_its_cause) {
         {IN_CONSIDERATION("'curve': 'piecewise', 'points': [[1, 0], 7]"),
          "1:86: a point must be two numbers"},
     };
-    squad s;
-    squad_start_empty(&s);
+    test_squad squad;
+    squad_start_empty(&squad);
     for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_result(squad_read(&s, cases[i][0]), GSYS_ERR_INVALID);
-        assert_contains(s.text, cases[i][1]);
-        assert_string_equal(s.error.source, "brain.json");
+        assert_result(squad_read(&squad, cases[i][0]), GSYS_ERR_INVALID);
+        assert_contains(squad.text, cases[i][1]);
+        assert_string_equal(squad.error.source, "brain.json");
     }
-    assert_result(squad_read(&s, "{'actions': {\n'x' {}}}"), GSYS_ERR_SYNTAX);
-    require(s.error.line == 2 && gsys_utility_brain_hash(s.utility, GSYS_NONE) == 0);
-    squad_finish(&s);
+    assert_result(squad_read(&squad, "{'actions': {\n'x' {}}}"), GSYS_ERR_SYNTAX);
+    require(squad.error.line == 2 && gsys_utility_brain_hash(squad.utility, GSYS_NONE) == 0);
+    squad_finish(&squad);
 }
 
 TEST(one_pass_reports_every_error_in_the_order_of_the_text) {
-    squad s;
-    squad_start_empty(&s);
-    assert_result(read_with_overlays(&s,
+    test_squad squad;
+    squad_start_empty(&squad);
+    assert_result(read_with_overlays(&squad,
                                      "{'actions': {\n"
                                      "'x': {'weight': -1, 'lasting': true},\n"
                                      "'X': {'teir': 1, 'considerations': {'a': {'width': 1}}}}}",
                                      NULL, NULL),
                   GSYS_ERR_INVALID);
-    assert_string_equal(s.text, "error brain.json:2:17: \"weight\" must be from 0 to 1000000000, not -1\n"
-                                "warning brain.json:2:21: \"lasting\" has no effect without a \"cooldown\"\n"
-                                "warning brain.json:3:1: \"X\" differs from \"x\" only in letter case\n"
-                                "error brain.json:3:7: unknown key \"teir\"; did you mean \"tier\"?\n"
-                                "warning brain.json:3:43: \"width\" has no effect on a linear curve\n");
-    require(s.error.line == 2);
-    squad_finish(&s);
+    assert_string_equal(squad.text,
+                        "error brain.json:2:17: \"weight\" must be from 0 to 1000000000, not -1\n"
+                        "warning brain.json:2:21: \"lasting\" has no effect without a \"cooldown\"\n"
+                        "warning brain.json:3:1: \"X\" differs from \"x\" only in letter case\n"
+                        "error brain.json:3:7: unknown key \"teir\"; did you mean \"tier\"?\n"
+                        "warning brain.json:3:43: \"width\" has no effect on a linear curve\n");
+    require(squad.error.line == 2);
+    squad_finish(&squad);
 }
 
 TEST(once_there_are_behaviours_every_action_needs_one) {
-    squad s;
-    squad_start(&s, IN_ACTION(""));
-    assert_ok_despite_failures(&s.host, NULL, gsys_utility_define_behaviour(s.utility, 5, "attack", NULL));
-    assert_result(squad_read(&s, "{'actions': {'atack': {}}}"), GSYS_ERR_INVALID);
-    assert_string_equal(s.text, "brain.json:1:14: unknown behaviour \"atack\"; did you mean \"attack\"?");
-    assert_result(squad_read(&s, "{'actions': {'charge': {}}}"), GSYS_ERR_INVALID);
-    assert_contains(s.text,
+    test_squad squad;
+    squad_start(&squad, IN_ACTION(""));
+    assert_ok_despite_failures(&squad.host, NULL,
+                               gsys_utility_define_behaviour(squad.utility, 5, "attack", NULL));
+    assert_result(squad_read(&squad, "{'actions': {'atack': {}}}"), GSYS_ERR_INVALID);
+    assert_string_equal(squad.text, "brain.json:1:14: unknown behaviour \"atack\"; did you mean \"attack\"?");
+    assert_result(squad_read(&squad, "{'actions': {'charge': {}}}"), GSYS_ERR_INVALID);
+    assert_contains(squad.text,
                     "unknown behaviour \"charge\"; give the action a \"behaviour\", such as \"attack\"");
-    assert_ok(squad_read(&s, "{'actions': {'attack': {}, 'charge': {'behaviour': 'attack', 'weight': 2}}}"));
-    gsys_utility_choice choice = squad_decide(&s, 0);
+    assert_ok(
+        squad_read(&squad, "{'actions': {'attack': {}, 'charge': {'behaviour': 'attack', 'weight': 2}}}"));
+    gsys_utility_choice choice = squad_decide(&squad, 0);
     require(choice.action == 1 && choice.behaviour == 5);
-    squad_finish(&s);
+    squad_finish(&squad);
 }
 
 TEST(a_described_brain_names_each_behaviour_and_can_be_defined_again) {
-    squad s;
-    squad_start(&s, IN_ACTION(""));
+    test_squad squad;
+    squad_start(&squad, IN_ACTION(""));
     gsys_utility_brain_desc desc = {.size = sizeof desc};
-    assert_ok(gsys_utility_describe_brain(s.utility, s.brain, &desc));
+    assert_ok(gsys_utility_describe_brain(squad.utility, squad.brain, &desc));
     assert_string_equal(desc.actions[0].behaviour, "x");
-    uint64_t hash = gsys_utility_brain_hash(s.utility, GSYS_NONE);
-    assert_ok(gsys_utility_define_brain(s.utility, &desc, NULL, NULL));
-    require(gsys_utility_brain_hash(s.utility, GSYS_NONE) == hash);
-    assert_result(squad_read(&s, IN_ACTION("'behaviour': 'y'")), GSYS_ERR_INVALID);
-    squad_finish(&s);
+    uint64_t hash = gsys_utility_brain_hash(squad.utility, GSYS_NONE);
+    assert_ok(gsys_utility_define_brain(squad.utility, &desc, NULL, NULL));
+    require(gsys_utility_brain_hash(squad.utility, GSYS_NONE) == hash);
+    assert_result(squad_read(&squad, IN_ACTION("'behaviour': 'y'")), GSYS_ERR_INVALID);
+    squad_finish(&squad);
 }
 
-static gsys_result check_only(squad *s, const char *name, const char *json) {
+static gsys_result check_only(test_squad *squad, const char *name, const char *json) {
     gsys_utility_read_desc desc = {sizeof desc, GSYS_UTILITY_CHECK_ONLY, .name = name,
-                                   .report = append_diagnostic, .user = s};
-    s->text[0] = 0;
-    return gsys_utility_read_brain(s->utility, &desc, &(gsys_json_file){strlen(json), json, "b.json"},
-                                   &s->brain, NULL);
+                                   .report = append_diagnostic, .user = squad};
+    squad->text[0] = 0;
+    return gsys_utility_read_brain(squad->utility, &desc, &(gsys_json_file){strlen(json), json, "b.json"},
+                                   &squad->brain, NULL);
 }
 
 TEST(a_check_reports_errors_and_warnings_and_changes_nothing) {
-    squad s;
-    squad_start(&s, IN_ACTION(""));
-    assert_string_equal(squad_decide_name(&s, 0), "x");
-    uint64_t brains = gsys_utility_brain_hash(s.utility, GSYS_NONE), state = gsys_utility_hash(s.utility);
-    uint64_t bytes = gsys_utility_memory(s.utility);
-    uint32_t number = s.brain;
-    assert_result(check_only(&s, "test", "{\"actions\": {\"y\": {\"weight\": -1}}}"), GSYS_ERR_INVALID);
-    assert_contains(s.text, "error b.json:1:30: \"weight\" must be");
-    assert_ok(check_only(&s, "test", "{\"actions\": {\"y\": {\"lasting\": true}}}"));
-    assert_string_equal(s.text, "warning b.json:1:20: \"lasting\" has no effect without a \"cooldown\"\n");
-    assert_ok(check_only(&s, "another", "{\"actions\": {\"y\": {}}}"));
-    require(gsys_utility_brain_hash(s.utility, GSYS_NONE) == brains && gsys_utility_hash(s.utility) == state);
-    require(gsys_utility_memory(s.utility) == bytes && s.brain == number);
+    test_squad squad;
+    squad_start(&squad, IN_ACTION(""));
+    assert_string_equal(squad_decide_name(&squad, 0), "x");
+    uint64_t brains = gsys_utility_brain_hash(squad.utility, GSYS_NONE),
+             state = gsys_utility_hash(squad.utility);
+    uint64_t bytes = gsys_utility_memory(squad.utility);
+    uint32_t number = squad.brain;
+    assert_result(check_only(&squad, "test", "{\"actions\": {\"y\": {\"weight\": -1}}}"), GSYS_ERR_INVALID);
+    assert_contains(squad.text, "error b.json:1:30: \"weight\" must be");
+    assert_ok(check_only(&squad, "test", "{\"actions\": {\"y\": {\"lasting\": true}}}"));
+    assert_string_equal(squad.text,
+                        "warning b.json:1:20: \"lasting\" has no effect without a \"cooldown\"\n");
+    assert_ok(check_only(&squad, "another", "{\"actions\": {\"y\": {}}}"));
+    require(gsys_utility_brain_hash(squad.utility, GSYS_NONE) == brains &&
+            gsys_utility_hash(squad.utility) == state);
+    require(gsys_utility_memory(squad.utility) == bytes && squad.brain == number);
 
     gsys_utility_read_desc unknown = {sizeof unknown, .flags = 2};
-    assert_result(gsys_utility_read_brain(s.utility, &unknown, &(gsys_json_file){2, "{}", NULL}, NULL, NULL),
-                  GSYS_ERR_ARGUMENT);
-    squad_finish(&s);
+    assert_result(
+        gsys_utility_read_brain(squad.utility, &unknown, &(gsys_json_file){2, "{}", NULL}, NULL, NULL),
+        GSYS_ERR_ARGUMENT);
+    squad_finish(&squad);
 }
 
 TEST(the_most_actions_load_and_one_more_is_refused) {
-    squad s;
-    squad_start(&s, IN_ACTION(""));
+    test_squad squad;
+    squad_start(&squad, IN_ACTION(""));
     for (uint32_t extra = 0; extra < 2; extra++) {
         char json[8192] = "{'actions': {", *end = strchr(json, 0);
         for (uint32_t i = 0; i < GSYS_UTILITY_MAX_ACTIONS + extra; i++) {
             end += snprintf(end, 30, "'a%u': {'weight': %u},", i, i);
         }
         memcpy(end, "}}", 3);
-        assert_result(squad_read(&s, json), extra ? GSYS_ERR_LIMIT : GSYS_OK);
-        assert_string_equal(squad_decide_name(&s, 0), "a255");
+        assert_result(squad_read(&squad, json), extra ? GSYS_ERR_LIMIT : GSYS_OK);
+        assert_string_equal(squad_decide_name(&squad, 0), "a255");
     }
-    assert_string_equal(s.text, "brain.json:1:5946: there are 257 actions, and the limit is 256");
-    squad_finish(&s);
+    assert_string_equal(squad.text, "brain.json:1:5946: there are 257 actions, and the limit is 256");
+    squad_finish(&squad);
 }
 
 // ---- Overlays ----
@@ -241,34 +252,35 @@ static const char soldier[] = "{'actions': {'attack': {'weight': 5, 'considerati
                               "'a': {'curve': 'logistic', 'steepness': 5}, 'b': {}}}, 'flee': {}}}";
 
 TEST(overlays_add_change_and_remove_by_name_and_the_hash_is_of_the_merged_brain) {
-    squad s;
-    squad_start_empty(&s);
-    uint64_t plain = hash_with_overlays(&s, soldier, NULL, NULL);
+    test_squad squad;
+    squad_start_empty(&squad);
+    uint64_t plain = hash_with_overlays(&squad, soldier, NULL, NULL);
     uint64_t modded = hash_with_overlays(
-        &s, soldier,
+        &squad, soldier,
         "{'actions': {'attack': {'considerations': {'a': {'steepness': 9}, 'b': null, 'c': {}}}}}",
         "{'inertia': 2, 'actions': {'flee': null, 'dance': {'weight': 3}, 'attack': {'WEIGHT': null}}}");
-    assert_string_equal(s.text, "info brain.json: the action \"flee\" is gone\n");
+    assert_string_equal(squad.text, "info brain.json: the action \"flee\" is gone\n");
     require(modded != plain);
     require(modded == hash_with_overlays(
-                          &s,
+                          &squad,
                           "{'inertia': 2, 'actions': {'attack': {'considerations': {"
                           "'a': {'curve': 'logistic', 'steepness': 9}, 'c': {}}}, 'dance': {'weight': 3}}}",
                           NULL, NULL));
-    squad_finish(&s);
+    squad_finish(&squad);
 }
 
 TEST(an_error_in_an_overlay_points_into_the_overlay) {
-    squad s;
-    squad_start_empty(&s);
-    assert_result(read_with_overlays(
-                      &s, soldier, "{'actions': {'attack': {'considerations': {\n'a': {'steepness': 99}}}}}",
-                      "{'actions': {'flea': null,\n'hide': {'considerations': {'d': {}}}}}"),
-                  GSYS_ERR_INVALID);
-    assert_contains(s.text, "one.json:2:20: \"steepness\" must be from 1 to 80\n");
-    assert_contains(s.text, "two.json:1:14: there is no \"flea\" to remove; did you mean \"flee\"?\n");
-    assert_contains(s.text, "two.json:2:29: unknown input \"d\"");
-    squad_finish(&s);
+    test_squad squad;
+    squad_start_empty(&squad);
+    assert_result(
+        read_with_overlays(&squad, soldier,
+                           "{'actions': {'attack': {'considerations': {\n'a': {'steepness': 99}}}}}",
+                           "{'actions': {'flea': null,\n'hide': {'considerations': {'d': {}}}}}"),
+        GSYS_ERR_INVALID);
+    assert_contains(squad.text, "one.json:2:20: \"steepness\" must be from 1 to 80\n");
+    assert_contains(squad.text, "two.json:1:14: there is no \"flea\" to remove; did you mean \"flee\"?\n");
+    assert_contains(squad.text, "two.json:2:29: unknown input \"d\"");
+    squad_finish(&squad);
 }
 
 TEST(an_error_that_an_overlay_causes_in_the_base_points_into_the_overlay) {
@@ -287,57 +299,58 @@ TEST(an_error_that_an_overlay_causes_in_the_base_points_into_the_overlay) {
         {"{'actions': {'x': {'considerations': {'weak': {\n'curve': 'power'}}}}}",
          "one.json:2:1: \"exponent\" must be from 0.01 to 100 (see brain.json:2:58)"},
     };
-    squad s;
-    squad_start_empty(&s);
-    assert_ok(read_with_overlays(&s, base, NULL, NULL));
+    test_squad squad;
+    squad_start_empty(&squad);
+    assert_ok(read_with_overlays(&squad, base, NULL, NULL));
     for (uint32_t i = 0; i < COUNT_OF(cases); i++) {
-        assert_result(read_with_overlays(&s, base, cases[i].overlay, "{'inertia': 2}"), GSYS_ERR_INVALID);
-        assert_contains(s.text, cases[i].message);
+        assert_result(read_with_overlays(&squad, base, cases[i].overlay, "{'inertia': 2}"), GSYS_ERR_INVALID);
+        assert_contains(squad.text, cases[i].message);
     }
-    squad_finish(&s);
+    squad_finish(&squad);
 }
 
 TEST(a_conflict_names_both_overlays) {
-    squad s;
-    squad_start_empty(&s);
+    test_squad squad;
+    squad_start_empty(&squad);
     const char *first = "{'actions': {'attack': {'weight': 7}}}";
-    assert_result(read_with_overlays(&s, soldier, first, "{'actions': {'attack': {'weight': 8}}}"),
+    assert_result(read_with_overlays(&squad, soldier, first, "{'actions': {'attack': {'weight': 8}}}"),
                   GSYS_ERR_INVALID);
-    assert_contains(s.error.message, "one.json");
-    assert_contains(s.error.message, "two.json");
-    assert_result(read_with_overlays(&s, soldier, first, "{'actions': {'attack': null}}"), GSYS_ERR_INVALID);
-    assert_ok(
-        read_with_overlays(&s, soldier, first, "{'override': true, 'actions': {'attack': {'weight': 8}}}"));
-    squad_finish(&s);
+    assert_contains(squad.error.message, "one.json");
+    assert_contains(squad.error.message, "two.json");
+    assert_result(read_with_overlays(&squad, soldier, first, "{'actions': {'attack': null}}"),
+                  GSYS_ERR_INVALID);
+    assert_ok(read_with_overlays(&squad, soldier, first,
+                                 "{'override': true, 'actions': {'attack': {'weight': 8}}}"));
+    squad_finish(&squad);
 }
 
 TEST(the_hash_of_all_brains_ignores_the_order_of_definition) {
     const char *brains[] = {"{'name': 'p', 'actions': {'x': {}}}", "{'name': 'q', 'actions': {'y': {}}}"};
-    squad s[2];
+    test_squad squad[2];
     for (uint32_t i = 0; i < 2; i++) {
-        squad_start_empty(&s[i]);
-        assert_ok(squad_read(&s[i], brains[i]));
-        assert_ok(squad_read(&s[i], brains[1 - i]));
+        squad_start_empty(&squad[i]);
+        assert_ok(squad_read(&squad[i], brains[i]));
+        assert_ok(squad_read(&squad[i], brains[1 - i]));
     }
-    require(gsys_utility_brain_hash(s[0].utility, GSYS_NONE) ==
-            gsys_utility_brain_hash(s[1].utility, GSYS_NONE));
-    assert_ok(squad_read(&s[1], "{'name': 'q', 'actions': {'y': {'weight': 1.0001}}}"));
-    require(gsys_utility_brain_hash(s[0].utility, GSYS_NONE) !=
-            gsys_utility_brain_hash(s[1].utility, GSYS_NONE));
-    for (uint32_t i = 0; i < 2; i++) squad_finish(&s[i]);
+    require(gsys_utility_brain_hash(squad[0].utility, GSYS_NONE) ==
+            gsys_utility_brain_hash(squad[1].utility, GSYS_NONE));
+    assert_ok(squad_read(&squad[1], "{'name': 'q', 'actions': {'y': {'weight': 1.0001}}}"));
+    require(gsys_utility_brain_hash(squad[0].utility, GSYS_NONE) !=
+            gsys_utility_brain_hash(squad[1].utility, GSYS_NONE));
+    for (uint32_t i = 0; i < 2; i++) squad_finish(&squad[i]);
 }
 
 TEST(reading_survives_every_failed_allocation) {
-    squad s;
-    squad_start(&s, soldier);
-    assert_string_equal(squad_decide_name(&s, 0), "flee");
-    assert_ok(gsys_utility_set_weight(s.utility, s.units[0].agent, "attack", 2));
+    test_squad squad;
+    squad_start(&squad, soldier);
+    assert_string_equal(squad_decide_name(&squad, 0), "flee");
+    assert_ok(gsys_utility_set_weight(squad.utility, squad.units[0].agent, "attack", 2));
     assert_ok_despite_failures(
-        &s.host, gsys_utility_instance(s.utility),
-        read_with_overlays(&s, soldier,
+        &squad.host, gsys_utility_instance(squad.utility),
+        read_with_overlays(&squad, soldier,
                            "{'actions': {'flee': null, 'x': {'cooldown': 1, 'targets': 'others'}}}", NULL));
-    assert_string_equal(squad_decide_name(&s, 0), "x");
-    squad_finish(&s);
+    assert_string_equal(squad_decide_name(&squad, 0), "x");
+    squad_finish(&squad);
 }
 
 int main(void) {

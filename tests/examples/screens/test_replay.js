@@ -26,9 +26,9 @@ const tick = async () => Number((await page.text("#clock")).split(" ")[1]);
 const matches = async (selector, pattern) => assert.match(await page.text(selector), pattern);
 
 // Where a unit is on the screen at a tick, while the whole map is in view.
-async function positionOf(name, at) {
+async function positionOf(name, atTick) {
   const id = trace.records.find(([, kind, , text]) => kind === "unit" && trace.texts[text] === name)[2];
-  const [, , , x, y] = trace.records.filter(([when, kind, who]) => kind === "move" && who === id && when <= at).pop();
+  const [, , , x, y] = trace.records.filter(([when, kind, who]) => kind === "move" && who === id && when <= atTick).pop();
   const [, , , , width, height] = trace.records.find(([, kind]) => kind === "map");
   const box = await page.box("#map"), scale = Math.min(box.width / width, box.height / height);
   return [box.x + box.width / 2 + (x - width / 2) * scale, box.y + box.height / 2 + (y - height / 2) * scale];
@@ -96,12 +96,12 @@ const tests = {
   },
 
   async a_click_on_a_unit_shows_its_stack_and_why_it_chose() {
-    const {tick: at, line} =
+    const {tick: atTick, line} =
       story.find(each => each.line.includes("chooses to attack") && each.tick > tickOf("New objective: Destroy"));
     const [, name, target] = line.toLowerCase().match(/(.*) chooses to attack (.*)\./);
     await visit("ambush");
     await page.click("#log .story", line);
-    const position = await positionOf(name, at);
+    const position = await positionOf(name, atTick);
     assert.deepEqual(await colourAt(...position), [0x6c, 0xb2, 0xff]);
     // Others may stand on the same cell.
     for (let clicks = 0; clicks < 5 && !(await page.text("#detail h1")).startsWith(name); clicks++) await page.clickAt(...position);

@@ -12,7 +12,7 @@ write_mod() {
 
 the_shipped_mod_is_valid_and_changes_the_game() {
     "$skirmish" --check --mod "$mod" >"$scratch/log" 2>&1
-    same "$(sed 's|.*/||' "$scratch/log" | xargs)" 'ambush.json: no faults reinforcements.json: no faults'
+    same "$(sed 's|.*/||' "$scratch/log" | xargs)" 'ambush.json: no errors reinforcements.json: no errors'
     "$skirmish" --mod "$mod" >"$scratch/log"
     for line in 'with reinforcements' 'right behind you' 'Soldier 6' 'Raider 7' 'result=won'; do
         contains "$scratch/log" "$line"
@@ -58,12 +58,12 @@ a_save_continues_under_other_mods_or_keeps_them_under_another_mission() {
     quietly "$skirmish" --mod "$mod" --ticks 50 --save "$scratch/game"
     sed "s/It's an ambush/Take cover/" examples/skirmish/missions/ambush.json >"$scratch/mission.json"
     quietly "$skirmish" --load "$scratch/game" --mission "$scratch/mission.json"
-    contains "$scratch/said" 'Take cover'
-    contains "$scratch/said" 'right behind you'
+    contains "$scratch/last_output" 'Take cover'
+    contains "$scratch/last_output" 'right behind you'
     write_mod empty ''
     quietly "$skirmish" --load "$scratch/game" --mod "$scratch/empty.json"
-    contains "$scratch/said" '"reserves" is no longer in the mission'
-    ! grep 'right behind you' "$scratch/said" || fail "the saved mod still plays"
+    contains "$scratch/last_output" '"reserves" is no longer in the mission'
+    ! grep 'right behind you' "$scratch/last_output" || fail "the saved mod still plays"
 }
 
 the_schema_and_the_graph_are_written_without_a_run() {
@@ -74,7 +74,7 @@ the_schema_and_the_graph_are_written_without_a_run() {
     for file in schema.json graph.dot; do same "$(tr -d '\n' <"$scratch/$file" | tail -c 1)" '}'; done
 
     quietly "$skirmish" --graph "$scratch/graph.dot" --ticks 9 --save "$scratch/game"
-    contains "$scratch/said" 'result=running tick=9 '
+    contains "$scratch/last_output" 'result=running tick=9 '
     refuses 'a.json: cannot write it' "$skirmish" --schema "$scratch/none/a.json"
     refuses 'a.dot: cannot write it' "$skirmish" --graph "$scratch/none/a.dot"
 }

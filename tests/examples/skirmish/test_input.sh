@@ -18,7 +18,7 @@ write_variants() {
     iconv -f UTF-8 -t UTF-16BE "$1" >"$1.5"
 }
 
-a_map_reads_the_same_however_it_wwrite_variants() {
+a_map_reads_the_same_however_it_was_written() {
     write_map
     write_variants "$scratch/a.map"
     sed 's/type octile/TYPE  Octile/; s/width /Width\t/; s/T\./t./' "$scratch/a.map" >"$scratch/a.map.6"
@@ -26,7 +26,7 @@ a_map_reads_the_same_however_it_wwrite_variants() {
     for map in "$scratch"/a.map.?; do "$skirmish" --map "$map" | diff "$scratch/expected" -; done
 }
 
-a_mission_reads_the_same_however_it_wwrite_variants() {
+a_mission_reads_the_same_however_it_was_written() {
     cp "$ambush" "$scratch/a.json"
     write_variants "$scratch/a.json"
     sed 's/"kind": "spawner"/"Kind": "SPAWNER"/; s/"dialogue"/"Dialogue"/' "$ambush" >"$scratch/a.json.6"
@@ -58,7 +58,7 @@ a_bad_map_is_named_with_its_line_and_cause() {
 the_checker_passes_the_shipped_missions_and_plays_nothing() {
     for mission in examples/skirmish/missions/*.json; do
         "$skirmish" --check --mission "$mission" >"$scratch/log" 2>&1
-        same "$(cat "$scratch/log")" "$mission: no faults"
+        same "$(cat "$scratch/log")" "$mission: no errors"
     done
 }
 
@@ -125,7 +125,7 @@ a_file_that_cannot_be_written_is_named() {
     same "$status" 1
 }
 
-run_tests a_map_reads_the_same_however_it_wwrite_variants a_mission_reads_the_same_however_it_wwrite_variants \
+run_tests a_map_reads_the_same_however_it_was_written a_mission_reads_the_same_however_it_was_written \
     a_bad_map_is_named_with_its_line_and_cause the_checker_passes_the_shipped_missions_and_plays_nothing \
     the_checker_reports_every_error_with_its_position dialogue_stays_text_on_one_line \
     a_damaged_or_foreign_save_is_refused a_save_continues_under_a_changed_mission bad_options_are_named \

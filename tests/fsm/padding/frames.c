@@ -54,7 +54,7 @@ enum {
 
 static union {
     unsigned char bytes[128];
-    shot one;
+    shot single;
     volley many;
     either choice;
     flags bits;
@@ -84,12 +84,12 @@ static void want_shot(shot *value, uint8_t weapon, uint64_t target, uint16_t rou
 
 CASE(variables) {
     GSYS_FSM_SPAWN_WITH(run, CHILD, shot, seven, run->id, seven);
-    want_shot(&wanted.one, 7, 3, 7);
+    want_shot(&wanted.single, 7, 3, 7);
 }
 
 CASE(constants) {
     GSYS_FSM_SPAWN_WITH(run, CHILD, shot, 1, 2, 3);
-    want_shot(&wanted.one, 1, 2, 3);
+    want_shot(&wanted.single, 1, 2, 3);
 }
 
 CASE(fields_left_out) {
@@ -160,13 +160,13 @@ CASE(arguments_that_are_set_first) {
     dirty_shot(&aim);
     GSYS_FSM_SET(&aim, shot, seven, aim.target, 9);
     gsys_fsm_spawn(run, CHILD, &aim, sizeof aim);
-    want_shot(&wanted.one, 7, 2, 9);
+    want_shot(&wanted.single, 7, 2, 9);
 }
 
 #if !defined(__cplusplus) || __cplusplus >= 202002L
 CASE(designators) {
     GSYS_FSM_SPAWN_WITH(run, CHILD, struct shot, .weapon = seven, .rounds = 2);
-    want_shot(&wanted.one, 7, 0, 2);
+    want_shot(&wanted.single, 7, 0, 2);
 }
 
 CASE(the_large_member_of_a_union) {
@@ -190,12 +190,12 @@ struct copied : constructed {
 
 CASE(a_constructor) {
     GSYS_FSM_SPAWN_WITH(run, CHILD, constructed, seven, run->id);
-    want_shot(&wanted.one, 7, 3, 0);
+    want_shot(&wanted.single, 7, 3, 0);
 }
 
 CASE(a_copy_constructor) {
     GSYS_FSM_SPAWN_WITH(run, CHILD, copied, seven, run->id);
-    want_shot(&wanted.one, 7, 3, 0);
+    want_shot(&wanted.single, 7, 3, 0);
 }
 #endif
 
@@ -242,7 +242,7 @@ static gsys_fsm_step parent(void *user, const gsys_fsm_run *run) {
         cases[children].spawn(run);
         GSYS_FSM_WAIT_ALL(run, 1);
     }
-    want_shot(&wanted.one, 7, 3, 1);
+    want_shot(&wanted.single, 7, 3, 1);
     GSYS_FSM_CALL_WITH(run, 2, CHILD, shot, seven, run->id, 1);
     GSYS_FSM_END(run);
 }

@@ -29,15 +29,15 @@ a_payload_whose_padding_cannot_be_found_is_refused_unless_it_is_only_sent() {
     command -v clang++ >/dev/null || skip "no clang++"
     cat >"$scratch/union.cpp" <<'END'
 #include <gsys/gsys.hpp>
-struct reading {
+struct sample {
     union { float level; int32_t count; };
 };
 #ifdef DECLARED
-template <> inline constexpr bool gsys::has_no_padding<reading> = true;
+template <> inline constexpr bool gsys::has_no_padding<sample> = true;
 #endif
 int main() {
     gsys::bus bus;
-    return bus.CALL(*bus.define_topic<reading>("read"), {});
+    return bus.CALL(*bus.define_topic<sample>("read"), {});
 }
 END
     set -- clang++ -std=c++17 -fsyntax-only -Iinclude "$scratch/union.cpp"
@@ -58,7 +58,7 @@ int main() {
     std::set_terminate([] { std::fputs("terminated", stderr), std::_Exit(3); });
     gsys::bus bus;
     auto bell = *bus.define_topic<int32_t>("bell");
-    auto ear = *bus.subscribe(bell, [&](int32_t) { bus = gsys::bus(); });
+    auto subscription = *bus.subscribe(bell, [&](int32_t) { bus = gsys::bus(); });
     return bus.send(bell, 1);
 }
 END

@@ -27,15 +27,16 @@ struct dirty_shot {
         put(offsetof(shot, weapon), uint8_t{3});
         put(offsetof(shot, target), UINT64_MAX);
         put(offsetof(shot, rounds), uint16_t{9});
-        for (size_t at = offsetof(shot, stances); at < offsetof(shot, rounds); at += sizeof(stance)) {
-            put(at + offsetof(stance, is_kneeling), true);
-            put(at + offsetof(stance, lean), 0.5f);
+        for (size_t offset = offsetof(shot, stances); offset < offsetof(shot, rounds);
+             offset += sizeof(stance)) {
+            put(offset + offsetof(stance, is_kneeling), true);
+            put(offset + offsetof(stance, lean), 0.5f);
         }
     }
 
     template <class T>
-    void put(size_t at, T value) {
-        std::memcpy(bytes + at, &value, sizeof value);
+    void put(size_t offset, T value) {
+        std::memcpy(bytes + offset, &value, sizeof value);
     }
 
     const shot &value() const { return *reinterpret_cast<const shot *>(bytes); }
@@ -49,18 +50,18 @@ void assert_is_clean(const void *bytes) {
 
 TEST(payloads_arrive_with_their_values_and_zero_padding) {
     gsys::bus bus;
-    uint32_t heard = 0;
+    uint32_t received_count = 0;
     const dirty_shot dirty(0xAB);
     auto fired = *bus.define_topic<shot>("fired");
     auto check = *bus.subscribe(fired, [&](const shot &, const gsys_bus_message &message) {
         assert_is_clean(message.payload);
-        heard++;
+        received_count++;
     });
     assert_ok(bus.send(fired, dirty.value()));
     assert_ok(bus.post(fired, dirty.value()));
     require(bus.post_after(1, fired, dirty.value()));
     assert_ok(bus.update(1));
-    assert_int_equal(heard, 3);
+    assert_int_equal(received_count, 3);
 }
 
 TEST(a_blob_has_zero_padding) {
@@ -78,9 +79,9 @@ static gsys_result migrate(void *user, gsys_fsm_migration *migration) {
 static void hash_frames(int junk, uint64_t (&hashes)[3]) {
     gsys::fsm fsm, next;
     dirty_shot dirty(junk);
-    auto script = [&](const gsys_fsm_run *run, shot &my) -> gsys_fsm_step {
+    auto script = [&](const gsys_fsm_run *run, shot &frame) -> gsys_fsm_step {
         GSYS_FSM_BEGIN(run);
-        std::memcpy(static_cast<void *>(&my), dirty.bytes, sizeof my);
+        std::memcpy(static_cast<void *>(&frame), dirty.bytes, sizeof frame);
         GSYS_FSM_WAIT(run, 1, 100);
         GSYS_FSM_END(run);
     };

@@ -15,11 +15,11 @@ struct damage {
 struct siren {};
 
 template <class Call, class... Arguments>
-constexpr bool takes = std::is_invocable_v<Call, Arguments...>;
+constexpr bool is_callable_with = std::is_invocable_v<Call, Arguments...>;
 
-static_assert(takes<decltype(&gsys::index::has), gsys::index, gsys::object, gsys::tag>);
-static_assert(!takes<decltype(&gsys::index::has), gsys::index, gsys::tag, gsys::object>);
-static_assert(!takes<decltype(&gsys::index::has), gsys::index, uint64_t, gsys::tag>);
+static_assert(is_callable_with<decltype(&gsys::index::has), gsys::index, gsys::object, gsys::tag>);
+static_assert(!is_callable_with<decltype(&gsys::index::has), gsys::index, gsys::tag, gsys::object>);
+static_assert(!is_callable_with<decltype(&gsys::index::has), gsys::index, uint64_t, gsys::tag>);
 static_assert(!std::is_constructible_v<gsys::sleeper, gsys::machine>);
 static_assert(!std::is_convertible_v<gsys::topic<siren>, gsys::topic<damage>>);
 static_assert(!std::is_copy_constructible_v<gsys::bus> && std::is_nothrow_move_assignable_v<gsys::bus>);
@@ -63,8 +63,8 @@ TEST(a_query_is_a_range_that_allows_changes) {
     }
     assert_ok(index.tag(objects[2], dead));
     std::string seen;
-    for (gsys::object o : gsys::query(index, {enemy}, {}, {dead})) {
-        seen += std::to_string(index.id(o));
+    for (gsys::object object : gsys::query(index, {enemy}, {}, {dead})) {
+        seen += std::to_string(index.id(object));
         index.remove(objects[4]);
     }
     assert_string_equal(seen.c_str(), "135");
@@ -105,14 +105,17 @@ TEST(typed_messages_reach_a_lambda_while_its_subscription_lives) {
     gsys::bus bus;
     auto hurt = *bus.define_topic<damage>("hurt");
     auto bell = *bus.define_topic<siren>("bell");
-    int32_t total = 0, rung = 0;
-    (*bus.subscribe(bell, [&](siren) { rung++; })).detach();
+    int32_t total = 0, ring_count = 0;
+    (*bus.subscribe(bell, [&](siren) { ring_count++; })).detach();
     {
-        auto count = *bus.subscribe(hurt, [&](const damage &d) { total += d.points; });
+        auto count = *bus.subscribe(hurt, [&](const damage &hit) { total += hit.points; });
         gsys_bus_subscription_desc first{};
         first.priority = 1;
-        auto shield = *bus.subscribe(
-            hurt, [](damage, const gsys_bus_message &m) { return m.target == 7 ? GSYS_BUS_CONSUME : 0; },
+        auto consumer = *bus.subscribe(
+            hurt,
+            [](damage, const gsys_bus_message &message) {
+                return message.target == 7 ? GSYS_BUS_CONSUME : 0;
+            },
             first);
         assert_ok(bus.send(hurt, {1}));
         assert_ok(bus.post(hurt, {10}, 0, 7));
@@ -123,16 +126,16 @@ TEST(typed_messages_reach_a_lambda_while_its_subscription_lives) {
     assert_ok(bus.send(hurt, {10000}));
     assert_ok(bus.send(bell, {}));
     assert_int_equal(total, 101);
-    assert_int_equal(rung, 1);
+    assert_int_equal(ring_count, 1);
 }
 
 TEST(a_handler_may_end_its_own_subscription) {
     gsys::bus bus;
     auto bell = *bus.define_topic<siren>("bell");
     auto calls = std::make_shared<int>(0);
-    gsys::subscription own;
-    own = *bus.subscribe(bell, [&own, calls](siren) {
-        own.reset();
+    gsys::subscription self;
+    self = *bus.subscribe(bell, [&self, calls](siren) {
+        self.reset();
         *calls += static_cast<int>(calls.use_count());
     });
     assert_ok(bus.send(bell, {}));
@@ -142,23 +145,23 @@ TEST(a_handler_may_end_its_own_subscription) {
 }
 
 TEST(a_subscription_may_outlive_its_bus_and_follows_it_when_it_moves) {
-    auto witness = std::make_shared<int>(0);
+    auto captured = std::make_shared<int>(0);
     gsys::subscription early, late;
     {
         gsys::bus first;
         auto bell = *first.define_topic<siren>("bell");
-        late = *first.subscribe(bell, [witness](siren) { *witness += 1; });
-        early = *first.subscribe(bell, [witness](siren) { *witness += 10; });
-        require(!first.subscribe(gsys::topic<siren>{99}, [witness](siren) {}));
-        auto inner = *first.subscribe(bell, [witness](siren) {});
+        late = *first.subscribe(bell, [captured](siren) { *captured += 1; });
+        early = *first.subscribe(bell, [captured](siren) { *captured += 10; });
+        require(!first.subscribe(gsys::topic<siren>{99}, [captured](siren) {}));
+        auto inner = *first.subscribe(bell, [captured](siren) {});
         (*first.subscribe(bell, [held = std::move(inner)](siren) {})).detach();
         gsys::bus second = std::move(first);
         early.reset();
         assert_ok(second.send(bell, {}));
     }
     late.reset();
-    assert_int_equal(*witness, 1);
-    assert_int_equal(witness.use_count(), 1);
+    assert_int_equal(*captured, 1);
+    assert_int_equal(captured.use_count(), 1);
 }
 
 TEST(a_lambda_is_a_state_with_a_typed_frame) {
@@ -168,9 +171,9 @@ TEST(a_lambda_is_a_state_with_a_typed_frame) {
     gsys::fsm fsm;
     std::vector<uint64_t> fired;
     auto shoot =
-        *fsm.define_state<burst>(1, "shoot", [&](const gsys_fsm_run *run, burst &my) -> gsys_fsm_step {
+        *fsm.define_state<burst>(1, "shoot", [&](const gsys_fsm_run *run, burst &frame) -> gsys_fsm_step {
             GSYS_FSM_BEGIN(run);
-            for (; my.shots > 0; my.shots--) {
+            for (; frame.shots > 0; frame.shots--) {
                 fired.push_back(run->now);
                 GSYS_FSM_WAIT(run, 1, 5);
             }
@@ -218,17 +221,17 @@ TEST(a_grown_payload_fails_the_load_or_else_one_update) {
     assert_result(gsys_bus_load(typed_first, bytes, size, &error), GSYS_ERR_VERSION);
     assert_contains(error.message, "\"hurt\"");
 
-    std::string heard;
+    std::string received;
     assert_ok(gsys_bus_load(loaded_first, bytes, size, nullptr));
     gsys::topic<more_damage> hurt;
     assert_ok(gsys_bus_find_topic(loaded_first, "hurt", &hurt.raw));
-    auto pain = *loaded_first.subscribe(hurt, [&](more_damage) { heard += "hurt;"; });
-    auto ear =
-        *loaded_first.subscribe(*loaded_first.define_topic<siren>("bell"), [&](siren) { heard += "bell;"; });
+    auto hurt_subscription = *loaded_first.subscribe(hurt, [&](more_damage) { received += "hurt;"; });
+    auto bell_subscription = *loaded_first.subscribe(*loaded_first.define_topic<siren>("bell"),
+                                                     [&](siren) { received += "bell;"; });
     assert_result(loaded_first.update(10, &error), GSYS_ERR_INVALID);
     assert_contains(error.message, "\"hurt\"");
     assert_ok(loaded_first.update(11));
-    assert_string_equal(heard.c_str(), "bell;");
+    assert_string_equal(received.c_str(), "bell;");
 }
 
 // ---- Rollback ----
@@ -239,7 +242,7 @@ struct rollback {
     gsys::bus bus;
     gsys::checkpoint checkpoint;
     gsys::topic<siren> bell = *bus.define_topic<siren>("bell");
-    std::string heard;
+    std::string received;
 
     void take() {
         gsys_part part = {nullptr, gsys_bus_instance(bus)};
@@ -247,16 +250,16 @@ struct rollback {
     }
     void restore() const { assert_ok(gsys_checkpoint_restore(checkpoint)); }
     std::string ring() {
-        heard.clear();
+        received.clear();
         assert_ok(bus.send(bell, {}));
-        return heard;
+        return received;
     }
-    gsys::subscription by_number(uintptr_t n) {
-        return *bus.subscribe(bell, [this, n](siren) { heard += std::to_string(n); });
+    gsys::subscription by_number(uintptr_t number) {
+        return *bus.subscribe(bell, [this, number](siren) { received += std::to_string(number); });
     }
     gsys::subscription by_text(const std::string &text, gsys_bus_subscription_desc desc = {}) {
         return *bus.subscribe(
-            bell, [this, text](siren) { heard += text; }, desc);
+            bell, [this, text](siren) { received += text; }, desc);
     }
 };
 
@@ -300,16 +303,16 @@ TEST(a_lambda_with_other_captures_or_of_another_tick_or_key_replaces_none) {
 
 TEST(a_replaced_lambda_is_freed) {
     rollback game;
-    auto witness = std::make_shared<int>(0);
+    auto captured = std::make_shared<int>(0);
     game.take();
     for (int attempt = 0; attempt < 3; attempt++) {
         game.restore();
-        (*game.bus.subscribe(game.bell, [witness](siren) {})).detach();
-        assert_int_equal(witness.use_count(), 2);
+        (*game.bus.subscribe(game.bell, [captured](siren) {})).detach();
+        assert_int_equal(captured.use_count(), 2);
     }
 }
 
-TEST(a_spent_lambda_is_re_armed_while_its_subscription_lives) {
+TEST(a_restore_revives_a_once_only_lambda_whose_subscription_still_exists) {
     rollback game;
     gsys_bus_subscription_desc once{};
     once.flags = GSYS_BUS_ONCE;
@@ -326,12 +329,12 @@ TEST(padding_between_captures_does_not_keep_a_lambda_from_replacing_itself) {
     rollback game;
     game.take();
     for (int junk = 1; junk <= 3; junk++) {
-        auto listener = [letter = 'a', &game](siren) { game.heard += letter; };
+        auto listener = [letter = 'a', &game](siren) { game.received += letter; };
         // The captures' order is the compiler's choice, so the gap is found by looking for the reference.
         auto *bytes = reinterpret_cast<unsigned char *>(&listener);
         const rollback *address = &game;
-        size_t letter_at = std::memcmp(bytes, &address, sizeof(void *)) == 0 ? sizeof(void *) : 0;
-        bytes[letter_at + 1] = static_cast<unsigned char>(junk);
+        size_t letter_offset = std::memcmp(bytes, &address, sizeof(void *)) == 0 ? sizeof(void *) : 0;
+        bytes[letter_offset + 1] = static_cast<unsigned char>(junk);
         game.restore();
         (*game.bus.subscribe(game.bell, listener)).detach();
         assert_string_equal(game.ring().c_str(), "a");
@@ -353,7 +356,7 @@ int main() {
         cmocka_unit_test(a_lambda_that_is_subscribed_again_after_a_restore_replaces_itself),
         cmocka_unit_test(a_lambda_with_other_captures_or_of_another_tick_or_key_replaces_none),
         cmocka_unit_test(a_replaced_lambda_is_freed),
-        cmocka_unit_test(a_spent_lambda_is_re_armed_while_its_subscription_lives),
+        cmocka_unit_test(a_restore_revives_a_once_only_lambda_whose_subscription_still_exists),
         cmocka_unit_test(padding_between_captures_does_not_keep_a_lambda_from_replacing_itself),
     };
     return cmocka_run_group_tests(tests, nullptr, nullptr);

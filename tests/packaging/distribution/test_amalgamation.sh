@@ -6,7 +6,7 @@
 project=$PWD
 only_sort='-DGSYS_NO_INDEX -DGSYS_NO_UTILITY -DGSYS_NO_FSM -DGSYS_NO_GRID -DGSYS_NO_SLEEP -DGSYS_NO_BUS -DGSYS_NO_TRACE'
 
-enter() {
+enter_copy() {
     cp -R "$BUILD/amalgamation" "$scratch/gsys"
     cd "$scratch"
 }
@@ -18,7 +18,7 @@ need_fma() {
 # GCC fuses multiply-adds from -O2 wherever it may.
 it_gives_the_golden_hash_on_a_processor_with_fma() {
     need_fma
-    enter
+    enter_copy
     gcc -O2 -march=native -Wall -Wextra -Werror -c gsys/gsys.c
     gcc -I. "$project"/tests/system/golden/*.c gsys.o -lm -ldl -pthread -o golden
     ./golden --workers 2 | diff "$project/tests/system/golden/hashes.txt" -
@@ -26,7 +26,7 @@ it_gives_the_golden_hash_on_a_processor_with_fma() {
 
 clangs_defaults_give_exact_results_and_its_forced_fusing_is_refused() {
     need_fma
-    enter
+    enter_copy
     clang -O1 -march=native $only_sort -I. "$project/tests/packaging/distribution/game/main.c" gsys/gsys.c -lm -o game 2>log ||
         fail "$(cat log)"
     same "$(./game)" '3 1 0 2'
@@ -45,8 +45,8 @@ END
     refuses 'fast-math' gcc -ffast-math -fsyntax-only gsys/gsys.c
 }
 
-a_module_that_is_left_out_takes_those_that_need_it_along() {
-    enter
+a_module_that_is_left_out_also_leaves_out_those_that_need_it() {
+    enter_copy
     gcc -std=c11 -DGSYS_NO_BUS -DGSYS_NO_GRID -DGSYS_NO_UTILITY -c gsys/gsys.c
     nm -g --defined-only -j gsys.o >defined
     same "$(grep -v '^gsys_' defined)" ''
@@ -56,8 +56,8 @@ a_module_that_is_left_out_takes_those_that_need_it_along() {
         -Wl,--no-undefined -lsqlite3 -lzstd -lm -o rest.so
 }
 
-the_cpp_header_and_windows_take_it_too() {
-    enter
+it_compiles_with_the_cpp_header_and_for_windows() {
+    enter_copy
     clang++ -std=c++17 -fno-exceptions -fno-rtti -Wall -Wextra -Werror -fsyntax-only -x c++ gsys/gsys.hpp
     command -v x86_64-w64-mingw32-gcc >/dev/null || skip "no mingw"
     cp "$(pkg-config --variable=includedir libxxhash)/xxhash.h" .
@@ -65,4 +65,4 @@ the_cpp_header_and_windows_take_it_too() {
 }
 
 run_tests it_gives_the_golden_hash_on_a_processor_with_fma clangs_defaults_give_exact_results_and_its_forced_fusing_is_refused \
-    a_module_that_is_left_out_takes_those_that_need_it_along the_cpp_header_and_windows_take_it_too
+    a_module_that_is_left_out_also_leaves_out_those_that_need_it it_compiles_with_the_cpp_header_and_for_windows

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The source archive stands alone: no repository, and no public data beside it.
+# The source archive is self-contained: it needs neither the repository nor the public data.
 . tests/support/script.sh
 . tests/packaging/distribution/archive.sh
 
@@ -14,11 +14,11 @@ the_archive_builds_passes_its_tests_installs_and_runs_the_demo() {
     cd "$unpacked"
     unset BUILD GSYS_DATA
     quietly make -j "$(getconf _NPROCESSORS_ONLN)" test
-    contains "$scratch/said" ' 0 failed'
+    contains "$scratch/last_output" ' 0 failed'
     quietly make install PREFIX="$scratch/prefix"
     [ -f "$scratch/prefix/lib/libgsys.so" ] || fail "nothing was installed"
     quietly make demo
-    contains "$scratch/said" 'result='
+    contains "$scratch/last_output" 'result='
     quietly make docs
     contains build/docs/api.html gsys_sleep_move
 }

@@ -1,5 +1,5 @@
 #!/bin/sh
-# A game outside the project takes gsys in each of CMake's ways, and runs.
+# A game outside the project gets gsys in each way that CMake offers, and runs.
 # shellcheck disable=SC2016 # CMake expands its own variables
 . tests/support/script.sh
 . tests/packaging/distribution/archive.sh
@@ -48,9 +48,9 @@ configure() {
 
 versions_and_version_ranges_are_honoured() {
     quietly make -o all install BUILD="$BUILD" PREFIX="$scratch/prefix"
-    for wanted in 0.1 "$version EXACT" "0.1...$version" "$version...<99"; do quietly configure "$wanted"; done
-    for wanted in 99 '0.1 EXACT' 0.1...0.1.9 "0.1...<$version" 98...99; do
-        refuses "version: $version" configure "$wanted"
+    for requested in 0.1 "$version EXACT" "0.1...$version" "$version...<99"; do quietly configure "$requested"; done
+    for requested in 99 '0.1 EXACT' 0.1...0.1.9 "0.1...<$version" 98...99; do
+        refuses "version: $version" configure "$requested"
     done
 }
 

@@ -5,15 +5,15 @@
 . tests/support/script.sh
 . tests/packaging/distribution/archive.sh
 
-later=$(mktemp -d)
-trap 'rm -rf "$later"' EXIT
-scratch=$later
+later_release=$(mktemp -d)
+trap 'rm -rf "$later_release"' EXIT
+scratch=$later_release
 unpack
 (
     set -e
     cd "$unpacked"
     python3 tests/packaging/distribution/grow_structs.py
-    # Static assertions remind a maintainer to version a stored form. Nothing here is kept.
+    # Static assertions remind a maintainer to version a serialized form. Nothing here is kept.
     quietly make BUILD=build CFLAGS="-O1 -w '-D_Static_assert(...)='" build/libgsys.a build/libgsys-sqlite.a
 )
 

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Compilers and processors that cannot be run here, judged by the code that comes out.
+# Compilers and processors that cannot be run here, tested by inspecting the generated code.
 # shellcheck disable=SC2086 # flags are lists of words
 . tests/support/script.sh
 

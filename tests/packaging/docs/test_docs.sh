@@ -1,11 +1,11 @@
 #!/bin/sh
-# The manual tells the truth: its programs build, run and print what it shows, and its excerpts and links exist.
+# The manual is correct: its programs build, run and print what it shows, and its excerpts and links exist.
 # PAGES picks the pages.
 . tests/support/script.sh
 
 PAGES=${PAGES:-README.md docs/*.md}
 
-# Runs `check FILE PLACE` on each block whose file matches a pattern.
+# Runs `check FILE PAGE:LINE` on each block whose file matches a pattern.
 for_each_block() {
     check=$1
     shift

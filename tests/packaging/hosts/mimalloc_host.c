@@ -1,4 +1,4 @@
-// A host with a mimalloc of its own, linked or preloaded. It says whose blocks gsys allocates.
+// A host with a mimalloc of its own, linked or preloaded. It prints which copy gsys allocates from.
 #include <gsys/index.h>
 
 #include <dlfcn.h>

@@ -22,7 +22,7 @@ prints() {
     diff - "$scratch/printed"
 }
 
-bodies_in_box2d_stop_out_of_range_and_go_on_in_range() {
+bodies_in_box2d_stop_out_of_range_and_resume_in_range() {
     enter physics
     $CXX -std=c++17 -fno-exceptions -fno-rtti -isystem "$peers/include" main.cpp \
         $(pkg-config --cflags --libs gsys) -lbox2d -pthread -o game
@@ -49,7 +49,7 @@ again, tick 102: patrol at 20
 END
 }
 
-a_handler_written_in_csharp_hears_of_wakes_under_mono() {
+a_handler_written_in_csharp_receives_wake_events_under_mono() {
     enter csharp
     mcs -unsafe -warnaserror -warn:4 Game.cs "$bindings/Gsys.cs" -out:game.exe
     prints mono game.exe <<'END'
@@ -92,7 +92,7 @@ int main() {
     std::set_terminate([] { std::_Exit(0); });
     gsys::bus bus;
     auto topic = *bus.define_topic<int>("topic");
-    auto subscription = *bus.subscribe(topic, [](int n) { throw n; });
+    auto subscription = *bus.subscribe(topic, [](int value) { throw value; });
     try { bus.send(topic, 1); } catch (int) {}
     return 1;
 }
@@ -101,7 +101,7 @@ END
     "$scratch/throws"
 }
 
-run_tests bodies_in_box2d_stop_out_of_range_and_go_on_in_range \
-    a_state_written_in_lua_is_saved_in_mid_wait_under_love a_handler_written_in_csharp_hears_of_wakes_under_mono \
+run_tests bodies_in_box2d_stop_out_of_range_and_resume_in_range \
+    a_state_written_in_lua_is_saved_in_mid_wait_under_love a_handler_written_in_csharp_receives_wake_events_under_mono \
     lua_and_csharp_agree_with_c_on_every_struct_constant_and_function \
     a_plugin_is_reloaded_a_hundred_times_and_leaks_nothing an_exception_that_leaves_a_handler_ends_the_program

@@ -14,9 +14,9 @@ namespace {
 
 int failures = 0;
 
-void expect(bool sound, const char *what) {
-    if (sound) return;
-    std::fprintf(stderr, "failed: %s\n", what);
+void expect(bool is_true, const char *description) {
+    if (is_true) return;
+    std::fprintf(stderr, "failed: %s\n", description);
     failures++;
 }
 
@@ -75,11 +75,11 @@ void save_and_load_every_module() {
     expect(gsys_snapshot_hash(parts, 8) == before, "the hash after a load");
 }
 
-// Asks mimalloc itself whose blocks are whose.
+// Uses mimalloc's test of ownership to check which allocator made each block.
 void check_allocators_stay_apart() {
     void *library = dlopen("libmimalloc.so.2", RTLD_NOW | RTLD_NOLOAD);
-    bool in_use = std::strcmp(gsys_allocator_default_name(), "mimalloc") == 0;
-    expect(in_use == (library != nullptr), "mimalloc is loaded just when it is in use");
+    bool is_in_use = std::strcmp(gsys_allocator_default_name(), "mimalloc") == 0;
+    expect(is_in_use == (library != nullptr), "mimalloc is loaded just when it is in use");
     expect(!dlsym(RTLD_DEFAULT, "mi_malloc"), "mimalloc's symbols stay private");
     if (!library) return;
     auto is_mimallocs = reinterpret_cast<bool (*)(const void *)>(dlsym(library, "mi_is_in_heap_region"));

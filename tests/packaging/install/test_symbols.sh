@@ -1,5 +1,5 @@
 #!/bin/sh
-# What the libraries define and need, and what the headers ask of a compiler.
+# What the libraries define and need, and which compilers accept the headers.
 # shellcheck disable=SC2086 # compiler flags are lists of words
 . tests/support/script.sh
 
@@ -65,10 +65,10 @@ only_the_allocator_has_mutable_globals() {
 a_program_that_uses_one_module_links_only_what_it_needs() {
     for module in $MODULES; do objects_of "$module" | xargs nm -g --defined-only | symbols >"$scratch/$module.all"; done
     for module in $MODULES; do
-        # Ask for every function of the module, so that all that any of them needs is linked.
-        sed 's/^/-u /' "$scratch/$module.all" >"$scratch/wanted"
+        # Force the linking of every function of the module, and so of all their dependencies.
+        sed 's/^/-u /' "$scratch/$module.all" >"$scratch/required"
         echo 'int main(void) { return 0; }' |
-            $CC $SANITIZERS -x c - -x none "@$scratch/wanted" "$BUILD/libgsys.a" -lm -ldl -pthread -o "$scratch/host"
+            $CC $SANITIZERS -x c - -x none "@$scratch/required" "$BUILD/libgsys.a" -lm -ldl -pthread -o "$scratch/host"
         nm --defined-only "$scratch/host" | awk '{ print $3 }' >"$scratch/linked"
         linked=$(for other in $MODULES; do
             if grep -qxFf "$scratch/$other.all" "$scratch/linked"; then echo "$other"; fi
@@ -77,7 +77,7 @@ a_program_that_uses_one_module_links_only_what_it_needs() {
     done
 }
 
-# Core and data have no public face of their own to go through. Paths and SQLite each have one header of the grid's.
+# Core and data have no public interface, so modules include their private headers. Paths and SQLite each have one header of the grid's.
 a_module_includes_no_other_modules_internals() {
     for module in $MODULES sqlite; do
         allowed=$(with_needs "$module" | grep -xE "core|data|$module" | sed 's|$|/|' | paste -s -d '|')

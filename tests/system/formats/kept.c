@@ -15,58 +15,62 @@ byte_buffer read_kept(const char *name) {
     return file;
 }
 
-void open_scene(world *w, uint32_t scene_number) {
+void open_scene(test_world *world, uint32_t scene_number) {
     byte_buffer records = read_kept("store.records");
-    world_start(w, CAP);
-    memcpy(w->log.bytes, records.bytes, records.size);
-    w->log.size = records.size;
+    world_start(world, MEMORY_CAP);
+    memcpy(world->log.bytes, records.bytes, records.size);
+    world->log.size = records.size;
     free(records.bytes);
-    scenes[scene_number]->open(w);
+    scenes[scene_number]->open(world);
 }
 
-void load_scene(world *w, uint32_t scene_number) {
+void load_scene(test_world *world, uint32_t scene_number) {
     gsys_blob *blob;
     gsys_error error;
     uint64_t size;
     byte_buffer file = read_kept("world.snapshot");
-    open_scene(w, scene_number);
-    if (gsys_snapshot_load(w->parts, w->part_count, file.bytes, file.size, NULL, &error) != GSYS_OK)
+    open_scene(world, scene_number);
+    if (gsys_snapshot_load(world->parts, world->part_count, file.bytes, file.size, NULL, &error) != GSYS_OK)
         fail_test(__FILE__, __LINE__, "%s", error.message);
     assert_ok(gsys_blob_create(NULL, &blob));
     assert_ok(gsys_snapshot_load(&(gsys_part){"cast", gsys_blob_instance(blob)}, 1, file.bytes, file.size,
                                  NULL, NULL));
     const void *handles = gsys_blob_get(blob, &size, NULL);
-    require(size <= sizeof w->handles);
-    memcpy(&w->handles, handles, size);
+    require(size <= sizeof world->handles);
+    memcpy(&world->handles, handles, size);
     assert_ok(gsys_blob_destroy(blob));
     free(file.bytes);
 }
 
 void write_scratch(char *path, byte_buffer contents) {
     int file = mkstemp(path);
-    require(file >= 0 && write(file, contents.bytes, contents.size) == (ssize_t)contents.size &&
-            close(file) == 0);
+    require(file >= 0);
+    require(write(file, contents.bytes, contents.size) == (ssize_t)contents.size);
+    require(close(file) == 0);
 }
 
 // A link holds the checksum of an earlier record, so one pass in order repairs them all.
 void replace_record(byte_buffer records, uint64_t offset, byte_buffer record, record_log *log) {
-    uint64_t head[2], before[32], after[32];
-    uint32_t changes = 0;
+    uint64_t header[2]; // a record's key and size
+    uint64_t old_checksums[32], new_checksums[32];
+    uint32_t change_count = 0;
     log->size = 0;
-    for (uint64_t from = 0; from < records.size; from += sizeof head + head[1]) {
-        memcpy(head, records.bytes + from, sizeof head);
-        byte_buffer old = {records.bytes + from + sizeof head, head[1]}, copy = from == offset ? record : old;
-        require(log_append(log, head[0], copy.bytes, copy.size));
-        if (from < offset || copy.size < 32) continue;
+    for (uint64_t record_offset = 0; record_offset < records.size;
+         record_offset += sizeof header + header[1]) {
+        memcpy(header, records.bytes + record_offset, sizeof header);
+        byte_buffer old = {records.bytes + record_offset + sizeof header, header[1]};
+        byte_buffer copy = record_offset == offset ? record : old;
+        require(log_append(log, header[0], copy.bytes, copy.size));
+        if (record_offset < offset || copy.size < 32) continue;
         copy.bytes = log->bytes + log->size - copy.size;
         for (uint8_t *field = copy.bytes; field + 16 <= copy.bytes + copy.size; field++) {
-            for (uint32_t i = 0; i < changes; i++) {
-                if (memcmp(field, &before[i], 8) == 0) memcpy(field, &after[i], 8);
+            for (uint32_t i = 0; i < change_count; i++) {
+                if (memcmp(field, &old_checksums[i], 8) == 0) memcpy(field, &new_checksums[i], 8);
             }
         }
         repair_checksum(copy.bytes, copy.size);
-        require(changes < COUNT_OF(before));
-        memcpy(&before[changes], old.bytes + old.size - 8, 8);
-        memcpy(&after[changes++], copy.bytes + copy.size - 8, 8);
+        require(change_count < COUNT_OF(old_checksums));
+        memcpy(&old_checksums[change_count], old.bytes + old.size - 8, 8);
+        memcpy(&new_checksums[change_count++], copy.bytes + copy.size - 8, 8);
     }
 }

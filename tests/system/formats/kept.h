@@ -1,13 +1,13 @@
-// The files in tests/system/formats/kept, each as the first release wrote it.
+// The files in tests/system/formats/kept, each as the release that introduced its version wrote it.
 #ifndef FORMATS_KEPT_H
 #define FORMATS_KEPT_H
 
 #include "system/world/sections.h"
 
-#define CAP (256 << 20)
+#define MEMORY_CAP (256 << 20)
 #define MAX_SECTIONS 24
 
-// The parcels hold this many of the crowd, from its second on.
+// Each parcel holds this many of its scene's entities, starting from the second.
 #define PARCEL_ENTITIES 5
 
 extern const char *const parcel_names[SCENES];
@@ -16,10 +16,10 @@ extern const char *const parcel_names[SCENES];
 byte_buffer read_kept(const char *name);
 
 // Starts a world, whose store holds the kept records, and opens a scene.
-void open_scene(world *w, uint32_t scene_number);
+void open_scene(test_world *world, uint32_t scene_number);
 
 // The same, and loads the scene and the handles from the kept snapshot.
-void load_scene(world *w, uint32_t scene_number);
+void load_scene(test_world *world, uint32_t scene_number);
 
 // Copies a kept file to a new one, for SQLite to open. `path` is a template for mkstemp.
 void write_scratch(char *path, byte_buffer contents);

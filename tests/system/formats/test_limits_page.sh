@@ -14,7 +14,7 @@ compare() {
     grep -oh 'GSYS_[A-Z_]*M\(AX\|IN\)_[A-Z_]*' include/gsys/*.h | sort -u >"$scratch/limits"
     list_constants >"$scratch/constants"
     awk -F ' *[|] *' '
-        FILENAME == ARGV[1] { wanted[$0] = 1; next }
+        FILENAME == ARGV[1] { unlisted[$0] = 1; next }
         FILENAME == ARGV[2] { split($0, words, " "); values[words[1]] = words[2]; next }
         $4 ~ /^`GSYS_/ {
             name = $4
@@ -23,9 +23,9 @@ compare() {
             gsub(/,/, "", words[1])
             value = words[1] * (words[2] == "MiB" ? 1048576 : 1)
             if (!(name in values) || value != values[name] + 0) print name " is " values[name] ", not " $3
-            delete wanted[name]
+            delete unlisted[name]
         }
-        END { for (name in wanted) print name " has no row" }' "$scratch/limits" "$scratch/constants" "$1"
+        END { for (name in unlisted) print name " has no row" }' "$scratch/limits" "$scratch/constants" "$1"
 }
 
 every_limit_is_on_the_page_with_its_value() {

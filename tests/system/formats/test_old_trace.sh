@@ -7,7 +7,7 @@ read_trace() {
     {
         cat src/trace/viewer/viewer_trace.js
         echo 'const document = {createElement: () => ({getContext: () => ({putImageData() {}})})};'
-        echo 'class ImageData { constructor(w, h) { this.data = new Uint8Array(4 * w * h); } }'
+        echo 'class ImageData { constructor(width, height) { this.data = new Uint8Array(4 * width * height); } }'
         echo 'const trace = readTrace(require("fs").readFileSync(process.argv[2], "utf8")), [unit] = trace.units;'
         echo "console.log([$2].join('|'));"
     } | node - "$1"

@@ -1,14 +1,14 @@
-// Serialized data that must be refused by name: those of a newer release, and those that claim gigabytes.
-// Each is a kept file with one field changed, and its checksum repaired.
+// Serialized data that must be refused with a message that names the cause: data from a newer release, and
+// data with huge sizes or counts. Each case is a kept file with one field changed, and its checksum repaired.
 #include "kept.h"
 
 #include <gsys/sqlite.h>
 
 #include <unistd.h>
 
-#define NEWER 1000
+#define NEWER_VERSION 1000
 
-static world w;
+static test_world world;
 static gsys_error error;
 
 // A file, and how to read it. `scene_number` is open.
@@ -21,31 +21,31 @@ typedef struct format {
 
 static gsys_result read_snapshot(const format *self, byte_buffer bytes) {
     (void)self;
-    return gsys_snapshot_load(w.parts, w.part_count, bytes.bytes, bytes.size, NULL, &error);
+    return gsys_snapshot_load(world.parts, world.part_count, bytes.bytes, bytes.size, NULL, &error);
 }
 
 static gsys_result read_parcel(const format *self, byte_buffer bytes) {
-    uint64_t imported[CROWD];
+    uint64_t imported[ENTITY_COUNT];
     uint32_t total;
-    return import_parcel(&w, self->scene_number, bytes, NULL, imported, &total, &error);
+    return import_parcel(&world, self->scene_number, bytes, NULL, imported, &total, &error);
 }
 
 static gsys_result read_table(const format *self, byte_buffer bytes) {
     (void)self;
     gsys_sort_table *table;
-    gsys_result result = gsys_sort_table_load(w.sort, bytes.bytes, bytes.size, &table, &error);
+    gsys_result result = gsys_sort_table_load(world.sort, bytes.bytes, bytes.size, &table, &error);
     assert_ok(gsys_sort_table_destroy(table));
     return result;
 }
 
 static gsys_result read_recording(const format *self, byte_buffer bytes) {
     (void)self;
-    return gsys_bus_start_replay(w.bus, bytes.bytes, bytes.size, &error);
+    return gsys_bus_start_replay(world.bus, bytes.bytes, bytes.size, &error);
 }
 
 static gsys_result read_piece(const format *self, byte_buffer bytes) {
     (void)self;
-    return gsys_grid_import_revision(w.grid, bytes.bytes, bytes.size, NULL, &error);
+    return gsys_grid_import_revision(world.grid, bytes.bytes, bytes.size, NULL, &error);
 }
 
 static byte_buffer records, grid_snapshot;
@@ -53,23 +53,25 @@ static byte_buffer records, grid_snapshot;
 // Opens the store, and reads the chunks of its last flush and of the snapshot's revision.
 static gsys_result read_record(const format *self, byte_buffer bytes) {
     const gsys_grid_rect stored_cells = {-4, 0, 3, 3};
-    assert_ok(gsys_grid_destroy(w.grid));
-    replace_record(records, self->offset, bytes, &w.log);
-    w.message[0] = 0;
-    gsys_result result = error.result = open_streaming_grid(&w, 0);
-    memcpy(error.message, w.message, sizeof error.message - 1);
-    if (result == GSYS_OK) result = gsys_grid_fetch(w.grid, &stored_cells, &error);
-    if (result == GSYS_OK) result = gsys_grid_load(w.grid, grid_snapshot.bytes, grid_snapshot.size, &error);
-    return result == GSYS_OK ? gsys_grid_fetch(w.grid, &stored_cells, &error) : result;
+    assert_ok(gsys_grid_destroy(world.grid));
+    replace_record(records, self->offset, bytes, &world.log);
+    world.message[0] = 0;
+    gsys_result result = error.result = open_streaming_grid(&world, 0);
+    memcpy(error.message, world.message, sizeof error.message - 1);
+    if (result == GSYS_OK) result = gsys_grid_fetch(world.grid, &stored_cells, &error);
+    if (result == GSYS_OK)
+        result = gsys_grid_load(world.grid, grid_snapshot.bytes, grid_snapshot.size, &error);
+    return result == GSYS_OK ? gsys_grid_fetch(world.grid, &stored_cells, &error) : result;
 }
 
 // The sections of the kept snapshot that the open scene reads.
 static byte_buffer extract_scene(void) {
-    section all[MAX_SECTIONS], selected[COUNT_OF(w.parts)];
+    section sections[MAX_SECTIONS], selected[COUNT_OF(world.parts)];
     byte_buffer file = read_kept("world.snapshot");
     uint32_t count = 0;
-    for (uint32_t i = 0, total = list_sections(file, all, MAX_SECTIONS); i < total; i++) {
-        if (count < w.part_count && strcmp(all[i].name, w.parts[count].name) == 0) selected[count++] = all[i];
+    for (uint32_t i = 0, total = list_sections(file, sections, MAX_SECTIONS); i < total; i++) {
+        if (count < world.part_count && strcmp(sections[i].name, world.parts[count].name) == 0)
+            selected[count++] = sections[i];
     }
     byte_buffer scene_alone = wrap_sections(selected, count);
     free(file.bytes);
@@ -79,23 +81,23 @@ static byte_buffer extract_scene(void) {
 typedef void trial_fn(const format *file_format, byte_buffer valid);
 
 static void try_records(trial_fn *trial) {
-    uint64_t head[2], size;
-    uint32_t tried = 0;
+    uint64_t header[2], size;
+    uint32_t tried_count = 0;
     records = read_kept("store.records");
-    for (uint64_t offset = 0; offset < records.size; offset += sizeof head + head[1]) {
-        memcpy(head, records.bytes + offset, sizeof head);
-        open_scene(&w, GRID);
+    for (uint64_t offset = 0; offset < records.size; offset += sizeof header + header[1]) {
+        memcpy(header, records.bytes + offset, sizeof header);
+        open_scene(&world, GRID);
         grid_snapshot = extract_scene();
-        bool is_current = log_find(&w.log, head[0], &size) == w.log.bytes + offset + sizeof head;
-        if (is_current && head[0] != 1) { // key 1 is only a signature
+        bool is_current = log_find(&world.log, header[0], &size) == world.log.bytes + offset + sizeof header;
+        if (is_current && header[0] != 1) { // key 1 is only a signature
             trial(&(format){"a record", GRID, read_record, offset},
-                  (byte_buffer){records.bytes + offset + sizeof head, size});
-            tried++;
+                  (byte_buffer){records.bytes + offset + sizeof header, size});
+            tried_count++;
         }
         free(grid_snapshot.bytes);
-        world_finish(&w);
+        world_finish(&world);
     }
-    assert_int_equal(tried, 6); // the head, two logs and three chunks
+    assert_int_equal(tried_count, 6); // the head, two logs and three chunks
     free(records.bytes);
 }
 
@@ -109,12 +111,12 @@ static void try_every_format(trial_fn *trial) {
         if (parcel_names[i]) formats[count++] = (format){parcel_names[i], i, read_parcel, 0};
     }
     for (const format *file_format = formats; file_format < formats + count; file_format++) {
-        open_scene(&w, file_format->scene_number);
+        open_scene(&world, file_format->scene_number);
         byte_buffer valid =
             file_format->read == read_snapshot ? extract_scene() : read_kept(file_format->name);
         trial(file_format, valid);
         free(valid.bytes);
-        world_finish(&w);
+        world_finish(&world);
     }
     try_records(trial);
 }
@@ -135,7 +137,7 @@ static gsys_result read_changed(const format *file_format, byte_buffer valid, ui
 // ---- Newer releases ----
 
 static void check_newer(const format *file_format, byte_buffer valid, uint64_t offset, const char *subject) {
-    assert_result(read_changed(file_format, valid, offset, &(uint32_t){NEWER}, sizeof(uint32_t)),
+    assert_result(read_changed(file_format, valid, offset, &(uint32_t){NEWER_VERSION}, sizeof(uint32_t)),
                   GSYS_ERR_VERSION);
     assert_contains(error.message, "from a newer gsys");
     assert_contains(error.message, subject);
@@ -144,8 +146,13 @@ static void check_newer(const format *file_format, byte_buffer valid, uint64_t o
 static void raise_each_version(const format *file_format, byte_buffer valid) {
     section sections[MAX_SECTIONS];
     check_newer(file_format, valid, FORMAT_OFFSET, "format 1000");
-    for (uint32_t i = 0, count = list_sections(valid, sections, MAX_SECTIONS); i < count; i++)
-        check_newer(file_format, valid, (uint64_t)(sections[i].bytes - valid.bytes) - 12, sections[i].kind);
+    uint32_t count = list_sections(valid, sections, MAX_SECTIONS);
+    for (uint32_t i = 0; i < count; i++) {
+        // A section's contents follow its u32 version and its u64 size.
+        uint64_t contents_offset = (uint64_t)(sections[i].bytes - valid.bytes);
+        uint64_t version_offset = contents_offset - sizeof(uint64_t) - sizeof(uint32_t);
+        check_newer(file_format, valid, version_offset, sections[i].kind);
+    }
     assert_ok(file_format->read(file_format, valid));
 }
 
@@ -155,19 +162,19 @@ TEST(a_newer_envelope_or_section_is_refused_by_name) {
 
 // An encounter's section ends with its triggers' version and contents.
 TEST(newer_triggers_inside_a_mission_are_refused_by_name) {
-    section mission[COUNT_OF(w.parts)], triggers;
+    section mission[COUNT_OF(world.parts)], triggers;
     uint8_t bytes[4096];
-    byte_buffer alone = {bytes, 0};
-    load_scene(&w, ENCOUNTER);
-    byte_buffer saved = save_parts(w.parts, w.part_count);
-    assert_ok(gsys_trigger_save(w.trigger, bytes, sizeof bytes, &alone.size));
+    byte_buffer trigger_save = {bytes, 0};
+    load_scene(&world, ENCOUNTER);
+    byte_buffer saved = save_parts(world.parts, world.part_count);
+    assert_ok(gsys_trigger_save(world.trigger, bytes, sizeof bytes, &trigger_save.size));
     list_sections(saved, mission, COUNT_OF(mission));
-    list_sections(alone, &triggers, 1);
+    list_sections(trigger_save, &triggers, 1);
     uint64_t offset =
         (uint64_t)(mission->bytes - saved.bytes) + mission->size - triggers.size - sizeof(uint32_t);
     check_newer(&(format){.read = read_snapshot}, saved, offset, "encounter");
     free(saved.bytes);
-    world_finish(&w);
+    world_finish(&world);
 }
 
 // Sets a byte of the SQLite file's header, whose numbers are big-endian. The refusal must leave the file
@@ -184,7 +191,8 @@ static void check_sqlite_refuses(uint32_t offset, gsys_result expected, const ch
     assert_string_equal(error.source, path);
     uint64_t size;
     char *after = read_test_file(path, &size);
-    require(after && size == file.size && memcmp(after, file.bytes, size) == 0 && unlink(path) == 0);
+    require(after && size == file.size && memcmp(after, file.bytes, size) == 0);
+    require(unlink(path) == 0);
     free(after);
     free(file.bytes);
 }
@@ -193,45 +201,46 @@ TEST(a_newer_sqlite_store_is_refused_by_name) {
     check_sqlite_refuses(63, GSYS_ERR_VERSION, "from a newer gsys");
 }
 
-// ---- Claims ----
+// ---- Huge sizes and counts ----
 
-static void claim_a_large_size(const format *file_format, byte_buffer valid) {
+static void set_huge_sizes(const format *file_format, byte_buffer valid) {
     section first[MAX_SECTIONS];
     const uint64_t size = (uint64_t)5 << 30;
     list_sections(valid, first, MAX_SECTIONS);
     assert_result(read_changed(file_format, valid, SIZE_OFFSET, &size, sizeof size), GSYS_ERR_CORRUPT);
     assert_contains(error.message, "should have 5368709120");
-    assert_result(read_changed(file_format, valid, (uint64_t)(first->bytes - valid.bytes) - 8, &size, 8),
+    uint64_t section_size_offset = (uint64_t)(first->bytes - valid.bytes) - sizeof size;
+    assert_result(read_changed(file_format, valid, section_size_offset, &size, sizeof size),
                   GSYS_ERR_CORRUPT);
     assert_contains(error.message, "ends too soon");
-    assert_result(read_changed(file_format, valid, FORMAT_OFFSET + 4, &(uint32_t){UINT32_MAX}, 4),
+    assert_result(read_changed(file_format, valid, COUNT_OFFSET, &(uint32_t){UINT32_MAX}, 4),
                   GSYS_ERR_CORRUPT);
     assert_contains(error.message, "is damaged");
 }
 
 TEST(a_header_that_claims_gigabytes_is_refused_by_name) {
-    try_every_format(claim_a_large_size);
+    try_every_format(set_huge_sizes);
     check_sqlite_refuses(28, GSYS_ERR_CORRUPT, "malformed"); // its number of pages
 }
 
-// Any four bytes may be a count. Where they are not, the file may be as good as before. The lower claim is
+// Any four bytes may be a count. Where they are not, the file may still be valid. The lower count is
 // within most stated limits.
-static void claim_a_large_count_everywhere(const format *file_format, byte_buffer valid) {
-    static const uint32_t claims[] = {0x3FFFFFF0, 0x00F00000};
+static void set_a_huge_count_at_every_offset(const format *file_format, byte_buffer valid) {
+    static const uint32_t huge_counts[] = {0x3FFFFFF0, 0x00F00000};
     for (uint64_t offset = SIZE_OFFSET + 8; offset + 12 <= valid.size; offset++) {
-        for (uint32_t i = 0; i < COUNT_OF(claims); i++) {
-            gsys_result result = read_changed(file_format, valid, offset, &claims[i], sizeof *claims);
-            if (result == GSYS_OK ||
-                (result != GSYS_ERR_MEMORY && error.result == result && error.message[0]))
-                continue;
-            fail_test(__FILE__, __LINE__, "%s, with %u at byte %d: %s", file_format->name, claims[i],
+        for (uint32_t i = 0; i < COUNT_OF(huge_counts); i++) {
+            gsys_result result =
+                read_changed(file_format, valid, offset, &huge_counts[i], sizeof *huge_counts);
+            bool is_explained = result != GSYS_ERR_MEMORY && error.result == result && error.message[0];
+            if (result == GSYS_OK || is_explained) continue;
+            fail_test(__FILE__, __LINE__, "%s, with %u at byte %d: %s", file_format->name, huge_counts[i],
                       (int)offset, gsys_result_text(result));
         }
     }
 }
 
 TEST(a_count_larger_than_the_data_allocates_nothing_large) {
-    try_every_format(claim_a_large_count_everywhere);
+    try_every_format(set_a_huge_count_at_every_offset);
 }
 
 int main(void) {

@@ -2,11 +2,12 @@
 // recordings.
 #include "fuzz.h"
 
-// Options. The low four bits pick the scene.
+// The bits of the options.
 enum {
+    SCENE_MASK = 15,
     LENIENT = 16,
-    FILLED = 32,   // the instances have state of their own, which a refusal must leave alone
-    PORTABLE = 64, // no SIMD; and the state is also saved as it came in
+    FILLED = 32,   // the instances start with state, which a refusal must not change
+    PORTABLE = 64, // no SIMD; and the state is also saved straight after the load
     WHOLE = 128    // the first piece is the whole snapshot, with its header and its sections' lengths
 };
 
@@ -18,126 +19,127 @@ typedef struct initial_state {
 } initial_state;
 
 static const initial_state *initial_state_of(uint32_t scene_number) {
-    static initial_state starts[SCENES];
-    initial_state *state = &starts[scene_number];
+    static initial_state states[SCENES];
+    initial_state *state = &states[scene_number];
     if (state->snapshot.bytes) return state;
-    world w;
-    world_start(&w, MEMORY_CAP);
-    scenes[scene_number]->open(&w);
-    scenes[scene_number]->fill(&w);
-    state->snapshot = save_parts(w.parts, w.part_count);
-    state->handles = w.handles;
-    memcpy(&state->log, &w.log, offsetof(record_log, bytes) + w.log.size);
-    world_finish(&w);
+    test_world world;
+    world_start(&world, MEMORY_CAP);
+    scenes[scene_number]->open(&world);
+    scenes[scene_number]->fill(&world);
+    state->snapshot = save_parts(world.parts, world.part_count);
+    state->handles = world.handles;
+    memcpy(&state->log, &world.log, offsetof(record_log, bytes) + world.log.size);
+    world_finish(&world);
     return state;
 }
 
-static void open_world(world *w, uint32_t scene_number, uint32_t options) {
+static void open_world(test_world *world, uint32_t scene_number, uint32_t options) {
     const initial_state *from = initial_state_of(scene_number);
-    world_start(w, MEMORY_CAP);
-    w->host.flags = options & PORTABLE ? GSYS_HOST_PORTABLE : 0;
-    w->handles = from->handles;
-    memcpy(&w->log, &from->log, offsetof(record_log, bytes) + from->log.size);
-    scenes[scene_number]->open(w);
+    world_start(world, MEMORY_CAP);
+    world->host.flags = options & PORTABLE ? GSYS_HOST_PORTABLE : 0;
+    world->handles = from->handles;
+    memcpy(&world->log, &from->log, offsetof(record_log, bytes) + from->log.size);
+    scenes[scene_number]->open(world);
     if (!(options & FILLED)) return;
-    assert_ok(validated(w, gsys_snapshot_load(w->parts, w->part_count, from->snapshot.bytes,
-                                              from->snapshot.size, NULL, NULL)));
+    assert_ok(validated(world, gsys_snapshot_load(world->parts, world->part_count, from->snapshot.bytes,
+                                                  from->snapshot.size, NULL, NULL)));
 }
 
 static byte_buffer wrap_piece(byte_buffer piece, const char *kind) {
-    section one = section_of(piece, kind, "");
-    return wrap_sections(&one, 1);
+    section only_section = section_of(piece, kind, "");
+    return wrap_sections(&only_section, 1);
 }
 
-// ---- Snapshots: a piece for each of the scene's parts. A missing piece is the scene's unchanged section.
-// ----
+// ---- Snapshots ----
+//
+// There is a piece for each of the scene's parts. Where one is missing, the scene's own section is used.
 
 static void read_dropped(void *user, const char *part, const char *kind, const char *name) {
-    world_note(user, strlen(part) + strlen(kind) + strlen(name));
+    world_collect(user, strlen(part) + strlen(kind) + strlen(name));
 }
 
-static byte_buffer snapshot_of(const input *in, uint32_t scene_number) {
-    if (in->options & WHOLE) {
-        byte_buffer whole = {malloc(in->pieces[0].size + 1), in->pieces[0].size};
+static byte_buffer snapshot_of(const fuzz_input *input, uint32_t scene_number) {
+    if (input->options & WHOLE) {
+        byte_buffer whole = {malloc(input->pieces[0].size + 1), input->pieces[0].size};
         require(whole.bytes);
-        memcpy(whole.bytes, in->pieces[0].bytes, whole.size);
+        memcpy(whole.bytes, input->pieces[0].bytes, whole.size);
         repair_envelope(whole);
         return whole;
     }
     section sections[MAX_PIECES];
     uint32_t count = list_sections(initial_state_of(scene_number)->snapshot, sections, MAX_PIECES);
-    for (uint32_t i = 0; i < count && i < in->count; i++)
-        sections[i] = section_of(in->pieces[i], sections[i].kind, sections[i].name);
+    for (uint32_t i = 0; i < count && i < input->count; i++)
+        sections[i] = section_of(input->pieces[i], sections[i].kind, sections[i].name);
     return wrap_sections(sections, count);
 }
 
 // A checkpoint taken straight after a load must undo all that follows.
-static void exercise_and_roll_back(world *w, uint32_t scene_number) {
+static void exercise_and_roll_back(test_world *world, uint32_t scene_number) {
     gsys_checkpoint *checkpoint;
-    uint64_t hash = world_hash(w);
+    uint64_t hash = world_hash(world);
     assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
-    gsys_result result = validated(w, gsys_checkpoint_take(checkpoint, w->parts, w->part_count));
-    exercise(w, scene_number);
-    if (result == GSYS_OK && validated(w, gsys_checkpoint_restore(checkpoint)) == GSYS_OK)
-        require(world_hash(w) == hash);
+    gsys_result result = validated(world, gsys_checkpoint_take(checkpoint, world->parts, world->part_count));
+    exercise(world, scene_number);
+    if (result == GSYS_OK && validated(world, gsys_checkpoint_restore(checkpoint)) == GSYS_OK)
+        require(world_hash(world) == hash);
     assert_ok(gsys_checkpoint_destroy(checkpoint));
 }
 
-static bool run_snapshot(const input *in) {
-    world w;
+static bool run_snapshot(const fuzz_input *input) {
+    test_world world;
     gsys_error error;
-    uint32_t scene_number = (in->options & 15u) % SCENES;
-    open_world(&w, scene_number, in->options);
-    byte_buffer snapshot = snapshot_of(in, scene_number);
-    gsys_load_desc desc = {sizeof desc, in->options & LENIENT ? GSYS_LOAD_LENIENT : 0, "save", read_dropped,
-                           &w};
-    uint64_t hash = world_hash(&w);
-    gsys_result result = validated(
-        &w, gsys_snapshot_load(w.parts, w.part_count, snapshot.bytes, snapshot.size, &desc, &error));
+    uint32_t scene_number = (input->options & SCENE_MASK) % SCENES;
+    open_world(&world, scene_number, input->options);
+    byte_buffer snapshot = snapshot_of(input, scene_number);
+    gsys_load_desc desc = {sizeof desc, input->options & LENIENT ? GSYS_LOAD_LENIENT : 0, "save",
+                           read_dropped, &world};
+    uint64_t hash = world_hash(&world);
+    gsys_result result = validated(&world, gsys_snapshot_load(world.parts, world.part_count, snapshot.bytes,
+                                                              snapshot.size, &desc, &error));
     free(snapshot.bytes);
     if (result != GSYS_OK) {
         check_refusal(result, &error);
-        require(world_hash(&w) == hash);
+        require(world_hash(&world) == hash);
     } else {
-        if (in->options & PORTABLE) check_round_trip(&w);
-        if (in->options & FILLED) {
-            exercise_and_roll_back(&w, scene_number);
+        if (input->options & PORTABLE) check_round_trip(&world);
+        if (input->options & FILLED) {
+            exercise_and_roll_back(&world, scene_number);
         } else {
-            exercise(&w, scene_number);
+            exercise(&world, scene_number);
         }
-        check_round_trip(&w);
+        check_round_trip(&world);
     }
-    world_finish(&w);
+    world_finish(&world);
     return result == GSYS_OK;
 }
 
-static void make_snapshot_seeds(seed_fn *keep) {
-    static void (*const interruptions[SCENES])(world *) = {
+static void make_snapshot_seeds(seed_fn *emit) {
+    static void (*const interruptions[SCENES])(test_world *) = {
         [GRID] = interrupt_grid, [TRIGGER] = interrupt_trigger, [ENCOUNTER] = interrupt_encounter};
     for (uint32_t i = 0; i < SCENES; i++) {
-        world w;
-        seed fresh = {0}, filled = {0}, later = {0}, whole = {0};
-        open_world(&w, i, 0);
-        seed_add_sections(&fresh, save_parts(w.parts, w.part_count));
-        seed_keep(&fresh, i | FILLED, keep);
-        world_finish(&w);
+        test_world world;
+        fuzz_seed fresh = {0}, filled = {0}, later = {0}, whole = {0};
+        open_world(&world, i, 0);
+        seed_add_sections(&fresh, save_parts(world.parts, world.part_count));
+        seed_emit(&fresh, i | FILLED, emit);
+        world_finish(&world);
 
-        open_world(&w, i, FILLED);
-        seed_add_sections(&filled, save_parts(w.parts, w.part_count));
-        seed_keep(&filled, i, keep);
-        seed_keep(&filled, i | LENIENT | FILLED | PORTABLE, keep);
+        open_world(&world, i, FILLED);
+        seed_add_sections(&filled, save_parts(world.parts, world.part_count));
+        seed_emit(&filled, i, emit);
+        seed_emit(&filled, i | LENIENT | FILLED | PORTABLE, emit);
         if (interruptions[i]) {
-            interruptions[i](&w);
+            interruptions[i](&world);
         } else {
-            exercise(&w, i);
+            exercise(&world, i);
         }
-        seed_add_sections(&later, save_parts(w.parts, w.part_count));
-        seed_keep(&later, i | LENIENT, keep);
-        seed_keep(&later, i | PORTABLE, keep);
-        world_finish(&w);
+        seed_add_sections(&later, save_parts(world.parts, world.part_count));
+        seed_emit(&later, i | LENIENT, emit);
+        seed_emit(&later, i | PORTABLE, emit);
+        world_finish(&world);
 
         seed_add(&whole, initial_state_of(i)->snapshot.bytes, initial_state_of(i)->snapshot.size);
-        if (i == BLOB || i == TRIGGER) seed_keep(&whole, i | WHOLE, keep);
+        if (i == BLOB || i == TRIGGER) seed_emit(&whole, i | WHOLE, emit);
     }
 }
 
@@ -146,71 +148,72 @@ const fuzz_target snapshot_target = {"snapshot", run_snapshot, make_snapshot_see
 // ---- Parcels ----
 
 static void read_reference(void *user, const gsys_reference *reference) {
-    require(reference->item < CROWD);
-    world_note(user, strlen(reference->kind) + strlen(reference->name));
+    require(reference->item < ENTITY_COUNT);
+    world_collect(user, strlen(reference->kind) + strlen(reference->name));
 }
 
 // Imported entities must export again, and that parcel must import into another world.
-static void export_and_import_again(world *w, uint32_t scene_number, const uint64_t *imported,
+static void export_and_import_again(test_world *world, uint32_t scene_number, const uint64_t *imported,
                                     uint32_t total) {
-    uint64_t handles[CROWD];
+    uint64_t handles[ENTITY_COUNT];
     uint32_t count = 0;
     for (uint32_t i = 0; i < total; i++) {
         if (imported[i]) handles[count++] = imported[i];
     }
-    world other;
+    test_world other;
     gsys_error error;
-    byte_buffer parcel = export_parcel(w, scene_number, handles, count);
+    byte_buffer parcel = export_parcel(world, scene_number, handles, count);
     open_world(&other, scene_number, 0);
-    if (validated(&other, import_parcel(&other, scene_number, parcel, NULL, handles, &total, &error)) !=
-        GSYS_OK)
+    gsys_result result = import_parcel(&other, scene_number, parcel, NULL, handles, &total, &error);
+    if (validated(&other, result) != GSYS_OK)
         fail_test(__FILE__, __LINE__, "its own parcel was refused: %s", error.message);
     require(total == count);
     world_finish(&other);
     free(parcel.bytes);
 }
 
-static bool run_parcel(const input *in) {
+static bool run_parcel(const fuzz_input *input) {
     static const char *const kinds[] = {"index.parcel", "sleep.parcel", "utility.parcel", "fsm.parcel"};
-    world w;
+    test_world world;
     gsys_error error;
-    uint64_t imported[CROWD];
-    uint32_t scene_number = INDEX + in->options % COUNT_OF(kinds), total;
-    open_world(&w, scene_number, in->options);
-    byte_buffer parcel = wrap_piece(in->pieces[0], kinds[scene_number - INDEX]);
-    gsys_import_desc desc = {sizeof desc, in->options & LENIENT ? GSYS_LOAD_LENIENT : 0,
-                             .left_behind = read_reference, .user = &w};
-    uint64_t hash = world_hash(&w);
+    uint64_t imported[ENTITY_COUNT];
+    uint32_t scene_number = INDEX + input->options % COUNT_OF(kinds), total;
+    open_world(&world, scene_number, input->options);
+    byte_buffer parcel = wrap_piece(input->pieces[0], kinds[scene_number - INDEX]);
+    gsys_import_desc desc = {sizeof desc, input->options & LENIENT ? GSYS_LOAD_LENIENT : 0,
+                             .left_behind = read_reference, .user = &world};
+    uint64_t hash = world_hash(&world);
     gsys_result result =
-        validated(&w, import_parcel(&w, scene_number, parcel, &desc, imported, &total, &error));
+        validated(&world, import_parcel(&world, scene_number, parcel, &desc, imported, &total, &error));
     free(parcel.bytes);
     if (result != GSYS_OK) {
         check_refusal(result, &error);
-        require(world_hash(&w) == hash);
+        require(world_hash(&world) == hash);
     } else {
-        memcpy(crowd_of(&w, scene_number), imported, total * sizeof *imported);
-        if (in->options & PORTABLE) check_round_trip(&w);
-        export_and_import_again(&w, scene_number, imported, total);
-        exercise(&w, scene_number);
-        check_round_trip(&w);
+        memcpy(entity_handles_of(&world, scene_number), imported, total * sizeof *imported);
+        if (input->options & PORTABLE) check_round_trip(&world);
+        export_and_import_again(&world, scene_number, imported, total);
+        exercise(&world, scene_number);
+        check_round_trip(&world);
     }
-    world_finish(&w);
+    world_finish(&world);
     return result == GSYS_OK;
 }
 
-static void make_parcel_seeds(seed_fn *keep) {
+static void make_parcel_seeds(seed_fn *emit) {
     for (uint32_t i = INDEX; i <= FSM; i++) {
-        world w;
-        seed all = {0}, some = {0}, one = {0};
-        open_world(&w, i, FILLED);
-        seed_add_sections(&all, export_parcel(&w, i, crowd_of(&w, i), CROWD - 1));
-        seed_keep(&all, i - INDEX, keep);
-        seed_keep(&all, (i - INDEX) | LENIENT | FILLED, keep);
-        seed_add_sections(&some, export_parcel(&w, i, crowd_of(&w, i) + 2, 4));
-        seed_keep(&some, (i - INDEX) | LENIENT | FILLED | PORTABLE, keep);
-        seed_add_sections(&one, export_parcel(&w, i, crowd_of(&w, i) + 1, 1));
-        seed_keep(&one, (i - INDEX) | LENIENT, keep);
-        world_finish(&w);
+        test_world world;
+        fuzz_seed all_entities = {0}, some_entities = {0}, single_entity = {0};
+        open_world(&world, i, FILLED);
+        seed_add_sections(&all_entities,
+                          export_parcel(&world, i, entity_handles_of(&world, i), ENTITY_COUNT - 1));
+        seed_emit(&all_entities, i - INDEX, emit);
+        seed_emit(&all_entities, (i - INDEX) | LENIENT | FILLED, emit);
+        seed_add_sections(&some_entities, export_parcel(&world, i, entity_handles_of(&world, i) + 2, 4));
+        seed_emit(&some_entities, (i - INDEX) | LENIENT | FILLED | PORTABLE, emit);
+        seed_add_sections(&single_entity, export_parcel(&world, i, entity_handles_of(&world, i) + 1, 1));
+        seed_emit(&single_entity, (i - INDEX) | LENIENT, emit);
+        world_finish(&world);
     }
 }
 
@@ -218,186 +221,198 @@ const fuzz_target parcel_target = {"parcel", run_parcel, make_parcel_seeds, NULL
 
 // ---- A grid's store: piece n is the record under key n ----
 //
-// Bit n of the options says that record n + 2 is a log, and not a chunk. A link holds its record's checksum
-// and size. Where it has LINK in place of the checksum, both are filled in; with SIZE, the size stays as it
-// is.
+// Bit n of the options says that record n + 2 is a log, and not a chunk. A link holds its record's u64 key,
+// u64 checksum and u32 size. If it has the marker FILL_BOTH instead of a checksum, the checksum and the size
+// are filled in. With FILL_CHECKSUM, the size stays as it is.
 
-#define LINK "<-link->"
-#define SIZE "<-size->"
+#define FILL_BOTH "<-link->"
+#define FILL_CHECKSUM "<-size->"
 #define OBSTACLES "\0\0\0\x80\0\0\0\x80" // the chunk coordinates that begin the obstacles' record
 
+enum {
+    CHECKSUM_SIZE = 8,
+    LINK_CHECKSUM_OFFSET = 8,
+    LINK_SIZE_OFFSET = 16,
+    LINK_SIZE = 20
+};
+
 static void fill_links(const record_log *log, byte_buffer piece) {
-    for (uint8_t *cursor = piece.bytes; cursor + 20 <= piece.bytes + piece.size; cursor++) {
-        if (cursor[8] != '<' || (memcmp(cursor + 8, LINK, 8) != 0 && memcmp(cursor + 8, SIZE, 8) != 0))
-            continue;
+    for (uint8_t *cursor = piece.bytes; cursor + LINK_SIZE <= piece.bytes + piece.size; cursor++) {
+        const uint8_t *marker = cursor + LINK_CHECKSUM_OFFSET;
+        if (marker[0] != '<') continue;
+        bool fills_size = memcmp(marker, FILL_BOTH, CHECKSUM_SIZE) == 0;
+        if (!fills_size && memcmp(marker, FILL_CHECKSUM, CHECKSUM_SIZE) != 0) continue;
         uint64_t key, size;
         memcpy(&key, cursor, sizeof key);
         const uint8_t *record = log_find(log, key, &size);
-        if (!record || size < 8) continue;
-        if (cursor[10] == 'l') memcpy(cursor + 16, &size, sizeof(uint32_t));
-        memcpy(cursor + 8, record + size - 8, 8);
+        if (!record || size < CHECKSUM_SIZE) continue;
+        if (fills_size) memcpy(cursor + LINK_SIZE_OFFSET, &size, sizeof(uint32_t));
+        memcpy(cursor + LINK_CHECKSUM_OFFSET, record + size - CHECKSUM_SIZE, CHECKSUM_SIZE);
     }
 }
 
-static void store_pieces(record_log *log, const input *in) {
-    for (uint32_t i = 1; i <= in->count; i++) {
-        uint32_t key = i % in->count; // the head last
-        byte_buffer piece = in->pieces[key];
+static void store_pieces(record_log *log, const fuzz_input *input) {
+    for (uint32_t i = 1; i <= input->count; i++) {
+        uint32_t key = i % input->count; // the head last
+        byte_buffer piece = input->pieces[key];
         if (key == 1 || piece.size == 0) {
             log_append(log, key, piece.bytes, piece.size);
             continue;
         }
         fill_links(log, piece);
-        bool is_log = key > 1 && in->options >> (key - 2) & 1;
-        section one = section_of(piece, key == 0 ? "grid.head" : is_log ? "grid.log" : "grid.chunk", "");
-        if (one.size >= 8 && memcmp(one.bytes, OBSTACLES, 8) == 0) one.name = "obstacles";
-        byte_buffer record = wrap_sections(&one, 1);
+        bool is_log = key > 1 && input->options >> (key - 2) & 1;
+        const char *kind = is_log ? "grid.log" : "grid.chunk";
+        section only_section = section_of(piece, key == 0 ? "grid.head" : kind, "");
+        if (only_section.size >= 8 && memcmp(only_section.bytes, OBSTACLES, 8) == 0)
+            only_section.name = "obstacles";
+        byte_buffer record = wrap_sections(&only_section, 1);
         log_append(log, key, record.bytes, record.size);
         free(record.bytes);
     }
 }
 
-static bool use_store(world *w) {
+static bool use_store(test_world *world) {
     gsys_error error;
     uint64_t revisions[4];
     uint32_t count;
-    gsys_result fetched = validated(w, gsys_grid_fetch(w->grid, &(gsys_grid_rect){-4, 0, 3, 3}, &error));
+    gsys_result fetched =
+        validated(world, gsys_grid_fetch(world->grid, &(gsys_grid_rect){-4, 0, 3, 3}, &error));
     if (fetched != GSYS_OK) check_refusal(fetched, &error);
-    world_add_part(w, "grid", gsys_grid_instance(w->grid));
-    validated(w, gsys_grid_add_focus(w->grid, 0, 0, 2, &w->handles.focus));
-    validated(w, gsys_grid_set(w->grid, SOIL, 0, 0, 7));
-    exercise(w, GRID);
-    assert_ok(gsys_grid_list_revisions(w->grid, revisions, COUNT_OF(revisions), &count));
-    validated(w, gsys_grid_release_revisions(w->grid, revisions, count > 1, NULL));
-    check_round_trip(w);
+    world_add_part(world, "grid", gsys_grid_instance(world->grid));
+    validated(world, gsys_grid_add_focus(world->grid, 0, 0, 2, &world->handles.focus));
+    validated(world, gsys_grid_set(world->grid, SOIL, 0, 0, 7));
+    exercise(world, GRID);
+    assert_ok(gsys_grid_list_revisions(world->grid, revisions, COUNT_OF(revisions), &count));
+    validated(world, gsys_grid_release_revisions(world->grid, revisions, count > 1, NULL));
+    check_round_trip(world);
 
-    // What it has written must open again.
-    gsys_grid_destroy(w->grid); // the store may be full
-    if (validated(w, open_streaming_grid(w, 0)) != GSYS_OK)
-        fail_test(__FILE__, __LINE__, "its own store was refused: %s", w->message);
+    // The store that the grid has written must open again.
+    gsys_grid_destroy(world->grid); // the store may be full
+    if (validated(world, open_streaming_grid(world, 0)) != GSYS_OK)
+        fail_test(__FILE__, __LINE__, "its own store was refused: %s", world->message);
     return fetched == GSYS_OK;
 }
 
-static bool run_store(const input *in) {
-    world w;
-    world_start(&w, MEMORY_CAP);
-    store_pieces(&w.log, in);
+static bool run_store(const fuzz_input *input) {
+    test_world world;
+    world_start(&world, MEMORY_CAP);
+    store_pieces(&world.log, input);
     gsys_result result =
-        validated(&w, open_streaming_grid(&w, in->count % 2 ? GSYS_GRID_DROP_UNKNOWN_LAYERS : 0));
-    require(result == GSYS_OK || w.message[0]);
-    bool accepted = result == GSYS_OK && use_store(&w);
-    world_finish(&w);
-    return accepted;
+        validated(&world, open_streaming_grid(&world, input->count % 2 ? GSYS_GRID_DROP_UNKNOWN_LAYERS : 0));
+    require(result == GSYS_OK || world.message[0]);
+    bool is_accepted = result == GSYS_OK && use_store(&world);
+    world_finish(&world);
+    return is_accepted;
 }
 
-static void keep_store(const record_log *log, seed_fn *keep) {
-    seed s = {0};
+static void emit_store_seed(const record_log *log, seed_fn *emit) {
+    fuzz_seed seed = {0};
     uint64_t size, checksums[MAX_PIECES] = {0};
     uint32_t options = 0;
     for (uint32_t key = 0; key < MAX_PIECES; key++) {
         const uint8_t *record = log_find(log, key, &size);
         if (!record || key == 1) {
-            seed_add(&s, "GSYS", key == 1 ? 4 : 0);
+            seed_add(&seed, "GSYS", key == 1 ? 4 : 0);
             continue;
         }
         byte_buffer copy = {malloc(size), size};
         require(copy.bytes);
         memcpy(copy.bytes, record, size);
-        memcpy(&checksums[key], record + size - 8, 8);
-        section one;
-        list_sections(copy, &one, 1);
-        if (key > 1 && strcmp(one.kind, "grid.log") == 0) options |= 1u << (key - 2);
-        seed_add_sections(&s, copy);
+        memcpy(&checksums[key], record + size - CHECKSUM_SIZE, CHECKSUM_SIZE);
+        section only_section;
+        list_sections(copy, &only_section, 1);
+        if (key > 1 && strcmp(only_section.kind, "grid.log") == 0) options |= 1u << (key - 2);
+        seed_add_sections(&seed, copy);
     }
     for (uint32_t key = 2; key < MAX_PIECES; key++) {
-        for (uint8_t *cursor = s.bytes; checksums[key] && cursor < s.bytes + s.size; cursor++) {
-            if (memcmp(cursor, &checksums[key], 8) == 0) memcpy(cursor, LINK, 8);
+        for (uint8_t *cursor = seed.bytes; checksums[key] && cursor < seed.bytes + seed.size; cursor++) {
+            if (memcmp(cursor, &checksums[key], CHECKSUM_SIZE) == 0) memcpy(cursor, FILL_BOTH, CHECKSUM_SIZE);
         }
     }
-    seed_keep(&s, options, keep);
+    seed_emit(&seed, options, emit);
 }
 
-static void make_store_seeds(seed_fn *keep) {
-    world w;
-    open_world(&w, GRID, FILLED);
-    keep_store(&w.log, keep);
-    assert_ok(gsys_grid_release_revisions(w.grid, NULL, 0, NULL));
-    keep_store(&w.log, keep);
-    world_finish(&w);
+static void make_store_seeds(seed_fn *emit) {
+    test_world world;
+    open_world(&world, GRID, FILLED);
+    emit_store_seed(&world.log, emit);
+    assert_ok(gsys_grid_release_revisions(world.grid, NULL, 0, NULL));
+    emit_store_seed(&world.log, emit);
+    world_finish(&world);
 
     // With obstacles, a mark and a previous flush.
-    world_start(&w, MEMORY_CAP);
-    grid_scene.open(&w);
+    world_start(&world, MEMORY_CAP);
+    grid_scene.open(&world);
     for (int32_t top = 1; top <= 2; top++) {
-        assert_ok(gsys_grid_add_obstacle(w.grid, &(gsys_grid_box){{0, 0, 1, 1}, top, 0, 7}, NULL));
-        assert_ok(gsys_grid_destroy(w.grid));
-        assert_ok(open_streaming_grid(&w, 0));
-        free(save_parts(&(gsys_part){NULL, gsys_grid_instance(w.grid)}, 1).bytes);
+        assert_ok(gsys_grid_add_obstacle(world.grid, &(gsys_grid_box){{0, 0, 1, 1}, top, 0, 7}, NULL));
+        assert_ok(gsys_grid_destroy(world.grid));
+        assert_ok(open_streaming_grid(&world, 0));
+        free(save_parts(&(gsys_part){NULL, gsys_grid_instance(world.grid)}, 1).bytes);
     }
-    keep_store(&w.log, keep);
-    world_finish(&w);
+    emit_store_seed(&world.log, emit);
+    world_finish(&world);
 }
 
 const fuzz_target store_target = {"store", run_store, make_store_seeds, NULL};
 
 // ---- An import: the pieces of a revision, for a new store ----
 
-static bool run_import(const input *in) {
-    world w;
+static bool run_import(const fuzz_input *input) {
+    test_world world;
     gsys_error error;
     uint32_t is_complete = false;
-    world_start(&w, MEMORY_CAP);
-    grid_scene.open(&w);
-    uint64_t hash = world_hash(&w);
-    for (uint32_t i = 0; i < in->count; i++) {
-        byte_buffer piece = wrap_piece(in->pieces[i], "grid.piece");
-        gsys_result result =
-            validated(&w, gsys_grid_import_revision(w.grid, piece.bytes, piece.size, &is_complete, &error));
+    world_start(&world, MEMORY_CAP);
+    grid_scene.open(&world);
+    uint64_t hash = world_hash(&world);
+    for (uint32_t i = 0; i < input->count; i++) {
+        byte_buffer piece = wrap_piece(input->pieces[i], "grid.piece");
+        gsys_result result = validated(
+            &world, gsys_grid_import_revision(world.grid, piece.bytes, piece.size, &is_complete, &error));
         if (result != GSYS_OK) check_refusal(result, &error);
         free(piece.bytes);
     }
-    require(world_hash(&w) == hash);
+    require(world_hash(&world) == hash);
     byte_buffer snapshot = initial_state_of(GRID)->snapshot;
-    w.handles = initial_state_of(GRID)->handles;
-    if (validated(&w, gsys_grid_load(w.grid, snapshot.bytes, snapshot.size, NULL)) == GSYS_OK)
-        exercise(&w, GRID);
-    gsys_grid_discard(w.grid); // the store may be full
-    if (validated(&w, open_streaming_grid(&w, GSYS_GRID_NEW_WORLD)) != GSYS_OK)
-        fail_test(__FILE__, __LINE__, "its own store was refused: %s", w.message);
-    world_finish(&w);
+    world.handles = initial_state_of(GRID)->handles;
+    if (validated(&world, gsys_grid_load(world.grid, snapshot.bytes, snapshot.size, NULL)) == GSYS_OK)
+        exercise(&world, GRID);
+    gsys_grid_discard(world.grid); // the store may be full
+    if (validated(&world, open_streaming_grid(&world, GSYS_GRID_NEW_WORLD)) != GSYS_OK)
+        fail_test(__FILE__, __LINE__, "its own store was refused: %s", world.message);
+    world_finish(&world);
     return is_complete;
 }
 
-static void make_import_seeds(seed_fn *keep) {
-    world w;
-    open_world(&w, GRID, FILLED);
+static void make_import_seeds(seed_fn *emit) {
+    test_world world;
+    open_world(&world, GRID, FILLED);
     for (uint64_t capacity = 384; capacity <= 1536; capacity *= 4) {
-        seed s = {0};
+        fuzz_seed seed = {0};
         uint64_t cursor = 0;
         do {
             byte_buffer piece = {malloc(capacity), 0};
             require(piece.bytes);
-            assert_ok(gsys_grid_export_revision(w.grid, gsys_grid_revision(w.grid), &cursor, piece.bytes,
-                                                capacity, &piece.size, NULL));
-            seed_add_sections(&s, piece);
+            assert_ok(gsys_grid_export_revision(world.grid, gsys_grid_revision(world.grid), &cursor,
+                                                piece.bytes, capacity, &piece.size, NULL));
+            seed_add_sections(&seed, piece);
         } while (cursor);
-        seed_keep(&s, 0, keep);
+        seed_emit(&seed, 0, emit);
     }
-    world_finish(&w);
+    world_finish(&world);
 }
 
 const fuzz_target import_target = {"import", run_import, make_import_seeds, NULL};
 
 // ---- Direction tables ----
 
-static void use_table(world *w, const gsys_sort_table *table, byte_buffer from) {
+static void use_table(test_world *world, const gsys_sort_table *table, byte_buffer from) {
     static const float directions[][3] = {{1, 1, 1}, {-1, 1, -1}, {0, -1, 0}, {1, 0, -1}};
     gsys_sort_list list;
-    assert_ok(validated(w, gsys_sort_add_list(w->sort, NULL, &list)));
+    assert_ok(validated(world, gsys_sort_add_list(world->sort, NULL, &list)));
     for (uint32_t i = 0; i < COUNT_OF(directions); i++) {
         uint32_t count;
-        assert_ok(validated(w, gsys_sort_follow_table(w->sort, list, table, directions[i], NULL)));
-        const uint32_t *order = gsys_sort_order(w->sort, list, &count);
+        assert_ok(validated(world, gsys_sort_follow_table(world->sort, list, table, directions[i], NULL)));
+        const uint32_t *order = gsys_sort_order(world->sort, list, &count);
         require(count == gsys_sort_table_count(table));
         check_permutation(order, count);
     }
@@ -405,71 +420,73 @@ static void use_table(world *w, const gsys_sort_table *table, byte_buffer from) 
     assert_ok(gsys_sort_table_save(table, again.bytes, again.size, &again.size));
     require(again.size == from.size && memcmp(again.bytes, from.bytes, from.size) == 0);
     free(again.bytes);
-    check_round_trip(w);
+    check_round_trip(world);
 }
 
-static bool run_table(const input *in) {
-    world w;
+static bool run_table(const fuzz_input *input) {
+    test_world world;
     gsys_error error;
     gsys_sort_table *table;
-    open_world(&w, SORT, in->options & PORTABLE);
-    byte_buffer bytes = wrap_piece(in->pieces[0], "sort-table");
-    gsys_result result = validated(&w, gsys_sort_table_load(w.sort, bytes.bytes, bytes.size, &table, &error));
+    open_world(&world, SORT, input->options & PORTABLE);
+    byte_buffer bytes = wrap_piece(input->pieces[0], "sort-table");
+    gsys_result result =
+        validated(&world, gsys_sort_table_load(world.sort, bytes.bytes, bytes.size, &table, &error));
     if (result == GSYS_OK) {
-        use_table(&w, table, bytes);
+        use_table(&world, table, bytes);
     } else {
         check_refusal(result, &error);
     }
     assert_ok(gsys_sort_table_destroy(table));
     free(bytes.bytes);
-    world_finish(&w);
+    world_finish(&world);
     return result == GSYS_OK;
 }
 
-static void make_table_seeds(seed_fn *keep) {
-    world w;
-    seed few = {0}, many = {0};
-    open_world(&w, SORT, 0);
-    seed_add_sections(&few, make_table(&w, 8));
-    seed_keep(&few, 0, keep);
-    seed_add_sections(&many, make_table(&w, 26));
-    seed_keep(&many, PORTABLE, keep);
-    world_finish(&w);
+static void make_table_seeds(seed_fn *emit) {
+    test_world world;
+    fuzz_seed small_table = {0}, large_table = {0};
+    open_world(&world, SORT, 0);
+    seed_add_sections(&small_table, make_table(&world, 8));
+    seed_emit(&small_table, 0, emit);
+    seed_add_sections(&large_table, make_table(&world, 26));
+    seed_emit(&large_table, PORTABLE, emit);
+    world_finish(&world);
 }
 
 const fuzz_target table_target = {"table", run_table, make_table_seeds, NULL};
 
 // ---- Recordings ----
 
-static bool run_recording(const input *in) {
-    world w;
+static bool run_recording(const fuzz_input *input) {
+    test_world world;
     gsys_error error;
-    open_world(&w, BUS, in->options & FILLED);
-    byte_buffer recording = wrap_piece(in->pieces[0], "bus-recording");
-    uint64_t hash = world_hash(&w);
-    gsys_result result = validated(&w, gsys_bus_start_replay(w.bus, recording.bytes, recording.size, &error));
+    open_world(&world, BUS, input->options & FILLED);
+    byte_buffer recording = wrap_piece(input->pieces[0], "bus-recording");
+    uint64_t hash = world_hash(&world);
+    gsys_result result =
+        validated(&world, gsys_bus_start_replay(world.bus, recording.bytes, recording.size, &error));
     free(recording.bytes);
-    require(world_hash(&w) == hash);
-    if (result == GSYS_OK) result = validated(&w, gsys_bus_replay(w.bus, SAVED_AT, NULL, &error));
-    if (result == GSYS_OK) result = validated(&w, gsys_bus_replay(w.bus, UINT64_MAX, NULL, &error));
+    require(world_hash(&world) == hash);
+    if (result == GSYS_OK) result = validated(&world, gsys_bus_replay(world.bus, SAVED_AT, NULL, &error));
+    if (result == GSYS_OK) result = validated(&world, gsys_bus_replay(world.bus, UINT64_MAX, NULL, &error));
     if (result != GSYS_OK) check_refusal(result, &error);
-    if (world_hash(&w) != hash) {
-        check_round_trip(&w);
-        exercise(&w, BUS);
+    if (world_hash(&world) != hash) {
+        check_round_trip(&world);
+        exercise(&world, BUS);
     }
-    world_finish(&w);
+    world_finish(&world);
     return result == GSYS_OK;
 }
 
-static void make_recording_seeds(seed_fn *keep) {
-    world w;
-    seed s = {0};
-    open_world(&w, BUS, 0);
-    seed_add_sections(&s, make_recording(&w));
-    seed_keep(&s, 0, keep);
-    s.bytes[1 + sizeof(uint32_t)] ^= 1; // from another release, whose hashes are not compared
-    seed_keep(&s, 0, keep);
-    world_finish(&w);
+static void make_recording_seeds(seed_fn *emit) {
+    test_world world;
+    fuzz_seed seed = {0};
+    open_world(&world, BUS, 0);
+    seed_add_sections(&seed, make_recording(&world));
+    seed_emit(&seed, 0, emit);
+    seed.bytes[1 + sizeof(uint32_t)] ^= 1; // from another release, whose hashes are not compared
+    seed_emit(&seed, 0, emit);
+    world_finish(&world);
 }
 
 const fuzz_target recording_target = {"recording", run_recording, make_recording_seeds, NULL};

@@ -19,58 +19,58 @@ static const uint8_t *find_divider(const uint8_t *cursor, const uint8_t *end) {
 
 bool run_target(const fuzz_target *target, const uint8_t *bytes, size_t size) {
     if (size == 0) return false;
-    input in = {.options = bytes[0]};
+    fuzz_input input = {.options = bytes[0]};
     const uint8_t *end = bytes + size;
-    for (const uint8_t *cursor = bytes + 1; in.count < MAX_PIECES; cursor += DIVIDER_SIZE) {
-        byte_buffer *piece = &in.pieces[in.count++];
+    for (const uint8_t *cursor = bytes + 1; input.count < MAX_PIECES; cursor += DIVIDER_SIZE) {
+        byte_buffer *piece = &input.pieces[input.count++];
         piece->size = (uint64_t)(find_divider(cursor, end) - cursor);
         require(piece->bytes = malloc(piece->size ? piece->size : 1));
         memcpy(piece->bytes, cursor, piece->size);
         cursor += piece->size;
         if (cursor == end) break;
     }
-    bool accepted = target->run(&in);
-    for (uint32_t i = 0; i < in.count; i++) free(in.pieces[i].bytes);
-    return accepted;
+    bool is_accepted = target->run(&input);
+    for (uint32_t i = 0; i < input.count; i++) free(input.pieces[i].bytes);
+    return is_accepted;
 }
 
 // ---- Seeds ----
 
-static void append(seed *s, const void *bytes, size_t size) {
-    require(size < sizeof s->bytes - s->size);
-    memcpy(s->bytes + 1 + s->size, bytes, size);
-    s->size += size;
+static void append(fuzz_seed *seed, const void *bytes, size_t size) {
+    require(size < sizeof seed->bytes - seed->size);
+    memcpy(seed->bytes + 1 + seed->size, bytes, size);
+    seed->size += size;
 }
 
-void seed_add(seed *s, const void *piece, size_t size) {
-    if (s->count++) append(s, DIVIDER, DIVIDER_SIZE);
-    append(s, piece, size);
+void seed_add(fuzz_seed *seed, const void *piece, size_t size) {
+    if (seed->count++) append(seed, DIVIDER, DIVIDER_SIZE);
+    append(seed, piece, size);
 }
 
-void seed_add_text(seed *s, const char *text) {
-    seed_add(s, text, strlen(text));
+void seed_add_text(fuzz_seed *seed, const char *text) {
+    seed_add(seed, text, strlen(text));
 }
 
-void seed_add_file(seed *s, const char *path) {
+void seed_add_file(fuzz_seed *seed, const char *path) {
     uint64_t size;
     char *text = read_test_file(path, &size);
     require(text);
-    seed_add(s, text, size);
+    seed_add(seed, text, size);
     free(text);
 }
 
-void seed_add_sections(seed *s, byte_buffer whole) {
+void seed_add_sections(fuzz_seed *seed, byte_buffer envelope) {
     section sections[MAX_PIECES];
-    for (uint32_t i = 0, count = list_sections(whole, sections, MAX_PIECES); i < count; i++) {
-        seed_add(s, &sections[i].version, sizeof sections[i].version);
-        append(s, sections[i].bytes, sections[i].size);
+    for (uint32_t i = 0, count = list_sections(envelope, sections, MAX_PIECES); i < count; i++) {
+        seed_add(seed, &sections[i].version, sizeof sections[i].version);
+        append(seed, sections[i].bytes, sections[i].size);
     }
-    free(whole.bytes);
+    free(envelope.bytes);
 }
 
-void seed_keep(seed *s, uint32_t options, seed_fn *keep) {
-    s->bytes[0] = (uint8_t)options;
-    keep(s->bytes, 1 + s->size);
+void seed_emit(fuzz_seed *seed, uint32_t options, seed_fn *emit) {
+    seed->bytes[0] = (uint8_t)options;
+    emit(seed->bytes, 1 + seed->size);
 }
 
 // ---- Checks ----
@@ -99,14 +99,14 @@ void check_permutation(const uint32_t *order, uint32_t count) {
     free(seen);
 }
 
-void check_round_trip(world *w) {
+void check_round_trip(test_world *world) {
     gsys_error error;
-    uint64_t hash = world_hash(w);
-    byte_buffer saved = save_parts(w->parts, w->part_count);
-    gsys_result result =
-        validated(w, gsys_snapshot_load(w->parts, w->part_count, saved.bytes, saved.size, NULL, &error));
+    uint64_t hash = world_hash(world);
+    byte_buffer saved = save_parts(world->parts, world->part_count);
+    gsys_result result = validated(
+        world, gsys_snapshot_load(world->parts, world->part_count, saved.bytes, saved.size, NULL, &error));
     free(saved.bytes);
     if (result != GSYS_OK && result != GSYS_ERR_MEMORY)
         fail_test(__FILE__, __LINE__, "its own save was refused: %s", error.message);
-    require(world_hash(w) == hash);
+    require(world_hash(world) == hash);
 }

@@ -1,32 +1,32 @@
-// Runs each fuzz target, without libFuzzer, on its seeds and on every input that has ever broken it.
+// Runs each fuzz target, without libFuzzer, on its seeds and on every input that has ever made it fail.
 #include "fuzz.h"
 
 #include <glob.h>
 #include <stdio.h>
 
-static const fuzz_target *running;
+static const fuzz_target *current_target;
 static uint32_t seed_count;
 
-// A seed that is refused would leave the fuzzer outside the code that matters. Its first half must be
-// harmless.
+// A seed must be accepted, or mutations of it would only reach the code that refuses input. Its first half is
+// also run, and may be refused.
 static void run_seed(const uint8_t *bytes, size_t size) {
-    if (!run_target(running, bytes, size))
-        fail_test(__FILE__, __LINE__, "seed %u of %s is refused", seed_count, running->name);
-    run_target(running, bytes, size / 2);
+    if (!run_target(current_target, bytes, size))
+        fail_test(__FILE__, __LINE__, "seed %u of %s is refused", seed_count, current_target->name);
+    run_target(current_target, bytes, size / 2);
     seed_count++;
 }
 
 TEST(every_seed_is_accepted) {
     for (const fuzz_target *const *target = fuzz_targets; *target; target++) {
-        running = *target;
+        current_target = *target;
         seed_count = 0;
-        running->make_seeds(run_seed);
+        current_target->make_seeds(run_seed);
         assert_true(seed_count >= 2);
     }
 }
 
-// A finding's name starts with its target's.
-TEST(no_finding_comes_back) {
+// The name of each file in findings/ starts with the name of its target.
+TEST(every_input_that_once_failed_passes) {
     glob_t found;
     assert_int_equal(glob("tests/system/fuzz/findings/*", 0, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
@@ -45,6 +45,6 @@ TEST(no_finding_comes_back) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(every_seed_is_accepted),
-                                       cmocka_unit_test(no_finding_comes_back)};
+                                       cmocka_unit_test(every_input_that_once_failed_passes)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

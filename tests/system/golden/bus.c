@@ -10,12 +10,13 @@ static gsys_bus_outbox *outboxes[GSYS_MAX_WORKERS];
 
 static struct { gsys_bus_delay delays[32]; } saved;
 
-static gsys_result hear(void *user, const gsys_bus_message *message, uint64_t value) {
+static gsys_result receive_message(void *user, const gsys_bus_message *message, uint64_t value) {
     (void)user;
-    const uint64_t facts[] = {message->topic, message->sender, message->target, value, gsys_bus_now(bus)};
-    hash_output(facts, sizeof facts);
+    const uint64_t fields[] = {message->topic, message->sender, message->target, value, gsys_bus_now(bus)};
+    hash_output(fields, sizeof fields);
     hash_output(message->payload, message->payload_size);
-    if (one_in(16)) MUST(gsys_bus_post(bus, topics[2], value, random_below(LISTENERS), facts, sizeof facts));
+    if (one_in(16))
+        MUST(gsys_bus_post(bus, topics[2], value, random_below(LISTENERS), fields, sizeof fields));
     return one_in(10) ? GSYS_BUS_CONSUME : GSYS_OK;
 }
 
@@ -24,8 +25,8 @@ static void open_scene(void) {
     MUST(gsys_bus_create(&(gsys_bus_desc){.size = sizeof(gsys_bus_desc), .host = &host}, &bus));
     for (uint32_t i = 0; i < COUNT_OF(topics); i++) MUST(gsys_bus_define_topic(bus, names[i], &topics[i]));
     for (uint32_t i = 0; i < host.jobs->worker_count; i++) MUST(gsys_bus_add_outbox(bus, 4096, &outboxes[i]));
-    MUST(gsys_bus_define_handler(bus, "hear", hear, NULL));
-    MUST(gsys_bus_listen(bus, topics[2], hear, NULL, NULL));
+    MUST(gsys_bus_define_handler(bus, "hear", receive_message, NULL));
+    MUST(gsys_bus_listen(bus, topics[2], receive_message, NULL, NULL));
     add_part("bus", gsys_bus_instance(bus));
 }
 

@@ -36,14 +36,14 @@ static struct {
     gsys_encounter_position positions[UNITS];
 } saved;
 
-static gsys_result spawn(void *user, const gsys_encounter_spawn *where, gsys_object *unit) {
+static gsys_result spawn(void *user, const gsys_encounter_spawn *request, gsys_object *unit) {
     (void)user;
     if (saved.count == UNITS) return GSYS_ERR_LIMIT;
-    hash_output(where->place, sizeof where->place);
-    MUST(gsys_index_add(units, where->number, unit));
+    hash_output(request->place, sizeof request->place);
+    MUST(gsys_index_add(units, request->number, unit));
     // On whole numbers, so that the steps below are exact.
     saved.positions[saved.count++] =
-        (gsys_encounter_position){*unit, (int32_t)where->place[0], (int32_t)where->place[1]};
+        (gsys_encounter_position){*unit, (int32_t)request->place[0], (int32_t)request->place[1]};
     return GSYS_OK;
 }
 
@@ -67,11 +67,11 @@ static void tick(uint32_t now) {
     }
     MUST(gsys_encounter_move_many(encounter, saved.positions, 0, (uint32_t)saved.count, &error));
     if (saved.count > 25 && one_in(8)) {
-        gsys_encounter_position *victim = &saved.positions[random_below((uint32_t)saved.count)];
+        gsys_encounter_position *leaving = &saved.positions[random_below((uint32_t)saved.count)];
         uint32_t how = one_in(6) ? GSYS_ENCOUNTER_DESPAWN : GSYS_ENCOUNTER_DEATH;
-        MUST(gsys_encounter_remove(encounter, victim->unit, how));
-        MUST(gsys_index_remove(units, victim->unit));
-        *victim = saved.positions[--saved.count];
+        MUST(gsys_encounter_remove(encounter, leaving->unit, how));
+        MUST(gsys_index_remove(units, leaving->unit));
+        *leaving = saved.positions[--saved.count];
     }
     gsys_span events;
     MUST(gsys_encounter_update(encounter, now, &error));

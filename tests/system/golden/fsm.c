@@ -30,8 +30,8 @@ static struct { gsys_machine machines[MACHINES]; } saved;
 
 static void hash_run(void *user, const gsys_fsm_run *run) {
     (void)user;
-    const uint64_t facts[] = {run->id, run->state, run->point, run->reason, run->value, run->now};
-    hash_output(facts, sizeof facts);
+    const uint64_t fields[] = {run->id, run->state, run->point, run->reason, run->value, run->now};
+    hash_output(fields, sizeof fields);
 }
 
 static gsys_fsm_step walk(void *user, const gsys_fsm_run *run) {
@@ -132,7 +132,7 @@ static void tick(uint32_t now) {
         if (event->kind == GSYS_FSM_EVENT_IDLE) order(event->machine, GSYS_FSM_QUEUE);
     }
     for (uint32_t i = 0; i < 6; i++) issue_random_command(random_below(MACHINES));
-    if (now % 7 == 0) HAND_OVER(fsm, fsm, &saved.machines[now % MACHINES]);
+    if (now % 7 == 0) EXPORT_AND_IMPORT(fsm, fsm, &saved.machines[now % MACHINES]);
 }
 
 static void close_scene(void) {

@@ -16,12 +16,12 @@ static struct {
 static gsys_result generate(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge, void *const *cells) {
     (void)user;
     int16_t *terrain = cells[GSYS_GRID_TERRAIN];
-    float *wet = cells[moisture];
+    float *moistures = cells[moisture];
     for (uint32_t i = 0; i < edge * edge; i++) {
         int32_t x = chunk_x * (int32_t)edge + (int32_t)(i % edge);
         int32_t y = chunk_y * (int32_t)edge + (int32_t)(i / edge);
-        wet[i] = gsys_math_sin((float)(3 * x + 2 * y) / 32);
-        terrain[i] = (int16_t)((int32_t)(wet[i] * 16) + (x * y & 3));
+        moistures[i] = gsys_math_sin((float)(3 * x + 2 * y) / 32);
+        terrain[i] = (int16_t)((int32_t)(moistures[i] * 16) + (x * y & 3));
     }
     return GSYS_OK;
 }
@@ -59,7 +59,7 @@ static void populate(gsys_grid_cell centre) {
     }
 }
 
-static void edit(gsys_grid_cell centre) {
+static void edit_randomly(gsys_grid_cell centre) {
     gsys_grid_point point = point_near(centre, 30);
     gsys_grid_box box = {.rect = {point.x, point.y, point.x + 2, point.y + 3}, .top = point.height};
     gsys_grid_obstacle *obstacle = &saved.obstacles[random_below(COUNT_OF(saved.obstacles))];
@@ -75,7 +75,7 @@ static void edit(gsys_grid_cell centre) {
     if (result != GSYS_ERR_NOT_LOADED) MUST(result);
 }
 
-static void look(gsys_grid_cell centre) {
+static void hash_sight_and_outlines(gsys_grid_cell centre) {
     static gsys_grid_ray rays[600];
     static gsys_grid_sight sights[COUNT_OF(rays)];
     for (uint32_t i = 0; i < COUNT_OF(rays); i++) {
@@ -93,14 +93,15 @@ static void look(gsys_grid_cell centre) {
     static gsys_grid_vertex vertices[2000];
     uint32_t total = 0;
     gsys_grid_rect rect = {centre.x - VIEW, centre.y - VIEW, centre.x + VIEW, centre.y + VIEW};
-    gsys_grid_outline_desc shore = {.size = sizeof shore, .layer = moisture, .value = 0.37, .rect = &rect};
-    gsys_result result = gsys_grid_outline(grid, &shore, vertices, COUNT_OF(vertices), &total);
+    gsys_grid_outline_desc outline_desc = {
+        .size = sizeof outline_desc, .layer = moisture, .value = 0.37, .rect = &rect};
+    gsys_result result = gsys_grid_outline(grid, &outline_desc, vertices, COUNT_OF(vertices), &total);
     if (result != GSYS_ERR_NOT_LOADED) MUST(result);
     hash_output(vertices, (total < COUNT_OF(vertices) ? total : COUNT_OF(vertices)) * sizeof *vertices);
 }
 
 static void tick(uint32_t now) {
-    // The focus goes round and round, and so comes back to what it has stored.
+    // The focus moves in a circle, and so returns to chunks that have been stored.
     float angle = (float)now / 128;
     gsys_grid_cell centre = {(int32_t)(gsys_math_sin(angle) * 64), (int32_t)(gsys_math_cos(angle) * 64)};
     if (now == 0) populate(centre);
@@ -113,8 +114,8 @@ static void tick(uint32_t now) {
     MUST(gsys_grid_update(grid, now, &error));
     MUST(gsys_grid_events(grid, &events));
     hash_span(events);
-    if (one_in(3)) edit(centre);
-    if (now % 40 == 20) look(centre);
+    if (one_in(3)) edit_randomly(centre);
+    if (now % 40 == 20) hash_sight_and_outlines(centre);
 }
 
 static void close_scene(void) {

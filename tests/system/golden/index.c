@@ -1,4 +1,4 @@
-// The index: objects come, go and change tags, under queries, watches and a search that takes many ticks.
+// The index: objects are added, removed and retagged, under queries, watches and a time-sliced search.
 #include "scene.h"
 
 #define OBJECTS 6000
@@ -32,8 +32,12 @@ static gsys_index_query query_number(uint32_t number) {
     if (number % 4 < 2) query.all_count = 2;
     if (number % 4 == 1) query.none_count = 1;
     if (number % 4 == 2) query.any_count = 3;
-    if (number % 4 == 3)
-        query.all = saved.tags + 3, query.all_count = 2, query.any = &saved.units, query.any_count = 1;
+    if (number % 4 == 3) {
+        query.all = saved.tags + 3;
+        query.all_count = 2;
+        query.any = &saved.units;
+        query.any_count = 1;
+    }
     return query;
 }
 
@@ -83,7 +87,7 @@ static void tick(uint32_t now) {
             MUST(gsys_index_untag(world, saved.objects[i], saved.tags[tag]));
         }
     }
-    if (now % 20 == 0) HAND_OVER(index, world, &saved.objects[now]);
+    if (now % 20 == 0) EXPORT_AND_IMPORT(index, world, &saved.objects[now]);
     uint32_t total;
     gsys_index_query query = query_number(now);
     MUST(gsys_index_list(world, &query, found, OBJECTS, &total));

@@ -32,8 +32,8 @@ static struct {
 
 static uint32_t current_scene;
 
-static void fail(const char *what, const char *why) {
-    fprintf(stderr, "golden: %s: %s\n", what, why);
+static void fail(const char *subject, const char *reason) {
+    fprintf(stderr, "golden: %s: %s\n", subject, reason);
     exit(1);
 }
 
@@ -234,15 +234,20 @@ typedef struct options {
     bool flushes_to_zero, rolls_back;
 } options;
 
-static void play(const options *chosen) {
+// Changes one scene's random stream, so that the scene diverges.
+static void disturb(const char *name) {
+    for (uint32_t i = 0; i < SCENES; i++) {
+        if (strcmp(scenes[i]->name, name) == 0) progress.rng[i].state ^= (uint64_t)1 << 40;
+    }
+}
+
+static void play(const options *settings) {
     gsys_checkpoint *ring[2];
     for (uint32_t i = 0; i < 2; i++) MUST(gsys_checkpoint_create(NULL, &ring[i]));
     while (progress.now < TICKS) {
-        if (chosen->save_path && progress.now == chosen->save_tick) save(chosen->save_path);
-        if (chosen->rolls_back && progress.now % ROLL_BACK_EVERY == 0) mispredict_and_roll_back(ring);
-        for (uint32_t i = 0; chosen->disturbed && progress.now == TICKS - HASH_EVERY && i < SCENES; i++) {
-            if (strcmp(scenes[i]->name, chosen->disturbed) == 0) progress.rng[i].state ^= (uint64_t)1 << 40;
-        }
+        if (settings->save_path && progress.now == settings->save_tick) save(settings->save_path);
+        if (settings->rolls_back && progress.now % ROLL_BACK_EVERY == 0) mispredict_and_roll_back(ring);
+        if (settings->disturbed && progress.now == TICKS - HASH_EVERY) disturb(settings->disturbed);
         tick();
     }
     for (uint32_t i = 0; i < 2; i++) MUST(gsys_checkpoint_destroy(ring[i]));
@@ -257,48 +262,48 @@ static uint32_t read_number(const char *text, uint32_t minimum, uint32_t maximum
 
 // This does not use getopt_long, which MSVC and console toolchains lack.
 static options read_options(char **arguments) {
-    options chosen = {.workers = 1};
+    options settings = {.workers = 1};
     for (const char *argument; (argument = *arguments++) != NULL;) {
         if (strcmp(argument, "--portable") == 0) {
             host.flags |= GSYS_HOST_PORTABLE;
         } else if (strcmp(argument, "--flush-to-zero") == 0) {
-            chosen.flushes_to_zero = true;
+            settings.flushes_to_zero = true;
         } else if (strcmp(argument, "--roll-back") == 0) {
-            chosen.rolls_back = true;
+            settings.rolls_back = true;
         } else if (strcmp(argument, "--workers") == 0 && arguments[0]) {
-            chosen.workers = read_number(*arguments++, 1, GSYS_MAX_WORKERS);
+            settings.workers = read_number(*arguments++, 1, GSYS_MAX_WORKERS);
         } else if (strcmp(argument, "--save") == 0 && arguments[0] && arguments[1]) {
-            chosen.save_tick = read_number(*arguments++, 0, TICKS - 1);
-            chosen.save_path = *arguments++;
+            settings.save_tick = read_number(*arguments++, 0, TICKS - 1);
+            settings.save_path = *arguments++;
         } else if (strcmp(argument, "--load") == 0 && arguments[0]) {
-            chosen.load_path = *arguments++;
+            settings.load_path = *arguments++;
         } else if (strcmp(argument, "--disturb") == 0 && arguments[0]) {
-            chosen.disturbed = *arguments++;
+            settings.disturbed = *arguments++;
         } else {
             fputs(usage, stderr);
             exit(2);
         }
     }
-    return chosen;
+    return settings;
 }
 
 int main(int argc, char **argv) {
-    options chosen = read_options(argv + (argc > 0));
-    if (chosen.flushes_to_zero) flush_to_zero();
-    if (chosen.flushes_to_zero && !is_flushing()) fail("--flush-to-zero", "this platform has no such mode");
-    gsys_pool *pool = start_workers(chosen.workers);
+    options settings = read_options(argv + (argc > 0));
+    if (settings.flushes_to_zero) flush_to_zero();
+    if (settings.flushes_to_zero && !is_flushing()) fail("--flush-to-zero", "this platform has no such mode");
+    gsys_pool *pool = start_workers(settings.workers);
     create_blobs();
-    if (chosen.load_path) {
-        load(chosen.load_path);
+    if (settings.load_path) {
+        load(settings.load_path);
     } else {
         start();
     }
-    play(&chosen);
-    if (is_flushing() != chosen.flushes_to_zero) fail("the floating-point mode", "it was not restored");
+    play(&settings);
+    if (is_flushing() != settings.flushes_to_zero) fail("the floating-point mode", "it was not restored");
 
     for (uint32_t i = 0; i < SCENES; i++) {
-        if (chosen.workers > 1 && !chosen.load_path && scenes[i]->is_parallel && !parallel_loops[i])
-            fail(scenes[i]->name, "it never reached the workers");
+        bool must_use_workers = settings.workers > 1 && !settings.load_path && scenes[i]->is_parallel;
+        if (must_use_workers && !parallel_loops[i]) fail(scenes[i]->name, "it never reached the workers");
         printf("%-9s %016" PRIx64 "\n", scenes[i]->name, progress.hashes[i]);
     }
     printf("%-9s %016" PRIx64 "\n", "golden", gsys_hash_bytes(progress.hashes, sizeof progress.hashes, 0));

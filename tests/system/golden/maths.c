@@ -1,9 +1,9 @@
 // The maths and the random streams, over ordinary numbers, denormals and any bits at all.
 #include "scene.h"
 
-static float any_float(uint32_t sort) {
-    if (sort == 0) return float_of_bits(gsys_random_u32(rng()));
-    return sort == 1 ? denormal() : float_between(-110, 110);
+static float any_float(uint32_t kind) {
+    if (kind == 0) return float_of_bits(gsys_random_u32(rng()));
+    return kind == 1 ? denormal() : float_between(-110, 110);
 }
 
 static void tick(uint32_t now) {

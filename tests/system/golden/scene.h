@@ -44,7 +44,7 @@ void hash_number(uint64_t number);
 void hash_span(gsys_span span);
 
 // Exports an entity as a parcel, removes it, and imports it again under a new handle.
-#define HAND_OVER(module, instance, handle)                                                                  \
+#define EXPORT_AND_IMPORT(module, instance, handle)                                                          \
     do {                                                                                                     \
         uint8_t parcel[4096];                                                                                \
         uint64_t size;                                                                                       \

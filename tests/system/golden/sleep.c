@@ -1,4 +1,4 @@
-// Sleep: observers roam a crowd that moves, rides, comes and goes, with bands and a cap on waking.
+// Sleep: observers move among entities that move, ride, and are added and removed, with bands and a wake cap.
 #include "scene.h"
 
 #define ENTITIES 5000
@@ -24,7 +24,7 @@ static void open_scene(void) {
     add_part("sleep", gsys_sleep_instance(world));
 }
 
-static void scatter(double position[3]) {
+static void pick_position(double position[3]) {
     for (uint32_t axis = 0; axis < 3; axis++) position[axis] = FAR + float_between(0, axis < 2 ? 1000 : 30);
 }
 
@@ -34,9 +34,10 @@ static void step(double position[3], int32_t max_step) {
 
 static void add(uint32_t i) {
     gsys_sleep_entity_desc desc = {.size = sizeof desc, .id = i, .layers = 1 + i % 3};
-    desc.policy = i % 16 == 0 ? GSYS_SLEEP_ALWAYS : i % 50 == 1 ? GSYS_SLEEP_MANUAL : GSYS_SLEEP_IN_RANGE;
+    desc.policy = i % 50 == 1 ? GSYS_SLEEP_MANUAL : GSYS_SLEEP_IN_RANGE;
+    if (i % 16 == 0) desc.policy = GSYS_SLEEP_ALWAYS;
     if (one_in(4)) desc.range = float_between(5, 150);
-    scatter(saved.positions[i]);
+    pick_position(saved.positions[i]);
     memcpy(desc.position, saved.positions[i], sizeof desc.position);
     MUST(gsys_sleep_add(world, &desc, &saved.entities[i]));
 }
@@ -51,7 +52,7 @@ static void populate(void) {
         gsys_sleep_observer_desc desc = {sizeof desc, .flags = i % 4, .id = i, .layers = i % 3};
         desc.scale = i % 2 ? 1.3f : 1;
         desc.radius = i == 4 ? 77.7f : 0;
-        scatter(saved.observer_positions[i]);
+        pick_position(saved.observer_positions[i]);
         MUST(gsys_sleep_add_observer(world, &desc, &saved.observers[i]));
     }
 }
@@ -60,13 +61,13 @@ static void populate(void) {
 static void add_or_remove_watchers(uint32_t phase) {
     for (uint32_t i = 0; i < COUNT_OF(saved.watchers) && phase <= 3; i++) {
         gsys_sleep_observer_desc desc = {sizeof desc, GSYS_SLEEP_WATCH_ONLY, .radius = 260};
-        scatter(desc.position);
+        pick_position(desc.position);
         if (phase == 0) MUST(gsys_sleep_add_observer(world, &desc, &saved.watchers[i]));
         if (phase == 3) MUST(gsys_sleep_remove_observer(world, saved.watchers[i]));
     }
 }
 
-static void move_those_due(void) {
+static void move_due_entities(void) {
     static double positions[ENTITIES][3];
     gsys_span due;
     MUST(gsys_sleep_due(world, &due));
@@ -79,11 +80,11 @@ static void move_those_due(void) {
     MUST(gsys_sleep_move_many(world, due.data, due.stride, positions[0], 0, due.count, &error));
 }
 
-static void look_around(uint32_t now) {
+static void hash_a_query(uint32_t now) {
     gsys_sleep_hit hits[16];
     uint32_t total;
     gsys_sleep_query query = {.size = sizeof query, .radius = 33.3};
-    scatter(query.position);
+    pick_position(query.position);
     if (now % 3 == 0) MUST(gsys_sleep_list_within(world, &query, hits, COUNT_OF(hits), &total));
     if (now % 3 == 1) MUST(gsys_sleep_list_nearest(world, &query, hits, 5, &total));
     if (now % 3 == 2)
@@ -97,7 +98,7 @@ static void tick(uint32_t now) {
     add_or_remove_watchers(now % 600);
     for (uint32_t i = 0; i < OBSERVERS; i++) {
         step(saved.observer_positions[i], 4);
-        if (one_in(150)) scatter(saved.observer_positions[i]);
+        if (one_in(150)) pick_position(saved.observer_positions[i]);
     }
     MUST(gsys_sleep_move_observer_many(world, saved.observers, 0, saved.observer_positions[0], 0, OBSERVERS,
                                        &error));
@@ -105,9 +106,9 @@ static void tick(uint32_t now) {
     MUST(gsys_sleep_update(world, now));
     MUST(gsys_sleep_events(world, &events));
     hash_span(events);
-    move_those_due();
-    look_around(now);
-    if (now % 20 == 0) HAND_OVER(sleep, world, &saved.entities[now]);
+    move_due_entities();
+    hash_a_query(now);
+    if (now % 20 == 0) EXPORT_AND_IMPORT(sleep, world, &saved.entities[now]);
 
     uint32_t i = random_below(ENTITIES);
     MUST(gsys_sleep_remove(world, saved.entities[i]));

@@ -1,4 +1,4 @@
-// The sort: keys of every type and spread, a mesh, lists under a budget, and a direction table.
+// The sort: keys of every type and distribution, a mesh, lists under a budget, and a direction table.
 #include "scene.h"
 
 #define MAX_KEYS 140000
@@ -14,18 +14,18 @@ static uint32_t order[MAX_KEYS];
 
 static const gsys_sort_geometry points = {.size = sizeof points, .count = POINTS, .positions = positions[0]};
 
-static struct { gsys_sort_list lazy, spread, baked; } saved;
+static struct { gsys_sort_list lazy, incremental, from_table; } saved;
 
 static void open_scene(void) {
-    gsys_random own;
-    gsys_random_seed(&own, 2, 0);
+    gsys_random setup_random;
+    gsys_random_seed(&setup_random, 2, 0);
     for (uint32_t i = 0; i < POINTS; i++) {
-        for (uint32_t axis = 0; axis < 3; axis++) positions[i][axis] = gsys_random_float(&own) * 64;
-        biases[i] = gsys_random_float(&own);
-        layers[i] = gsys_random_between(&own, -1, 1);
+        for (uint32_t axis = 0; axis < 3; axis++) positions[i][axis] = gsys_random_float(&setup_random) * 64;
+        biases[i] = gsys_random_float(&setup_random);
+        layers[i] = gsys_random_between(&setup_random, -1, 1);
     }
     for (uint32_t i = 0; i < 3 * TRIANGLES; i++)
-        corners[i / 3][i % 3] = (uint16_t)gsys_random_below(&own, POINTS);
+        corners[i / 3][i % 3] = (uint16_t)gsys_random_below(&setup_random, POINTS);
     MUST(gsys_sort_create(&(gsys_sort_desc){.size = sizeof(gsys_sort_desc), .host = &host}, &sort));
     gsys_sort_table_desc desc = {.size = sizeof desc, .tolerance = 0.1f};
     MUST(gsys_sort_table_create(sort, &points, &desc, &table, &error));
@@ -34,27 +34,27 @@ static void open_scene(void) {
 
 static void add_lists(void) {
     gsys_sort_list_desc lazy = {.size = sizeof lazy, .turn_threshold = 0.2f, .move_threshold = 9};
-    gsys_sort_list_desc spread = {.size = sizeof spread, .budget = 400};
+    gsys_sort_list_desc incremental = {.size = sizeof incremental, .budget = 400};
     MUST(gsys_sort_add_list(sort, &lazy, &saved.lazy));
-    MUST(gsys_sort_add_list(sort, &spread, &saved.spread));
-    MUST(gsys_sort_add_list(sort, NULL, &saved.baked));
+    MUST(gsys_sort_add_list(sort, &incremental, &saved.incremental));
+    MUST(gsys_sort_add_list(sort, NULL, &saved.from_table));
 }
 
 static void sort_keys(uint32_t kind, uint32_t count) {
     static float floats[MAX_KEYS];
-    static uint32_t words[MAX_KEYS];
-    static uint64_t longs[MAX_KEYS];
+    static uint32_t integer_keys[MAX_KEYS];
+    static uint64_t wide_keys[MAX_KEYS];
     uint32_t flags = random_below(2);
     for (uint32_t i = 0; i < count; i++) {
         if (kind == 0) floats[i] = float_between(-50, 50);
         if (kind == 1) floats[i] = float_of_bits(gsys_random_u32(rng()));
         if (kind == 2) floats[i] = i % 2 ? denormal() : (float)random_between(-2, 2);
-        if (kind == 3) words[i] = gsys_random_u32(rng()) >> i % 32;
-        if (kind == 4) longs[i] = gsys_random_u64(rng()) >> i % 3 * 28;
+        if (kind == 3) integer_keys[i] = gsys_random_u32(rng()) >> i % 32;
+        if (kind == 4) wide_keys[i] = gsys_random_u64(rng()) >> i % 3 * 28;
     }
     if (kind < 3) MUST(gsys_sort_floats(sort, floats, count, flags, order));
-    if (kind == 3) MUST(gsys_sort_u32(sort, words, count, flags, order));
-    if (kind == 4) MUST(gsys_sort_u64(sort, longs, count, flags | GSYS_SORT_SIGNED, order));
+    if (kind == 3) MUST(gsys_sort_u32(sort, integer_keys, count, flags, order));
+    if (kind == 4) MUST(gsys_sort_u64(sort, wide_keys, count, flags | GSYS_SORT_SIGNED, order));
     hash_output(order, count * sizeof *order);
 }
 
@@ -69,7 +69,7 @@ static void sort_mesh(const gsys_sort_view *view, uint32_t count) {
     hash_output(sorted, count * sizeof *sorted);
 }
 
-// A refresh may also say `changed` after a load or a rollback, so the hash must not depend on that.
+// A refresh may also report `changed` after a load or a rollback, so the hash must not depend on that.
 static void hash_list(gsys_sort_list list) {
     uint32_t count;
     const uint32_t *indices = gsys_sort_order(sort, list, &count);
@@ -93,10 +93,10 @@ static void tick(uint32_t now) {
     sprites.biases = biases;
     MUST(gsys_sort_refresh(sort, saved.lazy, &points, &view, NULL, &error));
     hash_list(saved.lazy);
-    MUST(gsys_sort_refresh(sort, saved.spread, &sprites, &view, NULL, &error));
-    hash_list(saved.spread);
-    MUST(gsys_sort_follow_table(sort, saved.baked, table, view.direction, NULL));
-    hash_list(saved.baked);
+    MUST(gsys_sort_refresh(sort, saved.incremental, &sprites, &view, NULL, &error));
+    hash_list(saved.incremental);
+    MUST(gsys_sort_follow_table(sort, saved.from_table, table, view.direction, NULL));
+    hash_list(saved.from_table);
 }
 
 static void close_scene(void) {

@@ -35,11 +35,11 @@ eight_workers_that_flush_to_zero_give_it() {
     gives_the_hashes --workers 8 --flush-to-zero
 }
 
-ticks_that_are_rolled_back_leave_no_trace() {
+ticks_that_are_rolled_back_change_no_hash() {
     gives_the_hashes --roll-back
 }
 
-a_difference_is_pinned_on_its_module() {
+a_difference_shows_in_the_hash_of_its_module() {
     "$golden" --save 1899 "$scratch/save" >"$scratch/expected"
     sed '/^golden/d; s/ .*//' "$hashes" | while read -r module; do
         "$golden" --load "$scratch/save" --disturb "$module" >"$scratch/printed"
@@ -49,4 +49,4 @@ a_difference_is_pinned_on_its_module() {
 
 run_tests a_run_and_its_continuation_from_a_snapshot_give_the_golden_hash \
     the_portable_path_on_two_workers_gives_it eight_workers_that_flush_to_zero_give_it \
-    ticks_that_are_rolled_back_leave_no_trace a_difference_is_pinned_on_its_module
+    ticks_that_are_rolled_back_change_no_hash a_difference_shows_in_the_hash_of_its_module

@@ -45,13 +45,13 @@ static const char *const texts[] = {
     " \"hide\": {\"considerations\": {\"fear\": {}}},"
     " \"wait\": {\"weight\": 1.2, \"considerations\": {\"fear\": {}, \"hunger\": {\"range\": [0, 100]}}}}}"};
 
-static float luck(void *user, const gsys_utility_query *query) {
+static float read_luck(void *user, const gsys_utility_query *query) {
     (void)user;
     return (float)((query->id * 37 + saved.units[query->row].stamina) % 1024) / 1024;
 }
 
-static uint32_t others(void *user, const gsys_utility_query *query, gsys_utility_candidate *out,
-                       uint32_t capacity) {
+static uint32_t list_targets(void *user, const gsys_utility_query *query, gsys_utility_candidate *out,
+                             uint32_t capacity) {
     (void)user;
     uint32_t count = query->row % capacity;
     for (uint32_t i = 0; i < count; i++) {
@@ -97,7 +97,7 @@ static void open_scene(void) {
         {.name = "mood", .offset = offsetof(unit, mood), .type = GSYS_UTILITY_INT8},
         {.name = "ammo", .offset = offsetof(unit, ammo), .type = GSYS_UTILITY_UINT8},
         {.name = "their_hunger", .offset = offsetof(unit, hunger), .flags = GSYS_UTILITY_OF_TARGET},
-        {.name = "luck", .ask = luck}};
+        {.name = "luck", .ask = read_luck}};
     gsys_utility_desc desc = {.size = sizeof desc, .seed = 5, .host = &host};
     MUST(gsys_utility_create(&desc, &utility));
     for (uint32_t i = 0; i < COUNT_OF(inputs); i++) {
@@ -105,7 +105,8 @@ static void open_scene(void) {
         input.size = sizeof input;
         MUST(gsys_utility_define_input(utility, &input, &error));
     }
-    gsys_utility_targets_desc targets = {sizeof targets, .capacity = 12, .name = "others", .list = others};
+    gsys_utility_targets_desc targets = {sizeof targets, .capacity = 12, .name = "others",
+                                         .list = list_targets};
     MUST(gsys_utility_define_targets(utility, &targets, &error));
     for (uint32_t i = 0; i < COUNT_OF(texts); i++) {
         gsys_json_file file = {.size = strlen(texts[i]), .text = texts[i]};
@@ -125,8 +126,16 @@ static void change_inputs(unit *subject) {
     subject->ammo = (uint8_t)random_below(256);
 }
 
+// Long runs of rows share a brain, and the last rows are mixed.
+static uint32_t pick_brain(uint32_t row) {
+    if (row < SOCIAL) return 0;
+    if (row < 1400) return 1;
+    if (row < 2500) return 3;
+    return 1 + random_below(3);
+}
+
 static void add(uint32_t row) {
-    uint32_t brain = row < SOCIAL ? 0 : row < 1400 ? 1 : row < 2500 ? 3 : 1 + random_below(3);
+    uint32_t brain = pick_brain(row);
     MUST(gsys_utility_add(utility, brains[brain], row, &saved.units[row].agent));
     if (brain % 2 && row % 5 == 0)
         MUST(gsys_utility_set_weight(utility, saved.units[row].agent, "rest", float_between(0, 3)));
@@ -142,21 +151,22 @@ static void tick(uint32_t now) {
     MUST(gsys_utility_remove(utility, saved.units[row].agent));
     add(row);
     MUST(gsys_utility_finish(utility, saved.units[random_below(AGENTS)].agent));
-    if (now % 20 == 0) HAND_OVER(utility, utility, &saved.units[row / 2].agent);
+    if (now % 20 == 0) EXPORT_AND_IMPORT(utility, utility, &saved.units[row / 2].agent);
     MUST(gsys_utility_update(utility, now));
 
     gsys_span table = {saved.units, AGENTS, sizeof(unit)};
     gsys_utility_batch batch = {.size = sizeof batch, .table_count = 1, .agents = table, .tables = &table};
-    // Mostly a scattered few; at times all, or all that have no callbacks.
+    // Usually a few scattered agents decide. At times all do, or all that have no callbacks.
     bool is_all = now % 50 == 0, is_plain = now % 50 == 25;
-    uint32_t count = is_all ? AGENTS : is_plain ? AGENTS - SOCIAL : 1 + random_below(60);
+    uint32_t count = is_plain ? AGENTS - SOCIAL : AGENTS;
+    if (!is_all && !is_plain) count = 1 + random_below(60);
     for (uint32_t i = 0; i < count; i++) rows[i] = is_plain ? SOCIAL + i : (row + i * 43) % AGENTS;
     MUST(gsys_utility_decide_many(utility, &batch, is_all ? NULL : rows, 0, count, choices, &error));
     hash_output(choices, count * sizeof *choices);
 
-    gsys_utility_explanation why = {.size = sizeof why};
-    MUST(gsys_utility_explain(utility, &batch, row, NULL, &why, &error));
-    hash_span(why.options);
+    gsys_utility_explanation explanation = {.size = sizeof explanation};
+    MUST(gsys_utility_explain(utility, &batch, row, NULL, &explanation, &error));
+    hash_span(explanation.options);
     MUST(gsys_utility_decide(utility, &batch, row, choices, &error));
     hash_output(choices, sizeof *choices);
 }

@@ -1,4 +1,4 @@
-// Tries every public function, or those whose names hold the first argument:
+// Tries every public function, or those whose names contain the first argument:
 //
 //   - The valid call must succeed, which shows that each mutated value is really reached.
 //   - Each of its allocations fails in turn. The call must return an error and leave the hash unchanged,
@@ -30,122 +30,128 @@ static struct progress {
     char label[LABEL_SIZE];
 } * progress;
 
-static void report(const function *f, const char *problem) {
-    printf("%s, form %u, with %s: %s\n", f->name, f->form, progress->label, problem);
+static void report(const api_function *function, const char *problem) {
+    printf("%s, form %u, with %s: %s\n", function->name, function->form, progress->label, problem);
     fflush(stdout);
     progress->problems++;
 }
 
-static void open_for(scene *s, const function *f) {
-    scene_open(s, f->subsystem, f->form, f->traits & BARE);
-    f->first(&(trial){.scene = s});
+static void open_for(test_scene *scene, const api_function *function) {
+    scene_open(scene, function->subsystem, function->form, function->traits & BARE);
+    function->prepare(&(call_trial){.scene = scene});
 }
 
-static trial attempt(scene *s, const function *f, uint32_t mutation, uint64_t failing_allocation) {
-    trial t = {s, f, mutation, .failing_allocation = failing_allocation, .label = progress->label};
+static call_trial attempt(test_scene *scene, const api_function *function, uint32_t mutation,
+                          uint64_t failing_allocation) {
+    call_trial trial = {scene, function, mutation, .failing_allocation = failing_allocation,
+                        .label = progress->label};
     setitimer(ITIMER_PROF, &(struct itimerval){.it_value = {HANG_SECONDS, 0}}, NULL);
-    (f->inside ? f->inside : f->attempt)(&t);
-    free_arrays(&t);
-    town_validate(&s->town);
-    if (!t.was_called) town_abort(f->name, "it was never called");
-    return t;
+    (function->inside ? function->inside : function->attempt)(&trial);
+    free_arrays(&trial);
+    town_validate(&scene->town);
+    if (!trial.was_called) town_abort(function->name, "it was never called");
+    return trial;
 }
 
 // Continues the game, and closes the scene. Returns a hash of the outcome.
-static uint64_t play_out(scene *s, const function *f) {
-    s->town.allows_errors = true; // the call may have removed something, or moved the clock
-    if (f->traits & BARE) s->subsystem->fill(&s->town);
-    const char *problem = scene_round_trip(s);
-    scene_play(s);
-    if (!problem) problem = scene_round_trip(s);
-    if (problem) report(f, problem);
-    uint64_t digest = mix_hash(town_hash(&s->town), s->town.callbacks);
-    scene_close(s);
+static uint64_t finish_game(test_scene *scene, const api_function *function) {
+    scene->town.allows_errors = true; // the call may have removed something, or moved the clock
+    if (function->traits & BARE) scene->subsystem->fill(&scene->town);
+    const char *problem = scene_round_trip(scene);
+    scene_play(scene);
+    if (!problem) problem = scene_round_trip(scene);
+    if (problem) report(function, problem);
+    uint64_t digest = mix_hash(town_hash(&scene->town), scene->town.callbacks);
+    scene_close(scene);
     return digest;
 }
 
-static bool may_have_changed(const trial *t) {
-    bool was_rejected = t->result == GSYS_ERR_ARGUMENT || t->result == GSYS_ERR_TIME;
-    if (t->function->inside || ((t->function->traits & PARTIAL) && !was_rejected)) return true;
-    return t->result == GSYS_OK && (t->function->traits & CHANGES);
+static bool may_have_changed(const call_trial *trial) {
+    bool was_rejected = trial->result == GSYS_ERR_ARGUMENT || trial->result == GSYS_ERR_TIME;
+    if (trial->function->inside || ((trial->function->traits & PARTIAL) && !was_rejected)) return true;
+    return trial->result == GSYS_OK && (trial->function->traits & CHANGES);
 }
 
 // A call may succeed despite a failed allocation, if the memory was only for a cache.
-static void fail_each_allocation(const function *f, uint64_t count, uint64_t outcome) {
+static void fail_each_allocation(const api_function *function, uint64_t count, uint64_t outcome) {
     for (uint64_t nth = 1; nth <= count; nth++, progress->failed_allocation_calls++) {
-        scene s;
+        test_scene scene;
         snprintf(progress->label, LABEL_SIZE, "allocation %d failing", (int)nth);
-        open_for(&s, f);
-        uint64_t hash = town_hash(&s.town);
-        trial t = attempt(&s, f, VALID_CALL, nth);
-        if (t.result != GSYS_OK) {
-            if (t.result != GSYS_ERR_MEMORY) report(f, gsys_result_text(t.result));
-            if (!may_have_changed(&t) && town_hash(&s.town) != hash)
-                report(f, "it failed, and changed the hash");
-            if (attempt(&s, f, VALID_CALL, 0).result != GSYS_OK) report(f, "it failed again");
+        open_for(&scene, function);
+        uint64_t hash = town_hash(&scene.town);
+        call_trial trial = attempt(&scene, function, VALID_CALL, nth);
+        if (trial.result != GSYS_OK) {
+            if (trial.result != GSYS_ERR_MEMORY) report(function, gsys_result_text(trial.result));
+            if (!may_have_changed(&trial) && town_hash(&scene.town) != hash)
+                report(function, "it failed, and changed the hash");
+            if (attempt(&scene, function, VALID_CALL, 0).result != GSYS_OK)
+                report(function, "it failed again");
         }
-        if (play_out(&s, f) != outcome) report(f, "the game went another way");
+        if (finish_game(&scene, function) != outcome) report(function, "the game diverged");
     }
 }
 
-static void mutate_each_value(const function *f, uint32_t mutations, bool *was_rejected) {
-    scene s;
-    open_for(&s, f);
-    uint64_t hash = town_hash(&s.town);
+static void mutate_each_value(const api_function *function, uint32_t mutations, bool *was_rejected) {
+    test_scene scene;
+    open_for(&scene, function);
+    uint64_t hash = town_hash(&scene.town);
     for (uint32_t mutation = progress->first_mutation; mutation < mutations; mutation++) {
         progress->first_mutation = mutation + 1;
         progress->mutated++;
-        trial t = attempt(&s, f, mutation, 0);
-        progress->refused += t.result != GSYS_OK;
-        if (t.must_fail && t.result == GSYS_OK && !(f->traits & TOLERANT)) report(f, "it succeeded");
-        if (!may_have_changed(&t) && town_hash(&s.town) == hash) {
-            was_rejected[mutation] = t.result != GSYS_OK && t.result != GSYS_ERR_MEMORY;
-            if (t.result != GSYS_ERR_MEMORY) continue;
-        } else if (!may_have_changed(&t)) {
-            report(f, "it changed the hash");
+        call_trial trial = attempt(&scene, function, mutation, 0);
+        progress->refused += trial.result != GSYS_OK;
+        if (trial.must_fail && trial.result == GSYS_OK && !(function->traits & TOLERANT))
+            report(function, "it succeeded");
+        if (!may_have_changed(&trial) && town_hash(&scene.town) == hash) {
+            was_rejected[mutation] = trial.result != GSYS_OK && trial.result != GSYS_ERR_MEMORY;
+            if (trial.result != GSYS_ERR_MEMORY) continue;
+        } else if (!may_have_changed(&trial)) {
+            report(function, "it changed the hash");
         }
-        play_out(&s, f);
-        open_for(&s, f);
+        finish_game(&scene, function);
+        open_for(&scene, function);
     }
-    scene_close(&s);
+    scene_close(&scene);
 }
 
-static void compare_across_restores(const function *f) {
+static void compare_across_restores(const api_function *function) {
     snprintf(progress->label, LABEL_SIZE, "valid arguments");
-    const char *problem = check_restores(f);
-    if (problem) report(f, problem);
+    const char *problem = check_restores(function);
+    if (problem) report(function, problem);
     progress->restored++;
 }
 
-static void try_function(const function *f) {
-    scene s;
+static void try_function(const api_function *function) {
+    test_scene scene;
     bool was_rejected[MAX_MUTATIONS] = {0};
     snprintf(progress->label, LABEL_SIZE, "valid arguments");
-    open_for(&s, f);
-    trial valid = attempt(&s, f, VALID_CALL, 0);
-    uint64_t outcome = play_out(&s, f);
-    if (valid.result != GSYS_OK || valid.has_answer == !!(f->traits & ZERO) ||
-        valid.offered > MAX_MUTATIONS) {
-        report(f, valid.result ? gsys_result_text(valid.result) : "a wrong answer, or too many mutations");
+    open_for(&scene, function);
+    call_trial valid = attempt(&scene, function, VALID_CALL, 0);
+    uint64_t outcome = finish_game(&scene, function);
+    bool expects_answer = !(function->traits & ZERO);
+    if (valid.result != GSYS_OK || valid.has_answer != expects_answer ||
+        valid.mutation_count > MAX_MUTATIONS) {
+        report(function,
+               valid.result ? gsys_result_text(valid.result) : "a wrong answer, or too many mutations");
         return;
     }
     if (progress->first_mutation == 0) {
         progress->valid++;
-        progress->functions += f->form == 0;
-        if (!f->inside) fail_each_allocation(f, valid.allocations, outcome);
-        if (f->traits & ANSWERS) compare_across_restores(f);
+        progress->functions += function->form == 0;
+        if (!function->inside) fail_each_allocation(function, valid.allocations, outcome);
+        if (function->traits & ANSWERS) compare_across_restores(function);
     }
     progress->is_mutating = true;
-    mutate_each_value(f, valid.offered, was_rejected);
+    mutate_each_value(function, valid.mutation_count, was_rejected);
     progress->is_mutating = false;
 
-    open_for(&s, f);
-    for (uint32_t mutation = 0; mutation < valid.offered; mutation++) {
-        if (was_rejected[mutation]) attempt(&s, f, mutation, 0);
+    open_for(&scene, function);
+    for (uint32_t mutation = 0; mutation < valid.mutation_count; mutation++) {
+        if (was_rejected[mutation]) attempt(&scene, function, mutation, 0);
     }
     snprintf(progress->label, LABEL_SIZE, "valid arguments after all that were refused");
-    if (attempt(&s, f, VALID_CALL, 0).result != GSYS_OK) report(f, "it failed");
-    if (play_out(&s, f) != outcome) report(f, "the game went another way");
+    if (attempt(&scene, function, VALID_CALL, 0).result != GSYS_OK) report(function, "it failed");
+    if (finish_game(&scene, function) != outcome) report(function, "the game diverged");
 }
 
 int main(int argc, char **argv) {
@@ -167,7 +173,10 @@ int main(int argc, char **argv) {
         if (progress->function == function_count) town_abort("the trials", "they failed as they ended");
         bool has_hung = WIFSIGNALED(status) && WTERMSIG(status) == SIGPROF;
         report(&functions[progress->function], has_hung ? "it hung" : "it crashed");
-        if (!progress->is_mutating) progress->function++, progress->first_mutation = 0;
+        if (!progress->is_mutating) {
+            progress->function++;
+            progress->first_mutation = 0;
+        }
         progress->is_mutating = false;
     }
     printf("%u functions: %u valid calls, %u with a failed allocation, and %u mutated, of which %u failed\n",

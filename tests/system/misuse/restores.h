@@ -5,6 +5,6 @@
 #include "trial.h"
 
 // Returns what went wrong, or NULL.
-const char *check_restores(const function *f);
+const char *check_restores(const api_function *function);
 
 #endif

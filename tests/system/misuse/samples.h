@@ -5,10 +5,10 @@
 #include "trial.h"
 
 static const uint8_t zeros[1024];
-static const uint64_t ids[FEW] = {100, 101, 102};
-static const uint32_t permutation[FEW] = {2, 0, 1};
-static const float biases[FEW] = {0.5f, 0.25f, 1};
-static const double positions[3 * FEW] = {1, 2, 0, 4, 5, 0, 7, 8, 0};
+static const uint64_t ids[ITEM_COUNT] = {100, 101, 102};
+static const uint32_t permutation[ITEM_COUNT] = {2, 0, 1};
+static const float biases[ITEM_COUNT] = {0.5f, 0.25f, 1};
+static const double positions[3 * ITEM_COUNT] = {1, 2, 0, 4, 5, 0, 7, 8, 0};
 static const gsys_json_file empty_overlay = {2, "{}", "mod.json"};
 
 static void ignore_reference(void *user, const gsys_reference *reference) {}
@@ -21,27 +21,27 @@ static uint64_t fixed_clock(void *user) {
     return 1;
 }
 
-static const gsys_json_value *json_member(const scene *s, const char *key) {
-    return gsys_json_get(gsys_json_at(gsys_json_root(s->json), 0), key);
+static const gsys_json_value *json_member(const test_scene *scene, const char *key) {
+    return gsys_json_get(gsys_json_at(gsys_json_root(scene->json), 0), key);
 }
 
 // ---- Index, state machines and sleep ----
 
-#define SAMPLE_QUERY DESC(gsys_index_query, 1, 2, 1, w->tags, w->tags, w->tags + 1)
+#define SAMPLE_QUERY DESC(gsys_index_query, 1, 2, 1, town->tags, town->tags, town->tags + 1)
 
-static uint32_t allow(void *user, const gsys_fsm_run *run) {
+static uint32_t allow_transition(void *user, const gsys_fsm_run *run) {
     return 1;
 }
 
-static const gsys_fsm_row sample_rows[FEW] = {
-    {WALK, HIT, STUNNED}, {GSYS_FSM_IDLE, HIT, WALK}, {GSYS_FSM_ANY, SPOTTED, WALK, 0, allow}};
+static const gsys_fsm_row sample_rows[ITEM_COUNT] = {
+    {WALK, HIT, STUNNED}, {GSYS_FSM_IDLE, HIT, WALK}, {GSYS_FSM_ANY, SPOTTED, WALK, 0, allow_transition}};
 
 static uint32_t keep_sleeper(void *user, gsys_sleeper entity, uint64_t id) {
     return 1;
 }
 
 static const gsys_sleep_band sample_bands[] = {{5, 1}, {9, 3}};
-static const gsys_sleep_entity_desc sample_sleepers[FEW] = {
+static const gsys_sleep_entity_desc sample_sleepers[ITEM_COUNT] = {
     {sizeof *sample_sleepers}, {sizeof *sample_sleepers}, {sizeof *sample_sleepers, .position = {9, 9}}};
 
 // ---- Utility AI ----
@@ -49,7 +49,7 @@ static const gsys_sleep_entity_desc sample_sleepers[FEW] = {
 static const gsys_utility_point sample_points[] = {{0, 0.5f}, {1, 1}};
 #define SAMPLE_CURVE                                                                                         \
     (gsys_utility_curve) {                                                                                   \
-        s->form, .point_count = 2, .points = sample_points                                                   \
+        scene->form, .point_count = 2, .points = sample_points                                               \
     }
 #define SAMPLE_CONSIDERATION                                                                                 \
     (gsys_utility_consideration) {                                                                           \
@@ -57,15 +57,15 @@ static const gsys_utility_point sample_points[] = {{0, 0.5f}, {1, 1}};
     }
 #define SAMPLE_ACTION                                                                                        \
     (gsys_utility_action) {                                                                                  \
-        "eat", NULL, s->form % 2 ? "neighbours" : NULL, &SAMPLE_CONSIDERATION, 1                             \
+        "eat", NULL, scene->form % 2 ? "neighbours" : NULL, &SAMPLE_CONSIDERATION, 1                         \
     }
 #define SAMPLE_BRAIN DESC(gsys_utility_brain_desc, 1, .name = "citizen", .actions = &SAMPLE_ACTION)
 
 // ---- The grid and paths ----
 
 static const gsys_grid_rect sample_rect = {1, 1, 9, 4}, sample_bounds = {-20, -20, 99, 99};
-static const gsys_grid_cell sample_cells[FEW] = {{1, 1}, {2, 1}, {3, 2}};
-static const gsys_grid_ray sample_rays[FEW] = {
+static const gsys_grid_cell sample_cells[ITEM_COUNT] = {{1, 1}, {2, 1}, {3, 2}};
+static const gsys_grid_ray sample_rays[ITEM_COUNT] = {
     {{1, 1, 2}, {14, 6, 2}}, {{0, 0, 2}, {7, 7, 2}}, {{2, 5, 1}, {12, 3, 4}}};
 
 static uint64_t columns_of(const gsys_grid_rect *rect) {
@@ -113,12 +113,12 @@ static const gsys_paths_query sample_searches[] = {
 // ---- The sort ----
 
 static const float vertices[] = {0, 0, 0, 1, 0, 2, 0, 3, 1, 5, 5, 5};
-static const uint32_t corners[3 * FEW] = {0, 1, 2, 1, 2, 3, 0, 2, 3};
-static const int32_t layers[FEW] = {0, 1, 0};
-static const gsys_sort_geometry sample_bare_mesh = {sizeof sample_bare_mesh, FEW, 4, 4, .positions = vertices,
-                                                    .indices = corners};
-static const gsys_sort_geometry sample_mesh = {sizeof sample_mesh,    FEW,     4,      4,
-                                               .positions = vertices, corners, layers, biases};
+static const uint32_t corners[3 * ITEM_COUNT] = {0, 1, 2, 1, 2, 3, 0, 2, 3};
+static const int32_t layers[ITEM_COUNT] = {0, 1, 0};
+static const gsys_sort_geometry sample_bare_mesh = {sizeof sample_bare_mesh, ITEM_COUNT,        4, 4,
+                                                    .positions = vertices,   .indices = corners};
+static const gsys_sort_geometry sample_mesh = {sizeof sample_mesh,    ITEM_COUNT, 4,      4,
+                                               .positions = vertices, corners,    layers, biases};
 
 // ---- Triggers, encounters and traces ----
 
@@ -126,9 +126,9 @@ static const gsys_parameter sample_parameters[] = {
     {GSYS_TYPE_CHOICE, .name = "team", .choices = "red|blue"},
     {GSYS_TYPE_INTEGER, 0, 0, 9, 1, "strength", "How strong."}};
 
-#define SAMPLE_KIND(code) DESC(gsys_trigger_kind, 2, "new", "New.", sample_parameters, code, .user = w)
+#define SAMPLE_KIND(code) DESC(gsys_trigger_kind, 2, "new", "New.", sample_parameters, code, .user = town)
 
-static uint32_t holds(void *user, const gsys_trigger_call *call) {
+static uint32_t always_true(void *user, const gsys_trigger_call *call) {
     return 1;
 }
 
@@ -138,7 +138,7 @@ static const gsys_value on_hit = {.text = "hit"}, by_chance = {.count = 1, .text
 static const gsys_trigger_rule sample_rule = {sizeof sample_rule, 0,        2, 1, "new", &on_hit,
                                               &by_chance,         &say_half};
 
-static const gsys_trace_unit sample_units[FEW] = {
+static const gsys_trace_unit sample_units[ITEM_COUNT] = {
     {sizeof *sample_units, .id = 1}, {sizeof *sample_units, .id = 2}, {sizeof *sample_units, .id = 99}};
 
 #endif

@@ -1,4 +1,5 @@
-// What a function is tried on: one subsystem of a small town in mid-game, and what else it needs.
+// The setting in which a function is called: one subsystem of a small town in mid-game, and any other objects
+// that the function needs.
 #ifndef MISUSE_SCENE_H
 #define MISUSE_SCENE_H
 
@@ -7,15 +8,15 @@
 #include <gsys/sqlite.h>
 
 #define CITIZENS 8
-#define FEW 3 // the items of a valid array
+#define ITEM_COUNT 3 // in a valid array
 
-typedef struct scene {
-    town town;
+typedef struct test_scene {
+    test_town town;
     const subsystem *subsystem;
     uint32_t form;
     gsys_jobs jobs;
 
-    uint64_t handles[FEW], stale; // of the subsystem's chief sort of member
+    uint64_t handles[ITEM_COUNT], stale; // of the subsystem's main kind of entity
     uint64_t stale_tag, stale_watch, stale_search, stale_observer, stale_obstacle, stale_focus, stale_pin,
         stale_delay;
 
@@ -24,7 +25,7 @@ typedef struct scene {
     gsys_part parts[2];
     gsys_paths_answer answer;
 
-    struct trial *trial; // that waits for a state to run
+    struct call_trial *trial; // waits for a state to run
     const gsys_fsm_run *run;
     gsys_fsm_step step;
     const gsys_trigger_call *call;
@@ -40,43 +41,43 @@ typedef struct scene {
     gsys_grid_memory_store *store;
     gsys_index_iterator *iterator;
     gsys_sort_table *table;
-} scene;
+} test_scene;
 
 // A bare scene lacks the subsystem's instance.
-void scene_open(scene *s, enum subsystem_number number, uint32_t form, bool is_bare);
-void scene_close(scene *s);
+void scene_open(test_scene *scene, enum subsystem_number number, uint32_t form, bool is_bare);
+void scene_close(test_scene *scene);
 
 // Plays a few ticks that reach all that the subsystem does.
-void scene_play(scene *s);
+void scene_play(test_scene *scene);
 
 // Saves the subsystem and loads it again. Returns what went wrong, or NULL.
-const char *scene_round_trip(scene *s);
+const char *scene_round_trip(test_scene *scene);
 
-// For the section [first] of valid.txt.
-void make_pool(scene *s);
-void make_json(scene *s);
-void make_profiler(scene *s);
-void make_parts(scene *s);
-void make_sqlite(scene *s);
-void make_stores(scene *s);
-void save_table(scene *s);
-void save_subsystem(scene *s);
-void export_citizens(scene *s);
-void change_topics(scene *s);
-void record(scene *s);
-void record_and_go_back(scene *s);
-void start_replay(scene *s);
-void unload_unit(scene *s);
-void find_flow(scene *s);
-void finish_a_request(scene *s);
-void lose_an_action(scene *s);
-void sight(scene *s);
-void wake(scene *s);
-void fill_outbox(scene *s);
-void remove_watched(scene *s);
-void bring_a_crowd(scene *s);
-void leave_changed_chunks(scene *s);
-void save_stored_grid(scene *s);
-void export_revision(scene *s);
+// For the section [prepare] of valid.txt.
+void make_pool(test_scene *scene);
+void make_json(test_scene *scene);
+void make_profiler(test_scene *scene);
+void make_parts(test_scene *scene);
+void make_sqlite(test_scene *scene);
+void make_stores(test_scene *scene);
+void save_table(test_scene *scene);
+void save_subsystem(test_scene *scene);
+void export_citizens(test_scene *scene);
+void change_topics(test_scene *scene);
+void record_ticks(test_scene *scene);
+void record_and_load(test_scene *scene);
+void start_replay(test_scene *scene);
+void unload_unit(test_scene *scene);
+void find_flow(test_scene *scene);
+void finish_a_request(test_scene *scene);
+void reload_without_an_action(test_scene *scene);
+void raise_marker_into_sight(test_scene *scene);
+void wake_first_entity(test_scene *scene);
+void fill_outbox(test_scene *scene);
+void remove_watched(test_scene *scene);
+void add_many_sleepers(test_scene *scene);
+void leave_changed_chunks(test_scene *scene);
+void save_stored_grid(test_scene *scene);
+void export_revision(test_scene *scene);
 
 #endif

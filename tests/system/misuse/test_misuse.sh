@@ -1,6 +1,6 @@
 #!/bin/sh
 # Every public function survives bad arguments, and a failure of each allocation. main.c says what is checked.
-# With an argument, this tries only the functions whose names hold it.
+# With an argument, this tries only the functions whose names contain it.
 . tests/support/script.sh
 
 word=${1:-}

@@ -1,5 +1,5 @@
 #!/bin/sh
-# The rollback example: its peers end as a game with no link does, whatever the delay.
+# The rollback example: its peers end in the same state as a game without a network, whatever the delay.
 . tests/support/script.sh
 
 rollback=$BUILD/examples/rollback

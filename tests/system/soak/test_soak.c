@@ -18,13 +18,13 @@
 // periodic work.
 #define VALIDATION_INTERVAL 101
 
-// Plays until a tick, and gives the most memory that was held after any on the way.
-static uint64_t peak_until(town *t, const subsystem *which, uint64_t end) {
+// Plays until the tick `end`, and returns the most memory that was in use after any tick.
+static uint64_t peak_until(test_town *town, const subsystem *tested, uint64_t end) {
     uint64_t peak = 0;
-    for (; t->now < end; t->now++) {
-        which->tick(t);
-        if (t->now % VALIDATION_INTERVAL == 0) town_validate(t);
-        if (t->live_bytes > peak) peak = t->live_bytes;
+    for (; town->now < end; town->now++) {
+        tested->tick(town);
+        if (town->now % VALIDATION_INTERVAL == 0) town_validate(town);
+        if (town->live_bytes > peak) peak = town->live_bytes;
     }
     return peak;
 }
@@ -33,43 +33,44 @@ static uint64_t peak_until(town *t, const subsystem *which, uint64_t end) {
 // 4,096 ticks. Over a million ticks, a leak of 24 bytes in each reload would exceed the margin.
 TEST(churn_keeps_memory_flat) {
     for (uint32_t i = 0; i < SUBSYSTEMS; i++) {
-        town t;
-        town_start(&t, CITIZENS);
-        t.churns = true;
-        town_open(&t, subsystems[i]);
-        uint64_t early = peak_until(&t, subsystems[i], TICKS / 5),
-                 late = peak_until(&t, subsystems[i], TICKS);
+        test_town town;
+        town_start(&town, CITIZENS);
+        town.churns = true;
+        town_open(&town, subsystems[i]);
+        uint64_t early = peak_until(&town, subsystems[i], TICKS / 5);
+        uint64_t late = peak_until(&town, subsystems[i], TICKS);
         printf("%-9s %d ticks: at most %d bytes in the first fifth, and %d after\n", subsystems[i]->name,
                TICKS, (int)early, (int)late);
         require(late <= early + 4096);
-        town_finish(&t);
+        town_finish(&town);
     }
 }
 
 // The random numbers repeat each day. Otherwise they would sometimes make a busier tick than any before,
 // which may allocate.
-static void repeat_days(town *t, const subsystem *which, uint32_t days) {
+static void repeat_days(test_town *town, const subsystem *tested, uint32_t days) {
     for (uint32_t day = 0; day < days; day++) {
-        gsys_random_seed(&t->rng, 1, 0);
-        peak_until(t, which, t->now + 1280);
+        gsys_random_seed(&town->rng, 1, 0);
+        peak_until(town, tested, town->now + 1280);
     }
 }
 
 TEST(a_steady_tick_allocates_nothing) {
     for (uint32_t i = 0; i < SUBSYSTEMS; i++) {
-        town t;
-        town_start(&t, CITIZENS);
-        town_open(&t, subsystems[i]);
-        repeat_days(&t, subsystems[i], 12);
-        uint64_t allocations = t.allocations;
-        repeat_days(&t, subsystems[i], 20);
-        if (t.allocations != allocations) fail_test(__FILE__, __LINE__, "%s allocated", subsystems[i]->name);
-        town_finish(&t);
+        test_town town;
+        town_start(&town, CITIZENS);
+        town_open(&town, subsystems[i]);
+        repeat_days(&town, subsystems[i], 12);
+        uint64_t allocations = town.allocations;
+        repeat_days(&town, subsystems[i], 20);
+        if (town.allocations != allocations)
+            fail_test(__FILE__, __LINE__, "%s allocated", subsystems[i]->name);
+        town_finish(&town);
     }
 }
 
-static gsys_result make_rubble(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
-                               void *const *cells) {
+static gsys_result generate_obstacles(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
+                                      void *const *cells) {
     uint8_t *ground = cells[*(const uint32_t *)user];
     gsys_random rng;
     gsys_random_seed(&rng, (uint32_t)chunk_x, (uint32_t)chunk_y);
@@ -78,11 +79,12 @@ static gsys_result make_rubble(void *user, int32_t chunk_x, int32_t chunk_y, uin
 }
 
 // Any kind of query, to a cell that is often not loaded.
-static gsys_paths_query random_query_near(gsys_random *rng, gsys_grid_cell here, const uint32_t profiles[2]) {
-    gsys_paths_query query = {sizeof query, .profile = profiles[gsys_random_below(rng, 2)], .from = here};
+static gsys_paths_query random_query_near(gsys_random *rng, gsys_grid_cell position,
+                                          const uint32_t profiles[2]) {
+    gsys_paths_query query = {sizeof query, .profile = profiles[gsys_random_below(rng, 2)], .from = position};
     int32_t reach = gsys_random_below(rng, 2) ? 60 : 400;
-    query.to.x = here.x + gsys_random_between(rng, -reach, reach);
-    query.to.y = here.y + gsys_random_between(rng, -reach, reach);
+    query.to.x = position.x + gsys_random_between(rng, -reach, reach);
+    query.to.y = position.y + gsys_random_between(rng, -reach, reach);
     query.kind = gsys_random_below(rng, 4) ? GSYS_PATHS_PATH : gsys_random_below(rng, GSYS_PATHS_NEAREST + 1);
     if (query.kind == GSYS_PATHS_PATH && gsys_random_below(rng, 4) == 0)
         query.flags = GSYS_PATHS_PARTIAL | GSYS_PATHS_SMOOTH;
@@ -92,7 +94,7 @@ static gsys_paths_query random_query_near(gsys_random *rng, gsys_grid_cell here,
     return query;
 }
 
-// The walk covers new ground at every tick. The margin is for a crowded stretch that comes late.
+// The focus reaches new cells at every tick. The margin allows for a late stretch that needs more memory.
 TEST(an_endless_walk_with_paths_keeps_memory_flat) {
     const int32_t ticks = TICKS / 50;
     gsys_grid *grid;
@@ -100,10 +102,10 @@ TEST(an_endless_walk_with_paths_keeps_memory_flat) {
     gsys_grid_focus focus;
     gsys_paths_request request = 0;
     gsys_random rng = {1, 1};
-    uint32_t ground, profiles[2], found = 0;
-    assert_ok(gsys_grid_create(
-        &(gsys_grid_desc){sizeof(gsys_grid_desc), .chunk_edge = 32, .generate = make_rubble, .user = &ground},
-        &grid));
+    uint32_t ground, profiles[2], found_count = 0;
+    assert_ok(gsys_grid_create(&(gsys_grid_desc){sizeof(gsys_grid_desc), .chunk_edge = 32,
+                                                 .generate = generate_obstacles, .user = &ground},
+                               &grid));
     assert_ok(gsys_grid_define_layer(grid, "ground", GSYS_GRID_U8, 0, &ground));
     assert_ok(gsys_grid_add_focus(grid, 0, 0, 96, &focus));
     assert_ok(
@@ -116,13 +118,13 @@ TEST(an_endless_walk_with_paths_keeps_memory_flat) {
 
     uint64_t peaks[2] = {0};
     for (int32_t tick = 0; tick < ticks; tick++) {
-        gsys_grid_cell here = {5 * tick, -2 * tick};
-        gsys_paths_query query = random_query_near(&rng, here, profiles);
+        gsys_grid_cell position = {5 * tick, -2 * tick};
+        gsys_paths_query query = random_query_near(&rng, position, profiles);
         gsys_paths_answer answer;
-        assert_ok(gsys_grid_move_focus(grid, focus, here.x, here.y));
+        assert_ok(gsys_grid_move_focus(grid, focus, position.x, position.y));
         assert_ok(gsys_grid_update(grid, (uint64_t)tick, NULL));
         assert_ok(gsys_paths_search(paths, &query, &answer));
-        found += answer.status == GSYS_PATHS_FOUND;
+        found_count += answer.status == GSYS_PATHS_FOUND;
         if (tick % 7 == 0 && request) assert_ok(gsys_paths_remove_request(paths, request));
         if (tick % 7 == 0) assert_ok(gsys_paths_add_request(paths, &query, &request));
         assert_ok(gsys_paths_update(paths, (uint64_t)tick));
@@ -130,12 +132,13 @@ TEST(an_endless_walk_with_paths_keeps_memory_flat) {
             validate(gsys_grid_instance(grid));
             validate(gsys_paths_instance(paths));
         }
-        uint64_t bytes = gsys_grid_memory(grid) + gsys_paths_memory(paths), *peak = &peaks[tick >= ticks / 5];
+        uint64_t bytes = gsys_grid_memory(grid) + gsys_paths_memory(paths);
+        uint64_t *peak = &peaks[tick >= ticks / 5];
         if (bytes > *peak) *peak = bytes;
     }
     printf("a walk of %d ticks: at most %d bytes in the first fifth, and %d after\n", ticks, (int)peaks[0],
            (int)peaks[1]);
-    require(peaks[1] <= peaks[0] + peaks[0] / 4 && found > (uint32_t)ticks / 4);
+    require(peaks[1] <= peaks[0] + peaks[0] / 4 && found_count > (uint32_t)ticks / 4);
     assert_ok(gsys_paths_destroy(paths));
     assert_ok(gsys_grid_destroy(grid));
 }

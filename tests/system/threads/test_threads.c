@@ -1,5 +1,5 @@
 // Real threads on all that may be shared. Each test compares its answers with those of one thread, and
-// ThreadSanitizer finds what that misses: make test-units TESTED=system/threads SANITIZE=thread
+// ThreadSanitizer finds the races that this misses: make test-units TESTED=system/threads SANITIZE=thread
 #include "system/town/town.h"
 
 #include "support/support.h"
@@ -50,100 +50,105 @@ static void run_on_dedicated_threads(void *loops, uint32_t count, uint32_t grain
 
 // Does some work in a subsystem, first alone and then on threads. It must reach them at least `min_loops`
 // times more than opening the subsystem does.
-static void check_jobs(const subsystem *which, uint32_t citizens, uint32_t min_loops, void (*work)(town *)) {
+static void check_jobs(const subsystem *tested, uint32_t citizens, uint32_t min_loops,
+                       void (*work)(test_town *)) {
     uint64_t digests[2];
     uint32_t loops = 0;
     const gsys_jobs jobs = {sizeof jobs, THREADS, run_on_dedicated_threads, &loops};
     for (uint32_t i = 0; i < 2; i++) {
-        town t;
-        town_start(&t, citizens);
-        t.host.jobs = i ? &jobs : NULL;
-        town_open(&t, which);
+        test_town town;
+        town_start(&town, citizens);
+        town.host.jobs = i ? &jobs : NULL;
+        town_open(&town, tested);
         loops = 0;
-        work(&t);
-        digests[i] = mix_hash(town_hash(&t), t.callbacks);
-        town_finish(&t);
+        work(&town);
+        digests[i] = mix_hash(town_hash(&town), town.callbacks);
+        town_finish(&town);
     }
     assert_in_range(loops, min_loops, UINT32_MAX);
     assert_int_equal(digests[0], digests[1]);
 }
 
-static void hash_output(town *t, const void *bytes, size_t size) {
-    t->callbacks = gsys_hash_bytes(bytes, size, t->callbacks);
+static void hash_output(test_town *town, const void *bytes, size_t size) {
+    town->callbacks = gsys_hash_bytes(bytes, size, town->callbacks);
 }
 
-static void decide_for_all(town *t) {
-    assert_ok(gsys_utility_decide_many(t->utility, &t->batch, NULL, 0, t->count, t->choices, NULL));
-    hash_output(t, t->choices, t->count * sizeof *t->choices);
+static void decide_for_all(test_town *town) {
+    assert_ok(
+        gsys_utility_decide_many(town->utility, &town->batch, NULL, 0, town->count, town->choices, NULL));
+    hash_output(town, town->choices, town->count * sizeof *town->choices);
 }
 
 // Without callbacks the jobs take another path, and commit their own choices.
-static void decide_with_callbacks_and_without(town *t) {
+static void decide_with_callbacks_and_without(test_town *town) {
     static const char plain[] =
         "{\"name\": \"citizen\", \"actions\": {\"rest\": {\"weight\": 0.5},"
         " \"eat\": {\"cooldown\": 2, \"considerations\": {\"hunger\": {\"range\": [0, 99]}}}}}";
-    decide_for_all(t);
-    assert_ok(gsys_utility_read_brain(t->utility, NULL, &(gsys_json_file){sizeof plain - 1, plain, NULL},
+    decide_for_all(town);
+    assert_ok(gsys_utility_read_brain(town->utility, NULL, &(gsys_json_file){sizeof plain - 1, plain, NULL},
                                       NULL, NULL));
-    decide_for_all(t);
-    decide_for_all(t);
+    decide_for_all(town);
+    decide_for_all(town);
 }
 
 TEST(utility_decides_on_threads) {
     check_jobs(&utility_subsystem, 5003, 3, decide_with_callbacks_and_without);
 }
 
-static void watch_a_crowd(town *t) {
+static void move_entities_among_observers(test_town *town) {
     for (uint32_t i = 0; i < 24; i++)
-        assert_ok(gsys_sleep_add_observer(t->sleep,
+        assert_ok(gsys_sleep_add_observer(town->sleep,
                                           DESC(gsys_sleep_observer_desc, i % 2, .position = {i, 16}), NULL));
-    for (; t->now < 6; t->now++) {
+    for (; town->now < 6; town->now++) {
         gsys_span events;
-        for (uint32_t i = 0; i < t->count; i += 3)
-            assert_ok(gsys_sleep_move(t->sleep, t->citizens[i].sleeper,
-                                      (double[3]){random_below(t, 32), random_below(t, 32)}));
-        assert_ok(gsys_sleep_update(t->sleep, t->now));
-        assert_ok(gsys_sleep_events(t->sleep, &events));
-        hash_output(t, events.data, (size_t)events.count * events.stride);
+        for (uint32_t i = 0; i < town->count; i += 3)
+            assert_ok(gsys_sleep_move(town->sleep, town->citizens[i].sleeper,
+                                      (double[3]){random_below(town, 32), random_below(town, 32)}));
+        assert_ok(gsys_sleep_update(town->sleep, town->now));
+        assert_ok(gsys_sleep_events(town->sleep, &events));
+        hash_output(town, events.data, (size_t)events.count * events.stride);
     }
 }
 
 TEST(sleep_scans_on_threads) {
-    check_jobs(&sleep_subsystem, 6000, 3, watch_a_crowd);
+    check_jobs(&sleep_subsystem, 6000, 3, move_entities_among_observers);
 }
 
-static void generate_watch_and_look(town *t) {
+static void generate_chunks_and_trace_rays(test_town *town) {
     static gsys_grid_ray rays[2000];
     static gsys_grid_sight sights[COUNT_OF(rays)];
-    assert_ok(gsys_grid_add_focus(t->grid, 0, 0, 40, &t->focus));
-    for (; t->now < 8; t->now++) assert_ok(gsys_grid_update(t->grid, t->now, NULL));
+    assert_ok(gsys_grid_add_focus(town->grid, 0, 0, 40, &town->focus));
+    for (; town->now < 8; town->now++) assert_ok(gsys_grid_update(town->grid, town->now, NULL));
     for (int32_t i = 0; i < (int32_t)COUNT_OF(rays); i++)
         rays[i] = (gsys_grid_ray){{i % 17, i % 5, 1, 0}, {-(i % 23), i % 29, 2, 0}};
-    assert_ok(gsys_grid_line_of_sight_many(t->grid, rays, 0, COUNT_OF(rays), sights, NULL));
-    hash_output(t, sights, sizeof sights);
+    assert_ok(gsys_grid_line_of_sight_many(town->grid, rays, 0, COUNT_OF(rays), sights, NULL));
+    hash_output(town, sights, sizeof sights);
 }
 
 TEST(the_grid_generates_and_traces_on_threads) {
-    check_jobs(&grid_subsystem, 1200, 4, generate_watch_and_look);
+    check_jobs(&grid_subsystem, 1200, 4, generate_chunks_and_trace_rays);
 }
 
 // The second batch finds some of the caches filled, and some out of date.
-static void search_in_batches(town *t) {
+static void search_in_batches(test_town *town) {
     gsys_paths_query queries[32];
     gsys_paths_answer answers[COUNT_OF(queries)];
     for (uint32_t batch = 0; batch < 2; batch++) {
         for (int32_t i = 0; i < (int32_t)COUNT_OF(queries); i++) {
-            queries[i] = (gsys_paths_query){sizeof *queries, (uint32_t)i % 4, t->profile, .from = {i % 5, i}};
+            queries[i] =
+                (gsys_paths_query){sizeof *queries, (uint32_t)i % 4, town->profile, .from = {i % 5, i}};
             queries[i].to = (gsys_grid_cell){31 - i % 7, i * 5 % 32};
             queries[i].max_cost = 60 * GSYS_PATHS_STEP;
             queries[i].flags = i % 8 == 0 ? GSYS_PATHS_SMOOTH | GSYS_PATHS_PARTIAL : 0;
-            if (i % 4 == GSYS_PATHS_NEAREST)
-                queries[i].filter = t->filter, queries[i].flags = GSYS_PATHS_CONNECTED;
+            if (i % 4 == GSYS_PATHS_NEAREST) {
+                queries[i].filter = town->filter;
+                queries[i].flags = GSYS_PATHS_CONNECTED;
+            }
         }
-        assert_ok(gsys_paths_search_many(t->paths, queries, 0, COUNT_OF(queries), answers, NULL));
+        assert_ok(gsys_paths_search_many(town->paths, queries, 0, COUNT_OF(queries), answers, NULL));
         for (uint32_t i = 0; i < COUNT_OF(answers); i++)
-            hash_output(t, &answers[i], offsetof(gsys_paths_answer, cells));
-        assert_ok(gsys_grid_fill(t->map, t->soil, &(gsys_grid_rect){20, 0, 20, 31}, 1));
+            hash_output(town, &answers[i], offsetof(gsys_paths_answer, cells));
+        assert_ok(gsys_grid_fill(town->map, town->soil, &(gsys_grid_rect){20, 0, 20, 31}, 1));
     }
 }
 
@@ -151,21 +156,21 @@ TEST(paths_are_searched_on_threads) {
     check_jobs(&paths_subsystem, 8, 2, search_in_batches);
 }
 
-static void sort_keys_and_a_mesh(town *t) {
+static void sort_keys_and_a_mesh(test_town *town) {
     static uint64_t keys[140000];
     static uint32_t order[COUNT_OF(keys)];
     static uint16_t corners[3 * COUNT_OF(keys)], sorted[COUNT_OF(corners)];
-    for (uint32_t i = 0; i < COUNT_OF(keys); i++) keys[i] = gsys_random_u64(&t->rng) >> i % 2 * 40;
-    for (uint32_t i = 0; i < COUNT_OF(corners); i++) corners[i] = (uint16_t)(i * 7919u % t->count);
-    assert_ok(gsys_sort_u64(t->sort, keys, COUNT_OF(keys), 0, order));
-    hash_output(t, order, sizeof order);
-    gsys_sort_geometry mesh = t->points;
+    for (uint32_t i = 0; i < COUNT_OF(keys); i++) keys[i] = gsys_random_u64(&town->rng) >> i % 2 * 40;
+    for (uint32_t i = 0; i < COUNT_OF(corners); i++) corners[i] = (uint16_t)(i * 7919u % town->count);
+    assert_ok(gsys_sort_u64(town->sort, keys, COUNT_OF(keys), 0, order));
+    hash_output(town, order, sizeof order);
+    gsys_sort_geometry mesh = town->points;
     mesh.count = COUNT_OF(keys);
-    mesh.vertex_count = t->count;
+    mesh.vertex_count = town->count;
     mesh.index_size = sizeof *corners;
     mesh.indices = corners;
-    assert_ok(gsys_sort_mesh(t->sort, &mesh, DESC(gsys_sort_view, .direction = {1, 2, 3}), sorted, NULL));
-    hash_output(t, sorted, sizeof sorted);
+    assert_ok(gsys_sort_mesh(town->sort, &mesh, DESC(gsys_sort_view, .direction = {1, 2, 3}), sorted, NULL));
+    hash_output(town, sorted, sizeof sorted);
 }
 
 TEST(the_sort_runs_on_threads) {
@@ -194,29 +199,29 @@ static void *post_share(void *item) {
 TEST(outboxes_fill_while_the_bus_delivers) {
     uint64_t digests[2];
     for (uint32_t run = 0; run < 2; run++) {
-        town t;
+        test_town town;
         poster posters[THREADS];
         pthread_t threads[THREADS];
         uint32_t count = run ? THREADS : 1;
-        town_start(&t, 8);
-        town_open(&t, &bus_subsystem);
+        town_start(&town, 8);
+        town_open(&town, &bus_subsystem);
         for (uint32_t i = 0; i < count; i++) {
-            posters[i] = (poster){NULL, t.topics[1], i, count};
-            assert_ok(gsys_bus_add_outbox(t.bus, POSTS * 48, &posters[i].outbox));
+            posters[i] = (poster){NULL, town.topics[1], i, count};
+            assert_ok(gsys_bus_add_outbox(town.bus, POSTS * 48, &posters[i].outbox));
         }
         for (uint32_t i = 0; i < count; i++)
             require(pthread_create(&threads[i], NULL, post_share, &posters[i]) == 0);
-        for (; t.now < 200; t.now++) {
-            assert_ok(gsys_bus_post(t.bus, t.topics[0], t.now, 1, NULL, 0));
-            assert_ok(gsys_bus_listen(t.bus, t.topics[0], town_hear, &t, NULL));
-            assert_ok(gsys_bus_update(t.bus, t.now, NULL));
+        for (; town.now < 200; town.now++) {
+            assert_ok(gsys_bus_post(town.bus, town.topics[0], town.now, 1, NULL, 0));
+            assert_ok(gsys_bus_listen(town.bus, town.topics[0], town_receive, &town, NULL));
+            assert_ok(gsys_bus_update(town.bus, town.now, NULL));
         }
         for (uint32_t i = 0; i < count; i++) require(pthread_join(threads[i], NULL) == 0);
-        assert_ok(gsys_bus_merge(t.bus));
-        assert_int_equal(gsys_bus_queued_count(t.bus), POSTS);
-        assert_ok(gsys_bus_dispatch(t.bus, NULL));
-        digests[run] = t.callbacks;
-        town_finish(&t);
+        assert_ok(gsys_bus_merge(town.bus));
+        assert_int_equal(gsys_bus_queued_count(town.bus), POSTS);
+        assert_ok(gsys_bus_dispatch(town.bus, NULL));
+        digests[run] = town.callbacks;
+        town_finish(&town);
     }
     assert_int_equal(digests[0], digests[1]);
 }
@@ -224,7 +229,7 @@ TEST(outboxes_fill_while_the_bus_delivers) {
 // ---- Readers ----
 
 typedef struct reader {
-    const town *town;
+    const test_town *town;
     const gsys_json *json;
     uint64_t digest;
 } reader;
@@ -239,69 +244,71 @@ static void *read_all(void *item) {
 
 // The threads read first, so that they would be the ones to fill any cache.
 TEST(readers_share_every_module) {
-    town t;
+    test_town town;
     gsys_json *json;
-    town_start(&t, 40);
-    t.churns = true;
-    town_open_all(&t);
+    town_start(&town, 40);
+    town.churns = true;
+    town_open_all(&town);
     assert_ok(gsys_json_create(NULL, town_mission.text, town_mission.size, &json, NULL));
     for (uint32_t round = 0; round < 6; round++) {
         reader readers[THREADS + 1];
-        for (uint32_t i = 0; i < 65; i++) town_tick_all(&t);
-        assert_ok(gsys_grid_set(t.grid, GSYS_GRID_TERRAIN, 6, 3, round));
-        assert_ok(gsys_sleep_move(t.sleep, t.citizens[1].sleeper, (double[3]){round, 9}));
-        for (uint32_t i = 0; i <= THREADS; i++) readers[i] = (reader){&t, json, 0};
+        for (uint32_t i = 0; i < 65; i++) town_tick_all(&town);
+        assert_ok(gsys_grid_set(town.grid, GSYS_GRID_TERRAIN, 6, 3, round));
+        assert_ok(gsys_sleep_move(town.sleep, town.citizens[1].sleeper, (double[3]){round, 9}));
+        for (uint32_t i = 0; i <= THREADS; i++) readers[i] = (reader){&town, json, 0};
         on_threads(read_all, readers, sizeof *readers);
         read_all(&readers[THREADS]);
         for (uint32_t i = 0; i < THREADS; i++) assert_int_equal(readers[i].digest, readers[THREADS].digest);
     }
     gsys_json_destroy(json);
-    town_finish(&t);
+    town_finish(&town);
 }
 
 // ---- Whole towns ----
 
-typedef struct world {
+typedef struct town_run {
     const gsys_jobs *jobs;
     const gsys_grid_runner *runner;
     uint32_t citizens, ticks;
     uint64_t digest;
-} world;
+} town_run;
 
-static void *play_world(void *item) {
-    world *self = item;
-    town t;
-    town_start(&t, self->citizens);
-    t.churns = true;
-    t.host.allocator = NULL; // the default one, which is looked up once
-    t.host.jobs = self->jobs;
-    t.runner = self->runner;
-    town_open_all(&t);
-    while (t.now < self->ticks) town_tick_all(&t);
-    self->digest = mix_hash(town_hash(&t), t.callbacks);
-    town_finish(&t);
+static void *play_town(void *item) {
+    town_run *self = item;
+    test_town town;
+    town_start(&town, self->citizens);
+    town.churns = true;
+    town.host.allocator = NULL; // the default one, which is looked up once
+    town.host.jobs = self->jobs;
+    town.runner = self->runner;
+    town_open_all(&town);
+    while (town.now < self->ticks) town_tick_all(&town);
+    self->digest = mix_hash(town_hash(&town), town.callbacks);
+    town_finish(&town);
     return NULL;
 }
 
 TEST(separate_towns_run_on_separate_threads_and_share_a_pool) {
     gsys_pool *pool = start_pool();
-    world worlds[THREADS], alone = {.citizens = 100, .ticks = 200};
-    for (uint32_t i = 0; i < THREADS; i++)
-        worlds[i] = alone, worlds[i].jobs = i ? gsys_pool_jobs(pool) : NULL;
-    on_threads(play_world, worlds, sizeof *worlds);
-    play_world(&alone);
-    for (uint32_t i = 0; i < THREADS; i++) assert_int_equal(worlds[i].digest, alone.digest);
+    town_run runs[THREADS], reference = {.citizens = 100, .ticks = 200};
+    for (uint32_t i = 0; i < THREADS; i++) {
+        runs[i] = reference;
+        runs[i].jobs = i ? gsys_pool_jobs(pool) : NULL;
+    }
+    on_threads(play_town, runs, sizeof *runs);
+    play_town(&reference);
+    for (uint32_t i = 0; i < THREADS; i++) assert_int_equal(runs[i].digest, reference.digest);
     assert_ok(gsys_pool_destroy(pool));
 }
 
 TEST(a_grid_stores_on_a_thread_of_its_own) {
     gsys_grid_thread *thread;
     assert_ok(gsys_grid_thread_create(NULL, &thread));
-    world alone = {.citizens = 8, .ticks = 2600}, threaded = alone;
+    town_run reference = {.citizens = 8, .ticks = 2600}, threaded = reference;
     threaded.runner = gsys_grid_thread_runner(thread);
-    play_world(&alone);
-    play_world(&threaded);
-    assert_int_equal(threaded.digest, alone.digest);
+    play_town(&reference);
+    play_town(&threaded);
+    assert_int_equal(threaded.digest, reference.digest);
     assert_ok(gsys_grid_thread_destroy(thread));
 }
 

@@ -59,21 +59,22 @@ typedef struct citizen {
     float hunger;
 } citizen;
 
-typedef struct town {
+typedef struct test_town {
     // Set these after town_start.
     gsys_host host;
     const gsys_grid_runner *runner;
-    bool churns;            // things come and go, and chunks stream; otherwise they only move and change
+    bool churns;            // entities are added and removed, and chunks stream; otherwise they only change
     bool allows_errors;     // a call may fail
     bool fails_allocations; // each call has its first allocation fail, then its second, until it succeeds
 
     gsys_allocator allocator;
     _Atomic uint64_t live_bytes, allocations;
     uint64_t failing_allocation; // by its number; 0 for none
-    uint64_t nth, live_before, failure_count;
+    uint64_t nth;                // the same allocation, counted from the start of the call
+    uint64_t live_before, failure_count;
 
     uint64_t now;
-    uint64_t callbacks; // a digest of those that have run on the town's own thread, in order
+    uint64_t callbacks; // a digest of the callbacks that have run on the town's own thread, in order
     gsys_random rng;
     gsys_error error;
     uint32_t count;
@@ -128,18 +129,18 @@ typedef struct town {
     gsys_encounter *encounter;
 
     gsys_trace *trace;
-} town;
+} test_town;
 
 // The code that drives one module, in the order in which it is called. `prepare` makes what the instance
 // depends on. `read` makes `const` calls alone, and gives a digest of their answers.
 typedef struct subsystem {
     const char *name;
-    void (*prepare)(town *);
-    void (*create)(town *);
-    void (*fill)(town *);
-    void (*tick)(town *);
-    uint64_t (*read)(const town *);
-    gsys_instance *(*instance)(town *);
+    void (*prepare)(test_town *);
+    void (*create)(test_town *);
+    void (*fill)(test_town *);
+    void (*tick)(test_town *);
+    uint64_t (*read)(const test_town *);
+    gsys_instance *(*instance)(test_town *);
 } subsystem;
 
 extern const subsystem index_subsystem, fsm_subsystem, utility_subsystem, sleep_subsystem, grid_subsystem,
@@ -147,36 +148,37 @@ extern const subsystem index_subsystem, fsm_subsystem, utility_subsystem, sleep_
 extern const subsystem *const subsystems[SUBSYSTEMS];
 
 // Gives a town `count` citizens, at least 8, and a host whose allocator counts. It must not move afterwards.
-void town_start(town *t, uint32_t count);
-void town_open(town *t, const subsystem *which);
-void town_open_all(town *t);
-void town_tick_all(town *t);
-uint64_t town_hash(town *t);
+void town_start(test_town *town, uint32_t count);
+void town_open(test_town *town, const subsystem *tested);
+void town_open_all(test_town *town);
+void town_tick_all(test_town *town);
+uint64_t town_hash(test_town *town);
 
 // Runs the validator of every instance that exists.
-void town_validate(town *t);
+void town_validate(test_town *town);
 
 // Destroys whatever is open, and checks that all memory was released.
-void town_finish(town *t);
+void town_finish(test_town *town);
 
 // ---- For subsystems ----
 
 // Makes a call, which must succeed. If `fails_allocations` is set, it is repeated, so its arguments must
 // change nothing.
-#define MUST_SUCCEED(t, call)                                                                                \
+#define MUST_SUCCEED(town, call)                                                                             \
     do {                                                                                                     \
-        if ((t)->fails_allocations) town_fail_allocation(t, 1);                                              \
-        while (town_must_repeat(t, call, #call)) continue;                                                   \
+        if ((town)->fails_allocations) town_fail_allocation(town, 1);                                        \
+        while (town_must_repeat(town, call, #call)) continue;                                                \
     } while (0)
 
-void town_fail_allocation(town *t, uint64_t nth);
-bool town_must_repeat(town *t, gsys_result result, const char *call);
+// Makes the nth allocation from now fail, counting from 1. With 0, none fails.
+void town_fail_allocation(test_town *town, uint64_t nth);
+bool town_must_repeat(test_town *town, gsys_result result, const char *call);
 
 // Ends the program.
-_Noreturn void town_abort(const char *what, const char *why);
+_Noreturn void town_abort(const char *subject, const char *reason);
 
-static inline uint32_t random_below(town *t, uint32_t bound) {
-    return gsys_random_below(&t->rng, bound);
+static inline uint32_t random_below(test_town *town, uint32_t bound) {
+    return gsys_random_below(&town->rng, bound);
 }
 
 static inline uint64_t mix_hash(uint64_t digest, uint64_t value) {
@@ -196,10 +198,10 @@ gsys_utility_input_fn town_luck;
 gsys_utility_targets_fn town_neighbours;
 gsys_grid_generate_fn town_generate;
 gsys_paths_filter_fn town_is_even;
-gsys_bus_handler_fn town_hear;
+gsys_bus_handler_fn town_receive;
 gsys_trigger_result_fn town_say;
 gsys_encounter_spawn_fn town_spawn;
-gsys_encounter_signal_fn town_light;
+gsys_encounter_signal_fn town_signal_lamp;
 extern const gsys_json_file town_brain, town_triggers, town_mission;
 
 #endif

@@ -1,30 +1,30 @@
 // The scenes of the bus, triggers and missions.
 #include "world.h"
 
-// ---- The bus: a handler notes its subscription's value plus the payload's first byte ----
+// ---- The bus: a handler collects its subscription's value plus the sum of the payload's bytes ----
 
-static gsys_result hear(void *user, const gsys_bus_message *message, uint64_t value) {
+static gsys_result receive_message(void *user, const gsys_bus_message *message, uint64_t value) {
     const uint8_t *payload = message->payload;
     uint64_t sum = 0;
     for (uint32_t i = 0; i < message->payload_size; i++) sum += payload[i];
-    world_note(user, value + sum);
+    world_collect(user, value + sum);
     return GSYS_OK;
 }
 
-static void create_bus(world *w) {
-    gsys_bus_desc desc = {sizeof desc, 16, 1 << 13, .payload_version = 2, .host = &w->host};
-    assert_ok(gsys_bus_create(&desc, &w->bus));
+static void create_bus(test_world *world) {
+    gsys_bus_desc desc = {sizeof desc, 16, 1 << 13, .payload_version = 2, .host = &world->host};
+    assert_ok(gsys_bus_create(&desc, &world->bus));
 }
 
-static void open_bus(world *w) {
-    create_bus(w);
-    assert_ok(gsys_bus_define_handler(w->bus, "hear", hear, w));
-    world_add_part(w, "bus", gsys_bus_instance(w->bus));
+static void open_bus(test_world *world) {
+    create_bus(world);
+    assert_ok(gsys_bus_define_handler(world->bus, "hear", receive_message, world));
+    world_add_part(world, "bus", gsys_bus_instance(world->bus));
 }
 
-static void fill_bus(world *w) {
+static void fill_bus(test_world *world) {
     static const uint8_t long_payload[40] = {[39] = 4};
-    gsys_bus *bus = w->bus;
+    gsys_bus *bus = world->bus;
     gsys_bus_topic hit, noise;
     assert_ok(gsys_bus_define_topic(bus, "hit", &hit));
     assert_ok(gsys_bus_define_topic(bus, "noise", &noise));
@@ -34,23 +34,23 @@ static void fill_bus(world *w) {
         {sizeof *descs, 0, noise, .target = 7, .value = 300, .handler_name = "hear"}};
     assert_ok(gsys_bus_update(bus, SAVED_AT, NULL));
     for (uint32_t i = 0; i < COUNT_OF(descs); i++)
-        assert_ok(gsys_bus_subscribe(bus, &descs[i], &w->handles.subscriptions[i]));
+        assert_ok(gsys_bus_subscribe(bus, &descs[i], &world->handles.subscriptions[i]));
     assert_ok(gsys_bus_post(bus, hit, 1, 2, "\1", 1));
     assert_ok(gsys_bus_post(bus, noise, 1, 7, "\2", 1));
-    assert_ok(gsys_bus_post_after(bus, 5, hit, 1, 2, "\3", 1, &w->handles.delays[0]));
-    assert_ok(gsys_bus_post_after(bus, 5000, noise, 1, 7, long_payload, 40, &w->handles.delays[1]));
-    assert_ok(gsys_bus_post_after(bus, 1, hit, 1, 2, NULL, 0, &w->handles.delays[2]));
-    assert_ok(gsys_bus_cancel(bus, w->handles.delays[2]));
+    assert_ok(gsys_bus_post_after(bus, 5, hit, 1, 2, "\3", 1, &world->handles.delays[0]));
+    assert_ok(gsys_bus_post_after(bus, 5000, noise, 1, 7, long_payload, 40, &world->handles.delays[1]));
+    assert_ok(gsys_bus_post_after(bus, 1, hit, 1, 2, NULL, 0, &world->handles.delays[2]));
+    assert_ok(gsys_bus_cancel(bus, world->handles.delays[2]));
 }
 
 const scene bus_scene = {"bus", open_bus, fill_bus};
 
-byte_buffer make_recording(world *w) {
-    gsys_bus *bus = w->bus;
+byte_buffer make_recording(test_world *world) {
+    gsys_bus *bus = world->bus;
     gsys_bus_topic hit;
     byte_buffer recording;
     assert_ok(gsys_bus_start_recording(bus));
-    fill_bus(w);
+    fill_bus(world);
     assert_ok(gsys_bus_find_topic(bus, "hit", &hit));
     assert_ok(gsys_bus_update(bus, 20, NULL));
     assert_ok(gsys_bus_send(bus, hit, 1, 2, "\5", 1));
@@ -58,7 +58,7 @@ byte_buffer make_recording(world *w) {
     assert_ok(gsys_bus_discard(bus, hit, NULL));
     assert_ok(gsys_bus_unsubscribe_owner(bus, 9, NULL));
     assert_ok(gsys_bus_update(bus, 6000, NULL));
-    assert_ok(gsys_bus_unsubscribe(bus, w->handles.subscriptions[2]));
+    assert_ok(gsys_bus_unsubscribe(bus, world->handles.subscriptions[2]));
     assert_ok(gsys_bus_stop_recording(bus));
     assert_ok(gsys_bus_export_recording(bus, NULL, 0, &recording.size));
     require(recording.bytes = malloc(recording.size));
@@ -78,15 +78,15 @@ const char scene_triggers[] =
     " \"last\": {\"on\": \"hit\", \"times\": 3, \"do\": {\"post\": {\"event\": \"alarm\"}}}}";
 
 static gsys_result say(void *user, const gsys_trigger_call *call) {
-    if (((world *)user)->reports_out_of_memory) return GSYS_ERR_MEMORY;
-    world_note(user, (uint64_t)call->values[0].integer);
+    if (((test_world *)user)->reports_out_of_memory) return GSYS_ERR_MEMORY;
+    world_collect(user, (uint64_t)call->values[0].integer);
     return GSYS_OK;
 }
 
-static void define_words(world *w) {
+static void define_vocabulary(test_world *world) {
     const gsys_parameter hit[] = {{GSYS_TYPE_INTEGER, .name = "damage"},
                                   {GSYS_TYPE_ID, GSYS_PARAMETER_TARGET, .name = "unit"}};
-    const gsys_parameter words[] = {
+    const gsys_parameter say_parameters[] = {
         {GSYS_TYPE_INTEGER, GSYS_PARAMETER_REQUIRED, 0, 1000, .name = "number"},
         {GSYS_TYPE_TEXT, .name = "line"},
         {GSYS_TYPE_NAME, GSYS_PARAMETER_DECLARES, .name = "name", .domain = "dialogue"},
@@ -94,49 +94,51 @@ static void define_words(world *w) {
         {GSYS_TYPE_PLACE, .name = "at"}};
     gsys_trigger_clock rounds;
     gsys_trigger_kind kind = {sizeof kind, COUNT_OF(hit), "hit", .parameters = hit};
-    assert_ok(gsys_trigger_define_message(w->trigger, &kind, NULL, NULL));
-    kind = (gsys_trigger_kind){sizeof kind,         COUNT_OF(words), "say",
-                               .parameters = words, .result = say,   .user = w};
-    assert_ok(gsys_trigger_define_result(w->trigger, &kind, NULL));
-    assert_ok(gsys_trigger_define_clock(w->trigger, "rounds", &rounds));
+    assert_ok(gsys_trigger_define_message(world->trigger, &kind, NULL, NULL));
+    kind = (gsys_trigger_kind){sizeof kind,   COUNT_OF(say_parameters),
+                               "say",         .parameters = say_parameters,
+                               .result = say, .user = world};
+    assert_ok(gsys_trigger_define_result(world->trigger, &kind, NULL));
+    assert_ok(gsys_trigger_define_clock(world->trigger, "rounds", &rounds));
 }
 
-static void open_trigger(world *w) {
+static void open_trigger(test_world *world) {
     gsys_json *json;
-    create_bus(w);
-    gsys_trigger_desc desc = {sizeof desc, .seed = 7, .host = &w->host, .bus = w->bus};
-    assert_ok(gsys_trigger_create(&desc, &w->trigger));
-    define_words(w);
+    create_bus(world);
+    gsys_trigger_desc desc = {sizeof desc, .seed = 7, .host = &world->host, .bus = world->bus};
+    assert_ok(gsys_trigger_create(&desc, &world->trigger));
+    define_vocabulary(world);
     assert_ok(gsys_json_create(NULL, scene_triggers, sizeof scene_triggers - 1, &json, NULL));
-    assert_ok(gsys_trigger_read_triggers(w->trigger, NULL, gsys_json_root(json), NULL));
+    assert_ok(gsys_trigger_read_triggers(world->trigger, NULL, gsys_json_root(json), NULL));
     assert_ok(gsys_json_destroy(json));
-    world_add_part(w, "trigger", gsys_trigger_instance(w->trigger));
-    world_add_part(w, "trigger.bus", gsys_bus_instance(w->bus));
+    world_add_part(world, "trigger", gsys_trigger_instance(world->trigger));
+    world_add_part(world, "trigger.bus", gsys_bus_instance(world->bus));
 }
 
-static void fill_trigger(world *w) {
+static void fill_trigger(test_world *world) {
     gsys_bus_topic hit;
-    assert_ok(gsys_bus_find_topic(w->bus, "hit", &hit));
-    assert_ok(gsys_trigger_update(w->trigger, 6, NULL));
-    assert_ok(gsys_bus_send(w->bus, hit, 0, 0, &(int64_t){42}, sizeof(int64_t)));
-    assert_ok(gsys_trigger_advance(w->trigger, 1, 1));
-    assert_ok(gsys_trigger_update(w->trigger, SAVED_AT, NULL));
-    assert_ok(gsys_bus_send(w->bus, hit, 0, 0, &(int64_t){9}, sizeof(int64_t)));
+    assert_ok(gsys_bus_find_topic(world->bus, "hit", &hit));
+    assert_ok(gsys_trigger_update(world->trigger, 6, NULL));
+    assert_ok(gsys_bus_send(world->bus, hit, 0, 0, &(int64_t){42}, sizeof(int64_t)));
+    assert_ok(gsys_trigger_advance(world->trigger, 1, 1));
+    assert_ok(gsys_trigger_update(world->trigger, SAVED_AT, NULL));
+    assert_ok(gsys_bus_send(world->bus, hit, 0, 0, &(int64_t){9}, sizeof(int64_t)));
 }
 
-void interrupt_trigger(world *w) {
+void interrupt_trigger(test_world *world) {
     gsys_bus_topic hit;
-    w->reports_out_of_memory = true;
-    assert_ok(gsys_bus_find_topic(w->bus, "hit", &hit));
-    assert_result(gsys_trigger_update(w->trigger, 21, NULL), GSYS_ERR_MEMORY);
-    assert_result(gsys_bus_send(w->bus, hit, 0, 0, &(int64_t){6}, sizeof(int64_t)), GSYS_ERR_MEMORY);
-    w->reports_out_of_memory = false;
+    world->reports_out_of_memory = true;
+    assert_ok(gsys_bus_find_topic(world->bus, "hit", &hit));
+    assert_result(gsys_trigger_update(world->trigger, 21, NULL), GSYS_ERR_MEMORY);
+    assert_result(gsys_bus_send(world->bus, hit, 0, 0, &(int64_t){6}, sizeof(int64_t)), GSYS_ERR_MEMORY);
+    world->reports_out_of_memory = false;
 }
 
 const scene trigger_scene = {"trigger", open_trigger, fill_trigger};
 
-// ---- A mission: of four raiders one is dead and one unloaded; the squad holds the yard; a ship is landing
-// ----
+// ---- A mission ----
+//
+// Of four raiders, one is dead and one is unloaded. The squad holds the yard, and a ship is landing.
 
 const char scene_mission[] =
     "{\"title\": \"Raid\", \"objects\": {"
@@ -156,7 +158,7 @@ const char scene_mission[] =
     "  \"bang\": {\"on\": {\"elapsed\": \"fuse\"}, \"do\": {\"activate\": \"later\"}}}}";
 
 // Each flight takes 15 ticks, and the saved data counts the flights.
-static gsys_result fly(void *user, const gsys_encounter_call *call) {
+static gsys_result signal_dropship(void *user, const gsys_encounter_call *call) {
     (void)user;
     if (call->signal == GSYS_ENCOUNTER_WAKE) {
         gsys_encounter_set_state(call->encounter, call->key, call->state + 1);
@@ -170,60 +172,63 @@ static gsys_result fly(void *user, const gsys_encounter_call *call) {
 
 // Like any game, this one limits the number of units.
 static gsys_result spawn_unit(void *user, const gsys_encounter_spawn *spawn, gsys_object *unit) {
-    world *w = user;
+    test_world *world = user;
     uint32_t count;
-    if (w->reports_out_of_memory) return GSYS_ERR_MEMORY;
-    assert_ok(gsys_index_count(w->index, NULL, &count));
-    return count < 64 ? gsys_index_add(w->index, spawn->number, unit) : GSYS_ERR_LIMIT;
+    if (world->reports_out_of_memory) return GSYS_ERR_MEMORY;
+    assert_ok(gsys_index_count(world->index, NULL, &count));
+    return count < 64 ? gsys_index_add(world->index, spawn->number, unit) : GSYS_ERR_LIMIT;
 }
 
-void open_encounter_without_mission(world *w) {
+void open_encounter_without_mission(test_world *world) {
     const gsys_parameter spawn[] = {{GSYS_TYPE_CHOICE, .name = "unit", .choices = "soldier|raider|turret"}};
-    const gsys_parameter at = {GSYS_TYPE_PLACE, GSYS_PARAMETER_REQUIRED, .name = "at"};
-    create_bus(w);
-    assert_ok(gsys_index_create(&(gsys_index_desc){sizeof(gsys_index_desc), .host = &w->host}, &w->index));
-    gsys_encounter_desc desc = {sizeof desc,         1,        11, &w->host, w->bus, w->index, spawn,
-                                .spawn = spawn_unit, .user = w};
-    assert_ok(gsys_encounter_create(&desc, &w->encounter));
-    w->trigger = gsys_encounter_trigger(w->encounter);
-    define_words(w);
-    gsys_encounter_kind ship = {sizeof ship,           .parameter_count = 1,
-                                .data_size = 4,        .name = "dropship",
-                                .parameters = &at,     .states = "away|landing|landed|leaving|gone",
-                                .signals = "take_off", .signal = fly};
-    assert_ok(gsys_encounter_define_object(w->encounter, &ship, NULL));
-    world_add_part(w, "encounter", gsys_encounter_instance(w->encounter));
-    world_add_part(w, "encounter.bus", gsys_bus_instance(w->bus));
-    world_add_part(w, "encounter.index", gsys_index_instance(w->index));
+    const gsys_parameter position = {GSYS_TYPE_PLACE, GSYS_PARAMETER_REQUIRED, .name = "at"};
+    create_bus(world);
+    assert_ok(
+        gsys_index_create(&(gsys_index_desc){sizeof(gsys_index_desc), .host = &world->host}, &world->index));
+    gsys_encounter_desc desc = {
+        sizeof desc,  1, 11, &world->host, world->bus, world->index, spawn, .spawn = spawn_unit,
+        .user = world};
+    assert_ok(gsys_encounter_create(&desc, &world->encounter));
+    world->trigger = gsys_encounter_trigger(world->encounter);
+    define_vocabulary(world);
+    gsys_encounter_kind ship = {
+        sizeof ship,           .parameter_count = 1,     .data_size = 4,
+        .name = "dropship",    .parameters = &position,  .states = "away|landing|landed|leaving|gone",
+        .signals = "take_off", .signal = signal_dropship};
+    assert_ok(gsys_encounter_define_object(world->encounter, &ship, NULL));
+    world_add_part(world, "encounter", gsys_encounter_instance(world->encounter));
+    world_add_part(world, "encounter.bus", gsys_bus_instance(world->bus));
+    world_add_part(world, "encounter.index", gsys_index_instance(world->index));
 }
 
-static void open_encounter(world *w) {
-    open_encounter_without_mission(w);
+static void open_encounter(test_world *world) {
+    open_encounter_without_mission(world);
     gsys_json_file file = {.size = sizeof scene_mission - 1, .text = scene_mission};
-    assert_ok(gsys_encounter_read_mission(w->encounter, NULL, &file, NULL));
+    assert_ok(gsys_encounter_read_mission(world->encounter, NULL, &file, NULL));
 }
 
-static void remove_a_raider(world *w, uint32_t how, gsys_object *unit) {
+static void remove_a_raider(test_world *world, uint32_t how, gsys_object *unit) {
     uint32_t total;
-    assert_ok(gsys_encounter_list_units(w->encounter, &(gsys_value){.text = "raiders"}, 0, unit, 1, &total));
-    assert_ok(gsys_encounter_remove(w->encounter, *unit, how));
-    assert_ok(gsys_index_remove(w->index, *unit));
+    assert_ok(
+        gsys_encounter_list_units(world->encounter, &(gsys_value){.text = "raiders"}, 0, unit, 1, &total));
+    assert_ok(gsys_encounter_remove(world->encounter, *unit, how));
+    assert_ok(gsys_index_remove(world->index, *unit));
 }
 
-static void fill_encounter(world *w) {
+static void fill_encounter(test_world *world) {
     for (uint32_t now = 0; now <= SAVED_AT; now++) {
-        if (now == 9) remove_a_raider(w, GSYS_ENCOUNTER_DEATH, &w->handles.dead);
-        assert_ok(gsys_encounter_update(w->encounter, now, NULL));
-        assert_ok(gsys_bus_update(w->bus, now, NULL));
+        if (now == 9) remove_a_raider(world, GSYS_ENCOUNTER_DEATH, &world->handles.dead);
+        assert_ok(gsys_encounter_update(world->encounter, now, NULL));
+        assert_ok(gsys_bus_update(world->bus, now, NULL));
     }
-    remove_a_raider(w, GSYS_ENCOUNTER_UNLOAD, &w->handles.unloaded);
+    remove_a_raider(world, GSYS_ENCOUNTER_UNLOAD, &world->handles.unloaded);
 }
 
-void interrupt_encounter(world *w) {
-    w->reports_out_of_memory = true;
-    assert_ok(gsys_encounter_signal(w->encounter, gsys_hash_name("squad"), GSYS_ENCOUNTER_ACTIVATE));
-    assert_ok(gsys_encounter_signal(w->encounter, gsys_hash_name("ship"), GSYS_ENCOUNTER_OWN_SIGNALS));
-    w->reports_out_of_memory = false;
+void interrupt_encounter(test_world *world) {
+    world->reports_out_of_memory = true;
+    assert_ok(gsys_encounter_signal(world->encounter, gsys_hash_name("squad"), GSYS_ENCOUNTER_ACTIVATE));
+    assert_ok(gsys_encounter_signal(world->encounter, gsys_hash_name("ship"), GSYS_ENCOUNTER_OWN_SIGNALS));
+    world->reports_out_of_memory = false;
 }
 
 const scene encounter_scene = {"encounter", open_encounter, fill_encounter};

@@ -1,4 +1,11 @@
+// See sections.h.
 #include "sections.h"
+
+#define HEADER_SIZE 24
+#define CHECKSUM_SIZE 8
+
+// The lengths and terminators of a section's two strings, its version and its size.
+#define SECTION_OVERHEAD 22
 
 static const uint8_t *read_bytes(const uint8_t *cursor, void *out, size_t size) {
     memcpy(out, cursor, size);
@@ -12,16 +19,19 @@ static const uint8_t *read_string(const uint8_t *cursor, const char **text) {
     return cursor + length + 1;
 }
 
-uint32_t list_sections(byte_buffer whole, section *out, uint32_t capacity) {
+uint32_t list_sections(byte_buffer envelope, section *out, uint32_t capacity) {
     uint32_t count;
-    const uint8_t *cursor = read_bytes(whole.bytes + FORMAT_OFFSET + 4, &count, sizeof count) + 8;
+    read_bytes(envelope.bytes + COUNT_OFFSET, &count, sizeof count);
+    const uint8_t *cursor = envelope.bytes + HEADER_SIZE;
     require(count <= capacity);
     for (section *entry = out; entry < out + count; entry++) {
-        cursor = read_string(read_string(cursor, &entry->kind), &entry->name);
-        entry->bytes = read_bytes(read_bytes(cursor, &entry->version, 4), &entry->size, 8);
+        cursor = read_string(cursor, &entry->kind);
+        cursor = read_string(cursor, &entry->name);
+        cursor = read_bytes(cursor, &entry->version, sizeof entry->version);
+        entry->bytes = read_bytes(cursor, &entry->size, sizeof entry->size);
         cursor = entry->bytes + entry->size;
     }
-    require(cursor + 8 == whole.bytes + whole.size);
+    require(cursor + CHECKSUM_SIZE == envelope.bytes + envelope.size);
     return count;
 }
 
@@ -32,27 +42,32 @@ static uint8_t *write_bytes(uint8_t *cursor, const void *bytes, size_t size) {
 
 static uint8_t *write_string(uint8_t *cursor, const char *text) {
     uint32_t length = (uint32_t)strlen(text);
-    return write_bytes(write_bytes(cursor, &length, sizeof length), text, length + 1);
+    cursor = write_bytes(cursor, &length, sizeof length);
+    return write_bytes(cursor, text, length + 1);
 }
 
 byte_buffer wrap_sections(const section *sections, uint32_t count) {
-    byte_buffer whole = {.size = 32};
+    byte_buffer envelope = {.size = HEADER_SIZE + CHECKSUM_SIZE};
     for (const section *entry = sections; entry < sections + count; entry++)
-        whole.size += 22 + strlen(entry->kind) + strlen(entry->name) + entry->size;
-    require(whole.bytes = malloc(whole.size));
-    uint8_t *cursor =
-        write_bytes(write_bytes(whole.bytes, "GSYS\r\n\x1A\n\1\0\0\0", 12), &count, sizeof count) + 8;
+        envelope.size += SECTION_OVERHEAD + strlen(entry->kind) + strlen(entry->name) + entry->size;
+    require(envelope.bytes = malloc(envelope.size));
+    write_bytes(envelope.bytes, "GSYS\r\n\x1A\n", FORMAT_OFFSET);
+    write_bytes(envelope.bytes + FORMAT_OFFSET, &(uint32_t){1}, sizeof(uint32_t));
+    write_bytes(envelope.bytes + COUNT_OFFSET, &count, sizeof count);
+    uint8_t *cursor = envelope.bytes + HEADER_SIZE;
     for (const section *entry = sections; entry < sections + count; entry++) {
-        cursor = write_string(write_string(cursor, entry->kind), entry->name);
-        cursor = write_bytes(write_bytes(write_bytes(cursor, &entry->version, 4), &entry->size, 8),
-                             entry->bytes, entry->size);
+        cursor = write_string(cursor, entry->kind);
+        cursor = write_string(cursor, entry->name);
+        cursor = write_bytes(cursor, &entry->version, sizeof entry->version);
+        cursor = write_bytes(cursor, &entry->size, sizeof entry->size);
+        cursor = write_bytes(cursor, entry->bytes, entry->size);
     }
-    repair_envelope(whole);
-    return whole;
+    repair_envelope(envelope);
+    return envelope;
 }
 
-void repair_envelope(byte_buffer whole) {
-    if (whole.size < 32) return;
-    write_bytes(whole.bytes + SIZE_OFFSET, &whole.size, sizeof whole.size);
-    repair_checksum(whole.bytes, whole.size);
+void repair_envelope(byte_buffer envelope) {
+    if (envelope.size < HEADER_SIZE + CHECKSUM_SIZE) return;
+    write_bytes(envelope.bytes + SIZE_OFFSET, &envelope.size, sizeof envelope.size);
+    repair_checksum(envelope.bytes, envelope.size);
 }

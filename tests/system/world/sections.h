@@ -5,7 +5,9 @@
 
 #include "world.h"
 
+// The fields of an envelope's header.
 #define FORMAT_OFFSET 8
+#define COUNT_OFFSET 12
 #define SIZE_OFFSET 16
 
 typedef struct section {
@@ -16,11 +18,11 @@ typedef struct section {
 } section;
 
 // Lists the sections of a valid envelope, and returns their number. They point into the envelope.
-uint32_t list_sections(byte_buffer whole, section *out, uint32_t capacity);
+uint32_t list_sections(byte_buffer envelope, section *out, uint32_t capacity);
 
 byte_buffer wrap_sections(const section *sections, uint32_t count);
 
 // Recomputes the header's size and the checksum, if the bytes are long enough to hold them.
-void repair_envelope(byte_buffer whole);
+void repair_envelope(byte_buffer envelope);
 
 #endif

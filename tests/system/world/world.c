@@ -3,13 +3,14 @@
 
 #include <stdio.h>
 
-static void open_blob(world *w) {
-    assert_ok(gsys_blob_create(&(gsys_blob_desc){sizeof(gsys_blob_desc), .host = &w->host}, &w->blob));
-    world_add_part(w, "blob", gsys_blob_instance(w->blob));
+static void open_blob(test_world *world) {
+    assert_ok(
+        gsys_blob_create(&(gsys_blob_desc){sizeof(gsys_blob_desc), .host = &world->host}, &world->blob));
+    world_add_part(world, "blob", gsys_blob_instance(world->blob));
 }
 
-static void fill_blob(world *w) {
-    assert_ok(gsys_blob_set(w->blob, "the host's own", 15, 7));
+static void fill_blob(test_world *world) {
+    assert_ok(gsys_blob_set(world->blob, "the host's own", 15, 7));
 }
 
 static const scene blob_scene = {"blob", open_blob, fill_blob};
@@ -21,25 +22,25 @@ const scene *const scenes[SCENES] = {&blob_scene, &index_scene,   &sleep_scene, 
 // ---- The host ----
 
 static void *allocate_within_cap(void *user, uint64_t bytes, uint32_t alignment) {
-    world *w = user;
+    test_world *world = user;
     void *block;
     require(bytes > 0);
-    if (bytes > w->cap - w->live_bytes) return NULL;
+    if (bytes > world->memory_cap - world->live_bytes) return NULL;
     require(posix_memalign(&block, alignment < sizeof block ? sizeof block : alignment, bytes) == 0);
-    w->live_bytes += bytes;
+    world->live_bytes += bytes;
     return block;
 }
 
 static void release_block(void *user, void *block, uint64_t bytes, uint32_t alignment) {
     (void)alignment;
-    ((world *)user)->live_bytes -= bytes;
+    ((test_world *)user)->live_bytes -= bytes;
     free(block);
 }
 
-static void keep_message(void *user, uint32_t level, const char *message) {
+static void save_log_message(void *user, uint32_t level, const char *message) {
     (void)level;
-    world *w = user;
-    snprintf(w->message, sizeof w->message, "%s", message);
+    test_world *world = user;
+    snprintf(world->message, sizeof world->message, "%s", message);
 }
 
 // ---- The store ----
@@ -79,11 +80,11 @@ static gsys_result write_to_log(void *user, const gsys_grid_record *records, uin
                                 const void *bytes, gsys_error *error) {
     (void)error;
     record_log *log = user;
-    uint64_t before = log->size;
+    uint64_t size_before = log->size;
     for (uint32_t i = 0; i < count; i++) {
         if (log_append(log, records[i].key, (const uint8_t *)bytes + records[i].offset, records[i].size))
             continue;
-        log->size = before;
+        log->size = size_before;
         return GSYS_ERR_IO;
     }
     return GSYS_OK;
@@ -91,49 +92,53 @@ static gsys_result write_to_log(void *user, const gsys_grid_record *records, uin
 
 // ---- The world ----
 
-void world_start(world *w, uint64_t cap) {
-    memset(w, 0, offsetof(world, log.bytes));
-    w->cap = cap;
-    w->allocator = (gsys_allocator){sizeof w->allocator, 0, allocate_within_cap, release_block, w};
-    w->host = (gsys_host){sizeof w->host, .allocator = &w->allocator, .log = keep_message, .log_user = w};
-    w->store = (gsys_grid_store){sizeof w->store, 0, read_from_log, write_to_log, &w->log};
+void world_start(test_world *world, uint64_t memory_cap) {
+    memset(world, 0, offsetof(test_world, log.bytes));
+    world->memory_cap = memory_cap;
+    world->allocator =
+        (gsys_allocator){sizeof world->allocator, 0, allocate_within_cap, release_block, world};
+    world->host = (gsys_host){sizeof world->host, .allocator = &world->allocator, .log = save_log_message,
+                              .log_user = world};
+    world->store = (gsys_grid_store){sizeof world->store, 0, read_from_log, write_to_log, &world->log};
 }
 
-void world_finish(world *w) {
-    world_validate(w);
-    assert_ok(w->encounter ? gsys_encounter_destroy(w->encounter) : gsys_trigger_destroy(w->trigger));
-    assert_ok(gsys_bus_destroy(w->bus));
-    assert_ok(gsys_sort_destroy(w->sort));
-    assert_ok(gsys_paths_destroy(w->paths));
-    assert_ok(gsys_grid_destroy(w->grid));
-    assert_ok(gsys_fsm_destroy(w->fsm));
-    assert_ok(gsys_utility_destroy(w->utility));
-    assert_ok(gsys_sleep_destroy(w->sleep));
-    assert_ok(gsys_index_destroy(w->index));
-    assert_ok(gsys_blob_destroy(w->blob));
-    require(w->live_bytes == 0);
+void world_finish(test_world *world) {
+    world_validate(world);
+    assert_ok(world->encounter ? gsys_encounter_destroy(world->encounter)
+                               : gsys_trigger_destroy(world->trigger));
+    assert_ok(gsys_bus_destroy(world->bus));
+    assert_ok(gsys_sort_destroy(world->sort));
+    assert_ok(gsys_paths_destroy(world->paths));
+    assert_ok(gsys_grid_destroy(world->grid));
+    assert_ok(gsys_fsm_destroy(world->fsm));
+    assert_ok(gsys_utility_destroy(world->utility));
+    assert_ok(gsys_sleep_destroy(world->sleep));
+    assert_ok(gsys_index_destroy(world->index));
+    assert_ok(gsys_blob_destroy(world->blob));
+    require(world->live_bytes == 0);
 }
 
-void world_add_part(world *w, const char *name, gsys_instance *instance) {
-    require(w->part_count < COUNT_OF(w->parts));
-    w->parts[w->part_count++] = (gsys_part){name, instance};
+void world_add_part(test_world *world, const char *name, gsys_instance *instance) {
+    require(world->part_count < COUNT_OF(world->parts));
+    world->parts[world->part_count++] = (gsys_part){name, instance};
 }
 
-void world_note(world *w, uint64_t number) {
-    if (w->note_count < COUNT_OF(w->notes)) w->notes[w->note_count++] = number;
+void world_collect(test_world *world, uint64_t number) {
+    if (world->collected_count < COUNT_OF(world->collected))
+        world->collected[world->collected_count++] = number;
 }
 
-uint64_t world_hash(const world *w) {
-    return gsys_snapshot_hash(w->parts, w->part_count);
+uint64_t world_hash(const test_world *world) {
+    return gsys_snapshot_hash(world->parts, world->part_count);
 }
 
-void world_validate(const world *w) {
+void world_validate(const test_world *world) {
     const gsys_instance *instances[] = {
-        gsys_blob_instance(w->blob), gsys_index_instance(w->index), gsys_sleep_instance(w->sleep),
-        gsys_utility_instance(w->utility), gsys_fsm_instance(w->fsm), gsys_grid_instance(w->grid),
-        gsys_paths_instance(w->paths), gsys_sort_instance(w->sort), gsys_bus_instance(w->bus),
+        gsys_blob_instance(world->blob), gsys_index_instance(world->index), gsys_sleep_instance(world->sleep),
+        gsys_utility_instance(world->utility), gsys_fsm_instance(world->fsm), gsys_grid_instance(world->grid),
+        gsys_paths_instance(world->paths), gsys_sort_instance(world->sort), gsys_bus_instance(world->bus),
         // An encounter's validator covers the trigger instance that it owns.
-        w->encounter ? gsys_encounter_instance(w->encounter) : gsys_trigger_instance(w->trigger)};
+        world->encounter ? gsys_encounter_instance(world->encounter) : gsys_trigger_instance(world->trigger)};
     for (uint32_t i = 0; i < COUNT_OF(instances); i++) validate(instances[i]);
 }
 
@@ -147,38 +152,44 @@ byte_buffer save_parts(const gsys_part *parts, uint32_t count) {
     return saved;
 }
 
-uint64_t *crowd_of(world *w, uint32_t scene_number) {
-    uint64_t *const crowds[] = {w->handles.objects, w->handles.sleepers, w->handles.agents,
-                                w->handles.machines};
-    return crowds[scene_number - INDEX];
+uint64_t *entity_handles_of(test_world *world, uint32_t scene_number) {
+    uint64_t *const handles_by_scene[] = {world->handles.objects, world->handles.sleepers,
+                                          world->handles.agents, world->handles.machines};
+    return handles_by_scene[scene_number - INDEX];
 }
 
-static gsys_result export_to(const world *w, uint32_t scene_number, const uint64_t *handles, uint32_t count,
-                             byte_buffer *out) {
+static gsys_result export_to(const test_world *world, uint32_t scene_number, const uint64_t *handles,
+                             uint32_t count, byte_buffer *out) {
     void *to = out->bytes;
     switch (scene_number) {
-    case INDEX: return gsys_index_export(w->index, handles, 0, count, to, out->size, &out->size, NULL);
-    case SLEEP: return gsys_sleep_export(w->sleep, handles, 0, count, to, out->size, &out->size, NULL);
-    case UTILITY: return gsys_utility_export(w->utility, handles, 0, count, to, out->size, &out->size, NULL);
-    default: return gsys_fsm_export(w->fsm, handles, 0, count, to, out->size, &out->size, NULL);
+    case INDEX: return gsys_index_export(world->index, handles, 0, count, to, out->size, &out->size, NULL);
+    case SLEEP: return gsys_sleep_export(world->sleep, handles, 0, count, to, out->size, &out->size, NULL);
+    case UTILITY:
+        return gsys_utility_export(world->utility, handles, 0, count, to, out->size, &out->size, NULL);
+    default: return gsys_fsm_export(world->fsm, handles, 0, count, to, out->size, &out->size, NULL);
     }
 }
 
-byte_buffer export_parcel(const world *w, uint32_t scene_number, const uint64_t *handles, uint32_t count) {
+byte_buffer export_parcel(const test_world *world, uint32_t scene_number, const uint64_t *handles,
+                          uint32_t count) {
     byte_buffer parcel = {0};
-    assert_ok(export_to(w, scene_number, handles, count, &parcel));
+    assert_ok(export_to(world, scene_number, handles, count, &parcel));
     require(parcel.bytes = malloc(parcel.size));
-    assert_ok(export_to(w, scene_number, handles, count, &parcel));
+    assert_ok(export_to(world, scene_number, handles, count, &parcel));
     return parcel;
 }
 
-gsys_result import_parcel(world *w, uint32_t scene_number, byte_buffer parcel, const gsys_import_desc *desc,
-                          uint64_t out[CROWD], uint32_t *total, gsys_error *error) {
+gsys_result import_parcel(test_world *world, uint32_t scene_number, byte_buffer parcel,
+                          const gsys_import_desc *desc, uint64_t out[ENTITY_COUNT], uint32_t *total,
+                          gsys_error *error) {
     const void *from = parcel.bytes;
     switch (scene_number) {
-    case INDEX: return gsys_index_import(w->index, from, parcel.size, desc, out, CROWD, total, error);
-    case SLEEP: return gsys_sleep_import(w->sleep, from, parcel.size, desc, out, CROWD, total, error);
-    case UTILITY: return gsys_utility_import(w->utility, from, parcel.size, desc, out, CROWD, total, error);
-    default: return gsys_fsm_import(w->fsm, from, parcel.size, desc, out, CROWD, total, error);
+    case INDEX:
+        return gsys_index_import(world->index, from, parcel.size, desc, out, ENTITY_COUNT, total, error);
+    case SLEEP:
+        return gsys_sleep_import(world->sleep, from, parcel.size, desc, out, ENTITY_COUNT, total, error);
+    case UTILITY:
+        return gsys_utility_import(world->utility, from, parcel.size, desc, out, ENTITY_COUNT, total, error);
+    default: return gsys_fsm_import(world->fsm, from, parcel.size, desc, out, ENTITY_COUNT, total, error);
     }
 }

@@ -1,4 +1,5 @@
-// A small world with a scene for each module, whose state has one of everything that the module can save.
+// A small world with a scene for each module. A scene has an example of each kind of data that its module
+// saves.
 //
 // The kept files were saved from it, and need its definitions to load: add to those, and change none.
 // The fuzzers start from it too.
@@ -9,14 +10,14 @@
 
 #include <gsys/gsys.h>
 
-#define CROWD 12     // entities in each module
-#define FIRST_ID 100 // the host's id for the first of them
-#define SAVED_AT 10  // the tick at which a scene's `fill` ends
-#define POINTS 24    // that the sort orders
+#define ENTITY_COUNT 12 // in each module's scene
+#define FIRST_ID 100    // the host's id for the first entity
+#define SAVED_AT 10     // the tick at which a scene's `fill` ends
+#define POINT_COUNT 24  // in the sort's scene
 
 // The handles that the host keeps. The kept snapshot has them in its blob.
 typedef struct kept_handles {
-    uint64_t objects[CROWD], sleepers[CROWD], agents[CROWD], machines[CROWD];
+    uint64_t objects[ENTITY_COUNT], sleepers[ENTITY_COUNT], agents[ENTITY_COUNT], machines[ENTITY_COUNT];
     uint64_t watch, search;
     uint64_t observers[3];
     uint64_t focus, pin, obstacle, markers[2], sight;
@@ -37,13 +38,13 @@ typedef struct needs {
     float hunger, fear;
 } needs;
 
-typedef struct world {
+typedef struct test_world {
     gsys_host host;
     gsys_allocator allocator;
-    uint64_t live_bytes, cap;
+    uint64_t live_bytes, memory_cap;
     gsys_grid_store store;      // over `log`, unless it is replaced before the grid opens
-    char message[512];          // the last that was logged
-    bool reports_out_of_memory; // the host's results and spawns say that they are out of memory
+    char message[512];          // the last message that was logged
+    bool reports_out_of_memory; // the host's results and spawns return GSYS_ERR_MEMORY
 
     gsys_blob *blob;
     gsys_index *index;
@@ -59,17 +60,17 @@ typedef struct world {
     gsys_part parts[3]; // the scene's main instance, then those that it depends on
     uint32_t part_count;
 
-    uint32_t note_count;
-    uint64_t notes[32]; // the first numbers that handlers and results have noted
+    uint32_t collected_count;
+    uint64_t collected[32]; // the first numbers passed to world_collect
     kept_handles handles;
-    needs needs[CROWD];
+    needs needs[ENTITY_COUNT];
     record_log log; // last, and left unwritten beyond its size
-} world;
+} test_world;
 
 typedef struct scene {
-    const char *kind;       // of its section
-    void (*open)(world *w); // creates the instances, and defines their code
-    void (*fill)(world *w); // plays until SAVED_AT, and leaves changes pending
+    const char *kind;                // of its section
+    void (*open)(test_world *world); // creates the instances, and defines their code
+    void (*fill)(test_world *world); // plays until SAVED_AT, and leaves changes pending
 } scene;
 
 enum {
@@ -91,18 +92,21 @@ extern const scene *const scenes[SCENES];
 extern const scene index_scene, sleep_scene, utility_scene, fsm_scene, grid_scene, paths_scene, sort_scene,
     bus_scene, trigger_scene, encounter_scene;
 
-// Allocations fail beyond `cap` bytes in all. The world must not move once it is started.
-void world_start(world *w, uint64_t cap);
+// Allocations fail beyond `memory_cap` bytes in all. The world must not move once it is started.
+void world_start(test_world *world, uint64_t memory_cap);
 
 // Destroys the instances, and checks that all their memory has been freed.
-void world_finish(world *w);
+void world_finish(test_world *world);
 
-void world_add_part(world *w, const char *name, gsys_instance *instance);
-void world_note(world *w, uint64_t number);
-uint64_t world_hash(const world *w);
+void world_add_part(test_world *world, const char *name, gsys_instance *instance);
+
+// Appends a number to `collected`, for a test to compare. Handlers and results call it.
+void world_collect(test_world *world, uint64_t number);
+
+uint64_t world_hash(const test_world *world);
 
 // Runs the validator of every instance that exists.
-void world_validate(const world *w);
+void world_validate(const test_world *world);
 
 // A log's record under a key, or NULL.
 const uint8_t *log_find(const record_log *log, uint64_t key, uint64_t *size);
@@ -118,14 +122,16 @@ typedef struct byte_buffer {
 byte_buffer save_parts(const gsys_part *parts, uint32_t count);
 
 // For the scenes INDEX to FSM.
-byte_buffer export_parcel(const world *w, uint32_t scene_number, const uint64_t *handles, uint32_t count);
-gsys_result import_parcel(world *w, uint32_t scene_number, byte_buffer parcel, const gsys_import_desc *desc,
-                          uint64_t out[CROWD], uint32_t *total, gsys_error *error);
-uint64_t *crowd_of(world *w, uint32_t scene_number);
+byte_buffer export_parcel(const test_world *world, uint32_t scene_number, const uint64_t *handles,
+                          uint32_t count);
+gsys_result import_parcel(test_world *world, uint32_t scene_number, byte_buffer parcel,
+                          const gsys_import_desc *desc, uint64_t out[ENTITY_COUNT], uint32_t *total,
+                          gsys_error *error);
+uint64_t *entity_handles_of(test_world *world, uint32_t scene_number);
 
 // These need the sort's scene and the bus's to be open, and not filled.
-byte_buffer make_table(world *w, uint32_t directions);
-byte_buffer make_recording(world *w);
+byte_buffer make_table(test_world *world, uint32_t directions);
+byte_buffer make_recording(test_world *world);
 
 // ---- What the scenes define ----
 
@@ -146,20 +152,20 @@ typedef struct walk_frame {
     uint32_t steps, pace;
 } walk_frame;
 
-#define SOIL 3 // the grids' own layers
+#define SOIL 3 // the layers that the scenes define
 #define MOISTURE 4
 
 // After `fill`, these leave work half done: a flush, a trigger's results, and a mission's spawns and signals.
-void interrupt_grid(world *w);
-void interrupt_trigger(world *w);
-void interrupt_encounter(world *w);
+void interrupt_grid(test_world *world);
+void interrupt_trigger(test_world *world);
+void interrupt_encounter(test_world *world);
 
 uint32_t score_by_id(void *user, gsys_object object, uint64_t id, double *score);
-void open_utility_without_brains(world *w);
-gsys_utility_batch batch_of_needs(world *w, gsys_span *table);
-gsys_result open_streaming_grid(world *w, uint32_t flags);
+void open_utility_without_brains(test_world *world);
+gsys_utility_batch batch_of_needs(test_world *world, gsys_span *table);
+gsys_result open_streaming_grid(test_world *world, uint32_t flags);
 gsys_sort_geometry sort_points(void);
-void open_encounter_without_mission(world *w);
+void open_encounter_without_mission(test_world *world);
 
 extern const char villager_brain[], scene_triggers[], scene_mission[];
 

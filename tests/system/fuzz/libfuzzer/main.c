@@ -12,7 +12,7 @@ size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size, size_t capacity);
 // Not the library's generator, whose code would count towards coverage.
 static unsigned rng;
 
-static size_t below(size_t bound) {
+static size_t random_below(size_t bound) {
     return (size_t)rand_r(&rng) % bound;
 }
 
@@ -20,33 +20,33 @@ static size_t below(size_t bound) {
 
 static void change_a_field(uint8_t *bytes, size_t size) {
     // The extreme integers; and as floats and doubles: NaN, infinity, the greatest, 1e20 and a negative.
-    static const uint64_t edges[] = {0,
-                                     0xFFFFFFFF,
-                                     0xFFFFFFFE,
-                                     0x7FFFFFFF,
-                                     0x80000000,
-                                     0x7FC00000,
-                                     0x7F800000,
-                                     0x7F7FFFFF,
-                                     0x60AD78EC,
-                                     0xBF800000,
-                                     0xFFFF,
-                                     UINT64_MAX,
-                                     UINT64_MAX - 20,
-                                     INT64_MAX,
-                                     (uint64_t)1 << 63,
-                                     0x7FF0000000000000,
-                                     0x7FEFFFFFFFFFFFFF,
-                                     0x4415AF1D78B58C40,
-                                     0xBFF0000000000000};
-    uint8_t *field = bytes + 1 + below(size - 8);
-    uint64_t edge = edges[below(COUNT_OF(edges))];
-    switch (below(6)) {
-    case 0: *field = (uint8_t)below(17); break;
-    case 1: *field = (uint8_t)(*field + 2 * below(2) - 1); break;
-    case 2: *field ^= (uint8_t)(1 << below(8)); break;
-    case 3: memmove(field, bytes + 1 + below(size - 8), (size_t)4 << below(2)); break;
-    default: memcpy(field, &edge, edge > UINT32_MAX ? 8 : 4);
+    static const uint64_t extremes[] = {0,
+                                        0xFFFFFFFF,
+                                        0xFFFFFFFE,
+                                        0x7FFFFFFF,
+                                        0x80000000,
+                                        0x7FC00000,
+                                        0x7F800000,
+                                        0x7F7FFFFF,
+                                        0x60AD78EC,
+                                        0xBF800000,
+                                        0xFFFF,
+                                        UINT64_MAX,
+                                        UINT64_MAX - 20,
+                                        INT64_MAX,
+                                        (uint64_t)1 << 63,
+                                        0x7FF0000000000000,
+                                        0x7FEFFFFFFFFFFFFF,
+                                        0x4415AF1D78B58C40,
+                                        0xBFF0000000000000};
+    uint8_t *field = bytes + 1 + random_below(size - 8);
+    uint64_t extreme = extremes[random_below(COUNT_OF(extremes))];
+    switch (random_below(6)) {
+    case 0: *field = (uint8_t)random_below(17); break;
+    case 1: *field = (uint8_t)(*field + 2 * random_below(2) - 1); break;
+    case 2: *field ^= (uint8_t)(1 << random_below(8)); break;
+    case 3: memmove(field, bytes + 1 + random_below(size - 8), (size_t)4 << random_below(2)); break;
+    default: memcpy(field, &extreme, extreme > UINT32_MAX ? 8 : 4);
     }
 }
 
@@ -90,42 +90,67 @@ typedef struct extent {
     size_t start, size;
 } extent;
 
-// Some key or value, or with `whole` some member or item. In text that is not JSON it is any run of bytes.
-static extent pick_part(const uint8_t *text, size_t size, bool whole) {
-    size_t start = 1 + below(size - 1), end;
-    while (start < size && !strchr(whole ? "{[," : "{[,:", text[start - 1])) start++;
+// Picks a random key or value, or with `is_whole_member` a random member or item. In text that is not JSON it
+// is any run of bytes.
+static extent pick_part(const uint8_t *text, size_t size, bool is_whole_member) {
+    size_t start = 1 + random_below(size - 1), end;
+    while (start < size && !strchr(is_whole_member ? "{[," : "{[,:", text[start - 1])) start++;
     int depth = 0;
     for (end = start; end < size; end++) {
-        depth += (text[end] == '{' || text[end] == '[') - (text[end] == '}' || text[end] == ']');
-        if (depth < 0 || (depth == 0 && (text[end] == ',' || (text[end] == ':' && !whole)))) break;
+        bool opens = text[end] == '{' || text[end] == '[';
+        bool closes = text[end] == '}' || text[end] == ']';
+        bool separates = text[end] == ',' || (text[end] == ':' && !is_whole_member);
+        depth += opens - closes;
+        if (depth < 0 || (depth == 0 && separates)) break;
     }
     return (extent){start, end - start};
 }
 
+// The first three work on whole members or items. The last two kinds have two numbers each, which makes them
+// twice as likely.
+enum text_mutation {
+    DROP_MEMBER,
+    INSERT_COPIED_MEMBER,
+    INSERT_NEW_MEMBER,
+    REPLACE_WITH_OBJECT,
+    REPLACE_WITH_COPY,
+    REPLACE_WITH_WORD = REPLACE_WITH_COPY + 2,
+    TEXT_MUTATIONS = REPLACE_WITH_WORD + 2
+};
+
 static size_t change_a_value(uint8_t *text, size_t size, size_t capacity) {
-    char fresh[1024];
-    size_t how = below(8);
-    extent old = pick_part(text, size, how < 3), other = pick_part(text, size, how < 2);
-    const char *word = words[below(word_count)], *copy = (const char *)text + other.start;
-    int length = 0, copied = (int)other.size;
-    if (how == 0)
-        old.size += old.start + old.size < size && text[old.start + old.size] == ','; // drops a member
-    if (how == 1 || how == 2) old.size = 0;
-    if (how == 1) length = snprintf(fresh, sizeof fresh, "%.*s,", copied, copy);
-    if (how == 2) length = snprintf(fresh, sizeof fresh, "%s:%.*s,", word, copied, copy);
-    if (how == 3) length = snprintf(fresh, sizeof fresh, "{%s:%.*s}", word, copied, copy);
-    if (how == 4 || how == 5) length = snprintf(fresh, sizeof fresh, "%.*s", copied, copy);
-    if (how >= 6) length = snprintf(fresh, sizeof fresh, "%s", word);
+    char replacement[1024];
+    size_t mutation = random_below(TEXT_MUTATIONS);
+    extent old = pick_part(text, size, mutation <= INSERT_NEW_MEMBER);
+    extent other = pick_part(text, size, mutation <= INSERT_COPIED_MEMBER);
+    const char *word = words[random_below(word_count)], *copy = (const char *)text + other.start;
+    int length = 0, copy_size = (int)other.size;
+    if (mutation == DROP_MEMBER) {
+        size_t end = old.start + old.size;
+        if (end < size && text[end] == ',') old.size++;
+    } else if (mutation == INSERT_COPIED_MEMBER) {
+        old.size = 0;
+        length = snprintf(replacement, sizeof replacement, "%.*s,", copy_size, copy);
+    } else if (mutation == INSERT_NEW_MEMBER) {
+        old.size = 0;
+        length = snprintf(replacement, sizeof replacement, "%s:%.*s,", word, copy_size, copy);
+    } else if (mutation == REPLACE_WITH_OBJECT) {
+        length = snprintf(replacement, sizeof replacement, "{%s:%.*s}", word, copy_size, copy);
+    } else if (mutation < REPLACE_WITH_WORD) {
+        length = snprintf(replacement, sizeof replacement, "%.*s", copy_size, copy);
+    } else {
+        length = snprintf(replacement, sizeof replacement, "%s", word);
+    }
     size_t added = (size_t)length, rest = size - old.start - old.size;
-    if (added >= sizeof fresh || old.start + added + rest > capacity) return size;
+    if (added >= sizeof replacement || old.start + added + rest > capacity) return size;
     memmove(text + old.start + added, text + old.start + old.size, rest);
-    memcpy(text + old.start, fresh, added);
+    memcpy(text + old.start, replacement, added);
     return old.start + added + rest;
 }
 
 // ---- The calls that libFuzzer makes ----
 
-static const fuzz_target *chosen;
+static const fuzz_target *chosen_target;
 
 static void write_seed(const uint8_t *bytes, size_t size) {
     static uint32_t count;
@@ -139,27 +164,27 @@ int LLVMFuzzerInitialize(int *argc, char ***argv) {
     (void)argc, (void)argv;
     const char *name = getenv("FUZZ_TARGET");
     for (const fuzz_target *const *target = fuzz_targets; name && *target; target++) {
-        if (strcmp((*target)->name, name) == 0) chosen = *target;
+        if (strcmp((*target)->name, name) == 0) chosen_target = *target;
     }
-    if (!chosen) {
+    if (!chosen_target) {
         fputs("FUZZ_TARGET must name a target\n", stderr);
         exit(2);
     }
-    if (chosen->words) read_words(chosen->words);
-    if (getenv("FUZZ_SEEDS")) chosen->make_seeds(write_seed);
+    if (chosen_target->dictionary_path) read_words(chosen_target->dictionary_path);
+    if (getenv("FUZZ_SEEDS")) chosen_target->make_seeds(write_seed);
     return 0;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
-    run_target(chosen, bytes, size);
+    run_target(chosen_target, bytes, size);
     return 0;
 }
 
 size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t capacity, unsigned number) {
     rng = number;
-    if (size < 16 || below(chosen == &json_target ? 2 : 5) == 0)
+    if (size < 16 || random_below(chosen_target == &json_target ? 2 : 5) == 0)
         return LLVMFuzzerMutate(bytes, size, capacity);
-    if (chosen->words) return change_a_value(bytes, size, capacity);
+    if (chosen_target->dictionary_path) return change_a_value(bytes, size, capacity);
     change_a_field(bytes, size);
     return size;
 }
