@@ -3,8 +3,9 @@
 //
 // These rules hold in every gsys header:
 //
-//   Instances    gsys_x_create(&desc, &x) makes one and gsys_x_destroy(x) frees it. Destroying NULL does
-//                nothing. gsys_x_memory(x) returns the bytes that the instance has allocated.
+//   Instances    gsys_x_create(&desc, &x) makes one, or sets x to NULL if it fails, and gsys_x_destroy(x)
+//                frees it. Destroying NULL does nothing. gsys_x_memory(x) returns the bytes that the instance
+//                has allocated.
 //   Descriptors  A descriptor is a struct of settings. Set its `size` to its sizeof. A field that is zero
 //                takes its default, and a NULL descriptor means all defaults. A descriptor is copied, so it
 //                need not outlive the call.

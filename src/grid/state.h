@@ -24,9 +24,9 @@
 #include "core/containers/names.h"
 #include "core/serial/instance.h"
 #include "delta_checkpoint.h"
-#include "for_paths.h"
 #include "grid/sight/sight.h"
 #include "grid/stream/streaming.h"
+#include "read.h"
 
 // ---- Layers ----
 
@@ -144,7 +144,7 @@ typedef struct grid_state {
     grid_events published_events; // the last update published these
 
     // The journal is a ring buffer of the latest changes, from which pathfinding updates its caches (see
-    // for_paths.h). It is logical state: it is saved, hashed and restored.
+    // read.h). It is logical state: it is saved, hashed and restored.
     uint64_t change_count;
     grid_change journal[GRID_JOURNAL_SIZE]; // change number n is at index n % GRID_JOURNAL_SIZE
 } grid_state;

@@ -2,7 +2,7 @@
 #ifndef GSYS_PATHS_GEOMETRY_H
 #define GSYS_PATHS_GEOMETRY_H
 
-#include "grid/for_paths.h"
+#include "grid/read.h"
 
 // ---- Directions ----
 

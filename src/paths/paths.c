@@ -102,9 +102,11 @@ GSYS_COLD gsys_result gsys_paths_drop_caches(gsys_paths *paths) {
 // ---- The instance ----
 
 GSYS_COLD gsys_result gsys_paths_create(const gsys_paths_desc *desc, gsys_paths **paths) {
+    if (!paths) return GSYS_ERR_ARGUMENT;
+    *paths = NULL;
     gsys_paths_desc settings;
     GSYS_TRY(gsys_desc_read(&settings, sizeof settings, desc));
-    if (!paths || !settings.grid) return GSYS_ERR_ARGUMENT;
+    if (!settings.grid) return GSYS_ERR_ARGUMENT;
     gsys_result result;
     gsys_paths *created = gsys_instance_create(&gsys_paths_module, settings.host, &result);
     if (!created) return result;

@@ -162,6 +162,14 @@ TEST(bad_queries_are_refused_and_named) {
     path_world_destroy(&world);
 }
 
+TEST(a_failed_create_gives_null_which_can_be_destroyed) {
+    int unrelated = 0;
+    gsys_paths *paths = (gsys_paths *)(void *)&unrelated;
+    assert_result(gsys_paths_create(NULL, &paths), GSYS_ERR_ARGUMENT);
+    assert_null(paths);
+    assert_ok(gsys_paths_destroy(paths));
+}
+
 TEST(null_is_refused_everywhere) {
     path_world world = path_world_from_rows((const char *[]){".", NULL});
     gsys_paths_query query = path_query(PATH_WALKER, 0, 0, 0, 0);
@@ -170,7 +178,7 @@ TEST(null_is_refused_everywhere) {
     for (uint32_t i = 0; i < 2; i++) {
         gsys_paths *paths = instances[i];
         gsys_result results[] = {
-            gsys_paths_create(NULL, &paths),
+            gsys_paths_create(NULL, NULL),
             gsys_paths_define_profile(paths, "new", NULL, NULL),
             gsys_paths_find_profile(paths, NULL, NULL),
             gsys_paths_search(paths, NULL, &answer),
@@ -202,6 +210,7 @@ int main(void) {
         cmocka_unit_test(every_allocation_can_fail),
         cmocka_unit_test(bad_profiles_are_refused),
         cmocka_unit_test(bad_queries_are_refused_and_named),
+        cmocka_unit_test(a_failed_create_gives_null_which_can_be_destroyed),
         cmocka_unit_test(null_is_refused_everywhere),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

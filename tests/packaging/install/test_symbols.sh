@@ -82,7 +82,7 @@ a_module_includes_no_other_modules_internals() {
     for module in $MODULES sqlite; do
         allowed=$(with_needs "$module" | grep -xE "core|data|$module" | sed 's|$|/|' | paste -s -d '|')
         case $module in
-        paths) allowed="$allowed|grid/for_paths.h" ;;
+        paths) allowed="$allowed|grid/read.h" ;;
         sqlite) allowed="$allowed|grid/store/user_count.h" ;;
         esac
         if grep -rE '^#include "(\.\./|[a-z]+/)' "src/$module" | grep -vE "\"($allowed)"; then fail "in $module"; fi

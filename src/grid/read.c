@@ -1,5 +1,5 @@
-// Read-only access to a grid, for pathfinding. See for_paths.h.
-#include "for_paths.h"
+// Read-only access to a grid, for pathfinding. See read.h.
+#include "read.h"
 
 #include "internal.h"
 

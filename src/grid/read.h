@@ -4,8 +4,8 @@
 // A chunk is "available" if it is loaded and is not leaving (about to be unloaded). Pathfinding treats every
 // other chunk as not loaded. A chunk index, and any pointer returned here, is valid until the grid next
 // changes.
-#ifndef GSYS_GRID_FOR_PATHS_H
-#define GSYS_GRID_FOR_PATHS_H
+#ifndef GSYS_GRID_READ_H
+#define GSYS_GRID_READ_H
 
 #include "core/containers/array.h"
 
