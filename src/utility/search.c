@@ -374,8 +374,9 @@ static inline void search_action(utility_search *search, uint32_t action_index, 
     }
     const gsys_utility_action *desc = &search->brain->desc.actions[action_index];
     bool can_only_fall = desc->combine == GSYS_UTILITY_PRODUCT || desc->combine == GSYS_UTILITY_MIN;
-    bool is_full = search->shortlist_count == search->brain->desc.choose;
-    float threshold = is_full ? search->shortlist[search->shortlist_count - 1].score : action->min_score;
+    uint32_t count = search->shortlist_count;
+    bool is_full = count > 0 && count == search->brain->desc.choose;
+    float threshold = is_full ? search->shortlist[count - 1].score : action->min_score;
     bool is_current = action_index == search->current_action;
     float agent_weight = utility_agent_weight(search, action_index),
           inertia = is_current ? desc->inertia : 1.0f;
