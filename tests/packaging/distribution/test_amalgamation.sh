@@ -64,5 +64,14 @@ it_compiles_with_the_cpp_header_and_for_windows() {
     x86_64-w64-mingw32-gcc -Wall -Werror -isystem . -fsyntax-only gsys/gsys.c
 }
 
+assertions_can_be_turned_on() {
+    enter_copy
+    gcc -std=c11 -DGSYS_ASSERTS=1 -Wall -Werror -c gsys/gsys.c
+    nm -g --defined-only -j gsys.o >defined
+    contains defined gsys_assertion_failed
+    contains defined gsys_grid_validate
+}
+
 run_tests it_gives_the_golden_hash_on_a_processor_with_fma clangs_defaults_give_exact_results_and_its_forced_fusing_is_refused \
-    a_module_that_is_left_out_also_leaves_out_those_that_need_it it_compiles_with_the_cpp_header_and_for_windows
+    a_module_that_is_left_out_also_leaves_out_those_that_need_it it_compiles_with_the_cpp_header_and_for_windows \
+    assertions_can_be_turned_on

@@ -89,6 +89,13 @@ a_module_includes_no_other_modules_internals() {
     done
 }
 
+every_cold_file_exists() {
+    grep '^[a-z]' src/cold_files.txt | while read -r pattern; do
+        # shellcheck disable=SC2086 # a pattern
+        ls src/$pattern >/dev/null
+    done
+}
+
 no_file_includes_a_source_file() {
     if grep -rE '^#include ".*\.c(pp)?"' src tests examples bench; then fail "these do"; fi
 }
@@ -144,7 +151,7 @@ run_tests the_shared_libraries_export_their_headers_functions_and_nothing_else \
     the_static_libraries_define_only_gsys_symbols the_headers_define_only_gsys_macros \
     libgsys_needs_only_the_c_library_and_never_prints_or_aborts only_the_allocator_has_mutable_globals \
     a_program_that_uses_one_module_links_only_what_it_needs a_module_includes_no_other_modules_internals \
-    no_file_includes_a_source_file \
+    every_cold_file_exists no_file_includes_a_source_file \
     each_header_compiles_alone_as_c99_and_cpp11_with_no_padding no_struct_has_padding_with_32_bit_pointers \
     the_umbrella_header_includes_the_rest fast_math_is_refused_by_name \
     a_build_that_fuses_multiply_and_add_refuses_to_run every_short_example_runs
