@@ -268,7 +268,7 @@ abi: all ## Compare the libraries and headers with the baseline in abi/
 abi-baseline: abi ## Add what is new to that baseline
 	@scripts/abi.sh renew '$(BUILD)' $(LIBRARIES)
 
-LINT := $(sort $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.[ch]pp'))
+LINT := $(sort $(shell find include src tests examples bench -name '*.[ch]' -o -name '*.[ch]pp' -o -name '*.inl'))
 PYTHON_FILES := $(wildcard scripts/*.py tests/*/*/*.py)
 LINT_STAMPS := $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c %.cpp,$(LINT)))
 # The analyser's own default, 225000, takes five times as long.

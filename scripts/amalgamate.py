@@ -4,6 +4,9 @@
 Sources name their private functions, types and macros freely, so in one file the names would clash, with
 each other and with the platform's. Each such name gets its file's as a prefix: `grow` in sort/list.c becomes
 `sort_list_grow`, and in any header of that module `sort_grow`. Struct members keep their names.
+
+Every vector width defines the same names, so those take the width as their prefix: `vec256_vf32_add`. A kernel's
+template (.inl) is repeated for each source that includes it, and its names take that source's prefix.
 """
 import re
 import sys
@@ -105,12 +108,15 @@ def add_prefix(prefix: str, name: str) -> str:
     return name if name.startswith(prefix) else prefix + name
 
 
-@cache
-def new_names(file: Path) -> dict[str, str]:
-    if file.parent == PUBLIC:
-        return {}
+def prefix_of(file: Path) -> str:
+    if file.parent == SOURCES / "core/simd":
+        return file.stem.split("_")[0] + "_"
     parts = file.relative_to(SOURCES).with_suffix("").parts
-    prefix = "_".join(parts if file.suffix == ".c" else parts[:1]) + "_"
+    return "_".join(parts if file.suffix == ".c" else parts[:1]) + "_"
+
+
+@cache
+def new_names(file: Path, prefix: str) -> dict[str, str]:
     names = (name for name in declared_names(file.read_text()) if not NEVER_RENAMED.match(name))
     return {name: add_prefix(prefix.upper() if name.isupper() else prefix, name) for name in names}
 
@@ -136,16 +142,27 @@ def renamed(text: str, names: dict[str, str]) -> str:
     return "".join(tokens)
 
 
-def expand(file: Path, done: set[Path]) -> str:
+def visible_names(file: Path) -> dict[str, str]:
+    """The new names of all that a source or a header declares or includes."""
+    names: dict[str, str] = {}
+    for reached in [file, *sorted(include_closure(file) - {file})]:
+        if reached.parent != PUBLIC:
+            names |= new_names(reached, prefix_of(file if reached.suffix == ".inl" else reached))
+    if file.stem.startswith("vec128_"):  # these use what vec128.h defines before it includes them
+        names |= visible_names(file.with_stem("vec128"))
+    return names
+
+
+def expand(file: Path, done: set[Path], includer: Path | None = None) -> str:
     """The file's text, renamed, with each header in place of its first #include."""
     if file in done:
         return ""
-    done.add(file)
-    names = new_names(file).copy()
-    for reached in sorted(include_closure(file) - {file}):
-        names |= new_names(reached)
-    text = renamed(file.read_text(), names)
-    return f"\n// ==== {file} ====\n\n" + INCLUDE.sub(lambda found: expand(included(file, found), done), text)
+    if file.suffix != ".inl" or not includer:
+        done.add(file)
+        includer = file
+    text = renamed(file.read_text(), visible_names(includer))
+    text = INCLUDE.sub(lambda found: expand(included(file, found), done, includer), text)
+    return f"\n// ==== {file} ====\n\n{text}"
 
 
 def guarded(module: str, text: str) -> str:

@@ -5,7 +5,7 @@ set -eu
 
 packages='gcc g++ libc6-dev binutils pkg-config libxxhash-dev libmimalloc2.0 libsqlite3-dev libzstd-dev
           libstb-dev libcmocka-dev locales python3'
-conda_peers='libhwy=1.4 entt=3.16 mimalloc=3' # Debian's are older, and slower
+conda_peers='libhwy=1.4 entt=3.16 mimalloc=3 croaring=4' # Debian's are older, and slower
 with_peers=false with_node=false
 
 for group in "$@"; do
@@ -64,7 +64,7 @@ install_packages() {
 }
 
 install_conda_peers() {
-    if [ -d "$PEERS/include/hwy" ] && [ -d "$PEERS/include/entt" ] && [ -e "$PEERS/lib/libmimalloc.so.3" ]; then return; fi
+    if (cd "$PEERS" && ls include/hwy include/entt include/roaring lib/libmimalloc.so.3) >/dev/null 2>&1; then return; fi
     case $PEERS in /*) ;; *) PEERS=$PWD/$PEERS ;; esac
     for tool in micromamba mamba conda; do
         command -v "$tool" >/dev/null || continue

@@ -175,8 +175,12 @@ typedef void gsys_log_fn(void *user, uint32_t level, const char *message);
 /// See profiler.h.
 typedef struct gsys_profiler gsys_profiler;
 
+/// Limits on the width of SIMD vectors. Results are the same under each, bit for bit. The lowest limit
+/// applies.
 enum {
-    GSYS_HOST_PORTABLE = 1 ///< Use no SIMD. Results are the same, bit for bit.
+    GSYS_HOST_PORTABLE = 1, ///< Use no SIMD.
+    GSYS_HOST_SIMD_128 = 2, ///< Use at most 128 bits: SSE4, NEON or wasm SIMD.
+    GSYS_HOST_SIMD_256 = 4  ///< Use at most AVX2. Some older processors lower their clock for AVX-512.
 };
 
 /// The services that the host provides to an instance. This struct and the allocator and jobs structs are
@@ -191,7 +195,8 @@ typedef struct gsys_host {
     void *log_user;
 } gsys_host;
 
-/// The code path that instances of this host run: "avx2" or "portable". `host` may be NULL.
+/// The widest instructions that instances of this host use: "avx512", "avx2", "sse4", "neon", "simd128"
+/// (wasm) or "portable". `host` may be NULL.
 GSYS_API const char *gsys_host_simd(const gsys_host *host);
 
 // ---- A thread pool, for hosts that have none ----

@@ -2,9 +2,9 @@
 #ifndef GSYS_CORE_CPU_H
 #define GSYS_CORE_CPU_H
 
-#include "compiler.h"
+#include "core/simd/simd.h"
 
-// Whether the processor and the system support all that GSYS_TARGET_AVX2 allows.
-bool gsys_cpu_has_avx2(void);
+// The widest vectors that this build, the processor and the operating system all support.
+gsys_simd gsys_cpu_simd(void);
 
 #endif

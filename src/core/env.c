@@ -5,12 +5,29 @@
 #include "fp.h"
 #include "text.h"
 
+enum {
+    HOST_FLAGS = GSYS_HOST_PORTABLE | GSYS_HOST_SIMD_128 | GSYS_HOST_SIMD_256
+};
+
+// The host's flag that sets each limit on the vector width.
+static const uint32_t simd_limit_flags[] = {[GSYS_SIMD_NONE] = GSYS_HOST_PORTABLE,
+                                            [GSYS_SIMD_128] = GSYS_HOST_SIMD_128,
+                                            [GSYS_SIMD_256] = GSYS_HOST_SIMD_256,
+                                            [GSYS_SIMD_512] = 0};
+
+static gsys_simd choose_simd(uint32_t host_flags) {
+    gsys_simd simd = GSYS_SIMD_NONE, widest = gsys_cpu_simd();
+    while (simd < widest && !(host_flags & simd_limit_flags[simd])) simd++;
+    return simd;
+}
+
 static gsys_result read_host(gsys_env *env, const gsys_host *host_desc) {
     gsys_host host;
     GSYS_TRY(gsys_desc_read(&host, sizeof host, host_desc));
-    if (host.flags & ~(uint32_t)GSYS_HOST_PORTABLE) return GSYS_ERR_ARGUMENT;
+    if (host.flags & ~(uint32_t)HOST_FLAGS) return GSYS_ERR_ARGUMENT;
     *env = (gsys_env){.profiler = host.profiler, .log = host.log, .log_user = host.log_user};
-    env->avx2 = !(host.flags & GSYS_HOST_PORTABLE) && gsys_cpu_has_avx2();
+    env->simd = choose_simd(host.flags);
+    env->avx2 = env->simd >= GSYS_SIMD_256;
 
     const gsys_allocator *allocator = host.allocator ? host.allocator : gsys_allocator_default();
     GSYS_TRY(gsys_desc_read(&env->allocator, sizeof env->allocator, allocator));
@@ -30,7 +47,12 @@ static gsys_result read_host(gsys_env *env, const gsys_host *host_desc) {
 const char *gsys_host_simd(const gsys_host *host) {
     gsys_host settings;
     if (gsys_desc_read(&settings, sizeof settings, host) != GSYS_OK) return NULL;
-    return !(settings.flags & GSYS_HOST_PORTABLE) && gsys_cpu_has_avx2() ? "avx2" : "portable";
+    switch (choose_simd(settings.flags)) {
+    case GSYS_SIMD_512: return "avx512";
+    case GSYS_SIMD_256: return "avx2";
+    case GSYS_SIMD_128: return GSYS_SIMD_128_NAME;
+    default: return "portable";
+    }
 }
 
 void *gsys_env_create(const gsys_host *host, size_t size, gsys_result *result) {
@@ -50,7 +72,7 @@ void gsys_env_destroy(gsys_env *env, size_t size) {
 
 gsys_host gsys_env_host(const gsys_env *env) {
     return (gsys_host){.size = sizeof(gsys_host),
-                       .flags = env->avx2 ? 0 : GSYS_HOST_PORTABLE,
+                       .flags = simd_limit_flags[env->simd],
                        .allocator = &env->allocator,
                        .jobs = &env->jobs,
                        .profiler = env->profiler,

@@ -2,6 +2,7 @@
 #ifndef GSYS_CORE_ENV_H
 #define GSYS_CORE_ENV_H
 
+#include "core/simd/simd.h"
 #include "error.h"
 
 #include <gsys/profiler.h>
@@ -13,6 +14,7 @@ typedef struct gsys_env {
     gsys_log_fn *log;
     void *log_user;
     uint64_t bytes; // currently allocated
+    gsys_simd simd; // the widest vectors to use
     bool avx2;      // whether to run the AVX2 kernels
 } gsys_env;
 

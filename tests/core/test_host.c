@@ -48,7 +48,7 @@ TEST(an_output_is_written_up_to_its_size) {
 }
 
 TEST(a_malformed_host_is_refused) {
-    assert_result(create_on((gsys_host){.flags = 2}), GSYS_ERR_ARGUMENT);
+    assert_result(create_on((gsys_host){.flags = 8}), GSYS_ERR_ARGUMENT);
     assert_result(create_on((gsys_host){.allocator = &(gsys_allocator){.size = sizeof(gsys_allocator)}}),
                   GSYS_ERR_ARGUMENT);
     gsys_jobs jobs = {.size = sizeof jobs, .worker_count = 2};
@@ -62,8 +62,31 @@ TEST(the_host_can_force_the_portable_path) {
     assert_string_equal(gsys_host_simd(&host), "portable");
     gsys_result result;
     gsys_env *env = gsys_env_create(&host, sizeof *env, &result);
-    require(env && !env->avx2);
+    require(env && env->simd == GSYS_SIMD_NONE);
     gsys_env_destroy(env, sizeof *env);
+}
+
+// The width that an instance gets. A helper instance that it creates must get the same.
+static gsys_simd simd_with(uint32_t flags) {
+    gsys_result result;
+    gsys_env *env =
+        gsys_env_create(&(gsys_host){.size = sizeof(gsys_host), .flags = flags}, sizeof *env, &result);
+    require(env);
+    gsys_host inherited = gsys_env_host(env);
+    gsys_env *helper = gsys_env_create(&inherited, sizeof *helper, &result);
+    require(helper && helper->simd == env->simd);
+    gsys_simd simd = env->simd;
+    gsys_env_destroy(helper, sizeof *helper);
+    gsys_env_destroy(env, sizeof *env);
+    return simd;
+}
+
+TEST(the_lowest_limit_on_the_vector_width_applies) {
+    gsys_simd widest = simd_with(0);
+    assert_int_equal(simd_with(GSYS_HOST_SIMD_256), GSYS_MIN(widest, GSYS_SIMD_256));
+    assert_int_equal(simd_with(GSYS_HOST_SIMD_128), GSYS_MIN(widest, GSYS_SIMD_128));
+    assert_int_equal(simd_with(GSYS_HOST_SIMD_128 | GSYS_HOST_SIMD_256), GSYS_MIN(widest, GSYS_SIMD_128));
+    assert_int_equal(simd_with(GSYS_HOST_PORTABLE | GSYS_HOST_SIMD_256), GSYS_SIMD_NONE);
 }
 
 TEST(the_default_allocator_aligns_and_refuses) {
@@ -149,6 +172,7 @@ int main(void) {
         cmocka_unit_test(an_output_is_written_up_to_its_size),
         cmocka_unit_test(a_malformed_host_is_refused),
         cmocka_unit_test(the_host_can_force_the_portable_path),
+        cmocka_unit_test(the_lowest_limit_on_the_vector_width_applies),
         cmocka_unit_test(the_default_allocator_aligns_and_refuses),
         cmocka_unit_test(the_pool_runs_each_item_once_in_the_default_float_mode),
         cmocka_unit_test(a_pool_has_a_default_size_and_a_limit),

@@ -135,7 +135,7 @@ int main(void) {
     return gsys_blob_create(0, &blob) != GSYS_ERR_UNSUPPORTED;
 }
 END
-    $CC $SANITIZERS -O2 -mfma -ffp-contract=fast -Iinclude "$scratch/host.c" src/core/cpu.c "$BUILD/libgsys.a" \
+    $CC $SANITIZERS -O2 -mfma -ffp-contract=fast -Iinclude -Isrc "$scratch/host.c" src/core/cpu.c "$BUILD/libgsys.a" \
         -lm -ldl -pthread -o "$scratch/host"
     "$scratch/host"
 }

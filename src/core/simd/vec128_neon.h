@@ -1,0 +1,117 @@
+// The vector operations of vec32.h on four lanes, in arm64's NEON. Include vec128.h, not this file.
+#ifndef GSYS_CORE_SIMD_VEC128_NEON_H
+#define GSYS_CORE_SIMD_VEC128_NEON_H
+
+#include "simd.h"
+
+#if defined(GSYS_SIMD_NEON)
+
+#include <arm_neon.h>
+
+typedef float32x4_t vf32;
+typedef int32x4_t vi32;
+typedef float64x2_t vf64;
+typedef uint32x4_t vmask;
+typedef uint64x2_t vmask64;
+
+// ---- Masks ----
+
+#define vmask_and vandq_u32
+#define vmask_or vorrq_u32
+#define vmask_and_not vbicq_u32
+#define vmask_any(mask) (vmaxvq_u32(mask) != 0)
+
+VEC_INLINE uint32_t vmask_bits(vmask mask) {
+    static const uint32_t lane_bits[] = {1, 2, 4, 8};
+    return vaddvq_u32(vandq_u32(mask, vld1q_u32(lane_bits)));
+}
+
+// ---- Floats ----
+
+#define vf32_splat vdupq_n_f32
+#define vf32_load(from) vreinterpretq_f32_u8(vld1q_u8((const uint8_t *)(from)))
+#define vf32_store(to, a) vst1q_u8((uint8_t *)(to), vreinterpretq_u8_f32(a))
+#define vf32_add vaddq_f32
+#define vf32_sub vsubq_f32
+#define vf32_mul vmulq_f32
+#define vf32_div vdivq_f32
+#define vf32_sqrt vsqrtq_f32
+#define vf32_less vcltq_f32
+#define vf32_less_equal vcleq_f32
+#define vf32_equal vceqq_f32
+#define vf32_select vbslq_f32
+#define vf32_keep(mask, a) vreinterpretq_f32_u32(vandq_u32(mask, vreinterpretq_u32_f32(a)))
+
+// NEON's own minimum and maximum treat NaN and the two zeros differently.
+VEC_INLINE vf32 vf32_min(vf32 a, vf32 b) {
+    return vbslq_f32(vcltq_f32(a, b), a, b);
+}
+
+VEC_INLINE vf32 vf32_max(vf32 a, vf32 b) {
+    return vbslq_f32(vcgtq_f32(a, b), a, b);
+}
+
+VEC_INLINE vmask vf32_is_nan(vf32 a) {
+    return vmvnq_u32(vceqq_f32(a, a));
+}
+
+// ---- Conversions ----
+
+#define vf32_from_bits vreinterpretq_f32_s32
+#define vf32_bits vreinterpretq_s32_f32
+#define vf32_from_i32 vcvtq_f32_s32
+#define vf32_truncate vcvtq_s32_f32
+
+// ---- Integers ----
+
+// Arithmetic is unsigned, because GCC assumes that signed lanes do not overflow.
+#define AS_UNSIGNED(operation, a, b)                                                                         \
+    vreinterpretq_s32_u32(operation(vreinterpretq_u32_s32(a), vreinterpretq_u32_s32(b)))
+
+#define vi32_splat vdupq_n_s32
+#define vi32_load(from) vreinterpretq_s32_u8(vld1q_u8((const uint8_t *)(from)))
+#define vi32_store(to, a) vst1q_u8((uint8_t *)(to), vreinterpretq_u8_s32(a))
+#define vi32_add(a, b) AS_UNSIGNED(vaddq_u32, a, b)
+#define vi32_sub(a, b) AS_UNSIGNED(vsubq_u32, a, b)
+#define vi32_mul(a, b) AS_UNSIGNED(vmulq_u32, a, b)
+#define vi32_abs vabsq_s32
+#define vi32_and vandq_s32
+#define vi32_or vorrq_s32
+#define vi32_xor veorq_s32
+#define vi32_and_not vbicq_s32
+#define vi32_shift_left(a, bits) vshlq_s32(a, vdupq_n_s32(bits))
+#define vi32_shift_right(a, bits) vshlq_s32(a, vdupq_n_s32(-(bits)))
+#define vi32_shift_right_unsigned(a, bits)                                                                   \
+    vreinterpretq_s32_u32(vshlq_u32(vreinterpretq_u32_s32(a), vdupq_n_s32(-(bits))))
+#define vi32_min vminq_s32
+#define vi32_max vmaxq_s32
+#define vi32_min_unsigned(a, b) AS_UNSIGNED(vminq_u32, a, b)
+#define vi32_max_unsigned(a, b) AS_UNSIGNED(vmaxq_u32, a, b)
+#define vi32_greater vcgtq_s32
+#define vi32_equal vceqq_s32
+#define vi32_select vbslq_s32
+#define vi32_from_mask vreinterpretq_s32_u32
+
+VEC_INLINE vi32 vi32_lane_numbers(void) {
+    static const int32_t numbers[] = {0, 1, 2, 3};
+    return vld1q_s32(numbers);
+}
+
+// ---- Doubles ----
+
+#define vf64_splat vdupq_n_f64
+#define vf64_load(from) vreinterpretq_f64_u8(vld1q_u8((const uint8_t *)(from)))
+#define vf64_store(to, a) vst1q_u8((uint8_t *)(to), vreinterpretq_u8_f64(a))
+#define vf64_add vaddq_f64
+#define vf64_sub vsubq_f64
+#define vf64_mul vmulq_f64
+#define vf64_less vcltq_f64
+#define vf64_less_equal vcleq_f64
+
+VEC_INLINE uint32_t vmask64_bits(vmask64 mask) {
+    static const uint64_t lane_bits[] = {1, 2};
+    return (uint32_t)vaddvq_u64(vandq_u64(mask, vld1q_u64(lane_bits)));
+}
+
+#endif
+#endif

@@ -1,0 +1,90 @@
+// The vector operations of vec32.h on four lanes, in SSE4. Include vec128.h, not this file.
+#ifndef GSYS_CORE_SIMD_VEC128_SSE_H
+#define GSYS_CORE_SIMD_VEC128_SSE_H
+
+#include "simd.h"
+
+#if defined(GSYS_SIMD_X86)
+
+#include <nmmintrin.h>
+
+typedef __m128 vf32;
+typedef __m128i vi32;
+typedef __m128d vf64;
+typedef __m128 vmask;
+typedef __m128d vmask64;
+
+// ---- Masks ----
+
+#define vmask_and _mm_and_ps
+#define vmask_or _mm_or_ps
+#define vmask_and_not(a, b) _mm_andnot_ps(b, a)
+#define vmask_bits(mask) ((uint32_t)_mm_movemask_ps(mask))
+#define vmask_any(mask) (_mm_movemask_ps(mask) != 0)
+
+// ---- Floats ----
+
+#define vf32_splat _mm_set1_ps
+#define vf32_load(from) _mm_loadu_ps((const float *)(const void *)(from))
+#define vf32_store(to, a) _mm_storeu_ps((float *)(void *)(to), a)
+#define vf32_add _mm_add_ps
+#define vf32_sub _mm_sub_ps
+#define vf32_mul _mm_mul_ps
+#define vf32_div _mm_div_ps
+#define vf32_sqrt _mm_sqrt_ps
+#define vf32_min _mm_min_ps
+#define vf32_max _mm_max_ps
+#define vf32_less _mm_cmplt_ps
+#define vf32_less_equal _mm_cmple_ps
+#define vf32_equal _mm_cmpeq_ps
+#define vf32_is_nan(a) _mm_cmpunord_ps(a, _mm_setzero_ps())
+#define vf32_select(mask, a, b) _mm_blendv_ps(b, a, mask)
+#define vf32_keep _mm_and_ps
+
+// ---- Conversions ----
+
+#define vf32_from_bits _mm_castsi128_ps
+#define vf32_bits _mm_castps_si128
+#define vf32_from_i32 _mm_cvtepi32_ps
+#define vf32_truncate _mm_cvttps_epi32
+
+// ---- Integers ----
+
+#define vi32_splat _mm_set1_epi32
+#define vi32_lane_numbers() _mm_setr_epi32(0, 1, 2, 3)
+#define vi32_load(from) _mm_loadu_si128((const vi32 *)(const void *)(from))
+#define vi32_store(to, a) _mm_storeu_si128((vi32 *)(void *)(to), a)
+#define vi32_add _mm_add_epi32
+#define vi32_sub _mm_sub_epi32
+#define vi32_mul _mm_mullo_epi32
+#define vi32_abs _mm_abs_epi32
+#define vi32_and _mm_and_si128
+#define vi32_or _mm_or_si128
+#define vi32_xor _mm_xor_si128
+#define vi32_and_not(a, b) _mm_andnot_si128(b, a)
+#define vi32_shift_left _mm_slli_epi32
+#define vi32_shift_right _mm_srai_epi32
+#define vi32_shift_right_unsigned _mm_srli_epi32
+#define vi32_min _mm_min_epi32
+#define vi32_max _mm_max_epi32
+#define vi32_min_unsigned _mm_min_epu32
+#define vi32_max_unsigned _mm_max_epu32
+#define vi32_greater(a, b) vf32_from_bits(_mm_cmpgt_epi32(a, b))
+#define vi32_equal(a, b) vf32_from_bits(_mm_cmpeq_epi32(a, b))
+#define vi32_select(mask, a, b) _mm_blendv_epi8(b, a, vf32_bits(mask))
+#define vi32_from_mask vf32_bits
+
+// ---- Doubles ----
+
+#define vf64_splat _mm_set1_pd
+#define vf64_load(from) _mm_loadu_pd((const double *)(const void *)(from))
+#define vf64_store(to, a) _mm_storeu_pd((double *)(void *)(to), a)
+#define vf64_add _mm_add_pd
+#define vf64_sub _mm_sub_pd
+#define vf64_mul _mm_mul_pd
+#define vf64_less _mm_cmplt_pd
+#define vf64_less_equal _mm_cmple_pd
+#define vmask64_bits(mask) ((uint32_t)_mm_movemask_pd(mask))
+
+#endif
+#endif

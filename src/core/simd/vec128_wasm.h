@@ -1,0 +1,93 @@
+// The vector operations of vec32.h on four lanes, in wasm SIMD. Include vec128.h, not this file.
+#ifndef GSYS_CORE_SIMD_VEC128_WASM_H
+#define GSYS_CORE_SIMD_VEC128_WASM_H
+
+#include "simd.h"
+
+#if defined(GSYS_SIMD_WASM)
+
+#include <wasm_simd128.h>
+
+typedef v128_t vf32;
+typedef v128_t vi32;
+typedef v128_t vf64;
+typedef v128_t vmask;
+typedef v128_t vmask64;
+
+// ---- Masks ----
+
+#define vmask_and wasm_v128_and
+#define vmask_or wasm_v128_or
+#define vmask_and_not wasm_v128_andnot
+#define vmask_bits(mask) ((uint32_t)wasm_i32x4_bitmask(mask))
+#define vmask_any wasm_v128_any_true
+
+// ---- Floats ----
+
+#define vf32_splat wasm_f32x4_splat
+#define vf32_load wasm_v128_load
+#define vf32_store wasm_v128_store
+#define vf32_add wasm_f32x4_add
+#define vf32_sub wasm_f32x4_sub
+#define vf32_mul wasm_f32x4_mul
+#define vf32_div wasm_f32x4_div
+#define vf32_sqrt wasm_f32x4_sqrt
+#define vf32_min(a, b) wasm_f32x4_pmin(b, a)
+#define vf32_max(a, b) wasm_f32x4_pmax(b, a)
+#define vf32_less wasm_f32x4_lt
+#define vf32_less_equal wasm_f32x4_le
+#define vf32_equal wasm_f32x4_eq
+#define vf32_select(mask, a, b) wasm_v128_bitselect(a, b, mask)
+#define vf32_keep wasm_v128_and
+
+VEC_INLINE vmask vf32_is_nan(vf32 a) {
+    return wasm_f32x4_ne(a, a);
+}
+
+// ---- Conversions ----
+
+#define vf32_from_bits(a) (a)
+#define vf32_bits(a) (a)
+#define vf32_from_i32 wasm_f32x4_convert_i32x4
+#define vf32_truncate wasm_i32x4_trunc_sat_f32x4
+
+// ---- Integers ----
+
+#define vi32_splat wasm_i32x4_splat
+#define vi32_lane_numbers() wasm_i32x4_make(0, 1, 2, 3)
+#define vi32_load wasm_v128_load
+#define vi32_store wasm_v128_store
+#define vi32_add wasm_i32x4_add
+#define vi32_sub wasm_i32x4_sub
+#define vi32_mul wasm_i32x4_mul
+#define vi32_abs wasm_i32x4_abs
+#define vi32_and wasm_v128_and
+#define vi32_or wasm_v128_or
+#define vi32_xor wasm_v128_xor
+#define vi32_and_not wasm_v128_andnot
+#define vi32_shift_left(a, bits) wasm_i32x4_shl(a, (uint8_t)(bits))
+#define vi32_shift_right(a, bits) wasm_i32x4_shr(a, (uint8_t)(bits))
+#define vi32_shift_right_unsigned(a, bits) wasm_u32x4_shr(a, (uint8_t)(bits))
+#define vi32_min wasm_i32x4_min
+#define vi32_max wasm_i32x4_max
+#define vi32_min_unsigned wasm_u32x4_min
+#define vi32_max_unsigned wasm_u32x4_max
+#define vi32_greater wasm_i32x4_gt
+#define vi32_equal wasm_i32x4_eq
+#define vi32_select(mask, a, b) wasm_v128_bitselect(a, b, mask)
+#define vi32_from_mask(mask) (mask)
+
+// ---- Doubles ----
+
+#define vf64_splat wasm_f64x2_splat
+#define vf64_load wasm_v128_load
+#define vf64_store wasm_v128_store
+#define vf64_add wasm_f64x2_add
+#define vf64_sub wasm_f64x2_sub
+#define vf64_mul wasm_f64x2_mul
+#define vf64_less wasm_f64x2_lt
+#define vf64_less_equal wasm_f64x2_le
+#define vmask64_bits(mask) ((uint32_t)wasm_i64x2_bitmask(mask))
+
+#endif
+#endif

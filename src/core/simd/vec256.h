@@ -1,0 +1,96 @@
+// The vector operations of vec32.h on eight lanes, in AVX2.
+#ifndef GSYS_CORE_SIMD_VEC256_H
+#define GSYS_CORE_SIMD_VEC256_H
+
+#include "simd.h"
+
+#if GSYS_HAS_SIMD_256
+
+#include <immintrin.h>
+
+#define VEC_LANES 8
+#define VEC_LANES_64 4
+#define VEC_NAME(name) name##_256
+#define VEC_TARGET GSYS_SIMD_TARGET("avx2,bmi,bmi2,popcnt")
+#define VEC_INLINE static GSYS_ALWAYS_INLINE VEC_TARGET
+
+typedef __m256 vf32;
+typedef __m256i vi32;
+typedef __m256d vf64;
+typedef __m256 vmask;
+typedef __m256d vmask64;
+
+// ---- Masks ----
+
+#define vmask_and _mm256_and_ps
+#define vmask_or _mm256_or_ps
+#define vmask_and_not(a, b) _mm256_andnot_ps(b, a)
+#define vmask_bits(mask) ((uint32_t)_mm256_movemask_ps(mask))
+#define vmask_any(mask) (_mm256_movemask_ps(mask) != 0)
+
+// ---- Floats ----
+
+#define vf32_splat _mm256_set1_ps
+#define vf32_load(from) _mm256_loadu_ps((const float *)(const void *)(from))
+#define vf32_store(to, a) _mm256_storeu_ps((float *)(void *)(to), a)
+#define vf32_add _mm256_add_ps
+#define vf32_sub _mm256_sub_ps
+#define vf32_mul _mm256_mul_ps
+#define vf32_div _mm256_div_ps
+#define vf32_sqrt _mm256_sqrt_ps
+#define vf32_min _mm256_min_ps
+#define vf32_max _mm256_max_ps
+#define vf32_less(a, b) _mm256_cmp_ps(a, b, _CMP_LT_OQ)
+#define vf32_less_equal(a, b) _mm256_cmp_ps(a, b, _CMP_LE_OQ)
+#define vf32_equal(a, b) _mm256_cmp_ps(a, b, _CMP_EQ_OQ)
+#define vf32_is_nan(a) _mm256_cmp_ps(a, _mm256_setzero_ps(), _CMP_UNORD_Q)
+#define vf32_select(mask, a, b) _mm256_blendv_ps(b, a, mask)
+#define vf32_keep _mm256_and_ps
+
+// ---- Conversions ----
+
+#define vf32_from_bits _mm256_castsi256_ps
+#define vf32_bits _mm256_castps_si256
+#define vf32_from_i32 _mm256_cvtepi32_ps
+#define vf32_truncate _mm256_cvttps_epi32
+
+// ---- Integers ----
+
+#define vi32_splat _mm256_set1_epi32
+#define vi32_lane_numbers() _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7)
+#define vi32_load(from) _mm256_loadu_si256((const vi32 *)(const void *)(from))
+#define vi32_store(to, a) _mm256_storeu_si256((vi32 *)(void *)(to), a)
+#define vi32_add _mm256_add_epi32
+#define vi32_sub _mm256_sub_epi32
+#define vi32_mul _mm256_mullo_epi32
+#define vi32_abs _mm256_abs_epi32
+#define vi32_and _mm256_and_si256
+#define vi32_or _mm256_or_si256
+#define vi32_xor _mm256_xor_si256
+#define vi32_and_not(a, b) _mm256_andnot_si256(b, a)
+#define vi32_shift_left _mm256_slli_epi32
+#define vi32_shift_right _mm256_srai_epi32
+#define vi32_shift_right_unsigned _mm256_srli_epi32
+#define vi32_min _mm256_min_epi32
+#define vi32_max _mm256_max_epi32
+#define vi32_min_unsigned _mm256_min_epu32
+#define vi32_max_unsigned _mm256_max_epu32
+#define vi32_greater(a, b) vf32_from_bits(_mm256_cmpgt_epi32(a, b))
+#define vi32_equal(a, b) vf32_from_bits(_mm256_cmpeq_epi32(a, b))
+#define vi32_select(mask, a, b) _mm256_blendv_epi8(b, a, vf32_bits(mask))
+#define vi32_from_mask vf32_bits
+
+// ---- Doubles ----
+
+#define vf64_splat _mm256_set1_pd
+#define vf64_load(from) _mm256_loadu_pd((const double *)(const void *)(from))
+#define vf64_store(to, a) _mm256_storeu_pd((double *)(void *)(to), a)
+#define vf64_add _mm256_add_pd
+#define vf64_sub _mm256_sub_pd
+#define vf64_mul _mm256_mul_pd
+#define vf64_less(a, b) _mm256_cmp_pd(a, b, _CMP_LT_OQ)
+#define vf64_less_equal(a, b) _mm256_cmp_pd(a, b, _CMP_LE_OQ)
+#define vmask64_bits(mask) ((uint32_t)_mm256_movemask_pd(mask))
+
+#endif
+#endif

@@ -1,0 +1,96 @@
+// The vector operations on one lane, in plain C. This is the definition that the wider versions follow.
+#ifndef GSYS_CORE_SIMD_VEC32_H
+#define GSYS_CORE_SIMD_VEC32_H
+
+#include "core/fp.h"
+#include "simd.h"
+
+#define VEC_LANES 1
+#define VEC_LANES_64 1
+#define VEC_NAME(name) name##_portable
+#define VEC_TARGET
+#define VEC_INLINE static GSYS_ALWAYS_INLINE
+
+typedef float vf32;
+typedef int32_t vi32;
+typedef double vf64;
+typedef bool vmask;
+typedef bool vmask64;
+
+// clang-format off
+
+// ---- Masks. Bit i of `bits` is lane i. ----
+
+VEC_INLINE vmask vmask_and(vmask a, vmask b) { return a & b; }
+VEC_INLINE vmask vmask_or(vmask a, vmask b) { return a | b; }
+VEC_INLINE vmask vmask_and_not(vmask a, vmask b) { return a & !b; }
+VEC_INLINE uint32_t vmask_bits(vmask mask) { return mask; }
+VEC_INLINE bool vmask_any(vmask mask) { return mask; }
+
+// ---- Floats ----
+
+VEC_INLINE vf32 vf32_splat(float value) { return value; }
+VEC_INLINE vf32 vf32_load(const void *from) { vf32 a; memcpy(&a, from, sizeof a); return a; }
+VEC_INLINE void vf32_store(void *to, vf32 a) { memcpy(to, &a, sizeof a); }
+VEC_INLINE vf32 vf32_add(vf32 a, vf32 b) { return a + b; }
+VEC_INLINE vf32 vf32_sub(vf32 a, vf32 b) { return a - b; }
+VEC_INLINE vf32 vf32_mul(vf32 a, vf32 b) { return a * b; }
+VEC_INLINE vf32 vf32_div(vf32 a, vf32 b) { return a / b; }
+VEC_INLINE vf32 vf32_sqrt(vf32 a) { return gsys_sqrtf(a); }
+VEC_INLINE vf32 vf32_min(vf32 a, vf32 b) { return a < b ? a : b; }
+VEC_INLINE vf32 vf32_max(vf32 a, vf32 b) { return a > b ? a : b; }
+VEC_INLINE vmask vf32_less(vf32 a, vf32 b) { return a < b; }
+VEC_INLINE vmask vf32_less_equal(vf32 a, vf32 b) { return a <= b; }
+VEC_INLINE vmask vf32_equal(vf32 a, vf32 b) { return a == b; }
+VEC_INLINE vmask vf32_is_nan(vf32 a) { return gsys_float_is_nan(a); }
+VEC_INLINE vf32 vf32_select(vmask mask, vf32 a, vf32 b) { return mask ? a : b; }
+VEC_INLINE vf32 vf32_keep(vmask mask, vf32 a) { return mask ? a : 0.0f; }
+
+// ---- Conversions. A float that is truncated must lie within the range of an int32_t. ----
+
+VEC_INLINE vf32 vf32_from_bits(vi32 a) { return gsys_float_from_bits((uint32_t)a); }
+VEC_INLINE vi32 vf32_bits(vf32 a) { return (int32_t)gsys_float_bits(a); }
+VEC_INLINE vf32 vf32_from_i32(vi32 a) { return (float)a; }
+VEC_INLINE vi32 vf32_truncate(vf32 a) { return (int32_t)a; }
+
+// ---- Integers. They are signed unless the name says otherwise, and arithmetic wraps. A shift is below 32. ----
+
+VEC_INLINE vi32 vi32_splat(int32_t value) { return value; }
+VEC_INLINE vi32 vi32_lane_numbers(void) { return 0; }
+VEC_INLINE vi32 vi32_load(const void *from) { vi32 a; memcpy(&a, from, sizeof a); return a; }
+VEC_INLINE void vi32_store(void *to, vi32 a) { memcpy(to, &a, sizeof a); }
+VEC_INLINE vi32 vi32_add(vi32 a, vi32 b) { return (int32_t)((uint32_t)a + (uint32_t)b); }
+VEC_INLINE vi32 vi32_sub(vi32 a, vi32 b) { return (int32_t)((uint32_t)a - (uint32_t)b); }
+VEC_INLINE vi32 vi32_mul(vi32 a, vi32 b) { return (int32_t)((uint32_t)a * (uint32_t)b); }
+VEC_INLINE vi32 vi32_abs(vi32 a) { return a < 0 ? vi32_sub(0, a) : a; }
+VEC_INLINE vi32 vi32_and(vi32 a, vi32 b) { return a & b; }
+VEC_INLINE vi32 vi32_or(vi32 a, vi32 b) { return a | b; }
+VEC_INLINE vi32 vi32_xor(vi32 a, vi32 b) { return a ^ b; }
+VEC_INLINE vi32 vi32_and_not(vi32 a, vi32 b) { return a & ~b; }
+VEC_INLINE vi32 vi32_shift_left(vi32 a, int bits) { return (int32_t)((uint32_t)a << bits); }
+VEC_INLINE vi32 vi32_shift_right(vi32 a, int bits) { return a >> bits; }
+VEC_INLINE vi32 vi32_shift_right_unsigned(vi32 a, int bits) { return (int32_t)((uint32_t)a >> bits); }
+VEC_INLINE vi32 vi32_min(vi32 a, vi32 b) { return a < b ? a : b; }
+VEC_INLINE vi32 vi32_max(vi32 a, vi32 b) { return a > b ? a : b; }
+VEC_INLINE vi32 vi32_min_unsigned(vi32 a, vi32 b) { return (uint32_t)a < (uint32_t)b ? a : b; }
+VEC_INLINE vi32 vi32_max_unsigned(vi32 a, vi32 b) { return (uint32_t)a > (uint32_t)b ? a : b; }
+VEC_INLINE vmask vi32_greater(vi32 a, vi32 b) { return a > b; }
+VEC_INLINE vmask vi32_equal(vi32 a, vi32 b) { return a == b; }
+VEC_INLINE vi32 vi32_select(vmask mask, vi32 a, vi32 b) { return mask ? a : b; }
+VEC_INLINE vi32 vi32_from_mask(vmask mask) { return -(int32_t)mask; }
+
+// ---- Doubles ----
+
+VEC_INLINE vf64 vf64_splat(double value) { return value; }
+VEC_INLINE vf64 vf64_load(const void *from) { vf64 a; memcpy(&a, from, sizeof a); return a; }
+VEC_INLINE void vf64_store(void *to, vf64 a) { memcpy(to, &a, sizeof a); }
+VEC_INLINE vf64 vf64_add(vf64 a, vf64 b) { return a + b; }
+VEC_INLINE vf64 vf64_sub(vf64 a, vf64 b) { return a - b; }
+VEC_INLINE vf64 vf64_mul(vf64 a, vf64 b) { return a * b; }
+VEC_INLINE vmask64 vf64_less(vf64 a, vf64 b) { return a < b; }
+VEC_INLINE vmask64 vf64_less_equal(vf64 a, vf64 b) { return a <= b; }
+VEC_INLINE uint32_t vmask64_bits(vmask64 mask) { return mask; }
+
+// clang-format on
+
+#endif

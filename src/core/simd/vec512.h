@@ -1,0 +1,96 @@
+// The vector operations of vec32.h on sixteen lanes, in AVX-512.
+#ifndef GSYS_CORE_SIMD_VEC512_H
+#define GSYS_CORE_SIMD_VEC512_H
+
+#include "simd.h"
+
+#if GSYS_HAS_SIMD_512
+
+#include <immintrin.h>
+
+#define VEC_LANES 16
+#define VEC_LANES_64 8
+#define VEC_NAME(name) name##_512
+#define VEC_TARGET GSYS_SIMD_TARGET("avx512f,avx512vl,avx512bw,avx512dq,avx2,bmi,bmi2,popcnt")
+#define VEC_INLINE static GSYS_ALWAYS_INLINE VEC_TARGET
+
+typedef __m512 vf32;
+typedef __m512i vi32;
+typedef __m512d vf64;
+typedef __mmask16 vmask;
+typedef __mmask8 vmask64;
+
+// ---- Masks ----
+
+#define vmask_and _kand_mask16
+#define vmask_or _kor_mask16
+#define vmask_and_not(a, b) _kandn_mask16(b, a)
+#define vmask_bits(mask) ((uint32_t)(mask))
+#define vmask_any(mask) ((mask) != 0)
+
+// ---- Floats ----
+
+#define vf32_splat _mm512_set1_ps
+#define vf32_load(from) _mm512_loadu_ps((const float *)(const void *)(from))
+#define vf32_store(to, a) _mm512_storeu_ps((float *)(void *)(to), a)
+#define vf32_add _mm512_add_ps
+#define vf32_sub _mm512_sub_ps
+#define vf32_mul _mm512_mul_ps
+#define vf32_div _mm512_div_ps
+#define vf32_sqrt _mm512_sqrt_ps
+#define vf32_min _mm512_min_ps
+#define vf32_max _mm512_max_ps
+#define vf32_less(a, b) _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ)
+#define vf32_less_equal(a, b) _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ)
+#define vf32_equal(a, b) _mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ)
+#define vf32_is_nan(a) _mm512_cmp_ps_mask(a, _mm512_setzero_ps(), _CMP_UNORD_Q)
+#define vf32_select(mask, a, b) _mm512_mask_blend_ps(mask, b, a)
+#define vf32_keep _mm512_maskz_mov_ps
+
+// ---- Conversions ----
+
+#define vf32_from_bits _mm512_castsi512_ps
+#define vf32_bits _mm512_castps_si512
+#define vf32_from_i32 _mm512_cvtepi32_ps
+#define vf32_truncate _mm512_cvttps_epi32
+
+// ---- Integers ----
+
+#define vi32_splat _mm512_set1_epi32
+#define vi32_lane_numbers() _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)
+#define vi32_load(from) _mm512_loadu_si512((const vi32 *)(const void *)(from))
+#define vi32_store(to, a) _mm512_storeu_si512((vi32 *)(void *)(to), a)
+#define vi32_add _mm512_add_epi32
+#define vi32_sub _mm512_sub_epi32
+#define vi32_mul _mm512_mullo_epi32
+#define vi32_abs _mm512_abs_epi32
+#define vi32_and _mm512_and_si512
+#define vi32_or _mm512_or_si512
+#define vi32_xor _mm512_xor_si512
+#define vi32_and_not(a, b) _mm512_andnot_si512(b, a)
+#define vi32_shift_left(a, bits) _mm512_slli_epi32(a, (uint8_t)(bits))
+#define vi32_shift_right(a, bits) _mm512_srai_epi32(a, (uint8_t)(bits))
+#define vi32_shift_right_unsigned(a, bits) _mm512_srli_epi32(a, (uint8_t)(bits))
+#define vi32_min _mm512_min_epi32
+#define vi32_max _mm512_max_epi32
+#define vi32_min_unsigned _mm512_min_epu32
+#define vi32_max_unsigned _mm512_max_epu32
+#define vi32_greater _mm512_cmpgt_epi32_mask
+#define vi32_equal _mm512_cmpeq_epi32_mask
+#define vi32_select(mask, a, b) _mm512_mask_blend_epi32(mask, b, a)
+#define vi32_from_mask _mm512_movm_epi32
+
+// ---- Doubles ----
+
+#define vf64_splat _mm512_set1_pd
+#define vf64_load(from) _mm512_loadu_pd((const double *)(const void *)(from))
+#define vf64_store(to, a) _mm512_storeu_pd((double *)(void *)(to), a)
+#define vf64_add _mm512_add_pd
+#define vf64_sub _mm512_sub_pd
+#define vf64_mul _mm512_mul_pd
+#define vf64_less(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ)
+#define vf64_less_equal(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ)
+#define vmask64_bits(mask) ((uint32_t)(mask))
+
+#endif
+#endif

@@ -1,0 +1,120 @@
+// Runs each vector operation on all the operands. One that works lane by lane is hashed, and main.c compares
+// that hash with the one from plain C. One that moves values between lanes is checked here.
+#include "widths.h"
+
+#include <gsys/core.h>
+
+static void record(operation_results *results, const char *name, const void *lanes, size_t size) {
+    check(results->count < MAX_OPERATIONS, "MAX_OPERATIONS");
+    results->names[results->count] = name;
+    results->hashes[results->count++] = gsys_hash_bytes(lanes, size, 0);
+}
+
+// In `expression`, x and y are floats, and a and b are integers.
+#define INTEGERS(expression)                                                                                 \
+    do {                                                                                                     \
+        for (size_t i = 0; i < OPERAND_COUNT; i += VEC_LANES) {                                              \
+            vf32 x = vf32_load(inputs->floats[0] + i), y = vf32_load(inputs->floats[1] + i);                 \
+            vi32 a = vi32_load(inputs->integers[0] + i), b = vi32_load(inputs->integers[1] + i);             \
+            (void)x, (void)y, (void)a, (void)b;                                                              \
+            vi32_store(lanes + i, expression);                                                               \
+        }                                                                                                    \
+        record(results, #expression, lanes, sizeof lanes);                                                   \
+    } while (0)
+
+#define FLOATS(expression) INTEGERS(canonical_bits(expression))
+#define MASKS(expression) INTEGERS(vi32_from_mask(expression))
+
+// Processors differ in the bits of the NaN that arithmetic produces.
+VEC_INLINE vi32 canonical_bits(vf32 x) {
+    return vi32_select(vf32_is_nan(x), vi32_splat(-1), vf32_bits(x));
+}
+
+static VEC_TARGET void run_float_operations(const operands *inputs, operation_results *results) {
+    int32_t lanes[OPERAND_COUNT];
+    FLOATS(vf32_add(x, y));
+    FLOATS(vf32_sub(x, vf32_splat(0.3f)));
+    FLOATS(vf32_mul(x, y));
+    FLOATS(vf32_div(x, y));
+    FLOATS(vf32_sqrt(x));
+    FLOATS(vf32_min(x, y));
+    FLOATS(vf32_max(x, y));
+    MASKS(vf32_less(x, y));
+    MASKS(vf32_less_equal(x, y));
+    MASKS(vf32_equal(x, y));
+    MASKS(vf32_is_nan(x));
+    FLOATS(vf32_select(vi32_greater(a, b), x, y));
+    FLOATS(vf32_keep(vi32_greater(a, b), x));
+    FLOATS(vf32_from_bits(a));
+    FLOATS(vf32_from_i32(a));
+    INTEGERS(vf32_truncate(vf32_min(vf32_max(x, vf32_splat(-2e9f)), vf32_splat(2e9f))));
+}
+
+static VEC_TARGET void run_integer_operations(const operands *inputs, operation_results *results) {
+    int32_t lanes[OPERAND_COUNT];
+    INTEGERS(vi32_add(vi32_splat((int32_t)i), vi32_lane_numbers()));
+    INTEGERS(vi32_add(a, b));
+    INTEGERS(vi32_sub(a, b));
+    INTEGERS(vi32_mul(a, b));
+    INTEGERS(vi32_abs(a));
+    INTEGERS(vi32_and(a, b));
+    INTEGERS(vi32_or(a, b));
+    INTEGERS(vi32_xor(a, b));
+    INTEGERS(vi32_and_not(a, b));
+    INTEGERS(vi32_shift_left(a, (int)(i / 16 % 32)));
+    INTEGERS(vi32_shift_right(a, (int)(i / 16 % 32)));
+    INTEGERS(vi32_shift_right_unsigned(a, (int)(i / 16 % 32)));
+    INTEGERS(vi32_min(a, b));
+    INTEGERS(vi32_max(a, b));
+    INTEGERS(vi32_min_unsigned(a, b));
+    INTEGERS(vi32_max_unsigned(a, b));
+    MASKS(vi32_greater(a, b));
+    MASKS(vi32_equal(a, b));
+    INTEGERS(vi32_select(vf32_less(x, y), a, b));
+    MASKS(vmask_and(vf32_less(x, y), vi32_greater(a, b)));
+    MASKS(vmask_or(vf32_less(x, y), vi32_greater(a, b)));
+    MASKS(vmask_and_not(vf32_less(x, y), vi32_greater(a, b)));
+}
+
+// Whether two doubles have the same bits, or are both NaN.
+static bool is_same(double a, double b) {
+    return memcmp(&a, &b, sizeof a) == 0 || (a != a && b != b); // NOLINT: comparing the bits is the test
+}
+
+static VEC_TARGET void check_double_operations(const operands *inputs) {
+    for (size_t i = 0; i < OPERAND_COUNT; i += VEC_LANES_64) {
+        const double *xs = inputs->doubles[0] + i, *ys = inputs->doubles[1] + i;
+        vf64 x = vf64_load(xs), y = vf64_load(ys);
+        double values[VEC_LANES_64];
+        vf64_store(values, vf64_mul(vf64_add(x, vf64_splat(0.3)), vf64_sub(x, y)));
+        uint32_t less = 0, less_equal = 0;
+        for (uint32_t lane = 0; lane < VEC_LANES_64; lane++) {
+            check(is_same(values[lane], (xs[lane] + 0.3) * (xs[lane] - ys[lane])), "vf64 arithmetic");
+            less |= (uint32_t)(xs[lane] < ys[lane]) << lane;
+            less_equal |= (uint32_t)(xs[lane] <= ys[lane]) << lane;
+        }
+        check(vmask64_bits(vf64_less(x, y)) == less, "vf64_less");
+        check(vmask64_bits(vf64_less_equal(x, y)) == less_equal, "vf64_less_equal");
+    }
+}
+
+static VEC_TARGET void check_operations_across_lanes(const operands *inputs) {
+    for (size_t i = 0; i < OPERAND_COUNT; i += VEC_LANES) {
+        const int32_t *as = inputs->integers[0] + i, *bs = inputs->integers[1] + i;
+        vi32 a = vi32_load(as), b = vi32_load(bs);
+        uint32_t equal = 0;
+        for (uint32_t lane = 0; lane < VEC_LANES; lane++) equal |= (uint32_t)(as[lane] == bs[lane]) << lane;
+        check(vmask_bits(vi32_equal(a, b)) == equal, "vmask_bits");
+        check(vmask_any(vi32_equal(a, b)) == (equal != 0), "vmask_any");
+        float copy[VEC_LANES];
+        vf32_store(copy, vf32_load(as));
+        check(memcmp((const void *)copy, as, sizeof copy) == 0, "vf32_store");
+    }
+}
+
+VEC_TARGET void VEC_NAME(run_operations)(const operands *inputs, operation_results *results) {
+    run_float_operations(inputs, results);
+    run_integer_operations(inputs, results);
+    check_double_operations(inputs);
+    check_operations_across_lanes(inputs);
+}
