@@ -20,10 +20,11 @@
 // picks a width at run time with GSYS_SIMD_SELECT.
 //
 // A `vf32` holds VEC_LANES floats and a `vi32` as many 32-bit integers. Comparing them gives a `vmask`. A
-// `vf64` holds VEC_LANES_64 doubles, and comparing those gives a `vmask64`. Every operation gives the same
-// bits in a lane on every processor, unless arithmetic produces a NaN. There is no fused multiply-add.
-// vec32.h is the definition of each operation, and tests/system/widths holds the others to it. An operation
-// may be a macro, but evaluates each argument once. Loads and stores need no alignment.
+// `vf64` holds VEC_LANES_64 doubles and a `vi64` as many 64-bit integers, and comparing those gives a
+// `vmask64`. Every operation gives the same bits in a lane on every processor, unless arithmetic produces a
+// NaN. There is no fused multiply-add. vec32.h is the definition of each operation, and tests/system/widths
+// holds the others to it. An operation may be a macro, but evaluates each argument once. Loads and stores
+// need no alignment.
 #ifndef GSYS_CORE_SIMD_SIMD_H
 #define GSYS_CORE_SIMD_SIMD_H
 

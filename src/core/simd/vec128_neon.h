@@ -11,6 +11,7 @@
 typedef float32x4_t vf32;
 typedef int32x4_t vi32;
 typedef float64x2_t vf64;
+typedef int32x4_t vi64;
 typedef uint32x4_t vmask;
 typedef uint64x2_t vmask64;
 
@@ -96,6 +97,15 @@ VEC_INLINE vi32 vi32_lane_numbers(void) {
     static const int32_t numbers[] = {0, 1, 2, 3};
     return vld1q_s32(numbers);
 }
+
+// ---- 64-bit integers ----
+
+#define vi64_load vi32_load
+#define vi64_store vi32_store
+#define vi64_and vi32_and
+#define vi64_or vi32_or
+#define vi64_and_not vi32_and_not
+#define vi64_is_zero(a) vceqzq_s64(vreinterpretq_s64_s32(a))
 
 // ---- Doubles ----
 

@@ -11,6 +11,7 @@
 typedef __m128 vf32;
 typedef __m128i vi32;
 typedef __m128d vf64;
+typedef __m128i vi64;
 typedef __m128 vmask;
 typedef __m128d vmask64;
 
@@ -73,6 +74,15 @@ typedef __m128d vmask64;
 #define vi32_equal(a, b) vf32_from_bits(_mm_cmpeq_epi32(a, b))
 #define vi32_select(mask, a, b) _mm_blendv_epi8(b, a, vf32_bits(mask))
 #define vi32_from_mask vf32_bits
+
+// ---- 64-bit integers ----
+
+#define vi64_load vi32_load
+#define vi64_store vi32_store
+#define vi64_and vi32_and
+#define vi64_or vi32_or
+#define vi64_and_not vi32_and_not
+#define vi64_is_zero(a) _mm_castsi128_pd(_mm_cmpeq_epi64(a, _mm_setzero_si128()))
 
 // ---- Doubles ----
 

@@ -11,6 +11,7 @@
 typedef v128_t vf32;
 typedef v128_t vi32;
 typedef v128_t vf64;
+typedef v128_t vi64;
 typedef v128_t vmask;
 typedef v128_t vmask64;
 
@@ -76,6 +77,15 @@ VEC_INLINE vmask vf32_is_nan(vf32 a) {
 #define vi32_equal wasm_i32x4_eq
 #define vi32_select(mask, a, b) wasm_v128_bitselect(a, b, mask)
 #define vi32_from_mask(mask) (mask)
+
+// ---- 64-bit integers ----
+
+#define vi64_load vi32_load
+#define vi64_store vi32_store
+#define vi64_and vi32_and
+#define vi64_or vi32_or
+#define vi64_and_not vi32_and_not
+#define vi64_is_zero(a) wasm_i64x2_eq(a, wasm_i64x2_splat(0))
 
 // ---- Doubles ----
 

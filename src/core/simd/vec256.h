@@ -17,6 +17,7 @@
 typedef __m256 vf32;
 typedef __m256i vi32;
 typedef __m256d vf64;
+typedef __m256i vi64;
 typedef __m256 vmask;
 typedef __m256d vmask64;
 
@@ -79,6 +80,15 @@ typedef __m256d vmask64;
 #define vi32_equal(a, b) vf32_from_bits(_mm256_cmpeq_epi32(a, b))
 #define vi32_select(mask, a, b) _mm256_blendv_epi8(b, a, vf32_bits(mask))
 #define vi32_from_mask vf32_bits
+
+// ---- 64-bit integers ----
+
+#define vi64_load vi32_load
+#define vi64_store vi32_store
+#define vi64_and vi32_and
+#define vi64_or vi32_or
+#define vi64_and_not vi32_and_not
+#define vi64_is_zero(a) _mm256_castsi256_pd(_mm256_cmpeq_epi64(a, _mm256_setzero_si256()))
 
 // ---- Doubles ----
 

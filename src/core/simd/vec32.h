@@ -14,6 +14,7 @@
 typedef float vf32;
 typedef int32_t vi32;
 typedef double vf64;
+typedef uint64_t vi64;
 typedef bool vmask;
 typedef bool vmask64;
 
@@ -78,6 +79,15 @@ VEC_INLINE vmask vi32_greater(vi32 a, vi32 b) { return a > b; }
 VEC_INLINE vmask vi32_equal(vi32 a, vi32 b) { return a == b; }
 VEC_INLINE vi32 vi32_select(vmask mask, vi32 a, vi32 b) { return mask ? a : b; }
 VEC_INLINE vi32 vi32_from_mask(vmask mask) { return -(int32_t)mask; }
+
+// ---- 64-bit integers ----
+
+VEC_INLINE vi64 vi64_load(const void *from) { vi64 a; memcpy(&a, from, sizeof a); return a; }
+VEC_INLINE void vi64_store(void *to, vi64 a) { memcpy(to, &a, sizeof a); }
+VEC_INLINE vi64 vi64_and(vi64 a, vi64 b) { return a & b; }
+VEC_INLINE vi64 vi64_or(vi64 a, vi64 b) { return a | b; }
+VEC_INLINE vi64 vi64_and_not(vi64 a, vi64 b) { return a & ~b; }
+VEC_INLINE vmask64 vi64_is_zero(vi64 a) { return a == 0; }
 
 // ---- Doubles ----
 

@@ -17,6 +17,7 @@
 typedef __m512 vf32;
 typedef __m512i vi32;
 typedef __m512d vf64;
+typedef __m512i vi64;
 typedef __mmask16 vmask;
 typedef __mmask8 vmask64;
 
@@ -79,6 +80,15 @@ typedef __mmask8 vmask64;
 #define vi32_equal _mm512_cmpeq_epi32_mask
 #define vi32_select(mask, a, b) _mm512_mask_blend_epi32(mask, b, a)
 #define vi32_from_mask _mm512_movm_epi32
+
+// ---- 64-bit integers ----
+
+#define vi64_load vi32_load
+#define vi64_store vi32_store
+#define vi64_and vi32_and
+#define vi64_or vi32_or
+#define vi64_and_not vi32_and_not
+#define vi64_is_zero(a) _mm512_cmpeq_epi64_mask(a, _mm512_setzero_si512())
 
 // ---- Doubles ----
 

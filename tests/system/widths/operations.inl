@@ -98,6 +98,25 @@ static VEC_TARGET void check_double_operations(const operands *inputs) {
     }
 }
 
+// Each operand is a pair of the 32-bit ones, so some are zero in one half only.
+static VEC_TARGET void check_64_bit_integer_operations(const operands *inputs) {
+    for (size_t i = 0; i < OPERAND_COUNT; i += VEC_LANES_64 * sizeof(uint64_t) / sizeof(int32_t)) {
+        uint64_t as[VEC_LANES_64], bs[VEC_LANES_64], either[VEC_LANES_64], only_a[VEC_LANES_64];
+        memcpy(as, inputs->integers[0] + i, sizeof as);
+        memcpy(bs, inputs->integers[1] + i, sizeof bs);
+        vi64 a = vi64_load(as), b = vi64_load(bs);
+        vi64_store(either, vi64_or(a, b));
+        vi64_store(only_a, vi64_and_not(a, b));
+        uint32_t disjoint = 0;
+        for (uint32_t lane = 0; lane < VEC_LANES_64; lane++) {
+            check(either[lane] == (as[lane] | bs[lane]), "vi64_or");
+            check(only_a[lane] == (as[lane] & ~bs[lane]), "vi64_and_not");
+            disjoint |= (uint32_t)((as[lane] & bs[lane]) == 0) << lane;
+        }
+        check(vmask64_bits(vi64_is_zero(vi64_and(a, b))) == disjoint, "vi64_is_zero");
+    }
+}
+
 static VEC_TARGET void check_operations_across_lanes(const operands *inputs) {
     for (size_t i = 0; i < OPERAND_COUNT; i += VEC_LANES) {
         const int32_t *as = inputs->integers[0] + i, *bs = inputs->integers[1] + i;
@@ -116,5 +135,6 @@ VEC_TARGET void VEC_NAME(run_operations)(const operands *inputs, operation_resul
     run_float_operations(inputs, results);
     run_integer_operations(inputs, results);
     check_double_operations(inputs);
+    check_64_bit_integer_operations(inputs);
     check_operations_across_lanes(inputs);
 }
