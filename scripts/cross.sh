@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 usual='gcc-O0 clang-O3-native arm64 armv7 windows windows-O0 wasm32'
-extra='gcc-O3-native clang-O0 windows-Og windows-Os'
+extra='gcc-O3-native clang-O0 windows-Og windows-Os wasm32-scalar'
 targets=${*:-$usual}
 [ "$targets" != all ] || targets="$usual $extra"
 project=$PWD
@@ -17,24 +17,26 @@ fail() {
     exit 1
 }
 
-# describe TARGET: its compiler, archiver and flags; what links and runs its program; the tick that it saves at.
+# describe TARGET: its compiler, archiver and flags; what links and runs its programs; the tick that it saves at;
+# and the name of its 128-bit SIMD, if it has any.
 describe() {
-    ar=ar link='-lm -ldl -pthread' runner='' program=golden
+    ar=ar link='-lm -ldl -pthread' runner='' suffix='' simd=sse4
     case $1 in
     gcc-O0) cc=gcc flags=-O0 tick=1803 ;;
     gcc-O3-native) cc=gcc flags='-O3 -march=native' tick=1820 ;;
     clang-O0) cc=clang flags=-O0 tick=1837 ;;
     clang-O3-native) cc=clang flags='-O3 -march=native' tick=1854 ;;
     arm64) cc=aarch64-linux-gnu-gcc ar=aarch64-linux-gnu-ar flags=-O3 tick=1871
-        runner='qemu-aarch64 -L /usr/aarch64-linux-gnu' ;;
+        simd=neon runner='qemu-aarch64 -L /usr/aarch64-linux-gnu' ;;
     armv7) cc=arm-linux-gnueabihf-gcc ar=arm-linux-gnueabihf-ar flags='-O2 -mfpu=neon-vfpv4' tick=1769
-        runner='qemu-arm -L /usr/arm-linux-gnueabihf' ;;
+        simd='' runner='qemu-arm -L /usr/arm-linux-gnueabihf' ;;
     windows-O[0gs]) cc=x86_64-w64-mingw32-gcc ar=x86_64-w64-mingw32-ar flags=${1#windows} tick=1786
-        link='' runner=wine program=golden.exe ;;
+        link='' runner=wine suffix=.exe ;;
     windows) cc=x86_64-w64-mingw32-gcc ar=x86_64-w64-mingw32-ar flags='-O2 -DGSYS_SHARED' tick=1888
-        link='' runner=wine program=golden.exe ;;
-    wasm32) cc='clang --target=wasm32-wasi' ar=llvm-ar flags='-O2 -fno-pic -Qunused-arguments' tick=1905
-        link=-Wl,-z,stack-size=1048576 runner=node program=golden.wasm ;;
+        link='' runner=wine suffix=.exe ;;
+    wasm32 | wasm32-scalar) cc='clang --target=wasm32-wasi' ar=llvm-ar flags='-O2 -fno-pic -Qunused-arguments' tick=1905
+        simd='' link=-Wl,-z,stack-size=1048576 runner=node suffix=.wasm
+        [ "$1" = wasm32-scalar ] || flags="$flags -msimd128" simd=simd128 ;;
     *) fail "there is no target '$1'. There are: $usual $extra" ;;
     esac
 }
@@ -51,15 +53,17 @@ build() {
         rm "$library" # its objects are marked for export, which does not suit a static link
         library=$folder/libgsys.dll.a
     fi
-    $cc $flags -O1 -Wall -Werror -Iinclude tests/system/golden/*.c "$library" $link -o "$folder/$program"
-    [ "$1" != windows ] || x86_64-w64-mingw32-objdump -p "$folder/$program" | grep -q 'DLL Name: gsys.dll' ||
+    $cc $flags -O1 -Wall -Werror -Iinclude tests/system/golden/*.c "$library" $link -o "$folder/golden$suffix"
+    [ "$1" != windows ] || x86_64-w64-mingw32-objdump -p "$folder/golden.exe" | grep -q 'DLL Name: gsys.dll' ||
         fail "golden.exe does not use gsys.dll"
+    $cc $flags -O1 -Wall -Werror -ffp-contract=off -Iinclude -Isrc tests/system/widths/*.c "$library" $link \
+        -o "$folder/widths$suffix"
 }
 
-# check TARGET OPTIONS...
-check() {
-    path=$1/$program printed=$out/$1/printed
-    shift
+# run TARGET PROGRAM OPTIONS...: leaves what the program prints in the file $printed.
+run() {
+    path=$1/$2$suffix printed=$out/$1/printed
+    shift 2
     # shellcheck disable=SC2086 # a list of words
     (cd "$out" && if [ "$runner" = node ]; then
         # Node's fast calls into WASI can crash it: https://github.com/nodejs/node/issues/53087
@@ -68,6 +72,13 @@ check() {
     else
         $runner "./$path" "$@"
     fi) >"$printed" || fail "$path $* failed"
+}
+
+# check TARGET OPTIONS...
+check() {
+    checked=$1
+    shift
+    run "$checked" golden "$@"
     tr -d '\r' <"$printed" | diff tests/system/golden/hashes.txt - || fail "$path $* gives other hashes"
 }
 
@@ -79,9 +90,11 @@ has_no_padding() {
 
 build_and_play() {
     build "$1"
+    run "$1" widths
+    [ "$(tr -d '\r' <"$printed" | head -n 1)" = "$simd" ] || fail "$1 does not use the SIMD '$simd'"
     check "$1" --save "$tick" "$1/snapshot"
     check "$1" --portable --workers 2 --roll-back
-    if [ "$1" = wasm32 ]; then
+    if [ "$runner" = node ]; then
         check "$1" --workers 8 # wasm cannot flush to zero
         has_no_padding '' || fail "a public struct has padding where pointers are 32 bits"
         ! has_no_padding 'struct padded { void *a; uint64_t b; };' 2>/dev/null || fail "padding goes unseen"

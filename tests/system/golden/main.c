@@ -13,7 +13,8 @@
 #define HASH_EVERY 100
 #define ROLL_BACK_EVERY 37
 
-static const char usage[] = "usage: golden [--portable] [--workers N] [--flush-to-zero] [--roll-back]\n"
+static const char usage[] = "usage: golden [--portable | --simd-128 | --simd-256]\n"
+                            "              [--workers N] [--flush-to-zero] [--roll-back]\n"
                             "              [--save TICK FILE] [--load FILE] [--disturb MODULE]\n";
 
 static const scene *const scenes[] = {&maths_scene, &index_scene,   &utility_scene,  &fsm_scene,
@@ -266,6 +267,10 @@ static options read_options(char **arguments) {
     for (const char *argument; (argument = *arguments++) != NULL;) {
         if (strcmp(argument, "--portable") == 0) {
             host.flags |= GSYS_HOST_PORTABLE;
+        } else if (strcmp(argument, "--simd-128") == 0) {
+            host.flags |= GSYS_HOST_SIMD_128;
+        } else if (strcmp(argument, "--simd-256") == 0) {
+            host.flags |= GSYS_HOST_SIMD_256;
         } else if (strcmp(argument, "--flush-to-zero") == 0) {
             settings.flushes_to_zero = true;
         } else if (strcmp(argument, "--roll-back") == 0) {

@@ -31,6 +31,11 @@ the_portable_path_on_two_workers_gives_it() {
     gives_the_hashes --portable --workers 2
 }
 
+narrower_vectors_give_it() {
+    gives_the_hashes --simd-128
+    gives_the_hashes --simd-256 --workers 3
+}
+
 eight_workers_that_flush_to_zero_give_it() {
     gives_the_hashes --workers 8 --flush-to-zero
 }
@@ -48,5 +53,5 @@ a_difference_shows_in_the_hash_of_its_module() {
 }
 
 run_tests a_run_and_its_continuation_from_a_snapshot_give_the_golden_hash \
-    the_portable_path_on_two_workers_gives_it eight_workers_that_flush_to_zero_give_it \
+    the_portable_path_on_two_workers_gives_it narrower_vectors_give_it eight_workers_that_flush_to_zero_give_it \
     ticks_that_are_rolled_back_change_no_hash a_difference_shows_in_the_hash_of_its_module
