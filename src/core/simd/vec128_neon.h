@@ -98,6 +98,26 @@ VEC_INLINE vi32 vi32_lane_numbers(void) {
     return vld1q_s32(numbers);
 }
 
+// ---- Moving integers between lanes ----
+
+#define vi32_previous_lanes(before, a) vextq_s32(before, a, 3)
+#define vi32_next_lanes(a, after) vextq_s32(a, after, 1)
+
+VEC_INLINE vi32 vi32_load_u8(const uint8_t *from) {
+    uint32_t bytes;
+    memcpy(&bytes, from, sizeof bytes);
+    return vreinterpretq_s32_u32(vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(bytes)))));
+}
+
+VEC_INLINE void vi32_transpose(vi32 *rows) {
+    vi32 low_02 = vzip1q_s32(rows[0], rows[2]), high_02 = vzip2q_s32(rows[0], rows[2]);
+    vi32 low_13 = vzip1q_s32(rows[1], rows[3]), high_13 = vzip2q_s32(rows[1], rows[3]);
+    rows[0] = vzip1q_s32(low_02, low_13);
+    rows[1] = vzip2q_s32(low_02, low_13);
+    rows[2] = vzip1q_s32(high_02, high_13);
+    rows[3] = vzip2q_s32(high_02, high_13);
+}
+
 // ---- 64-bit integers ----
 
 #define vi64_load vi32_load

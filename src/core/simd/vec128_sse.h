@@ -75,6 +75,26 @@ typedef __m128d vmask64;
 #define vi32_select(mask, a, b) _mm_blendv_epi8(b, a, vf32_bits(mask))
 #define vi32_from_mask vf32_bits
 
+// ---- Moving integers between lanes ----
+
+#define vi32_previous_lanes(before, a) _mm_alignr_epi8(a, before, 12)
+#define vi32_next_lanes(a, after) _mm_alignr_epi8(after, a, 4)
+
+VEC_INLINE vi32 vi32_load_u8(const uint8_t *from) {
+    int32_t bytes;
+    memcpy(&bytes, from, sizeof bytes);
+    return _mm_cvtepu8_epi32(_mm_cvtsi32_si128(bytes));
+}
+
+VEC_INLINE void vi32_transpose(vi32 *rows) {
+    vi32 low_01 = _mm_unpacklo_epi32(rows[0], rows[1]), high_01 = _mm_unpackhi_epi32(rows[0], rows[1]);
+    vi32 low_23 = _mm_unpacklo_epi32(rows[2], rows[3]), high_23 = _mm_unpackhi_epi32(rows[2], rows[3]);
+    rows[0] = _mm_unpacklo_epi64(low_01, low_23);
+    rows[1] = _mm_unpackhi_epi64(low_01, low_23);
+    rows[2] = _mm_unpacklo_epi64(high_01, high_23);
+    rows[3] = _mm_unpackhi_epi64(high_01, high_23);
+}
+
 // ---- 64-bit integers ----
 
 #define vi64_load vi32_load

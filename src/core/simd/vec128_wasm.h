@@ -78,6 +78,24 @@ VEC_INLINE vmask vf32_is_nan(vf32 a) {
 #define vi32_select(mask, a, b) wasm_v128_bitselect(a, b, mask)
 #define vi32_from_mask(mask) (mask)
 
+// ---- Moving integers between lanes ----
+
+#define vi32_load_u8(from)                                                                                   \
+    wasm_u32x4_extend_low_u16x8(wasm_u16x8_extend_low_u8x16(wasm_v128_load32_zero(from)))
+#define vi32_previous_lanes(before, a) wasm_i32x4_shuffle(before, a, 3, 4, 5, 6)
+#define vi32_next_lanes(a, after) wasm_i32x4_shuffle(a, after, 1, 2, 3, 4)
+
+VEC_INLINE void vi32_transpose(vi32 *rows) {
+    vi32 low_02 = wasm_i32x4_shuffle(rows[0], rows[2], 0, 4, 1, 5);
+    vi32 high_02 = wasm_i32x4_shuffle(rows[0], rows[2], 2, 6, 3, 7);
+    vi32 low_13 = wasm_i32x4_shuffle(rows[1], rows[3], 0, 4, 1, 5);
+    vi32 high_13 = wasm_i32x4_shuffle(rows[1], rows[3], 2, 6, 3, 7);
+    rows[0] = wasm_i32x4_shuffle(low_02, low_13, 0, 4, 1, 5);
+    rows[1] = wasm_i32x4_shuffle(low_02, low_13, 2, 6, 3, 7);
+    rows[2] = wasm_i32x4_shuffle(high_02, high_13, 0, 4, 1, 5);
+    rows[3] = wasm_i32x4_shuffle(high_02, high_13, 2, 6, 3, 7);
+}
+
 // ---- 64-bit integers ----
 
 #define vi64_load vi32_load

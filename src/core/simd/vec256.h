@@ -81,6 +81,39 @@ typedef __m256d vmask64;
 #define vi32_select(mask, a, b) _mm256_blendv_epi8(b, a, vf32_bits(mask))
 #define vi32_from_mask vf32_bits
 
+// ---- Moving integers between lanes ----
+
+#define vi32_load_u8(from) _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)(const void *)(from)))
+
+VEC_INLINE vi32 vi32_previous_lanes(vi32 before, vi32 a) {
+    return _mm256_alignr_epi8(a, _mm256_permute2x128_si256(before, a, 0x21), 12);
+}
+
+VEC_INLINE vi32 vi32_next_lanes(vi32 a, vi32 after) {
+    return _mm256_alignr_epi8(_mm256_permute2x128_si256(a, after, 0x21), a, 4);
+}
+
+// Transposes the four squares of four lanes, and then swaps the two that are off the diagonal.
+VEC_INLINE void vi32_transpose(vi32 *rows) {
+    vi32 squares[8];
+    GSYS_UNROLL
+    for (int i = 0; i < 8; i += 4) {
+        vi32 low_01 = _mm256_unpacklo_epi32(rows[i], rows[i + 1]);
+        vi32 high_01 = _mm256_unpackhi_epi32(rows[i], rows[i + 1]);
+        vi32 low_23 = _mm256_unpacklo_epi32(rows[i + 2], rows[i + 3]);
+        vi32 high_23 = _mm256_unpackhi_epi32(rows[i + 2], rows[i + 3]);
+        squares[i] = _mm256_unpacklo_epi64(low_01, low_23);
+        squares[i + 1] = _mm256_unpackhi_epi64(low_01, low_23);
+        squares[i + 2] = _mm256_unpacklo_epi64(high_01, high_23);
+        squares[i + 3] = _mm256_unpackhi_epi64(high_01, high_23);
+    }
+    GSYS_UNROLL
+    for (int i = 0; i < 4; i++) {
+        rows[i] = _mm256_permute2x128_si256(squares[i], squares[i + 4], 0x20);
+        rows[i + 4] = _mm256_permute2x128_si256(squares[i], squares[i + 4], 0x31);
+    }
+}
+
 // ---- 64-bit integers ----
 
 #define vi64_load vi32_load

@@ -80,6 +80,17 @@ VEC_INLINE vmask vi32_equal(vi32 a, vi32 b) { return a == b; }
 VEC_INLINE vi32 vi32_select(vmask mask, vi32 a, vi32 b) { return mask ? a : b; }
 VEC_INLINE vi32 vi32_from_mask(vmask mask) { return -(int32_t)mask; }
 
+// ---- Moving integers between lanes. vec512.h has none of these. ----
+
+// Widens VEC_LANES bytes.
+VEC_INLINE vi32 vi32_load_u8(const uint8_t *from) { return *from; }
+// Each lane takes the value of the lane before it, and the first takes the last of `before`.
+VEC_INLINE vi32 vi32_previous_lanes(vi32 before, vi32 a) { (void)a; return before; }
+// Each lane takes the value of the lane after it, and the last takes the first of `after`.
+VEC_INLINE vi32 vi32_next_lanes(vi32 a, vi32 after) { (void)a; return after; }
+// Transposes a square of VEC_LANES vectors, in place.
+VEC_INLINE void vi32_transpose(vi32 *rows) { (void)rows; }
+
 // ---- 64-bit integers ----
 
 VEC_INLINE vi64 vi64_load(const void *from) { vi64 a; memcpy(&a, from, sizeof a); return a; }

@@ -131,10 +131,38 @@ static VEC_TARGET void check_operations_across_lanes(const operands *inputs) {
     }
 }
 
+#if VEC_LANES <= 8
+static VEC_TARGET void check_moves_between_lanes(const operands *inputs) {
+    const int32_t *values = inputs->integers[0];
+    int32_t lanes[VEC_LANES];
+    vi32 first = vi32_load(values), second = vi32_load(values + VEC_LANES);
+    vi32_store(lanes, vi32_previous_lanes(first, second));
+    check(memcmp(lanes, values + VEC_LANES - 1, sizeof lanes) == 0, "vi32_previous_lanes");
+    vi32_store(lanes, vi32_next_lanes(first, second));
+    check(memcmp(lanes, values + 1, sizeof lanes) == 0, "vi32_next_lanes");
+
+    static const uint8_t bytes[] = {9, 255, 0, 128, 1, 127, 200, 7, 64};
+    vi32_store(lanes, vi32_load_u8(bytes + 1));
+    for (size_t lane = 0; lane < VEC_LANES; lane++) check(lanes[lane] == bytes[1 + lane], "vi32_load_u8");
+
+    vi32 rows[VEC_LANES];
+    for (size_t row = 0; row < VEC_LANES; row++) rows[row] = vi32_load(values + row * VEC_LANES);
+    vi32_transpose(rows);
+    for (size_t row = 0; row < VEC_LANES; row++) {
+        vi32_store(lanes, rows[row]);
+        for (size_t lane = 0; lane < VEC_LANES; lane++)
+            check(lanes[lane] == values[lane * VEC_LANES + row], "vi32_transpose");
+    }
+}
+#endif
+
 VEC_TARGET void VEC_NAME(run_operations)(const operands *inputs, operation_results *results) {
     run_float_operations(inputs, results);
     run_integer_operations(inputs, results);
     check_double_operations(inputs);
     check_64_bit_integer_operations(inputs);
     check_operations_across_lanes(inputs);
+#if VEC_LANES <= 8
+    check_moves_between_lanes(inputs);
+#endif
 }
