@@ -79,6 +79,13 @@ typedef enum gsys_simd {
 #define GSYS_UNROLL
 #endif
 
+// The float at `index * stride` bytes from `base`, which needs no alignment.
+static GSYS_ALWAYS_INLINE float gsys_strided_float(const void *base, uint32_t index, size_t stride) {
+    float value;
+    memcpy(&value, (const char *)base + index * stride, sizeof value);
+    return value;
+}
+
 // Declares every version of a function. `type` is the function's type.
 #define GSYS_SIMD_DECLARE(type, name) type name##_portable, name##_128, name##_256, name##_512
 

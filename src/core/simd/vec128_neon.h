@@ -118,6 +118,27 @@ VEC_INLINE void vi32_transpose(vi32 *rows) {
     rows[3] = vzip2q_s32(high_02, high_13);
 }
 
+// ---- Gathering and reducing ----
+
+#define vi32_first_lane(a) vgetq_lane_s32(a, 0)
+#define vi32_max_of_lanes(a) vdupq_n_s32(vmaxvq_s32(a))
+
+VEC_INLINE vf32 vf32_gather(const void *base, const uint32_t *indices, size_t stride) {
+    vf32 a = vdupq_n_f32(gsys_strided_float(base, indices[0], stride));
+    a = vsetq_lane_f32(gsys_strided_float(base, indices[1], stride), a, 1);
+    a = vsetq_lane_f32(gsys_strided_float(base, indices[2], stride), a, 2);
+    return vsetq_lane_f32(gsys_strided_float(base, indices[3], stride), a, 3);
+}
+
+VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size_t stride, vf32 *four) {
+    vi32 rows[4];
+    GSYS_UNROLL
+    for (int i = 0; i < 4; i++) rows[i] = vi32_load((const char *)base + indices[i] * stride);
+    vi32_transpose(rows);
+    GSYS_UNROLL
+    for (int i = 0; i < 4; i++) four[i] = vf32_from_bits(rows[i]);
+}
+
 // ---- 64-bit integers ----
 
 #define vi64_load vi32_load

@@ -114,6 +114,46 @@ VEC_INLINE void vi32_transpose(vi32 *rows) {
     }
 }
 
+// ---- Gathering and reducing ----
+
+#define vi32_first_lane(a) _mm_cvtsi128_si32(_mm256_castsi256_si128(a))
+
+// Separate loads are over twice as fast as the gather instruction on many processors.
+VEC_INLINE vf32 vf32_gather(const void *base, const uint32_t *indices, size_t stride) {
+    vf32 pairs[4];
+    GSYS_UNROLL
+    for (int i = 0; i < 4; i++) {
+        vf32 even = vf32_splat(gsys_strided_float(base, indices[2 * i], stride));
+        vf32 odd = vf32_splat(gsys_strided_float(base, indices[2 * i + 1], stride));
+        pairs[i] = _mm256_blend_ps(even, odd, 0xAA);
+    }
+    vf32 low = _mm256_blend_ps(pairs[0], pairs[1], 0xCC), high = _mm256_blend_ps(pairs[2], pairs[3], 0xCC);
+    return _mm256_blend_ps(low, high, 0xF0);
+}
+
+// A 4 by 4 transpose in each half of the vectors.
+VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size_t stride, vf32 *four) {
+    vf32 rows[4];
+    GSYS_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const void *low = (const char *)base + indices[i] * stride;
+        const void *high = (const char *)base + indices[i + 4] * stride;
+        rows[i] = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(low)), _mm_loadu_ps(high), 1);
+    }
+    vf32 low_01 = _mm256_unpacklo_ps(rows[0], rows[1]), high_01 = _mm256_unpackhi_ps(rows[0], rows[1]);
+    vf32 low_23 = _mm256_unpacklo_ps(rows[2], rows[3]), high_23 = _mm256_unpackhi_ps(rows[2], rows[3]);
+    four[0] = _mm256_shuffle_ps(low_01, low_23, _MM_SHUFFLE(1, 0, 1, 0));
+    four[1] = _mm256_shuffle_ps(low_01, low_23, _MM_SHUFFLE(3, 2, 3, 2));
+    four[2] = _mm256_shuffle_ps(high_01, high_23, _MM_SHUFFLE(1, 0, 1, 0));
+    four[3] = _mm256_shuffle_ps(high_01, high_23, _MM_SHUFFLE(3, 2, 3, 2));
+}
+
+VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
+    a = vi32_max(a, _mm256_permute2x128_si256(a, a, 0x01));
+    a = vi32_max(a, _mm256_shuffle_epi32(a, _MM_SHUFFLE(1, 0, 3, 2)));
+    return vi32_max(a, _mm256_shuffle_epi32(a, _MM_SHUFFLE(2, 3, 0, 1)));
+}
+
 // ---- 64-bit integers ----
 
 #define vi64_load vi32_load

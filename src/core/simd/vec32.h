@@ -91,6 +91,20 @@ VEC_INLINE vi32 vi32_next_lanes(vi32 a, vi32 after) { (void)a; return after; }
 // Transposes a square of VEC_LANES vectors, in place.
 VEC_INLINE void vi32_transpose(vi32 *rows) { (void)rows; }
 
+// ---- Gathering and reducing. vec512.h has none of these. ----
+
+// Lane i is the float at `indices[i] * stride` bytes from `base`.
+VEC_INLINE vf32 vf32_gather(const void *base, const uint32_t *indices, size_t stride) {
+    return gsys_strided_float(base, indices[0], stride);
+}
+// The same for the four adjacent floats at each place, which go to four vectors.
+VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size_t stride, vf32 *four) {
+    memcpy(four, (const char *)base + indices[0] * stride, 4 * sizeof *four);
+}
+// Every lane of the result is the greatest lane of `a`.
+VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) { return a; }
+VEC_INLINE int32_t vi32_first_lane(vi32 a) { return a; }
+
 // ---- 64-bit integers ----
 
 VEC_INLINE vi64 vi64_load(const void *from) { vi64 a; memcpy(&a, from, sizeof a); return a; }

@@ -154,6 +154,38 @@ static VEC_TARGET void check_moves_between_lanes(const operands *inputs) {
             check(lanes[lane] == values[lane * VEC_LANES + row], "vi32_transpose");
     }
 }
+
+// The stride and the base are odd, so that most floats are not aligned.
+static VEC_TARGET void check_gathering(const operands *inputs) {
+    static const uint32_t indices[] = {40, 3, 3, 0, 977, 12, 1, 250};
+    const size_t stride = 7;
+    const char *base = (const char *)inputs->integers[0] + 1;
+    vf32 four[4];
+    vf32_gather_four(base, indices, stride, four);
+    for (size_t field = 0; field < 4; field++) {
+        const char *field_base = base + field * sizeof(float);
+        int32_t alone[VEC_LANES], together[VEC_LANES];
+        vf32_store(alone, vf32_gather(field_base, indices, stride));
+        vf32_store(together, four[field]);
+        for (size_t lane = 0; lane < VEC_LANES; lane++) {
+            int32_t expected;
+            memcpy(&expected, field_base + indices[lane] * stride, sizeof expected);
+            check(alone[lane] == expected, "vf32_gather");
+            check(together[lane] == expected, "vf32_gather_four");
+        }
+    }
+}
+
+static VEC_TARGET void check_reducing(const operands *inputs) {
+    for (size_t i = 0; i < OPERAND_COUNT; i += VEC_LANES) {
+        const int32_t *values = inputs->integers[0] + i;
+        int32_t greatest = INT32_MIN, lanes[VEC_LANES];
+        for (size_t lane = 0; lane < VEC_LANES; lane++) greatest = GSYS_MAX(greatest, values[lane]);
+        vi32_store(lanes, vi32_max_of_lanes(vi32_load(values)));
+        for (size_t lane = 0; lane < VEC_LANES; lane++) check(lanes[lane] == greatest, "vi32_max_of_lanes");
+        check(vi32_first_lane(vi32_load(values)) == values[0], "vi32_first_lane");
+    }
+}
 #endif
 
 VEC_TARGET void VEC_NAME(run_operations)(const operands *inputs, operation_results *results) {
@@ -164,5 +196,7 @@ VEC_TARGET void VEC_NAME(run_operations)(const operands *inputs, operation_resul
     check_operations_across_lanes(inputs);
 #if VEC_LANES <= 8
     check_moves_between_lanes(inputs);
+    check_gathering(inputs);
+    check_reducing(inputs);
 #endif
 }
