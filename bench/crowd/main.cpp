@@ -1,6 +1,8 @@
-// Times the crowd example: against a version of the game without gsys, and with ten times the creatures.
+// Times the crowd example: against a version of the game without gsys, on two workers, and with ten times the
+// creatures.
 //
-// Everything runs on one thread, and a tick's time is that thread's CPU time, page faults included.
+// Workers are compared by the wall clock. Everything else runs on one thread, and a tick's time is that
+// thread's CPU time, page faults included.
 #include "bench.hpp"
 #include "plain.hpp"
 
@@ -16,8 +18,8 @@ constexpr uint64_t seed = 1;
 
 using owned_game = std::unique_ptr<crowd_game, decltype(&game_destroy)>;
 
-owned_game create_game(uint32_t creatures) {
-    return {game_create(world_for_creatures(creatures, seed), nullptr, nullptr), game_destroy};
+owned_game create_game(uint32_t creatures, const gsys_host *host = nullptr) {
+    return {game_create(world_for_creatures(creatures, seed), host, nullptr), game_destroy};
 }
 
 double thread_seconds() {
@@ -41,33 +43,64 @@ double play(size_t ticks, std::vector<double> &times, Tick &&tick) {
 
 // The two games diverge, since they pick different paths of equal length and budgets delay some work. For a
 // fair comparison they must still do about the same amount of work.
-void compare_amounts(const activity_counts &with_gsys, const activity_counts &without_gsys, size_t ticks) {
+void compare_amounts(const std::string &name, const activity_counts &with_gsys,
+                     const activity_counts &without_gsys, size_t ticks) {
     const std::pair<const char *, uint64_t activity_counts::*> amounts[] = {
         {"awake", &activity_counts::awake},         {"wakes", &activity_counts::wakes},
         {"decisions", &activity_counts::decisions}, {"paths", &activity_counts::paths},
         {"steps", &activity_counts::steps},         {"messages", &activity_counts::messages}};
     bool amounts_agree = with_gsys.teleports == without_gsys.teleports;
-    for (auto [name, field] : amounts) {
+    for (auto [amount, field] : amounts) {
         double gsys_count = static_cast<double>(with_gsys.*field),
                plain_count = static_cast<double>(without_gsys.*field);
         char text[96];
         std::snprintf(text, sizeof text, "in a tick: gsys %.1f, plain %.1f",
                       gsys_count / static_cast<double>(ticks), plain_count / static_cast<double>(ticks));
-        bench::row(std::string("crowd/same-game-") + name, gsys_count / plain_count, text);
+        bench::row(name + "/same-" + amount, gsys_count / plain_count, text);
         amounts_agree = amounts_agree && gsys_count > 0.95 * plain_count && gsys_count < 1.1 * plain_count;
     }
     bench::check(amounts_agree, "gsys must play from 95% to 110% as much as the plain game");
 }
 
-void against_plain() {
-    constexpr size_t ticks = 200;
-    owned_game with_gsys = create_game(million);
+void against_plain(const std::string &name, uint32_t creatures) {
+    if (!bench::wanted(name)) return;
+    constexpr size_t ticks = 300;
+    owned_game with_gsys = create_game(creatures);
     plain::game without_gsys(with_gsys->world);
     std::vector<double> gsys_times, plain_times;
     auto means = bench::medians({[&] { return play(ticks, gsys_times, [&] { game_tick(with_gsys.get()); }); },
-                                 [&] { return play(ticks, plain_times, [&] { without_gsys.tick(); }); }});
-    bench::versus("crowd/1M-against-plain", means[0], means[1], "polling and A*", bench::at_least(20));
-    compare_amounts(with_gsys->totals, without_gsys.totals, gsys_times.size());
+                                 [&] { return play(ticks, plain_times, [&] { without_gsys.tick(); }); }},
+                                7);
+    bench::versus(name, means[0], means[1], "a uniform grid, polling and A*", bench::at_least(2));
+    compare_amounts(name, with_gsys->totals, without_gsys.totals, gsys_times.size());
+}
+
+// The mean wall-clock time of a tick, over a run of them.
+std::function<double()> wall_time_of(crowd_game *game) {
+    return [game] {
+        constexpr size_t ticks = 300;
+        auto run = [&] {
+            for (size_t i = 0; i < ticks; i++) game_tick(game);
+        };
+        return bench::seconds(run) / ticks;
+    };
+}
+
+void on_two_workers(const std::string &name, uint32_t creatures) {
+    if (!bench::wanted(name)) return;
+    gsys_pool *pool = nullptr;
+    gsys_pool_desc pool_desc = {.size = sizeof pool_desc, .worker_count = 2, .host = nullptr};
+    bench::ok(gsys_pool_create(&pool_desc, &pool));
+    gsys_host host{};
+    host.size = sizeof host;
+    host.jobs = gsys_pool_jobs(pool);
+    {
+        owned_game on_two = create_game(creatures, &host), on_one = create_game(creatures);
+        auto means = bench::medians({wall_time_of(on_two.get()), wall_time_of(on_one.get())}, 9);
+        bench::check(game_hash(on_two.get()) == game_hash(on_one.get()), "the workers changed the game");
+        bench::versus(name, means[0], means[1], "one worker", bench::at_least(1.3));
+    }
+    bench::ok(gsys_pool_destroy(pool));
 }
 
 // Leaves out the ticks of the first run, which warms up.
@@ -114,6 +147,9 @@ void at_scale() {
 } // namespace
 
 int main() {
-    if (bench::wanted("crowd/1M-against-plain")) against_plain();
+    against_plain("crowd/against-plain-20k", 20000);
+    against_plain("crowd/against-plain-1M", million);
+    on_two_workers("crowd/two-workers-20k", 20000);
+    on_two_workers("crowd/two-workers-1M", million);
     if (bench::wanted("crowd/scale")) at_scale();
 }

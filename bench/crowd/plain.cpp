@@ -5,8 +5,10 @@
 #include <gsys/grid_path.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <functional>
+#include <utility>
 
 namespace plain {
 
@@ -79,6 +81,55 @@ bool pathfinder::find(const uint8_t *ground, int32_t side, gsys_grid_cell from, 
     return false;
 }
 
+// ---- The uniform grid ----
+
+creature_grid::creature_grid(int32_t side, uint32_t creatures)
+    : buckets_per_side(side / bucket_edge + 1),
+      buckets(static_cast<size_t>(buckets_per_side) * static_cast<size_t>(buckets_per_side)),
+      index_in_bucket(creatures), matches(creatures) {}
+
+std::vector<creature_grid::entry> &creature_grid::bucket_at(gsys_grid_cell cell) {
+    return buckets.data()[cell.y / bucket_edge * buckets_per_side + cell.x / bucket_edge];
+}
+
+void creature_grid::add(uint32_t id, gsys_grid_cell cell) {
+    std::vector<entry> &bucket = bucket_at(cell);
+    index_in_bucket[id] = static_cast<uint32_t>(bucket.size());
+    bucket.push_back({.x = static_cast<float>(cell.x), .y = static_cast<float>(cell.y), .id = id});
+}
+
+void creature_grid::move(uint32_t id, gsys_grid_cell from, gsys_grid_cell to) {
+    std::vector<entry> &bucket = bucket_at(from);
+    entry &moved = bucket[index_in_bucket[id]];
+    if (&bucket == &bucket_at(to)) {
+        moved = {.x = static_cast<float>(to.x), .y = static_cast<float>(to.y), .id = id};
+        return;
+    }
+    moved = bucket.back();
+    index_in_bucket[moved.id] = index_in_bucket[id];
+    bucket.pop_back();
+    add(id, to);
+}
+
+std::span<const creature_grid::match> creature_grid::within(float range, float x, float y) {
+    auto bucket_of = [&](float coordinate) {
+        return std::clamp(static_cast<int32_t>(coordinate) / bucket_edge, 0, buckets_per_side - 1);
+    };
+    const int32_t first_column = bucket_of(x - range), last_column = bucket_of(x + range);
+    match *end = matches.data();
+    for (int32_t row = bucket_of(y - range), last_row = bucket_of(y + range); row <= last_row; row++) {
+        for (int32_t column = first_column; column <= last_column; column++) {
+            // Writing every entry avoids a branch that is hard to predict.
+            for (const entry &creature : buckets.data()[row * buckets_per_side + column]) {
+                float dx = creature.x - x, dy = creature.y - y, distance_squared = dx * dx + dy * dy;
+                *end = {.id = creature.id, .distance_squared = distance_squared};
+                end += distance_squared <= range * range;
+            }
+        }
+    }
+    return {matches.data(), end};
+}
+
 // ---- Deciding: the example's brain, written out ----
 
 // The product of two considerations, with the compensation that gsys applies for their number.
@@ -109,19 +160,29 @@ void game::notify_herd(uint32_t id, void (*receive)(body_data *, gsys_grid_cell)
     }
 }
 
-void game::start_action(uint32_t id, actor_data &actor, action_kind chosen) {
+// A creature catches up along its route only when it is updated, or when its trip ends.
+void game::follow_route(uint32_t row) {
+    body_data &body = actors[row].body;
+    gsys_grid_cell from = body.cell;
+    uint32_t steps = body_follow_route(&body, now);
+    if (steps) grid.move(polls[row].id, from, body.cell);
+    totals.steps += steps;
+}
+
+void game::start_action(uint32_t row, action_kind chosen) {
+    actor_data &actor = actors[row];
     actor.action = chosen;
     actor.stage = action_stage::travelling;
-    actor.busy_until = now;
     actor.body.steps_left = 0;
+    polls[row].busy_until = now;
     if (chosen == FLEE && actor.body.sees_player) {
-        notify_herd(id, body_hear_alarm, actor.body.threat);
-        creatures[id].is_wary = true;
+        notify_herd(polls[row].id, body_hear_alarm, actor.body.threat);
+        creatures[polls[row].id].is_wary = true;
     }
     if (chosen == REST) return;
     gsys_grid_cell goal = body_pick_goal(&actor.body, &world, chosen);
     if (!finder.find(ground.data(), world.side, actor.body.cell, goal, path)) return;
-    actor.busy_until +=
+    polls[row].busy_until +=
         body_start_route(&actor.body, path.data(), static_cast<uint32_t>(path.size()), chosen, now);
     totals.paths++;
 }
@@ -131,19 +192,20 @@ static uint32_t wait_ticks(action_kind action) {
     return action == REST ? REST_TICKS : MEAL_TICKS;
 }
 
-void game::next_stage(uint32_t id, actor_data &actor) {
-    if (actor.stage == action_stage::waiting) {
-        if (actor.action == GRAZE || actor.action == JOIN) body_eat(&actor.body);
-        if (actor.action == REST) actor.body.fatigue = 0;
-        actor.stage = action_stage::idle;
-    } else if (actor.action == FLEE) {
-        actor.body.fear = 0;
-        actor.stage = action_stage::idle;
-    } else {
-        if (actor.action == GRAZE) notify_herd(id, body_hear_call, actor.body.cell);
-        actor.busy_until = now + wait_ticks(actor.action);
+void game::next_stage(uint32_t row) {
+    actor_data &actor = actors[row];
+    follow_route(row);
+    if (actor.stage == action_stage::travelling && actor.action != FLEE) {
+        if (actor.action == GRAZE) notify_herd(polls[row].id, body_hear_call, actor.body.cell);
         actor.stage = action_stage::waiting;
+        polls[row].busy_until = now + wait_ticks(actor.action);
+        return;
     }
+    if (actor.action == FLEE) actor.body.fear = 0;
+    if (actor.action == GRAZE || actor.action == JOIN) body_eat(&actor.body);
+    if (actor.action == REST) actor.body.fatigue = 0;
+    actor.stage = action_stage::idle;
+    polls[row].busy_until = UINT32_MAX;
 }
 
 // ---- Waking and sleeping ----
@@ -152,87 +214,85 @@ void game::wake(uint32_t id) {
     if (free_rows.empty()) {
         free_rows.push_back(static_cast<uint32_t>(actors.size()));
         actors.emplace_back();
+        polls.emplace_back();
     }
-    rows[id] = free_rows.back();
+    uint32_t row = rows[id] = free_rows.back();
     free_rows.pop_back();
     const creature_data &creature = creatures[id];
     creature_traits traits = {.cell = creature.cell, .hunger = creature.hunger, .is_boar = creature.is_boar};
-    actor_data &actor = actors[rows[id]];
+    actor_data &actor = actors[row];
     actor.body = body_wake(&world, id, now, traits, creature.is_wary);
     actor.stage = action_stage::idle;
     actor.last_update = now;
+    polls[row] = {.id = id, .busy_until = UINT32_MAX, .distance_squared = INFINITY};
     totals.wakes++;
 }
 
-void game::put_to_sleep(uint32_t id) {
-    creatures[id].cell = actors[rows[id]].body.cell;
-    creatures[id].hunger = actors[rows[id]].body.hunger;
-    free_rows.push_back(rows[id]);
+void game::put_to_sleep(uint32_t row) {
+    uint32_t id = std::exchange(polls[row].id, GSYS_NONE);
+    creatures[id].cell = actors[row].body.cell;
+    creatures[id].hunger = actors[row].body.hunger;
+    free_rows.push_back(row);
     rows[id] = GSYS_NONE;
 }
 
 // ---- A tick ----
 
-// Whether any player is in range.
-// The compiler vectorises the loop: it has a fixed length, no branch, and no minimum of floats.
-static bool is_within(float range, float x, float y, const float *player_x, const float *player_y) {
-    int32_t near = 0;
-#pragma GCC unroll 16
-    for (int i = 0; i < PLAYERS; i++) {
-        float dx = player_x[i] - x, dy = player_y[i] - y;
-        near |= dx * dx + dy * dy <= range * range ? -1 : 0;
+void game::find_creatures_near(const player_data &player) {
+    constexpr float leave_range = static_cast<float>(WAKE_RANGE) * LEAVE_SCALE;
+    auto x = static_cast<float>(player.position[0]), y = static_cast<float>(player.position[1]);
+    for (auto [id, distance_squared] : grid.within(leave_range, x, y)) {
+        if (rows[id] == GSYS_NONE) {
+            if (distance_squared > WAKE_RANGE * WAKE_RANGE) continue;
+            wake(id);
+        }
+        float &nearest = polls[rows[id]].distance_squared;
+        nearest = std::min(nearest, distance_squared);
     }
-    return near != 0;
 }
 
-void game::poll(uint32_t id) {
-    actor_data &actor = actors[rows[id]];
-    totals.steps += body_follow_route(&actor.body, now);
-    xs[id] = static_cast<float>(actor.body.cell.x);
-    ys[id] = static_cast<float>(actor.body.cell.y);
-    bool is_near = is_within(NEAR_RANGE, xs[id], ys[id], player_x, player_y);
-    bool is_due;
-    if (is_near) {
-        is_due = (now + id) % NEAR_INTERVAL == 0;
-    } else if (is_within(MIDDLE_RANGE, xs[id], ys[id], player_x, player_y)) {
-        is_due = (now + id) % MIDDLE_INTERVAL == 0;
-    } else {
-        is_due = (now + id) % FAR_INTERVAL == 0;
+void game::take_turn(uint32_t row, bool is_near) {
+    actor_data &actor = actors[row];
+    body_update_needs(&actor.body, now - actor.last_update);
+    follow_route(row);
+    if (is_near) body_look_for_players(&actor.body, players);
+    actor.last_update = now;
+    bool is_busy = actor.stage != action_stage::idle;
+    action_kind chosen = choose(actor.body, actor.action, is_busy);
+    if (!is_busy || chosen != actor.action) start_action(row, chosen);
+    totals.decisions++;
+}
+
+void game::poll(uint32_t row) {
+    float distance_squared = std::exchange(polls[row].distance_squared, INFINITY);
+    if (distance_squared == INFINITY) {
+        put_to_sleep(row);
+        return;
     }
-    if (is_due) {
-        body_update_needs(&actor.body, now - actor.last_update);
-        if (is_near) body_look_for_players(&actor.body, players);
-        actor.last_update = now;
-        bool is_busy = actor.stage != action_stage::idle;
-        action_kind chosen = choose(actor.body, actor.action, is_busy);
-        if (!is_busy || chosen != actor.action) start_action(id, actor, chosen);
-        totals.decisions++;
-    }
-    if (actor.stage != action_stage::idle && actor.busy_until <= now) next_stage(id, actor);
+    // A table of the three bands avoids two branches that are hard to predict.
+    uint32_t phase = now + row;
+    const bool is_due_in_band[] = {phase % NEAR_INTERVAL == 0, phase % MIDDLE_INTERVAL == 0,
+                                   phase % FAR_INTERVAL == 0};
+    int band =
+        (distance_squared > NEAR_RANGE * NEAR_RANGE) + (distance_squared > MIDDLE_RANGE * MIDDLE_RANGE);
+    if (is_due_in_band[band]) take_turn(row, band == 0);
+    if (polls[row].busy_until <= now) next_stage(row);
     totals.awake++;
 }
 
 void game::tick() {
     now++;
-    for (uint32_t i = 0; i < PLAYERS; i++) {
-        totals.teleports += player_step(&players[i], &world) == TELEPORTED;
-        player_x[i] = static_cast<float>(players[i].position[0]);
-        player_y[i] = static_cast<float>(players[i].position[1]);
+    for (player_data &player : players) {
+        totals.teleports += player_step(&player, &world) == TELEPORTED;
+        find_creatures_near(player);
     }
-    for (uint32_t id = 0; id < world.creatures; id++) {
-        bool was_awake = rows[id] != GSYS_NONE;
-        float range =
-            was_awake ? static_cast<float>(WAKE_RANGE) * LEAVE_SCALE : static_cast<float>(WAKE_RANGE);
-        if (is_within(range, xs[id], ys[id], player_x, player_y)) {
-            if (!was_awake) wake(id);
-            poll(id);
-        } else if (was_awake) {
-            put_to_sleep(id);
-        }
+    for (uint32_t row = 0; row < polls.size(); row++) {
+        if (polls[row].id != GSYS_NONE) poll(row);
     }
 }
 
-game::game(crowd_world settings) : world(settings), rows(settings.creatures, GSYS_NONE) {
+game::game(crowd_world settings)
+    : world(settings), grid(settings.side, settings.creatures), rows(settings.creatures, GSYS_NONE) {
     auto side = static_cast<size_t>(world.side);
     ground.resize(side * side, GRASS);
     for (size_t y = 0; y < side; y += CHUNK_EDGE) {
@@ -245,8 +305,7 @@ game::game(crowd_world settings) : world(settings), rows(settings.creatures, GSY
         creature_traits traits = world_initial_traits(&world, id);
         creatures.push_back(
             {.cell = traits.cell, .hunger = traits.hunger, .is_boar = traits.is_boar, .is_wary = false});
-        xs.push_back(static_cast<float>(traits.cell.x));
-        ys.push_back(static_cast<float>(traits.cell.y));
+        grid.add(id, traits.cell);
     }
     for (uint32_t i = 0; i < PLAYERS; i++) players[i] = player_start(&world, i);
 }

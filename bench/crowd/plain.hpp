@@ -1,10 +1,10 @@
-// The crowd example's game without gsys, as a competent programmer would first write it.
-// It shares the example's rules.c.
-// Each tick, every creature checks its distance to the players, and each that is awake is polled.
+// The crowd example's game without gsys, as a good programmer would write it by hand. It shares the example's
+// rules.c. In each tick a uniform grid finds the creatures near each player, and those creatures are polled.
 #pragma once
 
 #include "crowd/rules.h"
 
+#include <span>
 #include <vector>
 
 namespace plain {
@@ -27,6 +27,37 @@ private:
     std::vector<node> nodes = std::vector<node>(width * width);
     std::vector<uint64_t> open_list; // a binary heap
     uint32_t search = 0;
+};
+
+// A uniform grid of square buckets. Each holds the positions of its creatures, so a query reads memory in
+// order.
+class creature_grid {
+public:
+    struct match {
+        uint32_t id;
+        float distance_squared;
+    };
+
+    creature_grid(int32_t side, uint32_t creatures);
+    void add(uint32_t id, gsys_grid_cell cell);
+    void move(uint32_t id, gsys_grid_cell from, gsys_grid_cell to);
+
+    // The result is valid until the next query.
+    std::span<const match> within(float range, float x, float y);
+
+private:
+    static constexpr int32_t bucket_edge = 32;
+    struct entry {
+        float x, y;
+        uint32_t id;
+    };
+
+    std::vector<entry> &bucket_at(gsys_grid_cell cell);
+
+    int32_t buckets_per_side;
+    std::vector<std::vector<entry>> buckets;
+    std::vector<uint32_t> index_in_bucket; // by id
+    std::vector<match> matches;
 };
 
 class game {
@@ -52,14 +83,24 @@ private:
         body_data body;
         action_kind action;
         action_stage stage;
-        uint32_t last_update, busy_until;
+        uint32_t last_update;
     };
 
-    void poll(uint32_t id);
+    // The part of an actor that is read in every tick.
+    struct poll_data {
+        uint32_t id;            // GSYS_NONE in a free row
+        uint32_t busy_until;    // the tick at which its stage ends, or UINT32_MAX while it is idle
+        float distance_squared; // to the nearest player, or infinity if none is in range
+    };
+
+    void find_creatures_near(const player_data &player);
+    void poll(uint32_t row);
+    void take_turn(uint32_t row, bool is_near);
+    void follow_route(uint32_t row);
     void wake(uint32_t id);
-    void put_to_sleep(uint32_t id);
-    void start_action(uint32_t id, actor_data &actor, action_kind chosen);
-    void next_stage(uint32_t id, actor_data &actor);
+    void put_to_sleep(uint32_t row);
+    void start_action(uint32_t row, action_kind chosen);
+    void next_stage(uint32_t row);
     void notify_herd(uint32_t id, void (*receive)(body_data *, gsys_grid_cell), gsys_grid_cell cell);
 
     crowd_world world;
@@ -68,14 +109,15 @@ private:
     pathfinder finder;
     std::vector<gsys_grid_cell> path;
     player_data players[PLAYERS];
-    alignas(16) float player_x[PLAYERS], player_y[PLAYERS];
+    creature_grid grid;
 
-    // The loop over every creature reads only these three.
-    std::vector<float> xs, ys;
+    // By id. The row of a creature that sleeps is GSYS_NONE.
+    std::vector<creature_data> creatures;
     std::vector<uint32_t> rows;
 
-    std::vector<creature_data> creatures;
+    // By row.
     std::vector<actor_data> actors;
+    std::vector<poll_data> polls;
     std::vector<uint32_t> free_rows;
 };
 
