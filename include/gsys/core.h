@@ -209,8 +209,9 @@ typedef struct gsys_pool_desc {
     const gsys_host *host;
 } gsys_pool_desc;
 
-/// Starts `worker_count - 1` threads, which sleep between loops. Fails with GSYS_ERR_LIMIT past
-/// GSYS_MAX_WORKERS. On a platform without threads the pool has one worker.
+/// Starts `worker_count - 1` threads. After a loop they spin for a fraction of a millisecond, in case another
+/// follows, and then sleep. Fails with GSYS_ERR_LIMIT past GSYS_MAX_WORKERS. On a platform without threads
+/// the pool has one worker.
 GSYS_API gsys_result gsys_pool_create(const gsys_pool_desc *desc, gsys_pool **pool);
 
 /// Joins the threads. Destroy the instances that use the pool first.

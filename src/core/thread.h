@@ -1,4 +1,5 @@
-// Threads, mutexes and condition variables, over Win32 or POSIX. GSYS_HAS_THREADS is 0 where there are none.
+// Threads, mutexes, condition variables and atomic counters, over Win32 or POSIX. GSYS_HAS_THREADS is 0 where
+// there are no threads.
 #ifndef GSYS_CORE_THREAD_H
 #define GSYS_CORE_THREAD_H
 
@@ -56,6 +57,44 @@ typedef pthread_cond_t gsys_condition;
 
 #else
 #define GSYS_HAS_THREADS 0
+#endif
+
+// A counter that threads share. Every operation is sequentially consistent. gsys_atomic_replace stores `to`
+// if the value is `from`, and returns whether it was. gsys_atomic_decrement returns the new value.
+#if defined(__GNUC__)
+typedef int32_t gsys_atomic;
+
+#define gsys_atomic_load(atomic) __atomic_load_n(atomic, __ATOMIC_SEQ_CST)
+#define gsys_atomic_store(atomic, value) __atomic_store_n(atomic, value, __ATOMIC_SEQ_CST)
+#define gsys_atomic_replace(atomic, from, to) __sync_bool_compare_and_swap(atomic, from, to)
+#define gsys_atomic_decrement(atomic) __atomic_sub_fetch(atomic, 1, __ATOMIC_SEQ_CST)
+#elif defined(_WIN32)
+typedef volatile LONG gsys_atomic;
+
+#define gsys_atomic_load(atomic) InterlockedOr(atomic, 0)
+#define gsys_atomic_store(atomic, value) InterlockedExchange(atomic, value)
+#define gsys_atomic_replace(atomic, from, to) (InterlockedCompareExchange(atomic, to, from) == (from))
+#define gsys_atomic_decrement(atomic) InterlockedDecrement(atomic)
+#elif GSYS_HAS_THREADS
+#include <stdatomic.h>
+
+typedef _Atomic int32_t gsys_atomic;
+
+#define gsys_atomic_load(atomic) atomic_load(atomic)
+#define gsys_atomic_store(atomic, value) atomic_store(atomic, value)
+#define gsys_atomic_replace(atomic, from, to) atomic_compare_exchange_strong(atomic, &(int32_t){from}, to)
+#define gsys_atomic_decrement(atomic) (atomic_fetch_sub(atomic, 1) - 1)
+#endif
+
+// Idles the processor for some tens of nanoseconds, in a loop that waits for another thread.
+#if defined(__GNUC__) && (defined(__x86_64__) || defined(__i386__))
+#define gsys_spin_pause() __builtin_ia32_pause()
+#elif defined(__GNUC__) && defined(__aarch64__)
+#define gsys_spin_pause() __asm__ volatile("isb")
+#elif defined(_WIN32)
+#define gsys_spin_pause() YieldProcessor()
+#else
+#define gsys_spin_pause() ((void)0)
 #endif
 
 #endif
