@@ -50,6 +50,16 @@ static uint32_t reconstruct_path(paths_search *search, paths_output *output) {
     return count;
 }
 
+// The same for a path that short_path.c has found.
+static uint32_t copy_short_path(paths_search *search, paths_output *output) {
+    const paths_short_path *path = &search->short_path;
+    if (!paths_reserve_extra(&search->access, &output->cells, path->count)) return 0;
+    gsys_grid_cell *cells = output->cells.data + output->cells.count;
+    for (uint32_t i = 0; i < path->count; i++)
+        cells[i] = path->cells[path->is_backwards ? path->count - 1 - i : i];
+    return path->count;
+}
+
 // A partial path is searched without the query's `max_cost`, and then truncated to it.
 static void truncate_to_max_cost(paths_search *search, const gsys_grid_cell *cells,
                                  gsys_paths_answer *answer) {
@@ -65,11 +75,12 @@ static void truncate_to_max_cost(paths_search *search, const gsys_grid_cell *cel
 }
 
 static void write_path(paths_search *search, paths_output *output, gsys_paths_answer *answer) {
-    answer->count = reconstruct_path(search, output);
+    bool is_short = search->short_path.count > 0;
+    answer->count = is_short ? copy_short_path(search, output) : reconstruct_path(search, output);
     if (answer->count == 0) return;
     gsys_grid_cell *cells = output->cells.data + output->cells.count;
     answer->is_partial = search->is_partial;
-    answer->cost = search->nodes.data[search->best_node].g_cost;
+    answer->cost = is_short ? search->short_path.cost : search->nodes.data[search->best_node].g_cost;
     truncate_to_max_cost(search, cells, answer);
     if (search->query.flags & GSYS_PATHS_SMOOTH)
         answer->count = gsys_paths_smooth(search, cells, answer->count);
@@ -125,7 +136,7 @@ void gsys_paths_write_answer(paths_search *search, paths_output *output, gsys_pa
     *answer = (gsys_paths_answer){.status = search->status, .work = search->work};
     if (search->access.result != GSYS_OK) return;
     GSYS_ASSERT(search->phase == PATHS_ENDED && search->status != GSYS_PATHS_PENDING);
-    if (search->best_node) write_path(search, output, answer);
+    if (search->best_node || search->short_path.count) write_path(search, output, answer);
     bool has_nodes = search->nodes.count > 1;
     if (search->query.kind != GSYS_PATHS_PATH && has_nodes) write_field(search, output, answer);
 }

@@ -209,6 +209,10 @@ static void set_up(paths_search *search, uint32_t max_cost) {
         end_search(search, GSYS_PATHS_UNREACHABLE);
         return;
     }
+    if (!search->is_partial && gsys_paths_find_short_path(search)) {
+        end_search(search, GSYS_PATHS_FOUND);
+        return;
+    }
     paths_box explored_before = search->explored;
     gsys_paths_apply_overlay(search);
     if (query->kind == GSYS_PATHS_PATH) set_up_path(search);
@@ -232,6 +236,7 @@ void gsys_paths_begin_search(paths_search *search, paths_access access, const gs
     search->status = GSYS_PATHS_PENDING;
     search->work = 0;
     search->is_partial = false;
+    search->short_path.count = 0;
     search->explored = PATHS_EMPTY_BOX;
     set_up(search, query->max_cost);
 }

@@ -96,6 +96,18 @@ typedef struct paths_output {
     gsys_bytes steps; // as many as `costs`
 } paths_output;
 
+enum {
+    PATHS_MAX_SHORT_PATH = 40 // cells
+};
+
+// The result of short_path.c.
+typedef struct paths_short_path {
+    uint32_t count; // 0 if it has found no path
+    uint32_t cost;
+    bool is_backwards; // the cells lead from the goal to the start
+    gsys_grid_cell cells[PATHS_MAX_SHORT_PATH];
+} paths_short_path;
+
 typedef enum paths_phase {
     PATHS_EXPANDING,        // A* is running
     PATHS_FLOODING_GOALS,   // A* found no path: has the overlay enclosed the goals?
@@ -162,6 +174,7 @@ struct paths_search {
     GSYS_ARRAY(gsys_grid_cell) partial_goals; // the reachable cells nearest to the target, all equally near
     gsys_bytes segment_min_costs;             // scratch for smooth.c
 
+    paths_short_path short_path;
     paths_open_list open_list;
     paths_jump jumps[PATHS_MAX_SUCCESSORS]; // scratch for scans
 };
@@ -271,6 +284,11 @@ void gsys_paths_relax_cell(paths_search *search, uint32_t position, uint32_t dir
 
 // Expands nodes until the work is `work_limit`. Returns true once no open node could improve the result.
 bool gsys_paths_expand_nodes(paths_search *search, uint64_t work_limit);
+
+// ---- Short paths (short_path.c) ----
+
+// Tries to fill `short_path`, for a search that has its window. Returns false if the general search must run.
+bool gsys_paths_find_short_path(paths_search *search);
 
 // ---- Flood fill (flood_fill.c) ----
 
