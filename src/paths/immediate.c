@@ -102,25 +102,37 @@ static gsys_result prepare_round(const batch_round *batch) {
             job->connectivity = gsys_paths_check_connectivity(&access, &job->query, false);
         GSYS_TRY(access.result);
     }
+    return gsys_paths_prepare_workers(paths, paths->calling_thread.search);
+}
+
+gsys_result gsys_paths_prepare_workers(gsys_paths *paths, const paths_search *model) {
+    GSYS_TRY(gsys_array_resize(&paths->base.env, &paths->workers, paths->base.env.jobs.worker_count));
     for (uint32_t i = 0; i < paths->workers.count; i++) {
         paths_worker *worker = &paths->workers.data[i];
         GSYS_TRY(gsys_paths_ensure_search(paths, &worker->search));
-        GSYS_TRY(gsys_paths_reserve_like(&paths->base.env, worker->search, paths->calling_thread.search));
+        GSYS_TRY(gsys_paths_reserve_like(&paths->base.env, worker->search, model));
         paths_clear_output(&worker->output);
     }
     return GSYS_OK;
 }
 
-static gsys_result reserve_extra_output(gsys_env *env, paths_output *output, uint32_t cell_count,
-                                        uint32_t cost_count) {
+static gsys_result reserve_extra_output(gsys_env *env, paths_output *output, uint64_t cell_count,
+                                        uint64_t cost_count) {
     GSYS_TRY(gsys_array_reserve_extra(env, &output->cells, cell_count));
     GSYS_TRY(gsys_array_reserve_extra(env, &output->costs, cost_count));
     return gsys_array_reserve_extra(env, &output->steps, cost_count);
 }
 
-// Copies a job's arrays from its worker's output to the calling thread's.
-static gsys_result collect_output(gsys_paths *paths, paths_job *job) {
-    paths_output *output = &paths->calling_thread.output;
+gsys_result gsys_paths_reserve_worker_outputs(gsys_paths *paths, uint64_t cell_count, uint64_t cost_count) {
+    for (uint32_t i = 0; i < paths->workers.count; i++) {
+        paths_output *worker_output = &paths->workers.data[i].output;
+        paths_clear_output(worker_output);
+        GSYS_TRY(reserve_extra_output(&paths->base.env, worker_output, cell_count, cost_count));
+    }
+    return GSYS_OK;
+}
+
+gsys_result gsys_paths_collect_output(gsys_paths *paths, paths_job *job, paths_output *output) {
     GSYS_TRY(reserve_extra_output(&paths->base.env, output, job->answer.count, job->cost_count));
     gsys_paths_answer source = answer_of(job, &paths->workers.data[job->worker].output);
     job->first_cell = output->cells.count;
@@ -138,26 +150,20 @@ static gsys_result collect_output(gsys_paths *paths, paths_job *job) {
 
 static gsys_result run_round(batch_round *batch, uint32_t *retry_count) {
     gsys_paths *paths = batch->paths;
-    const paths_output *output = &paths->calling_thread.output;
+    paths_output *output = &paths->calling_thread.output;
     uint32_t cells_before = output->cells.count, costs_before = output->costs.count;
     GSYS_TRY(prepare_round(batch));
     gsys_parallel_for(&paths->base.env, batch->count, 1, run_jobs_on_worker, batch);
     for (paths_job *job = batch->jobs; job < batch->jobs + batch->count; job++) {
         if (job->result == GSYS_OK) {
-            GSYS_TRY(collect_output(paths, job));
+            GSYS_TRY(gsys_paths_collect_output(paths, job, output));
         } else {
             ++*retry_count;
             GSYS_TRY(run_job_on_calling_thread(paths, job));
         }
     }
-    // A single worker may get every job of the next round, so each needs capacity for a whole round's output.
-    uint32_t cell_count = output->cells.count - cells_before, cost_count = output->costs.count - costs_before;
-    for (uint32_t i = 0; i < paths->workers.count; i++) {
-        paths_output *worker_output = &paths->workers.data[i].output;
-        paths_clear_output(worker_output);
-        GSYS_TRY(reserve_extra_output(&paths->base.env, worker_output, cell_count, cost_count));
-    }
-    return GSYS_OK;
+    return gsys_paths_reserve_worker_outputs(paths, output->cells.count - cells_before,
+                                             output->costs.count - costs_before);
 }
 
 static gsys_result run_batch(gsys_paths *paths) {
@@ -167,7 +173,6 @@ static gsys_result run_batch(gsys_paths *paths) {
             GSYS_TRY(run_job_on_calling_thread(paths, &paths->jobs.data[i]));
         return GSYS_OK;
     }
-    GSYS_TRY(gsys_array_resize(&paths->base.env, &paths->workers, worker_count));
     uint32_t jobs_per_worker = MIN_JOBS_PER_WORKER;
     for (uint32_t done = 0; done < job_count;) {
         batch_round batch = {paths, paths->jobs.data + done,

@@ -3,7 +3,7 @@
 // Requests run oldest first, so only the oldest is ever half done. Its logical state is the work that it has
 // been charged, and a digest of the grid that it has explored (digest.c). The paused search itself is only a
 // cache. If that is lost, through a load for example, it is replayed up to the same work, free of charge.
-// If the digest has changed, the request restarts.
+// If the digest has changed, the request restarts. request_rounds.c lets workers answer requests in advance.
 #include "state.h"
 
 enum {
@@ -67,13 +67,14 @@ gsys_result gsys_paths_add_request(gsys_paths *paths, const gsys_paths_query *qu
     swap_arrays(&added->goals.raw, &spare->goals.raw);
     swap_arrays(&added->group.raw, &spare->group.raw);
     swap_arrays(&added->overlay.raw, &spare->overlay.raw);
-    gsys_zero(added, offsetof(paths_request, goals));
+    added->progress = (paths_progress){0};
+    added->answer = (gsys_paths_answer){0};
     added->query = checked;
     added->query.goals = added->query.group = NULL;
     added->query.overlay = NULL;
     added->query.layer = 0;
-    if (checked.flags & GSYS_PATHS_MATCH_VALUE)
-        added->layer_hash = gsys_grid_get_layer_hash(paths->grid, checked.layer);
+    added->layer_hash =
+        checked.flags & GSYS_PATHS_MATCH_VALUE ? gsys_grid_get_layer_hash(paths->grid, checked.layer) : 0;
     gsys_array_push(&state->queue, slot);
     *request = gsys_slots_handle(&state->slots, slot);
     return GSYS_OK;
@@ -96,7 +97,9 @@ gsys_result gsys_paths_remove_request(gsys_paths *paths, gsys_paths_request requ
         while (state->queue.data[index] != slot) index++;
         remove_from_queue(&state->queue, index, 1);
     }
-    gsys_visit_clear(gsys_paths_visit_request, &state->requests.data[slot]);
+    paths_request *removed = &state->requests.data[slot];
+    removed->goals.count = removed->group.count = removed->overlay.count = 0;
+    paths_clear_output(&removed->output);
     gsys_slots_remove(&state->slots, slot);
     return GSYS_OK;
 }
@@ -232,24 +235,51 @@ static gsys_result run_search_request(gsys_paths *paths, uint32_t slot, paths_st
 
 // ---- Updates ----
 
+// Stages a result for the first request that has none. `job` is that request's job in a round, or NULL.
+static gsys_result run_next_request(gsys_paths *paths, paths_job *job, uint64_t *budget) {
+    GSYS_TRY(gsys_array_reserve_extra(&paths->base.env, &paths->staged_results, 1));
+    uint32_t slot = paths->state.queue.data[paths->staged_results.count];
+    paths_request *request = &paths->state.requests.data[slot];
+    paths_staged_result *staged = &paths->staged_results.data[paths->staged_results.count++];
+    staged->progress = request->progress;
+    staged->answer = (gsys_paths_answer){0};
+    paths_clear_output(&request->output);
+    if (request->query.kind == GSYS_PATHS_NEAREST) return run_nearest_request(paths, request, staged, budget);
+
+    // A search that needs exactly the budget may pause before it finds that it has ended.
+    if (job && job->result == GSYS_OK && job->answer.work < *budget) {
+        GSYS_TRY(gsys_paths_collect_output(paths, job, &request->output));
+        staged->answer = job->answer;
+        *budget -= job->answer.work;
+    } else {
+        GSYS_TRY(run_search_request(paths, slot, staged, budget));
+    }
+    GSYS_ASSERT(staged->answer.status != GSYS_PATHS_PENDING || *budget == 0);
+    if (staged->answer.status != GSYS_PATHS_PENDING) gsys_paths_note_request_work(paths, staged->answer.work);
+    return GSYS_OK;
+}
+
+static gsys_result run_requests_with_workers(gsys_paths *paths, uint32_t count, uint64_t *budget) {
+    uint32_t first = paths->staged_results.count;
+    GSYS_TRY(gsys_paths_run_round(paths, first, count, *budget));
+    uint64_t cell_count = 0, cost_count = 0;
+    for (uint32_t i = 0; i<count && * budget> 0; i++) {
+        GSYS_TRY(run_next_request(paths, &paths->jobs.data[i], budget));
+        cell_count += paths_queued_request(paths, first + i)->output.cells.count;
+        cost_count += paths_queued_request(paths, first + i)->output.costs.count;
+    }
+    return gsys_paths_reserve_worker_outputs(paths, cell_count, cost_count);
+}
+
 // Does all that can fail. It fills `staged_results`, and changes nothing that the host can observe.
 static gsys_result run_requests(gsys_paths *paths) {
     paths_state *state = &paths->state;
     uint64_t budget = state->budget;
     paths->staged_results.count = 0;
-    for (uint32_t i = 0; i < state->queue.count && budget > 0; i++) {
-        uint32_t slot = state->queue.data[i];
-        paths_request *request = &state->requests.data[slot];
-        paths_staged_result staged = {.progress = request->progress};
-        GSYS_TRY(gsys_array_reserve_extra(&paths->base.env, &paths->staged_results, 1));
-        paths_clear_output(&request->output);
-        if (request->query.kind == GSYS_PATHS_NEAREST) {
-            GSYS_TRY(run_nearest_request(paths, request, &staged, &budget));
-        } else {
-            GSYS_TRY(run_search_request(paths, slot, &staged, &budget));
-        }
-        GSYS_ASSERT(staged.answer.status != GSYS_PATHS_PENDING || budget == 0);
-        gsys_array_push(&paths->staged_results, staged);
+    while (paths->staged_results.count < state->queue.count && budget > 0) {
+        uint32_t round_size = gsys_paths_round_size(paths, paths->staged_results.count, budget);
+        GSYS_TRY(round_size ? run_requests_with_workers(paths, round_size, &budget)
+                            : run_next_request(paths, NULL, &budget));
     }
     return gsys_array_reserve(&paths->base.env, &state->events, paths->staged_results.count);
 }

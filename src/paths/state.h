@@ -2,11 +2,13 @@
 //
 //     The instance           paths.c, profiles.c, save.c
 //     Queries                query.c checks one; goals.h gives its goals and its search window
-//     Running a query        immediate.c, at once; request.c, over several ticks, with digest.c
+//     Running a query        immediate.c, at once; request.c, over several ticks, with digest.c and
+//                            request_rounds.c
 //     The navigation cache   nav_cache.h; nav_read.c decides what is walkable, and nav_sync.c follows edits
 //     Reachability           components.c, connectivity.c; flood_fill.c, which respects the overlay
 //     A* and Dijkstra        search.h, astar.c, heuristic.h, open_list.h, search_tiles.c
 //     Jump point search      jump_points.h, jump_scan.c, jump_cache.c
+//     Short paths            short_path.c
 //     Results                answer.c, smooth.c
 //     The nearest cell       nearest.h
 //     Directions and boxes   geometry.h
@@ -61,7 +63,7 @@ typedef struct paths_staged_result {
     gsys_paths_answer answer;
 } paths_staged_result;
 
-// A query that is answered at once, alone or in a batch.
+// A query that is answered at once, alone or in a batch; or, without its `query`, a request in a round.
 typedef struct paths_job {
     gsys_paths_query query;
     gsys_paths_answer answer;
@@ -75,6 +77,7 @@ typedef struct paths_job {
 typedef struct paths_worker {
     paths_search *search; // NULL until it is needed
     paths_output output;
+    uint64_t work_left; // in a round of requests
 } paths_worker;
 
 // The names of the profiles, or of the filters.
@@ -97,7 +100,7 @@ struct gsys_paths {
     GSYS_ARRAY(paths_nav_cache *) caches; // by a profile's ordinal - 1
     GSYS_ARRAY(paths_filter) filters;     // by a filter's ordinal - 1
 
-    // For queries that are answered at once.
+    // For queries that are answered at once. Rounds of requests also use `workers` and `jobs`.
     paths_worker calling_thread;
     GSYS_ARRAY(paths_worker) workers;
     GSYS_ARRAY(paths_job) jobs;
@@ -109,6 +112,8 @@ struct gsys_paths {
     gsys_paths_request active_request;     // the request that `request_search` can be resumed for, or 0
     grid_change_counters request_counters; // the grid's, when `request_search` last ran
     GSYS_ARRAY(paths_staged_result) staged_results;
+    uint64_t recent_request_work; // the total for the last `recent_request_count` requests that were answered
+    uint32_t recent_request_count;
     paths_request spare_request; // only its lists are used; see gsys_paths_add_request
 };
 
@@ -130,6 +135,11 @@ static inline paths_nav_cache *paths_cache_of(const gsys_paths *paths, uint32_t 
 static inline const paths_filter *paths_filter_of(const gsys_paths *paths, uint32_t filter_ordinal) {
     GSYS_ASSERT(filter_ordinal <= paths->filters.count);
     return filter_ordinal ? &paths->filters.data[filter_ordinal - 1] : NULL;
+}
+
+static inline paths_request *paths_queued_request(const gsys_paths *paths, uint32_t index) {
+    GSYS_ASSERT(index < paths->state.queue.count);
+    return &paths->state.requests.data[paths->state.queue.data[index]];
 }
 
 // A pending request's query, with its pointers set to the request's lists.
@@ -174,6 +184,29 @@ gsys_result gsys_paths_check_query(const gsys_paths *paths, gsys_paths_query *qu
 // Copies a host's query, and checks all of it.
 gsys_result gsys_paths_read_query(const gsys_paths *paths, const void *host_query, gsys_paths_query *query,
                                   gsys_error *error);
+
+// ---- immediate.c ----
+
+// Gives each worker an empty output, and a search with as much memory as `model` has needed.
+gsys_result gsys_paths_prepare_workers(gsys_paths *paths, const paths_search *model);
+
+// Appends a job's arrays, which are in its worker's output, to `output`, and points the job at the copy.
+gsys_result gsys_paths_collect_output(gsys_paths *paths, paths_job *job, paths_output *output);
+
+// Takes the size of a round's output. A single worker may get every job of the next round, so each is given
+// capacity for all of it.
+gsys_result gsys_paths_reserve_worker_outputs(gsys_paths *paths, uint64_t cell_count, uint64_t cost_count);
+
+// ---- request_rounds.c ----
+
+// Records the work of an answered request, from which the sizes of later rounds are estimated.
+void gsys_paths_note_request_work(gsys_paths *paths, uint64_t work);
+
+// How many requests to run in a round that starts at index `first` of the queue; 0 if a round would not pay.
+uint32_t gsys_paths_round_size(const gsys_paths *paths, uint32_t first, uint64_t budget);
+
+// Fills `jobs` with one for each request of the round. A job whose result is GSYS_OK has an answer.
+gsys_result gsys_paths_run_round(gsys_paths *paths, uint32_t first, uint32_t count, uint64_t budget);
 
 // ---- digest.c ----
 

@@ -96,6 +96,96 @@ TEST(a_steady_tick_allocates_nothing_whatever_the_float_mode) {
     test_host_finish(&host);
 }
 
+// ---- Workers ----
+
+enum {
+    FOREST_SIDE = 140
+};
+
+// Mostly short paths, with some of every other kind.
+static gsys_paths_query random_query(gsys_random *random, uint32_t max_distance) {
+    int32_t x = gsys_random_between(random, 0, FOREST_SIDE - 1),
+            y = gsys_random_between(random, 0, FOREST_SIDE - 1);
+    gsys_paths_query query = path_query(1 + gsys_random_below(random, PATH_PROFILES), x, y, x, y);
+    query.to.x += gsys_random_between(random, -(int32_t)max_distance, (int32_t)max_distance);
+    query.to.y += gsys_random_between(random, -(int32_t)max_distance, (int32_t)max_distance);
+    query.radius = gsys_random_below(random, 2) ? 32 : 0;
+    uint32_t kind = gsys_random_below(random, 40);
+    if (kind <= GSYS_PATHS_NEAREST) query.kind = kind;
+    if (query.kind != GSYS_PATHS_PATH) query.radius = 4;
+    if (query.kind == GSYS_PATHS_REACH) query.max_cost = 5 * STEP;
+    return query;
+}
+
+// Removes the requests that the last update answered.
+static void assert_same_events_and_answers(gsys_paths *const twins[2]) {
+    gsys_span events[2];
+    assert_int_equal(gsys_paths_hash(twins[0]), gsys_paths_hash(twins[1]));
+    for (uint32_t twin = 0; twin < 2; twin++) assert_ok(gsys_paths_events(twins[twin], &events[twin]));
+    assert_int_equal(events[0].count, events[1].count);
+    for (uint32_t i = 0; i < events[0].count; i++) {
+        gsys_paths_request request = GSYS_SPAN_AT(gsys_paths_event, events[0], i)->request;
+        gsys_paths_answer answers[2];
+        for (uint32_t twin = 0; twin < 2; twin++)
+            assert_ok(gsys_paths_request_info(twins[twin], request, &answers[twin]));
+        path_assert_same_answer(&answers[0], &answers[1]);
+        for (uint32_t twin = 0; twin < 2; twin++) assert_ok(gsys_paths_remove_request(twins[twin], request));
+    }
+}
+
+TEST(workers_change_no_answer_order_work_or_tick_even_when_memory_runs_out) {
+    for (uint32_t worker_count = 2; worker_count <= 5; worker_count += 3) {
+        test_host host;
+        test_host_start(&host);
+        test_host_use_workers(&host, worker_count);
+        path_world world = path_world_forest(FOREST_SIDE, NULL);
+        gsys_paths_desc desc = {sizeof desc, .host = &host.host, .grid = world.grid};
+        gsys_paths *const twins[] = {world.paths, path_world_twin(&world, &desc)};
+        gsys_random random;
+        gsys_random_seed(&random, worker_count, 0);
+        for (uint32_t tick = 0; tick < 300; tick++) {
+            bool has_long_trips = tick / 50 % 3 == 2;
+            for (uint32_t count = gsys_random_below(&random, has_long_trips ? 10 : 40); count > 0; count--) {
+                gsys_paths_query query = random_query(&random, has_long_trips ? 50 : 6);
+                assert_int_equal(path_add(twins[0], query), path_add(twins[1], query));
+            }
+            uint32_t budget = gsys_random_below(&random, has_long_trips ? 6000 : 600);
+            for (uint32_t twin = 0; twin < 2; twin++) assert_ok(gsys_paths_set_budget(twins[twin], budget));
+            int32_t x = gsys_random_between(&random, 0, FOREST_SIDE - 1);
+            path_fill(&world, x, 40, x, 70, tick % 2 ? PATH_WALL : PATH_GRASS);
+            if (tick % 97 == 96) assert_ok(gsys_paths_drop_caches(twins[1]));
+
+            assert_ok(gsys_paths_update(twins[0], tick));
+            assert_ok_despite_failures(&host, gsys_paths_instance(twins[1]),
+                                       gsys_paths_update(twins[1], tick));
+            assert_same_events_and_answers(twins);
+        }
+        assert_ok(gsys_paths_destroy(twins[1]));
+        path_world_destroy(&world);
+        test_host_finish(&host);
+    }
+}
+
+TEST(a_steady_tick_on_workers_allocates_nothing) {
+    test_host host;
+    test_host_start(&host);
+    test_host_use_workers(&host, 3);
+    path_world world = path_world_forest(70, &host.host);
+    uint64_t allocations = 0;
+    for (uint32_t tick = 0; tick < 40; tick++) {
+        if (tick == 20) allocations = host.allocations;
+        gsys_paths_request requests[30];
+        for (int32_t i = 0; i < (int32_t)COUNT_OF(requests); i++)
+            requests[i] = path_add(world.paths, path_query(PATH_WALKER, 0, i, 21, 2 * i));
+        assert_ok(gsys_paths_update(world.paths, tick));
+        for (uint32_t i = 0; i < COUNT_OF(requests); i++)
+            assert_ok(gsys_paths_remove_request(world.paths, requests[i]));
+    }
+    assert_int_equal(host.allocations, allocations);
+    path_world_destroy(&world);
+    test_host_finish(&host);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_path_never_crosses_a_wall_built_across_its_half_done_search),
@@ -103,6 +193,8 @@ int main(void) {
         cmocka_unit_test(a_request_ends_though_the_grid_changes_every_tick),
         cmocka_unit_test(a_request_builds_no_tiles_between_distant_cells_of_its_overlay),
         cmocka_unit_test(a_steady_tick_allocates_nothing_whatever_the_float_mode),
+        cmocka_unit_test(workers_change_no_answer_order_work_or_tick_even_when_memory_runs_out),
+        cmocka_unit_test(a_steady_tick_on_workers_allocates_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

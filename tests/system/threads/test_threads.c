@@ -5,6 +5,7 @@
 #include "support/support.h"
 
 #include <pthread.h>
+#include <time.h>
 
 #define THREADS 4
 
@@ -154,6 +155,54 @@ static void search_in_batches(test_town *town) {
 
 TEST(paths_are_searched_on_threads) {
     check_jobs(&paths_subsystem, 8, 2, search_in_batches);
+}
+
+// The budget leaves some requests for a later tick, and the edits make some caches out of date.
+static void answer_requests(test_town *town) {
+    assert_ok(gsys_paths_set_budget(town->paths, 400));
+    for (int32_t tick = 0; tick < 12; tick++) {
+        for (int32_t i = 0; i < 48; i++) {
+            gsys_paths_query query = {sizeof query, .profile = town->profile, .from = {i % 5, i % 32}};
+            query.to = (gsys_grid_cell){18 - i % 7, (i + tick) % 32};
+            query.radius = i % 2 ? 32 : 0;
+            if (i % 16 == 0) {
+                query.kind = GSYS_PATHS_REACH;
+                query.max_cost = 2 * GSYS_PATHS_STEP;
+            }
+            gsys_paths_request request;
+            assert_ok(gsys_paths_add_request(town->paths, &query, &request));
+        }
+        assert_ok(gsys_paths_update(town->paths, ++town->now));
+        uint64_t hash = gsys_paths_hash(town->paths);
+        hash_output(town, &hash, sizeof hash);
+        assert_ok(gsys_grid_fill(town->map, town->soil, &(gsys_grid_rect){8, 10, 8, 16}, tick % 2));
+    }
+}
+
+TEST(path_requests_are_answered_on_threads) {
+    check_jobs(&paths_subsystem, 8, 8, answer_requests);
+}
+
+static void count_visits(void *visits, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    for (uint32_t i = begin; i < end; i++) ((uint32_t *)visits)[i]++;
+}
+
+// Two workers spin on most machines, and THREADS workers sleep on small ones. The pauses let them all sleep.
+TEST(a_pool_runs_loop_after_loop_whether_its_workers_spin_or_sleep) {
+    for (uint32_t worker_count = 2; worker_count <= THREADS; worker_count *= 2) {
+        gsys_pool *pool;
+        assert_ok(gsys_pool_create(DESC(gsys_pool_desc, .worker_count = worker_count), &pool));
+        const gsys_jobs *jobs = gsys_pool_jobs(pool);
+        uint32_t visits[300] = {0};
+        for (uint32_t count = COUNT_OF(visits); count > 0; count--) {
+            for (uint32_t grain = 0; grain < 4; grain++)
+                jobs->parallel_for(jobs->user, count, grain, count_visits, visits);
+            assert_int_equal(visits[count - 1], 4 * (COUNT_OF(visits) - count + 1));
+            if (count % 50 == 0) nanosleep(&(struct timespec){.tv_nsec = 5000000}, NULL);
+        }
+        assert_ok(gsys_pool_destroy(pool));
+    }
 }
 
 static void sort_keys_and_a_mesh(test_town *town) {
@@ -400,6 +449,8 @@ int main(void) {
         cmocka_unit_test(sleep_scans_on_threads),
         cmocka_unit_test(the_grid_generates_and_traces_on_threads),
         cmocka_unit_test(paths_are_searched_on_threads),
+        cmocka_unit_test(path_requests_are_answered_on_threads),
+        cmocka_unit_test(a_pool_runs_loop_after_loop_whether_its_workers_spin_or_sleep),
         cmocka_unit_test(the_sort_runs_on_threads),
         cmocka_unit_test(outboxes_fill_while_the_bus_delivers),
         cmocka_unit_test(readers_share_every_module),
