@@ -147,6 +147,11 @@ VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size
 #define vi64_or vi32_or
 #define vi64_and_not vi32_and_not
 #define vi64_is_zero(a) vceqzq_s64(vreinterpretq_s64_s32(a))
+#define vi64_splat(value) vreinterpretq_s32_u64(vdupq_n_u64(value))
+#define vi64_add(a, b) vreinterpretq_s32_s64(vaddq_s64(vreinterpretq_s64_s32(a), vreinterpretq_s64_s32(b)))
+#define vi64_xor vi32_xor
+#define vi64_shift_left(a, bits) vreinterpretq_s32_s64(vshlq_s64(vreinterpretq_s64_s32(a), vdupq_n_s64(bits)))
+#define vi64_keep(mask, a) vi64_and(vreinterpretq_s32_u64(mask), a)
 
 // ---- Doubles ----
 
@@ -162,6 +167,16 @@ VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size
 VEC_INLINE uint32_t vmask64_bits(vmask64 mask) {
     static const uint64_t lane_bits[] = {1, 2};
     return (uint32_t)vaddvq_u64(vandq_u64(mask, vld1q_u64(lane_bits)));
+}
+
+#define vf64_select vbslq_f64
+#define vf64_from_bits vreinterpretq_f64_s32
+#define vf64_bits vreinterpretq_s32_f64
+
+VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
+    vf64 even = vf64_load(places[0] + offset), odd = vf64_load(places[1] + offset);
+    two[0] = vzip1q_f64(even, odd);
+    two[1] = vzip2q_f64(even, odd);
 }
 
 #endif

@@ -127,6 +127,11 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_or vi32_or
 #define vi64_and_not vi32_and_not
 #define vi64_is_zero(a) _mm_castsi128_pd(_mm_cmpeq_epi64(a, _mm_setzero_si128()))
+#define vi64_splat(value) _mm_set1_epi64x((int64_t)(value))
+#define vi64_add _mm_add_epi64
+#define vi64_xor vi32_xor
+#define vi64_shift_left _mm_slli_epi64
+#define vi64_keep(mask, a) vi64_and(vf64_bits(mask), a)
 
 // ---- Doubles ----
 
@@ -139,6 +144,15 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vf64_less _mm_cmplt_pd
 #define vf64_less_equal _mm_cmple_pd
 #define vmask64_bits(mask) ((uint32_t)_mm_movemask_pd(mask))
+#define vf64_select(mask, a, b) _mm_blendv_pd(b, a, mask)
+#define vf64_from_bits _mm_castsi128_pd
+#define vf64_bits _mm_castpd_si128
+
+VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
+    vf64 even = vf64_load(places[0] + offset), odd = vf64_load(places[1] + offset);
+    two[0] = _mm_unpacklo_pd(even, odd);
+    two[1] = _mm_unpackhi_pd(even, odd);
+}
 
 #endif
 #endif

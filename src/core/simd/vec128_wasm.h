@@ -128,6 +128,11 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_or vi32_or
 #define vi64_and_not vi32_and_not
 #define vi64_is_zero(a) wasm_i64x2_eq(a, wasm_i64x2_splat(0))
+#define vi64_splat(value) wasm_i64x2_splat((int64_t)(value))
+#define vi64_add wasm_i64x2_add
+#define vi64_xor vi32_xor
+#define vi64_shift_left(a, bits) wasm_i64x2_shl(a, (uint32_t)(bits))
+#define vi64_keep vi64_and
 
 // ---- Doubles ----
 
@@ -140,6 +145,15 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vf64_less wasm_f64x2_lt
 #define vf64_less_equal wasm_f64x2_le
 #define vmask64_bits(mask) ((uint32_t)wasm_i64x2_bitmask(mask))
+#define vf64_select(mask, a, b) wasm_v128_bitselect(a, b, mask)
+#define vf64_from_bits(a) (a)
+#define vf64_bits(a) (a)
+
+VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
+    vf64 even = vf64_load(places[0] + offset), odd = vf64_load(places[1] + offset);
+    two[0] = wasm_i64x2_shuffle(even, odd, 0, 2);
+    two[1] = wasm_i64x2_shuffle(even, odd, 1, 3);
+}
 
 #endif
 #endif

@@ -162,6 +162,11 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_or vi32_or
 #define vi64_and_not vi32_and_not
 #define vi64_is_zero(a) _mm256_castsi256_pd(_mm256_cmpeq_epi64(a, _mm256_setzero_si256()))
+#define vi64_splat(value) _mm256_set1_epi64x((int64_t)(value))
+#define vi64_add _mm256_add_epi64
+#define vi64_xor vi32_xor
+#define vi64_shift_left _mm256_slli_epi64
+#define vi64_keep(mask, a) vi64_and(vf64_bits(mask), a)
 
 // ---- Doubles ----
 
@@ -174,6 +179,16 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vf64_less(a, b) _mm256_cmp_pd(a, b, _CMP_LT_OQ)
 #define vf64_less_equal(a, b) _mm256_cmp_pd(a, b, _CMP_LE_OQ)
 #define vmask64_bits(mask) ((uint32_t)_mm256_movemask_pd(mask))
+#define vf64_select(mask, a, b) _mm256_blendv_pd(b, a, mask)
+#define vf64_from_bits _mm256_castsi256_pd
+#define vf64_bits _mm256_castpd_si256
+
+VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
+    vf64 even = _mm256_loadu2_m128d((const void *)(places[2] + offset), (const void *)(places[0] + offset));
+    vf64 odd = _mm256_loadu2_m128d((const void *)(places[3] + offset), (const void *)(places[1] + offset));
+    two[0] = _mm256_unpacklo_pd(even, odd);
+    two[1] = _mm256_unpackhi_pd(even, odd);
+}
 
 #endif
 #endif

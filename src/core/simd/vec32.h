@@ -113,6 +113,11 @@ VEC_INLINE vi64 vi64_and(vi64 a, vi64 b) { return a & b; }
 VEC_INLINE vi64 vi64_or(vi64 a, vi64 b) { return a | b; }
 VEC_INLINE vi64 vi64_and_not(vi64 a, vi64 b) { return a & ~b; }
 VEC_INLINE vmask64 vi64_is_zero(vi64 a) { return a == 0; }
+VEC_INLINE vi64 vi64_splat(uint64_t value) { return value; }
+VEC_INLINE vi64 vi64_add(vi64 a, vi64 b) { return a + b; }
+VEC_INLINE vi64 vi64_xor(vi64 a, vi64 b) { return a ^ b; }
+VEC_INLINE vi64 vi64_shift_left(vi64 a, int bits) { return a << bits; }
+VEC_INLINE vi64 vi64_keep(vmask64 mask, vi64 a) { return a & (0 - (uint64_t)mask); }
 
 // ---- Doubles ----
 
@@ -125,6 +130,14 @@ VEC_INLINE vf64 vf64_mul(vf64 a, vf64 b) { return a * b; }
 VEC_INLINE vmask64 vf64_less(vf64 a, vf64 b) { return a < b; }
 VEC_INLINE vmask64 vf64_less_equal(vf64 a, vf64 b) { return a <= b; }
 VEC_INLINE uint32_t vmask64_bits(vmask64 mask) { return mask; }
+VEC_INLINE vf64 vf64_select(vmask64 mask, vf64 a, vf64 b) { return mask ? a : b; }
+VEC_INLINE vf64 vf64_from_bits(vi64 a) { return gsys_double_from_bits(a); }
+VEC_INLINE vi64 vf64_bits(vf64 a) { return gsys_double_bits(a); }
+// Lane i of two vectors takes the two adjacent doubles at `offset` bytes from `places[i]`.
+VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
+    two[0] = vf64_load(places[0] + offset);
+    two[1] = vf64_load(places[0] + offset + sizeof(double));
+}
 
 // clang-format on
 

@@ -89,6 +89,11 @@ typedef __mmask8 vmask64;
 #define vi64_or vi32_or
 #define vi64_and_not vi32_and_not
 #define vi64_is_zero(a) _mm512_cmpeq_epi64_mask(a, _mm512_setzero_si512())
+#define vi64_splat(value) _mm512_set1_epi64((int64_t)(value))
+#define vi64_add _mm512_add_epi64
+#define vi64_xor vi32_xor
+#define vi64_shift_left _mm512_slli_epi64
+#define vi64_keep(mask, a) _mm512_maskz_mov_epi64(mask, a)
 
 // ---- Doubles ----
 
@@ -101,6 +106,23 @@ typedef __mmask8 vmask64;
 #define vf64_less(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ)
 #define vf64_less_equal(a, b) _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ)
 #define vmask64_bits(mask) ((uint32_t)(mask))
+#define vf64_select(mask, a, b) _mm512_mask_blend_pd(mask, b, a)
+#define vf64_from_bits _mm512_castsi512_pd
+#define vf64_bits _mm512_castpd_si512
+
+// The 16 bytes at every second place.
+VEC_INLINE vf64 vec512_load_quarters(const char *const *places, size_t offset) {
+    vf64 a = _mm512_castpd128_pd512(_mm_loadu_pd((const void *)(places[0] + offset)));
+    a = _mm512_insertf64x2(a, _mm_loadu_pd((const void *)(places[2] + offset)), 1);
+    a = _mm512_insertf64x2(a, _mm_loadu_pd((const void *)(places[4] + offset)), 2);
+    return _mm512_insertf64x2(a, _mm_loadu_pd((const void *)(places[6] + offset)), 3);
+}
+
+VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
+    vf64 even = vec512_load_quarters(places, offset), odd = vec512_load_quarters(places + 1, offset);
+    two[0] = _mm512_unpacklo_pd(even, odd);
+    two[1] = _mm512_unpackhi_pd(even, odd);
+}
 
 #endif
 #endif

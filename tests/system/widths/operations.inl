@@ -117,6 +117,45 @@ static VEC_TARGET void check_64_bit_integer_operations(const operands *inputs) {
     }
 }
 
+static VEC_TARGET void check_64_bit_arithmetic(const operands *inputs) {
+    const uint64_t addend = 0x80000001FFFFFFFFu;
+    for (size_t i = 0; i < OPERAND_COUNT; i += VEC_LANES_64) {
+        const double *xs = inputs->doubles[0] + i, *ys = inputs->doubles[1] + i;
+        vf64 x = vf64_load(xs), y = vf64_load(ys);
+        uint64_t as[VEC_LANES_64], bs[VEC_LANES_64], mixed[VEC_LANES_64], kept[VEC_LANES_64];
+        double chosen[VEC_LANES_64];
+        memcpy(as, xs, sizeof as);
+        memcpy(bs, ys, sizeof bs);
+        vi64 sum = vi64_add(vf64_bits(x), vi64_splat(addend));
+        vi64_store(mixed, vi64_xor(sum, vi64_shift_left(vf64_bits(y), 29)));
+        vi64_store(kept, vi64_keep(vf64_less(x, y), vf64_bits(x)));
+        vf64_store(chosen, vf64_select(vf64_less(x, y), x, vf64_from_bits(vi64_load(bs))));
+        for (uint32_t lane = 0; lane < VEC_LANES_64; lane++) {
+            check(mixed[lane] == ((as[lane] + addend) ^ bs[lane] << 29), "vi64 arithmetic");
+            check(kept[lane] == (xs[lane] < ys[lane] ? as[lane] : 0), "vi64_keep");
+            check(is_same(chosen[lane], xs[lane] < ys[lane] ? xs[lane] : ys[lane]), "vf64_select");
+        }
+    }
+}
+
+static VEC_TARGET void check_gathering_doubles(const operands *inputs) {
+    static const size_t starts[] = {40, 3, 3, 0, 977, 12, 1, 250}; // in bytes, so most are not aligned
+    const size_t offset = 8;
+    const char *places[VEC_LANES_64];
+    for (size_t lane = 0; lane < VEC_LANES_64; lane++)
+        places[lane] = (const char *)inputs->integers[0] + starts[lane];
+    vf64 two[2];
+    vf64_gather_two(places, offset, two);
+    for (size_t field = 0; field < 2; field++) {
+        uint64_t lanes[VEC_LANES_64];
+        vi64_store(lanes, vf64_bits(two[field]));
+        for (size_t lane = 0; lane < VEC_LANES_64; lane++) {
+            const char *expected = places[lane] + offset + field * sizeof(double);
+            check(memcmp(&lanes[lane], expected, sizeof(double)) == 0, "vf64_gather_two");
+        }
+    }
+}
+
 static VEC_TARGET void check_operations_across_lanes(const operands *inputs) {
     for (size_t i = 0; i < OPERAND_COUNT; i += VEC_LANES) {
         const int32_t *as = inputs->integers[0] + i, *bs = inputs->integers[1] + i;
@@ -193,6 +232,8 @@ VEC_TARGET void VEC_NAME(run_operations)(const operands *inputs, operation_resul
     run_integer_operations(inputs, results);
     check_double_operations(inputs);
     check_64_bit_integer_operations(inputs);
+    check_64_bit_arithmetic(inputs);
+    check_gathering_doubles(inputs);
     check_operations_across_lanes(inputs);
 #if VEC_LANES <= 8
     check_moves_between_lanes(inputs);
