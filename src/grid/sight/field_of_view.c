@@ -1,159 +1,245 @@
-// Field of view over a height map (a viewshed), by sweeping a horizon outwards through each of eight octants.
+// Field of view over a height map (a viewshed), by sweeping a horizon outwards through all eight octants at
+// once. horizon.h has the method and its terms. Every answer is exactly that of the line of sight.
 //
-// Within an octant, a column is the cells at one distance along the major axis, and a cell's row is its
-// offset along the minor axis. The octant's directions are divided into narrow sectors. Each sector keeps a
-// lower and an upper bound on its horizon: the steepest slope that any line in the sector has met so far. A
-// target above the upper bound is visible, and one below the lower bound is hidden. Only the few targets in
-// between need a line of sight, so every answer is exactly the line's, at a quarter of the cost or less
-// (grid/sight-field-of-view).
-//
-// A slope is a height divided by a distance. Both are small integers, so doubles order slopes exactly.
+// This file walks the wedges and their columns, and moves cells between the grid, the octants and the host's
+// square. The sweep reads heights from a "window" on the stack, so that it never looks for a chunk. A small
+// view is copied there whole. A larger one is copied a "band" of a wedge's columns at a time, as one tile for
+// each octant.
 #include "grid/internal.h"
+#include "horizon.h"
 
-#include <math.h>
+#define SECTORS_PER_CELL 2 // at the rim of the view
 
-#define MAX_SECTOR_BITS 10
-#define HEIGHT_NOT_LOADED (1 << 28) // above every line
+#define WINDOW_EDGE 96
+#define TILE_COLUMNS (WINDOW_EDGE / 4)
+#define TILE_ROWS (WINDOW_EDGE / 2)
+#define BAND_COLUMNS 16
 
 typedef struct view_job {
     const gsys_grid *grid;
     const gsys_grid_point *viewer;
-    bool is_viewer_loaded;
-    int32_t eye_height; // absolute
-    int32_t radius, target_height;
-    uint8_t *centre;                       // the viewer's byte in the host's square
-    uint32_t sector_bits;                  // an octant has 1 << sector_bits sectors
-    gsys_grid_cell major_axis, minor_axis; // unit vectors, for the current octant
-    int32_t last_row; // the current column's last row that is inside both the octant and the circle
-    // The slope from the eye to each cell of the current column, or infinity if the cell is not loaded.
-    double column_slopes[GSYS_GRID_MAX_VIEW_RADIUS + 1];
-    // The heights of the last two columns, relative to the eye, indexed by the parity of their distance. Each
-    // includes one cell beyond its last row, which may lie outside the octant.
-    int32_t heights[2][GSYS_GRID_MAX_VIEW_RADIUS + 2];
-    struct {
-        double lower, upper;
-    } horizons[1 << MAX_SECTOR_BITS];
+    int32_t radius;
+    int32_t sector_count; // in an octant, without the one that starts at the diagonal
+    uint8_t *centre;      // the viewer's byte in the host's square
+    grid_sweep_column_fn *sweep_column;
+    // By octant: the index that the viewer's cell would have in `window`. It may be outside the array.
+    ptrdiff_t origins[GRID_OCTANTS];
+    int16_t window[WINDOW_EDGE * WINDOW_EDGE];
+    grid_view_column columns[2]; // the last two, by the parity of their distance
+    grid_horizon horizon;
 } view_job;
 
-static uint8_t classify_target(const view_job *job, uint32_t sector, double slope, int32_t x, int32_t y) {
-    if (slope >= job->horizons[sector].upper) return GSYS_GRID_VISIBLE;
-    if (slope < job->horizons[sector].lower) return GSYS_GRID_BLOCKED;
-    gsys_grid_point target = {.x = x, .y = y, .height = job->target_height};
-    return (uint8_t)gsys_grid_trace_line(job->grid, job->viewer, &target).answer;
+// ---- Octants ----
+
+// A cell's offset from the viewer. An octant's three bits choose the sign of each axis, and which of them is
+// the major one.
+static inline gsys_grid_cell octant_offset(uint32_t octant, int32_t distance, int32_t row) {
+    int32_t major = octant & 1 ? -distance : distance, minor = octant & 2 ? -row : row;
+    return octant & 4 ? (gsys_grid_cell){minor, major} : (gsys_grid_cell){major, minor};
 }
 
-// Reads the heights of the column at `distance`.
-static void read_column(view_job *job, int32_t distance) {
-    int32_t *heights = job->heights[distance & 1];
-    int64_t x = (int64_t)job->viewer->x + distance * job->major_axis.x;
-    int64_t y = (int64_t)job->viewer->y + distance * job->major_axis.y;
-    const gsys_grid *grid = job->grid;
-    grid_cache_entry chunk = {0}, fallback;
-    for (int32_t row = 0; row <= job->last_row + 1; row++, x += job->minor_axis.x, y += job->minor_axis.y) {
-        bool has_left_chunk =
-            (uint64_t)(x - chunk.x0) >= chunk.width || (uint64_t)(y - chunk.y0) >= chunk.height;
-        if (GSYS_UNLIKELY(has_left_chunk)) {
-            bool is_readable = job->is_viewer_loaded && grid_in_bounds(&grid->state.shape, x, y);
-            chunk = is_readable ? *grid_find_heights(grid, (int32_t)x, (int32_t)y, &fallback)
-                                : (grid_cache_entry){0};
-        }
-        uint32_t cell_index = grid_entry_cell_index(&chunk, grid->state.shape.edge, (int32_t)x, (int32_t)y);
-        if (chunk.values) {
-            int16_t height = (int16_t)grid_bits_at(chunk.values, GRID_HEIGHT_SHIFT, cell_index);
-            heights[row] = height - job->eye_height;
-        } else {
-            heights[row] = HEIGHT_NOT_LOADED;
+// The same offset in an array of rows that are `stride` apart.
+static inline ptrdiff_t octant_index(uint32_t octant, ptrdiff_t distance, ptrdiff_t row, ptrdiff_t stride) {
+    ptrdiff_t major = octant & 1 ? -distance : distance, minor = octant & 2 ? -row : row;
+    return octant & 4 ? major * stride + minor : minor * stride + major;
+}
+
+// ---- The window ----
+
+static void fill_rows(int16_t *out, int16_t height, size_t width, size_t row_count) {
+    for (size_t row = 0; row < row_count; row++, out += WINDOW_EDGE)
+        gsys_grid_fill_values(out, GRID_HEIGHT_SHIFT, (uint16_t)height, (uint32_t)width);
+}
+
+// Copies cells that lie in one chunk.
+static void copy_from_chunk(const grid_cache_entry *chunk, uint32_t edge, gsys_grid_rect cells,
+                            int16_t *out) {
+    size_t width = grid_rect_width(cells), row_count = grid_rect_height(cells);
+    const int16_t *heights = (const void *)chunk->values;
+    if (!chunk->index_mask) {
+        fill_rows(out, heights ? *heights : GRID_HEIGHT_NOT_LOADED, width, row_count);
+        return;
+    }
+    heights += grid_entry_cell_index(chunk, edge, cells.x0, cells.y0);
+    for (size_t row = 0; row < row_count; row++)
+        memcpy(out + row * WINDOW_EDGE, heights + row * edge, width * sizeof *out);
+}
+
+// Copies a rectangle of heights, given as offsets from the viewer, to `out` in the window. No line crosses a
+// cell that is out of bounds, so such cells get the height that adds least to the horizon.
+static void copy_to_window(const view_job *job, gsys_grid_rect offsets, int16_t *out) {
+    const grid_shape *shape = &job->grid->state.shape;
+    int64_t x0 = (int64_t)job->viewer->x + offsets.x0, y0 = (int64_t)job->viewer->y + offsets.y0;
+    int64_t x1 = (int64_t)job->viewer->x + offsets.x1, y1 = (int64_t)job->viewer->y + offsets.y1;
+    if (!grid_in_bounds(shape, x0, y0) || !grid_in_bounds(shape, x1, y1))
+        fill_rows(out, INT16_MIN, grid_rect_width(offsets), grid_rect_height(offsets));
+    int64_t first_x = GSYS_MAX(x0, shape->bounds.x0), last_x = GSYS_MIN(x1, shape->bounds.x1);
+    int64_t first_y = GSYS_MAX(y0, shape->bounds.y0), last_y = GSYS_MIN(y1, shape->bounds.y1);
+    if (first_x > last_x) return;
+    gsys_grid_rect cells = {0};
+    for (int64_t y = first_y; y <= last_y; y = (int64_t)cells.y1 + 1) {
+        for (int64_t x = first_x; x <= last_x; x = (int64_t)cells.x1 + 1) {
+            grid_cache_entry fallback;
+            const grid_cache_entry *chunk = grid_find_heights(job->grid, (int32_t)x, (int32_t)y, &fallback);
+            cells = (gsys_grid_rect){(int32_t)x, (int32_t)y,
+                                     (int32_t)GSYS_MIN(last_x, chunk->x0 + (chunk->width - 1)),
+                                     (int32_t)GSYS_MIN(last_y, chunk->y0 + (chunk->height - 1))};
+            copy_from_chunk(chunk, shape->edge, cells, out + (y - y0) * WINDOW_EDGE + (x - x0));
         }
     }
 }
 
-// Raises the upper bounds for the corners between this column and the one before. The corner between rows
-// `row` and `row + 1` lies half a step before the column, and is as high as the lower of its two cells.
-//
-// Most corners can be skipped. A line that passes a corner either clears or ends at the cells before and
-// after the corner, so at the corner the line is at least as high as the mean of those two cells.
-static void add_corners_to_horizons(view_job *job, uint32_t distance) {
-    const int32_t *near_heights = job->heights[(distance - 1) & 1];
-    const int32_t *far_heights = job->heights[distance & 1];
-    uint32_t bits = job->sector_bits, last_sector = (1u << bits) - 1;
-    int32_t target_depth = GSYS_MIN(job->target_height, 0); // a line may end below the ground
-    for (uint32_t row = 0; row < (uint32_t)job->last_row; row++) {
-        int32_t height = GSYS_MIN(near_heights[row + 1], far_heights[row]);
-        if (GSYS_LIKELY(2 * height <= near_heights[row] + far_heights[row + 1] + target_depth)) continue;
-        double slope = height / (distance - 0.5);
-        // The corner's position on the minor axis, scaled so that dividing by a distance gives a sector.
-        uint32_t corner_position = (2 * row + 1) << (bits - 1);
-        uint32_t last = distance > 1 ? GSYS_MIN(corner_position / (distance - 1), last_sector) : last_sector;
-        for (uint32_t sector = corner_position / distance; sector <= last; sector++)
-            job->horizons[sector].upper = GSYS_MAX(job->horizons[sector].upper, slope);
+static inline bool view_fits_window(const view_job *job) {
+    return 2 * job->radius + 1 <= WINDOW_EDGE;
+}
+
+static void copy_whole_view(view_job *job) {
+    int32_t radius = job->radius;
+    copy_to_window(job, (gsys_grid_rect){-radius, -radius, radius, radius}, job->window);
+    for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
+        job->origins[octant] = radius * WINDOW_EDGE + radius;
+}
+
+// Copies the band that starts at a column. The four upright tiles fill the first half of the window, and the
+// four flat ones the second.
+static void copy_band(view_job *job, const grid_view_column *column) {
+    int32_t last_distance = GSYS_MIN(column->distance + BAND_COLUMNS - 1, job->radius);
+    int32_t end_sector = job->horizon.first_sector + job->horizon.sector_count;
+    int32_t last_row = end_sector * last_distance / job->sector_count + 2; // for rounding, and the extra row
+    GSYS_ASSERT(last_row - column->first_row < TILE_ROWS);
+    for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++) {
+        gsys_grid_cell a = octant_offset(octant, column->distance, column->first_row);
+        gsys_grid_cell b = octant_offset(octant, last_distance, last_row);
+        gsys_grid_rect offsets = {GSYS_MIN(a.x, b.x), GSYS_MIN(a.y, b.y), GSYS_MAX(a.x, b.x),
+                                  GSYS_MAX(a.y, b.y)};
+        uint32_t tile = octant * TILE_COLUMNS;
+        if (octant & 4)
+            tile = (TILE_ROWS + (octant >> 1 & 1) * TILE_COLUMNS) * WINDOW_EDGE + (octant & 1) * TILE_ROWS;
+        copy_to_window(job, offsets, &job->window[tile]);
+        job->origins[octant] = (ptrdiff_t)tile - (offsets.y0 * WINDOW_EDGE + offsets.x0);
     }
 }
 
-// Writes the answers for a column's cells, and records their slopes.
-static void classify_column(view_job *job, int32_t distance) {
-    // In 32.32 fixed point.
-    uint64_t sectors_per_row = ((uint64_t)1 << (32 + job->sector_bits)) / (uint32_t)distance + 1;
-    uint32_t last_sector = (1u << job->sector_bits) - 1;
-    for (int32_t row = 0; row <= GSYS_MIN(job->last_row + 1, distance); row++) {
-        int32_t dx = distance * job->major_axis.x + row * job->minor_axis.x;
-        int32_t dy = distance * job->major_axis.y + row * job->minor_axis.y;
-        int32_t height = job->heights[distance & 1][row];
-        int64_t x = (int64_t)job->viewer->x + dx, y = (int64_t)job->viewer->y + dy;
-        job->column_slopes[row] = height == HEIGHT_NOT_LOADED ? INFINITY : (double)height / distance;
-        if (row > job->last_row) break;
-        uint8_t *answer = &job->centre[dy * (2 * job->radius + 1) + dx];
-        if (height == HEIGHT_NOT_LOADED) {
-            if (grid_in_bounds(&job->grid->state.shape, x, y)) *answer = GSYS_GRID_UNKNOWN;
-            continue;
+// ---- One column ----
+
+static void read_column(view_job *job, grid_view_column *column) {
+    if (!view_fits_window(job) && column->distance % BAND_COLUMNS == 0) copy_band(job, column);
+    const int16_t *first[GRID_OCTANTS];
+    GSYS_UNROLL
+    for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
+        first[octant] = &job->window[job->origins[octant] +
+                                     octant_index(octant, column->distance, column->first_row, WINDOW_EDGE)];
+    for (ptrdiff_t i = 0, last = column->row_count; i <= last; i++) {
+        GSYS_UNROLL
+        for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
+            column->heights[i][octant] = first[octant][octant_index(octant, 0, i, WINDOW_EDGE)];
+    }
+}
+
+// Replaces the undecided answers in one row by those of lines of sight.
+static void trace_undecided(const view_job *job, int32_t distance, int32_t row, int32_t *answers) {
+    uint32_t undecided = 0;
+    GSYS_UNROLL
+    for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
+        undecided |= (uint32_t)(answers[octant] == GSYS_GRID_UNKNOWN) << octant;
+    for (; undecided; undecided &= undecided - 1) {
+        uint32_t octant = gsys_lowest_bit(undecided);
+        gsys_grid_cell offset = octant_offset(octant, distance, row);
+        int64_t x = (int64_t)job->viewer->x + offset.x, y = (int64_t)job->viewer->y + offset.y;
+        if (!grid_in_bounds(&job->grid->state.shape, x, y)) continue;
+        gsys_grid_point target = {(int32_t)x, (int32_t)y, job->horizon.target_height, 0};
+        answers[octant] = (int32_t)gsys_grid_trace_line(job->grid, job->viewer, &target).answer;
+    }
+}
+
+// The first row of the current column whose line lies in a sector or in a later one.
+static int32_t first_target_row(const grid_horizon *horizon, int32_t sector) {
+    return -(int32_t)(-(sector * horizon->rows_per_sector) >> GRID_SECTOR_FRACTION_BITS);
+}
+
+static void write_answers(view_job *job, const grid_view_column *column, uint64_t undecided_rows) {
+    grid_horizon *horizon = &job->horizon;
+    int32_t first_row = first_target_row(horizon, horizon->first_sector);
+    int32_t end_row = first_target_row(horizon, horizon->first_sector + horizon->sector_count);
+    for (; undecided_rows; undecided_rows &= undecided_rows - 1) {
+        int32_t i = (int32_t)gsys_lowest_bit(undecided_rows), row = column->first_row + i;
+        if (row >= first_row && row < end_row)
+            trace_undecided(job, column->distance, row, horizon->answers[i]);
+    }
+    uint8_t *centre = job->centre;
+    const ptrdiff_t side = 2 * job->radius + 1, distance = column->distance;
+    int32_t(*answers)[GRID_OCTANTS] = &horizon->answers[first_row - column->first_row];
+    for (ptrdiff_t row = first_row; row < end_row; row++, answers++) {
+        GSYS_UNROLL
+        for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
+            centre[octant_index(octant, distance, row, side)] = (uint8_t)(*answers)[octant];
+    }
+}
+
+// ---- The sweep ----
+
+static void sweep_wedge(view_job *job, int32_t first_sector) {
+    grid_horizon *horizon = &job->horizon;
+    int32_t last_sector = GSYS_MIN(first_sector + GRID_WEDGE_SECTORS - 1, job->sector_count);
+    horizon->first_sector = first_sector;
+    horizon->sector_count = last_sector + 1 - first_sector;
+    for (int32_t i = 0; i <= last_sector - first_sector; i++) {
+        for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
+            horizon->sectors[i].lower[octant] = horizon->sectors[i].upper[octant] = GRID_NO_HORIZON;
+    }
+    grid_view_column *column = &job->columns[0];
+    column->distance = column->first_row = 0;
+    column->row_count = 1;
+    read_column(job, column);
+
+    const int64_t one = (int64_t)1 << GRID_SECTOR_FRACTION_BITS, sector_width = one / job->sector_count;
+    int32_t last_row = 0; // inside both the octant and the circle
+    for (int32_t distance = 1; distance <= job->radius; distance++) {
+        last_row++;
+        while (distance * distance + last_row * last_row > job->radius * job->radius) last_row--;
+        horizon->rows_per_sector = distance * sector_width;
+        horizon->sectors_per_row = job->sector_count * one / distance + 1;
+        int32_t end_sector = GSYS_MIN(last_sector, grid_sector_of_row(horizon, last_row)) + 1;
+        if (end_sector <= first_sector) return;
+        horizon->sector_count = end_sector - first_sector;
+
+        const grid_view_column *previous = column;
+        column = &job->columns[distance & 1];
+        column->distance = distance;
+        // The first cell's corner needs the row before it.
+        column->first_row = GSYS_MAX(grid_row_of_sector(horizon, first_sector) - 1, 0);
+        column->row_count = grid_row_of_sector(horizon, end_sector) + 1 - column->first_row;
+        GSYS_ASSERT(column->row_count < GRID_WEDGE_ROWS);
+        read_column(job, column);
+        write_answers(job, column, job->sweep_column(horizon, previous, column));
+    }
+}
+
+static GSYS_NOINLINE void sweep_view(view_job *job) {
+    if (view_fits_window(job)) copy_whole_view(job);
+    for (int32_t sector = 0; sector <= job->sector_count; sector += GRID_WEDGE_SECTORS)
+        sweep_wedge(job, sector);
+}
+
+// ---- The host's square ----
+
+static void mark_circle_unknown(uint8_t *out, int32_t radius) {
+    for (int32_t y = -radius; y <= radius; y++) {
+        for (int32_t x = -radius; x <= radius; x++, out++) {
+            if (x * x + y * y <= radius * radius) *out = GSYS_GRID_UNKNOWN;
         }
-        uint32_t sector = (uint32_t)((uint32_t)row * sectors_per_row >> 32);
-        double slope = (double)(height + job->target_height) / distance;
-        *answer = classify_target(job, GSYS_MIN(sector, last_sector), slope, (int32_t)x, (int32_t)y);
     }
 }
 
-// Raises each sector's bounds for the column. A line in the sector crosses one of the cells in the rows from
-// `first` to `last`, or two of them if it passes midway.
-static void add_column_to_horizons(view_job *job, uint32_t distance) {
-    uint32_t bits = job->sector_bits, half = 1u << (bits - 1);
-    // Any sectors beyond these are outside the circle at this distance.
-    uint32_t sector_count = GSYS_MIN(((uint32_t)job->last_row << bits) / distance + 1, 1u << bits);
-    for (uint32_t sector = 0; sector < sector_count; sector++) {
-        uint32_t first = (sector * distance + half - 1) >> bits;
-        uint32_t last = ((sector + 1) * distance + half) >> bits;
-        uint32_t middle = (first + last) / 2;
-        double first_slope = job->column_slopes[first];
-        double middle_slope = job->column_slopes[middle];
-        double last_slope = job->column_slopes[last];
-        double lower = GSYS_MIN(first_slope, middle_slope), upper = GSYS_MAX(first_slope, middle_slope);
-        lower = GSYS_MIN(lower, last_slope);
-        upper = GSYS_MAX(upper, last_slope);
-        if (upper == INFINITY) lower = -INFINITY; // a cell that is not loaded hides nothing for certain
-        job->horizons[sector].lower = GSYS_MAX(job->horizons[sector].lower, lower);
-        job->horizons[sector].upper = GSYS_MAX(job->horizons[sector].upper, upper);
-    }
-}
-
-// An octant's three bits choose the sign of each axis, and which of them is the major one.
-static GSYS_NOINLINE void sweep_octants(view_job *job) {
-    for (uint32_t octant = 0; octant < 8; octant++) {
-        int32_t major_sign = octant & 1 ? -1 : 1, minor_sign = octant & 2 ? -1 : 1;
-        job->major_axis = octant & 4 ? (gsys_grid_cell){0, major_sign} : (gsys_grid_cell){major_sign, 0};
-        job->minor_axis = octant & 4 ? (gsys_grid_cell){minor_sign, 0} : (gsys_grid_cell){0, minor_sign};
-        for (uint32_t sector = 0; sector < 1u << job->sector_bits; sector++)
-            job->horizons[sector].lower = job->horizons[sector].upper = -INFINITY;
-        job->last_row = 0;
-        read_column(job, 0);
-        job->heights[0][0] = 0; // lines begin at the eye, and not on the ground
-        for (int32_t distance = 1; distance <= job->radius; distance++) {
-            job->last_row++;
-            while (distance * distance + job->last_row * job->last_row > job->radius * job->radius)
-                job->last_row--;
-            read_column(job, distance);
-            add_corners_to_horizons(job, (uint32_t)distance);
-            classify_column(job, distance);
-            add_column_to_horizons(job, (uint32_t)distance);
-        }
+static void block_cells_out_of_bounds(uint8_t *out, gsys_grid_rect bounds, const gsys_grid_point *viewer,
+                                      int64_t radius) {
+    int64_t x0 = viewer->x - radius, y0 = viewer->y - radius, side = 2 * radius + 1;
+    gsys_grid_rect inside = grid_rect_clamp(bounds, x0, y0, x0 + side - 1, y0 + side - 1);
+    if (grid_rect_area(inside) == (uint64_t)(side * side)) return;
+    for (int64_t y = y0; y < y0 + side; y++, out += side) {
+        int64_t first = inside.x0 - x0, end = y >= inside.y0 && y <= inside.y1 ? inside.x1 - x0 + 1 : first;
+        memset(out, GSYS_GRID_BLOCKED, (size_t)first);
+        memset(out + end, GSYS_GRID_BLOCKED, (size_t)(side - end));
     }
 }
 
@@ -171,16 +257,20 @@ gsys_result gsys_grid_field_of_view(const gsys_grid *grid, const gsys_grid_point
     job.grid = grid;
     job.viewer = viewer;
     job.radius = (int32_t)radius;
-    job.target_height = target_height;
+    // An odd count keeps the sectors' sides off the points that are midway between two cells.
+    job.sector_count = (SECTORS_PER_CELL * job.radius) | 1;
     job.centre = out + area / 2;
-    // With this many sectors, each is at most one cell wide, and so meets at most three cells of a column.
-    job.sector_bits = GSYS_MIN(gsys_highest_bit(radius | 1) + 1, MAX_SECTOR_BITS);
-    job.eye_height = 0;
-    job.is_viewer_loaded = grid_height_of_point(grid, viewer, &job.eye_height);
+    job.sweep_column = GSYS_SIMD_SELECT_UP_TO_256(grid->base.env.simd, gsys_grid_sweep_column);
+    job.horizon.target_height = target_height;
     memset(out, GSYS_GRID_BLOCKED, area);
-    *job.centre = job.is_viewer_loaded ? GSYS_GRID_VISIBLE : GSYS_GRID_UNKNOWN;
-    gsys_fp_mode mode = gsys_fp_enter();
-    sweep_octants(&job);
-    gsys_fp_leave(mode);
+    if (grid_height_of_point(grid, viewer, &job.horizon.eye_height)) {
+        *job.centre = GSYS_GRID_VISIBLE;
+        gsys_fp_mode mode = gsys_fp_enter();
+        sweep_view(&job);
+        gsys_fp_leave(mode);
+    } else {
+        mark_circle_unknown(out, job.radius);
+    }
+    block_cells_out_of_bounds(out, shape->bounds, viewer, radius);
     return GSYS_OK;
 }
