@@ -185,6 +185,19 @@ void gsys_grid_refresh_heights(gsys_grid *grid, gsys_grid_rect rect, uint32_t ot
     gsys_grid_add_to_journal(grid, with_border, other_layers | GRID_DERIVED_LAYERS);
 }
 
+// Whether the loaded chunks under some cells are all flat, at one height, and have no steepness.
+static bool is_one_plain(const gsys_grid *grid, gsys_grid_rect cells) {
+    const grid_chunk_layer *first = NULL;
+    for (grid_subrect subrect = gsys_grid_split_rect(grid, cells); gsys_grid_next_subrect(grid, &subrect);) {
+        if (subrect.chunk_index == GSYS_NONE) continue;
+        const grid_chunk_layer *heights = grid_effective_layer(grid, GSYS_GRID_HEIGHT, subrect.chunk_index);
+        if (!first) first = heights;
+        if (grid_is_dense(heights) || grid_height_in(heights, 0) != grid_height_in(first, 0)) return false;
+        if (grid_is_dense(grid_raw_layer(grid, GSYS_GRID_STEEPNESS, subrect.chunk_index))) return false;
+    }
+    return true;
+}
+
 void gsys_grid_refresh_heights_at_chunk(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y) {
     gsys_grid_rect cells = grid_chunk_cells(&grid->state.shape, chunk_x, chunk_y);
     grid_subrect whole_chunk = gsys_grid_split_rect(grid, cells);
@@ -195,6 +208,7 @@ void gsys_grid_refresh_heights_at_chunk(gsys_grid *grid, int32_t chunk_x, int32_
         recompute_height(grid, &whole_chunk);
     }
     gsys_grid_rect with_border = grid_with_border(&grid->state.shape, cells);
+    if (is_one_plain(grid, with_border)) return; // a sixth of the look-ups that stays_flat would make
     for (grid_subrect subrect = gsys_grid_split_rect(grid, with_border);
          gsys_grid_next_subrect(grid, &subrect);) {
         if (subrect.chunk_index == GSYS_NONE || !recompute_steepness(grid, &subrect)) continue;

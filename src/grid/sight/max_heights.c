@@ -109,6 +109,19 @@ static void reduce_patch_row(patch_row_heights heights, uint32_t patch_count, in
     }
 }
 
+// Whether some cells are all in one chunk that is flat or not loaded. If so, `maximum` receives their
+// maximum.
+static bool find_uniform_maximum(const gsys_grid *grid, gsys_grid_rect cells, uint32_t *maximum) {
+    grid_subrect subrect = gsys_grid_split_rect(grid, cells);
+    gsys_grid_next_subrect(grid, &subrect);
+    if (!grid_rect_contains(subrect.cells, cells)) return false;
+    *maximum = GRID_UNKNOWN_MAX;
+    if (subrect.chunk_index == GSYS_NONE) return true;
+    const grid_chunk_layer *heights = grid_effective_layer(grid, GSYS_GRID_HEIGHT, subrect.chunk_index);
+    *maximum = heights->uniform_bits;
+    return !grid_is_dense(heights);
+}
+
 // Recomputes those of a page's patches that overlap `cells`.
 static void refresh_page(const gsys_grid *grid, grid_max_height_page *page, gsys_grid_rect cells) {
     const int64_t covered_edge = GRID_PAGE_STRIDE * GRID_PATCH_EDGE;
@@ -120,6 +133,17 @@ static void refresh_page(const gsys_grid *grid, grid_max_height_page *page, gsys
     int64_t first_row = (cells.y0 - page_y) / GRID_PATCH_EDGE;
     int64_t last_row = (cells.y1 - page_y) / GRID_PATCH_EDGE;
     uint32_t patch_count = (uint32_t)(last_column - first_column + 1);
+    gsys_grid_rect under_patches = grid_rect_clamp(
+        grid->state.shape.bounds, page_x + first_column * GRID_PATCH_EDGE,
+        page_y + first_row * GRID_PATCH_EDGE, page_x + (last_column + 1) * GRID_PATCH_EDGE - 1,
+        page_y + (last_row + 1) * GRID_PATCH_EDGE - 1);
+    uint32_t maximum;
+    if (find_uniform_maximum(grid, under_patches, &maximum)) {
+        for (int64_t row = first_row; row <= last_row; row++)
+            gsys_grid_fill_values(page->patch_max + row * GRID_PAGE_STRIDE + first_column, GRID_HEIGHT_SHIFT,
+                                  maximum, patch_count);
+        return;
+    }
     patch_row_heights heights = {{0}};
     for (int64_t row = first_row; row <= last_row; row++) {
         read_patch_row(grid, page_x + first_column * GRID_PATCH_EDGE, page_y + row * GRID_PATCH_EDGE,
