@@ -28,27 +28,31 @@ static GSYS_NOINLINE void prepare_runs(gsys_fsm *fsm, gsys_wheel_batch batch) {
     const fsm_runtime *runtime = &fsm->runtime;
     fsm_fast_path *fast_path = &fsm->fast_path;
     fsm_task *tasks = runtime->tasks.data;
-    const fsm_definition *definitions = fsm->definitions.data;
-    gsys_fsm_run *run = fast_path->runs;
+    gsys_fsm_run *runs = fast_path->runs;
     size_t limit = GSYS_MIN(batch.count, fast_path->batch_limit);
     size_t count = 0;
-    for (; count < limit && GSYS_LIKELY(batch.ids[count] != GSYS_NONE); count++, run++) {
+    for (; count < limit && GSYS_LIKELY(batch.ids[count] != GSYS_NONE); count++) {
         fsm_prefetch_timer(runtime, batch.prefetch_ids[count]);
         fsm_task *task = &tasks[batch.ids[count]];
         if (GSYS_UNLIKELY(task->waits != GSYS_FSM_WAITS_TICKS)) break;
-        run->state = task->state;
-        run->point = task->point;
-        run->id = task->id;
-        run->frame = fsm_frame(runtime, task, &definitions[task->state]);
-        GSYS_PREFETCH(run->frame);
+        runs[count].state = task->state;
+        runs[count].point = task->point;
+        runs[count].id = task->id;
+        runs[count].frame = task->frame;
+        fast_path->tasks[count] = task;
     }
     GSYS_ASSERT(count > 0);
+    fast_path->slots = batch.ids;
     fast_path->run_count = (uint32_t)count;
+    for (size_t i = 0; fsm->largest_frame_units && i < count; i++) {
+        runs[i].frame = fsm_frame(runtime, &tasks[batch.ids[i]], &fsm->definitions.data[runs[i].state]);
+        GSYS_PREFETCH(runs[i].frame);
+    }
 }
 
 // Calls the state of each prepared run, and returns whether they all simply waited for ticks again. The first
 // that does not is left as the running task, and its step is in `last_step`.
-static GSYS_NOINLINE bool call_states(gsys_fsm *fsm, const uint32_t *slots) {
+static GSYS_NOINLINE bool call_states(gsys_fsm *fsm) {
     fsm_fast_path *fast_path = &fsm->fast_path;
     const fsm_definition *definitions = fsm->definitions.data; // no callback can define a state
     const gsys_fsm_run *run = fast_path->runs;
@@ -63,7 +67,7 @@ static GSYS_NOINLINE bool call_states(gsys_fsm *fsm, const uint32_t *slots) {
             fast_path->last_step = step;
             return false;
         }
-        fsm_task_at(&fsm->runtime, slots[i])->point = (uint8_t)point;
+        fast_path->tasks[i]->point = (uint8_t)point;
         fast_path->wait_ticks[i] = ticks;
         fast_path->done_count = (uint32_t)i + 1;
     }
@@ -109,7 +113,7 @@ void gsys_fsm_run_fast_path(gsys_fsm *fsm) {
         gsys_wheel_batch batch = gsys_wheel_peek_batch(&runtime->wheel);
         fast_path->batch_limit = GSYS_MIN(2 * fast_path->batch_limit + 1, GSYS_WHEEL_BLOCK);
         prepare_runs(fsm, batch);
-        if (!call_states(fsm, batch.ids)) {
+        if (!call_states(fsm)) {
             apply_last_step(fsm);
             return;
         }

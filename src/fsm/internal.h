@@ -229,7 +229,7 @@ void gsys_fsm_wake(gsys_fsm *fsm, uint32_t slot, fsm_cause cause);
 void gsys_fsm_free_children(fsm_runtime *runtime, uint32_t slot);
 
 // Makes a task wait for signals. If the wait is timed, the caller sets the timer.
-void gsys_fsm_await_signals(fsm_runtime *runtime, uint32_t slot, fsm_signals signals, bool is_timed);
+void gsys_fsm_await_signals(fsm_runtime *runtime, uint32_t slot, const fsm_signals *signals, bool is_timed);
 
 // Adds a task to the waiters of a live machine.
 void gsys_fsm_await_machine(fsm_runtime *runtime, uint32_t slot, gsys_machine handle);
@@ -307,7 +307,7 @@ static inline void fsm_leave_fast_path(gsys_fsm *fsm) {
 // The task whose callback is running, or GSYS_NONE.
 static inline uint32_t fsm_running_task(const gsys_fsm *fsm) {
     if (!fsm_is_in_fast_path(fsm)) return fsm->running_task;
-    return gsys_wheel_peek_batch(&fsm->runtime.wheel).ids[fsm->fast_path.done_count];
+    return fsm->fast_path.slots[fsm->fast_path.done_count];
 }
 
 // While the instance is busy, only states, exit handlers and an import's `left_behind` may change it. After
@@ -316,6 +316,20 @@ static inline bool fsm_may_change(const gsys_fsm *fsm) {
     if (fsm->is_read_only) return false;
     return !fsm->base.busy || fsm_running_task(fsm) != GSYS_NONE || fsm->is_reporting_import;
 }
+
+// ---- Prefetching: prefetch.c ----
+
+enum {
+    FSM_PREFETCH_BATCH = GSYS_WHEEL_BLOCK
+};
+
+// Prefetches some tasks, with the parent or first child of each. A slot may be free or out of range.
+void gsys_fsm_prefetch_families(const fsm_runtime *runtime, const uint32_t *slots, uint32_t count);
+
+// These do so for the first few queued signals or due timers, of which there is at least one. They return how
+// many.
+uint32_t gsys_fsm_prefetch_receivers(const fsm_runtime *runtime);
+uint32_t gsys_fsm_prefetch_due_tasks(const fsm_runtime *runtime);
 
 // Prefetches an array's item. The index may be out of range, which pointer arithmetic would not allow.
 static inline void fsm_prefetch(const void *array, uint32_t index, size_t item_size) {

@@ -206,7 +206,7 @@ static gsys_result read_awaited_signals(fsm_loader *loader, uint32_t slot) {
         if (signal.number) signals.numbers[kept_count++] = (uint16_t)signal.number;
     }
     bool is_timed = fsm_task_at(loader->runtime, slot)->is_suspended || fsm_has_timer(loader->runtime, slot);
-    gsys_fsm_await_signals(loader->runtime, slot, signals, is_timed);
+    gsys_fsm_await_signals(loader->runtime, slot, &signals, is_timed);
     bool can_never_wake = count > 0 && kept_count == 0 && !is_timed;
     return can_never_wake ? leave_idle(loader) : loader->reader->result;
 }

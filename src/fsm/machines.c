@@ -3,6 +3,10 @@
 // of 1.
 #include "internal.h"
 
+enum {
+    MAX_PREFETCHED = 512 // machines in one call; more would not stay in the cache
+};
+
 // An array of the host's handles or ids.
 typedef struct fsm_host_array {
     const uint64_t *values;
@@ -39,6 +43,17 @@ static gsys_result begin_change_to_machines(gsys_fsm *fsm, fsm_host_array array,
     return GSYS_OK;
 }
 
+// For a call that ends the machines' states.
+static void prefetch_machines(const gsys_fsm *fsm, fsm_host_array array) {
+    if (array.count == 1) return;
+    uint32_t slots[FSM_PREFETCH_BATCH];
+    for (uint32_t first = 0; first < GSYS_MIN(array.count, MAX_PREFETCHED); first += FSM_PREFETCH_BATCH) {
+        uint32_t count = GSYS_MIN(array.count - first, FSM_PREFETCH_BATCH);
+        for (uint32_t i = 0; i < count; i++) slots[i] = slot_at(array, first + i);
+        gsys_fsm_prefetch_families(&fsm->runtime, slots, count);
+    }
+}
+
 // Reserves for `count` orders or signals, and charges them to the chain that they are part of.
 static gsys_result begin_sending(gsys_fsm *fsm, uint32_t count, fsm_reservation extra, gsys_error *error) {
     GSYS_TRY(gsys_fail_plain(error, gsys_fsm_reserve_extra(fsm, &fsm->runtime, extra)));
@@ -72,6 +87,7 @@ gsys_result gsys_fsm_stop_many(gsys_fsm *fsm, const gsys_machine *machines, uint
                                gsys_error *error) {
     fsm_host_array array = {machines, stride, count};
     GSYS_TRY(begin_change_to_machines(fsm, array, error));
+    prefetch_machines(fsm, array);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t machine = slot_at(array, i);
         bool is_idle = fsm_is_empty(&fsm->runtime, machine) &&
@@ -85,6 +101,7 @@ gsys_result gsys_fsm_remove_many(gsys_fsm *fsm, const gsys_machine *machines, ui
                                  gsys_error *error) {
     fsm_host_array array = {machines, stride, count};
     GSYS_TRY(begin_change_to_machines(fsm, array, error));
+    prefetch_machines(fsm, array);
     for (uint32_t i = 0; i < count; i++) {
         fsm_task_at(&fsm->runtime, slot_at(array, i))->is_removed = true;
         gsys_fsm_cancel(fsm, slot_at(array, i));
@@ -161,6 +178,7 @@ gsys_result gsys_fsm_order_many(gsys_fsm *fsm, const gsys_machine *machines, uin
                                 gsys_error *error) {
     fsm_host_array array = {machines, stride, count};
     GSYS_TRY(begin_change_to_machines(fsm, array, error));
+    prefetch_machines(fsm, array);
     GSYS_TRY(check_order(fsm, mode, state, arguments, size, error));
     // The arguments may point into a machine's frame, which is about to move or be freed.
     uint8_t arguments_copy[GSYS_FSM_MAX_FRAME];

@@ -62,6 +62,7 @@ typedef struct fsm_definition {
     gsys_fsm_exit_fn *exit;
     gsys_fsm_migrate_fn *migrate;
     uint64_t handles;
+    uint64_t padding; // to 64 bytes
 } fsm_definition;
 
 // Maps between names and the numbers that the host chose for them.
@@ -224,12 +225,14 @@ typedef struct fsm_fast_path {
     // checks both a step's point and that the state has not turned the fast path off.
     uint64_t point_limit;
     gsys_fsm_step last_step; // of the state that ended the batch early
+    const uint32_t *slots;   // of the batch, in the wheel
     uint32_t run_count;
     uint32_t done_count; // how many of the batch have run; their timers are not yet rescheduled
     // The most runs to prepare. It shrinks when a batch ends early and doubles otherwise, which is 1.6 times
     // as fast when every state calls the instance.
     uint32_t batch_limit;
     uint32_t wait_ticks[GSYS_WHEEL_BLOCK]; // the new wait of each task that has run
+    fsm_task *tasks[GSYS_WHEEL_BLOCK];
     gsys_fsm_run runs[GSYS_WHEEL_BLOCK];
 } fsm_fast_path;
 

@@ -196,35 +196,41 @@ static void begin_wait(gsys_fsm *fsm, uint32_t slot, const fsm_request *request)
     if (request->kind == GSYS_FSM_WAITS_MACHINE && !wait_for_machine(fsm, slot, request->value)) return;
     task->waits = request->kind & FSM_WAITS_MASK;
     if (request->kind == GSYS_FSM_WAITS_SIGNAL)
-        gsys_fsm_await_signals(runtime, slot, request->signals, request->is_timed);
+        gsys_fsm_await_signals(runtime, slot, &request->signals, request->is_timed);
     if (request->is_timed) gsys_fsm_set_timer(fsm, slot, request->timeout);
 }
 
-void gsys_fsm_apply_step(gsys_fsm *fsm, uint32_t slot, gsys_fsm_step step) {
+static void apply_request(gsys_fsm *fsm, uint32_t slot, const fsm_request *request) {
     fsm_runtime *runtime = &fsm->runtime;
-    fsm_request request = fsm->request;
-    fsm->request = (fsm_request){0};
+    fsm_clear_timer(runtime, slot);
+    if (fsm_task_at(runtime, fsm_machine_of(runtime, slot))->is_cancelled) return;
+    if (check_request(fsm, slot, request) != GSYS_OK) return;
+
+    if (request->kind == FSM_REQUEST_FINISH) {
+        gsys_fsm_finish_state(fsm, slot, request->value, 0);
+    } else if (request->kind == FSM_REQUEST_GOTO) {
+        gsys_fsm_end_state(fsm, slot, (fsm_cause){.reason = GSYS_FSM_MOVED}, (uint32_t)request->value);
+        gsys_fsm_begin_state(fsm, slot, (uint32_t)request->value, fsm->goto_arguments,
+                             request->argument_size);
+    } else {
+        begin_wait(fsm, slot, request);
+    }
+}
+
+// Only a state can change the request, and none runs before it is cleared.
+void gsys_fsm_apply_step(gsys_fsm *fsm, uint32_t slot, gsys_fsm_step step) {
+    fsm_request *request = &fsm->request;
     if (step == GSYS_FSM_DETAIL_BAD_TICKS) {
         gsys_fsm_fault(fsm, slot, GSYS_ERR_LIMIT,
                        "waits for a negative number of ticks, or more than 2^32 - 1");
     } else if (step != FSM_STEP_REQUEST) {
         // A step of 0 means that the state has no such resume point.
         uint32_t ticks = (uint32_t)step;
-        request.kind = step ? GSYS_FSM_WAITS_TICKS : 0;
-        request.point = (uint32_t)(step >> 32);
-        request.timeout = request.is_timed ? GSYS_MIN(request.timeout, ticks) : ticks;
-        request.is_timed = true;
+        request->kind = step ? GSYS_FSM_WAITS_TICKS : 0;
+        request->point = (uint32_t)(step >> 32);
+        request->timeout = request->is_timed ? GSYS_MIN(request->timeout, ticks) : ticks;
+        request->is_timed = true;
     }
-    fsm_clear_timer(runtime, slot);
-    if (fsm_task_at(runtime, fsm_machine_of(runtime, slot))->is_cancelled) return;
-    if (check_request(fsm, slot, &request) != GSYS_OK) return;
-
-    if (request.kind == FSM_REQUEST_FINISH) {
-        gsys_fsm_finish_state(fsm, slot, request.value, 0);
-    } else if (request.kind == FSM_REQUEST_GOTO) {
-        gsys_fsm_end_state(fsm, slot, (fsm_cause){.reason = GSYS_FSM_MOVED}, (uint32_t)request.value);
-        gsys_fsm_begin_state(fsm, slot, (uint32_t)request.value, fsm->goto_arguments, request.argument_size);
-    } else {
-        begin_wait(fsm, slot, &request);
-    }
+    apply_request(fsm, slot, request);
+    *request = (fsm_request){0};
 }

@@ -83,15 +83,15 @@ void gsys_fsm_begin_state(gsys_fsm *fsm, uint32_t slot, uint32_t state, const vo
     schedule(fsm, slot);
 }
 
-void gsys_fsm_await_signals(fsm_runtime *runtime, uint32_t slot, fsm_signals signals, bool is_timed) {
+void gsys_fsm_await_signals(fsm_runtime *runtime, uint32_t slot, const fsm_signals *signals, bool is_timed) {
     fsm_task *task = fsm_task_at(runtime, slot);
-    bool has_at_most_two = signals.numbers[2] == 0;
+    bool has_at_most_two = signals->numbers[2] == 0;
     if (has_at_most_two && !is_timed) {
         task->waits = FSM_WAITS_INLINE_SIGNALS;
-        *fsm_aux_word(runtime, slot) = signals.numbers[0] | (uint32_t)signals.numbers[1] << 16;
+        *fsm_aux_word(runtime, slot) = signals->numbers[0] | (uint32_t)signals->numbers[1] << 16;
     } else {
         task->waits = GSYS_FSM_WAITS_SIGNAL;
-        gsys_fsm_ensure_node(runtime, slot)->links.signals = signals;
+        gsys_fsm_ensure_node(runtime, slot)->links.signals = *signals;
     }
 }
 

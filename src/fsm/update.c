@@ -6,8 +6,7 @@
 enum {
     MAX_EVENTS_PER_STEP = 3, // a fault, a finished order and an idle machine
     BASE_HOP_BUDGET = 1 << 20,
-    HOP_BUDGET_PER_OBJECT = 64, // for each task and list item
-    NODE_PREFETCH_DISTANCE = 2  // in timers
+    HOP_BUDGET_PER_OBJECT = 64 // for each task and list item
 };
 
 static gsys_result reserve_step_and_events(gsys_fsm *fsm) {
@@ -118,14 +117,13 @@ static gsys_result fire_timers_by_fast_path(gsys_fsm *fsm) {
     return run_current_machine(fsm);
 }
 
-// For timers that fire one by one, such as timeouts. Each call prefetches a task that is far ahead, and the
-// node of a nearer one. That doubles the speed once the tasks outgrow the cache, as 50,000 do.
-static void prefetch_upcoming_tasks(const fsm_runtime *runtime) {
-    gsys_wheel_batch batch = gsys_wheel_peek_batch(&runtime->wheel);
-    fsm_prefetch_timer(runtime, batch.prefetch_ids[0]);
-    if (batch.count <= NODE_PREFETCH_DISTANCE) return;
-    uint32_t nearer_slot = batch.ids[NODE_PREFETCH_DISTANCE];
-    if (nearer_slot != GSYS_NONE) GSYS_PREFETCH(fsm_node_or_blank(runtime, nearer_slot));
+// `prefetched_count` is how many of the next timers have had their tasks prefetched.
+static gsys_result fire_next_timers(gsys_fsm *fsm, uint32_t slot, uint32_t *prefetched_count) {
+    const fsm_runtime *runtime = &fsm->runtime;
+    if (*prefetched_count == 0) *prefetched_count = gsys_fsm_prefetch_due_tasks(runtime);
+    --*prefetched_count;
+    bool waits_for_ticks = fsm_task_at(runtime, slot)->waits == GSYS_FSM_WAITS_TICKS;
+    return waits_for_ticks ? fire_timers_by_fast_path(fsm) : fire_timer(fsm, slot);
 }
 
 // ---- Signals ----
@@ -192,18 +190,18 @@ static gsys_result run_all_due(gsys_fsm *fsm) {
     fsm_runtime *runtime = &fsm->runtime;
     if (runtime->pending_events.count) GSYS_TRY(report_pending_events(fsm));
     if (runtime->scalars.retry.machine) GSYS_TRY(retry_machine(fsm));
+    uint32_t prefetched_signals = 0, prefetched_timers = 0;
     for (;;) {
         bool has_signal = runtime->scalars.signal_queue != GSYS_NONE;
         uint32_t slot = has_signal ? GSYS_NONE : gsys_wheel_peek(&runtime->wheel, runtime->scalars.now);
         if (!has_signal && slot == GSYS_NONE) return GSYS_OK;
         GSYS_TRY(reserve_step_and_events(fsm));
         if (has_signal) {
+            if (prefetched_signals == 0) prefetched_signals = gsys_fsm_prefetch_receivers(runtime);
+            prefetched_signals--;
             GSYS_TRY(deliver_signal(fsm));
-        } else if (fsm_task_at(runtime, slot)->waits == GSYS_FSM_WAITS_TICKS) {
-            GSYS_TRY(fire_timers_by_fast_path(fsm));
         } else {
-            prefetch_upcoming_tasks(runtime);
-            GSYS_TRY(fire_timer(fsm, slot));
+            GSYS_TRY(fire_next_timers(fsm, slot, &prefetched_timers));
         }
     }
 }
