@@ -44,8 +44,12 @@ VEC_INLINE vmask vf32_less(vf32 a, vf32 b) { return a < b; }
 VEC_INLINE vmask vf32_less_equal(vf32 a, vf32 b) { return a <= b; }
 VEC_INLINE vmask vf32_equal(vf32 a, vf32 b) { return a == b; }
 VEC_INLINE vmask vf32_is_nan(vf32 a) { return gsys_float_is_nan(a); }
-VEC_INLINE vf32 vf32_select(vmask mask, vf32 a, vf32 b) { return mask ? a : b; }
-VEC_INLINE vf32 vf32_keep(vmask mask, vf32 a) { return mask ? a : 0.0f; }
+// `mask ? a : b`, which GCC would turn into a branch. That mispredicts, and stops it from vectorising a loop.
+VEC_INLINE vf32 vf32_select(vmask mask, vf32 a, vf32 b) {
+    uint32_t bits = 0u - mask;
+    return gsys_float_from_bits((gsys_float_bits(a) & bits) | (gsys_float_bits(b) & ~bits));
+}
+VEC_INLINE vf32 vf32_keep(vmask mask, vf32 a) { return vf32_select(mask, a, 0.0f); }
 
 // ---- Conversions. A float that is truncated must lie within the range of an int32_t. ----
 
