@@ -2,31 +2,12 @@
 // checks. The agents are then sorted by brain, so that SIMD can score them together.
 #include "batch.h"
 
-// Checks that the tables hold every field that a brain reads, and sets the brain's `row_limit`.
-static gsys_result check_tables(utility_batch *batch, utility_brain_slot *brain_slot, uint32_t item,
-                                gsys_error *error) {
-    const utility_brain *brain = brain_slot->brain;
-    uint32_t field_count = brain->first_input[INPUT_AGENT_CALLBACK];
-    brain_slot->row_limit = batch->agents.count;
-    for (uint32_t i = 0; i < field_count; i += brain->inputs[i].gather_width) {
-        // If the last of several adjacent fields is within the row, they all are.
-        const utility_input *field = &brain->inputs[i + brain->inputs[i].gather_width - 1];
-        const gsys_span *table = field->table < batch->table_count ? &batch->tables[field->table] : NULL;
-        if (!table || (table->count && !table->data)) {
-            return gsys_fail_item(error, GSYS_ERR_ARGUMENT, item,
-                                  "input \"%s\" is in table %u, which the batch lacks", field->name,
-                                  field->table);
-        }
-        uint64_t field_end = (uint64_t)field->offset + utility_type_size(field->type);
-        if (table->count && field_end > utility_table_stride(table, field)) {
-            return gsys_fail_item(error, GSYS_ERR_ARGUMENT, item,
-                                  "input \"%s\" is beyond the stride of table %u", field->name, field->table);
-        }
-        if (field->kind == INPUT_AGENT_FIELD) {
-            brain_slot->row_limit = GSYS_MIN(brain_slot->row_limit, table->count);
-        }
-    }
-    batch->has_callbacks |= brain->has_callbacks;
+// Checks the tables once for each brain in a batch, and sets the brain's `row_limit`.
+static gsys_result check_brain(utility_batch *batch, utility_brain_slot *brain_slot, uint32_t item,
+                               gsys_error *error) {
+    if (brain_slot->checked_batch == batch->utility->batch_serial) return GSYS_OK;
+    GSYS_TRY(utility_check_tables(batch, brain_slot->brain, item, &brain_slot->row_limit, error));
+    batch->has_callbacks |= brain_slot->brain->has_callbacks;
     brain_slot->checked_batch = batch->utility->batch_serial;
     return GSYS_OK;
 }
@@ -35,41 +16,34 @@ static gsys_result check_tables(utility_batch *batch, utility_brain_slot *brain_
 static gsys_result list_items(utility_batch *batch, const uint32_t *rows, size_t stride, uint32_t count,
                               bool *has_mixed_brains, gsys_error *error) {
     gsys_utility *utility = batch->utility;
+    // These are copied, because the compiler must assume that storing an item can change them.
     const gsys_span handles = batch->agents;
     const gsys_slots slots = utility->state.slots;
     const utility_agent *agents = utility->state.agents.data;
     utility_batch_item *items = utility->batch_items.data;
     uint32_t brain = GSYS_NONE, row_limit = 0; // of the previous item
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t row = i;
-        if (rows) memcpy(&row, (const char *)rows + i * stride, sizeof row);
-        if (row >= handles.count) {
-            return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "row %u is beyond the batch's %u agents", row,
-                                  handles.count);
-        }
-        gsys_utility_agent handle;
-        memcpy(&handle, (const char *)handles.data + (size_t)row * handles.stride, sizeof handle);
-        uint32_t slot = gsys_slots_find(&slots, handle);
-        if (slot == GSYS_NONE) {
-            return gsys_fail_item(error, GSYS_ERR_STALE_HANDLE, i, "row %u holds no live agent", row);
-        }
-        if (GSYS_UNLIKELY(agents[slot].brain != brain)) {
+        utility_batch_item item = {.row = i, .choice_index = i};
+        if (rows) memcpy(&item.row, (const char *)rows + i * stride, sizeof item.row);
+        GSYS_TRY(utility_find_agent(&handles, &slots, agents, &item, error));
+        if (GSYS_UNLIKELY(item.brain != brain)) {
             *has_mixed_brains = i > 0;
-            brain = agents[slot].brain;
-            utility_brain_slot *brain_slot = &utility->brains.data[brain];
-            if (brain_slot->checked_batch != utility->batch_serial) {
-                GSYS_TRY(check_tables(batch, brain_slot, i, error));
-            }
-            row_limit = brain_slot->row_limit;
+            brain = item.brain;
+            GSYS_TRY(check_brain(batch, &utility->brains.data[brain], i, error));
+            row_limit = utility->brains.data[brain].row_limit;
         }
-        if (row >= row_limit) {
-            return gsys_fail_item(error, GSYS_ERR_ARGUMENT, i, "row %u is beyond a table of %u rows", row,
-                                  row_limit);
-        }
-        items[i] = (utility_batch_item){.slot = slot, .row = row, .choice_index = i, .brain = brain};
+        GSYS_TRY(utility_check_row(&item, row_limit, error));
+        items[i] = item;
     }
     utility->batch_items.count = count;
     return GSYS_OK;
+}
+
+static bool are_in_slot_order(const utility_batch_item *items, uint32_t count) {
+    for (uint32_t i = 1; i < count; i++) {
+        if (items[i].slot <= items[i - 1].slot) return false;
+    }
+    return true;
 }
 
 static gsys_result check_for_duplicates(gsys_utility *utility, gsys_error *error) {
@@ -80,6 +54,7 @@ static gsys_result check_for_duplicates(gsys_utility *utility, gsys_error *error
     uint64_t *words = utility->slots_in_batch.data;
     const utility_batch_item *items = utility->batch_items.data;
     uint32_t count = utility->batch_items.count, distinct = 0;
+    if (are_in_slot_order(items, count)) return GSYS_OK;
     for (; distinct < count; distinct++) {
         uint32_t slot = items[distinct].slot;
         uint64_t bit = (uint64_t)1 << (slot % 64);
@@ -115,15 +90,9 @@ static gsys_result sort_by_brain(gsys_utility *utility) {
 gsys_result gsys_utility_batch_prepare(utility_batch *batch, gsys_utility *utility,
                                        const gsys_utility_batch *host_batch, const uint32_t *rows,
                                        uint32_t stride, uint32_t count, gsys_error *error) {
-    gsys_utility_batch copy;
-    GSYS_TRY(utility_check_and_copy_desc(utility, &copy, sizeof copy, host_batch, error));
-    *batch = (utility_batch){.utility = utility,
-                             .agents = copy.agents,
-                             .tables = copy.tables,
-                             .table_count = copy.tables ? copy.table_count : 0,
-                             .host_mode = gsys_fp_get()};
-    if (!batch->agents.data) batch->agents.count = 0;
-    if (!batch->agents.stride) batch->agents.stride = sizeof(gsys_utility_agent);
+    GSYS_TRY(gsys_fail_plain(error, utility_check_writable(utility)));
+    GSYS_TRY(utility_batch_open(batch, utility, host_batch, error));
+    batch->host_mode = gsys_fp_get();
 
     // More rows than there are agents must include a duplicate or a stale handle. One extra row is enough to
     // find it, so an absurd `count` cannot cause an absurd allocation.
@@ -140,33 +109,66 @@ gsys_result gsys_utility_batch_prepare(utility_batch *batch, gsys_utility *utili
     return has_mixed_brains ? gsys_fail_plain(error, sort_by_brain(utility)) : GSYS_OK;
 }
 
-// The body of gsys_utility_read_fields for one type of field.
-#define READ_FIELDS(type)                                                                                    \
-    for (uint32_t i = 0; i < count; i++) {                                                                   \
+// ---- Reading fields ----
+
+#define RETURN_AS_FLOAT(type)                                                                                \
+    do {                                                                                                     \
         type value;                                                                                          \
-        values[i] = gsys_float_from_bits(GSYS_FLOAT_NAN_BITS);                                               \
-        if (rows[i] < table.count) {                                                                         \
-            memcpy(&value, (const char *)table.data + rows[i] * stride + offset, sizeof value);              \
-            values[i] = (float)value;                                                                        \
-        }                                                                                                    \
-        has_nan |= gsys_float_is_nan(values[i]);                                                             \
+        memcpy(&value, address, sizeof value);                                                               \
+        return (float)value;                                                                                 \
+    } while (0)
+
+static GSYS_ALWAYS_INLINE float read_as_float(const char *address, uint32_t type) {
+    if (type == GSYS_UTILITY_FLOAT) RETURN_AS_FLOAT(float);
+    switch (type) {
+    case GSYS_UTILITY_DOUBLE: RETURN_AS_FLOAT(double);
+    case GSYS_UTILITY_INT32: RETURN_AS_FLOAT(int32_t);
+    case GSYS_UTILITY_UINT32: RETURN_AS_FLOAT(uint32_t);
+    case GSYS_UTILITY_INT16: RETURN_AS_FLOAT(int16_t);
+    case GSYS_UTILITY_UINT16: RETURN_AS_FLOAT(uint16_t);
+    case GSYS_UTILITY_INT8: RETURN_AS_FLOAT(int8_t);
+    default: RETURN_AS_FLOAT(uint8_t);
     }
+}
+
+void gsys_utility_read_row(const utility_batch *batch, const utility_brain *brain, uint32_t row,
+                           float *values) {
+    const gsys_span *tables = batch->tables;
+    const utility_input *fields = brain->inputs;
+    for (uint32_t i = 0, count = utility_input_count(brain, INPUT_AGENT_FIELD); i < count; i++) {
+        const gsys_span *table = &tables[fields[i].table];
+        GSYS_ASSERT(row < table->count);
+        values[i] =
+            read_as_float(utility_row_address(table, &fields[i], row) + fields[i].offset, fields[i].type);
+    }
+}
+
+// Inlined with a constant `type`, so that the loop has no switch.
+static GSYS_ALWAYS_INLINE bool read_column(gsys_span table, const utility_input *field, uint32_t type,
+                                           const uint32_t *rows, uint32_t count, float *values) {
+    size_t stride = utility_table_stride(&table, field), offset = field->offset;
+    bool has_nan = false;
+    for (uint32_t i = 0; i < count; i++) {
+        values[i] = gsys_float_from_bits(GSYS_FLOAT_NAN_BITS);
+        if (rows[i] < table.count)
+            values[i] = read_as_float((const char *)table.data + rows[i] * stride + offset, type);
+        has_nan |= gsys_float_is_nan(values[i]);
+    }
+    return has_nan;
+}
 
 bool gsys_utility_read_fields(const utility_batch *batch, const utility_input *field, const uint32_t *rows,
                               uint32_t count, float *values) {
     GSYS_ASSERT(!field->callback && field->table < batch->table_count);
-    const gsys_span table = batch->tables[field->table];
-    size_t stride = utility_table_stride(&table, field), offset = field->offset;
-    bool has_nan = false;
+    gsys_span table = batch->tables[field->table];
     switch (field->type) {
-    case GSYS_UTILITY_FLOAT: READ_FIELDS(float) break;
-    case GSYS_UTILITY_DOUBLE: READ_FIELDS(double) break;
-    case GSYS_UTILITY_INT32: READ_FIELDS(int32_t) break;
-    case GSYS_UTILITY_UINT32: READ_FIELDS(uint32_t) break;
-    case GSYS_UTILITY_INT16: READ_FIELDS(int16_t) break;
-    case GSYS_UTILITY_UINT16: READ_FIELDS(uint16_t) break;
-    case GSYS_UTILITY_INT8: READ_FIELDS(int8_t) break;
-    default: READ_FIELDS(uint8_t) break;
+    case GSYS_UTILITY_FLOAT: return read_column(table, field, GSYS_UTILITY_FLOAT, rows, count, values);
+    case GSYS_UTILITY_DOUBLE: return read_column(table, field, GSYS_UTILITY_DOUBLE, rows, count, values);
+    case GSYS_UTILITY_INT32: return read_column(table, field, GSYS_UTILITY_INT32, rows, count, values);
+    case GSYS_UTILITY_UINT32: return read_column(table, field, GSYS_UTILITY_UINT32, rows, count, values);
+    case GSYS_UTILITY_INT16: return read_column(table, field, GSYS_UTILITY_INT16, rows, count, values);
+    case GSYS_UTILITY_UINT16: return read_column(table, field, GSYS_UTILITY_UINT16, rows, count, values);
+    case GSYS_UTILITY_INT8: return read_column(table, field, GSYS_UTILITY_INT8, rows, count, values);
+    default: return read_column(table, field, GSYS_UTILITY_UINT8, rows, count, values);
     }
-    return has_nan;
 }

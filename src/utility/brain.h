@@ -1,9 +1,9 @@
 // Compiled brains, and the vocabulary that they refer to by name: the host's inputs, target lists and
 // behaviours.
 //
-// A brain is one allocation. It holds a copy of its descriptor with the defaults filled in, and a compiled
-// form of each action. Once compiled it is constant, except that a behaviour which is defined later is
-// written into the actions that name it.
+// A brain holds a copy of its descriptor with the defaults filled in, and a compiled form of each action. It
+// is one allocation, and its blocks (blocks.h) are another. Once compiled it is constant, except that a
+// behaviour which is defined later is written into the actions that name it.
 //
 // A brain's inputs are sorted by kind, the cheapest first. Each action's terms are in the same order, except
 // that callbacks of both kinds stay in the designer's order. So the fields bound an action's score before any
@@ -11,7 +11,7 @@
 #ifndef GSYS_UTILITY_BRAIN_H
 #define GSYS_UTILITY_BRAIN_H
 
-#include "kernels.h"
+#include "kernels/kernels.h"
 
 #include "core/containers/names.h"
 
@@ -85,8 +85,9 @@ typedef struct utility_action {
 // Byte offsets into a worker's scratch. It starts with a column for each agent field, and ends with the
 // target lists.
 typedef struct utility_scratch_layout {
-    uint32_t totals;         // a column for each action
+    uint32_t totals;         // for a search, a column for each action in `by_tier`; otherwise one column
     uint32_t agent_weights;  // a column for each action
+    uint32_t values;         // of the blocks, for one decision
     uint32_t callback_cache; // the result of each agent callback, for one decision
     uint32_t size;
 } utility_scratch_layout;
@@ -96,11 +97,19 @@ typedef struct utility_brain {
     utility_action *actions;
     const uint32_t *by_tier; // action indices, highest tier first, and in rising order within a tier
     utility_input *inputs;
+    // The field that ends last, for each table, type and kind. If a row holds these, it holds every field.
+    const utility_input **last_fields;
     const utility_target_list *target_lists;
+    utility_blocks blocks;
     uint32_t first_input[INPUT_KIND_COUNT + 1]; // of each kind; the last is the number of inputs
+    uint32_t last_field_count;
     uint32_t target_list_count;
     uint32_t timer_count; // the number of actions that have a cooldown
     bool has_callbacks;   // for an input or for a target list
+    bool needs_search;    // it has callbacks or a random choice, so an argmax cannot decide
+    // Whether the agent's fields are all floats in one table. The blocks then read the host's row itself, and
+    // otherwise a copy of the fields as floats, in the order of `inputs`.
+    bool reads_rows_in_place;
     utility_scratch_layout scratch_layout;
     uint64_t hash;  // of `desc`
     uint64_t bytes; // of the allocation
@@ -114,6 +123,11 @@ static inline uint32_t utility_input_count(const utility_brain *brain, utility_i
 static inline uint32_t utility_tier_end(const utility_brain *brain, uint32_t tier_start) {
     GSYS_ASSERT(tier_start < brain->desc.action_count);
     return brain->actions[brain->by_tier[tier_start]].tier_end;
+}
+
+static inline bool utility_has_cooldown(const utility_brain *brain, uint32_t action) {
+    GSYS_ASSERT(action < brain->desc.action_count);
+    return brain->actions[action].timer != GSYS_NONE;
 }
 
 // False for GSYS_NONE.
@@ -136,11 +150,18 @@ typedef void utility_error_fn(void *user, const utility_error_site *site, gsys_r
 void gsys_utility_check_brain(const utility_vocabulary *vocabulary, const gsys_utility_brain_desc *desc,
                               utility_error_fn *on_error, void *user);
 
+// ---- blocks.c ----
+
+// Allocates and fills the `blocks` of a brain whose actions and inputs are compiled.
+gsys_result gsys_utility_build_blocks(gsys_env *env, utility_brain *brain);
+
 // ---- compile.c ----
 
 // Compiles a descriptor that has passed the check. Fails with GSYS_ERR_LIMIT if it needs too much scratch.
 gsys_result gsys_utility_compile(gsys_env *env, const utility_vocabulary *vocabulary,
                                  const gsys_utility_brain_desc *desc, utility_brain **brain);
+
+void gsys_utility_brain_free(gsys_env *env, utility_brain *brain);
 
 // The index of the action with this name, or GSYS_NONE.
 uint32_t gsys_utility_find_action(const utility_brain *brain, const char *name);

@@ -159,6 +159,28 @@ static float max_value_of(const utility_term *term, const gsys_utility_curve *cu
     return utility_saturate(utility_compensate(term, highest) + ROUNDING_MARGIN); // no value rounds above 1
 }
 
+// The float that is `rank` floats above 0, or below it for a negative rank.
+static float float_at_rank(int64_t rank) {
+    return rank < 0 ? -gsys_float_from_bits((uint32_t)-rank) : gsys_float_from_bits((uint32_t)rank);
+}
+
+// Rounding keeps x monotonic in the input, so a binary search over all floats finds the exact threshold.
+static utility_step find_step(const utility_term *term) {
+    float value_below = utility_term_value(term, -INFINITY), value_above = utility_term_value(term, INFINITY);
+    int64_t high = gsys_float_bits(INFINITY), low = -high;
+    while (low < high) {
+        int64_t middle = low + (high - low) / 2;
+        if (utility_term_value(term, float_at_rank(middle)) == value_above) {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    return (utility_step){.threshold = float_at_rank(low),
+                          .value_below = utility_compensate(term, value_below),
+                          .value_above = utility_compensate(term, value_above)};
+}
+
 static utility_term compile_term(brain_compiler *compiler, const gsys_utility_action *action,
                                  uint32_t consideration_index, uint32_t input) {
     const gsys_utility_consideration *consideration = &action->considerations[consideration_index];
@@ -176,7 +198,9 @@ static utility_term compile_term(brain_compiler *compiler, const gsys_utility_ac
         .input = input,
         .consideration = consideration_index,
         .can_veto = !(consideration->flags & GSYS_UTILITY_NO_VETO),
+        .has_output_range = curve->from != 0.0f || curve->to != 1.0f,
     };
+    if (term.curve.formula == FORMULA_STEP) term.step = find_step(&term);
     term.max_value = max_value_of(&term, curve);
     return term;
 }
@@ -251,6 +275,10 @@ static bool are_adjacent_floats(const utility_input *first, const utility_input 
     return are_floats && first->table == second->table && second->offset - first->offset == sizeof(float);
 }
 
+static bool are_in_one_group(const utility_input *a, const utility_input *b) {
+    return a->kind == b->kind && a->table == b->table && a->type == b->type;
+}
+
 static void copy_inputs(brain_compiler *compiler, utility_brain *brain) {
     utility_input *inputs = bump_alloc(&compiler->memory, compiler->input_ids.count, sizeof *inputs);
     for (uint32_t i = 0; i < compiler->input_ids.count; i++) {
@@ -265,19 +293,35 @@ static void copy_inputs(brain_compiler *compiler, utility_brain *brain) {
     brain->inputs = inputs;
     // A callback about a target needs a target list, which is itself a callback.
     brain->has_callbacks = compiler->target_list_count || utility_input_count(brain, INPUT_AGENT_CALLBACK);
+    brain->needs_search = brain->has_callbacks || brain->desc.choose > 1;
 }
 
-// Copies the brain's target lists, and gives them and all else an offset in a worker's scratch. Returns the
-// size of the scratch.
-static uint64_t lay_out_scratch(brain_compiler *compiler, utility_brain *brain) {
+static void list_last_fields(brain_compiler *compiler, utility_brain *brain) {
+    uint32_t field_count = brain->first_input[INPUT_AGENT_CALLBACK], agent_group_count = 0;
+    brain->last_fields = bump_alloc(&compiler->memory, field_count, sizeof(const utility_input *));
+    for (const utility_input *field = brain->inputs; field < brain->inputs + field_count; field++) {
+        uint32_t group = 0;
+        while (group < brain->last_field_count && !are_in_one_group(field, brain->last_fields[group]))
+            group++;
+        brain->last_fields[group] = field; // the fields are in order of offset
+        brain->last_field_count = GSYS_MAX(brain->last_field_count, group + 1);
+        if (field->kind == INPUT_AGENT_FIELD) agent_group_count = brain->last_field_count;
+    }
+    brain->reads_rows_in_place = agent_group_count == 1 && brain->inputs[0].type == GSYS_UTILITY_FLOAT;
+}
+
+// Copies the brain's target lists, and gives them and all else an offset in a worker's scratch.
+static gsys_result lay_out_scratch(brain_compiler *compiler, utility_brain *brain) {
     const size_t column_size = UTILITY_MAX_LANES * sizeof(float);
     utility_scratch_layout *layout = &brain->scratch_layout;
     bump_allocator scratch = {0};
     bump_alloc(&scratch, utility_input_count(brain, INPUT_AGENT_FIELD), column_size);
     layout->totals = (uint32_t)scratch.used;
-    bump_alloc(&scratch, brain->desc.action_count, column_size);
+    bump_alloc(&scratch, brain->needs_search ? brain->desc.action_count : 1, column_size);
     layout->agent_weights = (uint32_t)scratch.used;
     bump_alloc(&scratch, brain->desc.action_count, column_size);
+    layout->values = (uint32_t)scratch.used;
+    bump_alloc(&scratch, brain->blocks.value_count, sizeof(float));
     layout->callback_cache = (uint32_t)scratch.used;
     bump_alloc(&scratch, utility_input_count(brain, INPUT_AGENT_CALLBACK), sizeof(float));
 
@@ -291,7 +335,9 @@ static uint64_t lay_out_scratch(brain_compiler *compiler, utility_brain *brain) 
     brain->target_lists = lists;
     brain->target_list_count = compiler->target_list_count;
     // Whole cache lines, to avoid false sharing between workers.
-    return (scratch.used / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
+    uint64_t size = (scratch.used / CACHE_LINE_BYTES + 1) * CACHE_LINE_BYTES;
+    layout->size = (uint32_t)size;
+    return size > MAX_SCRATCH_BYTES ? GSYS_ERR_LIMIT : GSYS_OK;
 }
 
 // ---- The hash of a definition ----
@@ -341,6 +387,7 @@ static uint64_t measure_brain(const gsys_utility_brain_desc *desc, uint32_t inpu
     bump_alloc(&memory, desc->action_count, sizeof(uint32_t));
     bump_alloc(&memory, desc->action_count, sizeof(utility_target_list));
     bump_alloc(&memory, input_count, sizeof(utility_input));
+    bump_alloc(&memory, input_count, sizeof(const utility_input *));
     for (uint32_t i = 0; i < desc->action_count; i++) {
         const gsys_utility_action *action = &desc->actions[i];
         bump_alloc(&memory, action->consideration_count, sizeof(utility_term));
@@ -365,13 +412,14 @@ static gsys_result build_brain(gsys_env *env, brain_compiler *compiler, const gs
     brain->hash = gsys_hash_written(write_desc, &brain->desc);
     compile_actions(compiler, brain);
     copy_inputs(compiler, brain);
-    uint64_t scratch_size = lay_out_scratch(compiler, brain);
+    list_last_fields(compiler, brain);
+    gsys_result result = gsys_utility_build_blocks(env, brain);
+    if (result == GSYS_OK) result = lay_out_scratch(compiler, brain);
     GSYS_ASSERT(compiler->memory.used <= bytes);
-    if (scratch_size > MAX_SCRATCH_BYTES) {
-        gsys_free(env, brain, bytes);
-        return GSYS_ERR_LIMIT;
+    if (result != GSYS_OK) {
+        gsys_utility_brain_free(env, brain);
+        return result;
     }
-    brain->scratch_layout.size = (uint32_t)scratch_size;
     *built = brain;
     return GSYS_OK;
 }
@@ -382,6 +430,11 @@ gsys_result gsys_utility_compile(gsys_env *env, const utility_vocabulary *vocabu
     gsys_result result = build_brain(env, &compiler, desc, brain);
     gsys_array_free(env, &compiler.input_ids);
     return result;
+}
+
+void gsys_utility_brain_free(gsys_env *env, utility_brain *brain) {
+    gsys_free(env, brain->blocks.stages, brain->blocks.bytes);
+    gsys_free(env, brain, brain->bytes);
 }
 
 // Comparing hashes first makes gsys_utility_set_weight nearly twice as fast on a brain of 16 actions.

@@ -2,6 +2,12 @@
 // without an instance.
 #include "curve.h"
 
+#include "core/simd/vec32.h"
+
+#include "kernels/formulas.inl"
+
+#define LOG2_E 1.44269504f
+
 #define DEFAULT_EXPONENT 2.0f
 #define DEFAULT_STEEPNESS 10.0f
 #define DEFAULT_MIDPOINT 0.5f
@@ -84,6 +90,14 @@ utility_curve_error gsys_utility_curve_find_error(const gsys_utility_curve *curv
 
 // ---- Preparing ----
 
+static float raw_logistic_at(const utility_curve *curve, float x) {
+    return raw_logistic(exp2_of(logistic_exponent(x, curve->midpoint, curve->rate)));
+}
+
+static float raw_logit_at(const utility_curve *curve, float x) {
+    return log2_of(logit_odds(x, curve->gap_below, curve->rise, curve->gap_above));
+}
+
 static utility_formula formula_for_exponent(float exponent) {
     if (exponent == 0.5f) return FORMULA_SQUARE_ROOT;
     if (exponent == 1.0f) return FORMULA_LINEAR;
@@ -97,15 +111,15 @@ static void set_rescaling(utility_curve *curve, float raw_start, float raw_end) 
     GSYS_ASSERT(raw_start < raw_end);
     curve->raw_start = raw_start;
     curve->raw_scale = 1.0f / (raw_end - raw_start);
-    while (utility_rescale(curve, raw_end) < 1.0f) {
+    while (rescale(raw_end, raw_start, curve->raw_scale) < 1.0f) {
         curve->raw_scale = gsys_float_from_bits(gsys_float_bits(curve->raw_scale) + 1);
     }
 }
 
 static void prepare_logistic_or_logit(utility_curve *curve, float steepness) {
     curve->rate = -steepness * LOG2_E;
-    float logistic_start = utility_raw_logistic(curve, 0.0f);
-    float logistic_end = utility_raw_logistic(curve, 1.0f);
+    float logistic_start = raw_logistic_at(curve, 0.0f);
+    float logistic_end = raw_logistic_at(curve, 1.0f);
     if (curve->formula == FORMULA_LOGISTIC) {
         set_rescaling(curve, logistic_start, logistic_end);
         return;
@@ -113,8 +127,8 @@ static void prepare_logistic_or_logit(utility_curve *curve, float steepness) {
     curve->gap_below = logistic_start;
     curve->rise = logistic_end - logistic_start;
     // This is 1 - logistic_end, without the subtraction, which would lose precision.
-    curve->gap_above = 1.0f / (1.0f + utility_exp2((curve->midpoint - 1.0f) * curve->rate));
-    set_rescaling(curve, utility_raw_logit(curve, 0.0f), utility_raw_logit(curve, 1.0f));
+    curve->gap_above = raw_logistic(exp2_of((curve->midpoint - 1.0f) * curve->rate));
+    set_rescaling(curve, raw_logit_at(curve, 0.0f), raw_logit_at(curve, 1.0f));
 }
 
 static void prepare_segments(utility_segments *segments, const gsys_utility_point *points, uint32_t count) {
@@ -161,17 +175,23 @@ utility_curve gsys_utility_curve_prepare(const gsys_utility_curve *curve, utilit
 
 // ---- Evaluating ----
 
+static float piecewise_y(const utility_segments *segments, float x) {
+    uint32_t last = 0; // of the segments that start at or before x
+    for (uint32_t i = 1; i < segments->count; i++) last += x >= segments->start_x[i];
+    return saturate(segment_y(x, segments->start_x[last], segments->start_y[last], segments->slope[last]));
+}
+
 static float apply_formula(const utility_curve *curve, float x) {
     switch (curve->formula) {
     case FORMULA_SQUARE: return x * x;
     case FORMULA_CUBE: return x * x * x;
     case FORMULA_SQUARE_ROOT: return gsys_sqrtf(x);
-    case FORMULA_POWER: return utility_power(curve, x);
-    case FORMULA_LOGISTIC: return utility_rescale(curve, utility_raw_logistic(curve, x));
-    case FORMULA_LOGIT: return utility_rescale(curve, utility_raw_logit(curve, x));
-    case FORMULA_BELL: return utility_bell(curve, x);
-    case FORMULA_STEP: return x >= curve->midpoint ? 1.0f : 0.0f;
-    case FORMULA_PIECEWISE: return utility_piecewise(curve->segments, x);
+    case FORMULA_POWER: return power_y(x, power_exponent(x, curve->rate));
+    case FORMULA_LOGISTIC: return rescale(raw_logistic_at(curve, x), curve->raw_start, curve->raw_scale);
+    case FORMULA_LOGIT: return rescale(raw_logit_at(curve, x), curve->raw_start, curve->raw_scale);
+    case FORMULA_BELL: return exp2_of(bell_exponent(x, curve->midpoint, curve->rate));
+    case FORMULA_STEP: return step_y(x, curve->midpoint);
+    case FORMULA_PIECEWISE: return piecewise_y(curve->segments, x);
     default: return x;
     }
 }

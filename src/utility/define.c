@@ -44,7 +44,7 @@ static gsys_result replace_brain(gsys_utility *utility, utility_brain *brain, ui
         utility->base.epoch++; // earlier checkpoints have the old brain's action indices
     }
     utility->brains.data[index].brain = brain;
-    gsys_free(&utility->base.env, old_brain, old_brain->bytes);
+    gsys_utility_brain_free(&utility->base.env, old_brain);
     return GSYS_OK;
 }
 
@@ -70,7 +70,7 @@ gsys_result gsys_utility_install_brain(gsys_utility *utility, const gsys_utility
     }
     if (result != GSYS_OK) return gsys_fail_plain(error, result);
     if (flags & GSYS_UTILITY_CHECK_ONLY) {
-        gsys_free(env, brain, brain->bytes);
+        gsys_utility_brain_free(env, brain);
         return GSYS_OK;
     }
 
@@ -80,7 +80,7 @@ gsys_result gsys_utility_install_brain(gsys_utility *utility, const gsys_utility
         result = is_new ? add_brain(utility, brain, &index) : replace_brain(utility, brain, index);
     }
     if (result != GSYS_OK) {
-        gsys_free(env, brain, brain->bytes);
+        gsys_utility_brain_free(env, brain);
         return gsys_fail_plain(error, result);
     }
     if (number) *number = utility_brain_number(utility, index);

@@ -252,175 +252,135 @@ static void search_callbacks(utility_search *search, utility_option option, floa
     insert_in_shortlist(search, option);
 }
 
-// Applies the terms about the target's fields, with a lane for each candidate. With eight candidates for each
-// agent, the kernel makes a batch about a quarter faster than a scalar loop would.
+// Applies the terms about the target's fields, with a lane for each candidate.
 static void apply_target_fields(const utility_search *search, const utility_action *action,
                                 const gsys_utility_candidate *candidates, uint32_t count, float *totals) {
+    const utility_kernels *kernels = &search->batch->utility->kernels;
     float inputs[UTILITY_MAX_LANES];
-    uint32_t rows[UTILITY_MAX_LANES];
-    for (uint32_t i = 0; i < count; i++) rows[i] = candidates[i].row;
-    for (uint32_t i = count; i < utility_padded_count(count); i++) inputs[i] = 0.0f;
+    uint32_t rows[UTILITY_MAX_LANES], last_row = 0, lanes = utility_padded_count(count);
+    for (uint32_t i = 0; i < count; i++) {
+        rows[i] = candidates[i].row;
+        last_row = GSYS_MAX(last_row, rows[i]);
+    }
+    for (uint32_t i = count; i < lanes; i++) rows[i] = last_row;
     for (uint32_t i = action->first_target_term; i < action->first_callback_term; i++) {
         const utility_term *term = &action->terms[i];
         const utility_input *field = &search->brain->inputs[term->input];
-        bool has_nan = gsys_utility_read_fields(search->batch, field, rows, count, inputs);
-        search->batch->utility->kernels.apply_term(term, inputs, count, totals);
+        const gsys_span *table = &search->batch->tables[field->table];
+        bool has_nan;
+        if (field->type == GSYS_UTILITY_FLOAT && last_row < table->count) {
+            const char *first_row = (const char *)table->data + field->offset;
+            has_nan = kernels->gather(first_row, utility_table_stride(table, field), rows, 1, count, inputs);
+        } else {
+            has_nan = gsys_utility_read_fields(search->batch, field, rows, lanes, inputs);
+        }
+        kernels->apply_term(term, inputs, count, totals);
         if (has_nan) utility_veto_nans(inputs, count, totals);
     }
 }
 
-static inline void search_candidate(utility_search *search, uint32_t action, uint32_t candidate,
-                                    uint64_t target, float total) {
-    utility_option option = {
-        .action = action, .candidate = candidate, .is_current = utility_is_current(search, action, target)};
-    option.score = upper_bound(search, option, search->brain->actions[action].first_callback_term, total);
-    if (qualifies_for_shortlist(search, option)) search_callbacks(search, option, total);
+// No option with a lower score qualifies for the shortlist.
+static float score_to_reach(const utility_search *search, uint32_t action) {
+    bool is_full = search->shortlist_count == search->brain->desc.choose;
+    float min_score = search->brain->actions[action].min_score;
+    return is_full ? GSYS_MAX(search->shortlist[search->shortlist_count - 1].score, min_score) : min_score;
 }
 
-// Searches an action that has targets, given its total over the agent's fields.
-static void search_candidates(utility_search *search, uint32_t action, float agent_total) {
-    uint32_t candidate_count;
-    const gsys_utility_candidate *candidates =
-        gsys_utility_search_candidates(search, action, &candidate_count);
-    for (uint32_t first = 0; first < candidate_count; first += UTILITY_MAX_LANES) {
-        uint32_t count = GSYS_MIN(candidate_count - first, UTILITY_MAX_LANES);
-        float totals[UTILITY_MAX_LANES];
-        utility_fill(totals, count, agent_total);
-        apply_target_fields(search, &search->brain->actions[action], candidates + first, count, totals);
-
-        // The candidate with the best fields goes first, so that its score prunes more of the others. With a
-        // callback as costly as a line of sight, that makes a batch up to 1.3 times as fast.
-        uint32_t best = 0;
-        for (uint32_t i = 1; i < count; i++) best = totals[i] > totals[best] ? i : best;
-        search_candidate(search, action, first + best, candidates[first + best].id, totals[best]);
-        for (uint32_t i = 0; i < count; i++) {
-            if (i != best) search_candidate(search, action, first + i, candidates[first + i].id, totals[i]);
-        }
-    }
-}
-
-// An action's sort key packs its bound, whether it is current, and its index into an integer that orders as
-// is_better does. Which action comes next is unpredictable, and the greatest integer is found without
-// branches. That makes a batch with cheap callbacks up to twice as fast as comparing options.
-#define KEY_BOUND_SHIFT 32
-#define KEY_CURRENT_BIT 0x100u
-#define KEY_ACTION_MASK 0xFFu // the index is inverted, so that an earlier action has a greater key
-
-// Returns 0 for an action that cannot reach its least score.
-static uint64_t sort_key(const utility_search *search, uint32_t action_index, float total) {
+// Searches up to a column of candidates, which start at index `first` of their list.
+static void search_candidates(utility_search *search, uint32_t action_index, float agent_total,
+                              const gsys_utility_candidate *candidates, uint32_t first, uint32_t count) {
     const utility_action *action = &search->brain->actions[action_index];
-    // The current action's bound includes inertia, because the current target may be among its candidates.
-    utility_option option = {.action = action_index, .is_current = action_index == search->current_action};
-    float bound = upper_bound(search, option, action->first_target_term, total);
-    uint32_t tie_break = option.is_current * KEY_CURRENT_BIT | (~action_index & KEY_ACTION_MASK);
-    uint64_t key = (uint64_t)gsys_float_bits(bound) << KEY_BOUND_SHIFT | tie_break;
-    return key * (bound >= action->min_score);
-}
+    float totals[UTILITY_MAX_LANES];
+    search->batch->utility->kernels.fill(totals, count, agent_total);
+    apply_target_fields(search, action, candidates, count, totals);
 
-static utility_option option_from_key(uint64_t key) {
-    return (utility_option){.score = gsys_float_from_bits((uint32_t)(key >> KEY_BOUND_SHIFT)),
-                            .action = ~(uint32_t)key & KEY_ACTION_MASK,
-                            .is_current = key & KEY_CURRENT_BIT};
-}
-
-// Returns 0 if there is none.
-static uint64_t greatest_key_below(const uint64_t *keys, uint32_t count, uint64_t limit) {
-    uint64_t greatest = 0;
+    utility_option options[UTILITY_MAX_LANES];
+    uint64_t best_key = 0; // a bound's bits, above the candidate's inverted index
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t key = keys[i] < limit ? keys[i] : 0;
-        greatest = GSYS_MAX(greatest, key);
+        utility_option option = {.action = action_index,
+                                 .candidate = first + i,
+                                 .is_current = utility_is_current(search, action_index, candidates[i].id)};
+        option.score = upper_bound(search, option, action->first_callback_term, totals[i]);
+        options[i] = option;
+        uint64_t key = (uint64_t)gsys_float_bits(option.score) << 32 | ~i;
+        best_key = GSYS_MAX(best_key, key);
     }
-    return greatest;
-}
-
-// Searches the actions of one tier, from the highest upper bound down.
-static void search_tier(utility_search *search, const uint32_t *actions, uint32_t count,
-                        const float *totals) {
-    uint64_t keys[GSYS_UTILITY_MAX_ACTIONS];
+    // The candidate with the highest bound goes first, so that its score prunes more of the others. With a
+    // callback as costly as a line of sight, that makes a batch up to 1.3 times as fast.
+    uint32_t best = ~(uint32_t)best_key;
+    if (qualifies_for_shortlist(search, options[best])) search_callbacks(search, options[best], totals[best]);
+    options[best].score = 0.0f;
+    float threshold = score_to_reach(search, action_index);
     for (uint32_t i = 0; i < count; i++) {
-        keys[i] = sort_key(search, actions[i], totals[actions[i] * UTILITY_MAX_LANES]);
-    }
-    for (uint64_t key = UINT64_MAX; (key = greatest_key_below(keys, count, key)) != 0;) {
-        // If the highest remaining bound cannot affect the choice, no lower one can.
-        utility_option option = option_from_key(key);
-        if (!qualifies_for_shortlist(search, option)) return;
-        if (keeps_current_option(search) && !is_better(option, search->shortlist[0])) return;
-
-        float total = totals[option.action * UTILITY_MAX_LANES];
-        if (search->brain->actions[option.action].target_list == GSYS_NONE) {
-            search_callbacks(search, option, total);
-        } else {
-            search_candidates(search, option.action, total);
-        }
+        if (options[i].score < threshold || !qualifies_for_shortlist(search, options[i])) continue;
+        search_callbacks(search, options[i], totals[i]);
+        threshold = score_to_reach(search, action_index);
     }
 }
 
-void gsys_utility_search_best_first(utility_search *search, const float *totals) {
-    const utility_brain *brain = search->brain;
-    for (uint32_t start = 0, end; start < brain->desc.action_count && !search->shortlist_count; start = end) {
-        end = utility_tier_end(brain, start);
-        search_tier(search, brain->by_tier + start, end - start, totals);
-    }
-}
-
-// ---- Searching fields alone ----
-
-// Scores an action from the agent's `fields`, and submits it. No value is above 1, so a product or a min can
-// only fall, and is pruned once its score so far is too low.
-static inline void search_action(utility_search *search, uint32_t action_index, const float *fields) {
-    const utility_action *action = &search->brain->actions[action_index];
-    if (utility_cooldown_left(&search->batch->utility->state, search->brain, search->agent, action_index)) {
+// Takes an action's option with the bound for all its candidates, and its total over the agent's fields.
+static void search_action(utility_search *search, utility_option option, float total) {
+    if (search->brain->actions[option.action].target_list == GSYS_NONE) {
+        search_callbacks(search, option, total);
         return;
     }
-    const gsys_utility_action *desc = &search->brain->desc.actions[action_index];
-    bool can_only_fall = desc->combine == GSYS_UTILITY_PRODUCT || desc->combine == GSYS_UTILITY_MIN;
-    uint32_t count = search->shortlist_count;
-    bool is_full = count > 0 && count == search->brain->desc.choose;
-    float threshold = is_full ? search->shortlist[count - 1].score : action->min_score;
-    bool is_current = action_index == search->current_action;
-    float agent_weight = utility_agent_weight(search, action_index),
-          inertia = is_current ? desc->inertia : 1.0f;
-
-    float total = action->initial_total;
-    for (const utility_term *term = action->terms; term < action->terms + action->term_count; term++) {
-        total = utility_apply_term(term, total, fields[term->input]);
-        float score_so_far = total * desc->weight * agent_weight * inertia; // in utility_score's order
-        if (can_only_fall && score_so_far < threshold) return;
+    uint32_t count;
+    const gsys_utility_candidate *candidates = gsys_utility_search_candidates(search, option.action, &count);
+    for (uint32_t first = 0; first < count; first += UTILITY_MAX_LANES) {
+        search_candidates(search, option.action, total, candidates + first, first,
+                          GSYS_MIN(count - first, UTILITY_MAX_LANES));
     }
-    float score = utility_score(search, action_index, total, is_current);
-    gsys_utility_search_submit(search, (utility_option){score, action_index, 0, is_current});
 }
 
-// Reads the agent's fields into the scratch, by input index.
-static const float *read_agent_fields(const utility_search *search) {
-    const utility_brain *brain = search->brain;
-    uint32_t field_count = utility_input_count(brain, INPUT_AGENT_FIELD), row = search->query.row;
-    float *fields = (float *)(void *)search->scratch;
-    for (uint32_t i = 0; i < field_count; i += brain->inputs[i].gather_width) {
-        const utility_input *field = &brain->inputs[i];
-        if (field->type == GSYS_UTILITY_FLOAT) {
-            const gsys_span *table = &search->batch->tables[field->table];
-            size_t offset = row * utility_table_stride(table, field) + field->offset;
-            memcpy(&fields[i], (const char *)table->data + offset, field->gather_width * sizeof(float));
+// Whether an option could change the choice, given its bound.
+static bool can_affect_choice(const utility_search *search, utility_option option) {
+    if (search->shortlist_count == 0) return true;
+    const gsys_utility_action *actions = search->brain->desc.actions;
+    utility_option best = search->shortlist[0];
+    if (actions[option.action].tier < actions[best.action].tier) return false;
+    return qualifies_for_shortlist(search, option) &&
+           (!keeps_current_option(search) || is_better(option, best));
+}
+
+// Searches a stage's actions from the highest tier and upper bound down. The current action's bound includes
+// inertia, because the current target may be among its candidates.
+static void search_stage(utility_search *search, const utility_stage *stage, const utility_agent_view *view,
+                         const float *totals, size_t stride) {
+    const utility_kernels *kernels = &search->batch->utility->kernels;
+    float bounds[GSYS_UTILITY_MAX_ACTIONS];
+    kernels->bound_actions(stage, view, totals, stride, bounds);
+    for (uint32_t remaining = stage->action_count; remaining > 0; remaining--) {
+        utility_best next = kernels->take_best(stage, search->current_action, bounds);
+        if (next.score == 0.0f) return;
+        uint32_t action = search->brain->by_tier[stage->first_position + next.position];
+        utility_option option = {next.score, action, 0, action == search->current_action};
+        // If the highest remaining bound cannot affect the choice, no lower one can.
+        if (!can_affect_choice(search, option)) return;
+        search_action(search, option, totals[next.position * stride]);
+    }
+}
+
+void gsys_utility_search(const utility_batch *batch, const utility_batch_item *item, uint32_t worker,
+                         const float *totals, gsys_utility_choice *choice) {
+    utility_search search;
+    gsys_utility_search_begin(&search, batch, item, worker);
+    const utility_brain *brain = search.brain;
+    utility_agent_view view = utility_view_of(&batch->utility->state, brain, search.agent);
+    if (!totals) view.fields = utility_agent_fields(batch, brain, item->row, search.scratch);
+    for (uint32_t i = 0; i < brain->blocks.stage_count && search.shortlist_count == 0; i++) {
+        const utility_stage *stage = &brain->blocks.stages[i];
+        if (totals) {
+            search_stage(&search, stage, &view, totals + stage->first_position * UTILITY_MAX_LANES,
+                         UTILITY_MAX_LANES);
         } else {
-            fields[i] = read_field(search, field, row);
+            float *own_totals = (float *)(void *)(search.scratch + brain->scratch_layout.totals);
+            float *values = (float *)(void *)(search.scratch + brain->scratch_layout.values);
+            batch->utility->kernels.total_actions(stage, &view, values, own_totals);
+            search_stage(&search, stage, &view, own_totals, 1);
         }
     }
-    return fields;
-}
-
-void gsys_utility_search_fields(utility_search *search) {
-    const utility_brain *brain = search->brain;
-    GSYS_ASSERT(!brain->has_callbacks);
-    const float *fields = read_agent_fields(search);
-    uint32_t current = search->current_action;
-    for (uint32_t start = 0, end; start < brain->desc.action_count && !search->shortlist_count; start = end) {
-        end = utility_tier_end(brain, start);
-        // The current action is the likeliest winner, so scoring it first prunes the most.
-        bool is_current_in_tier = current != GSYS_NONE && brain->actions[current].tier_end == end;
-        if (is_current_in_tier) search_action(search, current, fields);
-        for (uint32_t i = start; i < end; i++) {
-            if (brain->by_tier[i] != current) search_action(search, brain->by_tier[i], fields);
-        }
+    *choice = gsys_utility_search_choice(&search, gsys_utility_search_select(&search));
+    if (GSYS_UNLIKELY(search.overlong_list != GSYS_NONE)) {
+        *choice = (gsys_utility_choice){.target = search.overlong_list, .changed = UTILITY_LIST_TOO_LONG};
     }
 }

@@ -1,9 +1,9 @@
 // The scalar search: one agent's decision, made option by option. An option is an action, paired with one
 // candidate if the action has targets.
 //
-// The search serves brains with callbacks, targets or a random choice, agents that decide alone, and
-// explanations. Call gsys_utility_search_begin, fill the shortlist with the best options, and then call
-// gsys_utility_search_select and gsys_utility_search_choice.
+// The search serves brains with callbacks, targets or a random choice, and explanations. A decision needs
+// only gsys_utility_search. An explanation calls gsys_utility_search_begin, submits the options itself, and
+// then calls gsys_utility_search_select and gsys_utility_search_choice.
 #ifndef GSYS_UTILITY_SEARCH_H
 #define GSYS_UTILITY_SEARCH_H
 
@@ -39,6 +39,15 @@ typedef struct utility_search {
 
 #define UTILITY_NOT_LISTED 0xFFFFu
 
+// A job cannot return an error. If a target list passes the limit, the search writes this as the choice's
+// `changed`, and the list's index as its `target`.
+#define UTILITY_LIST_TOO_LONG 2u
+
+// Makes one agent's choice. `totals` holds each action's total over the agent's fields, at a stride of
+// UTILITY_MAX_LANES floats. If it is NULL, the search computes them.
+void gsys_utility_search(const utility_batch *batch, const utility_batch_item *item, uint32_t worker,
+                         const float *totals, gsys_utility_choice *choice);
+
 void gsys_utility_search_begin(utility_search *search, const utility_batch *batch,
                                const utility_batch_item *item, uint32_t worker);
 
@@ -56,14 +65,7 @@ bool gsys_utility_search_is_capped(const utility_search *search, uint32_t action
 float gsys_utility_search_input(utility_search *search, uint32_t action, uint32_t candidate,
                                 const utility_term *term);
 
-// ---- Three ways to fill the shortlist ----
-
-// For any brain. `totals` holds each action's total over the agent's fields, at a stride of
-// UTILITY_MAX_LANES floats.
-void gsys_utility_search_best_first(utility_search *search, const float *totals);
-
-// For a brain without callbacks. This reads the agent's fields itself.
-void gsys_utility_search_fields(utility_search *search);
+// ---- The shortlist ----
 
 // Adds a fully scored option if it is good enough. It must be in the same tier as any earlier option.
 void gsys_utility_search_submit(utility_search *search, utility_option option);

@@ -159,11 +159,6 @@ static inline float *utility_weights(const utility_brain_agents *agents, const u
     return &agents->weights.data[(size_t)dense_index * brain->desc.action_count];
 }
 
-static inline bool utility_has_cooldown(const utility_brain *brain, uint32_t action) {
-    GSYS_ASSERT(action < brain->desc.action_count);
-    return brain->actions[action].timer != GSYS_NONE;
-}
-
 static inline uint64_t *utility_timer(const utility_brain_agents *agents, const utility_brain *brain,
                                       uint32_t dense_index, uint32_t action) {
     GSYS_ASSERT(dense_index < agents->slots.count && utility_has_cooldown(brain, action));

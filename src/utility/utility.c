@@ -48,10 +48,7 @@ gsys_result gsys_utility_create(const gsys_utility_desc *desc, gsys_utility **ut
     if (!created) return result;
     created->state.seed = copy.seed;
     created->user = copy.user;
-    created->kernels = gsys_utility_kernels_portable();
-#if GSYS_HAS_AVX2
-    if (created->base.env.avx2) created->kernels = gsys_utility_kernels_avx2();
-#endif
+    created->kernels = GSYS_SIMD_SELECT_UP_TO_256(created->base.env.simd, gsys_utility_kernels)();
     *utility = created;
     return GSYS_OK;
 }
@@ -60,10 +57,8 @@ gsys_result gsys_utility_destroy(gsys_utility *utility) {
     if (!utility) return GSYS_OK;
     GSYS_TRY(utility_check_writable(utility));
     gsys_env *env = &utility->base.env;
-    for (uint32_t i = 0; i < utility->brains.count; i++) {
-        utility_brain *brain = utility->brains.data[i].brain;
-        gsys_free(env, brain, brain->bytes);
-    }
+    for (uint32_t i = 0; i < utility->brains.count; i++)
+        gsys_utility_brain_free(env, utility->brains.data[i].brain);
     gsys_utility_vocabulary_free(env, &utility->vocabulary);
     gsys_visit_free(env, gsys_names_visit, &utility->brain_names);
     gsys_visit_free(env, gsys_map_visit, &utility->brains_by_number);

@@ -41,6 +41,7 @@ static void validate_inputs(const utility_brain *brain) {
     bool has_input_callbacks =
         brain->first_input[INPUT_AGENT_CALLBACK] < brain->first_input[INPUT_KIND_COUNT];
     GSYS_ASSERT(brain->has_callbacks == (has_input_callbacks || brain->target_list_count > 0));
+    GSYS_ASSERT(brain->needs_search == (brain->has_callbacks || brain->desc.choose > 1));
 }
 
 // Each consideration has one term, and the terms are in order of their inputs' kinds.
@@ -104,6 +105,68 @@ static void validate_tiers(const utility_brain *brain) {
     GSYS_ASSERT(count == 0 || brain->actions[brain->by_tier[count - 1]].tier_end == count);
 }
 
+// Every field lies within a last field of its table, type and kind.
+static void validate_last_fields(const utility_brain *brain) {
+    bool can_read_in_place = utility_input_count(brain, INPUT_AGENT_FIELD) > 0;
+    for (uint32_t i = 0; i < brain->first_input[INPUT_AGENT_CALLBACK]; i++) {
+        const utility_input *field = &brain->inputs[i];
+        uint32_t match_count = 0;
+        for (uint32_t j = 0; j < brain->last_field_count; j++) {
+            const utility_input *last = brain->last_fields[j];
+            if (last->kind != field->kind || last->table != field->table || last->type != field->type)
+                continue;
+            GSYS_ASSERT(last->offset >= field->offset);
+            match_count++;
+        }
+        GSYS_ASSERT(match_count == 1);
+        if (field->kind != INPUT_AGENT_FIELD) continue;
+        can_read_in_place &= field->type == GSYS_UTILITY_FLOAT && field->table == brain->inputs[0].table;
+    }
+    GSYS_ASSERT(brain->reads_rows_in_place == can_read_in_place);
+}
+
+// An action's lane has its settings, and each of its rows leads to a lane that has the term.
+static void validate_action_lane(const utility_brain *brain, const utility_stage *stage, uint32_t position) {
+    const utility_action_block *block = &stage->actions[position / UTILITY_BLOCK_LANES];
+    uint32_t lane = position % UTILITY_BLOCK_LANES, index = brain->by_tier[stage->first_position + position];
+    const utility_action *action = &brain->actions[index];
+    const gsys_utility_action *desc = &brain->desc.actions[index];
+    GSYS_ASSERT(block->actions[lane] == index && block->positions[lane] == position);
+    GSYS_ASSERT(block->combine[lane] == desc->combine && block->tier[lane] == (uint32_t)desc->tier);
+    GSYS_ASSERT(!block->has_only_products || desc->combine == GSYS_UTILITY_PRODUCT);
+    GSYS_ASSERT(!desc->cooldown || (block->has_cooldowns && block->timers[lane] == action->timer));
+    GSYS_ASSERT(action->first_target_term <= block->field_row_count);
+    GSYS_ASSERT(action->term_count - action->first_target_term <= block->bound_row_count);
+    for (uint32_t row = 0; row < block->field_row_count; row++) {
+        uint32_t value = block->field_rows[row][lane];
+        GSYS_ASSERT(value < brain->blocks.value_count);
+        GSYS_ASSERT((value >= UTILITY_FIRST_TERM_VALUE) == (row < action->first_target_term));
+        if (value < UTILITY_FIRST_TERM_VALUE) continue;
+        uint32_t term_block = (value - UTILITY_FIRST_TERM_VALUE) / UTILITY_BLOCK_LANES;
+        uint32_t term_lane = value % UTILITY_BLOCK_LANES;
+        GSYS_ASSERT(term_block < stage->term_block_count && term_lane < stage->terms[term_block].lane_count);
+        GSYS_ASSERT(stage->terms[term_block].formula == action->terms[row].curve.formula);
+        GSYS_ASSERT(stage->terms[term_block].input_span[term_lane] == action->terms[row].input_span);
+    }
+}
+
+// The stages cover `by_tier` in order, and none ends inside a tier.
+static void validate_stages(const utility_brain *brain) {
+    uint32_t start = 0;
+    for (uint32_t i = 0; i < brain->blocks.stage_count; i++) {
+        const utility_stage *stage = &brain->blocks.stages[i];
+        uint32_t end = start + stage->action_count;
+        GSYS_ASSERT(stage->first_position == start && start < end && utility_tier_end(brain, end - 1) == end);
+        GSYS_ASSERT(stage->has_several_tiers == (utility_tier_end(brain, start) < end));
+        for (uint32_t j = 0; j < stage->action_count; j++) validate_action_lane(brain, stage, j);
+        for (uint32_t j = stage->action_count; j < utility_padded_count(stage->action_count); j++) {
+            GSYS_ASSERT(stage->actions[j / UTILITY_BLOCK_LANES].weight[j % UTILITY_BLOCK_LANES] == 0.0f);
+        }
+        start = end;
+    }
+    GSYS_ASSERT(start == brain->desc.action_count);
+}
+
 // Every brain can be found by name and by number, and fits in the workers' scratch.
 static void validate_brains(const gsys_utility *utility) {
     uint32_t count = utility->brains.count;
@@ -126,6 +189,8 @@ static void validate_brains(const gsys_utility *utility) {
         validate_inputs(brain);
         validate_actions(&utility->vocabulary, brain);
         validate_tiers(brain);
+        validate_last_fields(brain);
+        validate_stages(brain);
     }
 }
 

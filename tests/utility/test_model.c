@@ -485,6 +485,7 @@ TEST(every_path_decides_as_the_model_does) {
     for (uint32_t t = 0; t < TWINS; t++) test_host_start(&hosts[t]);
     hosts[1].host.flags = GSYS_HOST_PORTABLE;
     test_host_use_workers(&hosts[1], 5);
+    hosts[2].host.flags = GSYS_HOST_SIMD_128;
     hosts[2].host.jobs = gsys_pool_jobs(pool);
     for (uint32_t t = 0; t < TWINS; t++) {
         gsys_utility_desc desc = {.size = sizeof desc, .seed = 5, .host = &hosts[t].host};

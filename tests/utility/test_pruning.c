@@ -163,7 +163,8 @@ TEST(pruning_and_simd_never_change_a_choice) {
     const char *seed = getenv("GSYS_TEST_SEED");
     gsys_random_seed(&rng, seed ? strtoull(seed, NULL, 10) : 1, 0);
     for (uint32_t i = 0; i < GSYS_UTILITY_MAX_ACTIONS; i++) snprintf(names[i], sizeof names[i], "%u", i);
-    for (uint32_t round = 0; round < 200; round++) check_a_brain(round % 2 ? GSYS_HOST_PORTABLE : 0);
+    static const uint32_t widths[] = {GSYS_HOST_PORTABLE, GSYS_HOST_SIMD_128, 0};
+    for (uint32_t round = 0; round < 240; round++) check_a_brain(widths[round % COUNT_OF(widths)]);
 }
 
 int main(void) {

@@ -1,0 +1,5 @@
+// The kernels on 256-bit vectors.
+#include "core/simd/vec256.h"
+#if GSYS_HAS_SIMD_256
+#include "kernels.inl"
+#endif
