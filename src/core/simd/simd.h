@@ -72,11 +72,14 @@ typedef enum gsys_simd {
 #define GSYS_SIMD_TARGET(features)
 #endif
 
-// Unrolls the loop that follows, so that a small array of vectors stays in registers.
+// Unrolls the loop that follows, so that a small array of vectors stays in registers. The second is for a
+// short loop body with a variable count.
 #if defined(__GNUC__)
 #define GSYS_UNROLL _Pragma("GCC unroll 32")
+#define GSYS_UNROLL_4 _Pragma("GCC unroll 4")
 #else
 #define GSYS_UNROLL
+#define GSYS_UNROLL_4
 #endif
 
 // The float at `index * stride` bytes from `base`, which needs no alignment.

@@ -153,6 +153,20 @@ VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size
 #define vi64_shift_left(a, bits) vreinterpretq_s32_s64(vshlq_s64(vreinterpretq_s64_s32(a), vdupq_n_s64(bits)))
 #define vi64_keep(mask, a) vi64_and(vreinterpretq_s32_u64(mask), a)
 
+// ---- Shuffles ----
+
+#define vi32_even_lanes vuzp1q_s32
+#define vi32_odd_lanes vuzp2q_s32
+
+VEC_INLINE vi32 vi32_swap_lanes(vi32 a, int bits) {
+    if (bits & 1) a = vrev64q_s32(a);
+    return bits & 2 ? vextq_s32(a, a, 2) : a;
+}
+
+VEC_INLINE vi32 vi32_blend_lanes(vi32 a, vi32 b, int bit) {
+    return vbslq_s32(vtstq_s32(vi32_lane_numbers(), vdupq_n_s32(bit)), b, a);
+}
+
 // ---- Doubles ----
 
 #define vf64_splat vdupq_n_f64

@@ -133,6 +133,21 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_shift_left _mm_slli_epi64
 #define vi64_keep(mask, a) vi64_and(vf64_bits(mask), a)
 
+// ---- Shuffles ----
+
+#define vi32_even_lanes(a, b) vf32_bits(_mm_shuffle_ps(vf32_from_bits(a), vf32_from_bits(b), 0x88))
+#define vi32_odd_lanes(a, b) vf32_bits(_mm_shuffle_ps(vf32_from_bits(a), vf32_from_bits(b), 0xDD))
+
+VEC_INLINE vi32 vi32_swap_lanes(vi32 a, int bits) {
+    if (bits == 1) return _mm_shuffle_epi32(a, 0xB1);
+    if (bits == 2) return _mm_shuffle_epi32(a, 0x4E);
+    return bits == 3 ? _mm_shuffle_epi32(a, 0x1B) : a;
+}
+
+VEC_INLINE vi32 vi32_blend_lanes(vi32 a, vi32 b, int bit) {
+    return bit == 1 ? _mm_blend_epi16(a, b, 0xCC) : _mm_blend_epi16(a, b, 0xF0);
+}
+
 // ---- Doubles ----
 
 #define vf64_splat _mm_set1_pd

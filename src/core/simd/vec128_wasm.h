@@ -134,6 +134,21 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_shift_left(a, bits) wasm_i64x2_shl(a, (uint32_t)(bits))
 #define vi64_keep vi64_and
 
+// ---- Shuffles ----
+
+#define vi32_even_lanes(a, b) wasm_i32x4_shuffle(a, b, 0, 2, 4, 6)
+#define vi32_odd_lanes(a, b) wasm_i32x4_shuffle(a, b, 1, 3, 5, 7)
+
+VEC_INLINE vi32 vi32_swap_lanes(vi32 a, int bits) {
+    if (bits == 1) return wasm_i32x4_shuffle(a, a, 1, 0, 3, 2);
+    if (bits == 2) return wasm_i32x4_shuffle(a, a, 2, 3, 0, 1);
+    return bits == 3 ? wasm_i32x4_shuffle(a, a, 3, 2, 1, 0) : a;
+}
+
+VEC_INLINE vi32 vi32_blend_lanes(vi32 a, vi32 b, int bit) {
+    return bit == 1 ? wasm_i32x4_shuffle(a, b, 0, 5, 2, 7) : wasm_i32x4_shuffle(a, b, 0, 1, 6, 7);
+}
+
 // ---- Doubles ----
 
 #define vf64_splat wasm_f64x2_splat

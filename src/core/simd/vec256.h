@@ -168,6 +168,32 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_shift_left _mm256_slli_epi64
 #define vi64_keep(mask, a) vi64_and(vf64_bits(mask), a)
 
+// ---- Shuffles ----
+
+VEC_INLINE vi32 vi32_swap_lanes(vi32 a, int bits) {
+    if (bits == 1) return _mm256_shuffle_epi32(a, 0xB1);
+    if (bits == 2) return _mm256_shuffle_epi32(a, 0x4E);
+    if (bits == 3) return _mm256_shuffle_epi32(a, 0x1B);
+    if (bits == 4) return _mm256_permute2x128_si256(a, a, 1);
+    return _mm256_permutevar8x32_epi32(a, vi32_xor(vi32_lane_numbers(), vi32_splat(bits)));
+}
+
+VEC_INLINE vi32 vi32_blend_lanes(vi32 a, vi32 b, int bit) {
+    if (bit == 1) return _mm256_blend_epi32(a, b, 0xAA);
+    return bit == 2 ? _mm256_blend_epi32(a, b, 0xCC) : _mm256_blend_epi32(a, b, 0xF0);
+}
+
+// The first shuffle works within each 128-bit half, and the second puts the 64-bit quarters in order.
+VEC_INLINE vi32 vi32_even_lanes(vi32 a, vi32 b) {
+    vf32 quarters = _mm256_shuffle_ps(vf32_from_bits(a), vf32_from_bits(b), 0x88);
+    return _mm256_permute4x64_epi64(vf32_bits(quarters), 0xD8);
+}
+
+VEC_INLINE vi32 vi32_odd_lanes(vi32 a, vi32 b) {
+    vf32 quarters = _mm256_shuffle_ps(vf32_from_bits(a), vf32_from_bits(b), 0xDD);
+    return _mm256_permute4x64_epi64(vf32_bits(quarters), 0xD8);
+}
+
 // ---- Doubles ----
 
 #define vf64_splat _mm256_set1_pd

@@ -123,6 +123,16 @@ VEC_INLINE vi64 vi64_xor(vi64 a, vi64 b) { return a ^ b; }
 VEC_INLINE vi64 vi64_shift_left(vi64 a, int bits) { return a << bits; }
 VEC_INLINE vi64 vi64_keep(vmask64 mask, vi64 a) { return a & (0 - (uint64_t)mask); }
 
+// ---- Shuffles. `bits` and `bit` are below VEC_LANES, and should be constants. ----
+
+// Lane i of the result is lane `i ^ bits`.
+VEC_INLINE vi32 vi32_swap_lanes(vi32 a, int bits) { (void)bits; return a; }
+// Lane i comes from `b` if `i & bit` is set, and otherwise from `a`. `bit` is a power of two.
+VEC_INLINE vi32 vi32_blend_lanes(vi32 a, vi32 b, int bit) { (void)b, (void)bit; return a; }
+// Every second lane of the sequence in which `b` follows `a`.
+VEC_INLINE vi32 vi32_even_lanes(vi32 a, vi32 b) { (void)b; return a; }
+VEC_INLINE vi32 vi32_odd_lanes(vi32 a, vi32 b) { (void)a; return b; }
+
 // ---- Doubles ----
 
 VEC_INLINE vf64 vf64_splat(double value) { return value; }

@@ -95,6 +95,29 @@ typedef __mmask8 vmask64;
 #define vi64_shift_left _mm512_slli_epi64
 #define vi64_keep(mask, a) _mm512_maskz_mov_epi64(mask, a)
 
+// ---- Shuffles ----
+
+VEC_INLINE vi32 vi32_swap_lanes(vi32 a, int bits) {
+    if (bits == 1) return _mm512_shuffle_epi32(a, _MM_PERM_CDAB);
+    if (bits == 2) return _mm512_shuffle_epi32(a, _MM_PERM_BADC);
+    if (bits == 3) return _mm512_shuffle_epi32(a, _MM_PERM_ABCD);
+    return _mm512_permutexvar_epi32(vi32_xor(vi32_lane_numbers(), vi32_splat(bits)), a);
+}
+
+VEC_INLINE vi32 vi32_blend_lanes(vi32 a, vi32 b, int bit) {
+    return _mm512_mask_mov_epi32(a, bit == 1 ? 0xAAAA : bit == 2 ? 0xCCCC : bit == 4 ? 0xF0F0 : 0xFF00, b);
+}
+
+VEC_INLINE vi32 vi32_even_lanes(vi32 a, vi32 b) {
+    vi32 lanes = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+    return _mm512_permutex2var_epi32(a, lanes, b);
+}
+
+VEC_INLINE vi32 vi32_odd_lanes(vi32 a, vi32 b) {
+    vi32 lanes = _mm512_setr_epi32(1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31);
+    return _mm512_permutex2var_epi32(a, lanes, b);
+}
+
 // ---- Doubles ----
 
 #define vf64_splat _mm512_set1_pd

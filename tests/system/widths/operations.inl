@@ -170,6 +170,27 @@ static VEC_TARGET void check_operations_across_lanes(const operands *inputs) {
     }
 }
 
+static VEC_TARGET void check_shuffles(const operands *inputs) {
+    int32_t values[2 * VEC_LANES], lanes[VEC_LANES];
+    for (int i = 0; i < 2 * VEC_LANES; i++) values[i] = inputs->integers[0][0] ^ i * 0x01010101;
+    vi32 a = vi32_load(values), b = vi32_load(values + VEC_LANES);
+    for (int bits = 0; bits < VEC_LANES; bits++) {
+        vi32_store(lanes, vi32_swap_lanes(a, bits));
+        for (int lane = 0; lane < VEC_LANES; lane++)
+            check(lanes[lane] == values[lane ^ bits], "vi32_swap_lanes");
+    }
+    for (int bit = 1; bit < VEC_LANES; bit *= 2) {
+        vi32_store(lanes, vi32_blend_lanes(a, b, bit));
+        for (int lane = 0; lane < VEC_LANES; lane++)
+            check(lanes[lane] == values[lane & bit ? VEC_LANES + lane : lane], "vi32_blend_lanes");
+    }
+    vi32_store(lanes, vi32_even_lanes(a, b));
+    for (size_t lane = 0; lane < VEC_LANES; lane++) check(lanes[lane] == values[2 * lane], "vi32_even_lanes");
+    vi32_store(lanes, vi32_odd_lanes(a, b));
+    for (size_t lane = 0; lane < VEC_LANES; lane++)
+        check(lanes[lane] == values[2 * lane + 1], "vi32_odd_lanes");
+}
+
 #if VEC_LANES <= 8
 static VEC_TARGET void check_moves_between_lanes(const operands *inputs) {
     const int32_t *values = inputs->integers[0];
@@ -235,6 +256,7 @@ VEC_TARGET void VEC_NAME(run_operations)(const operands *inputs, operation_resul
     check_64_bit_arithmetic(inputs);
     check_gathering_doubles(inputs);
     check_operations_across_lanes(inputs);
+    check_shuffles(inputs);
 #if VEC_LANES <= 8
     check_moves_between_lanes(inputs);
     check_gathering(inputs);
