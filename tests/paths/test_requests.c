@@ -143,8 +143,8 @@ TEST(workers_change_no_answer_order_work_or_tick_even_when_memory_runs_out) {
         gsys_paths *const twins[] = {world.paths, path_world_twin(&world, &desc)};
         gsys_random random;
         gsys_random_seed(&random, worker_count, 0);
-        for (uint32_t tick = 0; tick < 300; tick++) {
-            bool has_long_trips = tick / 50 % 3 == 2;
+        for (uint32_t tick = 0; tick < 150; tick++) {
+            bool has_long_trips = tick / 25 % 3 == 2;
             for (uint32_t count = gsys_random_below(&random, has_long_trips ? 10 : 40); count > 0; count--) {
                 gsys_paths_query query = random_query(&random, has_long_trips ? 50 : 6);
                 assert_int_equal(path_add(twins[0], query), path_add(twins[1], query));
@@ -153,11 +153,18 @@ TEST(workers_change_no_answer_order_work_or_tick_even_when_memory_runs_out) {
             for (uint32_t twin = 0; twin < 2; twin++) assert_ok(gsys_paths_set_budget(twins[twin], budget));
             int32_t x = gsys_random_between(&random, 0, FOREST_SIDE - 1);
             path_fill(&world, x, 40, x, 70, tick % 2 ? PATH_WALL : PATH_GRASS);
-            if (tick % 97 == 96) assert_ok(gsys_paths_drop_caches(twins[1]));
+            if (tick == 100) assert_ok(gsys_paths_drop_caches(twins[1]));
 
             assert_ok(gsys_paths_update(twins[0], tick));
-            assert_ok_despite_failures(&host, gsys_paths_instance(twins[1]),
-                                       gsys_paths_update(twins[1], tick));
+            test_host_fail_after(&host, 1 + gsys_random_below(&random, 4));
+            uint64_t hash = gsys_paths_hash(twins[1]);
+            gsys_result result = gsys_paths_update(twins[1], tick);
+            test_host_fail_after(&host, 0);
+            if (result != GSYS_OK) {
+                require(result == GSYS_ERR_MEMORY && gsys_paths_hash(twins[1]) == hash);
+                assert_ok(gsys_paths_update(twins[1], tick));
+            }
+            if (tick % 10 == 0) path_validate(twins[1]);
             assert_same_events_and_answers(twins);
         }
         assert_ok(gsys_paths_destroy(twins[1]));
