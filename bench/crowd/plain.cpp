@@ -238,9 +238,8 @@ void game::put_to_sleep(uint32_t row) {
 
 // ---- A tick ----
 
-void game::find_creatures_near(const player_data &player) {
+void game::find_creatures_near(float x, float y) {
     constexpr float leave_range = static_cast<float>(WAKE_RANGE) * LEAVE_SCALE;
-    auto x = static_cast<float>(player.position[0]), y = static_cast<float>(player.position[1]);
     for (auto [id, distance_squared] : grid.within(leave_range, x, y)) {
         if (rows[id] == GSYS_NONE) {
             if (distance_squared > WAKE_RANGE * WAKE_RANGE) continue;
@@ -255,7 +254,7 @@ void game::take_turn(uint32_t row, bool is_near) {
     actor_data &actor = actors[row];
     body_update_needs(&actor.body, now - actor.last_update);
     follow_route(row);
-    if (is_near) body_look_for_players(&actor.body, players);
+    if (is_near) body_look_for_players(&actor.body, &positions);
     actor.last_update = now;
     bool is_busy = actor.stage != action_stage::idle;
     action_kind chosen = choose(actor.body, actor.action, is_busy);
@@ -282,9 +281,11 @@ void game::poll(uint32_t row) {
 
 void game::tick() {
     now++;
-    for (player_data &player : players) {
-        totals.teleports += player_step(&player, &world) == TELEPORTED;
-        find_creatures_near(player);
+    for (uint32_t i = 0; i < PLAYERS; i++) {
+        totals.teleports += player_step(&players[i], &world) == TELEPORTED;
+        positions.x[i] = static_cast<float>(players[i].position[0]);
+        positions.y[i] = static_cast<float>(players[i].position[1]);
+        find_creatures_near(positions.x[i], positions.y[i]);
     }
     for (uint32_t row = 0; row < polls.size(); row++) {
         if (polls[row].id != GSYS_NONE) poll(row);

@@ -93,7 +93,7 @@ private:
         float distance_squared; // to the nearest player, or infinity if none is in range
     };
 
-    void find_creatures_near(const player_data &player);
+    void find_creatures_near(float x, float y);
     void poll(uint32_t row);
     void take_turn(uint32_t row, bool is_near);
     void follow_route(uint32_t row);
@@ -109,6 +109,7 @@ private:
     pathfinder finder;
     std::vector<gsys_grid_cell> path;
     player_data players[PLAYERS];
+    player_positions positions{};
     creature_grid grid;
 
     // By id. The row of a creature that sleeps is GSYS_NONE.

@@ -162,7 +162,7 @@ void actions_define(crowd_game *game) {
 
 // ---- A tick ----
 
-static void find_paths(crowd_game *game) {
+void actions_find_paths(crowd_game *game) {
     gsys_span events;
     check(gsys_paths_update(game->paths, game->now));
     check(gsys_paths_events(game->paths, &events));
@@ -191,7 +191,6 @@ static void run_machines(crowd_game *game) {
 }
 
 void actions_run(crowd_game *game) {
-    find_paths(game);
     run_machines(game);
     check(gsys_bus_update(game->bus, game->now, NULL));
 }

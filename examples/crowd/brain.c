@@ -3,7 +3,11 @@
 // choice starts a state on a state machine.
 #include "game.h"
 
-#define PREFETCH_DISTANCE 8
+enum {
+    PREFETCH_DISTANCE = 8,
+    MIN_TURNS_PER_JOB = 128
+};
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 static const gsys_utility_input_desc inputs[] = {
@@ -51,36 +55,39 @@ void brain_define(crowd_game *game) {
     check(gsys_utility_define_brain(game->utility, &brain, &game->brain, NULL));
 }
 
-static void prefetch_actor(const actor_data *actor) {
-#ifdef __GNUC__
-    __builtin_prefetch(&actor->agent);
-    __builtin_prefetch(&actor->body.threat);
-#else
-    (void)actor;
-#endif
-}
+typedef struct turn_job {
+    crowd_game *game;
+    gsys_span due;
+    uint32_t steps_by_worker[GSYS_MAX_WORKERS];
+} turn_job;
 
-// The actors that are due are scattered in memory.
-// Without the prefetch, cache misses would take most of the time.
-static void walk_and_sense(crowd_game *game, gsys_span due) {
-    for (uint32_t i = 0; i < due.count; i++) {
-        game->due_rows[i] = game->creatures[GSYS_SPAN_AT(gsys_sleep_turn, due, i)->id].row;
-    }
-    for (uint32_t i = 0; i < due.count; i++) {
-        if (i + PREFETCH_DISTANCE < due.count) {
-            prefetch_actor(&game->actors[game->due_rows[i + PREFETCH_DISTANCE]]);
-        }
-        const gsys_sleep_turn *turn = GSYS_SPAN_AT(gsys_sleep_turn, due, i);
+// A turn changes only its own actor, so the workers can share the due list.
+static void take_turns(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    turn_job *job = context;
+    const crowd_game *game = job->game;
+    // The actors that are due are scattered in memory. Finding them all first lets the cache misses overlap.
+    for (uint32_t i = begin; i < end; i++)
+        game->due_rows[i] = game->creatures[GSYS_SPAN_AT(gsys_sleep_turn, job->due, i)->id].row;
+    uint32_t steps = 0;
+    for (uint32_t i = begin; i < end; i++) {
+        if (i + PREFETCH_DISTANCE < end) PREFETCH(&game->actors[game->due_rows[i + PREFETCH_DISTANCE]]);
+        const gsys_sleep_turn *turn = GSYS_SPAN_AT(gsys_sleep_turn, job->due, i);
         body_data *body = &game->actors[game->due_rows[i]].body;
         body_update_needs(body, turn->elapsed);
-        game->totals.steps += body_follow_route(body, game->now);
-        if (turn->band == 0) body_look_for_players(body, game->players); // only the nearest can see one
-        game->positions[i][0] = body->cell.x;
-        game->positions[i][1] = body->cell.y;
+        steps += body_follow_route(body, game->now);
+        if (turn->band == 0) body_look_for_players(body, &game->positions); // only the nearest can see one
+        game->moves[i] = (creature_move){turn->entity, {body->cell.x, body->cell.y}, body->has_moved};
+        body->has_moved = false;
     }
-    // With a stride, the handles are read straight from the due list.
-    const gsys_sleeper *sleepers = &GSYS_SPAN_AT(gsys_sleep_turn, due, 0)->entity;
-    check(gsys_sleep_move_many(game->sleep, sleepers, due.stride, game->positions[0], 0, due.count, NULL));
+    job->steps_by_worker[worker] += steps;
+}
+
+static void walk_and_sense(crowd_game *game, gsys_span due) {
+    turn_job job = {.game = game, .due = due};
+    run_in_parallel(game, due.count, MIN_TURNS_PER_JOB, take_turns, &job);
+    for (uint32_t worker = 0; worker < GSYS_MAX_WORKERS; worker++)
+        game->totals.steps += job.steps_by_worker[worker];
+    game->move_count = due.count;
 }
 
 static void decide(crowd_game *game, uint32_t count) {

@@ -2,9 +2,13 @@
 // state machine when it wakes, and loses them when it sleeps. Only its position, hunger and tags are kept.
 #include "game.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum {
     BATCH_SIZE = 256,
-    INITIAL_ROWS = 12 * 1024
+    INITIAL_ROWS = 12 * 1024,
+    CACHE_LINE = 64
 };
 
 // ---- Filling the world ----
@@ -51,13 +55,28 @@ static void free_row(crowd_game *game, uint32_t row) {
     game->first_free_row = row;
 }
 
+static void free_actors(actor_data *actors, uint32_t count) {
+    const gsys_allocator *allocator = gsys_allocator_default();
+    if (actors) allocator->release(allocator->user, actors, count * sizeof *actors, CACHE_LINE);
+}
+
+// Unlike realloc, this aligns the actors to cache lines.
+static actor_data *grow_actors(actor_data *actors, uint32_t old_count, uint32_t count) {
+    const gsys_allocator *allocator = gsys_allocator_default();
+    actor_data *grown = allocator->allocate(allocator->user, (uint64_t)count * sizeof *actors, CACHE_LINE);
+    if (!grown) check(GSYS_ERR_MEMORY);
+    if (actors) memcpy(grown, actors, old_count * sizeof *actors);
+    free_actors(actors, old_count);
+    return grown;
+}
+
 static void add_rows(crowd_game *game) {
     uint32_t old_count = game->row_count;
     game->row_count = old_count ? 2 * old_count : INITIAL_ROWS;
-    game->actors = resize_array(game->actors, game->row_count, sizeof *game->actors);
+    game->actors = grow_actors(game->actors, old_count, game->row_count);
     game->due_rows = resize_array(game->due_rows, game->row_count, sizeof *game->due_rows);
     game->choices = resize_array(game->choices, game->row_count, sizeof *game->choices);
-    game->positions = resize_array(game->positions, game->row_count, sizeof *game->positions);
+    game->moves = resize_array(game->moves, game->row_count, sizeof *game->moves);
     game->machines = resize_array(game->machines, game->row_count, sizeof *game->machines);
     for (uint32_t row = game->row_count; row > old_count; row--) free_row(game, row - 1);
     check(gsys_utility_reserve(game->utility, game->brain, game->row_count));
@@ -71,57 +90,109 @@ static uint32_t allocate_row(crowd_game *game) {
     return row;
 }
 
+void creatures_free(crowd_game *game) {
+    free(game->creatures);
+    free_actors(game->actors, game->row_count);
+    free(game->due_rows);
+    free(game->choices);
+    free(game->machines);
+    free(game->moves);
+}
+
 // ---- Waking and sleeping ----
 
-static void wake(crowd_game *game, uint32_t id, gsys_sleeper sleeper) {
-    creature_data *creature = &game->creatures[id];
-    gsys_sleep_entity_status status = {.size = sizeof status};
-    check(gsys_sleep_entity_info(game->sleep, sleeper, &status));
-    creature_traits traits = {
-        .cell = {.x = (int32_t)status.position[0], .y = (int32_t)status.position[1]},
-        .hunger = creature->hunger,
-        .is_boar = gsys_index_has(game->index, creature->object, game->boar) != 0,
-    };
-    bool is_wary = gsys_index_has(game->index, creature->object, game->wary);
-
-    creature->row = allocate_row(game);
-    actor_data *actor = &game->actors[creature->row];
-    *actor = (actor_data){.body = body_wake(&game->world, id, game->now, traits, is_wary), .id = id};
-    check(gsys_utility_add(game->utility, game->brain, creature->row, &actor->agent));
-    check(gsys_fsm_add(game->fsm, creature->row, &actor->machine));
-    game->totals.wakes++;
-}
-
-// Removes the machines of the creatures that fell asleep.
-// Their exit handlers use the actors, so this comes first.
-static void remove_machines(crowd_game *game, gsys_span events) {
+void creatures_update_sleep(crowd_game *game) {
+    // Keep the moves of the creatures that took a step. Copying every one avoids a branch that is hard to
+    // predict.
     uint32_t count = 0;
-    for (uint32_t i = 0; i < events.count; i++) {
-        const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
-        if (event->kind != GSYS_SLEEP_EVENT_SLEPT) continue;
-        uint32_t row = game->creatures[event->id].row;
-        game->machines[count++] = game->actors[row].machine;
+    for (uint32_t i = 0; i < game->move_count; i++) {
+        creature_move move = game->moves[i];
+        game->moves[count] = move;
+        count += move.has_moved;
     }
-    check(gsys_fsm_remove_many(game->fsm, game->machines, 0, count, NULL));
+    game->move_count = 0;
+    if (count) {
+        check(gsys_sleep_move_many(game->sleep, &game->moves->sleeper, sizeof *game->moves,
+                                   game->moves->position, sizeof *game->moves, count, NULL));
+    }
+    check(gsys_sleep_move_observer_many(game->sleep, game->observers, 0, game->players[0].position,
+                                        sizeof(player_data), PLAYERS, NULL));
+    check(gsys_sleep_update(game->sleep, game->now));
 }
 
-static void put_to_sleep(crowd_game *game, uint32_t id) {
-    creature_data *creature = &game->creatures[id];
-    const actor_data *actor = &game->actors[creature->row];
-    check(gsys_utility_remove(game->utility, actor->agent));
-    creature->hunger = actor->body.hunger;
-    free_row(game, creature->row);
-    creature->row = GSYS_NONE;
+// Creatures that have slept for long are not in the processor's cache. Taking one step at a time for a whole
+// batch lets the cache misses overlap.
+static void wake(crowd_game *game, const gsys_sleep_event *const *events, uint32_t count) {
+    if (count == 0) return;
+    gsys_object objects[BATCH_SIZE];
+    uint64_t rows[BATCH_SIZE];
+    for (uint32_t i = 0; i < count; i++) {
+        creature_data *creature = &game->creatures[events[i]->id];
+        objects[i] = creature->object;
+        rows[i] = creature->row = allocate_row(game);
+    }
+    uint8_t is_boar[BATCH_SIZE], is_wary[BATCH_SIZE];
+    gsys_utility_agent agents[BATCH_SIZE];
+    check(gsys_index_has_many(game->index, objects, 0, count, game->boar, is_boar));
+    check(gsys_index_has_many(game->index, objects, 0, count, game->wary, is_wary));
+    check(gsys_utility_add_many(game->utility, game->brain, rows, 0, count, agents));
+    check(gsys_fsm_add_many(game->fsm, rows, 0, count, game->machines));
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t id = (uint32_t)events[i]->id;
+        gsys_sleep_entity_status status = {.size = sizeof status};
+        check(gsys_sleep_entity_info(game->sleep, events[i]->entity, &status));
+        creature_traits traits = {
+            .cell = {.x = (int32_t)status.position[0], .y = (int32_t)status.position[1]},
+            .hunger = game->creatures[id].hunger,
+            .is_boar = is_boar[i]};
+        actor_data *actor = &game->actors[rows[i]];
+        actor->agent = agents[i];
+        actor->body = body_wake(&game->world, id, game->now, traits, is_wary[i]);
+        actor->machine = game->machines[i];
+        actor->id = id;
+    }
+    game->totals.wakes += count;
+}
+
+static void put_to_sleep(crowd_game *game, const gsys_sleep_event *const *events, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        const actor_data *actor = &game->actors[game->creatures[events[i]->id].row];
+        PREFETCH(&actor->agent);
+        PREFETCH(&actor->machine);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const actor_data *actor = &game->actors[game->creatures[events[i]->id].row];
+        check(gsys_utility_remove(game->utility, actor->agent));
+        game->machines[i] = actor->machine;
+    }
+    // The machines' exit handlers use the actors, so the rows are freed last.
+    check(gsys_fsm_remove_many(game->fsm, game->machines, 0, count, NULL));
+    for (uint32_t i = 0; i < count; i++) {
+        creature_data *creature = &game->creatures[events[i]->id];
+        creature->hunger = game->actors[creature->row].body.hunger;
+        free_row(game, creature->row);
+        creature->row = GSYS_NONE;
+    }
+}
+
+typedef void batch_fn(crowd_game *game, const gsys_sleep_event *const *events, uint32_t count);
+
+// Passes the sleep module's events of one kind to `handle`, a batch at a time.
+static void handle_events(crowd_game *game, uint32_t kind, batch_fn *handle) {
+    gsys_span events;
+    check(gsys_sleep_events(game->sleep, &events));
+    for (uint32_t next = 0; next < events.count;) {
+        const gsys_sleep_event *batch[BATCH_SIZE];
+        uint32_t count = 0;
+        for (; next < events.count && count < BATCH_SIZE; next++) {
+            const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, next);
+            if (event->kind == kind) batch[count++] = event;
+        }
+        handle(game, batch, count);
+    }
 }
 
 void creatures_wake_and_sleep(crowd_game *game) {
-    gsys_span events;
-    check(gsys_sleep_update(game->sleep, game->now));
-    check(gsys_sleep_events(game->sleep, &events));
-    remove_machines(game, events);
-    for (uint32_t i = 0; i < events.count; i++) {
-        const gsys_sleep_event *event = GSYS_SPAN_AT(gsys_sleep_event, events, i);
-        if (event->kind == GSYS_SLEEP_EVENT_WOKE) wake(game, (uint32_t)event->id, event->entity);
-        if (event->kind == GSYS_SLEEP_EVENT_SLEPT) put_to_sleep(game, (uint32_t)event->id);
-    }
+    handle_events(game, GSYS_SLEEP_EVENT_SLEPT, put_to_sleep);
+    handle_events(game, GSYS_SLEEP_EVENT_WOKE, wake);
 }

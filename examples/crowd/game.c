@@ -26,7 +26,24 @@ void *resize_array(void *items, size_t count, size_t item_size) {
     return resized;
 }
 
+void run_in_parallel(const crowd_game *game, uint32_t count, uint32_t grain, gsys_job_fn *job,
+                     void *context) {
+    if (game->jobs) {
+        game->jobs->parallel_for(game->jobs->user, count, grain, job, context);
+    } else {
+        job(context, 0, count, 0);
+    }
+}
+
 // ---- Setting up ----
+
+// The services for a module that is updated inside a job. It gets no workers, since loops cannot be nested.
+static gsys_host host_inside_job(const gsys_host *host, gsys_profiler *profiler) {
+    gsys_host inside = host ? *host : (gsys_host){.size = sizeof inside};
+    inside.jobs = NULL;
+    inside.profiler = profiler;
+    return inside;
+}
 
 static gsys_result generate_chunk(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
                                   void *const *cells) {
@@ -36,12 +53,13 @@ static gsys_result generate_chunk(void *user, int32_t chunk_x, int32_t chunk_y, 
 }
 
 static void create_ground(crowd_game *game, const gsys_host *host) {
+    gsys_host grid_host = host_inside_job(host, game->profiler);
     gsys_grid_rect bounds = {.x0 = 0, .y0 = 0, .x1 = game->world.side - 1, .y1 = game->world.side - 1};
     gsys_grid_desc grid = {
         .size = sizeof grid,
         .chunk_edge = CHUNK_EDGE,
         .chunks_per_tick = CHUNKS_PER_TICK,
-        .host = host,
+        .host = &grid_host,
         .bounds = &bounds,
         .generate = generate_chunk,
         .user = game,
@@ -62,6 +80,9 @@ static void create_modules(crowd_game *game, const gsys_host *host) {
         {.distance = MIDDLE_RANGE, .interval = MIDDLE_INTERVAL},
         {.distance = WAKE_RANGE, .interval = FAR_INTERVAL},
     };
+    if (game->profiler) check(gsys_profiler_create(NULL, &game->sleep_profiler));
+    gsys_host sleep_host = host_inside_job(host, game->sleep_profiler);
+    gsys_host action_host = host_inside_job(host, game->profiler);
     gsys_sleep_desc sleep = {
         .size = sizeof sleep,
         .dimensions = 2,
@@ -69,12 +90,12 @@ static void create_modules(crowd_game *game, const gsys_host *host) {
         .leave_scale = LEAVE_SCALE,
         .band_count = sizeof bands / sizeof *bands,
         .bands = bands,
-        .host = host,
+        .host = &sleep_host,
     };
-    gsys_index_desc index = {.size = sizeof index, .host = host};
+    gsys_index_desc index = {.size = sizeof index, .host = &action_host};
     gsys_utility_desc utility = {.size = sizeof utility, .host = host};
-    gsys_fsm_desc fsm = {.size = sizeof fsm, .host = host, .user = game};
-    gsys_bus_desc bus = {.size = sizeof bus, .host = host};
+    gsys_fsm_desc fsm = {.size = sizeof fsm, .host = &action_host, .user = game};
+    gsys_bus_desc bus = {.size = sizeof bus, .host = &action_host};
     check(gsys_sleep_create(&sleep, &game->sleep));
     check(gsys_index_create(&index, &game->index));
     check(gsys_utility_create(&utility, &game->utility));
@@ -82,9 +103,15 @@ static void create_modules(crowd_game *game, const gsys_host *host) {
     check(gsys_bus_create(&bus, &game->bus));
 }
 
+static void note_player_position(crowd_game *game, uint32_t player) {
+    game->positions.x[player] = (float)game->players[player].position[0];
+    game->positions.y[player] = (float)game->players[player].position[1];
+}
+
 static void add_players(crowd_game *game) {
     for (uint32_t i = 0; i < PLAYERS; i++) {
         game->players[i] = player_start(&game->world, i);
+        note_player_position(game, i);
         gsys_grid_cell cell = player_cell(&game->players[i]);
         gsys_sleep_observer_desc observer = {.size = sizeof observer,
                                              .position = {(double)cell.x, (double)cell.y}};
@@ -102,14 +129,17 @@ static void load_surroundings(crowd_game *game) {
         check(gsys_grid_update(game->grid, game->now, NULL));
         check(gsys_grid_info(game->grid, &status));
     } while (status.missing_chunks);
+    creatures_update_sleep(game);
     creatures_wake_and_sleep(game);
     check(gsys_sleep_set_wake_cap(game->sleep, WAKES_PER_TICK));
 }
 
 crowd_game *game_create(crowd_world world, const gsys_host *host, progress_fn *progress) {
     crowd_game *game = resize_array(NULL, 1, sizeof *game);
-    *game =
-        (crowd_game){.world = world, .profiler = host ? host->profiler : NULL, .first_free_row = GSYS_NONE};
+    *game = (crowd_game){.world = world,
+                         .profiler = host ? host->profiler : NULL,
+                         .jobs = host ? host->jobs : NULL,
+                         .first_free_row = GSYS_NONE};
     create_ground(game, host);
     create_modules(game, host);
     brain_define(game);
@@ -128,12 +158,8 @@ void game_destroy(crowd_game *game) {
     check(gsys_sleep_destroy(game->sleep));
     check(gsys_paths_destroy(game->paths));
     check(gsys_grid_destroy(game->grid));
-    free(game->creatures);
-    free(game->actors);
-    free(game->due_rows);
-    free(game->choices);
-    free(game->positions);
-    free(game->machines);
+    check(gsys_profiler_destroy(game->sleep_profiler));
+    creatures_free(game);
     free(game);
 }
 
@@ -153,12 +179,34 @@ static void move_players(crowd_game *game) {
             game->foci[i] = game->portal_foci[i];
             game->totals.teleports++;
         }
+        note_player_position(game, i);
         gsys_grid_cell cell = player_cell(player);
         check(gsys_grid_move_focus(game->grid, game->foci[i], cell.x, cell.y));
     }
-    check(gsys_sleep_move_observer_many(game->sleep, game->observers, 0, game->players[0].position,
-                                        sizeof(player_data), PLAYERS, NULL));
-    check(gsys_grid_update(game->grid, game->now, NULL));
+}
+
+// These two jobs share no module, and neither writes what the other reads, so they can run at the same time.
+enum {
+    JOB_ACT_AND_STREAM,
+    JOB_UPDATE_SLEEP,
+    JOB_COUNT
+};
+
+static void run_jobs(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    (void)worker;
+    crowd_game *game = context;
+    for (uint32_t job = begin; job < end; job++) {
+        if (job == JOB_UPDATE_SLEEP) {
+            creatures_update_sleep(game);
+        } else {
+            actions_run(game);
+            check(gsys_grid_update(game->grid, game->now, NULL));
+        }
+    }
+}
+
+static void act_beside_sleep(crowd_game *game) {
+    run_in_parallel(game, JOB_COUNT, 1, run_jobs, game);
 }
 
 // Each phase is a zone in the profile.
@@ -170,10 +218,11 @@ static void run_phase(crowd_game *game, const char *name, void (*phase)(crowd_ga
 
 void game_tick(crowd_game *game) {
     game->now++;
-    run_phase(game, "travel", move_players);
-    run_phase(game, "wake and sleep", creatures_wake_and_sleep);
     run_phase(game, "take turns", brain_update);
-    run_phase(game, "act", actions_run);
+    run_phase(game, "find paths", actions_find_paths);
+    run_phase(game, "travel", move_players);
+    run_phase(game, "act, beside sleep", act_beside_sleep);
+    run_phase(game, "wake and sleep", creatures_wake_and_sleep);
     game->totals.awake += gsys_sleep_awake_count(game->sleep);
 }
 
@@ -191,7 +240,7 @@ uint64_t game_hash(const crowd_game *game) {
 
 memory_use game_memory_use(const crowd_game *game) {
     size_t row_size = sizeof *game->actors + sizeof *game->due_rows + sizeof *game->choices +
-                      sizeof *game->positions + sizeof *game->machines;
+                      sizeof *game->moves + sizeof *game->machines;
     memory_use bytes = {.sleep = gsys_sleep_memory(game->sleep),
                         .index = gsys_index_memory(game->index),
                         .grid = gsys_grid_memory(game->grid),

@@ -25,21 +25,32 @@ typedef struct creature_data {
 } creature_data;
 
 // An actor is the extra state of a creature that is awake. Its row (its index in `actors`) is the id that the
-// game gives to the state machine, utility and path modules.
+// game gives to the state machine, utility and path modules. An actor fills two cache lines, and most updates
+// read only the first.
 typedef struct actor_data {
     gsys_utility_agent agent;
     body_data body;
     gsys_machine machine;
     uint32_t id;        // of the creature
     uint32_t next_free; // if this row is free: the next free row, or GSYS_NONE
+    uint64_t padding;
 } actor_data;
+
+// A creature's new position, for the sleep module.
+typedef struct creature_move {
+    gsys_sleeper sleeper;
+    double position[2];
+    bool has_moved;
+} creature_move;
 
 typedef struct crowd_game {
     crowd_world world;
     uint32_t now;
     activity_counts totals;
 
-    gsys_profiler *profiler;
+    // The sleep module is updated beside the others, perhaps on another thread, so it has its own profiler.
+    gsys_profiler *profiler, *sleep_profiler;
+    const gsys_jobs *jobs; // or NULL
     gsys_grid *grid;
     gsys_paths *paths;
     gsys_sleep *sleep;
@@ -52,6 +63,7 @@ typedef struct crowd_game {
     gsys_bus_topic alarm, call;
 
     player_data players[PLAYERS];
+    player_positions positions;
     gsys_observer observers[PLAYERS];
     gsys_grid_focus foci[PLAYERS], portal_foci[PLAYERS];
 
@@ -62,8 +74,9 @@ typedef struct crowd_game {
     // Scratch arrays for a tick's batched calls, each with capacity for every row.
     uint32_t *due_rows;
     gsys_utility_choice *choices;
-    double (*positions)[2];
     gsys_machine *machines;
+    creature_move *moves;
+    uint32_t move_count;
 } crowd_game;
 
 typedef void progress_fn(uint32_t before, uint32_t done, uint32_t total);
@@ -85,15 +98,27 @@ memory_use game_memory_use(const crowd_game *game);
 
 // ---- Shared by the game's files ----
 
+#ifdef __GNUC__
+#define PREFETCH(address) __builtin_prefetch(address)
+#else
+#define PREFETCH(address) ((void)(address))
+#endif
+
 // These print an error and exit if they fail.
 void check(gsys_result result);
 void *resize_array(void *items, size_t count, size_t item_size);
 
+// Runs a loop on the host's workers, if it has any.
+void run_in_parallel(const crowd_game *game, uint32_t count, uint32_t grain, gsys_job_fn *job, void *context);
+
 void creatures_populate(crowd_game *game, progress_fn *progress);
+void creatures_free(crowd_game *game);
+void creatures_update_sleep(crowd_game *game);
 void creatures_wake_and_sleep(crowd_game *game);
 void brain_define(crowd_game *game);
 void brain_update(crowd_game *game);
 void actions_define(crowd_game *game);
+void actions_find_paths(crowd_game *game);
 void actions_run(crowd_game *game);
 
 #ifdef __cplusplus

@@ -112,12 +112,14 @@ static void run(crowd_world world, uint32_t ticks, uint32_t workers) {
     crowd_game *game = game_create(world, &host, print_progress);
     double *times = resize_array(NULL, ticks, sizeof *times);
     check(gsys_profiler_reset(host.profiler));
+    check(gsys_profiler_reset(game->sleep_profiler));
     play(game, times, ticks);
 
     print_game(game, ticks);
     print_times(times, ticks);
     print_memory(game);
-    print_profile(host.profiler);
+    print_profile(game->profiler);
+    print_profile(game->sleep_profiler);
 
     free(times);
     game_destroy(game);

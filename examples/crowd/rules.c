@@ -186,17 +186,21 @@ void body_update_needs(body_data *body, uint32_t ticks) {
     body->sees_player = false;
 }
 
-void body_look_for_players(body_data *body, const player_data players[PLAYERS]) {
-    for (uint32_t i = 0; i < PLAYERS; i++) {
-        double dx = players[i].position[0] - body->cell.x;
-        if (fabs(dx) > body->sight_range) continue;
-        double dy = players[i].position[1] - body->cell.y;
-        if (dx * dx + dy * dy > body->sight_range * body->sight_range) continue;
-        body->sees_player = true;
-        body->threat = player_cell(&players[i]);
-        body->fear = 1;
-        return;
+// The loop has no branch, so compilers vectorise it. Of several players in sight, the last is the threat.
+void body_look_for_players(body_data *body, const player_positions *players) {
+    float x = (float)body->cell.x, y = (float)body->cell.y;
+    float range_squared = (float)(body->sight_range * body->sight_range);
+    int16_t seen = -1;
+    for (int16_t i = 0; i < PLAYERS; i++) {
+        float dx = players->x[i] - x, dy = players->y[i] - y;
+        int16_t is_hidden = dx * dx + dy * dy > range_squared;
+        int16_t candidate = (int16_t)(i | -is_hidden);
+        seen = candidate > seen ? candidate : seen;
     }
+    if (seen < 0) return;
+    body->sees_player = true;
+    body->threat = (gsys_grid_cell){.x = (int32_t)players->x[seen], .y = (int32_t)players->y[seen]};
+    body->fear = 1;
 }
 
 static bool can_hear(const body_data *body, gsys_grid_cell source) {
@@ -250,6 +254,7 @@ uint32_t body_follow_route(body_data *body, uint32_t now) {
         body->cell.x += direction % 4 - 1;
         body->cell.y += direction / 4 - 1;
         body->next_step_tick += body->ticks_per_step;
+        body->has_moved = true;
         change_need(&body->fatigue, 0.03f);
     }
     return steps;

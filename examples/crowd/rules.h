@@ -85,6 +85,11 @@ typedef enum player_event {
     TELEPORTED
 } player_event;
 
+// Where the players are, in the form in which creatures look for them.
+typedef struct player_positions {
+    float x[PLAYERS], y[PLAYERS];
+} player_positions;
+
 player_data player_start(const crowd_world *world, uint32_t number);
 player_event player_step(player_data *player, const crowd_world *world);
 gsys_grid_cell player_cell(const player_data *player);
@@ -106,7 +111,9 @@ typedef struct body_data {
     float lure;                  // from 0 to 1: the attraction of the food that the herd last called it to
     uint8_t steps_left, ticks_per_step, sight_range, sees_player;
     uint32_t next_step_tick;
+    uint32_t has_moved;             // set by each step, until the game clears it
     uint8_t route[MAX_ROUTE_STEPS]; // directions, the last step first
+    uint32_t padding;
     gsys_grid_cell threat, food;
     gsys_random random;
 } body_data;
@@ -116,7 +123,7 @@ body_data body_wake(const crowd_world *world, uint32_t id, uint32_t now, creatur
                     bool is_wary);
 
 void body_update_needs(body_data *body, uint32_t ticks);
-void body_look_for_players(body_data *body, const player_data players[PLAYERS]);
+void body_look_for_players(body_data *body, const player_positions *players);
 void body_hear_alarm(body_data *body, gsys_grid_cell threat);
 void body_hear_call(body_data *body, gsys_grid_cell food);
 void body_eat(body_data *body);
