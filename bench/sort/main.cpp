@@ -1,4 +1,7 @@
-// Sorting depths, against vqsort, std::stable_sort and qsort.
+// Sorting depths, against vqsort, std::stable_sort and qsort, and at each vector width.
+//
+// In the rows that end in "avx512", gsys and vqsort are both free to use it. In their other rows, both are
+// held to AVX2.
 //
 // Each timing sorts many different inputs, so that no branch predictor can learn one.
 #include "sort.hpp"
@@ -51,6 +54,17 @@ void fill(const std::string &shape, const triangle_mesh &mesh, gsys_random &rand
         });
     } else if (shape == "16-values") {
         std::generate_n(depths, count, [&] { return centres[gsys_random_below(&random, 16)]; });
+    } else if (shape == "bell") {
+        // A normal distribution, by the Box-Muller transform.
+        std::generate_n(depths, count, [&] {
+            float radius = std::sqrt(-2 * std::log(1 - random_fraction()));
+            return 500 + 100 * radius * std::cos(random_fraction() * 6.2831853f);
+        });
+    } else if (shape == "nearly-sorted") {
+        // As when a host keeps its items in the last frame's order: each is a few places out.
+        for (uint32_t i = 0; i < count; i++)
+            depths[i] =
+                1000 - (static_cast<float>(i) + 8 * random_fraction()) * 900 / static_cast<float>(count);
     } else {
         std::generate_n(depths, count, [&] { return 1 + random_fraction() * 999; });
         if (shape == "outlier") depths[gsys_random_below(&random, count)] = 1e9f;
@@ -135,82 +149,141 @@ std::vector<double> time_sorters(const std::vector<sorter> &sorters, const std::
 
 // ---- Rows ----
 
-struct totals {
-    std::vector<double> ratios; // against vqsort, from 1k
-    double worst = INFINITY;
-    std::string worst_name;
-    double max_scratch = 0;
+// The inputs of one shape and size.
+struct workload {
+    std::string shape, name;
+    uint32_t count;
+    std::vector<float> inputs;
 };
 
-void measure(const std::string &shape, const std::string &size, uint32_t count, const triangle_mesh &mesh,
-             totals &all) {
-    std::string name = "sort/" + shape + "-" + size;
+workload make_workload(const std::string &shape, const std::string &size, uint32_t count,
+                       const triangle_mesh &mesh) {
     gsys_random random;
     gsys_random_seed(&random, count, 0);
     std::vector<float> inputs(size_t{count} * std::max(1u, 300000 / count));
     for (size_t first = 0; first < inputs.size(); first += count)
         fill(shape, mesh, random, &inputs[first], count);
+    return {shape, "sort/" + shape + "-" + size, count, std::move(inputs)};
+}
 
-    instance with_simd(0), portable(GSYS_HOST_PORTABLE);
-    std::vector<uint64_t> packed(count);
-    sorter vqsort = [&](const float *depths, uint32_t key_count, uint32_t *order) {
-        vqsort_depths(depths, key_count, packed.data(), order);
+// One shape's ratios at each size from 1k.
+struct shape_ratios {
+    std::vector<double> vqsort_avx512, vqsort, portable_over_128, avx2_over_128;
+};
+
+struct extremes {
+    double worst_ratio = INFINITY; // against vqsort held to AVX2
+    std::string worst_name;
+    double max_scratch = 0;
+};
+
+sorter vqsort_sorter(uint32_t max_count) {
+    return [packed = std::vector<uint64_t>(max_count)](const float *depths, uint32_t count,
+                                                       uint32_t *order) mutable {
+        vqsort_depths(depths, count, packed.data(), order);
     };
-    if (bench::wanted(name + "-vqsort")) {
-        if (vqsort_has_avx512()) {
-            auto times = time_sorters({std::cref(with_simd), vqsort}, inputs, count, 11);
-            bench::versus(name + "-vqsort-avx512", times[0], times[1], "vqsort, free");
-        }
-        vqsort_limit_to_avx2(true);
-        auto times = time_sorters({std::cref(with_simd), vqsort}, inputs, count, 11);
-        double ratio = times[1] / times[0];
-        bench::versus(name + "-vqsort", times[0], times[1], "vqsort", bench::at_least(0.8));
-        if (count >= 1000) all.ratios.push_back(ratio);
-        if (ratio < all.worst) all.worst_name = shape + "-" + size;
-        all.worst = std::min(all.worst, ratio);
-        if (count >= 1000) {
-            all.max_scratch =
-                std::max(all.max_scratch, static_cast<double>(gsys_sort_memory(with_simd.sort)) / count);
-        }
-        if (shape == "uniform" && count == 1000000) {
-            bench::row("sort/scratch-1M", static_cast<double>(gsys_sort_memory(with_simd.sort)) / count,
-                       "bytes for each key", bench::at_most(16));
-        }
-    }
-    if (!bench::wanted(name + "-stable_sort") && !bench::wanted(name + "-qsort")) return;
-    auto times = time_sorters({std::cref(with_simd), on_pairs(count, by_stable_sort),
-                               on_pairs(count, by_qsort), std::cref(portable)},
-                              inputs, count, 5);
-    bool has_bound = shape == "uniform" && count >= 1000;
-    bench::versus(name + "-stable_sort", times[0], times[1], "std::stable_sort",
+}
+
+void measure_vqsort_avx512(const workload &work, shape_ratios &ratios) {
+    std::string name = work.name + "-vqsort-avx512";
+    if (!bench::wanted(name) || !vqsort_has_avx512()) return;
+    instance widest(0);
+    auto times = time_sorters({std::cref(widest), vqsort_sorter(work.count)}, work.inputs, work.count, 11);
+    bench::versus(name, times[0], times[1], "vqsort, free");
+    if (work.count >= 1000) ratios.vqsort_avx512.push_back(times[1] / times[0]);
+}
+
+void measure_vqsort(const workload &work, shape_ratios &ratios, extremes &all) {
+    std::string name = work.name + "-vqsort";
+    if (!bench::wanted(name)) return;
+    instance avx2(GSYS_HOST_SIMD_256);
+    vqsort_limit_to_avx2(true);
+    auto times = time_sorters({std::cref(avx2), vqsort_sorter(work.count)}, work.inputs, work.count, 11);
+    bench::versus(name, times[0], times[1], "vqsort", bench::at_least(0.8));
+    double ratio = times[1] / times[0];
+    if (ratio < all.worst_ratio) all.worst_name = work.name;
+    all.worst_ratio = std::min(all.worst_ratio, ratio);
+    if (work.count < 1000) return;
+    ratios.vqsort.push_back(ratio);
+    double scratch = static_cast<double>(gsys_sort_memory(avx2.sort)) / work.count;
+    all.max_scratch = std::max(all.max_scratch, scratch);
+    if (work.shape == "uniform" && work.count == 1000000)
+        bench::row("sort/scratch-1M", scratch, "bytes for each key", bench::at_most(16));
+}
+
+void measure_128_bits(const workload &work, shape_ratios &ratios) {
+    std::string name = work.name + "-128-bit";
+    if (!bench::wanted(name)) return;
+    instance narrow(GSYS_HOST_SIMD_128), portable(GSYS_HOST_PORTABLE), avx2(GSYS_HOST_SIMD_256);
+    auto times =
+        time_sorters({std::cref(narrow), std::cref(portable), std::cref(avx2)}, work.inputs, work.count, 7);
+    bench::versus(name, times[0], times[1], "without SIMD");
+    if (work.count < 1000) return;
+    ratios.portable_over_128.push_back(times[1] / times[0]);
+    ratios.avx2_over_128.push_back(times[2] / times[0]);
+}
+
+void measure_standard_sorts(const workload &work) {
+    if (!bench::wanted(work.name + "-stable_sort") && !bench::wanted(work.name + "-qsort")) return;
+    instance widest(0), portable(GSYS_HOST_PORTABLE);
+    auto times = time_sorters({std::cref(widest), on_pairs(work.count, by_stable_sort),
+                               on_pairs(work.count, by_qsort), std::cref(portable)},
+                              work.inputs, work.count, 5);
+    bool has_bound = work.shape == "uniform" && work.count >= 1000;
+    bench::versus(work.name + "-stable_sort", times[0], times[1], "std::stable_sort",
                   has_bound ? bench::at_least(10) : bench::bound{});
-    bench::versus(name + "-qsort", times[0], times[2], "qsort");
-    if (shape == "uniform") bench::versus(name + "-portable", times[3], times[1], "std::stable_sort");
+    bench::versus(work.name + "-qsort", times[0], times[2], "qsort");
+    if (work.shape == "uniform")
+        bench::versus(work.name + "-portable", times[3], times[1], "std::stable_sort");
+}
+
+void report_means(const std::string &shape, const shape_ratios &ratios) {
+    auto mean_row = [&](const char *suffix, const std::vector<double> &values, const std::string &peer,
+                        bench::bound limit) {
+        const size_t sizes_from_1k = 4;
+        if (values.size() < sizes_from_1k) return;
+        bench::row("sort/" + shape + suffix, bench::geometric_mean(values),
+                   "geometric mean over 1k to 1M, " + peer, limit);
+    };
+    const bench::bound none;
+    bool is_uniform = shape == "uniform";
+    bench::bound avx512_bound = is_uniform            ? bench::at_least(1.5)
+                                : shape == "clusters" ? bench::at_least(0.9)
+                                                      : none;
+    mean_row("-mean-avx512", ratios.vqsort_avx512, "vqsort, free", avx512_bound);
+    mean_row("-mean", ratios.vqsort, "vqsort", is_uniform ? bench::at_least(1.8) : none);
+    mean_row("-mean-128-bit", ratios.portable_over_128, "without SIMD",
+             is_uniform ? bench::at_least(1.6) : none);
+    mean_row("-mean-128-bit-avx2", ratios.avx2_over_128, "gsys with AVX2", none);
 }
 
 } // namespace
 
 int main() {
     triangle_mesh mesh{};
-    std::vector<std::string> shapes = {"uniform", "clusters", "outlier", "16-values"};
+    std::vector<std::string> shapes = {"uniform", "bell",      "clusters",
+                                       "outlier", "16-values", "nearly-sorted"};
     if (mesh_read(bench::data_path("meshes/fish.obj").c_str(), &mesh)) {
         shapes.emplace_back("mesh");
     } else {
         std::puts("sort: skipping the rows that need that mesh");
     }
-    const std::pair<const char *, uint32_t> sizes[] = {
-        {"64", 64}, {"1k", 1000}, {"10k", 10000}, {"100k", 100000}, {"1M", 1000000}};
-    totals all;
+    const std::pair<const char *, uint32_t> sizes[] = {{"64", 64},     {"256", 256},     {"1k", 1000},
+                                                       {"10k", 10000}, {"100k", 100000}, {"1M", 1000000}};
+    extremes all;
     for (const std::string &shape : shapes) {
-        all.ratios.clear();
-        for (auto [size, count] : sizes) measure(shape, size, count, mesh, all);
-        if (all.ratios.size() < 4) continue;
-        bench::row("sort/" + shape + "-mean", bench::geometric_mean(all.ratios),
-                   "geometric mean over 1k to 1M, vqsort",
-                   shape == "uniform" ? bench::at_least(1.8) : bench::bound{});
+        shape_ratios ratios;
+        for (auto [size, count] : sizes) {
+            workload work = make_workload(shape, size, count, mesh);
+            measure_vqsort_avx512(work, ratios);
+            measure_vqsort(work, ratios, all);
+            measure_128_bits(work, ratios);
+            measure_standard_sorts(work);
+        }
+        report_means(shape, ratios);
     }
     if (all.max_scratch > 0) {
-        bench::row("sort/worst-row", all.worst, all.worst_name + ", vqsort", bench::at_least(0.8));
+        bench::row("sort/worst-row", all.worst_ratio, all.worst_name + ", vqsort", bench::at_least(0.8));
         bench::row("sort/scratch-most", all.max_scratch, "bytes for each key, the instance included, from 1k",
                    bench::at_most(16));
     }

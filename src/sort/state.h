@@ -1,6 +1,6 @@
 // Depth sorting: the instance behind gsys_sort, and a map of the module.
 //
-//     Sorting keys         keys.c, bucket_sort.c, kernels.c
+//     Sorting keys         keys.c; bucket_sort.c, with mapping.c and kernels/
 //     Depths of geometry   geometry.c
 //     Lists                list.c; incremental.c, for a sort that takes several frames
 //     Direction tables     table.h

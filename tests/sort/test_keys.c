@@ -1,4 +1,4 @@
-// Sorting keys: every shape of input, at the sizes where the method changes, on every code path.
+// Sorting keys: every shape of input, at the sizes where the method changes, at every vector width.
 #include "model.h"
 
 #include <float.h>
@@ -88,7 +88,7 @@ TEST(keys_that_span_the_whole_float_range_sort_exactly) {
 }
 
 enum {
-    SHAPES = 16
+    SHAPES = 24
 };
 
 static uint32_t bits_of(float value) {
@@ -119,9 +119,20 @@ static uint32_t shaped_key(uint32_t shape, uint32_t i, uint32_t count, gsys_rand
     case 11:
         return 0x3F800000 +
                (random_bits % 50 ? random_bits % 2 : random_bits >> (8 + i % 24)); // nested clusters
-    case 12: return bits_of((float)(i % 8) * 1000 + unit * 7001); // lanes that barely overlap
+    case 12: return bits_of((float)(i % 8) * 1000 + unit * 7001);                  // periodic
     case 13: return i == count / 2 ? 0xFFFFFFFF : random_bits % 1000;
     case 14: return bits_of((unit - 0.5f) * FLT_MAX * 2);
+    case 15: return bits_of(ldexpf(1 + unit, (int)(random_bits % 40))); // even by code, and not by value
+    case 16: return bits_of((float)(random_bits % (count / 4 + 1)));    // a few copies of each key
+    case 17:
+        return bits_of((float)(random_bits % (count / 40 + 1))); // and more, though too few to crowd a bin
+    case 18: return i == count - 1 ? bits_of(1) : bits_of(7);    // the sample is all equal
+    case 19:
+        return random_bits % 2 ? bits_of(unit - 0.5f) : random_bits & 0x80000000u; // half are zeros
+    // Runs of ties, which are short in the first shape and long in the second.
+    case 20: return bits_of((float)(random_bits % (count / 5 + 1)) - 9) + (random_bits >> 30);
+    case 21: return bits_of((float)(random_bits % (count / 70 + 2)) - 9) + (random_bits >> 27);
+    case 22: return random_bits >> (i % 32); // every level of recursion has a crowded bin
     default: return bits_of(unit * unit * unit * unit);
     }
 }
@@ -164,21 +175,48 @@ static void check_sizes(uint32_t host_flags, uint32_t workers, const uint32_t *c
     test_host_finish(&host);
 }
 
-TEST(every_small_count_sorts_on_both_paths) {
-    uint32_t counts[280];
-    for (uint32_t i = 0; i < COUNT_OF(counts); i++) counts[i] = i;
-    check_sizes(0, 1, counts, COUNT_OF(counts));
-    check_sizes(GSYS_HOST_PORTABLE, 1, counts, COUNT_OF(counts));
+static const uint32_t width_limits[] = {GSYS_HOST_PORTABLE, GSYS_HOST_SIMD_128, GSYS_HOST_SIMD_256, 0};
+
+static void check_every_width(uint32_t workers, const uint32_t *counts, uint32_t size_count) {
+    const char *last_width = "";
+    for (uint32_t i = 0; i < COUNT_OF(width_limits); i++) {
+        const char *width = gsys_host_simd(&(gsys_host){.size = sizeof(gsys_host), .flags = width_limits[i]});
+        if (strcmp(width, last_width) != 0) check_sizes(width_limits[i], workers, counts, size_count);
+        last_width = width;
+    }
 }
 
-TEST(every_shape_sorts_on_both_paths) {
-    static const uint32_t counts[] = {512, 513, 519, 1000, 1031, 5000, 32768, 32769};
-    check_sizes(0, 1, counts, COUNT_OF(counts));
-    check_sizes(GSYS_HOST_PORTABLE, 1, counts, COUNT_OF(counts));
+TEST(every_small_count_sorts_at_every_width) {
+    uint32_t counts[280];
+    for (uint32_t i = 0; i < COUNT_OF(counts); i++) counts[i] = i;
+    check_every_width(1, counts, COUNT_OF(counts));
+}
+
+TEST(every_shape_sorts_at_every_width) {
+    static const uint32_t counts[] = {512,  513,  519,  770,  1024, 1025, 1031,
+                                      1700, 2048, 2049, 4097, 9000, 40000};
+    check_every_width(1, counts, COUNT_OF(counts));
+}
+
+TEST(the_most_keys_without_partitions_sort) {
+    check_sizes(0, 1, (const uint32_t[]){131071}, 1);
 }
 
 TEST(workers_give_the_same_order) {
     check_sizes(0, 7, (const uint32_t[]){200003}, 1);
+}
+
+// Many of these keys fall in one partition, which leaves its words few bits for a key.
+TEST(uneven_partitions_sort_at_every_width) {
+    for (uint32_t i = 0; i < COUNT_OF(width_limits); i++) {
+        test_host host;
+        test_host_start(&host);
+        host.host.flags = width_limits[i];
+        gsys_sort *sort = create_sort(&host);
+        check_shape(sort, 22, 300000, i, false);
+        assert_ok(gsys_sort_destroy(sort));
+        test_host_finish(&host);
+    }
 }
 
 TEST(real_threads_sort_a_million_keys) {
@@ -255,9 +293,11 @@ int main(void) {
         cmocka_unit_test(nan_goes_last_in_both_directions),
         cmocka_unit_test(the_two_zeros_are_equal),
         cmocka_unit_test(keys_that_span_the_whole_float_range_sort_exactly),
-        cmocka_unit_test(every_small_count_sorts_on_both_paths),
-        cmocka_unit_test(every_shape_sorts_on_both_paths),
+        cmocka_unit_test(every_small_count_sorts_at_every_width),
+        cmocka_unit_test(every_shape_sorts_at_every_width),
+        cmocka_unit_test(the_most_keys_without_partitions_sort),
         cmocka_unit_test(workers_give_the_same_order),
+        cmocka_unit_test(uneven_partitions_sort_at_every_width),
         cmocka_unit_test(real_threads_sort_a_million_keys),
         cmocka_unit_test(scratch_stays_under_16_bytes_a_key_and_reserving_is_enough),
         cmocka_unit_test(a_failed_allocation_leaves_the_order_unchanged),
