@@ -92,6 +92,7 @@ CHECKED_ARCHIVES := $(ARCHIVES:$(BUILD)/%=$(CHECKED)/%)
 PROGRAM_LIBS := -Wl,--as-needed $(if $(SQLITE_SOURCES),$(SQLITE_LIBS)) $(LIBS)
 
 peers_sort  := $(PEERS)/lib/libhwy_contrib.so $(PEERS)/lib/libhwy.so -Wl,-rpath,$(abspath $(PEERS))/lib
+peers_index := $(PEERS)/lib/libroaring.so -Wl,-rpath,$(abspath $(PEERS))/lib
 peers_sleep := -lbox2d
 peers_fsm   := -lboost_context -lluajit-5.1
 peers_grid  := -ltcod
