@@ -161,6 +161,7 @@
     <elf-symbol name='gsys_grid_get_data' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_get_float' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_get_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_grid_get_reader' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_hash' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_import_revision' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -175,6 +176,7 @@
     <elf-symbol name='gsys_grid_list_obstacles' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_list_revisions' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_load' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_grid_locate' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_memory_store_calls' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_grid_memory_store_create' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -903,7 +905,7 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/bus/store.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='src/bus/save.c' language='LANG_C11'>
     <typedef-decl name='gsys_instance' type-id='22733bf7' id='69043d5c'/>
     <pointer-type-def type-id='69043d5c' size-in-bits='64' id='f74cb95f'/>
     <function-decl name='gsys_bus_save' mangled-name='gsys_bus_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_save'>
@@ -998,6 +1000,715 @@
       <parameter type-id='9c313c2d'/>
       <parameter type-id='90421557'/>
       <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/allocator.c' language='LANG_C11'>
+    <function-decl name='gsys_allocator_default' mangled-name='gsys_allocator_default' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_allocator_default'>
+      <return type-id='fc7494d6'/>
+    </function-decl>
+    <function-decl name='gsys_allocator_default_name' mangled-name='gsys_allocator_default_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_allocator_default_name'>
+      <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/env.c' language='LANG_C11'>
+    <function-decl name='gsys_host_simd' mangled-name='gsys_host_simd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_host_simd'>
+      <parameter type-id='b4ae6ee9'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/error.c' language='LANG_C11'>
+    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
+    <qualified-type-def type-id='5940688f' const='yes' id='2cfb857f'/>
+    <pointer-type-def type-id='2cfb857f' size-in-bits='64' id='24f2e4cf'/>
+    <function-decl name='gsys_result_text' mangled-name='gsys_result_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_result_text'>
+      <parameter type-id='950fd5a6'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_error_format' mangled-name='gsys_error_format' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_error_format'>
+      <parameter type-id='24f2e4cf'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/hash.c' language='LANG_C11'>
+    <function-decl name='gsys_hash_bytes' mangled-name='gsys_hash_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_bytes'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_hash_name' mangled-name='gsys_hash_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_name'>
+      <parameter type-id='80f4b756'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/maths.c' language='LANG_C11'>
+    <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
+    <type-decl name='float' size-in-bits='32' id='a6c45d85'/>
+    <function-decl name='gsys_math_sin' mangled-name='gsys_math_sin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_sin'>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='a6c45d85'/>
+    </function-decl>
+    <function-decl name='gsys_math_cos' mangled-name='gsys_math_cos' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_cos'>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='a6c45d85'/>
+    </function-decl>
+    <function-decl name='gsys_math_atan2' mangled-name='gsys_math_atan2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_atan2'>
+      <parameter type-id='a6c45d85'/>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='a6c45d85'/>
+    </function-decl>
+    <function-decl name='gsys_math_exp' mangled-name='gsys_math_exp' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_exp'>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='a6c45d85'/>
+    </function-decl>
+    <function-decl name='gsys_math_log' mangled-name='gsys_math_log' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_log'>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='a6c45d85'/>
+    </function-decl>
+    <function-decl name='gsys_math_pow' mangled-name='gsys_math_pow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_pow'>
+      <parameter type-id='a6c45d85'/>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='a6c45d85'/>
+    </function-decl>
+    <function-decl name='gsys_math_sqrt' mangled-name='gsys_math_sqrt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_sqrt'>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/profiler.c' language='LANG_C11'>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='512' id='59daf3ef'>
+      <subrange length='64' type-id='f0981eec' id='b10be967'/>
+    </array-type-def>
+    <class-decl name='gsys_profiler_desc' size-in-bits='448' is-struct='yes' visibility='default' id='25d59e4b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='trace_capacity' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='begin' type-id='8102f025' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='end' type-id='b7f9d8e6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='clock' type-id='caa804f2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_profiler_zone' size-in-bits='768' is-struct='yes' visibility='default' id='c42f4f34'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='calls' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='total_ns' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='self_ns' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='parent' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='depth' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='name' type-id='59daf3ef' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_profiler_desc' type-id='25d59e4b' id='92d6da56'/>
+    <typedef-decl name='gsys_profiler_zone' type-id='c42f4f34' id='1e9129b1'/>
+    <qualified-type-def type-id='09930d06' const='yes' id='f34e5b96'/>
+    <pointer-type-def type-id='f34e5b96' size-in-bits='64' id='c05a68f4'/>
+    <qualified-type-def type-id='92d6da56' const='yes' id='64a081c6'/>
+    <pointer-type-def type-id='64a081c6' size-in-bits='64' id='54ac8684'/>
+    <pointer-type-def type-id='a0ba3839' size-in-bits='64' id='182645e9'/>
+    <pointer-type-def type-id='1e9129b1' size-in-bits='64' id='4cf927a2'/>
+    <pointer-type-def type-id='2ea97d28' size-in-bits='64' id='caa804f2'/>
+    <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
+    <pointer-type-def type-id='fda39aa9' size-in-bits='64' id='8102f025'/>
+    <function-decl name='gsys_profiler_create' mangled-name='gsys_profiler_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_create'>
+      <parameter type-id='54ac8684'/>
+      <parameter type-id='182645e9'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_destroy' mangled-name='gsys_profiler_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_destroy'>
+      <parameter type-id='a0ba3839'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_enable' mangled-name='gsys_profiler_enable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_enable'>
+      <parameter type-id='a0ba3839'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_reset' mangled-name='gsys_profiler_reset' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_reset'>
+      <parameter type-id='a0ba3839'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_begin' mangled-name='gsys_profiler_begin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_begin'>
+      <parameter type-id='a0ba3839'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_end' mangled-name='gsys_profiler_end' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_end'>
+      <parameter type-id='a0ba3839'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_list_zones' mangled-name='gsys_profiler_list_zones' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_list_zones'>
+      <parameter type-id='c05a68f4'/>
+      <parameter type-id='4cf927a2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_export_text' mangled-name='gsys_profiler_export_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_export_text'>
+      <parameter type-id='c05a68f4'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_export_trace' mangled-name='gsys_profiler_export_trace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_export_trace'>
+      <parameter type-id='c05a68f4'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='2ea97d28'>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='9c313c2d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c5c76c9c'>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='fda39aa9'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/random.c' language='LANG_C11'>
+    <class-decl name='gsys_random' size-in-bits='128' is-struct='yes' visibility='default' id='bd486403'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='state' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='stream' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_random' type-id='bd486403' id='a4219b50'/>
+    <pointer-type-def type-id='a4219b50' size-in-bits='64' id='ba27d1e3'/>
+    <function-decl name='gsys_random_seed' mangled-name='gsys_random_seed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_seed'>
+      <parameter type-id='ba27d1e3'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='gsys_random_u32' mangled-name='gsys_random_u32' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_u32'>
+      <parameter type-id='ba27d1e3'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_random_u64' mangled-name='gsys_random_u64' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_u64'>
+      <parameter type-id='ba27d1e3'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_random_below' mangled-name='gsys_random_below' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_below'>
+      <parameter type-id='ba27d1e3'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_random_between' mangled-name='gsys_random_between' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_between'>
+      <parameter type-id='ba27d1e3'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <return type-id='3ff5601b'/>
+    </function-decl>
+    <function-decl name='gsys_random_float' mangled-name='gsys_random_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_float'>
+      <parameter type-id='ba27d1e3'/>
+      <return type-id='a6c45d85'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/serial/blob.c' language='LANG_C11'>
+    <class-decl name='gsys_blob_desc' size-in-bits='128' is-struct='yes' visibility='default' id='89ed19b1'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_blob' type-id='1f8f1f1f' id='f5536cc8'/>
+    <typedef-decl name='gsys_blob_desc' type-id='89ed19b1' id='11fcc7f0'/>
+    <qualified-type-def type-id='f5536cc8' const='yes' id='b166b2f8'/>
+    <pointer-type-def type-id='b166b2f8' size-in-bits='64' id='16ab8096'/>
+    <qualified-type-def type-id='11fcc7f0' const='yes' id='6a7c2640'/>
+    <pointer-type-def type-id='6a7c2640' size-in-bits='64' id='0b7078de'/>
+    <pointer-type-def type-id='f5536cc8' size-in-bits='64' id='df3e5557'/>
+    <pointer-type-def type-id='df3e5557' size-in-bits='64' id='ec2093c7'/>
+    <class-decl name='gsys_blob' is-struct='yes' visibility='default' is-declaration-only='yes' id='1f8f1f1f'/>
+    <function-decl name='gsys_blob_create' mangled-name='gsys_blob_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_create'>
+      <parameter type-id='0b7078de'/>
+      <parameter type-id='ec2093c7'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_blob_destroy' mangled-name='gsys_blob_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_destroy'>
+      <parameter type-id='df3e5557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_blob_set' mangled-name='gsys_blob_set' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_set'>
+      <parameter type-id='df3e5557'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_blob_get' mangled-name='gsys_blob_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_get'>
+      <parameter type-id='16ab8096'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='90421557'/>
+      <return type-id='eaa32e2f'/>
+    </function-decl>
+    <function-decl name='gsys_blob_instance' mangled-name='gsys_blob_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_instance'>
+      <parameter type-id='df3e5557'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/serial/checkpoint.c' language='LANG_C11'>
+    <class-decl name='gsys_checkpoint_desc' size-in-bits='128' is-struct='yes' visibility='default' id='ad9b610a'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_part' size-in-bits='128' is-struct='yes' visibility='default' id='7e5f01c9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='instance' type-id='f74cb95f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_checkpoint' type-id='a6d7f19a' id='449304cd'/>
+    <typedef-decl name='gsys_checkpoint_desc' type-id='ad9b610a' id='28e20937'/>
+    <typedef-decl name='gsys_part' type-id='7e5f01c9' id='c5321dd2'/>
+    <qualified-type-def type-id='449304cd' const='yes' id='2012d2fd'/>
+    <pointer-type-def type-id='2012d2fd' size-in-bits='64' id='54a1e875'/>
+    <qualified-type-def type-id='28e20937' const='yes' id='76940d87'/>
+    <pointer-type-def type-id='76940d87' size-in-bits='64' id='58118757'/>
+    <qualified-type-def type-id='c5321dd2' const='yes' id='ffcae062'/>
+    <pointer-type-def type-id='ffcae062' size-in-bits='64' id='f45f1158'/>
+    <pointer-type-def type-id='449304cd' size-in-bits='64' id='34003108'/>
+    <pointer-type-def type-id='34003108' size-in-bits='64' id='fe4d5886'/>
+    <class-decl name='gsys_checkpoint' is-struct='yes' visibility='default' is-declaration-only='yes' id='a6d7f19a'/>
+    <function-decl name='gsys_checkpoint_create' mangled-name='gsys_checkpoint_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_create'>
+      <parameter type-id='58118757'/>
+      <parameter type-id='fe4d5886'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_checkpoint_destroy' mangled-name='gsys_checkpoint_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_destroy'>
+      <parameter type-id='34003108'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_checkpoint_take' mangled-name='gsys_checkpoint_take' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_take'>
+      <parameter type-id='34003108'/>
+      <parameter type-id='f45f1158'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_checkpoint_restore' mangled-name='gsys_checkpoint_restore' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_restore'>
+      <parameter type-id='54a1e875'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_checkpoint_memory' mangled-name='gsys_checkpoint_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_memory'>
+      <parameter type-id='54a1e875'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/serial/snapshot.c' language='LANG_C11'>
+    <class-decl name='gsys_load_desc' size-in-bits='256' is-struct='yes' visibility='default' id='a857a4f8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='source' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='dropped' type-id='42ba92a3' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_load_desc' type-id='a857a4f8' id='48fa7589'/>
+    <qualified-type-def type-id='48fa7589' const='yes' id='83f49d19'/>
+    <pointer-type-def type-id='83f49d19' size-in-bits='64' id='ed137749'/>
+    <pointer-type-def type-id='a0aaea97' size-in-bits='64' id='42ba92a3'/>
+    <function-decl name='gsys_snapshot_save' mangled-name='gsys_snapshot_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_save'>
+      <parameter type-id='f45f1158'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_snapshot_hash' mangled-name='gsys_snapshot_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_hash'>
+      <parameter type-id='f45f1158'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_snapshot_load' mangled-name='gsys_snapshot_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_load'>
+      <parameter type-id='f45f1158'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='ed137749'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='a0aaea97'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/thread_pool.c' language='LANG_C11'>
+    <class-decl name='gsys_pool_desc' size-in-bits='128' is-struct='yes' visibility='default' id='67d5ce02'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='worker_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_pool' type-id='01c506b2' id='9f961a35'/>
+    <typedef-decl name='gsys_pool_desc' type-id='67d5ce02' id='ad35ab5f'/>
+    <qualified-type-def type-id='9f961a35' const='yes' id='b9def885'/>
+    <pointer-type-def type-id='b9def885' size-in-bits='64' id='49017b7d'/>
+    <qualified-type-def type-id='ad35ab5f' const='yes' id='35c9038f'/>
+    <pointer-type-def type-id='35c9038f' size-in-bits='64' id='5070bcbf'/>
+    <pointer-type-def type-id='9f961a35' size-in-bits='64' id='bd756360'/>
+    <pointer-type-def type-id='bd756360' size-in-bits='64' id='89cb4d7e'/>
+    <class-decl name='gsys_pool' is-struct='yes' visibility='default' is-declaration-only='yes' id='01c506b2'/>
+    <function-decl name='gsys_pool_create' mangled-name='gsys_pool_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_create'>
+      <parameter type-id='5070bcbf'/>
+      <parameter type-id='89cb4d7e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_pool_destroy' mangled-name='gsys_pool_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_destroy'>
+      <parameter type-id='bd756360'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_pool_jobs' mangled-name='gsys_pool_jobs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_jobs'>
+      <parameter type-id='49017b7d'/>
+      <return type-id='dc27954f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/version.c' language='LANG_C11'>
+    <function-decl name='gsys_version' mangled-name='gsys_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_version'>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_version_text' mangled-name='gsys_version_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_version_text'>
+      <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/data/json.c' language='LANG_C11'>
+    <type-decl name='bool' size-in-bits='8' id='c894953d'/>
+    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
+    <class-decl name='gsys_json' size-in-bits='1216' is-struct='yes' visibility='default' id='221e5b0e'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='env' type-id='05a48ae2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='values' type-id='ac5ab595' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='strings' type-id='ac5ab596' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='origin' type-id='a89bfe50' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_json_desc' size-in-bits='320' is-struct='yes' visibility='default' id='06c7291e'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='max_depth' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='max_bytes' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='max_values' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='source' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_json_origin' size-in-bits='192' is-struct='yes' visibility='default' id='fec0d7ad'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='source' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='key_source' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='scope' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_json_position' size-in-bits='64' is-struct='yes' visibility='default' id='02953950'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='line' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='column' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_json_value' size-in-bits='512' is-struct='yes' visibility='default' id='13842b80'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='type' type-id='b96825af' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='8'>
+        <var-decl name='is_integer' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='16'>
+        <var-decl name='has_error' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='position' type-id='b2320fb1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='key_position' type-id='b2320fb1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='key_length' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='key' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='origin' type-id='87bffd1e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='' type-id='ac5ab597' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='__anonymous_struct__2' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f72'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='data' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='__anonymous_struct__' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f73'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='number' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='integer' type-id='9da381c4' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='__anonymous_struct__1' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f74'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='data' type-id='11412c76' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
+    <typedef-decl name='__uint8_t' type-id='002ac4a6' id='c51d6389'/>
+    <typedef-decl name='gsys_array' type-id='61846801' id='21c4d29c'/>
+    <typedef-decl name='gsys_env' type-id='5c25392b' id='05a48ae2'/>
+    <typedef-decl name='gsys_json' type-id='221e5b0e' id='0f0d351d'/>
+    <typedef-decl name='gsys_json_desc' type-id='06c7291e' id='5da9a967'/>
+    <typedef-decl name='gsys_json_origin' type-id='fec0d7ad' id='a89bfe50'/>
+    <typedef-decl name='gsys_json_position' type-id='02953950' id='b2320fb1'/>
+    <typedef-decl name='gsys_json_value' type-id='13842b80' id='b3163c87'/>
+    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
+    <typedef-decl name='uint8_t' type-id='c51d6389' id='b96825af'/>
+    <union-decl name='__anonymous_union__2' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab596'>
+      <data-member access='public'>
+        <var-decl name='' type-id='e7f43f72' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
+      </data-member>
+    </union-decl>
+    <union-decl name='__anonymous_union__' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab597'>
+      <data-member access='public'>
+        <var-decl name='' type-id='e7f43f73' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='string' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='items' type-id='84bd0867' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='first_item' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </union-decl>
+    <union-decl name='__anonymous_union__1' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab595'>
+      <data-member access='public'>
+        <var-decl name='' type-id='e7f43f74' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
+      </data-member>
+    </union-decl>
+    <type-decl name='unsigned char' size-in-bits='8' id='002ac4a6'/>
+    <qualified-type-def type-id='0f0d351d' const='yes' id='86f82cad'/>
+    <pointer-type-def type-id='86f82cad' size-in-bits='64' id='ffae1885'/>
+    <qualified-type-def type-id='5da9a967' const='yes' id='db66d457'/>
+    <pointer-type-def type-id='db66d457' size-in-bits='64' id='dfe080c7'/>
+    <qualified-type-def type-id='a89bfe50' const='yes' id='a4c23900'/>
+    <pointer-type-def type-id='a4c23900' size-in-bits='64' id='87bffd1e'/>
+    <qualified-type-def type-id='b3163c87' const='yes' id='06737277'/>
+    <pointer-type-def type-id='06737277' size-in-bits='64' id='84bd0867'/>
+    <pointer-type-def type-id='0f0d351d' size-in-bits='64' id='bdfbade4'/>
+    <pointer-type-def type-id='bdfbade4' size-in-bits='64' id='e1329b4a'/>
+    <pointer-type-def type-id='b3163c87' size-in-bits='64' id='11412c76'/>
+    <pointer-type-def type-id='9da381c4' size-in-bits='64' id='cb785ebf'/>
+    <class-decl name='gsys_array' is-struct='yes' visibility='default' is-declaration-only='yes' id='61846801'/>
+    <class-decl name='gsys_env' is-struct='yes' visibility='default' is-declaration-only='yes' id='5c25392b'/>
+    <function-decl name='gsys_json_create' mangled-name='gsys_json_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_create'>
+      <parameter type-id='dfe080c7'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='e1329b4a'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_json_destroy' mangled-name='gsys_json_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_destroy'>
+      <parameter type-id='bdfbade4'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_json_root' mangled-name='gsys_json_root' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_root'>
+      <parameter type-id='ffae1885'/>
+      <return type-id='84bd0867'/>
+    </function-decl>
+    <function-decl name='gsys_json_source' mangled-name='gsys_json_source' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_source'>
+      <parameter type-id='ffae1885'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_json_type' mangled-name='gsys_json_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_type'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_type_text' mangled-name='gsys_json_type_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_type_text'>
+      <parameter type-id='8f92235e'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_json_count' mangled-name='gsys_json_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_count'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_at' mangled-name='gsys_json_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_at'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='84bd0867'/>
+    </function-decl>
+    <function-decl name='gsys_json_get' mangled-name='gsys_json_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_get'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='84bd0867'/>
+    </function-decl>
+    <function-decl name='gsys_json_key' mangled-name='gsys_json_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='90421557'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_json_boolean' mangled-name='gsys_json_boolean' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_boolean'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_number' mangled-name='gsys_json_number' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_number'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='gsys_json_integer' mangled-name='gsys_json_integer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_integer'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='cb785ebf'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_json_string' mangled-name='gsys_json_string' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_string'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='90421557'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_json_line' mangled-name='gsys_json_line' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_line'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_column' mangled-name='gsys_json_column' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_column'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_key_line' mangled-name='gsys_json_key_line' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key_line'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_key_column' mangled-name='gsys_json_key_column' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key_column'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_value_source' mangled-name='gsys_json_value_source' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_value_source'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/encounter/encounter.c' language='LANG_C11'>
@@ -1513,7 +2224,7 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/encounter/read.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='src/encounter/read/read.c' language='LANG_C11'>
     <class-decl name='gsys_encounter_read_desc' size-in-bits='512' is-struct='yes' visibility='default' id='f0580d22'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
@@ -1639,451 +2350,6 @@
       <parameter type-id='18caf7dc'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/trigger/build.c' language='LANG_C11'>
-    <class-decl name='gsys_trigger_rule' size-in-bits='384' is-struct='yes' visibility='default' id='8c0e075b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='times' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='cooldown' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='message' type-id='fabd3b0a' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='condition' type-id='fabd3b0a' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='result' type-id='fabd3b0a' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_trigger_key' type-id='9c313c2d' id='8266ee11'/>
-    <typedef-decl name='gsys_trigger_rule' type-id='8c0e075b' id='a761c36c'/>
-    <qualified-type-def type-id='a761c36c' const='yes' id='9cb4409c'/>
-    <pointer-type-def type-id='9cb4409c' size-in-bits='64' id='65c1de82'/>
-    <pointer-type-def type-id='8266ee11' size-in-bits='64' id='46e74052'/>
-    <function-decl name='gsys_trigger_add' mangled-name='gsys_trigger_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_add'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='65c1de82'/>
-      <parameter type-id='46e74052'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/trigger/compile.c' language='LANG_C11'>
-    <class-decl name='gsys_trigger_call' size-in-bits='384' is-struct='yes' visibility='default' id='95d0fda1'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='key' type-id='8266ee11' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='random' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='sender' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='target' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='trigger' type-id='6f9ae316' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='values' type-id='fabd3b0a' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_trigger_clause' size-in-bits='320' is-struct='yes' visibility='default' id='6086d8f0'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='type' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='depth' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='verdict' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='key' type-id='8266ee11' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='kind' type-id='38fac772' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='values' type-id='fabd3b0a' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_trigger_kind' size-in-bits='512' is-struct='yes' visibility='default' id='0e6bee6b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='parameter_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='doc' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='parameters' type-id='29a92e6c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='topic' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='condition' type-id='11848d7b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='result' type-id='470a41e1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_trigger_read_desc' size-in-bits='448' is-struct='yes' visibility='default' id='d6d408e7'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='collection' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='report' type-id='053788e3' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='resolve' type-id='98eee8e7' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='clause' type-id='2fc68796' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='finish' type-id='b9b212f5' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_trigger_call' type-id='95d0fda1' id='c4c2fb3e'/>
-    <typedef-decl name='gsys_trigger_clause' type-id='6086d8f0' id='beb7f617'/>
-    <typedef-decl name='gsys_trigger_condition_fn' type-id='3b0963df' id='a5cbf524'/>
-    <typedef-decl name='gsys_trigger_kind' type-id='0e6bee6b' id='6d553d3c'/>
-    <typedef-decl name='gsys_trigger_read_desc' type-id='d6d408e7' id='2d99dd12'/>
-    <typedef-decl name='gsys_trigger_result_fn' type-id='56556732' id='ac3c6d28'/>
-    <qualified-type-def type-id='c4c2fb3e' const='yes' id='9d6bbfee'/>
-    <pointer-type-def type-id='9d6bbfee' size-in-bits='64' id='949ee18c'/>
-    <qualified-type-def type-id='beb7f617' const='yes' id='fe2fe387'/>
-    <pointer-type-def type-id='fe2fe387' size-in-bits='64' id='d2636957'/>
-    <qualified-type-def type-id='6d553d3c' const='yes' id='40490a2c'/>
-    <pointer-type-def type-id='40490a2c' size-in-bits='64' id='38fac772'/>
-    <qualified-type-def type-id='2d99dd12' const='yes' id='692d8a82'/>
-    <pointer-type-def type-id='692d8a82' size-in-bits='64' id='3ab14678'/>
-    <pointer-type-def type-id='a5cbf524' size-in-bits='64' id='11848d7b'/>
-    <pointer-type-def type-id='ac3c6d28' size-in-bits='64' id='470a41e1'/>
-    <pointer-type-def type-id='9efbfb11' size-in-bits='64' id='b9b212f5'/>
-    <pointer-type-def type-id='0abe2ff3' size-in-bits='64' id='98eee8e7'/>
-    <pointer-type-def type-id='be0bc154' size-in-bits='64' id='2fc68796'/>
-    <function-decl name='gsys_trigger_read_triggers' mangled-name='gsys_trigger_read_triggers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_read_triggers'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='3ab14678'/>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='9efbfb11'>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='950fd5a6'/>
-    </function-type>
-    <function-type size-in-bits='64' id='56556732'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='949ee18c'/>
-      <return type-id='950fd5a6'/>
-    </function-type>
-    <function-type size-in-bits='64' id='0abe2ff3'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='29a92e6c'/>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='ad211ca5'/>
-      <return type-id='8f92235e'/>
-    </function-type>
-    <function-type size-in-bits='64' id='3b0963df'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='949ee18c'/>
-      <return type-id='8f92235e'/>
-    </function-type>
-    <function-type size-in-bits='64' id='be0bc154'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='d2636957'/>
-      <parameter type-id='84bd0867'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/trigger/explain.c' language='LANG_C11'>
-    <class-decl name='gsys_trigger_status' size-in-bits='448' is-struct='yes' visibility='default' id='a3590c87'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='outcome' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='enabled' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='times' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='firings' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='heard_at' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='fired_at' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_trigger_status' type-id='a3590c87' id='388d3804'/>
-    <qualified-type-def type-id='fede4721' const='yes' id='83286551'/>
-    <pointer-type-def type-id='83286551' size-in-bits='64' id='f397c0a1'/>
-    <pointer-type-def type-id='beb7f617' size-in-bits='64' id='23521ac6'/>
-    <pointer-type-def type-id='388d3804' size-in-bits='64' id='2f0ca8bf'/>
-    <function-decl name='gsys_trigger_info' mangled-name='gsys_trigger_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_info'>
-      <parameter type-id='f397c0a1'/>
-      <parameter type-id='8266ee11'/>
-      <parameter type-id='2f0ca8bf'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_explain' mangled-name='gsys_trigger_explain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_explain'>
-      <parameter type-id='f397c0a1'/>
-      <parameter type-id='8266ee11'/>
-      <parameter type-id='23521ac6'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_explain_text' mangled-name='gsys_trigger_explain_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_explain_text'>
-      <parameter type-id='f397c0a1'/>
-      <parameter type-id='8266ee11'/>
-      <parameter type-id='26a90f95'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/trigger/kinds.c' language='LANG_C11'>
-    <function-decl name='gsys_trigger_define_message' mangled-name='gsys_trigger_define_message' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_define_message'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='38fac772'/>
-      <parameter type-id='3a467660'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_define_condition' mangled-name='gsys_trigger_define_condition' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_define_condition'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='38fac772'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_define_result' mangled-name='gsys_trigger_define_result' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_define_result'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='38fac772'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/trigger/rules.c' language='LANG_C11'>
-    <function-decl name='gsys_trigger_remove' mangled-name='gsys_trigger_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_remove'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='8266ee11'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_enable' mangled-name='gsys_trigger_enable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_enable'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='8266ee11'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_list' mangled-name='gsys_trigger_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_list'>
-      <parameter type-id='f397c0a1'/>
-      <parameter type-id='46e74052'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_definition_hash' mangled-name='gsys_trigger_definition_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_definition_hash'>
-      <parameter type-id='f397c0a1'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/trigger/run.c' language='LANG_C11'>
-    <function-decl name='gsys_trigger_test' mangled-name='gsys_trigger_test' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_test'>
-      <parameter type-id='949ee18c'/>
-      <parameter type-id='fabd3b0a'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_run' mangled-name='gsys_trigger_run' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_run'>
-      <parameter type-id='949ee18c'/>
-      <parameter type-id='fabd3b0a'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_update' mangled-name='gsys_trigger_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_update'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/trigger/schema.c' language='LANG_C11'>
-    <function-decl name='gsys_trigger_export_schema' mangled-name='gsys_trigger_export_schema' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_export_schema'>
-      <parameter type-id='f397c0a1'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='26a90f95'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/trigger/trigger.c' language='LANG_C11'>
-    <class-decl name='gsys_trigger_desc' size-in-bits='512' is-struct='yes' visibility='default' id='594283b8'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='seed' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='bus' type-id='414c8d28' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='gate' type-id='9c52f2e7' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='missed' type-id='a8dcdd55' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='missed_user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_trigger_desc' type-id='594283b8' id='50c0a81b'/>
-    <typedef-decl name='gsys_trigger_gate_fn' type-id='e6a10686' id='872b5f92'/>
-    <typedef-decl name='gsys_trigger_missed_fn' type-id='e6a10686' id='47e4dfd8'/>
-    <qualified-type-def type-id='50c0a81b' const='yes' id='e919562b'/>
-    <pointer-type-def type-id='e919562b' size-in-bits='64' id='f3e26393'/>
-    <pointer-type-def type-id='6f9ae316' size-in-bits='64' id='ecd3b774'/>
-    <pointer-type-def type-id='ad581494' size-in-bits='64' id='06d9c7f5'/>
-    <pointer-type-def type-id='872b5f92' size-in-bits='64' id='9c52f2e7'/>
-    <pointer-type-def type-id='47e4dfd8' size-in-bits='64' id='a8dcdd55'/>
-    <class-decl name='gsys_bus' is-struct='yes' visibility='default' is-declaration-only='yes' id='7e0e761c'/>
-    <function-decl name='gsys_trigger_create' mangled-name='gsys_trigger_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_create'>
-      <parameter type-id='f3e26393'/>
-      <parameter type-id='ecd3b774'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_destroy' mangled-name='gsys_trigger_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_destroy'>
-      <parameter type-id='6f9ae316'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_reserve' mangled-name='gsys_trigger_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_reserve'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_define_clock' mangled-name='gsys_trigger_define_clock' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_define_clock'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='06d9c7f5'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_find_clock' mangled-name='gsys_trigger_find_clock' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_find_clock'>
-      <parameter type-id='f397c0a1'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='06d9c7f5'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_clock_name' mangled-name='gsys_trigger_clock_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_clock_name'>
-      <parameter type-id='f397c0a1'/>
-      <parameter type-id='ad581494'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_advance' mangled-name='gsys_trigger_advance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_advance'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='ad581494'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_time' mangled-name='gsys_trigger_time' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_time'>
-      <parameter type-id='f397c0a1'/>
-      <parameter type-id='ad581494'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_events' mangled-name='gsys_trigger_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_events'>
-      <parameter type-id='f397c0a1'/>
-      <parameter type-id='97d0ea92'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_memory' mangled-name='gsys_trigger_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_memory'>
-      <parameter type-id='f397c0a1'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_save' mangled-name='gsys_trigger_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_save'>
-      <parameter type-id='f397c0a1'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_load' mangled-name='gsys_trigger_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_load'>
-      <parameter type-id='6f9ae316'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_hash' mangled-name='gsys_trigger_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_hash'>
-      <parameter type-id='f397c0a1'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_trigger_instance' mangled-name='gsys_trigger_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_instance'>
-      <parameter type-id='6f9ae316'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='e6a10686'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='8266ee11'/>
-      <return type-id='8f92235e'/>
-    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='src/index/index.c' language='LANG_C11'>
     <class-decl name='gsys_index_desc' size-in-bits='128' is-struct='yes' visibility='default' id='110e1290'>
@@ -2558,6 +2824,1546 @@
       <parameter type-id='97d0ea92'/>
       <return type-id='950fd5a6'/>
     </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/due.c' language='LANG_C11'>
+    <typedef-decl name='gsys_sleep' type-id='904ec8cf' id='261b4562'/>
+    <qualified-type-def type-id='261b4562' const='yes' id='371579f2'/>
+    <pointer-type-def type-id='371579f2' size-in-bits='64' id='8ececf08'/>
+    <function-decl name='gsys_sleep_due' mangled-name='gsys_sleep_due' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_due'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='97d0ea92'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_sleep' is-struct='yes' visibility='default' is-declaration-only='yes' id='904ec8cf'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/entities.c' language='LANG_C11'>
+    <class-decl name='gsys_sleep_entity_desc' size-in-bits='384' is-struct='yes' visibility='default' id='dc75bf9d'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='policy' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sleep_entity_status' size-in-bits='704' is-struct='yes' visibility='default' id='f3a41726'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='policy' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='awake' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='band' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='covers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='rides' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='since' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='held_until' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='leader' type-id='a6235955' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sleep_entity_desc' type-id='dc75bf9d' id='b0a2b2e8'/>
+    <typedef-decl name='gsys_sleep_entity_status' type-id='f3a41726' id='78647937'/>
+    <typedef-decl name='gsys_sleeper' type-id='9c313c2d' id='a6235955'/>
+    <qualified-type-def type-id='b0a2b2e8' const='yes' id='31d25638'/>
+    <pointer-type-def type-id='31d25638' size-in-bits='64' id='801d7e56'/>
+    <qualified-type-def type-id='a6235955' const='yes' id='42eef145'/>
+    <pointer-type-def type-id='42eef145' size-in-bits='64' id='cd2611bd'/>
+    <pointer-type-def type-id='261b4562' size-in-bits='64' id='c0825a27'/>
+    <pointer-type-def type-id='78647937' size-in-bits='64' id='cc1b9b1c'/>
+    <pointer-type-def type-id='a6235955' size-in-bits='64' id='073fbeb2'/>
+    <function-decl name='gsys_sleep_add' mangled-name='gsys_sleep_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='801d7e56'/>
+      <parameter type-id='073fbeb2'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_add_many' mangled-name='gsys_sleep_add_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add_many'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='801d7e56'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='073fbeb2'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_remove' mangled-name='gsys_sleep_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_remove_many' mangled-name='gsys_sleep_remove_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove_many'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='cd2611bd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_policy' mangled-name='gsys_sleep_set_policy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_policy'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_range' mangled-name='gsys_sleep_set_range' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_range'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_layers' mangled-name='gsys_sleep_set_layers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_layers'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_wake' mangled-name='gsys_sleep_wake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_wake'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_rest' mangled-name='gsys_sleep_rest' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_rest'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_entity_info' mangled-name='gsys_sleep_entity_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_entity_info'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='cc1b9b1c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_is_awake' mangled-name='gsys_sleep_is_awake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_is_awake'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='a6235955'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_count' mangled-name='gsys_sleep_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_count'>
+      <parameter type-id='8ececf08'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_awake_count' mangled-name='gsys_sleep_awake_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_awake_count'>
+      <parameter type-id='8ececf08'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/groups.c' language='LANG_C11'>
+    <function-decl name='gsys_sleep_set_leader' mangled-name='gsys_sleep_set_leader' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_leader'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/move.c' language='LANG_C11'>
+    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
+    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
+    <function-decl name='gsys_sleep_move' mangled-name='gsys_sleep_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='a6370261'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/move_many.c' language='LANG_C11'>
+    <function-decl name='gsys_sleep_move_many' mangled-name='gsys_sleep_move_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_many'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='cd2611bd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/observers.c' language='LANG_C11'>
+    <class-decl name='gsys_sleep_observer_desc' size-in-bits='512' is-struct='yes' visibility='default' id='21f8859a'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='follow' type-id='a6235955' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sleep_observer_status' size-in-bits='512' is-struct='yes' visibility='default' id='8515bad9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='seen' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='follow' type-id='a6235955' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_observer' type-id='9c313c2d' id='b82b7b91'/>
+    <typedef-decl name='gsys_sleep_observer_desc' type-id='21f8859a' id='a41fa503'/>
+    <typedef-decl name='gsys_sleep_observer_status' type-id='8515bad9' id='6e31c38c'/>
+    <qualified-type-def type-id='b82b7b91' const='yes' id='cd525ac1'/>
+    <pointer-type-def type-id='cd525ac1' size-in-bits='64' id='23a51ff1'/>
+    <qualified-type-def type-id='a41fa503' const='yes' id='1c8b3233'/>
+    <pointer-type-def type-id='1c8b3233' size-in-bits='64' id='081fdd5b'/>
+    <pointer-type-def type-id='b82b7b91' size-in-bits='64' id='d40e505c'/>
+    <pointer-type-def type-id='6e31c38c' size-in-bits='64' id='17ce81a1'/>
+    <function-decl name='gsys_sleep_add_observer' mangled-name='gsys_sleep_add_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add_observer'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='081fdd5b'/>
+      <parameter type-id='d40e505c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_remove_observer' mangled-name='gsys_sleep_remove_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove_observer'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_move_observer' mangled-name='gsys_sleep_move_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='a6370261'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_move_observer_many' mangled-name='gsys_sleep_move_observer_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer_many'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='23a51ff1'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_follow' mangled-name='gsys_sleep_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_follow'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='a6235955'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_observer_reach' mangled-name='gsys_sleep_set_observer_reach' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_reach'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='a6c45d85'/>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_observer_layers' mangled-name='gsys_sleep_set_observer_layers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_layers'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_observer_info' mangled-name='gsys_sleep_observer_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_observer_info'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='17ce81a1'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/parcel.c' language='LANG_C11'>
+    <function-decl name='gsys_sleep_export' mangled-name='gsys_sleep_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_export'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='cd2611bd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_import' mangled-name='gsys_sleep_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_import'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='abd2c76c'/>
+      <parameter type-id='073fbeb2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/query.c' language='LANG_C11'>
+    <class-decl name='gsys_sleep_hit' size-in-bits='256' is-struct='yes' visibility='default' id='903f7345'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='entity' type-id='a6235955' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='distance' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='band' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='awake' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sleep_query' size-in-bits='512' is-struct='yes' visibility='default' id='12bf5554'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='radius' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='filter' type-id='1eab178f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sleep_filter_fn' type-id='a82fb7c0' id='6323df2e'/>
+    <typedef-decl name='gsys_sleep_hit' type-id='903f7345' id='384784d8'/>
+    <typedef-decl name='gsys_sleep_query' type-id='12bf5554' id='9ac7166d'/>
+    <qualified-type-def type-id='9ac7166d' const='yes' id='b65c141d'/>
+    <pointer-type-def type-id='b65c141d' size-in-bits='64' id='49f3d295'/>
+    <pointer-type-def type-id='6323df2e' size-in-bits='64' id='1eab178f'/>
+    <pointer-type-def type-id='384784d8' size-in-bits='64' id='b3df50f5'/>
+    <function-decl name='gsys_sleep_list_seen' mangled-name='gsys_sleep_list_seen' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_seen'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='b3df50f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_list_within' mangled-name='gsys_sleep_list_within' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_within'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='49f3d295'/>
+      <parameter type-id='b3df50f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_list_nearest' mangled-name='gsys_sleep_list_nearest' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_nearest'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='49f3d295'/>
+      <parameter type-id='b3df50f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='a82fb7c0'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='8f92235e'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/sleep.c' language='LANG_C11'>
+    <class-decl name='gsys_sleep_band' size-in-bits='64' is-struct='yes' visibility='default' id='3e9c05df'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='distance' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='interval' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sleep_desc' size-in-bits='384' is-struct='yes' visibility='default' id='f3acec41'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='dimensions' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='leave_scale' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='least_awake' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='wake_cap' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='band_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='bands' type-id='99e23736' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sleep_band' type-id='3e9c05df' id='02da7c08'/>
+    <typedef-decl name='gsys_sleep_desc' type-id='f3acec41' id='517b7d12'/>
+    <qualified-type-def type-id='02da7c08' const='yes' id='1589c598'/>
+    <pointer-type-def type-id='1589c598' size-in-bits='64' id='99e23736'/>
+    <qualified-type-def type-id='517b7d12' const='yes' id='a47add42'/>
+    <pointer-type-def type-id='a47add42' size-in-bits='64' id='556a8ab8'/>
+    <pointer-type-def type-id='c0825a27' size-in-bits='64' id='1a33c277'/>
+    <function-decl name='gsys_sleep_set_wake_cap' mangled-name='gsys_sleep_set_wake_cap' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_wake_cap'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_create' mangled-name='gsys_sleep_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_create'>
+      <parameter type-id='556a8ab8'/>
+      <parameter type-id='1a33c277'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_destroy' mangled-name='gsys_sleep_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_destroy'>
+      <parameter type-id='c0825a27'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_reserve' mangled-name='gsys_sleep_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_reserve'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_memory' mangled-name='gsys_sleep_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_memory'>
+      <parameter type-id='8ececf08'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_save' mangled-name='gsys_sleep_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_save'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_load' mangled-name='gsys_sleep_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_load'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_hash' mangled-name='gsys_sleep_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_hash'>
+      <parameter type-id='8ececf08'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_instance' mangled-name='gsys_sleep_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_instance'>
+      <parameter type-id='c0825a27'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/update.c' language='LANG_C11'>
+    <function-decl name='gsys_sleep_update' mangled-name='gsys_sleep_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_update'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_events' mangled-name='gsys_sleep_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_events'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='97d0ea92'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/geometry.c' language='LANG_C11'>
+    <array-type-def dimensions='1' type-id='a6c45d85' size-in-bits='96' id='c723f882'>
+      <subrange length='3' type-id='f0981eec' id='56f209d2'/>
+    </array-type-def>
+    <class-decl name='gsys_sort_geometry' size-in-bits='512' is-struct='yes' visibility='default' id='9338ec91'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='vertex_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='index_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='position_stride' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='layer_stride' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='bias_stride' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='positions' type-id='bc47ccdc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='indices' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='layers' type-id='1f526493' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='biases' type-id='bc47ccdc' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sort_view' size-in-bits='256' is-struct='yes' visibility='default' id='1877ebf8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='eye' type-id='c723f882' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='direction' type-id='c723f882' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sort' type-id='0d909718' id='44f19837'/>
+    <typedef-decl name='gsys_sort_geometry' type-id='9338ec91' id='28f6a998'/>
+    <typedef-decl name='gsys_sort_view' type-id='1877ebf8' id='71c17879'/>
+    <qualified-type-def type-id='a6c45d85' const='yes' id='73f3791e'/>
+    <pointer-type-def type-id='73f3791e' size-in-bits='64' id='bc47ccdc'/>
+    <qualified-type-def type-id='28f6a998' const='yes' id='1fd3d508'/>
+    <pointer-type-def type-id='1fd3d508' size-in-bits='64' id='3c788486'/>
+    <qualified-type-def type-id='71c17879' const='yes' id='da511d49'/>
+    <pointer-type-def type-id='da511d49' size-in-bits='64' id='10b142d9'/>
+    <qualified-type-def type-id='3ff5601b' const='yes' id='922df12b'/>
+    <pointer-type-def type-id='922df12b' size-in-bits='64' id='1f526493'/>
+    <pointer-type-def type-id='44f19837' size-in-bits='64' id='bb17c9ee'/>
+    <function-decl name='gsys_sort_items' mangled-name='gsys_sort_items' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_items'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='3c788486'/>
+      <parameter type-id='10b142d9'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_mesh' mangled-name='gsys_sort_mesh' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_mesh'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='3c788486'/>
+      <parameter type-id='10b142d9'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_write_indices' mangled-name='gsys_sort_write_indices' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_write_indices'>
+      <parameter type-id='3c788486'/>
+      <parameter type-id='a6798dcc'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_sort' is-struct='yes' visibility='default' is-declaration-only='yes' id='0d909718'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/keys.c' language='LANG_C11'>
+    <function-decl name='gsys_sort_floats' mangled-name='gsys_sort_floats' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_floats'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='bc47ccdc'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_u32' mangled-name='gsys_sort_u32' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_u32'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='a6798dcc'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_u64' mangled-name='gsys_sort_u64' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_u64'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/list.c' language='LANG_C11'>
+    <class-decl name='gsys_sort_list_desc' size-in-bits='192' is-struct='yes' visibility='default' id='2ba87c3b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='turn_threshold' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='move_threshold' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='hysteresis' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sort_list_status' size-in-bits='384' is-struct='yes' visibility='default' id='0b0ec524'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='under_way' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='work' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='sorts' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='direction' type-id='c723f882' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='eye' type-id='c723f882' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sort_list' type-id='9c313c2d' id='04528b00'/>
+    <typedef-decl name='gsys_sort_list_desc' type-id='2ba87c3b' id='9a7beaa8'/>
+    <typedef-decl name='gsys_sort_list_status' type-id='0b0ec524' id='57ca41f7'/>
+    <qualified-type-def type-id='44f19837' const='yes' id='ba739887'/>
+    <pointer-type-def type-id='ba739887' size-in-bits='64' id='30f95857'/>
+    <qualified-type-def type-id='9a7beaa8' const='yes' id='b9d8ba58'/>
+    <pointer-type-def type-id='b9d8ba58' size-in-bits='64' id='022d8176'/>
+    <pointer-type-def type-id='04528b00' size-in-bits='64' id='d1231d49'/>
+    <pointer-type-def type-id='57ca41f7' size-in-bits='64' id='5dc2ea62'/>
+    <function-decl name='gsys_sort_add_list' mangled-name='gsys_sort_add_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_add_list'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='022d8176'/>
+      <parameter type-id='d1231d49'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_remove_list' mangled-name='gsys_sort_remove_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_remove_list'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='04528b00'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_configure_list' mangled-name='gsys_sort_configure_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_configure_list'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='04528b00'/>
+      <parameter type-id='022d8176'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_mark_changed' mangled-name='gsys_sort_mark_changed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_mark_changed'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='04528b00'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_order' mangled-name='gsys_sort_order' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_order'>
+      <parameter type-id='30f95857'/>
+      <parameter type-id='04528b00'/>
+      <parameter type-id='90421557'/>
+      <return type-id='a6798dcc'/>
+    </function-decl>
+    <function-decl name='gsys_sort_list_info' mangled-name='gsys_sort_list_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_list_info'>
+      <parameter type-id='30f95857'/>
+      <parameter type-id='04528b00'/>
+      <parameter type-id='5dc2ea62'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_refresh' mangled-name='gsys_sort_refresh' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_refresh'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='04528b00'/>
+      <parameter type-id='3c788486'/>
+      <parameter type-id='10b142d9'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/save.c' language='LANG_C11'>
+    <function-decl name='gsys_sort_save' mangled-name='gsys_sort_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_save'>
+      <parameter type-id='30f95857'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_load' mangled-name='gsys_sort_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_load'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_hash' mangled-name='gsys_sort_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_hash'>
+      <parameter type-id='30f95857'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_sort_instance' mangled-name='gsys_sort_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_instance'>
+      <parameter type-id='bb17c9ee'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/sort.c' language='LANG_C11'>
+    <class-decl name='gsys_sort_desc' size-in-bits='128' is-struct='yes' visibility='default' id='bfd5f720'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sort_desc' type-id='bfd5f720' id='5f413c69'/>
+    <qualified-type-def type-id='5f413c69' const='yes' id='d6912319'/>
+    <pointer-type-def type-id='d6912319' size-in-bits='64' id='f97a6949'/>
+    <pointer-type-def type-id='bb17c9ee' size-in-bits='64' id='4a729f8c'/>
+    <function-decl name='gsys_sort_create' mangled-name='gsys_sort_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_create'>
+      <parameter type-id='f97a6949'/>
+      <parameter type-id='4a729f8c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_destroy' mangled-name='gsys_sort_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_destroy'>
+      <parameter type-id='bb17c9ee'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_reserve' mangled-name='gsys_sort_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_reserve'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_memory' mangled-name='gsys_sort_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_memory'>
+      <parameter type-id='30f95857'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/table.c' language='LANG_C11'>
+    <typedef-decl name='gsys_sort_table' type-id='0ab770df' id='11c7fabc'/>
+    <qualified-type-def type-id='11c7fabc' const='yes' id='bc36f1cc'/>
+    <pointer-type-def type-id='bc36f1cc' size-in-bits='64' id='307ecd12'/>
+    <pointer-type-def type-id='11c7fabc' size-in-bits='64' id='994aa8a7'/>
+    <pointer-type-def type-id='994aa8a7' size-in-bits='64' id='dd8755f7'/>
+    <function-decl name='gsys_sort_table_destroy' mangled-name='gsys_sort_table_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_destroy'>
+      <parameter type-id='994aa8a7'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_table_count' mangled-name='gsys_sort_table_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_count'>
+      <parameter type-id='307ecd12'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_sort_table_memory' mangled-name='gsys_sort_table_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_memory'>
+      <parameter type-id='307ecd12'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_sort_table_save' mangled-name='gsys_sort_table_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_save'>
+      <parameter type-id='307ecd12'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_table_load' mangled-name='gsys_sort_table_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_load'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='dd8755f7'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_sort_table' is-struct='yes' visibility='default' is-declaration-only='yes' id='0ab770df'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/table_bake.c' language='LANG_C11'>
+    <class-decl name='gsys_sort_table_desc' size-in-bits='128' is-struct='yes' visibility='default' id='7cef9e71'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='directions' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='tolerance' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sort_table_desc' type-id='7cef9e71' id='6bfe28e4'/>
+    <qualified-type-def type-id='6bfe28e4' const='yes' id='995a20d4'/>
+    <pointer-type-def type-id='995a20d4' size-in-bits='64' id='66e1efda'/>
+    <function-decl name='gsys_sort_table_create' mangled-name='gsys_sort_table_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_create'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='3c788486'/>
+      <parameter type-id='66e1efda'/>
+      <parameter type-id='dd8755f7'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/table_follow.c' language='LANG_C11'>
+    <function-decl name='gsys_sort_follow_table' mangled-name='gsys_sort_follow_table' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_follow_table'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='04528b00'/>
+      <parameter type-id='307ecd12'/>
+      <parameter type-id='bc47ccdc'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trace/export.c' language='LANG_C11'>
+    <typedef-decl name='gsys_trace' type-id='de83d7ed' id='c6aed1fc'/>
+    <qualified-type-def type-id='c6aed1fc' const='yes' id='619b5b4c'/>
+    <pointer-type-def type-id='619b5b4c' size-in-bits='64' id='0d90e192'/>
+    <function-decl name='gsys_trace_export_json' mangled-name='gsys_trace_export_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_export_json'>
+      <parameter type-id='0d90e192'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_export_html' mangled-name='gsys_trace_export_html' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_export_html'>
+      <parameter type-id='0d90e192'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_trace' is-struct='yes' visibility='default' is-declaration-only='yes' id='de83d7ed'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trace/record.c' language='LANG_C11'>
+    <class-decl name='gsys_trace_map' size-in-bits='512' is-struct='yes' visibility='default' id='cc73c530'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='columns' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='rows' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='palette_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='x' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='y' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='width' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='height' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='cells' type-id='9f7200cf' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='palette' type-id='a6798dcc' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_trace_objective' size-in-bits='384' is-struct='yes' visibility='default' id='34199199'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='status' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='progress' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='goal' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='title' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='remark' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_trace_unit' size-in-bits='640' is-struct='yes' visibility='default' id='04ac8fe0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='x' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='y' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='width' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='height' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='state' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='416'>
+        <var-decl name='colour' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='health' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='480'>
+        <var-decl name='max_health' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='symbol' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_trace_map' type-id='cc73c530' id='e2290d15'/>
+    <typedef-decl name='gsys_trace_objective' type-id='34199199' id='347e494c'/>
+    <typedef-decl name='gsys_trace_unit' type-id='04ac8fe0' id='b6869833'/>
+    <qualified-type-def type-id='e2290d15' const='yes' id='b2acde65'/>
+    <pointer-type-def type-id='b2acde65' size-in-bits='64' id='9521f65d'/>
+    <qualified-type-def type-id='347e494c' const='yes' id='e0e2c9bc'/>
+    <pointer-type-def type-id='e0e2c9bc' size-in-bits='64' id='9b035722'/>
+    <qualified-type-def type-id='b6869833' const='yes' id='6076f003'/>
+    <pointer-type-def type-id='6076f003' size-in-bits='64' id='043c108b'/>
+    <pointer-type-def type-id='c6aed1fc' size-in-bits='64' id='6c03861d'/>
+    <class-decl name='gsys_profiler' is-struct='yes' visibility='default' is-declaration-only='yes' id='4ccb5b32'/>
+    <function-decl name='gsys_trace_record_map' mangled-name='gsys_trace_record_map' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_map'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='9521f65d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_unit_many' mangled-name='gsys_trace_record_unit_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_unit_many'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='043c108b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_unit' mangled-name='gsys_trace_record_unit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_unit'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='043c108b'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_note' mangled-name='gsys_trace_record_note' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_note'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_objective' mangled-name='gsys_trace_record_objective' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_objective'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='9b035722'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_message' mangled-name='gsys_trace_record_message' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_message'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='713a56f5'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_trigger' mangled-name='gsys_trace_record_trigger' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_trigger'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_record_profile' mangled-name='gsys_trace_record_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_profile'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='c05a68f4'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trace/trace.c' language='LANG_C11'>
+    <class-decl name='gsys_trace_desc' size-in-bits='256' is-struct='yes' visibility='default' id='351c5097'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='ticks_per_second' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='max_bytes' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='title' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_trace_desc' type-id='351c5097' id='f8a6de24'/>
+    <qualified-type-def type-id='f8a6de24' const='yes' id='4098fd54'/>
+    <pointer-type-def type-id='4098fd54' size-in-bits='64' id='2ed70d5a'/>
+    <pointer-type-def type-id='6c03861d' size-in-bits='64' id='408c4895'/>
+    <function-decl name='gsys_trace_create' mangled-name='gsys_trace_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_create'>
+      <parameter type-id='2ed70d5a'/>
+      <parameter type-id='408c4895'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_destroy' mangled-name='gsys_trace_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_destroy'>
+      <parameter type-id='6c03861d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_reserve' mangled-name='gsys_trace_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_reserve'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trace_memory' mangled-name='gsys_trace_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_memory'>
+      <parameter type-id='0d90e192'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_trace_update' mangled-name='gsys_trace_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_update'>
+      <parameter type-id='6c03861d'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trigger/build.c' language='LANG_C11'>
+    <class-decl name='gsys_trigger_rule' size-in-bits='384' is-struct='yes' visibility='default' id='8c0e075b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='times' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='cooldown' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='message' type-id='fabd3b0a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='condition' type-id='fabd3b0a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='result' type-id='fabd3b0a' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_trigger_key' type-id='9c313c2d' id='8266ee11'/>
+    <typedef-decl name='gsys_trigger_rule' type-id='8c0e075b' id='a761c36c'/>
+    <qualified-type-def type-id='a761c36c' const='yes' id='9cb4409c'/>
+    <pointer-type-def type-id='9cb4409c' size-in-bits='64' id='65c1de82'/>
+    <pointer-type-def type-id='8266ee11' size-in-bits='64' id='46e74052'/>
+    <function-decl name='gsys_trigger_add' mangled-name='gsys_trigger_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_add'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='65c1de82'/>
+      <parameter type-id='46e74052'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trigger/compile.c' language='LANG_C11'>
+    <class-decl name='gsys_trigger_call' size-in-bits='384' is-struct='yes' visibility='default' id='95d0fda1'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='key' type-id='8266ee11' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='random' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='sender' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='target' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='trigger' type-id='6f9ae316' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='values' type-id='fabd3b0a' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_trigger_clause' size-in-bits='320' is-struct='yes' visibility='default' id='6086d8f0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='type' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='depth' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='verdict' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='key' type-id='8266ee11' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='kind' type-id='38fac772' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='values' type-id='fabd3b0a' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_trigger_kind' size-in-bits='512' is-struct='yes' visibility='default' id='0e6bee6b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='parameter_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='doc' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='parameters' type-id='29a92e6c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='topic' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='condition' type-id='11848d7b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='result' type-id='470a41e1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_trigger_read_desc' size-in-bits='448' is-struct='yes' visibility='default' id='d6d408e7'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='collection' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='report' type-id='053788e3' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='resolve' type-id='98eee8e7' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='clause' type-id='2fc68796' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='finish' type-id='b9b212f5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_trigger_call' type-id='95d0fda1' id='c4c2fb3e'/>
+    <typedef-decl name='gsys_trigger_clause' type-id='6086d8f0' id='beb7f617'/>
+    <typedef-decl name='gsys_trigger_condition_fn' type-id='3b0963df' id='a5cbf524'/>
+    <typedef-decl name='gsys_trigger_kind' type-id='0e6bee6b' id='6d553d3c'/>
+    <typedef-decl name='gsys_trigger_read_desc' type-id='d6d408e7' id='2d99dd12'/>
+    <typedef-decl name='gsys_trigger_result_fn' type-id='56556732' id='ac3c6d28'/>
+    <qualified-type-def type-id='c4c2fb3e' const='yes' id='9d6bbfee'/>
+    <pointer-type-def type-id='9d6bbfee' size-in-bits='64' id='949ee18c'/>
+    <qualified-type-def type-id='beb7f617' const='yes' id='fe2fe387'/>
+    <pointer-type-def type-id='fe2fe387' size-in-bits='64' id='d2636957'/>
+    <qualified-type-def type-id='6d553d3c' const='yes' id='40490a2c'/>
+    <pointer-type-def type-id='40490a2c' size-in-bits='64' id='38fac772'/>
+    <qualified-type-def type-id='2d99dd12' const='yes' id='692d8a82'/>
+    <pointer-type-def type-id='692d8a82' size-in-bits='64' id='3ab14678'/>
+    <pointer-type-def type-id='a5cbf524' size-in-bits='64' id='11848d7b'/>
+    <pointer-type-def type-id='ac3c6d28' size-in-bits='64' id='470a41e1'/>
+    <pointer-type-def type-id='9efbfb11' size-in-bits='64' id='b9b212f5'/>
+    <pointer-type-def type-id='0abe2ff3' size-in-bits='64' id='98eee8e7'/>
+    <pointer-type-def type-id='be0bc154' size-in-bits='64' id='2fc68796'/>
+    <function-decl name='gsys_trigger_read_triggers' mangled-name='gsys_trigger_read_triggers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_read_triggers'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='3ab14678'/>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='9efbfb11'>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='950fd5a6'/>
+    </function-type>
+    <function-type size-in-bits='64' id='56556732'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='949ee18c'/>
+      <return type-id='950fd5a6'/>
+    </function-type>
+    <function-type size-in-bits='64' id='0abe2ff3'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='29a92e6c'/>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='ad211ca5'/>
+      <return type-id='8f92235e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='3b0963df'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='949ee18c'/>
+      <return type-id='8f92235e'/>
+    </function-type>
+    <function-type size-in-bits='64' id='be0bc154'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='d2636957'/>
+      <parameter type-id='84bd0867'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trigger/explain.c' language='LANG_C11'>
+    <class-decl name='gsys_trigger_status' size-in-bits='448' is-struct='yes' visibility='default' id='a3590c87'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='outcome' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='enabled' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='times' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='firings' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='heard_at' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='fired_at' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_trigger_status' type-id='a3590c87' id='388d3804'/>
+    <qualified-type-def type-id='fede4721' const='yes' id='83286551'/>
+    <pointer-type-def type-id='83286551' size-in-bits='64' id='f397c0a1'/>
+    <pointer-type-def type-id='beb7f617' size-in-bits='64' id='23521ac6'/>
+    <pointer-type-def type-id='388d3804' size-in-bits='64' id='2f0ca8bf'/>
+    <function-decl name='gsys_trigger_info' mangled-name='gsys_trigger_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_info'>
+      <parameter type-id='f397c0a1'/>
+      <parameter type-id='8266ee11'/>
+      <parameter type-id='2f0ca8bf'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_explain' mangled-name='gsys_trigger_explain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_explain'>
+      <parameter type-id='f397c0a1'/>
+      <parameter type-id='8266ee11'/>
+      <parameter type-id='23521ac6'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_explain_text' mangled-name='gsys_trigger_explain_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_explain_text'>
+      <parameter type-id='f397c0a1'/>
+      <parameter type-id='8266ee11'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trigger/kinds.c' language='LANG_C11'>
+    <function-decl name='gsys_trigger_define_message' mangled-name='gsys_trigger_define_message' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_define_message'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='38fac772'/>
+      <parameter type-id='3a467660'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_define_condition' mangled-name='gsys_trigger_define_condition' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_define_condition'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='38fac772'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_define_result' mangled-name='gsys_trigger_define_result' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_define_result'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='38fac772'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trigger/rules.c' language='LANG_C11'>
+    <function-decl name='gsys_trigger_remove' mangled-name='gsys_trigger_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_remove'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='8266ee11'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_enable' mangled-name='gsys_trigger_enable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_enable'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='8266ee11'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_list' mangled-name='gsys_trigger_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_list'>
+      <parameter type-id='f397c0a1'/>
+      <parameter type-id='46e74052'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_definition_hash' mangled-name='gsys_trigger_definition_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_definition_hash'>
+      <parameter type-id='f397c0a1'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trigger/run.c' language='LANG_C11'>
+    <function-decl name='gsys_trigger_test' mangled-name='gsys_trigger_test' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_test'>
+      <parameter type-id='949ee18c'/>
+      <parameter type-id='fabd3b0a'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_run' mangled-name='gsys_trigger_run' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_run'>
+      <parameter type-id='949ee18c'/>
+      <parameter type-id='fabd3b0a'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_update' mangled-name='gsys_trigger_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_update'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trigger/schema.c' language='LANG_C11'>
+    <function-decl name='gsys_trigger_export_schema' mangled-name='gsys_trigger_export_schema' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_export_schema'>
+      <parameter type-id='f397c0a1'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/trigger/trigger.c' language='LANG_C11'>
+    <class-decl name='gsys_trigger_desc' size-in-bits='512' is-struct='yes' visibility='default' id='594283b8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='seed' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='bus' type-id='414c8d28' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='gate' type-id='9c52f2e7' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='missed' type-id='a8dcdd55' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='missed_user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_trigger_desc' type-id='594283b8' id='50c0a81b'/>
+    <typedef-decl name='gsys_trigger_gate_fn' type-id='e6a10686' id='872b5f92'/>
+    <typedef-decl name='gsys_trigger_missed_fn' type-id='e6a10686' id='47e4dfd8'/>
+    <qualified-type-def type-id='50c0a81b' const='yes' id='e919562b'/>
+    <pointer-type-def type-id='e919562b' size-in-bits='64' id='f3e26393'/>
+    <pointer-type-def type-id='6f9ae316' size-in-bits='64' id='ecd3b774'/>
+    <pointer-type-def type-id='ad581494' size-in-bits='64' id='06d9c7f5'/>
+    <pointer-type-def type-id='872b5f92' size-in-bits='64' id='9c52f2e7'/>
+    <pointer-type-def type-id='47e4dfd8' size-in-bits='64' id='a8dcdd55'/>
+    <class-decl name='gsys_bus' is-struct='yes' visibility='default' is-declaration-only='yes' id='7e0e761c'/>
+    <function-decl name='gsys_trigger_create' mangled-name='gsys_trigger_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_create'>
+      <parameter type-id='f3e26393'/>
+      <parameter type-id='ecd3b774'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_destroy' mangled-name='gsys_trigger_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_destroy'>
+      <parameter type-id='6f9ae316'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_reserve' mangled-name='gsys_trigger_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_reserve'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_define_clock' mangled-name='gsys_trigger_define_clock' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_define_clock'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='06d9c7f5'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_find_clock' mangled-name='gsys_trigger_find_clock' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_find_clock'>
+      <parameter type-id='f397c0a1'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='06d9c7f5'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_clock_name' mangled-name='gsys_trigger_clock_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_clock_name'>
+      <parameter type-id='f397c0a1'/>
+      <parameter type-id='ad581494'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_advance' mangled-name='gsys_trigger_advance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_advance'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='ad581494'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_time' mangled-name='gsys_trigger_time' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_time'>
+      <parameter type-id='f397c0a1'/>
+      <parameter type-id='ad581494'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_events' mangled-name='gsys_trigger_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_events'>
+      <parameter type-id='f397c0a1'/>
+      <parameter type-id='97d0ea92'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_memory' mangled-name='gsys_trigger_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_memory'>
+      <parameter type-id='f397c0a1'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_save' mangled-name='gsys_trigger_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_save'>
+      <parameter type-id='f397c0a1'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_load' mangled-name='gsys_trigger_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_load'>
+      <parameter type-id='6f9ae316'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_hash' mangled-name='gsys_trigger_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_hash'>
+      <parameter type-id='f397c0a1'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_trigger_instance' mangled-name='gsys_trigger_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trigger_instance'>
+      <parameter type-id='6f9ae316'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='e6a10686'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8266ee11'/>
+      <return type-id='8f92235e'/>
+    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='src/fsm/define.c' language='LANG_C11'>
     <class-decl name='gsys_fsm_migration' size-in-bits='384' is-struct='yes' visibility='default' id='59b72c65'>
@@ -3262,1353 +5068,7 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/sort/bake.c' language='LANG_C11'>
-    <class-decl name='gsys_sort_geometry' size-in-bits='512' is-struct='yes' visibility='default' id='9338ec91'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='vertex_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='index_size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='position_stride' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='layer_stride' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='bias_stride' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='positions' type-id='bc47ccdc' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='indices' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='layers' type-id='1f526493' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='biases' type-id='bc47ccdc' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sort_table_desc' size-in-bits='128' is-struct='yes' visibility='default' id='7cef9e71'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='directions' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='tolerance' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sort' type-id='0d909718' id='44f19837'/>
-    <typedef-decl name='gsys_sort_geometry' type-id='9338ec91' id='28f6a998'/>
-    <typedef-decl name='gsys_sort_table' type-id='0ab770df' id='11c7fabc'/>
-    <typedef-decl name='gsys_sort_table_desc' type-id='7cef9e71' id='6bfe28e4'/>
-    <qualified-type-def type-id='a6c45d85' const='yes' id='73f3791e'/>
-    <pointer-type-def type-id='73f3791e' size-in-bits='64' id='bc47ccdc'/>
-    <qualified-type-def type-id='28f6a998' const='yes' id='1fd3d508'/>
-    <pointer-type-def type-id='1fd3d508' size-in-bits='64' id='3c788486'/>
-    <qualified-type-def type-id='6bfe28e4' const='yes' id='995a20d4'/>
-    <pointer-type-def type-id='995a20d4' size-in-bits='64' id='66e1efda'/>
-    <qualified-type-def type-id='3ff5601b' const='yes' id='922df12b'/>
-    <pointer-type-def type-id='922df12b' size-in-bits='64' id='1f526493'/>
-    <pointer-type-def type-id='44f19837' size-in-bits='64' id='bb17c9ee'/>
-    <pointer-type-def type-id='11c7fabc' size-in-bits='64' id='994aa8a7'/>
-    <pointer-type-def type-id='994aa8a7' size-in-bits='64' id='dd8755f7'/>
-    <function-decl name='gsys_sort_table_create' mangled-name='gsys_sort_table_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_create'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='3c788486'/>
-      <parameter type-id='66e1efda'/>
-      <parameter type-id='dd8755f7'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_sort' is-struct='yes' visibility='default' is-declaration-only='yes' id='0d909718'/>
-    <class-decl name='gsys_sort_table' is-struct='yes' visibility='default' is-declaration-only='yes' id='0ab770df'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/directions.c' language='LANG_C11'>
-    <typedef-decl name='gsys_sort_list' type-id='9c313c2d' id='04528b00'/>
-    <qualified-type-def type-id='11c7fabc' const='yes' id='bc36f1cc'/>
-    <pointer-type-def type-id='bc36f1cc' size-in-bits='64' id='307ecd12'/>
-    <function-decl name='gsys_sort_follow_table' mangled-name='gsys_sort_follow_table' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_follow_table'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='04528b00'/>
-      <parameter type-id='307ecd12'/>
-      <parameter type-id='bc47ccdc'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/geometry.c' language='LANG_C11'>
-    <array-type-def dimensions='1' type-id='a6c45d85' size-in-bits='96' id='c723f882'>
-      <subrange length='3' type-id='f0981eec' id='56f209d2'/>
-    </array-type-def>
-    <class-decl name='gsys_sort_view' size-in-bits='256' is-struct='yes' visibility='default' id='1877ebf8'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='eye' type-id='c723f882' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='direction' type-id='c723f882' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sort_view' type-id='1877ebf8' id='71c17879'/>
-    <qualified-type-def type-id='71c17879' const='yes' id='da511d49'/>
-    <pointer-type-def type-id='da511d49' size-in-bits='64' id='10b142d9'/>
-    <function-decl name='gsys_sort_items' mangled-name='gsys_sort_items' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_items'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='3c788486'/>
-      <parameter type-id='10b142d9'/>
-      <parameter type-id='90421557'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_mesh' mangled-name='gsys_sort_mesh' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_mesh'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='3c788486'/>
-      <parameter type-id='10b142d9'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_write_indices' mangled-name='gsys_sort_write_indices' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_write_indices'>
-      <parameter type-id='3c788486'/>
-      <parameter type-id='a6798dcc'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/keys.c' language='LANG_C11'>
-    <function-decl name='gsys_sort_floats' mangled-name='gsys_sort_floats' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_floats'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='bc47ccdc'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_u32' mangled-name='gsys_sort_u32' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_u32'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='a6798dcc'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_u64' mangled-name='gsys_sort_u64' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_u64'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='713a56f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/list.c' language='LANG_C11'>
-    <class-decl name='gsys_sort_list_desc' size-in-bits='192' is-struct='yes' visibility='default' id='2ba87c3b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='turn_threshold' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='move_threshold' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='hysteresis' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sort_list_status' size-in-bits='384' is-struct='yes' visibility='default' id='0b0ec524'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='under_way' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='work' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='sorts' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='direction' type-id='c723f882' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='eye' type-id='c723f882' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sort_list_desc' type-id='2ba87c3b' id='9a7beaa8'/>
-    <typedef-decl name='gsys_sort_list_status' type-id='0b0ec524' id='57ca41f7'/>
-    <qualified-type-def type-id='44f19837' const='yes' id='ba739887'/>
-    <pointer-type-def type-id='ba739887' size-in-bits='64' id='30f95857'/>
-    <qualified-type-def type-id='9a7beaa8' const='yes' id='b9d8ba58'/>
-    <pointer-type-def type-id='b9d8ba58' size-in-bits='64' id='022d8176'/>
-    <pointer-type-def type-id='04528b00' size-in-bits='64' id='d1231d49'/>
-    <pointer-type-def type-id='57ca41f7' size-in-bits='64' id='5dc2ea62'/>
-    <function-decl name='gsys_sort_add_list' mangled-name='gsys_sort_add_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_add_list'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='022d8176'/>
-      <parameter type-id='d1231d49'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_remove_list' mangled-name='gsys_sort_remove_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_remove_list'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='04528b00'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_configure_list' mangled-name='gsys_sort_configure_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_configure_list'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='04528b00'/>
-      <parameter type-id='022d8176'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_mark_changed' mangled-name='gsys_sort_mark_changed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_mark_changed'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='04528b00'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_order' mangled-name='gsys_sort_order' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_order'>
-      <parameter type-id='30f95857'/>
-      <parameter type-id='04528b00'/>
-      <parameter type-id='90421557'/>
-      <return type-id='a6798dcc'/>
-    </function-decl>
-    <function-decl name='gsys_sort_list_info' mangled-name='gsys_sort_list_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_list_info'>
-      <parameter type-id='30f95857'/>
-      <parameter type-id='04528b00'/>
-      <parameter type-id='5dc2ea62'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_refresh' mangled-name='gsys_sort_refresh' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_refresh'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='04528b00'/>
-      <parameter type-id='3c788486'/>
-      <parameter type-id='10b142d9'/>
-      <parameter type-id='90421557'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/sort.c' language='LANG_C11'>
-    <class-decl name='gsys_sort_desc' size-in-bits='128' is-struct='yes' visibility='default' id='bfd5f720'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sort_desc' type-id='bfd5f720' id='5f413c69'/>
-    <qualified-type-def type-id='5f413c69' const='yes' id='d6912319'/>
-    <pointer-type-def type-id='d6912319' size-in-bits='64' id='f97a6949'/>
-    <pointer-type-def type-id='bb17c9ee' size-in-bits='64' id='4a729f8c'/>
-    <function-decl name='gsys_sort_create' mangled-name='gsys_sort_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_create'>
-      <parameter type-id='f97a6949'/>
-      <parameter type-id='4a729f8c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_destroy' mangled-name='gsys_sort_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_destroy'>
-      <parameter type-id='bb17c9ee'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_reserve' mangled-name='gsys_sort_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_reserve'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_memory' mangled-name='gsys_sort_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_memory'>
-      <parameter type-id='30f95857'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/store.c' language='LANG_C11'>
-    <function-decl name='gsys_sort_save' mangled-name='gsys_sort_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_save'>
-      <parameter type-id='30f95857'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_load' mangled-name='gsys_sort_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_load'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_hash' mangled-name='gsys_sort_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_hash'>
-      <parameter type-id='30f95857'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_sort_instance' mangled-name='gsys_sort_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_instance'>
-      <parameter type-id='bb17c9ee'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/table.c' language='LANG_C11'>
-    <function-decl name='gsys_sort_table_destroy' mangled-name='gsys_sort_table_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_destroy'>
-      <parameter type-id='994aa8a7'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_table_count' mangled-name='gsys_sort_table_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_count'>
-      <parameter type-id='307ecd12'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_sort_table_memory' mangled-name='gsys_sort_table_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_memory'>
-      <parameter type-id='307ecd12'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_sort_table_save' mangled-name='gsys_sort_table_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_save'>
-      <parameter type-id='307ecd12'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_table_load' mangled-name='gsys_sort_table_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_load'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='dd8755f7'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/allocator.c' language='LANG_C11'>
-    <function-decl name='gsys_allocator_default' mangled-name='gsys_allocator_default' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_allocator_default'>
-      <return type-id='fc7494d6'/>
-    </function-decl>
-    <function-decl name='gsys_allocator_default_name' mangled-name='gsys_allocator_default_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_allocator_default_name'>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/env.c' language='LANG_C11'>
-    <function-decl name='gsys_host_simd' mangled-name='gsys_host_simd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_host_simd'>
-      <parameter type-id='b4ae6ee9'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/error.c' language='LANG_C11'>
-    <pointer-type-def type-id='a84c031d' size-in-bits='64' id='26a90f95'/>
-    <qualified-type-def type-id='5940688f' const='yes' id='2cfb857f'/>
-    <pointer-type-def type-id='2cfb857f' size-in-bits='64' id='24f2e4cf'/>
-    <function-decl name='gsys_result_text' mangled-name='gsys_result_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_result_text'>
-      <parameter type-id='950fd5a6'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_error_format' mangled-name='gsys_error_format' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_error_format'>
-      <parameter type-id='24f2e4cf'/>
-      <parameter type-id='26a90f95'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/hash.c' language='LANG_C11'>
-    <function-decl name='gsys_hash_bytes' mangled-name='gsys_hash_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_bytes'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_hash_name' mangled-name='gsys_hash_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_name'>
-      <parameter type-id='80f4b756'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/json.c' language='LANG_C11'>
-    <type-decl name='bool' size-in-bits='8' id='c894953d'/>
-    <type-decl name='double' size-in-bits='64' id='a0eb0f08'/>
-    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
-    <class-decl name='gsys_json' size-in-bits='1216' is-struct='yes' visibility='default' id='221e5b0e'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='env' type-id='05a48ae2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='values' type-id='ac5ab595' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='strings' type-id='ac5ab596' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1024'>
-        <var-decl name='origin' type-id='a89bfe50' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_json_desc' size-in-bits='320' is-struct='yes' visibility='default' id='06c7291e'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='max_depth' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='max_bytes' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='max_values' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='source' type-id='80f4b756' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_json_origin' size-in-bits='192' is-struct='yes' visibility='default' id='fec0d7ad'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='source' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='key_source' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='scope' type-id='80f4b756' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_json_place' size-in-bits='64' is-struct='yes' visibility='default' id='6880875a'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='line' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='column' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_json_value' size-in-bits='512' is-struct='yes' visibility='default' id='13842b80'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='type' type-id='b96825af' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='8'>
-        <var-decl name='is_integer' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='16'>
-        <var-decl name='is_faulty' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='place' type-id='61dc8909' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='key_place' type-id='61dc8909' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='key_length' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='key' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='origin' type-id='87bffd1e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='' type-id='ac5ab597' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__2' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f72'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f73'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='number' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='integer' type-id='9da381c4' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__1' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f74'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='11412c76' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
-    <typedef-decl name='__uint8_t' type-id='002ac4a6' id='c51d6389'/>
-    <typedef-decl name='gsys_array' type-id='61846801' id='21c4d29c'/>
-    <typedef-decl name='gsys_env' type-id='5c25392b' id='05a48ae2'/>
-    <typedef-decl name='gsys_json' type-id='221e5b0e' id='0f0d351d'/>
-    <typedef-decl name='gsys_json_desc' type-id='06c7291e' id='5da9a967'/>
-    <typedef-decl name='gsys_json_origin' type-id='fec0d7ad' id='a89bfe50'/>
-    <typedef-decl name='gsys_json_place' type-id='6880875a' id='61dc8909'/>
-    <typedef-decl name='gsys_json_value' type-id='13842b80' id='b3163c87'/>
-    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
-    <typedef-decl name='uint8_t' type-id='c51d6389' id='b96825af'/>
-    <union-decl name='__anonymous_union__2' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab596'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f72' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab597'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f73' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='string' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='items' type-id='84bd0867' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='first_item' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__1' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab595'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f74' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <type-decl name='unsigned char' size-in-bits='8' id='002ac4a6'/>
-    <qualified-type-def type-id='0f0d351d' const='yes' id='86f82cad'/>
-    <pointer-type-def type-id='86f82cad' size-in-bits='64' id='ffae1885'/>
-    <qualified-type-def type-id='5da9a967' const='yes' id='db66d457'/>
-    <pointer-type-def type-id='db66d457' size-in-bits='64' id='dfe080c7'/>
-    <qualified-type-def type-id='a89bfe50' const='yes' id='a4c23900'/>
-    <pointer-type-def type-id='a4c23900' size-in-bits='64' id='87bffd1e'/>
-    <qualified-type-def type-id='b3163c87' const='yes' id='06737277'/>
-    <pointer-type-def type-id='06737277' size-in-bits='64' id='84bd0867'/>
-    <pointer-type-def type-id='0f0d351d' size-in-bits='64' id='bdfbade4'/>
-    <pointer-type-def type-id='bdfbade4' size-in-bits='64' id='e1329b4a'/>
-    <pointer-type-def type-id='b3163c87' size-in-bits='64' id='11412c76'/>
-    <pointer-type-def type-id='9da381c4' size-in-bits='64' id='cb785ebf'/>
-    <class-decl name='gsys_array' is-struct='yes' visibility='default' is-declaration-only='yes' id='61846801'/>
-    <class-decl name='gsys_env' is-struct='yes' visibility='default' is-declaration-only='yes' id='5c25392b'/>
-    <function-decl name='gsys_json_create' mangled-name='gsys_json_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_create'>
-      <parameter type-id='dfe080c7'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='e1329b4a'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_json_destroy' mangled-name='gsys_json_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_destroy'>
-      <parameter type-id='bdfbade4'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_json_root' mangled-name='gsys_json_root' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_root'>
-      <parameter type-id='ffae1885'/>
-      <return type-id='84bd0867'/>
-    </function-decl>
-    <function-decl name='gsys_json_source' mangled-name='gsys_json_source' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_source'>
-      <parameter type-id='ffae1885'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_json_type' mangled-name='gsys_json_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_type'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_type_text' mangled-name='gsys_json_type_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_type_text'>
-      <parameter type-id='8f92235e'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_json_count' mangled-name='gsys_json_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_count'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_at' mangled-name='gsys_json_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_at'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='84bd0867'/>
-    </function-decl>
-    <function-decl name='gsys_json_get' mangled-name='gsys_json_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_get'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='84bd0867'/>
-    </function-decl>
-    <function-decl name='gsys_json_key' mangled-name='gsys_json_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='90421557'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_json_boolean' mangled-name='gsys_json_boolean' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_boolean'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_number' mangled-name='gsys_json_number' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_number'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='a0eb0f08'/>
-      <return type-id='a0eb0f08'/>
-    </function-decl>
-    <function-decl name='gsys_json_integer' mangled-name='gsys_json_integer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_integer'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='cb785ebf'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_json_string' mangled-name='gsys_json_string' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_string'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='90421557'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_json_line' mangled-name='gsys_json_line' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_line'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_column' mangled-name='gsys_json_column' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_column'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_key_line' mangled-name='gsys_json_key_line' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key_line'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_key_column' mangled-name='gsys_json_key_column' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key_column'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_value_source' mangled-name='gsys_json_value_source' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_value_source'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/maths.c' language='LANG_C11'>
-    <type-decl name='float' size-in-bits='32' id='a6c45d85'/>
-    <function-decl name='gsys_math_sin' mangled-name='gsys_math_sin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_sin'>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='a6c45d85'/>
-    </function-decl>
-    <function-decl name='gsys_math_cos' mangled-name='gsys_math_cos' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_cos'>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='a6c45d85'/>
-    </function-decl>
-    <function-decl name='gsys_math_atan2' mangled-name='gsys_math_atan2' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_atan2'>
-      <parameter type-id='a6c45d85'/>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='a6c45d85'/>
-    </function-decl>
-    <function-decl name='gsys_math_exp' mangled-name='gsys_math_exp' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_exp'>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='a6c45d85'/>
-    </function-decl>
-    <function-decl name='gsys_math_log' mangled-name='gsys_math_log' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_log'>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='a6c45d85'/>
-    </function-decl>
-    <function-decl name='gsys_math_pow' mangled-name='gsys_math_pow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_pow'>
-      <parameter type-id='a6c45d85'/>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='a6c45d85'/>
-    </function-decl>
-    <function-decl name='gsys_math_sqrt' mangled-name='gsys_math_sqrt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_math_sqrt'>
-      <parameter type-id='a0eb0f08'/>
-      <return type-id='a0eb0f08'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/pool.c' language='LANG_C11'>
-    <class-decl name='gsys_pool_desc' size-in-bits='128' is-struct='yes' visibility='default' id='67d5ce02'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='worker_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_pool' type-id='01c506b2' id='9f961a35'/>
-    <typedef-decl name='gsys_pool_desc' type-id='67d5ce02' id='ad35ab5f'/>
-    <qualified-type-def type-id='9f961a35' const='yes' id='b9def885'/>
-    <pointer-type-def type-id='b9def885' size-in-bits='64' id='49017b7d'/>
-    <qualified-type-def type-id='ad35ab5f' const='yes' id='35c9038f'/>
-    <pointer-type-def type-id='35c9038f' size-in-bits='64' id='5070bcbf'/>
-    <pointer-type-def type-id='9f961a35' size-in-bits='64' id='bd756360'/>
-    <pointer-type-def type-id='bd756360' size-in-bits='64' id='89cb4d7e'/>
-    <class-decl name='gsys_pool' is-struct='yes' visibility='default' is-declaration-only='yes' id='01c506b2'/>
-    <function-decl name='gsys_pool_create' mangled-name='gsys_pool_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_create'>
-      <parameter type-id='5070bcbf'/>
-      <parameter type-id='89cb4d7e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_pool_destroy' mangled-name='gsys_pool_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_destroy'>
-      <parameter type-id='bd756360'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_pool_jobs' mangled-name='gsys_pool_jobs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_jobs'>
-      <parameter type-id='49017b7d'/>
-      <return type-id='dc27954f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/profiler.c' language='LANG_C11'>
-    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='512' id='59daf3ef'>
-      <subrange length='64' type-id='f0981eec' id='b10be967'/>
-    </array-type-def>
-    <class-decl name='gsys_profiler_desc' size-in-bits='448' is-struct='yes' visibility='default' id='25d59e4b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='trace_capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='begin' type-id='8102f025' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='end' type-id='b7f9d8e6' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='clock' type-id='caa804f2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_profiler_zone' size-in-bits='768' is-struct='yes' visibility='default' id='c42f4f34'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='calls' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='total_ns' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='self_ns' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='parent' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='depth' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='name' type-id='59daf3ef' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_profiler_desc' type-id='25d59e4b' id='92d6da56'/>
-    <typedef-decl name='gsys_profiler_zone' type-id='c42f4f34' id='1e9129b1'/>
-    <qualified-type-def type-id='09930d06' const='yes' id='f34e5b96'/>
-    <pointer-type-def type-id='f34e5b96' size-in-bits='64' id='c05a68f4'/>
-    <qualified-type-def type-id='92d6da56' const='yes' id='64a081c6'/>
-    <pointer-type-def type-id='64a081c6' size-in-bits='64' id='54ac8684'/>
-    <pointer-type-def type-id='a0ba3839' size-in-bits='64' id='182645e9'/>
-    <pointer-type-def type-id='1e9129b1' size-in-bits='64' id='4cf927a2'/>
-    <pointer-type-def type-id='2ea97d28' size-in-bits='64' id='caa804f2'/>
-    <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
-    <pointer-type-def type-id='fda39aa9' size-in-bits='64' id='8102f025'/>
-    <function-decl name='gsys_profiler_create' mangled-name='gsys_profiler_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_create'>
-      <parameter type-id='54ac8684'/>
-      <parameter type-id='182645e9'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_destroy' mangled-name='gsys_profiler_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_destroy'>
-      <parameter type-id='a0ba3839'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_enable' mangled-name='gsys_profiler_enable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_enable'>
-      <parameter type-id='a0ba3839'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_reset' mangled-name='gsys_profiler_reset' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_reset'>
-      <parameter type-id='a0ba3839'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_begin' mangled-name='gsys_profiler_begin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_begin'>
-      <parameter type-id='a0ba3839'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_end' mangled-name='gsys_profiler_end' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_end'>
-      <parameter type-id='a0ba3839'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_list_zones' mangled-name='gsys_profiler_list_zones' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_list_zones'>
-      <parameter type-id='c05a68f4'/>
-      <parameter type-id='4cf927a2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_export_text' mangled-name='gsys_profiler_export_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_export_text'>
-      <parameter type-id='c05a68f4'/>
-      <parameter type-id='26a90f95'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_export_trace' mangled-name='gsys_profiler_export_trace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_export_trace'>
-      <parameter type-id='c05a68f4'/>
-      <parameter type-id='26a90f95'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='2ea97d28'>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='9c313c2d'/>
-    </function-type>
-    <function-type size-in-bits='64' id='c5c76c9c'>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-    <function-type size-in-bits='64' id='fda39aa9'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/random.c' language='LANG_C11'>
-    <class-decl name='gsys_random' size-in-bits='128' is-struct='yes' visibility='default' id='bd486403'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='state' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='stream' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_random' type-id='bd486403' id='a4219b50'/>
-    <pointer-type-def type-id='a4219b50' size-in-bits='64' id='ba27d1e3'/>
-    <function-decl name='gsys_random_seed' mangled-name='gsys_random_seed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_seed'>
-      <parameter type-id='ba27d1e3'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='gsys_random_u32' mangled-name='gsys_random_u32' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_u32'>
-      <parameter type-id='ba27d1e3'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_random_u64' mangled-name='gsys_random_u64' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_u64'>
-      <parameter type-id='ba27d1e3'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_random_below' mangled-name='gsys_random_below' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_below'>
-      <parameter type-id='ba27d1e3'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_random_between' mangled-name='gsys_random_between' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_between'>
-      <parameter type-id='ba27d1e3'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <return type-id='3ff5601b'/>
-    </function-decl>
-    <function-decl name='gsys_random_float' mangled-name='gsys_random_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_random_float'>
-      <parameter type-id='ba27d1e3'/>
-      <return type-id='a6c45d85'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/version.c' language='LANG_C11'>
-    <function-decl name='gsys_version' mangled-name='gsys_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_version'>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_version_text' mangled-name='gsys_version_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_version_text'>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/arrivals.c' language='LANG_C11'>
-    <array-type-def dimensions='1' type-id='71510af9' size-in-bits='40960' id='029880f7'>
-      <subrange length='256' type-id='f0981eec' id='36e5b9fa'/>
-    </array-type-def>
-    <array-type-def dimensions='1' type-id='23737ec2' size-in-bits='8192' id='e7f18e18'>
-      <subrange length='32' type-id='f0981eec' id='ae5bde82'/>
-    </array-type-def>
-    <array-type-def dimensions='1' type-id='5275bb99' size-in-bits='6144' id='b5601c77'>
-      <subrange length='32' type-id='f0981eec' id='ae5bde82'/>
-    </array-type-def>
-    <array-type-def dimensions='1' type-id='30a0d085' size-in-bits='384' id='273b125b'>
-      <subrange length='3' type-id='f0981eec' id='56f209d2'/>
-    </array-type-def>
-    <array-type-def dimensions='1' type-id='d3c0a276' size-in-bits='192' id='63068a0d'>
-      <subrange length='2' type-id='f0981eec' id='52efc4ef'/>
-    </array-type-def>
-    <array-type-def dimensions='1' type-id='23bd8cb5' size-in-bits='67600' id='5b097977'>
-      <subrange length='4225' type-id='f0981eec' id='a1e079e4'/>
-    </array-type-def>
-    <type-decl name='short int' size-in-bits='16' id='95e97e60'/>
-    <class-decl name='grid_candidate' size-in-bits='128' is-struct='yes' visibility='default' id='152f2053'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='chunk' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='distance' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='slot' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_change' size-in-bits='160' is-struct='yes' visibility='default' id='10fc8616'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='rect' type-id='10e554f2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_chunk' size-in-bits='448' is-struct='yes' visibility='default' id='3bd96207'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='x' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='y' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='changed_layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='unfilled_layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='stamp' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='hash' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_draft' size-in-bits='6464' is-struct='yes' visibility='default' id='1e41eb21'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='x' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='y' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='origin' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='unfilled_layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='result' type-id='950fd5a6' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='planes' type-id='b5601c77' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_hold' size-in-bits='192' is-struct='yes' visibility='default' id='956e30db'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='chunks' type-id='10e554f2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='radius' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='is_pin' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='168'>
-        <var-decl name='hungry' type-id='c894953d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_holds' size-in-bits='2048' is-struct='yes' visibility='default' id='e4769878'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='slots' type-id='8f8e1320' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='list' type-id='ac5ab598' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='areas' type-id='1d496e99' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_layer' size-in-bits='256' is-struct='yes' visibility='default' id='7504f1af'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='type' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='shift' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='default_bits' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='planes' type-id='ac5ab599' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_marker' size-in-bits='256' is-struct='yes' visibility='default' id='1c9bb2b8'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='point' type-id='3aeb469a' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='first_end' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_obstacles' size-in-bits='2112' is-struct='yes' visibility='default' id='5ca031b0'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='slots' type-id='8f8e1320' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='boxes' type-id='ac5ab59a' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='from_flush_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='areas' type-id='1d496e99' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_outgoing' size-in-bits='192' is-struct='yes' visibility='default' id='252d2cb4'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='revision' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='due' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='active' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='136'>
-        <var-decl name='is_flush' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='144'>
-        <var-decl name='failed' type-id='c894953d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_page' size-in-bits='67712' is-struct='yes' visibility='default' id='fb500ea9'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='key' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='users' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='ceilings' type-id='5b097977' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_plane' size-in-bits='192' is-struct='yes' visibility='default' id='c06f2224'>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='uniform' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_request' size-in-bits='192' is-struct='yes' visibility='default' id='b08d668f'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='chunk' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='due' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='failed' type-id='c894953d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_shape' size-in-bits='576' is-struct='yes' visibility='default' id='ed95b7bf'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='edge' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='bounded' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='bounds' type-id='10e554f2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='reciprocal' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='reciprocal_shift' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='chunk_bounds' type-id='10e554f2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='cell_size' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='origin_x' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='origin_y' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_sky' size-in-bits='320' is-struct='yes' visibility='default' id='de7d3fd3'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='pages' type-id='ac5ab59b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='places' type-id='a0b8121f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_spares' size-in-bits='128' is-struct='yes' visibility='default' id='56357776'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='first' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_state' size-in-bits='59776' is-struct='yes' visibility='default' id='10ac96a7'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='shape' type-id='3e7dc5ea' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='layer_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='layers' type-id='e7f18e18' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='8832'>
-        <var-decl name='layer_names' type-id='aa42fd3d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='9664'>
-        <var-decl name='chunks' type-id='ac5ab59c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='9792'>
-        <var-decl name='slots' type-id='a0b8121f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='10240'>
-        <var-decl name='obstacles' type-id='0cb552e1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='12352'>
-        <var-decl name='watches' type-id='2ed9b890' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='15040'>
-        <var-decl name='holds' type-id='9245f285' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='17088'>
-        <var-decl name='stream' type-id='91934ae1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='17728'>
-        <var-decl name='requests' type-id='ac5ab59d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='17856'>
-        <var-decl name='requested' type-id='a0b8121f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='18176'>
-        <var-decl name='pending' type-id='3966c760' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='18304'>
-        <var-decl name='published' type-id='3966c760' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='18432'>
-        <var-decl name='sky' type-id='4fe0ee62' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='18752'>
-        <var-decl name='change_count' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='18816'>
-        <var-decl name='journal' type-id='029880f7' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_stream' size-in-bits='640' is-struct='yes' visibility='default' id='df1bcc7a'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='now' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='revision' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='data_bytes' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='loads' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='departures' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='dirty_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='missing_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='fill_due' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='has_unfilled' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='outgoing' type-id='e99abf37' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_watch' size-in-bits='256' is-struct='yes' visibility='default' id='f697ad09'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='ends' type-id='63068a0d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='range' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='sighted' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='232'>
-        <var-decl name='is_clear' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='240'>
-        <var-decl name='indexed' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='248'>
-        <var-decl name='stale' type-id='c894953d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_watch_end' size-in-bits='96' is-struct='yes' visibility='default' id='cb7d260f'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='marker' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='next' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='previous' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='grid_watches' size-in-bits='2688' is-struct='yes' visibility='default' id='42b44e55'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='marker_slots' type-id='8f8e1320' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='slots' type-id='8f8e1320' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1024'>
-        <var-decl name='markers' type-id='ac5ab59e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1152'>
-        <var-decl name='pairs' type-id='ac5ab59f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1408'>
-        <var-decl name='areas' type-id='1d496e99' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_grid' size-in-bits='66048' is-struct='yes' visibility='default' id='3b2f7fbc'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='base' type-id='69043d5c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1088'>
-        <var-decl name='state' type-id='a41263da' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='60864'>
-        <var-decl name='restore_count' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='60928'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='60960'>
-        <var-decl name='chunks_per_tick' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='60992'>
-        <var-decl name='lockstep_delay' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='61056'>
-        <var-decl name='memory_limit' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='61120'>
-        <var-decl name='generate' type-id='73fd0c8b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='61184'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='61248'>
-        <var-decl name='transfer' type-id='fd760df1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='61312'>
-        <var-decl name='shortcuts' type-id='9b11ed8c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='63808'>
-        <var-decl name='last_stamp' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='63872'>
-        <var-decl name='written' type-id='88d0de94' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64704'>
-        <var-decl name='sight_tests' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64768'>
-        <var-decl name='spares' type-id='273b125b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='65152'>
-        <var-decl name='is_loading' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='65160'>
-        <var-decl name='stalled' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='65168'>
-        <var-decl name='jammed' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='65216'>
-        <var-decl name='drafts' type-id='ac5ab5a0' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='65344'>
-        <var-decl name='candidates' type-id='ac5ab5a1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='65472'>
-        <var-decl name='candidate_places' type-id='a0b8121f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_grid_box' size-in-bits='256' is-struct='yes' visibility='default' id='3fce4bf6'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='rect' type-id='10e554f2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='top' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-    </class-decl>
+  <abi-instr address-size='64' path='src/grid/cells.c' language='LANG_C11'>
     <class-decl name='gsys_grid_cell' size-in-bits='64' is-struct='yes' visibility='default' id='9e41b1d1'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='x' type-id='3ff5601b' visibility='default'/>
@@ -4617,44 +5077,36 @@
         <var-decl name='y' type-id='3ff5601b' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gsys_grid_event' size-in-bits='384' is-struct='yes' visibility='default' id='3a7eb853'>
+    <class-decl name='gsys_grid_reader' size-in-bits='640' is-struct='yes' visibility='default' id='c53fc452'>
       <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='result' type-id='950fd5a6' visibility='default'/>
+        <var-decl name='grid' type-id='2a755c0b' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='chunk' type-id='15b1cf78' visibility='default'/>
+        <var-decl name='entries' type-id='eaa32e2f' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+        <var-decl name='columns' type-id='a6798dcc' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='watch' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='rows' type-id='a6798dcc' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='viewer_id' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='x0' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='y0' type-id='3ff5601b' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='target_id' type-id='9c313c2d' visibility='default'/>
+        <var-decl name='width_by_type' type-id='2f73c7cc' visibility='default'/>
       </data-member>
-    </class-decl>
-    <class-decl name='gsys_grid_point' size-in-bits='128' is-struct='yes' visibility='default' id='00b710f5'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='x' type-id='3ff5601b' visibility='default'/>
+      <data-member access='public' layout-offset-in-bits='544'>
+        <var-decl name='height' type-id='8f92235e' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='y' type-id='3ff5601b' visibility='default'/>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='edge' type-id='8f92235e' visibility='default'/>
       </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='height' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      <data-member access='public' layout-offset-in-bits='608'>
+        <var-decl name='layer' type-id='8f92235e' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='gsys_grid_rect' size-in-bits='128' is-struct='yes' visibility='default' id='90a9f37b'>
@@ -4671,300 +5123,23 @@
         <var-decl name='y1' type-id='3ff5601b' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='__anonymous_struct__10' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f75'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='14af5b53' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__1' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f76'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='6d8d0fdf' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__9' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f77'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='ec34b409' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__5' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f78'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='2f3c35bb' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__3' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f79'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='c2265a1e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__8' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f7a'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='c7af4aa1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f7b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='ff577d02' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__6' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f7c'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='b90390f7' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__4' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f7d'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='8c7cc221' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__2' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f7e'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='949e0f3c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__7' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f7f'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='98ed3d53' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='__int16_t' type-id='95e97e60' id='03896e23'/>
-    <typedef-decl name='grid_areas' type-id='4e470f9c' id='1d496e99'/>
-    <typedef-decl name='grid_candidate' type-id='152f2053' id='bf51de7e'/>
-    <typedef-decl name='grid_change' type-id='10fc8616' id='71510af9'/>
-    <typedef-decl name='grid_chunk' type-id='3bd96207' id='685d11ce'/>
-    <typedef-decl name='grid_draft' type-id='1e41eb21' id='50846610'/>
-    <typedef-decl name='grid_events' type-id='2f9d2290' id='3966c760'/>
-    <typedef-decl name='grid_hold' type-id='956e30db' id='76d12af4'/>
-    <typedef-decl name='grid_holds' type-id='e4769878' id='9245f285'/>
-    <typedef-decl name='grid_layer' type-id='7504f1af' id='23737ec2'/>
-    <typedef-decl name='grid_marker' type-id='1c9bb2b8' id='01f9873b'/>
-    <typedef-decl name='grid_obstacles' type-id='5ca031b0' id='0cb552e1'/>
-    <typedef-decl name='grid_outgoing' type-id='252d2cb4' id='e99abf37'/>
-    <typedef-decl name='grid_page' type-id='fb500ea9' id='a2647f7a'/>
-    <typedef-decl name='grid_plane' type-id='c06f2224' id='5275bb99'/>
-    <typedef-decl name='grid_request' type-id='b08d668f' id='52c9903e'/>
-    <typedef-decl name='grid_shape' type-id='ed95b7bf' id='3e7dc5ea'/>
-    <typedef-decl name='grid_shortcuts' type-id='8a762eed' id='9b11ed8c'/>
-    <typedef-decl name='grid_sky' type-id='de7d3fd3' id='4fe0ee62'/>
-    <typedef-decl name='grid_spares' type-id='56357776' id='30a0d085'/>
-    <typedef-decl name='grid_state' type-id='10ac96a7' id='a41263da'/>
-    <typedef-decl name='grid_stream' type-id='df1bcc7a' id='91934ae1'/>
-    <typedef-decl name='grid_transfer' type-id='273a9a49' id='2fb6315a'/>
-    <typedef-decl name='grid_watch' type-id='f697ad09' id='4a4459f4'/>
-    <typedef-decl name='grid_watch_end' type-id='cb7d260f' id='d3c0a276'/>
-    <typedef-decl name='grid_watches' type-id='42b44e55' id='2ed9b890'/>
-    <typedef-decl name='grid_written' type-id='ccb94ca9' id='88d0de94'/>
     <typedef-decl name='gsys_grid' type-id='3b2f7fbc' id='dff99333'/>
-    <typedef-decl name='gsys_grid_box' type-id='3fce4bf6' id='50c41e2d'/>
     <typedef-decl name='gsys_grid_cell' type-id='9e41b1d1' id='15b1cf78'/>
-    <typedef-decl name='gsys_grid_event' type-id='3a7eb853' id='f4885c3c'/>
-    <typedef-decl name='gsys_grid_generate_fn' type-id='43e5c774' id='99438128'/>
-    <typedef-decl name='gsys_grid_point' type-id='00b710f5' id='3aeb469a'/>
+    <typedef-decl name='gsys_grid_reader' type-id='c53fc452' id='8a17df4f'/>
     <typedef-decl name='gsys_grid_rect' type-id='90a9f37b' id='10e554f2'/>
-    <typedef-decl name='gsys_map' type-id='e720a252' id='a0b8121f'/>
-    <typedef-decl name='gsys_names' type-id='a21a9e1c' id='aa42fd3d'/>
-    <typedef-decl name='gsys_slots' type-id='149da309' id='8f8e1320'/>
-    <typedef-decl name='int16_t' type-id='03896e23' id='23bd8cb5'/>
-    <union-decl name='grid_events' size-in-bits='128' naming-typedef-id='3966c760' visibility='default' id='2f9d2290'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f7f' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__9' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab5a1'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f75' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__1' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab59c'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f76' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__8' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab5a0'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f77' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__5' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab598'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f78' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__3' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab59e'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f79' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__7' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab59b'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f7a' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab599'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f7b' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__6' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab59d'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f7c' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__4' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab59f'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f7d' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__2' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab59a'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f7e' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <qualified-type-def type-id='10e554f2' const='yes' id='59512e82'/>
-    <pointer-type-def type-id='59512e82' size-in-bits='64' id='42cc7278'/>
-    <pointer-type-def type-id='bf51de7e' size-in-bits='64' id='14af5b53'/>
-    <pointer-type-def type-id='685d11ce' size-in-bits='64' id='6d8d0fdf'/>
-    <pointer-type-def type-id='50846610' size-in-bits='64' id='ec34b409'/>
-    <pointer-type-def type-id='76d12af4' size-in-bits='64' id='2f3c35bb'/>
-    <pointer-type-def type-id='01f9873b' size-in-bits='64' id='c2265a1e'/>
-    <pointer-type-def type-id='a2647f7a' size-in-bits='64' id='c7af4aa1'/>
-    <pointer-type-def type-id='5275bb99' size-in-bits='64' id='ff577d02'/>
-    <pointer-type-def type-id='52c9903e' size-in-bits='64' id='b90390f7'/>
-    <pointer-type-def type-id='2fb6315a' size-in-bits='64' id='fd760df1'/>
-    <pointer-type-def type-id='4a4459f4' size-in-bits='64' id='8c7cc221'/>
-    <pointer-type-def type-id='dff99333' size-in-bits='64' id='10aa0dfa'/>
-    <pointer-type-def type-id='50c41e2d' size-in-bits='64' id='949e0f3c'/>
-    <pointer-type-def type-id='f4885c3c' size-in-bits='64' id='98ed3d53'/>
-    <pointer-type-def type-id='99438128' size-in-bits='64' id='73fd0c8b'/>
-    <qualified-type-def type-id='eaa32e2f' const='yes' id='83be723c'/>
-    <pointer-type-def type-id='83be723c' size-in-bits='64' id='7acd98a2'/>
-    <class-decl name='gsys_map' is-struct='yes' visibility='default' is-declaration-only='yes' id='e720a252'/>
-    <class-decl name='gsys_names' is-struct='yes' visibility='default' is-declaration-only='yes' id='a21a9e1c'/>
-    <class-decl name='gsys_slots' is-struct='yes' visibility='default' is-declaration-only='yes' id='149da309'/>
-    <class-decl name='grid_areas' is-struct='yes' visibility='default' is-declaration-only='yes' id='4e470f9c'/>
-    <function-decl name='gsys_grid_fetch' mangled-name='gsys_grid_fetch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_fetch'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='42cc7278'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='grid_written' is-struct='yes' visibility='default' is-declaration-only='yes' id='ccb94ca9'/>
-    <class-decl name='grid_shortcuts' is-struct='yes' visibility='default' is-declaration-only='yes' id='8a762eed'/>
-    <class-decl name='grid_transfer' is-struct='yes' visibility='default' is-declaration-only='yes' id='273a9a49'/>
-    <function-type size-in-bits='64' id='43e5c774'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='7acd98a2'/>
-      <return type-id='950fd5a6'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/cells.c' language='LANG_C11'>
+    <array-type-def dimensions='1' type-id='8f92235e' size-in-bits='224' id='2f73c7cc'>
+      <subrange length='7' type-id='f0981eec' id='16fc326e'/>
+    </array-type-def>
     <qualified-type-def type-id='dff99333' const='yes' id='3f35a683'/>
     <pointer-type-def type-id='3f35a683' size-in-bits='64' id='2a755c0b'/>
     <qualified-type-def type-id='15b1cf78' const='yes' id='fb759348'/>
     <pointer-type-def type-id='fb759348' size-in-bits='64' id='3c170346'/>
+    <qualified-type-def type-id='8a17df4f' const='yes' id='f3f828df'/>
+    <pointer-type-def type-id='f3f828df' size-in-bits='64' id='04a879af'/>
+    <pointer-type-def type-id='04a879af' size-in-bits='64' id='da374c5f'/>
+    <qualified-type-def type-id='10e554f2' const='yes' id='59512e82'/>
+    <pointer-type-def type-id='59512e82' size-in-bits='64' id='42cc7278'/>
     <pointer-type-def type-id='a6c45d85' size-in-bits='64' id='361f7a7d'/>
-    <class-decl name='grid_transfer' is-struct='yes' visibility='default' is-declaration-only='yes' id='273a9a4a'/>
     <function-decl name='gsys_grid_get' mangled-name='gsys_grid_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_get'>
       <parameter type-id='2a755c0b'/>
       <parameter type-id='8f92235e'/>
@@ -4980,6 +5155,20 @@
       <parameter type-id='3ff5601b'/>
       <parameter type-id='361f7a7d'/>
       <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_get_reader' mangled-name='gsys_grid_get_reader' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_get_reader'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='da374c5f'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_locate' mangled-name='gsys_grid_locate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_locate'>
+      <parameter type-id='04a879af'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <return type-id='eaa32e2f'/>
     </function-decl>
     <function-decl name='gsys_grid_get_many' mangled-name='gsys_grid_get_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_get_many'>
       <parameter type-id='2a755c0b'/>
@@ -4998,60 +5187,7 @@
       <parameter type-id='9c313c2d'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_grid_set' mangled-name='gsys_grid_set' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_set_float' mangled-name='gsys_grid_set_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set_float'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_fill' mangled-name='gsys_grid_fill' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_fill'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='42cc7278'/>
-      <parameter type-id='9da381c4'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_fill_float' mangled-name='gsys_grid_fill_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_fill_float'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='42cc7278'/>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_copy_in' mangled-name='gsys_grid_copy_in' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_copy_in'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='42cc7278'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_edit_chunk' mangled-name='gsys_grid_edit_chunk' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_edit_chunk'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='63e171df'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_set_data' mangled-name='gsys_grid_set_data' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set_data'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
+    <class-decl name='gsys_grid' is-struct='yes' visibility='default' is-declaration-only='yes' id='3b2f7fbc'/>
   </abi-instr>
   <abi-instr address-size='64' path='src/grid/chunks.c' language='LANG_C11'>
     <pointer-type-def type-id='15b1cf78' size-in-bits='64' id='b7de4cf9'/>
@@ -5091,34 +5227,60 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/grid/departures.c' language='LANG_C11'>
-    <function-decl name='gsys_grid_begin_flush' mangled-name='gsys_grid_begin_flush' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_begin_flush'>
+  <abi-instr address-size='64' path='src/grid/edit.c' language='LANG_C11'>
+    <pointer-type-def type-id='dff99333' size-in-bits='64' id='10aa0dfa'/>
+    <function-decl name='gsys_grid_fill' mangled-name='gsys_grid_fill' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_fill'>
       <parameter type-id='10aa0dfa'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='42cc7278'/>
+      <parameter type-id='9da381c4'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_grid_flush' mangled-name='gsys_grid_flush' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_flush'>
+    <function-decl name='gsys_grid_fill_float' mangled-name='gsys_grid_fill_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_fill_float'>
       <parameter type-id='10aa0dfa'/>
-      <parameter type-id='d5fbac58'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='42cc7278'/>
+      <parameter type-id='a6c45d85'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/export.c' language='LANG_C11'>
-    <function-decl name='gsys_grid_export_revision' mangled-name='gsys_grid_export_revision' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_export_revision'>
+    <function-decl name='gsys_grid_copy_in' mangled-name='gsys_grid_copy_in' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_copy_in'>
       <parameter type-id='10aa0dfa'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='42cc7278'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_grid_import_revision' mangled-name='gsys_grid_import_revision' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_import_revision'>
+    <function-decl name='gsys_grid_set' mangled-name='gsys_grid_set' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set'>
       <parameter type-id='10aa0dfa'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='9da381c4'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_set_float' mangled-name='gsys_grid_set_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set_float'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_edit_chunk' mangled-name='gsys_grid_edit_chunk' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_edit_chunk'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='63e171df'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_set_data' mangled-name='gsys_grid_set_data' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_set_data'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='9c313c2d'/>
-      <parameter type-id='90421557'/>
-      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
@@ -5171,20 +5333,6 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='768'>
         <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_grid_layer_status' size-in-bits='2176' is-struct='yes' visibility='default' id='9acd5a51'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='type' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='default_value' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='name' type-id='d1617432' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='gsys_grid_record' size-in-bits='192' is-struct='yes' visibility='default' id='05cc8ba8'>
@@ -5268,7 +5416,7 @@
       </data-member>
     </class-decl>
     <typedef-decl name='gsys_grid_desc' type-id='6ebb77e4' id='3f7040a5'/>
-    <typedef-decl name='gsys_grid_layer_status' type-id='9acd5a51' id='1978baf4'/>
+    <typedef-decl name='gsys_grid_generate_fn' type-id='43e5c774' id='99438128'/>
     <typedef-decl name='gsys_grid_record' type-id='05cc8ba8' id='259b0d31'/>
     <typedef-decl name='gsys_grid_runner' type-id='cdd1ae4f' id='755ca82e'/>
     <typedef-decl name='gsys_grid_status' type-id='ede0e69b' id='a69cac0e'/>
@@ -5283,54 +5431,15 @@
     <qualified-type-def type-id='8f66eb55' const='yes' id='267112a5'/>
     <pointer-type-def type-id='267112a5' size-in-bits='64' id='1300371d'/>
     <pointer-type-def type-id='10aa0dfa' size-in-bits='64' id='0bb3be70'/>
-    <pointer-type-def type-id='1978baf4' size-in-bits='64' id='764900a9'/>
+    <pointer-type-def type-id='99438128' size-in-bits='64' id='73fd0c8b'/>
     <pointer-type-def type-id='a69cac0e' size-in-bits='64' id='3cf9267b'/>
     <pointer-type-def type-id='3204c48e' size-in-bits='64' id='77a45d05'/>
     <pointer-type-def type-id='21b2e2a8' size-in-bits='64' id='eb1bb752'/>
     <pointer-type-def type-id='56b89c74' size-in-bits='64' id='27817b86'/>
     <pointer-type-def type-id='e6a10687' size-in-bits='64' id='1c7fc618'/>
     <pointer-type-def type-id='5298ce12' size-in-bits='64' id='a2aaae84'/>
-    <function-decl name='gsys_grid_cell_at' mangled-name='gsys_grid_cell_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_cell_at'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='b7de4cf9'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_cell_centre' mangled-name='gsys_grid_cell_centre' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_cell_centre'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='7408d286'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_chunk_at' mangled-name='gsys_grid_chunk_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_chunk_at'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='b7de4cf9'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_define_layer' mangled-name='gsys_grid_define_layer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_define_layer'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='a0eb0f08'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_find_layer' mangled-name='gsys_grid_find_layer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_find_layer'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_layer_info' mangled-name='gsys_grid_layer_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_layer_info'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='764900a9'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
+    <qualified-type-def type-id='eaa32e2f' const='yes' id='83be723c'/>
+    <pointer-type-def type-id='83be723c' size-in-bits='64' id='7acd98a2'/>
     <function-decl name='gsys_grid_create' mangled-name='gsys_grid_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_create'>
       <parameter type-id='d26e42ad'/>
       <parameter type-id='0bb3be70'/>
@@ -5377,6 +5486,14 @@
       <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-type>
+    <function-type size-in-bits='64' id='43e5c774'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='7acd98a2'/>
+      <return type-id='950fd5a6'/>
+    </function-type>
     <function-type size-in-bits='64' id='56b89c74'>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='9c313c2d'/>
@@ -5397,95 +5514,64 @@
       <return type-id='48b5725f'/>
     </function-type>
   </abi-instr>
-  <abi-instr address-size='64' path='src/grid/holds.c' language='LANG_C11'>
-    <typedef-decl name='gsys_grid_focus' type-id='9c313c2d' id='cb460e0c'/>
-    <typedef-decl name='gsys_grid_pin' type-id='9c313c2d' id='2f3579d3'/>
-    <pointer-type-def type-id='cb460e0c' size-in-bits='64' id='df7159ff'/>
-    <pointer-type-def type-id='2f3579d3' size-in-bits='64' id='5c2a74fe'/>
-    <function-decl name='gsys_grid_add_focus' mangled-name='gsys_grid_add_focus' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_add_focus'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='df7159ff'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_move_focus' mangled-name='gsys_grid_move_focus' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_move_focus'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='cb460e0c'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_remove_focus' mangled-name='gsys_grid_remove_focus' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_remove_focus'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='cb460e0c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_add_pin' mangled-name='gsys_grid_add_pin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_add_pin'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='42cc7278'/>
-      <parameter type-id='5c2a74fe'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_remove_pin' mangled-name='gsys_grid_remove_pin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_remove_pin'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='2f3579d3'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/marks.c' language='LANG_C11'>
-    <function-decl name='gsys_grid_release_save' mangled-name='gsys_grid_release_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_release_save'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/memory_store.c' language='LANG_C11'>
-    <class-decl name='gsys_grid_memory_store_desc' size-in-bits='128' is-struct='yes' visibility='default' id='28644098'>
+  <abi-instr address-size='64' path='src/grid/layers.c' language='LANG_C11'>
+    <class-decl name='gsys_grid_layer_status' size-in-bits='2176' is-struct='yes' visibility='default' id='9acd5a51'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+        <var-decl name='type' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+        <var-decl name='default_value' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='name' type-id='d1617432' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='gsys_grid_memory_store' type-id='cbfdfc50' id='8e69ac49'/>
-    <typedef-decl name='gsys_grid_memory_store_desc' type-id='28644098' id='910f4ac3'/>
-    <qualified-type-def type-id='8e69ac49' const='yes' id='29394a19'/>
-    <pointer-type-def type-id='29394a19' size-in-bits='64' id='182fce49'/>
-    <qualified-type-def type-id='910f4ac3' const='yes' id='7235f473'/>
-    <pointer-type-def type-id='7235f473' size-in-bits='64' id='23efa81b'/>
-    <pointer-type-def type-id='8e69ac49' size-in-bits='64' id='ac0b70e6'/>
-    <pointer-type-def type-id='ac0b70e6' size-in-bits='64' id='a2029124'/>
-    <class-decl name='gsys_grid_memory_store' is-struct='yes' visibility='default' is-declaration-only='yes' id='cbfdfc50'/>
-    <function-decl name='gsys_grid_memory_store_create' mangled-name='gsys_grid_memory_store_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_memory_store_create'>
-      <parameter type-id='23efa81b'/>
-      <parameter type-id='a2029124'/>
+    <typedef-decl name='gsys_grid_layer_status' type-id='9acd5a51' id='1978baf4'/>
+    <pointer-type-def type-id='1978baf4' size-in-bits='64' id='764900a9'/>
+    <function-decl name='gsys_grid_define_layer' mangled-name='gsys_grid_define_layer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_define_layer'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='90421557'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_grid_memory_store_destroy' mangled-name='gsys_grid_memory_store_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_memory_store_destroy'>
-      <parameter type-id='ac0b70e6'/>
+    <function-decl name='gsys_grid_find_layer' mangled-name='gsys_grid_find_layer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_find_layer'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='90421557'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <function-decl name='gsys_grid_memory_store_memory' mangled-name='gsys_grid_memory_store_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_memory_store_memory'>
-      <parameter type-id='182fce49'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_grid_memory_store_calls' mangled-name='gsys_grid_memory_store_calls' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_memory_store_calls'>
-      <parameter type-id='182fce49'/>
-      <return type-id='1300371d'/>
+    <function-decl name='gsys_grid_layer_info' mangled-name='gsys_grid_layer_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_layer_info'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='764900a9'/>
+      <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/grid/obstacles.c' language='LANG_C11'>
+    <class-decl name='gsys_grid_box' size-in-bits='256' is-struct='yes' visibility='default' id='3fce4bf6'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='rect' type-id='10e554f2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='top' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_grid_box' type-id='3fce4bf6' id='50c41e2d'/>
     <typedef-decl name='gsys_grid_obstacle' type-id='9c313c2d' id='99e7f025'/>
     <qualified-type-def type-id='50c41e2d' const='yes' id='b070ea3d'/>
     <pointer-type-def type-id='b070ea3d' size-in-bits='64' id='d8c08235'/>
+    <pointer-type-def type-id='50c41e2d' size-in-bits='64' id='949e0f3c'/>
     <pointer-type-def type-id='99e7f025' size-in-bits='64' id='3206943e'/>
     <function-decl name='gsys_grid_add_obstacle' mangled-name='gsys_grid_add_obstacle' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_add_obstacle'>
       <parameter type-id='10aa0dfa'/>
@@ -5578,7 +5664,364 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/grid/path_answer.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='src/grid/save.c' language='LANG_C11'>
+    <function-decl name='gsys_grid_save' mangled-name='gsys_grid_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_save'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_load' mangled-name='gsys_grid_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_load'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_hash' mangled-name='gsys_grid_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_hash'>
+      <parameter type-id='2a755c0b'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_grid_instance' mangled-name='gsys_grid_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_instance'>
+      <parameter type-id='10aa0dfa'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/shape.c' language='LANG_C11'>
+    <function-decl name='gsys_grid_cell_at' mangled-name='gsys_grid_cell_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_cell_at'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='a0eb0f08'/>
+      <parameter type-id='b7de4cf9'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_cell_centre' mangled-name='gsys_grid_cell_centre' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_cell_centre'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='7408d286'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_chunk_at' mangled-name='gsys_grid_chunk_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_chunk_at'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='b7de4cf9'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/sight/field_of_view.c' language='LANG_C11'>
+    <class-decl name='gsys_grid_point' size-in-bits='128' is-struct='yes' visibility='default' id='00b710f5'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='x' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='y' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='height' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_grid_point' type-id='00b710f5' id='3aeb469a'/>
+    <qualified-type-def type-id='3aeb469a' const='yes' id='c6a7910a'/>
+    <pointer-type-def type-id='c6a7910a' size-in-bits='64' id='d9c97560'/>
+    <pointer-type-def type-id='b96825af' size-in-bits='64' id='ae3e8ca6'/>
+    <function-decl name='gsys_grid_field_of_view' mangled-name='gsys_grid_field_of_view' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_field_of_view'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='d9c97560'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='ae3e8ca6'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/sight/line_of_sight.c' language='LANG_C11'>
+    <class-decl name='gsys_grid_ray' size-in-bits='256' is-struct='yes' visibility='default' id='6f7c542b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='from' type-id='3aeb469a' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='to' type-id='3aeb469a' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_grid_sight' size-in-bits='96' is-struct='yes' visibility='default' id='217a1c0a'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='answer' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='cell' type-id='15b1cf78' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_grid_ray' type-id='6f7c542b' id='10d9d2a0'/>
+    <typedef-decl name='gsys_grid_sight' type-id='217a1c0a' id='e0418625'/>
+    <qualified-type-def type-id='10d9d2a0' const='yes' id='d3af0710'/>
+    <pointer-type-def type-id='d3af0710' size-in-bits='64' id='7688604e'/>
+    <pointer-type-def type-id='e0418625' size-in-bits='64' id='b4f14da8'/>
+    <function-decl name='gsys_grid_line_of_sight' mangled-name='gsys_grid_line_of_sight' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_line_of_sight'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='d9c97560'/>
+      <parameter type-id='d9c97560'/>
+      <parameter type-id='b4f14da8'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_line_of_sight_many' mangled-name='gsys_grid_line_of_sight_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_line_of_sight_many'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='7688604e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='b4f14da8'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/sight/watches.c' language='LANG_C11'>
+    <class-decl name='gsys_grid_move' size-in-bits='192' is-struct='yes' visibility='default' id='b64aecd8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='marker' type-id='cc10b40e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='point' type-id='3aeb469a' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_grid_marker' type-id='9c313c2d' id='cc10b40e'/>
+    <typedef-decl name='gsys_grid_move' type-id='b64aecd8' id='8433fd11'/>
+    <typedef-decl name='gsys_grid_watch' type-id='9c313c2d' id='5129b557'/>
+    <qualified-type-def type-id='8433fd11' const='yes' id='69a80f01'/>
+    <pointer-type-def type-id='69a80f01' size-in-bits='64' id='7e8fe0b1'/>
+    <pointer-type-def type-id='cc10b40e' size-in-bits='64' id='0fc18e9b'/>
+    <pointer-type-def type-id='5129b557' size-in-bits='64' id='45e3fcf2'/>
+    <function-decl name='gsys_grid_add_watch' mangled-name='gsys_grid_add_watch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_add_watch'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='cc10b40e'/>
+      <parameter type-id='cc10b40e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='45e3fcf2'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_remove_watch' mangled-name='gsys_grid_remove_watch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_remove_watch'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='5129b557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_is_sighted' mangled-name='gsys_grid_is_sighted' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_is_sighted'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='5129b557'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_grid_add_marker' mangled-name='gsys_grid_add_marker' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_add_marker'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='d9c97560'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='0fc18e9b'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_move_marker' mangled-name='gsys_grid_move_marker' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_move_marker'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='cc10b40e'/>
+      <parameter type-id='d9c97560'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_move_marker_many' mangled-name='gsys_grid_move_marker_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_move_marker_many'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='7e8fe0b1'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_remove_marker' mangled-name='gsys_grid_remove_marker' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_remove_marker'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='cc10b40e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/store/export.c' language='LANG_C11'>
+    <function-decl name='gsys_grid_export_revision' mangled-name='gsys_grid_export_revision' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_export_revision'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_import_revision' mangled-name='gsys_grid_import_revision' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_import_revision'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/store/flush.c' language='LANG_C11'>
+    <function-decl name='gsys_grid_begin_flush' mangled-name='gsys_grid_begin_flush' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_begin_flush'>
+      <parameter type-id='10aa0dfa'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_flush' mangled-name='gsys_grid_flush' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_flush'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/store/io.c' language='LANG_C11'>
+    <function-decl name='gsys_grid_revision' mangled-name='gsys_grid_revision' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_revision'>
+      <parameter type-id='2a755c0b'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/store/memory_store.c' language='LANG_C11'>
+    <class-decl name='gsys_grid_memory_store_desc' size-in-bits='128' is-struct='yes' visibility='default' id='28644098'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_grid_memory_store' type-id='cbfdfc50' id='8e69ac49'/>
+    <typedef-decl name='gsys_grid_memory_store_desc' type-id='28644098' id='910f4ac3'/>
+    <qualified-type-def type-id='8e69ac49' const='yes' id='29394a19'/>
+    <pointer-type-def type-id='29394a19' size-in-bits='64' id='182fce49'/>
+    <qualified-type-def type-id='910f4ac3' const='yes' id='7235f473'/>
+    <pointer-type-def type-id='7235f473' size-in-bits='64' id='23efa81b'/>
+    <pointer-type-def type-id='8e69ac49' size-in-bits='64' id='ac0b70e6'/>
+    <pointer-type-def type-id='ac0b70e6' size-in-bits='64' id='a2029124'/>
+    <class-decl name='gsys_grid_memory_store' is-struct='yes' visibility='default' is-declaration-only='yes' id='cbfdfc50'/>
+    <function-decl name='gsys_grid_memory_store_create' mangled-name='gsys_grid_memory_store_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_memory_store_create'>
+      <parameter type-id='23efa81b'/>
+      <parameter type-id='a2029124'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_memory_store_destroy' mangled-name='gsys_grid_memory_store_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_memory_store_destroy'>
+      <parameter type-id='ac0b70e6'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_memory_store_memory' mangled-name='gsys_grid_memory_store_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_memory_store_memory'>
+      <parameter type-id='182fce49'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_grid_memory_store_calls' mangled-name='gsys_grid_memory_store_calls' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_memory_store_calls'>
+      <parameter type-id='182fce49'/>
+      <return type-id='1300371d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/store/reclaim.c' language='LANG_C11'>
+    <function-decl name='gsys_grid_list_revisions' mangled-name='gsys_grid_list_revisions' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_list_revisions'>
+      <parameter type-id='2a755c0b'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_release_revisions' mangled-name='gsys_grid_release_revisions' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_release_revisions'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/store/save_refs.c' language='LANG_C11'>
+    <function-decl name='gsys_grid_release_save' mangled-name='gsys_grid_release_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_release_save'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/store/thread.c' language='LANG_C11'>
+    <class-decl name='gsys_grid_thread_desc' size-in-bits='128' is-struct='yes' visibility='default' id='b0a4da17'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_grid_thread' type-id='fc6a106d' id='c9d21f5c'/>
+    <typedef-decl name='gsys_grid_thread_desc' type-id='b0a4da17' id='5b44d844'/>
+    <qualified-type-def type-id='c9d21f5c' const='yes' id='df588bec'/>
+    <pointer-type-def type-id='df588bec' size-in-bits='64' id='5e6408b2'/>
+    <qualified-type-def type-id='5b44d844' const='yes' id='7decfd34'/>
+    <pointer-type-def type-id='7decfd34' size-in-bits='64' id='5a12763a'/>
+    <pointer-type-def type-id='c9d21f5c' size-in-bits='64' id='ddd5568d'/>
+    <pointer-type-def type-id='ddd5568d' size-in-bits='64' id='ddd768e5'/>
+    <class-decl name='gsys_grid_thread' is-struct='yes' visibility='default' is-declaration-only='yes' id='fc6a106d'/>
+    <function-decl name='gsys_grid_thread_create' mangled-name='gsys_grid_thread_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_create'>
+      <parameter type-id='5a12763a'/>
+      <parameter type-id='ddd768e5'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_thread_destroy' mangled-name='gsys_grid_thread_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_destroy'>
+      <parameter type-id='ddd5568d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_thread_runner' mangled-name='gsys_grid_thread_runner' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_runner'>
+      <parameter type-id='5e6408b2'/>
+      <return type-id='d4622d5c'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/stream/anchors.c' language='LANG_C11'>
+    <typedef-decl name='gsys_grid_focus' type-id='9c313c2d' id='cb460e0c'/>
+    <typedef-decl name='gsys_grid_pin' type-id='9c313c2d' id='2f3579d3'/>
+    <pointer-type-def type-id='cb460e0c' size-in-bits='64' id='df7159ff'/>
+    <pointer-type-def type-id='2f3579d3' size-in-bits='64' id='5c2a74fe'/>
+    <function-decl name='gsys_grid_add_focus' mangled-name='gsys_grid_add_focus' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_add_focus'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='df7159ff'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_move_focus' mangled-name='gsys_grid_move_focus' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_move_focus'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='cb460e0c'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_remove_focus' mangled-name='gsys_grid_remove_focus' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_remove_focus'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='cb460e0c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_add_pin' mangled-name='gsys_grid_add_pin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_add_pin'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='42cc7278'/>
+      <parameter type-id='5c2a74fe'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_remove_pin' mangled-name='gsys_grid_remove_pin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_remove_pin'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='2f3579d3'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/stream/load_chunks.c' language='LANG_C11'>
+    <function-decl name='gsys_grid_fetch' mangled-name='gsys_grid_fetch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_fetch'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='42cc7278'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/answer.c' language='LANG_C11'>
     <class-decl name='gsys_paths_answer' size-in-bits='576' is-struct='yes' visibility='default' id='1d54696f'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='status' type-id='8f92235e' visibility='default'/>
@@ -5622,134 +6065,7 @@
       <return type-id='8f92235e'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/grid/path_instance.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_desc' size-in-bits='256' is-struct='yes' visibility='default' id='2c0bc5f0'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='cache_limit' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='grid' type-id='2a755c0b' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_paths_profile_desc' size-in-bits='320' is-struct='yes' visibility='default' id='43b8ceee'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='moves' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='unit_size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='max_steepness' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='cost_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='layer' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='costs' type-id='9f7200cf' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths' type-id='d05696c8' id='91103671'/>
-    <typedef-decl name='gsys_paths_desc' type-id='2c0bc5f0' id='50aa068b'/>
-    <typedef-decl name='gsys_paths_filter_fn' type-id='418b2bc4' id='55bd4471'/>
-    <typedef-decl name='gsys_paths_profile_desc' type-id='43b8ceee' id='b20a9579'/>
-    <qualified-type-def type-id='91103671' const='yes' id='3fd9fea1'/>
-    <pointer-type-def type-id='3fd9fea1' size-in-bits='64' id='0f2bb4d1'/>
-    <qualified-type-def type-id='50aa068b' const='yes' id='54e1ee9b'/>
-    <pointer-type-def type-id='54e1ee9b' size-in-bits='64' id='50aac0a3'/>
-    <qualified-type-def type-id='b20a9579' const='yes' id='f1b44269'/>
-    <pointer-type-def type-id='f1b44269' size-in-bits='64' id='c1c44f79'/>
-    <pointer-type-def type-id='91103671' size-in-bits='64' id='9770048e'/>
-    <pointer-type-def type-id='9770048e' size-in-bits='64' id='09574e2c'/>
-    <pointer-type-def type-id='55bd4471' size-in-bits='64' id='8a2b7eca'/>
-    <function-decl name='gsys_paths_drop_caches' mangled-name='gsys_paths_drop_caches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_drop_caches'>
-      <parameter type-id='9770048e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_prepare' mangled-name='gsys_paths_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_prepare'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='42cc7278'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_create' mangled-name='gsys_paths_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_create'>
-      <parameter type-id='50aac0a3'/>
-      <parameter type-id='09574e2c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_destroy' mangled-name='gsys_paths_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_destroy'>
-      <parameter type-id='9770048e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_memory' mangled-name='gsys_paths_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_memory'>
-      <parameter type-id='0f2bb4d1'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_paths_define_profile' mangled-name='gsys_paths_define_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_profile'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='c1c44f79'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_find_profile' mangled-name='gsys_paths_find_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_find_profile'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_define_filter' mangled-name='gsys_paths_define_filter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_filter'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='8a2b7eca'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_connected' mangled-name='gsys_paths_connected' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_connected'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_check' mangled-name='gsys_paths_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_check'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_paths' is-struct='yes' visibility='default' is-declaration-only='yes' id='d05696c8'/>
-    <function-type size-in-bits='64' id='418b2bc4'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <return type-id='8f92235e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/path_query.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='src/paths/immediate.c' language='LANG_C11'>
     <class-decl name='gsys_paths_overlay' size-in-bits='96' is-struct='yes' visibility='default' id='83ea8633'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='cell' type-id='15b1cf78' visibility='default'/>
@@ -5826,12 +6142,14 @@
         <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
+    <typedef-decl name='gsys_paths' type-id='d05696c8' id='91103671'/>
     <typedef-decl name='gsys_paths_overlay' type-id='83ea8633' id='e670828a'/>
     <typedef-decl name='gsys_paths_query' type-id='1d9e7173' id='4c472116'/>
     <qualified-type-def type-id='e670828a' const='yes' id='9ad569ba'/>
     <pointer-type-def type-id='9ad569ba' size-in-bits='64' id='4df52db0'/>
     <qualified-type-def type-id='4c472116' const='yes' id='519b2a66'/>
     <pointer-type-def type-id='519b2a66' size-in-bits='64' id='c34395a4'/>
+    <pointer-type-def type-id='91103671' size-in-bits='64' id='9770048e'/>
     <pointer-type-def type-id='273cb72c' size-in-bits='64' id='3b3354d7'/>
     <function-decl name='gsys_paths_search' mangled-name='gsys_paths_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search'>
       <parameter type-id='9770048e'/>
@@ -5848,8 +6166,136 @@
       <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
     </function-decl>
+    <class-decl name='gsys_paths' is-struct='yes' visibility='default' is-declaration-only='yes' id='d05696c8'/>
   </abi-instr>
-  <abi-instr address-size='64' path='src/grid/path_request.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='src/paths/paths.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_desc' size-in-bits='256' is-struct='yes' visibility='default' id='2c0bc5f0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cache_limit' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='grid' type-id='2a755c0b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths_desc' type-id='2c0bc5f0' id='50aa068b'/>
+    <qualified-type-def type-id='91103671' const='yes' id='3fd9fea1'/>
+    <pointer-type-def type-id='3fd9fea1' size-in-bits='64' id='0f2bb4d1'/>
+    <qualified-type-def type-id='50aa068b' const='yes' id='54e1ee9b'/>
+    <pointer-type-def type-id='54e1ee9b' size-in-bits='64' id='50aac0a3'/>
+    <pointer-type-def type-id='9770048e' size-in-bits='64' id='09574e2c'/>
+    <class-decl name='gsys_grid' is-struct='yes' visibility='default' is-declaration-only='yes' id='3b2f7fbd'/>
+    <function-decl name='gsys_paths_drop_caches' mangled-name='gsys_paths_drop_caches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_drop_caches'>
+      <parameter type-id='9770048e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_create' mangled-name='gsys_paths_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_create'>
+      <parameter type-id='50aac0a3'/>
+      <parameter type-id='09574e2c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_destroy' mangled-name='gsys_paths_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_destroy'>
+      <parameter type-id='9770048e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_memory' mangled-name='gsys_paths_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_memory'>
+      <parameter type-id='0f2bb4d1'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_paths_prepare' mangled-name='gsys_paths_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_prepare'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='42cc7278'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_connected' mangled-name='gsys_paths_connected' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_connected'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_check' mangled-name='gsys_paths_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_check'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/profiles.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_profile_desc' size-in-bits='320' is-struct='yes' visibility='default' id='43b8ceee'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='moves' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='unit_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='max_steepness' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='cost_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='layer' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='costs' type-id='9f7200cf' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths_filter_fn' type-id='418b2bc4' id='55bd4471'/>
+    <typedef-decl name='gsys_paths_profile_desc' type-id='43b8ceee' id='b20a9579'/>
+    <qualified-type-def type-id='b20a9579' const='yes' id='f1b44269'/>
+    <pointer-type-def type-id='f1b44269' size-in-bits='64' id='c1c44f79'/>
+    <pointer-type-def type-id='55bd4471' size-in-bits='64' id='8a2b7eca'/>
+    <function-decl name='gsys_paths_define_profile' mangled-name='gsys_paths_define_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_profile'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='c1c44f79'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_find_profile' mangled-name='gsys_paths_find_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_find_profile'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_define_filter' mangled-name='gsys_paths_define_filter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_filter'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8a2b7eca'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='418b2bc4'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <return type-id='8f92235e'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/request.c' language='LANG_C11'>
     <typedef-decl name='gsys_paths_request' type-id='9c313c2d' id='4cdcc147'/>
     <pointer-type-def type-id='4cdcc147' size-in-bits='64' id='551a0010'/>
     <function-decl name='gsys_paths_reserve' mangled-name='gsys_paths_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_reserve'>
@@ -5890,7 +6336,7 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/grid/path_save.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='src/paths/save.c' language='LANG_C11'>
     <function-decl name='gsys_paths_save' mangled-name='gsys_paths_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_save'>
       <parameter type-id='0f2bb4d1'/>
       <parameter type-id='eaa32e2f'/>
@@ -5912,950 +6358,6 @@
     <function-decl name='gsys_paths_instance' mangled-name='gsys_paths_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_instance'>
       <parameter type-id='9770048e'/>
       <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/reclaim.c' language='LANG_C11'>
-    <function-decl name='gsys_grid_list_revisions' mangled-name='gsys_grid_list_revisions' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_list_revisions'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='5d6479ae'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_release_revisions' mangled-name='gsys_grid_release_revisions' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_release_revisions'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='713a56f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/save.c' language='LANG_C11'>
-    <function-decl name='gsys_grid_save' mangled-name='gsys_grid_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_save'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_load' mangled-name='gsys_grid_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_load'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_hash' mangled-name='gsys_grid_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_hash'>
-      <parameter type-id='2a755c0b'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_grid_instance' mangled-name='gsys_grid_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_instance'>
-      <parameter type-id='10aa0dfa'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/sight.c' language='LANG_C11'>
-    <class-decl name='gsys_grid_ray' size-in-bits='256' is-struct='yes' visibility='default' id='6f7c542b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='from' type-id='3aeb469a' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='to' type-id='3aeb469a' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_grid_sight' size-in-bits='96' is-struct='yes' visibility='default' id='217a1c0a'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='answer' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='cell' type-id='15b1cf78' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_grid_ray' type-id='6f7c542b' id='10d9d2a0'/>
-    <typedef-decl name='gsys_grid_sight' type-id='217a1c0a' id='e0418625'/>
-    <qualified-type-def type-id='3aeb469a' const='yes' id='c6a7910a'/>
-    <pointer-type-def type-id='c6a7910a' size-in-bits='64' id='d9c97560'/>
-    <qualified-type-def type-id='10d9d2a0' const='yes' id='d3af0710'/>
-    <pointer-type-def type-id='d3af0710' size-in-bits='64' id='7688604e'/>
-    <pointer-type-def type-id='e0418625' size-in-bits='64' id='b4f14da8'/>
-    <function-decl name='gsys_grid_line_of_sight' mangled-name='gsys_grid_line_of_sight' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_line_of_sight'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='d9c97560'/>
-      <parameter type-id='d9c97560'/>
-      <parameter type-id='b4f14da8'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_line_of_sight_many' mangled-name='gsys_grid_line_of_sight_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_line_of_sight_many'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='7688604e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='b4f14da8'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/thread.c' language='LANG_C11'>
-    <class-decl name='gsys_grid_thread_desc' size-in-bits='128' is-struct='yes' visibility='default' id='b0a4da17'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_grid_thread' type-id='fc6a106d' id='c9d21f5c'/>
-    <typedef-decl name='gsys_grid_thread_desc' type-id='b0a4da17' id='5b44d844'/>
-    <qualified-type-def type-id='c9d21f5c' const='yes' id='df588bec'/>
-    <pointer-type-def type-id='df588bec' size-in-bits='64' id='5e6408b2'/>
-    <qualified-type-def type-id='5b44d844' const='yes' id='7decfd34'/>
-    <pointer-type-def type-id='7decfd34' size-in-bits='64' id='5a12763a'/>
-    <pointer-type-def type-id='c9d21f5c' size-in-bits='64' id='ddd5568d'/>
-    <pointer-type-def type-id='ddd5568d' size-in-bits='64' id='ddd768e5'/>
-    <class-decl name='gsys_grid_thread' is-struct='yes' visibility='default' is-declaration-only='yes' id='fc6a106d'/>
-    <function-decl name='gsys_grid_thread_create' mangled-name='gsys_grid_thread_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_create'>
-      <parameter type-id='5a12763a'/>
-      <parameter type-id='ddd768e5'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_thread_destroy' mangled-name='gsys_grid_thread_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_destroy'>
-      <parameter type-id='ddd5568d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_thread_runner' mangled-name='gsys_grid_thread_runner' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_runner'>
-      <parameter type-id='5e6408b2'/>
-      <return type-id='d4622d5c'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/transfer.c' language='LANG_C11'>
-    <function-decl name='gsys_grid_revision' mangled-name='gsys_grid_revision' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_revision'>
-      <parameter type-id='2a755c0b'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/view.c' language='LANG_C11'>
-    <pointer-type-def type-id='b96825af' size-in-bits='64' id='ae3e8ca6'/>
-    <function-decl name='gsys_grid_field_of_view' mangled-name='gsys_grid_field_of_view' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_field_of_view'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='d9c97560'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='ae3e8ca6'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/watches.c' language='LANG_C11'>
-    <class-decl name='gsys_grid_move' size-in-bits='192' is-struct='yes' visibility='default' id='b64aecd8'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='marker' type-id='cc10b40e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='point' type-id='3aeb469a' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_grid_marker' type-id='9c313c2d' id='cc10b40e'/>
-    <typedef-decl name='gsys_grid_move' type-id='b64aecd8' id='8433fd11'/>
-    <typedef-decl name='gsys_grid_watch' type-id='9c313c2d' id='5129b557'/>
-    <qualified-type-def type-id='8433fd11' const='yes' id='69a80f01'/>
-    <pointer-type-def type-id='69a80f01' size-in-bits='64' id='7e8fe0b1'/>
-    <pointer-type-def type-id='cc10b40e' size-in-bits='64' id='0fc18e9b'/>
-    <pointer-type-def type-id='5129b557' size-in-bits='64' id='45e3fcf2'/>
-    <function-decl name='gsys_grid_add_watch' mangled-name='gsys_grid_add_watch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_add_watch'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='cc10b40e'/>
-      <parameter type-id='cc10b40e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='45e3fcf2'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_remove_watch' mangled-name='gsys_grid_remove_watch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_remove_watch'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='5129b557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_is_sighted' mangled-name='gsys_grid_is_sighted' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_is_sighted'>
-      <parameter type-id='2a755c0b'/>
-      <parameter type-id='5129b557'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_grid_add_marker' mangled-name='gsys_grid_add_marker' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_add_marker'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='d9c97560'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='0fc18e9b'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_move_marker' mangled-name='gsys_grid_move_marker' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_move_marker'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='cc10b40e'/>
-      <parameter type-id='d9c97560'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_move_marker_many' mangled-name='gsys_grid_move_marker_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_move_marker_many'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='7e8fe0b1'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_remove_marker' mangled-name='gsys_grid_remove_marker' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_remove_marker'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='cc10b40e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/due.c' language='LANG_C11'>
-    <typedef-decl name='gsys_sleep' type-id='904ec8cf' id='261b4562'/>
-    <qualified-type-def type-id='261b4562' const='yes' id='371579f2'/>
-    <pointer-type-def type-id='371579f2' size-in-bits='64' id='8ececf08'/>
-    <function-decl name='gsys_sleep_due' mangled-name='gsys_sleep_due' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_due'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='97d0ea92'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_sleep' is-struct='yes' visibility='default' is-declaration-only='yes' id='904ec8cf'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/entities.c' language='LANG_C11'>
-    <class-decl name='gsys_sleep_entity_desc' size-in-bits='384' is-struct='yes' visibility='default' id='dc75bf9d'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='policy' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sleep_entity_status' size-in-bits='704' is-struct='yes' visibility='default' id='f3a41726'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='policy' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='awake' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='band' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='covers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='rides' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='since' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='held_until' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='leader' type-id='a6235955' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sleep_entity_desc' type-id='dc75bf9d' id='b0a2b2e8'/>
-    <typedef-decl name='gsys_sleep_entity_status' type-id='f3a41726' id='78647937'/>
-    <typedef-decl name='gsys_sleeper' type-id='9c313c2d' id='a6235955'/>
-    <qualified-type-def type-id='b0a2b2e8' const='yes' id='31d25638'/>
-    <pointer-type-def type-id='31d25638' size-in-bits='64' id='801d7e56'/>
-    <qualified-type-def type-id='a6235955' const='yes' id='42eef145'/>
-    <pointer-type-def type-id='42eef145' size-in-bits='64' id='cd2611bd'/>
-    <pointer-type-def type-id='261b4562' size-in-bits='64' id='c0825a27'/>
-    <pointer-type-def type-id='78647937' size-in-bits='64' id='cc1b9b1c'/>
-    <pointer-type-def type-id='a6235955' size-in-bits='64' id='073fbeb2'/>
-    <function-decl name='gsys_sleep_add' mangled-name='gsys_sleep_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='801d7e56'/>
-      <parameter type-id='073fbeb2'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_add_many' mangled-name='gsys_sleep_add_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add_many'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='801d7e56'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='073fbeb2'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_remove' mangled-name='gsys_sleep_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_remove_many' mangled-name='gsys_sleep_remove_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove_many'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='cd2611bd'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_policy' mangled-name='gsys_sleep_set_policy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_policy'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_range' mangled-name='gsys_sleep_set_range' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_range'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_layers' mangled-name='gsys_sleep_set_layers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_layers'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_wake' mangled-name='gsys_sleep_wake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_wake'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_rest' mangled-name='gsys_sleep_rest' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_rest'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_entity_info' mangled-name='gsys_sleep_entity_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_entity_info'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='cc1b9b1c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_is_awake' mangled-name='gsys_sleep_is_awake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_is_awake'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='a6235955'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_count' mangled-name='gsys_sleep_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_count'>
-      <parameter type-id='8ececf08'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_awake_count' mangled-name='gsys_sleep_awake_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_awake_count'>
-      <parameter type-id='8ececf08'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/groups.c' language='LANG_C11'>
-    <function-decl name='gsys_sleep_set_leader' mangled-name='gsys_sleep_set_leader' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_leader'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/move.c' language='LANG_C11'>
-    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
-    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
-    <function-decl name='gsys_sleep_move' mangled-name='gsys_sleep_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='a6370261'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_move_many' mangled-name='gsys_sleep_move_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_many'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='cd2611bd'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/observers.c' language='LANG_C11'>
-    <class-decl name='gsys_sleep_observer_desc' size-in-bits='512' is-struct='yes' visibility='default' id='21f8859a'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='follow' type-id='a6235955' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sleep_observer_status' size-in-bits='512' is-struct='yes' visibility='default' id='8515bad9'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='seen' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='follow' type-id='a6235955' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_observer' type-id='9c313c2d' id='b82b7b91'/>
-    <typedef-decl name='gsys_sleep_observer_desc' type-id='21f8859a' id='a41fa503'/>
-    <typedef-decl name='gsys_sleep_observer_status' type-id='8515bad9' id='6e31c38c'/>
-    <qualified-type-def type-id='b82b7b91' const='yes' id='cd525ac1'/>
-    <pointer-type-def type-id='cd525ac1' size-in-bits='64' id='23a51ff1'/>
-    <qualified-type-def type-id='a41fa503' const='yes' id='1c8b3233'/>
-    <pointer-type-def type-id='1c8b3233' size-in-bits='64' id='081fdd5b'/>
-    <pointer-type-def type-id='b82b7b91' size-in-bits='64' id='d40e505c'/>
-    <pointer-type-def type-id='6e31c38c' size-in-bits='64' id='17ce81a1'/>
-    <function-decl name='gsys_sleep_add_observer' mangled-name='gsys_sleep_add_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add_observer'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='081fdd5b'/>
-      <parameter type-id='d40e505c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_remove_observer' mangled-name='gsys_sleep_remove_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove_observer'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_move_observer' mangled-name='gsys_sleep_move_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='a6370261'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_move_observer_many' mangled-name='gsys_sleep_move_observer_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer_many'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='23a51ff1'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_follow' mangled-name='gsys_sleep_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_follow'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='a6235955'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_observer_reach' mangled-name='gsys_sleep_set_observer_reach' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_reach'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='a6c45d85'/>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_observer_layers' mangled-name='gsys_sleep_set_observer_layers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_layers'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_observer_info' mangled-name='gsys_sleep_observer_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_observer_info'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='17ce81a1'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/parcel.c' language='LANG_C11'>
-    <function-decl name='gsys_sleep_export' mangled-name='gsys_sleep_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_export'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='cd2611bd'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_import' mangled-name='gsys_sleep_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_import'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='abd2c76c'/>
-      <parameter type-id='073fbeb2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/query.c' language='LANG_C11'>
-    <class-decl name='gsys_sleep_hit' size-in-bits='256' is-struct='yes' visibility='default' id='903f7345'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='entity' type-id='a6235955' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='distance' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='band' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='awake' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sleep_query' size-in-bits='512' is-struct='yes' visibility='default' id='12bf5554'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='radius' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='filter' type-id='1eab178f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sleep_filter_fn' type-id='a82fb7c0' id='6323df2e'/>
-    <typedef-decl name='gsys_sleep_hit' type-id='903f7345' id='384784d8'/>
-    <typedef-decl name='gsys_sleep_query' type-id='12bf5554' id='9ac7166d'/>
-    <qualified-type-def type-id='9ac7166d' const='yes' id='b65c141d'/>
-    <pointer-type-def type-id='b65c141d' size-in-bits='64' id='49f3d295'/>
-    <pointer-type-def type-id='6323df2e' size-in-bits='64' id='1eab178f'/>
-    <pointer-type-def type-id='384784d8' size-in-bits='64' id='b3df50f5'/>
-    <function-decl name='gsys_sleep_list_seen' mangled-name='gsys_sleep_list_seen' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_seen'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='b3df50f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_list_within' mangled-name='gsys_sleep_list_within' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_within'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='49f3d295'/>
-      <parameter type-id='b3df50f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_list_nearest' mangled-name='gsys_sleep_list_nearest' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_nearest'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='49f3d295'/>
-      <parameter type-id='b3df50f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='a82fb7c0'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='8f92235e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/sleep.c' language='LANG_C11'>
-    <class-decl name='gsys_sleep_band' size-in-bits='64' is-struct='yes' visibility='default' id='3e9c05df'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='distance' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='interval' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sleep_desc' size-in-bits='384' is-struct='yes' visibility='default' id='f3acec41'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='dimensions' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='leave_scale' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='least_awake' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='wake_cap' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='band_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='bands' type-id='99e23736' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sleep_band' type-id='3e9c05df' id='02da7c08'/>
-    <typedef-decl name='gsys_sleep_desc' type-id='f3acec41' id='517b7d12'/>
-    <qualified-type-def type-id='02da7c08' const='yes' id='1589c598'/>
-    <pointer-type-def type-id='1589c598' size-in-bits='64' id='99e23736'/>
-    <qualified-type-def type-id='517b7d12' const='yes' id='a47add42'/>
-    <pointer-type-def type-id='a47add42' size-in-bits='64' id='556a8ab8'/>
-    <pointer-type-def type-id='c0825a27' size-in-bits='64' id='1a33c277'/>
-    <function-decl name='gsys_sleep_set_wake_cap' mangled-name='gsys_sleep_set_wake_cap' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_wake_cap'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_create' mangled-name='gsys_sleep_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_create'>
-      <parameter type-id='556a8ab8'/>
-      <parameter type-id='1a33c277'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_destroy' mangled-name='gsys_sleep_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_destroy'>
-      <parameter type-id='c0825a27'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_reserve' mangled-name='gsys_sleep_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_reserve'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_memory' mangled-name='gsys_sleep_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_memory'>
-      <parameter type-id='8ececf08'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_save' mangled-name='gsys_sleep_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_save'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_load' mangled-name='gsys_sleep_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_load'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_hash' mangled-name='gsys_sleep_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_hash'>
-      <parameter type-id='8ececf08'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_instance' mangled-name='gsys_sleep_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_instance'>
-      <parameter type-id='c0825a27'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/update.c' language='LANG_C11'>
-    <function-decl name='gsys_sleep_update' mangled-name='gsys_sleep_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_update'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_events' mangled-name='gsys_sleep_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_events'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='97d0ea92'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/trace/export.c' language='LANG_C11'>
-    <typedef-decl name='gsys_trace' type-id='de83d7ed' id='c6aed1fc'/>
-    <qualified-type-def type-id='c6aed1fc' const='yes' id='619b5b4c'/>
-    <pointer-type-def type-id='619b5b4c' size-in-bits='64' id='0d90e192'/>
-    <function-decl name='gsys_trace_export_json' mangled-name='gsys_trace_export_json' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_export_json'>
-      <parameter type-id='0d90e192'/>
-      <parameter type-id='26a90f95'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trace_export_html' mangled-name='gsys_trace_export_html' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_export_html'>
-      <parameter type-id='0d90e192'/>
-      <parameter type-id='26a90f95'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_trace' is-struct='yes' visibility='default' is-declaration-only='yes' id='de83d7ed'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/trace/record.c' language='LANG_C11'>
-    <class-decl name='gsys_trace_map' size-in-bits='512' is-struct='yes' visibility='default' id='cc73c530'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='columns' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='rows' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='palette_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='x' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='y' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='width' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='height' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='cells' type-id='9f7200cf' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='palette' type-id='a6798dcc' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_trace_objective' size-in-bits='384' is-struct='yes' visibility='default' id='34199199'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='status' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='progress' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='goal' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='title' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='remark' type-id='80f4b756' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_trace_unit' size-in-bits='640' is-struct='yes' visibility='default' id='04ac8fe0'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='x' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='y' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='width' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='height' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='state' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='416'>
-        <var-decl name='colour' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='health' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='480'>
-        <var-decl name='max_health' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='symbol' type-id='80f4b756' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_trace_map' type-id='cc73c530' id='e2290d15'/>
-    <typedef-decl name='gsys_trace_objective' type-id='34199199' id='347e494c'/>
-    <typedef-decl name='gsys_trace_unit' type-id='04ac8fe0' id='b6869833'/>
-    <qualified-type-def type-id='e2290d15' const='yes' id='b2acde65'/>
-    <pointer-type-def type-id='b2acde65' size-in-bits='64' id='9521f65d'/>
-    <qualified-type-def type-id='347e494c' const='yes' id='e0e2c9bc'/>
-    <pointer-type-def type-id='e0e2c9bc' size-in-bits='64' id='9b035722'/>
-    <qualified-type-def type-id='b6869833' const='yes' id='6076f003'/>
-    <pointer-type-def type-id='6076f003' size-in-bits='64' id='043c108b'/>
-    <pointer-type-def type-id='c6aed1fc' size-in-bits='64' id='6c03861d'/>
-    <class-decl name='gsys_profiler' is-struct='yes' visibility='default' is-declaration-only='yes' id='4ccb5b32'/>
-    <function-decl name='gsys_trace_record_map' mangled-name='gsys_trace_record_map' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_map'>
-      <parameter type-id='6c03861d'/>
-      <parameter type-id='9521f65d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trace_record_unit_many' mangled-name='gsys_trace_record_unit_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_unit_many'>
-      <parameter type-id='6c03861d'/>
-      <parameter type-id='043c108b'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trace_record_unit' mangled-name='gsys_trace_record_unit' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_unit'>
-      <parameter type-id='6c03861d'/>
-      <parameter type-id='043c108b'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trace_record_note' mangled-name='gsys_trace_record_note' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_note'>
-      <parameter type-id='6c03861d'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trace_record_objective' mangled-name='gsys_trace_record_objective' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_objective'>
-      <parameter type-id='6c03861d'/>
-      <parameter type-id='9b035722'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trace_record_message' mangled-name='gsys_trace_record_message' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_message'>
-      <parameter type-id='6c03861d'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='713a56f5'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trace_record_trigger' mangled-name='gsys_trace_record_trigger' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_trigger'>
-      <parameter type-id='6c03861d'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trace_record_profile' mangled-name='gsys_trace_record_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_record_profile'>
-      <parameter type-id='6c03861d'/>
-      <parameter type-id='c05a68f4'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/trace/trace.c' language='LANG_C11'>
-    <class-decl name='gsys_trace_desc' size-in-bits='256' is-struct='yes' visibility='default' id='351c5097'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='ticks_per_second' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='max_bytes' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='title' type-id='80f4b756' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_trace_desc' type-id='351c5097' id='f8a6de24'/>
-    <qualified-type-def type-id='f8a6de24' const='yes' id='4098fd54'/>
-    <pointer-type-def type-id='4098fd54' size-in-bits='64' id='2ed70d5a'/>
-    <pointer-type-def type-id='6c03861d' size-in-bits='64' id='408c4895'/>
-    <function-decl name='gsys_trace_create' mangled-name='gsys_trace_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_create'>
-      <parameter type-id='2ed70d5a'/>
-      <parameter type-id='408c4895'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trace_destroy' mangled-name='gsys_trace_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_destroy'>
-      <parameter type-id='6c03861d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trace_reserve' mangled-name='gsys_trace_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_reserve'>
-      <parameter type-id='6c03861d'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_trace_memory' mangled-name='gsys_trace_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_memory'>
-      <parameter type-id='0d90e192'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_trace_update' mangled-name='gsys_trace_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_trace_update'>
-      <parameter type-id='6c03861d'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/utility/curve.c' language='LANG_C11'>
@@ -7177,7 +6679,74 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/utility/instance.c' language='LANG_C11'>
+  <abi-instr address-size='64' path='src/utility/parcel.c' language='LANG_C11'>
+    <typedef-decl name='gsys_utility_agent' type-id='9c313c2d' id='e2cb7303'/>
+    <qualified-type-def type-id='e2cb7303' const='yes' id='1c3dd2d3'/>
+    <pointer-type-def type-id='1c3dd2d3' size-in-bits='64' id='6e531dfb'/>
+    <pointer-type-def type-id='e2cb7303' size-in-bits='64' id='25fe1e90'/>
+    <function-decl name='gsys_utility_export' mangled-name='gsys_utility_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_export'>
+      <parameter type-id='5ffb2ab5'/>
+      <parameter type-id='6e531dfb'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_utility_import' mangled-name='gsys_utility_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_import'>
+      <parameter type-id='ca8c936a'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='abd2c76c'/>
+      <parameter type-id='25fe1e90'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/utility/read.c' language='LANG_C11'>
+    <class-decl name='gsys_utility_read_desc' size-in-bits='384' is-struct='yes' visibility='default' id='f4acadc3'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='overlays' type-id='d617b74e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='report' type-id='053788e3' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_utility_read_desc' type-id='f4acadc3' id='2d3e97de'/>
+    <qualified-type-def type-id='2d3e97de' const='yes' id='b1092d2e'/>
+    <pointer-type-def type-id='b1092d2e' size-in-bits='64' id='b571dd4c'/>
+    <function-decl name='gsys_utility_read_brain' mangled-name='gsys_utility_read_brain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_read_brain'>
+      <parameter type-id='ca8c936a'/>
+      <parameter type-id='b571dd4c'/>
+      <parameter type-id='d617b74e'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/utility/utility.c' language='LANG_C11'>
     <class-decl name='gsys_utility_agent_status' size-in-bits='256' is-struct='yes' visibility='default' id='914d4531'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
@@ -7215,15 +6784,11 @@
         <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='gsys_utility_agent' type-id='9c313c2d' id='e2cb7303'/>
     <typedef-decl name='gsys_utility_agent_status' type-id='914d4531' id='1ffda87e'/>
     <typedef-decl name='gsys_utility_desc' type-id='42821cb4' id='3df8f457'/>
-    <qualified-type-def type-id='e2cb7303' const='yes' id='1c3dd2d3'/>
-    <pointer-type-def type-id='1c3dd2d3' size-in-bits='64' id='6e531dfb'/>
     <qualified-type-def type-id='3df8f457' const='yes' id='c170c747'/>
     <pointer-type-def type-id='c170c747' size-in-bits='64' id='f189f097'/>
     <pointer-type-def type-id='ca8c936a' size-in-bits='64' id='1b4bcdc0'/>
-    <pointer-type-def type-id='e2cb7303' size-in-bits='64' id='25fe1e90'/>
     <pointer-type-def type-id='1ffda87e' size-in-bits='64' id='fc4a6d19'/>
     <function-decl name='gsys_utility_create' mangled-name='gsys_utility_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_create'>
       <parameter type-id='f189f097'/>
@@ -7335,69 +6900,6 @@
     <function-decl name='gsys_utility_instance' mangled-name='gsys_utility_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_instance'>
       <parameter type-id='ca8c936a'/>
       <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/utility/parcel.c' language='LANG_C11'>
-    <function-decl name='gsys_utility_export' mangled-name='gsys_utility_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_export'>
-      <parameter type-id='5ffb2ab5'/>
-      <parameter type-id='6e531dfb'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_utility_import' mangled-name='gsys_utility_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_import'>
-      <parameter type-id='ca8c936a'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='abd2c76c'/>
-      <parameter type-id='25fe1e90'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/utility/read.c' language='LANG_C11'>
-    <class-decl name='gsys_utility_read_desc' size-in-bits='384' is-struct='yes' visibility='default' id='f4acadc3'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='overlays' type-id='d617b74e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='report' type-id='053788e3' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_utility_read_desc' type-id='f4acadc3' id='2d3e97de'/>
-    <qualified-type-def type-id='2d3e97de' const='yes' id='b1092d2e'/>
-    <pointer-type-def type-id='b1092d2e' size-in-bits='64' id='b571dd4c'/>
-    <function-decl name='gsys_utility_read_brain' mangled-name='gsys_utility_read_brain' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_utility_read_brain'>
-      <parameter type-id='ca8c936a'/>
-      <parameter type-id='b571dd4c'/>
-      <parameter type-id='d617b74e'/>
-      <parameter type-id='90421557'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/utility/vocabulary.c' language='LANG_C11'>
@@ -7526,162 +7028,6 @@
       <parameter type-id='93aea374'/>
       <parameter type-id='8f92235e'/>
       <return type-id='8f92235e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/blob.c' language='LANG_C11'>
-    <class-decl name='gsys_blob_desc' size-in-bits='128' is-struct='yes' visibility='default' id='89ed19b1'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_blob' type-id='1f8f1f1f' id='f5536cc8'/>
-    <typedef-decl name='gsys_blob_desc' type-id='89ed19b1' id='11fcc7f0'/>
-    <qualified-type-def type-id='f5536cc8' const='yes' id='b166b2f8'/>
-    <pointer-type-def type-id='b166b2f8' size-in-bits='64' id='16ab8096'/>
-    <qualified-type-def type-id='11fcc7f0' const='yes' id='6a7c2640'/>
-    <pointer-type-def type-id='6a7c2640' size-in-bits='64' id='0b7078de'/>
-    <pointer-type-def type-id='f5536cc8' size-in-bits='64' id='df3e5557'/>
-    <pointer-type-def type-id='df3e5557' size-in-bits='64' id='ec2093c7'/>
-    <class-decl name='gsys_blob' is-struct='yes' visibility='default' is-declaration-only='yes' id='1f8f1f1f'/>
-    <function-decl name='gsys_blob_create' mangled-name='gsys_blob_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_create'>
-      <parameter type-id='0b7078de'/>
-      <parameter type-id='ec2093c7'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_blob_destroy' mangled-name='gsys_blob_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_destroy'>
-      <parameter type-id='df3e5557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_blob_set' mangled-name='gsys_blob_set' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_set'>
-      <parameter type-id='df3e5557'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_blob_get' mangled-name='gsys_blob_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_get'>
-      <parameter type-id='16ab8096'/>
-      <parameter type-id='5d6479ae'/>
-      <parameter type-id='90421557'/>
-      <return type-id='eaa32e2f'/>
-    </function-decl>
-    <function-decl name='gsys_blob_instance' mangled-name='gsys_blob_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_instance'>
-      <parameter type-id='df3e5557'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/checkpoint.c' language='LANG_C11'>
-    <class-decl name='gsys_checkpoint_desc' size-in-bits='128' is-struct='yes' visibility='default' id='ad9b610a'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_part' size-in-bits='128' is-struct='yes' visibility='default' id='7e5f01c9'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='instance' type-id='f74cb95f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_checkpoint' type-id='a6d7f19a' id='449304cd'/>
-    <typedef-decl name='gsys_checkpoint_desc' type-id='ad9b610a' id='28e20937'/>
-    <typedef-decl name='gsys_part' type-id='7e5f01c9' id='c5321dd2'/>
-    <qualified-type-def type-id='449304cd' const='yes' id='2012d2fd'/>
-    <pointer-type-def type-id='2012d2fd' size-in-bits='64' id='54a1e875'/>
-    <qualified-type-def type-id='28e20937' const='yes' id='76940d87'/>
-    <pointer-type-def type-id='76940d87' size-in-bits='64' id='58118757'/>
-    <qualified-type-def type-id='c5321dd2' const='yes' id='ffcae062'/>
-    <pointer-type-def type-id='ffcae062' size-in-bits='64' id='f45f1158'/>
-    <pointer-type-def type-id='449304cd' size-in-bits='64' id='34003108'/>
-    <pointer-type-def type-id='34003108' size-in-bits='64' id='fe4d5886'/>
-    <class-decl name='gsys_checkpoint' is-struct='yes' visibility='default' is-declaration-only='yes' id='a6d7f19a'/>
-    <function-decl name='gsys_checkpoint_create' mangled-name='gsys_checkpoint_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_create'>
-      <parameter type-id='58118757'/>
-      <parameter type-id='fe4d5886'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_checkpoint_destroy' mangled-name='gsys_checkpoint_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_destroy'>
-      <parameter type-id='34003108'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_checkpoint_take' mangled-name='gsys_checkpoint_take' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_take'>
-      <parameter type-id='34003108'/>
-      <parameter type-id='f45f1158'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_checkpoint_restore' mangled-name='gsys_checkpoint_restore' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_restore'>
-      <parameter type-id='54a1e875'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_checkpoint_memory' mangled-name='gsys_checkpoint_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_memory'>
-      <parameter type-id='54a1e875'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/snapshot.c' language='LANG_C11'>
-    <class-decl name='gsys_load_desc' size-in-bits='256' is-struct='yes' visibility='default' id='a857a4f8'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='source' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='dropped' type-id='42ba92a3' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_load_desc' type-id='a857a4f8' id='48fa7589'/>
-    <qualified-type-def type-id='48fa7589' const='yes' id='83f49d19'/>
-    <pointer-type-def type-id='83f49d19' size-in-bits='64' id='ed137749'/>
-    <pointer-type-def type-id='a0aaea97' size-in-bits='64' id='42ba92a3'/>
-    <function-decl name='gsys_snapshot_save' mangled-name='gsys_snapshot_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_save'>
-      <parameter type-id='f45f1158'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_snapshot_hash' mangled-name='gsys_snapshot_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_hash'>
-      <parameter type-id='f45f1158'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_snapshot_load' mangled-name='gsys_snapshot_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_load'>
-      <parameter type-id='f45f1158'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='ed137749'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='a0aaea97'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
     </function-type>
   </abi-instr>
 </abi-corpus>

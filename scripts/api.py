@@ -41,7 +41,7 @@ class Constant(Item):
 
 @dataclass
 class Macro(Item):
-    """One that takes arguments: sugar for C and C++ alone."""
+    """A macro that takes arguments, or an inline function: sugar for C and C++ alone."""
 
 
 @dataclass
@@ -138,6 +138,8 @@ def declaration(text: str) -> Item:
         return Constant(found[1], value=found[2])
     if found := re.match(r"#define (\w+)\(", code):
         return Macro(found[1])
+    if found := re.match(r"static inline .*?(\w+)\(", code):
+        return Macro(found[1])
     if code.startswith("enum {"):
         pairs = ((part.split(" = "), doc) for part, doc in members(body, ","))
         return Enum("", constants=[Constant(name, doc, value=value) for (name, value), doc in pairs])
@@ -147,7 +149,7 @@ def declaration(text: str) -> Item:
         return Opaque(found[1])
     if found := re.fullmatch(r"typedef (\w+) (\w+);", code):
         return Alias(found[2], base=found[1])
-    if found := re.fullmatch(r"(GSYS_API|typedef) (.+?)\((.*)\);", code):
+    if found := re.fullmatch(r"(GSYS_API|typedef) (?:GSYS_PURE )?(.+?)\((.*)\);", code):
         result, parameters = signature(found[2], found[3])
         kind = Function if found[1] == "GSYS_API" else Callback
         return kind(result.name, result=result, parameters=parameters)
@@ -160,6 +162,7 @@ PIECE = re.compile(
       | (?P<doc>(?:///.*\n)*)
         (?P<text>\#define(?:.*\\\n)*.*\n
                | (?:enum|typedef\ struct\ \w+|struct\ \w+)\ \{\n(?:.*\n)*?\}.*\n
+               | static\ inline\ (?:.*\n)*?\}\n
                | [^;]*;.*\n)""", re.X)
 
 

@@ -100,7 +100,7 @@ def lua() -> Iterator[str]:
     yield LUA_OPENING.rstrip()
     for item in ITEMS:
         if not isinstance(item, (api.Constant, api.Macro)):
-            code = api.compact_code(item.text).removeprefix("GSYS_API ")
+            code = api.compact_code(item.text).removeprefix("GSYS_API ").removeprefix("GSYS_PURE ")
             yield re.sub(r"\[(.+?)\]", lambda length: f"[{value_of(length[1])}]", code)
     yield "]]\n\nlocal gsys = {"
     yield from (f"    {name.removeprefix('GSYS_')} = {value_of(value)}," for name, value in CONSTANTS.items())

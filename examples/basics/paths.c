@@ -17,13 +17,11 @@ static void check(gsys_result result) {
 }
 
 static void draw(const gsys_grid *grid, uint32_t wall_layer, const gsys_paths_answer *answer) {
+    const gsys_grid_reader *walls;
+    check(gsys_grid_get_reader(grid, wall_layer, GSYS_GRID_U8, &walls));
     for (int32_t y = 0; y < HEIGHT; y++) {
         char row[WIDTH + 1] = "";
-        for (int32_t x = 0; x < WIDTH; x++) {
-            int64_t is_wall;
-            check(gsys_grid_get(grid, wall_layer, x, y, &is_wall));
-            row[x] = is_wall ? '#' : '.';
-        }
+        for (int32_t x = 0; x < WIDTH; x++) row[x] = gsys_grid_read_u8(walls, x, y) ? '#' : '.';
         for (uint32_t i = 0; i < answer->count; i++) {
             if (answer->cells[i].y == y) row[answer->cells[i].x] = 'o';
         }

@@ -20,6 +20,23 @@
 
 #include "snapshot.h"
 
+// These macros are for the inline functions below, and are undefined at the end of this header.
+#ifdef __GNUC__
+#define GSYS_PURE __attribute__((pure))
+#define GSYS_USUALLY(condition) __builtin_expect((condition), 1)
+#define GSYS_MEMCPY __builtin_memcpy
+#else
+#include <string.h>
+#define GSYS_PURE
+#define GSYS_USUALLY(condition) (condition)
+#define GSYS_MEMCPY memcpy
+#endif
+#ifdef __cplusplus
+#define GSYS_CAST(type, value) static_cast<type>(value)
+#else
+#define GSYS_CAST(type, value) ((type)(value))
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -224,6 +241,114 @@ GSYS_API gsys_result gsys_grid_copy_out(const gsys_grid *grid, uint32_t layer, c
 /// Copies such an array into a rectangle. Floats are copied bit for bit.
 GSYS_API gsys_result gsys_grid_copy_in(gsys_grid *grid, uint32_t layer, const gsys_grid_rect *rect,
                                        const void *values, uint64_t row_stride);
+
+// ---- Readers ----
+//
+// A "reader" reads the cells of one layer with inline code, which is about as fast as a table of chunks
+// written by hand. Take it once with gsys_grid_get_reader, and call the gsys_grid_read function of its type.
+//
+// The grid owns its readers and keeps them up to date. So the pointer is valid until the grid is destroyed,
+// across edits, streaming, loads and rollbacks. A copy of the struct is not kept up to date: do not make one.
+// For threads, a read counts as a `const` call on the grid.
+
+/// One layer of one chunk, as a reader finds it. This struct never grows.
+typedef struct gsys_grid_reader_entry {
+    const void *values;
+    uint32_t origin;     ///< The `y * edge + x` of the first value's cell, modulo 2^32.
+    uint32_t index_mask; ///< 0 if one value stands for every cell of the chunk, and otherwise all ones.
+} gsys_grid_reader_entry;
+
+/// The fields are for gsys_grid_locate_inline, and for its translations to other languages. Any call that
+/// changes the grid may change them. This struct never grows.
+typedef struct gsys_grid_reader {
+    const gsys_grid *grid;
+    /// A cell's entry is `columns[x - x0] + rows[y - y0]` bytes after this address.
+    const void *entries;
+    const uint32_t *columns, *rows;
+    int32_t x0, y0;
+    /// The length of `columns` at the index of the layer's type, and 0 at the others. All are 0 while the
+    /// loaded chunks are too far apart for the tables.
+    uint32_t width_by_type[7];
+    uint32_t height; ///< The length of `rows`.
+    uint32_t edge;
+    uint32_t layer;
+} gsys_grid_reader;
+
+/// Gives a layer's reader. O(1). Fails with GSYS_ERR_ARGUMENT unless `type` is the layer's type.
+GSYS_API gsys_result gsys_grid_get_reader(const gsys_grid *grid, uint32_t layer, uint32_t type,
+                                          const gsys_grid_reader **reader);
+
+/// Returns the address of a cell's value, which is valid until the next call that changes the grid. For a
+/// cell that is not loaded, or is outside the bounds, the value is the layer's default. If `type` is not the
+/// reader's type, the value is 0. O(1).
+GSYS_API GSYS_PURE const void *gsys_grid_locate(const gsys_grid_reader *reader, uint32_t type, int32_t x,
+                                                int32_t y);
+
+/// The same, but it calls gsys_grid_locate only for a cell that the reader's tables lack. `reader` must not
+/// be NULL, and `type` must be one of the seven.
+static inline const void *gsys_grid_locate_inline(const gsys_grid_reader *reader, uint32_t type, int32_t x,
+                                                  int32_t y) {
+    // With every field read before the test, and a pure slow path, a compiler moves these reads out of a
+    // loop.
+    const char *entries = GSYS_CAST(const char *, reader->entries);
+    const uint32_t *columns = reader->columns, *rows = reader->rows;
+    const uint32_t width = reader->width_by_type[type], height = reader->height, edge = reader->edge;
+    const uint32_t column = GSYS_CAST(uint32_t, x) - GSYS_CAST(uint32_t, reader->x0);
+    const uint32_t row = GSYS_CAST(uint32_t, y) - GSYS_CAST(uint32_t, reader->y0);
+    if (GSYS_USUALLY(column < width && row < height)) {
+        const void *address = entries + (columns[column] + rows[row]);
+        const gsys_grid_reader_entry *entry = GSYS_CAST(const gsys_grid_reader_entry *, address);
+        const uint32_t position = GSYS_CAST(uint32_t, y) * edge + GSYS_CAST(uint32_t, x);
+        const size_t index = (position - entry->origin) & entry->index_mask;
+        const size_t value_size = type <= GSYS_GRID_I8 ? 1 : type <= GSYS_GRID_I16 ? 2 : 4;
+        return GSYS_CAST(const char *, entry->values) + index * value_size;
+    }
+    return gsys_grid_locate(reader, type, x, y);
+}
+
+/// Each of these seven returns a cell's value, from a reader of its type. A cell that is not loaded, or is
+/// outside the bounds, gives the layer's default. A reader of another type gives 0.
+static inline uint8_t gsys_grid_read_u8(const gsys_grid_reader *reader, int32_t x, int32_t y) {
+    uint8_t value;
+    GSYS_MEMCPY(&value, gsys_grid_locate_inline(reader, GSYS_GRID_U8, x, y), sizeof value);
+    return value;
+}
+
+static inline int8_t gsys_grid_read_i8(const gsys_grid_reader *reader, int32_t x, int32_t y) {
+    int8_t value;
+    GSYS_MEMCPY(&value, gsys_grid_locate_inline(reader, GSYS_GRID_I8, x, y), sizeof value);
+    return value;
+}
+
+static inline uint16_t gsys_grid_read_u16(const gsys_grid_reader *reader, int32_t x, int32_t y) {
+    uint16_t value;
+    GSYS_MEMCPY(&value, gsys_grid_locate_inline(reader, GSYS_GRID_U16, x, y), sizeof value);
+    return value;
+}
+
+static inline int16_t gsys_grid_read_i16(const gsys_grid_reader *reader, int32_t x, int32_t y) {
+    int16_t value;
+    GSYS_MEMCPY(&value, gsys_grid_locate_inline(reader, GSYS_GRID_I16, x, y), sizeof value);
+    return value;
+}
+
+static inline uint32_t gsys_grid_read_u32(const gsys_grid_reader *reader, int32_t x, int32_t y) {
+    uint32_t value;
+    GSYS_MEMCPY(&value, gsys_grid_locate_inline(reader, GSYS_GRID_U32, x, y), sizeof value);
+    return value;
+}
+
+static inline int32_t gsys_grid_read_i32(const gsys_grid_reader *reader, int32_t x, int32_t y) {
+    int32_t value;
+    GSYS_MEMCPY(&value, gsys_grid_locate_inline(reader, GSYS_GRID_I32, x, y), sizeof value);
+    return value;
+}
+
+static inline float gsys_grid_read_f32(const gsys_grid_reader *reader, int32_t x, int32_t y) {
+    float value;
+    GSYS_MEMCPY(&value, gsys_grid_locate_inline(reader, GSYS_GRID_F32, x, y), sizeof value);
+    return value;
+}
 
 // ---- Chunks ----
 //
@@ -441,5 +566,10 @@ GSYS_API gsys_instance *gsys_grid_instance(gsys_grid *grid);
 #ifdef __cplusplus
 }
 #endif
+
+#undef GSYS_PURE
+#undef GSYS_USUALLY
+#undef GSYS_MEMCPY
+#undef GSYS_CAST
 
 #endif

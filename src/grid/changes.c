@@ -19,36 +19,10 @@ void gsys_grid_restamp_and_cache(gsys_grid *grid, uint32_t chunk_index) {
     gsys_grid_cache_chunk(grid, chunk_index);
 }
 
-static inline void add_to_changed_chunks(gsys_grid *grid, grid_chunk *chunk, uint32_t layers) {
-    chunk->content_stamp = grid->last_stamp;
-    if (!(chunk->flags & GRID_CHUNK_CHANGED))
-        gsys_array_push(&grid->state.changed_chunks, grid_pack_key(chunk->x, chunk->y));
-    chunk->flags |= GRID_CHUNK_CHANGED;
-    chunk->changed_layers |= layers;
-}
-
 void gsys_grid_mark_generated(gsys_grid *grid, uint32_t chunk_index, uint32_t layers) {
     grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
     chunk->flags &= ~(uint32_t)GRID_CHUNK_HASH_VALID;
-    add_to_changed_chunks(grid, chunk, layers);
-}
-
-void gsys_grid_mark_edited(gsys_grid *grid, uint32_t chunk_index, uint32_t layers) {
-    grid_state *state = &grid->state;
-    grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
-    bool is_host_data = layers == 0;
-    if (is_host_data || (layers & ~GRID_DERIVED_LAYERS)) {
-        state->stream.edit_stamp = grid->last_stamp;
-        state->stream.dirty_count += !(chunk->flags & GRID_CHUNK_DIRTY);
-        chunk->flags |= GRID_CHUNK_DIRTY;
-        chunk->flags &= ~(uint32_t)(GRID_CHUNK_IN_PENDING_WRITE | GRID_CHUNK_HASH_VALID);
-    }
-    add_to_changed_chunks(grid, chunk, layers);
-}
-
-void gsys_grid_add_to_journal(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers) {
-    GSYS_ASSERT(grid_rect_is_valid(rect) && grid_rect_contains(grid->state.shape.bounds, rect));
-    grid->state.journal[grid->state.change_count++ % GRID_JOURNAL_SIZE] = (grid_change){rect, layers};
+    grid_add_to_changed_chunks(grid, chunk, layers);
 }
 
 // Frees the buffers of those `layers` that edits have left with a single value.

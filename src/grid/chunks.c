@@ -152,7 +152,7 @@ void gsys_grid_report_load_or_unload(gsys_grid *grid, uint32_t event_kind, int32
     grid_push_event(grid, event_kind, chunk_x, chunk_y, GSYS_OK);
     gsys_grid_refresh_max_heights(grid, cells);
     gsys_grid_invalidate_watches(grid, cells);
-    gsys_grid_add_to_journal(grid, grid_with_border(&state->shape, cells), GRID_ALL_LAYERS);
+    grid_add_to_journal(grid, grid_with_border(&state->shape, cells), GRID_ALL_LAYERS);
     grid->is_plan_idle = false;
 }
 

@@ -138,14 +138,14 @@ static gsys_result apply_edit(gsys_grid *grid, const cell_edit *edit) {
     for (grid_subrect subrect = gsys_grid_split_rect(grid, edit->rect);
          gsys_grid_next_subrect(grid, &subrect);) {
         if (!write_subrect(grid, edit, &subrect)) continue;
-        gsys_grid_mark_edited(grid, subrect.chunk_index, 1u << edit->layer);
+        grid_mark_edited(grid, subrect.chunk_index, 1u << edit->layer);
         gsys_grid_cache_chunk(grid, subrect.chunk_index);
         has_changed = true;
     }
     if (has_changed && edit->layer == GSYS_GRID_TERRAIN) {
         gsys_grid_refresh_heights(grid, edit->rect, 1u << GSYS_GRID_TERRAIN);
     } else if (has_changed) {
-        gsys_grid_add_to_journal(grid, edit->rect, 1u << edit->layer);
+        grid_add_to_journal(grid, edit->rect, 1u << edit->layer);
     }
     gsys_grid_trim_buffer_pools(grid);
     gsys_zone_end(&grid->base.env);
@@ -190,29 +190,53 @@ gsys_result gsys_grid_copy_in(gsys_grid *grid, uint32_t layer, const gsys_grid_r
 
 // ---- Single cells ----
 
-static void write_bits(void *values, uint32_t shift, uint32_t cell_index, uint32_t bits) {
-    uint8_t *to = (uint8_t *)values + ((size_t)cell_index << shift);
-    if (shift == 0) *to = (uint8_t)bits;
-    if (shift == 1) memcpy(to, &bits, 2);
-    if (shift == 2) memcpy(to, &bits, 4);
+// Returns whether the value changed.
+static inline bool replace_bits(uint8_t *values, uint32_t shift, size_t cell_index, uint32_t bits) {
+    if (grid_bits_at(values, shift, cell_index) == bits) return false;
+    if (shift == 0) values[cell_index] = (uint8_t)bits;
+    if (shift == 1) memcpy(values + 2 * cell_index, &bits, 2);
+    if (shift == 2) memcpy(values + 4 * cell_index, &bits, 4);
+    return true;
 }
 
 // A cell in a dense layer that the host defined is written directly, since nothing has to be reserved or
-// recomputed. That is about ten times as fast as filling a rectangle of one cell (the benchmark grid/writes).
-static gsys_result set_bits(gsys_grid *grid, uint32_t layer, int32_t x, int32_t y, uint32_t bits) {
-    gsys_grid_rect cell = grid_rect_at(x, y);
-    uint32_t cell_index, chunk_index = grid_find_cell(grid, x, y, &cell_index);
-    bool needs_general_edit = chunk_index == GSYS_NONE || layer < GRID_BUILT_IN_LAYERS || grid->base.busy ||
-                              grid->state.stream.has_unfilled_layers;
-    grid_chunk_layer *chunk_layer = needs_general_edit ? NULL : grid_raw_layer(grid, layer, chunk_index);
-    if (!chunk_layer || !grid_is_dense(chunk_layer)) return fill_with_bits(grid, layer, &cell, bits);
+// recomputed. That is over ten times as fast as filling a rectangle of one cell (the benchmark grid/writes).
+static inline bool allows_direct_writes(const gsys_grid *grid, uint32_t layer) {
+    return layer >= GRID_BUILT_IN_LAYERS && !grid->base.busy && !grid->state.stream.has_unfilled_layers;
+}
 
-    uint32_t shift = grid->state.layers[layer].shift;
-    if (grid_cell_bits(chunk_layer, shift, cell_index) == bits) return GSYS_OK;
-    write_bits(chunk_layer->cells.data, shift, cell_index, bits);
-    gsys_grid_mark_edited(grid, chunk_index, 1u << layer);
-    gsys_grid_add_to_journal(grid, cell, 1u << layer);
+static GSYS_ALWAYS_INLINE gsys_result write_directly(gsys_grid *grid, uint32_t layer, int32_t x, int32_t y,
+                                                     uint32_t bits, uint32_t chunk_index, uint8_t *values,
+                                                     uint32_t cell_index) {
+    if (replace_bits(values, grid->state.layers[layer].shift, cell_index, bits)) {
+        grid_add_to_journal(grid, grid_rect_at(x, y), 1u << layer);
+        grid_mark_edited(grid, chunk_index, 1u << layer);
+    }
     return GSYS_OK;
+}
+
+static GSYS_NOINLINE gsys_result set_uncached(gsys_grid *grid, uint32_t layer, int32_t x, int32_t y,
+                                              uint32_t bits) {
+    uint32_t cell_index, chunk_index = grid_find_cell(grid, x, y, &cell_index);
+    if (chunk_index != GSYS_NONE && allows_direct_writes(grid, layer)) {
+        grid_chunk_layer *chunk_layer = grid_raw_layer(grid, layer, chunk_index);
+        if (grid_is_dense(chunk_layer))
+            return write_directly(grid, layer, x, y, bits, chunk_index, chunk_layer->cells.data, cell_index);
+    }
+    gsys_grid_rect cell = grid_rect_at(x, y);
+    return fill_with_bits(grid, layer, &cell, bits);
+}
+
+static GSYS_ALWAYS_INLINE gsys_result set_bits(gsys_grid *grid, uint32_t layer, int32_t x, int32_t y,
+                                               uint32_t bits) {
+    const grid_chunk_cache *cache = &grid->chunk_cache;
+    if (GSYS_UNLIKELY(!grid_window_contains(&cache->window, x, y) || !allows_direct_writes(grid, layer)))
+        return set_uncached(grid, layer, x, y, bits);
+    size_t offset = grid_window_offset(&cache->window, x, y);
+    const gsys_grid_reader_entry *entry = grid_entry_at(cache->layers[layer].reader.entries, offset);
+    if (GSYS_UNLIKELY(!entry->index_mask)) return set_uncached(grid, layer, x, y, bits);
+    return write_directly(grid, layer, x, y, bits, grid_tag_at(cache, offset)->chunk_index,
+                          (uint8_t *)entry->values, grid_value_index(entry, grid->state.shape.edge, x, y));
 }
 
 gsys_result gsys_grid_set(gsys_grid *grid, uint32_t layer, int32_t x, int32_t y, int64_t value) {
@@ -241,9 +265,9 @@ gsys_result gsys_grid_edit_chunk(gsys_grid *grid, uint32_t layer, int32_t chunk_
 
     uint32_t chunk_index = grid_find_chunk(grid, chunk_x, chunk_y);
     gsys_grid_make_dense(grid, grid_raw_layer(grid, layer, chunk_index), shift);
-    gsys_grid_mark_edited(grid, chunk_index, 1u << layer);
+    grid_mark_edited(grid, chunk_index, 1u << layer);
     gsys_grid_cache_chunk(grid, chunk_index);
-    gsys_grid_add_to_journal(grid, rect, 1u << layer);
+    grid_add_to_journal(grid, rect, 1u << layer);
     *cells = grid_raw_layer(grid, layer, chunk_index)->cells.data;
     return GSYS_OK;
 }
@@ -266,7 +290,7 @@ gsys_result gsys_grid_set_data(gsys_grid *grid, int32_t chunk_x, int32_t chunk_y
     if (size) memmove(data->data, bytes, (size_t)size);
     state->stream.data_bytes += size - data->count;
     data->count = (uint32_t)size;
-    gsys_grid_mark_edited(grid, chunk_index, 0);
+    grid_mark_edited(grid, chunk_index, 0);
     grid->is_plan_idle = false; // the data counts against the memory limit
     return GSYS_OK;
 }

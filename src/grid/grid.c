@@ -48,7 +48,7 @@ static void free_grid(gsys_grid *grid) {
     gsys_env *env = &grid->base.env;
     gsys_grid_close_store(grid);
     gsys_grid_free_buffer_pools(grid);
-    gsys_array_free(env, &grid->chunk_cache.storage);
+    gsys_grid_free_cache(grid);
     gsys_grid_free_write_stamps(env, &grid->write_stamps);
     gsys_array_free(env, &grid->staged_chunks);
     gsys_array_free(env, &grid->plan.chunks);
@@ -165,6 +165,7 @@ static gsys_result run_update(gsys_grid *grid, grid_first_error *first_error) {
     if (grid->state.stream.has_unfilled_layers) GSYS_TRY(gsys_grid_fill_layers_in_update(grid, first_error));
     GSYS_TRY(gsys_grid_report_changes(grid));
     if (!grid_is_always_loaded(grid)) GSYS_TRY(gsys_grid_update_streaming(grid, first_error));
+    if (grid->chunk_cache.may_regain_window) gsys_grid_fit_window(grid);
     GSYS_TRY(gsys_grid_test_watches(grid));
     publish_events(grid);
     return GSYS_OK;

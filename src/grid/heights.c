@@ -171,18 +171,18 @@ void gsys_grid_refresh_heights(gsys_grid *grid, gsys_grid_rect rect, uint32_t ot
     for (grid_subrect subrect = gsys_grid_split_rect(grid, rect); gsys_grid_next_subrect(grid, &subrect);) {
         if (subrect.chunk_index == GSYS_NONE) continue;
         recompute_height(grid, &subrect);
-        gsys_grid_mark_edited(grid, subrect.chunk_index, 1u << GSYS_GRID_HEIGHT);
+        grid_mark_edited(grid, subrect.chunk_index, 1u << GSYS_GRID_HEIGHT);
         gsys_grid_invalidate_watches(grid, subrect.cells);
     }
     gsys_grid_rect with_border = grid_with_border(&grid->state.shape, rect);
     for (grid_subrect subrect = gsys_grid_split_rect(grid, with_border);
          gsys_grid_next_subrect(grid, &subrect);) {
         if (subrect.chunk_index == GSYS_NONE || !recompute_steepness(grid, &subrect)) continue;
-        gsys_grid_mark_edited(grid, subrect.chunk_index, 1u << GSYS_GRID_STEEPNESS);
+        grid_mark_edited(grid, subrect.chunk_index, 1u << GSYS_GRID_STEEPNESS);
         gsys_grid_cache_chunk(grid, subrect.chunk_index);
     }
     gsys_grid_refresh_max_heights(grid, rect);
-    gsys_grid_add_to_journal(grid, with_border, other_layers | GRID_DERIVED_LAYERS);
+    grid_add_to_journal(grid, with_border, other_layers | GRID_DERIVED_LAYERS);
 }
 
 // Whether the loaded chunks under some cells are all flat, at one height, and have no steepness.

@@ -88,7 +88,18 @@ typedef struct grid_subrect {
 grid_subrect gsys_grid_split_rect(const gsys_grid *grid, gsys_grid_rect rect);
 bool gsys_grid_next_subrect(const gsys_grid *grid, grid_subrect *subrect);
 
-// ---- The host's arrays of cells (cells.c) ----
+// ---- Reading cells (cells.c) ----
+
+// These two give the address of a cell's value, or NULL if the cell is out of bounds or not loaded.
+const void *gsys_grid_find_uncached_value(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y);
+
+static GSYS_ALWAYS_INLINE const void *grid_find_value(const gsys_grid *grid, uint32_t layer, uint32_t shift,
+                                                      int32_t x, int32_t y) {
+    const gsys_grid_reader_entry *entry;
+    if (GSYS_UNLIKELY(!grid_find_entry(&grid->chunk_cache, layer, x, y, &entry)))
+        return gsys_grid_find_uncached_value(grid, layer, x, y);
+    return (const uint8_t *)entry->values + (grid_value_index(entry, grid->state.shape.edge, x, y) << shift);
+}
 
 // Checks the arguments of a copy between a rectangle and an array. A stride of 0 becomes the size of a row.
 gsys_result gsys_grid_check_host_array(const gsys_grid *grid, uint32_t layer, const gsys_grid_rect *rect,
@@ -131,9 +142,11 @@ static inline double grid_bits_to_double(uint32_t type, uint32_t bits) {
 
 // Returns false if the integer type cannot represent the value.
 static inline bool grid_integer_to_bits(uint32_t type, int64_t value, uint32_t *bits) {
-    uint32_t bit_count = 8u << grid_shift_of_type(type);
-    *bits = (uint32_t)value & (UINT32_MAX >> (32 - bit_count));
-    return grid_bits_to_integer(type, *bits) == value;
+    static const int32_t lowest[] = {0, INT8_MIN, 0, INT16_MIN, 0, INT32_MIN};
+    static const uint32_t masks[] = {UINT8_MAX, UINT8_MAX, UINT16_MAX, UINT16_MAX, UINT32_MAX, UINT32_MAX};
+    GSYS_ASSERT(type < GSYS_COUNT_OF(masks));
+    *bits = (uint32_t)value & masks[type];
+    return (uint64_t)value - (uint64_t)lowest[type] <= masks[type];
 }
 
 // ---- One layer of one chunk (chunk_layers.c) ----
@@ -228,14 +241,35 @@ static inline void grid_push_event(gsys_grid *grid, uint32_t kind, int32_t chunk
 //
 // Wherever a parameter is called `layers`, it is a mask with a bit for each layer.
 
+static inline void grid_add_to_changed_chunks(gsys_grid *grid, grid_chunk *chunk, uint32_t layers) {
+    chunk->content_stamp = grid->last_stamp;
+    if (GSYS_UNLIKELY(!(chunk->flags & GRID_CHUNK_CHANGED)))
+        gsys_array_push(&grid->state.changed_chunks, grid_pack_key(chunk->x, chunk->y));
+    chunk->flags |= GRID_CHUNK_CHANGED;
+    chunk->changed_layers |= layers;
+}
+
 // Marks some of a chunk's layers as changed. If `layers` is 0, the host's data has changed. The chunk
 // becomes dirty, unless only derived layers changed. The caller adds the change to the journal.
-void gsys_grid_mark_edited(gsys_grid *grid, uint32_t chunk_index, uint32_t layers);
+static GSYS_ALWAYS_INLINE void grid_mark_edited(gsys_grid *grid, uint32_t chunk_index, uint32_t layers) {
+    grid_chunk *chunk = grid_chunk_for_write(grid, chunk_index);
+    bool is_host_data = layers == 0;
+    if (is_host_data || (layers & ~GRID_DERIVED_LAYERS)) {
+        grid->state.stream.edit_stamp = grid->last_stamp;
+        if (!(chunk->flags & GRID_CHUNK_DIRTY)) grid->state.stream.dirty_count++;
+        chunk->flags |= GRID_CHUNK_DIRTY;
+        chunk->flags &= ~(uint32_t)(GRID_CHUNK_IN_PENDING_WRITE | GRID_CHUNK_HASH_VALID);
+    }
+    grid_add_to_changed_chunks(grid, chunk, layers);
+}
 
 // The same for layers that the generator has filled, which do not make the chunk dirty.
 void gsys_grid_mark_generated(gsys_grid *grid, uint32_t chunk_index, uint32_t layers);
 
-void gsys_grid_add_to_journal(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers);
+static inline void grid_add_to_journal(gsys_grid *grid, gsys_grid_rect rect, uint32_t layers) {
+    GSYS_ASSERT(grid_rect_is_valid(rect) && grid_rect_contains(grid->state.shape.bounds, rect));
+    grid->state.journal[grid->state.change_count++ % GRID_JOURNAL_SIZE] = (grid_change){rect, layers};
+}
 
 // Gives a chunk a new content stamp and updates its cache entries. Call it after one of its layers has become
 // dense or uniform.
@@ -271,23 +305,20 @@ static inline void grid_copy_heights(int16_t *out, const grid_chunk_layer *heigh
     }
 }
 
-// Returns the cache entry for the heights of the chunk that contains a cell, which must be within the bounds.
-// After a cache miss the entry is built in `fallback`. Its `values` is NULL if the chunk is not loaded.
+// Fills `entry` with the heights of the chunk that contains a cell, which must be within the bounds, and
+// returns it. Its `values` is NULL if the chunk is not loaded.
 static inline const grid_cache_entry *grid_find_heights(const gsys_grid *grid, int32_t x, int32_t y,
-                                                        grid_cache_entry *fallback) {
-    const grid_cache_entry *entry = grid_cache_probe(&grid->chunk_cache, GSYS_GRID_HEIGHT, x, y);
-    if (GSYS_LIKELY(grid_entry_contains(entry, x, y))) return entry;
-    gsys_grid_build_height_entry(grid, x, y, fallback);
-    return fallback;
+                                                        grid_cache_entry *entry) {
+    *entry = grid_cache_probe(&grid->chunk_cache, GSYS_GRID_HEIGHT, x, y);
+    if (GSYS_UNLIKELY(!grid_entry_contains(entry, x, y))) *entry = gsys_grid_build_height_entry(grid, x, y);
+    return entry;
 }
 
-// Reads the height of a cell within the bounds. Returns false if the cell is not loaded.
+// Reads the height of a cell. Returns false if the cell is not loaded.
 static inline bool grid_height_at(const gsys_grid *grid, int32_t x, int32_t y, int32_t *height) {
-    grid_cache_entry fallback;
-    const grid_cache_entry *entry = grid_find_heights(grid, x, y, &fallback);
-    if (!entry->values) return false;
-    uint32_t cell_index = grid_entry_cell_index(entry, grid->state.shape.edge, x, y);
-    *height = (int16_t)grid_bits_at(entry->values, GRID_HEIGHT_SHIFT, cell_index);
+    const void *address = grid_find_value(grid, GSYS_GRID_HEIGHT, GRID_HEIGHT_SHIFT, x, y);
+    if (!address) return false;
+    *height = (int16_t)grid_bits_at(address, GRID_HEIGHT_SHIFT, 0);
     return true;
 }
 

@@ -15,6 +15,7 @@ gsys_result gsys_grid_add_layer(gsys_grid *grid, const char *name, uint32_t type
                           .default_bits = default_bits,
                           .per_chunk = layer->per_chunk};
     state->layer_count++;
+    gsys_grid_prepare_layer_cache(grid, state->layer_count - 1);
     for (uint32_t chunk_index = 0; chunk_index < state->chunks.count; chunk_index++) {
         gsys_array_push(&layer->per_chunk, (grid_chunk_layer){.uniform_bits = default_bits});
         if (grid->generate)

@@ -34,6 +34,12 @@ static inline gsys_grid_rect grid_rect_intersect(gsys_grid_rect a, gsys_grid_rec
                             GSYS_MIN(a.y1, b.y1)};
 }
 
+// The smallest rectangle that contains both.
+static inline gsys_grid_rect grid_rect_union(gsys_grid_rect a, gsys_grid_rect b) {
+    return (gsys_grid_rect){GSYS_MIN(a.x0, b.x0), GSYS_MIN(a.y0, b.y0), GSYS_MAX(a.x1, b.x1),
+                            GSYS_MAX(a.y1, b.y1)};
+}
+
 static inline bool grid_rect_contains(gsys_grid_rect outer, gsys_grid_rect inner) {
     return outer.x0 <= inner.x0 && outer.y0 <= inner.y0 && inner.x1 <= outer.x1 && inner.y1 <= outer.y1;
 }

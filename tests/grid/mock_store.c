@@ -83,9 +83,25 @@ void mock_runner_start(mock_runner *runner) {
     *runner = (mock_runner){.calls = {sizeof runner->calls, 0, submit_mock, complete_mock, runner}};
 }
 
+const gsys_grid_reader *reader_of(const gsys_grid *grid, uint32_t layer) {
+    const gsys_grid_reader *reader = NULL;
+    for (uint32_t type = 0; type <= GSYS_GRID_F32 && !reader; type++)
+        gsys_grid_get_reader(grid, layer, type, &reader);
+    require(reader);
+    return reader;
+}
+
+double value_by_reader(const gsys_grid_reader *reader, int32_t x, int32_t y) {
+    return (double)gsys_grid_read_u8(reader, x, y) + gsys_grid_read_i8(reader, x, y) +
+           gsys_grid_read_u16(reader, x, y) + gsys_grid_read_i16(reader, x, y) +
+           gsys_grid_read_u32(reader, x, y) + gsys_grid_read_i32(reader, x, y) +
+           (double)gsys_grid_read_f32(reader, x, y);
+}
+
 int64_t cell_value(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y) {
     int64_t value;
     assert_ok(gsys_grid_get(grid, layer, x, y, &value));
+    require(value_by_reader(reader_of(grid, layer), x, y) == (double)value);
     return value;
 }
 

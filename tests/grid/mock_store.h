@@ -38,6 +38,12 @@ void mock_runner_run(mock_runner *runner);
 
 // ---- Inspecting a grid ----
 
+const gsys_grid_reader *reader_of(const gsys_grid *grid, uint32_t layer);
+
+// Adds up the reads of all seven types. Those of the six wrong types give 0.
+double value_by_reader(const gsys_grid_reader *reader, int32_t x, int32_t y);
+
+// It also checks that the layer's reader agrees.
 int64_t cell_value(const gsys_grid *grid, uint32_t layer, int32_t x, int32_t y);
 gsys_grid_status grid_status_of(const gsys_grid *grid);
 uint32_t count_events(const gsys_grid *grid, uint32_t kind);

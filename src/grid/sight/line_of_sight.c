@@ -346,8 +346,8 @@ static GSYS_ALWAYS_INLINE void prefetch_height(const grid_cache_entry *chunk, ui
 }
 
 static GSYS_ALWAYS_INLINE void prefetch_point(const gsys_grid *grid, const gsys_grid_point *point) {
-    const grid_cache_entry *chunk =
-        grid_cache_probe(&grid->chunk_cache, GSYS_GRID_HEIGHT, point->x, point->y);
+    grid_cache_entry probed = grid_cache_probe(&grid->chunk_cache, GSYS_GRID_HEIGHT, point->x, point->y);
+    const grid_cache_entry *chunk = &probed;
     prefetch_height(chunk, grid_entry_cell_index(chunk, grid->state.shape.edge, point->x, point->y));
 }
 
@@ -356,8 +356,8 @@ static GSYS_ALWAYS_INLINE void prefetch_point(const gsys_grid *grid, const gsys_
 static bool skip_and_prefetch(sight_line *line) {
     if (line->step >= line->step_count || !skip_clear_spans(line)) return false;
     gsys_grid_cell cell = cell_at_step(line, line->step);
-    const grid_cache_entry *chunk =
-        grid_cache_probe(&line->grid->chunk_cache, GSYS_GRID_HEIGHT, cell.x, cell.y);
+    grid_cache_entry probed = grid_cache_probe(&line->grid->chunk_cache, GSYS_GRID_HEIGHT, cell.x, cell.y);
+    const grid_cache_entry *chunk = &probed;
     const uint32_t edge = line->grid->state.shape.edge;
     const uint32_t x_stride = chunk->index_mask & 1, y_stride = chunk->index_mask & edge;
     const uint32_t minor_stride = line->is_x_major ? y_stride : x_stride;

@@ -143,11 +143,10 @@ static void apply_generated_layers(gsys_grid *grid, grid_staged_chunk *staged, u
     uint32_t changed_layers = swap_in_layers(grid, staged, chunk_index, layers);
     grid_chunk_for_write(grid, chunk_index)->unfilled_layers &= ~layers;
     // A mask of 0 makes the chunk dirty without an event, so that it is stored with its new layers.
-    if (grid->flags & GSYS_GRID_STORE_GENERATED) gsys_grid_mark_edited(grid, chunk_index, 0);
+    if (grid->flags & GSYS_GRID_STORE_GENERATED) grid_mark_edited(grid, chunk_index, 0);
     if (changed_layers == 0) return;
     gsys_grid_mark_generated(grid, chunk_index, changed_layers);
-    gsys_grid_add_to_journal(grid, grid_chunk_cells(&grid->state.shape, staged->x, staged->y),
-                             changed_layers);
+    grid_add_to_journal(grid, grid_chunk_cells(&grid->state.shape, staged->x, staged->y), changed_layers);
 }
 
 static gsys_result apply_in_update(gsys_grid *grid, grid_staged_chunk *staged, uint32_t chunk_index,

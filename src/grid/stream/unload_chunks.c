@@ -21,7 +21,7 @@ void gsys_grid_set_leaving(gsys_grid *grid, uint32_t chunk_index, bool is_leavin
     chunk->flags = (chunk->flags ^ GRID_CHUNK_LEAVING) & ~(uint32_t)GRID_CHUNK_LEAVING_REPORTED;
     grid_push_event(grid, is_leaving ? GSYS_GRID_EVENT_LEAVING : GSYS_GRID_EVENT_STAYING, chunk->x, chunk->y,
                     GSYS_OK);
-    gsys_grid_add_to_journal(grid, grid_chunk_cells(&grid->state.shape, chunk->x, chunk->y), GRID_ALL_LAYERS);
+    grid_add_to_journal(grid, grid_chunk_cells(&grid->state.shape, chunk->x, chunk->y), GRID_ALL_LAYERS);
 }
 
 gsys_result gsys_grid_unload_chunks(gsys_grid *grid, grid_first_error *first_error) {

@@ -246,6 +246,12 @@ void unload_unit(test_scene *scene) {
     MUST_SUCCEED(town, gsys_encounter_remove(town->encounter, scene->handles[0], GSYS_ENCOUNTER_UNLOAD));
 }
 
+const gsys_grid_reader *soil_reader(const test_scene *scene) {
+    const gsys_grid_reader *reader = NULL;
+    gsys_grid_get_reader(scene->town.grid, scene->town.soil, GSYS_GRID_U8, &reader);
+    return reader;
+}
+
 void find_flow(test_scene *scene) {
     gsys_paths_query query = {sizeof query, GSYS_PATHS_FLOW, scene->town.profile, .radius = 6};
     MUST_SUCCEED(&scene->town, gsys_paths_search(scene->town.paths, &query, &scene->answer));

@@ -53,6 +53,8 @@ void scene_play(test_scene *scene);
 // Saves the subsystem and loads it again. Returns what went wrong, or NULL.
 const char *scene_round_trip(test_scene *scene);
 
+const gsys_grid_reader *soil_reader(const test_scene *scene);
+
 // For the section [prepare] of valid.txt.
 void make_pool(test_scene *scene);
 void make_json(test_scene *scene);
