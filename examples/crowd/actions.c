@@ -3,10 +3,6 @@
 #include "game.h"
 
 enum {
-    TRAVEL = ROAM + 1 // a state that the actions call
-};
-
-enum {
     PATH_ANSWERED = 1 // a signal
 };
 
@@ -24,7 +20,7 @@ static gsys_result receive_message(void *user, const gsys_bus_message *message, 
     (void)value;
     crowd_game *game = user;
     game->totals.messages++;
-    uint32_t row = game->creatures[message->target].row;
+    uint32_t row = game->rows[message->target];
     if (row == GSYS_NONE) return GSYS_OK; // it is asleep
     const gsys_grid_cell *cell = message->payload;
     if (message->topic == game->alarm) body_hear_alarm(&game->actors[row].body, *cell);
@@ -34,31 +30,33 @@ static gsys_result receive_message(void *user, const gsys_bus_message *message, 
 
 // ---- Travelling ----
 
-typedef struct travel_frame {
-    uint64_t purpose;           // an action_kind
+// The frame of each action that begins with a trip.
+typedef struct trip_frame {
     gsys_paths_request request; // 0 unless the state is waiting for its path
-} travel_frame;
+} trip_frame;
 
-static void request_path(crowd_game *game, uint64_t row, travel_frame *frame) {
-    body_data *body = &game->actors[row].body;
+static void request_path(crowd_game *game, const gsys_fsm_run *run) {
+    body_data *body = &game->actors[run->id].body;
     gsys_paths_query query = {
         .size = sizeof query,
         .profile = game->on_foot_profile,
         .from = body->cell,
-        .to = body_pick_goal(body, &game->world, (action_kind)frame->purpose),
+        .to = body_pick_goal(body, &game->world, (action_kind)run->state),
         .radius = PATH_RADIUS,
-        .id = row,
+        .id = run->id,
     };
-    check(gsys_paths_add_request(game->paths, &query, &frame->request));
+    check(gsys_paths_add_request(game->paths, &query, &GSYS_FSM_FRAME(run, trip_frame)->request));
 }
 
 // Returns the ticks that the trip will take.
-static uint32_t start_route(crowd_game *game, body_data *body, travel_frame *frame) {
+static uint32_t start_route(crowd_game *game, const gsys_fsm_run *run) {
+    trip_frame *frame = GSYS_FSM_FRAME(run, trip_frame);
     gsys_paths_answer path;
     check(gsys_paths_request_info(game->paths, frame->request, &path));
     uint32_t ticks = 0;
     if (path.status == GSYS_PATHS_FOUND) {
-        ticks = body_start_route(body, path.cells, path.count, (action_kind)frame->purpose, game->now);
+        ticks = body_start_route(&game->actors[run->id].body, path.cells, path.count, (action_kind)run->state,
+                                 game->now);
         game->totals.paths++;
     }
     check(gsys_paths_remove_request(game->paths, frame->request));
@@ -66,28 +64,26 @@ static uint32_t start_route(crowd_game *game, body_data *body, travel_frame *fra
     return ticks;
 }
 
-// The state waits once for the whole trip.
-// The body catches up along its route whenever the creature is updated.
-static gsys_fsm_step travel(void *user, const gsys_fsm_run *run) {
+// This runs on arrival. It is also the exit handler, for a change of action or a creature that falls asleep.
+static void end_trip(void *user, const gsys_fsm_run *run) {
     crowd_game *game = user;
-    travel_frame *frame = GSYS_FSM_FRAME(run, travel_frame);
-    GSYS_FSM_BEGIN(run);
-    request_path(game, run->id, frame);
-    GSYS_FSM_WAIT_SIGNAL(run, 1, PATH_ANSWERED);
-    GSYS_FSM_WAIT(run, 2, start_route(game, &game->actors[run->id].body, frame));
-    GSYS_FSM_END(run);
-}
-
-// The exit handler runs however the trip ends: on arrival, on a change of
-// action, or when the creature falls asleep.
-static void end_travel(void *user, const gsys_fsm_run *run) {
-    crowd_game *game = user;
-    const travel_frame *frame = GSYS_FSM_FRAME(run, travel_frame);
+    const trip_frame *frame = GSYS_FSM_FRAME(run, trip_frame);
     if (frame->request) check(gsys_paths_remove_request(game->paths, frame->request));
     body_data *body = &game->actors[run->id].body;
     game->totals.steps += body_follow_route(body, game->now);
     body->steps_left = 0;
 }
+
+// Waits once for the path and once for the whole trip, at resume points 1 and 2. The body catches up along
+// its route whenever the creature is updated. A child state would also serve, with more memory for each
+// machine.
+#define TRAVEL(game, run)                                                                                    \
+    do {                                                                                                     \
+        request_path(game, run);                                                                             \
+        GSYS_FSM_WAIT_SIGNAL(run, 1, PATH_ANSWERED);                                                         \
+        GSYS_FSM_WAIT(run, 2, start_route(game, run));                                                       \
+        end_trip(game, run);                                                                                 \
+    } while (0)
 
 // ---- The actions ----
 
@@ -97,9 +93,9 @@ static gsys_fsm_step flee(void *user, const gsys_fsm_run *run) {
     GSYS_FSM_BEGIN(run);
     if (actor->body.sees_player) {
         notify_herd(game, actor, game->alarm, actor->body.threat);
-        check(gsys_index_tag(game->index, game->creatures[actor->id].object, game->wary));
+        check(gsys_index_tag(game->index, game->objects[actor->id], game->wary));
     }
-    GSYS_FSM_CALL_WITH(run, 1, TRAVEL, travel_frame, .purpose = FLEE);
+    TRAVEL(game, run);
     actor->body.fear = 0;
     GSYS_FSM_END(run);
 }
@@ -108,9 +104,9 @@ static gsys_fsm_step graze(void *user, const gsys_fsm_run *run) {
     crowd_game *game = user;
     actor_data *actor = &game->actors[run->id];
     GSYS_FSM_BEGIN(run);
-    GSYS_FSM_CALL_WITH(run, 1, TRAVEL, travel_frame, .purpose = GRAZE);
+    TRAVEL(game, run);
     notify_herd(game, actor, game->call, actor->body.cell);
-    GSYS_FSM_WAIT(run, 2, MEAL_TICKS);
+    GSYS_FSM_WAIT(run, 3, MEAL_TICKS);
     body_eat(&actor->body);
     GSYS_FSM_END(run);
 }
@@ -118,8 +114,8 @@ static gsys_fsm_step graze(void *user, const gsys_fsm_run *run) {
 static gsys_fsm_step join(void *user, const gsys_fsm_run *run) {
     crowd_game *game = user;
     GSYS_FSM_BEGIN(run);
-    GSYS_FSM_CALL_WITH(run, 1, TRAVEL, travel_frame, .purpose = JOIN);
-    GSYS_FSM_WAIT(run, 2, MEAL_TICKS);
+    TRAVEL(game, run);
+    GSYS_FSM_WAIT(run, 3, MEAL_TICKS);
     body_eat(&game->actors[run->id].body);
     GSYS_FSM_END(run);
 }
@@ -133,23 +129,22 @@ static gsys_fsm_step rest(void *user, const gsys_fsm_run *run) {
 }
 
 static gsys_fsm_step roam(void *user, const gsys_fsm_run *run) {
-    (void)user;
+    crowd_game *game = user;
     GSYS_FSM_BEGIN(run);
-    GSYS_FSM_CALL_WITH(run, 1, TRAVEL, travel_frame, .purpose = ROAM);
-    GSYS_FSM_WAIT(run, 2, PAUSE_TICKS);
+    TRAVEL(game, run);
+    GSYS_FSM_WAIT(run, 3, PAUSE_TICKS);
     GSYS_FSM_END(run);
 }
 
 void actions_define(crowd_game *game) {
     gsys_fsm_state_desc states[] = {
-        [FLEE] = {.name = "flee", .run = flee},
-        [GRAZE] = {.name = "graze", .run = graze},
-        [JOIN] = {.name = "join", .run = join},
+        [FLEE] = {.frame_size = sizeof(trip_frame), .name = "flee", .run = flee, .exit = end_trip},
+        [GRAZE] = {.frame_size = sizeof(trip_frame), .name = "graze", .run = graze, .exit = end_trip},
+        [JOIN] = {.frame_size = sizeof(trip_frame), .name = "join", .run = join, .exit = end_trip},
         [REST] = {.name = "rest", .run = rest},
-        [ROAM] = {.name = "roam", .run = roam},
-        [TRAVEL] = {.frame_size = sizeof(travel_frame), .name = "travel", .run = travel, .exit = end_travel},
+        [ROAM] = {.frame_size = sizeof(trip_frame), .name = "roam", .run = roam, .exit = end_trip},
     };
-    for (uint32_t state = FLEE; state <= TRAVEL; state++) {
+    for (uint32_t state = FLEE; state <= ROAM; state++) {
         states[state].size = sizeof *states;
         check(gsys_fsm_define_state(game->fsm, state, &states[state]));
     }
@@ -171,6 +166,7 @@ void actions_find_paths(crowd_game *game) {
         const gsys_paths_event *event = GSYS_SPAN_AT(gsys_paths_event, events, i);
         if (event->kind == GSYS_PATHS_EVENT_ANSWERED) {
             game->machines[count++] = game->actors[event->id].machine;
+            PREFETCH(&game->actors[event->id].body); // for the state that the signal wakes
         }
     }
     check(gsys_fsm_signal_many(game->fsm, game->machines, 0, count, PATH_ANSWERED, 0, NULL));

@@ -67,7 +67,7 @@ static void take_turns(void *context, uint32_t begin, uint32_t end, uint32_t wor
     const crowd_game *game = job->game;
     // The actors that are due are scattered in memory. Finding them all first lets the cache misses overlap.
     for (uint32_t i = begin; i < end; i++)
-        game->due_rows[i] = game->creatures[GSYS_SPAN_AT(gsys_sleep_turn, job->due, i)->id].row;
+        game->due_rows[i] = game->rows[GSYS_SPAN_AT(gsys_sleep_turn, job->due, i)->id];
     uint32_t steps = 0;
     for (uint32_t i = begin; i < end; i++) {
         if (i + PREFETCH_DISTANCE < end) PREFETCH(&game->actors[game->due_rows[i + PREFETCH_DISTANCE]]);

@@ -23,19 +23,21 @@ static void add_batch(crowd_game *game, uint32_t first, uint32_t count) {
                                      .id = first + i,
                                      .position = {(double)traits[i].cell.x, (double)traits[i].cell.y}};
     }
-    gsys_object objects[BATCH_SIZE];
+    gsys_object *objects = game->objects + first;
     check(gsys_sleep_add_many(game->sleep, entities, 0, count, NULL, NULL));
     check(gsys_index_add_many(game->index, &entities[0].id, sizeof *entities, count, objects));
     for (uint32_t i = 0; i < count; i++) {
-        game->creatures[first + i] =
-            (creature_data){.object = objects[i], .row = GSYS_NONE, .hunger = traits[i].hunger};
+        game->rows[first + i] = GSYS_NONE;
+        game->hungers[first + i] = traits[i].hunger;
         if (traits[i].is_boar) check(gsys_index_tag(game->index, objects[i], game->boar));
     }
 }
 
 void creatures_populate(crowd_game *game, progress_fn *progress) {
     uint32_t total = game->world.creatures;
-    game->creatures = resize_array(NULL, total, sizeof *game->creatures);
+    game->rows = resize_array(NULL, total, sizeof *game->rows);
+    game->objects = resize_array(NULL, total, sizeof *game->objects);
+    game->hungers = resize_array(NULL, total, sizeof *game->hungers);
     check(gsys_sleep_reserve(game->sleep, total, PLAYERS));
     check(gsys_index_reserve(game->index, total));
     check(gsys_index_define_tag(game->index, "boar", &game->boar));
@@ -91,7 +93,9 @@ static uint32_t allocate_row(crowd_game *game) {
 }
 
 void creatures_free(crowd_game *game) {
-    free(game->creatures);
+    free(game->rows);
+    free(game->objects);
+    free(game->hungers);
     free_actors(game->actors, game->row_count);
     free(game->due_rows);
     free(game->choices);
@@ -127,9 +131,10 @@ static void wake(crowd_game *game, const gsys_sleep_event *const *events, uint32
     gsys_object objects[BATCH_SIZE];
     uint64_t rows[BATCH_SIZE];
     for (uint32_t i = 0; i < count; i++) {
-        creature_data *creature = &game->creatures[events[i]->id];
-        objects[i] = creature->object;
-        rows[i] = creature->row = allocate_row(game);
+        uint64_t id = events[i]->id;
+        objects[i] = game->objects[id];
+        rows[i] = game->rows[id] = allocate_row(game);
+        PREFETCH(&game->hungers[id]);
     }
     uint8_t is_boar[BATCH_SIZE], is_wary[BATCH_SIZE];
     gsys_utility_agent agents[BATCH_SIZE];
@@ -143,7 +148,7 @@ static void wake(crowd_game *game, const gsys_sleep_event *const *events, uint32
         check(gsys_sleep_entity_info(game->sleep, events[i]->entity, &status));
         creature_traits traits = {
             .cell = {.x = (int32_t)status.position[0], .y = (int32_t)status.position[1]},
-            .hunger = game->creatures[id].hunger,
+            .hunger = game->hungers[id],
             .is_boar = is_boar[i]};
         actor_data *actor = &game->actors[rows[i]];
         actor->agent = agents[i];
@@ -156,22 +161,22 @@ static void wake(crowd_game *game, const gsys_sleep_event *const *events, uint32
 
 static void put_to_sleep(crowd_game *game, const gsys_sleep_event *const *events, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
-        const actor_data *actor = &game->actors[game->creatures[events[i]->id].row];
+        const actor_data *actor = &game->actors[game->rows[events[i]->id]];
         PREFETCH(&actor->agent);
         PREFETCH(&actor->machine);
     }
     for (uint32_t i = 0; i < count; i++) {
-        const actor_data *actor = &game->actors[game->creatures[events[i]->id].row];
+        const actor_data *actor = &game->actors[game->rows[events[i]->id]];
         check(gsys_utility_remove(game->utility, actor->agent));
         game->machines[i] = actor->machine;
     }
     // The machines' exit handlers use the actors, so the rows are freed last.
     check(gsys_fsm_remove_many(game->fsm, game->machines, 0, count, NULL));
     for (uint32_t i = 0; i < count; i++) {
-        creature_data *creature = &game->creatures[events[i]->id];
-        creature->hunger = game->actors[creature->row].body.hunger;
-        free_row(game, creature->row);
-        creature->row = GSYS_NONE;
+        uint64_t id = events[i]->id;
+        game->hungers[id] = game->actors[game->rows[id]].body.hunger;
+        free_row(game, game->rows[id]);
+        game->rows[id] = GSYS_NONE;
     }
 }
 

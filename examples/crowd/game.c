@@ -234,11 +234,14 @@ uint64_t game_hash(const crowd_game *game) {
                         gsys_fsm_hash(game->fsm),        gsys_bus_hash(game->bus),
                         gsys_utility_hash(game->utility)};
     uint64_t hash = gsys_hash_bytes(parts, sizeof parts, 0);
-    hash = gsys_hash_bytes(game->creatures, game->world.creatures * sizeof *game->creatures, hash);
+    hash = gsys_hash_bytes(game->rows, game->world.creatures * sizeof *game->rows, hash);
+    hash = gsys_hash_bytes(game->objects, game->world.creatures * sizeof *game->objects, hash);
+    hash = gsys_hash_bytes(game->hungers, game->world.creatures * sizeof *game->hungers, hash);
     return gsys_hash_bytes(game->actors, game->row_count * sizeof *game->actors, hash);
 }
 
 memory_use game_memory_use(const crowd_game *game) {
+    size_t creature_size = sizeof *game->rows + sizeof *game->objects + sizeof *game->hungers;
     size_t row_size = sizeof *game->actors + sizeof *game->due_rows + sizeof *game->choices +
                       sizeof *game->moves + sizeof *game->machines;
     memory_use bytes = {.sleep = gsys_sleep_memory(game->sleep),
@@ -248,7 +251,7 @@ memory_use game_memory_use(const crowd_game *game) {
                         .utility = gsys_utility_memory(game->utility),
                         .fsm = gsys_fsm_memory(game->fsm),
                         .bus = gsys_bus_memory(game->bus),
-                        .host = sizeof *game + game->world.creatures * sizeof *game->creatures +
+                        .host = sizeof *game + game->world.creatures * creature_size +
                                 game->row_count * row_size};
     bytes.library =
         bytes.sleep + bytes.index + bytes.grid + bytes.paths + bytes.utility + bytes.fsm + bytes.bus;

@@ -16,14 +16,6 @@
 extern "C" {
 #endif
 
-// What the game keeps for every creature, awake or not.
-// The sleep module holds its position, and the index its tags.
-typedef struct creature_data {
-    gsys_object object;
-    uint32_t row; // its index in `actors`, or GSYS_NONE while it sleeps
-    float hunger;
-} creature_data;
-
 // An actor is the extra state of a creature that is awake. Its row (its index in `actors`) is the id that the
 // game gives to the state machine, utility and path modules. An actor fills two cache lines, and most updates
 // read only the first.
@@ -67,7 +59,12 @@ typedef struct crowd_game {
     gsys_observer observers[PLAYERS];
     gsys_grid_focus foci[PLAYERS], portal_foci[PLAYERS];
 
-    creature_data *creatures;
+    // What the game keeps for every creature, by id. The sleep module holds its position, and the index its
+    // tags.
+    uint32_t *rows; // an index in `actors`, or GSYS_NONE while it sleeps
+    gsys_object *objects;
+    float *hungers; // as of when it last fell asleep
+
     actor_data *actors;
     uint32_t row_count, first_free_row;
 

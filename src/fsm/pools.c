@@ -111,6 +111,7 @@ fsm_node *gsys_fsm_ensure_node(fsm_runtime *runtime, uint32_t slot) {
     if (runtime->scalars.free_node_count) {
         runtime->scalars.free_node = runtime->nodes.data[index].next_free;
         runtime->scalars.free_node_count--;
+        fsm_prefetch(runtime->nodes.data, runtime->scalars.free_node, sizeof(fsm_node));
     } else {
         GSYS_ASSERT(runtime->nodes.count < runtime->nodes.capacity);
         index = runtime->nodes.count++;

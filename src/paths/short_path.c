@@ -113,9 +113,11 @@ static paths_box find_area(const short_search *search) {
     return swap_axes_if_transposed(search, area);
 }
 
-static void copy_from_tile(short_search *search, const paths_tile *tile, paths_box area) {
+// `tile_cells` is passed in, since reading the tile's coordinates would add a cache miss.
+static void copy_from_tile(short_search *search, const paths_tile *tile, paths_box tile_cells,
+                           paths_box area) {
     const uint64_t *lines = search->is_transposed ? tile->rows : tile->columns;
-    paths_box whole_tile = swap_axes_if_transposed(search, paths_tile_to_grid(tile, PATHS_WHOLE_TILE));
+    paths_box whole_tile = swap_axes_if_transposed(search, tile_cells);
     paths_box cells = paths_box_intersect(swap_axes_if_transposed(search, area), whole_tile);
     uint64_t mask = paths_bit_range(0, paths_box_height(cells) - 1);
     int64_t bit_in_tile = cells.y0 - whole_tile.y0, bit_in_copy = cells.y0 - search->short_origin;
@@ -134,7 +136,9 @@ static bool copy_area(short_search *search, paths_access *access, paths_box area
         for (int64_t x = tiles.x0; x <= tiles.x1; x++) {
             const paths_tile *tile = gsys_paths_get_tile(access, x, y);
             if (!tile) return false;
-            copy_from_tile(search, tile, area);
+            paths_box tile_cells =
+                paths_box_translate(PATHS_WHOLE_TILE, paths_tile_origin(x), paths_tile_origin(y));
+            copy_from_tile(search, tile, tile_cells, area);
         }
     }
     search->open_squares.columns[0] = 0;
