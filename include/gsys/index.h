@@ -150,7 +150,7 @@ GSYS_API uint32_t gsys_index_member_count(const gsys_index *index, gsys_tag tag)
 GSYS_API uint64_t gsys_index_tag_version(const gsys_index *index, gsys_tag tag);
 
 /// A tag's members as a plain array, which is the fastest way to loop over them in every tick. The index
-/// keeps the array, at 8 bytes a member, and this call rebuilds it only if the tag has changed. The call is
+/// keeps the array, at 8 bytes a member, and this call rewrites only the parts that have changed. The call is
 /// therefore not `const`, but any thread may read the array. Edits to the index do not change the array. It
 /// is valid until the next call for the same tag, or until the tag is removed or the index is restored.
 GSYS_API gsys_result gsys_index_members(gsys_index *index, gsys_tag tag, const gsys_object **objects,
@@ -229,7 +229,8 @@ GSYS_API gsys_object gsys_index_next(const gsys_index *index, gsys_index_iterato
 
 // ---- Watches ----
 //
-// A watch is a standing query: each update reports the objects that have started or stopped matching it.
+// A watch is a standing query. The index keeps its matches as an array, and each update reports the objects
+// that have started or stopped matching it. A host may use either or both.
 
 typedef uint64_t gsys_index_watch;
 
@@ -245,6 +246,15 @@ GSYS_API gsys_result gsys_index_add_watch(gsys_index *index, const gsys_index_qu
 /// Removes a watch. It gives no further events.
 GSYS_API gsys_result gsys_index_remove_watch(gsys_index *index, gsys_index_watch watch);
 
+/// The objects that match a watch now, and their ids, as parallel arrays in slot order. No update is needed.
+/// Either `objects` or `ids` may be NULL. The index keeps each array that has been requested, at 8 bytes a
+/// match, and this call rewrites only the parts that have changed. The call is therefore not `const`, but any
+/// thread may read the arrays. Edits and updates do not change the arrays. They are valid until the next call
+/// for the same watch, or until the watch is removed or the index is loaded or restored.
+GSYS_API gsys_result gsys_index_watch_matches(gsys_index *index, gsys_index_watch watch,
+                                              const gsys_object **objects, const uint64_t **ids,
+                                              uint32_t *count);
+
 enum {
     GSYS_INDEX_EVENT_ENTERED = 1, ///< The object matches, and did not at the previous update.
     GSYS_INDEX_EVENT_LEFT = 2 ///< The object matched at the previous update, and does not now or is removed.
@@ -259,8 +269,8 @@ typedef struct gsys_index_event {
 } gsys_index_event;
 
 /// Replaces the events with the objects that have entered and left each watch since the last update. A change
-/// that was undone in between is not reported. Only watches need this call, and its cost depends on what has
-/// changed. Fails with GSYS_ERR_TIME if `now` is before the last update's.
+/// that was undone in between is not reported. Only the events of watches need this call, and its cost
+/// depends on what has changed. Fails with GSYS_ERR_TIME if `now` is before the last update's.
 GSYS_API gsys_result gsys_index_update(gsys_index *index, uint64_t now);
 
 /// The last update's gsys_index_event items, valid until the next update or load. They are grouped by watch.

@@ -1,6 +1,6 @@
 // The instance: creating and destroying it, and its gsys_module, through which the core saves and restores
 // it. See state.h for the layout.
-#include "state.h"
+#include "kernels.h"
 
 static void visit_objects(gsys_visitor *visitor, index_state *state) {
     gsys_slots_visit(visitor, &state->objects);
@@ -26,6 +26,7 @@ void gsys_index_visit_state(gsys_visitor *visitor, void *data) {
     index_state *state = data;
     gsys_visit_value(visitor, &state->max_tag_serial); // gsys_index_prepare_restore needs it first
     gsys_visit_value(visitor, &state->edit_count);
+    gsys_visit_value(visitor, &state->last_object_edit);
     gsys_visit_value(visitor, &state->now);
     visit_objects(visitor, state);
 
@@ -64,7 +65,9 @@ static void commit(gsys_instance *instance) {
         *index->merged = restored;
         gsys_index_free_merged(index);
     }
-    for (uint32_t i = 0; i < index->member_arrays.count; i++) index->member_arrays.data[i].version = 0;
+    index->state.journal = index->journal;
+    gsys_index_invalidate_member_arrays(&index->tag_arrays);
+    gsys_index_invalidate_member_arrays(&index->watch_arrays);
     index->restore_count++;
 }
 
@@ -91,6 +94,7 @@ gsys_result gsys_index_create(const gsys_index_desc *desc, gsys_index **index) {
     gsys_result result = GSYS_OK;
     gsys_index *created = gsys_instance_create(&index_module, full_desc.host, &result);
     if (!created) return result;
+    created->kernels = GSYS_SIMD_SELECT(created->base.env.simd, &gsys_index_kernels);
     result = gsys_index_reserve_tags(&created->base.env, &created->state, 0);
     if (result == GSYS_OK) {
         *index = created;
@@ -104,9 +108,9 @@ gsys_result gsys_index_destroy(gsys_index *index) {
     if (!index) return GSYS_OK;
     if (index->base.busy) return GSYS_ERR_BUSY;
     gsys_env *env = &index->base.env;
-    for (uint32_t i = 0; i < index->member_arrays.count; i++)
-        gsys_array_free(env, &index->member_arrays.data[i].values);
-    gsys_array_free(env, &index->member_arrays);
+    gsys_index_free_all_member_arrays(env, &index->tag_arrays);
+    gsys_index_free_all_member_arrays(env, &index->watch_arrays);
+    gsys_free(env, index->journal, sizeof *index->journal);
     gsys_array_free(env, &index->next_events);
     gsys_array_free(env, &index->dirty_words);
     gsys_index_free_merged(index);

@@ -33,30 +33,16 @@ gsys_result gsys_index_iterator_destroy(gsys_index_iterator *iterator) {
     return GSYS_OK;
 }
 
-static gsys_result collect_matches(const gsys_index *index, const gsys_index_query *query,
-                                   gsys_index_iterator *iterator) {
-    index_filter filter;
-    gsys_index_filter_from_query(&filter, &index->state, query);
-    gsys_u64s *objects = &iterator->objects;
-    objects->count = 0;
-    index_scan scan;
-    for (gsys_index_scan_start(&scan, index, &filter, 0); gsys_index_scan_next(&scan);) {
-        uint32_t count = gsys_index_count_batch(index, &scan.batch);
-        GSYS_TRY(gsys_array_reserve_extra(&iterator->env, objects, count));
-        gsys_index_write_batch(index, &scan.batch, INDEX_OUTPUT_HANDLES, objects->data + objects->count,
-                               count);
-        objects->count += count;
-    }
-    return gsys_index_set_terms(&iterator->env, &index->state, &iterator->terms, query);
-}
-
 gsys_result gsys_index_iterate(const gsys_index *index, const gsys_index_query *query,
                                gsys_index_iterator *iterator) {
     if (iterator) iterator->index = NULL; // after a failure, the loop is empty
     if (!index || !iterator) return GSYS_ERR_ARGUMENT;
     gsys_index_query checked;
     GSYS_TRY(gsys_index_read_query(&index->state, query, &checked));
-    GSYS_TRY(collect_matches(index, &checked, iterator));
+    GSYS_TRY(gsys_index_set_terms(&iterator->env, &index->state, &iterator->terms, &checked));
+    index_filter filter;
+    gsys_index_filter_from_terms(&filter, &index->state, &iterator->terms);
+    GSYS_TRY(gsys_index_collect(&iterator->env, index, &filter, INDEX_OUTPUT_HANDLES, &iterator->objects));
     iterator->index = index;
     iterator->next = 0;
     iterator->edit_count = index->state.edit_count;

@@ -26,13 +26,22 @@ gsys_result gsys_index_reserve(gsys_index *index, uint32_t count) {
     return GSYS_OK;
 }
 
+// Records that an object has been added or removed, for the arrays of watches that match untagged objects.
+static inline void record_object_edit(index_state *state, uint32_t slot) {
+    state->last_object_edit = ++state->edit_count;
+    if (state->journal) index_journal_change(state->journal, INDEX_ALL_OBJECTS, slot);
+}
+
 static inline gsys_object add_object(index_state *state, uint64_t id) {
     uint32_t slot = gsys_slots_add(&state->objects);
     GSYS_ASSERT(slot < state->object_capacity);
     state->ids.count = state->objects.generations.count;
     state->ids.data[slot] = id;
     state->live_counts.data[slot / INDEX_BLOCK_SLOTS]++;
-    if (GSYS_UNLIKELY(state->untagged_watch_count)) index_mark_dirty(state, slot);
+    if (GSYS_UNLIKELY(state->untagged_watch_count)) {
+        index_mark_dirty(state, slot);
+        record_object_edit(state, slot);
+    }
     return gsys_slots_handle(&state->objects, slot);
 }
 
@@ -130,6 +139,7 @@ static inline void remove_from_masked_sets(index_state *state, const uint32_t *s
 // Families and watches have sets like any tag, so they need no special case here.
 static GSYS_ALWAYS_INLINE void remove_object(index_state *state, uint32_t slot) {
     state->edit_count++;
+    if (GSYS_UNLIKELY(state->untagged_watch_count)) record_object_edit(state, slot);
     if (state->membership_count) gsys_index_remove_memberships(state, slot);
     if (state->name_by_object.count) remove_name(state, slot);
     if (slot < state->masks.count) {

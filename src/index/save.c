@@ -12,7 +12,7 @@ static void write_set(const gsys_index *index, const index_set *set, gsys_writer
     index_filter filter;
     index_filter_from_set(&filter, set);
     index_scan scan;
-    for (gsys_index_scan_start(&scan, index, &filter, 0); gsys_index_scan_next(&scan);) {
+    for (index_scan_start(&scan, index, &filter); index_scan_next(&scan);) {
         for (uint32_t i = 0; i < scan.batch.count; i++) {
             gsys_write_u32(writer, scan.batch.words[i]);
             gsys_write_u64(writer, scan.batch.bits[i]);

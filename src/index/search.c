@@ -143,12 +143,14 @@ static void finish_search(index_search *search, index_scored_object answer) {
 // Writes the slots of the next matches, up to `capacity`, and returns how many.
 static uint32_t list_next_matches(const gsys_index *index, const index_search *search, uint32_t *slots,
                                   uint32_t capacity) {
-    gsys_index_query query = gsys_index_terms_query(&search->terms);
     index_filter filter;
-    gsys_index_filter_from_query(&filter, &index->state, &query);
+    gsys_index_filter_from_terms(&filter, &index->state, &search->terms);
     uint32_t first_slot = search->progress.next_slot, count = 0;
     index_scan scan;
-    for (gsys_index_scan_start(&scan, index, &filter, first_slot / 64); gsys_index_scan_next(&scan);) {
+    index_scan_start_range(&scan, index, &filter,
+                           (index_word_range){first_slot / 64, index_word_count(&index->state)});
+    index_scan_expect_early_stop(&scan);
+    while (index_scan_next(&scan)) {
         for (uint32_t i = 0; i < scan.batch.count; i++) {
             for (uint64_t bits = scan.batch.bits[i]; bits; bits &= bits - 1) {
                 uint32_t slot = scan.batch.words[i] * 64 + gsys_lowest_bit(bits);

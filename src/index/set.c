@@ -155,7 +155,9 @@ static gsys_result make_sorted_list(gsys_env *env, index_set *set, uint64_t capa
 
 static void free_mask_bit(index_state *state, index_set *set) {
     state->used_mask_bits[set->mask_layer] &= ~set->mask_bit;
-    set->mask_bit = set->mask_layer = set->fast_path_words = 0;
+    set->mask_bit = 0;
+    set->mask_layer = 0;
+    set->fast_path_words = 0;
 }
 
 // If one of the first `layer_limit` layers has a free mask bit, the set takes it and becomes a bitmap.
@@ -172,7 +174,7 @@ static gsys_result try_assign_mask_bit(gsys_env *env, index_state *state, index_
     state->set_by_mask_bit[layer][bit] = set->id;
     state->mask_layer_count = GSYS_MAX(state->mask_layer_count, layer + 1);
     set->mask_bit = index_bit(bit);
-    set->mask_layer = layer;
+    set->mask_layer = (uint16_t)layer;
     INDEX_FOR_EACH_MEMBER(slot, set) {
         remove_membership(state, find_membership(state, slot, set->id));
         state->masks.data[slot] |= set->mask_bit;

@@ -58,6 +58,20 @@ static inline bool index_set_has(const index_set *set, uint32_t slot) {
     return found < set->sorted.count && set->sorted.data[found] == slot;
 }
 
+static inline uint64_t index_live_slots_in_word(const index_state *state, uint32_t word) {
+    const gsys_slots *slots = &state->objects;
+    GSYS_ASSERT(word * 64 < slots->generations.count);
+    uint32_t issued_count = slots->generations.count - word * 64;
+    uint64_t issued = issued_count < 64 ? index_bit(issued_count) - 1 : UINT64_MAX;
+    uint64_t live = issued & ~slots->free_slots.data[word];
+    if (GSYS_LIKELY(slots->live_count + slots->free_count == slots->generations.count)) return live;
+    // Some slot has retired, and is neither free nor live.
+    for (uint32_t bit = 0; bit < 64; bit++) {
+        if (!gsys_slots_live(slots, word * 64 + bit)) live &= ~index_bit(bit);
+    }
+    return live;
+}
+
 // ---- Changing ----
 
 // Adds a slot that is not in the set, or removes a slot that is, and updates the object's record of its sets.
@@ -89,6 +103,8 @@ static inline void index_bitmap_remove(index_set *set, uint32_t slot) {
 static inline void index_count_removal(index_state *state, index_set *set, uint32_t slot) {
     set->count--;
     set->last_edit = state->edit_count;
+    if (GSYS_UNLIKELY(set->observers & INDEX_OBSERVER_JOURNAL))
+        index_journal_change(state->journal, set->id, slot);
     if (GSYS_LIKELY(!(set->id & INDEX_WATCH_BIT))) return;
     index_watch *watch = &state->watches.data[set->id & ~INDEX_WATCH_BIT];
     index_removal removal = {.object = gsys_slots_handle(&state->objects, slot), .id = state->ids.data[slot]};

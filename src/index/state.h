@@ -12,6 +12,8 @@
 // tagging and untagging 5 to 8 times as fast as the trees, among 20,000 objects; and with 128 large tags, the
 // extra layers make them over 3 times as fast.
 //
+// The dense arrays that hosts read are caches outside the saved state (see member_arrays.c).
+//
 // No result depends on which sets have a mask bit, on a set's representation, or on a tag's slot (which is
 // the id of its name in `tag_names`). A tag's handle is the hash of its name, and tags are listed by rank.
 #ifndef GSYS_INDEX_STATE_H
@@ -26,13 +28,20 @@
 
 // Bitmaps have two levels. A "word" is 64 slots, and a "block" is 64 words.
 enum {
-    INDEX_BLOCK_SLOTS = 64 * 64,
+    INDEX_BLOCK_WORDS = 64,
+    INDEX_BLOCK_SLOTS = INDEX_BLOCK_WORDS * 64,
     INDEX_MASK_LAYERS = 4,
     INDEX_MAX_MASKED_SETS = INDEX_MASK_LAYERS * 64
 };
 
 // A set's id is the slot of its tag, or the slot of its watch with this bit.
 #define INDEX_WATCH_BIT 0x80000000u
+
+// Where the changes to a tag's set are recorded.
+enum {
+    INDEX_OBSERVER_WATCHES = 1, // some watch names the tag
+    INDEX_OBSERVER_JOURNAL = 2  // a segmented member array depends on the tag, or once did
+};
 
 // A set is a bitmap if it has words, and otherwise a sorted list. Every member is a live slot.
 typedef struct index_set {
@@ -43,7 +52,8 @@ typedef struct index_set {
     uint64_t last_edit; // the state's `edit_count` at the set's last change
     uint32_t count;
     uint32_t id;
-    uint32_t mask_layer;
+    uint16_t mask_layer;
+    uint16_t observers;       // INDEX_OBSERVER_*
     uint32_t fast_path_words; // tagging takes the fast path in this many words; 0 is always safe
 } index_set;
 
@@ -130,12 +140,50 @@ typedef struct index_search {
     GSYS_ARRAY(index_scored_object) best; // highest score first; once the search is done, only its answer
 } index_search;
 
+// ---- Member arrays ----
+
+// What a list holds for each object.
+typedef enum index_output {
+    INDEX_OUTPUT_HANDLES,
+    INDEX_OUTPUT_IDS,
+    INDEX_OUTPUT_KINDS
+} index_output;
+
+// The members of a tag or the matches of a watch, as a dense array. See member_arrays.c.
+typedef struct index_member_array {
+    gsys_u64s values;
+    gsys_u32s segment_starts; // indices into `values`, and then its count; empty until the first patch
+    uint64_t version;         // `edit_count` plus 1 when the array was last written; 0 if it is invalid
+    uint64_t journal_count;   // a segmented array reflects this many of the journal's changes
+    uint32_t segment_shift;   // a slot shifted right by this is its segment; 0 if the array has no segments
+} index_member_array;
+
+// By the slot of a tag or a watch * INDEX_OUTPUT_KINDS + index_output.
+typedef GSYS_ARRAY(index_member_array) index_member_arrays;
+
+#define INDEX_JOURNAL_LENGTH 1024u
+
+// In the journal, the id of the set of all objects.
+#define INDEX_ALL_OBJECTS GSYS_NONE
+
+typedef struct index_change {
+    uint32_t slot;
+    uint32_t set_id;
+} index_change;
+
+// A ring buffer of the latest changes to the sets that segmented arrays depend on.
+typedef struct index_journal {
+    uint64_t count; // of all the changes that were ever recorded
+    index_change changes[INDEX_JOURNAL_LENGTH];
+} index_journal;
+
 // ---- The instance ----
 
 typedef struct index_state {
-    uint64_t max_tag_serial; // no tag's serial is higher
-    uint64_t edit_count;     // grows with every change to a set, and every removal of an object
-    uint64_t now;            // the tick of the last update
+    uint64_t max_tag_serial;   // no tag's serial is higher
+    uint64_t edit_count;       // grows with every change to a set, and every removal of an object
+    uint64_t last_object_edit; // `edit_count` when an object last came or went under an untagged watch
+    uint64_t now;              // the tick of the last update
 
     gsys_slots objects;
     gsys_u64s ids;              // by slot
@@ -180,29 +228,20 @@ typedef struct index_state {
 
     gsys_slots search_slots;
     GSYS_ARRAY(index_search) searches;
+
+    index_journal *journal; // the instance's, or NULL in a staged state; it is not visited
 } index_state;
-
-// What a list holds for each object.
-typedef enum index_output {
-    INDEX_OUTPUT_HANDLES,
-    INDEX_OUTPUT_IDS,
-    INDEX_OUTPUT_KINDS
-} index_output;
-
-// A tag's members as a dense array: the cache behind gsys_index_members and gsys_index_member_ids.
-typedef struct index_member_array {
-    gsys_u64s values;
-    uint64_t version; // the set's `last_edit` plus 1 when the array was built; 0 if the array is invalid
-} index_member_array;
 
 struct gsys_index {
     gsys_instance base;
     index_state state;
-    GSYS_ARRAY(index_member_array) member_arrays; // by a tag's slot * INDEX_OUTPUT_KINDS + index_output
-    GSYS_ARRAY(gsys_index_event) next_events;     // scratch for an update
-    gsys_u32s dirty_words;                        // scratch for an update
-    uint64_t restore_count;                       // of loads and restores
-    uint64_t tag_serial;                          // grows with each new tag; no load or restore takes it back
+    const struct index_kernels *kernels; // those for the widest vectors that may be used
+    index_member_arrays tag_arrays, watch_arrays;
+    index_journal *journal;                   // NULL until an array has segments
+    GSYS_ARRAY(gsys_index_event) next_events; // scratch for an update
+    gsys_u32s dirty_words;                    // scratch for an update
+    uint64_t restore_count;                   // of loads and restores
+    uint64_t tag_serial;                      // grows with each new tag; no load or restore takes it back
     index_state *merged; // if not NULL, the restore in progress uses this instead of the checkpoint's state
 };
 
@@ -269,6 +308,11 @@ static inline index_set *index_set_of(const index_state *state, uint32_t set_id)
     return &state->tags.data[set_id].members;
 }
 
+// How many words cover the slots that have been issued.
+static inline uint32_t index_word_count(const index_state *state) {
+    return (state->ids.count + 63) / 64;
+}
+
 static inline bool index_matches_untagged(const index_terms *terms) {
     return terms->all_count == 0 && terms->any_count == 0;
 }
@@ -278,6 +322,18 @@ static inline void index_mark_dirty(index_state *state, uint32_t slot) {
     GSYS_ASSERT(slot / INDEX_BLOCK_SLOTS < state->dirty.count);
     state->dirty.data[slot / INDEX_BLOCK_SLOTS] |= (uint64_t)1 << slot / 64 % 64;
     state->needs_update = true;
+}
+
+static inline void index_journal_change(index_journal *journal, uint32_t set_id, uint32_t slot) {
+    journal->changes[journal->count++ % INDEX_JOURNAL_LENGTH] = (index_change){slot, set_id};
+}
+
+// Records that a slot has been added to a tag's set, or removed from it.
+static inline void index_notify_observers(index_state *state, const index_set *set, uint32_t slot) {
+    uint32_t observers = set->observers;
+    if (GSYS_LIKELY(!observers)) return;
+    if (observers & INDEX_OBSERVER_WATCHES) index_mark_dirty(state, slot);
+    if (observers & INDEX_OBSERVER_JOURNAL) index_journal_change(state->journal, set->id, slot);
 }
 
 // The slot that a pool will issue next, so that all that can fail is done before the slot is taken.
@@ -361,6 +417,13 @@ void gsys_index_upgrade_terms(const index_state *state, index_terms *terms);
 // A query that points into `terms`.
 gsys_index_query gsys_index_terms_query(const index_terms *terms);
 void gsys_index_visit_terms(gsys_visitor *visitor, void *data);
+
+// ---- member_arrays.c ----
+
+// Frees the arrays of the tag or the watch in this slot.
+void gsys_index_free_member_arrays(gsys_env *env, index_member_arrays *arrays, uint32_t slot);
+void gsys_index_free_all_member_arrays(gsys_env *env, index_member_arrays *arrays);
+void gsys_index_invalidate_member_arrays(index_member_arrays *arrays);
 
 // ---- watch.c and search.c ----
 

@@ -1,6 +1,6 @@
 // Tagging and untagging objects, and testing and listing an object's tags.
 //
-// A tag that has a mask bit and a rank, and no family or watch, takes a fast path of a few bit operations. It
+// A tag that has a mask bit and a rank, and no family, takes a fast path of a few bit operations. It
 // tags about 2.8 times and untags about 1.7 times as fast as gsys_index_tag_slot and gsys_index_untag_slot,
 // which serve every other tag.
 #include "core/containers/introsort.h"
@@ -25,7 +25,7 @@ void gsys_index_tag_slot(index_state *state, index_tag *tag, uint32_t slot) {
     index_rank_tag(state, tag);
     for (; tag && !index_set_has(&tag->members, slot); tag = index_family_of(state, tag)) {
         gsys_index_set_add(state, &tag->members, slot);
-        if (tag->watch_count) index_mark_dirty(state, slot);
+        index_notify_observers(state, &tag->members, slot);
     }
 }
 
@@ -45,7 +45,7 @@ void gsys_index_untag_slot(index_state *state, index_tag *tag, uint32_t slot) {
     if (!index_set_has(&tag->members, slot)) return;
     do {
         gsys_index_set_remove(state, &tag->members, slot);
-        if (tag->watch_count) index_mark_dirty(state, slot);
+        index_notify_observers(state, &tag->members, slot);
         tag = index_family_of(state, tag);
     } while (tag && !is_in_child_of(state, slot, tag));
 }
@@ -53,7 +53,7 @@ void gsys_index_untag_slot(index_state *state, index_tag *tag, uint32_t slot) {
 // ---- The fast path ----
 
 static void enable_fast_path_if_possible(index_tag *tag) {
-    if (tag->members.mask_bit && tag->rank != GSYS_NONE && !tag->family && !tag->watch_count) {
+    if (tag->members.mask_bit && tag->rank != GSYS_NONE && !tag->family) {
         tag->members.fast_path_words = tag->members.words.count;
     }
 }
@@ -62,29 +62,34 @@ static inline bool is_on_fast_path(const index_set *set, uint32_t slot) {
     return slot / 64 < set->fast_path_words;
 }
 
-// The tag's members if both handles are live and the fast path applies, else NULL. In a large world these
-// calls stall on cache misses, and the fewer instructions each has, the more of those misses overlap.
+// The tag's members if the fast path applies to the object's slot, else NULL. In a large world these calls
+// stall on cache misses, and the fewer instructions each has, the more of those misses overlap.
 static inline index_set *fast_path_members(const gsys_index *index, gsys_object object, gsys_tag tag) {
     if (GSYS_UNLIKELY(!index)) return NULL;
     index_tag *cached = index_cached_tag(&index->state, tag);
-    if (GSYS_UNLIKELY(cached->handle != tag || !is_on_fast_path(&cached->members, (uint32_t)object)))
-        return NULL;
-    return GSYS_LIKELY(gsys_slots_find(&index->state.objects, object) != GSYS_NONE) ? &cached->members : NULL;
+    if (GSYS_UNLIKELY(cached->handle != tag)) return NULL;
+    return GSYS_LIKELY(is_on_fast_path(&cached->members, (uint32_t)object)) ? &cached->members : NULL;
+}
+
+// Whether a handle is live, given that its slot is in some set and so is live itself.
+static inline bool is_handle_of_member(const index_state *state, gsys_object object) {
+    GSYS_ASSERT(gsys_slots_live(&state->objects, (uint32_t)object));
+    return state->objects.generations.data[(uint32_t)object] == (uint32_t)(object >> 32);
 }
 
 static inline void fast_tag(index_state *state, index_set *set, uint32_t slot) {
-    if (GSYS_UNLIKELY(index_bitmap_has(set, slot))) return;
     index_bitmap_add(set, slot);
     state->masks.data[slot] |= set->mask_bit;
     set->count++;
     set->last_edit = ++state->edit_count;
+    index_notify_observers(state, set, slot);
 }
 
 static inline void fast_untag(index_state *state, index_set *set, uint32_t slot) {
-    if (GSYS_UNLIKELY(!index_bitmap_has(set, slot))) return;
     index_bitmap_remove(set, slot);
     set->count--;
     set->last_edit = ++state->edit_count;
+    index_notify_observers(state, set, slot);
 }
 
 // ---- One object ----
@@ -110,13 +115,19 @@ static GSYS_NOINLINE gsys_result set_tagged(gsys_index *index, gsys_object objec
 gsys_result gsys_index_tag(gsys_index *index, gsys_object object, gsys_tag tag) {
     index_set *members = fast_path_members(index, object, tag);
     if (GSYS_UNLIKELY(!members)) return set_tagged(index, object, tag, true);
-    fast_tag(&index->state, members, (uint32_t)object);
+    if (GSYS_UNLIKELY(gsys_slots_find(&index->state.objects, object) == GSYS_NONE))
+        return GSYS_ERR_STALE_HANDLE;
+    if (GSYS_LIKELY(!index_bitmap_has(members, (uint32_t)object)))
+        fast_tag(&index->state, members, (uint32_t)object);
     return GSYS_OK;
 }
 
 gsys_result gsys_index_untag(gsys_index *index, gsys_object object, gsys_tag tag) {
     index_set *members = fast_path_members(index, object, tag);
     if (GSYS_UNLIKELY(!members)) return set_tagged(index, object, tag, false);
+    if (GSYS_UNLIKELY(!index_bitmap_has(members, (uint32_t)object)))
+        return gsys_slots_find(&index->state.objects, object) == GSYS_NONE ? GSYS_ERR_STALE_HANDLE : GSYS_OK;
+    if (GSYS_UNLIKELY(!is_handle_of_member(&index->state, object))) return GSYS_ERR_STALE_HANDLE;
     fast_untag(&index->state, members, (uint32_t)object);
     return GSYS_OK;
 }
@@ -150,10 +161,10 @@ gsys_result gsys_index_tag_many(gsys_index *index, const gsys_object *objects, u
     enable_fast_path_if_possible(found);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = (uint32_t)index_strided_item(objects, stride, i);
-        if (is_on_fast_path(&found->members, slot)) {
-            fast_tag(state, &found->members, slot);
-        } else {
+        if (!is_on_fast_path(&found->members, slot)) {
             gsys_index_tag_slot(state, found, slot);
+        } else if (GSYS_LIKELY(!index_bitmap_has(&found->members, slot))) {
+            fast_tag(state, &found->members, slot);
         }
     }
     gsys_zone_end(&index->base.env);
@@ -169,10 +180,10 @@ gsys_result gsys_index_untag_many(gsys_index *index, const gsys_object *objects,
     enable_fast_path_if_possible(found);
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = (uint32_t)index_strided_item(objects, stride, i);
-        if (is_on_fast_path(&found->members, slot)) {
-            fast_untag(&index->state, &found->members, slot);
-        } else {
+        if (!is_on_fast_path(&found->members, slot)) {
             gsys_index_untag_slot(&index->state, found, slot);
+        } else if (GSYS_LIKELY(index_bitmap_has(&found->members, slot))) {
+            fast_untag(&index->state, &found->members, slot);
         }
     }
     gsys_zone_end(&index->base.env);
@@ -183,13 +194,21 @@ gsys_result gsys_index_untag_many(gsys_index *index, const gsys_object *objects,
 
 // The set is tested first, so that an object that lacks the tag costs no cache miss for its generation.
 static inline bool has_tag(const index_state *state, const index_tag *tag, gsys_object object) {
-    return index_set_has(&tag->members, (uint32_t)object) &&
-           gsys_slots_find(&state->objects, object) != GSYS_NONE;
+    return index_set_has(&tag->members, (uint32_t)object) && is_handle_of_member(state, object);
 }
 
-uint32_t gsys_index_has(const gsys_index *index, gsys_object object, gsys_tag tag) {
-    const index_tag *found = index ? index_tag_of(&index->state, tag) : NULL;
+static GSYS_NOINLINE uint32_t has_slowly(const gsys_index *index, gsys_object object, gsys_tag tag) {
+    const index_tag *found = index_tag_of(&index->state, tag);
     return found && has_tag(&index->state, found, object);
+}
+
+// A cached tag with a bitmap needs no call, and so no saving of registers.
+uint32_t gsys_index_has(const gsys_index *index, gsys_object object, gsys_tag tag) {
+    if (GSYS_UNLIKELY(!index)) return 0;
+    const index_tag *cached = index_cached_tag(&index->state, tag);
+    if (GSYS_UNLIKELY(cached->handle != tag || !index_bitmap_covers(&cached->members, (uint32_t)object)))
+        return has_slowly(index, object, tag);
+    return has_tag(&index->state, cached, object);
 }
 
 gsys_result gsys_index_has_many(const gsys_index *index, const gsys_object *objects, uint32_t stride,

@@ -187,14 +187,6 @@ gsys_result gsys_index_define_tag(gsys_index *index, const char *name, gsys_tag 
     return GSYS_OK;
 }
 
-static void free_member_arrays(gsys_index *index, const index_tag *tag) {
-    uint32_t first = index_tag_slot(tag) * INDEX_OUTPUT_KINDS;
-    for (uint32_t i = first; i < first + INDEX_OUTPUT_KINDS && i < index->member_arrays.count; i++) {
-        gsys_array_free(&index->base.env, &index->member_arrays.data[i].values);
-        index->member_arrays.data[i].version = 0;
-    }
-}
-
 gsys_result gsys_index_remove_tag(gsys_index *index, gsys_tag tag) {
     if (!index) return GSYS_ERR_ARGUMENT;
     index_state *state = &index->state;
@@ -210,7 +202,7 @@ gsys_result gsys_index_remove_tag(gsys_index *index, gsys_tag tag) {
             gsys_index_untag_slot(state, found, slot);
         }
     }
-    free_member_arrays(index, found);
+    gsys_index_free_member_arrays(&index->base.env, &index->tag_arrays, index_tag_slot(found));
     free_tag(&index->base.env, state, found);
     return GSYS_OK;
 }

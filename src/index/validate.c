@@ -1,6 +1,6 @@
 // The validator: it asserts the invariants of state.h, and that the redundant structures agree. It exists
 // only in builds with assertions.
-#include "set.h"
+#include "filter.h"
 
 #if GSYS_ASSERTS
 
@@ -169,14 +169,14 @@ static void validate_terms(validation *check, const index_terms *terms, bool is_
     }
 }
 
-static uint64_t matches_in_word(const validation *check, const index_terms *terms, uint32_t word) {
-    uint64_t in_all = check->live_words[word], in_any = terms->any_count ? 0 : UINT64_MAX,
+static uint64_t matches_in_word(const validation *check, const index_filter *filter, uint32_t word) {
+    uint64_t in_all = check->live_words[word], in_any = filter->any_end > filter->all_end ? 0 : UINT64_MAX,
              in_none = UINT64_MAX;
-    for (uint32_t i = 0; i < terms->tags.count; i++) {
-        uint64_t members = members_in_word(&index_tag_of(check->state, terms->tags.data[i])->members, word);
-        if (i < terms->all_count) {
+    for (uint32_t i = 0; i < filter->count; i++) {
+        uint64_t members = members_in_word(filter->sets[i], word);
+        if (i < filter->all_end) {
             in_all &= members;
-        } else if (i < terms->all_count + terms->any_count) {
+        } else if (i < filter->any_end) {
             in_any |= members;
         } else {
             in_none &= ~members;
@@ -192,14 +192,16 @@ static void validate_watch(validation *check, uint32_t slot) {
     GSYS_ASSERT(!watch->v1_handle || gsys_map_get(&state->watch_by_handle, watch->v1_handle) == slot);
     GSYS_ASSERT(watch->removals.capacity >= (uint64_t)watch->removals.count + watch->reported.count);
     GSYS_ASSERT(state->needs_update || (watch->is_synced && watch->removals.count == 0));
-    GSYS_ASSERT(watch->reported.fast_path_words == 0);
+    GSYS_ASSERT(watch->reported.fast_path_words == 0 && watch->reported.observers == 0);
     validate_terms(check, &watch->terms, true);
     validate_set(check, &watch->reported, slot | INDEX_WATCH_BIT);
+    index_filter filter;
+    gsys_index_filter_from_terms(&filter, state, &watch->terms);
     for (uint32_t word = 0; watch->is_synced && word < check->word_count; word++) {
         bool is_dirty = state->dirty.data[word / 64] & index_bit(word);
-        GSYS_ASSERT(is_dirty ? state->needs_update
-                             : members_in_word(&watch->reported, word) ==
-                                   matches_in_word(check, &watch->terms, word));
+        GSYS_ASSERT(is_dirty
+                        ? state->needs_update
+                        : members_in_word(&watch->reported, word) == matches_in_word(check, &filter, word));
     }
 }
 
@@ -259,14 +261,15 @@ static void validate_tag(validation *check, uint32_t slot) {
     GSYS_ASSERT(tag->serial <= state->max_tag_serial);
     GSYS_ASSERT(tag->family == gsys_index_nearest_family(state, tag));
     GSYS_ASSERT(tag->watch_count == check->tags[slot].watch_count);
+    GSYS_ASSERT(((tag->members.observers & INDEX_OBSERVER_WATCHES) != 0) == (tag->watch_count != 0));
+    GSYS_ASSERT(!(tag->members.observers & INDEX_OBSERVER_JOURNAL) || state->journal);
     GSYS_ASSERT(tag->search_count == check->tags[slot].search_count);
     if (tag->rank == GSYS_NONE) {
         GSYS_ASSERT(tag->is_family || tag->members.count == 0); // or else a save would lose its members
     } else {
         GSYS_ASSERT(index_tag_at_rank(state, tag->rank) == tag);
     }
-    if (tag->members.fast_path_words)
-        GSYS_ASSERT(!tag->is_family && !tag->family && !tag->watch_count && tag->rank != GSYS_NONE);
+    if (tag->members.fast_path_words) GSYS_ASSERT(!tag->is_family && !tag->family && tag->rank != GSYS_NONE);
 }
 
 // Call after the watches and the searches, which count their tags. It links each tag to its family's list.
@@ -349,23 +352,55 @@ static void validate_dotted_names(const index_state *state) {
     GSYS_ASSERT(dotted_count == 0);
 }
 
-// An array whose version is current must hold the tag's members.
-static void validate_member_arrays(const gsys_index *index) {
-    const index_state *state = &index->state;
-    for (uint32_t i = 0; i < index->member_arrays.count; i++) {
-        const index_member_array *array = &index->member_arrays.data[i];
-        if (array->version == 0) continue;
-        const index_tag *tag = index_referenced_tag(state, i / INDEX_OUTPUT_KINDS + 1);
-        GSYS_ASSERT(tag->handle != 0 && array->version <= tag->members.last_edit + 1);
-        if (array->version != tag->members.last_edit + 1) continue;
-        GSYS_ASSERT(array->values.count == tag->members.count);
-        bool holds_ids = i % INDEX_OUTPUT_KINDS == INDEX_OUTPUT_IDS;
-        const uint64_t *value = array->values.data;
-        INDEX_FOR_EACH_MEMBER(slot, &tag->members) {
-            GSYS_ASSERT(*value ==
-                        (holds_ids ? state->ids.data[slot] : gsys_slots_handle(&state->objects, slot)));
-            value++;
+// ---- Member arrays ----
+
+static void validate_segments(const gsys_index *index, const index_member_array *array,
+                              const index_filter *filter) {
+    GSYS_ASSERT(index->journal && array->journal_count <= index->journal->count);
+    for (uint32_t i = 0; i < filter->count; i++)
+        GSYS_ASSERT(filter->sets[i]->observers & INDEX_OBSERVER_JOURNAL);
+    const gsys_u32s *starts = &array->segment_starts;
+    for (uint32_t i = 1; i < starts->count; i++) GSYS_ASSERT(starts->data[i - 1] <= starts->data[i]);
+    GSYS_ASSERT(starts->count == 0 || starts->data[starts->count - 1] == array->values.count);
+}
+
+// An array whose version is current must hold the matches, each in its own segment.
+static void validate_member_array(const validation *check, const index_member_array *array,
+                                  const index_filter *filter, bool holds_ids) {
+    const index_state *state = check->state;
+    GSYS_ASSERT(array->version <= state->edit_count + 1);
+    if (array->version <= index_filter_last_edit(filter, state)) return;
+    const gsys_u32s *starts = &array->segment_starts;
+    uint32_t count = 0;
+    for (uint32_t word = 0; word < check->word_count; word++) {
+        for (uint64_t bits = matches_in_word(check, filter, word); bits; bits &= bits - 1, count++) {
+            uint32_t slot = word * 64 + gsys_lowest_bit(bits), segment = slot >> array->segment_shift;
+            uint64_t expected = holds_ids ? state->ids.data[slot] : gsys_slots_handle(&state->objects, slot);
+            GSYS_ASSERT(count < array->values.count && array->values.data[count] == expected);
+            GSYS_ASSERT(starts->count == 0 ||
+                        (starts->data[segment] <= count && count < starts->data[segment + 1]));
         }
+    }
+    GSYS_ASSERT(count == array->values.count);
+}
+
+static void validate_member_arrays(const validation *check, const gsys_index *index,
+                                   const index_member_arrays *arrays) {
+    const index_state *state = check->state;
+    for (uint32_t i = 0; i < arrays->count; i++) {
+        const index_member_array *array = &arrays->data[i];
+        if (array->version == 0) continue;
+        uint32_t slot = i / INDEX_OUTPUT_KINDS;
+        index_filter filter;
+        if (arrays == &index->tag_arrays) {
+            GSYS_ASSERT(slot < state->tags.count && state->tags.data[slot].handle != 0);
+            index_filter_from_set(&filter, &state->tags.data[slot].members);
+        } else {
+            GSYS_ASSERT(gsys_slots_live(&state->watch_slots, slot));
+            gsys_index_filter_from_terms(&filter, state, &state->watches.data[slot].terms);
+        }
+        if (array->segment_shift) validate_segments(index, array, &filter);
+        validate_member_array(check, array, &filter, i % INDEX_OUTPUT_KINDS == INDEX_OUTPUT_IDS);
     }
 }
 
@@ -386,6 +421,7 @@ static void validate_containers(const index_state *state) {
 void gsys_index_validate(const gsys_instance *instance) {
     const gsys_index *index = (const gsys_index *)instance;
     const index_state *state = &index->state;
+    GSYS_ASSERT(state->journal == index->journal && state->last_object_edit <= state->edit_count);
     validate_containers(state);
     validate_object_names(state);
     validate_tag_cache(state);
@@ -404,7 +440,8 @@ void gsys_index_validate(const gsys_instance *instance) {
         for (uint32_t slot = 0; slot < state->tags.count; slot++) {
             if (state->tags.data[slot].is_family) validate_family(&check, &state->tags.data[slot]);
         }
-        validate_member_arrays(index);
+        validate_member_arrays(&check, index, &index->tag_arrays);
+        validate_member_arrays(&check, index, &index->watch_arrays);
     }
     free(check.live_words);
     free(check.scratch_words);

@@ -69,7 +69,7 @@ void gsys_index_attach_watch(index_state *state, uint32_t slot) {
         index_tag *tag = term_tag(state, watch, i);
         index_rank_tag(state, tag);
         tag->watch_count++;
-        tag->members.fast_path_words = 0;
+        tag->members.observers |= INDEX_OBSERVER_WATCHES;
     }
     state->untagged_watch_count += index_matches_untagged(&watch->terms);
     state->needs_update = true;
@@ -126,9 +126,13 @@ gsys_result gsys_index_remove_watch(gsys_index *index, gsys_index_watch watch) {
     } else {
         gsys_map_remove(&state->watch_by_handle, found->handle);
     }
-    for (uint32_t i = 0; i < found->terms.tags.count; i++) term_tag(state, found, i)->watch_count--;
+    for (uint32_t i = 0; i < found->terms.tags.count; i++) {
+        index_tag *tag = term_tag(state, found, i);
+        if (--tag->watch_count == 0) tag->members.observers &= (uint16_t)~INDEX_OBSERVER_WATCHES;
+    }
     state->untagged_watch_count -= index_matches_untagged(&found->terms);
     gsys_index_set_clear(state, &found->reported);
+    gsys_index_free_member_arrays(&index->base.env, &index->watch_arrays, slot);
     gsys_visit_free(&index->base.env, gsys_index_visit_watch, found);
     gsys_slots_remove(&state->watch_slots, slot);
     return GSYS_OK;
@@ -213,26 +217,24 @@ static gsys_result add_watch_events(gsys_index *index, const index_watch *watch)
     }
     if (!may_have_changed(state, watch)) return GSYS_OK;
 
-    gsys_index_query query = gsys_index_terms_query(&watch->terms);
     index_filter filter, reported;
-    gsys_index_filter_from_query(&filter, state, &query);
+    gsys_index_filter_from_terms(&filter, state, &watch->terms);
     index_filter_from_set(&reported, &watch->reported);
 
     // An object has left if it was reported and does not match.
     index_scan scan;
-    gsys_index_scan_start(&scan, index, &reported, 0);
+    index_scan_start(&scan, index, &reported);
     if (watch->is_synced) gsys_index_scan_hint(&scan, &index->dirty_words);
-    while (gsys_index_scan_next(&scan)) {
+    while (index_scan_next(&scan)) {
         remove_matches(&scan.batch, &filter);
         GSYS_TRY(add_events(index, &scan.batch, GSYS_INDEX_EVENT_LEFT, handle));
     }
 
     // An object has entered if it matches and was not reported, so `reported` joins the terms of `none`.
     filter.sets[filter.count++] = &watch->reported;
-    gsys_index_scan_start(&scan, index, &filter, 0);
+    index_scan_start(&scan, index, &filter);
     if (watch->is_synced) gsys_index_scan_hint(&scan, &index->dirty_words);
-    while (gsys_index_scan_next(&scan))
-        GSYS_TRY(add_events(index, &scan.batch, GSYS_INDEX_EVENT_ENTERED, handle));
+    while (index_scan_next(&scan)) GSYS_TRY(add_events(index, &scan.batch, GSYS_INDEX_EVENT_ENTERED, handle));
     return GSYS_OK;
 }
 

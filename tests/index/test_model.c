@@ -364,6 +364,20 @@ static void check_tag(void) {
     }
 }
 
+static void check_watch(void) {
+    static gsys_object expected[MAX_SLOTS];
+    static uint64_t expected_ids[MAX_SLOTS];
+    const model_watch *watch = &current.watches[random_below(MAX_WATCHES)];
+    if (!watch->handle) return;
+    uint32_t count = list_matches(&watch->query, expected, expected_ids), total;
+    EACH(index) {
+        const uint64_t *objects, *ids;
+        assert_ok(gsys_index_watch_matches(index, watch->handle, &objects, &ids, &total));
+        assert_int_equal(total, count);
+        for (uint32_t i = 0; i < count; i++) require(objects[i] == expected[i] && ids[i] == expected_ids[i]);
+    }
+}
+
 static void check_object(void) {
     uint32_t slot = pick_slot(), count = 0, total;
     if (!current.objects[slot]) return;
@@ -461,7 +475,8 @@ static void run(uint64_t seed, uint32_t slots, uint32_t tags, uint32_t steps) {
         if (choice == 1 || choice == 2) check_query();
         if (choice == 3) check_tag();
         if (choice == 4) check_iteration(iterator);
-        if (choice <= 4) validate_both();
+        if (choice == 5) check_watch();
+        if (choice <= 5) validate_both();
         if (step % 250 == 100) {
             assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"index", first}, 1));
             at_checkpoint = current;
