@@ -50,32 +50,61 @@ path_requests sample(const path_requests &all, size_t count) {
     return sampled;
 }
 
-// Gives the walkable cells one of four costs by smooth noise, in patches some `scale` cells across.
-level with_costs(level plain, const std::string &name, int scale) {
-    auto noise = [](int x, int y) {
-        int point[2] = {x, y};
-        return static_cast<double>(gsys_hash_bytes(point, sizeof point, 1) % 1000) / 1000;
-    };
-    for (int y = 0; y < plain.ground.height; y++) {
-        for (int x = 0; x < plain.ground.width; x++) {
-            int column = x / scale, row = y / scale;
-            double across = 1.0 * (x % scale) / scale, down = 1.0 * (y % scale) / scale;
-            double upper = std::lerp(noise(column, row), noise(column + 1, row), across);
-            double lower = std::lerp(noise(column, row + 1), noise(column + 1, row + 1), across);
-            double value = std::lerp(upper, lower, down);
-            static const uint8_t bands[] = {1, 1, 2, 3, 5};
-            if (plain.ground.cost_at(x, y))
-                plain.ground.costs[plain.ground.index(x, y)] = bands[static_cast<int>(value * 5)];
+// Gives each walkable cell the cost that a function of its coordinates returns.
+template <class Cost>
+level repainted(level map, Cost cost_of) {
+    for (int y = 0; y < map.ground.height; y++) {
+        for (int x = 0; x < map.ground.width; x++) {
+            if (map.ground.cost_at(x, y))
+                map.ground.costs[map.ground.index(x, y)] = static_cast<uint8_t>(cost_of(x, y));
         }
     }
-    plain.name = name;
-    return plain;
+    return map;
+}
+
+// From 0 up to 1.
+double noise(int x, int y) {
+    int point[2] = {x, y};
+    return static_cast<double>(gsys_hash_bytes(point, sizeof point, 1) % 1000) / 1000;
+}
+
+// Gives the walkable cells one of four costs by smooth noise, in patches some `scale` cells across.
+level with_costs(const level &plain, const std::string &name, int scale) {
+    level map = repainted(plain, [&](int x, int y) {
+        int column = x / scale, row = y / scale;
+        double across = 1.0 * (x % scale) / scale, down = 1.0 * (y % scale) / scale;
+        double upper = std::lerp(noise(column, row), noise(column + 1, row), across);
+        double lower = std::lerp(noise(column, row + 1), noise(column + 1, row + 1), across);
+        static const uint8_t bands[] = {1, 1, 2, 3, 5};
+        return bands[static_cast<int>(std::lerp(upper, lower, down) * 5)];
+    });
+    map.name = name;
+    return map;
+}
+
+// Rooms of 15 by 15 cells with a doorway in the middle of each wall, and 200 trips between random cells.
+level rooms() {
+    constexpr int side = 512;
+    level map{"rooms", {side, side, {}}, {}};
+    for (int y = 0; y < side; y++) {
+        for (int x = 0; x < side; x++) {
+            bool is_wall = x % 16 == 0 || y % 16 == 0, is_doorway = x && y && (x % 16 == 8 || y % 16 == 8);
+            map.ground.costs.push_back(!is_wall || is_doorway);
+        }
+    }
+    gsys_random random;
+    gsys_random_seed(&random, 1, 1);
+    auto odd = [&] { return static_cast<int32_t>(gsys_random_below(&random, side) | 1); };
+    for (int i = 0; i < 200; i++) map.scenarios.push_back({{odd(), odd()}, {odd(), odd()}});
+    return map;
 }
 
 // A grid whose one layer holds each cell's cost, with its paths.
 class world {
 public:
-    explicit world(const terrain &ground) : bounds{0, 0, ground.width - 1, ground.height - 1} {
+    // The profile's table has every cost from 1 to `max_cost`, which is by default the highest on the map.
+    explicit world(const terrain &ground, uint32_t max_cost = 0, uint32_t host_flags = 0)
+        : bounds{0, 0, ground.width - 1, ground.height - 1} {
         gsys_grid_desc grid_desc{};
         grid_desc.size = sizeof grid_desc;
         grid_desc.bounds = &bounds;
@@ -84,16 +113,21 @@ public:
         bench::ok(gsys_grid_copy_in(grid, layer, &bounds, ground.costs.data(),
                                     static_cast<uint64_t>(ground.width)));
 
+        gsys_host host{};
+        host.size = sizeof host;
+        host.flags = host_flags;
         gsys_paths_desc paths_desc{};
         paths_desc.size = sizeof paths_desc;
         paths_desc.grid = grid;
+        paths_desc.host = &host;
         bench::ok(gsys_paths_create(&paths_desc, &paths));
         static const uint8_t costs[] = {0, 1, 2, 3, 4, 5};
         gsys_paths_profile_desc profile{};
         profile.size = sizeof profile;
         profile.layer = "cost";
         profile.costs = costs;
-        profile.cost_count = *std::max_element(ground.costs.begin(), ground.costs.end()) + 1u;
+        profile.cost_count =
+            1 + (max_cost ? max_cost : *std::max_element(ground.costs.begin(), ground.costs.end()));
         query.size = sizeof query;
         bench::ok(gsys_paths_define_profile(paths, "walker", &profile, &query.profile));
     }
@@ -179,7 +213,7 @@ ratios compare_with_peers(const level &map, const std::string &row, bool has_cos
     auto times = bench::medians(
         {runner(tested, gsys, requests), runner(tested, is_heap_faster ? heap : boost, requests), from_cold});
     bench::versus(row, times[0], times[1], is_heap_faster ? "heap A*" : "Boost",
-                  has_costs ? bench::at_least(1) : bench::bound{});
+                  has_costs ? bench::at_least(4) : bench::bound{});
     return {times[1] / times[0], times[1] / times[2], trial[1] / trial[0], trial[2] / trial[0],
             trial.back() / trial[0]};
 }
@@ -221,6 +255,64 @@ void bench_uniform(const std::vector<level> &maps) {
     bench::row("grid/paths-trial-boost", bench::geometric_mean(boost),
                "against Boost's astar_search, on the same");
     bench::row("grid/paths-trial-libtcod", bench::geometric_mean(tcod), "against libtcod, on the same");
+}
+
+// ---- Terrain costs ----
+
+// Without AVX2, as on a phone or the web, and with no SIMD at all.
+void bench_narrow_vectors(const level &map) {
+    for (auto [suffix, flags] : {std::pair<const char *, uint32_t>{"-128-bit", GSYS_HOST_SIMD_128},
+                                 {"-portable", GSYS_HOST_PORTABLE}}) {
+        std::string row = "grid/paths-" + map.name + suffix;
+        if (!bench::wanted(row)) continue;
+        world tested(map.ground, 0, flags);
+        finder gsys = tested.as_finder(), heap = heap_finder(map.ground);
+        path_requests requests = sample(map.scenarios, costly_count);
+        auto times = bench::medians({runner(tested, gsys, requests), runner(tested, heap, requests)});
+        bench::versus(row, times[0], times[1], "heap A*",
+                      flags == GSYS_HOST_PORTABLE ? bench::bound{} : bench::at_least(4));
+    }
+}
+
+// The time of a path once the maps are repainted, over its time at one cost: a geometric mean over the maps.
+template <class Cost>
+void bench_few_costs(const std::vector<level> &maps, const std::string &row, bench::bound limit,
+                     Cost cost_of) {
+    if (!bench::wanted(row)) return;
+    std::vector<double> slowdowns;
+    std::string detail = "over the same map at one cost:";
+    for (const level &map : maps) {
+        level painted = repainted(map, cost_of);
+        world plain(map.ground), tested(painted.ground, 3);
+        finder at_one_cost = plain.as_finder(), gsys = tested.as_finder(), heap = heap_finder(painted.ground);
+        runner(tested, heap, sample(map.scenarios, trial_count))(); // only to compare the costs
+        path_requests requests = sample(map.scenarios, compared_count);
+        auto times = bench::medians({runner(tested, gsys, requests), runner(plain, at_one_cost, requests)});
+        slowdowns.push_back(times[0] / times[1]);
+        detail +=
+            " " + map.name + " " + bench::time_text(times[0]) + " / " + bench::time_text(times[1]) + ";";
+    }
+    detail.pop_back();
+    bench::row(row, bench::geometric_mean(slowdowns), detail, limit);
+}
+
+// About 1% of the cells have another cost, or none does although the table has one.
+void bench_sparse_costs(const std::vector<level> &maps) {
+    std::vector<level> building = {rooms()};
+    bench::bound limit = bench::at_most(3);
+    bench_few_costs(building, "grid/paths-few-costs-unused-dear", limit, [](int, int) { return 1; });
+    bench_few_costs(building, "grid/paths-few-costs-unused-cheap", limit, [](int, int) { return 2; });
+    bench_few_costs(building, "grid/paths-few-costs-doors", limit,
+                    [](int x, int y) { return x % 16 && y % 16 ? 1 : 3; });
+    bench_few_costs(maps, "grid/paths-few-costs-mud", limit,
+                    [](int x, int y) { return noise(x / 6, y / 6) < 0.01 ? 3 : 1; });
+    bench_few_costs(maps, "grid/paths-few-costs-scattered", limit,
+                    [](int x, int y) { return noise(x, y) < 0.01 ? 3 : 1; });
+    auto is_on_line = [](int x, int y) { return x % 200 == 100 || y % 200 == 100; };
+    bench_few_costs(maps, "grid/paths-few-costs-streams", limit,
+                    [&](int x, int y) { return is_on_line(x, y) ? 3 : 1; });
+    bench_few_costs(maps, "grid/paths-few-costs-cheap-roads", {},
+                    [&](int x, int y) { return is_on_line(x, y) ? 1 : 2; });
 }
 
 // ---- Edits ----
@@ -412,10 +504,13 @@ void bench_paths() {
     }
     bench_uniform(maps);
     std::vector<level> costly = {with_costs(maps[1], "costs-patches", 32),
+                                 with_costs(maps[4], "costs-small-patches", 8),
                                  with_costs(maps[2], "costs-speckled", 1)};
     for (const level &map : costly) {
         if (bench::wanted("grid/paths-" + map.name)) compare_with_peers(map, "grid/paths-" + map.name, true);
     }
+    bench_narrow_vectors(costly[1]);
+    bench_sparse_costs(maps);
     bench_edits(maps, "grid/paths-edit", false);
     bench_edits(maps, "grid/paths-edit-sealing-the-goal", true);
     bench_short_paths(maps[6]);

@@ -259,8 +259,8 @@ GSYS_API gsys_result gsys_paths_request_info(const gsys_paths *paths, gsys_paths
 /// Sets the units of work that each update spends. 0 pauses the queue.
 GSYS_API gsys_result gsys_paths_set_budget(gsys_paths *paths, uint32_t budget);
 
-/// Spends the budget on the pending requests, oldest first. One unit of work expands one cell or one jump
-/// point. The host's workers share the requests, and their number changes no result.
+/// Spends the budget on the pending requests, oldest first. One unit of work takes about as long as expanding
+/// one jump point. The host's workers share the requests, and their number changes no result.
 ///
 /// A request ends with the answer that gsys_paths_search would give in the same update. If cells that it has
 /// explored change, it may restart. After three restarts, the work that it has to repeat is not charged to

@@ -2,8 +2,8 @@
 //
 // A node's successors come from one of three sources:
 //   - the jump cache, for a jump point whose cached list the query does not affect;
-//   - a new scan for jump points, for any other node on terrain of uniform cost;
-//   - the neighbouring cells, for terrain costs, for Dijkstra's algorithm, and at stop cells.
+//   - a new scan for jump points, for any other node of a path;
+//   - the neighbouring cells, for Dijkstra's algorithm and at stop cells.
 //
 // A vertex that is reached more cheaply gets a new node. The old node is then stale, and is skipped when it
 // comes off the open list. Expanding any other node is one unit of work.
@@ -11,9 +11,8 @@
 #include "open_list.h"
 
 enum {
-    MIN_SCAN_DISTANCE = 16,  // in cells; see expand_by_scanning
-    MIN_DIAGONAL_LIMIT = 12, // in steps; see limit_diagonal_scans
-    MAX_BOUNDED_JUMP = 16    // in steps; see relax_with_bounded_jump
+    MIN_SCAN_DISTANCE = 16, // in cells; see expand_by_scanning
+    MIN_DIAGONAL_LIMIT = 12 // in steps; see limit_diagonal_scans
 };
 
 GSYS_NOINLINE uint64_t gsys_paths_heuristic_to_each_goal(const paths_search *search, int64_t x, int64_t y) {
@@ -103,7 +102,8 @@ static inline void relax_jump_point(paths_search *search, uint32_t key, uint32_t
     // The node is likely to be expanded soon. Prefetching its jump list makes a path across a map of many
     // small obstacles about 1.4 times as fast.
     const paths_nav_cache *cache = search->access.cache;
-    GSYS_PREFETCH(cache->jump_items.data + cache->jump_list_starts.data[paths_jump_list_of(key)]);
+    GSYS_PREFETCH(cache->jump_items.data +
+                  cache->jump_list_starts.data[paths_jump_list_of(&cache->profile, key)]);
     open_node(search, best_g, (paths_node){key, position, g_cost, parent, 0});
 }
 
@@ -131,8 +131,19 @@ static paths_tile_cell locate_position(paths_search *search, uint32_t position) 
                              search->origin_y + paths_y(position));
 }
 
-// Records the direct path from a node to the single goal, if that is unobstructed. It costs exactly the
-// heuristic, so the node then has no better successor. `cell` is the node's cell.
+// Charges the jumps from a node to the jump meter.
+static inline void charge_jumps(paths_search *search, uint32_t position, uint32_t jump_count) {
+    if (paths_has_uniform_cost(&search->access.cache->profile)) return;
+    paths_jump_meter *meter = &search->jump_meter;
+    meter->jumps_left -= jump_count;
+    if (!paths_enter_square(meter, (uint32_t)paths_x(position), (uint32_t)paths_y(position))) return;
+    const paths_tile *tile = locate_position(search, position).tile;
+    if (tile) meter->jumps_left += paths_jump_allowance(tile);
+}
+
+// Records the direct path from a node to the single goal, if that is unobstructed and the cheapest so far.
+// Returns true if it costs exactly the heuristic, so that the node has no better successor. `cell` is the
+// node's cell.
 static bool try_direct_path(paths_search *search, uint32_t node_index, paths_tile_cell cell) {
     GSYS_ASSERT(!search->has_stop_cells);
     if (!cell.tile) return false;
@@ -146,12 +157,14 @@ static bool try_direct_path(paths_search *search, uint32_t node_index, paths_til
     note_explored(search, paths_box_at(furthest_x, furthest_y));
     if (!is_unobstructed) return false;
 
+    uint64_t cost = gsys_paths_direct_path_cost(&search->access, cell, dx, dy);
+    if (node.g_cost + cost >= search->cost_limit) return false;
     paths_node goal = {.position = paths_pack_position(x + dx, y + dy),
-                       .g_cost = node.g_cost + (uint32_t)paths_heuristic(search, node.position),
+                       .g_cost = node.g_cost + (uint32_t)cost,
                        .parent = node_index};
     gsys_array_push(&search->nodes, goal);
     record_path(search, search->nodes.count - 1);
-    return true;
+    return cost == paths_heuristic(search, node.position);
 }
 
 // Limits each diagonal scan to a few more steps than lead towards the goals. Where a scan is cut short, its
@@ -170,7 +183,6 @@ static void limit_diagonal_scans(const paths_search *search, uint32_t position, 
 // Jumps are limited by the distance to the goals, so that a short path never scans a wide plain.
 static void expand_by_scanning(paths_search *search, uint32_t node_index, paths_tile_cell cell) {
     if (!cell.tile) return;
-    const paths_profile *profile = &search->access.cache->profile;
     paths_node node = search->nodes.data[node_index];
     uint64_t cells_to_goal = paths_heuristic(search, node.position) / search->straight_cost;
     int32_t diagonal_limits[8];
@@ -184,9 +196,10 @@ static void expand_by_scanning(paths_search *search, uint32_t node_index, paths_
     paths_scan_extent extent = gsys_paths_scan(&scan, cell, paths_key_direction(node.key));
     note_explored(search, paths_extent_to_box(extent, paths_x(node.position), paths_y(node.position)));
 
+    charge_jumps(search, node.position, scan.jump_count);
     for (const paths_jump *jump = scan.jumps, *end = jump + scan.jump_count; jump < end; jump++) {
         uint32_t position = node.position + paths_pack_position(jump->dx, jump->dy);
-        uint32_t g_cost = node.g_cost + paths_open_terrain_cost(profile, jump->dx, jump->dy);
+        uint32_t g_cost = node.g_cost + jump->cost;
         if (search->is_local) {
             relax_local(search, position, jump->direction, g_cost, node_index);
         } else if (!jump->is_jump_point) {
@@ -214,7 +227,7 @@ static bool try_expanding_without_cache(paths_search *search, uint32_t node_inde
 
 static inline void expand_jump_point(paths_search *search, uint32_t node_index, paths_node node) {
     const paths_nav_cache *cache = search->access.cache;
-    uint32_t start = cache->jump_list_starts.data[paths_jump_list_of(node.key)];
+    uint32_t start = cache->jump_list_starts.data[paths_jump_list_of(&cache->profile, node.key)];
     if (GSYS_UNLIKELY(!start)) {
         start = gsys_paths_cache_jump_list(&search->access, search->jumps,
                                            locate_position(search, node.position), node.key);
@@ -228,10 +241,16 @@ static inline void expand_jump_point(paths_search *search, uint32_t node_index, 
     bool may_pass_stop_cell = paths_boxes_overlap(extent, search->stop_box);
     if (GSYS_UNLIKELY(may_pass_stop_cell) && try_expanding_without_cache(search, node_index, extent)) return;
 
-    for (const paths_jump_item *jump = list + 1, *end = jump + list->header.count; jump < end; jump++) {
+    const paths_jump_item *jumps = list + 1;
+    uint32_t count = list->header.count;
+    const paths_jump_item *cost_items = paths_has_uniform_cost(&cache->profile) ? NULL : jumps + count;
+    charge_jumps(search, node.position, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const paths_jump_item *jump = &jumps[i];
         uint32_t position = node.position + paths_pack_position(jump->dx, jump->dy);
-        uint32_t g_cost = node.g_cost + jump->long_axis * search->straight_cost +
-                          jump->short_axis * search->diagonal_extra_cost;
+        uint32_t g_cost = node.g_cost + (cost_items ? cost_items[i / 2].costs[i % 2]
+                                                    : jump->long_axis * search->straight_cost +
+                                                          jump->short_axis * search->diagonal_extra_cost);
         if (GSYS_UNLIKELY(jump->key & PATHS_CELL_KEY)) {
             gsys_paths_relax_cell(search, position, paths_key_direction(jump->key), g_cost, node_index);
         } else {
@@ -248,28 +267,6 @@ static const uint32_t step_lengths[8] = {
     GSYS_PATHS_STEP,          GSYS_PATHS_DIAGONAL_STEP, GSYS_PATHS_STEP,          GSYS_PATHS_DIAGONAL_STEP};
 static const uint32_t cell_offsets[8] = {-65u, -64u, -63u, -1u, 1, 63, 64, 65};
 static const uint32_t position_offsets[8] = {-65537u, -65536u, -65535u, -1u, 1, 65535, 65536, 65537};
-
-// Opens a node for a cell that has been reached more cheaply, or for one a little further on.
-//
-// After a straight step, pruning leaves a cell that is not a stop cell with a single successor: the cell
-// straight ahead. So a few such cells just get their `best_g`, and no node. This is bounded jump point search
-// (Sturtevant and Rabin, 2016). It makes a path over patches of terrain costs about 1.7 times as fast.
-static inline void relax_with_bounded_jump(paths_search *search, const paths_search_tile *tile, uint32_t cell,
-                                           uint32_t direction, paths_node node) {
-    uint64_t *best_g = tile->cost_tile->best_g, generation = search->generation;
-    uint32_t step_cost = GSYS_PATHS_STEP * tile->costs[cell];
-    uint32_t steps_left = ((search->bounded_jump_directions >> direction) & 1) ? MAX_BOUNDED_JUMP : 0;
-    for (; steps_left; steps_left--) {
-        if (paths_bitmap_get(tile->stop_rows, cell % PATHS_TILE_SIDE, cell / PATHS_TILE_SIDE)) break;
-        best_g[cell] = generation + node.g_cost;
-        cell += cell_offsets[direction];
-        node.position += position_offsets[direction];
-        node.g_cost += step_cost;
-        if (generation + node.g_cost >= best_g[cell]) return;
-    }
-    node.key = cell_key(tile, cell, direction);
-    open_node(search, &best_g[cell], node);
-}
 
 static inline void expand_by_stepping(paths_search *search, uint32_t node_index, paths_node node,
                                       const paths_search_tile *tile) {
@@ -293,8 +290,8 @@ static inline void expand_by_stepping(paths_search *search, uint32_t node_index,
         if (GSYS_UNLIKELY(!neighbours_are_in_tile)) {
             gsys_paths_relax_cell(search, position, direction, g_cost, node_index);
         } else if (is_cheaper(search, g_cost, tile->cost_tile->best_g[neighbour])) {
-            paths_node successor = {.position = position, .g_cost = g_cost, .parent = node_index};
-            relax_with_bounded_jump(search, tile, neighbour, direction, successor);
+            paths_node successor = {cell_key(tile, neighbour, direction), position, g_cost, node_index, 0};
+            open_node(search, &tile->cost_tile->best_g[neighbour], successor);
         }
     }
 }
@@ -338,7 +335,8 @@ bool gsys_paths_expand_nodes(paths_search *search, uint64_t work_limit) {
     GSYS_ASSERT(search->phase == PATHS_EXPANDING);
     // Other searches may have added jump points to the cache since this one last ran.
     if (search->uses_jump_points) gsys_paths_grow_best_g(search);
-    while (search->work < work_limit && search->access.result == GSYS_OK) {
+    while (search->work < work_limit && search->access.result == GSYS_OK &&
+           !paths_has_overspent(&search->jump_meter)) {
         uint32_t node_index = paths_open_list_pop(&search->open_list, search->nodes.data, search->cost_limit);
         if (!node_index) return true;
         paths_node node = search->nodes.data[node_index];

@@ -3,6 +3,7 @@
 // If the digest is the same in a later tick, the search would have gone the same way on the edited grid, so
 // it can be resumed. The digest depends only on the cells, and never on what was cached or on the history of
 // edits. So a restored instance restarts a request at exactly the tick at which the original would.
+#include "heuristic.h"
 #include "state.h"
 
 typedef struct digest_builder {
@@ -78,6 +79,9 @@ uint64_t gsys_paths_digest(paths_access *access, const gsys_paths_query *query, 
                                    paths_box_at(query->overlay[i].cell.x, query->overlay[i].cell.y));
     for (uint32_t i = 0; i < query->group_count; i++)
         hash_tiles_of_marked_cells(&builder, paths_box_at(query->group[i].x, query->group[i].y));
+    // The cost floor comes from many more tiles than the search explores, but only its value matters.
+    paths_cost_floor cost_floor = gsys_paths_find_cost_floor(access, query, &connectivity);
+    if (cost_floor.radius) builder.hash = gsys_hash_bytes(&cost_floor, sizeof cost_floor, builder.hash);
     return query->flags & GSYS_PATHS_NEED_SIGHT ? hash_heights(builder.hash, cache->grid, query)
                                                 : builder.hash;
 }

@@ -1,11 +1,11 @@
-// The heuristic of A*: the cost to the nearest goal if all terrain were open and of the lowest cost. That is
-// octile distance, or with four-way movement Manhattan distance.
+// The heuristic of A*: the cost to the nearest goal if all terrain were open, and as cheap as it can be. That
+// is octile distance, or with four-way movement Manhattan distance, times a cell cost.
 //
-// It is admissible (never above the true cost) and consistent (no step lowers it by more than the step
-// costs). For a reach or a flow field it is zero, which turns A* into Dijkstra's algorithm.
+// The cell cost is the lowest in the profile's table. But if the query has a cost floor, the part of the
+// distance that lies within the floor's radius is charged at the floor's cost.
 //
-// Jump point search also uses it, and its two step costs, as the exact cost of a jump. So it must agree with
-// paths_open_terrain_cost in search.h.
+// The heuristic is admissible (never above the true cost) and consistent (no step lowers it by more than the
+// step costs). For a reach or a flow field it is zero, which turns A* into Dijkstra's algorithm.
 #ifndef GSYS_PATHS_HEURISTIC_H
 #define GSYS_PATHS_HEURISTIC_H
 
@@ -17,10 +17,26 @@ enum {
     PATHS_FEW_GOALS = 32
 };
 
+// No cell that a search may enter, within `radius` of what the heuristic measures to, costs less than
+// `cell_cost`. Both are 0 if nothing better is known than the profile's lowest cost.
+typedef struct paths_cost_floor {
+    uint32_t cell_cost;
+    uint32_t radius; // in cells, along each axis
+} paths_cost_floor;
+
+// In cost_floor.c. The result depends only on the query and the grid. If this needs the connectivity check
+// and `connectivity` is GSYS_PATHS_PENDING, it stores the check's result there.
+paths_cost_floor gsys_paths_find_cost_floor(paths_access *access, const gsys_paths_query *query,
+                                            uint32_t *connectivity);
+
 // The heuristic between two cells that are `width` and `height` apart.
 static inline int64_t paths_heuristic_for_offset(const paths_search *search, int64_t width, int64_t height) {
-    return GSYS_MAX(width, height) * search->straight_cost +
-           GSYS_MIN(width, height) * search->diagonal_extra_cost;
+    int64_t long_axis = GSYS_MAX(width, height), short_axis = GSYS_MIN(width, height);
+    int64_t at_lowest_cost = long_axis * search->straight_cost + short_axis * search->diagonal_extra_cost;
+    if (GSYS_LIKELY(!search->floor_surcharge)) return at_lowest_cost;
+    int64_t at_floor =
+        long_axis * search->floor_straight_cost + short_axis * search->floor_diagonal_extra_cost;
+    return GSYS_MIN(at_floor, at_lowest_cost + search->floor_surcharge);
 }
 
 // In astar.c, out of line. It takes grid coordinates.

@@ -1,7 +1,7 @@
 // The jump cache: the successors of each jump point, kept so that later searches need not scan for them
 // again. It makes a long path across a map of rooms more than six times as fast.
 //
-// A jump point has an id, and a jump list for each of the four directions in which it can be entered. A list
+// A jump point has an id, and a jump list for each direction in which it can be entered. A list
 // is cached when a search first needs it, together with the extent of the cells that its scan read. An edit
 // invalidates only the lists whose extents it overlaps.
 //
@@ -12,11 +12,12 @@
 
 static bool add_free_id(paths_access *access) {
     paths_nav_cache *cache = access->cache;
-    uint32_t id = cache->jump_list_starts.count / PATHS_LISTS_PER_JUMP_POINT;
+    uint32_t list_count = paths_lists_per_jump_point(&cache->profile);
+    uint32_t id = cache->jump_list_starts.count / list_count;
     if (!paths_try(access, id < PATHS_MAX_VERTICES ? GSYS_OK : GSYS_ERR_LIMIT)) return false;
-    if (!paths_reserve_extra(access, &cache->jump_list_starts, PATHS_LISTS_PER_JUMP_POINT)) return false;
+    if (!paths_reserve_extra(access, &cache->jump_list_starts, list_count)) return false;
     if (!paths_reserve_extra(access, &cache->free_jump_point_ids, id + 1)) return false;
-    for (uint32_t i = 0; i < PATHS_LISTS_PER_JUMP_POINT; i++) gsys_array_push(&cache->jump_list_starts, 0);
+    for (uint32_t i = 0; i < list_count; i++) gsys_array_push(&cache->jump_list_starts, 0);
     gsys_array_push(&cache->free_jump_point_ids, id);
     return true;
 }
@@ -88,8 +89,8 @@ static paths_jump_item to_jump_item(paths_access *access, const paths_jump *jump
     return (paths_jump_item){
         .key = jump->is_jump_point ? gsys_paths_get_jump_point_key(access, jump->end, jump->direction)
                                    : PATHS_CELL_KEY | jump->direction,
-        .dx = (int8_t)jump->dx,
-        .dy = (int8_t)jump->dy,
+        .dx = jump->dx,
+        .dy = jump->dy,
         .long_axis = (uint8_t)GSYS_MAX(width, height),
         .short_axis = (uint8_t)GSYS_MIN(width, height),
     };
@@ -98,13 +99,14 @@ static paths_jump_item to_jump_item(paths_access *access, const paths_jump *jump
 uint32_t gsys_paths_cache_jump_list(paths_access *access, paths_jump *scratch, paths_tile_cell from,
                                     uint32_t key) {
     paths_nav_cache *cache = access->cache;
-    uint32_t list = paths_jump_list_of(key);
+    uint32_t list = paths_jump_list_of(&cache->profile, key);
     GSYS_ASSERT(cache->jump_list_starts.data[list] == 0);
     if (!paths_require_writable(access) || !from.tile) return 0;
     paths_scan scan = {.access = access, .max_distance = PATHS_MAX_JUMP, .jumps = scratch};
     paths_scan_extent extent = gsys_paths_scan(&scan, from, paths_key_direction(key));
-    // One item more for the header, and perhaps one for the unused index 0.
-    if (!paths_reserve_extra(access, &cache->jump_items, scan.jump_count + 2)) return 0;
+    uint32_t length = paths_jump_list_length(&cache->profile, scan.jump_count);
+    // Perhaps one item more, for the unused index 0.
+    if (!paths_reserve_extra(access, &cache->jump_items, length + 1)) return 0;
     if (!paths_reserve_extra(access, &from.tile->dependencies, 1)) return 0;
 
     uint32_t start = GSYS_MAX(cache->jump_items.count, 1);
@@ -112,9 +114,13 @@ uint32_t gsys_paths_cache_jump_list(paths_access *access, paths_jump *scratch, p
     items[0] = (paths_jump_item){.header = {.extent = extent, .count = (uint16_t)scan.jump_count}};
     for (uint32_t i = 0; i < scan.jump_count; i++) items[1 + i] = to_jump_item(access, &scratch[i]);
     if (access->result != GSYS_OK) return 0;
+    if (!paths_has_uniform_cost(&cache->profile)) {
+        paths_jump_item *cost_items = items + 1 + scan.jump_count;
+        for (uint32_t i = 0; i < scan.jump_count; i++) cost_items[i / 2].costs[i % 2] = scratch[i].cost;
+    }
     add_dependency(from, list, extent);
     gsys_paths_recount_tile_bytes(cache, from.tile);
-    cache->jump_items.count = start + 1 + scan.jump_count;
+    cache->jump_items.count = start + length;
     cache->jump_list_starts.data[list] = start;
     return start;
 }
@@ -135,7 +141,7 @@ void gsys_paths_cache_tile_jump_lists(paths_access *access, paths_jump *scratch,
                 paths_tile_cell cell = {tile, is_vertical ? line : offset, is_vertical ? offset : line};
                 uint32_t key = gsys_paths_get_jump_point_key(access, cell, direction);
                 if (key == GSYS_NONE) return;
-                if (!cache->jump_list_starts.data[paths_jump_list_of(key)])
+                if (!cache->jump_list_starts.data[paths_jump_list_of(&cache->profile, key)])
                     gsys_paths_cache_jump_list(access, scratch, cell, key);
             }
         }
@@ -154,7 +160,7 @@ static void invalidate_in_tile(paths_nav_cache *cache, paths_tile *tile, paths_b
         GSYS_ASSERT(*start != 0);
         paths_jump_item *first = &cache->jump_items.data[*start];
         first->header.is_invalidated = true;
-        cache->invalidated_item_count += 1u + first->header.count;
+        cache->invalidated_item_count += paths_jump_list_length(&cache->profile, first->header.count);
         *start = 0;
         dependencies[i] = dependencies[--tile->dependencies.count];
     }
@@ -174,7 +180,7 @@ static void compact_jump_items(paths_nav_cache *cache) {
     }
     uint32_t new_start = 1;
     for (uint32_t start = 1, length; start < cache->jump_items.count; start += length) {
-        length = 1u + items[start].header.count;
+        length = paths_jump_list_length(&cache->profile, items[start].header.count);
         if (items[start].header.is_invalidated) continue;
         uint32_t list = items[start].header.list;
         items[start].header.list = starts[list];

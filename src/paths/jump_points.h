@@ -1,10 +1,13 @@
-// Jump point search (Harabor and Grastien, 2011): A* on terrain of uniform cost, without a node for every
-// cell.
+// Jump point search (Harabor and Grastien, 2011): A* without a node for every cell.
 //
 // Of many equally cheap paths, only the canonical one is searched, which takes its diagonal steps first. So a
 // search can scan along a line until it reaches a jump point: a cell where a wall beside the line has just
 // ended, so that an optimal path may have to turn there. A jump is a diagonal leg followed by a straight leg,
 // either of which may be empty. With four-way movement, vertical steps play the part of the diagonal ones.
+//
+// With terrain costs, a scan also pauses at each boundary cell, which has a neighbour of another cost. That
+// cell is a jump point only if an optimal path may turn there. Otherwise the scan goes on, and adds up the
+// costs.
 #ifndef GSYS_PATHS_JUMP_POINTS_H
 #define GSYS_PATHS_JUMP_POINTS_H
 
@@ -38,11 +41,13 @@ static inline uint32_t paths_key_direction(uint32_t key) {
     return key & ((1u << PATHS_KEY_DIRECTION_BITS) - 1);
 }
 
-// The index in a cache's `jump_list_starts` for a jump point's key. A jump point is always entered in a
-// straight direction. Those are numbered 1, 3, 4 and 6, so halving one gives 0 to 3.
-static inline uint32_t paths_jump_list_of(uint32_t key) {
-    GSYS_ASSERT(!(key & PATHS_CELL_KEY) && (PATHS_STRAIGHT_DIRECTIONS >> paths_key_direction(key) & 1));
-    return paths_key_vertex(key) * PATHS_LISTS_PER_JUMP_POINT + paths_key_direction(key) / 2;
+// The index in a cache's `jump_list_starts` for a jump point's key. The straight directions are numbered 1,
+// 3, 4 and 6, so where only they have lists, halving one gives 0 to 3.
+static inline uint32_t paths_jump_list_of(const paths_profile *profile, uint32_t key) {
+    uint32_t vertex = paths_key_vertex(key), direction = paths_key_direction(key);
+    GSYS_ASSERT(!(key & PATHS_CELL_KEY) && direction != PATHS_NO_DIRECTION);
+    GSYS_ASSERT(!paths_has_uniform_cost(profile) || (PATHS_STRAIGHT_DIRECTIONS >> direction & 1));
+    return (vertex * 8 + direction) >> paths_has_uniform_cost(profile);
 }
 
 // ---- Pruning ----
@@ -103,6 +108,10 @@ static inline uint32_t paths_successor_directions(const uint64_t *walkable_rows,
     return successors & walkable & (PATHS_STRAIGHT_DIRECTIONS | (clear_vertically & clear_horizontally));
 }
 
+// In boundary_pruning.c: the same for a boundary cell. `entry_direction` is a real direction.
+uint32_t gsys_paths_boundary_successors(const paths_profile *profile, paths_tile_cell cell,
+                                        uint32_t entry_direction);
+
 // The cells of a row or column at which a wall beside it has just ended, when moving towards higher
 // (`is_ascending`) or lower coordinates. Those that a scan reaches are jump points.
 static inline uint64_t paths_forced_neighbour_mask(const uint64_t *lines, int32_t line, bool is_ascending) {
@@ -141,7 +150,8 @@ enum {
 // A successor that a scan has found.
 typedef struct paths_jump {
     paths_tile_cell end;
-    int16_t dx, dy;     // from the start of the scan
+    uint32_t cost;
+    int8_t dx, dy;      // from the start of the scan
     uint8_t direction;  // of the last step
     bool is_jump_point; // or else a plain cell, at which the scan was cut short
 } paths_jump;
@@ -172,6 +182,9 @@ static inline paths_box paths_extent_to_box(paths_scan_extent extent, int64_t st
 bool gsys_paths_has_direct_path(paths_access *access, paths_tile_cell from, int32_t dx, int32_t dy,
                                 int32_t *steps_taken);
 
+// The cost of that path, which must be unobstructed.
+uint64_t gsys_paths_direct_path_cost(paths_access *access, paths_tile_cell from, int32_t dx, int32_t dy);
+
 // ---- The jump cache (jump_cache.c) ----
 //
 // `scratch` has capacity for PATHS_MAX_SUCCESSORS.
@@ -183,7 +196,7 @@ uint32_t gsys_paths_get_jump_point_key(paths_access *access, paths_tile_cell cel
 uint32_t gsys_paths_cache_jump_list(paths_access *access, paths_jump *scratch, paths_tile_cell from,
                                     uint32_t key);
 
-// Caches the jump lists of every jump point in a tile.
+// Caches the jump lists of the jump points at the walls of a tile.
 void gsys_paths_cache_tile_jump_lists(paths_access *access, paths_jump *scratch, paths_tile *tile);
 
 // Invalidates every jump list whose scan read any of these cells of the grid.

@@ -5,6 +5,12 @@
 // diagonal gets no node, and the jump points found from it become successors of the diagonal's start.
 #include "search.h"
 
+enum {
+    // Beside a road or a patch, every cell of a diagonal finds a jump point. So with terrain costs a diagonal
+    // ends in a jump point of its own after about this many, and the rest is scanned only if A* expands that.
+    MAX_JUMPS_FROM_DIAGONAL = 12
+};
+
 // A scan for the cache treats the cell where a straight jump reaches `max_distance` as a jump point, so that
 // the continuation of a long jump is cached too.
 static bool is_for_cache(const paths_scan *scan) {
@@ -21,12 +27,18 @@ static inline const paths_search_tile *find_stop_cells(const paths_scan *scan, c
     return is_in_window ? paths_find_search_tile(search, x, y) : NULL;
 }
 
-static void add_jump(paths_scan *scan, paths_tile_cell end, int32_t dx, int32_t dy, uint32_t direction,
-                     bool is_jump_point) {
+// A cell that a scan has reached.
+typedef struct scan_position {
+    paths_tile_cell cell;
+    int32_t dx, dy; // from the start of the whole scan
+    uint32_t cost;  // from there too
+} scan_position;
+
+static inline void add_jump(paths_scan *scan, scan_position end, uint32_t direction, bool is_jump_point) {
     GSYS_ASSERT(scan->jump_count < PATHS_MAX_SUCCESSORS);
-    GSYS_ASSERT(paths_abs(dx) <= scan->max_distance && paths_abs(dy) <= scan->max_distance);
+    GSYS_ASSERT(paths_abs(end.dx) <= scan->max_distance && paths_abs(end.dy) <= scan->max_distance);
     scan->jumps[scan->jump_count++] =
-        (paths_jump){end, (int16_t)dx, (int16_t)dy, (uint8_t)direction, is_jump_point};
+        (paths_jump){end.cell, end.cost, (int8_t)end.dx, (int8_t)end.dy, (uint8_t)direction, is_jump_point};
 }
 
 static inline void note_distance(paths_scan *scan, uint32_t side, int32_t distance) {
@@ -40,51 +52,69 @@ static inline int32_t next_set_bit(uint64_t bits, int32_t offset, bool is_ascend
     return (int32_t)(is_ascending ? gsys_lowest_bit(ahead) : gsys_highest_bit(ahead));
 }
 
-// Scans along a row or a column from a cell that is (dx, dy) from the start of the whole scan. Adds a jump,
-// unless the line ends at a wall. It is inlined so that each direction is compiled with constants.
-static GSYS_ALWAYS_INLINE void scan_straight(paths_scan *scan, paths_tile_cell from, int32_t dx, int32_t dy,
-                                             uint32_t direction) {
+// The cells of a row or a column at which a straight scan pauses, besides walls and the border.
+typedef struct line_marks {
+    uint64_t forced, boundaries, stops;
+} line_marks;
+
+static GSYS_ALWAYS_INLINE line_marks find_line_marks(const paths_scan *scan, const paths_tile *tile,
+                                                     int32_t line, uint32_t direction) {
+    bool is_vertical = paths_dy[direction] != 0, is_ascending = direction >= PATHS_EAST;
+    line_marks marks = {
+        .forced = paths_forced_neighbour_mask(is_vertical ? tile->columns : tile->rows, line, is_ascending)};
+    const paths_terrain_costs *costs = tile->costs;
+    if (costs) marks.boundaries = is_vertical ? costs->boundary_columns[line] : costs->boundaries[line];
+    const paths_search_tile *search_tile = find_stop_cells(scan, tile);
+    if (search_tile)
+        marks.stops = is_vertical ? search_tile->stop_columns[line] : search_tile->stop_rows[line];
+    return marks;
+}
+
+// Scans along a row or a column. Adds a jump, unless the line ends at a wall. It is inlined so that each
+// direction is compiled with constants.
+static GSYS_ALWAYS_INLINE void scan_straight(paths_scan *scan, scan_position from, uint32_t direction) {
+    const paths_nav_cache *cache = scan->access->cache;
     bool is_vertical = paths_dy[direction] != 0, is_ascending = direction >= PATHS_EAST;
     int32_t sign = is_ascending ? 1 : -1;
-    int32_t line = is_vertical ? from.x : from.y;   // which row or column
-    int32_t offset = is_vertical ? from.y : from.x; // which bit of it
-    // How far bit 0 of the line is from the start of the whole scan, measured in `direction`.
-    int32_t distance_to_bit_0 = sign * ((is_vertical ? dy : dx) - offset);
+    int32_t line = is_vertical ? from.cell.x : from.cell.y;      // which row or column
+    int32_t offset = is_vertical ? from.cell.y : from.cell.x;    // which bit of it
+    int32_t distance = sign * (is_vertical ? from.dy : from.dx); // from the start of the whole scan
+    uint32_t cost = from.cost;
 
-    for (paths_tile *tile = from.tile; tile; tile = paths_get_neighbour(scan->access, tile, direction)) {
-        const uint64_t *lines = is_vertical ? tile->columns : tile->rows;
-        const paths_search_tile *search_tile = find_stop_cells(scan, tile);
-        uint64_t stops = 0;
-        if (search_tile) stops = is_vertical ? search_tile->stop_columns[line] : search_tile->stop_rows[line];
-        uint64_t forced = paths_forced_neighbour_mask(lines, line, is_ascending);
-        uint64_t blocked = ~lines[line], border = ~PATHS_INTERIOR_BITS;
-        offset = next_set_bit(forced | stops | blocked | border, offset, is_ascending);
+    for (paths_tile *tile = from.cell.tile; tile;) {
+        uint64_t walkable = is_vertical ? tile->columns[line] : tile->rows[line];
+        line_marks marks = find_line_marks(scan, tile, line, direction);
+        uint64_t pauses = marks.forced | marks.boundaries | marks.stops | ~(walkable & PATHS_INTERIOR_BITS);
+        int32_t steps = sign * (next_set_bit(pauses, offset, is_ascending) - offset);
+        steps = GSYS_MIN(steps, scan->max_distance - distance);
+        offset += sign * steps;
+        distance += steps;
+        if (!(walkable >> offset & 1)) break;
 
-        int32_t distance = distance_to_bit_0 + sign * offset;
-        if (GSYS_UNLIKELY(distance > scan->max_distance)) {
-            offset -= sign * (distance - scan->max_distance);
-            distance = scan->max_distance;
-        }
-        bool is_walkable = lines[line] >> offset & 1;
-        bool is_in_border = offset == (is_ascending ? PATHS_TILE_LAST : 0);
-        if (is_walkable && is_in_border) {
-            // Go on from the next tile's opposite border.
+        // No boundary cell was passed, so all the cells entered cost the same as this one.
+        paths_tile_cell cell = {tile, is_vertical ? line : offset, is_vertical ? offset : line};
+        cost += (uint32_t)steps * GSYS_PATHS_STEP * paths_tile_cost(cache, cell);
+        if (offset == (is_ascending ? PATHS_TILE_LAST : 0)) {
+            // The next tile has this cell in its interior. Go on from the one before, in that tile's border.
+            cost -= GSYS_PATHS_STEP * paths_tile_cost(cache, cell);
+            distance--;
             offset = PATHS_TILE_LAST - offset;
-            distance_to_bit_0 += PATHS_TILE_INTERIOR;
+            tile = paths_get_neighbour(scan->access, tile, direction);
             continue;
         }
-        note_distance(scan, direction, distance);
-        if (!is_walkable) return;
-        bool is_jump_point = is_for_cache(scan) || ((forced & ~stops) >> offset & 1);
-        if (is_vertical) {
-            add_jump(scan, (paths_tile_cell){tile, line, offset}, dx, sign * distance, direction,
-                     is_jump_point);
-        } else {
-            add_jump(scan, (paths_tile_cell){tile, offset, line}, sign * distance, dy, direction,
-                     is_jump_point);
+        if (((marks.boundaries & ~marks.stops) >> offset & 1) && distance < scan->max_distance) {
+            uint32_t successors = gsys_paths_boundary_successors(&cache->profile, cell, direction);
+            if (successors == 1u << direction) continue;
+            if (successors == 0) break;
         }
-        return;
+        bool is_jump_point =
+            is_for_cache(scan) || (((marks.forced | marks.boundaries) & ~marks.stops) >> offset & 1);
+        scan_position end = {cell, is_vertical ? from.dx : sign * distance,
+                             is_vertical ? sign * distance : from.dy, cost};
+        add_jump(scan, end, direction, is_jump_point);
+        break;
     }
+    note_distance(scan, direction, distance);
 }
 
 // Moves `cell` by one step, into another tile if need be. Returns false if the step is not possible.
@@ -108,24 +138,46 @@ static GSYS_ALWAYS_INLINE bool try_step(paths_access *access, paths_tile_cell *c
     return cell->tile != NULL;
 }
 
+// The natural neighbours after a diagonal step: straight on, and the two straight scans.
+static inline uint32_t natural_directions(uint32_t direction) {
+    int32_t dx = paths_dx[direction], dy = paths_dy[direction];
+    if (dx == 0) return 1u << direction | PATHS_HORIZONTAL_DIRECTIONS;
+    return 1u << direction | 1u << (dx > 0 ? PATHS_EAST : PATHS_WEST) |
+           1u << (dy > 0 ? PATHS_SOUTH : PATHS_NORTH);
+}
+
 // Steps diagonally (with four-way movement, vertically), and makes two straight scans from each cell.
 static void scan_diagonal(paths_scan *scan, paths_tile_cell cell, uint32_t direction) {
+    const paths_nav_cache *cache = scan->access->cache;
     int32_t dx = paths_dx[direction], dy = paths_dy[direction];
+    uint32_t step_length = dx ? GSYS_PATHS_DIAGONAL_STEP : GSYS_PATHS_STEP, cost = 0;
+    uint32_t natural = natural_directions(direction), successors = natural;
+    uint32_t first_jump = scan->jump_count;
     int32_t steps = 0, max_steps = scan->max_distance;
     if (!is_for_cache(scan)) max_steps = GSYS_MIN(max_steps, scan->diagonal_limits[direction]);
-    while (try_step(scan->access, &cell, dx, dy)) {
+    while ((successors >> direction & 1) && try_step(scan->access, &cell, dx, dy)) {
         steps++;
+        cost += step_length * paths_tile_cost(cache, cell);
+        scan_position position = {cell, dx * steps, dy * steps, cost};
         const paths_search_tile *search_tile = find_stop_cells(scan, cell.tile);
         bool is_stop_cell = search_tile && paths_bitmap_get(search_tile->stop_rows, cell.x, cell.y);
         if (steps == max_steps || is_stop_cell) {
-            // Only a cell that was entered in a straight direction can have a jump list.
-            add_jump(scan, cell, dx * steps, dy * steps, direction, is_for_cache(scan) && dx == 0);
+            // With a uniform cost, only a cell that was entered in a straight direction has a jump list.
+            add_jump(scan, position, direction, is_for_cache(scan) && dx == 0);
             break;
         }
-        if (dx <= 0) scan_straight(scan, cell, dx * steps, dy * steps, PATHS_WEST);
-        if (dx >= 0) scan_straight(scan, cell, dx * steps, dy * steps, PATHS_EAST);
-        if (dx && dy < 0) scan_straight(scan, cell, dx * steps, dy * steps, PATHS_NORTH);
-        if (dx && dy > 0) scan_straight(scan, cell, dx * steps, dy * steps, PATHS_SOUTH);
+        successors = paths_is_boundary(cell)
+                         ? gsys_paths_boundary_successors(&cache->profile, cell, direction)
+                         : natural;
+        bool has_enough_jumps = cell.tile->costs && scan->jump_count - first_jump >= MAX_JUMPS_FROM_DIAGONAL;
+        if ((successors & ~natural) || has_enough_jumps) {
+            add_jump(scan, position, direction, true);
+            break;
+        }
+        if (successors >> PATHS_WEST & 1) scan_straight(scan, position, PATHS_WEST);
+        if (successors >> PATHS_EAST & 1) scan_straight(scan, position, PATHS_EAST);
+        if (dx && (successors >> PATHS_NORTH & 1)) scan_straight(scan, position, PATHS_NORTH);
+        if (dx && (successors >> PATHS_SOUTH & 1)) scan_straight(scan, position, PATHS_SOUTH);
     }
     if (dx) note_distance(scan, dx > 0 ? PATHS_EAST : PATHS_WEST, steps);
     note_distance(scan, dy > 0 ? PATHS_SOUTH : PATHS_NORTH, steps);
@@ -133,17 +185,19 @@ static void scan_diagonal(paths_scan *scan, paths_tile_cell cell, uint32_t direc
 
 paths_scan_extent gsys_paths_scan(paths_scan *scan, paths_tile_cell from, uint32_t entry_direction) {
     const paths_profile *profile = &scan->access->cache->profile;
-    GSYS_ASSERT(paths_has_uniform_cost(profile) && scan->max_distance <= PATHS_MAX_JUMP);
+    GSYS_ASSERT(scan->max_distance <= PATHS_MAX_JUMP);
     bool has_diagonals = paths_has_diagonals(profile);
-    uint32_t directions =
-        paths_successor_directions(from.tile->rows, from.x, from.y, entry_direction, profile->direction_mask);
+    uint32_t directions = paths_is_boundary(from) && entry_direction != PATHS_NO_DIRECTION
+                              ? gsys_paths_boundary_successors(profile, from, entry_direction)
+                              : paths_successor_directions(from.tile->rows, from.x, from.y, entry_direction,
+                                                           profile->direction_mask);
     for (; directions; directions &= directions - 1) {
         uint32_t direction = gsys_lowest_bit(directions);
         bool is_diagonal_leg = paths_dy[direction] && (paths_dx[direction] || !has_diagonals);
         if (is_diagonal_leg) {
             scan_diagonal(scan, from, direction);
         } else {
-            scan_straight(scan, from, 0, 0, direction);
+            scan_straight(scan, (scan_position){.cell = from}, direction);
         }
     }
     // A scan also reads the cells beside those that it passes.
@@ -185,4 +239,20 @@ bool gsys_paths_has_direct_path(paths_access *access, paths_tile_cell from, int3
         steps += count_clear_steps(access, from, straight_leg_direction(legs), legs.straight_steps);
     *steps_taken = steps;
     return steps == legs.diagonal_steps + legs.straight_steps;
+}
+
+// Moves `cell` along one leg, and returns the cost of that.
+static uint64_t leg_cost(paths_access *access, paths_tile_cell *cell, int32_t dx, int32_t dy, int32_t steps) {
+    uint64_t cell_costs = 0;
+    for (; steps > 0 && cell->tile && try_step(access, cell, dx, dy); steps--)
+        cell_costs += paths_tile_cost(access->cache, *cell);
+    return cell_costs * (dx && dy ? GSYS_PATHS_DIAGONAL_STEP : GSYS_PATHS_STEP);
+}
+
+uint64_t gsys_paths_direct_path_cost(paths_access *access, paths_tile_cell from, int32_t dx, int32_t dy) {
+    const paths_profile *profile = &access->cache->profile;
+    if (paths_has_uniform_cost(profile)) return paths_open_terrain_cost(profile, dx, dy);
+    paths_legs legs = paths_split_into_legs(profile, dx, dy);
+    uint64_t cost = leg_cost(access, &from, legs.diagonal_dx, legs.diagonal_dy, legs.diagonal_steps);
+    return cost + leg_cost(access, &from, legs.straight_dx, legs.straight_dy, legs.straight_steps);
 }

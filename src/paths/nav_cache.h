@@ -32,7 +32,7 @@ typedef struct paths_profile {
     uint32_t min_cell_cost, max_cell_cost; // among the walkable cells
 } paths_profile;
 
-// Jump point search applies only where every walkable cell has the same cost.
+// Whether every walkable cell has the same cost, so that the tiles need no costs of their own.
 static inline bool paths_has_uniform_cost(const paths_profile *profile) {
     return profile->min_cell_cost == profile->max_cell_cost;
 }
@@ -81,6 +81,11 @@ typedef struct paths_jump_dependency {
 typedef struct paths_terrain_costs {
     uint8_t cells[PATHS_TILE_CELLS];
     uint64_t boundaries[PATHS_TILE_SIDE]; // a bitmap of the cells with a walkable neighbour of another cost
+    uint64_t boundary_columns[PATHS_TILE_SIDE]; // the same, transposed
+    // The lowest cost among the walkable cells, or 255 if there are none.
+    uint8_t min_cost, row_min_costs[PATHS_TILE_SIDE];
+    uint8_t row_boundary_counts[PATHS_TILE_SIDE];
+    uint16_t boundary_count; // their sum
 } paths_terrain_costs;
 
 typedef struct paths_tile {
@@ -127,7 +132,8 @@ typedef struct paths_scan_extent {
 } paths_scan_extent;
 
 // A jump list holds the successors of a jump point that was entered in one direction. It is a header followed
-// by `header.count` jumps, all of which are items of this type.
+// by `header.count` jumps, all of which are items of this type. With terrain costs, the cost of a jump does
+// not follow from its length, so the list ends with items that hold those costs.
 typedef union paths_jump_item {
     struct {
         // The successor's key (see jump_points.h). For a plain cell it has only the flag and the direction.
@@ -143,11 +149,19 @@ typedef union paths_jump_item {
         uint16_t count;
         bool is_invalidated;
     } header;
+    uint32_t costs[2]; // of two consecutive jumps
 } paths_jump_item;
 
-enum {
-    PATHS_LISTS_PER_JUMP_POINT = 4 // one for each straight direction of entry
-};
+// The number of items in a jump list, with its header.
+static inline uint32_t paths_jump_list_length(const paths_profile *profile, uint32_t jump_count) {
+    return 1 + jump_count + (paths_has_uniform_cost(profile) ? 0 : (jump_count + 1) / 2);
+}
+
+// A jump point has a list for each direction in which it can be entered. With a uniform cost, those are
+// only the straight ones.
+static inline uint32_t paths_lists_per_jump_point(const paths_profile *profile) {
+    return paths_has_uniform_cost(profile) ? 4 : 8;
+}
 
 // ---- The cache ----
 
@@ -161,7 +175,8 @@ typedef struct paths_component_visit {
 typedef struct paths_nav_cache {
     paths_profile profile;
     const gsys_grid *grid;
-    grid_change_counters synced;             // the grid's counters at the last sync
+    gsys_simd simd;              // the instance's, which a worker's access does not otherwise reach
+    grid_change_counters synced; // the grid's counters at the last sync
     uint8_t uniform_costs[PATHS_TILE_CELLS]; // all `min_cell_cost`, for tiles that have no `costs`
 
     GSYS_ARRAY(paths_tile *) tiles;
@@ -225,6 +240,17 @@ static inline bool paths_is_walkable(paths_tile_cell cell) {
 
 static inline bool paths_is_unloaded(paths_tile_cell cell) {
     return cell.tile && paths_bitmap_get(cell.tile->unloaded, cell.x, cell.y);
+}
+
+// Whether a cell has a walkable neighbour of another cost.
+static inline bool paths_is_boundary(paths_tile_cell cell) {
+    return cell.tile->costs && paths_bitmap_get(cell.tile->costs->boundaries, cell.x, cell.y);
+}
+
+// The cost of a walkable cell in a tile's interior or border.
+static inline uint32_t paths_tile_cost(const paths_nav_cache *cache, paths_tile_cell cell) {
+    if (!cell.tile->costs) return cache->profile.min_cell_cost;
+    return cell.tile->costs->cells[cell.y * PATHS_TILE_SIDE + cell.x];
 }
 
 static inline uint64_t paths_hash_combine(uint64_t hash, uint64_t value) {
@@ -292,9 +318,17 @@ void gsys_paths_clear_cache(gsys_env *env, paths_nav_cache *cache);
 
 // ---- Reading the grid (nav_read.c) ----
 
-// Reads a box of a tile, in the tile's coordinates, from the grid. Returns the bounding box of the cells
-// whose walkable or unloaded bit changed.
-paths_box gsys_paths_read_tile(const paths_nav_cache *cache, paths_tile *tile, paths_box local);
+// The bounding boxes of the cells that a read has changed, in the tile's coordinates.
+typedef struct paths_tile_changes {
+    paths_box walkable; // their walkable or unloaded bit changed
+    paths_box any;      // that, or their cost
+} paths_tile_changes;
+
+// Reads a box of a tile, in the tile's coordinates, from the grid.
+paths_tile_changes gsys_paths_read_tile(const paths_nav_cache *cache, paths_tile *tile, paths_box local);
+
+// Whether a tile, which need not be cached, overlaps any loaded chunk.
+bool gsys_paths_tile_has_loaded_chunk(const paths_nav_cache *cache, int64_t x, int64_t y);
 
 // Whether the tile's chunks have the same content stamps as when it was read. This is valid after a rollback.
 bool gsys_paths_tile_chunks_are_unchanged(const paths_nav_cache *cache, const paths_tile *tile);

@@ -7,7 +7,8 @@
 
 enum {
     BUFFER_SIDE = PATHS_TILE_SIDE + GSYS_PATHS_MAX_UNIT_SIZE,
-    U16_SHIFT = 1 // a value takes 1 << shift bytes
+    MAX_CELLS_TO_TRANSPOSE_SINGLY = 64, // beyond this, transposing the whole bitmap is faster
+    U16_SHIFT = 1                       // a value takes 1 << shift bytes
 };
 
 // The costs of a box of the grid, row by row from its low corner. 0 is blocked.
@@ -178,16 +179,49 @@ static void find_cost_boundaries(paths_tile *tile, int64_t first_row, int64_t la
     }
 }
 
+// Brings a transposed bitmap up to date after changes within a box.
+static void update_columns(const uint64_t *rows, uint64_t *columns, paths_box changed) {
+    if (paths_box_is_empty(changed)) return;
+    if (paths_box_area(changed) > MAX_CELLS_TO_TRANSPOSE_SINGLY) {
+        transpose(rows, columns);
+        return;
+    }
+    for (int64_t y = changed.y0; y <= changed.y1; y++) {
+        for (int64_t x = changed.x0; x <= changed.x1; x++)
+            columns[x] ^= (uint64_t)(paths_bitmap_get(rows, x, y) != paths_bitmap_get(columns, y, x)) << y;
+    }
+}
+
+// The lowest of 64 costs that is not 0, or else 255. Subtracting 1 wraps "blocked" around to the maximum.
+static uint8_t lowest_cost(const uint8_t *costs) {
+    uint8_t below_lowest = UINT8_MAX - 1;
+    for (uint32_t i = 0; i < PATHS_TILE_SIDE; i++)
+        below_lowest = GSYS_MIN(below_lowest, (uint8_t)(costs[i] - 1));
+    return (uint8_t)(below_lowest + 1);
+}
+
+// Updates a tile's lowest cost and its count of boundary cells, after changes in some rows.
+static void summarise_costs(paths_terrain_costs *costs, int64_t first_row, int64_t last_row) {
+    for (int64_t y = first_row; y <= last_row; y++) {
+        costs->row_min_costs[y] = lowest_cost(costs->cells + y * PATHS_TILE_SIDE);
+        uint32_t count = gsys_count_bits(costs->boundaries[y]);
+        costs->boundary_count = (uint16_t)(costs->boundary_count + count - costs->row_boundary_counts[y]);
+        costs->row_boundary_counts[y] = (uint8_t)count;
+    }
+    costs->min_cost = lowest_cost(costs->row_min_costs);
+}
+
 // ---- Tiles ----
 
 // Hashes the stamps of the chunks that a tile is read from. `is_unloaded` receives whether none is loaded.
-static uint64_t hash_chunk_stamps(const paths_nav_cache *cache, const paths_tile *tile, bool *is_unloaded) {
+static uint64_t hash_chunk_stamps(const paths_nav_cache *cache, int64_t tile_x, int64_t tile_y,
+                                  bool *is_unloaded) {
     const gsys_grid *grid = cache->grid;
     gsys_grid_rect bounds = gsys_grid_get_bounds(grid);
     uint64_t hash = gsys_hash_bytes(&bounds, sizeof bounds, gsys_grid_get_chunk_edge(grid));
-    paths_box cells =
-        paths_cells_covered(paths_tile_to_grid(tile, PATHS_WHOLE_TILE), cache->profile.unit_size);
-    paths_box chunks = paths_chunk_range(grid, cells);
+    paths_box positions =
+        paths_box_translate(PATHS_WHOLE_TILE, paths_tile_origin(tile_x), paths_tile_origin(tile_y));
+    paths_box chunks = paths_chunk_range(grid, paths_cells_covered(positions, cache->profile.unit_size));
     *is_unloaded = true;
     for (int64_t y = chunks.y0; y <= chunks.y1; y++) {
         for (int64_t x = chunks.x0; x <= chunks.x1; x++) {
@@ -204,10 +238,43 @@ static uint64_t hash_chunk_stamps(const paths_nav_cache *cache, const paths_tile
 
 bool gsys_paths_tile_chunks_are_unchanged(const paths_nav_cache *cache, const paths_tile *tile) {
     bool is_unloaded;
-    return tile->chunk_stamps_hash == hash_chunk_stamps(cache, tile, &is_unloaded);
+    return tile->chunk_stamps_hash == hash_chunk_stamps(cache, tile->x, tile->y, &is_unloaded);
 }
 
-paths_box gsys_paths_read_tile(const paths_nav_cache *cache, paths_tile *tile, paths_box local) {
+bool gsys_paths_tile_has_loaded_chunk(const paths_nav_cache *cache, int64_t x, int64_t y) {
+    bool is_unloaded;
+    hash_chunk_stamps(cache, x, y, &is_unloaded);
+    return !is_unloaded;
+}
+
+// Extends a box to the cells whose bits are set in row `y`.
+static paths_box include_bits(paths_box box, uint64_t bits, int64_t y) {
+    return bits ? paths_box_union(box, (paths_box){gsys_lowest_bit(bits), y, gsys_highest_bit(bits), y})
+                : box;
+}
+
+// Copies the buffer to a box of the tile's costs. Returns the bounding box of the cells that changed.
+static paths_box update_costs(paths_tile *tile, const cost_buffer *buffer, paths_box local) {
+    paths_terrain_costs *costs = tile->costs;
+    paths_box changed = PATHS_EMPTY_BOX;
+    for (int64_t y = local.y0; y <= local.y1; y++) {
+        uint8_t *row = costs->cells + y * PATHS_TILE_SIDE, old_row[PATHS_TILE_SIDE];
+        memcpy(old_row, row, sizeof old_row);
+        memcpy(row + local.x0, buffer->costs[y - local.y0], (size_t)paths_box_width(local));
+        changed = include_bits(changed, difference_mask(row, old_row), y);
+    }
+    bool is_new_tile = costs->min_cost == 0;
+    if (paths_box_is_empty(changed) && !is_new_tile) return changed;
+    paths_box affected = is_new_tile
+                             ? PATHS_WHOLE_TILE
+                             : paths_box_intersect(paths_box_inflate(changed, 1, 1), PATHS_WHOLE_TILE);
+    find_cost_boundaries(tile, affected.y0, affected.y1);
+    update_columns(costs->boundaries, costs->boundary_columns, affected);
+    summarise_costs(costs, affected.y0, affected.y1);
+    return changed;
+}
+
+paths_tile_changes gsys_paths_read_tile(const paths_nav_cache *cache, paths_tile *tile, paths_box local) {
     static const uint8_t blocked_row[PATHS_TILE_SIDE] = {0};
     GSYS_ASSERT(!paths_box_is_empty(local) && paths_box_contains_box(PATHS_WHOLE_TILE, local));
     uint32_t unit_size = cache->profile.unit_size;
@@ -218,9 +285,7 @@ paths_box gsys_paths_read_tile(const paths_nav_cache *cache, paths_tile *tile, p
     for (uint32_t size = 1; size < unit_size; size++) dilate(&buffer);
 
     uint64_t column_mask = paths_bit_range(local.x0, local.x1);
-    size_t width = (size_t)paths_box_width(local);
-    paths_box changed_box = PATHS_EMPTY_BOX;
-    bool costs_changed = false;
+    paths_tile_changes changes = {.walkable = PATHS_EMPTY_BOX};
     for (int64_t y = local.y0; y <= local.y1; y++) {
         const uint8_t *costs = buffer.costs[y - local.y0];
         uint64_t walkable = difference_mask(costs, blocked_row) << local.x0;
@@ -228,19 +293,12 @@ paths_box gsys_paths_read_tile(const paths_nav_cache *cache, paths_tile *tile, p
         uint64_t unloaded_changes = ((unloaded[y - local.y0] << local.x0) ^ tile->unloaded[y]) & column_mask;
         tile->rows[y] ^= walkable_changes;
         tile->unloaded[y] ^= unloaded_changes;
-        uint64_t changes = walkable_changes | unloaded_changes;
-        if (changes) {
-            paths_box changed_in_row = {gsys_lowest_bit(changes), y, gsys_highest_bit(changes), y};
-            changed_box = paths_box_union(changed_box, changed_in_row);
-        }
-        if (!tile->costs) continue;
-        uint8_t *cached_costs = tile->costs->cells + y * PATHS_TILE_SIDE + local.x0;
-        costs_changed = costs_changed || memcmp(cached_costs, costs, width) != 0;
-        memcpy(cached_costs, costs, width);
+        changes.walkable = include_bits(changes.walkable, walkable_changes | unloaded_changes, y);
     }
-    if (costs_changed) find_cost_boundaries(tile, local.y0 - 1, local.y1 + 1);
-    if (!paths_box_is_empty(changed_box)) transpose(tile->rows, tile->columns);
-    tile->chunk_stamps_hash = hash_chunk_stamps(cache, tile, &tile->is_unloaded);
+    update_columns(tile->rows, tile->columns, changes.walkable);
+    changes.any = changes.walkable;
+    if (tile->costs) changes.any = paths_box_union(changes.any, update_costs(tile, &buffer, local));
+    tile->chunk_stamps_hash = hash_chunk_stamps(cache, tile->x, tile->y, &tile->is_unloaded);
     tile->content_hash = 0;
-    return changed_box;
+    return changes;
 }

@@ -1,7 +1,8 @@
 // Keeps the navigation cache up to date as the grid is edited, streamed, loaded and rolled back.
 //
 // Normally the grid's journal lists the changed rectangles, and only those cells are read again. Components
-// and cached jumps are invalidated only if a cell's walkable or unloaded bit really changed.
+// are invalidated only if a cell's walkable or unloaded bit really changed, and cached jumps also if its cost
+// did.
 #include "jump_points.h"
 
 typedef enum refresh_mode {
@@ -42,14 +43,14 @@ static void refresh_tile(paths_nav_cache *cache, paths_tile *tile, paths_box pos
         local = PATHS_WHOLE_TILE;
     }
     bool was_unloaded = tile->is_unloaded;
-    paths_box changed = gsys_paths_read_tile(cache, tile, local);
+    paths_tile_changes changes = gsys_paths_read_tile(cache, tile, local);
     cache->needs_eviction |= tile->is_unloaded && !was_unloaded;
     gsys_paths_list_for_eviction_if_unloaded(cache, tile);
-    if (paths_box_is_empty(changed)) return;
-
+    if (paths_box_is_empty(changes.any)) return;
+    gsys_paths_invalidate_jump_lists(cache, paths_tile_to_grid(tile, changes.any));
+    if (paths_box_is_empty(changes.walkable)) return;
     tile->has_components = false;
-    if (edit_may_disconnect(tile, changed)) cache->first_valid_label = cache->next_label;
-    gsys_paths_invalidate_jump_lists(cache, paths_tile_to_grid(tile, changed));
+    if (edit_may_disconnect(tile, changes.walkable)) cache->first_valid_label = cache->next_label;
 }
 
 // Refreshes every cached tile that depends on a box of the grid, even if only through its border.

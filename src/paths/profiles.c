@@ -85,6 +85,7 @@ gsys_result gsys_paths_define_profile(gsys_paths *paths, const char *name,
     }
     cache->profile = checked;
     cache->grid = paths->grid;
+    cache->simd = env->simd;
     cache->first_valid_label = cache->next_label = 1; // a new component has label 0
     memset(cache->uniform_costs, (int)checked.min_cell_cost, sizeof cache->uniform_costs);
     gsys_array_push(&paths->caches, cache);

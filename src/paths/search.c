@@ -2,7 +2,8 @@
 // path.
 //
 //  1. A* runs. If it finds a path or completes a field, the search ends. After a little work, the
-//     connectivity check may show that there is no path, which skips to step 3.
+//     connectivity check may show that there is no path, which skips to step 3. A path that meets rough
+//     terrain starts again with Block A*.
 //  2. If A* runs out of nodes and the query has an overlay, flood fills from the goals and from the start
 //     test whether the overlay encloses either. That decides the status.
 //  3. There is no path. For a partial path, a flood fill from the start finds the reachable cells nearest to
@@ -71,7 +72,12 @@ static bool open_start_node(paths_search *search) {
     }
     uint32_t position = paths_pack_position(start.x0, start.y0);
     gsys_paths_reset_nodes(search, position);
-    if (search->access.result == GSYS_OK) gsys_paths_relax_cell(search, position, PATHS_NO_DIRECTION, 0, 0);
+    if (search->access.result != GSYS_OK) return true;
+    if (search->uses_blocks) {
+        gsys_paths_open_start_block(search, position);
+    } else {
+        gsys_paths_relax_cell(search, position, PATHS_NO_DIRECTION, 0, 0);
+    }
     return true;
 }
 
@@ -89,24 +95,54 @@ static void add_path_goals(void *context, paths_box goals) {
     paths_box target = target_in_window(search);
     int64_t dx = GSYS_MAX(GSYS_MAX(target.x0 - goals.x0, goals.x1 - target.x1), 0);
     int64_t dy = paths_distance_to_interval(goals.y0, target.y0, target.y1);
-    uint32_t cost_from_furthest_goal =
-        paths_open_terrain_cost(&search->access.cache->profile, (int32_t)dx, (int32_t)dy);
-    search->range_discount = GSYS_MAX(search->range_discount, cost_from_furthest_goal);
+    uint32_t from_furthest_goal = (uint32_t)paths_heuristic_for_offset(search, dx, dy);
+    search->range_discount = GSYS_MAX(search->range_discount, from_furthest_goal);
+}
+
+static void set_heuristic_costs(paths_search *search) {
+    const paths_profile *profile = &search->access.cache->profile;
+    uint32_t min_cost = profile->min_cell_cost;
+    search->straight_cost = paths_open_terrain_cost(profile, 1, 0);
+    search->diagonal_extra_cost = paths_open_terrain_cost(profile, 1, 1) - search->straight_cost;
+    search->open_list.bucket_shift = ASTAR_BUCKET_SHIFT + gsys_highest_bit(min_cost);
+    // A request's digest covers the floor of its own query only, and a partial path has other goals.
+    if (search->is_partial) return;
+    paths_cost_floor cost_floor =
+        gsys_paths_find_cost_floor(&search->access, &search->query, &search->connectivity);
+    if (cost_floor.radius == 0) return;
+    search->floor_straight_cost = search->straight_cost / min_cost * cost_floor.cell_cost;
+    search->floor_diagonal_extra_cost = search->diagonal_extra_cost / min_cost * cost_floor.cell_cost;
+    search->floor_surcharge =
+        (int64_t)cost_floor.radius * (search->floor_straight_cost - search->straight_cost);
+}
+
+static bool starts_in_rough_tile(paths_search *search) {
+    paths_box start = cell_in_window(search, search->query.from);
+    if (!paths_box_contains_box(search->window, start)) return false;
+    const paths_search_tile *tile = paths_get_search_tile(search, start.x0, start.y0);
+    return tile && paths_jump_allowance(tile->cached) == 0;
+}
+
+// A search that has turned to Block A* stays with it.
+static void choose_path_algorithm(paths_search *search) {
+    if (!paths_has_uniform_cost(&search->access.cache->profile)) {
+        search->uses_blocks |= starts_in_rough_tile(search);
+        search->jump_meter = (paths_jump_meter){0};
+    }
+    search->uses_jump_points = !search->uses_blocks;
 }
 
 static void set_up_path(paths_search *search) {
     const gsys_paths_query *query = &search->query;
-    const paths_profile *profile = &search->access.cache->profile;
     paths_box target = target_in_window(search);
     bool has_one_goal = query->goal_count <= 1 && query->range == 0 && paths_box_width(target) == 1;
     bool is_plain_query = has_one_goal && !query->overlay_count && !(query->flags & GSYS_PATHS_NEED_SIGHT);
 
+    choose_path_algorithm(search);
     search->has_stop_cells = !(search->uses_jump_points && is_plain_query);
     search->is_local = !search->has_stop_cells && query->radius <= PATHS_LOCAL_RADIUS;
     search->has_few_goals = query->goal_count > 1 && query->goal_count <= PATHS_FEW_GOALS;
-    search->straight_cost = paths_open_terrain_cost(profile, 1, 0);
-    search->diagonal_extra_cost = paths_open_terrain_cost(profile, 1, 1) - search->straight_cost;
-    search->open_list.bucket_shift = ASTAR_BUCKET_SHIFT + gsys_highest_bit(profile->min_cell_cost);
+    set_heuristic_costs(search);
 
     search->goal_box = PATHS_EMPTY_BOX;
     gsys_paths_for_each_goal(search->access.cache, query, add_path_goals, search);
@@ -166,27 +202,23 @@ static void set_up_flow_field(paths_search *search) {
 
 // Sets everything up for Dijkstra's algorithm. set_up_path then adds a heuristic.
 static void reset_algorithm(paths_search *search, uint32_t max_cost) {
-    const paths_profile *profile = &search->access.cache->profile;
-    bool is_path = search->query.kind == GSYS_PATHS_PATH;
     search->phase = PATHS_EXPANDING;
-    search->uses_jump_points = is_path && paths_has_uniform_cost(profile);
-    search->bounded_jump_directions = 0;
-    if (is_path && !search->uses_jump_points) {
-        search->bounded_jump_directions =
-            paths_has_diagonals(profile) ? PATHS_STRAIGHT_DIRECTIONS : PATHS_HORIZONTAL_DIRECTIONS;
-    }
+    search->uses_jump_points = false;
     search->is_local = search->has_stop_cells = search->has_few_goals = search->hit_window_edge = false;
     search->goal_box = paths_box_at(0, 0);
     search->stop_box = PATHS_EMPTY_BOX;
     search->straight_cost = search->diagonal_extra_cost = search->range_discount = 0;
     search->group_remaining = search->group_max_cost = 0;
     search->cost_limit = max_cost + 1;
+    search->floor_surcharge = 0;
     search->best_node = 0;
-    search->nodes.count = 0;
+    search->best_goal = GSYS_NONE;
+    search->jump_meter.jumps_left = 0;
+    search->nodes.count = search->blocks.count = 0;
     search->open_list.bucket_shift = DIJKSTRA_BUCKET_SHIFT;
 }
 
-// Runs when a search begins, and again when it turns to a partial path.
+// Runs when a search begins, and again when it turns to Block A* or to a partial path.
 static void set_up(paths_search *search, uint32_t max_cost) {
     const gsys_paths_query *query = &search->query;
     const paths_nav_cache *cache = search->access.cache;
@@ -223,6 +255,8 @@ static void set_up(paths_search *search, uint32_t max_cost) {
     search->explored = explored_before;
     if (query->kind != GSYS_PATHS_FLOW)
         search->explored = paths_box_union(search->explored, cell_in_window(search, query->from));
+    if (search->blocks.count)
+        search->explored = paths_box_union(search->explored, paths_block_cells(&search->blocks.data[0]));
 }
 
 void gsys_paths_begin_search(paths_search *search, paths_access access, const gsys_paths_query *query,
@@ -237,6 +271,7 @@ void gsys_paths_begin_search(paths_search *search, paths_access access, const gs
     search->work = 0;
     search->is_partial = false;
     search->short_path.count = 0;
+    search->uses_blocks = false;
     search->explored = PATHS_EMPTY_BOX;
     set_up(search, query->max_cost);
 }
@@ -292,15 +327,32 @@ static void begin_partial_path(paths_search *search) {
     set_up(search, GSYS_PATHS_MAX_COST);
 }
 
+// Starts the path again with Block A*. If jumps have found a path, no dearer one needs to be searched.
+static void turn_to_blocks(paths_search *search) {
+    uint64_t connectivity_check_at = search->connectivity_check_at;
+    search->uses_blocks = true;
+    set_up(search, search->best_node ? search->cost_limit : search->cost_limit - 1);
+    search->connectivity_check_at = connectivity_check_at;
+}
+
+// Returns whether A* has finished.
+static bool expand(paths_search *search, uint64_t work_limit) {
+    work_limit = GSYS_MIN(work_limit, search->connectivity_check_at);
+    return search->uses_blocks ? gsys_paths_expand_blocks(search, work_limit)
+                               : gsys_paths_expand_nodes(search, work_limit);
+}
+
 void gsys_paths_run_search(paths_search *search, uint64_t work_limit) {
     while (search->phase != PATHS_ENDED && search->work < work_limit && search->access.result == GSYS_OK) {
         if (search->phase == PATHS_FLOODING_PARTIAL) {
             if (gsys_paths_run_flood(search, work_limit)) begin_partial_path(search);
         } else if (search->phase != PATHS_EXPANDING) {
             if (gsys_paths_run_flood(search, work_limit)) finish_enclosure_flood(search);
-        } else if (gsys_paths_expand_nodes(search, GSYS_MIN(work_limit, search->connectivity_check_at))) {
+        } else if (expand(search, work_limit)) {
             finish_expanding(search);
-        } else if (search->work == search->connectivity_check_at) {
+        } else if (paths_has_overspent(&search->jump_meter)) {
+            turn_to_blocks(search);
+        } else if (search->work >= search->connectivity_check_at) {
             search->connectivity_check_at = UINT64_MAX;
             if (!search->best_node && check_disconnected(search))
                 report_no_path(search, search->connectivity);

@@ -1,12 +1,12 @@
 // One search in progress, which can be paused after any unit of work.
 //
 //     Query                     Algorithm
-//     a path, uniform cost      A* with jump point search (jump_points.h)
-//     a path, terrain costs     A* over cells, with the pruning rules of jump point search
+//     a path                    A* with jump point search (jump_points.h)
+//     a path, rough terrain     Block A* (blocks.h)
 //     a reach                   Dijkstra's algorithm from the start
 //     a flow field              Dijkstra's algorithm backwards from the goals
 //
-// All four share one loop (astar.c). Dijkstra's algorithm is A* with a heuristic of zero.
+// All but Block A* share one loop (astar.c). Dijkstra's algorithm is A* with a heuristic of zero.
 //
 //     vertex      a cell or a jump point that a path can pass through
 //     node        one path to a vertex: its last step, its parent node, and its g cost
@@ -14,6 +14,7 @@
 //     f cost      the g cost plus the heuristic, which estimates the cost from the node to a goal
 //     reach       the public name of a movement range
 //     overlay     the cells that one query treats as blocked or more expensive
+//     boundary    a cell with a walkable neighbour of another cost
 //     stop cell   a goal, or a cell in or beside the overlay; no jump may pass over one
 //
 // A search stays within a window of the grid, and uses 16-bit "window coordinates" whose origin is at the
@@ -26,7 +27,9 @@
 #ifndef GSYS_PATHS_SEARCH_H
 #define GSYS_PATHS_SEARCH_H
 
+#include "blocks.h"
 #include "goals.h"
+#include "jump_meter.h"
 #include "jump_points.h"
 
 enum {
@@ -75,7 +78,7 @@ typedef struct paths_search_tile {
 
     uint64_t walkable[PATHS_TILE_SIDE];
 
-    // The bitmaps from here on are zeroed together.
+    // The fields from here on are zeroed together.
 
     // Cells at a change of cost or near the overlay. Pruning is not valid there, so all their neighbours are
     // searched.
@@ -84,9 +87,10 @@ typedef struct paths_search_tile {
         uint64_t goals[PATHS_TILE_SIDE];   // for a flow field, the cells of the group
         uint64_t flooded[PATHS_TILE_SIDE]; // during a flood fill
     };
-    // The stop cells. With terrain costs, `stop_rows` also has the cells that end a bounded jump.
-    uint64_t stop_rows[PATHS_TILE_SIDE];
+    uint64_t stop_rows[PATHS_TILE_SIDE];    // the stop cells
     uint64_t stop_columns[PATHS_TILE_SIDE]; // transposed
+    // For each block that starts in the interior: 1 + its index in the search's `blocks`, or 0.
+    uint32_t blocks[PATHS_BLOCKS_ALONG_TILE][PATHS_BLOCKS_ALONG_TILE];
 } paths_search_tile;
 
 // The arrays of one or more answers, end to end.
@@ -126,13 +130,12 @@ struct paths_search {
     uint64_t connectivity_check_at; // the amount of work at which that check is due
 
     bool is_partial; // there is no path to the query's goals, and `partial_goals` have replaced them
-    bool uses_jump_points;
-    bool is_local;       // it bypasses the jump cache, and a vertex is a cell's index in the small window
-    bool has_stop_cells; // if not, there is one goal, which is found by testing for a direct path to it
-    bool has_few_goals;  // the heuristic measures to each goal, and not to `goal_box`
-    uint8_t bounded_jump_directions; // a direction mask; see relax_with_bounded_jump in astar.c
-    bool hit_window_edge;      // a goal or a step lay outside the window, or a flood fill left `flood_bounds`
-    bool hit_unloaded;         // a flood fill touched a cell that is not loaded
+    bool uses_jump_points, uses_blocks;
+    bool is_local;        // it bypasses the jump cache, and a vertex is a cell's index in the small window
+    bool has_stop_cells;  // if not, there is one goal, which is found by testing for a direct path to it
+    bool has_few_goals;   // the heuristic measures to each goal, and not to `goal_box`
+    bool hit_window_edge; // a goal or a step lay outside the window, or a flood fill left `flood_bounds`
+    bool hit_unloaded;    // a flood fill touched a cell that is not loaded
     bool records_cached_jumps; // `explored` must include the extents of cached jump lists
 
     int64_t origin_x, origin_y; // the grid coordinates of the window coordinates (0, 0)
@@ -152,9 +155,13 @@ struct paths_search {
     uint32_t straight_cost;       // the cheapest straight step
     uint32_t diagonal_extra_cost; // how much more the cheapest diagonal step costs
     uint32_t range_discount;      // the most that the heuristic could give from any goal within range
+    // With a cost floor: the same two costs at the floor's cell cost, and how much more that adds at most.
+    uint32_t floor_straight_cost, floor_diagonal_extra_cost;
+    int64_t floor_surcharge; // 0 without a floor
 
     uint32_t cost_limit;      // nodes with this f cost or more are discarded
     uint32_t best_node;       // the end of the cheapest path found so far, or 0
+    uint32_t best_goal;       // for Block A*: the position at the end of that path, or GSYS_NONE
     uint32_t group_remaining; // the cells of a flow field's group that have not been expanded
     uint32_t group_max_cost;  // the highest g cost among the group's expanded cells
 
@@ -164,6 +171,7 @@ struct paths_search {
     uint64_t generation;
     gsys_u64s jump_point_best_g;  // by vertex; the values for cells are in the cost tiles
     GSYS_ARRAY(paths_node) nodes; // index 0 is unused
+    GSYS_ARRAY(paths_block) blocks;
 
     GSYS_ARRAY(paths_search_tile *) tiles; // the first `active_tile_count` are in use, and the rest are spare
     uint32_t active_tile_count;
@@ -175,6 +183,7 @@ struct paths_search {
     gsys_bytes segment_min_costs;             // scratch for smooth.c
 
     paths_short_path short_path;
+    paths_jump_meter jump_meter;
     paths_open_list open_list;
     paths_jump jumps[PATHS_MAX_SUCCESSORS]; // scratch for scans
 };
@@ -282,13 +291,22 @@ void gsys_paths_reset_nodes(paths_search *search, uint32_t start_position);
 void gsys_paths_relax_cell(paths_search *search, uint32_t position, uint32_t direction, uint32_t g_cost,
                            uint32_t parent);
 
-// Expands nodes until the work is `work_limit`. Returns true once no open node could improve the result.
+// Expands nodes until the work is `work_limit`, or the jump meter is overspent. Returns true once no open
+// node could improve the result.
 bool gsys_paths_expand_nodes(paths_search *search, uint64_t work_limit);
 
 // ---- Short paths (short_path.c) ----
 
 // Tries to fill `short_path`, for a search that has its window. Returns false if the general search must run.
 bool gsys_paths_find_short_path(paths_search *search);
+
+// ---- Block A* (blocks.c) ----
+
+// Opens the block of the start cell, after gsys_paths_reset_nodes.
+void gsys_paths_open_start_block(paths_search *search, uint32_t position);
+
+// Like gsys_paths_expand_nodes, but the work may pass `work_limit` by a few units.
+bool gsys_paths_expand_blocks(paths_search *search, uint64_t work_limit);
 
 // ---- Flood fill (flood_fill.c) ----
 

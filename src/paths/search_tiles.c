@@ -60,16 +60,6 @@ static uint64_t inner_mask(int64_t window_first, int64_t window_last) {
     return first <= last ? paths_bit_range(first, last) : 0;
 }
 
-// A bounded jump must also stop beside a wall, where the cost changes, and at the edge of the tile or window.
-static void mark_bounded_jump_stops(paths_search_tile *tile) {
-    for (uint32_t y = 1; y <= PATHS_TILE_INTERIOR; y++) {
-        uint64_t clear_columns = tile->walkable[y - 1] & tile->walkable[y] & tile->walkable[y + 1];
-        uint64_t clear_all_around = clear_columns & (clear_columns << 1) & (clear_columns >> 1);
-        uint64_t inner = tile->inner_rows >> y & 1 ? tile->inner_columns : 0;
-        tile->stop_rows[y] = ~(clear_all_around & inner) | tile->unpruned[y];
-    }
-}
-
 paths_search_tile *gsys_paths_activate_search_tile(paths_search *search, int64_t x, int64_t y) {
     GSYS_ASSERT(!paths_find_search_tile(search, x, y));
     paths_tile *cached =
@@ -93,7 +83,6 @@ paths_search_tile *gsys_paths_activate_search_tile(paths_search *search, int64_t
     memcpy(tile->walkable, cached->rows, sizeof tile->walkable);
     memset(tile->unpruned, 0, sizeof *tile - offsetof(paths_search_tile, unpruned));
     if (cached->costs) memcpy(tile->unpruned, cached->costs->boundaries, sizeof tile->unpruned);
-    if (search->bounded_jump_directions) mark_bounded_jump_stops(tile);
     search->explored = paths_box_union(search->explored, paths_box_at(x, y));
     search->directory.data[tile->directory_index] = tile;
     return tile;
@@ -134,7 +123,7 @@ static void set_stop_cells(paths_search_tile *tile, paths_box local) {
     set_bits(tile->stop_columns, (paths_box){local.y0, local.x0, local.y1, local.x1});
 }
 
-// Copies the tile's costs on the first write.
+// Copies the tile's costs on the first write. A blocked cell keeps its cost of 0.
 static void raise_costs(paths_search *search, paths_search_tile *tile, paths_box local, uint32_t cost) {
     if (!tile->cost_tile && !gsys_paths_add_cost_tile(&search->access, tile)) return;
     uint8_t *costs = tile->cost_tile->overlay_costs;
@@ -144,7 +133,7 @@ static void raise_costs(paths_search *search, paths_search_tile *tile, paths_box
     }
     for (int64_t y = local.y0; y <= local.y1; y++) {
         uint8_t *row = costs + y * PATHS_TILE_SIDE;
-        for (int64_t x = local.x0; x <= local.x1; x++) row[x] = (uint8_t)GSYS_MAX(row[x], cost);
+        for (int64_t x = local.x0; x <= local.x1; x++) row[x] = row[x] ? (uint8_t)GSYS_MAX(row[x], cost) : 0;
     }
 }
 
@@ -212,10 +201,11 @@ bool gsys_paths_has_stop_cell_in(const paths_search *search, paths_box box) {
 // ---- Memory ----
 
 bool gsys_paths_grow_best_g(paths_search *search) {
+    const paths_nav_cache *cache = search->access.cache;
     gsys_u64s *best_g = &search->jump_point_best_g;
     uint32_t vertex_count = search->is_local
                                 ? PATHS_LOCAL_SIDE * PATHS_LOCAL_SIDE
-                                : search->access.cache->jump_list_starts.count / PATHS_LISTS_PER_JUMP_POINT;
+                                : cache->jump_list_starts.count / paths_lists_per_jump_point(&cache->profile);
     if (vertex_count <= best_g->count) return true;
     uint32_t extra = vertex_count - best_g->count;
     if (!paths_reserve_extra(&search->access, best_g, extra)) return false;
@@ -236,6 +226,7 @@ gsys_result gsys_paths_reserve_like(gsys_env *env, paths_search *search, const p
     GSYS_TRY(gsys_array_resize(env, &search->directory, directory_size));
     GSYS_TRY(gsys_array_reserve(env, &search->jump_point_best_g, model->jump_point_best_g.capacity));
     GSYS_TRY(gsys_array_reserve(env, &search->nodes, model->nodes.capacity));
+    GSYS_TRY(gsys_array_reserve(env, &search->blocks, model->blocks.capacity));
     GSYS_TRY(gsys_array_reserve(env, &search->partial_goals, model->partial_goals.capacity));
     GSYS_TRY(gsys_array_reserve(env, &search->segment_min_costs, model->segment_min_costs.capacity));
     return gsys_array_reserve(env, &search->flood_stack, model->flood_stack.capacity);
@@ -252,6 +243,7 @@ void gsys_paths_free_search(gsys_env *env, paths_search *search) {
     gsys_array_free(env, &search->directory);
     gsys_array_free(env, &search->jump_point_best_g);
     gsys_array_free(env, &search->nodes);
+    gsys_array_free(env, &search->blocks);
     gsys_array_free(env, &search->flood_stack);
     gsys_array_free(env, &search->partial_goals);
     gsys_array_free(env, &search->segment_min_costs);

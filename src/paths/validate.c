@@ -132,13 +132,38 @@ static void validate_open_list(const paths_search *search) {
             GSYS_ASSERT(i < search->nodes.count);
             const paths_node *node = &search->nodes.data[i];
             GSYS_ASSERT(node->next < i);
-            uint64_t f_cost = node->g_cost + paths_heuristic(search, node->position);
+            uint64_t f_cost =
+                node->g_cost + (search->uses_blocks ? 0 : paths_heuristic(search, node->position));
             GSYS_ASSERT(f_cost >> list->bucket_shift >= bucket_number);
+            if (search->uses_blocks) continue;
             uint64_t best_g = best_g_of(search, node->key);
             GSYS_ASSERT(best_g >= search->generation && best_g <= search->generation + node->g_cost);
         }
     }
     GSYS_ASSERT(count == list->count);
+}
+
+// Whether a step from one cell of a block to an adjacent one would lower the g cost there.
+static bool step_would_lower(const paths_block *block, int32_t x, int32_t y, uint32_t direction) {
+    int32_t to_x = x + paths_dx[direction], to_y = y + paths_dy[direction];
+    if ((uint32_t)(to_x | to_y) >= PATHS_BLOCK_SIDE) return false;
+    if (!block->costs[to_y][to_x] || !block->costs[y][to_x] || !block->costs[to_y][x]) return false;
+    uint32_t length = to_x != x && to_y != y ? GSYS_PATHS_DIAGONAL_STEP : GSYS_PATHS_STEP;
+    return block->g_costs[y][x] + length * block->costs[to_y][to_x] < block->g_costs[to_y][to_x];
+}
+
+// No blocked cell is reached, and in a block that is not open, no step lowers a g cost.
+static void validate_block(const paths_search *search, const paths_block *block) {
+    GSYS_ASSERT(block->x0 % PATHS_BLOCK_SPACING == 0 && block->y0 % PATHS_BLOCK_SPACING == 0);
+    for (int32_t y = 0; y < PATHS_BLOCK_SIDE; y++) {
+        for (int32_t x = 0; x < PATHS_BLOCK_SIDE; x++) {
+            GSYS_ASSERT(block->costs[y][x] || block->g_costs[y][x] == PATHS_UNREACHED);
+            uint32_t directions =
+                block->f_cost == PATHS_UNREACHED ? search->access.cache->profile.direction_mask : 0;
+            for (; directions; directions &= directions - 1)
+                GSYS_ASSERT(!step_would_lower(block, x, y, gsys_lowest_bit(directions)));
+        }
+    }
 }
 
 static void validate_paused_search(const gsys_paths *paths) {
@@ -152,7 +177,8 @@ static void validate_paused_search(const gsys_paths *paths) {
                 search->access.cache == paths_cache_of(paths, request->query.profile));
     GSYS_ASSERT(search->work >= request->progress.work);
     validate_search_tiles(search);
-    validate_nodes(search);
+    for (uint32_t i = 0; i < search->blocks.count; i++) validate_block(search, &search->blocks.data[i]);
+    if (!search->uses_blocks) validate_nodes(search);
     if (search->phase == PATHS_EXPANDING) validate_open_list(search);
 }
 

@@ -107,17 +107,21 @@ static void validate_jump_list(const paths_nav_cache *cache, paths_tile_cell fro
                            ? gsys_paths_get_jump_point_key(&access, jump->end, jump->direction)
                            : PATHS_CELL_KEY | jump->direction;
         GSYS_ASSERT(list[1 + i].key == key && list[1 + i].dx == jump->dx && list[1 + i].dy == jump->dy);
+        if (from.tile->costs) GSYS_ASSERT(list[1 + scan.jump_count + i / 2].costs[i % 2] == jump->cost);
     }
 }
 
 // Returns the number of the jump point's cached lists.
 static uint32_t validate_jump_point(const paths_nav_cache *cache, paths_tile_cell cell, uint32_t id) {
     uint32_t list_count = 0;
-    for (uint32_t i = 0; i < GSYS_COUNT_OF(paths_sides); i++) {
-        uint32_t start = cache->jump_list_starts.data[paths_jump_list_of(paths_key(id, paths_sides[i]))];
+    uint32_t directions = cell.tile->costs ? PATHS_ALL_DIRECTIONS : PATHS_STRAIGHT_DIRECTIONS;
+    for (; directions; directions &= directions - 1) {
+        uint32_t direction = gsys_lowest_bit(directions);
+        uint32_t start =
+            cache->jump_list_starts.data[paths_jump_list_of(&cache->profile, paths_key(id, direction))];
         if (!start) continue;
         GSYS_ASSERT(start < cache->jump_items.count);
-        validate_jump_list(cache, cell, paths_sides[i], &cache->jump_items.data[start]);
+        validate_jump_list(cache, cell, direction, &cache->jump_items.data[start]);
         list_count++;
     }
     return list_count;
@@ -145,7 +149,7 @@ static void validate_tile_jump_points(const paths_nav_cache *cache, paths_tile *
 
 // Each id belongs to one jump point, or is free.
 static void validate_jump_points(const paths_nav_cache *cache) {
-    uint32_t id_count = cache->jump_list_starts.count / PATHS_LISTS_PER_JUMP_POINT;
+    uint32_t id_count = cache->jump_list_starts.count / paths_lists_per_jump_point(&cache->profile);
     GSYS_ASSERT(cache->free_jump_point_ids.capacity >= id_count);
     bool *id_is_used = calloc((size_t)id_count + 1, sizeof *id_is_used);
     if (!id_is_used) return;
@@ -165,7 +169,7 @@ static void validate_jump_items(const paths_nav_cache *cache) {
     uint32_t valid_list_count = 0, invalidated_item_count = 0, start_count = 0;
     for (uint32_t start = 1, length; start < cache->jump_items.count; start += length) {
         const paths_jump_item *list = &cache->jump_items.data[start];
-        length = 1u + list->header.count;
+        length = paths_jump_list_length(&cache->profile, list->header.count);
         GSYS_ASSERT(start + length <= cache->jump_items.count);
         valid_list_count += !list->header.is_invalidated;
         invalidated_item_count += list->header.is_invalidated ? length : 0;

@@ -316,12 +316,13 @@ static void check_nearest(model *reference, const gsys_paths_query *query, const
     if (best >= 0) require(distance_squared(answer->cells[0], cell_of(reference, best)) == 0);
 }
 
-void path_assert_matches_model(const path_world *world, gsys_grid_rect area, const gsys_paths_query *query,
-                               const gsys_paths_answer *answer) {
+void path_assert_matches_model_of(const path_world *world, const gsys_paths_profile_desc *profile,
+                                  gsys_grid_rect area, const gsys_paths_query *query,
+                                  const gsys_paths_answer *answer) {
     gsys_paths_query from_to = {.from = query->to};
     model reference = {.world = world,
                        .query = query->kind == GSYS_PATHS_NEAREST ? &from_to : query,
-                       .profile = &path_profiles[query->profile ? query->profile - 1 : 0],
+                       .profile = profile,
                        .area = area,
                        .width = (int64_t)area.x1 - area.x0 + 1,
                        .height = (int64_t)area.y1 - area.y0 + 1,
@@ -343,4 +344,10 @@ void path_assert_matches_model(const path_world *world, gsys_grid_rect area, con
     }
     free(reference.costs);
     free(reference.distances);
+}
+
+void path_assert_matches_model(const path_world *world, gsys_grid_rect area, const gsys_paths_query *query,
+                               const gsys_paths_answer *answer) {
+    path_assert_matches_model_of(world, &path_profiles[query->profile ? query->profile - 1 : 0], area, query,
+                                 answer);
 }

@@ -39,9 +39,12 @@ TEST(every_allocation_can_fail) {
     assert_ok(gsys_paths_destroy(paths));
 
     path_fill(&world, 66, 0, 66, 69, PATH_WALL);
+    for (int32_t x = 0; x < 20; x += 2) path_fill(&world, x, 62, x, 69, PATH_MUD); // rough terrain
     gsys_paths_overlay unit = {{60, 3}, 9};
     gsys_paths_query queries[] = {
         path_query(PATH_WALKER, 57, 0, 63, 69),
+        path_query(PATH_RIDER, 0, 63, 21, 69),
+        path_query(PATH_RIDER, 18, 57, 24, 66),
         {sizeof(gsys_paths_query),
          GSYS_PATHS_PATH,
          PATH_WALKER,

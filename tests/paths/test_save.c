@@ -171,6 +171,50 @@ TEST(the_widest_flow_field_can_be_loaded) {
     path_world_destroy(&world);
 }
 
+// Snapshots in hexadecimal, which release 0.1.0 made of the world below. Each has one request for the rider,
+// three quarters done by the work that it took there.
+static const char *const released_snapshots[] = {
+    "475359530d0a1a0a0100000001000000fa0000000000000005000000706174687300000000000001000000bf00000000"
+    "000000000000000000000082030000010000000100000001000000000000000500000072696465720000000000000000"
+    "00000000000000000000000000003b000000130000000010000000286bee000000000000000000000000000000000000"
+    "00000000000000000000000000000000000000000000000000000000000082030000000000005bff99d0fadc28420000"
+    "000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000000"
+    "0000c165db8a5fffc0ae",
+    "475359530d0a1a0a0100000001000000fa0000000000000005000000706174687300000000000001000000bf00000000"
+    "0000000000000000000000f1000000010000000100000001000000000000000500000072696465720000000000000000"
+    "0000000000009600000000000000c7000000130000000010000000286bee000000000000000000000000000000000000"
+    "000000000000000000000000000000000000000000000000000000000000f100000000000000238f5294d3ab21130200"
+    "000000000000020000000000000000000000000000000000000000000000000000000000000000000000000000000000"
+    "0000e7065d5aac50a351",
+};
+
+static size_t decode_hex(const char *text, uint8_t *bytes, size_t capacity) {
+    size_t size = strlen(text) / 2;
+    require(size <= capacity);
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = (uint8_t)strtoul((char[]){text[2 * i], text[2 * i + 1], 0}, NULL, 16);
+    return size;
+}
+
+TEST(a_half_done_path_over_terrain_costs_from_the_first_release_finishes) {
+    path_world world = path_world_create(&(gsys_grid_rect){0, 0, 199, 19}, 32, NULL);
+    for (int32_t x = 1; x < 60; x += 3) path_fill(&world, x, 0, x, 19, x % 2 ? PATH_ROAD : PATH_MUD);
+    path_fill(&world, 170, 0, 175, 15, PATH_MUD);
+    const uint32_t costs[] = {147354, 112034}; // across the stripes, and round the mud
+    const gsys_paths_request request = (uint64_t)1 << 32;
+    for (uint32_t i = 0; i < COUNT_OF(costs); i++) {
+        uint8_t bytes[512];
+        assert_ok(gsys_paths_load(world.paths, bytes, decode_hex(released_snapshots[i], bytes, sizeof bytes),
+                                  NULL));
+        gsys_paths_answer answer;
+        assert_ok(gsys_paths_request_info(world.paths, request, &answer));
+        require(answer.status == GSYS_PATHS_PENDING && answer.work > 200);
+        answer = path_await(world.paths, request, NULL);
+        require(answer.status == GSYS_PATHS_FOUND && answer.cost == costs[i]);
+    }
+    path_world_destroy(&world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
@@ -179,6 +223,7 @@ int main(void) {
         cmocka_unit_test(profile_and_filter_numbers_keep_their_meaning_in_a_later_game_version),
         cmocka_unit_test(two_names_with_one_number_are_refused),
         cmocka_unit_test(the_widest_flow_field_can_be_loaded),
+        cmocka_unit_test(a_half_done_path_over_terrain_costs_from_the_first_release_finishes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -82,4 +82,9 @@ void path_assert_same_answer(const gsys_paths_answer *a, const gsys_paths_answer
 void path_assert_matches_model(const path_world *world, gsys_grid_rect area, const gsys_paths_query *query,
                                const gsys_paths_answer *answer);
 
+// The same for a query whose profile is not in `path_profiles`. Its table has five entries.
+void path_assert_matches_model_of(const path_world *world, const gsys_paths_profile_desc *profile,
+                                  gsys_grid_rect area, const gsys_paths_query *query,
+                                  const gsys_paths_answer *answer);
+
 #endif
