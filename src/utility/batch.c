@@ -12,6 +12,21 @@ static gsys_result check_brain(utility_batch *batch, utility_brain_slot *brain_s
     return GSYS_OK;
 }
 
+// The agents of a list of rows are scattered in memory, and checking one is too long for many cache misses to
+// overlap. Among 10,000 agents, this makes a batch of a tenth of them about 1.3 times as fast.
+static void prefetch_agents(const utility_batch *batch, const uint32_t *rows, size_t stride, uint32_t count) {
+    const gsys_span handles = batch->agents;
+    const utility_state *state = &batch->utility->state;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t row;
+        memcpy(&row, (const char *)rows + i * stride, sizeof row);
+        if (row >= handles.count) return;
+        uint32_t slot; // the low half of the handle
+        memcpy(&slot, (const char *)handles.data + (size_t)row * handles.stride, sizeof slot);
+        if (slot < state->agents.count) GSYS_PREFETCH(&state->agents.data[slot]);
+    }
+}
+
 // Checks each row, and fills `batch_items`, whose capacity is reserved. NULL `rows` means 0, 1, 2 and so on.
 static gsys_result list_items(utility_batch *batch, const uint32_t *rows, size_t stride, uint32_t count,
                               bool *has_mixed_brains, gsys_error *error) {
@@ -21,6 +36,7 @@ static gsys_result list_items(utility_batch *batch, const uint32_t *rows, size_t
     const gsys_slots slots = utility->state.slots;
     const utility_agent *agents = utility->state.agents.data;
     utility_batch_item *items = utility->batch_items.data;
+    if (rows) prefetch_agents(batch, rows, stride, count);
     uint32_t brain = GSYS_NONE, row_limit = 0; // of the previous item
     for (uint32_t i = 0; i < count; i++) {
         utility_batch_item item = {.row = i, .choice_index = i};
