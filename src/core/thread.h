@@ -35,6 +35,7 @@ typedef CONDITION_VARIABLE gsys_condition;
 #elif !defined(__wasm__) || defined(__EMSCRIPTEN_PTHREADS__)
 #define GSYS_HAS_THREADS 1
 #include <pthread.h>
+#include <sched.h>
 #include <unistd.h>
 
 typedef pthread_t gsys_thread;
@@ -53,7 +54,18 @@ typedef pthread_cond_t gsys_condition;
 #define gsys_condition_destroy(condition) pthread_cond_destroy(condition)
 #define gsys_condition_wait(condition, mutex) pthread_cond_wait(condition, mutex)
 #define gsys_condition_broadcast(condition) pthread_cond_broadcast(condition)
+
+// The processors that this thread may run on. The C library offers that only to a file that defines
+// _GNU_SOURCE.
+#if defined(__linux__) && defined(CPU_COUNT)
+static inline long gsys_processor_count(void) {
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed)
+                                                               : sysconf(_SC_NPROCESSORS_ONLN);
+}
+#else
 #define gsys_processor_count() sysconf(_SC_NPROCESSORS_ONLN)
+#endif
 
 #else
 #define GSYS_HAS_THREADS 0

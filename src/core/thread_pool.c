@@ -4,6 +4,10 @@
 //
 // Waking a thread takes about as long as a small loop. So a thread that has to wait spins briefly before it
 // sleeps, and the loops of one tick find the workers awake.
+#if defined(__linux__) && !defined(_GNU_SOURCE)
+#define _GNU_SOURCE // NOLINT(*-reserved-*): this macro makes the C library declare sched_getaffinity
+#endif
+
 #include "env.h"
 #include "thread.h"
 
