@@ -137,7 +137,7 @@ static float combine(float first, float second) {
     return (first + first * (1 - first) * 0.5f) * (second + second * (1 - second) * 0.5f);
 }
 
-static action_kind choose(const body_data &body, action_kind current, bool is_busy) {
+static action_kind choose(const body_data &body, uint8_t current, bool is_busy) {
     float calm = 1 - body.fear;
     float scores[] = {0,
                       2 * body.fear,
@@ -171,7 +171,7 @@ void game::follow_route(uint32_t row) {
 
 void game::start_action(uint32_t row, action_kind chosen) {
     actor_data &actor = actors[row];
-    actor.action = chosen;
+    actor.action = static_cast<uint8_t>(chosen);
     actor.stage = action_stage::travelling;
     actor.body.steps_left = 0;
     polls[row].busy_until = now;
@@ -187,7 +187,7 @@ void game::start_action(uint32_t row, action_kind chosen) {
     totals.paths++;
 }
 
-static uint32_t wait_ticks(action_kind action) {
+static uint32_t wait_ticks(uint8_t action) {
     if (action == ROAM) return PAUSE_TICKS;
     return action == REST ? REST_TICKS : MEAL_TICKS;
 }
@@ -215,6 +215,8 @@ void game::wake(uint32_t id) {
         free_rows.push_back(static_cast<uint32_t>(actors.size()));
         actors.emplace_back();
         polls.emplace_back();
+        turns.emplace_back();
+        ended_rows.emplace_back();
     }
     uint32_t row = rows[id] = free_rows.back();
     free_rows.pop_back();
@@ -250,7 +252,8 @@ void game::find_creatures_near(float x, float y) {
     }
 }
 
-void game::take_turn(uint32_t row, bool is_near) {
+void game::take_turn(turn_data turn) {
+    auto [row, is_near] = turn;
     actor_data &actor = actors[row];
     body_update_needs(&actor.body, now - actor.last_update);
     follow_route(row);
@@ -262,21 +265,29 @@ void game::take_turn(uint32_t row, bool is_near) {
     totals.decisions++;
 }
 
-void game::poll(uint32_t row) {
-    float distance_squared = std::exchange(polls[row].distance_squared, INFINITY);
-    if (distance_squared == INFINITY) {
-        put_to_sleep(row);
-        return;
+// Lists the creatures that are due, and those whose stage has ended. Writing every row to both lists, and a
+// table of the three bands, avoid branches that are hard to predict.
+void game::poll() {
+    size_t due_count = 0, done_count = 0;
+    for (uint32_t row = 0, row_count = static_cast<uint32_t>(polls.size()); row < row_count; row++) {
+        float distance_squared = std::exchange(polls[row].distance_squared, INFINITY);
+        if (distance_squared == INFINITY) {
+            if (polls[row].id != GSYS_NONE) put_to_sleep(row);
+            continue;
+        }
+        uint32_t phase = now + row;
+        const bool is_due_in_band[] = {phase % NEAR_INTERVAL == 0, phase % MIDDLE_INTERVAL == 0,
+                                       phase % FAR_INTERVAL == 0};
+        int band =
+            (distance_squared > NEAR_RANGE * NEAR_RANGE) + (distance_squared > MIDDLE_RANGE * MIDDLE_RANGE);
+        turns[due_count] = {.row = row, .is_near = band == 0};
+        due_count += is_due_in_band[band];
+        ended_rows[done_count] = row;
+        done_count += polls[row].busy_until <= now;
     }
-    // A table of the three bands avoids two branches that are hard to predict.
-    uint32_t phase = now + row;
-    const bool is_due_in_band[] = {phase % NEAR_INTERVAL == 0, phase % MIDDLE_INTERVAL == 0,
-                                   phase % FAR_INTERVAL == 0};
-    int band =
-        (distance_squared > NEAR_RANGE * NEAR_RANGE) + (distance_squared > MIDDLE_RANGE * MIDDLE_RANGE);
-    if (is_due_in_band[band]) take_turn(row, band == 0);
-    if (polls[row].busy_until <= now) next_stage(row);
-    totals.awake++;
+    turn_count = due_count;
+    ended_count = done_count;
+    totals.awake += polls.size() - free_rows.size();
 }
 
 void game::tick() {
@@ -287,8 +298,16 @@ void game::tick() {
         positions.y[i] = static_cast<float>(players[i].position[1]);
         find_creatures_near(positions.x[i], positions.y[i]);
     }
-    for (uint32_t row = 0; row < polls.size(); row++) {
-        if (polls[row].id != GSYS_NONE) poll(row);
+    poll();
+    constexpr size_t prefetch_distance = 8;
+    for (size_t i = 0; i < ended_count; i++) __builtin_prefetch(&actors[ended_rows[i]]);
+    for (size_t i = 0; i < turn_count; i++) {
+        if (i + prefetch_distance < turn_count) __builtin_prefetch(&actors[turns[i + prefetch_distance].row]);
+        take_turn(turns[i]);
+    }
+    // A turn may have started another action since the poll.
+    for (uint32_t row : std::span(ended_rows).first(ended_count)) {
+        if (polls[row].busy_until <= now) next_stage(row);
     }
 }
 

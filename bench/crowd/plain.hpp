@@ -73,17 +73,18 @@ private:
         bool is_boar, is_wary;
     };
 
-    enum class action_stage {
+    enum class action_stage : uint8_t {
         idle,
         travelling,
         waiting
     };
 
-    struct actor_data {
-        body_data body;
-        action_kind action;
-        action_stage stage;
+    // Most turns read only the first cache line.
+    struct alignas(64) actor_data {
         uint32_t last_update;
+        uint8_t action; // an action_kind
+        action_stage stage;
+        body_data body;
     };
 
     // The part of an actor that is read in every tick.
@@ -93,9 +94,14 @@ private:
         float distance_squared; // to the nearest player, or infinity if none is in range
     };
 
+    struct turn_data {
+        uint32_t row;
+        bool is_near;
+    };
+
     void find_creatures_near(float x, float y);
-    void poll(uint32_t row);
-    void take_turn(uint32_t row, bool is_near);
+    void poll();
+    void take_turn(turn_data turn);
     void follow_route(uint32_t row);
     void wake(uint32_t id);
     void put_to_sleep(uint32_t row);
@@ -120,6 +126,11 @@ private:
     std::vector<actor_data> actors;
     std::vector<poll_data> polls;
     std::vector<uint32_t> free_rows;
+
+    // What polling has found in this tick. Each has capacity for every row.
+    std::vector<turn_data> turns;
+    std::vector<uint32_t> ended_rows;
+    size_t turn_count = 0, ended_count = 0;
 };
 
 } // namespace plain

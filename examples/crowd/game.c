@@ -8,7 +8,7 @@
 enum {
     CHUNKS_PER_TICK = 8,
     WAKES_PER_TICK = 64,
-    PATH_WORK_PER_TICK = 600
+    PATH_WORK_PER_TICK = 450
 };
 
 // Chunks stay loaded as far from a player as the path of any creature that is awake can reach.

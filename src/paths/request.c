@@ -263,7 +263,7 @@ static gsys_result run_requests_with_workers(gsys_paths *paths, uint32_t count, 
     uint32_t first = paths->staged_results.count;
     GSYS_TRY(gsys_paths_run_round(paths, first, count, *budget));
     uint64_t cell_count = 0, cost_count = 0;
-    for (uint32_t i = 0; i<count && * budget> 0; i++) {
+    for (uint32_t i = 0; i < count && *budget != 0; i++) {
         GSYS_TRY(run_next_request(paths, &paths->jobs.data[i], budget));
         cell_count += paths_queued_request(paths, first + i)->output.cells.count;
         cost_count += paths_queued_request(paths, first + i)->output.costs.count;

@@ -228,8 +228,8 @@ static trace_point undo_costly_step(const short_search *search, trace_point poin
                               point.high - step->high};
         if (before.y < 0 || before.y >= SIDE) continue;
         bool cuts_no_corner =
-            contains(&search->walkable, before.x, point.y) & contains(&search->walkable, point.x, before.y);
-        if (cuts_no_corner & contains(level_at(search, before.low, before.high), before.x, before.y))
+            contains(&search->walkable, before.x, point.y) && contains(&search->walkable, point.x, before.y);
+        if (cuts_no_corner && contains(level_at(search, before.low, before.high), before.x, before.y))
             return before;
     }
 }
