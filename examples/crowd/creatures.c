@@ -66,8 +66,8 @@ static void free_actors(actor_data *actors, uint32_t count) {
 static actor_data *grow_actors(actor_data *actors, uint32_t old_count, uint32_t count) {
     const gsys_allocator *allocator = gsys_allocator_default();
     actor_data *grown = allocator->allocate(allocator->user, (uint64_t)count * sizeof *actors, CACHE_LINE);
-    if (!grown) check(GSYS_ERR_MEMORY);
-    if (actors) memcpy(grown, actors, old_count * sizeof *actors);
+    check(grown ? GSYS_OK : GSYS_ERR_MEMORY);
+    if (grown && actors) memcpy(grown, actors, old_count * sizeof *actors);
     free_actors(actors, old_count);
     return grown;
 }

@@ -190,12 +190,12 @@ void body_update_needs(body_data *body, uint32_t ticks) {
 void body_look_for_players(body_data *body, const player_positions *players) {
     float x = (float)body->cell.x, y = (float)body->cell.y;
     float range_squared = (float)(body->sight_range * body->sight_range);
-    int16_t seen = -1;
-    for (int16_t i = 0; i < PLAYERS; i++) {
+    int16_t seen = -1; // SSE2 has a maximum only for 16 bits
+    for (int i = 0; i < PLAYERS; i++) {
         float dx = players->x[i] - x, dy = players->y[i] - y;
-        int16_t is_hidden = dx * dx + dy * dy > range_squared;
+        int is_hidden = dx * dx + dy * dy > range_squared;
         int16_t candidate = (int16_t)(i | -is_hidden);
-        seen = candidate > seen ? candidate : seen;
+        if (candidate > seen) seen = candidate;
     }
     if (seen < 0) return;
     body->sees_player = true;
