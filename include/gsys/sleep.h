@@ -121,16 +121,22 @@ GSYS_API gsys_result gsys_sleep_remove_many(gsys_sleep *sleep, const gsys_sleepe
                                             uint32_t count, gsys_error *error);
 
 /// Moves an entity, awake or asleep, together with its riders. Moving a rider itself has no effect. O(1) for
-/// a short step near an observer, else O(log n). Fails with GSYS_ERR_STALE_HANDLE or GSYS_ERR_ARGUMENT, but
-/// never for lack of memory.
+/// most steps of an entity that moves often, else O(log n). Fails with GSYS_ERR_STALE_HANDLE or
+/// GSYS_ERR_ARGUMENT, but never for lack of memory.
 GSYS_API gsys_result gsys_sleep_move(gsys_sleep *sleep, gsys_sleeper entity, const double position[3]);
 
 /// Moves all the entities, or none if the call fails. With a `position_stride` of 0, each position is
-/// `dimensions` doubles. The call is fastest when the entities are in the order of gsys_sleep_due, and
-/// `entities` may point into that list.
+/// `dimensions` doubles. The entities may be in any order, and `entities` may point into the list from
+/// gsys_sleep_due. If an entity appears twice, its last move counts.
 GSYS_API gsys_result gsys_sleep_move_many(gsys_sleep *sleep, const gsys_sleeper *entities, uint32_t stride,
                                           const double *positions, uint32_t position_stride, uint32_t count,
                                           gsys_error *error);
+
+/// Like gsys_sleep_move_many, for a host whose positions are floats. With a `position_stride` of 0, each
+/// position is `dimensions` floats.
+GSYS_API gsys_result gsys_sleep_move_many_float(gsys_sleep *sleep, const gsys_sleeper *entities,
+                                                uint32_t stride, const float *positions,
+                                                uint32_t position_stride, uint32_t count, gsys_error *error);
 
 /// `policy` is GSYS_SLEEP_IN_RANGE, GSYS_SLEEP_ALWAYS or GSYS_SLEEP_MANUAL.
 GSYS_API gsys_result gsys_sleep_set_policy(gsys_sleep *sleep, gsys_sleeper entity, uint32_t policy);

@@ -25,8 +25,7 @@ gsys_result gsys_sleep_reserve_extra_awake(gsys_env *env, sleep_state *state, ui
     GSYS_TRY(gsys_array_reserve(env, &state->awake_hot_indices, total));
     if (!state->scalars.has_schedules) return GSYS_OK;
     GSYS_TRY(gsys_array_reserve(env, &state->schedules, total));
-    GSYS_TRY(gsys_array_reserve(env, &state->due, total));
-    return gsys_array_reserve(env, &state->due_hot_indices, total);
+    return gsys_array_reserve(env, &state->due, total);
 }
 
 // A new phase never postpones the next turn. Otherwise an entity that changed band often would never be due.
@@ -119,18 +118,19 @@ void gsys_sleep_build_due_list(sleep_state *state, uint64_t now) {
     for (uint32_t band = 0; band < state->settings.band_count; band++) {
         next_tick_phases[band] = (uint32_t)((now % bands[band].interval + 1) % bands[band].interval);
     }
-    // The first loop has no branch, because which entities are due is hard to predict. It borrows
-    // `due_hot_indices` for their indices in the awake list, which the second loop replaces.
-    GSYS_ASSERT(state->schedules.count <= state->due_hot_indices.capacity);
-    uint32_t *awake_indices = state->due_hot_indices.data, due_count = 0;
+    // The first loop has no branch, because which entities are due is hard to predict. It borrows the
+    // turns' `band` for their indices in the awake list, which the second loop replaces.
+    GSYS_ASSERT(state->schedules.count <= state->due.capacity);
+    gsys_sleep_turn *due = state->due.data;
+    uint32_t due_count = 0;
     for (uint32_t i = 0; i < state->schedules.count; i++) {
-        awake_indices[due_count] = i;
+        due[due_count].band = i;
         due_count += state->schedules.data[i].next_due <= now;
     }
     for (uint32_t i = 0; i < due_count; i++) {
-        uint32_t awake_index = awake_indices[i];
+        uint32_t awake_index = due[i].band;
         sleep_schedule *schedule = &state->schedules.data[awake_index];
-        gsys_sleep_turn *turn = &state->due.data[i];
+        gsys_sleep_turn *turn = &due[i];
         *turn = state->awake.data[awake_index];
         turn->elapsed = elapsed_since(schedule->last_due, now);
         uint32_t interval = bands[turn->band].interval;
@@ -138,9 +138,8 @@ void gsys_sleep_build_due_list(sleep_state *state, uint64_t now) {
         uint32_t wait = ticks_between_phases(next_tick_phases[turn->band], schedule->phase, interval);
         schedule->next_due = gsys_tick_after(now, wait + (interval > 1));
         schedule->last_due = now;
-        state->due_hot_indices.data[i] = state->awake_hot_indices.data[awake_index];
     }
-    state->due.count = state->due_hot_indices.count = due_count;
+    state->due.count = due_count;
 }
 
 gsys_result gsys_sleep_due(const gsys_sleep *sleep, gsys_span *turns) {

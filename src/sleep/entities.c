@@ -36,7 +36,7 @@ gsys_sleeper gsys_sleep_add_reserved(gsys_env *env, sleep_state *state, const sl
     state->entities.data[slot] = *entity;
     state->entities.data[slot].generation = state->slots.generations.data[slot];
     state->scalars.unindexed_count++;
-    gsys_sleep_reinsert(env, state, slot, entity->sphere.centre, 0);
+    gsys_sleep_set_anchor(env, state, slot, entity->sphere.centre, 0);
     if (entity->policy == GSYS_SLEEP_ALWAYS) sleep_set_add(&state->unresolved, slot);
     return sleep_entity_handle(state, slot);
 }
@@ -83,6 +83,7 @@ static void set_hot_layers(sleep_state *state, const sleep_entity *entity, uint3
     if (entity->hot == GSYS_NONE) return;
     sleep_mark_region_dirty(state, entity->hot);
     state->hot_positions.data[entity->hot].layers = layers;
+    state->scalars.has_new_layers = true;
     state->scalars.stale_pair_count += sleep_status_of(state, entity)->pair_count;
 }
 
@@ -94,7 +95,7 @@ static void remove_entity(sleep_state *state, uint32_t slot) {
     gsys_sleep_unindex(state, slot);
     set_hot_layers(state, entity, 0);
     entity->is_removed = true;
-    gsys_sleep_update_budget_sign(state, entity);
+    gsys_sleep_update_slack_sign(state, entity);
     state->scalars.unindexed_count--; // that count leaves out removed entities
     state->scalars.removed_count++;
     sleep_set_add(&state->unresolved, slot);
@@ -143,8 +144,9 @@ gsys_result gsys_sleep_set_range(gsys_sleep *sleep, gsys_sleeper entity, float r
     if (changed->hot != GSYS_NONE) {
         sleep_mark_region_dirty(state, changed->hot);
         state->hot_positions.data[changed->hot].range = range;
+        state->scalars.has_new_ranges = true;
     }
-    gsys_sleep_reinsert(&sleep->base.env, state, slot, sleep_entity_position(state, changed), 0);
+    gsys_sleep_set_anchor(&sleep->base.env, state, slot, sleep_entity_position(state, changed), 0);
     return GSYS_OK;
 }
 

@@ -33,7 +33,7 @@ static void free_member(sleep_state *state, uint32_t member) {
     }
     entity->member = SLEEP_NO_MEMBER;
     entity->is_rider = false;
-    gsys_sleep_update_budget_sign(state, entity);
+    gsys_sleep_update_slack_sign(state, entity);
     sleep_set_add(&state->unresolved, freed->slot);
 }
 
@@ -52,8 +52,8 @@ void gsys_sleep_join_group(sleep_state *state, uint32_t slot, uint32_t leader_sl
     entity->is_rider = is_rider;
     state->scalars.has_new_riders |= is_rider;
     if (is_rider && entity->hot != GSYS_NONE) sleep_mark_region_dirty(state, entity->hot);
-    gsys_sleep_update_budget_sign(state, entity);
-    gsys_sleep_update_budget_sign(state, leader_entity);
+    gsys_sleep_update_slack_sign(state, entity);
+    gsys_sleep_update_slack_sign(state, leader_entity);
     sleep_set_add(&state->unresolved, slot);
     sleep_set_add(&state->unresolved, leader_slot);
 }
@@ -68,7 +68,7 @@ void gsys_sleep_leave_group(sleep_state *state, uint32_t slot) {
     } else {
         free_member(state, member);
     }
-    gsys_sleep_update_budget_sign(state, sleep_member_entity(state, leader));
+    gsys_sleep_update_slack_sign(state, sleep_member_entity(state, leader));
     sleep_set_add(&state->unresolved, members[leader].slot);
     bool is_leader_alone = members[leader].next == leader;
     if (is_leader_alone) free_member(state, leader);
@@ -95,6 +95,9 @@ gsys_result gsys_sleep_set_leader(gsys_sleep *sleep, gsys_sleeper entity, gsys_s
     bool is_rider = flags & GSYS_SLEEP_RIDE;
     gsys_sleep_leave_group(state, slot);
     gsys_sleep_join_group(state, slot, leader_slot, is_rider);
-    if (is_rider) gsys_sleep_set_position(env, state, slot, sleep_entity_position(state, leader_entity));
+    if (!is_rider) return GSYS_OK;
+    double position[3]; // a copy, because a move may reallocate the hot positions
+    sleep_copy_position(position, sleep_entity_position(state, leader_entity));
+    gsys_sleep_set_position(env, state, slot, position);
     return GSYS_OK;
 }

@@ -69,21 +69,19 @@ static inline uint32_t sleep_total_observer_count(const sleep_state *state, uint
     return total;
 }
 
-// An entity that is not hot has no move budget.
-static inline double sleep_move_budget(const sleep_state *state, uint32_t hot) {
-    return hot == GSYS_NONE ? 0 : fabs(state->move_budgets.data[hot]);
+static inline double sleep_slack(const sleep_state *state, uint32_t hot) {
+    return hot == GSYS_NONE ? 0 : fabs(state->bounds.data[hot].slack);
 }
 
-// Records a dirty region around a hot entity. Call it before changing the entity's sleep_hot_position.
+// Records a dirty region around a hot entity. Call it before changing the entity's anchor or range.
 static inline void sleep_mark_region_dirty(sleep_state *state, uint32_t hot) {
-    if (state->scalars.dirty_region_count >= SLEEP_MAX_DIRTY_REGIONS) {
-        state->scalars.dirty_region_count = SLEEP_ALL_DIRTY;
-        return;
-    }
-    sleep_dirty_region *region = &state->dirty_regions[state->scalars.dirty_region_count++];
-    sleep_copy_position(region->position, state->hot_positions.data[hot].position);
+    uint32_t *count = &state->scalars.dirty_region_count;
+    if (*count == SLEEP_ALL_DIRTY || state->hot_statuses.data[hot].pair_count == 0) return;
+    if (++*count == SLEEP_ALL_DIRTY) return;
+    sleep_region *region = &state->dirty_regions[*count - 1];
+    sleep_copy_position(region->anchor, state->bounds.data[hot].anchor);
+    region->slack = sleep_slack(state, hot);
     region->range = state->hot_positions.data[hot].range;
-    region->move_budget = sleep_move_budget(state, hot);
 }
 
 // ---- Groups ----
@@ -127,15 +125,31 @@ static inline sleep_entity *sleep_member_entity(const sleep_state *state, uint32
 
 // ---- Neighbour lists ----
 
-// A binary search of the sorted part of a list. Returns NULL if the entity is not there.
+// A factor that covers the rounding of a sum of distances, and of the float that holds an observer's reach.
+#define SLEEP_ROUNDING (1 + 1e-6)
+
+// How many of some sorted pairs are below `key`. It is a binary search with no branch on the pairs.
+static inline uint32_t sleep_count_pairs_below(const sleep_pair *pairs, uint32_t count, sleep_pair key) {
+    if (count == 0) return 0;
+    uint32_t low = 0;
+    for (; count > 1; count -= count / 2) low += pairs[low + count / 2] < key ? count / 2 : 0;
+    return low + (pairs[low] < key);
+}
+
+// Searches the sorted part of a list. Returns NULL if the entity is not there.
 static inline const sleep_pair *sleep_find_pair(const sleep_observer *observer, uint32_t slot, uint32_t hot) {
-    if (hot == GSYS_NONE || observer->sorted_count == 0) return NULL;
-    sleep_pair upper_bound = sleep_pair_of(slot, hot, SLEEP_VISIBILITY_MASK);
-    const sleep_pair *pair = observer->pairs.data;
-    for (uint32_t count = observer->sorted_count; count > 1; count -= count / 2) {
-        pair += pair[count / 2] <= upper_bound ? count / 2 : 0;
-    }
-    return (*pair | SLEEP_VISIBILITY_MASK) == upper_bound ? pair : NULL;
+    if (hot == GSYS_NONE) return NULL;
+    sleep_pair unseen = sleep_pair_of(slot, hot, 0);
+    uint32_t index = sleep_count_pairs_below(observer->pairs.data, observer->sorted_count, unseen);
+    bool is_found =
+        index < observer->sorted_count && (observer->pairs.data[index] ^ unseen) <= SLEEP_VISIBILITY_MASK;
+    return is_found ? &observer->pairs.data[index] : NULL;
+}
+
+// An observer's bit in sleep_hot_status.listed_by, or 0 if it has none.
+static inline uint64_t sleep_observer_bit(const sleep_state *state, const sleep_observer *observer) {
+    size_t slot = (size_t)(observer - state->observers.data);
+    return slot < SLEEP_MASKED_OBSERVERS ? (uint64_t)1 << slot : 0;
 }
 
 // ---- sleep.c ----
@@ -168,16 +182,19 @@ gsys_result gsys_sleep_resume_hold(gsys_env *env, sleep_state *state, uint32_t s
 void gsys_sleep_demote(sleep_state *state, sleep_entity *entity);
 void gsys_sleep_free_hot(sleep_state *state, uint32_t hot);
 
-// Sets the sign of an entity's move budget. Call it when the entity is removed, starts or stops riding, or
-// gains or loses riders.
-void gsys_sleep_update_budget_sign(sleep_state *state, const sleep_entity *entity);
+// Sets the sign of an entity's slack. Call it when the entity is removed, starts or stops riding, or gains or
+// loses riders.
+void gsys_sleep_update_slack_sign(sleep_state *state, const sleep_entity *entity);
 
 // ---- move.c ----
 
-// Gives an entity a position and a new move budget, inserts it in the octrees there, and adds it to
-// `needs_pairing`. An entity that is in no octree must be counted in `unindexed_count` before the call.
-void gsys_sleep_reinsert(gsys_env *env, sleep_state *state, uint32_t slot, const double position[3],
-                         float move_budget);
+// Gives an entity new loose bounds, inserts it in the octrees there, and adds it to `needs_pairing`. An
+// entity that is in no octree must be counted in `unindexed_count` before the call.
+void gsys_sleep_set_anchor(gsys_env *env, sleep_state *state, uint32_t slot, const double anchor[3],
+                           float slack);
+
+// Gives a hot entity new loose bounds if its position has left the old ones.
+void gsys_sleep_fit_bounds(gsys_env *env, sleep_state *state, uint32_t hot);
 
 // Removes an entity from the octrees, and counts it in `unindexed_count`.
 void gsys_sleep_unindex(sleep_state *state, uint32_t slot);
@@ -188,22 +205,18 @@ void gsys_sleep_set_position(gsys_env *env, sleep_state *state, uint32_t slot, c
 // Moves an entity and its riders. It does nothing if the entity is a rider itself.
 void gsys_sleep_move_with_riders(gsys_env *env, sleep_state *state, uint32_t slot, const double position[3]);
 
-// Each move shrinks a budget by this factor too. That is more than rounding could give back, so a long
-// series of tiny steps cannot go unnoticed.
-#define SLEEP_BUDGET_DECAY (1 - 0x1p-40)
-
-static inline double sleep_budget_after_step(double move_budget, double step) {
-    return move_budget * SLEEP_BUDGET_DECAY - step;
-}
+// An update calls this once.
+void gsys_sleep_age_movers(sleep_state *state);
 
 // ---- move_many.c ----
 
 // The arguments of a call that moves many entities or observers.
 typedef struct sleep_moves {
     const uint64_t *handles;
-    const double *positions;
+    const void *positions;
     size_t handle_stride, position_stride;
     uint32_t count;
+    bool has_floats; // the coordinates are floats, and not doubles
 } sleep_moves;
 
 // Checks the arrays and their strides, and replaces a stride of 0 with the size of a packed item.
@@ -269,7 +282,7 @@ void gsys_sleep_start_clock(sleep_state *state, uint64_t now);
 gsys_result gsys_sleep_refresh_lists(gsys_sleep *sleep);
 
 // Merges an observer's new pairs into the sorted part of its list.
-void gsys_sleep_sort_list(sleep_observer *observer);
+void gsys_sleep_sort_list(gsys_simd simd, sleep_observer *observer);
 
 // Makes the next update rebuild an observer's list. Call it before changing the observer's reach.
 void gsys_sleep_invalidate_list(sleep_state *state, uint32_t slot);
@@ -285,8 +298,9 @@ gsys_result gsys_sleep_scan_lists(gsys_sleep *sleep);
 // ---- resolve.c ----
 
 // Promotes every entity that may wake, and reserves all that gsys_sleep_resolve needs except the events.
+// Before that call, `max_added` more hot entities may join `unresolved`, if they are in no group.
 // `max_events` gets an upper bound on the entities that wake or sleep. It changes only caches.
-gsys_result gsys_sleep_prepare_resolve(gsys_sleep *sleep, uint32_t *max_events);
+gsys_result gsys_sleep_prepare_resolve(gsys_sleep *sleep, uint32_t max_added, uint32_t *max_events);
 void gsys_sleep_resolve(gsys_sleep *sleep, uint64_t now);
 
 // ---- due.c ----

@@ -1,37 +1,46 @@
-// Moving one entity. A step within a hot entity's move budget writes only its hot position and the budget.
-// Any other move reinserts the entity in the octrees, and makes the next update compare it with the
+// Moving one entity. A move inside a hot entity's loose bounds only stores its position. Any other move gives
+// the entity new bounds, reinserts it in the octrees, and makes the next update compare it with the
 // observers.
 //
-// No arithmetic here can alter a result, only the caches. So the host's floating-point mode is left in force,
-// except inside the octrees.
+// No arithmetic here can alter a result, only the caches. So the host's floating-point mode is left in force.
 #include "internal.h"
 
-// A new move budget lasts for this many steps as long as the step that exhausted the old budget, up to a
-// share of the entity's range. A larger budget saves reinsertions, but lengthens the neighbour lists.
-#define BUDGET_STEPS 192
-#define MAX_BUDGET_OVER_RANGE 0.45
+// A slack is the distance that the entity travels in this many updates, up to a share of its range. A larger
+// slack saves reinsertions, but lengthens the neighbour lists and the searches.
+#define SLACK_UPDATES 80
+#define MAX_SLACK_OVER_RANGE 0.45
+
+// Most entities keep their direction, so their bounds last longer if the anchor is ahead of them. This is how
+// far ahead, as a share of the slack.
+#define ENTITY_ANCHOR_LEAD 0.85
+
+// An entity is promoted if it moves twice within a period of this many updates.
+#define PROMOTION_UPDATES 32
+
+// A sleeping entity counts as having stopped once it has kept an anchor for this many updates.
+#define EXPIRY_UPDATES 1024
+
+// ---- Loose bounds ----
 
 // If the octrees have no memory for the entity, it is counted in `unindexed_count`. Queries then look through
 // all entities, until an update has inserted it.
-void gsys_sleep_reinsert(gsys_env *env, sleep_state *state, uint32_t slot, const double position[3],
-                         float move_budget) {
+void gsys_sleep_set_anchor(gsys_env *env, sleep_state *state, uint32_t slot, const double anchor[3],
+                           float slack) {
     sleep_entity *entity = &state->entities.data[slot];
     GSYS_ASSERT(!entity->is_removed && (entity->sphere.block || state->scalars.unindexed_count > 0));
-    sleep_copy_position(entity->sphere.centre, position);
+    sleep_copy_position(entity->sphere.centre, anchor);
     if (entity->hot != GSYS_NONE) {
-        double *signed_budget = &state->move_budgets.data[entity->hot];
-        *signed_budget = copysign(GSYS_MAX(move_budget, SLEEP_MIN_MOVE_BUDGET), *signed_budget);
-        sleep_copy_position(state->hot_positions.data[entity->hot].position, position);
-        state->scalars.stale_pair_count += sleep_status_of(state, entity)->pair_count;
+        sleep_bounds *bounds = &state->bounds.data[entity->hot];
+        bounds->slack = copysign(GSYS_MAX(slack, SLEEP_MIN_SLACK), bounds->slack);
+        sleep_copy_position(bounds->anchor, anchor);
+        sleep_hot_status *status = sleep_status_of(state, entity);
+        status->anchored_at = state->scalars.update_count;
+        state->scalars.stale_pair_count += status->pair_count;
     }
     sleep_set_add(&state->needs_pairing, slot);
-
-    gsys_fp_mode mode = gsys_fp_enter();
     state->scalars.unindexed_count -= !entity->sphere.block;
-    gsys_sleep_octrees_insert(env, &state->entity_octrees, sleep_spheres_of(&state->entities), slot,
-                              move_budget);
+    gsys_sleep_octrees_insert(env, &state->entity_octrees, sleep_spheres_of(&state->entities), slot, slack);
     state->scalars.unindexed_count += !entity->sphere.block;
-    gsys_fp_leave(mode);
 }
 
 void gsys_sleep_unindex(sleep_state *state, uint32_t slot) {
@@ -39,28 +48,105 @@ void gsys_sleep_unindex(sleep_state *state, uint32_t slot) {
     gsys_sleep_octrees_remove(&state->entity_octrees, sleep_spheres_of(&state->entities), slot);
 }
 
-// A step that is longer than the largest budget is taken for a teleport, and gets no budget.
-static float new_move_budget(float range, double step) {
-    double max_budget = range * MAX_BUDGET_OVER_RANGE;
-    return step > max_budget ? 0 : (float)GSYS_MIN(step * BUDGET_STEPS, max_budget);
+// The new slack of an entity that is `distance` from its anchor, and so outside its bounds. An entity that
+// has gone further past them than the largest slack is taken to have teleported, and gets none.
+static float choose_slack(const sleep_state *state, uint32_t hot, double distance) {
+    double max_slack = state->hot_positions.data[hot].range * MAX_SLACK_OVER_RANGE;
+    double old_slack = sleep_slack(state, hot);
+    if (distance - old_slack > max_slack) return 0;
+    uint32_t age = state->scalars.update_count - state->hot_statuses.data[hot].anchored_at;
+    bool is_first_step = old_slack == SLEEP_MIN_SLACK || age == 0;
+    double speed = (distance + ENTITY_ANCHOR_LEAD * old_slack) / (is_first_step ? 1 : age);
+    return (float)GSYS_MIN(speed * SLACK_UPDATES, max_slack);
 }
 
+// The first bounds of a sleeping entity have a lead that depends on its slot, so that entities that start to
+// move together are not all reinserted in the same later tick.
+static double choose_lead(const sleep_bounds *bounds, bool is_awake) {
+    if (is_awake || fabs(bounds->slack) > SLEEP_MIN_SLACK) return ENTITY_ANCHOR_LEAD;
+    const uint32_t lead_count = 127;
+    return ENTITY_ANCHOR_LEAD * (1 - 2.0 * ((uint32_t)bounds->entity % lead_count) / lead_count);
+}
+
+// Far from the origin, rounding can put an anchor too far from its entity. Bounds must also hold only valid
+// positions, because a batch of moves does not check a position that is inside them.
+static bool are_usable_bounds(const double anchor[3], double slack, const double position[3]) {
+    double coordinate_sum = fabs(anchor[0]) + fabs(anchor[1]) + fabs(anchor[2]);
+    return sleep_distance_squared(anchor, position) < slack * slack &&
+           coordinate_sum < GSYS_SLEEP_MAX_COORDINATE / 2;
+}
+
+static bool is_inside_bounds(const sleep_bounds *bounds, const double position[3]) {
+    return sleep_distance_squared(bounds->anchor, position) < bounds->slack * bounds->slack;
+}
+
+void gsys_sleep_fit_bounds(gsys_env *env, sleep_state *state, uint32_t hot) {
+    const double *position = state->hot_positions.data[hot].position;
+    const sleep_bounds *bounds = &state->bounds.data[hot];
+    if (is_inside_bounds(bounds, position)) return;
+    sleep_hot_status *status = &state->hot_statuses.data[hot];
+    bool is_awake = state->entities.data[status->slot].is_awake;
+    double distance = gsys_sqrt(sleep_distance_squared(bounds->anchor, position));
+    float slack = choose_slack(state, hot, distance);
+    double lead = choose_lead(bounds, is_awake) * slack / GSYS_MAX(distance, SLEEP_MIN_SLACK), anchor[3];
+    GSYS_UNROLL
+    for (uint32_t axis = 0; axis < 3; axis++)
+        anchor[axis] = position[axis] + (position[axis] - bounds->anchor[axis]) * lead;
+    bool has_slack = are_usable_bounds(anchor, slack, position);
+    status->moves_asleep |= !is_awake;
+    gsys_sleep_set_anchor(env, state, status->slot, has_slack ? anchor : position, has_slack ? slack : 0);
+}
+
+// ---- Entities that move in their sleep ----
+
+// Lets the next update demote the entities that have stopped, among a few hot ones. Each promotion pays for
+// this search, so the hot arrays do not outgrow the entities that really move, and an idle world pays
+// nothing.
+static void expire_movers(sleep_state *state) {
+    for (uint32_t i = 0; i < 2; i++) {
+        uint32_t *cursor = &state->scalars.expiry_cursor;
+        if (++*cursor >= state->hot_statuses.count) *cursor = 0;
+        sleep_hot_status *status = &state->hot_statuses.data[*cursor];
+        bool is_old = state->scalars.update_count - status->anchored_at > EXPIRY_UPDATES;
+        if (status->slot == GSYS_NONE || !status->moves_asleep || !is_old) continue;
+        status->moves_asleep = false;
+        sleep_set_add(&state->unresolved, status->slot);
+    }
+}
+
+// Promotes an entity that is about to move, if it takes short steps often and there is memory for that.
+static bool try_promote_mover(gsys_env *env, sleep_state *state, uint32_t slot, const double position[3]) {
+    const sleep_sphere *sphere = &state->entities.data[slot].sphere;
+    double max_step = sphere->range * MAX_SLACK_OVER_RANGE;
+    if (sleep_distance_squared(sphere->centre, position) > max_step * max_step) return false;
+    if (!sleep_set_has(&state->moved_lately, slot)) {
+        sleep_set_add(&state->moved_lately, slot);
+        return false;
+    }
+    if (gsys_sleep_promote(env, state, slot) != GSYS_OK) return false;
+    expire_movers(state);
+    sleep_hot_status *status = sleep_status_of(state, &state->entities.data[slot]);
+    status->anchored_at = state->scalars.update_count;
+    status->moves_asleep = true;
+    return true;
+}
+
+void gsys_sleep_age_movers(sleep_state *state) {
+    if (++state->scalars.update_count % PROMOTION_UPDATES == 0) sleep_set_clear(&state->moved_lately);
+}
+
+// ---- Moves ----
+
 void gsys_sleep_set_position(gsys_env *env, sleep_state *state, uint32_t slot, const double position[3]) {
-    uint32_t hot = state->entities.data[slot].hot;
-    if (hot == GSYS_NONE) {
-        gsys_sleep_reinsert(env, state, slot, position, 0);
+    const sleep_entity *entity = &state->entities.data[slot];
+    if (entity->hot == GSYS_NONE && !try_promote_mover(env, state, slot, position)) {
+        gsys_sleep_set_anchor(env, state, slot, position, 0);
         return;
     }
-    sleep_mark_region_dirty(state, hot);
-    sleep_hot_position *hot_position = &state->hot_positions.data[hot];
-    double step = gsys_sqrt(sleep_distance_squared(hot_position->position, position));
-    double budget_left = sleep_budget_after_step(sleep_move_budget(state, hot), step);
-    if (budget_left > 0) {
-        state->move_budgets.data[hot] = copysign(budget_left, state->move_budgets.data[hot]);
-        sleep_copy_position(hot_position->position, position);
-    } else {
-        gsys_sleep_reinsert(env, state, slot, position, new_move_budget(hot_position->range, step));
-    }
+    sleep_mark_region_dirty(state, entity->hot);
+    sleep_copy_position(state->hot_positions.data[entity->hot].position, position);
+    if (!is_inside_bounds(&state->bounds.data[entity->hot], position))
+        gsys_sleep_fit_bounds(env, state, entity->hot);
 }
 
 void gsys_sleep_move_with_riders(gsys_env *env, sleep_state *state, uint32_t slot, const double position[3]) {

@@ -4,12 +4,9 @@
 // rebuilds its list, by a search of the entities' octrees. An entity in `needs_pairing` searches for the
 // observers near it, and joins their lists. New pairs are appended, and are merged in before the list is
 // scanned. If memory runs out, the work that remains is still marked, so the next update continues it.
-#include "internal.h"
+#include "kernels.h"
 
 #include "core/containers/introsort.h"
-
-// A margin that covers the rounding of the sums below, and of the float that holds an observer's reach.
-#define ROUNDING (1 + 1e-6)
 
 // Costs, in units of the scan of one pair.
 #define REBUILD_FIXED_COST 1500
@@ -23,7 +20,10 @@
 #define MAX_MARGIN_STEPS 128
 
 // Up to this many new pairs are merged into a list; with more, the whole list is sorted.
-#define MAX_MERGED_PAIRS 512
+#define MAX_MERGED_PAIRS 1024
+
+// A merge moves the old pairs in blocks if there are this many for each new pair.
+#define PAIRS_PER_BLOCK_MOVE 12
 
 static sleep_octrees *octrees_of(sleep_state *state, const sleep_observer *observer) {
     return observer->radius > 0 ? &state->radius_observer_octrees : &state->scale_observer_octrees;
@@ -35,8 +35,7 @@ void gsys_sleep_invalidate_list(sleep_state *state, uint32_t slot) {
 }
 
 // For iteration `i` of a loop over scattered entities. The first iteration prefetches all that come before
-// the usual distance too. With the prefetches in prune_list, this makes a tick among 200,000 entities up
-// to 1.2 times as fast.
+// the usual distance too.
 static inline void prefetch_entities(const sleep_state *state, const gsys_u32s *slots, uint32_t i) {
     uint32_t last = i + SLEEP_PREFETCH_DISTANCE;
     for (uint32_t ahead = i == 0 ? 0 : last; ahead <= last && ahead < slots->count; ahead++) {
@@ -47,45 +46,63 @@ static inline void prefetch_entities(const sleep_state *state, const gsys_u32s *
 // ---- Adding and removing pairs ----
 
 // Whether the invariant requires an entity with these values to be in the observer's list.
-static inline bool is_neighbour(const sleep_observer *observer, const double position[3], float range,
-                                double move_budget, uint32_t layers) {
+static inline bool is_neighbour(const sleep_observer *observer, const double anchor[3], float range,
+                                double slack, uint32_t layers) {
     double reach = (double)(observer->radius > 0 ? observer->radius : range) * observer->scale;
-    double limit = (reach + observer->margin + move_budget) * ROUNDING;
-    bool is_near = sleep_distance_squared(observer->sphere.centre, position) <= limit * limit;
+    double limit = (reach + observer->margin + slack) * SLEEP_ROUNDING;
+    bool is_near = sleep_distance_squared(observer->sphere.centre, anchor) <= limit * limit;
     bool shares_layer = (layers & observer->layers) != 0;
     return is_near & shares_layer;
 }
 
-// If an entity is a neighbour of the observer, this makes sure that it is in the list and will be scanned.
-static gsys_result pair_if_neighbour(gsys_env *env, sleep_state *state, sleep_observer *observer,
-                                     uint32_t slot) {
+static inline bool is_entity_neighbour(const sleep_state *state, const sleep_observer *observer,
+                                       uint32_t slot) {
     const sleep_entity *entity = &state->entities.data[slot];
     GSYS_ASSERT(!entity->is_removed);
-    const double *position = sleep_entity_position(state, entity);
-    double move_budget = sleep_move_budget(state, entity->hot);
-    if (!is_neighbour(observer, position, entity->sphere.range, move_budget, entity->layers)) return GSYS_OK;
-    observer->needs_scan = true;
-    if (sleep_find_pair(observer, slot, entity->hot)) return GSYS_OK;
+    double slack = sleep_slack(state, entity->hot);
+    return is_neighbour(observer, entity->sphere.centre, entity->sphere.range, slack, entity->layers);
+}
+
+static inline bool is_listed(const sleep_state *state, const sleep_observer *observer, uint32_t slot) {
+    uint32_t hot = state->entities.data[slot].hot;
+    uint64_t bit = sleep_observer_bit(state, observer);
+    if (hot == GSYS_NONE) return false;
+    return bit ? state->hot_statuses.data[hot].listed_by & bit : sleep_find_pair(observer, slot, hot) != NULL;
+}
+
+static inline void include_range(sleep_observer *observer, float range) {
+    if (observer->pairs.count == 0) observer->shared_range = range;
+    if (observer->shared_range != range) observer->shared_range = 0;
+}
+
+static inline gsys_result add_pair(gsys_env *env, sleep_state *state, sleep_observer *observer,
+                                   uint32_t slot) {
+    const sleep_entity *entity = &state->entities.data[slot];
     GSYS_TRY(gsys_array_reserve_extra(env, &observer->pairs, 1));
-    GSYS_TRY(gsys_sleep_promote(env, state, slot));
+    if (entity->hot == GSYS_NONE) GSYS_TRY(gsys_sleep_promote(env, state, slot));
+    include_range(observer, entity->sphere.range);
     gsys_array_push(&observer->pairs, sleep_pair_of(slot, entity->hot, 0));
-    sleep_status_of(state, entity)->pair_count++;
+    sleep_hot_status *status = sleep_status_of(state, entity);
+    status->pair_count++;
+    status->listed_by |= sleep_observer_bit(state, observer);
     state->scalars.pair_count++;
     return GSYS_OK;
 }
 
-// Updates the counts for a pair that leaves its list. An entity that is then in no list is resolved, which
-// demotes it unless it is awake.
-static inline void release_pair(sleep_state *state, sleep_pair pair) {
-    uint32_t hot = sleep_pair_hot(pair);
+// Updates the counts for a pair that leaves its list, and demotes its entity if that has no other need to be
+// hot. Resolving does the same for an entity in `unresolved`.
+static inline void release_pair(sleep_state *state, uint64_t observer_bit, sleep_pair pair) {
+    uint32_t hot = sleep_pair_hot(pair), slot = sleep_pair_slot(pair);
     sleep_hot_status *status = &state->hot_statuses.data[hot];
     GSYS_ASSERT(sleep_pair_visibility(pair) == 0 && status->pair_count > 0);
     state->scalars.pair_count--;
+    status->listed_by &= ~observer_bit;
     if (--status->pair_count) return;
+    sleep_entity *entity = &state->entities.data[slot];
     if (status->slot == GSYS_NONE) {
         gsys_sleep_free_hot(state, hot);
-    } else {
-        sleep_set_add(&state->unresolved, sleep_pair_slot(pair));
+    } else if (!status->moves_asleep && !entity->is_awake && !sleep_set_has(&state->unresolved, slot)) {
+        gsys_sleep_demote(state, entity);
     }
 }
 
@@ -95,15 +112,21 @@ static void prune_list(sleep_state *state, sleep_observer *observer) {
     const sleep_pair obsolete_bit = 1; // no visibility uses this bit
     sleep_pair *pairs = observer->pairs.data;
     uint32_t count = observer->pairs.count, kept = 0;
+    if (count == 0) return;
+    float first_range = state->hot_positions.data[sleep_pair_hot(pairs[0])].range;
+    uint32_t range_differences = 0;
     // Marking has a loop of its own. In a single loop, each pair's new index would depend on the test before.
     for (uint32_t i = 0; i < count; i++) {
         uint32_t hot = sleep_pair_hot(pairs[i]);
         const sleep_hot_position *entity = &state->hot_positions.data[hot];
-        double move_budget = fabs(state->move_budgets.data[hot]);
-        bool is_far = !is_neighbour(observer, entity->position, entity->range, move_budget, entity->layers);
+        const sleep_bounds *bounds = &state->bounds.data[hot];
+        bool is_far =
+            !is_neighbour(observer, bounds->anchor, entity->range, fabs(bounds->slack), entity->layers);
         bool is_unseen = sleep_pair_visibility(pairs[i]) == 0;
         pairs[i] |= obsolete_bit * (is_far & is_unseen);
+        range_differences |= gsys_float_bits(entity->range) ^ gsys_float_bits(first_range);
     }
+    observer->shared_range = range_differences ? 0 : first_range;
     // Swapping keeps the order of the pairs that stay, and gathers the obsolete pairs at the end.
     for (uint32_t i = 0; i < count; i++) {
         sleep_pair pair = pairs[i];
@@ -113,38 +136,63 @@ static void prune_list(sleep_state *state, sleep_observer *observer) {
     }
     for (uint32_t i = kept; i < count; i++) {
         GSYS_PREFETCH(&state->hot_statuses.data[sleep_pair_hot(pairs[i])]);
+        GSYS_PREFETCH(&state->entities.data[sleep_pair_slot(pairs[i])]);
         GSYS_PREFETCH(&state->unresolved.words.data[sleep_pair_slot(pairs[i]) / 64]);
     }
-    for (uint32_t i = kept; i < count; i++) release_pair(state, pairs[i] & ~obsolete_bit);
+    uint64_t observer_bit = sleep_observer_bit(state, observer);
+    for (uint32_t i = kept; i < count; i++) release_pair(state, observer_bit, pairs[i] & ~obsolete_bit);
     observer->sorted_count = observer->pairs.count = kept;
 }
 
-// A list usually gains only a few pairs. Merging them in, instead of sorting the whole list, makes a tick
-// among a few thousand entities about 1.25 times as fast.
-void gsys_sleep_sort_list(sleep_observer *observer) {
-    sleep_pair *pairs = observer->pairs.data, new_pairs[MAX_MERGED_PAIRS];
-    uint32_t old_count = observer->sorted_count, new_count = observer->pairs.count - old_count;
-    if (new_count == 0) return;
-    observer->sorted_count = observer->pairs.count;
-    if (new_count > MAX_MERGED_PAIRS) {
-        gsys_introsort_u64(pairs, old_count + new_count);
+// Copies new pairs, whose slots all differ, in ascending order.
+static void sort_new_pairs(gsys_simd simd, const sleep_pair *pairs, uint32_t count, sleep_pair *sorted) {
+    int32_t slots[SLEEP_MAX_RANKED], ranks[SLEEP_MAX_RANKED];
+    for (uint32_t i = 0; i < count; i++) slots[i] = (int32_t)sleep_pair_slot(pairs[i]);
+    GSYS_SIMD_SELECT(simd, gsys_sleep_rank)(slots, count, ranks);
+    for (uint32_t i = 0; i < count; i++) sorted[ranks[i]] = pairs[i];
+}
+
+// Both merges run backwards, so that they overwrite no pair that they have yet to read.
+static void merge_pairs(sleep_pair *pairs, uint32_t old_count, const sleep_pair *new_pairs,
+                        uint32_t new_count) {
+    if (new_count * PAIRS_PER_BLOCK_MOVE < old_count) {
+        for (; new_count; new_count--) {
+            uint32_t below = sleep_count_pairs_below(pairs, old_count, new_pairs[new_count - 1]);
+            memmove(pairs + below + new_count, pairs + below, (old_count - below) * sizeof *pairs);
+            pairs[below + new_count - 1] = new_pairs[new_count - 1];
+            old_count = below;
+        }
         return;
     }
-    memcpy(new_pairs, pairs + old_count, new_count * sizeof *new_pairs);
-    gsys_introsort_u64(new_pairs, new_count);
-    // The merge runs backwards, so that it overwrites no pair that it has yet to read.
-    for (; new_count; new_count--) {
-        sleep_pair highest_new = new_pairs[new_count - 1];
-        for (; old_count && pairs[old_count - 1] > highest_new; old_count--)
-            pairs[old_count + new_count - 1] = pairs[old_count - 1];
-        pairs[old_count + new_count - 1] = highest_new;
+    while (old_count && new_count) {
+        sleep_pair old_pair = pairs[old_count - 1], new_pair = new_pairs[new_count - 1];
+        pairs[old_count + new_count - 1] = GSYS_MAX(old_pair, new_pair);
+        old_count -= old_pair > new_pair;
+        new_count -= old_pair <= new_pair;
+    }
+    memcpy(pairs, new_pairs, new_count * sizeof *pairs);
+}
+
+void gsys_sleep_sort_list(gsys_simd simd, sleep_observer *observer) {
+    sleep_pair *pairs = observer->pairs.data, new_pairs[SLEEP_MAX_RANKED];
+    uint32_t count = observer->pairs.count;
+    if (count - observer->sorted_count > MAX_MERGED_PAIRS) {
+        gsys_introsort_u64(pairs, count);
+        observer->sorted_count = count;
+    }
+    while (observer->sorted_count < count) {
+        uint32_t new_count = GSYS_MIN(count - observer->sorted_count, SLEEP_MAX_RANKED);
+        sort_new_pairs(simd, pairs + observer->sorted_count, new_count, new_pairs);
+        merge_pairs(pairs, observer->sorted_count, new_pairs, new_count);
+        observer->sorted_count += new_count;
     }
 }
 
 void gsys_sleep_free_observer(sleep_state *state, uint32_t slot) {
     sleep_observer *observer = &state->observers.data[slot];
     GSYS_ASSERT(observer->is_removed && !observer->sphere.block);
-    for (uint32_t i = 0; i < observer->pairs.count; i++) release_pair(state, observer->pairs.data[i]);
+    for (uint32_t i = 0; i < observer->pairs.count; i++)
+        release_pair(state, sleep_observer_bit(state, observer), observer->pairs.data[i]);
     observer->pairs.count = 0;
     *observer = (sleep_observer){.pairs = observer->pairs}; // the slot keeps the list's memory
     gsys_slots_remove(&state->observer_slots, slot);
@@ -173,52 +221,50 @@ static gsys_result search_octrees(gsys_sleep *sleep, const sleep_octrees *octree
                                   double scale, double radius) {
     if (!octrees->scalars.occupied_classes) return GSYS_OK;
     candidate_search context = {
-        .search = {.scale = scale * ROUNDING, .radius = radius * ROUNDING, .receive = append_candidates},
+        .search = {.scale = scale * SLEEP_ROUNDING,
+                   .radius = radius * SLEEP_ROUNDING,
+                   .receive = append_candidates},
         .sleep = sleep,
         .result = GSYS_OK,
     };
     sleep_copy_position(context.search.position, position);
-    gsys_sleep_octrees_search(octrees, &context.search);
+    gsys_sleep_octrees_search(sleep->base.env.simd, octrees, &context.search);
     return context.result;
 }
 
-static bool uses_strip_table(const sleep_state *state) {
-    return state->observers.count <= SLEEP_STRIP_MAX_OBSERVERS;
+static bool has_few_observers(const sleep_state *state) {
+    return state->observers.count <= SLEEP_MAX_FLAT_OBSERVERS;
 }
 
-// An observer that is in no octree is left out of the table too, since its list is about to be rebuilt.
-static gsys_result build_strip_table(gsys_sleep *sleep) {
+// An observer that is in no octree is about to rebuild its list, so it is put where no entity can be near it.
+static gsys_result flatten_observers(gsys_sleep *sleep) {
     const sleep_state *state = &sleep->state;
-    const double *anchors[SLEEP_STRIP_MAX_OBSERVERS];
-    double max_scale = 0, max_radius = 0;
-    for (uint32_t slot = 0; slot < state->observers.count; slot++) {
+    sleep_flat_observers *flat = &sleep->flat_observers;
+    flat->count = state->observers.count;
+    for (uint32_t slot = 0; slot < flat->count; slot++) {
         const sleep_observer *observer = &state->observers.data[slot];
-        anchors[slot] = observer->sphere.block ? observer->sphere.centre : NULL;
-        if (observer->radius == 0) max_scale = GSYS_MAX(max_scale, observer->scale);
-        max_radius = GSYS_MAX(max_radius, (double)observer->radius * observer->scale + observer->margin);
+        for (uint32_t axis = 0; axis < 3; axis++) flat->anchors[axis][slot] = observer->sphere.centre[axis];
+        if (!observer->sphere.block) flat->anchors[0][slot] = INFINITY;
+        flat->scales[slot] = observer->radius > 0 ? 0 : observer->scale;
+        flat->radii[slot] = (double)observer->radius * observer->scale + observer->margin;
     }
-    sleep->strip_table.max_scale = max_scale;
-    sleep->strip_table.max_radius = max_radius;
-    sleep_strip_table_build(&sleep->strip_table, anchors, state->observers.count);
-    return gsys_array_reserve(&sleep->base.env, &sleep->candidates, state->observers.count);
+    return gsys_array_reserve(&sleep->base.env, &sleep->candidates, flat->count);
 }
 
 // Fills `candidates` with at least the observers that can have the entity of `region` within `reach_factor`
 // times their reach.
-static gsys_result find_observers(gsys_sleep *sleep, const sleep_dirty_region *region, double reach_factor) {
+static gsys_result find_observers(gsys_sleep *sleep, const sleep_region *region, double reach_factor) {
     const sleep_state *state = &sleep->state;
     sleep->candidates.count = 0;
-    if (uses_strip_table(state)) {
-        const sleep_strip_table *table = &sleep->strip_table;
-        double max_reach = table->max_scale * region->range + table->max_radius;
-        double limit = (max_reach * reach_factor + region->move_budget) * ROUNDING;
-        sleep_strip_table_search(table, region->position, limit, &sleep->candidates);
+    if (has_few_observers(state)) {
+        sleep_find_fn *find = GSYS_SIMD_SELECT(sleep->base.env.simd, gsys_sleep_find_flat_observers);
+        find(&sleep->flat_observers, region, reach_factor, &sleep->candidates);
         return GSYS_OK;
     }
-    GSYS_TRY(search_octrees(sleep, &state->scale_observer_octrees, region->position,
-                            region->range * reach_factor, region->move_budget));
-    return search_octrees(sleep, &state->radius_observer_octrees, region->position, reach_factor,
-                          region->move_budget);
+    GSYS_TRY(search_octrees(sleep, &state->scale_observer_octrees, region->anchor,
+                            region->range * reach_factor, region->slack));
+    return search_octrees(sleep, &state->radius_observer_octrees, region->anchor, reach_factor,
+                          region->slack);
 }
 
 // ---- From the entities' side ----
@@ -229,8 +275,8 @@ static gsys_result insert_unindexed(gsys_env *env, sleep_state *state) {
         GSYS_ASSERT(slot < state->entities.count);
         const sleep_entity *entity = &state->entities.data[slot];
         if (entity->is_removed || entity->sphere.block) continue;
-        // The entity may have moved since the attempt that failed, so it starts again with no budget.
-        gsys_sleep_reinsert(env, state, slot, sleep_entity_position(state, entity), 0);
+        // The entity may have moved since the attempt that failed, so it starts again with no slack.
+        gsys_sleep_set_anchor(env, state, slot, sleep_entity_position(state, entity), 0);
         if (!entity->sphere.block) return GSYS_ERR_MEMORY;
     }
     return GSYS_OK;
@@ -240,15 +286,16 @@ static gsys_result pair_entity(gsys_sleep *sleep, uint32_t slot) {
     sleep_state *state = &sleep->state;
     const sleep_entity *entity = &state->entities.data[slot];
     if (entity->is_removed) return GSYS_OK;
-    sleep_dirty_region region = {
-        .range = entity->sphere.range,
-        .move_budget = sleep_move_budget(state, entity->hot),
-    };
-    sleep_copy_position(region.position, sleep_entity_position(state, entity));
+    sleep_region region = {.slack = sleep_slack(state, entity->hot), .range = entity->sphere.range};
+    sleep_copy_position(region.anchor, entity->sphere.centre);
     GSYS_TRY(find_observers(sleep, &region, 1));
     for (uint32_t i = 0; i < sleep->candidates.count; i++) {
         sleep_observer *observer = &state->observers.data[sleep->candidates.data[i]];
-        GSYS_TRY(pair_if_neighbour(&sleep->base.env, state, observer, slot));
+        bool was_listed = is_listed(state, observer, slot);
+        if (!was_listed && !is_entity_neighbour(state, observer, slot)) continue;
+        observer->needs_scan = true;
+        if (!was_listed) GSYS_TRY(add_pair(&sleep->base.env, state, observer, slot));
+        include_range(observer, entity->sphere.range);
     }
     return GSYS_OK;
 }
@@ -348,6 +395,32 @@ static void choose_anchor(sleep_observer *observer) {
     if (is_outside_margin(observer)) sleep_copy_position(observer->sphere.centre, observer->update_position);
 }
 
+// Keeps only the candidates that are not in an observer's list, and are its neighbours. Neither loop branches
+// on its test.
+static gsys_result keep_new_neighbours(gsys_sleep *sleep, const sleep_observer *observer) {
+    const sleep_state *state = &sleep->state;
+    GSYS_TRY(gsys_array_resize(&sleep->base.env, &sleep->listed_slots, state->entities.count / 64 + 1));
+    uint64_t *listed = sleep->listed_slots.data;
+    const sleep_pair *pairs = observer->pairs.data;
+    uint32_t *slots = sleep->candidates.data, unlisted_count = 0, kept = 0;
+    for (uint32_t i = 0, count = observer->pairs.count; i < count; i++)
+        listed[sleep_pair_slot(pairs[i]) / 64] |= (uint64_t)1 << sleep_pair_slot(pairs[i]) % 64;
+    for (uint32_t i = 0, count = sleep->candidates.count; i < count; i++) {
+        uint32_t slot = slots[unlisted_count] = slots[i];
+        unlisted_count += !(listed[slot / 64] >> slot % 64 & 1);
+    }
+    for (uint32_t i = 0, count = observer->pairs.count; i < count; i++)
+        listed[sleep_pair_slot(pairs[i]) / 64] = 0;
+
+    for (uint32_t i = 0; i < unlisted_count; i++) GSYS_PREFETCH(&state->entities.data[slots[i]]);
+    for (uint32_t i = 0; i < unlisted_count; i++) {
+        uint32_t slot = slots[kept] = slots[i];
+        kept += is_entity_neighbour(state, observer, slot);
+    }
+    sleep->candidates.count = kept;
+    return GSYS_OK;
+}
+
 static gsys_result rebuild_list(gsys_sleep *sleep, uint32_t slot) {
     gsys_env *env = &sleep->base.env;
     sleep_state *state = &sleep->state;
@@ -365,10 +438,9 @@ static gsys_result rebuild_list(gsys_sleep *sleep, uint32_t slot) {
     double range_scale = has_radius ? 0 : observer->scale;
     double radius = (double)observer->radius * observer->scale + observer->margin;
     GSYS_TRY(search_octrees(sleep, &state->entity_octrees, observer->sphere.centre, range_scale, radius));
-    for (uint32_t i = 0; i < candidates->count; i++) {
-        prefetch_entities(state, candidates, i);
-        GSYS_TRY(pair_if_neighbour(env, state, observer, candidates->data[i]));
-    }
+    GSYS_TRY(keep_new_neighbours(sleep, observer));
+    for (uint32_t i = 0; i < candidates->count; i++)
+        GSYS_TRY(add_pair(env, state, observer, candidates->data[i]));
     return gsys_sleep_octrees_insert(env, octrees_of(state, observer), sleep_spheres_of(&state->observers),
                                      slot, observer->margin);
 }
@@ -388,7 +460,7 @@ static gsys_result refresh_lists(gsys_sleep *sleep) {
     }
     GSYS_TRY(insert_unindexed(&sleep->base.env, state));
     bool will_find_observers = state->scalars.dirty_region_count || state->needs_pairing.count;
-    if (will_find_observers && uses_strip_table(state)) GSYS_TRY(build_strip_table(sleep));
+    if (will_find_observers && has_few_observers(state)) GSYS_TRY(flatten_observers(sleep));
     GSYS_TRY(process_dirty_regions(sleep));
     GSYS_TRY(pair_marked_entities(sleep));
     for (uint32_t slot = 0; slot < state->observers.count; slot++) {

@@ -48,6 +48,7 @@ gsys_result gsys_sleep_add_observer(gsys_sleep *sleep, const gsys_sleep_observer
 static void set_observer_layers(sleep_state *state, uint32_t slot, uint32_t layers) {
     gsys_sleep_invalidate_list(state, slot);
     state->observers.data[slot].layers = layers;
+    state->observers.data[slot].has_new_layers = true;
 }
 
 // The observer is given no layers, so that the next update's ordinary scan gives its left events.
@@ -66,7 +67,7 @@ gsys_result gsys_sleep_move_observer(gsys_sleep *sleep, gsys_observer observer, 
 gsys_result gsys_sleep_move_observer_many(gsys_sleep *sleep, const gsys_observer *observers, uint32_t stride,
                                           const double *positions, uint32_t position_stride, uint32_t count,
                                           gsys_error *error) {
-    sleep_moves moves = {observers, positions, stride, position_stride, count};
+    sleep_moves moves = {observers, positions, stride, position_stride, count, false};
     GSYS_TRY(gsys_sleep_read_moves(sleep, &moves, error));
     GSYS_TRY(gsys_sleep_check_moves(sleep, &moves, true, error));
     for (uint32_t i = 0; i < count; i++) {

@@ -27,6 +27,7 @@ static bool can_divide(const sleep_node *cube) {
 
 static bool cube_contains(const sleep_node *cube, const double position[3]) {
     uint32_t is_inside = 1;
+    GSYS_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++) {
         is_inside &= (uint32_t)(position[axis] >= cube->centre[axis] - cube->half_side);
         is_inside &= (uint32_t)(position[axis] < cube->centre[axis] + cube->half_side);
@@ -45,6 +46,7 @@ static void shrink_to_octant(sleep_node *cube, uint32_t octant) {
 static inline uint32_t position_code(const sleep_node *node, uint32_t octant, const double position[3]) {
     double steps_per_unit = SLEEP_CODE_STEPS / node->half_side;
     uint32_t code = 0;
+    GSYS_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++) {
         double steps = (position[axis] - sleep_octant_corner(node, octant, axis)) * steps_per_unit;
         steps = steps > 0 ? steps : 0;
@@ -195,26 +197,39 @@ static uint32_t descend(sleep_octrees *octrees, sleep_spheres spheres, uint32_t 
     }
 }
 
-// The index of an item's entry in the block that holds it.
+// The index of an item's entry in the block that holds it. The loop's length is fixed, so it is predictable.
 static uint32_t find_entry(const sleep_block *block, uint32_t item) {
     uint32_t entry = 0;
-    while (block->items[entry] != item) entry++;
-    GSYS_ASSERT(entry < block->count);
+    GSYS_UNROLL
+    for (uint32_t i = SLEEP_BLOCK_ENTRIES; i--;) entry = block->items[i] == item ? i : entry;
+    GSYS_ASSERT(entry < block->count && block->items[entry] == item);
     return entry;
 }
 
-// Rewrites an item's code if the item is still inside its leaf, as it is after most moves. That makes a tick
-// in which every entity moves about 1.7 times as fast as removing and inserting each.
+// Rewrites an item's code if the item is still inside its leaf, as it is after a short move.
 static bool try_move_within_leaf(sleep_octrees *octrees, const sleep_sphere *sphere, uint32_t item,
                                  uint32_t slack_bit) {
     sleep_block *block = &octrees->blocks.data[sphere->block];
     const sleep_node *parent = &octrees->nodes.data[block->parent_link / 8];
     uint32_t octant = block->parent_link % 8;
-    if (!cube_contains(parent, sphere->centre)) return false;
-    if (sleep_octant(parent->centre, sphere->centre) != octant) return false;
+    if (!(cube_contains(parent, sphere->centre) & (sleep_octant(parent->centre, sphere->centre) == octant)))
+        return false;
     uint32_t *code = &block->codes[find_entry(block, item)];
     *code = position_code(parent, octant, sphere->centre) | (*code & SLEEP_CODE_RANGE_BITS) | slack_bit;
     return true;
+}
+
+// Removes an item that has moved. Returns the lowest node above its old leaf that contains its new centre, or
+// 0 if the leaf is now empty, since the nodes above it may then have been freed.
+static uint32_t remove_moved(sleep_octrees *octrees, sleep_spheres spheres, uint32_t item) {
+    const sleep_sphere *sphere = sleep_sphere_of(spheres, item);
+    uint32_t link = octrees->blocks.data[sphere->block].parent_link, node = link / 8;
+    bool is_last = octrees->blocks.data[*child_of_link(octrees, link) & ~SLEEP_LEAF_BIT].leaf_count == 1;
+    gsys_sleep_octrees_remove(octrees, spheres, item);
+    if (is_last) return 0;
+    while (node && !cube_contains(&octrees->nodes.data[node], sphere->centre))
+        node = octrees->nodes.data[node].parent_link / 8;
+    return node;
 }
 
 gsys_result gsys_sleep_octrees_insert(gsys_env *env, sleep_octrees *octrees, sleep_spheres spheres,
@@ -225,11 +240,11 @@ gsys_result gsys_sleep_octrees_insert(gsys_env *env, sleep_octrees *octrees, sle
     GSYS_ASSERT(range_class < SLEEP_RANGE_CLASSES);
     sleep_octree *tree = &octrees->scalars.trees[range_class];
     if (!sphere->block || !try_move_within_leaf(octrees, sphere, item, slack_bit)) {
-        gsys_sleep_octrees_remove(octrees, spheres, item);
+        uint32_t ancestor = sphere->block ? remove_moved(octrees, spheres, item) : 0;
         GSYS_TRY(reserve_for_insertion(env, octrees));
         if (!tree->root) tree->root = new_node(octrees, &(sleep_node){.half_side = ROOT_HALF_SIDE}, 0);
         octrees->scalars.occupied_classes |= (uint64_t)1 << range_class;
-        uint32_t node = descend(octrees, spheres, tree->root, sphere->centre);
+        uint32_t node = descend(octrees, spheres, ancestor ? ancestor : tree->root, sphere->centre);
         add_to_leaf(octrees, node, sphere, item, slack_bit);
     }
     tree->max_range = GSYS_MAX(tree->max_range, sphere->range);

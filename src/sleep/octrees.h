@@ -87,6 +87,16 @@ typedef struct sleep_search {
     void (*receive)(struct sleep_search *search, const uint32_t *items, uint32_t count);
 } sleep_search;
 
+// A search as it applies to the codes of one leaf. Lengths are in units of the search's greatest reach, so
+// that floats can hold them at any scale. An entry's reach is `base_reach`, plus its range, plus `slack` if
+// it has any.
+typedef struct sleep_leaf_search {
+    float position[3]; // the search's position, relative to the point that the code 0 stands for
+    float position_step;
+    float base_reach, range_step, max_range, slack;
+    uint32_t block; // the next to test
+} sleep_leaf_search;
+
 // Inserts an item at the centre of its sphere, or moves its entry there if it has one. After a failure the
 // item is in no octree.
 gsys_result gsys_sleep_octrees_insert(gsys_env *env, sleep_octrees *octrees, sleep_spheres spheres,
@@ -95,7 +105,7 @@ gsys_result gsys_sleep_octrees_insert(gsys_env *env, sleep_octrees *octrees, sle
 // Removes an item, if it is in an octree. Call this before changing the item's range.
 void gsys_sleep_octrees_remove(sleep_octrees *octrees, sleep_spheres spheres, uint32_t item);
 
-void gsys_sleep_octrees_search(const sleep_octrees *octrees, sleep_search *search);
+void gsys_sleep_octrees_search(gsys_simd simd, const sleep_octrees *octrees, sleep_search *search);
 
 // An upper bound on the ranges of all items.
 float gsys_sleep_octrees_max_range(const sleep_octrees *octrees);

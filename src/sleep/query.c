@@ -106,6 +106,7 @@ gsys_result gsys_sleep_list_seen(const gsys_sleep *sleep, gsys_observer observer
 typedef struct query_context {
     sleep_search search; // first, so that the callback can cast its argument
     const sleep_state *state;
+    gsys_simd simd;
     gsys_sleep_query query;
     double max_distance_squared; // a nearest-neighbour query lowers it once the heap is full
     hit_heap heap;
@@ -150,7 +151,7 @@ static GSYS_NOINLINE void collect_hits(query_context *context) {
     bool is_unlimited = search->is_nearest_first && context->query.radius == 0;
     search->radius = is_unlimited ? UNLIMITED_RADIUS : GSYS_MIN(context->query.radius, UNLIMITED_RADIUS);
     context->max_distance_squared = search->radius * search->radius;
-    gsys_sleep_octrees_search(&state->entity_octrees, search);
+    gsys_sleep_octrees_search(context->simd, &state->entity_octrees, search);
     // The octrees lack the entities for which they had no memory.
     for (uint32_t slot = 0; state->scalars.unindexed_count && slot < state->entities.count; slot++) {
         const sleep_entity *entity = &state->entities.data[slot];
@@ -171,6 +172,7 @@ static gsys_result run_query(const gsys_sleep *sleep, const gsys_sleep_query *qu
     query_context context = {
         .search = {.is_nearest_first = is_nearest_query, .receive = test_candidates},
         .state = &sleep->state,
+        .simd = sleep->base.env.simd,
         .heap = {.entities = sleep->state.entities.data, .hits = out, .capacity = capacity},
     };
     GSYS_TRY(gsys_desc_read(&context.query, sizeof context.query, query));

@@ -52,27 +52,27 @@ static gsys_result promote_unresolved(gsys_sleep *sleep) {
     return GSYS_OK;
 }
 
-gsys_result gsys_sleep_prepare_resolve(gsys_sleep *sleep, uint32_t *max_events) {
+gsys_result gsys_sleep_prepare_resolve(gsys_sleep *sleep, uint32_t max_added, uint32_t *max_events) {
     gsys_env *env = &sleep->base.env;
     sleep_state *state = &sleep->state;
     // Groups, and later the timers that fire, add entities to `unresolved`.
     uint32_t timer_count = state->timers.scalars.live_count;
-    uint64_t max_unresolved = (uint64_t)state->unresolved.count + state->members.count + timer_count;
+    uint64_t max_unresolved =
+        (uint64_t)state->unresolved.count + max_added + state->members.count + timer_count;
     GSYS_TRY(gsys_array_reserve(env, &sleep->work_slots, GSYS_MIN(max_unresolved, state->entities.count)));
     GSYS_TRY(promote_unresolved(sleep));
 
     // A timer's entity is awake, and so is the group that it brings along. All of them are hot already.
     uint32_t hot_count = state->hot_positions.count;
     uint32_t max_added_by_timers = timer_count && state->members.count ? state->awake.count : timer_count;
-    *max_events = GSYS_MIN(state->unresolved.count + max_added_by_timers, hot_count);
+    uint32_t max_woken = (uint32_t)GSYS_MIN((uint64_t)state->unresolved.count + max_added, hot_count);
+    *max_events = GSYS_MIN(max_woken + max_added_by_timers, hot_count);
 
     if (state->scalars.uses_timers)
         GSYS_TRY(gsys_wheel_reserve_extra(env, &state->timers, hot_count, *max_events));
-    if (state->settings.wake_cap) {
-        GSYS_TRY(gsys_array_reserve(env, &sleep->candidates, *max_events));
-        GSYS_TRY(gsys_array_reserve(env, &sleep->nearest_distances, hot_count));
-    }
-    return gsys_sleep_reserve_extra_awake(env, state, GSYS_MIN(state->unresolved.count, hot_count));
+    GSYS_TRY(gsys_array_reserve(env, &sleep->candidates, sleep->work_slots.capacity));
+    if (state->settings.wake_cap) GSYS_TRY(gsys_array_reserve(env, &sleep->nearest_distances, hot_count));
+    return gsys_sleep_reserve_extra_awake(env, state, max_woken);
 }
 
 // ---- Wake reasons and bands ----
@@ -89,13 +89,13 @@ static void start_pending_hold(sleep_hot_status *status, uint64_t now) {
 static void decide_alone(sleep_state *state, const sleep_entity *entity, uint64_t now) {
     sleep_hot_status *status = sleep_status_of(state, entity);
     start_pending_hold(status, now);
-    // The nearest band that has an observer, or else the last band.
+    // The nearest band that has an observer, or else the last band. Nothing branches on the counts.
     const uint32_t *observer_counts = sleep_observer_counts(state, entity->hot);
-    uint32_t band = 0;
-    while (band + 1 < state->settings.band_count && !observer_counts[band]) band++;
+    uint32_t band = state->settings.band_count - 1;
+    for (uint32_t nearer = band; nearer--;) band = observer_counts[nearer] ? nearer : band;
 
     bool is_always_awake = entity->policy == GSYS_SLEEP_ALWAYS;
-    bool is_woken_by_observer = observer_counts[band] && entity->policy == GSYS_SLEEP_IN_RANGE;
+    bool is_woken_by_observer = (observer_counts[band] != 0) & (entity->policy == GSYS_SLEEP_IN_RANGE);
     status->band = is_always_awake ? 0 : (uint8_t)band;
     status->wake_reason = is_woken_by_observer ? SLEEP_REASON_SEEN : SLEEP_REASON_NONE;
     if (is_always_awake || status->held_until > now) status->wake_reason = SLEEP_REASON_FORCED;
@@ -208,10 +208,6 @@ static void add_entity_event(sleep_state *state, uint32_t kind, uint32_t slot, u
     gsys_array_push(&state->events, event);
 }
 
-static bool must_sleep(const sleep_state *state, const sleep_entity *entity) {
-    return entity->is_awake && sleep_status_of(state, entity)->wake_reason == SLEEP_REASON_NONE;
-}
-
 static void put_to_sleep(sleep_state *state, uint32_t slot, uint64_t now) {
     sleep_entity *entity = &state->entities.data[slot];
     uint32_t awake_index = sleep_status_of(state, entity)->awake_index;
@@ -248,63 +244,81 @@ static void wake_or_keep_awake(sleep_state *state, uint32_t slot, uint64_t now) 
     if (!is_kept_by_observer) gsys_wheel_set(&state->timers, entity->hot, status->held_until);
 }
 
-// The last step for an unresolved entity: wakes it, changes its band, demotes it or frees its slot.
-static void finish_resolving(sleep_state *state, uint32_t slot, uint64_t now) {
+// The last step for an entity that has no reason to be awake: demotes it or frees its slot, if either
+// applies.
+static void release_sleeper(sleep_state *state, uint32_t slot) {
     sleep_entity *entity = &state->entities.data[slot];
     if (entity->hot != GSYS_NONE) {
         const sleep_hot_status *status = sleep_status_of(state, entity);
-        if (status->wake_reason == SLEEP_REASON_DEFERRED) return;
-        if (status->wake_reason != SLEEP_REASON_NONE) {
-            wake_or_keep_awake(state, slot, now);
-        } else if (status->pair_count == 0 || entity->is_removed) {
+        if ((status->pair_count == 0 && !status->moves_asleep) || entity->is_removed)
             gsys_sleep_demote(state, entity);
-        }
     }
     sleep_set_remove(&state->unresolved, slot);
-    if (entity->is_removed) {
-        GSYS_ASSERT(entity->hot == GSYS_NONE && state->scalars.removed_count > 0);
-        gsys_slots_remove(&state->slots, slot);
-        state->scalars.removed_count--;
+    if (!entity->is_removed) return;
+    GSYS_ASSERT(state->scalars.removed_count > 0);
+    if (sleep_set_has(&state->moved_lately, slot)) sleep_set_remove(&state->moved_lately, slot);
+    gsys_slots_remove(&state->slots, slot);
+    state->scalars.removed_count--;
+}
+
+// Moves the entities that have no wake reason from `work_slots` to `candidates`, and drops the deferred ones.
+// The loops after this have few branches that are hard to predict.
+static void split_by_decision(gsys_sleep *sleep) {
+    const sleep_state *state = &sleep->state;
+    uint32_t *awake = sleep->work_slots.data, *asleep = sleep->candidates.data;
+    uint32_t awake_count = 0, asleep_count = 0;
+    GSYS_ASSERT(sleep->work_slots.count <= sleep->candidates.capacity);
+    for (uint32_t i = 0, count = sleep->work_slots.count; i < count; i++) {
+        const sleep_entity *entity = work_entity(sleep, i);
+        uint32_t reason =
+            entity->hot == GSYS_NONE ? SLEEP_REASON_NONE : sleep_status_of(state, entity)->wake_reason;
+        asleep[asleep_count] = awake[awake_count] = awake[i];
+        asleep_count += reason == SLEEP_REASON_NONE;
+        awake_count += (reason != SLEEP_REASON_NONE) & (reason != SLEEP_REASON_DEFERRED);
     }
+    sleep->work_slots.count = awake_count;
+    sleep->candidates.count = asleep_count;
 }
 
 // Riders sleep before their leaders, and wake after them.
 static void apply_decisions(gsys_sleep *sleep, uint64_t now) {
     sleep_state *state = &sleep->state;
-    const gsys_u32s *slots = &sleep->work_slots;
+    const gsys_u32s *awake = &sleep->work_slots, *asleep = &sleep->candidates;
+    split_by_decision(sleep);
     for (uint32_t pass = sleep_first_leaving_pass(state); pass < SLEEP_LEAVING_PASSES; pass++) {
-        for (uint32_t i = 0; i < slots->count; i++) {
-            if (must_sleep(state, work_entity(sleep, i)) && sleep_leaving_pass(state, slots->data[i]) == pass)
-                put_to_sleep(state, slots->data[i], now);
+        for (uint32_t i = 0; i < asleep->count; i++) {
+            uint32_t slot = asleep->data[i];
+            if (state->entities.data[slot].is_awake && sleep_leaving_pass(state, slot) == pass)
+                put_to_sleep(state, slot, now);
         }
     }
-    for (uint32_t i = 0; i < slots->count; i++) {
-        if (!work_entity(sleep, i)->is_rider) finish_resolving(state, slots->data[i], now);
+    for (uint32_t i = 0; i < asleep->count; i++) release_sleeper(state, asleep->data[i]);
+    for (uint32_t i = 0; i < awake->count; i++) {
+        sleep_set_remove(&state->unresolved, awake->data[i]);
+        if (!work_entity(sleep, i)->is_rider) wake_or_keep_awake(state, awake->data[i], now);
     }
-    if (!sleep_may_have_riders(state)) return;
-    for (uint32_t i = 0; i < slots->count; i++) {
-        const sleep_entity *entity = work_entity(sleep, i);
-        if (!entity->is_rider) continue;
-        finish_resolving(state, slots->data[i], now);
-        if (entity->is_awake) gsys_sleep_order_after_leader(state, entity);
+    for (uint32_t i = 0; sleep_may_have_riders(state) && i < awake->count; i++) {
+        if (!work_entity(sleep, i)->is_rider) continue;
+        wake_or_keep_awake(state, awake->data[i], now);
+        gsys_sleep_order_after_leader(state, work_entity(sleep, i));
     }
 }
 
-// Adds the entities whose timers are due to `unresolved`, and to `work_slots`.
+// Adds the entities whose timers are due to `unresolved`.
 static void fire_timers(gsys_sleep *sleep, uint64_t now) {
     sleep_state *state = &sleep->state;
     if (!state->scalars.uses_timers) return;
     for (uint32_t hot; (hot = gsys_wheel_pop(&state->timers, now)) != GSYS_NONE;) {
         sleep_set_add(&state->unresolved, state->hot_statuses.data[hot].slot);
     }
-    if (state->unresolved.count != sleep->work_slots.count) list_unresolved(sleep);
 }
 
 void gsys_sleep_resolve(gsys_sleep *sleep, uint64_t now) {
     sleep_state *state = &sleep->state;
     gsys_zone_begin(&sleep->base.env, "sleep.resolve");
     fire_timers(sleep, now);
-    GSYS_ASSERT(sleep->work_slots.count == state->unresolved.count);
+    if (state->unresolved.count != sleep->work_slots.count) list_unresolved(sleep);
+    for (uint32_t i = 0; i < sleep->work_slots.count; i++) GSYS_PREFETCH(work_entity(sleep, i));
     for (uint32_t i = 0; i < sleep->work_slots.count; i++) {
         const sleep_entity *entity = work_entity(sleep, i);
         if (entity->hot != GSYS_NONE) decide_alone(state, entity, now);

@@ -11,10 +11,10 @@ typedef struct rider_check {
     sleep_view view;
 } rider_check;
 
-// The entity of a pair if it is a rider or has riders, else NULL. The sign of the move budget rules out most
+// The entity of a pair if it is a rider or has riders, else NULL. The sign of the slack rules out most
 // entities without a cache miss.
 static const sleep_entity *rider_or_carrier(const sleep_state *state, sleep_pair pair) {
-    if (state->move_budgets.data[sleep_pair_hot(pair)] > 0) return NULL;
+    if (state->bounds.data[sleep_pair_hot(pair)].slack > 0) return NULL;
     const sleep_entity *entity = &state->entities.data[sleep_pair_slot(pair)];
     return sleep_is_in_group(entity) ? entity : NULL;
 }
@@ -63,7 +63,7 @@ uint32_t gsys_sleep_hide_riders(const sleep_state *state, const sleep_observer *
                                 sleep_change *changes, uint32_t count) {
     GSYS_ASSERT(observer->sorted_count == observer->pairs.count);
     if (count == 0 && !state->scalars.has_new_riders) return 0;
-    rider_check check = {state, observer, sleep_view_of(&state->settings, observer)};
+    rider_check check = {state, observer, sleep_view_of(state, observer)};
     if (!would_see_rider_alone(&check, changes, count)) return count;
     count = 0;
     for (uint32_t i = 0; i < observer->pairs.count; i++) {

@@ -172,7 +172,8 @@ static gsys_result read_settings(const load_context *load) {
     }
     state->scalars.now = gsys_read_u64(reader);
     state->scalars.has_updated = reader->version < 2 || gsys_read_u8(reader) != 0;
-    state->scalars.is_awake_list_reordered = true; // this is not saved, and true is always safe
+    // These are not saved, and true is always safe.
+    state->scalars.is_awake_list_reordered = state->scalars.has_new_layers = true;
     return require_valid(load, gsys_sleep_init_state(state, &settings), "settings");
 }
 
@@ -320,7 +321,6 @@ static gsys_result read_due_list(const load_context *load) {
         GSYS_TRY(require_valid(load, awake_index >= min_awake_index, "due list"));
         min_awake_index = awake_index + 1;
         gsys_array_push(&state->due, state->awake.data[awake_index]);
-        gsys_array_push(&state->due_hot_indices, entity->hot);
         state->due.data[i].elapsed = gsys_read_u32(load->reader);
     }
     return GSYS_OK;
@@ -340,6 +340,7 @@ static gsys_result read_seen_entities(const load_context *load, sleep_observer *
         uint32_t hot = state->entities.data[slot].hot;
         gsys_array_push(&observer->pairs, sleep_pair_of(slot, hot, sleep_seen_in_band(band)));
         state->hot_statuses.data[hot].pair_count++;
+        state->hot_statuses.data[hot].listed_by |= sleep_observer_bit(state, observer);
         if (!(observer->flags & GSYS_SLEEP_WATCH_ONLY)) sleep_observer_counts(state, hot)[band]++;
     }
     observer->seen_count = observer->sorted_count = count;

@@ -23,13 +23,15 @@ static void visit_state(gsys_visitor *visitor, void *data) {
     gsys_sleep_octrees_visit(visitor, &state->entity_octrees);
     sleep_set_visit(visitor, &state->needs_pairing);
     sleep_set_visit(visitor, &state->unresolved);
+    sleep_set_visit(visitor, &state->moved_lately);
     sleep_set_visit(visitor, &state->dismounted);
     sleep_set_visit(visitor, &state->early_imports);
     gsys_visit_array(visitor, &state->hot_positions);
-    gsys_visit_array(visitor, &state->move_budgets);
+    gsys_visit_array(visitor, &state->bounds);
     gsys_visit_array(visitor, &state->hot_statuses);
     gsys_visit_array(visitor, &state->observer_counts);
     gsys_wheel_visit(visitor, &state->timers);
+    gsys_visit_array(visitor, &state->hot_guesses);
     gsys_visit_value(visitor, &state->dirty_regions);
     gsys_slots_visit(visitor, &state->observer_slots);
     gsys_visit_nested(visitor, &state->observers, visit_observer);
@@ -39,7 +41,6 @@ static void visit_state(gsys_visitor *visitor, void *data) {
     gsys_visit_array(visitor, &state->awake_hot_indices);
     gsys_visit_array(visitor, &state->schedules);
     gsys_visit_array(visitor, &state->due);
-    gsys_visit_array(visitor, &state->due_hot_indices);
     gsys_visit_array(visitor, &state->events);
 }
 
@@ -143,6 +144,9 @@ gsys_result gsys_sleep_destroy(gsys_sleep *sleep) {
     gsys_array_free(env, &sleep->changes);
     gsys_array_free(env, &sleep->work_slots);
     gsys_array_free(env, &sleep->candidates);
+    gsys_array_free(env, &sleep->listed_slots);
+    gsys_array_free(env, &sleep->move_targets);
+    gsys_array_free(env, &sleep->slow_moves);
     gsys_array_free(env, &sleep->nearest_distances);
     gsys_instance_destroy(&sleep->base);
     return GSYS_OK;
@@ -152,6 +156,7 @@ gsys_result gsys_sleep_reserve_entities(gsys_env *env, sleep_state *state, uint6
     if (total > GSYS_SLEEP_MAX_ENTITIES) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_reserve(env, &state->entities, total));
     GSYS_TRY(sleep_set_reserve(env, &state->needs_pairing, total));
+    GSYS_TRY(sleep_set_reserve(env, &state->moved_lately, total));
     GSYS_TRY(sleep_set_reserve(env, &state->dismounted, total));
     GSYS_TRY(sleep_set_reserve(env, &state->early_imports, total));
     return sleep_set_reserve(env, &state->unresolved, total);

@@ -25,12 +25,16 @@ static inline bool sleep_set_has(const sleep_slot_set *set, uint32_t slot) {
     return set->words.data[slot / 64] >> slot % 64 & 1;
 }
 
-// The slot may be in the set already.
-static inline void sleep_set_add(sleep_slot_set *set, uint32_t slot) {
+// The slot may be in the set already. There is no branch on `condition`.
+static inline void sleep_set_add_if(sleep_slot_set *set, uint32_t slot, bool condition) {
     uint32_t word = slot / 64;
-    set->count += !sleep_set_has(set, slot);
-    set->words.data[word] |= (uint64_t)1 << slot % 64;
-    set->summary.data[word / 64] |= (uint64_t)1 << word % 64;
+    set->count += condition & !sleep_set_has(set, slot);
+    set->words.data[word] |= (uint64_t)condition << slot % 64;
+    set->summary.data[word / 64] |= (uint64_t)condition << word % 64;
+}
+
+static inline void sleep_set_add(sleep_slot_set *set, uint32_t slot) {
+    sleep_set_add_if(set, slot, true);
 }
 
 static inline void sleep_set_remove(sleep_slot_set *set, uint32_t slot) {

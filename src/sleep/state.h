@@ -1,22 +1,25 @@
 // The data layout of the sleep module, which does interest management with Verlet neighbour lists.
 //
 // Every entity has one cache line in `entities`, and an entry in the octrees. An entity that is awake, held
-// awake or near an observer is also "hot": it has an index into a few small dense arrays, and a tick touches
-// only those arrays. Making an entity hot is called promoting it, and the reverse is demoting it.
+// awake, near an observer or often moved is also "hot": it has an index into a few dense arrays, and a tick
+// touches only those arrays. Making an entity hot is called promoting it, and the reverse is demoting it.
+//
+// A hot entity has loose bounds: a sphere around a point, its anchor, whose radius is called its slack. The
+// octrees and the observers deal with that sphere, so a move inside it only stores the position. Any other
+// entity is its own anchor, and has no slack.
 //
 // Each observer has a neighbour list of "pairs": the entities that it sees, and those that it could come to
-// see before either has moved far. The list is built around a point, the observer's anchor, and lasts while
-// the observer stays within its margin of that point. Likewise a hot entity has a move budget: the distance
-// that it may still travel before it must be compared with the observers again. The invariant is:
+// see before either has moved far. The list is built around the observer's own anchor, and lasts while the
+// observer stays within its margin of that point. The invariant is:
 //
-//     If an entity is within reach + margin + move budget of an observer's anchor, and their layers match,
+//     If an entity's anchor is within reach + margin + slack of an observer's anchor, and their layers match,
 //     then the entity is in the observer's list.
 //
 // Between updates, it need not hold for an entity in `needs_pairing`, or for an observer that is in no
 // octree.
 //
 // The logical state, which is saved, includes who sees whom and in which band, the holds, the groups, and the
-// awake list with its order. The rest are caches: the octrees, anchors, move budgets, hot indices, unseen
+// awake list with its order. The rest are caches: the octrees, anchors, slacks, hot indices, unseen
 // pairs, `needs_pairing` and `unresolved`. They alter no result, because lists are kept and decisions are
 // made in slot order, and because resolving an entity that has not changed has no effect.
 //
@@ -27,7 +30,6 @@
 
 #include "octrees.h"
 #include "slot_set.h"
-#include "strip_table.h"
 
 #include "core/containers/handle_pool.h"
 #include "core/containers/timer_wheel.h"
@@ -42,7 +44,7 @@
 
 typedef struct sleep_entity {
     // The centre is the entity's position. While the entity is hot, its position is in `hot_positions`
-    // instead, and the centre stays where it was given its move budget.
+    // instead, and the centre is its anchor.
     sleep_sphere sphere;
     uint64_t id;
     uint64_t since; // the tick at which it last woke or slept; an import may put it before 0, where it wraps
@@ -64,8 +66,21 @@ typedef struct sleep_hot_position {
     uint32_t layers; // 0 once the entity is removed
 } sleep_hot_position;
 
-// A move budget is never 0, so that it always has a sign, and a move of no distance never exhausts it.
-#define SLEEP_MIN_MOVE_BUDGET 1e-200
+// All that a move reads of a hot entity: its loose bounds.
+typedef struct sleep_bounds {
+    gsys_sleeper entity;
+    // It is negated where a move must do more than store the position: for a rider, a leader of riders, a
+    // removed entity and an unused hot index.
+    double slack;
+    double anchor[3];
+} sleep_bounds;
+
+// A slack is never 0, so that it always has a sign, and a move of no distance stays inside it.
+#define SLEEP_MIN_SLACK 1e-150
+
+// This hot index belongs to no entity. It is the default guess, and takes the stores that must have no
+// effect.
+#define SLEEP_DUMMY_HOT 0u
 
 // Why an entity should be awake. Of the first three, a group takes the highest that any member has.
 enum {
@@ -75,12 +90,17 @@ enum {
     SLEEP_REASON_DEFERRED // it is seen, but the wake cap keeps it asleep in this update
 };
 
+#define SLEEP_MASKED_OBSERVERS 64
+
 typedef struct sleep_hot_status {
     uint64_t held_until;
-    uint32_t slot; // the entity's; GSYS_NONE once it is demoted, though lists may still hold the index
+    uint64_t listed_by; // a bit for each observer among the first SLEEP_MASKED_OBSERVERS whose list holds it
+    uint32_t slot;      // the entity's; GSYS_NONE once it is demoted, though lists may still hold the index
     uint32_t pending_hold; // the ticks of a hold that starts at the next update
     uint32_t pair_count;   // how many neighbour lists hold it
     uint32_t awake_index;  // its index in the awake list; at a free hot index, the next free hot index
+    uint32_t anchored_at;  // the value of `update_count` when the entity got its anchor
+    bool moves_asleep;     // it stays hot even while it is asleep and in no list
     uint8_t wake_reason;   // this and `band` are worked out by the update in progress
     uint8_t band;
 } sleep_hot_status;
@@ -105,8 +125,8 @@ typedef struct sleep_schedule {
 
 // An entry of a neighbour list: the entity's slot << 32 | its hot index << 5 | its visibility.
 //
-// A visibility is 0 for an unseen entity, and band << 2 | 2 for a seen one. The layout suits the AVX2 scan:
-// the low half without the visibility is a byte offset into `hot_positions`, and bit 1 selects the reach.
+// A visibility is 0 for an unseen entity, and band << 2 | 2 for a seen one. The low half without the
+// visibility is a byte offset into `hot_positions`.
 typedef uint64_t sleep_pair;
 
 #define SLEEP_VISIBILITY_BITS 5
@@ -170,20 +190,22 @@ typedef struct sleep_observer {
     float scale, radius;
     uint32_t layers, flags;
     float margin;
+    float shared_range;        // the range of every entity in its list, or 0 if they may differ
     float step, previous_step; // the lengths of its two latest moves
     uint32_t sorted_count;     // during an update, the pairs after these are new, unsorted and unseen
     uint32_t seen_count;
-    bool is_removed; // the next update gives its last events and frees its slot
-    bool needs_scan; // the visibility of some pair may be out of date
-    gsys_u64s pairs; // the neighbour list, in ascending order; it must be the last member
+    bool is_removed;     // the next update gives its last events and frees its slot
+    bool has_new_layers; // since the last update
+    bool needs_scan;     // the visibility of some pair may be out of date
+    gsys_u64s pairs;     // the neighbour list, in ascending order; it must be the last member
 } sleep_observer;
 
-// The surroundings of a hot entity just before it changed. While an update has few of these, it scans only
-// the lists of the observers near them, so that the observers elsewhere cost nothing.
-typedef struct sleep_dirty_region {
-    double position[3];
-    double range, move_budget;
-} sleep_dirty_region;
+// An entity's loose bounds and its range. Those of a changed entity are a "dirty region". While an update has
+// few dirty regions, it scans only the lists of the observers near them, and other observers cost nothing.
+typedef struct sleep_region {
+    double anchor[3];
+    double slack, range;
+} sleep_region;
 
 enum {
     SLEEP_MAX_DIRTY_REGIONS = 256,
@@ -211,11 +233,14 @@ typedef struct sleep_state {
         uint32_t removed_count;                     // removed entities whose slots the next update frees
         uint32_t unindexed_count;                   // entities that are in no octree for lack of memory
         uint32_t free_hot, free_member;             // the heads of the two free lists
-        uint32_t dirty_region_count;                // or SLEEP_ALL_DIRTY
-        bool has_schedules;                         // some band's interval is above 1
-        bool uses_timers; // there has been a hold that ends, or `least_awake` is set
+        uint32_t update_count;                      // it may wrap
+        uint32_t expiry_cursor;      // the next hot index to check for an entity that has stopped moving
+        uint32_t dirty_region_count; // or SLEEP_ALL_DIRTY
+        bool has_schedules;          // some band's interval is above 1
+        bool uses_timers;            // there has been a hold that ends, or `least_awake` is set
         bool has_updated;
-        bool has_new_riders;          // some entity has started to ride since the last update
+        bool has_new_ranges, has_new_layers; // some hot entity's have changed since the last update
+        bool has_new_riders;                 // some entity has started to ride since the last update
         bool is_awake_list_reordered; // the entities that the last update woke may not be last in the list
     } scalars;
 
@@ -223,31 +248,35 @@ typedef struct sleep_state {
     GSYS_ARRAY(sleep_entity) entities; // by slot
     GSYS_ARRAY(sleep_member) members;
     sleep_octrees entity_octrees;
-    sleep_slot_set needs_pairing; // have a new move budget, range or layers, so lists may lack them
+    sleep_slot_set needs_pairing; // have a new anchor, range or layers, so lists may lack them
     sleep_slot_set unresolved;    // may have to wake, sleep, change band or be demoted
+    sleep_slot_set moved_lately;  // have moved in the last few updates without being hot
     sleep_slot_set dismounted;    // have stopped riding since the last update
     sleep_slot_set early_imports; // were imported before the first update, so their times count from tick 0
 
     // By hot index.
     GSYS_ARRAY(sleep_hot_position) hot_positions;
-    GSYS_ARRAY(double) move_budgets; // negated for a rider, a leader of riders and a removed entity
+    GSYS_ARRAY(sleep_bounds) bounds;
     GSYS_ARRAY(sleep_hot_status) hot_statuses;
     gsys_u32s observer_counts; // for each band, the observers that see the entity there and can wake it
     gsys_wheel timers;         // the ends of holds; only an awake entity has a timer
 
-    sleep_dirty_region dirty_regions[SLEEP_MAX_DIRTY_REGIONS];
+    // A direct-mapped cache from the low bits of a slot to a hot index, which spares a batch of moves from
+    // reading `entities`. A guess is right if `bounds` has the same handle. The count is 0 or a power of two.
+    gsys_u32s hot_guesses;
+
+    sleep_region dirty_regions[SLEEP_MAX_DIRTY_REGIONS];
 
     gsys_slots observer_slots;
     GSYS_ARRAY(sleep_observer) observers;  // by slot
     sleep_octrees scale_observer_octrees;  // observers without a radius; a sphere's range is the scale
     sleep_octrees radius_observer_octrees; // observers with a radius; a sphere's range is radius * scale
 
-    // Without schedules, the awake list is the due list too, and the three arrays after it are empty.
+    // Without schedules, the awake list is the due list too, and `schedules` and `due` are empty.
     GSYS_ARRAY(gsys_sleep_turn) awake;
     gsys_u32s awake_hot_indices;
     GSYS_ARRAY(sleep_schedule) schedules; // by index in the awake list
     GSYS_ARRAY(gsys_sleep_turn) due;
-    gsys_u32s due_hot_indices;
 
     GSYS_ARRAY(gsys_sleep_event) events;
 } sleep_state;
@@ -258,15 +287,27 @@ typedef struct sleep_scan {
     uint32_t first_change, change_count;
 } sleep_scan;
 
+// The observers' anchors, for a world with so few observers that testing them all is quicker than a search of
+// their octrees. An observer's list needs the entities within `scales` * range + `radii` + slack.
+#define SLEEP_MAX_FLAT_OBSERVERS 128
+
+typedef struct sleep_flat_observers {
+    double anchors[3][SLEEP_MAX_FLAT_OBSERVERS];
+    double scales[SLEEP_MAX_FLAT_OBSERVERS], radii[SLEEP_MAX_FLAT_OBSERVERS];
+    uint32_t count;
+} sleep_flat_observers;
+
 struct gsys_sleep {
     gsys_instance base;
     sleep_state state;
-    // Scratch for one update.
+    // Scratch for one update, or one batch of moves.
     GSYS_ARRAY(sleep_scan) scans;
-    gsys_u32s changes;    // of type sleep_change
-    gsys_u32s work_slots; // the members of `needs_pairing`, and later those of `unresolved`
-    gsys_u32s candidates; // the results of a search, and later the queue for the wake cap
-    sleep_strip_table strip_table;
+    gsys_u32s changes;      // of type sleep_change
+    gsys_u32s work_slots;   // the members of `needs_pairing`, and later those of `unresolved`
+    gsys_u32s candidates;   // the results of a search, and later the queue for the wake cap
+    gsys_u64s listed_slots; // a bit for each entity in the list that is being rebuilt; otherwise all 0
+    sleep_flat_observers flat_observers;
+    gsys_u32s move_targets, slow_moves;   // see move_many.c
     GSYS_ARRAY(double) nearest_distances; // squared, by hot index; used only under a wake cap
 };
 

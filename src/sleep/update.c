@@ -20,30 +20,31 @@ static sleep_pair *changed_pair(const sleep_observer *observer, sleep_change cha
 
 // ---- Preparing ----
 
-// Adds the entities whose observer counts will change to `unresolved`. Returns an upper bound on the entered
-// and left events.
-static uint64_t mark_changed_entities(gsys_sleep *sleep) {
-    uint64_t max_events = 0;
-    for (uint32_t scan_index = 0; scan_index < sleep->scans.count; scan_index++) {
-        const sleep_scan *scan = &sleep->scans.data[scan_index];
-        if (scan->change_count == 0) continue;
-        const sleep_observer *observer = observer_of_scan(sleep, scan);
-        if (observer->flags & GSYS_SLEEP_OWN_EVENTS) max_events += scan->change_count;
-        if (observer->flags & GSYS_SLEEP_WATCH_ONLY) continue;
-        for (uint32_t i = 0; i < scan->change_count; i++) {
-            sleep_pair pair = *changed_pair(observer, change_of_scan(sleep, scan, i));
-            sleep_set_add(&sleep->state.unresolved, sleep_pair_slot(pair));
-        }
+// A group's members must be promoted before the update commits, so a change to any of them marks it early.
+static void mark_changed_members(gsys_sleep *sleep, const sleep_scan *scan) {
+    sleep_state *state = &sleep->state;
+    for (uint32_t i = 0; i < scan->change_count; i++) {
+        uint32_t slot =
+            sleep_pair_slot(*changed_pair(observer_of_scan(sleep, scan), change_of_scan(sleep, scan, i)));
+        if (sleep_is_in_group(&state->entities.data[slot])) sleep_set_add(&state->unresolved, slot);
     }
-    return max_events;
 }
 
 static gsys_result prepare_update(gsys_sleep *sleep) {
     GSYS_TRY(gsys_sleep_refresh_lists(sleep));
     GSYS_TRY(gsys_sleep_scan_lists(sleep));
-    uint64_t max_observer_events = mark_changed_entities(sleep);
-    uint32_t max_entity_events;
-    GSYS_TRY(gsys_sleep_prepare_resolve(sleep, &max_entity_events));
+    uint64_t max_observer_events = 0;
+    uint32_t waking_change_count = 0, max_entity_events;
+    for (uint32_t i = 0; i < sleep->scans.count; i++) {
+        const sleep_scan *scan = &sleep->scans.data[i];
+        if (scan->change_count == 0) continue;
+        uint32_t flags = observer_of_scan(sleep, scan)->flags;
+        if (flags & GSYS_SLEEP_OWN_EVENTS) max_observer_events += scan->change_count;
+        if (flags & GSYS_SLEEP_WATCH_ONLY) continue;
+        waking_change_count += scan->change_count;
+        if (sleep->state.members.count) mark_changed_members(sleep, scan);
+    }
+    GSYS_TRY(gsys_sleep_prepare_resolve(sleep, waking_change_count, &max_entity_events));
     return gsys_array_reserve(&sleep->base.env, &sleep->state.events,
                               max_observer_events + max_entity_events);
 }
@@ -108,6 +109,20 @@ static void add_entered_events(gsys_sleep *sleep, const sleep_scan *scan, bool o
 
 // ---- Committing ----
 
+// Moves an observer between an entity's counts. The entity can wake, sleep or change band only if a count
+// becomes 0 or stops being 0. That is hard to predict, so nothing here branches on it.
+static inline void change_observer_counts(sleep_state *state, sleep_pair pair, uint32_t old_visibility,
+                                          uint32_t new_visibility) {
+    uint32_t *counts = sleep_observer_counts(state, sleep_pair_hot(pair));
+    uint32_t *old_count = &counts[sleep_visibility_band(old_visibility)];
+    uint32_t *new_count = &counts[sleep_visibility_band(new_visibility)];
+    bool was_seen = old_visibility != 0, is_seen = new_visibility != 0;
+    bool must_resolve = (was_seen & (*old_count == 1)) | (is_seen & (*new_count == 0));
+    *old_count -= was_seen;
+    *new_count += is_seen;
+    sleep_set_add_if(&state->unresolved, sleep_pair_slot(pair), must_resolve);
+}
+
 // Writes one scan's changes to the observer's list and to the observer counts, and adds its left events.
 // Afterwards the scan holds only the changes that need an entered event.
 static void apply_changes(gsys_sleep *sleep, sleep_scan *scan) {
@@ -125,15 +140,11 @@ static void apply_changes(gsys_sleep *sleep, sleep_scan *scan) {
         GSYS_ASSERT(old_visibility != new_visibility);
         *pair ^= old_visibility ^ new_visibility;
         observer->seen_count += (uint32_t)(old_visibility == 0) - (uint32_t)(new_visibility == 0);
-        if (can_wake) {
-            uint32_t *observer_counts = sleep_observer_counts(state, sleep_pair_hot(*pair));
-            if (old_visibility) observer_counts[sleep_visibility_band(old_visibility)]--;
-            if (new_visibility) observer_counts[sleep_visibility_band(new_visibility)]++;
-        }
+        if (can_wake) change_observer_counts(state, *pair, old_visibility, new_visibility);
         if (has_events && !old_visibility) sleep->changes.data[scan->first_change + entered_count++] = change;
     }
     scan->change_count = entered_count;
-    observer->needs_scan = false;
+    observer->needs_scan = observer->has_new_layers = false;
 }
 
 static void stop_following_if_removed(const sleep_state *state, sleep_observer *observer) {
@@ -170,7 +181,8 @@ static void commit_update(gsys_sleep *sleep, uint64_t now) {
 
     GSYS_ASSERT(state->scalars.removed_count == 0);
     sleep_set_clear(&state->dismounted);
-    state->scalars.has_new_riders = false;
+    gsys_sleep_age_movers(state);
+    state->scalars.has_new_riders = state->scalars.has_new_ranges = state->scalars.has_new_layers = false;
     state->scalars.now = now;
 }
 
@@ -187,7 +199,7 @@ gsys_result gsys_sleep_update(gsys_sleep *sleep, uint64_t now) {
     } else {
         // The next attempt looks for existing pairs only in the sorted part of each list.
         for (uint32_t slot = 0; slot < state->observers.count; slot++)
-            gsys_sleep_sort_list(&state->observers.data[slot]);
+            gsys_sleep_sort_list(sleep->base.env.simd, &state->observers.data[slot]);
     }
     gsys_fp_leave(mode);
     gsys_zone_end(&sleep->base.env);

@@ -133,16 +133,16 @@ static void validate_hot_entity(const sleep_state *state, uint32_t slot) {
     GSYS_ASSERT(hot_position->range == entity->sphere.range);
     GSYS_ASSERT(hot_position->layers == (entity->is_removed ? 0 : entity->layers));
 
-    double signed_budget = state->move_budgets.data[entity->hot];
+    const sleep_bounds *bounds = &state->bounds.data[entity->hot];
     bool needs_slow_path = entity->is_removed || entity->is_rider || sleep_has_riders(state, entity);
-    GSYS_ASSERT(needs_slow_path ? signed_budget < 0 : signed_budget > 0);
-    if (!entity->sphere.block) return;
-    // Spending the rest of its budget cannot take the entity out of its slack.
-    double slack = state->entity_octrees.scalars.trees[sleep_range_class(entity->sphere.range)].max_slack;
-    double slack_left = slack * TOLERANCE + SLEEP_MIN_MOVE_BUDGET - fabs(signed_budget);
-    GSYS_ASSERT(slack_left >= 0);
-    GSYS_ASSERT(sleep_distance_squared(hot_position->position, entity->sphere.centre) <=
-                slack_left * slack_left);
+    GSYS_ASSERT(needs_slow_path ? bounds->slack < 0 : bounds->slack > 0);
+    GSYS_ASSERT(bounds->entity == sleep_entity_handle(state, slot));
+    GSYS_ASSERT(sleep_is_same_position(bounds->anchor, entity->sphere.centre));
+    double slack = fabs(bounds->slack);
+    GSYS_ASSERT(sleep_distance_squared(hot_position->position, bounds->anchor) < slack * slack * TOLERANCE);
+    if (!entity->sphere.block || slack == SLEEP_MIN_SLACK) return;
+    GSYS_ASSERT(slack <=
+                state->entity_octrees.scalars.trees[sleep_range_class(entity->sphere.range)].max_slack);
 }
 
 // An entity that is not in `unresolved` must be as resolving would leave it.
@@ -162,7 +162,7 @@ static void validate_resolved_entity(const sleep_state *state, const sleep_entit
     // A group is resolved, and promoted, as a whole as soon as any one member is unresolved.
     if (!sleep_is_in_group(entity)) {
         GSYS_ASSERT(!entity->is_awake || has_own_reason || is_held_for_ever);
-        GSYS_ASSERT(entity->is_awake || status->pair_count > 0);
+        GSYS_ASSERT(entity->is_awake || status->pair_count > 0 || status->moves_asleep);
     }
     if (is_held && !is_held_for_ever && !is_seen) GSYS_ASSERT(gsys_wheel_has(&state->timers, entity->hot));
 }
@@ -196,16 +196,20 @@ static void validate_entities(const sleep_state *state) {
 // Every hot index belongs to an entity, or is free, or is held only by the lists of a removed entity.
 static void validate_hot_indices(const sleep_state *state) {
     uint32_t hot_count = state->hot_positions.count, unused_count = 0, timer_count = 0;
-    GSYS_ASSERT(state->move_budgets.count == hot_count && state->hot_statuses.count == hot_count);
+    GSYS_ASSERT(state->bounds.count == hot_count && state->hot_statuses.count == hot_count);
     GSYS_ASSERT(state->observer_counts.count == (uint64_t)hot_count * state->settings.band_count);
+    GSYS_ASSERT((state->hot_guesses.count & (state->hot_guesses.count - 1)) == 0);
+    for (uint32_t i = 0; i < state->hot_guesses.count; i++)
+        GSYS_ASSERT(state->hot_guesses.data[i] < hot_count);
     for (uint32_t hot = 0; hot < hot_count; hot++) {
         const sleep_hot_status *status = &state->hot_statuses.data[hot];
         if (status->slot == GSYS_NONE) {
-            unused_count += status->pair_count == 0;
+            unused_count += status->pair_count == 0 && hot != SLEEP_DUMMY_HOT;
+            GSYS_ASSERT(state->bounds.data[hot].slack < 0);
             GSYS_ASSERT(status->pair_count == 0 || state->hot_positions.data[hot].layers == 0);
             continue;
         }
-        GSYS_ASSERT(status->slot < state->entities.count);
+        GSYS_ASSERT(hot != SLEEP_DUMMY_HOT && status->slot < state->entities.count);
         const sleep_entity *entity = &state->entities.data[status->slot];
         GSYS_ASSERT(entity->hot == hot);
         timer_count += entity->is_awake && gsys_wheel_has(&state->timers, hot);
@@ -267,10 +271,10 @@ static void validate_groups(const sleep_state *state) {
 // ---- The awake list and the due list ----
 
 // Returns the index of the turn's entity in the awake list.
-static uint32_t validate_turn(const sleep_state *state, const gsys_sleep_turn *turn, uint32_t hot) {
+static uint32_t validate_turn(const sleep_state *state, const gsys_sleep_turn *turn) {
     GSYS_ASSERT(gsys_slots_find(&state->slots, turn->entity) != GSYS_NONE);
     const sleep_entity *entity = &state->entities.data[(uint32_t)turn->entity];
-    GSYS_ASSERT(entity->is_awake && entity->hot == hot && entity->id == turn->id);
+    GSYS_ASSERT(entity->is_awake && entity->id == turn->id);
     GSYS_ASSERT(turn->band < state->settings.band_count && turn->band == sleep_band_of(state, entity));
     return sleep_status_of(state, entity)->awake_index;
 }
@@ -281,8 +285,8 @@ static void validate_awake_list(const sleep_state *state) {
     GSYS_ASSERT(state->schedules.count == (has_schedules ? state->awake.count : 0));
     for (uint32_t i = 0; i < state->awake.count; i++) {
         const gsys_sleep_turn *turn = &state->awake.data[i];
-        uint32_t awake_index = validate_turn(state, turn, state->awake_hot_indices.data[i]);
-        GSYS_ASSERT(awake_index == i);
+        GSYS_ASSERT(validate_turn(state, turn) == i);
+        GSYS_ASSERT(state->awake_hot_indices.data[i] == state->entities.data[(uint32_t)turn->entity].hot);
         if (has_schedules) {
             GSYS_ASSERT(state->schedules.data[i].last_due <= state->scalars.now);
             GSYS_ASSERT(state->schedules.data[i].phase < state->settings.bands[turn->band].interval);
@@ -293,10 +297,9 @@ static void validate_awake_list(const sleep_state *state) {
 }
 
 static void validate_due_list(const sleep_state *state) {
-    GSYS_ASSERT(state->due_hot_indices.count == state->due.count);
     GSYS_ASSERT(state->scalars.has_schedules || state->due.count == 0);
     for (uint32_t i = 0, min_awake_index = 0; i < state->due.count; i++) {
-        uint32_t awake_index = validate_turn(state, &state->due.data[i], state->due_hot_indices.data[i]);
+        uint32_t awake_index = validate_turn(state, &state->due.data[i]);
         GSYS_ASSERT(awake_index >= min_awake_index);
         min_awake_index = awake_index + 1;
     }
@@ -345,8 +348,8 @@ static void validate_neighbours_are_listed(sleep_search *search, const uint32_t 
         if (sleep_set_has(&state->needs_pairing, slots[i]) || !(entity->layers & observer->layers)) continue;
         double reach =
             (double)(observer->radius > 0 ? observer->radius : entity->sphere.range) * observer->scale;
-        double limit = reach + observer->margin + sleep_move_budget(state, entity->hot);
-        if (sleep_distance_squared(sleep_entity_position(state, entity), search->position) <= limit * limit)
+        double limit = reach + observer->margin + sleep_slack(state, entity->hot);
+        if (sleep_distance_squared(entity->sphere.centre, search->position) <= limit * limit)
             GSYS_ASSERT(sleep_find_pair(observer, slots[i], entity->hot));
     }
 }
@@ -361,13 +364,13 @@ static void validate_list_is_complete(const sleep_state *state, const sleep_obse
     check.search.scale = observer->radius > 0 ? 0 : observer->scale;
     check.search.radius = (double)observer->radius * observer->scale + margin;
     check.search.receive = validate_neighbours_are_listed;
-    gsys_sleep_octrees_search(&state->entity_octrees, &check.search);
+    gsys_sleep_octrees_search(GSYS_SIMD_NONE, &state->entity_octrees, &check.search);
 }
 
 // If nothing marks a list for a scan, then a scan must find no change in it.
 static void validate_visibilities(const sleep_state *state, const sleep_observer *observer) {
     if (observer->needs_scan || state->scalars.dirty_region_count || state->needs_pairing.count) return;
-    sleep_view view = sleep_view_of(&state->settings, observer);
+    sleep_view view = sleep_view_of(state, observer);
     for (uint32_t i = 0; i < observer->pairs.count; i++) {
         sleep_pair pair = observer->pairs.data[i];
         uint32_t expected = sleep_test_visibility(&view, state->hot_positions.data, pair);
@@ -440,6 +443,7 @@ void gsys_sleep_validate(const gsys_instance *instance) {
     gsys_wheel_validate(&state->timers);
     validate_slot_set(&state->needs_pairing, &state->slots);
     validate_slot_set(&state->unresolved, &state->slots);
+    validate_slot_set(&state->moved_lately, &state->slots);
     validate_slot_set(&state->dismounted, &state->slots);
     validate_slot_set(&state->early_imports, &state->slots);
     GSYS_ASSERT(!state->scalars.has_updated || state->early_imports.count == 0);

@@ -10,12 +10,16 @@ typedef struct sleep_view {
     double position[3];
     double reach[2]; // for an unseen and for a seen entity; multiplied by its range if `uses_entity_range`
     double band_ends_squared[GSYS_SLEEP_MAX_BANDS - 1];
+    // If this is not 0, it is what multiplies `reach` for every entity in the list, and no seen entity has
+    // stopped sharing a layer. The vector scan then reads only positions.
+    double shared_range;
     uint32_t band_end_count;
     uint32_t layers;
     bool uses_entity_range, has_z;
 } sleep_view;
 
-static inline sleep_view sleep_view_of(const sleep_settings *settings, const sleep_observer *observer) {
+static inline sleep_view sleep_view_of(const sleep_state *state, const sleep_observer *observer) {
+    const sleep_settings *settings = &state->settings;
     double reach = observer->radius > 0 ? (double)observer->radius * observer->scale : observer->scale;
     sleep_view view = {
         .reach = {reach, reach * settings->leave_scale},
@@ -24,6 +28,8 @@ static inline sleep_view sleep_view_of(const sleep_settings *settings, const sle
         .uses_entity_range = observer->radius == 0,
         .has_z = settings->dimensions == 3,
     };
+    if (!state->scalars.has_new_layers && !observer->has_new_layers)
+        view.shared_range = view.uses_entity_range ? observer->shared_range : 1;
     sleep_copy_position(view.position, observer->update_position);
     for (uint32_t band = 0; band < view.band_end_count; band++) {
         double end = (double)settings->bands[band].distance * observer->scale;

@@ -158,6 +158,11 @@ static void start(const scenario *rules, uint64_t seed) {
     test_host_use_workers(&trial.twin_host, 5);
     trial.twin_host.host.flags = GSYS_HOST_PORTABLE;
 
+    // The primary takes the vector widths in turn.
+    static const uint32_t width_flags[] = {0, GSYS_HOST_SIMD_256, GSYS_HOST_SIMD_128};
+    static uint32_t run_count;
+    trial.host.host.flags = width_flags[run_count++ % 3];
+
     gsys_sleep_desc desc = rules->desc;
     desc.size = sizeof desc;
     desc.host = &trial.host.host;
@@ -254,6 +259,13 @@ TEST(many_observers_match_the_model) {
                     .is_calm = true});
 }
 
+TEST(a_world_with_one_range_matches_the_model) {
+    play((scenario){basic_settings, .entities = 500, .observers = 8, .ticks = 200, .side = 120,
+                    .has_one_range = true});
+    play((scenario){all_features, .entities = 500, .observers = 8, .ticks = 200, .side = 60,
+                    .has_one_range = true, .has_small_steps = true});
+}
+
 TEST(a_calm_world_matches_the_model) {
     play((scenario){all_features, .entities = 400, .observers = 20, .ticks = 1200, .side = 45,
                     .is_calm = true});
@@ -307,6 +319,7 @@ int main(void) {
         cmocka_unit_test(a_world_that_is_mostly_awake_matches_the_model),
         cmocka_unit_test(small_steps_for_hundreds_of_ticks_match_the_model),
         cmocka_unit_test(many_observers_match_the_model),
+        cmocka_unit_test(a_world_with_one_range_matches_the_model),
         cmocka_unit_test(a_calm_world_matches_the_model),
         cmocka_unit_test(ties_and_exact_edges_match_the_model),
         cmocka_unit_test(ranges_that_differ_ten_thousand_fold_match_the_model),

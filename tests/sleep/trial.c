@@ -28,8 +28,8 @@ void pick_position(double position[3]) {
     }
 }
 
-// Usually a short step, in a direction that depends on the mover's id, so that movers use up their move
-// budgets and margins. Rarely a teleport.
+// Usually a short step, in a direction that depends on the mover's id, so that movers leave their loose
+// bounds and margins. Rarely a teleport.
 static void pick_step(const double from[3], uint64_t mover, double position[3]) {
     double speed = 0.02 * (double)(1 << mover % 6);
     if (trial.rules.has_small_steps) speed /= 5;
@@ -42,6 +42,7 @@ static void pick_step(const double from[3], uint64_t mover, double position[3]) 
 }
 
 static float pick_range(void) {
+    if (trial.rules.has_one_range) return 12;
     if (trial.rules.has_mixed_ranges && random_below(2))
         return gsys_math_pow(10, (float)random_between(-1.5, 2.5));
     return (float)random_between(5, 20);
@@ -105,7 +106,7 @@ static void change_entity(model_entity *entity) {
         CHANGE_BOTH(gsys_sleep_set_policy(sleep, entity->handle, entity->desc.policy));
         break;
     case 2:
-        entity->desc.range = pick_range();
+        entity->desc.range = trial.rules.has_one_range ? (float)random_between(9, 13) : pick_range();
         CHANGE_BOTH(gsys_sleep_set_range(sleep, entity->handle, entity->desc.range));
         break;
     case 3:
@@ -184,6 +185,8 @@ static void change_observer(model_observer *observer) {
 static void move_due(void) {
     static gsys_sleeper handles[MODEL_ENTITIES + 8];
     static double positions[MODEL_ENTITIES + 8][3];
+    static float floats[MODEL_ENTITIES + 8][3];
+    bool uses_floats = trial.rules.origin == 0 && random_below(4) == 0;
     gsys_span due;
     assert_ok(gsys_sleep_due(trial.primary, &due));
     uint32_t count = 0;
@@ -195,9 +198,15 @@ static void move_due(void) {
         if (!entity || entity->is_removed) continue;
         handles[count] = entity->handle;
         pick_step(entity->desc.position, entity->desc.id, positions[count]);
+        for (uint32_t axis = 0; uses_floats && axis < 3; axis++)
+            positions[count][axis] = floats[count][axis] = (float)positions[count][axis];
         model_move(&trial.world, entity, positions[count++]);
     }
-    CHANGE_BOTH(gsys_sleep_move_many(sleep, handles, 0, positions[0], sizeof positions[0], count, NULL));
+    if (uses_floats) {
+        CHANGE_BOTH(gsys_sleep_move_many_float(sleep, handles, 0, floats[0], sizeof floats[0], count, NULL));
+    } else {
+        CHANGE_BOTH(gsys_sleep_move_many(sleep, handles, 0, positions[0], sizeof positions[0], count, NULL));
+    }
 }
 
 static uint32_t pick_change_count(void) {

@@ -15,9 +15,10 @@ typedef struct scenario {
     uint32_t entities, observers, ticks;
     double origin, side;
     bool is_calm;                // few changes a tick, and observers that mostly stand still
-    bool has_small_steps;        // little else changes, so that margins and move budgets last long
+    bool has_small_steps;        // little else changes, so that margins and loose bounds last long
     bool has_whole_numbers;      // so that distances tie, and fall exactly on the edges of ranges
     bool has_mixed_ranges;       // ranges that differ 10,000-fold
+    bool has_one_range;          // except for a few entities, for a short time
     bool has_many_riders;        // which often change leaders
     bool has_failed_allocations; // at random
 } scenario;

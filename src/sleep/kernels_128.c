@@ -1,0 +1,6 @@
+// The kernels of the sleep module, with 128-bit vectors.
+#include "core/simd/vec128.h"
+
+#if GSYS_HAS_SIMD_128
+#include "kernels.inl"
+#endif

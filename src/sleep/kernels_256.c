@@ -1,0 +1,6 @@
+// The kernels of the sleep module, with 256-bit vectors.
+#include "core/simd/vec256.h"
+
+#if GSYS_HAS_SIMD_256
+#include "kernels.inl"
+#endif

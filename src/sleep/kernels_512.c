@@ -1,0 +1,6 @@
+// The kernels of the sleep module, with 512-bit vectors.
+#include "core/simd/vec512.h"
+
+#if GSYS_HAS_SIMD_512
+#include "kernels.inl"
+#endif
