@@ -7,17 +7,16 @@
 // 1. The keys' range is divided evenly into "bins" (mapping.c).
 // 2. A counting sort scatters each key's word into its bin, in `order`.
 // 3. Consecutive bins are joined into a "bucket", as many as fit the network's registers. So buckets are
-// narrow
-//    where the keys are dense. The network sorts each bucket (kernels/network.inl).
-// 4. Words that quantising has tied are sorted by their whole keys, and each word becomes an index
-// (kernels/words.inl).
-// 5. A "crowded" bin, which is too large for the network, is sorted recursively over its own range. Each
-// level of
-//    recursion divides the range by at least 16, and the network's size is bounded, so the sort takes O(n).
+//    narrow where the keys are dense. The network sorts each bucket (kernels/network.inl).
+// 4. Words that quantising has tied are sorted by their whole keys, and each word is replaced with its key's
+//    index (kernels/words.inl).
+// 5. A "crowded" bin, which is too large for the network, is sorted recursively over its own range.
 //
-// Up to a thousand keys or so skip the bins, and go straight to the network. A large input is first split
-// into partitions, each of which is sorted as above. That leaves a word enough bits for its key, keeps the
-// work in the cache, and lets worker threads share it.
+// Each recursion divides the range by at least 16, and the network's size is bounded, so the sort takes O(n).
+//
+// A small input skips the bins, and goes straight to the network. A large input is first split into
+// partitions, each of which is sorted as above. That leaves a word enough bits for its key, keeps the work in
+// the cache, and lets worker threads share it.
 //
 // `pairs` holds each partition and each crowded bin, with its indices ascending. Until such a range is
 // sorted, the same range of `order` is scratch memory, and holds the range's record on the stack of pending
@@ -28,16 +27,15 @@
 
 enum {
     BINS_PER_BLOCK = 1 << SORT_BIN_BITS, // so evenly spread keys fill the network with a bucket's bins
-    MIN_KEYS_PER_BIN = 2,                // which is what the smallest block gives
-    MAX_BINS = 32768,
-    MAX_WITHOUT_SCRATCH = 64, // no width divides this few keys into bins
+    MAX_WITHOUT_SCRATCH = 64,            // no width divides this few keys into bins
     KEYS_PER_TASK = 65536,
     MAX_TASKS = 64,
     MIN_PARTITIONED = 2 * KEYS_PER_TASK,
-    KEYS_PER_PARTITION = 1024,
-    MAX_PARTITIONS = 1024,
+    KEYS_PER_PARTITION = 700, // about 1,000 outside the mapping's margins, which are nearly empty
+    MAX_USUAL_PARTITIONS = 2048,
+    CACHE_LINE = 64,
     BATCH_SIZE = 512, // keys that a kernel handles at a time, so that they fit a buffer on the stack
-    STREAM_SIZE = 64  // see count_batch
+    STREAM_SIZE = 32  // see count_batch
 };
 
 typedef struct sort_range {
@@ -61,10 +59,12 @@ typedef struct sort_task {
 } sort_task;
 
 static uint32_t bin_count_for(const sort_kernels *kernels, uint32_t key_count) {
-    return GSYS_MIN(key_count / (kernels->block_size / BINS_PER_BLOCK), MAX_BINS);
+    return GSYS_MIN(key_count / (kernels->block_size / BINS_PER_BLOCK), sort_max_bins_for(key_count));
 }
 
 // ---- Counting and scattering ----
+//
+// The functions that hold a batch are not inlined, so that it is off the stack while the buckets are sorted.
 
 // The size of the next batch. It leaves at least SORT_MAX_LANES keys for the last, as the kernels require.
 static uint32_t next_batch_size(uint32_t remaining) {
@@ -72,22 +72,22 @@ static uint32_t next_batch_size(uint32_t remaining) {
     return remaining <= BATCH_SIZE ? remaining : GSYS_MIN(BATCH_SIZE, remaining - SORT_MAX_LANES);
 }
 
-// Neighbouring keys often share a bin, as in a mesh or in keys that are nearly sorted, and each then has to
-// wait for the last to update the bin's count. So this takes turns among several streams, which lie far
-// apart.
+// Neighbouring keys often share a bin, as in a mesh or in keys that are nearly sorted, and each update of
+// its count then waits for the one before. So this takes turns among several streams that lie far apart.
 static void count_batch(const uint32_t *bins, size_t size, uint32_t *counts) {
     if (size < BATCH_SIZE) {
-        GSYS_UNROLL_4 for (size_t i = 0; i < size; i++) counts[bins[i]]++;
+        GSYS_UNROLL_4
+        for (size_t i = 0; i < size; i++) counts[bins[i]]++;
         return;
     }
     for (size_t i = 0; i < STREAM_SIZE; i++) {
-        GSYS_UNROLL for (size_t stream = 0; stream < BATCH_SIZE; stream += STREAM_SIZE)
-            counts[bins[stream + i]]++;
+        GSYS_UNROLL
+        for (size_t stream = 0; stream < BATCH_SIZE; stream += STREAM_SIZE) counts[bins[stream + i]]++;
     }
 }
 
-static void count_keys(const sort_task *task, const sort_input *input, sort_range range,
-                       const sort_mapping *mapping) {
+static GSYS_NOINLINE void count_keys(const sort_task *task, const sort_input *input, sort_range range,
+                                     const sort_mapping *mapping) {
     gsys_zero(task->counts, mapping->bin_count * sizeof *task->counts);
     for (uint32_t first = range.begin, end = first + range.count, size; first < end; first += size) {
         _Alignas(64) uint32_t bins[BATCH_SIZE];
@@ -97,33 +97,36 @@ static void count_keys(const sort_task *task, const sort_input *input, sort_rang
     }
 }
 
-// An exclusive prefix sum, in place. Returns the largest of the counts.
+// An exclusive prefix sum, in place. Returns an upper bound on the counts, less than twice the largest.
 static uint32_t prefix_sum(uint32_t *counts, size_t bin_count) {
-    uint32_t sum = 0, largest = 0;
-    GSYS_UNROLL_4 for (size_t bin = 0; bin < bin_count; bin++) {
+    uint32_t sum = 0, combined = 0;
+    GSYS_UNROLL_4
+    for (size_t bin = 0; bin < bin_count; bin++) {
         uint32_t count = counts[bin];
         counts[bin] = sum;
         sum += count;
-        largest = GSYS_MAX(largest, count);
+        combined |= count;
     }
-    return largest;
+    return combined;
 }
 
 // Copies each key's word to the next free offset of its bin. Unless `must_be_stable`, it reads each whole
 // batch in streams, as count_batch does.
-static void scatter_words(const sort_task *task, const sort_input *input, uint32_t count,
-                          const sort_mapping *mapping, bool must_be_stable, uint32_t *to) {
+static GSYS_NOINLINE void scatter_words(const sort_task *task, const sort_input *input, uint32_t count,
+                                        const sort_mapping *mapping, bool must_be_stable, uint32_t *to) {
     uint32_t *offsets = task->counts;
     for (uint32_t first = 0, size; first < count; first += size) {
         _Alignas(64) uint32_t bins[BATCH_SIZE], words[BATCH_SIZE];
         size = next_batch_size(count - first);
         task->kernels->map_to_bins(input, first, size, mapping, bins, words);
         if (must_be_stable || size < BATCH_SIZE) {
-            GSYS_UNROLL_4 for (size_t i = 0; i < size; i++) to[offsets[bins[i]]++] = words[i];
+            GSYS_UNROLL_4
+            for (size_t i = 0; i < size; i++) to[offsets[bins[i]]++] = words[i];
             continue;
         }
         for (size_t i = 0; i < STREAM_SIZE; i++) {
-            GSYS_UNROLL for (size_t stream = 0; stream < BATCH_SIZE; stream += STREAM_SIZE)
+            GSYS_UNROLL
+            for (size_t stream = 0; stream < BATCH_SIZE; stream += STREAM_SIZE)
                 to[offsets[bins[stream + i]]++] = words[stream + i];
         }
     }
@@ -139,10 +142,14 @@ static void scatter_pairs(const sort_task *task, sort_range range, const sort_ma
         size = next_batch_size(end - first);
         task->kernels->map_to_bins(task->keys, first, size, mapping, partitions, NULL);
         task->kernels->make_codes(task->keys, first, size, codes);
-        GSYS_UNROLL_4 for (size_t i = 0; i < size; i++) {
+        GSYS_UNROLL_4
+        for (size_t i = 0; i < size; i++) {
             // One store of the whole pair is faster than a store of each field.
             uint64_t pair = (uint64_t)(first + i) << 32 | (uint32_t)codes[i];
-            memcpy(&pairs[offsets[partitions[i]]++], &pair, sizeof pair);
+            sort_pair *to = &pairs[offsets[partitions[i]]++];
+            memcpy(to, &pair, sizeof pair);
+            // The processor cannot predict writes to so many partitions. The counts follow the last one.
+            GSYS_PREFETCH(to + CACHE_LINE / sizeof *to);
         }
     }
 }
@@ -151,17 +158,16 @@ static void scatter_pairs(const sort_task *task, sort_range range, const sort_ma
 
 static bool have_same_bits(sort_input keys, const uint32_t *indices, size_t count) {
     uint32_t first = sort_bits_at(keys, indices[0]);
-    GSYS_UNROLL_4 for (size_t i = 1; i < count; i++) {
+    GSYS_UNROLL_4
+    for (size_t i = 1; i < count; i++) {
         if (sort_bits_at(keys, indices[i]) != first) return false;
     }
     return true;
 }
 
-// Pushes a crowded bin onto the stack of pending ranges, unless its keys are all equal. `order` has its
-// indices.
-static void defer_bin(sort_task *task, sort_range bin) {
-    const sort_input keys = {task->keys->data, task->keys->kind == SORT_FLOATS ? SORT_FLOATS : SORT_INTEGERS,
-                             task->keys->xor_mask};
+// Makes pairs from a crowded bin's indices, and pushes it onto the stack, unless its keys are all equal.
+static GSYS_NOINLINE void defer_bin(sort_task *task, sort_range bin) {
+    const sort_input keys = *task->keys;
     uint32_t *order = task->order + bin.begin;
     sort_pair *pairs = task->pairs + bin.begin;
     if (have_same_bits(keys, order, bin.count)) return;
@@ -169,10 +175,11 @@ static void defer_bin(sort_task *task, sort_range bin) {
         uint32_t bits[BATCH_SIZE];
         int32_t codes[BATCH_SIZE];
         size = next_batch_size(bin.count - first);
-        GSYS_UNROLL_4 for (size_t i = 0; i < size; i++) bits[i] = sort_bits_at(keys, order[first + i]);
+        GSYS_UNROLL_4
+        for (size_t i = 0; i < size; i++) bits[i] = sort_bits_at(keys, order[first + i]);
         task->kernels->make_codes(&(sort_input){bits, keys.kind, keys.xor_mask}, 0, size, codes);
-        GSYS_UNROLL_4 for (size_t i = 0; i < size; i++) pairs[first + i] =
-            (sort_pair){codes[i], order[first + i]};
+        GSYS_UNROLL_4
+        for (size_t i = 0; i < size; i++) pairs[first + i] = (sort_pair){codes[i], order[first + i]};
     }
     order[PENDING_COUNT] = bin.count;
     order[PENDING_NEXT] = task->first_pending;
@@ -185,16 +192,18 @@ static void sort_in_bins(sort_task *task, const sort_input *input, sort_range ra
                          const sort_mapping *mapping) {
     const sort_kernels *kernels = task->kernels;
     uint32_t *order = task->order + range.begin;
+    // Writing `order` in sequence brings it into the cache faster than the scatter's own writes would.
+    gsys_zero(order, range.count * sizeof *order);
     count_keys(task, input, (sort_range){.count = range.count}, mapping);
-    uint32_t largest_bin = prefix_sum(task->counts, mapping->bin_count);
-    bool has_heavy_bin = largest_bin > SORT_MAX_LIGHT_BLOCKS * kernels->block_size;
-    scatter_words(task, input, range.count, mapping, has_heavy_bin, order);
+    uint32_t bin_size_bound = prefix_sum(task->counts, mapping->bin_count);
+    bool may_have_heavy_bin = bin_size_bound > SORT_MAX_LIGHT_BLOCKS * kernels->block_size;
+    scatter_words(task, input, range.count, mapping, may_have_heavy_bin, order);
 
     uint32_t *ends = task->counts;
     GSYS_ASSERT(ends[mapping->bin_count - 1] == range.count);
     for (size_t i = 0; i < SORT_MAX_LANES; i++) ends[mapping->bin_count + i] = INT32_MAX;
     kernels->sort_bins(input, mapping, ends, order);
-    if (largest_bin <= kernels->max_small) return;
+    if (bin_size_bound <= kernels->max_small) return;
     for (uint32_t bin = 0, begin = 0; bin < mapping->bin_count; begin = ends[bin++]) {
         uint32_t count = ends[bin] - begin;
         if (count > kernels->max_small) defer_bin(task, (sort_range){range.begin + begin, count});
@@ -207,14 +216,17 @@ static void sort_pairs(sort_task *task, sort_range range) {
     const sort_pair *pairs = task->pairs + range.begin;
     const sort_input input = {.data = pairs, .kind = SORT_PAIRS};
     uint32_t *order = task->order + range.begin;
-    sort_mapping mapping;
     if (range.count <= kernels->max_small) {
         kernels->sort_small(&input, range.count, order);
-    } else if (gsys_sort_exact_mapping(kernels, &input, range.count, bin_count_for(kernels, range.count),
-                                       &mapping)) {
-        sort_in_bins(task, &input, range, &mapping);
+        return;
+    }
+    sort_mapping mapping;
+    uint32_t max_bins = bin_count_for(kernels, range.count);
+    bool all_are_equal = !gsys_sort_exact_mapping(kernels, &input, range.count, max_bins, &mapping);
+    if (all_are_equal) {
+        for (size_t i = 0; i < range.count; i++) order[i] = pairs[i].index;
     } else {
-        GSYS_UNROLL_4 for (size_t i = 0; i < range.count; i++) order[i] = pairs[i].index;
+        sort_in_bins(task, &input, range, &mapping);
     }
 }
 
@@ -229,14 +241,15 @@ static void sort_pending_ranges(sort_task *task) {
 
 // ---- Tasks and their scratch memory ----
 //
-// The scratch memory holds the pairs, followed by each task's counts. While the keys are partitioned, each
-// task handles an equal slice of them. It then sorts the partitions that begin within that slice.
+// The scratch memory holds the pairs, each task's counts, and where each partition begins. While the keys are
+// partitioned, each task handles an equal slice of them. It then sorts the partitions that begin within that
+// slice.
 
 typedef struct sort_job {
     sort_task shared; // the fields that are the same for every task
     uint32_t count, task_count;
     sort_mapping mapping;
-    uint32_t partition_begins[MAX_PARTITIONS + 1];
+    uint32_t *partition_begins; // and the end of the last
 } sort_job;
 
 static uint32_t task_count_for(const gsys_env *env, uint32_t count) {
@@ -246,13 +259,13 @@ static uint32_t task_count_for(const gsys_env *env, uint32_t count) {
 
 // The bins, and the padding that sort_bins needs. It is even, so the scratch memory is whole 64-bit words.
 static size_t counts_capacity_for(uint32_t count) {
-    return (GSYS_MIN(count / MIN_KEYS_PER_BIN, MAX_BINS) + 1) / 2 * 2 + SORT_MAX_LANES;
+    return (sort_max_bins_for(count) + 1) / 2 * 2 + SORT_MAX_LANES;
 }
 
 uint64_t gsys_sort_scratch_size(const gsys_env *env, uint32_t count) {
     if (count <= MAX_WITHOUT_SCRATCH) return 0;
-    return (uint64_t)count * sizeof(sort_pair) +
-           (uint64_t)task_count_for(env, count) * counts_capacity_for(count) * sizeof(uint32_t);
+    uint64_t table_count = task_count_for(env, count) + (count >= MIN_PARTITIONED);
+    return (uint64_t)count * sizeof(sort_pair) + table_count * counts_capacity_for(count) * sizeof(uint32_t);
 }
 
 static sort_task task_at(const sort_job *job, uint32_t index) {
@@ -310,6 +323,7 @@ static void sort_in_partitions(const gsys_env *env, sort_job *job) {
     // A prefix sum over the partitions, and within each over the tasks, keeps the scatter stable.
     uint32_t *counts = task_at(job, 0).counts, offset = 0;
     size_t task_stride = counts_capacity_for(job->count), partition_count = job->mapping.bin_count;
+    job->partition_begins = counts + job->task_count * task_stride;
     for (size_t partition = 0; partition < partition_count; partition++) {
         job->partition_begins[partition] = offset;
         for (size_t i = 0; i < job->task_count; i++) {
@@ -324,10 +338,12 @@ static void sort_in_partitions(const gsys_env *env, sort_job *job) {
     gsys_parallel_for(env, job->task_count, 1, sort_partitions, job);
 }
 
-// Narrower vectors are faster for keys that would not fill the smallest network of the wider ones.
+// Narrower vectors are faster for keys that fit their smallest network.
 static const sort_kernels *kernels_for(const gsys_env *env, uint32_t count) {
-    gsys_simd widest_useful = count <= 16 ? GSYS_SIMD_128 : count <= 32 ? GSYS_SIMD_256 : GSYS_SIMD_512;
-    gsys_simd simd = GSYS_MIN(env->simd, widest_useful);
+    const uint32_t smallest_network_128 = 16, smallest_network_256 = 32;
+    gsys_simd simd = env->simd;
+    if (count <= smallest_network_256) simd = GSYS_MIN(simd, GSYS_SIMD_256);
+    if (count <= smallest_network_128) simd = GSYS_MIN(simd, GSYS_SIMD_128);
     return GSYS_SIMD_SELECT(simd, &gsys_sort_kernels);
 }
 
@@ -339,17 +355,15 @@ void gsys_sort_by_buckets(const gsys_env *env, const sort_input *keys, uint32_t 
         kernels->sort_small(keys, count, order);
         return;
     }
-    GSYS_ASSERT(count > MAX_WITHOUT_SCRATCH && kernels->block_size / BINS_PER_BLOCK >= MIN_KEYS_PER_BIN);
-    sort_job job; // too large to zero
+    GSYS_ASSERT(count > MAX_WITHOUT_SCRATCH);
+    sort_job job = {.count = count, .task_count = task_count_for(env, count)};
     job.shared = (sort_task){
         .kernels = kernels, .keys = keys, .pairs = scratch, .order = order, .first_pending = GSYS_NONE};
-    job.count = count;
-    job.task_count = task_count_for(env, count);
 
     bool needs_partitions = count >= MIN_PARTITIONED;
-    uint32_t max_bins = needs_partitions ? GSYS_MIN(count / KEYS_PER_PARTITION, MAX_PARTITIONS)
-                                         : bin_count_for(kernels, count);
-    bool all_are_equal = !gsys_sort_estimate_mapping(kernels, keys, count, max_bins, &job.mapping);
+    uint32_t usual_bins = needs_partitions ? GSYS_MIN(count / KEYS_PER_PARTITION, MAX_USUAL_PARTITIONS)
+                                           : bin_count_for(kernels, count);
+    bool all_are_equal = !gsys_sort_estimate_mapping(kernels, keys, count, usual_bins, &job.mapping);
     if (all_are_equal) {
         for (uint32_t i = 0; i < count; i++) order[i] = i;
     } else if (needs_partitions) {

@@ -5,52 +5,81 @@
 //
 // Floats can be mapped by value or by code. Most depths are spread evenly in value. Codes are close to
 // logarithms, so they suit depths that span many orders of magnitude. The sample decides between the two.
+//
+// Clustered keys leave most bins empty and crowd the rest, so they get more and narrower bins.
 #include "mapping.h"
 
 enum {
     MIN_SAMPLE_SIZE = 16,
     MAX_SAMPLE_SIZE = 64,
     KEYS_PER_SAMPLE = 64,
-    QUANTILE_COUNT = 8,
     MARGIN_DIVISOR = 4, // the margin on each side is this fraction of the sample's range
-    BY_VALUE_BIAS = 16  // mapping by code costs more, so it must be this many times as even
+    QUANTILE_COUNT = 7,
+    BY_VALUE_BIAS = 16, // mapping by code costs more, so it must be this many times as even
+    CLUSTER_FACTOR = 4  // clustered keys get this many times the usual bins
 };
 
-// Writes the codes at evenly spaced ranks of a sample, from its second lowest to its second highest.
-static void sample_quantiles(const sort_kernels *kernels, const sort_input *keys, uint32_t count,
-                             int32_t quantiles[QUANTILE_COUNT]) {
-    // Steps of the golden ratio cover the array evenly, and fall in with no period that it may have.
+// ---- The sample ----
+
+// A sorted sample of the keys, without its lowest and highest. Each key is measured in both ways.
+typedef struct key_sample {
+    uint32_t size;
+    double codes[MAX_SAMPLE_SIZE];
+    double values[MAX_SAMPLE_SIZE]; // meaningless for integer keys
+} key_sample;
+
+static void take_sample(const sort_kernels *kernels, const sort_input *keys, uint32_t count,
+                        key_sample *sample) {
+    // Steps of the golden ratio cover the array evenly, and match no period that it may have.
     const uint32_t golden_fraction = 0x9E3779B9u;
     uint32_t size = GSYS_MIN(GSYS_MAX(count / KEYS_PER_SAMPLE, MIN_SAMPLE_SIZE), MAX_SAMPLE_SIZE);
     uint32_t bits[MAX_SAMPLE_SIZE], order[MAX_SAMPLE_SIZE];
     for (uint32_t i = 0, fraction = 0; i < size; i++, fraction += golden_fraction)
         bits[i] = sort_bits_at(*keys, (size_t)((uint64_t)fraction * count >> 32));
-    const sort_input sample = {bits, keys->kind, keys->xor_mask};
-    kernels->sort_small(&sample, size, order);
-    uint32_t first_rank = 1, last_rank = size - 2;
-    for (uint32_t i = 0; i < QUANTILE_COUNT; i++)
-        quantiles[i] =
-            sort_code_at(sample, order[first_rank + (last_rank - first_rank) * i / (QUANTILE_COUNT - 1)]);
+    const sort_input unsorted = {bits, keys->kind, keys->xor_mask};
+    int32_t codes[MAX_SAMPLE_SIZE];
+    kernels->make_codes(&unsorted, 0, size, codes);
+    kernels->sort_small(&unsorted, size, order);
+    sample->size = size - 2;
+    for (uint32_t i = 0; i < sample->size; i++) {
+        int32_t code = codes[order[i + 1]];
+        sample->codes[i] = code;
+        sample->values[i] = sort_float_of_code(code);
+    }
 }
 
-// The product of the gaps between points, each as a fraction of their range. It is greatest for equal gaps.
-static double evenness_of(const double points[QUANTILE_COUNT]) {
+// The product of the gaps between quantiles, each as a fraction of the range. It is greatest for equal gaps,
+// and NaN if a point is not finite.
+static double evenness_of(const double *points, uint32_t size) {
     const double least_fraction = 1e-4; // so that equal points do not make the product 0
-    double inverse_range = 1 / (points[QUANTILE_COUNT - 1] - points[0]), product = 1;
-    for (size_t i = 1; i < QUANTILE_COUNT; i++)
-        product *= (points[i] - points[i - 1]) * inverse_range + least_fraction;
+    uint32_t last = size - 1;
+    double inverse_range = 1 / (points[last] - points[0]), product = 1;
+    for (uint32_t i = 0; i < QUANTILE_COUNT; i++) {
+        double gap = points[last * (i + 1) / QUANTILE_COUNT] - points[last * i / QUANTILE_COUNT];
+        product *= gap * inverse_range + least_fraction;
+    }
     return product;
 }
 
-// False if a quantile is infinite or NaN.
-static bool is_even_by_value(const int32_t quantiles[QUANTILE_COUNT]) {
-    double values[QUANTILE_COUNT], codes[QUANTILE_COUNT];
-    for (size_t i = 0; i < QUANTILE_COUNT; i++) {
-        values[i] = sort_float_of_code(quantiles[i]);
-        codes[i] = quantiles[i];
-    }
-    return evenness_of(values) * BY_VALUE_BIAS > evenness_of(codes);
+// False if a value is not finite.
+static bool is_even_by_value(const key_sample *sample) {
+    return evenness_of(sample->values, sample->size) * BY_VALUE_BIAS >
+           evenness_of(sample->codes, sample->size);
 }
+
+// Whether two thirds of the gaps between points are far below the mean. A gap of 0 does not count, since no
+// bins can separate equal keys.
+static bool is_clustered(const double *points, uint32_t size) {
+    double small_gap = (points[size - 1] - points[0]) / (size * 2 * CLUSTER_FACTOR);
+    uint32_t small_count = 0;
+    for (uint32_t i = 1; i < size; i++) {
+        double gap = points[i] - points[i - 1];
+        small_count += (gap > 0) & (gap < small_gap);
+    }
+    return 3 * small_count >= 2 * size;
+}
+
+// ---- Mappings ----
 
 // Returns false if the range is too wide or too narrow to scale.
 static bool map_by_value(sort_bounds sampled, uint32_t count, uint32_t bin_count, sort_mapping *mapping) {
@@ -70,7 +99,8 @@ static bool map_by_value(sort_bounds sampled, uint32_t count, uint32_t bin_count
     return mapping->scale > 0 && gsys_float_is_finite(mapping->scale);
 }
 
-// It uses more than half of `max_bins`, unless there are fewer codes than that.
+// A bin spans a power of two of codes, so this uses from half of `max_bins` to all, if there are enough
+// codes.
 static sort_mapping map_by_code(sort_bounds bounds, uint32_t count, uint32_t max_bins) {
     uint32_t span = sort_span_of(bounds), codes_per_bin = span / max_bins;
     uint32_t shift = codes_per_bin ? gsys_highest_bit(codes_per_bin) + 1 : 0;
@@ -82,7 +112,7 @@ static sort_mapping map_by_code(sort_bounds bounds, uint32_t count, uint32_t max
 
 bool gsys_sort_exact_mapping(const sort_kernels *kernels, const sort_input *input, uint32_t count,
                              uint32_t max_bins, sort_mapping *mapping) {
-    GSYS_ASSERT(max_bins >= 32 && max_bins <= count / 2);
+    GSYS_ASSERT(max_bins >= 32 && max_bins <= sort_max_bins_for(count));
     sort_bounds bounds = kernels->find_bounds(input, count);
     *mapping = map_by_code(bounds, count, max_bins);
     mapping->is_exact = !sort_word_drops_bits(SORT_BITS_BELOW_BIN - mapping->shift, mapping->position_mask);
@@ -90,18 +120,22 @@ bool gsys_sort_exact_mapping(const sort_kernels *kernels, const sort_input *inpu
 }
 
 bool gsys_sort_estimate_mapping(const sort_kernels *kernels, const sort_input *keys, uint32_t count,
-                                uint32_t max_bins, sort_mapping *mapping) {
-    GSYS_ASSERT(max_bins >= 32 && max_bins <= count / 2);
-    int32_t quantiles[QUANTILE_COUNT];
-    sample_quantiles(kernels, keys, count, quantiles);
-    sort_bounds sampled = {quantiles[0], quantiles[QUANTILE_COUNT - 1]};
-    if (sampled.low == sampled.high) return gsys_sort_exact_mapping(kernels, keys, count, max_bins, mapping);
-    if (keys->kind == SORT_FLOATS && is_even_by_value(quantiles) &&
-        map_by_value(sampled, count, max_bins, mapping))
-        return true;
+                                uint32_t usual_bins, sort_mapping *mapping) {
+    key_sample sample;
+    take_sample(kernels, keys, count, &sample);
+    sort_bounds sampled = {(int32_t)sample.codes[0], (int32_t)sample.codes[sample.size - 1]};
+    if (sampled.low == sampled.high)
+        return gsys_sort_exact_mapping(kernels, keys, count, usual_bins, mapping);
+
+    bool is_by_value = keys->kind == SORT_FLOATS && is_even_by_value(&sample);
+    uint32_t bin_count = usual_bins, max_bins = sort_max_bins_for(count);
+    if (usual_bins < max_bins && is_clustered(is_by_value ? sample.values : sample.codes, sample.size))
+        bin_count = GSYS_MIN(usual_bins * CLUSTER_FACTOR, max_bins);
+    if (is_by_value && map_by_value(sampled, count, bin_count, mapping)) return true;
+
     int64_t margin = sort_span_of(sampled) / MARGIN_DIVISOR + 1;
     sort_bounds bounds = {(int32_t)GSYS_MAX(sampled.low - margin, INT32_MIN),
                           (int32_t)GSYS_MIN(sampled.high + margin, INT32_MAX)};
-    *mapping = map_by_code(bounds, count, max_bins);
+    *mapping = map_by_code(bounds, count, bin_count);
     return true;
 }

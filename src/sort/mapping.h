@@ -4,15 +4,26 @@
 
 #include "kernels/kernels.h"
 
-// Each of these maps `count` keys to at most `max_bins` bins, which is from 32 to half the count. They return
-// false if all the keys are equal.
+enum {
+    SORT_MIN_KEYS_PER_BIN = 2,
+    SORT_MAX_BINS = 32768
+};
 
-// For the host's keys. It reads only a sample of them, unless the sample's keys are nearly all equal.
-bool gsys_sort_estimate_mapping(const sort_kernels *kernels, const sort_input *keys, uint32_t count,
-                                uint32_t max_bins, sort_mapping *mapping);
+// No mapping of `count` keys has more bins than this.
+static inline uint32_t sort_max_bins_for(uint32_t count) {
+    return GSYS_MIN(count / SORT_MIN_KEYS_PER_BIN, SORT_MAX_BINS);
+}
 
-// Divides the exact range of the codes, so each bin spans at most a sixteenth of it.
+// These two return false if all the keys are equal.
+
+// Divides the exact range of the codes into at most `max_bins` bins. That is at least 32, so no bin spans
+// more than a sixteenth of the range.
 bool gsys_sort_exact_mapping(const sort_kernels *kernels, const sort_input *input, uint32_t count,
                              uint32_t max_bins, sort_mapping *mapping);
+
+// Maps the host's keys to about `usual_bins` bins, or to more if the keys are clustered. It reads only a
+// sample, unless the sample's keys are nearly all equal.
+bool gsys_sort_estimate_mapping(const sort_kernels *kernels, const sort_input *keys, uint32_t count,
+                                uint32_t usual_bins, sort_mapping *mapping);
 
 #endif

@@ -48,10 +48,9 @@ typedef struct sort_mapping {
 } sort_mapping;
 
 typedef struct sort_kernels {
-    uint32_t block_size; // the most words that the network sorts in registers
-    uint32_t max_small;  // the most words that it sorts at all
-    uint32_t
-        max_unbinned; // up to this many of the host's keys, sort_small is faster than dividing them into bins
+    uint32_t block_size;   // the most words that the network sorts in registers
+    uint32_t max_small;    // the most words that it sorts at all
+    uint32_t max_unbinned; // the most keys from the host for which sort_small is faster than bins
 
     // These three need at least SORT_MAX_LANES keys. `words` may be NULL.
     sort_bounds (*find_bounds)(const sort_input *input, uint32_t count);
@@ -112,7 +111,7 @@ static inline uint32_t sort_position_mask_for(uint32_t count) {
 
 // Whether a level that is shifted left into a word loses bits to the position.
 static inline bool sort_word_drops_bits(uint32_t shift, uint32_t position_mask) {
-    return position_mask >> shift != 0;
+    return (position_mask >> shift) != 0;
 }
 
 #endif

@@ -27,7 +27,8 @@ VEC_INLINE void compare_exchange(vi32 *low, vi32 *high) {
 
 // Compares rows that are half the block apart, then half as far, and so on down to neighbours.
 VEC_INLINE void merge_rows(vi32 *rows, int row_count) {
-    GSYS_UNROLL for (int bit = NETWORK_ROW_BITS - 1; bit >= 0; bit--) {
+    GSYS_UNROLL
+    for (int bit = NETWORK_ROW_BITS - 1; bit >= 0; bit--) {
         FOR_EACH_ROW(row) {
             int other = row ^ (1 << bit);
             if (row < other && other < row_count) compare_exchange(&rows[row], &rows[other]);
@@ -37,7 +38,8 @@ VEC_INLINE void merge_rows(vi32 *rows, int row_count) {
 
 // The same for each run of `2^bits` lanes within a row.
 VEC_INLINE void merge_lanes(vi32 *rows, int row_count, int bits) {
-    GSYS_UNROLL for (int bit = NETWORK_LANE_BITS - 1; bit >= 0; bit--) {
+    GSYS_UNROLL
+    for (int bit = NETWORK_LANE_BITS - 1; bit >= 0; bit--) {
         FOR_EACH_ROW(row) {
             if (bit >= bits || row >= row_count) continue;
             vi32 low = rows[row], high = vi32_swap_lanes(low, 1 << bit);
@@ -49,12 +51,15 @@ VEC_INLINE void merge_lanes(vi32 *rows, int row_count, int bits) {
 
 // Sorts each lane by Batcher's odd-even merge sort, which takes fewer comparisons than the bitonic sort.
 VEC_INLINE void sort_each_lane(vi32 *rows, int row_count) {
-    GSYS_UNROLL for (int run_bit = 0; run_bit < NETWORK_ROW_BITS; run_bit++) {
-        GSYS_UNROLL for (int bit = NETWORK_ROW_BITS - 1; bit >= 0; bit--) {
+    GSYS_UNROLL
+    for (int run_bit = 0; run_bit < NETWORK_ROW_BITS; run_bit++) {
+        GSYS_UNROLL
+        for (int bit = NETWORK_ROW_BITS - 1; bit >= 0; bit--) {
             FOR_EACH_ROW(row) {
                 int other = row + (1 << bit);
-                bool is_in_same_merge = row >> (run_bit + 1) == other >> (run_bit + 1);
-                bool is_lower = (row >> bit & 1) == (bit < run_bit);
+                bool is_in_same_merge = (row >> (run_bit + 1)) == (other >> (run_bit + 1));
+                // A merge compares its two halves first, and in later steps each odd group with the next.
+                bool is_lower = ((row >> bit) & 1) == (bit < run_bit);
                 if (bit <= run_bit && is_in_same_merge && is_lower && other < row_count)
                     compare_exchange(&rows[row], &rows[other]);
             }
@@ -97,7 +102,7 @@ VEC_INLINE void store_rows(const vi32 *rows, int row_count, uint32_t *words) {
     }
 }
 
-// `row_count` is a constant power of two.
+// sort_block with a given number of rows, which is a constant power of two.
 VEC_INLINE void sort_rows(const uint32_t *from, size_t count, uint32_t base, uint32_t *to, int row_count) {
     vi32 rows[NETWORK_ROWS];
     vi32 remaining = vi32_sub(vi32_splat((int32_t)count - 1), vi32_lane_numbers());
@@ -110,8 +115,10 @@ VEC_INLINE void sort_rows(const uint32_t *from, size_t count, uint32_t base, uin
         rows[row] = vi32_or(rows[row], is_past_end);
     }
     sort_each_lane(rows, row_count);
-    GSYS_UNROLL for (int bit = 0; bit < NETWORK_LANE_BITS; bit++) merge_runs_of_lanes(rows, row_count, bit);
-    GSYS_UNROLL for (int bit = 0; bit < NETWORK_LANE_BITS; bit++) unzip_rows(rows, row_count);
+    GSYS_UNROLL
+    for (int bit = 0; bit < NETWORK_LANE_BITS; bit++) merge_runs_of_lanes(rows, row_count, bit);
+    GSYS_UNROLL
+    for (int bit = 0; bit < NETWORK_LANE_BITS; bit++) unzip_rows(rows, row_count);
     store_rows(rows, row_count, to);
 }
 
@@ -130,7 +137,9 @@ VEC_TARGET static void sort_block(const uint32_t *from, size_t count, uint32_t b
 // The last steps of a merge, which stay within one block.
 VEC_INLINE void merge_within_block(uint32_t *words) {
     vi32 rows[NETWORK_ROWS];
-    FOR_EACH_ROW(row) rows[row] = vi32_load(words + (size_t)row * VEC_LANES);
+    FOR_EACH_ROW(row) {
+        rows[row] = vi32_load(words + (size_t)row * VEC_LANES);
+    }
     merge_rows(rows, NETWORK_ROWS);
     merge_lanes(rows, NETWORK_ROWS, NETWORK_LANE_BITS);
     store_rows(rows, NETWORK_ROWS, words);
@@ -158,17 +167,17 @@ VEC_TARGET static void merge_blocks(uint32_t *words, size_t run, size_t count) {
     for (size_t first = 0; first < count; first += NETWORK_BLOCK) merge_within_block(words + first);
 }
 
-// Sorts any number of words. It may read and write up to the end of their last block. `to` may be `from`.
-VEC_TARGET static void sort_words(const uint32_t *from, size_t count, uint32_t *to) {
+// Sorts any number of words in place. It may read and write up to the end of their last block.
+VEC_TARGET static void sort_words(uint32_t *words, size_t count) {
     size_t blocks_end = 0;
     for (; blocks_end < count; blocks_end += NETWORK_BLOCK)
-        sort_block(from + blocks_end, GSYS_MIN(count - blocks_end, NETWORK_BLOCK), 0, to + blocks_end);
+        sort_block(words + blocks_end, GSYS_MIN(count - blocks_end, NETWORK_BLOCK), 0, words + blocks_end);
     if (count <= NETWORK_BLOCK) return;
 
     size_t rows_end = (count + VEC_LANES - 1) / VEC_LANES * VEC_LANES;
-    for (size_t i = rows_end; i < blocks_end; i += VEC_LANES) vi32_store(to + i, vi32_splat(-1));
+    for (size_t i = rows_end; i < blocks_end; i += VEC_LANES) vi32_store(words + i, vi32_splat(-1));
     for (size_t run = NETWORK_BLOCK; run < rows_end; run *= 2) {
         for (size_t first = 0; first + run < rows_end; first += 2 * run)
-            merge_blocks(to + first, run, GSYS_MIN(2 * run, rows_end - first));
+            merge_blocks(words + first, run, GSYS_MIN(2 * run, rows_end - first));
     }
 }

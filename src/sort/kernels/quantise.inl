@@ -1,4 +1,6 @@
 // The kernels that convert keys to codes, levels, bins and words. Part of kernels.inl.
+//
+// A kernel tests the kind of its input before it loops, so that the tests within the loop are compiled away.
 
 // The keys in one step of a loop. The narrow widths take several vectors, which also lets compilers vectorise
 // the plain C version.
@@ -6,11 +8,18 @@ enum {
     KEYS_PER_STEP = GSYS_MAX(VEC_LANES, 8)
 };
 
+// Compilers vectorise a plain C loop better than its unrolled steps.
+#if VEC_LANES > 1
+#define UNROLL_STEP GSYS_UNROLL
+#else
+#define UNROLL_STEP
+#endif
+
 // Loops `i` over the first key of each vector. There are at least KEYS_PER_STEP keys. The last step overlaps
 // the one before it, so no loop needs a scalar tail.
 #define FOR_EACH_VECTOR(i, count)                                                                            \
     for (size_t step = 0; step < (count); step += KEYS_PER_STEP)                                             \
-    GSYS_UNROLL for (size_t lane = 0, i = GSYS_MIN(step, (size_t)(count)-KEYS_PER_STEP);                     \
+    UNROLL_STEP for (size_t lane = 0, i = GSYS_MIN(step, (size_t)(count)-KEYS_PER_STEP);                     \
                      lane < KEYS_PER_STEP; lane += VEC_LANES, i += VEC_LANES)
 
 // ---- Codes ----
@@ -31,12 +40,15 @@ VEC_TARGET static void make_codes(const sort_input *input, uint32_t begin, uint3
                                   int32_t *restrict codes) {
     const sort_input keys = *input;
     GSYS_ASSERT(keys.kind != SORT_PAIRS);
-    // With the kind constant in each loop, the test of it in load_codes is compiled away.
     if (keys.kind == SORT_FLOATS) {
-        FOR_EACH_VECTOR(i, count) vi32_store(codes + i, load_codes(keys, begin + i));
+        FOR_EACH_VECTOR(i, count) {
+            vi32_store(codes + i, load_codes(keys, begin + i));
+        }
     } else {
         const sort_input integers = {keys.data, SORT_INTEGERS, keys.xor_mask};
-        FOR_EACH_VECTOR(i, count) vi32_store(codes + i, load_codes(integers, begin + i));
+        FOR_EACH_VECTOR(i, count) {
+            vi32_store(codes + i, load_codes(integers, begin + i));
+        }
     }
 }
 
@@ -47,7 +59,8 @@ VEC_INLINE sort_bounds bounds_of(sort_input input, size_t count) {
         low = vi32_min(low, codes);
         high = vi32_max(high, codes);
     }
-    GSYS_UNROLL for (int bit = 0; bit < NETWORK_LANE_BITS; bit++) {
+    GSYS_UNROLL
+    for (int bit = 0; bit < NETWORK_LANE_BITS; bit++) {
         low = vi32_min(low, vi32_swap_lanes(low, 1 << bit));
         high = vi32_max(high, vi32_swap_lanes(high, 1 << bit));
     }
@@ -110,8 +123,8 @@ VEC_INLINE void map_keys(sort_input input, size_t begin, size_t count, sort_mapp
     FOR_EACH_VECTOR(i, count) {
         vi32 levels = load_levels(input, begin + i, mapping, is_by_value);
         vi32_store(bins + i, vi32_shift_right_unsigned(levels, (int)mapping.shift));
-        vi32_store(words + i,
-                   make_words(levels, word_shift, mapping.position_mask, positions_from(begin + i)));
+        vi32 positions = positions_from(begin + i);
+        vi32_store(words + i, make_words(levels, word_shift, mapping.position_mask, positions));
     }
 }
 
@@ -122,8 +135,8 @@ VEC_TARGET static void map_to_bins(const sort_input *input, uint32_t begin, uint
         GSYS_ASSERT(input->kind == SORT_FLOATS);
         map_keys(*input, begin, count, *mapping, true, bins, words);
     } else if (input->kind == SORT_PAIRS) {
-        map_keys((sort_input){.data = input->data, .kind = SORT_PAIRS}, begin, count, *mapping, false, bins,
-                 words);
+        const sort_input pairs = {.data = input->data, .kind = SORT_PAIRS};
+        map_keys(pairs, begin, count, *mapping, false, bins, words);
     } else {
         map_keys(*input, begin, count, *mapping, false, bins, words);
     }
