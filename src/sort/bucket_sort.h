@@ -2,7 +2,7 @@
 #ifndef GSYS_SORT_BUCKET_SORT_H
 #define GSYS_SORT_BUCKET_SORT_H
 
-#include "kernels/kernels.h"
+#include "sort/kernels/kernels.h"
 
 #include "core/env.h"
 

@@ -2,7 +2,7 @@
 #ifndef GSYS_SORT_MAPPING_H
 #define GSYS_SORT_MAPPING_H
 
-#include "kernels/kernels.h"
+#include "sort/kernels/kernels.h"
 
 enum {
     SORT_MIN_KEYS_PER_BIN = 2,
