@@ -1,6 +1,5 @@
-// Turns an ended search into an answer. A path is reconstructed cell by cell from the chain of parents. A
-// reach or a flow field becomes two arrays over a rectangle: each cell's cost, and the direction of its next
-// step.
+// Turns an ended search into an answer. A path is reconstructed cell by cell from the chain of parents.
+// field_tiles.c writes a reach or a flow field.
 #include "search.h"
 
 // ---- Paths ----
@@ -87,58 +86,14 @@ static void write_path(paths_search *search, paths_output *output, gsys_paths_an
     output->cells.count += answer->count;
 }
 
-// ---- Reaches and flow fields ----
-
-static void list_reachable_cells(paths_search *search, paths_output *output, const uint32_t *costs,
-                                 gsys_paths_answer *answer) {
-    for (int64_t y = answer->area.y0; y <= answer->area.y1; y++) {
-        for (int64_t x = answer->area.x0; x <= answer->area.x1; x++) {
-            if (*costs++ == GSYS_NONE) continue;
-            if (!paths_reserve_extra(&search->access, &output->cells, 1)) return;
-            gsys_array_push(&output->cells, (gsys_grid_cell){(int32_t)x, (int32_t)y});
-            answer->count++;
-        }
-    }
-}
-
-static void write_field(paths_search *search, paths_output *output, gsys_paths_answer *answer) {
-    const paths_node *first = search->nodes.data + 1, *end = search->nodes.data + search->nodes.count;
-    paths_box area = PATHS_EMPTY_BOX;
-    for (const paths_node *node = first; node < end; node++) {
-        if (node->g_cost < search->cost_limit)
-            area = paths_box_union(area, paths_box_at(paths_x(node->position), paths_y(node->position)));
-    }
-    GSYS_ASSERT(!paths_box_is_empty(area)); // a start node costs 0
-    int64_t width = paths_box_width(area);
-    uint32_t cell_count = (uint32_t)paths_box_area(area);
-    if (!paths_reserve_extra(&search->access, &output->costs, cell_count)) return;
-    if (!paths_reserve_extra(&search->access, &output->steps, cell_count)) return;
-    uint32_t *costs = output->costs.data + output->costs.count;
-    uint8_t *steps = output->steps.data + output->steps.count;
-    output->costs.count += cell_count;
-    output->steps.count += cell_count;
-    memset(costs, 0xFF, (size_t)cell_count * sizeof *costs); // GSYS_NONE
-    memset(steps, PATHS_NO_DIRECTION, cell_count);
-
-    // A cell's later nodes are cheaper than its earlier ones, so writing them all in order leaves the best.
-    for (const paths_node *node = first; node < end; node++) {
-        if (node->g_cost >= search->cost_limit) continue;
-        int64_t index = (paths_y(node->position) - area.y0) * width + paths_x(node->position) - area.x0;
-        costs[index] = node->g_cost;
-        steps[index] =
-            (uint8_t)(node->parent ? paths_opposite(paths_key_direction(node->key)) : PATHS_NO_DIRECTION);
-    }
-    answer->area = paths_box_to_rect(paths_window_to_grid(search, area));
-    if (search->query.kind == GSYS_PATHS_REACH) list_reachable_cells(search, output, costs, answer);
-}
+// ---- Any answer ----
 
 void gsys_paths_write_answer(paths_search *search, paths_output *output, gsys_paths_answer *answer) {
     *answer = (gsys_paths_answer){.status = search->status, .work = search->work};
     if (search->access.result != GSYS_OK) return;
     GSYS_ASSERT(search->phase == PATHS_ENDED && search->status != GSYS_PATHS_PENDING);
     if (search->best_node || search->short_path.count) write_path(search, output, answer);
-    bool has_nodes = search->nodes.count > 1;
-    if (search->query.kind != GSYS_PATHS_PATH && has_nodes) write_field(search, output, answer);
+    if (search->field.settled_count) gsys_paths_write_field(search, output, answer);
 }
 
 uint32_t gsys_paths_follow(const gsys_paths_answer *answer, int32_t x, int32_t y, gsys_grid_cell *next) {

@@ -2,8 +2,8 @@
 //
 // A node's successors come from one of three sources:
 //   - the jump cache, for a jump point whose cached list the query does not affect;
-//   - a new scan for jump points, for any other node of a path;
-//   - the neighbouring cells, for Dijkstra's algorithm and at stop cells.
+//   - a new scan for jump points, for any other node;
+//   - the neighbouring cells, at stop cells.
 //
 // A vertex that is reached more cheaply gets a new node. The old node is then stale, and is skipped when it
 // comes off the open list. Expanding any other node is one unit of work.
@@ -261,11 +261,7 @@ static inline void expand_jump_point(paths_search *search, uint32_t node_index, 
 
 // ---- Successors by single steps ----
 
-// By direction: the length of a step, and what it adds to a cell's index in a tile and to a packed position.
-static const uint32_t step_lengths[8] = {
-    GSYS_PATHS_DIAGONAL_STEP, GSYS_PATHS_STEP,          GSYS_PATHS_DIAGONAL_STEP, GSYS_PATHS_STEP,
-    GSYS_PATHS_STEP,          GSYS_PATHS_DIAGONAL_STEP, GSYS_PATHS_STEP,          GSYS_PATHS_DIAGONAL_STEP};
-static const uint32_t cell_offsets[8] = {-65u, -64u, -63u, -1u, 1, 63, 64, 65};
+// By direction: what a step adds to a packed position.
 static const uint32_t position_offsets[8] = {-65537u, -65536u, -65535u, -1u, 1, 65535, 65536, 65537};
 
 static inline void expand_by_stepping(paths_search *search, uint32_t node_index, paths_node node,
@@ -276,17 +272,13 @@ static inline void expand_by_stepping(paths_search *search, uint32_t node_index,
         paths_bitmap_get(tile->unpruned, x, y) ? PATHS_NO_DIRECTION : paths_key_direction(node.key);
     uint32_t directions = paths_successor_directions(tile->walkable, x, y, entry_direction,
                                                      search->access.cache->profile.direction_mask);
-    // A step is charged for the cell that the unit enters. A flow field is searched backwards, so there the
-    // unit enters this cell, and not the neighbour.
-    bool is_backwards = search->query.kind == GSYS_PATHS_FLOW;
     bool neighbours_are_in_tile = (tile->inner_columns >> x) & (tile->inner_rows >> y) & 1;
 
     for (; directions; directions &= directions - 1) {
         uint32_t direction = gsys_lowest_bit(directions);
-        uint32_t neighbour = cell + cell_offsets[direction];
+        uint32_t neighbour = cell + paths_cell_offsets[direction];
         uint32_t position = node.position + position_offsets[direction];
-        uint32_t g_cost =
-            node.g_cost + step_lengths[direction] * tile->costs[is_backwards ? cell : neighbour];
+        uint32_t g_cost = node.g_cost + paths_step_lengths[direction] * tile->costs[neighbour];
         if (GSYS_UNLIKELY(!neighbours_are_in_tile)) {
             gsys_paths_relax_cell(search, position, direction, g_cost, node_index);
         } else if (is_cheaper(search, g_cost, tile->cost_tile->best_g[neighbour])) {
@@ -304,12 +296,7 @@ static bool visit_goal(paths_search *search, uint32_t node_index, paths_search_t
     paths_node node = search->nodes.data[node_index];
     int64_t grid_x = search->origin_x + paths_x(node.position);
     int64_t grid_y = search->origin_y + paths_y(node.position);
-    if (search->query.kind == GSYS_PATHS_FLOW) {
-        // The field is complete once it covers the whole group.
-        GSYS_ASSERT(search->group_remaining > 0);
-        search->group_max_cost = GSYS_MAX(search->group_max_cost, node.g_cost);
-        if (--search->group_remaining == 0) search->cost_limit = search->group_max_cost + 1;
-    } else if (gsys_paths_goal_has_sight(search->access.cache, &search->query, grid_x, grid_y)) {
+    if (gsys_paths_goal_has_sight(search->access.cache, &search->query, grid_x, grid_y)) {
         record_path(search, node_index);
         return true;
     }
@@ -324,7 +311,7 @@ static inline void expand_cell(paths_search *search, uint32_t node_index, paths_
                             (int32_t)(cell_index / PATHS_TILE_SIDE)};
     bool is_goal = paths_bitmap_get(tile->goals, cell.x, cell.y);
     if (GSYS_UNLIKELY(is_goal) && visit_goal(search, node_index, tile, cell)) return;
-    if (!search->uses_jump_points || paths_bitmap_get(tile->stop_rows, cell.x, cell.y)) {
+    if (paths_bitmap_get(tile->stop_rows, cell.x, cell.y)) {
         expand_by_stepping(search, node_index, node, tile);
     } else if (search->has_stop_cells || !try_direct_path(search, node_index, cell)) {
         expand_by_scanning(search, node_index, cell);
@@ -334,7 +321,7 @@ static inline void expand_cell(paths_search *search, uint32_t node_index, paths_
 bool gsys_paths_expand_nodes(paths_search *search, uint64_t work_limit) {
     GSYS_ASSERT(search->phase == PATHS_EXPANDING);
     // Other searches may have added jump points to the cache since this one last ran.
-    if (search->uses_jump_points) gsys_paths_grow_best_g(search);
+    gsys_paths_grow_best_g(search);
     while (search->work < work_limit && search->access.result == GSYS_OK &&
            !paths_has_overspent(&search->jump_meter)) {
         uint32_t node_index = paths_open_list_pop(&search->open_list, search->nodes.data, search->cost_limit);

@@ -5,7 +5,7 @@
 // distance that lies within the floor's radius is charged at the floor's cost.
 //
 // The heuristic is admissible (never above the true cost) and consistent (no step lowers it by more than the
-// step costs). For a reach or a flow field it is zero, which turns A* into Dijkstra's algorithm.
+// step costs).
 #ifndef GSYS_PATHS_HEURISTIC_H
 #define GSYS_PATHS_HEURISTIC_H
 

@@ -54,6 +54,12 @@ enum {
 #define PATHS_INTERIOR_BITS 0x7FFFFFFFFFFFFFFEu // a row without its two border bits
 #define PATHS_WHOLE_TILE ((paths_box){0, 0, PATHS_TILE_LAST, PATHS_TILE_LAST})
 
+// By direction: the length of a step, and what it adds to a cell's index in a tile.
+static const uint32_t paths_step_lengths[8] = {
+    GSYS_PATHS_DIAGONAL_STEP, GSYS_PATHS_STEP,          GSYS_PATHS_DIAGONAL_STEP, GSYS_PATHS_STEP,
+    GSYS_PATHS_STEP,          GSYS_PATHS_DIAGONAL_STEP, GSYS_PATHS_STEP,          GSYS_PATHS_DIAGONAL_STEP};
+static const uint32_t paths_cell_offsets[8] = {-65u, -64u, -63u, -1u, 1, 63, 64, 65};
+
 // A connected component of the walkable cells in one tile's interior.
 typedef struct paths_component {
     // Components with the same label are connected, unless the label is below the cache's

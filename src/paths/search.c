@@ -1,23 +1,21 @@
 // The phases of a search: setting it up for its query, running A*, and deciding the status if there is no
 // path.
 //
-//  1. A* runs. If it finds a path or completes a field, the search ends. After a little work, the
-//     connectivity check may show that there is no path, which skips to step 3. A path that meets rough
-//     terrain starts again with Block A*.
+//  1. A* runs. If it finds a path, the search ends. After a little work, the connectivity check may show that
+//     there is no path, which skips to step 3. A path that meets rough terrain starts again with Block A*.
 //  2. If A* runs out of nodes and the query has an overlay, flood fills from the goals and from the start
 //     test whether the overlay encloses either. That decides the status.
 //  3. There is no path. For a partial path, a flood fill from the start finds the reachable cells nearest to
 //     the target, and A* runs again with those cells as its goals.
+//
+// A reach or a flow field has only one phase, which is Dijkstra's algorithm.
 #include "heuristic.h"
 
 enum {
     // A search that succeeds within this much work never pays for a connectivity check.
     WORK_BEFORE_CONNECTIVITY_CHECK = 128,
-    // A bucket of the open list holds 1 << shift consecutive f costs. For A* that is scaled by the profile's
-    // lowest cost. For Dijkstra's algorithm, any span below the cost of one step keeps the order of expansion
-    // exact.
-    ASTAR_BUCKET_SHIFT = 8,
-    DIJKSTRA_BUCKET_SHIFT = 9
+    // A bucket of the open list holds 1 << shift consecutive f costs, scaled by the profile's lowest cost.
+    ASTAR_BUCKET_SHIFT = 8
 };
 
 // ---- Ending ----
@@ -129,7 +127,6 @@ static void choose_path_algorithm(paths_search *search) {
         search->uses_blocks |= starts_in_rough_tile(search);
         search->jump_meter = (paths_jump_meter){0};
     }
-    search->uses_jump_points = !search->uses_blocks;
 }
 
 static void set_up_path(paths_search *search) {
@@ -139,7 +136,7 @@ static void set_up_path(paths_search *search) {
     bool is_plain_query = has_one_goal && !query->overlay_count && !(query->flags & GSYS_PATHS_NEED_SIGHT);
 
     choose_path_algorithm(search);
-    search->has_stop_cells = !(search->uses_jump_points && is_plain_query);
+    search->has_stop_cells = search->uses_blocks || !is_plain_query;
     search->is_local = !search->has_stop_cells && query->radius <= PATHS_LOCAL_RADIUS;
     search->has_few_goals = query->goal_count > 1 && query->goal_count <= PATHS_FEW_GOALS;
     set_heuristic_costs(search);
@@ -163,7 +160,25 @@ static void set_up_path(paths_search *search) {
     }
 }
 
-// A paths_goal_fn. A flow field is searched backwards, so its goals are its start nodes.
+static void set_up_reach(paths_search *search) {
+    paths_box start = cell_in_window(search, search->query.from);
+    uint32_t status = cell_status(search, start.x0, start.y0);
+    if (status != GSYS_PATHS_FOUND) {
+        end_search(search, status);
+        return;
+    }
+    gsys_paths_reset_field(search, start);
+    gsys_paths_add_field_source(search, start.x0, start.y0);
+}
+
+// A paths_goal_fn.
+static void add_to_goal_box(void *context, paths_box goals) {
+    paths_search *search = context;
+    goals = clip_goals(search, goals);
+    if (!paths_box_is_empty(goals)) search->goal_box = paths_box_union(search->goal_box, goals);
+}
+
+// A paths_goal_fn. A flow field is searched backwards, so its goals are its sources.
 static void open_flow_goals(void *context, paths_box goals) {
     paths_search *search = context;
     goals = clip_goals(search, goals);
@@ -174,48 +189,38 @@ static void open_flow_goals(void *context, paths_box goals) {
         if (status != GSYS_PATHS_FOUND) continue;
         if (gsys_paths_goal_has_sight(search->access.cache, &search->query, search->origin_x + x,
                                       search->origin_y + y))
-            gsys_paths_relax_cell(search, paths_pack_position(x, y), PATHS_NO_DIRECTION, 0, 0);
-    }
-}
-
-// Marks and counts the distinct walkable cells of a flow field's group.
-static void mark_group(paths_search *search) {
-    for (uint32_t i = 0; i < search->query.group_count; i++) {
-        paths_box member = cell_in_window(search, search->query.group[i]);
-        if (!gsys_paths_cell_cost(search, member.x0, member.y0)) continue;
-        paths_search_tile *tile = paths_find_search_tile(search, member.x0, member.y0);
-        int64_t x = member.x0 - tile->x0, y = member.y0 - tile->y0;
-        search->group_remaining += !paths_bitmap_get(tile->goals, x, y);
-        tile->goals[y] |= (uint64_t)1 << x;
+            gsys_paths_add_field_source(search, x, y);
     }
 }
 
 static void set_up_flow_field(paths_search *search) {
-    mark_group(search);
+    // Reading the group's tiles here keeps them out of `explored`.
+    for (uint32_t i = 0; i < search->query.group_count; i++) {
+        paths_box member = cell_in_window(search, search->query.group[i]);
+        gsys_paths_cell_cost(search, member.x0, member.y0);
+    }
     search->status = GSYS_PATHS_UNREACHABLE;
-    gsys_paths_reset_nodes(search, 0);
-    if (search->access.result == GSYS_OK)
-        gsys_paths_for_each_goal(search->access.cache, &search->query, open_flow_goals, search);
-    if (search->open_list.count == 0)
+    search->goal_box = PATHS_EMPTY_BOX;
+    gsys_paths_for_each_goal(search->access.cache, &search->query, add_to_goal_box, search);
+    gsys_paths_reset_field(search, search->goal_box);
+    gsys_paths_for_each_goal(search->access.cache, &search->query, open_flow_goals, search);
+    if (search->field.queued_count == 0)
         end_search(search, search->hit_window_edge ? GSYS_PATHS_BOUNDED : search->status);
 }
 
-// Sets everything up for Dijkstra's algorithm. set_up_path then adds a heuristic.
 static void reset_algorithm(paths_search *search, uint32_t max_cost) {
     search->phase = PATHS_EXPANDING;
-    search->uses_jump_points = false;
     search->is_local = search->has_stop_cells = search->has_few_goals = search->hit_window_edge = false;
     search->goal_box = paths_box_at(0, 0);
     search->stop_box = PATHS_EMPTY_BOX;
     search->straight_cost = search->diagonal_extra_cost = search->range_discount = 0;
-    search->group_remaining = search->group_max_cost = 0;
     search->cost_limit = max_cost + 1;
     search->floor_surcharge = 0;
     search->best_node = 0;
     search->best_goal = GSYS_NONE;
     search->jump_meter.jumps_left = 0;
     search->nodes.count = search->blocks.count = 0;
-    search->open_list.bucket_shift = DIJKSTRA_BUCKET_SHIFT;
+    search->field.settled_count = 0;
 }
 
 // Runs when a search begins, and again when it turns to Block A* or to a partial path.
@@ -248,7 +253,7 @@ static void set_up(paths_search *search, uint32_t max_cost) {
     paths_box explored_before = search->explored;
     gsys_paths_apply_overlay(search);
     if (query->kind == GSYS_PATHS_PATH) set_up_path(search);
-    if (query->kind == GSYS_PATHS_REACH) open_start_node(search);
+    if (query->kind == GSYS_PATHS_REACH) set_up_reach(search);
     if (query->kind == GSYS_PATHS_FLOW) set_up_flow_field(search);
     // A box around the goals and the overlay could span the whole window, and then any edit would restart a
     // request. So those cells are left out of `explored`, and digest.c takes their tiles one by one.
@@ -287,7 +292,8 @@ static bool check_disconnected(paths_search *search) {
 
 static void finish_expanding(paths_search *search) {
     if (search->query.kind != GSYS_PATHS_PATH) {
-        bool covers_group = search->query.group_count && search->group_remaining == 0;
+        bool covers_group =
+            search->query.group_count && search->field.covered_members == search->query.group_count;
         end_search(search, search->hit_window_edge && !covers_group ? GSYS_PATHS_BOUNDED : GSYS_PATHS_FOUND);
     } else if (search->best_node || search->is_partial) {
         end_search(search, GSYS_PATHS_FOUND);
@@ -335,8 +341,9 @@ static void turn_to_blocks(paths_search *search) {
     search->connectivity_check_at = connectivity_check_at;
 }
 
-// Returns whether A* has finished.
+// Returns whether A* or Dijkstra's algorithm has finished.
 static bool expand(paths_search *search, uint64_t work_limit) {
+    if (search->query.kind != GSYS_PATHS_PATH) return gsys_paths_expand_field(search, work_limit);
     work_limit = GSYS_MIN(work_limit, search->connectivity_check_at);
     return search->uses_blocks ? gsys_paths_expand_blocks(search, work_limit)
                                : gsys_paths_expand_nodes(search, work_limit);

@@ -3,10 +3,8 @@
 //     Query                     Algorithm
 //     a path                    A* with jump point search (jump_points.h)
 //     a path, rough terrain     Block A* (blocks.h)
-//     a reach                   Dijkstra's algorithm from the start
+//     a reach                   Dijkstra's algorithm from the start (field.h)
 //     a flow field              Dijkstra's algorithm backwards from the goals
-//
-// All but Block A* share one loop (astar.c). Dijkstra's algorithm is A* with a heuristic of zero.
 //
 //     vertex      a cell or a jump point that a path can pass through
 //     node        one path to a vertex: its last step, its parent node, and its g cost
@@ -28,6 +26,7 @@
 #define GSYS_PATHS_SEARCH_H
 
 #include "blocks.h"
+#include "field.h"
 #include "goals.h"
 #include "jump_meter.h"
 #include "jump_points.h"
@@ -84,13 +83,14 @@ typedef struct paths_search_tile {
     // searched.
     uint64_t unpruned[PATHS_TILE_SIDE];
     union {
-        uint64_t goals[PATHS_TILE_SIDE];   // for a flow field, the cells of the group
+        uint64_t goals[PATHS_TILE_SIDE];
         uint64_t flooded[PATHS_TILE_SIDE]; // during a flood fill
     };
     uint64_t stop_rows[PATHS_TILE_SIDE];    // the stop cells
     uint64_t stop_columns[PATHS_TILE_SIDE]; // transposed
     // For each block that starts in the interior: 1 + its index in the search's `blocks`, or 0.
     uint32_t blocks[PATHS_BLOCKS_ALONG_TILE][PATHS_BLOCKS_ALONG_TILE];
+    uint32_t field_tile; // 1 + the number of its field tile, or 0
 } paths_search_tile;
 
 // The arrays of one or more answers, end to end.
@@ -113,7 +113,7 @@ typedef struct paths_short_path {
 } paths_short_path;
 
 typedef enum paths_phase {
-    PATHS_EXPANDING,        // A* is running
+    PATHS_EXPANDING,        // A* or Dijkstra's algorithm is running
     PATHS_FLOODING_GOALS,   // A* found no path: has the overlay enclosed the goals?
     PATHS_FLOODING_START,   // has it enclosed the start?
     PATHS_FLOODING_PARTIAL, // finding the reachable cell nearest to the target, for a partial path
@@ -130,7 +130,7 @@ struct paths_search {
     uint64_t connectivity_check_at; // the amount of work at which that check is due
 
     bool is_partial; // there is no path to the query's goals, and `partial_goals` have replaced them
-    bool uses_jump_points, uses_blocks;
+    bool uses_blocks;
     bool is_local;        // it bypasses the jump cache, and a vertex is a cell's index in the small window
     bool has_stop_cells;  // if not, there is one goal, which is found by testing for a direct path to it
     bool has_few_goals;   // the heuristic measures to each goal, and not to `goal_box`
@@ -151,7 +151,6 @@ struct paths_search {
     paths_box flood_bounds;
 
     // The heuristic is long axis * straight_cost + short axis * diagonal_extra_cost - range_discount.
-    // All three are 0 for Dijkstra's algorithm.
     uint32_t straight_cost;       // the cheapest straight step
     uint32_t diagonal_extra_cost; // how much more the cheapest diagonal step costs
     uint32_t range_discount;      // the most that the heuristic could give from any goal within range
@@ -159,11 +158,9 @@ struct paths_search {
     uint32_t floor_straight_cost, floor_diagonal_extra_cost;
     int64_t floor_surcharge; // 0 without a floor
 
-    uint32_t cost_limit;      // nodes with this f cost or more are discarded
-    uint32_t best_node;       // the end of the cheapest path found so far, or 0
-    uint32_t best_goal;       // for Block A*: the position at the end of that path, or GSYS_NONE
-    uint32_t group_remaining; // the cells of a flow field's group that have not been expanded
-    uint32_t group_max_cost;  // the highest g cost among the group's expanded cells
+    uint32_t cost_limit; // nodes with this f cost or more are discarded
+    uint32_t best_node;  // the end of the cheapest path found so far, or 0
+    uint32_t best_goal;  // for Block A*: the position at the end of that path, or GSYS_NONE
 
     // There is no closed list. Each vertex has a `best_g`, which is `generation` plus its lowest g cost so
     // far. Every search has a lower generation than the last, so old values count as infinite and need no
@@ -185,6 +182,7 @@ struct paths_search {
     paths_short_path short_path;
     paths_jump_meter jump_meter;
     paths_open_list open_list;
+    paths_field field;
     paths_jump jumps[PATHS_MAX_SUCCESSORS]; // scratch for scans
 };
 
@@ -307,6 +305,33 @@ void gsys_paths_open_start_block(paths_search *search, uint32_t position);
 
 // Like gsys_paths_expand_nodes, but the work may pass `work_limit` by a few units.
 bool gsys_paths_expand_blocks(paths_search *search, uint64_t work_limit);
+
+// ---- Reaches and flow fields (field.c, field_tiles.c) ----
+
+// Starts an empty field, whose sources will all lie in this box.
+void gsys_paths_reset_field(paths_search *search, paths_box sources);
+
+// Queues a walkable cell of the window at a cost of 0.
+void gsys_paths_add_field_source(paths_search *search, int64_t x, int64_t y);
+
+// Like gsys_paths_expand_nodes, but the work may pass `work_limit` by part of a batch.
+bool gsys_paths_expand_field(paths_search *search, uint64_t work_limit);
+
+// Gives a search tile its field tile. Returns false after a failure.
+bool gsys_paths_add_field_tile(paths_search *search, paths_search_tile *tile);
+
+// The index in the field's arrays of a cell in a tile's interior or border.
+static inline uint32_t paths_field_cell(const paths_search_tile *tile, int64_t x, int64_t y) {
+    GSYS_ASSERT(tile->field_tile && paths_box_contains(PATHS_WHOLE_TILE, x - tile->x0, y - tile->y0));
+    uint32_t row = (tile->field_tile - 1) * PATHS_TILE_SIDE + (uint32_t)(y - tile->y0);
+    return row * PATHS_TILE_SIDE + (uint32_t)(x - tile->x0);
+}
+
+// The part of gsys_paths_write_answer for a field that has settled a cell.
+void gsys_paths_write_field(paths_search *search, paths_output *output, gsys_paths_answer *answer);
+
+gsys_result gsys_paths_reserve_field_like(gsys_env *env, paths_field *field, const paths_field *model);
+void gsys_paths_free_field(gsys_env *env, paths_field *field);
 
 // ---- Flood fill (flood_fill.c) ----
 

@@ -229,6 +229,7 @@ gsys_result gsys_paths_reserve_like(gsys_env *env, paths_search *search, const p
     GSYS_TRY(gsys_array_reserve(env, &search->blocks, model->blocks.capacity));
     GSYS_TRY(gsys_array_reserve(env, &search->partial_goals, model->partial_goals.capacity));
     GSYS_TRY(gsys_array_reserve(env, &search->segment_min_costs, model->segment_min_costs.capacity));
+    GSYS_TRY(gsys_paths_reserve_field_like(env, &search->field, &model->field));
     return gsys_array_reserve(env, &search->flood_stack, model->flood_stack.capacity);
 }
 
@@ -247,5 +248,6 @@ void gsys_paths_free_search(gsys_env *env, paths_search *search) {
     gsys_array_free(env, &search->flood_stack);
     gsys_array_free(env, &search->partial_goals);
     gsys_array_free(env, &search->segment_min_costs);
+    gsys_paths_free_field(env, &search->field);
     gsys_free(env, search, sizeof *search);
 }

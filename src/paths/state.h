@@ -6,10 +6,11 @@
 //                            request_rounds.c
 //     The navigation cache   nav_cache.h; nav_read.c decides what is walkable, and nav_sync.c follows edits
 //     Reachability           components.c, connectivity.c; flood_fill.c, which respects the overlay
-//     A* and Dijkstra        search.h, astar.c, heuristic.h, cost_floor.c, open_list.h, search_tiles.c
+//     A*                     search.h, astar.c, heuristic.h, cost_floor.c, open_list.h, search_tiles.c
 //     Jump point search      jump_points.h, jump_scan.c, jump_cache.c, boundary_pruning.c
 //     Block A*               blocks.h, blocks.c, block_sweep.inl; jump_meter.h chooses it over jumps
 //     Short paths            short_path.c
+//     Reaches, flow fields   field.h, field.c, field_tiles.c
 //     Results                answer.c, smooth.c
 //     The nearest cell       nearest.h
 //     Directions and boxes   geometry.h

@@ -166,6 +166,35 @@ static void validate_block(const paths_search *search, const paths_block *block)
     }
 }
 
+// Every node of a field is either free or in the bucket of its cost, and no cell is settled too early.
+static void validate_field(const paths_search *search) {
+    const paths_field *field = &search->field;
+    uint32_t queued_count = 0, free_count = 0, settled_count = 0;
+    for (uint32_t ahead = 0; ahead < PATHS_FIELD_BUCKETS; ahead++) {
+        uint32_t bucket = (field->current_bucket + ahead) % PATHS_FIELD_BUCKETS;
+        GSYS_ASSERT((field->occupied[bucket / 64] >> bucket % 64 & 1) == (field->heads[bucket] != 0));
+        for (uint32_t i = field->heads[bucket]; i; i = field->nodes.data[i].next, queued_count++) {
+            const paths_field_node *node = &field->nodes.data[i];
+            uint32_t cell = paths_key_vertex(node->key);
+            GSYS_ASSERT(paths_field_bucket_of(field, node->cost) == field->current_bucket + ahead);
+            GSYS_ASSERT(cell < field->best_costs.count && field->best_costs.data[cell] <= node->cost);
+            GSYS_ASSERT(field->flags.data[cell] & PATHS_FIELD_OWNED);
+        }
+    }
+    for (uint32_t i = field->first_free_node; i; i = field->nodes.data[i].next) free_count++;
+    GSYS_ASSERT(queued_count == field->queued_count && 1 + queued_count + free_count == field->nodes.count);
+    for (uint32_t row = 0; row < field->settled.count; row++) {
+        for (uint64_t bits = field->settled.data[row]; bits; bits &= bits - 1, settled_count++) {
+            uint32_t cost = field->best_costs.data[row * PATHS_TILE_SIDE + gsys_lowest_bit(bits)];
+            GSYS_ASSERT(cost < search->cost_limit &&
+                        paths_field_bucket_of(field, cost) <= field->current_bucket);
+        }
+    }
+    GSYS_ASSERT(settled_count == field->settled_count);
+    for (uint32_t i = 0; i < field->search_tiles.count; i++)
+        GSYS_ASSERT(search->tiles.data[field->search_tiles.data[i]]->field_tile == i + 1);
+}
+
 static void validate_paused_search(const gsys_paths *paths) {
     const paths_state *state = &paths->state;
     uint32_t slot = gsys_slots_find(&state->slots, paths->active_request);
@@ -177,6 +206,10 @@ static void validate_paused_search(const gsys_paths *paths) {
                 search->access.cache == paths_cache_of(paths, request->query.profile));
     GSYS_ASSERT(search->work >= request->progress.work);
     validate_search_tiles(search);
+    if (search->query.kind != GSYS_PATHS_PATH) {
+        if (search->phase == PATHS_EXPANDING) validate_field(search);
+        return;
+    }
     for (uint32_t i = 0; i < search->blocks.count; i++) validate_block(search, &search->blocks.data[i]);
     if (!search->uses_blocks) validate_nodes(search);
     if (search->phase == PATHS_EXPANDING) validate_open_list(search);
