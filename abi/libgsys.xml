@@ -357,6 +357,7 @@
     <elf-symbol name='gsys_sleep_memory' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_move' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_move_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='gsys_sleep_move_many_float' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_move_observer' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_move_observer_many' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_sleep_observer_info' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -589,12 +590,132 @@
       <return type-id='a6c45d85'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='src/core/thread_pool.c' language='LANG_C11'>
+    <class-decl name='gsys_pool_desc' size-in-bits='128' is-struct='yes' visibility='default' id='67d5ce02'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='worker_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_pool' type-id='01c506b2' id='9f961a35'/>
+    <typedef-decl name='gsys_pool_desc' type-id='67d5ce02' id='ad35ab5f'/>
+    <qualified-type-def type-id='9f961a35' const='yes' id='b9def885'/>
+    <pointer-type-def type-id='b9def885' size-in-bits='64' id='49017b7d'/>
+    <qualified-type-def type-id='ad35ab5f' const='yes' id='35c9038f'/>
+    <pointer-type-def type-id='35c9038f' size-in-bits='64' id='5070bcbf'/>
+    <pointer-type-def type-id='9f961a35' size-in-bits='64' id='bd756360'/>
+    <pointer-type-def type-id='bd756360' size-in-bits='64' id='89cb4d7e'/>
+    <class-decl name='gsys_pool' is-struct='yes' visibility='default' is-declaration-only='yes' id='01c506b2'/>
+    <function-decl name='gsys_pool_create' mangled-name='gsys_pool_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_create'>
+      <parameter type-id='5070bcbf'/>
+      <parameter type-id='89cb4d7e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_pool_destroy' mangled-name='gsys_pool_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_destroy'>
+      <parameter type-id='bd756360'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_pool_jobs' mangled-name='gsys_pool_jobs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_jobs'>
+      <parameter type-id='49017b7d'/>
+      <return type-id='dc27954f'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='src/core/version.c' language='LANG_C11'>
     <function-decl name='gsys_version' mangled-name='gsys_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_version'>
       <return type-id='8f92235e'/>
     </function-decl>
     <function-decl name='gsys_version_text' mangled-name='gsys_version_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_version_text'>
       <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/store/save_refs.c' language='LANG_C11'>
+    <function-decl name='gsys_grid_release_save' mangled-name='gsys_grid_release_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_release_save'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/store/thread.c' language='LANG_C11'>
+    <class-decl name='gsys_grid_thread_desc' size-in-bits='128' is-struct='yes' visibility='default' id='b0a4da17'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_grid_thread' type-id='fc6a106d' id='c9d21f5c'/>
+    <typedef-decl name='gsys_grid_thread_desc' type-id='b0a4da17' id='5b44d844'/>
+    <qualified-type-def type-id='c9d21f5c' const='yes' id='df588bec'/>
+    <pointer-type-def type-id='df588bec' size-in-bits='64' id='5e6408b2'/>
+    <qualified-type-def type-id='5b44d844' const='yes' id='7decfd34'/>
+    <pointer-type-def type-id='7decfd34' size-in-bits='64' id='5a12763a'/>
+    <pointer-type-def type-id='c9d21f5c' size-in-bits='64' id='ddd5568d'/>
+    <pointer-type-def type-id='ddd5568d' size-in-bits='64' id='ddd768e5'/>
+    <class-decl name='gsys_grid_thread' is-struct='yes' visibility='default' is-declaration-only='yes' id='fc6a106d'/>
+    <function-decl name='gsys_grid_thread_create' mangled-name='gsys_grid_thread_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_create'>
+      <parameter type-id='5a12763a'/>
+      <parameter type-id='ddd768e5'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_thread_destroy' mangled-name='gsys_grid_thread_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_destroy'>
+      <parameter type-id='ddd5568d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_thread_runner' mangled-name='gsys_grid_thread_runner' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_runner'>
+      <parameter type-id='5e6408b2'/>
+      <return type-id='d4622d5c'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/request.c' language='LANG_C11'>
+    <typedef-decl name='gsys_paths_request' type-id='9c313c2d' id='4cdcc147'/>
+    <pointer-type-def type-id='4cdcc147' size-in-bits='64' id='551a0010'/>
+    <function-decl name='gsys_paths_reserve' mangled-name='gsys_paths_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_reserve'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_add_request' mangled-name='gsys_paths_add_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_add_request'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='c34395a4'/>
+      <parameter type-id='551a0010'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_remove_request' mangled-name='gsys_paths_remove_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_remove_request'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='4cdcc147'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_request_info' mangled-name='gsys_paths_request_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_request_info'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='4cdcc147'/>
+      <parameter type-id='3b3354d7'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_set_budget' mangled-name='gsys_paths_set_budget' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_set_budget'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_events' mangled-name='gsys_paths_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_events'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='97d0ea92'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_update' mangled-name='gsys_paths_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_update'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/encounter/encounter.c' language='LANG_C11'>
@@ -1721,6 +1842,304 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='src/paths/answer.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_answer' size-in-bits='576' is-struct='yes' visibility='default' id='1d54696f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='status' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='is_partial' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='area' type-id='10e554f2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='work' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='cells' type-id='3c170346' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='costs' type-id='a6798dcc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='steps' type-id='9f7200cf' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths_answer' type-id='1d54696f' id='273cb72c'/>
+    <qualified-type-def type-id='273cb72c' const='yes' id='19b3f0bc'/>
+    <pointer-type-def type-id='19b3f0bc' size-in-bits='64' id='0c43bc22'/>
+    <function-decl name='gsys_paths_follow' mangled-name='gsys_paths_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_follow'>
+      <parameter type-id='0c43bc22'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='b7de4cf9'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/immediate.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_overlay' size-in-bits='96' is-struct='yes' visibility='default' id='83ea8633'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='cell' type-id='15b1cf78' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_paths_query' size-in-bits='960' is-struct='yes' visibility='default' id='1d9e7173'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='profile' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='from' type-id='15b1cf78' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='to' type-id='15b1cf78' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='radius' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='max_cost' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='range' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='eye_height' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='target_height' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='416'>
+        <var-decl name='filter' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='layer' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='480'>
+        <var-decl name='goal_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='544'>
+        <var-decl name='group_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='value' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='goals' type-id='3c170346' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='overlay' type-id='4df52db0' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='group' type-id='3c170346' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths' type-id='d05696c8' id='91103671'/>
+    <typedef-decl name='gsys_paths_overlay' type-id='83ea8633' id='e670828a'/>
+    <typedef-decl name='gsys_paths_query' type-id='1d9e7173' id='4c472116'/>
+    <qualified-type-def type-id='e670828a' const='yes' id='9ad569ba'/>
+    <pointer-type-def type-id='9ad569ba' size-in-bits='64' id='4df52db0'/>
+    <qualified-type-def type-id='4c472116' const='yes' id='519b2a66'/>
+    <pointer-type-def type-id='519b2a66' size-in-bits='64' id='c34395a4'/>
+    <pointer-type-def type-id='91103671' size-in-bits='64' id='9770048e'/>
+    <pointer-type-def type-id='273cb72c' size-in-bits='64' id='3b3354d7'/>
+    <function-decl name='gsys_paths_search' mangled-name='gsys_paths_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='c34395a4'/>
+      <parameter type-id='3b3354d7'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_search_many' mangled-name='gsys_paths_search_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search_many'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='c34395a4'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3b3354d7'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_paths' is-struct='yes' visibility='default' is-declaration-only='yes' id='d05696c8'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/paths.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_desc' size-in-bits='256' is-struct='yes' visibility='default' id='2c0bc5f0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cache_limit' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='grid' type-id='2a755c0b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths_desc' type-id='2c0bc5f0' id='50aa068b'/>
+    <qualified-type-def type-id='91103671' const='yes' id='3fd9fea1'/>
+    <pointer-type-def type-id='3fd9fea1' size-in-bits='64' id='0f2bb4d1'/>
+    <qualified-type-def type-id='50aa068b' const='yes' id='54e1ee9b'/>
+    <pointer-type-def type-id='54e1ee9b' size-in-bits='64' id='50aac0a3'/>
+    <pointer-type-def type-id='9770048e' size-in-bits='64' id='09574e2c'/>
+    <class-decl name='gsys_grid' is-struct='yes' visibility='default' is-declaration-only='yes' id='3b2f7fbc'/>
+    <function-decl name='gsys_paths_drop_caches' mangled-name='gsys_paths_drop_caches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_drop_caches'>
+      <parameter type-id='9770048e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_create' mangled-name='gsys_paths_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_create'>
+      <parameter type-id='50aac0a3'/>
+      <parameter type-id='09574e2c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_destroy' mangled-name='gsys_paths_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_destroy'>
+      <parameter type-id='9770048e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_memory' mangled-name='gsys_paths_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_memory'>
+      <parameter type-id='0f2bb4d1'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_paths_prepare' mangled-name='gsys_paths_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_prepare'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='42cc7278'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_connected' mangled-name='gsys_paths_connected' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_connected'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_check' mangled-name='gsys_paths_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_check'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/profiles.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_profile_desc' size-in-bits='320' is-struct='yes' visibility='default' id='43b8ceee'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='moves' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='unit_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='max_steepness' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='cost_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='layer' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='costs' type-id='9f7200cf' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths_filter_fn' type-id='418b2bc4' id='55bd4471'/>
+    <typedef-decl name='gsys_paths_profile_desc' type-id='43b8ceee' id='b20a9579'/>
+    <qualified-type-def type-id='b20a9579' const='yes' id='f1b44269'/>
+    <pointer-type-def type-id='f1b44269' size-in-bits='64' id='c1c44f79'/>
+    <pointer-type-def type-id='55bd4471' size-in-bits='64' id='8a2b7eca'/>
+    <function-decl name='gsys_paths_define_profile' mangled-name='gsys_paths_define_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_profile'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='c1c44f79'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_find_profile' mangled-name='gsys_paths_find_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_find_profile'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_define_filter' mangled-name='gsys_paths_define_filter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_filter'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8a2b7eca'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='418b2bc4'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <return type-id='8f92235e'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/save.c' language='LANG_C11'>
+    <function-decl name='gsys_paths_save' mangled-name='gsys_paths_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_save'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_load' mangled-name='gsys_paths_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_load'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_hash' mangled-name='gsys_paths_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_hash'>
+      <parameter type-id='0f2bb4d1'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_paths_instance' mangled-name='gsys_paths_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_instance'>
+      <parameter type-id='9770048e'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='src/bus/bus.c' language='LANG_C11'>
     <type-decl name='char' size-in-bits='8' id='a84c031d'/>
     <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
@@ -2532,41 +2951,6 @@
       <parameter type-id='80f4b756'/>
       <return type-id='48b5725f'/>
     </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/thread_pool.c' language='LANG_C11'>
-    <class-decl name='gsys_pool_desc' size-in-bits='128' is-struct='yes' visibility='default' id='67d5ce02'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='worker_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_pool' type-id='01c506b2' id='9f961a35'/>
-    <typedef-decl name='gsys_pool_desc' type-id='67d5ce02' id='ad35ab5f'/>
-    <qualified-type-def type-id='9f961a35' const='yes' id='b9def885'/>
-    <pointer-type-def type-id='b9def885' size-in-bits='64' id='49017b7d'/>
-    <qualified-type-def type-id='ad35ab5f' const='yes' id='35c9038f'/>
-    <pointer-type-def type-id='35c9038f' size-in-bits='64' id='5070bcbf'/>
-    <pointer-type-def type-id='9f961a35' size-in-bits='64' id='bd756360'/>
-    <pointer-type-def type-id='bd756360' size-in-bits='64' id='89cb4d7e'/>
-    <class-decl name='gsys_pool' is-struct='yes' visibility='default' is-declaration-only='yes' id='01c506b2'/>
-    <function-decl name='gsys_pool_create' mangled-name='gsys_pool_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_create'>
-      <parameter type-id='5070bcbf'/>
-      <parameter type-id='89cb4d7e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_pool_destroy' mangled-name='gsys_pool_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_destroy'>
-      <parameter type-id='bd756360'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_pool_jobs' mangled-name='gsys_pool_jobs' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_pool_jobs'>
-      <parameter type-id='49017b7d'/>
-      <return type-id='dc27954f'/>
-    </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/data/json.c' language='LANG_C11'>
     <type-decl name='bool' size-in-bits='8' id='c894953d'/>
@@ -3594,7 +3978,7 @@
         <var-decl name='y1' type-id='3ff5601b' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='gsys_grid' type-id='3b2f7fbc' id='dff99333'/>
+    <typedef-decl name='gsys_grid' type-id='3b2f7fbd' id='dff99333'/>
     <typedef-decl name='gsys_grid_cell' type-id='9e41b1d1' id='15b1cf78'/>
     <typedef-decl name='gsys_grid_reader' type-id='c53fc452' id='8a17df4f'/>
     <typedef-decl name='gsys_grid_rect' type-id='90a9f37b' id='10e554f2'/>
@@ -3658,7 +4042,7 @@
       <parameter type-id='9c313c2d'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <class-decl name='gsys_grid' is-struct='yes' visibility='default' is-declaration-only='yes' id='3b2f7fbc'/>
+    <class-decl name='gsys_grid' is-struct='yes' visibility='default' is-declaration-only='yes' id='3b2f7fbd'/>
   </abi-instr>
   <abi-instr address-size='64' path='src/grid/chunks.c' language='LANG_C11'>
     <pointer-type-def type-id='15b1cf78' size-in-bits='64' id='b7de4cf9'/>
@@ -4403,50 +4787,6 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/grid/store/save_refs.c' language='LANG_C11'>
-    <function-decl name='gsys_grid_release_save' mangled-name='gsys_grid_release_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_release_save'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/store/thread.c' language='LANG_C11'>
-    <class-decl name='gsys_grid_thread_desc' size-in-bits='128' is-struct='yes' visibility='default' id='b0a4da17'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_grid_thread' type-id='fc6a106d' id='c9d21f5c'/>
-    <typedef-decl name='gsys_grid_thread_desc' type-id='b0a4da17' id='5b44d844'/>
-    <qualified-type-def type-id='c9d21f5c' const='yes' id='df588bec'/>
-    <pointer-type-def type-id='df588bec' size-in-bits='64' id='5e6408b2'/>
-    <qualified-type-def type-id='5b44d844' const='yes' id='7decfd34'/>
-    <pointer-type-def type-id='7decfd34' size-in-bits='64' id='5a12763a'/>
-    <pointer-type-def type-id='c9d21f5c' size-in-bits='64' id='ddd5568d'/>
-    <pointer-type-def type-id='ddd5568d' size-in-bits='64' id='ddd768e5'/>
-    <class-decl name='gsys_grid_thread' is-struct='yes' visibility='default' is-declaration-only='yes' id='fc6a106d'/>
-    <function-decl name='gsys_grid_thread_create' mangled-name='gsys_grid_thread_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_create'>
-      <parameter type-id='5a12763a'/>
-      <parameter type-id='ddd768e5'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_thread_destroy' mangled-name='gsys_grid_thread_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_destroy'>
-      <parameter type-id='ddd5568d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_thread_runner' mangled-name='gsys_grid_thread_runner' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_runner'>
-      <parameter type-id='5e6408b2'/>
-      <return type-id='d4622d5c'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='src/grid/stream/anchors.c' language='LANG_C11'>
     <typedef-decl name='gsys_grid_focus' type-id='9c313c2d' id='cb460e0c'/>
     <typedef-decl name='gsys_grid_pin' type-id='9c313c2d' id='2f3579d3'/>
@@ -4489,508 +4829,6 @@
       <parameter type-id='10aa0dfa'/>
       <parameter type-id='42cc7278'/>
       <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/answer.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_answer' size-in-bits='576' is-struct='yes' visibility='default' id='1d54696f'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='status' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='is_partial' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='area' type-id='10e554f2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='work' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='cells' type-id='3c170346' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='costs' type-id='a6798dcc' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='steps' type-id='9f7200cf' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths_answer' type-id='1d54696f' id='273cb72c'/>
-    <qualified-type-def type-id='273cb72c' const='yes' id='19b3f0bc'/>
-    <pointer-type-def type-id='19b3f0bc' size-in-bits='64' id='0c43bc22'/>
-    <function-decl name='gsys_paths_follow' mangled-name='gsys_paths_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_follow'>
-      <parameter type-id='0c43bc22'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='b7de4cf9'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/immediate.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_overlay' size-in-bits='96' is-struct='yes' visibility='default' id='83ea8633'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='cell' type-id='15b1cf78' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_paths_query' size-in-bits='960' is-struct='yes' visibility='default' id='1d9e7173'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='profile' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='from' type-id='15b1cf78' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='to' type-id='15b1cf78' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='radius' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='max_cost' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='range' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='352'>
-        <var-decl name='eye_height' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='target_height' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='416'>
-        <var-decl name='filter' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='layer' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='480'>
-        <var-decl name='goal_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='544'>
-        <var-decl name='group_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='value' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='goals' type-id='3c170346' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='overlay' type-id='4df52db0' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='group' type-id='3c170346' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths' type-id='d05696c8' id='91103671'/>
-    <typedef-decl name='gsys_paths_overlay' type-id='83ea8633' id='e670828a'/>
-    <typedef-decl name='gsys_paths_query' type-id='1d9e7173' id='4c472116'/>
-    <qualified-type-def type-id='e670828a' const='yes' id='9ad569ba'/>
-    <pointer-type-def type-id='9ad569ba' size-in-bits='64' id='4df52db0'/>
-    <qualified-type-def type-id='4c472116' const='yes' id='519b2a66'/>
-    <pointer-type-def type-id='519b2a66' size-in-bits='64' id='c34395a4'/>
-    <pointer-type-def type-id='91103671' size-in-bits='64' id='9770048e'/>
-    <pointer-type-def type-id='273cb72c' size-in-bits='64' id='3b3354d7'/>
-    <function-decl name='gsys_paths_search' mangled-name='gsys_paths_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='c34395a4'/>
-      <parameter type-id='3b3354d7'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_search_many' mangled-name='gsys_paths_search_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search_many'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='c34395a4'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3b3354d7'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_paths' is-struct='yes' visibility='default' is-declaration-only='yes' id='d05696c8'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/paths.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_desc' size-in-bits='256' is-struct='yes' visibility='default' id='2c0bc5f0'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='cache_limit' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='grid' type-id='2a755c0b' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths_desc' type-id='2c0bc5f0' id='50aa068b'/>
-    <qualified-type-def type-id='91103671' const='yes' id='3fd9fea1'/>
-    <pointer-type-def type-id='3fd9fea1' size-in-bits='64' id='0f2bb4d1'/>
-    <qualified-type-def type-id='50aa068b' const='yes' id='54e1ee9b'/>
-    <pointer-type-def type-id='54e1ee9b' size-in-bits='64' id='50aac0a3'/>
-    <pointer-type-def type-id='9770048e' size-in-bits='64' id='09574e2c'/>
-    <class-decl name='gsys_grid' is-struct='yes' visibility='default' is-declaration-only='yes' id='3b2f7fbd'/>
-    <function-decl name='gsys_paths_drop_caches' mangled-name='gsys_paths_drop_caches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_drop_caches'>
-      <parameter type-id='9770048e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_create' mangled-name='gsys_paths_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_create'>
-      <parameter type-id='50aac0a3'/>
-      <parameter type-id='09574e2c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_destroy' mangled-name='gsys_paths_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_destroy'>
-      <parameter type-id='9770048e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_memory' mangled-name='gsys_paths_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_memory'>
-      <parameter type-id='0f2bb4d1'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_paths_prepare' mangled-name='gsys_paths_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_prepare'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='42cc7278'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_connected' mangled-name='gsys_paths_connected' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_connected'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_check' mangled-name='gsys_paths_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_check'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/profiles.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_profile_desc' size-in-bits='320' is-struct='yes' visibility='default' id='43b8ceee'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='moves' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='unit_size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='max_steepness' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='cost_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='layer' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='costs' type-id='9f7200cf' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths_filter_fn' type-id='418b2bc4' id='55bd4471'/>
-    <typedef-decl name='gsys_paths_profile_desc' type-id='43b8ceee' id='b20a9579'/>
-    <qualified-type-def type-id='b20a9579' const='yes' id='f1b44269'/>
-    <pointer-type-def type-id='f1b44269' size-in-bits='64' id='c1c44f79'/>
-    <pointer-type-def type-id='55bd4471' size-in-bits='64' id='8a2b7eca'/>
-    <function-decl name='gsys_paths_define_profile' mangled-name='gsys_paths_define_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_profile'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='c1c44f79'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_find_profile' mangled-name='gsys_paths_find_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_find_profile'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_define_filter' mangled-name='gsys_paths_define_filter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_filter'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='8a2b7eca'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='418b2bc4'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <return type-id='8f92235e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/request.c' language='LANG_C11'>
-    <typedef-decl name='gsys_paths_request' type-id='9c313c2d' id='4cdcc147'/>
-    <pointer-type-def type-id='4cdcc147' size-in-bits='64' id='551a0010'/>
-    <function-decl name='gsys_paths_reserve' mangled-name='gsys_paths_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_reserve'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_add_request' mangled-name='gsys_paths_add_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_add_request'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='c34395a4'/>
-      <parameter type-id='551a0010'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_remove_request' mangled-name='gsys_paths_remove_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_remove_request'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='4cdcc147'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_request_info' mangled-name='gsys_paths_request_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_request_info'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='4cdcc147'/>
-      <parameter type-id='3b3354d7'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_set_budget' mangled-name='gsys_paths_set_budget' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_set_budget'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_events' mangled-name='gsys_paths_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_events'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='97d0ea92'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_update' mangled-name='gsys_paths_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_update'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/save.c' language='LANG_C11'>
-    <function-decl name='gsys_paths_save' mangled-name='gsys_paths_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_save'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_load' mangled-name='gsys_paths_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_load'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_hash' mangled-name='gsys_paths_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_hash'>
-      <parameter type-id='0f2bb4d1'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_paths_instance' mangled-name='gsys_paths_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_instance'>
-      <parameter type-id='9770048e'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/due.c' language='LANG_C11'>
-    <typedef-decl name='gsys_sleep' type-id='904ec8cf' id='261b4562'/>
-    <qualified-type-def type-id='261b4562' const='yes' id='371579f2'/>
-    <pointer-type-def type-id='371579f2' size-in-bits='64' id='8ececf08'/>
-    <function-decl name='gsys_sleep_due' mangled-name='gsys_sleep_due' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_due'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='97d0ea92'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_sleep' is-struct='yes' visibility='default' is-declaration-only='yes' id='904ec8cf'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/groups.c' language='LANG_C11'>
-    <function-decl name='gsys_sleep_set_leader' mangled-name='gsys_sleep_set_leader' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_leader'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/move.c' language='LANG_C11'>
-    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
-    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
-    <function-decl name='gsys_sleep_move' mangled-name='gsys_sleep_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='a6370261'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/move_many.c' language='LANG_C11'>
-    <function-decl name='gsys_sleep_move_many' mangled-name='gsys_sleep_move_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_many'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='cd2611bd'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/observers.c' language='LANG_C11'>
-    <class-decl name='gsys_sleep_observer_desc' size-in-bits='512' is-struct='yes' visibility='default' id='21f8859a'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='follow' type-id='a6235955' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sleep_observer_status' size-in-bits='512' is-struct='yes' visibility='default' id='8515bad9'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='seen' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='follow' type-id='a6235955' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_observer' type-id='9c313c2d' id='b82b7b91'/>
-    <typedef-decl name='gsys_sleep_observer_desc' type-id='21f8859a' id='a41fa503'/>
-    <typedef-decl name='gsys_sleep_observer_status' type-id='8515bad9' id='6e31c38c'/>
-    <qualified-type-def type-id='b82b7b91' const='yes' id='cd525ac1'/>
-    <pointer-type-def type-id='cd525ac1' size-in-bits='64' id='23a51ff1'/>
-    <qualified-type-def type-id='a41fa503' const='yes' id='1c8b3233'/>
-    <pointer-type-def type-id='1c8b3233' size-in-bits='64' id='081fdd5b'/>
-    <pointer-type-def type-id='b82b7b91' size-in-bits='64' id='d40e505c'/>
-    <pointer-type-def type-id='6e31c38c' size-in-bits='64' id='17ce81a1'/>
-    <function-decl name='gsys_sleep_add_observer' mangled-name='gsys_sleep_add_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add_observer'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='081fdd5b'/>
-      <parameter type-id='d40e505c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_remove_observer' mangled-name='gsys_sleep_remove_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove_observer'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_move_observer' mangled-name='gsys_sleep_move_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='a6370261'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_move_observer_many' mangled-name='gsys_sleep_move_observer_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer_many'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='23a51ff1'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_follow' mangled-name='gsys_sleep_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_follow'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='a6235955'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_observer_reach' mangled-name='gsys_sleep_set_observer_reach' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_reach'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='a6c45d85'/>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_observer_layers' mangled-name='gsys_sleep_set_observer_layers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_layers'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_observer_info' mangled-name='gsys_sleep_observer_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_observer_info'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='17ce81a1'/>
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
@@ -6335,6 +6173,17 @@
       <return type-id='8f92235e'/>
     </function-type>
   </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/due.c' language='LANG_C11'>
+    <typedef-decl name='gsys_sleep' type-id='904ec8cf' id='261b4562'/>
+    <qualified-type-def type-id='261b4562' const='yes' id='371579f2'/>
+    <pointer-type-def type-id='371579f2' size-in-bits='64' id='8ececf08'/>
+    <function-decl name='gsys_sleep_due' mangled-name='gsys_sleep_due' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_due'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='97d0ea92'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_sleep' is-struct='yes' visibility='default' is-declaration-only='yes' id='904ec8cf'/>
+  </abi-instr>
   <abi-instr address-size='64' path='src/sleep/entities.c' language='LANG_C11'>
     <class-decl name='gsys_sleep_entity_desc' size-in-bits='384' is-struct='yes' visibility='default' id='dc75bf9d'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -6482,6 +6331,170 @@
     <function-decl name='gsys_sleep_awake_count' mangled-name='gsys_sleep_awake_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_awake_count'>
       <parameter type-id='8ececf08'/>
       <return type-id='8f92235e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/groups.c' language='LANG_C11'>
+    <function-decl name='gsys_sleep_set_leader' mangled-name='gsys_sleep_set_leader' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_leader'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/move.c' language='LANG_C11'>
+    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
+    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
+    <function-decl name='gsys_sleep_move' mangled-name='gsys_sleep_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='a6370261'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/move_many.c' language='LANG_C11'>
+    <qualified-type-def type-id='a6c45d85' const='yes' id='73f3791e'/>
+    <pointer-type-def type-id='73f3791e' size-in-bits='64' id='bc47ccdc'/>
+    <function-decl name='gsys_sleep_move_many' mangled-name='gsys_sleep_move_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_many'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='cd2611bd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_move_many_float' mangled-name='gsys_sleep_move_many_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_many_float'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='cd2611bd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='bc47ccdc'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/observers.c' language='LANG_C11'>
+    <class-decl name='gsys_sleep_observer_desc' size-in-bits='512' is-struct='yes' visibility='default' id='21f8859a'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='follow' type-id='a6235955' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sleep_observer_status' size-in-bits='512' is-struct='yes' visibility='default' id='8515bad9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='seen' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='follow' type-id='a6235955' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_observer' type-id='9c313c2d' id='b82b7b91'/>
+    <typedef-decl name='gsys_sleep_observer_desc' type-id='21f8859a' id='a41fa503'/>
+    <typedef-decl name='gsys_sleep_observer_status' type-id='8515bad9' id='6e31c38c'/>
+    <qualified-type-def type-id='b82b7b91' const='yes' id='cd525ac1'/>
+    <pointer-type-def type-id='cd525ac1' size-in-bits='64' id='23a51ff1'/>
+    <qualified-type-def type-id='a41fa503' const='yes' id='1c8b3233'/>
+    <pointer-type-def type-id='1c8b3233' size-in-bits='64' id='081fdd5b'/>
+    <pointer-type-def type-id='b82b7b91' size-in-bits='64' id='d40e505c'/>
+    <pointer-type-def type-id='6e31c38c' size-in-bits='64' id='17ce81a1'/>
+    <function-decl name='gsys_sleep_add_observer' mangled-name='gsys_sleep_add_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add_observer'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='081fdd5b'/>
+      <parameter type-id='d40e505c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_remove_observer' mangled-name='gsys_sleep_remove_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove_observer'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_move_observer' mangled-name='gsys_sleep_move_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='a6370261'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_move_observer_many' mangled-name='gsys_sleep_move_observer_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer_many'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='23a51ff1'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_follow' mangled-name='gsys_sleep_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_follow'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='a6235955'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_observer_reach' mangled-name='gsys_sleep_set_observer_reach' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_reach'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='a6c45d85'/>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_observer_layers' mangled-name='gsys_sleep_set_observer_layers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_layers'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_observer_info' mangled-name='gsys_sleep_observer_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_observer_info'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='17ce81a1'/>
+      <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/sleep/parcel.c' language='LANG_C11'>
@@ -6756,8 +6769,6 @@
     <typedef-decl name='gsys_sort' type-id='0d909718' id='44f19837'/>
     <typedef-decl name='gsys_sort_geometry' type-id='9338ec91' id='28f6a998'/>
     <typedef-decl name='gsys_sort_view' type-id='1877ebf8' id='71c17879'/>
-    <qualified-type-def type-id='a6c45d85' const='yes' id='73f3791e'/>
-    <pointer-type-def type-id='73f3791e' size-in-bits='64' id='bc47ccdc'/>
     <qualified-type-def type-id='28f6a998' const='yes' id='1fd3d508'/>
     <pointer-type-def type-id='1fd3d508' size-in-bits='64' id='3c788486'/>
     <qualified-type-def type-id='71c17879' const='yes' id='da511d49'/>

@@ -198,8 +198,11 @@ static void move_due(void) {
         if (!entity || entity->is_removed) continue;
         handles[count] = entity->handle;
         pick_step(entity->desc.position, entity->desc.id, positions[count]);
-        for (uint32_t axis = 0; uses_floats && axis < 3; axis++)
-            positions[count][axis] = floats[count][axis] = (float)positions[count][axis];
+        for (uint32_t axis = 0; uses_floats && axis < 3; axis++) {
+            // Without `volatile`, GCC 12 vectorises this and drops the rounding.
+            volatile float rounded = (float)positions[count][axis];
+            positions[count][axis] = floats[count][axis] = rounded;
+        }
         model_move(&trial.world, entity, positions[count++]);
     }
     if (uses_floats) {
