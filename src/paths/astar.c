@@ -94,16 +94,15 @@ void gsys_paths_relax_cell(paths_search *search, uint32_t position, uint32_t dir
     open_node(search, best_g, (paths_node){cell_key(tile, cell, direction), position, g_cost, parent, 0});
 }
 
-static inline void relax_jump_point(paths_search *search, uint32_t key, uint32_t position, uint32_t g_cost,
-                                    uint32_t parent) {
+static GSYS_ALWAYS_INLINE void relax_jump_point(paths_search *search, uint32_t key, uint32_t position,
+                                                uint32_t g_cost, uint32_t parent, bool has_costs) {
     GSYS_ASSERT(paths_key_vertex(key) < search->jump_point_best_g.count);
     uint64_t *best_g = &search->jump_point_best_g.data[paths_key_vertex(key)];
     if (!is_cheaper(search, g_cost, *best_g) || !check_in_window(search, position, g_cost)) return;
     // The node is likely to be expanded soon. Prefetching its jump list makes a path across a map of many
     // small obstacles about 1.4 times as fast.
     const paths_nav_cache *cache = search->access.cache;
-    GSYS_PREFETCH(cache->jump_items.data +
-                  cache->jump_list_starts.data[paths_jump_list_of(&cache->profile, key)]);
+    GSYS_PREFETCH(cache->jump_items.data + cache->jump_list_starts.data[paths_jump_list_of(key, has_costs)]);
     open_node(search, best_g, (paths_node){key, position, g_cost, parent, 0});
 }
 
@@ -133,7 +132,6 @@ static paths_tile_cell locate_position(paths_search *search, uint32_t position) 
 
 // Charges the jumps from a node to the jump meter.
 static inline void charge_jumps(paths_search *search, uint32_t position, uint32_t jump_count) {
-    if (paths_has_uniform_cost(&search->access.cache->profile)) return;
     paths_jump_meter *meter = &search->jump_meter;
     meter->jumps_left -= jump_count;
     if (!paths_enter_square(meter, (uint32_t)paths_x(position), (uint32_t)paths_y(position))) return;
@@ -196,7 +194,8 @@ static void expand_by_scanning(paths_search *search, uint32_t node_index, paths_
     paths_scan_extent extent = gsys_paths_scan(&scan, cell, paths_key_direction(node.key));
     note_explored(search, paths_extent_to_box(extent, paths_x(node.position), paths_y(node.position)));
 
-    charge_jumps(search, node.position, scan.jump_count);
+    bool has_costs = cell.tile->costs != NULL;
+    if (has_costs) charge_jumps(search, node.position, scan.jump_count);
     for (const paths_jump *jump = scan.jumps, *end = jump + scan.jump_count; jump < end; jump++) {
         uint32_t position = node.position + paths_pack_position(jump->dx, jump->dy);
         uint32_t g_cost = node.g_cost + jump->cost;
@@ -209,7 +208,7 @@ static void expand_by_scanning(paths_search *search, uint32_t node_index, paths_
             if (key == GSYS_NONE) return;
             bool is_new = paths_key_vertex(key) >= search->jump_point_best_g.count;
             if (is_new && !gsys_paths_grow_best_g(search)) return;
-            relax_jump_point(search, key, position, g_cost, node_index);
+            relax_jump_point(search, key, position, g_cost, node_index, has_costs);
         }
     }
 }
@@ -225,9 +224,19 @@ static bool try_expanding_without_cache(paths_search *search, uint32_t node_inde
     return true;
 }
 
-static inline void expand_jump_point(paths_search *search, uint32_t node_index, paths_node node) {
+static inline uint32_t cached_jump_cost(const paths_search *search, const paths_jump_item *list,
+                                        uint32_t index, bool has_costs) {
+    const paths_jump_item *jumps = list + 1;
+    if (has_costs) return jumps[list->header.count + index / 2].costs[index % 2];
+    return jumps[index].long_axis * search->straight_cost +
+           jumps[index].short_axis * search->diagonal_extra_cost;
+}
+
+// It is inlined so that it is compiled once with terrain costs, and once without.
+static GSYS_ALWAYS_INLINE void expand_jump_point(paths_search *search, uint32_t node_index, paths_node node,
+                                                 bool has_costs) {
     const paths_nav_cache *cache = search->access.cache;
-    uint32_t start = cache->jump_list_starts.data[paths_jump_list_of(&cache->profile, node.key)];
+    uint32_t start = cache->jump_list_starts.data[paths_jump_list_of(node.key, has_costs)];
     if (GSYS_UNLIKELY(!start)) {
         start = gsys_paths_cache_jump_list(&search->access, search->jumps,
                                            locate_position(search, node.position), node.key);
@@ -241,20 +250,15 @@ static inline void expand_jump_point(paths_search *search, uint32_t node_index, 
     bool may_pass_stop_cell = paths_boxes_overlap(extent, search->stop_box);
     if (GSYS_UNLIKELY(may_pass_stop_cell) && try_expanding_without_cache(search, node_index, extent)) return;
 
-    const paths_jump_item *jumps = list + 1;
-    uint32_t count = list->header.count;
-    const paths_jump_item *cost_items = paths_has_uniform_cost(&cache->profile) ? NULL : jumps + count;
-    charge_jumps(search, node.position, count);
-    for (uint32_t i = 0; i < count; i++) {
-        const paths_jump_item *jump = &jumps[i];
+    if (has_costs) charge_jumps(search, node.position, list->header.count);
+    for (uint32_t i = 0, count = list->header.count; i < count; i++) {
+        const paths_jump_item *jump = &list[1 + i];
         uint32_t position = node.position + paths_pack_position(jump->dx, jump->dy);
-        uint32_t g_cost = node.g_cost + (cost_items ? cost_items[i / 2].costs[i % 2]
-                                                    : jump->long_axis * search->straight_cost +
-                                                          jump->short_axis * search->diagonal_extra_cost);
+        uint32_t g_cost = node.g_cost + cached_jump_cost(search, list, i, has_costs);
         if (GSYS_UNLIKELY(jump->key & PATHS_CELL_KEY)) {
             gsys_paths_relax_cell(search, position, paths_key_direction(jump->key), g_cost, node_index);
         } else {
-            relax_jump_point(search, jump->key, position, g_cost, node_index);
+            relax_jump_point(search, jump->key, position, g_cost, node_index, has_costs);
         }
     }
 }
@@ -322,8 +326,8 @@ bool gsys_paths_expand_nodes(paths_search *search, uint64_t work_limit) {
     GSYS_ASSERT(search->phase == PATHS_EXPANDING);
     // Other searches may have added jump points to the cache since this one last ran.
     gsys_paths_grow_best_g(search);
-    while (search->work < work_limit && search->access.result == GSYS_OK &&
-           !paths_has_overspent(&search->jump_meter)) {
+    bool has_costs = !paths_has_uniform_cost(&search->access.cache->profile);
+    while (search->work < work_limit && search->access.result == GSYS_OK) {
         uint32_t node_index = paths_open_list_pop(&search->open_list, search->nodes.data, search->cost_limit);
         if (!node_index) return true;
         paths_node node = search->nodes.data[node_index];
@@ -339,9 +343,12 @@ bool gsys_paths_expand_nodes(paths_search *search, uint64_t work_limit) {
         } else if (search->is_local) {
             paths_tile_cell cell = locate_position(search, node.position);
             if (!try_direct_path(search, node_index, cell)) expand_by_scanning(search, node_index, cell);
+        } else if (has_costs) {
+            expand_jump_point(search, node_index, node, true);
         } else {
-            expand_jump_point(search, node_index, node);
+            expand_jump_point(search, node_index, node, false);
         }
+        if (has_costs && paths_has_overspent(&search->jump_meter)) break;
     }
     return false;
 }

@@ -99,7 +99,7 @@ static paths_jump_item to_jump_item(paths_access *access, const paths_jump *jump
 uint32_t gsys_paths_cache_jump_list(paths_access *access, paths_jump *scratch, paths_tile_cell from,
                                     uint32_t key) {
     paths_nav_cache *cache = access->cache;
-    uint32_t list = paths_jump_list_of(&cache->profile, key);
+    uint32_t list = paths_jump_list_of(key, !paths_has_uniform_cost(&cache->profile));
     GSYS_ASSERT(cache->jump_list_starts.data[list] == 0);
     if (!paths_require_writable(access) || !from.tile) return 0;
     paths_scan scan = {.access = access, .max_distance = PATHS_MAX_JUMP, .jumps = scratch};
@@ -141,7 +141,7 @@ void gsys_paths_cache_tile_jump_lists(paths_access *access, paths_jump *scratch,
                 paths_tile_cell cell = {tile, is_vertical ? line : offset, is_vertical ? offset : line};
                 uint32_t key = gsys_paths_get_jump_point_key(access, cell, direction);
                 if (key == GSYS_NONE) return;
-                if (!cache->jump_list_starts.data[paths_jump_list_of(&cache->profile, key)])
+                if (!cache->jump_list_starts.data[paths_jump_list_of(key, tile->costs != NULL)])
                     gsys_paths_cache_jump_list(access, scratch, cell, key);
             }
         }

@@ -43,11 +43,11 @@ static inline uint32_t paths_key_direction(uint32_t key) {
 
 // The index in a cache's `jump_list_starts` for a jump point's key. The straight directions are numbered 1,
 // 3, 4 and 6, so where only they have lists, halving one gives 0 to 3.
-static inline uint32_t paths_jump_list_of(const paths_profile *profile, uint32_t key) {
+static inline uint32_t paths_jump_list_of(uint32_t key, bool has_costs) {
     uint32_t vertex = paths_key_vertex(key), direction = paths_key_direction(key);
     GSYS_ASSERT(!(key & PATHS_CELL_KEY) && direction != PATHS_NO_DIRECTION);
-    GSYS_ASSERT(!paths_has_uniform_cost(profile) || (PATHS_STRAIGHT_DIRECTIONS >> direction & 1));
-    return (vertex * 8 + direction) >> paths_has_uniform_cost(profile);
+    GSYS_ASSERT(has_costs || (PATHS_STRAIGHT_DIRECTIONS >> direction & 1));
+    return has_costs ? vertex * 8 + direction : vertex * 4 + direction / 2;
 }
 
 // ---- Pruning ----

@@ -27,6 +27,10 @@ static inline const paths_search_tile *find_stop_cells(const paths_scan *scan, c
     return is_in_window ? paths_find_search_tile(search, x, y) : NULL;
 }
 
+static inline const paths_profile *scan_profile(const paths_scan *scan) {
+    return &scan->access->cache->profile;
+}
+
 // A cell that a scan has reached.
 typedef struct scan_position {
     paths_tile_cell cell;
@@ -58,12 +62,12 @@ typedef struct line_marks {
 } line_marks;
 
 static GSYS_ALWAYS_INLINE line_marks find_line_marks(const paths_scan *scan, const paths_tile *tile,
-                                                     int32_t line, uint32_t direction) {
+                                                     int32_t line, uint32_t direction, bool has_costs) {
     bool is_vertical = paths_dy[direction] != 0, is_ascending = direction >= PATHS_EAST;
     line_marks marks = {
         .forced = paths_forced_neighbour_mask(is_vertical ? tile->columns : tile->rows, line, is_ascending)};
     const paths_terrain_costs *costs = tile->costs;
-    if (costs) marks.boundaries = is_vertical ? costs->boundary_columns[line] : costs->boundaries[line];
+    if (has_costs) marks.boundaries = is_vertical ? costs->boundary_columns[line] : costs->boundaries[line];
     const paths_search_tile *search_tile = find_stop_cells(scan, tile);
     if (search_tile)
         marks.stops = is_vertical ? search_tile->stop_columns[line] : search_tile->stop_rows[line];
@@ -71,19 +75,20 @@ static GSYS_ALWAYS_INLINE line_marks find_line_marks(const paths_scan *scan, con
 }
 
 // Scans along a row or a column. Adds a jump, unless the line ends at a wall. It is inlined so that each
-// direction is compiled with constants.
-static GSYS_ALWAYS_INLINE void scan_straight(paths_scan *scan, scan_position from, uint32_t direction) {
-    const paths_nav_cache *cache = scan->access->cache;
+// direction is compiled with constants, with terrain costs and without.
+static GSYS_ALWAYS_INLINE void scan_straight(paths_scan *scan, scan_position from, uint32_t direction,
+                                             bool has_costs) {
     bool is_vertical = paths_dy[direction] != 0, is_ascending = direction >= PATHS_EAST;
     int32_t sign = is_ascending ? 1 : -1;
-    int32_t line = is_vertical ? from.cell.x : from.cell.y;      // which row or column
-    int32_t offset = is_vertical ? from.cell.y : from.cell.x;    // which bit of it
-    int32_t distance = sign * (is_vertical ? from.dy : from.dx); // from the start of the whole scan
-    uint32_t cost = from.cost;
+    int32_t line = is_vertical ? from.cell.x : from.cell.y;            // which row or column
+    int32_t offset = is_vertical ? from.cell.y : from.cell.x;          // which bit of it
+    int32_t first_distance = sign * (is_vertical ? from.dy : from.dx); // from the start of the whole scan
+    int32_t distance = first_distance;
+    uint32_t cell_costs = 0; // the sum over the cells entered
 
     for (paths_tile *tile = from.cell.tile; tile;) {
         uint64_t walkable = is_vertical ? tile->columns[line] : tile->rows[line];
-        line_marks marks = find_line_marks(scan, tile, line, direction);
+        line_marks marks = find_line_marks(scan, tile, line, direction, has_costs);
         uint64_t pauses = marks.forced | marks.boundaries | marks.stops | ~(walkable & PATHS_INTERIOR_BITS);
         int32_t steps = sign * (next_set_bit(pauses, offset, is_ascending) - offset);
         steps = GSYS_MIN(steps, scan->max_distance - distance);
@@ -93,24 +98,27 @@ static GSYS_ALWAYS_INLINE void scan_straight(paths_scan *scan, scan_position fro
 
         // No boundary cell was passed, so all the cells entered cost the same as this one.
         paths_tile_cell cell = {tile, is_vertical ? line : offset, is_vertical ? offset : line};
-        cost += (uint32_t)steps * GSYS_PATHS_STEP * paths_tile_cost(cache, cell);
-        if (offset == (is_ascending ? PATHS_TILE_LAST : 0)) {
+        bool is_in_border = offset == (is_ascending ? PATHS_TILE_LAST : 0);
+        if (has_costs) cell_costs += (uint32_t)(steps - is_in_border) * paths_tile_cost(cell);
+        if (is_in_border) {
             // The next tile has this cell in its interior. Go on from the one before, in that tile's border.
-            cost -= GSYS_PATHS_STEP * paths_tile_cost(cache, cell);
             distance--;
             offset = PATHS_TILE_LAST - offset;
             tile = paths_get_neighbour(scan->access, tile, direction);
             continue;
         }
         if (((marks.boundaries & ~marks.stops) >> offset & 1) && distance < scan->max_distance) {
-            uint32_t successors = gsys_paths_boundary_successors(&cache->profile, cell, direction);
+            uint32_t successors = gsys_paths_boundary_successors(scan_profile(scan), cell, direction);
             if (successors == 1u << direction) continue;
             if (successors == 0) break;
         }
+        if (!has_costs)
+            cell_costs = (uint32_t)(distance - first_distance) * scan_profile(scan)->min_cell_cost;
         bool is_jump_point =
             is_for_cache(scan) || (((marks.forced | marks.boundaries) & ~marks.stops) >> offset & 1);
         scan_position end = {cell, is_vertical ? from.dx : sign * distance,
-                             is_vertical ? sign * distance : from.dy, cost};
+                             is_vertical ? sign * distance : from.dy,
+                             from.cost + cell_costs * GSYS_PATHS_STEP};
         add_jump(scan, end, direction, is_jump_point);
         break;
     }
@@ -147,8 +155,8 @@ static inline uint32_t natural_directions(uint32_t direction) {
 }
 
 // Steps diagonally (with four-way movement, vertically), and makes two straight scans from each cell.
-static void scan_diagonal(paths_scan *scan, paths_tile_cell cell, uint32_t direction) {
-    const paths_nav_cache *cache = scan->access->cache;
+static GSYS_ALWAYS_INLINE void scan_diagonal(paths_scan *scan, paths_tile_cell cell, uint32_t direction,
+                                             bool has_costs) {
     int32_t dx = paths_dx[direction], dy = paths_dy[direction];
     uint32_t step_length = dx ? GSYS_PATHS_DIAGONAL_STEP : GSYS_PATHS_STEP, cost = 0;
     uint32_t natural = natural_directions(direction), successors = natural;
@@ -157,7 +165,7 @@ static void scan_diagonal(paths_scan *scan, paths_tile_cell cell, uint32_t direc
     if (!is_for_cache(scan)) max_steps = GSYS_MIN(max_steps, scan->diagonal_limits[direction]);
     while ((successors >> direction & 1) && try_step(scan->access, &cell, dx, dy)) {
         steps++;
-        cost += step_length * paths_tile_cost(cache, cell);
+        cost += step_length * (has_costs ? paths_tile_cost(cell) : scan_profile(scan)->min_cell_cost);
         scan_position position = {cell, dx * steps, dy * steps, cost};
         const paths_search_tile *search_tile = find_stop_cells(scan, cell.tile);
         bool is_stop_cell = search_tile && paths_bitmap_get(search_tile->stop_rows, cell.x, cell.y);
@@ -166,18 +174,18 @@ static void scan_diagonal(paths_scan *scan, paths_tile_cell cell, uint32_t direc
             add_jump(scan, position, direction, is_for_cache(scan) && dx == 0);
             break;
         }
-        successors = paths_is_boundary(cell)
-                         ? gsys_paths_boundary_successors(&cache->profile, cell, direction)
+        successors = has_costs && paths_is_boundary(cell)
+                         ? gsys_paths_boundary_successors(scan_profile(scan), cell, direction)
                          : natural;
-        bool has_enough_jumps = cell.tile->costs && scan->jump_count - first_jump >= MAX_JUMPS_FROM_DIAGONAL;
+        bool has_enough_jumps = has_costs && scan->jump_count - first_jump >= MAX_JUMPS_FROM_DIAGONAL;
         if ((successors & ~natural) || has_enough_jumps) {
             add_jump(scan, position, direction, true);
             break;
         }
-        if (successors >> PATHS_WEST & 1) scan_straight(scan, position, PATHS_WEST);
-        if (successors >> PATHS_EAST & 1) scan_straight(scan, position, PATHS_EAST);
-        if (dx && (successors >> PATHS_NORTH & 1)) scan_straight(scan, position, PATHS_NORTH);
-        if (dx && (successors >> PATHS_SOUTH & 1)) scan_straight(scan, position, PATHS_SOUTH);
+        if (successors >> PATHS_WEST & 1) scan_straight(scan, position, PATHS_WEST, has_costs);
+        if (successors >> PATHS_EAST & 1) scan_straight(scan, position, PATHS_EAST, has_costs);
+        if (dx && (successors >> PATHS_NORTH & 1)) scan_straight(scan, position, PATHS_NORTH, has_costs);
+        if (dx && (successors >> PATHS_SOUTH & 1)) scan_straight(scan, position, PATHS_SOUTH, has_costs);
     }
     if (dx) note_distance(scan, dx > 0 ? PATHS_EAST : PATHS_WEST, steps);
     note_distance(scan, dy > 0 ? PATHS_SOUTH : PATHS_NORTH, steps);
@@ -186,7 +194,7 @@ static void scan_diagonal(paths_scan *scan, paths_tile_cell cell, uint32_t direc
 paths_scan_extent gsys_paths_scan(paths_scan *scan, paths_tile_cell from, uint32_t entry_direction) {
     const paths_profile *profile = &scan->access->cache->profile;
     GSYS_ASSERT(scan->max_distance <= PATHS_MAX_JUMP);
-    bool has_diagonals = paths_has_diagonals(profile);
+    bool has_diagonals = paths_has_diagonals(profile), has_costs = !paths_has_uniform_cost(profile);
     uint32_t directions = paths_is_boundary(from) && entry_direction != PATHS_NO_DIRECTION
                               ? gsys_paths_boundary_successors(profile, from, entry_direction)
                               : paths_successor_directions(from.tile->rows, from.x, from.y, entry_direction,
@@ -194,10 +202,12 @@ paths_scan_extent gsys_paths_scan(paths_scan *scan, paths_tile_cell from, uint32
     for (; directions; directions &= directions - 1) {
         uint32_t direction = gsys_lowest_bit(directions);
         bool is_diagonal_leg = paths_dy[direction] && (paths_dx[direction] || !has_diagonals);
-        if (is_diagonal_leg) {
-            scan_diagonal(scan, from, direction);
+        if (is_diagonal_leg && has_costs) {
+            scan_diagonal(scan, from, direction, true);
+        } else if (is_diagonal_leg) {
+            scan_diagonal(scan, from, direction, false);
         } else {
-            scan_straight(scan, (scan_position){.cell = from}, direction);
+            scan_straight(scan, (scan_position){.cell = from}, direction, has_costs);
         }
     }
     // A scan also reads the cells beside those that it passes.
@@ -245,7 +255,7 @@ bool gsys_paths_has_direct_path(paths_access *access, paths_tile_cell from, int3
 static uint64_t leg_cost(paths_access *access, paths_tile_cell *cell, int32_t dx, int32_t dy, int32_t steps) {
     uint64_t cell_costs = 0;
     for (; steps > 0 && cell->tile && try_step(access, cell, dx, dy); steps--)
-        cell_costs += paths_tile_cost(access->cache, *cell);
+        cell_costs += paths_tile_cost(*cell);
     return cell_costs * (dx && dy ? GSYS_PATHS_DIAGONAL_STEP : GSYS_PATHS_STEP);
 }
 

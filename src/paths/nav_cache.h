@@ -253,9 +253,8 @@ static inline bool paths_is_boundary(paths_tile_cell cell) {
     return cell.tile->costs && paths_bitmap_get(cell.tile->costs->boundaries, cell.x, cell.y);
 }
 
-// The cost of a walkable cell in a tile's interior or border.
-static inline uint32_t paths_tile_cost(const paths_nav_cache *cache, paths_tile_cell cell) {
-    if (!cell.tile->costs) return cache->profile.min_cell_cost;
+// The cost of a cell in the interior or border of a tile that has costs.
+static inline uint32_t paths_tile_cost(paths_tile_cell cell) {
     return cell.tile->costs->cells[cell.y * PATHS_TILE_SIDE + cell.x];
 }
 

@@ -117,8 +117,8 @@ static uint32_t validate_jump_point(const paths_nav_cache *cache, paths_tile_cel
     uint32_t directions = cell.tile->costs ? PATHS_ALL_DIRECTIONS : PATHS_STRAIGHT_DIRECTIONS;
     for (; directions; directions &= directions - 1) {
         uint32_t direction = gsys_lowest_bit(directions);
-        uint32_t start =
-            cache->jump_list_starts.data[paths_jump_list_of(&cache->profile, paths_key(id, direction))];
+        uint32_t start = cache->jump_list_starts
+                             .data[paths_jump_list_of(paths_key(id, direction), cell.tile->costs != NULL)];
         if (!start) continue;
         GSYS_ASSERT(start < cache->jump_items.count);
         validate_jump_list(cache, cell, direction, &cache->jump_items.data[start]);
