@@ -39,12 +39,16 @@ TEST(every_allocation_can_fail) {
     assert_ok(gsys_paths_destroy(paths));
 
     path_fill(&world, 66, 0, 66, 69, PATH_WALL);
-    for (int32_t x = 0; x < 20; x += 2) path_fill(&world, x, 62, x, 69, PATH_MUD); // rough terrain
+    // The rider sweeps blocks over this chequered strip, and jumps past the single cell of mud.
+    for (int32_t y = 62; y < 70; y++) {
+        for (int32_t x = 0; x < 62; x++) path_fill(&world, x, y, x, y, (x + y) % 2 ? PATH_MUD : PATH_ROAD);
+    }
+    path_fill(&world, 31, 30, 31, 30, PATH_MUD);
     gsys_paths_overlay unit = {{60, 3}, 9};
     gsys_paths_query queries[] = {
         path_query(PATH_WALKER, 57, 0, 63, 69),
-        path_query(PATH_RIDER, 0, 63, 21, 69),
-        path_query(PATH_RIDER, 18, 57, 24, 66),
+        path_query(PATH_RIDER, 0, 63, 9, 69),
+        path_query(PATH_RIDER, 30, 30, 33, 32),
         {sizeof(gsys_paths_query),
          GSYS_PATHS_PATH,
          PATH_WALKER,

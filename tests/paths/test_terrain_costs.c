@@ -247,6 +247,19 @@ TEST(a_path_turns_to_blocks_where_jumps_would_be_single_steps) {
     path_world_destroy(&world);
 }
 
+TEST(a_request_notices_an_edit_where_its_first_block_overlaps_another_tile) {
+    path_world world = path_world_create(&(gsys_grid_rect){0, 0, 319, 19}, 32, NULL);
+    for (int32_t x = 0; x < 320; x += 2) path_fill(&world, x, 0, x, 19, PATH_ROAD);
+    gsys_paths_query query = path_query(PATH_RIDER, 123, 3, 319, 3);
+    assert_ok(gsys_paths_set_budget(world.paths, 1));
+    gsys_paths_request request = path_add(world.paths, query);
+    assert_ok(gsys_paths_update(world.paths, 0));
+    path_fill(&world, 125, 0, 125, 10, PATH_WALL);
+    gsys_paths_answer sliced = path_await(world.paths, request, NULL), at_once = path_search(&world, query);
+    path_assert_same_answer(&sliced, &at_once);
+    path_world_destroy(&world);
+}
+
 // ---- The cost floor ----
 
 TEST(a_path_finds_a_road_that_lies_beyond_the_radius_of_its_cost_floor) {
@@ -296,6 +309,7 @@ int main(void) {
         cmocka_unit_test(rough_terrain_is_crossed_up_to_the_highest_cost_of_a_path),
         cmocka_unit_test(costs_that_no_cell_has_add_no_work_and_doors_add_little),
         cmocka_unit_test(a_path_turns_to_blocks_where_jumps_would_be_single_steps),
+        cmocka_unit_test(a_request_notices_an_edit_where_its_first_block_overlaps_another_tile),
         cmocka_unit_test(a_path_finds_a_road_that_lies_beyond_the_radius_of_its_cost_floor),
         cmocka_unit_test(a_request_notices_a_road_in_tiles_that_it_has_not_explored),
         cmocka_unit_test(an_unreachable_goal_reads_few_tiles_for_its_cost_floor),
