@@ -25,7 +25,7 @@ typedef struct paths_jump_meter {
 
 // The jumps that a square of this tile earns. Boundary cells lower it, since they make jumps slow to cache.
 static inline uint32_t paths_jump_allowance(const paths_tile *tile) {
-    uint32_t boundary_count = GSYS_MIN((uint32_t)tile->costs->boundary_count, PATHS_ROUGH_BOUNDARY_COUNT);
+    uint32_t boundary_count = GSYS_MIN(tile->costs->boundary_count, PATHS_ROUGH_BOUNDARY_COUNT);
     return PATHS_MAX_JUMP_ALLOWANCE * (PATHS_ROUGH_BOUNDARY_COUNT - boundary_count) /
            PATHS_ROUGH_BOUNDARY_COUNT;
 }

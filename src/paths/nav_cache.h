@@ -88,10 +88,10 @@ typedef struct paths_terrain_costs {
     uint8_t cells[PATHS_TILE_CELLS];
     uint64_t boundaries[PATHS_TILE_SIDE]; // a bitmap of the cells with a walkable neighbour of another cost
     uint64_t boundary_columns[PATHS_TILE_SIDE]; // the same, transposed
-    // The lowest cost among the walkable cells, or 255 if there are none.
-    uint8_t min_cost, row_min_costs[PATHS_TILE_SIDE];
-    uint8_t row_boundary_counts[PATHS_TILE_SIDE];
-    uint16_t boundary_count; // their sum
+    uint32_t boundary_count;
+    uint32_t min_cost; // among the walkable cells, or 255 if there are none
+    // The same two for each row, so that an edit need not read the other rows.
+    uint8_t row_boundary_counts[PATHS_TILE_SIDE], row_min_costs[PATHS_TILE_SIDE];
 } paths_terrain_costs;
 
 typedef struct paths_tile {

@@ -205,7 +205,7 @@ static void summarise_costs(paths_terrain_costs *costs, int64_t first_row, int64
     for (int64_t y = first_row; y <= last_row; y++) {
         costs->row_min_costs[y] = lowest_cost(costs->cells + y * PATHS_TILE_SIDE);
         uint32_t count = gsys_count_bits(costs->boundaries[y]);
-        costs->boundary_count = (uint16_t)(costs->boundary_count + count - costs->row_boundary_counts[y]);
+        costs->boundary_count += count - costs->row_boundary_counts[y];
         costs->row_boundary_counts[y] = (uint8_t)count;
     }
     costs->min_cost = lowest_cost(costs->row_min_costs);
