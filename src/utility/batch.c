@@ -147,9 +147,7 @@ static GSYS_ALWAYS_INLINE float read_as_float(const char *address, uint32_t type
     }
 }
 
-void gsys_utility_read_row(const utility_batch *batch, const utility_brain *brain, uint32_t row,
-                           float *values) {
-    const gsys_span *tables = batch->tables;
+void gsys_utility_read_row(const gsys_span *tables, const utility_brain *brain, uint32_t row, float *values) {
     const utility_input *fields = brain->inputs;
     for (uint32_t i = 0, count = utility_input_count(brain, INPUT_AGENT_FIELD); i < count; i++) {
         const gsys_span *table = &tables[fields[i].table];

@@ -1,4 +1,4 @@
-// A batch from the host, once it has been checked: the arrays that one call to decide or explain reads.
+// A batch from the host: the arrays that one call to decide or explain reads, and the checks on them.
 #ifndef GSYS_UTILITY_BATCH_H
 #define GSYS_UTILITY_BATCH_H
 
@@ -24,11 +24,10 @@ bool gsys_utility_read_fields(const utility_batch *batch, const utility_input *f
                               uint32_t count, float *values);
 
 // Reads each of a brain's agent fields from one row, as floats in the order of the brain's inputs.
-void gsys_utility_read_row(const utility_batch *batch, const utility_brain *brain, uint32_t row,
-                           float *values);
+void gsys_utility_read_row(const gsys_span *tables, const utility_brain *brain, uint32_t row, float *values);
 
 static inline size_t utility_table_stride(const gsys_span *table, const utility_input *field) {
-    return table->stride ? table->stride : utility_type_size(field->type);
+    return table->stride ? table->stride : field->size;
 }
 
 // The start of a row in a field's table.
@@ -42,23 +41,26 @@ static inline char *utility_worker_scratch(const gsys_utility *utility, uint32_t
     return utility->scratch + (size_t)worker * utility->scratch_size;
 }
 
-// The view has no `fields`.
-static inline utility_agent_view utility_view_of(const utility_state *state, const utility_brain *brain,
-                                                 const utility_agent *agent) {
+// Fills in all but the view's `fields`.
+static inline void utility_view_agent(utility_agent_view *view, const utility_state *state,
+                                      const utility_brain *brain, const utility_agent *agent) {
     const utility_brain_agents *agents = &state->brain_agents.data[agent->brain];
-    size_t first_timer = (size_t)agent->dense_index * brain->timer_count;
-    return (utility_agent_view){.weights = utility_weights(agents, brain, agent->dense_index),
-                                .timers = brain->timer_count ? agents->timers.data + first_timer : NULL,
-                                .now = state->now,
-                                .current_action = utility_current_action(agent)};
+    view->weights = utility_weights(agents, brain, agent->dense_index);
+    view->timers =
+        brain->timer_count ? agents->timers.data + (size_t)agent->dense_index * brain->timer_count : NULL;
+    view->now = state->now;
+    view->current_action = view->current_position = GSYS_NONE;
+    if (agent->action == UTILITY_NO_ACTION) return;
+    view->current_action = agent->action;
+    view->current_position = brain->actions[agent->action].position;
 }
 
 // Returns the `fields` for the view of the agent in `row`. They may be a copy, at the start of `scratch`.
 static inline const char *utility_agent_fields(const utility_batch *batch, const utility_brain *brain,
                                                uint32_t row, char *scratch) {
-    if (brain->reads_rows_in_place)
-        return utility_row_address(&batch->tables[brain->inputs->table], brain->inputs, row);
-    gsys_utility_read_row(batch, brain, row, (float *)(void *)scratch);
+    const utility_input *field = brain->inputs;
+    if (brain->reads_rows_in_place) return utility_row_address(&batch->tables[field->table], field, row);
+    gsys_utility_read_row(batch->tables, brain, row, (float *)(void *)scratch);
     return scratch;
 }
 
@@ -132,7 +134,7 @@ static inline gsys_result utility_check_tables(const utility_batch *batch, const
                            "input \"%s\" is in table %u, which the batch lacks", field->name, field->table);
             return GSYS_ERR_ARGUMENT;
         }
-        uint64_t field_end = (uint64_t)field->offset + utility_type_size(field->type);
+        uint64_t field_end = (uint64_t)field->offset + field->size;
         if (GSYS_UNLIKELY(field_end > utility_table_stride(table, field) && table->count)) {
             gsys_fail_item(error, GSYS_ERR_ARGUMENT, item, "input \"%s\" is beyond the stride of table %u",
                            field->name, field->table);

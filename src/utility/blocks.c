@@ -6,16 +6,17 @@
 // gsys_alloc aligns a block of this size to a cache line.
 #define MIN_ALIGNED_BYTES 1024
 
-// Tiers share a stage while their terms fill no more than this many vectors. Scoring that many for nothing
-// costs about as much as a mispredicted branch and the start of another stage.
+// Each stage costs a call, and a branch that is often mispredicted. So a stage whose terms fill fewer than
+// MIN_STAGE_VECTORS also takes the next tier, unless they would then fill more than MAX_SHARED_VECTORS.
+#define MIN_STAGE_VECTORS 2
 #define MAX_SHARED_VECTORS 8
 
 #define FORMULA_COUNT (FORMULA_PIECEWISE + 1)
 
 // The formulas with the longest chains of dependent operations go first, so that the rest overlap with them.
 static const utility_formula formula_order[FORMULA_COUNT] = {
-    FORMULA_POWER,       FORMULA_LOGIT, FORMULA_LOGISTIC, FORMULA_BELL, FORMULA_PIECEWISE,
-    FORMULA_SQUARE_ROOT, FORMULA_CUBE,  FORMULA_SQUARE,   FORMULA_STEP, FORMULA_LINEAR};
+    FORMULA_POWER,       FORMULA_LOGIT, FORMULA_LOGISTIC, FORMULA_BELL,   FORMULA_PIECEWISE,
+    FORMULA_SQUARE_ROOT, FORMULA_STEP,  FORMULA_CUBE,     FORMULA_SQUARE, FORMULA_LINEAR};
 
 typedef struct stage_builder {
     const utility_brain *brain;
@@ -86,11 +87,6 @@ static void set_term(const stage_builder *builder, utility_term_block *block, ui
         brain->reads_rows_in_place ? brain->inputs[term->input].offset : offset_in_copy;
     block->input_start[lane] = term->input_start;
     block->input_span[lane] = term->input_span;
-    block->output_start[lane] = curve->output_start;
-    block->output_span[lane] = curve->output_span;
-    block->linear_factor[lane] = term->linear_factor;
-    block->square_factor[lane] = term->square_factor;
-    block->vetoing_value[lane] = utility_vetoing_value(term);
     block->rate[lane] = curve->rate;
     block->midpoint[lane] = curve->midpoint;
     block->raw_start[lane] = curve->raw_start;
@@ -101,7 +97,7 @@ static void set_term(const stage_builder *builder, utility_term_block *block, ui
     if (curve->segments) set_segments(builder, block, lane, curve->segments);
 }
 
-// Returns the index of the term's value. A block's first term fills every lane, so that none is left invalid.
+// Returns the index of the term's y. A block's first term fills every lane, so that none is left invalid.
 static uint32_t add_term(stage_builder *builder, const utility_term *term) {
     uint32_t index = builder->next_lane[term->curve.formula]++;
     utility_term_block *block = &builder->stage.terms[index / UTILITY_BLOCK_LANES];
@@ -113,7 +109,7 @@ static uint32_t add_term(stage_builder *builder, const utility_term *term) {
         for (uint32_t lane = 1; lane < UTILITY_BLOCK_LANES; lane++) set_term(builder, block, lane, term);
     }
     set_term(builder, block, block->lane_count++, term);
-    return UTILITY_FIRST_TERM_VALUE + index;
+    return UTILITY_FIRST_TERM_Y + index;
 }
 
 // ---- Action blocks ----
@@ -144,14 +140,28 @@ static uint64_t measure_action_blocks(const stage_builder *builder) {
     return bytes;
 }
 
+static void set_field_term(stage_builder *builder, utility_action_block *block, utility_field_row *row,
+                           uint32_t lane, const utility_term *term) {
+    row->y_indices[lane] = add_term(builder, term);
+    row->output_start[lane] = term->curve.output_start;
+    row->output_span[lane] = term->curve.output_span;
+    row->vetoing_value[lane] = utility_vetoing_value(term);
+    block->linear_factor[lane] = term->linear_factor;
+    block->square_factor[lane] = term->square_factor;
+    block->has_output_ranges |= term->has_output_range;
+}
+
 static void set_rows(stage_builder *builder, utility_action_block *block, uint32_t lane,
                      const utility_action *action) {
     bool is_padded_with_one =
         block->combine[lane] == GSYS_UTILITY_PRODUCT || block->combine[lane] == GSYS_UTILITY_MIN;
-    for (uint32_t row = 0; row < block->field_row_count; row++) {
-        block->field_rows[row][lane] = is_padded_with_one ? UTILITY_VALUE_ONE : UTILITY_VALUE_ZERO;
-        if (row < action->first_target_term)
-            block->field_rows[row][lane] = add_term(builder, &action->terms[row]);
+    block->linear_factor[lane] = 1.0f;
+    for (uint32_t i = 0; i < block->field_row_count; i++) {
+        utility_field_row *row = &block->field_rows[i];
+        row->y_indices[lane] = is_padded_with_one ? UTILITY_Y_ONE : UTILITY_Y_ZERO;
+        row->output_span[lane] = 1.0f;
+        row->vetoing_value[lane] = UTILITY_NO_VETOING_VALUE;
+        if (i < action->first_target_term) set_field_term(builder, block, row, lane, &action->terms[i]);
     }
     for (uint32_t row = 0; row < block->bound_row_count; row++) {
         block->bound_rows[row][lane] = is_padded_with_one ? 1.0f : 0.0f;
@@ -186,15 +196,20 @@ static void add_action(stage_builder *builder, uint32_t position) {
 
 // ---- Stages ----
 
+// The number of terms about the agent's fields, in the actions between two positions.
+static uint32_t count_terms(const utility_brain *brain, uint32_t start, uint32_t end) {
+    uint32_t count = 0;
+    for (uint32_t i = start; i < end; i++) count += brain->actions[brain->by_tier[i]].first_target_term;
+    return count;
+}
+
 // The position after the stage that starts at `start`.
 static uint32_t find_stage_end(const utility_brain *brain, uint32_t start, gsys_simd simd) {
-    uint32_t max_term_count = MAX_SHARED_VECTORS * utility_vector_lanes(simd), term_count = 0;
-    uint32_t end = utility_tier_end(brain, start);
-    for (uint32_t position = start; position < brain->desc.action_count; position++) {
-        const utility_action *action = &brain->actions[brain->by_tier[position]];
-        term_count += action->first_target_term;
-        if (term_count > max_term_count) break;
-        if (position + 1 == action->tier_end) end = action->tier_end;
+    uint32_t lanes = utility_vector_lanes(simd), end = utility_tier_end(brain, start);
+    while (end < brain->desc.action_count && count_terms(brain, start, end) < MIN_STAGE_VECTORS * lanes) {
+        uint32_t next_end = utility_tier_end(brain, end);
+        if (count_terms(brain, start, next_end) > MAX_SHARED_VECTORS * lanes) break;
+        end = next_end;
     }
     return end;
 }
@@ -204,6 +219,7 @@ static stage_builder plan_stage(const utility_brain *brain, uint32_t start, gsys
     stage_builder builder = {.brain = brain,
                              .stage = {.first_position = start,
                                        .action_count = end - start,
+                                       .term_count = count_terms(brain, start, end),
                                        .has_several_tiers = end != utility_tier_end(brain, start)}};
     builder.bytes = plan_term_blocks(&builder);
     builder.bytes += measure_action_blocks(&builder);
@@ -223,9 +239,8 @@ gsys_result gsys_utility_build_blocks(gsys_env *env, utility_brain *brain) {
     utility_blocks blocks = {0};
     for (uint32_t start = 0; start < brain->desc.action_count; blocks.stage_count++) {
         stage_builder builder = plan_stage(brain, start, env->simd);
-        uint32_t value_count =
-            UTILITY_FIRST_TERM_VALUE + builder.stage.term_block_count * UTILITY_BLOCK_LANES;
-        blocks.value_count = GSYS_MAX(blocks.value_count, value_count);
+        uint32_t y_count = UTILITY_FIRST_TERM_Y + builder.stage.term_block_count * UTILITY_BLOCK_LANES;
+        blocks.y_count = GSYS_MAX(blocks.y_count, y_count);
         blocks.bytes += builder.bytes;
         start += builder.stage.action_count;
     }

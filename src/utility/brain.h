@@ -27,7 +27,7 @@ typedef enum utility_input_kind {
 
 typedef struct utility_input {
     utility_input_kind kind;
-    uint32_t table, offset, type; // of a field
+    uint32_t table, offset, type, size; // of a field
     const char *name;
     gsys_utility_input_fn *callback;
     void *user;
@@ -60,13 +60,6 @@ static inline bool utility_is_about_target(const utility_input *input) {
     return input->kind == INPUT_TARGET_FIELD || input->kind == INPUT_TARGET_CALLBACK;
 }
 
-// The size in bytes of a field of type GSYS_UTILITY_FLOAT, GSYS_UTILITY_DOUBLE and so on.
-static inline uint32_t utility_type_size(uint32_t type) {
-    static const uint8_t sizes[] = {4, 8, 4, 4, 2, 2, 1, 1};
-    GSYS_ASSERT(type < GSYS_COUNT_OF(sizes));
-    return sizes[type];
-}
-
 // ---- Brains ----
 
 // A compiled action. Its weight, inertia and other settings are in the brain's `desc`, at the same index.
@@ -76,6 +69,7 @@ typedef struct utility_action {
     uint32_t target_list; // an index into the brain's lists, or GSYS_NONE
     uint32_t timer;       // an index into an agent's cooldown timers, or GSYS_NONE
     uint32_t behaviour;   // the host's number, or GSYS_NONE
+    uint32_t position;    // its index in `by_tier`
     uint32_t tier_end;    // the index in `by_tier` after the last action of this one's tier
     float initial_total;  // before any term
     float min_score;      // `least_score`, raised to be above 0
@@ -87,7 +81,7 @@ typedef struct utility_action {
 typedef struct utility_scratch_layout {
     uint32_t totals;         // for a search, a column for each action in `by_tier`; otherwise one column
     uint32_t agent_weights;  // a column for each action
-    uint32_t values;         // of the blocks, for one decision
+    uint32_t ys;             // of one stage's terms, for one decision
     uint32_t callback_cache; // the result of each agent callback, for one decision
     uint32_t size;
 } utility_scratch_layout;

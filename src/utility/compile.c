@@ -261,6 +261,7 @@ static void compile_actions(brain_compiler *compiler, utility_brain *brain) {
     gsys_introsort_ids(by_tier, count, action_comes_first, descs);
     for (uint32_t i = count, tier_end = count; i-- > 0;) {
         if (descs[by_tier[i]].tier != descs[by_tier[tier_end - 1]].tier) tier_end = i + 1;
+        actions[by_tier[i]].position = i;
         actions[by_tier[i]].tier_end = tier_end;
     }
     brain->actions = actions;
@@ -320,8 +321,8 @@ static gsys_result lay_out_scratch(brain_compiler *compiler, utility_brain *brai
     bump_alloc(&scratch, brain->needs_search ? brain->desc.action_count : 1, column_size);
     layout->agent_weights = (uint32_t)scratch.used;
     bump_alloc(&scratch, brain->desc.action_count, column_size);
-    layout->values = (uint32_t)scratch.used;
-    bump_alloc(&scratch, brain->blocks.value_count, sizeof(float));
+    layout->ys = (uint32_t)scratch.used;
+    bump_alloc(&scratch, brain->blocks.y_count, sizeof(float));
     layout->callback_cache = (uint32_t)scratch.used;
     bump_alloc(&scratch, utility_input_count(brain, INPUT_AGENT_CALLBACK), sizeof(float));
 

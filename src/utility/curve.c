@@ -90,11 +90,11 @@ utility_curve_error gsys_utility_curve_find_error(const gsys_utility_curve *curv
 
 // ---- Preparing ----
 
-static float raw_logistic_at(const utility_curve *curve, float x) {
+static inline float raw_logistic_at(const utility_curve *curve, float x) {
     return raw_logistic(exp2_of(logistic_exponent(x, curve->midpoint, curve->rate)));
 }
 
-static float raw_logit_at(const utility_curve *curve, float x) {
+static inline float raw_logit_at(const utility_curve *curve, float x) {
     return log2_of(logit_odds(x, curve->gap_below, curve->rise, curve->gap_above));
 }
 
@@ -181,10 +181,10 @@ static float piecewise_y(const utility_segments *segments, float x) {
     return saturate(segment_y(x, segments->start_x[last], segments->start_y[last], segments->slope[last]));
 }
 
-static float apply_formula(const utility_curve *curve, float x) {
+static inline float apply_formula(const utility_curve *curve, float x) {
     switch (curve->formula) {
-    case FORMULA_SQUARE: return x * x;
-    case FORMULA_CUBE: return x * x * x;
+    case FORMULA_SQUARE: return square_y(x);
+    case FORMULA_CUBE: return cube_y(x);
     case FORMULA_SQUARE_ROOT: return gsys_sqrtf(x);
     case FORMULA_POWER: return power_y(x, power_exponent(x, curve->rate));
     case FORMULA_LOGISTIC: return rescale(raw_logistic_at(curve, x), curve->raw_start, curve->raw_scale);

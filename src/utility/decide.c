@@ -8,12 +8,17 @@
 #include "search.h"
 #include "tile.h"
 
-// A tile has a fixed cost for each term, so a few agents are faster when each is scored alone.
-#define MIN_TILE_AGENTS 8
+// A tile has a fixed cost for each term, so a few agents are faster when each is scored alone. These are the
+// measured break-even points. Scoring alone gains from wider vectors, and from enough terms to fill them.
+#define MIN_TILE_PORTABLE 3
+#define MIN_TILE_FEW_TERMS 5
+#define MIN_TILE_128 7
+#define MIN_TILE_256 10
+#define FEW_TERMS 32 // in a brain's first stage
 
 // The fewest agents that are worth a parallel job.
 #define JOB_GRAIN_WITH_CALLBACKS 32
-#define JOB_GRAIN (6 * UTILITY_MAX_LANES)
+#define JOB_GRAIN (12 * UTILITY_MAX_LANES)
 
 typedef struct decide_job {
     utility_batch batch;
@@ -22,28 +27,45 @@ typedef struct decide_job {
 
 // ---- Choosing ----
 
-// Writes the choice of one agent, and changes no agent.
-static GSYS_ALWAYS_INLINE void decide_alone(const utility_batch *batch, const utility_brain *brain,
-                                            const utility_batch_item *item, uint32_t worker,
+// Writes the choice of an agent whose brain needs no search, and changes no agent.
+static GSYS_ALWAYS_INLINE void choose_alone(const utility_batch *batch, const utility_brain *brain,
+                                            const utility_agent *agent, uint32_t row, char *scratch,
                                             gsys_utility_choice *choice) {
     const gsys_utility *utility = batch->utility;
-    if (brain->needs_search) {
-        gsys_utility_search(batch, item, worker, NULL, choice);
+    utility_agent_view view;
+    utility_view_agent(&view, &utility->state, brain, agent);
+    view.fields = utility_agent_fields(batch, brain, row, scratch);
+    float *ys = (float *)(void *)(scratch + brain->scratch_layout.ys);
+    const utility_stage *stage = brain->blocks.stages;
+    for (uint32_t remaining = brain->blocks.stage_count; remaining > 0; remaining--, stage++) {
+        utility_best best = utility->kernels.choose(stage, &view, ys);
+        if (GSYS_UNLIKELY(gsys_float_bits(best.score) == 0)) continue;
+        uint32_t action = brain->by_tier[stage->first_position + best.position];
+        utility_set_plain_choice(choice, brain, action, best.score, view.current_action);
         return;
     }
-    char *scratch = utility_worker_scratch(utility, worker);
-    utility_agent_view view =
-        utility_view_of(&utility->state, brain, &utility->state.agents.data[item->slot]);
-    view.fields = utility_agent_fields(batch, brain, item->row, scratch);
-    float *values = (float *)(void *)(scratch + brain->scratch_layout.values);
-    uint32_t action = GSYS_NONE;
-    utility_best best = {0};
-    for (uint32_t i = 0; i < brain->blocks.stage_count && action == GSYS_NONE; i++) {
-        const utility_stage *stage = &brain->blocks.stages[i];
-        best = utility->kernels.choose(stage, &view, values);
-        if (best.score > 0.0f) action = brain->by_tier[stage->first_position + best.position];
+    utility_set_plain_choice(choice, brain, GSYS_NONE, 0.0f, view.current_action);
+}
+
+static void decide_each_alone(const decide_job *job, const utility_brain *brain,
+                              const utility_batch_item *items, uint32_t count, uint32_t worker) {
+    const gsys_utility *utility = job->batch.utility;
+    for (const utility_batch_item *item = items; item < items + count; item++) {
+        gsys_utility_choice *choice = &job->choices[item->choice_index];
+        if (brain->needs_search) {
+            gsys_utility_search(&job->batch, item, worker, NULL, choice);
+        } else {
+            choose_alone(&job->batch, brain, &utility->state.agents.data[item->slot], item->row,
+                         utility_worker_scratch(utility, worker), choice);
+        }
     }
-    utility_set_plain_choice(choice, brain, action, best.score, view.current_action);
+}
+
+static uint32_t min_tile_agents(const utility_brain *brain, gsys_simd simd) {
+    if (simd == GSYS_SIMD_NONE) return MIN_TILE_PORTABLE;
+    const utility_blocks *blocks = &brain->blocks;
+    if (blocks->stage_count == 0 || blocks->stages[0].term_count <= FEW_TERMS) return MIN_TILE_FEW_TERMS;
+    return simd == GSYS_SIMD_128 ? MIN_TILE_128 : MIN_TILE_256;
 }
 
 // Writes the choices for a range of the batch's items, and changes no agent.
@@ -55,13 +77,11 @@ static void decide_range(void *context, uint32_t begin, uint32_t end, uint32_t w
         const utility_batch_item *items = &utility->batch_items.data[begin];
         count = GSYS_MIN(end - begin, UTILITY_MAX_LANES);
         while (items[count - 1].brain != items->brain) count--;
-        if (count >= MIN_TILE_AGENTS) {
-            gsys_utility_decide_tile(&job->batch, items, count, worker, job->choices);
-            continue;
-        }
         const utility_brain *brain = utility_brain_at(utility, items->brain);
-        for (uint32_t i = 0; i < count; i++) {
-            decide_alone(&job->batch, brain, &items[i], worker, &job->choices[items[i].choice_index]);
+        if (count >= min_tile_agents(brain, utility->base.env.simd)) {
+            gsys_utility_decide_tile(&job->batch, items, count, worker, job->choices);
+        } else {
+            decide_each_alone(job, brain, items, count, worker);
         }
     }
 }
@@ -101,9 +121,8 @@ static void start_cooldowns(const utility_state *state, const utility_brain *bra
 }
 
 // Makes a choice the agent's current action.
-static inline void commit_choice(const utility_state *state, const utility_brain *brain, uint32_t slot,
+static inline void commit_choice(const utility_state *state, const utility_brain *brain, utility_agent *agent,
                                  const gsys_utility_choice *choice) {
-    utility_agent *agent = &state->agents.data[slot];
     GSYS_ASSERT(choice->previous == utility_current_action(agent));
     agent->action = (uint16_t)choice->action; // GSYS_NONE becomes UTILITY_NO_ACTION
     agent->target = choice->target;
@@ -127,8 +146,8 @@ static gsys_result decide_for_rows(gsys_utility *utility, const gsys_utility_bat
     if (job.batch.has_callbacks) GSYS_TRY(check_list_lengths(utility, items, count, choices, error));
     // This waits until every agent has decided, because callbacks must see all agents as they were before.
     for (uint32_t i = 0; i < count; i++) {
-        commit_choice(&utility->state, utility_brain_at(utility, items[i].brain), items[i].slot,
-                      &choices[items[i].choice_index]);
+        commit_choice(&utility->state, utility_brain_at(utility, items[i].brain),
+                      &utility->state.agents.data[items[i].slot], &choices[items[i].choice_index]);
     }
     return GSYS_OK;
 }
@@ -145,6 +164,21 @@ gsys_result gsys_utility_decide_many(gsys_utility *utility, const gsys_utility_b
     return result;
 }
 
+// Takes the batch and the item by value, so that the caller can keep them in registers.
+static gsys_result search_for_item(utility_batch batch, utility_batch_item item, gsys_utility_choice *choice,
+                                   gsys_error *error) {
+    gsys_utility *utility = batch.utility;
+    batch.host_mode = gsys_fp_enter();
+    utility->base.busy++;
+    gsys_utility_search(&batch, &item, 0, NULL, choice);
+    utility->base.busy--;
+    gsys_fp_leave(batch.host_mode);
+    GSYS_TRY(check_list_lengths(utility, &item, 1, choice, error));
+    commit_choice(&utility->state, utility_brain_at(utility, item.brain),
+                  &utility->state.agents.data[item.slot], choice);
+    return GSYS_OK;
+}
+
 // The same as decide_for_rows, without a list of items or a job.
 static gsys_result decide_for_row(gsys_utility *utility, const gsys_utility_batch *host_batch, uint32_t row,
                                   gsys_utility_choice *choice, gsys_error *error) {
@@ -157,14 +191,13 @@ static gsys_result decide_for_row(gsys_utility *utility, const gsys_utility_batc
     uint32_t row_limit;
     GSYS_TRY(utility_check_tables(&batch, brain, 0, &row_limit, error));
     GSYS_TRY(utility_check_row(&item, row_limit, error));
+    if (brain->needs_search) return search_for_item(batch, item, choice, error);
 
-    batch.host_mode = gsys_fp_enter();
-    utility->base.busy++;
-    decide_alone(&batch, brain, &item, 0, choice);
-    utility->base.busy--;
-    gsys_fp_leave(batch.host_mode);
-    if (brain->has_callbacks) GSYS_TRY(check_list_lengths(utility, &item, 1, choice, error));
-    commit_choice(&utility->state, brain, item.slot, choice);
+    utility_agent *agent = &utility->state.agents.data[item.slot];
+    gsys_fp_mode host_mode = gsys_fp_enter();
+    choose_alone(&batch, brain, agent, row, utility_worker_scratch(utility, 0), choice);
+    gsys_fp_leave(host_mode);
+    commit_choice(&utility->state, brain, agent, choice);
     return GSYS_OK;
 }
 

@@ -69,14 +69,15 @@ static gsys_result record_options(utility_explainer *explainer, uint32_t action)
     GSYS_TRY(gsys_array_reserve_extra(&utility->base.env, &utility->options, option_count));
     GSYS_TRY(gsys_array_reserve_extra(&utility->base.env, &utility->readings, reading_count));
 
+    utility_factors factors = utility_factors_of(search, action);
     explainer->first_option[action] = utility->options.count;
     for (uint32_t i = 0; i < option_count; i++) {
         gsys_utility_option option = {.action = action,
                                       .verdict = GSYS_UTILITY_NO_TARGETS,
                                       .target_row = GSYS_NONE,
                                       .cooldown = cooldown_before_decision(explainer, action),
-                                      .weight = desc->weight,
-                                      .agent_weight = utility_agent_weight(search, action),
+                                      .weight = factors.weight,
+                                      .agent_weight = factors.agent_weight,
                                       .inertia = 1.0f,
                                       .capped = gsys_utility_search_is_capped(search, action)};
         if (count) {
@@ -85,8 +86,8 @@ static gsys_result record_options(utility_explainer *explainer, uint32_t action)
             option.target = candidates[i].id;
             option.target_row = candidates[i].row;
             record_readings(search, i, &option);
-            option.inertia = is_current ? desc->inertia : 1.0f;
-            option.score = utility_score(search, action, option.combined, is_current);
+            option.inertia = factors.inertia[is_current];
+            option.score = utility_score(&factors, option.combined, is_current);
         }
         if (option.score < search->brain->actions[action].min_score)
             raise_verdict(&option, GSYS_UTILITY_TOO_LOW);
@@ -125,7 +126,9 @@ static gsys_utility_choice choose_among_options(utility_explainer *explainer) {
         options[explainer->first_option[option->action] + option->candidate].verdict =
             option == chosen ? GSYS_UTILITY_CHOSEN : GSYS_UTILITY_NOT_DRAWN;
     }
-    return gsys_utility_search_choice(search, chosen);
+    gsys_utility_choice choice;
+    gsys_utility_search_choice(search, chosen, &choice);
+    return choice;
 }
 
 // Not inlined, so that the compiler cannot move its arithmetic across the caller's change of float mode.

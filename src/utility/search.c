@@ -11,7 +11,7 @@
 #define NOT_CACHED 0xFFFFFFFFu
 
 static void clear_cache(uint32_t *cache, size_t count) {
-    memset(cache, 0xFF, count * sizeof *cache);
+    if (count) memset(cache, 0xFF, count * sizeof *cache);
 }
 
 // The agent's cache has an entry for each callback about the agent.
@@ -92,8 +92,8 @@ bool gsys_utility_search_is_capped(const utility_search *search, uint32_t action
     return search->candidate_counts[list_index] == search->brain->target_lists[list_index].capacity;
 }
 
-static float call_once(const utility_search *search, const utility_input *input,
-                       const gsys_utility_query *query, uint32_t *cached_bits) {
+static inline float call_once(const utility_search *search, const utility_input *input,
+                              const gsys_utility_query *query, uint32_t *cached_bits) {
     if (*cached_bits == NOT_CACHED) {
         gsys_fp_leave(search->batch->host_mode);
         float value = input->callback(input->user, query);
@@ -110,8 +110,8 @@ static float read_field(const utility_search *search, const utility_input *field
     return is_nan ? gsys_float_from_bits(GSYS_FLOAT_NAN_BITS) : value;
 }
 
-float gsys_utility_search_input(utility_search *search, uint32_t action, uint32_t candidate,
-                                const utility_term *term) {
+static GSYS_ALWAYS_INLINE float read_input(utility_search *search, uint32_t action, uint32_t candidate,
+                                           const utility_term *term) {
     const utility_brain *brain = search->brain;
     const utility_input *input = &brain->inputs[term->input];
     uint32_t index_in_kind = term->input - brain->first_input[input->kind];
@@ -131,6 +131,11 @@ float gsys_utility_search_input(utility_search *search, uint32_t action, uint32_
     query.target_row = target->row;
     size_t first_entry = (size_t)candidate * utility_input_count(brain, INPUT_TARGET_CALLBACK);
     return call_once(search, input, &query, target_cache(search, list) + first_entry + index_in_kind);
+}
+
+float gsys_utility_search_input(utility_search *search, uint32_t action, uint32_t candidate,
+                                const utility_term *term) {
+    return read_input(search, action, candidate, term);
 }
 
 // ---- The shortlist ----
@@ -202,49 +207,43 @@ const utility_option *gsys_utility_search_select(utility_search *search) {
     return chosen;
 }
 
-gsys_utility_choice gsys_utility_search_choice(utility_search *search, const utility_option *chosen) {
-    gsys_utility_choice choice = {.action = GSYS_NONE,
-                                  .behaviour = GSYS_NONE,
-                                  .target_row = GSYS_NONE,
-                                  .previous = search->current_action,
-                                  .previous_target = search->current_target};
-    if (chosen) {
-        uint32_t count;
-        const gsys_utility_candidate *candidates =
-            gsys_utility_search_candidates(search, chosen->action, &count);
-        GSYS_ASSERT(chosen->candidate < count);
-        choice.action = chosen->action;
-        choice.behaviour = search->brain->actions[chosen->action].behaviour;
-        choice.score = chosen->score;
-        choice.target = candidates[chosen->candidate].id;
-        choice.target_row = candidates[chosen->candidate].row;
+void gsys_utility_search_choice(const utility_search *search, const utility_option *chosen,
+                                gsys_utility_choice *choice) {
+    const utility_brain *brain = search->brain;
+    utility_set_plain_choice(choice, brain, chosen ? chosen->action : GSYS_NONE,
+                             chosen ? chosen->score : 0.0f, search->current_action);
+    uint32_t list_index = chosen ? brain->actions[chosen->action].target_list : GSYS_NONE;
+    if (list_index != GSYS_NONE) {
+        GSYS_ASSERT(chosen->candidate < search->candidate_counts[list_index]);
+        const gsys_utility_candidate *target =
+            &candidates_of(search, &brain->target_lists[list_index])[chosen->candidate];
+        choice->target = target->id;
+        choice->target_row = target->row;
     }
-    choice.changed = !utility_is_current(search, choice.action, choice.target);
-    return choice;
+    choice->previous_target = search->current_target;
+    choice->changed = !utility_is_current(search, choice->action, choice->target);
 }
 
 // ---- Best-first search ----
 
-// The upper bound of an option whose terms before `next_term` have given `total`. After the last term, this
-// is the option's score.
-static inline float upper_bound(const utility_search *search, utility_option option, uint32_t next_term,
-                                float total) {
-    const utility_action *action = &search->brain->actions[option.action];
+// The highest total that an action can reach, if its terms before `next_term` have given `total`.
+static inline float highest_total(const utility_action *action, uint32_t next_term, float total) {
     for (uint32_t i = next_term; i < action->term_count; i++) {
         total = utility_combine(&action->terms[i], total, action->terms[i].max_value);
     }
-    return utility_score(search, option.action, total, option.is_current);
+    return total;
 }
 
 // Takes an option whose bound qualifies, and its total over all fields. Applies its callback terms one by
 // one, and adds the option to the shortlist unless it is pruned on the way.
 static void search_callbacks(utility_search *search, utility_option option, float total) {
     const utility_action *action = &search->brain->actions[option.action];
+    utility_factors factors = utility_factors_of(search, option.action);
     for (uint32_t i = action->first_callback_term; i < action->term_count; i++) {
         const utility_term *term = &action->terms[i];
-        float input = gsys_utility_search_input(search, option.action, option.candidate, term);
+        float input = read_input(search, option.action, option.candidate, term);
         total = utility_apply_term(term, total, input);
-        float bound = upper_bound(search, option, i + 1, total);
+        float bound = utility_score(&factors, highest_total(action, i + 1, total), option.is_current);
         GSYS_ASSERT(bound <= option.score);
         option.score = bound;
         if (!qualifies_for_shortlist(search, option)) return;
@@ -286,35 +285,47 @@ static float score_to_reach(const utility_search *search, uint32_t action) {
     return is_full ? GSYS_MAX(search->shortlist[search->shortlist_count - 1].score, min_score) : min_score;
 }
 
-// Searches up to a column of candidates, which start at index `first` of their list.
-static void search_candidates(utility_search *search, uint32_t action_index, float agent_total,
-                              const gsys_utility_candidate *candidates, uint32_t first, uint32_t count) {
+// Writes each candidate's upper bound, given its total over all fields. Returns the index of the highest.
+static uint32_t bound_candidates(const utility_search *search, uint32_t action_index,
+                                 const gsys_utility_candidate *candidates, uint32_t count,
+                                 const float *totals, float *restrict bounds) {
     const utility_action *action = &search->brain->actions[action_index];
-    float totals[UTILITY_MAX_LANES];
-    search->batch->utility->kernels.fill(totals, count, agent_total);
-    apply_target_fields(search, action, candidates, count, totals);
-
-    utility_option options[UTILITY_MAX_LANES];
-    uint64_t best_key = 0; // a bound's bits, above the candidate's inverted index
+    utility_factors factors = utility_factors_of(search, action_index);
+    // Which bound is highest is unpredictable, and the greatest integer is found without branches.
+    int64_t best_key = INT64_MIN; // a bound's bits, above the candidate's inverted index
     for (uint32_t i = 0; i < count; i++) {
-        utility_option option = {.action = action_index,
-                                 .candidate = first + i,
-                                 .is_current = utility_is_current(search, action_index, candidates[i].id)};
-        option.score = upper_bound(search, option, action->first_callback_term, totals[i]);
-        options[i] = option;
-        uint64_t key = (uint64_t)gsys_float_bits(option.score) << 32 | ~i;
+        float total = highest_total(action, action->first_callback_term, totals[i]);
+        bounds[i] =
+            utility_score(&factors, total, utility_is_current(search, action_index, candidates[i].id));
+        int64_t key = (int64_t)((uint64_t)gsys_float_bits(bounds[i]) << 32 | ~i);
         best_key = GSYS_MAX(best_key, key);
     }
+    return ~(uint32_t)best_key;
+}
+
+static inline void search_candidate(utility_search *search, uint32_t action, uint32_t candidate,
+                                    uint64_t target, float bound, float total) {
+    utility_option option = {bound, action, candidate, utility_is_current(search, action, target)};
+    if (qualifies_for_shortlist(search, option)) search_callbacks(search, option, total);
+}
+
+// Searches up to a column of candidates, which start at index `first` of their list.
+static void search_candidates(utility_search *search, uint32_t action, float agent_total,
+                              const gsys_utility_candidate *candidates, uint32_t first, uint32_t count) {
+    float totals[UTILITY_MAX_LANES], bounds[UTILITY_MAX_LANES];
+    search->batch->utility->kernels.fill(totals, count, agent_total);
+    apply_target_fields(search, &search->brain->actions[action], candidates, count, totals);
+
     // The candidate with the highest bound goes first, so that its score prunes more of the others. With a
     // callback as costly as a line of sight, that makes a batch up to 1.3 times as fast.
-    uint32_t best = ~(uint32_t)best_key;
-    if (qualifies_for_shortlist(search, options[best])) search_callbacks(search, options[best], totals[best]);
-    options[best].score = 0.0f;
-    float threshold = score_to_reach(search, action_index);
+    uint32_t best = bound_candidates(search, action, candidates, count, totals, bounds);
+    search_candidate(search, action, first + best, candidates[best].id, bounds[best], totals[best]);
+    bounds[best] = 0.0f; // below any threshold
+    float threshold = score_to_reach(search, action);
     for (uint32_t i = 0; i < count; i++) {
-        if (options[i].score < threshold || !qualifies_for_shortlist(search, options[i])) continue;
-        search_callbacks(search, options[i], totals[i]);
-        threshold = score_to_reach(search, action_index);
+        if (bounds[i] < threshold) continue;
+        search_candidate(search, action, first + i, candidates[i].id, bounds[i], totals[i]);
+        threshold = score_to_reach(search, action);
     }
 }
 
@@ -350,7 +361,7 @@ static void search_stage(utility_search *search, const utility_stage *stage, con
     float bounds[GSYS_UTILITY_MAX_ACTIONS];
     kernels->bound_actions(stage, view, totals, stride, bounds);
     for (uint32_t remaining = stage->action_count; remaining > 0; remaining--) {
-        utility_best next = kernels->take_best(stage, search->current_action, bounds);
+        utility_best next = kernels->take_best(stage, view, bounds);
         if (next.score == 0.0f) return;
         uint32_t action = search->brain->by_tier[stage->first_position + next.position];
         utility_option option = {next.score, action, 0, action == search->current_action};
@@ -365,21 +376,22 @@ void gsys_utility_search(const utility_batch *batch, const utility_batch_item *i
     utility_search search;
     gsys_utility_search_begin(&search, batch, item, worker);
     const utility_brain *brain = search.brain;
-    utility_agent_view view = utility_view_of(&batch->utility->state, brain, search.agent);
-    if (!totals) view.fields = utility_agent_fields(batch, brain, item->row, search.scratch);
+    utility_agent_view view;
+    utility_view_agent(&view, &batch->utility->state, brain, search.agent);
+    view.fields = totals ? NULL : utility_agent_fields(batch, brain, item->row, search.scratch);
     for (uint32_t i = 0; i < brain->blocks.stage_count && search.shortlist_count == 0; i++) {
         const utility_stage *stage = &brain->blocks.stages[i];
         if (totals) {
-            search_stage(&search, stage, &view, totals + stage->first_position * UTILITY_MAX_LANES,
-                         UTILITY_MAX_LANES);
+            size_t first_column = (size_t)stage->first_position * UTILITY_MAX_LANES;
+            search_stage(&search, stage, &view, totals + first_column, UTILITY_MAX_LANES);
         } else {
             float *own_totals = (float *)(void *)(search.scratch + brain->scratch_layout.totals);
-            float *values = (float *)(void *)(search.scratch + brain->scratch_layout.values);
-            batch->utility->kernels.total_actions(stage, &view, values, own_totals);
+            float *ys = (float *)(void *)(search.scratch + brain->scratch_layout.ys);
+            batch->utility->kernels.total_actions(stage, &view, ys, own_totals);
             search_stage(&search, stage, &view, own_totals, 1);
         }
     }
-    *choice = gsys_utility_search_choice(&search, gsys_utility_search_select(&search));
+    gsys_utility_search_choice(&search, gsys_utility_search_select(&search), choice);
     if (GSYS_UNLIKELY(search.overlong_list != GSYS_NONE)) {
         *choice = (gsys_utility_choice){.target = search.overlong_list, .changed = UTILITY_LIST_TOO_LONG};
     }

@@ -13,7 +13,8 @@ typedef struct utility_option {
     float score; // an upper bound, until every term has been applied
     uint32_t action;
     uint32_t candidate; // an index into the action's target list; 0 if it has none
-    bool is_current;    // the agent is already doing this
+    // 1 if the agent is already doing this. A bool would leave padding, which GCC copies with a stall.
+    uint32_t is_current;
 } utility_option;
 
 typedef struct utility_search {
@@ -43,8 +44,8 @@ typedef struct utility_search {
 // `changed`, and the list's index as its `target`.
 #define UTILITY_LIST_TOO_LONG 2u
 
-// Makes one agent's choice. `totals` holds each action's total over the agent's fields, at a stride of
-// UTILITY_MAX_LANES floats. If it is NULL, the search computes them.
+// Makes one agent's choice. `totals` holds each action's total over the agent's fields, in `by_tier` order
+// and at a stride of UTILITY_MAX_LANES floats. If it is NULL, the search computes them.
 void gsys_utility_search(const utility_batch *batch, const utility_batch_item *item, uint32_t worker,
                          const float *totals, gsys_utility_choice *choice);
 
@@ -76,25 +77,30 @@ void gsys_utility_search_submit(utility_search *search, utility_option option);
 // Returns NULL if the shortlist is empty.
 const utility_option *gsys_utility_search_select(utility_search *search);
 
-gsys_utility_choice gsys_utility_search_choice(utility_search *search, const utility_option *chosen);
+void gsys_utility_search_choice(const utility_search *search, const utility_option *chosen,
+                                gsys_utility_choice *choice);
 
 // ---- Scoring ----
 
-static inline float utility_agent_weight(const utility_search *search, uint32_t action) {
-    return search->agent_weights ? search->agent_weights[action] : 1.0f;
+// What an action's total is multiplied by, for one agent.
+typedef struct utility_factors {
+    float weight, agent_weight;
+    float inertia[2]; // indexed by whether the option is current, which is too unpredictable for a branch
+} utility_factors;
+
+static inline utility_factors utility_factors_of(const utility_search *search, uint32_t action) {
+    const gsys_utility_action *desc = &search->brain->desc.actions[action];
+    float agent_weight = search->agent_weights ? search->agent_weights[action] : 1.0f;
+    return (utility_factors){desc->weight, agent_weight, {1.0f, desc->inertia}};
 }
 
-// Whether an action is vetoed or current is unpredictable, so this has no branch on either.
-static inline float utility_score(const utility_search *search, uint32_t action, float total,
-                                  bool is_current) {
-    const gsys_utility_action *desc = &search->brain->desc.actions[action];
-    float combined = utility_select(total > 0.0f, total, 0.0f);
-    float inertia = utility_select(is_current, desc->inertia, 1.0f);
-    return combined * desc->weight * utility_agent_weight(search, action) * inertia;
+// A vetoed total gives 0 or less.
+static inline float utility_score(const utility_factors *factors, float total, bool is_current) {
+    return total * factors->weight * factors->agent_weight * factors->inertia[is_current];
 }
 
 static inline bool utility_is_current(const utility_search *search, uint32_t action, uint64_t target) {
-    return action == search->current_action && target == search->current_target;
+    return (action == search->current_action) & (target == search->current_target);
 }
 
 #endif

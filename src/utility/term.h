@@ -9,8 +9,9 @@
 // The total after a veto. No further values can bring it back above 0.
 #define UTILITY_VETOED (-1024.0f)
 
-// A term whose curve is a step has only two compensated values, and one comparison of its input selects
-// either.
+#define UTILITY_NO_VETOING_VALUE (-1.0f) // no value is negative
+
+// A step has only two compensated values, so one comparison of the input can select the value.
 typedef struct utility_step {
     float threshold; // the lowest input that gives `value_above`
     float value_below, value_above;
@@ -22,7 +23,7 @@ typedef struct utility_term {
     // In a product of n values, each value v is compensated to v + v (1 - v) (1 - 1/n). That is computed as
     // v * (linear_factor - square_factor * v). Outside a product, the factors are 1 and 0.
     float linear_factor, square_factor;
-    utility_step step;
+    utility_step step;      // only for FORMULA_STEP
     float max_value;        // an upper bound on the compensated value; at most 1
     uint32_t combine;       // the action's: GSYS_UTILITY_PRODUCT and so on
     uint32_t input;         // an index into the brain's inputs
@@ -30,6 +31,11 @@ typedef struct utility_term {
     bool can_veto;
     bool has_output_range; // other than from 0 to 1
 } utility_term;
+
+// A term vetoes if its value equals this.
+static inline float utility_vetoing_value(const utility_term *term) {
+    return term->can_veto ? 0.0f : UTILITY_NO_VETOING_VALUE;
+}
 
 // Maps an input to an x from 0 to 1. Multiplying by a reciprocal would be faster, but only division puts 30
 // in a range of 0..100 exactly on a step at 0.3.

@@ -22,7 +22,6 @@ typedef struct utility_tile {
     uint32_t rows[UTILITY_MAX_LANES];
     uint32_t dense_indices[UTILITY_MAX_LANES];
     utility_argmax argmax;
-    float winning_scores[UTILITY_MAX_LANES]; // kept here when a lane's tier is finished
 } utility_tile;
 
 // ---- Columns ----
@@ -117,22 +116,6 @@ static void submit_action(utility_tile *tile, uint32_t action) {
     tile->kernels->submit(&submission, tile->count, &tile->argmax);
 }
 
-// In each lane that has a best action, saves its score and replaces that with infinity, so that no action of
-// a lower tier can win. Returns the number of agents that still have no action.
-static uint32_t finish_tier(utility_tile *tile) {
-    utility_argmax *argmax = &tile->argmax;
-    size_t lanes = utility_padded_count(tile->count);
-    uint32_t undecided_count = 0;
-    for (size_t i = 0; i < lanes; i++) {
-        bool is_undecided = argmax->best_action[i] == GSYS_NONE;
-        bool is_saved = argmax->best_score[i] == INFINITY;
-        tile->winning_scores[i] = utility_select(is_saved, tile->winning_scores[i], argmax->best_score[i]);
-        argmax->best_score[i] = utility_select(is_undecided, 0.0f, INFINITY);
-        undecided_count += is_undecided & (i < tile->count);
-    }
-    return undecided_count;
-}
-
 static void find_best_actions(utility_tile *tile) {
     const utility_brain *brain = tile->brain;
     uint32_t action_count = brain->desc.action_count, lanes = utility_padded_count(tile->count);
@@ -142,12 +125,12 @@ static void find_best_actions(utility_tile *tile) {
     }
     memset(tile->argmax.best_action, 0xFF, lanes * sizeof(uint32_t)); // GSYS_NONE
     memset(tile->argmax.best_score, 0, lanes * sizeof(float));
-    memset(tile->winning_scores, 0, lanes * sizeof(float));
+    memset(tile->argmax.winning_score, 0, lanes * sizeof(float));
 
     for (uint32_t start = 0, end; start < action_count; start = end) {
         end = utility_tier_end(brain, start);
         for (uint32_t i = start; i < end; i++) submit_action(tile, brain->by_tier[i]);
-        if (finish_tier(tile) == 0) return;
+        if (tile->kernels->finish_tier(tile->count, &tile->argmax)) return;
     }
 }
 
@@ -155,7 +138,7 @@ static void decide_by_argmax(utility_tile *tile, gsys_utility_choice *choices) {
     find_best_actions(tile);
     for (uint32_t i = 0; i < tile->count; i++) {
         utility_set_plain_choice(&choices[tile->items[i].choice_index], tile->brain,
-                                 tile->argmax.best_action[i], tile->winning_scores[i],
+                                 tile->argmax.best_action[i], tile->argmax.winning_score[i],
                                  tile->argmax.current_action[i]);
     }
 }

@@ -94,7 +94,9 @@ static void validate_actions(const utility_vocabulary *vocabulary, const utility
 // The order is strict, so `by_tier` lists each action once.
 static void validate_tiers(const utility_brain *brain) {
     uint32_t count = brain->desc.action_count;
-    for (uint32_t i = 0; i < count; i++) GSYS_ASSERT(brain->by_tier[i] < count);
+    for (uint32_t i = 0; i < count; i++) {
+        GSYS_ASSERT(brain->by_tier[i] < count && brain->actions[brain->by_tier[i]].position == i);
+    }
     for (uint32_t i = 0; i + 1 < count; i++) {
         uint32_t action = brain->by_tier[i], next = brain->by_tier[i + 1];
         int32_t tier = brain->desc.actions[action].tier, next_tier = brain->desc.actions[next].tier;
@@ -125,6 +127,14 @@ static void validate_last_fields(const utility_brain *brain) {
     GSYS_ASSERT(brain->reads_rows_in_place == can_read_in_place);
 }
 
+static void validate_term_lane(const utility_stage *stage, uint32_t index, const utility_term *term) {
+    GSYS_ASSERT(index / UTILITY_BLOCK_LANES < stage->term_block_count);
+    const utility_term_block *block = &stage->terms[index / UTILITY_BLOCK_LANES];
+    uint32_t lane = index % UTILITY_BLOCK_LANES;
+    GSYS_ASSERT(lane < block->lane_count && block->formula == term->curve.formula);
+    GSYS_ASSERT(block->input_span[lane] == term->input_span && block->rate[lane] == term->curve.rate);
+}
+
 // An action's lane has its settings, and each of its rows leads to a lane that has the term.
 static void validate_action_lane(const utility_brain *brain, const utility_stage *stage, uint32_t position) {
     const utility_action_block *block = &stage->actions[position / UTILITY_BLOCK_LANES];
@@ -138,15 +148,12 @@ static void validate_action_lane(const utility_brain *brain, const utility_stage
     GSYS_ASSERT(action->first_target_term <= block->field_row_count);
     GSYS_ASSERT(action->term_count - action->first_target_term <= block->bound_row_count);
     for (uint32_t row = 0; row < block->field_row_count; row++) {
-        uint32_t value = block->field_rows[row][lane];
-        GSYS_ASSERT(value < brain->blocks.value_count);
-        GSYS_ASSERT((value >= UTILITY_FIRST_TERM_VALUE) == (row < action->first_target_term));
-        if (value < UTILITY_FIRST_TERM_VALUE) continue;
-        uint32_t term_block = (value - UTILITY_FIRST_TERM_VALUE) / UTILITY_BLOCK_LANES;
-        uint32_t term_lane = value % UTILITY_BLOCK_LANES;
-        GSYS_ASSERT(term_block < stage->term_block_count && term_lane < stage->terms[term_block].lane_count);
-        GSYS_ASSERT(stage->terms[term_block].formula == action->terms[row].curve.formula);
-        GSYS_ASSERT(stage->terms[term_block].input_span[term_lane] == action->terms[row].input_span);
+        uint32_t y_index = block->field_rows[row].y_indices[lane];
+        GSYS_ASSERT(y_index < brain->blocks.y_count);
+        GSYS_ASSERT((y_index >= UTILITY_FIRST_TERM_Y) == (row < action->first_target_term));
+        if (y_index < UTILITY_FIRST_TERM_Y) continue;
+        GSYS_ASSERT(block->has_output_ranges || !action->terms[row].has_output_range);
+        validate_term_lane(stage, y_index - UTILITY_FIRST_TERM_Y, &action->terms[row]);
     }
 }
 
@@ -161,6 +168,10 @@ static void validate_stages(const utility_brain *brain) {
         for (uint32_t j = 0; j < stage->action_count; j++) validate_action_lane(brain, stage, j);
         for (uint32_t j = stage->action_count; j < utility_padded_count(stage->action_count); j++) {
             GSYS_ASSERT(stage->actions[j / UTILITY_BLOCK_LANES].weight[j % UTILITY_BLOCK_LANES] == 0.0f);
+        }
+        for (uint32_t j = 1; j < stage->term_block_count; j++) {
+            GSYS_ASSERT(stage->terms[j - 1].formula != FORMULA_LINEAR ||
+                        stage->terms[j].formula == FORMULA_LINEAR);
         }
         start = end;
     }

@@ -18,6 +18,9 @@ static gsys_result add_name(gsys_env *env, gsys_names *names, const char *descri
     return gsys_fail_plain(error, result);
 }
 
+// In bytes, for GSYS_UTILITY_FLOAT, GSYS_UTILITY_DOUBLE and so on.
+static const uint8_t type_sizes[] = {4, 8, 4, 4, 2, 2, 1, 1};
+
 static utility_input_kind kind_of(const gsys_utility_input_desc *desc) {
     if (desc->flags & GSYS_UTILITY_OF_TARGET) return desc->ask ? INPUT_TARGET_CALLBACK : INPUT_TARGET_FIELD;
     return desc->ask ? INPUT_AGENT_CALLBACK : INPUT_AGENT_FIELD;
@@ -41,6 +44,7 @@ gsys_result gsys_utility_define_input(gsys_utility *utility, const gsys_utility_
                            .table = copy.table,
                            .offset = copy.offset,
                            .type = copy.type,
+                           .size = type_sizes[copy.type],
                            .name = gsys_names_text(&vocabulary->input_names, vocabulary->inputs.count),
                            .callback = copy.ask,
                            .user = copy.user ? copy.user : utility->user,

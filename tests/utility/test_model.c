@@ -1,9 +1,9 @@
 // Random brains and random operations, against a model that scores every option in full.
 //
 // Three instances, the twins, receive the same calls. The first has default settings. The second uses the
-// portable kernels, unevenly split jobs and a non-default float mode. The third uses real threads, and is
-// often reloaded from the first's snapshots. All must make the same choices, bit for bit, and pass the
-// validator after every call.
+// portable kernels, unevenly split jobs and a non-default float mode. The third uses 128-bit vectors and real
+// threads, and is often reloaded from the first's snapshots. All must make the same choices, bit for bit, and
+// pass the validator after every call.
 #include "squad.h"
 
 #include <math.h>
@@ -417,6 +417,15 @@ static gsys_utility_choice explained(uint32_t row, const gsys_utility_choice *ma
     return explanation.choice;
 }
 
+static gsys_result decide_one_by_one(gsys_utility *twin, const uint32_t *rows, uint32_t count,
+                                     gsys_utility_choice *choices) {
+    gsys_result result = GSYS_OK;
+    for (uint32_t i = 0; i < count && result == GSYS_OK; i++) {
+        result = gsys_utility_decide(twin, &batch, rows[i], &choices[i], NULL);
+    }
+    return result;
+}
+
 static void decide_for_some(void) {
     static gsys_utility_choice choices[TWINS][ROWS];
     uint32_t rows[ROWS], count = ROWS;
@@ -425,7 +434,9 @@ static void decide_for_some(void) {
     for (uint32_t i = 0; i < ROWS; i++) rows[i] = (first + i * step) % ROWS;
     gsys_utility_choice explained_before = explained(rows[0], NULL);
 
-    ON_EACH_TWIN(gsys_utility_decide_many(twin, &batch, rows, 0, count, choices[t], NULL));
+    bool is_one_by_one = random_below(3) == 0;
+    ON_EACH_TWIN(is_one_by_one ? decide_one_by_one(twin, rows, count, choices[t])
+                               : gsys_utility_decide_many(twin, &batch, rows, 0, count, choices[t], NULL));
     for (uint32_t t = 1; t < TWINS; t++)
         assert_memory_equal(choices[0], choices[t], count * sizeof explained_before);
     for (uint32_t i = 0; i < count; i++) check_and_apply_choice(rows[i], &choices[0][i]);

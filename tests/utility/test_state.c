@@ -226,12 +226,22 @@ static void assert_batch_fails(test_squad *squad, const uint32_t *rows, uint32_t
         result);
     assert_contains(squad->error.message, message);
     require(squad->error.item == item && gsys_utility_hash(squad->utility) == hash);
+    if (rows) return;
+
+    // The same row fails alone.
+    squad->error.message[0] = 0;
+    uint32_t row = item == GSYS_NONE ? 0 : item;
+    assert_result(gsys_utility_decide(squad->utility, &squad->batch, row, choices, &squad->error), result);
+    assert_contains(squad->error.message, message);
+    require(squad->error.item == (item == GSYS_NONE ? GSYS_NONE : 0) &&
+            gsys_utility_hash(squad->utility) == hash);
 }
 
 TEST(an_invalid_batch_names_its_item_and_changes_no_agent) {
     test_squad squad;
     squad_start(&squad, old_brain);
     assert_batch_fails(&squad, (uint32_t[]){1, 2, 1}, 3, GSYS_ERR_ARGUMENT, 2, "twice");
+    assert_batch_fails(&squad, (uint32_t[]){1, 2, 2}, 3, GSYS_ERR_ARGUMENT, 2, "twice");
     assert_batch_fails(&squad, NULL, UINT32_MAX, GSYS_ERR_ARGUMENT, 8,
                        "row 8 is beyond the batch's 8 agents");
     squad.table.count = 3;
@@ -245,6 +255,24 @@ TEST(an_invalid_batch_names_its_item_and_changes_no_agent) {
     assert_batch_fails(&squad, NULL, 1, GSYS_ERR_STALE_HANDLE, 0, "no live agent");
     squad.batch.size = 0;
     assert_batch_fails(&squad, NULL, 1, GSYS_ERR_ARGUMENT, GSYS_NONE, "size");
+    squad_finish(&squad);
+}
+
+// The byte ends before the double does, but only the double fits in a packed array of its own type.
+TEST(every_type_of_field_is_checked_against_its_tables_stride) {
+    test_squad squad;
+    squad_start_empty(&squad);
+    gsys_utility_input_desc wide = {sizeof wide, .type = GSYS_UTILITY_DOUBLE, .name = "wide"};
+    gsys_utility_input_desc narrow = {sizeof narrow, .offset = 2, .type = GSYS_UTILITY_UINT8,
+                                      .name = "narrow"};
+    assert_ok(gsys_utility_define_input(squad.utility, &wide, NULL));
+    assert_ok(gsys_utility_define_input(squad.utility, &narrow, NULL));
+    assert_ok(squad_read(&squad, "{'actions': {'act': {'considerations': {'wide': {}, 'narrow': {}}}}}"));
+    assert_ok(gsys_utility_add(squad.utility, squad.brain, 0, &squad.units[0].agent));
+    squad.table.stride = 0;
+    assert_batch_fails(&squad, NULL, 1, GSYS_ERR_ARGUMENT, 0, "input \"narrow\" is beyond the stride");
+    squad.table.stride = 4;
+    assert_batch_fails(&squad, NULL, 1, GSYS_ERR_ARGUMENT, 0, "input \"wide\" is beyond the stride");
     squad_finish(&squad);
 }
 
@@ -451,6 +479,7 @@ int main(void) {
         cmocka_unit_test(every_call_survives_every_failed_allocation),
         cmocka_unit_test(after_reserving_nothing_allocates),
         cmocka_unit_test(an_invalid_batch_names_its_item_and_changes_no_agent),
+        cmocka_unit_test(every_type_of_field_is_checked_against_its_tables_stride),
         cmocka_unit_test(removing_many_is_all_or_nothing),
         cmocka_unit_test(an_invalid_descriptor_names_the_invalid_action),
         cmocka_unit_test(an_invalid_vocabulary_is_refused),

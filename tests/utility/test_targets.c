@@ -77,6 +77,10 @@ TEST(a_list_past_the_limit_fails_the_batch_by_name_and_changes_nothing) {
                         "the list \"crowd\" has more than 4096 candidates for the agent with id 105");
     require(gsys_utility_hash(squad.utility) == hash);
     for (uint32_t i = 0; i < SQUAD_SIZE; i++) require(choices[i].action == GSYS_NONE && !choices[i].changed);
+
+    assert_result(gsys_utility_decide(squad.utility, &squad.batch, 6, choices, &squad.error), GSYS_ERR_LIMIT);
+    assert_contains(squad.error.message, "the agent with id 106");
+    require(gsys_utility_hash(squad.utility) == hash && choices->action == GSYS_NONE && !choices->changed);
     assert_contains(explain(5), "\"crowd\" is past the limit of 4096 candidates");
     squad_finish(&squad);
 }

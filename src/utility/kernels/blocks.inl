@@ -27,8 +27,8 @@ VEC_INLINE vf32 block_piecewise(const utility_term_block *block, size_t lane, vf
 VEC_INLINE vf32 block_formula(const utility_term_block *block, size_t lane, vf32 x) {
     switch (block->formula) {
     case FORMULA_LINEAR: break;
-    case FORMULA_SQUARE: return vf32_mul(x, x);
-    case FORMULA_CUBE: return vf32_mul(vf32_mul(x, x), x);
+    case FORMULA_SQUARE: return square_y(x);
+    case FORMULA_CUBE: return cube_y(x);
     case FORMULA_SQUARE_ROOT: return vf32_sqrt(x);
     case FORMULA_POWER: return power_y(x, power_exponent(x, BLOCK_FLOATS(rate)));
     case FORMULA_LOGISTIC: {
@@ -46,44 +46,49 @@ VEC_INLINE vf32 block_formula(const utility_term_block *block, size_t lane, vf32
     return x;
 }
 
-// The compensated value, or NaN for a veto.
-VEC_INLINE vf32 block_value(const utility_term_block *block, size_t lane, const char *fields) {
-    vf32 input = vf32_gather(fields, block->field_offsets + lane, 1);
-    vf32 y =
-        block_formula(block, lane, normalize(input, BLOCK_FLOATS(input_start), BLOCK_FLOATS(input_span)));
-    vf32 value = add_product(BLOCK_FLOATS(output_start), y, BLOCK_FLOATS(output_span));
-    vmask vetoes = vmask_or(vf32_is_nan(input), vf32_equal(value, BLOCK_FLOATS(vetoing_value)));
-    return nan_where(vetoes, compensate(value, BLOCK_FLOATS(linear_factor), BLOCK_FLOATS(square_factor)));
-}
+// Runs at least once, and exactly once if a vector is as wide as a block.
+#define FOR_EACH_TERM_VECTOR(lane, block)                                                                    \
+    for (size_t lane = 0; (lane) == 0 || (VEC_LANES < UTILITY_BLOCK_LANES && (lane) < (block)->lane_count);  \
+         (lane) += VEC_LANES)
 
-static VEC_TARGET void compute_values(const utility_stage *restrict stage,
-                                      const utility_agent_view *restrict agent, float *restrict values) {
-    values[UTILITY_VALUE_ZERO] = 0.0f;
-    values[UTILITY_VALUE_ONE] = 1.0f;
-    const char *fields = agent->fields;
-    float *next = values + UTILITY_FIRST_TERM_VALUE;
-    const utility_term_block *block = stage->terms, *end = block + stage->term_block_count;
-    for (; block < end; block++, next += UTILITY_BLOCK_LANES) {
-        size_t lane = 0;
-        do {
-            vf32_store(next + lane, block_value(block, lane, fields));
-            lane += VEC_LANES;
-        } while (lane < UTILITY_BLOCK_LANES && lane < block->lane_count);
+// Writes each term's y, or NaN if its input is NaN. Two passes have shorter chains of dependent operations
+// than one, so the processor can overlap more blocks.
+static VEC_TARGET void compute_ys(const utility_stage *stage, const char *fields, float *ys) {
+    ys[UTILITY_Y_ZERO] = 0.0f;
+    ys[UTILITY_Y_ONE] = 1.0f;
+    const utility_term_block *end = stage->terms + stage->term_block_count;
+    float *block_ys = ys + UTILITY_FIRST_TERM_Y;
+    for (const utility_term_block *block = stage->terms; block < end; block++) {
+        FOR_EACH_TERM_VECTOR(lane, block) {
+            vf32 input = vf32_gather(fields, block->field_offsets + lane, 1);
+            vf32 x = normalize(input, BLOCK_FLOATS(input_start), BLOCK_FLOATS(input_span));
+            vf32_store(block_ys + lane, nan_where(vf32_is_nan(input), x));
+        }
+        block_ys += UTILITY_BLOCK_LANES;
+    }
+    block_ys = ys + UTILITY_FIRST_TERM_Y;
+    for (const utility_term_block *block = stage->terms; block < end; block++) {
+        if (block->formula == FORMULA_LINEAR) break; // these come last, and their y is x
+        FOR_EACH_TERM_VECTOR(lane, block) {
+            vf32 x = vf32_load(block_ys + lane);
+            vf32_store(block_ys + lane, nan_where(vf32_is_nan(x), block_formula(block, lane, x)));
+        }
+        block_ys += UTILITY_BLOCK_LANES;
     }
 }
 
 // ---- Actions ----
 
+// The same as utility_combine, with each lane's own way to combine.
 VEC_INLINE vf32 combine_row(const utility_action_block *block, size_t lane, vf32 total, vf32 value) {
     vf32 combined = vf32_mul(total, value);
     if (block->has_only_products) return combined;
-    vi32 combine = BLOCK_INTEGERS(combine);
-    combined =
-        vf32_select(vi32_equal(combine, vi32_splat(GSYS_UTILITY_SUM)), vf32_add(total, value), combined);
-    combined =
-        vf32_select(vi32_equal(combine, vi32_splat(GSYS_UTILITY_MIN)), vf32_min(total, value), combined);
-    combined =
-        vf32_select(vi32_equal(combine, vi32_splat(GSYS_UTILITY_MAX)), vf32_max(total, value), combined);
+    vmask is_sum = vi32_equal(BLOCK_INTEGERS(combine), vi32_splat(GSYS_UTILITY_SUM));
+    vmask is_min = vi32_equal(BLOCK_INTEGERS(combine), vi32_splat(GSYS_UTILITY_MIN));
+    vmask is_max = vi32_equal(BLOCK_INTEGERS(combine), vi32_splat(GSYS_UTILITY_MAX));
+    if (vmask_any(is_sum)) combined = vf32_select(is_sum, vf32_add(total, value), combined);
+    if (vmask_any(is_min)) combined = vf32_select(is_min, vf32_min(total, value), combined);
+    if (vmask_any(is_max)) combined = vf32_select(is_max, vf32_max(total, value), combined);
     // A value of NaN has passed through each of the four. A vetoed total is negative or NaN.
     return vf32_select(vf32_less_equal(vf32_splat(0.0f), total), combined, total);
 }
@@ -99,13 +104,22 @@ VEC_INLINE vmask is_cooling_down(const utility_action_block *block, size_t lane,
                         vi32_splat(0));
 }
 
+// The total over the agent's fields. In a product, a value of 0 vetoes without any test.
 VEC_INLINE vf32 block_total(const utility_action_block *block, size_t lane, const utility_agent_view *agent,
-                            const float *values) {
+                            const float *ys) {
     vf32 total = BLOCK_FLOATS(initial_total);
     if (block->has_cooldowns) total = nan_where(is_cooling_down(block, lane, agent), total);
-    for (uint32_t row = 0; row < block->field_row_count; row++) {
-        total = combine_row(block, lane, total,
-                            vf32_gather(values, block->field_rows[row] + lane, sizeof *values));
+    for (uint32_t i = 0; i < block->field_row_count; i++) {
+        vf32 value = vf32_gather(ys, block->field_rows[i].y_indices + lane, sizeof *ys);
+        if (block->has_output_ranges) {
+            value = add_product(BLOCK_FLOATS(field_rows[i].output_start), value,
+                                BLOCK_FLOATS(field_rows[i].output_span));
+        }
+        if (!block->has_only_products) {
+            value = nan_where(vf32_equal(value, BLOCK_FLOATS(field_rows[i].vetoing_value)), value);
+        }
+        value = compensate(value, BLOCK_FLOATS(linear_factor), BLOCK_FLOATS(square_factor));
+        total = combine_row(block, lane, total, value);
     }
     return total;
 }
@@ -133,11 +147,11 @@ VEC_INLINE size_t lane_of(size_t position) {
 }
 
 static VEC_TARGET void total_actions(const utility_stage *restrict stage,
-                                     const utility_agent_view *restrict agent, float *restrict values,
+                                     const utility_agent_view *restrict agent, float *restrict ys,
                                      float *restrict totals) {
-    compute_values(stage, agent, values);
+    compute_ys(stage, agent->fields, ys);
     FOR_EACH_ACTION_VECTOR(i, stage)
-    vf32_store(totals + i, block_total(block_of(stage, i), lane_of(i), agent, values));
+    vf32_store(totals + i, block_total(block_of(stage, i), lane_of(i), agent, ys));
 }
 
 static VEC_TARGET void bound_actions(const utility_stage *restrict stage,
@@ -156,7 +170,7 @@ static VEC_TARGET void bound_actions(const utility_stage *restrict stage,
 
 // ---- The best action ----
 //
-// No score is negative or NaN, so scores compare as their bits do.
+// No score is below 0 or NaN, so scores compare as their bits do.
 
 VEC_INLINE vi32 tiers_at(const utility_stage *stage, size_t position) {
     return vi32_load(block_of(stage, position)->tier + lane_of(position));
@@ -181,38 +195,47 @@ VEC_INLINE vi32 highest_in_each_lane(const utility_stage *stage, const float *sc
     return highest;
 }
 
-// Finds the highest score, given the highest in each lane. Where it lies is unpredictable, so this has no
-// branch on that.
-VEC_INLINE utility_best find_highest(const utility_stage *stage, uint32_t current_action, const float *scores,
-                                     vi32 highest) {
-    highest = vi32_max_of_lanes(highest);
-    // The lowest rank wins. The current action's rank is its position, and any other's has a higher bit too.
-    uint32_t best_rank = UINT32_MAX;
-    FOR_EACH_ACTION_VECTOR(i, stage) {
-        vi32 actions = vi32_load(block_of(stage, i)->actions + lane_of(i));
-        uint32_t current_bits = vmask_bits(vi32_equal(actions, vi32_splat((int32_t)current_action)));
-        uint32_t best_bits = vmask_bits(vi32_equal(vi32_load(scores + i), highest));
-        // Bits 0 to 7 are the current action, 8 to 15 are any action, and 16 is none.
-        uint32_t bit = gsys_lowest_bit((best_bits & current_bits) | best_bits << 8 | 1u << 16);
-        uint32_t rank = (bit / 8) * GSYS_UTILITY_MAX_ACTIONS + (uint32_t)i + bit % 8;
-        best_rank = GSYS_MIN(best_rank, rank);
+// The first position that has `score`; there must be one. The position is unpredictable, so this collects a
+// word of comparisons before it branches.
+VEC_INLINE uint32_t first_position_of(const utility_stage *stage, const float *scores, vi32 score) {
+    for (uint32_t first = 0;; first += 64) {
+        GSYS_ASSERT(first < stage->action_count);
+        uint64_t matches = 0;
+        for (uint32_t i = 0; i < GSYS_MIN(stage->action_count - first, 64); i += VEC_LANES) {
+            matches |= (uint64_t)vmask_bits(vi32_equal(vi32_load(scores + first + i), score)) << i;
+        }
+        if (matches) return first + gsys_lowest_bit(matches);
     }
-    return (utility_best){best_rank % GSYS_UTILITY_MAX_ACTIONS,
-                          gsys_float_from_bits((uint32_t)vi32_first_lane(highest))};
 }
 
-static VEC_TARGET utility_best find_best(const utility_stage *stage, uint32_t current_action,
+// Finds the highest score, given the highest in each lane.
+VEC_INLINE utility_best find_highest(const utility_stage *stage, const utility_agent_view *agent,
+                                     const float *scores, vi32 highest) {
+    highest = vi32_max_of_lanes(highest);
+    uint32_t score_bits = (uint32_t)vi32_first_lane(highest);
+    uint32_t first = first_position_of(stage, scores, highest);
+    // If the current action is not in the stage, the first action stands in for it, and wins a tie anyway.
+    uint32_t current = agent->current_position - stage->first_position;
+    current = current < stage->action_count ? current : 0;
+    // Whether the current action wins is unpredictable too, so a mask selects the position.
+    uint32_t current_wins = 0u - (gsys_float_bits(scores[current]) == score_bits);
+    return (utility_best){(current & current_wins) | (first & ~current_wins),
+                          gsys_float_from_bits(score_bits)};
+}
+
+static VEC_TARGET utility_best find_best(const utility_stage *stage, const utility_agent_view *agent,
                                          const float *scores) {
     float top_tier_scores[GSYS_UTILITY_MAX_ACTIONS];
     if (stage->has_several_tiers) {
         keep_top_tier(stage, scores, top_tier_scores);
         scores = top_tier_scores;
     }
-    return find_highest(stage, current_action, scores, highest_in_each_lane(stage, scores));
+    return find_highest(stage, agent, scores, highest_in_each_lane(stage, scores));
 }
 
-static VEC_TARGET utility_best take_best(const utility_stage *stage, uint32_t current_action, float *bounds) {
-    utility_best best = find_best(stage, current_action, bounds);
+static VEC_TARGET utility_best take_best(const utility_stage *stage, const utility_agent_view *agent,
+                                         float *bounds) {
+    utility_best best = find_best(stage, agent, bounds);
     // A whole vector is stored, because the next call would stall on loading one that was written in part.
     uint32_t lane = best.position % VEC_LANES;
     float *vector = bounds + (best.position - lane);
@@ -222,16 +245,16 @@ static VEC_TARGET utility_best take_best(const utility_stage *stage, uint32_t cu
 }
 
 static VEC_TARGET utility_best choose(const utility_stage *restrict stage,
-                                      const utility_agent_view *restrict agent, float *restrict values) {
-    compute_values(stage, agent, values);
+                                      const utility_agent_view *restrict agent, float *restrict ys) {
+    compute_ys(stage, agent->fields, ys);
     float scores[GSYS_UTILITY_MAX_ACTIONS];
     vi32 highest = vi32_splat(0);
     FOR_EACH_ACTION_VECTOR(i, stage) {
         const utility_action_block *block = block_of(stage, i);
-        vf32 score = block_score(block, lane_of(i), agent, block_total(block, lane_of(i), agent, values));
+        vf32 score = block_score(block, lane_of(i), agent, block_total(block, lane_of(i), agent, ys));
         vf32_store(scores + i, score);
         highest = vi32_max(highest, vf32_bits(score));
     }
-    if (stage->has_several_tiers) return find_best(stage, agent->current_action, scores);
-    return find_highest(stage, agent->current_action, scores, highest);
+    if (stage->has_several_tiers) return find_best(stage, agent, scores);
+    return find_highest(stage, agent, scores, highest);
 }

@@ -3,7 +3,19 @@
 // A costly curve is split into several short loops over a column. The processor can then overlap the work of
 // many vectors, where one long chain of dependent operations would stall it.
 
-#define FOR_EACH_VECTOR(i, lanes) for (size_t i = 0; i < (lanes); i += VEC_LANES)
+// `lanes` is a multiple of eight, so a loop over vectors of four can be unrolled with no remainder.
+#if VEC_LANES == 4
+#define FOR_EACH_VECTOR(i, lanes)                                                                            \
+    for (size_t pair = 0; pair < (lanes); pair += 8)                                                         \
+    GSYS_UNROLL for (size_t i = pair, half = 0; half < 2; half++, (i) += VEC_LANES)
+#else
+#define FOR_EACH_VECTOR(i, lanes) for (size_t i = 0; (i) < (lanes); (i) += VEC_LANES)
+#endif
+
+// Takes masks that were combined as integers, which a compiler can vectorise on one lane.
+VEC_INLINE bool is_any_lane_set(vi32 masks) {
+    return vmask_any(vi32_greater(vi32_splat(0), masks));
+}
 
 static VEC_TARGET void fill(float *column, uint32_t count, float value) {
     size_t lanes = utility_padded_count(count);
@@ -34,7 +46,7 @@ static VEC_TARGET bool gather(const char *restrict first_row, size_t stride, con
             nans = vi32_or(nans, vi32_from_mask(vf32_is_nan(values)));
         }
     }
-    return vmask_any(vi32_greater(vi32_splat(0), nans));
+    return is_any_lane_set(nans);
 }
 
 // ---- Terms ----
@@ -50,8 +62,7 @@ VEC_INLINE vf32 rescale_for(const utility_curve *curve, vf32 raw) {
 // Maps a formula's y to the output range, compensates it, and multiplies one vector of totals by the result.
 VEC_INLINE void multiply(const utility_term *term, float *totals, vf32 y) {
     vf32 value = y;
-    // Most curves have no output range. In plain C, the branch would stop a compiler from vectorising the
-    // loop.
+    // Most curves have no output range. On one lane, a branch would stop the compiler from vectorising.
     if (VEC_LANES == 1 || term->has_output_range) {
         value = add_product(vf32_splat(term->curve.output_start), y, vf32_splat(term->curve.output_span));
     }
@@ -65,8 +76,9 @@ VEC_INLINE void multiply_by_power(const utility_term *restrict term, const float
     vf32 rate = vf32_splat(term->curve.rate);
     FOR_EACH_VECTOR(i, lanes) vf32_store(xs + i, load_x(term, inputs + i));
     FOR_EACH_VECTOR(i, lanes) vf32_store(exponents + i, power_exponent(vf32_load(xs + i), rate));
-    FOR_EACH_VECTOR(i, lanes)
-    multiply(term, totals + i, power_y(vf32_load(xs + i), vf32_load(exponents + i)));
+    FOR_EACH_VECTOR(i, lanes) {
+        multiply(term, totals + i, power_y(vf32_load(xs + i), vf32_load(exponents + i)));
+    }
 }
 
 VEC_INLINE void multiply_by_logistic(const utility_term *restrict term, const float *restrict inputs,
@@ -152,16 +164,10 @@ static VEC_TARGET void multiply_column(const utility_term *restrict term, const 
         FOR_EACH_VECTOR(i, lanes) multiply(term, totals + i, load_x(term, inputs + i));
         break;
     case FORMULA_SQUARE:
-        FOR_EACH_VECTOR(i, lanes) {
-            vf32 x = load_x(term, inputs + i);
-            multiply(term, totals + i, vf32_mul(x, x));
-        }
+        FOR_EACH_VECTOR(i, lanes) multiply(term, totals + i, square_y(load_x(term, inputs + i)));
         break;
     case FORMULA_CUBE:
-        FOR_EACH_VECTOR(i, lanes) {
-            vf32 x = load_x(term, inputs + i);
-            multiply(term, totals + i, vf32_mul(vf32_mul(x, x), x));
-        }
+        FOR_EACH_VECTOR(i, lanes) multiply(term, totals + i, cube_y(load_x(term, inputs + i)));
         break;
     case FORMULA_SQUARE_ROOT:
         FOR_EACH_VECTOR(i, lanes) multiply(term, totals + i, vf32_sqrt(load_x(term, inputs + i)));
@@ -245,7 +251,22 @@ static VEC_TARGET void submit(const utility_submission *restrict submission, uin
             submit_scores(submission, score, i, argmax);
         }
     } else {
-        FOR_EACH_VECTOR(i, lanes)
-        submit_scores(submission, vf32_mul(vf32_load(totals + i), weight), i, argmax);
+        FOR_EACH_VECTOR(i, lanes) {
+            submit_scores(submission, vf32_mul(vf32_load(totals + i), weight), i, argmax);
+        }
     }
+}
+
+static VEC_TARGET bool finish_tier(uint32_t count, utility_argmax *argmax) {
+    size_t lanes = utility_padded_count(count);
+    vf32 infinity = vf32_splat(INFINITY);
+    vi32 undecided = vi32_splat(0);
+    FOR_EACH_VECTOR(i, lanes) {
+        vf32 score = vf32_load(argmax->best_score + i), winning_score = vf32_load(argmax->winning_score + i);
+        vmask is_undecided = vf32_equal(score, vf32_splat(0.0f));
+        vf32_store(argmax->winning_score + i, vf32_select(vf32_equal(score, infinity), winning_score, score));
+        vf32_store(argmax->best_score + i, vf32_select(is_undecided, score, infinity));
+        undecided = vi32_or(undecided, vi32_from_mask(is_undecided));
+    }
+    return !is_any_lane_set(undecided);
 }

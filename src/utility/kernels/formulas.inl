@@ -21,7 +21,6 @@
 // The IEEE 754 encoding of a float.
 #define MANTISSA_WIDTH 23
 #define MANTISSA_MASK 0x7FFFFF
-#define EXPONENT_BIAS 127
 #define ONE_BITS 0x3F800000
 #define SQRT_HALF_BITS 0x3F3504F3
 
@@ -56,9 +55,8 @@ VEC_INLINE vf32 exp2_of(vf32 exponent) {
 // For an x of 0 or more, which is split into a power of two and a mantissa from sqrt(1/2) to sqrt(2). Zero
 // and the denormals give about -127.
 VEC_INLINE vf32 log2_of(vf32 x) {
-    vi32 shifted_bits = vi32_add(vf32_bits(x), vi32_splat(ONE_BITS - SQRT_HALF_BITS));
-    vi32 biased_exponent = vi32_shift_right_unsigned(shifted_bits, MANTISSA_WIDTH);
-    vf32 exponent = vf32_from_i32(vi32_sub(biased_exponent, vi32_splat(EXPONENT_BIAS)));
+    vi32 shifted_bits = vi32_sub(vf32_bits(x), vi32_splat(SQRT_HALF_BITS));
+    vf32 exponent = vf32_from_i32(vi32_shift_right(shifted_bits, MANTISSA_WIDTH));
     vi32 mantissa_bits = vi32_and(shifted_bits, vi32_splat(MANTISSA_MASK));
     vf32 mantissa = vf32_from_bits(vi32_add(mantissa_bits, vi32_splat(SQRT_HALF_BITS)));
     vf32 ratio = vf32_div(vf32_sub(mantissa, vf32_splat(1.0f)), vf32_add(mantissa, vf32_splat(1.0f)));
@@ -76,6 +74,14 @@ VEC_INLINE vf32 normalize(vf32 input, vf32 input_start, vf32 input_span) {
 // ---- From an x to a y ----
 //
 // The costly formulas are in two or three steps, which a kernel may run as separate loops.
+
+VEC_INLINE vf32 square_y(vf32 x) {
+    return vf32_mul(x, x);
+}
+
+VEC_INLINE vf32 cube_y(vf32 x) {
+    return vf32_mul(square_y(x), x);
+}
 
 // The exponent stops falling at -60, so that a curve's tail never underflows to 0 and vetoes an action.
 VEC_INLINE vf32 decay_exponent(vf32 argument, vf32 rate) {

@@ -11,7 +11,7 @@
 #include "utility/blocks.h"
 
 // The length of a column. A power of two would put the same lane of every column in one cache set.
-#define UTILITY_MAX_LANES 208
+#define UTILITY_MAX_LANES 104
 
 // An action's totals for every lane, with all that turns a total into a score.
 typedef struct utility_submission {
@@ -26,7 +26,8 @@ typedef struct utility_submission {
 typedef struct utility_argmax {
     uint32_t current_action[UTILITY_MAX_LANES]; // which has inertia, and wins ties
     uint32_t best_action[UTILITY_MAX_LANES];    // GSYS_NONE at first
-    float best_score[UTILITY_MAX_LANES];        // 0 at first
+    float best_score[UTILITY_MAX_LANES];        // in this tier: 0 at first, or infinity if a higher tier won
+    float winning_score[UTILITY_MAX_LANES];     // as of the last tier that was finished; 0 at first
 } utility_argmax;
 
 // What the kernels read about one agent.
@@ -35,7 +36,7 @@ typedef struct utility_agent_view {
     const float *weights;   // NULL if all are 1
     const uint64_t *timers; // the tick at which each cooldown ends
     uint64_t now;
-    uint32_t current_action; // or GSYS_NONE
+    uint32_t current_action, current_position; // both GSYS_NONE if it has no action
 } utility_agent_view;
 
 typedef struct utility_best {
@@ -54,26 +55,28 @@ typedef struct utility_kernels {
     // Combines a term's value into each lane's total. An input of NaN gives an arbitrary value, so the caller
     // must follow with utility_veto_nans if there is one.
     void (*apply_term)(const utility_term *term, const float *inputs, uint32_t count, float *totals);
-    // Makes an action the best in each lane where its score wins. Actions must come in rising order.
+    // Makes an action the best in each lane where its score wins. A tier's actions must come in rising order.
     void (*submit)(const utility_submission *submission, uint32_t count, utility_argmax *argmax);
+    // Call this after each tier's actions. Returns whether every lane has an action.
+    bool (*finish_tier)(uint32_t count, utility_argmax *argmax);
 
     // ---- For one agent and one stage ----
     //
-    // `values` is scratch memory for the blocks' `value_count` floats. Totals and bounds are indexed by
-    // position in the stage, and padded to whole blocks. The best action has the highest score in the highest
-    // tier that has a score above 0. A tie goes to the current action, and then to the earlier action.
+    // `ys` is scratch memory for the blocks' `y_count` floats. Totals and bounds are indexed by position
+    // in the stage, and padded to whole blocks. The best action has the highest score in the highest tier
+    // that has a score above 0. A tie goes to the current action, and then to the earlier action.
 
     // Returns the best action, for a brain without callbacks.
-    utility_best (*choose)(const utility_stage *stage, const utility_agent_view *agent, float *values);
+    utility_best (*choose)(const utility_stage *stage, const utility_agent_view *agent, float *ys);
     // Writes each action's total over the agent's fields. A running cooldown counts as a veto.
-    void (*total_actions)(const utility_stage *stage, const utility_agent_view *agent, float *values,
+    void (*total_actions)(const utility_stage *stage, const utility_agent_view *agent, float *ys,
                           float *totals);
     // From those totals, at a stride in floats, writes an upper bound on each action's score: the score if
     // every other term gave its highest value. A bound below the action's least score becomes 0.
     void (*bound_actions)(const utility_stage *stage, const utility_agent_view *agent, const float *totals,
                           size_t stride, float *bounds);
     // Returns the action with the best bound, and sets its bound to 0.
-    utility_best (*take_best)(const utility_stage *stage, uint32_t current_action, float *bounds);
+    utility_best (*take_best)(const utility_stage *stage, const utility_agent_view *agent, float *bounds);
 } utility_kernels;
 
 typedef utility_kernels utility_kernels_fn(void);

@@ -7,6 +7,6 @@
 #include "columns.inl"
 
 utility_kernels VEC_NAME(gsys_utility_kernels)(void) {
-    return (utility_kernels){fill,   gather,        apply_term,    submit,
+    return (utility_kernels){fill,   gather,        apply_term,    submit,   finish_tier,
                              choose, total_actions, bound_actions, take_best};
 }
