@@ -219,6 +219,28 @@ TEST(uneven_partitions_sort_at_every_width) {
     }
 }
 
+// A word holds all of a key's bits up to some range, and just past that range it drops only the lowest.
+TEST(keys_that_differ_in_their_lowest_bit_sort_in_a_range_of_any_width) {
+    static const uint32_t counts[] = {300, 9000};
+    static uint32_t keys[9000], order[9000];
+    gsys_random random;
+    gsys_random_seed(&random, 1, 0);
+    gsys_sort *sort;
+    assert_ok(gsys_sort_create(NULL, &sort));
+    for (uint32_t shift = 0; shift < 32; shift++) {
+        // So few keys are not 0 that the sort measures their exact range.
+        for (uint32_t i = 7; i < COUNT_OF(keys); i += 200) {
+            keys[i] = (gsys_random_u32(&random) >> shift) | 1;
+            keys[i + 1] = keys[i] - 1;
+        }
+        for (uint32_t i = 0; i < COUNT_OF(counts); i++) {
+            assert_ok(gsys_sort_u32(sort, keys, counts[i], 0, order));
+            check_order(order, counts[i], u32s_before, &(key_array){keys, 0});
+        }
+    }
+    assert_ok(gsys_sort_destroy(sort));
+}
+
 TEST(real_threads_sort_a_million_keys) {
     gsys_pool *pool;
     gsys_sort *sort;
@@ -298,6 +320,7 @@ int main(void) {
         cmocka_unit_test(the_most_keys_without_partitions_sort),
         cmocka_unit_test(workers_give_the_same_order),
         cmocka_unit_test(uneven_partitions_sort_at_every_width),
+        cmocka_unit_test(keys_that_differ_in_their_lowest_bit_sort_in_a_range_of_any_width),
         cmocka_unit_test(real_threads_sort_a_million_keys),
         cmocka_unit_test(scratch_stays_under_16_bytes_a_key_and_reserving_is_enough),
         cmocka_unit_test(a_failed_allocation_leaves_the_order_unchanged),
