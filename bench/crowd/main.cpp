@@ -86,21 +86,83 @@ std::function<double()> wall_time_of(crowd_game *game) {
     };
 }
 
+// A host with a pool of two workers.
+struct two_workers {
+    gsys_pool *pool = nullptr;
+    gsys_host host{};
+
+    two_workers() {
+        gsys_pool_desc desc = {.size = sizeof desc, .worker_count = 2, .host = nullptr};
+        bench::ok(gsys_pool_create(&desc, &pool));
+        host.size = sizeof host;
+        host.jobs = gsys_pool_jobs(pool);
+    }
+
+    ~two_workers() { gsys_pool_destroy(pool); }
+};
+
 void on_two_workers(const std::string &name, uint32_t creatures) {
     if (!bench::wanted(name)) return;
-    gsys_pool *pool = nullptr;
-    gsys_pool_desc pool_desc = {.size = sizeof pool_desc, .worker_count = 2, .host = nullptr};
-    bench::ok(gsys_pool_create(&pool_desc, &pool));
-    gsys_host host{};
-    host.size = sizeof host;
-    host.jobs = gsys_pool_jobs(pool);
-    {
-        owned_game on_two = create_game(creatures, &host), on_one = create_game(creatures);
-        auto means = bench::medians({wall_time_of(on_two.get()), wall_time_of(on_one.get())}, 9);
-        bench::check(game_hash(on_two.get()) == game_hash(on_one.get()), "the workers changed the game");
-        bench::versus(name, means[0], means[1], "one worker", bench::at_least(1.3));
+    two_workers workers;
+    owned_game on_two = create_game(creatures, &workers.host), on_one = create_game(creatures);
+    auto means = bench::medians({wall_time_of(on_two.get()), wall_time_of(on_one.get())}, 9);
+    bench::check(game_hash(on_two.get()) == game_hash(on_one.get()), "the workers changed the game");
+    bench::versus(name, means[0], means[1], "one worker", bench::at_least(1.3));
+}
+
+// Requests between random creatures of a small world, with the default budget and radius.
+struct request_queue {
+    const crowd_world world;
+    gsys_paths *paths = nullptr;
+    gsys_paths_query query{};
+    uint64_t now = 0;
+
+    request_queue(const crowd_game &game, const gsys_host *host) : world(game.world) {
+        gsys_paths_desc desc{};
+        desc.size = sizeof desc;
+        desc.host = host;
+        desc.grid = game.grid;
+        gsys_paths_profile_desc on_foot{};
+        on_foot.size = sizeof on_foot;
+        on_foot.layer = "ground";
+        query.size = sizeof query;
+        bench::ok(gsys_paths_create(&desc, &paths));
+        bench::ok(gsys_paths_define_profile(paths, "on foot", &on_foot, &query.profile));
     }
-    bench::ok(gsys_pool_destroy(pool));
+
+    ~request_queue() { gsys_paths_destroy(paths); }
+
+    // Adds a request for each creature, and returns the seconds of the updates that answer them.
+    double answer_all() {
+        for (uint32_t id = 0; id < world.creatures; id++) {
+            query.from = world_initial_traits(&world, id).cell;
+            query.to = world_initial_traits(&world, id * 7919 % world.creatures).cell;
+            gsys_paths_request request;
+            bench::ok(gsys_paths_add_request(paths, &query, &request));
+        }
+        double time = 0;
+        gsys_span events;
+        for (uint32_t answered = 0; answered < world.creatures; answered += events.count) {
+            time += bench::seconds([&] { bench::ok(gsys_paths_update(paths, ++now)); });
+            bench::ok(gsys_paths_events(paths, &events));
+            for (uint32_t i = 0; i < events.count; i++)
+                bench::ok(
+                    gsys_paths_remove_request(paths, GSYS_SPAN_AT(gsys_paths_event, events, i)->request));
+        }
+        return time;
+    }
+};
+
+void requests_on_two_workers(const std::string &name) {
+    if (!bench::wanted(name)) return;
+    two_workers workers;
+    owned_game game = create_game(2000);
+    request_queue on_two(*game, &workers.host), on_one(*game, nullptr);
+    auto times =
+        bench::medians({[&] { return on_two.answer_all(); }, [&] { return on_one.answer_all(); }}, 9);
+    bench::check(gsys_paths_hash(on_two.paths) == gsys_paths_hash(on_one.paths),
+                 "the workers changed the requests");
+    bench::versus(name, times[0], times[1], "one worker", bench::at_least(1.3));
 }
 
 // Leaves out the ticks of the first run, which warms up.
@@ -151,5 +213,6 @@ int main() {
     against_plain("crowd/against-plain-1M", million);
     on_two_workers("crowd/two-workers-20k", 20000);
     on_two_workers("crowd/two-workers-1M", million);
+    requests_on_two_workers("crowd/two-workers-long-paths");
     if (bench::wanted("crowd/scale")) at_scale();
 }
