@@ -22,6 +22,7 @@ typedef CONDITION_VARIABLE gsys_condition;
 #define gsys_thread_start(thread, main, argument)                                                            \
     ((*(thread) = CreateThread(NULL, 0, main, argument, 0, NULL)) != NULL)
 #define gsys_thread_join(thread) (WaitForSingleObject(thread, INFINITE), CloseHandle(thread))
+#define gsys_thread_yield() SwitchToThread()
 #define gsys_mutex_init(mutex) InitializeSRWLock(mutex)
 #define gsys_mutex_destroy(mutex) ((void)(mutex))
 #define gsys_mutex_lock(mutex) AcquireSRWLockExclusive(mutex)
@@ -46,6 +47,7 @@ typedef pthread_cond_t gsys_condition;
 
 #define gsys_thread_start(thread, main, argument) (pthread_create(thread, NULL, main, argument) == 0)
 #define gsys_thread_join(thread) pthread_join(thread, NULL)
+#define gsys_thread_yield() sched_yield()
 #define gsys_mutex_init(mutex) pthread_mutex_init(mutex, NULL)
 #define gsys_mutex_destroy(mutex) pthread_mutex_destroy(mutex)
 #define gsys_mutex_lock(mutex) pthread_mutex_lock(mutex)

@@ -14,7 +14,8 @@
 #if GSYS_HAS_THREADS
 enum {
     RANGES_PER_WORKER = 4,
-    MAX_SPINS = 8192 // 0.1 to 0.4 ms on current processors
+    MAX_SPINS = 8192, // 0.1 to 0.4 ms on current processors
+    SPINS_PER_YIELD = 256
 };
 
 typedef struct pool_thread {
@@ -75,6 +76,8 @@ static void run_ranges(gsys_pool *pool, uint32_t worker) {
 static bool wait_for_work(gsys_pool *pool) {
     for (uint32_t spin = 0; spin < pool->spin_limit; spin++) {
         if (gsys_atomic_load(&pool->unclaimed_ranges) > 0) return true;
+        // On a busy machine, the thread that will start the next loop may be waiting for this processor.
+        if (spin % SPINS_PER_YIELD == SPINS_PER_YIELD - 1) gsys_thread_yield();
         gsys_spin_pause();
     }
     gsys_mutex_lock(&pool->sleep_mutex);
