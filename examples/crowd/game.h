@@ -25,7 +25,7 @@ typedef struct actor_data {
     gsys_machine machine;
     uint32_t id;        // of the creature
     uint32_t next_free; // if this row is free: the next free row, or GSYS_NONE
-    uint64_t padding;
+    uint64_t padding;   // to 128 bytes
 } actor_data;
 
 // A creature's new position, for the sleep module.

@@ -62,7 +62,7 @@ typedef struct fsm_definition {
     gsys_fsm_exit_fn *exit;
     gsys_fsm_migrate_fn *migrate;
     uint64_t handles;
-    uint64_t padding; // to 64 bytes
+    uint64_t padding; // to 64 bytes, so that finding a state's definition takes one shift
 } fsm_definition;
 
 // Maps between names and the numbers that the host chose for them.
@@ -232,7 +232,7 @@ typedef struct fsm_fast_path {
     // as fast when every state calls the instance.
     uint32_t batch_limit;
     uint32_t wait_ticks[GSYS_WHEEL_BLOCK]; // the new wait of each task that has run
-    fsm_task *tasks[GSYS_WHEEL_BLOCK];
+    fsm_task *tasks[GSYS_WHEEL_BLOCK];     // a call that could move them turns the fast path off first
     gsys_fsm_run runs[GSYS_WHEEL_BLOCK];
 } fsm_fast_path;
 
