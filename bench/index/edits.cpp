@@ -66,6 +66,7 @@ void bench_tagging(const world_size &size, const std::string &suffix, uint32_t t
     std::vector<step> steps{{"add-" + suffix, added.size(), limit(0.9)},
                             {"has-" + suffix, tested.size(), limit(0.9)},
                             {"has-one-tag-" + suffix, tested.size(), {}},
+                            {"has-many-" + suffix, tested.size(), {}},
                             {"remove-" + suffix, removed.size(), limit(4)}};
     compare(size, steps, [&]<class World>() {
         populated<World> world(size, tags, {});
@@ -86,10 +87,17 @@ void bench_tagging(const world_size &size, const std::string &suffix, uint32_t t
             });
             return outcome{time, true_count + world.digest()};
         };
+        auto time_has_many = [&] {
+            std::vector<typename World::handle> objects;
+            for (membership item : tested) objects.push_back(world.objects[item.object]);
+            std::vector<uint8_t> answers(objects.size());
+            double time = bench::seconds([&] { world.has_many(objects, 0, answers.data()); });
+            return outcome{time, uint64_t(std::count(answers.begin(), answers.end(), 1))};
+        };
         return std::vector{
             time_each(added, [&](auto object, uint32_t tag) { return world.tag(object, tag), false; }),
             time_each(tested, [&](auto object, uint32_t tag) { return world.has(object, tag); }),
-            time_each(tested, [&](auto object, uint32_t) { return world.has(object, 0); }),
+            time_each(tested, [&](auto object, uint32_t) { return world.has(object, 0); }), time_has_many(),
             time_each(removed, [&](auto object, uint32_t tag) { return world.untag(object, tag), false; })};
     });
 }

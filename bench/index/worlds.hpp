@@ -60,6 +60,10 @@ struct entt_world {
     void tag(handle object, uint32_t tag) { tags[tag]->emplace(object); }
     void untag(handle object, uint32_t tag) { tags[tag]->erase(object); }
     bool has(handle object, uint32_t tag) const { return tags[tag]->contains(object); }
+    void has_many(const std::vector<handle> &objects, uint32_t tag, uint8_t *out) const {
+        const storage_type &storage = *tags[tag];
+        for (handle object : objects) *out++ = storage.contains(object);
+    }
     size_t count(uint32_t tag) const { return tags[tag]->size(); }
 };
 
@@ -86,6 +90,9 @@ struct gsys_world {
     void tag(handle object, uint32_t tag) { bench::ok(gsys_index_tag(index, object, tags[tag])); }
     void untag(handle object, uint32_t tag) { bench::ok(gsys_index_untag(index, object, tags[tag])); }
     bool has(handle object, uint32_t tag) const { return gsys_index_has(index, object, tags[tag]); }
+    void has_many(const std::vector<handle> &objects, uint32_t tag, uint8_t *out) const {
+        bench::ok(gsys_index_has_many(index, objects.data(), 0, uint32_t(objects.size()), tags[tag], out));
+    }
     size_t count(uint32_t tag) const { return gsys_index_member_count(index, tags[tag]); }
 };
 

@@ -190,6 +190,19 @@ static void check_calls_fail(gsys_index *index, gsys_object object, gsys_tag tag
     assert_result(gsys_index_search_info(index, tag, &progress), expected);
 }
 
+TEST(a_stale_handle_does_not_reach_the_tag_of_the_object_in_its_slot) {
+    gsys_tag unit = define("unit");
+    populate(100, unit);
+    gsys_object objects[] = {first_handle_in(5), 0};
+    assert_ok(gsys_index_remove(world, objects[0]));
+    assert_result(gsys_index_untag(world, objects[0], unit), GSYS_ERR_STALE_HANDLE);
+    objects[1] = add(5, unit);
+    assert_result(gsys_index_untag(world, objects[0], unit), GSYS_ERR_STALE_HANDLE);
+    uint8_t has[2];
+    assert_ok(gsys_index_has_many(world, objects, 0, 2, unit, has));
+    require(!has[0] && has[1] && !gsys_index_has(world, objects[0], unit));
+}
+
 TEST(handles_that_were_never_issued_are_refused) {
     gsys_tag removed = define("gone"), tag = define("unit");
     populate(100, tag);
@@ -290,6 +303,7 @@ int main(void) {
         WORLD_TEST(damaged_snapshots_do_no_harm),
         WORLD_TEST(an_update_may_repeat_a_tick_but_not_go_back),
         WORLD_TEST(an_empty_index_answers_and_is_saved),
+        WORLD_TEST(a_stale_handle_does_not_reach_the_tag_of_the_object_in_its_slot),
         WORLD_TEST(handles_that_were_never_issued_are_refused),
         WORLD_TEST(null_is_refused),
         WORLD_TEST(bad_names_sizes_and_counts_are_refused),
