@@ -96,6 +96,25 @@ TEST(a_change_is_found_after_any_number_of_changes_to_another_tag) {
     }
 }
 
+TEST(the_array_of_a_sparse_tag_follows_changes_as_a_bitmap_and_as_a_list) {
+    const uint32_t object_count = 200000, member_count = 600, spacing = 300;
+    populate(object_count, 0);
+    // The first 64 tags of this size are bitmaps, and the last is a sorted list.
+    for (uint32_t number = 0; number <= 64; number++) {
+        gsys_tag tag = define_numbered("squad", number);
+        for (uint32_t i = 0; i < member_count; i++)
+            assert_ok(gsys_index_tag(world, first_handle_in(i * spacing), tag));
+        for (uint32_t removed = 0; removed < 4 && number >= 63; removed++) {
+            const uint64_t *ids;
+            uint32_t count;
+            assert_ok(gsys_index_member_ids(world, tag, &ids, &count));
+            assert_int_equal(count, member_count - removed);
+            for (uint64_t i = 0; i < count; i++) assert_int_equal(ids[i], (i + removed) * spacing);
+            assert_ok(gsys_index_untag(world, first_handle_in(removed * spacing), tag));
+        }
+    }
+}
+
 TEST(an_array_may_run_out_of_memory_at_any_allocation) {
     gsys_tag unit = define("unit");
     populate(LARGE_COUNT, unit);
@@ -333,6 +352,7 @@ int main(void) {
         WORLD_TEST(a_new_watch_does_not_inherit_the_array_of_a_removed_watch),
         WORLD_TEST(an_object_that_loses_two_required_tags_leaves_the_array),
         WORLD_TEST(a_change_is_found_after_any_number_of_changes_to_another_tag),
+        WORLD_TEST(the_array_of_a_sparse_tag_follows_changes_as_a_bitmap_and_as_a_list),
         WORLD_TEST(an_array_may_run_out_of_memory_at_any_allocation),
         WORLD_TEST(steady_retagging_allocates_nothing_for_an_array),
         WORLD_TEST(lists_and_arrays_follow_the_model_at_every_vector_width),
