@@ -133,7 +133,7 @@ double compare_one_off_query(const world_size &size, const std::string &label, d
         bench::medians({timed<&gsys_contender::list>(gsys_side), timed<&entt_contender::list>(view),
                         timed<&roaring_contender::list>(roaring), timed<&bitset_contender::list>(bitsets)},
                        9);
-    const char *const names[] = {"gsys", "an EnTT view", "CRoaring " ROARING_VERSION, "plain bitsets"};
+    const char *const names[] = {"gsys", "an EnTT view", "CRoaring", "plain bitsets"};
     auto best = size_t(std::min_element(times.begin() + 1, times.end()) - times.begin());
     bench::versus(size.prefix + label, times[0], times[best], names[best]);
     return times[best] / times[0];

@@ -78,7 +78,7 @@ static uint32_t find_changed_segments(const array_refresh *refresh, uint32_t seg
 
     uint32_t max_changed = segment_count / SEGMENTS_PER_CHANGED_SEGMENT;
     // The first patch after a rebuild scans every segment, which pays only if later patches are likely.
-    if (array->segment_starts.count == 0) max_changed /= 2;
+    if (array->segment_starts.count == 0) max_changed = (max_changed + 1) / 2;
 
     uint64_t set_bits = index_requires_a_tag(filter) ? 0 : index_bit(INDEX_ALL_OBJECTS);
     for (uint32_t i = 0; i < filter->count; i++) set_bits |= index_bit(filter->sets[i]->id);
