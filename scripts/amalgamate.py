@@ -145,7 +145,8 @@ def renamed(text: str, names: dict[str, str]) -> str:
 def visible_names(file: Path) -> dict[str, str]:
     """The new names of all that a source or a header declares or includes."""
     names: dict[str, str] = {}
-    for reached in [file, *sorted(include_closure(file) - {file})]:
+    # Headers come last and win, since a macro of theirs can look like a declaration where it is used.
+    for reached in sorted(include_closure(file), key=lambda path: (path.suffix == ".h" and path != file, path)):
         if reached.parent != PUBLIC:
             names |= new_names(reached, prefix_of(file if reached.suffix == ".inl" else reached))
     if file.stem.startswith("vec128_"):  # these use what vec128.h defines before it includes them
