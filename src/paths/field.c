@@ -12,7 +12,9 @@ enum {
     // A search pauses only between batches. Their size is fixed, so where it pauses depends only on the limit
     // of work, and not on earlier pauses.
     FIELD_BATCH_SIZE = 64,
-    MAX_FIELD_STEPS = FIELD_BATCH_SIZE * 8
+    MAX_FIELD_STEPS = FIELD_BATCH_SIZE * 8,
+    // A flow field with a group may end at any point, so its radius starts at this and then doubles.
+    FIRST_GROUP_RADIUS = 6
 };
 
 // The steps that leave a batch's cells.
@@ -248,6 +250,15 @@ static void expand_batch(paths_search *search) {
 
 // ---- A flow field's group ----
 
+// A cell in bucket n is at most n steps from a source. Once the field is as wide as a tile, a small
+// radius saves little, so it goes to its maximum.
+static void widen_to_current_bucket(paths_search *search) {
+    const paths_field *field = &search->field;
+    if (field->radius == field->max_radius) return;
+    uint32_t radius = field->current_bucket < PATHS_TILE_SIDE / 2 ? 2 * field->current_bucket : UINT32_MAX;
+    gsys_paths_widen_field(search, GSYS_MIN(radius, field->max_radius));
+}
+
 // Passes over the members whose costs are final, now that the current bucket is the lowest. Once none is
 // left, the field need go no further than the dearest of them.
 static void cover_group(paths_search *search) {
@@ -257,7 +268,8 @@ static void cover_group(paths_search *search) {
         int64_t x = member.x - search->origin_x, y = member.y - search->origin_y;
         if (!gsys_paths_cell_cost(search, x, y)) continue;
         const paths_search_tile *tile = paths_find_search_tile(search, x, y);
-        if (!tile->field_tile || !paths_box_contains(field->bounds, x, y)) return;
+        paths_box in_use = paths_box_inflate(field->sources, field->radius, field->radius);
+        if (!tile->field_tile || !paths_box_contains(in_use, x, y)) return;
         uint32_t cost = field->best_costs.data[paths_field_cell(tile, x, y)];
         if (cost >= search->cost_limit || paths_field_bucket_of(field, cost) > field->current_bucket) return;
         field->group_limit = GSYS_MAX(field->group_limit, cost + 1);
@@ -271,8 +283,9 @@ void gsys_paths_reset_field(paths_search *search, paths_box sources) {
     paths_field *field = &search->field;
     if (!field->tables.is_built) build_field_tables(&field->tables);
     uint32_t cheapest_step = GSYS_PATHS_STEP * search->access.cache->profile.min_cell_cost;
-    uint32_t max_steps = (search->cost_limit - 1) / cheapest_step;
-    field->bounds = paths_box_inflate(sources, max_steps, max_steps);
+    field->sources = sources;
+    field->radius = field->max_radius = (search->cost_limit - 1) / cheapest_step;
+    if (search->query.group_count) field->radius = GSYS_MIN(field->radius, FIRST_GROUP_RADIUS);
     field->buckets_per_cost =
         (((uint64_t)1 << PATHS_FIELD_FRACTION_BITS) + cheapest_step - 1) / cheapest_step;
     field->search_tiles.count = field->best_costs.count = field->cell_costs.count = field->flags.count = 0;
@@ -292,6 +305,7 @@ bool gsys_paths_expand_field(paths_search *search, uint64_t work_limit) {
     while (search->work < work_limit && search->access.result == GSYS_OK) {
         if (field->queued_count == 0) return true;
         advance_to_lowest_bucket(field);
+        if (field->current_bucket > field->radius) widen_to_current_bucket(search);
         if (field->covered_members < search->query.group_count) cover_group(search);
         if (field->current_bucket > paths_field_bucket_of(field, search->cost_limit - 1)) return true;
         expand_batch(search);

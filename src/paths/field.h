@@ -49,9 +49,12 @@ typedef struct paths_field_tables {
 } paths_field_tables;
 
 typedef struct paths_field {
-    // In window coordinates: no cell beyond this box is within the cost limit. A field tile is initialised
-    // only here and one cell around, so that a small reach does not pay for whole tiles.
-    paths_box bounds;
+    // Every settled cell is at most `radius` steps from the box around the sources. Field tiles are set up
+    // only that far and one cell more, so that a small field does not pay for whole tiles.
+    paths_box sources; // in window coordinates
+    uint32_t radius;
+    uint32_t max_radius; // the most steps that the cost limit allows
+
     gsys_u32s search_tiles;      // by field tile: an index in the search's `tiles`
     gsys_u32s best_costs;        // by cell: the lowest cost so far, or else the cost limit
     gsys_bytes cell_costs;       // by cell: the search tile's `costs`

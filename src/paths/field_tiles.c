@@ -31,31 +31,55 @@ static inline uint64_t bits_to_bytes(uint64_t row, size_t first_column) {
     return (own_bits + 0x7F * every_byte) >> 7 & every_byte;
 }
 
-// `used` and `owned` are in the tile's coordinates.
-static void fill_strip(paths_search *search, const paths_search_tile *tile, size_t x, paths_box used,
-                       paths_box owned) {
+// Sets up the rows from `first_y` to `last_y` of the strip that starts at column `x`.
+static void fill_strip(paths_search *search, const paths_search_tile *tile, size_t x, int64_t first_y,
+                       int64_t last_y) {
     const paths_field *field = &search->field;
     const size_t first_cell = paths_field_cell(tile, tile->x0, tile->y0);
     uint32_t *best_costs = field->best_costs.data + first_cell;
     uint8_t *cell_costs = field->cell_costs.data + first_cell, *flags = field->flags.data + first_cell;
     const uint8_t *tile_costs = tile->costs;
     const uint32_t cost_limit = search->cost_limit;
+    const paths_box interior = {1, 1, PATHS_TILE_INTERIOR, PATHS_TILE_INTERIOR};
+    const paths_box owned =
+        paths_box_intersect(paths_box_translate(search->window, -tile->x0, -tile->y0), interior);
     const uint64_t owned_flags = bits_to_bytes(paths_bit_range(owned.x0, owned.x1), x) * PATHS_FIELD_OWNED;
     const uint64_t owned_rows = paths_bit_range(owned.y0, owned.y1);
-    // The first and last rows lack a neighbour's flag, which is harmless: their cells are never expanded.
-    uint64_t north = 0, walkable = bits_to_bytes(tile->walkable[used.y0], x);
-    for (size_t y = (size_t)used.y0; y <= (size_t)used.y1; y++) {
-        uint64_t south = bits_to_bytes(tile->walkable[(y + 1) % PATHS_TILE_SIDE], x);
+    // Rows wrap around at the border. That is harmless, since its cells are never expanded.
+    uint64_t north = bits_to_bytes(tile->walkable[(first_y - 1) & PATHS_TILE_LAST], x);
+    uint64_t walkable = bits_to_bytes(tile->walkable[first_y & PATHS_TILE_LAST], x);
+    for (int64_t y = first_y; y <= last_y; y++) {
+        uint64_t south = bits_to_bytes(tile->walkable[(y + 1) & PATHS_TILE_LAST], x);
         uint64_t row_flags = walkable * PATHS_FIELD_WALKABLE + north * PATHS_FIELD_NORTH_WALKABLE +
                              south * PATHS_FIELD_SOUTH_WALKABLE +
                              bits_to_bytes(tile->unpruned[y], x) * PATHS_FIELD_UNPRUNED +
                              (owned_rows >> y & 1 ? owned_flags : 0);
-        size_t cell = y * PATHS_TILE_SIDE + x;
+        size_t cell = (size_t)y * PATHS_TILE_SIDE + x;
         memcpy(flags + cell, &row_flags, STRIP_WIDTH);
         memcpy(cell_costs + cell, tile_costs + cell, STRIP_WIDTH);
         for (size_t i = 0; i < STRIP_WIDTH; i++) best_costs[cell + i] = cost_limit;
         north = walkable;
         walkable = south;
+    }
+}
+
+// The part of a tile that is set up for a field of this radius, in the tile's coordinates.
+static paths_box box_in_use(const paths_search *search, const paths_search_tile *tile, int64_t radius) {
+    paths_box box =
+        paths_clip_to_search_tile(tile, paths_box_inflate(search->field.sources, radius + 1, radius + 1));
+    box.x0 -= box.x0 % STRIP_WIDTH;
+    return box;
+}
+
+// Sets up the cells of `box` that are not in `done`, which is empty or lies within it.
+static void fill_box(paths_search *search, const paths_search_tile *tile, paths_box box, paths_box done) {
+    for (int64_t x = box.x0; x <= box.x1; x += STRIP_WIDTH) {
+        if (x < done.x0 || x > done.x1) {
+            fill_strip(search, tile, (size_t)x, box.y0, box.y1);
+        } else {
+            fill_strip(search, tile, (size_t)x, box.y0, done.y0 - 1);
+            fill_strip(search, tile, (size_t)x, done.y1 + 1, box.y1);
+        }
     }
 }
 
@@ -66,13 +90,18 @@ bool gsys_paths_add_field_tile(paths_search *search, paths_search_tile *tile) {
     gsys_array_push(&field->search_tiles, tile->index);
     tile->field_tile = field->search_tiles.count;
     memset(field->settled.data + field->settled.count - PATHS_TILE_SIDE, 0, sizeof tile->walkable);
-
-    const paths_box interior = {1, 1, PATHS_TILE_INTERIOR, PATHS_TILE_INTERIOR};
-    paths_box owned = paths_box_intersect(paths_clip_to_search_tile(tile, search->window), interior);
-    paths_box used = paths_clip_to_search_tile(tile, paths_box_inflate(field->bounds, 1, 1));
-    for (int64_t x = used.x0 / STRIP_WIDTH * STRIP_WIDTH; x <= used.x1; x += STRIP_WIDTH)
-        fill_strip(search, tile, (size_t)x, used, owned);
+    fill_box(search, tile, box_in_use(search, tile, field->radius), PATHS_EMPTY_BOX);
     return true;
+}
+
+void gsys_paths_widen_field(paths_search *search, uint32_t radius) {
+    paths_field *field = &search->field;
+    GSYS_ASSERT(radius >= field->radius);
+    for (uint32_t i = 0; i < field->search_tiles.count; i++) {
+        const paths_search_tile *tile = search->tiles.data[field->search_tiles.data[i]];
+        fill_box(search, tile, box_in_use(search, tile, radius), box_in_use(search, tile, field->radius));
+    }
+    field->radius = radius;
 }
 
 // ---- The answer ----
@@ -84,7 +113,7 @@ static paths_box box_of_settled_cells(const paths_search *search) {
     for (uint32_t i = 0; i < field->search_tiles.count; i++) {
         const paths_search_tile *tile = search->tiles.data[field->search_tiles.data[i]];
         const uint64_t *settled = field->settled.data + (size_t)i * PATHS_TILE_SIDE;
-        paths_box box = paths_clip_to_search_tile(tile, field->bounds);
+        paths_box box = box_in_use(search, tile, field->radius);
         uint64_t columns = 0;
         for (int64_t y = box.y0; y <= box.y1; y++) columns |= settled[y];
         if (!columns) continue;

@@ -320,6 +320,9 @@ bool gsys_paths_expand_field(paths_search *search, uint64_t work_limit);
 // Gives a search tile its field tile. Returns false after a failure.
 bool gsys_paths_add_field_tile(paths_search *search, paths_search_tile *tile);
 
+// Raises the field's radius, and sets up the cells that this adds to its tiles.
+void gsys_paths_widen_field(paths_search *search, uint32_t radius);
+
 // The index in the field's arrays of a cell in a tile's interior or border.
 static inline uint32_t paths_field_cell(const paths_search_tile *tile, int64_t x, int64_t y) {
     GSYS_ASSERT(tile->field_tile && paths_box_contains(PATHS_WHOLE_TILE, x - tile->x0, y - tile->y0));

@@ -73,7 +73,8 @@ static uint8_t ground_cost(const model *reference, gsys_grid_cell cell) {
         return 0;
     if (reference->profile->flags & GSYS_PATHS_LIMIT_SLOPE)
         gsys_grid_get(grid, GSYS_GRID_STEEPNESS, cell.x, cell.y, &steepness);
-    return steepness <= reference->profile->max_steepness && value >= 0 && value < 5
+    return steepness <= reference->profile->max_steepness && value >= 0 &&
+                   value < reference->profile->cost_count
                ? reference->profile->costs[value]
                : 0;
 }

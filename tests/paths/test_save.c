@@ -215,6 +215,41 @@ TEST(a_half_done_path_over_terrain_costs_from_the_first_release_finishes) {
     path_world_destroy(&world);
 }
 
+// From the same release: a flow field and a reach for the rider, each after 2,000 units of work.
+static const char *const released_field_snapshots[] = {
+    "475359530d0a1a0a0100000001000000fa0000000000000005000000706174687300000000000001000000bf00000000"
+    "00000000000000000000002c010000010000000100000001000000000000000500000072696465720000000000000200"
+    "000000000000000000000000000000000000000000000010000000286bee000000000000000000000000000000000000"
+    "000000000000000000000000000000000000000000000000000000000000d007000000000000620a1c5fd862be430100"
+    "000000000000010000000000000000000000000000000000000000000000000000000000000000000000000000000000"
+    "0000c8840ce20f33e07f",
+    "475359530d0a1a0a0100000001000000fa0000000000000005000000706174687300000000000001000000bf00000000"
+    "00000000000000000000002c010000010000000100000001000000000000000500000072696465720000000000000100"
+    "00000000000000000000000000000000000000000000001000004c820400000000000000000000000000000000000000"
+    "000000000000000000000000000000000000000000000000000000000000d0070000000000003f5bb793cb2c8ccb0000"
+    "000000000000010000000000000000000000000000000000000000000000000000000000000000000000000000000000"
+    "0000a6a9d04ead7628de",
+};
+
+TEST(a_half_done_flow_field_or_reach_from_the_first_release_finishes) {
+    const gsys_grid_rect bounds = {0, 0, 199, 19};
+    path_world world = path_world_create(&bounds, 32, NULL);
+    path_fill(&world, 50, 0, 70, 15, PATH_MUD);
+    const gsys_paths_query queries[] = {
+        {sizeof *queries, GSYS_PATHS_FLOW, .profile = PATH_RIDER},
+        {sizeof *queries, GSYS_PATHS_REACH, PATH_RIDER, .max_cost = 300 * STEP}};
+    for (uint32_t i = 0; i < COUNT_OF(queries); i++) {
+        uint8_t bytes[512];
+        size_t size = decode_hex(released_field_snapshots[i], bytes, sizeof bytes);
+        assert_ok(gsys_paths_load(world.paths, bytes, size, NULL));
+        uint32_t ticks;
+        gsys_paths_answer answer = path_await(world.paths, (uint64_t)1 << 32, &ticks);
+        path_assert_matches_model(&world, bounds, &queries[i], &answer);
+        assert_int_equal(ticks, (answer.work - 2000) / 300 + 1); // it kept its progress, and the saved budget
+    }
+    path_world_destroy(&world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
@@ -224,6 +259,7 @@ int main(void) {
         cmocka_unit_test(two_names_with_one_number_are_refused),
         cmocka_unit_test(the_widest_flow_field_can_be_loaded),
         cmocka_unit_test(a_half_done_path_over_terrain_costs_from_the_first_release_finishes),
+        cmocka_unit_test(a_half_done_flow_field_or_reach_from_the_first_release_finishes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
