@@ -1,4 +1,4 @@
-// The grid beside its peers: sight, cell reads and writes, checkpoints, streaming, storage and paths.
+// The grid beside its peers: sight, cell reads and writes, checkpoints, streaming, storage, paths and flows.
 #include "parts.hpp"
 
 namespace {
@@ -42,4 +42,5 @@ int main() {
     bench_streaming();
     bench_storage();
     bench_paths();
+    bench_flows();
 }

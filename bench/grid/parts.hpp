@@ -11,6 +11,7 @@ void bench_checkpoints();
 void bench_streaming();
 void bench_storage();
 void bench_paths();
+void bench_flows();
 
 // Rolling hills from 0 to about 400, with a little roughness. Take a cell as a metre and a height as a
 // decimetre.
