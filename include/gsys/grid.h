@@ -249,7 +249,7 @@ GSYS_API gsys_result gsys_grid_copy_in(gsys_grid *grid, uint32_t layer, const gs
 //
 // The grid owns its readers and keeps them up to date. So the pointer is valid until the grid is destroyed,
 // across edits, streaming, loads and rollbacks. A copy of the struct is not kept up to date: do not make one.
-// For threads, a read counts as a `const` call on the grid.
+// A read counts as a `const` call on the grid, so it is allowed on other threads and in the generator.
 
 /// One layer of one chunk, as a reader finds it. This struct never grows.
 typedef struct gsys_grid_reader_entry {
@@ -267,7 +267,8 @@ typedef struct gsys_grid_reader {
     const uint32_t *columns, *rows;
     int32_t x0, y0;
     /// The length of `columns` at the index of the layer's type, and 0 at the others. All are 0 while the
-    /// loaded chunks are too far apart for the tables.
+    /// loaded chunks are too far apart for the tables. A type that a later release adds will have no index
+    /// here, and will be read through gsys_grid_locate.
     uint32_t width_by_type[7];
     uint32_t height; ///< The length of `rows`.
     uint32_t edge;
@@ -280,7 +281,8 @@ GSYS_API gsys_result gsys_grid_get_reader(const gsys_grid *grid, uint32_t layer,
 
 /// Returns the address of a cell's value, which is valid until the next call that changes the grid. For a
 /// cell that is not loaded, or is outside the bounds, the value is the layer's default. If `type` is not the
-/// reader's type, the value is 0. O(1).
+/// reader's type, the value is 0. O(1). It is "pure": it writes nothing, so a loop that may call it can
+/// keep the reader's fields in registers.
 GSYS_API GSYS_PURE const void *gsys_grid_locate(const gsys_grid_reader *reader, uint32_t type, int32_t x,
                                                 int32_t y);
 
@@ -288,8 +290,7 @@ GSYS_API GSYS_PURE const void *gsys_grid_locate(const gsys_grid_reader *reader, 
 /// be NULL, and `type` must be one of the seven.
 static inline const void *gsys_grid_locate_inline(const gsys_grid_reader *reader, uint32_t type, int32_t x,
                                                   int32_t y) {
-    // With every field read before the test, and a pure slow path, a compiler moves these reads out of a
-    // loop.
+    // The fields are read before the test so that a compiler can move the reads out of a loop.
     const char *entries = GSYS_CAST(const char *, reader->entries);
     const uint32_t *columns = reader->columns, *rows = reader->rows;
     const uint32_t width = reader->width_by_type[type], height = reader->height, edge = reader->edge;

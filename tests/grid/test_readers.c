@@ -167,7 +167,57 @@ TEST(one_moving_focus_is_always_read_inline) {
     }
 }
 
+// The generator copies a cell of chunk (0, 0), as a game's might to blend with its neighbours.
+static gsys_result generate_copy(void *user, int32_t chunk_x, int32_t chunk_y, uint32_t edge,
+                                 void *const *cells) {
+    const gsys_grid_reader *reader = *(const gsys_grid_reader **)user;
+    (void)edge;
+    *(uint32_t *)cells[MARKS] = chunk_x || chunk_y ? gsys_grid_read_u32(reader, 0, 0) + 1 : 7;
+    return GSYS_OK;
+}
+
+TEST(a_generator_may_use_a_reader) {
+    gsys_grid *grid;
+    const gsys_grid_reader *reader;
+    gsys_grid_desc desc = {.size = sizeof desc, .chunk_edge = 4, .generate = generate_copy, .user = &reader};
+    assert_ok(gsys_grid_create(&desc, &grid));
+    reader = reader_of(grid, define(grid, "marks", GSYS_GRID_U32, 0));
+    assert_ok(gsys_grid_fetch(grid, RECT(0, 0, 0, 0), NULL));
+    assert_ok(gsys_grid_fetch(grid, RECT(0, 0, 99, 99), NULL));
+    require(gsys_grid_read_u32(reader, 0, 0) == 7 && gsys_grid_read_u32(reader, 96, 96) == 8);
+    assert_ok(gsys_grid_destroy(grid));
+}
+
 // ---- Failures ----
+
+TEST(no_rollback_or_load_drops_a_readers_layer_or_changes_its_type) {
+    gsys_grid *grid = make_grid(8, RECT(0, 0, 9, 9)), *other;
+    gsys_checkpoint *checkpoint;
+    assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+    assert_ok(gsys_checkpoint_take(checkpoint, &(gsys_part){"grid", gsys_grid_instance(grid)}, 1));
+    uint32_t layer = define(grid, "ground", GSYS_GRID_I32, 3);
+    const gsys_grid_reader *reader = reader_of(grid, layer);
+    assert_ok(gsys_grid_set(grid, layer, 1, 1, 5));
+    assert_result(gsys_checkpoint_restore(checkpoint), GSYS_ERR_STATE);
+    require(gsys_grid_read_i32(reader, 1, 1) == 5);
+
+    assert_ok(gsys_grid_create(NULL, &other));
+    uint64_t size;
+    uint8_t *bytes = save_instance(gsys_grid_instance(other), &size); // it lacks the layer
+    assert_ok(gsys_grid_load(grid, bytes, size, NULL));
+    free(bytes);
+    require(gsys_grid_read_i32(reader, 1, 1) == 3);
+    assert_ok(gsys_grid_set(grid, layer, 1, 1, 6));
+
+    define(other, "ground", GSYS_GRID_U8, 0);
+    bytes = save_instance(gsys_grid_instance(other), &size);
+    assert_result(gsys_grid_load(grid, bytes, size, NULL), GSYS_ERR_INVALID);
+    require(gsys_grid_read_i32(reader, 1, 1) == 6);
+    free(bytes);
+    gsys_checkpoint_destroy(checkpoint);
+    assert_ok(gsys_grid_destroy(other));
+    finish(grid);
+}
 
 TEST(a_reader_survives_edits_and_loads_that_run_out_of_memory) {
     gsys_grid *grid = make_grid(4, NULL);
@@ -201,6 +251,8 @@ int main(void) {
         cmocka_unit_test(every_edge_reads_right_at_zero_and_at_the_ends_of_the_coordinates),
         cmocka_unit_test(a_reader_follows_streaming_rollbacks_and_a_load_with_another_edge),
         cmocka_unit_test(one_moving_focus_is_always_read_inline),
+        cmocka_unit_test(a_generator_may_use_a_reader),
+        cmocka_unit_test(no_rollback_or_load_drops_a_readers_layer_or_changes_its_type),
         cmocka_unit_test(a_reader_survives_edits_and_loads_that_run_out_of_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
