@@ -258,6 +258,19 @@ TEST(a_candidate_past_the_tables_end_is_vetoed) {
     squad.table.count = 4;
     require(squad_decide(&squad, 0).target == 101 &&
             squad_option(&squad, 0, 5)->verdict == GSYS_UTILITY_NAN_INPUT);
+    squad.target_count = 7;
+    squad.table.count = 6; // only the last candidate is past the end
+    require(squad_decide(&squad, 0).target == 101);
+    squad_finish(&squad);
+}
+
+// The step is at 0 and upside down, so its value is always 0.
+TEST(a_callback_that_can_only_veto_is_never_called) {
+    test_squad squad;
+    squad_start(&squad, "{'actions': {'x': {'combine': 'sum', 'considerations': {"
+                        "  'a': {}, 'costly': {'curve': 'step', 'midpoint': 0, 'output': [1, 0]}}}}}");
+    squad.units[0].a = 1;
+    require(squad_decide(&squad, 0).action == GSYS_NONE && squad.costly_calls == 0);
     squad_finish(&squad);
 }
 
@@ -426,6 +439,7 @@ int main(void) {
         cmocka_unit_test(the_seed_determines_the_random_choices),
         cmocka_unit_test(the_best_pair_of_action_and_candidate_wins_and_inertia_follows_the_target),
         cmocka_unit_test(a_candidate_past_the_tables_end_is_vetoed),
+        cmocka_unit_test(a_callback_that_can_only_veto_is_never_called),
         cmocka_unit_test(a_callback_is_called_at_most_once_in_a_decision),
         cmocka_unit_test(a_callback_is_called_only_while_its_action_can_still_win),
         cmocka_unit_test(an_agent_that_keeps_its_action_calls_no_callback_for_the_others),
