@@ -158,16 +158,21 @@ void actions_define(crowd_game *game) {
 // ---- A tick ----
 
 void actions_find_paths(crowd_game *game) {
-    gsys_span events;
     check(gsys_paths_update(game->paths, game->now));
+}
+
+// A creature that has had a new order since its path was found has removed its request, and gets no signal.
+static void signal_answers(crowd_game *game) {
+    gsys_span events;
     check(gsys_paths_events(game->paths, &events));
     uint32_t count = 0;
     for (uint32_t i = 0; i < events.count; i++) {
         const gsys_paths_event *event = GSYS_SPAN_AT(gsys_paths_event, events, i);
-        if (event->kind == GSYS_PATHS_EVENT_ANSWERED) {
-            game->machines[count++] = game->actors[event->id].machine;
-            PREFETCH(&game->actors[event->id].body); // for the state that the signal wakes
-        }
+        gsys_paths_answer path;
+        if (event->kind != GSYS_PATHS_EVENT_ANSWERED) continue;
+        if (gsys_paths_request_info(game->paths, event->request, &path) == GSYS_ERR_STALE_HANDLE) continue;
+        game->machines[count++] = game->actors[event->id].machine;
+        PREFETCH(&game->actors[event->id].body); // for the state that the signal wakes
     }
     check(gsys_fsm_signal_many(game->fsm, game->machines, 0, count, PATH_ANSWERED, 0, NULL));
 }
@@ -187,6 +192,7 @@ static void run_machines(crowd_game *game) {
 }
 
 void actions_run(crowd_game *game) {
+    signal_answers(game);
     run_machines(game);
     check(gsys_bus_update(game->bus, game->now, NULL));
 }

@@ -62,7 +62,7 @@ typedef struct turn_job {
 } turn_job;
 
 // A turn changes only its own actor, so the workers can share the due list.
-static void take_turns(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+static void walk_and_sense(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     turn_job *job = context;
     const crowd_game *game = job->game;
     // The actors that are due are scattered in memory. Finding them all first lets the cache misses overlap.
@@ -82,12 +82,13 @@ static void take_turns(void *context, uint32_t begin, uint32_t end, uint32_t wor
     job->steps_by_worker[worker] += steps;
 }
 
-static void walk_and_sense(crowd_game *game, gsys_span due) {
-    turn_job job = {.game = game, .due = due};
-    run_in_parallel(game, due.count, MIN_TURNS_PER_JOB, take_turns, &job);
+void brain_take_turns(crowd_game *game) {
+    turn_job job = {.game = game};
+    check(gsys_sleep_due(game->sleep, &job.due));
+    game->turn_count = job.due.count;
+    run_in_parallel(game, game->turn_count, MIN_TURNS_PER_JOB, walk_and_sense, &job);
     for (uint32_t worker = 0; worker < GSYS_MAX_WORKERS; worker++)
         game->totals.steps += job.steps_by_worker[worker];
-    game->move_count = due.count;
 }
 
 static void decide(crowd_game *game, uint32_t count) {
@@ -120,11 +121,8 @@ static void give_orders(crowd_game *game, uint32_t decided) {
     }
 }
 
-void brain_update(crowd_game *game) {
-    gsys_span due;
-    check(gsys_sleep_due(game->sleep, &due));
-    if (due.count == 0) return;
-    walk_and_sense(game, due);
-    decide(game, due.count);
-    give_orders(game, due.count);
+void brain_decide(crowd_game *game) {
+    if (game->turn_count == 0) return;
+    decide(game, game->turn_count);
+    give_orders(game, game->turn_count);
 }

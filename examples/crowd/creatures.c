@@ -109,12 +109,11 @@ void creatures_update_sleep(crowd_game *game) {
     // Keep the moves of the creatures that took a step. Copying every one avoids a branch that is hard to
     // predict.
     uint32_t count = 0;
-    for (uint32_t i = 0; i < game->move_count; i++) {
+    for (uint32_t i = 0; i < game->turn_count; i++) {
         creature_move move = game->moves[i];
         game->moves[count] = move;
         count += move.has_moved;
     }
-    game->move_count = 0;
     if (count) {
         check(gsys_sleep_move_many(game->sleep, &game->moves->sleeper, sizeof *game->moves,
                                    game->moves->position, sizeof *game->moves, count, NULL));

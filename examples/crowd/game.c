@@ -93,7 +93,7 @@ static void create_modules(crowd_game *game, const gsys_host *host) {
         .host = &sleep_host,
     };
     gsys_index_desc index = {.size = sizeof index, .host = &action_host};
-    gsys_utility_desc utility = {.size = sizeof utility, .host = host};
+    gsys_utility_desc utility = {.size = sizeof utility, .host = &action_host};
     gsys_fsm_desc fsm = {.size = sizeof fsm, .host = &action_host, .user = game};
     gsys_bus_desc bus = {.size = sizeof bus, .host = &action_host};
     check(gsys_sleep_create(&sleep, &game->sleep));
@@ -199,6 +199,7 @@ static void run_jobs(void *context, uint32_t begin, uint32_t end, uint32_t worke
         if (job == JOB_UPDATE_SLEEP) {
             creatures_update_sleep(game);
         } else {
+            brain_decide(game);
             actions_run(game);
             check(gsys_grid_update(game->grid, game->now, NULL));
         }
@@ -218,7 +219,7 @@ static void run_phase(crowd_game *game, const char *name, void (*phase)(crowd_ga
 
 void game_tick(crowd_game *game) {
     game->now++;
-    run_phase(game, "take turns", brain_update);
+    run_phase(game, "take turns", brain_take_turns);
     run_phase(game, "find paths", actions_find_paths);
     run_phase(game, "travel", move_players);
     run_phase(game, "act, beside sleep", act_beside_sleep);

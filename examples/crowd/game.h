@@ -73,7 +73,7 @@ typedef struct crowd_game {
     gsys_utility_choice *choices;
     gsys_machine *machines;
     creature_move *moves;
-    uint32_t move_count;
+    uint32_t turn_count; // how many creatures are due in this tick
 } crowd_game;
 
 typedef void progress_fn(uint32_t before, uint32_t done, uint32_t total);
@@ -113,7 +113,8 @@ void creatures_free(crowd_game *game);
 void creatures_update_sleep(crowd_game *game);
 void creatures_wake_and_sleep(crowd_game *game);
 void brain_define(crowd_game *game);
-void brain_update(crowd_game *game);
+void brain_take_turns(crowd_game *game);
+void brain_decide(crowd_game *game);
 void actions_define(crowd_game *game);
 void actions_find_paths(crowd_game *game);
 void actions_run(crowd_game *game);
