@@ -344,7 +344,7 @@ static const sort_kernels *kernels_for(const gsys_env *env, uint32_t count) {
     gsys_simd simd = env->simd;
     if (count <= smallest_network_256) simd = GSYS_MIN(simd, GSYS_SIMD_256);
     if (count <= smallest_network_128) simd = GSYS_MIN(simd, GSYS_SIMD_128);
-    return GSYS_SIMD_SELECT(simd, gsys_sort_kernels)();
+    return GSYS_SIMD_SELECT(simd, &gsys_sort_kernels);
 }
 
 void gsys_sort_by_buckets(const gsys_env *env, const sort_input *keys, uint32_t count, void *scratch,

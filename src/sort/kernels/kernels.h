@@ -69,8 +69,7 @@ typedef struct sort_kernels {
                       uint32_t *order);
 } sort_kernels;
 
-typedef const sort_kernels *sort_kernels_fn(void);
-GSYS_SIMD_DECLARE(sort_kernels_fn, gsys_sort_kernels);
+GSYS_SIMD_DECLARE(extern const sort_kernels, gsys_sort_kernels);
 
 #define SORT_SIGN_BIT 0x80000000u
 #define SORT_INFINITY_BITS 0x7F800000

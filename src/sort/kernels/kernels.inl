@@ -5,14 +5,11 @@
 #include "quantise.inl"
 #include "words.inl"
 
-const sort_kernels *VEC_NAME(gsys_sort_kernels)(void) {
-    static const sort_kernels kernels = {.block_size = NETWORK_BLOCK,
-                                         .max_small = MAX_SMALL,
-                                         .max_unbinned = MAX_UNBINNED,
-                                         .find_bounds = find_bounds,
-                                         .make_codes = make_codes,
-                                         .map_to_bins = map_to_bins,
-                                         .sort_small = sort_small,
-                                         .sort_bins = sort_bins};
-    return &kernels;
-}
+const sort_kernels VEC_NAME(gsys_sort_kernels) = {.block_size = NETWORK_BLOCK,
+                                                  .max_small = MAX_SMALL,
+                                                  .max_unbinned = MAX_UNBINNED,
+                                                  .find_bounds = find_bounds,
+                                                  .make_codes = make_codes,
+                                                  .map_to_bins = map_to_bins,
+                                                  .sort_small = sort_small,
+                                                  .sort_bins = sort_bins};
