@@ -168,7 +168,8 @@ workload make_workload(const std::string &shape, const std::string &size, uint32
 
 // One shape's ratios at each size from 1k.
 struct shape_ratios {
-    std::vector<double> vqsort_avx512, vqsort, portable_over_128, avx2_over_128;
+    std::vector<double> vqsort_avx512, vqsort, narrow_against_avx2;
+    std::vector<double> portable, narrow; // against std::stable_sort, without SIMD and with 128 bits
 };
 
 struct extremes {
@@ -212,29 +213,30 @@ void measure_vqsort(const workload &work, shape_ratios &ratios, extremes &all) {
 }
 
 void measure_128_bits(const workload &work, shape_ratios &ratios) {
-    std::string name = work.name + "-128-bit";
+    std::string name = work.name + "-128-bit-avx2";
     if (!bench::wanted(name)) return;
-    instance narrow(GSYS_HOST_SIMD_128), portable(GSYS_HOST_PORTABLE), avx2(GSYS_HOST_SIMD_256);
-    auto times =
-        time_sorters({std::cref(narrow), std::cref(portable), std::cref(avx2)}, work.inputs, work.count, 7);
-    bench::versus(name, times[0], times[1], "without SIMD");
-    if (work.count < 1000) return;
-    ratios.portable_over_128.push_back(times[1] / times[0]);
-    ratios.avx2_over_128.push_back(times[2] / times[0]);
+    instance narrow(GSYS_HOST_SIMD_128), avx2(GSYS_HOST_SIMD_256);
+    auto times = time_sorters({std::cref(narrow), std::cref(avx2)}, work.inputs, work.count, 7);
+    bench::versus(name, times[0], times[1], "gsys with AVX2");
+    if (work.count >= 1000) ratios.narrow_against_avx2.push_back(times[1] / times[0]);
 }
 
-void measure_standard_sorts(const workload &work) {
+void measure_standard_sorts(const workload &work, shape_ratios &ratios) {
     if (!bench::wanted(work.name + "-stable_sort") && !bench::wanted(work.name + "-qsort")) return;
-    instance widest(0), portable(GSYS_HOST_PORTABLE);
+    instance widest(0), portable(GSYS_HOST_PORTABLE), narrow(GSYS_HOST_SIMD_128);
     auto times = time_sorters({std::cref(widest), on_pairs(work.count, by_stable_sort),
-                               on_pairs(work.count, by_qsort), std::cref(portable)},
+                               on_pairs(work.count, by_qsort), std::cref(portable), std::cref(narrow)},
                               work.inputs, work.count, 5);
     bool has_bound = work.shape == "uniform" && work.count >= 1000;
     bench::versus(work.name + "-stable_sort", times[0], times[1], "std::stable_sort",
                   has_bound ? bench::at_least(10) : bench::bound{});
     bench::versus(work.name + "-qsort", times[0], times[2], "qsort");
-    if (work.shape == "uniform")
-        bench::versus(work.name + "-portable", times[3], times[1], "std::stable_sort");
+    if (work.shape != "uniform") return;
+    bench::versus(work.name + "-portable", times[3], times[1], "std::stable_sort");
+    bench::versus(work.name + "-128-bit", times[4], times[1], "std::stable_sort");
+    if (work.count < 1000) return;
+    ratios.portable.push_back(times[1] / times[3]);
+    ratios.narrow.push_back(times[1] / times[4]);
 }
 
 void report_means(const std::string &shape, const shape_ratios &ratios) {
@@ -252,9 +254,10 @@ void report_means(const std::string &shape, const shape_ratios &ratios) {
                                                       : none;
     mean_row("-mean-avx512", ratios.vqsort_avx512, "vqsort, free", avx512_bound);
     mean_row("-mean", ratios.vqsort, "vqsort", is_uniform ? bench::at_least(1.8) : none);
-    mean_row("-mean-128-bit", ratios.portable_over_128, "without SIMD",
-             is_uniform ? bench::at_least(1.6) : none);
-    mean_row("-mean-128-bit-avx2", ratios.avx2_over_128, "gsys with AVX2", none);
+    // The bound for 128 bits is 1.6 times that for plain C.
+    mean_row("-mean-portable", ratios.portable, "std::stable_sort", bench::at_least(9.6));
+    mean_row("-mean-128-bit", ratios.narrow, "std::stable_sort", bench::at_least(15.4));
+    mean_row("-mean-128-bit-avx2", ratios.narrow_against_avx2, "gsys with AVX2", none);
 }
 
 } // namespace
@@ -278,7 +281,7 @@ int main() {
             measure_vqsort_avx512(work, ratios);
             measure_vqsort(work, ratios, all);
             measure_128_bits(work, ratios);
-            measure_standard_sorts(work);
+            measure_standard_sorts(work, ratios);
         }
         report_means(shape, ratios);
     }
