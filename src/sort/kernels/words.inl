@@ -85,7 +85,7 @@ VEC_TARGET static void sort_by_rank(const int32_t *codes, const uint32_t *items,
     uint32_t ranks[MAX_RANK_SORT] = {0};
     for (size_t j = 0; j < count; j++) {
         vi32 other = vi32_splat(codes[j]);
-        GSYS_UNROLL
+        UNROLL_STEP
         for (size_t i = 0; i < MAX_RANK_SORT; i += VEC_LANES) {
             vi32 current = vi32_load(codes + i);
             vmask is_earlier = vi32_greater(positions_from(i), vi32_splat((int32_t)j));
