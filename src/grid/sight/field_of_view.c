@@ -148,7 +148,7 @@ static void trace_undecided(const view_job *job, int32_t distance, int32_t row, 
         int64_t x = (int64_t)job->viewer->x + offset.x, y = (int64_t)job->viewer->y + offset.y;
         if (!grid_in_bounds(&job->grid->state.shape, x, y)) continue;
         gsys_grid_point target = {(int32_t)x, (int32_t)y, job->horizon.target_height, 0};
-        answers[octant] = (int32_t)gsys_grid_trace_line(job->grid, job->viewer, &target).answer;
+        answers[octant] = (int32_t)grid_line_answer(job->grid, job->viewer, &target);
     }
 }
 

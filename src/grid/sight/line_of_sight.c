@@ -11,11 +11,16 @@
 // When the minor coordinate changes between two steps, the line passes between two cells that touch at a
 // corner. They block it only if both are above it. So to show that a corner is clear, it is enough to test
 // its "first cell": the one that has the same major coordinate as the earlier step.
+//
+// A processor cannot predict a line's direction, so masks stand in for branches on it.
 #include "grid/internal.h"
 
 #define FIXED_ONE ((int64_t)1 << 32)
 #define SPAN_STEPS GRID_PATCH_EDGE
 #define NARROW_PHASE_STEPS (2 * SPAN_STEPS)
+
+// For this many steps or fewer, the narrow phase alone is faster.
+#define SHORT_LINE_STEPS 16
 
 // A position within this distance of a cell boundary is exactly on it. The value is more than the rounding
 // error that a line can accumulate, and less than the distance between two of its exact positions.
@@ -25,19 +30,18 @@
 // line at the edge of the world.
 typedef struct sight_line {
     const gsys_grid *grid;
+    int64_t y_major_mask; // all ones if the major axis is y, and otherwise 0
     int64_t major_start;
     int64_t major_sign_mask; // all ones if the major coordinate decreases, and otherwise 0
     // Fixed point. Exactly midway between two cells, it rounds to the cell that the line is moving towards.
     uint64_t minor_start;
     int64_t minor_slope;      // fixed point, for each step
     int64_t z_start, z_slope; // fixed point: the line's height
-    // Throughout a span that begins at step s, the line is no lower than min_z_start + min_z_slope * s.
-    int64_t min_z_start, min_z_slope;
 
     int64_t step_count;
-    int64_t step; // the first step of the next span; the trace is finished when it reaches `step_count`
+    int64_t step;          // the next step to test; the trace is finished when it reaches `step_count`
     gsys_grid_sight sight; // the answer so far
-    bool is_x_major;
+    bool is_high;          // an end is at least as high as GRID_UNKNOWN_MAX
 } sight_line;
 
 static inline int32_t integer_part(uint64_t fixed) {
@@ -61,8 +65,18 @@ static inline int64_t z_at(const sight_line *line, int64_t step) {
     return line->z_start + line->z_slope * step;
 }
 
+static inline int64_t on_major_axis(const sight_line *line, int64_t x, int64_t y) {
+    return x ^ ((x ^ y) & line->y_major_mask);
+}
+
+static inline int64_t on_minor_axis(const sight_line *line, int64_t x, int64_t y) {
+    return y ^ ((x ^ y) & line->y_major_mask);
+}
+
+// Swapping the axes a second time gives x and y again.
 static inline gsys_grid_cell cell_from_axes(const sight_line *line, int32_t major, int32_t minor) {
-    return line->is_x_major ? (gsys_grid_cell){major, minor} : (gsys_grid_cell){minor, major};
+    return (gsys_grid_cell){(int32_t)on_major_axis(line, major, minor),
+                            (int32_t)on_minor_axis(line, major, minor)};
 }
 
 static inline gsys_grid_cell cell_at_step(const sight_line *line, int64_t step) {
@@ -80,7 +94,7 @@ static inline int64_t half_slope(int64_t z_slope) {
     return (z_slope + 1) >> 1;
 }
 
-// ---- The exact tests ----
+// ---- The exact test ----
 
 // Returns whether two cells, which may be the same, are both above height `z`. The first is then the blocker.
 // If only cells that are not loaded could block the line, its answer becomes unknown, and the trace goes on.
@@ -100,94 +114,99 @@ static inline bool cell_pair_blocks_line(sight_line *line, gsys_grid_cell first,
     return result.answer == GSYS_GRID_BLOCKED;
 }
 
-// Returns whether a step's cell blocks the line. Where the line is midway between two cells, both must.
+// Returns whether the line is blocked at a step, or at a corner between that step and the next.
 static GSYS_NOINLINE bool step_blocks_line(sight_line *line, int64_t step) {
-    if (step == 0) return false; // the cells at the ends never block
     uint64_t minor = minor_at(line, step);
-    int32_t major = major_at(line, step);
-    int32_t gap = is_midway(line, minor) ? 1 : 0; // between the two cells that are tested
-    int32_t upper_minor = integer_part(minor) + (line->minor_slope < 0 ? gap : 0);
-    return cell_pair_blocks_line(line, cell_from_axes(line, major, upper_minor),
-                                 cell_from_axes(line, major, upper_minor - gap), z_at(line, step));
-}
-
-// Returns whether the line passes a corner between this step and the next, and is blocked there.
-static GSYS_NOINLINE bool corner_blocks_line(sight_line *line, int64_t step) {
-    uint64_t minor = minor_at(line, step);
-    int32_t minor_after = integer_part(minor_at(line, step + 1));
-    if (minor_after == integer_part(minor) && !is_midway(line, minor)) return false;
-    int32_t minor_before = line->minor_slope < 0 ? minor_after + 1 : minor_after - 1;
-    return cell_pair_blocks_line(line, cell_from_axes(line, major_at(line, step), minor_after),
-                                 cell_from_axes(line, major_at(line, step + 1), minor_before),
+    int32_t major = major_at(line, step), row = integer_part(minor),
+            next_row = integer_part(minor_at(line, step + 1));
+    int32_t earlier_row = row;
+    if (is_midway(line, minor)) earlier_row += line->minor_slope < 0 ? 1 : -1;
+    // The cells at the ends never block.
+    if (step > 0 &&
+        cell_pair_blocks_line(line, cell_from_axes(line, major, GSYS_MAX(row, earlier_row)),
+                              cell_from_axes(line, major, GSYS_MIN(row, earlier_row)), z_at(line, step)))
+        return true;
+    return next_row != earlier_row &&
+           cell_pair_blocks_line(line, cell_from_axes(line, major, next_row),
+                                 cell_from_axes(line, major_at(line, step + 1), earlier_row),
                                  z_at(line, step) + half_slope(line->z_slope));
 }
 
 // ---- The narrow phase ----
 
 typedef enum scan_result {
-    SCAN_CLEAR,
-    SCAN_STOPPED_AT_CELL,  // the step's cell is above the line
-    SCAN_STOPPED_AT_CORNER // the next corner's first cell is above the line, or is in another chunk
+    SCAN_CLEAR,   // as far as the last step, or the edge of the chunk
+    SCAN_BLOCKED, // by the step's cell
+    SCAN_DOUBTFUL // the step needs the exact test
 } scan_result;
 
 // Advances `*step` through one loaded chunk, up to `end_step`, for as long as the line is certainly clear.
-// This loop makes lines about 1.4 times as fast as running the exact tests at every step (grid/sight).
+// `*row` is the minor coordinate of the next cell to read. After the line has left a chunk sideways, that is
+// the first cell of the step's corner.
 static GSYS_ALWAYS_INLINE scan_result scan_chunk(const sight_line *line, const grid_cache_entry *chunk,
-                                                 int64_t *step, int64_t end_step) {
-    const bool is_x_major = line->is_x_major;
-    const int16_t *heights = (const void *)chunk->values;
+                                                 int64_t *step, int32_t *row, int64_t end_step) {
     // Both strides are 0 if the chunk's heights are uniform.
-    const int64_t x_stride = chunk->index_mask & 1;
-    const int64_t y_stride = chunk->index_mask & line->grid->state.shape.edge;
-    const int64_t major_stride = is_x_major ? x_stride : y_stride;
-    const int64_t minor_stride = is_x_major ? y_stride : x_stride;
+    const int64_t edge = line->grid->state.shape.edge;
+    const int64_t major_stride = on_major_axis(line, 1, edge) & chunk->index_mask;
+    const int64_t minor_stride = on_minor_axis(line, 1, edge) & chunk->index_mask;
     const int64_t step_stride = apply_sign(major_stride, line->major_sign_mask);
-    const int64_t major_size = is_x_major ? chunk->width : chunk->height;
-    const uint64_t minor_size = is_x_major ? chunk->height : chunk->width;
+    const int64_t major_size = on_major_axis(line, chunk->width, chunk->height);
+    const uint64_t minor_size = (uint64_t)on_minor_axis(line, chunk->width, chunk->height);
+    const int64_t first_row = on_minor_axis(line, chunk->x0, chunk->y0);
 
     // These two coordinates are relative to the chunk.
-    const int64_t major = (int64_t)major_at(line, *step) - (is_x_major ? chunk->x0 : chunk->y0);
-    uint64_t minor = minor_at(line, *step) - ((uint64_t)(is_x_major ? chunk->y0 : chunk->x0) << 32);
-    const int64_t steps_in_chunk = line->major_sign_mask ? major + 1 : major_size - major;
+    const int64_t major = major_at(line, *step) - on_major_axis(line, chunk->x0, chunk->y0);
+    uint64_t minor = minor_at(line, *step) - ((uint64_t)first_row << 32);
+    const int64_t steps_in_chunk = (major_size & ~line->major_sign_mask) - (major ^ line->major_sign_mask);
     const int64_t stop_step = GSYS_MIN(end_step, *step + steps_in_chunk);
-    const int64_t z_to_corner = half_slope(line->z_slope);
-    int64_t z = z_at(line, *step);
-    int64_t major_offset = major * major_stride, minor_offset = (int64_t)(minor >> 32) * minor_stride;
-    for (; *step < stop_step; ++*step, major_offset += step_stride, z += line->z_slope) {
-        if (heights[major_offset + minor_offset] > z >> 32) return SCAN_STOPPED_AT_CELL;
+    const int16_t *column = (const int16_t *)(const void *)chunk->values + major * major_stride;
+    int64_t offset = (*row - first_row) * minor_stride, steps_left = stop_step - *step;
+    int64_t min_z = z_at(line, *step) + GSYS_MIN(half_slope(line->z_slope), 0); // of the step and its corner
+    for (;; column += step_stride, min_z += line->z_slope) {
+        if (GSYS_UNLIKELY(column[offset] > min_z >> 32)) {
+            *step = stop_step - steps_left;
+            // The cell alone decides, unless it is an end, a corner's first cell, or one of two.
+            bool is_plain_step = (*step > 0) & (minor >> 32 < minor_size) & !is_midway(line, minor);
+            return is_plain_step & (column[offset] > z_at(line, *step) >> 32) ? SCAN_BLOCKED : SCAN_DOUBTFUL;
+        }
         minor += (uint64_t)line->minor_slope;
-        minor_offset = (int64_t)(minor >> 32) * minor_stride;
-        if (minor >> 32 >= minor_size) return SCAN_STOPPED_AT_CORNER;
-        if (heights[major_offset + minor_offset] > (z + z_to_corner) >> 32) return SCAN_STOPPED_AT_CORNER;
+        if (GSYS_UNLIKELY(minor >> 32 >= minor_size)) break;
+        offset = (int64_t)(minor >> 32) * minor_stride;
+        if (GSYS_UNLIKELY(column[offset] > min_z >> 32)) {
+            *step = stop_step - steps_left;
+            return SCAN_DOUBTFUL;
+        }
+        if (--steps_left == 0) break;
     }
+    *step = stop_step - steps_left;
+    *row = (int32_t)(first_row + integer_part(minor));
     return SCAN_CLEAR;
 }
 
 // Returns whether the line is blocked at a step from `step` up to `end_step`, or at the corner after one.
-static inline bool steps_block_line(sight_line *line, int64_t step, int64_t end_step) {
-    while (step < end_step) {
-        gsys_grid_cell cell = cell_at_step(line, step);
-        grid_cache_entry fallback;
-        const grid_cache_entry *chunk = grid_find_heights(line->grid, cell.x, cell.y, &fallback);
-        scan_result result = chunk->values ? scan_chunk(line, chunk, &step, end_step) : SCAN_STOPPED_AT_CELL;
+static GSYS_ALWAYS_INLINE bool steps_block_line(sight_line *line, int64_t step, int64_t end_step) {
+    int32_t row = integer_part(minor_at(line, step));
+    do {
+        gsys_grid_cell cell = cell_from_axes(line, major_at(line, step), row);
+        grid_cache_entry entry;
+        const grid_cache_entry *chunk = grid_find_heights(line->grid, cell.x, cell.y, &entry);
+        scan_result result = chunk->values ? scan_chunk(line, chunk, &step, &row, end_step) : SCAN_DOUBTFUL;
         if (result == SCAN_CLEAR) continue;
-        if (result == SCAN_STOPPED_AT_CELL) {
-            if (GSYS_LIKELY(chunk->values && step > 0 && !is_midway(line, minor_at(line, step)))) {
-                line->sight = (gsys_grid_sight){GSYS_GRID_BLOCKED, cell_at_step(line, step)};
-                return true;
-            }
-            if (step_blocks_line(line, step)) return true;
+        if (result == SCAN_BLOCKED) {
+            line->sight = (gsys_grid_sight){GSYS_GRID_BLOCKED, cell_at_step(line, step)};
+            return true;
         }
-        if (corner_blocks_line(line, step++)) return true;
-    }
+        if (step_blocks_line(line, step++)) return true;
+        row = integer_part(minor_at(line, step));
+    } while (step < end_step);
     return false;
 }
 
 // Tests the next few steps cell by cell. A blocker finishes the trace.
-static void run_narrow_phase(sight_line *line) {
-    int64_t end_step = GSYS_MIN(line->step + NARROW_PHASE_STEPS, line->step_count);
-    bool is_blocked = steps_block_line(line, GSYS_MAX(line->step, 0), end_step);
-    line->step = is_blocked ? line->step_count : end_step;
+static GSYS_ALWAYS_INLINE void run_narrow_phase(sight_line *line) {
+    bool is_near_end = line->step_count - line->step <= SHORT_LINE_STEPS;
+    int64_t end_step = is_near_end ? line->step_count : line->step + NARROW_PHASE_STEPS;
+    line->step = steps_block_line(line, GSYS_MAX(line->step, 0), end_step) ? line->step_count : end_step;
 }
 
 // ---- The broad phase ----
@@ -196,60 +215,58 @@ static void run_narrow_phase(sight_line *line) {
 // there is one. A span is the steps that cross one row or column of patches, together with the first cell of
 // the corner after each, so its cells lie in at most two patches. The first and last spans may extend past
 // the line's ends.
-static bool skip_clear_spans(sight_line *line) {
+static GSYS_ALWAYS_INLINE bool skip_clear_spans(sight_line *line) {
     const grid_max_heights *max_heights = &line->grid->state.max_heights;
-    const bool is_x_major = line->is_x_major;
     const int64_t sign_mask = line->major_sign_mask;
-    const int64_t minor_slope = line->minor_slope;
-    const int64_t z_slope = line->min_z_slope;
-    const int64_t abs_minor_slope = GSYS_MAX(minor_slope, -minor_slope);
-    // On the minor axis, a span that begins at step 0 covers `span_width` from `span_low_start` upwards.
-    const uint64_t span_low_start = line->minor_start + (uint64_t)(GSYS_MIN(minor_slope, 0) * SPAN_STEPS);
-    const uint64_t span_width = (uint64_t)(abs_minor_slope * SPAN_STEPS);
-    const int64_t major_stride = is_x_major ? 1 : GRID_PAGE_STRIDE;
-    const int64_t minor_stride = is_x_major ? GRID_PAGE_STRIDE : 1;
+    const int64_t span_slope = line->minor_slope * SPAN_STEPS;
+    const int64_t major_stride = on_major_axis(line, 1, GRID_PAGE_STRIDE);
+    const int64_t minor_stride = on_minor_axis(line, 1, GRID_PAGE_STRIDE);
     const int64_t span_stride = apply_sign(major_stride, sign_mask);
-    const uint64_t page_width = GRID_PAGE_EDGE * FIXED_ONE;
+    // Throughout a span that begins at step s, the line is no lower than min_z_start + min_z_slope * s.
+    int64_t min_z_slope = line->z_slope, fall = GSYS_MIN(min_z_slope, 0);
+    int64_t min_z_start = line->z_start + fall * (SPAN_STEPS - 1) + half_slope(fall);
+    if (GSYS_UNLIKELY(line->is_high)) {
+        // However high it is, a line must not skip the patches that are not loaded.
+        min_z_start =
+            GSYS_MIN(line->z_start + fall * (line->step_count + 1), (GRID_UNKNOWN_MAX - 1) * FIXED_ONE);
+        min_z_slope = 0;
+    }
 
     // Each pass of this loop crosses one page.
-    for (int64_t step = line->step; (line->step = step) < line->step_count;) {
+    int64_t step = line->step;
+    do {
         int32_t major = major_at(line, step);
-        uint64_t span_low = span_low_start + (uint64_t)(minor_slope * step);
-        gsys_grid_cell page =
-            cell_from_axes(line, major >> GRID_PAGE_BITS, integer_part(span_low) >> GRID_PAGE_BITS);
+        uint64_t minor = minor_at(line, step);
+        // The page holds the span's low side, and so its high side too.
+        int32_t minor_page = integer_part(minor + (uint64_t)GSYS_MIN(span_slope, 0)) >> GRID_PAGE_BITS;
+        gsys_grid_cell page = cell_from_axes(line, major >> GRID_PAGE_BITS, minor_page);
         uint32_t page_index = gsys_map_get(&max_heights->page_by_key, grid_pack_key(page.x, page.y));
-        if (GSYS_UNLIKELY(page_index == GSYS_NONE)) return true;
+        if (GSYS_UNLIKELY(page_index == GSYS_NONE)) break;
         const int16_t *patch_max = max_heights->pages.data[page_index].patch_max;
-
-        // Find the step at which the line leaves the page, so that the inner loop needs no test for that.
         int64_t steps_since_page_edge = (major ^ sign_mask) & (GRID_PAGE_EDGE - 1);
-        int64_t steps_in_page = GRID_PAGE_EDGE - steps_since_page_edge;
-        int64_t end_step = GSYS_MIN(line->step_count, step + steps_in_page);
-        span_low &= page_width - 1;
-        bool leaves_sideways = span_low + (uint64_t)(minor_slope * (end_step - 1 - step)) >= page_width;
-        if (leaves_sideways) {
-            uint64_t distance_to_side = minor_slope < 0 ? span_low : page_width - 1 - span_low;
-            end_step = step + 1 + (int64_t)distance_to_side / abs_minor_slope;
-        }
-
-        int64_t major_offset = ((major & (GRID_PAGE_EDGE - 1)) >> GRID_PATCH_BITS) * major_stride;
-        int64_t min_z = line->min_z_start + z_slope * step;
-        for (; step < end_step; step += SPAN_STEPS) {
-            int64_t low_patch = (int64_t)(span_low >> (32 + GRID_PATCH_BITS));
-            int64_t high_patch = (int64_t)((span_low + span_width) >> (32 + GRID_PATCH_BITS));
-            GSYS_ASSERT(high_patch < GRID_PAGE_STRIDE);
-            int32_t low_patch_max = patch_max[major_offset + low_patch * minor_stride];
-            int32_t high_patch_max = patch_max[major_offset + high_patch * minor_stride];
-            if (GSYS_UNLIKELY(GSYS_MAX(low_patch_max, high_patch_max) > min_z >> 32)) {
+        int64_t end_step = GSYS_MIN(line->step_count, step + GRID_PAGE_EDGE - steps_since_page_edge);
+        minor -= (uint64_t)minor_page << (32 + GRID_PAGE_BITS);
+        patch_max += ((major & (GRID_PAGE_EDGE - 1)) >> GRID_PATCH_BITS) * major_stride;
+        int64_t entry_offset = (int64_t)(minor >> (32 + GRID_PATCH_BITS)) * minor_stride;
+        int64_t min_z = min_z_start + min_z_slope * step;
+        for (;;) {
+            minor += (uint64_t)span_slope;
+            int64_t exit_patch = (int64_t)(minor >> (32 + GRID_PATCH_BITS));
+            if (GSYS_UNLIKELY(exit_patch >= GRID_PAGE_STRIDE)) break;
+            int64_t exit_offset = exit_patch * minor_stride;
+            if (GSYS_UNLIKELY(GSYS_MAX(patch_max[entry_offset], patch_max[exit_offset]) > min_z >> 32)) {
                 line->step = step;
                 return true;
             }
-            major_offset += span_stride;
-            span_low += (uint64_t)(minor_slope * SPAN_STEPS);
-            min_z += z_slope * SPAN_STEPS;
+            step += SPAN_STEPS;
+            if (step >= end_step) break;
+            entry_offset = exit_offset;
+            patch_max += span_stride;
+            min_z += min_z_slope * SPAN_STEPS;
         }
-    }
-    return false;
+    } while (step < line->step_count);
+    line->step = step;
+    return step < line->step_count;
 }
 
 // ---- One line ----
@@ -260,61 +277,52 @@ static inline int64_t fixed_slope(int64_t distance, int64_t step_count) {
     return distance * FIXED_ONE / step_count + (distance > 0);
 }
 
-static inline void set_heights(sight_line *line, int32_t from_height, int32_t to_height) {
-    line->z_start = from_height * FIXED_ONE;
-    line->min_z_slope = line->z_slope = fixed_slope(to_height - from_height, line->step_count);
-    // A falling line is lowest at a span's last corner.
-    int64_t fall = GSYS_MIN(line->z_slope, 0);
-    line->min_z_start = line->z_start + fall * (SPAN_STEPS - 1) + half_slope(fall);
-    if (GSYS_LIKELY(GSYS_MAX(from_height, to_height) < GRID_UNKNOWN_MAX)) return;
-    // A line that is higher than GRID_UNKNOWN_MAX must still not skip the patches that are not loaded.
-    line->min_z_start = GSYS_MIN(GSYS_MIN(from_height, to_height), GRID_UNKNOWN_MAX - 1) * FIXED_ONE;
-    line->min_z_slope = 0;
-}
-
-// If either end is not loaded, the trace is finished at once.
-static void start_line(sight_line *line, const gsys_grid *grid, const gsys_grid_point *from,
-                       const gsys_grid_point *to) {
+// If either end is not loaded, the line has no steps.
+static GSYS_ALWAYS_INLINE void start_line(sight_line *line, const gsys_grid *grid,
+                                          const gsys_grid_point *from, const gsys_grid_point *to) {
+    int32_t from_height, to_height;
+    bool is_from_loaded = grid_height_of_point(grid, from, &from_height);
+    if (GSYS_UNLIKELY(!is_from_loaded || !grid_height_of_point(grid, to, &to_height))) {
+        const gsys_grid_point *missing = is_from_loaded ? to : from;
+        *line = (sight_line){.sight = {GSYS_GRID_UNKNOWN, {missing->x, missing->y}}};
+        return;
+    }
     int64_t dx = to->x - from->x, dy = to->y - from->y;
     int64_t abs_dx = GSYS_MAX(dx, -dx), abs_dy = GSYS_MAX(dy, -dy);
     GSYS_ASSERT(abs_dx <= GSYS_GRID_MAX_RAY && abs_dy <= GSYS_GRID_MAX_RAY);
-    bool is_x_major = abs_dx >= abs_dy;
-    // A line whose minor coordinate decreases is rounded as the reflection of one whose coordinate increases.
-    int64_t minor_sign_mask = (is_x_major ? dy : dx) >> 63;
     line->grid = grid;
-    line->is_x_major = is_x_major;
+    line->y_major_mask = (abs_dx - abs_dy) >> 63;
     line->step_count = GSYS_MAX(GSYS_MAX(abs_dx, abs_dy), 1);
-    line->major_start = is_x_major ? from->x : from->y;
-    line->major_sign_mask = (is_x_major ? dx : dy) >> 63;
+    line->major_start = on_major_axis(line, from->x, from->y);
+    line->major_sign_mask = on_major_axis(line, dx, dy) >> 63;
+    // A line whose minor coordinate decreases is rounded as the reflection of one whose coordinate increases.
+    int64_t minor_distance = on_minor_axis(line, dx, dy), minor_sign_mask = minor_distance >> 63;
     line->minor_start =
-        (uint64_t)((is_x_major ? from->y : from->x) * FIXED_ONE + FIXED_ONE / 2 + minor_sign_mask);
-    line->minor_slope = apply_sign(fixed_slope(GSYS_MIN(abs_dx, abs_dy), line->step_count), minor_sign_mask);
-
-    int32_t from_height, to_height;
-    bool is_from_loaded = grid_height_of_point(grid, from, &from_height);
-    if (GSYS_LIKELY(is_from_loaded && grid_height_of_point(grid, to, &to_height))) {
-        set_heights(line, from_height, to_height);
-        // Spans are aligned to patches, so the first may begin before step 0.
-        int64_t steps_since_patch_edge = (line->major_start ^ line->major_sign_mask) & (SPAN_STEPS - 1);
-        line->step = -steps_since_patch_edge;
-        line->sight = (gsys_grid_sight){GSYS_GRID_VISIBLE, {to->x, to->y}};
-    } else {
-        const gsys_grid_point *missing = is_from_loaded ? to : from;
-        set_heights(line, 0, 0);
-        line->step = line->step_count;
-        line->sight = (gsys_grid_sight){GSYS_GRID_UNKNOWN, {missing->x, missing->y}};
-    }
+        (uint64_t)(on_minor_axis(line, from->x, from->y) * FIXED_ONE + FIXED_ONE / 2 + minor_sign_mask);
+    line->minor_slope = minor_distance * FIXED_ONE / line->step_count + (minor_sign_mask | 1);
+    line->z_start = from_height * FIXED_ONE;
+    line->z_slope = fixed_slope(to_height - from_height, line->step_count);
+    line->is_high = GSYS_MAX(from_height, to_height) >= GRID_UNKNOWN_MAX;
+    // Spans are aligned to patches, so the first may begin before step 0.
+    line->step = -((line->major_start ^ line->major_sign_mask) & (SPAN_STEPS - 1));
+    line->sight = (gsys_grid_sight){GSYS_GRID_VISIBLE, {to->x, to->y}};
 }
 
-gsys_grid_sight gsys_grid_trace_line(const gsys_grid *grid, const gsys_grid_point *from,
-                                     const gsys_grid_point *to) {
+void gsys_grid_trace_line(const gsys_grid *grid, const gsys_grid_point *from, const gsys_grid_point *to,
+                          gsys_grid_sight *sight) {
     sight_line line;
     start_line(&line, grid, from, to);
-    while (line.step < line.step_count && skip_clear_spans(&line)) run_narrow_phase(&line);
-    return line.sight;
+    if (line.step_count > SHORT_LINE_STEPS) {
+        while (line.step < line.step_count && skip_clear_spans(&line)) run_narrow_phase(&line);
+    } else if (line.step_count > 0) {
+        steps_block_line(&line, 0, line.step_count);
+    }
+    sight->answer = line.sight.answer;
+    sight->cell = line.sight.cell;
 }
 
-static gsys_result check_ray(const gsys_grid *grid, const gsys_grid_point *from, const gsys_grid_point *to) {
+static GSYS_ALWAYS_INLINE gsys_result check_ray(const gsys_grid *grid, const gsys_grid_point *from,
+                                                const gsys_grid_point *to) {
     if (!grid_point_is_valid(&grid->state.shape, from) || !grid_point_is_valid(&grid->state.shape, to))
         return GSYS_ERR_ARGUMENT;
     int64_t dx = (int64_t)to->x - from->x, dy = (int64_t)to->y - from->y;
@@ -326,7 +334,7 @@ gsys_result gsys_grid_line_of_sight(const gsys_grid *grid, const gsys_grid_point
                                     const gsys_grid_point *to, gsys_grid_sight *sight) {
     if (!grid || !from || !to || !sight) return GSYS_ERR_ARGUMENT;
     GSYS_TRY(check_ray(grid, from, to));
-    *sight = gsys_grid_trace_line(grid, from, to);
+    gsys_grid_trace_line(grid, from, to, sight);
     return GSYS_OK;
 }
 
@@ -338,6 +346,9 @@ gsys_result gsys_grid_line_of_sight(const gsys_grid *grid, const gsys_grid_point
 
 #define INTERLEAVED_LINES 16
 #define MIN_RAYS_PER_JOB 256
+
+// The heights of a map this small stay in the processor's cache, where interleaving costs a fifth more time.
+#define MAX_CACHED_CELLS (512 * 512)
 
 // If the cache entry holds another chunk, this prefetches a wrong address, which is harmless.
 static GSYS_ALWAYS_INLINE void prefetch_height(const grid_cache_entry *chunk, uint32_t cell_index) {
@@ -360,9 +371,9 @@ static bool skip_and_prefetch(sight_line *line) {
     const grid_cache_entry *chunk = &probed;
     const uint32_t edge = line->grid->state.shape.edge;
     const uint32_t x_stride = chunk->index_mask & 1, y_stride = chunk->index_mask & edge;
-    const uint32_t minor_stride = line->is_x_major ? y_stride : x_stride;
+    const uint32_t minor_stride = (uint32_t)on_minor_axis(line, x_stride, y_stride);
     const uint32_t step_stride =
-        (uint32_t)apply_sign(line->is_x_major ? x_stride : y_stride, line->major_sign_mask);
+        (uint32_t)apply_sign(on_major_axis(line, x_stride, y_stride), line->major_sign_mask);
     uint64_t minor = minor_at(line, line->step);
     uint32_t major_offset =
         grid_entry_cell_index(chunk, edge, cell.x, cell.y) - (uint32_t)(minor >> 32) * minor_stride;
@@ -413,7 +424,16 @@ static void trace_interleaved(const ray_batch *batch, uint32_t first, uint32_t c
     for (uint32_t i = 0; i < count; i++) batch->sights[first + i] = lines[i].sight;
 }
 
-static void trace_rays(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+static void trace_rays_singly(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
+    const ray_batch *batch = context;
+    (void)worker;
+    for (uint32_t i = begin; i < end; i++) {
+        gsys_grid_ray ray = ray_at(batch, i);
+        gsys_grid_trace_line(batch->grid, &ray.from, &ray.to, &batch->sights[i]);
+    }
+}
+
+static void trace_rays_in_groups(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     for (uint32_t first = begin, count; first < end; first += count) {
         count = GSYS_MIN(end - first, INTERLEAVED_LINES);
@@ -435,6 +455,8 @@ gsys_result gsys_grid_line_of_sight_many(const gsys_grid *grid, const gsys_grid_
                                   : "has an end out of bounds, too high or with unknown flags";
         return gsys_fail_item(error, result, i, "ray %u %s", i, problem);
     }
-    gsys_parallel_for(&grid->base.env, count, MIN_RAYS_PER_JOB, trace_rays, &batch);
+    uint64_t edge = grid->state.shape.edge, loaded_cells = grid->state.chunks.count * edge * edge;
+    gsys_parallel_for(&grid->base.env, count, MIN_RAYS_PER_JOB,
+                      loaded_cells <= MAX_CACHED_CELLS ? trace_rays_singly : trace_rays_in_groups, &batch);
     return GSYS_OK;
 }

@@ -2,6 +2,7 @@
 //
 //     line_of_sight.c   tests one line, or a batch of them
 //     field_of_view.c   finds every cell that a viewer sees
+//     horizon.inl       the field of view's inner loops, for each SIMD width
 //     watches.c         reports when a viewer gains or loses sight of a target
 //     max_heights.c     keeps the max-height map, with which a line skips the cells far below it
 #ifndef GSYS_GRID_SIGHT_SIGHT_H
@@ -22,8 +23,15 @@ static inline bool grid_point_is_valid(const grid_shape *shape, const gsys_grid_
 }
 
 // Tests a line of sight. The points must be valid, and at most GSYS_GRID_MAX_RAY apart on each axis.
-gsys_grid_sight gsys_grid_trace_line(const gsys_grid *grid, const gsys_grid_point *from,
-                                     const gsys_grid_point *to);
+void gsys_grid_trace_line(const gsys_grid *grid, const gsys_grid_point *from, const gsys_grid_point *to,
+                          gsys_grid_sight *sight);
+
+static inline uint32_t grid_line_answer(const gsys_grid *grid, const gsys_grid_point *from,
+                                        const gsys_grid_point *to) {
+    gsys_grid_sight sight;
+    gsys_grid_trace_line(grid, from, to, &sight);
+    return sight.answer;
+}
 
 // ---- The max-height map ----
 //

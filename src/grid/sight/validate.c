@@ -76,7 +76,7 @@ static void validate_watch(const gsys_grid *grid, uint32_t slot) {
     GSYS_ASSERT(watch->is_indexed == (!watch->is_stale && grid_is_in_range(from, to, watch->range)));
     if (watch->is_indexed) {
         gsys_grid_rect_index_validate_slot(&watches->rect_index, slot, grid_bounding_box(from, to));
-        GSYS_ASSERT(watch->is_sighted == (gsys_grid_trace_line(grid, from, to).answer == GSYS_GRID_VISIBLE));
+        GSYS_ASSERT(watch->is_sighted == (grid_line_answer(grid, from, to) == GSYS_GRID_VISIBLE));
     } else {
         GSYS_ASSERT(watch->is_stale || !watch->is_sighted);
     }

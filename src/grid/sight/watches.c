@@ -58,8 +58,7 @@ static void trace_watches(void *context, uint32_t begin, uint32_t end, uint32_t 
         const gsys_grid_point *from = &grid_marker_of(watches, watch, GRID_VIEWER_END)->point;
         const gsys_grid_point *to = &grid_marker_of(watches, watch, GRID_TARGET_END)->point;
         watch->is_indexed = grid_is_in_range(from, to, watch->range);
-        watch->is_line_clear =
-            watch->is_indexed && gsys_grid_trace_line(grid, from, to).answer == GSYS_GRID_VISIBLE;
+        watch->is_line_clear = watch->is_indexed && grid_line_answer(grid, from, to) == GSYS_GRID_VISIBLE;
     }
 }
 
