@@ -2,17 +2,17 @@
 // once. horizon.h has the method and its terms. Every answer is exactly that of the line of sight.
 //
 // This file walks the wedges and their columns, and moves cells between the grid, the octants and the host's
-// square. The sweep reads heights from a "window" on the stack, so that it never looks for a chunk. A small
-// view is copied there whole. A larger one is copied a "band" of a wedge's columns at a time, as one tile for
-// each octant.
+// square. The sweep reads heights from a copy on the stack, so that it never looks for a chunk. A small view
+// is copied whole. A larger one is copied a "band" of a wedge's columns at a time, as a tile for each octant.
 #include "grid/internal.h"
 #include "horizon.h"
 
-#define SECTORS_PER_CELL 2 // at the rim of the view
+// At the rim of the view. More sectors need fewer lines of sight, but gain no time.
+#define SECTORS_PER_CELL 2
 
-#define WINDOW_EDGE 96
-#define TILE_COLUMNS (WINDOW_EDGE / 4)
-#define TILE_ROWS (WINDOW_EDGE / 2)
+// A band's tile has at most TILE_ROWS rows, which the width of a wedge and BAND_COLUMNS together decide.
+#define COPY_EDGE 96
+#define TILE_ROWS (COPY_EDGE / 2)
 #define BAND_COLUMNS 16
 
 typedef struct view_job {
@@ -22,9 +22,9 @@ typedef struct view_job {
     int32_t sector_count; // in an octant, without the one that starts at the diagonal
     uint8_t *centre;      // the viewer's byte in the host's square
     grid_sweep_column_fn *sweep_column;
-    // By octant: the index that the viewer's cell would have in `window`. It may be outside the array.
+    // By octant: the index that the viewer's cell would have in `copy`. It may be outside the array.
     ptrdiff_t origins[GRID_OCTANTS];
-    int16_t window[WINDOW_EDGE * WINDOW_EDGE];
+    int16_t copy[COPY_EDGE * COPY_EDGE];
     grid_view_column columns[2]; // the last two, by the parity of their distance
     grid_horizon horizon;
 } view_job;
@@ -44,10 +44,10 @@ static inline ptrdiff_t octant_index(uint32_t octant, ptrdiff_t distance, ptrdif
     return octant & 4 ? major * stride + minor : minor * stride + major;
 }
 
-// ---- The window ----
+// ---- Copying heights ----
 
 static void fill_rows(int16_t *out, int16_t height, size_t width, size_t row_count) {
-    for (size_t row = 0; row < row_count; row++, out += WINDOW_EDGE)
+    for (size_t row = 0; row < row_count; row++, out += COPY_EDGE)
         gsys_grid_fill_values(out, GRID_HEIGHT_SHIFT, (uint16_t)height, (uint32_t)width);
 }
 
@@ -62,12 +62,12 @@ static void copy_from_chunk(const grid_cache_entry *chunk, uint32_t edge, gsys_g
     }
     heights += grid_entry_cell_index(chunk, edge, cells.x0, cells.y0);
     for (size_t row = 0; row < row_count; row++)
-        memcpy(out + row * WINDOW_EDGE, heights + row * edge, width * sizeof *out);
+        memcpy(out + row * COPY_EDGE, heights + row * edge, width * sizeof *out);
 }
 
-// Copies a rectangle of heights, given as offsets from the viewer, to `out` in the window. No line crosses a
+// Copies a rectangle of heights, given as offsets from the viewer, to a place in the copy. No line crosses a
 // cell that is out of bounds, so such cells get the height that adds least to the horizon.
-static void copy_to_window(const view_job *job, gsys_grid_rect offsets, int16_t *out) {
+static void copy_heights(const view_job *job, gsys_grid_rect offsets, int16_t *out) {
     const grid_shape *shape = &job->grid->state.shape;
     int64_t x0 = (int64_t)job->viewer->x + offsets.x0, y0 = (int64_t)job->viewer->y + offsets.y0;
     int64_t x1 = (int64_t)job->viewer->x + offsets.x1, y1 = (int64_t)job->viewer->y + offsets.y1;
@@ -84,24 +84,30 @@ static void copy_to_window(const view_job *job, gsys_grid_rect offsets, int16_t 
             cells = (gsys_grid_rect){(int32_t)x, (int32_t)y,
                                      (int32_t)GSYS_MIN(last_x, chunk->x0 + (chunk->width - 1)),
                                      (int32_t)GSYS_MIN(last_y, chunk->y0 + (chunk->height - 1))};
-            copy_from_chunk(chunk, shape->edge, cells, out + (y - y0) * WINDOW_EDGE + (x - x0));
+            copy_from_chunk(chunk, shape->edge, cells, out + (y - y0) * COPY_EDGE + (x - x0));
         }
     }
 }
 
-static inline bool view_fits_window(const view_job *job) {
-    return 2 * job->radius + 1 <= WINDOW_EDGE;
+static inline bool is_copied_whole(const view_job *job) {
+    return 2 * job->radius + 1 <= COPY_EDGE;
 }
 
 static void copy_whole_view(view_job *job) {
     int32_t radius = job->radius;
-    copy_to_window(job, (gsys_grid_rect){-radius, -radius, radius, radius}, job->window);
+    copy_heights(job, (gsys_grid_rect){-radius, -radius, radius, radius}, job->copy);
     for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
-        job->origins[octant] = radius * WINDOW_EDGE + radius;
+        job->origins[octant] = radius * COPY_EDGE + radius;
 }
 
-// Copies the band that starts at a column. The four upright tiles fill the first half of the window, and the
-// four flat ones the second.
+// Where an octant's tile starts in the copy. The four tiles whose major axis is x stand side by side, and the
+// others lie below them, two by two.
+static uint32_t tile_start(uint32_t octant) {
+    if (octant < 4) return octant * BAND_COLUMNS;
+    return (TILE_ROWS + (octant >> 1 & 1) * BAND_COLUMNS) * COPY_EDGE + (octant & 1) * TILE_ROWS;
+}
+
+// Copies the band that starts at a column.
 static void copy_band(view_job *job, const grid_view_column *column) {
     int32_t last_distance = GSYS_MIN(column->distance + BAND_COLUMNS - 1, job->radius);
     int32_t end_sector = job->horizon.first_sector + job->horizon.sector_count;
@@ -112,27 +118,25 @@ static void copy_band(view_job *job, const grid_view_column *column) {
         gsys_grid_cell b = octant_offset(octant, last_distance, last_row);
         gsys_grid_rect offsets = {GSYS_MIN(a.x, b.x), GSYS_MIN(a.y, b.y), GSYS_MAX(a.x, b.x),
                                   GSYS_MAX(a.y, b.y)};
-        uint32_t tile = octant * TILE_COLUMNS;
-        if (octant & 4)
-            tile = (TILE_ROWS + (octant >> 1 & 1) * TILE_COLUMNS) * WINDOW_EDGE + (octant & 1) * TILE_ROWS;
-        copy_to_window(job, offsets, &job->window[tile]);
-        job->origins[octant] = (ptrdiff_t)tile - (offsets.y0 * WINDOW_EDGE + offsets.x0);
+        uint32_t tile = tile_start(octant);
+        copy_heights(job, offsets, &job->copy[tile]);
+        job->origins[octant] = (ptrdiff_t)tile - (offsets.y0 * COPY_EDGE + offsets.x0);
     }
 }
 
 // ---- One column ----
 
 static void read_column(view_job *job, grid_view_column *column) {
-    if (!view_fits_window(job) && column->distance % BAND_COLUMNS == 0) copy_band(job, column);
+    if (!is_copied_whole(job) && column->distance % BAND_COLUMNS == 0) copy_band(job, column);
     const int16_t *first[GRID_OCTANTS];
     GSYS_UNROLL
     for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
-        first[octant] = &job->window[job->origins[octant] +
-                                     octant_index(octant, column->distance, column->first_row, WINDOW_EDGE)];
+        first[octant] = &job->copy[job->origins[octant] +
+                                   octant_index(octant, column->distance, column->first_row, COPY_EDGE)];
     for (ptrdiff_t i = 0, last = column->row_count; i <= last; i++) {
         GSYS_UNROLL
         for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
-            column->heights[i][octant] = first[octant][octant_index(octant, 0, i, WINDOW_EDGE)];
+            column->heights[i][octant] = first[octant][octant_index(octant, 0, i, COPY_EDGE)];
     }
 }
 
@@ -178,12 +182,11 @@ static void write_answers(view_job *job, const grid_view_column *column, uint64_
 
 // ---- The sweep ----
 
-static void sweep_wedge(view_job *job, int32_t first_sector) {
+static void start_wedge(view_job *job, int32_t first_sector) {
     grid_horizon *horizon = &job->horizon;
-    int32_t last_sector = GSYS_MIN(first_sector + GRID_WEDGE_SECTORS - 1, job->sector_count);
     horizon->first_sector = first_sector;
-    horizon->sector_count = last_sector + 1 - first_sector;
-    for (int32_t i = 0; i <= last_sector - first_sector; i++) {
+    horizon->sector_count = GSYS_MIN(GRID_WEDGE_SECTORS, job->sector_count + 1 - first_sector);
+    for (int32_t i = 0; i < horizon->sector_count; i++) {
         for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
             horizon->sectors[i].lower[octant] = horizon->sectors[i].upper[octant] = GRID_NO_HORIZON;
     }
@@ -191,38 +194,48 @@ static void sweep_wedge(view_job *job, int32_t first_sector) {
     column->distance = column->first_row = 0;
     column->row_count = 1;
     read_column(job, column);
+}
 
-    const int64_t one = (int64_t)1 << GRID_SECTOR_FRACTION_BITS, sector_width = one / job->sector_count;
+static void sweep_wedge(view_job *job) {
+    grid_horizon *horizon = &job->horizon;
+    const int32_t first_sector = horizon->first_sector,
+                  last_sector = first_sector + horizon->sector_count - 1;
+    const int64_t sector_width = GRID_SECTOR_ONE / job->sector_count;
     int32_t last_row = 0; // inside both the octant and the circle
     for (int32_t distance = 1; distance <= job->radius; distance++) {
         last_row++;
         while (distance * distance + last_row * last_row > job->radius * job->radius) last_row--;
         horizon->rows_per_sector = distance * sector_width;
-        horizon->sectors_per_row = job->sector_count * one / distance + 1;
+        horizon->sectors_per_row = job->sector_count * GRID_SECTOR_ONE / distance + 1;
+        // The lines of later sectors have left the circle.
         int32_t end_sector = GSYS_MIN(last_sector, grid_sector_of_row(horizon, last_row)) + 1;
         if (end_sector <= first_sector) return;
         horizon->sector_count = end_sector - first_sector;
 
-        const grid_view_column *previous = column;
-        column = &job->columns[distance & 1];
+        const grid_view_column *previous = &job->columns[(distance - 1) & 1];
+        grid_view_column *column = &job->columns[distance & 1];
         column->distance = distance;
         // The first cell's corner needs the row before it.
         column->first_row = GSYS_MAX(grid_row_of_sector(horizon, first_sector) - 1, 0);
         column->row_count = grid_row_of_sector(horizon, end_sector) + 1 - column->first_row;
         GSYS_ASSERT(column->row_count < GRID_WEDGE_ROWS);
+        GSYS_ASSERT(column->first_row + column->row_count <= previous->first_row + previous->row_count + 1);
         read_column(job, column);
         write_answers(job, column, job->sweep_column(horizon, previous, column));
     }
 }
 
 static GSYS_NOINLINE void sweep_view(view_job *job) {
-    if (view_fits_window(job)) copy_whole_view(job);
-    for (int32_t sector = 0; sector <= job->sector_count; sector += GRID_WEDGE_SECTORS)
-        sweep_wedge(job, sector);
+    if (is_copied_whole(job)) copy_whole_view(job);
+    for (int32_t sector = 0; sector <= job->sector_count; sector += GRID_WEDGE_SECTORS) {
+        start_wedge(job, sector);
+        sweep_wedge(job);
+    }
 }
 
 // ---- The host's square ----
 
+// The view of a viewer whose own cell is not loaded.
 static void mark_circle_unknown(uint8_t *out, int32_t radius) {
     for (int32_t y = -radius; y <= radius; y++) {
         for (int32_t x = -radius; x <= radius; x++, out++) {

@@ -2,9 +2,9 @@
 //
 // The eight octants around the viewer are mirror images, so one octant's geometry serves all, and each is a
 // lane of a vector. In an octant, a "column" is the cells at one distance along the major axis, and a cell's
-// "row" is its offset along the minor axis. A line's direction is its rows for each column, from 0 to 1.
+// "row" is its offset along the minor axis. A line's direction, from 0 to 1, is rows over columns.
 //
-// Directions are divided into "sectors", which are narrower than half a cell. Each sector keeps a lower and
+// Directions are divided into "sectors", which are less than half a cell wide. Each sector keeps a lower and
 // an upper bound on the horizon of its lines. A target above the upper bound is visible, and one below the
 // lower bound is hidden. The one or two in a hundred that lie between need a line of sight.
 #ifndef GSYS_GRID_SIGHT_HORIZON_H
@@ -16,17 +16,18 @@
 #define GRID_VIEW_ALIGNMENT 64 // so that no vector straddles two cache lines
 
 // A horizon covers one "wedge": a run of adjacent sectors. That bounds its size, whatever the radius.
-#define GRID_WEDGE_SECTORS 66
-#define GRID_WEDGE_ROWS 40 // the most rows of a column that a wedge reads
+#define GRID_WEDGE_SECTORS 66 // enough for a view of radius 32
+#define GRID_WEDGE_ROWS 40    // the most rows of a column that a wedge reads
 
 // Fixed-point rows and sectors have this many fraction bits, which makes rounding them exact.
 #define GRID_SECTOR_FRACTION_BITS 40
+#define GRID_SECTOR_ONE ((int64_t)1 << GRID_SECTOR_FRACTION_BITS)
 
 // Stands for a cell that is not loaded. A loaded cell of this height costs time, but changes no answer.
 #define GRID_HEIGHT_NOT_LOADED (INT16_MIN + 1)
 
-// Below the slope of every line.
-#define GRID_NO_HORIZON (-1e9f)
+// Below the slope of every line, and above the lower bound for a cell that is not loaded.
+#define GRID_NO_HORIZON (-1e8f)
 
 // Bounds on a slope or on a height, by octant.
 typedef struct grid_octant_bounds {
@@ -54,10 +55,13 @@ typedef struct grid_horizon {
     grid_octant_bounds cells[GRID_WEDGE_ROWS];
 } grid_horizon;
 
-// The row in which the low side of a sector crosses the current column.
+// Where the low side of a sector crosses the current column, in fixed point. It rounds down to the row.
+static inline int64_t grid_sector_position(const grid_horizon *horizon, int32_t sector) {
+    return sector * horizon->rows_per_sector + GRID_SECTOR_ONE / 2;
+}
+
 static inline int32_t grid_row_of_sector(const grid_horizon *horizon, int32_t sector) {
-    const int64_t half_row = (int64_t)1 << (GRID_SECTOR_FRACTION_BITS - 1);
-    return (int32_t)((sector * horizon->rows_per_sector + half_row) >> GRID_SECTOR_FRACTION_BITS);
+    return (int32_t)(grid_sector_position(horizon, sector) >> GRID_SECTOR_FRACTION_BITS);
 }
 
 // The sector of the line to a cell of the current column.

@@ -123,10 +123,10 @@ TEST(lines_that_graze_a_hillside_miss_no_blocker) {
     finish(grid);
 }
 
-// The ground is rough, and spans nine pages of the max-height map.
+// The ground is rough, spans nine pages of the max-height map, and is large enough for a batch to interleave.
 TEST(long_lines_in_every_direction_report_their_first_blocker) {
     enum {
-        SIDE = 400,
+        SIDE = 520,
         LOW = -70,
         RAYS = 20000
     };
@@ -146,6 +146,34 @@ TEST(long_lines_in_every_direction_report_their_first_blocker) {
         end->x = gsys_random_between(&random, all.x0, all.x1);
         end->y = gsys_random_between(&random, all.y0, all.y1);
         end->height = gsys_random_between(&random, 0, 60);
+    }
+    assert_ok(gsys_grid_line_of_sight_many(grid, rays, 0, RAYS, sights, NULL));
+    for (uint32_t ray = 0; ray < RAYS; ray++) {
+        gsys_grid_point from = rays[ray].from, to = rays[ray].to;
+        gsys_grid_sight expected = model_sight(grid, from, to), single = sight_between(grid, &from, &to);
+        assert_memory_equal(&single, &expected, sizeof single);
+        assert_memory_equal(&sights[ray], &expected, sizeof single);
+    }
+    finish(grid);
+}
+
+// The map is large enough for a batch to interleave, and the lines are higher than any cell can be.
+TEST(no_line_is_so_high_that_it_skips_cells_that_are_not_loaded) {
+    enum {
+        RAYS = 2000
+    };
+    static gsys_grid_ray rays[RAYS];
+    static gsys_grid_sight sights[RAYS];
+    gsys_grid *grid = make_grid(32, NULL);
+    assert_ok(gsys_grid_fill(grid, GSYS_GRID_TERRAIN, RECT(0, 0, 63, 4095), 1));
+    assert_ok(gsys_grid_fill(grid, GSYS_GRID_TERRAIN, RECT(96, 0, 159, 4095), 1));
+    gsys_random random;
+    gsys_random_seed(&random, 6, 0);
+    for (uint32_t i = 0; i < 2 * RAYS; i++) {
+        gsys_grid_point *end = i % 2 ? &rays[i / 2].to : &rays[i / 2].from;
+        end->x = gsys_random_between(&random, 0, 159);
+        end->y = gsys_random_between(&random, 0, 300);
+        end->height = gsys_random_between(&random, 20000, 60000);
     }
     assert_ok(gsys_grid_line_of_sight_many(grid, rays, 0, RAYS, sights, NULL));
     for (uint32_t ray = 0; ray < RAYS; ray++) {
@@ -412,6 +440,7 @@ int main(void) {
         cmocka_unit_test(the_longest_lines_are_exact),
         cmocka_unit_test(lines_that_graze_a_hillside_miss_no_blocker),
         cmocka_unit_test(long_lines_in_every_direction_report_their_first_blocker),
+        cmocka_unit_test(no_line_is_so_high_that_it_skips_cells_that_are_not_loaded),
         cmocka_unit_test(batches_and_wide_views_agree_with_single_lines),
         cmocka_unit_test(a_watch_is_tested_only_when_an_end_or_the_ground_between_changes),
         cmocka_unit_test(two_blockers_that_touch_at_a_corner_block_a_line_below_both),
