@@ -176,8 +176,10 @@ void bench_sparse_costs(const std::vector<level> &maps) {
     auto is_on_line = [](int x, int y) { return x % 200 == 100 || y % 200 == 100; };
     bench_few_costs(maps, "grid/paths-few-costs-streams", limit,
                     [&](int x, int y) { return is_on_line(x, y) ? 3 : 1; });
-    bench_few_costs(maps, "grid/paths-few-costs-cheap-roads", {},
+    bench_few_costs(maps, "grid/paths-few-costs-cheap-roads", limit,
                     [&](int x, int y) { return is_on_line(x, y) ? 1 : 2; });
+    bench_few_costs(maps, "grid/paths-few-costs-cheap-scattered", limit,
+                    [](int x, int y) { return noise(x, y) < 0.01 ? 1 : 2; });
 }
 
 // ---- Edits ----
