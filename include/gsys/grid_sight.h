@@ -70,7 +70,8 @@ GSYS_API gsys_result gsys_grid_line_of_sight_many(const gsys_grid *grid, const g
 /// Finds every cell that a viewer sees. It writes a square of `2 * radius + 1` bytes on each side, row by
 /// row, with the viewer at its centre. Each byte is the answer for a line of sight to a point `target_height`
 /// above that cell. Cells outside the circle or the bounds are GSYS_GRID_BLOCKED. Fails with
-/// GSYS_ERR_CAPACITY if the square has more than `capacity` bytes.
+/// GSYS_ERR_CAPACITY if the square has more than `capacity` bytes. O(area), plus a line of sight for each
+/// cell at the edge of a shadow or behind cells that are not loaded. It uses about 30 KB of stack.
 GSYS_API gsys_result gsys_grid_field_of_view(const gsys_grid *grid, const gsys_grid_point *viewer,
                                              uint32_t radius, int32_t target_height, uint8_t *out,
                                              uint64_t capacity);

@@ -128,6 +128,7 @@ static void copy_band(view_job *job, const grid_view_column *column) {
 
 static void read_column(view_job *job, grid_view_column *column) {
     if (!is_copied_whole(job) && column->distance % BAND_COLUMNS == 0) copy_band(job, column);
+    GSYS_ASSERT(column->first_row + column->row_count <= job->radius);
     const int16_t *first[GRID_OCTANTS];
     GSYS_UNROLL
     for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
@@ -279,7 +280,7 @@ gsys_result gsys_grid_field_of_view(const gsys_grid *grid, const gsys_grid_point
     if (grid_height_of_point(grid, viewer, &job.horizon.eye_height)) {
         *job.centre = GSYS_GRID_VISIBLE;
         gsys_fp_mode mode = gsys_fp_enter();
-        sweep_view(&job);
+        if (radius > 0) sweep_view(&job);
         gsys_fp_leave(mode);
     } else {
         mark_circle_unknown(out, job.radius);

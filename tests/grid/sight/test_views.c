@@ -76,11 +76,11 @@ static int16_t ground_height(ground kind, gsys_random *random, int32_t x, int32_
     bool is_rare = gsys_random_below(random, 90) == 0;
     if (kind == GROUND_PILLARS) return is_rare ? 3 : 0;
     if (kind == GROUND_DIAGONAL_WALLS)
-        return ((x + y) % 23 == 0 || (x - y) % 31 == 0) && x % 7 != 0 ? (int16_t)(abs(x) % 5) : 0;
+        return (int16_t)((x + y) % 23 == 0 || (x - y) % 31 == 0 ? abs(x) % 5 : 0);
     if (kind == GROUND_ROUGH_HILLS)
         return (int16_t)(abs(x % 40) + abs(y % 57) / 2 + gsys_random_between(random, 0, 2));
     if (kind == GROUND_RAMP) return (int16_t)(3 * x + is_rare);
-    return is_rare ? extremes[gsys_random_below(random, COUNT_OF(extremes))] : INT16_MIN + 2;
+    return (int16_t)(is_rare ? extremes[gsys_random_below(random, COUNT_OF(extremes))] : INT16_MIN + 2);
 }
 
 static void fill_ground(const grid_set *set, gsys_grid_rect rect, ground kind, gsys_random *random) {
