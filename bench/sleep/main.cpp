@@ -1,12 +1,12 @@
-// Range sleep beside Boost's R-tree and Box2D's dynamic tree. Every contender plays the same world, and their
-// events are compared at every tick. A tick's time covers the moves, the update and the reading of events.
+// Range sleep beside Boost's R-tree and Box2D's dynamic tree; games.cpp has the hand-written peers. Every
+// contender plays the same world, and their events are compared at every tick. A tick's time covers the
+// moves, the update and the reading of events.
 //
 // A peer that takes milliseconds a tick plays only its first 40 ticks, unless BENCH_FULL is set. That keeps
 // the benchmark short, and favours the peer, whose tree has no time to degrade. gsys always plays at least
 // 600.
 #include "contenders.hpp"
 
-#include <ctime>
 #include <numbers>
 #include <random>
 #include <utility>
@@ -136,13 +136,6 @@ scenario moving_world(uint32_t entities, uint32_t observers) {
 }
 
 // ---- Playing ----
-
-// The thread's own time, which leaves out what other programs take from it.
-double thread_seconds() {
-    timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
-}
 
 // The host's side of one contender's game.
 class game {
@@ -309,11 +302,9 @@ void measure_bytes(const std::string &suffix, const std::function<scenario()> &m
                "all memory over the sleepers, added one by one with no reserve", bench::at_most(96));
 }
 
-// The sizes that games usually have. These rows exercise the fast paths of src/sleep.
+// The sizes that games usually have, where games.cpp has no row for the same work.
 void compare_game_sizes() {
     const peer sleepers{"game", "R-tree of sleepers", {}, make_rtree_of_sleepers};
-    compare(
-        "-2k-host-order", [] { return small_world(2000, 8); }, {sleepers}, run_ticks, true);
     compare("-20k-due-order", [] { return small_world(20000, 8); }, {sleepers});
     compare("-200k-due-order", [] { return small_world(200000, 64); }, {sleepers});
     compare(
@@ -360,6 +351,7 @@ void compare_radius_queries() {
 } // namespace
 
 int main() {
+    compare_with_hand_written_peers();
     compare_game_sizes();
     compare_radius_queries();
     for (uint32_t dimensions : {2u, 3u}) {

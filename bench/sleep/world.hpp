@@ -5,6 +5,7 @@
 
 #include <array>
 #include <cstdint>
+#include <ctime>
 #include <memory>
 #include <vector>
 
@@ -55,6 +56,13 @@ inline bool within(const point &a, const point &b, double range) {
     return distance_squared(a, b) <= range * range;
 }
 
+// The thread's own time, which leaves out what other programs take from it.
+inline double thread_seconds() {
+    timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
 // A tree of all entities. It reinserts a moving entity only when that is more than `slack` from where it was
 // inserted.
 struct spatial_tree {
@@ -68,3 +76,5 @@ struct spatial_tree {
 std::unique_ptr<contender> make_rtree_of_sleepers(const world &start);
 std::unique_ptr<spatial_tree> make_rtree(const world &start, double slack);
 std::unique_ptr<spatial_tree> make_box2d_tree(const world &start, double slack);
+
+void compare_with_hand_written_peers();

@@ -29,7 +29,7 @@ gsys_result gsys_sleep_reserve_extra_awake(gsys_env *env, sleep_state *state, ui
 }
 
 // A new phase never postpones the next turn. Otherwise an entity that changed band often would never be due.
-static void assign_phase(sleep_state *state, sleep_schedule *schedule, uint32_t band, uint64_t now) {
+void gsys_sleep_assign_phase(sleep_state *state, sleep_schedule *schedule, uint32_t band, uint64_t now) {
     uint32_t interval = state->settings.bands[band].interval;
     schedule->phase = state->scalars.next_phases[band];
     state->scalars.next_phases[band] = schedule->phase + 1 == interval ? 0 : schedule->phase + 1;
@@ -37,23 +37,11 @@ static void assign_phase(sleep_state *state, sleep_schedule *schedule, uint32_t 
     schedule->next_due = GSYS_MIN(schedule->next_due, gsys_tick_after(now, wait));
 }
 
-void gsys_sleep_append_awake(sleep_state *state, uint32_t slot, uint32_t band, uint64_t now) {
-    const sleep_entity *entity = &state->entities.data[slot];
-    GSYS_ASSERT(!entity->is_awake && band < state->settings.band_count);
-    uint32_t awake_index = state->awake.count;
-    sleep_status_of(state, entity)->awake_index = awake_index;
-    gsys_sleep_turn turn = {.entity = sleep_entity_handle(state, slot), .id = entity->id, .band = band};
-    gsys_array_push(&state->awake, turn);
-    gsys_array_push(&state->awake_hot_indices, entity->hot);
-    if (!state->scalars.has_schedules) return;
-    gsys_array_push(&state->schedules, (sleep_schedule){.next_due = UINT64_MAX, .last_due = now});
-    assign_phase(state, &state->schedules.data[awake_index], band, now);
-}
-
 void gsys_sleep_set_band(sleep_state *state, uint32_t awake_index, uint32_t band, uint64_t now) {
     if (state->awake.data[awake_index].band == band) return;
     state->awake.data[awake_index].band = band;
-    if (state->scalars.has_schedules) assign_phase(state, &state->schedules.data[awake_index], band, now);
+    if (state->scalars.has_schedules)
+        gsys_sleep_assign_phase(state, &state->schedules.data[awake_index], band, now);
 }
 
 #define SWAP_ITEMS(type, array, a, b)                                                                        \
@@ -78,18 +66,6 @@ void gsys_sleep_order_after_leader(sleep_state *state, const sleep_entity *rider
     sleep_status_of(state, rider)->awake_index = later;
     const gsys_sleep_turn *turns = state->awake.data;
     state->scalars.is_awake_list_reordered |= turns[earlier].elapsed != turns[later].elapsed;
-}
-
-uint64_t gsys_sleep_remove_awake(sleep_state *state, uint32_t awake_index) {
-    GSYS_ASSERT(awake_index < state->awake.count);
-    uint32_t moved_hot = state->awake_hot_indices.data[--state->awake_hot_indices.count];
-    state->awake_hot_indices.data[awake_index] = moved_hot;
-    state->awake.data[awake_index] = state->awake.data[--state->awake.count];
-    state->hot_statuses.data[moved_hot].awake_index = awake_index;
-    if (!state->scalars.has_schedules) return state->scalars.now;
-    uint64_t last_due = state->schedules.data[awake_index].last_due;
-    state->schedules.data[awake_index] = state->schedules.data[--state->schedules.count];
-    return last_due;
 }
 
 // ---- The due list ----

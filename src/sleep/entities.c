@@ -78,11 +78,12 @@ gsys_result gsys_sleep_add_many(gsys_sleep *sleep, const gsys_sleep_entity_desc 
 
 // ---- Removing ----
 
-// Sets the layers that visibility tests read, if the entity is hot.
-static void set_hot_layers(sleep_state *state, const sleep_entity *entity, uint32_t layers) {
+// Sets the layers that visibility tests read, if the entity has a row.
+static void set_row_layers(sleep_state *state, const sleep_entity *entity, uint32_t layers) {
+    uint32_t row = sleep_row_of(state, entity);
+    if (row != GSYS_NONE) state->traits.data[row].layers = layers;
     if (entity->hot == GSYS_NONE) return;
     sleep_mark_region_dirty(state, entity->hot);
-    state->hot_positions.data[entity->hot].layers = layers;
     state->scalars.has_new_layers = true;
     state->scalars.stale_pair_count += sleep_status_of(state, entity)->pair_count;
 }
@@ -93,7 +94,7 @@ static void remove_entity(sleep_state *state, uint32_t slot) {
     if (entity->is_removed) return;
     gsys_sleep_leave_group(state, slot);
     gsys_sleep_unindex(state, slot);
-    set_hot_layers(state, entity, 0);
+    set_row_layers(state, entity, 0);
     entity->is_removed = true;
     gsys_sleep_update_slack_sign(state, entity);
     state->scalars.unindexed_count--; // that count leaves out removed entities
@@ -143,10 +144,10 @@ gsys_result gsys_sleep_set_range(gsys_sleep *sleep, gsys_sleeper entity, float r
     changed->sphere.range = range;
     if (changed->hot != GSYS_NONE) {
         sleep_mark_region_dirty(state, changed->hot);
-        state->hot_positions.data[changed->hot].range = range;
+        state->traits.data[sleep_row_of(state, changed)].range = range;
         state->scalars.has_new_ranges = true;
     }
-    gsys_sleep_set_anchor(&sleep->base.env, state, slot, sleep_entity_position(state, changed), 0);
+    gsys_sleep_set_anchor(&sleep->base.env, state, slot, sleep_entity_position(state, changed).at, 0);
     return GSYS_OK;
 }
 
@@ -155,7 +156,7 @@ gsys_result gsys_sleep_set_layers(gsys_sleep *sleep, gsys_sleeper entity, uint32
     GSYS_TRY(sleep_find_entity(sleep, entity, &slot));
     sleep_entity *changed = &sleep->state.entities.data[slot];
     changed->layers = layers;
-    set_hot_layers(&sleep->state, changed, layers);
+    set_row_layers(&sleep->state, changed, layers);
     sleep_set_add(&sleep->state.needs_pairing, slot);
     return GSYS_OK;
 }
@@ -210,7 +211,7 @@ gsys_result gsys_sleep_entity_info(const gsys_sleep *sleep, gsys_sleeper entity,
         .id = found->id,
         .leader = leader_slot == GSYS_NONE ? 0 : sleep_entity_handle(state, leader_slot),
     };
-    sleep_copy_position(info.position, sleep_entity_position(state, found));
+    sleep_copy_position(info.position, sleep_entity_position(state, found).at);
     return gsys_desc_write(status, &info, sizeof info);
 }
 

@@ -95,9 +95,6 @@ gsys_result gsys_sleep_set_leader(gsys_sleep *sleep, gsys_sleeper entity, gsys_s
     bool is_rider = flags & GSYS_SLEEP_RIDE;
     gsys_sleep_leave_group(state, slot);
     gsys_sleep_join_group(state, slot, leader_slot, is_rider);
-    if (!is_rider) return GSYS_OK;
-    double position[3]; // a copy, because a move may reallocate the hot positions
-    sleep_copy_position(position, sleep_entity_position(state, leader_entity));
-    gsys_sleep_set_position(env, state, slot, position);
+    if (is_rider) gsys_sleep_set_position(env, state, slot, sleep_entity_position(state, leader_entity).at);
     return GSYS_OK;
 }

@@ -4,24 +4,43 @@
 
 // Lengthens the dense arrays by one unused hot index, for which they have capacity.
 static uint32_t append_hot(sleep_state *state) {
-    gsys_array_push(&state->hot_positions, (sleep_hot_position){0});
-    gsys_array_push(&state->bounds, (sleep_bounds){.slack = -SLEEP_MIN_SLACK});
+    state->bounds.count += (uint32_t)sleep_bounds_size(state->settings.dimensions);
     gsys_array_push(&state->hot_statuses, (sleep_hot_status){.slot = GSYS_NONE});
     for (uint32_t band = 0; band < state->settings.band_count; band++)
         gsys_array_push(&state->observer_counts, 0);
-    return state->hot_positions.count - 1;
+    uint32_t hot = state->hot_statuses.count - 1;
+    memset(sleep_bounds_of(state, hot), 0, sleep_bounds_size(state->settings.dimensions));
+    sleep_bounds_of(state, hot)->slack = -SLEEP_MIN_SLACK;
+    return hot;
+}
+
+gsys_result gsys_sleep_reserve_rows(gsys_env *env, sleep_state *state, uint64_t total) {
+    if (total <= state->traits.count) return GSYS_OK;
+    GSYS_TRY(gsys_array_resize(env, &state->coordinates, total * state->settings.dimensions));
+    return gsys_array_resize(env, &state->traits, total);
 }
 
 gsys_result gsys_sleep_reserve_extra_hot(gsys_env *env, sleep_state *state, uint32_t more) {
-    bool lacks_dummy = state->hot_positions.count == 0;
-    uint64_t total = (uint64_t)state->hot_positions.count + lacks_dummy + more;
+    bool lacks_dummy = state->hot_statuses.count == 0;
+    uint64_t total = (uint64_t)state->hot_statuses.count + lacks_dummy + more;
     if (total > SLEEP_MAX_HOT) return GSYS_ERR_LIMIT;
-    GSYS_TRY(gsys_array_reserve(env, &state->hot_positions, total));
-    GSYS_TRY(gsys_array_reserve(env, &state->bounds, total));
+    GSYS_TRY(gsys_sleep_reserve_rows(env, state, total));
+    GSYS_TRY(gsys_array_reserve(env, &state->bounds, total * sleep_bounds_size(state->settings.dimensions)));
     GSYS_TRY(gsys_array_reserve(env, &state->hot_statuses, total));
     GSYS_TRY(gsys_array_reserve(env, &state->observer_counts, total * state->settings.band_count));
     if (lacks_dummy) append_hot(state);
     return GSYS_OK;
+}
+
+void gsys_sleep_reset_hot(sleep_state *state, const sleep_entity *entity) {
+    sleep_bounds *bounds = sleep_bounds_of(state, entity->hot);
+    bounds->entity = sleep_entity_handle(state, sleep_status_of(state, entity)->slot);
+    bounds->slack = SLEEP_MIN_SLACK;
+    if (sleep_needs_slow_moves(state, entity)) bounds->slack = -SLEEP_MIN_SLACK;
+    if (state->scalars.is_busy) return;
+    sleep_store_point(state, bounds->anchor, entity->sphere.centre);
+    sleep_store_point(state, sleep_row_coordinates(state, entity->hot), entity->sphere.centre);
+    state->traits.data[entity->hot] = sleep_traits_of(entity);
 }
 
 gsys_result gsys_sleep_promote(gsys_env *env, sleep_state *state, uint32_t slot) {
@@ -34,16 +53,7 @@ gsys_result gsys_sleep_promote(gsys_env *env, sleep_state *state, uint32_t slot)
     uint32_t hot = entity->hot = state->scalars.free_hot;
     state->scalars.free_hot = state->hot_statuses.data[hot].awake_index;
     state->hot_statuses.data[hot] = (sleep_hot_status){.slot = slot};
-
-    sleep_bounds *bounds = &state->bounds.data[hot];
-    *bounds = (sleep_bounds){.entity = sleep_entity_handle(state, slot), .slack = SLEEP_MIN_SLACK};
-    sleep_copy_position(bounds->anchor, entity->sphere.centre);
-
-    sleep_hot_position *hot_position = &state->hot_positions.data[hot];
-    sleep_copy_position(hot_position->position, entity->sphere.centre);
-    hot_position->range = entity->sphere.range;
-    hot_position->layers = entity->is_removed ? 0 : entity->layers;
-    gsys_sleep_update_slack_sign(state, entity);
+    gsys_sleep_reset_hot(state, entity);
     return GSYS_OK;
 }
 
@@ -62,8 +72,9 @@ gsys_result gsys_sleep_resume_hold(gsys_env *env, sleep_state *state, uint32_t s
 void gsys_sleep_demote(sleep_state *state, sleep_entity *entity) {
     GSYS_ASSERT(!entity->is_awake && sleep_total_observer_count(state, entity->hot) == 0);
     sleep_hot_status *status = sleep_status_of(state, entity);
-    sleep_copy_position(entity->sphere.centre, state->hot_positions.data[entity->hot].position);
-    state->bounds.data[entity->hot].slack = -SLEEP_MIN_SLACK;
+    if (!state->scalars.is_busy)
+        sleep_store_point(state, entity->sphere.centre, sleep_row_coordinates(state, entity->hot));
+    sleep_bounds_of(state, entity->hot)->slack = -SLEEP_MIN_SLACK;
     status->slot = GSYS_NONE;
     if (status->pair_count == 0) gsys_sleep_free_hot(state, entity->hot);
     entity->hot = GSYS_NONE;
@@ -77,8 +88,13 @@ void gsys_sleep_free_hot(sleep_state *state, uint32_t hot) {
 }
 
 void gsys_sleep_update_slack_sign(sleep_state *state, const sleep_entity *entity) {
-    if (entity->hot == GSYS_NONE) return;
-    bool needs_slow_path = entity->is_removed || entity->is_rider || sleep_has_riders(state, entity);
-    double slack = sleep_slack(state, entity->hot);
-    state->bounds.data[entity->hot].slack = needs_slow_path ? -slack : slack;
+    bool is_slow = sleep_needs_slow_moves(state, entity);
+    if (entity->hot != GSYS_NONE) {
+        sleep_bounds *bounds = sleep_bounds_of(state, entity->hot);
+        bounds->slack = copysign(bounds->slack, is_slow ? -1 : 1);
+    }
+    if (!state->scalars.is_busy) return;
+    uint32_t slot = (uint32_t)(entity - state->entities.data);
+    uint64_t handle = entity->is_removed ? 0 : sleep_entity_handle(state, slot);
+    state->grid.handles.data[slot] = handle | (is_slow ? SLEEP_SLOW_HANDLE : 0);
 }

@@ -18,20 +18,88 @@ static inline bool sleep_is_same_position(const double a[3], const double b[3]) 
     return a[0] == b[0] && a[1] == b[1] && a[2] == b[2];
 }
 
-static inline const double *sleep_entity_position(const sleep_state *state, const sleep_entity *entity) {
-    return entity->hot == GSYS_NONE ? entity->sphere.centre : state->hot_positions.data[entity->hot].position;
+typedef struct sleep_point {
+    double at[3];
+} sleep_point;
+
+// Reads as many coordinates as the world has. z is 0 in 2D.
+static inline sleep_point sleep_load_point(const sleep_state *state, const double *coordinates) {
+    return (sleep_point){
+        {coordinates[0], coordinates[1], state->settings.dimensions == 3 ? coordinates[2] : 0}};
 }
 
-static inline const double *sleep_observer_position(const sleep_state *state,
-                                                    const sleep_observer *observer) {
-    if (!observer->follow) return observer->given_position;
+static inline void sleep_store_point(const sleep_state *state, double *coordinates,
+                                     const double position[3]) {
+    coordinates[0] = position[0];
+    coordinates[1] = position[1];
+    if (state->settings.dimensions == 3) coordinates[2] = position[2];
+}
+
+static inline double *sleep_row_coordinates(const sleep_state *state, uint32_t row) {
+    return &state->coordinates.data[(size_t)row * state->settings.dimensions];
+}
+
+static inline sleep_point sleep_row_position(const sleep_state *state, uint32_t row) {
+    return sleep_load_point(state, sleep_row_coordinates(state, row));
+}
+
+// GSYS_NONE if the entity has no row.
+static inline uint32_t sleep_row_of(const sleep_state *state, const sleep_entity *entity) {
+    return state->scalars.is_busy ? (uint32_t)(entity - state->entities.data) + 1 : entity->hot;
+}
+
+static inline uint32_t sleep_pair_row(const sleep_state *state, sleep_pair pair) {
+    return state->scalars.is_busy ? sleep_pair_slot(pair) + 1 : sleep_pair_hot(pair);
+}
+
+static inline sleep_point sleep_entity_position(const sleep_state *state, const sleep_entity *entity) {
+    uint32_t row = sleep_row_of(state, entity);
+    return sleep_load_point(state,
+                            row == GSYS_NONE ? entity->sphere.centre : sleep_row_coordinates(state, row));
+}
+
+static inline sleep_point sleep_observer_position(const sleep_state *state, const sleep_observer *observer) {
+    if (!observer->follow) return sleep_load_point(state, observer->given_position);
     return sleep_entity_position(state, &state->entities.data[(uint32_t)observer->follow]);
+}
+
+static inline sleep_traits sleep_traits_of(const sleep_entity *entity) {
+    return (sleep_traits){entity->sphere.range, entity->is_removed ? 0 : entity->layers};
+}
+
+// ---- Loose bounds ----
+
+static inline size_t sleep_bounds_size(uint32_t dimensions) {
+    return sizeof(sleep_bounds) + dimensions * sizeof(double);
+}
+
+static inline sleep_bounds *sleep_bounds_of(const sleep_state *state, uint32_t hot) {
+    GSYS_ASSERT(hot < state->hot_statuses.count);
+    return (sleep_bounds *)(void *)(state->bounds.data + hot * sleep_bounds_size(state->settings.dimensions));
+}
+
+static inline double *sleep_grid_anchor(const sleep_state *state, uint32_t slot) {
+    return &state->grid.anchors.data[(size_t)slot * state->settings.dimensions];
+}
+
+static inline sleep_point sleep_anchor_of(const sleep_state *state, uint32_t slot) {
+    return sleep_load_point(state, state->scalars.is_busy ? sleep_grid_anchor(state, slot)
+                                                          : state->entities.data[slot].sphere.centre);
+}
+
+static inline double sleep_slack_of(const sleep_state *state, uint32_t slot) {
+    if (state->scalars.is_busy) return state->grid.scalars.slack;
+    uint32_t hot = state->entities.data[slot].hot;
+    return hot == GSYS_NONE ? 0 : fabs(sleep_bounds_of(state, hot)->slack);
 }
 
 // ---- Entities ----
 
 // How many iterations ahead a loop over scattered entities prefetches them.
 #define SLEEP_PREFETCH_DISTANCE 12
+
+// With up to this many hot entities, their data stays in the caches, and prefetching it would only cost time.
+#define SLEEP_MAX_CACHED_HOT 6000
 
 static inline gsys_sleeper sleep_entity_handle(const sleep_state *state, uint32_t slot) {
     return (uint64_t)state->entities.data[slot].generation << 32 | slot;
@@ -69,19 +137,17 @@ static inline uint32_t sleep_total_observer_count(const sleep_state *state, uint
     return total;
 }
 
-static inline double sleep_slack(const sleep_state *state, uint32_t hot) {
-    return hot == GSYS_NONE ? 0 : fabs(state->bounds.data[hot].slack);
-}
-
 // Records a dirty region around a hot entity. Call it before changing the entity's anchor or range.
 static inline void sleep_mark_region_dirty(sleep_state *state, uint32_t hot) {
     uint32_t *count = &state->scalars.dirty_region_count;
+    if (state->scalars.is_busy) *count = SLEEP_ALL_DIRTY;
     if (*count == SLEEP_ALL_DIRTY || state->hot_statuses.data[hot].pair_count == 0) return;
     if (++*count == SLEEP_ALL_DIRTY) return;
+    const sleep_bounds *bounds = sleep_bounds_of(state, hot);
     sleep_region *region = &state->dirty_regions[*count - 1];
-    sleep_copy_position(region->anchor, state->bounds.data[hot].anchor);
-    region->slack = sleep_slack(state, hot);
-    region->range = state->hot_positions.data[hot].range;
+    sleep_copy_position(region->anchor, sleep_load_point(state, bounds->anchor).at);
+    region->slack = fabs(bounds->slack);
+    region->range = state->traits.data[hot].range;
 }
 
 // ---- Groups ----
@@ -101,6 +167,11 @@ static inline bool sleep_is_led(const sleep_state *state, const sleep_entity *en
 
 static inline bool sleep_has_riders(const sleep_state *state, const sleep_entity *entity) {
     return sleep_is_in_group(entity) && state->members.data[entity->member].rider_count != 0;
+}
+
+// Whether a move must do more, or less, than store the entity's position.
+static inline bool sleep_needs_slow_moves(const sleep_state *state, const sleep_entity *entity) {
+    return entity->is_removed || entity->is_rider || sleep_has_riders(state, entity);
 }
 
 // The slot of the leader of an entity's group, or GSYS_NONE if the entity is in no group.
@@ -171,6 +242,12 @@ gsys_sleeper gsys_sleep_add_reserved(gsys_env *env, sleep_state *state, const sl
 // Makes sure that the next `more` promotions succeed.
 gsys_result gsys_sleep_reserve_extra_hot(gsys_env *env, sleep_state *state, uint32_t more);
 
+// Makes sure that there are this many rows.
+gsys_result gsys_sleep_reserve_rows(gsys_env *env, sleep_state *state, uint64_t total);
+
+// Gives a hot entity the smallest bounds, around the centre of its sphere, and fills its row from there.
+void gsys_sleep_reset_hot(sleep_state *state, const sleep_entity *entity);
+
 // Makes an entity hot, unless it is already.
 gsys_result gsys_sleep_promote(gsys_env *env, sleep_state *state, uint32_t slot);
 
@@ -188,8 +265,16 @@ void gsys_sleep_update_slack_sign(sleep_state *state, const sleep_entity *entity
 
 // ---- move.c ----
 
-// Gives an entity new loose bounds, inserts it in the octrees there, and adds it to `needs_pairing`. An
-// entity that is in no octree must be counted in `unindexed_count` before the call.
+// Most entities keep their direction, so their bounds last longer if the anchor is ahead of them. This is how
+// far ahead, as a share of the slack.
+#define SLEEP_ANCHOR_LEAD 0.85
+
+// Inserts an entity in the octrees at the centre of its sphere, or moves its entry there. An entity that is
+// in no octree must be counted in `unindexed_count` before the call.
+void gsys_sleep_reinsert(gsys_env *env, sleep_state *state, uint32_t slot, float slack);
+
+// Gives an entity new loose bounds, reinserts it, and adds it to `needs_pairing`. In a busy world the
+// anchor must be its position.
 void gsys_sleep_set_anchor(gsys_env *env, sleep_state *state, uint32_t slot, const double anchor[3],
                            float slack);
 
@@ -207,6 +292,33 @@ void gsys_sleep_move_with_riders(gsys_env *env, sleep_state *state, uint32_t slo
 
 // An update calls this once.
 void gsys_sleep_age_movers(sleep_state *state);
+
+// ---- busy.c ----
+
+// Starts or stops using the grid, if the moves since the last updates call for that. It changes only caches.
+gsys_result gsys_sleep_choose_index(gsys_sleep *sleep);
+
+// Lengthens the grid's arrays and the rows for this many slots.
+gsys_result gsys_sleep_reserve_grid(gsys_env *env, sleep_state *state, uint64_t total);
+
+// Fills the row of a new or changed entity from its sphere, and makes it a stray.
+void gsys_sleep_add_to_grid(gsys_simd simd, sleep_state *state, uint32_t slot);
+
+// Makes an entity a stray if its position has left its box.
+void gsys_sleep_fit_box(gsys_simd simd, sleep_state *state, uint32_t slot);
+
+void gsys_sleep_visit_grid(gsys_visitor *visitor, void *grid);
+
+// ---- grid.c ----
+
+// About how many updates a build of the grid should last.
+#define SLEEP_GRID_UPDATES 24
+
+// Gives every entity a new anchor and a cell, and makes the next update rebuild every list.
+void gsys_sleep_build_grid(gsys_simd simd, sleep_state *state);
+
+// Searches the entities, in whichever index is in use. The results may include removed entities.
+void gsys_sleep_search_entities(gsys_simd simd, const sleep_state *state, sleep_search *search);
 
 // ---- move_many.c ----
 
@@ -284,6 +396,10 @@ gsys_result gsys_sleep_refresh_lists(gsys_sleep *sleep);
 // Merges an observer's new pairs into the sorted part of its list.
 void gsys_sleep_sort_list(gsys_simd simd, sleep_observer *observer);
 
+// Removes the unseen pairs of entities that are on no layer. In a busy world this must be done before a new
+// entity takes the slot, and so the row, of a removed one.
+void gsys_sleep_drop_hidden_pairs(sleep_state *state, sleep_observer *observer);
+
 // Makes the next update rebuild an observer's list. Call it before changing the observer's reach.
 void gsys_sleep_invalidate_list(sleep_state *state, uint32_t slot);
 
@@ -306,14 +422,11 @@ void gsys_sleep_resolve(gsys_sleep *sleep, uint64_t now);
 // ---- due.c ----
 
 gsys_result gsys_sleep_reserve_extra_awake(gsys_env *env, sleep_state *state, uint32_t more);
-void gsys_sleep_append_awake(sleep_state *state, uint32_t slot, uint32_t band, uint64_t now);
+void gsys_sleep_assign_phase(sleep_state *state, sleep_schedule *schedule, uint32_t band, uint64_t now);
 void gsys_sleep_set_band(sleep_state *state, uint32_t awake_index, uint32_t band, uint64_t now);
 
 // Swaps an awake rider with its leader in the awake list, if the leader is awake and comes later.
 void gsys_sleep_order_after_leader(sleep_state *state, const sleep_entity *rider);
-
-// Removes an entry from the awake list, and returns the tick at which its entity was last due.
-uint64_t gsys_sleep_remove_awake(sleep_state *state, uint32_t awake_index);
 
 // An update calls the first before it changes the awake list, and the second afterwards.
 void gsys_sleep_update_elapsed(sleep_state *state, uint64_t now);

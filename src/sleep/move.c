@@ -8,11 +8,7 @@
 // A slack is the distance that the entity travels in this many updates, up to a share of its range. A larger
 // slack saves reinsertions, but lengthens the neighbour lists and the searches.
 #define SLACK_UPDATES 80
-#define MAX_SLACK_OVER_RANGE 0.45
-
-// Most entities keep their direction, so their bounds last longer if the anchor is ahead of them. This is how
-// far ahead, as a share of the slack.
-#define ENTITY_ANCHOR_LEAD 0.85
+#define MAX_SLACK_OVER_RANGE 0.6
 
 // An entity is promoted if it moves twice within a period of this many updates.
 #define PROMOTION_UPDATES 32
@@ -24,23 +20,29 @@
 
 // If the octrees have no memory for the entity, it is counted in `unindexed_count`. Queries then look through
 // all entities, until an update has inserted it.
+void gsys_sleep_reinsert(gsys_env *env, sleep_state *state, uint32_t slot, float slack) {
+    const sleep_entity *entity = &state->entities.data[slot];
+    GSYS_ASSERT(!entity->is_removed && (entity->sphere.block || state->scalars.unindexed_count > 0));
+    state->scalars.unindexed_count -= !entity->sphere.block;
+    gsys_sleep_octrees_insert(env, &state->entity_octrees, sleep_spheres_of(&state->entities), slot, slack);
+    state->scalars.unindexed_count += !entity->sphere.block;
+}
+
 void gsys_sleep_set_anchor(gsys_env *env, sleep_state *state, uint32_t slot, const double anchor[3],
                            float slack) {
     sleep_entity *entity = &state->entities.data[slot];
-    GSYS_ASSERT(!entity->is_removed && (entity->sphere.block || state->scalars.unindexed_count > 0));
     sleep_copy_position(entity->sphere.centre, anchor);
     if (entity->hot != GSYS_NONE) {
-        sleep_bounds *bounds = &state->bounds.data[entity->hot];
+        sleep_bounds *bounds = sleep_bounds_of(state, entity->hot);
         bounds->slack = copysign(GSYS_MAX(slack, SLEEP_MIN_SLACK), bounds->slack);
-        sleep_copy_position(bounds->anchor, anchor);
+        sleep_store_point(state, bounds->anchor, anchor);
         sleep_hot_status *status = sleep_status_of(state, entity);
         status->anchored_at = state->scalars.update_count;
         state->scalars.stale_pair_count += status->pair_count;
     }
     sleep_set_add(&state->needs_pairing, slot);
-    state->scalars.unindexed_count -= !entity->sphere.block;
-    gsys_sleep_octrees_insert(env, &state->entity_octrees, sleep_spheres_of(&state->entities), slot, slack);
-    state->scalars.unindexed_count += !entity->sphere.block;
+    gsys_sleep_reinsert(env, state, slot, slack);
+    if (state->scalars.is_busy) gsys_sleep_add_to_grid(env->simd, state, slot);
 }
 
 void gsys_sleep_unindex(sleep_state *state, uint32_t slot) {
@@ -51,21 +53,21 @@ void gsys_sleep_unindex(sleep_state *state, uint32_t slot) {
 // The new slack of an entity that is `distance` from its anchor, and so outside its bounds. An entity that
 // has gone further past them than the largest slack is taken to have teleported, and gets none.
 static float choose_slack(const sleep_state *state, uint32_t hot, double distance) {
-    double max_slack = state->hot_positions.data[hot].range * MAX_SLACK_OVER_RANGE;
-    double old_slack = sleep_slack(state, hot);
+    double max_slack = state->traits.data[hot].range * MAX_SLACK_OVER_RANGE;
+    double old_slack = fabs(sleep_bounds_of(state, hot)->slack);
     if (distance - old_slack > max_slack) return 0;
     uint32_t age = state->scalars.update_count - state->hot_statuses.data[hot].anchored_at;
     bool is_first_step = old_slack == SLEEP_MIN_SLACK || age == 0;
-    double speed = (distance + ENTITY_ANCHOR_LEAD * old_slack) / (is_first_step ? 1 : age);
+    double speed = (distance + SLEEP_ANCHOR_LEAD * old_slack) / (is_first_step ? 1 : age);
     return (float)GSYS_MIN(speed * SLACK_UPDATES, max_slack);
 }
 
 // The first bounds of a sleeping entity have a lead that depends on its slot, so that entities that start to
 // move together are not all reinserted in the same later tick.
 static double choose_lead(const sleep_bounds *bounds, bool is_awake) {
-    if (is_awake || fabs(bounds->slack) > SLEEP_MIN_SLACK) return ENTITY_ANCHOR_LEAD;
+    if (is_awake || fabs(bounds->slack) > SLEEP_MIN_SLACK) return SLEEP_ANCHOR_LEAD;
     const uint32_t lead_count = 127;
-    return ENTITY_ANCHOR_LEAD * (1 - 2.0 * ((uint32_t)bounds->entity % lead_count) / lead_count);
+    return SLEEP_ANCHOR_LEAD * (1 - 2.0 * ((uint32_t)bounds->entity % lead_count) / lead_count);
 }
 
 // Far from the origin, rounding can put an anchor too far from its entity. Bounds must also hold only valid
@@ -76,22 +78,24 @@ static bool are_usable_bounds(const double anchor[3], double slack, const double
            coordinate_sum < GSYS_SLEEP_MAX_COORDINATE / 2;
 }
 
-static bool is_inside_bounds(const sleep_bounds *bounds, const double position[3]) {
-    return sleep_distance_squared(bounds->anchor, position) < bounds->slack * bounds->slack;
+static bool is_inside_bounds(const sleep_state *state, const sleep_bounds *bounds, const double position[3]) {
+    return sleep_distance_squared(sleep_load_point(state, bounds->anchor).at, position) <
+           bounds->slack * bounds->slack;
 }
 
 void gsys_sleep_fit_bounds(gsys_env *env, sleep_state *state, uint32_t hot) {
-    const double *position = state->hot_positions.data[hot].position;
-    const sleep_bounds *bounds = &state->bounds.data[hot];
-    if (is_inside_bounds(bounds, position)) return;
+    const sleep_bounds *bounds = sleep_bounds_of(state, hot);
+    sleep_point point = sleep_row_position(state, hot), old_anchor = sleep_load_point(state, bounds->anchor);
+    const double *position = point.at;
+    if (is_inside_bounds(state, bounds, position)) return;
     sleep_hot_status *status = &state->hot_statuses.data[hot];
     bool is_awake = state->entities.data[status->slot].is_awake;
-    double distance = gsys_sqrt(sleep_distance_squared(bounds->anchor, position));
+    double distance = gsys_sqrt(sleep_distance_squared(old_anchor.at, position));
     float slack = choose_slack(state, hot, distance);
     double lead = choose_lead(bounds, is_awake) * slack / GSYS_MAX(distance, SLEEP_MIN_SLACK), anchor[3];
     GSYS_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++)
-        anchor[axis] = position[axis] + (position[axis] - bounds->anchor[axis]) * lead;
+        anchor[axis] = position[axis] + (position[axis] - old_anchor.at[axis]) * lead;
     bool has_slack = are_usable_bounds(anchor, slack, position);
     status->moves_asleep |= !is_awake;
     gsys_sleep_set_anchor(env, state, status->slot, has_slack ? anchor : position, has_slack ? slack : 0);
@@ -132,6 +136,7 @@ static bool try_promote_mover(gsys_env *env, sleep_state *state, uint32_t slot, 
 }
 
 void gsys_sleep_age_movers(sleep_state *state) {
+    state->scalars.move_count = 0;
     if (++state->scalars.update_count % PROMOTION_UPDATES == 0) sleep_set_clear(&state->moved_lately);
 }
 
@@ -139,13 +144,19 @@ void gsys_sleep_age_movers(sleep_state *state) {
 
 void gsys_sleep_set_position(gsys_env *env, sleep_state *state, uint32_t slot, const double position[3]) {
     const sleep_entity *entity = &state->entities.data[slot];
+    if (state->scalars.is_busy) {
+        state->scalars.dirty_region_count = SLEEP_ALL_DIRTY;
+        sleep_store_point(state, sleep_row_coordinates(state, slot + 1), position);
+        gsys_sleep_fit_box(env->simd, state, slot);
+        return;
+    }
     if (entity->hot == GSYS_NONE && !try_promote_mover(env, state, slot, position)) {
         gsys_sleep_set_anchor(env, state, slot, position, 0);
         return;
     }
     sleep_mark_region_dirty(state, entity->hot);
-    sleep_copy_position(state->hot_positions.data[entity->hot].position, position);
-    if (!is_inside_bounds(&state->bounds.data[entity->hot], position))
+    sleep_store_point(state, sleep_row_coordinates(state, entity->hot), position);
+    if (!is_inside_bounds(state, sleep_bounds_of(state, entity->hot), position))
         gsys_sleep_fit_bounds(env, state, entity->hot);
 }
 
@@ -166,6 +177,7 @@ gsys_result gsys_sleep_move(gsys_sleep *sleep, gsys_sleeper entity, const double
     GSYS_TRY(sleep_find_entity(sleep, entity, &slot));
     if (!position || !sleep_read_position(sleep->state.settings.dimensions, position, checked_position))
         return GSYS_ERR_ARGUMENT;
+    sleep->state.scalars.move_count++;
     gsys_sleep_move_with_riders(&sleep->base.env, &sleep->state, slot, checked_position);
     return GSYS_OK;
 }

@@ -1,17 +1,17 @@
 // Moving many entities in one call, in any order. It takes three passes, so that a failure changes nothing.
 //
-// 1. A vector kernel guesses the hot index of each handle, which is the move's target, and tests the position
-//    against the bounds there. A move that passes is valid. The others are slow moves, and are checked alone.
+// 1. Each move gets a target: the row that its entity is guessed to have. A move that is inside the bounds of
+//    the right entity is valid. The others are slow moves, and are checked alone.
 // 2. Each position is stored at its target. A slow move whose guess was wrong has the dummy as its target.
 // 3. Each slow move gets new bounds, or is made from the start if it had no target.
 //
 // All the moves of one entity have the same target, so its last move wins.
-#include "kernels.h"
+#include "kernels/kernels.h"
 
 enum {
     GUESSES_PER_ENTITY = 8, // so that few entities share a guess
-    FLOATS_PER_CHUNK = 128, // moves whose floats are widened at a time
-    MARK_COST = 16,         // of looking for a move's dirty region, in units of the scan of one pair
+    MOVES_PER_CHUNK = 256,
+    MARK_COST = 16, // of looking for a move's dirty region, in units of the scan of one pair
     SLOW_MOVES_PER_CHUNK = 32
 };
 
@@ -91,33 +91,89 @@ gsys_result gsys_sleep_check_moves(const gsys_sleep *sleep, const sleep_moves *m
 static gsys_result reserve_batch(gsys_sleep *sleep, uint32_t move_count) {
     gsys_env *env = &sleep->base.env;
     sleep_state *state = &sleep->state;
-    if (state->hot_positions.count == 0) GSYS_TRY(gsys_sleep_reserve_extra_hot(env, state, 0));
-    uint64_t mover_count = GSYS_MAX(move_count, state->hot_positions.count);
+    if (state->hot_statuses.count == 0) GSYS_TRY(gsys_sleep_reserve_extra_hot(env, state, 0));
+    uint64_t mover_count = GSYS_MAX(move_count, state->hot_statuses.count);
     uint64_t min_guesses = GSYS_MIN(mover_count * GUESSES_PER_ENTITY, (uint64_t)state->entities.count + 1);
-    if (state->hot_guesses.count < min_guesses)
+    if (!state->scalars.is_busy && state->hot_guesses.count < min_guesses)
         GSYS_TRY(gsys_array_resize(env, &state->hot_guesses, (uint64_t)2 << gsys_highest_bit(min_guesses)));
     GSYS_TRY(gsys_array_reserve(env, &sleep->move_targets, move_count));
-    return gsys_array_reserve(env, &sleep->slow_moves, move_count);
+    return gsys_array_reserve(env, &sleep->slow_moves, (uint64_t)move_count + SLEEP_SPARE_INDICES);
 }
 
-// Fills `move_targets` and `slow_moves`.
-static void classify_moves(gsys_sleep *sleep, const sleep_moves *moves) {
-    sleep_classify_fn *classify = GSYS_SIMD_SELECT(sleep->base.env.simd, gsys_sleep_classify_moves);
-    sleep->move_targets.count = sleep->slow_moves.count = 0;
-    if (!moves->has_floats) {
-        classify(sleep, moves);
-        return;
+// Returns false unless the handles are in the awake list itself, whose hot indices are known.
+static bool copy_awake_targets(gsys_sleep *sleep, const sleep_moves *moves) {
+    const sleep_state *state = &sleep->state;
+    if (moves->count > state->awake.count || moves->handles != &state->awake.data->entity) return false;
+    if (moves->handle_stride != sizeof *state->awake.data) return false;
+    memcpy(sleep->move_targets.data, state->awake_hot_indices.data, moves->count * sizeof(uint32_t));
+    return true;
+}
+
+static void guess_targets(const gsys_u32s *table, const uint64_t *handles, size_t count, uint32_t *targets) {
+    const uint32_t *guesses = table->data, mask = table->count - 1;
+    uint32_t i = 0;
+    for (; i + SLEEP_RUN_LENGTH <= count; i += SLEEP_RUN_LENGTH) {
+        const uint64_t *group = sleep_strided_item(handles, sizeof *handles, i);
+        uint32_t *group_targets = targets + i;
+        GSYS_UNROLL
+        for (uint32_t n = 0; n < SLEEP_RUN_LENGTH; n++)
+            group_targets[n] = guesses[sleep_strided_handle(group, sizeof *handles, n) & mask];
     }
-    double widened[FLOATS_PER_CHUNK][3];
-    sleep_moves chunk = {NULL, widened, moves->handle_stride, sizeof *widened, 0, false};
+    for (; i < count; i++) targets[i] = guesses[sleep_strided_handle(handles, sizeof *handles, i) & mask];
+}
+
+static void prefetch_targets(const sleep_state *state, const uint32_t *targets, uint32_t count) {
+    if (state->hot_statuses.count <= SLEEP_MAX_CACHED_HOT) return;
+    const uint8_t *bounds = state->bounds.data;
+    size_t bounds_size = sleep_bounds_size(state->settings.dimensions);
+    for (uint32_t i = 0; i < count; i++) {
+        GSYS_PREFETCH(bounds + targets[i] * bounds_size);
+        GSYS_PREFETCH(sleep_row_coordinates(state, targets[i]));
+    }
+}
+
+// The kernels take packed handles and packed doubles. Any others are copied, a chunk at a time.
+static void classify_moves(gsys_sleep *sleep, const sleep_moves *shared_moves) {
+    const sleep_moves moves = *shared_moves; // a copy, which the stores below cannot change
+    bool is_busy = sleep->state.scalars.is_busy;
+    gsys_simd simd = sleep->base.env.simd;
+    sleep_classify_fn *classify = is_busy ? GSYS_SIMD_SELECT(simd, gsys_sleep_classify_by_boxes)
+                                          : GSYS_SIMD_SELECT(simd, gsys_sleep_classify_by_bounds);
+    bool needs_guesses = !is_busy && !copy_awake_targets(sleep, &moves);
     uint32_t dimensions = sleep->state.settings.dimensions;
-    for (uint32_t first = 0; first < moves->count; first += chunk.count) {
-        chunk.handles = sleep_strided_item(moves->handles, moves->handle_stride, first);
-        chunk.count = GSYS_MIN(moves->count - first, FLOATS_PER_CHUNK);
-        for (uint32_t i = 0; i < chunk.count; i++)
-            copy_coordinates(widened[i], position_of_move(moves, first + i), dimensions, true);
-        classify(sleep, &chunk);
+    bool are_positions_usable =
+        !moves.has_floats && (!is_busy || moves.position_stride == dimensions * sizeof(double));
+    uint64_t handles[MOVES_PER_CHUNK];
+    double positions[MOVES_PER_CHUNK * 3];
+    sleep->slow_moves.count = 0;
+    for (uint32_t first = 0; first < moves.count; first += MOVES_PER_CHUNK) {
+        sleep_moves chunk = moves;
+        chunk.count = GSYS_MIN(moves.count - first, MOVES_PER_CHUNK);
+        chunk.handles = sleep_strided_item(moves.handles, moves.handle_stride, first);
+        chunk.positions = position_of_move(&moves, first);
+        if (moves.handle_stride != sizeof *handles) {
+            for (uint32_t i = 0; i < chunk.count; i++) handles[i] = handle_of_move(&moves, first + i);
+            chunk.handles = handles;
+        }
+        if (!are_positions_usable) {
+            for (uint32_t i = 0; i < chunk.count; i++)
+                copy_coordinates(positions + i * dimensions, position_of_move(&moves, first + i), dimensions,
+                                 moves.has_floats);
+            chunk.positions = positions;
+            chunk.position_stride = dimensions * sizeof *positions;
+        }
+        if (needs_guesses)
+            guess_targets(&sleep->state.hot_guesses, chunk.handles, chunk.count,
+                          sleep->move_targets.data + first);
+        if (!is_busy) prefetch_targets(&sleep->state, sleep->move_targets.data + first, chunk.count);
+        classify(sleep, &chunk, first);
     }
+    sleep->move_targets.count = moves.count;
+}
+
+static bool is_right_target(const sleep_state *state, uint32_t target, uint64_t handle) {
+    if (state->scalars.is_busy) return target != SLEEP_DUMMY;
+    return sleep_bounds_of(state, target)->entity == handle && sleep_bounds_of(state, target)->slack > 0;
 }
 
 // Returns whether the slow moves are valid, and takes the target from those that must not be stored there.
@@ -126,11 +182,10 @@ static bool check_slow_moves(gsys_sleep *sleep, const sleep_moves *moves) {
     bool are_valid = true;
     for (uint32_t n = 0; n < sleep->slow_moves.count; n++) {
         uint32_t i = sleep->slow_moves.data[n], *target = &sleep->move_targets.data[i], slot;
-        const sleep_bounds *bounds = &state->bounds.data[*target];
         double position[3];
         are_valid &= read_move(state, moves, i, position);
-        if (bounds->entity == handle_of_move(moves, i) && bounds->slack > 0) continue;
-        *target = SLEEP_DUMMY_HOT;
+        if (is_right_target(state, *target & ~SLEEP_RUN_BIT, handle_of_move(moves, i))) continue;
+        *target = SLEEP_DUMMY;
         are_valid &= sleep_find_entity(sleep, handle_of_move(moves, i), &slot) == GSYS_OK;
     }
     return are_valid;
@@ -140,24 +195,40 @@ static bool check_slow_moves(gsys_sleep *sleep, const sleep_moves *moves) {
 
 static void mark_dirty_regions(sleep_state *state, const gsys_u32s *targets) {
     uint32_t *region_count = &state->scalars.dirty_region_count;
-    if ((uint64_t)targets->count * MARK_COST > state->scalars.pair_count) *region_count = SLEEP_ALL_DIRTY;
+    if (state->scalars.is_busy || (uint64_t)targets->count * MARK_COST > state->scalars.pair_count)
+        *region_count = SLEEP_ALL_DIRTY;
     for (uint32_t i = 0; i < targets->count && *region_count != SLEEP_ALL_DIRTY; i++)
         sleep_mark_region_dirty(state, targets->data[i]);
 }
 
 static GSYS_ALWAYS_INLINE void store_positions_as(gsys_sleep *sleep, const sleep_moves *moves,
                                                   uint32_t dimensions, bool has_floats) {
-    sleep_hot_position *hot_positions = sleep->state.hot_positions.data;
+    double *rows = sleep->state.coordinates.data;
     const uint32_t *targets = sleep->move_targets.data;
     const char *positions = moves->positions;
-    for (size_t i = 0, count = moves->count, stride = moves->position_stride; i < count; i++)
-        copy_coordinates(hot_positions[targets[i]].position, positions + i * stride, dimensions, has_floats);
+    size_t count = moves->count, stride = moves->position_stride;
+    for (; count >= SLEEP_RUN_LENGTH; count -= SLEEP_RUN_LENGTH, targets += SLEEP_RUN_LENGTH) {
+        double *run = rows + (size_t)(targets[0] & ~SLEEP_RUN_BIT) * dimensions;
+        if (!(targets[0] & SLEEP_RUN_BIT)) {
+            GSYS_UNROLL
+            for (size_t i = 0; i < SLEEP_RUN_LENGTH; i++, positions += stride)
+                copy_coordinates(rows + (size_t)targets[i] * dimensions, positions, dimensions, has_floats);
+        } else {
+            GSYS_UNROLL
+            for (size_t i = 0; i < SLEEP_RUN_LENGTH; i++, positions += stride)
+                copy_coordinates(run + i * dimensions, positions, dimensions, has_floats);
+        }
+    }
+    for (size_t i = 0; i < count; i++, positions += stride)
+        copy_coordinates(rows + (size_t)targets[i] * dimensions, positions, dimensions, has_floats);
 }
 
 static void store_positions(gsys_sleep *sleep, const sleep_moves *moves) {
     uint32_t dimensions = sleep->state.settings.dimensions;
-    if (moves->has_floats) {
-        store_positions_as(sleep, moves, dimensions, true);
+    if (moves->has_floats && dimensions == 2) {
+        store_positions_as(sleep, moves, 2, true);
+    } else if (moves->has_floats) {
+        store_positions_as(sleep, moves, 3, true);
     } else if (dimensions == 2) {
         store_positions_as(sleep, moves, 2, false);
     } else {
@@ -198,14 +269,31 @@ static void prefetch_slow_moves(const sleep_state *state, const sleep_moves *mov
     }
 }
 
+// Until each stored move has been fitted, its entity may be outside its box. A build in between fits them
+// all.
+static void make_slow_moves_in_grid(gsys_sleep *sleep, const sleep_moves *moves) {
+    for (uint32_t n = 0; n < sleep->slow_moves.count; n++) {
+        uint32_t i = sleep->slow_moves.data[n];
+        if (sleep->move_targets.data[i] == SLEEP_DUMMY) {
+            make_whole_move(sleep, moves, i);
+        } else {
+            gsys_sleep_fit_box(sleep->base.env.simd, &sleep->state, slot_of_move(moves, i));
+        }
+    }
+}
+
 static void make_slow_moves(gsys_sleep *sleep, const sleep_moves *moves) {
     const gsys_u32s *slow = &sleep->slow_moves;
+    if (sleep->state.scalars.is_busy) {
+        make_slow_moves_in_grid(sleep, moves);
+        return;
+    }
     for (uint32_t n = 0; n < slow->count; n++) {
         if (n % SLOW_MOVES_PER_CHUNK == 0)
             prefetch_slow_moves(&sleep->state, moves, slow->data + n,
                                 GSYS_MIN(slow->count - n, SLOW_MOVES_PER_CHUNK));
         uint32_t target = sleep->move_targets.data[slow->data[n]];
-        if (target == SLEEP_DUMMY_HOT) {
+        if (target == SLEEP_DUMMY) {
             make_whole_move(sleep, moves, slow->data[n]);
         } else {
             gsys_sleep_fit_bounds(&sleep->base.env, &sleep->state, target);
@@ -237,6 +325,7 @@ static gsys_result move_many(gsys_sleep *sleep, sleep_moves moves, gsys_error *e
     gsys_fp_mode mode = gsys_fp_enter();
     gsys_result result = make_moves(sleep, &moves, error);
     gsys_fp_leave(mode);
+    if (result == GSYS_OK) sleep->state.scalars.move_count += moves.count;
     gsys_zone_end(&sleep->base.env);
     return result;
 }

@@ -4,7 +4,7 @@
 // rebuilds its list, by a search of the entities' octrees. An entity in `needs_pairing` searches for the
 // observers near it, and joins their lists. New pairs are appended, and are merged in before the list is
 // scanned. If memory runs out, the work that remains is still marked, so the next update continues it.
-#include "kernels.h"
+#include "kernels/kernels.h"
 
 #include "core/containers/introsort.h"
 
@@ -45,22 +45,40 @@ static inline void prefetch_entities(const sleep_state *state, const gsys_u32s *
 
 // ---- Adding and removing pairs ----
 
-// Whether the invariant requires an entity with these values to be in the observer's list.
-static inline bool is_neighbour(const sleep_observer *observer, const double anchor[3], float range,
-                                double slack, uint32_t layers) {
-    double reach = (double)(observer->radius > 0 ? observer->radius : range) * observer->scale;
-    double limit = (reach + observer->margin + slack) * SLEEP_ROUNDING;
-    bool is_near = sleep_distance_squared(observer->sphere.centre, anchor) <= limit * limit;
-    bool shares_layer = (layers & observer->layers) != 0;
-    return is_near & shares_layer;
+// An observer's side of the invariant, worked out once for a whole list.
+typedef struct neighbourhood {
+    double anchor[3];
+    double scale, radius; // an entity's reach plus the margin is `scale` * its range + `radius`
+    uint32_t layers;
+} neighbourhood;
+
+static inline neighbourhood neighbourhood_of(const sleep_observer *observer) {
+    const double *anchor = observer->sphere.centre;
+    return (neighbourhood){
+        .anchor = {anchor[0], anchor[1], anchor[2]},
+        .scale = observer->radius > 0 ? 0 : observer->scale,
+        .radius = (double)observer->radius * observer->scale + observer->margin,
+        .layers = observer->layers,
+    };
 }
 
-static inline bool is_entity_neighbour(const sleep_state *state, const sleep_observer *observer,
-                                       uint32_t slot) {
+// Whether the invariant requires an entity with these values to be in the observer's list.
+static inline bool is_neighbour(const neighbourhood *area, const double *anchor, uint32_t dimensions,
+                                double slack, sleep_traits traits) {
+    double x = anchor[0] - area->anchor[0], y = anchor[1] - area->anchor[1], distance_squared = x * x + y * y;
+    if (dimensions == 3) distance_squared += (anchor[2] - area->anchor[2]) * (anchor[2] - area->anchor[2]);
+    double limit = (area->scale * traits.range + area->radius + slack) * SLEEP_ROUNDING;
+    return (distance_squared <= limit * limit) & ((traits.layers & area->layers) != 0);
+}
+
+static inline bool is_entity_neighbour(const sleep_state *state, const neighbourhood *area, uint32_t slot) {
+    uint32_t dimensions = state->settings.dimensions;
+    if (state->scalars.is_busy)
+        return is_neighbour(area, sleep_grid_anchor(state, slot), dimensions, state->grid.scalars.slack,
+                            state->traits.data[slot + 1]);
     const sleep_entity *entity = &state->entities.data[slot];
-    GSYS_ASSERT(!entity->is_removed);
-    double slack = sleep_slack(state, entity->hot);
-    return is_neighbour(observer, entity->sphere.centre, entity->sphere.range, slack, entity->layers);
+    return is_neighbour(area, entity->sphere.centre, dimensions, sleep_slack_of(state, slot),
+                        sleep_traits_of(entity));
 }
 
 static inline bool is_listed(const sleep_state *state, const sleep_observer *observer, uint32_t slot) {
@@ -106,33 +124,20 @@ static inline void release_pair(sleep_state *state, uint64_t observer_bit, sleep
     }
 }
 
-// Removes the unseen pairs that are no longer neighbours.
-static void prune_list(sleep_state *state, sleep_observer *observer) {
+// The two functions after this mark the pairs to remove in a loop of their own. In a single loop, each pair's
+// new index would depend on the test before.
+#define OBSOLETE_BIT ((sleep_pair)1 << 32) // which is 0 in every pair
+
+static void remove_obsolete_pairs(sleep_state *state, sleep_observer *observer) {
     GSYS_ASSERT(observer->sorted_count == observer->pairs.count);
-    const sleep_pair obsolete_bit = 1; // no visibility uses this bit
     sleep_pair *pairs = observer->pairs.data;
     uint32_t count = observer->pairs.count, kept = 0;
-    if (count == 0) return;
-    float first_range = state->hot_positions.data[sleep_pair_hot(pairs[0])].range;
-    uint32_t range_differences = 0;
-    // Marking has a loop of its own. In a single loop, each pair's new index would depend on the test before.
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t hot = sleep_pair_hot(pairs[i]);
-        const sleep_hot_position *entity = &state->hot_positions.data[hot];
-        const sleep_bounds *bounds = &state->bounds.data[hot];
-        bool is_far =
-            !is_neighbour(observer, bounds->anchor, entity->range, fabs(bounds->slack), entity->layers);
-        bool is_unseen = sleep_pair_visibility(pairs[i]) == 0;
-        pairs[i] |= obsolete_bit * (is_far & is_unseen);
-        range_differences |= gsys_float_bits(entity->range) ^ gsys_float_bits(first_range);
-    }
-    observer->shared_range = range_differences ? 0 : first_range;
     // Swapping keeps the order of the pairs that stay, and gathers the obsolete pairs at the end.
     for (uint32_t i = 0; i < count; i++) {
         sleep_pair pair = pairs[i];
         pairs[i] = pairs[kept];
         pairs[kept] = pair;
-        kept += (pair & obsolete_bit) == 0;
+        kept += (pair & OBSOLETE_BIT) == 0;
     }
     for (uint32_t i = kept; i < count; i++) {
         GSYS_PREFETCH(&state->hot_statuses.data[sleep_pair_hot(pairs[i])]);
@@ -140,8 +145,42 @@ static void prune_list(sleep_state *state, sleep_observer *observer) {
         GSYS_PREFETCH(&state->unresolved.words.data[sleep_pair_slot(pairs[i]) / 64]);
     }
     uint64_t observer_bit = sleep_observer_bit(state, observer);
-    for (uint32_t i = kept; i < count; i++) release_pair(state, observer_bit, pairs[i] & ~obsolete_bit);
+    for (uint32_t i = kept; i < count; i++) release_pair(state, observer_bit, pairs[i] & ~OBSOLETE_BIT);
     observer->sorted_count = observer->pairs.count = kept;
+}
+
+// Removes the unseen pairs that are no longer neighbours, and sets `shared_range` again.
+static void prune_list(sleep_state *state, sleep_observer *observer) {
+    if (observer->pairs.count == 0) return;
+    const neighbourhood area = neighbourhood_of(observer);
+    sleep_pair *pairs = observer->pairs.data;
+    float first_range = state->traits.data[sleep_pair_row(state, pairs[0])].range;
+    uint32_t range_differences = 0, dimensions = state->settings.dimensions;
+    bool is_busy = state->scalars.is_busy;
+    for (uint32_t i = 0, count = observer->pairs.count; i < count; i++) {
+        sleep_traits traits =
+            state->traits.data[is_busy ? sleep_pair_slot(pairs[i]) + 1 : sleep_pair_hot(pairs[i])];
+        range_differences |= gsys_float_bits(traits.range) ^ gsys_float_bits(first_range);
+        const sleep_bounds *bounds = sleep_bounds_of(state, sleep_pair_hot(pairs[i]));
+        bool is_near = is_busy ? is_neighbour(&area, sleep_grid_anchor(state, sleep_pair_slot(pairs[i])),
+                                              dimensions, state->grid.scalars.slack, traits)
+                               : is_neighbour(&area, bounds->anchor, dimensions, fabs(bounds->slack), traits);
+        pairs[i] |= OBSOLETE_BIT * (1 - (is_near | sleep_is_seen(sleep_pair_visibility(pairs[i]))));
+    }
+    observer->shared_range = range_differences ? 0 : first_range;
+    remove_obsolete_pairs(state, observer);
+}
+
+void gsys_sleep_drop_hidden_pairs(sleep_state *state, sleep_observer *observer) {
+    sleep_pair *pairs = observer->pairs.data;
+    bool has_any = false;
+    for (uint32_t i = 0, count = observer->pairs.count; i < count; i++) {
+        if (state->traits.data[sleep_pair_row(state, pairs[i])].layers || sleep_pair_visibility(pairs[i]))
+            continue;
+        pairs[i] |= OBSOLETE_BIT;
+        has_any = true;
+    }
+    if (has_any) remove_obsolete_pairs(state, observer);
 }
 
 // Copies new pairs, whose slots all differ, in ascending order.
@@ -216,10 +255,10 @@ static void append_candidates(sleep_search *search, const uint32_t *items, uint3
     candidates->count += count;
 }
 
-// Appends the results of a search to `candidates`.
-static gsys_result search_octrees(gsys_sleep *sleep, const sleep_octrees *octrees, const double position[3],
-                                  double scale, double radius) {
-    if (!octrees->scalars.occupied_classes) return GSYS_OK;
+// Appends the results of a search to `candidates`. If `octrees` is NULL, it searches the entities.
+static gsys_result find_candidates(gsys_sleep *sleep, const sleep_octrees *octrees, const double position[3],
+                                   double scale, double radius) {
+    if (octrees && !octrees->scalars.occupied_classes) return GSYS_OK;
     candidate_search context = {
         .search = {.scale = scale * SLEEP_ROUNDING,
                    .radius = radius * SLEEP_ROUNDING,
@@ -228,7 +267,11 @@ static gsys_result search_octrees(gsys_sleep *sleep, const sleep_octrees *octree
         .result = GSYS_OK,
     };
     sleep_copy_position(context.search.position, position);
-    gsys_sleep_octrees_search(sleep->base.env.simd, octrees, &context.search);
+    if (octrees) {
+        gsys_sleep_octrees_search(sleep->base.env.simd, octrees, &context.search);
+    } else {
+        gsys_sleep_search_entities(sleep->base.env.simd, &sleep->state, &context.search);
+    }
     return context.result;
 }
 
@@ -243,12 +286,14 @@ static gsys_result flatten_observers(gsys_sleep *sleep) {
     flat->count = state->observers.count;
     for (uint32_t slot = 0; slot < flat->count; slot++) {
         const sleep_observer *observer = &state->observers.data[slot];
-        for (uint32_t axis = 0; axis < 3; axis++) flat->anchors[axis][slot] = observer->sphere.centre[axis];
-        if (!observer->sphere.block) flat->anchors[0][slot] = INFINITY;
-        flat->scales[slot] = observer->radius > 0 ? 0 : observer->scale;
-        flat->radii[slot] = (double)observer->radius * observer->scale + observer->margin;
+        neighbourhood area = neighbourhood_of(observer);
+        flat->anchors[0][slot] = observer->sphere.block ? area.anchor[0] : INFINITY;
+        flat->anchors[1][slot] = area.anchor[1];
+        flat->anchors[2][slot] = area.anchor[2];
+        flat->scales[slot] = area.scale;
+        flat->radii[slot] = area.radius;
     }
-    return gsys_array_reserve(&sleep->base.env, &sleep->candidates, flat->count);
+    return gsys_array_reserve(&sleep->base.env, &sleep->candidates, flat->count + SLEEP_SPARE_INDICES);
 }
 
 // Fills `candidates` with at least the observers that can have the entity of `region` within `reach_factor`
@@ -261,10 +306,10 @@ static gsys_result find_observers(gsys_sleep *sleep, const sleep_region *region,
         find(&sleep->flat_observers, region, reach_factor, &sleep->candidates);
         return GSYS_OK;
     }
-    GSYS_TRY(search_octrees(sleep, &state->scale_observer_octrees, region->anchor,
-                            region->range * reach_factor, region->slack));
-    return search_octrees(sleep, &state->radius_observer_octrees, region->anchor, reach_factor,
-                          region->slack);
+    GSYS_TRY(find_candidates(sleep, &state->scale_observer_octrees, region->anchor,
+                             region->range * reach_factor, region->slack));
+    return find_candidates(sleep, &state->radius_observer_octrees, region->anchor, reach_factor,
+                           region->slack);
 }
 
 // ---- From the entities' side ----
@@ -276,7 +321,7 @@ static gsys_result insert_unindexed(gsys_env *env, sleep_state *state) {
         const sleep_entity *entity = &state->entities.data[slot];
         if (entity->is_removed || entity->sphere.block) continue;
         // The entity may have moved since the attempt that failed, so it starts again with no slack.
-        gsys_sleep_set_anchor(env, state, slot, sleep_entity_position(state, entity), 0);
+        gsys_sleep_set_anchor(env, state, slot, sleep_entity_position(state, entity).at, 0);
         if (!entity->sphere.block) return GSYS_ERR_MEMORY;
     }
     return GSYS_OK;
@@ -286,13 +331,16 @@ static gsys_result pair_entity(gsys_sleep *sleep, uint32_t slot) {
     sleep_state *state = &sleep->state;
     const sleep_entity *entity = &state->entities.data[slot];
     if (entity->is_removed) return GSYS_OK;
-    sleep_region region = {.slack = sleep_slack(state, entity->hot), .range = entity->sphere.range};
-    sleep_copy_position(region.anchor, entity->sphere.centre);
+    sleep_region region = {.slack = sleep_slack_of(state, slot), .range = entity->sphere.range};
+    sleep_copy_position(region.anchor, sleep_anchor_of(state, slot).at);
     GSYS_TRY(find_observers(sleep, &region, 1));
     for (uint32_t i = 0; i < sleep->candidates.count; i++) {
         sleep_observer *observer = &state->observers.data[sleep->candidates.data[i]];
         bool was_listed = is_listed(state, observer, slot);
-        if (!was_listed && !is_entity_neighbour(state, observer, slot)) continue;
+        if (!was_listed) {
+            neighbourhood area = neighbourhood_of(observer);
+            if (!is_entity_neighbour(state, &area, slot)) continue;
+        }
         observer->needs_scan = true;
         if (!was_listed) GSYS_TRY(add_pair(&sleep->base.env, state, observer, slot));
         include_range(observer, entity->sphere.range);
@@ -308,7 +356,7 @@ static gsys_result pair_marked_entities(gsys_sleep *sleep) {
                           state->radius_observer_octrees.scalars.occupied_classes;
     if (!has_valid_list) sleep_set_clear(&state->needs_pairing);
     GSYS_TRY(gsys_array_reserve(&sleep->base.env, slots, state->needs_pairing.count));
-    sleep_set_list(&state->needs_pairing, slots);
+    sleep_set_list(&state->needs_pairing, slots, false);
     for (uint32_t i = 0; i < slots->count; i++) {
         prefetch_entities(state, slots, i);
         GSYS_TRY(pair_entity(sleep, slots->data[i]));
@@ -348,7 +396,8 @@ static void update_observer_position(sleep_state *state, uint32_t slot) {
     // An update detaches an observer from a removed entity only if it scans that observer.
     if (observer->follow && state->entities.data[(uint32_t)observer->follow].is_removed)
         observer->needs_scan = true;
-    const double *position = sleep_observer_position(state, observer);
+    sleep_point point = sleep_observer_position(state, observer);
+    const double *position = point.at;
     if (sleep_is_same_position(position, observer->update_position)) return;
     observer->needs_scan = true;
     observer->previous_step = observer->step;
@@ -369,7 +418,10 @@ static float choose_margin(const sleep_state *state, uint32_t slot) {
     if (step == 0 || step > max_margin) return 0;
 
     double margin;
-    if (observer->margin == 0) {
+    if (state->scalars.is_busy) {
+        margin =
+            step * SLEEP_GRID_UPDATES / (2 * ANCHOR_LEAD); // a little more than it needs until the next build
+    } else if (observer->margin == 0) {
         // From 4 to 8 steps, by slot, so that observers that start together do not rebuild in the same ticks.
         margin = step * (4 + slot % 61 / 15.0);
     } else {
@@ -412,10 +464,11 @@ static gsys_result keep_new_neighbours(gsys_sleep *sleep, const sleep_observer *
     for (uint32_t i = 0, count = observer->pairs.count; i < count; i++)
         listed[sleep_pair_slot(pairs[i]) / 64] = 0;
 
+    const neighbourhood area = neighbourhood_of(observer);
     for (uint32_t i = 0; i < unlisted_count; i++) GSYS_PREFETCH(&state->entities.data[slots[i]]);
     for (uint32_t i = 0; i < unlisted_count; i++) {
         uint32_t slot = slots[kept] = slots[i];
-        kept += is_entity_neighbour(state, observer, slot);
+        kept += is_entity_neighbour(state, &area, slot);
     }
     sleep->candidates.count = kept;
     return GSYS_OK;
@@ -435,9 +488,8 @@ static gsys_result rebuild_list(gsys_sleep *sleep, uint32_t slot) {
 
     gsys_u32s *candidates = &sleep->candidates;
     candidates->count = 0;
-    double range_scale = has_radius ? 0 : observer->scale;
-    double radius = (double)observer->radius * observer->scale + observer->margin;
-    GSYS_TRY(search_octrees(sleep, &state->entity_octrees, observer->sphere.centre, range_scale, radius));
+    neighbourhood area = neighbourhood_of(observer);
+    GSYS_TRY(find_candidates(sleep, NULL, area.anchor, area.scale, area.radius));
     GSYS_TRY(keep_new_neighbours(sleep, observer));
     for (uint32_t i = 0; i < candidates->count; i++)
         GSYS_TRY(add_pair(env, state, observer, candidates->data[i]));

@@ -37,7 +37,7 @@ gsys_result gsys_sleep_add_observer(gsys_sleep *sleep, const gsys_sleep_observer
 
     uint32_t slot = gsys_slots_add(&state->observer_slots);
     state->observers.count = (uint32_t)total;
-    sleep_copy_position(added.update_position, sleep_observer_position(state, &added));
+    sleep_copy_position(added.update_position, sleep_observer_position(state, &added).at);
     added.pairs = state->observers.data[slot].pairs; // the memory that the slot has kept
     GSYS_ASSERT(added.pairs.count == 0);
     state->observers.data[slot] = added;
@@ -85,7 +85,7 @@ gsys_result gsys_sleep_follow(gsys_sleep *sleep, gsys_observer observer, gsys_sl
     GSYS_TRY(sleep_find_observer(sleep, observer, &slot));
     if (entity) GSYS_TRY(sleep_find_entity(sleep, entity, &followed_slot));
     sleep_observer *changed = &sleep->state.observers.data[slot];
-    sleep_copy_position(changed->given_position, sleep_observer_position(&sleep->state, changed));
+    sleep_copy_position(changed->given_position, sleep_observer_position(&sleep->state, changed).at);
     changed->follow = entity;
     return GSYS_OK;
 }
@@ -126,6 +126,6 @@ gsys_result gsys_sleep_observer_info(const gsys_sleep *sleep, gsys_observer obse
         .id = found->id,
         .follow = follows_live_entity ? found->follow : 0,
     };
-    sleep_copy_position(info.position, sleep_observer_position(&sleep->state, found));
+    sleep_copy_position(info.position, sleep_observer_position(&sleep->state, found).at);
     return gsys_desc_write(status, &info, sizeof info);
 }

@@ -58,7 +58,7 @@ static void write_parcel(const gsys_instance *instance, const gsys_export_contex
             .pending_hold = sleep_pending_hold(state, entity),
             .policy = entity->policy,
         };
-        sleep_copy_position(record.position, sleep_entity_position(state, entity));
+        sleep_copy_position(record.position, sleep_entity_position(state, entity).at);
         if (sleep_is_led(state, entity)) {
             uint32_t leader_slot = sleep_leader_slot(state, entity);
             uint32_t leader_index = gsys_export_index_of(context, sleep_entity_handle(state, leader_slot));

@@ -4,7 +4,7 @@
 // Each gets a wake reason and a band from its own policy, hold and observers. Every group then shares its
 // strongest reason and its nearest band, the wake cap defers some entities, and the other decisions are
 // applied. A deferred entity stays in `unresolved` for the next update.
-#include "internal.h"
+#include "awake_list.h"
 
 #include "core/containers/introsort.h"
 
@@ -18,11 +18,10 @@ static sleep_hot_status *member_status(const sleep_state *state, uint32_t member
 
 // ---- Preparing ----
 
-// Extends `unresolved` to whole groups, and lists it in `work_slots`.
-static void list_unresolved(gsys_sleep *sleep) {
+static void extend_unresolved_to_groups(gsys_sleep *sleep) {
     sleep_state *state = &sleep->state;
-    sleep_set_list(&state->unresolved, &sleep->work_slots);
     if (state->members.count == 0) return;
+    sleep_set_list(&state->unresolved, &sleep->work_slots, false);
     sleep_member *members = state->members.data;
     for (uint32_t i = 0; i < sleep->work_slots.count; i++) {
         const sleep_entity *entity = work_entity(sleep, i);
@@ -34,16 +33,16 @@ static void list_unresolved(gsys_sleep *sleep) {
             sleep_set_add(&state->unresolved, members[member].slot);
         }
     }
-    sleep_set_list(&state->unresolved, &sleep->work_slots);
     for (uint32_t i = 0; i < sleep->work_slots.count; i++) {
         const sleep_entity *entity = work_entity(sleep, i);
-        if (sleep_is_in_group(entity)) members[entity->member].is_visited = false;
+        if (sleep_is_in_group(entity)) members[members[entity->member].leader].is_visited = false;
     }
 }
 
 // An entity that is seen or held is hot already. Any other can wake only by its policy or with its group.
 static gsys_result promote_unresolved(gsys_sleep *sleep) {
-    list_unresolved(sleep);
+    extend_unresolved_to_groups(sleep);
+    sleep_set_list(&sleep->state.unresolved, &sleep->work_slots, false);
     for (uint32_t i = 0; i < sleep->work_slots.count; i++) {
         const sleep_entity *entity = work_entity(sleep, i);
         if (entity->policy != GSYS_SLEEP_ALWAYS && !sleep_is_in_group(entity)) continue;
@@ -63,43 +62,76 @@ gsys_result gsys_sleep_prepare_resolve(gsys_sleep *sleep, uint32_t max_added, ui
     GSYS_TRY(promote_unresolved(sleep));
 
     // A timer's entity is awake, and so is the group that it brings along. All of them are hot already.
-    uint32_t hot_count = state->hot_positions.count;
+    uint32_t hot_count = state->hot_statuses.count;
     uint32_t max_added_by_timers = timer_count && state->members.count ? state->awake.count : timer_count;
     uint32_t max_woken = (uint32_t)GSYS_MIN((uint64_t)state->unresolved.count + max_added, hot_count);
     *max_events = GSYS_MIN(max_woken + max_added_by_timers, hot_count);
 
     if (state->scalars.uses_timers)
         GSYS_TRY(gsys_wheel_reserve_extra(env, &state->timers, hot_count, *max_events));
-    GSYS_TRY(gsys_array_reserve(env, &sleep->candidates, sleep->work_slots.capacity));
-    if (state->settings.wake_cap) GSYS_TRY(gsys_array_reserve(env, &sleep->nearest_distances, hot_count));
+    GSYS_TRY(gsys_array_reserve(env, &sleep->to_be_awake, sleep->work_slots.capacity));
+    GSYS_TRY(gsys_array_reserve(env, &sleep->to_be_asleep, sleep->work_slots.capacity));
+    if (state->settings.wake_cap) {
+        GSYS_TRY(gsys_array_reserve(env, &sleep->candidates, *max_events));
+        GSYS_TRY(gsys_array_reserve(env, &sleep->nearest_distances, hot_count));
+    }
     return gsys_sleep_reserve_extra_awake(env, state, max_woken);
 }
 
 // ---- Wake reasons and bands ----
 
 static void start_pending_hold(sleep_hot_status *status, uint64_t now) {
-    if (!status->pending_hold) return;
     bool is_forever = status->pending_hold == GSYS_SLEEP_FOREVER;
     uint64_t until = is_forever ? UINT64_MAX : gsys_tick_after(now, status->pending_hold);
     status->held_until = GSYS_MAX(status->held_until, until);
     status->pending_hold = 0;
 }
 
-// Sets a hot entity's wake reason and band, without regard to its group.
-static void decide_alone(sleep_state *state, const sleep_entity *entity, uint64_t now) {
+// Sets a hot entity's wake reason and band, without regard to its group, and returns the reason. Nothing
+// branches on the observer counts, which are hard to predict.
+static inline uint32_t decide_alone(const sleep_state *state, const sleep_entity *entity, uint64_t now) {
     sleep_hot_status *status = sleep_status_of(state, entity);
-    start_pending_hold(status, now);
-    // The nearest band that has an observer, or else the last band. Nothing branches on the counts.
+    if (GSYS_UNLIKELY(status->pending_hold)) start_pending_hold(status, now);
+    // The nearest band that has an observer, or else the last band.
     const uint32_t *observer_counts = sleep_observer_counts(state, entity->hot);
     uint32_t band = state->settings.band_count - 1;
     for (uint32_t nearer = band; nearer--;) band = observer_counts[nearer] ? nearer : band;
 
-    bool is_always_awake = entity->policy == GSYS_SLEEP_ALWAYS;
-    bool is_woken_by_observer = (observer_counts[band] != 0) & (entity->policy == GSYS_SLEEP_IN_RANGE);
-    status->band = is_always_awake ? 0 : (uint8_t)band;
-    status->wake_reason = is_woken_by_observer ? SLEEP_REASON_SEEN : SLEEP_REASON_NONE;
-    if (is_always_awake || status->held_until > now) status->wake_reason = SLEEP_REASON_FORCED;
-    if (entity->is_removed) status->wake_reason = SLEEP_REASON_NONE;
+    uint32_t reason = observer_counts[band] ? SLEEP_REASON_SEEN : SLEEP_REASON_NONE;
+    if (entity->policy != GSYS_SLEEP_IN_RANGE) {
+        reason = entity->policy == GSYS_SLEEP_ALWAYS ? SLEEP_REASON_FORCED : SLEEP_REASON_NONE;
+        if (entity->policy == GSYS_SLEEP_ALWAYS) band = 0;
+    }
+    if (status->held_until > now) reason = SLEEP_REASON_FORCED;
+    if (entity->is_removed) reason = SLEEP_REASON_NONE;
+    status->band = (uint8_t)band;
+    status->wake_reason = (uint8_t)reason;
+    return reason;
+}
+
+// Splits `work_slots` into `to_be_awake` and `to_be_asleep`, so that the loops over those are predictable.
+// The reasons are worked out here if `decides` is true.
+static GSYS_ALWAYS_INLINE void split_by_reason(gsys_sleep *sleep, bool decides, uint64_t now) {
+    sleep_state *state = &sleep->state;
+    const sleep_entity *entities = state->entities.data;
+    uint32_t *awake = sleep->to_be_awake.data, *asleep = sleep->to_be_asleep.data;
+    const uint32_t *slots = sleep->work_slots.data;
+    size_t awake_count = 0, asleep_count = 0;
+    for (size_t i = 0, count = sleep->work_slots.count; i < count; i++) {
+        const sleep_entity *entity = &entities[slots[i]];
+        uint32_t reason = SLEEP_REASON_NONE;
+        if (GSYS_LIKELY(entity->hot != GSYS_NONE))
+            reason = decides ? decide_alone(state, entity, now) : sleep_status_of(state, entity)->wake_reason;
+        if (!decides && reason == SLEEP_REASON_DEFERRED) {
+            sleep_set_add(&state->unresolved, slots[i]);
+            continue;
+        }
+        asleep[asleep_count] = awake[awake_count] = slots[i];
+        asleep_count += reason == SLEEP_REASON_NONE;
+        awake_count += reason != SLEEP_REASON_NONE;
+    }
+    sleep->to_be_awake.count = (uint32_t)awake_count;
+    sleep->to_be_asleep.count = (uint32_t)asleep_count;
 }
 
 static void share_within_group(sleep_state *state, uint32_t leader) {
@@ -131,15 +163,16 @@ static bool is_subject_to_cap(const sleep_state *state, const sleep_entity *enti
 static void measure_nearest_distances(gsys_sleep *sleep) {
     const sleep_state *state = &sleep->state;
     double *nearest = sleep->nearest_distances.data;
-    for (uint32_t hot = 0; hot < state->hot_positions.count; hot++) nearest[hot] = INFINITY;
+    for (uint32_t hot = 0; hot < state->hot_statuses.count; hot++) nearest[hot] = INFINITY;
     for (uint32_t slot = 0; slot < state->observers.count; slot++) {
         const sleep_observer *observer = &state->observers.data[slot];
         if (observer->flags & GSYS_SLEEP_WATCH_ONLY) continue;
         for (uint32_t i = 0; i < observer->pairs.count; i++) {
             if (!sleep_pair_visibility(observer->pairs.data[i])) continue;
             uint32_t hot = sleep_pair_hot(observer->pairs.data[i]);
-            double distance_squared =
-                sleep_distance_squared(state->hot_positions.data[hot].position, observer->update_position);
+            double distance_squared = sleep_distance_squared(
+                sleep_row_position(state, sleep_pair_row(state, observer->pairs.data[i])).at,
+                observer->update_position);
             nearest[hot] = GSYS_MIN(nearest[hot], distance_squared);
         }
     }
@@ -171,7 +204,8 @@ static uint32_t set_group_reason(sleep_state *state, uint32_t hot, uint8_t reaso
     return GSYS_MAX(count, 1);
 }
 
-static void apply_wake_cap(gsys_sleep *sleep) {
+// Returns whether any entity may have been deferred.
+static bool apply_wake_cap(gsys_sleep *sleep) {
     sleep_state *state = &sleep->state;
     gsys_u32s *queue = &sleep->candidates; // the hot indices of leaders, and of entities in no group
     queue->count = 0;
@@ -182,7 +216,7 @@ static void apply_wake_cap(gsys_sleep *sleep) {
         waiting_count++;
         if (!sleep_is_led(state, entity)) gsys_array_push(queue, entity->hot);
     }
-    if (waiting_count <= state->settings.wake_cap) return;
+    if (waiting_count <= state->settings.wake_cap) return false;
     measure_nearest_distances(sleep);
     gsys_introsort_ids(queue->data, queue->count, is_nearer, sleep);
     uint32_t count_so_far = 0;
@@ -192,27 +226,28 @@ static void apply_wake_cap(gsys_sleep *sleep) {
         if (i > 0 && count_so_far > state->settings.wake_cap)
             set_group_reason(state, queue->data[i], SLEEP_REASON_DEFERRED);
     }
+    return true;
 }
 
 // ---- Applying the decisions ----
 
-static void add_entity_event(sleep_state *state, uint32_t kind, uint32_t slot, uint64_t ticks) {
-    const sleep_entity *entity = &state->entities.data[slot];
-    gsys_sleep_event event = {
-        .kind = kind,
-        .flags = entity->is_removed ? (uint32_t)GSYS_SLEEP_ENTITY_REMOVED : 0u,
-        .entity = sleep_entity_handle(state, slot),
-        .id = entity->id,
-        .ticks = ticks,
-    };
-    gsys_array_push(&state->events, event);
+static inline void add_entity_event(sleep_state *state, uint32_t kind, gsys_sleeper handle,
+                                    const sleep_entity *entity, uint64_t ticks) {
+    GSYS_ASSERT(state->events.count < state->events.capacity);
+    gsys_sleep_event *event = &state->events.data[state->events.count++];
+    event->flags = entity->is_removed ? (uint32_t)GSYS_SLEEP_ENTITY_REMOVED : 0u;
+    event->kind = kind;
+    event->entity = handle;
+    event->id = entity->id;
+    event->observer = event->observer_id = 0;
+    event->ticks = ticks;
 }
 
-static void put_to_sleep(sleep_state *state, uint32_t slot, uint64_t now) {
+static inline void put_to_sleep(sleep_state *state, uint32_t slot, uint64_t now) {
     sleep_entity *entity = &state->entities.data[slot];
     uint32_t awake_index = sleep_status_of(state, entity)->awake_index;
-    uint64_t last_due = gsys_sleep_remove_awake(state, awake_index);
-    add_entity_event(state, GSYS_SLEEP_EVENT_SLEPT, slot, now - last_due);
+    uint64_t last_due = sleep_remove_awake(state, awake_index);
+    add_entity_event(state, GSYS_SLEEP_EVENT_SLEPT, sleep_entity_handle(state, slot), entity, now - last_due);
     if (state->timers.scalars.live_count) gsys_wheel_cancel(&state->timers, entity->hot);
     entity->is_awake = false;
     entity->since = now;
@@ -223,15 +258,18 @@ static void put_to_sleep(sleep_state *state, uint32_t slot, uint64_t now) {
     if (moved->is_rider) gsys_sleep_order_after_leader(state, moved);
 }
 
-static void wake_or_keep_awake(sleep_state *state, uint32_t slot, uint64_t now) {
+static GSYS_ALWAYS_INLINE void wake_or_keep_awake(sleep_state *state, uint32_t slot, uint64_t now) {
     sleep_entity *entity = &state->entities.data[slot];
     sleep_hot_status *status = sleep_status_of(state, entity);
     if (entity->is_awake) {
         gsys_sleep_set_band(state, status->awake_index, status->band, now);
     } else {
-        add_entity_event(state, GSYS_SLEEP_EVENT_WOKE, slot, now - entity->since);
-        gsys_sleep_append_awake(state, slot, status->band, now);
-        status->held_until = GSYS_MAX(status->held_until, gsys_tick_after(now, state->settings.least_awake));
+        add_entity_event(state, GSYS_SLEEP_EVENT_WOKE, sleep_entity_handle(state, slot), entity,
+                         now - entity->since);
+        sleep_append_awake(state, slot, status->band, now);
+        if (state->settings.least_awake)
+            status->held_until =
+                GSYS_MAX(status->held_until, gsys_tick_after(now, state->settings.least_awake));
         entity->is_awake = true;
         entity->since = now;
     }
@@ -253,7 +291,6 @@ static void release_sleeper(sleep_state *state, uint32_t slot) {
         if ((status->pair_count == 0 && !status->moves_asleep) || entity->is_removed)
             gsys_sleep_demote(state, entity);
     }
-    sleep_set_remove(&state->unresolved, slot);
     if (!entity->is_removed) return;
     GSYS_ASSERT(state->scalars.removed_count > 0);
     if (sleep_set_has(&state->moved_lately, slot)) sleep_set_remove(&state->moved_lately, slot);
@@ -261,46 +298,26 @@ static void release_sleeper(sleep_state *state, uint32_t slot) {
     state->scalars.removed_count--;
 }
 
-// Moves the entities that have no wake reason from `work_slots` to `candidates`, and drops the deferred ones.
-// The loops after this have few branches that are hard to predict.
-static void split_by_decision(gsys_sleep *sleep) {
-    const sleep_state *state = &sleep->state;
-    uint32_t *awake = sleep->work_slots.data, *asleep = sleep->candidates.data;
-    uint32_t awake_count = 0, asleep_count = 0;
-    GSYS_ASSERT(sleep->work_slots.count <= sleep->candidates.capacity);
-    for (uint32_t i = 0, count = sleep->work_slots.count; i < count; i++) {
-        const sleep_entity *entity = work_entity(sleep, i);
-        uint32_t reason =
-            entity->hot == GSYS_NONE ? SLEEP_REASON_NONE : sleep_status_of(state, entity)->wake_reason;
-        asleep[asleep_count] = awake[awake_count] = awake[i];
-        asleep_count += reason == SLEEP_REASON_NONE;
-        awake_count += (reason != SLEEP_REASON_NONE) & (reason != SLEEP_REASON_DEFERRED);
-    }
-    sleep->work_slots.count = awake_count;
-    sleep->candidates.count = asleep_count;
-}
-
 // Riders sleep before their leaders, and wake after them.
 static void apply_decisions(gsys_sleep *sleep, uint64_t now) {
     sleep_state *state = &sleep->state;
-    const gsys_u32s *awake = &sleep->work_slots, *asleep = &sleep->candidates;
-    split_by_decision(sleep);
+    const gsys_u32s awake = sleep->to_be_awake, asleep = sleep->to_be_asleep;
+    bool may_have_riders = sleep_may_have_riders(state);
     for (uint32_t pass = sleep_first_leaving_pass(state); pass < SLEEP_LEAVING_PASSES; pass++) {
-        for (uint32_t i = 0; i < asleep->count; i++) {
-            uint32_t slot = asleep->data[i];
-            if (state->entities.data[slot].is_awake && sleep_leaving_pass(state, slot) == pass)
-                put_to_sleep(state, slot, now);
+        for (uint32_t i = 0; i < asleep.count; i++) {
+            uint32_t slot = asleep.data[i];
+            if (may_have_riders && sleep_leaving_pass(state, slot) != pass) continue;
+            if (state->entities.data[slot].is_awake) put_to_sleep(state, slot, now);
+            release_sleeper(state, slot);
         }
     }
-    for (uint32_t i = 0; i < asleep->count; i++) release_sleeper(state, asleep->data[i]);
-    for (uint32_t i = 0; i < awake->count; i++) {
-        sleep_set_remove(&state->unresolved, awake->data[i]);
-        if (!work_entity(sleep, i)->is_rider) wake_or_keep_awake(state, awake->data[i], now);
-    }
-    for (uint32_t i = 0; sleep_may_have_riders(state) && i < awake->count; i++) {
-        if (!work_entity(sleep, i)->is_rider) continue;
-        wake_or_keep_awake(state, awake->data[i], now);
-        gsys_sleep_order_after_leader(state, work_entity(sleep, i));
+    for (uint32_t of_riders = 0; of_riders <= may_have_riders; of_riders++) {
+        for (uint32_t i = 0; i < awake.count; i++) {
+            const sleep_entity *entity = &state->entities.data[awake.data[i]];
+            if (entity->is_rider != of_riders) continue;
+            wake_or_keep_awake(state, awake.data[i], now);
+            if (of_riders) gsys_sleep_order_after_leader(state, entity);
+        }
     }
 }
 
@@ -317,17 +334,15 @@ void gsys_sleep_resolve(gsys_sleep *sleep, uint64_t now) {
     sleep_state *state = &sleep->state;
     gsys_zone_begin(&sleep->base.env, "sleep.resolve");
     fire_timers(sleep, now);
-    if (state->unresolved.count != sleep->work_slots.count) list_unresolved(sleep);
-    for (uint32_t i = 0; i < sleep->work_slots.count; i++) GSYS_PREFETCH(work_entity(sleep, i));
-    for (uint32_t i = 0; i < sleep->work_slots.count; i++) {
-        const sleep_entity *entity = work_entity(sleep, i);
-        if (entity->hot != GSYS_NONE) decide_alone(state, entity, now);
-    }
+    extend_unresolved_to_groups(sleep);
+    sleep_set_list(&state->unresolved, &sleep->work_slots, true);
+    split_by_reason(sleep, true, now);
     for (uint32_t i = 0; state->members.count && i < sleep->work_slots.count; i++) {
         const sleep_entity *entity = work_entity(sleep, i);
         if (sleep_is_leader(state, entity)) share_within_group(state, entity->member);
     }
-    if (state->settings.wake_cap) apply_wake_cap(sleep);
+    bool has_deferred = state->settings.wake_cap && apply_wake_cap(sleep);
+    if (has_deferred || state->members.count) split_by_reason(sleep, false, now);
     apply_decisions(sleep, now);
     gsys_zone_end(&sleep->base.env);
 }

@@ -14,7 +14,7 @@ typedef struct rider_check {
 // The entity of a pair if it is a rider or has riders, else NULL. The sign of the slack rules out most
 // entities without a cache miss.
 static const sleep_entity *rider_or_carrier(const sleep_state *state, sleep_pair pair) {
-    if (state->bounds.data[sleep_pair_hot(pair)].slack > 0) return NULL;
+    if (sleep_bounds_of(state, sleep_pair_hot(pair))->slack > 0) return NULL;
     const sleep_entity *entity = &state->entities.data[sleep_pair_slot(pair)];
     return sleep_is_in_group(entity) ? entity : NULL;
 }
@@ -22,7 +22,7 @@ static const sleep_entity *rider_or_carrier(const sleep_state *state, sleep_pair
 // Whether the observer sees an entity by distance and layers alone.
 static bool passes_visibility_test(const rider_check *check, uint32_t slot) {
     const sleep_pair *pair = sleep_find_pair(check->observer, slot, check->state->entities.data[slot].hot);
-    return pair && sleep_test_visibility(&check->view, check->state->hot_positions.data, *pair);
+    return pair && sleep_test_visibility(&check->view, *pair);
 }
 
 static bool is_rider_of_unseen_leader(const rider_check *check, sleep_pair pair) {
@@ -68,7 +68,7 @@ uint32_t gsys_sleep_hide_riders(const sleep_state *state, const sleep_observer *
     count = 0;
     for (uint32_t i = 0; i < observer->pairs.count; i++) {
         sleep_pair pair = observer->pairs.data[i];
-        uint32_t visibility = sleep_test_visibility(&check.view, state->hot_positions.data, pair);
+        uint32_t visibility = sleep_test_visibility(&check.view, pair);
         if (visibility && is_rider_of_unseen_leader(&check, pair)) visibility = 0;
         if (visibility != sleep_pair_visibility(pair)) changes[count++] = sleep_change_of(i, visibility);
     }

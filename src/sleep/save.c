@@ -59,7 +59,7 @@ static void write_entity(const sleep_state *state, gsys_writer *writer, uint32_t
     if (sleep_set_has(&state->early_imports, slot)) flags |= FLAG_EARLY_IMPORT;
 
     gsys_write_u8(writer, (uint8_t)flags);
-    write_position(state, writer, sleep_entity_position(state, entity));
+    write_position(state, writer, sleep_entity_position(state, entity).at);
     gsys_write_f32(writer, entity->sphere.range);
     gsys_write_u32(writer, entity->layers);
     gsys_write_u64(writer, entity->id);
@@ -96,7 +96,7 @@ static void write_due_list(const sleep_state *state, gsys_writer *writer) {
 
 static void write_observer(const sleep_state *state, gsys_writer *writer, const sleep_observer *observer) {
     gsys_write_u8(writer, (uint8_t)(observer->flags | (observer->is_removed ? FLAG_REMOVED : 0)));
-    write_position(state, writer, sleep_observer_position(state, observer));
+    write_position(state, writer, sleep_observer_position(state, observer).at);
     gsys_write_f32(writer, observer->scale);
     gsys_write_f32(writer, observer->radius);
     gsys_write_u32(writer, observer->layers);

@@ -2,21 +2,21 @@
 //
 // This is the part of an update that runs on the host's jobs. Each observer gets a range of `changes` as long
 // as its list, so that no job allocates.
-#include "kernels.h"
+#include "kernels/kernels.h"
 
 // A job is worth a thread from about this many pairs.
 #define PAIRS_PER_JOB 16384
 
 enum {
-    MAX_CACHED_POSITIONS = 32768, // up to this many hot positions, prefetching costs more than it saves
+    MAX_SHORT_LIST = 128,
     PAIRS_PER_CACHE_LINE = 8,
-    PREFETCHED_PAIRS = 128 // of a list
+    PREFETCHED_PAIRS = 384 // of a list
 };
 
 static uint32_t scan_list(const gsys_sleep *sleep, const sleep_observer *observer, sleep_change *changes) {
     sleep_view view = sleep_view_of(&sleep->state, observer);
     sleep_scan_fn *scan_pairs = GSYS_SIMD_SELECT(sleep->base.env.simd, gsys_sleep_scan_pairs);
-    return scan_pairs(&view, sleep->state.hot_positions.data, &observer->pairs, changes);
+    return scan_pairs(&view, &observer->pairs, changes);
 }
 
 static const gsys_u64s *pairs_of_scan(const gsys_sleep *sleep, uint32_t scan_index) {
@@ -31,8 +31,8 @@ static void prefetch_next_scans(const gsys_sleep *sleep, uint32_t scan_index) {
                     *after_next = pairs_of_scan(sleep, scan_index + 2);
     for (uint32_t i = 0; i < GSYS_MIN(after_next->count, PREFETCHED_PAIRS); i += PAIRS_PER_CACHE_LINE)
         GSYS_PREFETCH(&after_next->data[i]);
-    for (uint32_t i = 0; i < GSYS_MIN(next->count, PREFETCHED_PAIRS); i++)
-        GSYS_PREFETCH(&sleep->state.hot_positions.data[sleep_pair_hot(next->data[i])]);
+    for (uint32_t i = 0; next->count <= MAX_SHORT_LIST && i < next->count; i++)
+        GSYS_PREFETCH(sleep_row_coordinates(&sleep->state, sleep_pair_row(&sleep->state, next->data[i])));
 }
 
 static void scan_job(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
@@ -41,7 +41,8 @@ static void scan_job(void *context, uint32_t begin, uint32_t end, uint32_t worke
     for (uint32_t i = begin; i < end; i++) {
         sleep_scan *scan = &sleep->scans.data[i];
         sleep_observer *observer = &sleep->state.observers.data[scan->observer_slot];
-        if (i + 2 < end && sleep->state.hot_positions.count > MAX_CACHED_POSITIONS)
+        if (i + 2 < end && !sleep->state.scalars.is_busy &&
+            sleep->state.hot_statuses.count > SLEEP_MAX_CACHED_HOT)
             prefetch_next_scans(sleep, i);
         gsys_sleep_sort_list(sleep->base.env.simd, observer);
         if (!observer->pairs.count) continue;
@@ -57,14 +58,16 @@ gsys_result gsys_sleep_scan_lists(gsys_sleep *sleep) {
     gsys_env *env = &sleep->base.env;
     const sleep_state *state = &sleep->state;
     GSYS_TRY(gsys_array_reserve(env, &sleep->scans, state->observers.count));
-    GSYS_TRY(gsys_array_reserve(env, &sleep->changes, state->scalars.pair_count));
+    GSYS_TRY(gsys_array_reserve(env, &sleep->changes,
+                                state->scalars.pair_count +
+                                    (uint64_t)state->observers.count * SLEEP_SPARE_INDICES));
     sleep->scans.count = 0;
     uint32_t pair_count = 0;
     for (uint32_t slot = 0; slot < state->observers.count; slot++) {
         const sleep_observer *observer = &state->observers.data[slot];
         if (!observer->needs_scan || !gsys_slots_live(&state->observer_slots, slot)) continue;
         gsys_array_push(&sleep->scans, (sleep_scan){.observer_slot = slot, .first_change = pair_count});
-        pair_count += observer->pairs.count;
+        pair_count += observer->pairs.count + SLEEP_SPARE_INDICES;
     }
     GSYS_ASSERT(pair_count <= sleep->changes.capacity);
     uint64_t scans_per_job = (uint64_t)sleep->scans.count * PAIRS_PER_JOB / ((uint64_t)pair_count + 1) + 1;

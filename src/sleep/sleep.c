@@ -26,7 +26,9 @@ static void visit_state(gsys_visitor *visitor, void *data) {
     sleep_set_visit(visitor, &state->moved_lately);
     sleep_set_visit(visitor, &state->dismounted);
     sleep_set_visit(visitor, &state->early_imports);
-    gsys_visit_array(visitor, &state->hot_positions);
+    gsys_sleep_visit_grid(visitor, &state->grid);
+    gsys_visit_array(visitor, &state->coordinates);
+    gsys_visit_array(visitor, &state->traits);
     gsys_visit_array(visitor, &state->bounds);
     gsys_visit_array(visitor, &state->hot_statuses);
     gsys_visit_array(visitor, &state->observer_counts);
@@ -144,6 +146,8 @@ gsys_result gsys_sleep_destroy(gsys_sleep *sleep) {
     gsys_array_free(env, &sleep->changes);
     gsys_array_free(env, &sleep->work_slots);
     gsys_array_free(env, &sleep->candidates);
+    gsys_array_free(env, &sleep->to_be_awake);
+    gsys_array_free(env, &sleep->to_be_asleep);
     gsys_array_free(env, &sleep->listed_slots);
     gsys_array_free(env, &sleep->move_targets);
     gsys_array_free(env, &sleep->slow_moves);
@@ -155,6 +159,7 @@ gsys_result gsys_sleep_destroy(gsys_sleep *sleep) {
 gsys_result gsys_sleep_reserve_entities(gsys_env *env, sleep_state *state, uint64_t total) {
     if (total > GSYS_SLEEP_MAX_ENTITIES) return GSYS_ERR_LIMIT;
     GSYS_TRY(gsys_array_reserve(env, &state->entities, total));
+    if (state->scalars.is_busy) GSYS_TRY(gsys_sleep_reserve_grid(env, state, total));
     GSYS_TRY(sleep_set_reserve(env, &state->needs_pairing, total));
     GSYS_TRY(sleep_set_reserve(env, &state->moved_lately, total));
     GSYS_TRY(sleep_set_reserve(env, &state->dismounted, total));

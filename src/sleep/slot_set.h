@@ -55,19 +55,23 @@ static inline void sleep_set_clear(sleep_slot_set *set) {
     set->count = 0;
 }
 
-// Replaces the contents of `out` with the members.
-static inline void sleep_set_list(const sleep_slot_set *set, gsys_u32s *out) {
+// Replaces the contents of `out` with the members. If `empties` is true, they leave the set.
+static inline void sleep_set_list(sleep_slot_set *set, gsys_u32s *out, bool empties) {
     GSYS_ASSERT(set->count <= out->capacity);
-    uint32_t count = 0;
-    for (uint32_t i = 0; count < set->count; i++) {
-        for (uint64_t summary = set->summary.data[i]; summary; summary &= summary - 1) {
+    uint64_t *words = set->words.data, *summaries = set->summary.data;
+    uint32_t *slots = out->data;
+    for (uint32_t i = 0, count = 0, total = set->count; count < total; i++) {
+        for (uint64_t summary = summaries[i]; summary; summary &= summary - 1) {
             uint32_t word = i * 64 + gsys_lowest_bit(summary);
-            for (uint64_t bits = set->words.data[word]; bits; bits &= bits - 1) {
-                out->data[count++] = word * 64 + gsys_lowest_bit(bits);
-            }
+            uint64_t bits = words[word];
+            do slots[count++] = word * 64 + gsys_lowest_bit(bits);
+            while (bits &= bits - 1);
+            if (empties) words[word] = 0;
         }
+        if (empties) summaries[i] = 0;
     }
-    out->count = count;
+    out->count = set->count;
+    if (empties) set->count = 0;
 }
 
 static inline void sleep_set_visit(gsys_visitor *visitor, sleep_slot_set *set) {

@@ -18,8 +18,11 @@
 // Between updates, it need not hold for an entity in `needs_pairing`, or for an observer that is in no
 // octree.
 //
+// In a "busy" world, a large share of all entities moves in every tick. A uniform grid then takes over from
+// the octrees and the loose bounds, and every entity's position is in the dense arrays, by slot. See busy.c.
+//
 // The logical state, which is saved, includes who sees whom and in which band, the holds, the groups, and the
-// awake list with its order. The rest are caches: the octrees, anchors, slacks, hot indices, unseen
+// awake list with its order. The rest are caches: the octrees, the grid, anchors, slacks, hot indices, unseen
 // pairs, `needs_pairing` and `unresolved`. They alter no result, because lists are kept and decisions are
 // made in slot order, and because resolving an entity that has not changed has no effect.
 //
@@ -43,8 +46,7 @@
 #define SLEEP_POLICY_MASK 3u       // both bits of sleep_entity.policy
 
 typedef struct sleep_entity {
-    // The centre is the entity's position. While the entity is hot, its position is in `hot_positions`
-    // instead, and the centre is its anchor.
+    // The centre is where the octrees have the entity. It is also its position, unless it has a row.
     sleep_sphere sphere;
     uint64_t id;
     uint64_t since; // the tick at which it last woke or slept; an import may put it before 0, where it wraps
@@ -55,16 +57,16 @@ typedef struct sleep_entity {
     uint32_t policy : 2;
     uint32_t is_awake : 1;
     uint32_t is_rider : 1;
-    uint32_t
-        is_removed : 1; // the next update gives its last events and frees its slot; set in free slots too
+    // The next update gives its last events and frees its slot. This is set in free slots too.
+    uint32_t is_removed : 1;
 } sleep_entity;
 
-// All that a visibility test reads of a hot entity.
-typedef struct sleep_hot_position {
-    double position[3];
+// A visibility test reads an entity's "row" of `coordinates` and `traits`. The row is the hot index, or in a
+// busy world the slot + 1.
+typedef struct sleep_traits {
     float range;
     uint32_t layers; // 0 once the entity is removed
-} sleep_hot_position;
+} sleep_traits;
 
 // All that a move reads of a hot entity: its loose bounds.
 typedef struct sleep_bounds {
@@ -72,15 +74,15 @@ typedef struct sleep_bounds {
     // It is negated where a move must do more than store the position: for a rider, a leader of riders, a
     // removed entity and an unused hot index.
     double slack;
-    double anchor[3];
+    double anchor[]; // as many coordinates as the world has
 } sleep_bounds;
 
 // A slack is never 0, so that it always has a sign, and a move of no distance stays inside it.
 #define SLEEP_MIN_SLACK 1e-150
 
-// This hot index belongs to no entity. It is the default guess, and takes the stores that must have no
-// effect.
-#define SLEEP_DUMMY_HOT 0u
+// This hot index and this row belong to no entity. They are the default guess, and take the stores that must
+// have no effect.
+#define SLEEP_DUMMY 0u
 
 // Why an entity should be awake. Of the first three, a group takes the highest that any member has.
 enum {
@@ -123,25 +125,23 @@ typedef struct sleep_schedule {
 
 // ---- Pairs ----
 
-// An entry of a neighbour list: the entity's slot << 32 | its hot index << 5 | its visibility.
+// An entry of a neighbour list: the entity's slot << 36 | its hot index << 4 | its visibility. So either
+// half, without its lowest four bits, is a byte offset into the `coordinates` of a 2D world.
 //
-// A visibility is 0 for an unseen entity, and band << 2 | 2 for a seen one. The low half without the
-// visibility is a byte offset into `hot_positions`.
+// A visibility is 0 for an unseen entity, and band << 1 | 1 for a seen one.
 typedef uint64_t sleep_pair;
 
-#define SLEEP_VISIBILITY_BITS 5
-#define SLEEP_VISIBILITY_MASK 31u
+#define SLEEP_VISIBILITY_BITS 4
+#define SLEEP_VISIBILITY_MASK 15u
 #define SLEEP_MAX_HOT (1u << (32 - SLEEP_VISIBILITY_BITS))
-
-_Static_assert(sizeof(sleep_hot_position) == 1 << SLEEP_VISIBILITY_BITS, "a pair holds a byte offset");
 
 static inline sleep_pair sleep_pair_of(uint32_t slot, uint32_t hot, uint32_t visibility) {
     GSYS_ASSERT(hot < SLEEP_MAX_HOT && visibility <= SLEEP_VISIBILITY_MASK);
-    return (uint64_t)slot << 32 | hot << SLEEP_VISIBILITY_BITS | visibility;
+    return ((uint64_t)slot << 32 | hot) << SLEEP_VISIBILITY_BITS | visibility;
 }
 
 static inline uint32_t sleep_pair_slot(sleep_pair pair) {
-    return (uint32_t)(pair >> 32);
+    return (uint32_t)(pair >> (32 + SLEEP_VISIBILITY_BITS));
 }
 
 static inline uint32_t sleep_pair_hot(sleep_pair pair) {
@@ -153,14 +153,19 @@ static inline uint32_t sleep_pair_visibility(sleep_pair pair) {
 }
 
 static inline uint32_t sleep_seen_in_band(uint32_t band) {
-    return band << 2 | 2;
+    return band << 1 | 1;
+}
+
+// 1 or 0.
+static inline uint32_t sleep_is_seen(uint32_t visibility) {
+    return visibility & 1;
 }
 
 static inline uint32_t sleep_visibility_band(uint32_t visibility) {
-    return visibility >> 2;
+    return visibility >> 1;
 }
 
-// A visibility change: the pair's index in its list << 5 | the pair's new visibility.
+// A visibility change: the pair's index in its list << 4 | the pair's new visibility.
 typedef uint32_t sleep_change;
 
 static inline sleep_change sleep_change_of(uint32_t pair_index, uint32_t visibility) {
@@ -212,6 +217,33 @@ enum {
     SLEEP_ALL_DIRTY // as a count of dirty regions: there were too many to keep, so every list needs a scan
 };
 
+// ---- The grid of a busy world ----
+
+// Set in an entity's entry in `handles` where its slack would be negated.
+#define SLEEP_SLOW_HANDLE 0x80000000u
+
+// The cell of a stray: an entity that has been added, or has left its box, since the grid was built.
+#define SLEEP_STRAY UINT32_MAX
+
+typedef struct sleep_grid {
+    struct {
+        double corner[3], cells_per_unit;
+        double half_side;  // each entity stays in a cube of this half side around its anchor
+        double slack;      // the radius of a sphere around that cube
+        uint32_t size[3];  // in cells; the outer cells reach to infinity
+        uint32_t built_at; // the value of `update_count`
+        uint32_t stray_count, stray_limit;
+        bool is_crowded; // most entities are in a few cells, so searches are slow
+    } scalars;
+    // Each of these has an entry for every slot, and perhaps more.
+    GSYS_ARRAY(double) anchors;
+    gsys_u64s handles; // a removed entity has only SLEEP_SLOW_HANDLE
+    gsys_u32s cells;
+    gsys_u32s strays;      // slots
+    gsys_u32s cell_slots;  // sorted by cell; a stray's entry is left in its old cell
+    gsys_u32s cell_starts; // by cell: an index in `cell_slots`
+} sleep_grid;
+
 // ---- The instance ----
 
 typedef struct sleep_settings {
@@ -227,18 +259,22 @@ typedef struct sleep_state {
     struct {
         uint64_t now;        // the tick of the last update
         uint64_t pair_count; // in all lists
-        uint64_t
-            stale_pair_count; // an estimate of the pairs that may be obsolete; reset by pruning all lists
+        // An estimate of the pairs that may be obsolete. Pruning all lists resets it.
+        uint64_t stale_pair_count;
         uint32_t next_phases[GSYS_SLEEP_MAX_BANDS]; // the phase for the next entity that joins each band
         uint32_t removed_count;                     // removed entities whose slots the next update frees
         uint32_t unindexed_count;                   // entities that are in no octree for lack of memory
         uint32_t free_hot, free_member;             // the heads of the two free lists
         uint32_t update_count;                      // it may wrap
-        uint32_t expiry_cursor;      // the next hot index to check for an entity that has stopped moving
+        uint32_t move_count;                        // since the last update; it may wrap
+        int32_t busy_score;     // how many updates in a row have favoured switching `is_busy`; negative while
+                                // that is barred
+        uint32_t expiry_cursor; // the next hot index to check for an entity that has stopped moving
         uint32_t dirty_region_count; // or SLEEP_ALL_DIRTY
         bool has_schedules;          // some band's interval is above 1
         bool uses_timers;            // there has been a hold that ends, or `least_awake` is set
         bool has_updated;
+        bool is_busy;
         bool has_new_ranges, has_new_layers; // some hot entity's have changed since the last update
         bool has_new_riders;                 // some entity has started to ride since the last update
         bool is_awake_list_reordered; // the entities that the last update woke may not be last in the list
@@ -254,9 +290,14 @@ typedef struct sleep_state {
     sleep_slot_set dismounted;    // have stopped riding since the last update
     sleep_slot_set early_imports; // were imported before the first update, so their times count from tick 0
 
+    sleep_grid grid;
+
+    // By row.
+    GSYS_ARRAY(double) coordinates; // as many for each row as the world has
+    GSYS_ARRAY(sleep_traits) traits;
+
     // By hot index.
-    GSYS_ARRAY(sleep_hot_position) hot_positions;
-    GSYS_ARRAY(sleep_bounds) bounds;
+    gsys_bytes bounds; // of type sleep_bounds
     GSYS_ARRAY(sleep_hot_status) hot_statuses;
     gsys_u32s observer_counts; // for each band, the observers that see the entity there and can wake it
     gsys_wheel timers;         // the ends of holds; only an awake entity has a timer
@@ -302,9 +343,10 @@ struct gsys_sleep {
     sleep_state state;
     // Scratch for one update, or one batch of moves.
     GSYS_ARRAY(sleep_scan) scans;
-    gsys_u32s changes;      // of type sleep_change
-    gsys_u32s work_slots;   // the members of `needs_pairing`, and later those of `unresolved`
-    gsys_u32s candidates;   // the results of a search, and later the queue for the wake cap
+    gsys_u32s changes;                   // of type sleep_change
+    gsys_u32s work_slots;                // the members of `needs_pairing`, and later those of `unresolved`
+    gsys_u32s candidates;                // the results of a search, and later the queue for the wake cap
+    gsys_u32s to_be_awake, to_be_asleep; // the unresolved slots, by what they will be after the update
     gsys_u64s listed_slots; // a bit for each entity in the list that is being rebuilt; otherwise all 0
     sleep_flat_observers flat_observers;
     gsys_u32s move_targets, slow_moves;   // see move_many.c

@@ -30,7 +30,20 @@ static void mark_changed_members(gsys_sleep *sleep, const sleep_scan *scan) {
     }
 }
 
+// Prefetches all that applying and resolving a scan's changes will read.
+static void prefetch_changed_entities(const gsys_sleep *sleep, const sleep_scan *scan) {
+    const sleep_state *state = &sleep->state;
+    for (uint32_t i = 0; i < scan->change_count; i++) {
+        sleep_pair pair = *changed_pair(observer_of_scan(sleep, scan), change_of_scan(sleep, scan, i));
+        GSYS_PREFETCH(sleep_observer_counts(state, sleep_pair_hot(pair)));
+        GSYS_PREFETCH(&state->unresolved.words.data[sleep_pair_slot(pair) / 64]);
+        GSYS_PREFETCH(&state->hot_statuses.data[sleep_pair_hot(pair)]);
+        GSYS_PREFETCH(&state->entities.data[sleep_pair_slot(pair)]);
+    }
+}
+
 static gsys_result prepare_update(gsys_sleep *sleep) {
+    GSYS_TRY(gsys_sleep_choose_index(sleep));
     GSYS_TRY(gsys_sleep_refresh_lists(sleep));
     GSYS_TRY(gsys_sleep_scan_lists(sleep));
     uint64_t max_observer_events = 0;
@@ -42,6 +55,7 @@ static gsys_result prepare_update(gsys_sleep *sleep) {
         if (flags & GSYS_SLEEP_OWN_EVENTS) max_observer_events += scan->change_count;
         if (flags & GSYS_SLEEP_WATCH_ONLY) continue;
         waking_change_count += scan->change_count;
+        if (sleep->state.hot_statuses.count > SLEEP_MAX_CACHED_HOT) prefetch_changed_entities(sleep, scan);
         if (sleep->state.members.count) mark_changed_members(sleep, scan);
     }
     GSYS_TRY(gsys_sleep_prepare_resolve(sleep, waking_change_count, &max_entity_events));
@@ -109,47 +123,67 @@ static void add_entered_events(gsys_sleep *sleep, const sleep_scan *scan, bool o
 
 // ---- Committing ----
 
-// Moves an observer between an entity's counts. The entity can wake, sleep or change band only if a count
-// becomes 0 or stops being 0. That is hard to predict, so nothing here branches on it.
-static inline void change_observer_counts(sleep_state *state, sleep_pair pair, uint32_t old_visibility,
-                                          uint32_t new_visibility) {
-    uint32_t *counts = sleep_observer_counts(state, sleep_pair_hot(pair));
-    uint32_t *old_count = &counts[sleep_visibility_band(old_visibility)];
-    uint32_t *new_count = &counts[sleep_visibility_band(new_visibility)];
-    bool was_seen = old_visibility != 0, is_seen = new_visibility != 0;
-    bool must_resolve = (was_seen & (*old_count == 1)) | (is_seen & (*new_count == 0));
-    *old_count -= was_seen;
-    *new_count += is_seen;
-    sleep_set_add_if(&state->unresolved, sleep_pair_slot(pair), must_resolve);
+// Moves an observer between an entity's counts, and returns whether the entity may have to wake, sleep or
+// change band: whether a count has become 0 or stopped being 0. That is hard to predict, so nothing here
+// branches on it.
+static GSYS_ALWAYS_INLINE bool change_observer_counts(uint32_t *counts, bool has_bands,
+                                                      uint32_t old_visibility, uint32_t new_visibility) {
+    uint32_t was_seen = sleep_is_seen(old_visibility), is_seen = sleep_is_seen(new_visibility);
+    if (!has_bands) return (*counts += is_seen - was_seen) == is_seen;
+    uint32_t old_band_count = counts[sleep_visibility_band(old_visibility)] -= was_seen;
+    uint32_t new_band_count = counts[sleep_visibility_band(new_visibility)] += is_seen;
+    return (old_band_count < was_seen) | ((new_band_count == 1) & is_seen);
 }
 
-// Writes one scan's changes to the observer's list and to the observer counts, and adds its left events.
-// Afterwards the scan holds only the changes that need an entered event.
-static void apply_changes(gsys_sleep *sleep, sleep_scan *scan) {
+// Writes one scan's changes to the observer's list, and keeps only those that are entries into its sight.
+static GSYS_ALWAYS_INLINE void write_changes(gsys_sleep *sleep, sleep_scan *scan, bool can_wake,
+                                             bool has_bands) {
     sleep_state *state = &sleep->state;
     sleep_observer *observer = observer_of_scan(sleep, scan);
-    bool has_events = observer->flags & GSYS_SLEEP_OWN_EVENTS;
-    bool can_wake = !(observer->flags & GSYS_SLEEP_WATCH_ONLY);
-    if (has_events && scan->change_count) add_left_events(sleep, scan);
-    uint32_t entered_count = 0;
-    for (uint32_t i = 0; i < scan->change_count; i++) {
-        sleep_change change = change_of_scan(sleep, scan, i);
-        sleep_pair *pair = changed_pair(observer, change);
-        uint32_t old_visibility = sleep_pair_visibility(*pair),
+    sleep_slot_set unresolved = state->unresolved; // a copy, which the stores below cannot change
+    sleep_change *changes = sleep->changes.data + scan->first_change;
+    sleep_pair *pairs = observer->pairs.data;
+    uint32_t *all_counts = state->observer_counts.data, entered_count = 0, left_count = 0;
+    size_t band_count = has_bands ? state->settings.band_count : 1;
+    for (uint32_t i = 0, count = scan->change_count; i < count; i++) {
+        sleep_change change = changes[entered_count] = changes[i];
+        sleep_pair pair = pairs[sleep_change_pair_index(change)];
+        uint32_t old_visibility = sleep_pair_visibility(pair),
                  new_visibility = sleep_change_visibility(change);
         GSYS_ASSERT(old_visibility != new_visibility);
-        *pair ^= old_visibility ^ new_visibility;
-        observer->seen_count += (uint32_t)(old_visibility == 0) - (uint32_t)(new_visibility == 0);
-        if (can_wake) change_observer_counts(state, *pair, old_visibility, new_visibility);
-        if (has_events && !old_visibility) sleep->changes.data[scan->first_change + entered_count++] = change;
+        pairs[sleep_change_pair_index(change)] = pair ^ old_visibility ^ new_visibility;
+        entered_count += 1 - sleep_is_seen(old_visibility);
+        left_count += 1 - sleep_is_seen(new_visibility);
+        if (!can_wake) continue;
+        uint32_t *counts = all_counts + sleep_pair_hot(pair) * band_count;
+        sleep_set_add_if(&unresolved, sleep_pair_slot(pair),
+                         change_observer_counts(counts, has_bands, old_visibility, new_visibility));
     }
+    state->unresolved.count = unresolved.count;
+    observer->seen_count += entered_count - left_count;
     scan->change_count = entered_count;
+}
+
+// Applies one scan's changes, and adds its left events. Afterwards the scan holds only the changes that need
+// an entered event.
+static void apply_changes(gsys_sleep *sleep, sleep_scan *scan) {
+    sleep_observer *observer = observer_of_scan(sleep, scan);
     observer->needs_scan = observer->has_new_layers = false;
+    if (scan->change_count == 0) return;
+    bool has_events = observer->flags & GSYS_SLEEP_OWN_EVENTS,
+         can_wake = !(observer->flags & GSYS_SLEEP_WATCH_ONLY);
+    if (has_events) add_left_events(sleep, scan);
+    if (can_wake && sleep->state.settings.band_count == 1) {
+        write_changes(sleep, scan, true, false);
+    } else {
+        write_changes(sleep, scan, can_wake, true);
+    }
+    if (!has_events) scan->change_count = 0;
 }
 
 static void stop_following_if_removed(const sleep_state *state, sleep_observer *observer) {
     if (!observer->follow || !state->entities.data[(uint32_t)observer->follow].is_removed) return;
-    sleep_copy_position(observer->given_position, sleep_observer_position(state, observer));
+    sleep_copy_position(observer->given_position, sleep_observer_position(state, observer).at);
     observer->follow = 0;
 }
 
@@ -180,6 +214,9 @@ static void commit_update(gsys_sleep *sleep, uint64_t now) {
     complete_observer_events(state, first_entered_event);
 
     GSYS_ASSERT(state->scalars.removed_count == 0);
+    bool may_have_freed_rows = state->scalars.is_busy && state->scalars.has_new_layers;
+    for (uint32_t slot = 0; may_have_freed_rows && slot < state->observers.count; slot++)
+        gsys_sleep_drop_hidden_pairs(state, &state->observers.data[slot]);
     sleep_set_clear(&state->dismounted);
     gsys_sleep_age_movers(state);
     state->scalars.has_new_riders = state->scalars.has_new_ranges = state->scalars.has_new_layers = false;

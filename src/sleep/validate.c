@@ -128,18 +128,14 @@ static uint32_t validate_octrees(const sleep_octrees *octrees, sleep_spheres sph
 static void validate_hot_entity(const sleep_state *state, uint32_t slot) {
     const sleep_entity *entity = &state->entities.data[slot];
     const sleep_hot_status *status = sleep_status_of(state, entity);
-    const sleep_hot_position *hot_position = &state->hot_positions.data[entity->hot];
-    GSYS_ASSERT(status->slot == slot);
-    GSYS_ASSERT(hot_position->range == entity->sphere.range);
-    GSYS_ASSERT(hot_position->layers == (entity->is_removed ? 0 : entity->layers));
-
-    const sleep_bounds *bounds = &state->bounds.data[entity->hot];
-    bool needs_slow_path = entity->is_removed || entity->is_rider || sleep_has_riders(state, entity);
-    GSYS_ASSERT(needs_slow_path ? bounds->slack < 0 : bounds->slack > 0);
-    GSYS_ASSERT(bounds->entity == sleep_entity_handle(state, slot));
-    GSYS_ASSERT(sleep_is_same_position(bounds->anchor, entity->sphere.centre));
+    const sleep_bounds *bounds = sleep_bounds_of(state, entity->hot);
+    GSYS_ASSERT(status->slot == slot && bounds->entity == sleep_entity_handle(state, slot));
+    GSYS_ASSERT(sleep_needs_slow_moves(state, entity) ? bounds->slack < 0 : bounds->slack > 0);
+    if (state->scalars.is_busy) return;
+    GSYS_ASSERT(sleep_is_same_position(sleep_load_point(state, bounds->anchor).at, entity->sphere.centre));
     double slack = fabs(bounds->slack);
-    GSYS_ASSERT(sleep_distance_squared(hot_position->position, bounds->anchor) < slack * slack * TOLERANCE);
+    GSYS_ASSERT(sleep_distance_squared(sleep_row_position(state, entity->hot).at, entity->sphere.centre) <
+                slack * slack * TOLERANCE);
     if (!entity->sphere.block || slack == SLEEP_MIN_SLACK) return;
     GSYS_ASSERT(slack <=
                 state->entity_octrees.scalars.trees[sleep_range_class(entity->sphere.range)].max_slack);
@@ -180,6 +176,12 @@ static void validate_entities(const sleep_state *state) {
         GSYS_ASSERT(entity->generation == state->slots.generations.data[slot]);
         GSYS_ASSERT(entity->policy <= GSYS_SLEEP_MANUAL && sleep_is_valid_range(entity->sphere.range));
         GSYS_ASSERT(!entity->is_rider || sleep_is_led(state, entity));
+        uint32_t row = sleep_row_of(state, entity);
+        if (row != GSYS_NONE) {
+            sleep_traits traits = state->traits.data[row], expected = sleep_traits_of(entity);
+            GSYS_ASSERT(row < state->traits.count && traits.range == expected.range &&
+                        traits.layers == expected.layers);
+        }
         if (entity->hot != GSYS_NONE) validate_hot_entity(state, slot);
         if (!sleep_set_has(&state->unresolved, slot)) validate_resolved_entity(state, entity);
         removed_count += entity->is_removed;
@@ -195,8 +197,9 @@ static void validate_entities(const sleep_state *state) {
 
 // Every hot index belongs to an entity, or is free, or is held only by the lists of a removed entity.
 static void validate_hot_indices(const sleep_state *state) {
-    uint32_t hot_count = state->hot_positions.count, unused_count = 0, timer_count = 0;
-    GSYS_ASSERT(state->bounds.count == hot_count && state->hot_statuses.count == hot_count);
+    uint32_t hot_count = state->hot_statuses.count, unused_count = 0, timer_count = 0;
+    GSYS_ASSERT(state->bounds.count == hot_count * sleep_bounds_size(state->settings.dimensions) &&
+                state->traits.count >= hot_count);
     GSYS_ASSERT(state->observer_counts.count == (uint64_t)hot_count * state->settings.band_count);
     GSYS_ASSERT((state->hot_guesses.count & (state->hot_guesses.count - 1)) == 0);
     for (uint32_t i = 0; i < state->hot_guesses.count; i++)
@@ -204,12 +207,13 @@ static void validate_hot_indices(const sleep_state *state) {
     for (uint32_t hot = 0; hot < hot_count; hot++) {
         const sleep_hot_status *status = &state->hot_statuses.data[hot];
         if (status->slot == GSYS_NONE) {
-            unused_count += status->pair_count == 0 && hot != SLEEP_DUMMY_HOT;
-            GSYS_ASSERT(state->bounds.data[hot].slack < 0);
-            GSYS_ASSERT(status->pair_count == 0 || state->hot_positions.data[hot].layers == 0);
+            unused_count += status->pair_count == 0 && hot != SLEEP_DUMMY;
+            GSYS_ASSERT(sleep_bounds_of(state, hot)->slack < 0);
+            GSYS_ASSERT(status->pair_count == 0 ||
+                        (!state->scalars.is_busy && state->traits.data[hot].layers == 0));
             continue;
         }
-        GSYS_ASSERT(hot != SLEEP_DUMMY_HOT && status->slot < state->entities.count);
+        GSYS_ASSERT(hot != SLEEP_DUMMY && status->slot < state->entities.count);
         const sleep_entity *entity = &state->entities.data[status->slot];
         GSYS_ASSERT(entity->hot == hot);
         timer_count += entity->is_awake && gsys_wheel_has(&state->timers, hot);
@@ -223,6 +227,38 @@ static void validate_hot_indices(const sleep_state *state) {
         hot = status->awake_index;
     }
     GSYS_ASSERT(unused_count == 0);
+}
+
+// ---- The grid ----
+
+static void validate_grid(const sleep_state *state) {
+    const sleep_grid *grid = &state->grid;
+    uint32_t cell_count = grid->scalars.size[0] * grid->scalars.size[1] * grid->scalars.size[2],
+             unplaced_count = 0;
+    GSYS_ASSERT(cell_count < grid->cell_starts.count && grid->cells.count >= state->entities.count);
+    for (uint32_t slot = 0; slot < state->entities.count; slot++) {
+        const sleep_entity *entity = &state->entities.data[slot];
+        uint64_t handle = entity->is_removed ? 0 : sleep_entity_handle(state, slot);
+        GSYS_ASSERT(grid->handles.data[slot] ==
+                    (handle | (sleep_needs_slow_moves(state, entity) ? SLEEP_SLOW_HANDLE : 0)));
+        GSYS_ASSERT(entity->is_removed || grid->cells.data[slot] != cell_count);
+        unplaced_count += grid->cells.data[slot] != cell_count;
+        for (uint32_t axis = 0; axis < state->settings.dimensions; axis++) {
+            double offset =
+                sleep_row_coordinates(state, slot + 1)[axis] - sleep_grid_anchor(state, slot)[axis];
+            GSYS_ASSERT(fabs(offset) < grid->scalars.half_side);
+        }
+    }
+    for (uint32_t i = 0; i < grid->scalars.stray_count; i++, unplaced_count--)
+        GSYS_ASSERT(grid->cells.data[grid->strays.data[i]] == SLEEP_STRAY);
+    for (uint32_t cell = 0; cell < cell_count; cell++) {
+        for (uint32_t i = grid->cell_starts.data[cell]; i < grid->cell_starts.data[cell + 1]; i++) {
+            uint32_t own_cell = grid->cells.data[grid->cell_slots.data[i]];
+            GSYS_ASSERT(own_cell == cell || own_cell == SLEEP_STRAY);
+            unplaced_count -= own_cell == cell;
+        }
+    }
+    GSYS_ASSERT(unplaced_count == 0);
 }
 
 // ---- Groups ----
@@ -241,8 +277,8 @@ static uint32_t validate_group(const sleep_state *state, const sleep_entity *lea
         GSYS_ASSERT(entity->member == member);
         if (!entity->is_rider) continue;
         rider_count++;
-        GSYS_ASSERT(sleep_is_same_position(sleep_entity_position(state, entity),
-                                           sleep_entity_position(state, leader)));
+        GSYS_ASSERT(sleep_is_same_position(sleep_entity_position(state, entity).at,
+                                           sleep_entity_position(state, leader).at));
         if (entity->is_awake && leader->is_awake && !state->scalars.has_new_riders)
             GSYS_ASSERT(sleep_status_of(state, entity)->awake_index >
                         sleep_status_of(state, leader)->awake_index);
@@ -324,6 +360,11 @@ static void validate_pairs(const sleep_state *state, const sleep_observer *obser
         uint32_t slot = state->hot_statuses.data[hot].slot;
         GSYS_ASSERT(slot == sleep_pair_slot(pair) || (slot == GSYS_NONE && !visibility));
         totals.pair_counts[hot]++;
+        uint64_t bit = sleep_observer_bit(state, observer);
+        GSYS_ASSERT((state->hot_statuses.data[hot].listed_by & bit) == bit);
+        if (observer->shared_range > 0 && !state->scalars.has_new_ranges && visibility)
+            GSYS_ASSERT(!observer->sphere.block ||
+                        state->traits.data[sleep_pair_row(state, pair)].range == observer->shared_range);
         if (!visibility) continue;
         uint32_t band = sleep_visibility_band(visibility);
         GSYS_ASSERT(visibility == sleep_seen_in_band(band) && band < band_count);
@@ -345,11 +386,12 @@ static void validate_neighbours_are_listed(sleep_search *search, const uint32_t 
     const sleep_observer *observer = ((const completeness_check *)search)->observer;
     for (uint32_t i = 0; i < count; i++) {
         const sleep_entity *entity = &state->entities.data[slots[i]];
+        if (entity->is_removed) continue;
         if (sleep_set_has(&state->needs_pairing, slots[i]) || !(entity->layers & observer->layers)) continue;
         double reach =
             (double)(observer->radius > 0 ? observer->radius : entity->sphere.range) * observer->scale;
-        double limit = reach + observer->margin + sleep_slack(state, entity->hot);
-        if (sleep_distance_squared(entity->sphere.centre, search->position) <= limit * limit)
+        double limit = reach + observer->margin + sleep_slack_of(state, slots[i]);
+        if (sleep_distance_squared(sleep_anchor_of(state, slots[i]).at, search->position) <= limit * limit)
             GSYS_ASSERT(sleep_find_pair(observer, slots[i], entity->hot));
     }
 }
@@ -364,16 +406,17 @@ static void validate_list_is_complete(const sleep_state *state, const sleep_obse
     check.search.scale = observer->radius > 0 ? 0 : observer->scale;
     check.search.radius = (double)observer->radius * observer->scale + margin;
     check.search.receive = validate_neighbours_are_listed;
-    gsys_sleep_octrees_search(GSYS_SIMD_NONE, &state->entity_octrees, &check.search);
+    gsys_sleep_search_entities(GSYS_SIMD_NONE, state, &check.search);
 }
 
 // If nothing marks a list for a scan, then a scan must find no change in it.
 static void validate_visibilities(const sleep_state *state, const sleep_observer *observer) {
+    if (observer->pairs.count == 0) return;
     if (observer->needs_scan || state->scalars.dirty_region_count || state->needs_pairing.count) return;
     sleep_view view = sleep_view_of(state, observer);
     for (uint32_t i = 0; i < observer->pairs.count; i++) {
         sleep_pair pair = observer->pairs.data[i];
-        uint32_t expected = sleep_test_visibility(&view, state->hot_positions.data, pair);
+        uint32_t expected = sleep_test_visibility(&view, pair);
         const sleep_entity *entity = &state->entities.data[sleep_pair_slot(pair)];
         if (expected && entity->is_rider) {
             uint32_t leader = sleep_leader_slot(state, entity);
@@ -451,6 +494,7 @@ void gsys_sleep_validate(const gsys_instance *instance) {
 
     gsys_fp_mode mode = gsys_fp_enter();
     validate_hot_indices(state);
+    if (state->scalars.is_busy) validate_grid(state);
     validate_groups(state);
     validate_entities(state);
     validate_awake_list(state);

@@ -7,6 +7,11 @@
 // An observer's side of the test, worked out once for a whole list. The product of two floats is exact in a
 // double, so range, scale and leave scale give the same bits in whichever order they are multiplied.
 typedef struct sleep_view {
+    // The rows, from the one that a pair's index 0 stands for. That index is the hot index, or in a busy
+    // world the slot, and is in the half of the pair from this bit.
+    const double *coordinates;
+    const sleep_traits *traits;
+    uint32_t index_shift, dimensions;
     double position[3];
     double reach[2]; // for an unseen and for a seen entity; multiplied by its range if `uses_entity_range`
     double band_ends_squared[GSYS_SLEEP_MAX_BANDS - 1];
@@ -15,18 +20,21 @@ typedef struct sleep_view {
     double shared_range;
     uint32_t band_end_count;
     uint32_t layers;
-    bool uses_entity_range, has_z;
+    bool uses_entity_range;
 } sleep_view;
 
 static inline sleep_view sleep_view_of(const sleep_state *state, const sleep_observer *observer) {
     const sleep_settings *settings = &state->settings;
     double reach = observer->radius > 0 ? (double)observer->radius * observer->scale : observer->scale;
     sleep_view view = {
+        .coordinates = sleep_row_coordinates(state, state->scalars.is_busy),
+        .traits = &state->traits.data[state->scalars.is_busy],
+        .index_shift = state->scalars.is_busy ? 32 : 0,
+        .dimensions = settings->dimensions,
         .reach = {reach, reach * settings->leave_scale},
         .band_end_count = settings->band_count - 1,
         .layers = observer->layers,
         .uses_entity_range = observer->radius == 0,
-        .has_z = settings->dimensions == 3,
     };
     if (!state->scalars.has_new_layers && !observer->has_new_layers)
         view.shared_range = view.uses_entity_range ? observer->shared_range : 1;
@@ -38,13 +46,20 @@ static inline sleep_view sleep_view_of(const sleep_state *state, const sleep_obs
     return view;
 }
 
+static inline size_t sleep_view_index(const sleep_view *view, sleep_pair pair) {
+    return (uint32_t)(pair >> view->index_shift) >> SLEEP_VISIBILITY_BITS;
+}
+
 // The visibility that a pair should have. It takes no branch on the result, which would be hard to predict.
-static GSYS_ALWAYS_INLINE uint32_t sleep_test_visibility(const sleep_view *view,
-                                                         const sleep_hot_position *hot_positions,
-                                                         sleep_pair pair) {
-    const sleep_hot_position *entity = &hot_positions[sleep_pair_hot(pair)];
-    bool was_seen = sleep_pair_visibility(pair) != 0;
-    double distance_squared = sleep_distance_squared(entity->position, view->position);
+static GSYS_ALWAYS_INLINE uint32_t sleep_test_visibility(const sleep_view *view, sleep_pair pair) {
+    size_t index = sleep_view_index(view, pair);
+    const sleep_traits *entity = &view->traits[index];
+    const double *position = &view->coordinates[index * view->dimensions];
+    uint32_t was_seen = sleep_is_seen(sleep_pair_visibility(pair));
+    double x = position[0] - view->position[0], y = position[1] - view->position[1];
+    double distance_squared = x * x + y * y;
+    if (view->dimensions == 3)
+        distance_squared += (position[2] - view->position[2]) * (position[2] - view->position[2]);
     double reach = view->reach[was_seen] * (view->uses_entity_range ? entity->range : 1);
     uint32_t band = 0;
     for (uint32_t i = 0; i < view->band_end_count; i++) band += distance_squared > view->band_ends_squared[i];

@@ -152,6 +152,7 @@ static void start(const scenario *rules, uint64_t seed) {
     memset(&trial.world, 0, sizeof trial.world);
     memset(trial.event_counts, 0, sizeof trial.event_counts);
     trial.rules = *rules;
+    trial.tick = 0;
     gsys_random_seed(&trial.random, seed, 0);
     test_host_start(&trial.host);
     test_host_start(&trial.twin_host);
@@ -266,6 +267,25 @@ TEST(a_world_with_one_range_matches_the_model) {
                     .has_one_range = true, .has_small_steps = true});
 }
 
+TEST(worlds_in_which_all_entities_move_for_a_while_match_the_model) {
+    scenario rules = {basic_settings, .entities = 300, .observers = 6,         .ticks = 260,
+                      .side = 100,    .is_calm = true, .has_busy_spells = true};
+    play(rules);
+    rules.has_small_steps = rules.has_one_range = true;
+    play(rules);
+    rules.origin = 3e14; // where a double's steps are a good part of a box
+    play(rules);
+    rules = (scenario){all_features, .entities = 300, .observers = 6,          .ticks = 260,
+                       .side = 50,   .is_calm = true, .has_busy_spells = true, .has_many_riders = true};
+    play(rules);
+    rules.has_many_riders = false;
+    rules.has_failed_allocations = true;
+    play(rules);
+    rules.has_failed_allocations = false;
+    rules.has_mixed_ranges = true; // which keep the entities in the octrees
+    play(rules);
+}
+
 TEST(a_calm_world_matches_the_model) {
     play((scenario){all_features, .entities = 400, .observers = 20, .ticks = 1200, .side = 45,
                     .is_calm = true});
@@ -320,6 +340,7 @@ int main(void) {
         cmocka_unit_test(small_steps_for_hundreds_of_ticks_match_the_model),
         cmocka_unit_test(many_observers_match_the_model),
         cmocka_unit_test(a_world_with_one_range_matches_the_model),
+        cmocka_unit_test(worlds_in_which_all_entities_move_for_a_while_match_the_model),
         cmocka_unit_test(a_calm_world_matches_the_model),
         cmocka_unit_test(ties_and_exact_edges_match_the_model),
         cmocka_unit_test(ranges_that_differ_ten_thousand_fold_match_the_model),

@@ -3,6 +3,12 @@
 
 #include <math.h>
 
+enum {
+    MAX_BATCH = MODEL_ENTITIES + 8,
+    BUSY_TICKS = 70,   // of each spell
+    SPELL_PERIOD = 220 // which leaves enough calm ticks for a world to stop being busy
+};
+
 trial_state trial;
 
 uint32_t random_below(uint32_t bound) {
@@ -180,36 +186,49 @@ static void change_observer(model_observer *observer) {
     }
 }
 
-// Moves the due entities in the order of the due list, leaving out any that are removed, and then a few other
-// entities.
-static void move_due(void) {
-    static gsys_sleeper handles[MODEL_ENTITIES + 8];
-    static double positions[MODEL_ENTITIES + 8][3];
-    static float floats[MODEL_ENTITIES + 8][3];
-    bool uses_floats = trial.rules.origin == 0 && random_below(4) == 0;
+// Gives each entity a step, in one call that takes doubles or floats, packed or not.
+static void move_together(model_entity *const *entities, uint32_t count) {
+    static gsys_sleeper handles[MAX_BATCH];
+    static double doubles[MAX_BATCH * 4];
+    static float floats[MAX_BATCH * 4];
+    bool uses_floats = trial.rules.origin == 0 && random_below(4) == 0, is_packed = random_below(2);
+    uint32_t dimensions = trial.rules.desc.dimensions, width = is_packed ? dimensions : 4;
+    for (uint32_t i = 0; i < count; i++) {
+        double position[3];
+        handles[i] = entities[i]->handle;
+        pick_step(entities[i]->desc.position, entities[i]->desc.id, position);
+        for (uint32_t axis = 0; axis < dimensions; axis++) {
+            // Without `volatile`, GCC 12 vectorises this and drops the rounding.
+            volatile float rounded = (float)position[axis];
+            if (uses_floats) position[axis] = floats[i * width + axis] = rounded;
+            doubles[i * width + axis] = position[axis];
+        }
+        model_move(&trial.world, entities[i], position);
+    }
+    uint32_t items = is_packed ? 0 : width;
+    if (uses_floats) {
+        CHANGE_BOTH(
+            gsys_sleep_move_many_float(sleep, handles, 0, floats, items * sizeof *floats, count, NULL));
+    } else {
+        CHANGE_BOTH(gsys_sleep_move_many(sleep, handles, 0, doubles, items * sizeof *doubles, count, NULL));
+    }
+}
+
+// Moves the due entities in the order of the due list, or all entities in the order of their slots, leaving
+// out any that are removed. Then it moves a few at random, which may so move twice.
+static void move_batch(bool moves_all) {
+    static model_entity *entities[MAX_BATCH];
     gsys_span due;
     assert_ok(gsys_sleep_due(trial.primary, &due));
-    uint32_t count = 0;
-    uint32_t others = trial.rules.has_small_steps && random_below(20) ? 0 : 8;
-    for (uint32_t i = 0; i < due.count + others; i++) {
-        model_entity *entity =
-            i < due.count ? &trial.world.entities[(uint32_t)GSYS_SPAN_AT(gsys_sleep_turn, due, i)->entity]
-                          : pick_entity();
-        if (!entity || entity->is_removed) continue;
-        handles[count] = entity->handle;
-        pick_step(entity->desc.position, entity->desc.id, positions[count]);
-        for (uint32_t axis = 0; uses_floats && axis < 3; axis++) {
-            // Without `volatile`, GCC 12 vectorises this and drops the rounding.
-            volatile float rounded = (float)positions[count][axis];
-            positions[count][axis] = floats[count][axis] = rounded;
-        }
-        model_move(&trial.world, entity, positions[count++]);
+    uint32_t listed = moves_all ? trial.rules.entities : due.count, count = 0;
+    uint32_t others = trial.rules.has_small_steps && random_below(20) ? 0 : MAX_BATCH - MODEL_ENTITIES;
+    for (uint32_t i = 0; i < listed + others; i++) {
+        uint32_t slot =
+            moves_all || i >= listed ? i : (uint32_t)GSYS_SPAN_AT(gsys_sleep_turn, due, i)->entity;
+        model_entity *entity = i < listed ? &trial.world.entities[slot] : pick_entity();
+        if (entity && entity->handle && !entity->is_removed) entities[count++] = entity;
     }
-    if (uses_floats) {
-        CHANGE_BOTH(gsys_sleep_move_many_float(sleep, handles, 0, floats[0], sizeof floats[0], count, NULL));
-    } else {
-        CHANGE_BOTH(gsys_sleep_move_many(sleep, handles, 0, positions[0], sizeof positions[0], count, NULL));
-    }
+    move_together(entities, count);
 }
 
 static uint32_t pick_change_count(void) {
@@ -226,7 +245,8 @@ static uint32_t pick_observer_change_odds(void) {
 }
 
 void make_random_changes(void) {
-    if (!trial.rules.is_calm) move_due();
+    bool is_busy = trial.rules.has_busy_spells && trial.tick++ % SPELL_PERIOD < BUSY_TICKS;
+    if (is_busy || !trial.rules.is_calm) move_batch(is_busy);
     uint32_t group_changes = trial.rules.has_many_riders && random_below(4) == 0 ? 30 : 0;
     for (uint32_t i = 0; i < group_changes; i++) {
         model_entity *entity = pick_entity();

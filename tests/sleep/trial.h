@@ -19,6 +19,7 @@ typedef struct scenario {
     bool has_whole_numbers;      // so that distances tie, and fall exactly on the edges of ranges
     bool has_mixed_ranges;       // ranges that differ 10,000-fold
     bool has_one_range;          // except for a few entities, for a short time
+    bool has_busy_spells;        // in which all entities move, mostly in the order of their slots
     bool has_many_riders;        // which often change leaders
     bool has_failed_allocations; // at random
 } scenario;
@@ -30,6 +31,7 @@ typedef struct trial_state {
     gsys_sleep *primary, *twin;
     model world, saved_world;
     model_events events;
+    uint32_t tick;
     uint32_t event_counts[5]; // by kind
 } trial_state;
 
