@@ -39,9 +39,9 @@ std::vector<frame> make_frames(const world_size &size, const memberships &added,
     std::vector<uint8_t> tag_bits(size.objects);
     for (membership item : added) tag_bits[item.object] |= uint8_t(item.tag < 3 ? 1 << item.tag : 0);
     std::mt19937 random(11);
-    // There are too many edits for the processor to learn their branches.
-    std::vector<frame> frames(
-        std::clamp(50'000 / edits_per_frame, 6u, 3'000u * 20'000 / std::max(size.objects, 20'000u)));
+    // Enough edits that the processor cannot learn their branches, unless the frames would take too long.
+    const uint32_t total_edits = 60'000, max_frames = size.objects == million ? 60 : 3'000;
+    std::vector<frame> frames(std::min(total_edits / edits_per_frame, max_frames));
     for (uint32_t i = 0; i < frames.size(); i++) {
         frame &edits = frames[i];
         edits.tag = i % 3;

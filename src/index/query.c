@@ -198,6 +198,8 @@ static inline uint32_t list_matches(const gsys_index *index, const index_filter 
 gsys_result gsys_index_collect(gsys_env *env, const gsys_index *index, const index_filter *filter,
                                index_output output, gsys_u64s *array) {
     array->count = 0;
+    uint32_t known_total = count_without_scan(&index->state, filter);
+    if (known_total != GSYS_NONE) GSYS_TRY(gsys_array_reserve(env, array, known_total));
     uint32_t total = list_matches(index, filter, output, array->data, array->capacity);
     if (total > array->capacity) {
         GSYS_TRY(gsys_array_reserve(env, array, total));
