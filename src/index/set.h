@@ -34,7 +34,7 @@ uint32_t gsys_index_set_next(const index_set *set, uint32_t slot);
     for (uint32_t slot = 0; ((slot) = gsys_index_set_next(set, slot)) != GSYS_NONE; (slot)++)
 
 // The bit for a slot within its word, or for a word within its block.
-static inline uint64_t index_bit(uint32_t index) {
+static inline uint64_t index_bit(size_t index) {
     return (uint64_t)1 << index % 64;
 }
 
@@ -43,11 +43,11 @@ static inline bool index_set_is_bitmap(const index_set *set) {
 }
 
 // Whether the set is a bitmap that is long enough for this slot.
-static inline bool index_bitmap_covers(const index_set *set, uint32_t slot) {
+static inline bool index_bitmap_covers(const index_set *set, size_t slot) {
     return slot / 64 < set->words.count;
 }
 
-static inline bool index_bitmap_has(const index_set *set, uint32_t slot) {
+static inline bool index_bitmap_has(const index_set *set, size_t slot) {
     GSYS_ASSERT(index_bitmap_covers(set, slot));
     return set->words.data[slot / 64] >> slot % 64 & 1;
 }
@@ -86,14 +86,14 @@ void gsys_index_set_clear(index_state *state, index_set *set);
 void gsys_index_visit_set(gsys_visitor *visitor, void *data);
 
 // These two change only the bitmap, and leave the counts and the object's record to the caller.
-static inline void index_bitmap_add(index_set *set, uint32_t slot) {
+static inline void index_bitmap_add(index_set *set, size_t slot) {
     GSYS_ASSERT(!index_bitmap_has(set, slot));
     set->words.data[slot / 64] |= index_bit(slot);
     set->summary.data[slot / INDEX_BLOCK_SLOTS] |= index_bit(slot / 64);
 }
 
 // It has no branch, because the word is often a cache miss, and a misprediction would stall the next calls.
-static inline void index_bitmap_remove(index_set *set, uint32_t slot) {
+static inline void index_bitmap_remove(index_set *set, size_t slot) {
     GSYS_ASSERT(index_bitmap_has(set, slot));
     uint64_t is_word_empty = (set->words.data[slot / 64] ^= index_bit(slot)) == 0;
     set->summary.data[slot / INDEX_BLOCK_SLOTS] ^= is_word_empty << slot / 64 % 64;
@@ -103,9 +103,9 @@ static inline void index_bitmap_remove(index_set *set, uint32_t slot) {
 static inline void index_count_removal(index_state *state, index_set *set, uint32_t slot) {
     set->count--;
     set->last_edit = state->edit_count;
-    if (GSYS_UNLIKELY(set->observers & INDEX_OBSERVER_JOURNAL))
-        index_journal_change(state->journal, set->id, slot);
-    if (GSYS_LIKELY(!(set->id & INDEX_WATCH_BIT))) return;
+    if (GSYS_LIKELY(!set->observers)) return;
+    if (set->observers & INDEX_OBSERVER_JOURNAL) index_journal_change(state->journal, set->id, slot);
+    if (!(set->observers & INDEX_OBSERVER_REMOVALS)) return;
     index_watch *watch = &state->watches.data[set->id & ~INDEX_WATCH_BIT];
     index_removal removal = {.object = gsys_slots_handle(&state->objects, slot), .id = state->ids.data[slot]};
     gsys_array_push(&watch->removals, removal);

@@ -37,10 +37,11 @@ enum {
 // A set's id is the slot of its tag, or the slot of its watch with this bit.
 #define INDEX_WATCH_BIT 0x80000000u
 
-// Where the changes to a tag's set are recorded.
+// Where the changes to a set are recorded.
 enum {
     INDEX_OBSERVER_WATCHES = 1, // some watch names the tag
-    INDEX_OBSERVER_JOURNAL = 2  // a segmented member array depends on the tag, or once did
+    INDEX_OBSERVER_JOURNAL = 2, // a segmented member array depends on the tag, or once did
+    INDEX_OBSERVER_REMOVALS = 4 // the set belongs to a watch, which lists the members that are removed
 };
 
 // A set is a bitmap if it has words, and otherwise a sorted list. Every member is a live slot.
@@ -331,7 +332,6 @@ static inline void index_journal_change(index_journal *journal, uint32_t set_id,
 // Records that a slot has been added to a tag's set, or removed from it.
 static inline void index_notify_observers(index_state *state, const index_set *set, uint32_t slot) {
     uint32_t observers = set->observers;
-    if (GSYS_LIKELY(!observers)) return;
     if (observers & INDEX_OBSERVER_WATCHES) index_mark_dirty(state, slot);
     if (observers & INDEX_OBSERVER_JOURNAL) index_journal_change(state->journal, set->id, slot);
 }

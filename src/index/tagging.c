@@ -58,7 +58,7 @@ static void enable_fast_path_if_possible(index_tag *tag) {
     }
 }
 
-static inline bool is_on_fast_path(const index_set *set, uint32_t slot) {
+static inline bool is_on_fast_path(const index_set *set, size_t slot) {
     return slot / 64 < set->fast_path_words;
 }
 
@@ -71,25 +71,38 @@ static inline index_set *fast_path_members(const gsys_index *index, gsys_object 
     return GSYS_LIKELY(is_on_fast_path(&cached->members, (uint32_t)object)) ? &cached->members : NULL;
 }
 
+// The test of gsys_slots_find, laid out so that a live handle takes no branch.
+static inline bool is_live_handle(const index_state *state, gsys_object object) {
+    const gsys_u32s *generations = &state->objects.generations;
+    uint32_t slot = (uint32_t)object, generation = (uint32_t)(object >> 32);
+    return GSYS_LIKELY(slot < generations->count) && GSYS_LIKELY(generations->data[slot] == generation) &&
+           GSYS_LIKELY(generation & 1);
+}
+
 // Whether a handle is live, given that its slot is in some set and so is live itself.
 static inline bool is_handle_of_member(const index_state *state, gsys_object object) {
     GSYS_ASSERT(gsys_slots_live(&state->objects, (uint32_t)object));
     return state->objects.generations.data[(uint32_t)object] == (uint32_t)(object >> 32);
 }
 
-static inline void fast_tag(index_state *state, index_set *set, uint32_t slot) {
+// Does nothing if the object already has the tag.
+static GSYS_ALWAYS_INLINE void fast_tag(index_state *state, index_set *set, size_t slot,
+                                        bool may_be_observed) {
+    if (GSYS_UNLIKELY(index_bitmap_has(set, slot))) return;
     index_bitmap_add(set, slot);
     state->masks.data[slot] |= set->mask_bit;
     set->count++;
     set->last_edit = ++state->edit_count;
-    index_notify_observers(state, set, slot);
+    if (may_be_observed) index_notify_observers(state, set, (uint32_t)slot);
 }
 
-static inline void fast_untag(index_state *state, index_set *set, uint32_t slot) {
+// The object must have the tag.
+static GSYS_ALWAYS_INLINE void fast_untag(index_state *state, index_set *set, size_t slot,
+                                          bool may_be_observed) {
     index_bitmap_remove(set, slot);
     set->count--;
     set->last_edit = ++state->edit_count;
-    index_notify_observers(state, set, slot);
+    if (may_be_observed) index_notify_observers(state, set, (uint32_t)slot);
 }
 
 // ---- One object ----
@@ -112,24 +125,48 @@ static GSYS_NOINLINE gsys_result set_tagged(gsys_index *index, gsys_object objec
     return GSYS_OK;
 }
 
+// The result of a call that has nothing to change.
+static GSYS_NOINLINE gsys_result check_object(const gsys_index *index, gsys_object object) {
+    return is_live_handle(&index->state, object) ? GSYS_OK : GSYS_ERR_STALE_HANDLE;
+}
+
+static GSYS_ALWAYS_INLINE gsys_result check_and_tag(gsys_index *index, gsys_object object, index_set *members,
+                                                    bool may_be_observed) {
+    if (GSYS_UNLIKELY(!is_live_handle(&index->state, object))) return check_object(index, object);
+    fast_tag(&index->state, members, (uint32_t)object, may_be_observed);
+    return GSYS_OK;
+}
+
+static GSYS_ALWAYS_INLINE gsys_result check_and_untag(gsys_index *index, gsys_object object,
+                                                      index_set *members, bool may_be_observed) {
+    if (GSYS_UNLIKELY(!index_bitmap_has(members, (uint32_t)object) ||
+                      !is_handle_of_member(&index->state, object)))
+        return check_object(index, object);
+    fast_untag(&index->state, members, (uint32_t)object, may_be_observed);
+    return GSYS_OK;
+}
+
+// These two are out of line, so that the calls for a tag without observers stay short.
+static GSYS_NOINLINE gsys_result tag_observed(gsys_index *index, gsys_object object, index_set *members) {
+    return check_and_tag(index, object, members, true);
+}
+
+static GSYS_NOINLINE gsys_result untag_observed(gsys_index *index, gsys_object object, index_set *members) {
+    return check_and_untag(index, object, members, true);
+}
+
 gsys_result gsys_index_tag(gsys_index *index, gsys_object object, gsys_tag tag) {
     index_set *members = fast_path_members(index, object, tag);
     if (GSYS_UNLIKELY(!members)) return set_tagged(index, object, tag, true);
-    if (GSYS_UNLIKELY(gsys_slots_find(&index->state.objects, object) == GSYS_NONE))
-        return GSYS_ERR_STALE_HANDLE;
-    if (GSYS_LIKELY(!index_bitmap_has(members, (uint32_t)object)))
-        fast_tag(&index->state, members, (uint32_t)object);
-    return GSYS_OK;
+    if (GSYS_UNLIKELY(members->observers)) return tag_observed(index, object, members);
+    return check_and_tag(index, object, members, false);
 }
 
 gsys_result gsys_index_untag(gsys_index *index, gsys_object object, gsys_tag tag) {
     index_set *members = fast_path_members(index, object, tag);
     if (GSYS_UNLIKELY(!members)) return set_tagged(index, object, tag, false);
-    if (GSYS_UNLIKELY(!index_bitmap_has(members, (uint32_t)object)))
-        return gsys_slots_find(&index->state.objects, object) == GSYS_NONE ? GSYS_ERR_STALE_HANDLE : GSYS_OK;
-    if (GSYS_UNLIKELY(!is_handle_of_member(&index->state, object))) return GSYS_ERR_STALE_HANDLE;
-    fast_untag(&index->state, members, (uint32_t)object);
-    return GSYS_OK;
+    if (GSYS_UNLIKELY(members->observers)) return untag_observed(index, object, members);
+    return check_and_untag(index, object, members, false);
 }
 
 // ---- Many objects ----
@@ -163,8 +200,8 @@ gsys_result gsys_index_tag_many(gsys_index *index, const gsys_object *objects, u
         uint32_t slot = (uint32_t)index_strided_item(objects, stride, i);
         if (!is_on_fast_path(&found->members, slot)) {
             gsys_index_tag_slot(state, found, slot);
-        } else if (GSYS_LIKELY(!index_bitmap_has(&found->members, slot))) {
-            fast_tag(state, &found->members, slot);
+        } else {
+            fast_tag(state, &found->members, slot, true);
         }
     }
     gsys_zone_end(&index->base.env);
@@ -183,7 +220,7 @@ gsys_result gsys_index_untag_many(gsys_index *index, const gsys_object *objects,
         if (!is_on_fast_path(&found->members, slot)) {
             gsys_index_untag_slot(&index->state, found, slot);
         } else if (GSYS_LIKELY(index_bitmap_has(&found->members, slot))) {
-            fast_untag(&index->state, &found->members, slot);
+            fast_untag(&index->state, &found->members, slot, true);
         }
     }
     gsys_zone_end(&index->base.env);

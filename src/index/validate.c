@@ -192,7 +192,7 @@ static void validate_watch(validation *check, uint32_t slot) {
     GSYS_ASSERT(!watch->v1_handle || gsys_map_get(&state->watch_by_handle, watch->v1_handle) == slot);
     GSYS_ASSERT(watch->removals.capacity >= (uint64_t)watch->removals.count + watch->reported.count);
     GSYS_ASSERT(state->needs_update || (watch->is_synced && watch->removals.count == 0));
-    GSYS_ASSERT(watch->reported.fast_path_words == 0 && watch->reported.observers == 0);
+    GSYS_ASSERT(watch->reported.fast_path_words == 0 && watch->reported.observers == INDEX_OBSERVER_REMOVALS);
     validate_terms(check, &watch->terms, true);
     validate_set(check, &watch->reported, slot | INDEX_WATCH_BIT);
     index_filter filter;

@@ -65,6 +65,7 @@ gsys_index_watch gsys_index_next_setup_handle(const index_state *state, const gs
 void gsys_index_attach_watch(index_state *state, uint32_t slot) {
     index_watch *watch = &state->watches.data[slot];
     watch->reported.id = slot | INDEX_WATCH_BIT;
+    watch->reported.observers = INDEX_OBSERVER_REMOVALS;
     for (uint32_t i = 0; i < watch->terms.tags.count; i++) {
         index_tag *tag = term_tag(state, watch, i);
         index_rank_tag(state, tag);
