@@ -66,10 +66,10 @@ static inline const char *utility_agent_fields(const utility_batch *batch, const
 
 // Writes the choice of an action without targets, or of GSYS_NONE, by an agent that had no target. Field by
 // field, because GCC assembles a whole struct on the stack, and the copy from there stalls.
-static inline void utility_set_plain_choice(gsys_utility_choice *choice, const utility_brain *brain,
+static inline void utility_set_plain_choice(gsys_utility_choice *choice, const utility_action *actions,
                                             uint32_t action, float score, uint32_t previous) {
     choice->action = action;
-    choice->behaviour = action == GSYS_NONE ? GSYS_NONE : brain->actions[action].behaviour;
+    choice->behaviour = action == GSYS_NONE ? GSYS_NONE : actions[action].behaviour;
     choice->score = score;
     choice->target_row = GSYS_NONE;
     choice->target = choice->previous_target = 0;

@@ -41,10 +41,10 @@ static GSYS_ALWAYS_INLINE void choose_alone(const utility_batch *batch, const ut
         utility_best best = utility->kernels.choose(stage, &view, ys);
         if (GSYS_UNLIKELY(gsys_float_bits(best.score) == 0)) continue;
         uint32_t action = brain->by_tier[stage->first_position + best.position];
-        utility_set_plain_choice(choice, brain, action, best.score, view.current_action);
+        utility_set_plain_choice(choice, brain->actions, action, best.score, view.current_action);
         return;
     }
-    utility_set_plain_choice(choice, brain, GSYS_NONE, 0.0f, view.current_action);
+    utility_set_plain_choice(choice, brain->actions, GSYS_NONE, 0.0f, view.current_action);
 }
 
 static void decide_each_alone(const decide_job *job, const utility_brain *brain,

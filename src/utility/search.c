@@ -210,7 +210,7 @@ const utility_option *gsys_utility_search_select(utility_search *search) {
 void gsys_utility_search_choice(const utility_search *search, const utility_option *chosen,
                                 gsys_utility_choice *choice) {
     const utility_brain *brain = search->brain;
-    utility_set_plain_choice(choice, brain, chosen ? chosen->action : GSYS_NONE,
+    utility_set_plain_choice(choice, brain->actions, chosen ? chosen->action : GSYS_NONE,
                              chosen ? chosen->score : 0.0f, search->current_action);
     uint32_t list_index = chosen ? brain->actions[chosen->action].target_list : GSYS_NONE;
     if (list_index != GSYS_NONE) {

@@ -136,10 +136,12 @@ static void find_best_actions(utility_tile *tile) {
 
 static void decide_by_argmax(utility_tile *tile, gsys_utility_choice *choices) {
     find_best_actions(tile);
-    for (uint32_t i = 0; i < tile->count; i++) {
-        utility_set_plain_choice(&choices[tile->items[i].choice_index], tile->brain,
-                                 tile->argmax.best_action[i], tile->argmax.winning_score[i],
-                                 tile->argmax.current_action[i]);
+    const utility_argmax *argmax = &tile->argmax;
+    const utility_batch_item *items = tile->items;
+    const utility_action *actions = tile->brain->actions;
+    for (size_t i = 0, count = tile->count; i < count; i++) {
+        utility_set_plain_choice(&choices[items[i].choice_index], actions, argmax->best_action[i],
+                                 argmax->winning_score[i], argmax->current_action[i]);
     }
 }
 

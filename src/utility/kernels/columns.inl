@@ -126,13 +126,16 @@ VEC_INLINE void multiply_by_piecewise(const utility_term *restrict term, const f
                                       size_t lanes, float *restrict totals) {
     float xs[UTILITY_MAX_LANES], ys[UTILITY_MAX_LANES];
     const utility_segments *restrict segments = term->curve.segments;
-    // The first and the last segments are horizontal, and there is at least one between them.
+    // The first and the last segments are horizontal. So the second stands in for the first, if its x stops
+    // at its start, and x needs no upper limit.
     uint32_t last = segments->count - 1;
-    vf32 first_y = vf32_splat(segments->start_y[0]);
+    vf32 input_start = vf32_splat(term->input_start), input_span = vf32_splat(term->input_span);
+    vf32 first_x = vf32_splat(segments->start_x[1]), first_y = vf32_splat(segments->start_y[1]);
+    vf32 first_slope = vf32_splat(segments->slope[1]);
     FOR_EACH_VECTOR(i, lanes) {
-        vf32 x = load_x(term, inputs + i);
+        vf32 x = at_least_zero(vf32_div(vf32_sub(vf32_load(inputs + i), input_start), input_span));
         vf32_store(xs + i, x);
-        vf32_store(ys + i, apply_segment_of(segments, 1, first_y, x));
+        vf32_store(ys + i, add_product(first_y, at_least_zero(vf32_sub(x, first_x)), first_slope));
     }
     for (uint32_t segment = 2; segment < last; segment++) {
         FOR_EACH_VECTOR(i, lanes) {

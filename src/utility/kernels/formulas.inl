@@ -31,11 +31,15 @@ VEC_INLINE vf32 add_product(vf32 base, vf32 a, vf32 b) {
     return vf32_add(base, vf32_mul(a, b));
 }
 
-// Clamps to 0..1. NaN gives 0 or 1. Floats of 0 or more compare as their bits do, and those of a negative
-// float are a negative integer. Comparing integers takes fewer instructions on NEON, and has no branch in
-// plain C.
+// Floats of 0 or more compare as their bits do, and the bits of a negative float are a negative integer.
+// Comparing integers takes fewer instructions on NEON, and has no branch in plain C.
+VEC_INLINE vf32 at_least_zero(vf32 x) {
+    return vf32_from_bits(vi32_max(vf32_bits(x), vi32_splat(0)));
+}
+
+// Clamps to 0..1. NaN gives 0 or 1.
 VEC_INLINE vf32 saturate(vf32 x) {
-    return vf32_from_bits(vi32_min(vi32_max(vf32_bits(x), vi32_splat(0)), vi32_splat(ONE_BITS)));
+    return vf32_from_bits(vi32_min(vf32_bits(at_least_zero(x)), vi32_splat(ONE_BITS)));
 }
 
 // For an exponent from -126 to 126. The polynomial gives 2 to its fractional part, and its integer part is
