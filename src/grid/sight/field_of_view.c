@@ -46,18 +46,19 @@ static inline ptrdiff_t octant_index(uint32_t octant, ptrdiff_t distance, ptrdif
 
 // ---- Copying heights ----
 
-static void fill_rows(int16_t *out, int16_t height, size_t width, size_t row_count) {
-    for (size_t row = 0; row < row_count; row++, out += COPY_EDGE)
-        gsys_grid_fill_values(out, GRID_HEIGHT_SHIFT, (uint16_t)height, (uint32_t)width);
+static void fill_heights(gsys_grid_rect cells, int32_t height, int16_t *out) {
+    for (size_t row = 0; row < grid_rect_height(cells); row++)
+        gsys_grid_fill_values(out + row * COPY_EDGE, GRID_HEIGHT_SHIFT, (uint16_t)height,
+                              (uint32_t)grid_rect_width(cells));
 }
 
 // Copies cells that lie in one chunk.
 static void copy_from_chunk(const grid_cache_entry *chunk, uint32_t edge, gsys_grid_rect cells,
                             int16_t *out) {
-    size_t width = grid_rect_width(cells), row_count = grid_rect_height(cells);
+    size_t width = (size_t)grid_rect_width(cells), row_count = (size_t)grid_rect_height(cells);
     const int16_t *heights = (const void *)chunk->values;
     if (!chunk->index_mask) {
-        fill_rows(out, heights ? *heights : GRID_HEIGHT_NOT_LOADED, width, row_count);
+        fill_heights(cells, heights ? *heights : GRID_HEIGHT_NOT_LOADED, out);
         return;
     }
     heights += grid_entry_cell_index(chunk, edge, cells.x0, cells.y0);
@@ -72,7 +73,7 @@ static void copy_heights(const view_job *job, gsys_grid_rect offsets, int16_t *o
     int64_t x0 = (int64_t)job->viewer->x + offsets.x0, y0 = (int64_t)job->viewer->y + offsets.y0;
     int64_t x1 = (int64_t)job->viewer->x + offsets.x1, y1 = (int64_t)job->viewer->y + offsets.y1;
     if (!grid_in_bounds(shape, x0, y0) || !grid_in_bounds(shape, x1, y1))
-        fill_rows(out, INT16_MIN, grid_rect_width(offsets), grid_rect_height(offsets));
+        fill_heights(offsets, INT16_MIN, out);
     int64_t first_x = GSYS_MAX(x0, shape->bounds.x0), last_x = GSYS_MIN(x1, shape->bounds.x1);
     int64_t first_y = GSYS_MAX(y0, shape->bounds.y0), last_y = GSYS_MIN(y1, shape->bounds.y1);
     if (first_x > last_x) return;
@@ -151,7 +152,9 @@ static void trace_undecided(const view_job *job, int32_t distance, int32_t row, 
         uint32_t octant = gsys_lowest_bit(undecided);
         gsys_grid_cell offset = octant_offset(octant, distance, row);
         int64_t x = (int64_t)job->viewer->x + offset.x, y = (int64_t)job->viewer->y + offset.y;
+        int32_t height;
         if (!grid_in_bounds(&job->grid->state.shape, x, y)) continue;
+        if (!grid_height_at(job->grid, (int32_t)x, (int32_t)y, &height)) continue; // it stays unknown
         gsys_grid_point target = {(int32_t)x, (int32_t)y, job->horizon.target_height, 0};
         answers[octant] = (int32_t)grid_line_answer(job->grid, job->viewer, &target);
     }

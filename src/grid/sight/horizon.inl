@@ -36,15 +36,15 @@ VEC_INLINE vec_bounds max_bounds(vec_bounds a, vec_bounds b) {
 // A cell that is not loaded may hide anything, and hides nothing for certain.
 typedef struct vec_cell {
     vf32 height; // above the eye
-    vf32
-        doubt; // 0 if the cell is loaded, and otherwise enough to move its slope beyond every line either way
+    // 0 if the cell is loaded. Otherwise it is enough to move the cell's slope above or below every line.
+    vf32 doubt;
 } vec_cell;
 
 VEC_INLINE vec_cell load_cell(const int32_t *heights, vi32 eye_height) {
     vi32 height = vi32_load(heights);
     vmask is_not_loaded = vi32_equal(height, vi32_splat(GRID_HEIGHT_NOT_LOADED));
     vi32 extra = vi32_and(vi32_from_mask(is_not_loaded), vi32_splat(UNKNOWN_HEIGHT));
-    // Four times as much, because the nearest corner's slope is twice its height.
+    // The doubt is four times as much, because the nearest corner's slope is twice its height.
     return (vec_cell){vf32_from_i32(vi32_add(vi32_sub(height, eye_height), extra)),
                       vf32_from_i32(vi32_shift_left(extra, 2))};
 }
@@ -97,6 +97,7 @@ VEC_INLINE uint64_t answer_column(grid_horizon *horizon, const grid_view_column 
     const vf32 target_height = vf32_splat((float)horizon->target_height);
     const int32_t(*previous_heights)[GRID_OCTANTS] =
         &previous->heights[column->first_row - previous->first_row];
+    const size_t row_count = (size_t)column->row_count;
     const uint64_t last_sector = (uint64_t)horizon->sector_count - 1;
     const int64_t sectors_per_row = horizon->sectors_per_row;
     int64_t sector_position = column->first_row * sectors_per_row - horizon->first_sector * GRID_SECTOR_ONE;
@@ -104,8 +105,7 @@ VEC_INLINE uint64_t answer_column(grid_horizon *horizon, const grid_view_column 
     // No corner comes before row 0. Any other first row is read only for the corner after it.
     vec_cell row_before = {vf32_splat(GRID_NO_HORIZON), vf32_splat(0)};
     uint64_t undecided_rows = 0;
-    for (size_t i = 0, count = (size_t)column->row_count; i < count;
-         i++, sector_position += sectors_per_row) {
+    for (size_t i = 0; i < row_count; i++, sector_position += sectors_per_row) {
         vec_cell cell = load_cell(&column->heights[i][octant], eye_height);
         vec_bounds entry =
             entry_bounds(load_cell(&previous_heights[i][octant], eye_height), row_before, &distances);
@@ -114,6 +114,7 @@ VEC_INLINE uint64_t answer_column(grid_horizon *horizon, const grid_view_column 
                      max_bounds(entry, (vec_bounds){vf32_sub(slope, cell.doubt), slope}));
         row_before = cell;
 
+        // A row outside the wedge takes any sector, since its answers are not used.
         uint64_t sector = GSYS_MIN((uint64_t)sector_position >> GRID_SECTOR_FRACTION_BITS, last_sector);
         vec_bounds so_far = max_bounds(entry, load_bounds(&horizon->sectors[sector], octant));
         bool is_decided =
@@ -133,12 +134,7 @@ VEC_INLINE void raise_sector(grid_octant_bounds *restrict sector, const grid_oct
     }
 }
 
-VEC_TARGET uint64_t VEC_NAME(gsys_grid_sweep_column)(grid_horizon *horizon, const grid_view_column *previous,
-                                                     const grid_view_column *column) {
-    uint64_t undecided_rows = 0;
-    for (size_t octant = 0; octant < GRID_OCTANTS; octant += VEC_LANES)
-        undecided_rows |= answer_column(horizon, previous, column, octant);
-
+VEC_INLINE void raise_horizon(grid_horizon *horizon, const grid_view_column *column) {
     const int64_t rows_per_sector = horizon->rows_per_sector;
     int64_t position =
         grid_sector_position(horizon, horizon->first_sector) - column->first_row * GRID_SECTOR_ONE;
@@ -150,5 +146,13 @@ VEC_TARGET uint64_t VEC_NAME(gsys_grid_sweep_column)(grid_horizon *horizon, cons
         raise_sector(sector, low_side, high_side);
         low_side = high_side;
     }
+}
+
+VEC_TARGET uint64_t VEC_NAME(gsys_grid_sweep_column)(grid_horizon *horizon, const grid_view_column *previous,
+                                                     const grid_view_column *column) {
+    uint64_t undecided_rows = 0;
+    for (size_t octant = 0; octant < GRID_OCTANTS; octant += VEC_LANES)
+        undecided_rows |= answer_column(horizon, previous, column, octant);
+    raise_horizon(horizon, column);
     return undecided_rows;
 }

@@ -2,8 +2,9 @@
 // exactly when a cell blocks a line.
 //
 // The major axis is the one along which the line is longer, and the line takes one step for each cell along
-// it. Its position on the minor axis and its height advance in 32.32 fixed point. That is precise enough for
-// rounding down to give the exact cell and height on any line within the limits.
+// it. A "row" is a coordinate on the minor axis. The line's position on that axis and its height advance in
+// 32.32 fixed point. That is precise enough for rounding down to give the exact cell and height on any line
+// within the limits.
 //
 // A trace alternates between two phases. The broad phase skips each span of four steps for which the
 // max-height map is below the line. The narrow phase then tests the next few steps cell by cell.
@@ -117,9 +118,8 @@ static inline bool cell_pair_blocks_line(sight_line *line, gsys_grid_cell first,
 // Returns whether the line is blocked at a step, or at a corner between that step and the next.
 static GSYS_NOINLINE bool step_blocks_line(sight_line *line, int64_t step) {
     uint64_t minor = minor_at(line, step);
-    int32_t major = major_at(line, step), row = integer_part(minor),
-            next_row = integer_part(minor_at(line, step + 1));
-    int32_t earlier_row = row;
+    int32_t major = major_at(line, step), row = integer_part(minor);
+    int32_t earlier_row = row, next_row = integer_part(minor_at(line, step + 1));
     if (is_midway(line, minor)) earlier_row += line->minor_slope < 0 ? 1 : -1;
     // The cells at the ends never block.
     if (step > 0 &&
@@ -165,9 +165,10 @@ static GSYS_ALWAYS_INLINE scan_result scan_chunk(const sight_line *line, const g
     for (;; column += step_stride, min_z += line->z_slope) {
         if (GSYS_UNLIKELY(column[offset] > min_z >> 32)) {
             *step = stop_step - steps_left;
-            // The cell alone decides, unless it is an end, a corner's first cell, or one of two.
-            bool is_plain_step = (*step > 0) & (minor >> 32 < minor_size) & !is_midway(line, minor);
-            return is_plain_step & (column[offset] > z_at(line, *step) >> 32) ? SCAN_BLOCKED : SCAN_DOUBTFUL;
+            // The cell alone decides, unless it is an end or a corner's first cell, or the line is midway.
+            bool is_plain_step = *step > 0 && minor >> 32 < minor_size && !is_midway(line, minor);
+            bool is_above = column[offset] > z_at(line, *step) >> 32;
+            return is_plain_step && is_above ? SCAN_BLOCKED : SCAN_DOUBTFUL;
         }
         minor += (uint64_t)line->minor_slope;
         if (GSYS_UNLIKELY(minor >> 32 >= minor_size)) break;
@@ -342,7 +343,7 @@ gsys_result gsys_grid_line_of_sight(const gsys_grid *grid, const gsys_grid_point
 //
 // On a large map, a line spends most of its time waiting for memory. So a batch interleaves several lines,
 // and prefetches the cells of each one a round before it reads them. On a map of 2048 by 2048 cells that
-// is 1.3 to 2 times as fast as tracing the lines one by one (grid/sight-*-many).
+// is up to twice as fast as tracing the lines one by one (grid/sight-*-many).
 
 #define INTERLEAVED_LINES 16
 #define MIN_RAYS_PER_JOB 256
