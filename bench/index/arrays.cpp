@@ -147,13 +147,15 @@ double compare_frames(const frame_case &item, bench::bound limit = {}) {
 
 void bench_kept_queries() {
     if (!bench::wanted("index/kept-query")) return;
-    const frame_case retagging_one_percent[] = {
-        {"2k-50%", 2'000, 0.5, 20},    {"2k-5%", 2'000, 0.05, 20},       {"20k-50%", 20'000, 0.5, 200},
-        {"20k-5%", 20'000, 0.05, 200}, {"1M-50%", million, 0.5, 10'000}, {"1M-5%", million, 0.05, 10'000},
-    };
+    const std::pair<std::string, uint32_t> sizes[] = {
+        {"2k-", 2'000}, {"20k-", 20'000}, {"200k-", 200'000}, {"1M-", million}};
+    const std::pair<std::string, double> densities[] = {{"50%", 0.5}, {"20%", 0.2}, {"5%", 0.05}};
     std::vector<double> ratios;
-    for (const frame_case &item : retagging_one_percent)
-        ratios.push_back(compare_frames(item, bench::at_least(1)));
+    for (const auto &[size_name, objects] : sizes) {
+        for (const auto &[density_name, density] : densities)
+            ratios.push_back(compare_frames({size_name + density_name, objects, density, objects / 100},
+                                            bench::at_least(1)));
+    }
     bench::row("index/kept-query", bench::geometric_mean(ratios),
                "the geometric mean of those frames, which retag 1%", bench::at_least(1));
 

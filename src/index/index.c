@@ -1,6 +1,6 @@
 // The instance: creating and destroying it, and its gsys_module, through which the core saves and restores
 // it. See state.h for the layout.
-#include "kernels.h"
+#include "index/kernels/kernels.h"
 
 static void visit_objects(gsys_visitor *visitor, index_state *state) {
     gsys_slots_visit(visitor, &state->objects);
@@ -94,7 +94,7 @@ gsys_result gsys_index_create(const gsys_index_desc *desc, gsys_index **index) {
     gsys_result result = GSYS_OK;
     gsys_index *created = gsys_instance_create(&index_module, full_desc.host, &result);
     if (!created) return result;
-    created->kernels = GSYS_SIMD_SELECT(created->base.env.simd, &gsys_index_kernels);
+    created->kernels = GSYS_SIMD_SELECT(created->base.env.simd, gsys_index_kernels)();
     result = gsys_index_reserve_tags(&created->base.env, &created->state, 0);
     if (result == GSYS_OK) {
         *index = created;

@@ -10,7 +10,7 @@
 #ifndef GSYS_INDEX_SCAN_H
 #define GSYS_INDEX_SCAN_H
 
-#include "kernels.h"
+#include "index/kernels/kernels.h"
 
 // Summaries are compared a "superblock" of 64 blocks at a time.
 typedef struct index_scan {

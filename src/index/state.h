@@ -39,7 +39,7 @@ enum {
 
 // Where the changes to a set are recorded.
 enum {
-    INDEX_OBSERVER_WATCHES = 1, // some watch names the tag
+    INDEX_OBSERVER_WATCHES = 1, // some watch names the tag, and needs its dirty words
     INDEX_OBSERVER_JOURNAL = 2, // a segmented member array depends on the tag, or once did
     INDEX_OBSERVER_REMOVALS = 4 // the set belongs to a watch, which lists the members that are removed
 };

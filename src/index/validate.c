@@ -197,6 +197,8 @@ static void validate_watch(validation *check, uint32_t slot) {
     validate_set(check, &watch->reported, slot | INDEX_WATCH_BIT);
     index_filter filter;
     gsys_index_filter_from_terms(&filter, state, &watch->terms);
+    for (uint32_t i = 0; watch->is_synced && i < filter.count; i++)
+        GSYS_ASSERT(filter.sets[i]->observers & INDEX_OBSERVER_WATCHES);
     for (uint32_t word = 0; watch->is_synced && word < check->word_count; word++) {
         bool is_dirty = state->dirty.data[word / 64] & index_bit(word);
         GSYS_ASSERT(is_dirty
@@ -261,7 +263,7 @@ static void validate_tag(validation *check, uint32_t slot) {
     GSYS_ASSERT(tag->serial <= state->max_tag_serial);
     GSYS_ASSERT(tag->family == gsys_index_nearest_family(state, tag));
     GSYS_ASSERT(tag->watch_count == check->tags[slot].watch_count);
-    GSYS_ASSERT(((tag->members.observers & INDEX_OBSERVER_WATCHES) != 0) == (tag->watch_count != 0));
+    GSYS_ASSERT(!(tag->members.observers & INDEX_OBSERVER_WATCHES) || tag->watch_count);
     GSYS_ASSERT(!(tag->members.observers & INDEX_OBSERVER_JOURNAL) || state->journal);
     GSYS_ASSERT(tag->search_count == check->tags[slot].search_count);
     if (tag->rank == GSYS_NONE) {

@@ -70,7 +70,6 @@ void gsys_index_attach_watch(index_state *state, uint32_t slot) {
         index_tag *tag = term_tag(state, watch, i);
         index_rank_tag(state, tag);
         tag->watch_count++;
-        tag->members.observers |= INDEX_OBSERVER_WATCHES;
     }
     state->untagged_watch_count += index_matches_untagged(&watch->terms);
     state->needs_update = true;
@@ -268,6 +267,15 @@ static gsys_result reserve_for_events(gsys_index *index) {
     return gsys_index_reserve_memberships(env, state, membership_count);
 }
 
+// A watch's first update runs its whole query. So its tags mark dirty words only from then on, and a host
+// that never updates does not pay for that.
+static void mark_synced(index_state *state, index_watch *watch) {
+    if (watch->is_synced) return;
+    watch->is_synced = true;
+    for (uint32_t i = 0; i < watch->terms.tags.count; i++)
+        term_tag(state, watch, i)->members.observers |= INDEX_OBSERVER_WATCHES;
+}
+
 // Brings each watch's `reported` set up to date, and clears the records of changes.
 static void apply_events(index_state *state) {
     index_set *reported = NULL;
@@ -282,7 +290,7 @@ static void apply_events(index_state *state) {
     }
     for (uint32_t slot = 0; slot < state->watches.count; slot++) {
         state->watches.data[slot].removals.count = 0;
-        state->watches.data[slot].is_synced = gsys_slots_live(&state->watch_slots, slot);
+        if (gsys_slots_live(&state->watch_slots, slot)) mark_synced(state, &state->watches.data[slot]);
     }
     gsys_zero(state->dirty.data, state->dirty.count * sizeof *state->dirty.data);
     state->edit_count_at_update = state->edit_count;

@@ -144,6 +144,21 @@ TEST(steady_retagging_allocates_nothing_for_an_array) {
     assert_int_equal(host.allocations, allocations);
 }
 
+TEST(a_watch_that_is_never_updated_does_not_grow) {
+    gsys_tag unit = define("unit");
+    populate(LARGE_COUNT, unit);
+    gsys_index_watch units = watch(WITH(unit));
+    match_count(units);
+    uint64_t allocations = host.allocations;
+    gsys_object newest = first_handle_in(0);
+    for (uint32_t i = 0; i < 4 * LARGE_COUNT; i++) {
+        assert_ok(gsys_index_remove(world, newest));
+        newest = add(i, unit);
+    }
+    assert_int_equal(match_count(units), LARGE_COUNT);
+    assert_int_equal(host.allocations, allocations);
+}
+
 // ---- A seeded run, with few edits between requests, against a mask of tags for each object ----
 
 enum {
@@ -355,6 +370,7 @@ int main(void) {
         WORLD_TEST(the_array_of_a_sparse_tag_follows_changes_as_a_bitmap_and_as_a_list),
         WORLD_TEST(an_array_may_run_out_of_memory_at_any_allocation),
         WORLD_TEST(steady_retagging_allocates_nothing_for_an_array),
+        WORLD_TEST(a_watch_that_is_never_updated_does_not_grow),
         WORLD_TEST(lists_and_arrays_follow_the_model_at_every_vector_width),
     };
     return cmocka_run_group_tests(cases, NULL, NULL);

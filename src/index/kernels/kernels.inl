@@ -6,7 +6,8 @@
 #include "kernels.h"
 
 enum {
-    MAX_STRIP_BLOCKS = 8,
+    // A strip takes 1.5 KB of stack for each block.
+    MAX_STRIP_BLOCKS = 4,
     MAX_STRIP_WORDS = MAX_STRIP_BLOCKS * INDEX_BLOCK_WORDS,
     // How many objects decode_in_groups writes between branches.
     GROUP_SIZE = 4,
@@ -280,10 +281,13 @@ static VEC_TARGET uint32_t list_blocks(const index_state *state, const index_lis
     return (uint32_t)writer.total;
 }
 
-const index_kernels VEC_NAME(gsys_index_kernels) = {
-    .max_words_per_candidate = VEC_LANES_64 == 1 ? 2 : 4,
-    .find_overlap = find_overlap,
-    .count_batch = count_batch,
-    .list_batch = list_batch,
-    .list_blocks = list_blocks,
-};
+const index_kernels *VEC_NAME(gsys_index_kernels)(void) {
+    static const index_kernels kernels = {
+        .max_words_per_candidate = VEC_LANES_64 == 1 ? 2 : 4,
+        .find_overlap = find_overlap,
+        .count_batch = count_batch,
+        .list_batch = list_batch,
+        .list_blocks = list_blocks,
+    };
+    return &kernels;
+}

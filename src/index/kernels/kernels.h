@@ -2,7 +2,7 @@
 #ifndef GSYS_INDEX_KERNELS_H
 #define GSYS_INDEX_KERNELS_H
 
-#include "filter.h"
+#include "index/filter.h"
 
 // The words from `first` up to `end`.
 typedef struct index_word_range {
@@ -61,6 +61,7 @@ typedef struct index_kernels {
     uint32_t (*list_blocks)(const index_state *state, const index_listing *listing);
 } index_kernels;
 
-GSYS_SIMD_DECLARE(extern const index_kernels, gsys_index_kernels);
+typedef const index_kernels *index_kernels_fn(void);
+GSYS_SIMD_DECLARE(index_kernels_fn, gsys_index_kernels);
 
 #endif
