@@ -24,6 +24,7 @@ typedef struct view_job {
     grid_sweep_column_fn *sweep_column;
     // By octant: the index that the viewer's cell would have in `copy`. It may be outside the array.
     ptrdiff_t origins[GRID_OCTANTS];
+    int32_t last_copied_row;
     int16_t copy[COPY_EDGE * COPY_EDGE];
     grid_view_column columns[2]; // the last two, by the parity of their distance
     grid_horizon horizon;
@@ -96,6 +97,7 @@ static inline bool is_copied_whole(const view_job *job) {
 
 static void copy_whole_view(view_job *job) {
     int32_t radius = job->radius;
+    job->last_copied_row = radius;
     copy_heights(job, (gsys_grid_rect){-radius, -radius, radius, radius}, job->copy);
     for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
         job->origins[octant] = radius * COPY_EDGE + radius;
@@ -114,6 +116,7 @@ static void copy_band(view_job *job, const grid_view_column *column) {
     int32_t end_sector = job->horizon.first_sector + job->horizon.sector_count;
     int32_t last_row = end_sector * last_distance / job->sector_count + 2; // for rounding, and the extra row
     GSYS_ASSERT(last_row - column->first_row < TILE_ROWS);
+    job->last_copied_row = last_row;
     for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++) {
         gsys_grid_cell a = octant_offset(octant, column->distance, column->first_row);
         gsys_grid_cell b = octant_offset(octant, last_distance, last_row);
@@ -129,7 +132,7 @@ static void copy_band(view_job *job, const grid_view_column *column) {
 
 static void read_column(view_job *job, grid_view_column *column) {
     if (!is_copied_whole(job) && column->distance % BAND_COLUMNS == 0) copy_band(job, column);
-    GSYS_ASSERT(column->first_row + column->row_count <= job->radius);
+    GSYS_ASSERT(column->first_row + column->row_count <= job->last_copied_row);
     const int16_t *first[GRID_OCTANTS];
     GSYS_UNROLL
     for (uint32_t octant = 0; octant < GRID_OCTANTS; octant++)
