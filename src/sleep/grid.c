@@ -102,7 +102,7 @@ static GSYS_ALWAYS_INLINE void assign_cells(sleep_state *state, uint32_t cell_co
     }
 }
 
-void gsys_sleep_build_grid(gsys_simd simd, sleep_state *state) {
+static GSYS_NOINLINE void build_grid(gsys_simd simd, sleep_state *state) {
     sleep_grid *grid = &state->grid;
     choose_half_side(state);
     GSYS_SIMD_SELECT(simd, gsys_sleep_move_anchors)
@@ -127,6 +127,13 @@ void gsys_sleep_build_grid(gsys_simd simd, sleep_state *state) {
     grid->scalars.is_crowded = cell_mate_count > (uint64_t)MAX_CELL_MATES * state->entities.count;
     grid->scalars.stray_count = 0;
     for (uint32_t slot = 0; slot < state->observers.count; slot++) gsys_sleep_invalidate_list(state, slot);
+}
+
+// A move may call this, in the host's floating-point mode. A search must round to the same cells.
+void gsys_sleep_build_grid(gsys_simd simd, sleep_state *state) {
+    gsys_fp_mode mode = gsys_fp_enter();
+    build_grid(simd, state);
+    gsys_fp_leave(mode);
 }
 
 // ---- Searching ----

@@ -393,15 +393,20 @@ void gsys_sleep_start_clock(sleep_state *state, uint64_t now);
 // Restores the invariant of state.h, and sets `needs_scan` where it applies. It changes only caches.
 gsys_result gsys_sleep_refresh_lists(gsys_sleep *sleep);
 
+// Makes the next update rebuild an observer's list. Call it before changing the observer's reach.
+void gsys_sleep_invalidate_list(sleep_state *state, uint32_t slot);
+
+// ---- pairs.c ----
+
+// Removes the unseen pairs that are not neighbours, and sets `shared_range` again.
+void gsys_sleep_prune_list(sleep_state *state, sleep_observer *observer);
+
 // Merges an observer's new pairs into the sorted part of its list.
 void gsys_sleep_sort_list(gsys_simd simd, sleep_observer *observer);
 
 // Removes the unseen pairs of entities that are on no layer. In a busy world this must be done before a new
 // entity takes the slot, and so the row, of a removed one.
 void gsys_sleep_drop_hidden_pairs(sleep_state *state, sleep_observer *observer);
-
-// Makes the next update rebuild an observer's list. Call it before changing the observer's reach.
-void gsys_sleep_invalidate_list(sleep_state *state, uint32_t slot);
 
 // Empties the list of a removed observer, and frees its slot.
 void gsys_sleep_free_observer(sleep_state *state, uint32_t slot);

@@ -15,6 +15,7 @@
 
 // A sleeping entity counts as having stopped once it has kept an anchor for this many updates.
 #define EXPIRY_UPDATES 1024
+#define EXPIRY_CHECKS 4 // for each promotion
 
 // ---- Loose bounds ----
 
@@ -107,7 +108,7 @@ void gsys_sleep_fit_bounds(gsys_env *env, sleep_state *state, uint32_t hot) {
 // this search, so the hot arrays do not outgrow the entities that really move, and an idle world pays
 // nothing.
 static void expire_movers(sleep_state *state) {
-    for (uint32_t i = 0; i < 2; i++) {
+    for (uint32_t i = 0; i < EXPIRY_CHECKS; i++) {
         uint32_t *cursor = &state->scalars.expiry_cursor;
         if (++*cursor >= state->hot_statuses.count) *cursor = 0;
         sleep_hot_status *status = &state->hot_statuses.data[*cursor];
@@ -120,6 +121,7 @@ static void expire_movers(sleep_state *state) {
 
 // Promotes an entity that is about to move, if it takes short steps often and there is memory for that.
 static bool try_promote_mover(gsys_env *env, sleep_state *state, uint32_t slot, const double position[3]) {
+    if (state->scalars.busy_score > 0) return false; // the grid is about to take over
     const sleep_sphere *sphere = &state->entities.data[slot].sphere;
     double max_step = sphere->range * MAX_SLACK_OVER_RANGE;
     if (sleep_distance_squared(sphere->centre, position) > max_step * max_step) return false;

@@ -88,25 +88,27 @@ gsys_result gsys_sleep_check_moves(const gsys_sleep *sleep, const sleep_moves *m
 
 // ---- The first pass ----
 
-static gsys_result reserve_batch(gsys_sleep *sleep, uint32_t move_count) {
-    gsys_env *env = &sleep->base.env;
-    sleep_state *state = &sleep->state;
+// Whether the handles are in the awake list itself, whose hot indices are known.
+static bool is_awake_list(const sleep_state *state, const sleep_moves *moves) {
+    return moves->count <= state->awake.count && moves->handles == &state->awake.data->entity &&
+           moves->handle_stride == sizeof *state->awake.data;
+}
+
+static gsys_result reserve_guesses(gsys_env *env, sleep_state *state, uint32_t move_count) {
     if (state->hot_statuses.count == 0) GSYS_TRY(gsys_sleep_reserve_extra_hot(env, state, 0));
     uint64_t mover_count = GSYS_MAX(move_count, state->hot_statuses.count);
     uint64_t min_guesses = GSYS_MIN(mover_count * GUESSES_PER_ENTITY, (uint64_t)state->entities.count + 1);
-    if (!state->scalars.is_busy && state->hot_guesses.count < min_guesses)
-        GSYS_TRY(gsys_array_resize(env, &state->hot_guesses, (uint64_t)2 << gsys_highest_bit(min_guesses)));
-    GSYS_TRY(gsys_array_reserve(env, &sleep->move_targets, move_count));
-    return gsys_array_reserve(env, &sleep->slow_moves, (uint64_t)move_count + SLEEP_SPARE_INDICES);
+    if (state->hot_guesses.count >= min_guesses) return GSYS_OK;
+    return gsys_array_resize(env, &state->hot_guesses, (uint64_t)2 << gsys_highest_bit(min_guesses));
 }
 
-// Returns false unless the handles are in the awake list itself, whose hot indices are known.
-static bool copy_awake_targets(gsys_sleep *sleep, const sleep_moves *moves) {
-    const sleep_state *state = &sleep->state;
-    if (moves->count > state->awake.count || moves->handles != &state->awake.data->entity) return false;
-    if (moves->handle_stride != sizeof *state->awake.data) return false;
-    memcpy(sleep->move_targets.data, state->awake_hot_indices.data, moves->count * sizeof(uint32_t));
-    return true;
+static gsys_result reserve_batch(gsys_sleep *sleep, const sleep_moves *moves) {
+    gsys_env *env = &sleep->base.env;
+    sleep_state *state = &sleep->state;
+    if (!state->scalars.is_busy && !is_awake_list(state, moves))
+        GSYS_TRY(reserve_guesses(env, state, moves->count));
+    GSYS_TRY(gsys_array_reserve(env, &sleep->move_targets, moves->count));
+    return gsys_array_reserve(env, &sleep->slow_moves, (uint64_t)moves->count + SLEEP_SPARE_INDICES);
 }
 
 static void guess_targets(const gsys_u32s *table, const uint64_t *handles, size_t count, uint32_t *targets) {
@@ -139,7 +141,9 @@ static void classify_moves(gsys_sleep *sleep, const sleep_moves *shared_moves) {
     gsys_simd simd = sleep->base.env.simd;
     sleep_classify_fn *classify = is_busy ? GSYS_SIMD_SELECT(simd, gsys_sleep_classify_by_boxes)
                                           : GSYS_SIMD_SELECT(simd, gsys_sleep_classify_by_bounds);
-    bool needs_guesses = !is_busy && !copy_awake_targets(sleep, &moves);
+    bool needs_guesses = !is_busy && !is_awake_list(&sleep->state, &moves);
+    if (!is_busy && !needs_guesses)
+        memcpy(sleep->move_targets.data, sleep->state.awake_hot_indices.data, moves.count * sizeof(uint32_t));
     uint32_t dimensions = sleep->state.settings.dimensions;
     bool are_positions_usable =
         !moves.has_floats && (!is_busy || moves.position_stride == dimensions * sizeof(double));
@@ -304,7 +308,7 @@ static void make_slow_moves(gsys_sleep *sleep, const sleep_moves *moves) {
 // ---- The whole batch ----
 
 static GSYS_NOINLINE gsys_result make_moves(gsys_sleep *sleep, const sleep_moves *moves, gsys_error *error) {
-    if (reserve_batch(sleep, moves->count) != GSYS_OK) {
+    if (reserve_batch(sleep, moves) != GSYS_OK) {
         // Moves never fail for lack of memory, so they are made one at a time.
         GSYS_TRY(gsys_sleep_check_moves(sleep, moves, false, error));
         for (uint32_t i = 0; i < moves->count; i++) make_whole_move(sleep, moves, i);

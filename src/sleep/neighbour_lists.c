@@ -5,8 +5,7 @@
 // observers near it, and joins their lists. New pairs are appended, and are merged in before the list is
 // scanned. If memory runs out, the work that remains is still marked, so the next update continues it.
 #include "kernels/kernels.h"
-
-#include "core/containers/introsort.h"
+#include "neighbourhood.h"
 
 // Costs, in units of the scan of one pair.
 #define REBUILD_FIXED_COST 1500
@@ -18,12 +17,6 @@
 
 // A margin is at most this many of the observer's steps.
 #define MAX_MARGIN_STEPS 128
-
-// Up to this many new pairs are merged into a list; with more, the whole list is sorted.
-#define MAX_MERGED_PAIRS 1024
-
-// A merge moves the old pairs in blocks if there are this many for each new pair.
-#define PAIRS_PER_BLOCK_MOVE 12
 
 static sleep_octrees *octrees_of(sleep_state *state, const sleep_observer *observer) {
     return observer->radius > 0 ? &state->radius_observer_octrees : &state->scale_observer_octrees;
@@ -43,42 +36,17 @@ static inline void prefetch_entities(const sleep_state *state, const gsys_u32s *
     }
 }
 
-// ---- Adding and removing pairs ----
+// ---- Adding pairs ----
 
-// An observer's side of the invariant, worked out once for a whole list.
-typedef struct neighbourhood {
-    double anchor[3];
-    double scale, radius; // an entity's reach plus the margin is `scale` * its range + `radius`
-    uint32_t layers;
-} neighbourhood;
-
-static inline neighbourhood neighbourhood_of(const sleep_observer *observer) {
-    const double *anchor = observer->sphere.centre;
-    return (neighbourhood){
-        .anchor = {anchor[0], anchor[1], anchor[2]},
-        .scale = observer->radius > 0 ? 0 : observer->scale,
-        .radius = (double)observer->radius * observer->scale + observer->margin,
-        .layers = observer->layers,
-    };
-}
-
-// Whether the invariant requires an entity with these values to be in the observer's list.
-static inline bool is_neighbour(const neighbourhood *area, const double *anchor, uint32_t dimensions,
-                                double slack, sleep_traits traits) {
-    double x = anchor[0] - area->anchor[0], y = anchor[1] - area->anchor[1], distance_squared = x * x + y * y;
-    if (dimensions == 3) distance_squared += (anchor[2] - area->anchor[2]) * (anchor[2] - area->anchor[2]);
-    double limit = (area->scale * traits.range + area->radius + slack) * SLEEP_ROUNDING;
-    return (distance_squared <= limit * limit) & ((traits.layers & area->layers) != 0);
-}
-
-static inline bool is_entity_neighbour(const sleep_state *state, const neighbourhood *area, uint32_t slot) {
+static inline bool is_entity_neighbour(const sleep_state *state, const sleep_neighbourhood *area,
+                                       uint32_t slot) {
     uint32_t dimensions = state->settings.dimensions;
     if (state->scalars.is_busy)
-        return is_neighbour(area, sleep_grid_anchor(state, slot), dimensions, state->grid.scalars.slack,
-                            state->traits.data[slot + 1]);
+        return sleep_is_neighbour(area, sleep_grid_anchor(state, slot), dimensions, state->grid.scalars.slack,
+                                  state->traits.data[slot + 1]);
     const sleep_entity *entity = &state->entities.data[slot];
-    return is_neighbour(area, entity->sphere.centre, dimensions, sleep_slack_of(state, slot),
-                        sleep_traits_of(entity));
+    return sleep_is_neighbour(area, entity->sphere.centre, dimensions, sleep_slack_of(state, slot),
+                              sleep_traits_of(entity));
 }
 
 static inline bool is_listed(const sleep_state *state, const sleep_observer *observer, uint32_t slot) {
@@ -105,136 +73,6 @@ static inline gsys_result add_pair(gsys_env *env, sleep_state *state, sleep_obse
     status->listed_by |= sleep_observer_bit(state, observer);
     state->scalars.pair_count++;
     return GSYS_OK;
-}
-
-// Updates the counts for a pair that leaves its list, and demotes its entity if that has no other need to be
-// hot. Resolving does the same for an entity in `unresolved`.
-static inline void release_pair(sleep_state *state, uint64_t observer_bit, sleep_pair pair) {
-    uint32_t hot = sleep_pair_hot(pair), slot = sleep_pair_slot(pair);
-    sleep_hot_status *status = &state->hot_statuses.data[hot];
-    GSYS_ASSERT(sleep_pair_visibility(pair) == 0 && status->pair_count > 0);
-    state->scalars.pair_count--;
-    status->listed_by &= ~observer_bit;
-    if (--status->pair_count) return;
-    sleep_entity *entity = &state->entities.data[slot];
-    if (status->slot == GSYS_NONE) {
-        gsys_sleep_free_hot(state, hot);
-    } else if (!status->moves_asleep && !entity->is_awake && !sleep_set_has(&state->unresolved, slot)) {
-        gsys_sleep_demote(state, entity);
-    }
-}
-
-// The two functions after this mark the pairs to remove in a loop of their own. In a single loop, each pair's
-// new index would depend on the test before.
-#define OBSOLETE_BIT ((sleep_pair)1 << 32) // which is 0 in every pair
-
-static void remove_obsolete_pairs(sleep_state *state, sleep_observer *observer) {
-    GSYS_ASSERT(observer->sorted_count == observer->pairs.count);
-    sleep_pair *pairs = observer->pairs.data;
-    uint32_t count = observer->pairs.count, kept = 0;
-    // Swapping keeps the order of the pairs that stay, and gathers the obsolete pairs at the end.
-    for (uint32_t i = 0; i < count; i++) {
-        sleep_pair pair = pairs[i];
-        pairs[i] = pairs[kept];
-        pairs[kept] = pair;
-        kept += (pair & OBSOLETE_BIT) == 0;
-    }
-    for (uint32_t i = kept; i < count; i++) {
-        GSYS_PREFETCH(&state->hot_statuses.data[sleep_pair_hot(pairs[i])]);
-        GSYS_PREFETCH(&state->entities.data[sleep_pair_slot(pairs[i])]);
-        GSYS_PREFETCH(&state->unresolved.words.data[sleep_pair_slot(pairs[i]) / 64]);
-    }
-    uint64_t observer_bit = sleep_observer_bit(state, observer);
-    for (uint32_t i = kept; i < count; i++) release_pair(state, observer_bit, pairs[i] & ~OBSOLETE_BIT);
-    observer->sorted_count = observer->pairs.count = kept;
-}
-
-// Removes the unseen pairs that are no longer neighbours, and sets `shared_range` again.
-static void prune_list(sleep_state *state, sleep_observer *observer) {
-    if (observer->pairs.count == 0) return;
-    const neighbourhood area = neighbourhood_of(observer);
-    sleep_pair *pairs = observer->pairs.data;
-    float first_range = state->traits.data[sleep_pair_row(state, pairs[0])].range;
-    uint32_t range_differences = 0, dimensions = state->settings.dimensions;
-    bool is_busy = state->scalars.is_busy;
-    for (uint32_t i = 0, count = observer->pairs.count; i < count; i++) {
-        sleep_traits traits =
-            state->traits.data[is_busy ? sleep_pair_slot(pairs[i]) + 1 : sleep_pair_hot(pairs[i])];
-        range_differences |= gsys_float_bits(traits.range) ^ gsys_float_bits(first_range);
-        const sleep_bounds *bounds = sleep_bounds_of(state, sleep_pair_hot(pairs[i]));
-        bool is_near = is_busy ? is_neighbour(&area, sleep_grid_anchor(state, sleep_pair_slot(pairs[i])),
-                                              dimensions, state->grid.scalars.slack, traits)
-                               : is_neighbour(&area, bounds->anchor, dimensions, fabs(bounds->slack), traits);
-        pairs[i] |= OBSOLETE_BIT * (1 - (is_near | sleep_is_seen(sleep_pair_visibility(pairs[i]))));
-    }
-    observer->shared_range = range_differences ? 0 : first_range;
-    remove_obsolete_pairs(state, observer);
-}
-
-void gsys_sleep_drop_hidden_pairs(sleep_state *state, sleep_observer *observer) {
-    sleep_pair *pairs = observer->pairs.data;
-    bool has_any = false;
-    for (uint32_t i = 0, count = observer->pairs.count; i < count; i++) {
-        if (state->traits.data[sleep_pair_row(state, pairs[i])].layers || sleep_pair_visibility(pairs[i]))
-            continue;
-        pairs[i] |= OBSOLETE_BIT;
-        has_any = true;
-    }
-    if (has_any) remove_obsolete_pairs(state, observer);
-}
-
-// Copies new pairs, whose slots all differ, in ascending order.
-static void sort_new_pairs(gsys_simd simd, const sleep_pair *pairs, uint32_t count, sleep_pair *sorted) {
-    int32_t slots[SLEEP_MAX_RANKED], ranks[SLEEP_MAX_RANKED];
-    for (uint32_t i = 0; i < count; i++) slots[i] = (int32_t)sleep_pair_slot(pairs[i]);
-    GSYS_SIMD_SELECT(simd, gsys_sleep_rank)(slots, count, ranks);
-    for (uint32_t i = 0; i < count; i++) sorted[ranks[i]] = pairs[i];
-}
-
-// Both merges run backwards, so that they overwrite no pair that they have yet to read.
-static void merge_pairs(sleep_pair *pairs, uint32_t old_count, const sleep_pair *new_pairs,
-                        uint32_t new_count) {
-    if (new_count * PAIRS_PER_BLOCK_MOVE < old_count) {
-        for (; new_count; new_count--) {
-            uint32_t below = sleep_count_pairs_below(pairs, old_count, new_pairs[new_count - 1]);
-            memmove(pairs + below + new_count, pairs + below, (old_count - below) * sizeof *pairs);
-            pairs[below + new_count - 1] = new_pairs[new_count - 1];
-            old_count = below;
-        }
-        return;
-    }
-    while (old_count && new_count) {
-        sleep_pair old_pair = pairs[old_count - 1], new_pair = new_pairs[new_count - 1];
-        pairs[old_count + new_count - 1] = GSYS_MAX(old_pair, new_pair);
-        old_count -= old_pair > new_pair;
-        new_count -= old_pair <= new_pair;
-    }
-    memcpy(pairs, new_pairs, new_count * sizeof *pairs);
-}
-
-void gsys_sleep_sort_list(gsys_simd simd, sleep_observer *observer) {
-    sleep_pair *pairs = observer->pairs.data, new_pairs[SLEEP_MAX_RANKED];
-    uint32_t count = observer->pairs.count;
-    if (count - observer->sorted_count > MAX_MERGED_PAIRS) {
-        gsys_introsort_u64(pairs, count);
-        observer->sorted_count = count;
-    }
-    while (observer->sorted_count < count) {
-        uint32_t new_count = GSYS_MIN(count - observer->sorted_count, SLEEP_MAX_RANKED);
-        sort_new_pairs(simd, pairs + observer->sorted_count, new_count, new_pairs);
-        merge_pairs(pairs, observer->sorted_count, new_pairs, new_count);
-        observer->sorted_count += new_count;
-    }
-}
-
-void gsys_sleep_free_observer(sleep_state *state, uint32_t slot) {
-    sleep_observer *observer = &state->observers.data[slot];
-    GSYS_ASSERT(observer->is_removed && !observer->sphere.block);
-    for (uint32_t i = 0; i < observer->pairs.count; i++)
-        release_pair(state, sleep_observer_bit(state, observer), observer->pairs.data[i]);
-    observer->pairs.count = 0;
-    *observer = (sleep_observer){.pairs = observer->pairs}; // the slot keeps the list's memory
-    gsys_slots_remove(&state->observer_slots, slot);
 }
 
 // ---- Searching ----
@@ -286,7 +124,7 @@ static gsys_result flatten_observers(gsys_sleep *sleep) {
     flat->count = state->observers.count;
     for (uint32_t slot = 0; slot < flat->count; slot++) {
         const sleep_observer *observer = &state->observers.data[slot];
-        neighbourhood area = neighbourhood_of(observer);
+        sleep_neighbourhood area = sleep_neighbourhood_of(observer);
         flat->anchors[0][slot] = observer->sphere.block ? area.anchor[0] : INFINITY;
         flat->anchors[1][slot] = area.anchor[1];
         flat->anchors[2][slot] = area.anchor[2];
@@ -338,7 +176,7 @@ static gsys_result pair_entity(gsys_sleep *sleep, uint32_t slot) {
         sleep_observer *observer = &state->observers.data[sleep->candidates.data[i]];
         bool was_listed = is_listed(state, observer, slot);
         if (!was_listed) {
-            neighbourhood area = neighbourhood_of(observer);
+            sleep_neighbourhood area = sleep_neighbourhood_of(observer);
             if (!is_entity_neighbour(state, &area, slot)) continue;
         }
         observer->needs_scan = true;
@@ -464,7 +302,7 @@ static gsys_result keep_new_neighbours(gsys_sleep *sleep, const sleep_observer *
     for (uint32_t i = 0, count = observer->pairs.count; i < count; i++)
         listed[sleep_pair_slot(pairs[i]) / 64] = 0;
 
-    const neighbourhood area = neighbourhood_of(observer);
+    const sleep_neighbourhood area = sleep_neighbourhood_of(observer);
     for (uint32_t i = 0; i < unlisted_count; i++) GSYS_PREFETCH(&state->entities.data[slots[i]]);
     for (uint32_t i = 0; i < unlisted_count; i++) {
         uint32_t slot = slots[kept] = slots[i];
@@ -484,11 +322,11 @@ static gsys_result rebuild_list(gsys_sleep *sleep, uint32_t slot) {
     observer->margin = choose_margin(state, slot);
     observer->sphere.range = has_radius ? observer->radius * observer->scale : observer->scale;
     choose_anchor(observer);
-    prune_list(state, observer);
+    gsys_sleep_prune_list(state, observer);
 
     gsys_u32s *candidates = &sleep->candidates;
     candidates->count = 0;
-    neighbourhood area = neighbourhood_of(observer);
+    sleep_neighbourhood area = sleep_neighbourhood_of(observer);
     GSYS_TRY(find_candidates(sleep, NULL, area.anchor, area.scale, area.radius));
     GSYS_TRY(keep_new_neighbours(sleep, observer));
     for (uint32_t i = 0; i < candidates->count; i++)
@@ -507,7 +345,7 @@ static gsys_result refresh_lists(gsys_sleep *sleep) {
     if (must_prune) state->scalars.stale_pair_count = 0;
     for (uint32_t slot = 0; slot < state->observers.count; slot++) {
         if (!gsys_slots_live(&state->observer_slots, slot)) continue;
-        if (must_prune) prune_list(state, &state->observers.data[slot]);
+        if (must_prune) gsys_sleep_prune_list(state, &state->observers.data[slot]);
         update_observer_position(state, slot);
     }
     GSYS_TRY(insert_unindexed(&sleep->base.env, state));

@@ -10,6 +10,7 @@
 #define ROOT_HALF_SIDE 0x1p81f // above GSYS_SLEEP_MAX_COORDINATE
 #define MIN_HALF_SIDE 0x1p-60
 #define MIN_HALF_SIDE_OVER_COORDINATE 0x1p-48
+#define MAX_BLOCKS_PER_INSERTION 10
 
 static uint32_t *child_of_link(sleep_octrees *octrees, uint32_t link) {
     GSYS_ASSERT(link / 8 != 0 && link / 8 < octrees->nodes.count);
@@ -58,10 +59,24 @@ static inline uint32_t position_code(const sleep_node *node, uint32_t octant, co
 
 // ---- Nodes and blocks ----
 
+// The blocks are most of a large index, so they grow by an eighth and not by the usual half.
+static gsys_result grow_blocks(gsys_env *env, sleep_octrees *octrees) {
+    gsys_array grown = {0};
+    uint64_t total =
+        (uint64_t)octrees->blocks.count + octrees->blocks.count / 8 + 2 * MAX_BLOCKS_PER_INSERTION;
+    GSYS_TRY(gsys_array_grow(env, &grown, sizeof(sleep_block), total));
+    grown.count = octrees->blocks.count;
+    gsys_copy(grown.data, octrees->blocks.data, grown.count * sizeof(sleep_block));
+    gsys_array_free(env, &octrees->blocks);
+    octrees->blocks.raw = grown;
+    return GSYS_OK;
+}
+
 // Reserves the most that one insertion takes: the unused index 0, a root, and the node and leaves of a split.
 static gsys_result reserve_for_insertion(gsys_env *env, sleep_octrees *octrees) {
     GSYS_TRY(gsys_array_reserve_extra(env, &octrees->nodes, 3));
-    GSYS_TRY(gsys_array_reserve_extra(env, &octrees->blocks, 10));
+    if (octrees->blocks.capacity - octrees->blocks.count < MAX_BLOCKS_PER_INSERTION)
+        GSYS_TRY(grow_blocks(env, octrees));
     if (octrees->nodes.count == 0) {
         gsys_array_push(&octrees->nodes, (sleep_node){0});
         gsys_array_push(&octrees->blocks, (sleep_block){0});

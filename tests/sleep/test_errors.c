@@ -338,6 +338,92 @@ TEST(a_move_with_no_memory_still_shows_in_queries) {
     scene_finish(&world);
 }
 
+// Steps of a sixteenth of the range give loose bounds that would reach past the limit.
+TEST(small_steps_cannot_pass_the_limit_of_coordinates) {
+    // With few entities at rest the world is busy, and with many it is not.
+    for (uint32_t resting_count = 0; resting_count <= 100; resting_count += 100) {
+        scene world;
+        scene_start(&world, SETTINGS(.range = GSYS_SLEEP_MAX_RANGE));
+        const double step = GSYS_SLEEP_MAX_RANGE / 16.0;
+        gsys_sleeper entity = scene_add(&world, 'a', GSYS_SLEEP_MAX_COORDINATE - 30 * step);
+        for (uint32_t i = 0; i < resting_count; i++) scene_add(&world, 'b', 0);
+        for (int32_t steps_left = 29; steps_left > -3; steps_left--) {
+            const double *position = AT(GSYS_SLEEP_MAX_COORDINATE - steps_left * step);
+            assert_result(gsys_sleep_move_many(world.sleep, &entity, 0, position, 0, 1, NULL),
+                          steps_left < 0 ? GSYS_ERR_ARGUMENT : GSYS_OK);
+            scene_step(&world);
+        }
+        scene_finish(&world);
+    }
+}
+
+// Each batch spoils one move of a batch that is otherwise as fast as can be.
+TEST(a_bad_move_in_a_busy_world_changes_nothing) {
+    enum {
+        COUNT = 70,
+        SPOILT = 21
+    };
+    gsys_sleeper entities[COUNT];
+    double positions[COUNT][3] = {0};
+    float floats[COUNT][3] = {0};
+    scene world;
+    scene_start(&world, NULL);
+    for (uint32_t i = 0; i < COUNT; i++) entities[i] = scene_add(&world, 'a', 0);
+    for (uint32_t tick = 0; tick < 4; tick++) {
+        assert_ok(gsys_sleep_move_many(world.sleep, entities, 0, positions[0], 0, COUNT, NULL));
+        scene_step(&world);
+    }
+    positions[0][0] = floats[0][0] = 1;
+    uint64_t hash = gsys_sleep_hash(world.sleep);
+    gsys_error error;
+    positions[SPOILT][2] = NAN;
+    floats[SPOILT][1] = 1e25f;
+    assert_result(gsys_sleep_move_many(world.sleep, entities, 0, positions[0], 0, COUNT, NULL),
+                  GSYS_ERR_ARGUMENT);
+    assert_result(gsys_sleep_move_many_float(world.sleep, entities, 0, floats[0], 0, COUNT, &error),
+                  GSYS_ERR_ARGUMENT);
+    require(error.item == SPOILT && gsys_sleep_hash(world.sleep) == hash);
+
+    positions[SPOILT][2] = 0;
+    assert_ok(gsys_sleep_remove(world.sleep, entities[SPOILT]));
+    hash = gsys_sleep_hash(world.sleep);
+    const gsys_sleeper stale_handles[] = {entities[SPOILT], 0, 0x80000000u, UINT64_MAX};
+    for (uint32_t i = 0; i < 4; i++) {
+        entities[SPOILT] = stale_handles[i];
+        assert_result(gsys_sleep_move_many(world.sleep, entities, 0, positions[0], 0, COUNT, NULL),
+                      GSYS_ERR_STALE_HANDLE);
+    }
+    require(gsys_sleep_hash(world.sleep) == hash);
+    scene_finish(&world);
+}
+
+// Squads of sleepers take turns to walk, with long pauses between them.
+TEST(sleepers_that_stop_moving_give_their_memory_to_others) {
+    enum {
+        SQUAD_SIZE = 50,
+        SQUAD_COUNT = 16,
+        PAUSE = 1100
+    };
+    static gsys_sleeper entities[SQUAD_COUNT][SQUAD_SIZE];
+    scene world;
+    scene_start(&world, NULL);
+    for (uint32_t i = 0; i < SQUAD_COUNT * SQUAD_SIZE; i++)
+        entities[i / SQUAD_SIZE][i % SQUAD_SIZE] = scene_add(&world, 'a', i);
+    uint64_t memory = 0, now = 0;
+    for (uint32_t squad = 0; squad < SQUAD_COUNT; squad++) {
+        if (squad == SQUAD_COUNT / 2) memory = gsys_sleep_memory(world.sleep);
+        for (uint32_t tick = 0; tick < PAUSE; tick++) {
+            for (uint32_t i = 0; tick < 4 && i < SQUAD_SIZE; i++)
+                assert_ok(gsys_sleep_move(world.sleep, entities[squad][i],
+                                          AT(squad * SQUAD_SIZE + i + 0.01 * tick)));
+            assert_ok(gsys_sleep_update(world.sleep, ++now));
+        }
+        validate(gsys_sleep_instance(world.sleep));
+    }
+    require(gsys_sleep_memory(world.sleep) == memory);
+    scene_finish(&world);
+}
+
 // A stream of entities passes an observer that stands still, while a second observer walks and a third is
 // removed and added again in every tick.
 TEST(a_steady_tick_allocates_nothing) {
@@ -456,6 +542,9 @@ int main(void) {
         cmocka_unit_test(each_failed_allocation_changes_nothing),
         cmocka_unit_test(removing_allocates_nothing),
         cmocka_unit_test(a_move_with_no_memory_still_shows_in_queries),
+        cmocka_unit_test(small_steps_cannot_pass_the_limit_of_coordinates),
+        cmocka_unit_test(a_bad_move_in_a_busy_world_changes_nothing),
+        cmocka_unit_test(sleepers_that_stop_moving_give_their_memory_to_others),
         cmocka_unit_test(a_steady_tick_allocates_nothing),
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
         cmocka_unit_test(a_saved_rider_that_is_apart_from_its_leader_is_refused),

@@ -22,12 +22,13 @@ GSYS_SIMD_DECLARE(sleep_classify_fn, gsys_sleep_classify_by_boxes);
 #define SLEEP_RUN_LENGTH 16
 #define SLEEP_RUN_BIT 0x80000000u
 
-// Writes the visibility changes of a list in ascending order, and returns their number.
+// Writes the visibility changes of a list in ascending order, and returns their number. `changes` has room
+// for the whole list and the spare indices.
 typedef uint32_t sleep_scan_fn(const sleep_view *view, const gsys_u64s *pairs, sleep_change *changes);
 GSYS_SIMD_DECLARE(sleep_scan_fn, gsys_sleep_scan_pairs);
 
 // Appends the slots of the observers that can have the region's entity within `reach_factor` times their
-// reach. `found` has capacity for all observers.
+// reach. `found` has capacity for all observers and the spare indices.
 typedef void sleep_find_fn(const sleep_flat_observers *observers, const sleep_region *region,
                            double reach_factor, gsys_u32s *found);
 GSYS_SIMD_DECLARE(sleep_find_fn, gsys_sleep_find_flat_observers);
@@ -39,9 +40,9 @@ GSYS_SIMD_DECLARE(sleep_test_block_fn, gsys_sleep_test_block);
 
 #define SLEEP_MAX_RANKED 128
 
-// The heart of a rank sort: for each key, counts the keys that are below it. Both arrays have
-// SLEEP_MAX_RANKED items, and those past `count` may be overwritten.
-typedef void sleep_rank_fn(int32_t *keys, uint32_t count, int32_t *ranks);
+// For each key, counts the keys that are below it, which is its index in a rank sort. Both arrays have
+// SLEEP_MAX_RANKED items, and the ranks past `count` are meaningless.
+typedef void sleep_rank_fn(const int32_t *keys, uint32_t count, int32_t *ranks);
 GSYS_SIMD_DECLARE(sleep_rank_fn, gsys_sleep_rank);
 
 // Puts each of `count` coordinates of anchors ahead of its entity's, in the direction in which that has moved

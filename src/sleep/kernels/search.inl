@@ -69,7 +69,7 @@ VEC_TARGET uint32_t VEC_NAME(gsys_sleep_test_block)(const sleep_leaf_search *sea
 
 // ---- Sorting ----
 
-VEC_TARGET void VEC_NAME(gsys_sleep_rank)(int32_t *keys, uint32_t count, int32_t *ranks) {
+VEC_TARGET void VEC_NAME(gsys_sleep_rank)(const int32_t *keys, uint32_t count, int32_t *ranks) {
     GSYS_ASSERT(count <= SLEEP_MAX_RANKED);
     for (uint32_t first = 0; first < count; first += VEC_LANES) {
         vi32 vector = vi32_load(keys + first), rank = vi32_splat(0);
