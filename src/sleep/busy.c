@@ -106,9 +106,9 @@ static void stop_grid(gsys_env *env, sleep_state *state) {
     for (uint32_t slot = 0; slot < state->entities.count; slot++) {
         sleep_entity *entity = &state->entities.data[slot];
         sleep_point position = sleep_entity_position(state, entity);
-        if (sleep_is_same_position(position.at, entity->sphere.centre)) continue;
-        sleep_copy_position(entity->sphere.centre, position.at);
-        if (!entity->is_removed) gsys_sleep_reinsert(env, state, slot, 0);
+        bool has_moved = !sleep_is_same_position(position.at, entity->sphere.centre);
+        sleep_copy_position(entity->sphere.centre, position.at); // even if it has not: 0 may have become -0
+        if (has_moved && !entity->is_removed) gsys_sleep_reinsert(env, state, slot, 0);
     }
     state->scalars.is_busy = false;
     for (uint32_t hot = 0; hot < state->hot_statuses.count; hot++) {

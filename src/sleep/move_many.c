@@ -134,45 +134,58 @@ static void prefetch_targets(const sleep_state *state, const uint32_t *targets, 
     }
 }
 
-// The kernels take packed handles and packed doubles. Any others are copied, a chunk at a time.
-static void classify_moves(gsys_sleep *sleep, const sleep_moves *shared_moves) {
-    const sleep_moves moves = *shared_moves; // a copy, which the stores below cannot change
-    bool is_busy = sleep->state.scalars.is_busy;
-    gsys_simd simd = sleep->base.env.simd;
-    sleep_classify_fn *classify = is_busy ? GSYS_SIMD_SELECT(simd, gsys_sleep_classify_by_boxes)
-                                          : GSYS_SIMD_SELECT(simd, gsys_sleep_classify_by_bounds);
-    bool needs_guesses = !is_busy && !is_awake_list(&sleep->state, &moves);
-    if (!is_busy && !needs_guesses)
-        memcpy(sleep->move_targets.data, sleep->state.awake_hot_indices.data, moves.count * sizeof(uint32_t));
-    uint32_t dimensions = sleep->state.settings.dimensions;
-    bool are_positions_usable =
-        !moves.has_floats && (!is_busy || moves.position_stride == dimensions * sizeof(double));
+typedef struct chunk_buffers {
     uint64_t handles[MOVES_PER_CHUNK];
     double positions[MOVES_PER_CHUNK * 3];
-    sleep->slow_moves.count = 0;
-    for (uint32_t first = 0; first < moves.count; first += MOVES_PER_CHUNK) {
-        sleep_moves chunk = moves;
-        chunk.count = GSYS_MIN(moves.count - first, MOVES_PER_CHUNK);
-        chunk.handles = sleep_strided_item(moves.handles, moves.handle_stride, first);
-        chunk.positions = position_of_move(&moves, first);
-        if (moves.handle_stride != sizeof *handles) {
-            for (uint32_t i = 0; i < chunk.count; i++) handles[i] = handle_of_move(&moves, first + i);
-            chunk.handles = handles;
-        }
-        if (!are_positions_usable) {
-            for (uint32_t i = 0; i < chunk.count; i++)
-                copy_coordinates(positions + i * dimensions, position_of_move(&moves, first + i), dimensions,
-                                 moves.has_floats);
-            chunk.positions = positions;
-            chunk.position_stride = dimensions * sizeof *positions;
-        }
-        if (needs_guesses)
-            guess_targets(&sleep->state.hot_guesses, chunk.handles, chunk.count,
-                          sleep->move_targets.data + first);
-        if (!is_busy) prefetch_targets(&sleep->state, sleep->move_targets.data + first, chunk.count);
-        classify(sleep, &chunk, first);
+} chunk_buffers;
+
+// The moves from `first` on, in the form that the kernels take. Whatever has another form is copied to
+// `buffers`.
+static sleep_moves chunk_of(const sleep_state *state, sleep_moves moves, uint32_t first,
+                            chunk_buffers *buffers) {
+    sleep_moves chunk = moves;
+    chunk.count = GSYS_MIN(moves.count - first, MOVES_PER_CHUNK);
+    chunk.handles = sleep_strided_item(moves.handles, moves.handle_stride, first);
+    chunk.positions = position_of_move(&moves, first);
+    if (moves.handle_stride != sizeof *moves.handles) {
+        for (uint32_t i = 0; i < chunk.count; i++) buffers->handles[i] = handle_of_move(&moves, first + i);
+        chunk.handles = buffers->handles;
+        chunk.handle_stride = sizeof *moves.handles;
     }
-    sleep->move_targets.count = moves.count;
+    uint32_t dimensions = state->settings.dimensions;
+    size_t packed_stride = dimensions * sizeof(double);
+    if (!moves.has_floats && (!state->scalars.is_busy || moves.position_stride == packed_stride))
+        return chunk;
+    for (uint32_t i = 0; i < chunk.count; i++) {
+        copy_coordinates(buffers->positions + (size_t)i * dimensions, position_of_move(&moves, first + i),
+                         dimensions, moves.has_floats);
+    }
+    return (sleep_moves){chunk.handles, buffers->positions, chunk.handle_stride,
+                         packed_stride, chunk.count,        false};
+}
+
+// Fills `move_targets` and `slow_moves`.
+static void classify_moves(gsys_sleep *sleep, const sleep_moves *moves) {
+    const sleep_state *state = &sleep->state;
+    gsys_simd simd = sleep->base.env.simd;
+    chunk_buffers buffers;
+    sleep->slow_moves.count = 0;
+    sleep->move_targets.count = moves->count;
+    for (uint32_t first = 0; first < moves->count; first += GSYS_MIN(moves->count - first, MOVES_PER_CHUNK)) {
+        sleep_moves chunk = chunk_of(state, *moves, first, &buffers);
+        if (state->scalars.is_busy) {
+            GSYS_SIMD_SELECT(simd, gsys_sleep_classify_by_boxes)(sleep, &chunk, first);
+            continue;
+        }
+        uint32_t *targets = sleep->move_targets.data + first;
+        if (is_awake_list(state, moves)) {
+            memcpy(targets, state->awake_hot_indices.data + first, chunk.count * sizeof *targets);
+        } else {
+            guess_targets(&state->hot_guesses, chunk.handles, chunk.count, targets);
+        }
+        prefetch_targets(state, targets, chunk.count);
+        GSYS_SIMD_SELECT(simd, gsys_sleep_classify_by_bounds)(sleep, &chunk, first);
+    }
 }
 
 static bool is_right_target(const sleep_state *state, uint32_t target, uint64_t handle) {

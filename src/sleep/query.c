@@ -50,6 +50,7 @@ static void sort_by_rank(const hit_heap *heap) {
     int32_t keys[SLEEP_MAX_RANKED], ranks[SLEEP_MAX_RANKED];
     gsys_sleep_hit ranked[SLEEP_MAX_RANKED], *hits = heap->hits;
     uint32_t count = heap->count;
+    if (count < 2) return;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t leading_bits = (uint32_t)(gsys_double_bits(hits[i].distance) >> 32);
         keys[i] = (int32_t)(leading_bits / SLEEP_MAX_RANKED * SLEEP_MAX_RANKED + i);

@@ -267,9 +267,10 @@ typedef struct sleep_state {
         uint32_t free_hot, free_member;             // the heads of the two free lists
         uint32_t update_count;                      // it may wrap
         uint32_t move_count;                        // since the last update; it may wrap
-        int32_t busy_score;     // how many updates in a row have favoured switching `is_busy`; negative while
-                                // that is barred
-        uint32_t expiry_cursor; // the next hot index to check for an entity that has stopped moving
+        // How many updates in a row have favoured switching `is_busy`. It is negative while the grid is
+        // barred.
+        int32_t busy_score;
+        uint32_t expiry_cursor;      // the next hot index to check for an entity that has stopped moving
         uint32_t dirty_region_count; // or SLEEP_ALL_DIRTY
         bool has_schedules;          // some band's interval is above 1
         bool uses_timers;            // there has been a hold that ends, or `least_awake` is set

@@ -397,6 +397,20 @@ TEST(a_bad_move_in_a_busy_world_changes_nothing) {
     scene_finish(&world);
 }
 
+TEST(a_world_that_stops_being_busy_keeps_the_sign_of_a_zero) {
+    scene world;
+    scene_start(&world, NULL);
+    gsys_sleeper entity = scene_add(&world, 'a', 0);
+    for (uint32_t tick = 0; tick < 200; tick++) {
+        if (tick < 5) assert_ok(gsys_sleep_move(world.sleep, entity, AT(tick == 4 ? -0.0 : 0.0)));
+        scene_step(&world);
+    }
+    gsys_sleep_entity_status info = {.size = sizeof info};
+    assert_ok(gsys_sleep_entity_info(world.sleep, entity, &info));
+    require(signbit(info.position[0]));
+    scene_finish(&world);
+}
+
 // Squads of sleepers take turns to walk, with long pauses between them.
 TEST(sleepers_that_stop_moving_give_their_memory_to_others) {
     enum {
@@ -544,6 +558,7 @@ int main(void) {
         cmocka_unit_test(a_move_with_no_memory_still_shows_in_queries),
         cmocka_unit_test(small_steps_cannot_pass_the_limit_of_coordinates),
         cmocka_unit_test(a_bad_move_in_a_busy_world_changes_nothing),
+        cmocka_unit_test(a_world_that_stops_being_busy_keeps_the_sign_of_a_zero),
         cmocka_unit_test(sleepers_that_stop_moving_give_their_memory_to_others),
         cmocka_unit_test(a_steady_tick_allocates_nothing),
         cmocka_unit_test(damaged_snapshots_are_refused_or_harmless),
