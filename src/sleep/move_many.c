@@ -197,6 +197,11 @@ static bool is_right_target(const sleep_state *state, uint32_t target, uint64_t 
 static bool check_slow_moves(gsys_sleep *sleep, const sleep_moves *moves) {
     const sleep_state *state = &sleep->state;
     bool are_valid = true;
+    for (uint32_t n = 0; n < GSYS_MIN(sleep->slow_moves.count, MOVES_PER_CHUNK) && !state->scalars.is_busy;
+         n++) {
+        uint32_t slot = slot_of_move(moves, sleep->slow_moves.data[n]);
+        if (slot < state->entities.count) GSYS_PREFETCH(&state->entities.data[slot]);
+    }
     for (uint32_t n = 0; n < sleep->slow_moves.count; n++) {
         uint32_t i = sleep->slow_moves.data[n], *target = &sleep->move_targets.data[i], slot;
         double position[3];

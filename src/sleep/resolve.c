@@ -109,6 +109,17 @@ static inline uint32_t decide_alone(const sleep_state *state, const sleep_entity
     return reason;
 }
 
+// An entity holds its own hot index, so it is prefetched further ahead than its status.
+static inline void prefetch_for_decisions(const sleep_state *state, const uint32_t *slots, size_t count) {
+    const size_t entity_distance = 3 * SLEEP_PREFETCH_DISTANCE;
+    if (count > entity_distance) GSYS_PREFETCH(&state->entities.data[slots[entity_distance]]);
+    if (count <= SLEEP_PREFETCH_DISTANCE) return;
+    uint32_t hot = state->entities.data[slots[SLEEP_PREFETCH_DISTANCE]].hot;
+    if (hot == GSYS_NONE) return;
+    GSYS_PREFETCH(&state->hot_statuses.data[hot]);
+    GSYS_PREFETCH(&state->hot_statuses.data[hot].band); // which may be in the next cache line
+}
+
 // Splits `work_slots` into `to_be_awake` and `to_be_asleep`, so that the loops over those are predictable.
 // The reasons are worked out here if `decides` is true.
 static GSYS_ALWAYS_INLINE void split_by_reason(gsys_sleep *sleep, bool decides, uint64_t now) {
@@ -117,7 +128,9 @@ static GSYS_ALWAYS_INLINE void split_by_reason(gsys_sleep *sleep, bool decides, 
     uint32_t *awake = sleep->to_be_awake.data, *asleep = sleep->to_be_asleep.data;
     const uint32_t *slots = sleep->work_slots.data;
     size_t awake_count = 0, asleep_count = 0;
+    bool prefetches = decides && state->hot_statuses.count > SLEEP_MAX_CACHED_HOT;
     for (size_t i = 0, count = sleep->work_slots.count; i < count; i++) {
+        if (prefetches) prefetch_for_decisions(state, slots + i, count - i);
         const sleep_entity *entity = &entities[slots[i]];
         uint32_t reason = SLEEP_REASON_NONE;
         if (GSYS_LIKELY(entity->hot != GSYS_NONE))

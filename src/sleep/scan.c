@@ -8,6 +8,8 @@
 #define PAIRS_PER_JOB 16384
 
 enum {
+    MAX_CACHED_ENTITIES = 32768,
+    MAX_PREFETCHED_CHANGES = 256, // of a list
     MAX_SHORT_LIST = 128,
     PAIRS_PER_CACHE_LINE = 8,
     PREFETCHED_PAIRS = 384 // of a list
@@ -35,6 +37,20 @@ static void prefetch_next_scans(const gsys_sleep *sleep, uint32_t scan_index) {
         GSYS_PREFETCH(sleep_row_coordinates(&sleep->state, sleep_pair_row(&sleep->state, next->data[i])));
 }
 
+// Prefetches what applying and resolving the changes will read, so that those cache misses overlap the next
+// scans.
+static void prefetch_changes(const sleep_state *state, const sleep_observer *observer,
+                             const sleep_change *changes, uint32_t count) {
+    if (state->entities.count <= MAX_CACHED_ENTITIES || observer->flags & GSYS_SLEEP_WATCH_ONLY) return;
+    for (uint32_t i = 0; i < GSYS_MIN(count, MAX_PREFETCHED_CHANGES); i++) {
+        sleep_pair pair = observer->pairs.data[sleep_change_pair_index(changes[i])];
+        GSYS_PREFETCH(&state->entities.data[sleep_pair_slot(pair)]);
+        GSYS_PREFETCH(&state->unresolved.words.data[sleep_pair_slot(pair) / 64]);
+        GSYS_PREFETCH(&state->hot_statuses.data[sleep_pair_hot(pair)].awake_index);
+        GSYS_PREFETCH(sleep_observer_counts(state, sleep_pair_hot(pair)));
+    }
+}
+
 static void scan_job(void *context, uint32_t begin, uint32_t end, uint32_t worker) {
     (void)worker;
     gsys_sleep *sleep = context;
@@ -49,6 +65,7 @@ static void scan_job(void *context, uint32_t begin, uint32_t end, uint32_t worke
         if (sleep->state.scalars.has_new_ranges) observer->shared_range = 0;
         sleep_change *changes = sleep->changes.data + scan->first_change;
         scan->change_count = scan_list(sleep, observer, changes);
+        prefetch_changes(&sleep->state, observer, changes, scan->change_count);
         if (sleep->state.members.count)
             scan->change_count = gsys_sleep_hide_riders(&sleep->state, observer, changes, scan->change_count);
     }

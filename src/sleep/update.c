@@ -30,18 +30,6 @@ static void mark_changed_members(gsys_sleep *sleep, const sleep_scan *scan) {
     }
 }
 
-// Prefetches all that applying and resolving a scan's changes will read.
-static void prefetch_changed_entities(const gsys_sleep *sleep, const sleep_scan *scan) {
-    const sleep_state *state = &sleep->state;
-    for (uint32_t i = 0; i < scan->change_count; i++) {
-        sleep_pair pair = *changed_pair(observer_of_scan(sleep, scan), change_of_scan(sleep, scan, i));
-        GSYS_PREFETCH(sleep_observer_counts(state, sleep_pair_hot(pair)));
-        GSYS_PREFETCH(&state->unresolved.words.data[sleep_pair_slot(pair) / 64]);
-        GSYS_PREFETCH(&state->hot_statuses.data[sleep_pair_hot(pair)]);
-        GSYS_PREFETCH(&state->entities.data[sleep_pair_slot(pair)]);
-    }
-}
-
 static gsys_result prepare_update(gsys_sleep *sleep) {
     GSYS_TRY(gsys_sleep_choose_index(sleep));
     GSYS_TRY(gsys_sleep_refresh_lists(sleep));
@@ -55,7 +43,6 @@ static gsys_result prepare_update(gsys_sleep *sleep) {
         if (flags & GSYS_SLEEP_OWN_EVENTS) max_observer_events += scan->change_count;
         if (flags & GSYS_SLEEP_WATCH_ONLY) continue;
         waking_change_count += scan->change_count;
-        if (sleep->state.hot_statuses.count > SLEEP_MAX_CACHED_HOT) prefetch_changed_entities(sleep, scan);
         if (sleep->state.members.count) mark_changed_members(sleep, scan);
     }
     GSYS_TRY(gsys_sleep_prepare_resolve(sleep, waking_change_count, &max_entity_events));
