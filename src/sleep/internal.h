@@ -307,7 +307,7 @@ void gsys_sleep_add_to_grid(gsys_simd simd, sleep_state *state, uint32_t slot);
 // Makes an entity a stray if its position has left its box.
 void gsys_sleep_fit_box(gsys_simd simd, sleep_state *state, uint32_t slot);
 
-void gsys_sleep_visit_grid(gsys_visitor *visitor, void *grid);
+void gsys_sleep_visit_grid(gsys_visitor *visitor, void *data);
 
 // ---- grid.c ----
 

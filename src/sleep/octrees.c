@@ -227,8 +227,9 @@ static bool try_move_within_leaf(sleep_octrees *octrees, const sleep_sphere *sph
     sleep_block *block = &octrees->blocks.data[sphere->block];
     const sleep_node *parent = &octrees->nodes.data[block->parent_link / 8];
     uint32_t octant = block->parent_link % 8;
-    if (!(cube_contains(parent, sphere->centre) & (sleep_octant(parent->centre, sphere->centre) == octant)))
-        return false;
+    bool is_in_parent = cube_contains(parent, sphere->centre);
+    bool is_in_octant = sleep_octant(parent->centre, sphere->centre) == octant;
+    if (!(is_in_parent & is_in_octant)) return false;
     uint32_t *code = &block->codes[find_entry(block, item)];
     *code = position_code(parent, octant, sphere->centre) | (*code & SLEEP_CODE_RANGE_BITS) | slack_bit;
     return true;
