@@ -78,6 +78,8 @@ gsys_result gsys_sleep_add_many(gsys_sleep *sleep, const gsys_sleep_entity_desc 
 
 // ---- Removing ----
 
+#define HIDDEN_PAIR_WEIGHT 8
+
 // Sets the layers that visibility tests read, if the entity has a row.
 static void set_row_layers(sleep_state *state, const sleep_entity *entity, uint32_t layers) {
     uint32_t row = sleep_row_of(state, entity);
@@ -85,7 +87,9 @@ static void set_row_layers(sleep_state *state, const sleep_entity *entity, uint3
     if (entity->hot == GSYS_NONE) return;
     sleep_mark_region_dirty(state, entity->hot);
     state->scalars.has_new_layers = true;
-    state->scalars.stale_pair_count += sleep_status_of(state, entity)->pair_count;
+    // A pair of a removed entity is certainly obsolete, and keeps a hot index in use, so it counts for more.
+    uint64_t weight = layers ? 1 : HIDDEN_PAIR_WEIGHT;
+    state->scalars.stale_pair_count += weight * sleep_status_of(state, entity)->pair_count;
 }
 
 // The entity is put on no layer, so that the next update's ordinary scan gives its left events.
