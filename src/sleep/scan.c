@@ -8,7 +8,6 @@
 #define PAIRS_PER_JOB 16384
 
 enum {
-    MAX_CACHED_ENTITIES = 32768,
     MAX_PREFETCHED_CHANGES = 256, // of a list
     MAX_SHORT_LIST = 128,
     PAIRS_PER_CACHE_LINE = 8,
@@ -41,7 +40,7 @@ static void prefetch_next_scans(const gsys_sleep *sleep, uint32_t scan_index) {
 // scans.
 static void prefetch_changes(const sleep_state *state, const sleep_observer *observer,
                              const sleep_change *changes, uint32_t count) {
-    if (state->entities.count <= MAX_CACHED_ENTITIES || observer->flags & GSYS_SLEEP_WATCH_ONLY) return;
+    if (observer->flags & GSYS_SLEEP_WATCH_ONLY) return;
     for (uint32_t i = 0; i < GSYS_MIN(count, MAX_PREFETCHED_CHANGES); i++) {
         sleep_pair pair = observer->pairs.data[sleep_change_pair_index(changes[i])];
         GSYS_PREFETCH(&state->entities.data[sleep_pair_slot(pair)]);
