@@ -223,6 +223,10 @@ static void add_written_to_lookups(const bulk_copy *copy) {
         gsys_map_put(&state->chunk_by_key, grid_pack_key(chunk->x, chunk->y), chunk_index);
         gsys_grid_cache_chunk(grid, chunk_index);
     }
+    FOR_EACH_WRITTEN(copy, chunks, chunk_index, state->chunks.count) {
+        const grid_chunk *chunk = &state->chunks.data[chunk_index];
+        gsys_grid_refresh_flat_heights(grid, grid_chunk_cells(&state->shape, chunk->x, chunk->y));
+    }
     FOR_EACH_WRITTEN(copy, pages, page_index, state->max_heights.pages.count) {
         gsys_map_put(&state->max_heights.page_by_key, grid_page_for_write(grid, page_index)->key, page_index);
     }

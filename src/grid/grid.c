@@ -17,6 +17,8 @@ static gsys_result insert_every_chunk(gsys_grid *grid) {
     GSYS_TRY(gsys_grid_check_rect(grid, &shape->bounds));
     GSYS_TRY(gsys_grid_reserve_extra_chunks(grid, grid_rect_area(shape->chunk_bounds)));
     GSYS_TRY(gsys_grid_insert_blank_chunks(grid, shape->bounds, 0));
+    GSYS_TRY(gsys_grid_reserve_flat_heights(grid));
+    gsys_grid_rebuild_flat_heights(grid);
     gsys_grid_refresh_all_max_heights(grid);
     gsys_grid_free_buffer_pools(grid);
     return GSYS_OK;
@@ -49,6 +51,7 @@ static void free_grid(gsys_grid *grid) {
     gsys_grid_close_store(grid);
     gsys_grid_free_buffer_pools(grid);
     gsys_grid_free_cache(grid);
+    gsys_array_free(env, &grid->flat_heights.cells);
     gsys_grid_free_write_stamps(env, &grid->write_stamps);
     gsys_array_free(env, &grid->staged_chunks);
     gsys_array_free(env, &grid->plan.chunks);

@@ -182,6 +182,7 @@ void gsys_grid_refresh_heights(gsys_grid *grid, gsys_grid_rect rect, uint32_t ot
         gsys_grid_cache_chunk(grid, subrect.chunk_index);
     }
     gsys_grid_refresh_max_heights(grid, rect);
+    gsys_grid_refresh_flat_heights(grid, rect);
     grid_add_to_journal(grid, with_border, other_layers | GRID_DERIVED_LAYERS);
 }
 

@@ -337,6 +337,7 @@ static gsys_result read_state(gsys_grid *grid, const grid_state *old_state, gsys
     grid_layer_mapping mapping = {0};
     GSYS_TRY(read_shape(&grid->state.shape, reader));
     gsys_grid_rebuild_cache(grid);
+    GSYS_TRY(gsys_read_try(reader, gsys_grid_reserve_flat_heights(grid)));
     GSYS_TRY(read_layers(grid, old_state, &mapping, reader));
     GSYS_TRY(read_stream(grid, reader));
     GSYS_TRY(read_obstacles(grid, reader));
@@ -365,10 +366,12 @@ GSYS_COLD gsys_result gsys_grid_read_snapshot(gsys_instance *instance, void *sta
     gsys_grid_free_buffer_pools(grid);
     grid_state old_state = grid->state;
     memset(&grid->state, 0, sizeof grid->state);
+    grid->flat_heights.width = 0;
     gsys_result result = read_state(grid, &old_state, reader);
     gsys_grid_free_buffer_pools(grid);
     memcpy(staged_state, &grid->state, sizeof grid->state);
     grid->state = old_state;
     gsys_grid_rebuild_cache(grid);
+    gsys_grid_rebuild_flat_heights(grid);
     return result;
 }

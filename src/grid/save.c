@@ -211,6 +211,7 @@ static void commit_grid(gsys_instance *instance) {
     grid->is_loading_snapshot = false;
     grid->write_stamps.chunk_set = ++grid->last_stamp;
     gsys_grid_rebuild_cache(grid);
+    gsys_grid_rebuild_flat_heights(grid);
     gsys_grid_after_snapshot_load(grid);
 }
 

@@ -167,6 +167,7 @@ struct gsys_grid {
 
     grid_store_io *io; // NULL if the grid has no store
     grid_chunk_cache chunk_cache;
+    grid_flat_heights flat_heights;
     uint64_t last_stamp; // a counter that only increases, and the source of every stamp
     grid_write_stamps write_stamps;
     uint64_t sight_tests;

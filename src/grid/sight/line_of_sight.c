@@ -14,18 +14,13 @@
 // its "first cell": the one that has the same major coordinate as the earlier step.
 //
 // A processor cannot predict a line's direction, so masks stand in for branches on it.
-#include "grid/internal.h"
+#include "flat_line.h"
 
-#define FIXED_ONE ((int64_t)1 << 32)
 #define SPAN_STEPS GRID_PATCH_EDGE
 #define NARROW_PHASE_STEPS (2 * SPAN_STEPS)
 
 // For this many steps or fewer, the narrow phase alone is faster.
 #define SHORT_LINE_STEPS 16
-
-// A position within this distance of a cell boundary is exactly on it. The value is more than the rounding
-// error that a line can accumulate, and less than the distance between two of its exact positions.
-#define MIDWAY_TOLERANCE 0x10000u
 
 // Sums on the minor axis are unsigned because they may wrap around, where a span extends past the end of a
 // line at the edge of the world.
@@ -49,11 +44,6 @@ static inline int32_t integer_part(uint64_t fixed) {
     return (int32_t)(uint32_t)(fixed >> 32);
 }
 
-// Negates `value` if `sign_mask` is all ones, without a branch.
-static inline int64_t apply_sign(int64_t value, int64_t sign_mask) {
-    return (value ^ sign_mask) - sign_mask;
-}
-
 static inline int32_t major_at(const sight_line *line, int64_t step) {
     return (int32_t)(line->major_start + apply_sign(step, line->major_sign_mask));
 }
@@ -67,11 +57,11 @@ static inline int64_t z_at(const sight_line *line, int64_t step) {
 }
 
 static inline int64_t on_major_axis(const sight_line *line, int64_t x, int64_t y) {
-    return x ^ ((x ^ y) & line->y_major_mask);
+    return swap_if(line->y_major_mask, x, y).first;
 }
 
 static inline int64_t on_minor_axis(const sight_line *line, int64_t x, int64_t y) {
-    return y ^ ((x ^ y) & line->y_major_mask);
+    return swap_if(line->y_major_mask, x, y).second;
 }
 
 // Swapping the axes a second time gives x and y again.
@@ -88,11 +78,6 @@ static inline gsys_grid_cell cell_at_step(const sight_line *line, int64_t step) 
 static inline bool is_midway(const sight_line *line, uint64_t minor) {
     uint64_t minor_sign_mask = (uint64_t)(line->minor_slope >> 63);
     return (uint32_t)(minor ^ minor_sign_mask) < MIDWAY_TOLERANCE;
-}
-
-// The change in height over half a step. It is rounded up, as slopes are.
-static inline int64_t half_slope(int64_t z_slope) {
-    return (z_slope + 1) >> 1;
 }
 
 // ---- The exact test ----
@@ -272,12 +257,6 @@ static GSYS_ALWAYS_INLINE bool skip_clear_spans(sight_line *line) {
 
 // ---- One line ----
 
-// The result is never below the exact slope, so a position that is exactly an integer never rounds down past
-// it.
-static inline int64_t fixed_slope(int64_t distance, int64_t step_count) {
-    return distance * FIXED_ONE / step_count + (distance > 0);
-}
-
 // If either end is not loaded, the line has no steps.
 static GSYS_ALWAYS_INLINE void start_line(sight_line *line, const gsys_grid *grid,
                                           const gsys_grid_point *from, const gsys_grid_point *to) {
@@ -292,7 +271,7 @@ static GSYS_ALWAYS_INLINE void start_line(sight_line *line, const gsys_grid *gri
     int64_t abs_dx = GSYS_MAX(dx, -dx), abs_dy = GSYS_MAX(dy, -dy);
     GSYS_ASSERT(abs_dx <= GSYS_GRID_MAX_RAY && abs_dy <= GSYS_GRID_MAX_RAY);
     line->grid = grid;
-    line->y_major_mask = (abs_dx - abs_dy) >> 63;
+    line->y_major_mask = y_major_mask_of(dx, dy);
     line->step_count = GSYS_MAX(GSYS_MAX(abs_dx, abs_dy), 1);
     line->major_start = on_major_axis(line, from->x, from->y);
     line->major_sign_mask = on_major_axis(line, dx, dy) >> 63;
@@ -309,8 +288,8 @@ static GSYS_ALWAYS_INLINE void start_line(sight_line *line, const gsys_grid *gri
     line->sight = (gsys_grid_sight){GSYS_GRID_VISIBLE, {to->x, to->y}};
 }
 
-void gsys_grid_trace_line(const gsys_grid *grid, const gsys_grid_point *from, const gsys_grid_point *to,
-                          gsys_grid_sight *sight) {
+static GSYS_ALWAYS_INLINE void trace_through_chunks(const gsys_grid *grid, const gsys_grid_point *from,
+                                                    const gsys_grid_point *to, gsys_grid_sight *sight) {
     sight_line line;
     start_line(&line, grid, from, to);
     if (line.step_count > SHORT_LINE_STEPS) {
@@ -331,12 +310,29 @@ static GSYS_ALWAYS_INLINE gsys_result check_ray(const gsys_grid *grid, const gsy
     return dy < -GSYS_GRID_MAX_RAY || dy > GSYS_GRID_MAX_RAY ? GSYS_ERR_LIMIT : GSYS_OK;
 }
 
+static GSYS_NOINLINE gsys_result check_and_trace_through_chunks(const gsys_grid *grid,
+                                                                const gsys_grid_point *from,
+                                                                const gsys_grid_point *to,
+                                                                gsys_grid_sight *sight) {
+    GSYS_TRY(check_ray(grid, from, to));
+    trace_through_chunks(grid, from, to, sight);
+    return GSYS_OK;
+}
+
 gsys_result gsys_grid_line_of_sight(const gsys_grid *grid, const gsys_grid_point *from,
                                     const gsys_grid_point *to, gsys_grid_sight *sight) {
     if (!grid || !from || !to || !sight) return GSYS_ERR_ARGUMENT;
-    GSYS_TRY(check_ray(grid, from, to));
-    gsys_grid_trace_line(grid, from, to, sight);
+    if (!is_flat_line(grid, from, to)) return check_and_trace_through_chunks(grid, from, to, sight);
+    trace_flat_line(grid, from, to, sight);
     return GSYS_OK;
+}
+
+// Checking a line costs little beside tracing it, so the library's own lines take the public path too.
+void gsys_grid_trace_line(const gsys_grid *grid, const gsys_grid_point *from, const gsys_grid_point *to,
+                          gsys_grid_sight *sight) {
+    gsys_result result = gsys_grid_line_of_sight(grid, from, to, sight);
+    GSYS_ASSERT(result == GSYS_OK);
+    (void)result;
 }
 
 // ---- Batches ----
@@ -347,9 +343,6 @@ gsys_result gsys_grid_line_of_sight(const gsys_grid *grid, const gsys_grid_point
 
 #define INTERLEAVED_LINES 16
 #define MIN_RAYS_PER_JOB 256
-
-// The heights of a map this small stay in the processor's cache, where interleaving costs a fifth more time.
-#define MAX_CACHED_CELLS (512 * 512)
 
 // If the cache entry holds another chunk, this prefetches a wrong address, which is harmless.
 static GSYS_ALWAYS_INLINE void prefetch_height(const grid_cache_entry *chunk, uint32_t cell_index) {
@@ -456,8 +449,10 @@ gsys_result gsys_grid_line_of_sight_many(const gsys_grid *grid, const gsys_grid_
                                   : "has an end out of bounds, too high or with unknown flags";
         return gsys_fail_item(error, result, i, "ray %u %s", i, problem);
     }
+    // On a small map, interleaving would cost a fifth more time.
     uint64_t edge = grid->state.shape.edge, loaded_cells = grid->state.chunks.count * edge * edge;
     gsys_parallel_for(&grid->base.env, count, MIN_RAYS_PER_JOB,
-                      loaded_cells <= MAX_CACHED_CELLS ? trace_rays_singly : trace_rays_in_groups, &batch);
+                      loaded_cells <= GRID_MAX_SMALL_MAP_CELLS ? trace_rays_singly : trace_rays_in_groups,
+                      &batch);
     return GSYS_OK;
 }

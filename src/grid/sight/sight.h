@@ -1,6 +1,8 @@
 // Visibility over the grid's heights: the types and functions that the rest of the grid uses.
 //
 //     line_of_sight.c   tests one line, or a batch of them
+//     flat_line.h       tests a short line on a small map
+//     flat_heights.c    keeps the copy of a small map's heights that such a line reads
 //     field_of_view.c   finds every cell that a viewer sees
 //     horizon.inl       the field of view's inner loops, for each SIMD width
 //     watches.c         reports when a viewer gains or loses sight of a target
@@ -16,10 +18,13 @@
 
 // ---- Line of sight ----
 
+static inline bool grid_point_height_is_valid(const gsys_grid_point *point) {
+    return point->height >= -GSYS_GRID_MAX_POINT_HEIGHT && point->height <= GSYS_GRID_MAX_POINT_HEIGHT &&
+           point->flags <= GSYS_GRID_ABSOLUTE;
+}
+
 static inline bool grid_point_is_valid(const grid_shape *shape, const gsys_grid_point *point) {
-    bool is_height_valid =
-        point->height >= -GSYS_GRID_MAX_POINT_HEIGHT && point->height <= GSYS_GRID_MAX_POINT_HEIGHT;
-    return grid_in_bounds(shape, point->x, point->y) && point->flags <= GSYS_GRID_ABSOLUTE && is_height_valid;
+    return grid_in_bounds(shape, point->x, point->y) && grid_point_height_is_valid(point);
 }
 
 // Tests a line of sight. The points must be valid, and at most GSYS_GRID_MAX_RAY apart on each axis.
@@ -32,6 +37,21 @@ static inline uint32_t grid_line_answer(const gsys_grid *grid, const gsys_grid_p
     gsys_grid_trace_line(grid, from, to, &sight);
     return sight.answer;
 }
+
+// ---- The flat heights ----
+
+// The heights of a map this small stay in the processor's cache.
+#define GRID_MAX_SMALL_MAP_CELLS (512 * 512)
+
+typedef struct grid_flat_heights {
+    GSYS_ARRAY(int16_t) cells; // the grid's bounds, row by row; only the capacity is kept
+    uint32_t width, height;    // the width is 0 while there is no copy
+} grid_flat_heights;
+
+// Reserve once the shape is known, and rebuild once the chunks are in place. Refresh after heights change.
+gsys_result gsys_grid_reserve_flat_heights(gsys_grid *grid);
+void gsys_grid_rebuild_flat_heights(gsys_grid *grid);
+void gsys_grid_refresh_flat_heights(gsys_grid *grid, gsys_grid_rect cells);
 
 // ---- The max-height map ----
 //
@@ -149,6 +169,7 @@ gsys_result gsys_grid_test_watches(gsys_grid *grid);
 
 #if GSYS_ASSERTS
 void gsys_grid_validate_sight(const gsys_grid *grid);
+void gsys_grid_validate_flat_heights(const gsys_grid *grid);
 
 // Asserts that every copy of the patch over a loaded cell has a maximum of at least `height`.
 void gsys_grid_validate_patch_max(const gsys_grid *grid, int32_t x, int32_t y, int32_t height);

@@ -101,6 +101,7 @@ static void validate_watches(const gsys_grid *grid) {
 
 void gsys_grid_validate_sight(const gsys_grid *grid) {
     validate_pages(&grid->state);
+    gsys_grid_validate_flat_heights(grid);
     validate_markers(&grid->state);
     validate_watches(grid);
 }

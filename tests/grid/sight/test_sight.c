@@ -404,6 +404,51 @@ TEST(lines_batches_views_and_watches_match_the_model_as_the_ground_changes) {
     require(answers[0] > 10000 && answers[1] > 10000 && answers[2] > 10000);
 }
 
+static void check_lines(gsys_grid *grid, gsys_random *random, gsys_grid_cell low, uint32_t answers[3]) {
+    validate(gsys_grid_instance(grid));
+    for (uint32_t i = 0; i < 200; i++) {
+        gsys_grid_point from = any_point(random, low), to = any_point(random, low);
+        gsys_grid_sight expected = model_sight(grid, from, to), sight = sight_between(grid, &from, &to);
+        assert_memory_equal(&sight, &expected, sizeof expected);
+        answers[expected.answer]++;
+    }
+}
+
+// Such a map answers short lines from a copy of its heights.
+TEST(lines_on_a_small_bounded_map_follow_edits_obstacles_rollbacks_and_loads) {
+    static const gsys_grid_cell origins[] = {{-20, -20}, {INT32_MAX - SPAN + 1, INT32_MIN}};
+    uint32_t answers[3] = {0};
+    for (uint32_t seed = 0; seed < 6; seed++) {
+        gsys_grid_cell low = origins[seed % 2];
+        gsys_grid *grid = make_grid((const uint32_t[]){4, 7, 64}[seed % 3],
+                                    RECT(low.x, low.y, low.x + (SPAN - 1), low.y + (SPAN - 1)));
+        gsys_grid_desc other_shape = {.size = sizeof other_shape, .bounds = RECT(0, 0, 2, 2)};
+        gsys_grid *loaded;
+        assert_ok(gsys_grid_create(&other_shape, &loaded));
+        gsys_checkpoint *checkpoint;
+        assert_ok(gsys_checkpoint_create(NULL, &checkpoint));
+        gsys_part part = {"grid", gsys_grid_instance(grid)};
+        gsys_random random;
+        gsys_random_seed(&random, seed, 6);
+        for (uint32_t round = 0; round < 60; round++) {
+            if (round % 10 == 0) assert_ok(gsys_checkpoint_take(checkpoint, &part, 1));
+            for (uint32_t i = 0; i < 8; i++) edit_ground(grid, &random, low);
+            gsys_grid_point corner = any_point(&random, low);
+            gsys_grid_box box = {.rect = {corner.x, corner.y, corner.x, corner.y}, .top = 12};
+            assert_ok(gsys_grid_add_obstacle(grid, &box, &(gsys_grid_obstacle){0}));
+            if (round % 10 == 4) assert_ok(gsys_checkpoint_restore(checkpoint));
+            check_lines(grid, &random, low, answers);
+            if (round % 10 != 9) continue;
+            copy_by_snapshot(part.instance, gsys_grid_instance(loaded));
+            check_lines(loaded, &random, low, answers);
+        }
+        assert_ok(gsys_checkpoint_destroy(checkpoint));
+        assert_ok(gsys_grid_destroy(loaded));
+        finish(grid);
+    }
+    require(answers[GSYS_GRID_BLOCKED] > 10000 && answers[GSYS_GRID_VISIBLE] > 10000);
+}
+
 // ---- Restoring ----
 
 TEST(watches_read_the_same_after_a_restore_and_a_load) {
@@ -447,6 +492,7 @@ int main(void) {
         cmocka_unit_test(a_corner_is_unknown_while_a_cell_that_could_block_it_is_not_loaded),
         cmocka_unit_test(nothing_is_seen_through_a_diagonal_wall_one_cell_thick),
         cmocka_unit_test(lines_batches_views_and_watches_match_the_model_as_the_ground_changes),
+        cmocka_unit_test(lines_on_a_small_bounded_map_follow_edits_obstacles_rollbacks_and_loads),
         cmocka_unit_test(watches_read_the_same_after_a_restore_and_a_load),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
