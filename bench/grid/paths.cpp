@@ -139,10 +139,21 @@ void bench_narrow_vectors(const level &map) {
     }
 }
 
+// Trips of 16 steps, which lie end to end along some of the scenarios' paths.
+path_requests short_trips(world &tested, const level &map, size_t scenario_count) {
+    path_requests trips;
+    const gsys_paths_answer &path = tested.answer;
+    for (const path_request &scenario : sample(map.scenarios, scenario_count)) {
+        tested.find(scenario);
+        for (uint32_t i = 16; i < path.count; i += 16) trips.push_back({path.cells[i - 16], path.cells[i]});
+    }
+    return trips;
+}
+
 // The time of a path once the maps are repainted, over its time at one cost: a geometric mean over the maps.
 template <class Cost>
-void bench_few_costs(const std::vector<level> &maps, const std::string &row, bench::bound limit,
-                     Cost cost_of) {
+void bench_few_costs(const std::vector<level> &maps, const std::string &row, bench::bound limit, Cost cost_of,
+                     bool has_short_trips = false) {
     if (!bench::wanted(row)) return;
     std::vector<double> slowdowns;
     std::string detail = "over the same map at one cost:";
@@ -151,7 +162,8 @@ void bench_few_costs(const std::vector<level> &maps, const std::string &row, ben
         world plain(map.ground), tested(painted.ground, 3);
         finder at_one_cost = plain.as_finder(), gsys = tested.as_finder(), heap = heap_finder(painted.ground);
         runner(tested, heap, sample(map.scenarios, trial_count))(); // only to compare the costs
-        path_requests requests = sample(map.scenarios, compared_count);
+        path_requests requests =
+            has_short_trips ? short_trips(plain, map, trial_count) : sample(map.scenarios, compared_count);
         auto times = bench::medians({runner(tested, gsys, requests), runner(plain, at_one_cost, requests)});
         slowdowns.push_back(times[0] / times[1]);
         detail +=
@@ -171,8 +183,9 @@ void bench_sparse_costs(const std::vector<level> &maps) {
                     [](int x, int y) { return x % 16 && y % 16 ? 1 : 3; });
     bench_few_costs(maps, "grid/paths-few-costs-mud", limit,
                     [](int x, int y) { return noise(x / 6, y / 6) < 0.01 ? 3 : 1; });
-    bench_few_costs(maps, "grid/paths-few-costs-scattered", limit,
-                    [](int x, int y) { return noise(x, y) < 0.01 ? 3 : 1; });
+    auto scattered = [](int x, int y) { return noise(x, y) < 0.01 ? 3 : 1; };
+    bench_few_costs(maps, "grid/paths-few-costs-scattered", limit, scattered);
+    bench_few_costs(maps, "grid/paths-few-costs-short-trips", limit, scattered, true);
     auto is_on_line = [](int x, int y) { return x % 200 == 100 || y % 200 == 100; };
     bench_few_costs(maps, "grid/paths-few-costs-streams", limit,
                     [&](int x, int y) { return is_on_line(x, y) ? 3 : 1; });
@@ -262,12 +275,7 @@ void bench_short_paths(const level &map) {
     if (!bench::wanted("grid/paths-short-trips")) return;
     world local(map.ground), cached(map.ground);
     local.query.radius = 32;
-    path_requests requests;
-    for (const path_request &scenario : sample(map.scenarios, compared_count)) {
-        cached.find(scenario);
-        for (uint32_t i = 16; i < cached.answer.count; i += 16)
-            requests.push_back({cached.answer.cells[i - 16], cached.answer.cells[i]});
-    }
+    path_requests requests = short_trips(cached, map, compared_count);
     cached.query.radius = 33;
     auto from_cold = [&](world &tested) {
         return [&, run = &tested] {

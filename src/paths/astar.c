@@ -10,10 +10,17 @@
 #include "heuristic.h"
 #include "open_list.h"
 
-enum {
-    MIN_SCAN_DISTANCE = 16, // in cells; see expand_by_scanning
-    MIN_DIAGONAL_LIMIT = 12 // in steps; see limit_diagonal_scans
-};
+// How far a scan outside the cache goes. Terrain costs make a scan slower, so it is cut shorter with them.
+typedef struct scan_limits {
+    int32_t min_distance;         // in cells
+    int32_t goal_distance_factor; // times the distance to the goals, added to that
+    int32_t min_diagonal_steps;
+} scan_limits;
+
+static const scan_limits uniform_scan_limits = {16, 2, 12}, costly_scan_limits = {6, 1, 3};
+
+// By direction: what a step adds to a packed position.
+static const uint32_t position_offsets[8] = {-65537u, -65536u, -65535u, -1u, 1, 65535, 65536, 65537};
 
 GSYS_NOINLINE uint64_t gsys_paths_heuristic_to_each_goal(const paths_search *search, int64_t x, int64_t y) {
     int64_t lowest = INT64_MAX;
@@ -167,14 +174,15 @@ static bool try_direct_path(paths_search *search, uint32_t node_index, paths_til
 
 // Limits each diagonal scan to a few more steps than lead towards the goals. Where a scan is cut short, its
 // last cell becomes a node, so the rest is scanned only if A* finds that node promising.
-static void limit_diagonal_scans(const paths_search *search, uint32_t position, int32_t limits[8]) {
+static void limit_diagonal_scans(const paths_search *search, uint32_t position, int32_t min_steps,
+                                 int32_t limits[8]) {
     int64_t x = paths_x(position), y = paths_y(position);
     const paths_box *goals = &search->goal_box;
     for (uint32_t direction = 0; direction < 8; direction++) {
         int64_t useful_x = paths_dx[direction] > 0 ? goals->x1 - x : x - goals->x0;
         int64_t useful_y = paths_dy[direction] > 0 ? goals->y1 - y : y - goals->y0;
         int64_t useful_steps = paths_dx[direction] ? GSYS_MIN(useful_x, useful_y) : useful_y;
-        limits[direction] = MIN_DIAGONAL_LIMIT + (int32_t)GSYS_MAX(useful_steps, 0);
+        limits[direction] = min_steps + (int32_t)GSYS_MAX(useful_steps, 0);
     }
 }
 
@@ -183,18 +191,19 @@ static void expand_by_scanning(paths_search *search, uint32_t node_index, paths_
     if (!cell.tile) return;
     paths_node node = search->nodes.data[node_index];
     uint64_t cells_to_goal = paths_heuristic(search, node.position) / search->straight_cost;
+    bool has_costs = cell.tile->costs != NULL;
+    const scan_limits *limits = has_costs ? &costly_scan_limits : &uniform_scan_limits;
+    int64_t max_distance = limits->min_distance + limits->goal_distance_factor * (int64_t)cells_to_goal;
     int32_t diagonal_limits[8];
-    limit_diagonal_scans(search, node.position, diagonal_limits);
+    limit_diagonal_scans(search, node.position, limits->min_diagonal_steps, diagonal_limits);
     paths_scan scan = {.access = &search->access,
                        .stop_at = search->has_stop_cells ? search : NULL,
                        .diagonal_limits = diagonal_limits,
-                       .max_distance =
-                           (int32_t)GSYS_MIN(MIN_SCAN_DISTANCE + 2 * cells_to_goal, PATHS_MAX_JUMP),
+                       .max_distance = (int32_t)GSYS_MIN(max_distance, PATHS_MAX_JUMP),
                        .jumps = search->jumps};
     paths_scan_extent extent = gsys_paths_scan(&scan, cell, paths_key_direction(node.key));
     note_explored(search, paths_extent_to_box(extent, paths_x(node.position), paths_y(node.position)));
 
-    bool has_costs = cell.tile->costs != NULL;
     if (has_costs) charge_jumps(search, node.position, scan.jump_count);
     for (const paths_jump *jump = scan.jumps, *end = jump + scan.jump_count; jump < end; jump++) {
         uint32_t position = node.position + paths_pack_position(jump->dx, jump->dy);
@@ -222,6 +231,22 @@ static bool try_expanding_without_cache(paths_search *search, uint32_t node_inde
     if (!gsys_paths_has_stop_cell_in(search, list_extent)) return false;
     expand_by_scanning(search, node_index, locate_position(search, position));
     return true;
+}
+
+// Relaxes the end of a jump that has a sidestep. A path has only two legs between nodes, so the cell before
+// the sidestep gets a node too, which is never opened. A dead end that is not near a goal gets neither, but
+// its g cost keeps dearer paths from going on there.
+static inline void relax_sidestep(paths_search *search, const paths_jump_item *jump, uint32_t position,
+                                  uint32_t g_cost, uint32_t parent, bool is_near_goal) {
+    uint64_t *best_g = &search->jump_point_best_g.data[paths_key_vertex(jump->key)];
+    paths_node turn = {.position = position - position_offsets[jump->sidestep.direction], .parent = parent};
+    if (!is_cheaper(search, g_cost, *best_g) || !check_in_window(search, turn.position, g_cost)) return;
+    if (jump->sidestep.is_dead_end && !is_near_goal) {
+        *best_g = search->generation + g_cost;
+        return;
+    }
+    gsys_array_push(&search->nodes, turn);
+    relax_jump_point(search, jump->key, position, g_cost, search->nodes.count - 1, true);
 }
 
 static inline uint32_t cached_jump_cost(const paths_search *search, const paths_jump_item *list,
@@ -257,6 +282,8 @@ static GSYS_ALWAYS_INLINE void expand_jump_point(paths_search *search, uint32_t 
         uint32_t g_cost = node.g_cost + cached_jump_cost(search, list, i, has_costs);
         if (GSYS_UNLIKELY(jump->key & PATHS_CELL_KEY)) {
             gsys_paths_relax_cell(search, position, paths_key_direction(jump->key), g_cost, node_index);
+        } else if (has_costs && jump->sidestep.direction != PATHS_NO_DIRECTION) {
+            relax_sidestep(search, jump, position, g_cost, node_index, may_pass_stop_cell);
         } else {
             relax_jump_point(search, jump->key, position, g_cost, node_index, has_costs);
         }
@@ -264,9 +291,6 @@ static GSYS_ALWAYS_INLINE void expand_jump_point(paths_search *search, uint32_t 
 }
 
 // ---- Successors by single steps ----
-
-// By direction: what a step adds to a packed position.
-static const uint32_t position_offsets[8] = {-65537u, -65536u, -65535u, -1u, 1, 65535, 65536, 65537};
 
 static inline void expand_by_stepping(paths_search *search, uint32_t node_index, paths_node node,
                                       const paths_search_tile *tile) {

@@ -116,7 +116,10 @@ uint32_t gsys_paths_cache_jump_list(paths_access *access, paths_jump *scratch, p
     if (access->result != GSYS_OK) return 0;
     if (!paths_has_uniform_cost(&cache->profile)) {
         paths_jump_item *cost_items = items + 1 + scan.jump_count;
-        for (uint32_t i = 0; i < scan.jump_count; i++) cost_items[i / 2].costs[i % 2] = scratch[i].cost;
+        for (uint32_t i = 0; i < scan.jump_count; i++) {
+            items[1 + i].sidestep = scratch[i].sidestep;
+            cost_items[i / 2].costs[i % 2] = scratch[i].cost;
+        }
     }
     add_dependency(from, list, extent);
     gsys_paths_recount_tile_bytes(cache, from.tile);

@@ -7,7 +7,13 @@
 //
 // With terrain costs, a scan also pauses at each boundary cell, which has a neighbour of another cost. That
 // cell is a jump point only if an optimal path may turn there. Otherwise the scan goes on, and adds up the
-// costs.
+// costs. Single dear cells would still add many jump points, so the scans for the cache save some more:
+//
+//     . . . . c . . . . .     A line that passes a dear cell D could turn at c, to reach the cells behind D.
+//             D s . . . .     The line goes on, and the jump to s ends with a "sidestep" from c.
+//
+// The jump point s counts as entered along the line, since its other successors have better routes. If its
+// own line leads to no jump point, the sidestep is a "dead end", which matters only to a goal nearby.
 #ifndef GSYS_PATHS_JUMP_POINTS_H
 #define GSYS_PATHS_JUMP_POINTS_H
 
@@ -19,7 +25,9 @@
 //
 //     PATHS_CELL_KEY   set for a plain cell, and clear for a jump point
 //     the vertex       a jump point's id; or for a cell, search tile index * PATHS_TILE_CELLS + cell index
-//     4 bits           the direction
+//     4 bits           the direction, or a narrow entry
+//
+// A "narrow entry" is a diagonal direction after which only the natural neighbours need to be searched.
 
 #define PATHS_CELL_KEY 0x80000000u
 
@@ -28,8 +36,13 @@ enum {
     PATHS_MAX_VERTICES = 1 << (31 - PATHS_KEY_DIRECTION_BITS)
 };
 
+// The diagonal directions are numbered 0, 2, 5 and 7, so halving one gives 0 to 3.
+static inline uint32_t paths_narrow_entry(uint32_t diagonal_direction) {
+    return PATHS_FIRST_NARROW_ENTRY + diagonal_direction / 2;
+}
+
 static inline uint32_t paths_key(uint32_t vertex, uint32_t direction) {
-    GSYS_ASSERT(vertex < PATHS_MAX_VERTICES && direction <= PATHS_NO_DIRECTION);
+    GSYS_ASSERT(vertex < PATHS_MAX_VERTICES && direction < PATHS_ENTRY_COUNT);
     return vertex << PATHS_KEY_DIRECTION_BITS | direction;
 }
 
@@ -47,7 +60,7 @@ static inline uint32_t paths_jump_list_of(uint32_t key, bool has_costs) {
     uint32_t vertex = paths_key_vertex(key), direction = paths_key_direction(key);
     GSYS_ASSERT(!(key & PATHS_CELL_KEY) && direction != PATHS_NO_DIRECTION);
     GSYS_ASSERT(has_costs || (PATHS_STRAIGHT_DIRECTIONS >> direction & 1));
-    return has_costs ? vertex * 8 + direction : vertex * 4 + direction / 2;
+    return has_costs ? vertex * PATHS_ENTRY_COUNT + direction : vertex * 4 + direction / 2;
 }
 
 // ---- Pruning ----
@@ -108,9 +121,28 @@ static inline uint32_t paths_successor_directions(const uint64_t *walkable_rows,
     return successors & walkable & (PATHS_STRAIGHT_DIRECTIONS | (clear_vertically & clear_horizontally));
 }
 
-// In boundary_pruning.c: the same for a boundary cell. `entry_direction` is a real direction.
+// In boundary_pruning.c: the same for a boundary cell. `entry_direction` is a real direction. If it is a
+// straight one, the path is known to end with `straight_steps` such steps.
 uint32_t gsys_paths_boundary_successors(const paths_profile *profile, paths_tile_cell cell,
-                                        uint32_t entry_direction);
+                                        uint32_t entry_direction, int32_t straight_steps);
+
+// The next three rules are for eight-way movement. They read up to two cells away, and so hold only where no
+// stop cell is that near. The cell was entered in `direction`.
+
+// After a straight step: the mask of the turns into a "strip", which is a line of dearer cells, one cell
+// wide, beside the path. Crossing it one cell earlier is as cheap, so only a path that ends in it needs such
+// a turn.
+uint32_t gsys_paths_turns_into_strips(paths_tile_cell cell, uint32_t direction);
+bool gsys_paths_may_be_in_strip(paths_tile_cell cell);
+
+// After two straight steps: whether a path that takes the diagonal step `turn` need only go on in
+// `direction`.
+bool gsys_paths_turn_leads_straight_on(paths_tile_cell cell, uint32_t direction, uint32_t turn);
+
+// After a diagonal step: the mask of the right-angle turns round a dear cell for which its other side is the
+// cheaper way. `earlier_direction` is that of the step before.
+uint32_t gsys_paths_needless_right_angles(paths_tile_cell cell, uint32_t direction,
+                                          uint32_t earlier_direction);
 
 // The cells of a row or column at which a wall beside it has just ended, when moving towards higher
 // (`is_ascending`) or lower coordinates. Those that a scan reaches are jump points.
@@ -152,8 +184,9 @@ typedef struct paths_jump {
     paths_tile_cell end;
     uint32_t cost;
     int8_t dx, dy;      // from the start of the scan
-    uint8_t direction;  // of the last step
+    uint8_t direction;  // for the key of its end
     bool is_jump_point; // or else a plain cell, at which the scan was cut short
+    paths_sidestep sidestep;
 } paths_jump;
 
 typedef struct paths_search paths_search;
@@ -167,10 +200,12 @@ typedef struct paths_scan {
     paths_jump *jumps;              // has capacity for PATHS_MAX_SUCCESSORS
 
     uint32_t jump_count;
-    int32_t furthest[8]; // by straight direction: how far the scan went that way
+    uint32_t sidestep_count;  // including those that were found only to test for a dead end
+    uint32_t lookahead_depth; // how many such tests are under way
+    int32_t furthest[8];      // by straight direction: how far the scan went that way
 } paths_scan;
 
-// Finds the successors of a cell that was entered in `entry_direction`. Returns the extent of the cells read.
+// Finds the successors of a cell that has this direction in its key. Returns the extent of the cells read.
 paths_scan_extent gsys_paths_scan(paths_scan *scan, paths_tile_cell from, uint32_t entry_direction);
 
 static inline paths_box paths_extent_to_box(paths_scan_extent extent, int64_t start_x, int64_t start_y) {

@@ -48,7 +48,7 @@ enum {
     PATHS_TILE_SIDE = 64,     // with the border
     PATHS_TILE_LAST = PATHS_TILE_SIDE - 1,
     PATHS_TILE_CELLS = PATHS_TILE_SIDE * PATHS_TILE_SIDE,
-    PATHS_MAX_JUMP = 126 // cells along one axis; a scan reads one cell further, and that still fits an int8_t
+    PATHS_MAX_JUMP = 126 // cells along one axis; a scan reads at most one further, which fits an int8_t
 };
 
 #define PATHS_INTERIOR_BITS 0x7FFFFFFFFFFFFFFEu // a row without its two border bits
@@ -88,10 +88,12 @@ typedef struct paths_terrain_costs {
     uint8_t cells[PATHS_TILE_CELLS];
     uint64_t boundaries[PATHS_TILE_SIDE]; // a bitmap of the cells with a walkable neighbour of another cost
     uint64_t boundary_columns[PATHS_TILE_SIDE]; // the same, transposed
-    uint32_t boundary_count;
-    uint32_t min_cost; // among the walkable cells, or 255 if there are none
-    // The same two for each row, so that an edit need not read the other rows.
-    uint8_t row_boundary_counts[PATHS_TILE_SIDE], row_min_costs[PATHS_TILE_SIDE];
+    uint16_t boundary_count;
+    uint16_t corner_count; // of the corners of walls that point south-east, which are about a quarter of all
+    uint32_t min_cost;     // among the walkable cells, or 255 if there are none
+    // The same three for each row, so that an edit need not read the other rows.
+    uint8_t row_boundary_counts[PATHS_TILE_SIDE], row_corner_counts[PATHS_TILE_SIDE],
+        row_min_costs[PATHS_TILE_SIDE];
 } paths_terrain_costs;
 
 typedef struct paths_tile {
@@ -137,6 +139,12 @@ typedef struct paths_scan_extent {
     int8_t x0, y0, x1, y1;
 } paths_scan_extent;
 
+// The diagonal step that may follow the two legs of a jump. See jump_points.h.
+typedef struct paths_sidestep {
+    uint8_t direction; // PATHS_NO_DIRECTION if the jump has none
+    bool is_dead_end;
+} paths_sidestep;
+
 // A jump list holds the successors of a jump point that was entered in one direction. It is a header followed
 // by `header.count` jumps, all of which are items of this type. With terrain costs, the cost of a jump does
 // not follow from its length, so the list ends with items that hold those costs.
@@ -145,7 +153,12 @@ typedef union paths_jump_item {
         // The successor's key (see jump_points.h). For a plain cell it has only the flag and the direction.
         uint32_t key;
         int8_t dx, dy;
-        uint8_t long_axis, short_axis; // the greater and the lesser of |dx| and |dy|
+        union {
+            struct {
+                uint8_t long_axis, short_axis; // with a uniform cost: the greater and lesser of |dx| and |dy|
+            };
+            paths_sidestep sidestep; // with terrain costs
+        };
     };
     struct {
         union {
@@ -163,10 +176,16 @@ static inline uint32_t paths_jump_list_length(const paths_profile *profile, uint
     return 1 + jump_count + (paths_has_uniform_cost(profile) ? 0 : (jump_count + 1) / 2);
 }
 
-// A jump point has a list for each direction in which it can be entered. With a uniform cost, those are
-// only the straight ones.
+// The ways to enter a vertex are the directions, and then four narrow entries (see jump_points.h).
+enum {
+    PATHS_FIRST_NARROW_ENTRY = PATHS_NO_DIRECTION + 1,
+    PATHS_ENTRY_COUNT = PATHS_FIRST_NARROW_ENTRY + 4
+};
+
+// A jump point has a list for each way in which it can be entered. With a uniform cost, those are only the
+// straight directions.
 static inline uint32_t paths_lists_per_jump_point(const paths_profile *profile) {
-    return paths_has_uniform_cost(profile) ? 4 : 8;
+    return paths_has_uniform_cost(profile) ? 4 : PATHS_ENTRY_COUNT;
 }
 
 // ---- The cache ----

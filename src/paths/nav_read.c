@@ -200,13 +200,22 @@ static uint8_t lowest_cost(const uint8_t *costs) {
     return (uint8_t)(below_lowest + 1);
 }
 
-// Updates a tile's lowest cost and its count of boundary cells, after changes in some rows.
-static void summarise_costs(paths_terrain_costs *costs, int64_t first_row, int64_t last_row) {
+// Sets a row's share of a tile's total.
+static void set_row_count(uint16_t *total, uint8_t *row_count, uint64_t cells) {
+    uint32_t count = gsys_count_bits(cells);
+    *total = (uint16_t)(*total + count - *row_count);
+    *row_count = (uint8_t)count;
+}
+
+// Updates a tile's lowest cost and its counts, after changes in some rows.
+static void summarise_costs(paths_tile *tile, int64_t first_row, int64_t last_row) {
+    paths_terrain_costs *costs = tile->costs;
     for (int64_t y = first_row; y <= last_row; y++) {
         costs->row_min_costs[y] = lowest_cost(costs->cells + y * PATHS_TILE_SIDE);
-        uint32_t count = gsys_count_bits(costs->boundaries[y]);
-        costs->boundary_count += count - costs->row_boundary_counts[y];
-        costs->row_boundary_counts[y] = (uint8_t)count;
+        set_row_count(&costs->boundary_count, &costs->row_boundary_counts[y], costs->boundaries[y]);
+        if (y == 0) continue;
+        uint64_t corners = paths_run_starts(tile->rows[y - 1]) & tile->rows[y] & tile->rows[y] << 1;
+        set_row_count(&costs->corner_count, &costs->row_corner_counts[y], corners);
     }
     costs->min_cost = lowest_cost(costs->row_min_costs);
 }
@@ -270,7 +279,7 @@ static paths_box update_costs(paths_tile *tile, const cost_buffer *buffer, paths
                              : paths_box_intersect(paths_box_inflate(changed, 1, 1), PATHS_WHOLE_TILE);
     find_cost_boundaries(tile, affected.y0, affected.y1);
     update_columns(costs->boundaries, costs->boundary_columns, affected);
-    summarise_costs(costs, affected.y0, affected.y1);
+    summarise_costs(tile, affected.y0, affected.y1);
     return changed;
 }
 

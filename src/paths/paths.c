@@ -158,8 +158,8 @@ static gsys_result access_profile(gsys_paths *paths, uint32_t profile, bool othe
 static void prepare_tile(paths_access *access, paths_jump *scratch, int64_t x, int64_t y) {
     paths_tile *tile = gsys_paths_get_tile(access, x, y);
     if (!tile || !gsys_paths_build_components(access, tile)) return;
-    // Paths seldom jump through a tile with many boundary cells, and its lists would be large.
-    if (!tile->costs || tile->costs->boundary_count < PATHS_ROUGH_BOUNDARY_COUNT / 2)
+    // Paths seldom jump through a tile that is nearly rough, and its lists would be large.
+    if (!tile->costs || paths_jump_allowance(tile) > PATHS_MAX_JUMP_ALLOWANCE / 2)
         gsys_paths_cache_tile_jump_lists(access, scratch, tile);
 }
 

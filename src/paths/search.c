@@ -121,6 +121,15 @@ static bool starts_in_rough_tile(paths_search *search) {
     return tile && paths_jump_allowance(tile->cached) == 0;
 }
 
+// Only a scan with stop cells turns into a strip. See gsys_paths_turns_into_strips.
+static bool is_in_strip(paths_search *search, paths_box goal) {
+    if (paths_has_uniform_cost(&search->access.cache->profile)) return false;
+    if (!paths_box_contains_box(search->window, goal)) return false;
+    const paths_search_tile *tile = paths_get_search_tile(search, goal.x0, goal.y0);
+    return tile && gsys_paths_may_be_in_strip((paths_tile_cell){tile->cached, (int32_t)goal.x0 - tile->x0,
+                                                                (int32_t)goal.y0 - tile->y0});
+}
+
 // A search that has turned to Block A* stays with it.
 static void choose_path_algorithm(paths_search *search) {
     if (!paths_has_uniform_cost(&search->access.cache->profile)) {
@@ -136,7 +145,7 @@ static void set_up_path(paths_search *search) {
     bool is_plain_query = has_one_goal && !query->overlay_count && !(query->flags & GSYS_PATHS_NEED_SIGHT);
 
     choose_path_algorithm(search);
-    search->has_stop_cells = search->uses_blocks || !is_plain_query;
+    search->has_stop_cells = search->uses_blocks || !is_plain_query || is_in_strip(search, target);
     search->is_local = !search->has_stop_cells && query->radius <= PATHS_LOCAL_RADIUS;
     search->has_few_goals = query->goal_count > 1 && query->goal_count <= PATHS_FEW_GOALS;
     set_heuristic_costs(search);

@@ -107,14 +107,17 @@ static void validate_jump_list(const paths_nav_cache *cache, paths_tile_cell fro
                            ? gsys_paths_get_jump_point_key(&access, jump->end, jump->direction)
                            : PATHS_CELL_KEY | jump->direction;
         GSYS_ASSERT(list[1 + i].key == key && list[1 + i].dx == jump->dx && list[1 + i].dy == jump->dy);
-        if (from.tile->costs) GSYS_ASSERT(list[1 + scan.jump_count + i / 2].costs[i % 2] == jump->cost);
+        if (!from.tile->costs) continue;
+        GSYS_ASSERT(list[1 + scan.jump_count + i / 2].costs[i % 2] == jump->cost);
+        GSYS_ASSERT(memcmp(&list[1 + i].sidestep, &jump->sidestep, sizeof jump->sidestep) == 0);
     }
 }
 
 // Returns the number of the jump point's cached lists.
 static uint32_t validate_jump_point(const paths_nav_cache *cache, paths_tile_cell cell, uint32_t id) {
     uint32_t list_count = 0;
-    uint32_t directions = cell.tile->costs ? PATHS_ALL_DIRECTIONS : PATHS_STRAIGHT_DIRECTIONS;
+    uint32_t all_entries = ((1u << PATHS_ENTRY_COUNT) - 1) & ~(1u << PATHS_NO_DIRECTION);
+    uint32_t directions = cell.tile->costs ? all_entries : PATHS_STRAIGHT_DIRECTIONS;
     for (; directions; directions &= directions - 1) {
         uint32_t direction = gsys_lowest_bit(directions);
         uint32_t start = cache->jump_list_starts

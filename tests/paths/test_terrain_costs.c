@@ -68,10 +68,13 @@ static void paint_feature(costly_world *map, terrain_style style) {
 }
 
 // The costs lie on both sides of the ratios at which the best route round a cell changes: 1, 1.41 and 2.41.
-static void choose_profile(costly_world *map, uint32_t seed) {
+static void choose_costs(costly_world *map) {
     static const uint8_t costs[] = {1, 2, 3, 4, 5, 7, 10, 12, 17, 29, 41, 255};
     for (uint32_t i = 0; i < COUNT_OF(map->costs); i++)
         map->costs[i] = i == PATH_WALL ? 0 : costs[gsys_random_below(&map->random, COUNT_OF(costs))];
+}
+
+static void define_profile(costly_world *map, uint32_t seed) {
     map->profile = (gsys_paths_profile_desc){sizeof map->profile,
                                              .layer = "ground",
                                              .costs = map->costs,
@@ -88,7 +91,8 @@ static void create_world(costly_world *map, uint32_t seed) {
     int32_t width = style == ROUGH_MIDDLE ? 220 : 80, height = style == ROUGH_MIDDLE ? 30 : 70;
     map->area = (gsys_grid_rect){corner.x, corner.y, corner.x + width - 1, corner.y + height - 1};
     map->world = path_world_create(&map->area, 16, NULL);
-    choose_profile(map, seed);
+    choose_costs(map);
+    define_profile(map, seed);
     if (style == SPECKLES) paint(map, corner, width, height, -1);
     if (style == ROUGH_MIDDLE) paint(map, (gsys_grid_cell){corner.x + 90, corner.y}, 40, height, -1);
     for (int32_t i = style == LINES ? 7 : style == PATCHES ? 30 : 20; i > 0; i--) paint_feature(map, style);
@@ -191,6 +195,45 @@ TEST(every_kind_of_path_matches_the_model_at_every_vector_width_and_in_slices) {
             }
             assert_ok(gsys_paths_destroy(twin));
         }
+        path_world_destroy(&map.world);
+    }
+}
+
+// Single dear cells, strips and a few walls, on a plain of the lowest cost.
+static void create_dotted_world(costly_world *map, uint32_t seed) {
+    gsys_random_seed(&map->random, seed, 4);
+    gsys_grid_cell corner = cell_near(map, (gsys_grid_cell){0}, 62);
+    int32_t width = seed % 8 ? 40 : 150, height = seed % 8 ? 36 : 10;
+    map->area = (gsys_grid_rect){corner.x, corner.y, corner.x + width - 1, corner.y + height - 1};
+    map->world = path_world_create(&map->area, 16, NULL);
+    do {
+        choose_costs(map);
+    } while (map->costs[PATH_MUD] <= map->costs[PATH_GRASS] ||
+             map->costs[PATH_ROAD] < map->costs[PATH_GRASS]);
+    define_profile(map, 0);
+    for (int32_t i = between(map, 0, 2); i > 0; i--) paint(map, random_cell(map), 30, 1, PATH_MUD);
+    for (int32_t i = between(map, 0, 2); i > 0; i--) paint(map, random_cell(map), 1, 30, PATH_MUD);
+    for (int32_t i = between(map, 5, 30); i > 0; i--) paint(map, random_cell(map), 1, 1, PATH_MUD);
+    for (int32_t i = between(map, 0, 20); i > 0; i--)
+        paint(map, random_cell(map), 1, 1, between(map, PATH_WALL, PATH_ROAD));
+}
+
+TEST(paths_past_single_dear_cells_and_strips_are_optimal) {
+    for (uint32_t seed = 0; seed < rounds(120); seed++) {
+        costly_world map;
+        create_dotted_world(&map, seed);
+        gsys_paths *reference = create_twin(&map, NULL);
+        for (uint32_t step = 0; step < 8; step++) {
+            // A radius of 33 is the smallest that uses the jump cache.
+            check_paths_from(&map, reference, random_cell(&map), step % 4 == 3 ? 33 : 0);
+            paint(&map, random_cell(&map), 1, 1, between(&map, PATH_GRASS, PATH_MUD));
+        }
+        query_lists lists;
+        gsys_paths_query query = random_query(&map, &lists);
+        gsys_paths_answer answer = path_search(&map.world, query);
+        path_assert_matches_model_of(&map.world, &map.profile, map.area, &query, &answer);
+        path_validate(map.world.paths);
+        assert_ok(gsys_paths_destroy(reference));
         path_world_destroy(&map.world);
     }
 }
@@ -306,6 +349,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_path_costs_what_dijkstra_finds_while_costs_are_edited),
         cmocka_unit_test(every_kind_of_path_matches_the_model_at_every_vector_width_and_in_slices),
+        cmocka_unit_test(paths_past_single_dear_cells_and_strips_are_optimal),
         cmocka_unit_test(rough_terrain_is_crossed_up_to_the_highest_cost_of_a_path),
         cmocka_unit_test(costs_that_no_cell_has_add_no_work_and_doors_add_little),
         cmocka_unit_test(a_path_turns_to_blocks_where_jumps_would_be_single_steps),
