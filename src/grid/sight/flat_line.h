@@ -9,7 +9,7 @@
 #include "grid/internal.h"
 #include "line.h"
 
-// A longer line gains more from the max-height map, even near the ground.
+// A longer line uses the max-height map, with which it is much faster where it is high above the ground.
 #define MAX_FLAT_LINE_STEPS 64
 
 // False for an invalid point.
