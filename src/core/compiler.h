@@ -66,20 +66,6 @@
 #define GSYS_PRINTF(format_index, first_argument_index)
 #endif
 
-// An AVX2 kernel goes inside `#if GSYS_HAS_AVX2`, is marked GSYS_TARGET_AVX2 and runs only if `env->avx2`.
-// FMA is left out on purpose: it rounds differently from the portable path.
-#if defined(GSYS_AVX_IS_UNSAFE)
-#define GSYS_HAS_AVX2 0
-#elif defined(__x86_64__) && defined(__GNUC__)
-#define GSYS_HAS_AVX2 1
-#define GSYS_TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
-#elif defined(_M_X64) && !defined(_M_ARM64EC)
-#define GSYS_HAS_AVX2 1
-#define GSYS_TARGET_AVX2
-#else
-#define GSYS_HAS_AVX2 0
-#endif
-
 #define GSYS_COUNT_OF(array) ((uint32_t)(sizeof(array) / sizeof((array)[0])))
 #define GSYS_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define GSYS_MAX(a, b) ((a) > (b) ? (a) : (b))

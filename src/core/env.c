@@ -27,7 +27,6 @@ static gsys_result read_host(gsys_env *env, const gsys_host *host_desc) {
     if (host.flags & ~(uint32_t)HOST_FLAGS) return GSYS_ERR_ARGUMENT;
     *env = (gsys_env){.profiler = host.profiler, .log = host.log, .log_user = host.log_user};
     env->simd = choose_simd(host.flags);
-    env->avx2 = env->simd >= GSYS_SIMD_256;
 
     const gsys_allocator *allocator = host.allocator ? host.allocator : gsys_allocator_default();
     GSYS_TRY(gsys_desc_read(&env->allocator, sizeof env->allocator, allocator));

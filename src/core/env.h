@@ -15,7 +15,6 @@ typedef struct gsys_env {
     void *log_user;
     uint64_t bytes; // currently allocated
     gsys_simd simd; // the widest vectors to use
-    bool avx2;      // whether to run the AVX2 kernels
 } gsys_env;
 
 // Checks `host`, then allocates a zeroed struct of `size` bytes that begins with a gsys_env, and fills that

@@ -11,7 +11,7 @@
 #ifndef GSYS_UTILITY_BRAIN_H
 #define GSYS_UTILITY_BRAIN_H
 
-#include "kernels/kernels.h"
+#include "utility/kernels/kernels.h"
 
 #include "core/containers/names.h"
 

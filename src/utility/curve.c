@@ -4,7 +4,7 @@
 
 #include "core/simd/vec32.h"
 
-#include "kernels/formulas.inl"
+#include "utility/kernels/formulas.inl"
 
 #define LOG2_E 1.44269504f
 

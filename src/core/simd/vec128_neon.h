@@ -19,7 +19,6 @@ typedef uint64x2_t vmask64;
 
 #define vmask_and vandq_u32
 #define vmask_or vorrq_u32
-#define vmask_and_not vbicq_u32
 #define vmask_any(mask) (vmaxvq_u32(mask) != 0)
 
 VEC_INLINE uint32_t vmask_bits(vmask mask) {
@@ -75,11 +74,9 @@ VEC_INLINE vmask vf32_is_nan(vf32 a) {
 #define vi32_add(a, b) AS_UNSIGNED(vaddq_u32, a, b)
 #define vi32_sub(a, b) AS_UNSIGNED(vsubq_u32, a, b)
 #define vi32_mul(a, b) AS_UNSIGNED(vmulq_u32, a, b)
-#define vi32_abs vabsq_s32
 #define vi32_and vandq_s32
 #define vi32_or vorrq_s32
 #define vi32_xor veorq_s32
-#define vi32_and_not vbicq_s32
 #define vi32_shift_left(a, bits) vshlq_s32(a, vdupq_n_s32(bits))
 #define vi32_shift_right(a, bits) vshlq_s32(a, vdupq_n_s32(-(bits)))
 #define vi32_shift_right_unsigned(a, bits)                                                                   \
@@ -145,7 +142,6 @@ VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size
 #define vi64_store vi32_store
 #define vi64_and vi32_and
 #define vi64_or vi32_or
-#define vi64_and_not vi32_and_not
 #define vi64_is_zero(a) vceqzq_s64(vreinterpretq_s64_s32(a))
 #define vi64_splat(value) vreinterpretq_s32_u64(vdupq_n_u64(value))
 #define vi64_add(a, b) vreinterpretq_s32_s64(vaddq_s64(vreinterpretq_s64_s32(a), vreinterpretq_s64_s32(b)))
@@ -187,8 +183,8 @@ VEC_INLINE uint32_t vmask64_bits(vmask64 mask) {
 #define vf64_from_bits vreinterpretq_f64_s32
 #define vf64_bits vreinterpretq_s32_f64
 
-VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
-    vf64 even = vf64_load(places[0] + offset), odd = vf64_load(places[1] + offset);
+VEC_INLINE void vf64_gather_two(const char *const *addresses, size_t offset, vf64 *two) {
+    vf64 even = vf64_load(addresses[0] + offset), odd = vf64_load(addresses[1] + offset);
     two[0] = vzip1q_f64(even, odd);
     two[1] = vzip2q_f64(even, odd);
 }

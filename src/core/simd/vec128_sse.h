@@ -19,7 +19,6 @@ typedef __m128d vmask64;
 
 #define vmask_and _mm_and_ps
 #define vmask_or _mm_or_ps
-#define vmask_and_not(a, b) _mm_andnot_ps(b, a)
 #define vmask_bits(mask) ((uint32_t)_mm_movemask_ps(mask))
 #define vmask_any(mask) (_mm_movemask_ps(mask) != 0)
 
@@ -58,11 +57,9 @@ typedef __m128d vmask64;
 #define vi32_add _mm_add_epi32
 #define vi32_sub _mm_sub_epi32
 #define vi32_mul _mm_mullo_epi32
-#define vi32_abs _mm_abs_epi32
 #define vi32_and _mm_and_si128
 #define vi32_or _mm_or_si128
 #define vi32_xor _mm_xor_si128
-#define vi32_and_not(a, b) _mm_andnot_si128(b, a)
 #define vi32_shift_left _mm_slli_epi32
 #define vi32_shift_right _mm_srai_epi32
 #define vi32_shift_right_unsigned _mm_srli_epi32
@@ -125,7 +122,6 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_store vi32_store
 #define vi64_and vi32_and
 #define vi64_or vi32_or
-#define vi64_and_not vi32_and_not
 #define vi64_is_zero(a) _mm_castsi128_pd(_mm_cmpeq_epi64(a, _mm_setzero_si128()))
 #define vi64_splat(value) _mm_set1_epi64x((int64_t)(value))
 #define vi64_add _mm_add_epi64
@@ -163,8 +159,8 @@ VEC_INLINE vi32 vi32_blend_lanes(vi32 a, vi32 b, int bit) {
 #define vf64_from_bits _mm_castsi128_pd
 #define vf64_bits _mm_castpd_si128
 
-VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
-    vf64 even = vf64_load(places[0] + offset), odd = vf64_load(places[1] + offset);
+VEC_INLINE void vf64_gather_two(const char *const *addresses, size_t offset, vf64 *two) {
+    vf64 even = vf64_load(addresses[0] + offset), odd = vf64_load(addresses[1] + offset);
     two[0] = _mm_unpacklo_pd(even, odd);
     two[1] = _mm_unpackhi_pd(even, odd);
 }

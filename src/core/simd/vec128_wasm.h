@@ -19,7 +19,6 @@ typedef v128_t vmask64;
 
 #define vmask_and wasm_v128_and
 #define vmask_or wasm_v128_or
-#define vmask_and_not wasm_v128_andnot
 #define vmask_bits(mask) ((uint32_t)wasm_i32x4_bitmask(mask))
 #define vmask_any wasm_v128_any_true
 
@@ -61,11 +60,9 @@ VEC_INLINE vmask vf32_is_nan(vf32 a) {
 #define vi32_add wasm_i32x4_add
 #define vi32_sub wasm_i32x4_sub
 #define vi32_mul wasm_i32x4_mul
-#define vi32_abs wasm_i32x4_abs
 #define vi32_and wasm_v128_and
 #define vi32_or wasm_v128_or
 #define vi32_xor wasm_v128_xor
-#define vi32_and_not wasm_v128_andnot
 #define vi32_shift_left(a, bits) wasm_i32x4_shl(a, (uint8_t)(bits))
 #define vi32_shift_right(a, bits) wasm_i32x4_shr(a, (uint8_t)(bits))
 #define vi32_shift_right_unsigned(a, bits) wasm_u32x4_shr(a, (uint8_t)(bits))
@@ -126,7 +123,6 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_store vi32_store
 #define vi64_and vi32_and
 #define vi64_or vi32_or
-#define vi64_and_not vi32_and_not
 #define vi64_is_zero(a) wasm_i64x2_eq(a, wasm_i64x2_splat(0))
 #define vi64_splat(value) wasm_i64x2_splat((int64_t)(value))
 #define vi64_add wasm_i64x2_add
@@ -164,8 +160,8 @@ VEC_INLINE vi32 vi32_blend_lanes(vi32 a, vi32 b, int bit) {
 #define vf64_from_bits(a) (a)
 #define vf64_bits(a) (a)
 
-VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
-    vf64 even = vf64_load(places[0] + offset), odd = vf64_load(places[1] + offset);
+VEC_INLINE void vf64_gather_two(const char *const *addresses, size_t offset, vf64 *two) {
+    vf64 even = vf64_load(addresses[0] + offset), odd = vf64_load(addresses[1] + offset);
     two[0] = wasm_i64x2_shuffle(even, odd, 0, 2);
     two[1] = wasm_i64x2_shuffle(even, odd, 1, 3);
 }

@@ -25,7 +25,6 @@ typedef __m256d vmask64;
 
 #define vmask_and _mm256_and_ps
 #define vmask_or _mm256_or_ps
-#define vmask_and_not(a, b) _mm256_andnot_ps(b, a)
 #define vmask_bits(mask) ((uint32_t)_mm256_movemask_ps(mask))
 #define vmask_any(mask) (_mm256_movemask_ps(mask) != 0)
 
@@ -64,11 +63,9 @@ typedef __m256d vmask64;
 #define vi32_add _mm256_add_epi32
 #define vi32_sub _mm256_sub_epi32
 #define vi32_mul _mm256_mullo_epi32
-#define vi32_abs _mm256_abs_epi32
 #define vi32_and _mm256_and_si256
 #define vi32_or _mm256_or_si256
 #define vi32_xor _mm256_xor_si256
-#define vi32_and_not(a, b) _mm256_andnot_si256(b, a)
 #define vi32_shift_left _mm256_slli_epi32
 #define vi32_shift_right _mm256_srai_epi32
 #define vi32_shift_right_unsigned _mm256_srli_epi32
@@ -160,7 +157,6 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_store vi32_store
 #define vi64_and vi32_and
 #define vi64_or vi32_or
-#define vi64_and_not vi32_and_not
 #define vi64_is_zero(a) _mm256_castsi256_pd(_mm256_cmpeq_epi64(a, _mm256_setzero_si256()))
 #define vi64_splat(value) _mm256_set1_epi64x((int64_t)(value))
 #define vi64_add _mm256_add_epi64
@@ -209,9 +205,11 @@ VEC_INLINE vi32 vi32_odd_lanes(vi32 a, vi32 b) {
 #define vf64_from_bits _mm256_castsi256_pd
 #define vf64_bits _mm256_castpd_si256
 
-VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
-    vf64 even = _mm256_loadu2_m128d((const void *)(places[2] + offset), (const void *)(places[0] + offset));
-    vf64 odd = _mm256_loadu2_m128d((const void *)(places[3] + offset), (const void *)(places[1] + offset));
+VEC_INLINE void vf64_gather_two(const char *const *addresses, size_t offset, vf64 *two) {
+    vf64 even =
+        _mm256_loadu2_m128d((const void *)(addresses[2] + offset), (const void *)(addresses[0] + offset));
+    vf64 odd =
+        _mm256_loadu2_m128d((const void *)(addresses[3] + offset), (const void *)(addresses[1] + offset));
     two[0] = _mm256_unpacklo_pd(even, odd);
     two[1] = _mm256_unpackhi_pd(even, odd);
 }

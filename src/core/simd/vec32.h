@@ -24,7 +24,6 @@ typedef bool vmask64;
 
 VEC_INLINE vmask vmask_and(vmask a, vmask b) { return a & b; }
 VEC_INLINE vmask vmask_or(vmask a, vmask b) { return a | b; }
-VEC_INLINE vmask vmask_and_not(vmask a, vmask b) { return a & !b; }
 VEC_INLINE uint32_t vmask_bits(vmask mask) { return mask; }
 VEC_INLINE bool vmask_any(vmask mask) { return mask; }
 
@@ -67,11 +66,9 @@ VEC_INLINE void vi32_store(void *to, vi32 a) { memcpy(to, &a, sizeof a); }
 VEC_INLINE vi32 vi32_add(vi32 a, vi32 b) { return (int32_t)((uint32_t)a + (uint32_t)b); }
 VEC_INLINE vi32 vi32_sub(vi32 a, vi32 b) { return (int32_t)((uint32_t)a - (uint32_t)b); }
 VEC_INLINE vi32 vi32_mul(vi32 a, vi32 b) { return (int32_t)((uint32_t)a * (uint32_t)b); }
-VEC_INLINE vi32 vi32_abs(vi32 a) { return a < 0 ? vi32_sub(0, a) : a; }
 VEC_INLINE vi32 vi32_and(vi32 a, vi32 b) { return a & b; }
 VEC_INLINE vi32 vi32_or(vi32 a, vi32 b) { return a | b; }
 VEC_INLINE vi32 vi32_xor(vi32 a, vi32 b) { return a ^ b; }
-VEC_INLINE vi32 vi32_and_not(vi32 a, vi32 b) { return a & ~b; }
 VEC_INLINE vi32 vi32_shift_left(vi32 a, int bits) { return (int32_t)((uint32_t)a << bits); }
 VEC_INLINE vi32 vi32_shift_right(vi32 a, int bits) { return a >> bits; }
 VEC_INLINE vi32 vi32_shift_right_unsigned(vi32 a, int bits) { return (int32_t)((uint32_t)a >> bits); }
@@ -101,7 +98,7 @@ VEC_INLINE void vi32_transpose(vi32 *rows) { (void)rows; }
 VEC_INLINE vf32 vf32_gather(const void *base, const uint32_t *indices, size_t stride) {
     return gsys_strided_float(base, indices[0], stride);
 }
-// The same for the four adjacent floats at each place, which go to four vectors.
+// The same for the four adjacent floats at each address, which go to four vectors.
 VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size_t stride, vf32 *four) {
     memcpy(four, (const char *)base + indices[0] * stride, 4 * sizeof *four);
 }
@@ -147,10 +144,10 @@ VEC_INLINE uint32_t vmask64_bits(vmask64 mask) { return mask; }
 VEC_INLINE vf64 vf64_select(vmask64 mask, vf64 a, vf64 b) { return mask ? a : b; }
 VEC_INLINE vf64 vf64_from_bits(vi64 a) { return gsys_double_from_bits(a); }
 VEC_INLINE vi64 vf64_bits(vf64 a) { return gsys_double_bits(a); }
-// Lane i of two vectors takes the two adjacent doubles at `offset` bytes from `places[i]`.
-VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
-    two[0] = vf64_load(places[0] + offset);
-    two[1] = vf64_load(places[0] + offset + sizeof(double));
+// Lane i of two vectors takes the two adjacent doubles at `offset` bytes from `addresses[i]`.
+VEC_INLINE void vf64_gather_two(const char *const *addresses, size_t offset, vf64 *two) {
+    two[0] = vf64_load(addresses[0] + offset);
+    two[1] = vf64_load(addresses[0] + offset + sizeof(double));
 }
 
 // clang-format on

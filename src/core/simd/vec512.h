@@ -25,7 +25,6 @@ typedef __mmask8 vmask64;
 
 #define vmask_and _kand_mask16
 #define vmask_or _kor_mask16
-#define vmask_and_not(a, b) _kandn_mask16(b, a)
 #define vmask_bits(mask) ((uint32_t)(mask))
 #define vmask_any(mask) ((mask) != 0)
 
@@ -64,11 +63,9 @@ typedef __mmask8 vmask64;
 #define vi32_add _mm512_add_epi32
 #define vi32_sub _mm512_sub_epi32
 #define vi32_mul _mm512_mullo_epi32
-#define vi32_abs _mm512_abs_epi32
 #define vi32_and _mm512_and_si512
 #define vi32_or _mm512_or_si512
 #define vi32_xor _mm512_xor_si512
-#define vi32_and_not(a, b) _mm512_andnot_si512(b, a)
 #define vi32_shift_left(a, bits) _mm512_slli_epi32(a, (uint8_t)(bits))
 #define vi32_shift_right(a, bits) _mm512_srai_epi32(a, (uint8_t)(bits))
 #define vi32_shift_right_unsigned(a, bits) _mm512_srli_epi32(a, (uint8_t)(bits))
@@ -87,7 +84,6 @@ typedef __mmask8 vmask64;
 #define vi64_store vi32_store
 #define vi64_and vi32_and
 #define vi64_or vi32_or
-#define vi64_and_not vi32_and_not
 #define vi64_is_zero(a) _mm512_cmpeq_epi64_mask(a, _mm512_setzero_si512())
 #define vi64_splat(value) _mm512_set1_epi64((int64_t)(value))
 #define vi64_add _mm512_add_epi64
@@ -134,15 +130,15 @@ VEC_INLINE vi32 vi32_odd_lanes(vi32 a, vi32 b) {
 #define vf64_bits _mm512_castpd_si512
 
 // The 16 bytes at every second place.
-VEC_INLINE vf64 vec512_load_quarters(const char *const *places, size_t offset) {
-    vf64 a = _mm512_castpd128_pd512(_mm_loadu_pd((const void *)(places[0] + offset)));
-    a = _mm512_insertf64x2(a, _mm_loadu_pd((const void *)(places[2] + offset)), 1);
-    a = _mm512_insertf64x2(a, _mm_loadu_pd((const void *)(places[4] + offset)), 2);
-    return _mm512_insertf64x2(a, _mm_loadu_pd((const void *)(places[6] + offset)), 3);
+VEC_INLINE vf64 vec512_load_quarters(const char *const *addresses, size_t offset) {
+    vf64 a = _mm512_castpd128_pd512(_mm_loadu_pd((const void *)(addresses[0] + offset)));
+    a = _mm512_insertf64x2(a, _mm_loadu_pd((const void *)(addresses[2] + offset)), 1);
+    a = _mm512_insertf64x2(a, _mm_loadu_pd((const void *)(addresses[4] + offset)), 2);
+    return _mm512_insertf64x2(a, _mm_loadu_pd((const void *)(addresses[6] + offset)), 3);
 }
 
-VEC_INLINE void vf64_gather_two(const char *const *places, size_t offset, vf64 *two) {
-    vf64 even = vec512_load_quarters(places, offset), odd = vec512_load_quarters(places + 1, offset);
+VEC_INLINE void vf64_gather_two(const char *const *addresses, size_t offset, vf64 *two) {
+    vf64 even = vec512_load_quarters(addresses, offset), odd = vec512_load_quarters(addresses + 1, offset);
     two[0] = _mm512_unpacklo_pd(even, odd);
     two[1] = _mm512_unpackhi_pd(even, odd);
 }

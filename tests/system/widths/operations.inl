@@ -56,11 +56,9 @@ static VEC_TARGET void run_integer_operations(const operands *inputs, operation_
     INTEGERS(vi32_add(a, b));
     INTEGERS(vi32_sub(a, b));
     INTEGERS(vi32_mul(a, b));
-    INTEGERS(vi32_abs(a));
     INTEGERS(vi32_and(a, b));
     INTEGERS(vi32_or(a, b));
     INTEGERS(vi32_xor(a, b));
-    INTEGERS(vi32_and_not(a, b));
     INTEGERS(vi32_shift_left(a, (int)(i / 16 % 32)));
     INTEGERS(vi32_shift_right(a, (int)(i / 16 % 32)));
     INTEGERS(vi32_shift_right_unsigned(a, (int)(i / 16 % 32)));
@@ -73,7 +71,6 @@ static VEC_TARGET void run_integer_operations(const operands *inputs, operation_
     INTEGERS(vi32_select(vf32_less(x, y), a, b));
     MASKS(vmask_and(vf32_less(x, y), vi32_greater(a, b)));
     MASKS(vmask_or(vf32_less(x, y), vi32_greater(a, b)));
-    MASKS(vmask_and_not(vf32_less(x, y), vi32_greater(a, b)));
 }
 
 // Whether two doubles have the same bits, or are both NaN.
@@ -141,16 +138,16 @@ static VEC_TARGET void check_64_bit_arithmetic(const operands *inputs) {
 static VEC_TARGET void check_gathering_doubles(const operands *inputs) {
     static const size_t starts[] = {40, 3, 3, 0, 977, 12, 1, 250}; // in bytes, so most are not aligned
     const size_t offset = 8;
-    const char *places[VEC_LANES_64];
+    const char *addresses[VEC_LANES_64];
     for (size_t lane = 0; lane < VEC_LANES_64; lane++)
-        places[lane] = (const char *)inputs->integers[0] + starts[lane];
+        addresses[lane] = (const char *)inputs->integers[0] + starts[lane];
     vf64 two[2];
-    vf64_gather_two(places, offset, two);
+    vf64_gather_two(addresses, offset, two);
     for (size_t field = 0; field < 2; field++) {
         uint64_t lanes[VEC_LANES_64];
         vi64_store(lanes, vf64_bits(two[field]));
         for (size_t lane = 0; lane < VEC_LANES_64; lane++) {
-            const char *expected = places[lane] + offset + field * sizeof(double);
+            const char *expected = addresses[lane] + offset + field * sizeof(double);
             check(memcmp(&lanes[lane], expected, sizeof(double)) == 0, "vf64_gather_two");
         }
     }
