@@ -142,6 +142,7 @@ VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size
 #define vi64_store vi32_store
 #define vi64_and vi32_and
 #define vi64_or vi32_or
+#define vi64_and_not vbicq_s32
 #define vi64_is_zero(a) vceqzq_s64(vreinterpretq_s64_s32(a))
 #define vi64_splat(value) vreinterpretq_s32_u64(vdupq_n_u64(value))
 #define vi64_add(a, b) vreinterpretq_s32_s64(vaddq_s64(vreinterpretq_s64_s32(a), vreinterpretq_s64_s32(b)))

@@ -122,6 +122,7 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_store vi32_store
 #define vi64_and vi32_and
 #define vi64_or vi32_or
+#define vi64_and_not(a, b) _mm_andnot_si128(b, a)
 #define vi64_is_zero(a) _mm_castsi128_pd(_mm_cmpeq_epi64(a, _mm_setzero_si128()))
 #define vi64_splat(value) _mm_set1_epi64x((int64_t)(value))
 #define vi64_add _mm_add_epi64

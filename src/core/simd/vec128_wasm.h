@@ -123,6 +123,7 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_store vi32_store
 #define vi64_and vi32_and
 #define vi64_or vi32_or
+#define vi64_and_not wasm_v128_andnot
 #define vi64_is_zero(a) wasm_i64x2_eq(a, wasm_i64x2_splat(0))
 #define vi64_splat(value) wasm_i64x2_splat((int64_t)(value))
 #define vi64_add wasm_i64x2_add

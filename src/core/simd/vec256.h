@@ -157,6 +157,7 @@ VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
 #define vi64_store vi32_store
 #define vi64_and vi32_and
 #define vi64_or vi32_or
+#define vi64_and_not(a, b) _mm256_andnot_si256(b, a)
 #define vi64_is_zero(a) _mm256_castsi256_pd(_mm256_cmpeq_epi64(a, _mm256_setzero_si256()))
 #define vi64_splat(value) _mm256_set1_epi64x((int64_t)(value))
 #define vi64_add _mm256_add_epi64

@@ -84,6 +84,7 @@ typedef __mmask8 vmask64;
 #define vi64_store vi32_store
 #define vi64_and vi32_and
 #define vi64_or vi32_or
+#define vi64_and_not(a, b) _mm512_andnot_si512(b, a)
 #define vi64_is_zero(a) _mm512_cmpeq_epi64_mask(a, _mm512_setzero_si512())
 #define vi64_splat(value) _mm512_set1_epi64((int64_t)(value))
 #define vi64_add _mm512_add_epi64
