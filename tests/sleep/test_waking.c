@@ -343,6 +343,23 @@ TEST(an_observer_lists_what_it_sees_with_its_own_bands) {
     scene_finish(&world);
 }
 
+// The entity is still seen after its range shrinks, but only by hysteresis.
+TEST(an_entity_whose_range_has_shrunk_leaves_at_the_new_distance) {
+    scene world;
+    scene_start(&world, SETTINGS(.range = 100, .leave_scale = 2));
+    gsys_sleeper entity = scene_add(&world, 'a', 50);
+    for (uint32_t i = 0; i < 20; i++) scene_add(&world, 'b', 0);
+    scene_add_observer(&world, 'P', 0, 0);
+    scene_step(&world);
+    assert_ok(gsys_sleep_set_range(world.sleep, entity, 30));
+    scene_step(&world);
+    require(gsys_sleep_is_awake(world.sleep, entity));
+    assert_ok(gsys_sleep_move(world.sleep, entity, AT(90)));
+    scene_step(&world);
+    require(!gsys_sleep_is_awake(world.sleep, entity));
+    scene_finish(&world);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_entity_teleported_away_and_registered_anew_leaves_exactly_once),
@@ -364,6 +381,7 @@ int main(void) {
         cmocka_unit_test(each_band_is_spread_evenly_over_its_interval),
         cmocka_unit_test(an_entity_that_keeps_changing_band_is_still_due),
         cmocka_unit_test(an_observer_lists_what_it_sees_with_its_own_bands),
+        cmocka_unit_test(an_entity_whose_range_has_shrunk_leaves_at_the_new_distance),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -5,8 +5,8 @@
 
 enum {
     MAX_BATCH = MODEL_ENTITIES + 8,
-    BUSY_TICKS = 70,   // of each spell
-    SPELL_PERIOD = 220 // which leaves enough calm ticks for a world to stop being busy
+    BUSY_TICKS = 60,   // of each spell
+    SPELL_PERIOD = 245 // which leaves enough calm ticks for a world to stop being busy
 };
 
 trial_state trial;
