@@ -9,7 +9,7 @@
 #include "kernels/kernels.h"
 
 enum {
-    GUESSES_PER_ENTITY = 8, // so that few entities share a guess
+    GUESSES_PER_ENTITY = 16, // so that few entities share a guess
     MOVES_PER_CHUNK = 256,
     MARK_COST = 16, // of looking for a move's dirty region, in units of the scan of one pair
     SLOW_MOVES_PER_CHUNK = 32

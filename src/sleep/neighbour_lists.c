@@ -304,6 +304,12 @@ static gsys_result keep_new_neighbours(gsys_sleep *sleep, const sleep_observer *
 
     const sleep_neighbourhood area = sleep_neighbourhood_of(observer);
     for (uint32_t i = 0; i < unlisted_count; i++) GSYS_PREFETCH(&state->entities.data[slots[i]]);
+    for (uint32_t i = 0; !state->scalars.is_busy && i < unlisted_count; i++) {
+        uint32_t hot = state->entities.data[slots[i]].hot;
+        if (hot == GSYS_NONE) continue;
+        GSYS_PREFETCH(&sleep_bounds_of(state, hot)->slack);
+        GSYS_PREFETCH(&state->hot_statuses.data[hot].pair_count);
+    }
     for (uint32_t i = 0; i < unlisted_count; i++) {
         uint32_t slot = slots[kept] = slots[i];
         kept += is_entity_neighbour(state, &area, slot);

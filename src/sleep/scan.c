@@ -32,8 +32,13 @@ static void prefetch_next_scans(const gsys_sleep *sleep, uint32_t scan_index) {
                     *after_next = pairs_of_scan(sleep, scan_index + 2);
     for (uint32_t i = 0; i < GSYS_MIN(after_next->count, PREFETCHED_PAIRS); i += PAIRS_PER_CACHE_LINE)
         GSYS_PREFETCH(&after_next->data[i]);
-    for (uint32_t i = 0; next->count <= MAX_SHORT_LIST && i < next->count; i++)
-        GSYS_PREFETCH(sleep_row_coordinates(&sleep->state, sleep_pair_row(&sleep->state, next->data[i])));
+    const sleep_state *state = &sleep->state;
+    for (uint32_t i = 0; next->count <= MAX_SHORT_LIST && i < next->count; i++) {
+        const double *position = sleep_row_coordinates(state, sleep_pair_row(state, next->data[i]));
+        GSYS_PREFETCH(position);
+        if (state->settings.dimensions == 3)
+            GSYS_PREFETCH(position + 2); // which may be in the next cache line
+    }
 }
 
 // Prefetches what applying and resolving the changes will read, so that those cache misses overlap the next
