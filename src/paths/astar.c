@@ -10,14 +10,18 @@
 #include "heuristic.h"
 #include "open_list.h"
 
-// How far a scan outside the cache goes. Terrain costs make a scan slower, so it is cut shorter with them.
+// How far a scan outside the cache goes.
 typedef struct scan_limits {
     int32_t min_distance;         // in cells
     int32_t goal_distance_factor; // times the distance to the goals, added to that
     int32_t min_diagonal_steps;
 } scan_limits;
 
-static const scan_limits uniform_scan_limits = {16, 2, 12}, costly_scan_limits = {6, 1, 3};
+static const scan_limits usual_scan_limits = {16, 2, 12};
+
+// Terrain costs make a scan slower. Cutting it shorter near the goals speeds up a short trip by about a
+// third.
+static const scan_limits tight_scan_limits = {6, 1, 3};
 
 // By direction: what a step adds to a packed position.
 static const uint32_t position_offsets[8] = {-65537u, -65536u, -65535u, -1u, 1, 65535, 65536, 65537};
@@ -192,7 +196,8 @@ static void expand_by_scanning(paths_search *search, uint32_t node_index, paths_
     paths_node node = search->nodes.data[node_index];
     uint64_t cells_to_goal = paths_heuristic(search, node.position) / search->straight_cost;
     bool has_costs = cell.tile->costs != NULL;
-    const scan_limits *limits = has_costs ? &costly_scan_limits : &uniform_scan_limits;
+    const scan_limits *limits =
+        has_costs && cells_to_goal <= PATHS_LOCAL_RADIUS ? &tight_scan_limits : &usual_scan_limits;
     int64_t max_distance = limits->min_distance + limits->goal_distance_factor * (int64_t)cells_to_goal;
     int32_t diagonal_limits[8];
     limit_diagonal_scans(search, node.position, limits->min_diagonal_steps, diagonal_limits);

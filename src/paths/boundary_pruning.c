@@ -171,6 +171,7 @@ static bool is_even_line(const uint8_t *centre, offset middle, offset forward, u
     return true;
 }
 
+// Whether a dearer line lies beside the cell, and another line of the cell's own cost beyond that.
 static bool runs_beside_strip(paths_tile_cell cell, offset forward, offset sideways) {
     const uint8_t *centre = cost_address(cell);
     uint32_t strip_cost = cost_at(centre, sideways);

@@ -13,10 +13,11 @@ enum {
     PATHS_SQUARE_SIDE = 32,
     // Block A* searches a square in the time of about this many cached jumps.
     PATHS_MAX_JUMP_ALLOWANCE = 700,
-    // A tile with this many boundary cells, an eighth of all, is "rough". Its squares earn no jumps.
-    PATHS_ROUGH_BOUNDARY_COUNT = 470,
+    // A tile with this roughness is "rough", and its squares earn no jumps. Single cells of another cost give
+    // it at about 2%.
+    PATHS_MAX_ROUGHNESS = 70,
     // A tile with this `corner_count`, as with 6% of scattered obstacles, has jump points nearly everywhere.
-    // If it has any boundary cell, its squares earn only enough jumps for a short path.
+    // If it has any roughness, its squares earn only enough jumps for a short path.
     PATHS_CLUTTERED_CORNER_COUNT = 200,
     PATHS_CLUTTERED_JUMP_ALLOWANCE = 100
 };
@@ -27,12 +28,11 @@ typedef struct paths_jump_meter {
     uint64_t squares[64]; // a bitmap of the squares entered, which repeats across the window
 } paths_jump_meter;
 
-// The jumps that a square of this tile earns. Boundary cells lower it, since they make jumps slow to cache.
+// The jumps that a square of this tile earns. Roughness lowers it, since that makes jumps slow to cache.
 static inline uint32_t paths_jump_allowance(const paths_tile *tile) {
-    uint32_t boundary_count = GSYS_MIN((uint32_t)tile->costs->boundary_count, PATHS_ROUGH_BOUNDARY_COUNT);
-    uint32_t allowance =
-        PATHS_MAX_JUMP_ALLOWANCE * (PATHS_ROUGH_BOUNDARY_COUNT - boundary_count) / PATHS_ROUGH_BOUNDARY_COUNT;
-    bool is_cluttered = boundary_count && tile->costs->corner_count >= PATHS_CLUTTERED_CORNER_COUNT;
+    uint32_t roughness = GSYS_MIN((uint32_t)tile->costs->roughness, PATHS_MAX_ROUGHNESS);
+    uint32_t allowance = PATHS_MAX_JUMP_ALLOWANCE * (PATHS_MAX_ROUGHNESS - roughness) / PATHS_MAX_ROUGHNESS;
+    bool is_cluttered = roughness && tile->costs->corner_count >= PATHS_CLUTTERED_CORNER_COUNT;
     return is_cluttered ? GSYS_MIN(allowance, PATHS_CLUTTERED_JUMP_ALLOWANCE) : allowance;
 }
 

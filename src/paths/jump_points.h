@@ -126,13 +126,15 @@ static inline uint32_t paths_successor_directions(const uint64_t *walkable_rows,
 uint32_t gsys_paths_boundary_successors(const paths_profile *profile, paths_tile_cell cell,
                                         uint32_t entry_direction, int32_t straight_steps);
 
-// The next three rules are for eight-way movement. They read up to two cells away, and so hold only where no
+// The rules below are for eight-way movement. They read up to two cells away, and so hold only where no
 // stop cell is that near. The cell was entered in `direction`.
 
 // After a straight step: the mask of the turns into a "strip", which is a line of dearer cells, one cell
 // wide, beside the path. Crossing it one cell earlier is as cheap, so only a path that ends in it needs such
 // a turn.
 uint32_t gsys_paths_turns_into_strips(paths_tile_cell cell, uint32_t direction);
+
+// True for every cell that such a turn leads to.
 bool gsys_paths_may_be_in_strip(paths_tile_cell cell);
 
 // After two straight steps: whether a path that takes the diagonal step `turn` need only go on in

@@ -45,13 +45,9 @@ typedef struct scan_position {
 static inline void add_jump(paths_scan *scan, scan_position end, uint32_t direction, bool is_jump_point) {
     GSYS_ASSERT(scan->jump_count < PATHS_MAX_SUCCESSORS);
     GSYS_ASSERT(paths_abs(end.dx) <= scan->max_distance && paths_abs(end.dy) <= scan->max_distance);
-    scan->jumps[scan->jump_count++] = (paths_jump){end.cell,
-                                                   end.cost,
-                                                   (int8_t)end.dx,
-                                                   (int8_t)end.dy,
-                                                   (uint8_t)direction,
-                                                   is_jump_point,
-                                                   {.direction = PATHS_NO_DIRECTION}};
+    paths_sidestep none = {.direction = PATHS_NO_DIRECTION};
+    scan->jumps[scan->jump_count++] = (paths_jump){
+        end.cell, end.cost, (int8_t)end.dx, (int8_t)end.dy, (uint8_t)direction, is_jump_point, none};
 }
 
 static inline void note_distance(paths_scan *scan, uint32_t side, int32_t distance) {

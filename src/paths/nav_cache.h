@@ -88,11 +88,11 @@ typedef struct paths_terrain_costs {
     uint8_t cells[PATHS_TILE_CELLS];
     uint64_t boundaries[PATHS_TILE_SIDE]; // a bitmap of the cells with a walkable neighbour of another cost
     uint64_t boundary_columns[PATHS_TILE_SIDE]; // the same, transposed
-    uint16_t boundary_count;
+    uint16_t roughness;                         // how often the cost changes; see row_roughness in nav_read.c
     uint16_t corner_count; // of the corners of walls that point south-east, which are about a quarter of all
     uint32_t min_cost;     // among the walkable cells, or 255 if there are none
     // The same three for each row, so that an edit need not read the other rows.
-    uint8_t row_boundary_counts[PATHS_TILE_SIDE], row_corner_counts[PATHS_TILE_SIDE],
+    uint8_t row_roughness[PATHS_TILE_SIDE], row_corner_counts[PATHS_TILE_SIDE],
         row_min_costs[PATHS_TILE_SIDE];
 } paths_terrain_costs;
 

@@ -201,10 +201,23 @@ static uint8_t lowest_cost(const uint8_t *costs) {
 }
 
 // Sets a row's share of a tile's total.
-static void set_row_count(uint16_t *total, uint8_t *row_count, uint64_t cells) {
-    uint32_t count = gsys_count_bits(cells);
+static void set_row_count(uint16_t *total, uint8_t *row_count, uint32_t count) {
     *total = (uint16_t)(*total + count - *row_count);
     *row_count = (uint8_t)count;
+}
+
+// Splits a row's boundary cells into those of its lowest cost and the rest, and counts the smaller group. So
+// a single cell of another cost counts once, though it makes nine boundary cells. A straight road or river,
+// along either axis, counts next to nothing.
+static uint32_t row_roughness(const paths_terrain_costs *costs, int64_t y) {
+    uint64_t boundaries = costs->boundaries[y];
+    if (!boundaries || boundaries == costs->boundaries[y - 1]) return 0;
+    uint8_t cheapest_row[PATHS_TILE_SIDE];
+    memset(cheapest_row, costs->row_min_costs[y], sizeof cheapest_row);
+    uint64_t dearer = difference_mask(costs->cells + y * PATHS_TILE_SIDE, cheapest_row);
+    uint32_t dearer_count = gsys_count_bits(boundaries & dearer),
+             cheapest_count = gsys_count_bits(boundaries & ~dearer);
+    return GSYS_MIN(dearer_count, cheapest_count);
 }
 
 // Updates a tile's lowest cost and its counts, after changes in some rows.
@@ -212,10 +225,10 @@ static void summarise_costs(paths_tile *tile, int64_t first_row, int64_t last_ro
     paths_terrain_costs *costs = tile->costs;
     for (int64_t y = first_row; y <= last_row; y++) {
         costs->row_min_costs[y] = lowest_cost(costs->cells + y * PATHS_TILE_SIDE);
-        set_row_count(&costs->boundary_count, &costs->row_boundary_counts[y], costs->boundaries[y]);
+        set_row_count(&costs->roughness, &costs->row_roughness[y], row_roughness(costs, y));
         if (y == 0) continue;
         uint64_t corners = paths_run_starts(tile->rows[y - 1]) & tile->rows[y] & tile->rows[y] << 1;
-        set_row_count(&costs->corner_count, &costs->row_corner_counts[y], corners);
+        set_row_count(&costs->corner_count, &costs->row_corner_counts[y], gsys_count_bits(corners));
     }
     costs->min_cost = lowest_cost(costs->row_min_costs);
 }
@@ -279,7 +292,7 @@ static paths_box update_costs(paths_tile *tile, const cost_buffer *buffer, paths
                              : paths_box_intersect(paths_box_inflate(changed, 1, 1), PATHS_WHOLE_TILE);
     find_cost_boundaries(tile, affected.y0, affected.y1);
     update_columns(costs->boundaries, costs->boundary_columns, affected);
-    summarise_costs(tile, affected.y0, affected.y1);
+    summarise_costs(tile, affected.y0, GSYS_MIN(affected.y1 + 1, PATHS_TILE_LAST));
     return changed;
 }
 

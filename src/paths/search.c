@@ -122,7 +122,7 @@ static bool starts_in_rough_tile(paths_search *search) {
 }
 
 // Only a scan with stop cells turns into a strip. See gsys_paths_turns_into_strips.
-static bool is_in_strip(paths_search *search, paths_box goal) {
+static bool may_be_in_strip(paths_search *search, paths_box goal) {
     if (paths_has_uniform_cost(&search->access.cache->profile)) return false;
     if (!paths_box_contains_box(search->window, goal)) return false;
     const paths_search_tile *tile = paths_get_search_tile(search, goal.x0, goal.y0);
@@ -145,7 +145,7 @@ static void set_up_path(paths_search *search) {
     bool is_plain_query = has_one_goal && !query->overlay_count && !(query->flags & GSYS_PATHS_NEED_SIGHT);
 
     choose_path_algorithm(search);
-    search->has_stop_cells = search->uses_blocks || !is_plain_query || is_in_strip(search, target);
+    search->has_stop_cells = search->uses_blocks || !is_plain_query || may_be_in_strip(search, target);
     search->is_local = !search->has_stop_cells && query->radius <= PATHS_LOCAL_RADIUS;
     search->has_few_goals = query->goal_count > 1 && query->goal_count <= PATHS_FEW_GOALS;
     set_heuristic_costs(search);

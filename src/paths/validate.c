@@ -103,7 +103,7 @@ static void validate_nodes(const paths_search *search) {
             GSYS_ASSERT(node->g_cost == 0);
             continue;
         }
-        if (node->g_cost == 0) continue; // the cell before a sidestep is only a parent, and has none
+        if (node->g_cost == 0) continue; // the cell before a sidestep is only a parent, and has no g cost
         const paths_node *parent = &search->nodes.data[node->parent];
         int32_t dx = paths_x(node->position) - paths_x(parent->position);
         int32_t dy = paths_y(node->position) - paths_y(parent->position);
