@@ -118,11 +118,10 @@ gsys_result gsys_paths_run_round(gsys_paths *paths, uint32_t first, uint32_t cou
     GSYS_TRY(prepare_jobs(paths, first, count));
     GSYS_TRY(gsys_paths_ensure_search(paths, &paths->request_search));
     GSYS_TRY(gsys_paths_prepare_workers(paths, paths->request_search));
-    // A limit for each worker bounds the time that is lost on searches that do not end. It is half as much
-    // again as an even share of the budget, since workers do not get even shares of the requests.
-    uint64_t even_share = budget / paths->workers.count + 1;
+    // Each worker has its share of the budget, which bounds the time that is lost on searches that do not
+    // end.
     for (uint32_t i = 0; i < paths->workers.count; i++)
-        paths->workers.data[i].work_left = even_share + even_share / 2;
+        paths->workers.data[i].work_left = budget / paths->workers.count + 1;
     request_round current = {paths, first};
     gsys_parallel_for(&paths->base.env, count, requests_per_range(paths), run_range, &current);
     return GSYS_OK;
