@@ -107,18 +107,29 @@ static uint32_t rounds(uint32_t default_count) {
 // ---- Optimal paths ----
 
 // A reach is Dijkstra's algorithm, so a single one gives the cost of every path from its start.
-static void check_paths_from(costly_world *map, gsys_paths *reference, gsys_grid_cell from, uint32_t radius) {
+static gsys_paths_answer find_reach(const costly_world *map, gsys_paths *reference, gsys_grid_cell from,
+                                    uint32_t radius) {
     gsys_paths_query query = {sizeof query, GSYS_PATHS_REACH, map->profile_number,
                               .from = from, .radius = radius, .max_cost = GSYS_PATHS_MAX_COST};
     gsys_paths_answer reach;
     assert_ok(gsys_paths_search(reference, &query, &reach));
-    query.kind = GSYS_PATHS_PATH;
-    for (uint32_t i = 0; i < 40; i++) {
-        query.to = radius ? cell_near(map, from, (int32_t)radius) : random_cell(map);
-        gsys_paths_answer path = path_search(&map->world, query);
-        assert_int_equal(path.status == GSYS_PATHS_FOUND ? path.cost : GSYS_NONE,
-                         gsys_paths_follow(&reach, query.to.x, query.to.y, NULL));
-    }
+    return reach;
+}
+
+static void check_path(const costly_world *map, const gsys_paths_answer *reach, gsys_grid_cell from,
+                       gsys_grid_cell to, uint32_t radius) {
+    gsys_paths_query query = {sizeof query, .profile = map->profile_number, .from = from, .to = to,
+                              .radius = radius};
+    gsys_paths_answer path = path_search(&map->world, query);
+    assert_int_equal(path.status == GSYS_PATHS_FOUND ? path.cost : GSYS_NONE,
+                     gsys_paths_follow(reach, to.x, to.y, NULL));
+}
+
+static void check_paths_from(costly_world *map, gsys_paths *reference, gsys_grid_cell from, uint32_t radius) {
+    gsys_paths_answer reach = find_reach(map, reference, from, radius);
+    for (uint32_t i = 0; i < 40; i++)
+        check_path(map, &reach, from, radius ? cell_near(map, from, (int32_t)radius) : random_cell(map),
+                   radius);
 }
 
 static gsys_paths *create_twin(const costly_world *map, const gsys_host *host) {
@@ -203,7 +214,7 @@ TEST(every_kind_of_path_matches_the_model_at_every_vector_width_and_in_slices) {
 static void create_dotted_world(costly_world *map, uint32_t seed) {
     gsys_random_seed(&map->random, seed, 4);
     gsys_grid_cell corner = cell_near(map, (gsys_grid_cell){0}, 62);
-    int32_t width = seed % 8 ? 40 : 150, height = seed % 8 ? 36 : 10;
+    int32_t width = seed % 8 == 0 ? 150 : seed % 2 ? 40 : 16, height = seed % 8 == 0 ? 8 : 16;
     map->area = (gsys_grid_rect){corner.x, corner.y, corner.x + width - 1, corner.y + height - 1};
     map->world = path_world_create(&map->area, 16, NULL);
     do {
@@ -213,20 +224,33 @@ static void create_dotted_world(costly_world *map, uint32_t seed) {
     define_profile(map, 0);
     for (int32_t i = between(map, 0, 2); i > 0; i--) paint(map, random_cell(map), 30, 1, PATH_MUD);
     for (int32_t i = between(map, 0, 2); i > 0; i--) paint(map, random_cell(map), 1, 30, PATH_MUD);
-    for (int32_t i = between(map, 5, 30); i > 0; i--) paint(map, random_cell(map), 1, 1, PATH_MUD);
+    for (int32_t i = between(map, 8, 30); i > 0; i--) paint(map, random_cell(map), 1, 1, PATH_MUD);
     for (int32_t i = between(map, 0, 20); i > 0; i--)
         paint(map, random_cell(map), 1, 1, between(map, PATH_WALL, PATH_ROAD));
 }
 
+// Checks the path to every cell of the map.
+static void check_all_paths_from(costly_world *map, gsys_paths *reference, gsys_grid_cell from,
+                                 uint32_t radius) {
+    gsys_paths_answer reach = find_reach(map, reference, from, radius);
+    for (int32_t y = map->area.y0; y <= map->area.y1; y++) {
+        for (int32_t x = map->area.x0; x <= map->area.x1; x++)
+            check_path(map, &reach, from, (gsys_grid_cell){x, y}, radius);
+    }
+}
+
 TEST(paths_past_single_dear_cells_and_strips_are_optimal) {
-    for (uint32_t seed = 0; seed < rounds(120); seed++) {
+    for (uint32_t seed = 0; seed < rounds(100); seed++) {
         costly_world map;
         create_dotted_world(&map, seed);
         gsys_paths *reference = create_twin(&map, NULL);
-        for (uint32_t step = 0; step < 8; step++) {
-            // A radius of 33 is the smallest that uses the jump cache.
-            check_paths_from(&map, reference, random_cell(&map), step % 4 == 3 ? 33 : 0);
-            paint(&map, random_cell(&map), 1, 1, between(&map, PATH_GRASS, PATH_MUD));
+        for (uint32_t step = 0; step < 3; step++) {
+            // The smallest radius that uses the jump cache cuts off the far end of a wide map.
+            gsys_grid_cell from = random_cell(&map);
+            if (step == 2) from.x = map.area.x0 + between(&map, 0, 3);
+            check_all_paths_from(&map, reference, from, step == 2 ? 33 : 0);
+            for (int i = 0; i < 3; i++)
+                paint(&map, random_cell(&map), 1, 1, between(&map, PATH_GRASS, PATH_MUD));
         }
         query_lists lists;
         gsys_paths_query query = random_query(&map, &lists);
@@ -236,6 +260,37 @@ TEST(paths_past_single_dear_cells_and_strips_are_optimal) {
         assert_ok(gsys_paths_destroy(reference));
         path_world_destroy(&map.world);
     }
+}
+
+static uint32_t define_wader(const path_world *world) {
+    static const uint8_t costs[] = {1, 0, 9};
+    gsys_paths_profile_desc profile = {sizeof profile, .layer = "ground", .costs = costs, .cost_count = 3};
+    uint32_t number;
+    assert_ok(gsys_paths_define_profile(world->paths, "wader", &profile, &number));
+    return number;
+}
+
+TEST(a_path_goes_round_a_dear_cell_at_the_mouth_of_a_corridor) {
+    path_world world = path_world_create(&(gsys_grid_rect){0, 0, 19, 9}, 32, NULL);
+    path_fill(&world, 0, 4, 4, 4, PATH_WALL);
+    path_fill(&world, 0, 6, 4, 6, PATH_WALL);
+    path_fill(&world, 6, 5, 6, 5, PATH_MUD);
+    // A second corridor hides the goal from any direct path.
+    path_fill(&world, 8, 0, 11, 4, PATH_WALL);
+    path_fill(&world, 8, 6, 11, 9, PATH_WALL);
+    gsys_paths_query query = path_query(define_wader(&world), 0, 5, 12, 3);
+    assert_int_equal(path_search(&world, query).cost, 12 * STEP + 2 * GSYS_PATHS_DIAGONAL_STEP);
+    path_world_destroy(&world);
+}
+
+TEST(a_path_does_not_leave_its_window_to_pass_a_dear_cell) {
+    path_world world = path_world_create(&(gsys_grid_rect){0, 0, 39, 39}, 32, NULL);
+    path_fill(&world, 1, 32, 39, 32, PATH_WALL);
+    path_fill(&world, 10, 33, 10, 33, PATH_MUD);
+    gsys_paths_query query = path_query(define_wader(&world), 0, 0, 20, 33);
+    query.radius = 33;
+    assert_int_equal(path_search(&world, query).cost, (33 + 19 + 9) * STEP);
+    path_world_destroy(&world);
 }
 
 TEST(rough_terrain_is_crossed_up_to_the_highest_cost_of_a_path) {
@@ -350,6 +405,8 @@ int main(void) {
         cmocka_unit_test(every_path_costs_what_dijkstra_finds_while_costs_are_edited),
         cmocka_unit_test(every_kind_of_path_matches_the_model_at_every_vector_width_and_in_slices),
         cmocka_unit_test(paths_past_single_dear_cells_and_strips_are_optimal),
+        cmocka_unit_test(a_path_goes_round_a_dear_cell_at_the_mouth_of_a_corridor),
+        cmocka_unit_test(a_path_does_not_leave_its_window_to_pass_a_dear_cell),
         cmocka_unit_test(rough_terrain_is_crossed_up_to_the_highest_cost_of_a_path),
         cmocka_unit_test(costs_that_no_cell_has_add_no_work_and_doors_add_little),
         cmocka_unit_test(a_path_turns_to_blocks_where_jumps_would_be_single_steps),
