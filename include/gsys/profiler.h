@@ -1,8 +1,8 @@
 // A hierarchical CPU profiler, which shows where a frame's time goes. A zone is a named, timed scope. The
 // library's zones and the host's zones nest in one call tree.
 //
-// Put a profiler in gsys_host, and each instance opens zones such as "sleep.update". A profiler belongs to
-// one thread: gsys opens zones only on the thread that called it, and never in a `const` call.
+// Put a profiler in gsys_host, and each instance opens zones such as "sleep.update". Only one thread at a
+// time may use a profiler: gsys opens zones only on the thread that called it, and never in a `const` call.
 // Without a profiler, a zone costs one test of a pointer.
 #ifndef GSYS_PROFILER_H
 #define GSYS_PROFILER_H
