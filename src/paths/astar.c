@@ -369,7 +369,7 @@ bool gsys_paths_expand_nodes(paths_search *search, uint64_t work_limit) {
         search->work++;
         if (node.key & PATHS_CELL_KEY) {
             expand_cell(search, node_index, node);
-        } else if (search->is_local) {
+        } else if (search->is_local || search->work < search->uses_jump_cache_from) {
             paths_tile_cell cell = locate_position(search, node.position);
             if (!try_direct_path(search, node_index, cell)) expand_by_scanning(search, node_index, cell);
         } else if (has_costs) {

@@ -14,6 +14,9 @@
 enum {
     // A search that succeeds within this much work never pays for a connectivity check.
     WORK_BEFORE_CONNECTIVITY_CHECK = 128,
+    // A short trip with terrain costs bypasses the jump cache for this much work, which is usually all of it.
+    // Caching long jumps would make it up to 1.5 times as slow from cold or after an edit.
+    WORK_BEFORE_JUMP_CACHE = 12,
     // A bucket of the open list holds 1 << shift consecutive f costs, scaled by the profile's lowest cost.
     ASTAR_BUCKET_SHIFT = 8
 };
@@ -138,6 +141,12 @@ static void choose_path_algorithm(paths_search *search) {
     }
 }
 
+static bool is_short_trip_with_costs(const paths_search *search) {
+    paths_box nearby = paths_box_around(search->query.from, PATHS_LOCAL_RADIUS);
+    return !paths_has_uniform_cost(&search->access.cache->profile) &&
+           paths_box_contains(nearby, search->query.to.x, search->query.to.y);
+}
+
 static void set_up_path(paths_search *search) {
     const gsys_paths_query *query = &search->query;
     paths_box target = target_in_window(search);
@@ -147,6 +156,8 @@ static void set_up_path(paths_search *search) {
     choose_path_algorithm(search);
     search->has_stop_cells = search->uses_blocks || !is_plain_query || may_be_in_strip(search, target);
     search->is_local = !search->has_stop_cells && query->radius <= PATHS_LOCAL_RADIUS;
+    bool starts_uncached = !search->has_stop_cells && is_short_trip_with_costs(search);
+    search->uses_jump_cache_from = starts_uncached ? search->work + WORK_BEFORE_JUMP_CACHE : 0;
     search->has_few_goals = query->goal_count > 1 && query->goal_count <= PATHS_FEW_GOALS;
     set_heuristic_costs(search);
 

@@ -127,6 +127,7 @@ struct paths_search {
     uint32_t status;
     uint32_t connectivity; // the result of the connectivity check, or GSYS_PATHS_PENDING before it
     uint64_t work;
+    uint64_t uses_jump_cache_from;  // the amount of work before which jump points are scanned afresh
     uint64_t connectivity_check_at; // the amount of work at which that check is due
 
     bool is_partial; // there is no path to the query's goals, and `partial_goals` have replaced them

@@ -116,10 +116,14 @@ static gsys_paths_answer find_reach(const costly_world *map, gsys_paths *referen
     return reach;
 }
 
+// Half of the goals are given as a list of one.
 static void check_path(const costly_world *map, const gsys_paths_answer *reach, gsys_grid_cell from,
                        gsys_grid_cell to, uint32_t radius) {
     gsys_paths_query query = {sizeof query, .profile = map->profile_number, .from = from, .to = to,
                               .radius = radius};
+    if (!radius && to.x % 2)
+        query = (gsys_paths_query){sizeof query, .profile = query.profile, .from = from, .goals = &to,
+                                   .goal_count = 1};
     gsys_paths_answer path = path_search(&map->world, query);
     assert_int_equal(path.status == GSYS_PATHS_FOUND ? path.cost : GSYS_NONE,
                      gsys_paths_follow(reach, to.x, to.y, NULL));
@@ -214,7 +218,7 @@ TEST(every_kind_of_path_matches_the_model_at_every_vector_width_and_in_slices) {
 static void create_dotted_world(costly_world *map, uint32_t seed) {
     gsys_random_seed(&map->random, seed, 4);
     gsys_grid_cell corner = cell_near(map, (gsys_grid_cell){0}, 62);
-    int32_t width = seed % 8 == 0 ? 150 : seed % 2 ? 40 : 16, height = seed % 8 == 0 ? 8 : 16;
+    int32_t width = seed % 8 == 0 ? 150 : 50, height = seed % 8 == 0 ? 8 : 16;
     map->area = (gsys_grid_rect){corner.x, corner.y, corner.x + width - 1, corner.y + height - 1};
     map->world = path_world_create(&map->area, 16, NULL);
     do {
@@ -224,7 +228,7 @@ static void create_dotted_world(costly_world *map, uint32_t seed) {
     define_profile(map, 0);
     for (int32_t i = between(map, 0, 2); i > 0; i--) paint(map, random_cell(map), 30, 1, PATH_MUD);
     for (int32_t i = between(map, 0, 2); i > 0; i--) paint(map, random_cell(map), 1, 30, PATH_MUD);
-    for (int32_t i = between(map, 8, 30); i > 0; i--) paint(map, random_cell(map), 1, 1, PATH_MUD);
+    for (int32_t i = between(map, 10, 50); i > 0; i--) paint(map, random_cell(map), 1, 1, PATH_MUD);
     for (int32_t i = between(map, 0, 20); i > 0; i--)
         paint(map, random_cell(map), 1, 1, between(map, PATH_WALL, PATH_ROAD));
 }
@@ -245,9 +249,9 @@ TEST(paths_past_single_dear_cells_and_strips_are_optimal) {
         create_dotted_world(&map, seed);
         gsys_paths *reference = create_twin(&map, NULL);
         for (uint32_t step = 0; step < 3; step++) {
-            // The smallest radius that uses the jump cache cuts off the far end of a wide map.
-            gsys_grid_cell from = random_cell(&map);
-            if (step == 2) from.x = map.area.x0 + between(&map, 0, 3);
+            // Short trips bypass the jump cache, so paths start near one end. The last window cuts off the
+            // other.
+            gsys_grid_cell from = {map.area.x0 + between(&map, 0, 3), random_cell(&map).y};
             check_all_paths_from(&map, reference, from, step == 2 ? 33 : 0);
             for (int i = 0; i < 3; i++)
                 paint(&map, random_cell(&map), 1, 1, between(&map, PATH_GRASS, PATH_MUD));
@@ -271,15 +275,15 @@ static uint32_t define_wader(const path_world *world) {
 }
 
 TEST(a_path_goes_round_a_dear_cell_at_the_mouth_of_a_corridor) {
-    path_world world = path_world_create(&(gsys_grid_rect){0, 0, 19, 9}, 32, NULL);
-    path_fill(&world, 0, 4, 4, 4, PATH_WALL);
-    path_fill(&world, 0, 6, 4, 6, PATH_WALL);
+    path_world world = path_world_create(&(gsys_grid_rect){-40, 0, 19, 9}, 32, NULL);
+    path_fill(&world, -40, 4, 4, 4, PATH_WALL);
+    path_fill(&world, -40, 6, 4, 6, PATH_WALL);
     path_fill(&world, 6, 5, 6, 5, PATH_MUD);
     // A second corridor hides the goal from any direct path.
     path_fill(&world, 8, 0, 11, 4, PATH_WALL);
     path_fill(&world, 8, 6, 11, 9, PATH_WALL);
-    gsys_paths_query query = path_query(define_wader(&world), 0, 5, 12, 3);
-    assert_int_equal(path_search(&world, query).cost, 12 * STEP + 2 * GSYS_PATHS_DIAGONAL_STEP);
+    gsys_paths_query query = path_query(define_wader(&world), -40, 5, 12, 3);
+    assert_int_equal(path_search(&world, query).cost, 52 * STEP + 2 * GSYS_PATHS_DIAGONAL_STEP);
     path_world_destroy(&world);
 }
 
