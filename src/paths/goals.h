@@ -3,7 +3,7 @@
 #ifndef GSYS_PATHS_GOALS_H
 #define GSYS_PATHS_GOALS_H
 
-#include "nav_cache.h"
+#include "paths/cache/nav_cache.h"
 
 // The unit positions from which a goal's range, and a partial path's nearness, are measured. Normally `to` is
 // itself a position of the unit. When `to` has to be seen it is a single cell instead, and the target is

@@ -25,11 +25,11 @@
 #ifndef GSYS_PATHS_SEARCH_H
 #define GSYS_PATHS_SEARCH_H
 
-#include "blocks.h"
-#include "field.h"
 #include "goals.h"
-#include "jump_meter.h"
-#include "jump_points.h"
+#include "paths/blocks/blocks.h"
+#include "paths/fields/field.h"
+#include "paths/jumps/jump_meter.h"
+#include "paths/jumps/jump_points.h"
 
 enum {
     PATHS_BUCKET_COUNT = 4096,

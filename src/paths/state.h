@@ -4,13 +4,13 @@
 //     Queries                query.c checks one; goals.h gives its goals and its search window
 //     Running a query        immediate.c, at once; request.c, over several ticks, with digest.c and
 //                            request_rounds.c
-//     The navigation cache   nav_cache.h; nav_read.c decides what is walkable, and nav_sync.c follows edits
-//     Reachability           components.c, connectivity.c; flood_fill.c, which respects the overlay
+//     The navigation cache   cache/nav_cache.h; nav_read.c finds what is walkable; nav_sync.c follows edits
+//     Reachability           cache/components.c, connectivity.c; flood_fill.c, which respects the overlay
 //     A*                     search.h, astar.c, heuristic.h, cost_floor.c, open_list.h, search_tiles.c
-//     Jump point search      jump_points.h, jump_scan.c, jump_cache.c, boundary_pruning.c
-//     Block A*               blocks.h, blocks.c, block_sweep.inl; jump_meter.h chooses it over jumps
+//     Jump point search      jumps/jump_points.h
+//     Block A*               blocks/blocks.h; jumps/jump_meter.h chooses it over jumps
 //     Short paths            short_path.c
-//     Reaches, flow fields   field.h, field.c, field_tiles.c
+//     Reaches, flow fields   fields/field.h
 //     Results                answer.c, smooth.c
 //     The nearest cell       nearest.h
 //     Directions and boxes   geometry.h

@@ -12,7 +12,7 @@
 #ifndef GSYS_PATHS_FIELD_H
 #define GSYS_PATHS_FIELD_H
 
-#include "jump_points.h"
+#include "paths/jumps/jump_points.h"
 
 enum {
     // The dearest step, a diagonal one at 255 times the lowest cost, spans 361 buckets.

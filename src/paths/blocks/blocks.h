@@ -10,7 +10,7 @@
 #ifndef GSYS_PATHS_BLOCKS_H
 #define GSYS_PATHS_BLOCKS_H
 
-#include "nav_cache.h"
+#include "paths/cache/nav_cache.h"
 
 #include "core/simd/simd.h"
 

@@ -6,7 +6,7 @@
 //  3. queues a node for each of those.
 //
 // Settling a cell is one unit of work.
-#include "search.h"
+#include "paths/search.h"
 
 enum {
     // A search pauses only between batches. Their size is fixed, so where it pauses depends only on the limit

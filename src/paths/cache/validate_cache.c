@@ -1,6 +1,6 @@
 // Asserts that the parts of a navigation cache agree with each other, and with the grid if the cache is
 // synced.
-#include "state.h"
+#include "paths/state.h"
 
 #if GSYS_ASSERTS
 

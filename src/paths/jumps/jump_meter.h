@@ -7,7 +7,7 @@
 #ifndef GSYS_PATHS_JUMP_METER_H
 #define GSYS_PATHS_JUMP_METER_H
 
-#include "nav_cache.h"
+#include "paths/cache/nav_cache.h"
 
 enum {
     PATHS_SQUARE_SIDE = 32,

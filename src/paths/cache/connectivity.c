@@ -8,7 +8,7 @@
 // When the sides meet, the components on the way get a common label. A later check between two components
 // with one label ends at once, which is several times as fast on a map of rooms. An edit that may have
 // disconnected something invalidates all labels (nav_sync.c).
-#include "goals.h"
+#include "paths/goals.h"
 
 enum {
     START_SIDE,

@@ -3,7 +3,7 @@
 // Two techniques come from "Improving Jump Point Search" (Harabor and Grastien, 2014). Block-based scanning
 // tests a tile's whole row or column of 62 cells at once. Intermediate jump points are pruned: a cell on a
 // diagonal gets no node, and the jump points found from it become successors of the diagonal's start.
-#include "search.h"
+#include "paths/search.h"
 
 enum {
     // Beside a road or a patch, every cell of a diagonal finds a jump point. So with terrain costs a diagonal

@@ -2,7 +2,7 @@
 //
 // The answer is two arrays over a rectangle: each cell's cost, and the direction of its next step. A reach
 // also lists its cells.
-#include "search.h"
+#include "paths/search.h"
 
 enum {
     STRIP_WIDTH = 8 // a field tile is set up in strips of this many columns, whose flags fill one word a row

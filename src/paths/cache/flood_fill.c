@@ -4,7 +4,7 @@
 //
 // It fills one search tile at a time, a whole row of bits in each step, and then seeds the neighbouring
 // tiles. The cells reached are in each tile's `flooded`.
-#include "search.h"
+#include "paths/search.h"
 
 enum {
     WORK_PER_TILE = 64

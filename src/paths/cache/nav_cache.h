@@ -13,7 +13,7 @@
 #ifndef GSYS_PATHS_NAV_CACHE_H
 #define GSYS_PATHS_NAV_CACHE_H
 
-#include "geometry.h"
+#include "paths/geometry.h"
 
 #include "core/containers/map.h"
 

@@ -4,8 +4,8 @@
 // first cell. A node in the open list stands for a block: its `key` is the block's index, and its `g_cost`
 // holds the f cost at which the block was opened. No cell has a parent, so the path is traced back through
 // the g costs.
-#include "heuristic.h"
-#include "open_list.h"
+#include "paths/heuristic.h"
+#include "paths/open_list.h"
 
 enum {
     WORK_PER_SWEEP = 4 // a sweep takes about as long as expanding this many jump points

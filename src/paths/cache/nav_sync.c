@@ -3,7 +3,7 @@
 // Normally the grid's journal lists the changed rectangles, and only those cells are read again. Components
 // are invalidated only if a cell's walkable or unloaded bit really changed, and cached jumps also if its cost
 // did.
-#include "jump_points.h"
+#include "paths/jumps/jump_points.h"
 
 typedef enum refresh_mode {
     REREAD_CELLS,        // the cells are known to have been edited

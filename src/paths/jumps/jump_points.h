@@ -17,7 +17,7 @@
 #ifndef GSYS_PATHS_JUMP_POINTS_H
 #define GSYS_PATHS_JUMP_POINTS_H
 
-#include "nav_cache.h"
+#include "paths/cache/nav_cache.h"
 
 // ---- Node keys ----
 //
