@@ -78,6 +78,12 @@ static inline sleep_bounds *sleep_bounds_of(const sleep_state *state, uint32_t h
     return (sleep_bounds *)(void *)(state->bounds.data + hot * sleep_bounds_size(state->settings.dimensions));
 }
 
+static inline bool sleep_is_inside_bounds(const sleep_state *state, const sleep_bounds *bounds,
+                                          const double position[3]) {
+    return sleep_distance_squared(sleep_load_point(state, bounds->anchor).at, position) <
+           bounds->slack * bounds->slack;
+}
+
 static inline double *sleep_grid_anchor(const sleep_state *state, uint32_t slot) {
     return &state->grid.anchors.data[(size_t)slot * state->settings.dimensions];
 }
@@ -215,6 +221,11 @@ static inline const sleep_pair *sleep_find_pair(const sleep_observer *observer, 
     bool is_found =
         index < observer->sorted_count && (observer->pairs.data[index] ^ unseen) <= SLEEP_VISIBILITY_MASK;
     return is_found ? &observer->pairs.data[index] : NULL;
+}
+
+// Whether a range or a layer that matters to an observer's list may have changed since the last update.
+static inline bool sleep_has_new_traits(const sleep_state *state, const sleep_observer *observer) {
+    return state->scalars.has_new_ranges || state->scalars.has_new_layers || observer->has_new_layers;
 }
 
 // An observer's bit in sleep_hot_status.listed_by, or 0 if it has none.

@@ -53,11 +53,11 @@ void gsys_sleep_unindex(sleep_state *state, uint32_t slot) {
 
 // The new slack of an entity that is `distance` from its anchor, and so outside its bounds. An entity that
 // has gone further past them than the largest slack is taken to have teleported, and gets none.
-static float choose_slack(const sleep_state *state, uint32_t hot, double distance) {
-    double max_slack = state->traits.data[hot].range * MAX_SLACK_OVER_RANGE;
-    double old_slack = fabs(sleep_bounds_of(state, hot)->slack);
+static float choose_slack(const sleep_state *state, const sleep_entity *entity, double distance) {
+    double max_slack = entity->sphere.range * MAX_SLACK_OVER_RANGE;
+    double old_slack = fabs(sleep_bounds_of(state, entity->hot)->slack);
     if (distance - old_slack > max_slack) return 0;
-    uint32_t age = state->scalars.update_count - state->hot_statuses.data[hot].anchored_at;
+    uint32_t age = state->scalars.update_count - sleep_status_of(state, entity)->anchored_at;
     bool is_first_step = old_slack == SLEEP_MIN_SLACK || age == 0;
     double speed = (distance + SLEEP_ANCHOR_LEAD * old_slack) / (is_first_step ? 1 : age);
     return (float)GSYS_MIN(speed * SLACK_UPDATES, max_slack);
@@ -79,26 +79,22 @@ static bool are_usable_bounds(const double anchor[3], double slack, const double
            coordinate_sum < GSYS_SLEEP_MAX_COORDINATE / 2;
 }
 
-static bool is_inside_bounds(const sleep_state *state, const sleep_bounds *bounds, const double position[3]) {
-    return sleep_distance_squared(sleep_load_point(state, bounds->anchor).at, position) <
-           bounds->slack * bounds->slack;
-}
-
 void gsys_sleep_fit_bounds(gsys_env *env, sleep_state *state, uint32_t hot) {
     const sleep_bounds *bounds = sleep_bounds_of(state, hot);
     sleep_point point = sleep_row_position(state, hot), old_anchor = sleep_load_point(state, bounds->anchor);
     const double *position = point.at;
-    if (is_inside_bounds(state, bounds, position)) return;
+    if (sleep_is_inside_bounds(state, bounds, position)) return;
     sleep_hot_status *status = &state->hot_statuses.data[hot];
-    bool is_awake = state->entities.data[status->slot].is_awake;
+    const sleep_entity *entity = &state->entities.data[status->slot];
     double distance = gsys_sqrt(sleep_distance_squared(old_anchor.at, position));
-    float slack = choose_slack(state, hot, distance);
-    double lead = choose_lead(bounds, is_awake) * slack / GSYS_MAX(distance, SLEEP_MIN_SLACK), anchor[3];
+    float slack = choose_slack(state, entity, distance);
+    double lead = choose_lead(bounds, entity->is_awake) * slack / GSYS_MAX(distance, SLEEP_MIN_SLACK),
+           anchor[3];
     GSYS_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++)
         anchor[axis] = position[axis] + (position[axis] - old_anchor.at[axis]) * lead;
     bool has_slack = are_usable_bounds(anchor, slack, position);
-    status->moves_asleep |= !is_awake;
+    status->moves_asleep |= !entity->is_awake;
     gsys_sleep_set_anchor(env, state, status->slot, has_slack ? anchor : position, has_slack ? slack : 0);
 }
 
@@ -158,7 +154,7 @@ void gsys_sleep_set_position(gsys_env *env, sleep_state *state, uint32_t slot, c
     }
     sleep_mark_region_dirty(state, entity->hot);
     sleep_store_point(state, sleep_row_coordinates(state, entity->hot), position);
-    if (!is_inside_bounds(state, sleep_bounds_of(state, entity->hot), position))
+    if (!sleep_is_inside_bounds(state, sleep_bounds_of(state, entity->hot), position))
         gsys_sleep_fit_bounds(env, state, entity->hot);
 }
 

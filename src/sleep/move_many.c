@@ -1,8 +1,9 @@
 // Moving many entities in one call, in any order. It takes three passes, so that a failure changes nothing.
 //
 // 1. Each move gets a target: the row that its entity is guessed to have. A move that is inside the bounds of
-//    the right entity is valid. The others are slow moves, and are checked alone.
-// 2. Each position is stored at its target. A slow move whose guess was wrong has the dummy as its target.
+//    the right entity is valid. The others are slow moves, which are checked alone, and whose
+//    wrong guesses are corrected.
+// 2. Each position is stored at its target. That is the dummy if the entity has no row, or needs slow moves.
 // 3. Each slow move gets new bounds, or is made from the start if it had no target.
 //
 // All the moves of one entity have the same target, so its last move wins.
@@ -193,24 +194,40 @@ static bool is_right_target(const sleep_state *state, uint32_t target, uint64_t 
     return sleep_bounds_of(state, target)->entity == handle && sleep_bounds_of(state, target)->slack > 0;
 }
 
-// Returns whether the slow moves are valid, and takes the target from those that must not be stored there.
+// Returns the target for a live entity whose guess was wrong, and corrects the guess for the next batch.
+static uint32_t look_up_target(sleep_state *state, uint32_t slot) {
+    if (state->scalars.is_busy) return SLEEP_DUMMY;
+    uint32_t hot = state->entities.data[slot].hot;
+    if (hot == GSYS_NONE || sleep_bounds_of(state, hot)->slack < 0) return SLEEP_DUMMY;
+    if (state->hot_guesses.count) state->hot_guesses.data[slot & (state->hot_guesses.count - 1)] = hot;
+    return hot;
+}
+
+// Returns whether the slow moves are valid, and corrects their targets. A move that proves to be inside the
+// bounds of its entity stops being slow.
 static bool check_slow_moves(gsys_sleep *sleep, const sleep_moves *moves) {
-    const sleep_state *state = &sleep->state;
-    bool are_valid = true;
-    for (uint32_t n = 0; n < GSYS_MIN(sleep->slow_moves.count, MOVES_PER_CHUNK) && !state->scalars.is_busy;
-         n++) {
-        uint32_t slot = slot_of_move(moves, sleep->slow_moves.data[n]);
+    sleep_state *state = &sleep->state;
+    gsys_u32s *slow = &sleep->slow_moves;
+    for (uint32_t n = 0; n < GSYS_MIN(slow->count, MOVES_PER_CHUNK) && !state->scalars.is_busy; n++) {
+        uint32_t slot = slot_of_move(moves, slow->data[n]);
         if (slot < state->entities.count) GSYS_PREFETCH(&state->entities.data[slot]);
     }
-    for (uint32_t n = 0; n < sleep->slow_moves.count; n++) {
-        uint32_t i = sleep->slow_moves.data[n], *target = &sleep->move_targets.data[i], slot;
+    uint32_t kept = 0;
+    for (uint32_t n = 0; n < slow->count; n++) {
+        uint32_t i = slow->data[n], *target = &sleep->move_targets.data[i], slot;
         double position[3];
-        are_valid &= read_move(state, moves, i, position);
-        if (is_right_target(state, *target & ~SLEEP_RUN_BIT, handle_of_move(moves, i))) continue;
-        *target = SLEEP_DUMMY;
-        are_valid &= sleep_find_entity(sleep, handle_of_move(moves, i), &slot) == GSYS_OK;
+        if (!read_move(state, moves, i, position)) return false;
+        if (!is_right_target(state, *target & ~SLEEP_RUN_BIT, handle_of_move(moves, i))) {
+            if (sleep_find_entity(sleep, handle_of_move(moves, i), &slot) != GSYS_OK) return false;
+            *target = look_up_target(state, slot);
+            if (*target != SLEEP_DUMMY &&
+                sleep_is_inside_bounds(state, sleep_bounds_of(state, *target), position))
+                continue;
+        }
+        slow->data[kept++] = i;
     }
-    return are_valid;
+    slow->count = kept;
+    return true;
 }
 
 // ---- The second pass ----
@@ -260,20 +277,20 @@ static void store_positions(gsys_sleep *sleep, const sleep_moves *moves) {
 
 // ---- The third pass ----
 
-// Makes a move that has no target, and corrects the guess for the next batch.
+// Makes a move that has no target.
 static void make_whole_move(gsys_sleep *sleep, const sleep_moves *moves, uint32_t i) {
-    sleep_state *state = &sleep->state;
-    uint32_t slot = slot_of_move(moves, i);
     double position[3];
-    read_move(state, moves, i, position);
-    gsys_sleep_move_with_riders(&sleep->base.env, state, slot, position);
-    uint32_t hot = state->entities.data[slot].hot;
-    if (hot != GSYS_NONE && state->hot_guesses.count)
-        state->hot_guesses.data[slot & (state->hot_guesses.count - 1)] = hot;
+    read_move(&sleep->state, moves, i, position);
+    gsys_sleep_move_with_riders(&sleep->base.env, &sleep->state, slot_of_move(moves, i), position);
 }
 
-// A reinsertion reads the entity, then its octree block, then the block's parent. Each loop prefetches one
-// step of that chain for all the moves, so that their cache misses overlap.
+static const sleep_block *first_block_of_leaf(const sleep_octrees *octrees, uint32_t link) {
+    return &octrees->blocks.data[octrees->nodes.data[link / 8].children[link % 8] & ~SLEEP_LEAF_BIT];
+}
+
+// A reinsertion reads the entity, its octree block, the block's parent, the leaf's first block, and the
+// entity whose entry fills the gap. Each loop prefetches one step of that chain for all the moves, so that
+// their cache misses overlap.
 static void prefetch_slow_moves(const sleep_state *state, const sleep_moves *moves, const uint32_t *indices,
                                 uint32_t count) {
     const sleep_octrees *octrees = &state->entity_octrees;
@@ -282,12 +299,29 @@ static void prefetch_slow_moves(const sleep_state *state, const sleep_moves *mov
     for (uint32_t i = 0; i < count; i++) {
         uint32_t slot = slot_of_move(moves, indices[i]);
         sleep_prefetch_block(octrees, entities[slot].sphere.block);
-        if (entities[slot].hot != GSYS_NONE) GSYS_PREFETCH(sleep_status_of(state, &entities[slot]));
         GSYS_PREFETCH(&state->needs_pairing.words.data[slot / 64]);
+        if (entities[slot].hot == GSYS_NONE) continue;
+        const sleep_hot_status *status = sleep_status_of(state, &entities[slot]);
+        GSYS_PREFETCH(status);
+        GSYS_PREFETCH(&status->anchored_at); // which may be in the next cache line
     }
+    uint32_t links[SLOW_MOVES_PER_CHUNK], link_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t block = entities[slot_of_move(moves, indices[i])].sphere.block;
-        if (block) GSYS_PREFETCH(&octrees->nodes.data[octrees->blocks.data[block].parent_link / 8]);
+        if (!block) continue;
+        uint32_t link = links[link_count++] = octrees->blocks.data[block].parent_link;
+        GSYS_PREFETCH(&octrees->nodes.data[link / 8]);
+    }
+    if (state->hot_statuses.count <= SLEEP_MAX_CACHED_HOT) return;
+    for (uint32_t i = 0; i < link_count; i++) {
+        const sleep_block *first = first_block_of_leaf(octrees, links[i]);
+        GSYS_PREFETCH(first);
+        GSYS_PREFETCH(&first->items[SLEEP_BLOCK_ENTRIES - 1]);
+        GSYS_PREFETCH(&octrees->nodes.data[octrees->nodes.data[links[i] / 8].parent_link / 8]);
+    }
+    for (uint32_t i = 0; i < link_count; i++) {
+        const sleep_block *first = first_block_of_leaf(octrees, links[i]);
+        GSYS_PREFETCH(&entities[first->items[first->count - 1]]);
     }
 }
 

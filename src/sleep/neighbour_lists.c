@@ -38,8 +38,8 @@ static inline void prefetch_entities(const sleep_state *state, const gsys_u32s *
 
 // ---- Adding pairs ----
 
-static inline bool is_entity_neighbour(const sleep_state *state, const sleep_neighbourhood *area,
-                                       uint32_t slot) {
+static GSYS_ALWAYS_INLINE bool is_entity_neighbour(const sleep_state *state, const sleep_neighbourhood *area,
+                                                   uint32_t slot) {
     uint32_t dimensions = state->settings.dimensions;
     if (state->scalars.is_busy)
         return sleep_is_neighbour(area, sleep_grid_anchor(state, slot), dimensions, state->grid.scalars.slack,
@@ -289,12 +289,18 @@ static void choose_anchor(sleep_observer *observer) {
 // on its test.
 static gsys_result keep_new_neighbours(gsys_sleep *sleep, const sleep_observer *observer) {
     const sleep_state *state = &sleep->state;
+    GSYS_ASSERT(observer->sorted_count == observer->pairs.count);
     GSYS_TRY(gsys_array_resize(&sleep->base.env, &sleep->listed_slots, state->entities.count / 64 + 1));
     uint64_t *listed = sleep->listed_slots.data;
     const sleep_pair *pairs = observer->pairs.data;
     uint32_t *slots = sleep->candidates.data, unlisted_count = 0, kept = 0;
-    for (uint32_t i = 0, count = observer->pairs.count; i < count; i++)
-        listed[sleep_pair_slot(pairs[i]) / 64] |= (uint64_t)1 << sleep_pair_slot(pairs[i]) % 64;
+    // The pairs are in slot order, so each word is built up in a register, and is never read back.
+    uint64_t bits = 0;
+    for (uint32_t i = 0, count = observer->pairs.count, previous_word = 0; i < count; i++) {
+        uint32_t slot = sleep_pair_slot(pairs[i]), word = slot / 64;
+        listed[word] = bits = bits * (word == previous_word) | (uint64_t)1 << slot % 64;
+        previous_word = word;
+    }
     for (uint32_t i = 0, count = sleep->candidates.count; i < count; i++) {
         uint32_t slot = slots[unlisted_count] = slots[i];
         unlisted_count += !(listed[slot / 64] >> slot % 64 & 1);
@@ -304,10 +310,10 @@ static gsys_result keep_new_neighbours(gsys_sleep *sleep, const sleep_observer *
 
     const sleep_neighbourhood area = sleep_neighbourhood_of(observer);
     for (uint32_t i = 0; i < unlisted_count; i++) GSYS_PREFETCH(&state->entities.data[slots[i]]);
-    for (uint32_t i = 0; !state->scalars.is_busy && i < unlisted_count; i++) {
+    for (uint32_t i = 0; i < unlisted_count; i++) {
         uint32_t hot = state->entities.data[slots[i]].hot;
         if (hot == GSYS_NONE) continue;
-        GSYS_PREFETCH(&sleep_bounds_of(state, hot)->slack);
+        if (!state->scalars.is_busy) GSYS_PREFETCH(&sleep_bounds_of(state, hot)->slack);
         GSYS_PREFETCH(&state->hot_statuses.data[hot].pair_count);
     }
     for (uint32_t i = 0; i < unlisted_count; i++) {

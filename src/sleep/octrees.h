@@ -112,6 +112,13 @@ float gsys_sleep_octrees_max_range(const sleep_octrees *octrees);
 
 void gsys_sleep_octrees_visit(gsys_visitor *visitor, sleep_octrees *octrees);
 
+// Returns the number of entries. It exists only in builds with assertions.
+uint32_t gsys_sleep_octrees_validate(const sleep_octrees *octrees, sleep_spheres spheres,
+                                     uint32_t sphere_count);
+
+// The validators' margin for comparing distances that were rounded in different ways.
+#define SLEEP_TOLERANCE (1 + 1e-5)
+
 static inline sleep_sphere *sleep_sphere_of(sleep_spheres spheres, uint32_t item) {
     return (sleep_sphere *)(void *)(spheres.data + item * spheres.stride);
 }

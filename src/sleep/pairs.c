@@ -8,9 +8,6 @@
 // Up to this many new pairs are merged into a list; with more, the whole list is sorted.
 #define MAX_MERGED_PAIRS 1024
 
-// A merge moves the old pairs in blocks if there are this many for each new pair.
-#define PAIRS_PER_BLOCK_MOVE 12
-
 // ---- Removing ----
 
 // Updates the counts for a pair that leaves its list, and demotes its entity if that has no other need to be
@@ -55,25 +52,40 @@ static void remove_obsolete_pairs(sleep_state *state, sleep_observer *observer) 
     observer->sorted_count = observer->pairs.count = kept;
 }
 
-void gsys_sleep_prune_list(sleep_state *state, sleep_observer *observer) {
-    if (observer->pairs.count == 0) return;
+// If `are_alike`, every entity in the list has the shared range and a layer of the observer's. Their traits
+// are then not read, which saves a cache miss for each.
+static GSYS_ALWAYS_INLINE void mark_obsolete_pairs(const sleep_state *state, sleep_observer *observer,
+                                                   bool is_busy, bool are_alike) {
     const sleep_neighbourhood area = sleep_neighbourhood_of(observer);
+    const sleep_traits shared_traits = {observer->shared_range, observer->layers};
     sleep_pair *pairs = observer->pairs.data;
     float first_range = state->traits.data[sleep_pair_row(state, pairs[0])].range;
     uint32_t range_differences = 0, dimensions = state->settings.dimensions;
-    bool is_busy = state->scalars.is_busy;
     for (uint32_t i = 0, count = observer->pairs.count; i < count; i++) {
-        sleep_traits traits =
-            state->traits.data[is_busy ? sleep_pair_slot(pairs[i]) + 1 : sleep_pair_hot(pairs[i])];
+        uint32_t slot = sleep_pair_slot(pairs[i]), hot = sleep_pair_hot(pairs[i]);
+        sleep_traits traits = are_alike ? shared_traits : state->traits.data[is_busy ? slot + 1 : hot];
         range_differences |= gsys_float_bits(traits.range) ^ gsys_float_bits(first_range);
-        const sleep_bounds *bounds = sleep_bounds_of(state, sleep_pair_hot(pairs[i]));
-        bool is_near =
-            is_busy ? sleep_is_neighbour(&area, sleep_grid_anchor(state, sleep_pair_slot(pairs[i])),
-                                         dimensions, state->grid.scalars.slack, traits)
-                    : sleep_is_neighbour(&area, bounds->anchor, dimensions, fabs(bounds->slack), traits);
+        const sleep_bounds *bounds = sleep_bounds_of(state, hot);
+        const double *anchor = is_busy ? sleep_grid_anchor(state, slot) : bounds->anchor;
+        double slack = is_busy ? state->grid.scalars.slack : fabs(bounds->slack);
+        bool is_near = sleep_is_neighbour(&area, anchor, dimensions, slack, traits);
         pairs[i] |= OBSOLETE_BIT * (1 - (is_near | sleep_is_seen(sleep_pair_visibility(pairs[i]))));
     }
-    observer->shared_range = range_differences ? 0 : first_range;
+    if (!are_alike) observer->shared_range = range_differences ? 0 : first_range;
+}
+
+void gsys_sleep_prune_list(sleep_state *state, sleep_observer *observer) {
+    bool are_alike =
+        observer->shared_range > 0 && !observer->has_changed_traits && !sleep_has_new_traits(state, observer);
+    observer->has_changed_traits = false;
+    if (observer->pairs.count == 0) return;
+    if (!are_alike) {
+        mark_obsolete_pairs(state, observer, state->scalars.is_busy, false);
+    } else if (state->scalars.is_busy) {
+        mark_obsolete_pairs(state, observer, true, true);
+    } else {
+        mark_obsolete_pairs(state, observer, false, true);
+    }
     remove_obsolete_pairs(state, observer);
 }
 
@@ -109,23 +121,21 @@ static void sort_new_pairs(gsys_simd simd, const sleep_pair *pairs, uint32_t cou
     for (uint32_t i = 0; i < count; i++) sorted[ranks[i]] = pairs[i];
 }
 
-// Both merges run backwards, so that they overwrite no pair that they have yet to read.
+// The binary searches for the new pairs take each step together, so that their loads overlap. The old pairs
+// then move in blocks, from the last, so that none is overwritten before it has moved.
 static void merge_pairs(sleep_pair *pairs, uint32_t old_count, const sleep_pair *new_pairs,
                         uint32_t new_count) {
-    if (new_count * PAIRS_PER_BLOCK_MOVE < old_count) {
-        for (; new_count; new_count--) {
-            uint32_t below = sleep_count_pairs_below(pairs, old_count, new_pairs[new_count - 1]);
-            memmove(pairs + below + new_count, pairs + below, (old_count - below) * sizeof *pairs);
-            pairs[below + new_count - 1] = new_pairs[new_count - 1];
-            old_count = below;
-        }
-        return;
+    uint32_t lows[SLEEP_MAX_RANKED];
+    memset(lows, 0, new_count * sizeof *lows);
+    for (uint32_t span = old_count; span > 1; span -= span / 2) {
+        for (uint32_t i = 0; i < new_count; i++)
+            lows[i] += span / 2 * (pairs[lows[i] + span / 2] < new_pairs[i]);
     }
-    while (old_count && new_count) {
-        sleep_pair old_pair = pairs[old_count - 1], new_pair = new_pairs[new_count - 1];
-        pairs[old_count + new_count - 1] = GSYS_MAX(old_pair, new_pair);
-        old_count -= old_pair > new_pair;
-        new_count -= old_pair <= new_pair;
+    for (; old_count && new_count; new_count--) {
+        uint32_t low = lows[new_count - 1], below = low + (pairs[low] < new_pairs[new_count - 1]);
+        memmove(pairs + below + new_count, pairs + below, (old_count - below) * sizeof *pairs);
+        pairs[below + new_count - 1] = new_pairs[new_count - 1];
+        old_count = below;
     }
     memcpy(pairs, new_pairs, new_count * sizeof *pairs);
 }

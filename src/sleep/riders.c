@@ -63,7 +63,8 @@ uint32_t gsys_sleep_hide_riders(const sleep_state *state, const sleep_observer *
                                 sleep_change *changes, uint32_t count) {
     GSYS_ASSERT(observer->sorted_count == observer->pairs.count);
     if (count == 0 && !state->scalars.has_new_riders) return 0;
-    rider_check check = {state, observer, sleep_view_of(state, observer)};
+    rider_check check = {.state = state, .observer = observer};
+    sleep_fill_view(&check.view, state, observer);
     if (!would_see_rider_alone(&check, changes, count)) return count;
     count = 0;
     for (uint32_t i = 0; i < observer->pairs.count; i++) {

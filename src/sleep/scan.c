@@ -15,7 +15,8 @@ enum {
 };
 
 static uint32_t scan_list(const gsys_sleep *sleep, const sleep_observer *observer, sleep_change *changes) {
-    sleep_view view = sleep_view_of(&sleep->state, observer);
+    sleep_view view;
+    sleep_fill_view(&view, &sleep->state, observer);
     sleep_scan_fn *scan_pairs = GSYS_SIMD_SELECT(sleep->base.env.simd, gsys_sleep_scan_pairs);
     return scan_pairs(&view, &observer->pairs, changes);
 }
@@ -85,7 +86,8 @@ gsys_result gsys_sleep_scan_lists(gsys_sleep *sleep) {
     sleep->scans.count = 0;
     uint32_t pair_count = 0;
     for (uint32_t slot = 0; slot < state->observers.count; slot++) {
-        const sleep_observer *observer = &state->observers.data[slot];
+        sleep_observer *observer = &state->observers.data[slot];
+        if (sleep_has_new_traits(state, observer)) observer->has_changed_traits = true;
         if (!observer->needs_scan || !gsys_slots_live(&state->observer_slots, slot)) continue;
         gsys_array_push(&sleep->scans, (sleep_scan){.observer_slot = slot, .first_change = pair_count});
         pair_count += observer->pairs.count + SLEEP_SPARE_INDICES;

@@ -202,7 +202,10 @@ typedef struct sleep_observer {
     bool is_removed;     // the next update gives its last events and frees its slot
     bool has_new_layers; // since the last update
     bool needs_scan;     // the visibility of some pair may be out of date
-    gsys_u64s pairs;     // the neighbour list, in ascending order; it must be the last member
+    // A range or a layer may have changed since the list was pruned. Until the next pruning, an unseen entity
+    // in the list may share no layer with the observer, and a distant entity may not have the shared range.
+    bool has_changed_traits;
+    gsys_u64s pairs; // the neighbour list, in ascending order; it must be the last member
 } sleep_observer;
 
 // An entity's loose bounds and its range. Those of a changed entity are a "dirty region". While an update has

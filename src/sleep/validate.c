@@ -1,13 +1,10 @@
-// The validator: it asserts the invariants of state.h and octrees.h, and that the redundant structures agree.
+// The validator: it asserts the invariants of state.h, and that the redundant structures agree.
 // It exists only in builds with assertions.
 #include "visibility.h"
 
 #if GSYS_ASSERTS
 
 #include <stdlib.h>
-
-// A margin for comparing distances that were rounded in different ways.
-#define TOLERANCE (1 + 1e-5)
 
 // ---- Slot sets ----
 
@@ -23,106 +20,6 @@ static void validate_slot_set(const sleep_slot_set *set, const gsys_slots *slots
     GSYS_ASSERT(count == set->count);
 }
 
-// ---- Octrees ----
-
-typedef struct octree_check {
-    const sleep_octrees *octrees;
-    sleep_spheres spheres;
-    uint32_t sphere_count;
-    uint32_t range_class;                          // of the tree that is being checked
-    uint32_t node_count, block_count, entry_count; // found so far
-} octree_check;
-
-static void validate_entry(const octree_check *check, uint32_t block_index, uint32_t entry) {
-    const sleep_block *block = &check->octrees->blocks.data[block_index];
-    const sleep_node *parent = &check->octrees->nodes.data[block->parent_link / 8];
-    const sleep_octree *tree = &check->octrees->scalars.trees[check->range_class];
-    GSYS_ASSERT(block->items[entry] < check->sphere_count);
-    const sleep_sphere *sphere = sleep_sphere_of(check->spheres, block->items[entry]);
-    uint32_t code = block->codes[entry];
-    GSYS_ASSERT(sphere->block == block_index);
-    GSYS_ASSERT(sleep_range_class(sphere->range) == check->range_class && sphere->range <= tree->max_range);
-    GSYS_ASSERT((code & SLEEP_CODE_RANGE_BITS) == sleep_range_code(sphere->range));
-
-    // A search relies on the item being within one step, plus its slack, of the point that its code stands
-    // for.
-    double step = parent->half_side / (double)SLEEP_CODE_STEPS, error_squared = 0;
-    for (uint32_t axis = 0; axis < 3; axis++) {
-        double from_corner = sphere->centre[axis] - sleep_octant_corner(parent, block->parent_link % 8, axis);
-        double error = from_corner - ((code >> 8 * axis & 255) + 0.5) * step;
-        error_squared += error * error;
-    }
-    double max_error = (step + (code & SLEEP_CODE_HAS_SLACK ? tree->max_slack : 0)) * TOLERANCE;
-    GSYS_ASSERT(error_squared <= max_error * max_error);
-}
-
-static void validate_leaf(octree_check *check, uint32_t first, uint32_t parent_link) {
-    const sleep_block *blocks = check->octrees->blocks.data;
-    uint32_t leaf_count = 0;
-    for (uint32_t index = first; index; index = blocks[index].next) {
-        check->block_count++;
-        GSYS_ASSERT(index < check->octrees->blocks.count &&
-                    check->block_count < check->octrees->blocks.count);
-        const sleep_block *block = &blocks[index];
-        GSYS_ASSERT(block->parent_link == parent_link);
-        GSYS_ASSERT(block->count >= 1 && block->count <= SLEEP_BLOCK_ENTRIES);
-        GSYS_ASSERT(index == first || block->count == SLEEP_BLOCK_ENTRIES);
-        for (uint32_t entry = 0; entry < block->count; entry++) validate_entry(check, index, entry);
-        leaf_count += block->count;
-    }
-    GSYS_ASSERT(leaf_count > 0 && leaf_count == blocks[first].leaf_count);
-    check->entry_count += leaf_count;
-}
-
-static void validate_node(octree_check *check, uint32_t index, uint32_t parent_link) {
-    GSYS_ASSERT(index != 0 && index < check->octrees->nodes.count);
-    const sleep_node *node = &check->octrees->nodes.data[index];
-    GSYS_ASSERT(node->parent_link == parent_link);
-    if (parent_link) {
-        const sleep_node *parent = &check->octrees->nodes.data[parent_link / 8];
-        GSYS_ASSERT(node->half_side <= parent->half_side / 2);
-        for (uint32_t axis = 0; axis < 3; axis++) {
-            double corner = sleep_octant_corner(parent, parent_link % 8, axis);
-            GSYS_ASSERT(node->centre[axis] - node->half_side >= corner);
-            GSYS_ASSERT(node->centre[axis] + node->half_side <= corner + parent->half_side);
-        }
-    }
-    check->node_count++;
-    uint32_t child_count = 0;
-    for (uint32_t octant = 0; octant < 8; octant++) {
-        uint32_t child = node->children[octant];
-        child_count += child != 0;
-        if (child & SLEEP_LEAF_BIT) {
-            validate_leaf(check, child & ~SLEEP_LEAF_BIT, index * 8 + octant);
-        } else if (child) {
-            validate_node(check, child, index * 8 + octant);
-        }
-    }
-    GSYS_ASSERT(child_count > 0);
-}
-
-// Returns the number of entries.
-static uint32_t validate_octrees(const sleep_octrees *octrees, sleep_spheres spheres, uint32_t sphere_count) {
-    octree_check check = {.octrees = octrees, .spheres = spheres, .sphere_count = sphere_count};
-    for (; check.range_class < SLEEP_RANGE_CLASSES; check.range_class++) {
-        uint32_t root = octrees->scalars.trees[check.range_class].root;
-        GSYS_ASSERT((octrees->scalars.occupied_classes >> check.range_class & 1) == (root != 0));
-        if (root) validate_node(&check, root, 0);
-    }
-    // Every node and block but index 0 is either in a tree or in a free list.
-    for (uint32_t node = octrees->scalars.free_node; node; node = octrees->nodes.data[node].parent_link) {
-        check.node_count++;
-        GSYS_ASSERT(node < octrees->nodes.count && check.node_count < octrees->nodes.count);
-    }
-    for (uint32_t block = octrees->scalars.free_block; block; block = octrees->blocks.data[block].next) {
-        check.block_count++;
-        GSYS_ASSERT(block < octrees->blocks.count && check.block_count < octrees->blocks.count);
-    }
-    GSYS_ASSERT(check.node_count + 1 == GSYS_MAX(octrees->nodes.count, 1));
-    GSYS_ASSERT(check.block_count + 1 == GSYS_MAX(octrees->blocks.count, 1));
-    return check.entry_count;
-}
-
 // ---- Entities ----
 
 static void validate_hot_entity(const sleep_state *state, uint32_t slot) {
@@ -135,7 +32,7 @@ static void validate_hot_entity(const sleep_state *state, uint32_t slot) {
     GSYS_ASSERT(sleep_is_same_position(sleep_load_point(state, bounds->anchor).at, entity->sphere.centre));
     double slack = fabs(bounds->slack);
     GSYS_ASSERT(sleep_distance_squared(sleep_row_position(state, entity->hot).at, entity->sphere.centre) <
-                slack * slack * TOLERANCE);
+                slack * slack * SLEEP_TOLERANCE);
     if (!entity->sphere.block || slack == SLEEP_MIN_SLACK) return;
     GSYS_ASSERT(slack <=
                 state->entity_octrees.scalars.trees[sleep_range_class(entity->sphere.range)].max_slack);
@@ -190,8 +87,8 @@ static void validate_entities(const sleep_state *state) {
     }
     GSYS_ASSERT(removed_count == state->scalars.removed_count && awake_count == state->awake.count);
     GSYS_ASSERT(removed_count + indexed_count + state->scalars.unindexed_count == state->slots.live_count);
-    uint32_t entry_count =
-        validate_octrees(&state->entity_octrees, sleep_spheres_of(&state->entities), state->entities.count);
+    uint32_t entry_count = gsys_sleep_octrees_validate(
+        &state->entity_octrees, sleep_spheres_of(&state->entities), state->entities.count);
     GSYS_ASSERT(entry_count == indexed_count);
 }
 
@@ -365,6 +262,11 @@ static void validate_pairs(const sleep_state *state, const sleep_observer *obser
         if (observer->shared_range > 0 && !state->scalars.has_new_ranges && visibility)
             GSYS_ASSERT(!observer->sphere.block ||
                         state->traits.data[sleep_pair_row(state, pair)].range == observer->shared_range);
+        if (!observer->has_changed_traits && !sleep_has_new_traits(state, observer)) {
+            sleep_traits traits = state->traits.data[sleep_pair_row(state, pair)];
+            GSYS_ASSERT(traits.layers & observer->layers);
+            GSYS_ASSERT(observer->shared_range == 0 || traits.range == observer->shared_range);
+        }
         if (!visibility) continue;
         uint32_t band = sleep_visibility_band(visibility);
         GSYS_ASSERT(visibility == sleep_seen_in_band(band) && band < band_count);
@@ -413,7 +315,8 @@ static void validate_list_is_complete(const sleep_state *state, const sleep_obse
 static void validate_visibilities(const sleep_state *state, const sleep_observer *observer) {
     if (observer->pairs.count == 0) return;
     if (observer->needs_scan || state->scalars.dirty_region_count || state->needs_pairing.count) return;
-    sleep_view view = sleep_view_of(state, observer);
+    sleep_view view;
+    sleep_fill_view(&view, state, observer);
     for (uint32_t i = 0; i < observer->pairs.count; i++) {
         sleep_pair pair = observer->pairs.data[i];
         uint32_t expected = sleep_test_visibility(&view, pair);
@@ -453,9 +356,9 @@ static void validate_observers(const sleep_state *state) {
     }
     sleep_spheres spheres = sleep_spheres_of(&state->observers);
     uint32_t scale_entries =
-        validate_octrees(&state->scale_observer_octrees, spheres, state->observers.count);
+        gsys_sleep_octrees_validate(&state->scale_observer_octrees, spheres, state->observers.count);
     uint32_t radius_entries =
-        validate_octrees(&state->radius_observer_octrees, spheres, state->observers.count);
+        gsys_sleep_octrees_validate(&state->radius_observer_octrees, spheres, state->observers.count);
     GSYS_ASSERT(scale_entries == with_scale_count && radius_entries == with_radius_count);
 }
 

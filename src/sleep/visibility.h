@@ -21,29 +21,30 @@ typedef struct sleep_view {
     uint32_t band_end_count;
     uint32_t layers;
     bool uses_entity_range;
+    bool may_have_hidden_pairs; // whose entities share no layer with the observer
 } sleep_view;
 
-static inline sleep_view sleep_view_of(const sleep_state *state, const sleep_observer *observer) {
+// The view is filled in place, because the wide loads of a copy would stall on these narrow stores.
+static inline void sleep_fill_view(sleep_view *view, const sleep_state *state,
+                                   const sleep_observer *observer) {
     const sleep_settings *settings = &state->settings;
-    double reach = observer->radius > 0 ? (double)observer->radius * observer->scale : observer->scale;
-    sleep_view view = {
-        .coordinates = sleep_row_coordinates(state, state->scalars.is_busy),
-        .traits = &state->traits.data[state->scalars.is_busy],
-        .index_shift = state->scalars.is_busy ? 32 : 0,
-        .dimensions = settings->dimensions,
-        .reach = {reach, reach * settings->leave_scale},
-        .band_end_count = settings->band_count - 1,
-        .layers = observer->layers,
-        .uses_entity_range = observer->radius == 0,
-    };
-    if (!state->scalars.has_new_layers && !observer->has_new_layers)
-        view.shared_range = view.uses_entity_range ? observer->shared_range : 1;
-    sleep_copy_position(view.position, observer->update_position);
-    for (uint32_t band = 0; band < view.band_end_count; band++) {
+    view->coordinates = sleep_row_coordinates(state, state->scalars.is_busy);
+    view->traits = &state->traits.data[state->scalars.is_busy];
+    view->index_shift = state->scalars.is_busy ? 32 : 0;
+    view->dimensions = settings->dimensions;
+    sleep_copy_position(view->position, observer->update_position);
+    view->uses_entity_range = observer->radius == 0;
+    view->reach[0] = view->uses_entity_range ? observer->scale : (double)observer->radius * observer->scale;
+    view->reach[1] = view->reach[0] * settings->leave_scale;
+    view->band_end_count = settings->band_count - 1;
+    for (uint32_t band = 0; band < view->band_end_count; band++) {
         double end = (double)settings->bands[band].distance * observer->scale;
-        view.band_ends_squared[band] = end * end;
+        view->band_ends_squared[band] = end * end;
     }
-    return view;
+    view->shared_range = view->uses_entity_range ? observer->shared_range : 1;
+    if (state->scalars.has_new_layers || observer->has_new_layers) view->shared_range = 0;
+    view->layers = observer->layers;
+    view->may_have_hidden_pairs = observer->has_changed_traits;
 }
 
 static inline size_t sleep_view_index(const sleep_view *view, sleep_pair pair) {

@@ -99,29 +99,29 @@ VEC_INLINE uint32_t find_changes(const sleep_view *view, scan_shape shape, const
     return found;
 }
 
-VEC_INLINE uint32_t scan_pairs(const sleep_view *shared_view, uint32_t dimensions, const gsys_u64s *list,
-                               sleep_change *changes) {
-    sleep_view view = *shared_view; // a copy, which the stores below cannot change
-    view.dimensions = dimensions;
-    uint32_t change_count = 0;
+VEC_INLINE uint32_t scan_pairs(const sleep_view *restrict view, uint32_t dimensions, const gsys_u64s *list,
+                               sleep_change *restrict changes) {
     const sleep_pair *pairs = list->data;
-    if (view.shared_range > 0 && view.band_end_count == 0) {
-        // Each pair that is found has changed between seen and unseen, unless it is hidden by its layers.
-        uint32_t found = find_changes(&view, (scan_shape){true, false, dimensions}, list, changes);
-        for (uint32_t i = 0; i < found; i++) {
-            sleep_pair pair = pairs[changes[i]];
-            changes[change_count] =
-                sleep_change_of(changes[i], sleep_pair_visibility(pair) ^ sleep_seen_in_band(0));
-            change_count += (view.traits[sleep_view_index(&view, pair)].layers & view.layers) != 0;
+    uint32_t found;
+    if (view->shared_range == 0) {
+        found = find_changes(view, (scan_shape){false, true, dimensions}, list, changes);
+    } else if (view->band_end_count) {
+        found = find_changes(view, (scan_shape){true, true, dimensions}, list, changes);
+    } else {
+        found = find_changes(view, (scan_shape){true, false, dimensions}, list, changes);
+        if (!view->may_have_hidden_pairs) {
+            // Each pair that is found has changed between seen and unseen.
+            for (uint32_t i = 0; i < found; i++) {
+                uint32_t visibility = sleep_pair_visibility(pairs[changes[i]]) ^ sleep_seen_in_band(0);
+                changes[i] = sleep_change_of(changes[i], visibility);
+            }
+            return found;
         }
-        return change_count;
     }
-    uint32_t found = view.shared_range > 0
-                         ? find_changes(&view, (scan_shape){true, true, dimensions}, list, changes)
-                         : find_changes(&view, (scan_shape){false, true, dimensions}, list, changes);
+    uint32_t change_count = 0;
     for (uint32_t i = 0; i < found; i++) {
         sleep_pair pair = pairs[changes[i]];
-        uint32_t visibility = sleep_test_visibility(&view, pair);
+        uint32_t visibility = sleep_test_visibility(view, pair);
         changes[change_count] = sleep_change_of(changes[i], visibility);
         change_count += visibility != sleep_pair_visibility(pair);
     }
