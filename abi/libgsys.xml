@@ -492,11 +492,529 @@
     <elf-symbol name='gsys_version' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='gsys_version_text' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
   </elf-function-symbols>
+  <abi-instr address-size='64' path='src/bus/bus.c' language='LANG_C11'>
+    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
+    <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
+    <class-decl name='gsys_allocator' size-in-bits='256' is-struct='yes' visibility='default' id='0a045af1'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='allocate' type-id='71b26e6e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='release' type-id='25b36430' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_bus_desc' size-in-bits='320' is-struct='yes' visibility='default' id='2a61ce8a'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='max_cascade_depth' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='max_cascade_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='payload_version' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='migrate' type-id='eb42c8e1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_bus_message' size-in-bits='320' is-struct='yes' visibility='default' id='60fb389e'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='topic' type-id='e7b6d6af' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='payload_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='sender' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='target' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='payload' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='bus' type-id='414c8d28' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_host' size-in-bits='384' is-struct='yes' visibility='default' id='486c427e'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='allocator' type-id='fc7494d6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='jobs' type-id='dc27954f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='profiler' type-id='a0ba3839' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='log' type-id='6342a5b3' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='log_user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_jobs' size-in-bits='192' is-struct='yes' visibility='default' id='0a192de4'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='worker_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='parallel_for' type-id='93b26fa5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='__int32_t' type-id='95e97e5e' id='33f57a65'/>
+    <typedef-decl name='__uint32_t' type-id='f0981eeb' id='62f1140c'/>
+    <typedef-decl name='__uint64_t' type-id='f0981eec' id='8910171f'/>
+    <typedef-decl name='gsys_allocator' type-id='0a045af1' id='270f40e8'/>
+    <typedef-decl name='gsys_bus' type-id='7e0e761a' id='5059271f'/>
+    <typedef-decl name='gsys_bus_desc' type-id='2a61ce8a' id='f40931b1'/>
+    <typedef-decl name='gsys_bus_handler_fn' type-id='598baebf' id='00c7a159'/>
+    <typedef-decl name='gsys_bus_message' type-id='60fb389e' id='e612c2d7'/>
+    <typedef-decl name='gsys_bus_migrate_fn' type-id='03c724b0' id='a1ba79fa'/>
+    <typedef-decl name='gsys_bus_topic' type-id='8f92235e' id='e7b6d6af'/>
+    <typedef-decl name='gsys_host' type-id='486c427e' id='ec984489'/>
+    <typedef-decl name='gsys_job_fn' type-id='e09cdd5a' id='de6fc28b'/>
+    <typedef-decl name='gsys_jobs' type-id='0a192de4' id='30c664af'/>
+    <typedef-decl name='gsys_log_fn' type-id='5ba33c67' id='f84dd804'/>
+    <typedef-decl name='gsys_profiler' type-id='4ccb5b31' id='09930d06'/>
+    <typedef-decl name='gsys_result' type-id='3ff5601b' id='950fd5a6'/>
+    <typedef-decl name='int32_t' type-id='33f57a65' id='3ff5601b'/>
+    <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
+    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
+    <type-decl name='unsigned int' size-in-bits='32' id='f0981eeb'/>
+    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eec'/>
+    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
+    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
+    <qualified-type-def type-id='270f40e8' const='yes' id='d286f5b8'/>
+    <pointer-type-def type-id='d286f5b8' size-in-bits='64' id='fc7494d6'/>
+    <qualified-type-def type-id='5059271f' const='yes' id='2399e66f'/>
+    <pointer-type-def type-id='2399e66f' size-in-bits='64' id='50457e9f'/>
+    <qualified-type-def type-id='f40931b1' const='yes' id='915d0a21'/>
+    <pointer-type-def type-id='915d0a21' size-in-bits='64' id='e076cf51'/>
+    <qualified-type-def type-id='e612c2d7' const='yes' id='61bf1847'/>
+    <pointer-type-def type-id='61bf1847' size-in-bits='64' id='4cd37397'/>
+    <qualified-type-def type-id='ec984489' const='yes' id='8e0f0b39'/>
+    <pointer-type-def type-id='8e0f0b39' size-in-bits='64' id='b4ae6ee9'/>
+    <qualified-type-def type-id='30c664af' const='yes' id='26c462ff'/>
+    <pointer-type-def type-id='26c462ff' size-in-bits='64' id='dc27954f'/>
+    <pointer-type-def type-id='5059271f' size-in-bits='64' id='414c8d28'/>
+    <pointer-type-def type-id='414c8d28' size-in-bits='64' id='cd81fa26'/>
+    <pointer-type-def type-id='00c7a159' size-in-bits='64' id='f668133c'/>
+    <pointer-type-def type-id='a1ba79fa' size-in-bits='64' id='eb42c8e1'/>
+    <pointer-type-def type-id='e7b6d6af' size-in-bits='64' id='3a467660'/>
+    <pointer-type-def type-id='de6fc28b' size-in-bits='64' id='b9f535a2'/>
+    <pointer-type-def type-id='f84dd804' size-in-bits='64' id='6342a5b3'/>
+    <pointer-type-def type-id='09930d06' size-in-bits='64' id='a0ba3839'/>
+    <pointer-type-def type-id='8f92235e' size-in-bits='64' id='90421557'/>
+    <pointer-type-def type-id='84910ae1' size-in-bits='64' id='93b26fa5'/>
+    <pointer-type-def type-id='ef09b006' size-in-bits='64' id='25b36430'/>
+    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
+    <pointer-type-def type-id='372c10fc' size-in-bits='64' id='71b26e6e'/>
+    <pointer-type-def type-id='eaa32e2f' size-in-bits='64' id='63e171df'/>
+    <class-decl name='gsys_profiler' is-struct='yes' visibility='default' is-declaration-only='yes' id='4ccb5b31'/>
+    <type-decl name='void' id='48b5725f'/>
+    <function-decl name='gsys_bus_create' mangled-name='gsys_bus_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_create'>
+      <parameter type-id='e076cf51'/>
+      <parameter type-id='cd81fa26'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_destroy' mangled-name='gsys_bus_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_destroy'>
+      <parameter type-id='414c8d28'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_reserve' mangled-name='gsys_bus_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_reserve'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_memory' mangled-name='gsys_bus_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_memory'>
+      <parameter type-id='50457e9f'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_bus_define_topic' mangled-name='gsys_bus_define_topic' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_define_topic'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='3a467660'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_set_payload_size' mangled-name='gsys_bus_set_payload_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_set_payload_size'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='e7b6d6af'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_find_topic' mangled-name='gsys_bus_find_topic' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_find_topic'>
+      <parameter type-id='50457e9f'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='3a467660'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_topic_name' mangled-name='gsys_bus_topic_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_topic_name'>
+      <parameter type-id='50457e9f'/>
+      <parameter type-id='e7b6d6af'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_bus_define_handler' mangled-name='gsys_bus_define_handler' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_define_handler'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='f668133c'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_bus' is-struct='yes' visibility='default' is-declaration-only='yes' id='7e0e761a'/>
+    <function-type size-in-bits='64' id='03c724b0'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='63e171df'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-type>
+    <function-type size-in-bits='64' id='598baebf'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='4cd37397'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-type>
+    <function-type size-in-bits='64' id='5ba33c67'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='84910ae1'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='b9f535a2'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='e09cdd5a'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='ef09b006'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='372c10fc'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='eaa32e2f'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/bus/deliver.c' language='LANG_C11'>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='2048' id='d1617432'>
+      <subrange length='256' type-id='f0981eec' id='36e5b9fa'/>
+    </array-type-def>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='3968' id='47eeff28'>
+      <subrange length='496' type-id='f0981eec' id='5261e820'/>
+    </array-type-def>
+    <class-decl name='gsys_error' size-in-bits='6144' is-struct='yes' visibility='default' id='c42752da'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='result' type-id='950fd5a6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='line' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='column' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='item' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='source' type-id='d1617432' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='2176'>
+        <var-decl name='message' type-id='47eeff28' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_error' type-id='c42752da' id='5940688f'/>
+    <pointer-type-def type-id='5940688f' size-in-bits='64' id='d5fbac58'/>
+    <function-decl name='gsys_bus_send' mangled-name='gsys_bus_send' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_send'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='e7b6d6af'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_update' mangled-name='gsys_bus_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_update'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_dispatch' mangled-name='gsys_bus_dispatch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_dispatch'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_now' mangled-name='gsys_bus_now' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_now'>
+      <parameter type-id='50457e9f'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/bus/outbox.c' language='LANG_C11'>
+    <typedef-decl name='gsys_bus_outbox' type-id='09fcc3de' id='0b79a9ad'/>
+    <pointer-type-def type-id='0b79a9ad' size-in-bits='64' id='7b7bdfe4'/>
+    <pointer-type-def type-id='7b7bdfe4' size-in-bits='64' id='3201514a'/>
+    <function-decl name='gsys_bus_add_outbox' mangled-name='gsys_bus_add_outbox' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_add_outbox'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3201514a'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_remove_outbox' mangled-name='gsys_bus_remove_outbox' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_remove_outbox'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='7b7bdfe4'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_outbox_post' mangled-name='gsys_bus_outbox_post' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_outbox_post'>
+      <parameter type-id='7b7bdfe4'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='e7b6d6af'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_merge' mangled-name='gsys_bus_merge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_merge'>
+      <parameter type-id='414c8d28'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_bus_outbox' is-struct='yes' visibility='default' is-declaration-only='yes' id='09fcc3de'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/bus/queue.c' language='LANG_C11'>
+    <typedef-decl name='gsys_bus_delay' type-id='9c313c2d' id='c05a138f'/>
+    <pointer-type-def type-id='c05a138f' size-in-bits='64' id='c38fcba4'/>
+    <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
+    <function-decl name='gsys_bus_post' mangled-name='gsys_bus_post' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_post'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='e7b6d6af'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_queued_count' mangled-name='gsys_bus_queued_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_queued_count'>
+      <parameter type-id='50457e9f'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_bus_discard' mangled-name='gsys_bus_discard' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_discard'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='e7b6d6af'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_post_after' mangled-name='gsys_bus_post_after' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_post_after'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='e7b6d6af'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='c38fcba4'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_cancel' mangled-name='gsys_bus_cancel' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_cancel'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='c05a138f'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_delay_due' mangled-name='gsys_bus_delay_due' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_delay_due'>
+      <parameter type-id='50457e9f'/>
+      <parameter type-id='c05a138f'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/bus/record.c' language='LANG_C11'>
+    <function-decl name='gsys_bus_start_recording' mangled-name='gsys_bus_start_recording' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_start_recording'>
+      <parameter type-id='414c8d28'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_stop_recording' mangled-name='gsys_bus_stop_recording' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_stop_recording'>
+      <parameter type-id='414c8d28'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_export_recording' mangled-name='gsys_bus_export_recording' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_export_recording'>
+      <parameter type-id='50457e9f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/bus/replay.c' language='LANG_C11'>
+    <function-decl name='gsys_bus_start_replay' mangled-name='gsys_bus_start_replay' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_start_replay'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_replay' mangled-name='gsys_bus_replay' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_replay'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/bus/save.c' language='LANG_C11'>
+    <typedef-decl name='gsys_instance' type-id='22733bf7' id='69043d5c'/>
+    <pointer-type-def type-id='69043d5c' size-in-bits='64' id='f74cb95f'/>
+    <function-decl name='gsys_bus_save' mangled-name='gsys_bus_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_save'>
+      <parameter type-id='50457e9f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_load' mangled-name='gsys_bus_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_load'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_hash' mangled-name='gsys_bus_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_hash'>
+      <parameter type-id='50457e9f'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_bus_instance' mangled-name='gsys_bus_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_instance'>
+      <parameter type-id='414c8d28'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+    <class-decl name='gsys_instance' is-struct='yes' visibility='default' is-declaration-only='yes' id='22733bf7'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/bus/subscribe.c' language='LANG_C11'>
+    <class-decl name='gsys_bus_subscription_desc' size-in-bits='640' is-struct='yes' visibility='default' id='8cfa2ab2'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='topic' type-id='e7b6d6af' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='priority' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='target' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='owner' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='value' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='handler_name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='handler' type-id='f668133c' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='replaced_user' type-id='63e171df' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='key' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_bus_subscription' type-id='9c313c2d' id='adda46e9'/>
+    <typedef-decl name='gsys_bus_subscription_desc' type-id='8cfa2ab2' id='e27308a3'/>
+    <qualified-type-def type-id='e27308a3' const='yes' id='b0ed3d53'/>
+    <pointer-type-def type-id='b0ed3d53' size-in-bits='64' id='fe77c57b'/>
+    <pointer-type-def type-id='adda46e9' size-in-bits='64' id='94f5be30'/>
+    <function-decl name='gsys_bus_subscribe' mangled-name='gsys_bus_subscribe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_subscribe'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='fe77c57b'/>
+      <parameter type-id='94f5be30'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_listen' mangled-name='gsys_bus_listen' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_listen'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='e7b6d6af'/>
+      <parameter type-id='f668133c'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='94f5be30'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_unsubscribe' mangled-name='gsys_bus_unsubscribe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_unsubscribe'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='adda46e9'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_bus_unsubscribe_owner' mangled-name='gsys_bus_unsubscribe_owner' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_unsubscribe_owner'>
+      <parameter type-id='414c8d28'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='src/core/allocator.c' language='LANG_C11'>
     <function-decl name='gsys_allocator_default' mangled-name='gsys_allocator_default' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_allocator_default'>
       <return type-id='fc7494d6'/>
     </function-decl>
     <function-decl name='gsys_allocator_default_name' mangled-name='gsys_allocator_default_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_allocator_default_name'>
+      <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/env.c' language='LANG_C11'>
+    <function-decl name='gsys_host_simd' mangled-name='gsys_host_simd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_host_simd'>
+      <parameter type-id='b4ae6ee9'/>
       <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
@@ -513,6 +1031,18 @@
       <parameter type-id='26a90f95'/>
       <parameter type-id='9c313c2d'/>
       <return type-id='80f4b756'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/hash.c' language='LANG_C11'>
+    <function-decl name='gsys_hash_bytes' mangled-name='gsys_hash_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_bytes'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_hash_name' mangled-name='gsys_hash_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_name'>
+      <parameter type-id='80f4b756'/>
+      <return type-id='9c313c2d'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/core/maths.c' language='LANG_C11'>
@@ -548,6 +1078,132 @@
       <parameter type-id='a0eb0f08'/>
       <return type-id='a0eb0f08'/>
     </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/profiler.c' language='LANG_C11'>
+    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='512' id='59daf3ef'>
+      <subrange length='64' type-id='f0981eec' id='b10be967'/>
+    </array-type-def>
+    <class-decl name='gsys_profiler_desc' size-in-bits='448' is-struct='yes' visibility='default' id='25d59e4b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='trace_capacity' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='begin' type-id='8102f025' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='end' type-id='b7f9d8e6' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='clock' type-id='caa804f2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_profiler_zone' size-in-bits='768' is-struct='yes' visibility='default' id='c42f4f34'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='calls' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='total_ns' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='self_ns' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='parent' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='depth' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='name' type-id='59daf3ef' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_profiler_desc' type-id='25d59e4b' id='92d6da56'/>
+    <typedef-decl name='gsys_profiler_zone' type-id='c42f4f34' id='1e9129b1'/>
+    <qualified-type-def type-id='09930d06' const='yes' id='f34e5b96'/>
+    <pointer-type-def type-id='f34e5b96' size-in-bits='64' id='c05a68f4'/>
+    <qualified-type-def type-id='92d6da56' const='yes' id='64a081c6'/>
+    <pointer-type-def type-id='64a081c6' size-in-bits='64' id='54ac8684'/>
+    <pointer-type-def type-id='a0ba3839' size-in-bits='64' id='182645e9'/>
+    <pointer-type-def type-id='1e9129b1' size-in-bits='64' id='4cf927a2'/>
+    <pointer-type-def type-id='2ea97d28' size-in-bits='64' id='caa804f2'/>
+    <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
+    <pointer-type-def type-id='fda39aa9' size-in-bits='64' id='8102f025'/>
+    <function-decl name='gsys_profiler_create' mangled-name='gsys_profiler_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_create'>
+      <parameter type-id='54ac8684'/>
+      <parameter type-id='182645e9'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_destroy' mangled-name='gsys_profiler_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_destroy'>
+      <parameter type-id='a0ba3839'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_enable' mangled-name='gsys_profiler_enable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_enable'>
+      <parameter type-id='a0ba3839'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_reset' mangled-name='gsys_profiler_reset' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_reset'>
+      <parameter type-id='a0ba3839'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_begin' mangled-name='gsys_profiler_begin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_begin'>
+      <parameter type-id='a0ba3839'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_end' mangled-name='gsys_profiler_end' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_end'>
+      <parameter type-id='a0ba3839'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_list_zones' mangled-name='gsys_profiler_list_zones' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_list_zones'>
+      <parameter type-id='c05a68f4'/>
+      <parameter type-id='4cf927a2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_export_text' mangled-name='gsys_profiler_export_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_export_text'>
+      <parameter type-id='c05a68f4'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_profiler_export_trace' mangled-name='gsys_profiler_export_trace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_export_trace'>
+      <parameter type-id='c05a68f4'/>
+      <parameter type-id='26a90f95'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='2ea97d28'>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='9c313c2d'/>
+    </function-type>
+    <function-type size-in-bits='64' id='c5c76c9c'>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='48b5725f'/>
+    </function-type>
+    <function-type size-in-bits='64' id='fda39aa9'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='src/core/random.c' language='LANG_C11'>
     <class-decl name='gsys_random' size-in-bits='128' is-struct='yes' visibility='default' id='bd486403'>
@@ -589,6 +1245,162 @@
       <parameter type-id='ba27d1e3'/>
       <return type-id='a6c45d85'/>
     </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/serial/blob.c' language='LANG_C11'>
+    <class-decl name='gsys_blob_desc' size-in-bits='128' is-struct='yes' visibility='default' id='89ed19b1'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_blob' type-id='1f8f1f1f' id='f5536cc8'/>
+    <typedef-decl name='gsys_blob_desc' type-id='89ed19b1' id='11fcc7f0'/>
+    <qualified-type-def type-id='f5536cc8' const='yes' id='b166b2f8'/>
+    <pointer-type-def type-id='b166b2f8' size-in-bits='64' id='16ab8096'/>
+    <qualified-type-def type-id='11fcc7f0' const='yes' id='6a7c2640'/>
+    <pointer-type-def type-id='6a7c2640' size-in-bits='64' id='0b7078de'/>
+    <pointer-type-def type-id='f5536cc8' size-in-bits='64' id='df3e5557'/>
+    <pointer-type-def type-id='df3e5557' size-in-bits='64' id='ec2093c7'/>
+    <class-decl name='gsys_blob' is-struct='yes' visibility='default' is-declaration-only='yes' id='1f8f1f1f'/>
+    <function-decl name='gsys_blob_create' mangled-name='gsys_blob_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_create'>
+      <parameter type-id='0b7078de'/>
+      <parameter type-id='ec2093c7'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_blob_destroy' mangled-name='gsys_blob_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_destroy'>
+      <parameter type-id='df3e5557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_blob_set' mangled-name='gsys_blob_set' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_set'>
+      <parameter type-id='df3e5557'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_blob_get' mangled-name='gsys_blob_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_get'>
+      <parameter type-id='16ab8096'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='90421557'/>
+      <return type-id='eaa32e2f'/>
+    </function-decl>
+    <function-decl name='gsys_blob_instance' mangled-name='gsys_blob_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_instance'>
+      <parameter type-id='df3e5557'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/serial/checkpoint.c' language='LANG_C11'>
+    <class-decl name='gsys_checkpoint_desc' size-in-bits='128' is-struct='yes' visibility='default' id='ad9b610a'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_part' size-in-bits='128' is-struct='yes' visibility='default' id='7e5f01c9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='name' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='instance' type-id='f74cb95f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_checkpoint' type-id='a6d7f19a' id='449304cd'/>
+    <typedef-decl name='gsys_checkpoint_desc' type-id='ad9b610a' id='28e20937'/>
+    <typedef-decl name='gsys_part' type-id='7e5f01c9' id='c5321dd2'/>
+    <qualified-type-def type-id='449304cd' const='yes' id='2012d2fd'/>
+    <pointer-type-def type-id='2012d2fd' size-in-bits='64' id='54a1e875'/>
+    <qualified-type-def type-id='28e20937' const='yes' id='76940d87'/>
+    <pointer-type-def type-id='76940d87' size-in-bits='64' id='58118757'/>
+    <qualified-type-def type-id='c5321dd2' const='yes' id='ffcae062'/>
+    <pointer-type-def type-id='ffcae062' size-in-bits='64' id='f45f1158'/>
+    <pointer-type-def type-id='449304cd' size-in-bits='64' id='34003108'/>
+    <pointer-type-def type-id='34003108' size-in-bits='64' id='fe4d5886'/>
+    <class-decl name='gsys_checkpoint' is-struct='yes' visibility='default' is-declaration-only='yes' id='a6d7f19a'/>
+    <function-decl name='gsys_checkpoint_create' mangled-name='gsys_checkpoint_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_create'>
+      <parameter type-id='58118757'/>
+      <parameter type-id='fe4d5886'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_checkpoint_destroy' mangled-name='gsys_checkpoint_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_destroy'>
+      <parameter type-id='34003108'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_checkpoint_take' mangled-name='gsys_checkpoint_take' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_take'>
+      <parameter type-id='34003108'/>
+      <parameter type-id='f45f1158'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_checkpoint_restore' mangled-name='gsys_checkpoint_restore' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_restore'>
+      <parameter type-id='54a1e875'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_checkpoint_memory' mangled-name='gsys_checkpoint_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_memory'>
+      <parameter type-id='54a1e875'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/core/serial/snapshot.c' language='LANG_C11'>
+    <class-decl name='gsys_load_desc' size-in-bits='256' is-struct='yes' visibility='default' id='a857a4f8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='source' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='dropped' type-id='42ba92a3' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_load_desc' type-id='a857a4f8' id='48fa7589'/>
+    <qualified-type-def type-id='48fa7589' const='yes' id='83f49d19'/>
+    <pointer-type-def type-id='83f49d19' size-in-bits='64' id='ed137749'/>
+    <pointer-type-def type-id='a0aaea97' size-in-bits='64' id='42ba92a3'/>
+    <function-decl name='gsys_snapshot_save' mangled-name='gsys_snapshot_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_save'>
+      <parameter type-id='f45f1158'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_snapshot_hash' mangled-name='gsys_snapshot_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_hash'>
+      <parameter type-id='f45f1158'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_snapshot_load' mangled-name='gsys_snapshot_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_load'>
+      <parameter type-id='f45f1158'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='ed137749'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='a0aaea97'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='48b5725f'/>
+    </function-type>
   </abi-instr>
   <abi-instr address-size='64' path='src/core/thread_pool.c' language='LANG_C11'>
     <class-decl name='gsys_pool_desc' size-in-bits='128' is-struct='yes' visibility='default' id='67d5ce02'>
@@ -633,94 +1445,277 @@
       <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/grid/store/save_refs.c' language='LANG_C11'>
-    <function-decl name='gsys_grid_release_save' mangled-name='gsys_grid_release_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_release_save'>
-      <parameter type-id='10aa0dfa'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/grid/store/thread.c' language='LANG_C11'>
-    <class-decl name='gsys_grid_thread_desc' size-in-bits='128' is-struct='yes' visibility='default' id='b0a4da17'>
+  <abi-instr address-size='64' path='src/data/json.c' language='LANG_C11'>
+    <type-decl name='bool' size-in-bits='8' id='c894953d'/>
+    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
+    <class-decl name='gsys_json' size-in-bits='1216' is-struct='yes' visibility='default' id='221e5b0e'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='env' type-id='05a48ae2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='values' type-id='ac5ab595' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='strings' type-id='ac5ab596' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='1024'>
+        <var-decl name='origin' type-id='a89bfe50' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_json_desc' size-in-bits='320' is-struct='yes' visibility='default' id='06c7291e'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='size' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
       </data-member>
       <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='max_depth' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='max_bytes' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='max_values' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='source' type-id='80f4b756' visibility='default'/>
+      </data-member>
     </class-decl>
-    <typedef-decl name='gsys_grid_thread' type-id='fc6a106d' id='c9d21f5c'/>
-    <typedef-decl name='gsys_grid_thread_desc' type-id='b0a4da17' id='5b44d844'/>
-    <qualified-type-def type-id='c9d21f5c' const='yes' id='df588bec'/>
-    <pointer-type-def type-id='df588bec' size-in-bits='64' id='5e6408b2'/>
-    <qualified-type-def type-id='5b44d844' const='yes' id='7decfd34'/>
-    <pointer-type-def type-id='7decfd34' size-in-bits='64' id='5a12763a'/>
-    <pointer-type-def type-id='c9d21f5c' size-in-bits='64' id='ddd5568d'/>
-    <pointer-type-def type-id='ddd5568d' size-in-bits='64' id='ddd768e5'/>
-    <class-decl name='gsys_grid_thread' is-struct='yes' visibility='default' is-declaration-only='yes' id='fc6a106d'/>
-    <function-decl name='gsys_grid_thread_create' mangled-name='gsys_grid_thread_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_create'>
-      <parameter type-id='5a12763a'/>
-      <parameter type-id='ddd768e5'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_thread_destroy' mangled-name='gsys_grid_thread_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_destroy'>
-      <parameter type-id='ddd5568d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_grid_thread_runner' mangled-name='gsys_grid_thread_runner' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_runner'>
-      <parameter type-id='5e6408b2'/>
-      <return type-id='d4622d5c'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/request.c' language='LANG_C11'>
-    <typedef-decl name='gsys_paths_request' type-id='9c313c2d' id='4cdcc147'/>
-    <pointer-type-def type-id='4cdcc147' size-in-bits='64' id='551a0010'/>
-    <function-decl name='gsys_paths_reserve' mangled-name='gsys_paths_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_reserve'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_add_request' mangled-name='gsys_paths_add_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_add_request'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='c34395a4'/>
-      <parameter type-id='551a0010'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_remove_request' mangled-name='gsys_paths_remove_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_remove_request'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='4cdcc147'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_request_info' mangled-name='gsys_paths_request_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_request_info'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='4cdcc147'/>
-      <parameter type-id='3b3354d7'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_set_budget' mangled-name='gsys_paths_set_budget' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_set_budget'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_events' mangled-name='gsys_paths_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_events'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='97d0ea92'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_update' mangled-name='gsys_paths_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_update'>
-      <parameter type-id='9770048e'/>
+    <class-decl name='gsys_json_origin' size-in-bits='192' is-struct='yes' visibility='default' id='fec0d7ad'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='source' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='key_source' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='scope' type-id='80f4b756' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_json_position' size-in-bits='64' is-struct='yes' visibility='default' id='02953950'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='line' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='column' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_json_value' size-in-bits='512' is-struct='yes' visibility='default' id='13842b80'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='type' type-id='b96825af' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='8'>
+        <var-decl name='is_integer' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='16'>
+        <var-decl name='has_error' type-id='c894953d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='position' type-id='b2320fb1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='key_position' type-id='b2320fb1' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='key_length' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='key' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='origin' type-id='87bffd1e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='' type-id='ac5ab597' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='__anonymous_struct__2' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f72'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='data' type-id='26a90f95' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='__anonymous_struct__' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f73'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='number' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='integer' type-id='9da381c4' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='__anonymous_struct__1' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f74'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='data' type-id='11412c76' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
+    <typedef-decl name='__uint8_t' type-id='002ac4a6' id='c51d6389'/>
+    <typedef-decl name='gsys_array' type-id='61846801' id='21c4d29c'/>
+    <typedef-decl name='gsys_env' type-id='5c25392b' id='05a48ae2'/>
+    <typedef-decl name='gsys_json' type-id='221e5b0e' id='0f0d351d'/>
+    <typedef-decl name='gsys_json_desc' type-id='06c7291e' id='5da9a967'/>
+    <typedef-decl name='gsys_json_origin' type-id='fec0d7ad' id='a89bfe50'/>
+    <typedef-decl name='gsys_json_position' type-id='02953950' id='b2320fb1'/>
+    <typedef-decl name='gsys_json_value' type-id='13842b80' id='b3163c87'/>
+    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
+    <typedef-decl name='uint8_t' type-id='c51d6389' id='b96825af'/>
+    <union-decl name='__anonymous_union__2' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab596'>
+      <data-member access='public'>
+        <var-decl name='' type-id='e7f43f72' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
+      </data-member>
+    </union-decl>
+    <union-decl name='__anonymous_union__' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab597'>
+      <data-member access='public'>
+        <var-decl name='' type-id='e7f43f73' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='string' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='items' type-id='84bd0867' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='first_item' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </union-decl>
+    <union-decl name='__anonymous_union__1' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab595'>
+      <data-member access='public'>
+        <var-decl name='' type-id='e7f43f74' visibility='default'/>
+      </data-member>
+      <data-member access='public'>
+        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
+      </data-member>
+    </union-decl>
+    <type-decl name='unsigned char' size-in-bits='8' id='002ac4a6'/>
+    <qualified-type-def type-id='0f0d351d' const='yes' id='86f82cad'/>
+    <pointer-type-def type-id='86f82cad' size-in-bits='64' id='ffae1885'/>
+    <qualified-type-def type-id='5da9a967' const='yes' id='db66d457'/>
+    <pointer-type-def type-id='db66d457' size-in-bits='64' id='dfe080c7'/>
+    <qualified-type-def type-id='a89bfe50' const='yes' id='a4c23900'/>
+    <pointer-type-def type-id='a4c23900' size-in-bits='64' id='87bffd1e'/>
+    <qualified-type-def type-id='b3163c87' const='yes' id='06737277'/>
+    <pointer-type-def type-id='06737277' size-in-bits='64' id='84bd0867'/>
+    <pointer-type-def type-id='0f0d351d' size-in-bits='64' id='bdfbade4'/>
+    <pointer-type-def type-id='bdfbade4' size-in-bits='64' id='e1329b4a'/>
+    <pointer-type-def type-id='b3163c87' size-in-bits='64' id='11412c76'/>
+    <pointer-type-def type-id='9da381c4' size-in-bits='64' id='cb785ebf'/>
+    <class-decl name='gsys_array' is-struct='yes' visibility='default' is-declaration-only='yes' id='61846801'/>
+    <class-decl name='gsys_env' is-struct='yes' visibility='default' is-declaration-only='yes' id='5c25392b'/>
+    <function-decl name='gsys_json_create' mangled-name='gsys_json_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_create'>
+      <parameter type-id='dfe080c7'/>
+      <parameter type-id='eaa32e2f'/>
       <parameter type-id='9c313c2d'/>
+      <parameter type-id='e1329b4a'/>
+      <parameter type-id='d5fbac58'/>
       <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_json_destroy' mangled-name='gsys_json_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_destroy'>
+      <parameter type-id='bdfbade4'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_json_root' mangled-name='gsys_json_root' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_root'>
+      <parameter type-id='ffae1885'/>
+      <return type-id='84bd0867'/>
+    </function-decl>
+    <function-decl name='gsys_json_source' mangled-name='gsys_json_source' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_source'>
+      <parameter type-id='ffae1885'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_json_type' mangled-name='gsys_json_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_type'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_type_text' mangled-name='gsys_json_type_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_type_text'>
+      <parameter type-id='8f92235e'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_json_count' mangled-name='gsys_json_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_count'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_at' mangled-name='gsys_json_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_at'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='84bd0867'/>
+    </function-decl>
+    <function-decl name='gsys_json_get' mangled-name='gsys_json_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_get'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='84bd0867'/>
+    </function-decl>
+    <function-decl name='gsys_json_key' mangled-name='gsys_json_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='90421557'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_json_boolean' mangled-name='gsys_json_boolean' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_boolean'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_number' mangled-name='gsys_json_number' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_number'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='a0eb0f08'/>
+      <return type-id='a0eb0f08'/>
+    </function-decl>
+    <function-decl name='gsys_json_integer' mangled-name='gsys_json_integer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_integer'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='cb785ebf'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_json_string' mangled-name='gsys_json_string' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_string'>
+      <parameter type-id='84bd0867'/>
+      <parameter type-id='90421557'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_json_line' mangled-name='gsys_json_line' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_line'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_column' mangled-name='gsys_json_column' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_column'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_key_line' mangled-name='gsys_json_key_line' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key_line'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_key_column' mangled-name='gsys_json_key_column' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key_column'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_json_value_source' mangled-name='gsys_json_value_source' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_value_source'>
+      <parameter type-id='84bd0867'/>
+      <return type-id='80f4b756'/>
     </function-decl>
   </abi-instr>
   <abi-instr address-size='64' path='src/encounter/encounter.c' language='LANG_C11'>
     <array-type-def dimensions='1' type-id='a0eb0f08' size-in-bits='192' id='ea00fd49'>
-      <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
+      <subrange length='3' type-id='f0981eec' id='56f209d2'/>
     </array-type-def>
     <class-decl name='gsys_encounter_call' size-in-bits='384' is-struct='yes' visibility='default' id='8a45f1ce'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -1031,7 +2026,7 @@
     <pointer-type-def type-id='050e920b' size-in-bits='64' id='97d0ea92'/>
     <pointer-type-def type-id='fede4721' size-in-bits='64' id='6f9ae316'/>
     <pointer-type-def type-id='1660ced4' size-in-bits='64' id='ad211ca5'/>
-    <class-decl name='gsys_bus' is-struct='yes' visibility='default' is-declaration-only='yes' id='7e0e761a'/>
+    <class-decl name='gsys_bus' is-struct='yes' visibility='default' is-declaration-only='yes' id='7e0e761b'/>
     <class-decl name='gsys_index' is-struct='yes' visibility='default' is-declaration-only='yes' id='40819f28'/>
     <class-decl name='gsys_trigger' is-struct='yes' visibility='default' is-declaration-only='yes' id='ec3c8230'/>
     <function-decl name='gsys_encounter_create' mangled-name='gsys_encounter_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_encounter_create'>
@@ -1358,1868 +2353,6 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
-  <abi-instr address-size='64' path='src/index/index.c' language='LANG_C11'>
-    <class-decl name='gsys_index_desc' size-in-bits='128' is-struct='yes' visibility='default' id='110e1290'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_index_desc' type-id='110e1290' id='812f832f'/>
-    <qualified-type-def type-id='d7dd08e5' const='yes' id='f343bad5'/>
-    <pointer-type-def type-id='f343bad5' size-in-bits='64' id='f29f5f6d'/>
-    <qualified-type-def type-id='812f832f' const='yes' id='4c1b19bf'/>
-    <pointer-type-def type-id='4c1b19bf' size-in-bits='64' id='63a9458f'/>
-    <pointer-type-def type-id='d04b608e' size-in-bits='64' id='8aa9222c'/>
-    <function-decl name='gsys_index_create' mangled-name='gsys_index_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_create'>
-      <parameter type-id='63a9458f'/>
-      <parameter type-id='8aa9222c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_destroy' mangled-name='gsys_index_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_destroy'>
-      <parameter type-id='d04b608e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_memory' mangled-name='gsys_index_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_memory'>
-      <parameter type-id='f29f5f6d'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_index_save' mangled-name='gsys_index_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_save'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_load' mangled-name='gsys_index_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_load'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_hash' mangled-name='gsys_index_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_hash'>
-      <parameter type-id='f29f5f6d'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_index_instance' mangled-name='gsys_index_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_instance'>
-      <parameter type-id='d04b608e'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/index/iterator.c' language='LANG_C11'>
-    <class-decl name='gsys_index_iterator_desc' size-in-bits='128' is-struct='yes' visibility='default' id='be654b71'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_index_query' size-in-bits='320' is-struct='yes' visibility='default' id='e6eff793'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='all_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='any_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='none_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='all' type-id='c6f66cdd' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='any' type-id='c6f66cdd' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='none' type-id='c6f66cdd' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_index_iterator' type-id='3a9d3fdf' id='430c17e4'/>
-    <typedef-decl name='gsys_index_iterator_desc' type-id='be654b71' id='f95fcdec'/>
-    <typedef-decl name='gsys_index_query' type-id='e6eff793' id='7791a072'/>
-    <typedef-decl name='gsys_tag' type-id='9c313c2d' id='b3645a75'/>
-    <qualified-type-def type-id='f95fcdec' const='yes' id='c564933c'/>
-    <pointer-type-def type-id='c564933c' size-in-bits='64' id='d3538ba2'/>
-    <qualified-type-def type-id='7791a072' const='yes' id='35106782'/>
-    <pointer-type-def type-id='35106782' size-in-bits='64' id='30d32d78'/>
-    <qualified-type-def type-id='b3645a75' const='yes' id='03ca9de5'/>
-    <pointer-type-def type-id='03ca9de5' size-in-bits='64' id='c6f66cdd'/>
-    <pointer-type-def type-id='430c17e4' size-in-bits='64' id='a5b5df97'/>
-    <pointer-type-def type-id='a5b5df97' size-in-bits='64' id='9a4f3687'/>
-    <class-decl name='gsys_index_iterator' is-struct='yes' visibility='default' is-declaration-only='yes' id='3a9d3fdf'/>
-    <function-decl name='gsys_index_iterator_create' mangled-name='gsys_index_iterator_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_iterator_create'>
-      <parameter type-id='d3538ba2'/>
-      <parameter type-id='9a4f3687'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_iterator_destroy' mangled-name='gsys_index_iterator_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_iterator_destroy'>
-      <parameter type-id='a5b5df97'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_iterate' mangled-name='gsys_index_iterate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_iterate'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='30d32d78'/>
-      <parameter type-id='a5b5df97'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_next' mangled-name='gsys_index_next' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_next'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='a5b5df97'/>
-      <return type-id='18caf7dc'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/index/member_arrays.c' language='LANG_C11'>
-    <typedef-decl name='gsys_index_watch' type-id='9c313c2d' id='b2c1958d'/>
-    <qualified-type-def type-id='18caf7dc' const='yes' id='45d8eaac'/>
-    <pointer-type-def type-id='45d8eaac' size-in-bits='64' id='7a7930f2'/>
-    <pointer-type-def type-id='7a7930f2' size-in-bits='64' id='a4c7e408'/>
-    <pointer-type-def type-id='713a56f5' size-in-bits='64' id='1dd6c10d'/>
-    <function-decl name='gsys_index_members' mangled-name='gsys_index_members' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_members'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='b3645a75'/>
-      <parameter type-id='a4c7e408'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_member_ids' mangled-name='gsys_index_member_ids' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_member_ids'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='b3645a75'/>
-      <parameter type-id='1dd6c10d'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_watch_matches' mangled-name='gsys_index_watch_matches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_watch_matches'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='b2c1958d'/>
-      <parameter type-id='a4c7e408'/>
-      <parameter type-id='1dd6c10d'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/index/objects.c' language='LANG_C11'>
-    <function-decl name='gsys_index_reserve' mangled-name='gsys_index_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_reserve'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_add' mangled-name='gsys_index_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_add'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='17db816b'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_add_many' mangled-name='gsys_index_add_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_add_many'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='713a56f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='17db816b'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_set_name' mangled-name='gsys_index_set_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_set_name'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='18caf7dc'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_name' mangled-name='gsys_index_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_name'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='18caf7dc'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_index_find_object' mangled-name='gsys_index_find_object' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_find_object'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='17db816b'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_remove' mangled-name='gsys_index_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_remove'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='18caf7dc'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_remove_many' mangled-name='gsys_index_remove_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_remove_many'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='7a7930f2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_exists' mangled-name='gsys_index_exists' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_exists'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='18caf7dc'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_index_id' mangled-name='gsys_index_id' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_id'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='18caf7dc'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_index_id_many' mangled-name='gsys_index_id_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_id_many'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='7a7930f2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/index/parcel.c' language='LANG_C11'>
-    <function-decl name='gsys_index_export' mangled-name='gsys_index_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_export'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='7a7930f2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_import' mangled-name='gsys_index_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_import'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='abd2c76c'/>
-      <parameter type-id='17db816b'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/index/query.c' language='LANG_C11'>
-    <function-decl name='gsys_index_matches' mangled-name='gsys_index_matches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_matches'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='18caf7dc'/>
-      <parameter type-id='30d32d78'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_index_list' mangled-name='gsys_index_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_list'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='30d32d78'/>
-      <parameter type-id='17db816b'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_list_ids' mangled-name='gsys_index_list_ids' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_list_ids'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='30d32d78'/>
-      <parameter type-id='5d6479ae'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_count' mangled-name='gsys_index_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_count'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='30d32d78'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_first' mangled-name='gsys_index_first' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_first'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='30d32d78'/>
-      <parameter type-id='17db816b'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_pick' mangled-name='gsys_index_pick' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_pick'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='30d32d78'/>
-      <parameter type-id='ba27d1e3'/>
-      <parameter type-id='17db816b'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/index/search.c' language='LANG_C11'>
-    <class-decl name='gsys_index_search_desc' size-in-bits='128' is-struct='yes' visibility='default' id='3d0b7853'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='query' type-id='30d32d78' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_index_search_status' size-in-bits='320' is-struct='yes' visibility='default' id='ef27015c'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='done' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='scored' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='object' type-id='18caf7dc' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='score' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_index_score_fn' type-id='84583f25' id='7318fe19'/>
-    <typedef-decl name='gsys_index_search' type-id='9c313c2d' id='cd086a3e'/>
-    <typedef-decl name='gsys_index_search_desc' type-id='3d0b7853' id='569390ee'/>
-    <typedef-decl name='gsys_index_search_status' type-id='ef27015c' id='8e4b7f45'/>
-    <qualified-type-def type-id='569390ee' const='yes' id='04d70f3e'/>
-    <pointer-type-def type-id='04d70f3e' size-in-bits='64' id='b28cbc7c'/>
-    <pointer-type-def type-id='7318fe19' size-in-bits='64' id='235da1b0'/>
-    <pointer-type-def type-id='cd086a3e' size-in-bits='64' id='2d444d81'/>
-    <pointer-type-def type-id='8e4b7f45' size-in-bits='64' id='7cd6f73a'/>
-    <function-decl name='gsys_index_add_search' mangled-name='gsys_index_add_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_add_search'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='b28cbc7c'/>
-      <parameter type-id='2d444d81'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_remove_search' mangled-name='gsys_index_remove_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_remove_search'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='cd086a3e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_step_search' mangled-name='gsys_index_step_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_step_search'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='cd086a3e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='235da1b0'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='7cd6f73a'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_search_info' mangled-name='gsys_index_search_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_search_info'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='cd086a3e'/>
-      <parameter type-id='7cd6f73a'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='84583f25'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='18caf7dc'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='7408d286'/>
-      <return type-id='8f92235e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/index/tagging.c' language='LANG_C11'>
-    <pointer-type-def type-id='b3645a75' size-in-bits='64' id='801051c2'/>
-    <function-decl name='gsys_index_tag' mangled-name='gsys_index_tag' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_tag'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='18caf7dc'/>
-      <parameter type-id='b3645a75'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_untag' mangled-name='gsys_index_untag' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_untag'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='18caf7dc'/>
-      <parameter type-id='b3645a75'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_tag_many' mangled-name='gsys_index_tag_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_tag_many'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='7a7930f2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='b3645a75'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_untag_many' mangled-name='gsys_index_untag_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_untag_many'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='7a7930f2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='b3645a75'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_has' mangled-name='gsys_index_has' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_has'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='18caf7dc'/>
-      <parameter type-id='b3645a75'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_index_has_many' mangled-name='gsys_index_has_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_has_many'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='7a7930f2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='b3645a75'/>
-      <parameter type-id='ae3e8ca6'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_list_tags_of' mangled-name='gsys_index_list_tags_of' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_list_tags_of'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='18caf7dc'/>
-      <parameter type-id='801051c2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/index/tags.c' language='LANG_C11'>
-    <function-decl name='gsys_index_define_tag' mangled-name='gsys_index_define_tag' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_define_tag'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='801051c2'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_remove_tag' mangled-name='gsys_index_remove_tag' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_remove_tag'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='b3645a75'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_find_tag' mangled-name='gsys_index_find_tag' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_find_tag'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='801051c2'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_tag_name' mangled-name='gsys_index_tag_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_tag_name'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='b3645a75'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_index_list_tags' mangled-name='gsys_index_list_tags' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_list_tags'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='801051c2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_member_count' mangled-name='gsys_index_member_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_member_count'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='b3645a75'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_index_tag_version' mangled-name='gsys_index_tag_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_tag_version'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='b3645a75'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/index/watch.c' language='LANG_C11'>
-    <pointer-type-def type-id='b2c1958d' size-in-bits='64' id='fcf4751e'/>
-    <function-decl name='gsys_index_add_watch' mangled-name='gsys_index_add_watch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_add_watch'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='30d32d78'/>
-      <parameter type-id='fcf4751e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_remove_watch' mangled-name='gsys_index_remove_watch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_remove_watch'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='b2c1958d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_update' mangled-name='gsys_index_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_update'>
-      <parameter type-id='d04b608e'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_index_events' mangled-name='gsys_index_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_events'>
-      <parameter type-id='f29f5f6d'/>
-      <parameter type-id='97d0ea92'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/answer.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_answer' size-in-bits='576' is-struct='yes' visibility='default' id='1d54696f'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='status' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='is_partial' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='area' type-id='10e554f2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='work' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='cells' type-id='3c170346' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='costs' type-id='a6798dcc' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='steps' type-id='9f7200cf' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths_answer' type-id='1d54696f' id='273cb72c'/>
-    <qualified-type-def type-id='273cb72c' const='yes' id='19b3f0bc'/>
-    <pointer-type-def type-id='19b3f0bc' size-in-bits='64' id='0c43bc22'/>
-    <function-decl name='gsys_paths_follow' mangled-name='gsys_paths_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_follow'>
-      <parameter type-id='0c43bc22'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='b7de4cf9'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/immediate.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_overlay' size-in-bits='96' is-struct='yes' visibility='default' id='83ea8633'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='cell' type-id='15b1cf78' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_paths_query' size-in-bits='960' is-struct='yes' visibility='default' id='1d9e7173'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='profile' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='from' type-id='15b1cf78' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='to' type-id='15b1cf78' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='radius' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='max_cost' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='range' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='352'>
-        <var-decl name='eye_height' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='target_height' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='416'>
-        <var-decl name='filter' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='layer' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='480'>
-        <var-decl name='goal_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='544'>
-        <var-decl name='group_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='value' type-id='9da381c4' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='640'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='704'>
-        <var-decl name='goals' type-id='3c170346' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='overlay' type-id='4df52db0' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='832'>
-        <var-decl name='group' type-id='3c170346' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths' type-id='d05696c8' id='91103671'/>
-    <typedef-decl name='gsys_paths_overlay' type-id='83ea8633' id='e670828a'/>
-    <typedef-decl name='gsys_paths_query' type-id='1d9e7173' id='4c472116'/>
-    <qualified-type-def type-id='e670828a' const='yes' id='9ad569ba'/>
-    <pointer-type-def type-id='9ad569ba' size-in-bits='64' id='4df52db0'/>
-    <qualified-type-def type-id='4c472116' const='yes' id='519b2a66'/>
-    <pointer-type-def type-id='519b2a66' size-in-bits='64' id='c34395a4'/>
-    <pointer-type-def type-id='91103671' size-in-bits='64' id='9770048e'/>
-    <pointer-type-def type-id='273cb72c' size-in-bits='64' id='3b3354d7'/>
-    <function-decl name='gsys_paths_search' mangled-name='gsys_paths_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='c34395a4'/>
-      <parameter type-id='3b3354d7'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_search_many' mangled-name='gsys_paths_search_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search_many'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='c34395a4'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3b3354d7'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_paths' is-struct='yes' visibility='default' is-declaration-only='yes' id='d05696c8'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/paths.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_desc' size-in-bits='256' is-struct='yes' visibility='default' id='2c0bc5f0'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='cache_limit' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='grid' type-id='2a755c0b' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths_desc' type-id='2c0bc5f0' id='50aa068b'/>
-    <qualified-type-def type-id='91103671' const='yes' id='3fd9fea1'/>
-    <pointer-type-def type-id='3fd9fea1' size-in-bits='64' id='0f2bb4d1'/>
-    <qualified-type-def type-id='50aa068b' const='yes' id='54e1ee9b'/>
-    <pointer-type-def type-id='54e1ee9b' size-in-bits='64' id='50aac0a3'/>
-    <pointer-type-def type-id='9770048e' size-in-bits='64' id='09574e2c'/>
-    <class-decl name='gsys_grid' is-struct='yes' visibility='default' is-declaration-only='yes' id='3b2f7fbc'/>
-    <function-decl name='gsys_paths_drop_caches' mangled-name='gsys_paths_drop_caches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_drop_caches'>
-      <parameter type-id='9770048e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_create' mangled-name='gsys_paths_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_create'>
-      <parameter type-id='50aac0a3'/>
-      <parameter type-id='09574e2c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_destroy' mangled-name='gsys_paths_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_destroy'>
-      <parameter type-id='9770048e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_memory' mangled-name='gsys_paths_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_memory'>
-      <parameter type-id='0f2bb4d1'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_paths_prepare' mangled-name='gsys_paths_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_prepare'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='42cc7278'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_connected' mangled-name='gsys_paths_connected' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_connected'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_check' mangled-name='gsys_paths_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_check'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3c170346'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/profiles.c' language='LANG_C11'>
-    <class-decl name='gsys_paths_profile_desc' size-in-bits='320' is-struct='yes' visibility='default' id='43b8ceee'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='moves' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='unit_size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='max_steepness' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='cost_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='layer' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='costs' type-id='9f7200cf' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_paths_filter_fn' type-id='418b2bc4' id='55bd4471'/>
-    <typedef-decl name='gsys_paths_profile_desc' type-id='43b8ceee' id='b20a9579'/>
-    <qualified-type-def type-id='b20a9579' const='yes' id='f1b44269'/>
-    <pointer-type-def type-id='f1b44269' size-in-bits='64' id='c1c44f79'/>
-    <pointer-type-def type-id='55bd4471' size-in-bits='64' id='8a2b7eca'/>
-    <function-decl name='gsys_paths_define_profile' mangled-name='gsys_paths_define_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_profile'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='c1c44f79'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_find_profile' mangled-name='gsys_paths_find_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_find_profile'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_define_filter' mangled-name='gsys_paths_define_filter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_filter'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='8a2b7eca'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='418b2bc4'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='3ff5601b'/>
-      <parameter type-id='3ff5601b'/>
-      <return type-id='8f92235e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/paths/save.c' language='LANG_C11'>
-    <function-decl name='gsys_paths_save' mangled-name='gsys_paths_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_save'>
-      <parameter type-id='0f2bb4d1'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_load' mangled-name='gsys_paths_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_load'>
-      <parameter type-id='9770048e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_paths_hash' mangled-name='gsys_paths_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_hash'>
-      <parameter type-id='0f2bb4d1'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_paths_instance' mangled-name='gsys_paths_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_instance'>
-      <parameter type-id='9770048e'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/bus/bus.c' language='LANG_C11'>
-    <type-decl name='char' size-in-bits='8' id='a84c031d'/>
-    <type-decl name='int' size-in-bits='32' id='95e97e5e'/>
-    <class-decl name='gsys_allocator' size-in-bits='256' is-struct='yes' visibility='default' id='0a045af1'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='allocate' type-id='71b26e6e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='release' type-id='25b36430' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_bus_desc' size-in-bits='320' is-struct='yes' visibility='default' id='2a61ce8a'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='max_cascade_depth' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='max_cascade_size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='payload_version' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='migrate' type-id='eb42c8e1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_bus_message' size-in-bits='320' is-struct='yes' visibility='default' id='60fb389e'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='topic' type-id='e7b6d6af' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='payload_size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='sender' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='target' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='payload' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='bus' type-id='414c8d28' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_host' size-in-bits='384' is-struct='yes' visibility='default' id='486c427e'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='allocator' type-id='fc7494d6' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='jobs' type-id='dc27954f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='profiler' type-id='a0ba3839' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='log' type-id='6342a5b3' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='log_user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_jobs' size-in-bits='192' is-struct='yes' visibility='default' id='0a192de4'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='worker_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='parallel_for' type-id='93b26fa5' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='__int32_t' type-id='95e97e5e' id='33f57a65'/>
-    <typedef-decl name='__uint32_t' type-id='f0981eec' id='62f1140c'/>
-    <typedef-decl name='__uint64_t' type-id='f0981eeb' id='8910171f'/>
-    <typedef-decl name='gsys_allocator' type-id='0a045af1' id='270f40e8'/>
-    <typedef-decl name='gsys_bus' type-id='7e0e761b' id='5059271f'/>
-    <typedef-decl name='gsys_bus_desc' type-id='2a61ce8a' id='f40931b1'/>
-    <typedef-decl name='gsys_bus_handler_fn' type-id='598baebf' id='00c7a159'/>
-    <typedef-decl name='gsys_bus_message' type-id='60fb389e' id='e612c2d7'/>
-    <typedef-decl name='gsys_bus_migrate_fn' type-id='03c724b0' id='a1ba79fa'/>
-    <typedef-decl name='gsys_bus_topic' type-id='8f92235e' id='e7b6d6af'/>
-    <typedef-decl name='gsys_host' type-id='486c427e' id='ec984489'/>
-    <typedef-decl name='gsys_job_fn' type-id='e09cdd5a' id='de6fc28b'/>
-    <typedef-decl name='gsys_jobs' type-id='0a192de4' id='30c664af'/>
-    <typedef-decl name='gsys_log_fn' type-id='5ba33c67' id='f84dd804'/>
-    <typedef-decl name='gsys_profiler' type-id='4ccb5b31' id='09930d06'/>
-    <typedef-decl name='gsys_result' type-id='3ff5601b' id='950fd5a6'/>
-    <typedef-decl name='int32_t' type-id='33f57a65' id='3ff5601b'/>
-    <typedef-decl name='uint32_t' type-id='62f1140c' id='8f92235e'/>
-    <typedef-decl name='uint64_t' type-id='8910171f' id='9c313c2d'/>
-    <type-decl name='unsigned int' size-in-bits='32' id='f0981eec'/>
-    <type-decl name='unsigned long int' size-in-bits='64' id='f0981eeb'/>
-    <qualified-type-def type-id='a84c031d' const='yes' id='9b45d938'/>
-    <pointer-type-def type-id='9b45d938' size-in-bits='64' id='80f4b756'/>
-    <qualified-type-def type-id='270f40e8' const='yes' id='d286f5b8'/>
-    <pointer-type-def type-id='d286f5b8' size-in-bits='64' id='fc7494d6'/>
-    <qualified-type-def type-id='5059271f' const='yes' id='2399e66f'/>
-    <pointer-type-def type-id='2399e66f' size-in-bits='64' id='50457e9f'/>
-    <qualified-type-def type-id='f40931b1' const='yes' id='915d0a21'/>
-    <pointer-type-def type-id='915d0a21' size-in-bits='64' id='e076cf51'/>
-    <qualified-type-def type-id='e612c2d7' const='yes' id='61bf1847'/>
-    <pointer-type-def type-id='61bf1847' size-in-bits='64' id='4cd37397'/>
-    <qualified-type-def type-id='ec984489' const='yes' id='8e0f0b39'/>
-    <pointer-type-def type-id='8e0f0b39' size-in-bits='64' id='b4ae6ee9'/>
-    <qualified-type-def type-id='30c664af' const='yes' id='26c462ff'/>
-    <pointer-type-def type-id='26c462ff' size-in-bits='64' id='dc27954f'/>
-    <pointer-type-def type-id='5059271f' size-in-bits='64' id='414c8d28'/>
-    <pointer-type-def type-id='414c8d28' size-in-bits='64' id='cd81fa26'/>
-    <pointer-type-def type-id='00c7a159' size-in-bits='64' id='f668133c'/>
-    <pointer-type-def type-id='a1ba79fa' size-in-bits='64' id='eb42c8e1'/>
-    <pointer-type-def type-id='e7b6d6af' size-in-bits='64' id='3a467660'/>
-    <pointer-type-def type-id='de6fc28b' size-in-bits='64' id='b9f535a2'/>
-    <pointer-type-def type-id='f84dd804' size-in-bits='64' id='6342a5b3'/>
-    <pointer-type-def type-id='09930d06' size-in-bits='64' id='a0ba3839'/>
-    <pointer-type-def type-id='8f92235e' size-in-bits='64' id='90421557'/>
-    <pointer-type-def type-id='84910ae1' size-in-bits='64' id='93b26fa5'/>
-    <pointer-type-def type-id='ef09b006' size-in-bits='64' id='25b36430'/>
-    <pointer-type-def type-id='48b5725f' size-in-bits='64' id='eaa32e2f'/>
-    <pointer-type-def type-id='372c10fc' size-in-bits='64' id='71b26e6e'/>
-    <pointer-type-def type-id='eaa32e2f' size-in-bits='64' id='63e171df'/>
-    <class-decl name='gsys_profiler' is-struct='yes' visibility='default' is-declaration-only='yes' id='4ccb5b31'/>
-    <type-decl name='void' id='48b5725f'/>
-    <function-decl name='gsys_bus_create' mangled-name='gsys_bus_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_create'>
-      <parameter type-id='e076cf51'/>
-      <parameter type-id='cd81fa26'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_destroy' mangled-name='gsys_bus_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_destroy'>
-      <parameter type-id='414c8d28'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_reserve' mangled-name='gsys_bus_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_reserve'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_memory' mangled-name='gsys_bus_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_memory'>
-      <parameter type-id='50457e9f'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_bus_define_topic' mangled-name='gsys_bus_define_topic' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_define_topic'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='3a467660'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_set_payload_size' mangled-name='gsys_bus_set_payload_size' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_set_payload_size'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='e7b6d6af'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_find_topic' mangled-name='gsys_bus_find_topic' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_find_topic'>
-      <parameter type-id='50457e9f'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='3a467660'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_topic_name' mangled-name='gsys_bus_topic_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_topic_name'>
-      <parameter type-id='50457e9f'/>
-      <parameter type-id='e7b6d6af'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_bus_define_handler' mangled-name='gsys_bus_define_handler' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_define_handler'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='f668133c'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_bus' is-struct='yes' visibility='default' is-declaration-only='yes' id='7e0e761b'/>
-    <function-type size-in-bits='64' id='03c724b0'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='63e171df'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-type>
-    <function-type size-in-bits='64' id='598baebf'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='4cd37397'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-type>
-    <function-type size-in-bits='64' id='5ba33c67'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-    <function-type size-in-bits='64' id='84910ae1'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='b9f535a2'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-    <function-type size-in-bits='64' id='e09cdd5a'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-    <function-type size-in-bits='64' id='ef09b006'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-    <function-type size-in-bits='64' id='372c10fc'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='eaa32e2f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/bus/deliver.c' language='LANG_C11'>
-    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='2048' id='d1617432'>
-      <subrange length='256' type-id='f0981eeb' id='36e5b9fa'/>
-    </array-type-def>
-    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='3968' id='47eeff28'>
-      <subrange length='496' type-id='f0981eeb' id='5261e820'/>
-    </array-type-def>
-    <class-decl name='gsys_error' size-in-bits='6144' is-struct='yes' visibility='default' id='c42752da'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='result' type-id='950fd5a6' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='line' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='column' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='item' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='source' type-id='d1617432' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='2176'>
-        <var-decl name='message' type-id='47eeff28' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_error' type-id='c42752da' id='5940688f'/>
-    <pointer-type-def type-id='5940688f' size-in-bits='64' id='d5fbac58'/>
-    <function-decl name='gsys_bus_send' mangled-name='gsys_bus_send' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_send'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='e7b6d6af'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_update' mangled-name='gsys_bus_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_update'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_dispatch' mangled-name='gsys_bus_dispatch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_dispatch'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_now' mangled-name='gsys_bus_now' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_now'>
-      <parameter type-id='50457e9f'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/bus/outbox.c' language='LANG_C11'>
-    <typedef-decl name='gsys_bus_outbox' type-id='09fcc3de' id='0b79a9ad'/>
-    <pointer-type-def type-id='0b79a9ad' size-in-bits='64' id='7b7bdfe4'/>
-    <pointer-type-def type-id='7b7bdfe4' size-in-bits='64' id='3201514a'/>
-    <function-decl name='gsys_bus_add_outbox' mangled-name='gsys_bus_add_outbox' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_add_outbox'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='3201514a'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_remove_outbox' mangled-name='gsys_bus_remove_outbox' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_remove_outbox'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='7b7bdfe4'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_outbox_post' mangled-name='gsys_bus_outbox_post' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_outbox_post'>
-      <parameter type-id='7b7bdfe4'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='e7b6d6af'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_merge' mangled-name='gsys_bus_merge' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_merge'>
-      <parameter type-id='414c8d28'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_bus_outbox' is-struct='yes' visibility='default' is-declaration-only='yes' id='09fcc3de'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/bus/queue.c' language='LANG_C11'>
-    <typedef-decl name='gsys_bus_delay' type-id='9c313c2d' id='c05a138f'/>
-    <pointer-type-def type-id='c05a138f' size-in-bits='64' id='c38fcba4'/>
-    <pointer-type-def type-id='9c313c2d' size-in-bits='64' id='5d6479ae'/>
-    <function-decl name='gsys_bus_post' mangled-name='gsys_bus_post' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_post'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='e7b6d6af'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_queued_count' mangled-name='gsys_bus_queued_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_queued_count'>
-      <parameter type-id='50457e9f'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_bus_discard' mangled-name='gsys_bus_discard' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_discard'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='e7b6d6af'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_post_after' mangled-name='gsys_bus_post_after' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_post_after'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='e7b6d6af'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='c38fcba4'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_cancel' mangled-name='gsys_bus_cancel' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_cancel'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='c05a138f'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_delay_due' mangled-name='gsys_bus_delay_due' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_delay_due'>
-      <parameter type-id='50457e9f'/>
-      <parameter type-id='c05a138f'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/bus/record.c' language='LANG_C11'>
-    <function-decl name='gsys_bus_start_recording' mangled-name='gsys_bus_start_recording' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_start_recording'>
-      <parameter type-id='414c8d28'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_stop_recording' mangled-name='gsys_bus_stop_recording' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_stop_recording'>
-      <parameter type-id='414c8d28'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_export_recording' mangled-name='gsys_bus_export_recording' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_export_recording'>
-      <parameter type-id='50457e9f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/bus/replay.c' language='LANG_C11'>
-    <function-decl name='gsys_bus_start_replay' mangled-name='gsys_bus_start_replay' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_start_replay'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_replay' mangled-name='gsys_bus_replay' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_replay'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='90421557'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/bus/save.c' language='LANG_C11'>
-    <typedef-decl name='gsys_instance' type-id='22733bf7' id='69043d5c'/>
-    <pointer-type-def type-id='69043d5c' size-in-bits='64' id='f74cb95f'/>
-    <function-decl name='gsys_bus_save' mangled-name='gsys_bus_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_save'>
-      <parameter type-id='50457e9f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_load' mangled-name='gsys_bus_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_load'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_hash' mangled-name='gsys_bus_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_hash'>
-      <parameter type-id='50457e9f'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_bus_instance' mangled-name='gsys_bus_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_instance'>
-      <parameter type-id='414c8d28'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-    <class-decl name='gsys_instance' is-struct='yes' visibility='default' is-declaration-only='yes' id='22733bf7'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/bus/subscribe.c' language='LANG_C11'>
-    <class-decl name='gsys_bus_subscription_desc' size-in-bits='640' is-struct='yes' visibility='default' id='8cfa2ab2'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='topic' type-id='e7b6d6af' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='priority' type-id='3ff5601b' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='target' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='owner' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='value' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='handler_name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='handler' type-id='f668133c' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='replaced_user' type-id='63e171df' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='576'>
-        <var-decl name='key' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_bus_subscription' type-id='9c313c2d' id='adda46e9'/>
-    <typedef-decl name='gsys_bus_subscription_desc' type-id='8cfa2ab2' id='e27308a3'/>
-    <qualified-type-def type-id='e27308a3' const='yes' id='b0ed3d53'/>
-    <pointer-type-def type-id='b0ed3d53' size-in-bits='64' id='fe77c57b'/>
-    <pointer-type-def type-id='adda46e9' size-in-bits='64' id='94f5be30'/>
-    <function-decl name='gsys_bus_subscribe' mangled-name='gsys_bus_subscribe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_subscribe'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='fe77c57b'/>
-      <parameter type-id='94f5be30'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_listen' mangled-name='gsys_bus_listen' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_listen'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='e7b6d6af'/>
-      <parameter type-id='f668133c'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='94f5be30'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_unsubscribe' mangled-name='gsys_bus_unsubscribe' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_unsubscribe'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='adda46e9'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_bus_unsubscribe_owner' mangled-name='gsys_bus_unsubscribe_owner' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_bus_unsubscribe_owner'>
-      <parameter type-id='414c8d28'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/env.c' language='LANG_C11'>
-    <function-decl name='gsys_host_simd' mangled-name='gsys_host_simd' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_host_simd'>
-      <parameter type-id='b4ae6ee9'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/hash.c' language='LANG_C11'>
-    <function-decl name='gsys_hash_bytes' mangled-name='gsys_hash_bytes' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_bytes'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_hash_name' mangled-name='gsys_hash_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_hash_name'>
-      <parameter type-id='80f4b756'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/profiler.c' language='LANG_C11'>
-    <array-type-def dimensions='1' type-id='a84c031d' size-in-bits='512' id='59daf3ef'>
-      <subrange length='64' type-id='f0981eeb' id='b10be967'/>
-    </array-type-def>
-    <class-decl name='gsys_profiler_desc' size-in-bits='448' is-struct='yes' visibility='default' id='25d59e4b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='trace_capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='begin' type-id='8102f025' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='end' type-id='b7f9d8e6' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='clock' type-id='caa804f2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_profiler_zone' size-in-bits='768' is-struct='yes' visibility='default' id='c42f4f34'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='calls' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='total_ns' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='self_ns' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='parent' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='depth' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='name' type-id='59daf3ef' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_profiler_desc' type-id='25d59e4b' id='92d6da56'/>
-    <typedef-decl name='gsys_profiler_zone' type-id='c42f4f34' id='1e9129b1'/>
-    <qualified-type-def type-id='09930d06' const='yes' id='f34e5b96'/>
-    <pointer-type-def type-id='f34e5b96' size-in-bits='64' id='c05a68f4'/>
-    <qualified-type-def type-id='92d6da56' const='yes' id='64a081c6'/>
-    <pointer-type-def type-id='64a081c6' size-in-bits='64' id='54ac8684'/>
-    <pointer-type-def type-id='a0ba3839' size-in-bits='64' id='182645e9'/>
-    <pointer-type-def type-id='1e9129b1' size-in-bits='64' id='4cf927a2'/>
-    <pointer-type-def type-id='2ea97d28' size-in-bits='64' id='caa804f2'/>
-    <pointer-type-def type-id='c5c76c9c' size-in-bits='64' id='b7f9d8e6'/>
-    <pointer-type-def type-id='fda39aa9' size-in-bits='64' id='8102f025'/>
-    <function-decl name='gsys_profiler_create' mangled-name='gsys_profiler_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_create'>
-      <parameter type-id='54ac8684'/>
-      <parameter type-id='182645e9'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_destroy' mangled-name='gsys_profiler_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_destroy'>
-      <parameter type-id='a0ba3839'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_enable' mangled-name='gsys_profiler_enable' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_enable'>
-      <parameter type-id='a0ba3839'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_reset' mangled-name='gsys_profiler_reset' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_reset'>
-      <parameter type-id='a0ba3839'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_begin' mangled-name='gsys_profiler_begin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_begin'>
-      <parameter type-id='a0ba3839'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_end' mangled-name='gsys_profiler_end' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_end'>
-      <parameter type-id='a0ba3839'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_list_zones' mangled-name='gsys_profiler_list_zones' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_list_zones'>
-      <parameter type-id='c05a68f4'/>
-      <parameter type-id='4cf927a2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_export_text' mangled-name='gsys_profiler_export_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_export_text'>
-      <parameter type-id='c05a68f4'/>
-      <parameter type-id='26a90f95'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_profiler_export_trace' mangled-name='gsys_profiler_export_trace' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_profiler_export_trace'>
-      <parameter type-id='c05a68f4'/>
-      <parameter type-id='26a90f95'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='2ea97d28'>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='9c313c2d'/>
-    </function-type>
-    <function-type size-in-bits='64' id='c5c76c9c'>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-    <function-type size-in-bits='64' id='fda39aa9'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/serial/blob.c' language='LANG_C11'>
-    <class-decl name='gsys_blob_desc' size-in-bits='128' is-struct='yes' visibility='default' id='89ed19b1'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_blob' type-id='1f8f1f1f' id='f5536cc8'/>
-    <typedef-decl name='gsys_blob_desc' type-id='89ed19b1' id='11fcc7f0'/>
-    <qualified-type-def type-id='f5536cc8' const='yes' id='b166b2f8'/>
-    <pointer-type-def type-id='b166b2f8' size-in-bits='64' id='16ab8096'/>
-    <qualified-type-def type-id='11fcc7f0' const='yes' id='6a7c2640'/>
-    <pointer-type-def type-id='6a7c2640' size-in-bits='64' id='0b7078de'/>
-    <pointer-type-def type-id='f5536cc8' size-in-bits='64' id='df3e5557'/>
-    <pointer-type-def type-id='df3e5557' size-in-bits='64' id='ec2093c7'/>
-    <class-decl name='gsys_blob' is-struct='yes' visibility='default' is-declaration-only='yes' id='1f8f1f1f'/>
-    <function-decl name='gsys_blob_create' mangled-name='gsys_blob_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_create'>
-      <parameter type-id='0b7078de'/>
-      <parameter type-id='ec2093c7'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_blob_destroy' mangled-name='gsys_blob_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_destroy'>
-      <parameter type-id='df3e5557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_blob_set' mangled-name='gsys_blob_set' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_set'>
-      <parameter type-id='df3e5557'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_blob_get' mangled-name='gsys_blob_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_get'>
-      <parameter type-id='16ab8096'/>
-      <parameter type-id='5d6479ae'/>
-      <parameter type-id='90421557'/>
-      <return type-id='eaa32e2f'/>
-    </function-decl>
-    <function-decl name='gsys_blob_instance' mangled-name='gsys_blob_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_blob_instance'>
-      <parameter type-id='df3e5557'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/serial/checkpoint.c' language='LANG_C11'>
-    <class-decl name='gsys_checkpoint_desc' size-in-bits='128' is-struct='yes' visibility='default' id='ad9b610a'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_part' size-in-bits='128' is-struct='yes' visibility='default' id='7e5f01c9'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='name' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='instance' type-id='f74cb95f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_checkpoint' type-id='a6d7f19a' id='449304cd'/>
-    <typedef-decl name='gsys_checkpoint_desc' type-id='ad9b610a' id='28e20937'/>
-    <typedef-decl name='gsys_part' type-id='7e5f01c9' id='c5321dd2'/>
-    <qualified-type-def type-id='449304cd' const='yes' id='2012d2fd'/>
-    <pointer-type-def type-id='2012d2fd' size-in-bits='64' id='54a1e875'/>
-    <qualified-type-def type-id='28e20937' const='yes' id='76940d87'/>
-    <pointer-type-def type-id='76940d87' size-in-bits='64' id='58118757'/>
-    <qualified-type-def type-id='c5321dd2' const='yes' id='ffcae062'/>
-    <pointer-type-def type-id='ffcae062' size-in-bits='64' id='f45f1158'/>
-    <pointer-type-def type-id='449304cd' size-in-bits='64' id='34003108'/>
-    <pointer-type-def type-id='34003108' size-in-bits='64' id='fe4d5886'/>
-    <class-decl name='gsys_checkpoint' is-struct='yes' visibility='default' is-declaration-only='yes' id='a6d7f19a'/>
-    <function-decl name='gsys_checkpoint_create' mangled-name='gsys_checkpoint_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_create'>
-      <parameter type-id='58118757'/>
-      <parameter type-id='fe4d5886'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_checkpoint_destroy' mangled-name='gsys_checkpoint_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_destroy'>
-      <parameter type-id='34003108'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_checkpoint_take' mangled-name='gsys_checkpoint_take' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_take'>
-      <parameter type-id='34003108'/>
-      <parameter type-id='f45f1158'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_checkpoint_restore' mangled-name='gsys_checkpoint_restore' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_restore'>
-      <parameter type-id='54a1e875'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_checkpoint_memory' mangled-name='gsys_checkpoint_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_checkpoint_memory'>
-      <parameter type-id='54a1e875'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/core/serial/snapshot.c' language='LANG_C11'>
-    <class-decl name='gsys_load_desc' size-in-bits='256' is-struct='yes' visibility='default' id='a857a4f8'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='source' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='dropped' type-id='42ba92a3' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_load_desc' type-id='a857a4f8' id='48fa7589'/>
-    <qualified-type-def type-id='48fa7589' const='yes' id='83f49d19'/>
-    <pointer-type-def type-id='83f49d19' size-in-bits='64' id='ed137749'/>
-    <pointer-type-def type-id='a0aaea97' size-in-bits='64' id='42ba92a3'/>
-    <function-decl name='gsys_snapshot_save' mangled-name='gsys_snapshot_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_save'>
-      <parameter type-id='f45f1158'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_snapshot_hash' mangled-name='gsys_snapshot_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_hash'>
-      <parameter type-id='f45f1158'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_snapshot_load' mangled-name='gsys_snapshot_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_snapshot_load'>
-      <parameter type-id='f45f1158'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='ed137749'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='a0aaea97'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='48b5725f'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/data/json.c' language='LANG_C11'>
-    <type-decl name='bool' size-in-bits='8' id='c894953d'/>
-    <type-decl name='long int' size-in-bits='64' id='95e97e5f'/>
-    <class-decl name='gsys_json' size-in-bits='1216' is-struct='yes' visibility='default' id='221e5b0e'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='env' type-id='05a48ae2' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='768'>
-        <var-decl name='values' type-id='ac5ab595' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='896'>
-        <var-decl name='strings' type-id='ac5ab596' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='1024'>
-        <var-decl name='origin' type-id='a89bfe50' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_json_desc' size-in-bits='320' is-struct='yes' visibility='default' id='06c7291e'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='max_depth' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='max_bytes' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='max_values' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='source' type-id='80f4b756' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_json_origin' size-in-bits='192' is-struct='yes' visibility='default' id='fec0d7ad'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='source' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='key_source' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='scope' type-id='80f4b756' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_json_position' size-in-bits='64' is-struct='yes' visibility='default' id='02953950'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='line' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='column' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_json_value' size-in-bits='512' is-struct='yes' visibility='default' id='13842b80'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='type' type-id='b96825af' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='8'>
-        <var-decl name='is_integer' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='16'>
-        <var-decl name='has_error' type-id='c894953d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='position' type-id='b2320fb1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='key_position' type-id='b2320fb1' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='key_length' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='key' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='origin' type-id='87bffd1e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='' type-id='ac5ab597' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__2' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f72'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='26a90f95' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f73'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='number' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='integer' type-id='9da381c4' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='__anonymous_struct__1' size-in-bits='128' is-struct='yes' is-anonymous='yes' visibility='default' id='e7f43f74'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='data' type-id='11412c76' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='capacity' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='__int64_t' type-id='95e97e5f' id='0c9942d2'/>
-    <typedef-decl name='__uint8_t' type-id='002ac4a6' id='c51d6389'/>
-    <typedef-decl name='gsys_array' type-id='61846801' id='21c4d29c'/>
-    <typedef-decl name='gsys_env' type-id='5c25392b' id='05a48ae2'/>
-    <typedef-decl name='gsys_json' type-id='221e5b0e' id='0f0d351d'/>
-    <typedef-decl name='gsys_json_desc' type-id='06c7291e' id='5da9a967'/>
-    <typedef-decl name='gsys_json_origin' type-id='fec0d7ad' id='a89bfe50'/>
-    <typedef-decl name='gsys_json_position' type-id='02953950' id='b2320fb1'/>
-    <typedef-decl name='gsys_json_value' type-id='13842b80' id='b3163c87'/>
-    <typedef-decl name='int64_t' type-id='0c9942d2' id='9da381c4'/>
-    <typedef-decl name='uint8_t' type-id='c51d6389' id='b96825af'/>
-    <union-decl name='__anonymous_union__2' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab596'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f72' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab597'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f73' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='string' type-id='80f4b756' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='items' type-id='84bd0867' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='first_item' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <union-decl name='__anonymous_union__1' size-in-bits='128' is-anonymous='yes' visibility='default' id='ac5ab595'>
-      <data-member access='public'>
-        <var-decl name='' type-id='e7f43f74' visibility='default'/>
-      </data-member>
-      <data-member access='public'>
-        <var-decl name='raw' type-id='21c4d29c' visibility='default'/>
-      </data-member>
-    </union-decl>
-    <type-decl name='unsigned char' size-in-bits='8' id='002ac4a6'/>
-    <qualified-type-def type-id='0f0d351d' const='yes' id='86f82cad'/>
-    <pointer-type-def type-id='86f82cad' size-in-bits='64' id='ffae1885'/>
-    <qualified-type-def type-id='5da9a967' const='yes' id='db66d457'/>
-    <pointer-type-def type-id='db66d457' size-in-bits='64' id='dfe080c7'/>
-    <qualified-type-def type-id='a89bfe50' const='yes' id='a4c23900'/>
-    <pointer-type-def type-id='a4c23900' size-in-bits='64' id='87bffd1e'/>
-    <qualified-type-def type-id='b3163c87' const='yes' id='06737277'/>
-    <pointer-type-def type-id='06737277' size-in-bits='64' id='84bd0867'/>
-    <pointer-type-def type-id='0f0d351d' size-in-bits='64' id='bdfbade4'/>
-    <pointer-type-def type-id='bdfbade4' size-in-bits='64' id='e1329b4a'/>
-    <pointer-type-def type-id='b3163c87' size-in-bits='64' id='11412c76'/>
-    <pointer-type-def type-id='9da381c4' size-in-bits='64' id='cb785ebf'/>
-    <class-decl name='gsys_array' is-struct='yes' visibility='default' is-declaration-only='yes' id='61846801'/>
-    <class-decl name='gsys_env' is-struct='yes' visibility='default' is-declaration-only='yes' id='5c25392b'/>
-    <function-decl name='gsys_json_create' mangled-name='gsys_json_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_create'>
-      <parameter type-id='dfe080c7'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='e1329b4a'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_json_destroy' mangled-name='gsys_json_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_destroy'>
-      <parameter type-id='bdfbade4'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_json_root' mangled-name='gsys_json_root' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_root'>
-      <parameter type-id='ffae1885'/>
-      <return type-id='84bd0867'/>
-    </function-decl>
-    <function-decl name='gsys_json_source' mangled-name='gsys_json_source' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_source'>
-      <parameter type-id='ffae1885'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_json_type' mangled-name='gsys_json_type' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_type'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_type_text' mangled-name='gsys_json_type_text' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_type_text'>
-      <parameter type-id='8f92235e'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_json_count' mangled-name='gsys_json_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_count'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_at' mangled-name='gsys_json_at' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_at'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='84bd0867'/>
-    </function-decl>
-    <function-decl name='gsys_json_get' mangled-name='gsys_json_get' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_get'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='80f4b756'/>
-      <return type-id='84bd0867'/>
-    </function-decl>
-    <function-decl name='gsys_json_key' mangled-name='gsys_json_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='90421557'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_json_boolean' mangled-name='gsys_json_boolean' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_boolean'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_number' mangled-name='gsys_json_number' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_number'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='a0eb0f08'/>
-      <return type-id='a0eb0f08'/>
-    </function-decl>
-    <function-decl name='gsys_json_integer' mangled-name='gsys_json_integer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_integer'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='cb785ebf'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_json_string' mangled-name='gsys_json_string' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_string'>
-      <parameter type-id='84bd0867'/>
-      <parameter type-id='90421557'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-    <function-decl name='gsys_json_line' mangled-name='gsys_json_line' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_line'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_column' mangled-name='gsys_json_column' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_column'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_key_line' mangled-name='gsys_json_key_line' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key_line'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_key_column' mangled-name='gsys_json_key_column' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_key_column'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_json_value_source' mangled-name='gsys_json_value_source' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_json_value_source'>
-      <parameter type-id='84bd0867'/>
-      <return type-id='80f4b756'/>
-    </function-decl>
-  </abi-instr>
   <abi-instr address-size='64' path='src/fsm/define.c' language='LANG_C11'>
     <class-decl name='gsys_fsm_migration' size-in-bits='384' is-struct='yes' visibility='default' id='59b72c65'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -3496,7 +2629,7 @@
     <typedef-decl name='gsys_fsm_machine_status' type-id='ecf4f897' id='1f785a80'/>
     <typedef-decl name='gsys_machine' type-id='9c313c2d' id='1292006c'/>
     <array-type-def dimensions='1' type-id='8f92235e' size-in-bits='256' id='2f8b211b'>
-      <subrange length='8' type-id='f0981eeb' id='56e0c0b1'/>
+      <subrange length='8' type-id='f0981eec' id='56e0c0b1'/>
     </array-type-def>
     <pointer-type-def type-id='a239bbe4' size-in-bits='64' id='f4d7d00d'/>
     <pointer-type-def type-id='1f785a80' size-in-bits='64' id='57e2edff'/>
@@ -3978,12 +3111,12 @@
         <var-decl name='y1' type-id='3ff5601b' visibility='default'/>
       </data-member>
     </class-decl>
-    <typedef-decl name='gsys_grid' type-id='3b2f7fbd' id='dff99333'/>
+    <typedef-decl name='gsys_grid' type-id='3b2f7fbc' id='dff99333'/>
     <typedef-decl name='gsys_grid_cell' type-id='9e41b1d1' id='15b1cf78'/>
     <typedef-decl name='gsys_grid_reader' type-id='c53fc452' id='8a17df4f'/>
     <typedef-decl name='gsys_grid_rect' type-id='90a9f37b' id='10e554f2'/>
     <array-type-def dimensions='1' type-id='8f92235e' size-in-bits='224' id='2f73c7cc'>
-      <subrange length='7' type-id='f0981eeb' id='16fc326e'/>
+      <subrange length='7' type-id='f0981eec' id='16fc326e'/>
     </array-type-def>
     <qualified-type-def type-id='dff99333' const='yes' id='3f35a683'/>
     <pointer-type-def type-id='3f35a683' size-in-bits='64' id='2a755c0b'/>
@@ -4042,7 +3175,7 @@
       <parameter type-id='9c313c2d'/>
       <return type-id='950fd5a6'/>
     </function-decl>
-    <class-decl name='gsys_grid' is-struct='yes' visibility='default' is-declaration-only='yes' id='3b2f7fbd'/>
+    <class-decl name='gsys_grid' is-struct='yes' visibility='default' is-declaration-only='yes' id='3b2f7fbc'/>
   </abi-instr>
   <abi-instr address-size='64' path='src/grid/chunks.c' language='LANG_C11'>
     <pointer-type-def type-id='15b1cf78' size-in-bits='64' id='b7de4cf9'/>
@@ -4787,6 +3920,50 @@
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
+  <abi-instr address-size='64' path='src/grid/store/save_refs.c' language='LANG_C11'>
+    <function-decl name='gsys_grid_release_save' mangled-name='gsys_grid_release_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_release_save'>
+      <parameter type-id='10aa0dfa'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/grid/store/thread.c' language='LANG_C11'>
+    <class-decl name='gsys_grid_thread_desc' size-in-bits='128' is-struct='yes' visibility='default' id='b0a4da17'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_grid_thread' type-id='fc6a106d' id='c9d21f5c'/>
+    <typedef-decl name='gsys_grid_thread_desc' type-id='b0a4da17' id='5b44d844'/>
+    <qualified-type-def type-id='c9d21f5c' const='yes' id='df588bec'/>
+    <pointer-type-def type-id='df588bec' size-in-bits='64' id='5e6408b2'/>
+    <qualified-type-def type-id='5b44d844' const='yes' id='7decfd34'/>
+    <pointer-type-def type-id='7decfd34' size-in-bits='64' id='5a12763a'/>
+    <pointer-type-def type-id='c9d21f5c' size-in-bits='64' id='ddd5568d'/>
+    <pointer-type-def type-id='ddd5568d' size-in-bits='64' id='ddd768e5'/>
+    <class-decl name='gsys_grid_thread' is-struct='yes' visibility='default' is-declaration-only='yes' id='fc6a106d'/>
+    <function-decl name='gsys_grid_thread_create' mangled-name='gsys_grid_thread_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_create'>
+      <parameter type-id='5a12763a'/>
+      <parameter type-id='ddd768e5'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_thread_destroy' mangled-name='gsys_grid_thread_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_destroy'>
+      <parameter type-id='ddd5568d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_grid_thread_runner' mangled-name='gsys_grid_thread_runner' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_grid_thread_runner'>
+      <parameter type-id='5e6408b2'/>
+      <return type-id='d4622d5c'/>
+    </function-decl>
+  </abi-instr>
   <abi-instr address-size='64' path='src/grid/stream/anchors.c' language='LANG_C11'>
     <typedef-decl name='gsys_grid_focus' type-id='9c313c2d' id='cb460e0c'/>
     <typedef-decl name='gsys_grid_pin' type-id='9c313c2d' id='2f3579d3'/>
@@ -4829,6 +4006,1708 @@
       <parameter type-id='10aa0dfa'/>
       <parameter type-id='42cc7278'/>
       <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/index/index.c' language='LANG_C11'>
+    <class-decl name='gsys_index_desc' size-in-bits='128' is-struct='yes' visibility='default' id='110e1290'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_index_desc' type-id='110e1290' id='812f832f'/>
+    <qualified-type-def type-id='d7dd08e5' const='yes' id='f343bad5'/>
+    <pointer-type-def type-id='f343bad5' size-in-bits='64' id='f29f5f6d'/>
+    <qualified-type-def type-id='812f832f' const='yes' id='4c1b19bf'/>
+    <pointer-type-def type-id='4c1b19bf' size-in-bits='64' id='63a9458f'/>
+    <pointer-type-def type-id='d04b608e' size-in-bits='64' id='8aa9222c'/>
+    <function-decl name='gsys_index_create' mangled-name='gsys_index_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_create'>
+      <parameter type-id='63a9458f'/>
+      <parameter type-id='8aa9222c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_destroy' mangled-name='gsys_index_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_destroy'>
+      <parameter type-id='d04b608e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_memory' mangled-name='gsys_index_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_memory'>
+      <parameter type-id='f29f5f6d'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_index_save' mangled-name='gsys_index_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_save'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_load' mangled-name='gsys_index_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_load'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_hash' mangled-name='gsys_index_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_hash'>
+      <parameter type-id='f29f5f6d'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_index_instance' mangled-name='gsys_index_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_instance'>
+      <parameter type-id='d04b608e'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/index/iterator.c' language='LANG_C11'>
+    <class-decl name='gsys_index_iterator_desc' size-in-bits='128' is-struct='yes' visibility='default' id='be654b71'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_index_query' size-in-bits='320' is-struct='yes' visibility='default' id='e6eff793'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='all_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='any_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='none_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='all' type-id='c6f66cdd' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='any' type-id='c6f66cdd' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='none' type-id='c6f66cdd' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_index_iterator' type-id='3a9d3fdf' id='430c17e4'/>
+    <typedef-decl name='gsys_index_iterator_desc' type-id='be654b71' id='f95fcdec'/>
+    <typedef-decl name='gsys_index_query' type-id='e6eff793' id='7791a072'/>
+    <typedef-decl name='gsys_tag' type-id='9c313c2d' id='b3645a75'/>
+    <qualified-type-def type-id='f95fcdec' const='yes' id='c564933c'/>
+    <pointer-type-def type-id='c564933c' size-in-bits='64' id='d3538ba2'/>
+    <qualified-type-def type-id='7791a072' const='yes' id='35106782'/>
+    <pointer-type-def type-id='35106782' size-in-bits='64' id='30d32d78'/>
+    <qualified-type-def type-id='b3645a75' const='yes' id='03ca9de5'/>
+    <pointer-type-def type-id='03ca9de5' size-in-bits='64' id='c6f66cdd'/>
+    <pointer-type-def type-id='430c17e4' size-in-bits='64' id='a5b5df97'/>
+    <pointer-type-def type-id='a5b5df97' size-in-bits='64' id='9a4f3687'/>
+    <class-decl name='gsys_index_iterator' is-struct='yes' visibility='default' is-declaration-only='yes' id='3a9d3fdf'/>
+    <function-decl name='gsys_index_iterator_create' mangled-name='gsys_index_iterator_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_iterator_create'>
+      <parameter type-id='d3538ba2'/>
+      <parameter type-id='9a4f3687'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_iterator_destroy' mangled-name='gsys_index_iterator_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_iterator_destroy'>
+      <parameter type-id='a5b5df97'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_iterate' mangled-name='gsys_index_iterate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_iterate'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='30d32d78'/>
+      <parameter type-id='a5b5df97'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_next' mangled-name='gsys_index_next' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_next'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='a5b5df97'/>
+      <return type-id='18caf7dc'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/index/member_arrays.c' language='LANG_C11'>
+    <typedef-decl name='gsys_index_watch' type-id='9c313c2d' id='b2c1958d'/>
+    <qualified-type-def type-id='18caf7dc' const='yes' id='45d8eaac'/>
+    <pointer-type-def type-id='45d8eaac' size-in-bits='64' id='7a7930f2'/>
+    <pointer-type-def type-id='7a7930f2' size-in-bits='64' id='a4c7e408'/>
+    <pointer-type-def type-id='713a56f5' size-in-bits='64' id='1dd6c10d'/>
+    <function-decl name='gsys_index_members' mangled-name='gsys_index_members' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_members'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='b3645a75'/>
+      <parameter type-id='a4c7e408'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_member_ids' mangled-name='gsys_index_member_ids' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_member_ids'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='b3645a75'/>
+      <parameter type-id='1dd6c10d'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_watch_matches' mangled-name='gsys_index_watch_matches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_watch_matches'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='b2c1958d'/>
+      <parameter type-id='a4c7e408'/>
+      <parameter type-id='1dd6c10d'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/index/objects.c' language='LANG_C11'>
+    <function-decl name='gsys_index_reserve' mangled-name='gsys_index_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_reserve'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_add' mangled-name='gsys_index_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_add'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='17db816b'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_add_many' mangled-name='gsys_index_add_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_add_many'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='17db816b'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_set_name' mangled-name='gsys_index_set_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_set_name'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='18caf7dc'/>
+      <parameter type-id='80f4b756'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_name' mangled-name='gsys_index_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_name'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='18caf7dc'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_index_find_object' mangled-name='gsys_index_find_object' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_find_object'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='17db816b'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_remove' mangled-name='gsys_index_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_remove'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='18caf7dc'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_remove_many' mangled-name='gsys_index_remove_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_remove_many'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='7a7930f2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_exists' mangled-name='gsys_index_exists' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_exists'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='18caf7dc'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_index_id' mangled-name='gsys_index_id' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_id'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='18caf7dc'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_index_id_many' mangled-name='gsys_index_id_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_id_many'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='7a7930f2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/index/parcel.c' language='LANG_C11'>
+    <function-decl name='gsys_index_export' mangled-name='gsys_index_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_export'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='7a7930f2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_import' mangled-name='gsys_index_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_import'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='abd2c76c'/>
+      <parameter type-id='17db816b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/index/query.c' language='LANG_C11'>
+    <function-decl name='gsys_index_matches' mangled-name='gsys_index_matches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_matches'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='18caf7dc'/>
+      <parameter type-id='30d32d78'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_index_list' mangled-name='gsys_index_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_list'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='30d32d78'/>
+      <parameter type-id='17db816b'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_list_ids' mangled-name='gsys_index_list_ids' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_list_ids'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='30d32d78'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_count' mangled-name='gsys_index_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_count'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='30d32d78'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_first' mangled-name='gsys_index_first' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_first'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='30d32d78'/>
+      <parameter type-id='17db816b'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_pick' mangled-name='gsys_index_pick' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_pick'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='30d32d78'/>
+      <parameter type-id='ba27d1e3'/>
+      <parameter type-id='17db816b'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/index/search.c' language='LANG_C11'>
+    <class-decl name='gsys_index_search_desc' size-in-bits='128' is-struct='yes' visibility='default' id='3d0b7853'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='query' type-id='30d32d78' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_index_search_status' size-in-bits='320' is-struct='yes' visibility='default' id='ef27015c'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='done' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='scored' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='object' type-id='18caf7dc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='score' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_index_score_fn' type-id='84583f25' id='7318fe19'/>
+    <typedef-decl name='gsys_index_search' type-id='9c313c2d' id='cd086a3e'/>
+    <typedef-decl name='gsys_index_search_desc' type-id='3d0b7853' id='569390ee'/>
+    <typedef-decl name='gsys_index_search_status' type-id='ef27015c' id='8e4b7f45'/>
+    <qualified-type-def type-id='569390ee' const='yes' id='04d70f3e'/>
+    <pointer-type-def type-id='04d70f3e' size-in-bits='64' id='b28cbc7c'/>
+    <pointer-type-def type-id='7318fe19' size-in-bits='64' id='235da1b0'/>
+    <pointer-type-def type-id='cd086a3e' size-in-bits='64' id='2d444d81'/>
+    <pointer-type-def type-id='8e4b7f45' size-in-bits='64' id='7cd6f73a'/>
+    <function-decl name='gsys_index_add_search' mangled-name='gsys_index_add_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_add_search'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='b28cbc7c'/>
+      <parameter type-id='2d444d81'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_remove_search' mangled-name='gsys_index_remove_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_remove_search'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='cd086a3e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_step_search' mangled-name='gsys_index_step_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_step_search'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='cd086a3e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='235da1b0'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='7cd6f73a'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_search_info' mangled-name='gsys_index_search_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_search_info'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='cd086a3e'/>
+      <parameter type-id='7cd6f73a'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='84583f25'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='18caf7dc'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='7408d286'/>
+      <return type-id='8f92235e'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/index/tagging.c' language='LANG_C11'>
+    <pointer-type-def type-id='b3645a75' size-in-bits='64' id='801051c2'/>
+    <function-decl name='gsys_index_tag' mangled-name='gsys_index_tag' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_tag'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='18caf7dc'/>
+      <parameter type-id='b3645a75'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_untag' mangled-name='gsys_index_untag' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_untag'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='18caf7dc'/>
+      <parameter type-id='b3645a75'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_tag_many' mangled-name='gsys_index_tag_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_tag_many'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='7a7930f2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='b3645a75'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_untag_many' mangled-name='gsys_index_untag_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_untag_many'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='7a7930f2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='b3645a75'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_has' mangled-name='gsys_index_has' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_has'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='18caf7dc'/>
+      <parameter type-id='b3645a75'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_index_has_many' mangled-name='gsys_index_has_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_has_many'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='7a7930f2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='b3645a75'/>
+      <parameter type-id='ae3e8ca6'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_list_tags_of' mangled-name='gsys_index_list_tags_of' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_list_tags_of'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='18caf7dc'/>
+      <parameter type-id='801051c2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/index/tags.c' language='LANG_C11'>
+    <function-decl name='gsys_index_define_tag' mangled-name='gsys_index_define_tag' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_define_tag'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='801051c2'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_remove_tag' mangled-name='gsys_index_remove_tag' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_remove_tag'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='b3645a75'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_find_tag' mangled-name='gsys_index_find_tag' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_find_tag'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='801051c2'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_tag_name' mangled-name='gsys_index_tag_name' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_tag_name'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='b3645a75'/>
+      <return type-id='80f4b756'/>
+    </function-decl>
+    <function-decl name='gsys_index_list_tags' mangled-name='gsys_index_list_tags' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_list_tags'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='801051c2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_member_count' mangled-name='gsys_index_member_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_member_count'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='b3645a75'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_index_tag_version' mangled-name='gsys_index_tag_version' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_tag_version'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='b3645a75'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/index/watch.c' language='LANG_C11'>
+    <pointer-type-def type-id='b2c1958d' size-in-bits='64' id='fcf4751e'/>
+    <function-decl name='gsys_index_add_watch' mangled-name='gsys_index_add_watch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_add_watch'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='30d32d78'/>
+      <parameter type-id='fcf4751e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_remove_watch' mangled-name='gsys_index_remove_watch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_remove_watch'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='b2c1958d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_update' mangled-name='gsys_index_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_update'>
+      <parameter type-id='d04b608e'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_index_events' mangled-name='gsys_index_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_index_events'>
+      <parameter type-id='f29f5f6d'/>
+      <parameter type-id='97d0ea92'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/answer.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_answer' size-in-bits='576' is-struct='yes' visibility='default' id='1d54696f'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='status' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='is_partial' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='area' type-id='10e554f2' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='work' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='cells' type-id='3c170346' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='costs' type-id='a6798dcc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='steps' type-id='9f7200cf' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths_answer' type-id='1d54696f' id='273cb72c'/>
+    <qualified-type-def type-id='273cb72c' const='yes' id='19b3f0bc'/>
+    <pointer-type-def type-id='19b3f0bc' size-in-bits='64' id='0c43bc22'/>
+    <function-decl name='gsys_paths_follow' mangled-name='gsys_paths_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_follow'>
+      <parameter type-id='0c43bc22'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='b7de4cf9'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/immediate.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_overlay' size-in-bits='96' is-struct='yes' visibility='default' id='83ea8633'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='cell' type-id='15b1cf78' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cost' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_paths_query' size-in-bits='960' is-struct='yes' visibility='default' id='1d9e7173'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='kind' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='profile' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='from' type-id='15b1cf78' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='to' type-id='15b1cf78' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='radius' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='max_cost' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='range' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='352'>
+        <var-decl name='eye_height' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='target_height' type-id='3ff5601b' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='416'>
+        <var-decl name='filter' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='layer' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='480'>
+        <var-decl name='goal_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='overlay_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='544'>
+        <var-decl name='group_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='576'>
+        <var-decl name='value' type-id='9da381c4' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='640'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='704'>
+        <var-decl name='goals' type-id='3c170346' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='overlay' type-id='4df52db0' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='832'>
+        <var-decl name='group' type-id='3c170346' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='896'>
+        <var-decl name='reserved' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths' type-id='d05696c8' id='91103671'/>
+    <typedef-decl name='gsys_paths_overlay' type-id='83ea8633' id='e670828a'/>
+    <typedef-decl name='gsys_paths_query' type-id='1d9e7173' id='4c472116'/>
+    <qualified-type-def type-id='e670828a' const='yes' id='9ad569ba'/>
+    <pointer-type-def type-id='9ad569ba' size-in-bits='64' id='4df52db0'/>
+    <qualified-type-def type-id='4c472116' const='yes' id='519b2a66'/>
+    <pointer-type-def type-id='519b2a66' size-in-bits='64' id='c34395a4'/>
+    <pointer-type-def type-id='91103671' size-in-bits='64' id='9770048e'/>
+    <pointer-type-def type-id='273cb72c' size-in-bits='64' id='3b3354d7'/>
+    <function-decl name='gsys_paths_search' mangled-name='gsys_paths_search' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='c34395a4'/>
+      <parameter type-id='3b3354d7'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_search_many' mangled-name='gsys_paths_search_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_search_many'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='c34395a4'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3b3354d7'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_paths' is-struct='yes' visibility='default' is-declaration-only='yes' id='d05696c8'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/paths.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_desc' size-in-bits='256' is-struct='yes' visibility='default' id='2c0bc5f0'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='cache_limit' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='grid' type-id='2a755c0b' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths_desc' type-id='2c0bc5f0' id='50aa068b'/>
+    <qualified-type-def type-id='91103671' const='yes' id='3fd9fea1'/>
+    <pointer-type-def type-id='3fd9fea1' size-in-bits='64' id='0f2bb4d1'/>
+    <qualified-type-def type-id='50aa068b' const='yes' id='54e1ee9b'/>
+    <pointer-type-def type-id='54e1ee9b' size-in-bits='64' id='50aac0a3'/>
+    <pointer-type-def type-id='9770048e' size-in-bits='64' id='09574e2c'/>
+    <class-decl name='gsys_grid' is-struct='yes' visibility='default' is-declaration-only='yes' id='3b2f7fbd'/>
+    <function-decl name='gsys_paths_drop_caches' mangled-name='gsys_paths_drop_caches' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_drop_caches'>
+      <parameter type-id='9770048e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_create' mangled-name='gsys_paths_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_create'>
+      <parameter type-id='50aac0a3'/>
+      <parameter type-id='09574e2c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_destroy' mangled-name='gsys_paths_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_destroy'>
+      <parameter type-id='9770048e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_memory' mangled-name='gsys_paths_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_memory'>
+      <parameter type-id='0f2bb4d1'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_paths_prepare' mangled-name='gsys_paths_prepare' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_prepare'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='42cc7278'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_connected' mangled-name='gsys_paths_connected' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_connected'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_check' mangled-name='gsys_paths_check' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_check'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3c170346'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/profiles.c' language='LANG_C11'>
+    <class-decl name='gsys_paths_profile_desc' size-in-bits='320' is-struct='yes' visibility='default' id='43b8ceee'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='moves' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='unit_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='max_steepness' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='cost_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='layer' type-id='80f4b756' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='costs' type-id='9f7200cf' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_paths_filter_fn' type-id='418b2bc4' id='55bd4471'/>
+    <typedef-decl name='gsys_paths_profile_desc' type-id='43b8ceee' id='b20a9579'/>
+    <qualified-type-def type-id='b20a9579' const='yes' id='f1b44269'/>
+    <pointer-type-def type-id='f1b44269' size-in-bits='64' id='c1c44f79'/>
+    <pointer-type-def type-id='55bd4471' size-in-bits='64' id='8a2b7eca'/>
+    <function-decl name='gsys_paths_define_profile' mangled-name='gsys_paths_define_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_profile'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='c1c44f79'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_find_profile' mangled-name='gsys_paths_find_profile' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_find_profile'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_define_filter' mangled-name='gsys_paths_define_filter' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_define_filter'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='80f4b756'/>
+      <parameter type-id='8a2b7eca'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='418b2bc4'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='3ff5601b'/>
+      <parameter type-id='3ff5601b'/>
+      <return type-id='8f92235e'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/request.c' language='LANG_C11'>
+    <typedef-decl name='gsys_paths_request' type-id='9c313c2d' id='4cdcc147'/>
+    <pointer-type-def type-id='4cdcc147' size-in-bits='64' id='551a0010'/>
+    <function-decl name='gsys_paths_reserve' mangled-name='gsys_paths_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_reserve'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_add_request' mangled-name='gsys_paths_add_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_add_request'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='c34395a4'/>
+      <parameter type-id='551a0010'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_remove_request' mangled-name='gsys_paths_remove_request' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_remove_request'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='4cdcc147'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_request_info' mangled-name='gsys_paths_request_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_request_info'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='4cdcc147'/>
+      <parameter type-id='3b3354d7'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_set_budget' mangled-name='gsys_paths_set_budget' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_set_budget'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_events' mangled-name='gsys_paths_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_events'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='97d0ea92'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_update' mangled-name='gsys_paths_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_update'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/paths/save.c' language='LANG_C11'>
+    <function-decl name='gsys_paths_save' mangled-name='gsys_paths_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_save'>
+      <parameter type-id='0f2bb4d1'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_load' mangled-name='gsys_paths_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_load'>
+      <parameter type-id='9770048e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_paths_hash' mangled-name='gsys_paths_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_hash'>
+      <parameter type-id='0f2bb4d1'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_paths_instance' mangled-name='gsys_paths_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_paths_instance'>
+      <parameter type-id='9770048e'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/due.c' language='LANG_C11'>
+    <typedef-decl name='gsys_sleep' type-id='904ec8cf' id='261b4562'/>
+    <qualified-type-def type-id='261b4562' const='yes' id='371579f2'/>
+    <pointer-type-def type-id='371579f2' size-in-bits='64' id='8ececf08'/>
+    <function-decl name='gsys_sleep_due' mangled-name='gsys_sleep_due' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_due'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='97d0ea92'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_sleep' is-struct='yes' visibility='default' is-declaration-only='yes' id='904ec8cf'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/entities.c' language='LANG_C11'>
+    <class-decl name='gsys_sleep_entity_desc' size-in-bits='384' is-struct='yes' visibility='default' id='dc75bf9d'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='policy' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sleep_entity_status' size-in-bits='704' is-struct='yes' visibility='default' id='f3a41726'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='policy' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='awake' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='band' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='covers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='rides' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='since' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='held_until' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='leader' type-id='a6235955' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='512'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sleep_entity_desc' type-id='dc75bf9d' id='b0a2b2e8'/>
+    <typedef-decl name='gsys_sleep_entity_status' type-id='f3a41726' id='78647937'/>
+    <typedef-decl name='gsys_sleeper' type-id='9c313c2d' id='a6235955'/>
+    <qualified-type-def type-id='b0a2b2e8' const='yes' id='31d25638'/>
+    <pointer-type-def type-id='31d25638' size-in-bits='64' id='801d7e56'/>
+    <qualified-type-def type-id='a6235955' const='yes' id='42eef145'/>
+    <pointer-type-def type-id='42eef145' size-in-bits='64' id='cd2611bd'/>
+    <pointer-type-def type-id='261b4562' size-in-bits='64' id='c0825a27'/>
+    <pointer-type-def type-id='78647937' size-in-bits='64' id='cc1b9b1c'/>
+    <pointer-type-def type-id='a6235955' size-in-bits='64' id='073fbeb2'/>
+    <function-decl name='gsys_sleep_add' mangled-name='gsys_sleep_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='801d7e56'/>
+      <parameter type-id='073fbeb2'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_add_many' mangled-name='gsys_sleep_add_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add_many'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='801d7e56'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='073fbeb2'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_remove' mangled-name='gsys_sleep_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_remove_many' mangled-name='gsys_sleep_remove_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove_many'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='cd2611bd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_policy' mangled-name='gsys_sleep_set_policy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_policy'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_range' mangled-name='gsys_sleep_set_range' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_range'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_layers' mangled-name='gsys_sleep_set_layers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_layers'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_wake' mangled-name='gsys_sleep_wake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_wake'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_rest' mangled-name='gsys_sleep_rest' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_rest'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_entity_info' mangled-name='gsys_sleep_entity_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_entity_info'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='cc1b9b1c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_is_awake' mangled-name='gsys_sleep_is_awake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_is_awake'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='a6235955'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_count' mangled-name='gsys_sleep_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_count'>
+      <parameter type-id='8ececf08'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_awake_count' mangled-name='gsys_sleep_awake_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_awake_count'>
+      <parameter type-id='8ececf08'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/groups.c' language='LANG_C11'>
+    <function-decl name='gsys_sleep_set_leader' mangled-name='gsys_sleep_set_leader' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_leader'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/move.c' language='LANG_C11'>
+    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
+    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
+    <function-decl name='gsys_sleep_move' mangled-name='gsys_sleep_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='a6370261'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/move_many.c' language='LANG_C11'>
+    <qualified-type-def type-id='a6c45d85' const='yes' id='73f3791e'/>
+    <pointer-type-def type-id='73f3791e' size-in-bits='64' id='bc47ccdc'/>
+    <function-decl name='gsys_sleep_move_many' mangled-name='gsys_sleep_move_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_many'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='cd2611bd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_move_many_float' mangled-name='gsys_sleep_move_many_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_many_float'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='cd2611bd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='bc47ccdc'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/observers.c' language='LANG_C11'>
+    <class-decl name='gsys_sleep_observer_desc' size-in-bits='512' is-struct='yes' visibility='default' id='21f8859a'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='follow' type-id='a6235955' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sleep_observer_status' size-in-bits='512' is-struct='yes' visibility='default' id='8515bad9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='seen' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='follow' type-id='a6235955' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_observer' type-id='9c313c2d' id='b82b7b91'/>
+    <typedef-decl name='gsys_sleep_observer_desc' type-id='21f8859a' id='a41fa503'/>
+    <typedef-decl name='gsys_sleep_observer_status' type-id='8515bad9' id='6e31c38c'/>
+    <qualified-type-def type-id='b82b7b91' const='yes' id='cd525ac1'/>
+    <pointer-type-def type-id='cd525ac1' size-in-bits='64' id='23a51ff1'/>
+    <qualified-type-def type-id='a41fa503' const='yes' id='1c8b3233'/>
+    <pointer-type-def type-id='1c8b3233' size-in-bits='64' id='081fdd5b'/>
+    <pointer-type-def type-id='b82b7b91' size-in-bits='64' id='d40e505c'/>
+    <pointer-type-def type-id='6e31c38c' size-in-bits='64' id='17ce81a1'/>
+    <function-decl name='gsys_sleep_add_observer' mangled-name='gsys_sleep_add_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add_observer'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='081fdd5b'/>
+      <parameter type-id='d40e505c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_remove_observer' mangled-name='gsys_sleep_remove_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove_observer'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_move_observer' mangled-name='gsys_sleep_move_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='a6370261'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_move_observer_many' mangled-name='gsys_sleep_move_observer_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer_many'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='23a51ff1'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='a6370261'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_follow' mangled-name='gsys_sleep_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_follow'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='a6235955'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_observer_reach' mangled-name='gsys_sleep_set_observer_reach' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_reach'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='a6c45d85'/>
+      <parameter type-id='a6c45d85'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_set_observer_layers' mangled-name='gsys_sleep_set_observer_layers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_layers'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_observer_info' mangled-name='gsys_sleep_observer_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_observer_info'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='17ce81a1'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/parcel.c' language='LANG_C11'>
+    <function-decl name='gsys_sleep_export' mangled-name='gsys_sleep_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_export'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='cd2611bd'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_import' mangled-name='gsys_sleep_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_import'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='abd2c76c'/>
+      <parameter type-id='073fbeb2'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/query.c' language='LANG_C11'>
+    <class-decl name='gsys_sleep_hit' size-in-bits='256' is-struct='yes' visibility='default' id='903f7345'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='entity' type-id='a6235955' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='distance' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='band' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='awake' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sleep_query' size-in-bits='512' is-struct='yes' visibility='default' id='12bf5554'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='radius' type-id='a0eb0f08' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='filter' type-id='1eab178f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sleep_filter_fn' type-id='a82fb7c0' id='6323df2e'/>
+    <typedef-decl name='gsys_sleep_hit' type-id='903f7345' id='384784d8'/>
+    <typedef-decl name='gsys_sleep_query' type-id='12bf5554' id='9ac7166d'/>
+    <qualified-type-def type-id='9ac7166d' const='yes' id='b65c141d'/>
+    <pointer-type-def type-id='b65c141d' size-in-bits='64' id='49f3d295'/>
+    <pointer-type-def type-id='6323df2e' size-in-bits='64' id='1eab178f'/>
+    <pointer-type-def type-id='384784d8' size-in-bits='64' id='b3df50f5'/>
+    <function-decl name='gsys_sleep_list_seen' mangled-name='gsys_sleep_list_seen' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_seen'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='b82b7b91'/>
+      <parameter type-id='b3df50f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_list_within' mangled-name='gsys_sleep_list_within' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_within'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='49f3d295'/>
+      <parameter type-id='b3df50f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_list_nearest' mangled-name='gsys_sleep_list_nearest' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_nearest'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='49f3d295'/>
+      <parameter type-id='b3df50f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-type size-in-bits='64' id='a82fb7c0'>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='a6235955'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='8f92235e'/>
+    </function-type>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/sleep.c' language='LANG_C11'>
+    <class-decl name='gsys_sleep_band' size-in-bits='64' is-struct='yes' visibility='default' id='3e9c05df'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='distance' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='interval' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sleep_desc' size-in-bits='384' is-struct='yes' visibility='default' id='f3acec41'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='dimensions' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='leave_scale' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='least_awake' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='wake_cap' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='band_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='bands' type-id='99e23736' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sleep_band' type-id='3e9c05df' id='02da7c08'/>
+    <typedef-decl name='gsys_sleep_desc' type-id='f3acec41' id='517b7d12'/>
+    <qualified-type-def type-id='02da7c08' const='yes' id='1589c598'/>
+    <pointer-type-def type-id='1589c598' size-in-bits='64' id='99e23736'/>
+    <qualified-type-def type-id='517b7d12' const='yes' id='a47add42'/>
+    <pointer-type-def type-id='a47add42' size-in-bits='64' id='556a8ab8'/>
+    <pointer-type-def type-id='c0825a27' size-in-bits='64' id='1a33c277'/>
+    <function-decl name='gsys_sleep_set_wake_cap' mangled-name='gsys_sleep_set_wake_cap' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_wake_cap'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_create' mangled-name='gsys_sleep_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_create'>
+      <parameter type-id='556a8ab8'/>
+      <parameter type-id='1a33c277'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_destroy' mangled-name='gsys_sleep_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_destroy'>
+      <parameter type-id='c0825a27'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_reserve' mangled-name='gsys_sleep_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_reserve'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_memory' mangled-name='gsys_sleep_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_memory'>
+      <parameter type-id='8ececf08'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_save' mangled-name='gsys_sleep_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_save'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_load' mangled-name='gsys_sleep_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_load'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_hash' mangled-name='gsys_sleep_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_hash'>
+      <parameter type-id='8ececf08'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_instance' mangled-name='gsys_sleep_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_instance'>
+      <parameter type-id='c0825a27'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sleep/update.c' language='LANG_C11'>
+    <function-decl name='gsys_sleep_update' mangled-name='gsys_sleep_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_update'>
+      <parameter type-id='c0825a27'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sleep_events' mangled-name='gsys_sleep_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_events'>
+      <parameter type-id='8ececf08'/>
+      <parameter type-id='97d0ea92'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/geometry.c' language='LANG_C11'>
+    <array-type-def dimensions='1' type-id='a6c45d85' size-in-bits='96' id='c723f882'>
+      <subrange length='3' type-id='f0981eec' id='56f209d2'/>
+    </array-type-def>
+    <class-decl name='gsys_sort_geometry' size-in-bits='512' is-struct='yes' visibility='default' id='9338ec91'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='vertex_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='index_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='position_stride' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='layer_stride' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='bias_stride' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='224'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='positions' type-id='bc47ccdc' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='indices' type-id='eaa32e2f' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='layers' type-id='1f526493' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='448'>
+        <var-decl name='biases' type-id='bc47ccdc' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sort_view' size-in-bits='256' is-struct='yes' visibility='default' id='1877ebf8'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='eye' type-id='c723f882' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='direction' type-id='c723f882' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sort' type-id='0d909718' id='44f19837'/>
+    <typedef-decl name='gsys_sort_geometry' type-id='9338ec91' id='28f6a998'/>
+    <typedef-decl name='gsys_sort_view' type-id='1877ebf8' id='71c17879'/>
+    <qualified-type-def type-id='28f6a998' const='yes' id='1fd3d508'/>
+    <pointer-type-def type-id='1fd3d508' size-in-bits='64' id='3c788486'/>
+    <qualified-type-def type-id='71c17879' const='yes' id='da511d49'/>
+    <pointer-type-def type-id='da511d49' size-in-bits='64' id='10b142d9'/>
+    <qualified-type-def type-id='3ff5601b' const='yes' id='922df12b'/>
+    <pointer-type-def type-id='922df12b' size-in-bits='64' id='1f526493'/>
+    <pointer-type-def type-id='44f19837' size-in-bits='64' id='bb17c9ee'/>
+    <function-decl name='gsys_sort_items' mangled-name='gsys_sort_items' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_items'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='3c788486'/>
+      <parameter type-id='10b142d9'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_mesh' mangled-name='gsys_sort_mesh' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_mesh'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='3c788486'/>
+      <parameter type-id='10b142d9'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_write_indices' mangled-name='gsys_sort_write_indices' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_write_indices'>
+      <parameter type-id='3c788486'/>
+      <parameter type-id='a6798dcc'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_sort' is-struct='yes' visibility='default' is-declaration-only='yes' id='0d909718'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/keys.c' language='LANG_C11'>
+    <function-decl name='gsys_sort_floats' mangled-name='gsys_sort_floats' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_floats'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='bc47ccdc'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_u32' mangled-name='gsys_sort_u32' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_u32'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='a6798dcc'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_u64' mangled-name='gsys_sort_u64' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_u64'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='90421557'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/list.c' language='LANG_C11'>
+    <class-decl name='gsys_sort_list_desc' size-in-bits='192' is-struct='yes' visibility='default' id='2ba87c3b'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='turn_threshold' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='move_threshold' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='hysteresis' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='gsys_sort_list_status' size-in-bits='384' is-struct='yes' visibility='default' id='0b0ec524'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='under_way' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='work' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='sorts' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='direction' type-id='c723f882' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='eye' type-id='c723f882' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sort_list' type-id='9c313c2d' id='04528b00'/>
+    <typedef-decl name='gsys_sort_list_desc' type-id='2ba87c3b' id='9a7beaa8'/>
+    <typedef-decl name='gsys_sort_list_status' type-id='0b0ec524' id='57ca41f7'/>
+    <qualified-type-def type-id='44f19837' const='yes' id='ba739887'/>
+    <pointer-type-def type-id='ba739887' size-in-bits='64' id='30f95857'/>
+    <qualified-type-def type-id='9a7beaa8' const='yes' id='b9d8ba58'/>
+    <pointer-type-def type-id='b9d8ba58' size-in-bits='64' id='022d8176'/>
+    <pointer-type-def type-id='04528b00' size-in-bits='64' id='d1231d49'/>
+    <pointer-type-def type-id='57ca41f7' size-in-bits='64' id='5dc2ea62'/>
+    <function-decl name='gsys_sort_add_list' mangled-name='gsys_sort_add_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_add_list'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='022d8176'/>
+      <parameter type-id='d1231d49'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_remove_list' mangled-name='gsys_sort_remove_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_remove_list'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='04528b00'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_configure_list' mangled-name='gsys_sort_configure_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_configure_list'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='04528b00'/>
+      <parameter type-id='022d8176'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_mark_changed' mangled-name='gsys_sort_mark_changed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_mark_changed'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='04528b00'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_order' mangled-name='gsys_sort_order' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_order'>
+      <parameter type-id='30f95857'/>
+      <parameter type-id='04528b00'/>
+      <parameter type-id='90421557'/>
+      <return type-id='a6798dcc'/>
+    </function-decl>
+    <function-decl name='gsys_sort_list_info' mangled-name='gsys_sort_list_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_list_info'>
+      <parameter type-id='30f95857'/>
+      <parameter type-id='04528b00'/>
+      <parameter type-id='5dc2ea62'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_refresh' mangled-name='gsys_sort_refresh' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_refresh'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='04528b00'/>
+      <parameter type-id='3c788486'/>
+      <parameter type-id='10b142d9'/>
+      <parameter type-id='90421557'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/save.c' language='LANG_C11'>
+    <function-decl name='gsys_sort_save' mangled-name='gsys_sort_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_save'>
+      <parameter type-id='30f95857'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_load' mangled-name='gsys_sort_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_load'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_hash' mangled-name='gsys_sort_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_hash'>
+      <parameter type-id='30f95857'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_sort_instance' mangled-name='gsys_sort_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_instance'>
+      <parameter type-id='bb17c9ee'/>
+      <return type-id='f74cb95f'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/sort.c' language='LANG_C11'>
+    <class-decl name='gsys_sort_desc' size-in-bits='128' is-struct='yes' visibility='default' id='bfd5f720'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sort_desc' type-id='bfd5f720' id='5f413c69'/>
+    <qualified-type-def type-id='5f413c69' const='yes' id='d6912319'/>
+    <pointer-type-def type-id='d6912319' size-in-bits='64' id='f97a6949'/>
+    <pointer-type-def type-id='bb17c9ee' size-in-bits='64' id='4a729f8c'/>
+    <function-decl name='gsys_sort_create' mangled-name='gsys_sort_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_create'>
+      <parameter type-id='f97a6949'/>
+      <parameter type-id='4a729f8c'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_destroy' mangled-name='gsys_sort_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_destroy'>
+      <parameter type-id='bb17c9ee'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_reserve' mangled-name='gsys_sort_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_reserve'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_memory' mangled-name='gsys_sort_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_memory'>
+      <parameter type-id='30f95857'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/table.c' language='LANG_C11'>
+    <typedef-decl name='gsys_sort_table' type-id='0ab770df' id='11c7fabc'/>
+    <qualified-type-def type-id='11c7fabc' const='yes' id='bc36f1cc'/>
+    <pointer-type-def type-id='bc36f1cc' size-in-bits='64' id='307ecd12'/>
+    <pointer-type-def type-id='11c7fabc' size-in-bits='64' id='994aa8a7'/>
+    <pointer-type-def type-id='994aa8a7' size-in-bits='64' id='dd8755f7'/>
+    <function-decl name='gsys_sort_table_destroy' mangled-name='gsys_sort_table_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_destroy'>
+      <parameter type-id='994aa8a7'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_table_count' mangled-name='gsys_sort_table_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_count'>
+      <parameter type-id='307ecd12'/>
+      <return type-id='8f92235e'/>
+    </function-decl>
+    <function-decl name='gsys_sort_table_memory' mangled-name='gsys_sort_table_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_memory'>
+      <parameter type-id='307ecd12'/>
+      <return type-id='9c313c2d'/>
+    </function-decl>
+    <function-decl name='gsys_sort_table_save' mangled-name='gsys_sort_table_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_save'>
+      <parameter type-id='307ecd12'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='5d6479ae'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <function-decl name='gsys_sort_table_load' mangled-name='gsys_sort_table_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_load'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='dd8755f7'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+    <class-decl name='gsys_sort_table' is-struct='yes' visibility='default' is-declaration-only='yes' id='0ab770df'/>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/table_bake.c' language='LANG_C11'>
+    <class-decl name='gsys_sort_table_desc' size-in-bits='128' is-struct='yes' visibility='default' id='7cef9e71'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='directions' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='tolerance' type-id='a6c45d85' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <typedef-decl name='gsys_sort_table_desc' type-id='7cef9e71' id='6bfe28e4'/>
+    <qualified-type-def type-id='6bfe28e4' const='yes' id='995a20d4'/>
+    <pointer-type-def type-id='995a20d4' size-in-bits='64' id='66e1efda'/>
+    <function-decl name='gsys_sort_table_create' mangled-name='gsys_sort_table_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_create'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='3c788486'/>
+      <parameter type-id='66e1efda'/>
+      <parameter type-id='dd8755f7'/>
+      <parameter type-id='d5fbac58'/>
+      <return type-id='950fd5a6'/>
+    </function-decl>
+  </abi-instr>
+  <abi-instr address-size='64' path='src/sort/table_follow.c' language='LANG_C11'>
+    <function-decl name='gsys_sort_follow_table' mangled-name='gsys_sort_follow_table' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_follow_table'>
+      <parameter type-id='bb17c9ee'/>
+      <parameter type-id='04528b00'/>
+      <parameter type-id='307ecd12'/>
+      <parameter type-id='bc47ccdc'/>
+      <parameter type-id='90421557'/>
       <return type-id='950fd5a6'/>
     </function-decl>
   </abi-instr>
@@ -5737,7 +6616,7 @@
     <typedef-decl name='gsys_utility_brain_desc' type-id='95a56df9' id='911d2de2'/>
     <typedef-decl name='gsys_utility_consideration' type-id='d6f1c92b' id='4205560a'/>
     <array-type-def dimensions='1' type-id='8f92235e' size-in-bits='64' id='337c1cdd'>
-      <subrange length='2' type-id='f0981eeb' id='52efc4ef'/>
+      <subrange length='2' type-id='f0981eec' id='52efc4ef'/>
     </array-type-def>
     <qualified-type-def type-id='cf1b8cad' const='yes' id='53b6efbd'/>
     <pointer-type-def type-id='53b6efbd' size-in-bits='64' id='5ffb2ab5'/>
@@ -6172,884 +7051,5 @@
       <parameter type-id='8f92235e'/>
       <return type-id='8f92235e'/>
     </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/due.c' language='LANG_C11'>
-    <typedef-decl name='gsys_sleep' type-id='904ec8cf' id='261b4562'/>
-    <qualified-type-def type-id='261b4562' const='yes' id='371579f2'/>
-    <pointer-type-def type-id='371579f2' size-in-bits='64' id='8ececf08'/>
-    <function-decl name='gsys_sleep_due' mangled-name='gsys_sleep_due' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_due'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='97d0ea92'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_sleep' is-struct='yes' visibility='default' is-declaration-only='yes' id='904ec8cf'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/entities.c' language='LANG_C11'>
-    <class-decl name='gsys_sleep_entity_desc' size-in-bits='384' is-struct='yes' visibility='default' id='dc75bf9d'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='policy' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sleep_entity_status' size-in-bits='704' is-struct='yes' visibility='default' id='f3a41726'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='policy' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='awake' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='band' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='covers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='rides' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='since' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='held_until' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='leader' type-id='a6235955' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='512'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sleep_entity_desc' type-id='dc75bf9d' id='b0a2b2e8'/>
-    <typedef-decl name='gsys_sleep_entity_status' type-id='f3a41726' id='78647937'/>
-    <typedef-decl name='gsys_sleeper' type-id='9c313c2d' id='a6235955'/>
-    <qualified-type-def type-id='b0a2b2e8' const='yes' id='31d25638'/>
-    <pointer-type-def type-id='31d25638' size-in-bits='64' id='801d7e56'/>
-    <qualified-type-def type-id='a6235955' const='yes' id='42eef145'/>
-    <pointer-type-def type-id='42eef145' size-in-bits='64' id='cd2611bd'/>
-    <pointer-type-def type-id='261b4562' size-in-bits='64' id='c0825a27'/>
-    <pointer-type-def type-id='78647937' size-in-bits='64' id='cc1b9b1c'/>
-    <pointer-type-def type-id='a6235955' size-in-bits='64' id='073fbeb2'/>
-    <function-decl name='gsys_sleep_add' mangled-name='gsys_sleep_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='801d7e56'/>
-      <parameter type-id='073fbeb2'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_add_many' mangled-name='gsys_sleep_add_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add_many'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='801d7e56'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='073fbeb2'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_remove' mangled-name='gsys_sleep_remove' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_remove_many' mangled-name='gsys_sleep_remove_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove_many'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='cd2611bd'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_policy' mangled-name='gsys_sleep_set_policy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_policy'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_range' mangled-name='gsys_sleep_set_range' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_range'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_layers' mangled-name='gsys_sleep_set_layers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_layers'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_wake' mangled-name='gsys_sleep_wake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_wake'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_rest' mangled-name='gsys_sleep_rest' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_rest'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_entity_info' mangled-name='gsys_sleep_entity_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_entity_info'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='cc1b9b1c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_is_awake' mangled-name='gsys_sleep_is_awake' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_is_awake'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='a6235955'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_count' mangled-name='gsys_sleep_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_count'>
-      <parameter type-id='8ececf08'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_awake_count' mangled-name='gsys_sleep_awake_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_awake_count'>
-      <parameter type-id='8ececf08'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/groups.c' language='LANG_C11'>
-    <function-decl name='gsys_sleep_set_leader' mangled-name='gsys_sleep_set_leader' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_leader'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/move.c' language='LANG_C11'>
-    <qualified-type-def type-id='a0eb0f08' const='yes' id='c80c3491'/>
-    <pointer-type-def type-id='c80c3491' size-in-bits='64' id='a6370261'/>
-    <function-decl name='gsys_sleep_move' mangled-name='gsys_sleep_move' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='a6370261'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/move_many.c' language='LANG_C11'>
-    <qualified-type-def type-id='a6c45d85' const='yes' id='73f3791e'/>
-    <pointer-type-def type-id='73f3791e' size-in-bits='64' id='bc47ccdc'/>
-    <function-decl name='gsys_sleep_move_many' mangled-name='gsys_sleep_move_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_many'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='cd2611bd'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_move_many_float' mangled-name='gsys_sleep_move_many_float' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_many_float'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='cd2611bd'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='bc47ccdc'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/observers.c' language='LANG_C11'>
-    <class-decl name='gsys_sleep_observer_desc' size-in-bits='512' is-struct='yes' visibility='default' id='21f8859a'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='follow' type-id='a6235955' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sleep_observer_status' size-in-bits='512' is-struct='yes' visibility='default' id='8515bad9'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='scale' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='radius' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='seen' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='follow' type-id='a6235955' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_observer' type-id='9c313c2d' id='b82b7b91'/>
-    <typedef-decl name='gsys_sleep_observer_desc' type-id='21f8859a' id='a41fa503'/>
-    <typedef-decl name='gsys_sleep_observer_status' type-id='8515bad9' id='6e31c38c'/>
-    <qualified-type-def type-id='b82b7b91' const='yes' id='cd525ac1'/>
-    <pointer-type-def type-id='cd525ac1' size-in-bits='64' id='23a51ff1'/>
-    <qualified-type-def type-id='a41fa503' const='yes' id='1c8b3233'/>
-    <pointer-type-def type-id='1c8b3233' size-in-bits='64' id='081fdd5b'/>
-    <pointer-type-def type-id='b82b7b91' size-in-bits='64' id='d40e505c'/>
-    <pointer-type-def type-id='6e31c38c' size-in-bits='64' id='17ce81a1'/>
-    <function-decl name='gsys_sleep_add_observer' mangled-name='gsys_sleep_add_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_add_observer'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='081fdd5b'/>
-      <parameter type-id='d40e505c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_remove_observer' mangled-name='gsys_sleep_remove_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_remove_observer'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_move_observer' mangled-name='gsys_sleep_move_observer' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='a6370261'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_move_observer_many' mangled-name='gsys_sleep_move_observer_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_move_observer_many'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='23a51ff1'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='a6370261'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_follow' mangled-name='gsys_sleep_follow' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_follow'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='a6235955'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_observer_reach' mangled-name='gsys_sleep_set_observer_reach' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_reach'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='a6c45d85'/>
-      <parameter type-id='a6c45d85'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_set_observer_layers' mangled-name='gsys_sleep_set_observer_layers' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_observer_layers'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_observer_info' mangled-name='gsys_sleep_observer_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_observer_info'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='17ce81a1'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/parcel.c' language='LANG_C11'>
-    <function-decl name='gsys_sleep_export' mangled-name='gsys_sleep_export' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_export'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='cd2611bd'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_import' mangled-name='gsys_sleep_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_import'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='abd2c76c'/>
-      <parameter type-id='073fbeb2'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/query.c' language='LANG_C11'>
-    <class-decl name='gsys_sleep_hit' size-in-bits='256' is-struct='yes' visibility='default' id='903f7345'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='entity' type-id='a6235955' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='id' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='distance' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='band' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='awake' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sleep_query' size-in-bits='512' is-struct='yes' visibility='default' id='12bf5554'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='layers' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='position' type-id='ea00fd49' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='radius' type-id='a0eb0f08' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='filter' type-id='1eab178f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='user' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sleep_filter_fn' type-id='a82fb7c0' id='6323df2e'/>
-    <typedef-decl name='gsys_sleep_hit' type-id='903f7345' id='384784d8'/>
-    <typedef-decl name='gsys_sleep_query' type-id='12bf5554' id='9ac7166d'/>
-    <qualified-type-def type-id='9ac7166d' const='yes' id='b65c141d'/>
-    <pointer-type-def type-id='b65c141d' size-in-bits='64' id='49f3d295'/>
-    <pointer-type-def type-id='6323df2e' size-in-bits='64' id='1eab178f'/>
-    <pointer-type-def type-id='384784d8' size-in-bits='64' id='b3df50f5'/>
-    <function-decl name='gsys_sleep_list_seen' mangled-name='gsys_sleep_list_seen' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_seen'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='b82b7b91'/>
-      <parameter type-id='b3df50f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_list_within' mangled-name='gsys_sleep_list_within' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_within'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='49f3d295'/>
-      <parameter type-id='b3df50f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_list_nearest' mangled-name='gsys_sleep_list_nearest' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_list_nearest'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='49f3d295'/>
-      <parameter type-id='b3df50f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-type size-in-bits='64' id='a82fb7c0'>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='a6235955'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='8f92235e'/>
-    </function-type>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/sleep.c' language='LANG_C11'>
-    <class-decl name='gsys_sleep_band' size-in-bits='64' is-struct='yes' visibility='default' id='3e9c05df'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='distance' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='interval' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sleep_desc' size-in-bits='384' is-struct='yes' visibility='default' id='f3acec41'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='dimensions' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='range' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='leave_scale' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='least_awake' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='wake_cap' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='band_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='bands' type-id='99e23736' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sleep_band' type-id='3e9c05df' id='02da7c08'/>
-    <typedef-decl name='gsys_sleep_desc' type-id='f3acec41' id='517b7d12'/>
-    <qualified-type-def type-id='02da7c08' const='yes' id='1589c598'/>
-    <pointer-type-def type-id='1589c598' size-in-bits='64' id='99e23736'/>
-    <qualified-type-def type-id='517b7d12' const='yes' id='a47add42'/>
-    <pointer-type-def type-id='a47add42' size-in-bits='64' id='556a8ab8'/>
-    <pointer-type-def type-id='c0825a27' size-in-bits='64' id='1a33c277'/>
-    <function-decl name='gsys_sleep_set_wake_cap' mangled-name='gsys_sleep_set_wake_cap' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_set_wake_cap'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_create' mangled-name='gsys_sleep_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_create'>
-      <parameter type-id='556a8ab8'/>
-      <parameter type-id='1a33c277'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_destroy' mangled-name='gsys_sleep_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_destroy'>
-      <parameter type-id='c0825a27'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_reserve' mangled-name='gsys_sleep_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_reserve'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_memory' mangled-name='gsys_sleep_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_memory'>
-      <parameter type-id='8ececf08'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_save' mangled-name='gsys_sleep_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_save'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_load' mangled-name='gsys_sleep_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_load'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_hash' mangled-name='gsys_sleep_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_hash'>
-      <parameter type-id='8ececf08'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_instance' mangled-name='gsys_sleep_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_instance'>
-      <parameter type-id='c0825a27'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sleep/update.c' language='LANG_C11'>
-    <function-decl name='gsys_sleep_update' mangled-name='gsys_sleep_update' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_update'>
-      <parameter type-id='c0825a27'/>
-      <parameter type-id='9c313c2d'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sleep_events' mangled-name='gsys_sleep_events' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sleep_events'>
-      <parameter type-id='8ececf08'/>
-      <parameter type-id='97d0ea92'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/geometry.c' language='LANG_C11'>
-    <array-type-def dimensions='1' type-id='a6c45d85' size-in-bits='96' id='c723f882'>
-      <subrange length='3' type-id='f0981eeb' id='56f209d2'/>
-    </array-type-def>
-    <class-decl name='gsys_sort_geometry' size-in-bits='512' is-struct='yes' visibility='default' id='9338ec91'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='vertex_count' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='index_size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='position_stride' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='layer_stride' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='bias_stride' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='224'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='256'>
-        <var-decl name='positions' type-id='bc47ccdc' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='320'>
-        <var-decl name='indices' type-id='eaa32e2f' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='384'>
-        <var-decl name='layers' type-id='1f526493' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='448'>
-        <var-decl name='biases' type-id='bc47ccdc' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sort_view' size-in-bits='256' is-struct='yes' visibility='default' id='1877ebf8'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='eye' type-id='c723f882' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='direction' type-id='c723f882' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sort' type-id='0d909718' id='44f19837'/>
-    <typedef-decl name='gsys_sort_geometry' type-id='9338ec91' id='28f6a998'/>
-    <typedef-decl name='gsys_sort_view' type-id='1877ebf8' id='71c17879'/>
-    <qualified-type-def type-id='28f6a998' const='yes' id='1fd3d508'/>
-    <pointer-type-def type-id='1fd3d508' size-in-bits='64' id='3c788486'/>
-    <qualified-type-def type-id='71c17879' const='yes' id='da511d49'/>
-    <pointer-type-def type-id='da511d49' size-in-bits='64' id='10b142d9'/>
-    <qualified-type-def type-id='3ff5601b' const='yes' id='922df12b'/>
-    <pointer-type-def type-id='922df12b' size-in-bits='64' id='1f526493'/>
-    <pointer-type-def type-id='44f19837' size-in-bits='64' id='bb17c9ee'/>
-    <function-decl name='gsys_sort_items' mangled-name='gsys_sort_items' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_items'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='3c788486'/>
-      <parameter type-id='10b142d9'/>
-      <parameter type-id='90421557'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_mesh' mangled-name='gsys_sort_mesh' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_mesh'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='3c788486'/>
-      <parameter type-id='10b142d9'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_write_indices' mangled-name='gsys_sort_write_indices' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_write_indices'>
-      <parameter type-id='3c788486'/>
-      <parameter type-id='a6798dcc'/>
-      <parameter type-id='eaa32e2f'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_sort' is-struct='yes' visibility='default' is-declaration-only='yes' id='0d909718'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/keys.c' language='LANG_C11'>
-    <function-decl name='gsys_sort_floats' mangled-name='gsys_sort_floats' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_floats'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='bc47ccdc'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_u32' mangled-name='gsys_sort_u32' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_u32'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='a6798dcc'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_u64' mangled-name='gsys_sort_u64' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_u64'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='713a56f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/list.c' language='LANG_C11'>
-    <class-decl name='gsys_sort_list_desc' size-in-bits='192' is-struct='yes' visibility='default' id='2ba87c3b'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='budget' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='turn_threshold' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='move_threshold' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='hysteresis' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='160'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <class-decl name='gsys_sort_list_status' size-in-bits='384' is-struct='yes' visibility='default' id='0b0ec524'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='under_way' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='work' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='128'>
-        <var-decl name='sorts' type-id='9c313c2d' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='192'>
-        <var-decl name='direction' type-id='c723f882' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='288'>
-        <var-decl name='eye' type-id='c723f882' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sort_list' type-id='9c313c2d' id='04528b00'/>
-    <typedef-decl name='gsys_sort_list_desc' type-id='2ba87c3b' id='9a7beaa8'/>
-    <typedef-decl name='gsys_sort_list_status' type-id='0b0ec524' id='57ca41f7'/>
-    <qualified-type-def type-id='44f19837' const='yes' id='ba739887'/>
-    <pointer-type-def type-id='ba739887' size-in-bits='64' id='30f95857'/>
-    <qualified-type-def type-id='9a7beaa8' const='yes' id='b9d8ba58'/>
-    <pointer-type-def type-id='b9d8ba58' size-in-bits='64' id='022d8176'/>
-    <pointer-type-def type-id='04528b00' size-in-bits='64' id='d1231d49'/>
-    <pointer-type-def type-id='57ca41f7' size-in-bits='64' id='5dc2ea62'/>
-    <function-decl name='gsys_sort_add_list' mangled-name='gsys_sort_add_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_add_list'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='022d8176'/>
-      <parameter type-id='d1231d49'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_remove_list' mangled-name='gsys_sort_remove_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_remove_list'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='04528b00'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_configure_list' mangled-name='gsys_sort_configure_list' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_configure_list'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='04528b00'/>
-      <parameter type-id='022d8176'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_mark_changed' mangled-name='gsys_sort_mark_changed' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_mark_changed'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='04528b00'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_order' mangled-name='gsys_sort_order' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_order'>
-      <parameter type-id='30f95857'/>
-      <parameter type-id='04528b00'/>
-      <parameter type-id='90421557'/>
-      <return type-id='a6798dcc'/>
-    </function-decl>
-    <function-decl name='gsys_sort_list_info' mangled-name='gsys_sort_list_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_list_info'>
-      <parameter type-id='30f95857'/>
-      <parameter type-id='04528b00'/>
-      <parameter type-id='5dc2ea62'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_refresh' mangled-name='gsys_sort_refresh' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_refresh'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='04528b00'/>
-      <parameter type-id='3c788486'/>
-      <parameter type-id='10b142d9'/>
-      <parameter type-id='90421557'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/save.c' language='LANG_C11'>
-    <function-decl name='gsys_sort_save' mangled-name='gsys_sort_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_save'>
-      <parameter type-id='30f95857'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_load' mangled-name='gsys_sort_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_load'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_hash' mangled-name='gsys_sort_hash' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_hash'>
-      <parameter type-id='30f95857'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_sort_instance' mangled-name='gsys_sort_instance' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_instance'>
-      <parameter type-id='bb17c9ee'/>
-      <return type-id='f74cb95f'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/sort.c' language='LANG_C11'>
-    <class-decl name='gsys_sort_desc' size-in-bits='128' is-struct='yes' visibility='default' id='bfd5f720'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='host' type-id='b4ae6ee9' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sort_desc' type-id='bfd5f720' id='5f413c69'/>
-    <qualified-type-def type-id='5f413c69' const='yes' id='d6912319'/>
-    <pointer-type-def type-id='d6912319' size-in-bits='64' id='f97a6949'/>
-    <pointer-type-def type-id='bb17c9ee' size-in-bits='64' id='4a729f8c'/>
-    <function-decl name='gsys_sort_create' mangled-name='gsys_sort_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_create'>
-      <parameter type-id='f97a6949'/>
-      <parameter type-id='4a729f8c'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_destroy' mangled-name='gsys_sort_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_destroy'>
-      <parameter type-id='bb17c9ee'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_reserve' mangled-name='gsys_sort_reserve' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_reserve'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_memory' mangled-name='gsys_sort_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_memory'>
-      <parameter type-id='30f95857'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/table.c' language='LANG_C11'>
-    <typedef-decl name='gsys_sort_table' type-id='0ab770df' id='11c7fabc'/>
-    <qualified-type-def type-id='11c7fabc' const='yes' id='bc36f1cc'/>
-    <pointer-type-def type-id='bc36f1cc' size-in-bits='64' id='307ecd12'/>
-    <pointer-type-def type-id='11c7fabc' size-in-bits='64' id='994aa8a7'/>
-    <pointer-type-def type-id='994aa8a7' size-in-bits='64' id='dd8755f7'/>
-    <function-decl name='gsys_sort_table_destroy' mangled-name='gsys_sort_table_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_destroy'>
-      <parameter type-id='994aa8a7'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_table_count' mangled-name='gsys_sort_table_count' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_count'>
-      <parameter type-id='307ecd12'/>
-      <return type-id='8f92235e'/>
-    </function-decl>
-    <function-decl name='gsys_sort_table_memory' mangled-name='gsys_sort_table_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_memory'>
-      <parameter type-id='307ecd12'/>
-      <return type-id='9c313c2d'/>
-    </function-decl>
-    <function-decl name='gsys_sort_table_save' mangled-name='gsys_sort_table_save' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_save'>
-      <parameter type-id='307ecd12'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='5d6479ae'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <function-decl name='gsys_sort_table_load' mangled-name='gsys_sort_table_load' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_load'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='dd8755f7'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-    <class-decl name='gsys_sort_table' is-struct='yes' visibility='default' is-declaration-only='yes' id='0ab770df'/>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/table_bake.c' language='LANG_C11'>
-    <class-decl name='gsys_sort_table_desc' size-in-bits='128' is-struct='yes' visibility='default' id='7cef9e71'>
-      <data-member access='public' layout-offset-in-bits='0'>
-        <var-decl name='size' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='32'>
-        <var-decl name='directions' type-id='8f92235e' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='64'>
-        <var-decl name='tolerance' type-id='a6c45d85' visibility='default'/>
-      </data-member>
-      <data-member access='public' layout-offset-in-bits='96'>
-        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
-      </data-member>
-    </class-decl>
-    <typedef-decl name='gsys_sort_table_desc' type-id='7cef9e71' id='6bfe28e4'/>
-    <qualified-type-def type-id='6bfe28e4' const='yes' id='995a20d4'/>
-    <pointer-type-def type-id='995a20d4' size-in-bits='64' id='66e1efda'/>
-    <function-decl name='gsys_sort_table_create' mangled-name='gsys_sort_table_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_table_create'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='3c788486'/>
-      <parameter type-id='66e1efda'/>
-      <parameter type-id='dd8755f7'/>
-      <parameter type-id='d5fbac58'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
-  </abi-instr>
-  <abi-instr address-size='64' path='src/sort/table_follow.c' language='LANG_C11'>
-    <function-decl name='gsys_sort_follow_table' mangled-name='gsys_sort_follow_table' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='gsys_sort_follow_table'>
-      <parameter type-id='bb17c9ee'/>
-      <parameter type-id='04528b00'/>
-      <parameter type-id='307ecd12'/>
-      <parameter type-id='bc47ccdc'/>
-      <parameter type-id='90421557'/>
-      <return type-id='950fd5a6'/>
-    </function-decl>
   </abi-instr>
 </abi-corpus>

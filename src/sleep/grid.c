@@ -3,7 +3,7 @@
 //
 // The grid has an entity in the cell of its anchor. Cells are numbered along x first, so the cells of one row
 // are one range of `cell_slots`.
-#include "kernels/kernels.h"
+#include "sleep/kernels/kernels.h"
 
 enum {
     SAMPLE_COUNT = 256,   // of the entities whose extent the grid covers

@@ -7,7 +7,7 @@
 // 3. Each slow move gets new bounds, or is made from the start if it had no target.
 //
 // All the moves of one entity have the same target, so its last move wins.
-#include "kernels/kernels.h"
+#include "sleep/kernels/kernels.h"
 
 enum {
     GUESSES_PER_ENTITY = 16, // so that few entities share a guess

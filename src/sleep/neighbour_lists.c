@@ -4,8 +4,8 @@
 // rebuilds its list, by a search of the entities' octrees. An entity in `needs_pairing` searches for the
 // observers near it, and joins their lists. New pairs are appended, and are merged in before the list is
 // scanned. If memory runs out, the work that remains is still marked, so the next update continues it.
-#include "kernels/kernels.h"
 #include "neighbourhood.h"
+#include "sleep/kernels/kernels.h"
 
 // Costs, in units of the scan of one pair.
 #define REBUILD_FIXED_COST 1500

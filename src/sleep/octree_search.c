@@ -3,7 +3,7 @@
 // Those leaves go into a queue, and the search takes one block from each in turn and prefetches the next, so
 // that the cache misses of their chains overlap. Together with the prefetches in query.c, this makes radius
 // queries among 200,000 entities about 1.3 times as fast.
-#include "kernels/kernels.h"
+#include "sleep/kernels/kernels.h"
 
 enum {
     MAX_DEPTH = 144, // halvings from the root's side to the smallest side

@@ -1,7 +1,7 @@
 // Editing one neighbour list: removing the pairs that are obsolete, and merging new pairs into its order.
 // neighbour_lists.c decides when.
-#include "kernels/kernels.h"
 #include "neighbourhood.h"
+#include "sleep/kernels/kernels.h"
 
 #include "core/containers/introsort.h"
 

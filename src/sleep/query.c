@@ -2,7 +2,7 @@
 //
 // Each gathers hits in the caller's array, with squared distances, and sorts them there. Once the array is
 // full, it is a max-heap of the nearest hits so far. A few hits are sorted by rank, and many by heapsort.
-#include "kernels/kernels.h"
+#include "sleep/kernels/kernels.h"
 
 typedef struct hit_heap {
     const sleep_entity *entities; // for breaking ties

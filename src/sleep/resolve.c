@@ -246,14 +246,12 @@ static bool apply_wake_cap(gsys_sleep *sleep) {
 
 static inline void add_entity_event(sleep_state *state, uint32_t kind, gsys_sleeper handle,
                                     const sleep_entity *entity, uint64_t ticks) {
-    GSYS_ASSERT(state->events.count < state->events.capacity);
-    gsys_sleep_event *event = &state->events.data[state->events.count++];
-    event->flags = entity->is_removed ? (uint32_t)GSYS_SLEEP_ENTITY_REMOVED : 0u;
-    event->kind = kind;
-    event->entity = handle;
-    event->id = entity->id;
-    event->observer = event->observer_id = 0;
-    event->ticks = ticks;
+    gsys_sleep_event event = {.kind = kind,
+                              .flags = entity->is_removed ? GSYS_SLEEP_ENTITY_REMOVED : 0u,
+                              .entity = handle,
+                              .id = entity->id,
+                              .ticks = ticks};
+    gsys_array_push(&state->events, event);
 }
 
 static inline void put_to_sleep(sleep_state *state, uint32_t slot, uint64_t now) {

@@ -2,7 +2,7 @@
 //
 // This is the part of an update that runs on the host's jobs. Each observer gets a range of `changes` as long
 // as its list, so that no job allocates.
-#include "kernels/kernels.h"
+#include "sleep/kernels/kernels.h"
 
 // A job is worth a thread from about this many pairs.
 #define PAIRS_PER_JOB 16384

@@ -18,7 +18,7 @@ gsys_result gsys_grid_reserve_flat_heights(gsys_grid *grid) {
 static int16_t *flat_height_at(const gsys_grid *grid, int32_t x, int32_t y) {
     const gsys_grid_rect *bounds = &grid->state.shape.bounds;
     GSYS_ASSERT(grid->flat_heights.width && grid_in_bounds(&grid->state.shape, x, y));
-    return grid->flat_heights.cells.data + (ptrdiff_t)(y - bounds->y0) * grid->flat_heights.width +
+    return grid->flat_heights.cells.data + (size_t)(y - bounds->y0) * grid->flat_heights.width +
            (x - bounds->x0);
 }
 
