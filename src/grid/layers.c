@@ -4,6 +4,7 @@
 #include <math.h>
 
 gsys_result gsys_grid_add_layer(gsys_grid *grid, const char *name, uint32_t type, uint32_t default_bits) {
+    GSYS_ASSERT(type <= GSYS_GRID_F32);
     grid_state *state = &grid->state;
     if (state->layer_count == GSYS_GRID_MAX_LAYERS) return GSYS_ERR_LIMIT;
     grid_layer *layer = &state->layers[state->layer_count];

@@ -71,7 +71,7 @@ static gsys_result read_layers(gsys_grid *grid, const grid_state *old_state, gri
         uint32_t type = gsys_read_u8(reader), bits = gsys_read_u32(reader);
         uint32_t bit_count = 8u << grid_shift_of_type(type);
         bool does_default_fit = ((uint64_t)bits >> bit_count) == 0;
-        bool is_valid = gsys_name_check(name) == GSYS_OK && does_default_fit;
+        bool is_valid = gsys_name_check(name) == GSYS_OK && type <= GSYS_GRID_F32 && does_default_fit;
         if (!gsys_read_check(reader, is_valid, "layer")) return reader->result;
         saved[i] = (saved_layer){name, type, bits};
         if (gsys_names_find(&grid->state.layer_names, name) == GSYS_NONE) layers_to_add |= 1u << i;

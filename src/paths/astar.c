@@ -113,7 +113,9 @@ static GSYS_ALWAYS_INLINE void relax_jump_point(paths_search *search, uint32_t k
     // The node is likely to be expanded soon. Prefetching its jump list makes a path across a map of many
     // small obstacles about 1.4 times as fast.
     const paths_nav_cache *cache = search->access.cache;
-    GSYS_PREFETCH(cache->jump_items.data + cache->jump_list_starts.data[paths_jump_list_of(key, has_costs)]);
+    size_t offset =
+        cache->jump_list_starts.data[paths_jump_list_of(key, has_costs)] * sizeof(paths_jump_item);
+    GSYS_PREFETCH((const void *)((uintptr_t)cache->jump_items.data + offset)); // the array may still be NULL
     open_node(search, best_g, (paths_node){key, position, g_cost, parent, 0});
 }
 
