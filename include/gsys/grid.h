@@ -308,7 +308,8 @@ static inline const void *gsys_grid_locate_inline(const gsys_grid_reader *reader
 }
 
 /// Each of these seven returns a cell's value, from a reader of its type. A cell that is not loaded, or is
-/// outside the bounds, gives the layer's default. A reader of another type gives 0.
+/// outside the bounds, gives the layer's default. A reader of another type gives 0. `reader` must not be
+/// NULL.
 static inline uint8_t gsys_grid_read_u8(const gsys_grid_reader *reader, int32_t x, int32_t y) {
     uint8_t value;
     GSYS_MEMCPY(&value, gsys_grid_locate_inline(reader, GSYS_GRID_U8, x, y), sizeof value);

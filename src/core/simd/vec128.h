@@ -14,4 +14,15 @@
 #include "vec128_sse.h"
 #include "vec128_wasm.h"
 
+#if GSYS_HAS_SIMD_128
+VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size_t stride, vf32 *four) {
+    vi32 rows[4];
+    GSYS_UNROLL
+    for (int i = 0; i < 4; i++) rows[i] = vi32_load((const char *)base + indices[i] * stride);
+    vi32_transpose(rows);
+    GSYS_UNROLL
+    for (int i = 0; i < 4; i++) four[i] = vf32_from_bits(rows[i]);
+}
+#endif
+
 #endif

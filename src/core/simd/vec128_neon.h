@@ -127,15 +127,6 @@ VEC_INLINE vf32 vf32_gather(const void *base, const uint32_t *indices, size_t st
     return vsetq_lane_f32(gsys_strided_float(base, indices[3], stride), a, 3);
 }
 
-VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size_t stride, vf32 *four) {
-    vi32 rows[4];
-    GSYS_UNROLL
-    for (int i = 0; i < 4; i++) rows[i] = vi32_load((const char *)base + indices[i] * stride);
-    vi32_transpose(rows);
-    GSYS_UNROLL
-    for (int i = 0; i < 4; i++) four[i] = vf32_from_bits(rows[i]);
-}
-
 // ---- 64-bit integers ----
 
 #define vi64_load vi32_load

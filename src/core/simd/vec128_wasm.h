@@ -103,15 +103,6 @@ VEC_INLINE vf32 vf32_gather(const void *base, const uint32_t *indices, size_t st
         gsys_strided_float(base, indices[2], stride), gsys_strided_float(base, indices[3], stride));
 }
 
-VEC_INLINE void vf32_gather_four(const void *base, const uint32_t *indices, size_t stride, vf32 *four) {
-    vi32 rows[4];
-    GSYS_UNROLL
-    for (int i = 0; i < 4; i++) rows[i] = vi32_load((const char *)base + indices[i] * stride);
-    vi32_transpose(rows);
-    GSYS_UNROLL
-    for (int i = 0; i < 4; i++) four[i] = vf32_from_bits(rows[i]);
-}
-
 VEC_INLINE vi32 vi32_max_of_lanes(vi32 a) {
     a = vi32_max(a, wasm_i32x4_shuffle(a, a, 2, 3, 0, 1));
     return vi32_max(a, wasm_i32x4_shuffle(a, a, 1, 0, 3, 2));
